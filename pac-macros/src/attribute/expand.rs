@@ -1,0 +1,252 @@
+//! Writes the driver back, with a function that builds its `Adequacy` and a `#[test]` that runs it.
+
+use super::options::{self, Kind, Options, Setting, bare};
+use super::signature::{self, Form};
+use super::{builder_name, script};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, Ident, ItemFn, Pat, Result, ReturnType};
+
+/// `cargo pac` finds adequacy tests by this; it is `protocol::MARK` in `pac-runtime`.
+const MARK: &str = "__pac_adequate";
+/// A test that is meant to fail must not be found.
+const UNGATED_MARK: &str = "__pac_should_panic";
+
+pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<TokenStream> {
+    let krate = options.value("crate").map_or(quote!(::pac_runtime), ToTokens::to_token_stream);
+    let context = Context { hidden: quote!(#krate::__private::generated), krate, form, options };
+    function.attrs.retain(|attribute| !signature::is_test(attribute));
+    let (for_test, for_driver) =
+        function.attrs.drain(..).partition::<Vec<_>, _>(signature::is_for_the_test);
+    function.attrs = for_driver;
+    context.observe_script(&mut function)?;
+
+    let conditions: Vec<_> =
+        function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    let gated = !for_test.iter().any(|attribute| attribute.path().is_ident("should_panic"));
+    let driver = function.sig.ident.unraw().to_string();
+    let test = format_ident!("{driver}{}", if gated { MARK } else { UNGATED_MARK });
+    let (builder, visibility) = (builder_name(&function.sig.ident), &function.vis);
+    let adequacy = context.adequacy(&function)?;
+    let Context { krate, hidden, .. } = &context;
+    Ok(quote! {
+        #function
+
+        #(#conditions)*
+        #[doc(hidden)]
+        #[allow(dead_code, non_snake_case, clippy::redundant_closure, clippy::redundant_closure_call)]
+        #visibility fn #builder() -> #krate::Adequacy {
+            #adequacy.name(#driver)
+        }
+
+        #(#conditions)*
+        #[::core::prelude::v1::test]
+        #(#for_test)*
+        #[allow(non_snake_case)]
+        fn #test() {
+            #hidden::Test {
+                package: ::core::env!("CARGO_PKG_NAME"),
+                module: ::core::module_path!(),
+                driver: #driver,
+                gated: #gated,
+            }
+            .run(#builder());
+        }
+    })
+}
+
+struct Context<'a> {
+    krate: TokenStream,
+    hidden: TokenStream,
+    form: &'a Form,
+    options: &'a Options,
+}
+
+/// A name that can't clash with the user's, though a driver may well be called `run`.
+fn local(name: &str) -> Ident {
+    Ident::new(&format!("__pac_{name}"), Span::mixed_site())
+}
+
+/// `init = Door::new` means `init = Door::new()`: closures and lower-case paths are called.
+fn value_of(expr: &Expr) -> TokenStream {
+    let is_function = match bare(expr) {
+        Expr::Closure(_) => true,
+        Expr::Path(path) => path
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident.to_string().starts_with(char::is_lowercase)),
+        _ => false,
+    };
+    if is_function { quote!((#expr)()) } else { quote!(#expr) }
+}
+
+/// The elements of `[a, b]` or `&[a, b]`.
+fn elements(expr: &Expr) -> Option<Vec<&Expr>> {
+    match bare(expr) {
+        Expr::Array(array) => Some(array.elems.iter().collect()),
+        Expr::Reference(reference) => elements(&reference.expr),
+        _ => None,
+    }
+}
+
+impl Context<'_> {
+    /// The path of a hidden item, placed so that a trait error in its call points at `span`.
+    fn hidden_at(&self, span: Span, item: &str) -> TokenStream {
+        let (hidden, item) = (&self.hidden, Ident::new(item, span));
+        let respan = |mut token: proc_macro2::TokenTree| {
+            token.set_span(token.span().located_at(span));
+            token
+        };
+        quote!(#hidden::#item).into_iter().map(respan).collect()
+    }
+
+    fn adequacy(&self, function: &ItemFn) -> Result<TokenStream> {
+        let mut adequacy = self.constructor(function);
+        for setting in &self.options.0 {
+            adequacy = self.apply(adequacy, setting)?;
+        }
+        Ok(adequacy)
+    }
+
+    fn constructor(&self, function: &ItemFn) -> TokenStream {
+        let Self { krate, hidden, form, options } = self;
+        let (driver, action) = (&function.sig.ident, form.action());
+        let actions = match options.value("actions") {
+            Some(listed) => {
+                let (collect, listed) =
+                    (self.hidden_at(listed.span(), "actions"), value_of(listed));
+                quote!(|| #collect::<#action>(#listed))
+            }
+            None => quote!(<#action as #krate::Action>::all),
+        };
+        let (run, state, input) = (local("run"), local("system"), local("input"));
+        let is_async = function.sig.asyncness.is_some();
+        let wait = is_async.then(|| quote!(.await));
+        let block_on = |work: TokenStream| match options.value("runtime").map(value_of) {
+            Some(runtime) => quote!((#runtime).block_on(async { #work })),
+            None if is_async => quote!(#hidden::block_on(async { #work })),
+            None => work,
+        };
+        let reply = |call: TokenStream| self.reply(function, quote!(#call #wait));
+        match form {
+            Form::Sequence { .. } => {
+                let judge = block_on(reply(quote!(#driver(#input))));
+                quote!(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge))
+            }
+            Form::Script { .. } => {
+                let script = block_on(quote!(#driver(#run) #wait));
+                quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
+            }
+            Form::Step { system, .. } => {
+                let default = || quote_spanned!(system.span()=> <#system as ::core::default::Default>::default());
+                let init = options.value("init").map_or_else(default, value_of);
+                let step = reply(quote!(#driver(#state, #input)));
+                if !is_async {
+                    return quote!(#krate::Adequacy::steps::<#action, _, _>(#actions, || #init, |#state, #input| #step));
+                }
+                let script = block_on(
+                    quote!(#hidden::steps(#run, #init, async |#state, #input| #step).await),
+                );
+                quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
+            }
+        }
+    }
+
+    /// Turns the driver's result into a `Reply` at once, so that it may borrow from the system.
+    fn reply(&self, function: &ItemFn, result: TokenStream) -> TokenStream {
+        if self.options.get("observe").is_some() {
+            return self.observed(result);
+        }
+        let span = match &function.sig.output {
+            ReturnType::Type(_, returned) => returned.span(),
+            ReturnType::Default => function.sig.ident.span(),
+        };
+        let (plain, value) = (
+            self.hidden_at(span, "reply"),
+            Ident::new("__pac_result", Span::mixed_site().located_at(span)),
+        );
+        quote!({ let #value = #result; #plain(#value) })
+    }
+
+    fn observed(&self, result: TokenStream) -> TokenStream {
+        let Some(observer) = self.options.value("observe") else { return result };
+        let value = Ident::new("__pac_result", Span::mixed_site().located_at(observer.span()));
+        let (function, extra) = match options::word(observer).as_deref() {
+            Some("variant") => ("observe_variant", None),
+            Some("debug") => ("observe_debug", None),
+            _ => ("observe_with", Some(observer)),
+        };
+        let function = self.hidden_at(observer.span(), function);
+        quote!(match #result { #value => #function(#value, #extra) })
+    }
+
+    fn observe_script(&self, function: &mut ItemFn) -> Result<()> {
+        let (Form::Script { run, .. }, Some(setting)) = (self.form, self.options.get("observe"))
+        else {
+            return Ok(());
+        };
+        let mut found = 0;
+        if let Pat::Ident(run) = &**run {
+            let wrap = |result| self.observed(quote!(::core::convert::identity(#result)));
+            *function.block = syn::parse2(script::observe_reports(
+                function.block.to_token_stream(),
+                &run.ident,
+                &wrap,
+                &mut found,
+            ))?;
+        }
+        if found == 0 {
+            let advice = "`observe` applies to the `run.report(..)` calls in this function, and there is none; in a helper, report a `Reply` with an output";
+            return Err(Error::new(setting.key.span(), advice));
+        }
+        Ok(())
+    }
+
+    fn apply(
+        &self,
+        adequacy: TokenStream,
+        Setting { key, kind, value }: &Setting,
+    ) -> Result<TokenStream> {
+        let Self { krate, hidden, form, .. } = self;
+        let action = form.action();
+        Ok(match (key.to_string().as_str(), kind) {
+            ("actions" | "crate" | "init" | "observe" | "runtime", _) => adequacy,
+            ("expect_panic", _) => {
+                let texts = elements(value).unwrap_or(vec![value]);
+                quote!(#adequacy #(.#key(#texts))*)
+            }
+            // Written-out scenarios are taken one by one, since arrays of unlike lengths can't share one.
+            ("scenarios", _) => match elements(value) {
+                Some(scenarios) => {
+                    let names = |scenario: &&Expr| match elements(scenario) {
+                        Some(steps) => {
+                            quote!(#hidden::names::<#action>(::core::convert::identity::<&[#action]>(&[#(#steps),*])))
+                        }
+                        None => quote!(#hidden::names::<#action>(#scenario)),
+                    };
+                    let names = scenarios.iter().map(names);
+                    quote!(#adequacy #(.scenario(#names))*)
+                }
+                None => {
+                    let all = value_of(value);
+                    quote!(#hidden::scenarios::<#action>(#adequacy, #all))
+                }
+            },
+            ("timeout", _) => {
+                let value =
+                    options::seconds(value)?.map_or(quote!(#value), |seconds| quote!(#seconds));
+                quote!(#adequacy.#key(#hidden::Timeout::duration(#value)))
+            }
+            (_, Kind::Choice(kind, _)) => {
+                let mut variant = options::word(value).unwrap_or_default();
+                variant[..1].make_ascii_uppercase();
+                let (kind, variant) = (format_ident!("{kind}"), format_ident!("{variant}"));
+                quote!(#adequacy.#key(#krate::#kind::#variant))
+            }
+            _ => quote!(#adequacy.#key(#value)),
+        })
+    }
+}

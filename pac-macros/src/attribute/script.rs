@@ -1,0 +1,36 @@
+//! `observe` in the script form. `Run::report` asks for no `Debug`, so each call in the driver's
+//! body has its argument passed through the observer.
+
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+
+/// Wraps the argument of every `run.report(..)`, and counts them in `found`.
+pub fn observe_reports(
+    body: TokenStream,
+    run: &Ident,
+    observe: &dyn Fn(TokenStream) -> TokenStream,
+    found: &mut usize,
+) -> TokenStream {
+    let mut tokens: Vec<TokenTree> = Vec::new();
+    for token in body {
+        let TokenTree::Group(group) = token else {
+            tokens.push(token);
+            continue;
+        };
+        let mut inner = observe_reports(group.stream(), run, observe, found);
+        if let [.., TokenTree::Ident(receiver), TokenTree::Punct(dot), TokenTree::Ident(method)] =
+            &tokens[..]
+            && (receiver == run && dot.as_char() == '.' && method == "report")
+            && group.delimiter() == Delimiter::Parenthesis
+        {
+            let mut argument: Vec<TokenTree> = inner.into_iter().collect();
+            argument
+                .pop_if(|last| matches!(last, TokenTree::Punct(comma) if comma.as_char() == ','));
+            inner = observe(argument.into_iter().collect());
+            *found += 1;
+        }
+        let mut rebuilt = Group::new(group.delimiter(), inner);
+        rebuilt.set_span(group.span());
+        tokens.push(rebuilt.into());
+    }
+    tokens.into_iter().collect()
+}

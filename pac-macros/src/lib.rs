@@ -1,0 +1,35 @@
+//! The macros of `pac-runtime`. Depend on that crate, which re-exports them.
+
+#![warn(missing_docs)]
+
+mod action;
+mod attribute;
+
+use proc_macro::TokenStream;
+
+#[doc = include_str!("attribute/options.md")]
+#[proc_macro_attribute]
+pub fn pac_adequate(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(options.into(), item.into()).into()
+}
+
+/// Lists every value of an enum or a struct.
+///
+/// A field's type must be an `Action` itself, as `bool` and `Option<impl Action>` are, or the field
+/// must list its values: `#[action(values = [0, 1, 255])]`. If `pac-runtime` goes by another name,
+/// put `#[action(crate = path)]` on the type.
+#[proc_macro_derive(Action, attributes(action))]
+pub fn derive_action(item: TokenStream) -> TokenStream {
+    syn::parse(item)
+        .and_then(|item| action::expand(&item))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// The `Adequacy` that [`macro@pac_adequate`] built for a function, with all its options.
+///
+/// `driver!(door).replay(&["Open", "Close"])` runs one sequence, whatever the function's form.
+#[proc_macro]
+pub fn driver(path: TokenStream) -> TokenStream {
+    syn::parse(path).map_or_else(syn::Error::into_compile_error, attribute::builder_call).into()
+}

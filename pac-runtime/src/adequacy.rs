@@ -1,0 +1,188 @@
+//! The builder behind the attribute.
+
+use crate::assess::Plan;
+use crate::model::Form;
+use crate::system::Driver;
+use crate::{Error, IntoReply, Refusal, Report, Run, Sampler};
+use std::fmt::{self, Debug};
+use std::time::Duration;
+
+/// An adequacy test, built without the attribute. Each option has the meaning and the default that
+/// it has on [`pac_adequate`](crate::pac_adequate).
+///
+/// The functions run on a thread of ours, so that a hang can be reported. They must be `Send` and
+/// `'static`; the system and its actions need not be `Send`.
+///
+/// ```
+/// use pac_runtime::{Action, Adequacy};
+///
+/// #[derive(Action, Clone, Debug)]
+/// enum Op { Push, Pop }
+///
+/// let report = Adequacy::steps(Op::all, Vec::new, |stack, op| match op {
+///     Op::Push if stack.len() == 3 => false,
+///     Op::Push => { stack.push(0); true }
+///     Op::Pop => stack.pop().is_some(),
+/// })
+/// .max_states(4)
+/// .run()?;
+///
+/// assert!(report.passed(), "{report}");
+/// assert_eq!(report.states, 4);
+/// # Ok::<(), pac_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use = "nothing is tested until `run` is called"]
+pub struct Adequacy {
+    #[doc(hidden)]
+    pub plan: Plan,
+}
+
+impl Adequacy {
+    /// The step form: `step` applies one action to a system, which `init` builds afresh for each sequence.
+    pub fn steps<A, S, R>(
+        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        init: impl Fn() -> S + Send + Sync + 'static,
+        step: impl Fn(&mut S, A) -> R + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: Clone + Debug + 'static,
+        R: IntoReply,
+    {
+        Self::script(actions, move |run| {
+            let mut system = init();
+            while let Some(action) = run.next() {
+                run.report(step(&mut system, action));
+            }
+        })
+    }
+
+    /// The sequence form: `judge` gives one verdict on a whole sequence.
+    pub fn sequences<A, R>(
+        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        judge: impl Fn(&[A]) -> R + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: Clone + Debug + 'static,
+        R: IntoReply,
+    {
+        let script = move |run: &mut Run<A>| {
+            let sequence = run.whole();
+            run.report(judge(&sequence));
+        };
+        Self { plan: Plan::new(Driver::new(Form::Sequences, actions, script)) }
+    }
+
+    /// The script form: `script` builds the system and owns the loop. See [`Run`].
+    pub fn script<A: Clone + Debug + 'static>(
+        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        script: impl Fn(&mut Run<A>) + Send + Sync + 'static,
+    ) -> Self {
+        Self { plan: Plan::new(Driver::new(Form::Steps, actions, script)) }
+    }
+
+    /// The name in the report.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.plan.name = name.into();
+        self
+    }
+
+    /// Pass when BCR is at least `1 - eps`. The default is 0.1.
+    pub fn eps(mut self, eps: f64) -> Self {
+        self.plan.options.eps = eps;
+        self
+    }
+
+    /// Demand confidence `1 - delta`. The default is 0.1.
+    pub fn delta(mut self, delta: f64) -> Self {
+        self.plan.options.delta = delta;
+        self
+    }
+
+    /// The most states that the system is believed to have, a rejecting sink not counted. The default is 100.
+    pub fn max_states(mut self, states: usize) -> Self {
+        self.plan.options.max_states = Some(states);
+        self
+    }
+
+    /// The fewest states that must be found. The default is 2.
+    pub fn min_states(mut self, states: usize) -> Self {
+        self.plan.options.min_states = states;
+        self
+    }
+
+    /// Run no sequence longer than this. The model is then a finite approximation.
+    pub fn max_len(mut self, steps: usize) -> Self {
+        self.plan.options.max_len = Some(steps);
+        self
+    }
+
+    /// The most executions to spend on the model and its hold-out. The default is 150,000.
+    pub fn budget(mut self, executions: usize) -> Self {
+        self.plan.options.budget = Some(executions);
+        self
+    }
+
+    /// The seed of all random choices. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.plan.options.seed = seed;
+        self
+    }
+
+    /// Where sequences come from.
+    pub fn sampler(mut self, sampler: Sampler) -> Self {
+        self.plan.options.sampler = sampler;
+        self
+    }
+
+    /// Whether a sequence goes on after a refused step.
+    pub fn refusal(mut self, refusal: Refusal) -> Self {
+        self.plan.options.refusal = refusal;
+        self
+    }
+
+    /// A panic whose message contains `text` is a refusal, and ends the sequence. Call it once for each such panic.
+    pub fn expect_panic(mut self, text: impl Into<String>) -> Self {
+        self.plan.options.expected_panics.push(text.into());
+        self
+    }
+
+    /// Adds a sequence of your own, by the names of its actions, to the training set.
+    pub fn scenario<S: Into<String>>(mut self, names: impl IntoIterator<Item = S>) -> Self {
+        self.plan.options.scenarios.push(names.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// How long one execution may take. The default is 5 seconds.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.plan.options.timeout = timeout;
+        self
+    }
+
+    /// How many executions run at once. The result is the same for any number.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.plan.options.threads = threads;
+        self
+    }
+
+    /// Repeat the whole experiment, and pass when at least `1 - delta` of the trials are adequate.
+    pub fn trials(mut self, trials: usize) -> Self {
+        self.plan.options.trials = trials;
+        self
+    }
+
+    /// Explores the system, infers a model, and scores it on fresh sequences.
+    ///
+    /// # Errors
+    /// If an option is out of range, the driver breaks a rule, or a stored file can't be used.
+    /// Whatever the system itself does is a verdict in the report.
+    pub fn run(&self) -> Result<Report, Error> {
+        self.plan.assess()
+    }
+}
+
+impl Debug for Adequacy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Adequacy").field("name", &self.plan.name).finish_non_exhaustive()
+    }
+}

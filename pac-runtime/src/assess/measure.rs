@@ -1,0 +1,68 @@
+//! Gets a model and a hold-out for it.
+
+use crate::explore::{Explorer, Stage, Walks};
+use crate::holdout::{self, HoldOut, Metric, Score};
+use crate::infer::Inferred;
+use crate::lab::{Halt, Lab};
+use crate::model::Machine;
+use crate::random::Random;
+use crate::verdict::Growth;
+
+/// A hold-out that finds a mistake sends the model back to exploration, this many times at most.
+const MOST_LOOKS: u32 = 6;
+
+pub struct Measured {
+    pub model: Inferred,
+    pub stage: Option<Stage>,
+    /// A rejecting sink included.
+    pub proven_states: usize,
+    pub hold_out: HoldOut,
+    /// The part of `delta` that this hold-out may spend.
+    pub delta: f64,
+    pub metric: Metric,
+    pub history: Vec<(usize, Machine)>,
+    pub growth: Option<Growth>,
+}
+
+impl Measured {
+    pub fn take(lab: &mut Lab, random: &mut Random) -> Result<Self, Halt> {
+        let options = lab.options;
+        let mut explorer = Explorer::new(lab.action_count(), random.fork());
+        let mut look = 0;
+        loop {
+            look += 1;
+            let delta = holdout::delta_of_look(options.delta, look);
+            let size = |transitions| holdout::size(transitions, options.eps, delta);
+            let most = lab.remaining().div_ceil(3);
+            let (model, stage) =
+                explorer.explore(lab, &|transitions| size(transitions).min(most))?;
+
+            // The model, the distribution and the size are all fixed before the first draw.
+            let cases = size(model.machine.state_count() * lab.action_count()).min(lab.remaining());
+            let walks = Walks::new(&model.machine, lab.max_len());
+            let hold_out = match stage {
+                Stage::TooManyOutputs => HoldOut::default(),
+                _ => HoldOut::execute(lab, (0..cases).map(|_| walks.draw(random)).collect())?,
+            };
+            let can_improve =
+                stage == Stage::Settled && look < MOST_LOOKS && lab.remaining() >= 6 * cases;
+            if can_improve && !hold_out.mispredicted(&model.machine).is_empty() {
+                continue;
+            }
+            return Ok(Self {
+                model,
+                stage: Some(stage),
+                proven_states: explorer.proven_states(),
+                hold_out,
+                delta,
+                metric: Metric::given(lab.tally.any_refused),
+                history: explorer.history,
+                growth: None,
+            });
+        }
+    }
+
+    pub fn score(&self) -> Score {
+        self.hold_out.confusion(&self.model.machine).score(self.metric, self.delta)
+    }
+}

@@ -1,0 +1,172 @@
+//! The states that observations have proved distinct, and where their transitions may lead.
+//! The terms are those of L# (Vaandrager, Garhewal, Rot and Wißmann, 2022).
+
+use crate::infer::Known;
+use crate::model::{Form, Machine, NodeId, StateId, Symbol, Transition, Tree};
+
+/// A transition of a basis state.
+pub(super) enum Edge {
+    /// Not executed yet, or beyond `max_len`.
+    Unseen,
+    Ends,
+    Basis(StateId),
+    Frontier(Frontier),
+}
+
+/// A child of a basis node that is not itself in the basis.
+pub(super) struct Frontier {
+    pub node: NodeId,
+    /// It is apart from every basis state but these.
+    pub candidates: Vec<StateId>,
+    /// `max_len` leaves no room to narrow them further.
+    pub out_of_room: bool,
+}
+
+/// Invariant: `nodes` are pairwise apart, and each comes after its parent.
+pub(super) struct Basis {
+    nodes: Vec<NodeId>,
+    actions: usize,
+    edges: Vec<Edge>,
+}
+
+/// A transition, as an index into the basis's table.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct EdgeId(usize);
+
+impl Basis {
+    pub fn new(actions: usize) -> Self {
+        Self {
+            nodes: vec![NodeId::ROOT],
+            actions,
+            edges: (0..actions).map(|_| Edge::Unseen).collect(),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn node(&self, state: StateId) -> NodeId {
+        self.nodes[state.index()]
+    }
+
+    pub fn id(&self, state: StateId, symbol: Symbol) -> EdgeId {
+        EdgeId(state.index() * self.actions + symbol.index())
+    }
+
+    pub fn origin(&self, id: EdgeId) -> (StateId, Symbol) {
+        (StateId::new(id.0 / self.actions), Symbol::new(id.0 % self.actions))
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (EdgeId, &Edge)> {
+        self.edges.iter().enumerate().map(|(index, edge)| (EdgeId(index), edge))
+    }
+
+    pub fn frontier(&self) -> impl Iterator<Item = (EdgeId, &Frontier)> {
+        self.edges().filter_map(|(id, edge)| match edge {
+            Edge::Frontier(frontier) => Some((id, frontier)),
+            _ => None,
+        })
+    }
+
+    /// Takes in the transitions that have been executed since the last call.
+    pub fn extend(&mut self, tree: &Tree) {
+        for index in 0..self.edges.len() {
+            if !matches!(self.edges[index], Edge::Unseen) {
+                continue;
+            }
+            let (state, symbol) = self.origin(EdgeId(index));
+            let Some(node) =
+                tree.child(self.node(state), symbol).filter(|&node| tree.label(node).is_known())
+            else {
+                continue;
+            };
+            self.edges[index] = if tree.label(node).ends() {
+                Edge::Ends
+            } else {
+                let candidates = StateId::all(self.size())
+                    .filter(|&s| !tree.apart(node, self.node(s)))
+                    .collect();
+                Edge::Frontier(Frontier { node, candidates, out_of_room: false })
+            };
+        }
+    }
+
+    /// Drops the candidates that the tree has since told apart. Says whether there were any.
+    pub fn narrow(&mut self, id: EdgeId, tree: &Tree) -> bool {
+        let Edge::Frontier(Frontier { node, candidates, .. }) = &mut self.edges[id.0] else {
+            return false;
+        };
+        let before = candidates.len();
+        candidates.retain(|state| !tree.apart(*node, self.nodes[state.index()]));
+        candidates.len() < before
+    }
+
+    pub fn give_up(&mut self, id: EdgeId) {
+        if let Edge::Frontier(frontier) = &mut self.edges[id.0] {
+            frontier.out_of_room = true;
+        }
+    }
+
+    /// Makes a state of the shallowest frontier node that is apart from every state.
+    pub fn promote(&mut self, tree: &Tree) -> bool {
+        let isolated = self.frontier().filter(|(_, frontier)| frontier.candidates.is_empty());
+        let Some((id, node)) =
+            isolated.map(|(id, f)| (id, f.node)).min_by_key(|&(_, node)| tree.depth(node))
+        else {
+            return false;
+        };
+        let state = StateId::new(self.size());
+        self.nodes.push(node);
+        self.edges[id.0] = Edge::Basis(state);
+        for edge in &mut self.edges {
+            if let Edge::Frontier(frontier) = edge
+                && !tree.apart(frontier.node, node)
+            {
+                frontier.candidates.push(state);
+                frontier.out_of_room = false;
+            }
+        }
+        self.edges.extend((0..self.actions).map(|_| Edge::Unseen));
+        self.extend(tree);
+        true
+    }
+
+    /// The one state that this transition can lead to, if that is settled.
+    pub fn target(edge: &Edge) -> Option<StateId> {
+        match edge {
+            Edge::Basis(state) => Some(*state),
+            Edge::Frontier(Frontier { candidates, .. }) if candidates.len() == 1 => {
+                Some(candidates[0])
+            }
+            _ => None,
+        }
+    }
+
+    pub fn known(&self) -> Known {
+        let settled = self.frontier().filter(|(_, frontier)| frontier.candidates.len() == 1);
+        let merge = |(id, frontier): (EdgeId, &Frontier)| {
+            let (state, symbol) = self.origin(id);
+            (state, symbol, frontier.candidates[0])
+        };
+        Known { states: self.nodes.clone(), merges: settled.map(merge).collect() }
+    }
+
+    /// The machine on the basis states. A transition that is not settled leads nowhere.
+    pub fn hypothesis(&self, tree: &Tree) -> Machine {
+        let mut machine = Machine::new(tree.form(), self.size(), self.actions);
+        for (id, edge) in self.edges() {
+            let (state, symbol) = self.origin(id);
+            if let Some(node) = tree.child(self.node(state), symbol) {
+                let target = Self::target(edge).unwrap_or(StateId::DEAD);
+                machine.set(state, symbol, Transition { target, label: tree.label(node) });
+            }
+        }
+        if tree.form() == Form::Sequences {
+            machine
+                .states()
+                .for_each(|state| machine.set_verdict(state, tree.label(self.node(state))));
+        }
+        machine
+    }
+}

@@ -1,0 +1,158 @@
+//! The systematic questions that a model must survive before any random ones count.
+
+use super::walks::Walks;
+use crate::infer::Inferred;
+use crate::model::{Form, Machine, NodeId, Paths, StateId, Symbol, Tree, Word};
+use crate::options::Options;
+use crate::random::Random;
+use std::collections::HashSet;
+
+/// How often an action that seems to change nothing is repeated. A system within `max_states`
+/// can't count further than that; the floor catches a limit that was set too low.
+pub fn repeats(options: &Options) -> usize {
+    (options.state_limit() + 1).clamp(36, 256)
+}
+
+/// A group of questions, asked once for each state of any model.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Task {
+    /// Every action followed by every action.
+    Pairs(NodeId),
+    /// The shortest cycle that starts with this action, over and over, and then a probe.
+    Cycle(NodeId, Symbol, usize),
+}
+
+#[derive(Default)]
+pub(super) struct Closing {
+    done: HashSet<Task>,
+}
+
+pub(super) struct Job {
+    pub task: Task,
+    state: StateId,
+    cycle: Word,
+}
+
+impl Closing {
+    /// What is left to ask of this model. New states come first: they hide the next ones.
+    pub fn jobs(&self, model: &Inferred) -> Vec<Job> {
+        let Inferred { machine, nodes } = model;
+        let pairs = |state: StateId| Job {
+            task: Task::Pairs(nodes[state.index()]),
+            state,
+            cycle: Word::new(),
+        };
+        let mut jobs: Vec<Job> = machine
+            .states()
+            .rev()
+            .map(pairs)
+            .filter(|job| !self.done.contains(&job.task))
+            .collect();
+        let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+        for state in machine.states().rev() {
+            for symbol in machine.symbols() {
+                let target = machine.step(state, symbol).target;
+                let Some(mut cycle) = paths.get(target.index()).and_then(|paths| paths.to(state))
+                else {
+                    continue;
+                };
+                cycle.insert(0, symbol);
+                let task = Task::Cycle(nodes[state.index()], symbol, cycle.len().min(2));
+                if !self.done.contains(&task) {
+                    jobs.push(Job { task, state, cycle });
+                }
+            }
+        }
+        jobs
+    }
+
+    pub fn finish(&mut self, task: Task) {
+        self.done.insert(task);
+    }
+}
+
+impl Job {
+    /// About how many questions it will be, for the progress line.
+    pub fn size(&self, actions: usize) -> usize {
+        if self.cycle.is_empty() { actions * actions } else { 3 }
+    }
+
+    /// The questions that `tree` can't answer yet.
+    pub fn questions(
+        &self,
+        model: &Inferred,
+        walks: &Walks,
+        tree: &Tree,
+        options: &Options,
+        random: &mut Random,
+    ) -> Vec<Word> {
+        let access = tree.word(model.nodes[self.state.index()]);
+        let max_len = options.max_len.unwrap_or(usize::MAX);
+        let mut words = match self.task {
+            Task::Pairs(_) => pairs(&model.machine, self.state, &access),
+            Task::Cycle(..) => self.cycles(&model.machine, walks, &access, options, random),
+        };
+        words.retain(|word| word.len() <= max_len && tree.answer(word).is_none());
+        words.iter_mut().for_each(|word| walks.pad(word, random));
+        words
+    }
+
+    fn cycles(
+        &self,
+        machine: &Machine,
+        walks: &Walks,
+        access: &Word,
+        options: &Options,
+        random: &mut Random,
+    ) -> Vec<Word> {
+        let mut probes = probes(machine, self.state, walks, random);
+        let mut steps = repeats(options);
+        if self.cycle.len() > 1 {
+            // There are many long cycles, and they check their own steps, so each gets one probe.
+            probes = random.pick(&probes).cloned().into_iter().collect();
+            steps = steps.max(12 * self.cycle.len().min(8));
+        }
+        let repeat = |(nth, probe): (usize, Word)| {
+            let room =
+                options.max_len.unwrap_or(usize::MAX).saturating_sub(access.len() + probe.len());
+            // The count varies, so that a counter which wraps around can't hide at a multiple.
+            let times = (steps.div_ceil(self.cycle.len()) + nth % 2).min(room / self.cycle.len());
+            [access.clone(), self.cycle.repeat(times), probe].concat()
+        };
+        probes.into_iter().enumerate().map(repeat).collect()
+    }
+}
+
+/// Actions that lead somewhere come first.
+fn pairs(machine: &Machine, state: StateId, access: &Word) -> Vec<Word> {
+    let mut firsts: Vec<Symbol> =
+        machine.symbols().filter(|&s| machine.step(state, s).target != StateId::DEAD).collect();
+    firsts.sort_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());
+    let then_each =
+        |first| machine.symbols().map(move |second| [access, &[first, second][..]].concat());
+    firsts.into_iter().flat_map(then_each).collect()
+}
+
+/// Ways to notice that repetition has changed something: each way out of the state, checked for
+/// where it leads, and all the ways to stay.
+fn probes(machine: &Machine, state: StateId, walks: &Walks, random: &mut Random) -> Vec<Word> {
+    let target = |symbol: Symbol| machine.step(state, symbol).target;
+    let (mut staying, leaving): (Word, Word) =
+        machine.symbols().partition(|&symbol| target(symbol) == state);
+    let checked = |symbol: Symbol| [&[symbol], walks.hardest_identifier(target(symbol))].concat();
+    if machine.form() == Form::Sequences {
+        // Only the end is seen, so each action needs a probe that stops right after it.
+        let onward = leaving.iter().filter(|&&symbol| !machine.is_trap(target(symbol)));
+        return machine
+            .symbols()
+            .map(|symbol| vec![symbol])
+            .chain(onward.map(|&symbol| checked(symbol)))
+            .collect();
+    }
+    let mut probes: Vec<Word> = leaving.into_iter().map(checked).collect();
+    for _ in 0..2 {
+        random.shuffle(&mut staying);
+        probes.push(staying.clone());
+    }
+    probes
+}

@@ -1,0 +1,179 @@
+//! The default sampler: separate, infer, close and draw, until nothing surprises the model.
+
+use super::basis::Basis;
+use super::closing::{Closing, Task};
+use super::separate::separate;
+use super::walks::Walks;
+use crate::infer::{self, Inferred};
+use crate::lab::{BATCH, Halt, Lab};
+use crate::model::{Machine, Word};
+use crate::random::Random;
+
+const DRAWS_PER_TRANSITION: usize = 8;
+const FEWEST_DRAWS: usize = 2_000;
+
+/// How far exploration got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The budget ran out while closing.
+    Unclosed,
+    /// Closing finished, and then the budget ran out while drawing.
+    Closed,
+    /// A whole round of draws brought no surprise.
+    Settled,
+    TooManyStates,
+    /// The learner's guess is far past `max_states`, though that many were not told apart.
+    Sprawling,
+    TooManyOutputs,
+}
+
+pub struct Explorer {
+    basis: Basis,
+    closing: Closing,
+    random: Random,
+    /// Closing has finished for the latest model.
+    closed: bool,
+    /// Each model so far, and the executions that it had behind it.
+    pub history: Vec<(usize, Machine)>,
+}
+
+impl Explorer {
+    pub fn new(actions: usize, random: Random) -> Self {
+        Self {
+            basis: Basis::new(actions),
+            closing: Closing::default(),
+            random,
+            closed: false,
+            history: Vec::new(),
+        }
+    }
+
+    /// States that observations have told apart.
+    pub fn proven_states(&self) -> usize {
+        self.basis.size()
+    }
+
+    /// Explores until the model settles or can't go on. `reserve` says how many executions to
+    /// leave for the hold-out of a model with so many transitions. Only faults and errors halt.
+    pub fn explore(
+        &mut self,
+        lab: &mut Lab,
+        reserve: &dyn Fn(usize) -> usize,
+    ) -> Result<(Inferred, Stage), Halt> {
+        let ceiling = lab.limit;
+        let refined = self.refine(lab, ceiling, reserve);
+        lab.limit = ceiling;
+        let stage = match refined {
+            Ok(found) => return Ok(found),
+            Err(Halt::Budget) if self.closed => Stage::Closed,
+            Err(Halt::Budget) => Stage::Unclosed,
+            Err(Halt::TooManyStates) => Stage::TooManyStates,
+            Err(Halt::TooManyOutputs) => Stage::TooManyOutputs,
+            Err(halt) => return Err(halt),
+        };
+        let closed_model = self.history.last().map(|(_, machine)| machine.clone());
+        let model = self.infer(lab);
+        // The very last draws may have changed the model, and the new one is not closed.
+        let is_stale = stage == Stage::Closed && closed_model.as_ref() != Some(&model.machine);
+        Ok((model, if is_stale { Stage::Unclosed } else { stage }))
+    }
+
+    fn refine(
+        &mut self,
+        lab: &mut Lab,
+        ceiling: usize,
+        reserve: &dyn Fn(usize) -> usize,
+    ) -> Result<(Inferred, Stage), Halt> {
+        loop {
+            self.closed = false;
+            let held_back = reserve(self.basis.size() * lab.action_count());
+            lab.limit = ceiling.saturating_sub(held_back);
+            let is_separated = separate(lab, &mut self.basis)?;
+            let model = self.infer(lab);
+            if model.machine.state_count() > 2 * lab.options.state_limit() + 10 {
+                return Ok((model, Stage::Sprawling));
+            }
+            let transitions = model.machine.state_count() * lab.action_count();
+            let draws = FEWEST_DRAWS.max(DRAWS_PER_TRANSITION * transitions);
+            let walks = Walks::new(&model.machine, lab.max_len());
+            // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
+            let mut check =
+                Check { lab, machine: &model.machine, stops_early: is_separated, surprised: false };
+            self.close(&mut check, &model, &walks, draws + held_back)?;
+            if check.surprised {
+                continue;
+            }
+            self.closed = true;
+            check.lab.announce("drawing", draws + held_back);
+            for _ in 0..draws.div_ceil(BATCH) {
+                let batch: Vec<Word> = (0..BATCH).map(|_| walks.draw(&mut self.random)).collect();
+                if !check.goes_on(batch)? {
+                    break;
+                }
+            }
+            if !check.surprised {
+                return Ok((model, Stage::Settled));
+            }
+        }
+    }
+
+    fn infer(&mut self, lab: &Lab) -> Inferred {
+        let model = infer::edsm(&lab.tree, lab.action_count(), &self.basis.known());
+        self.history.push((lab.tally.executions, model.machine.clone()));
+        model
+    }
+
+    fn close(
+        &mut self,
+        check: &mut Check,
+        model: &Inferred,
+        walks: &Walks,
+        later: usize,
+    ) -> Result<(), Halt> {
+        let jobs = self.closing.jobs(model);
+        let actions = check.lab.action_count();
+        check
+            .lab
+            .announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
+        let mut waiting: Vec<Word> = Vec::new();
+        let mut tasks: Vec<Task> = Vec::new();
+        for (place, job) in jobs.iter().enumerate() {
+            waiting.extend(job.questions(
+                model,
+                walks,
+                &check.lab.tree,
+                check.lab.options,
+                &mut self.random,
+            ));
+            tasks.push(job.task);
+            if waiting.len() < BATCH && place + 1 < jobs.len() {
+                continue;
+            }
+            for batch in std::mem::take(&mut waiting).chunks(BATCH) {
+                if !check.goes_on(batch.to_vec())? {
+                    return Ok(());
+                }
+            }
+            tasks.drain(..).for_each(|task| self.closing.finish(task));
+        }
+        Ok(())
+    }
+}
+
+/// Puts questions to the system, and compares its answers with a model's.
+struct Check<'a, 'o> {
+    lab: &'a mut Lab<'o>,
+    machine: &'a Machine,
+    stops_early: bool,
+    surprised: bool,
+}
+
+impl Check<'_, '_> {
+    fn goes_on(&mut self, mut batch: Vec<Word>) -> Result<bool, Halt> {
+        batch.retain(|word| self.lab.tree.answer(word).is_none());
+        let answers = self.lab.execute(&batch)?;
+        self.surprised |=
+            batch.iter().zip(&answers).any(|(word, answer)| *answer != self.machine.predict(word));
+        Ok(!(self.surprised && self.stops_early))
+    }
+}

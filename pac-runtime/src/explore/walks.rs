@@ -1,0 +1,211 @@
+//! The distribution of test sequences that a model defines: random walks from each of its states.
+
+use crate::model::{Form, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word};
+use crate::random::Random;
+
+const SHORT_WALK: usize = 8;
+pub const LONG_WALK: usize = 40;
+/// Nothing is expected to happen in a trap, so a walk that falls into one soon stops.
+const STEPS_IN_TRAP: usize = 4;
+
+/// Indexes whatever is kept for each class of case.
+#[derive(Clone, Copy)]
+enum Class {
+    Positive,
+    Negative,
+}
+
+impl Class {
+    fn of(label: Label) -> Option<Self> {
+        (label.is_ok().then_some(Self::Positive)).or(label.is_refused().then_some(Self::Negative))
+    }
+}
+
+/// The ways to end a walk in one class, from one state.
+#[derive(Default)]
+struct Endings {
+    actions: Vec<Symbol>,
+    identifiers: Vec<Word>,
+    /// With no such action here, the way to the nearest state that has one.
+    detour: Option<Word>,
+}
+
+#[derive(Default)]
+struct Choices {
+    access: Word,
+    is_trap: bool,
+    /// Steps to another state, not a trap, that are expected to succeed.
+    onward: Vec<Symbol>,
+    /// Steps that enter no trap.
+    safe: Vec<Symbol>,
+    /// Steps that don't end the sequence.
+    continuing: Vec<Symbol>,
+    identifiers: Vec<Word>,
+    endings: [Endings; 2],
+}
+
+/// Draws are independent and identically distributed: nothing here changes once it is built.
+pub struct Walks {
+    machine: Machine,
+    choices: Vec<Choices>,
+    max_len: usize,
+}
+
+impl Walks {
+    pub fn new(machine: &Machine, max_len: usize) -> Self {
+        let separators = Separators::new(machine);
+        let from_start = Paths::new(machine, StateId::START);
+        let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
+        let mut all: Vec<Choices> = Vec::new();
+        for state in machine.states() {
+            let mut choices = Choices {
+                access: from_start.to(state).unwrap_or_default(),
+                is_trap: traps[state.index()],
+                identifiers: separators.identifiers(state),
+                ..Choices::default()
+            };
+            choices.identifiers.retain(|word| !word.is_empty());
+            for symbol in machine.symbols() {
+                let Transition { target, label } = machine.step(state, symbol);
+                // An unknown step is tried as a last step of either class.
+                for class in Class::of(label)
+                    .map_or(if label.is_known() { 0..0 } else { 0..2 }, |c| {
+                        c as usize..c as usize + 1
+                    })
+                {
+                    choices.endings[class].actions.push(symbol);
+                }
+                if target == StateId::DEAD {
+                    continue;
+                }
+                choices.continuing.push(symbol);
+                if target == state || !traps[target.index()] {
+                    choices.safe.push(symbol);
+                    if target != state && (label.is_ok() || machine.form() == Form::Sequences) {
+                        choices.onward.push(symbol);
+                    }
+                }
+            }
+            for word in &choices.identifiers {
+                let (last, before) = (word[word.len() - 1], &word[..word.len() - 1]);
+                if let Some(class) = Class::of(machine.step(machine.run(state, before), last).label)
+                {
+                    choices.endings[class as usize].identifiers.push(word.clone());
+                }
+            }
+            all.push(choices);
+        }
+        for state in machine.states() {
+            let paths = Paths::new(machine, state);
+            for class in 0..2 {
+                let has_ending =
+                    |near: &&StateId| !all[near.index()].endings[class].actions.is_empty();
+                let detour = paths.order().iter().find(has_ending).and_then(|&near| paths.to(near));
+                all[state.index()].endings[class].detour = detour;
+            }
+        }
+        Self { machine: machine.clone(), choices: all, max_len }
+    }
+
+    pub fn draw(&self, random: &mut Random) -> Word {
+        let start = if random.one_in(4) { 0 } else { random.below(self.choices.len()) };
+        let mut word = self.choices[start].access.clone();
+        let longest = if random.one_in(2) { SHORT_WALK } else { LONG_WALK };
+        let steps = random.between(0, longest).min(self.max_len.saturating_sub(word.len() + 1));
+        let mut trail = self.walk(StateId::new(start), steps, &mut word, random);
+
+        let reaches = |state: &StateId, class: usize| {
+            self.choices[state.index()].endings[class].detour.is_some()
+        };
+        let wanted = random.below(2);
+        let class = if reaches(&trail[0], wanted) { wanted } else { 1 - wanted };
+        while trail.len() > 1 && !reaches(&trail[trail.len() - 1], class) {
+            trail.pop();
+            word.pop();
+        }
+        self.end(trail[trail.len() - 1], class, &mut word, random);
+        word.truncate(self.max_len);
+        word
+    }
+
+    /// Appends up to `steps` steps to `word`. Returns the states passed, `from` included.
+    fn walk(
+        &self,
+        from: StateId,
+        mut steps: usize,
+        word: &mut Word,
+        random: &mut Random,
+    ) -> Vec<StateId> {
+        // How many steps in 8 ignore what the model expects to succeed.
+        let straying = [1, 3, 6, 8][random.below(4)];
+        let mut trail = Vec::with_capacity(steps + 1);
+        trail.push(from);
+        let mut state = from;
+        while steps > 0 {
+            let here = &self.choices[state.index()];
+            // The first step is often any step, so that every transition gets walks of its own.
+            let anything = random.one_in(if trail.len() == 1 { 3 } else { 50 });
+            let pool = if anything || here.safe.is_empty() {
+                &here.continuing
+            } else if here.onward.is_empty() || random.below(8) < straying {
+                &here.safe
+            } else {
+                &here.onward
+            };
+            let Some(&symbol) = random.pick(pool) else { break };
+            word.push(symbol);
+            state = self.machine.step(state, symbol).target;
+            trail.push(state);
+            steps -= 1;
+            if self.choices[state.index()].is_trap && !here.is_trap {
+                steps = steps.min(STEPS_IN_TRAP);
+            }
+        }
+        trail
+    }
+
+    fn end(&self, state: StateId, class: usize, word: &mut Word, random: &mut Random) {
+        let Some(detour) = &self.choices[state.index()].endings[class].detour else {
+            return word.push(Symbol::new(random.below(self.machine.action_count())));
+        };
+        word.extend(detour);
+        let endings = &self.choices[self.machine.run(state, detour).index()].endings[class];
+        match random.pick(&endings.identifiers) {
+            Some(identifier) if !random.one_in(3) => word.extend(identifier),
+            _ => word.extend(random.pick(&endings.actions)),
+        }
+    }
+
+    /// Appends a sequence that tells `state` from others.
+    pub fn identify(&self, state: StateId, word: &mut Word, random: &mut Random) {
+        if let Some(identifier) =
+            self.choices.get(state.index()).and_then(|here| random.pick(&here.identifiers))
+        {
+            word.extend(identifier);
+        }
+    }
+
+    /// The sequence that takes most steps to tell `state` from another.
+    pub fn hardest_identifier(&self, state: StateId) -> &[Symbol] {
+        self.choices
+            .get(state.index())
+            .and_then(|here| here.identifiers.first())
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// Lengthens `word` with a check of where it led, and a short walk. Where every step is
+    /// answered, those steps cost no execution.
+    pub fn pad(&self, word: &mut Word, random: &mut Random) {
+        if self.machine.form() == Form::Sequences {
+            return;
+        }
+        self.identify(self.machine.run(StateId::START, word), word, random);
+        let state = self.machine.run(StateId::START, word);
+        if state != StateId::DEAD {
+            let steps = random.between(0, SHORT_WALK);
+            let trail = self.walk(state, steps, word, random);
+            self.identify(trail[trail.len() - 1], word, random);
+        }
+        word.truncate(self.max_len);
+    }
+}

@@ -1,0 +1,76 @@
+//! A line now and then for slow systems. Fast ones finish before the first is due.
+
+use crate::text;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+/// Starts each progress line, so that `cargo pac` can pass them on.
+pub const PROGRESS_PREFIX: &str = "pac: ";
+const INTERVAL: Duration = Duration::from_secs(5);
+
+pub(super) struct Progress {
+    name: Option<String>,
+    started: Instant,
+    due: Duration,
+    phase: &'static str,
+    planned: usize,
+}
+
+impl Progress {
+    pub(super) fn new(name: Option<String>) -> Self {
+        Self { name, started: Instant::now(), due: INTERVAL, phase: "exploring", planned: 0 }
+    }
+
+    pub(super) fn plan(&mut self, phase: &'static str, planned: usize) {
+        (self.phase, self.planned) = (phase, planned);
+    }
+
+    pub(super) fn tick(&mut self, executions: usize) {
+        let Some(name) = &self.name else { return };
+        let elapsed = self.started.elapsed();
+        if elapsed < self.due {
+            return;
+        }
+        self.due = elapsed + INTERVAL.max(elapsed / 10);
+        let line = self.line(executions, elapsed);
+        // Not `eprintln!`: libtest would hold that back until the test is over.
+        let _ = writeln!(std::io::stderr(), "{PROGRESS_PREFIX}{}: {line}", text::printable(name));
+    }
+
+    fn line(&self, executions: usize, elapsed: Duration) -> String {
+        let done = format!(
+            "{}, {} in {}",
+            self.phase,
+            text::counted(executions, "execution"),
+            clock(elapsed.as_secs_f64())
+        );
+        if executions == 0 || self.planned <= executions {
+            return done;
+        }
+        let left = elapsed.as_secs_f64() / executions as f64 * (self.planned - executions) as f64;
+        format!("{done}; about {} left, unless more states turn up", clock(left))
+    }
+}
+
+fn clock(seconds: f64) -> String {
+    match seconds {
+        ..120.0 => format!("{seconds:.0} s"),
+        ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_follows_the_rate_so_far() {
+        let mut progress = Progress::new(None);
+        progress.plan("closing", 3_100);
+        assert_eq!(
+            progress.line(100, Duration::from_secs(10)),
+            "closing, 100 executions in 10 s; about 5 min left, unless more states turn up"
+        );
+    }
+}

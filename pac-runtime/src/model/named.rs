@@ -1,0 +1,112 @@
+//! A machine together with its names, which is what results and files hold.
+
+use super::{Form, Label, Machine, Paths, Reply, StateId, Symbol, Transition, Vocabulary};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Model {
+    pub machine: Machine,
+    pub vocabulary: Vocabulary,
+}
+
+impl Model {
+    /// Keeps the reachable states, numbered breadth-first, and only the outputs that they use.
+    pub fn new(machine: &Machine, vocabulary: &Vocabulary) -> Self {
+        let mut machine = machine.renumbered(Paths::new(machine, StateId::START).order());
+        let mut used = Vocabulary::with_actions(vocabulary.actions());
+        let mut relabel =
+            |old| vocabulary.reply(old).map_or(Label::UNKNOWN, |reply| used.label(&reply));
+        for state in machine.states() {
+            machine.set_verdict(state, relabel(machine.verdict(state)));
+            for symbol in machine.symbols() {
+                let Transition { target, label } = machine.step(state, symbol);
+                machine.set(state, symbol, Transition { target, label: relabel(label) });
+            }
+        }
+        Self { machine, vocabulary: used }
+    }
+
+    pub fn reply(&self, state: StateId, symbol: Symbol) -> Option<Reply> {
+        self.vocabulary.reply(self.machine.step(state, symbol).label)
+    }
+
+    pub fn verdict(&self, state: StateId) -> Option<Reply> {
+        self.vocabulary.reply(self.machine.verdict(state))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    form: Form,
+    actions: Vec<String>,
+    states: Vec<StoredState>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredState {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    verdict: Option<Reply>,
+    transitions: Vec<StoredTransition>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTransition {
+    action: String,
+    target: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reply: Option<Reply>,
+}
+
+impl From<Model> for Stored {
+    fn from(model: Model) -> Self {
+        let machine = &model.machine;
+        let transition = |state, symbol| {
+            let step = machine.step(state, symbol);
+            (step != Transition::UNKNOWN).then(|| StoredTransition {
+                action: model.vocabulary.name(symbol).to_owned(),
+                target: (step.target != StateId::DEAD).then_some(step.target.0),
+                reply: model.reply(state, symbol),
+            })
+        };
+        let state = |state| StoredState {
+            verdict: model.verdict(state),
+            transitions: machine.symbols().filter_map(|symbol| transition(state, symbol)).collect(),
+        };
+        let actions = model.vocabulary.actions().to_vec();
+        Self { form: machine.form(), actions, states: machine.states().map(state).collect() }
+    }
+}
+
+impl TryFrom<Stored> for Model {
+    type Error = String;
+
+    fn try_from(stored: Stored) -> Result<Self, String> {
+        let states = stored.states.len();
+        if states == 0 {
+            return Err("the model has no states".to_owned());
+        }
+        let mut vocabulary = Vocabulary::with_actions(&stored.actions);
+        let mut machine = Machine::new(stored.form, states, vocabulary.actions().len());
+        for (state, row) in machine.states().zip(&stored.states) {
+            if let Some(verdict) = &row.verdict {
+                machine.set_verdict(state, vocabulary.label(verdict));
+            }
+            for StoredTransition { action, target, reply } in &row.transitions {
+                let symbol = vocabulary
+                    .symbol(action)
+                    .ok_or(format!("the model has no action `{action}`"))?;
+                if let Some(target) = target.filter(|&target| target as usize >= states) {
+                    return Err(format!("the model has no state {target}"));
+                }
+                let label = reply.as_ref().map_or(Label::UNKNOWN, |reply| vocabulary.label(reply));
+                machine.set(
+                    state,
+                    symbol,
+                    Transition { target: target.map_or(StateId::DEAD, StateId), label },
+                );
+            }
+        }
+        Ok(Self { machine, vocabulary })
+    }
+}

@@ -1,0 +1,225 @@
+//! The observation tree: everything that the system was seen to do.
+
+use super::{Form, Label, NodeId, Symbol, Word};
+
+/// The root is nobody's child or sibling, so its id can stand for "none".
+const NONE: NodeId = NodeId::ROOT;
+
+/// Most nodes lie on a chain, so children are a list, sorted by action, and not a row.
+#[derive(Clone, Copy)]
+struct Node {
+    first_child: NodeId,
+    next_sibling: NodeId,
+    parent: NodeId,
+    symbol: Symbol,
+    label: Label,
+    depth: u32,
+}
+
+/// A node's label is the reply to its last step, or the verdict on its whole sequence. A parent
+/// always has a lower id than its children.
+#[derive(Clone)]
+pub struct Tree {
+    form: Form,
+    nodes: Vec<Node>,
+}
+
+/// Two answers to the sequence of `node`. The tree keeps the first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conflict {
+    pub node: NodeId,
+    pub first: Label,
+    pub second: Label,
+}
+
+impl Tree {
+    pub fn new(form: Form) -> Self {
+        let root = Node {
+            first_child: NONE,
+            next_sibling: NONE,
+            parent: NONE,
+            symbol: Symbol(0),
+            label: Label::UNKNOWN,
+            depth: 0,
+        };
+        Self { form, nodes: vec![root] }
+    }
+
+    pub fn form(&self) -> Form {
+        self.form
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline(always)]
+    pub fn label(&self, node: NodeId) -> Label {
+        self.nodes[node.index()].label
+    }
+
+    /// The last action of the node's sequence. Meaningless for the root.
+    #[inline(always)]
+    pub fn symbol(&self, node: NodeId) -> Symbol {
+        self.nodes[node.index()].symbol
+    }
+
+    #[inline(always)]
+    pub fn parent(&self, node: NodeId) -> NodeId {
+        self.nodes[node.index()].parent
+    }
+
+    pub fn depth(&self, node: NodeId) -> usize {
+        self.nodes[node.index()].depth as usize
+    }
+
+    /// In the order of their actions.
+    pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        let mut next = self.nodes[node.index()].first_child;
+        std::iter::from_fn(move || {
+            let child = next;
+            next = self.nodes[child.index()].next_sibling;
+            (child.0 != NONE.0).then_some(child)
+        })
+    }
+
+    /// The first child whose action is not before `symbol`, and the child before that one.
+    #[inline(always)]
+    fn seek(&self, node: NodeId, symbol: Symbol) -> (NodeId, NodeId) {
+        let nodes = self.nodes.as_slice();
+        let (mut before, mut at) = (NONE, nodes[node.index()].first_child);
+        while at.0 != NONE.0 && nodes[at.index()].symbol.0 < symbol.0 {
+            (before, at) = (at, nodes[at.index()].next_sibling);
+        }
+        (before, at)
+    }
+
+    pub fn child(&self, node: NodeId, symbol: Symbol) -> Option<NodeId> {
+        let (_, at) = self.seek(node, symbol);
+        (at.0 != NONE.0 && self.symbol(at).0 == symbol.0).then_some(at)
+    }
+
+    fn child_or_new(&mut self, parent: NodeId, symbol: Symbol) -> NodeId {
+        let (before, at) = self.seek(parent, symbol);
+        if at.0 != NONE.0 && self.symbol(at).0 == symbol.0 {
+            return at;
+        }
+        let new = NodeId::new(self.nodes.len());
+        let (label, depth) = (Label::UNKNOWN, self.nodes[parent.index()].depth + 1);
+        self.nodes.push(Node { first_child: NONE, next_sibling: at, parent, symbol, label, depth });
+        if before.0 == NONE.0 {
+            self.nodes[parent.index()].first_child = new;
+        } else {
+            self.nodes[before.index()].next_sibling = new;
+        }
+        new
+    }
+
+    pub fn find(&self, from: NodeId, word: &[Symbol]) -> Option<NodeId> {
+        word.iter().try_fold(from, |node, &symbol| self.child(node, symbol))
+    }
+
+    pub fn word(&self, mut node: NodeId) -> Word {
+        let mut word = Word::with_capacity(self.depth(node));
+        while node != NodeId::ROOT {
+            word.push(self.symbol(node));
+            node = self.parent(node);
+        }
+        word.reverse();
+        word
+    }
+
+    /// Records an execution: a label for each step that ran, or one for the whole sequence.
+    /// Returns the node at which it stopped.
+    pub fn insert(&mut self, word: &[Symbol], labels: &[Label]) -> Result<NodeId, Conflict> {
+        let mut node = NodeId::ROOT;
+        match self.form {
+            Form::Steps => {
+                for (&symbol, &label) in word.iter().zip(labels) {
+                    node = self.child_or_new(node, symbol);
+                    self.observe(node, label)?;
+                }
+            }
+            Form::Sequences => {
+                for &symbol in word {
+                    node = self.child_or_new(node, symbol);
+                }
+                self.observe(node, labels.last().copied().unwrap_or(Label::UNKNOWN))?;
+            }
+        }
+        Ok(node)
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, node: NodeId, second: Label) -> Result<(), Conflict> {
+        let slot = &mut self.nodes[node.index()].label;
+        if slot.contradicts(second) {
+            return Err(Conflict { node, first: *slot, second });
+        }
+        if second.is_known() {
+            *slot = second;
+        }
+        Ok(())
+    }
+
+    /// What executing `word` would give, if that is already known.
+    pub fn answer(&self, word: &[Symbol]) -> Option<Vec<Label>> {
+        if self.form == Form::Sequences {
+            let label = self.label(self.find(NodeId::ROOT, word)?);
+            return label.is_known().then(|| vec![label]);
+        }
+        let mut labels = Vec::with_capacity(word.len());
+        let mut node = NodeId::ROOT;
+        for &symbol in word {
+            node = self.child(node, symbol)?;
+            labels.push(self.label(node));
+            if self.label(node).ends() {
+                break;
+            }
+        }
+        Some(labels)
+    }
+
+    /// Whether some continuation was answered differently after `a` and after `b`, which proves
+    /// that they reach different states. Costs at most the overlap of the two subtrees.
+    pub fn apart(&self, a: NodeId, b: NodeId) -> bool {
+        if self.form == Form::Sequences && self.label(a).contradicts(self.label(b)) {
+            return true;
+        }
+        let nodes = self.nodes.as_slice();
+        let mut pairs = vec![(a, b)];
+        let mut visited = 0;
+        while visited < pairs.len() {
+            let (a, b) = pairs[visited];
+            visited += 1;
+            let (mut x, mut y) = (nodes[a.index()].first_child, nodes[b.index()].first_child);
+            while x.0 != NONE.0 && y.0 != NONE.0 {
+                let (left, right) = (&nodes[x.index()], &nodes[y.index()]);
+                if left.symbol.0 == right.symbol.0 {
+                    if left.label.contradicts(right.label) {
+                        return true;
+                    }
+                    pairs.push((x, y));
+                }
+                if left.symbol.0 <= right.symbol.0 {
+                    x = left.next_sibling;
+                }
+                if right.symbol.0 <= left.symbol.0 {
+                    y = right.next_sibling;
+                }
+            }
+        }
+        false
+    }
+
+    /// How many of `nodes` are pairwise apart, chosen greedily: a lower bound on the states.
+    pub fn count_apart(&self, nodes: &[NodeId]) -> usize {
+        let mut distinct: Vec<NodeId> = Vec::new();
+        for &node in nodes {
+            if distinct.iter().all(|&other| self.apart(node, other)) {
+                distinct.push(node);
+            }
+        }
+        distinct.len()
+    }
+}

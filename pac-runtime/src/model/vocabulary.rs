@@ -1,0 +1,90 @@
+//! The edge where users' text becomes integers, and back.
+
+use super::{Label, Reply, Symbol, Word};
+use std::collections::HashMap;
+
+/// Numbers strings in order of first sight.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Interner {
+    texts: Vec<String>,
+    numbers: HashMap<String, u32>,
+}
+
+impl Interner {
+    pub fn intern(&mut self, text: &str) -> u32 {
+        self.find(text).unwrap_or_else(|| {
+            let number = self.texts.len() as u32;
+            self.texts.push(text.to_owned());
+            self.numbers.insert(text.to_owned(), number);
+            number
+        })
+    }
+
+    pub fn find(&self, text: &str) -> Option<u32> {
+        self.numbers.get(text).copied()
+    }
+
+    pub fn texts(&self) -> &[String] {
+        &self.texts
+    }
+}
+
+/// The names of a system's actions, and the outputs seen so far.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Vocabulary {
+    actions: Interner,
+    outputs: Interner,
+}
+
+impl Vocabulary {
+    pub fn with_actions<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
+        let mut vocabulary = Self::default();
+        for name in names {
+            vocabulary.add_action(name.as_ref());
+        }
+        vocabulary
+    }
+
+    pub fn add_action(&mut self, name: &str) -> Symbol {
+        Symbol(self.actions.intern(name))
+    }
+
+    pub fn actions(&self) -> &[String] {
+        self.actions.texts()
+    }
+
+    pub fn outputs(&self) -> &[String] {
+        self.outputs.texts()
+    }
+
+    pub fn symbol(&self, name: &str) -> Option<Symbol> {
+        self.actions.find(name).map(Symbol)
+    }
+
+    pub fn name(&self, symbol: Symbol) -> &str {
+        &self.actions()[symbol.index()]
+    }
+
+    pub fn names(&self, word: &[Symbol]) -> Vec<String> {
+        word.iter().map(|&symbol| self.name(symbol).to_owned()).collect()
+    }
+
+    /// The word with these names, or the first name that is no action.
+    pub fn word<'a, S: AsRef<str>>(&self, names: &'a [S]) -> Result<Word, &'a str> {
+        names.iter().map(|name| self.symbol(name.as_ref()).ok_or(name.as_ref())).collect()
+    }
+
+    pub fn label(&mut self, reply: &Reply) -> Label {
+        let output = reply.output().map_or(0, |text| self.outputs.intern(text) + 1);
+        Label::new(reply.outcome(), reply.ends(), output)
+    }
+
+    /// `None` for [`Label::UNKNOWN`].
+    pub fn reply(&self, label: Label) -> Option<Reply> {
+        let reply = Reply::new(label.outcome()?).ending(label.ends());
+        Some(match label.output() {
+            0 => reply,
+            number => reply.with_output(&self.outputs()[number as usize - 1]),
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! What a user can set, with the defaults and the limits.
+
+use crate::Error;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::time::Duration;
+
+/// Where test sequences come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Sampler {
+    /// Close the model, then walk from each of its states. The only sampler that reaches deep states.
+    #[default]
+    Steered,
+    /// Independent, uniformly random sequences.
+    Uniform,
+    /// Two disjoint sets of unique random sequences, as in Walkinshaw (2011). It gives no bound.
+    Paper,
+}
+
+impl fmt::Display for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Steered => "steered",
+            Self::Uniform => "uniform",
+            Self::Paper => "paper",
+        })
+    }
+}
+
+/// What happens to a sequence after a refused step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Refusal {
+    /// The next step runs on the same system.
+    #[default]
+    Continues,
+    /// The sequence stops, because the system must not be used after an error.
+    Ends,
+}
+
+pub const DEFAULT_MAX_STATES: usize = 100;
+pub const DEFAULT_BUDGET: usize = 150_000;
+pub const MOST_ACTIONS: usize = 4_096;
+const MOST_STATES: usize = 5_000;
+const MOST_THREADS: usize = 256;
+const MOST_TRIALS: usize = 100_000;
+const MOST_STEPS: usize = 100_000;
+/// The tree's ids are 32 bits, and an execution adds some tens of nodes.
+const MOST_EXECUTIONS: usize = 20_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub eps: f64,
+    pub delta: f64,
+    pub max_states: Option<usize>,
+    pub min_states: usize,
+    pub max_len: Option<usize>,
+    pub budget: Option<usize>,
+    pub seed: u64,
+    pub sampler: Sampler,
+    pub refusal: Refusal,
+    pub expected_panics: Vec<String>,
+    pub scenarios: Vec<Vec<String>>,
+    pub timeout: Duration,
+    pub threads: usize,
+    pub trials: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            eps: 0.1,
+            delta: 0.1,
+            max_states: None,
+            min_states: 2,
+            max_len: None,
+            budget: None,
+            seed: 0,
+            sampler: Sampler::default(),
+            refusal: Refusal::default(),
+            expected_panics: Vec::new(),
+            scenarios: Vec::new(),
+            timeout: Duration::from_secs(5),
+            threads: 1,
+            trials: 1,
+        }
+    }
+}
+
+impl Options {
+    pub fn state_limit(&self) -> usize {
+        self.max_states.unwrap_or(DEFAULT_MAX_STATES.max(self.min_states))
+    }
+
+    pub fn execution_limit(&self) -> usize {
+        self.budget.unwrap_or(DEFAULT_BUDGET)
+    }
+
+    pub fn threshold(&self) -> f64 {
+        1.0 - self.eps
+    }
+
+    pub fn validate(&self) -> Result<(), Error> {
+        probability("eps", self.eps)?;
+        probability("delta", self.delta)?;
+        count("max_states", self.state_limit(), MOST_STATES)?;
+        count("min_states", self.min_states, self.state_limit())?;
+        count("max_len", self.max_len.unwrap_or(1), MOST_STEPS)?;
+        count("budget", self.execution_limit(), MOST_EXECUTIONS)?;
+        count("threads", self.threads, MOST_THREADS)?;
+        count("trials", self.trials, MOST_TRIALS)?;
+        if self.timeout.is_zero() {
+            return Err(Error::Options("`timeout` must be more than zero".to_owned()));
+        }
+        if self.expected_panics.iter().any(String::is_empty) {
+            return Err(Error::Options(
+                "an empty `expect_panic` would hide every panic".to_owned(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub fn probability(name: &str, value: f64) -> Result<(), Error> {
+    if value > 0.0 && value < 1.0 {
+        return Ok(());
+    }
+    Err(Error::Options(format!("`{name}` must be above 0 and below 1, but is {value}")))
+}
+
+fn count(name: &str, value: usize, most: usize) -> Result<(), Error> {
+    if (1..=most).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::Options(format!("`{name}` must be from 1 to {most}, but is {value}")))
+}

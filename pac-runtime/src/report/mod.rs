@@ -1,0 +1,149 @@
+//! The result of one assessment, as data and as text.
+
+mod text;
+
+use crate::holdout::{Confusion, Metric};
+use crate::model::Model;
+use crate::options::Options;
+use crate::verdict::Judgement;
+use crate::{Sampler, Verdict};
+use serde::{Deserialize, Serialize};
+
+/// The version of the JSON form. Fields may be added within a version.
+pub const RESULT_VERSION: u32 = 1;
+
+/// What an assessment found. It displays as the text that a test prints, and serialises as one
+/// result of `cargo pac --format json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub struct Report {
+    #[doc(hidden)]
+    pub version: u32,
+    /// The driver's path, or the name given to [`Adequacy::name`](crate::Adequacy::name).
+    pub name: String,
+    /// Only [`Verdict::Adequate`] passes.
+    pub verdict: Verdict,
+    /// Why, in one sentence.
+    pub reason: String,
+    /// The model's balanced classification rate on fresh sequences, or its accuracy if the system
+    /// never refused anything. `None` if it could not be measured.
+    pub bcr: Option<f64>,
+    /// The true rate is at least this, with confidence `1 - delta`.
+    pub bcr_lower: Option<f64>,
+    /// The true rate is at most this, with confidence `1 - delta`.
+    pub bcr_upper: Option<f64>,
+    /// The states of the model. In the sequence form, a rejecting sink is not counted.
+    pub states: usize,
+    /// How many sequences were run, for whatever purpose.
+    pub executions: usize,
+    /// The seed of all random choices.
+    pub seed: u64,
+    /// For a fault or a change, the actions that show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Vec<String>>,
+    /// Reasons to trust the result less than its number suggests.
+    pub warnings: Vec<String>,
+    #[doc(hidden)]
+    #[serde(flatten)]
+    pub details: Details,
+}
+
+/// The rest of a result. It is promised as JSON, but not as Rust.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_step: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<String>,
+    pub eps: f64,
+    pub delta: f64,
+    pub sampler: Sampler,
+    pub metric: Metric,
+    pub steps: usize,
+    pub baseline: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold_out: Option<HoldOutSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reach: Option<Reach>,
+    /// The shortest mispredicted sequences, changes, or a flaky sequence's two answers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub curve: Vec<CurvePoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Model>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HoldOutSummary {
+    #[serde(flatten)]
+    pub confusion: Confusion,
+    pub distinct_positives: usize,
+    pub distinct_negatives: usize,
+}
+
+/// How far exploration looked. What lies beyond is not covered by the verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reach {
+    pub closed: bool,
+    pub repeats: usize,
+    pub longest_walk: usize,
+    pub max_len: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub actions: Vec<String>,
+    pub expected: String,
+    pub observed: String,
+}
+
+/// An earlier model, scored on the final hold-out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    pub executions: usize,
+    pub states: usize,
+    pub bcr: f64,
+}
+
+#[warn(missing_docs)]
+impl Report {
+    /// Whether the verdict is [`Verdict::Adequate`].
+    pub fn passed(&self) -> bool {
+        self.verdict == Verdict::Adequate
+    }
+
+    /// A report with a verdict and no measurements yet.
+    #[doc(hidden)]
+    pub fn new(name: &str, options: &Options, judgement: Judgement) -> Self {
+        let Options { eps, delta, sampler, seed, .. } = *options;
+        Self {
+            version: RESULT_VERSION,
+            name: name.to_owned(),
+            verdict: judgement.verdict,
+            reason: judgement.reason,
+            bcr: None,
+            bcr_lower: None,
+            bcr_upper: None,
+            states: 0,
+            executions: 0,
+            seed,
+            witness: None,
+            warnings: Vec::new(),
+            details: Details {
+                next_step: judgement.next_step,
+                eps,
+                delta,
+                sampler,
+                ..Details::default()
+            },
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn overrule(&mut self, Judgement { verdict, reason, next_step }: Judgement) {
+        (self.verdict, self.reason, self.details.next_step) = (verdict, reason, next_step);
+    }
+}

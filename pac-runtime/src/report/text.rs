@@ -1,0 +1,122 @@
+//! A report as a person reads it.
+
+use super::{Difference, Reach, Report};
+use crate::Verdict;
+use crate::text::{self, counted, grouped, percent, printable, rate};
+use std::fmt;
+
+impl Difference {
+    /// "`Close, Send`: was refused, now ok".
+    pub fn describe(&self, verdict: Verdict) -> String {
+        let (before, after) = match verdict {
+            Verdict::Changed => ("was", "now"),
+            Verdict::Fault => ("first", "then"),
+            _ => ("predicted", "got"),
+        };
+        let (expected, observed) = (printable(&self.expected), printable(&self.observed));
+        format!("{}: {before} {expected}, {after} {observed}", text::sequence(&self.actions))
+    }
+}
+
+impl fmt::Display for Reach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.closed {
+            return f.write_str("not closed");
+        }
+        write!(f, "all pairs of actions from each state, loops repeated {} times, ", self.repeats)?;
+        write!(f, "walks of up to {} steps", self.longest_walk)?;
+        self.max_len.map_or(Ok(()), |depth| write!(f, "; all cut at {depth} steps"))
+    }
+}
+
+impl Report {
+    /// The labelled lines under the verdict, each free of control characters. Every format that
+    /// people read shows these, so that none can leave a caveat out.
+    #[doc(hidden)]
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let details = &self.details;
+        let mut facts = Vec::new();
+        if let Some(estimate) = self.bcr {
+            let bound = self.bcr_lower.map_or("no bound under this sampler".to_owned(), |lower| {
+                format!("at least {} with {} confidence", rate(lower), percent(1.0 - details.delta))
+            });
+            let baseline = details
+                .baseline
+                .map_or(String::new(), |score| format!("; no-state baseline {}", rate(score)));
+            facts.push((details.metric.name(), format!("{}, {bound}{baseline}", rate(estimate))));
+        }
+        if self.executions > 0 {
+            let states = if self.states > 0 {
+                format!("{} from ", counted(self.states, "state"))
+            } else {
+                String::new()
+            };
+            let executions = counted(self.executions, "execution");
+            facts.push((
+                "run",
+                format!("{states}{executions}, {} sampler, seed {}", details.sampler, self.seed),
+            ));
+        }
+        if let Some(held) = &details.hold_out {
+            let counts = &held.confusion;
+            let class = |right: usize, all: usize, name: &str, distinct: usize| {
+                format!(
+                    "{} of {} {name} cases right ({} distinct)",
+                    grouped(right),
+                    grouped(all),
+                    grouped(distinct)
+                )
+            };
+            let mut line =
+                class(counts.true_positives, counts.positives(), "ok", held.distinct_positives);
+            if counts.negatives() > 0 {
+                line = format!(
+                    "{line}, {}",
+                    class(
+                        counts.true_negatives,
+                        counts.negatives(),
+                        "refused",
+                        held.distinct_negatives
+                    )
+                );
+            }
+            facts.push(("hold-out", line));
+        }
+        facts.extend(details.reach.iter().map(|reach| ("reach", reach.to_string())));
+        let kind = match self.verdict {
+            Verdict::Changed => "change",
+            Verdict::Fault => "answers",
+            _ => "wrong",
+        };
+        facts.extend(
+            details.differences.iter().map(|difference| (kind, difference.describe(self.verdict))),
+        );
+        facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
+        facts.extend(details.next_step.iter().map(|step| ("next", step.clone())));
+        facts.extend(
+            details
+                .reproduce
+                .iter()
+                .filter(|_| !self.passed())
+                .map(|command| ("rerun", command.clone())),
+        );
+        facts.into_iter().map(|(label, fact)| (label, printable(&fact).into_owned())).collect()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}: {}", self.verdict, printable(&self.name), printable(&self.reason))?;
+        for (label, fact) in self.facts() {
+            write!(f, "\n  {label:<9} {fact}")?;
+        }
+        if self.passed() {
+            write!(
+                f,
+                "\n  {:<9} a pass says that the behaviour is well explored, not that it is correct",
+                "note"
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+use crate::model::{Outcome, Reply};
+
+/// What a driver may return.
+///
+/// | value | outcome |
+/// |---|---|
+/// | `()`, `true`, `Ok(_)` | ok |
+/// | `false`, `Err(_)` | refused |
+/// | `None` of an `Option<Result<..>>` | skipped |
+/// | an [`Outcome`] or a [`Reply`] | itself |
+#[diagnostic::on_unimplemented(
+    message = "a driver can't return `{Self}`",
+    label = "this says neither ok nor refused",
+    note = "return `()`, `bool`, `Result<T, E>`, or `Option<Result<T, E>>` with `None` for a step that can't be made"
+)]
+#[warn(missing_docs)]
+pub trait IntoReply {
+    /// The reply that this value stands for.
+    fn into_reply(self) -> Reply;
+}
+
+impl IntoReply for Reply {
+    fn into_reply(self) -> Reply {
+        self
+    }
+}
+
+impl IntoReply for Outcome {
+    fn into_reply(self) -> Reply {
+        Reply::new(self)
+    }
+}
+
+impl IntoReply for () {
+    fn into_reply(self) -> Reply {
+        Reply::new(Outcome::Ok)
+    }
+}
+
+impl IntoReply for bool {
+    fn into_reply(self) -> Reply {
+        Reply::new(if self { Outcome::Ok } else { Outcome::Refused })
+    }
+}
+
+impl<T, E> IntoReply for Result<T, E> {
+    fn into_reply(self) -> Reply {
+        self.is_ok().into_reply()
+    }
+}
+
+// Not `Option<R>` for every `R`: the `None` of a `pop()` is a refusal, and calling it skipped
+// would silently take it out of the score.
+impl<T, E> IntoReply for Option<Result<T, E>> {
+    fn into_reply(self) -> Reply {
+        self.map_or(Reply::new(Outcome::Skipped), IntoReply::into_reply)
+    }
+}

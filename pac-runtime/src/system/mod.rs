@@ -1,0 +1,56 @@
+//! Running one sequence on the system under test, and surviving whatever it does.
+
+mod driver;
+mod into_reply;
+mod journal;
+mod panics;
+mod pool;
+mod run;
+
+pub use driver::Driver;
+pub use into_reply::IntoReply;
+pub use journal::Journal;
+pub use pool::{Pool, Watch};
+pub use run::Run;
+
+use crate::Refusal;
+use crate::model::{Form, Reply, Symbol};
+use std::sync::Arc;
+
+/// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
+pub trait Source: Send + Sync {
+    fn form(&self) -> Form;
+    fn actions(&self) -> Vec<String>;
+    fn open(&self, refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+}
+
+pub trait System {
+    /// Runs `word` from the initial state.
+    fn execute(&mut self, word: &[Symbol]) -> Execution;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Execution {
+    /// One for each step that finished, or one for the whole sequence.
+    pub replies: Vec<Reply>,
+    pub failure: Option<Failure>,
+    /// A panic that the system caught itself, as an executor does for a spawned task.
+    pub swallowed: Option<Panic>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// `mid_step` is false if it came while the system was being built or dropped.
+    Panic { panic: Panic, mid_step: bool },
+    /// No answer in time, after this many steps had begun.
+    Hang { steps: usize },
+    /// The driver broke a rule.
+    Misuse(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panic {
+    pub message: String,
+    /// `file:line:column`.
+    pub place: String,
+}

@@ -1,0 +1,50 @@
+//! Catching the system's panics quietly, while other tests' panics print as ever.
+
+use super::Panic;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+thread_local! {
+    static CATCHING: Cell<bool> = const { Cell::new(false) };
+    static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
+}
+
+/// The hook is global, so it is installed once and passes on whatever is not ours.
+fn install_hook() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !CATCHING.get() {
+                return previous(info);
+            }
+            let place = info.location().map(ToString::to_string).unwrap_or_default();
+            LATEST.set(Some(Panic { message: message(info.payload()), place }));
+        }));
+    });
+}
+
+fn message(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<&str>().copied();
+    let text = text.or(payload.downcast_ref::<String>().map(String::as_str));
+    text.unwrap_or("a value that is not text").to_owned()
+}
+
+/// `Err` is a panic that escaped `body`; `Ok(Some(_))` is one that `body` caught itself.
+pub(super) fn catch(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
+    install_hook();
+    let outer = CATCHING.replace(true);
+    // A system that panicked is dropped and never seen again, so unwind safety is not at stake.
+    let result = panic::catch_unwind(AssertUnwindSafe(body));
+    CATCHING.set(outer);
+    let latest = LATEST.take();
+    match result {
+        Ok(()) => Ok(latest),
+        // No hook runs for `resume_unwind`, and the system may have replaced ours.
+        Err(payload) => {
+            Err(latest.unwrap_or(Panic { message: message(&*payload), place: String::new() }))
+        }
+    }
+}

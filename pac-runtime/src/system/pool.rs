@@ -1,0 +1,188 @@
+//! Runs batches of sequences on worker threads, while the calling thread watches for hangs.
+
+use super::{Execution, Failure, Journal, Source};
+use crate::Refusal;
+use crate::model::Word;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// That of a main thread, so that code which runs in a program does not overflow here.
+const STACK_BYTES: usize = 8 << 20;
+const LONGEST_TICK: Duration = Duration::from_millis(100);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What a worker shares with the thread that watches it.
+#[derive(Default)]
+pub struct Watch {
+    finished: Mutex<Vec<Execution>>,
+    steps_begun: AtomicUsize,
+    abandoned: AtomicBool,
+    journal: Option<(Arc<Journal>, Mutex<Word>)>,
+}
+
+impl Watch {
+    /// `steps` counts the one that is about to run.
+    pub fn begin_step(&self, steps: usize) {
+        self.steps_begun.store(steps, Relaxed);
+        if let Some((journal, word)) = &self.journal {
+            // Without the note, a crash is still a fault; it only lacks its witness.
+            let _ = journal.note(&lock(word)[..steps]);
+        }
+    }
+
+    fn begin(&self, word: &Word) {
+        if let Some((_, current)) = &self.journal {
+            lock(current).clone_from(word);
+        }
+        self.begin_step(0);
+    }
+}
+
+struct Worker {
+    jobs: Sender<Vec<Word>>,
+    done: Receiver<()>,
+    watch: Arc<Watch>,
+    thread: JoinHandle<()>,
+}
+
+impl Worker {
+    fn spawn(
+        source: Arc<dyn Source>,
+        refusal: Refusal,
+        watch: Arc<Watch>,
+    ) -> std::io::Result<Self> {
+        let (jobs, inbox) = mpsc::channel::<Vec<Word>>();
+        let (outbox, done) = mpsc::channel();
+        let shared = Arc::clone(&watch);
+        let work = move || {
+            let mut system = source.open(refusal, Arc::clone(&shared));
+            for words in inbox {
+                for word in words.iter().take_while(|_| !shared.abandoned.load(Relaxed)) {
+                    shared.begin(word);
+                    let execution = system.execute(word);
+                    lock(&shared.finished).push(execution);
+                }
+                let _ = outbox.send(());
+            }
+        };
+        let builder = thread::Builder::new().name("pac-driver".to_owned()).stack_size(STACK_BYTES);
+        Ok(Self { jobs, done, watch, thread: builder.spawn(work)? })
+    }
+
+    /// Waits for the job. `Some` if the worker will never finish it.
+    fn wait(&self, timeout: Duration, tick: &mut dyn FnMut(usize)) -> Option<Failure> {
+        let (mut finished, mut since) = (0, Instant::now());
+        loop {
+            match self.done.recv_timeout(LONGEST_TICK.min(timeout / 4)) {
+                Ok(()) => return None,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Some(Failure::Misuse("listing the actions panicked".to_owned()));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let now_finished = lock(&self.watch.finished).len();
+            tick(now_finished);
+            if now_finished != finished {
+                (finished, since) = (now_finished, Instant::now());
+            } else if since.elapsed() >= timeout {
+                return Some(Failure::Hang { steps: self.watch.steps_begun.load(Relaxed) });
+            }
+        }
+    }
+}
+
+pub struct Pool {
+    source: Arc<dyn Source>,
+    refusal: Refusal,
+    threads: usize,
+    journal: Option<Arc<Journal>>,
+    idle: Vec<Worker>,
+}
+
+impl Pool {
+    pub fn new(
+        source: Arc<dyn Source>,
+        refusal: Refusal,
+        threads: usize,
+        journal: Option<Journal>,
+    ) -> Self {
+        // One journal can follow only one execution.
+        let threads = if journal.is_some() { 1 } else { threads };
+        Self { source, refusal, threads, journal: journal.map(Arc::new), idle: Vec::new() }
+    }
+
+    /// One execution for each word, in order, up to and including the first that hangs. `tick`
+    /// hears how many are finished whenever the wait is long.
+    pub fn run(
+        &mut self,
+        words: &[Word],
+        timeout: Duration,
+        tick: &mut dyn FnMut(usize),
+    ) -> Vec<Execution> {
+        let mut busy = Vec::new();
+        let mut stopped = None;
+        for share in words.chunks(words.len().div_ceil(self.threads).max(1)) {
+            match self.worker() {
+                Ok(worker) => {
+                    // A worker that has died is noticed when we wait for it.
+                    let _ = worker.jobs.send(share.to_vec());
+                    busy.push((worker, share.len()));
+                }
+                Err(error) => {
+                    stopped = Some(Failure::Misuse(format!("could not start a thread: {error}")));
+                    break;
+                }
+            }
+        }
+        let mut executions = Vec::with_capacity(words.len());
+        let mut busy = busy.into_iter();
+        for (worker, share) in busy.by_ref() {
+            let failure = worker.wait(timeout, &mut |finished| tick(executions.len() + finished));
+            let finished = std::mem::take(&mut *lock(&worker.watch.finished));
+            let is_complete = finished.len() == share;
+            executions.extend(finished);
+            match failure {
+                None => self.idle.push(worker),
+                Some(_) if is_complete => abandon(&worker),
+                Some(failure) => {
+                    abandon(&worker);
+                    stopped = Some(failure);
+                    break;
+                }
+            }
+        }
+        busy.for_each(|(worker, _)| abandon(&worker));
+        executions.extend(
+            stopped.map(|failure| Execution { failure: Some(failure), ..Execution::default() }),
+        );
+        executions
+    }
+
+    fn worker(&mut self) -> std::io::Result<Worker> {
+        self.idle.pop().map(Ok).unwrap_or_else(|| {
+            let journal = self.journal.clone().map(|journal| (journal, Mutex::default()));
+            let watch = Arc::new(Watch { journal, ..Watch::default() });
+            Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
+        })
+    }
+}
+
+/// A thread can't be killed. It is left to end with the process.
+fn abandon(worker: &Worker) {
+    worker.watch.abandoned.store(true, Relaxed);
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for Worker { jobs, thread, .. } in self.idle.drain(..) {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The sequence that a driver is playing. Every form of driver is a loop over this.
+
+use super::{Execution, Failure, IntoReply, Panic, Watch};
+use crate::Refusal;
+use crate::model::{Outcome, Reply, Symbol, Word};
+use std::sync::Arc;
+
+/// One sequence of actions, for a driver that owns its loop.
+///
+/// Take each action with [`next`](Iterator::next), and [`report`](Self::report) how it went before
+/// taking another. Returning before `next` has given `None` ends the sequence there.
+///
+/// ```
+/// use pac_runtime::{Action, Adequacy, Run};
+///
+/// #[derive(Action, Clone, Debug)]
+/// enum Op { Lock, Unlock }
+///
+/// fn mutex(run: &mut Run<Op>) {
+///     let mutex = std::sync::Mutex::new(());
+///     let mut guard = None; // borrows `mutex`, so the two can't share a struct
+///     while let Some(op) = run.next() {
+///         run.report(match op {
+///             Op::Lock => mutex.try_lock().map(|held| guard = Some(held)).is_ok(),
+///             Op::Unlock => guard.take().is_some(),
+///         });
+///     }
+/// }
+///
+/// assert_eq!(Adequacy::script(Op::all, mutex).run()?.states, 2);
+/// # Ok::<(), pac_runtime::Error>(())
+/// ```
+pub struct Run<A> {
+    actions: Vec<A>,
+    pub(super) tape: Tape,
+}
+
+#[warn(missing_docs)]
+impl<A> Run<A> {
+    pub(super) fn new(actions: Vec<A>, refusal: Refusal, watch: Arc<Watch>) -> Self {
+        let tape = Tape {
+            refusal,
+            watch,
+            word: Word::new(),
+            replies: Vec::new(),
+            phase: Phase::Ready,
+            misuse: None,
+        };
+        Self { actions, tape }
+    }
+
+    /// Says how the action that was last taken went.
+    pub fn report(&mut self, result: impl IntoReply) {
+        self.tape.report(result.into_reply());
+    }
+
+    /// All the actions at once, to be answered by one `report`.
+    pub(crate) fn whole(&mut self) -> Vec<A>
+    where
+        A: Clone,
+    {
+        self.tape.take_whole().iter().map(|symbol| self.actions[symbol.index()].clone()).collect()
+    }
+}
+
+impl<A: Clone> Iterator for Run<A> {
+    type Item = A;
+
+    fn next(&mut self) -> Option<A> {
+        self.tape.next().map(|symbol| self.actions[symbol.index()].clone())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Ready,
+    AwaitingStep,
+    AwaitingWhole,
+    Exhausted,
+}
+
+/// The part of a [`Run`] that is not generic, and so is optimised along with this crate.
+pub(super) struct Tape {
+    refusal: Refusal,
+    watch: Arc<Watch>,
+    word: Word,
+    replies: Vec<Reply>,
+    phase: Phase,
+    misuse: Option<&'static str>,
+}
+
+const MISSING_REPORT: &str = "an action from `run.next()` got no `run.report(..)`";
+
+impl Tape {
+    pub(super) fn load(&mut self, word: &[Symbol]) {
+        self.word.clear();
+        self.word.extend_from_slice(word);
+        self.replies = Vec::with_capacity(word.len());
+        (self.phase, self.misuse) = (Phase::Ready, None);
+    }
+
+    fn next(&mut self) -> Option<Symbol> {
+        if matches!(self.phase, Phase::AwaitingStep) {
+            self.misuse.get_or_insert(MISSING_REPORT);
+        }
+        let done = self.replies.len();
+        if done == self.word.len()
+            || self.misuse.is_some()
+            || self.replies.last().is_some_and(Reply::ends)
+        {
+            self.phase = Phase::Exhausted;
+            return None;
+        }
+        self.phase = Phase::AwaitingStep;
+        self.watch.begin_step(done + 1);
+        Some(self.word[done])
+    }
+
+    fn take_whole(&mut self) -> &[Symbol] {
+        self.phase = Phase::AwaitingWhole;
+        self.watch.begin_step(self.word.len());
+        &self.word
+    }
+
+    fn report(&mut self, reply: Reply) {
+        match self.phase {
+            Phase::AwaitingStep => {
+                let ends =
+                    matches!((self.refusal, reply.outcome()), (Refusal::Ends, Outcome::Refused));
+                self.replies.push(reply.ending(ends));
+                self.phase = Phase::Ready;
+            }
+            Phase::AwaitingWhole => {
+                self.replies.push(reply);
+                self.phase = Phase::Exhausted;
+            }
+            Phase::Ready | Phase::Exhausted => {
+                self.misuse.get_or_insert(
+                    "`run.report(..)` was called twice for one action, or with none",
+                );
+            }
+        }
+    }
+
+    pub(super) fn finish(&mut self, panic: Option<Panic>) -> Execution {
+        let mid_step = matches!(self.phase, Phase::AwaitingStep | Phase::AwaitingWhole);
+        let mut replies = std::mem::take(&mut self.replies);
+        if panic.is_none() && mid_step {
+            self.misuse.get_or_insert(MISSING_REPORT);
+        } else if panic.is_none() && self.phase == Phase::Ready {
+            match replies.pop() {
+                Some(last) => replies.push(last.ending(true)),
+                None => drop(
+                    self.misuse.get_or_insert("the driver returned without calling `run.next()`"),
+                ),
+            }
+        }
+        let misuse = self.misuse.map(|rule| Failure::Misuse(rule.to_owned()));
+        let failure = misuse.or(panic.map(|panic| Failure::Panic { panic, mid_step }));
+        Execution { replies, failure, swallowed: None }
+    }
+}

@@ -1,0 +1,175 @@
+//! Everything that the macros' output calls. It is kept here so that the output holds no logic.
+
+use super::Site;
+use crate::{Adequacy, IntoReply, Reply, Run};
+use std::borrow::Borrow;
+use std::fmt::Debug;
+use std::time::Duration;
+
+pub use pollster::block_on;
+
+pub struct Test {
+    pub package: &'static str,
+    pub module: &'static str,
+    pub driver: &'static str,
+    pub gated: bool,
+}
+
+impl Test {
+    pub fn run(self, adequacy: Adequacy) {
+        // libtest's names leave out the crate, which is the module path's first segment.
+        let name = match self.module.split_once("::") {
+            Some((_, module)) => format!("{module}::{}", self.driver),
+            None => self.driver.to_owned(),
+        };
+        match super::run(
+            &Site { package: self.package.to_owned(), name, gated: self.gated },
+            adequacy,
+        ) {
+            Ok(text) => println!("{text}"),
+            Err(text) => {
+                println!("{text}");
+                // Not `panic!`, whose place and backtrace would point at us and bury the report.
+                std::panic::resume_unwind(Box::new(text));
+            }
+        }
+    }
+}
+
+/// Takes an array, slice or vector, of actions or of references to them.
+pub fn actions<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<A> {
+    listed.into_iter().map(|action| action.borrow().clone()).collect()
+}
+
+pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {
+    scenario.into_iter().map(|action| format!("{:?}", action.borrow())).collect()
+}
+
+pub fn scenarios<A: Debug>(
+    adequacy: Adequacy,
+    all: impl IntoIterator<Item = impl AsRef<[A]>>,
+) -> Adequacy {
+    all.into_iter()
+        .fold(adequacy, |adequacy, scenario| adequacy.scenario(names::<A>(scenario.as_ref())))
+}
+
+pub fn reply(result: impl IntoReply) -> Reply {
+    result.into_reply()
+}
+
+/// The step form's loop, for an `async fn`.
+pub async fn steps<A: Clone, S, R: IntoReply>(
+    run: &mut Run<A>,
+    mut system: S,
+    step: impl AsyncFn(&mut S, A) -> R,
+) {
+    while let Some(action) = run.next() {
+        run.report(step(&mut system, action).await);
+    }
+}
+
+/// What `timeout = ..` takes: a `Duration`, or a number of seconds.
+#[diagnostic::on_unimplemented(
+    message = "`timeout` takes a `Duration` or a number of seconds, not `{Self}`"
+)]
+pub trait Timeout {
+    fn duration(self) -> Duration;
+}
+
+impl Timeout for Duration {
+    fn duration(self) -> Duration {
+        self
+    }
+}
+
+impl Timeout for u64 {
+    fn duration(self) -> Duration {
+        Duration::from_secs(self)
+    }
+}
+
+impl Timeout for f64 {
+    /// Zero for what is no duration, which the options then refuse.
+    fn duration(self) -> Duration {
+        Duration::try_from_secs_f64(self).unwrap_or_default()
+    }
+}
+
+/// A driver's result whose payload can be shown.
+#[diagnostic::on_unimplemented(
+    message = "`observe` can't read an output from `{Self}`",
+    note = "`variant` and `debug` need a `Result` or an `Option<Result>` whose two sides are `Debug`; `observe = a_function` takes anything"
+)]
+pub trait Observable: IntoReply {
+    fn payload(&self) -> Option<&dyn Debug>;
+}
+
+impl<T: Debug, E: Debug> Observable for Result<T, E> {
+    fn payload(&self) -> Option<&dyn Debug> {
+        Some(match self {
+            Ok(value) => value,
+            Err(error) => error,
+        })
+    }
+}
+
+impl<T: Debug, E: Debug> Observable for Option<Result<T, E>> {
+    fn payload(&self) -> Option<&dyn Debug> {
+        self.as_ref()?.payload()
+    }
+}
+
+pub fn observe_debug(result: impl Observable) -> Reply {
+    let output = result.payload().map(debug_text).unwrap_or_default();
+    result.into_reply().with_output(output)
+}
+
+pub fn observe_variant(result: impl Observable) -> Reply {
+    let output = result.payload().map(variant_name).unwrap_or_default();
+    result.into_reply().with_output(output)
+}
+
+pub fn observe_with<R: IntoReply, O: Debug>(result: R, observe: impl FnOnce(&R) -> O) -> Reply {
+    let output = debug_text(&observe(&result));
+    result.into_reply().with_output(output)
+}
+
+/// Nothing for `()`, and a plain string without its quotes.
+fn debug_text(value: &dyn Debug) -> String {
+    let text = format!("{value:?}");
+    match text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if !inner.is_empty() && !inner.contains(['"', '\\']) => inner.to_owned(),
+        _ if text == "()" => String::new(),
+        _ => text,
+    }
+}
+
+/// The name that `Debug` text starts with. Numbers, strings and tuples have none.
+fn variant_name(value: &dyn Debug) -> String {
+    let mut text = format!("{value:?}");
+    let is_name = text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    let end =
+        text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != ':').unwrap_or(text.len());
+    text.truncate(if is_name { end } else { 0 });
+    text.trim_end_matches(':').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variant_keeps_the_name_and_debug_keeps_everything() {
+        let said = |reply: Reply| reply.to_string();
+        assert_eq!(said(observe_variant(Ok::<_, ()>(Some(7)))), "ok: Some");
+        assert_eq!(said(observe_variant(Ok::<_, ()>(7))), "ok");
+        assert_eq!(said(observe_variant(None::<Result<(), ()>>)), "skipped");
+        assert_eq!(said(observe_debug(Ok::<_, ()>(Some(7)))), "ok: Some(7)");
+        assert_eq!(said(observe_debug(Err::<(), _>("busy"))), "refused: busy");
+        assert_eq!(said(observe_debug(Ok::<_, ()>(()))), "ok");
+        assert_eq!(
+            said(observe_with(Ok::<_, ()>(7), |result| result.is_ok_and(|n| n > 0))),
+            "ok: true"
+        );
+    }
+}

@@ -1,0 +1,100 @@
+//! What `cargo pac` asks of a test process, and what it gets back.
+
+use crate::{Report, text};
+use serde::{Deserialize, Serialize};
+use std::env;
+use std::path::{Path, PathBuf};
+
+/// Ends the name of every adequacy test. `pac-macros` writes it.
+pub const MARK: &str = "__pac_adequate";
+pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
+/// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
+pub const PROTOCOL: u32 = 1;
+pub const RUNTIME_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The fields that every version of both messages starts with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sender {
+    pub protocol: u32,
+    pub version: String,
+}
+
+impl Default for Sender {
+    fn default() -> Self {
+        Self { protocol: PROTOCOL, version: RUNTIME_VERSION.to_owned() }
+    }
+}
+
+/// Reads a message, unless it comes from a `peer` of another protocol.
+pub fn parse<T: serde::de::DeserializeOwned>(
+    json: &str,
+    peer: &str,
+    us: &str,
+) -> Result<T, String> {
+    #[derive(Deserialize)]
+    struct Envelope {
+        sender: Sender,
+    }
+    let unreadable = |error| format!("a message from {peer} is unreadable: {error}");
+    let Envelope { sender } = serde_json::from_str(json).map_err(unreadable)?;
+    if sender.protocol != PROTOCOL {
+        return Err(format!(
+            "{peer} {} and {us} {RUNTIME_VERSION} are incompatible (protocols {} and {PROTOCOL}); use the same version of both",
+            sender.version, sender.protocol
+        ));
+    }
+    serde_json::from_str(json).map_err(unreadable)
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Request {
+    pub sender: Sender,
+    /// Made afresh for each run, so that a stale result can't be counted.
+    pub results: PathBuf,
+    pub seed: Option<u64>,
+    pub journal: Option<PathBuf>,
+}
+
+impl Request {
+    pub(super) fn from_environment() -> Result<Option<Self>, String> {
+        env::var(REQUEST_VARIABLE)
+            .ok()
+            .map(|json| parse(&json, "cargo-pac", "pac-runtime"))
+            .transpose()
+    }
+
+    /// Cargo puts a hash in each test binary's name, so equal test names in two targets don't clash.
+    pub fn result_path(&self, binary: &Path, test: &str) -> PathBuf {
+        let binary = binary.file_stem().unwrap_or_default().to_string_lossy();
+        self.results.join(format!("{binary}-{:016x}.json", text::stable_hash(test)))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Delivery {
+    pub sender: Sender,
+    pub report: Report,
+    /// The test could not be run, because of its options, its driver or a file.
+    pub is_error: bool,
+}
+
+impl Delivery {
+    pub(super) fn new(report: Report, is_error: bool) -> Self {
+        Self { sender: Sender::default(), report, is_error }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_protocol_is_named_before_its_fields_are_read() {
+        let json = r#"{"sender": {"protocol": 99, "version": "9.0.0"}, "results": 7}"#;
+        let error = parse::<Request>(json, "cargo-pac", "pac-runtime").unwrap_err();
+        assert!(
+            error.starts_with("cargo-pac 9.0.0 and pac-runtime") && error.contains("incompatible"),
+            "{error}"
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! Small pieces of wording that every message shares.
+
+use std::borrow::Cow;
+
+/// `text` on one line, with control characters written as escapes, so that it can neither move
+/// a terminal's cursor nor start a line that CI reads as a command.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let escape =
+        |c: char| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(escape).collect::<String>().into()
+}
+
+/// "`Open, Send ×12, Close`".
+pub fn sequence<S: AsRef<str>>(names: &[S]) -> String {
+    const SHORTEST_FOLDED_RUN: usize = 4;
+    if names.is_empty() {
+        return "the empty sequence".to_owned();
+    }
+    let run = |run: &[S]| match printable(run[0].as_ref()) {
+        name if run.len() >= SHORTEST_FOLDED_RUN => format!("{name} ×{}", run.len()),
+        name => vec![name; run.len()].join(", "),
+    };
+    let runs: Vec<String> = names.chunk_by(|a, b| a.as_ref() == b.as_ref()).map(run).collect();
+    format!("`{}`", runs.join(", "))
+}
+
+/// "`A`, `B`, `C` and 4 more".
+pub fn list<S: AsRef<str>>(names: &[S], most: usize) -> String {
+    let quoted = |name: &S| format!("`{}`", printable(name.as_ref()));
+    let shown = names.iter().take(most).map(quoted).collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(most) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// "12,345".
+pub fn grouped(number: usize) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// "1 state", "1,200 states".
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// Three decimals, rounded down, so that a near miss never reads as the threshold or as 1.000.
+pub fn rate(value: f64) -> String {
+    format!("{:.3}", (value * 1000.0 + 1e-9).floor() / 1000.0)
+}
+
+/// "90%", "99.95%".
+pub fn percent(share: f64) -> String {
+    format!("{}%", (share * 1e6).round() / 1e4)
+}
+
+/// `word` as a POSIX shell needs it.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:=,+@".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", printable(word).replace('\'', r"'\''"))
+}
+
+/// Says that `name` is no action, and which there are.
+pub fn unknown_action(name: &str, actions: &[String]) -> String {
+    format!(
+        "there is no action `{}`; was it renamed or removed? The actions are {}",
+        printable(name),
+        list(actions, 30)
+    )
+}
+
+/// FNV-1a. Stored files and shard plans depend on it, so it must never change.
+pub fn stable_hash(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_runs_fold_and_control_characters_stay_text() {
+        assert_eq!(
+            sequence(&["A", "A", "B", "B", "B", "B", "x\n::error"]),
+            r"`A, A, B ×4, x\n::error`"
+        );
+    }
+
+    #[test]
+    fn a_near_miss_is_not_rounded_up() {
+        assert_eq!([rate(0.89996), rate(0.9), rate(1.0)], ["0.899", "0.900", "1.000"]);
+    }
+
+    #[test]
+    fn numbers_are_grouped() {
+        assert_eq!([grouped(0), grouped(999), grouped(1234567)], ["0", "999", "1,234,567"]);
+    }
+
+    #[test]
+    fn the_hash_is_fnv_1a() {
+        assert_eq!(stable_hash("a"), 0xaf63_dc4c_8601_ec8c);
+    }
+}

@@ -1,0 +1,111 @@
+//! Reasons to trust a result less than its number suggests.
+
+use super::Evidence;
+use crate::Sampler;
+use crate::explore::Stage;
+use crate::options::Options;
+use crate::text::{self, counted, rate};
+
+pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let is_closed = matches!(evidence.stage, Some(Stage::Closed | Stage::Settled));
+    let is_complete = is_closed || evidence.stage.is_none();
+    if is_complete && !evidence.never_succeeded.is_empty() {
+        warnings.push(format!(
+            "{} never succeeded, so whatever lies behind is untested",
+            text::list(&evidence.never_succeeded, 8)
+        ));
+    }
+    if options.sampler != Sampler::Steered {
+        warnings.push(format!(
+            "the score covers only what the {} sampler reaches, which may be few states",
+            options.sampler
+        ));
+    }
+    if let Some(baseline) =
+        evidence.baseline.filter(|&baseline| is_complete && baseline >= options.threshold())
+    {
+        warnings.push(format!(
+            "a model with no states scores {} too, so the score says little about state",
+            rate(baseline)
+        ));
+    }
+    if evidence.stage == Some(Stage::Closed) {
+        warnings
+            .push("the budget ended refinement early, so rare behaviour may be missing".to_owned());
+    }
+    if let Some(believed) =
+        options.max_states.filter(|&believed| is_complete && 2 * evidence.states < believed)
+    {
+        warnings.push(format!(
+            "found only {} where max_states = {believed}; some may be out of the actions' reach, or look alike without `observe`",
+            counted(evidence.states, "state")
+        ));
+    }
+    if let Some(depth) = options.max_len.filter(|_| options.sampler == Sampler::Steered) {
+        warnings.push(format!(
+            "this is a finite approximation, of depth {depth}: no longer sequence was tried"
+        ));
+    }
+    warnings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_warns(evidence: Evidence, options: Options, words: &[&str]) {
+        let warnings = warnings(&evidence, &options);
+        assert_eq!(warnings.len(), words.len(), "{warnings:?}");
+        assert!(
+            warnings.iter().zip(words).all(|(warning, words)| warning.contains(words)),
+            "{warnings:?}"
+        );
+    }
+
+    #[test]
+    fn each_cause_gives_its_own_warning() {
+        let (good, plain) = (Evidence::flawless, Options::default);
+        assert_warns(good(), plain(), &[]);
+        assert_warns(
+            Evidence { never_succeeded: vec!["Eject".into()], ..good() },
+            plain(),
+            &["`Eject` never"],
+        );
+        assert_warns(
+            Evidence { baseline: Some(0.9), ..good() },
+            plain(),
+            &["no states scores 0.900"],
+        );
+        assert_warns(
+            Evidence { stage: Some(Stage::Closed), ..good() },
+            plain(),
+            &["ended refinement early"],
+        );
+        assert_warns(good(), Options { max_states: Some(10), ..plain() }, &[]);
+        assert_warns(good(), Options { max_states: Some(11), ..plain() }, &["only 5 states"]);
+        assert_warns(
+            good(),
+            Options { max_len: Some(9), ..plain() },
+            &["finite approximation, of depth 9"],
+        );
+        let uniform = Options { sampler: Sampler::Uniform, max_len: Some(9), ..plain() };
+        assert_warns(
+            Evidence { stage: None, baseline: Some(0.95), ..good() },
+            uniform,
+            &["uniform sampler", "no states"],
+        );
+    }
+
+    #[test]
+    fn an_unfinished_run_is_not_blamed_for_what_it_did_not_reach() {
+        let unfinished = Evidence {
+            stage: Some(Stage::Unclosed),
+            never_succeeded: vec!["A".into()],
+            baseline: Some(1.0),
+            ..Evidence::flawless()
+        };
+        assert_warns(unfinished, Options { max_states: Some(50), ..Options::default() }, &[]);
+    }
+}
