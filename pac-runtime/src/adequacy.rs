@@ -2,7 +2,7 @@
 
 use crate::assess::Plan;
 use crate::model::Form;
-use crate::system::Driver;
+use crate::system::{Driver, Source};
 use crate::{Error, IntoReply, Refusal, Report, Run, Sampler};
 use std::fmt::{self, Debug};
 use std::time::Duration;
@@ -70,7 +70,7 @@ impl Adequacy {
             let sequence = run.whole();
             run.report(judge(&sequence));
         };
-        Self { plan: Plan::new(Driver::new(Form::Sequences, actions, script)) }
+        Self::of(Driver::new(Form::Sequences, actions, script))
     }
 
     /// The script form: `script` builds the system and owns the loop. See [`Run`].
@@ -78,7 +78,12 @@ impl Adequacy {
         actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
         script: impl Fn(&mut Run<A>) + Send + Sync + 'static,
     ) -> Self {
-        Self { plan: Plan::new(Driver::new(Form::Steps, actions, script)) }
+        Self::of(Driver::new(Form::Steps, actions, script))
+    }
+
+    #[doc(hidden)]
+    pub fn of(source: impl Source + 'static) -> Self {
+        Self { plan: Plan::new(source) }
     }
 
     /// The name in the report.

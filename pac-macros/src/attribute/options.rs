@@ -13,8 +13,6 @@ pub enum Kind {
     Count,
     /// One of these words, each a variant of this enum.
     Choice(&'static str, &'static [&'static str]),
-    /// Alone, or `= true` or `= false`.
-    Flag,
     Any,
 }
 
@@ -82,13 +80,10 @@ impl Parse for Setting {
         let Some(&(_, kind)) = KINDS.iter().find(|(name, _)| key == name) else {
             return Err(unknown(&key));
         };
-        let value = match (input.parse::<Option<Token![=]>>()?, kind) {
-            (Some(_), _) => input.parse()?,
-            (None, Kind::Flag) => syn::parse_quote_spanned!(key.span()=> true),
-            (None, _) => {
-                return Err(Error::new(key.span(), format!("`{key}` needs a value: `{key} = ..`")));
-            }
-        };
+        if input.parse::<Option<Token![=]>>()?.is_none() {
+            return Err(Error::new(key.span(), format!("`{key}` needs a value: `{key} = ..`")));
+        }
+        let value = input.parse()?;
         let setting = Self { key, kind, value };
         setting.check()?;
         Ok(setting)

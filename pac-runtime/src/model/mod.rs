@@ -1,5 +1,6 @@
 //! What every stage speaks: actions, replies, the observation tree and machines.
 
+mod compare;
 mod ids;
 mod machine;
 mod named;
@@ -9,6 +10,7 @@ mod separators;
 mod tree;
 mod vocabulary;
 
+pub use compare::Disagreement;
 pub use ids::{NodeId, StateId, Symbol, Word};
 pub use machine::{Form, Machine, Transition};
 pub use named::Model;

@@ -6,12 +6,14 @@ mod journal;
 mod panics;
 mod pool;
 mod run;
+mod simulation;
 
 pub use driver::Driver;
 pub use into_reply::IntoReply;
 pub use journal::Journal;
 pub use pool::{Pool, Watch};
 pub use run::Run;
+pub use simulation::Simulation;
 
 use crate::Refusal;
 use crate::model::{Form, Reply, Symbol};

@@ -1,0 +1,42 @@
+//! The command line: which command, with which flags.
+
+use crate::commands;
+use crate::exit::Exit;
+use crate::terminal;
+use anyhow::Result;
+use clap::{ColorChoice, Parser};
+
+/// Have I tested this stateful code enough? Runs the adequacy tests, aggregates them, and gates.
+#[derive(Parser)]
+#[command(name = "cargo-pac", bin_name = "cargo pac", version)]
+pub struct Cli {
+    #[command(flatten)]
+    test: commands::test::Args,
+
+    /// When to use colour
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        env = "CARGO_TERM_COLOR",
+        default_value = "auto",
+        hide_env_values = true
+    )]
+    color: ColorChoice,
+}
+
+pub fn parse() -> Cli {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    // Cargo passes the subcommand's name on; a direct call does not.
+    if arguments.get(1).is_some_and(|first| first == "pac") {
+        arguments.remove(1);
+    }
+    Cli::parse_from(arguments)
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Exit> {
+        terminal::choose_color(self.color);
+        commands::test::run(&self.test)
+    }
+}

@@ -1,0 +1,3 @@
+//! One file for each command: its flags, and the steps that it takes.
+
+pub mod test;

@@ -1,0 +1,40 @@
+//! Exit statuses. Scripts depend on their numbers.
+
+use std::fmt;
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Passed = 0,
+    GateFailed = 1,
+    BadInput = 2,
+    NothingRan = 3,
+}
+
+impl Exit {
+    pub fn gate(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::GateFailed }
+    }
+
+    pub fn of(error: &anyhow::Error) -> Self {
+        if error.is::<NothingRan>() { Self::NothingRan } else { Self::BadInput }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// The build failed, or there was no adequacy test to run.
+#[derive(Debug)]
+pub struct NothingRan(pub String);
+
+impl fmt::Display for NothingRan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NothingRan {}

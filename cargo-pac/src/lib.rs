@@ -1,0 +1,23 @@
+//! The `cargo pac` command. It is a library only so that this project's tests and benchmarks can
+//! reach its readers; nothing here is promised.
+
+mod cli;
+mod commands;
+mod exit;
+mod gate;
+mod reports;
+mod terminal;
+mod workspace;
+
+use exit::Exit;
+
+pub fn main() -> Exit {
+    let outcome = match workspace::launch::as_runner() {
+        Some(noted) => noted.map(|()| Exit::Passed),
+        None => cli::parse().run(),
+    };
+    outcome.unwrap_or_else(|error| {
+        terminal::error(&format!("{error:#}"));
+        Exit::of(&error)
+    })
+}

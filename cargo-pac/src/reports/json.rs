@@ -1,0 +1,23 @@
+//! `--format json`. It holds no timings, so two runs on one commit print the same bytes.
+
+use crate::gate::Summary;
+use anyhow::Result;
+use pac_runtime::__private::report::RESULT_VERSION;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub fn render(summary: &Summary) -> Result<String> {
+    let results = summary.results.iter().map(result).collect::<Result<Vec<_>>>()?;
+    let all = json!({ "version": RESULT_VERSION, "passed": summary.passed(), "results": results, "ignored": summary.ignored });
+    Ok(serde_json::to_string_pretty(&all)?)
+}
+
+/// One result, less what only the other reports need.
+pub fn result(result: &impl Serialize) -> Result<Value> {
+    let mut value = serde_json::to_value(result)?;
+    if let Some(fields) = value.as_object_mut() {
+        fields
+            .retain(|name, _| !["model", "curve", "seconds", "is_error"].contains(&name.as_str()));
+    }
+    Ok(value)
+}

@@ -1,0 +1,105 @@
+//! Builds the test targets, and keeps those that hold adequacy tests.
+
+use super::Selection;
+use super::launch::{Launch, Launches};
+use crate::exit::NothingRan;
+use anyhow::{Context, Result, bail};
+use cargo_metadata::{Artifact, Message, Metadata, Target};
+use pac_runtime::__private::protocol::MARK;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::Arc;
+
+pub struct Binary {
+    pub package: String,
+    /// `lib`, `bin/NAME`, `test/NAME`, `example/NAME` or `bench/NAME`.
+    pub target: String,
+    pub executable: PathBuf,
+    pub launch: Launch,
+}
+
+pub fn binaries(
+    selection: &Selection,
+    metadata: &Metadata,
+    scratch: &Path,
+) -> Result<Vec<Arc<Binary>>> {
+    let mut marked = Vec::new();
+    for artifact in artifacts(selection)? {
+        let Some(executable) = artifact.executable.clone().filter(|_| artifact.profile.test) else {
+            continue;
+        };
+        if holds_mark(executable.as_std_path())
+            .with_context(|| format!("could not read {executable}"))?
+        {
+            marked.push((artifact, executable.into_std_path_buf()));
+        }
+    }
+    if marked.is_empty() {
+        return Ok(Vec::new());
+    }
+    let launches = Launches::note(&selection.cargo, scratch)?;
+    let binary = |(artifact, executable): (Artifact, PathBuf)| {
+        let member = metadata.packages.iter().find(|package| package.id == artifact.package_id);
+        let package = member.map_or(artifact.package_id.repr, |package| package.name.to_string());
+        Ok(Arc::new(Binary {
+            package,
+            target: label(&artifact.target),
+            launch: launches.of(&executable)?,
+            executable,
+        }))
+    };
+    marked.into_iter().map(binary).collect()
+}
+
+fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
+    let mut cargo = selection
+        .cargo
+        .command(&["test", "--no-run", "--message-format=json-render-diagnostics"], "--profile");
+    let output = cargo
+        .stdin(Stdio::null())
+        .stderr(Stdio::inherit())
+        .output()
+        .context("could not run cargo")?;
+    let messages: Vec<Message> = Message::parse_stream(&output.stdout[..]).flatten().collect();
+    if !output.status.success() {
+        // Cargo reports on a build only once it has accepted the flags and resolved the dependencies.
+        let began = messages.iter().any(|message| matches!(message, Message::BuildFinished(_)));
+        bail!(NothingRan(
+            if began { "the build failed" } else { "cargo could not start the build" }.to_owned()
+        ));
+    }
+    let artifact = |message| match message {
+        Message::CompilerArtifact(artifact) => Some(artifact),
+        _ => None,
+    };
+    Ok(messages.into_iter().filter_map(artifact).collect())
+}
+
+fn label(target: &Target) -> String {
+    let kinds = [
+        (target.is_bin(), "bin"),
+        (target.is_test(), "test"),
+        (target.is_example(), "example"),
+        (target.is_bench(), "bench"),
+    ];
+    kinds
+        .iter()
+        .find(|(is, _)| *is)
+        .map_or("lib".to_owned(), |(_, kind)| format!("{kind}/{}", target.name))
+}
+
+/// A binary holds its tests' names as text. One without the mark is never started, which matters
+/// for `harness = false` targets: they may ignore `--list` and do anything.
+fn holds_mark(executable: &Path) -> io::Result<bool> {
+    const CHUNK: u64 = 1 << 20;
+    let (mut file, mut window) = (File::open(executable)?, Vec::new());
+    while file.by_ref().take(CHUNK).read_to_end(&mut window)? > 0 {
+        if memchr::memmem::find(&window, MARK.as_bytes()).is_some() {
+            return Ok(true);
+        }
+        window.drain(..window.len().saturating_sub(MARK.len()));
+    }
+    Ok(false)
+}

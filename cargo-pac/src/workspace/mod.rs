@@ -1,0 +1,40 @@
+//! Finds and runs a workspace's adequacy tests: build through cargo, list, then one process a test.
+
+mod build;
+mod execute;
+pub mod launch;
+mod list;
+mod selection;
+
+pub use list::Test;
+pub use selection::Selection;
+
+use anyhow::{Context, Result};
+use build::Binary;
+use pac_runtime::__private::protocol::Request;
+use std::sync::Arc;
+use tempfile::TempDir;
+
+/// One build of the tests, and a private folder for what they leave.
+pub struct Session<'a> {
+    selection: &'a Selection,
+    binaries: Vec<Arc<Binary>>,
+    scratch: TempDir,
+    pub request: Request,
+}
+
+impl<'a> Session<'a> {
+    pub fn build(selection: &'a Selection) -> Result<Self> {
+        let metadata = selection.metadata()?;
+        let scratch = tempfile::Builder::new()
+            .prefix("cargo-pac-")
+            .tempdir()
+            .context("could not make a temporary folder")?;
+        let binaries = build::binaries(selection, &metadata, scratch.path())?;
+        let request = Request {
+            results: std::path::absolute(scratch.path())?.join("results"),
+            ..Request::default()
+        };
+        Ok(Self { selection, binaries, scratch, request })
+    }
+}

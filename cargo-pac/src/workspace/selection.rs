@@ -1,0 +1,177 @@
+//! Which tests are meant, in cargo's own flags, and the cargo commands that follow from them.
+
+use anyhow::{Result, anyhow};
+use cargo_metadata::{Metadata, MetadataCommand};
+use pac_runtime::__private::text::shell_word;
+use std::path::PathBuf;
+use std::process::Command;
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Test selection")]
+pub struct Selection {
+    /// Only tests whose names contain this
+    pub filter: Option<String>,
+
+    /// The filter is a whole name
+    #[arg(long)]
+    pub exact: bool,
+
+    /// Run `#[ignore]`d tests too
+    #[arg(long)]
+    pub include_ignored: bool,
+
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Cargo's flags")]
+pub struct CargoFlags {
+    /// Only this package
+    #[arg(short, long, value_name = "SPEC")]
+    package: Vec<String>,
+    /// All packages of the workspace
+    #[arg(long, alias = "all")]
+    workspace: bool,
+    /// Leave this package out
+    #[arg(long, value_name = "SPEC", requires = "workspace")]
+    exclude: Vec<String>,
+    /// Only the library's unit tests
+    #[arg(long)]
+    lib: bool,
+    /// Only this binary's unit tests
+    #[arg(long, value_name = "NAME")]
+    bin: Vec<String>,
+    /// Only this integration test
+    #[arg(long, value_name = "NAME")]
+    test: Vec<String>,
+    /// Features to turn on, separated by spaces or commas
+    #[arg(short = 'F', long)]
+    features: Vec<String>,
+    /// Turn on all features
+    #[arg(long)]
+    all_features: bool,
+    /// Don't turn on the default features
+    #[arg(long)]
+    no_default_features: bool,
+    /// Build with the release profile
+    #[arg(short, long, conflicts_with = "profile")]
+    release: bool,
+    /// Build with this profile
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Build for this target
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Where built files go
+    #[arg(long, value_name = "DIR")]
+    target_dir: Option<PathBuf>,
+    /// The Cargo.toml to start from
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// Fail if Cargo.lock would change
+    #[arg(long)]
+    locked: bool,
+    /// Don't use the network
+    #[arg(long)]
+    offline: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    frozen: bool,
+}
+
+#[derive(Default)]
+struct Flags(Vec<String>);
+
+impl Flags {
+    fn switch(mut self, flag: &str, is_on: bool) -> Self {
+        self.0.extend(is_on.then(|| flag.to_owned()));
+        self
+    }
+
+    fn each(mut self, flag: &str, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.0.extend(values.into_iter().flat_map(|value| [flag.to_owned(), value.to_string()]));
+        self
+    }
+}
+
+impl CargoFlags {
+    fn manifest(&self) -> Flags {
+        Flags::default()
+            .each("--manifest-path", self.manifest_path.iter().map(|path| path.display()))
+            .switch("--locked", self.locked)
+            .switch("--offline", self.offline)
+            .switch("--frozen", self.frozen)
+    }
+
+    /// What shapes the build, as against what is chosen from it.
+    fn build(&self) -> Flags {
+        self.manifest()
+            .each("--features", &self.features)
+            .switch("--all-features", self.all_features)
+            .switch("--no-default-features", self.no_default_features)
+            .switch("--release", self.release)
+            .each("--target", &self.target)
+    }
+
+    /// `cargo test` or `cargo nextest run`, with the runtime optimised. They differ in the name of
+    /// the profile's flag.
+    pub fn command(&self, subcommand: &[&str], profile_flag: &str) -> Command {
+        let profile =
+            self.profile.as_deref().unwrap_or(if self.release { "release" } else { "test" });
+        let color = match anstream::ColorChoice::global() {
+            anstream::ColorChoice::Auto => None,
+            anstream::ColorChoice::Never => Some("never"),
+            _ => Some("always"),
+        };
+        let flags = self
+            .build()
+            .each(profile_flag, &self.profile)
+            .each("--target-dir", self.target_dir.iter().map(|path| path.display()))
+            .each("--package", &self.package)
+            .switch("--workspace", self.workspace)
+            .each("--exclude", &self.exclude)
+            .switch("--lib", self.lib)
+            .each("--bin", &self.bin)
+            .each("--test", &self.test)
+            .switch("--tests", !self.lib && self.bin.is_empty() && self.test.is_empty())
+            .each("--color", color)
+            .each("--config", [format!("profile.{profile}.package.pac-runtime.opt-level=3")]);
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        command.args(subcommand).args(flags.0);
+        command
+    }
+
+    /// The flags with which one package's tests are built the same way again, for a shell.
+    pub fn again(&self, package: &str) -> String {
+        let flags = self.build().each("--profile", &self.profile).each("-p", [package]);
+        flags.0.iter().map(|flag| shell_word(flag)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Selection {
+    pub fn metadata(&self) -> Result<Metadata> {
+        MetadataCommand::new().no_deps().other_options(self.cargo.manifest().0).exec().map_err(
+            |error| match error {
+                cargo_metadata::Error::CargoMetadata { stderr } => {
+                    anyhow!("{}", stderr.trim().trim_start_matches("error: "))
+                }
+                other => anyhow!("could not run `cargo metadata`: {other}"),
+            },
+        )
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        self.filter
+            .as_ref()
+            .is_none_or(|filter| if self.exact { name == filter } else { name.contains(filter) })
+    }
+
+    pub fn explain_none(&self, ignored: usize) -> String {
+        match (&self.filter, ignored) {
+            (_, 1..) => format!("no adequacy test ran: {ignored} ignored; pass --include-ignored to run them"),
+            (Some(filter), 0) => format!("no adequacy test matches `{filter}`; `cargo pac --list` shows them all"),
+            (None, 0) => "no adequacy test found; put `#[pac_adequate]` on a function in a test target, or try --workspace".to_owned(),
+        }
+    }
+}

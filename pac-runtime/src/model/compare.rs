@@ -1,0 +1,72 @@
+//! The shortest sequences on which two models differ.
+
+use super::{Form, Label, Model, Outcome, Reply, StateId, Symbol};
+use std::collections::HashSet;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Disagreement {
+    pub actions: Vec<String>,
+    pub ours: Reply,
+    pub theirs: Reply,
+}
+
+impl Model {
+    /// What a step's `label` means to a user of the model: what it lacks, it refuses.
+    fn meaning(&self, label: Label) -> Reply {
+        let missing = Reply::new(Outcome::Refused).ending(self.machine.form() == Form::Steps);
+        self.vocabulary.reply(label).unwrap_or(missing)
+    }
+
+    /// Up to `most` disagreements, shortest first, one for each pair of states and action. Actions
+    /// are matched by name. The models must be of one form.
+    pub fn differences(&self, other: &Self, most: usize) -> Vec<Disagreement> {
+        let mut both = self.vocabulary.clone();
+        for name in other.vocabulary.actions() {
+            both.add_action(name);
+        }
+        let symbols: Vec<[Option<Symbol>; 2]> = both
+            .actions()
+            .iter()
+            .map(|name| [self, other].map(|model| model.vocabulary.symbol(name)))
+            .collect();
+        let step = |model: &Self, state, symbol: Option<Symbol>| {
+            symbol.map_or(super::Transition::UNKNOWN, |s| model.machine.step(state, s))
+        };
+
+        let mut found = Vec::new();
+        let [ours, theirs] =
+            [self, other].map(|model| model.meaning(model.machine.verdict(StateId::START)));
+        if ours != theirs {
+            found.push(Disagreement { actions: Vec::new(), ours, theirs });
+        }
+        // Each entry is a pair of states, the entry before it, and the action between them.
+        let mut pairs = vec![((StateId::START, StateId::START), 0, 0)];
+        let mut seen = HashSet::from([pairs[0].0]);
+        let mut at = 0;
+        while at < pairs.len() && found.len() < most {
+            for (action, &[our_symbol, their_symbol]) in symbols.iter().enumerate() {
+                let (left, right) = (
+                    step(self, pairs[at].0.0, our_symbol),
+                    step(other, pairs[at].0.1, their_symbol),
+                );
+                let (ours, theirs) = (self.meaning(left.label), other.meaning(right.label));
+                if ours != theirs {
+                    let path = std::iter::successors(Some(at), |&entry| Some(pairs[entry].1))
+                        .take_while(|&entry| entry != 0);
+                    let mut word: Vec<Symbol> = [action]
+                        .into_iter()
+                        .chain(path.map(|entry| pairs[entry].2))
+                        .map(Symbol::new)
+                        .collect();
+                    word.reverse();
+                    found.push(Disagreement { actions: both.names(&word), ours, theirs });
+                } else if !ours.ends() && seen.insert((left.target, right.target)) {
+                    pairs.push(((left.target, right.target), at, action));
+                }
+            }
+            at += 1;
+        }
+        found.truncate(most);
+        found
+    }
+}

@@ -1,0 +1,126 @@
+//! Random machines, each a function of its seed.
+
+use pac_runtime::__private::model::{
+    Form, Label, Machine, Model, Separators, StateId, Symbol, Transition, Vocabulary,
+};
+use pac_runtime::__private::random::Random;
+use pac_runtime::{Outcome, Reply};
+
+fn vocabulary(actions: usize) -> Vocabulary {
+    Vocabulary::with_actions((0..actions).map(|number| format!("a{number}")))
+}
+
+/// A machine in which every action gets `label` and changes nothing.
+pub(crate) fn idle(states: usize, actions: usize, label: Label) -> Machine {
+    let mut machine = Machine::new(Form::Steps, states, actions);
+    for target in machine.states() {
+        machine
+            .symbols()
+            .for_each(|symbol| machine.set(target, symbol, Transition { target, label }));
+    }
+    machine
+}
+
+/// Calls `draw` until it gives a minimal machine of `states` reachable states.
+fn minimal(states: usize, mut draw: impl FnMut() -> Model) -> Model {
+    loop {
+        let model = draw();
+        let separators = Separators::new(&model.machine);
+        let is_distinct = |p: StateId| StateId::all(p.index()).all(|q| separators.exists(p, q));
+        if model.machine.state_count() == states && model.machine.states().all(is_distinct) {
+            return model;
+        }
+    }
+}
+
+/// A long, narrow protocol: each state allows one to three actions, one of which leads on to the
+/// next state. The others are refused and change nothing.
+pub fn narrow(states: usize, actions: usize, seed: u64) -> Model {
+    let mut random = Random::new(seed);
+    minimal(states, || {
+        let mut machine = idle(states, actions, Label::REFUSED);
+        for state in machine.states() {
+            let mut symbols: Vec<Symbol> = machine.symbols().collect();
+            random.shuffle(&mut symbols);
+            for (nth, &symbol) in symbols.iter().take(random.between(1, 3)).enumerate() {
+                let next = state.index() + 1;
+                let target = if nth == 0 && next < states { next } else { random.below(states) };
+                machine.set(
+                    state,
+                    symbol,
+                    Transition { target: StateId::new(target), label: Label::OK },
+                );
+            }
+        }
+        Model::new(&machine, &vocabulary(actions))
+    })
+}
+
+/// A Mealy machine with random targets and three outputs, of which one is by far the commonest.
+/// About `refusals` of its transitions are refused, and at least one unless that is 0.
+pub fn dense(states: usize, actions: usize, refusals: usize, seed: u64) -> Model {
+    let mut random = Random::new(seed);
+    minimal(states, || {
+        let mut vocabulary = vocabulary(actions);
+        let mut machine = Machine::new(Form::Steps, states, actions);
+        let mut order: Vec<usize> = (0..states * actions).collect();
+        random.shuffle(&mut order);
+        for (nth, cell) in order.into_iter().enumerate() {
+            let output = ["idle", "idle", "idle", "idle", "busy", "done"][random.below(6)];
+            let reply = if nth < refusals {
+                Reply::new(Outcome::Refused)
+            } else {
+                Reply::new(Outcome::Ok).with_output(output)
+            };
+            let transition = Transition {
+                target: StateId::new(random.below(states)),
+                label: vocabulary.label(&reply),
+            };
+            machine.set(StateId::new(cell / actions), Symbol::new(cell % actions), transition);
+        }
+        Model::new(&machine, &vocabulary)
+    })
+}
+
+/// A PIN pad: `a0` signs in, `a1` is a wrong try, `a2` signs out. `tries` wrong ones in a row lock it.
+pub fn lock(tries: usize) -> Model {
+    let signed_in = StateId::new(tries + 1);
+    let mut machine = idle(tries + 2, 3, Label::REFUSED);
+    for state in StateId::all(tries) {
+        machine.set(state, Symbol(0), Transition { target: signed_in, label: Label::OK });
+        machine.set(
+            state,
+            Symbol(1),
+            Transition { target: StateId(state.0 + 1), label: Label::REFUSED },
+        );
+    }
+    machine.set(signed_in, Symbol(2), Transition { target: StateId::START, label: Label::OK });
+    Model::new(&machine, &vocabulary(3))
+}
+
+/// A switch, worked by `a0` and `a1`, with a hidden state behind `depth` other actions in a row.
+/// Each of those gets `outcome`, right or wrong, and a wrong one starts the secret over.
+pub fn secret(depth: usize, actions: usize, outcome: Outcome, seed: u64) -> Model {
+    let mut random = Random::new(seed);
+    let (hidden, on) = (StateId::new(depth), StateId::new(depth + 1));
+    let label = Label::new(outcome, false, 0);
+    let mut machine = idle(depth + 2, actions, label);
+    for state in StateId::all(depth) {
+        machine.symbols().for_each(|symbol| {
+            machine.set(state, symbol, Transition { target: StateId::START, label })
+        });
+        machine.set(state, Symbol(0), Transition { target: on, label: Label::OK });
+        machine.set(state, Symbol(1), Transition { target: StateId::START, label: Label::REFUSED });
+        machine.set(
+            state,
+            Symbol::new(random.between(2, actions - 1)),
+            Transition { target: StateId(state.0 + 1), label },
+        );
+    }
+    machine.set(on, Symbol(0), Transition { target: on, label: Label::REFUSED });
+    machine.set(on, Symbol(1), Transition { target: StateId::START, label: Label::OK });
+    for symbol in [Symbol(0), Symbol(1)] {
+        machine.set(hidden, symbol, Transition { target: hidden, label: Label::OK });
+    }
+    Model::new(&machine, &vocabulary(actions))
+}

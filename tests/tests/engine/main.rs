@@ -1,0 +1,16 @@
+//! The engine against systems whose truth is known.
+
+mod learning;
+mod verdicts;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 20,
+        ..Config::default()
+    }
+}

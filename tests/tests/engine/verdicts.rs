@@ -1,0 +1,79 @@
+use pac_runtime::{Action, Adequacy, Error, Verdict};
+use pac_tests::{black_box, generate, ssh};
+
+#[track_caller]
+fn assert_verdict(test: Adequacy, verdict: Verdict, words: &str) {
+    let report = test.run().unwrap();
+    assert_eq!(report.verdict, verdict, "{report}");
+    assert!(report.reason.contains(words), "{report}");
+}
+
+#[test]
+fn more_states_than_max_states_is_inadequate() {
+    for test in [ssh::steps, ssh::sequences] {
+        assert_verdict(test().max_states(5), Verdict::Inadequate, "more than max_states = 5");
+        assert_verdict(test().max_states(18), Verdict::Inadequate, "19 states apart");
+    }
+}
+
+#[test]
+fn no_budget_that_stops_short_of_closing_passes_and_none_is_overspent() {
+    for test in [ssh::steps, ssh::sequences] {
+        for budget in [1, 2, 50, 500, 5_000] {
+            let report = test().budget(budget).run().unwrap();
+            assert!(!report.passed() && report.executions <= budget, "{report}");
+        }
+    }
+}
+
+#[test]
+fn accepting_or_refusing_everything_is_inconclusive() {
+    for (answer, words) in [(true, "accepts everything"), (false, "no action ever succeeded")] {
+        assert_verdict(
+            Adequacy::steps(bool::all, || (), move |(), _| answer),
+            Verdict::Inconclusive,
+            words,
+        );
+        assert_verdict(
+            Adequacy::sequences(bool::all, move |_| answer),
+            Verdict::Inconclusive,
+            words,
+        );
+    }
+    assert_verdict(
+        Adequacy::sequences(bool::all, <[bool]>::is_empty),
+        Verdict::Inconclusive,
+        "no action ever",
+    );
+    assert_verdict(
+        Adequacy::steps(bool::all, || (), |(), _| None::<Result<(), ()>>),
+        Verdict::Inconclusive,
+        "no action ever",
+    );
+}
+
+#[test]
+fn a_result_depends_on_the_seed_and_not_on_the_run_or_the_threads() {
+    let test = || black_box(&generate::narrow(12, 6, 1));
+    let first = test().run().unwrap();
+    assert_eq!(first, test().run().unwrap());
+    assert_eq!(first, test().threads(3).run().unwrap());
+    assert_ne!(first.details.steps, test().seed(1).run().unwrap().details.steps);
+}
+
+#[test]
+fn bad_options_and_bad_alphabets_are_errors() {
+    for test in [
+        ssh::steps().eps(0.0),
+        ssh::steps().delta(f64::NAN),
+        ssh::steps().min_states(20),
+        ssh::steps().budget(0),
+    ] {
+        assert!(matches!(test.run(), Err(Error::Options(_))));
+    }
+    let error = |actions: fn() -> Vec<u8>| {
+        Adequacy::sequences(actions, |_| true).run().unwrap_err().to_string()
+    };
+    assert!(error(|| vec![7, 7]).contains("two actions are named `7`"));
+    assert!(error(Vec::new).contains("but there are 0"));
+}
