@@ -1,0 +1,4 @@
+//! `cargo pac` as a user runs it: the real binary, in real little projects.
+
+mod project;
+mod running;

@@ -1,0 +1,146 @@
+//! Which tests `cargo pac` runs, what it prints, and how it exits.
+
+use crate::project::Project;
+use serde_json::{Value, json};
+
+const PASSING: &str = "
+#[pac_adequate]
+fn door(door: &mut Door, op: Op) -> bool { door.apply(op) }
+
+mod nested {
+    use super::*;
+
+    #[pac_adequate(seed = 7)]
+    fn whole(ops: &[Op]) -> bool {
+        let mut door = Door::default();
+        ops.iter().all(|op| door.apply(*op))
+    }
+}
+";
+
+const TOO_BIG: &str = "
+#[pac_adequate(max_states = 2)]
+fn too_big(door: &mut Door, op: Op) -> bool { door.apply(op) }
+";
+
+fn results(summary: &Value) -> &[Value] {
+    summary["results"].as_array().unwrap()
+}
+
+fn verdicts(summary: &Value) -> Vec<(&str, &str)> {
+    let mut verdicts: Vec<_> = results(summary)
+        .iter()
+        .map(|result| (result["name"].as_str().unwrap(), result["verdict"].as_str().unwrap()))
+        .collect();
+    verdicts.sort_unstable();
+    verdicts
+}
+
+#[test]
+fn a_pass_exits_0_with_the_promised_fields_and_the_same_json_twice() {
+    let project = Project::with_drivers("running-pass", PASSING);
+    project.pac(&[]).exits(0).prints("nested::whole").prints("adequate");
+
+    let first = project.pac(&["--format", "json"]).exits(0);
+    let summary = first.json();
+    assert_eq!((&summary["version"], &summary["passed"]), (&json!(1), &json!(true)));
+    assert_eq!(verdicts(&summary), [("door", "adequate"), ("nested::whole", "adequate")]);
+    for result in results(&summary) {
+        assert_eq!(result["version"], 1);
+        assert_eq!(result["states"], 3);
+        assert_eq!(result["bcr"], 1.0);
+        assert_eq!(result["seed"], if result["name"] == "door" { 0 } else { 7 });
+        assert!((0.9..1.0).contains(&result["bcr_lower"].as_f64().unwrap()), "{result}");
+        assert!(result["executions"].as_u64().unwrap() > 0);
+        assert!(result["reason"].is_string());
+    }
+    assert_eq!(first.stdout, project.pac(&["--format", "json"]).stdout);
+}
+
+#[test]
+fn a_failure_exits_1_and_heads_the_table_unless_it_is_filtered_out() {
+    let project = Project::with_drivers("running-failure", &[PASSING, TOO_BIG].concat());
+    let table = project.pac(&[]).exits(1).prints("--exact too_big").stdout;
+    let row = |verdict: &str, name: &str| {
+        let is_row = |line: &str| line.trim_start().starts_with(verdict) && line.contains(name);
+        table.lines().collect::<Vec<_>>().into_iter().rposition(is_row).expect(&table)
+    };
+    assert!(row("inadequate", "too_big") < row("adequate", "door"), "{table}");
+    assert_eq!(project.pac(&["--format", "json"]).exits(1).json()["passed"], false);
+
+    let filtered = project.pac(&["whole", "--format", "json"]).exits(0).json();
+    assert_eq!(verdicts(&filtered), [("nested::whole", "adequate")]);
+    project.pac(&["window"]).exits(3).complains("no adequacy test matches `window`");
+    project.pac(&["whole", "--exact"]).exits(3);
+}
+
+#[test]
+fn ordinary_ignored_and_should_panic_tests_stay_out_of_the_gate() {
+    let others = "
+        #[test]
+        fn ordinary() { std::fs::write(\"ordinary-ran\", \"\").unwrap(); }
+
+        #[pac_adequate(max_states = 2)]
+        #[ignore = \"too small\"]
+        fn later(door: &mut Door, op: Op) -> bool { door.apply(op) }
+
+        #[pac_adequate(max_states = 2)]
+        #[should_panic]
+        fn known_bad(door: &mut Door, op: Op) -> bool { door.apply(op) }
+    ";
+    let project = Project::with_drivers("running-others", &[PASSING, others].concat());
+    let table = project.pac(&[]).exits(0).prints("later").prints("ignored").stdout;
+    assert!(!table.contains("known_bad"), "{table}");
+    project.pac(&["later"]).exits(3).complains("--include-ignored");
+    project.pac(&["known_bad"]).exits(3);
+
+    let all = project.pac(&["--include-ignored", "--format", "json"]).exits(1).json();
+    assert_eq!(
+        verdicts(&all),
+        [("door", "adequate"), ("later", "inadequate"), ("nested::whole", "adequate")]
+    );
+    assert!(!project.path("ordinary-ran").exists());
+}
+
+#[test]
+fn a_test_that_leaves_no_result_is_never_a_pass() {
+    let silent = "
+        #[pac_adequate]
+        fn exits(door: &mut Door, op: Op) -> bool {
+            if let (Door::Locked, Op::Open) = (*door, op) { std::process::exit(0) }
+            door.apply(op)
+        }
+
+        #[test]
+        fn hollow__pac_adequate() {}
+    ";
+    let project = Project::with_drivers("running-silent", silent);
+    let summary = project.pac(&["--format", "json"]).exits(1).json();
+    assert_eq!(verdicts(&summary), [("exits", "fault"), ("hollow", "fault")]);
+    let exits = results(&summary).iter().find(|result| result["name"] == "exits").unwrap();
+    assert_eq!(exits["witness"].as_array().unwrap().last().unwrap(), "Open");
+}
+
+#[test]
+fn no_test_and_a_failed_build_exit_3() {
+    let project = Project::new("running-nothing");
+    project.pac(&[]).exits(3).complains("no adequacy test found");
+    project.write("src/lib.rs", &(project.read("src/lib.rs") + "compile_error!(\"unfinished\");"));
+    project.pac(&[]).exits(3).complains("unfinished").complains("the build failed");
+}
+
+#[test]
+fn bad_usage_exits_2() {
+    let folder = Project::empty();
+    folder.pac(&["--no-such-flag"]).exits(2).complains("--no-such-flag");
+    folder.pac(&[]).exits(2).complains("Cargo.toml");
+}
+
+#[test]
+fn adequacy_tests_are_ordinary_tests_under_cargo_test() {
+    let project = Project::with_drivers("running-cargo-test", &[PASSING, TOO_BIG].concat());
+    // The same flag as `cargo pac` passes, so that the runtime is not built a second time.
+    let optimised = "profile.test.package.pac-runtime.opt-level=3";
+    let run = project.cargo(&["test", "--test", "door", "--config", optimised]);
+    run.exits(101).prints("2 passed; 1 failed").prints("inadequate");
+}
