@@ -9,7 +9,11 @@ use clap::{ColorChoice, Parser};
 /// Have I tested this stateful code enough? Runs the adequacy tests, aggregates them, and gates.
 #[derive(Parser)]
 #[command(name = "cargo-pac", bin_name = "cargo pac", version)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
     #[command(flatten)]
     test: commands::test::Args,
 
@@ -25,6 +29,9 @@ pub struct Cli {
     color: ColorChoice,
 }
 
+#[derive(clap::Subcommand)]
+enum Command {}
+
 pub fn parse() -> Cli {
     let mut arguments: Vec<_> = std::env::args_os().collect();
     // Cargo passes the subcommand's name on; a direct call does not.
@@ -37,6 +44,8 @@ pub fn parse() -> Cli {
 impl Cli {
     pub fn run(self) -> Result<Exit> {
         terminal::choose_color(self.color);
-        commands::test::run(&self.test)
+        match self.command {
+            None => commands::test::run(&self.test),
+        }
     }
 }
