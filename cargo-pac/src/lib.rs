@@ -4,6 +4,7 @@
 mod cli;
 mod commands;
 mod exit;
+pub mod formats;
 mod gate;
 mod reports;
 mod terminal;

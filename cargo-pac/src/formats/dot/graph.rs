@@ -1,0 +1,96 @@
+//! A parsed graph, with defaults applied and subgraphs flattened.
+
+use std::rc::Rc;
+
+/// The attributes that bear on behaviour. Others are dropped, so defaults are cheap to copy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Key {
+    Label,
+    Shape,
+    Style,
+    Peripheries,
+    Initial,
+    Form,
+    Actions,
+    Reply,
+    Verdict,
+}
+
+impl Key {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "label" => Self::Label,
+            "shape" => Self::Shape,
+            "style" => Self::Style,
+            "peripheries" => Self::Peripheries,
+            "initial" => Self::Initial,
+            "pac_form" => Self::Form,
+            "pac_actions" => Self::Actions,
+            "pac_reply" => Self::Reply,
+            "pac_verdict" => Self::Verdict,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Value {
+    pub text: Rc<str>,
+    pub is_html: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Attributes(Vec<(Key, Value)>);
+
+impl Attributes {
+    pub fn set(&mut self, key: Key, value: Value) {
+        self.0.retain(|(old, _)| *old != key);
+        self.0.push((key, value));
+    }
+
+    pub fn update(&mut self, newer: &Self) {
+        for (key, value) in &newer.0 {
+            self.set(*key, value.clone());
+        }
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Value> {
+        self.0.iter().find(|(found, _)| *found == key).map(|(_, value)| value)
+    }
+
+    /// Empty if the attribute is not set.
+    pub fn text(&self, key: Key) -> &str {
+        self.get(key).map_or("", |value| value.text.trim())
+    }
+
+    pub fn is_one_of(&self, key: Key, values: &[&str]) -> bool {
+        values.iter().any(|value| self.text(key).eq_ignore_ascii_case(value))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|(_, value)| value.text.len()).sum()
+    }
+}
+
+pub struct Node {
+    pub name: String,
+    pub attributes: Attributes,
+    /// Where it was last declared, or else first named.
+    pub line: usize,
+}
+
+pub struct Edge {
+    /// An index into [`Graph::nodes`], as is `to`.
+    pub from: usize,
+    pub to: usize,
+    pub attributes: Rc<Attributes>,
+    pub line: usize,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+    /// Where `digraph` stands.
+    pub line: usize,
+}

@@ -1,0 +1,48 @@
+//! Machines in Graphviz's DOT language: text becomes tokens, then a graph, then a model.
+
+mod escape;
+mod graph;
+mod interpret;
+mod labels;
+mod lexer;
+mod parser;
+mod start;
+mod writer;
+
+pub use writer::write;
+
+use pac_runtime::__private::model::Model;
+use pac_runtime::__private::{store, text};
+use pac_runtime::Error;
+use std::path::Path;
+
+pub fn read(path: &Path) -> Result<Model, Error> {
+    parse(&store::read_text(path)?, path)
+}
+
+/// `path` only names the file in errors.
+pub fn parse(text: &str, path: &Path) -> Result<Model, Error> {
+    parser::parse(text)
+        .and_then(|graph| interpret::model(&graph))
+        .map_err(|Fault { line, cause }| Error::line(path, line, cause))
+}
+
+/// An error that does not know its file yet.
+#[derive(Debug)]
+struct Fault {
+    line: usize,
+    cause: String,
+}
+
+fn fault<T>(line: usize, cause: impl Into<String>) -> Result<T, Fault> {
+    Err(Fault { line, cause: cause.into() })
+}
+
+/// A piece of the file, fit for a message.
+fn cited(piece: &str) -> String {
+    const MOST_CHARS: usize = 60;
+    match piece.char_indices().nth(MOST_CHARS) {
+        Some((cut, _)) => format!("`{}…`", text::printable(&piece[..cut])),
+        None => format!("`{}`", text::printable(piece)),
+    }
+}

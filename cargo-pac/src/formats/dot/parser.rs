@@ -1,0 +1,268 @@
+//! DOT's grammar, by recursive descent.
+
+use super::graph::{Attributes, Edge, Graph, Key, Node, Value};
+use super::lexer::{Lexer, Token};
+use super::{Fault, fault};
+use pac_runtime::__private::text::grouped;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+const MOST_NESTING: usize = 64;
+const MOST_NODES: usize = 100_000;
+const MOST_EDGES: usize = 2_000_000;
+/// Defaults and subgraphs repeat a label, so a small file can stand for a great deal of text.
+const MOST_ATTRIBUTE_BYTES: usize = 256 << 20;
+const UNDIRECTED: &str = "the graph is undirected; a machine needs `digraph` and `->`";
+
+pub fn parse(text: &str) -> Result<Graph, Fault> {
+    let mut lexer = Lexer::new(text);
+    let (token, line) = lexer.token()?;
+    let parser = Parser {
+        lexer,
+        token,
+        line,
+        graph: Graph::default(),
+        numbers: HashMap::new(),
+        mentions: Vec::new(),
+        attribute_bytes: 0,
+    };
+    parser.file()
+}
+
+#[derive(Clone, Default)]
+struct Scope {
+    node: Attributes,
+    edge: Attributes,
+    depth: usize,
+}
+
+struct Parser<'t> {
+    lexer: Lexer<'t>,
+    token: Token,
+    line: usize,
+    graph: Graph,
+    numbers: HashMap<Rc<str>, usize>,
+    /// Each use of a node in the current outermost statement. An edge's end is a range of these.
+    mentions: Vec<usize>,
+    attribute_bytes: usize,
+}
+
+impl Parser<'_> {
+    fn advance(&mut self) -> Result<(), Fault> {
+        (self.token, self.line) = self.lexer.token()?;
+        Ok(())
+    }
+
+    fn advance_if(&mut self, found: bool) -> Result<bool, Fault> {
+        if found {
+            self.advance()?;
+        }
+        Ok(found)
+    }
+
+    fn eat(&mut self, mark: char) -> Result<bool, Fault> {
+        self.advance_if(self.token == Token::Mark(mark))
+    }
+
+    fn eat_keyword(&mut self, keyword: &str) -> Result<bool, Fault> {
+        self.advance_if(self.token.is_keyword(keyword))
+    }
+
+    fn expected<T>(&self, what: &str) -> Result<T, Fault> {
+        fault(self.line, format!("expected {what}, found {}", self.token.describe()))
+    }
+
+    fn value(&mut self, what: &str) -> Result<Value, Fault> {
+        let is_html = matches!(self.token, Token::Html(_));
+        let is_quoted = matches!(self.token, Token::Quoted(_));
+        let (Token::Bare(text) | Token::Quoted(text) | Token::Html(text)) = &mut self.token else {
+            return self.expected(what);
+        };
+        let mut text = std::mem::take(text);
+        self.advance()?;
+        while is_quoted && self.eat('+')? {
+            let Token::Quoted(more) = &self.token else {
+                return self.expected("quoted text after `+`");
+            };
+            text.push_str(more);
+            self.advance()?;
+        }
+        Ok(Value { text: text.into(), is_html })
+    }
+
+    fn file(mut self) -> Result<Graph, Fault> {
+        self.eat_keyword("strict")?;
+        self.graph.line = self.line;
+        if self.token.is_keyword("graph") {
+            return fault(self.line, UNDIRECTED);
+        }
+        if !self.eat_keyword("digraph")? {
+            return self.expected("`digraph`");
+        }
+        self.block(Scope::default())?;
+        self.eat(';')?;
+        if self.token != Token::End {
+            return self.expected("the file to end after its one graph");
+        }
+        Ok(self.graph)
+    }
+
+    /// An optional name, then statements in braces.
+    fn block(&mut self, mut scope: Scope) -> Result<(), Fault> {
+        if scope.depth > MOST_NESTING {
+            return fault(self.line, format!("subgraphs nest past the limit of {MOST_NESTING}"));
+        }
+        if self.token != Token::Mark('{') {
+            self.value("`{`")?;
+        }
+        if !self.eat('{')? {
+            return self.expected("`{`");
+        }
+        while !self.eat('}')? {
+            if !self.eat(';')? {
+                self.statement(&mut scope)?;
+            }
+            if scope.depth == 0 {
+                self.mentions.clear();
+            }
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, scope: &mut Scope) -> Result<(), Fault> {
+        if self.eat_keyword("node")? {
+            scope.node.update(&self.defaults()?);
+        } else if self.eat_keyword("edge")? {
+            scope.edge.update(&self.defaults()?);
+        } else if self.eat_keyword("graph")? {
+            self.defaults()?;
+        } else if let Some(members) = self.subgraph(scope)? {
+            self.edges(members, scope)?;
+        } else {
+            let line = self.line;
+            let name = self.value("a statement or `}`")?;
+            if self.eat('=')? {
+                return self.value("a value").map(drop);
+            }
+            let nodes = self.nodes(name, line, scope)?;
+            if matches!(self.token, Token::Arrow | Token::Dashes) {
+                return self.edges(nodes, scope);
+            }
+            let attributes = self.attributes()?;
+            self.spend(attributes.bytes(), nodes.len(), line)?;
+            for &node in &self.mentions[nodes] {
+                self.graph.nodes[node].attributes.update(&attributes);
+                self.graph.nodes[node].line = line;
+            }
+        }
+        Ok(())
+    }
+
+    fn subgraph(&mut self, scope: &Scope) -> Result<Option<Range<usize>>, Fault> {
+        if !self.eat_keyword("subgraph")? && self.token != Token::Mark('{') {
+            return Ok(None);
+        }
+        let first = self.mentions.len();
+        self.block(Scope { depth: scope.depth + 1, ..scope.clone() })?;
+        Ok(Some(first..self.mentions.len()))
+    }
+
+    /// `name`, and any that follow it after commas, each without its port.
+    fn nodes(
+        &mut self,
+        mut name: Value,
+        line: usize,
+        scope: &Scope,
+    ) -> Result<Range<usize>, Fault> {
+        let first = self.mentions.len();
+        loop {
+            let known = self.graph.nodes.len();
+            let number = *self.numbers.entry(name.text.clone()).or_insert(known);
+            if number == MOST_NODES {
+                return fault(line, format!("over the limit of {} nodes", grouped(MOST_NODES)));
+            }
+            if number == known {
+                self.spend(scope.node.bytes(), 1, line)?;
+                let (name, attributes) = (name.text.to_string(), scope.node.clone());
+                self.graph.nodes.push(Node { name, attributes, line });
+            }
+            self.mentions.push(number);
+            while self.eat(':')? {
+                self.value("a port")?;
+            }
+            if !self.eat(',')? {
+                return Ok(first..self.mentions.len());
+            }
+            name = self.value("a node")?;
+        }
+    }
+
+    /// The rest of a chain that starts at `tails`. It may have no arrow at all.
+    fn edges(&mut self, mut tails: Range<usize>, scope: &Scope) -> Result<(), Fault> {
+        let mut links = Vec::new();
+        while matches!(self.token, Token::Arrow | Token::Dashes) {
+            let line = self.line;
+            if self.token == Token::Dashes {
+                return fault(line, UNDIRECTED);
+            }
+            self.advance()?;
+            let heads = match self.subgraph(scope)? {
+                Some(members) => members,
+                None => self.value("a node").and_then(|name| self.nodes(name, line, scope))?,
+            };
+            links.push((std::mem::replace(&mut tails, heads.clone()), heads, line));
+        }
+        let mut attributes = scope.edge.clone();
+        attributes.update(&self.attributes()?);
+        let attributes = Rc::new(attributes);
+        for (tails, heads, line) in links {
+            let count = tails.len().saturating_mul(heads.len());
+            if count > MOST_EDGES - self.graph.edges.len() {
+                return fault(line, format!("over the limit of {} edges", grouped(MOST_EDGES)));
+            }
+            self.spend(attributes.bytes(), count, line)?;
+            for &from in &self.mentions[tails] {
+                for &to in &self.mentions[heads.clone()] {
+                    self.graph.edges.push(Edge { from, to, attributes: attributes.clone(), line });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn defaults(&mut self) -> Result<Attributes, Fault> {
+        if self.token != Token::Mark('[') {
+            return self.expected("`[` after `node`, `edge` or `graph`");
+        }
+        self.attributes()
+    }
+
+    fn attributes(&mut self) -> Result<Attributes, Fault> {
+        let mut attributes = Attributes::default();
+        while self.eat('[')? {
+            while !self.eat(']')? {
+                let name =
+                    self.value("an attribute or `]` (quote a label that is not one word)")?;
+                if !self.eat('=')? {
+                    return self.expected("`=` (quote a label that is not one word)");
+                }
+                let value = self.value("a value")?;
+                if let Some(key) = Key::named(&name.text) {
+                    attributes.set(key, value);
+                }
+                while self.eat(',')? || self.eat(';')? {}
+            }
+        }
+        Ok(attributes)
+    }
+
+    fn spend(&mut self, bytes: usize, copies: usize, line: usize) -> Result<(), Fault> {
+        self.attribute_bytes = self.attribute_bytes.saturating_add(bytes.saturating_mul(copies));
+        if self.attribute_bytes > MOST_ATTRIBUTE_BYTES {
+            let limit = MOST_ATTRIBUTE_BYTES >> 20;
+            return fault(line, format!("the labels add up to over the limit of {limit} MiB"));
+        }
+        Ok(())
+    }
+}

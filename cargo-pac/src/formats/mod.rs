@@ -1,0 +1,3 @@
+//! Files that other tools write and read.
+
+pub mod dot;
