@@ -33,6 +33,7 @@ mod action;
 #[warn(missing_docs)]
 mod adequacy;
 mod assess;
+mod bounds;
 #[warn(missing_docs)]
 mod error;
 mod explore;
@@ -67,8 +68,8 @@ pub mod __private {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        assess, explore, holdout, infer, lab, model, options, random, report, store, system, text,
-        verdict
+        assess, bounds, explore, holdout, infer, lab, model, options, random, report, store,
+        system, text, verdict
     );
     pub use crate::testing::{generated, protocol};
 }
