@@ -30,7 +30,10 @@ pub struct Cli {
 }
 
 #[derive(clap::Subcommand)]
-enum Command {}
+enum Command {
+    /// How many random tests will it take?
+    Bounds(commands::bounds::Args),
+}
 
 pub fn parse() -> Cli {
     let mut arguments: Vec<_> = std::env::args_os().collect();
@@ -45,6 +48,7 @@ impl Cli {
     pub fn run(self) -> Result<Exit> {
         terminal::choose_color(self.color);
         match self.command {
+            Some(Command::Bounds(args)) => commands::bounds::run(&args),
             None => commands::test::run(&self.test),
         }
     }
