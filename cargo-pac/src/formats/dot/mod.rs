@@ -7,6 +7,8 @@ mod labels;
 mod lexer;
 mod parser;
 mod start;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub use writer::write;
