@@ -1,16 +1,40 @@
 //! `#[derive(Action)]`: a loop for each field, nested, inside each variant.
 
+use crate::{default_runtime, runtime_path};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, Result};
 
-pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
-    let krate = setting(&item.attrs, "crate", "on a type")?
-        .map_or(quote!(::pac_runtime), |path| quote!(#path));
+pub fn expand(item: &DeriveInput) -> TokenStream {
+    let krate =
+        setting(&item.attrs, "crate", "on a type").and_then(|path| runtime_path(path.as_ref()));
+    // The trait is implemented even after a mistake, so that its users add no errors.
+    let body = krate
+        .clone()
+        .and_then(|krate| list(item, &krate))
+        .unwrap_or_else(Error::into_compile_error);
+    let (krate, name) = (krate.unwrap_or_else(|_| default_runtime()), &item.ident);
+    let mut generics = item.generics.clone();
+    generics
+        .type_params_mut()
+        .for_each(|param| param.bounds.push(syn::parse_quote!(#krate::Action)));
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        impl #impl_generics #krate::Action for #name #type_generics #where_clause {
+            fn all() -> ::std::vec::Vec<Self> {
+                #body
+            }
+        }
+    }
+}
+
+/// The body of `Action::all`.
+fn list(item: &DeriveInput, krate: &TokenStream) -> Result<TokenStream> {
     let all = Ident::new("__pac_all", Span::mixed_site());
     let name = &item.ident;
     let pushes = match &item.data {
-        Data::Struct(data) => vec![push_all(&krate, name, quote!(Self), &data.fields, &all)?],
+        Data::Struct(data) => vec![push_all(krate, name, quote!(Self), &data.fields, &all)?],
         Data::Enum(data) if data.variants.is_empty() => {
             return Err(Error::new_spanned(name, "there must be at least one action"));
         }
@@ -25,7 +49,7 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
                     ));
                 }
                 let ident = &variant.ident;
-                push_all(&krate, name, quote!(Self::#ident), &variant.fields, &all)
+                push_all(krate, name, quote!(Self::#ident), &variant.fields, &all)
             };
             data.variants.iter().map(variant).collect::<Result<_>>()?
         }
@@ -33,20 +57,10 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
             return Err(Error::new_spanned(data.union_token, "`Action` is for enums and structs"));
         }
     };
-    let mut generics = item.generics.clone();
-    generics
-        .type_params_mut()
-        .for_each(|param| param.bounds.push(syn::parse_quote!(#krate::Action)));
-    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     Ok(quote! {
-        #[automatically_derived]
-        impl #impl_generics #krate::Action for #name #type_generics #where_clause {
-            fn all() -> ::std::vec::Vec<Self> {
-                let mut #all = ::std::vec::Vec::new();
-                #(#pushes)*
-                #all
-            }
-        }
+        let mut #all = ::std::vec::Vec::new();
+        #(#pushes)*
+        #all
     })
 }
 
@@ -73,9 +87,13 @@ fn push_all(
                 ));
             }
             Some(Expr::Array(array)) => {
-                quote!(::core::convert::identity::<::std::vec::Vec<#ty>>(::std::vec::Vec::from(#array)))
+                // As a slice of the field's type, each element is coerced to it.
+                quote!(::core::convert::identity::<&[#ty]>(&#array).to_vec())
             }
-            Some(values) => quote!(#krate::__private::generated::actions::<#ty>(#values)),
+            Some(values) => {
+                let place = format!("`values = {}` in `{owner}`", quote!(#values));
+                quote!(#krate::__private::generated::values::<#ty>(#values, #place))
+            }
             None if mentions(quote!(#ty), owner) => {
                 return Err(Error::new_spanned(
                     ty,

@@ -4,8 +4,10 @@
 
 mod action;
 mod attribute;
+mod runtime;
 
 use proc_macro::TokenStream;
+use runtime::{default_runtime, runtime_path};
 
 #[doc = include_str!("attribute/options.md")]
 #[proc_macro_attribute]
@@ -21,14 +23,14 @@ pub fn pac_adequate(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Action, attributes(action))]
 pub fn derive_action(item: TokenStream) -> TokenStream {
     syn::parse(item)
-        .and_then(|item| action::expand(&item))
-        .unwrap_or_else(syn::Error::into_compile_error)
+        .map_or_else(syn::Error::into_compile_error, |item| action::expand(&item))
         .into()
 }
 
 /// The `Adequacy` that [`macro@pac_adequate`] built for a function, with all its options.
 ///
 /// `driver!(door).replay(&["Open", "Close"])` runs one sequence, whatever the function's form.
+/// Name a driver of another module by its path, `driver!(doors::door)`: a `use` of it is not enough.
 #[proc_macro]
 pub fn driver(path: TokenStream) -> TokenStream {
     syn::parse(path).map_or_else(syn::Error::into_compile_error, attribute::builder_call).into()

@@ -3,6 +3,7 @@
 use super::options::{self, Kind, Options, Setting, bare};
 use super::signature::{self, Form};
 use super::{builder_name, script};
+use crate::runtime_path;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -15,7 +16,7 @@ const MARK: &str = "__pac_adequate";
 const UNGATED_MARK: &str = "__pac_should_panic";
 
 pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<TokenStream> {
-    let krate = options.value("crate").map_or(quote!(::pac_runtime), ToTokens::to_token_stream);
+    let krate = runtime_path(options.value("crate"))?;
     let context = Context { hidden: quote!(#krate::__private::generated), krate, form, options };
     function.attrs.retain(|attribute| !signature::is_test(attribute));
     let (for_test, for_driver) =
@@ -25,26 +26,33 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
 
     let conditions: Vec<_> =
         function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    // The options' expressions are written above the driver, so its `#[allow]` covers them.
+    let allowed = function.attrs.iter().filter(|attribute| attribute.path().is_ident("allow"));
     let gated = !for_test.iter().any(|attribute| attribute.path().is_ident("should_panic"));
     let driver = function.sig.ident.unraw().to_string();
     let test = format_ident!("{driver}{}", if gated { MARK } else { UNGATED_MARK });
-    let (builder, visibility) = (builder_name(&function.sig.ident), &function.vis);
+    let (builder, visibility) =
+        (builder_name(&function.sig.ident, Span::call_site()), &function.vis);
     let adequacy = context.adequacy(&function)?;
     let Context { krate, hidden, .. } = &context;
+    // No `#[allow]` of ours, which a user's `#![forbid]` would make an error. Lints pass over names
+    // that a macro made, and the constant keeps the driver in use where tests are not compiled.
     Ok(quote! {
         #function
 
         #(#conditions)*
         #[doc(hidden)]
-        #[allow(dead_code, non_snake_case, clippy::redundant_closure, clippy::redundant_closure_call)]
+        #(#allowed)*
         #visibility fn #builder() -> #krate::Adequacy {
             #adequacy.name(#driver)
         }
 
         #(#conditions)*
+        const _: fn() -> #krate::Adequacy = #builder;
+
+        #(#conditions)*
         #[::core::prelude::v1::test]
         #(#for_test)*
-        #[allow(non_snake_case)]
         fn #test() {
             #hidden::Test {
                 package: ::core::env!("CARGO_PKG_NAME"),

@@ -1,9 +1,11 @@
 //! Tells a driver's form from its parameters, and refuses what does not fit it.
 
 use super::options::Options;
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::{
-    Attribute, Error, FnArg, GenericArgument, ItemFn, Pat, PathArguments, Result, ReturnType,
-    Safety, Type,
+    Attribute, Error, FnArg, GenericArgument, Generics, ItemFn, Pat, PatType, PathArguments,
+    Result, ReturnType, Safety, Type,
 };
 
 pub enum Form {
@@ -25,9 +27,17 @@ impl Form {
 const FORMS: &str =
     "a driver takes `(system: &mut S, action: A)`, `(actions: &[A])` or `(run: &mut Run<A>)`";
 
+const NOT_GENERIC: &str =
+    "a driver can't be generic; write one for each type, calling a generic helper";
+
 /// `#[test]`, `#[tokio::test]` and the like.
 pub fn is_test(attribute: &Attribute) -> bool {
     attribute.path().segments.last().is_some_and(|last| last.ident == "test")
+}
+
+/// A second `#[pac_adequate]`.
+pub fn is_ours(attribute: &Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == "pac_adequate")
 }
 
 /// `#[ignore]` and `#[should_panic]`, which move to the generated test.
@@ -43,16 +53,19 @@ pub fn validate(function: &ItemFn, options: &Options) -> Result<Form> {
             "remove this: `#[pac_adequate]` makes the test, and `runtime = ..` chooses its executor",
         ));
     }
+    if let Some(second) = function.attrs.iter().find(|attribute| is_ours(attribute)) {
+        return Err(Error::new_spanned(
+            second,
+            "a driver makes one test; for other options, write a second driver that calls this one",
+        ));
+    }
     if let Some(generic) = signature
         .generics
         .params
         .iter()
         .find(|param| !matches!(param, syn::GenericParam::Lifetime(_)))
     {
-        return Err(Error::new_spanned(
-            generic,
-            "a driver can't be generic; write one for each type, calling a generic helper",
-        ));
+        return Err(Error::new_spanned(generic, NOT_GENERIC));
     }
     if let Safety::Unsafe(token) = &signature.safety {
         return Err(Error::new_spanned(
@@ -91,7 +104,10 @@ fn form(function: &ItemFn) -> Result<Form> {
     let mut parameters = Vec::new();
     for input in &function.sig.inputs {
         match input {
-            FnArg::Typed(parameter) => parameters.push(parameter),
+            FnArg::Typed(parameter) => {
+                let ty = outside(parameter.ty.to_token_stream(), &function.sig.generics)?;
+                parameters.push(PatType { ty: syn::parse2(ty)?, ..parameter.clone() });
+            }
             FnArg::Receiver(receiver) => {
                 return Err(Error::new_spanned(
                     receiver,
@@ -100,7 +116,7 @@ fn form(function: &ItemFn) -> Result<Form> {
             }
         }
     }
-    match parameters[..] {
+    match &parameters[..] {
         [system, action] => match (bare(&system.ty), bare(&action.ty)) {
             (Type::Reference(reference), action) if reference.mutability.is_some() => {
                 Ok(Form::Step { system: reference.elem.clone(), action: action.clone() })
@@ -124,6 +140,31 @@ fn form(function: &ItemFn) -> Result<Form> {
         [] => Err(Error::new(function.sig.paren_token.span.join(), FORMS)),
         [_, _, extra, ..] => Err(Error::new_spanned(extra, FORMS)),
     }
+}
+
+/// A parameter's type as it is written outside the driver, where its lifetimes have no names.
+fn outside(ty: TokenStream, generics: &Generics) -> Result<TokenStream> {
+    let is_declared =
+        |name: &Ident| generics.lifetimes().any(|param| param.lifetime.ident == *name);
+    let mut is_lifetime = false;
+    let rewrite = |token: TokenTree| {
+        let is_tick = matches!(&token, TokenTree::Punct(tick) if tick.as_char() == '\'');
+        Ok(match (std::mem::replace(&mut is_lifetime, is_tick), token) {
+            (true, TokenTree::Ident(name)) if is_declared(&name) => {
+                Ident::new("_", name.span()).into()
+            }
+            (_, TokenTree::Ident(word)) if word == "impl" => {
+                return Err(Error::new(word.span(), NOT_GENERIC));
+            }
+            (_, TokenTree::Group(group)) => {
+                let mut rebuilt = Group::new(group.delimiter(), outside(group.stream(), generics)?);
+                rebuilt.set_span(group.span());
+                rebuilt.into()
+            }
+            (_, token) => token,
+        })
+    };
+    ty.into_iter().map(rewrite).collect::<Result<Vec<TokenTree>>>().map(TokenStream::from_iter)
 }
 
 /// The `A` of `Run<A>`.

@@ -41,6 +41,17 @@ pub fn actions<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>) -> Ve
     listed.into_iter().map(|action| action.borrow().clone()).collect()
 }
 
+/// A field's listed values. `Action::all` can't return an error, and with no values the variant
+/// would silently go untested, so this panics. It also stops an endless range from filling memory.
+#[track_caller]
+pub fn values<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>, place: &str) -> Vec<A> {
+    const MOST: usize = 65_536;
+    let values = actions(listed.into_iter().take(MOST + 1));
+    assert!(!values.is_empty(), "{place} is empty, so that action would never be tried");
+    assert!(values.len() <= MOST, "{place} has more than {MOST} values; list a few that matter");
+    values
+}
+
 pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {
     scenario.into_iter().map(|action| format!("{:?}", action.borrow())).collect()
 }

@@ -144,3 +144,32 @@ fn adequacy_tests_are_ordinary_tests_under_cargo_test() {
     let run = project.cargo(&["test", "--test", "door", "--config", optimised]);
     run.exits(101).prints("2 passed; 1 failed").prints("inadequate");
 }
+
+#[test]
+fn a_strict_2021_library_may_hold_drivers_under_a_renamed_runtime() {
+    let library = "
+        #![deny(warnings)]
+        #![forbid(unused, nonstandard_style, unsafe_code, rust_2018_idioms, unreachable_pub)]
+        mod r#type {
+            #[pac::pac_adequate(crate = pac)]
+            async fn r#loop(bit: &mut bool, to: bool) -> bool { std::mem::replace(bit, to) != to }
+        }
+    ";
+    let project = Project::new("running-strict").file("src/lib.rs", library);
+    let manifest = project.read("Cargo.toml").replace("\"2024\"", "\"2021\"").replace(
+        "[dev-dependencies]\npac-runtime = {",
+        "[dependencies]\npac = { package = \"pac-runtime\",",
+    );
+    // An integration test makes cargo build the library without its tests too.
+    let project = project.file("Cargo.toml", &manifest).file("tests/empty.rs", "");
+    let summary = project.pac(&["--format", "json"]).exits(0).json();
+    assert_eq!(verdicts(&summary), [("r#type::loop", "adequate")]);
+}
+
+#[test]
+fn a_driver_that_the_test_harness_cannot_run_does_not_build() {
+    let above =
+        "#[test]\n#[pac_adequate]\nfn door(door: &mut Door, op: Op) -> bool { door.apply(op) }";
+    let project = Project::with_drivers("running-test-above", above);
+    project.pac(&[]).exits(3).complains("functions used as tests can not have any arguments");
+}

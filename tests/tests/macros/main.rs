@@ -1,0 +1,10 @@
+//! The macros as users write them. Each driver here is itself a test, and `min_states` with
+//! `max_states` pins the size of what it must learn.
+
+mod attributes;
+mod derive;
+mod door;
+mod forms;
+mod lints;
+mod observe;
+mod options;
