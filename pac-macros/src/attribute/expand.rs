@@ -124,13 +124,14 @@ impl Context<'_> {
         let (driver, action) = (&function.sig.ident, form.action());
         let actions = match options.value("actions") {
             Some(listed) => {
-                let (collect, listed) =
-                    (self.hidden_at(listed.span(), "actions"), value_of(listed));
-                quote!(|| #collect::<#action>(#listed))
+                let span = Span::call_site().located_at(listed.span());
+                let (collect, listed) = (self.hidden_at(span, "actions"), value_of(listed));
+                quote_spanned!(span=> || #collect::<#action>(#listed))
             }
-            None => quote!(<#action as #krate::Action>::all),
+            // Called in a closure, or a type without the derive is reported twice.
+            None => quote!(|| <#action as #krate::Action>::all()),
         };
-        let (run, state, input) = (local("run"), local("system"), local("input"));
+        let (run, input) = (local("run"), local("input"));
         let is_async = function.sig.asyncness.is_some();
         let wait = is_async.then(|| quote!(.await));
         let block_on = |work: TokenStream| match options.value("runtime").map(value_of) {
@@ -149,8 +150,11 @@ impl Context<'_> {
                 quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
             }
             Form::Step { system, .. } => {
-                let default = || quote_spanned!(system.span()=> <#system as ::core::default::Default>::default());
+                let default = || quote!(<#system as #hidden::Init>::init());
                 let init = options.value("init").map_or_else(default, value_of);
+                // A system of the wrong type is reported where it was built.
+                let built_at = options.value("init").map_or(system.span(), Spanned::span);
+                let state = Ident::new("__pac_system", Span::mixed_site().located_at(built_at));
                 let step = reply(quote!(#driver(#state, #input)));
                 if !is_async {
                     return quote!(#krate::Adequacy::steps::<#action, _, _>(#actions, || #init, |#state, #input| #step));

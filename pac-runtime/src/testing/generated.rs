@@ -79,6 +79,23 @@ pub async fn steps<A: Clone, S, R: IntoReply>(
     }
 }
 
+/// `Default`, under an error message that names the alternative.
+#[diagnostic::on_unimplemented(
+    message = "there is no way to build a `{Self}` for each sequence",
+    label = "this has no `Default`",
+    note = "say how to build one: `#[pac_adequate(init = ..)]`"
+)]
+pub trait Init {
+    fn init() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Default> Init for S {
+    fn init() -> Self {
+        Self::default()
+    }
+}
+
 /// What `timeout = ..` takes: a `Duration`, or a number of seconds.
 #[diagnostic::on_unimplemented(
     message = "`timeout` takes a `Duration` or a number of seconds, not `{Self}`"
