@@ -1,5 +1,9 @@
 //! Measures the figures in the docs. Run it with `cargo run --release -p pac-benchmarks -- NAME`.
 
+mod calibration;
+mod corpus;
+mod depth;
+mod detection;
 mod exactness;
 mod rare_class;
 
@@ -13,12 +17,21 @@ enum Benchmark {
     Ssh(exactness::Seeds),
     /// Are long, narrow protocols learned exactly, and how do executions grow?
     Narrow(exactness::Seeds),
+    /// What share of mutants do the executions of an adequate run catch?
+    Detection(detection::Args),
+    /// How often is the lower bound above the truth?
+    Calibration(calibration::Args),
+    /// How deep are secrets and locks found?
+    Depth(exactness::Seeds),
 }
 
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::RareClass(args) => rare_class::run(&args),
         Benchmark::Ssh(seeds) => exactness::ssh(&seeds),
+        Benchmark::Detection(args) => detection::run(&args),
+        Benchmark::Calibration(args) => calibration::run(&args),
+        Benchmark::Depth(seeds) => depth::run(&seeds),
         Benchmark::Narrow(seeds) => exactness::narrow(&seeds),
     }
 }

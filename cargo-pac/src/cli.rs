@@ -33,6 +33,8 @@ pub struct Cli {
 enum Command {
     /// How many random tests will it take?
     Bounds(commands::bounds::Args),
+    /// Assess a machine in a DOT file, as a black box
+    Assess(commands::assess::Args),
 }
 
 pub fn parse() -> Cli {
@@ -50,6 +52,7 @@ impl Cli {
         match self.command {
             Some(Command::Bounds(args)) => commands::bounds::run(&args),
             None => commands::test::run(&self.test),
+            Some(Command::Assess(args)) => commands::assess::run(&args),
         }
     }
 }

@@ -43,7 +43,9 @@ pub enum Refusal {
 }
 
 pub const DEFAULT_MAX_STATES: usize = 100;
-pub const DEFAULT_BUDGET: usize = 150_000;
+const DEFAULT_BUDGET: usize = 150_000;
+/// The size of each of the paper's two sets.
+const PAPER_SET: usize = 42_410;
 pub const MOST_ACTIONS: usize = 4_096;
 const MOST_STATES: usize = 5_000;
 const MOST_THREADS: usize = 256;
@@ -97,7 +99,11 @@ impl Options {
     }
 
     pub fn execution_limit(&self) -> usize {
-        self.budget.unwrap_or(DEFAULT_BUDGET)
+        self.budget.unwrap_or(if self.sampler == Sampler::Steered {
+            DEFAULT_BUDGET
+        } else {
+            2 * PAPER_SET
+        })
     }
 
     pub fn threshold(&self) -> f64 {

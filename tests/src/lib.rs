@@ -1,6 +1,7 @@
 //! Machines whose truth is known, for the tests and the benchmarks.
 
 pub mod generate;
+pub mod mutants;
 pub mod ssh;
 
 use pac_runtime::__private::model::{Form, Machine, Model, StateId};

@@ -1,4 +1,6 @@
 //! One file for each command: its flags, and the steps that it takes.
 
+pub mod assess;
 pub mod bounds;
+mod options;
 pub mod test;

@@ -15,6 +15,10 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
+    /// Repeat each test this many times, and pass it when 1 - delta of them are adequate
+    #[arg(long, value_name = "N")]
+    trials: Option<usize>,
+
     /// What to print on standard output
     #[arg(long, default_value = "human")]
     format: Format,
@@ -23,6 +27,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let mut session = Session::build(&args.selection)?;
     session.request.seed = args.seed;
+    session.request.trials = args.trials;
     let (ignored, tests): (Vec<_>, Vec<_>) =
         session.tests()?.into_iter().partition(|test| test.ignored);
     if tests.is_empty() {

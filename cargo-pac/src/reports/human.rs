@@ -4,7 +4,7 @@ use crate::gate::{Summary, TestResult};
 use crate::terminal::{BAD, DOUBTFUL, GOOD};
 use anstyle::Style;
 use pac_runtime::__private::text::{grouped, printable, rate};
-use pac_runtime::Verdict;
+use pac_runtime::{Report, Verdict};
 
 pub fn style(verdict: Verdict) -> Style {
     match verdict {
@@ -17,7 +17,7 @@ pub fn style(verdict: Verdict) -> Style {
 pub fn render(summary: &Summary) -> String {
     let (passes, failures): (Vec<_>, Vec<_>) =
         summary.results.iter().partition(|result| result.report.passed());
-    let mut blocks: Vec<String> = failures.iter().map(|result| result.report.to_string()).collect();
+    let mut blocks: Vec<String> = failures.iter().map(|result| block(&result.report)).collect();
     blocks.push(table(summary));
     let warnings: Vec<String> = passes.iter().flat_map(|result| warnings(result)).collect();
     blocks.extend((!warnings.is_empty()).then(|| warnings.join("\n")));
@@ -28,6 +28,12 @@ pub fn render(summary: &Summary) -> String {
         summary.results.len()
     ));
     format!("\n{}", blocks.join("\n\n"))
+}
+
+/// The whole report, with its verdict in colour.
+pub fn block(report: &Report) -> String {
+    let (verdict, style) = (report.verdict.to_string(), style(report.verdict));
+    report.to_string().replacen(&verdict, &format!("{style}{verdict}{style:#}"), 1)
 }
 
 fn warnings(result: &TestResult) -> impl Iterator<Item = String> {

@@ -1,12 +1,13 @@
 //! Gets a model and a hold-out for it.
 
-use crate::explore::{Explorer, Stage, Walks};
+use crate::explore::{self, Explorer, Stage, Walks};
 use crate::holdout::{self, HoldOut, Metric, Score};
-use crate::infer::Inferred;
+use crate::infer::{self, Inferred, Known};
 use crate::lab::{Halt, Lab};
-use crate::model::Machine;
+use crate::model::{Machine, Word};
 use crate::random::Random;
 use crate::verdict::Growth;
+use crate::{Error, Sampler, text};
 
 /// A hold-out that finds a mistake sends the model back to exploration, this many times at most.
 const MOST_LOOKS: u32 = 6;
@@ -26,8 +27,39 @@ pub struct Measured {
 
 impl Measured {
     pub fn take(lab: &mut Lab, random: &mut Random) -> Result<Self, Halt> {
+        let scenarios = scenarios(lab).map_err(Halt::Error)?;
+        match lab.options.sampler {
+            Sampler::Steered => Self::steered(lab, scenarios, random),
+            Sampler::Uniform | Sampler::Paper => Self::blind(lab, scenarios, random),
+        }
+    }
+
+    fn blind(lab: &mut Lab, scenarios: Vec<Word>, random: &mut Random) -> Result<Self, Halt> {
+        let (training, mut fresh) =
+            explore::two_sets(lab.options, lab.action_count(), scenarios, random);
+        lab.announce("sampling", training.len() + fresh.len());
+        let stage = match lab.train(&training) {
+            Ok(()) | Err(Halt::Budget) => None,
+            Err(Halt::TooManyOutputs) => Some(Stage::TooManyOutputs),
+            Err(halt) => return Err(halt),
+        };
+        let model = infer::edsm(&lab.tree, lab.action_count(), &Known::default());
+        fresh.truncate(if stage.is_none() { lab.remaining() } else { 0 });
+        Ok(Self {
+            proven_states: lab.tree.count_apart(&model.nodes),
+            model,
+            stage,
+            hold_out: HoldOut::execute(lab, fresh)?,
+            delta: lab.options.delta,
+            metric: Metric::given(lab.tally.any_refused),
+            history: Vec::new(),
+            growth: None,
+        })
+    }
+
+    fn steered(lab: &mut Lab, scenarios: Vec<Word>, random: &mut Random) -> Result<Self, Halt> {
         let options = lab.options;
-        let mut explorer = Explorer::new(lab.action_count(), random.fork());
+        let mut explorer = Explorer::new(lab.action_count(), scenarios, random.fork());
         let mut look = 0;
         loop {
             look += 1;
@@ -65,4 +97,17 @@ impl Measured {
     pub fn score(&self) -> Score {
         self.hold_out.confusion(&self.model.machine).score(self.metric, self.delta)
     }
+}
+
+fn scenarios(lab: &Lab) -> Result<Vec<Word>, Error> {
+    let word = |(place, names): (usize, &Vec<String>)| {
+        let invalid = |cause: String| Error::Options(format!("in scenario {}, {cause}", place + 1));
+        if lab.options.sampler == Sampler::Steered && names.len() > lab.max_len() {
+            return Err(invalid(format!("there are {} steps, more than `max_len`", names.len())));
+        }
+        lab.vocabulary
+            .word(names)
+            .map_err(|name| invalid(text::unknown_action(name, lab.vocabulary.actions())))
+    };
+    lab.options.scenarios.iter().enumerate().map(word).collect()
 }

@@ -3,6 +3,7 @@
 mod faults;
 mod measure;
 mod summary;
+mod trials;
 
 pub use measure::Measured;
 
@@ -34,7 +35,11 @@ impl Plan {
 
     pub fn assess(&self) -> Result<Report, Error> {
         self.options.validate()?;
-        let mut lab = Lab::new(Arc::clone(&self.source), &self.options, &self.instruments)?;
+        trials::repeat(&self.options, |seed| self.trial(&Options { seed, ..self.options.clone() }))
+    }
+
+    fn trial(&self, options: &Options) -> Result<Report, Error> {
+        let mut lab = Lab::new(Arc::clone(&self.source), options, &self.instruments)?;
         let mut report = match self.examine(&mut lab) {
             Ok(report) => report,
             Err(Halt::Fault(fault)) => faults::report(&self.name, &mut lab, fault),
@@ -48,7 +53,7 @@ impl Plan {
     }
 
     fn examine(&self, lab: &mut Lab) -> Result<Report, Halt> {
-        let mut random = Random::new(self.options.seed);
+        let mut random = Random::new(lab.options.seed);
         let measured = Measured::take(lab, &mut random)?;
         Ok(summary::report(&self.name, lab, &measured))
     }

@@ -7,7 +7,7 @@ use crate::lab::Lab;
 use crate::model::{Label, Model, Symbol, Vocabulary};
 use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach};
 use crate::verdict::{self, Evidence};
-use crate::{Report, Sampler, text};
+use crate::{Report, Sampler, bounds, text};
 
 pub(super) const MOST_DIFFERENCES: usize = 3;
 const MOST_CURVE_POINTS: usize = 24;
@@ -51,7 +51,10 @@ pub(super) fn report(name: &str, lab: &Lab, measured: &Measured) -> Report {
         .map(|(word, predicted, got)| difference(&lab.vocabulary, &word, predicted, got))
         .collect();
     details.curve = curve(measured, lab.tally.executions - measured.hold_out.cases.len());
-    details.model = Some(Model::new(machine, &lab.vocabulary));
+    let model = Model::new(machine, &lab.vocabulary);
+    details.counting_bound = Some(bounds::counting_for(&model, options.eps, options.delta))
+        .filter(|tests| tests.is_finite());
+    details.model = Some(model);
     report
 }
 

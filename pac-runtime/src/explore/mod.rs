@@ -1,12 +1,14 @@
 //! Chooses what to execute. However it does that, the hold-out's bound stays valid.
 
 mod basis;
+mod blind;
 mod closing;
 mod counterexample;
 mod separate;
 mod steered;
 mod walks;
 
+pub use blind::two_sets;
 pub use closing::repeats;
 pub use steered::{Explorer, Stage};
 pub use walks::{LONG_WALK, Walks};

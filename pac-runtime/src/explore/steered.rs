@@ -6,7 +6,7 @@ use super::separate::separate;
 use super::walks::Walks;
 use crate::infer::{self, Inferred};
 use crate::lab::{BATCH, Halt, Lab};
-use crate::model::{Machine, Word};
+use crate::model::{Machine, Symbol, Word};
 use crate::random::Random;
 
 const DRAWS_PER_TRANSITION: usize = 8;
@@ -31,6 +31,8 @@ pub struct Explorer {
     basis: Basis,
     closing: Closing,
     random: Random,
+    /// Not yet run.
+    scenarios: Vec<Word>,
     /// Closing has finished for the latest model.
     closed: bool,
     /// Each model so far, and the executions that it had behind it.
@@ -38,11 +40,12 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    pub fn new(actions: usize, random: Random) -> Self {
+    pub fn new(actions: usize, scenarios: Vec<Word>, random: Random) -> Self {
         Self {
             basis: Basis::new(actions),
             closing: Closing::default(),
             random,
+            scenarios,
             closed: false,
             history: Vec::new(),
         }
@@ -88,6 +91,7 @@ impl Explorer {
             self.closed = false;
             let held_back = reserve(self.basis.size() * lab.action_count());
             lab.limit = ceiling.saturating_sub(held_back);
+            self.run_scenarios(lab)?;
             let is_separated = separate(lab, &mut self.basis)?;
             let model = self.infer(lab);
             if model.machine.state_count() > 2 * lab.options.state_limit() + 10 {
@@ -115,6 +119,16 @@ impl Explorer {
                 return Ok((model, Stage::Settled));
             }
         }
+    }
+
+    /// Each is also followed by every action, since it may only lead to what is new.
+    fn run_scenarios(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let (scenarios, actions) =
+            (std::mem::take(&mut self.scenarios), Symbol::all(lab.action_count()));
+        lab.ask(scenarios.clone())?;
+        scenarios.iter().try_for_each(|scenario| {
+            lab.ask(actions.clone().map(|symbol| [scenario, &[symbol][..]].concat()).collect())
+        })
     }
 
     fn infer(&mut self, lab: &Lab) -> Inferred {
@@ -172,6 +186,7 @@ impl Check<'_, '_> {
     fn goes_on(&mut self, mut batch: Vec<Word>) -> Result<bool, Halt> {
         batch.retain(|word| self.lab.tree.answer(word).is_none());
         let answers = self.lab.execute(&batch)?;
+        self.lab.check_outputs()?;
         self.surprised |=
             batch.iter().zip(&answers).any(|(word, answer)| *answer != self.machine.predict(word));
         Ok(!(self.surprised && self.stops_early))

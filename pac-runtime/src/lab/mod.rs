@@ -130,7 +130,7 @@ impl<'o> Lab<'o> {
     /// Executes those of `words` that are within `max_len` and not yet answered by the tree.
     pub fn ask(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
         words.retain(|word| word.len() <= self.max_len() && self.tree.answer(word).is_none());
-        words.chunks(BATCH).try_for_each(|batch| self.execute(batch).map(drop))
+        self.train(&words)
     }
 
     /// Executes every word, known or not, and gives the labels of each.
@@ -149,10 +149,23 @@ impl<'o> Lab<'o> {
         if allowed < words.len() {
             return Err(Halt::Budget);
         }
-        if self.vocabulary.outputs().len() > MOST_OUTPUTS {
-            return Err(Halt::TooManyOutputs);
-        }
         Ok(answers)
+    }
+
+    /// Exploration calls this between batches. A hold-out does not: its size is fixed.
+    pub fn check_outputs(&self) -> Result<(), Halt> {
+        if self.vocabulary.outputs().len() > MOST_OUTPUTS {
+            Err(Halt::TooManyOutputs)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Executes every word, to learn from it.
+    pub fn train(&mut self, words: &[Word]) -> Result<(), Halt> {
+        words
+            .chunks(BATCH)
+            .try_for_each(|batch| self.execute(batch).and_then(|_| self.check_outputs()))
     }
 
     /// Executes one word outside the budget, with no retry, and gives its fault if it has one.

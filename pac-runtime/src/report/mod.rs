@@ -63,10 +63,15 @@ pub struct Details {
     pub metric: Metric,
     pub steps: usize,
     pub baseline: Option<f64>,
+    /// Independent tests that would bound the plain error of a model of this size, whatever the learner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counting_bound: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold_out: Option<HoldOutSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reach: Option<Reach>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trials: Option<Trials>,
     /// The shortest mispredicted sequences, changes, or a flaky sequence's two answers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
@@ -82,6 +87,16 @@ pub struct HoldOutSummary {
     pub confusion: Confusion,
     pub distinct_positives: usize,
     pub distinct_negatives: usize,
+}
+
+/// `lower` and `upper` bound the share of adequate trials, together with confidence `1 - delta`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trials {
+    pub count: usize,
+    pub adequate: usize,
+    pub share: f64,
+    pub lower: f64,
+    pub upper: f64,
 }
 
 /// How far exploration looked. What lies beyond is not covered by the verdict.

@@ -1,8 +1,8 @@
 //! A report as a person reads it.
 
 use super::{Difference, Reach, Report};
-use crate::Verdict;
 use crate::text::{self, counted, grouped, percent, printable, rate};
+use crate::{Sampler, Verdict};
 use std::fmt;
 
 impl Difference {
@@ -36,6 +36,12 @@ impl Report {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let details = &self.details;
         let mut facts = Vec::new();
+        if let Some(trials) = &details.trials {
+            let (share, lower, upper) =
+                (rate(trials.share), rate(trials.lower), rate(trials.upper));
+            let confidence = percent(1.0 - details.delta);
+            facts.push(("trials", format!("{share} adequate, between {lower} and {upper} with {confidence} confidence; the weakest follows")));
+        }
         if let Some(estimate) = self.bcr {
             let bound = self.bcr_lower.map_or("no bound under this sampler".to_owned(), |lower| {
                 format!("at least {} with {} confidence", rate(lower), percent(1.0 - details.delta))
@@ -81,6 +87,11 @@ impl Report {
                 );
             }
             facts.push(("hold-out", line));
+        }
+        // The bound assumes independent training draws, which steering gives up.
+        if let Some(tests) = details.counting_bound.filter(|_| details.sampler != Sampler::Steered)
+        {
+            facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
         facts.extend(details.reach.iter().map(|reach| ("reach", reach.to_string())));
         let kind = match self.verdict {

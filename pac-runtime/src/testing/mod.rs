@@ -50,6 +50,7 @@ fn configure(plan: &mut Plan, request: Option<&Request>) -> Result<(), Error> {
     }
     if let Some(request) = request {
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);
+        plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         plan.instruments.journal.clone_from(&request.journal);
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! The engine against systems whose truth is known.
 
 mod learning;
+mod samplers;
 mod verdicts;
 
 use proptest::test_runner::{Config, RngSeed};

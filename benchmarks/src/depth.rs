@@ -1,0 +1,44 @@
+//! How well hidden may a state be, and still be found with default options?
+
+use crate::exactness::Seeds;
+use anyhow::Result;
+use pac_runtime::__private::model::Model;
+use pac_runtime::Outcome;
+use pac_tests::{black_box, generate};
+
+/// The seeds on which the hidden part was found: the test passes on every state, or does not pass.
+fn found(seeds: &Seeds, make: impl Fn(u64) -> Model) -> Result<String> {
+    let mut found = 0;
+    for seed in 0..seeds.seeds {
+        let truth = make(seed);
+        let report = black_box(&truth).seed(seed).run()?;
+        found += u64::from(report.states >= truth.machine.state_count().min(101));
+    }
+    Ok(found.to_string())
+}
+
+pub fn run(seeds: &Seeds) -> Result<()> {
+    println!(
+        "Found, of {} seeds.\n\n| secret steps | 2 | 3 | 4 | 5 | 6 | 7 | 8 |\n|---|---|---|---|---|---|---|---|",
+        seeds.seeds
+    );
+    for actions in [5, 10] {
+        for (outcome, each) in [(Outcome::Ok, "silently accepted"), (Outcome::Refused, "refused")] {
+            let row = (2..=8)
+                .map(|depth| found(seeds, |seed| generate::secret(depth, actions, outcome, seed)));
+            println!(
+                "| {actions} actions, {each} | {} |",
+                row.collect::<Result<Vec<_>>>()?.join(" | ")
+            );
+        }
+    }
+    let tries = [3, 5, 10, 30, 60, 98, 100, 150];
+    println!(
+        "\n| locks after | {} |\n|---|{}",
+        tries.map(|tries| tries.to_string()).join(" | "),
+        "---|".repeat(tries.len())
+    );
+    let row = tries.into_iter().map(|tries| found(seeds, |_| generate::lock(tries)));
+    println!("| found | {} |", row.collect::<Result<Vec<_>>>()?.join(" | "));
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! `cargo pac assess`: one system, outside any test.
+
+use super::options::OptionFlags;
+use crate::exit::Exit;
+use crate::formats::dot;
+use crate::reports::{self, Format};
+use crate::terminal;
+use anyhow::{Result, bail};
+use pac_runtime::__private::assess::Plan;
+use pac_runtime::__private::store::{self, TraceWriter};
+use pac_runtime::__private::system::Simulation;
+use pac_runtime::__private::text::shell_word;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A machine in a DOT file; it is only ever executed, never inspected
+    #[arg(long, value_name = "FILE.dot")]
+    model: PathBuf,
+
+    /// Write the learned model here
+    #[arg(long, value_name = "FILE.dot")]
+    save_model: Option<PathBuf>,
+
+    /// Write every execution here, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    save_traces: Option<PathBuf>,
+
+    /// What to print on standard output
+    #[arg(long, default_value = "human")]
+    format: Format,
+
+    #[command(flatten)]
+    options: OptionFlags,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let mut plan = Plan::new(Simulation::new(dot::read(&args.model)?));
+    plan.name = args.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    plan.options = args.options.options();
+    plan.options.validate()?;
+    plan.instruments.progress = Some(plan.name.clone());
+    keep_apart(&[Some(&args.model), args.save_model.as_ref(), args.save_traces.as_ref()])?;
+    let traces = args.save_traces.as_deref().map(TraceWriter::create).transpose()?;
+    plan.instruments.tap = traces.as_ref().map(TraceWriter::tap);
+
+    let mut report = plan.assess()?;
+    traces.map_or(Ok(()), |traces| traces.flush())?;
+    report.details.reproduce = Some(command_again(plan.options.seed));
+    match (&args.save_model, &report.details.model) {
+        (Some(path), Some(model)) => store::write_atomically(path, &dot::write(model))?,
+        (Some(path), None) => terminal::note(&format!(
+            "{} was not written: the run ended before there was a model",
+            path.display()
+        )),
+        (None, _) => {}
+    }
+    reports::print_one(&report, args.format)?;
+    Ok(Exit::gate(report.passed()))
+}
+
+/// Refuses to write one file over another that the same command reads or writes.
+pub fn keep_apart(paths: &[Option<&PathBuf>]) -> Result<()> {
+    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let paths: Vec<&PathBuf> = paths.iter().flatten().copied().collect();
+    for (place, path) in paths.iter().enumerate() {
+        if paths[..place].iter().any(|earlier| resolved(earlier) == resolved(path)) {
+            bail!("{} is named twice, so writing it would lose something", path.display());
+        }
+    }
+    Ok(())
+}
+
+fn command_again(seed: u64) -> String {
+    let words = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .skip_while(|word| word == "pac");
+    let line = words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ");
+    format!(
+        "cargo pac {}",
+        line.replace("--seed random", &format!("--seed {seed}"))
+            .replace("--seed=random", &format!("--seed {seed}"))
+    )
+}

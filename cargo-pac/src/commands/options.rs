@@ -1,0 +1,121 @@
+//! The attribute's options, as flags.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use pac_runtime::__private::options::Options;
+use pac_runtime::{Refusal, Sampler};
+use std::time::Duration;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The attribute's options")]
+pub struct OptionFlags {
+    /// Pass when BCR is at least 1 - EPS
+    #[arg(long, default_value_t = Options::default().eps, allow_negative_numbers = true)]
+    eps: f64,
+    /// With confidence 1 - DELTA
+    #[arg(long, default_value_t = Options::default().delta, allow_negative_numbers = true)]
+    delta: f64,
+    /// The most states that the system is believed to have [default: 100]
+    #[arg(long, value_name = "N")]
+    max_states: Option<usize>,
+    /// The fewest states that must be found
+    #[arg(long, value_name = "N", default_value_t = Options::default().min_states)]
+    min_states: usize,
+    /// The most steps in a sequence [default: none; 13 under uniform and paper]
+    #[arg(long, value_name = "N")]
+    max_len: Option<usize>,
+    /// The most executions [default: 150000; 84820 under uniform and paper]
+    #[arg(long, value_name = "N")]
+    budget: Option<usize>,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N|random", default_value = "0", value_parser = seed)]
+    seed: u64,
+    /// Where sequences come from
+    #[arg(long, default_value = "steered", value_parser = choice(&[("steered", Sampler::Steered), ("uniform", Sampler::Uniform), ("paper", Sampler::Paper)]))]
+    sampler: Sampler,
+    /// Whether a sequence goes on after a refused step
+    #[arg(long, default_value = "continues", value_parser = choice(&[("continues", Refusal::Continues), ("ends", Refusal::Ends)]))]
+    refusal: Refusal,
+    /// A sequence of your own for the training set, as A,B,C; may be repeated
+    #[arg(long, value_name = "ACTIONS")]
+    scenario: Vec<String>,
+    /// How long one execution may take: 500ms, 2s, 1m, or a number of seconds
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
+    timeout: Duration,
+    /// How many executions run at once; the result is the same for any number
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
+    /// Repeat the experiment, and pass when 1 - DELTA of the trials are adequate
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    trials: usize,
+}
+
+impl OptionFlags {
+    pub fn options(&self) -> Options {
+        let Self {
+            eps,
+            delta,
+            max_states,
+            min_states,
+            max_len,
+            budget,
+            seed,
+            sampler,
+            refusal,
+            timeout,
+            threads,
+            trials,
+            ..
+        } = *self;
+        let names =
+            |scenario: &String| scenario.split(',').map(|name| name.trim().to_owned()).collect();
+        let scenarios = self.scenario.iter().map(names).collect();
+        Options {
+            eps,
+            delta,
+            max_states,
+            min_states,
+            max_len,
+            budget,
+            seed,
+            sampler,
+            refusal,
+            scenarios,
+            timeout,
+            threads,
+            trials,
+            ..Options::default()
+        }
+    }
+}
+
+fn choice<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|chosen| {
+        choices
+            .iter()
+            .find(|(name, _)| *name == chosen)
+            .map(|&(_, value)| value)
+            .ok_or("no such choice")
+    })
+}
+
+pub fn seed(text: &str) -> Result<u64, &'static str> {
+    use std::hash::{BuildHasher, RandomState};
+    match text {
+        // 32 bits, which are short to type and which every JSON reader keeps exactly.
+        "random" => Ok(RandomState::new().hash_one(()) >> 32),
+        _ => text.parse().map_err(|_| "expected a whole number, or `random`"),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let in_unit = |(unit, scale): (&str, f64)| {
+        Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * scale)
+    };
+    let seconds = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("", 1.0)].into_iter().find_map(in_unit);
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a time above zero, such as 500ms, 2s or 1m")
+}

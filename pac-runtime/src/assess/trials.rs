@@ -1,0 +1,114 @@
+//! The paper's use of delta: repeat the whole experiment, and ask how often it is adequate.
+
+use crate::holdout::clopper_pearson;
+use crate::options::Options;
+use crate::random::Random;
+use crate::report::Trials;
+use crate::text::{counted, percent};
+use crate::verdict::Judgement;
+use crate::{Error, Report, Verdict};
+
+/// The first trial has the test's own seed. A fault or a change ends the trials, and is the result.
+pub(super) fn repeat(
+    options: &Options,
+    mut trial: impl FnMut(u64) -> Result<Report, Error>,
+) -> Result<Report, Error> {
+    let mut seeds = Random::new(options.seed);
+    let mut reports = Vec::new();
+    for number in 0..options.trials {
+        // 32 bits, which every JSON reader keeps exactly.
+        let report = trial(if number == 0 { options.seed } else { seeds.bits() >> 32 })?;
+        if options.trials == 1 || matches!(report.verdict, Verdict::Fault | Verdict::Changed) {
+            return Ok(report);
+        }
+        reports.push(report);
+    }
+    Ok(combine(reports, options))
+}
+
+/// The figures shown are those of the weakest trial that agrees with the verdict.
+fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
+    let (count, adequate) =
+        (reports.len(), reports.iter().filter(|report| report.passed()).count());
+    let interval = clopper_pearson(adequate, count, options.delta / 2.0);
+    let needed = 1.0 - options.delta;
+    // The slack lets 9 of 10 meet 1 - 0.1 in floating point.
+    let passed = adequate as f64 / count as f64 >= needed - 1e-12;
+    let (executions, steps) =
+        reports.iter().fold((0, 0), |sum, r| (sum.0 + r.executions, sum.1 + r.details.steps));
+    reports.retain(|report| report.passed() == passed);
+    let strength = |report: &Report| report.bcr_lower.or(report.bcr).unwrap_or(0.0);
+    reports.sort_by(|a, b| strength(a).total_cmp(&strength(b)));
+    let mut report = reports.swap_remove(0);
+
+    let share = format!(
+        "{adequate} of {} were adequate, and {} must be",
+        counted(count, "trial"),
+        percent(needed)
+    );
+    let judgement = if passed {
+        Judgement { verdict: Verdict::Adequate, reason: share, next_step: None }
+    } else {
+        let reason = format!("{share}; with seed {}, {}", report.seed, report.reason);
+        Judgement { verdict: report.verdict, reason, next_step: report.details.next_step.clone() }
+    };
+    report.overrule(judgement);
+    (report.executions, report.details.steps, report.seed) = (executions, steps, options.seed);
+    report.details.trials = Some(Trials {
+        count,
+        adequate,
+        share: adequate as f64 / count as f64,
+        lower: interval.lower,
+        upper: interval.upper,
+    });
+    report
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome_of(verdicts: &[Verdict]) -> (Report, Vec<u64>) {
+        let options = Options { trials: verdicts.len(), seed: 7, ..Options::default() };
+        let mut seeds = Vec::new();
+        let report = repeat(&options, |seed| {
+            let mut report = Report::new(
+                "t",
+                &Options { seed, ..Options::default() },
+                Judgement::new(verdicts[seeds.len()], "why", "next"),
+            );
+            seeds.push(seed);
+            (report.executions, report.bcr_lower) = (10, Some(1.0 / seeds.len() as f64));
+            Ok(report)
+        });
+        (report.unwrap(), seeds)
+    }
+
+    #[test]
+    fn nine_of_ten_pass_and_eight_do_not() {
+        let mut verdicts = [Verdict::Adequate; 10];
+        verdicts[9] = Verdict::Inconclusive;
+        let (report, mut seeds) = outcome_of(&verdicts);
+        assert_eq!(
+            (report.verdict, report.executions, report.seed, report.bcr_lower),
+            (Verdict::Adequate, 100, 7, Some(1.0 / 9.0))
+        );
+        let trials = report.details.trials.unwrap();
+        assert_eq!(
+            (trials.adequate, trials.share, trials.lower),
+            (9, 0.9, clopper_pearson(9, 10, 0.05).lower)
+        );
+        seeds.dedup();
+        assert_eq!((seeds[0], seeds.len()), (7, 10));
+        verdicts[0] = Verdict::Inconclusive;
+        assert_eq!(outcome_of(&verdicts).0.verdict, Verdict::Inconclusive);
+    }
+
+    #[test]
+    fn one_fault_is_the_result_with_its_own_seed() {
+        let mut verdicts = [Verdict::Adequate; 20];
+        verdicts[3] = Verdict::Fault;
+        let (report, seeds) = outcome_of(&verdicts);
+        assert_eq!((report.verdict, report.seed, seeds.len()), (Verdict::Fault, seeds[3], 4));
+    }
+}

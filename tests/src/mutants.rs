@@ -1,0 +1,93 @@
+//! One-transition mutants of a machine, and the share of them that some executions would expose.
+
+use pac_runtime::__private::model::{
+    Form, Label, Machine, Model, StateId, Symbol, Transition, Word,
+};
+use pac_runtime::__private::random::Random;
+use pac_runtime::{Adequacy, Outcome, Reply, Report};
+use std::sync::{Arc, Mutex};
+
+pub struct Mutant {
+    pub model: Model,
+    pub state: StateId,
+    pub symbol: Symbol,
+}
+
+/// Half have another reply and half another target. None behaves as `truth` does.
+pub fn mutants(truth: &Model, count: usize, seed: u64) -> Vec<Mutant> {
+    assert_eq!(truth.machine.form(), Form::Steps, "mutants are of machines that answer each step");
+    let mut random = Random::new(seed);
+    let states = truth.machine.state_count();
+    let mut found = Vec::new();
+    for _ in 0..count * 1_000 {
+        let (state, symbol) = (
+            StateId::new(random.below(states)),
+            Symbol::new(random.below(truth.machine.action_count())),
+        );
+        let (mut model, mut step) = (truth.clone(), truth.machine.step(state, symbol));
+        if found.len() % 2 == 0 {
+            step.label = model
+                .vocabulary
+                .label(&Reply::new(Outcome::Ok).with_output("mutated").ending(step.label.ends()));
+        } else if step.target != StateId::DEAD {
+            step.target = StateId::new(random.below(states));
+        }
+        model.machine.set(state, symbol, step);
+        if !model.differences(truth, 1).is_empty() {
+            found.push(Mutant { model, state, symbol });
+        }
+        if found.len() == count {
+            break;
+        }
+    }
+    found
+}
+
+/// The share of `mutants` that answer some execution differently from `truth`.
+pub fn caught(truth: &Machine, mutants: &[Mutant], executions: &[Word]) -> f64 {
+    // For each transition, the rest of each execution from where it first takes that transition.
+    let mut uses: Vec<Vec<(usize, &[Symbol])>> =
+        vec![Vec::new(); truth.state_count() * truth.action_count()];
+    let cell =
+        |state: StateId, symbol: Symbol| state.index() * truth.action_count() + symbol.index();
+    for (number, word) in executions.iter().enumerate() {
+        let mut state = StateId::START;
+        for (step, &symbol) in word.iter().enumerate() {
+            let users = &mut uses[cell(state, symbol)];
+            if users.last().is_none_or(|&(latest, _)| latest != number) {
+                users.push((number, &word[step..]));
+            }
+            state = truth.step(state, symbol).target;
+            if state == StateId::DEAD {
+                break;
+            }
+        }
+    }
+    let is_caught = |mutant: &&Mutant| {
+        let exposes = |&(_, rest): &(usize, &[Symbol])| {
+            labels(truth, mutant.state, rest).ne(labels(&mutant.model.machine, mutant.state, rest))
+        };
+        uses[cell(mutant.state, mutant.symbol)].iter().any(exposes)
+    };
+    mutants.iter().filter(is_caught).count() as f64 / mutants.len() as f64
+}
+
+fn labels(machine: &Machine, from: StateId, word: &[Symbol]) -> impl Iterator<Item = Label> {
+    word.iter().scan(from, |state, &symbol| {
+        let Transition { target, label } = machine.step(*state, symbol);
+        *state = target;
+        Some(label)
+    })
+}
+
+/// Runs a test, and keeps every sequence that it executed.
+pub fn run_and_keep(mut test: Adequacy) -> (Report, Vec<Word>) {
+    let kept = Arc::new(Mutex::new(Vec::new()));
+    let keeper = Arc::clone(&kept);
+    test.plan.instruments.tap = Some(Arc::new(move |_, _, word, _| {
+        keeper.lock().unwrap().push(word.to_vec());
+        Ok(())
+    }));
+    let report = test.run().expect("the options are valid");
+    (report, std::mem::take(&mut kept.lock().unwrap()))
+}
