@@ -194,6 +194,7 @@ fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
             bar.suspend(|| terminal::note(&format!("{:>12} {progress}", "slow")));
         } else if line.len() > 1
             && !line.contains(MARK)
+            && !is_backtrace(&line)
             && !LIBTEST.iter().any(|start| line.starts_with(start))
         {
             kept.push(without_thread_id(&line));
@@ -201,6 +202,15 @@ fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
         }
     }
     kept
+}
+
+/// Under `RUST_BACKTRACE`, frames would push the panic's message out of the lines that are kept.
+fn is_backtrace(line: &str) -> bool {
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    line == "stack backtrace:"
+        || line.starts_with("note: Some details are omitted")
+        || line.split_once(": ").is_some_and(|(frame, _)| is_number(frame))
+        || line.starts_with("at ") && line.rsplit(':').next().is_some_and(is_number)
 }
 
 /// The standard library prints "thread 'name' (1234) has ...", and the id differs on each run.

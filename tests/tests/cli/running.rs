@@ -1,6 +1,6 @@
 //! Which tests `cargo pac` runs, what it prints, and how it exits.
 
-use crate::project::Project;
+use crate::project::{Output, Project};
 use serde_json::{Value, json};
 
 const PASSING: &str = "
@@ -119,6 +119,26 @@ fn a_test_that_leaves_no_result_is_never_a_pass() {
     assert_eq!(verdicts(&summary), [("exits", "fault"), ("hollow", "fault")]);
     let exits = results(&summary).iter().find(|result| result["name"] == "exits").unwrap();
     assert_eq!(exits["witness"].as_array().unwrap().last().unwrap(), "Open");
+}
+
+#[test]
+fn a_panic_before_any_sequence_is_quoted_with_or_without_a_backtrace() {
+    let empty = "
+        #[derive(pac_runtime::Action, Clone, Debug)]
+        struct Knock(#[action(values = 0..0)] u8);
+
+        #[pac_adequate]
+        fn knocks(_: &mut Door, Knock(times): Knock) -> bool { times > 0 }
+    ";
+    let project = Project::with_drivers("running-backtrace", empty);
+    let reasons = ["0", "1", "full"].map(|backtrace| {
+        let mut command = project.pac_command();
+        let run = Output::of(command.args(["--format", "json"]).env("RUST_BACKTRACE", backtrace));
+        let (text, place) = (run.stdout + &run.stderr, "in `Knock` is empty");
+        assert!(run.status != Some(0) && text.contains(place), "{text}");
+        text.lines().find(|line| line.contains(place)).map(str::to_owned)
+    });
+    assert!(reasons.iter().all(|reason| *reason == reasons[0]), "{reasons:?}");
 }
 
 #[test]
