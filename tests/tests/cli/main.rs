@@ -1,4 +1,5 @@
 //! `cargo pac` as a user runs it: the real binary, in real little projects.
 
+mod assess;
 mod project;
 mod running;
