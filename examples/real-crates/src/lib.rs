@@ -1,0 +1,1 @@
+//! Adequacy tests of well-known crates. The drivers are in `tests/drivers`.
