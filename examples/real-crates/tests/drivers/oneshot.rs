@@ -1,4 +1,4 @@
-//! `tokio::sync::oneshot`: skipped steps for values that were moved, and a documented panic.
+//! `tokio::sync::oneshot`: skipped steps for values that were moved, and an expected panic.
 
 use pac_runtime::{Action, pac_adequate};
 use std::pin::Pin;
