@@ -5,6 +5,7 @@ mod corpus;
 mod depth;
 mod detection;
 mod exactness;
+mod panics;
 mod rare_class;
 
 use clap::Parser;
@@ -23,6 +24,8 @@ enum Benchmark {
     Calibration(calibration::Args),
     /// How deep are secrets and locks found?
     Depth(exactness::Seeds),
+    /// Are planted panics found and shrunk, and does proptest find them?
+    Panics(panics::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -32,6 +35,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Detection(args) => detection::run(&args),
         Benchmark::Calibration(args) => calibration::run(&args),
         Benchmark::Depth(seeds) => depth::run(&seeds),
+        Benchmark::Panics(args) => panics::run(&args),
         Benchmark::Narrow(seeds) => exactness::narrow(&seeds),
     }
 }

@@ -31,6 +31,8 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Run one sequence on a test's driver, and print it step by step
+    Replay(commands::replay::Args),
     /// How many random tests will it take?
     Bounds(commands::bounds::Args),
     /// Assess a machine in a DOT file, as a black box
@@ -52,6 +54,7 @@ impl Cli {
         match self.command {
             Some(Command::Bounds(args)) => commands::bounds::run(&args),
             None => commands::test::run(&self.test),
+            Some(Command::Replay(args)) => commands::replay::run(&args),
             Some(Command::Assess(args)) => commands::assess::run(&args),
         }
     }

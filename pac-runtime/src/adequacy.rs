@@ -1,6 +1,6 @@
 //! The builder behind the attribute.
 
-use crate::assess::Plan;
+use crate::assess::{Plan, Replay};
 use crate::model::Form;
 use crate::system::{Driver, Source};
 use crate::{Error, IntoReply, Refusal, Report, Run, Sampler};
@@ -183,6 +183,30 @@ impl Adequacy {
     /// Whatever the system itself does is a verdict in the report.
     pub fn run(&self) -> Result<Report, Error> {
         self.plan.assess()
+    }
+
+    /// Runs one sequence, given by the names of its actions, for use in an ordinary test.
+    ///
+    /// Returns each step's reply as text: `ok`, `refused` or `skipped`, then `: ` and the output if
+    /// there is one. The sequence form has one reply, for the whole.
+    ///
+    /// ```
+    /// # use pac_runtime::{Action, Adequacy};
+    /// let switch = Adequacy::steps(bool::all, || false, |on, to| std::mem::replace(on, to) != to);
+    /// assert_eq!(switch.replay(&["true", "true"]), ["ok", "refused"]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the system panics or hangs, or a name is no action.
+    #[track_caller]
+    pub fn replay(&self, names: &[&str]) -> Vec<String> {
+        match self.plan.replay(names, false) {
+            Ok(Replay { fault: None, replies, .. }) => {
+                replies.iter().map(ToString::to_string).collect()
+            }
+            Ok(Replay { fault: Some(fault), .. }) => panic!("{fault}"),
+            Err(error) => panic!("{error}"),
+        }
     }
 }
 

@@ -71,5 +71,5 @@ pub mod __private {
         assess, bounds, explore, holdout, infer, lab, model, options, random, report, store,
         system, text, verdict
     );
-    pub use crate::testing::{generated, protocol};
+    pub use crate::testing::{generated, protocol, site};
 }

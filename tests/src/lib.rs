@@ -2,6 +2,7 @@
 
 pub mod generate;
 pub mod mutants;
+pub mod planted;
 pub mod ssh;
 
 use pac_runtime::__private::model::{Form, Machine, Model, StateId};

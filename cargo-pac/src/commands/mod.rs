@@ -3,4 +3,5 @@
 pub mod assess;
 pub mod bounds;
 mod options;
+pub mod replay;
 pub mod test;

@@ -71,6 +71,10 @@ impl Summary {
     }
 
     pub fn exit(&self) -> Exit {
-        Exit::gate(self.passed())
+        if self.results.iter().any(|result| result.is_error) {
+            Exit::BadInput
+        } else {
+            Exit::gate(self.passed())
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! Finds and runs a workspace's adequacy tests: build through cargo, list, then one process a test.
 
 mod build;
+mod crash;
 mod execute;
 pub mod launch;
 mod list;
+mod process;
 mod selection;
 
 pub use list::Test;
-pub use selection::Selection;
+pub use selection::{CargoFlags, Selection};
 
 use anyhow::{Context, Result};
 use build::Binary;

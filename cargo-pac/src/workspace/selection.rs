@@ -1,5 +1,6 @@
 //! Which tests are meant, in cargo's own flags, and the cargo commands that follow from them.
 
+use crate::gate::TestId;
 use anyhow::{Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand};
 use pac_runtime::__private::text::shell_word;
@@ -142,9 +143,15 @@ impl CargoFlags {
         command
     }
 
-    /// The flags with which one package's tests are built the same way again, for a shell.
-    pub fn again(&self, package: &str) -> String {
-        let flags = self.build().each("--profile", &self.profile).each("-p", [package]);
+    /// The flags with which one test is built the same way again, for a shell.
+    pub fn again(&self, test: &TestId) -> String {
+        let flags = self
+            .build()
+            .each("--profile", &self.profile)
+            .each("-p", [&test.package])
+            .switch("--lib", test.target == "lib")
+            .each("--bin", test.target.strip_prefix("bin/"))
+            .each("--test", test.target.strip_prefix("test/"));
         flags.0.iter().map(|flag| shell_word(flag)).collect::<Vec<_>>().join(" ")
     }
 }

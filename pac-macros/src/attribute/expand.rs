@@ -35,6 +35,8 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
         (builder_name(&function.sig.ident, Span::call_site()), &function.vis);
     let adequacy = context.adequacy(&function)?;
     let Context { krate, hidden, .. } = &context;
+    let written = function.sig.ident.to_string();
+    let runtime = krate.to_string().replace(' ', "");
     // No `#[allow]` of ours, which a user's `#![forbid]` would make an error. Lints pass over names
     // that a macro made, and the constant keeps the driver in use where tests are not compiled.
     Ok(quote! {
@@ -57,7 +59,11 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
             #hidden::Test {
                 package: ::core::env!("CARGO_PKG_NAME"),
                 module: ::core::module_path!(),
-                driver: #driver,
+                driver: #written,
+                runtime: #runtime,
+                manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
+                binary: ::core::option_env!("CARGO_BIN_NAME"),
+                is_integration: ::core::option_env!("CARGO_TARGET_TMPDIR").is_some(),
                 gated: #gated,
             }
             .run(#builder());

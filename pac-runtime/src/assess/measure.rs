@@ -1,12 +1,12 @@
 //! Gets a model and a hold-out for it.
 
+use crate::explore::growth::{self, Growth};
 use crate::explore::{self, Explorer, Stage, Walks};
 use crate::holdout::{self, HoldOut, Metric, Score};
 use crate::infer::{self, Inferred, Known};
 use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Word};
 use crate::random::Random;
-use crate::verdict::Growth;
 use crate::{Error, Sampler, text};
 
 /// A hold-out that finds a mistake sends the model back to exploration, this many times at most.
@@ -69,6 +69,9 @@ impl Measured {
             let (model, stage) =
                 explorer.explore(lab, &|transitions| size(transitions).min(most))?;
 
+            let growth =
+                if stage == Stage::TooManyStates { growth::explain(lab, &model)? } else { None };
+
             // The model, the distribution and the size are all fixed before the first draw.
             let cases = size(model.machine.state_count() * lab.action_count()).min(lab.remaining());
             let walks = Walks::new(&model.machine, lab.max_len());
@@ -89,7 +92,7 @@ impl Measured {
                 delta,
                 metric: Metric::given(lab.tally.any_refused),
                 history: explorer.history,
-                growth: None,
+                growth,
             });
         }
     }

@@ -2,16 +2,20 @@
 
 mod faults;
 mod measure;
+mod replay;
 mod summary;
 mod trials;
 
 pub use measure::Measured;
+pub use replay::Replay;
 
+use crate::explore::shrink::shrink;
 use crate::lab::{Halt, Instruments, Lab};
 use crate::options::Options;
 use crate::random::Random;
 use crate::system::Source;
-use crate::{Error, Report};
+use crate::{Error, Report, store};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Everything that an assessment is made from.
@@ -21,6 +25,8 @@ pub struct Plan {
     pub source: Arc<dyn Source>,
     pub options: Options,
     pub instruments: Instruments,
+    /// A file of sequences to run before any others.
+    pub saved_faults: Option<PathBuf>,
 }
 
 impl Plan {
@@ -30,6 +36,7 @@ impl Plan {
             source: Arc::new(source),
             options: Options::default(),
             instruments: Instruments::default(),
+            saved_faults: None,
         }
     }
 
@@ -42,17 +49,29 @@ impl Plan {
         let mut lab = Lab::new(Arc::clone(&self.source), options, &self.instruments)?;
         let mut report = match self.examine(&mut lab) {
             Ok(report) => report,
-            Err(Halt::Fault(fault)) => faults::report(&self.name, &mut lab, fault),
-            Err(Halt::Error(error)) => return Err(error),
-            Err(limit) => {
-                return Err(Error::Options(format!("the run stopped at a limit: {limit:?}")));
+            Err(Halt::Fault(fault)) => {
+                let fault = shrink(&mut lab, fault);
+                faults::report(&self.name, &lab, &fault)
             }
+            Err(other) => return Err(other.into_error()),
         };
         (report.executions, report.details.steps) = (lab.tally.executions, lab.tally.steps);
         Ok(report)
     }
 
+    fn replay_saved_faults(&self, lab: &mut Lab) -> Result<(), Halt> {
+        // More than once, in case the fault was that the answer varies.
+        const TIMES: usize = 4;
+        let Some(path) = &self.saved_faults else { return Ok(()) };
+        let words = store::faults::words(path, &lab.vocabulary).map_err(Halt::Error)?;
+        match (0..TIMES).try_for_each(|_| lab.execute(&words).map(drop)) {
+            Err(Halt::Budget) => Ok(()),
+            other => other,
+        }
+    }
+
     fn examine(&self, lab: &mut Lab) -> Result<Report, Halt> {
+        self.replay_saved_faults(lab)?;
         let mut random = Random::new(lab.options.seed);
         let measured = Measured::take(lab, &mut random)?;
         Ok(summary::report(&self.name, lab, &measured))

@@ -6,7 +6,7 @@ use crate::holdout;
 use crate::lab::Lab;
 use crate::model::{Label, Model, Symbol, Vocabulary};
 use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach};
-use crate::verdict::{self, Evidence};
+use crate::verdict::{self, Evidence, Growth};
 use crate::{Report, Sampler, bounds, text};
 
 pub(super) const MOST_DIFFERENCES: usize = 3;
@@ -78,7 +78,11 @@ fn evidence(lab: &Lab, measured: &Measured) -> Evidence {
         actions: lab.action_count(),
         never_succeeded: failed.map(|(name, _)| name.clone()).collect(),
         outputs: lab.vocabulary.outputs().len(),
-        growth: measured.growth.clone(),
+        growth: measured.growth.as_ref().map(|growth| Growth {
+            after: lab.vocabulary.names(&growth.after),
+            repeating: lab.vocabulary.names(&growth.unit),
+            checked_to: growth.checked_to,
+        }),
     }
 }
 

@@ -4,7 +4,9 @@ mod basis;
 mod blind;
 mod closing;
 mod counterexample;
+pub mod growth;
 mod separate;
+pub mod shrink;
 mod steered;
 mod walks;
 

@@ -5,9 +5,9 @@ mod progress;
 
 pub use progress::PROGRESS_PREFIX;
 
-use crate::model::{Conflict, Form, Label, Outcome, Reply, Symbol, Tree, Vocabulary, Word};
+use crate::model::{Conflict, Form, Label, Outcome, Symbol, Tree, Vocabulary, Word};
 use crate::options::{MOST_ACTIONS, Options};
-use crate::system::{Execution, Failure, Journal, Panic, Pool, Source};
+use crate::system::{Execution, Failure, Journal, Panic, Pool, Source, catch_panic};
 use crate::{Error, text};
 use progress::Progress;
 use std::path::PathBuf;
@@ -29,6 +29,16 @@ pub enum Halt {
     TooManyOutputs,
     Fault(Fault),
     Error(Error),
+}
+
+impl Halt {
+    /// For callers that handle faults and set no limit.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Error(error) => error,
+            other => Error::Options(format!("the run stopped at a limit: {other:?}")),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +73,8 @@ pub struct Instruments {
 pub struct Tally {
     pub executions: usize,
     pub steps: usize,
+    /// Confirmed or not. Each has left a thread behind.
+    pub hangs: usize,
     pub any_refused: bool,
     /// By action: it was ok, or was part of an accepted sequence.
     pub succeeded: Vec<bool>,
@@ -76,7 +88,9 @@ pub struct Lab<'o> {
     pub tally: Tally,
     /// The number of executions at which work halts.
     pub limit: usize,
-    /// A panic at this place is recorded, with this label, and does not halt.
+    /// The labels of the latest execution, even if it ended in a fault.
+    pub latest: Vec<Label>,
+    /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
     pool: Pool,
     tap: Option<Tap>,
@@ -89,7 +103,11 @@ impl<'o> Lab<'o> {
         options: &'o Options,
         instruments: &Instruments,
     ) -> Result<Self, Error> {
-        let vocabulary = alphabet(&source.actions())?;
+        let mut names = Vec::new();
+        catch_panic(&mut || names = source.actions()).map_err(|Panic { message, place }| {
+            Error::Driver(format!("listing the actions panicked at {place}: {message}"))
+        })?;
+        let vocabulary = alphabet(&names)?;
         let journal = instruments.journal.as_ref().map(|path| {
             Journal::create(path, vocabulary.actions()).map_err(|error| Error::file(path, error))
         });
@@ -99,6 +117,7 @@ impl<'o> Lab<'o> {
             tally: Tally { succeeded: vec![false; vocabulary.actions().len()], ..Tally::default() },
             vocabulary,
             limit: options.execution_limit(),
+            latest: Vec::new(),
             tolerated: None,
             pool: Pool::new(source, options.refusal, options.threads, journal.transpose()?),
             tap: instruments.tap.clone(),
@@ -195,6 +214,7 @@ impl<'o> Lab<'o> {
         }
         let halt = execution.failure.and_then(|failure| self.interpret(failure, word, &mut labels));
         let ran = self.first_steps(word, labels.len());
+        self.latest.clone_from(&labels);
         self.count(ran, &labels);
         if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {
             self.tally.swallowed = Some((ran.to_vec(), panic));
@@ -237,7 +257,10 @@ impl<'o> Lab<'o> {
                 }
                 (labels.len() + usize::from(mid_step), FaultKind::Panic(panic))
             }
-            Failure::Hang { steps } => (steps, FaultKind::Hang),
+            Failure::Hang { steps } => {
+                self.tally.hangs += 1;
+                (steps, FaultKind::Hang)
+            }
             Failure::Misuse(rule) => {
                 let names = self.vocabulary.names(self.first_steps(word, labels.len() + 1));
                 return Some(Halt::Error(Error::Driver(format!(
@@ -249,14 +272,14 @@ impl<'o> Lab<'o> {
         Some(Halt::Fault(Fault { word: self.first_steps(word, steps).to_vec(), kind }))
     }
 
-    fn declared(&mut self, panic: &Panic) -> Option<Label> {
+    fn declared(&self, panic: &Panic) -> Option<Label> {
+        let refusal = Label::new(Outcome::Refused, self.form() == Form::Steps, 0);
         if self.options.expected_panics.iter().any(|text| panic.message.contains(text)) {
-            return Some(
-                self.vocabulary
-                    .label(&Reply::new(Outcome::Refused).ending(self.form() == Form::Steps)),
-            );
+            return Some(refusal);
         }
-        self.tolerated.as_ref().filter(|(place, _)| *place == panic.place).map(|&(_, label)| label)
+        self.tolerated
+            .as_ref()
+            .map(|(place, label)| if *place == panic.place { *label } else { refusal })
     }
 
     fn count(&mut self, ran: &[Symbol], labels: &[Label]) {

@@ -57,6 +57,12 @@ pub struct Details {
     pub next_step: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reproduce: Option<String>,
+    /// A Rust test that replays the witness.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
+    /// The file that was written, relative to the package.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<String>,
     pub eps: f64,
     pub delta: f64,
     pub sampler: Sampler,
@@ -72,7 +78,7 @@ pub struct Details {
     pub reach: Option<Reach>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trials: Option<Trials>,
-    /// The shortest mispredicted sequences, changes, or a flaky sequence's two answers.
+    /// The shortest mispredicted sequences, or the shortest changes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -94,15 +94,12 @@ impl Report {
             facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
         facts.extend(details.reach.iter().map(|reach| ("reach", reach.to_string())));
-        let kind = match self.verdict {
-            Verdict::Changed => "change",
-            Verdict::Fault => "answers",
-            _ => "wrong",
-        };
+        let kind = if self.verdict == Verdict::Changed { "change" } else { "wrong" };
         facts.extend(
             details.differences.iter().map(|difference| (kind, difference.describe(self.verdict))),
         );
         facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
+        facts.extend(details.saved.iter().map(|path| ("saved", format!("{path}; commit it"))));
         facts.extend(details.next_step.iter().map(|step| ("next", step.clone())));
         facts.extend(
             details
@@ -120,6 +117,9 @@ impl fmt::Display for Report {
         write!(f, "{} {}: {}", self.verdict, printable(&self.name), printable(&self.reason))?;
         for (label, fact) in self.facts() {
             write!(f, "\n  {label:<9} {fact}")?;
+        }
+        if let Some(test) = &self.details.test {
+            write!(f, "\n\nPaste this beside the driver to run the sequence alone:\n\n{test}")?;
         }
         if self.passed() {
             write!(

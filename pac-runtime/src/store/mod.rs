@@ -1,7 +1,10 @@
 //! The files that users keep.
 
+pub mod faults;
 mod files;
+mod header;
 mod trace;
 
 pub use files::{read_text, write_atomically};
+use header::Header;
 pub use trace::{Trace, TraceWriter};

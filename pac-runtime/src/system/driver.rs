@@ -1,6 +1,6 @@
 //! A Rust function as a system. This is where users' types become integers.
 
-use super::{Execution, Run, Source, System, Watch, panics};
+use super::{Execution, Run, Source, System, Watch, catch_panic};
 use crate::Refusal;
 use crate::model::{Form, Symbol};
 use std::fmt::Debug;
@@ -48,7 +48,7 @@ struct Player<A> {
 impl<A> System for Player<A> {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
         self.run.tape.load(word);
-        match panics::catch(&mut || (self.script)(&mut self.run)) {
+        match catch_panic(&mut || (self.script)(&mut self.run)) {
             Ok(swallowed) => Execution { swallowed, ..self.run.tape.finish(None) },
             Err(panic) => self.run.tape.finish(Some(panic)),
         }

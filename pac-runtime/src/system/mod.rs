@@ -11,6 +11,7 @@ mod simulation;
 pub use driver::Driver;
 pub use into_reply::IntoReply;
 pub use journal::Journal;
+pub use panics::catch_panic;
 pub use pool::{Pool, Watch};
 pub use run::Run;
 pub use simulation::Simulation;

@@ -33,7 +33,7 @@ fn message(payload: &(dyn Any + Send)) -> String {
 }
 
 /// `Err` is a panic that escaped `body`; `Ok(Some(_))` is one that `body` caught itself.
-pub(super) fn catch(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
+pub fn catch_panic(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
     install_hook();
     let outer = CATCHING.replace(true);
     // A system that panicked is dropped and never seen again, so unwind safety is not at stake.

@@ -1,6 +1,6 @@
 //! Everything that the macros' output calls. It is kept here so that the output holds no logic.
 
-use super::Site;
+use super::site::{self, Site};
 use crate::{Adequacy, IntoReply, Reply, Run};
 use std::borrow::Borrow;
 use std::fmt::Debug;
@@ -11,21 +11,39 @@ pub use pollster::block_on;
 pub struct Test {
     pub package: &'static str,
     pub module: &'static str,
+    /// As it was written, so with any `r#`.
     pub driver: &'static str,
+    pub runtime: &'static str,
+    pub manifest_dir: &'static str,
+    pub binary: Option<&'static str>,
+    pub is_integration: bool,
     pub gated: bool,
 }
 
 impl Test {
-    pub fn run(self, adequacy: Adequacy) {
+    fn site(&self) -> Site {
         // libtest's names leave out the crate, which is the module path's first segment.
-        let name = match self.module.split_once("::") {
-            Some((_, module)) => format!("{module}::{}", self.driver),
-            None => self.driver.to_owned(),
-        };
-        match super::run(
-            &Site { package: self.package.to_owned(), name, gated: self.gated },
-            adequacy,
-        ) {
+        let (krate, module) = self.module.split_once("::").unwrap_or((self.module, ""));
+        let driver = self.driver.trim_start_matches("r#");
+        Site {
+            package: self.package.to_owned(),
+            target: match self.binary {
+                Some(_) => format!("bin-{krate}"),
+                None if self.is_integration => format!("test-{krate}"),
+                None => "lib".to_owned(),
+            },
+            manifest_dir: site::manifest_dir(self.package, self.manifest_dir),
+            name: if module.is_empty() { driver.to_owned() } else { format!("{module}::{driver}") },
+            source: Some((
+                self.runtime.trim_start_matches("::").to_owned(),
+                self.driver.to_owned(),
+            )),
+            gated: self.gated,
+        }
+    }
+
+    pub fn run(self, adequacy: Adequacy) {
+        match super::run(&self.site(), adequacy) {
             Ok(text) => println!("{text}"),
             Err(text) => {
                 println!("{text}");

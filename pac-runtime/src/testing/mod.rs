@@ -2,47 +2,48 @@
 
 pub mod generated;
 pub mod protocol;
+pub mod site;
 
 use crate::assess::Plan;
+use crate::store::{self, faults};
 use crate::verdict::Judgement;
-use crate::{Adequacy, Error, Report, Verdict, store, text};
-use protocol::{Delivery, Request};
+use crate::{Adequacy, Error, Report, Verdict, text};
+use protocol::{Delivery, Errand, Request, Sender};
+use site::Site;
 use std::env;
 
 /// Overrides the seed under plain `cargo test`.
 const SEED_VARIABLE: &str = "PAC_SEED";
-
-/// Where a test was written.
-pub struct Site {
-    pub package: String,
-    /// The test's name as libtest knows it, less the mark.
-    pub name: String,
-    /// A `#[should_panic]` test is outside the gate, and owes no result.
-    pub gated: bool,
-}
+const FAULTS: &str = "faults";
 
 /// `Err` is the text of a test that did not pass.
 fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
     let request = Request::from_environment()?.filter(|_| site.gated);
     let mut plan = adequacy.name(&site.name).plan;
-    plan.instruments.progress = Some(site.name.clone());
-    let assessed = configure(&mut plan, request.as_ref()).and_then(|()| plan.assess());
-    let is_error = assessed.is_err();
-    let mut report = assessed.unwrap_or_else(|error| unusable(&plan, &error));
-    report.details.reproduce = Some(command(site));
-    let text = report.to_string();
-    let passed = report.passed();
-    if let Some(request) = request {
-        let delivery = Delivery::new(report, is_error);
-        let json = serde_json::to_string(&delivery).map_err(|error| error.to_string())?;
-        let binary = env::current_exe().map_err(|error| error.to_string())?;
-        store::write_atomically(&request.result_path(&binary, &site.name), &json)
-            .map_err(|error| error.to_string())?;
+    let configured = configure(&mut plan, site, request.as_ref());
+    match request.as_ref().map(|request| (request, &request.errand)) {
+        Some((request, Errand::Replay(names))) => {
+            let replay = configured.and_then(|()| plan.replay(names, true));
+            request.deliver(site, replay.map_err(|error| error.to_string())).map(|()| String::new())
+        }
+        Some((request, Errand::Remember(report))) => request
+            .deliver(site, conclude(site, Report::clone(report), false))
+            .map(|()| String::new()),
+        _ => {
+            let assessed = configured.and_then(|()| plan.assess());
+            let is_error = assessed.is_err();
+            let delivery =
+                conclude(site, assessed.unwrap_or_else(|error| unusable(&plan, &error)), is_error);
+            let (passed, text) = (delivery.report.passed(), delivery.report.to_string());
+            request.map_or(Ok(()), |request| request.deliver(site, delivery))?;
+            if passed { Ok(text) } else { Err(text) }
+        }
     }
-    if passed { Ok(text) } else { Err(text) }
 }
 
-fn configure(plan: &mut Plan, request: Option<&Request>) -> Result<(), Error> {
+fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {
+    plan.instruments.progress = Some(site.name.clone());
+    plan.saved_faults = site.gated.then(|| site.file(FAULTS));
     if let Ok(seed) = env::var(SEED_VARIABLE) {
         let invalid =
             |_| Error::Options(format!("{SEED_VARIABLE} must be a whole number, but is `{seed}`"));
@@ -54,6 +55,24 @@ fn configure(plan: &mut Plan, request: Option<&Request>) -> Result<(), Error> {
         plan.instruments.journal.clone_from(&request.journal);
     }
     Ok(())
+}
+
+/// Adds what only a test knows: how to run it again, and where its faults are kept.
+fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
+    report.details.reproduce = Some(command(site));
+    if let Some(witness) =
+        report.witness.as_ref().filter(|_| report.verdict == Verdict::Fault && site.gated)
+    {
+        report.details.test = site.pasteable("fault", witness, None);
+        match faults::remember(&site.file(FAULTS), witness) {
+            Ok(()) => {
+                report.details.saved =
+                    Some(site::stored_path(&site.target, &site.name, FAULTS).display().to_string())
+            }
+            Err(error) => report.warnings.push(format!("the sequence could not be saved: {error}")),
+        }
+    }
+    Delivery { report, is_error }
 }
 
 fn unusable(plan: &Plan, error: &Error) -> Report {
@@ -74,4 +93,14 @@ fn command(site: &Site) -> String {
         site.package,
         text::shell_word(&format!("{}{mark}", site.name))
     )
+}
+
+impl Request {
+    fn deliver(&self, site: &Site, body: impl serde::Serialize) -> Result<(), String> {
+        let json = serde_json::to_string(&protocol::Message { sender: Sender::default(), body })
+            .map_err(|error| error.to_string())?;
+        let binary = env::current_exe().map_err(|error| error.to_string())?;
+        store::write_atomically(&self.result_path(&binary, &site.name), &json)
+            .map_err(|error| error.to_string())
+    }
 }

@@ -51,9 +51,27 @@ pub struct Request {
     pub sender: Sender,
     /// Made afresh for each run, so that a stale result can't be counted.
     pub results: PathBuf,
+    pub errand: Errand,
     pub seed: Option<u64>,
     pub trials: Option<usize>,
     pub journal: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Errand {
+    /// Answered by a [`Delivery`].
+    #[default]
+    Assess,
+    /// Run these actions and no others. Answered by a `Result<Replay, String>`.
+    Replay(Vec<String>),
+    /// Keep the fault that took an earlier process down. Answered by a [`Delivery`].
+    Remember(Box<Report>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Message<T> {
+    pub sender: Sender,
+    pub body: T,
 }
 
 impl Request {
@@ -73,16 +91,9 @@ impl Request {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Delivery {
-    pub sender: Sender,
     pub report: Report,
     /// The test could not be run, because of its options, its driver or a file.
     pub is_error: bool,
-}
-
-impl Delivery {
-    pub(super) fn new(report: Report, is_error: bool) -> Self {
-        Self { sender: Sender::default(), report, is_error }
-    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! `cargo pac` as a user runs it: the real binary, in real little projects.
 
 mod assess;
+mod faults;
 mod project;
 mod running;

@@ -1,5 +1,7 @@
 //! The engine against systems whose truth is known.
 
+mod faults;
+mod growth;
 mod learning;
 mod samplers;
 mod verdicts;

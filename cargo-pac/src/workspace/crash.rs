@@ -1,0 +1,131 @@
+//! Follows a test step by step in a fresh process: to replay it, or to learn what killed it.
+
+use super::process::{self, Ending};
+use super::{Session, Test};
+use anyhow::{Result, anyhow, bail};
+use indicatif::ProgressBar;
+use pac_runtime::__private::assess::Replay;
+use pac_runtime::__private::explore::shrink::delete_steps;
+use pac_runtime::__private::options::Options;
+use pac_runtime::__private::protocol::{Delivery, Errand, Request};
+use pac_runtime::__private::system::Journal;
+use pac_runtime::__private::text;
+use pac_runtime::__private::verdict::Judgement;
+use pac_runtime::{Report, Verdict};
+use serde::de::DeserializeOwned;
+
+/// Each try at a shorter sequence costs a process.
+const MOST_SHRINKING_TRIES: usize = 150;
+
+enum Followed<T> {
+    Answered(T),
+    /// With the steps that had begun, if any sequence had.
+    Died(Ending, Option<Vec<String>>),
+}
+
+impl Session<'_> {
+    fn follow<T: DeserializeOwned>(
+        &self,
+        test: &Test,
+        errand: Errand,
+        bar: &ProgressBar,
+    ) -> Result<Followed<T>> {
+        let folder = tempfile::tempdir_in(std::path::absolute(self.scratch.path())?)?;
+        let journal = folder.path().join("journal");
+        let request = Request {
+            results: folder.path().to_owned(),
+            errand,
+            journal: Some(journal.clone()),
+            ..self.request.clone()
+        };
+        let ending = process::spawn(test, &request, bar)?;
+        Ok(match process::answer(test, &request)? {
+            Some(answer) => Followed::Answered(answer),
+            None => Followed::Died(ending, Journal::last_sequence(&journal)),
+        })
+    }
+
+    pub fn replay(&self, test: &Test, actions: &[String]) -> Result<Replay> {
+        match self.follow::<Result<Replay, String>>(
+            test,
+            Errand::Replay(actions.to_vec()),
+            &ProgressBar::hidden(),
+        )? {
+            Followed::Answered(replay) => replay.map_err(|error| anyhow!(error)),
+            // The replies died with the process, so ask again for the steps before the fatal one.
+            Followed::Died(ending, Some(begun))
+                if !begun.is_empty() && begun.len() <= actions.len() =>
+            {
+                let mut before = self.replay(test, &begun[..begun.len() - 1])?;
+                before.replies.truncate(begun.len() - 1);
+                Ok(Replay { fault: Some(fatal(&begun, &ending)), ..before })
+            }
+            Followed::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
+        }
+    }
+
+    /// The result of a test whose process left none. Run again with the same seed, it dies again.
+    pub(super) fn post_mortem(
+        &self,
+        test: &Test,
+        ending: &Ending,
+        bar: &ProgressBar,
+    ) -> Result<Delivery> {
+        let options = Options { seed: self.request.seed.unwrap_or_default(), ..Options::default() };
+        let Followed::Died(_, Some(witness)) =
+            self.follow::<Delivery>(test, Errand::Assess, bar)?
+        else {
+            let reason = format!(
+                "the test's process ended ({}) without a result that can be trusted{}",
+                ending.status,
+                last_words(ending)
+            );
+            let next_step = "no one sequence does this every time; run the test alone to see all that it prints";
+            let mut report = Report::new(
+                &test.id.name,
+                &options,
+                Judgement::new(Verdict::Fault, reason, next_step),
+            );
+            report.witness = Some(Vec::new());
+            return Ok(Delivery { report, is_error: false });
+        };
+        let witness = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
+            match self.follow::<Result<Replay, String>>(
+                test,
+                Errand::Replay(candidate.to_vec()),
+                bar,
+            ) {
+                Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
+                _ => None,
+            }
+        });
+        let next_step = "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`";
+        let mut report = Report::new(
+            &test.id.name,
+            &options,
+            Judgement::new(Verdict::Fault, fatal(&witness, ending), next_step),
+        );
+        report.witness = Some(witness);
+        Ok(match self.follow(test, Errand::Remember(Box::new(report.clone())), bar)? {
+            Followed::Answered(delivery) => delivery,
+            Followed::Died(..) => Delivery { report, is_error: false },
+        })
+    }
+}
+
+fn fatal(sequence: &[String], ending: &Ending) -> String {
+    format!(
+        "{} ends the process ({}){}",
+        text::sequence(sequence),
+        ending.status,
+        last_words(ending)
+    )
+}
+
+fn last_words(ending: &Ending) -> String {
+    if ending.output.is_empty() {
+        String::new()
+    } else {
+        format!("; it said: {}", ending.output.join(" / "))
+    }
+}

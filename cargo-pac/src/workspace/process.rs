@@ -1,0 +1,101 @@
+//! One test's process: starting it, following what it prints, and reading what it left.
+
+use super::Test;
+use crate::terminal;
+use anyhow::{Context, Result, anyhow};
+use indicatif::ProgressBar;
+use pac_runtime::__private::lab::PROGRESS_PREFIX;
+use pac_runtime::__private::protocol::{self, MARK, Message, REQUEST_VARIABLE, Request};
+use pac_runtime::__private::text;
+use serde::de::DeserializeOwned;
+use std::io::{BufRead, BufReader, Read};
+use std::process::ExitStatus;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+pub(super) struct Ending {
+    pub status: ExitStatus,
+    /// The last lines that it printed.
+    pub output: Vec<String>,
+}
+
+/// The test's answer to `request`, if it left one.
+pub(super) fn answer<T: DeserializeOwned>(test: &Test, request: &Request) -> Result<Option<T>> {
+    let Ok(json) =
+        std::fs::read_to_string(request.result_path(&test.binary.executable, &test.id.name))
+    else {
+        return Ok(None);
+    };
+    let message: Message<T> = protocol::parse(&json, "pac-runtime", "cargo-pac")
+        .map_err(|error| anyhow!("{}: {error}", test.id))?;
+    Ok(Some(message.body))
+}
+
+pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result<Ending> {
+    let (reader, writer) = std::io::pipe()?;
+    let mut command = test.binary.launch.command();
+    command.args(["--exact", &format!("{}{MARK}", test.id.name), "--include-ignored", "--quiet"]);
+    command
+        .env(REQUEST_VARIABLE, serde_json::to_string(request)?)
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
+    let mut child = command.spawn().with_context(|| format!("could not start {}", test.id))?;
+    drop(command);
+    let (sender, receiver) = mpsc::channel();
+    let bar = bar.clone();
+    thread::spawn(move || sender.send(follow(reader, &bar)));
+    let status = child.wait()?;
+    // A process that the test started may keep the pipe open for ever.
+    Ok(Ending {
+        status,
+        output: receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default(),
+    })
+}
+
+/// Passes progress lines on, and keeps the last few others that are not libtest's own.
+fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
+    const KEPT_LINES: usize = 4;
+    const LONGEST_LINE: u64 = 1_000;
+    const LIBTEST: [&str; 6] =
+        ["running 1 test", "test result:", "failures:", "---- ", "note: run with", "test "];
+    let (mut output, mut bytes, mut kept) = (BufReader::new(output), Vec::new(), Vec::new());
+    while output
+        .by_ref()
+        .take(LONGEST_LINE)
+        .read_until(b'\n', &mut bytes)
+        .is_ok_and(|count| count > 0)
+    {
+        let line = text::printable(String::from_utf8_lossy(&bytes).trim()).into_owned();
+        bytes.clear();
+        if let Some(progress) = line.strip_prefix(PROGRESS_PREFIX) {
+            bar.suspend(|| terminal::note(&format!("{:>12} {progress}", "slow")));
+        } else if line.len() > 1
+            && !line.contains(MARK)
+            && !is_backtrace(&line)
+            && !LIBTEST.iter().any(|start| line.starts_with(start))
+        {
+            kept.push(without_thread_id(&line));
+            kept.drain(..kept.len().saturating_sub(KEPT_LINES));
+        }
+    }
+    kept
+}
+
+/// Under `RUST_BACKTRACE`, frames would push the panic's message out of the lines that are kept.
+fn is_backtrace(line: &str) -> bool {
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    line == "stack backtrace:"
+        || line.starts_with("note: Some details are omitted")
+        || line.split_once(": ").is_some_and(|(frame, _)| is_number(frame))
+        || line.starts_with("at ") && line.rsplit(':').next().is_some_and(is_number)
+}
+
+/// The standard library prints "thread 'name' (1234) has ...", and the id differs on each run.
+fn without_thread_id(line: &str) -> String {
+    let parts = line
+        .strip_prefix("thread '")
+        .and_then(|rest| rest.split_once("' ("))
+        .and_then(|(name, rest)| Some((name, rest.split_once(')')?.1)));
+    parts.map_or(line.to_owned(), |(name, rest)| format!("thread '{name}'{rest}"))
+}

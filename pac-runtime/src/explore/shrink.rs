@@ -1,0 +1,138 @@
+//! Makes a faulty sequence as short as it can be, within a bounded number of executions.
+
+use super::Explorer;
+use crate::lab::{Fault, FaultKind, Lab};
+use crate::model::{Form, Label, Machine, Outcome, Paths, Reply, StateId, Word};
+use crate::random::Random;
+
+const MOST_DELETIONS: usize = 1_500;
+const MOST_CHASING: usize = 20_000;
+/// Each sequence that hangs leaves a thread behind, and takes a timeout to notice.
+const MOST_HANGS: usize = 12;
+const QUICK_TIMEOUT_DIVISOR: u32 = 25;
+
+/// Deletes runs of steps, long ones first, while `retry` says that the fault is still there.
+/// `retry` returns the candidate up to the faulty step, and is called at most `tries` times.
+pub fn delete_steps<T: Clone>(
+    mut steps: Vec<T>,
+    mut tries: usize,
+    mut retry: impl FnMut(&[T]) -> Option<Vec<T>>,
+) -> Vec<T> {
+    const EVERY_SIZE_BELOW: usize = 24;
+    loop {
+        let before = steps.len();
+        let mut size = steps.len();
+        while size > 0 {
+            let mut start = 0;
+            while start + size <= steps.len() && tries > 0 {
+                tries -= 1;
+                match retry(&[&steps[..start], &steps[start + size..]].concat()) {
+                    Some(shorter) => steps = shorter,
+                    None => {
+                        start += if steps.len() < EVERY_SIZE_BELOW { 1 } else { size.div_ceil(2) }
+                    }
+                }
+            }
+            size = if size < EVERY_SIZE_BELOW { size - 1 } else { size / 2 }.min(steps.len());
+        }
+        if steps.len() == before {
+            return steps;
+        }
+    }
+}
+
+pub fn shrink(lab: &mut Lab, fault: Fault) -> Fault {
+    match &fault.kind {
+        FaultKind::Panic(panic) => {
+            let place = panic.place.clone();
+            let shrunk = shrink_panic(lab, fault, &place);
+            let shortcut =
+                chase(lab, &shrunk, &place).filter(|word| word.len() < shrunk.word.len());
+            match shortcut.and_then(|word| panics_at(lab, &word, &place)) {
+                Some(shorter) => shrink_panic(lab, shorter, &place),
+                None => shrunk,
+            }
+        }
+        FaultKind::Hang => shrink_hang(lab, fault),
+        // It may not happen again, and the tree already gives its shortest prefix.
+        FaultKind::TwoAnswers { .. } => fault,
+    }
+}
+
+/// The place identifies a panic. Its message may hold values that shrinking changes.
+fn panics_at(lab: &mut Lab, word: &Word, place: &str) -> Option<Fault> {
+    lab.probe(word, lab.options.timeout)
+        .filter(|fault| matches!(&fault.kind, FaultKind::Panic(panic) if panic.place == place))
+}
+
+fn shrink_panic(lab: &mut Lab, mut fault: Fault, place: &str) -> Fault {
+    delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
+        if lab.tally.hangs > 1 {
+            return None;
+        }
+        fault = panics_at(lab, &candidate.to_vec(), place)?;
+        Some(fault.word.clone())
+    });
+    fault
+}
+
+/// Deleting steps can't find a shorter way that takes other steps. So learn on, with the panic as
+/// one more reply, and read the shortest way to it off the model.
+fn chase(lab: &mut Lab, fault: &Fault, place: &str) -> Option<Word> {
+    if fault.word.len() < 2 || lab.tally.hangs > 0 {
+        return None;
+    }
+    let reply = Reply::new(Outcome::Refused).with_output("panic").ending(lab.form() == Form::Steps);
+    let label = lab.vocabulary.label(&reply);
+    let spent = lab.tally.executions;
+    lab.limit = lab.options.execution_limit().min(spent + (4 * spent).clamp(3_000, MOST_CHASING));
+    lab.tolerated = Some((place.to_owned(), label));
+    let explored =
+        Explorer::new(lab.action_count(), vec![fault.word.clone()], Random::new(lab.options.seed))
+            .explore(lab, &|_| 0);
+    lab.tolerated = None;
+    shortest_to(&explored.ok()?.0.machine, label)
+}
+
+fn shortest_to(machine: &Machine, label: Label) -> Option<Word> {
+    let paths = Paths::new(machine, StateId::START);
+    paths.order().iter().find_map(|&state| {
+        let symbol =
+            machine.symbols().find(|&symbol| machine.step(state, symbol).label == label)?;
+        Some([paths.to(state)?, vec![symbol]].concat())
+    })
+}
+
+/// Tries candidates with a short timeout, and believes the result only if it hangs in earnest.
+fn shrink_hang(lab: &mut Lab, fault: Fault) -> Fault {
+    let timeout = lab.options.timeout;
+    let hangs = |lab: &mut Lab, word: &Word, timeout| {
+        lab.probe(word, timeout).filter(|fault| fault.kind == FaultKind::Hang)
+    };
+    let shrunk = delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
+        let may_try = lab.tally.hangs < MOST_HANGS;
+        may_try
+            .then(|| hangs(lab, &candidate.to_vec(), timeout / QUICK_TIMEOUT_DIVISOR))
+            .flatten()
+            .map(|fault| fault.word)
+    });
+    if shrunk == fault.word { fault } else { hangs(lab, &shrunk, timeout).unwrap_or(fault) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deletion_reaches_a_minimum_and_keeps_to_its_tries() {
+        let holds_both =
+            |steps: &[u32]| (steps.contains(&17) && steps.contains(&83)).then(|| steps.to_vec());
+        assert_eq!(delete_steps((0..200).collect(), 1_000, holds_both), [17, 83]);
+        let mut calls = 0;
+        delete_steps((0..200).collect(), 5, |_: &[u32]| {
+            calls += 1;
+            None
+        });
+        assert_eq!(calls, 5);
+    }
+}

@@ -1,0 +1,81 @@
+use crate::project::Project;
+use serde_json::{Value, json};
+
+const DRIVERS: &str = r#"
+fn relock(door: &mut Door, op: Op, fault: fn()) -> bool {
+    if matches!((*door, op), (Door::Locked, Op::Lock)) { fault() }
+    door.apply(op)
+}
+#[allow(unconditional_recursion)]
+fn recurse() { let frame = [0u8; 512]; recurse(); std::hint::black_box(frame); }
+
+#[pac_adequate] fn fine(door: &mut Door, op: Op) -> bool { door.apply(op) }
+#[pac_adequate] fn panics(door: &mut Door, op: Op) -> bool { relock(door, op, || panic!("jammed")) }
+#[pac_adequate] fn aborts(door: &mut Door, op: Op) -> bool { relock(door, op, || std::process::abort()) }
+#[pac_adequate] fn exits(door: &mut Door, op: Op) -> bool { relock(door, op, || std::process::exit(0)) }
+#[pac_adequate] fn overflows(door: &mut Door, op: Op) -> bool { relock(door, op, recurse) }
+#[test] fn ordinary() { panic!("not ours") }
+"#;
+
+#[test]
+fn faults_are_named_saved_replayed_and_pasteable() {
+    let project = Project::with_drivers("faults", DRIVERS);
+    let all = project.pac(&["--format", "json"]).exits(1).json();
+    let result = |name: &str| -> &Value {
+        all["results"].as_array().unwrap().iter().find(|result| result["name"] == name).unwrap()
+    };
+    assert_eq!(result("fine")["verdict"], "adequate");
+    for name in ["panics", "aborts", "exits", "overflows"] {
+        assert_eq!(
+            (&result(name)["verdict"], &result(name)["witness"]),
+            (&json!("fault"), &json!(["Lock", "Lock"])),
+            "{name}"
+        );
+        assert!(
+            project
+                .read(&format!("pac/test-door/{name}.faults"))
+                .ends_with("pac faults 1\n[\"Lock\", \"Lock\"]\n")
+        );
+    }
+    assert!(result("overflows")["reason"].as_str().unwrap().contains("overflowed its stack"));
+
+    project
+        .pac(&["replay", "fine", "Lock,", "Open"])
+        .exits(0)
+        .prints("  1  Lock  ok\n  2  Open  refused");
+    project
+        .pac(&["replay", "aborts", "Lock", "Lock", "Open"])
+        .exits(1)
+        .prints("Lock  ok\n  2  Lock  fault\n  3  Open  not run");
+    project.pac(&["replay", "panics", "Lock", "Lock"]).exits(1).prints("jammed");
+    project.pac(&["replay", "fine", "Slam"]).exits(2).complains("there is no action `Slam`");
+
+    let plain = project
+        .cargo(&["test", "--test", "door", "--", "panics", "ordinary"])
+        .exits(101)
+        .prints("not ours");
+    assert_eq!(plain.stdout.matches("jammed").count(), 1, "{}", plain.stdout);
+    project.write(
+        "tests/door.rs",
+        &format!(
+            "{}\n{}",
+            project.read("tests/door.rs"),
+            result("panics")["test"].as_str().unwrap()
+        ),
+    );
+    project.cargo(&["test", "--test", "door", "panics_fault"]).exits(101).prints("jammed");
+
+    // With a budget of one, only a replay can find it.
+    project.write(
+        "tests/door.rs",
+        &project
+            .read("tests/door.rs")
+            .replace("#[pac_adequate] fn panics", "#[pac_adequate(budget = 1)] fn panics"),
+    );
+    project.pac(&["panics"]).exits(1).prints("jammed");
+    project.write("pac/test-door/fine.faults", "\u{feff}pac faults 1\r\n\r\n\t[\"Shut\"]\r\n");
+    project
+        .pac(&["fine"])
+        .exits(2)
+        .prints("fine.faults:3: there is no action `Shut`; was it renamed or removed?");
+}

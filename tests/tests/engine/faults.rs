@@ -1,0 +1,119 @@
+use pac_runtime::{Action, Adequacy, Refusal, Report, Run, Verdict};
+use pac_tests::planted::Planted;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+#[derive(Action, Clone, Copy, Debug, PartialEq)]
+pub enum Op {
+    Push,
+    Pop,
+    Peek,
+}
+
+/// A stack of depth 3, on which `surprise` may answer in place of a `Peek` at depth 2.
+fn stack(surprise: fn() -> bool) -> impl Fn(&mut u8, Op) -> bool + Copy {
+    move |depth, op| match op {
+        Op::Peek if *depth == 2 => surprise(),
+        Op::Peek => *depth > 0,
+        Op::Push => (*depth < 3).then(|| *depth += 1).is_some(),
+        Op::Pop => (*depth > 0).then(|| *depth -= 1).is_some(),
+    }
+}
+
+fn both_forms(surprise: fn() -> bool) -> [Adequacy; 2] {
+    let whole = move |ops: &[Op]| {
+        ops.iter().scan(0, |depth, &op| Some(stack(surprise)(depth, op))).all(|is_ok| is_ok)
+    };
+    [Adequacy::steps(Op::all, || 0, stack(surprise)), Adequacy::sequences(Op::all, whole)]
+}
+
+#[track_caller]
+fn fault(test: &Adequacy, words: &str) -> Report {
+    let report = test.run().unwrap();
+    assert!(report.verdict == Verdict::Fault && report.reason.contains(words), "{report}");
+    report
+}
+
+#[test]
+fn a_panic_is_reported_with_its_message_its_place_and_the_shortest_sequence() {
+    for test in both_forms(|| panic!("off by one")) {
+        let report = fault(&test, "panics at tests/tests/engine/faults.rs:");
+        assert!(report.reason.ends_with(": off by one"), "{report}");
+        assert_eq!(report.witness.as_ref().unwrap(), &["Push", "Push", "Peek"]);
+        assert_eq!(report, fault(&test.clone().threads(3), ""));
+        assert!(test.expect_panic("by one").run().unwrap().passed());
+    }
+}
+
+#[test]
+fn planted_panics_shrink_to_the_shortest_length() {
+    for (seed, steps) in [(0, 6), (1, 9), (2, 12)] {
+        let planted = Planted::new(steps, seed == 1, Refusal::Ends, seed);
+        assert_eq!(fault(&planted.test(), "planted").witness.unwrap().len(), steps);
+    }
+}
+
+#[test]
+fn a_hang_is_reported_with_its_step() {
+    let forever = || loop {
+        std::thread::park();
+    };
+    let test = Adequacy::steps(Op::all, || 0, stack(forever)).timeout(Duration::from_millis(300));
+    assert_eq!(fault(&test, "hangs at step 3, `Peek`").witness.unwrap(), ["Push", "Push", "Peek"]);
+}
+
+#[test]
+fn one_slow_answer_is_no_hang() {
+    static SLEPT: AtomicBool = AtomicBool::new(false);
+    let stalls_once = || {
+        while !SLEPT.swap(true, Relaxed) {
+            std::thread::sleep(Duration::from_secs(2));
+        }
+        true
+    };
+    let stalled =
+        Adequacy::steps(Op::all, || 0, stack(stalls_once)).timeout(Duration::from_millis(500));
+    assert_eq!(
+        stalled.run().unwrap(),
+        Adequacy::steps(Op::all, || 0, stack(|| true)).run().unwrap()
+    );
+}
+
+#[test]
+fn two_answers_to_one_sequence_are_both_shown() {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    for test in both_forms(|| CALLS.fetch_add(1, Relaxed).count_ones().is_multiple_of(2)) {
+        let report = fault(&test, "not deterministic");
+        assert!(
+            report.reason.contains("first ok, then refused")
+                || report.reason.contains("first refused, then ok"),
+            "{report}"
+        );
+        assert!(report.to_string().contains("clock"), "{report}");
+    }
+    let noise = Adequacy::sequences(Op::all, |_| {
+        CALLS.fetch_add(1, Relaxed).count_ones().is_multiple_of(2)
+    });
+    fault(&noise, "not deterministic");
+}
+
+#[test]
+fn a_panic_that_the_system_swallows_is_a_warning() {
+    let [test, _] = both_forms(|| std::panic::catch_unwind(|| panic!("lost task")).is_err());
+    assert!(test.run().unwrap().warnings[0].contains("lost task"));
+}
+
+#[test]
+fn a_missing_or_doubled_report_is_an_error() {
+    let error =
+        |script: fn(&mut Run<Op>)| Adequacy::script(Op::all, script).run().unwrap_err().to_string();
+    assert!(error(|run| run.for_each(drop)).contains("got no `run.report(..)`"));
+    assert!(error(|_| ()).contains("without calling `run.next()`"));
+    let twice = |run: &mut Run<Op>| {
+        while run.next().is_some() {
+            run.report(true);
+            run.report(true);
+        }
+    };
+    assert!(error(twice).contains("called twice"));
+}
