@@ -15,7 +15,7 @@ fn open() -> Connection {
 
 /// No finite model predicts how many releases will succeed, and the report says so.
 #[pac_adequate(init = open, max_states = 12)]
-#[should_panic(expected = "inadequate")]
+#[should_panic(expected = "still growing: repeating `Savepoint`")]
 fn unbounded_savepoints(connection: &mut Connection, call: Nesting) -> rusqlite::Result<()> {
     connection.execute_batch(match call {
         Nesting::Savepoint => "SAVEPOINT mark",
