@@ -75,8 +75,8 @@ impl Session<'_> {
         let ignored = if self.selection.include_ignored { " --include-ignored" } else { "" };
         report.details.reproduce =
             Some(format!("cargo pac {flags} --exact {}{seed}{ignored}", shell_word(&test.id.name)));
-        let (package, target) = (test.id.package.clone(), test.id.target.clone());
-        Ok(TestResult { package, target, report, is_error, seconds: took.as_secs_f64() })
+        let result = TestResult::new(&test.id.package, &test.id.target, report);
+        Ok(TestResult { is_error, seconds: took.as_secs_f64(), ..result })
     }
 }
 

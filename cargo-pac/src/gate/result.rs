@@ -1,0 +1,84 @@
+//! One test's result, and whether it meets its thresholds.
+
+use pac_runtime::__private::text::{printable, rate};
+use pac_runtime::Report;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TestId {
+    pub package: String,
+    pub target: String,
+    pub name: String,
+}
+
+impl fmt::Display for TestId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({} {})", self.name, self.package, self.target)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestResult {
+    pub package: String,
+    pub target: String,
+    /// The driver's file, relative to the repository's root, with `/` between folders.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    #[serde(flatten)]
+    pub report: Report,
+    /// The gate's own threshold, where there is one.
+    pub min_bcr: Option<f64>,
+    pub denies_warnings: bool,
+    pub is_error: bool,
+    pub seconds: f64,
+}
+
+impl TestResult {
+    pub fn new(package: &str, target: &str, report: Report) -> Self {
+        Self {
+            package: package.to_owned(),
+            target: target.to_owned(),
+            file: None,
+            line: None,
+            report,
+            min_bcr: None,
+            denies_warnings: false,
+            is_error: false,
+            seconds: 0.0,
+        }
+    }
+
+    pub fn id(&self) -> TestId {
+        TestId {
+            package: self.package.clone(),
+            target: self.target.clone(),
+            name: self.report.name.clone(),
+        }
+    }
+
+    /// The BCR that must be shown: the test's own, or the gate's if that is higher.
+    pub fn threshold(&self) -> f64 {
+        (1.0 - self.report.details.eps).max(self.min_bcr.unwrap_or(0.0))
+    }
+
+    pub fn passed(&self) -> bool {
+        self.failures().is_empty()
+    }
+
+    /// Why it fails the gate, a line for each reason, free of control characters.
+    pub fn failures(&self) -> Vec<String> {
+        let report = &self.report;
+        let mut failures = Vec::new();
+        // The paper's sampler gives no bound, and is judged on its estimate.
+        let shown = report.bcr_lower.or(report.bcr).unwrap_or(0.0);
+        if !report.passed() {
+            failures.push(format!("{}: {}", report.verdict, report.reason));
+        } else if let Some(least) = self.min_bcr.filter(|&least| shown < least) {
+            failures.push(format!("a BCR of {} is shown, but min-bcr is {least}", rate(shown)));
+        }
+        let denied = report.warnings.iter().filter(|_| self.denies_warnings);
+        failures.extend(denied.map(|warning| format!("denied warning: {warning}")));
+        failures.iter().map(|failure| printable(failure).into_owned()).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! All the results of a run, and the gate's decision. Every report is made from this.
+
+use super::{Aggregate, TestId, TestResult};
+use crate::exit::Exit;
+use pac_runtime::__private::text::printable;
+use pac_runtime::Verdict;
+use std::collections::BTreeSet;
+
+pub struct Summary {
+    /// Failures first, then the weakest.
+    pub results: Vec<TestResult>,
+    pub ignored: Vec<TestId>,
+    /// By name.
+    pub packages: Vec<Aggregate>,
+    pub total: Aggregate,
+    /// What fails the gate and belongs to no one test, such as a missing shard.
+    pub problems: Vec<String>,
+    /// What is worth knowing and fails nothing.
+    pub notes: Vec<String>,
+    /// A failed gate still exits with 0.
+    pub report_only: bool,
+    /// These are one shard's results, so there may be none.
+    pub is_shard: bool,
+}
+
+impl Summary {
+    pub fn new(mut results: Vec<TestResult>, ignored: Vec<TestId>) -> Self {
+        let severity = |result: &TestResult| {
+            let order = [
+                Verdict::Fault,
+                Verdict::Changed,
+                Verdict::Inadequate,
+                Verdict::Inconclusive,
+                Verdict::Adequate,
+            ];
+            (result.passed(), order.iter().position(|&verdict| verdict == result.report.verdict))
+        };
+        let bound = |result: &TestResult| result.report.bcr_lower.unwrap_or(-1.0);
+        results.sort_by(|a, b| {
+            severity(a)
+                .cmp(&severity(b))
+                .then(bound(a).total_cmp(&bound(b)))
+                .then_with(|| a.id().cmp(&b.id()))
+        });
+        let names: BTreeSet<&String> = (results.iter().map(|result| &result.package))
+            .chain(ignored.iter().map(|test| &test.package))
+            .collect();
+        Self {
+            packages: names
+                .iter()
+                .map(|name| Aggregate::of(Some(name), &results, &ignored))
+                .collect(),
+            total: Aggregate::of(None, &results, &ignored),
+            results,
+            ignored,
+            problems: Vec::new(),
+            notes: Vec::new(),
+            report_only: false,
+            is_shard: false,
+        }
+    }
+
+    /// Whether the gate is met, whatever `report_only` says.
+    pub fn passed(&self) -> bool {
+        self.first_failure().is_none()
+    }
+
+    fn first_failure(&self) -> Option<String> {
+        let of_test =
+            |result: &TestResult| Some(format!("{}: {}", result.id(), result.failures().first()?));
+        let is_empty = self.results.is_empty() && !self.is_shard;
+        (self.problems.first().cloned())
+            .or_else(|| self.results.iter().find_map(of_test))
+            .or_else(|| is_empty.then(|| "no adequacy test ran".to_owned()))
+    }
+
+    /// The decision and its first reason, in one line that starts with a word and a colon.
+    pub fn headline(&self) -> String {
+        let Aggregate { tests, passed, adequate, .. } = self.total;
+        let mut counts = format!("{adequate} of {tests} adequate");
+        if adequate > passed {
+            counts += &format!(", {} of them stopped by a threshold", adequate - passed);
+        }
+        let Some(reason) = self.first_failure() else { return format!("passed: {counts}") };
+        let word =
+            if self.exit() == Exit::Passed { "would have failed (report only)" } else { "failed" };
+        let others = match (self.problems.len() + tests - passed).saturating_sub(1) {
+            0 => String::new(),
+            others => format!(" (and {others} more)"),
+        };
+        format!("{word}: {counts}; {}{others}", printable(&reason))
+    }
+
+    pub fn exit(&self) -> Exit {
+        if self.results.iter().any(|result| result.is_error) {
+            Exit::BadInput
+        } else {
+            Exit::gate(self.report_only || self.passed())
+        }
+    }
+}
