@@ -7,7 +7,7 @@ use pac_runtime::__private::holdout::{Case, Confusion};
 use pac_runtime::__private::lab::Lab;
 use pac_runtime::__private::model::Model;
 use pac_runtime::__private::random::Random;
-use pac_tests::{all_steps_ok, black_box, generate};
+use pac_tests::{black_box, generate};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +29,7 @@ const KINDS: [&str; 5] = [
 fn machine(kind: usize, states: usize, actions: usize, seed: u64) -> Model {
     match kind {
         0 => generate::narrow(states, actions, seed),
-        1 => all_steps_ok(&generate::narrow(states, actions, seed)),
+        1 => generate::narrow(states, actions, seed).acceptor(),
         _ => generate::dense(states, actions, [states, 1, 0][kind - 2], seed),
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pac_runtime::__private::model::Model;
 use pac_runtime::Adequacy;
-use pac_tests::{all_steps_ok, black_box, generate, learned, ssh};
+use pac_tests::{black_box, generate, learned, ssh};
 use std::time::Instant;
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub fn ssh(seeds: &Seeds) -> Result<()> {
     println!("| form | exact | most executions | slowest |\n|---|---|---|---|");
     for (form, test, truth) in [
         ("step", ssh::steps(), ssh::truth()),
-        ("sequence", ssh::sequences(), all_steps_ok(&ssh::truth())),
+        ("sequence", ssh::sequences(), ssh::truth().acceptor()),
     ] {
         let Tally { exact, most_executions, most_seconds } =
             tally(seeds, |_| (test.clone(), truth.clone()))?;
@@ -55,7 +55,7 @@ pub fn narrow(seeds: &Seeds) -> Result<()> {
         for form in ["step", "sequence"] {
             let Tally { exact, most_executions, .. } = tally(seeds, |seed| {
                 let steps = generate::narrow(n, k, seed);
-                let truth = if form == "step" { steps } else { all_steps_ok(&steps) };
+                let truth = if form == "step" { steps } else { steps.acceptor() };
                 (black_box(&truth).max_states(n), truth)
             })?;
             let ratio = most_executions as f64 / (n * k * k) as f64;

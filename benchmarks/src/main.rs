@@ -7,6 +7,7 @@ mod detection;
 mod exactness;
 mod panics;
 mod rare_class;
+mod snapshots;
 
 use clap::Parser;
 
@@ -24,6 +25,8 @@ enum Benchmark {
     Calibration(calibration::Args),
     /// How deep are secrets and locks found?
     Depth(exactness::Seeds),
+    /// Do snapshots report mutants, and stay quiet on other seeds?
+    Snapshots(snapshots::Args),
     /// Are planted panics found and shrunk, and does proptest find them?
     Panics(panics::Args),
 }
@@ -36,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Calibration(args) => calibration::run(&args),
         Benchmark::Depth(seeds) => depth::run(&seeds),
         Benchmark::Panics(args) => panics::run(&args),
+        Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Narrow(seeds) => exactness::narrow(&seeds),
     }
 }

@@ -31,6 +31,8 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// The shortest sequences that tell two models apart
+    Diff(commands::diff::Args),
     /// Run one sequence on a test's driver, and print it step by step
     Replay(commands::replay::Args),
     /// How many random tests will it take?
@@ -54,6 +56,7 @@ impl Cli {
         match self.command {
             Some(Command::Bounds(args)) => commands::bounds::run(&args),
             None => commands::test::run(&self.test),
+            Some(Command::Diff(args)) => commands::diff::run(&args),
             Some(Command::Replay(args)) => commands::replay::run(&args),
             Some(Command::Assess(args)) => commands::assess::run(&args),
         }

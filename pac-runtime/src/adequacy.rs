@@ -1,10 +1,11 @@
 //! The builder behind the attribute.
 
-use crate::assess::{Plan, Replay};
+use crate::assess::{Plan, Replay, SnapshotFile};
 use crate::model::Form;
 use crate::system::{Driver, Source};
 use crate::{Error, IntoReply, Refusal, Report, Run, Sampler};
 use std::fmt::{self, Debug};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// An adequacy test, built without the attribute. Each option has the meaning and the default that
@@ -173,6 +174,13 @@ impl Adequacy {
     /// Repeat the whole experiment, and pass when at least `1 - delta` of the trials are adequate.
     pub fn trials(mut self, trials: usize) -> Self {
         self.plan.options.trials = trials;
+        self
+    }
+
+    /// Compare behaviour with this file, which is meant to be committed. If it is missing it is
+    /// written, except in CI. To accept a change, delete it.
+    pub fn snapshot(mut self, path: impl Into<PathBuf>) -> Self {
+        self.plan.snapshot = Some(SnapshotFile::new(path.into()));
         self
     }
 

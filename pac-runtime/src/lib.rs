@@ -44,6 +44,7 @@ mod model;
 mod options;
 mod random;
 mod report;
+mod snapshot;
 mod store;
 mod system;
 mod testing;
@@ -68,8 +69,8 @@ pub mod __private {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        assess, bounds, explore, holdout, infer, lab, model, options, random, report, store,
-        system, text, verdict
+        assess, bounds, explore, holdout, infer, lab, model, options, random, report, snapshot,
+        store, system, text, verdict
     );
     pub use crate::testing::{generated, protocol, site};
 }

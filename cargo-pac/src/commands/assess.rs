@@ -6,7 +6,7 @@ use crate::formats::dot;
 use crate::reports::{self, Format};
 use crate::terminal;
 use anyhow::{Result, bail};
-use pac_runtime::__private::assess::Plan;
+use pac_runtime::__private::assess::{Plan, SnapshotFile};
 use pac_runtime::__private::store::{self, TraceWriter};
 use pac_runtime::__private::system::Simulation;
 use pac_runtime::__private::text::shell_word;
@@ -17,6 +17,14 @@ pub struct Args {
     /// A machine in a DOT file; it is only ever executed, never inspected
     #[arg(long, value_name = "FILE.dot")]
     model: PathBuf,
+
+    /// Compare behaviour with this file; a missing one is written, except in CI
+    #[arg(long, value_name = "FILE")]
+    snapshot: Option<PathBuf>,
+
+    /// Rewrite the snapshot if behaviour differs
+    #[arg(long, requires = "snapshot")]
+    accept: bool,
 
     /// Write the learned model here
     #[arg(long, value_name = "FILE.dot")]
@@ -39,8 +47,18 @@ pub fn run(args: &Args) -> Result<Exit> {
     plan.name = args.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     plan.options = args.options.options();
     plan.options.validate()?;
+    plan.snapshot = args.snapshot.clone().map(|path| SnapshotFile {
+        accept: args.accept,
+        accept_command: "it again with --accept",
+        ..SnapshotFile::new(path)
+    });
     plan.instruments.progress = Some(plan.name.clone());
-    keep_apart(&[Some(&args.model), args.save_model.as_ref(), args.save_traces.as_ref()])?;
+    keep_apart(&[
+        Some(&args.model),
+        args.snapshot.as_ref(),
+        args.save_model.as_ref(),
+        args.save_traces.as_ref(),
+    ])?;
     let traces = args.save_traces.as_deref().map(TraceWriter::create).transpose()?;
     plan.instruments.tap = traces.as_ref().map(TraceWriter::tap);
 

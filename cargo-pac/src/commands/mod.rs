@@ -2,6 +2,7 @@
 
 pub mod assess;
 pub mod bounds;
+pub mod diff;
 mod options;
 pub mod replay;
 pub mod test;

@@ -253,6 +253,7 @@ impl Context<'_> {
                     quote!(#hidden::scenarios::<#action>(#adequacy, #all))
                 }
             },
+            ("snapshot", _) => quote!(#hidden::snapshot(#adequacy, #value)),
             ("timeout", _) => {
                 let value =
                     options::seconds(value)?.map_or(quote!(#value), |seconds| quote!(#seconds));

@@ -13,6 +13,8 @@ pub enum Kind {
     Count,
     /// One of these words, each a variant of this enum.
     Choice(&'static str, &'static [&'static str]),
+    /// Alone, or with a `bool`.
+    Flag,
     Any,
 }
 
@@ -33,6 +35,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("sampler", Kind::Choice("Sampler", &["steered", "uniform", "paper"])),
     ("scenarios", Kind::Any),
     ("seed", Kind::Any),
+    ("snapshot", Kind::Flag),
     ("threads", Kind::Count),
     ("timeout", Kind::Any),
     ("trials", Kind::Count),
@@ -80,10 +83,13 @@ impl Parse for Setting {
         let Some(&(_, kind)) = KINDS.iter().find(|(name, _)| key == name) else {
             return Err(unknown(&key));
         };
-        if input.parse::<Option<Token![=]>>()?.is_none() {
-            return Err(Error::new(key.span(), format!("`{key}` needs a value: `{key} = ..`")));
-        }
-        let value = input.parse()?;
+        let value = match (input.parse::<Option<Token![=]>>()?, kind) {
+            (Some(_), _) => input.parse()?,
+            (None, Kind::Flag) => syn::parse_quote_spanned!(key.span()=> true),
+            (None, _) => {
+                return Err(Error::new(key.span(), format!("`{key}` needs a value: `{key} = ..`")));
+            }
+        };
         let setting = Self { key, kind, value };
         setting.check()?;
         Ok(setting)

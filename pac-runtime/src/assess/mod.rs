@@ -3,11 +3,14 @@
 mod faults;
 mod measure;
 mod replay;
+mod snapshots;
 mod summary;
 mod trials;
 
 pub use measure::Measured;
 pub use replay::Replay;
+pub use snapshots::SnapshotFile;
+pub use summary::describe_pair;
 
 use crate::explore::shrink::shrink;
 use crate::lab::{Halt, Instruments, Lab};
@@ -27,6 +30,9 @@ pub struct Plan {
     pub instruments: Instruments,
     /// A file of sequences to run before any others.
     pub saved_faults: Option<PathBuf>,
+    pub snapshot: Option<SnapshotFile>,
+    /// The attribute asks for a snapshot. Only the running test knows where that is.
+    pub wants_snapshot: bool,
 }
 
 impl Plan {
@@ -37,6 +43,8 @@ impl Plan {
             options: Options::default(),
             instruments: Instruments::default(),
             saved_faults: None,
+            snapshot: None,
+            wants_snapshot: false,
         }
     }
 
@@ -71,9 +79,16 @@ impl Plan {
     }
 
     fn examine(&self, lab: &mut Lab) -> Result<Report, Halt> {
+        // Read first, so that a bad file costs no executions.
+        let stored =
+            self.snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
         self.replay_saved_faults(lab)?;
         let mut random = Random::new(lab.options.seed);
         let measured = Measured::take(lab, &mut random)?;
-        Ok(summary::report(&self.name, lab, &measured))
+        let mut report = summary::report(&self.name, lab, &measured);
+        if let Some(file) = &self.snapshot {
+            file.settle(stored.as_ref(), lab, &measured.model.machine, &mut report)?;
+        }
+        Ok(report)
     }
 }

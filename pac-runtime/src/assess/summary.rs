@@ -4,7 +4,7 @@ use super::Measured;
 use crate::explore::{self, Stage};
 use crate::holdout;
 use crate::lab::Lab;
-use crate::model::{Label, Model, Symbol, Vocabulary};
+use crate::model::{Label, Model, Reply, Symbol, Vocabulary};
 use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach};
 use crate::verdict::{self, Evidence, Growth};
 use crate::{Report, Sampler, bounds, text};
@@ -92,18 +92,21 @@ pub(super) fn difference(
     expected: Label,
     observed: Label,
 ) -> Difference {
-    let say = |label: Label, other: Label| match vocabulary.reply(label) {
-        None => "nothing".to_owned(),
-        Some(reply) if reply.ends() && !other.ends() && other.outcome() == label.outcome() => {
-            format!("{reply} and the end of the sequence")
+    let (expected, observed) =
+        describe_pair(vocabulary.reply(expected).as_ref(), vocabulary.reply(observed).as_ref());
+    Difference { actions: vocabulary.names(word), expected, observed }
+}
+
+/// Two replies as text. Ending the sequence is mentioned only if nothing else sets them apart.
+pub fn describe_pair(first: Option<&Reply>, second: Option<&Reply>) -> (String, String) {
+    let plain = |reply: Option<&Reply>| reply.map_or("nothing".to_owned(), Reply::to_string);
+    let say = |reply: Option<&Reply>| match plain(reply) {
+        text if plain(first) == plain(second) && reply.is_some_and(Reply::ends) => {
+            format!("{text} and the end of the sequence")
         }
-        Some(reply) => reply.to_string(),
+        text => text,
     };
-    Difference {
-        actions: vocabulary.names(word),
-        expected: say(expected, observed),
-        observed: say(observed, expected),
-    }
+    (say(first), say(second))
 }
 
 /// Earlier models are scored on the final hold-out, which costs no executions.

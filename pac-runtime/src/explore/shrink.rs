@@ -42,6 +42,7 @@ pub fn delete_steps<T: Clone>(
 }
 
 pub fn shrink(lab: &mut Lab, fault: Fault) -> Fault {
+    lab.announce("shrinking a fault", 0);
     match &fault.kind {
         FaultKind::Panic(panic) => {
             let place = panic.place.clone();

@@ -35,6 +35,8 @@ pub struct Explorer {
     scenarios: Vec<Word>,
     /// Closing has finished for the latest model.
     closed: bool,
+    /// Multiplies the draws in a round.
+    pub thoroughness: usize,
     /// Each model so far, and the executions that it had behind it.
     pub history: Vec<(usize, Machine)>,
 }
@@ -47,6 +49,7 @@ impl Explorer {
             random,
             scenarios,
             closed: false,
+            thoroughness: 1,
             history: Vec::new(),
         }
     }
@@ -98,7 +101,7 @@ impl Explorer {
                 return Ok((model, Stage::Sprawling));
             }
             let transitions = model.machine.state_count() * lab.action_count();
-            let draws = FEWEST_DRAWS.max(DRAWS_PER_TRANSITION * transitions);
+            let draws = self.thoroughness * FEWEST_DRAWS.max(DRAWS_PER_TRANSITION * transitions);
             let walks = Walks::new(&model.machine, lab.max_len());
             // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
             let mut check =

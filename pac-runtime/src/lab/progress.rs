@@ -14,11 +14,20 @@ pub(super) struct Progress {
     due: Duration,
     phase: &'static str,
     planned: usize,
+    /// The count of executions, and when it last rose.
+    latest: (usize, Duration),
 }
 
 impl Progress {
     pub(super) fn new(name: Option<String>) -> Self {
-        Self { name, started: Instant::now(), due: INTERVAL, phase: "exploring", planned: 0 }
+        Self {
+            name,
+            started: Instant::now(),
+            due: INTERVAL,
+            phase: "exploring",
+            planned: 0,
+            latest: (0, Duration::ZERO),
+        }
     }
 
     pub(super) fn plan(&mut self, phase: &'static str, planned: usize) {
@@ -28,6 +37,9 @@ impl Progress {
     pub(super) fn tick(&mut self, executions: usize) {
         let Some(name) = &self.name else { return };
         let elapsed = self.started.elapsed();
+        if executions != self.latest.0 {
+            self.latest = (executions, elapsed);
+        }
         if elapsed < self.due {
             return;
         }
@@ -44,6 +56,13 @@ impl Progress {
             text::counted(executions, "execution"),
             clock(elapsed.as_secs_f64())
         );
+        let waited = elapsed.saturating_sub(self.latest.1);
+        if waited > INTERVAL / 2 && waited > elapsed / 4 {
+            return format!(
+                "{done}; one sequence has run for {}, and may be hanging",
+                clock(waited.as_secs_f64())
+            );
+        }
         if executions == 0 || self.planned <= executions {
             return done;
         }
@@ -68,6 +87,12 @@ mod tests {
     fn the_time_left_follows_the_rate_so_far() {
         let mut progress = Progress::new(None);
         progress.plan("closing", 3_100);
+        assert!(
+            progress
+                .line(100, Duration::from_secs(10))
+                .ends_with("has run for 10 s, and may be hanging")
+        );
+        progress.latest = (100, Duration::from_secs(10));
         assert_eq!(
             progress.line(100, Duration::from_secs(10)),
             "closing, 100 executions in 10 s; about 5 min left, unless more states turn up"

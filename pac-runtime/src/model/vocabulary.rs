@@ -45,6 +45,11 @@ impl Vocabulary {
         vocabulary
     }
 
+    /// Labels keep their meaning.
+    pub fn with_other_actions(&self, names: &[String]) -> Self {
+        Self { outputs: self.outputs.clone(), ..Self::with_actions(names) }
+    }
+
     pub fn add_action(&mut self, name: &str) -> Symbol {
         Symbol(self.actions.intern(name))
     }

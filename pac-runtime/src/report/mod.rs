@@ -63,6 +63,8 @@ pub struct Details {
     /// The file that was written, relative to the package.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<SnapshotNote>,
     pub eps: f64,
     pub delta: f64,
     pub sampler: Sampler,
@@ -103,6 +105,21 @@ pub struct Trials {
     pub share: f64,
     pub lower: f64,
     pub upper: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SnapshotNote {
+    pub path: String,
+    pub status: SnapshotStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SnapshotStatus {
+    Matches,
+    Differs,
+    Written,
+    Missing,
 }
 
 /// How far exploration looked. What lies beyond is not covered by the verdict.

@@ -1,6 +1,6 @@
 //! A report as a person reads it.
 
-use super::{Difference, Reach, Report};
+use super::{Difference, Reach, Report, SnapshotNote, SnapshotStatus};
 use crate::text::{self, counted, grouped, percent, printable, rate};
 use crate::{Sampler, Verdict};
 use std::fmt;
@@ -99,6 +99,15 @@ impl Report {
             details.differences.iter().map(|difference| (kind, difference.describe(self.verdict))),
         );
         facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
+        if let Some(SnapshotNote { path, status }) = &details.snapshot {
+            let status = match status {
+                SnapshotStatus::Matches => "matches",
+                SnapshotStatus::Differs => "differs",
+                SnapshotStatus::Written => "was written; read it and commit it",
+                SnapshotStatus::Missing => "was not written",
+            };
+            facts.push(("snapshot", format!("{path} {status}")));
+        }
         facts.extend(details.saved.iter().map(|path| ("saved", format!("{path}; commit it"))));
         facts.extend(details.next_step.iter().map(|step| ("next", step.clone())));
         facts.extend(

@@ -6,5 +6,5 @@ mod header;
 mod trace;
 
 pub use files::{read_text, write_atomically};
-use header::Header;
+pub use header::Header;
 pub use trace::{Trace, TraceWriter};

@@ -82,6 +82,11 @@ pub fn scenarios<A: Debug>(
         .fold(adequacy, |adequacy, scenario| adequacy.scenario(names::<A>(scenario.as_ref())))
 }
 
+pub fn snapshot(mut adequacy: Adequacy, is_wanted: bool) -> Adequacy {
+    adequacy.plan.wants_snapshot = is_wanted;
+    adequacy
+}
+
 pub fn reply(result: impl IntoReply) -> Reply {
     result.into_reply()
 }

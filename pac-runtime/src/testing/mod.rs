@@ -4,17 +4,18 @@ pub mod generated;
 pub mod protocol;
 pub mod site;
 
-use crate::assess::Plan;
+use crate::assess::{Plan, SnapshotFile};
 use crate::store::{self, faults};
 use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, text};
 use protocol::{Delivery, Errand, Request, Sender};
-use site::Site;
+use site::{FAULTS, SNAPSHOT, Site};
 use std::env;
 
 /// Overrides the seed under plain `cargo test`.
 const SEED_VARIABLE: &str = "PAC_SEED";
-const FAULTS: &str = "faults";
+/// Accepts snapshots under plain `cargo test`.
+const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 
 /// `Err` is the text of a test that did not pass.
 fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
@@ -44,6 +45,16 @@ fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {
     plan.instruments.progress = Some(site.name.clone());
     plan.saved_faults = site.gated.then(|| site.file(FAULTS));
+    if plan.wants_snapshot {
+        plan.snapshot = Some(SnapshotFile {
+            shown: site.shown(SNAPSHOT),
+            ..SnapshotFile::new(site.file(SNAPSHOT))
+        });
+    }
+    if let Some(file) = &mut plan.snapshot {
+        file.accept = request.is_some_and(|request| request.accept)
+            || env::var_os(ACCEPT_VARIABLE).is_some_and(|value| value == "1");
+    }
     if let Ok(seed) = env::var(SEED_VARIABLE) {
         let invalid =
             |_| Error::Options(format!("{SEED_VARIABLE} must be a whole number, but is `{seed}`"));
@@ -65,10 +76,7 @@ fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
     {
         report.details.test = site.pasteable("fault", witness, None);
         match faults::remember(&site.file(FAULTS), witness) {
-            Ok(()) => {
-                report.details.saved =
-                    Some(site::stored_path(&site.target, &site.name, FAULTS).display().to_string())
-            }
+            Ok(()) => report.details.saved = Some(site.shown(FAULTS)),
             Err(error) => report.warnings.push(format!("the sequence could not be saved: {error}")),
         }
     }

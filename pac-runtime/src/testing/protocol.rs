@@ -52,6 +52,8 @@ pub struct Request {
     /// Made afresh for each run, so that a stale result can't be counted.
     pub results: PathBuf,
     pub errand: Errand,
+    /// Rewrite snapshots that differ.
+    pub accept: bool,
     pub seed: Option<u64>,
     pub trials: Option<usize>,
     pub journal: Option<PathBuf>,

@@ -17,6 +17,9 @@ pub struct Site {
 
 /// Where a package keeps its tests' files, relative to its manifest.
 pub const FOLDER: &str = "pac";
+pub const FAULTS: &str = "faults";
+/// Not `snap`, which insta would take for its own.
+pub const SNAPSHOT: &str = "snapshot";
 
 /// `pac/TARGET/NAME.EXTENSION`, with `::` as `.`, and `%XX` for what a file system might refuse.
 pub fn stored_path(target: &str, name: &str, extension: &str) -> PathBuf {
@@ -43,6 +46,11 @@ pub fn manifest_dir(package: &str, built_in: &str) -> PathBuf {
 impl Site {
     pub fn file(&self, extension: &str) -> PathBuf {
         self.manifest_dir.join(stored_path(&self.target, &self.name, extension))
+    }
+
+    /// The file as reports name it: relative to the package, and alike on every system.
+    pub fn shown(&self, extension: &str) -> String {
+        stored_path(&self.target, &self.name, extension).display().to_string().replace('\\', "/")
     }
 
     /// A `#[test]` to put beside the driver. It replays `actions` and, given `expected`, asserts them.

@@ -154,7 +154,10 @@ fn missing_class(evidence: &Evidence, options: &Options) -> Option<Judgement> {
 fn by_bound(evidence: &Evidence, score: Score, options: &Options) -> Judgement {
     let (metric, needed) = (evidence.metric.name(), rate(options.threshold()));
     if score.lower >= options.threshold() {
-        let reason = format!("the model predicts fresh sequences: {metric} is at least {needed}");
+        let depth =
+            options.max_len.map_or(String::new(), |depth| format!(" of up to {depth} steps"));
+        let reason =
+            format!("the model predicts fresh sequences{depth}: {metric} is at least {needed}");
         return Judgement { verdict: Adequate, reason, next_step: None };
     }
     let reason = format!(

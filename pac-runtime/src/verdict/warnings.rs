@@ -12,7 +12,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<String> {
     let is_complete = is_closed || evidence.stage.is_none();
     if is_complete && !evidence.never_succeeded.is_empty() {
         warnings.push(format!(
-            "{} never succeeded, so whatever lies behind is untested",
+            "{} never succeeded; unless that is intended, what success leads to is untested",
             text::list(&evidence.never_succeeded, 8)
         ));
     }

@@ -1,4 +1,4 @@
-use pac_tests::{all_steps_ok, black_box, generate, learned, ssh};
+use pac_tests::{black_box, generate, learned, ssh};
 use proptest::prelude::*;
 
 #[test]
@@ -6,7 +6,7 @@ fn the_ssh_client_is_learned_exactly_in_both_forms() {
     for seed in 0..3 {
         for (test, truth, most) in [
             (ssh::steps(), ssh::truth(), 15_000),
-            (ssh::sequences(), all_steps_ok(&ssh::truth()), 45_515),
+            (ssh::sequences(), ssh::truth().acceptor(), 45_515),
         ] {
             let report = test.seed(seed).run().unwrap();
             assert!(
@@ -33,7 +33,7 @@ proptest! {
     #[test]
     fn narrow_protocols_are_learned_exactly(n in 10usize..=40, k in 5usize..=20, seed: u64, whole: bool) {
         let steps = generate::narrow(n, k, seed);
-        let truth = if whole { all_steps_ok(&steps) } else { steps };
+        let truth = if whole { steps.acceptor() } else { steps };
         let report = black_box(&truth).max_states(n).run().unwrap();
         prop_assert!(report.passed() && learned(&report, &truth), "{report}");
         prop_assert_eq!(report.states, n);

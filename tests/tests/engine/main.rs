@@ -4,6 +4,7 @@ mod faults;
 mod growth;
 mod learning;
 mod samplers;
+mod snapshots;
 mod verdicts;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -1,0 +1,68 @@
+//! `cargo pac diff`: the shortest sequences that tell two models apart.
+
+use crate::exit::Exit;
+use crate::formats::dot;
+use crate::terminal;
+use anyhow::Result;
+use pac_runtime::__private::assess::describe_pair;
+use pac_runtime::__private::model::Model;
+use pac_runtime::__private::report::{Difference, RESULT_VERSION};
+use pac_runtime::__private::site::SNAPSHOT;
+use pac_runtime::__private::snapshot::Snapshot;
+use pac_runtime::__private::store::read_text;
+use pac_runtime::Verdict;
+use serde_json::json;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The model before: a DOT file or a snapshot
+    #[arg(value_name = "A.dot")]
+    before: PathBuf,
+
+    /// The model after
+    #[arg(value_name = "B.dot")]
+    after: PathBuf,
+
+    /// Show at most this many sequences
+    #[arg(long, value_name = "N", default_value = "10")]
+    limit: NonZero<usize>,
+
+    /// What to print on standard output
+    #[arg(long, default_value = "human", value_parser = ["human", "json"])]
+    format: String,
+}
+
+fn read(path: &Path) -> Result<Model> {
+    if path.extension().is_some_and(|extension| extension == SNAPSHOT) {
+        return Ok(Snapshot::parse(&read_text(path)?, path)?.model().clone());
+    }
+    Ok(dot::read(path)?)
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let (mut before, mut after) = (read(&args.before)?, read(&args.after)?);
+    if before.machine.form() != after.machine.form() {
+        terminal::note(
+            "One model judges whole sequences, so only which sequences are accepted is compared.",
+        );
+        (before, after) = (before.acceptor(), after.acceptor());
+    }
+    let mut differences = Vec::new();
+    for found in before.differences(&after, args.limit.get()) {
+        let (expected, observed) = describe_pair(Some(&found.ours), Some(&found.theirs));
+        differences.push(Difference { actions: found.actions, expected, observed });
+    }
+    let lines: Vec<String> =
+        differences.iter().map(|difference| difference.describe(Verdict::Changed)).collect();
+    match args.format.as_str() {
+        "json" => terminal::emit(&format!(
+            "{:#}",
+            json!({ "version": RESULT_VERSION, "equivalent": lines.is_empty(), "differences": differences })
+        ))?,
+        _ if lines.is_empty() => terminal::show("The models are equivalent.")?,
+        _ => terminal::show(&lines.join("\n"))?,
+    }
+    Ok(Exit::gate(lines.is_empty()))
+}

@@ -1,0 +1,154 @@
+//! What a test does about its snapshot: compare, write, or ask for one.
+
+use super::summary::{MOST_DIFFERENCES, describe_pair};
+use crate::lab::{Halt, Lab};
+use crate::model::Machine;
+use crate::report::{Difference, SnapshotNote, SnapshotStatus};
+use crate::snapshot::{Change, Comparison, Snapshot};
+use crate::text::{self, counted};
+use crate::verdict::Judgement;
+use crate::{Error, Report, Verdict, store};
+use std::path::PathBuf;
+
+#[derive(Clone)]
+pub struct SnapshotFile {
+    pub path: PathBuf,
+    /// The path as reports give it, which is the same on every machine.
+    pub shown: String,
+    /// Today's behaviour replaces what is stored.
+    pub accept: bool,
+    /// What to "run" for that.
+    pub accept_command: &'static str,
+    /// A missing file is written. Not in CI, where it would be thrown away and the check with it.
+    pub may_create: bool,
+}
+
+impl SnapshotFile {
+    pub fn new(path: PathBuf) -> Self {
+        let is_ci = std::env::var("CI")
+            .is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()));
+        Self {
+            shown: path.display().to_string(),
+            path,
+            accept: false,
+            accept_command: "`cargo pac accept`",
+            may_create: !is_ci,
+        }
+    }
+
+    pub(super) fn read(&self) -> Result<Option<Snapshot>, Error> {
+        let accept = self.accept_command;
+        Snapshot::read(&self.path).map_err(|mut error| {
+            if let Error::File { cause, .. } = &mut error {
+                cause.push_str(&format!(
+                    ". It is left as it is: restore it, or delete it and run {accept}"
+                ));
+            }
+            error
+        })
+    }
+
+    pub(super) fn settle(
+        &self,
+        stored: Option<&Snapshot>,
+        lab: &mut Lab,
+        current: &Machine,
+        report: &mut Report,
+    ) -> Result<(), Halt> {
+        let accept = self.accept_command;
+        let comparable = stored.filter(|stored| stored.model().machine.form() == lab.form());
+        let comparison = comparable.map(|stored| stored.compare(lab, current)).transpose()?;
+        let wants_writing = self.accept || (stored.is_none() && self.may_create);
+        // Only an adequate test knows the behaviour well enough to pin it.
+        let status = match comparison {
+            _ if wants_writing && report.passed() => self.write(stored, lab, report)?,
+            Some(comparison) => compared(comparison, accept, report),
+            None => {
+                if report.passed() {
+                    let problem = if stored.is_some() {
+                        "is of the other form of driver"
+                    } else {
+                        "is missing, and CI writes none"
+                    };
+                    let reason = format!("the snapshot {} {problem}", self.shown);
+                    report.overrule(Judgement::new(
+                        Verdict::Inconclusive,
+                        reason,
+                        format!("run {accept}, and commit the file"),
+                    ));
+                }
+                SnapshotStatus::Missing
+            }
+        };
+        report.details.snapshot = Some(SnapshotNote { path: self.shown.clone(), status });
+        Ok(())
+    }
+
+    fn write(
+        &self,
+        stored: Option<&Snapshot>,
+        lab: &mut Lab,
+        report: &mut Report,
+    ) -> Result<SnapshotStatus, Halt> {
+        let Some(snapshot) = Snapshot::record(lab, stored)? else {
+            let reason = "no snapshot was written: a closer look found behaviour that the model could not settle on";
+            report.overrule(Judgement::new(
+                Verdict::Inconclusive,
+                reason,
+                "raise `budget` or `max_states`",
+            ));
+            return Ok(SnapshotStatus::Missing);
+        };
+        if stored == Some(&snapshot) {
+            return Ok(SnapshotStatus::Matches);
+        }
+        store::write_atomically(&self.path, &snapshot.to_string()).map_err(Halt::Error)?;
+        Ok(SnapshotStatus::Written)
+    }
+}
+
+fn compared(
+    Comparison { changes, added, renamed }: Comparison,
+    accept: &str,
+    report: &mut Report,
+) -> SnapshotStatus {
+    if !added.is_empty() {
+        report
+            .warnings
+            .push(format!("the snapshot does not cover {}; run {accept}", text::list(&added, 8)));
+    }
+    for (old, new) in renamed {
+        report.warnings.push(format!(
+            "`{old}` seems to be called `{new}` now, and was compared as that; run {accept}"
+        ));
+    }
+    let difference = |Change { actions, was, now }: &Change| {
+        let (expected, observed) = describe_pair(Some(was), now.as_ref());
+        Difference {
+            actions: actions.clone(),
+            expected,
+            observed: if now.is_some() { observed } else { "no such action".to_owned() },
+        }
+    };
+    let differences: Vec<Difference> =
+        changes.iter().take(MOST_DIFFERENCES).map(difference).collect();
+    let Some(first) = differences.first() else { return SnapshotStatus::Matches };
+    let more = if changes.len() > 1 {
+        format!(" (and {})", counted(changes.len() - 1, "more change"))
+    } else {
+        String::new()
+    };
+    let mut next_step = format!("if that is meant, run {accept} and commit the snapshot");
+    if !report.passed() {
+        next_step =
+            format!("{next_step}; but the test must first be adequate, and {}", report.reason);
+    }
+    report.overrule(Judgement::new(
+        Verdict::Changed,
+        format!("{}{more}", first.describe(Verdict::Changed)),
+        next_step,
+    ));
+    report.witness = Some(first.actions.clone());
+    report.details.differences = differences;
+    SnapshotStatus::Differs
+}

@@ -1,0 +1,96 @@
+//! The sequences that a snapshot vouches for.
+//!
+//! This recipe, with the ties that `Paths` and `Separators` break, is part of the file format: the
+//! file stores a hash of its result, not the sequences. Changing it takes a new format version.
+
+use super::Snapshot;
+use crate::model::{Form, Paths, Separators, StateId, Word};
+use crate::text::stable_hash;
+use std::collections::BTreeSet;
+
+const FEW_REPEATS: usize = 6;
+
+pub(super) struct Checks {
+    /// Each transition, then each sequence that tells its target from another state. Together they
+    /// expose any change that adds no state.
+    pub core: Vec<Word>,
+    /// Pairs of actions and repeated loops, which expose the commonest added states.
+    pub wider: Vec<Word>,
+}
+
+impl Snapshot {
+    pub(super) fn checks(&self) -> Checks {
+        let machine = &self.model.machine;
+        let (paths, separators) = (Paths::new(machine, StateId::START), Separators::new(machine));
+        let identifiers: Vec<Vec<Word>> =
+            machine.states().map(|state| separators.identifiers(state)).collect();
+        let (mut core, mut wider) = (BTreeSet::new(), BTreeSet::new());
+        core.extend(identifiers[0].iter().cloned().chain([Word::new()]));
+        for state in machine.states() {
+            let access = paths.to(state).unwrap_or_default();
+            let exits: Vec<Word> = machine
+                .symbols()
+                .filter(|&s| machine.step(state, s).target != state)
+                .map(|s| vec![s])
+                .collect();
+            for symbol in machine.symbols() {
+                let (step, target) =
+                    ([&access, &[symbol][..]].concat(), machine.step(state, symbol).target);
+                if let Some(identifiers) = identifiers.get(target.index()) {
+                    core.extend(
+                        identifiers.iter().map(|identifier| [&step[..], identifier].concat()),
+                    );
+                    wider.extend(machine.symbols().map(|second| [&step, &[second][..]].concat()));
+                }
+                for times in [FEW_REPEATS, self.repeats].into_iter().filter(|_| target == state) {
+                    let looped = [access.clone(), vec![symbol; times]].concat();
+                    wider.extend(
+                        exits
+                            .iter()
+                            .map(|exit| [&looped[..], exit].concat())
+                            .chain([looped.clone()]),
+                    );
+                }
+                core.insert(step);
+            }
+        }
+        let usable = |words: BTreeSet<Word>| {
+            words.into_iter().filter_map(|word| self.vouched(word)).collect::<BTreeSet<_>>()
+        };
+        let core = usable(core);
+        Checks {
+            wider: usable(wider).difference(&core).cloned().collect(),
+            core: core.into_iter().collect(),
+        }
+    }
+
+    /// As much of `word` as the model speaks of and `depth` allows.
+    fn vouched(&self, mut word: Word) -> Option<Word> {
+        let (machine, depth) = (&self.model.machine, self.depth.unwrap_or(usize::MAX));
+        if machine.form() == Form::Sequences {
+            return (word.len() <= depth
+                && machine.verdict(machine.run(StateId::START, &word)).is_known())
+            .then_some(word);
+        }
+        word.truncate(
+            machine.predict(&word).iter().take_while(|label| label.is_known()).count().min(depth),
+        );
+        Some(word)
+    }
+
+    /// Covers every check and its answers, so that a file which was edited, or merged line by line,
+    /// is not taken for one that was observed.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let Checks { core, wider } = self.checks();
+        let names = [self.model.vocabulary.actions(), self.model.vocabulary.outputs()].concat();
+        let mix = |hash: u64, number: u32| {
+            (hash ^ u64::from(number)).wrapping_mul(0x100_0000_01b3).rotate_left(23)
+        };
+        core.iter().chain(&wider).fold(stable_hash(&names.join("\0")), |hash, word| {
+            let numbers = word.iter().map(|symbol| symbol.0).chain([u32::MAX]);
+            numbers
+                .chain(self.model.machine.predict(word).iter().map(|label| label.0))
+                .fold(hash, mix)
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! Executes a snapshot's checks on the system as it is now.
+
+use super::Snapshot;
+use super::checks::Checks;
+use super::renames::Translation;
+use crate::lab::{Halt, Lab};
+use crate::model::{Form, Machine, Reply, StateId, Symbol, Word};
+use std::collections::HashSet;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    /// By today's names.
+    pub actions: Vec<String>,
+    pub was: Reply,
+    /// `None` if the last action no longer exists.
+    pub now: Option<Reply>,
+}
+
+pub struct Comparison {
+    /// Shortest first, and one for each of the snapshot's transitions.
+    pub changes: Vec<Change>,
+    pub added: Vec<String>,
+    /// Old and new names of actions that behave alike.
+    pub renamed: Vec<(String, String)>,
+}
+
+impl Snapshot {
+    /// `current` is today's model, of the same form. It only chooses what to execute.
+    pub fn compare(&self, lab: &mut Lab, current: &Machine) -> Result<Comparison, Halt> {
+        let Checks { core, wider } = self.checks();
+        let translation =
+            Translation::new(&self.model, &core, current, &lab.vocabulary, lab.max_len());
+        let is_suspect = |word: &&Word| translation.disagrees(word, current);
+        let chosen: Vec<&Word> = core.iter().chain(wider.iter().filter(is_suspect)).collect();
+        let (added, renamed) = (translation.added(), translation.renamed());
+        let translated: Vec<(&Word, Word)> =
+            chosen.iter().filter_map(|&word| Some((word, translation.runnable(word)?))).collect();
+        let mut found: Vec<(Word, Change)> =
+            core.iter().filter_map(|word| self.removal(word, &translation)).collect();
+
+        lab.limit = usize::MAX;
+        lab.announce("comparing with the snapshot", translated.len());
+        lab.ask(translated.iter().map(|(_, new)| new.clone()).collect())?;
+        found.extend(translated.iter().filter_map(|(old, new)| self.change(lab, old, new)));
+        found.sort_by_key(|(word, change)| {
+            (
+                change.now.is_none() && change.was.outcome() != crate::Outcome::Ok,
+                word.len(),
+                word.clone(),
+            )
+        });
+        let mut transitions = HashSet::new();
+        found.retain(|(word, change)| {
+            let (before, last) = word.split_at(word.len().saturating_sub(1));
+            let state = change.now.as_ref().map(|_| self.model.machine.run(StateId::START, before));
+            transitions.insert((state, last.first().copied()))
+        });
+        Ok(Comparison {
+            changes: found.into_iter().map(|(_, change)| change).collect(),
+            added,
+            renamed,
+        })
+    }
+
+    /// The first reply to `new` that differs from what `old`, the same sequence, got.
+    fn change(&self, lab: &Lab, old: &[Symbol], new: &[Symbol]) -> Option<(Word, Change)> {
+        let was = self
+            .model
+            .machine
+            .predict(old)
+            .into_iter()
+            .filter_map(|label| self.model.vocabulary.reply(label));
+        let now = lab.tree.answer(new)?.into_iter().filter_map(|label| lab.vocabulary.reply(label));
+        let (step, (was, now)) = was.zip(now).enumerate().find(|(_, (was, now))| was != now)?;
+        let steps = if lab.form() == Form::Steps { step + 1 } else { new.len() };
+        Some((
+            old[..steps].to_vec(),
+            Change { actions: lab.vocabulary.names(&new[..steps]), was, now: Some(now) },
+        ))
+    }
+
+    fn removal(&self, word: &[Symbol], translation: &Translation) -> Option<(Word, Change)> {
+        let (last, before) = word.split_last()?;
+        let is_only_gap = translation.is_removed(*last)
+            && !before.iter().any(|&symbol| translation.is_removed(symbol));
+        let was = self
+            .model
+            .vocabulary
+            .reply(*is_only_gap.then(|| self.model.machine.predict(word))?.last()?)?;
+        Some((
+            word.to_vec(),
+            Change {
+                actions: word.iter().map(|&symbol| translation.name(symbol)).collect(),
+                was,
+                now: None,
+            },
+        ))
+    }
+}

@@ -1,0 +1,163 @@
+use pac_runtime::__private::model::Model;
+use pac_runtime::__private::snapshot::Snapshot;
+use pac_runtime::{Adequacy, Outcome, Report, Verdict};
+use pac_tests::mutants::mutants;
+use pac_tests::{black_box, generate, with_snapshot};
+use proptest::prelude::*;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+struct Stored {
+    path: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl Stored {
+    fn of(test: Adequacy) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let stored = Self { path: folder.path().join("test.snapshot"), _folder: folder };
+        assert!(stored.run(test).passed());
+        stored
+    }
+
+    fn run(&self, test: Adequacy) -> Report {
+        with_snapshot(test, &self.path).run().unwrap()
+    }
+
+    fn accept(&self, test: Adequacy) -> String {
+        let mut test = with_snapshot(test, &self.path);
+        test.plan.snapshot.as_mut().unwrap().accept = true;
+        assert!(test.run().unwrap().passed());
+        self.text()
+    }
+
+    fn text(&self) -> String {
+        fs::read_to_string(&self.path).unwrap()
+    }
+}
+
+/// Allows `order`, in that order and then over again. `others` are always refused.
+fn cycle(order: &'static [&'static str], others: &'static [&'static str]) -> Adequacy {
+    #[derive(Clone)]
+    struct Name(&'static str);
+    impl std::fmt::Debug for Name {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str(self.0)
+        }
+    }
+    let step = |at: &mut usize, Name(name)| {
+        (order[*at] == name).then(|| *at = (*at + 1) % order.len()).is_some()
+    };
+    Adequacy::steps(move || order.iter().chain(others).map(|name| Name(name)).collect(), || 0, step)
+        .max_states(6)
+}
+
+fn session() -> Adequacy {
+    cycle(&["Open", "Send", "Close"], &[])
+}
+
+#[test]
+fn every_mutant_is_changed_with_a_true_witness() {
+    let truth = generate::dense(6, 3, 3, 1);
+    let stored = Stored::of(black_box(&truth).max_states(8));
+    for mutant in mutants(&truth, 12, 0) {
+        let report = stored.run(black_box(&mutant.model).max_states(8));
+        assert_eq!(report.verdict, Verdict::Changed, "{report}");
+        let witness: Vec<&str> = report.witness.iter().flatten().map(String::as_str).collect();
+        assert_ne!(black_box(&truth).replay(&witness), black_box(&mutant.model).replay(&witness));
+    }
+}
+
+#[test]
+fn a_better_model_of_the_same_system_raises_no_alarm() {
+    let truth = generate::secret(12, 6, Outcome::Refused, 0);
+    let stored = Stored::of(black_box(&truth).max_states(20));
+    let old = Snapshot::read(&stored.path).unwrap().unwrap();
+    let secret = old.model().differences(&truth, 1).remove(0).actions;
+    let report = stored.run(black_box(&truth).max_states(20).scenario(secret).seed(9));
+    assert!(report.passed() && report.states == 14, "{report}");
+}
+
+#[test]
+fn a_new_lockout_is_a_change_in_both_forms() {
+    let lenient: Model = generate::lock(500);
+    let stored = Stored::of(black_box(&lenient));
+    assert_eq!(
+        stored.run(black_box(&generate::lock(5))).reason,
+        "`a1 ×6, a0`: was ok, now refused"
+    );
+    let stored = Stored::of(black_box(&generate::narrow(5, 3, 1).acceptor()));
+    assert_eq!(
+        stored.run(black_box(&generate::narrow(5, 3, 2).acceptor())).verdict,
+        Verdict::Changed
+    );
+}
+
+#[test]
+fn added_and_renamed_actions_warn_and_a_removed_one_is_a_change() {
+    let stored = Stored::of(session());
+    let added = stored.run(cycle(&["Open", "Send", "Close"], &["Ping"]));
+    assert!(added.passed() && added.to_string().contains("does not cover `Ping`"), "{added}");
+    let renamed = stored.run(cycle(&["Dial", "Write", "Close"], &[]));
+    assert!(
+        renamed.passed() && renamed.to_string().contains("`Send` seems to be called `Write`"),
+        "{renamed}"
+    );
+    let removed = stored.run(cycle(&["Open", "Send"], &[]));
+    assert_eq!(removed.verdict, Verdict::Changed);
+    assert!(
+        removed.to_string().contains("`Open, Send, Close`: was ok, now no such action"),
+        "{removed}"
+    );
+}
+
+#[test]
+fn accepting_keeps_state_numbers_and_a_new_seed_keeps_every_byte() {
+    let stored = Stored::of(session());
+    let before = stored.text();
+    assert_eq!(stored.accept(session().seed(5)), before);
+    let after = stored.accept(cycle(&["Open", "Greet", "Send", "Close"], &[]));
+    assert!(
+        after.contains("state 0\n  \"Open\" -> 3 ok\n")
+            && after.contains(&before[before.find("state 1").unwrap()..]),
+        "{after}"
+    );
+}
+
+#[test]
+fn a_damaged_file_is_refused_and_left_alone_but_another_editors_habits_are_fine() {
+    let stored = Stored::of(session());
+    let good = stored.text();
+    let damaged = [
+        (good.replace("-> 1 ok", "-> 2 ok"), "does not match its `checks` line"),
+        (good.replace("snapshot 1", "snapshot 2"), "upgrade"),
+        (good.replace("state 1", "<<<<<<< HEAD\nstate 1"), "merge conflict"),
+        (good[..good.find("state 2").unwrap()].to_owned(), "there is no state 2"),
+        (String::new(), "expected the header"),
+    ];
+    for (text, words) in damaged {
+        fs::write(&stored.path, &text).unwrap();
+        let mut test = with_snapshot(session(), &stored.path);
+        test.plan.snapshot.as_mut().unwrap().accept = true;
+        let error = test.run().unwrap_err().to_string();
+        assert!(error.contains(words) && stored.text() == text, "{error}");
+    }
+    fs::write(
+        &stored.path,
+        format!("\u{feff}{}", good.replace("  ", "\t").replace('\n', " \r\n\r\n")),
+    )
+    .unwrap();
+    assert!(stored.run(session()).passed());
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(6))]
+
+    #[test]
+    fn a_snapshot_reads_back_as_it_was_written(seed: u64, whole: bool, depth in proptest::option::of(9usize..12)) {
+        let truth = if whole { generate::narrow(4, 3, seed).acceptor() } else { generate::dense(4, 3, 2, seed) };
+        let test = black_box(&truth).max_states(6);
+        let text = Stored::of(depth.into_iter().fold(test, Adequacy::max_len)).text();
+        prop_assert_eq!(Snapshot::parse(&text, Path::new("x")).unwrap().to_string(), text);
+    }
+}
