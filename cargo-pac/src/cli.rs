@@ -35,6 +35,8 @@ enum Command {
     Diff(commands::diff::Args),
     /// Run one sequence on a test's driver, and print it step by step
     Replay(commands::replay::Args),
+    /// Merge the results of shards, and gate once
+    Report(commands::report::Args),
     /// How many random tests will it take?
     Bounds(commands::bounds::Args),
     /// Assess a machine in a DOT file, as a black box
@@ -55,6 +57,7 @@ impl Cli {
         terminal::choose_color(self.color);
         match self.command {
             Some(Command::Bounds(args)) => commands::bounds::run(&args),
+            Some(Command::Report(args)) => commands::report::run(&args),
             None => commands::test::run(&self.test),
             Some(Command::Diff(args)) => commands::diff::run(&args),
             Some(Command::Replay(args)) => commands::replay::run(&args),

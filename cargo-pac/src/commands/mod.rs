@@ -5,4 +5,5 @@ pub mod bounds;
 pub mod diff;
 mod options;
 pub mod replay;
+pub mod report;
 pub mod test;

@@ -1,40 +1,156 @@
 //! `cargo pac`: build, list, run, gate, report.
 
+use super::options;
 use crate::exit::{Exit, NothingRan};
-use crate::gate::Summary;
+use crate::gate::{Partition, Policy, Run, Shard, TestId, Thresholds};
 use crate::reports::{self, Format};
-use crate::workspace::{Selection, Session};
+use crate::terminal;
+use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::Result;
+use pac_runtime::__private::report::RESULT_VERSION;
+use serde_json::json;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
 
-    /// Use this seed in place of each test's own
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    #[command(flatten)]
+    thresholds: Thresholds,
 
-    /// Repeat each test this many times, and pass it when 1 - delta of them are adequate
-    #[arg(long, value_name = "N")]
-    trials: Option<usize>,
+    #[command(flatten)]
+    running: Running,
 
     /// What to print on standard output
     #[arg(long, default_value = "human")]
     format: Format,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+struct Running {
+    /// Name the selected tests, and run none
+    #[arg(long, conflicts_with = "results_dir")]
+    list: bool,
+
+    /// Use this seed in place of each test's own
+    #[arg(long, value_name = "N|random", value_parser = seed)]
+    seed: Option<Seed>,
+
+    /// Repeat each test this many times, and pass it when 1 - delta of them are adequate
+    #[arg(long, value_name = "N")]
+    trials: Option<usize>,
+
+    /// What starts the tests
+    #[arg(long, default_value = "cargo")]
+    runner: Runner,
+
+    /// Run one shard of the tests: M/N, count:M/N or hash:M/N
+    #[arg(long, value_name = "SHARD")]
+    partition: Option<Partition>,
+
+    /// Keep the results here, for `cargo pac report`
+    #[arg(long, value_name = "DIR")]
+    results_dir: Option<PathBuf>,
+
+    /// A name that all shards of this run share [default: the CI service's]
+    #[arg(long, value_name = "ID", env = "PAC_RUN_ID")]
+    run_id: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Runner {
+    Cargo,
+    Nextest,
+}
+
+#[derive(Clone, Copy)]
+struct Seed {
+    value: u64,
+    is_random: bool,
+}
+
+fn seed(text: &str) -> Result<Seed, &'static str> {
+    Ok(Seed { value: options::seed(text)?, is_random: text == "random" })
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
-    let mut session = Session::build(&args.selection)?;
-    session.request.seed = args.seed;
-    session.request.trials = args.trials;
+    let Args { selection, thresholds, running, .. } = args;
+    let partition = running.partition.unwrap_or(Partition::WHOLE);
+    if let Some(folder) = &running.results_dir {
+        Shard::clear(folder, partition)?;
+    }
+    let metadata = selection.metadata()?;
+    let written = Policy::read(&metadata)?;
+    let policy = written.clone().under(thresholds);
+    let mut session = Session::build_in(selection, &metadata)?;
+
     let (ignored, tests): (Vec<_>, Vec<_>) =
         session.tests()?.into_iter().partition(|test| test.ignored);
-    if tests.is_empty() {
-        return Err(NothingRan(args.selection.explain_none(ignored.len())).into());
+    if tests.is_empty() && (!running.list || ignored.is_empty()) {
+        return Err(NothingRan(selection.explain_none(ignored.len())).into());
     }
-    let summary =
-        Summary::new(session.run(&tests)?, ignored.into_iter().map(|test| test.id).collect());
+    let (selected, ignored) = (ids(&tests), ids(&ignored));
+    let tests: Vec<Test> = (tests.into_iter().enumerate())
+        .filter_map(|(position, test)| partition.holds(position, &test.id).then_some(test))
+        .collect();
+    if running.list {
+        list(&ids(&tests), &ignored, args.format == Format::Json)?;
+        return Ok(Exit::Passed);
+    }
+
+    if let Some(Seed { value, is_random: true }) = running.seed {
+        terminal::note(&format!("{:>12} {value}; --seed {value} repeats this run", "Seed"));
+    }
+    session.request.seed = running.seed.map(|seed| seed.value);
+    session.request.trials = running.trials;
+    session.request.tightening = policy.tightening(&selected);
+    let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
+    let (results, problems) = match running.runner {
+        Runner::Cargo => (session.run(&tests)?, Vec::new()),
+        Runner::Nextest => session.run_by_nextest(&tests)?,
+    };
+    let mut summary = policy.judge(results, ignored.clone());
+    summary.problems.extend(problems.iter().cloned());
+
+    if let Some((folder, origin)) = running.results_dir.as_ref().zip(origin) {
+        // A shard's --report-only lets its own job pass, and must not open the gate for them all.
+        let policy = written.under(&Thresholds { report_only: None, ..thresholds.clone() });
+        let id = origin::run_id(running.run_id.as_deref());
+        let run = Run { id, origin, flags: args.shaping_flags(), policy, selected, ignored };
+        let (notes, results) = (summary.notes.clone(), summary.results.clone());
+        Shard { run, partition, problems, notes, results }.write(folder)?;
+    }
+    if partition.count > 1 {
+        summary.is_shard = true;
+        summary.notes.push(format!("this is shard {partition}; `cargo pac report` gates them all"));
+    }
     reports::print(&summary, args.format)?;
     Ok(summary.exit())
+}
+
+impl Args {
+    fn shaping_flags(&self) -> Vec<String> {
+        let mut flags = self.selection.cargo.shaping();
+        // Each shard draws its own random seed.
+        flags.extend(self.running.seed.map(|Seed { value, is_random }| {
+            if is_random { "--seed=random".to_owned() } else { format!("--seed={value}") }
+        }));
+        flags.extend(self.running.trials.map(|trials| format!("--trials={trials}")));
+        flags
+    }
+}
+
+fn ids(tests: &[Test]) -> Vec<TestId> {
+    tests.iter().map(|test| test.id.clone()).collect()
+}
+
+fn list(tests: &[TestId], ignored: &[TestId], as_json: bool) -> Result<()> {
+    if as_json {
+        let all = json!({ "version": RESULT_VERSION, "tests": tests, "ignored": ignored });
+        return terminal::emit(&serde_json::to_string_pretty(&all)?);
+    }
+    let ignored = ignored.iter().map(|test| format!("{test}: ignored"));
+    tests.iter().map(TestId::to_string).chain(ignored).try_for_each(|line| terminal::emit(&line))
 }

@@ -1,9 +1,19 @@
-//! Aggregates results, and decides whether they pass.
+//! Aggregates results, from one run or from its shards, and decides whether they pass.
 
 mod aggregate;
+mod merge;
+mod partition;
+mod policy;
 mod result;
+mod shard;
 mod summary;
+mod thresholds;
 
 pub use aggregate::Aggregate;
+pub use merge::{Expected, merge};
+pub use partition::Partition;
+pub use policy::Policy;
 pub use result::{TestId, TestResult};
+pub use shard::{Origin, Run, Shard};
 pub use summary::Summary;
+pub use thresholds::Thresholds;

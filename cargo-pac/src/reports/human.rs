@@ -1,9 +1,9 @@
 //! The terminal report: what went wrong, then a table, then one line.
 
-use crate::gate::{Summary, TestResult};
+use crate::gate::{Aggregate, Summary, TestResult};
 use crate::terminal::{BAD, DOUBTFUL, GOOD};
 use anstyle::Style;
-use pac_runtime::__private::text::{grouped, printable, rate};
+use pac_runtime::__private::text::{grouped, percent, printable, rate};
 use pac_runtime::{Report, Verdict};
 
 pub fn style(verdict: Verdict) -> Style {
@@ -16,18 +16,49 @@ pub fn style(verdict: Verdict) -> Style {
 
 pub fn render(summary: &Summary) -> String {
     let (passes, failures): (Vec<_>, Vec<_>) =
-        summary.results.iter().partition(|result| result.report.passed());
-    let mut blocks: Vec<String> = failures.iter().map(|result| block(&result.report)).collect();
-    blocks.push(table(summary));
-    let warnings: Vec<String> = passes.iter().flat_map(|result| warnings(result)).collect();
-    blocks.extend((!warnings.is_empty()).then(|| warnings.join("\n")));
-    let (style, word) = if summary.passed() { (GOOD, "passed") } else { (BAD, "failed") };
-    blocks.push(format!(
-        "{style}{word}{style:#}: {} of {} adequate",
-        passes.len(),
-        summary.results.len()
-    ));
+        summary.results.iter().partition(|result| result.passed());
+    let mut blocks: Vec<String> = failures.into_iter().map(failure).collect();
+    if !summary.results.is_empty() {
+        blocks.push(table(summary));
+        let packages = summary.packages.iter().filter(|_| summary.packages.len() > 1);
+        let lines: Vec<String> = packages.chain([&summary.total]).map(aggregate).collect();
+        blocks.push(lines.join("\n"));
+    }
+    let remarks: Vec<String> = (passes.into_iter().flat_map(warnings))
+        .chain(summary.notes.iter().map(|note| format!("note: {}", printable(note))))
+        .chain(
+            summary.problems.iter().map(|text| format!("{BAD}problem{BAD:#}: {}", printable(text))),
+        )
+        .collect();
+    blocks.extend((!remarks.is_empty()).then(|| remarks.join("\n")));
+    let style = if summary.passed() { GOOD } else { BAD };
+    blocks.push(format!("{style}{}", summary.headline().replacen(':', &format!("{style:#}:"), 1)));
     format!("\n{}", blocks.join("\n\n"))
+}
+
+/// A verdict explains itself. An adequate test that fails needs the gate's reasons.
+fn failure(result: &TestResult) -> String {
+    if !result.report.passed() {
+        return block(&result.report);
+    }
+    let reasons: Vec<String> = result.failures();
+    format!(
+        "{BAD}stopped{BAD:#} {}\n  {}",
+        printable(&result.id().to_string()),
+        reasons.join("\n  ")
+    )
+}
+
+fn aggregate(group: &Aggregate) -> String {
+    let mut line = format!("{}: {} of {} pass", printable(&group.name), group.passed, group.tests);
+    if let Some(bound) = group.weakest_bound {
+        line += &format!(", weakest bound {}", rate(bound));
+    }
+    match group.joint_confidence.filter(|_| group.tests > 1) {
+        Some(0.0) => line + "; each bound holds alone, and --suite-delta makes them hold together",
+        Some(joint) => line + &format!("; all bounds hold with {} confidence", percent(joint)),
+        None => line,
+    }
 }
 
 /// The whole report, with its verdict in colour.
@@ -57,7 +88,7 @@ fn table(summary: &Summary) -> String {
             figure(report.details.baseline),
             grouped(report.states),
             grouped(report.executions),
-            format!("{package} {target}"),
+            printable(&format!("{package} {target}")).into_owned(),
         ];
         rows.push((style(report.verdict), cells));
     }

@@ -1,15 +1,34 @@
 //! `--format json`. It holds no timings, so two runs on one commit print the same bytes.
 
-use crate::gate::Summary;
+use crate::gate::{Summary, TestResult};
 use anyhow::Result;
 use pac_runtime::__private::report::RESULT_VERSION;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 pub fn render(summary: &Summary) -> Result<String> {
-    let results = summary.results.iter().map(result).collect::<Result<Vec<_>>>()?;
-    let all = json!({ "version": RESULT_VERSION, "passed": summary.passed(), "results": results, "ignored": summary.ignored });
+    let results = summary.results.iter().map(gated).collect::<Result<Vec<_>>>()?;
+    let all = json!({
+        "version": RESULT_VERSION,
+        "passed": summary.passed(),
+        "headline": summary.headline(),
+        "report_only": summary.report_only,
+        "problems": summary.problems,
+        "notes": summary.notes,
+        "total": summary.total,
+        "packages": summary.packages,
+        "results": results,
+        "ignored": summary.ignored,
+    });
     Ok(serde_json::to_string_pretty(&all)?)
+}
+
+fn gated(test: &TestResult) -> Result<Value> {
+    let mut value = result(test)?;
+    value["threshold"] = json!(test.threshold());
+    value["passed"] = json!(test.passed());
+    value["failures"] = json!(test.failures());
+    Ok(value)
 }
 
 /// One result, less what only the other reports need.

@@ -66,9 +66,10 @@ fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
     if !output.status.success() {
         // Cargo reports on a build only once it has accepted the flags and resolved the dependencies.
         let began = messages.iter().any(|message| matches!(message, Message::BuildFinished(_)));
-        bail!(NothingRan(
-            if began { "the build failed" } else { "cargo could not start the build" }.to_owned()
-        ));
+        if !began && selection.cargo.dependencies_resolve() {
+            bail!("cargo refused these flags");
+        }
+        bail!(NothingRan("the build failed".to_owned()));
     }
     let artifact = |message| match message {
         Message::CompilerArtifact(artifact) => Some(artifact),

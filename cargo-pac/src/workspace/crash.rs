@@ -87,7 +87,7 @@ impl Session<'_> {
                 Judgement::new(Verdict::Fault, reason, next_step),
             );
             report.witness = Some(Vec::new());
-            return Ok(Delivery { report, is_error: false });
+            return Ok(Delivery::of(report));
         };
         let witness = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
             match self.follow::<Result<Replay, String>>(
@@ -108,7 +108,7 @@ impl Session<'_> {
         report.witness = Some(witness);
         Ok(match self.follow(test, Errand::Remember(Box::new(report.clone())), bar)? {
             Followed::Answered(delivery) => delivery,
-            Followed::Died(..) => Delivery { report, is_error: false },
+            Followed::Died(..) => Delivery::of(report),
         })
     }
 }

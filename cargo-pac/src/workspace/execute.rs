@@ -1,12 +1,12 @@
 //! Runs each test in a process of its own, and accounts for every one.
 
-use super::process::{self, Ending};
-use super::{Session, Test};
-use crate::gate::TestResult;
+use super::process;
+use super::{Session, Test, origin};
+use crate::gate::{TestId, TestResult};
 use crate::terminal;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
-use pac_runtime::__private::protocol::Delivery;
+use pac_runtime::__private::protocol::{Delivery, Request};
 use pac_runtime::__private::text::shell_word;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -52,31 +52,40 @@ impl Session<'_> {
         Ok(results?.into_iter().flatten().collect())
     }
 
-    fn run_one(&self, test: &Test, bar: &ProgressBar) -> Result<TestResult> {
+    pub(super) fn run_one(&self, test: &Test, bar: &ProgressBar) -> Result<TestResult> {
         let started = Instant::now();
         let ending = process::spawn(test, &self.request, bar)?;
-        self.account_for(test, &ending, started.elapsed(), bar)
+        let seconds = started.elapsed().as_secs_f64();
+        let delivery = match process::answer::<Delivery>(test, &self.request)? {
+            Some(delivery) if ending.status.success() || !delivery.report.passed() => delivery,
+            _ => self.post_mortem(test, &ending, bar)?,
+        };
+        Ok(self.result_of(test, Delivery { seconds, ..delivery }))
     }
 
-    fn account_for(
-        &self,
-        test: &Test,
-        ending: &Ending,
-        took: Duration,
-        bar: &ProgressBar,
-    ) -> Result<TestResult> {
-        let Delivery { mut report, is_error } =
-            match process::answer::<Delivery>(test, &self.request)? {
-                Some(delivery) if ending.status.success() || !delivery.report.passed() => delivery,
-                _ => self.post_mortem(test, ending, bar)?,
-            };
-        let flags = self.selection.cargo.again(&test.id);
-        let seed = self.request.seed.map_or(String::new(), |seed| format!(" --seed {seed}"));
-        let ignored = if self.selection.include_ignored { " --include-ignored" } else { "" };
-        report.details.reproduce =
-            Some(format!("cargo pac {flags} --exact {}{seed}{ignored}", shell_word(&test.id.name)));
+    pub(super) fn result_of(&self, test: &Test, delivery: Delivery) -> TestResult {
+        let Delivery { mut report, is_error, place, seconds } = delivery;
+        report.details.reproduce = Some(self.command_for(&test.id));
+        let (file, line) = place
+            .and_then(|(file, line)| Some((origin::in_repository(&self.root, &file)?, line)))
+            .unzip();
         let result = TestResult::new(&test.id.package, &test.id.target, report);
-        Ok(TestResult { is_error, seconds: took.as_secs_f64(), ..result })
+        TestResult { file, line, is_error, seconds, ..result }
+    }
+
+    /// Runs one test again as it ran now, with its share of a suite-wide delta.
+    fn command_for(&self, test: &TestId) -> String {
+        let Request { seed, trials, tightening, .. } = &self.request;
+        let flags = [
+            seed.map(|seed| format!(" --seed {seed}")),
+            trials.map(|trials| format!(" --trials {trials}")),
+            tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),
+            tightening.delta.map(|delta| format!(" --suite-delta {delta}")),
+            self.selection.include_ignored.then(|| " --include-ignored".to_owned()),
+        ];
+        let flags: String = flags.into_iter().flatten().collect();
+        let (build, name) = (self.selection.cargo.again(test), shell_word(&test.name));
+        format!("cargo pac {build} --exact {name}{flags}")
     }
 }
 

@@ -41,6 +41,20 @@ pub fn as_runner() -> Option<Result<()>> {
     Some(note())
 }
 
+/// A link to `program` from `folder`, if its own path holds a space and links can be made.
+fn without_spaces(program: PathBuf, folder: &Path) -> PathBuf {
+    #[cfg(unix)]
+    if program.to_string_lossy().contains(char::is_whitespace)
+        && let Ok(link) = std::path::absolute(folder.join("cargo-pac"))
+        && std::os::unix::fs::symlink(&program, &link).is_ok()
+    {
+        return link;
+    }
+    #[cfg(not(unix))]
+    let _ = folder;
+    program
+}
+
 pub struct Launches {
     folder: PathBuf,
     runner_variable: String,
@@ -62,7 +76,7 @@ impl Launches {
             target.triple().to_uppercase().replace(['-', '.'], "_")
         );
 
-        let us = env::current_exe()?.to_string_lossy().into_owned();
+        let us = without_spaces(env::current_exe()?, folder).to_string_lossy().into_owned();
         let mut cargo = flags.command(&["test", "--quiet"], "--profile");
         if us.contains(char::is_whitespace) {
             // Cargo splits the variable at spaces. The variable is still better where it will do,

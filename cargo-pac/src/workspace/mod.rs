@@ -5,6 +5,8 @@ mod crash;
 mod execute;
 pub mod launch;
 mod list;
+mod nextest;
+pub mod origin;
 mod process;
 mod selection;
 
@@ -13,7 +15,9 @@ pub use selection::{CargoFlags, Selection};
 
 use anyhow::{Context, Result};
 use build::Binary;
+use cargo_metadata::Metadata;
 use pac_runtime::__private::protocol::Request;
+use std::path::PathBuf;
 use std::sync::Arc;
 use tempfile::TempDir;
 
@@ -21,22 +25,32 @@ use tempfile::TempDir;
 pub struct Session<'a> {
     selection: &'a Selection,
     binaries: Vec<Arc<Binary>>,
+    root: PathBuf,
     scratch: TempDir,
     pub request: Request,
 }
 
 impl<'a> Session<'a> {
     pub fn build(selection: &'a Selection) -> Result<Self> {
-        let metadata = selection.metadata()?;
+        Self::build_in(selection, &selection.metadata()?)
+    }
+
+    pub fn build_in(selection: &'a Selection, metadata: &Metadata) -> Result<Self> {
         let scratch = tempfile::Builder::new()
             .prefix("cargo-pac-")
             .tempdir()
             .context("could not make a temporary folder")?;
-        let binaries = build::binaries(selection, &metadata, scratch.path())?;
+        let binaries = build::binaries(selection, metadata, scratch.path())?;
         let request = Request {
             results: std::path::absolute(scratch.path())?.join("results"),
             ..Request::default()
         };
-        Ok(Self { selection, binaries, scratch, request })
+        Ok(Self {
+            selection,
+            binaries,
+            root: metadata.workspace_root.clone().into(),
+            scratch,
+            request,
+        })
     }
 }

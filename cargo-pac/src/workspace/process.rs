@@ -2,7 +2,7 @@
 
 use super::Test;
 use crate::terminal;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use pac_runtime::__private::lab::PROGRESS_PREFIX;
 use pac_runtime::__private::protocol::{self, MARK, Message, REQUEST_VARIABLE, Request};
@@ -47,10 +47,12 @@ pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result
     thread::spawn(move || sender.send(follow(reader, &bar)));
     let status = child.wait()?;
     // A process that the test started may keep the pipe open for ever.
-    Ok(Ending {
-        status,
-        output: receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default(),
-    })
+    let output = receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+    // A runtime of another protocol can't answer in ours, so it only prints its refusal.
+    if let Some(refusal) = output.iter().find(|line| line.contains(protocol::INCOMPATIBLE)) {
+        bail!("{}: {refusal}", test.id);
+    }
+    Ok(Ending { status, output })
 }
 
 /// Passes progress lines on, and keeps the last few others that are not libtest's own.

@@ -96,6 +96,10 @@ impl Flags {
     }
 }
 
+fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
 impl CargoFlags {
     fn manifest(&self) -> Flags {
         Flags::default()
@@ -107,7 +111,23 @@ impl CargoFlags {
 
     /// What shapes the build, as against what is chosen from it.
     fn build(&self) -> Flags {
-        self.manifest()
+        Flags([self.manifest().0, self.variant().0].concat())
+    }
+
+    /// The flags that can change what a test does.
+    pub fn shaping(&self) -> Vec<String> {
+        self.variant().each("--profile", &self.profile).0
+    }
+
+    /// Tells a fault in the project from one in the flags, when cargo stops before it builds.
+    pub fn dependencies_resolve(&self) -> bool {
+        let mut tree = cargo();
+        tree.args(["tree", "--workspace", "--depth=0"]).args(self.manifest().0);
+        tree.output().is_ok_and(|output| output.status.success())
+    }
+
+    fn variant(&self) -> Flags {
+        Flags::default()
             .each("--features", &self.features)
             .switch("--all-features", self.all_features)
             .switch("--no-default-features", self.no_default_features)
@@ -138,7 +158,7 @@ impl CargoFlags {
             .switch("--tests", !self.lib && self.bin.is_empty() && self.test.is_empty())
             .each("--color", color)
             .each("--config", [format!("profile.{profile}.package.pac-runtime.opt-level=3")]);
-        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        let mut command = cargo();
         command.args(subcommand).args(flags.0);
         command
     }

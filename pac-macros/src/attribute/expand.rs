@@ -64,6 +64,8 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
                 manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
                 binary: ::core::option_env!("CARGO_BIN_NAME"),
                 is_integration: ::core::option_env!("CARGO_TARGET_TMPDIR").is_some(),
+                file: ::core::file!(),
+                line: ::core::line!(),
                 gated: #gated,
             }
             .run(#builder());

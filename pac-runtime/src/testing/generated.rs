@@ -17,6 +17,8 @@ pub struct Test {
     pub manifest_dir: &'static str,
     pub binary: Option<&'static str>,
     pub is_integration: bool,
+    pub file: &'static str,
+    pub line: u32,
     pub gated: bool,
 }
 
@@ -38,6 +40,7 @@ impl Test {
                 self.runtime.trim_start_matches("::").to_owned(),
                 self.driver.to_owned(),
             )),
+            place: Some((self.file.to_owned(), self.line)),
             gated: self.gated,
         }
     }

@@ -20,6 +20,7 @@ const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 /// `Err` is the text of a test that did not pass.
 fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
     let request = Request::from_environment()?.filter(|_| site.gated);
+    let started = std::time::Instant::now();
     let mut plan = adequacy.name(&site.name).plan;
     let configured = configure(&mut plan, site, request.as_ref());
     match request.as_ref().map(|request| (request, &request.errand)) {
@@ -35,6 +36,7 @@ fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
             let is_error = assessed.is_err();
             let delivery =
                 conclude(site, assessed.unwrap_or_else(|error| unusable(&plan, &error)), is_error);
+            let delivery = Delivery { seconds: started.elapsed().as_secs_f64(), ..delivery };
             let (passed, text) = (delivery.report.passed(), delivery.report.to_string());
             request.map_or(Ok(()), |request| request.deliver(site, delivery))?;
             if passed { Ok(text) } else { Err(text) }
@@ -63,6 +65,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
     if let Some(request) = request {
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
+        request.tightening.apply(&site.package, &mut plan.options);
         plan.instruments.journal.clone_from(&request.journal);
     }
     Ok(())
@@ -80,7 +83,7 @@ fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
             Err(error) => report.warnings.push(format!("the sequence could not be saved: {error}")),
         }
     }
-    Delivery { report, is_error }
+    Delivery { is_error, place: site.place.clone(), ..Delivery::of(report) }
 }
 
 fn unusable(plan: &Plan, error: &Error) -> Report {

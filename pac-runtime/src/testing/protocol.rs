@@ -1,7 +1,9 @@
 //! What `cargo pac` asks of a test process, and what it gets back.
 
+use crate::options::Options;
 use crate::{Report, text};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,9 @@ use std::path::{Path, PathBuf};
 pub const MARK: &str = "__pac_adequate";
 pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
 /// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
+/// In every version's refusal of another, which is how `cargo pac` knows one in a test's output.
+pub const INCOMPATIBLE: &str = "are incompatible (protocols";
 pub const RUNTIME_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The fields that every version of both messages starts with.
@@ -39,7 +43,7 @@ pub fn parse<T: serde::de::DeserializeOwned>(
     let Envelope { sender } = serde_json::from_str(json).map_err(unreadable)?;
     if sender.protocol != PROTOCOL {
         return Err(format!(
-            "{peer} {} and {us} {RUNTIME_VERSION} are incompatible (protocols {} and {PROTOCOL}); use the same version of both",
+            "{peer} {} and {us} {RUNTIME_VERSION} {INCOMPATIBLE} {} and {PROTOCOL}); use the same version of both",
             sender.version, sender.protocol
         ));
     }
@@ -56,7 +60,32 @@ pub struct Request {
     pub accept: bool,
     pub seed: Option<u64>,
     pub trials: Option<usize>,
+    pub tightening: Tightening,
     pub journal: Option<PathBuf>,
+}
+
+/// The gate's thresholds. A test needs them beforehand, to size its hold-out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tightening {
+    /// By package.
+    pub min_bcr: BTreeMap<String, f64>,
+    /// Each test's share of the suite's delta, which its trials share in turn.
+    pub delta: Option<f64>,
+}
+
+impl Tightening {
+    /// Invalid options are left as they are, to be refused as they would be without a gate.
+    pub(super) fn apply(&self, package: &str, options: &mut Options) {
+        if options.validate().is_err() {
+            return;
+        }
+        if let Some(bcr) = self.min_bcr.get(package).filter(|&&bcr| bcr > options.threshold()) {
+            options.eps = 1.0 - bcr;
+        }
+        if let Some(delta) = self.delta {
+            options.delta = options.delta.min(delta / options.trials as f64);
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -96,6 +125,15 @@ pub struct Delivery {
     pub report: Report,
     /// The test could not be run, because of its options, its driver or a file.
     pub is_error: bool,
+    /// The driver's `file!()` and `line!()`.
+    pub place: Option<(String, u32)>,
+    pub seconds: f64,
+}
+
+impl Delivery {
+    pub fn of(report: Report) -> Self {
+        Self { report, is_error: false, place: None, seconds: 0.0 }
+    }
 }
 
 #[cfg(test)]

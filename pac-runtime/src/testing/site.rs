@@ -11,6 +11,8 @@ pub struct Site {
     pub name: String,
     /// The path of this crate and the driver's identifier, as code beside the driver writes them.
     pub source: Option<(String, String)>,
+    /// The driver's `file!()` and `line!()`.
+    pub place: Option<(String, u32)>,
     /// A `#[should_panic]` test is outside the gate. It owes no result, and saves no fault.
     pub gated: bool,
 }

@@ -1,0 +1,36 @@
+//! `cargo pac report`: merge the results of shards, and gate once.
+
+use crate::exit::Exit;
+use crate::gate::{self, Expected, Thresholds};
+use crate::reports::{self, Format};
+use crate::workspace::origin;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Folders that --results-dir wrote, or a folder of such folders
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+
+    /// Refuse the results of any other run [default: the CI service's]
+    #[arg(long, value_name = "ID", env = "PAC_RUN_ID")]
+    run_id: Option<String>,
+
+    /// What to print on standard output
+    #[arg(long, default_value = "human")]
+    format: Format,
+
+    #[command(flatten)]
+    thresholds: Thresholds,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let expected = Expected {
+        run_id: origin::run_id(args.run_id.as_deref()),
+        commit: origin::commit(Path::new(".")),
+    };
+    let summary = gate::merge(&args.folders, &expected, &args.thresholds)?;
+    reports::print(&summary, args.format)?;
+    Ok(summary.exit())
+}

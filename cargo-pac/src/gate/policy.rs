@@ -1,0 +1,90 @@
+//! Which thresholds apply to which package: a flag, else the package's, else the workspace's.
+
+use super::thresholds::Scope;
+use super::{Summary, TestId, TestResult, Thresholds};
+use anyhow::{Context, Result};
+use cargo_metadata::Metadata;
+use pac_runtime::__private::protocol::Tightening;
+use pac_runtime::__private::text::percent;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    workspace: Thresholds,
+    /// Each already filled in from the workspace's.
+    packages: BTreeMap<String, Thresholds>,
+}
+
+impl Policy {
+    pub fn read(metadata: &Metadata) -> Result<Self> {
+        let root = metadata.workspace_root.join("Cargo.toml");
+        let workspace = Thresholds::read(&metadata.workspace_metadata, Scope::Workspace)
+            .with_context(|| format!("{root}: [workspace.metadata.pac]"))?;
+        let mut policy = Self { workspace, packages: BTreeMap::new() };
+        // A lone package is its own workspace, and seldom has a `[workspace]` table.
+        let members = metadata.workspace_packages();
+        let scope = if members.len() == 1 { Scope::Workspace } else { Scope::Package };
+        for package in members {
+            let thresholds = Thresholds::read(&package.metadata, scope)
+                .with_context(|| format!("{}: [package.metadata.pac]", package.manifest_path))?
+                .or(&policy.workspace);
+            if scope == Scope::Workspace {
+                policy.workspace = thresholds.clone();
+            }
+            policy.packages.insert(package.name.to_string(), thresholds);
+        }
+        Ok(policy)
+    }
+
+    pub fn under(mut self, flags: &Thresholds) -> Self {
+        for thresholds in self.packages.values_mut().chain([&mut self.workspace]) {
+            *thresholds = flags.or(thresholds);
+        }
+        self
+    }
+
+    fn of(&self, package: &str) -> &Thresholds {
+        self.packages.get(package).unwrap_or(&self.workspace)
+    }
+
+    /// What tests must know before they draw a hold-out. `selected` holds those of all shards.
+    pub fn tightening(&self, selected: &[TestId]) -> Tightening {
+        let min_bcr = |test: &TestId| Some((test.package.clone(), self.of(&test.package).min_bcr?));
+        Tightening {
+            min_bcr: selected.iter().filter_map(min_bcr).collect(),
+            delta: self.workspace.suite_delta.map(|delta| delta / selected.len() as f64),
+        }
+    }
+
+    pub fn judge(&self, mut results: Vec<TestResult>, ignored: Vec<TestId>) -> Summary {
+        for result in &mut results {
+            let thresholds = self.of(&result.package);
+            result.min_bcr = thresholds.min_bcr;
+            result.denies_warnings = thresholds.denies_warnings();
+        }
+        let mut summary = Summary::new(results, ignored);
+        summary.report_only = self.workspace.report_only == Some(true);
+        summary.problems.extend(self.joint_shortfall(&summary));
+        summary
+    }
+
+    fn joint_shortfall(&self, summary: &Summary) -> Option<String> {
+        let delta = self.workspace.suite_delta?;
+        let is_unbounded =
+            |result: &&TestResult| result.report.passed() && result.report.bcr_lower.is_none();
+        if let Some(result) = summary.results.iter().find(is_unbounded) {
+            let test = result.id();
+            return Some(format!(
+                "suite-delta needs a bound, and the sampler of {test} gives none"
+            ));
+        }
+        let confidence = summary.total.joint_confidence?;
+        (confidence < 1.0 - delta - 1e-12).then(|| {
+            format!(
+                "the bounds hold together with {} confidence; run the tests with --suite-delta {delta}",
+                percent(confidence)
+            )
+        })
+    }
+}

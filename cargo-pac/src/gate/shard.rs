@@ -1,0 +1,110 @@
+//! The file in which one shard keeps its results, with all that is needed to gate on them later.
+
+use super::{Partition, Policy, TestId, TestResult};
+use anyhow::{Context, Result, bail};
+use pac_runtime::__private::store;
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+/// Fields may be added within a version.
+const VERSION: u32 = 1;
+const PREFIX: &str = "pac-results-";
+/// Enough for a folder of downloaded artifacts, and an end to a loop of links.
+const MOST_DEPTH: usize = 4;
+
+/// The code that was tested.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub commit: Option<String>,
+    /// A hash of the Rust files and manifests, which also tells uncommitted edits apart.
+    pub sources: String,
+}
+
+/// What all the shards of one run have in common.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub id: Option<String>,
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The flags that shape the build or the results.
+    pub flags: Vec<String>,
+    pub policy: Policy,
+    /// The tests of all shards, sorted.
+    pub selected: Vec<TestId>,
+    pub ignored: Vec<TestId>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Shard {
+    pub run: Run,
+    pub partition: Partition,
+    pub problems: Vec<String>,
+    pub notes: Vec<String>,
+    pub results: Vec<TestResult>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    body: T,
+}
+
+fn path_in(folder: &Path, partition: Partition) -> PathBuf {
+    folder.join(format!("{PREFIX}{}-of-{}.json", partition.index, partition.count))
+}
+
+impl Shard {
+    /// Comes before the build, so that a run which fails leaves no earlier result in its place.
+    pub fn clear(folder: &Path, partition: Partition) -> Result<()> {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("could not make the folder {}", folder.display()))?;
+        let path = path_in(folder, partition);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            other => other.with_context(|| format!("could not replace {}", path.display())),
+        }
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let json = serde_json::to_string(&Versioned { version: VERSION, body: self })?;
+        Ok(store::write_atomically(&path_in(folder, self.partition), &(json + "\n"))?)
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        let json = store::read_text(path)?;
+        let corrupt = || format!("{} is corrupt; run its shard again", path.display());
+        let Header { version } = serde_json::from_str(&json).with_context(corrupt)?;
+        if version != VERSION {
+            bail!(
+                "{} has version {version}, and this cargo-pac reads {VERSION}; use the one that wrote it",
+                path.display()
+            );
+        }
+        serde_json::from_str(&json).with_context(corrupt)
+    }
+
+    /// The results files at or under `path`, sorted.
+    pub(super) fn find(path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if path.is_file() {
+            let is_ours = depth == 0 || name.starts_with(PREFIX) && name.ends_with(".json");
+            return Ok(Vec::from_iter(is_ours.then(|| path.to_owned())));
+        }
+        let mut found = Vec::new();
+        if path.is_dir() && depth < MOST_DEPTH {
+            let unreadable = || format!("could not read {}", path.display());
+            for entry in fs::read_dir(path).with_context(unreadable)? {
+                found.extend(Self::find(&entry.with_context(unreadable)?.path(), depth + 1)?);
+            }
+        }
+        found.sort();
+        Ok(found)
+    }
+}

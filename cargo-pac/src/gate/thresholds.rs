@@ -1,0 +1,158 @@
+//! The thresholds, as flags and as the keys of a `metadata.pac` table.
+//!
+//! A new one is a field, a row of [`KEYS`] and a line of [`Thresholds::or`].
+
+use anyhow::{Result, anyhow, bail};
+use clap::ValueEnum;
+use pac_runtime::__private::text::printable;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// `None` leaves the choice to the next level.
+#[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[command(next_help_heading = "Thresholds")]
+#[serde(default)]
+pub struct Thresholds {
+    /// Every test must show at least this BCR; a test's own threshold stays if it is higher
+    #[arg(long, value_name = "RATE", value_parser = share, allow_negative_numbers = true)]
+    pub min_bcr: Option<f64>,
+
+    /// All bounds must hold together, with confidence 1 - DELTA
+    #[arg(long, value_name = "DELTA", value_parser = share, allow_negative_numbers = true)]
+    pub suite_delta: Option<f64>,
+
+    /// Fail a test that has any of these
+    #[arg(long, value_name = "WHAT")]
+    pub deny: Option<Vec<Denial>>,
+
+    /// Say what would have failed the gate, but exit with 0
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub report_only: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Denial {
+    Warnings,
+}
+
+/// What a table speaks for.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Scope {
+    Package,
+    Workspace,
+}
+
+struct Key {
+    name: &'static str,
+    /// The least that it can be set for.
+    scope: Scope,
+    expected: &'static str,
+    /// `None` if the value is not as expected.
+    set: fn(&mut Thresholds, &Value) -> Option<()>,
+}
+
+const SHARE: &str = "a number above 0 and below 1";
+
+const KEYS: &[Key] = &[
+    Key {
+        name: "min-bcr",
+        scope: Scope::Package,
+        expected: SHARE,
+        set: |all, value| value.as_f64().filter(is_share).map(|bcr| all.min_bcr = Some(bcr)),
+    },
+    Key {
+        name: "deny",
+        scope: Scope::Package,
+        expected: "a list, either [\"warnings\"] or []",
+        set: |all, value| Vec::deserialize(value).ok().map(|list| all.deny = Some(list)),
+    },
+    Key {
+        name: "suite-delta",
+        scope: Scope::Workspace,
+        expected: SHARE,
+        set: |all, value| value.as_f64().filter(is_share).map(|risk| all.suite_delta = Some(risk)),
+    },
+    Key {
+        name: "report-only",
+        scope: Scope::Workspace,
+        expected: "true or false",
+        set: |all, value| value.as_bool().map(|is_on| all.report_only = Some(is_on)),
+    },
+];
+
+impl Thresholds {
+    /// Each of these thresholds, or the fallback's where it is not set.
+    pub fn or(&self, fallback: &Self) -> Self {
+        Self {
+            min_bcr: self.min_bcr.or(fallback.min_bcr),
+            suite_delta: self.suite_delta.or(fallback.suite_delta),
+            deny: self.deny.as_ref().or(fallback.deny.as_ref()).cloned(),
+            report_only: self.report_only.or(fallback.report_only),
+        }
+    }
+
+    pub fn denies_warnings(&self) -> bool {
+        self.deny.iter().flatten().any(|&denial| denial == Denial::Warnings)
+    }
+
+    /// Reads the `pac` table of a manifest's `metadata`.
+    pub(super) fn read(metadata: &Value, scope: Scope) -> Result<Self> {
+        let mut thresholds = Self::default();
+        let Some(table) = metadata.get("pac") else { return Ok(thresholds) };
+        let Some(table) = table.as_object() else { bail!("this must be a table, but is {table}") };
+        for (name, value) in table {
+            let Some(key) = KEYS.iter().find(|key| key.name == name) else {
+                bail!("there is no key `{}`; {}", printable(name), suggestion(name))
+            };
+            if key.scope > scope {
+                bail!("`{name}` applies to all packages; move it to [workspace.metadata.pac]");
+            }
+            (key.set)(&mut thresholds, value)
+                .ok_or_else(|| anyhow!("`{name}` must be {}, but is {value}", key.expected))?;
+        }
+        Ok(thresholds)
+    }
+}
+
+fn suggestion(misspelt: &str) -> String {
+    let names: Vec<&str> = KEYS.iter().map(|key| key.name).collect();
+    let likeness = |name: &str| strsim::jaro(name, &misspelt.to_lowercase());
+    let closest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match closest.filter(|name| likeness(name) > 0.7) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("the keys are `{}`", names.join("`, `")),
+    }
+}
+
+fn is_share(value: &f64) -> bool {
+    *value > 0.0 && *value < 1.0
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(is_share).ok_or_else(|| format!("expected {SHARE}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_bad_table_is_refused_with_its_cause() {
+        for (table, cause) in [
+            (json!({"min_bcr": 0.9}), "did you mean `min-bcr`?"),
+            (json!({"deny-warnings": true}), "did you mean `deny`?"),
+            (json!({"xyz": 1}), "the keys are `min-bcr`, `deny`"),
+            (json!({"min-bcr": "0.9"}), "must be a number above 0 and below 1, but is \"0.9\""),
+            (json!({"min-bcr": 95}), "but is 95"),
+            (json!({"min-bcr": 1.0}), "but is 1.0"),
+            (json!({"deny": ["warning"]}), "either [\"warnings\"] or []"),
+            (json!({"report-only": true}), "move it to [workspace.metadata.pac]"),
+            (json!(7), "must be a table"),
+        ] {
+            let error = Thresholds::read(&json!({"pac": table}), Scope::Package).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
+}
