@@ -3,6 +3,7 @@
 
 mod cli;
 mod commands;
+pub mod diagram;
 mod exit;
 pub mod formats;
 mod gate;

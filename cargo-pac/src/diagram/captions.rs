@@ -1,0 +1,149 @@
+//! The words in a diagram: short ones in sight, whole ones on hover.
+
+use super::scene::{Bundle, Card, Destination, Scene};
+use pac_runtime::__private::model::{Form, Model, StateId, Symbol, Transition};
+use pac_runtime::__private::text::{counted, printable, sequence};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+const NAME_COLUMNS: usize = 22;
+const MOST_LABEL_LINES: usize = 3;
+const MOST_CARD_LINES: usize = 6;
+
+/// The width in pixels of `text` in the diagram's 12-pixel monospace font.
+pub fn width(text: &str) -> f64 {
+    text.width() as f64 * 7.25
+}
+
+fn shortened(text: &str) -> String {
+    let text = printable(text);
+    if text.width() <= NAME_COLUMNS {
+        return text.into_owned();
+    }
+    let mut columns = 0;
+    let fits = |c: &char| {
+        columns += c.width().unwrap_or(0).max(1);
+        columns < NAME_COLUMNS
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// The lines beside an arrow.
+pub fn label(model: &Model, bundle: &Bundle) -> Vec<String> {
+    let count = bundle.symbols.len();
+    let named = if count > MOST_LABEL_LINES { MOST_LABEL_LINES - 1 } else { count };
+    let names = bundle.symbols[..named].iter().map(|&s| shortened(model.vocabulary.name(s)));
+    names.chain((named < count).then(|| format!("+{} more", count - named))).collect()
+}
+
+/// The lines of a card under its heading, marked ones first to be kept, each with its bundle.
+pub fn card_lines<'c>(model: &Model, card: &'c Card) -> Vec<(String, Option<&'c Bundle>)> {
+    let is_marked = |bundle: &Bundle| bundle.tint != Default::default();
+    let marked = card.lines.iter().filter(|bundle| is_marked(bundle)).count();
+    let mut room = MOST_CARD_LINES.saturating_sub(marked);
+    let mut lines = Vec::new();
+    let mut hidden = 0;
+    for bundle in &card.lines {
+        if is_marked(bundle) || room > 0 {
+            room -= usize::from(!is_marked(bundle));
+            lines.push((card_line(model, bundle), Some(bundle)));
+        } else {
+            hidden += bundle.symbols.len();
+        }
+    }
+    lines.extend((hidden > 0).then(|| (format!("+{hidden} more"), None)));
+    lines
+}
+
+fn card_line(model: &Model, bundle: &Bundle) -> String {
+    let names: Vec<&str> = bundle.symbols.iter().map(|&s| model.vocabulary.name(s)).collect();
+    let all = names.join(", ");
+    let actions = match names.len() {
+        count if count > 1 && all.width() > NAME_COLUMNS => counted(count, "action"),
+        _ => shortened(&all),
+    };
+    match bundle.to {
+        Destination::Other(target) => format!("→{} {actions}", target.0),
+        _ if bundle.fails => format!("× {actions}"),
+        Destination::Same => format!("↻ {actions}"),
+        Destination::Nowhere => format!("■ {actions}"),
+    }
+}
+
+/// "ok: Banner → 3".
+fn effect(model: &Model, state: StateId, symbol: Symbol) -> String {
+    let step = model.machine.step(state, symbol);
+    if step == Transition::UNKNOWN {
+        return "not observed".to_owned();
+    }
+    let reply = model.reply(state, symbol).map_or("unknown".to_owned(), |reply| reply.to_string());
+    let is_dfa = model.machine.form() == Form::Sequences;
+    match step.target {
+        StateId::DEAD => format!("{reply}, ends"),
+        target if target == state => reply,
+        target if is_dfa && !step.label.is_ok() && model.machine.is_trap(target) => {
+            format!("{reply} for good")
+        }
+        target => format!("{reply} → {}", target.0),
+    }
+}
+
+/// What `symbols` do in `state`, a line for each effect, successes first.
+pub fn effects(model: &Model, state: StateId, symbols: &[Symbol]) -> Vec<String> {
+    let mut symbols = symbols.to_vec();
+    symbols.sort_by_key(|&symbol| !model.machine.step(state, symbol).label.is_ok());
+    let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
+    for symbol in symbols {
+        let (effect, name) = (effect(model, state, symbol), model.vocabulary.name(symbol));
+        match groups.iter_mut().find(|(known, _)| *known == effect) {
+            Some((_, names)) => names.push(name),
+            None => groups.push((effect, vec![name])),
+        }
+    }
+    groups.iter().map(|(effect, names)| format!("{} — {effect}", names.join(", "))).collect()
+}
+
+/// All about the card at `place`: how to get there, and what each action does.
+pub fn description(scene: &Scene, place: usize) -> Vec<String> {
+    const LONGEST_WAY_SHOWN: usize = 16;
+    let (model, state) = (scene.model, scene.cards[place].state);
+    let mut way = Vec::new();
+    let mut at = place;
+    // Arrows are in the order of their sources, so the first one into a card is the tree's.
+    while let Some(arrow) = scene.arrows.iter().find(|arrow| at > 0 && arrow.to == at) {
+        way.insert(0, model.vocabulary.name(arrow.bundle.symbols[0]));
+        at = if way.len() > LONGEST_WAY_SHOWN { 0 } else { arrow.from };
+    }
+    let heading = match way.len() {
+        0 => format!("State {}, the start", state.0),
+        1..=LONGEST_WAY_SHOWN => format!("State {}, after {}", state.0, sequence(&way)),
+        _ => format!("State {}", state.0),
+    };
+    let symbols: Vec<Symbol> = model.machine.symbols().collect();
+    [vec![heading], effects(model, state, &symbols)].concat()
+}
+
+/// A class and a phrase for each convention that this scene uses.
+pub fn legend(scene: &Scene) -> Vec<(&'static str, String)> {
+    let on_a_card = |test: fn(&Bundle) -> bool| scene.cards.iter().flat_map(|c| &c.lines).any(test);
+    let anywhere = |test: fn(&Bundle) -> bool| scene.bundles().any(test);
+    let is_other = |bundle: &Bundle| matches!(bundle.to, Destination::Other(_));
+    let is_untested =
+        anywhere(|b| b.tint.is_untested) || scene.cards.iter().any(|card| card.tint.is_untested);
+    let entries = [
+        (scene.model.machine.form() == Form::Sequences, "", "double border: accepting"),
+        (on_a_card(|b| b.to == Destination::Same && !b.fails), "", "↻ stays"),
+        (on_a_card(is_other), "", "→3 goes to state 3"),
+        (on_a_card(|b| b.to == Destination::Nowhere && !b.fails), "", "■ ends"),
+        (scene.bundles().any(|b| b.fails && !is_other(b)), "", "× not ok"),
+        (scene.bundles().any(|b| b.fails && is_other(b)), "fails", "italic: not ok, yet moves"),
+        (anywhere(|b| !b.tint.witnesses.is_empty()), "witness", "━ witness"),
+        (anywhere(|b| b.tint.is_last), "witness last", "━ its last step"),
+        (is_untested, "untested", "━ untested"),
+    ];
+    let used = entries.into_iter().filter(|entry| entry.0);
+    let mut legend: Vec<_> = used.map(|(_, class, text)| (class, text.to_owned())).collect();
+    if scene.left_out > 0 {
+        legend.push(("last", format!("{} not drawn", counted(scene.left_out, "more state"))));
+    }
+    legend
+}
