@@ -3,7 +3,7 @@
 use super::options::OptionFlags;
 use crate::exit::Exit;
 use crate::formats::dot;
-use crate::reports::{self, Format};
+use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
 use pac_runtime::__private::assess::{Plan, SnapshotFile};
@@ -34,9 +34,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     save_traces: Option<PathBuf>,
 
-    /// What to print on standard output
-    #[arg(long, default_value = "human")]
-    format: Format,
+    #[command(flatten)]
+    output: Output,
 
     #[command(flatten)]
     options: OptionFlags,
@@ -53,12 +52,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         ..SnapshotFile::new(path)
     });
     plan.instruments.progress = Some(plan.name.clone());
-    keep_apart(&[
+    let own = [
         Some(&args.model),
         args.snapshot.as_ref(),
         args.save_model.as_ref(),
         args.save_traces.as_ref(),
-    ])?;
+    ];
+    keep_apart(&[&own[..], &args.output.files()].concat())?;
     let traces = args.save_traces.as_deref().map(TraceWriter::create).transpose()?;
     plan.instruments.tap = traces.as_ref().map(TraceWriter::tap);
 
@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         )),
         (None, _) => {}
     }
-    reports::print_one(&report, args.format)?;
+    args.output.publish_one(&report)?;
     Ok(Exit::gate(report.passed()))
 }
 

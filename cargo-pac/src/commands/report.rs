@@ -2,7 +2,7 @@
 
 use crate::exit::Exit;
 use crate::gate::{self, Expected, Thresholds};
-use crate::reports::{self, Format};
+use crate::reports::Output;
 use crate::workspace::origin;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -17,20 +17,20 @@ pub struct Args {
     #[arg(long, value_name = "ID", env = "PAC_RUN_ID")]
     run_id: Option<String>,
 
-    /// What to print on standard output
-    #[arg(long, default_value = "human")]
-    format: Format,
+    #[command(flatten)]
+    output: Output,
 
     #[command(flatten)]
     thresholds: Thresholds,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    super::assess::keep_apart(&args.output.files())?;
     let expected = Expected {
         run_id: origin::run_id(args.run_id.as_deref()),
         commit: origin::commit(Path::new(".")),
     };
     let summary = gate::merge(&args.folders, &expected, &args.thresholds)?;
-    reports::print(&summary, args.format)?;
+    args.output.publish(&summary)?;
     Ok(summary.exit())
 }

@@ -3,7 +3,7 @@
 use super::options;
 use crate::exit::{Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, Thresholds};
-use crate::reports::{self, Format};
+use crate::reports::Output;
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::Result;
@@ -22,9 +22,8 @@ pub struct Args {
     #[command(flatten)]
     running: Running,
 
-    /// What to print on standard output
-    #[arg(long, default_value = "human")]
-    format: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 #[derive(clap::Args)]
@@ -76,6 +75,7 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    super::assess::keep_apart(&args.output.files())?;
     let Args { selection, thresholds, running, .. } = args;
     let partition = running.partition.unwrap_or(Partition::WHOLE);
     if let Some(folder) = &running.results_dir {
@@ -96,7 +96,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .filter_map(|(position, test)| partition.holds(position, &test.id).then_some(test))
         .collect();
     if running.list {
-        list(&ids(&tests), &ignored, args.format == Format::Json)?;
+        list(&ids(&tests), &ignored, args.output.is_json())?;
         return Ok(Exit::Passed);
     }
 
@@ -126,7 +126,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         summary.is_shard = true;
         summary.notes.push(format!("this is shard {partition}; `cargo pac report` gates them all"));
     }
-    reports::print(&summary, args.format)?;
+    args.output.publish(&summary)?;
     Ok(summary.exit())
 }
 

@@ -62,7 +62,7 @@ fn card_line(model: &Model, bundle: &Bundle) -> String {
         _ => shortened(&all),
     };
     match bundle.to {
-        Destination::Other(target) => format!("→{} {actions}", target.0),
+        Destination::Other(target) => format!("{actions} → {}", target.0),
         _ if bundle.fails => format!("× {actions}"),
         Destination::Same => format!("↻ {actions}"),
         Destination::Nowhere => format!("■ {actions}"),
@@ -132,7 +132,7 @@ pub fn legend(scene: &Scene) -> Vec<(&'static str, String)> {
     let entries = [
         (scene.model.machine.form() == Form::Sequences, "", "double border: accepting"),
         (on_a_card(|b| b.to == Destination::Same && !b.fails), "", "↻ stays"),
-        (on_a_card(is_other), "", "→3 goes to state 3"),
+        (on_a_card(is_other), "", "→ 3: goes to state 3"),
         (on_a_card(|b| b.to == Destination::Nowhere && !b.fails), "", "■ ends"),
         (scene.bundles().any(|b| b.fails && !is_other(b)), "", "× not ok"),
         (scene.bundles().any(|b| b.fails && is_other(b)), "fails", "italic: not ok, yet moves"),

@@ -61,7 +61,8 @@ fn card_size(model: &Model, card: &Card) -> Size {
 
 fn attributes(class: &str, tint: &Tint) -> String {
     let is_witness = !tint.witnesses.is_empty();
-    let flags = [(is_witness, " witness"), (tint.is_last, " last"), (tint.is_untested, " untested")];
+    let flags =
+        [(is_witness, " witness"), (tint.is_last, " last"), (tint.is_untested, " untested")];
     let classes: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
     let numbers: String = tint.witnesses.iter().map(|number| format!(" w{number}")).collect();
     format!(r#"class="{class}{classes}{numbers}""#)

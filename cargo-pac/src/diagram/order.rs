@@ -23,7 +23,8 @@ pub fn rows(slots: &[Slot]) -> Vec<Vec<usize>> {
                 (sum * 1024).checked_div(near.len())
             };
             // A slot that nothing pulls keeps its place.
-            let mut pulled: Vec<_> = rows[row].iter().filter_map(|&s| Some((pull(s)?, s))).collect();
+            let mut pulled: Vec<_> =
+                rows[row].iter().filter_map(|&s| Some((pull(s)?, s))).collect();
             pulled.sort_by_key(|&(pull, _)| pull);
             let moving = rows[row].iter_mut().filter(|slot| pull(**slot).is_some());
             moving.zip(pulled).for_each(|(place, (_, slot))| *place = slot);

@@ -66,7 +66,11 @@ impl<'m> Scene<'m> {
         let mut bundles = Vec::new();
         for &state in tree.order.iter().take(MOST_STATES) {
             let is_untested = marks.untested_states.contains(&state);
-            cards.push(Card { state, tint: Tint { is_untested, ..Tint::default() }, lines: vec![] });
+            cards.push(Card {
+                state,
+                tint: Tint { is_untested, ..Tint::default() },
+                lines: vec![],
+            });
             bundles.extend(bundles_from(model, state, sink, &tints));
         }
         let mut arrows = Vec::new();

@@ -1,0 +1,46 @@
+//! The learning curve's geometry, in a 360 by 170 box.
+
+use pac_runtime::__private::report::CurvePoint;
+use pac_runtime::__private::text::{counted, grouped, rate};
+
+const LEFT: f64 = 36.0;
+const RIGHT: f64 = 350.0;
+const TOP: f64 = 10.0;
+const BOTTOM: f64 = 136.0;
+
+pub struct Dot {
+    pub x: f64,
+    pub y: f64,
+    pub text: String,
+}
+
+pub struct Chart {
+    pub points: Vec<Dot>,
+    pub scores: Vec<Dot>,
+    pub executions: Vec<Dot>,
+    pub threshold: Dot,
+}
+
+impl Chart {
+    pub fn new(curve: &[CurvePoint], threshold: f64) -> Option<Self> {
+        let most = curve.iter().map(|point| point.executions).max()?.max(1);
+        let lowest = curve.iter().map(|point| point.bcr).fold(threshold, f64::min);
+        let floor = if lowest < 0.5 { 0.0 } else { 0.5 };
+        let dot = |executions: usize, score: f64, text| Dot {
+            x: (LEFT + (RIGHT - LEFT) * executions as f64 / most as f64).round(),
+            y: (BOTTOM - (BOTTOM - TOP) * (score - floor) / (1.0 - floor)).round(),
+            text,
+        };
+        let point = |point: &CurvePoint| {
+            let (runs, states) =
+                (counted(point.executions, "execution"), counted(point.states, "state"));
+            dot(point.executions, point.bcr, format!("{}: {states} from {runs}", rate(point.bcr)))
+        };
+        Some(Self {
+            points: curve.iter().map(point).collect(),
+            scores: [floor, (floor + 1.0) / 2.0, 1.0].map(|s| dot(0, s, format!("{s:.2}"))).into(),
+            executions: [0, most].map(|runs| dot(runs, floor, grouped(runs))).into(),
+            threshold: dot(most, threshold, format!("needed: {}", rate(threshold))),
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! One page that needs no network.
+
+mod curve;
+
+use super::content::{self, CAVEAT, FIGURES};
+use crate::diagram::{self, Marks};
+use crate::gate::{Summary, TestResult};
+use anyhow::Result;
+use askama::Template;
+use pac_runtime::__private::text::{grouped, printable, sequence};
+use pac_runtime::Report;
+
+/// Diagrams are added, failures first, until they fill this much.
+const MOST_DIAGRAM_BYTES: usize = 4 << 20;
+/// A browser lays out only the open sections.
+const MOST_OPEN: usize = 3;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'s> {
+    summary: &'s Summary,
+    tests: Vec<Section<'s>>,
+}
+
+struct Section<'s> {
+    result: &'s TestResult,
+    is_open: bool,
+    /// In the order of [`Marks::witnesses`].
+    witnesses: Vec<String>,
+    diagram: Option<String>,
+    curve: Option<curve::Chart>,
+}
+
+pub fn render(summary: &Summary) -> Result<String> {
+    let mut bytes = 0;
+    let section = |(place, result): (usize, _)| {
+        let result: &TestResult = result;
+        let marks = marks(&result.report);
+        let model = result.report.details.model.as_ref().filter(|_| bytes < MOST_DIAGRAM_BYTES);
+        let diagram = model.map(|model| diagram::inline_svg(model, &marks));
+        bytes += diagram.as_ref().map_or(0, String::len);
+        Section {
+            result,
+            is_open: place == 0 || place < MOST_OPEN && !result.passed(),
+            witnesses: marks.witnesses.iter().map(|witness| sequence(witness)).collect(),
+            diagram,
+            curve: curve::Chart::new(&result.report.details.curve, result.threshold()),
+        }
+    };
+    let tests = summary.results.iter().enumerate().map(section).collect();
+    Ok(Page { summary, tests }.render()?)
+}
+
+fn marks(report: &Report) -> Marks {
+    let mut witnesses: Vec<_> = report.witness.iter().cloned().collect();
+    for difference in &report.details.differences {
+        if !witnesses.contains(&difference.actions) {
+            witnesses.push(difference.actions.clone());
+        }
+    }
+    Marks { witnesses, ..Marks::default() }
+}
+
+/// A message as HTML, with what it quotes in backticks as code.
+fn prose(text: &str) -> String {
+    let text = diagram::escape(text);
+    if text.matches('`').count() % 2 == 1 || text.contains("``") {
+        return text;
+    }
+    let part = |(place, part): (usize, &str)| match place % 2 {
+        0 => part.to_owned(),
+        _ => format!("<code>{part}</code>"),
+    };
+    text.split('`').enumerate().map(part).collect()
+}

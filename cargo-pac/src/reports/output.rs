@@ -1,0 +1,102 @@
+//! The flags that choose reports, and where each goes.
+
+use super::{github, html, human, json, junit, markdown};
+use crate::gate::{Summary, TestResult};
+use crate::terminal;
+use anyhow::Result;
+use pac_runtime::__private::store::write_atomically;
+use pac_runtime::Report;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Junit,
+    Github,
+    Markdown,
+    Html,
+}
+
+#[derive(clap::Args)]
+#[group(id = "reports")]
+pub struct Output {
+    /// What to print on standard output; `github` also writes the step summary
+    #[arg(long, default_value = "human", help_heading = "Reports")]
+    format: Format,
+
+    /// Also write JUnit XML here
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    junit: Option<PathBuf>,
+
+    /// Also write a self-contained page with state diagrams here
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    html: Option<PathBuf>,
+
+    /// Also write Markdown here
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    markdown: Option<PathBuf>,
+}
+
+impl Output {
+    /// The files that publishing will write.
+    pub fn files(&self) -> [Option<&PathBuf>; 3] {
+        [self.junit.as_ref(), self.html.as_ref(), self.markdown.as_ref()]
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
+    pub fn publish(&self, summary: &Summary) -> Result<()> {
+        self.deliver(summary, None)
+    }
+
+    /// A result from outside any workspace. Its JSON is the one result, and its text has no table.
+    pub fn publish_one(&self, report: &Report) -> Result<()> {
+        let result = TestResult::new("cargo-pac", "assess", report.clone());
+        self.deliver(&Summary::new(vec![result], Vec::new()), Some(report))
+    }
+
+    /// One destination's failure does not cost the others their report.
+    fn deliver(&self, summary: &Summary, alone: Option<&Report>) -> Result<()> {
+        let mut outcome = self.print(summary, alone);
+        let formats = [Format::Junit, Format::Html, Format::Markdown];
+        for (format, path) in formats.into_iter().zip(self.files()) {
+            let Some(path) = path else { continue };
+            let text = render(format, summary, alone);
+            outcome = outcome.and(text.and_then(|text| Ok(write_atomically(path, &text)?)));
+        }
+        outcome
+    }
+
+    fn print(&self, summary: &Summary, alone: Option<&Report>) -> Result<()> {
+        let text = render(self.format, summary, alone)?;
+        match self.format {
+            Format::Human => terminal::show(&text),
+            Format::Github => {
+                github::append_step_summary(summary);
+                terminal::show(&text)
+            }
+            _ => terminal::emit(&text),
+        }
+    }
+}
+
+/// GitHub's runner obeys `##[` anywhere in a line of any output, so each format spells that
+/// bracket with an escape of its own.
+fn render(format: Format, summary: &Summary, alone: Option<&Report>) -> Result<String> {
+    let human = || alone.map_or_else(|| human::render(summary), human::block);
+    let (text, defused) = match (format, alone) {
+        (Format::Human, _) => (human(), github::DEFUSED),
+        (Format::Github, _) => (github::annotations(summary) + &human(), github::DEFUSED),
+        (Format::Json, None) => (json::render(summary)?, r"##\u005b"),
+        (Format::Json, Some(report)) => {
+            (serde_json::to_string_pretty(&json::result(report)?)?, r"##\u005b")
+        }
+        (Format::Junit, _) => (junit::render(summary)?, "##&#91;"),
+        (Format::Markdown, _) => (markdown::render(summary, usize::MAX), github::DEFUSED),
+        (Format::Html, _) => (html::render(summary)?, "##&#91;"),
+    };
+    Ok(text.replace("##[", defused))
+}
