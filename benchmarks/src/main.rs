@@ -8,6 +8,7 @@ mod exactness;
 mod panics;
 mod rare_class;
 mod snapshots;
+mod workspace;
 
 use clap::Parser;
 
@@ -29,6 +30,8 @@ enum Benchmark {
     Snapshots(snapshots::Args),
     /// Are planted panics found and shrunk, and does proptest find them?
     Panics(panics::Args),
+    /// What does `cargo pac` add to the time of `cargo test` in a large workspace?
+    Workspace(workspace::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Detection(args) => detection::run(&args),
         Benchmark::Calibration(args) => calibration::run(&args),
         Benchmark::Depth(seeds) => depth::run(&seeds),
+        Benchmark::Workspace(args) => workspace::run(&args),
         Benchmark::Panics(args) => panics::run(&args),
         Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Narrow(seeds) => exactness::narrow(&seeds),

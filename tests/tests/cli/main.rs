@@ -2,5 +2,7 @@
 
 mod assess;
 mod faults;
+mod gate;
 mod project;
 mod running;
+mod workspaces;
