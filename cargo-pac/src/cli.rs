@@ -1,6 +1,6 @@
 //! The command line: which command, with which flags.
 
-use crate::commands;
+use crate::commands::{self, test::Stored};
 use crate::exit::Exit;
 use crate::terminal;
 use anyhow::Result;
@@ -31,6 +31,8 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Run the tests, and update the snapshots and baselines that differ
+    Accept(commands::test::Args),
     /// The shortest sequences that tell two models apart
     Diff(commands::diff::Args),
     /// Run one sequence on a test's driver, and print it step by step
@@ -58,7 +60,8 @@ impl Cli {
         match self.command {
             Some(Command::Bounds(args)) => commands::bounds::run(&args),
             Some(Command::Report(args)) => commands::report::run(&args),
-            None => commands::test::run(&self.test),
+            None => commands::test::run(&self.test, Stored::Compare),
+            Some(Command::Accept(args)) => commands::test::run(&args, Stored::Accept),
             Some(Command::Diff(args)) => commands::diff::run(&args),
             Some(Command::Replay(args)) => commands::replay::run(&args),
             Some(Command::Assess(args)) => commands::assess::run(&args),

@@ -74,7 +74,14 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
     Ok(Seed { value: options::seed(text)?, is_random: text == "random" })
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+/// What to do with a stored file that no longer matches.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stored {
+    Compare,
+    Accept,
+}
+
+pub fn run(args: &Args, stored: Stored) -> Result<Exit> {
     super::assess::keep_apart(&args.output.files())?;
     let Args { selection, thresholds, running, .. } = args;
     let partition = running.partition.unwrap_or(Partition::WHOLE);
@@ -104,6 +111,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         terminal::note(&format!("{:>12} {value}; --seed {value} repeats this run", "Seed"));
     }
     session.request.seed = running.seed.map(|seed| seed.value);
+    session.request.accept = stored == Stored::Accept;
     session.request.trials = running.trials;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
@@ -112,6 +120,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         Runner::Nextest => session.run_by_nextest(&tests)?,
     };
     let mut summary = policy.judge(results, ignored.clone());
+    summary.notes.extend(session.snapshot_notes(&metadata, &summary.results)?);
     summary.problems.extend(problems.iter().cloned());
 
     if let Some((folder, origin)) = running.results_dir.as_ref().zip(origin) {

@@ -20,16 +20,25 @@ pub struct Binary {
     pub launch: Launch,
 }
 
+/// The package and label of a target that was built for testing.
+pub type Built = (String, String);
+
+/// The binaries that hold adequacy tests, and every target that was built.
 pub fn binaries(
     selection: &Selection,
     metadata: &Metadata,
     scratch: &Path,
-) -> Result<Vec<Arc<Binary>>> {
-    let mut marked = Vec::new();
+) -> Result<(Vec<Arc<Binary>>, Vec<Built>)> {
+    let package = |artifact: &Artifact| {
+        let member = metadata.packages.iter().find(|package| package.id == artifact.package_id);
+        member.map_or(artifact.package_id.repr.clone(), |package| package.name.to_string())
+    };
+    let (mut marked, mut built) = (Vec::new(), Vec::new());
     for artifact in artifacts(selection)? {
         let Some(executable) = artifact.executable.clone().filter(|_| artifact.profile.test) else {
             continue;
         };
+        built.push((package(&artifact), label(&artifact.target)));
         if holds_mark(executable.as_std_path())
             .with_context(|| format!("could not read {executable}"))?
         {
@@ -37,20 +46,18 @@ pub fn binaries(
         }
     }
     if marked.is_empty() {
-        return Ok(Vec::new());
+        return Ok((Vec::new(), built));
     }
     let launches = Launches::note(&selection.cargo, scratch)?;
     let binary = |(artifact, executable): (Artifact, PathBuf)| {
-        let member = metadata.packages.iter().find(|package| package.id == artifact.package_id);
-        let package = member.map_or(artifact.package_id.repr, |package| package.name.to_string());
         Ok(Arc::new(Binary {
-            package,
+            package: package(&artifact),
             target: label(&artifact.target),
             launch: launches.of(&executable)?,
             executable,
         }))
     };
-    marked.into_iter().map(binary).collect()
+    Ok((marked.into_iter().map(binary).collect::<Result<_>>()?, built))
 }
 
 fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
@@ -78,7 +85,7 @@ fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
     Ok(messages.into_iter().filter_map(artifact).collect())
 }
 
-fn label(target: &Target) -> String {
+pub(super) fn label(target: &Target) -> String {
     let kinds = [
         (target.is_bin(), "bin"),
         (target.is_test(), "test"),

@@ -38,7 +38,7 @@ impl Session<'_> {
     }
 }
 
-fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
+pub(super) fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     let failure = || format!("could not list the tests of {} ({})", binary.package, binary.target);
     let output = binary.launch.command().args(["--list", "--format", "terse"]).args(flags).output();
     let output = output.with_context(|| NothingRan(failure()))?;

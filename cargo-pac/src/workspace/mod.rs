@@ -9,6 +9,7 @@ mod nextest;
 pub mod origin;
 mod process;
 mod selection;
+mod snapshots;
 
 pub use list::Test;
 pub use selection::{CargoFlags, Selection};
@@ -25,6 +26,7 @@ use tempfile::TempDir;
 pub struct Session<'a> {
     selection: &'a Selection,
     binaries: Vec<Arc<Binary>>,
+    built: Vec<build::Built>,
     root: PathBuf,
     scratch: TempDir,
     pub request: Request,
@@ -40,7 +42,7 @@ impl<'a> Session<'a> {
             .prefix("cargo-pac-")
             .tempdir()
             .context("could not make a temporary folder")?;
-        let binaries = build::binaries(selection, metadata, scratch.path())?;
+        let (binaries, built) = build::binaries(selection, metadata, scratch.path())?;
         let request = Request {
             results: std::path::absolute(scratch.path())?.join("results"),
             ..Request::default()
@@ -48,6 +50,7 @@ impl<'a> Session<'a> {
         Ok(Self {
             selection,
             binaries,
+            built,
             root: metadata.workspace_root.clone().into(),
             scratch,
             request,

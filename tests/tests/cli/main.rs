@@ -6,3 +6,4 @@ mod gate;
 mod project;
 mod running;
 mod workspaces;
+mod snapshots;
