@@ -8,6 +8,7 @@ mod exactness;
 mod panics;
 mod rare_class;
 mod snapshots;
+mod suites;
 mod workspace;
 
 use clap::Parser;
@@ -26,6 +27,8 @@ enum Benchmark {
     Calibration(calibration::Args),
     /// How deep are secrets and locks found?
     Depth(exactness::Seeds),
+    /// Does a suite's score rank suites as their mutant catch does, and do suggestions pay?
+    Suites(suites::Args),
     /// Do snapshots report mutants, and stay quiet on other seeds?
     Snapshots(snapshots::Args),
     /// Are planted panics found and shrunk, and does proptest find them?
@@ -44,6 +47,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Workspace(args) => workspace::run(&args),
         Benchmark::Panics(args) => panics::run(&args),
         Benchmark::Snapshots(args) => snapshots::run(&args),
+        Benchmark::Suites(args) => suites::run(&args),
         Benchmark::Narrow(seeds) => exactness::narrow(&seeds),
     }
 }

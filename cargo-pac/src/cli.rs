@@ -1,6 +1,6 @@
 //! The command line: which command, with which flags.
 
-use crate::commands::{self, test::Stored};
+use crate::commands::{self, test::Files};
 use crate::exit::Exit;
 use crate::terminal;
 use anyhow::Result;
@@ -60,8 +60,8 @@ impl Cli {
         match self.command {
             Some(Command::Bounds(args)) => commands::bounds::run(&args),
             Some(Command::Report(args)) => commands::report::run(&args),
-            None => commands::test::run(&self.test, Stored::Compare),
-            Some(Command::Accept(args)) => commands::test::run(&args, Stored::Accept),
+            None => commands::test::run(&self.test, Files::Compare),
+            Some(Command::Accept(args)) => commands::test::run(&args, Files::Accept),
             Some(Command::Diff(args)) => commands::diff::run(&args),
             Some(Command::Replay(args)) => commands::replay::run(&args),
             Some(Command::Assess(args)) => commands::assess::run(&args),

@@ -1,7 +1,8 @@
 //! The builder behind the attribute.
 
-use crate::assess::{Plan, Replay, SnapshotFile};
+use crate::assess::{Plan, Replay};
 use crate::model::Form;
+use crate::store::Stored;
 use crate::system::{Driver, Source};
 use crate::{Error, IntoReply, Refusal, Report, Run, Sampler};
 use std::fmt::{self, Debug};
@@ -180,7 +181,7 @@ impl Adequacy {
     /// Compare behaviour with this file, which is meant to be committed. If it is missing it is
     /// written, except in CI. To accept a change, delete it.
     pub fn snapshot(mut self, path: impl Into<PathBuf>) -> Self {
-        self.plan.snapshot = Some(SnapshotFile::new(path.into()));
+        self.plan.snapshot = Some(Stored::new(path.into()));
         self
     }
 

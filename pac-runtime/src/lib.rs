@@ -46,6 +46,7 @@ mod random;
 mod report;
 mod snapshot;
 mod store;
+mod suite;
 mod system;
 mod testing;
 mod text;
@@ -70,7 +71,7 @@ pub mod __private {
     }
     expose!(
         assess, bounds, explore, holdout, infer, lab, model, options, random, report, snapshot,
-        store, system, text, verdict
+        store, suite, system, text, verdict
     );
     pub use crate::testing::{generated, protocol, site};
 }

@@ -4,9 +4,10 @@ pub mod generate;
 pub mod mutants;
 pub mod planted;
 pub mod ssh;
+pub mod suites;
 
-use pac_runtime::__private::assess::SnapshotFile;
 use pac_runtime::__private::model::Model;
+use pac_runtime::__private::store::Stored;
 use pac_runtime::__private::system::Simulation;
 use pac_runtime::{Adequacy, Report};
 
@@ -22,7 +23,6 @@ pub fn learned(report: &Report, truth: &Model) -> bool {
 
 /// The test with a snapshot that is written if missing, in CI too.
 pub fn with_snapshot(mut test: Adequacy, path: &std::path::Path) -> Adequacy {
-    test.plan.snapshot =
-        Some(SnapshotFile { may_create: true, ..SnapshotFile::new(path.to_owned()) });
+    test.plan.snapshot = Some(Stored { may_create: true, ..Stored::new(path.to_owned()) });
     test
 }

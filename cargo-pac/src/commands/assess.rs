@@ -6,7 +6,8 @@ use crate::formats::dot;
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
-use pac_runtime::__private::assess::{Plan, SnapshotFile};
+use pac_runtime::__private::assess::Plan;
+use pac_runtime::__private::store::Stored;
 use pac_runtime::__private::store::{self, TraceWriter};
 use pac_runtime::__private::system::Simulation;
 use pac_runtime::__private::text::shell_word;
@@ -46,10 +47,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     plan.name = args.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     plan.options = args.options.options();
     plan.options.validate()?;
-    plan.snapshot = args.snapshot.clone().map(|path| SnapshotFile {
+    plan.snapshot = args.snapshot.clone().map(|path| Stored {
         accept: args.accept,
         accept_command: "it again with --accept",
-        ..SnapshotFile::new(path)
+        ..Stored::new(path)
     });
     plan.instruments.progress = Some(plan.name.clone());
     let own = [

@@ -76,12 +76,12 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
 
 /// What to do with a stored file that no longer matches.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stored {
+pub enum Files {
     Compare,
     Accept,
 }
 
-pub fn run(args: &Args, stored: Stored) -> Result<Exit> {
+pub fn run(args: &Args, stored: Files) -> Result<Exit> {
     super::assess::keep_apart(&args.output.files())?;
     let Args { selection, thresholds, running, .. } = args;
     let partition = running.partition.unwrap_or(Partition::WHOLE);
@@ -111,7 +111,7 @@ pub fn run(args: &Args, stored: Stored) -> Result<Exit> {
         terminal::note(&format!("{:>12} {value}; --seed {value} repeats this run", "Seed"));
     }
     session.request.seed = running.seed.map(|seed| seed.value);
-    session.request.accept = stored == Stored::Accept;
+    session.request.accept = stored == Files::Accept;
     session.request.trials = running.trials;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;

@@ -53,6 +53,12 @@ impl Policy {
         let min_bcr = |test: &TestId| Some((test.package.clone(), self.of(&test.package).min_bcr?));
         Tightening {
             min_bcr: selected.iter().filter_map(min_bcr).collect(),
+            ratcheted: self
+                .packages
+                .iter()
+                .filter(|(_, thresholds)| thresholds.ratchet == Some(true))
+                .map(|(name, _)| name.clone())
+                .collect(),
             delta: self.workspace.suite_delta.map(|delta| delta / selected.len() as f64),
         }
     }

@@ -21,6 +21,18 @@ pub struct Thresholds {
     #[arg(long, value_name = "DELTA", value_parser = share, allow_negative_numbers = true)]
     pub suite_delta: Option<f64>,
 
+    /// Each suite of your own tests must show at least this BCR
+    #[arg(long, value_name = "RATE", value_parser = share, allow_negative_numbers = true)]
+    pub min_suite_bcr: Option<f64>,
+
+    /// Each suite must exercise at least this share of the transitions
+    #[arg(long, value_name = "SHARE", value_parser = coverage, allow_negative_numbers = true)]
+    pub min_transition_coverage: Option<f64>,
+
+    /// Each suite must stay as strong as its committed baseline
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub ratchet: Option<bool>,
+
     /// Fail a test that has any of these
     #[arg(long, value_name = "WHAT")]
     pub deny: Option<Vec<Denial>>,
@@ -54,6 +66,8 @@ struct Key {
 
 const SHARE: &str = "a number above 0 and below 1";
 
+const COVERAGE: &str = "a number from 0 to 1";
+
 const KEYS: &[Key] = &[
     Key {
         name: "min-bcr",
@@ -66,6 +80,29 @@ const KEYS: &[Key] = &[
         scope: Scope::Package,
         expected: "a list, either [\"warnings\"] or []",
         set: |all, value| Vec::deserialize(value).ok().map(|list| all.deny = Some(list)),
+    },
+    Key {
+        name: "min-suite-bcr",
+        scope: Scope::Package,
+        expected: SHARE,
+        set: |all, value| value.as_f64().filter(is_share).map(|bcr| all.min_suite_bcr = Some(bcr)),
+    },
+    Key {
+        name: "min-transition-coverage",
+        scope: Scope::Package,
+        expected: COVERAGE,
+        set: |all, value| {
+            value
+                .as_f64()
+                .filter(is_coverage)
+                .map(|share| all.min_transition_coverage = Some(share))
+        },
+    },
+    Key {
+        name: "ratchet",
+        scope: Scope::Package,
+        expected: "true or false",
+        set: |all, value| value.as_bool().map(|is_on| all.ratchet = Some(is_on)),
     },
     Key {
         name: "suite-delta",
@@ -87,6 +124,11 @@ impl Thresholds {
         Self {
             min_bcr: self.min_bcr.or(fallback.min_bcr),
             suite_delta: self.suite_delta.or(fallback.suite_delta),
+            min_suite_bcr: self.min_suite_bcr.or(fallback.min_suite_bcr),
+            min_transition_coverage: self
+                .min_transition_coverage
+                .or(fallback.min_transition_coverage),
+            ratchet: self.ratchet.or(fallback.ratchet),
             deny: self.deny.as_ref().or(fallback.deny.as_ref()).cloned(),
             report_only: self.report_only.or(fallback.report_only),
         }
@@ -129,7 +171,15 @@ fn is_share(value: &f64) -> bool {
     *value > 0.0 && *value < 1.0
 }
 
-fn share(text: &str) -> Result<f64, String> {
+fn is_coverage(value: &f64) -> bool {
+    (0.0..=1.0).contains(value)
+}
+
+pub fn coverage(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(is_coverage).ok_or_else(|| format!("expected {COVERAGE}"))
+}
+
+pub fn share(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(is_share).ok_or_else(|| format!("expected {SHARE}"))
 }
 

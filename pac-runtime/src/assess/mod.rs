@@ -4,20 +4,23 @@ mod faults;
 mod measure;
 mod replay;
 mod snapshots;
+mod suites;
 mod summary;
 mod trials;
 
 pub use measure::Measured;
 pub use replay::Replay;
-pub use snapshots::SnapshotFile;
 pub use summary::describe_pair;
 
 use crate::explore::shrink::shrink;
 use crate::lab::{Halt, Instruments, Lab};
 use crate::options::Options;
 use crate::random::Random;
+use crate::store::Stored;
+use crate::suite::Suite;
 use crate::system::Source;
 use crate::{Error, Report, store};
+use snapshots::SnapshotFile;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -30,7 +33,11 @@ pub struct Plan {
     pub instruments: Instruments,
     /// A file of sequences to run before any others.
     pub saved_faults: Option<PathBuf>,
-    pub snapshot: Option<SnapshotFile>,
+    pub suite: Suite,
+    /// Suggest tests even if there is no suite yet.
+    pub suggests: bool,
+    pub baseline: Option<Stored>,
+    pub snapshot: Option<Stored>,
     /// The attribute asks for a snapshot. Only the running test knows where that is.
     pub wants_snapshot: bool,
 }
@@ -43,6 +50,9 @@ impl Plan {
             options: Options::default(),
             instruments: Instruments::default(),
             saved_faults: None,
+            suite: Suite::default(),
+            suggests: false,
+            baseline: None,
             snapshot: None,
             wants_snapshot: false,
         }
@@ -71,7 +81,9 @@ impl Plan {
         // More than once, in case the fault was that the answer varies.
         const TIMES: usize = 4;
         let Some(path) = &self.saved_faults else { return Ok(()) };
-        let words = store::faults::words(path, &lab.vocabulary).map_err(Halt::Error)?;
+        let words = store::FAULTS
+            .words(path, &lab.vocabulary, "Edit this line, or delete it")
+            .map_err(Halt::Error)?;
         match (0..TIMES).try_for_each(|_| lab.execute(&words).map(drop)) {
             Err(Halt::Budget) => Ok(()),
             other => other,
@@ -80,13 +92,14 @@ impl Plan {
 
     fn examine(&self, lab: &mut Lab) -> Result<Report, Halt> {
         // Read first, so that a bad file costs no executions.
-        let stored =
-            self.snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
+        let snapshot = self.snapshot.as_ref().map(SnapshotFile);
+        let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
         self.replay_saved_faults(lab)?;
         let mut random = Random::new(lab.options.seed);
         let measured = Measured::take(lab, &mut random)?;
         let mut report = summary::report(&self.name, lab, &measured);
-        if let Some(file) = &self.snapshot {
+        self.score_suite(lab, &measured, &mut report)?;
+        if let Some(file) = snapshot {
             file.settle(stored.as_ref(), lab, &measured.model.machine, &mut report)?;
         }
         Ok(report)

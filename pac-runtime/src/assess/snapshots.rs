@@ -5,40 +5,17 @@ use crate::lab::{Halt, Lab};
 use crate::model::Machine;
 use crate::report::{Difference, SnapshotNote, SnapshotStatus};
 use crate::snapshot::{Change, Comparison, Snapshot};
+use crate::store::Stored;
 use crate::text::{self, counted};
 use crate::verdict::Judgement;
 use crate::{Error, Report, Verdict, store};
-use std::path::PathBuf;
 
-#[derive(Clone)]
-pub struct SnapshotFile {
-    pub path: PathBuf,
-    /// The path as reports give it, which is the same on every machine.
-    pub shown: String,
-    /// Today's behaviour replaces what is stored.
-    pub accept: bool,
-    /// What to "run" for that.
-    pub accept_command: &'static str,
-    /// A missing file is written. Not in CI, where it would be thrown away and the check with it.
-    pub may_create: bool,
-}
+pub(super) struct SnapshotFile<'a>(pub &'a Stored);
 
-impl SnapshotFile {
-    pub fn new(path: PathBuf) -> Self {
-        let is_ci = std::env::var("CI")
-            .is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()));
-        Self {
-            shown: path.display().to_string(),
-            path,
-            accept: false,
-            accept_command: "`cargo pac accept`",
-            may_create: !is_ci,
-        }
-    }
-
+impl SnapshotFile<'_> {
     pub(super) fn read(&self) -> Result<Option<Snapshot>, Error> {
-        let accept = self.accept_command;
-        Snapshot::read(&self.path).map_err(|mut error| {
+        let accept = self.0.accept_command;
+        Snapshot::read(&self.0.path).map_err(|mut error| {
             if let Error::File { cause, .. } = &mut error {
                 cause.push_str(&format!(
                     ". It is left as it is: restore it, or delete it and run {accept}"
@@ -55,10 +32,10 @@ impl SnapshotFile {
         current: &Machine,
         report: &mut Report,
     ) -> Result<(), Halt> {
-        let accept = self.accept_command;
+        let accept = self.0.accept_command;
         let comparable = stored.filter(|stored| stored.model().machine.form() == lab.form());
         let comparison = comparable.map(|stored| stored.compare(lab, current)).transpose()?;
-        let wants_writing = self.accept || (stored.is_none() && self.may_create);
+        let wants_writing = self.0.accept || (stored.is_none() && self.0.may_create);
         // Only an adequate test knows the behaviour well enough to pin it.
         let status = match comparison {
             _ if wants_writing && report.passed() => self.write(stored, lab, report)?,
@@ -70,7 +47,7 @@ impl SnapshotFile {
                     } else {
                         "is missing, and CI writes none"
                     };
-                    let reason = format!("the snapshot {} {problem}", self.shown);
+                    let reason = format!("the snapshot {} {problem}", self.0.shown);
                     report.overrule(Judgement::new(
                         Verdict::Inconclusive,
                         reason,
@@ -80,7 +57,7 @@ impl SnapshotFile {
                 SnapshotStatus::Missing
             }
         };
-        report.details.snapshot = Some(SnapshotNote { path: self.shown.clone(), status });
+        report.details.snapshot = Some(SnapshotNote { path: self.0.shown.clone(), status });
         Ok(())
     }
 
@@ -102,7 +79,7 @@ impl SnapshotFile {
         if stored == Some(&snapshot) {
             return Ok(SnapshotStatus::Matches);
         }
-        store::write_atomically(&self.path, &snapshot.to_string()).map_err(Halt::Error)?;
+        store::write_atomically(&self.0.path, &snapshot.to_string()).map_err(Halt::Error)?;
         Ok(SnapshotStatus::Written)
     }
 }

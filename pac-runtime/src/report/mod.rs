@@ -5,6 +5,7 @@ mod text;
 use crate::holdout::{Confusion, Metric};
 use crate::model::Model;
 use crate::options::Options;
+use crate::suite::SuiteReport;
 use crate::verdict::Judgement;
 use crate::{Sampler, Verdict};
 use serde::{Deserialize, Serialize};
@@ -65,6 +66,8 @@ pub struct Details {
     pub saved: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<SnapshotNote>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suite: Option<SuiteReport>,
     pub eps: f64,
     pub delta: f64,
     pub sampler: Sampler,

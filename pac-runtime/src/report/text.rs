@@ -1,6 +1,8 @@
 //! A report as a person reads it.
 
 use super::{Difference, Reach, Report, SnapshotNote, SnapshotStatus};
+use crate::holdout::Metric;
+use crate::suite::SuiteReport;
 use crate::text::{self, counted, grouped, percent, printable, rate};
 use crate::{Sampler, Verdict};
 use std::fmt;
@@ -15,6 +17,22 @@ impl Difference {
         };
         let (expected, observed) = (printable(&self.expected), printable(&self.observed));
         format!("{}: {before} {expected}, {after} {observed}", text::sequence(&self.actions))
+    }
+}
+
+impl SuiteReport {
+    pub fn describe(&self, metric: Metric) -> String {
+        let whole = |share: f64| format!("{}%", (share * 100.0 + 1e-9).floor());
+        format!(
+            "{} {} ({} to {}) from {} alone, which exercise {} of the states and {} of the transitions",
+            metric.name(),
+            self.bcr.map_or("unknown".to_owned(), rate),
+            rate(self.bcr_lower),
+            rate(self.bcr_upper),
+            counted(self.tests, "test"),
+            whole(self.state_coverage),
+            whole(self.transition_coverage),
+        )
     }
 }
 
@@ -94,6 +112,10 @@ impl Report {
             facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
         facts.extend(details.reach.iter().map(|reach| ("reach", reach.to_string())));
+        if let Some(suite) = &details.suite {
+            facts.push(("suite", suite.describe(details.metric)));
+            facts.extend(suite.ratchet.iter().map(|ratchet| ("ratchet", ratchet.reason.clone())));
+        }
         let kind = if self.verdict == Verdict::Changed { "change" } else { "wrong" };
         facts.extend(
             details.differences.iter().map(|difference| (kind, difference.describe(self.verdict))),

@@ -1,10 +1,13 @@
 //! The files that users keep.
 
-pub mod faults;
 mod files;
 mod header;
+mod sequences;
+mod stored;
 mod trace;
 
 pub use files::{read_text, write_atomically};
 pub use header::Header;
+pub use sequences::{FAULTS, SequenceFile};
+pub use stored::Stored;
 pub use trace::{Trace, TraceWriter};

@@ -11,6 +11,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
+    /// The test that it came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub actions: Vec<String>,
     /// One for each step that ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -30,6 +33,51 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// One line of a trace file. The error is its cause, without the place.
+    pub fn parse(line: &str) -> Result<Self, String> {
+        // Serde would also take a list of the fields' values.
+        if !line.trim_start().starts_with('{') {
+            return Err(
+                r#"expected a JSON object, such as {"actions": ["Open"], "outcomes": ["ok"]}"#
+                    .to_owned(),
+            );
+        }
+        let trace: Self = serde_json::from_str(line)
+            .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))?;
+        let (actions, is_whole) = (trace.actions.len(), trace.accepted.is_some() || trace.skipped);
+        let replies = if is_whole { 1 } else { trace.outcomes.as_ref().map_or(actions, Vec::len) };
+        match (&trace.outcomes, &trace.outputs) {
+            (Some(_), _) if is_whole => {
+                Err("give `outcomes` or a verdict on the whole sequence, not both".to_owned())
+            }
+            (Some(outcomes), _)
+                if outcomes.len() > actions
+                    || (outcomes.len() < actions
+                        && outcomes.last() != Some(&Outcome::Refused)
+                        && !trace.ended) =>
+            {
+                Err(format!(
+                    "there are {actions} actions and {replies} outcomes; only a refusal may cut a trace short"
+                ))
+            }
+            (_, Some(outputs)) if outputs.len() != replies => {
+                Err(format!("there are {} outputs for {replies} outcomes", outputs.len()))
+            }
+            _ => Ok(trace),
+        }
+    }
+
+    /// One for each step that ran, or one for the whole; `None` if the trace gives only actions.
+    pub fn said(&self) -> Option<Vec<Outcome>> {
+        let verdict =
+            self.accepted.map(|accepted| if accepted { Outcome::Ok } else { Outcome::Refused });
+        self.outcomes.clone().or(self
+            .skipped
+            .then_some(Outcome::Skipped)
+            .or(verdict)
+            .map(|verdict| vec![verdict]))
+    }
+
     pub fn new(vocabulary: &Vocabulary, form: Form, word: &[Symbol], labels: &[Label]) -> Self {
         let replies: Vec<Reply> =
             labels.iter().filter_map(|&label| vocabulary.reply(label)).collect();

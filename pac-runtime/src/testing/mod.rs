@@ -4,12 +4,12 @@ pub mod generated;
 pub mod protocol;
 pub mod site;
 
-use crate::assess::{Plan, SnapshotFile};
-use crate::store::{self, faults};
+use crate::assess::Plan;
+use crate::store::{self, Stored};
 use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, text};
 use protocol::{Delivery, Errand, Request, Sender};
-use site::{FAULTS, SNAPSHOT, Site};
+use site::{BASELINE, FAULTS, SNAPSHOT, Site};
 use std::env;
 
 /// Overrides the seed under plain `cargo test`.
@@ -47,13 +47,15 @@ fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {
     plan.instruments.progress = Some(site.name.clone());
     plan.saved_faults = site.gated.then(|| site.file(FAULTS));
+    let stored =
+        |extension| Stored { shown: site.shown(extension), ..Stored::new(site.file(extension)) };
     if plan.wants_snapshot {
-        plan.snapshot = Some(SnapshotFile {
-            shown: site.shown(SNAPSHOT),
-            ..SnapshotFile::new(site.file(SNAPSHOT))
-        });
+        plan.snapshot = Some(stored(SNAPSHOT));
     }
-    if let Some(file) = &mut plan.snapshot {
+    plan.baseline = request
+        .filter(|request| request.tightening.ratcheted.contains(&site.package))
+        .map(|_| stored(BASELINE));
+    for file in plan.snapshot.iter_mut().chain(&mut plan.baseline) {
         file.accept = request.is_some_and(|request| request.accept)
             || env::var_os(ACCEPT_VARIABLE).is_some_and(|value| value == "1");
     }
@@ -66,6 +68,8 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);
+        plan.suggests = request.suggestions.is_some();
+        plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);
         plan.instruments.journal.clone_from(&request.journal);
     }
     Ok(())
@@ -74,11 +78,17 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
 /// Adds what only a test knows: how to run it again, and where its faults are kept.
 fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
     report.details.reproduce = Some(command(site));
+    if let Some(suite) = &mut report.details.suite {
+        let pairs = suite.suggestions.iter().zip(&suite.replies);
+        suite.rust = pairs
+            .filter_map(|(actions, replies)| site.pasteable_suggestion(actions, replies))
+            .collect();
+    }
     if let Some(witness) =
         report.witness.as_ref().filter(|_| report.verdict == Verdict::Fault && site.gated)
     {
-        report.details.test = site.pasteable("fault", witness, None);
-        match faults::remember(&site.file(FAULTS), witness) {
+        report.details.test = site.pasteable_fault(witness);
+        match store::FAULTS.remember(&site.file(FAULTS), witness) {
             Ok(()) => report.details.saved = Some(site.shown(FAULTS)),
             Err(error) => report.warnings.push(format!("the sequence could not be saved: {error}")),
         }

@@ -60,6 +60,8 @@ pub struct Request {
     pub accept: bool,
     pub seed: Option<u64>,
     pub trials: Option<usize>,
+    /// Suggest this many tests, even where there is no suite.
+    pub suggestions: Option<usize>,
     pub tightening: Tightening,
     pub journal: Option<PathBuf>,
 }
@@ -69,6 +71,8 @@ pub struct Request {
 pub struct Tightening {
     /// By package.
     pub min_bcr: BTreeMap<String, f64>,
+    /// The packages whose suites are compared with their baselines.
+    pub ratcheted: Vec<String>,
     /// Each test's share of the suite's delta, which its trials share in turn.
     pub delta: Option<f64>,
 }

@@ -19,6 +19,7 @@ pub struct Site {
 
 /// Where a package keeps its tests' files, relative to its manifest.
 pub const FOLDER: &str = "pac";
+pub const BASELINE: &str = "baseline";
 pub const FAULTS: &str = "faults";
 /// Not `snap`, which insta would take for its own.
 pub const SNAPSHOT: &str = "snapshot";
@@ -55,24 +56,30 @@ impl Site {
         stored_path(&self.target, &self.name, extension).display().to_string().replace('\\', "/")
     }
 
-    /// A `#[test]` to put beside the driver. It replays `actions` and, given `expected`, asserts them.
-    pub fn pasteable(
-        &self,
-        suffix: &str,
-        actions: &[String],
-        expected: Option<&[String]>,
-    ) -> Option<String> {
+    /// A `#[test]` to put beside the driver. `body` is given the expression for the driver.
+    fn pasteable(&self, suffix: &str, body: impl Fn(&str) -> String) -> Option<String> {
         let (krate, driver) = self.source.as_ref()?;
-        let name = driver.trim_start_matches("r#");
-        // The `Debug` text of a string is a Rust literal.
-        let call = format!("{krate}::driver!({driver}).replay(&{actions:?})");
-        let body = match expected {
-            Some(expected) => {
-                format!("let replies = {call};\n    assert_eq!(replies, {expected:?});")
+        let (name, body) =
+            (driver.trim_start_matches("r#"), body(&format!("{krate}::driver!({driver})")));
+        Some(format!("#[test]\nfn {name}_{suffix}() {{\n    {}\n}}", body.replace('\n', "\n    ")))
+    }
+
+    // Here and below, the `Debug` text of a string serves as a Rust literal.
+    pub fn pasteable_fault(&self, actions: &[String]) -> Option<String> {
+        self.pasteable("fault", |driver| format!("{driver}.replay(&{actions:?});"))
+    }
+
+    /// Named for its actions, so that it can't clash with one that was pasted before.
+    pub fn pasteable_suggestion(&self, actions: &[String], replies: &[String]) -> Option<String> {
+        let suffix =
+            format!("suggested_{:06x}", crate::text::stable_hash(&actions.join("\0")) & 0xff_ffff);
+        self.pasteable(&suffix, |driver| {
+            if actions.len() != replies.len() {
+                return format!("let verdict = {driver}.replay(&{actions:?});\nassert_eq!(verdict, {replies:?});");
             }
-            None => format!("{call};"),
-        };
-        Some(format!("#[test]\nfn {name}_{suffix}() {{\n    {body}\n}}"))
+            let steps: String = actions.iter().zip(replies).map(|step| format!("    {step:?},\n")).collect();
+            format!("let steps = [\n{steps}];\nlet replies = {driver}.replay(&steps.map(|(action, _)| action));\nassert_eq!(replies, steps.map(|(_, reply)| reply));")
+        })
     }
 }
 

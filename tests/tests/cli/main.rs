@@ -5,5 +5,5 @@ mod faults;
 mod gate;
 mod project;
 mod running;
-mod workspaces;
 mod snapshots;
+mod workspaces;

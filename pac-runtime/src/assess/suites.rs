@@ -1,0 +1,55 @@
+//! Adds the score of the user's own tests to a report.
+
+use super::{Measured, Plan};
+use crate::lab::{Halt, Lab};
+use crate::suite::{self, Baseline, SuiteTest};
+use crate::text::{self, counted};
+use crate::{Report, Sampler};
+
+impl Plan {
+    /// Only a model that is adequate, and was steered to every state, is fit to measure tests by.
+    pub(super) fn score_suite(
+        &self,
+        lab: &mut Lab,
+        measured: &Measured,
+        report: &mut Report,
+    ) -> Result<(), Halt> {
+        let scenario = |(place, actions): (usize, &Vec<String>)| SuiteTest {
+            name: format!("scenario {}", place + 1),
+            actions: actions.clone(),
+            outcomes: None,
+        };
+        let mut suite = self.suite.clone();
+        let is_asked_for = !suite.tests.is_empty() || !suite.set_aside.is_empty();
+        suite.tests.extend(lab.options.scenarios.iter().enumerate().map(scenario));
+        if lab.options.sampler != Sampler::Steered {
+            report.warnings.extend(is_asked_for.then(|| {
+                "the suite was not scored, since that takes the default sampler".to_owned()
+            }));
+            return Ok(());
+        }
+        if !report.passed() || (suite.tests.is_empty() && !is_asked_for && !self.suggests) {
+            return Ok(());
+        }
+        let scored = suite::assess(
+            lab,
+            &measured.model.machine,
+            measured.metric,
+            &suite,
+            self.baseline.as_ref().map(Baseline),
+        )?;
+        if !scored.set_aside.is_empty() {
+            let names: Vec<&str> = scored.set_aside.iter().map(|test| test.name.as_str()).collect();
+            let (count, first) = (counted(names.len(), "trace"), &scored.set_aside[0].why);
+            report.warnings.push(format!(
+                "{count} set aside, from {}; in the first, {first}",
+                text::list(&names, 5)
+            ));
+        }
+        if let Some(name) = &scored.beyond_model {
+            report.warnings.push(format!("the test `{name}` reaches behaviour that exploration missed; add its sequence to `scenarios`"));
+        }
+        report.details.suite = Some(scored);
+        Ok(())
+    }
+}

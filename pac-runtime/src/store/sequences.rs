@@ -1,0 +1,72 @@
+//! Files that list sequences, one JSON array of names a line. Names outlive seeds and numberings.
+
+use super::{Header, read_text, write_atomically};
+use crate::model::{Vocabulary, Word};
+use crate::{Error, text};
+use std::path::Path;
+
+pub struct SequenceFile {
+    pub header: Header,
+    pub preface: &'static str,
+}
+
+pub const FAULTS: SequenceFile = SequenceFile {
+    header: Header { kind: "faults", version: 1 },
+    preface: "# Sequences that once showed a fault. The test replays them first. Commit this file.",
+};
+
+fn line(names: &[String]) -> String {
+    let quoted: Vec<String> =
+        names.iter().map(|name| serde_json::Value::from(name.as_str()).to_string()).collect();
+    format!("[{}]\n", quoted.join(", "))
+}
+
+impl SequenceFile {
+    /// Each sequence with its line. A missing file holds none.
+    pub fn read(&self, path: &Path) -> Result<Vec<(usize, Vec<String>)>, Error> {
+        if !path.exists() {
+            return Ok(Vec::new());
+        }
+        let text = read_text(path)?;
+        let sequence = |(number, line): (usize, &str)| match serde_json::from_str(line) {
+            Ok(names) => Ok((number, names)),
+            Err(_) => Err(Error::line(
+                path,
+                number,
+                r#"expected a list of action names, such as ["Open", "Close"]"#,
+            )),
+        };
+        self.header.body(&text, path)?.into_iter().map(sequence).collect()
+    }
+
+    /// A sequence that can no longer be run is an error: dropping it would drop a check unseen.
+    pub fn words(
+        &self,
+        path: &Path,
+        vocabulary: &Vocabulary,
+        remedy: &str,
+    ) -> Result<Vec<Word>, Error> {
+        let word = |(line, names): (usize, Vec<String>)| {
+            let unknown =
+                |name| format!("{}. {remedy}", text::unknown_action(name, vocabulary.actions()));
+            vocabulary.word(&names).map_err(|name| Error::line(path, line, unknown(name)))
+        };
+        self.read(path)?.into_iter().map(word).collect()
+    }
+
+    pub fn write(&self, path: &Path, sequences: &[Vec<String>]) -> Result<(), Error> {
+        let lines: String = sequences.iter().map(|names| line(names)).collect();
+        write_atomically(path, &format!("{}\n{}\n{lines}", self.preface, self.header))
+    }
+
+    /// Appends the sequence unless it is there, keeping whatever people wrote.
+    pub fn remember(&self, path: &Path, names: &[String]) -> Result<(), Error> {
+        if !path.exists() {
+            return self.write(path, &[names.to_vec()]);
+        }
+        if self.read(path)?.iter().any(|(_, saved)| saved == names) {
+            return Ok(());
+        }
+        write_atomically(path, &format!("{}\n{}", read_text(path)?.trim_end(), line(names)))
+    }
+}

@@ -1,0 +1,30 @@
+//! A committed file that a run is compared with, and when the run may write it.
+
+use std::path::PathBuf;
+
+#[derive(Clone)]
+pub struct Stored {
+    pub path: PathBuf,
+    /// The path as reports give it, which is the same on every machine.
+    pub shown: String,
+    /// What the run finds replaces what is stored.
+    pub accept: bool,
+    /// What to "run" for that.
+    pub accept_command: &'static str,
+    /// A missing file is written. Not in CI, where it would be thrown away and the check with it.
+    pub may_create: bool,
+}
+
+impl Stored {
+    pub fn new(path: PathBuf) -> Self {
+        let is_ci = std::env::var("CI")
+            .is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()));
+        Self {
+            shown: path.display().to_string(),
+            path,
+            accept: false,
+            accept_command: "`cargo pac accept`",
+            may_create: !is_ci,
+        }
+    }
+}

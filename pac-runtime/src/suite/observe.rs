@@ -1,0 +1,92 @@
+//! Runs a suite's sequences on the driver, and keeps what they show apart from all else.
+
+use super::{SetAside, SuiteTest};
+use crate::lab::{Halt, Lab};
+use crate::model::{Form, Label, Outcome, Tree, Word};
+use crate::text;
+
+pub struct Observed {
+    /// The suite's executions and no others, so that its score borrows nothing.
+    pub tree: Tree,
+    /// Each test that counts, with what it ran.
+    pub tests: Vec<(String, Vec<Word>)>,
+    pub set_aside: Vec<SetAside>,
+}
+
+/// A sequence to run, and the outcomes that its last steps should have.
+type Claim = (Word, Vec<Outcome>);
+
+impl Observed {
+    pub(super) fn new(lab: &mut Lab, tests: &[SuiteTest]) -> Result<Self, Halt> {
+        let claims: Vec<Result<Vec<Claim>, String>> =
+            tests.iter().map(|test| claims(lab, test)).collect();
+        let mut words: Vec<Word> =
+            claims.iter().flatten().flatten().map(|(word, _)| word.clone()).collect();
+        words.sort_unstable();
+        words.dedup();
+        words.retain(|word| lab.tree.answer(word).is_none());
+        lab.announce("running the suite", words.len());
+        words.chunks(crate::lab::BATCH).try_for_each(|batch| lab.execute(batch).map(drop))?;
+
+        let mut observed =
+            Self { tree: Tree::new(lab.form()), tests: Vec::new(), set_aside: Vec::new() };
+        for (test, claims) in tests.iter().zip(claims) {
+            match claims.and_then(|claims| {
+                claims.into_iter().map(|claim| confirm(lab, claim)).collect::<Result<Vec<_>, _>>()
+            }) {
+                Ok(executions) => observed.add(&test.name, executions),
+                Err(why) => observed.set_aside.push(SetAside { name: test.name.clone(), why }),
+            }
+        }
+        Ok(observed)
+    }
+
+    pub(super) fn add(&mut self, name: &str, executions: Vec<(Word, Vec<Label>)>) {
+        if self.tests.last().is_none_or(|(latest, _)| latest != name) {
+            self.tests.push((name.to_owned(), Vec::new()));
+        }
+        for (word, labels) in executions {
+            // These answers came out of one tree, so they can't conflict.
+            let _ = self.tree.insert(&word, &labels);
+            self.tests.last_mut().into_iter().for_each(|(_, words)| words.push(word.clone()));
+        }
+    }
+}
+
+fn claims(lab: &Lab, test: &SuiteTest) -> Result<Vec<Claim>, String> {
+    let word = lab
+        .vocabulary
+        .word(&test.actions)
+        .map_err(|name| text::unknown_action(name, lab.vocabulary.actions()))?;
+    let outcomes = test.outcomes.clone().unwrap_or_default();
+    if outcomes.len() != word.len() {
+        // At most a verdict on the whole, which says nothing of any one step.
+        return Ok(vec![(word, if lab.form() == Form::Sequences { outcomes } else { Vec::new() })]);
+    }
+    if lab.form() == Form::Steps {
+        return Ok(vec![(word, outcomes)]);
+    }
+    // Each prefix has been seen to succeed, up to the first that has not. What a driver of whole
+    // sequences makes of the steps after that, only it knows.
+    let steps = outcomes
+        .iter()
+        .position(|&outcome| outcome != Outcome::Ok)
+        .map_or(word.len(), |step| step + 1);
+    Ok((1..=steps).map(|length| (word[..length].to_vec(), vec![outcomes[length - 1]])).collect())
+}
+
+fn confirm(lab: &Lab, (mut word, claimed): Claim) -> Result<(Word, Vec<Label>), String> {
+    let labels = lab.tree.answer(&word).unwrap_or_default();
+    let Some(step) =
+        claimed.iter().zip(&labels).position(|(&claimed, label)| label.outcome() != Some(claimed))
+    else {
+        word.truncate(if lab.form() == Form::Steps { labels.len() } else { word.len() });
+        return Ok((word, labels));
+    };
+    word.truncate(if lab.form() == Form::Steps { step + 1 } else { word.len() });
+    let (sequence, got) = (
+        text::sequence(&lab.vocabulary.names(&word)),
+        labels[step].outcome().unwrap_or(Outcome::Skipped),
+    );
+    Err(format!("{sequence} was {} in the test, but is {got} in the driver", claimed[step]))
+}

@@ -1,0 +1,88 @@
+//! A suite must stay as strong as a committed baseline.
+//!
+//! The baseline holds sequences, not a score, and both they and today's suite are measured on
+//! today's model. So nothing but losing a test can trip it: not a new one, a seed, or the learner.
+
+use super::strength::Strength;
+use crate::Error;
+use crate::model::{Machine, Vocabulary, Word};
+use crate::store::{Header, SequenceFile, Stored};
+use crate::text::{self, counted};
+use serde::{Deserialize, Serialize};
+
+const FILE: SequenceFile = SequenceFile {
+    header: Header { kind: "baseline", version: 1 },
+    preface: "# What the test suite once ran. It must stay as strong. Update this with `cargo pac accept`.",
+};
+
+pub struct Baseline<'a>(pub &'a Stored);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ratchet {
+    pub path: String,
+    pub holds: bool,
+    pub written: bool,
+    pub reason: String,
+}
+
+impl Baseline<'_> {
+    /// `useful` are the suite's sequences that add something, and `strength` is theirs.
+    pub(super) fn settle(
+        &self,
+        machine: &Machine,
+        vocabulary: &Vocabulary,
+        useful: &[Word],
+        strength: &Strength,
+    ) -> Result<Ratchet, Error> {
+        let Stored { path, shown, accept, accept_command, may_create } = self.0;
+        let ratchet = |holds, written, reason: String| {
+            Ok(Ratchet { path: shown.clone(), holds, written, reason })
+        };
+        let stored = FILE.read(path)?;
+        if *accept || (!path.exists() && *may_create) {
+            let mut sequences: Vec<Vec<String>> =
+                useful.iter().map(|word| vocabulary.names(word)).collect();
+            sequences.sort();
+            if path.exists() && stored.iter().map(|(_, names)| names).eq(&sequences) {
+                return ratchet(true, false, format!("the suite is as strong as {shown}"));
+            }
+            FILE.write(path, &sequences)?;
+            return ratchet(true, true, format!("wrote the baseline {shown}; commit it"));
+        }
+        if !path.exists() {
+            return ratchet(
+                false,
+                false,
+                format!(
+                    "the baseline {shown} is missing, and CI writes none; run {accept_command}"
+                ),
+            );
+        }
+        let words =
+            FILE.words(path, vocabulary, &format!("Edit this line, or run {accept_command}"))?;
+        let mut before = Strength::new(machine);
+        words.iter().for_each(|word| _ = before.add(word));
+        let fewer = strength.untaken().len().saturating_sub(before.untaken().len());
+        let missed = strength.surviving_targets().saturating_sub(before.surviving_targets());
+        let Some(lost) = words
+            .iter()
+            .filter(|word| fewer + missed > 0 && strength.gain(word) > 0.0)
+            .min_by_key(|word| word.len())
+        else {
+            return ratchet(true, false, format!("the suite is at least as strong as {shown}"));
+        };
+        let loss = if fewer > 0 {
+            format!("exercises {} fewer", counted(fewer, "transition"))
+        } else {
+            "checks less of where its steps lead".to_owned()
+        };
+        let lost = text::sequence(&vocabulary.names(lost));
+        ratchet(
+            false,
+            false,
+            format!(
+                "the suite {loss} than its baseline: no test runs {lost} any more; restore it, or run {accept_command}"
+            ),
+        )
+    }
+}

@@ -1,0 +1,103 @@
+//! Chooses the short sequences that add most to a suite. It reads the model, and no hold-out.
+
+use super::strength::Strength;
+use crate::model::{Machine, Paths, Separators, StateId, Symbol, Word};
+use crate::random::Random;
+
+/// A test may be this much longer than the way to the deepest state.
+const STEPS_PAST_DEPTH: usize = 12;
+/// What one more test costs a reader, in steps. Without it, one-step tests would always win.
+const STEPS_PER_TEST: f64 = 8.0;
+const DRAFTS: usize = 12;
+const CHOICES_PER_EXTENSION: usize = 12;
+
+pub(super) struct Suggester<'m> {
+    machine: &'m Machine,
+    paths: Vec<Paths>,
+    separators: Separators<'m>,
+    longest: usize,
+    max_len: usize,
+    random: Random,
+}
+
+impl<'m> Suggester<'m> {
+    pub fn new(machine: &'m Machine, max_len: usize, random: Random) -> Self {
+        let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+        let depth = paths[0]
+            .order()
+            .last()
+            .and_then(|&deepest| paths[0].to(deepest))
+            .map_or(0, |word| word.len());
+        Self {
+            machine,
+            paths,
+            separators: Separators::new(machine),
+            longest: depth + STEPS_PAST_DEPTH,
+            max_len,
+            random,
+        }
+    }
+
+    /// The best of several greedy drafts, or `None` if nothing is left to find.
+    pub fn next(&mut self, strength: &Strength) -> Option<Word> {
+        let drafts: Vec<(f64, Word)> = (0..DRAFTS).filter_map(|_| self.draft(strength)).collect();
+        drafts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
+    }
+
+    fn draft(&mut self, strength: &Strength) -> Option<(f64, Word)> {
+        let (mut word, mut gain, mut best) = (Word::new(), 0.0, None);
+        loop {
+            let extensions = self.extensions(strength, &word);
+            let rated = extensions.into_iter().map(|longer| {
+                let total = strength.gain(&longer);
+                ((total - gain) / (longer.len() - word.len()) as f64, total, longer)
+            });
+            let Some((_, total, longer)) =
+                rated.filter(|(rate, ..)| *rate > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))
+            else {
+                return best;
+            };
+            (word, gain) = (longer, total);
+            let worth = gain / (word.len() as f64 + STEPS_PER_TEST);
+            if best.as_ref().is_none_or(|(most, _)| worth > *most) {
+                best = Some((worth, word.clone()));
+            }
+        }
+    }
+
+    /// Ways to go on: to an open transition, mostly a near one, and then to check where it led.
+    fn extensions(&mut self, strength: &Strength, word: &Word) -> Vec<Word> {
+        let Some(paths) = self.paths.get(self.machine.run(StateId::START, word).index()) else {
+            return Vec::new();
+        };
+        let transitions = paths
+            .order()
+            .iter()
+            .flat_map(|&state| self.machine.symbols().map(move |symbol| (state, symbol)));
+        let open: Vec<(StateId, Symbol, &[StateId])> = transitions
+            .filter_map(|(state, symbol)| Some((state, symbol, strength.open(state, symbol)?)))
+            .collect();
+        let mut extensions = Vec::new();
+        for _ in 0..if open.is_empty() { 0 } else { CHOICES_PER_EXTENSION } {
+            let among = if self.random.one_in(3) {
+                open.len()
+            } else {
+                open.len().min(2 * self.machine.action_count())
+            };
+            let (state, symbol, survivors) = open[self.random.below(among)];
+            let taken = [word.clone(), paths.to(state).unwrap_or_default(), vec![symbol]].concat();
+            let target = self.machine.step(state, symbol).target;
+            let check = self
+                .random
+                .pick(survivors)
+                .and_then(|&wrong| self.separators.between(target, wrong));
+            extensions.extend(check.map(|check| [taken.clone(), check].concat()));
+            extensions.push(taken);
+        }
+        // A first stretch is as long as it has to be.
+        extensions.retain(|longer| {
+            longer.len() <= self.max_len && (word.is_empty() || longer.len() <= self.longest)
+        });
+        extensions
+    }
+}
