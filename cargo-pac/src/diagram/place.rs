@@ -12,6 +12,7 @@ pub fn across(slots: &mut [Slot], rows: &[Vec<usize>]) -> f64 {
             settle(slots, row);
         }
     }
+    rows.iter().for_each(|row| straighten(slots, row));
     let left = slots.iter().map(|slot| slot.x - slot.left).fold(f64::INFINITY, f64::min);
     slots.iter_mut().for_each(|slot| slot.x -= left);
     slots.iter().map(|slot| slot.x + slot.right).fold(0.0, f64::max)
@@ -50,6 +51,23 @@ fn settle(slots: &mut [Slot], row: &[usize]) {
     let shifts = pools.iter().flat_map(|p| std::iter::repeat_n(p.pull / p.weight, p.members));
     for ((&number, offset), shift) in row.iter().zip(offsets).zip(shifts) {
         slots[number].x = offset + shift;
+    }
+}
+
+/// Least squares leaves long edges wavy. This drops each straight down, where there is room.
+fn straighten(slots: &mut [Slot], row: &[usize]) {
+    for place in (0..row.len()).chain((0..row.len()).rev()) {
+        let slot = &slots[row[place]];
+        let [above] = slot.above[..] else { continue };
+        let x = slots[above].x;
+        let clears_left = |&other: &usize| slots[other].x + slots[other].right + GAP / 2.0 <= x;
+        let clears_right = |&other: &usize| x + GAP / 2.0 <= slots[other].x - slots[other].left;
+        let has_room = row[..place].last().is_none_or(clears_left)
+            && row.get(place + 1).is_none_or(clears_right);
+        // Only slots without a label follow another slot, so this one has no width.
+        if !slot.is_card && !slots[above].is_card && has_room {
+            slots[row[place]].x = x;
+        }
     }
 }
 

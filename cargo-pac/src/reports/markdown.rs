@@ -1,6 +1,7 @@
 //! GitHub-flavoured Markdown, for a step summary or a pull request's comment.
 
 use super::content::{self, CAVEAT, FIGURES};
+use super::github::DEFUSED;
 use crate::gate::{Summary, TestId, TestResult};
 use pac_runtime::__private::text::{counted, printable};
 
@@ -30,6 +31,7 @@ pub fn render(summary: &Summary, limit: usize) -> String {
 
     let mut text = String::new();
     for (done, piece) in pieces.iter().enumerate() {
+        let piece = &piece.replace("##[", DEFUSED);
         if text.len() + piece.len() + ROOM_FOR_APOLOGY > limit {
             let rest = counted(pieces.len() - done, "more part");
             return text + &format!("\n{rest} did not fit; `--markdown FILE` writes them all.\n");

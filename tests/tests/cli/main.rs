@@ -1,9 +1,11 @@
 //! `cargo pac` as a user runs it: the real binary, in real little projects.
 
 mod assess;
+mod browser;
 mod faults;
 mod gate;
 mod project;
+mod reports;
 mod running;
 mod snapshots;
 mod workspaces;
