@@ -32,7 +32,7 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Run the tests, and update the snapshots and baselines that differ
-    Accept(commands::test::Args),
+    Accept(Box<commands::test::Args>),
     /// The shortest sequences that tell two models apart
     Diff(commands::diff::Args),
     /// Run one sequence on a test's driver, and print it step by step
