@@ -1,6 +1,6 @@
 //! The command line: which command, with which flags.
 
-use crate::commands::{self, test::Files};
+use crate::commands::{self, test::Purpose};
 use crate::exit::Exit;
 use crate::terminal;
 use anyhow::Result;
@@ -31,6 +31,14 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Print the few short tests that would add most to your own
+    Suggest {
+        /// How many for each driver
+        #[arg(long, value_name = "N", default_value_t = 5)]
+        limit: usize,
+        #[command(flatten)]
+        tests: commands::test::Args,
+    },
     /// Run the tests, and update the snapshots and baselines that differ
     Accept(Box<commands::test::Args>),
     /// The shortest sequences that tell two models apart
@@ -60,8 +68,11 @@ impl Cli {
         match self.command {
             Some(Command::Bounds(args)) => commands::bounds::run(&args),
             Some(Command::Report(args)) => commands::report::run(&args),
-            None => commands::test::run(&self.test, Files::Compare),
-            Some(Command::Accept(args)) => commands::test::run(&args, Files::Accept),
+            None => commands::test::run(&self.test, Purpose::Gate),
+            Some(Command::Suggest { limit, tests }) => {
+                commands::test::run(&tests, Purpose::Suggest(limit))
+            }
+            Some(Command::Accept(args)) => commands::test::run(&args, Purpose::Accept),
             Some(Command::Diff(args)) => commands::diff::run(&args),
             Some(Command::Replay(args)) => commands::replay::run(&args),
             Some(Command::Assess(args)) => commands::assess::run(&args),

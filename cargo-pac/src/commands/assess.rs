@@ -3,14 +3,16 @@
 use super::options::OptionFlags;
 use crate::exit::Exit;
 use crate::formats::dot;
+use crate::gate::{self, TestResult};
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
 use pac_runtime::__private::assess::Plan;
-use pac_runtime::__private::store::Stored;
-use pac_runtime::__private::store::{self, TraceWriter};
+use pac_runtime::__private::store::{self, Stored, TraceWriter};
+use pac_runtime::__private::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::__private::system::Simulation;
 use pac_runtime::__private::text::shell_word;
+use pac_runtime::Sampler;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -23,8 +25,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     snapshot: Option<PathBuf>,
 
-    /// Rewrite the snapshot if behaviour differs
-    #[arg(long, requires = "snapshot")]
+    /// Rewrite the snapshot and the baseline if they differ
+    #[arg(long)]
     accept: bool,
 
     /// Write the learned model here
@@ -40,6 +42,33 @@ pub struct Args {
 
     #[command(flatten)]
     options: OptionFlags,
+
+    #[command(flatten)]
+    suite: SuiteFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "A suite of your own")]
+struct SuiteFlags {
+    /// Score the sequences in this trace file
+    #[arg(long, value_name = "FILE")]
+    suite: Option<PathBuf>,
+
+    /// How many sequences to suggest adding
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SUGGESTIONS)]
+    suggestions: usize,
+
+    /// The suite must show at least this BCR
+    #[arg(long, value_name = "RATE", value_parser = gate::share, requires = "suite")]
+    min_suite_bcr: Option<f64>,
+
+    /// The suite must exercise at least this share of the transitions
+    #[arg(long, value_name = "SHARE", value_parser = gate::coverage, requires = "suite")]
+    min_transition_coverage: Option<f64>,
+
+    /// The suite must stay as strong as this file; a missing one is written, except in CI
+    #[arg(long, value_name = "FILE", requires = "suite")]
+    baseline: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -47,15 +76,24 @@ pub fn run(args: &Args) -> Result<Exit> {
     plan.name = args.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     plan.options = args.options.options();
     plan.options.validate()?;
-    plan.snapshot = args.snapshot.clone().map(|path| Stored {
+    let stored = |path| Stored {
         accept: args.accept,
         accept_command: "it again with --accept",
         ..Stored::new(path)
-    });
+    };
+    plan.snapshot = args.snapshot.clone().map(stored);
+    plan.baseline = args.suite.baseline.clone().map(stored);
+    plan.suite.tests = args.suite.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?;
+    plan.suite.most_suggestions = args.suite.suggestions;
+    if !plan.suite.tests.is_empty() && plan.options.sampler != Sampler::Steered {
+        bail!("--suite is scored against a model of every state, which takes the default sampler");
+    }
     plan.instruments.progress = Some(plan.name.clone());
     let own = [
         Some(&args.model),
         args.snapshot.as_ref(),
+        args.suite.suite.as_ref(),
+        args.suite.baseline.as_ref(),
         args.save_model.as_ref(),
         args.save_traces.as_ref(),
     ];
@@ -74,8 +112,14 @@ pub fn run(args: &Args) -> Result<Exit> {
         )),
         (None, _) => {}
     }
-    args.output.publish_one(&report)?;
-    Ok(Exit::gate(report.passed()))
+    let SuiteFlags { min_suite_bcr, min_transition_coverage, .. } = args.suite;
+    let result = TestResult {
+        min_suite_bcr,
+        min_transition_coverage,
+        ..TestResult::new("cargo-pac", "assess", report)
+    };
+    args.output.publish_one(&result)?;
+    Ok(Exit::gate(result.passed()))
 }
 
 /// Refuses to write one file over another that the same command reads or writes.

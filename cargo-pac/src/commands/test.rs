@@ -3,7 +3,7 @@
 use super::options;
 use crate::exit::{Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, Thresholds};
-use crate::reports::Output;
+use crate::reports::{self, Output};
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::Result;
@@ -41,6 +41,10 @@ struct Running {
     #[arg(long, value_name = "N")]
     trials: Option<usize>,
 
+    /// Score the sequences in this trace file too, with each selected driver
+    #[arg(long, value_name = "FILE")]
+    suite: Option<PathBuf>,
+
     /// What starts the tests
     #[arg(long, default_value = "cargo")]
     runner: Runner,
@@ -74,14 +78,17 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
     Ok(Seed { value: options::seed(text)?, is_random: text == "random" })
 }
 
-/// What to do with a stored file that no longer matches.
+/// What the tests are run for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Files {
-    Compare,
+pub enum Purpose {
+    Gate,
+    /// Rewrite the stored files that no longer match.
     Accept,
+    /// Print this many tests to add to each suite.
+    Suggest(usize),
 }
 
-pub fn run(args: &Args, stored: Files) -> Result<Exit> {
+pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     super::assess::keep_apart(&args.output.files())?;
     let Args { selection, thresholds, running, .. } = args;
     let partition = running.partition.unwrap_or(Partition::WHOLE);
@@ -111,7 +118,11 @@ pub fn run(args: &Args, stored: Files) -> Result<Exit> {
         terminal::note(&format!("{:>12} {value}; --seed {value} repeats this run", "Seed"));
     }
     session.request.seed = running.seed.map(|seed| seed.value);
-    session.request.accept = stored == Files::Accept;
+    session.request.accept = purpose == Purpose::Accept;
+    session.request.suite = running.suite.as_deref().map(std::path::absolute).transpose()?;
+    if let Purpose::Suggest(count) = purpose {
+        session.request.suggestions = Some(count);
+    }
     session.request.trials = running.trials;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
@@ -121,6 +132,9 @@ pub fn run(args: &Args, stored: Files) -> Result<Exit> {
     };
     let mut summary = policy.judge(results, ignored.clone());
     summary.notes.extend(session.snapshot_notes(&metadata, &summary.results)?);
+    if partition.count == 1 && selection.filter.is_none() {
+        summary.problems.extend(policy.missing_suites(&summary));
+    }
     summary.problems.extend(problems.iter().cloned());
 
     if let Some((folder, origin)) = running.results_dir.as_ref().zip(origin) {
@@ -134,6 +148,10 @@ pub fn run(args: &Args, stored: Files) -> Result<Exit> {
     if partition.count > 1 {
         summary.is_shard = true;
         summary.notes.push(format!("this is shard {partition}; `cargo pac report` gates them all"));
+    }
+    if matches!(purpose, Purpose::Suggest(_)) && args.output.is_human() {
+        terminal::emit(&reports::suggestions(&summary))?;
+        return Ok(Exit::gate(summary.results.iter().all(|result| result.report.passed())));
     }
     args.output.publish(&summary)?;
     Ok(summary.exit())

@@ -56,6 +56,7 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
     let policy = first.run.policy.clone().under(flags);
     let mut summary = policy.judge(results, first.run.ignored.clone());
     summary.problems.splice(..0, problems.iter().map(|problem| printable(problem).into_owned()));
+    summary.problems.extend(policy.missing_suites(&summary));
     summary.notes.extend(notes);
     Ok(summary)
 }

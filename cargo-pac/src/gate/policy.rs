@@ -67,12 +67,30 @@ impl Policy {
         for result in &mut results {
             let thresholds = self.of(&result.package);
             result.min_bcr = thresholds.min_bcr;
+            result.min_suite_bcr = thresholds.min_suite_bcr;
+            result.min_transition_coverage = thresholds.min_transition_coverage;
             result.denies_warnings = thresholds.denies_warnings();
         }
         let mut summary = Summary::new(results, ignored);
         summary.report_only = self.workspace.report_only == Some(true);
         summary.problems.extend(self.joint_shortfall(&summary));
         summary
+    }
+
+    /// A threshold on suites that no suite is there to meet would pass and mean nothing. This is
+    /// judged on a whole run, since one shard, or a filter, may rightly hold no suite.
+    pub fn missing_suites(&self, summary: &Summary) -> Option<String> {
+        let has_threshold = |result: &TestResult| {
+            let thresholds = self.of(&result.package);
+            thresholds.min_suite_bcr.or(thresholds.min_transition_coverage).is_some()
+                || thresholds.ratchet == Some(true)
+        };
+        let mut concerned =
+            summary.results.iter().filter(|result| has_threshold(result)).peekable();
+        let is_unmet = concerned.peek().is_some()
+            && concerned
+                .all(|result| result.report.passed() && result.report.details.suite.is_none());
+        is_unmet.then(|| "there is a threshold on suites, but no test has one; give a driver `recorded` or `scenarios`, or pass --suite".to_owned())
     }
 
     fn joint_shortfall(&self, summary: &Summary) -> Option<String> {

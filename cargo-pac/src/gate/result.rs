@@ -29,6 +29,8 @@ pub struct TestResult {
     pub report: Report,
     /// The gate's own threshold, where there is one.
     pub min_bcr: Option<f64>,
+    pub min_suite_bcr: Option<f64>,
+    pub min_transition_coverage: Option<f64>,
     pub denies_warnings: bool,
     pub is_error: bool,
     pub seconds: f64,
@@ -43,6 +45,8 @@ impl TestResult {
             line: None,
             report,
             min_bcr: None,
+            min_suite_bcr: None,
+            min_transition_coverage: None,
             denies_warnings: false,
             is_error: false,
             seconds: 0.0,
@@ -76,6 +80,28 @@ impl TestResult {
             failures.push(format!("{}: {}", report.verdict, report.reason));
         } else if let Some(least) = self.min_bcr.filter(|&least| shown < least) {
             failures.push(format!("a BCR of {} is shown, but min-bcr is {least}", rate(shown)));
+        }
+        if let Some(suite) = &report.details.suite {
+            let (bcr, coverage) = (suite.bcr_lower, suite.transition_coverage);
+            if let Some(least) = self.min_suite_bcr.filter(|&least| bcr < least) {
+                failures.push(format!(
+                    "the suite shows a BCR of {}, but min-suite-bcr is {least}",
+                    rate(bcr)
+                ));
+            }
+            // The slack lets 9 of 10 meet 0.9 in floating point.
+            if let Some(least) =
+                self.min_transition_coverage.filter(|&least| coverage < least - 1e-12)
+            {
+                failures.push(format!("the suite exercises {} of the transitions, but min-transition-coverage is {least}", rate(coverage)));
+            }
+            failures.extend(
+                suite
+                    .ratchet
+                    .iter()
+                    .filter(|ratchet| !ratchet.holds)
+                    .map(|ratchet| ratchet.reason.clone()),
+            );
         }
         let denied = report.warnings.iter().filter(|_| self.denies_warnings);
         failures.extend(denied.map(|warning| format!("denied warning: {warning}")));

@@ -24,7 +24,8 @@ pub fn render(summary: &Summary) -> String {
         let lines: Vec<String> = packages.chain([&summary.total]).map(aggregate).collect();
         blocks.push(lines.join("\n"));
     }
-    let remarks: Vec<String> = (passes.into_iter().flat_map(warnings))
+    let remarks: Vec<String> = (summary.results.iter().flat_map(suite))
+        .chain(passes.into_iter().flat_map(warnings))
         .chain(summary.notes.iter().map(|note| format!("note: {}", printable(note))))
         .chain(
             summary.problems.iter().map(|text| format!("{BAD}problem{BAD:#}: {}", printable(text))),
@@ -34,6 +35,23 @@ pub fn render(summary: &Summary) -> String {
     let style = if summary.passed() { GOOD } else { BAD };
     blocks.push(format!("{style}{}", summary.headline().replacen(':', &format!("{style:#}:"), 1)));
     format!("\n{}", blocks.join("\n\n"))
+}
+
+/// A result from outside any package.
+pub fn alone(result: &TestResult) -> String {
+    let suggestions = result
+        .report
+        .details
+        .suite
+        .as_ref()
+        .map(super::suggestions::listing)
+        .filter(|text| !text.is_empty());
+    let stopped = (result.report.passed() && !result.passed()).then(|| failure(result));
+    [Some(block(&result.report)), suggestions, stopped]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 /// A verdict explains itself. An adequate test that fails needs the gate's reasons.
@@ -62,9 +80,23 @@ fn aggregate(group: &Aggregate) -> String {
 }
 
 /// The whole report, with its verdict in colour.
-pub fn block(report: &Report) -> String {
+fn block(report: &Report) -> String {
     let (verdict, style) = (report.verdict.to_string(), style(report.verdict));
     report.to_string().replacen(&verdict, &format!("{style}{verdict}{style:#}"), 1)
+}
+
+/// The table is about the driver's own test, so a suite gets lines of its own.
+fn suite(result: &TestResult) -> Vec<String> {
+    let Report { name, details, .. } = &result.report;
+    let Some(suite) = &details.suite else { return Vec::new() };
+    let advice = if suite.suggestions.is_empty() { "" } else { "; see `cargo pac suggest`" };
+    let written = suite
+        .ratchet
+        .iter()
+        .filter(|ratchet| ratchet.written)
+        .map(|ratchet| ratchet.reason.clone());
+    let lines = [format!("{}{advice}", suite.describe(details.metric))].into_iter().chain(written);
+    lines.map(|line| printable(&format!("suite: {name}: {line}")).into_owned()).collect()
 }
 
 fn warnings(result: &TestResult) -> impl Iterator<Item = String> {

@@ -31,12 +31,24 @@ fn gated(test: &TestResult) -> Result<Value> {
     Ok(value)
 }
 
+/// A result from outside any package.
+pub fn alone(test: &TestResult) -> Result<Value> {
+    let mut value = result(&test.report)?;
+    value["passed"] = json!(test.passed());
+    value["failures"] = json!(test.failures());
+    Ok(value)
+}
+
 /// One result, less what only the other reports need.
-pub fn result(result: &impl Serialize) -> Result<Value> {
+fn result(result: &impl Serialize) -> Result<Value> {
     let mut value = serde_json::to_value(result)?;
     if let Some(fields) = value.as_object_mut() {
         fields
             .retain(|name, _| !["model", "curve", "seconds", "is_error"].contains(&name.as_str()));
     }
+    value
+        .get_mut("suite")
+        .and_then(Value::as_object_mut)
+        .map(|suite| suite.shift_remove("untested"));
     Ok(value)
 }

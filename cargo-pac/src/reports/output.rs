@@ -5,7 +5,6 @@ use crate::gate::{Summary, TestResult};
 use crate::terminal;
 use anyhow::Result;
 use pac_runtime::__private::store::write_atomically;
-use pac_runtime::Report;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -44,6 +43,10 @@ impl Output {
         [self.junit.as_ref(), self.html.as_ref(), self.markdown.as_ref()]
     }
 
+    pub fn is_human(&self) -> bool {
+        self.format == Format::Human
+    }
+
     pub fn is_json(&self) -> bool {
         self.format == Format::Json
     }
@@ -53,13 +56,12 @@ impl Output {
     }
 
     /// A result from outside any workspace. Its JSON is the one result, and its text has no table.
-    pub fn publish_one(&self, report: &Report) -> Result<()> {
-        let result = TestResult::new("cargo-pac", "assess", report.clone());
-        self.deliver(&Summary::new(vec![result], Vec::new()), Some(report))
+    pub fn publish_one(&self, result: &TestResult) -> Result<()> {
+        self.deliver(&Summary::new(vec![result.clone()], Vec::new()), Some(result))
     }
 
     /// One destination's failure does not cost the others their report.
-    fn deliver(&self, summary: &Summary, alone: Option<&Report>) -> Result<()> {
+    fn deliver(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
         let mut outcome = self.print(summary, alone);
         let formats = [Format::Junit, Format::Html, Format::Markdown];
         for (format, path) in formats.into_iter().zip(self.files()) {
@@ -70,7 +72,7 @@ impl Output {
         outcome
     }
 
-    fn print(&self, summary: &Summary, alone: Option<&Report>) -> Result<()> {
+    fn print(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
         let text = render(self.format, summary, alone)?;
         match self.format {
             Format::Human => terminal::show(&text),
@@ -85,14 +87,14 @@ impl Output {
 
 /// GitHub's runner obeys `##[` anywhere in a line of any output, so each format spells that
 /// bracket with an escape of its own.
-fn render(format: Format, summary: &Summary, alone: Option<&Report>) -> Result<String> {
-    let human = || alone.map_or_else(|| human::render(summary), human::block);
+fn render(format: Format, summary: &Summary, alone: Option<&TestResult>) -> Result<String> {
+    let human = || alone.map_or_else(|| human::render(summary), human::alone);
     let (text, defused) = match (format, alone) {
         (Format::Human, _) => (human(), github::DEFUSED),
         (Format::Github, _) => (github::annotations(summary) + &human(), github::DEFUSED),
         (Format::Json, None) => (json::render(summary)?, r"##\u005b"),
-        (Format::Json, Some(report)) => {
-            (serde_json::to_string_pretty(&json::result(report)?)?, r"##\u005b")
+        (Format::Json, Some(result)) => {
+            (serde_json::to_string_pretty(&json::alone(result)?)?, r"##\u005b")
         }
         (Format::Junit, _) => (junit::render(summary)?, "##&#91;"),
         (Format::Markdown, _) => (markdown::render(summary, usize::MAX), github::DEFUSED),

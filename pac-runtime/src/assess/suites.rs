@@ -28,7 +28,11 @@ impl Plan {
             }));
             return Ok(());
         }
-        if !report.passed() || (suite.tests.is_empty() && !is_asked_for && !self.suggests) {
+        // A suite that has lost its last test must still face its baseline.
+        let has_baseline = self.baseline.as_ref().is_some_and(|baseline| baseline.path.exists());
+        if !report.passed()
+            || (suite.tests.is_empty() && !is_asked_for && !self.suggests && !has_baseline)
+        {
             return Ok(());
         }
         let scored = suite::assess(

@@ -10,10 +10,12 @@ pub use observe::Observed;
 pub use ratchet::{Baseline, Ratchet};
 pub use score::{SuiteReport, Untested, assess};
 
-use crate::Outcome;
+use crate::store::{Trace, read_text};
+use crate::{Error, Outcome};
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
-const DEFAULT_SUGGESTIONS: usize = 10;
+pub const DEFAULT_SUGGESTIONS: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct Suite {
@@ -36,6 +38,28 @@ pub struct SuiteTest {
     pub actions: Vec<String>,
     /// What the test saw, if that is known: one for each action, or one for them all.
     pub outcomes: Option<Vec<Outcome>>,
+}
+
+impl SuiteTest {
+    /// The tests in a trace file. One without a `name` is named for its line.
+    pub fn read(path: &Path) -> Result<Vec<Self>, Error> {
+        let test = |(line, number): (&str, usize)| {
+            let mut trace = Trace::parse(line).map_err(|cause| Error::line(path, number, cause))?;
+            trace.actions.truncate(trace.outcomes.as_ref().map_or(usize::MAX, Vec::len));
+            Ok(Self {
+                outcomes: trace.said(),
+                name: trace.name.unwrap_or_else(|| format!("line {number}")),
+                actions: trace.actions,
+            })
+        };
+        let tests: Vec<Self> = read_text(path)?
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| !line.trim().is_empty())
+            .map(test)
+            .collect::<Result<_, _>>()?;
+        if tests.is_empty() { Err(Error::file(path, "the file holds no trace")) } else { Ok(tests) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

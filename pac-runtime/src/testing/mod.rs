@@ -6,6 +6,7 @@ pub mod site;
 
 use crate::assess::Plan;
 use crate::store::{self, Stored};
+use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, text};
 use protocol::{Delivery, Errand, Request, Sender};
@@ -68,6 +69,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);
+        plan.suite.tests.extend(request.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?);
         plan.suggests = request.suggestions.is_some();
         plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);
         plan.instruments.journal.clone_from(&request.journal);

@@ -60,6 +60,8 @@ pub struct Request {
     pub accept: bool,
     pub seed: Option<u64>,
     pub trials: Option<usize>,
+    /// A trace file of tests to score.
+    pub suite: Option<PathBuf>,
     /// Suggest this many tests, even where there is no suite.
     pub suggestions: Option<usize>,
     pub tightening: Tightening,

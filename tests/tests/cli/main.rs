@@ -8,4 +8,5 @@ mod project;
 mod reports;
 mod running;
 mod snapshots;
+mod suites;
 mod workspaces;

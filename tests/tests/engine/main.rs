@@ -5,6 +5,7 @@ mod growth;
 mod learning;
 mod samplers;
 mod snapshots;
+mod suites;
 mod verdicts;
 
 use proptest::test_runner::{Config, RngSeed};

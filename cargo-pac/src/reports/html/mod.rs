@@ -7,6 +7,7 @@ use crate::diagram::{self, Marks};
 use crate::gate::{Summary, TestResult};
 use anyhow::Result;
 use askama::Template;
+use pac_runtime::__private::model::StateId;
 use pac_runtime::__private::text::{grouped, printable, sequence};
 use pac_runtime::Report;
 
@@ -58,7 +59,16 @@ fn marks(report: &Report) -> Marks {
             witnesses.push(difference.actions.clone());
         }
     }
-    Marks { witnesses, ..Marks::default() }
+    let mut marks = Marks { witnesses, ..Marks::default() };
+    if let Some((suite, model)) = report.details.suite.as_ref().zip(report.details.model.as_ref()) {
+        let transition = |(state, action): &(u32, String)| {
+            Some((StateId(*state), model.vocabulary.symbol(action)?))
+        };
+        marks.untested_states = suite.untested.states.iter().copied().map(StateId).collect();
+        marks.untested_transitions =
+            suite.untested.transitions.iter().filter_map(transition).collect();
+    }
+    marks
 }
 
 /// A message as HTML, with what it quotes in backticks as code.

@@ -1,0 +1,71 @@
+//! Suggested tests: as Rust that can be pasted whole, or as a list where there is no driver.
+
+use crate::gate::{Summary, TestResult};
+use pac_runtime::__private::suite::SuiteReport;
+use pac_runtime::__private::text::{self, counted, percent, printable, rate};
+
+const CAVEAT: &str =
+    "These pin what the code does today, right or wrong. Check each reply before you keep it.";
+const MOST_NAMES: usize = 20;
+
+pub fn suggestions(summary: &Summary) -> String {
+    summary.results.iter().map(for_driver).collect::<Vec<_>>().join("\n\n")
+}
+
+fn for_driver(result: &TestResult) -> String {
+    let report = &result.report;
+    let comment = |lines: Vec<String>| {
+        lines.iter().map(|line| format!("// {}", printable(line))).collect::<Vec<_>>().join("\n")
+    };
+    let Some(suite) = &report.details.suite else {
+        return comment(vec![
+            format!(
+                "{}: no suggestions, which take an adequate test with the default sampler.",
+                result.id()
+            ),
+            format!("It is {}: {}", report.verdict, report.reason),
+        ]);
+    };
+    let mut lines = vec![format!("{}: {}.", result.id(), suite.describe(report.details.metric))];
+    lines.extend(report.warnings.iter().map(|warning| format!("Warning: {warning}.")));
+    lines.extend(remarks(suite));
+    lines.extend(
+        result
+            .file
+            .iter()
+            .filter(|_| !suite.rust.is_empty())
+            .map(|file| format!("Paste them beside the driver, in {file}.")),
+    );
+    [vec![comment(lines)], suite.rust.clone()].concat().join("\n\n")
+}
+
+fn remarks(suite: &SuiteReport) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !suite.redundant.is_empty() {
+        let names = text::list(&suite.redundant, MOST_NAMES);
+        lines.push(format!(
+            "These add nothing in this model, though they may check what it leaves out: {names}."
+        ));
+    }
+    if suite.suggestions.is_empty() {
+        return lines;
+    }
+    lines.push(format!(
+        "With {} more, it scores {} on a fresh hold-out, and exercises {} of the transitions.",
+        counted(suite.suggestions.len(), "test"),
+        suite.bcr_with_suggestions.map_or("unknown".to_owned(), rate),
+        percent((suite.transition_coverage_with_suggestions * 100.0 + 1e-9).floor() / 100.0),
+    ));
+    lines.push(CAVEAT.to_owned());
+    lines
+}
+
+/// For `assess`, which has no Rust to paste beside.
+pub fn listing(suite: &SuiteReport) -> String {
+    let sequences = suite
+        .suggestions
+        .iter()
+        .zip(1..)
+        .map(|(actions, number)| format!("{number:>3}. {}", text::sequence(actions)));
+    remarks(suite).into_iter().chain(sequences).collect::<Vec<_>>().join("\n")
+}

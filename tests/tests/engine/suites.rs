@@ -1,0 +1,79 @@
+use pac_runtime::__private::model::{Model, Word};
+use pac_runtime::__private::random::Random;
+use pac_runtime::__private::store::Stored;
+use pac_runtime::__private::suite::SuiteTest;
+use pac_runtime::Outcome;
+use pac_tests::mutants::{caught, mutants};
+use pac_tests::suites::{happy_paths, score, steered, with_suite};
+use pac_tests::{black_box, generate};
+use proptest::prelude::*;
+
+fn words(truth: &Model, sequences: &[Vec<String>]) -> Vec<Word> {
+    sequences.iter().map(|names| truth.vocabulary.word(names).unwrap()).collect()
+}
+
+#[test]
+fn a_thin_suite_scores_low_though_the_drivers_model_is_exact_and_repeats_add_nothing() {
+    let truth = generate::narrow(8, 4, 1);
+    let suite = happy_paths(&truth.machine, 2, &mut Random::new(1));
+    let (once, often) = (score(&truth, &suite, 0), score(&truth, &[&suite[..]; 5].concat(), 0));
+    assert!(once.bcr_upper < 0.3 && once.transition_coverage < 0.5, "{once:?}");
+    assert_eq!((once.bcr, once.transition_coverage), (often.bcr, often.transition_coverage));
+    assert_eq!(often.redundant.len(), once.redundant.len() + 8);
+}
+
+#[test]
+fn following_every_suggestion_catches_every_mutant_and_leaves_nothing_to_suggest() {
+    let truth = generate::narrow(8, 4, 1);
+    for model in [truth.clone(), truth.acceptor()] {
+        let mut suite = happy_paths(&truth.machine, 1, &mut Random::new(1));
+        let before = score(&model, &suite, 1_000);
+        suite.extend(words(&truth, &before.suggestions));
+        let after = score(&model, &suite, 10);
+        assert_eq!(
+            (after.transition_coverage, after.state_coverage, after.suggestions.len()),
+            (1.0, 1.0, 0)
+        );
+        if model == truth {
+            assert!(before.bcr_with_suggestions > before.bcr, "{before:?}");
+            assert_eq!(caught(&truth.machine, &mutants(&truth, 100, 0), &suite), 1.0);
+        }
+    }
+}
+
+#[test]
+fn a_test_that_disagrees_with_the_driver_is_named_and_earns_nothing() {
+    let mut test = black_box(&generate::lock(2));
+    let claim = |name: &str, action: &str| SuiteTest {
+        name: name.into(),
+        actions: vec![action.into()],
+        outcomes: Some(vec![Outcome::Ok]),
+    };
+    test.plan.suite.tests =
+        vec![claim("honest", "a0"), claim("sets_private_state", "a2"), claim("stale", "gone")];
+    let report = test.run().unwrap();
+    let suite = report.details.suite.as_ref().unwrap();
+    assert_eq!((suite.tests, suite.set_aside.len()), (1, 2));
+    assert!(
+        report.to_string().contains(
+            "`sets_private_state`, `stale`; in the first, `a2` was ok in the test, but is refused"
+        ),
+        "{report}"
+    );
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(4))]
+
+    #[test]
+    fn only_losing_tests_trips_the_ratchet(seed: u64) {
+        let (truth, folder) = (generate::narrow(6, 3, seed), tempfile::tempdir().unwrap());
+        let tests = steered(&truth.machine, 8, &mut Random::new(seed));
+        let holds = |count: usize| {
+            let mut test = with_suite(&truth, &tests[..count]).seed(count as u64).max_states(6);
+            test.plan.baseline = Some(Stored { may_create: true, ..Stored::new(folder.path().join("baseline")) });
+            test.run().unwrap().details.suite.unwrap().ratchet.unwrap().holds
+        };
+        prop_assert_eq!([4, 5, 8, 4, 0].map(holds), [true, true, true, true, false]);
+    }
+}
