@@ -4,6 +4,7 @@
 
 mod action;
 mod attribute;
+mod record;
 mod runtime;
 
 use proc_macro::TokenStream;
@@ -13,6 +14,12 @@ use runtime::{default_runtime, runtime_path};
 #[proc_macro_attribute]
 pub fn pac_adequate(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::expand(options.into(), item.into()).into()
+}
+
+#[doc = include_str!("record/record.md")]
+#[proc_macro_attribute]
+pub fn record(options: TokenStream, item: TokenStream) -> TokenStream {
+    record::expand(options.into(), item.into()).into()
 }
 
 /// Lists every value of an enum or a struct.

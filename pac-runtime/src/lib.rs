@@ -43,6 +43,7 @@ mod lab;
 mod model;
 mod options;
 mod random;
+mod record;
 mod report;
 mod snapshot;
 mod store;
@@ -57,7 +58,7 @@ pub use adequacy::Adequacy;
 pub use error::Error;
 pub use model::{Outcome, Reply};
 pub use options::{Refusal, Sampler};
-pub use pac_macros::{Action, driver, pac_adequate};
+pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
 pub use system::{IntoReply, Run};
 pub use verdict::Verdict;
@@ -70,8 +71,8 @@ pub mod __private {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        assess, bounds, explore, holdout, infer, lab, model, options, random, report, snapshot,
-        store, suite, system, text, verdict
+        assess, bounds, explore, holdout, infer, lab, model, options, random, record, report,
+        snapshot, store, suite, system, text, verdict
     );
     pub use crate::testing::{generated, protocol, site};
 }

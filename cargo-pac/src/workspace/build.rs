@@ -39,7 +39,7 @@ pub fn binaries(
             continue;
         };
         built.push((package(&artifact), label(&artifact.target)));
-        if holds_mark(executable.as_std_path())
+        if holds(executable.as_std_path(), MARK)
             .with_context(|| format!("could not read {executable}"))?
         {
             marked.push((artifact, executable.into_std_path_buf()));
@@ -60,7 +60,7 @@ pub fn binaries(
     Ok((marked.into_iter().map(binary).collect::<Result<_>>()?, built))
 }
 
-fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
+pub(super) fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
     let mut cargo = selection
         .cargo
         .command(&["test", "--no-run", "--message-format=json-render-diagnostics"], "--profile");
@@ -100,14 +100,14 @@ pub(super) fn label(target: &Target) -> String {
 
 /// A binary holds its tests' names as text. One without the mark is never started, which matters
 /// for `harness = false` targets: they may ignore `--list` and do anything.
-fn holds_mark(executable: &Path) -> io::Result<bool> {
+pub(super) fn holds(executable: &Path, mark: &str) -> io::Result<bool> {
     const CHUNK: u64 = 1 << 20;
     let (mut file, mut window) = (File::open(executable)?, Vec::new());
     while file.by_ref().take(CHUNK).read_to_end(&mut window)? > 0 {
-        if memchr::memmem::find(&window, MARK.as_bytes()).is_some() {
+        if memchr::memmem::find(&window, mark.as_bytes()).is_some() {
             return Ok(true);
         }
-        window.drain(..window.len().saturating_sub(MARK.len()));
+        window.drain(..window.len().saturating_sub(mark.len()));
     }
     Ok(false)
 }

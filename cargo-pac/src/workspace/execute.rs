@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 
 impl Session<'_> {
     pub fn run(&self, tests: &[Test]) -> Result<Vec<TestResult>> {
+        self.record(tests)?;
         let style = ProgressStyle::with_template(
             "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} {elapsed}",
         )?;

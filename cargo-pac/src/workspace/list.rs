@@ -39,6 +39,12 @@ impl Session<'_> {
 }
 
 pub(super) fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
+    let all = all_names(binary, flags)?;
+    Ok(all.iter().filter_map(|name| Some(name.strip_suffix(MARK)?.to_owned())).collect())
+}
+
+/// Ordinary tests too, and with their marks.
+pub(super) fn all_names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     let failure = || format!("could not list the tests of {} ({})", binary.package, binary.target);
     let output = binary.launch.command().args(["--list", "--format", "terse"]).args(flags).output();
     let output = output.with_context(|| NothingRan(failure()))?;
@@ -50,6 +56,6 @@ pub(super) fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
             String::from_utf8_lossy(&output.stderr).trim_end()
         )));
     }
-    let name = |line: &str| Some(line.strip_suffix(": test")?.strip_suffix(MARK)?.to_owned());
+    let name = |line: &str| Some(line.strip_suffix(": test")?.to_owned());
     Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(name).collect())
 }

@@ -8,6 +8,7 @@ mod list;
 mod nextest;
 pub mod origin;
 mod process;
+mod recording;
 mod selection;
 mod snapshots;
 
@@ -45,6 +46,7 @@ impl<'a> Session<'a> {
         let (binaries, built) = build::binaries(selection, metadata, scratch.path())?;
         let request = Request {
             results: std::path::absolute(scratch.path())?.join("results"),
+            recordings: std::path::absolute(scratch.path())?.join("recordings"),
             ..Request::default()
         };
         Ok(Self {

@@ -2,7 +2,8 @@
 
 use crate::gate::TestId;
 use anyhow::{Result, anyhow};
-use cargo_metadata::{Metadata, MetadataCommand};
+use cargo_metadata::{Metadata, MetadataCommand, Package};
+use pac_runtime::__private::record::FEATURE;
 use pac_runtime::__private::text::shell_word;
 use std::path::PathBuf;
 use std::process::Command;
@@ -161,6 +162,30 @@ impl CargoFlags {
         let mut command = cargo();
         command.args(subcommand).args(flags.0);
         command
+    }
+
+    /// Every test target of one package, with recording on, and those features that apply to it.
+    pub(super) fn for_recording(&self, package: &Package) -> Self {
+        let applies = |feature: &&str| match feature.split_once('/') {
+            None => package.features.contains_key(*feature),
+            Some((owner, _)) => {
+                let owner = owner.trim_end_matches('?');
+                let mut dependencies = package.dependencies.iter();
+                package.name == owner
+                    || dependencies.any(|it| it.rename.as_ref().unwrap_or(&it.name) == owner)
+            }
+        };
+        let features = self.features.iter().flat_map(|list| list.split([' ', ',']));
+        Self {
+            package: vec![package.id.repr.clone()],
+            workspace: false,
+            exclude: Vec::new(),
+            lib: false,
+            bin: Vec::new(),
+            test: Vec::new(),
+            features: features.chain([FEATURE]).filter(applies).map(str::to_owned).collect(),
+            ..self.clone()
+        }
     }
 
     /// The flags with which one test is built the same way again, for a shell.

@@ -1,5 +1,6 @@
 //! Parses the attribute's options. Values stay expressions, so constants and calls work.
 
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
@@ -15,6 +16,7 @@ pub enum Kind {
     Choice(&'static str, &'static [&'static str]),
     /// Alone, or with a `bool`.
     Flag,
+    Type,
     Any,
 }
 
@@ -30,6 +32,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("max_states", Kind::Count),
     ("min_states", Kind::Count),
     ("observe", Kind::Any),
+    ("recorded", Kind::Type),
     ("refusal", Kind::Choice("Refusal", &["continues", "ends"])),
     ("runtime", Kind::Any),
     ("sampler", Kind::Choice("Sampler", &["steered", "uniform", "paper"])),
@@ -84,6 +87,9 @@ impl Parse for Setting {
             return Err(unknown(&key));
         };
         let value = match (input.parse::<Option<Token![=]>>()?, kind) {
+            (Some(_), Kind::Type) => {
+                Expr::Verbatim(input.parse::<syn::Type>()?.into_token_stream())
+            }
             (Some(_), _) => input.parse()?,
             (None, Kind::Flag) => syn::parse_quote_spanned!(key.span()=> true),
             (None, _) => {

@@ -34,6 +34,8 @@ pub struct Plan {
     /// A file of sequences to run before any others.
     pub saved_faults: Option<PathBuf>,
     pub suite: Suite,
+    /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
+    pub recorded: Option<&'static str>,
     /// Suggest tests even if there is no suite yet.
     pub suggests: bool,
     pub baseline: Option<Stored>,
@@ -51,6 +53,7 @@ impl Plan {
             instruments: Instruments::default(),
             saved_faults: None,
             suite: Suite::default(),
+            recorded: None,
             suggests: false,
             baseline: None,
             snapshot: None,

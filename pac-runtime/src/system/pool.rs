@@ -125,6 +125,7 @@ impl Pool {
         timeout: Duration,
         tick: &mut dyn FnMut(usize),
     ) -> Vec<Execution> {
+        let _unrecorded = crate::record::Pause::begin();
         let mut busy = Vec::new();
         let mut stopped = None;
         for share in words.chunks(words.len().div_ceil(self.threads).max(1)) {

@@ -5,6 +5,7 @@ pub mod protocol;
 pub mod site;
 
 use crate::assess::Plan;
+use crate::record::{self, Recording};
 use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
@@ -32,8 +33,11 @@ fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
         Some((request, Errand::Remember(report))) => request
             .deliver(site, conclude(site, Report::clone(report), false))
             .map(|()| String::new()),
+        Some((request, Errand::WantsRecording)) => {
+            request.deliver(site, plan.recorded.is_some()).map(|()| String::new())
+        }
         _ => {
-            let assessed = configured.and_then(|()| plan.assess());
+            let assessed = configured.and_then(|()| assess(&mut plan, site, request.as_ref()));
             let is_error = assessed.is_err();
             let delivery =
                 conclude(site, assessed.unwrap_or_else(|error| unusable(&plan, &error)), is_error);
@@ -43,6 +47,15 @@ fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
             if passed { Ok(text) } else { Err(text) }
         }
     }
+}
+
+/// Only `cargo pac` records the ordinary tests, so without it they are no part of the suite.
+fn assess(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<Report, Error> {
+    let recording = request.map(|request| Recording::path(&request.recordings, &site.package));
+    let warnings = recording.map_or(Ok(Vec::new()), |file| record::load(plan, &file))?;
+    let mut report = plan.assess()?;
+    report.warnings.extend(warnings);
+    Ok(report)
 }
 
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {

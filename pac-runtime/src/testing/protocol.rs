@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 /// Ends the name of every adequacy test. `pac-macros` writes it.
 pub const MARK: &str = "__pac_adequate";
+/// In place of [`MARK`], for an adequacy test that is meant to fail.
+pub const UNGATED_MARK: &str = "__pac_should_panic";
 pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
 /// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
 pub const PROTOCOL: u32 = 2;
@@ -55,6 +57,8 @@ pub struct Request {
     pub sender: Sender,
     /// Made afresh for each run, so that a stale result can't be counted.
     pub results: PathBuf,
+    /// Holds a `Recording` for each package that asked for one.
+    pub recordings: PathBuf,
     pub errand: Errand,
     /// Rewrite snapshots that differ.
     pub accept: bool,
@@ -103,6 +107,8 @@ pub enum Errand {
     Replay(Vec<String>),
     /// Keep the fault that took an earlier process down. Answered by a [`Delivery`].
     Remember(Box<Report>),
+    /// Has the driver `recorded = ..`? Answered by a `bool`.
+    WantsRecording,
 }
 
 #[derive(Serialize, Deserialize)]

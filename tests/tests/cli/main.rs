@@ -5,6 +5,7 @@ mod browser;
 mod faults;
 mod gate;
 mod project;
+mod recording;
 mod reports;
 mod running;
 mod snapshots;

@@ -1,0 +1,80 @@
+//! The options of `#[record]`: which action each method stands for.
+
+use crate::attribute::options::{bare, word};
+use crate::runtime_path;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, ExprLit, Ident, Lit, LitStr, Result, Token};
+
+pub enum Mapping {
+    Ignore,
+    Action(LitStr),
+}
+
+pub struct Mappings {
+    /// The path of the runtime's `record` module.
+    pub hidden: TokenStream,
+    pub methods: Vec<(Ident, Mapping)>,
+}
+
+impl Mappings {
+    pub fn of(&self, method: &Ident) -> Option<&Mapping> {
+        let found = self.methods.iter().find(|(name, _)| name.unraw() == method.unraw());
+        found.map(|(_, mapping)| mapping)
+    }
+}
+
+impl Parse for Mappings {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let pair = |input: ParseStream| {
+            let key = input.call(Ident::parse_any)?;
+            input.parse::<Token![=]>()?;
+            Ok((key, input.parse::<Expr>()?))
+        };
+        let (mut krate, mut methods) = (None, Vec::<(Ident, Mapping)>::new());
+        for (key, value) in input.parse_terminated(pair, Token![,])? {
+            if methods.iter().any(|(name, _)| *name == key) {
+                return Err(Error::new(key.span(), format!("`{key}` is given twice")));
+            }
+            match bare(&value) {
+                _ if key == "crate" => krate = Some(value),
+                Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
+                    methods.push((key, Mapping::Action(text.clone())));
+                }
+                _ if word(&value).is_some_and(|word| word == "ignore") => {
+                    methods.push((key, Mapping::Ignore));
+                }
+                _ => {
+                    let advice = "write an action's name in quotes, or `ignore`";
+                    return Err(Error::new_spanned(value, advice));
+                }
+            }
+        }
+        let krate = runtime_path(krate.as_ref())?;
+        Ok(Self { hidden: quote!(#krate::__private::record), methods })
+    }
+}
+
+/// The text with each `{parameter}` as `{position}`. Other braces are the action's own.
+pub fn numbered(template: &LitStr, parameters: &[Option<Ident>]) -> Result<String> {
+    let text = template.value();
+    let mut pieces = text.split('{');
+    let mut numbered = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let placeholder = (piece.split_once('}'))
+            .map(|(name, rest)| (name.trim_end_matches(":?"), rest))
+            .filter(|(name, _)| !name.is_empty() && !name.contains(char::is_whitespace));
+        let Some((name, rest)) = placeholder else {
+            numbered += &format!("{{{piece}");
+            continue;
+        };
+        let is_it = |ident: &Option<Ident>| ident.as_ref().is_some_and(|it| it.unraw() == name);
+        let position = parameters.iter().position(is_it).ok_or_else(|| {
+            Error::new(template.span(), format!("the method has no parameter `{name}`"))
+        })?;
+        numbered += &format!("{{{position}}}{rest}");
+    }
+    Ok(numbered)
+}

@@ -1,0 +1,136 @@
+//! Ordinary tests become a suite, with no change to any of them.
+
+use crate::project::{Project, repository};
+use serde_json::Value;
+
+const LIGHT: &str = r#"
+#[cfg_attr(feature = "pac", pac_runtime::record)]
+#[derive(Default)]
+pub struct Light { is_on: bool }
+
+#[cfg_attr(feature = "pac", pac_runtime::record)]
+impl Light {
+    pub fn on(&mut self) -> bool { !std::mem::replace(&mut self.is_on, true) }
+    pub fn off(&mut self) -> bool { std::mem::take(&mut self.is_on) }
+    pub fn dim(&mut self) {}
+}
+
+#[cfg(test)]
+#[pac_runtime::pac_adequate(recorded = Light, actions = ["on", "off"])]
+fn light(light: &mut Light, op: &'static str) -> bool {
+    if op == "on" { light.on() } else { light.off() }
+}
+"#;
+
+/// `more` goes on from the manifest's dev-dependencies.
+fn with_feature(project: Project, more: &str) -> Project {
+    let runtime = Value::from(repository().join("pac-runtime").to_str().unwrap());
+    let manifest = format!(
+        "{}{more}\n[dependencies.pac-runtime]\npath = {runtime}\noptional = true\n\n\
+         [features]\npac = [\"dep:pac-runtime\"]\n",
+        project.read("Cargo.toml")
+    );
+    project.file("Cargo.toml", &manifest)
+}
+
+fn light(test_body: &str) -> String {
+    format!("{LIGHT}\n#[test]\nfn ordinary() {{ {test_body} }}")
+}
+
+#[test]
+fn each_object_leaves_its_trace_under_its_tests_name() {
+    let more = "serde_json = \"1\"\n\n[[test]]\nname = \"custom\"\nharness = false\n\n\
+                [dependencies.serde]\nversion = \"1\"\nfeatures = [\"derive\"]\n";
+    let project = with_feature(Project::new("recorded-shapes"), more)
+        .file("src/lib.rs", include_str!("../../fixtures/recorded/lib.rs"))
+        .file("tests/driver.rs", include_str!("../../fixtures/recorded/driver.rs"))
+        .file("tests/ordinary.rs", include_str!("../../fixtures/recorded/ordinary.rs"))
+        .file("tests/custom.rs", r#"fn main() { std::fs::write("started", "").unwrap() }"#);
+    let output = project.pac(&["--test", "driver", "--format", "json"]).exits(0).json();
+    let result = &output["results"][0];
+
+    let line = |trace: &Value| {
+        let why = trace["why"].as_str().unwrap();
+        let why = why.trim_end_matches(" was ok in the test, but is refused in the driver");
+        format!("{}: {why}", trace["name"].as_str().unwrap().trim_end_matches(" (test/ordinary)"))
+    };
+    let set_aside = result["suite"]["set_aside"].as_array().unwrap();
+    let mut lines: Vec<String> = set_aside.iter().map(line).collect();
+    lines.sort();
+    let expected = [
+        "arguments: Enter(2) Enter(1) Show",
+        "asynchronous: Open Knock Show",
+        "cloned: Open Close Show",
+        "cloned: Open Show",
+        "failing: Open Show",
+        "forced: it counts only up to `force()`, which matches no action",
+        "moved_and_leaked: Open Show",
+        "replaced: Open Reset Slam Show",
+        "unit: Open Show",
+    ];
+    assert_eq!(lines, expected);
+    let warnings = result["warnings"].to_string();
+    assert!(warnings.contains("1 recorded test failed") && warnings.contains("failing"));
+    // `Open` from `derives` and `forced`, and three steps from `pasted`, of 2 states by 8 actions.
+    assert_eq!(result["suite"]["transition_coverage"], 4.0 / 16.0);
+    assert!(!project.path("started").exists());
+}
+
+#[test]
+fn ordinary_tests_run_only_for_a_selected_driver_that_asks() {
+    let body = r#"std::fs::write("ran", "").unwrap(); Light::default().on();"#;
+    let plain = "#[cfg(test)] #[pac_runtime::pac_adequate]\n\
+                 fn plain(on: &mut bool, to: bool) -> bool { std::mem::replace(on, to) != to }";
+    let project = with_feature(Project::new("recorded-on-demand"), "")
+        .file("src/lib.rs", &(light(body) + plain));
+    project.cargo(&["test", "light"]).exits(0);
+    project.pac(&["plain"]).exits(0);
+    assert!(!project.path("ran").exists());
+
+    let has_nextest = project.cargo(&["nextest", "--version"]).status == Some(0);
+    for runner in ["cargo"].into_iter().chain(has_nextest.then_some("nextest")) {
+        let output = project.pac(&["light", "--runner", runner, "--format", "json"]).exits(0);
+        assert_eq!(output.json()["results"][0]["suite"]["transition_coverage"], 0.25);
+    }
+}
+
+#[test]
+fn recording_nothing_is_an_error_that_names_its_cause() {
+    let used = light("Light::default().on();");
+    let project = Project::new("recorded-nothing").file("src/lib.rs", &used);
+    project.pac(&[]).exits(2).prints("no feature `pac`");
+    let project = with_feature(project, "");
+    let cases = [
+        (LIGHT.to_owned(), "has no ordinary"),
+        (light(""), "none called"),
+        (light("Light::default().dim();"), "`dim()`"),
+        (used.replace("recorded = Light", "recorded = String"), "recorded_nothing::Light"),
+    ];
+    for (source, cause) in cases {
+        project.write("src/lib.rs", &source);
+        let output = project.pac(&["--format", "json"]).exits(2).json();
+        let reason = output["results"][0]["reason"].as_str().unwrap();
+        assert!(reason.contains("nothing was recorded") && reason.contains(cause), "{reason}");
+    }
+}
+
+#[test]
+fn what_cannot_be_recorded_is_refused_with_a_way_out() {
+    let misuse = r#"
+        #[cfg_attr(feature = "pac", pac_runtime::record)] pub enum A {}
+        #[cfg_attr(feature = "pac", pac_runtime::record)] #[derive(Clone, Copy)] pub struct B {}
+        #[cfg_attr(feature = "pac", pac_runtime::record)] pub struct C(pub u8);
+        #[cfg_attr(feature = "pac", pac_runtime::record(gone = ignore))] impl Light {}
+        #[cfg_attr(feature = "pac", pac_runtime::record(f = "F({y})"))] impl Light { pub fn f(&self) {} }
+    "#;
+    with_feature(Project::new("recorded-misuse"), "")
+        .file("src/lib.rs", &(light("let _ = Light { is_on: true };") + misuse))
+        .pac(&[])
+        .exits(3)
+        .complains("an enum has no room for a recorder; hold the value in a struct")
+        .complains("a `Copy` type can't be recorded")
+        .complains("only a struct with named fields")
+        .complains("no method `gone`")
+        .complains("no parameter `y`")
+        .complains("end the literal with `..Type::new()`");
+}
