@@ -58,15 +58,15 @@ fn each_object_leaves_its_trace_under_its_tests_name() {
     let mut lines: Vec<String> = set_aside.iter().map(line).collect();
     lines.sort();
     let expected = [
-        "arguments: Enter(2) Enter(1) Show",
-        "asynchronous: Open Knock Show",
-        "cloned: Open Close Show",
-        "cloned: Open Show",
-        "failing: Open Show",
+        "arguments: `Enter(2), Enter(1), Show`",
+        "asynchronous: `Open, Knock, Show`",
+        "cloned: `Open, Close, Show`",
+        "cloned: `Open, Show`",
+        "failing: `Open, Show`",
         "forced: it counts only up to `force()`, which matches no action",
-        "moved_and_leaked: Open Show",
-        "replaced: Open Reset Slam Show",
-        "unit: Open Show",
+        "moved_and_leaked: `Open, Show`",
+        "replaced: `Open, Reset, Slam, Show`",
+        "unit: `Open, Show`",
     ];
     assert_eq!(lines, expected);
     let warnings = result["warnings"].to_string();
