@@ -134,3 +134,27 @@ fn what_cannot_be_recorded_is_refused_with_a_way_out() {
         .complains("no parameter `y`")
         .complains("end the literal with `..Type::new()`");
 }
+
+#[test]
+fn the_storys_tests_score_low_and_a_suggestion_ships_an_unpaid_order() {
+    let project = with_feature(Project::new("recorded-story"), "");
+    for path in ["src/lib.rs", "tests/orders.rs", "tests/adequacy.rs"] {
+        let source = std::fs::read_to_string(repository().join("examples/story").join(path));
+        project.write(path, &source.unwrap().replace("pac_story", "recorded_story"));
+    }
+    let suite = || project.pac(&["--format", "json"]).exits(0).json()["results"][0]["suite"].take();
+    let before = suite();
+    assert!(before["bcr_upper"].as_f64().unwrap() < 0.5, "{before}");
+    let lists =
+        |key: &str| serde_json::from_value::<Vec<Vec<String>>>(before[key].clone()).unwrap();
+    let ships_unpaid = |(actions, replies): (Vec<String>, Vec<String>)| {
+        let succeeds = |name| actions.iter().zip(&replies).any(|(a, r)| a == name && r == "ok");
+        succeeds("Ship") && !succeeds("Pay")
+    };
+    assert!(lists("suggestions").into_iter().zip(lists("replies")).any(ships_unpaid), "{before}");
+
+    let pasted = project.read("tests/adequacy.rs") + &project.pac(&["suggest"]).exits(0).stdout;
+    project.write("tests/adequacy.rs", &pasted);
+    let after = suite();
+    assert_eq!(after["transition_coverage"], before["transition_coverage_with_suggestions"]);
+}
