@@ -36,7 +36,7 @@ pub(super) struct Job {
 impl Closing {
     /// What is left to ask of this model. New states come first: they hide the next ones.
     pub fn jobs(&self, model: &Inferred) -> Vec<Job> {
-        let Inferred { machine, nodes } = model;
+        let Inferred { machine, nodes, .. } = model;
         let pairs = |state: StateId| Job {
             task: Task::Pairs(nodes[state.index()]),
             state,

@@ -1,216 +1,212 @@
-//! A hypothesis under construction: red states with full rows, and trees hanging off them.
+//! Tries, makes and undoes merges of blue nodes into red states.
 
 use super::Inferred;
-use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
+use super::graph::{Graph, NONE, Node, id_of, node_of};
+use crate::model::{Form, Machine, NodeId, StateId, Symbol, Transition, Tree};
 
-/// Marks a pointer to a red state; other pointers are tree nodes. 0, the root's id, is "none".
+/// In `weights`, marks a red state's id.
 const RED: u32 = 1 << 31;
-const NONE: u32 = 0;
 
-// A tree node's cells. An edge's label is on the node that it first led to, and stays there when
-// a merge points that node's `TARGET` at a red state.
-const FIRST_CHILD: usize = 0;
-const SIBLING: usize = 1;
-const SYMBOL: usize = 2;
-const LABEL: usize = 3;
-const TARGET: usize = 4;
-const CELLS: usize = 5;
+/// A transition from a red state to a node that is not red.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Blue {
+    pub(super) from: StateId,
+    pub(super) symbol: Symbol,
+}
+
+/// Edges and verdicts, hashed to one bit each. Sets that share no bit share no member.
+pub(super) type Footprint = u64;
+
+#[inline(always)]
+fn footprint(state: Node, symbol: Symbol) -> Footprint {
+    1 << ((state ^ symbol.0.wrapping_mul(0x85EB_CA6B)).wrapping_mul(0x9E37_79B1) >> 26)
+}
+
+/// Stands for a state's verdict in a footprint.
+const VERDICT: Symbol = Symbol(u32::MAX);
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fold {
+    /// How many observations agree.
+    pub(super) evidence: u32,
+    pub(super) read: Footprint,
+    pub(super) written: Footprint,
+}
 
 pub(super) struct Merger {
-    form: Form,
-    actions: usize,
-    /// The nodes' cells, then a row of child nodes for each red state.
-    cells: Vec<u32>,
-    rows: usize,
-    reds: Vec<u32>,
-    undo: Vec<(usize, u32)>,
-    pending: Vec<(u32, u32)>,
+    pub(super) graph: Graph,
+    reds: Vec<Node>,
+    /// For each tree node, the observations folded into its subtree, or `RED` and its state.
+    weights: Vec<u32>,
+    pending: Vec<(Node, Node)>,
+    /// Blues that appeared or grew, each with its weight before.
+    pub(super) changed: Vec<(Blue, u32)>,
+    /// Nodes visited so far. It stands in for time, so that limits repeat exactly.
+    pub(super) work: u64,
 }
 
 impl Merger {
     pub(super) fn new(tree: &Tree, actions: usize) -> Self {
-        let mut cells = vec![NONE; tree.node_count() * CELLS];
-        for node in NodeId::all(tree.node_count()) {
-            let (at, parent) = (node.index() * CELLS, tree.parent(node).index() * CELLS);
-            cells[at + SYMBOL] = tree.symbol(node).0;
-            cells[at + LABEL] = tree.label(node).0;
-            cells[at + TARGET] = node.0;
-            if node.0 != NodeId::ROOT.0 {
-                cells[at + SIBLING] = cells[parent + FIRST_CHILD];
-                cells[parent + FIRST_CHILD] = node.0;
-            }
+        let mut weights = vec![0; tree.node_count()];
+        for node in NodeId::all(tree.node_count()).rev().take(tree.node_count() - 1) {
+            weights[node.index()] += u32::from(tree.label(node).is_known());
+            weights[tree.parent(node).index()] += weights[node.index()];
         }
-        let (form, rows) = (tree.form(), cells.len());
-        let mut this = Self {
-            form,
-            actions,
-            cells,
-            rows,
-            reds: Vec::new(),
-            undo: Vec::new(),
-            pending: Vec::new(),
-        };
-        this.make_red(NodeId::ROOT.0);
+        let (graph, reds) = (Graph::new(tree, actions), Vec::new());
+        let mut this =
+            Self { graph, reds, weights, pending: Vec::new(), changed: Vec::new(), work: 0 };
+        this.make_red(node_of(NodeId::ROOT));
         this
-    }
-
-    #[inline(always)]
-    fn get(&self, node: u32, cell: usize) -> u32 {
-        self.cells[node as usize * CELLS + cell]
-    }
-
-    #[inline(always)]
-    fn write(&mut self, at: usize, value: u32) {
-        self.undo.push((at, std::mem::replace(&mut self.cells[at], value)));
-    }
-
-    #[inline(always)]
-    fn slot(&self, red: u32, symbol: u32) -> usize {
-        self.rows + (red & !RED) as usize * self.actions + symbol as usize
     }
 
     pub(super) fn red_count(&self) -> usize {
         self.reds.len()
     }
 
-    fn make_red(&mut self, node: u32) {
-        let red = self.reds.len() as u32 | RED;
+    #[inline(always)]
+    pub(super) fn red(&self, state: StateId) -> Node {
+        self.reds[state.index()]
+    }
+
+    #[inline(always)]
+    pub(super) fn state(&self, node: Node) -> Option<StateId> {
+        let weight = self.weights[id_of(node).index()];
+        if weight & RED == 0 { None } else { Some(StateId(weight & !RED)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn node(&self, blue: Blue) -> Node {
+        self.graph.edge(self.red(blue.from), blue.symbol).target
+    }
+
+    /// No merge of this blue has more evidence. `None` if the transition is not blue.
+    pub(super) fn weight(&self, blue: Blue) -> Option<u32> {
+        let edge = self.graph.edge(self.red(blue.from), blue.symbol);
+        let ends = self.graph.form == Form::Steps && self.graph.label(edge.label_at).ends();
+        let is_blue = edge.target != NONE && !ends && self.state(edge.target).is_none();
+        is_blue.then(|| self.weights[id_of(edge.target).index()])
+    }
+
+    fn make_red(&mut self, node: Node) {
+        let from = StateId::new(self.reds.len());
+        let mut cursor = self.graph.children(node);
+        while let Some((symbol, _)) = self.graph.next_child(node, &mut cursor) {
+            self.changed.push((Blue { from, symbol }, 0));
+        }
         self.reds.push(node);
-        self.cells.resize(self.cells.len() + self.actions, NONE);
-        self.cells[node as usize * CELLS + TARGET] = red;
-        let mut child = self.get(node, FIRST_CHILD);
-        while child != NONE {
-            let slot = self.slot(red, self.get(child, SYMBOL));
-            self.cells[slot] = child;
-            child = self.get(child, SIBLING);
+        self.weights[id_of(node).index()] = from.0 | RED;
+        self.graph.give_row(node);
+    }
+
+    pub(super) fn promote(&mut self, blue: Blue) {
+        self.make_red(self.node(blue));
+    }
+
+    /// What merging would give; `None` if observations clash.
+    pub(super) fn score(&mut self, blue: Blue, into: StateId) -> Option<Fold> {
+        let fold = self.fold::<false>(blue, into);
+        self.graph.roll_back();
+        fold
+    }
+
+    /// Makes the merge, unless observations clash. Then weights may stay too high, which keeps
+    /// them upper bounds.
+    pub(super) fn merge(&mut self, blue: Blue, into: StateId) -> Option<Fold> {
+        let fold = self.fold::<true>(blue, into);
+        match fold {
+            Some(_) => self.graph.commit(),
+            None => self.graph.roll_back(),
         }
+        fold
     }
 
-    pub(super) fn promote(&mut self, from: StateId, symbol: Symbol) {
-        self.make_red(self.cells[self.slot(from.0, symbol.0)]);
-    }
-
-    pub(super) fn blues(&self) -> impl Iterator<Item = (StateId, Symbol)> + '_ {
-        let edges = |from| Symbol::all(self.actions).map(move |symbol| (from, symbol));
-        StateId::all(self.reds.len()).flat_map(edges).filter(|(from, symbol)| {
-            let node = self.cells[self.slot(from.0, symbol.0)];
-            node != NONE
-                && self.get(node, TARGET) & RED == 0
-                && !Label(self.get(node, LABEL)).ends()
-        })
-    }
-
-    /// How many observations agree if the blue node is merged into `into`; `None` if any clash.
-    pub(super) fn score(&mut self, from: StateId, symbol: Symbol, into: StateId) -> Option<u32> {
-        let evidence = self.fold(from, symbol, into);
-        self.roll_back();
-        evidence
-    }
-
-    /// Makes the merge, unless observations clash.
-    pub(super) fn merge(&mut self, from: StateId, symbol: Symbol, into: StateId) -> bool {
-        let merged = self.fold(from, symbol, into).is_some();
-        if merged {
-            self.undo.clear();
+    fn fold<const WEIGH: bool>(&mut self, blue: Blue, into: StateId) -> Option<Fold> {
+        let (from, red, node) = (self.red(blue.from), self.red(into), self.node(blue));
+        let on_states = self.graph.form == Form::Sequences;
+        let mut fold = Fold { written: footprint(from, blue.symbol), ..Fold::default() };
+        self.work += 1;
+        if on_states {
+            self.join(red, node, footprint(red, VERDICT), &mut fold)?;
         }
-        self.roll_back();
-        merged
-    }
-
-    fn roll_back(&mut self) {
-        while let Some((at, value)) = self.undo.pop() {
-            self.cells[at] = value;
-        }
-    }
-
-    /// Copies `source`'s label to `holder`. Returns the evidence that this gives, `None` on a clash.
-    #[inline(always)]
-    fn join_labels(&mut self, holder: u32, source: u32) -> Option<u32> {
-        let (held, new) = (Label(self.get(holder, LABEL)), Label(self.get(source, LABEL)));
-        if !new.is_known() {
-            return Some(0);
-        }
-        if !held.is_known() {
-            self.write(holder as usize * CELLS + LABEL, new.0);
-            return Some(0);
-        }
-        (held.0 == new.0).then_some(1)
-    }
-
-    fn fold(&mut self, from: StateId, symbol: Symbol, into: StateId) -> Option<u32> {
-        let blue = self.cells[self.slot(from.0, symbol.0)];
-        self.write(blue as usize * CELLS + TARGET, into.0 | RED);
+        self.graph.redirect(from, blue.symbol, red);
         self.pending.clear();
-        self.pending.push((into.0 | RED, blue));
-        let labels_states = self.form == Form::Sequences;
-        let mut evidence = 0;
+        self.pending.push((red, node));
         while let Some((state, node)) = self.pending.pop() {
-            if labels_states {
-                let holder =
-                    if state & RED == 0 { state } else { self.reds[(state & !RED) as usize] };
-                evidence += self.join_labels(holder, node)?;
-            }
-            let mut child = self.get(node, FIRST_CHILD);
-            while child != NONE {
-                let sibling = self.get(child, SIBLING);
-                let existing = self.find_or_adopt(state, child);
-                if existing != NONE {
-                    if !labels_states {
-                        evidence += self.join_labels(existing, child)?;
-                    }
-                    self.pending.push((self.get(existing, TARGET), child));
+            let mut cursor = self.graph.children(node);
+            while let Some((symbol, child)) = self.graph.next_child(node, &mut cursor) {
+                self.work += 1;
+                let (edge, place) = (self.graph.edge(state, symbol), footprint(state, symbol));
+                fold.read |= place;
+                if WEIGH {
+                    self.weigh(state, symbol, edge.target, child);
                 }
-                child = sibling;
-            }
-        }
-        Some(evidence)
-    }
-
-    /// The child of `state` for `child`'s action. If there is none, `child` becomes it.
-    #[inline(always)]
-    fn find_or_adopt(&mut self, state: u32, child: u32) -> u32 {
-        let symbol = self.get(child, SYMBOL);
-        if state & RED != 0 {
-            let slot = self.slot(state, symbol);
-            let existing = self.cells[slot];
-            if existing == NONE {
-                self.write(slot, child);
-            }
-            return existing;
-        }
-        let first = self.get(state, FIRST_CHILD);
-        let mut existing = first;
-        while existing != NONE && self.get(existing, SYMBOL) != symbol {
-            existing = self.get(existing, SIBLING);
-        }
-        if existing == NONE {
-            self.write(child as usize * CELLS + SIBLING, first);
-            self.write(state as usize * CELLS + FIRST_CHILD, child);
-        }
-        existing
-    }
-
-    pub(super) fn finish(self) -> Inferred {
-        let mut machine = Machine::new(self.form, self.reds.len(), self.actions);
-        let verdict = |state: StateId| Label(self.get(self.reds[state.index()], LABEL));
-        for state in machine.states() {
-            if self.form == Form::Sequences {
-                machine.set_verdict(state, verdict(state));
-            }
-            for symbol in machine.symbols() {
-                let node = self.cells[self.slot(state.0, symbol.0)];
-                if node == NONE {
+                if edge.target == NONE {
+                    fold.written |= place;
+                    self.graph.attach(state, symbol, child);
                     continue;
                 }
-                let target = self.get(node, TARGET);
-                let target = if target & RED == 0 { StateId::DEAD } else { StateId(target & !RED) };
-                let label = match self.form {
-                    Form::Steps => Label(self.get(node, LABEL)),
-                    Form::Sequences => verdict(target),
-                };
-                machine.set(state, symbol, Transition { target, label });
+                let place = if on_states { footprint(edge.target, VERDICT) } else { place };
+                self.join(edge.label_at, child, place, &mut fold)?;
+                self.pending.push((edge.target, child));
             }
         }
-        Inferred { machine, nodes: self.reds.into_iter().map(NodeId).collect() }
+        Some(fold)
+    }
+
+    /// Copies `source`'s label to the cell `at`. `None` on a clash.
+    #[inline(always)]
+    fn join(&mut self, at: u32, source: Node, place: Footprint, fold: &mut Fold) -> Option<()> {
+        let new = self.graph.label(source);
+        if !new.is_known() {
+            return Some(());
+        }
+        let held = self.graph.label(at);
+        fold.read |= place;
+        if held.0 == new.0 {
+            fold.evidence += 1;
+        } else if held.is_known() {
+            return None;
+        } else {
+            fold.written |= place;
+            self.graph.set_label(at, new);
+        }
+        Some(())
+    }
+
+    /// Accounts for `child` joining `target`, which `state` reaches by `symbol`.
+    #[inline(always)]
+    fn weigh(&mut self, state: Node, symbol: Symbol, target: Node, child: Node) {
+        let mut before = 0;
+        if target != NONE {
+            let weights = self.weights.as_mut_slice();
+            before = weights[id_of(target).index()];
+            if before & RED != 0 {
+                return;
+            }
+            let sum = before + weights[id_of(child).index()];
+            weights[id_of(target).index()] = if sum < RED { sum } else { RED - 1 };
+        }
+        if let Some(from) = self.state(state) {
+            self.changed.push((Blue { from, symbol }, before));
+        }
+    }
+
+    pub(super) fn finish(self, hurried: bool) -> Inferred {
+        let graph = &self.graph;
+        let mut machine = Machine::new(graph.form, self.reds.len(), graph.actions as usize);
+        for state in machine.states() {
+            if graph.form == Form::Sequences {
+                machine.set_verdict(state, graph.label(self.red(state)));
+            }
+            for symbol in machine.symbols() {
+                let edge = graph.edge(self.red(state), symbol);
+                if edge.target != NONE {
+                    let target = self.state(edge.target).unwrap_or(StateId::DEAD);
+                    let label = graph.label(edge.label_at);
+                    machine.set(state, symbol, Transition { target, label });
+                }
+            }
+        }
+        Inferred { machine, nodes: self.reds.into_iter().map(id_of).collect(), hurried }
     }
 }

@@ -1,16 +1,23 @@
 //! Infers a machine from the observation tree by blue-fringe EDSM (Lang, Pearlmutter and Price,
 //! 1998). The learner sees only observations, never the system.
 
+mod fringe;
+mod graph;
+mod hurry;
 mod merger;
+mod sieve;
 
 use crate::model::{Machine, NodeId, StateId, Symbol, Tree};
-use merger::Merger;
+use fringe::{Fringe, Limits};
+use merger::{Blue, Merger};
 
 /// A machine that agrees with every observation.
 pub struct Inferred {
     pub machine: Machine,
     /// For each state, the tree node that it grew from.
     pub nodes: Vec<NodeId>,
+    /// The search met its limit, and the remaining merges were made without weighing evidence.
+    pub hurried: bool,
 }
 
 /// What exploration has already established.
@@ -22,69 +29,57 @@ pub struct Known {
     pub merges: Vec<(StateId, Symbol, StateId)>,
 }
 
-/// A merge with this much evidence is made without scoring the others.
-const OVERWHELMING: u32 = 1_000;
-
-/// A transition from a red state to a node that is not red.
-struct Blue {
-    from: StateId,
-    symbol: Symbol,
-    /// A failed merge stays failed, so only these need another try.
-    candidates: Vec<StateId>,
-    reds_seen: usize,
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Make exactly the textbook's choices: every blue competes in every step.
+    pub plain: bool,
+    /// The most threads to use. The result doesn't depend on it.
+    pub threads: usize,
 }
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { plain: false, threads: 1 }
+    }
+}
+
+/// The search may visit this many nodes, and `VISITS_PER_NODE` more for each node of the tree.
+const VISITS: u64 = 1_000_000_000;
+const VISITS_PER_NODE: u64 = 200;
+/// The most scores kept at once, at 16 bytes each.
+const CANDIDATES: usize = 8_000_000;
 
 pub fn edsm(tree: &Tree, actions: usize, known: &Known) -> Inferred {
+    edsm_with(tree, actions, known, Tuning::default())
+}
+
+pub fn edsm_with(tree: &Tree, actions: usize, known: &Known, tuning: Tuning) -> Inferred {
+    let work = VISITS + VISITS_PER_NODE * tree.node_count() as u64;
+    edsm_within(tree, actions, known, tuning, work)
+}
+
+/// Hurries once the search has visited `work` nodes.
+pub fn edsm_within(
+    tree: &Tree,
+    actions: usize,
+    known: &Known,
+    tuning: Tuning,
+    work: u64,
+) -> Inferred {
     let mut merger = Merger::new(tree, actions);
-    let state_of = |node| StateId::new(known.states.iter().position(|&n| n == node).unwrap_or(0));
     for &node in known.states.iter().skip(1) {
-        merger.promote(state_of(tree.parent(node)), tree.symbol(node));
+        let from = merger.state(graph::node_of(tree.parent(node))).unwrap_or(StateId::START);
+        merger.promote(Blue { from, symbol: tree.symbol(node) });
     }
     for &(from, symbol, into) in &known.merges {
-        merger.merge(from, symbol, into);
-    }
-    let mut blues: Vec<Blue> = Vec::new();
-    loop {
-        blues = fringe(&merger, blues);
-        if blues.is_empty() {
-            return merger.finish();
-        }
-        match choose(&mut merger, &mut blues) {
-            (blue, Some(into)) => drop(merger.merge(blues[blue].from, blues[blue].symbol, into)),
-            (blue, None) => merger.promote(blues[blue].from, blues[blue].symbol),
+        let blue = Blue { from, symbol };
+        if merger.weight(blue).is_some() {
+            merger.merge(blue, into);
         }
     }
-}
-
-fn fringe(merger: &Merger, old: Vec<Blue>) -> Vec<Blue> {
-    let mut old = old.into_iter().peekable();
-    let blue = |(from, symbol)| {
-        while old.next_if(|blue| (blue.from, blue.symbol) < (from, symbol)).is_some() {}
-        let kept = old.next_if(|blue| (blue.from, blue.symbol) == (from, symbol));
-        kept.unwrap_or(Blue { from, symbol, candidates: Vec::new(), reds_seen: 0 })
-    };
-    merger.blues().map(blue).collect()
-}
-
-/// The first blue that merges with no red, or else the merge with the most evidence.
-fn choose(merger: &mut Merger, blues: &mut [Blue]) -> (usize, Option<StateId>) {
-    let mut best = (None, 0, StateId::START);
-    for (index, blue) in blues.iter_mut().enumerate() {
-        blue.candidates.extend(StateId::all(merger.red_count()).skip(blue.reds_seen));
-        blue.reds_seen = merger.red_count();
-        blue.candidates.retain(|&red| {
-            let evidence = merger.score(blue.from, blue.symbol, red);
-            if evidence > best.0 {
-                best = (evidence, index, red);
-            }
-            evidence.is_some()
-        });
-        if blue.candidates.is_empty() {
-            return (index, None);
-        }
-        if best.0 >= Some(OVERWHELMING) {
-            break;
-        }
+    let settled = Fringe::new(tuning).settle(&mut merger, Limits { work, candidates: CANDIDATES });
+    if !settled {
+        hurry::settle(&mut merger);
     }
-    (best.1, Some(best.2))
+    merger.finish(!settled)
 }

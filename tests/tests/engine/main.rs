@@ -6,6 +6,7 @@ mod learning;
 mod samplers;
 mod snapshots;
 mod suites;
+mod textbook;
 mod verdicts;
 
 use proptest::test_runner::{Config, RngSeed};
