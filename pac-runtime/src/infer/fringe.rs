@@ -14,6 +14,8 @@ const OVERWHELMING: u32 = 1_000;
 const UNRIVALLED: u32 = 50;
 /// Only this many of the heaviest blues compete in a step.
 const WINDOW: usize = 64;
+/// Blues with fewer observations than this come last, in the textbook's order.
+const LIGHT: u32 = 100;
 
 /// A red that a blue fitted when last tried. A failed merge stays failed, so others are dropped.
 struct Candidate {
@@ -32,7 +34,7 @@ struct Scores {
     grown: bool,
 }
 
-/// Heaviest first. Plain mode gives every blue the weight 0.
+/// Heaviest first. Light blues, and all in plain mode, count as 0.
 type Rank = (Reverse<u32>, Blue);
 
 pub(super) struct Fringe {
@@ -88,7 +90,7 @@ impl Fringe {
 
     fn update(&mut self, merger: &mut Merger) {
         let plain = self.tuning.plain;
-        let rank = |blue, weight| (Reverse(if plain { 0 } else { weight }), blue);
+        let rank = |blue, weight| (Reverse(if plain || weight < LIGHT { 0 } else { weight }), blue);
         for (blue, before) in std::mem::take(&mut merger.changed) {
             let Some(weight) = merger.weight(blue) else { continue };
             let kept = self.blues.remove(&rank(blue, before));
@@ -103,7 +105,7 @@ impl Fringe {
         let window = if plain { usize::MAX } else { WINDOW };
         for (&rank, scores) in self.blues.iter_mut().take(window) {
             let (Reverse(weight), blue) = rank;
-            if !plain && best.is_some_and(|(evidence, ..)| evidence >= weight) {
+            if weight > 0 && best.is_some_and(|(evidence, ..)| evidence >= weight) {
                 break;
             }
             self.held -= scores.candidates.len();

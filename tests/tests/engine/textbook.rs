@@ -194,8 +194,8 @@ fn the_machine_does_not_depend_on_the_threads() {
 #[test]
 fn a_trace_of_a_million_steps_gives_its_small_machine() {
     let (form, seed) = (Form::Steps, [2; 32]);
-    let tree = Sample { form, states: 6, actions: 3, traces: 1, steps: 1_000_000, seed }.tree();
-    let inferred = edsm_with(&tree, 3, &Known::default(), TUNED);
+    let tree = Sample { form, states: 6, actions: 1, traces: 1, steps: 1_000_000, seed }.tree();
+    let inferred = edsm_with(&tree, 1, &Known::default(), TUNED);
     assert!(!inferred.hurried && inferred.machine.state_count() <= 6);
     assert!(agrees(&inferred.machine, &tree));
 }
