@@ -31,6 +31,8 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Learn a model from trace files, and score it
+    Infer(commands::infer::Args),
     /// Print the few short tests that would add most to your own
     Suggest {
         /// How many for each driver
@@ -73,6 +75,7 @@ impl Cli {
                 commands::test::run(&tests, Purpose::Suggest(limit))
             }
             Some(Command::Accept(args)) => commands::test::run(&args, Purpose::Accept),
+            Some(Command::Infer(args)) => commands::infer::run(&args),
             Some(Command::Diff(args)) => commands::diff::run(&args),
             Some(Command::Replay(args)) => commands::replay::run(&args),
             Some(Command::Assess(args)) => commands::assess::run(&args),

@@ -7,6 +7,7 @@ pub mod diagram;
 mod exit;
 pub mod formats;
 mod gate;
+mod passive;
 mod reports;
 mod terminal;
 mod workspace;

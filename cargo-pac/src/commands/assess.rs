@@ -3,6 +3,7 @@
 use super::options::OptionFlags;
 use crate::exit::Exit;
 use crate::formats::dot;
+use crate::formats::export::ModelFormat;
 use crate::gate::{self, TestResult};
 use crate::reports::Output;
 use crate::terminal;
@@ -29,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     accept: bool,
 
-    /// Write the learned model here
+    /// Write the learned model here, as .dot, .json, .mmd or .svg
     #[arg(long, value_name = "FILE.dot")]
     save_model: Option<PathBuf>,
 
@@ -76,6 +77,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     plan.name = args.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     plan.options = args.options.options();
     plan.options.validate()?;
+    args.save_model.as_deref().map(ModelFormat::of).transpose()?;
     let stored = |path| Stored {
         accept: args.accept,
         accept_command: "it again with --accept",
@@ -105,7 +107,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     traces.map_or(Ok(()), |traces| traces.flush())?;
     report.details.reproduce = Some(command_again(plan.options.seed));
     match (&args.save_model, &report.details.model) {
-        (Some(path), Some(model)) => store::write_atomically(path, &dot::write(model))?,
+        (Some(path), Some(model)) => {
+            store::write_atomically(path, &ModelFormat::of(path)?.write(model)?)?
+        }
         (Some(path), None) => terminal::note(&format!(
             "{} was not written: the run ended before there was a model",
             path.display()

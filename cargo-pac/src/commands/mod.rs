@@ -3,6 +3,7 @@
 pub mod assess;
 pub mod bounds;
 pub mod diff;
+pub mod infer;
 mod options;
 pub mod replay;
 pub mod report;

@@ -1,3 +1,6 @@
 //! Files that other tools write and read.
 
 pub mod dot;
+pub mod export;
+mod mermaid;
+pub mod traces;

@@ -105,6 +105,11 @@ impl Confusion {
         }
     }
 
+    /// The harmonic mean of the two rates, which is what the StaMInA contest called BCR.
+    pub fn harmonic(&self, delta: f64) -> Score {
+        self.mean_of_classes(delta, |a, b| if a + b > 0.0 { 2.0 * a * b / (a + b) } else { 0.0 })
+    }
+
     /// `mean` must rise with both rates. Each class's bound gets half of `delta`.
     fn mean_of_classes(&self, delta: f64, mean: fn(f64, f64) -> f64) -> Score {
         let positive = clopper_pearson(self.true_positives, self.positives(), delta / 2.0);
@@ -114,6 +119,17 @@ impl Confusion {
             lower: mean(positive.lower, negative.lower),
             upper: mean(positive.upper, negative.upper),
         }
+    }
+}
+
+impl std::iter::Sum for Confusion {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            true_positives: sum.true_positives + part.true_positives,
+            false_negatives: sum.false_negatives + part.false_negatives,
+            true_negatives: sum.true_negatives + part.true_negatives,
+            false_positives: sum.false_positives + part.false_positives,
+        })
     }
 }
 
@@ -146,6 +162,21 @@ mod tests {
             PAPER.score(Metric::Accuracy, 0.1).lower,
             clopper_pearson(42_402, 42_410, 0.1).lower
         );
+    }
+
+    #[test]
+    fn the_harmonic_mean_punishes_the_weaker_class() {
+        assert_eq!(format!("{:.4}", PAPER.harmonic(0.1).estimate.unwrap()), "0.7692");
+        let all_wrong =
+            Confusion { false_negatives: 1, false_positives: 2, ..Confusion::default() };
+        assert_eq!(all_wrong.harmonic(0.1).estimate, Some(0.0));
+        let sum = Confusion {
+            true_positives: 10,
+            false_negatives: 7,
+            true_negatives: 84_794,
+            false_positives: 12,
+        };
+        assert_eq!([PAPER, all_wrong, PAPER].into_iter().sum::<Confusion>(), sum);
     }
 
     #[test]

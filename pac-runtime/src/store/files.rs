@@ -23,7 +23,8 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn decode(bytes: Vec<u8>, path: &Path) -> Result<String, Error> {
+/// UTF-8 or, after a byte-order mark, UTF-16.
+pub fn decode(bytes: Vec<u8>, path: &Path) -> Result<String, Error> {
     let unit = match bytes[..] {
         [0xff, 0xfe, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] => u16::from_be_bytes,

@@ -4,6 +4,7 @@ mod assess;
 mod browser;
 mod faults;
 mod gate;
+mod infer;
 mod project;
 mod recording;
 mod reports;

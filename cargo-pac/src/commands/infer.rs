@@ -1,0 +1,126 @@
+//! `cargo pac infer`: learn a model from trace files, and score it.
+
+use super::assess::keep_apart;
+use crate::exit::Exit;
+use crate::formats::export::ModelFormat;
+use crate::formats::traces::{self, Cases, Kind, Sample};
+use crate::gate::share;
+use crate::passive::{self, Inference};
+use crate::terminal::{self, DOUBTFUL};
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use pac_runtime::__private::infer::{self, Known, Tuning};
+use pac_runtime::__private::model::{Machine, Model, Vocabulary};
+use pac_runtime::__private::store::write_atomically;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The traces to learn from; - is standard input
+    #[arg(value_name = "TRAIN")]
+    train: PathBuf,
+
+    /// Score the model on these traces
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+
+    /// With no test file, estimate the score by cross-validation
+    #[arg(long, value_name = "K", conflicts_with = "test", value_parser = clap::value_parser!(u32).range(2..=100))]
+    folds: Option<u32>,
+
+    /// Fail unless the test file shows a BCR of at least 1 - EPS
+    #[arg(long, requires = "test", value_parser = share, allow_negative_numbers = true)]
+    eps: Option<f64>,
+
+    /// Each bound holds with confidence 1 - DELTA
+    #[arg(long, default_value_t = 0.1, value_parser = share, allow_negative_numbers = true)]
+    delta: f64,
+
+    /// The files' format [default: told from the first line]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<Kind>,
+
+    /// Write the model here, as .dot, .json, .mmd or .svg; may be repeated
+    #[arg(long, value_name = "FILE")]
+    save_model: Vec<PathBuf>,
+
+    /// What to print on standard output: the scores, or the model itself
+    #[arg(long, default_value = "human", value_parser = ["human", "json", "dot", "mermaid", "svg"])]
+    format: String,
+
+    #[command(flatten)]
+    learning: Learning,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Learning")]
+struct Learning {
+    /// Textbook blue-fringe EDSM, without the shortcuts that may change a choice
+    #[arg(long)]
+    plain: bool,
+
+    /// How many threads to use; the result is the same for any number
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: u16,
+}
+
+impl Learning {
+    fn learn(&self, sample: &Sample, actions: usize) -> Result<Machine> {
+        let tuning = Tuning { plain: self.plain, threads: self.threads.into() };
+        Ok(infer::edsm_with(&sample.tree, actions, &Known::default(), tuning).machine)
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let formats =
+        args.save_model.iter().map(|path| ModelFormat::of(path)).collect::<Result<Vec<_>>>()?;
+    for input in [Some(&args.train), args.test.as_ref()] {
+        keep_apart(&args.save_model.iter().map(Some).chain([input]).collect::<Vec<_>>())?;
+    }
+    ensure!(
+        args.train.as_os_str() != "-" || args.test.as_ref() != Some(&args.train),
+        "only one of the two files can be standard input"
+    );
+
+    let (mut vocabulary, mut sample) = (Vocabulary::default(), Sample::default());
+    let mut warnings = traces::read(&args.train, args.input_format, &mut vocabulary, &mut sample)?;
+    // The test file is read early so that a bad one costs no time. The learner sees none of it.
+    let (mut wider, mut test) = (vocabulary.clone(), Cases::default());
+    if let Some(path) = &args.test {
+        warnings.extend(traces::read(path, args.input_format, &mut wider, &mut test)?);
+        ensure!(
+            test.sample.tree.form() == sample.tree.form(),
+            "one of the two files judges each step, and the other whole sequences"
+        );
+        test.sample = Sample::default();
+    }
+
+    let learn = |sample: &Sample| args.learning.learn(sample, vocabulary.actions().len());
+    let machine = learn(&sample)?;
+    let mut inference = Inference::new(&sample, &machine, warnings);
+    if args.test.is_some() {
+        inference.score(&sample, &machine, &test.cases, args.delta, args.eps);
+    }
+    if let Some(folds) = args.folds {
+        inference.cross_validation =
+            Some(passive::cross_validate(&sample, &vocabulary, folds as usize, learn)?);
+    }
+
+    let model = || Model::new(&machine, &vocabulary);
+    for (path, format) in args.save_model.iter().zip(formats) {
+        write_atomically(path, &format.write(&model())?)?;
+    }
+    inference
+        .warnings
+        .iter()
+        .for_each(|warning| terminal::note(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}")));
+    match (args.format.as_str(), ModelFormat::from_str(&args.format, false)) {
+        ("json", _) => terminal::emit(&serde_json::to_string_pretty(&inference)?)?,
+        (_, Ok(format)) => {
+            terminal::note(&inference.to_string());
+            terminal::emit(&format.write(&model())?)?;
+        }
+        _ => terminal::show(&inference.to_string())?,
+    }
+    Ok(Exit::gate(inference.passed != Some(false)))
+}

@@ -1,0 +1,77 @@
+//! A model as a Mermaid flowchart, which GitHub and GitLab draw inside Markdown.
+
+use pac_runtime::__private::model::{Form, Model, StateId};
+use pac_runtime::Outcome;
+use std::collections::BTreeMap;
+
+/// Mermaid's entity codes, for everything that its syntax, HTML or Markdown might act on.
+fn escape(text: &str) -> String {
+    text.chars()
+        .map(|c| {
+            if c.is_alphanumeric() || c == ' ' {
+                c.to_string()
+            } else {
+                format!("#{};", u32::from(c))
+            }
+        })
+        .collect()
+}
+
+/// Parallel steps share an arrow. Refusals that change nothing, and a DFA's sink, are left out.
+pub fn write(model: &Model) -> String {
+    let machine = &model.machine;
+    let sink = machine.rejecting_sink().filter(|_| machine.form() == Form::Sequences);
+    let mut lines = vec!["flowchart LR".to_owned(), "  start([start]) --> s0".to_owned()];
+    for state in machine.states().filter(|&state| Some(state) != sink) {
+        let number = state.0;
+        lines.push(if machine.verdict(state).is_ok() {
+            format!("  s{number}((({number})))")
+        } else {
+            format!("  s{number}(({number}))")
+        });
+        let mut arrows: BTreeMap<StateId, Vec<String>> = BTreeMap::new();
+        for symbol in machine.symbols() {
+            let (target, name) =
+                (machine.step(state, symbol).target, model.vocabulary.name(symbol));
+            let stays = [state, StateId::DEAD].contains(&target);
+            let text = match model.reply(state, symbol).filter(|_| machine.form() == Form::Steps) {
+                None if target == StateId::DEAD || Some(target) == sink => continue,
+                Some(reply)
+                    if stays && reply.outcome() != Outcome::Ok && reply.output().is_none() =>
+                {
+                    continue;
+                }
+                Some(reply) if reply.outcome() != Outcome::Ok || reply.output().is_some() => {
+                    format!("{name} / {reply}")
+                }
+                _ => name.to_owned(),
+            };
+            arrows.entry(target).or_default().push(escape(&text));
+        }
+        for (target, texts) in arrows {
+            let target = if target == StateId::DEAD {
+                "stop([stop])".to_owned()
+            } else {
+                format!("s{}", target.0)
+            };
+            lines.push(format!("  s{number} -->|\"{}\"| {target}", texts.join("<br>")));
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::dot;
+
+    #[test]
+    fn parallel_steps_share_an_arrow_and_names_stay_text() {
+        let text = r#"digraph { __start0 -> a; a -> b [label="x"]; a -> b [label="\"|<y>"]; }"#;
+        let drawn = super::write(&dot::parse(text, "f".as_ref()).unwrap());
+        assert!(
+            drawn.contains("s0 -->|\"x<br>#34;#124;#60;y#62;\"| s1\n")
+                || drawn.contains("s0 -->|\"#34;#124;#60;y#62;<br>x\"| s1\n"),
+            "{drawn}"
+        );
+    }
+}

@@ -1,0 +1,128 @@
+//! The lines of a file as people save it, without holding the whole of it in memory.
+
+use pac_runtime::__private::store::decode;
+use pac_runtime::Error;
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+/// Room for some millions of steps.
+const LONGEST_LINE: usize = 256 << 20;
+/// For what can't be streamed: UTF-16, and event logs.
+pub(super) const MOST_HELD_BYTES: usize = 2 << 30;
+
+pub(super) struct Lines<'a> {
+    input: Box<dyn BufRead + 'a>,
+    path: &'a Path,
+    line: String,
+    number: usize,
+    is_peeked: bool,
+    after_carriage_return: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: &'a mut dyn Read, path: &'a Path) -> Result<Self, Error> {
+        let failed = |error| Error::file(path, error);
+        let mut start = Vec::new();
+        input.take(3).read_to_end(&mut start).map_err(failed)?;
+        let input: Box<dyn BufRead> = match start[..] {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                if input.take(MOST_HELD_BYTES as u64).read_to_end(&mut start).map_err(failed)?
+                    == MOST_HELD_BYTES
+                {
+                    return Err(Error::file(
+                        path,
+                        "UTF-16 is read up to 2 GiB; save the file as UTF-8",
+                    ));
+                }
+                Box::new(Cursor::new(decode(start, path)?))
+            }
+            [0x1f, 0x8b, _] | [b'P', b'K', 3] => {
+                return Err(Error::file(
+                    path,
+                    "this is compressed, or a spreadsheet; unpack it, or save it as CSV",
+                ));
+            }
+            _ => Box::new(BufReader::new(Cursor::new(start).chain(input))),
+        };
+        Ok(Self {
+            input,
+            path,
+            line: String::new(),
+            number: 0,
+            is_peeked: false,
+            after_carriage_return: false,
+        })
+    }
+
+    /// The next line that is neither blank nor a `#` comment, trimmed, with its number.
+    pub fn next(&mut self) -> Result<Option<(usize, &str)>, Error> {
+        let is_there = self.peek()?.is_some();
+        self.is_peeked = false;
+        Ok(is_there.then(|| (self.number, self.line.trim())))
+    }
+
+    pub fn peek(&mut self) -> Result<Option<&str>, Error> {
+        while !self.is_peeked {
+            if !self.advance()? {
+                return Ok(None);
+            }
+            let line = self.line.trim_start();
+            self.is_peeked = !line.is_empty() && !line.starts_with('#');
+        }
+        Ok(Some(self.line.trim()))
+    }
+
+    /// Everything from the next line on, and the number of that line.
+    pub fn rest(&mut self) -> Result<(usize, String), Error> {
+        self.peek()?;
+        let (first, mut text) = (self.number, std::mem::take(&mut self.line));
+        while self.advance()? {
+            text.extend(["\n", &self.line]);
+            if text.len() > MOST_HELD_BYTES {
+                return Err(Error::line(
+                    self.path,
+                    self.number,
+                    "an event log is read up to 2 GiB",
+                ));
+            }
+        }
+        Ok((first, text))
+    }
+
+    fn advance(&mut self) -> Result<bool, Error> {
+        let mut bytes = std::mem::take(&mut self.line).into_bytes();
+        bytes.clear();
+        self.number += 1;
+        let is_ended = loop {
+            let buffer = self.input.fill_buf().map_err(|error| Error::file(self.path, error))?;
+            if std::mem::take(&mut self.after_carriage_return) && buffer.first() == Some(&b'\n') {
+                self.input.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let (taken, is_empty) = (end.unwrap_or(buffer.len()), buffer.is_empty());
+            bytes.extend_from_slice(&buffer[..taken]);
+            self.after_carriage_return = end.is_some_and(|end| buffer[end] == b'\r');
+            self.input.consume(taken + usize::from(end.is_some()));
+            if bytes.len() > LONGEST_LINE {
+                return Err(Error::line(
+                    self.path,
+                    self.number,
+                    "the line is over the limit of 256 MiB",
+                ));
+            }
+            if end.is_some() || is_empty {
+                break end.is_some();
+            }
+        };
+        // Joining files leaves a byte-order mark at the start of any line.
+        if bytes.starts_with("\u{feff}".as_bytes()) {
+            bytes.drain(..3);
+        }
+        let is_text = memchr::memchr(0, &bytes).is_none();
+        self.line = String::from_utf8(bytes).ok().filter(|_| is_text).ok_or_else(|| {
+            Error::line(self.path, self.number, "this is not UTF-8 text; save the file as UTF-8")
+        })?;
+        Ok(is_ended || !self.line.is_empty())
+    }
+}

@@ -1,0 +1,179 @@
+//! Reads trace files of four kinds, one trace at a time. `docs/formats.md` describes them.
+
+mod abbadingo;
+mod csv;
+mod json_lines;
+mod lines;
+mod sample;
+mod stamina;
+#[cfg(test)]
+mod tests;
+
+pub use sample::{Cases, Sample};
+
+use lines::Lines;
+use pac_runtime::__private::model::{Form, Label, Symbol, Vocabulary, Word};
+use pac_runtime::Error;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// A model has a cell for each state and action.
+const MOST_ACTIONS: usize = 65_536;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Kind {
+    /// Our own JSON Lines
+    Jsonl,
+    /// Abbadingo and FlexFringe
+    #[value(alias = "flexfringe")]
+    Abbadingo,
+    /// Lines such as `+ a b` and `- a b`
+    Stamina,
+    /// An event log: trace id, action, outcome
+    Csv,
+}
+
+impl Kind {
+    fn guess(first_line: &str) -> Self {
+        let words: Vec<&str> = first_line.split_whitespace().take(3).collect();
+        let is_number =
+            |word: &str| word.split(':').next().is_some_and(|count| count.parse::<i64>().is_ok());
+        match words[..] {
+            [first, ..] if first.starts_with(['{', '[']) => Self::Jsonl,
+            ["+" | "-" | "?", ..] => Self::Stamina,
+            [first, second, ..] if is_number(first) && is_number(second) => Self::Abbadingo,
+            _ => Self::Csv,
+        }
+    }
+}
+
+pub struct Record<'a> {
+    pub form: Form,
+    pub word: &'a [Symbol],
+    /// One for each step, or one for the whole.
+    pub labels: &'a [Label],
+    /// The line of each step, or the one line of them all.
+    pub lines: &'a [usize],
+}
+
+/// Where traces go as they are read.
+pub trait Sink {
+    /// The error is a line and a cause.
+    fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)>;
+}
+
+/// What the four readers share.
+struct Reader<'a> {
+    path: &'a Path,
+    vocabulary: &'a mut Vocabulary,
+    sink: &'a mut dyn Sink,
+    /// Most benchmark alphabets are single characters, and this spares them a hash.
+    by_byte: [Option<Symbol>; 128],
+    word: Word,
+    first: Option<(Form, usize)>,
+    unlabelled: usize,
+    warnings: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn error(&self, line: usize, cause: impl std::fmt::Display) -> Error {
+        Error::line(self.path, line, cause)
+    }
+
+    fn push(&mut self, name: &str) {
+        let symbol = match *name.as_bytes() {
+            [byte] => *self.by_byte[usize::from(byte)]
+                .get_or_insert_with(|| self.vocabulary.add_action(name)),
+            _ => self.vocabulary.add_action(name),
+        };
+        self.word.push(symbol);
+    }
+
+    /// Hands on the actions pushed since the last trace.
+    fn finish(&mut self, form: Form, labels: &[Label], lines: &[usize]) -> Result<(), Error> {
+        let &mut (first_form, first_line) = self.first.get_or_insert((form, lines[0]));
+        if form != first_form {
+            return Err(self.error(lines[0], format!("one of this line and line {first_line} judges each step and the other a whole sequence; a file holds one kind")));
+        }
+        if self.vocabulary.actions().len() > MOST_ACTIONS {
+            return Err(self.error(lines[0], format!("there are more than {MOST_ACTIONS} different actions; do their names hold ids or times?")));
+        }
+        let taken =
+            self.sink.take(&Record { form, word: &self.word, labels, lines }, self.vocabulary);
+        self.word.clear();
+        taken.map_err(|(line, cause)| self.error(line, cause))
+    }
+
+    /// `None` for a sequence that the file leaves unlabelled.
+    fn finish_whole(&mut self, accepted: Option<bool>, line: usize) -> Result<(), Error> {
+        let Some(accepted) = accepted else {
+            self.unlabelled += 1;
+            self.word.clear();
+            return Ok(());
+        };
+        self.finish(Form::Sequences, &[if accepted { Label::OK } else { Label::REFUSED }], &[line])
+    }
+}
+
+/// Reads a file, or standard input for `-`. Returns warnings.
+pub fn read(
+    path: &Path,
+    kind: Option<Kind>,
+    vocabulary: &mut Vocabulary,
+    sink: &mut dyn Sink,
+) -> Result<Vec<String>, Error> {
+    if path == Path::new("-") {
+        return parse(
+            &mut std::io::stdin().lock(),
+            Path::new("standard input"),
+            kind,
+            vocabulary,
+            sink,
+        );
+    }
+    parse(
+        &mut File::open(path).map_err(|error| Error::file(path, error))?,
+        path,
+        kind,
+        vocabulary,
+        sink,
+    )
+}
+
+pub fn parse(
+    input: &mut dyn Read,
+    path: &Path,
+    kind: Option<Kind>,
+    vocabulary: &mut Vocabulary,
+    sink: &mut dyn Sink,
+) -> Result<Vec<String>, Error> {
+    let mut lines = Lines::new(input, path)?;
+    let kind = kind.or(lines.peek()?.map(Kind::guess)).unwrap_or(Kind::Jsonl);
+    let mut reader = Reader {
+        path,
+        vocabulary,
+        sink,
+        by_byte: [None; 128],
+        word: Word::new(),
+        first: None,
+        unlabelled: 0,
+        warnings: Vec::new(),
+    };
+    match kind {
+        Kind::Jsonl => json_lines::read(&mut lines, &mut reader)?,
+        Kind::Abbadingo => abbadingo::read(&mut lines, &mut reader)?,
+        Kind::Stamina => stamina::read(&mut lines, &mut reader)?,
+        Kind::Csv => csv::read(&mut lines, &mut reader)?,
+    }
+    match (reader.first, reader.unlabelled) {
+        (None, 0) => return Err(Error::file(path, "there is no trace in it")),
+        (None, _) => return Err(Error::file(path, "none of its sequences has a label")),
+        (_, 0) => {}
+        (_, count) => reader.warnings.push(format!(
+            "{}: {count} of its sequences have no label, and are left out",
+            path.display()
+        )),
+    }
+    Ok(reader.warnings)
+}

@@ -1,0 +1,109 @@
+//! The two things that traces are read into: a tree to learn from, and cases to score on.
+
+use super::{Record, Sink};
+use pac_runtime::__private::assess::describe_pair;
+use pac_runtime::__private::holdout::Case;
+use pac_runtime::__private::model::{Conflict, Form, NodeId, Tree, Vocabulary};
+use pac_runtime::__private::text::{self, printable};
+
+/// About 12 GiB, with the learner's tables.
+const MOST_NODES: usize = 200_000_000;
+const LONGEST_SHOWN: usize = 20;
+
+pub struct Sample {
+    pub tree: Tree,
+    /// By node: how many traces end there.
+    pub counts: Vec<u32>,
+    /// By node: the line that gave it its label.
+    lines: Vec<u32>,
+}
+
+impl Default for Sample {
+    fn default() -> Self {
+        Self { tree: Tree::new(Form::Sequences), counts: Vec::new(), lines: Vec::new() }
+    }
+}
+
+impl Sample {
+    pub fn traces(&self) -> usize {
+        self.counts.iter().map(|&count| count as usize).sum()
+    }
+
+    /// Each different trace, and how often it was given.
+    pub fn cases(&self) -> impl Iterator<Item = (Case, u32)> + '_ {
+        NodeId::all(self.counts.len()).zip(&self.counts).filter(|&(_, &count)| count > 0).map(
+            |(node, &count)| {
+                let word = self.tree.word(node);
+                (Case { answer: self.tree.answer(&word).unwrap_or_default(), word }, count)
+            },
+        )
+    }
+
+    fn contradiction(
+        &self,
+        Conflict { node, first, second }: Conflict,
+        vocabulary: &Vocabulary,
+    ) -> String {
+        let word = self.tree.word(node);
+        let shown = &word[word.len().saturating_sub(LONGEST_SHOWN)..];
+        let cut = if shown.len() < word.len() { "the sequence that ends in " } else { "" };
+        let (there, here) =
+            describe_pair(vocabulary.reply(first).as_ref(), vocabulary.reply(second).as_ref());
+        let (sequence, line) = (text::sequence(&vocabulary.names(shown)), self.lines[node.index()]);
+        format!(
+            "this contradicts line {line}: {cut}{sequence} is {} here and {} there",
+            printable(&here),
+            printable(&there)
+        )
+    }
+}
+
+impl Sink for Sample {
+    fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)> {
+        if self.counts.is_empty() {
+            self.tree = Tree::new(record.form);
+        }
+        if self.tree.node_count() + record.word.len() > MOST_NODES {
+            return Err((
+                record.lines[0],
+                format!(
+                    "the traces have more than {} different prefixes",
+                    text::grouped(MOST_NODES)
+                ),
+            ));
+        }
+        let line_at =
+            |depth: usize| *record.lines.get(depth.wrapping_sub(1)).unwrap_or(&record.lines[0]);
+        let end = match self.tree.insert(record.word, record.labels) {
+            Ok(end) => end,
+            Err(conflict) => {
+                return Err((
+                    line_at(self.tree.depth(conflict.node)),
+                    self.contradiction(conflict, vocabulary),
+                ));
+            }
+        };
+        let new = NodeId::all(self.tree.node_count()).skip(self.lines.len());
+        self.lines.extend(new.map(|node| line_at(self.tree.depth(node)) as u32));
+        self.counts.resize(self.tree.node_count(), 0);
+        if record.form == Form::Sequences && self.counts[end.index()] == 0 {
+            self.lines[end.index()] = record.lines[0] as u32;
+        }
+        self.counts[end.index()] = self.counts[end.index()].saturating_add(1);
+        Ok(())
+    }
+}
+
+/// Test cases, which are also checked against each other.
+#[derive(Default)]
+pub struct Cases {
+    pub cases: Vec<Case>,
+    pub sample: Sample,
+}
+
+impl Sink for Cases {
+    fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)> {
+        self.cases.push(Case { word: record.word.to_vec(), answer: record.labels.to_vec() });
+        self.sample.take(record, vocabulary)
+    }
+}

@@ -1,0 +1,126 @@
+use super::*;
+use pac_runtime::__private::random::Random;
+
+const ABBADINGO: &str = "3 2\n1 2 a b\n0 1 b\n1 0\n";
+const STAMINA: &str = "+ a b\n- b\n+\n";
+const WHOLE: &str = "{\"actions\": [\"a\", \"b\"], \"accepted\": true}\n{\"actions\": [\"b\"], \"accepted\": false}\n{\"actions\": [], \"accepted\": true}\n";
+const STEPS: &str = "{\"actions\": [\"a\", \"b\"], \"outcomes\": [\"ok\", \"ok\"]}\n{\"actions\": [\"b\", \"a\"], \"outcomes\": [\"refused\"]}\n";
+const CSV: &str = "trace id,action,outcome\n1,a,ok\n2,b,refused\n1,b,ok\n";
+
+fn traces(bytes: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
+    let (mut vocabulary, mut cases) = (Vocabulary::default(), Cases::default());
+    parse(&mut bytes.as_ref(), Path::new("f"), None, &mut vocabulary, &mut cases)
+        .map_err(|error| error.to_string())?;
+    let replies = |labels: &[Label]| {
+        labels
+            .iter()
+            .filter_map(|&label| vocabulary.reply(label))
+            .map(|reply| reply.to_string())
+            .collect::<Vec<_>>()
+    };
+    Ok(cases
+        .cases
+        .iter()
+        .map(|case| {
+            format!(
+                "{} = {}",
+                vocabulary.names(&case.word).join(" "),
+                replies(&case.answer).join(" ")
+            )
+        })
+        .collect())
+}
+
+#[test]
+fn each_format_gives_the_same_traces() {
+    for text in [ABBADINGO, STAMINA, WHOLE, "4 2:0\n1 2:x a:0.5/data b/c\n-1 1 a\n0 1 b\n1 0"] {
+        assert_eq!(traces(text).unwrap(), ["a b = ok", "b = refused", " = ok"], "{text}");
+    }
+    let titled = "Export of Monday\n\nid;Outcome;Case ID;Activity\n7;TRUE;x;a\n;;;\n8;Error;y;\"b\"\n9;ok;x; b \n";
+    for text in [STEPS, CSV, "1\ta\tok\n1\tb\tok\n2\tb\trefused", titled] {
+        assert_eq!(traces(text).unwrap(), ["a b = ok ok", "b = refused"], "{text}");
+    }
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    for text in [ABBADINGO, STAMINA, WHOLE, STEPS, CSV] {
+        let clean = traces(text);
+        assert_eq!(traces(format!("\u{feff}\r\n{}", text.replace('\n', " \r\n\r\n"))), clean);
+        assert_eq!(traces(text.replace('\n', "\r").trim_end()), clean);
+        assert_eq!(traces(text.replace(' ', "\t").replace("trace\tid", "trace id")), clean);
+        assert_eq!(
+            traces(
+                format!("\u{feff}{text}")
+                    .encode_utf16()
+                    .flat_map(u16::to_le_bytes)
+                    .collect::<Vec<u8>>()
+            ),
+            clean
+        );
+    }
+}
+
+#[test]
+fn an_error_gives_the_file_the_line_and_the_cause() {
+    for (text, error) in [
+        ("+ a b c\n+ a\n\n- a\n", "f:4: this contradicts line 2: `a` is refused here and ok there"),
+        (
+            "id,action,outcome\n1,a,ok\n2,a,ok\n1,b,ok\n\n2,b,refused\n",
+            "f:6: this contradicts line 4: `a, b` is refused",
+        ),
+        ("2 2\n1 3 0 1\n", "f:2: the length is given as 3, but 2 symbols follow"),
+        ("1 2\nyes 1 0\n", "f:2: the label must be 1, 0"),
+        ("1 1 0\n", "f:1: expected the header"),
+        ("1 2\n-1 1 0\n", "f: none of its sequences has a label"),
+        ("+ a\n+a\n", "f:2: expected `+`"),
+        ("{\"actions\": [\"a\"]}", "f:1: there is neither `outcomes` nor `accepted`"),
+        ("{\"actions\": [\"a\"], \"outcomes\": [\"fine\"]}", "f:1: unknown variant `fine`"),
+        (&format!("{WHOLE}{STEPS}"), "f:4: one of this line and line 1 judges each step"),
+        ("id,action,outcome\n1,a,0\n", "f:2: the outcome `0` could be"),
+        ("id,action,outcome\n1,Send(1,2),ok\n", "f:2: this row has 4 cells"),
+        ("hello\n", "f:1: this is in no known format"),
+        (" \n", "f: there is no trace in it"),
+    ] {
+        let got = traces(text).unwrap_err();
+        assert!(got.starts_with(error), "{got}");
+    }
+    assert!(traces(b"+ a\n+ caf\xe9\n").unwrap_err().starts_with("f:2: this is not UTF-8"));
+}
+
+#[test]
+fn a_damaged_file_is_read_or_refused_with_its_name() {
+    const PIECES: [&str; 14] = [
+        "\n",
+        "\r",
+        " ",
+        ",",
+        "\"",
+        ":",
+        "/",
+        "-1",
+        "99999999999999999999",
+        "é",
+        "\u{feff}",
+        "[",
+        "null",
+        "\0",
+    ];
+    let mut random = Random::new(1);
+    for round in 0..20_000 {
+        let mut bytes = [ABBADINGO, STAMINA, WHOLE, STEPS, CSV][round % 5].as_bytes().to_vec();
+        for _ in 0..random.between(1, 3) {
+            let start = random.below(bytes.len() + 1);
+            let end = (start + random.below(6)).min(bytes.len());
+            bytes.splice(
+                start..end,
+                PIECES[random.below(PIECES.len())].bytes().skip(random.below(8) / 7),
+            );
+        }
+        assert!(
+            traces(&bytes)
+                .map_or_else(|error| error.starts_with("f:"), |traces| !traces.is_empty()),
+            "{bytes:?}"
+        );
+    }
+}

@@ -1,0 +1,237 @@
+//! Scores a model that was learned from files, with no system to ask.
+
+use crate::formats::traces::{Record, Sample, Sink};
+use anyhow::{Result, anyhow, ensure};
+use pac_runtime::__private::holdout::{Case, Confusion, Metric};
+use pac_runtime::__private::model::{Form, Label, Machine, NodeId, Vocabulary};
+use pac_runtime::__private::random::Random;
+use pac_runtime::__private::report::RESULT_VERSION;
+use pac_runtime::__private::text::{counted, grouped, percent, rate};
+use serde::Serialize;
+use std::fmt;
+
+#[derive(Serialize)]
+pub struct Inference {
+    version: u32,
+    form: Form,
+    states: usize,
+    traces: usize,
+    #[serde(flatten)]
+    scores: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cross_validation: Option<CrossValidation>,
+    /// Only with a threshold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passed: Option<bool>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Scores {
+    hold_out: Confusion,
+    accuracy: Option<f64>,
+    metric: Metric,
+    bcr: Option<f64>,
+    bcr_lower: f64,
+    bcr_upper: f64,
+    harmonic_bcr: Option<f64>,
+    harmonic_bcr_lower: f64,
+    harmonic_bcr_upper: f64,
+    delta: f64,
+    eps: Option<f64>,
+    /// Test traces that the training file answers.
+    overlap: usize,
+}
+
+#[derive(Serialize)]
+pub struct CrossValidation {
+    folds: usize,
+    accuracy: Option<f64>,
+    bcr: Option<f64>,
+    harmonic_bcr: Option<f64>,
+    /// Always false. It is there for whoever reads only the JSON.
+    is_guarantee: bool,
+}
+
+/// An action that the model has never seen is a step that it does not know.
+fn is_right(machine: &Machine, case: &Case) -> bool {
+    if case.word.iter().all(|symbol| symbol.index() < machine.action_count()) {
+        return machine.predict(&case.word) == case.answer;
+    }
+    machine.form() == Form::Sequences && case.answer == [Label::REFUSED]
+}
+
+impl Inference {
+    pub fn new(sample: &Sample, machine: &Machine, warnings: Vec<String>) -> Self {
+        let (form, states, traces) = (machine.form(), machine.reported_states(), sample.traces());
+        let mut inference = Self {
+            version: RESULT_VERSION,
+            form,
+            states,
+            traces,
+            scores: None,
+            cross_validation: None,
+            passed: None,
+            warnings,
+        };
+        if machine.state_count() == 1 {
+            inference.warnings.push(
+                "the model has one state: nothing in the training traces tells two states apart"
+                    .to_owned(),
+            );
+        }
+        inference
+    }
+
+    pub fn score(
+        &mut self,
+        sample: &Sample,
+        machine: &Machine,
+        cases: &[Case],
+        delta: f64,
+        eps: Option<f64>,
+    ) {
+        let confusion = Confusion::count(cases, |case| is_right(machine, case));
+        let trained = NodeId::all(sample.tree.node_count()).map(|node| sample.tree.label(node));
+        let any_refused = trained
+            .chain(cases.iter().flat_map(|case| case.answer.iter().copied()))
+            .any(Label::is_refused);
+        let (metric, harmonic) = (Metric::given(any_refused), confusion.harmonic(delta));
+        let score = confusion.score(metric, delta);
+        let overlap = cases.iter().filter(|case| sample.tree.answer(&case.word).is_some()).count();
+        if overlap > 0 {
+            let (overlap, all) = (grouped(overlap), grouped(cases.len()));
+            self.warnings.push(format!("the two files overlap: {overlap} of {all} test traces are in the training file, which may flatter the score"));
+        }
+        if score.estimate.is_none() {
+            self.warnings
+                .push("the test file lacks one of the two classes, so there is no BCR".to_owned());
+        }
+        // One state and one class is a perfect score that shows nothing.
+        let is_vacuous = machine.state_count() == 1 && metric == Metric::Accuracy;
+        self.passed =
+            eps.map(|eps| score.estimate.is_some() && score.lower >= 1.0 - eps && !is_vacuous);
+        self.scores = Some(Scores {
+            hold_out: confusion,
+            accuracy: confusion.accuracy(),
+            metric,
+            bcr: score.estimate,
+            bcr_lower: score.lower,
+            bcr_upper: score.upper,
+            harmonic_bcr: harmonic.estimate,
+            harmonic_bcr_lower: harmonic.lower,
+            harmonic_bcr_upper: harmonic.upper,
+            delta,
+            eps,
+            overlap,
+        });
+    }
+}
+
+/// Copies of one trace share a fold, or each would vouch for the others.
+pub fn cross_validate(
+    sample: &Sample,
+    vocabulary: &Vocabulary,
+    folds: usize,
+    learn: impl Fn(&Sample) -> Result<Machine>,
+) -> Result<CrossValidation> {
+    let mut cases: Vec<(Case, u32)> = sample.cases().collect();
+    ensure!(
+        cases.len() >= folds,
+        "there are only {}, too few for {folds} folds",
+        counted(cases.len(), "different trace")
+    );
+    Random::new(0).shuffle(&mut cases);
+    let mut machines = Vec::new();
+    for fold in 0..folds {
+        let mut training = Sample::default();
+        for (_, (Case { word, answer }, count)) in
+            cases.iter().enumerate().filter(|(place, _)| place % folds != fold)
+        {
+            let record = Record { form: sample.tree.form(), word, labels: answer, lines: &[0] };
+            (0..*count)
+                .try_for_each(|_| training.take(&record, vocabulary))
+                .map_err(|(_, cause)| anyhow!(cause))?;
+        }
+        machines.push(learn(&training)?);
+    }
+    let of_fold = |(fold, machine)| {
+        Confusion::count(cases.iter().skip(fold).step_by(folds).map(|(case, _)| case), |case| {
+            is_right(machine, case)
+        })
+    };
+    let all: Confusion = machines.iter().enumerate().map(of_fold).sum();
+    Ok(CrossValidation {
+        folds,
+        accuracy: all.accuracy(),
+        bcr: all.estimate(Metric::Bcr),
+        harmonic_bcr: all.harmonic(0.5).estimate,
+        is_guarantee: false,
+    })
+}
+
+fn figure(value: Option<f64>) -> String {
+    value.map_or("none".to_owned(), rate)
+}
+
+impl fmt::Display for Inference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} from {}", counted(self.states, "state"), counted(self.traces, "trace"))?;
+        if let Some(CrossValidation { folds, accuracy, bcr, harmonic_bcr, .. }) =
+            self.cross_validation
+        {
+            let (accuracy, bcr, harmonic) = (figure(accuracy), figure(bcr), figure(harmonic_bcr));
+            write!(
+                f,
+                "\n{folds}-fold cross-validation: BCR {bcr}, harmonic BCR {harmonic}, accuracy {accuracy}"
+            )?;
+            write!(
+                f,
+                "\nThis is an estimate and no guarantee: it scores other models, on traces that are not fresh."
+            )?;
+        }
+        let Some(scores) = &self.scores else { return Ok(()) };
+        let counts = scores.hold_out;
+        write!(f, "\n\n{:<9}{:>11}{:>11}", "test", "right", "wrong")?;
+        for (class, right, wrong) in [
+            ("ok", counts.true_positives, counts.false_negatives),
+            ("refused", counts.true_negatives, counts.false_positives),
+        ] {
+            write!(f, "\n{class:<9}{:>11}{:>11}", grouped(right), grouped(wrong))?;
+        }
+        let mut bounded = |name: &str, estimate, lower, upper| {
+            write!(f, "\n{name:<13} {} ({} to {})", figure(estimate), rate(lower), rate(upper))
+        };
+        bounded(
+            &format!("\n{:<13}", scores.metric.name()),
+            scores.bcr,
+            scores.bcr_lower,
+            scores.bcr_upper,
+        )?;
+        if scores.metric == Metric::Bcr {
+            bounded(
+                "harmonic BCR",
+                scores.harmonic_bcr,
+                scores.harmonic_bcr_lower,
+                scores.harmonic_bcr_upper,
+            )?;
+            write!(f, "\n{:<13} {}", "accuracy", figure(scores.accuracy))?;
+        }
+        write!(
+            f,
+            "\nEach bound holds with {} confidence, if the test traces were drawn independently.",
+            percent(1.0 - scores.delta)
+        )?;
+        match self.passed.zip(scores.eps) {
+            Some((true, eps)) => {
+                write!(f, "\npassed: the lower bound is at least {}", rate(1.0 - eps))
+            }
+            Some((false, eps)) => write!(
+                f,
+                "\nfailed: the test traces do not show a model of state with a score of at least {}",
+                rate(1.0 - eps)
+            ),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+use crate::project::{Output, Project};
+use serde_json::json;
+
+/// Binary strings of these lengths, accepted if their count of ones is a multiple of three.
+fn thirds(lengths: std::ops::RangeInclusive<u32>) -> String {
+    let line = |length: u32, bits: u32| {
+        let symbols: String = (0..length).map(|place| format!(" {}", bits >> place & 1)).collect();
+        format!("{}{symbols}\n", if bits.count_ones().is_multiple_of(3) { '+' } else { '-' })
+    };
+    lengths.flat_map(|length| (0..1 << length).map(move |bits| line(length, bits))).collect()
+}
+
+#[test]
+fn a_model_is_learned_scored_gated_and_written() {
+    let folder = Project::empty().file("train", &thirds(0..=6)).file("test", &thirds(8..=8));
+    let infer = |flags: &[&str]| folder.pac(&[&["infer", "train"], flags].concat());
+    let scored = infer(&["--test", "test", "--eps", "0.1", "--format", "json"]).exits(0).json();
+    assert_eq!(
+        [&scored["states"], &scored["bcr"], &scored["harmonic_bcr"], &scored["overlap"]],
+        [&json!(3), &json!(1.0), &json!(1.0), &json!(0)]
+    );
+    assert_eq!(scored["hold_out"]["true_positives"], 85);
+    infer(&["--test", "test", "--eps", "0.001"]).exits(1).prints("failed");
+    infer(&["--test", "train"])
+        .exits(0)
+        .complains("127 of 127 test traces are in the training file");
+    infer(&["--folds", "5"]).exits(0).prints("BCR 1.000").prints("no guarantee");
+
+    infer(&[
+        "--save-model",
+        "m.dot",
+        "--save-model",
+        "m.json",
+        "--save-model",
+        "m.mmd",
+        "--save-model",
+        "m.svg",
+    ])
+    .exits(0);
+    assert!(
+        folder.read("m.json").contains("\"form\": \"sequences\"")
+            && folder.read("m.mmd").starts_with("flowchart")
+            && folder.read("m.svg").contains("<svg")
+    );
+    folder.pac(&["assess", "--model", "m.dot"]).exits(0).prints("3 states");
+    infer(&["--save-model", "train"]).exits(2).complains("named twice");
+
+    let piped = folder
+        .pac_command()
+        .args(["infer", "-", "--format", "dot"])
+        .stdin(std::fs::File::open(folder.path("train")).unwrap())
+        .output()
+        .unwrap();
+    assert_eq!(String::from_utf8_lossy(&piped.stdout), folder.read("m.dot"));
+}
+
+#[test]
+fn an_action_that_only_the_test_file_has_is_refused_by_the_model() {
+    let folder = Project::empty().file("train", &thirds(0..=5)).file("test", "+ 1 new\n- new\n");
+    let scored = Output::of(
+        folder.pac_command().args(["infer", "train", "--test", "test", "--format", "json"]),
+    )
+    .exits(0)
+    .json();
+    assert_eq!(
+        scored["hold_out"],
+        json!({"true_positives": 0, "false_negatives": 1, "true_negatives": 1, "false_positives": 0})
+    );
+}
+
+#[test]
+fn a_trace_of_a_million_steps_needs_no_stack() {
+    let folder = Project::empty().file("train", &format!("+{}\n- a\n+\n", " a b".repeat(500_000)));
+    folder.pac(&["infer", "train"]).exits(0).prints("2 states");
+}
