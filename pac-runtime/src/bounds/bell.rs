@@ -3,7 +3,7 @@
 /// Above this size the expansion is within 10^-6 of the true logarithm, or as near as `f64` gets.
 const LARGEST_SUMMED: f64 = 1000.0;
 
-/// ln Bell(`size`), for a whole `size`. Its cost does not grow past [`LARGEST_SUMMED`].
+/// ln Bell(`size`), for a whole `size`. Its cost does not grow past `LARGEST_SUMMED`.
 pub fn ln_bell(size: f64) -> f64 {
     if size <= 1.0 {
         0.0

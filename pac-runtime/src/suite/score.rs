@@ -113,10 +113,13 @@ pub fn assess(
     };
 
     let mut suggester = Suggester::new(machine, lab.max_len(), random.fork());
-    while let Some(mut word) = (report.suggestions.len() < suite.most_suggestions)
-        .then(|| suggester.next(&strength))
-        .flatten()
-    {
+    while report.suggestions.len() < suite.most_suggestions {
+        let Some(mut word) = suggester
+            .next(&strength)
+            .or_else(|| suggester.correction(&observed.tree, &scorer.walks))
+        else {
+            break;
+        };
         strength.add(&word);
         let labels = lab.execute(std::slice::from_ref(&word))?.concat();
         word.truncate(if lab.form() == crate::model::Form::Steps {

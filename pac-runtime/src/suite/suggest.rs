@@ -1,13 +1,19 @@
 //! Chooses the short sequences that add most to a suite. It reads the model, and no hold-out.
 
 use super::strength::Strength;
-use crate::model::{Machine, Paths, Separators, StateId, Symbol, Word};
+use crate::explore::Walks;
+use crate::infer::{self, Known};
+use crate::model::{Form, Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
 use crate::random::Random;
 
 /// A test may be this much longer than the way to the deepest state.
 const STEPS_PAST_DEPTH: usize = 12;
 /// What one more test costs a reader, in steps. Without it, one-step tests would always win.
 const STEPS_PER_TEST: f64 = 8.0;
+const TRIAL_WALKS: usize = 400;
+const CORRECTIONS_TRIED: usize = 12;
+/// Each correction that is tried costs an inference.
+const MOST_NODES_TO_CORRECT: usize = 5_000;
 const DRAFTS: usize = 12;
 const CHOICES_PER_EXTENSION: usize = 12;
 
@@ -42,6 +48,46 @@ impl<'m> Suggester<'m> {
     pub fn next(&mut self, strength: &Strength) -> Option<Word> {
         let drafts: Vec<(f64, Word)> = (0..DRAFTS).filter_map(|_| self.draft(strength)).collect();
         drafts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
+    }
+
+    /// Once every single fault would show, a learner may still merge the wrong states. This is the
+    /// sequence, of a few that its model gets wrong, that mends most. `None` if there is none.
+    pub fn correction(&mut self, suite: &Tree, walks: &Walks) -> Option<Word> {
+        if suite.node_count() > MOST_NODES_TO_CORRECT {
+            return None;
+        }
+        let (machine, actions) = (self.machine, self.machine.action_count());
+        // Labelled by the model, so they are no part of any hold-out.
+        let trials: Vec<(Word, Vec<Label>)> = (0..TRIAL_WALKS)
+            .map(|_| walks.draw(&mut self.random))
+            .map(|word| (word.clone(), machine.predict(&word)))
+            .collect();
+        let mistakes = |tree: &Tree| -> Vec<Word> {
+            let learned = infer::edsm(tree, actions, &Known::default()).machine;
+            let up_to_mistake = |(word, labels): &(Word, Vec<Label>)| {
+                let step = learned
+                    .predict(word)
+                    .iter()
+                    .zip(labels)
+                    .position(|(predicted, label)| predicted != label)?;
+                Some(if machine.form() == Form::Steps {
+                    word[..=step].to_vec()
+                } else {
+                    word.clone()
+                })
+            };
+            trials.iter().filter_map(up_to_mistake).collect()
+        };
+        let mut candidates = mistakes(suite);
+        candidates.retain(|word| suite.answer(word).is_none());
+        candidates.sort_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
+        candidates.dedup();
+        candidates.into_iter().take(CORRECTIONS_TRIED).min_by_key(|word| {
+            let mut mended = suite.clone();
+            mended
+                .insert(word, &machine.predict(word))
+                .map_or(usize::MAX, |_| mistakes(&mended).len())
+        })
     }
 
     fn draft(&mut self, strength: &Strength) -> Option<(f64, Word)> {

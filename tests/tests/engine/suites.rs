@@ -23,19 +23,16 @@ fn a_thin_suite_scores_low_though_the_drivers_model_is_exact_and_repeats_add_not
 }
 
 #[test]
-fn following_every_suggestion_catches_every_mutant_and_leaves_nothing_to_suggest() {
+fn following_every_suggestion_catches_every_mutant_and_earns_a_high_score() {
     let truth = generate::narrow(8, 4, 1);
     for model in [truth.clone(), truth.acceptor()] {
         let mut suite = happy_paths(&truth.machine, 1, &mut Random::new(1));
         let before = score(&model, &suite, 1_000);
         suite.extend(words(&truth, &before.suggestions));
         let after = score(&model, &suite, 10);
-        assert_eq!(
-            (after.transition_coverage, after.state_coverage, after.suggestions.len()),
-            (1.0, 1.0, 0)
-        );
+        assert_eq!((after.transition_coverage, after.state_coverage), (1.0, 1.0));
+        assert!(before.bcr_with_suggestions > Some(0.98) && after.bcr > Some(0.98), "{before:?}");
         if model == truth {
-            assert!(before.bcr_with_suggestions > before.bcr, "{before:?}");
             assert_eq!(caught(&truth.machine, &mutants(&truth, 100, 0), &suite), 1.0);
         }
     }
