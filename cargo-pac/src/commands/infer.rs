@@ -95,6 +95,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         test.sample = Sample::default();
     }
 
+    warnings.extend(traces::lookalikes(wider.actions()));
+
     let learn = |sample: &Sample| args.learning.learn(sample, vocabulary.actions().len());
     let machine = learn(&sample)?;
     let mut inference = Inference::new(&sample, &machine, warnings);

@@ -116,6 +116,20 @@ impl Reader<'_> {
     }
 }
 
+/// A warning if two names may be one action, typed in two ways. Single letters are left alone.
+pub fn lookalikes(names: &[String]) -> Option<String> {
+    let mut seen = std::collections::HashMap::new();
+    let plain = |name: &str| name.trim().trim_end_matches('.').to_lowercase();
+    let (first, second) = names
+        .iter()
+        .filter(|name| name.len() > 1)
+        .find_map(|name| Some((seen.insert(plain(name), name)?, name)))?;
+    Some(format!(
+        "{} look alike, but are taken for two actions",
+        pac_runtime::__private::text::list(&[first, second], 2)
+    ))
+}
+
 /// Reads a file, or standard input for `-`. Returns warnings.
 pub fn read(
     path: &Path,

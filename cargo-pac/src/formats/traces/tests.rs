@@ -124,3 +124,13 @@ fn a_damaged_file_is_read_or_refused_with_its_name() {
         );
     }
 }
+
+#[test]
+fn names_that_differ_only_in_typing_get_a_warning() {
+    let warning =
+        |names: &[&str]| lookalikes(&names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>());
+    assert!(
+        warning(&["Open", "Close", " OPEN."]).unwrap().starts_with("`Open`, ` OPEN.` look alike")
+    );
+    assert_eq!(warning(&["a", "A", "Send(1)", "Send(-1)"]), None);
+}
