@@ -3,10 +3,11 @@
 use crate::assess::{Plan, Replay};
 use crate::model::Form;
 use crate::store::Stored;
-use crate::system::{Driver, Source};
-use crate::{Error, IntoReply, Refusal, Report, Run, Sampler};
+use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
+use crate::{Error, IntoReply, Program, Refusal, Report, Run, Sampler};
 use std::fmt::{self, Debug};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// An adequacy test, built without the attribute. Each option has the meaning and the default that
@@ -81,6 +82,28 @@ impl Adequacy {
         script: impl Fn(&mut Run<A>) + Send + Sync + 'static,
     ) -> Self {
         Self::of(Driver::new(Form::Steps, actions, script))
+    }
+
+    /// Any program, through the line protocol of [`Program`]. Each of [`threads`](Self::threads)
+    /// runs a copy.
+    ///
+    /// ```no_run
+    /// use pac_runtime::{Adequacy, Program};
+    ///
+    /// let door = Program::new("python3").arg("door.py");
+    /// let report = Adequacy::program(door, ["Open", "Close"]).run()?;
+    /// assert!(report.passed(), "{report}");
+    /// # Ok::<(), pac_runtime::Error>(())
+    /// ```
+    pub fn program(program: Program, actions: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let observes_outputs = program.observes_outputs;
+        let source =
+            ProgramSource { program, actions: actions.into_iter().map(Into::into).collect() };
+        if observes_outputs {
+            Self::of(source)
+        } else {
+            Self::of(OutcomesOnly(Arc::new(source) as Arc<dyn Source>))
+        }
     }
 
     #[doc(hidden)]

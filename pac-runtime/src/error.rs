@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     /// An option is out of range, or does not go with another.
     Options(String),
-    /// The driver broke a rule, such as one `report` for each `next`, or one name for each action.
+    /// The driver broke a rule, such as one `report` for each `next`, or one name for each action;
+    /// or a program could not be started.
     Driver(String),
     /// A file could not be read, understood or written.
     #[non_exhaustive]

@@ -60,7 +60,9 @@ pub use model::{Outcome, Reply};
 pub use options::{Refusal, Sampler};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
-pub use system::{IntoReply, Run};
+pub use system::{IntoReply, Program, Run};
+#[cfg(feature = "harness")]
+pub use testing::harness;
 pub use verdict::Verdict;
 
 /// For generated code, `cargo-pac` and this project's benchmarks, which pin the exact version.

@@ -1,26 +1,23 @@
 //! `cargo pac assess`: one system, outside any test.
 
 use super::options::OptionFlags;
+use super::subject::Subject;
 use crate::exit::Exit;
-use crate::formats::dot;
 use crate::formats::export::ModelFormat;
 use crate::gate::{self, TestResult};
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
-use pac_runtime::__private::assess::Plan;
 use pac_runtime::__private::store::{self, Stored, TraceWriter};
 use pac_runtime::__private::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
-use pac_runtime::__private::system::Simulation;
 use pac_runtime::__private::text::shell_word;
 use pac_runtime::Sampler;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A machine in a DOT file; it is only ever executed, never inspected
-    #[arg(long, value_name = "FILE.dot")]
-    model: PathBuf,
+    #[command(flatten)]
+    subject: Subject,
 
     /// Compare behaviour with this file; a missing one is written, except in CI
     #[arg(long, value_name = "FILE")]
@@ -73,8 +70,7 @@ struct SuiteFlags {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let mut plan = Plan::new(Simulation::new(dot::read(&args.model)?));
-    plan.name = args.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut plan = args.subject.plan()?;
     plan.options = args.options.options();
     plan.options.validate()?;
     args.save_model.as_deref().map(ModelFormat::of).transpose()?;
@@ -92,7 +88,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     plan.instruments.progress = Some(plan.name.clone());
     let own = [
-        Some(&args.model),
+        args.subject.model.as_ref(),
         args.snapshot.as_ref(),
         args.suite.suite.as_ref(),
         args.suite.baseline.as_ref(),
@@ -100,6 +96,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.save_traces.as_ref(),
     ];
     keep_apart(&[&own[..], &args.output.files()].concat())?;
+    for file in args.subject.program_files() {
+        let saved = [Some(&file), args.save_model.as_ref(), args.save_traces.as_ref()];
+        keep_apart(&[&saved[..], &args.output.files()].concat())?;
+    }
     let traces = args.save_traces.as_deref().map(TraceWriter::create).transpose()?;
     plan.instruments.tap = traces.as_ref().map(TraceWriter::tap);
 
@@ -144,8 +144,10 @@ fn command_again(seed: u64) -> String {
         .map(|word| word.to_string_lossy().into_owned())
         .skip_while(|word| word == "pac");
     let line = words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ");
+    // What follows `--` is the program's own.
+    let (line, program) = line.split_at(line.find(" -- ").unwrap_or(line.len()));
     format!(
-        "cargo pac {}",
+        "cargo pac {}{program}",
         line.replace("--seed random", &format!("--seed {seed}"))
             .replace("--seed=random", &format!("--seed {seed}"))
     )

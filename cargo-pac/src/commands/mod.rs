@@ -7,4 +7,5 @@ pub mod infer;
 mod options;
 pub mod replay;
 pub mod report;
+mod subject;
 pub mod test;

@@ -31,7 +31,11 @@ impl Session<'_> {
         nextest.args(EACH_ONCE).env(REQUEST_VARIABLE, serde_json::to_string(&self.request)?);
         // Naming the binary keeps nextest from starting any other, even to list its tests.
         for Test { id, .. } in tests {
-            nextest.arg(format!("-Ebinary_id(={}) & test(={}{MARK})", binary_id(id), id.name));
+            nextest.arg(format!(
+                "-Ebinary_id(={}) & test(={}{MARK})",
+                binary_id(id),
+                literal(&id.name)
+            ));
         }
         let status = (nextest.stdin(Stdio::null()).stdout(std::io::stderr()).status())
             .context("could not run cargo")?;
@@ -63,6 +67,11 @@ impl Session<'_> {
         }
         Ok((results, problems))
     }
+}
+
+/// A harness's names may hold what a filter expression reserves.
+fn literal(name: &str) -> String {
+    name.replace('\\', r"\\").replace(')', r"\)").replace(',', r"\,")
 }
 
 fn binary_id(TestId { package, target, .. }: &TestId) -> String {

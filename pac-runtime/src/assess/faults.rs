@@ -1,4 +1,4 @@
-//! Writes up a panic, a hang or a flaky answer.
+//! Writes up a panic, a hang, a failed program or a flaky answer.
 
 use super::summary::difference;
 use crate::lab::{Fault, FaultKind, HANG_RETRY, Lab};
@@ -28,8 +28,10 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
                 },
             )
         }
-        FaultKind::Hang => {
+        FaultKind::Breach(breach) => (breach.describe(&names), breach.next_step()),
+        &FaultKind::Hang { in_reset } => {
             let step = match names.last() {
+                _ if in_reset => " at the reset that follows it".to_owned(),
                 Some(action) if lab.form() == Form::Steps => {
                     format!(" at step {}, `{action}`", names.len())
                 }

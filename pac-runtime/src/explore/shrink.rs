@@ -4,11 +4,14 @@ use super::Explorer;
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::{Form, Label, Machine, Outcome, Paths, Reply, StateId, Word};
 use crate::random::Random;
+use crate::system::{Breach, Phase};
 
 const MOST_DELETIONS: usize = 1_500;
 const MOST_CHASING: usize = 20_000;
 /// Each sequence that hangs leaves a thread behind, and takes a timeout to notice.
 const MOST_HANGS: usize = 12;
+/// Each sequence that fails costs a new start of the program.
+const MOST_RESTARTS: usize = 30;
 const QUICK_TIMEOUT_DIVISOR: u32 = 25;
 
 /// Deletes runs of steps, long ones first, while `retry` says that the fault is still there.
@@ -54,7 +57,8 @@ pub fn shrink(lab: &mut Lab, fault: Fault) -> Fault {
                 None => shrunk,
             }
         }
-        FaultKind::Hang => shrink_hang(lab, fault),
+        FaultKind::Hang { .. } => shrink_hang(lab, fault),
+        FaultKind::Breach(breach) => shrink_breach(lab, &fault.word, breach),
         // It may not happen again, and the tree already gives its shortest prefix.
         FaultKind::TwoAnswers { .. } => fault,
     }
@@ -104,11 +108,36 @@ fn shortest_to(machine: &Machine, label: Label) -> Option<Word> {
     })
 }
 
+fn shrink_breach(lab: &mut Lab, word: &Word, breach: &Breach) -> Fault {
+    let unshrunk = |is_elusive| Fault {
+        word: word.clone(),
+        kind: FaultKind::Breach(Box::new(Breach { is_elusive, ..breach.clone() })),
+    };
+    if matches!(breach.phase, Phase::Starting(_)) {
+        return unshrunk(false);
+    }
+    let (mut restarts, hangs) = (0, lab.tally.hangs);
+    let mut retry = |candidate: &[_]| {
+        if restarts >= MOST_RESTARTS || lab.tally.hangs > hangs + 1 {
+            return None;
+        }
+        let fault = lab.probe(&candidate.to_vec(), lab.options.timeout)?;
+        restarts += 1;
+        matches!(&fault.kind, FaultKind::Breach(other) if other.is_like(breach)).then_some(fault)
+    };
+    let Some(mut fault) = retry(word) else { return unshrunk(true) };
+    delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
+        fault = retry(candidate)?;
+        Some(fault.word.clone())
+    });
+    fault
+}
+
 /// Tries candidates with a short timeout, and believes the result only if it hangs in earnest.
 fn shrink_hang(lab: &mut Lab, fault: Fault) -> Fault {
     let timeout = lab.options.timeout;
     let hangs = |lab: &mut Lab, word: &Word, timeout| {
-        lab.probe(word, timeout).filter(|fault| fault.kind == FaultKind::Hang)
+        lab.probe(word, timeout).filter(|fault| matches!(fault.kind, FaultKind::Hang { .. }))
     };
     let shrunk = delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
         let may_try = lab.tally.hangs < MOST_HANGS;

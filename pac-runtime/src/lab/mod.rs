@@ -7,7 +7,7 @@ pub use progress::PROGRESS_PREFIX;
 
 use crate::model::{Conflict, Form, Label, Outcome, Symbol, Tree, Vocabulary, Word};
 use crate::options::{MOST_ACTIONS, Options};
-use crate::system::{Execution, Failure, Journal, Panic, Pool, Source, catch_panic};
+use crate::system::{Breach, Execution, Failure, Journal, Panic, Pool, Source, catch_panic};
 use crate::{Error, text};
 use progress::Progress;
 use std::path::PathBuf;
@@ -51,7 +51,8 @@ pub struct Fault {
 #[derive(Clone, Debug, PartialEq)]
 pub enum FaultKind {
     Panic(Panic),
-    Hang,
+    Hang { in_reset: bool },
+    Breach(Box<Breach>),
     TwoAnswers { first: Label, second: Label },
 }
 
@@ -257,10 +258,12 @@ impl<'o> Lab<'o> {
                 }
                 (labels.len() + usize::from(mid_step), FaultKind::Panic(panic))
             }
-            Failure::Hang { steps } => {
+            Failure::Hang { steps, in_reset } => {
                 self.tally.hangs += 1;
-                (steps, FaultKind::Hang)
+                (steps, FaultKind::Hang { in_reset })
             }
+            Failure::Breach { steps, breach } => (steps, FaultKind::Breach(breach)),
+            Failure::Unusable(cause) => return Some(Halt::Error(Error::Driver(cause))),
             Failure::Misuse(rule) => {
                 let names = self.vocabulary.names(self.first_steps(word, labels.len() + 1));
                 return Some(Halt::Error(Error::Driver(format!(

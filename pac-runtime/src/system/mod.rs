@@ -3,18 +3,24 @@
 mod driver;
 mod into_reply;
 mod journal;
+mod outcomes;
 mod panics;
 mod pool;
+mod program;
 mod run;
 mod simulation;
+mod watch;
 
 pub use driver::Driver;
 pub use into_reply::IntoReply;
 pub use journal::Journal;
+pub use outcomes::OutcomesOnly;
 pub use panics::catch_panic;
-pub use pool::{Pool, Watch};
+pub use pool::Pool;
+pub use program::{Breach, Offence, Program, ProgramSource};
 pub use run::Run;
 pub use simulation::Simulation;
+pub use watch::{Phase, Watch};
 
 use crate::Refusal;
 use crate::model::{Form, Reply, Symbol};
@@ -41,12 +47,23 @@ pub struct Execution {
     pub swallowed: Option<Panic>,
 }
 
+impl Execution {
+    /// Each sequence after this one would cost a start of the program, and go unread.
+    fn ends_batch(&self) -> bool {
+        matches!(self.failure, Some(Failure::Breach { .. } | Failure::Unusable(_)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
     /// `mid_step` is false if it came while the system was being built or dropped.
     Panic { panic: Panic, mid_step: bool },
     /// No answer in time, after this many steps had begun.
-    Hang { steps: usize },
+    Hang { steps: usize, in_reset: bool },
+    /// A program died or broke the protocol, after this many steps had begun.
+    Breach { steps: usize, breach: Box<Breach> },
+    /// A program could not be started.
+    Unusable(String),
     /// The driver broke a rule.
     Misuse(String),
 }

@@ -1,9 +1,8 @@
 //! Runs batches of sequences on worker threads, while the calling thread watches for hangs.
 
-use super::{Execution, Failure, Journal, Source};
+use super::{Execution, Failure, Journal, Source, Watch};
 use crate::Refusal;
 use crate::model::Word;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -13,35 +12,8 @@ use std::time::{Duration, Instant};
 const STACK_BYTES: usize = 8 << 20;
 const LONGEST_TICK: Duration = Duration::from_millis(100);
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// What a worker shares with the thread that watches it.
-#[derive(Default)]
-pub struct Watch {
-    finished: Mutex<Vec<Execution>>,
-    steps_begun: AtomicUsize,
-    abandoned: AtomicBool,
-    journal: Option<(Arc<Journal>, Mutex<Word>)>,
-}
-
-impl Watch {
-    /// `steps` counts the one that is about to run.
-    pub fn begin_step(&self, steps: usize) {
-        self.steps_begun.store(steps, Relaxed);
-        if let Some((journal, word)) = &self.journal {
-            // Without the note, a crash is still a fault; it only lacks its witness.
-            let _ = journal.note(&lock(word)[..steps]);
-        }
-    }
-
-    fn begin(&self, word: &Word) {
-        if let Some((_, current)) = &self.journal {
-            lock(current).clone_from(word);
-        }
-        self.begin_step(0);
-    }
 }
 
 struct Worker {
@@ -63,10 +35,14 @@ impl Worker {
         let work = move || {
             let mut system = source.open(refusal, Arc::clone(&shared));
             for words in inbox {
-                for word in words.iter().take_while(|_| !shared.abandoned.load(Relaxed)) {
+                for word in words.iter().take_while(|_| !shared.is_abandoned()) {
                     shared.begin(word);
                     let execution = system.execute(word);
+                    let is_last = execution.ends_batch();
                     lock(&shared.finished).push(execution);
+                    if is_last {
+                        break;
+                    }
                 }
                 let _ = outbox.send(());
             }
@@ -77,7 +53,7 @@ impl Worker {
 
     /// Waits for the job. `Some` if the worker will never finish it.
     fn wait(&self, timeout: Duration, tick: &mut dyn FnMut(usize)) -> Option<Failure> {
-        let (mut finished, mut since) = (0, Instant::now());
+        let (mut progress, mut since) = ((0, None), Instant::now());
         loop {
             match self.done.recv_timeout(LONGEST_TICK.min(timeout / 4)) {
                 Ok(()) => return None,
@@ -86,12 +62,14 @@ impl Worker {
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            let now_finished = lock(&self.watch.finished).len();
-            tick(now_finished);
-            if now_finished != finished {
-                (finished, since) = (now_finished, Instant::now());
-            } else if since.elapsed() >= timeout {
-                return Some(Failure::Hang { steps: self.watch.steps_begun.load(Relaxed) });
+            let (finished, start_timeout) =
+                (lock(&self.watch.finished).len(), self.watch.start_timeout());
+            tick(finished);
+            let allowed = timeout.max(start_timeout.unwrap_or_default());
+            if progress != (finished, start_timeout) {
+                (progress, since) = ((finished, start_timeout), Instant::now());
+            } else if since.elapsed() >= allowed {
+                return Some(self.watch.silence(allowed));
             }
         }
     }
@@ -117,8 +95,8 @@ impl Pool {
         Self { source, refusal, threads, journal: journal.map(Arc::new), idle: Vec::new() }
     }
 
-    /// One execution for each word, in order, up to and including the first that hangs. `tick`
-    /// hears how many are finished whenever the wait is long.
+    /// One execution for each word, in order, up to and including the first that hangs or
+    /// ends its batch. `tick` hears how many are finished whenever the wait is long.
     pub fn run(
         &mut self,
         words: &[Word],
@@ -145,20 +123,30 @@ impl Pool {
         let mut busy = busy.into_iter();
         for (worker, share) in busy.by_ref() {
             let failure = worker.wait(timeout, &mut |finished| tick(executions.len() + finished));
-            let finished = std::mem::take(&mut *lock(&worker.watch.finished));
-            let is_complete = finished.len() == share;
+            let mut finished = std::mem::take(&mut *lock(&worker.watch.finished));
+            if matches!(failure, Some(Failure::Breach { .. })) {
+                // The worker may have seen the program die of our own kill.
+                finished.pop_if(|last| last.ends_batch());
+            }
+            let (is_complete, is_last) =
+                (finished.len() == share, finished.last().is_some_and(Execution::ends_batch));
             executions.extend(finished);
             match failure {
+                None if is_last => {
+                    self.idle.push(worker);
+                    stopped = None;
+                    break;
+                }
                 None => self.idle.push(worker),
-                Some(_) if is_complete => abandon(&worker),
+                Some(_) if is_complete => worker.watch.abandon(),
                 Some(failure) => {
-                    abandon(&worker);
+                    worker.watch.abandon();
                     stopped = Some(failure);
                     break;
                 }
             }
         }
-        busy.for_each(|(worker, _)| abandon(&worker));
+        busy.for_each(|(worker, _)| worker.watch.abandon());
         executions.extend(
             stopped.map(|failure| Execution { failure: Some(failure), ..Execution::default() }),
         );
@@ -167,16 +155,10 @@ impl Pool {
 
     fn worker(&mut self) -> std::io::Result<Worker> {
         self.idle.pop().map(Ok).unwrap_or_else(|| {
-            let journal = self.journal.clone().map(|journal| (journal, Mutex::default()));
-            let watch = Arc::new(Watch { journal, ..Watch::default() });
+            let watch = Arc::new(Watch::new(self.journal.clone()));
             Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
         })
     }
-}
-
-/// A thread can't be killed. It is left to end with the process.
-fn abandon(worker: &Worker) {
-    worker.watch.abandoned.store(true, Relaxed);
 }
 
 impl Drop for Pool {

@@ -46,7 +46,7 @@ impl Test {
     }
 
     pub fn run(self, adequacy: Adequacy) {
-        match super::run(&self.site(), adequacy) {
+        match super::run(&self.site(), adequacy, &[]) {
             Ok(text) => println!("{text}"),
             Err(text) => {
                 println!("{text}");

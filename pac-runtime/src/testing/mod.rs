@@ -1,6 +1,8 @@
 //! An assessment as a `#[test]`: what generated code calls, and how it talks to `cargo pac`.
 
 pub mod generated;
+#[cfg(feature = "harness")]
+pub mod harness;
 pub mod protocol;
 pub mod site;
 
@@ -13,14 +15,15 @@ use crate::{Adequacy, Error, Report, Verdict, text};
 use protocol::{Delivery, Errand, Request, Sender};
 use site::{BASELINE, FAULTS, SNAPSHOT, Site};
 use std::env;
+use std::path::PathBuf;
 
 /// Overrides the seed under plain `cargo test`.
 const SEED_VARIABLE: &str = "PAC_SEED";
 /// Accepts snapshots under plain `cargo test`.
 const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 
-/// `Err` is the text of a test that did not pass.
-fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
+/// `Err` is the text of a test that did not pass. `suites` are trace files to score.
+fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, String> {
     let request = Request::from_environment()?.filter(|_| site.gated);
     let started = std::time::Instant::now();
     let mut plan = adequacy.name(&site.name).plan;
@@ -37,7 +40,8 @@ fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
             request.deliver(site, plan.recorded.is_some()).map(|()| String::new())
         }
         _ => {
-            let assessed = configured.and_then(|()| assess(&mut plan, site, request.as_ref()));
+            let assessed =
+                configured.and_then(|()| assess(&mut plan, site, request.as_ref(), suites));
             let is_error = assessed.is_err();
             let delivery =
                 conclude(site, assessed.unwrap_or_else(|error| unusable(&plan, &error)), is_error);
@@ -50,7 +54,15 @@ fn run(site: &Site, adequacy: Adequacy) -> Result<String, String> {
 }
 
 /// Only `cargo pac` records the ordinary tests, so without it they are no part of the suite.
-fn assess(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<Report, Error> {
+fn assess(
+    plan: &mut Plan,
+    site: &Site,
+    request: Option<&Request>,
+    suites: &[PathBuf],
+) -> Result<Report, Error> {
+    for file in suites {
+        plan.suite.tests.extend(SuiteTest::read(file)?);
+    }
     let recording = request.map(|request| Recording::path(&request.recordings, &site.package));
     let warnings = recording.map_or(Ok(Vec::new()), |file| record::load(plan, &file))?;
     let mut report = plan.assess()?;

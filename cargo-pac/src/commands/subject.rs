@@ -1,0 +1,101 @@
+//! What `cargo pac assess` is pointed at: a machine in a file, or a program.
+
+use super::options::duration;
+use crate::formats::dot;
+use anyhow::{Result, bail};
+use pac_runtime::__private::assess::Plan;
+use pac_runtime::__private::system::{OutcomesOnly, Simulation};
+use pac_runtime::__private::text;
+use pac_runtime::{Adequacy, Program};
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+pub struct Subject {
+    /// A machine in a DOT file; it is only ever executed, never inspected
+    #[arg(long, value_name = "FILE.dot", conflicts_with_all = ["actions", "action", "start_timeout", "command"])]
+    pub model: Option<PathBuf>,
+
+    /// The program's actions
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    actions: Vec<String>,
+
+    /// One more action, taken as it is, commas too; may be repeated
+    #[arg(long, value_name = "NAME")]
+    action: Vec<String>,
+
+    /// What the model must predict
+    #[arg(long, value_enum, default_value = "outputs")]
+    pub observe: Observe,
+
+    /// How long the program may take to answer its first reset [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    start_timeout: Option<Duration>,
+
+    /// A program and its arguments; it answers one JSON object a line
+    #[arg(last = true, value_name = "PROGRAM")]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Observe {
+    /// Each step's outcome and its output
+    Outputs,
+    /// Only whether a step was ok, refused or skipped
+    Outcomes,
+}
+
+impl Subject {
+    pub fn plan(&self) -> Result<Plan> {
+        let stem =
+            |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let mut plan = match (&self.model, self.command.split_first()) {
+            (Some(path), _) => {
+                Plan { name: stem(path), ..Plan::new(Simulation::new(dot::read(path)?)) }
+            }
+            (None, Some((path, arguments))) => {
+                let mut program = Program::new(path).args(arguments);
+                if let Some(timeout) = self.start_timeout {
+                    program = program.start_timeout(timeout);
+                }
+                // `python3 door.py` is better known as `door`.
+                let name = self.program_files().next().unwrap_or_else(|| path.into());
+                Adequacy::program(program, self.names()?).name(stem(&name)).plan
+            }
+            (None, None) => {
+                bail!(
+                    "say what to assess: `--model FILE.dot`, or `--actions A,B,C -- PROGRAM ARGS…`"
+                )
+            }
+        };
+        if self.observe == Observe::Outcomes {
+            plan.source = Arc::new(OutcomesOnly(plan.source));
+        }
+        Ok(plan)
+    }
+
+    /// The words of the program's command line that name files, the arguments first.
+    pub fn program_files(&self) -> impl Iterator<Item = PathBuf> {
+        let words = self.command.iter().skip(1).chain(self.command.first());
+        words.map(PathBuf::from).filter(|path| path.is_file())
+    }
+
+    fn names(&self) -> Result<Vec<&str>> {
+        let listed = self.actions.iter().map(|name| name.trim());
+        let names: Vec<&str> = listed.chain(self.action.iter().map(String::as_str)).collect();
+        if names.is_empty() {
+            bail!("name the program's actions, with `--actions A,B,C`");
+        }
+        if names.contains(&"") {
+            bail!("an action has no name; is there a stray comma in `--actions`?");
+        }
+        let mut seen = HashSet::new();
+        if let Some(name) = names.iter().find(|name| !seen.insert(**name)) {
+            bail!("the action `{}` is named twice", text::printable(name));
+        }
+        Ok(names)
+    }
+}

@@ -1,0 +1,109 @@
+//! What a worker shares with the thread that watches it.
+
+use super::pool::lock;
+use super::program::{Breach, Offence, Process};
+use super::{Execution, Failure, Journal};
+use crate::model::Word;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+/// A driver is always `Running`; only a program has the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    /// It may take this long, which is not counted against the execution.
+    Starting(Duration),
+    #[default]
+    Running,
+    Resetting,
+}
+
+#[derive(Default)]
+pub struct Watch {
+    pub(super) finished: Mutex<Vec<Execution>>,
+    steps_begun: AtomicUsize,
+    phase: Mutex<Phase>,
+    abandoned: AtomicBool,
+    process: Mutex<Option<Arc<Process>>>,
+    journal: Option<(Arc<Journal>, Mutex<Word>)>,
+}
+
+impl Watch {
+    pub(super) fn new(journal: Option<Arc<Journal>>) -> Self {
+        Self { journal: journal.map(|journal| (journal, Mutex::default())), ..Self::default() }
+    }
+
+    /// `steps` counts the one that is about to run.
+    pub fn begin_step(&self, steps: usize) {
+        self.steps_begun.store(steps, Relaxed);
+        if let Some((journal, word)) = &self.journal {
+            // Without the note, a crash is still a fault; it only lacks its witness.
+            let _ = journal.note(&lock(word)[..steps]);
+        }
+    }
+
+    pub(super) fn begin(&self, word: &Word) {
+        if let Some((_, current)) = &self.journal {
+            lock(current).clone_from(word);
+        }
+        self.begin_step(0);
+    }
+
+    pub(super) fn enter(&self, phase: Phase) {
+        *lock(&self.phase) = phase;
+    }
+
+    /// How long a program may take to start, if it is starting.
+    pub(super) fn start_timeout(&self) -> Option<Duration> {
+        match *lock(&self.phase) {
+            Phase::Starting(timeout) => Some(timeout),
+            Phase::Running | Phase::Resetting => None,
+        }
+    }
+
+    /// Has `process` killed when the worker is abandoned.
+    pub(super) fn adopt(&self, process: Arc<Process>) {
+        *lock(&self.process) = Some(process);
+        if self.is_abandoned() {
+            self.abandon();
+        }
+    }
+
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.abandoned.load(Relaxed)
+    }
+
+    /// A thread can't be killed, and is left to end with our process. A program can.
+    pub(super) fn abandon(&self) {
+        self.abandoned.store(true, Relaxed);
+        if let Some(process) = &*lock(&self.process) {
+            process.kill();
+        }
+    }
+
+    /// Ends the program, and records where it was.
+    pub(super) fn breach(&self, offence: Offence) -> Failure {
+        let (steps, phase) = (self.steps_begun.load(Relaxed), *lock(&self.phase));
+        let process = lock(&self.process).clone();
+        let log = process.map(|process| process.last_words()).unwrap_or_default();
+        Failure::Breach {
+            steps,
+            breach: Box::new(Breach { offence, phase, log, is_elusive: false }),
+        }
+    }
+
+    /// What it means that nothing has finished in this time.
+    pub(super) fn silence(&self, waited: Duration) -> Failure {
+        // A descendant can keep a dead program's output open.
+        let status = lock(&self.process).as_ref().and_then(|process| process.status());
+        let phase = *lock(&self.phase);
+        match (status, phase) {
+            (Some(status), _) => self.breach(Offence::Exit(status)),
+            (None, Phase::Starting(_)) => self.breach(Offence::NeverReady(waited)),
+            (None, _) => Failure::Hang {
+                steps: self.steps_begun.load(Relaxed),
+                in_reset: phase == Phase::Resetting,
+            },
+        }
+    }
+}

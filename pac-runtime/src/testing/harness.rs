@@ -1,0 +1,143 @@
+//! Adequacy tests that are listed at run time: one for each configuration, program or trace file.
+//!
+//! It needs the `harness` feature, and a `[[test]]` target with `harness = false`. Its tests run
+//! under `cargo test`, nextest and `cargo pac`, as those of the attribute do.
+//!
+//! ```no_run
+//! use pac_runtime::harness::{self, Test};
+//! use pac_runtime::{Adequacy, Program};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     harness::main(["oak", "steel"].map(|kind| {
+//!         let door = Program::new("python3").args(["door.py", kind]);
+//!         Test::new(format!("door::{kind}"), Adequacy::program(door, ["Open", "Close"]))
+//!     }))
+//! }
+//! ```
+
+#![warn(missing_docs)]
+
+use super::protocol::MARK;
+use super::site::Site;
+use crate::{Adequacy, text};
+use libtest_mimic::{Arguments, Trial};
+use std::collections::HashSet;
+use std::env;
+use std::panic::Location;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// What libtest exits with when it fails.
+const FAILURE: u8 = 101;
+
+/// An [`Adequacy`] with a name.
+#[derive(Debug)]
+#[must_use = "nothing is tested until this is passed to `harness::main`"]
+pub struct Test {
+    name: String,
+    adequacy: Adequacy,
+    ignored: bool,
+    suites: Vec<PathBuf>,
+    place: &'static Location<'static>,
+}
+
+impl Test {
+    /// The name also names the test's saved faults and its snapshot, so keep it stable.
+    #[track_caller]
+    pub fn new(name: impl Into<String>, adequacy: Adequacy) -> Self {
+        let place = Location::caller();
+        Self { name: name.into(), adequacy, ignored: false, suites: Vec::new(), place }
+    }
+
+    /// If true, it runs only under `--ignored` or `--include-ignored`.
+    pub fn ignored(mut self, ignored: bool) -> Self {
+        self.ignored = ignored;
+        self
+    }
+
+    /// Scores the sequences in this trace file as the test's suite. Several files make one suite.
+    pub fn suite(mut self, traces: impl Into<PathBuf>) -> Self {
+        self.suites.push(traces.into());
+        self
+    }
+
+    /// Compares behaviour with a file under `pac/`, as the attribute's `snapshot` does.
+    pub fn snapshot(mut self) -> Self {
+        self.adequacy.plan.wants_snapshot = true;
+        self
+    }
+
+    fn site(&self) -> Result<Site, String> {
+        let from_cargo = |name| {
+            env::var_os(name).ok_or(format!("{name} is not set; run this test through cargo"))
+        };
+        let binary = env::current_exe().map_err(|error| error.to_string())?;
+        let stem = binary.file_stem().unwrap_or_default().to_string_lossy();
+        // Cargo names a test binary CRATE-HASH.
+        let krate = stem.rsplit_once('-').map_or(&*stem, |(krate, _)| krate);
+        Ok(Site {
+            package: from_cargo("CARGO_PKG_NAME")?.to_string_lossy().into_owned(),
+            target: format!("test-{krate}"),
+            manifest_dir: from_cargo("CARGO_MANIFEST_DIR")?.into(),
+            name: self.name.clone(),
+            source: None,
+            place: Some((self.place.file().to_owned(), self.place.line())),
+            gated: true,
+        })
+    }
+
+    fn trial(self, shows_passes: bool) -> Trial {
+        let (name, ignored) = (marked(&self.name), self.ignored);
+        let run = move || {
+            let text = super::run(&self.site()?, self.adequacy, &self.suites)?;
+            if shows_passes {
+                println!("{text}");
+            }
+            Ok(())
+        };
+        Trial::test(name, run).with_ignored_flag(ignored)
+    }
+}
+
+/// Lists or runs `tests`, as the command line says. Return its result from your `main`.
+///
+/// It fails, and runs nothing, if two tests share a name, or if a name is empty, starts with `-`,
+/// has a space at either end or holds a control character.
+#[must_use = "return this from `main`, or a failed test will pass"]
+pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
+    let mut arguments = Arguments::from_args();
+    let tests: Vec<Test> = tests.into_iter().collect();
+    if let Err(error) = check_names(&tests) {
+        eprintln!("error: {error}");
+        return ExitCode::from(FAILURE);
+    }
+    if arguments.exact {
+        for name in arguments.filter.iter_mut().chain(&mut arguments.skip) {
+            *name = marked(name.strip_suffix(MARK).unwrap_or(name));
+        }
+    }
+    let shows_passes = arguments.nocapture || arguments.show_output;
+    let trials = tests.into_iter().map(|test| test.trial(shows_passes)).collect();
+    libtest_mimic::run(&arguments, trials).exit_code()
+}
+
+fn marked(name: &str) -> String {
+    // `cargo pac` looks for the mark in the binary's bytes, so the optimiser must leave it whole.
+    format!("{name}{}", std::hint::black_box(MARK))
+}
+
+fn check_names(tests: &[Test]) -> Result<(), String> {
+    let mut seen = HashSet::new();
+    for Test { name, place, .. } in tests {
+        let shown = text::printable(name);
+        if name.is_empty() || name.starts_with('-') || name.trim() != name || shown != **name {
+            return Err(format!(
+                "{place}: `{shown}` can't name a test: a name must not be empty, start with `-`, have a space at either end or hold a control character"
+            ));
+        }
+        if !seen.insert(name) {
+            return Err(format!("{place}: two tests are named `{shown}`"));
+        }
+    }
+    Ok(())
+}
