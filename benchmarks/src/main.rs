@@ -6,6 +6,7 @@ mod depth;
 mod detection;
 mod exactness;
 mod panics;
+mod protocol;
 mod rare_class;
 mod snapshots;
 mod suites;
@@ -33,6 +34,8 @@ enum Benchmark {
     Snapshots(snapshots::Args),
     /// Are planted panics found and shrunk, and does proptest find them?
     Panics(panics::Args),
+    /// How many steps a second go through the line protocol?
+    Protocol(protocol::Args),
     /// What does `cargo pac` add to the time of `cargo test` in a large workspace?
     Workspace(workspace::Args),
 }
@@ -45,6 +48,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Calibration(args) => calibration::run(&args),
         Benchmark::Depth(seeds) => depth::run(&seeds),
         Benchmark::Workspace(args) => workspace::run(&args),
+        Benchmark::Protocol(args) => protocol::run(&args),
         Benchmark::Panics(args) => panics::run(&args),
         Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Suites(args) => suites::run(&args),
