@@ -1,5 +1,6 @@
 //! Measures the figures in the docs. Run it with `cargo run --release -p pac-benchmarks -- NAME`.
 
+mod active;
 mod calibration;
 mod corpus;
 mod depth;
@@ -28,6 +29,8 @@ enum Benchmark {
     Calibration(calibration::Args),
     /// How deep are secrets and locks found?
     Depth(exactness::Seeds),
+    /// What does the active learner cost, beside the default and AALpy?
+    Active(active::Args),
     /// Does a suite's score rank suites as their mutant catch does, and do suggestions pay?
     Suites(suites::Args),
     /// Do snapshots report mutants, and stay quiet on other seeds?
@@ -52,6 +55,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Panics(args) => panics::run(&args),
         Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Suites(args) => suites::run(&args),
+        Benchmark::Active(args) => active::run(&args),
         Benchmark::Narrow(seeds) => exactness::narrow(&seeds),
     }
 }

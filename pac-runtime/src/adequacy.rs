@@ -4,7 +4,7 @@ use crate::assess::{Plan, Replay};
 use crate::model::Form;
 use crate::store::Stored;
 use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
-use crate::{Error, IntoReply, Program, Refusal, Report, Run, Sampler};
+use crate::{Error, IntoReply, Learner, Program, Refusal, Report, Run, Sampler};
 use std::fmt::{self, Debug};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -162,6 +162,12 @@ impl Adequacy {
     /// Where sequences come from.
     pub fn sampler(mut self, sampler: Sampler) -> Self {
         self.plan.options.sampler = sampler;
+        self
+    }
+
+    /// How the model is learned.
+    pub fn learner(mut self, learner: Learner) -> Self {
+        self.plan.options.learner = learner;
         self
     }
 

@@ -57,7 +57,7 @@ pub use action::Action;
 pub use adequacy::Adequacy;
 pub use error::Error;
 pub use model::{Outcome, Reply};
-pub use options::{Refusal, Sampler};
+pub use options::{Learner, Refusal, Sampler};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
 pub use system::{IntoReply, Program, Run};

@@ -30,6 +30,19 @@ impl fmt::Display for Sampler {
     }
 }
 
+/// How the model is learned under the default sampler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Learner {
+    /// Blue-fringe EDSM, closed under all pairs of actions. The more thorough.
+    #[default]
+    Edsm,
+    /// L# with Angluin's stopping rule. It takes far fewer executions, for slow systems.
+    Active,
+}
+
 /// What happens to a sequence after a refused step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -64,6 +77,7 @@ pub struct Options {
     pub budget: Option<usize>,
     pub seed: u64,
     pub sampler: Sampler,
+    pub learner: Learner,
     pub refusal: Refusal,
     pub expected_panics: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
@@ -83,6 +97,7 @@ impl Default for Options {
             budget: None,
             seed: 0,
             sampler: Sampler::default(),
+            learner: Learner::default(),
             refusal: Refusal::default(),
             expected_panics: Vec::new(),
             scenarios: Vec::new(),
@@ -119,6 +134,12 @@ impl Options {
         count("budget", self.execution_limit(), MOST_EXECUTIONS)?;
         count("threads", self.threads, MOST_THREADS)?;
         count("trials", self.trials, MOST_TRIALS)?;
+        if self.learner == Learner::Active && self.sampler != Sampler::Steered {
+            return Err(Error::Options(format!(
+                "`learner = active` chooses its own sequences, so it can't have `sampler = {}`",
+                self.sampler
+            )));
+        }
         if self.timeout.is_zero() {
             return Err(Error::Options("`timeout` must be more than zero".to_owned()));
         }

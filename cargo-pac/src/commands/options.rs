@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pac_runtime::__private::options::Options;
-use pac_runtime::{Refusal, Sampler};
+use pac_runtime::{Learner, Refusal, Sampler};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -32,6 +32,9 @@ pub struct OptionFlags {
     /// Where sequences come from
     #[arg(long, default_value = "steered", value_parser = choice(&[("steered", Sampler::Steered), ("uniform", Sampler::Uniform), ("paper", Sampler::Paper)]))]
     sampler: Sampler,
+    /// How the model is learned; `active` takes far fewer executions
+    #[arg(long, default_value = "edsm", value_parser = choice(&[("edsm", Learner::Edsm), ("active", Learner::Active)]))]
+    learner: Learner,
     /// Whether a sequence goes on after a refused step
     #[arg(long, default_value = "continues", value_parser = choice(&[("continues", Refusal::Continues), ("ends", Refusal::Ends)]))]
     refusal: Refusal,
@@ -60,6 +63,7 @@ impl OptionFlags {
             budget,
             seed,
             sampler,
+            learner,
             refusal,
             timeout,
             threads,
@@ -78,6 +82,7 @@ impl OptionFlags {
             budget,
             seed,
             sampler,
+            learner,
             refusal,
             scenarios,
             timeout,

@@ -20,6 +20,8 @@ pub struct Measured {
     pub hold_out: HoldOut,
     /// The part of `delta` that this hold-out may spend.
     pub delta: f64,
+    /// How many hold-outs were drawn, this one included.
+    pub looks: u32,
     pub metric: Metric,
     pub history: Vec<(usize, Machine)>,
     pub growth: Option<Growth>,
@@ -38,7 +40,7 @@ impl Measured {
         let (training, mut fresh) =
             explore::two_sets(lab.options, lab.action_count(), scenarios, random);
         lab.announce("sampling", training.len() + fresh.len());
-        let stage = match lab.train(&training) {
+        let stage = match lab.recalling(|lab| lab.train(&training)) {
             Ok(()) | Err(Halt::Budget) => None,
             Err(Halt::TooManyOutputs) => Some(Stage::TooManyOutputs),
             Err(halt) => return Err(halt),
@@ -51,6 +53,7 @@ impl Measured {
             stage,
             hold_out: HoldOut::execute(lab, fresh)?,
             delta: lab.options.delta,
+            looks: 1,
             metric: Metric::given(lab.tally.any_refused),
             history: Vec::new(),
             growth: None,
@@ -64,10 +67,12 @@ impl Measured {
         loop {
             look += 1;
             let delta = holdout::delta_of_look(options.delta, look);
-            let size = |transitions| holdout::size(transitions, options.eps, delta);
+            let size =
+                |transitions| holdout::size(transitions, options.eps, delta, options.learner);
             let most = lab.remaining().div_ceil(3);
-            let (model, stage) =
-                explorer.explore(lab, &|transitions| size(transitions).min(most))?;
+            let (model, stage) = lab.recalling(|lab| {
+                explorer.explore(lab, &|transitions| size(transitions).min(most))
+            })?;
 
             let growth =
                 if stage == Stage::TooManyStates { growth::explain(lab, &model)? } else { None };
@@ -90,6 +95,7 @@ impl Measured {
                 proven_states: explorer.proven_states(),
                 hold_out,
                 delta,
+                looks: look,
                 metric: Metric::given(lab.tally.any_refused),
                 history: explorer.history,
                 growth,

@@ -3,6 +3,7 @@
 mod faults;
 mod measure;
 mod replay;
+mod resume;
 mod snapshots;
 mod suites;
 mod summary;

@@ -34,6 +34,7 @@ pub(super) fn report(name: &str, lab: &Lab, measured: &Measured) -> Report {
     let (distinct_positives, distinct_negatives) = measured.hold_out.distinct();
     let wrong = measured.hold_out.mispredicted(machine).into_iter().take(MOST_DIFFERENCES);
     let details = &mut report.details;
+    details.looks = measured.looks;
     details.metric = evidence.metric;
     details.baseline = evidence.baseline;
     details.hold_out = (!measured.hold_out.cases.is_empty()).then_some(HoldOutSummary {

@@ -1,6 +1,7 @@
 //! The systematic questions that a model must survive before any random ones count.
 
 use super::walks::Walks;
+use crate::Learner;
 use crate::infer::Inferred;
 use crate::model::{Form, Machine, NodeId, Paths, StateId, Symbol, Tree, Word};
 use crate::options::Options;
@@ -10,7 +11,11 @@ use std::collections::HashSet;
 /// How often an action that seems to change nothing is repeated. A system within `max_states`
 /// can't count further than that; the floor catches a limit that was set too low.
 pub fn repeats(options: &Options) -> usize {
-    (options.state_limit() + 1).clamp(36, 256)
+    match options.learner {
+        Learner::Edsm => (options.state_limit() + 1).clamp(36, 256),
+        // It is for slow systems, where steps cost too.
+        Learner::Active => 12,
+    }
 }
 
 /// A group of questions, asked once for each state of any model.
@@ -20,6 +25,11 @@ pub(super) enum Task {
     Pairs(NodeId),
     /// The shortest cycle that starts with this action, over and over, and then a probe.
     Cycle(NodeId, Symbol, usize),
+    /// The active learner's `Pairs` in the sequence form: only after the few steps that a narrow
+    /// state allows. There random walks are blind, since nearly every next step is refused.
+    NarrowPairs(NodeId),
+    /// The active learner's `Cycle`: each action that changes nothing, all in one sequence.
+    Idling(NodeId),
 }
 
 #[derive(Default)]
@@ -35,8 +45,21 @@ pub(super) struct Job {
 
 impl Closing {
     /// What is left to ask of this model. New states come first: they hide the next ones.
-    pub fn jobs(&self, model: &Inferred) -> Vec<Job> {
+    pub fn jobs(&self, model: &Inferred, learner: Learner) -> Vec<Job> {
         let Inferred { machine, nodes, .. } = model;
+        if learner == Learner::Active {
+            let for_each_state = |task: fn(NodeId) -> Task| {
+                machine.states().rev().map(move |state| Job {
+                    task: task(nodes[state.index()]),
+                    state,
+                    cycle: Word::new(),
+                })
+            };
+            let all = for_each_state(Task::NarrowPairs)
+                .filter(|_| machine.form() == Form::Sequences)
+                .chain(for_each_state(Task::Idling));
+            return all.filter(|job| !self.done.contains(&job.task)).collect();
+        }
         let pairs = |state: StateId| Job {
             task: Task::Pairs(nodes[state.index()]),
             state,
@@ -74,7 +97,7 @@ impl Closing {
 impl Job {
     /// About how many questions it will be, for the progress line.
     pub fn size(&self, actions: usize) -> usize {
-        if self.cycle.is_empty() { actions * actions } else { 3 }
+        if matches!(self.task, Task::Pairs(_)) { actions * actions } else { 3 }
     }
 
     /// The questions that `tree` can't answer yet.
@@ -90,6 +113,8 @@ impl Job {
         let max_len = options.max_len.unwrap_or(usize::MAX);
         let mut words = match self.task {
             Task::Pairs(_) => pairs(&model.machine, self.state, &access),
+            Task::NarrowPairs(_) => narrow_pairs(&model.machine, self.state, &access),
+            Task::Idling(_) => idling(&model.machine, self.state, &access, options, random),
             Task::Cycle(..) => self.cycles(&model.machine, walks, &access, options, random),
         };
         words.retain(|word| word.len() <= max_len && tree.answer(word).is_none());
@@ -131,6 +156,44 @@ fn pairs(machine: &Machine, state: StateId, access: &Word) -> Vec<Word> {
     let then_each =
         |first| machine.symbols().map(move |second| [access, &[first, second][..]].concat());
     firsts.into_iter().flat_map(then_each).collect()
+}
+
+fn narrow_pairs(machine: &Machine, state: StateId, access: &Word) -> Vec<Word> {
+    const NARROW: usize = 3;
+    let is_allowed = |symbol: Symbol| machine.step(state, symbol).label.is_ok();
+    let mut words = pairs(machine, state, access);
+    let allowed = machine.symbols().filter(|&symbol| is_allowed(symbol)).count();
+    words.retain(|word| {
+        allowed <= NARROW && allowed < machine.action_count() && is_allowed(word[access.len()])
+    });
+    words
+}
+
+fn idling(
+    machine: &Machine,
+    state: StateId,
+    access: &Word,
+    options: &Options,
+    random: &mut Random,
+) -> Vec<Word> {
+    let (mut staying, mut leaving): (Word, Word) =
+        machine.symbols().partition(|&symbol| machine.step(state, symbol).target == state);
+    let room = options.max_len.unwrap_or(usize::MAX).saturating_sub(access.len() + 1);
+    let times = repeats(options).min(room / staying.len().max(1));
+    // A lock shows as a success that is now refused.
+    random.shuffle(&mut leaving);
+    leaving.sort_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());
+    leaving.truncate(if staying.is_empty() { 0 } else { 2 });
+    let probe = |exit: Symbol| {
+        random.shuffle(&mut staying);
+        access
+            .iter()
+            .copied()
+            .chain(staying.iter().flat_map(|&symbol| vec![symbol; times]))
+            .chain([exit])
+            .collect()
+    };
+    leaving.into_iter().map(probe).collect()
 }
 
 /// Ways to notice that repetition has changed something: each way out of the state, checked for

@@ -4,10 +4,12 @@ mod basis;
 mod blind;
 mod closing;
 mod counterexample;
+mod effort;
 pub mod growth;
 mod separate;
 pub mod shrink;
 mod steered;
+mod tours;
 mod walks;
 
 pub use blind::two_sets;

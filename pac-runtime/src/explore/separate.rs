@@ -3,16 +3,22 @@
 
 use super::basis::{Basis, Edge, EdgeId, Frontier};
 use super::counterexample;
+use crate::Learner;
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Label, NodeId, StateId, Symbol, Tree, Word};
+use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Tree, Word};
 use std::collections::{HashMap, VecDeque};
 
 /// Grows the basis until each of its transitions has one target, and the machine that they make
 /// agrees with the whole tree. Returns false if `max_len` stopped it short of that.
-pub(super) fn separate(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
+pub(super) fn separate(
+    lab: &mut Lab,
+    basis: &mut Basis,
+    previous: Option<&Machine>,
+) -> Result<bool, Halt> {
+    let mut previous = previous.cloned();
     lab.ask(vec![Word::new()])?;
     loop {
-        identify(lab, basis)?;
+        identify(lab, basis, previous.as_ref())?;
         let hypothesis = basis.hypothesis(&lab.tree);
         let Some(conflict) = counterexample::shortest(&lab.tree, &hypothesis) else {
             return Ok(basis.frontier().all(|(_, frontier)| frontier.candidates.len() == 1));
@@ -20,10 +26,11 @@ pub(super) fn separate(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
         if !counterexample::blame(lab, basis, &hypothesis, conflict)? {
             return Ok(false);
         }
+        previous = Some(hypothesis);
     }
 }
 
-fn identify(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
+fn identify(lab: &mut Lab, basis: &mut Basis, previous: Option<&Machine>) -> Result<(), Halt> {
     loop {
         // One more than the limit may be the rejecting sink, which is not counted.
         if basis.size() > lab.options.state_limit() + 1 {
@@ -33,7 +40,8 @@ fn identify(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
             continue;
         }
         let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Edge::Unseen));
-        let extensions: Vec<Word> = unseen.map(|(id, _)| word_of(basis, &lab.tree, id)).collect();
+        let extensions: Vec<Word> =
+            unseen.map(|(id, _)| extension(lab, basis, id, previous)).collect();
         let asked = lab.ask(extensions);
         basis.extend(&lab.tree);
         asked?;
@@ -46,10 +54,33 @@ fn identify(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
     }
 }
 
-fn word_of(basis: &Basis, tree: &Tree, id: EdgeId) -> Word {
-    let (state, symbol) = basis.origin(id);
+/// A transition's first execution. The active learner goes on to check its guess at the target,
+/// from the model before, which mostly saves a second execution.
+fn extension(lab: &Lab, basis: &Basis, id: EdgeId, previous: Option<&Machine>) -> Word {
+    let (tree, (state, symbol)) = (&lab.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));
+    let is_worthwhile = lab.options.learner == Learner::Active && lab.form() == Form::Steps;
+    let guess = previous.filter(|_| is_worthwhile).map(|machine| {
+        let twin = machine.run(StateId::START, &word);
+        Some(machine.step(twin, symbol).target)
+            .filter(|&target| target != twin && target.index() < basis.size())
+            .unwrap_or(state)
+    });
     word.push(symbol);
+    if let Some(guess) = guess.filter(|_| tree.answer(&word).is_none()) {
+        let rivals = StateId::all(basis.size())
+            .filter(|&other| other != guess)
+            .map(|other| basis.node(other));
+        word.extend(
+            best_separator(
+                tree,
+                basis.node(guess),
+                rivals.collect(),
+                lab.max_len().saturating_sub(word.len()),
+            )
+            .unwrap_or_default(),
+        );
+    }
     word
 }
 

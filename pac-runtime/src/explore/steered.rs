@@ -2,15 +2,15 @@
 
 use super::basis::Basis;
 use super::closing::{Closing, Task};
+use super::effort;
 use super::separate::separate;
+use super::tours::{Guide, Tours};
 use super::walks::Walks;
+use crate::Learner;
 use crate::infer::{self, Inferred};
-use crate::lab::{BATCH, Halt, Lab};
-use crate::model::{Machine, Symbol, Word};
+use crate::lab::{Halt, Lab};
+use crate::model::{Form, Machine, Symbol, Word};
 use crate::random::Random;
-
-const DRAWS_PER_TRANSITION: usize = 8;
-const FEWEST_DRAWS: usize = 2_000;
 
 /// How far exploration got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,7 @@ pub enum Stage {
 pub struct Explorer {
     basis: Basis,
     closing: Closing,
+    tours: Tours,
     random: Random,
     /// Not yet run.
     scenarios: Vec<Word>,
@@ -46,6 +47,7 @@ impl Explorer {
         Self {
             basis: Basis::new(actions),
             closing: Closing::default(),
+            tours: Tours::default(),
             random,
             scenarios,
             closed: false,
@@ -78,7 +80,7 @@ impl Explorer {
             Err(halt) => return Err(halt),
         };
         let closed_model = self.history.last().map(|(_, machine)| machine.clone());
-        let model = self.infer(lab);
+        let model = self.infer(lab, false);
         // The very last draws may have changed the model, and the new one is not closed.
         let is_stale = stage == Stage::Closed && closed_model.as_ref() != Some(&model.machine);
         Ok((model, if is_stale { Stage::Unclosed } else { stage }))
@@ -95,13 +97,15 @@ impl Explorer {
             let held_back = reserve(self.basis.size() * lab.action_count());
             lab.limit = ceiling.saturating_sub(held_back);
             self.run_scenarios(lab)?;
-            let is_separated = separate(lab, &mut self.basis)?;
-            let model = self.infer(lab);
+            let previous = self.history.last().map(|(_, machine)| machine);
+            let is_separated = separate(lab, &mut self.basis, previous)?;
+            let model = self.infer(lab, is_separated);
             if model.machine.state_count() > 2 * lab.options.state_limit() + 10 {
                 return Ok((model, Stage::Sprawling));
             }
             let transitions = model.machine.state_count() * lab.action_count();
-            let draws = self.thoroughness * FEWEST_DRAWS.max(DRAWS_PER_TRANSITION * transitions);
+            let draws =
+                self.thoroughness * effort::draws(lab.options, transitions, self.history.len());
             let walks = Walks::new(&model.machine, lab.max_len());
             // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
             let mut check =
@@ -112,8 +116,9 @@ impl Explorer {
             }
             self.closed = true;
             check.lab.announce("drawing", draws + held_back);
-            for _ in 0..draws.div_ceil(BATCH) {
-                let batch: Vec<Word> = (0..BATCH).map(|_| walks.draw(&mut self.random)).collect();
+            let size = effort::batch(check.lab.options);
+            for _ in 0..draws.div_ceil(size) {
+                let batch: Vec<Word> = (0..size).map(|_| walks.draw(&mut self.random)).collect();
                 if !check.goes_on(batch)? {
                     break;
                 }
@@ -134,8 +139,17 @@ impl Explorer {
         })
     }
 
-    fn infer(&mut self, lab: &Lab) -> Inferred {
-        let model = infer::edsm(&lab.tree, lab.action_count(), &self.basis.known());
+    /// The active learner needs no merging, unless something stopped it separating every state.
+    fn infer(&mut self, lab: &Lab, is_separated: bool) -> Inferred {
+        let known = self.basis.known();
+        let model = match lab.options.learner {
+            Learner::Active if is_separated => Inferred {
+                machine: self.basis.hypothesis(&lab.tree),
+                nodes: known.states,
+                hurried: false,
+            },
+            _ => infer::edsm(&lab.tree, lab.action_count(), &known),
+        };
         self.history.push((lab.tally.executions, model.machine.clone()));
         model
     }
@@ -147,11 +161,29 @@ impl Explorer {
         walks: &Walks,
         later: usize,
     ) -> Result<(), Halt> {
-        let jobs = self.closing.jobs(model);
+        let jobs = self.closing.jobs(model, check.lab.options.learner);
+        let size = effort::batch(check.lab.options);
         let actions = check.lab.action_count();
         check
             .lab
             .announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
+        if check.lab.options.learner == Learner::Active && model.machine.form() == Form::Steps {
+            let guide = Guide::new(&model.machine, walks, check.lab.max_len());
+            loop {
+                let batch: Vec<Word> =
+                    std::iter::from_fn(|| self.tours.next(&guide, &mut self.random))
+                        .take(size)
+                        .collect();
+                if batch.is_empty() {
+                    break;
+                }
+                let goes_on = check.goes_on(batch)?;
+                self.tours.conclude(!goes_on);
+                if !goes_on {
+                    return Ok(());
+                }
+            }
+        }
         let mut waiting: Vec<Word> = Vec::new();
         let mut tasks: Vec<Task> = Vec::new();
         for (place, job) in jobs.iter().enumerate() {
@@ -163,10 +195,10 @@ impl Explorer {
                 &mut self.random,
             ));
             tasks.push(job.task);
-            if waiting.len() < BATCH && place + 1 < jobs.len() {
+            if waiting.len() < size && place + 1 < jobs.len() {
                 continue;
             }
-            for batch in std::mem::take(&mut waiting).chunks(BATCH) {
+            for batch in std::mem::take(&mut waiting).chunks(size) {
                 if !check.goes_on(batch.to_vec())? {
                     return Ok(());
                 }

@@ -36,6 +36,8 @@ struct Choices {
     is_trap: bool,
     /// Steps to another state, not a trap, that are expected to succeed.
     onward: Vec<Symbol>,
+    /// Those of them after which most of what can be reached still can.
+    lively: Vec<Symbol>,
     /// Steps that enter no trap.
     safe: Vec<Symbol>,
     /// Steps that don't end the sequence.
@@ -54,12 +56,13 @@ pub struct Walks {
 impl Walks {
     pub fn new(machine: &Machine, max_len: usize) -> Self {
         let separators = Separators::new(machine);
-        let from_start = Paths::new(machine, StateId::START);
+        let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+        let reach = |state: StateId| paths[state.index()].order().len();
         let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
         let mut all: Vec<Choices> = Vec::new();
         for state in machine.states() {
             let mut choices = Choices {
-                access: from_start.to(state).unwrap_or_default(),
+                access: paths[0].to(state).unwrap_or_default(),
                 is_trap: traps[state.index()],
                 identifiers: separators.identifiers(state),
                 ..Choices::default()
@@ -96,7 +99,11 @@ impl Walks {
             all.push(choices);
         }
         for state in machine.states() {
-            let paths = Paths::new(machine, state);
+            let paths = &paths[state.index()];
+            let keeps_much =
+                |&symbol: &Symbol| 2 * reach(machine.step(state, symbol).target) > reach(state);
+            all[state.index()].lively =
+                all[state.index()].onward.iter().copied().filter(keeps_much).collect();
             for class in 0..2 {
                 let has_ending =
                     |near: &&StateId| !all[near.index()].endings[class].actions.is_empty();
@@ -137,7 +144,7 @@ impl Walks {
         random: &mut Random,
     ) -> Vec<StateId> {
         // How many steps in 8 ignore what the model expects to succeed.
-        let straying = [1, 3, 6, 8][random.below(4)];
+        let straying = [0, 1, 4, 8][random.below(4)];
         let mut trail = Vec::with_capacity(steps + 1);
         trail.push(from);
         let mut state = from;
@@ -149,8 +156,10 @@ impl Walks {
                 &here.continuing
             } else if here.onward.is_empty() || random.below(8) < straying {
                 &here.safe
-            } else {
+            } else if here.lively.is_empty() || random.one_in(12) {
                 &here.onward
+            } else {
+                &here.lively
             };
             let Some(&symbol) = random.pick(pool) else { break };
             word.push(symbol);

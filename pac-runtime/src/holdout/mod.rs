@@ -8,6 +8,7 @@ pub use baseline::baseline;
 pub use binomial::{Interval, clopper_pearson};
 pub use confusion::{Confusion, Metric, Score};
 
+use crate::Learner;
 use crate::lab::{BATCH, Halt, Lab};
 use crate::model::{Label, Machine, Word};
 use std::collections::HashSet;
@@ -26,11 +27,13 @@ pub struct HoldOut {
 
 /// The size of a hold-out: enough for a good model to clear the bound even if one class is
 /// scarce, and for each transition to be met. A few dozen easy cases would show nothing.
-pub fn size(transitions: usize, eps: f64, delta: f64) -> usize {
-    const CASES_PER_TRANSITION: usize = 2;
-    const MARGIN: f64 = 16.0;
+pub fn size(transitions: usize, eps: f64, delta: f64, learner: Learner) -> usize {
+    let (margin, for_transitions) = match learner {
+        Learner::Edsm => (16.0, 2 * transitions),
+        Learner::Active => (4.0, transitions / 2),
+    };
     let fewest_per_class = (delta / 2.0).ln() / (-eps).ln_1p();
-    ((MARGIN * fewest_per_class).ceil() as usize).max(CASES_PER_TRANSITION * transitions)
+    ((margin * fewest_per_class).ceil() as usize).max(for_transitions)
 }
 
 /// The part of `delta` that look number `look`, from 1, may spend. The parts sum to `delta`.
@@ -92,9 +95,13 @@ mod tests {
 
     #[test]
     fn a_hold_out_grows_with_the_model_and_with_the_demand() {
-        assert_eq!(size(10, 0.1, 0.05), 561);
-        assert_eq!(size(1_000, 0.1, 0.05), 2_000);
-        assert_eq!(size(10, 0.01, 0.05), 5_873);
+        assert_eq!(size(10, 0.1, 0.05, Learner::Edsm), 561);
+        assert_eq!(size(1_000, 0.1, 0.05, Learner::Edsm), 2_000);
+        assert_eq!(size(10, 0.01, 0.05, Learner::Edsm), 5_873);
+        assert_eq!(
+            [10, 1_000].map(|transitions| size(transitions, 0.1, 0.05, Learner::Active)),
+            [141, 500]
+        );
     }
 
     #[test]

@@ -93,6 +93,7 @@ pub struct Lab<'o> {
     pub latest: Vec<Label>,
     /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
+    source: Arc<dyn Source>,
     pool: Pool,
     tap: Option<Tap>,
     progress: Progress,
@@ -120,6 +121,7 @@ impl<'o> Lab<'o> {
             limit: options.execution_limit(),
             latest: Vec::new(),
             tolerated: None,
+            source: Arc::clone(&source),
             pool: Pool::new(source, options.refusal, options.threads, journal.transpose()?),
             tap: instruments.tap.clone(),
             progress: Progress::new(instruments.progress.clone()),
@@ -140,6 +142,14 @@ impl<'o> Lab<'o> {
 
     pub fn remaining(&self) -> usize {
         self.limit.saturating_sub(self.tally.executions)
+    }
+
+    /// Does `work`, for which answers from an earlier run will do.
+    pub fn recalling<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.source.allow_recall(true);
+        let result = work(self);
+        self.source.allow_recall(false);
+        result
     }
 
     /// Tells the progress line what is happening, and how many executions are known to be left.

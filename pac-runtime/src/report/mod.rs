@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::options::Options;
 use crate::suite::SuiteReport;
 use crate::verdict::Judgement;
-use crate::{Sampler, Verdict};
+use crate::{Learner, Sampler, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON form. Fields may be added within a version.
@@ -71,6 +71,11 @@ pub struct Details {
     pub eps: f64,
     pub delta: f64,
     pub sampler: Sampler,
+    pub learner: Learner,
+    /// Hold-outs drawn. Each but the last showed a mistake, and became training data.
+    pub looks: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache: Option<CacheNote>,
     pub metric: Metric,
     pub steps: usize,
     pub baseline: Option<f64>,
@@ -125,6 +130,12 @@ pub enum SnapshotStatus {
     Missing,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CacheNote {
+    pub recalled: usize,
+    pub was_stale: bool,
+}
+
 /// How far exploration looked. What lies beyond is not covered by the verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reach {
@@ -159,7 +170,7 @@ impl Report {
     /// A report with a verdict and no measurements yet.
     #[doc(hidden)]
     pub fn new(name: &str, options: &Options, judgement: Judgement) -> Self {
-        let Options { eps, delta, sampler, seed, .. } = *options;
+        let Options { eps, delta, sampler, learner, seed, .. } = *options;
         Self {
             version: RESULT_VERSION,
             name: name.to_owned(),
@@ -178,6 +189,7 @@ impl Report {
                 eps,
                 delta,
                 sampler,
+                learner,
                 ..Details::default()
             },
         }

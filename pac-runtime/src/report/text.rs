@@ -4,7 +4,7 @@ use super::{Difference, Reach, Report, SnapshotNote, SnapshotStatus};
 use crate::holdout::Metric;
 use crate::suite::SuiteReport;
 use crate::text::{self, counted, grouped, percent, printable, rate};
-use crate::{Sampler, Verdict};
+use crate::{Learner, Sampler, Verdict};
 use std::fmt;
 
 impl Difference {
@@ -36,14 +36,21 @@ impl SuiteReport {
     }
 }
 
-impl fmt::Display for Reach {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Reach {
+    fn describe(&self, learner: Learner) -> String {
         if !self.closed {
-            return f.write_str("not closed");
+            return "not closed".to_owned();
         }
-        write!(f, "all pairs of actions from each state, loops repeated {} times, ", self.repeats)?;
-        write!(f, "walks of up to {} steps", self.longest_walk)?;
-        self.max_len.map_or(Ok(()), |depth| write!(f, "; all cut at {depth} steps"))
+        let closed = if learner == Learner::Active {
+            "each transition checked by the active learner"
+        } else {
+            "all pairs of actions from each state"
+        };
+        let cut = self.max_len.map_or(String::new(), |depth| format!("; all cut at {depth} steps"));
+        format!(
+            "{closed}, loops repeated {} times, walks of up to {} steps{cut}",
+            self.repeats, self.longest_walk
+        )
     }
 }
 
@@ -111,7 +118,7 @@ impl Report {
         {
             facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
-        facts.extend(details.reach.iter().map(|reach| ("reach", reach.to_string())));
+        facts.extend(details.reach.iter().map(|reach| ("reach", reach.describe(details.learner))));
         if let Some(suite) = &details.suite {
             facts.push(("suite", suite.describe(details.metric)));
             facts.extend(suite.ratchet.iter().map(|ratchet| ("ratchet", ratchet.reason.clone())));
@@ -130,6 +137,13 @@ impl Report {
             };
             facts.push(("snapshot", format!("{path} {status}")));
         }
+        facts.extend(details.cache.iter().map(|cache| match cache.was_stale {
+            true => ("cache", "the system has changed, so its old answers were dropped".to_owned()),
+            false => (
+                "cache",
+                format!("{} came from earlier runs", counted(cache.recalled, "further answer")),
+            ),
+        }));
         facts.extend(details.saved.iter().map(|path| ("saved", format!("{path}; commit it"))));
         facts.extend(details.next_step.iter().map(|step| ("next", step.clone())));
         facts.extend(

@@ -67,6 +67,17 @@ impl Trace {
         }
     }
 
+    /// The outcomes with their outputs.
+    pub fn replies(&self) -> Option<Vec<Reply>> {
+        let outcomes = self.said()?;
+        let reply = |(step, &outcome): (usize, &Outcome)| {
+            let output = self.outputs.as_ref().and_then(|outputs| outputs.get(step)?.clone());
+            let ends = self.ended && self.outcomes.is_some() && step + 1 == outcomes.len();
+            Reply::new(outcome).with_output(output.unwrap_or_default()).ending(ends)
+        };
+        Some(outcomes.iter().enumerate().map(reply).collect())
+    }
+
     /// One for each step that ran, or one for the whole; `None` if the trace gives only actions.
     pub fn said(&self) -> Option<Vec<Outcome>> {
         let verdict =

@@ -9,6 +9,7 @@ mod suggest;
 pub use observe::Observed;
 pub use ratchet::{Baseline, Ratchet};
 pub use score::{SuiteReport, Untested, assess};
+pub use suggest::tour;
 
 use crate::store::{Trace, read_text};
 use crate::{Error, Outcome};

@@ -172,8 +172,13 @@ impl Scorer {
     /// Infers a model from `tree` alone, and scores it on a hold-out drawn for this one use.
     fn score(&mut self, lab: &mut Lab, tree: &Tree) -> Result<Score, Halt> {
         let model = infer::edsm(tree, lab.action_count(), &Known::default());
-        let cases =
-            holdout::size(self.transitions, lab.options.eps, lab.options.delta).max(FEWEST_CASES);
+        let cases = holdout::size(
+            self.transitions,
+            lab.options.eps,
+            lab.options.delta,
+            lab.options.learner,
+        )
+        .max(FEWEST_CASES);
         let hold_out =
             HoldOut::execute(lab, (0..cases).map(|_| self.walks.draw(&mut self.random)).collect())?;
         Ok(hold_out.confusion(&model.machine).score(self.metric, lab.options.delta))

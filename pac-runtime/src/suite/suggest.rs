@@ -147,3 +147,11 @@ impl<'m> Suggester<'m> {
         extensions
     }
 }
+
+/// Few sequences that together would expose any change to one transition of `machine`.
+pub fn tour(machine: &Machine, max_len: usize) -> Vec<Word> {
+    let (mut suggester, mut strength) =
+        (Suggester::new(machine, max_len, Random::new(0)), Strength::new(machine));
+    std::iter::from_fn(|| suggester.next(&strength).inspect(|word| _ = strength.add(word)))
+        .collect()
+}

@@ -1,5 +1,6 @@
 //! Running one sequence on the system under test, and surviving whatever it does.
 
+mod cache;
 mod driver;
 mod into_reply;
 mod journal;
@@ -11,6 +12,7 @@ mod run;
 mod simulation;
 mod watch;
 
+pub use cache::Cache;
 pub use driver::Driver;
 pub use into_reply::IntoReply;
 pub use journal::Journal;
@@ -31,6 +33,8 @@ pub trait Source: Send + Sync {
     fn form(&self) -> Form;
     fn actions(&self) -> Vec<String>;
     fn open(&self, refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+    /// Says whether answers from an earlier run will do. Only a cache has any.
+    fn allow_recall(&self, _is_allowed: bool) {}
 }
 
 pub trait System {

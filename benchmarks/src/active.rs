@@ -1,0 +1,151 @@
+//! The active learner beside the default, and beside AALpy's L#.
+
+use crate::corpus::{Corpus, median};
+use anyhow::{Context, Result, ensure};
+use pac_runtime::__private::model::{Model, Word};
+use pac_runtime::Learner;
+use pac_tests::black_box;
+use pac_tests::mutants::{Mutant, caught, mutants, run_and_keep};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// AALpy's equivalence queries grow through these sizes until it catches as many mutants as we do.
+const AALPY_TESTS: [usize; 5] = [100, 300, 1_000, 3_000, 10_000];
+/// Less than this is sampling noise among 1,000 mutants.
+const AS_MANY: f64 = 0.002;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    corpus: Corpus,
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
+    seeds: u64,
+    /// A Python that has AALpy installed
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
+    /// Seeds for AALpy, which is slow
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..))]
+    aalpy_seeds: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    executions: usize,
+    caught: f64,
+    seconds: f64,
+}
+
+fn typical(runs: &[Cost]) -> Cost {
+    let mean = |of: fn(&Cost) -> f64| runs.iter().map(of).sum::<f64>() / runs.len() as f64;
+    Cost {
+        executions: median(runs.iter().map(|run| run.executions)),
+        caught: mean(|run| run.caught),
+        seconds: mean(|run| run.seconds),
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    println!(
+        "| machine | adequate | least caught | executions | default's | CPU seconds | AALpy: tests | caught | executions | CPU seconds |"
+    );
+    println!("|---|---|---|---|---|---|---|---|---|---|");
+    let mut logs: Vec<[f64; 3]> = Vec::new();
+    for (name, truth) in args.corpus.load()? {
+        let (mutants, mut adequate) = (mutants(&truth, 1_000, 0), 0);
+        let ours = |seed| {
+            let started = cpu_time::ProcessTime::now();
+            let (report, words) =
+                run_and_keep(black_box(&truth).learner(Learner::Active).seed(seed));
+            adequate += u64::from(report.passed());
+            Cost {
+                seconds: started.elapsed().as_secs_f64(),
+                executions: words.len(),
+                caught: caught(&truth.machine, &mutants, &words),
+            }
+        };
+        let runs: Vec<Cost> = (0..args.seeds).map(ours).collect();
+        let (active, least) =
+            (typical(&runs), runs.iter().map(|run| run.caught).fold(1.0, f64::min));
+        let default =
+            median((0..args.seeds).map(|seed| run_and_keep(black_box(&truth).seed(seed)).1.len()));
+        print!(
+            "| {name} | {adequate} of {} | {:.1}% | {} | {default} | {:.3} |",
+            args.seeds,
+            100.0 * least,
+            active.executions,
+            active.seconds
+        );
+        let (tests, peer) = match &args.python {
+            Some(python) => matched(python, &truth, &mutants, active.caught, args.aalpy_seeds)?,
+            None => (0, Cost { executions: 0, caught: f64::NAN, seconds: f64::NAN }),
+        };
+        println!(
+            " {tests} | {:.1}% | {} | {:.2} |",
+            100.0 * peer.caught,
+            peer.executions,
+            peer.seconds
+        );
+        let executions = active.executions as f64;
+        logs.push(
+            [
+                executions / default as f64,
+                executions / peer.executions as f64,
+                active.seconds / peer.seconds,
+            ]
+            .map(f64::ln),
+        );
+    }
+    let mean =
+        |column: usize| (logs.iter().map(|row| row[column]).sum::<f64>() / logs.len() as f64).exp();
+    println!(
+        "\nGeometric means: {:.2} of the default's executions; {:.2} of AALpy's, in 1/{:.0} of its time.",
+        mean(0),
+        mean(1),
+        1.0 / mean(2)
+    );
+    Ok(())
+}
+
+/// AALpy's cost at the least effort that catches as many, or at the most that is tried.
+fn matched(
+    python: &Path,
+    truth: &Model,
+    mutants: &[Mutant],
+    goal: f64,
+    seeds: u64,
+) -> Result<(usize, Cost)> {
+    let file = tempfile::NamedTempFile::new()?;
+    serde_json::to_writer(file.as_file(), truth)?;
+    let attempt = |tests: usize, seed: u64| -> Result<Cost> {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/aalpy_lsharp.py");
+        let output = Command::new(python)
+            .arg(script)
+            .arg(file.path())
+            .args([tests.to_string(), seed.to_string()])
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "AALpy failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        let mut said: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+        let executions: Vec<Vec<String>> = serde_json::from_value(said["executions"].take())?;
+        let words: Vec<Word> =
+            executions.iter().filter_map(|names| truth.vocabulary.word(names).ok()).collect();
+        Ok(Cost {
+            executions: words.len(),
+            caught: caught(&truth.machine, mutants, &words),
+            seconds: said["seconds"].as_f64().context("no time")?,
+        })
+    };
+    let mut last = None;
+    for tests in AALPY_TESTS {
+        let cost =
+            typical(&(0..seeds).map(|seed| attempt(tests, seed)).collect::<Result<Vec<_>>>()?);
+        last = Some((tests, cost));
+        if cost.caught >= goal - AS_MANY {
+            break;
+        }
+    }
+    last.context("no effort was tried")
+}

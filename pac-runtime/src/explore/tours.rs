@@ -1,0 +1,138 @@
+//! The active learner's closing. Where each step is answered, one execution can try many pairs of
+//! actions, so it takes a new one only when a step leads into a trap.
+
+use super::walks::Walks;
+use crate::model::{Machine, Paths, StateId, Symbol, Word};
+use crate::random::Random;
+
+const LONGEST_TOUR: usize = 60;
+/// Steps that try no new pair, before a tour gives up looking for one.
+const PATIENCE: usize = 3;
+
+/// For each transition, the actions that have not yet followed it. States keep their numbers from
+/// one model to the next, so this carries over.
+#[derive(Default)]
+pub(super) struct Tours {
+    untried: Vec<Word>,
+    /// The pairs of the tours that are under way.
+    planned: Vec<(usize, Symbol)>,
+}
+
+pub(super) struct Guide<'m> {
+    machine: &'m Machine,
+    walks: &'m Walks,
+    paths: Paths,
+    traps: Vec<bool>,
+    max_len: usize,
+}
+
+impl<'m> Guide<'m> {
+    pub fn new(machine: &'m Machine, walks: &'m Walks, max_len: usize) -> Self {
+        let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
+        Self { machine, walks, paths: Paths::new(machine, StateId::START), traps, max_len }
+    }
+
+    fn cell(&self, state: StateId, symbol: Symbol) -> usize {
+        state.index() * self.machine.action_count() + symbol.index()
+    }
+
+    fn is_fatal(&self, state: StateId, symbol: Symbol) -> bool {
+        let target = self.machine.step(state, symbol).target;
+        target != state && self.traps.get(target.index()).is_none_or(|&is_trap| is_trap)
+    }
+
+    /// A fatal second step costs a whole execution, so it is tried only after a step that moved.
+    fn is_wanted(&self, state: StateId, first: Symbol, second: Symbol) -> bool {
+        let target = self.machine.step(state, first).target;
+        target != StateId::DEAD && (!self.is_fatal(target, second) || target != state)
+    }
+}
+
+impl Tours {
+    /// The next tour, or `None` when every wanted pair has been in one. New states come first.
+    pub fn next(&mut self, guide: &Guide, random: &mut Random) -> Option<Word> {
+        let machine = guide.machine;
+        while self.untried.len() < machine.state_count() * machine.action_count() {
+            let mut all: Word = machine.symbols().collect();
+            random.shuffle(&mut all);
+            self.untried.push(all);
+        }
+        let mut transitions = machine
+            .states()
+            .rev()
+            .flat_map(|state| machine.symbols().map(move |symbol| (state, symbol)));
+        // Transitions into traps mostly get their turn at the end of another's tour.
+        let moving = transitions.clone().find(|&(state, symbol)| {
+            !guide.is_fatal(state, symbol) && self.is_open(guide, state, symbol)
+        });
+        let (mut state, mut symbol) = moving
+            .or_else(|| transitions.find(|&(state, symbol)| self.is_open(guide, state, symbol)))?;
+        let mut word = guide.paths.to(state).unwrap_or_default();
+        let (longest, mut idle) = (guide.max_len.min(word.len() + LONGEST_TOUR), 0);
+        word.push(symbol);
+        // Even a pair that `max_len` cuts off is struck out, so that the tours come to an end.
+        while let Some((next, is_new)) = self.follow(guide, state, symbol, random) {
+            (state, symbol) = (machine.step(state, symbol).target, next);
+            word.push(next);
+            idle = if is_new { 0 } else { idle + 1 };
+            if word.len() >= longest || idle > PATIENCE {
+                break;
+            }
+        }
+        guide.walks.identify(machine.step(state, symbol).target, &mut word, random);
+        word.truncate(guide.max_len);
+        Some(word)
+    }
+
+    /// After a surprise the tours were not where they were meant to be, so their pairs are untried.
+    pub fn conclude(&mut self, went_astray: bool) {
+        for (cell, second) in self.planned.drain(..).filter(|_| went_astray) {
+            self.untried[cell].push(second);
+        }
+    }
+
+    fn is_open(&self, guide: &Guide, state: StateId, first: Symbol) -> bool {
+        self.untried[guide.cell(state, first)]
+            .iter()
+            .any(|&second| guide.is_wanted(state, first, second))
+    }
+
+    /// The action to take after this transition, and whether the pair is new.
+    fn follow(
+        &mut self,
+        guide: &Guide,
+        state: StateId,
+        first: Symbol,
+        random: &mut Random,
+    ) -> Option<(Symbol, bool)> {
+        let (cell, target) = (guide.cell(state, first), guide.machine.step(state, first).target);
+        if target == StateId::DEAD {
+            return None;
+        }
+        // Best is to stay, then to go on, and last to fall into a trap.
+        let rank = |&symbol: &Symbol| {
+            (
+                guide.is_fatal(target, symbol),
+                !self.is_open(guide, target, symbol),
+                guide.machine.step(target, symbol).target != target,
+            )
+        };
+        let wanted = self.untried[cell]
+            .iter()
+            .copied()
+            .filter(|&second| guide.is_wanted(state, first, second));
+        if let Some(second) = wanted.min_by_key(rank) {
+            self.untried[cell].retain(|&other| other != second);
+            self.planned.push((cell, second));
+            return Some((second, true));
+        }
+        let safe = || guide.machine.symbols().filter(|&symbol| !guide.is_fatal(target, symbol));
+        let open: Word = safe().filter(|&symbol| self.is_open(guide, target, symbol)).collect();
+        let choices = if open.is_empty() {
+            safe().filter(|&symbol| guide.machine.step(target, symbol).target != target).collect()
+        } else {
+            open
+        };
+        random.pick(&choices).map(|&symbol| (symbol, false))
+    }
+}
