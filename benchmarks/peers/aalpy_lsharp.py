@@ -23,7 +23,10 @@ class Simulation(SUL):  # type: ignore[misc]
     def __init__(self, machine: dict[str, Any]) -> None:
         super().__init__()
         self.rows = [
-            {step["action"]: (step["target"], json.dumps(step["reply"])) for step in state["transitions"]}
+            {
+                step["action"]: (step["target"], json.dumps(step["reply"]))
+                for step in state["transitions"]
+            }
             for state in machine["states"]
         ]
         self.state: int | None = 0
@@ -49,11 +52,15 @@ def main() -> None:
     tests, seed = int(sys.argv[2]), int(sys.argv[3])
     random.seed(seed)
     system = Simulation(machine)
-    oracle = RandomWpMethodEqOracle(machine["actions"], system, min_length=1, expected_length=10, num_tests=tests)
+    oracle = RandomWpMethodEqOracle(
+        machine["actions"], system, min_length=1, expected_length=10, num_tests=tests
+    )
     started = time.process_time()
     run_Lsharp(machine["actions"], system, oracle, automaton_type="mealy", print_level=0)
     seconds = time.process_time() - started
-    print(json.dumps({"seconds": seconds, "executions": [word for word in system.executions if word]}))
+    print(
+        json.dumps({"seconds": seconds, "executions": [word for word in system.executions if word]})
+    )
 
 
 if __name__ == "__main__":

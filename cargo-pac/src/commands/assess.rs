@@ -27,6 +27,10 @@ pub struct Args {
     #[arg(long)]
     accept: bool,
 
+    /// Keep observations here as they come, and resume from them
+    #[arg(long, value_name = "FILE")]
+    cache: Option<PathBuf>,
+
     /// Write the learned model here, as .dot, .json, .mmd or .svg
     #[arg(long, value_name = "FILE.dot")]
     save_model: Option<PathBuf>,
@@ -83,6 +87,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     plan.baseline = args.suite.baseline.clone().map(stored);
     plan.suite.tests = args.suite.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?;
     plan.suite.most_suggestions = args.suite.suggestions;
+    if args.cache.is_some() && plan.options.trials > 1 {
+        bail!("--trials repeats the whole experiment, so it can't resume from --cache");
+    }
     if !plan.suite.tests.is_empty() && plan.options.sampler != Sampler::Steered {
         bail!("--suite is scored against a model of every state, which takes the default sampler");
     }
@@ -90,6 +97,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let own = [
         args.subject.model.as_ref(),
         args.snapshot.as_ref(),
+        args.cache.as_ref(),
         args.suite.suite.as_ref(),
         args.suite.baseline.as_ref(),
         args.save_model.as_ref(),
@@ -103,7 +111,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let traces = args.save_traces.as_deref().map(TraceWriter::create).transpose()?;
     plan.instruments.tap = traces.as_ref().map(TraceWriter::tap);
 
-    let mut report = plan.assess()?;
+    let mut report = match &args.cache {
+        Some(path) => plan.assess_with_cache(path, &args.subject.identity())?,
+        None => plan.assess()?,
+    };
     traces.map_or(Ok(()), |traces| traces.flush())?;
     report.details.reproduce = Some(command_again(plan.options.seed));
     match (&args.save_model, &report.details.model) {

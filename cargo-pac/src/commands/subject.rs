@@ -83,6 +83,26 @@ impl Subject {
         words.map(PathBuf::from).filter(|path| path.is_file())
     }
 
+    /// Text that changes when the system is known to have: its command line, and its code. Other
+    /// files that it names may be logs or databases, which change on every run.
+    pub fn identity(&self) -> String {
+        const SCRIPTS: [&str; 9] = ["py", "js", "mjs", "ts", "rb", "sh", "pl", "lua", "jar"];
+        let is_code = |path: &PathBuf| {
+            self.command.first().is_some_and(|program| path == program)
+                || path
+                    .extension()
+                    .is_some_and(|extension| SCRIPTS.iter().any(|script| extension == *script))
+        };
+        let hash = |path: PathBuf| {
+            std::fs::read(path)
+                .map(|bytes| text::stable_hash(&bytes.escape_ascii().to_string()))
+                .ok()
+        };
+        let code: Vec<_> =
+            self.program_files().filter(is_code).chain(self.model.clone()).map(hash).collect();
+        format!("{:?} {:?} {code:?}", self.command, self.observe)
+    }
+
     fn names(&self) -> Result<Vec<&str>> {
         let listed = self.actions.iter().map(|name| name.trim());
         let names: Vec<&str> = listed.chain(self.action.iter().map(String::as_str)).collect();

@@ -1,5 +1,7 @@
 //! The engine against systems whose truth is known.
 
+mod active;
+mod cache;
 mod faults;
 mod growth;
 mod learning;

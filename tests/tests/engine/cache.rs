@@ -1,0 +1,53 @@
+use pac_runtime::__private::model::Model;
+use pac_runtime::{Learner, Report};
+use pac_tests::mutants::mutants;
+use pac_tests::{black_box, generate, learned};
+use std::fs;
+use std::path::Path;
+
+fn run(truth: &Model, cache: &Path) -> Report {
+    black_box(truth).learner(Learner::Active).plan.assess_with_cache(cache, "same").unwrap()
+}
+
+#[test]
+fn a_run_resumes_from_a_file_that_was_cut_anywhere() {
+    let (truth, folder) = (generate::dense(10, 5, 4, 1), tempfile::tempdir().unwrap());
+    let path = folder.path().join("cache");
+    let first = run(&truth, &path);
+    let whole = fs::read(&path).unwrap();
+    for length in [0, 5, 20, 40, whole.len() / 3, whole.len() / 2 + 1, whole.len()] {
+        fs::write(&path, &whole[..length]).unwrap();
+        let resumed = run(&truth, &path);
+        assert_eq!(
+            (&resumed.details.model, resumed.bcr_lower),
+            (&first.details.model, first.bcr_lower)
+        );
+        assert!(length < whole.len() / 3 || resumed.executions < first.executions, "{resumed}");
+        assert!(!run(&truth, &path).details.cache.unwrap().was_stale);
+    }
+}
+
+#[test]
+fn no_change_to_one_transition_hides_behind_the_cache() {
+    let (truth, folder) = (generate::dense(10, 5, 4, 1), tempfile::tempdir().unwrap());
+    let path = folder.path().join("cache");
+    run(&truth, &path);
+    let of_the_original = fs::read(&path).unwrap();
+    for mutant in mutants(&truth, 16, 0) {
+        fs::write(&path, &of_the_original).unwrap();
+        let report = run(&mutant.model, &path);
+        assert!(report.passed() && learned(&report, &mutant.model), "{report}");
+        assert!(report.details.cache.unwrap().was_stale);
+    }
+}
+
+#[test]
+fn a_file_that_is_no_cache_is_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("notes");
+    for text in ["my notes", "my notes\n", "pac cache 2\n"] {
+        fs::write(&path, text).unwrap();
+        assert!(black_box(&generate::lock(2)).plan.assess_with_cache(&path, "").is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    }
+}
