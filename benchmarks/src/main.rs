@@ -1,6 +1,7 @@
 //! Measures the figures in the docs. Run it with `cargo run --release -p pac-benchmarks -- NAME`.
 
 mod active;
+mod accuracy;
 mod calibration;
 mod corpus;
 mod depth;
@@ -17,6 +18,8 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Benchmark {
+    /// How accurate is `cargo pac infer` on pairs of trace files, without and with --search?
+    Accuracy(accuracy::Args),
     /// Does the rare-class bound hold for BCR, where the plain bound does not?
     RareClass(rare_class::Args),
     /// Is the SSH client learned exactly, and how fast? Run it without --release for a debug time
@@ -45,6 +48,7 @@ enum Benchmark {
 
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
+        Benchmark::Accuracy(args) => accuracy::run(&args),
         Benchmark::RareClass(args) => rare_class::run(&args),
         Benchmark::Ssh(seeds) => exactness::ssh(&seeds),
         Benchmark::Detection(args) => detection::run(&args),

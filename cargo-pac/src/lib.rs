@@ -9,6 +9,7 @@ pub mod formats;
 mod gate;
 mod passive;
 mod reports;
+mod search;
 mod terminal;
 mod workspace;
 

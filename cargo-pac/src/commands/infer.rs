@@ -6,13 +6,17 @@ use crate::formats::export::ModelFormat;
 use crate::formats::traces::{self, Cases, Kind, Sample};
 use crate::gate::share;
 use crate::passive::{self, Inference};
+use crate::search::{self, Ending, Settings};
 use crate::terminal::{self, DOUBTFUL};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use pac_runtime::__private::infer::{self, Known, Tuning};
 use pac_runtime::__private::model::{Machine, Model, Vocabulary};
 use pac_runtime::__private::store::write_atomically;
+use pac_runtime::__private::text::counted;
+use std::cell::Cell;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,12 +66,42 @@ struct Learning {
     /// How many threads to use; the result is the same for any number
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: u16,
+
+    /// Spend more time to find a better model, which pays on sparse data
+    #[arg(long)]
+    search: bool,
+
+    /// Cut each search short after this many seconds
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, requires = "search", value_parser = clap::value_parser!(u32).range(1..))]
+    time_limit: u32,
+
+    /// How a search ended, if any did not finish.
+    #[arg(skip)]
+    unfinished: Cell<Option<Ending>>,
 }
 
 impl Learning {
     fn learn(&self, sample: &Sample, actions: usize) -> Result<Machine> {
         let tuning = Tuning { plain: self.plain, threads: self.threads.into() };
-        Ok(infer::edsm_with(&sample.tree, actions, &Known::default(), tuning).machine)
+        let started = Instant::now();
+        let machine = infer::edsm_with(&sample.tree, actions, &Known::default(), tuning).machine;
+        Ok(if self.search { self.improve(sample, machine, started) } else { machine })
+    }
+
+    fn improve(&self, sample: &Sample, machine: Machine, started: Instant) -> Machine {
+        let progress = |stage: &str, states: usize| {
+            let (seconds, states) = (started.elapsed().as_secs_f64(), counted(states, "state"));
+            terminal::note(&format!("{seconds:6.1} s  {states} after {stage}"));
+        };
+        progress("EDSM", machine.state_count());
+        let time_limit =
+            Duration::from_secs(self.time_limit.into()).saturating_sub(started.elapsed());
+        let settings = Settings { time_limit, threads: self.threads.into() };
+        let found = search::improve(&sample.tree, machine, &settings, &progress);
+        if found.ending != Ending::Finished {
+            self.unfinished.set(Some(found.ending));
+        }
+        found.machine
     }
 }
 
@@ -107,6 +141,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         inference.cross_validation =
             Some(passive::cross_validate(&sample, &vocabulary, folds as usize, learn)?);
     }
+
+    inference.warnings.extend(args.learning.unfinished.get().and_then(Ending::warning));
 
     let model = || Model::new(&machine, &vocabulary);
     for (path, format) in args.save_model.iter().zip(formats) {

@@ -73,3 +73,13 @@ fn a_trace_of_a_million_steps_needs_no_stack() {
     let folder = Project::empty().file("train", &format!("+{}\n- a\n+\n", " a b".repeat(500_000)));
     folder.pac(&["infer", "train"]).exits(0).prints("2 states");
 }
+
+#[test]
+fn a_search_shows_its_progress_on_standard_error() {
+    let folder = Project::empty().file("train", &thirds(0..=6)).file("test", &thirds(8..=8));
+    let flags = ["infer", "train", "--test", "test", "--format", "json", "--time-limit", "600"];
+    let searched = folder.pac(&[&flags[..], &["--search"]].concat());
+    let scored = searched.exits(0).complains("3 states after EDSM").json();
+    assert_eq!([&scored["bcr"], &scored["warnings"]], [&json!(1.0), &json!([])]);
+    folder.pac(&flags).exits(2).complains("--search");
+}

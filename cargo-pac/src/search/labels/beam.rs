@@ -1,0 +1,109 @@
+//! Beam search over merges, ranked by how probable each partial hypothesis is given the labels.
+
+use super::table::{Decision, Table};
+use crate::search::limits::Limits;
+use crate::search::nats::{NAT, Nats, choice};
+use std::cmp::Reverse;
+
+/// A hypothesis this far behind the leader is dropped, however wide the beam.
+const MARGIN: Nats = 15 * NAT;
+/// Fewer hypotheses are not worth a thread.
+const LEAST_SHARE: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Beam {
+    pub width: usize,
+    /// The size of a machine that agrees with the traces. Where EDSM fails, its machine has
+    /// about two and a half times the true number of states.
+    pub known_states: usize,
+}
+
+#[derive(Default)]
+struct Hypothesis {
+    /// The log of its probability, up to a constant.
+    score: Nats,
+    path: Vec<Decision>,
+}
+
+/// A hypothesis of the beam, and one more decision. With no decision left, it is complete.
+struct Extension<'a> {
+    parent: &'a Hypothesis,
+    score: Nats,
+    decision: Option<Decision>,
+}
+
+impl Beam {
+    /// Completes the table's hypothesis, and returns the decisions. `None` if `limits` run out.
+    pub fn run(self, table: &mut Table, limits: &Limits) -> Option<Vec<Decision>> {
+        let copies = limits.threads.min(self.width / LEAST_SHARE).saturating_sub(1);
+        let mut copies: Vec<Table> = (0..copies).map(|_| table.clone()).collect();
+        let mut beam = vec![Hypothesis::default()];
+        for step in 0.. {
+            if limits.exhausted() {
+                break;
+            }
+            let share = beam.len().div_ceil(copies.len() + 1).max(LEAST_SHARE);
+            let jobs = std::iter::once(&mut *table).chain(&mut copies).zip(beam.chunks(share));
+            let extensions = limits.map(jobs.collect(), |(table, parents)| {
+                let mut extensions = Vec::new();
+                for parent in parents.iter().take_while(|_| !limits.out_of_time()) {
+                    self.extend(table, parent, &mut extensions);
+                }
+                limits.spend(std::mem::take(&mut table.effort));
+                extensions
+            });
+            let extensions: Vec<Extension> = extensions.into_iter().flatten().collect();
+            let leader = extensions.iter().max_by_key(|extension| extension.score)?;
+            if leader.decision.is_none() {
+                table.go_to(&leader.parent.path);
+                return Some(leader.parent.path.clone());
+            }
+            beam = survivors(&extensions, leader.score - MARGIN, self.width_at(step));
+        }
+        None
+    }
+
+    /// The early decisions have the least evidence and do the most harm, so the beam narrows.
+    fn width_at(self, step: usize) -> usize {
+        let early = self.known_states / 2 + 1;
+        let halvings = step.saturating_sub(early) * 8 / early;
+        (self.width >> halvings.min(30)).max(1)
+    }
+
+    /// The blue node is any of the machine's states with equal odds. Each red state is one of
+    /// them, and its odds grow with the evidence. A promotion stands for all the others.
+    fn extend<'a>(self, table: &mut Table, parent: &'a Hypothesis, out: &mut Vec<Extension<'a>>) {
+        table.go_to(&parent.path);
+        let Some(promotion) = table.heaviest_blue() else {
+            return out.push(Extension { parent, score: parent.score, decision: None });
+        };
+        let reds: Vec<u32> = table.reds().collect();
+        let states = (self.known_states * 2 / 5).max(reds.len() + 1);
+        let mut offer = |decision, odds: Nats| {
+            let score = parent.score + odds - choice(states);
+            out.push(Extension { parent, score, decision: Some(decision) });
+        };
+        offer(promotion, choice(states - reds.len()));
+        for red in reds {
+            if let Some(evidence) = table.evidence(promotion.blue, red) {
+                offer(Decision { into: Some(red), evidence, ..promotion }, evidence);
+            }
+        }
+    }
+}
+
+fn survivors(extensions: &[Extension], floor: Nats, width: usize) -> Vec<Hypothesis> {
+    let mut kept: Vec<usize> =
+        (0..extensions.len()).filter(|&index| extensions[index].score >= floor).collect();
+    if kept.len() > width {
+        kept.select_nth_unstable_by_key(width, |&index| Reverse((extensions[index].score, index)));
+        kept.truncate(width);
+        // Neighbours in this order share most of their path, so the table has little to redo.
+        kept.sort_unstable();
+    }
+    let extended = |index: usize| {
+        let Extension { parent, score, decision } = extensions[index];
+        Hypothesis { score, path: [&parent.path, decision.as_slice()].concat() }
+    };
+    kept.into_iter().map(extended).collect()
+}

@@ -1,0 +1,74 @@
+//! Effort, the clock and the threads. Only effort shapes the result, unless the clock runs out.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+pub(super) struct Limits {
+    start: Instant,
+    time: Duration,
+    cut: AtomicBool,
+    allowed: AtomicU64,
+    spent: AtomicU64,
+    pub threads: usize,
+}
+
+impl Limits {
+    pub fn new(time: Duration, threads: usize) -> Self {
+        let (cut, allowed, spent) = Default::default();
+        Self { start: Instant::now(), time, cut, allowed, spent, threads: threads.max(1) }
+    }
+
+    pub fn allow(&self, effort: u64) {
+        self.allowed.store(effort, Ordering::Relaxed);
+    }
+
+    pub fn spend(&self, effort: u64) {
+        self.spent.fetch_add(effort, Ordering::Relaxed);
+    }
+
+    /// The same for any number of threads, as long as no job is running.
+    pub fn spent(&self) -> u64 {
+        self.spent.load(Ordering::Relaxed)
+    }
+
+    pub fn left(&self) -> u64 {
+        self.allowed.load(Ordering::Relaxed).saturating_sub(self.spent())
+    }
+
+    pub fn exhausted(&self) -> bool {
+        self.left() == 0 || self.out_of_time()
+    }
+
+    /// The caller must give up its work if this is true.
+    pub fn out_of_time(&self) -> bool {
+        if self.start.elapsed() >= self.time {
+            self.cut.store(true, Ordering::Relaxed);
+        }
+        self.was_cut()
+    }
+
+    pub fn was_cut(&self) -> bool {
+        self.cut.load(Ordering::Relaxed)
+    }
+
+    /// Does the jobs on the threads, and returns the results in the jobs' order.
+    pub fn map<J: Send, R: Send>(&self, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
+        let mut results: Vec<Option<R>> = jobs.iter().map(|_| None).collect();
+        let threads = self.threads.min(jobs.len());
+        let queue = Mutex::new(jobs.into_iter().zip(&mut results));
+        let next = || queue.lock().ok()?.next();
+        let drain = || {
+            while let Some((job, result)) = next() {
+                *result = Some(work(job));
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..threads {
+                scope.spawn(drain);
+            }
+            drain();
+        });
+        results.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,93 @@
+//! Spends more time than plain EDSM to find a machine that describes the traces more briefly.
+//!
+//! There are two codes. One names the machine, and takes the sequences as given ([`labels`]). The
+//! other takes the accepted sequences for random walks on the machine ([`walks`]). Each has a
+//! search of its own, and the shortest description wins.
+
+mod labels;
+mod limits;
+mod nats;
+#[cfg(test)]
+mod tests;
+mod traffic;
+mod walks;
+
+use limits::Limits;
+use nats::Nats;
+use pac_runtime::__private::model::{Machine, Tree};
+use std::time::Duration;
+
+pub struct Settings {
+    /// A safeguard: the search normally ends sooner, after a fixed amount of work.
+    pub time_limit: Duration,
+    pub threads: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The same traces always give this machine.
+    Finished,
+    /// A faster or idler computer might have given another machine.
+    OutOfTime,
+    /// The traces are too many for the search's table, so the machine is the one it was given.
+    TooLarge,
+}
+
+impl Ending {
+    pub fn warning(self) -> Option<String> {
+        let text = match self {
+            Self::Finished => return None,
+            Self::OutOfTime => {
+                "the time limit cut the search short, so another run may give another model; raise --time-limit or --threads"
+            }
+            Self::TooLarge => {
+                "the traces are too many to search, so the model is the one that EDSM gave"
+            }
+        };
+        Some(text.to_owned())
+    }
+}
+
+pub struct Found {
+    pub machine: Machine,
+    pub ending: Ending,
+}
+
+/// Told each stage's name, and the number of states of the machine that it ended with.
+pub type Progress<'a> = &'a dyn Fn(&str, usize);
+
+struct Candidate {
+    machine: Machine,
+    /// In whichever code it was found by.
+    length: Nats,
+}
+
+/// `start` must agree with `tree`. So does the result, whose description is never longer.
+pub fn improve(tree: &Tree, start: Machine, settings: &Settings, progress: Progress) -> Found {
+    let limits = Limits::new(settings.time_limit, settings.threads);
+    let walks = walks::Search::new(tree, start.action_count());
+    let walk_from = |start: &Machine, afresh| {
+        let found = walks.as_ref()?.run(start, afresh, &limits)?;
+        progress("fitting random walks", found.machine.state_count());
+        Some(found)
+    };
+    let mut found = Vec::from_iter(walk_from(&start, true));
+    // No machine's own description is shorter than nothing.
+    if found.iter().all(|walked| walked.length > 0)
+        && let Some(small) = labels::search(tree, &start, &limits, progress)
+    {
+        if small.machine != start {
+            found.extend(walk_from(&small.machine, false));
+        }
+        found.push(small);
+    }
+    let ending = match (limits.was_cut(), found.is_empty()) {
+        (true, _) => Ending::OutOfTime,
+        (false, true) => Ending::TooLarge,
+        (false, false) => Ending::Finished,
+    };
+    let to_beat = labels::length(tree, &start);
+    let best = found.into_iter().min_by_key(|candidate| candidate.length);
+    let machine = best.filter(|best| best.length < to_beat).map_or(start, |best| best.machine);
+    Found { machine, ending }
+}

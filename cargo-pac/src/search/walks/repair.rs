@@ -1,0 +1,119 @@
+//! One step of the local search: damage the machine at random, and regrow it by greedy merging.
+
+use super::graph::{Blue, Graph};
+use super::sketch::Sketch;
+use crate::search::nats::{NAT, Nats};
+use pac_runtime::__private::random::Random;
+
+/// How many levels of doubt are tried.
+pub(super) const DOUBTS: u32 = 4;
+
+#[derive(Clone, Copy)]
+enum Damage {
+    /// An edge gets a new state as its target.
+    Split,
+    /// An edge gets another old state as its target.
+    Repoint,
+    /// A state goes, and must not simply grow back.
+    Dissolve,
+    Remove,
+    RemoveNeighbours,
+    RemoveTwo,
+}
+
+const DAMAGES: [Damage; 8] = {
+    use Damage::*;
+    [Split, Split, Repoint, Dissolve, Remove, Remove, RemoveNeighbours, RemoveTwo]
+};
+
+/// Makes a repair differ from the machine that was damaged.
+#[derive(Clone, Copy)]
+enum Nudge {
+    None,
+    /// The edge from this state by this action leads to a new state.
+    Split(u32, u32),
+    /// The heaviest loose edge leads to an old state, even at a loss, but not to this one.
+    Join(Option<u32>),
+}
+
+pub(super) struct Repair {
+    sketch: Sketch,
+    nudge: Nudge,
+    /// See [`Graph::gain`]. A node's saving overstates the case for a merge, since the node would
+    /// most likely have been merged somewhere else.
+    doubt: u32,
+    /// Each merge's gain is blurred by up to this much.
+    noise: Nats,
+}
+
+impl Repair {
+    pub fn of(sketch: Sketch, doubt: u32) -> Self {
+        Self { sketch, nudge: Nudge::None, doubt, noise: 0 }
+    }
+
+    pub fn after_damage(whole: &Sketch, random: &mut Random) -> Self {
+        let mut sketch = whole.clone();
+        let Some(&edge) = random.pick(&whole.edges) else { return Self::of(sketch, 0) };
+        let [state, other] = [(); 2].map(|()| random.below(whole.states) as u32);
+        let damage = DAMAGES[random.below(DAMAGES.len())];
+        // Light edges were placed on little evidence, and may stand in the way of a better shape.
+        let light = if random.one_in(2) { 0 } else { 1 << random.below(5) };
+        sketch.edges.retain(|e| {
+            let cut = match damage {
+                Damage::Split | Damage::Repoint => (e.from, e.symbol) == (edge.from, edge.symbol),
+                Damage::Dissolve | Damage::Remove => e.to == state,
+                Damage::RemoveNeighbours => e.to == edge.to || e.to == edge.from,
+                Damage::RemoveTwo => e.to == state || e.to == other,
+            };
+            !cut && e.walks > light
+        });
+        let numbers = sketch.drop_unreachable();
+        let nudge = match (damage, numbers[edge.from as usize]) {
+            (Damage::Split, Some(from)) => Nudge::Split(from, edge.symbol),
+            (Damage::Repoint, _) => Nudge::Join(numbers[edge.to as usize]),
+            (Damage::Dissolve, _) => Nudge::Join(None),
+            _ => Nudge::None,
+        };
+        let (doubt, noise) = (random.below(DOUBTS as usize) as u32, random.below(3) as Nats * NAT);
+        Self { sketch, nudge, doubt, noise }
+    }
+
+    /// The whole machine and its description length. `None` if `stop` says so first.
+    pub fn run(
+        mut self,
+        graph: &mut Graph,
+        random: &mut Random,
+        stop: impl Fn(&Graph) -> bool,
+    ) -> Option<(Sketch, Nats)> {
+        if !graph.load(&self.sketch) {
+            return None;
+        }
+        while let Some(blue) = graph.take_heaviest_blue() {
+            if stop(graph) {
+                return None;
+            }
+            match self.target(graph, blue, random) {
+                Some(state) => graph.merge(blue, state),
+                None => graph.promote(blue),
+            }
+        }
+        Some(graph.sketch())
+    }
+
+    fn target(&mut self, graph: &mut Graph, blue: Blue, random: &mut Random) -> Option<u32> {
+        let (mut least, mut banned) = (0, None);
+        match self.nudge {
+            Nudge::Split(from, symbol) if (from, symbol) == (blue.from, blue.symbol) => {
+                return None;
+            }
+            Nudge::Join(old) => (least, banned, self.nudge) = (Nats::MIN, old, Nudge::None),
+            _ => {}
+        }
+        let states = (0..graph.states()).filter(|&state| Some(state) != banned);
+        let gains = states.filter_map(|state| {
+            let gain = graph.gain(blue, state, self.doubt)?;
+            Some((gain + (random.below(self.noise as usize) as Nats >> self.doubt), state))
+        });
+        gains.max().filter(|&(gain, _)| gain >= least).map(|(_, state)| state)
+    }
+}
