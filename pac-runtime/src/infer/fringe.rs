@@ -12,10 +12,6 @@ use std::collections::BTreeMap;
 const OVERWHELMING: u32 = 1_000;
 /// or this much while no other red fits.
 const UNRIVALLED: u32 = 50;
-/// Only this many of the heaviest blues compete in a step.
-const WINDOW: usize = 64;
-/// Blues with fewer observations than this come last, in the textbook's order.
-const LIGHT: u32 = 100;
 
 /// A red that a blue fitted when last tried. A failed merge stays failed, so others are dropped.
 struct Candidate {
@@ -34,7 +30,8 @@ struct Scores {
     grown: bool,
 }
 
-/// Heaviest first. Light blues, and all in plain mode, count as 0.
+/// Heaviest first. Blues too light to overwhelm, and all in plain mode, count as 0, which leaves
+/// them in the textbook's order. On sparse data that order is the more accurate.
 type Rank = (Reverse<u32>, Blue);
 
 pub(super) struct Fringe {
@@ -90,7 +87,8 @@ impl Fringe {
 
     fn update(&mut self, merger: &mut Merger) {
         let plain = self.tuning.plain;
-        let rank = |blue, weight| (Reverse(if plain || weight < LIGHT { 0 } else { weight }), blue);
+        let rank =
+            |blue, weight| (Reverse(if plain || weight < OVERWHELMING { 0 } else { weight }), blue);
         for (blue, before) in std::mem::take(&mut merger.changed) {
             let Some(weight) = merger.weight(blue) else { continue };
             let kept = self.blues.remove(&rank(blue, before));
@@ -102,8 +100,7 @@ impl Fringe {
     fn choose(&mut self, merger: &mut Merger, limits: Limits) -> Option<(Rank, Option<StateId>)> {
         let Tuning { plain, threads } = self.tuning;
         let mut best: Option<(u32, Rank, StateId)> = None;
-        let window = if plain { usize::MAX } else { WINDOW };
-        for (&rank, scores) in self.blues.iter_mut().take(window) {
+        for (&rank, scores) in &mut self.blues {
             let (Reverse(weight), blue) = rank;
             if weight > 0 && best.is_some_and(|(evidence, ..)| evidence >= weight) {
                 break;
