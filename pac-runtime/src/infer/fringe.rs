@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 const OVERWHELMING: u32 = 1_000;
 /// or this much while no other red fits.
 const UNRIVALLED: u32 = 50;
+/// Looking at a blue's scores takes about as long as this many of the sieve's visits.
+const WORK_PER_BLUE: u64 = 16;
 
 /// A red that a blue fitted when last tried. A failed merge stays failed, so others are dropped.
 struct Candidate {
@@ -106,7 +108,10 @@ impl Fringe {
                 break;
             }
             self.held -= scores.candidates.len();
-            scores.refresh(merger, blue, &self.written_by, limits);
+            merger.work += WORK_PER_BLUE + scores.candidates.len() as u64;
+            if scores.merges_seen < self.merges {
+                scores.refresh(merger, blue, &self.written_by, limits);
+            }
             scores.merges_seen = self.merges;
             scores.add_new_reds(merger, blue, &mut self.sieve, threads, limits);
             self.held += scores.candidates.len();
@@ -134,7 +139,6 @@ impl Scores {
         let newer = written_by.iter().map(|&merge| Footprint::from(merge > self.merges_seen));
         let written = newer.fold(0, |bits, bit| bits >> 1 | bit << (Footprint::BITS - 1));
         let grown = std::mem::take(&mut self.grown);
-        merger.work += 1 + self.candidates.len() as u64;
         self.candidates.retain_mut(|candidate| {
             if (!grown && candidate.read & written == 0) || merger.work > limits.work {
                 return true;

@@ -4,8 +4,8 @@ use super::merger::Merger;
 use crate::model::StateId;
 use std::collections::VecDeque;
 
-/// Visits that each blue adds to the allowance for failed merges.
-const ALLOWANCE: u64 = 100;
+/// Work that each blue adds to the allowance for failed merges.
+const ALLOWANCE: u64 = 200;
 
 /// Merges each blue into the first red that fits, newest first, while the allowance lasts.
 pub(super) fn settle(merger: &mut Merger) {

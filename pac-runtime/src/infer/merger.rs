@@ -6,6 +6,8 @@ use crate::model::{Form, Machine, NodeId, StateId, Symbol, Transition, Tree};
 
 /// In `weights`, marks a red state's id.
 const RED: u32 = 1 << 31;
+/// A fold's visit takes about as long as this many of the sieve's.
+const WORK_PER_VISIT: u64 = 4;
 
 /// A transition from a red state to a node that is not red.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +43,7 @@ pub(super) struct Merger {
     pending: Vec<(Node, Node)>,
     /// Blues that appeared or grew, each with its weight before.
     pub(super) changed: Vec<(Blue, u32)>,
-    /// Nodes visited so far. It stands in for time, so that limits repeat exactly.
+    /// Effort so far, in the sieve's visits. It stands in for time, so that limits repeat exactly.
     pub(super) work: u64,
 }
 
@@ -124,7 +126,7 @@ impl Merger {
         let (from, red, node) = (self.red(blue.from), self.red(into), self.node(blue));
         let on_states = self.graph.form == Form::Sequences;
         let mut fold = Fold { written: footprint(from, blue.symbol), ..Fold::default() };
-        self.work += 1;
+        self.work += WORK_PER_VISIT;
         if on_states {
             self.join(red, node, footprint(red, VERDICT), &mut fold)?;
         }
@@ -134,7 +136,7 @@ impl Merger {
         while let Some((state, node)) = self.pending.pop() {
             let mut cursor = self.graph.children(node);
             while let Some((symbol, child)) = self.graph.next_child(node, &mut cursor) {
-                self.work += 1;
+                self.work += WORK_PER_VISIT;
                 let (edge, place) = (self.graph.edge(state, symbol), footprint(state, symbol));
                 fold.read |= place;
                 if WEIGH {

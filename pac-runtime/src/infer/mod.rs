@@ -43,9 +43,9 @@ impl Default for Tuning {
     }
 }
 
-/// The search may visit this many nodes, and `VISITS_PER_NODE` more for each node of the tree.
-const VISITS: u64 = 1_000_000_000;
-const VISITS_PER_NODE: u64 = 200;
+/// The search may do this much work, and `WORK_PER_NODE` more for each node of the tree.
+const WORK: u64 = 1_000_000_000;
+const WORK_PER_NODE: u64 = 200;
 /// The most scores kept at once, at 16 bytes each.
 const CANDIDATES: usize = 8_000_000;
 
@@ -54,11 +54,11 @@ pub fn edsm(tree: &Tree, actions: usize, known: &Known) -> Inferred {
 }
 
 pub fn edsm_with(tree: &Tree, actions: usize, known: &Known, tuning: Tuning) -> Inferred {
-    let work = VISITS + VISITS_PER_NODE * tree.node_count() as u64;
+    let work = WORK + WORK_PER_NODE * tree.node_count() as u64;
     edsm_within(tree, actions, known, tuning, work)
 }
 
-/// Hurries once the search has visited `work` nodes.
+/// Hurries once the search has done `work`.
 pub fn edsm_within(
     tree: &Tree,
     actions: usize,
