@@ -84,7 +84,13 @@ impl Learning {
     fn learn(&self, sample: &Sample, actions: usize) -> Result<Machine> {
         let tuning = Tuning { plain: self.plain, threads: self.threads.into() };
         let started = Instant::now();
-        let machine = infer::edsm_with(&sample.tree, actions, &Known::default(), tuning).machine;
+        let inferred = infer::edsm_with(&sample.tree, actions, &Known::default(), tuning);
+        if inferred.hurried {
+            terminal::note(&format!(
+                "{DOUBTFUL}warning{DOUBTFUL:#}: the traces merge so badly that the learner met its work limit; the model fits them, but may predict little else"
+            ));
+        }
+        let machine = inferred.machine;
         Ok(if self.search { self.improve(sample, machine, started) } else { machine })
     }
 

@@ -44,8 +44,8 @@ impl Default for Tuning {
 }
 
 /// The search may do this much work, and `WORK_PER_NODE` more for each node of the tree.
-const WORK: u64 = 1_000_000_000;
-const WORK_PER_NODE: u64 = 200;
+const WORK: u64 = 600_000_000;
+const WORK_PER_NODE: u64 = 100;
 /// The most scores kept at once, at 16 bytes each.
 const CANDIDATES: usize = 8_000_000;
 
