@@ -4,12 +4,15 @@ mod active;
 mod accuracy;
 mod calibration;
 mod corpus;
+mod cost;
 mod depth;
 mod detection;
 mod exactness;
 mod panics;
 mod protocol;
+mod peers;
 mod rare_class;
+mod scaling;
 mod snapshots;
 mod suites;
 mod workspace;
@@ -44,6 +47,10 @@ enum Benchmark {
     Protocol(protocol::Args),
     /// What does `cargo pac` add to the time of `cargo test` in a large workspace?
     Workspace(workspace::Args),
+    /// How do the time, memory and BCR of `cargo pac infer` compare with those of FlexFringe?
+    Peers(peers::Args),
+    /// What do ten times the traces cost `cargo pac infer`?
+    Scaling(scaling::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -57,6 +64,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Workspace(args) => workspace::run(&args),
         Benchmark::Protocol(args) => protocol::run(&args),
         Benchmark::Panics(args) => panics::run(&args),
+        Benchmark::Peers(args) => peers::run(&args),
+        Benchmark::Scaling(args) => scaling::run(&args),
         Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Suites(args) => suites::run(&args),
         Benchmark::Active(args) => active::run(&args),

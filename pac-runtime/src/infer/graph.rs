@@ -20,6 +20,8 @@ pub(super) struct Edge {
     pub(super) target: Node,
     /// The cell with the step's reply, or with the verdict on the target.
     pub(super) label_at: u32,
+    /// Siblings passed on the way, which count as work.
+    pub(super) passed: u64,
 }
 
 pub(super) struct Graph {
@@ -91,19 +93,21 @@ impl Graph {
     pub(super) fn edge(&self, state: Node, symbol: Symbol) -> Edge {
         if self.dense {
             let target = self.get(state + 1 + symbol.0);
-            return Edge { target, label_at: target };
+            return Edge { target, label_at: target, passed: 0 };
         }
         let mut target = self.get(state + FIRST_CHILD);
         if target & ROW != 0 {
             let slot = (target & !ROW) + 2 * symbol.0;
             let target = self.get(slot);
             let on_edge = matches!(self.form, Form::Steps);
-            return Edge { target, label_at: if on_edge { slot + 1 } else { target } };
+            return Edge { target, label_at: if on_edge { slot + 1 } else { target }, passed: 0 };
         }
+        let mut passed = 0;
         while target != NONE && self.get(target + SYMBOL) != symbol.0 {
             target = self.get(target + SIBLING);
+            passed += 1;
         }
-        Edge { target, label_at: target }
+        Edge { target, label_at: target, passed }
     }
 
     /// Where [`Self::next_child`] starts for a node that is not red.

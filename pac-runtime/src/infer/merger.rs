@@ -136,8 +136,8 @@ impl Merger {
         while let Some((state, node)) = self.pending.pop() {
             let mut cursor = self.graph.children(node);
             while let Some((symbol, child)) = self.graph.next_child(node, &mut cursor) {
-                self.work += WORK_PER_VISIT;
                 let (edge, place) = (self.graph.edge(state, symbol), footprint(state, symbol));
+                self.work += WORK_PER_VISIT + edge.passed;
                 fold.read |= place;
                 if WEIGH {
                     self.weigh(state, symbol, edge.target, child);

@@ -22,7 +22,7 @@ pub(super) struct Sieve {
 }
 
 impl Sieve {
-    /// Replaces each of `reds` that clashes with `blue` by [`NONE`]. Returns the nodes visited.
+    /// Replaces each of `reds` that clashes with `blue` by [`NONE`]. Returns the work done.
     pub(super) fn sift(
         &mut self,
         graph: &Graph,
@@ -86,6 +86,7 @@ impl Sieve {
             for &(state, place) in sources {
                 let fits = &mut alive[place as usize];
                 let edge = graph.edge(if *fits { state } else { NONE }, symbol);
+                work += edge.passed as usize;
                 if label.is_known() {
                     let held = graph.label(edge.label_at);
                     if (held.0 != label.0) & held.is_known() {
