@@ -34,7 +34,10 @@ impl PeerModel {
         let json: Value = serde_json::from_slice(&fs::read(path)?)?;
         let list = |name: &str| json[name].as_array().context("the peer's model lacks a list");
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let accepts = |node: &&Value| node["data"]["final_counts"]["1"].as_u64() > Some(0);
+        // Counts are keyed by a label's place in `types`, not by the label.
+        let positive = list("types")?.iter().position(|label| label == "1");
+        let positive = positive.context("the peer saw no accepted sequence")?.to_string();
+        let accepts = |node: &&Value| node["data"]["final_counts"][&positive].as_u64() > Some(0);
         let edge = |e: &Value| ((text(&e["source"]), text(&e["name"])), text(&e["target"]));
         Ok(Self {
             accepting: list("nodes")?.iter().filter(accepts).map(|n| text(&n["id"])).collect(),
