@@ -1,7 +1,7 @@
 //! Measures the figures in the docs. Run it with `cargo run --release -p pac-benchmarks -- NAME`.
 
-mod active;
 mod accuracy;
+mod active;
 mod calibration;
 mod corpus;
 mod cost;
