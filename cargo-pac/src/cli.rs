@@ -4,12 +4,20 @@ use crate::commands::{self, test::Purpose};
 use crate::exit::Exit;
 use crate::terminal;
 use anyhow::Result;
-use clap::{ColorChoice, Parser};
+use clap::builder::Styles;
+use clap::{ColorChoice, CommandFactory, Parser};
+use pac_runtime::__private::suite::DEFAULT_SUGGESTIONS;
 
 /// Have I tested this stateful code enough? Runs the adequacy tests, aggregates them, and gates.
 #[derive(Parser)]
 #[command(name = "cargo-pac", bin_name = "cargo pac", version)]
 #[command(args_conflicts_with_subcommands = true)]
+#[command(after_help = examples(&[
+    ("", "run every adequacy test, and gate"),
+    ("door -p my-crate", "only those with `door` in their name"),
+    ("--min-bcr 0.95 --deny warnings", "a stricter gate"),
+    ("--html report.html", "also write a page with state diagrams"),
+]))]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -24,35 +32,92 @@ pub struct Cli {
         value_name = "WHEN",
         env = "CARGO_TERM_COLOR",
         default_value = "auto",
-        hide_env_values = true
+        hide_env_values = true,
+        help_heading = None
     )]
     color: ColorChoice,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Learn a model from trace files, and score it
-    Infer(commands::infer::Args),
+    /// Run the tests, and update the snapshots and baselines that differ
+    #[command(after_help = examples(&[
+        ("accept", "update them all"),
+        ("accept door", "only those of tests with `door` in their name"),
+    ]))]
+    Accept(Box<commands::test::Args>),
+
     /// Print the few short tests that would add most to your own
+    #[command(after_help = examples(&[("suggest door --limit 3", "three tests to paste")]))]
     Suggest {
         /// How many for each driver
-        #[arg(long, value_name = "N", default_value_t = 5)]
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_SUGGESTIONS)]
         limit: usize,
         #[command(flatten)]
-        tests: commands::test::Args,
+        tests: Box<commands::test::Args>,
     },
-    /// Run the tests, and update the snapshots and baselines that differ
-    Accept(Box<commands::test::Args>),
-    /// The shortest sequences that tell two models apart
-    Diff(commands::diff::Args),
+
     /// Run one sequence on a test's driver, and print it step by step
+    #[command(after_help = examples(&[("replay door Lock 'Enter(7)' Open", "three steps")]))]
     Replay(commands::replay::Args),
+
     /// Merge the results of shards, and gate once
+    #[command(after_help = examples(&[
+        ("--partition 1/2 --results-dir out", "on one machine"),
+        ("--partition 2/2 --results-dir out", "on another"),
+        ("report out", "with the files of both"),
+    ]))]
     Report(commands::report::Args),
-    /// How many random tests will it take?
+
+    /// Assess any program, or a machine in a DOT file, as a black box
+    #[command(after_help = examples(&[
+        ("assess --actions Open,Close -- python3 door.py", "a program"),
+        ("assess --model tcp.dot --save-model learned.svg", "a machine"),
+        ("assess --model tcp.dot --suite tests.jsonl", "score a suite too"),
+    ]))]
+    Assess(Box<commands::assess::Args>),
+
+    /// Learn a model from trace files, and score it
+    #[command(after_help = examples(&[
+        ("infer train.txt --test test.txt --eps 0.05", "score, and gate"),
+        ("infer events.csv --folds 5 --save-model m.svg", "with no test file"),
+        ("infer sparse.txt --search", "more time, more accuracy"),
+    ]))]
+    Infer(commands::infer::Args),
+
+    /// Print the shortest sequences that tell two models apart
+    #[command(after_help = examples(&[("diff old.dot new.dot", "exits with 1 if they differ")]))]
+    Diff(commands::diff::Args),
+
+    /// Say how many random tests it would take
+    #[command(after_help = examples(&[
+        ("bounds --max-states 19 --alphabet 10", "for plain error"),
+        ("bounds --max-states 19 --rare-share 0.01", "for BCR too"),
+    ]))]
     Bounds(commands::bounds::Args),
-    /// Assess a machine in a DOT file, as a black box
-    Assess(commands::assess::Args),
+
+    /// Print completions for a shell
+    #[command(after_help = examples(&[("completions zsh > ~/.zfunc/_cargo-pac", "for zsh")]))]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Each example is the arguments of `cargo pac`, and what they do.
+fn examples(rows: &[(&str, &str)]) -> String {
+    let width = rows.iter().map(|(arguments, _)| arguments.len()).max().unwrap_or(0);
+    let row =
+        |(arguments, effect): &(_, _)| format!("\n  cargo pac {arguments:width$}  # {effect}");
+    let heading = *Styles::default().get_header();
+    format!("{heading}Examples:{heading:#}{}", rows.iter().map(row).collect::<String>())
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "cargo-pac", &mut script);
+    terminal::emit(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Passed)
 }
 
 pub fn parse() -> Cli {
@@ -67,18 +132,40 @@ pub fn parse() -> Cli {
 impl Cli {
     pub fn run(self) -> Result<Exit> {
         terminal::choose_color(self.color);
-        match self.command {
-            Some(Command::Bounds(args)) => commands::bounds::run(&args),
-            Some(Command::Report(args)) => commands::report::run(&args),
-            None => commands::test::run(&self.test, Purpose::Gate),
-            Some(Command::Suggest { limit, tests }) => {
+        let Some(command) = self.command else {
+            return commands::test::run(&self.test, Purpose::Gate);
+        };
+        match command {
+            Command::Accept(args) => commands::test::run(&args, Purpose::Accept),
+            Command::Suggest { limit, tests } => {
                 commands::test::run(&tests, Purpose::Suggest(limit))
             }
-            Some(Command::Accept(args)) => commands::test::run(&args, Purpose::Accept),
-            Some(Command::Infer(args)) => commands::infer::run(&args),
-            Some(Command::Diff(args)) => commands::diff::run(&args),
-            Some(Command::Replay(args)) => commands::replay::run(&args),
-            Some(Command::Assess(args)) => commands::assess::run(&args),
+            Command::Replay(args) => commands::replay::run(&args),
+            Command::Report(args) => commands::report::run(&args),
+            Command::Assess(args) => commands::assess::run(&args),
+            Command::Infer(args) => commands::infer::run(&args),
+            Command::Diff(args) => commands::diff::run(&args),
+            Command::Bounds(args) => commands::bounds::run(&args),
+            Command::Completions { shell } => completions(shell),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let root = Cli::command();
+        root.clone().debug_assert();
+        for command in root.get_subcommands().chain([&root]) {
+            let help = command.get_after_help().expect("examples").to_string();
+            for line in help.lines().skip(1) {
+                let words = line.split_whitespace().skip(1);
+                let words = words.take_while(|word| !["#", ">"].contains(word));
+                assert!(Cli::try_parse_from(words).is_ok(), "{line}");
+            }
         }
     }
 }

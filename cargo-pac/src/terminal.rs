@@ -3,11 +3,20 @@
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use clap::ColorChoice;
+use pac_runtime::Verdict;
 use std::io::{ErrorKind, Write};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+pub fn style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Adequate => GOOD,
+        Verdict::Inconclusive => DOUBTFUL,
+        _ => BAD,
+    }
+}
 
 pub fn choose_color(choice: ColorChoice) {
     match choice {

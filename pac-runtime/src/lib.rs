@@ -76,5 +76,5 @@ pub mod __private {
         assess, bounds, explore, holdout, infer, lab, model, options, random, record, report,
         snapshot, store, suite, system, text, verdict
     );
-    pub use crate::testing::{generated, protocol, site};
+    pub use crate::testing::{generated, protocol, recording, site};
 }

@@ -1,18 +1,20 @@
 //! `cargo pac assess`: one system, outside any test.
 
+use super::files::keep_apart;
 use super::options::OptionFlags;
 use super::subject::Subject;
 use crate::exit::Exit;
-use crate::formats::export::ModelFormat;
+use crate::formats::model::ModelFormat;
 use crate::gate::{self, TestResult};
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
-use pac_runtime::__private::store::{self, Stored, TraceWriter};
+use pac_runtime::__private::lab::TraceWriter;
+use pac_runtime::__private::store::{self, Stored};
 use pac_runtime::__private::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::__private::text::shell_word;
 use pac_runtime::Sampler;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -135,18 +137,6 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     args.output.publish_one(&result)?;
     Ok(Exit::gate(result.passed()))
-}
-
-/// Refuses to write one file over another that the same command reads or writes.
-pub fn keep_apart(paths: &[Option<&PathBuf>]) -> Result<()> {
-    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let paths: Vec<&PathBuf> = paths.iter().flatten().copied().collect();
-    for (place, path) in paths.iter().enumerate() {
-        if paths[..place].iter().any(|earlier| resolved(earlier) == resolved(path)) {
-            bail!("{} is named twice, so writing it would lose something", path.display());
-        }
-    }
-    Ok(())
 }
 
 fn command_again(seed: u64) -> String {

@@ -1,7 +1,7 @@
 //! `cargo pac bounds`: how many random tests will it take?
 
+use super::options::Format;
 use crate::exit::Exit;
-use crate::reports::Format;
 use crate::terminal;
 use anyhow::{Result, ensure};
 use pac_runtime::__private::bounds::{self, Goal, Pilot, RareShare};

@@ -1,23 +1,20 @@
 //! `cargo pac diff`: the shortest sequences that tell two models apart.
 
+use super::options::Format;
 use crate::exit::Exit;
-use crate::formats::dot;
+use crate::formats::model::read;
 use crate::terminal;
 use anyhow::Result;
 use pac_runtime::__private::assess::describe_pair;
-use pac_runtime::__private::model::Model;
 use pac_runtime::__private::report::{Difference, RESULT_VERSION};
-use pac_runtime::__private::site::SNAPSHOT;
-use pac_runtime::__private::snapshot::Snapshot;
-use pac_runtime::__private::store::read_text;
 use pac_runtime::Verdict;
 use serde_json::json;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The model before: a DOT file or a snapshot
+    /// The model before: a DOT or JSON file, or a snapshot
     #[arg(value_name = "A.dot")]
     before: PathBuf,
 
@@ -30,15 +27,8 @@ pub struct Args {
     limit: NonZero<usize>,
 
     /// What to print on standard output
-    #[arg(long, default_value = "human", value_parser = ["human", "json"])]
-    format: String,
-}
-
-fn read(path: &Path) -> Result<Model> {
-    if path.extension().is_some_and(|extension| extension == SNAPSHOT) {
-        return Ok(Snapshot::parse(&read_text(path)?, path)?.model().clone());
-    }
-    Ok(dot::read(path)?)
+    #[arg(long, default_value = "human")]
+    format: Format,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -56,8 +46,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let lines: Vec<String> =
         differences.iter().map(|difference| difference.describe(Verdict::Changed)).collect();
-    match args.format.as_str() {
-        "json" => terminal::emit(&format!(
+    match args.format {
+        Format::Json => terminal::emit(&format!(
             "{:#}",
             json!({ "version": RESULT_VERSION, "equivalent": lines.is_empty(), "differences": differences })
         ))?,

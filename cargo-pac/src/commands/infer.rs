@@ -1,8 +1,8 @@
 //! `cargo pac infer`: learn a model from trace files, and score it.
 
-use super::assess::keep_apart;
+use super::files::keep_apart;
 use crate::exit::Exit;
-use crate::formats::export::ModelFormat;
+use crate::formats::model::ModelFormat;
 use crate::formats::traces::{self, Cases, Kind, Sample};
 use crate::gate::share;
 use crate::passive::{self, Inference};

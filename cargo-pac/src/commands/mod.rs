@@ -3,6 +3,7 @@
 pub mod assess;
 pub mod bounds;
 pub mod diff;
+mod files;
 pub mod infer;
 mod options;
 pub mod replay;

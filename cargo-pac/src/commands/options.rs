@@ -1,4 +1,4 @@
-//! The attribute's options, as flags.
+//! The attribute's options as flags, and the values that several commands take.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pac_runtime::__private::options::Options;
@@ -54,40 +54,23 @@ pub struct OptionFlags {
 
 impl OptionFlags {
     pub fn options(&self) -> Options {
-        let Self {
-            eps,
-            delta,
-            max_states,
-            min_states,
-            max_len,
-            budget,
-            seed,
-            sampler,
-            learner,
-            refusal,
-            timeout,
-            threads,
-            trials,
-            ..
-        } = *self;
         let names =
             |scenario: &String| scenario.split(',').map(|name| name.trim().to_owned()).collect();
-        let scenarios = self.scenario.iter().map(names).collect();
         Options {
-            eps,
-            delta,
-            max_states,
-            min_states,
-            max_len,
-            budget,
-            seed,
-            sampler,
-            learner,
-            refusal,
-            scenarios,
-            timeout,
-            threads,
-            trials,
+            eps: self.eps,
+            delta: self.delta,
+            max_states: self.max_states,
+            min_states: self.min_states,
+            max_len: self.max_len,
+            budget: self.budget,
+            seed: self.seed,
+            sampler: self.sampler,
+            learner: self.learner,
+            refusal: self.refusal,
+            timeout: self.timeout,
+            threads: self.threads,
+            trials: self.trials,
+            scenarios: self.scenario.iter().map(names).collect(),
             ..Options::default()
         }
     }
@@ -123,4 +106,11 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
     duration
         .filter(|duration| !duration.is_zero())
         .ok_or("expected a time above zero, such as 500ms, 2s or 1m")
+}
+
+/// For commands that print something other than results.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
 }

@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    super::assess::keep_apart(&args.output.files())?;
+    super::files::keep_apart(&args.output.files())?;
     let expected = Expected {
         run_id: origin::run_id(args.run_id.as_deref()),
         commit: origin::commit(Path::new(".")),

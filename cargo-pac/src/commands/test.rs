@@ -89,7 +89,7 @@ pub enum Purpose {
 }
 
 pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
-    super::assess::keep_apart(&args.output.files())?;
+    super::files::keep_apart(&args.output.files())?;
     let Args { selection, thresholds, running, .. } = args;
     let partition = running.partition.unwrap_or(Partition::WHOLE);
     if let Some(folder) = &running.results_dir {

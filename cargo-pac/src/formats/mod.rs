@@ -1,6 +1,7 @@
 //! Files that other tools write and read.
 
 pub mod dot;
-pub mod export;
 mod mermaid;
+pub mod model;
 pub mod traces;
+pub mod versioned;

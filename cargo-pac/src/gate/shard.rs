@@ -1,7 +1,8 @@
 //! The file in which one shard keeps its results, with all that is needed to gate on them later.
 
 use super::{Partition, Policy, TestId, TestResult};
-use anyhow::{Context, Result, bail};
+use crate::formats::versioned;
+use anyhow::{Context, Result};
 use pac_runtime::__private::store;
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -45,13 +46,6 @@ pub struct Shard {
     pub results: Vec<TestResult>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    version: u32,
-    #[serde(flatten)]
-    body: T,
-}
-
 fn path_in(folder: &Path, partition: Partition) -> PathBuf {
     folder.join(format!("{PREFIX}{}-of-{}.json", partition.index, partition.count))
 }
@@ -69,25 +63,12 @@ impl Shard {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let json = serde_json::to_string(&Versioned { version: VERSION, body: self })?;
+        let json = serde_json::to_string(&versioned::wrap(VERSION, self))?;
         Ok(store::write_atomically(&path_in(folder, self.partition), &(json + "\n"))?)
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
-        let json = store::read_text(path)?;
-        let corrupt = || format!("{} is corrupt; run its shard again", path.display());
-        let Header { version } = serde_json::from_str(&json).with_context(corrupt)?;
-        if version != VERSION {
-            bail!(
-                "{} has version {version}, and this cargo-pac reads {VERSION}; use the one that wrote it",
-                path.display()
-            );
-        }
-        serde_json::from_str(&json).with_context(corrupt)
+        versioned::read(path, VERSION, "run its shard again")
     }
 
     /// The results files at or under `path`, sorted.

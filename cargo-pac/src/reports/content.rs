@@ -1,7 +1,7 @@
 //! What every format says, before any markup.
 
-use crate::gate::TestResult;
-use pac_runtime::__private::text::{grouped, printable, rate};
+use crate::gate::{Aggregate, Summary, TestResult};
+use pac_runtime::__private::text::{grouped, percent, printable, rate};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";
 
@@ -49,4 +49,25 @@ pub fn replay(result: &TestResult) -> Option<String> {
 pub fn plain(result: &TestResult) -> String {
     let facts = facts(result).into_iter().map(|(label, fact)| format!("{label:<9} {fact}"));
     facts.chain(replay(result).map(|test| format!("\n{test}"))).collect::<Vec<_>>().join("\n")
+}
+
+/// A line for each package, if there are several, and one for them all.
+pub fn aggregates(summary: &Summary) -> Vec<String> {
+    if summary.results.is_empty() {
+        return Vec::new();
+    }
+    let packages = summary.packages.iter().filter(|_| summary.packages.len() > 1);
+    packages.chain([&summary.total]).map(aggregate).collect()
+}
+
+fn aggregate(group: &Aggregate) -> String {
+    let mut line = format!("{}: {} of {} pass", printable(&group.name), group.passed, group.tests);
+    if let Some(bound) = group.weakest_bound {
+        line += &format!(", weakest bound {}", rate(bound));
+    }
+    match group.joint_confidence.filter(|_| group.tests > 1) {
+        Some(0.0) => line + "; each bound holds alone, and --suite-delta makes them hold together",
+        Some(joint) => line + &format!("; all bounds hold with {} confidence", percent(joint)),
+        None => line,
+    }
 }

@@ -1,18 +1,12 @@
 //! The terminal report: what went wrong, then a table, then one line.
 
-use crate::gate::{Aggregate, Summary, TestResult};
-use crate::terminal::{BAD, DOUBTFUL, GOOD};
+use super::content::{self, CAVEAT};
+use crate::gate::{Summary, TestResult};
+use crate::terminal::{BAD, DOUBTFUL, GOOD, style};
 use anstyle::Style;
-use pac_runtime::__private::text::{grouped, percent, printable, rate};
-use pac_runtime::{Report, Verdict};
-
-pub fn style(verdict: Verdict) -> Style {
-    match verdict {
-        Verdict::Adequate => GOOD,
-        Verdict::Inconclusive => DOUBTFUL,
-        _ => BAD,
-    }
-}
+use pac_runtime::__private::text::{grouped, printable, rate};
+use pac_runtime::Report;
+use unicode_width::UnicodeWidthStr;
 
 pub fn render(summary: &Summary) -> String {
     let (passes, failures): (Vec<_>, Vec<_>) =
@@ -20,9 +14,7 @@ pub fn render(summary: &Summary) -> String {
     let mut blocks: Vec<String> = failures.into_iter().map(failure).collect();
     if !summary.results.is_empty() {
         blocks.push(table(summary));
-        let packages = summary.packages.iter().filter(|_| summary.packages.len() > 1);
-        let lines: Vec<String> = packages.chain([&summary.total]).map(aggregate).collect();
-        blocks.push(lines.join("\n"));
+        blocks.push(content::aggregates(summary).join("\n"));
     }
     let remarks: Vec<String> = (summary.results.iter().flat_map(suite))
         .chain(passes.into_iter().flat_map(warnings))
@@ -32,6 +24,7 @@ pub fn render(summary: &Summary) -> String {
         )
         .collect();
     blocks.extend((!remarks.is_empty()).then(|| remarks.join("\n")));
+    blocks.extend(summary.passed().then(|| CAVEAT.to_owned()));
     let style = if summary.passed() { GOOD } else { BAD };
     blocks.push(format!("{style}{}", summary.headline().replacen(':', &format!("{style:#}:"), 1)));
     format!("\n{}", blocks.join("\n\n"))
@@ -67,18 +60,6 @@ fn failure(result: &TestResult) -> String {
     )
 }
 
-fn aggregate(group: &Aggregate) -> String {
-    let mut line = format!("{}: {} of {} pass", printable(&group.name), group.passed, group.tests);
-    if let Some(bound) = group.weakest_bound {
-        line += &format!(", weakest bound {}", rate(bound));
-    }
-    match group.joint_confidence.filter(|_| group.tests > 1) {
-        Some(0.0) => line + "; each bound holds alone, and --suite-delta makes them hold together",
-        Some(joint) => line + &format!("; all bounds hold with {} confidence", percent(joint)),
-        None => line,
-    }
-}
-
 /// The whole report, with its verdict in colour.
 fn block(report: &Report) -> String {
     let (verdict, style) = (report.verdict.to_string(), style(report.verdict));
@@ -106,10 +87,22 @@ fn warnings(result: &TestResult) -> impl Iterator<Item = String> {
     })
 }
 
+/// The columns that are flush left. The others hold figures.
+const WORDS: [&str; 4] = ["verdict", "test", "sampler", "target"];
+
 fn table(summary: &Summary) -> String {
     let figure = |value: Option<f64>| value.map_or("-".to_owned(), rate);
-    let heading =
-        ["verdict", "test", "BCR", "at least", "baseline", "states", "executions", "target"];
+    let heading = [
+        "verdict",
+        "test",
+        "BCR",
+        "at least",
+        "baseline",
+        "states",
+        "executions",
+        "sampler",
+        "target",
+    ];
     let mut rows = vec![(Style::new().bold(), heading.map(str::to_owned))];
     for TestResult { package, target, report, .. } in &summary.results {
         let cells = [
@@ -120,29 +113,28 @@ fn table(summary: &Summary) -> String {
             figure(report.details.baseline),
             grouped(report.states),
             grouped(report.executions),
+            report.details.sampler.to_string(),
             printable(&format!("{package} {target}")).into_owned(),
         ];
         rows.push((style(report.verdict), cells));
     }
     for test in &summary.ignored {
         let (name, target) = (printable(&test.name), format!("{} {}", test.package, test.target));
-        rows.push((
-            Style::new(),
-            ["ignored", &name, "", "", "", "", "", &target].map(str::to_owned),
-        ));
+        let cells = ["ignored", &name, "", "", "", "", "", "", &target];
+        rows.push((Style::new(), cells.map(str::to_owned)));
     }
-    let width = |column: usize| {
-        rows.iter().map(|(_, cells)| cells[column].chars().count()).max().unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..heading.len()).map(width).collect();
-    let line = |(style, cells): &(Style, [String; 8])| {
-        let cell = |(column, (cell, &width)): (usize, (&String, &usize))| match column {
-            0 => format!("{style}{cell:<width$}{style:#}"),
-            1 => format!("{cell:<width$}"),
-            7 => cell.clone(),
-            _ => format!("{cell:>width$}"),
+    let width = |column: usize| rows.iter().map(|(_, cells)| cells[column].width()).max();
+    let widths: Vec<usize> = (0..heading.len()).filter_map(width).collect();
+    let line = |(style, cells): &(Style, [String; 9])| {
+        let cell = |(column, cell): (usize, &String)| {
+            let gap = " ".repeat(widths[column] - cell.width());
+            match column {
+                0 => format!("{style}{cell}{style:#}{gap}"),
+                _ if WORDS.contains(&heading[column]) => format!("{cell}{gap}"),
+                _ => format!("{gap}{cell}"),
+            }
         };
-        cells.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ")
+        cells.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

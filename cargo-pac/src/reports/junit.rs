@@ -65,7 +65,8 @@ fn gate(summary: &Summary) -> TestSuite {
         let status = failure(NonSuccessKind::Failure, problem);
         suite.add_test_case(named("cargo-pac", "gate", &format!("problem {number}"), status));
     }
-    let notes = summary.notes.iter().map(|note| format!("note: {}\n", printable(note)));
-    suite.set_system_out(format!("{}\n{}{CAVEAT}", summary.headline(), notes.collect::<String>()));
+    let notes = summary.notes.iter().map(|note| format!("note: {}", printable(note)));
+    let lines = [summary.headline()].into_iter().chain(content::aggregates(summary)).chain(notes);
+    suite.set_system_out(lines.chain([CAVEAT.to_owned()]).collect::<Vec<_>>().join("\n"));
     suite
 }

@@ -27,6 +27,7 @@ pub fn render(summary: &Summary, limit: usize) -> String {
         row(&status, &result.id(), content::figures(result))
     }));
     pieces.extend(summary.ignored.iter().map(|test| row("ignored", test, Default::default())));
+    pieces.extend(content::aggregates(summary).iter().map(|line| format!("\n{}\n", literal(line))));
     pieces.extend(failures.into_iter().chain(passes).map(section));
 
     let mut text = String::new();

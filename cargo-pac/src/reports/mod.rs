@@ -12,13 +12,5 @@ mod suggestions;
 #[cfg(test)]
 mod tests;
 
-pub use human::style;
 pub use output::Output;
 pub use suggestions::suggestions;
-
-/// For commands that print something other than results.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    Human,
-    Json,
-}

@@ -1,4 +1,5 @@
-use super::{github, html, junit, markdown};
+use super::content::CAVEAT;
+use super::{github, html, human, junit, markdown};
 use crate::formats::dot;
 use crate::gate::{Summary, TestResult};
 use pac_runtime::__private::system::Simulation;
@@ -42,6 +43,20 @@ fn thresholds_problems_and_notes_reach_every_format() {
     let markdown = markdown::render(&summary, usize::MAX);
     for text in [junit, markdown, github::annotations(&summary), html::render(&summary).unwrap()] {
         for part in ["min-bcr is 0.9999", "shard 2 is missing", "a snapshot is orphaned"] {
+            assert!(text.contains(part), "no `{part}` in {text}");
+        }
+    }
+}
+
+#[test]
+fn each_package_gets_its_weakest_bound_in_every_format() {
+    let mut results = summary(3, |_| {}).results;
+    (results[0].package, results[0].report.bcr_lower) = ("other".to_owned(), Some(0.95));
+    let summary = Summary::new(results, Vec::new());
+    let markdown = markdown::render(&summary, usize::MAX).replace('\\', "");
+    let [junit, html] = [junit::render(&summary), html::render(&summary)].map(Result::unwrap);
+    for text in [human::render(&summary), junit, markdown, html] {
+        for part in ["other: 1 of 1 pass, weakest bound 0.950", "package: 2 of 2 pass", CAVEAT] {
             assert!(text.contains(part), "no `{part}` in {text}");
         }
     }

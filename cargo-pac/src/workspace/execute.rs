@@ -29,7 +29,7 @@ impl Session<'_> {
                 let result = self.run_one(test, &bar)?;
                 let count = finished.fetch_add(1, Ordering::Relaxed) + 1;
                 let (verdict, style) =
-                    (result.report.verdict, crate::reports::style(result.report.verdict));
+                    (result.report.verdict, crate::terminal::style(result.report.verdict));
                 bar.suspend(|| {
                     terminal::note(&format!(
                         "{style}{verdict:>12}{style:#} [{count}/{}] {}",

@@ -12,9 +12,8 @@ use anyhow::{Context, Result};
 use cargo_metadata::{Package, Target};
 use indicatif::ProgressBar;
 use pac_runtime::__private::protocol::{Errand, MARK, REQUEST_VARIABLE, Request, UNGATED_MARK};
-use pac_runtime::__private::record::{
-    FEATURE, LOG_VARIABLE, RECORDED_MARK, RecordedTest, Recording,
-};
+use pac_runtime::__private::record::{FEATURE, LOG_VARIABLE, RECORDED_MARK};
+use pac_runtime::__private::recording::{RecordedTest, Recording};
 use pac_runtime::__private::{store, text};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -255,7 +255,7 @@ impl Context<'_> {
                     quote!(#hidden::scenarios::<#action>(#adequacy, #all))
                 }
             },
-            ("recorded", _) => quote!(#krate::__private::record::wanted::<#value>(#adequacy)),
+            ("recorded", _) => quote!(#krate::__private::generated::recorded::<#value>(#adequacy)),
             ("snapshot", _) => quote!(#hidden::snapshot(#adequacy, #value)),
             ("timeout", _) => {
                 let value =

@@ -19,7 +19,7 @@ use crate::options::Options;
 use crate::random::Random;
 use crate::store::Stored;
 use crate::suite::Suite;
-use crate::system::Source;
+use crate::system::{Cache, Source};
 use crate::{Error, Report, store};
 use snapshots::SnapshotFile;
 use std::path::PathBuf;
@@ -43,6 +43,8 @@ pub struct Plan {
     pub snapshot: Option<Stored>,
     /// The attribute asks for a snapshot. Only the running test knows where that is.
     pub wants_snapshot: bool,
+    /// Set while `source` may answer from this cache.
+    pub cache: Option<Cache>,
 }
 
 impl Plan {
@@ -59,6 +61,7 @@ impl Plan {
             baseline: None,
             snapshot: None,
             wants_snapshot: false,
+            cache: None,
         }
     }
 
@@ -102,6 +105,8 @@ impl Plan {
         let mut random = Random::new(lab.options.seed);
         let measured = Measured::take(lab, &mut random)?;
         let mut report = summary::report(&self.name, lab, &measured);
+        // Before any file is written, so that none is made from stale answers.
+        self.cache.iter().try_for_each(|cache| resume::confirm(lab, cache, &measured))?;
         self.score_suite(lab, &measured, &mut report)?;
         if let Some(file) = snapshot {
             file.settle(stored.as_ref(), lab, &measured.model.machine, &mut report)?;

@@ -3,9 +3,9 @@
 //! The hold-out, snapshots and suites always ask the system. So does a sample of the cache before
 //! the run, and a tour of the model after it. Any contradiction empties the cache and starts over.
 
-use super::Plan;
+use super::{Measured, Plan};
 use crate::lab::{Halt, Instruments, Lab};
-use crate::model::{Model, Word};
+use crate::model::{Label, Word};
 use crate::report::CacheNote;
 use crate::system::{Cache, Source};
 use crate::{Error, Report, suite};
@@ -22,12 +22,12 @@ impl Plan {
             format!("{identity}\0{:?}\0{:?}", self.source.actions(), self.options.refusal);
         let cache =
             Cache::open(Arc::clone(&self.source), path, crate::text::stable_hash(&identity))?;
-        let plan = Self { source: Arc::new(cache.clone()), ..self.clone() };
-        let mut checks = 0;
+        let plan =
+            Self { source: Arc::new(cache.clone()), cache: Some(cache.clone()), ..self.clone() };
         if !cache.is_stale() {
-            let resumed = plan.resume(&cache, &mut checks);
+            let resumed = plan.spot_check(&cache).and_then(|checks| Ok((checks, plan.assess()?)));
             if !cache.is_stale() {
-                let (mut report, recalled) = (resumed?, cache.recalled().len());
+                let ((checks, mut report), recalled) = (resumed?, cache.recalled().len());
                 report.executions = (report.executions + checks).saturating_sub(recalled);
                 report.details.cache = Some(CacheNote { recalled, was_stale: false });
                 return Ok(report);
@@ -39,60 +39,47 @@ impl Plan {
         Ok(report)
     }
 
-    fn resume(&self, cache: &Cache, checks: &mut usize) -> Result<Report, Error> {
+    /// Returns its executions. It has a lab of its own, so that it changes no later choice.
+    fn spot_check(&self, cache: &Cache) -> Result<usize, Error> {
         let stored = cache.stored();
         let sample: Vec<Word> =
             stored.iter().rev().step_by(stored.len().div_ceil(SAMPLE).max(1)).cloned().collect();
-        self.agrees(cache, &sample, None, checks)?;
-        let report = self.assess()?;
-        let recalled = cache.recalled();
-        // The tour would expose any change to one transition. If it or a hold-out disagrees with
-        // the model, only running everything again tells a changed system from a poor model.
-        if let Some(model) = report.details.model.as_ref().filter(|_| !recalled.is_empty()) {
-            let tour = suite::tour(&model.machine, self.options.max_len.unwrap_or(usize::MAX));
-            if report.details.looks > 1
-                || !report.details.differences.is_empty()
-                || !self.agrees(cache, &tour, Some(model), checks)?
-            {
-                self.agrees(cache, &recalled, None, checks)?;
-            }
-        }
-        Ok(report)
-    }
-
-    /// Runs `words` on the system itself, and says whether it answers as `model` does. The cache
-    /// compares each answer with its own on the way.
-    fn agrees(
-        &self,
-        cache: &Cache,
-        words: &[Word],
-        model: Option<&Model>,
-        checks: &mut usize,
-    ) -> Result<bool, Error> {
         let instruments = Instruments { journal: None, ..self.instruments.clone() };
         let mut lab = Lab::new(Arc::clone(&self.source), &self.options, &instruments)?;
         lab.limit = usize::MAX;
         cache.allow_recall(false);
-        let answers = lab.execute(words);
-        *checks += lab.tally.executions;
-        let agrees = |(word, labels): (&Word, &Vec<_>)| {
-            let said = labels.iter().map(|&label| lab.vocabulary.reply(label));
-            model.is_none_or(|model| {
-                said.eq(model
-                    .machine
-                    .predict(word)
-                    .into_iter()
-                    .map(|label| model.vocabulary.reply(label)))
-            })
-        };
-        match answers {
-            Ok(answers) => Ok(words.iter().zip(&answers).all(agrees)),
-            // A sequence that once had an answer and now has a fault is a change too.
-            Err(Halt::Fault(_)) => {
-                cache.distrust();
-                Err(Error::Driver("the system has changed since the cache was written".to_owned()))
-            }
-            Err(other) => Err(other.into_error()),
+        execute_again(&mut lab, cache, &sample).map_err(Halt::into_error)?;
+        Ok(lab.tally.executions)
+    }
+}
+
+/// Halts if the model rests on an answer that the system no longer gives.
+pub(super) fn confirm(lab: &mut Lab, cache: &Cache, measured: &Measured) -> Result<(), Halt> {
+    let (recalled, machine) = (cache.recalled(), &measured.model.machine);
+    if recalled.is_empty() {
+        return Ok(());
+    }
+    (lab.limit, lab.holds_old_answers) = (usize::MAX, true);
+    // The tour would expose any change to one transition. If it or a hold-out disagrees with the
+    // model, only running everything again tells a changed system from a poor model.
+    if measured.looks == 1 && measured.hold_out.mispredicted(machine).is_empty() {
+        let tour = suite::tour(machine, lab.max_len());
+        let answers = execute_again(lab, cache, &tour)?;
+        if tour.iter().map(|word| machine.predict(word)).eq(answers) {
+            return Ok(());
         }
     }
+    execute_again(lab, cache, &recalled).map(drop)
+}
+
+/// The cache compares each answer with its own on the way.
+fn execute_again(lab: &mut Lab, cache: &Cache, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
+    lab.execute(words).map_err(|halt| match halt {
+        // A fault may be a change too. If it is not, the run that starts over meets it again.
+        Halt::Fault(_) => {
+            cache.distrust();
+            Halt::Error(Error::Driver("the system has changed since the cache was written".into()))
+        }
+        other => other,
+    })
 }

@@ -8,17 +8,11 @@ pub const LONG_WALK: usize = 40;
 /// Nothing is expected to happen in a trap, so a walk that falls into one soon stops.
 const STEPS_IN_TRAP: usize = 4;
 
-/// Indexes whatever is kept for each class of case.
-#[derive(Clone, Copy)]
-enum Class {
-    Positive,
-    Negative,
-}
-
-impl Class {
-    fn of(label: Label) -> Option<Self> {
-        (label.is_ok().then_some(Self::Positive)).or(label.is_refused().then_some(Self::Negative))
-    }
+/// The classes of case, positive and negative, that a last step with this label may be drawn for.
+/// An unknown step is tried for both.
+fn classes(label: Label) -> impl Iterator<Item = usize> {
+    let fits = [label.is_ok(), label.is_refused()];
+    (0..fits.len()).filter(move |&class| fits[class] || !label.is_known())
 }
 
 /// The ways to end a walk in one class, from one state.
@@ -70,12 +64,7 @@ impl Walks {
             choices.identifiers.retain(|word| !word.is_empty());
             for symbol in machine.symbols() {
                 let Transition { target, label } = machine.step(state, symbol);
-                // An unknown step is tried as a last step of either class.
-                for class in Class::of(label)
-                    .map_or(if label.is_known() { 0..0 } else { 0..2 }, |c| {
-                        c as usize..c as usize + 1
-                    })
-                {
+                for class in classes(label) {
                     choices.endings[class].actions.push(symbol);
                 }
                 if target == StateId::DEAD {
@@ -91,9 +80,9 @@ impl Walks {
             }
             for word in &choices.identifiers {
                 let (last, before) = (word[word.len() - 1], &word[..word.len() - 1]);
-                if let Some(class) = Class::of(machine.step(machine.run(state, before), last).label)
-                {
-                    choices.endings[class as usize].identifiers.push(word.clone());
+                let label = machine.step(machine.run(state, before), last).label;
+                for class in classes(label).filter(|_| label.is_known()) {
+                    choices.endings[class].identifiers.push(word.clone());
                 }
             }
             all.push(choices);

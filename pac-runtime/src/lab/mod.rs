@@ -2,8 +2,10 @@
 //! the observation tree, and turns what goes wrong into a [`Halt`].
 
 mod progress;
+mod trace_writer;
 
 pub use progress::PROGRESS_PREFIX;
+pub use trace_writer::TraceWriter;
 
 use crate::model::{Conflict, Form, Label, Outcome, Symbol, Tree, Vocabulary, Word};
 use crate::options::{MOST_ACTIONS, Options};
@@ -93,6 +95,8 @@ pub struct Lab<'o> {
     pub latest: Vec<Label>,
     /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
+    /// Some of the tree is from an earlier run, and may be out of date.
+    pub holds_old_answers: bool,
     source: Arc<dyn Source>,
     pool: Pool,
     tap: Option<Tap>,
@@ -121,6 +125,7 @@ impl<'o> Lab<'o> {
             limit: options.execution_limit(),
             latest: Vec::new(),
             tolerated: None,
+            holds_old_answers: false,
             source: Arc::clone(&source),
             pool: Pool::new(source, options.refusal, options.threads, journal.transpose()?),
             tap: instruments.tap.clone(),
@@ -160,6 +165,15 @@ impl<'o> Lab<'o> {
     /// Executes those of `words` that are within `max_len` and not yet answered by the tree.
     pub fn ask(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
         words.retain(|word| word.len() <= self.max_len() && self.tree.answer(word).is_none());
+        self.train(&words)
+    }
+
+    /// As [`Self::ask`], but only what the system said in this run counts as an answer.
+    pub fn verify(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
+        if !self.holds_old_answers {
+            return self.ask(words);
+        }
+        words.retain(|word| word.len() <= self.max_len());
         self.train(&words)
     }
 

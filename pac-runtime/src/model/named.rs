@@ -79,6 +79,9 @@ impl Model {
     }
 }
 
+/// A small file can ask for a vast table. This is above 5,000 states by 4,096 actions.
+const MOST_STORED_CELLS: usize = 50_000_000;
+
 #[derive(Serialize, Deserialize)]
 struct Stored {
     form: Form,
@@ -128,6 +131,9 @@ impl TryFrom<Stored> for Model {
         let states = stored.states.len();
         if states == 0 {
             return Err("the model has no states".to_owned());
+        }
+        if states.saturating_mul(stored.actions.len()) > MOST_STORED_CELLS {
+            return Err(format!("the model has more than {MOST_STORED_CELLS} states × actions"));
         }
         let mut vocabulary = Vocabulary::with_actions(&stored.actions);
         let mut machine = Machine::new(stored.form, states, vocabulary.actions().len());

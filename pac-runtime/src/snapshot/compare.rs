@@ -40,7 +40,7 @@ impl Snapshot {
 
         lab.limit = usize::MAX;
         lab.announce("comparing with the snapshot", translated.len());
-        lab.ask(translated.iter().map(|(_, new)| new.clone()).collect())?;
+        lab.verify(translated.iter().map(|(_, new)| new.clone()).collect())?;
         found.extend(translated.iter().filter_map(|(old, new)| self.change(lab, old, new)));
         found.sort_by_key(|(word, change)| {
             (

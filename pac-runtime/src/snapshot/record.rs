@@ -42,7 +42,7 @@ impl Snapshot {
             let words: Vec<Word> = core.iter().chain(&wider).map(in_lab).collect();
             lab.limit = usize::MAX;
             lab.announce("verifying the snapshot", words.len());
-            lab.ask(words.clone())?;
+            lab.verify(words.clone())?;
             if words
                 .iter()
                 .all(|word| lab.tree.answer(word) == Some(inferred.machine.predict(word)))

@@ -10,4 +10,4 @@ pub use files::{decode, read_text, write_atomically};
 pub use header::Header;
 pub use sequences::{FAULTS, SequenceFile};
 pub use stored::Stored;
-pub use trace::{Trace, TraceWriter};
+pub use trace::Trace;

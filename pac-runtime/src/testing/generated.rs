@@ -1,7 +1,7 @@
 //! Everything that the macros' output calls. It is kept here so that the output holds no logic.
 
 use super::site::{self, Site};
-use crate::{Adequacy, IntoReply, Reply, Run};
+use crate::{Adequacy, IntoReply, Reply, Run, record};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::time::Duration;
@@ -87,6 +87,12 @@ pub fn scenarios<A: Debug>(
 
 pub fn snapshot(mut adequacy: Adequacy, is_wanted: bool) -> Adequacy {
     adequacy.plan.wants_snapshot = is_wanted;
+    adequacy
+}
+
+pub fn recorded<T: ?Sized>(mut adequacy: Adequacy) -> Adequacy {
+    std::hint::black_box(record::RECORDED_MARK);
+    adequacy.plan.recorded = Some(record::subject::<T>());
     adequacy
 }
 

@@ -4,15 +4,16 @@ pub mod generated;
 #[cfg(feature = "harness")]
 pub mod harness;
 pub mod protocol;
+pub mod recording;
 pub mod site;
 
 use crate::assess::Plan;
-use crate::record::{self, Recording};
 use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, text};
 use protocol::{Delivery, Errand, Request, Sender};
+use recording::Recording;
 use site::{BASELINE, FAULTS, SNAPSHOT, Site};
 use std::env;
 use std::path::PathBuf;
@@ -64,7 +65,7 @@ fn assess(
         plan.suite.tests.extend(SuiteTest::read(file)?);
     }
     let recording = request.map(|request| Recording::path(&request.recordings, &site.package));
-    let warnings = recording.map_or(Ok(Vec::new()), |file| record::load(plan, &file))?;
+    let warnings = recording.map_or(Ok(Vec::new()), |file| recording::load(plan, &file))?;
     let mut report = plan.assess()?;
     report.warnings.extend(warnings);
     Ok(report)

@@ -13,7 +13,7 @@ pub const MARK: &str = "__pac_adequate";
 pub const UNGATED_MARK: &str = "__pac_should_panic";
 pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
 /// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 1;
 /// In every version's refusal of another, which is how `cargo pac` knows one in a test's output.
 pub const INCOMPATIBLE: &str = "are incompatible (protocols";
 pub const RUNTIME_VERSION: &str = env!("CARGO_PKG_VERSION");

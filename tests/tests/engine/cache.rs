@@ -1,7 +1,7 @@
 use pac_runtime::__private::model::Model;
-use pac_runtime::{Learner, Report};
+use pac_runtime::{Learner, Report, Verdict};
 use pac_tests::mutants::mutants;
-use pac_tests::{black_box, generate, learned};
+use pac_tests::{black_box, generate, learned, with_snapshot};
 use std::fs;
 use std::path::Path;
 
@@ -49,5 +49,25 @@ fn a_file_that_is_no_cache_is_left_alone() {
         fs::write(&path, text).unwrap();
         assert!(black_box(&generate::lock(2)).plan.assess_with_cache(&path, "").is_err());
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_snapshot_is_neither_made_from_nor_compared_with_stale_answers() {
+    let (truth, folder) = (generate::dense(10, 5, 4, 1), tempfile::tempdir().unwrap());
+    let [cache, pinned, new] = ["cache", "pinned", "new"].map(|name| folder.path().join(name));
+    let run_with = |system: &Model, snapshot: &Path| {
+        let test = with_snapshot(black_box(system).learner(Learner::Active), snapshot);
+        test.plan.assess_with_cache(&cache, "same").unwrap()
+    };
+    assert!(run_with(&truth, &pinned).passed());
+    let of_the_original = fs::read(&cache).unwrap();
+    for mutant in mutants(&truth, 4, 0) {
+        fs::write(&cache, &of_the_original).unwrap();
+        assert_eq!(run_with(&mutant.model, &pinned).verdict, Verdict::Changed);
+        fs::write(&cache, &of_the_original).unwrap();
+        assert!(run_with(&mutant.model, &new).passed());
+        assert!(black_box(&mutant.model).snapshot(&new).run().unwrap().passed());
+        fs::remove_file(&new).unwrap();
     }
 }

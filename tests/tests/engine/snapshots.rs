@@ -1,4 +1,5 @@
 use pac_runtime::__private::model::Model;
+use pac_runtime::__private::random::Random;
 use pac_runtime::__private::snapshot::Snapshot;
 use pac_runtime::{Adequacy, Outcome, Report, Verdict};
 use pac_tests::mutants::mutants;
@@ -148,6 +149,27 @@ fn a_damaged_file_is_refused_and_left_alone_but_another_editors_habits_are_fine(
     )
     .unwrap();
     assert!(stored.run(session()).passed());
+}
+
+#[test]
+fn no_damage_panics_or_goes_unnoticed() {
+    let pieces =
+        ["\n", " ", "\"", "\\", "0", "1", "4294967295", "é", "end", "unknown", "depth 0\n", ""];
+    let (path, mut random) = (Path::new("x"), Random::new(1));
+    let whole = black_box(&generate::narrow(3, 2, 1).acceptor());
+    for good in [Stored::of(session()).text(), Stored::of(whole).text()] {
+        let original = Snapshot::parse(&good, path).unwrap();
+        for _ in 0..1_000 {
+            let mut text = good.clone();
+            let start = random.below(text.len());
+            let cut = start..text.len().min(start + random.below(4));
+            text.replace_range(cut, pieces[random.below(pieces.len())]);
+            match Snapshot::parse(&text, path) {
+                Ok(read) => assert_eq!(read.model().differences(original.model(), 1), [], "{text}"),
+                Err(error) => assert!(error.to_string().starts_with("x:"), "{error}"),
+            }
+        }
+    }
 }
 
 proptest! {

@@ -199,3 +199,21 @@ fn bad_usage_is_no_verdict() {
             .complains(complaint);
     }
 }
+
+#[test]
+fn a_killed_run_resumes_from_its_cache_and_an_edited_program_does_not() {
+    let stall = "[ -e resumed ] || [ $((hits += 1)) -lt 300 ] || { : > stalled; sleep 100; }";
+    let folder = switch("hits=0", stall, "");
+    let flags = ["--cache", "cache", "--timeout", "1m"];
+    let mut pac = command(&folder, &flags).stdout(Stdio::null()).spawn().unwrap();
+    eventually("the program stalls", || folder.path("stalled").exists());
+    pac.kill().and_then(|()| pac.wait()).unwrap();
+    folder.write("resumed", "");
+    let [resumed, whole] = [&flags[..], &[]].map(|flags| assess(&folder, flags).exits(0).json());
+    assert!(resumed["cache"]["recalled"].as_u64() > Some(0), "{resumed}");
+    assert_eq!(resumed["hold_out"], whole["hold_out"]);
+
+    folder.write("switch.sh", &folder.read("switch.sh").replace("click", "clack"));
+    let edited = assess(&folder, &flags).exits(0).json();
+    assert_eq!(edited["cache"], json!({"recalled": 0, "was_stale": true}));
+}

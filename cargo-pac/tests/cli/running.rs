@@ -193,3 +193,10 @@ fn a_driver_that_the_test_harness_cannot_run_does_not_build() {
     let project = Project::with_drivers("running-test-above", above);
     project.pac(&[]).exits(3).complains("functions used as tests can not have any arguments");
 }
+
+#[test]
+fn completions_offer_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        Project::empty().pac(&["completions", shell]).exits(0).prints("suggest").prints("min-bcr");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod assess;
 mod browser;
+mod docs;
 mod faults;
 mod gate;
 mod harness;
@@ -12,5 +13,6 @@ mod recording;
 mod reports;
 mod running;
 mod snapshots;
+mod stored;
 mod suites;
 mod workspaces;

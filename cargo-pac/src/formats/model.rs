@@ -1,12 +1,27 @@
-//! The formats in which a model can be written.
+//! The files that hold a model, told apart by their extensions.
 
-use super::{dot, mermaid};
+use super::{dot, mermaid, versioned};
 use crate::diagram::{self, Marks};
 use anyhow::{Result, bail};
 use pac_runtime::__private::model::Model;
-use pac_runtime::__private::report::RESULT_VERSION;
-use serde::Serialize;
+use pac_runtime::__private::site::SNAPSHOT;
+use pac_runtime::__private::snapshot::Snapshot;
+use pac_runtime::__private::store::read_text;
 use std::path::Path;
+
+/// Of the JSON form. Fields may be added within a version.
+const VERSION: u32 = 1;
+
+/// A snapshot, JSON, or else DOT.
+pub fn read(path: &Path) -> Result<Model> {
+    if path.extension().is_some_and(|extension| extension == SNAPSHOT) {
+        return Ok(Snapshot::parse(&read_text(path)?, path)?.model().clone());
+    }
+    match ModelFormat::of(path) {
+        Ok(ModelFormat::Json) => versioned::read(path, VERSION, "save the model again"),
+        _ => Ok(dot::read(path)?),
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum ModelFormat {
@@ -29,17 +44,9 @@ impl ModelFormat {
     }
 
     pub fn write(self, model: &Model) -> Result<String> {
-        #[derive(Serialize)]
-        struct Versioned<'m> {
-            version: u32,
-            #[serde(flatten)]
-            model: &'m Model,
-        }
         Ok(match self {
             Self::Dot => dot::write(model),
-            Self::Json => {
-                serde_json::to_string_pretty(&Versioned { version: RESULT_VERSION, model })? + "\n"
-            }
+            Self::Json => serde_json::to_string_pretty(&versioned::wrap(VERSION, model))? + "\n",
             Self::Mermaid => mermaid::write(model),
             Self::Svg => diagram::svg(model, &Marks::default()),
         })

@@ -42,9 +42,9 @@ fn each_object_leaves_its_trace_under_its_tests_name() {
     let more = "serde_json = \"1\"\n\n[[test]]\nname = \"custom\"\nharness = false\n\n\
                 [dependencies.serde]\nversion = \"1\"\nfeatures = [\"derive\"]\n";
     let project = with_feature(Project::new("recorded-shapes"), more)
-        .file("src/lib.rs", include_str!("../../fixtures/recorded/lib.rs"))
-        .file("tests/driver.rs", include_str!("../../fixtures/recorded/driver.rs"))
-        .file("tests/ordinary.rs", include_str!("../../fixtures/recorded/ordinary.rs"))
+        .file("src/lib.rs", include_str!("recorded/lib.rs"))
+        .file("tests/driver.rs", include_str!("recorded/driver.rs"))
+        .file("tests/ordinary.rs", include_str!("recorded/ordinary.rs"))
         .file("tests/custom.rs", r#"fn main() { std::fs::write("started", "").unwrap() }"#);
     let output = project.pac(&["--test", "driver", "--format", "json"]).exits(0).json();
     let result = &output["results"][0];

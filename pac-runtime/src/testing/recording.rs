@@ -1,10 +1,8 @@
 //! Reads the logs of a package's tests into a suite for one driver.
 
-use super::FEATURE;
-use super::log::{End, Event, Invocation, ObjectId};
-use super::matching::{Match, Matcher};
 use crate::assess::Plan;
 use crate::lab::Lab;
+use crate::record::{End, Event, FEATURE, Invocation, Match, Matcher, ObjectId};
 use crate::suite::{SetAside, SuiteTest};
 use crate::{Error, Outcome, store, text};
 use serde::{Deserialize, Serialize};
@@ -60,7 +58,7 @@ struct Reader<'a> {
 }
 
 /// Adds the recorded tests to the plan's suite, if it asks for them, and returns warnings.
-pub fn load(plan: &mut Plan, file: &Path) -> Result<Vec<String>, Error> {
+pub(super) fn load(plan: &mut Plan, file: &Path) -> Result<Vec<String>, Error> {
     let Some(subject) = plan.recorded else { return Ok(Vec::new()) };
     let recording: Recording =
         serde_json::from_str(&store::read_text(file)?).map_err(|error| Error::file(file, error))?;

@@ -4,7 +4,6 @@ use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 use tempfile::TempDir;
 
 /// Source text of a door with three states: `Op`, and `Door` with `apply(Op) -> bool`.
@@ -31,18 +30,6 @@ impl Door {
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
-
-/// Cargo gives a test the binaries of its own package only, so this one is built here.
-static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--package=cargo-pac", "--message-format=json-render-diagnostics"]);
-    let built = Output::of(cargo.current_dir(repository())).exits(0);
-    let executable = |line| {
-        let message: Value = serde_json::from_str(line).ok()?;
-        message["executable"].as_str().map(PathBuf::from)
-    };
-    built.stdout.lines().find_map(executable).expect("cargo names the binary that it built")
-});
 
 pub struct Project(TempDir);
 
@@ -98,7 +85,7 @@ impl Project {
 
     /// `cargo pac`, for a test that sets variables. [`Output::of`] runs it.
     pub fn pac_command(&self) -> Command {
-        let mut command = self.command(&BINARY);
+        let mut command = self.command(Path::new(env!("CARGO_BIN_EXE_cargo-pac")));
         command.arg("pac");
         command
     }

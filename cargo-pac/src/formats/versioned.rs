@@ -1,0 +1,31 @@
+//! JSON files whose `version` is checked before anything else in them is believed.
+
+use anyhow::{Context, Result, ensure};
+use pac_runtime::__private::store::read_text;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    body: T,
+}
+
+pub fn wrap(version: u32, body: impl Serialize) -> impl Serialize {
+    Versioned { version, body }
+}
+
+/// `remedy` says what to do about a corrupt file.
+pub fn read<T: DeserializeOwned>(path: &Path, known: u32, remedy: &str) -> Result<T> {
+    let json = read_text(path)?;
+    let corrupt = || format!("{} is corrupt; {remedy}", path.display());
+    let Versioned { version, body: () } = serde_json::from_str(&json).with_context(corrupt)?;
+    ensure!(
+        version == known,
+        "{} has version {version}, and this cargo-pac reads {known}; use the one that wrote it",
+        path.display()
+    );
+    serde_json::from_str(&json).with_context(corrupt)
+}

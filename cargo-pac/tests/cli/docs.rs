@@ -1,0 +1,88 @@
+//! The manual's code compiles and passes, its links lead somewhere, and the README's output is real.
+
+use crate::project::{Project, repository};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use serde_json::Value;
+use std::fs;
+use std::path::PathBuf;
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = docs.chain(["README.md", "ARCHITECTURE.md"].map(|name| repository().join(name)));
+    let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let events: Vec<Event> = Parser::new(page).collect();
+    let block = |pair: &[Event]| match pair {
+        [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))), Event::Text(code)] => {
+            (**name == *language).then(|| code.to_string())
+        }
+        _ => None,
+    };
+    events.windows(2).filter_map(block).collect()
+}
+
+/// A block that starts with `use` stands alone. Any other goes on from the one before it, and the
+/// first of a page from the README's door.
+fn modules(page: &str) -> Vec<String> {
+    let mut modules: Vec<String> = Vec::new();
+    for block in blocks(page, "rust") {
+        match modules.last_mut() {
+            _ if block.starts_with("use ") => modules.push(block),
+            Some(module) => module.push_str(&block),
+            None => modules.push(format!("use crate::*;\n{block}")),
+        }
+    }
+    modules
+}
+
+#[test]
+fn the_code_passes_and_the_readme_shows_what_it_prints() {
+    let readme = fs::read_to_string(repository().join("README.md")).unwrap();
+    let mut source = modules(&readme).concat();
+    for (path, page) in pages().iter().filter(|(_, page)| *page != readme) {
+        let stem = path.file_stem().unwrap().to_string_lossy().replace('-', "_");
+        for (number, module) in modules(page).iter().enumerate() {
+            source += &format!("mod {stem}_{number} {{\n{module}}}\n");
+        }
+    }
+    let path = |folder| Value::from(repository().join(folder).to_str().unwrap());
+    let more = format!(
+        ", features = [\"harness\"] }}\npac-examples = {{ path = {} }}\n\
+         tokio = {{ version = \"1\", features = [\"test-util\"] }}\n[features]\npac = []\n",
+        path("examples/basics")
+    );
+    let project = Project::new("manual").file("tests/manual.rs", &source);
+    project.write("Cargo.toml", &project.read("Cargo.toml").replace(" }\n", &more));
+    let output = project.cargo(&["test", "--features=pac", "--", "--show-output"]).exits(0);
+    let tests = source.matches("pac_adequate(").count()
+        + source.matches("pac_adequate]").count()
+        + source.matches("#[test]").count();
+    output.prints(&format!("{tests} passed")).prints(&blocks(&readme, "text")[0]);
+}
+
+#[test]
+fn every_link_within_the_repository_leads_to_a_file_and_a_heading() {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    for (path, page) in pages() {
+        for event in Parser::new_ext(&page, pulldown_cmark::Options::ENABLE_TABLES) {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
+                continue;
+            };
+            let (file, part) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_part = |text: String| {
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == part)
+            };
+            let is_there = target.exists()
+                && (part.is_empty() || fs::read_to_string(target).is_ok_and(has_part));
+            assert!(is_there || dest_url.starts_with("https:"), "{}: {dest_url}", path.display());
+        }
+    }
+}
