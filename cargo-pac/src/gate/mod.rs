@@ -7,6 +7,8 @@ mod policy;
 mod result;
 mod shard;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod thresholds;
 
 pub use aggregate::Aggregate;
