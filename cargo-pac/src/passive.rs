@@ -133,7 +133,7 @@ pub fn cross_validate(
     sample: &Sample,
     vocabulary: &Vocabulary,
     folds: usize,
-    learn: impl Fn(&Sample) -> Result<Machine>,
+    learn: impl Fn(&Sample) -> Machine,
 ) -> Result<CrossValidation> {
     let mut cases: Vec<(Case, u32)> = sample.cases().collect();
     ensure!(
@@ -153,7 +153,7 @@ pub fn cross_validate(
                 .try_for_each(|_| training.take(&record, vocabulary))
                 .map_err(|(_, cause)| anyhow!(cause))?;
         }
-        machines.push(learn(&training)?);
+        machines.push(learn(&training));
     }
     let of_fold = |(fold, machine)| {
         Confusion::count(cases.iter().skip(fold).step_by(folds).map(|(case, _)| case), |case| {

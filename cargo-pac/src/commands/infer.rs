@@ -81,7 +81,7 @@ struct Learning {
 }
 
 impl Learning {
-    fn learn(&self, sample: &Sample, actions: usize) -> Result<Machine> {
+    fn learn(&self, sample: &Sample, actions: usize) -> Machine {
         let tuning = Tuning { plain: self.plain, threads: self.threads.into() };
         let started = Instant::now();
         let inferred = infer::edsm_with(&sample.tree, actions, &Known::default(), tuning);
@@ -90,8 +90,11 @@ impl Learning {
                 "{DOUBTFUL}warning{DOUBTFUL:#}: the traces merge so badly that the learner met its work limit; the model fits them, but may predict little else"
             ));
         }
-        let machine = inferred.machine;
-        Ok(if self.search { self.improve(sample, machine, started) } else { machine })
+        match (self.search, self.plain) {
+            (true, _) => self.improve(sample, inferred.machine, started),
+            (false, true) => inferred.machine,
+            (false, false) => search::glance(&sample.tree, inferred.machine),
+        }
     }
 
     fn improve(&self, sample: &Sample, machine: Machine, started: Instant) -> Machine {
@@ -138,7 +141,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     warnings.extend(traces::lookalikes(wider.actions()));
 
     let learn = |sample: &Sample| args.learning.learn(sample, vocabulary.actions().len());
-    let machine = learn(&sample)?;
+    let machine = learn(&sample);
     let mut inference = Inference::new(&sample, &machine, warnings);
     if args.test.is_some() {
         inference.score(&sample, &machine, &test.cases, args.delta, args.eps);

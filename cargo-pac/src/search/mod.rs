@@ -86,8 +86,17 @@ pub fn improve(tree: &Tree, start: Machine, settings: &Settings, progress: Progr
         (false, true) => Ending::TooLarge,
         (false, false) => Ending::Finished,
     };
-    let to_beat = labels::length(tree, &start);
+    Found { machine: shortest(tree, start, found), ending }
+}
+
+/// As [`improve`], with so little effort that it is worth making on any traces.
+pub fn glance(tree: &Tree, start: Machine) -> Machine {
+    let found = walks::Search::new(tree, start.action_count()).and_then(|walks| walks.glance());
+    shortest(tree, start, found)
+}
+
+fn shortest(tree: &Tree, start: Machine, found: impl IntoIterator<Item = Candidate>) -> Machine {
     let best = found.into_iter().min_by_key(|candidate| candidate.length);
-    let machine = best.filter(|best| best.length < to_beat).map_or(start, |best| best.machine);
-    Found { machine, ending }
+    best.filter(|best| best.length < labels::length(tree, &start))
+        .map_or(start, |best| best.machine)
 }

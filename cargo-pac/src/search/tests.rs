@@ -84,6 +84,24 @@ fn random_walks_that_defeat_edsm_give_an_accurate_machine() {
 }
 
 #[test]
+fn a_glance_improves_on_edsm_for_walks_and_leaves_other_samples_alone() {
+    let (truth, mut random) = (target(Form::Sequences, 8, 10, 8, 1), Random::new(1));
+    let walks: Vec<Word> = (0..1_000).map(|_| walk(&truth, &mut random)).collect();
+    let glanced = |truth: &Machine, words: &[Word]| {
+        let tree = tree_of(truth, words);
+        let start = edsm(&tree, truth.action_count(), &Known::default()).machine;
+        [start.clone(), glance(&tree, start)]
+    };
+    let [before, after] =
+        glanced(&truth, &walks[..100]).map(|found| mistakes(&found, &truth, &walks));
+    assert!(after * 2 < before, "{before} mistakes, then {after}");
+    let dense = target(Form::Sequences, 12, 2, 1, 1);
+    let words: Vec<Word> = (0..900).map(|n| uniform(&dense, n % 20, &mut random)).collect();
+    let [before, after] = glanced(&dense, &words);
+    assert_eq!(before, after);
+}
+
+#[test]
 fn any_labels_are_kept_and_threads_change_nothing() {
     let labels = [Label::OK, Label::REFUSED, Label::new(pac_runtime::Outcome::Ok, false, 1)];
     let last = Label::new(pac_runtime::Outcome::Refused, true, 0);

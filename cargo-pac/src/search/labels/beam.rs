@@ -13,9 +13,11 @@ const LEAST_SHARE: usize = 16;
 #[derive(Clone, Copy)]
 pub(super) struct Beam {
     pub width: usize,
-    /// The size of a machine that agrees with the traces. Where EDSM fails, its machine has
-    /// about two and a half times the true number of states.
+    /// The size of a machine that agrees with the traces.
     pub known_states: usize,
+    /// That machine is nearly right, and what is in doubt are its rarest states, which come last.
+    /// Otherwise EDSM has failed, and it has about two and a half times the true number.
+    pub is_polishing: bool,
 }
 
 #[derive(Default)]
@@ -65,6 +67,9 @@ impl Beam {
 
     /// The early decisions have the least evidence and do the most harm, so the beam narrows.
     fn width_at(self, step: usize) -> usize {
+        if self.is_polishing {
+            return self.width;
+        }
         let early = self.known_states / 2 + 1;
         let halvings = step.saturating_sub(early) * 8 / early;
         (self.width >> halvings.min(30)).max(1)
@@ -78,7 +83,9 @@ impl Beam {
             return out.push(Extension { parent, score: parent.score, decision: None });
         };
         let reds: Vec<u32> = table.reds().collect();
-        let states = (self.known_states * 2 / 5).max(reds.len() + 1);
+        let expected =
+            if self.is_polishing { self.known_states } else { self.known_states * 2 / 5 };
+        let states = expected.max(reds.len() + 1);
         let mut offer = |decision, odds: Nats| {
             let score = parent.score + odds - choice(states);
             out.push(Extension { parent, score, decision: Some(decision) });

@@ -69,7 +69,7 @@ pub(super) fn search(
     let mut best = search.candidate(start.clone());
     best = search.regrow(best, 0);
     progress("regrowing", best.machine.state_count());
-    let mut beam = Beam { width: 1, known_states: start.state_count() };
+    let mut beam = Beam { width: 1, known_states: start.state_count(), is_polishing: false };
     // A convincing machine may still hold an error, so it is given a little more time.
     let is_settled = |search: &Search, best: &Candidate| {
         best.length * 6 <= search.listing
@@ -131,16 +131,16 @@ impl Search<'_> {
         let (mut tries, mut gained_at) = (0, self.limits.spent());
         let mut links = busiest_links(self.tree, &best.machine);
         while tries < PATIENCE {
-            let allowance =
-                if self.is_convincing(&best) { MAX_EFFORT / 30 } else { 0 }.max(allowance);
-            if self.limits.spent() - gained_at >= allowance {
+            let is_polishing = self.is_convincing(&best);
+            let (width, least) = if is_polishing { (32, MAX_EFFORT / 10) } else { (4, 0) };
+            if self.limits.spent() - gained_at >= allowance.max(least) {
                 break;
             }
             tries += 1;
             let known_states = best.machine.state_count();
             let mut table = self.fresh.clone();
             table.adopt(known_states, &self.damaged(&links, known_states));
-            if (Beam { width: 4, known_states }).run(&mut table, self.limits).is_none() {
+            if (Beam { width, known_states, is_polishing }).run(&mut table, self.limits).is_none() {
                 break;
             }
             let found = self.candidate(table.machine());

@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 /// The nodes that one chain may visit: a second or two. A large tree gets more.
 const EFFORT: u64 = 30_000_000;
 const EFFORT_PER_NODE: u64 = 300;
+const GLANCE_PER_NODE: u64 = 60;
 /// A chain ends after this many repairs for each edge, in a row, that gain nothing.
 const PATIENCE: usize = 10;
 const CHAINS: usize = 4;
@@ -53,6 +54,20 @@ impl<'a> Search<'a> {
         Some(Self { tree, actions, walks, code, handicap: listing(tree) - spelling })
     }
 
+    /// One greedy pass, which is given up if it is not quick.
+    pub fn glance(&self) -> Option<Candidate> {
+        let stop = |graph: &Graph| graph.effort > self.tree.node_count() as u64 * GLANCE_PER_NODE;
+        let graph = &mut Graph::new(&self.walks, &self.code);
+        Some(self.candidate(Repair::of(Sketch::EMPTY, 0).run(graph, &mut Random::new(0), stop)?))
+    }
+
+    fn candidate(&self, (sketch, length): (Sketch, Nats)) -> Candidate {
+        Candidate {
+            machine: sketch.machine(self.tree, self.actions),
+            length: length + self.handicap,
+        }
+    }
+
     /// Starts from `start`, and if `afresh`, from the tree too.
     pub fn run(&self, start: &Machine, afresh: bool, limits: &Limits) -> Option<Candidate> {
         let effort = EFFORT.max(self.tree.node_count() as u64 * EFFORT_PER_NODE);
@@ -69,9 +84,7 @@ impl<'a> Search<'a> {
         let chains = limits.map(grown.into_iter().zip(0..).collect(), |(first, seed)| {
             climb(first, graph(), Random::new(seed), effort, limits)
         });
-        let (sketch, length) = chains.into_iter().min_by_key(|&(_, length)| length)?;
-        let machine = sketch.machine(self.tree, self.actions);
-        Some(Candidate { machine, length: length + self.handicap })
+        Some(self.candidate(chains.into_iter().min_by_key(|&(_, length)| length)?))
     }
 }
 
