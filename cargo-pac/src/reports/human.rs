@@ -76,7 +76,10 @@ fn suite(result: &TestResult) -> Vec<String> {
         .iter()
         .filter(|ratchet| ratchet.written)
         .map(|ratchet| ratchet.reason.clone());
-    let lines = [format!("{}{advice}", suite.describe(details.metric))].into_iter().chain(written);
+    let lines = [format!("{}{advice}", suite.describe(details.metric))]
+        .into_iter()
+        .chain(suite.describe_cuts())
+        .chain(written);
     lines.map(|line| printable(&format!("suite: {name}: {line}")).into_owned()).collect()
 }
 

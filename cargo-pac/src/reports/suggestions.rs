@@ -27,6 +27,10 @@ fn for_driver(result: &TestResult) -> String {
         ]);
     };
     let mut lines = vec![format!("{}: {}.", result.id(), suite.describe(report.details.metric))];
+    lines.extend(suite.describe_cuts().map(|cuts| cuts + "."));
+    if suite.tests == 0 {
+        lines.push("To score the tests that you have, give the driver `recorded = ..`.".to_owned());
+    }
     lines.extend(report.warnings.iter().map(|warning| format!("Warning: {warning}.")));
     lines.extend(remarks(suite));
     lines.extend(

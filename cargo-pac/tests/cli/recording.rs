@@ -1,7 +1,7 @@
 //! Ordinary tests become a suite, with no change to any of them.
 
 use crate::project::{Project, repository};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const LIGHT: &str = r#"
 #[cfg_attr(feature = "pac", pac_runtime::record)]
@@ -63,12 +63,15 @@ fn each_object_leaves_its_trace_under_its_tests_name() {
         "cloned: `Open, Close, Show`",
         "cloned: `Open, Show`",
         "failing: `Open, Show`",
-        "forced: it counts only up to `force()`, which matches no action",
         "moved_and_leaked: `Open, Show`",
         "replaced: `Open, Reset, Slam, Show`",
         "unit: `Open, Show`",
     ];
     assert_eq!(lines, expected);
+    let cut =
+        json!([{"name": "forced (test/ordinary)", "why": "`force()`, which matches no action"}]);
+    assert_eq!(result["suite"]["cut_short"], cut);
+    assert!(!result["suite"]["redundant"].to_string().contains("forced"));
     let warnings = result["warnings"].to_string();
     assert!(warnings.contains("1 recorded test failed") && warnings.contains("failing"));
     // `Open` from `derives` and `forced`, and three steps from `pasted`, of 2 states by 8 actions.
@@ -112,6 +115,53 @@ fn recording_nothing_is_an_error_that_names_its_cause() {
         let reason = output["results"][0]["reason"].as_str().unwrap();
         assert!(reason.contains("nothing was recorded") && reason.contains(cause), "{reason}");
     }
+}
+
+#[test]
+fn a_generic_map_without_std_is_recorded_and_broken_recording_is_never_silent() {
+    let map = r#"
+        #![no_std]
+        extern crate alloc;
+        #[cfg_attr(feature = "pac", pac_runtime::record)]
+        #[derive(Default)]
+        pub struct Map<K> { keys: alloc::vec::Vec<K> }
+
+        #[cfg_attr(feature = "pac", pac_runtime::record(put = ok("Put({key})")))]
+        impl<K: core::hash::Hash + Eq> Map<K> {
+            pub fn put(&mut self, key: K, _value: ()) -> Option<()> {
+                let old = self.has(&key).then_some(());
+                self.keys.push(key);
+                old
+            }
+            pub fn has(&self, key: &K) -> bool { self.keys.contains(key) }
+        }"#;
+    let tests = r#"
+        use recorded_map::Map;
+        #[derive(pac_runtime::Action, Clone, Debug)]
+        enum Op { Put(bool), Has(bool) }
+
+        #[pac_runtime::pac_adequate(recorded = Map<bool>)]
+        fn map(map: &mut Map<bool>, op: Op) -> bool {
+            match op { Op::Put(key) => { map.put(key, ()); true } Op::Has(key) => map.has(&key) }
+        }
+
+        #[test]
+        fn ordinary() {
+            let mut map = Map::default();
+            map.put("apple", ());
+            assert!(map.has(&"apple") && !map.has(&"pear") && !map.has(&"fig"));
+        }"#;
+    let project = with_feature(Project::new("recorded-map"), "");
+    let project = project.file("src/lib.rs", map).file("tests/map.rs", tests);
+    let strict = || project.pac(&["--deny", "warnings"]);
+    strict().exits(0).prints("18% of the transitions").prints("1 trace cut short: 1 at `has(_)`");
+
+    project.write("src/lib.rs", &map.replace("ok(\"Put({key})\")", "\"Put({key})\""));
+    strict().exits(2).prints("no recorded trace agrees").prints("record(method = ok)");
+
+    let replay = r#"#[test] fn pasted() { pac_runtime::driver!(map).replay(&["Put(true)"]); }"#;
+    project.write("tests/map.rs", &(tests.replace("#[test]", "#[test] #[ignore]") + replay));
+    strict().exits(1).prints("the suite holds only replays");
 }
 
 #[test]

@@ -10,6 +10,8 @@ use syn::{Error, Expr, ExprLit, Ident, Lit, LitStr, Result, Token};
 
 pub enum Mapping {
     Ignore,
+    /// The action that has the method's name.
+    Namesake,
     Action(LitStr),
 }
 
@@ -17,6 +19,8 @@ pub struct Mappings {
     /// The path of the runtime's `record` module.
     pub hidden: TokenStream,
     pub methods: Vec<(Ident, Mapping)>,
+    /// Methods whose result says nothing of success, as with a map's `insert`.
+    pub always_ok: Vec<Ident>,
 }
 
 impl Mappings {
@@ -34,26 +38,41 @@ impl Parse for Mappings {
             Ok((key, input.parse::<Expr>()?))
         };
         let (mut krate, mut methods) = (None, Vec::<(Ident, Mapping)>::new());
+        let mut always_ok = Vec::new();
         for (key, value) in input.parse_terminated(pair, Token![,])? {
             if methods.iter().any(|(name, _)| *name == key) {
                 return Err(Error::new(key.span(), format!("`{key}` is given twice")));
             }
-            match bare(&value) {
-                _ if key == "crate" => krate = Some(value),
-                Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
-                    methods.push((key, Mapping::Action(text.clone())));
-                }
-                _ if word(&value).is_some_and(|word| word == "ignore") => {
-                    methods.push((key, Mapping::Ignore));
-                }
-                _ => {
-                    let advice = "write an action's name in quotes, or `ignore`";
-                    return Err(Error::new_spanned(value, advice));
-                }
+            if key == "crate" {
+                krate = Some(value);
+                continue;
             }
+            let (mapping, is_always_ok) = mapping(&value).ok_or_else(|| {
+                let advice = "write an action's name in quotes, `ok`, `ok(\"Action\")` or `ignore`";
+                Error::new_spanned(&value, advice)
+            })?;
+            always_ok.extend(is_always_ok.then(|| key.unraw()));
+            methods.push((key, mapping));
         }
         let krate = runtime_path(krate.as_ref())?;
-        Ok(Self { hidden: quote!(#krate::__private::record), methods })
+        Ok(Self { hidden: quote!(#krate::__private::record), methods, always_ok })
+    }
+}
+
+/// With whether the call is always ok.
+fn mapping(value: &Expr) -> Option<(Mapping, bool)> {
+    let action = |value: &Expr| match bare(value) {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(Mapping::Action(text.clone())),
+        _ => None,
+    };
+    let is = |value: &Expr, name: &str| word(value).is_some_and(|word| word == name);
+    match bare(value) {
+        _ if is(value, "ignore") => Some((Mapping::Ignore, false)),
+        _ if is(value, "ok") => Some((Mapping::Namesake, true)),
+        Expr::Call(call) if is(&call.func, "ok") && call.args.len() == 1 => {
+            Some((action(&call.args[0])?, true))
+        }
+        _ => Some((action(value)?, false)),
     }
 }
 

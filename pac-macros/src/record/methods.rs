@@ -35,7 +35,7 @@ pub fn expand(mut block: ItemImpl, mappings: &Mappings) -> Result<TokenStream> {
         {
             seen.push(method.sig.ident.unraw());
             let mapping = mappings.of(&method.sig.ident).or(is_drop.then_some(&Mapping::Ignore));
-            wrap(method, access, mapping, &mappings.hidden)?;
+            wrap(method, access, mapping, mappings)?;
         }
     }
     match mappings.methods.iter().find(|(method, _)| !seen.contains(&method.unraw())) {
@@ -77,7 +77,7 @@ fn wrap(
     method: &mut ImplItemFn,
     access: Access,
     mapping: Option<&Mapping>,
-    hidden: &TokenStream,
+    Mappings { hidden, always_ok, .. }: &Mappings,
 ) -> Result<()> {
     let ImplItemFn { sig, block, .. } = method;
     let parameters = parameters(sig);
@@ -88,7 +88,7 @@ fn wrap(
             (quote!(Action(::core::convert::Into::into(#template))), true)
         }
         None if access == Access::Shared => (quote!(Reads), false),
-        None => (quote!(Mutates), true),
+        None | Some(Mapping::Namesake) => (quote!(Mutates), true),
     };
     // A `const fn` can't report. One that matters gives up being `const`, or it would go unseen.
     if sig.constness.is_some() && !matters {
@@ -132,16 +132,17 @@ fn wrap(
         _ => Some(quote!(#hidden::Probe(&#result).pac_inherit(&#call);)),
     };
     let name = sig.ident.unraw().to_string();
+    let judged = if always_ok.contains(&sig.ident.unraw()) { quote!(()) } else { quote!(#result) };
     let finish = (!never_returns).then(|| {
         quote! {
             #hand_on
-            #call.finish(#hidden::Probe(&#result).pac_outcome());
+            #call.finish(#hidden::Probe(&#judged).pac_outcome());
         }
     });
     *block = parse_quote!({
         use #hidden::probes::*;
         let #call = #hidden::Call::begin::<Self>(
-            #recorder, #name, #hidden::Meaning::#meaning, || ::std::vec![#(#arguments),*],
+            #recorder, #name, #hidden::Meaning::#meaning, || #hidden::vec![#(#arguments),*],
         );
         let #result = #run;
         #finish

@@ -4,7 +4,7 @@ use super::{Measured, Plan};
 use crate::lab::{Halt, Lab};
 use crate::suite::{self, Baseline, SuiteTest};
 use crate::text::{self, counted};
-use crate::{Report, Sampler};
+use crate::{Error, Report, Sampler};
 
 impl Plan {
     /// Only a model that is adequate, and was steered to every state, is fit to measure tests by.
@@ -20,7 +20,7 @@ impl Plan {
             outcomes: None,
         };
         let mut suite = self.suite.clone();
-        let is_asked_for = !suite.tests.is_empty() || !suite.set_aside.is_empty();
+        let is_asked_for = !suite.tests.is_empty();
         suite.tests.extend(lab.options.scenarios.iter().enumerate().map(scenario));
         if lab.options.sampler != Sampler::Steered {
             report.warnings.extend(is_asked_for.then(|| {
@@ -30,9 +30,7 @@ impl Plan {
         }
         // A suite that has lost its last test must still face its baseline.
         let has_baseline = self.baseline.as_ref().is_some_and(|baseline| baseline.path.exists());
-        if !report.passed()
-            || (suite.tests.is_empty() && !is_asked_for && !self.suggests && !has_baseline)
-        {
+        if !report.passed() || (suite.tests.is_empty() && !self.suggests && !has_baseline) {
             return Ok(());
         }
         let scored = suite::assess(
@@ -43,12 +41,18 @@ impl Plan {
             self.baseline.as_ref().map(Baseline),
         )?;
         if !scored.set_aside.is_empty() {
-            let names: Vec<&str> = scored.set_aside.iter().map(|test| test.name.as_str()).collect();
-            let (count, first) = (counted(names.len(), "trace"), &scored.set_aside[0].why);
-            report.warnings.push(format!(
-                "{count} set aside, from {}; in the first, {first}",
-                text::list(&names, 5)
-            ));
+            let mut names: Vec<&str> = scored.set_aside.iter().map(|test| &*test.name).collect();
+            names.dedup();
+            let (count, first) =
+                (counted(scored.set_aside.len(), "trace"), &scored.set_aside[0].why);
+            let warning =
+                format!("{count} set aside, from {}; in the first, {first}", text::list(&names, 5));
+            if scored.tests == 0 && self.recorded.is_some() {
+                return Err(Halt::Error(Error::Options(format!(
+                    "no recorded trace agrees with the driver: {warning}. If a method returns `None` or `false` when it succeeds, map it with `record(method = ok)`"
+                ))));
+            }
+            report.warnings.push(warning);
         }
         if let Some(name) = &scored.beyond_model {
             report.warnings.push(format!("the test `{name}` reaches behaviour that exploration missed; add its sequence to `scenarios`"));

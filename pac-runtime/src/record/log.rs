@@ -11,6 +11,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 /// Names the log. Without it, nothing is recorded.
 pub const LOG_VARIABLE: &str = "PAC_RECORD";
 
+/// Starts the text of an argument that is known only by its hash.
+pub const KEY_MARK: char = '\0';
+
 static LOG: LazyLock<Option<File>> = LazyLock::new(|| {
     let path = std::env::var_os(LOG_VARIABLE)?;
     let file = File::options().append(true).create(true).open(&path);
@@ -36,7 +39,7 @@ pub enum Meaning {
 pub struct Invocation {
     pub method: Cow<'static, str>,
     pub meaning: Meaning,
-    /// `None` for one without `Debug`, or too long to be part of an action's name.
+    /// `None` for one with neither `Debug` nor `Hash`, or too long to be part of an action's name.
     pub arguments: Vec<Option<String>>,
 }
 

@@ -1,6 +1,6 @@
 //! Which of the driver's actions a call stands for.
 
-use super::log::{Invocation, Meaning};
+use super::log::{Invocation, KEY_MARK, Meaning};
 use std::collections::HashMap;
 
 #[derive(Debug, PartialEq)]
@@ -15,7 +15,13 @@ pub enum Match<'a> {
 pub struct Matcher<'a> {
     /// Each action and its fields' text, under its folded name.
     by_name: HashMap<String, Vec<(&'a str, &'a str)>>,
+    /// The field of each action like `Get(7)`, in the driver's order.
+    values: Vec<&'a str>,
 }
+
+/// The driver's value that each key of one object stands for, by the key's hash.
+#[derive(Clone, Default)]
+pub struct Keys<'a>(HashMap<String, &'a str>);
 
 /// An action's name without case and underscores, and whatever follows the name.
 fn split(action: &str) -> (String, &str) {
@@ -26,28 +32,57 @@ fn split(action: &str) -> (String, &str) {
 impl<'a> Matcher<'a> {
     pub fn new(actions: &'a [String]) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
+        let mut values = Vec::new();
         for action in actions {
             // An action that is a string has quotes in its `Debug` text.
             let (name, fields) = split(action.trim_matches('"'));
+            values.extend(fields.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')));
             by_name.entry(name).or_default().push((action.as_str(), fields));
         }
-        Self { by_name }
+        Self { by_name, values }
     }
 
     fn named(&self, text: &str) -> &[(&'a str, &'a str)] {
         self.by_name.get(&split(text.trim_matches('"')).0).map_or(&[], Vec::as_slice)
     }
 
-    pub fn find(&self, call: &Invocation) -> Match<'a> {
-        let arguments: Vec<&str> =
-            call.arguments.iter().map(|text| text.as_deref().unwrap_or("_")).collect();
+    /// A key that is known only by its hash takes the first value that fits and is still free.
+    pub fn find(&self, call: &Invocation, keys: &mut Keys<'a>) -> Match<'a> {
+        let hashes = || call.arguments.iter().flatten().filter(|text| text.starts_with(KEY_MARK));
+        let with = |keys: &Keys<'a>| {
+            let text = |argument: &'_ Option<String>| match argument.as_deref() {
+                Some(text) if !text.starts_with(KEY_MARK) => text.to_owned(),
+                hash => hash.and_then(|hash| keys.0.get(hash)).unwrap_or(&"_").to_string(),
+            };
+            let texts: Vec<String> = call.arguments.iter().map(text).collect();
+            self.find_by_text(call, &texts.iter().map(String::as_str).collect::<Vec<_>>())
+        };
+        let found = with(keys);
+        if !matches!(found, Match::Unknown(_)) {
+            return found;
+        }
+        let taken: Vec<&str> = keys.0.values().copied().collect();
+        for hash in hashes().filter(|&hash| !keys.0.contains_key(hash)) {
+            for &value in self.values.iter().filter(|value| !taken.contains(value)) {
+                let mut tried = keys.clone();
+                tried.0.insert(hash.clone(), value);
+                if let found @ Match::Action(_) = with(&tried) {
+                    *keys = tried;
+                    return found;
+                }
+            }
+        }
+        found
+    }
+
+    fn find_by_text(&self, call: &Invocation, arguments: &[&str]) -> Match<'a> {
         if let Meaning::Action(template) = &call.meaning {
-            let wanted = fill(template, &arguments);
+            let wanted = fill(template, arguments);
             let found = self.named(&wanted).iter().find(|(action, _)| *action == wanted);
             return found.map_or(Match::Unknown(wanted), |(action, _)| Match::Action(action));
         }
         let named = self.named(&call.method);
-        let mut fitting = named.iter().filter(|(_, fields)| fits(fields, &arguments));
+        let mut fitting = named.iter().filter(|(_, fields)| fits(fields, arguments));
         match (fitting.next(), fitting.next()) {
             (Some((action, _)), None) => Match::Action(action),
             _ if named.is_empty() && call.meaning == Meaning::Reads => Match::Harmless,
@@ -90,7 +125,10 @@ mod tests {
         let matcher = Matcher::new(&actions);
         let find = |method: &'static str, meaning, arguments: &[&str]| {
             let arguments = arguments.iter().map(|text| Some(text.to_string())).collect();
-            matcher.find(&Invocation { method: method.into(), meaning, arguments })
+            matcher.find(
+                &Invocation { method: method.into(), meaning, arguments },
+                &mut Keys::default(),
+            )
         };
         let unknown = |call: &str| Match::Unknown(call.to_owned());
         assert_eq!(find("log_in", Meaning::Mutates, &["7"]), Match::Action("LogIn"));
@@ -102,5 +140,19 @@ mod tests {
         assert_eq!(find("len", Meaning::Reads, &[]), Match::Harmless);
         let mapped = Meaning::Action("Move { x: {1}, y: {0} }".into());
         assert_eq!(find("go", mapped, &["2", "1"]), Match::Action(&actions[3]));
+    }
+
+    #[test]
+    fn keys_without_text_take_the_drivers_values_in_order_of_first_use() {
+        let actions = ["Get(1)", "Get(2)", "Put(1)", "Put(2)"].map(String::from);
+        let (matcher, mut keys) = (Matcher::new(&actions), Keys::default());
+        let calls = [("put", 'x'), ("get", 'y'), ("get", 'x'), ("put", 'y'), ("put", 'z')];
+        let found = calls.map(|(method, key)| {
+            let arguments = vec![Some(format!("{KEY_MARK}{key}"))];
+            let call = Invocation { method: method.into(), meaning: Meaning::Reads, arguments };
+            matcher.find(&call, &mut keys)
+        });
+        assert_eq!(found[..4], ["Put(1)", "Get(2)", "Get(1)", "Put(2)"].map(Match::Action));
+        assert_eq!(found[4], Match::Unknown("put(_)".to_owned()));
     }
 }

@@ -11,9 +11,11 @@ mod recorder;
 
 pub use call::Call;
 pub use log::{End, Event, Invocation, LOG_VARIABLE, Meaning, ObjectId, Pause, note_replay};
-pub use matching::{Match, Matcher};
+pub use matching::{Keys, Match, Matcher};
 pub use probes::Probe;
 pub use recorder::{Recorded, Recorder};
+/// For generated code in a `no_std` crate.
+pub use std::vec;
 
 /// A test binary holds this text if one of its drivers has `recorded = ..`.
 pub const RECORDED_MARK: &str = "__pac_wants_recording";

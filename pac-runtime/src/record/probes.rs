@@ -1,12 +1,14 @@
 //! Reads what it can from a value of any type, with no bound on it.
 //!
 //! Method lookup does the choosing: an inherent method first, then a trait's that takes `self`,
-//! and last [`PacAnything`]'s, which take `&self`. Generated code imports this module whole, hence
-//! the prefixes.
+//! then one that takes `&self`, and last one that takes `&mut self`. Generated code imports this
+//! module whole, hence the prefixes.
 
+use super::log::KEY_MARK;
 use super::{Call, Recorded};
 use crate::Outcome;
 use std::fmt::{self, Debug, Write};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 pub struct Probe<'a, T>(pub &'a T);
 
@@ -15,7 +17,7 @@ pub trait PacAnything {
         Outcome::Ok
     }
 
-    fn pac_text(&self) -> Option<String> {
+    fn pac_text(&mut self) -> Option<String> {
         None
     }
 
@@ -64,6 +66,18 @@ impl<T: Debug> PacText for Probe<'_, T> {
     fn pac_text(self) -> Option<String> {
         let mut text = Short(String::new());
         write!(text, "{:?}", self.0).ok().map(|()| text.0)
+    }
+}
+
+/// A generic key seldom has `Debug`, but its hash tells it from other keys.
+pub trait PacKey {
+    fn pac_text(&self) -> Option<String>;
+}
+
+impl<T: Hash> PacKey for Probe<'_, T> {
+    fn pac_text(&self) -> Option<String> {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(self.0);
+        Some(format!("{KEY_MARK}{hash:x}"))
     }
 }
 

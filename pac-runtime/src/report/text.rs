@@ -5,6 +5,8 @@ use crate::holdout::Metric;
 use crate::suite::SuiteReport;
 use crate::text::{self, counted, grouped, percent, printable, rate};
 use crate::{Learner, Sampler, Verdict};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 
 impl Difference {
@@ -33,6 +35,24 @@ impl SuiteReport {
             whole(self.state_coverage),
             whole(self.transition_coverage),
         )
+    }
+
+    /// How many traces count only in part, and the commonest reasons.
+    pub fn describe_cuts(&self) -> Option<String> {
+        const MOST_REASONS: usize = 3;
+        let mut counts = BTreeMap::<&str, usize>::new();
+        self.cut_short.iter().for_each(|cut| *counts.entry(&cut.why).or_default() += 1);
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        let reasons =
+            counts.iter().take(MOST_REASONS).map(|(why, count)| format!("{count} at {why}"));
+        (!counts.is_empty()).then(|| {
+            format!(
+                "{} cut short: {}; `--format json` names them all",
+                counted(self.cut_short.len(), "trace"),
+                reasons.collect::<Vec<_>>().join("; ")
+            )
+        })
     }
 }
 
@@ -121,6 +141,7 @@ impl Report {
         facts.extend(details.reach.iter().map(|reach| ("reach", reach.describe(details.learner))));
         if let Some(suite) = &details.suite {
             facts.push(("suite", suite.describe(details.metric)));
+            facts.extend(suite.describe_cuts().map(|cuts| ("suite", cuts)));
             facts.extend(suite.ratchet.iter().map(|ratchet| ("ratchet", ratchet.reason.clone())));
         }
         let kind = if self.verdict == Verdict::Changed { "change" } else { "wrong" };

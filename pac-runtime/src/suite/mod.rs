@@ -21,14 +21,14 @@ pub const DEFAULT_SUGGESTIONS: usize = 10;
 #[derive(Clone, Debug)]
 pub struct Suite {
     pub tests: Vec<SuiteTest>,
-    /// Tests that are already known to be of no use here.
-    pub set_aside: Vec<SetAside>,
+    /// Tests that went on past their part in `tests`.
+    pub cut_short: Vec<SetAside>,
     pub most_suggestions: usize,
 }
 
 impl Default for Suite {
     fn default() -> Self {
-        Self { tests: Vec::new(), set_aside: Vec::new(), most_suggestions: DEFAULT_SUGGESTIONS }
+        Self { tests: Vec::new(), cut_short: Vec::new(), most_suggestions: DEFAULT_SUGGESTIONS }
     }
 }
 
@@ -63,6 +63,7 @@ impl SuiteTest {
     }
 }
 
+/// A trace, or the end of one, that earns no score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetAside {
     pub name: String,

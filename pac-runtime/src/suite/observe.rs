@@ -11,6 +11,7 @@ pub struct Observed {
     /// Each test that counts, with what it ran.
     pub tests: Vec<(String, Vec<Word>)>,
     pub set_aside: Vec<SetAside>,
+    pub cut_short: Vec<SetAside>,
 }
 
 /// A sequence to run, and the outcomes that its last steps should have.
@@ -28,14 +29,25 @@ impl Observed {
         lab.announce("running the suite", words.len());
         words.chunks(crate::lab::BATCH).try_for_each(|batch| lab.execute(batch).map(drop))?;
 
-        let mut observed =
-            Self { tree: Tree::new(lab.form()), tests: Vec::new(), set_aside: Vec::new() };
+        let mut observed = Self {
+            tree: Tree::new(lab.form()),
+            tests: Vec::new(),
+            set_aside: Vec::new(),
+            cut_short: Vec::new(),
+        };
         for (test, claims) in tests.iter().zip(claims) {
-            match claims.and_then(|claims| {
+            let mut cut = None;
+            let confirmed = claims.and_then(|mut claims| {
+                cut = cut_at_skip(lab, &mut claims);
                 claims.into_iter().map(|claim| confirm(lab, claim)).collect::<Result<Vec<_>, _>>()
-            }) {
-                Ok(executions) => observed.add(&test.name, executions),
-                Err(why) => observed.set_aside.push(SetAside { name: test.name.clone(), why }),
+            });
+            let note = |why| SetAside { name: test.name.clone(), why };
+            match confirmed {
+                Ok(executions) => {
+                    observed.add(&test.name, executions);
+                    observed.cut_short.extend(cut.map(note));
+                }
+                Err(why) => observed.set_aside.push(note(why)),
             }
         }
         Ok(observed)
@@ -75,18 +87,32 @@ fn claims(lab: &Lab, test: &SuiteTest) -> Result<Vec<Claim>, String> {
     Ok((1..=steps).map(|length| (word[..length].to_vec(), vec![outcomes[length - 1]])).collect())
 }
 
+/// A driver bounds a system by skipping steps that tests do take. That is no disagreement, so the
+/// steps before it count. Returns the reason for the cut.
+fn cut_at_skip(lab: &Lab, claims: &mut [Claim]) -> Option<String> {
+    let ([(word, claimed)], Form::Steps) = (claims, lab.form()) else { return None };
+    let step = first_disagreement(claimed, &lab.tree.answer(word)?)
+        .filter(|&(step, got)| step > 0 && got == Outcome::Skipped)?
+        .0;
+    let why = format!("`{}`, which the driver skips", lab.vocabulary.name(word[step]));
+    word.truncate(step);
+    claimed.truncate(step);
+    Some(why)
+}
+
+/// The step, and the driver's outcome there.
+fn first_disagreement(claimed: &[Outcome], labels: &[Label]) -> Option<(usize, Outcome)> {
+    let got = labels.iter().map(|label| label.outcome().unwrap_or(Outcome::Skipped));
+    got.take(claimed.len()).enumerate().find(|&(step, got)| got != claimed[step])
+}
+
 fn confirm(lab: &Lab, (mut word, claimed): Claim) -> Result<(Word, Vec<Label>), String> {
     let labels = lab.tree.answer(&word).unwrap_or_default();
-    let Some(step) =
-        claimed.iter().zip(&labels).position(|(&claimed, label)| label.outcome() != Some(claimed))
-    else {
+    let Some((step, got)) = first_disagreement(&claimed, &labels) else {
         word.truncate(if lab.form() == Form::Steps { labels.len() } else { word.len() });
         return Ok((word, labels));
     };
     word.truncate(if lab.form() == Form::Steps { step + 1 } else { word.len() });
-    let (sequence, got) = (
-        text::sequence(&lab.vocabulary.names(&word)),
-        labels[step].outcome().unwrap_or(Outcome::Skipped),
-    );
+    let sequence = text::sequence(&lab.vocabulary.names(&word));
     Err(format!("{sequence} was {} in the test, but is {got} in the driver", claimed[step]))
 }

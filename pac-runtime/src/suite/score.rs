@@ -37,7 +37,10 @@ pub struct SuiteReport {
     pub transition_coverage_with_suggestions: f64,
     /// Tests that, all together, add nothing to the others.
     pub redundant: Vec<String>,
+    /// Traces that disagree with the driver.
     pub set_aside: Vec<SetAside>,
+    /// Traces that count only up to a call, which `why` gives.
+    pub cut_short: Vec<SetAside>,
     /// A test that the driver's own model gets wrong, so that exploration missed something.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub beyond_model: Option<String>,
@@ -75,7 +78,12 @@ pub fn assess(
     let score = scorer.score(lab, &observed.tree)?;
 
     let mut strength = Strength::new(machine);
-    let (useful, redundant) = weigh(&observed, &mut strength);
+    let (useful, mut redundant) = weigh(&observed, &mut strength);
+    let cut_short = [suite.cut_short.clone(), observed.cut_short.clone()].concat();
+    // What was not scored may be just what such a test is for.
+    let unseen: BTreeSet<_> =
+        cut_short.iter().chain(&observed.set_aside).map(|it| &it.name).collect();
+    redundant.retain(|name| !unseen.contains(name));
     let coverage = |strength: &Strength| {
         1.0 - strength.untaken().len() as f64 / strength.transitions().max(1) as f64
     };
@@ -91,7 +99,8 @@ pub fn assess(
         state_coverage: 1.0 - strength.unvisited().len() as f64 / machine.reported_states() as f64,
         transition_coverage: coverage(&strength),
         redundant,
-        set_aside: [suite.set_aside.clone(), observed.set_aside.clone()].concat(),
+        set_aside: observed.set_aside.clone(),
+        cut_short,
         beyond_model: observed
             .tests
             .iter()

@@ -2,7 +2,7 @@
 
 use crate::assess::Plan;
 use crate::lab::Lab;
-use crate::record::{End, Event, FEATURE, Invocation, Match, Matcher, ObjectId};
+use crate::record::{End, Event, FEATURE, Invocation, Keys, Match, Matcher, ObjectId};
 use crate::suite::{SetAside, SuiteTest};
 use crate::{Error, Outcome, store, text};
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,7 @@ struct Trace<'a> {
     steps: Vec<(&'a str, Outcome)>,
     /// The steps that a clone took from its original.
     inherited: usize,
+    keys: Keys<'a>,
     is_over: bool,
 }
 
@@ -51,7 +52,7 @@ struct Reader<'a> {
     matcher: Matcher<'a>,
     panics_refuse: bool,
     tests: Vec<SuiteTest>,
-    set_aside: Vec<SetAside>,
+    cut_short: Vec<SetAside>,
     /// These two explain an empty suite.
     methods: BTreeSet<String>,
     other_subjects: BTreeSet<String>,
@@ -71,7 +72,7 @@ pub(super) fn load(plan: &mut Plan, file: &Path) -> Result<Vec<String>, Error> {
         matcher: Matcher::new(actions),
         panics_refuse: !plan.options.expected_panics.is_empty(),
         tests: Vec::new(),
-        set_aside: Vec::new(),
+        cut_short: Vec::new(),
         methods: BTreeSet::new(),
         other_subjects: BTreeSet::new(),
     };
@@ -81,18 +82,26 @@ pub(super) fn load(plan: &mut Plan, file: &Path) -> Result<Vec<String>, Error> {
         reader.read(test)?;
         failed.extend((test.failed && reader.tests.len() > before).then_some(&test.name));
     }
-    if reader.tests.is_empty() {
+    let mut warnings = Vec::new();
+    // Replays have no outcomes of their own. They must not hide that recording is broken.
+    if reader.tests.iter().all(|test| test.outcomes.is_none()) {
         let why = reader.why_nothing(&recording, actions);
-        return Err(Error::Options(format!("nothing was recorded for `{subject}`: {why}")));
+        let nothing = format!("nothing was recorded for `{subject}`");
+        if reader.tests.is_empty() {
+            return Err(Error::Options(format!("{nothing}: {why}")));
+        }
+        warnings.push(format!("{nothing}, so the suite holds only replays: {why}"));
     }
     plan.suite.tests.extend(reader.tests);
-    plan.suite.set_aside.extend(reader.set_aside);
-    let warning = format!(
-        "{} failed, and count only as far as they got: {}",
-        text::counted(failed.len(), "recorded test"),
-        text::list(&failed, MOST_NAMED)
-    );
-    Ok(Vec::from_iter((!failed.is_empty()).then_some(warning)))
+    plan.suite.cut_short.extend(reader.cut_short);
+    warnings.extend((!failed.is_empty()).then(|| {
+        let count = text::counted(failed.len(), "recorded test");
+        format!(
+            "{count} failed: {}; a trace counts as far as it got",
+            text::list(&failed, MOST_NAMED)
+        )
+    }));
+    Ok(warnings)
 }
 
 impl<'a> Reader<'a> {
@@ -136,7 +145,7 @@ impl<'a> Reader<'a> {
         found.sort();
         let test = |(actions, outcomes)| SuiteTest { name: name.clone(), actions, outcomes };
         self.tests.extend(found.into_iter().map(test));
-        self.set_aside.extend(cuts.into_iter().map(|why| SetAside { name: name.clone(), why }));
+        self.cut_short.extend(cuts.into_iter().map(|why| SetAside { name: name.clone(), why }));
         Ok(())
     }
 
@@ -146,7 +155,7 @@ impl<'a> Reader<'a> {
             return None;
         }
         let method = &call.method;
-        let cut = match (self.matcher.find(call), end) {
+        let cut = match (self.matcher.find(call, &mut trace.keys), end) {
             (Match::Harmless, _) => return None,
             (Match::Unknown(call), _) => Some(format!("`{call}`, which matches no action")),
             _ if trace.steps.len() == MOST_STEPS => {
@@ -164,16 +173,24 @@ impl<'a> Reader<'a> {
             (_, End::Cancelled) => Some(format!("`{method}`, whose future was dropped")),
         };
         trace.is_over = true;
-        cut.map(|cut| format!("it counts only up to {cut}"))
+        cut
     }
 
     fn why_nothing(&self, recording: &Recording, actions: &[String]) -> String {
         let list = |names: &BTreeSet<String>| text::list(&Vec::from_iter(names), MOST_NAMED);
         let attribute = format!("`#[cfg_attr(feature = \"{FEATURE}\", pac_runtime::record)]`");
         if !self.methods.is_empty() {
-            let first = self.set_aside.first().map(|it| format!(" ({}: {})", it.name, it.why));
+            let first =
+                self.cut_short.first().map(|it| format!(" ({} stops at {})", it.name, it.why));
+            let is_unread =
+                self.cut_short.iter().any(|it| it.why.contains("(_") || it.why.contains(" _"));
+            let hint = if is_unread {
+                ". An argument is `_` if the method's bounds give it neither `Debug` nor `Hash`"
+            } else {
+                ""
+            };
             format!(
-                "tests call {}, but no trace starts with one of the actions {}{}; map a method with `record(method = \"Action\")` or `record(method = ignore)`",
+                "tests call {}, but no trace starts with one of the actions {}{}; map a method with `record(method = \"Action\")` or `record(method = ignore)`{hint}",
                 list(&self.methods),
                 text::list(actions, MOST_NAMED),
                 first.unwrap_or_default()

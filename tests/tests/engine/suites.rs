@@ -2,7 +2,7 @@ use pac_runtime::__private::model::{Model, Word};
 use pac_runtime::__private::random::Random;
 use pac_runtime::__private::store::Stored;
 use pac_runtime::__private::suite::SuiteTest;
-use pac_runtime::Outcome;
+use pac_runtime::{Action, Adequacy, Outcome};
 use pac_tests::mutants::{caught, mutants};
 use pac_tests::suites::{happy_paths, score, steered, with_suite};
 use pac_tests::{black_box, generate};
@@ -36,6 +36,30 @@ fn following_every_suggestion_catches_every_mutant_and_earns_a_high_score() {
             assert_eq!(caught(&truth.machine, &mutants(&truth, 100, 0), &suite), 1.0);
         }
     }
+}
+
+#[test]
+fn a_test_that_goes_past_the_drivers_cap_counts_up_to_there_and_is_never_called_redundant() {
+    let mut test = Adequacy::steps(
+        bool::all,
+        || 0u8,
+        |size, is_push| match is_push {
+            true if *size == 2 => None,
+            _ => Some(
+                size.checked_add_signed(if is_push { 1 } else { -1 }).map(|n| *size = n).ok_or(()),
+            ),
+        },
+    );
+    let pushes = |name: &str| SuiteTest {
+        name: name.into(),
+        actions: vec!["true".into(); 4],
+        outcomes: Some(vec![Outcome::Ok; 4]),
+    };
+    test.plan.suite.tests = vec![pushes("deep"), pushes("deep_too")];
+    let report = test.run().unwrap();
+    let suite = report.details.suite.as_ref().unwrap();
+    assert_eq!((suite.steps, suite.redundant.len(), report.warnings.len()), (4, 0, 0));
+    assert!(report.to_string().contains("2 at `true`, which the driver skips"), "{report}");
 }
 
 #[test]
