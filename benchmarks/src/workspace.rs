@@ -58,7 +58,7 @@ fn generate(root: &Path, repository: &Path, args: &Args) -> Result<()> {
     }
     // `cargo pac` optimises the runtime by itself. The same here keeps the comparison fair.
     let manifest = "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n\n\
-                    [profile.test.package.pac-runtime]\nopt-level = 3\n";
+                    [profile.test.package.pac-runtime]\nopt-level = 3\ndebug = false\nincremental = false\n";
     fs::write(root.join("Cargo.toml"), manifest)?;
     fs::copy(repository.join("Cargo.lock"), root.join("Cargo.lock"))?;
     Ok(())

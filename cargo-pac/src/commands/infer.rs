@@ -3,7 +3,7 @@
 use super::files::keep_apart;
 use crate::exit::Exit;
 use crate::formats::model::ModelFormat;
-use crate::formats::traces::{self, Cases, Kind, Sample};
+use crate::formats::traces::{self, Backlog, Cases, Kind, Sample};
 use crate::gate::share;
 use crate::passive::{self, Inference};
 use crate::search::{self, Ending, Settings};
@@ -125,8 +125,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         "only one of the two files can be standard input"
     );
 
-    let (mut vocabulary, mut sample) = (Vocabulary::default(), Sample::default());
-    let mut warnings = traces::read(&args.train, args.input_format, &mut vocabulary, &mut sample)?;
+    let (mut vocabulary, mut backlog) = (Vocabulary::default(), Backlog::default());
+    let mut warnings = traces::read(&args.train, args.input_format, &mut vocabulary, &mut backlog)?;
+    let sample = backlog.sample;
     // The test file is read early so that a bad one costs no time. The learner sees none of it.
     let (mut wider, mut test) = (vocabulary.clone(), Cases::default());
     if let Some(path) = &args.test {

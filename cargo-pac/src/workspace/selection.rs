@@ -8,6 +8,9 @@ use pac_runtime::__private::text::shell_word;
 use std::path::PathBuf;
 use std::process::Command;
 
+/// How `pac-runtime` is built. The last two take a third off the time of its one optimised build.
+const ENGINE: [&str; 3] = ["opt-level=3", "debug=false", "incremental=false"];
+
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Test selection")]
 pub struct Selection {
@@ -158,7 +161,10 @@ impl CargoFlags {
             .each("--test", &self.test)
             .switch("--tests", !self.lib && self.bin.is_empty() && self.test.is_empty())
             .each("--color", color)
-            .each("--config", [format!("profile.{profile}.package.pac-runtime.opt-level=3")]);
+            .each(
+                "--config",
+                ENGINE.map(|it| format!("profile.{profile}.package.pac-runtime.{it}")),
+            );
         let mut command = cargo();
         command.args(subcommand).args(flags.0);
         command

@@ -159,9 +159,7 @@ fn bad_usage_exits_2() {
 #[test]
 fn adequacy_tests_are_ordinary_tests_under_cargo_test() {
     let project = Project::with_drivers("running-cargo-test", &[PASSING, TOO_BIG].concat());
-    // The same flag as `cargo pac` passes, so that the runtime is not built a second time.
-    let optimised = "profile.test.package.pac-runtime.opt-level=3";
-    let run = project.cargo(&["test", "--test", "door", "--config", optimised]);
+    let run = project.cargo(&["test", "--test", "door"]);
     run.exits(101).prints("2 passed; 1 failed").prints("inadequate");
 }
 

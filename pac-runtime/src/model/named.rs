@@ -144,7 +144,7 @@ impl TryFrom<Stored> for Model {
             for StoredTransition { action, target, reply } in &row.transitions {
                 let symbol = vocabulary
                     .symbol(action)
-                    .ok_or(format!("the model has no action `{action}`"))?;
+                    .ok_or_else(|| format!("the model has no action `{action}`"))?;
                 if let Some(target) = target.filter(|&target| target as usize >= states) {
                     return Err(format!("the model has no state {target}"));
                 }

@@ -159,7 +159,7 @@ fn step<'r>(
     let cell = |column: usize, name: &str| {
         row.get(layout.columns[column])
             .filter(|cell| !cell.is_empty())
-            .ok_or(format!("this row has no {name}"))
+            .ok_or_else(|| format!("this row has no {name}"))
     };
     let (id, action, said) = (cell(0, "trace id")?, cell(1, "action")?, cell(2, "outcome")?);
     let outcome = outcome(said).ok_or_else(|| match said {

@@ -1,6 +1,7 @@
 //! Reads trace files of four kinds, one trace at a time. `docs/formats.md` describes them.
 
 mod abbadingo;
+mod backlog;
 mod csv;
 mod json_lines;
 mod lines;
@@ -9,6 +10,7 @@ mod stamina;
 #[cfg(test)]
 mod tests;
 
+pub use backlog::Backlog;
 pub use sample::{Cases, Sample};
 
 use lines::Lines;
@@ -61,6 +63,11 @@ pub struct Record<'a> {
 pub trait Sink {
     /// The error is a line and a cause.
     fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)>;
+
+    /// Called after the last trace.
+    fn flush(&mut self, _: &Vocabulary) -> Result<(), (usize, String)> {
+        Ok(())
+    }
 }
 
 /// What the four readers share.
@@ -180,6 +187,7 @@ pub fn parse(
         Kind::Stamina => stamina::read(&mut lines, &mut reader)?,
         Kind::Csv => csv::read(&mut lines, &mut reader)?,
     }
+    reader.sink.flush(reader.vocabulary).map_err(|(line, cause)| Error::line(path, line, cause))?;
     match (reader.first, reader.unlabelled) {
         (None, 0) => return Err(Error::file(path, "there is no trace in it")),
         (None, _) => return Err(Error::file(path, "none of its sequences has a label")),
