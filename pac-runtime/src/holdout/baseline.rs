@@ -89,6 +89,14 @@ mod tests {
     }
 
     #[test]
+    fn an_action_is_given_its_commonest_reply() {
+        for common in [true, false] {
+            let cases = cases(&[(&[0], common), (&[0], common), (&[0], !common)]);
+            assert_eq!(baseline(&cases, Form::Sequences, Metric::Accuracy), Some(2.0 / 3.0));
+        }
+    }
+
+    #[test]
     fn parity_needs_a_state() {
         let cases = cases(&[(&[1, 1], true), (&[0, 0], true), (&[0, 1], false), (&[1, 0], false)]);
         assert_eq!(baseline(&cases, Form::Sequences, Metric::Bcr), Some(0.5));

@@ -92,6 +92,10 @@ impl HoldOut {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{Form, StateId, Symbol, Transition};
+
+    const OK: Label = Label::OK;
+    const NO: Label = Label::REFUSED;
 
     #[test]
     fn a_hold_out_grows_with_the_model_and_with_the_demand() {
@@ -101,6 +105,23 @@ mod tests {
         assert_eq!(
             [10, 1_000].map(|transitions| size(transitions, 0.1, 0.05, Learner::Active)),
             [141, 500]
+        );
+    }
+
+    #[test]
+    fn a_mispredicted_case_is_cut_at_its_first_wrong_step_and_copies_count_once() {
+        let mut accepts = Machine::new(Form::Steps, 1, 1);
+        accepts.set(StateId::START, Symbol(0), Transition { target: StateId::START, label: OK });
+        let case =
+            |answer: &[Label]| Case { word: vec![Symbol(0); answer.len()], answer: answer.into() };
+        let answers: [&[Label]; 5] = [&[OK], &[OK], &[OK, OK], &[OK, OK, NO], &[OK, OK, NO, OK]];
+        let hold_out = HoldOut { cases: answers.map(case).into() };
+        assert_eq!(hold_out.mispredicted(&accepts), [(vec![Symbol(0); 3], OK, NO)]);
+        assert_eq!(hold_out.distinct(), (3, 1));
+        let counts = hold_out.confusion(&accepts);
+        assert_eq!(
+            [counts.true_positives, counts.false_negatives, counts.false_positives],
+            [3, 1, 1]
         );
     }
 

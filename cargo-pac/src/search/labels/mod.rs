@@ -72,7 +72,7 @@ pub(super) fn search(
     let mut beam = Beam { width: 1, known_states: start.state_count(), is_polishing: false };
     // A convincing machine may still hold an error, so it is given a little more time.
     let is_settled = |search: &Search, best: &Candidate| {
-        best.length * 6 <= search.listing
+        search.is_beyond_doubt(best)
             || search.is_convincing(best) && limits.spent() * 10 > limits.left()
     };
     while !is_settled(&search, &best) {
@@ -105,6 +105,10 @@ impl Search<'_> {
         candidate.length * 5 <= self.listing * 2
     }
 
+    fn is_beyond_doubt(&self, candidate: &Candidate) -> bool {
+        candidate.length * 6 <= self.listing
+    }
+
     /// The best of several runs, each of which starts with the merges that the earlier ones trust.
     fn passes(&self, beam: Beam) -> Option<Candidate> {
         let mut table = self.fresh.clone();
@@ -131,8 +135,12 @@ impl Search<'_> {
         let (mut tries, mut gained_at) = (0, self.limits.spent());
         let mut links = busiest_links(self.tree, &best.machine);
         while tries < PATIENCE {
-            let is_polishing = self.is_convincing(&best);
-            let (width, least) = if is_polishing { (32, MAX_EFFORT / 10) } else { (4, 0) };
+            let is_polishing = self.is_convincing(&best) && !self.is_beyond_doubt(&best);
+            let (width, least) = match (is_polishing, self.is_convincing(&best)) {
+                (true, _) => (32, MAX_EFFORT / 10),
+                (false, true) => (4, MAX_EFFORT / 30),
+                (false, false) => (4, 0),
+            };
             if self.limits.spent() - gained_at >= allowance.max(least) {
                 break;
             }
