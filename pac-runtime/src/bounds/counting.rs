@@ -116,6 +116,26 @@ mod tests {
     }
 
     #[test]
+    fn a_dfa_counts_each_way_to_accept() {
+        let ok = |output| Reply::new(Outcome::Ok).with_output(output);
+        let steps = [(0, 0, StateId(1), ok("x")), (1, 0, StateId(0), ok("y"))];
+        // With the sink, 3^6 / 2! graphs, and three verdicts for each state.
+        let expected = GOAL.tests_for((364.5 * 27f64).ln());
+        assert_near(counting_for(&model(Form::Sequences, &steps), 0.1, 0.1), expected, 1e-9);
+    }
+
+    #[test]
+    fn a_mealy_machine_needs_a_sink_only_for_steps_that_go_on_unknown() {
+        for (ends, states) in [(true, 2), (false, 3)] {
+            let last = Reply::new(Outcome::Ok).ending(ends);
+            let steps =
+                [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(s, a)| (s, a, StateId::DEAD, last.clone()));
+            let found = counting_for(&model(Form::Steps, &steps), 0.1, 0.1);
+            assert_near(found, GOAL.tests_for(ln_graphs(states, 2)), 1e-9);
+        }
+    }
+
+    #[test]
     fn a_mealy_machine_counts_its_distinct_replies() {
         let ok = |output| Reply::new(Outcome::Ok).with_output(output);
         let steps = [
@@ -127,5 +147,8 @@ mod tests {
         // 2^4 tables, and 3^4 ways to put replies on each.
         let expected = GOAL.tests_for((16.0 * 81f64).ln());
         assert_near(counting_for(&model(Form::Steps, &steps), 0.1, 0.1), expected, 1e-9);
+        // A missing step adds a sink, and "unknown" is a reply: 3^6 / 2! graphs, and 3^6 ways.
+        let expected = GOAL.tests_for((364.5 * 729f64).ln());
+        assert_near(counting_for(&model(Form::Steps, &steps[..3]), 0.1, 0.1), expected, 1e-9);
     }
 }

@@ -180,6 +180,11 @@ mod tests {
     }
 
     #[test]
+    fn a_system_that_never_refuses_is_scored_by_accuracy() {
+        assert_eq!([true, false].map(|refused| Metric::given(refused).name()), ["BCR", "accuracy"]);
+    }
+
+    #[test]
     fn an_empty_class_gives_no_bcr_and_a_bound_below_a_half() {
         let score =
             Confusion { true_positives: 1_000, ..Confusion::default() }.score(Metric::Bcr, 0.1);
