@@ -88,6 +88,17 @@ mod tests {
         }
     }
 
+    /// Shards of different releases must agree, or a test would be run twice or never.
+    #[test]
+    fn a_tests_hash_and_not_its_position_chooses_its_shard() {
+        let test = TestId { package: "p".into(), target: "lib".into(), name: "t".into() };
+        let holder = |kind: &str, position| {
+            let shard = |m: &usize| format!("{kind}{m}/1000").parse::<Partition>().unwrap();
+            (1..=1000).find(|m| shard(m).holds(position, &test)).unwrap()
+        };
+        assert_eq!([holder("hash:", 0), holder("hash:", 5), holder("", 5)], [615, 615, 6]);
+    }
+
     #[test]
     fn a_shard_outside_its_count_is_refused() {
         for text in ["0/3", "4/3", "1/0", "1", "round:1/3", "-1/3", "1/99999999"] {

@@ -228,3 +228,30 @@ fn results_are_found_three_folders_down_and_cleared_before_a_run() {
         assert_eq!(found(folder.path()).len(), 0);
     }
 }
+
+#[test]
+fn an_old_result_that_cannot_be_removed_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("pac-results-1-of-3.json")).unwrap();
+    assert!(Shard::clear(folder.path(), shard(1).partition).is_err());
+}
+
+#[test]
+fn only_a_lone_package_speaks_for_its_workspace() {
+    let read = |names: &[&str]| {
+        let package = |name: &&str| {
+            json!({
+                "name": name, "id": name, "version": "0.0.0", "manifest_path": "Cargo.toml",
+                "dependencies": [], "targets": [], "features": {},
+                "metadata": {"pac": {"report-only": true}},
+            })
+        };
+        let metadata = json!({
+            "packages": names.iter().map(package).collect::<Vec<_>>(), "workspace_members": names,
+            "workspace_root": "", "target_directory": "", "version": 1,
+        });
+        Policy::read(&serde_json::from_value(metadata).unwrap())
+    };
+    assert!(read(&["a"]).unwrap().judge(Vec::new(), Vec::new()).report_only);
+    assert!(read(&["a", "b"]).is_err());
+}

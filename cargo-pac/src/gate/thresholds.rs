@@ -189,6 +189,14 @@ mod tests {
     use serde_json::json;
 
     #[test]
+    fn a_share_excludes_its_ends_and_a_coverage_includes_them() {
+        let texts = ["-0.1", "0", "0.5", "1", "1.1", "NaN"];
+        assert_eq!(texts.map(|text| share(text).ok()), [None, None, Some(0.5), None, None, None]);
+        let coverages = texts.map(|text| coverage(text).ok());
+        assert_eq!(coverages, [None, Some(0.0), Some(0.5), Some(1.0), None, None]);
+    }
+
+    #[test]
     fn a_bad_table_is_refused_with_its_cause() {
         for (table, cause) in [
             (json!({"min_bcr": 0.9}), "did you mean `min-bcr`?"),

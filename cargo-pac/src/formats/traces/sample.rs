@@ -83,7 +83,7 @@ impl Sink for Sample {
                 ));
             }
         };
-        let new = NodeId::all(self.tree.node_count()).skip(self.lines.len());
+        let new = (self.lines.len()..self.tree.node_count()).map(NodeId::new);
         self.lines.extend(new.map(|node| line_at(self.tree.depth(node)) as u32));
         self.counts.resize(self.tree.node_count(), 0);
         if record.form == Form::Sequences && self.counts[end.index()] == 0 {
