@@ -109,6 +109,8 @@ impl Project {
             .env_remove("CI")
             .env("CARGO", env!("CARGO"))
             .env("CARGO_NET_OFFLINE", "true")
+            // Optimising the runtime would take longer than all of these small runs together.
+            .env("RUSTFLAGS", "-Copt-level=0")
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects"));
         command
     }
