@@ -13,7 +13,7 @@ pub struct Args {
     train: Vec<PathBuf>,
     /// A release build of cargo-pac
     #[arg(long, default_value = "target/release/cargo-pac")]
-    binary: PathBuf,
+    cargo_pac: PathBuf,
     #[arg(long, default_value_t = 1)]
     threads: u16,
 }
@@ -27,12 +27,12 @@ struct Run {
 }
 
 fn infer(args: &Args, train: &Path, flags: &[&str]) -> Result<Run> {
-    let mut command = Command::new(&args.binary);
+    let mut command = Command::new(&args.cargo_pac);
     command.args(["pac", "infer", "--format", "json", "--threads", &args.threads.to_string()]);
     command.args(flags).arg(train).arg("--test").arg(train.with_extension("test"));
     let started = Instant::now();
     let output =
-        command.output().with_context(|| format!("can't run {}", args.binary.display()))?;
+        command.output().with_context(|| format!("can't run {}", args.cargo_pac.display()))?;
     let seconds = started.elapsed().as_secs_f64();
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let result: Value = serde_json::from_slice(&output.stdout)?;
@@ -48,7 +48,7 @@ fn infer(args: &Args, train: &Path, flags: &[&str]) -> Result<Run> {
 
 pub fn run(args: &Args) -> Result<()> {
     println!(
-        "| problem | EDSM: states | BCR | harmonic | search: states | BCR | harmonic | seconds |"
+        "| problem | default: states | BCR | harmonic | search: states | BCR | harmonic | seconds |"
     );
     println!("|{}", "---|".repeat(8));
     let mut problems = Vec::new();
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
         problems.push(runs);
     }
     println!();
-    for (column, name) in ["EDSM", "search"].into_iter().enumerate() {
+    for (column, name) in ["default", "search"].into_iter().enumerate() {
         let runs = || problems.iter().map(|runs| &runs[column]);
         let solved = runs().filter(|run| run.bcr >= 0.99).count();
         let mean = runs().map(|run| run.harmonic_bcr).sum::<f64>() / problems.len() as f64;

@@ -3,12 +3,15 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// A release build of cargo-pac
+    #[arg(long, default_value = "target/release/cargo-pac")]
+    cargo_pac: PathBuf,
     #[arg(long, default_value_t = 20)]
     packages: usize,
     /// Adequacy tests in each package
@@ -75,22 +78,17 @@ fn timed(command: &mut Command) -> Result<(String, f64)> {
 
 pub fn run(args: &Args) -> Result<()> {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no repository")?;
-    let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--package=cargo-pac", "--message-format=json"]);
-    build.args((!cfg!(debug_assertions)).then_some("--release"));
-    let executable =
-        |line| serde_json::from_str::<Value>(line).ok()?["executable"].as_str().map(str::to_owned);
-    let (built, _) = timed(build.current_dir(repository))?;
-    let binary = built.lines().find_map(executable).context("cargo built no cargo-pac")?;
-
+    let binary = args.cargo_pac.canonicalize().context("build cargo-pac first")?;
     let root = tempfile::tempdir()?;
     generate(root.path(), repository, args)?;
-    let mut commands = [(env!("CARGO"), ["test", "--tests"]), (&binary, ["pac", "--format=json"])]
-        .map(|(program, arguments)| {
-            let mut command = Command::new(program);
-            command.args(arguments).current_dir(&root).env("CARGO", env!("CARGO"));
-            command
-        });
+    let mut commands =
+        [(Path::new(env!("CARGO")), ["test", "--tests"]), (&binary, ["pac", "--format=json"])].map(
+            |(program, arguments)| {
+                let mut command = Command::new(program);
+                command.args(arguments).current_dir(&root).env("CARGO", env!("CARGO"));
+                command
+            },
+        );
     let (mut ratios, expected) = (Vec::new(), args.packages * args.tests);
     println!("| cargo test | cargo pac | results |\n|---|---|---|");
     for round in 0..=args.rounds {
