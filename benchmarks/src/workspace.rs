@@ -17,6 +17,9 @@ pub struct Args {
     /// Adequacy tests in each package
     #[arg(long, default_value_t = 10)]
     tests: usize,
+    /// Give `cargo test` the optimised engine too, which shows the CLI's own cost
+    #[arg(long)]
+    same_engine: bool,
     /// Timed runs of each command, after one that builds
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
@@ -59,9 +62,10 @@ fn generate(root: &Path, repository: &Path, args: &Args) -> Result<()> {
         fs::write(folder.join("Cargo.toml"), manifest)?;
         fs::write(folder.join("src/lib.rs"), library(args.tests))?;
     }
-    // `cargo pac` optimises the runtime by itself. The same here keeps the comparison fair.
-    let manifest = "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n\n\
-                    [profile.test.package.pac-runtime]\nopt-level = 3\ndebug = false\nincremental = false\n";
+    let mut manifest = "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n".to_owned();
+    if args.same_engine {
+        manifest += "[profile.test.package.pac-runtime]\nopt-level = 3\ndebug = false\nincremental = false\n";
+    }
     fs::write(root.join("Cargo.toml"), manifest)?;
     fs::copy(repository.join("Cargo.lock"), root.join("Cargo.lock"))?;
     Ok(())
