@@ -67,6 +67,11 @@ pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1e6).round() / 1e4)
 }
 
+/// Rounded down, so that a share which is short of all never reads as 100%.
+pub fn whole_percent(share: f64) -> String {
+    format!("{}%", (share * 100.0 + 1e-9).floor())
+}
+
 /// `word` as a POSIX shell needs it.
 pub fn shell_word(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:=,+@".contains(c);

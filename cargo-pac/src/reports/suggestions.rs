@@ -2,7 +2,7 @@
 
 use crate::gate::{Summary, TestResult};
 use pac_runtime::__private::suite::SuiteReport;
-use pac_runtime::__private::text::{self, counted, percent, printable, rate};
+use pac_runtime::__private::text::{self, counted, printable, rate, whole_percent};
 
 const CAVEAT: &str =
     "These pin what the code does today, right or wrong. Check each reply before you keep it.";
@@ -58,7 +58,7 @@ fn remarks(suite: &SuiteReport) -> Vec<String> {
         "With {} more, it scores {} on a fresh hold-out, and exercises {} of the transitions.",
         counted(suite.suggestions.len(), "test"),
         suite.bcr_with_suggestions.map_or("unknown".to_owned(), rate),
-        percent((suite.transition_coverage_with_suggestions * 100.0 + 1e-9).floor() / 100.0),
+        whole_percent(suite.transition_coverage_with_suggestions),
     ));
     lines.push(CAVEAT.to_owned());
     lines

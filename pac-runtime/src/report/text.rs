@@ -3,7 +3,7 @@
 use super::{Difference, Reach, Report, SnapshotNote, SnapshotStatus};
 use crate::holdout::Metric;
 use crate::suite::SuiteReport;
-use crate::text::{self, counted, grouped, percent, printable, rate};
+use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
 use crate::{Learner, Sampler, Verdict};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -24,7 +24,6 @@ impl Difference {
 
 impl SuiteReport {
     pub fn describe(&self, metric: Metric) -> String {
-        let whole = |share: f64| format!("{}%", (share * 100.0 + 1e-9).floor());
         format!(
             "{} {} ({} to {}) from {} alone, which exercise {} of the states and {} of the transitions",
             metric.name(),
@@ -32,8 +31,8 @@ impl SuiteReport {
             rate(self.bcr_lower),
             rate(self.bcr_upper),
             counted(self.tests, "test"),
-            whole(self.state_coverage),
-            whole(self.transition_coverage),
+            whole_percent(self.state_coverage),
+            whole_percent(self.transition_coverage),
         )
     }
 
