@@ -1,12 +1,12 @@
 //! Is the lower bound above the true BCR in at most delta of runs?
 
 use anyhow::{Result, anyhow};
-use pac_runtime::__private::assess::Measured;
-use pac_runtime::__private::explore::Walks;
-use pac_runtime::__private::holdout::{Case, Confusion};
+use pac_runtime::__private::assess::Study;
+use pac_runtime::__private::holdout::{HoldOut, Look};
 use pac_runtime::__private::lab::Lab;
 use pac_runtime::__private::model::Model;
 use pac_runtime::__private::random::Random;
+use pac_runtime::Adequacy;
 use pac_tests::{black_box, generate};
 
 #[derive(clap::Args)]
@@ -34,6 +34,26 @@ fn machine(kind: usize, states: usize, actions: usize, seed: u64) -> Model {
     }
 }
 
+/// A test's last exam, and a far larger hold-out from the same distribution.
+pub struct Truth {
+    pub look: Look,
+    pub fresh: HoldOut,
+}
+
+impl Truth {
+    /// `None` if the test gave no score.
+    pub fn of(Adequacy { plan }: &Adequacy, draws: usize) -> Result<Option<Self>> {
+        let mut lab = Lab::new(plan.source.clone(), &plan.options, &plan.instruments)?;
+        let measured = Study::new(&lab).measure(&mut lab, plan.options.claim);
+        let Some(look) = measured.map_err(|halt| anyhow!("{halt:?}"))?.look else {
+            return Ok(None);
+        };
+        let mut random = Random::new(!plan.options.seed);
+        let fresh = lab.unmetered(|lab| look.exam.distribution.hold_out(lab, draws, &mut random));
+        Ok(Some(Self { fresh: fresh.map_err(|halt| anyhow!("{halt:?}"))?, look }))
+    }
+}
+
 pub fn run(args: &Args) -> Result<()> {
     // For each kind: runs, truth below the threshold, truth strictly between it and 1, bound too high.
     let mut counts = [[0u64; 4]; KINDS.len() + 1];
@@ -43,38 +63,16 @@ pub fn run(args: &Args) -> Result<()> {
             (run as usize % KINDS.len(), random.between(8, 30), random.between(4, 8));
         let truth = machine(kind, states, actions, run);
         let budget = states * actions * random.between(20, 90) / 10;
-        let plan = black_box(&truth).budget(budget).plan;
-        let mut lab = Lab::new(plan.source.clone(), &plan.options, &plan.instruments)?;
-        let measured = Measured::take(&mut lab, &mut random).map_err(|halt| anyhow!("{halt:?}"))?;
-
-        let (model, walks) =
-            (&measured.model.machine, Walks::new(&measured.model.machine, usize::MAX));
-        // The truth's labels, in the numbering that the model has.
-        let mut numbered = truth.machine.clone();
-        for state in numbered.states() {
-            for symbol in numbered.symbols() {
-                let mut step = numbered.step(state, symbol);
-                step.label = truth
-                    .reply(state, symbol)
-                    .map_or(step.label, |reply| lab.vocabulary.label(&reply));
-                numbered.set(state, symbol, step);
-            }
-        }
-        let case = |word: Vec<_>| Case { answer: numbered.predict(&word), word };
-        let cases: Vec<Case> =
-            (0..args.truth_draws).map(|_| case(walks.draw(&mut random))).collect();
-        let confusion = Confusion::count(&cases, |case| model.predict(&case.word) == case.answer);
+        let test = black_box(&truth).budget(budget).seed(run);
+        let Some(Truth { look, fresh }) = Truth::of(&test, args.truth_draws)? else { continue };
+        let confusion = fresh.confusion(&*look.exam.predictor);
         // A class that even this sample lacks counts as all wrong, which can only add violations.
         let score = confusion
-            .estimate(measured.metric)
+            .estimate(look.exam.metric)
             .unwrap_or(confusion.accuracy().unwrap_or(0.0) / 2.0);
-        let threshold = plan.options.threshold();
-        let seen = [
-            true,
-            score < threshold,
-            (threshold..1.0).contains(&score),
-            measured.score().lower > score,
-        ];
+        let threshold = test.plan.options.threshold();
+        let seen =
+            [true, score < threshold, (threshold..1.0).contains(&score), look.score.lower > score];
         for row in [kind, KINDS.len()] {
             counts[row].iter_mut().zip(seen).for_each(|(count, is)| *count += u64::from(is));
         }

@@ -6,13 +6,13 @@ use pac_runtime::__private::model::Model;
 use pac_runtime::Outcome;
 use pac_tests::{black_box, generate};
 
-/// The seeds on which the hidden part was found: the test passes on every state, or does not pass.
+/// The seeds on which the hidden part was found: the model has every state, or is too large to close.
 fn found(seeds: &Seeds, make: impl Fn(u64) -> Model) -> Result<String> {
     let mut found = 0;
     for seed in 0..seeds.seeds {
         let truth = make(seed);
         let report = black_box(&truth).seed(seed).run()?;
-        found += u64::from(report.states >= truth.machine.state_count().min(101));
+        found += u64::from(report.states >= truth.machine.state_count().min(100));
     }
     Ok(found.to_string())
 }
@@ -32,7 +32,7 @@ pub fn run(seeds: &Seeds) -> Result<()> {
             );
         }
     }
-    let tries = [3, 5, 10, 30, 60, 98, 100, 150];
+    let tries = [3, 5, 10, 30, 60, 98, 150, 250, 1_000];
     println!(
         "\n| locks after | {} |\n|---|{}",
         tries.map(|tries| tries.to_string()).join(" | "),

@@ -4,7 +4,7 @@ use crate::corpus::{Corpus, median};
 use anyhow::Result;
 use pac_runtime::{Report, Sampler};
 use pac_tests::black_box;
-use pac_tests::mutants::{caught, mutants, run_and_keep};
+use pac_tests::mutants::{caught, mutants, run_and_keep, triples_taken};
 use std::time::Instant;
 
 #[derive(clap::Args)]
@@ -21,14 +21,15 @@ pub struct Args {
 struct Trial {
     report: Report,
     caught: f64,
+    triples: f64,
     seconds: f64,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     println!(
-        "| machine | states | found | adequate | least caught | mean caught | median executions | most | slowest |"
+        "| machine | states | found | adequate | least caught | mean caught | least of the triples | median executions | most | median steps | slowest |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|---|");
     let mut all = Vec::new();
     for (name, truth) in args.corpus.load()? {
         let mutants = mutants(&truth, 1_000, 0);
@@ -43,6 +44,7 @@ pub fn run(args: &Args) -> Result<()> {
             Trial {
                 seconds: started.elapsed().as_secs_f64(),
                 caught: caught(&truth.machine, &mutants, &executions),
+                triples: triples_taken(&truth.machine, &executions),
                 report,
             }
         };
@@ -62,13 +64,15 @@ pub fn run(args: &Args) -> Result<()> {
 fn figures(trials: &[Trial]) -> String {
     let executions = || trials.iter().map(|trial| trial.report.executions);
     format!(
-        "{} of {} | {:.1}% | {:.1}% | {} | {} | {:.2} s |",
+        "{} of {} | {:.1}% | {:.1}% | {:.1}% | {} | {} | {} | {:.2} s |",
         trials.iter().filter(|trial| trial.report.passed()).count(),
         trials.len(),
         100.0 * trials.iter().map(|trial| trial.caught).fold(1.0, f64::min),
         100.0 * trials.iter().map(|trial| trial.caught).sum::<f64>() / trials.len() as f64,
+        100.0 * trials.iter().map(|trial| trial.triples).fold(1.0, f64::min),
         median(executions()),
         executions().max().unwrap_or(0),
+        median(trials.iter().map(|trial| trial.report.details.steps)),
         trials.iter().map(|trial| trial.seconds).fold(0.0, f64::max),
     )
 }

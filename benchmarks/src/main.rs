@@ -2,12 +2,15 @@
 
 mod accuracy;
 mod active;
+mod approximate_calibration;
 mod calibration;
 mod corpus;
 mod cost;
+mod counters;
 mod depth;
 mod detection;
 mod exactness;
+mod first_attempts;
 mod panics;
 mod peers;
 mod protocol;
@@ -15,6 +18,7 @@ mod rare_class;
 mod scaling;
 mod snapshots;
 mod suites;
+mod trap;
 mod workspace;
 
 use clap::Parser;
@@ -33,6 +37,14 @@ enum Benchmark {
     Detection(detection::Args),
     /// How often is the lower bound above the truth?
     Calibration(calibration::Args),
+    /// How often is either bound of the approximate claim wrong?
+    ApproximateCalibration(approximate_calibration::Args),
+    /// Do drivers of real types pass as a new user first writes them, and at what cost?
+    FirstAttempts(first_attempts::Args),
+    /// With data beside a protocol, does a pass still wait for every state of the protocol?
+    Trap(exactness::Seeds),
+    /// Are counters on cycles of up to four steps found?
+    Counters(exactness::Seeds),
     /// How deep are secrets and locks found?
     Depth(exactness::Seeds),
     /// What does the active learner cost, beside the default and AALpy?
@@ -60,6 +72,10 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Ssh(seeds) => exactness::ssh(&seeds),
         Benchmark::Detection(args) => detection::run(&args),
         Benchmark::Calibration(args) => calibration::run(&args),
+        Benchmark::ApproximateCalibration(args) => approximate_calibration::run(&args),
+        Benchmark::FirstAttempts(args) => first_attempts::run(&args),
+        Benchmark::Trap(seeds) => trap::run(&seeds),
+        Benchmark::Counters(seeds) => counters::run(&seeds),
         Benchmark::Depth(seeds) => depth::run(&seeds),
         Benchmark::Workspace(args) => workspace::run(&args),
         Benchmark::Protocol(args) => protocol::run(&args),

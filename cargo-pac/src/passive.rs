@@ -145,7 +145,7 @@ pub fn cross_validate(
     let mut machines = Vec::new();
     for fold in 0..folds {
         let mut training = Sample::default();
-        for (_, (Case { word, answer }, count)) in
+        for (_, (Case { word, answer, .. }, count)) in
             cases.iter().enumerate().filter(|(place, _)| place % folds != fold)
         {
             let record = Record { form: sample.tree.form(), word, labels: answer, lines: &[0] };

@@ -13,7 +13,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub fn style(verdict: Verdict) -> Style {
     match verdict {
         Verdict::Adequate => GOOD,
-        Verdict::Inconclusive => DOUBTFUL,
+        Verdict::Inconclusive | Verdict::Unscored => DOUBTFUL,
         _ => BAD,
     }
 }

@@ -4,7 +4,7 @@ use crate::assess::{Plan, Replay};
 use crate::model::Form;
 use crate::store::Stored;
 use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
-use crate::{Error, IntoReply, Learner, Program, Refusal, Report, Run, Sampler};
+use crate::{Claim, Error, IntoReply, Learner, Program, Refusal, Report, Run, Sampler};
 use std::fmt::{self, Debug};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -129,7 +129,8 @@ impl Adequacy {
         self
     }
 
-    /// The most states that the system is believed to have, a rejecting sink not counted. The default is 100.
+    /// The most states that the system is believed to have, a rejecting sink not counted. Without
+    /// it, a system that is too large to close gets [`Claim::Approximate`].
     pub fn max_states(mut self, states: usize) -> Self {
         self.plan.options.max_states = Some(states);
         self
@@ -147,7 +148,8 @@ impl Adequacy {
         self
     }
 
-    /// The most executions to spend on the model and its hold-out. The default is 150,000.
+    /// The most executions to spend on the model and its hold-out. Without it, the effort follows
+    /// the size of the system.
     pub fn budget(mut self, executions: usize) -> Self {
         self.plan.options.budget = Some(executions);
         self
@@ -159,13 +161,20 @@ impl Adequacy {
         self
     }
 
+    /// [`Claim::Closed`] refuses the approximate claim, and [`Claim::Faults`] only hunts. The
+    /// default, [`Claim::Approximate`], still closes the model wherever it can.
+    pub fn claim(mut self, claim: Claim) -> Self {
+        self.plan.options.claim = claim;
+        self
+    }
+
     /// Where sequences come from.
     pub fn sampler(mut self, sampler: Sampler) -> Self {
         self.plan.options.sampler = sampler;
         self
     }
 
-    /// How the model is learned.
+    /// How hard to look for a mistake in the model.
     pub fn learner(mut self, learner: Learner) -> Self {
         self.plan.options.learner = learner;
         self
@@ -189,7 +198,7 @@ impl Adequacy {
         self
     }
 
-    /// How long one execution may take. The default is 5 seconds.
+    /// How long one execution may take, or each 100 steps of a longer one. The default is 5 seconds.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.plan.options.timeout = timeout;
         self

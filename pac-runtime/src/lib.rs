@@ -37,6 +37,7 @@ mod bounds;
 #[warn(missing_docs)]
 mod error;
 mod explore;
+mod guards;
 mod holdout;
 mod infer;
 mod lab;
@@ -57,7 +58,7 @@ pub use action::Action;
 pub use adequacy::Adequacy;
 pub use error::Error;
 pub use model::{Outcome, Reply};
-pub use options::{Learner, Refusal, Sampler};
+pub use options::{Claim, Learner, Refusal, Sampler};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
 pub use system::{IntoReply, Program, Run};

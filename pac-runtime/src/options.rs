@@ -30,16 +30,41 @@ impl fmt::Display for Sampler {
     }
 }
 
-/// How the model is learned under the default sampler.
+/// What a result stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Claim {
+    /// An automaton with every state that was found predicts the system.
+    Closed,
+    /// The system is too large for that. Guards predict its steps on fresh walks, and those walks
+    /// have stopped showing anything new.
+    Approximate,
+    /// Only faults were hunted. There is no model, and no score.
+    Faults,
+}
+
+impl fmt::Display for Claim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Closed => "closed",
+            Self::Approximate => "approximate",
+            Self::Faults => "faults",
+        })
+    }
+}
+
+/// How hard the default sampler looks for a mistake in its model. Both learn it in the same way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[warn(missing_docs)]
 pub enum Learner {
-    /// Blue-fringe EDSM, closed under all pairs of actions. The more thorough.
+    /// Thorough: every pair of actions, and triples and short cycles where they are affordable.
     #[default]
     Edsm,
-    /// L# with Angluin's stopping rule. It takes far fewer executions, for slow systems.
+    /// Frugal: fewer checks and walks, for slow systems.
     Active,
 }
 
@@ -55,17 +80,19 @@ pub enum Refusal {
     Ends,
 }
 
-pub const DEFAULT_MAX_STATES: usize = 100;
-const DEFAULT_BUDGET: usize = 150_000;
+/// With no `max_states`, closing is always tried up to this many.
+pub const ALWAYS_CLOSED_STATES: usize = 100;
+/// With no `budget`, each explorer stops when it is done. This only keeps memory in bounds.
+const UNBUDGETED_EXECUTIONS: usize = 2_000_000;
 /// The size of each of the paper's two sets.
 const PAPER_SET: usize = 42_410;
 pub const MOST_ACTIONS: usize = 4_096;
-const MOST_STATES: usize = 5_000;
+pub const MOST_STATES: usize = 5_000;
 const MOST_THREADS: usize = 256;
 const MOST_TRIALS: usize = 100_000;
 const MOST_STEPS: usize = 100_000;
 /// The tree's ids are 32 bits, and an execution adds some tens of nodes.
-const MOST_EXECUTIONS: usize = 20_000_000;
+pub const MOST_EXECUTIONS: usize = 20_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -76,6 +103,8 @@ pub struct Options {
     pub max_len: Option<usize>,
     pub budget: Option<usize>,
     pub seed: u64,
+    /// The weakest claim that will do; or, if it is `Faults`, the only one to make.
+    pub claim: Claim,
     pub sampler: Sampler,
     pub learner: Learner,
     pub refusal: Refusal,
@@ -96,6 +125,7 @@ impl Default for Options {
             max_len: None,
             budget: None,
             seed: 0,
+            claim: Claim::Approximate,
             sampler: Sampler::default(),
             learner: Learner::default(),
             refusal: Refusal::default(),
@@ -110,12 +140,12 @@ impl Default for Options {
 
 impl Options {
     pub fn state_limit(&self) -> usize {
-        self.max_states.unwrap_or(DEFAULT_MAX_STATES.max(self.min_states))
+        self.max_states.unwrap_or(ALWAYS_CLOSED_STATES.max(self.min_states))
     }
 
     pub fn execution_limit(&self) -> usize {
         self.budget.unwrap_or(if self.sampler == Sampler::Steered {
-            DEFAULT_BUDGET
+            UNBUDGETED_EXECUTIONS
         } else {
             2 * PAPER_SET
         })
@@ -139,6 +169,17 @@ impl Options {
                 "`learner = active` chooses its own sequences, so it can't have `sampler = {}`",
                 self.sampler
             )));
+        }
+        if self.claim != Claim::Approximate && self.sampler != Sampler::Steered {
+            return Err(Error::Options(format!(
+                "`claim = {}` chooses its own sequences, so it can't have `sampler = {}`",
+                self.claim, self.sampler
+            )));
+        }
+        if self.claim == Claim::Faults && self.min_states > Self::default().min_states {
+            return Err(Error::Options(
+                "`claim = faults` learns no model, which `min_states` needs".to_owned(),
+            ));
         }
         if self.timeout.is_zero() {
             return Err(Error::Options("`timeout` must be more than zero".to_owned()));

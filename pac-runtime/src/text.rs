@@ -15,18 +15,28 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(escape).collect::<String>().into()
 }
 
-/// "`Open, Send ×12, Close`".
+/// "`Open, Send ×12, (Lock, Unlock) ×5, Close`".
 pub fn sequence<S: AsRef<str>>(names: &[S]) -> String {
-    const SHORTEST_FOLDED_RUN: usize = 4;
+    const FEWEST_FOLDED: usize = 4;
+    const LONGEST_CYCLE: usize = 4;
     if names.is_empty() {
         return "the empty sequence".to_owned();
     }
-    let run = |run: &[S]| match printable(run[0].as_ref()) {
-        name if run.len() >= SHORTEST_FOLDED_RUN => format!("{name} ×{}", run.len()),
-        name => vec![name; run.len()].join(", "),
-    };
-    let runs: Vec<String> = names.chunk_by(|a, b| a.as_ref() == b.as_ref()).map(run).collect();
-    format!("`{}`", runs.join(", "))
+    let names: Vec<_> = names.iter().map(|name| printable(name.as_ref())).collect();
+    let (mut parts, mut rest) = (Vec::new(), &names[..]);
+    while !rest.is_empty() {
+        let repeats = |steps| rest.chunks(steps).take_while(|next| *next == &rest[..steps]).count();
+        let cycles = (1..=LONGEST_CYCLE.min(rest.len())).map(|steps| (steps, repeats(steps)));
+        let (steps, times) =
+            { cycles }.find(|&(_, times)| times >= FEWEST_FOLDED).unwrap_or((1, 1));
+        parts.push(match (rest[..steps].join(", "), steps, times) {
+            (name, 1, 1) => name,
+            (name, 1, _) => format!("{name} ×{times}"),
+            (cycle, ..) => format!("({cycle}) ×{times}"),
+        });
+        rest = &rest[steps * times..];
+    }
+    format!("`{}`", parts.join(", "))
 }
 
 /// "`A`, `B`, `C` and 4 more".
@@ -65,6 +75,11 @@ pub fn rate(value: f64) -> String {
 /// "90%", "99.95%".
 pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1e6).round() / 1e4)
+}
+
+/// One decimal, rounded up, for a share that must be small.
+pub fn percent_above(share: f64) -> String {
+    format!("{}%", (share * 1000.0 - 1e-9).ceil().abs() / 10.0)
 }
 
 /// Rounded down, so that a share which is short of all never reads as 100%.
@@ -107,6 +122,12 @@ mod tests {
             sequence(&["A", "A", "B", "B", "B", "B", "x\n::error"]),
             r"`A, A, B ×4, x\n::error`"
         );
+    }
+
+    #[test]
+    fn repeated_cycles_fold() {
+        let names = [&["A"][..], &["B", "C"].repeat(4), &["B"]].concat();
+        assert_eq!(sequence(&names), "`A, (B, C) ×4, B`");
     }
 
     #[test]

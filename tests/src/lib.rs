@@ -1,5 +1,7 @@
 //! Machines whose truth is known, for the tests and the benchmarks.
 
+pub mod beside;
+pub mod counters;
 pub mod generate;
 pub mod mutants;
 pub mod planted;

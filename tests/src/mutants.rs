@@ -1,10 +1,12 @@
 //! One-transition mutants of a machine, and the share of them that some executions would expose.
 
 use pac_runtime::__private::model::{
-    Form, Label, Machine, Model, StateId, Symbol, Transition, Word,
+    Form, Label, Machine, Model, StateId, Symbol, Transition, Vocabulary, Word,
 };
 use pac_runtime::__private::random::Random;
+use pac_runtime::__private::system::in_order_of_name;
 use pac_runtime::{Adequacy, Outcome, Reply, Report};
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 pub struct Mutant {
@@ -80,12 +82,41 @@ fn labels(machine: &Machine, from: StateId, word: &[Symbol]) -> impl Iterator<It
     })
 }
 
-/// Runs a test, and keeps every sequence that it executed.
+/// The share of the triples of steps from each state that `executions` take, of those whose first
+/// two enter no trap. A mutant that adds two states differs on just one such triple.
+pub fn triples_taken(truth: &Machine, executions: &[Word]) -> f64 {
+    let live = truth.live_steps();
+    let after = |state: StateId, symbol| truth.step(state, symbol).target;
+    let mut taken = HashSet::new();
+    for word in executions {
+        let mut state = StateId::START;
+        for triple in word.windows(3) {
+            taken.insert((state, triple[0], triple[1], triple[2]));
+            state = after(state, triple[0]);
+        }
+    }
+    let share = |(state, first): (StateId, Symbol)| {
+        let seconds = &live[after(state, first).index()];
+        let triples =
+            seconds.iter().flat_map(|&b| truth.symbols().map(move |c| (state, first, b, c)));
+        let count = triples.filter(|triple| taken.contains(triple)).count();
+        (!seconds.is_empty()).then(|| count as f64 / (seconds.len() * truth.action_count()) as f64)
+    };
+    let firsts =
+        truth.states().flat_map(|state| live[state.index()].iter().map(move |&a| (state, a)));
+    let shares: Vec<f64> = firsts.filter_map(share).collect();
+    shares.iter().sum::<f64>() / shares.len() as f64
+}
+
+/// Runs a test, and keeps every sequence that it executed, with the actions numbered as it lists them.
 pub fn run_and_keep(mut test: Adequacy) -> (Report, Vec<Word>) {
     let kept = Arc::new(Mutex::new(Vec::new()));
     let keeper = Arc::clone(&kept);
+    let listed = Vocabulary::with_actions(test.plan.source.actions());
+    let sorted = in_order_of_name(listed.actions().to_vec());
+    let symbols = listed.word(&sorted).expect("they are the same names");
     test.plan.instruments.tap = Some(Arc::new(move |_, _, word, _| {
-        keeper.lock().unwrap().push(word.to_vec());
+        keeper.lock().unwrap().push(word.iter().map(|symbol| symbols[symbol.index()]).collect());
         Ok(())
     }));
     let report = test.run().expect("the options are valid");

@@ -13,7 +13,7 @@ use pac_runtime::__private::lab::TraceWriter;
 use pac_runtime::__private::store::{self, Stored};
 use pac_runtime::__private::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::__private::text::shell_word;
-use pac_runtime::Sampler;
+use pac_runtime::{Claim, Sampler};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -124,8 +124,13 @@ pub fn run(args: &Args) -> Result<Exit> {
             store::write_atomically(path, &ModelFormat::of(path)?.write(model)?)?
         }
         (Some(path), None) => terminal::note(&format!(
-            "{} was not written: the run ended before there was a model",
-            path.display()
+            "{} was not written: {}",
+            path.display(),
+            match report.claim {
+                Some(claim @ (Claim::Approximate | Claim::Faults)) =>
+                    format!("the claim `{claim}` has no automaton"),
+                _ => "the run ended before there was a model".to_owned(),
+            }
         )),
         (None, _) => {}
     }

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pac_runtime::__private::options::Options;
-use pac_runtime::{Learner, Refusal, Sampler};
+use pac_runtime::{Claim, Learner, Refusal, Sampler};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ pub struct OptionFlags {
     /// With confidence 1 - DELTA
     #[arg(long, default_value_t = Options::default().delta, allow_negative_numbers = true)]
     delta: f64,
-    /// The most states that the system is believed to have [default: 100]
+    /// The most states that the system is believed to have [default: no claim]
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
     /// The fewest states that must be found
@@ -23,16 +23,19 @@ pub struct OptionFlags {
     /// The most steps in a sequence [default: none; 13 under uniform and paper]
     #[arg(long, value_name = "N")]
     max_len: Option<usize>,
-    /// The most executions [default: 150000; 84820 under uniform and paper]
+    /// The most executions [default: as many as it takes; 84820 under uniform and paper]
     #[arg(long, value_name = "N")]
     budget: Option<usize>,
     /// The seed of all random choices
     #[arg(long, value_name = "N|random", default_value = "0", value_parser = seed)]
     seed: u64,
+    /// `closed` refuses the approximate claim, and `faults` only hunts
+    #[arg(long, default_value = "approximate", value_parser = choice(&[("closed", Claim::Closed), ("approximate", Claim::Approximate), ("faults", Claim::Faults)]))]
+    claim: Claim,
     /// Where sequences come from
     #[arg(long, default_value = "steered", value_parser = choice(&[("steered", Sampler::Steered), ("uniform", Sampler::Uniform), ("paper", Sampler::Paper)]))]
     sampler: Sampler,
-    /// How the model is learned; `active` takes far fewer executions
+    /// How hard to look for a mistake; `active` takes far fewer executions
     #[arg(long, default_value = "edsm", value_parser = choice(&[("edsm", Learner::Edsm), ("active", Learner::Active)]))]
     learner: Learner,
     /// Whether a sequence goes on after a refused step
@@ -41,7 +44,7 @@ pub struct OptionFlags {
     /// A sequence of your own for the training set, as A,B,C; may be repeated
     #[arg(long, value_name = "ACTIONS")]
     scenario: Vec<String>,
-    /// How long one execution may take: 500ms, 2s, 1m, or a number of seconds
+    /// How long one execution, or 100 steps of it, may take: 500ms, 2s, 1m, or a number of seconds
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     timeout: Duration,
     /// How many executions run at once; the result is the same for any number
@@ -64,6 +67,7 @@ impl OptionFlags {
             max_len: self.max_len,
             budget: self.budget,
             seed: self.seed,
+            claim: self.claim,
             sampler: self.sampler,
             learner: self.learner,
             refusal: self.refusal,

@@ -1,7 +1,7 @@
 //! What can be said of a group of tests. Bounds are never averaged: a mean would hide the weak one.
 
 use super::{TestId, TestResult};
-use pac_runtime::Verdict;
+use pac_runtime::{Claim, Verdict};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +13,9 @@ pub struct Aggregate {
     pub passed: usize,
     pub ignored: usize,
     pub adequate: usize,
+    /// Those of them whose claim is the weaker one.
+    pub approximate: usize,
+    pub unscored: usize,
     pub inadequate: usize,
     pub inconclusive: usize,
     pub fault: usize,
@@ -30,6 +33,9 @@ impl Aggregate {
         let results: Vec<_> = results.iter().filter(|result| belongs(&result.package)).collect();
         let count =
             |verdict| results.iter().filter(|result| result.report.verdict == verdict).count();
+        let is_approximate = |result: &&&TestResult| {
+            result.report.passed() && result.report.claim == Some(Claim::Approximate)
+        };
         let bounds: Option<Vec<f64>> =
             results.iter().map(|result| result.report.bcr_lower).collect();
         let weakest_bound = bounds.and_then(|bounds| bounds.into_iter().reduce(f64::min));
@@ -48,6 +54,8 @@ impl Aggregate {
             passed: results.iter().filter(|result| result.passed()).count(),
             ignored: ignored.iter().filter(|test| belongs(&test.package)).count(),
             adequate: count(Verdict::Adequate),
+            approximate: results.iter().filter(is_approximate).count(),
+            unscored: count(Verdict::Unscored),
             inadequate: count(Verdict::Inadequate),
             inconclusive: count(Verdict::Inconclusive),
             fault: count(Verdict::Fault),

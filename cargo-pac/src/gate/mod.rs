@@ -18,4 +18,4 @@ pub use policy::Policy;
 pub use result::{TestId, TestResult};
 pub use shard::{Origin, Run, Shard};
 pub use summary::Summary;
-pub use thresholds::{Thresholds, coverage, share};
+pub use thresholds::{LeastClaim, Thresholds, coverage, share};

@@ -1,7 +1,7 @@
 //! Which thresholds apply to which package: a flag, else the package's, else the workspace's.
 
 use super::thresholds::Scope;
-use super::{Summary, TestId, TestResult, Thresholds};
+use super::{LeastClaim, Summary, TestId, TestResult, Thresholds};
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_runtime::__private::protocol::Tightening;
@@ -51,14 +51,13 @@ impl Policy {
     /// What tests must know before they draw a hold-out. `selected` holds those of all shards.
     pub fn tightening(&self, selected: &[TestId]) -> Tightening {
         let min_bcr = |test: &TestId| Some((test.package.clone(), self.of(&test.package).min_bcr?));
+        let packages_where = |is: fn(&Thresholds) -> bool| {
+            self.packages.iter().filter(|(_, own)| is(own)).map(|(name, _)| name.clone()).collect()
+        };
         Tightening {
             min_bcr: selected.iter().filter_map(min_bcr).collect(),
-            ratcheted: self
-                .packages
-                .iter()
-                .filter(|(_, thresholds)| thresholds.ratchet == Some(true))
-                .map(|(name, _)| name.clone())
-                .collect(),
+            ratcheted: packages_where(|own| own.ratchet == Some(true)),
+            closed: packages_where(|own| own.claim == Some(LeastClaim::Closed)),
             delta: self.workspace.suite_delta.map(|delta| delta / selected.len() as f64),
         }
     }
@@ -69,6 +68,8 @@ impl Policy {
             result.min_bcr = thresholds.min_bcr;
             result.min_suite_bcr = thresholds.min_suite_bcr;
             result.min_transition_coverage = thresholds.min_transition_coverage;
+            result.least_claim = thresholds.claim;
+            result.is_ratcheted = thresholds.ratchet == Some(true);
             result.denies_warnings = thresholds.denies_warnings();
         }
         let mut summary = Summary::new(results, ignored);
@@ -98,9 +99,10 @@ impl Policy {
         let is_unbounded =
             |result: &&TestResult| result.report.passed() && result.report.bcr_lower.is_none();
         if let Some(result) = summary.results.iter().find(is_unbounded) {
-            let test = result.id();
+            let (test, cause) =
+                (result.id(), if result.report.claim.is_some() { "claim" } else { "sampler" });
             return Some(format!(
-                "suite-delta needs a bound, and the sampler of {test} gives none"
+                "suite-delta needs a bound, and the {cause} of {test} gives none"
             ));
         }
         let confidence = summary.total.joint_confidence?;

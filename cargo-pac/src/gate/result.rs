@@ -1,7 +1,8 @@
 //! One test's result, and whether it meets its thresholds.
 
+use super::LeastClaim;
 use pac_runtime::__private::text::{printable, rate};
-use pac_runtime::Report;
+use pac_runtime::{Report, Verdict};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -31,6 +32,10 @@ pub struct TestResult {
     pub min_bcr: Option<f64>,
     pub min_suite_bcr: Option<f64>,
     pub min_transition_coverage: Option<f64>,
+    #[serde(default)]
+    pub least_claim: Option<LeastClaim>,
+    #[serde(skip)]
+    pub is_ratcheted: bool,
     pub denies_warnings: bool,
     pub is_error: bool,
     pub seconds: f64,
@@ -47,6 +52,8 @@ impl TestResult {
             min_bcr: None,
             min_suite_bcr: None,
             min_transition_coverage: None,
+            least_claim: None,
+            is_ratcheted: false,
             denies_warnings: false,
             is_error: false,
             seconds: 0.0,
@@ -76,8 +83,21 @@ impl TestResult {
         let mut failures = Vec::new();
         // The paper's sampler gives no bound, and is judged on its estimate.
         let shown = report.bcr_lower.or(report.bcr).unwrap_or(0.0);
+        let has_suite_minimum = self.min_suite_bcr.or(self.min_transition_coverage).is_some();
         if !report.passed() {
             failures.push(format!("{}: {}", report.verdict, report.reason));
+        } else if self.least_claim.is_some_and(|least| !least.is_met_by(report.claim)) {
+            let made = report.claim.map_or("its sampler makes no claim".to_owned(), |claim| {
+                format!("its claim is `{claim}`")
+            });
+            failures.push(format!("{made}, and the gate's `claim` asks for more"));
+        } else if report.verdict == Verdict::Unscored
+            && (self.min_bcr.is_some() || has_suite_minimum)
+        {
+            failures
+                .push("`claim = faults` gives no score, and the gate sets a minimum".to_owned());
+        } else if report.details.suite_is_unscored && (has_suite_minimum || self.is_ratcheted) {
+            failures.push("its suite can't be scored without a closed model, and the gate has a threshold on suites".to_owned());
         } else if let Some(least) = self.min_bcr.filter(|&least| shown < least) {
             failures.push(format!("a BCR of {} is shown, but min-bcr is {least}", rate(shown)));
         }

@@ -25,12 +25,14 @@ pub struct Summary {
 
 impl Summary {
     pub fn new(mut results: Vec<TestResult>, ignored: Vec<TestId>) -> Self {
+        results.iter_mut().for_each(|result| result.report.name_its_claim());
         let severity = |result: &TestResult| {
             let order = [
                 Verdict::Fault,
                 Verdict::Changed,
                 Verdict::Inadequate,
                 Verdict::Inconclusive,
+                Verdict::Unscored,
                 Verdict::Adequate,
             ];
             (result.passed(), order.iter().position(|&verdict| verdict == result.report.verdict))
@@ -76,10 +78,16 @@ impl Summary {
 
     /// The decision and its first reason, in one line that starts with a word and a colon.
     pub fn headline(&self) -> String {
-        let Aggregate { tests, passed, adequate, .. } = self.total;
+        let Aggregate { tests, passed, adequate, approximate, unscored, .. } = self.total;
         let mut counts = format!("{adequate} of {tests} adequate");
-        if adequate > passed {
-            counts += &format!(", {} of them stopped by a threshold", adequate - passed);
+        if approximate > 0 {
+            counts += &format!(" ({approximate} approximate)");
+        }
+        if unscored > 0 {
+            counts += &format!(" and {unscored} unscored");
+        }
+        if adequate + unscored > passed {
+            counts += &format!(", {} of them stopped by a threshold", adequate + unscored - passed);
         }
         let Some(reason) = self.first_failure() else { return format!("passed: {counts}") };
         let word =

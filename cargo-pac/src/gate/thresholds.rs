@@ -5,6 +5,7 @@
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
 use pac_runtime::__private::text::printable;
+use pac_runtime::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -16,6 +17,10 @@ pub struct Thresholds {
     /// Every test must show at least this BCR; a test's own threshold stays if it is higher
     #[arg(long, value_name = "RATE", value_parser = share, allow_negative_numbers = true)]
     pub min_bcr: Option<f64>,
+
+    /// The weakest claim that a test may make
+    #[arg(long, value_name = "CLAIM")]
+    pub claim: Option<LeastClaim>,
 
     /// All bounds must hold together, with confidence 1 - DELTA
     #[arg(long, value_name = "DELTA", value_parser = share, allow_negative_numbers = true)]
@@ -46,6 +51,20 @@ pub struct Thresholds {
 #[serde(rename_all = "kebab-case")]
 pub enum Denial {
     Warnings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum LeastClaim {
+    Closed,
+    Approximate,
+}
+
+impl LeastClaim {
+    pub fn is_met_by(self, claim: Option<Claim>) -> bool {
+        claim == Some(Claim::Closed)
+            || (self, claim) == (Self::Approximate, Some(Claim::Approximate))
+    }
 }
 
 /// What a table speaks for.
@@ -80,6 +99,12 @@ const KEYS: &[Key] = &[
         scope: Scope::Package,
         expected: "a list, either [\"warnings\"] or []",
         set: |all, value| Vec::deserialize(value).ok().map(|list| all.deny = Some(list)),
+    },
+    Key {
+        name: "claim",
+        scope: Scope::Package,
+        expected: "\"closed\" or \"approximate\"",
+        set: |all, value| LeastClaim::deserialize(value).ok().map(|claim| all.claim = Some(claim)),
     },
     Key {
         name: "min-suite-bcr",
@@ -123,6 +148,7 @@ impl Thresholds {
     pub fn or(&self, fallback: &Self) -> Self {
         Self {
             min_bcr: self.min_bcr.or(fallback.min_bcr),
+            claim: self.claim.or(fallback.claim),
             suite_delta: self.suite_delta.or(fallback.suite_delta),
             min_suite_bcr: self.min_suite_bcr.or(fallback.min_suite_bcr),
             min_transition_coverage: self

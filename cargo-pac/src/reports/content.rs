@@ -2,6 +2,7 @@
 
 use crate::gate::{Aggregate, Summary, TestResult};
 use pac_runtime::__private::text::{grouped, percent, printable, rate};
+use pac_runtime::{Claim, Report, Verdict};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";
 
@@ -14,10 +15,49 @@ pub fn figures(result: &TestResult) -> [String; 5] {
     [
         score(report.bcr),
         score(report.bcr_lower),
-        rate(result.threshold()),
-        grouped(report.states),
+        score((report.claim != Some(Claim::Faults)).then(|| result.threshold())),
+        states(report),
         grouped(report.executions),
     ]
+}
+
+/// Where a system is too large to close, only a lower bound is known.
+pub fn states(report: &Report) -> String {
+    match report.claim {
+        Some(Claim::Faults) => "-".to_owned(),
+        Some(Claim::Approximate) => format!("{}+", grouped(report.states)),
+        _ => grouped(report.states),
+    }
+}
+
+/// Why a test failed, if its score alone looks like a pass. It goes wherever that score does.
+pub fn despite_score(result: &TestResult) -> Option<String> {
+    let failure = result.failures().into_iter().next()?;
+    let prefix = format!("{}: ", result.report.verdict);
+    let reason = failure.strip_prefix(&prefix).unwrap_or(&failure);
+    result.report.has_passing_score().then(|| format!("fails despite its score: {reason}"))
+}
+
+/// What each claim that was made means, a line for each.
+pub fn claims(summary: &Summary) -> Vec<&'static str> {
+    let meanings = [
+        (
+            Claim::Closed,
+            "closed: one automaton has every state that was found, and predicts fresh walks from each of them.",
+        ),
+        (
+            Claim::Approximate,
+            "approximate: the system is too large for one automaton. Learned rules (guards) predict its steps on fresh random walks, half of them from places that exploration reached, and few of those walks show anything new.",
+        ),
+        (Claim::Faults, "faults: random walks hunted for faults, and nothing was scored."),
+    ];
+    let is_made = |claim| summary.results.iter().any(|result| result.report.claim == Some(claim));
+    meanings.into_iter().filter_map(|(claim, meaning)| is_made(claim).then_some(meaning)).collect()
+}
+
+/// [`status`] and the claim.
+pub fn standing(result: &TestResult) -> String {
+    result.report.beside_claim(status(result))
 }
 
 /// The verdict, unless that would make a failure look like a pass.
@@ -33,7 +73,8 @@ pub fn facts(result: &TestResult) -> Vec<(&'static str, String)> {
     let report = &result.report;
     let mut facts: Vec<_> = result.failures().into_iter().map(|why| ("failed", why)).collect();
     if report.passed() {
-        facts.push(("adequate", printable(&report.reason).into_owned()));
+        let verdict = if report.verdict == Verdict::Unscored { "unscored" } else { "adequate" };
+        facts.push((verdict, printable(&report.reason).into_owned()));
     }
     facts.extend(report.facts());
     facts

@@ -14,10 +14,12 @@ pub fn render(summary: &Summary) -> String {
     let mut blocks: Vec<String> = failures.into_iter().map(failure).collect();
     if !summary.results.is_empty() {
         blocks.push(table(summary));
+        blocks.extend(Some(content::claims(summary).join("\n")).filter(|text| !text.is_empty()));
         blocks.push(content::aggregates(summary).join("\n"));
     }
-    let remarks: Vec<String> = (summary.results.iter().flat_map(suite))
-        .chain(passes.into_iter().flat_map(warnings))
+    let remarks: Vec<String> = (passes.iter().copied().filter_map(survey))
+        .chain(summary.results.iter().flat_map(suite))
+        .chain(passes.iter().copied().flat_map(warnings))
         .chain(summary.notes.iter().map(|note| format!("note: {}", printable(note))))
         .chain(
             summary.problems.iter().map(|text| format!("{BAD}problem{BAD:#}: {}", printable(text))),
@@ -66,6 +68,13 @@ fn block(report: &Report) -> String {
     report.to_string().replacen(&verdict, &format!("{style}{verdict}{style:#}"), 1)
 }
 
+/// What an approximate pass rests on. A failure has said so in full.
+fn survey(result: &TestResult) -> Option<String> {
+    let Report { name, details, .. } = &result.report;
+    let line = format!("approximate: {name}: {}", details.survey.as_ref()?.in_brief());
+    Some(printable(&line).into_owned())
+}
+
 /// The table is about the driver's own test, so a suite gets lines of its own.
 fn suite(result: &TestResult) -> Vec<String> {
     let Report { name, details, .. } = &result.report;
@@ -91,12 +100,13 @@ fn warnings(result: &TestResult) -> impl Iterator<Item = String> {
 }
 
 /// The columns that are flush left. The others hold figures.
-const WORDS: [&str; 4] = ["verdict", "test", "sampler", "target"];
+const WORDS: [&str; 5] = ["verdict", "claim", "test", "sampler", "target"];
 
 fn table(summary: &Summary) -> String {
     let figure = |value: Option<f64>| value.map_or("-".to_owned(), rate);
     let heading = [
         "verdict",
+        "claim",
         "test",
         "BCR",
         "at least",
@@ -106,29 +116,30 @@ fn table(summary: &Summary) -> String {
         "sampler",
         "target",
     ];
-    let mut rows = vec![(Style::new().bold(), heading.map(str::to_owned))];
-    for TestResult { package, target, report, .. } in &summary.results {
+    let mut rows = vec![(Style::new().bold(), heading.map(str::to_owned), None)];
+    for result @ TestResult { package, target, report, .. } in &summary.results {
         let cells = [
             report.verdict.to_string(),
+            report.claim.map_or("-".to_owned(), |claim| claim.to_string()),
             printable(&report.name).into_owned(),
             figure(report.bcr),
             figure(report.bcr_lower),
             figure(report.details.baseline),
-            grouped(report.states),
+            content::states(report),
             grouped(report.executions),
             report.details.sampler.to_string(),
             printable(&format!("{package} {target}")).into_owned(),
         ];
-        rows.push((style(report.verdict), cells));
+        rows.push((style(report.verdict), cells, content::despite_score(result)));
     }
     for test in &summary.ignored {
         let (name, target) = (printable(&test.name), format!("{} {}", test.package, test.target));
-        let cells = ["ignored", &name, "", "", "", "", "", "", &target];
-        rows.push((Style::new(), cells.map(str::to_owned)));
+        let cells = ["ignored", "", &name, "", "", "", "", "", "", &target];
+        rows.push((Style::new(), cells.map(str::to_owned), None));
     }
-    let width = |column: usize| rows.iter().map(|(_, cells)| cells[column].width()).max();
+    let width = |column: usize| rows.iter().map(|(_, cells, _)| cells[column].width()).max();
     let widths: Vec<usize> = (0..heading.len()).filter_map(width).collect();
-    let line = |(style, cells): &(Style, [String; 9])| {
+    let line = |(style, cells, remark): &(Style, [String; 10], Option<String>)| {
         let cell = |(column, cell): (usize, &String)| {
             let gap = " ".repeat(widths[column] - cell.width());
             match column {
@@ -137,7 +148,9 @@ fn table(summary: &Summary) -> String {
                 _ => format!("{gap}{cell}"),
             }
         };
-        cells.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+        let row = cells.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ");
+        let remark = remark.as_ref().map_or(String::new(), |remark| format!("\n  ^ {remark}"));
+        format!("{}{remark}", row.trim_end())
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -48,6 +48,9 @@ fn case(result: &TestResult) -> TestCase {
     if result.passed() {
         case.set_system_out(format!("{text}\n{CAVEAT}"));
     }
+    if let Some(claim) = result.report.claim {
+        case.add_property(("claim".to_owned(), claim.to_string()));
+    }
     if let Some(file) = &result.file {
         case.extra.insert("file".into(), (&*printable(file)).into());
     }

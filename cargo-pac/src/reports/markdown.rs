@@ -23,10 +23,13 @@ pub fn render(summary: &Summary, limit: usize) -> String {
     ));
     pieces.extend(summary.results.iter().map(|result| {
         let mark = if result.passed() { "✅" } else { "❌" };
-        let status = format!("{mark} {}", content::status(result));
+        let mut status = format!("{mark} {}", content::standing(result));
+        status
+            .extend(content::despite_score(result).map(|reason| format!("; {}", literal(&reason))));
         row(&status, &result.id(), content::figures(result))
     }));
     pieces.extend(summary.ignored.iter().map(|test| row("ignored", test, Default::default())));
+    pieces.extend(content::claims(summary).iter().map(|line| format!("\n{line}\n")));
     pieces.extend(content::aggregates(summary).iter().map(|line| format!("\n{}\n", literal(line))));
     pieces.extend(failures.into_iter().chain(passes).map(section));
 
@@ -55,7 +58,7 @@ fn section(result: &TestResult) -> String {
     let open = if result.passed() { "" } else { " open" };
     format!(
         "\n<details{open}><summary>{}: <code>{name}</code></summary>\n\n{fence}text\n{text}\n{fence}\n\n</details>\n",
-        content::status(result)
+        content::standing(result)
     )
 }
 

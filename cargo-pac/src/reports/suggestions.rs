@@ -20,10 +20,10 @@ fn for_driver(result: &TestResult) -> String {
     let Some(suite) = &report.details.suite else {
         return comment(vec![
             format!(
-                "{}: no suggestions, which take an adequate test with the default sampler.",
+                "{}: no suggestions, which take an adequate test with a closed model.",
                 result.id()
             ),
-            format!("It is {}: {}", report.verdict, report.reason),
+            format!("It is {}: {}", report.beside_claim(report.verdict), report.reason),
         ]);
     };
     let mut lines = vec![format!("{}: {}.", result.id(), suite.describe(report.details.metric))];

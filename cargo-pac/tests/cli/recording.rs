@@ -186,7 +186,7 @@ fn what_cannot_be_recorded_is_refused_with_a_way_out() {
 }
 
 #[test]
-fn the_storys_tests_score_low_and_a_suggestion_ships_an_unpaid_order() {
+fn the_storys_tests_score_low_and_a_suggestion_shows_an_unpaid_order_taken_for_paid() {
     let project = with_feature(Project::new("recorded-story"), "");
     for path in ["src/lib.rs", "tests/orders.rs", "tests/adequacy.rs"] {
         let source = std::fs::read_to_string(repository().join("examples/story").join(path));
@@ -197,11 +197,14 @@ fn the_storys_tests_score_low_and_a_suggestion_ships_an_unpaid_order() {
     assert!(before["bcr_upper"].as_f64().unwrap() < 0.5, "{before}");
     let lists =
         |key: &str| serde_json::from_value::<Vec<Vec<String>>>(before[key].clone()).unwrap();
-    let ships_unpaid = |(actions, replies): (Vec<String>, Vec<String>)| {
+    let is_taken_for_paid = |(actions, replies): (Vec<String>, Vec<String>)| {
         let succeeds = |name| actions.iter().zip(&replies).any(|(a, r)| a == name && r == "ok");
-        succeeds("Ship") && !succeeds("Pay")
+        (succeeds("Ship") || succeeds("Refund")) && !succeeds("Pay")
     };
-    assert!(lists("suggestions").into_iter().zip(lists("replies")).any(ships_unpaid), "{before}");
+    assert!(
+        lists("suggestions").into_iter().zip(lists("replies")).any(is_taken_for_paid),
+        "{before}"
+    );
 
     let pasted = project.read("tests/adequacy.rs") + &project.pac(&["suggest"]).exits(0).stdout;
     project.write("tests/adequacy.rs", &pasted);

@@ -164,15 +164,35 @@ impl Context<'_> {
                 let built_at = options.value("init").map_or(system.span(), Spanned::span);
                 let state = Ident::new("__pac_system", Span::mixed_site().located_at(built_at));
                 let step = reply(quote!(#driver(#state, #input)));
-                if !is_async {
+                let show = self.show();
+                if !is_async && show.is_none() {
                     return quote!(#krate::Adequacy::steps::<#action, _, _>(#actions, || #init, |#state, #input| #step));
                 }
-                let script = block_on(
-                    quote!(#hidden::steps(#run, #init, async |#state, #input| #step).await),
-                );
+                let show = show.unwrap_or(quote!(|_, _| ()));
+                let script = block_on(match is_async {
+                    true => {
+                        quote!(#hidden::steps(#run, #init, async |#state, #input| #step, #show).await)
+                    }
+                    false => {
+                        quote!(#hidden::viewed_steps(#run, #init, |#state, #input| #step, #show))
+                    }
+                });
                 quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
             }
         }
+    }
+
+    /// A closure that gives a run the view of a system.
+    fn show(&self) -> Option<TokenStream> {
+        let view = self.options.value("view")?;
+        let run = local("viewer");
+        let system = Ident::new("__pac_viewed", Span::mixed_site().located_at(view.span()));
+        let (function, look) = match options::word(view).as_deref() {
+            Some("debug") => ("view_debug", None),
+            _ => ("view_with", Some(view)),
+        };
+        let function = self.hidden_at(view.span(), function);
+        Some(quote!(|#run, #system| #function(#run, #system, #look)))
     }
 
     /// Turns the driver's result into a `Reply` at once, so that it may borrow from the system.
@@ -233,7 +253,7 @@ impl Context<'_> {
         let Self { krate, hidden, form, .. } = self;
         let action = form.action();
         Ok(match (key.to_string().as_str(), kind) {
-            ("actions" | "crate" | "init" | "observe" | "runtime", _) => adequacy,
+            ("actions" | "crate" | "init" | "observe" | "runtime" | "view", _) => adequacy,
             ("expect_panic", _) => {
                 let texts = elements(value).unwrap_or(vec![value]);
                 quote!(#adequacy #(.#key(#texts))*)

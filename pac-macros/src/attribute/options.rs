@@ -23,6 +23,7 @@ pub enum Kind {
 const KINDS: &[(&str, Kind)] = &[
     ("actions", Kind::Any),
     ("budget", Kind::Count),
+    ("claim", Kind::Choice("Claim", &["closed", "approximate", "faults"])),
     ("crate", Kind::Any),
     ("delta", Kind::Probability),
     ("eps", Kind::Probability),
@@ -43,6 +44,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("threads", Kind::Count),
     ("timeout", Kind::Any),
     ("trials", Kind::Count),
+    ("view", Kind::Any),
 ];
 
 pub struct Setting {

@@ -88,6 +88,11 @@ pub fn validate(function: &ItemFn, options: &Options) -> Result<Form> {
         !matches!(form, Form::Sequence { .. }),
         "is for the step and script forms; this driver sees the whole sequence",
     )?;
+    refuse(
+        "view",
+        matches!(form, Form::Step { .. }),
+        "is for the step form; a script calls `run.view(..)` before its first step and after each",
+    )?;
     refuse("runtime", signature.asyncness.is_some(), "is for an `async fn`")?;
     if let (Form::Script { .. }, ReturnType::Type(_, returned)) = (&form, &signature.output)
         && !matches!(bare(returned), Type::Tuple(tuple) if tuple.elems.is_empty())

@@ -4,10 +4,11 @@ use super::summary::difference;
 use crate::lab::{Fault, FaultKind, HANG_RETRY, Lab};
 use crate::model::Form;
 use crate::verdict::Judgement;
-use crate::{Report, Verdict, text};
+use crate::{Claim, Report, Verdict, text};
 
 pub(super) fn report(name: &str, lab: &Lab, fault: &Fault) -> Report {
     let mut report = Report::new(name, lab.options, judge(lab, fault));
+    report.claim = Some(lab.options.claim).filter(|&claim| claim == Claim::Faults);
     report.witness = Some(lab.vocabulary.names(&fault.word));
     report
 }

@@ -1,26 +1,27 @@
 //! The flow of one assessment: explore, infer, hold out, verdict, report.
 
+mod evidence;
 mod faults;
-mod measure;
 mod replay;
 mod resume;
 mod snapshots;
+mod study;
 mod suites;
 mod summary;
 mod trials;
 
-pub use measure::Measured;
 pub use replay::Replay;
+pub use study::{Measured, Study};
 pub use summary::describe_pair;
 
 use crate::explore::shrink::shrink;
 use crate::lab::{Halt, Instruments, Lab};
 use crate::options::Options;
-use crate::random::Random;
 use crate::store::Stored;
 use crate::suite::Suite;
 use crate::system::{Cache, Source};
-use crate::{Error, Report, store};
+use crate::verdict::Demand;
+use crate::{Claim, Error, Report, store};
 use snapshots::SnapshotFile;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -67,15 +68,35 @@ impl Plan {
 
     pub fn assess(&self) -> Result<Report, Error> {
         self.options.validate()?;
+        if let (Claim::Faults, Some(demand)) = (self.options.claim, self.demands().first()) {
+            return Err(Error::Options(format!(
+                "`claim = faults` learns no model, which {demand} needs"
+            )));
+        }
         trials::repeat(&self.options, |seed| self.trial(&Options { seed, ..self.options.clone() }))
+    }
+
+    /// Each thing that rules out the approximate claim.
+    fn demands(&self) -> Vec<Demand> {
+        let has_suite =
+            !self.suite.tests.is_empty() || self.recorded.is_some() || self.has_baseline();
+        let all = [
+            (Demand::MaxStates, self.options.max_states.is_some()),
+            (Demand::Claim, self.options.claim == Claim::Closed),
+            (Demand::Snapshot, self.snapshot.is_some()),
+            (Demand::Suite, has_suite),
+        ];
+        all.into_iter().filter_map(|(demand, is_made)| is_made.then_some(demand)).collect()
     }
 
     fn trial(&self, options: &Options) -> Result<Report, Error> {
         let mut lab = Lab::new(Arc::clone(&self.source), options, &self.instruments)?;
-        let mut report = match self.examine(&mut lab) {
+        let mut study = Study::new(&lab);
+        let mut report = match self.examine(&mut lab, &mut study) {
             Ok(report) => report,
             Err(Halt::Fault(fault)) => {
-                let fault = shrink(&mut lab, fault);
+                let fault =
+                    shrink(&mut lab, fault, &|lab, word, place| study.chase(lab, word, place));
                 faults::report(&self.name, &lab, &fault)
             }
             Err(other) => return Err(other.into_error()),
@@ -91,25 +112,26 @@ impl Plan {
         let words = store::FAULTS
             .words(path, &lab.vocabulary, "Edit this line, or delete it")
             .map_err(Halt::Error)?;
-        match (0..TIMES).try_for_each(|_| lab.execute(&words).map(drop)) {
+        match (0..TIMES).try_for_each(|_| lab.observe(&words).map(drop)) {
             Err(Halt::Budget) => Ok(()),
             other => other,
         }
     }
 
-    fn examine(&self, lab: &mut Lab) -> Result<Report, Halt> {
+    fn examine(&self, lab: &mut Lab, study: &mut Study) -> Result<Report, Halt> {
         // Read first, so that a bad file costs no executions.
         let snapshot = self.snapshot.as_ref().map(SnapshotFile);
         let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
         self.replay_saved_faults(lab)?;
-        let mut random = Random::new(lab.options.seed);
-        let measured = Measured::take(lab, &mut random)?;
-        let mut report = summary::report(&self.name, lab, &measured);
+        let demands = self.demands();
+        let claim = if demands.is_empty() { lab.options.claim } else { Claim::Closed };
+        let measured = study.measure(lab, claim)?;
+        let mut report = summary::report(&self.name, lab, &measured, demands);
         // Before any file is written, so that none is made from stale answers.
         self.cache.iter().try_for_each(|cache| resume::confirm(lab, cache, &measured))?;
         self.score_suite(lab, &measured, &mut report)?;
-        if let Some(file) = snapshot {
-            file.settle(stored.as_ref(), lab, &measured.model.machine, &mut report)?;
+        if let Some((file, machine)) = snapshot.zip(measured.machine()) {
+            file.settle(stored.as_ref(), lab, study, machine, &mut report)?;
         }
         Ok(report)
     }

@@ -21,7 +21,6 @@ impl Plan {
     pub fn replay(&self, names: &[impl AsRef<str>], each_prefix: bool) -> Result<Replay, Error> {
         self.options.validate()?;
         let mut lab = Lab::new(Arc::clone(&self.source), &self.options, &self.instruments)?;
-        lab.limit = usize::MAX;
         let unknown = |name| Error::Options(text::unknown_action(name, lab.vocabulary.actions()));
         let word = lab.vocabulary.word(names).map_err(unknown)?;
         let form = lab.form();
@@ -29,7 +28,7 @@ impl Plan {
             if form == Form::Sequences && each_prefix { word.len().min(1) } else { word.len() };
         let mut replay = Replay { form, replies: Vec::new(), fault: None };
         for prefix in (first..=word.len()).map(|steps| Word::from(&word[..steps])) {
-            let halt = lab.execute(&[prefix]).err();
+            let halt = lab.unmetered(|lab| lab.observe(&[prefix])).err();
             replay
                 .replies
                 .extend(lab.latest.iter().filter_map(|&label| lab.vocabulary.reply(label)));

@@ -46,7 +46,6 @@ impl Plan {
             stored.iter().rev().step_by(stored.len().div_ceil(SAMPLE).max(1)).cloned().collect();
         let instruments = Instruments { journal: None, ..self.instruments.clone() };
         let mut lab = Lab::new(Arc::clone(&self.source), &self.options, &instruments)?;
-        lab.limit = usize::MAX;
         cache.allow_recall(false);
         execute_again(&mut lab, cache, &sample).map_err(Halt::into_error)?;
         Ok(lab.tally.executions)
@@ -55,14 +54,16 @@ impl Plan {
 
 /// Halts if the model rests on an answer that the system no longer gives.
 pub(super) fn confirm(lab: &mut Lab, cache: &Cache, measured: &Measured) -> Result<(), Halt> {
-    let (recalled, machine) = (cache.recalled(), &measured.model.machine);
+    let recalled = cache.recalled();
     if recalled.is_empty() {
         return Ok(());
     }
-    (lab.limit, lab.holds_old_answers) = (usize::MAX, true);
+    lab.holds_old_answers = true;
     // The tour would expose any change to one transition. If it or a hold-out disagrees with the
     // model, only running everything again tells a changed system from a poor model.
-    if measured.looks == 1 && measured.hold_out.mispredicted(machine).is_empty() {
+    if let (Some(machine), Some(look), 1) = (measured.closed(), &measured.look, measured.looks)
+        && look.mistakes().is_empty()
+    {
         let tour = suite::tour(machine, lab.max_len());
         let answers = execute_again(lab, cache, &tour)?;
         if tour.iter().map(|word| machine.predict(word)).eq(answers) {
@@ -74,7 +75,7 @@ pub(super) fn confirm(lab: &mut Lab, cache: &Cache, measured: &Measured) -> Resu
 
 /// The cache compares each answer with its own on the way.
 fn execute_again(lab: &mut Lab, cache: &Cache, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
-    lab.execute(words).map_err(|halt| match halt {
+    lab.unmetered(|lab| lab.execute(words)).map_err(|halt| match halt {
         // A fault may be a change too. If it is not, the run that starts over meets it again.
         Halt::Fault(_) => {
             cache.distrust();

@@ -1,6 +1,8 @@
 //! What a test does about its snapshot: compare, write, or ask for one.
 
+use super::Study;
 use super::summary::{MOST_DIFFERENCES, describe_pair};
+use crate::explore::Effort;
 use crate::lab::{Halt, Lab};
 use crate::model::Machine;
 use crate::report::{Difference, SnapshotNote, SnapshotStatus};
@@ -29,6 +31,7 @@ impl SnapshotFile<'_> {
         &self,
         stored: Option<&Snapshot>,
         lab: &mut Lab,
+        study: &mut Study,
         current: &Machine,
         report: &mut Report,
     ) -> Result<(), Halt> {
@@ -38,7 +41,7 @@ impl SnapshotFile<'_> {
         let wants_writing = self.0.accept || (stored.is_none() && self.0.may_create);
         // Only an adequate test knows the behaviour well enough to pin it.
         let status = match comparison {
-            _ if wants_writing && report.passed() => self.write(stored, lab, report)?,
+            _ if wants_writing && report.passed() => self.write(stored, lab, study, report)?,
             Some(comparison) => compared(comparison, accept, report),
             None => {
                 if report.passed() {
@@ -65,14 +68,15 @@ impl SnapshotFile<'_> {
         &self,
         stored: Option<&Snapshot>,
         lab: &mut Lab,
+        study: &mut Study,
         report: &mut Report,
     ) -> Result<SnapshotStatus, Halt> {
-        let Some(snapshot) = Snapshot::record(lab, stored)? else {
+        let Some(snapshot) = record(stored, lab, study)? else {
             let reason = "no snapshot was written: a closer look found behaviour that the model could not settle on";
             report.overrule(Judgement::new(
                 Verdict::Inconclusive,
                 reason,
-                "raise `budget` or `max_states`",
+                "run it without `snapshot` and with other seeds, to see how large the system is",
             ));
             return Ok(SnapshotStatus::Missing);
         };
@@ -82,6 +86,23 @@ impl SnapshotFile<'_> {
         store::write_atomically(&self.0.path, &snapshot.to_string()).map_err(Halt::Error)?;
         Ok(SnapshotStatus::Written)
     }
+}
+
+/// A check that fails is in the tree, and so the next model is a better one.
+fn record(
+    stored: Option<&Snapshot>,
+    lab: &mut Lab,
+    study: &mut Study,
+) -> Result<Option<Snapshot>, Halt> {
+    const MOST_ATTEMPTS: usize = 30;
+    let repeats = Effort::of(lab.options).repeats;
+    for _ in 0..MOST_ATTEMPTS {
+        let Some(machine) = study.confirm(lab)? else { break };
+        if let Some(snapshot) = Snapshot::record(lab, &machine, repeats, stored)? {
+            return Ok(Some(snapshot));
+        }
+    }
+    Ok(None)
 }
 
 fn compared(

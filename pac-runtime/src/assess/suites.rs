@@ -7,6 +7,11 @@ use crate::text::{self, counted};
 use crate::{Error, Report, Sampler};
 
 impl Plan {
+    /// A suite that has lost its last test must still face its baseline.
+    pub(super) fn has_baseline(&self) -> bool {
+        self.baseline.as_ref().is_some_and(|baseline| baseline.path.exists())
+    }
+
     /// Only a model that is adequate, and was steered to every state, is fit to measure tests by.
     pub(super) fn score_suite(
         &self,
@@ -28,18 +33,15 @@ impl Plan {
             }));
             return Ok(());
         }
-        // A suite that has lost its last test must still face its baseline.
-        let has_baseline = self.baseline.as_ref().is_some_and(|baseline| baseline.path.exists());
-        if !report.passed() || (suite.tests.is_empty() && !self.suggests && !has_baseline) {
+        if !report.passed() || (suite.tests.is_empty() && !self.suggests && !self.has_baseline()) {
             return Ok(());
         }
-        let scored = suite::assess(
-            lab,
-            &measured.model.machine,
-            measured.metric,
-            &suite,
-            self.baseline.as_ref().map(Baseline),
-        )?;
+        let Some(machine) = measured.closed() else {
+            report.details.suite_is_unscored = true;
+            return Ok(());
+        };
+        let (metric, baseline) = (report.details.metric, self.baseline.as_ref().map(Baseline));
+        let scored = lab.unmetered(|lab| suite::assess(lab, machine, metric, &suite, baseline))?;
         if !scored.set_aside.is_empty() {
             let mut names: Vec<&str> = scored.set_aside.iter().map(|test| &*test.name).collect();
             names.dedup();

@@ -1,21 +1,22 @@
 //! Judges a measurement, and writes it up.
 
-use super::Measured;
-use crate::explore::{self, Stage};
-use crate::holdout;
+use super::{Measured, evidence};
+use crate::explore::{Closure, Findings, LONG_WALK, Survey};
+use crate::holdout::{Look, Mistake};
 use crate::lab::Lab;
-use crate::model::{Label, Model, Reply, Symbol, Vocabulary};
-use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach};
-use crate::verdict::{self, Evidence, Growth};
+use crate::model::{Kind, Label, Machine, Model, Reply, Symbol, Vocabulary};
+use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach, SurveySummary};
+use crate::verdict::{self, Demand, Evidence};
 use crate::{Report, Sampler, bounds, text};
 
 pub(super) const MOST_DIFFERENCES: usize = 3;
 const MOST_CURVE_POINTS: usize = 24;
 
-pub(super) fn report(name: &str, lab: &Lab, measured: &Measured) -> Report {
-    let (options, machine) = (lab.options, &measured.model.machine);
-    let evidence = evidence(lab, measured);
+pub(super) fn report(name: &str, lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Report {
+    let (options, look) = (lab.options, measured.look.as_ref());
+    let evidence = evidence::gather(lab, measured, demands);
     let mut report = Report::new(name, options, verdict::judge(&evidence, options));
+    report.claim = evidence.method.claim();
     report.warnings = verdict::warnings(&evidence, options);
     if let Some((word, panic)) = &lab.tally.swallowed {
         report.warnings.push(format!(
@@ -26,64 +27,79 @@ pub(super) fn report(name: &str, lab: &Lab, measured: &Measured) -> Report {
         ));
     }
     report.states = evidence.states;
-    report.bcr = evidence.score.estimate;
-    if options.sampler != Sampler::Paper && !measured.hold_out.cases.is_empty() {
-        (report.bcr_lower, report.bcr_upper) =
-            (Some(evidence.score.lower), Some(evidence.score.upper));
+    (report.details.looks, report.details.metric) = (measured.looks, evidence.metric);
+    report.details.baseline = evidence.baseline;
+    if let Some(look) = look.filter(|look| !look.hold_out.cases.is_empty()) {
+        add_score(&mut report, lab, look);
     }
-    let (distinct_positives, distinct_negatives) = measured.hold_out.distinct();
-    let wrong = measured.hold_out.mispredicted(machine).into_iter().take(MOST_DIFFERENCES);
     let details = &mut report.details;
-    details.looks = measured.looks;
-    details.metric = evidence.metric;
-    details.baseline = evidence.baseline;
-    details.hold_out = (!measured.hold_out.cases.is_empty()).then_some(HoldOutSummary {
-        confusion: evidence.confusion,
-        distinct_positives,
-        distinct_negatives,
-    });
-    details.reach = measured.stage.map(|stage| Reach {
-        closed: matches!(stage, Stage::Closed | Stage::Settled),
-        repeats: explore::repeats(options),
-        longest_walk: explore::LONG_WALK,
-        max_len: options.max_len,
-    });
-    details.differences = wrong
-        .map(|(word, predicted, got)| difference(&lab.vocabulary, &word, predicted, got))
-        .collect();
-    details.curve = curve(measured, lab.tally.executions - measured.hold_out.cases.len());
-    let model = Model::new(machine, &lab.vocabulary);
-    details.counting_bound = Some(bounds::counting_for(&model, options.eps, options.delta))
+    match &measured.findings {
+        Findings::Closure(closure) => {
+            details.reach = Some(reach(lab, closure));
+            details.curve = look.map_or(Vec::new(), |look| curve(lab, closure, look));
+        }
+        Findings::Survey(survey) => details.survey = Some(summarise(lab, survey, look, &evidence)),
+        Findings::Sampled(_) | Findings::Hunted { .. } => {}
+    }
+    details.model = measured.machine().map(|machine| Model::new(machine, &lab.vocabulary));
+    details.counting_bound = (details.model.as_ref())
+        .map(|model| bounds::counting_for(model, options.eps, options.delta))
         .filter(|tests| tests.is_finite());
-    details.model = Some(model);
     report
 }
 
-fn evidence(lab: &Lab, measured: &Measured) -> Evidence {
-    let machine = &measured.model.machine;
-    let has_sink = machine.rejecting_sink().is_some();
-    let failed = lab
-        .vocabulary
-        .actions()
-        .iter()
-        .zip(&lab.tally.succeeded)
-        .filter(|&(_, &succeeded)| !succeeded);
-    Evidence {
-        stage: measured.stage,
-        states: machine.reported_states(),
-        proven_states: measured.proven_states - usize::from(has_sink),
-        metric: measured.metric,
-        confusion: measured.hold_out.confusion(machine),
-        score: measured.score(),
-        baseline: holdout::baseline(&measured.hold_out.cases, lab.form(), measured.metric),
-        actions: lab.action_count(),
-        never_succeeded: failed.map(|(name, _)| name.clone()).collect(),
-        outputs: lab.vocabulary.outputs().len(),
-        growth: measured.growth.as_ref().map(|growth| Growth {
-            after: lab.vocabulary.names(&growth.after),
-            repeating: lab.vocabulary.names(&growth.unit),
-            checked_to: growth.checked_to,
-        }),
+fn add_score(report: &mut Report, lab: &Lab, look: &Look) {
+    report.bcr = look.score.estimate;
+    if lab.options.sampler != Sampler::Paper {
+        (report.bcr_lower, report.bcr_upper) = (Some(look.score.lower), Some(look.score.upper));
+    }
+    report.novelty_upper = look.novelty.map(|novelty| novelty.upper);
+    let (distinct_positives, distinct_negatives) = look.hold_out.distinct();
+    report.details.hold_out =
+        Some(HoldOutSummary { confusion: look.confusion, distinct_positives, distinct_negatives });
+    let describe = |Mistake { word, predicted, got }: Mistake| match look.novelty {
+        None => difference(&lab.vocabulary, &word, predicted, got),
+        Some(_) => {
+            let replies = [predicted, got].map(|gist| lab.gists.reply(gist));
+            let (expected, observed) = describe_pair(Some(&replies[0]), Some(&replies[1]));
+            Difference { actions: lab.vocabulary.names(&word), expected, observed }
+        }
+    };
+    report.details.differences =
+        look.mistakes().into_iter().take(MOST_DIFFERENCES).map(describe).collect();
+}
+
+fn reach(lab: &Lab, Closure { stage, depth, repeats, .. }: &Closure) -> Reach {
+    Reach {
+        closed: stage.is_closed(),
+        repeats: *repeats,
+        longest_walk: LONG_WALK.max(depth.longest_walk),
+        max_len: lab.options.max_len,
+        triples: depth.triples,
+        cycle_repeats: depth.cycle_repeats,
+    }
+}
+
+fn summarise(
+    lab: &Lab,
+    survey: &Survey,
+    look: Option<&Look>,
+    evidence: &Evidence,
+) -> SurveySummary {
+    let name = |kind: Kind| lab.kinds.name(kind).to_owned();
+    let unscored = Kind::all(lab.kinds.count()).filter(|kind| !survey.scored.contains(kind));
+    SurveySummary {
+        growth: evidence.growth.as_ref().map(ToString::to_string),
+        walks: look.map_or(0, |look| look.hold_out.walks.len()),
+        novel: look.map_or(0, |look| look.hold_out.novel),
+        places: survey.places,
+        longest_walk: survey.longest_walk,
+        outline_states: survey.outline_states,
+        set_aside: survey.set_aside.iter().copied().map(name).collect(),
+        has_view: lab.has_views() == Some(true),
+        has_outputs: evidence.outputs > 0,
+        guards: look.map_or(Vec::new(), |look| evidence::guard_scores(lab, look)),
+        unscored: unscored.filter(|_| look.is_some()).map(name).collect(),
     }
 }
 
@@ -111,14 +127,13 @@ pub fn describe_pair(first: Option<&Reply>, second: Option<&Reply>) -> (String, 
 }
 
 /// Earlier models are scored on the final hold-out, which costs no executions.
-fn curve(measured: &Measured, training: usize) -> Vec<CurvePoint> {
-    let earlier =
-        measured.history.iter().step_by(measured.history.len().div_ceil(MOST_CURVE_POINTS).max(1));
-    let models = earlier
-        .map(|(executions, machine)| (*executions, machine))
-        .chain([(training, &measured.model.machine)]);
-    let point = |(executions, machine)| {
-        let bcr = measured.hold_out.confusion(machine).estimate(measured.metric)?;
+fn curve(lab: &Lab, Closure { history, machine, .. }: &Closure, look: &Look) -> Vec<CurvePoint> {
+    let training = lab.tally.executions - look.hold_out.cases.len();
+    let earlier = history.iter().step_by(history.len().div_ceil(MOST_CURVE_POINTS).max(1));
+    let models =
+        earlier.map(|(executions, machine)| (*executions, machine)).chain([(training, machine)]);
+    let point = |(executions, machine): (usize, &Machine)| {
+        let bcr = look.hold_out.confusion(machine).estimate(look.exam.metric)?;
         Some(CurvePoint { executions, states: machine.reported_states(), bcr })
     };
     models.filter_map(point).collect()

@@ -6,7 +6,7 @@ use crate::random::Random;
 use crate::report::Trials;
 use crate::text::{counted, percent};
 use crate::verdict::Judgement;
-use crate::{Error, Report, Verdict};
+use crate::{Claim, Error, Report, Verdict};
 
 /// The first trial has the test's own seed. A fault or a change ends the trials, and is the result.
 pub(super) fn repeat(
@@ -38,16 +38,19 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
         reports.iter().fold((0, 0), |sum, r| (sum.0 + r.executions, sum.1 + r.details.steps));
     reports.retain(|report| report.passed() == passed);
     let strength = |report: &Report| report.bcr_lower.or(report.bcr).unwrap_or(0.0);
-    reports.sort_by(|a, b| strength(a).total_cmp(&strength(b)));
+    let is_closed = |report: &Report| report.claim == Some(Claim::Closed);
+    reports
+        .sort_by(|a, b| is_closed(a).cmp(&is_closed(b)).then(strength(a).total_cmp(&strength(b))));
     let mut report = reports.swap_remove(0);
 
     let share = format!(
-        "{adequate} of {} were adequate, and {} must be",
+        "{adequate} of {} were {}, and {} must be",
         counted(count, "trial"),
+        if options.claim == Claim::Faults { Verdict::Unscored } else { Verdict::Adequate },
         percent(needed)
     );
     let judgement = if passed {
-        Judgement { verdict: Verdict::Adequate, reason: share, next_step: None }
+        Judgement { verdict: report.verdict, reason: share, next_step: None }
     } else {
         let reason = format!("{share}; with seed {}, {}", report.seed, report.reason);
         Judgement { verdict: report.verdict, reason, next_step: report.details.next_step.clone() }

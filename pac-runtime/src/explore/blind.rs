@@ -1,6 +1,10 @@
 //! The samplers that never look at the model. They reach only what random sequences reach.
 
+use super::{Explorer, Findings, Proposal, Sampled};
 use crate::Sampler;
+use crate::holdout::{Distribution, Exam, HoldOut, Metric};
+use crate::infer::{self, Known};
+use crate::lab::{Halt, Lab};
 use crate::model::{Symbol, Word};
 use crate::options::Options;
 use crate::random::Random;
@@ -9,8 +13,51 @@ use std::collections::HashSet;
 /// The paper's longest sequence.
 const DEFAULT_MAX_LEN: usize = 13;
 
+pub struct Blind {
+    training: Vec<Word>,
+    fresh: Fresh,
+}
+
+/// Drawn with the training set, since the paper's two sets are disjoint.
+#[derive(Clone)]
+struct Fresh(Vec<Word>);
+
+impl Distribution for Fresh {
+    fn hold_out(&self, lab: &mut Lab, size: usize, _: &mut Random) -> Result<HoldOut, Halt> {
+        HoldOut::execute(lab, self.0[..size].to_vec())
+    }
+}
+
+impl Blind {
+    pub fn new(lab: &Lab, scenarios: Vec<Word>, random: &mut Random) -> Self {
+        let (training, fresh) = two_sets(lab.options, lab.action_count(), scenarios, random);
+        Self { training, fresh: Fresh(fresh) }
+    }
+}
+
+impl Explorer for Blind {
+    fn explore(&mut self, lab: &mut Lab, _: f64) -> Result<Proposal, Halt> {
+        lab.announce("sampling", self.training.len() + self.fresh.0.len());
+        let has_too_many_outputs = match lab.train(&self.training) {
+            Ok(()) | Err(Halt::Budget) => false,
+            Err(Halt::TooManyOutputs) => true,
+            Err(halt) => return Err(halt),
+        };
+        let model = infer::edsm(&lab.tree, lab.action_count(), &Known::default());
+        let exam = (!has_too_many_outputs).then(|| Exam {
+            predictor: Box::new(model.machine.clone()),
+            distribution: Box::new(self.fresh.clone()),
+            size: self.fresh.0.len().min(lab.remaining()),
+            metric: Metric::given(lab.tally.any_refused),
+        });
+        let proven_states = lab.tree.count_apart(&model.nodes);
+        let sampled = Sampled { machine: model.machine, proven_states, has_too_many_outputs };
+        Ok(Proposal { findings: Findings::Sampled(sampled), exam })
+    }
+}
+
 /// The training set and the hold-out, each half of the budget. `scenarios` are part of the first.
-pub fn two_sets(
+fn two_sets(
     options: &Options,
     actions: usize,
     scenarios: Vec<Word>,

@@ -1,13 +1,12 @@
 //! Makes a faulty sequence as short as it can be, within a bounded number of executions.
 
-use super::Explorer;
 use crate::lab::{Fault, FaultKind, Lab};
-use crate::model::{Form, Label, Machine, Outcome, Paths, Reply, StateId, Word};
-use crate::random::Random;
+use crate::model::Word;
 use crate::system::{Breach, Phase};
 
 const MOST_DELETIONS: usize = 1_500;
-const MOST_CHASING: usize = 20_000;
+const LONG_WITNESS: usize = 64;
+const MOST_THINNED: usize = 256;
 /// Each sequence that hangs leaves a thread behind, and takes a timeout to notice.
 const MOST_HANGS: usize = 12;
 /// Each sequence that fails costs a new start of the program.
@@ -44,14 +43,21 @@ pub fn delete_steps<T: Clone>(
     }
 }
 
-pub fn shrink(lab: &mut Lab, fault: Fault) -> Fault {
+/// Finds another way to the panic at this place, which a sequence is known to reach.
+pub type Chase<'c> = &'c dyn Fn(&mut Lab, &Word, &str) -> Option<Word>;
+
+pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
     lab.announce("shrinking a fault", 0);
     match &fault.kind {
         FaultKind::Panic(panic) => {
             let place = panic.place.clone();
             let shrunk = shrink_panic(lab, fault, &place);
-            let shortcut =
-                chase(lab, &shrunk, &place).filter(|word| word.len() < shrunk.word.len());
+            // Deleting steps can't find a shorter way that takes other steps.
+            let is_worthwhile = shrunk.word.len() > 1 && lab.tally.hangs == 0;
+            let shortcut = is_worthwhile
+                .then(|| chase(lab, &shrunk.word, &place))
+                .flatten()
+                .filter(|word| word.len() < shrunk.word.len());
             match shortcut.and_then(|word| panics_at(lab, &word, &place)) {
                 Some(shorter) => shrink_panic(lab, shorter, &place),
                 None => shrunk,
@@ -70,7 +76,8 @@ fn panics_at(lab: &mut Lab, word: &Word, place: &str) -> Option<Fault> {
         .filter(|fault| matches!(&fault.kind, FaultKind::Panic(panic) if panic.place == place))
 }
 
-fn shrink_panic(lab: &mut Lab, mut fault: Fault, place: &str) -> Fault {
+fn shrink_panic(lab: &mut Lab, fault: Fault, place: &str) -> Fault {
+    let mut fault = thin(lab, fault, place);
     delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
         if lab.tally.hangs > 1 {
             return None;
@@ -81,31 +88,27 @@ fn shrink_panic(lab: &mut Lab, mut fault: Fault, place: &str) -> Fault {
     fault
 }
 
-/// Deleting steps can't find a shorter way that takes other steps. So learn on, with the panic as
-/// one more reply, and read the shortest way to it off the model.
-fn chase(lab: &mut Lab, fault: &Fault, place: &str) -> Option<Word> {
-    if fault.word.len() < 2 || lab.tally.hangs > 0 {
-        return None;
+/// What a long walk did not need is scattered all over it, so it goes action by action: all of an
+/// action's steps, or all but its first.
+fn thin(lab: &mut Lab, mut fault: Fault, place: &str) -> Fault {
+    let mut actions = fault.word.clone();
+    actions.sort_unstable();
+    actions.dedup();
+    for kept in [0, 1] {
+        for &action in actions.iter().take(MOST_THINNED) {
+            let (mut candidate, mut seen) = (fault.word.clone(), 0);
+            candidate.retain(|&step| {
+                seen += usize::from(step == action);
+                step != action || seen <= kept
+            });
+            let is_worthwhile =
+                candidate.len() < fault.word.len() && fault.word.len() > LONG_WITNESS;
+            if is_worthwhile && lab.tally.hangs <= 1 {
+                fault = panics_at(lab, &candidate, place).unwrap_or(fault);
+            }
+        }
     }
-    let reply = Reply::new(Outcome::Refused).with_output("panic").ending(lab.form() == Form::Steps);
-    let label = lab.vocabulary.label(&reply);
-    let spent = lab.tally.executions;
-    lab.limit = lab.options.execution_limit().min(spent + (4 * spent).clamp(3_000, MOST_CHASING));
-    lab.tolerated = Some((place.to_owned(), label));
-    let explored =
-        Explorer::new(lab.action_count(), vec![fault.word.clone()], Random::new(lab.options.seed))
-            .explore(lab, &|_| 0);
-    lab.tolerated = None;
-    shortest_to(&explored.ok()?.0.machine, label)
-}
-
-fn shortest_to(machine: &Machine, label: Label) -> Option<Word> {
-    let paths = Paths::new(machine, StateId::START);
-    paths.order().iter().find_map(|&state| {
-        let symbol =
-            machine.symbols().find(|&symbol| machine.step(state, symbol).label == label)?;
-        Some([paths.to(state)?, vec![symbol]].concat())
-    })
+    fault
 }
 
 fn shrink_breach(lab: &mut Lab, word: &Word, breach: &Breach) -> Fault {

@@ -1,5 +1,7 @@
 //! The distribution of test sequences that a model defines: random walks from each of its states.
 
+use crate::holdout::{Distribution, HoldOut};
+use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word};
 use crate::random::Random;
 
@@ -45,6 +47,12 @@ pub struct Walks {
     machine: Machine,
     choices: Vec<Choices>,
     max_len: usize,
+}
+
+impl Distribution for Walks {
+    fn hold_out(&self, lab: &mut Lab, size: usize, random: &mut Random) -> Result<HoldOut, Halt> {
+        HoldOut::execute(lab, (0..size).map(|_| self.draw(random)).collect())
+    }
 }
 
 impl Walks {

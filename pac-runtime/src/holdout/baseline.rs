@@ -68,9 +68,9 @@ mod tests {
     use super::*;
 
     fn cases(verdicts: &[(&[u32], bool)]) -> Vec<Case> {
-        let case = |&(word, is_ok): &(&[u32], bool)| Case {
-            word: word.iter().copied().map(Symbol).collect(),
-            answer: vec![if is_ok { Label::OK } else { Label::REFUSED }],
+        let case = |&(word, is_ok): &(&[u32], bool)| {
+            let verdict = if is_ok { Label::OK } else { Label::REFUSED };
+            Case::new(word.iter().copied().map(Symbol).collect(), vec![verdict])
         };
         verdicts.iter().map(case).collect()
     }

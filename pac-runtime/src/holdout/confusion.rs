@@ -4,7 +4,7 @@ use super::{Case, clopper_pearson};
 use serde::{Deserialize, Serialize};
 
 /// A case is positive if its last step was ok, and negative if it was refused. "True" means that
-/// the model predicted every step of it.
+/// the predictor made no mistake in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Confusion {
     pub true_positives: usize,
@@ -204,10 +204,7 @@ mod tests {
         ]
         .into_iter()
         .flat_map(|(last, steps, copies)| {
-            vec![
-                Case { word: Vec::new(), answer: [vec![skipped; steps - 1], vec![last]].concat() };
-                copies
-            ]
+            vec![Case::new(Vec::new(), [vec![skipped; steps - 1], vec![last]].concat()); copies]
         })
         .collect();
         let expected = Confusion {

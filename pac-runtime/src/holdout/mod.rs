@@ -1,39 +1,98 @@
-//! Scores a frozen model on executions that played no part in making it.
+//! Scores a frozen predictor on executions that played no part in making it.
 
 mod baseline;
 mod binomial;
 mod confusion;
 
+pub use crate::model::Case;
 pub use baseline::baseline;
 pub use binomial::{Interval, clopper_pearson};
 pub use confusion::{Confusion, Metric, Score};
 
-use crate::Learner;
-use crate::lab::{BATCH, Halt, Lab};
-use crate::model::{Label, Machine, Word};
+use crate::lab::{Halt, Lab};
+use crate::model::{Form, Label, Machine, Word};
+use crate::random::Random;
 use std::collections::HashSet;
 
-/// A sequence, and what the system answered.
-#[derive(Clone, Debug)]
-pub struct Case {
+/// Says what the system will answer.
+pub trait Predictor {
+    /// The first scored step of `case` that it gets wrong.
+    fn mistake(&self, case: &Case) -> Option<Mistake>;
+}
+
+/// Where the cases of a hold-out come from.
+pub trait Distribution {
+    /// Makes `size` independent draws, and executes them.
+    fn hold_out(&self, lab: &mut Lab, size: usize, random: &mut Random) -> Result<HoldOut, Halt>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mistake {
+    /// Up to and including the step.
     pub word: Word,
-    pub answer: Vec<Label>,
+    pub predicted: Label,
+    pub got: Label,
+}
+
+/// A machine must get every step right.
+impl Predictor for Machine {
+    fn mistake(&self, case: &Case) -> Option<Mistake> {
+        let predicted = self.predict(&case.word);
+        let step = predicted.iter().zip(&case.answer).position(|(p, a)| p != a)?;
+        let steps = if self.form() == Form::Steps { step + 1 } else { case.word.len() };
+        let word = case.word[..steps].to_vec();
+        Some(Mistake { word, predicted: predicted[step], got: case.answer[step] })
+    }
+}
+
+/// All that a score depends on. It is fixed before the first draw, which is why the bounds hold.
+pub struct Exam {
+    pub predictor: Box<dyn Predictor>,
+    pub distribution: Box<dyn Distribution>,
+    pub size: usize,
+    pub metric: Metric,
 }
 
 #[derive(Default)]
 pub struct HoldOut {
     pub cases: Vec<Case>,
+    /// Under the approximate claim, the whole walks that the cases were cut from.
+    pub walks: Vec<Case>,
+    /// How many of those showed something new.
+    pub novel: usize,
 }
 
-/// The size of a hold-out: enough for a good model to clear the bound even if one class is
-/// scarce, and for each transition to be met. A few dozen easy cases would show nothing.
-pub fn size(transitions: usize, eps: f64, delta: f64, learner: Learner) -> usize {
-    let (margin, for_transitions) = match learner {
-        Learner::Edsm => (16.0, 2 * transitions),
-        Learner::Active => (4.0, transitions / 2),
-    };
-    let fewest_per_class = (delta / 2.0).ln() / (-eps).ln_1p();
-    ((margin * fewest_per_class).ceil() as usize).max(for_transitions)
+/// An exam, taken.
+pub struct Look {
+    pub exam: Exam,
+    pub hold_out: HoldOut,
+    pub confusion: Confusion,
+    pub score: Score,
+    /// For the chance that a walk shows something new, if that was counted.
+    pub novelty: Option<Interval>,
+}
+
+impl Look {
+    /// The lower bound on the score and the upper bound on novelty hold together, with confidence
+    /// `1 - delta`.
+    pub fn take(exam: Exam, lab: &mut Lab, delta: f64, random: &mut Random) -> Result<Self, Halt> {
+        lab.announce("holding out", exam.size);
+        let hold_out = exam.distribution.hold_out(lab, exam.size, random)?;
+        let confusion = hold_out.confusion(&*exam.predictor);
+        let delta = if hold_out.walks.is_empty() { delta } else { delta / 2.0 };
+        let novelty = (!hold_out.walks.is_empty())
+            .then(|| clopper_pearson(hold_out.novel, hold_out.walks.len(), delta));
+        Ok(Self { score: confusion.score(exam.metric, delta), confusion, novelty, exam, hold_out })
+    }
+
+    pub fn mistakes(&self) -> Vec<Mistake> {
+        self.hold_out.mistakes(&*self.exam.predictor)
+    }
+}
+
+/// The cases that one class needs to clear the bound, if the predictor gets them all right.
+pub fn fewest_cases(eps: f64, delta: f64) -> f64 {
+    (delta / 2.0).ln() / (-eps).ln_1p()
 }
 
 /// The part of `delta` that look number `look`, from 1, may spend. The parts sum to `delta`.
@@ -44,22 +103,13 @@ pub fn delta_of_look(delta: f64, look: u32) -> f64 {
 impl HoldOut {
     /// Executes every word, known or not: a repeat is how non-determinism shows.
     pub fn execute(lab: &mut Lab, words: Vec<Word>) -> Result<Self, Halt> {
-        lab.announce("holding out", words.len());
-        let mut answers = Vec::with_capacity(words.len());
-        for batch in words.chunks(BATCH) {
-            answers.extend(lab.execute(batch)?);
-        }
-        Ok(Self {
-            cases: words
-                .into_iter()
-                .zip(answers)
-                .map(|(word, answer)| Case { word, answer })
-                .collect(),
-        })
+        let answers = lab.execute(&words)?;
+        let cases = words.into_iter().zip(answers).map(|(word, answer)| Case::new(word, answer));
+        Ok(Self { cases: cases.collect(), ..Self::default() })
     }
 
-    pub fn confusion(&self, machine: &Machine) -> Confusion {
-        Confusion::count(&self.cases, |case| machine.predict(&case.word) == case.answer)
+    pub fn confusion(&self, predictor: &dyn Predictor) -> Confusion {
+        Confusion::count(&self.cases, |case| predictor.mistake(case).is_none())
     }
 
     /// How many different positive and negative cases there are.
@@ -70,53 +120,33 @@ impl HoldOut {
         (all.positives(), all.negatives())
     }
 
-    /// The mispredicted cases, each cut after its first wrong step, shortest first.
-    pub fn mispredicted(&self, machine: &Machine) -> Vec<(Word, Label, Label)> {
-        let first_wrong = |case: &Case| {
-            let predicted = machine.predict(&case.word);
-            let step = predicted.iter().zip(&case.answer).position(|(p, a)| p != a)?;
-            let steps = if machine.form() == crate::model::Form::Steps {
-                step + 1
-            } else {
-                case.word.len()
-            };
-            Some((case.word[..steps].to_vec(), predicted[step], case.answer[step]))
-        };
-        let mut wrong: Vec<_> = self.cases.iter().filter_map(first_wrong).collect();
-        wrong.sort_by(|a, b| a.0.len().cmp(&b.0.len()).then_with(|| a.cmp(b)));
-        wrong.dedup();
-        wrong
+    /// Shortest first.
+    pub fn mistakes(&self, predictor: &dyn Predictor) -> Vec<Mistake> {
+        let mut all: Vec<_> =
+            self.cases.iter().filter_map(|case| predictor.mistake(case)).collect();
+        all.sort_by(|a, b| a.word.len().cmp(&b.word.len()).then_with(|| a.cmp(b)));
+        all.dedup();
+        all
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Form, StateId, Symbol, Transition};
+    use crate::model::{StateId, Symbol, Transition};
 
     const OK: Label = Label::OK;
     const NO: Label = Label::REFUSED;
 
     #[test]
-    fn a_hold_out_grows_with_the_model_and_with_the_demand() {
-        assert_eq!(size(10, 0.1, 0.05, Learner::Edsm), 561);
-        assert_eq!(size(1_000, 0.1, 0.05, Learner::Edsm), 2_000);
-        assert_eq!(size(10, 0.01, 0.05, Learner::Edsm), 5_873);
-        assert_eq!(
-            [10, 1_000].map(|transitions| size(transitions, 0.1, 0.05, Learner::Active)),
-            [141, 500]
-        );
-    }
-
-    #[test]
     fn a_mispredicted_case_is_cut_at_its_first_wrong_step_and_copies_count_once() {
         let mut accepts = Machine::new(Form::Steps, 1, 1);
         accepts.set(StateId::START, Symbol(0), Transition { target: StateId::START, label: OK });
-        let case =
-            |answer: &[Label]| Case { word: vec![Symbol(0); answer.len()], answer: answer.into() };
+        let case = |answer: &[Label]| Case::new(vec![Symbol(0); answer.len()], answer.into());
         let answers: [&[Label]; 5] = [&[OK], &[OK], &[OK, OK], &[OK, OK, NO], &[OK, OK, NO, OK]];
-        let hold_out = HoldOut { cases: answers.map(case).into() };
-        assert_eq!(hold_out.mispredicted(&accepts), [(vec![Symbol(0); 3], OK, NO)]);
+        let hold_out = HoldOut { cases: answers.map(case).into(), ..HoldOut::default() };
+        let mistake = Mistake { word: vec![Symbol(0); 3], predicted: OK, got: NO };
+        assert_eq!(hold_out.mistakes(&accepts), [mistake]);
         assert_eq!(hold_out.distinct(), (3, 1));
         let counts = hold_out.confusion(&accepts);
         assert_eq!(

@@ -1,20 +1,32 @@
 //! The one door to the system. It counts executions against the budget, puts every answer in
 //! the observation tree, and turns what goes wrong into a [`Halt`].
 
+mod lens;
 mod progress;
+mod tally;
 mod trace_writer;
+mod views;
+mod walks;
 
 pub use progress::PROGRESS_PREFIX;
+pub use tally::Tally;
 pub use trace_writer::TraceWriter;
 
-use crate::model::{Conflict, Form, Label, Outcome, Symbol, Tree, Vocabulary, Word};
+use crate::model::{
+    Case, Conflict, Form, Gists, Kinds, Label, Outcome, Symbol, Tree, Vocabulary, Word,
+};
 use crate::options::{MOST_ACTIONS, Options};
-use crate::system::{Breach, Execution, Failure, Journal, Panic, Pool, Source, catch_panic};
+use crate::system::{
+    Breach, Execution, Failure, Journal, Panic, Pool, Source, catch_panic, in_order_of_name,
+};
 use crate::{Error, text};
+use lens::Lens;
 use progress::Progress;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
+use views::Views;
 
 /// Sequences run between two decisions. It does not depend on the number of threads, which is
 /// why results don't.
@@ -71,32 +83,24 @@ pub struct Instruments {
     pub progress: Option<String>,
 }
 
-/// Facts about all the executions so far.
-#[derive(Default)]
-pub struct Tally {
-    pub executions: usize,
-    pub steps: usize,
-    /// Confirmed or not. Each has left a thread behind.
-    pub hangs: usize,
-    pub any_refused: bool,
-    /// By action: it was ok, or was part of an accepted sequence.
-    pub succeeded: Vec<bool>,
-    pub swallowed: Option<(Word, Panic)>,
-}
-
 pub struct Lab<'o> {
     pub options: &'o Options,
     pub tree: Tree,
     pub vocabulary: Vocabulary,
     pub tally: Tally,
-    /// The number of executions at which work halts.
-    pub limit: usize,
+    pub kinds: Rc<Kinds>,
+    /// Set by [`Self::settle_gists`].
+    pub gists: Gists,
     /// The labels of the latest execution, even if it ended in a fault.
     pub latest: Vec<Label>,
     /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
     /// Some of the tree is from an earlier run, and may be out of date.
     pub holds_old_answers: bool,
+    /// The number of executions at which work halts.
+    limit: usize,
+    lens: Option<Lens>,
+    views: Views,
     source: Arc<dyn Source>,
     pool: Pool,
     tap: Option<Tap>,
@@ -113,6 +117,7 @@ impl<'o> Lab<'o> {
         catch_panic(&mut || names = source.actions()).map_err(|Panic { message, place }| {
             Error::Driver(format!("listing the actions panicked at {place}: {message}"))
         })?;
+        let names = in_order_of_name(names);
         let vocabulary = alphabet(&names)?;
         let journal = instruments.journal.as_ref().map(|path| {
             Journal::create(path, vocabulary.actions()).map_err(|error| Error::file(path, error))
@@ -120,14 +125,18 @@ impl<'o> Lab<'o> {
         Ok(Self {
             options,
             tree: Tree::new(source.form()),
-            tally: Tally { succeeded: vec![false; vocabulary.actions().len()], ..Tally::default() },
+            tally: Tally::new(names.len()),
+            kinds: Rc::new(Kinds::new(&names)),
+            gists: Gists::default(),
+            lens: None,
+            views: Views::default(),
             vocabulary,
             limit: options.execution_limit(),
             latest: Vec::new(),
             tolerated: None,
             holds_old_answers: false,
             source: Arc::clone(&source),
-            pool: Pool::new(source, options.refusal, options.threads, journal.transpose()?),
+            pool: Pool::new(source, names, options.refusal, options.threads, journal.transpose()?),
             tap: instruments.tap.clone(),
             progress: Progress::new(instruments.progress.clone()),
         })
@@ -138,7 +147,7 @@ impl<'o> Lab<'o> {
     }
 
     pub fn action_count(&self) -> usize {
-        self.vocabulary.actions().len()
+        self.lens.as_ref().map_or(self.vocabulary.actions().len(), Lens::action_count)
     }
 
     pub fn max_len(&self) -> usize {
@@ -147,6 +156,20 @@ impl<'o> Lab<'o> {
 
     pub fn remaining(&self) -> usize {
         self.limit.saturating_sub(self.tally.executions)
+    }
+
+    /// Does `work` on a budget of its own, which may be a part of what remains, or go beyond it.
+    pub fn spending<T>(&mut self, executions: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let own = self.tally.executions.saturating_add(executions);
+        let outer = std::mem::replace(&mut self.limit, own);
+        let result = work(self);
+        self.limit = outer;
+        result
+    }
+
+    /// Does `work` that the budget does not limit.
+    pub fn unmetered<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.spending(usize::MAX, work)
     }
 
     /// Does `work`, for which answers from an earlier run will do.
@@ -179,26 +202,44 @@ impl<'o> Lab<'o> {
 
     /// Executes every word, known or not, and gives the labels of each.
     pub fn execute(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
-        let allowed = words.len().min(self.remaining());
-        let mut answers = Vec::with_capacity(allowed);
-        while answers.len() < allowed {
-            for mut execution in self.run(&words[answers.len()..allowed], self.options.timeout) {
-                let word = &words[answers.len()];
+        if self.lens.is_some() {
+            return self.execute_through_lens(words);
+        }
+        Ok(self.perform(words, false)?.into_iter().map(|case| case.answer).collect())
+    }
+
+    /// As [`Self::execute`], with the system's views. A case holds only the steps that ran.
+    pub fn observe(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
+        self.perform(words, true)
+    }
+
+    /// Whether the driver has shown a view. `None` if it has no way to.
+    pub fn has_views(&self) -> Option<bool> {
+        self.source.can_be_viewed().then_some(!self.views.is_empty())
+    }
+
+    fn perform(&mut self, words: &[Word], wants_views: bool) -> Result<Vec<Case>, Halt> {
+        let (allowed, timeout) = (words.len().min(self.remaining()), self.options.timeout);
+        let mut cases = Vec::with_capacity(allowed);
+        while cases.len() < allowed {
+            let batch = &words[cases.len()..allowed.min(cases.len() + BATCH)];
+            for mut execution in self.run(batch, wants_views, timeout) {
+                let word = &words[cases.len()];
                 if matches!(execution.failure, Some(Failure::Hang { .. })) {
-                    execution = self.run_one(word, self.options.timeout.saturating_mul(HANG_RETRY));
+                    execution = self.run_one(word, wants_views, timeout.saturating_mul(HANG_RETRY));
                 }
-                answers.push(self.record(word, execution)?);
+                cases.push(self.record(word, execution)?);
             }
         }
         if allowed < words.len() {
             return Err(Halt::Budget);
         }
-        Ok(answers)
+        Ok(cases)
     }
 
     /// Exploration calls this between batches. A hold-out does not: its size is fixed.
     pub fn check_outputs(&self) -> Result<(), Halt> {
-        if self.vocabulary.outputs().len() > MOST_OUTPUTS {
+        if self.lens.is_none() && self.vocabulary.outputs().len() > MOST_OUTPUTS {
             Err(Halt::TooManyOutputs)
         } else {
             Ok(())
@@ -214,24 +255,27 @@ impl<'o> Lab<'o> {
 
     /// Executes one word outside the budget, with no retry, and gives its fault if it has one.
     pub fn probe(&mut self, word: &Word, timeout: Duration) -> Option<Fault> {
-        let execution = self.run_one(word, timeout);
+        // With views, in case it is the view that panics.
+        let execution = self.run_one(word, true, timeout);
         match self.record(word, execution) {
             Err(Halt::Fault(fault)) => Some(fault),
             _ => None,
         }
     }
 
-    fn run(&mut self, words: &[Word], timeout: Duration) -> Vec<Execution> {
+    fn run(&mut self, words: &[Word], wants_views: bool, timeout: Duration) -> Vec<Execution> {
         let Self { pool, progress, tally, .. } = self;
         progress.tick(tally.executions);
-        pool.run(words, timeout, &mut |finished| progress.tick(tally.executions + finished))
+        pool.run(words, wants_views, timeout, &mut |finished| {
+            progress.tick(tally.executions + finished)
+        })
     }
 
-    fn run_one(&mut self, word: &Word, timeout: Duration) -> Execution {
-        self.run(std::slice::from_ref(word), timeout).pop().unwrap_or_default()
+    fn run_one(&mut self, word: &Word, wants_views: bool, timeout: Duration) -> Execution {
+        self.run(std::slice::from_ref(word), wants_views, timeout).pop().unwrap_or_default()
     }
 
-    fn record(&mut self, word: &[Symbol], execution: Execution) -> Result<Vec<Label>, Halt> {
+    fn record(&mut self, word: &[Symbol], execution: Execution) -> Result<Case, Halt> {
         self.tally.executions += 1;
         let mut labels = Vec::with_capacity(execution.replies.len() + 1);
         for reply in &execution.replies {
@@ -240,7 +284,7 @@ impl<'o> Lab<'o> {
         let halt = execution.failure.and_then(|failure| self.interpret(failure, word, &mut labels));
         let ran = self.first_steps(word, labels.len());
         self.latest.clone_from(&labels);
-        self.count(ran, &labels);
+        self.tally.count(ran, &labels);
         if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {
             self.tally.swallowed = Some((ran.to_vec(), panic));
         }
@@ -251,7 +295,10 @@ impl<'o> Lab<'o> {
             return Err(halt);
         }
         match self.tree.insert(ran, &labels) {
-            Ok(_) => Ok(labels),
+            Ok(node) => {
+                let views = self.views.take(&self.tree, &self.vocabulary, node, execution.views);
+                Ok(Case { word: ran.to_vec(), answer: labels, views: views.map_err(Halt::Error)? })
+            }
             Err(Conflict { node, first, second }) => {
                 let kind = FaultKind::TwoAnswers { first, second };
                 Err(Halt::Fault(Fault { word: self.tree.word(node), kind }))
@@ -307,18 +354,6 @@ impl<'o> Lab<'o> {
         self.tolerated
             .as_ref()
             .map(|(place, label)| if *place == panic.place { *label } else { refusal })
-    }
-
-    fn count(&mut self, ran: &[Symbol], labels: &[Label]) {
-        let tally = &mut self.tally;
-        tally.steps += ran.len();
-        for (step, symbol) in ran.iter().enumerate() {
-            // A verdict on a whole sequence stands for each of its steps.
-            if labels.get(step).or(labels.last()).is_some_and(|label| label.is_ok()) {
-                tally.succeeded[symbol.index()] = true;
-            }
-        }
-        tally.any_refused = tally.any_refused || labels.iter().any(|label| label.is_refused());
     }
 }
 

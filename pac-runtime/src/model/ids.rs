@@ -30,6 +30,10 @@ id! {
     Symbol
 }
 id! {
+    /// A group of actions that differ only in their arguments.
+    Kind
+}
+id! {
     /// A state of a machine.
     StateId
 }

@@ -79,6 +79,13 @@ impl Machine {
         self.table[state.index() * self.actions + symbol.index()]
     }
 
+    /// Where a step that got `label` leads. The machine stays put if it expected something else.
+    pub fn follow(&self, state: StateId, symbol: Symbol, label: Label) -> StateId {
+        let step = self.step(state, symbol);
+        let is_lost = step.target.0 == StateId::DEAD.0 || step.label.contradicts(label);
+        if is_lost { state } else { step.target }
+    }
+
     pub fn verdict(&self, state: StateId) -> Label {
         self.verdicts.get(state.index()).copied().unwrap_or(Label::UNKNOWN)
     }
@@ -111,6 +118,19 @@ impl Machine {
     pub fn is_trap(&self, state: StateId) -> bool {
         self.symbols()
             .all(|symbol| [state, StateId::DEAD].contains(&self.step(state, symbol).target))
+    }
+
+    /// For each state, the actions that neither end the sequence nor enter a trap. A trap has none.
+    pub fn live_steps(&self) -> Vec<Vec<Symbol>> {
+        let traps: Vec<bool> = self.states().map(|state| self.is_trap(state)).collect();
+        // A machine of one state is all trap, and all that there is to walk in.
+        let is_live = |target: StateId| match traps.get(target.index()) {
+            Some(&is_trap) => !is_trap || traps.len() == 1,
+            None => false,
+        };
+        let steps =
+            |state| self.symbols().filter(|&s| is_live(self.step(state, s).target)).collect();
+        self.states().map(steps).collect()
     }
 
     /// A trap in which nothing succeeds, and which only a failure enters.

@@ -1,21 +1,30 @@
-//! What every stage speaks: actions, replies, the observation tree and machines.
+//! What every stage speaks: actions, replies, views, the observation tree and machines.
 
+mod case;
 mod compare;
+mod gist;
 mod ids;
+mod kinds;
 mod machine;
 mod named;
 mod paths;
 mod reply;
 mod separators;
+mod tokens;
 mod tree;
+mod view;
 mod vocabulary;
 
+pub use case::Case;
 pub use compare::Disagreement;
-pub use ids::{NodeId, StateId, Symbol, Word};
+pub use gist::Gists;
+pub use ids::{Kind, NodeId, StateId, Symbol, Word};
+pub use kinds::{ARGUMENTS, Kinds};
 pub use machine::{Form, Machine, Transition};
 pub use named::Model;
 pub use paths::Paths;
 pub use reply::{Label, Outcome, Reply};
 pub use separators::Separators;
 pub use tree::{Conflict, Tree};
+pub use view::{Field, View};
 pub use vocabulary::{Interner, Vocabulary};

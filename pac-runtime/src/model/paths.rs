@@ -33,6 +33,10 @@ impl Paths {
         &self.order
     }
 
+    pub fn reaches(&self, state: StateId) -> bool {
+        state == self.order[0] || self.last_step.get(state.index()).is_some_and(Option::is_some)
+    }
+
     pub fn to(&self, mut state: StateId) -> Option<Word> {
         let mut word = Word::new();
         while state != self.order[0] {

@@ -144,6 +144,12 @@ impl Label {
         self.0 & 3 == 1
     }
 
+    /// Ok or refused, and so neither skipped nor unknown.
+    #[inline(always)]
+    pub fn is_scored(self) -> bool {
+        self.0 & 2 == 0
+    }
+
     #[inline(always)]
     pub fn is_known(self) -> bool {
         self.0 != Self::UNKNOWN.0
@@ -152,6 +158,11 @@ impl Label {
     #[inline(always)]
     pub fn ends(self) -> bool {
         self.0 & Self::ENDS != 0
+    }
+
+    /// The same, as the last of its sequence.
+    pub fn ending(self) -> Self {
+        Self(self.0 | Self::ENDS)
     }
 
     pub fn output(self) -> u32 {

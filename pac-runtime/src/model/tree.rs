@@ -187,19 +187,19 @@ impl Tree {
             return true;
         }
         let nodes = self.nodes.as_slice();
-        let mut pairs = vec![(a, b)];
-        let mut visited = 0;
-        while visited < pairs.len() {
-            let (a, b) = pairs[visited];
-            visited += 1;
-            let (mut x, mut y) = (nodes[a.index()].first_child, nodes[b.index()].first_child);
+        // Most pairs differ at once, and so need no allocation.
+        let (mut pairs, mut visited) = (Vec::new(), 0);
+        let (mut x, mut y) = (nodes[a.index()].first_child, nodes[b.index()].first_child);
+        loop {
             while x.0 != NONE.0 && y.0 != NONE.0 {
                 let (left, right) = (&nodes[x.index()], &nodes[y.index()]);
                 if left.symbol.0 == right.symbol.0 {
                     if left.label.contradicts(right.label) {
                         return true;
                     }
-                    pairs.push((x, y));
+                    if left.first_child.0 != NONE.0 && right.first_child.0 != NONE.0 {
+                        pairs.push((left.first_child, right.first_child));
+                    }
                 }
                 if left.symbol.0 <= right.symbol.0 {
                     x = left.next_sibling;
@@ -208,8 +208,12 @@ impl Tree {
                     y = right.next_sibling;
                 }
             }
+            if visited == pairs.len() {
+                return false;
+            }
+            (x, y) = pairs.as_slice()[visited];
+            visited += 1;
         }
-        false
     }
 
     /// How many of `nodes` are pairwise apart, chosen greedily: a lower bound on the states.

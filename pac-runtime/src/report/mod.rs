@@ -1,13 +1,16 @@
 //! The result of one assessment, as data and as text.
 
+mod survey;
 mod text;
+
+pub use survey::{GuardScore, SurveySummary};
 
 use crate::holdout::{Confusion, Metric};
 use crate::model::Model;
 use crate::options::Options;
 use crate::suite::SuiteReport;
 use crate::verdict::Judgement;
-use crate::{Learner, Sampler, Verdict};
+use crate::{Claim, Learner, Sampler, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON form. Fields may be added within a version.
@@ -23,8 +26,11 @@ pub struct Report {
     pub version: u32,
     /// The driver's path, or the name given to [`Adequacy::name`](crate::Adequacy::name).
     pub name: String,
-    /// Only [`Verdict::Adequate`] passes.
+    /// See [`Self::passed`].
     pub verdict: Verdict,
+    /// What the verdict is about. `None` if a fault came first, or under a sampler other than the default.
+    #[serde(default)]
+    pub claim: Option<Claim>,
     /// Why, in one sentence.
     pub reason: String,
     /// The model's balanced classification rate on fresh sequences, or its accuracy if the system
@@ -34,7 +40,12 @@ pub struct Report {
     pub bcr_lower: Option<f64>,
     /// The true rate is at most this, with confidence `1 - delta`.
     pub bcr_upper: Option<f64>,
-    /// The states of the model. In the sequence form, a rejecting sink is not counted.
+    /// Under the approximate claim, the chance that a fresh walk shows something new is at most
+    /// this. It holds together with `bcr_lower`, with confidence `1 - delta`.
+    #[serde(default)]
+    pub novelty_upper: Option<f64>,
+    /// The states of the model. In the sequence form, a rejecting sink is not counted. Under the
+    /// approximate claim, those that were told apart before closing was given up.
     pub states: usize,
     /// How many sequences were run, for whatever purpose.
     pub executions: usize,
@@ -68,6 +79,9 @@ pub struct Details {
     pub snapshot: Option<SnapshotNote>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteReport>,
+    /// There are tests of the user's own, but no closed model to score them by.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub suite_is_unscored: bool,
     pub eps: f64,
     pub delta: f64,
     pub sampler: Sampler,
@@ -86,6 +100,8 @@ pub struct Details {
     pub hold_out: Option<HoldOutSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reach: Option<Reach>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub survey: Option<SurveySummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trials: Option<Trials>,
     /// The shortest mispredicted sequences, or the shortest changes.
@@ -143,6 +159,12 @@ pub struct Reach {
     pub repeats: usize,
     pub longest_walk: usize,
     pub max_len: Option<usize>,
+    /// The share of the triples of actions that were tried, if they were affordable.
+    #[serde(default)]
+    pub triples: Option<f64>,
+    /// How often each cycle of up to four steps was repeated, if they all were.
+    #[serde(default)]
+    pub cycle_repeats: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -162,9 +184,10 @@ pub struct CurvePoint {
 
 #[warn(missing_docs)]
 impl Report {
-    /// Whether the verdict is [`Verdict::Adequate`].
+    /// Whether the verdict is [`Verdict::Adequate`]; or [`Verdict::Unscored`], which only
+    /// `claim = faults` gives.
     pub fn passed(&self) -> bool {
-        self.verdict == Verdict::Adequate
+        matches!(self.verdict, Verdict::Adequate | Verdict::Unscored)
     }
 
     /// A report with a verdict and no measurements yet.
@@ -175,7 +198,9 @@ impl Report {
             version: RESULT_VERSION,
             name: name.to_owned(),
             verdict: judgement.verdict,
+            claim: None,
             reason: judgement.reason,
+            novelty_upper: None,
             bcr: None,
             bcr_lower: None,
             bcr_upper: None,
@@ -193,6 +218,12 @@ impl Report {
                 ..Details::default()
             },
         }
+    }
+
+    /// A result that was written before claims had names made the closed one, if it tried to close.
+    #[doc(hidden)]
+    pub fn name_its_claim(&mut self) {
+        self.claim = self.claim.or(self.details.reach.as_ref().map(|_| Claim::Closed));
     }
 
     #[doc(hidden)]

@@ -4,7 +4,7 @@ use super::{Difference, Reach, Report, SnapshotNote, SnapshotStatus};
 use crate::holdout::Metric;
 use crate::suite::SuiteReport;
 use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
-use crate::{Learner, Sampler, Verdict};
+use crate::{Claim, Learner, Sampler, Verdict};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -60,20 +60,55 @@ impl Reach {
         if !self.closed {
             return "not closed".to_owned();
         }
-        let closed = if learner == Learner::Active {
-            "each transition checked by the active learner"
-        } else {
-            "all pairs of actions from each state"
-        };
+        let mut checks = vec![match (learner, self.triples) {
+            (Learner::Active, _) => "each transition checked by the active learner".to_owned(),
+            (_, None) => "all pairs of actions from each state".to_owned(),
+            (_, Some(1.0)) => "all pairs and triples of actions from each state".to_owned(),
+            (_, Some(share)) => format!(
+                "all pairs and {} of the triples of actions from each state",
+                whole_percent(share)
+            ),
+        }];
+        checks.push(format!("loops repeated {} times", self.repeats));
+        checks.extend(
+            self.cycle_repeats.map(|times| format!("cycles of up to 4 steps {times} times")),
+        );
+        checks.push(format!("walks of up to {} steps", grouped(self.longest_walk)));
         let cut = self.max_len.map_or(String::new(), |depth| format!("; all cut at {depth} steps"));
-        format!(
-            "{closed}, loops repeated {} times, walks of up to {} steps{cut}",
-            self.repeats, self.longest_walk
-        )
+        format!("{}{cut}", checks.join(", "))
     }
 }
 
 impl Report {
+    /// "adequate (closed)".
+    #[doc(hidden)]
+    pub fn beside_claim(&self, verdict: impl fmt::Display) -> String {
+        match self.claim {
+            Some(claim) => format!("{verdict} ({claim})"),
+            None => verdict.to_string(),
+        }
+    }
+
+    /// Whether the score, read alone, looks like a pass.
+    #[doc(hidden)]
+    pub fn has_passing_score(&self) -> bool {
+        self.bcr.is_some_and(|estimate| estimate >= 1.0 - self.details.eps)
+    }
+
+    fn explain_claim(&self) -> Option<String> {
+        let explanation = match (self.claim?, &self.details.survey) {
+            (_, Some(survey)) => return Some(survey.explain(self.states)),
+            (Claim::Faults, _) => {
+                "faults: random walks, long walks and repeated cycles hunted for panics, hangs and flakiness"
+            }
+            _ if self.details.reach.as_ref()?.closed => {
+                "closed: one automaton has every state that was found, and predicts whole sequences"
+            }
+            _ => return None,
+        };
+        Some(explanation.to_owned())
+    }
+
     /// The labelled lines under the verdict, each free of control characters. Every format that
     /// people read shows these, so that none can leave a caveat out.
     #[doc(hidden)]
@@ -86,6 +121,7 @@ impl Report {
             let confidence = percent(1.0 - details.delta);
             facts.push(("trials", format!("{share} adequate, between {lower} and {upper} with {confidence} confidence; the weakest follows")));
         }
+        facts.extend(self.explain_claim().map(|explanation| ("claim", explanation)));
         if let Some(estimate) = self.bcr {
             let bound = self.bcr_lower.map_or("no bound under this sampler".to_owned(), |lower| {
                 format!("at least {} with {} confidence", rate(lower), percent(1.0 - details.delta))
@@ -93,10 +129,23 @@ impl Report {
             let baseline = details
                 .baseline
                 .map_or(String::new(), |score| format!("; no-state baseline {}", rate(score)));
-            facts.push((details.metric.name(), format!("{}, {bound}{baseline}", rate(estimate))));
+            let caveat = match self.bcr_lower.filter(|&lower| lower < 1.0 - details.eps) {
+                _ if self.passed() || !self.has_passing_score() => String::new(),
+                Some(_) => {
+                    format!("; but it is the bound that must reach {}", rate(1.0 - details.eps))
+                }
+                None => format!("; but no pass, as {}", self.reason),
+            };
+            facts.push((
+                details.metric.name(),
+                format!("{}, {bound}{baseline}{caveat}", rate(estimate)),
+            ));
         }
+        facts.extend(
+            details.survey.iter().flat_map(|survey| survey.facts(self.novelty_upper, details.eps)),
+        );
         if self.executions > 0 {
-            let states = if self.states > 0 {
+            let states = if self.states > 0 && details.survey.is_none() {
                 format!("{} from ", counted(self.states, "state"))
             } else {
                 String::new()
@@ -138,15 +187,19 @@ impl Report {
             facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
         facts.extend(details.reach.iter().map(|reach| ("reach", reach.describe(details.learner))));
+        if details.suite_is_unscored {
+            facts.push(("suite", "not scored, since that takes a closed model".to_owned()));
+        }
         if let Some(suite) = &details.suite {
             facts.push(("suite", suite.describe(details.metric)));
             facts.extend(suite.describe_cuts().map(|cuts| ("suite", cuts)));
             facts.extend(suite.ratchet.iter().map(|ratchet| ("ratchet", ratchet.reason.clone())));
         }
         let kind = if self.verdict == Verdict::Changed { "change" } else { "wrong" };
-        facts.extend(
-            details.differences.iter().map(|difference| (kind, difference.describe(self.verdict))),
-        );
+        // Guards are expected to make some mistakes.
+        let differences =
+            details.differences.iter().filter(|_| details.survey.is_none() || !self.passed());
+        facts.extend(differences.map(|difference| (kind, difference.describe(self.verdict))));
         facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
         if let Some(SnapshotNote { path, status }) = &details.snapshot {
             let status = match status {
@@ -179,14 +232,20 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}: {}", self.verdict, printable(&self.name), printable(&self.reason))?;
+        write!(
+            f,
+            "{} {}: {}",
+            self.beside_claim(self.verdict),
+            printable(&self.name),
+            printable(&self.reason)
+        )?;
         for (label, fact) in self.facts() {
             write!(f, "\n  {label:<9} {fact}")?;
         }
         if let Some(test) = &self.details.test {
             write!(f, "\n\nPaste this beside the driver to run the sequence alone:\n\n{test}")?;
         }
-        if self.passed() {
+        if self.verdict == Verdict::Adequate {
             write!(
                 f,
                 "\n  {:<9} a pass says that the behaviour is well explored, not that it is correct",

@@ -38,9 +38,8 @@ impl Snapshot {
         let mut found: Vec<(Word, Change)> =
             core.iter().filter_map(|word| self.removal(word, &translation)).collect();
 
-        lab.limit = usize::MAX;
         lab.announce("comparing with the snapshot", translated.len());
-        lab.verify(translated.iter().map(|(_, new)| new.clone()).collect())?;
+        lab.unmetered(|lab| lab.verify(translated.iter().map(|(_, new)| new.clone()).collect()))?;
         found.extend(translated.iter().filter_map(|(old, new)| self.change(lab, old, new)));
         found.sort_by_key(|(word, change)| {
             (

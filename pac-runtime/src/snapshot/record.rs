@@ -2,54 +2,26 @@
 
 use super::checks::Checks;
 use super::{Snapshot, numbering};
-use crate::explore::{self, Explorer, Stage};
 use crate::lab::{Halt, Lab};
-use crate::model::{Model, Word};
-use crate::random::Random;
-
-/// A snapshot is written seldom and trusted long, so its model gets this many times the usual draws.
-const THOROUGHNESS: usize = 10;
-const MOST_ATTEMPTS: usize = 30;
+use crate::model::{Machine, Model, Word};
 
 impl Snapshot {
-    /// Explores with a budget of its own. `None` if that finds no model which passes its checks.
-    pub fn record(lab: &mut Lab, previous: Option<&Self>) -> Result<Option<Self>, Halt> {
-        let mut explorer = Explorer::new(
-            lab.action_count(),
-            Vec::new(),
-            Random::new(lab.options.seed).fork().fork(),
-        );
-        explorer.thoroughness = THOROUGHNESS;
-        let ceiling = lab.tally.executions + lab.options.execution_limit();
-        for _ in 0..MOST_ATTEMPTS {
-            lab.limit = ceiling;
-            let (inferred, Stage::Closed | Stage::Settled) = explorer.explore(lab, &|_| 0)? else {
-                break;
-            };
-            let model = Model::new(&inferred.machine, &lab.vocabulary).sorted();
-            let numbers = numbering::carry_over(previous, &model);
-            let snapshot = Self {
-                model,
-                numbers,
-                repeats: explore::repeats(lab.options),
-                depth: lab.options.max_len,
-            };
-
-            let Checks { core, wider } = snapshot.checks();
-            let in_lab = |word: &Word| {
-                lab.vocabulary.word(&snapshot.model.vocabulary.names(word)).unwrap_or_default()
-            };
-            let words: Vec<Word> = core.iter().chain(&wider).map(in_lab).collect();
-            lab.limit = usize::MAX;
-            lab.announce("verifying the snapshot", words.len());
-            lab.verify(words.clone())?;
-            if words
-                .iter()
-                .all(|word| lab.tree.answer(word) == Some(inferred.machine.predict(word)))
-            {
-                return Ok(Some(snapshot));
-            }
-        }
-        Ok(None)
+    /// Executes all the checks of a snapshot of `machine`. `None` if the system fails one.
+    pub fn record(
+        lab: &mut Lab,
+        machine: &Machine,
+        repeats: usize,
+        previous: Option<&Self>,
+    ) -> Result<Option<Self>, Halt> {
+        // The lab's actions are in order of name, as a snapshot's are.
+        let model = Model::new(machine, &lab.vocabulary);
+        let numbers = numbering::carry_over(previous, &model);
+        let snapshot = Self { model, numbers, repeats, depth: lab.options.max_len };
+        let Checks { core, wider } = snapshot.checks();
+        let words: Vec<Word> = [core, wider].concat();
+        lab.announce("verifying the snapshot", words.len());
+        lab.unmetered(|lab| lab.verify(words.clone()))?;
+        let agrees = |word: &Word| lab.tree.answer(word) == Some(machine.predict(word));
+        Ok(words.iter().all(agrees).then_some(snapshot))
     }
 }

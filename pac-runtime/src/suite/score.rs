@@ -3,8 +3,8 @@
 use super::strength::Strength;
 use super::suggest::Suggester;
 use super::{Baseline, Observed, Ratchet, SetAside, Suite};
-use crate::explore::Walks;
-use crate::holdout::{self, HoldOut, Metric, Score};
+use crate::explore::{Effort, Walks};
+use crate::holdout::{Distribution, Metric, Score};
 use crate::infer::{self, Known};
 use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Paths, StateId, Tree, Word};
@@ -56,7 +56,7 @@ pub struct Untested {
     pub transitions: Vec<(u32, String)>,
 }
 
-/// `learned` is the driver's full model. None of these executions counts against the budget.
+/// `learned` is the driver's full model.
 pub fn assess(
     lab: &mut Lab,
     learned: &Machine,
@@ -64,7 +64,6 @@ pub fn assess(
     suite: &Suite,
     baseline: Option<Baseline>,
 ) -> Result<SuiteReport, Halt> {
-    lab.limit = usize::MAX;
     // Numbered by behaviour, so that the draws don't depend on the order in which states were found.
     let machine = &learned.renumbered(Paths::new(learned, StateId::START).order());
     let mut random = Random::new(lab.options.seed ^ STREAM);
@@ -181,15 +180,9 @@ impl Scorer {
     /// Infers a model from `tree` alone, and scores it on a hold-out drawn for this one use.
     fn score(&mut self, lab: &mut Lab, tree: &Tree) -> Result<Score, Halt> {
         let model = infer::edsm(tree, lab.action_count(), &Known::default());
-        let cases = holdout::size(
-            self.transitions,
-            lab.options.eps,
-            lab.options.delta,
-            lab.options.learner,
-        )
-        .max(FEWEST_CASES);
-        let hold_out =
-            HoldOut::execute(lab, (0..cases).map(|_| self.walks.draw(&mut self.random)).collect())?;
+        let cases =
+            Effort::of(lab.options).cases(self.transitions, lab.options.eps, lab.options.delta);
+        let hold_out = self.walks.hold_out(lab, cases.max(FEWEST_CASES), &mut self.random)?;
         Ok(hold_out.confusion(&model.machine).score(self.metric, lab.options.delta))
     }
 }

@@ -1,6 +1,6 @@
 //! Answers kept in a file, so that a long run can be resumed.
 
-use super::{Execution, Failure, Source, System, Watch};
+use super::{Execution, Failure, Source, System, Watch, in_order_of_name};
 use crate::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
 use crate::store::{Header, Trace};
 use crate::{Error, Refusal};
@@ -45,7 +45,7 @@ impl Cache {
             path: path.to_owned(),
             file,
             preamble: format!("{HEADER}\nsystem {identity:016x}\n"),
-            vocabulary: Vocabulary::with_actions(inner.actions()),
+            vocabulary: Vocabulary::with_actions(in_order_of_name(inner.actions())),
             earlier: Tree::new(inner.form()),
             stored: Vec::new(),
             recalled: Vec::new(),
@@ -182,8 +182,8 @@ impl Source for Cache {
         self.inner.actions()
     }
 
-    fn open(&self, refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        Box::new(Cached { cache: self.clone(), system: self.inner.open(refusal, watch) })
+    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
+        Box::new(Cached { cache: self.clone(), system: self.inner.open(actions, refusal, watch) })
     }
 
     fn allow_recall(&self, is_allowed: bool) {

@@ -1,8 +1,9 @@
 //! A Rust function as a system. This is where users' types become integers.
 
-use super::{Execution, Run, Source, System, Watch, catch_panic};
-use crate::Refusal;
+use super::{Execution, Failure, Run, Source, System, Watch, catch_panic};
 use crate::model::{Form, Symbol};
+use crate::{Refusal, text};
+use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -34,9 +35,40 @@ impl<A: Debug + 'static> Source for Driver<A> {
         (self.actions)().iter().map(|action| format!("{action:?}")).collect()
     }
 
-    fn open(&self, refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        let run = Run::new((self.actions)(), refusal, watch);
-        Box::new(Player { run, script: Arc::clone(&self.script) })
+    fn can_be_viewed(&self) -> bool {
+        self.form == Form::Steps
+    }
+
+    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
+        let listed = (self.actions)();
+        let names: Vec<String> = listed.iter().map(|action| format!("{action:?}")).collect();
+        match places(actions, &names) {
+            Ok(places) => {
+                let run = Run::new(listed, places, refusal, watch);
+                Box::new(Player { run, script: Arc::clone(&self.script) })
+            }
+            Err(unsteady) => Box::new(unsteady),
+        }
+    }
+}
+
+/// Where each of `actions` is among `listed`.
+fn places(actions: &[String], listed: &[String]) -> Result<Vec<usize>, Unsteady> {
+    let places: HashMap<&String, usize> = listed.iter().zip(0..).collect();
+    let place = |name: &String| places.get(name).copied().ok_or_else(|| Unsteady(name.clone()));
+    actions.iter().map(place).collect()
+}
+
+/// A driver that has listed this action on one call, and not on another.
+struct Unsteady(String);
+
+impl System for Unsteady {
+    fn execute(&mut self, _: &[Symbol]) -> Execution {
+        let cause = format!(
+            "the actions must be the same on every call, but `{}` came only once",
+            text::printable(&self.0)
+        );
+        Execution { failure: Some(Failure::Unusable(cause)), ..Execution::default() }
     }
 }
 

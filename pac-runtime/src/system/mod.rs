@@ -31,10 +31,22 @@ use std::sync::Arc;
 /// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
 pub trait Source: Send + Sync {
     fn form(&self) -> Form;
+    /// In any order, which may differ from call to call.
     fn actions(&self) -> Vec<String>;
-    fn open(&self, refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+    /// The copy takes a [`Symbol`] for a place in `actions`.
+    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+    /// Whether there is a way for the user to give it a view.
+    fn can_be_viewed(&self) -> bool {
+        false
+    }
     /// Says whether answers from an earlier run will do. Only a cache has any.
     fn allow_recall(&self, _is_allowed: bool) {}
+}
+
+/// The order in which the engine numbers actions, so that no result depends on how they are listed.
+pub fn in_order_of_name(mut actions: Vec<String>) -> Vec<String> {
+    actions.sort();
+    actions
 }
 
 pub trait System {
@@ -46,6 +58,8 @@ pub trait System {
 pub struct Execution {
     /// One for each step that finished, or one for the whole sequence.
     pub replies: Vec<Reply>,
+    /// If views were wanted, each with the number of steps before it.
+    pub views: Vec<(usize, String)>,
     pub failure: Option<Failure>,
     /// A panic that the system caught itself, as an executor does for a spawned task.
     pub swallowed: Option<Panic>,

@@ -16,8 +16,8 @@ impl Source for OutcomesOnly<Arc<dyn Source>> {
         self.0.actions()
     }
 
-    fn open(&self, refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        Box::new(OutcomesOnly(self.0.open(refusal, watch)))
+    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
+        Box::new(OutcomesOnly(self.0.open(actions, refusal, watch)))
     }
 }
 

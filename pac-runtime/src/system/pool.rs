@@ -2,7 +2,7 @@
 
 use super::{Execution, Failure, Journal, Source, Watch};
 use crate::Refusal;
-use crate::model::Word;
+use crate::model::{Form, Word};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -11,6 +11,9 @@ use std::time::{Duration, Instant};
 /// That of a main thread, so that code which runs in a program does not overflow here.
 const STACK_BYTES: usize = 8 << 20;
 const LONGEST_TICK: Duration = Duration::from_millis(100);
+/// A longer sequence gets the timeout anew for each stretch of this many steps, so that a long
+/// walk on a slow system is no hang.
+const STEPS_PER_TIMEOUT: usize = 100;
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -26,6 +29,7 @@ struct Worker {
 impl Worker {
     fn spawn(
         source: Arc<dyn Source>,
+        actions: Vec<String>,
         refusal: Refusal,
         watch: Arc<Watch>,
     ) -> std::io::Result<Self> {
@@ -33,7 +37,7 @@ impl Worker {
         let (outbox, done) = mpsc::channel();
         let shared = Arc::clone(&watch);
         let work = move || {
-            let mut system = source.open(refusal, Arc::clone(&shared));
+            let mut system = source.open(&actions, refusal, Arc::clone(&shared));
             for words in inbox {
                 for word in words.iter().take_while(|_| !shared.is_abandoned()) {
                     shared.begin(word);
@@ -52,8 +56,8 @@ impl Worker {
     }
 
     /// Waits for the job. `Some` if the worker will never finish it.
-    fn wait(&self, timeout: Duration, tick: &mut dyn FnMut(usize)) -> Option<Failure> {
-        let (mut progress, mut since) = ((0, None), Instant::now());
+    fn wait(&self, form: Form, timeout: Duration, tick: &mut dyn FnMut(usize)) -> Option<Failure> {
+        let (mut progress, mut since) = ((0, 0, None), Instant::now());
         loop {
             match self.done.recv_timeout(LONGEST_TICK.min(timeout / 4)) {
                 Ok(()) => return None,
@@ -65,9 +69,14 @@ impl Worker {
             let (finished, start_timeout) =
                 (lock(&self.watch.finished).len(), self.watch.start_timeout());
             tick(finished);
-            let allowed = timeout.max(start_timeout.unwrap_or_default());
-            if progress != (finished, start_timeout) {
-                (progress, since) = ((finished, start_timeout), Instant::now());
+            let stretches = self.watch.steps_begun() / STEPS_PER_TIMEOUT;
+            let allowed = match form {
+                Form::Steps => timeout.max(start_timeout.unwrap_or_default()),
+                // All its steps begin at once.
+                Form::Sequences => timeout.saturating_mul(1 + stretches as u32),
+            };
+            if progress != (finished, stretches, start_timeout) {
+                (progress, since) = ((finished, stretches, start_timeout), Instant::now());
             } else if since.elapsed() >= allowed {
                 return Some(self.watch.silence(allowed));
             }
@@ -77,6 +86,7 @@ impl Worker {
 
 pub struct Pool {
     source: Arc<dyn Source>,
+    actions: Vec<String>,
     refusal: Refusal,
     threads: usize,
     journal: Option<Arc<Journal>>,
@@ -86,13 +96,14 @@ pub struct Pool {
 impl Pool {
     pub fn new(
         source: Arc<dyn Source>,
+        actions: Vec<String>,
         refusal: Refusal,
         threads: usize,
         journal: Option<Journal>,
     ) -> Self {
         // One journal can follow only one execution.
         let threads = if journal.is_some() { 1 } else { threads };
-        Self { source, refusal, threads, journal: journal.map(Arc::new), idle: Vec::new() }
+        Self { source, actions, refusal, threads, journal: journal.map(Arc::new), idle: Vec::new() }
     }
 
     /// One execution for each word, in order, up to and including the first that hangs or
@@ -100,6 +111,7 @@ impl Pool {
     pub fn run(
         &mut self,
         words: &[Word],
+        wants_views: bool,
         timeout: Duration,
         tick: &mut dyn FnMut(usize),
     ) -> Vec<Execution> {
@@ -109,6 +121,7 @@ impl Pool {
         for share in words.chunks(words.len().div_ceil(self.threads).max(1)) {
             match self.worker() {
                 Ok(worker) => {
+                    worker.watch.want_views(wants_views);
                     // A worker that has died is noticed when we wait for it.
                     let _ = worker.jobs.send(share.to_vec());
                     busy.push((worker, share.len()));
@@ -122,7 +135,9 @@ impl Pool {
         let mut executions = Vec::with_capacity(words.len());
         let mut busy = busy.into_iter();
         for (worker, share) in busy.by_ref() {
-            let failure = worker.wait(timeout, &mut |finished| tick(executions.len() + finished));
+            let failure = worker.wait(self.source.form(), timeout, &mut |finished| {
+                tick(executions.len() + finished)
+            });
             let mut finished = std::mem::take(&mut *lock(&worker.watch.finished));
             if matches!(failure, Some(Failure::Breach { .. })) {
                 // The worker may have seen the program die of our own kill.
@@ -156,7 +171,7 @@ impl Pool {
     fn worker(&mut self) -> std::io::Result<Worker> {
         self.idle.pop().map(Ok).unwrap_or_else(|| {
             let watch = Arc::new(Watch::new(self.journal.clone()));
-            Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
+            Worker::spawn(Arc::clone(&self.source), self.actions.clone(), self.refusal, watch)
         })
     }
 }

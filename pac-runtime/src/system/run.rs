@@ -3,6 +3,7 @@
 use super::{Execution, Failure, IntoReply, Panic, Watch};
 use crate::Refusal;
 use crate::model::{Outcome, Reply, Symbol, Word};
+use std::fmt::{self, Debug, Write};
 use std::sync::Arc;
 
 /// One sequence of actions, for a driver that owns its loop.
@@ -32,21 +33,29 @@ use std::sync::Arc;
 /// ```
 pub struct Run<A> {
     actions: Vec<A>,
+    /// For each symbol, its place in `actions`.
+    places: Vec<usize>,
     pub(super) tape: Tape,
 }
 
 #[warn(missing_docs)]
 impl<A> Run<A> {
-    pub(super) fn new(actions: Vec<A>, refusal: Refusal, watch: Arc<Watch>) -> Self {
+    pub(super) fn new(
+        actions: Vec<A>,
+        places: Vec<usize>,
+        refusal: Refusal,
+        watch: Arc<Watch>,
+    ) -> Self {
         let tape = Tape {
             refusal,
             watch,
             word: Word::new(),
             replies: Vec::new(),
+            views: Vec::new(),
             phase: Phase::Ready,
             misuse: None,
         };
-        Self { actions, tape }
+        Self { actions, places, tape }
     }
 
     /// Says how the action that was last taken went.
@@ -54,12 +63,26 @@ impl<A> Run<A> {
         self.tape.report(result.into_reply());
     }
 
+    /// Shows the engine the system's inside, as it is now. Call it before the first step, and after
+    /// each. It must be the same on every run of a sequence.
+    ///
+    /// A view helps to explore and to predict a system that is too large to close. It is never
+    /// what is scored. Only its first 8 KiB of `Debug` text are read.
+    pub fn view(&mut self, view: impl Debug) {
+        self.tape.view(&view);
+    }
+
+    pub(crate) fn wants_view(&self) -> bool {
+        self.tape.wants_view()
+    }
+
     /// All the actions at once, to be answered by one `report`.
     pub(crate) fn whole(&mut self) -> Vec<A>
     where
         A: Clone,
     {
-        self.tape.take_whole().iter().map(|symbol| self.actions[symbol.index()].clone()).collect()
+        let action = |symbol: &Symbol| self.actions[self.places[symbol.index()]].clone();
+        self.tape.take_whole().iter().map(action).collect()
     }
 }
 
@@ -67,7 +90,7 @@ impl<A: Clone> Iterator for Run<A> {
     type Item = A;
 
     fn next(&mut self) -> Option<A> {
-        self.tape.next().map(|symbol| self.actions[symbol.index()].clone())
+        self.tape.next().map(|symbol| self.actions[self.places[symbol.index()]].clone())
     }
 }
 
@@ -85,8 +108,28 @@ pub(super) struct Tape {
     watch: Arc<Watch>,
     word: Word,
     replies: Vec<Reply>,
+    views: Vec<(usize, String)>,
     phase: Phase,
     misuse: Option<&'static str>,
+}
+
+const MOST_VIEW_BYTES: usize = 8 << 10;
+/// A view may grow with each step, so a long sequence is viewed only in this many last steps.
+const VIEWED_STEPS: usize = 128;
+
+/// Text that refuses to grow past its limit, which stops the formatting too.
+struct Excerpt(String);
+
+impl Write for Excerpt {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let room = MOST_VIEW_BYTES.saturating_sub(self.0.len());
+        if text.len() <= room {
+            self.0.push_str(text);
+            return Ok(());
+        }
+        self.0.extend(text.chars().take(room));
+        Err(fmt::Error)
+    }
 }
 
 const MISSING_REPORT: &str = "an action from `run.next()` got no `run.report(..)`";
@@ -114,6 +157,25 @@ impl Tape {
         self.phase = Phase::AwaitingStep;
         self.watch.begin_step(done + 1);
         Some(self.word[done])
+    }
+
+    /// The one in progress too: a view is only ever shown to the steps that begin after it.
+    fn steps_begun(&self) -> usize {
+        self.replies.len() + usize::from(self.phase == Phase::AwaitingStep)
+    }
+
+    fn wants_view(&self) -> bool {
+        self.watch.wants_views() && self.steps_begun() + VIEWED_STEPS >= self.word.len()
+    }
+
+    fn view(&mut self, view: &dyn Debug) {
+        if self.wants_view() {
+            let (steps, mut text) = (self.steps_begun(), Excerpt(String::new()));
+            // An error means only that the text was cut.
+            let _ = write!(text, "{view:?}");
+            self.views.pop_if(|(earlier, _)| *earlier == steps);
+            self.views.push((steps, text.0));
+        }
     }
 
     fn take_whole(&mut self) -> &[Symbol] {
@@ -157,6 +219,6 @@ impl Tape {
         }
         let misuse = self.misuse.map(|rule| Failure::Misuse(rule.to_owned()));
         let failure = misuse.or(panic.map(|panic| Failure::Panic { panic, mid_step }));
-        Execution { replies, failure, swallowed: None }
+        Execution { replies, views: std::mem::take(&mut self.views), failure, swallowed: None }
     }
 }

@@ -2,18 +2,20 @@
 
 use super::{Execution, Source, System, Watch};
 use crate::Refusal;
-use crate::model::{Form, Model, Outcome, Reply, Symbol};
+use crate::model::{Form, Model, Outcome, Reply, Symbol, Word};
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Simulation {
     model: Arc<Model>,
     refusal: Refusal,
+    /// The model's symbol for each of the engine's.
+    symbols: Word,
 }
 
 impl Simulation {
     pub fn new(model: Model) -> Self {
-        Self { model: Arc::new(model), refusal: Refusal::default() }
+        Self { model: Arc::new(model), refusal: Refusal::default(), symbols: Word::new() }
     }
 }
 
@@ -26,8 +28,9 @@ impl Source for Simulation {
         self.model.vocabulary.actions().to_vec()
     }
 
-    fn open(&self, refusal: Refusal, _: Arc<Watch>) -> Box<dyn System> {
-        Box::new(Self { refusal, ..self.clone() })
+    fn open(&self, actions: &[String], refusal: Refusal, _: Arc<Watch>) -> Box<dyn System> {
+        let symbols = self.model.vocabulary.word(actions).unwrap_or_default();
+        Box::new(Self { refusal, symbols, ..self.clone() })
     }
 }
 
@@ -36,7 +39,8 @@ impl System for Simulation {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
         let stops_at_refusal = self.refusal == Refusal::Ends && self.form() == Form::Steps;
         let mut replies = Vec::with_capacity(word.len());
-        for label in self.model.machine.predict(word) {
+        let word: Word = word.iter().map(|symbol| self.symbols[symbol.index()]).collect();
+        for label in self.model.machine.predict(&word) {
             let reply = self
                 .model
                 .vocabulary

@@ -24,6 +24,7 @@ pub struct Watch {
     steps_begun: AtomicUsize,
     phase: Mutex<Phase>,
     abandoned: AtomicBool,
+    wants_views: AtomicBool,
     process: Mutex<Option<Arc<Process>>>,
     journal: Option<(Arc<Journal>, Mutex<Word>)>,
 }
@@ -47,6 +48,18 @@ impl Watch {
             lock(current).clone_from(word);
         }
         self.begin_step(0);
+    }
+
+    pub(super) fn steps_begun(&self) -> usize {
+        self.steps_begun.load(Relaxed)
+    }
+
+    pub(super) fn want_views(&self, are_wanted: bool) {
+        self.wants_views.store(are_wanted, Relaxed);
+    }
+
+    pub(super) fn wants_views(&self) -> bool {
+        self.wants_views.load(Relaxed)
     }
 
     pub(super) fn enter(&self, phase: Phase) {

@@ -105,11 +105,54 @@ pub async fn steps<A: Clone, S, R: IntoReply>(
     run: &mut Run<A>,
     mut system: S,
     step: impl AsyncFn(&mut S, A) -> R,
+    show: impl Fn(&mut Run<A>, &S),
 ) {
+    show(run, &system);
     while let Some(action) = run.next() {
         run.report(step(&mut system, action).await);
+        show(run, &system);
     }
 }
+
+/// The step form's loop, for a driver with a view.
+pub fn viewed_steps<A: Clone, S, R: IntoReply>(
+    run: &mut Run<A>,
+    mut system: S,
+    step: impl Fn(&mut S, A) -> R,
+    show: impl Fn(&mut Run<A>, &S),
+) {
+    show(run, &system);
+    while let Some(action) = run.next() {
+        run.report(step(&mut system, action));
+        show(run, &system);
+    }
+}
+
+/// `look` is called only when a view is wanted. What it returns may borrow from the system.
+pub fn view_with<'s, A, S, V: Viewable>(
+    run: &mut Run<A>,
+    system: &'s S,
+    look: impl FnOnce(&'s S) -> V,
+) {
+    if run.wants_view() {
+        run.view(look(system));
+    }
+}
+
+pub fn view_debug<A, S: Viewable>(run: &mut Run<A>, system: &S) {
+    run.view(system);
+}
+
+/// `Debug`, under an error message that names the alternative.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be a view",
+    label = "this has no `Debug`",
+    note = "derive `Debug` for it; or show its sizes and flags: `view = |system| (system.len(), system.is_open())`"
+)]
+pub trait Viewable: Debug {}
+
+#[diagnostic::do_not_recommend]
+impl<V: Debug> Viewable for V {}
 
 /// `Default`, under an error message that names the alternative.
 #[diagnostic::on_unimplemented(

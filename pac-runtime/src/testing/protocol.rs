@@ -1,7 +1,7 @@
 //! What `cargo pac` asks of a test process, and what it gets back.
 
 use crate::options::Options;
-use crate::{Report, text};
+use crate::{Claim, Report, Sampler, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::env;
@@ -79,6 +79,9 @@ pub struct Tightening {
     pub min_bcr: BTreeMap<String, f64>,
     /// The packages whose suites are compared with their baselines.
     pub ratcheted: Vec<String>,
+    /// The packages whose gates refuse the approximate claim.
+    #[serde(default)]
+    pub closed: Vec<String>,
     /// Each test's share of the suite's delta, which its trials share in turn.
     pub delta: Option<f64>,
 }
@@ -91,6 +94,12 @@ impl Tightening {
         }
         if let Some(bcr) = self.min_bcr.get(package).filter(|&&bcr| bcr > options.threshold()) {
             options.eps = 1.0 - bcr;
+        }
+        // Any other test runs as it is, and the gate then says why it won't do.
+        let could_close =
+            options.claim == Claim::Approximate && options.sampler == Sampler::Steered;
+        if could_close && self.closed.iter().any(|name| name == package) {
+            options.claim = Claim::Closed;
         }
         if let Some(delta) = self.delta {
             options.delta = options.delta.min(delta / options.trials as f64);

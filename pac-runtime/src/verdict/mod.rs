@@ -1,17 +1,20 @@
 //! Turns evidence into a verdict, its reason and the next step. Nothing here executes anything.
 
-mod judge;
+mod approximate;
+mod closed;
+mod evidence;
+mod rules;
 mod warnings;
 
-pub use judge::judge;
+pub use evidence::{Demand, Evidence, Growth, Method, Surveyed};
 pub use warnings::warnings;
 
-use crate::explore::Stage;
-use crate::holdout::{Confusion, Metric, Score};
+use crate::options::Options;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// The answer to "have I tested this enough?". Only [`Adequate`](Self::Adequate) passes.
+/// The answer to "have I tested this enough?". Only [`Adequate`](Self::Adequate) passes, and
+/// [`Unscored`](Self::Unscored) where no score was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -19,7 +22,7 @@ use std::fmt;
 pub enum Verdict {
     /// The model predicts fresh sequences well enough. This does not say that the system is correct.
     Adequate,
-    /// The model is shown to predict badly, or the system has more than `max_states` states.
+    /// The model is shown to predict badly, or it must close and the system has too many states.
     Inadequate,
     /// Neither is shown: the budget ran out, a class is too rare, or too few states were found.
     Inconclusive,
@@ -27,6 +30,8 @@ pub enum Verdict {
     Fault,
     /// Behaviour differs from the snapshot.
     Changed,
+    /// Under `claim = faults`, none was found.
+    Unscored,
 }
 
 impl fmt::Display for Verdict {
@@ -37,6 +42,7 @@ impl fmt::Display for Verdict {
             Self::Inconclusive => "inconclusive",
             Self::Fault => "fault",
             Self::Changed => "changed",
+            Self::Unscored => "unscored",
         })
     }
 }
@@ -54,50 +60,19 @@ impl Judgement {
     }
 }
 
-/// What a run found, as far as the verdict depends on it.
-#[derive(Clone, Debug)]
-pub struct Evidence {
-    /// `None` under a sampler that does not close the model.
-    pub stage: Option<Stage>,
-    pub states: usize,
-    /// States that observations tell apart, less a rejecting sink.
-    pub proven_states: usize,
-    pub metric: Metric,
-    pub confusion: Confusion,
-    pub score: Score,
-    pub baseline: Option<f64>,
-    pub actions: usize,
-    pub never_succeeded: Vec<String>,
-    pub outputs: usize,
-    /// A sequence, by name, each repeat of which reaches a new state.
-    pub growth: Option<Growth>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Growth {
-    pub after: Vec<String>,
-    pub repeating: Vec<String>,
-    pub checked_to: usize,
-}
-
-#[cfg(test)]
-impl Evidence {
-    /// A settled model of five states with a flawless hold-out.
-    fn flawless() -> Self {
-        let confusion =
-            Confusion { true_positives: 300, true_negatives: 300, ..Confusion::default() };
-        Self {
-            stage: Some(Stage::Settled),
-            states: 5,
-            proven_states: 5,
-            metric: Metric::Bcr,
-            confusion,
-            score: confusion.score(Metric::Bcr, 0.05),
-            baseline: Some(0.5),
-            actions: 3,
-            never_succeeded: Vec::new(),
-            outputs: 0,
-            growth: None,
+pub fn judge(evidence: &Evidence, options: &Options) -> Judgement {
+    match &evidence.method {
+        Method::Sampling { .. } | Method::Closing(_) => closed::judge(evidence, options),
+        Method::Surveying(survey) => approximate::judge(evidence, survey, options),
+        Method::Hunting { is_finished: false } => {
+            rules::starved(evidence, options, "the hunt was over")
         }
+        Method::Hunting { is_finished: true } => rules::hardly_ran(evidence).unwrap_or(Judgement {
+            verdict: Verdict::Unscored,
+            reason:
+                "random walks found no fault; how much of the system they reached was not measured"
+                    .to_owned(),
+            next_step: None,
+        }),
     }
 }

@@ -1,6 +1,6 @@
 //! Reasons to trust a result less than its number suggests.
 
-use super::Evidence;
+use super::{Evidence, Method};
 use crate::Sampler;
 use crate::explore::Stage;
 use crate::options::Options;
@@ -8,8 +8,7 @@ use crate::text::{self, counted, rate};
 
 pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<String> {
     let mut warnings = Vec::new();
-    let is_closed = matches!(evidence.stage, Some(Stage::Closed | Stage::Settled));
-    let is_complete = is_closed || evidence.stage.is_none();
+    let is_complete = evidence.method.is_complete();
     if is_complete && !evidence.never_succeeded.is_empty() {
         warnings.push(format!(
             "{} never succeeded; unless that is intended, what success leads to is untested",
@@ -30,7 +29,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<String> {
             rate(baseline)
         ));
     }
-    if evidence.stage == Some(Stage::Closed) {
+    if evidence.method == Method::Closing(Stage::Closed) {
         warnings
             .push("the budget ended refinement early, so rare behaviour may be missing".to_owned());
     }
@@ -79,7 +78,7 @@ mod tests {
             &["no states scores 0.900"],
         );
         assert_warns(
-            Evidence { stage: Some(Stage::Closed), ..good() },
+            Evidence { method: Method::Closing(Stage::Closed), ..good() },
             plain(),
             &["ended refinement early"],
         );
@@ -92,7 +91,11 @@ mod tests {
         );
         let uniform = Options { sampler: Sampler::Uniform, max_len: Some(9), ..plain() };
         assert_warns(
-            Evidence { stage: None, baseline: Some(0.95), ..good() },
+            Evidence {
+                method: Method::Sampling { has_too_many_outputs: false },
+                baseline: Some(0.95),
+                ..good()
+            },
             uniform,
             &["uniform sampler", "no states"],
         );
@@ -101,7 +104,7 @@ mod tests {
     #[test]
     fn an_unfinished_run_is_not_blamed_for_what_it_did_not_reach() {
         let unfinished = Evidence {
-            stage: Some(Stage::Unclosed),
+            method: Method::Closing(Stage::Unclosed),
             never_succeeded: vec!["A".into()],
             baseline: Some(1.0),
             ..Evidence::flawless()

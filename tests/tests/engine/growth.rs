@@ -1,7 +1,7 @@
 use crate::faults::Op;
 use pac_runtime::{Action, Adequacy, Outcome, Reply, Verdict};
 
-fn unbounded(depth: &mut u32, op: Op) -> bool {
+pub fn unbounded(depth: &mut u32, op: Op) -> bool {
     match op {
         Op::Push => *depth += 1,
         _ if *depth == 0 => return false,
@@ -11,7 +11,7 @@ fn unbounded(depth: &mut u32, op: Op) -> bool {
     true
 }
 
-fn both_forms() -> [Adequacy; 2] {
+pub fn both_forms() -> [Adequacy; 2] {
     let whole =
         |ops: &[Op]| ops.iter().scan(0, |depth, &op| Some(unbounded(depth, op))).all(|is_ok| is_ok);
     [Adequacy::steps(Op::all, || 0, unbounded), Adequacy::sequences(Op::all, whole)]

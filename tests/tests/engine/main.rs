@@ -1,9 +1,11 @@
 //! The engine against systems whose truth is known.
 
 mod active;
+mod approximate;
 mod cache;
 mod faults;
 mod growth;
+mod hunting;
 mod learning;
 mod samplers;
 mod snapshots;

@@ -81,7 +81,7 @@ fn a_better_model_of_the_same_system_raises_no_alarm() {
 
 #[test]
 fn a_new_lockout_is_a_change_in_both_forms() {
-    let lenient: Model = generate::lock(500);
+    let lenient: Model = generate::lock(2_500);
     let stored = Stored::of(black_box(&lenient));
     assert_eq!(
         stored.run(black_box(&generate::lock(5))).reason,

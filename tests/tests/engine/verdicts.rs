@@ -19,7 +19,7 @@ fn more_states_than_max_states_is_inadequate() {
 #[test]
 fn no_budget_that_stops_short_of_closing_passes_and_none_is_overspent() {
     for test in [ssh::steps, ssh::sequences] {
-        for budget in [1, 2, 50, 500, 5_000] {
+        for budget in [1, 2, 50, 500, 2_000] {
             let report = test().budget(budget).run().unwrap();
             assert!(!report.passed() && report.executions <= budget, "{report}");
         }

@@ -8,3 +8,4 @@ mod forms;
 mod lints;
 mod observe;
 mod options;
+mod view;

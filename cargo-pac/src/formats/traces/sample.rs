@@ -34,7 +34,8 @@ impl Sample {
         NodeId::all(self.counts.len()).zip(&self.counts).filter(|&(_, &count)| count > 0).map(
             |(node, &count)| {
                 let word = self.tree.word(node);
-                (Case { answer: self.tree.answer(&word).unwrap_or_default(), word }, count)
+                let answer = self.tree.answer(&word).unwrap_or_default();
+                (Case::new(word, answer), count)
             },
         )
     }
@@ -103,7 +104,7 @@ pub struct Cases {
 
 impl Sink for Cases {
     fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)> {
-        self.cases.push(Case { word: record.word.to_vec(), answer: record.labels.to_vec() });
+        self.cases.push(Case::new(record.word.to_vec(), record.labels.to_vec()));
         self.sample.take(record, vocabulary)
     }
 }

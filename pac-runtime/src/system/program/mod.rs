@@ -117,8 +117,8 @@ impl Source for ProgramSource {
         self.actions.clone()
     }
 
-    fn open(&self, refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        let requests = self.actions.iter().map(|name| wire::request(name)).collect();
+    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
+        let requests = actions.iter().map(|name| wire::request(name)).collect();
         Box::new(Instance { program: self.program.clone(), requests, refusal, watch, ready: None })
     }
 }
@@ -179,7 +179,7 @@ impl System for Instance {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
         let mut replies = Vec::with_capacity(word.len());
         let failure = self.play(word, &mut replies).err();
-        Execution { replies, failure, swallowed: None }
+        Execution { replies, failure, ..Execution::default() }
     }
 }
 

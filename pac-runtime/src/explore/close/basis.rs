@@ -46,6 +46,10 @@ impl Basis {
         self.nodes.len()
     }
 
+    pub fn nodes(&self) -> &[NodeId] {
+        &self.nodes
+    }
+
     pub fn node(&self, state: StateId) -> NodeId {
         self.nodes[state.index()]
     }

@@ -1,7 +1,7 @@
-//! The active learner's closing. Where each step is answered, one execution can try many pairs of
-//! actions, so it takes a new one only when a step leads into a trap.
+//! Every pair of actions from each state. Where each step is answered, one execution can try many
+//! pairs, so a new one is needed only when a step leads into a trap.
 
-use super::walks::Walks;
+use crate::explore::walks::Walks;
 use crate::model::{Machine, Paths, StateId, Symbol, Word};
 use crate::random::Random;
 
@@ -24,12 +24,25 @@ pub(super) struct Guide<'m> {
     paths: Paths,
     traps: Vec<bool>,
     max_len: usize,
+    wants_every_pair: bool,
 }
 
 impl<'m> Guide<'m> {
-    pub fn new(machine: &'m Machine, walks: &'m Walks, max_len: usize) -> Self {
+    pub fn new(
+        machine: &'m Machine,
+        walks: &'m Walks,
+        max_len: usize,
+        wants_every_pair: bool,
+    ) -> Self {
         let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
-        Self { machine, walks, paths: Paths::new(machine, StateId::START), traps, max_len }
+        Self {
+            machine,
+            walks,
+            paths: Paths::new(machine, StateId::START),
+            traps,
+            max_len,
+            wants_every_pair,
+        }
     }
 
     fn cell(&self, state: StateId, symbol: Symbol) -> usize {
@@ -41,10 +54,11 @@ impl<'m> Guide<'m> {
         target != state && self.traps.get(target.index()).is_none_or(|&is_trap| is_trap)
     }
 
-    /// A fatal second step costs a whole execution, so it is tried only after a step that moved.
+    /// A fatal second step costs a whole execution, so it may be tried only after a step that moved.
     fn is_wanted(&self, state: StateId, first: Symbol, second: Symbol) -> bool {
         let target = self.machine.step(state, first).target;
-        target != StateId::DEAD && (!self.is_fatal(target, second) || target != state)
+        target != StateId::DEAD
+            && (self.wants_every_pair || !self.is_fatal(target, second) || target != state)
     }
 }
 

@@ -3,10 +3,18 @@
 
 use super::basis::{Basis, Edge, EdgeId, Frontier};
 use super::counterexample;
-use crate::Learner;
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Tree, Word};
-use std::collections::{HashMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, VecDeque};
+
+/// Past either of these there are too many states.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub states: usize,
+    /// How many more wrong predictions may be traced to their cause.
+    pub mistakes: Option<usize>,
+}
 
 /// Grows the basis until each of its transitions has one target, and the machine that they make
 /// agrees with the whole tree. Returns false if `max_len` stopped it short of that.
@@ -14,15 +22,19 @@ pub(super) fn separate(
     lab: &mut Lab,
     basis: &mut Basis,
     previous: Option<&Machine>,
+    limits: &mut Limits,
 ) -> Result<bool, Halt> {
     let mut previous = previous.cloned();
     lab.ask(vec![Word::new()])?;
     loop {
-        identify(lab, basis, previous.as_ref())?;
+        identify(lab, basis, previous.as_ref(), limits.states)?;
         let hypothesis = basis.hypothesis(&lab.tree);
         let Some(conflict) = counterexample::shortest(&lab.tree, &hypothesis) else {
             return Ok(basis.frontier().all(|(_, frontier)| frontier.candidates.len() == 1));
         };
+        if let Some(left) = &mut limits.mistakes {
+            *left = left.checked_sub(1).ok_or(Halt::TooManyStates)?;
+        }
         if !counterexample::blame(lab, basis, &hypothesis, conflict)? {
             return Ok(false);
         }
@@ -30,10 +42,15 @@ pub(super) fn separate(
     }
 }
 
-fn identify(lab: &mut Lab, basis: &mut Basis, previous: Option<&Machine>) -> Result<(), Halt> {
+fn identify(
+    lab: &mut Lab,
+    basis: &mut Basis,
+    previous: Option<&Machine>,
+    most_states: usize,
+) -> Result<(), Halt> {
     loop {
         // One more than the limit may be the rejecting sink, which is not counted.
-        if basis.size() > lab.options.state_limit() + 1 {
+        if basis.size() > most_states + 1 {
             return Err(Halt::TooManyStates);
         }
         if basis.promote(&lab.tree) {
@@ -54,13 +71,12 @@ fn identify(lab: &mut Lab, basis: &mut Basis, previous: Option<&Machine>) -> Res
     }
 }
 
-/// A transition's first execution. The active learner goes on to check its guess at the target,
+/// A transition's first execution. It goes on to check a guess at the target,
 /// from the model before, which mostly saves a second execution.
 fn extension(lab: &Lab, basis: &Basis, id: EdgeId, previous: Option<&Machine>) -> Word {
     let (tree, (state, symbol)) = (&lab.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));
-    let is_worthwhile = lab.options.learner == Learner::Active && lab.form() == Form::Steps;
-    let guess = previous.filter(|_| is_worthwhile).map(|machine| {
+    let guess = previous.filter(|_| lab.form() == Form::Steps).map(|machine| {
         let twin = machine.run(StateId::START, &word);
         Some(machine.step(twin, symbol).target)
             .filter(|&target| target != twin && target.index() < basis.size())
@@ -86,25 +102,22 @@ fn extension(lab: &Lab, basis: &Basis, id: EdgeId, previous: Option<&Machine>) -
 
 /// One question for each transition that has several candidates. False if there is none.
 fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
-    let open = |basis: &Basis| -> Vec<EdgeId> {
-        let is_open = |frontier: &Frontier| frontier.candidates.len() > 1 && !frontier.out_of_room;
-        basis.frontier().filter(|(_, frontier)| is_open(frontier)).map(|(id, _)| id).collect()
+    let is_open = |(_, frontier): &(EdgeId, &Frontier)| {
+        frontier.candidates.len() > 1 && !frontier.out_of_room
     };
-    let ids = open(basis);
+    let ids: Vec<EdgeId> = basis.frontier().filter(is_open).map(|(id, _)| id).collect();
     if ids.is_empty() {
         return Ok(false);
     }
     let tree = &lab.tree;
-    let habits = Habits::new(basis, tree);
-    let mut separators: HashMap<(StateId, &[StateId], usize), Option<Word>> = HashMap::new();
+    let habits = Habits::new(basis, tree, lab.action_count());
+    let mut separators: BTreeMap<(StateId, usize, &[StateId]), Option<Word>> = BTreeMap::new();
     let mut questions = Vec::new();
-    for (id, Frontier { node, candidates, .. }) in
-        basis.frontier().filter(|(id, _)| ids.contains(id))
-    {
+    for (id, Frontier { node, candidates, .. }) in basis.frontier().filter(is_open) {
         let guess = habits.likeliest(basis.origin(id), tree.label(*node), candidates);
         let room =
             lab.options.max_len.map_or(usize::MAX, |most| most.saturating_sub(tree.depth(*node)));
-        let separator = separators.entry((guess, candidates, room)).or_insert_with(|| {
+        let separator = separators.entry((guess, room, candidates)).or_insert_with(|| {
             let rivals =
                 candidates.iter().filter(|&&state| state != guess).map(|&state| basis.node(state));
             best_separator(tree, basis.node(guess), rivals.collect(), room)
@@ -123,34 +136,47 @@ fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
 }
 
 /// Where settled transitions with a given action and reply go. Others mostly go there too.
-struct Habits(HashMap<(Symbol, Label, Option<StateId>), usize>);
+struct Habits(Vec<Vec<Habit>>);
+
+struct Habit {
+    label: Label,
+    /// `None` is "stays where it was".
+    target: Option<StateId>,
+    count: usize,
+}
 
 impl Habits {
-    fn new(basis: &Basis, tree: &Tree) -> Self {
-        let mut counts = HashMap::new();
+    fn new(basis: &Basis, tree: &Tree, actions: usize) -> Self {
+        let mut all: Vec<Vec<Habit>> = (0..actions).map(|_| Vec::new()).collect();
         for (id, Frontier { node, candidates, .. }) in basis.frontier() {
             if let [target] = candidates[..] {
-                let (state, symbol) = basis.origin(id);
-                // `None` is "stays where it was".
-                *counts
-                    .entry((symbol, tree.label(*node), (target != state).then_some(target)))
-                    .or_default() += 1;
+                let ((state, symbol), label) = (basis.origin(id), tree.label(*node));
+                let (habits, target) =
+                    (&mut all[symbol.index()], (target != state).then_some(target));
+                match habits.iter_mut().find(|habit| habit.target == target && habit.label == label)
+                {
+                    Some(habit) => habit.count += 1,
+                    None => habits.push(Habit { label, target, count: 1 }),
+                }
             }
         }
-        Self(counts)
+        for habits in &mut all {
+            habits.sort_by_key(|habit| (Reverse(habit.count), habit.target.is_some()));
+        }
+        Self(all)
     }
 
+    /// `candidates` are in order. With no habit to go by, it stays, or goes to the newest state.
     fn likeliest(
         &self,
         (state, symbol): (StateId, Symbol),
         label: Label,
         candidates: &[StateId],
     ) -> StateId {
-        let votes = |target: &StateId| {
-            let elsewhere = (*target != state).then_some(*target);
-            (self.0.get(&(symbol, label, elsewhere)).copied().unwrap_or(0), elsewhere.is_none())
-        };
-        candidates.iter().copied().max_by_key(votes).unwrap_or(state)
+        let habits = self.0[symbol.index()].iter().filter(|habit| habit.label == label);
+        let mut targets = habits.map(|habit| habit.target.unwrap_or(state)).chain([state]);
+        let habitual = targets.find(|target| candidates.binary_search(target).is_ok());
+        habitual.or(candidates.last().copied()).unwrap_or(state)
     }
 }
 
@@ -158,6 +184,8 @@ impl Habits {
 /// Whatever the system answers to it, the guess or some rival is then ruled out.
 fn best_separator(tree: &Tree, guess: NodeId, rivals: Vec<NodeId>, room: usize) -> Option<Word> {
     const SEARCH_AFTER_FIRST_FIND: usize = 300;
+    // A whole-sequence verdict shows only the difference at its very end.
+    let shows_each_step = tree.form() == Form::Steps;
     let everyone = rivals.len();
     let (mut best, mut most) = (None, 0);
     let mut effort = 0;
@@ -167,10 +195,16 @@ fn best_separator(tree: &Tree, guess: NodeId, rivals: Vec<NodeId>, room: usize) 
             break;
         }
         for child in tree.children(node) {
-            let mut following: Vec<NodeId> =
-                rivals.iter().filter_map(|&r| tree.child(r, tree.symbol(child))).collect();
-            let differs = |rival: &NodeId| tree.label(*rival).contradicts(tree.label(child));
-            let ruled_out = already + following.iter().filter(|rival| differs(rival)).count();
+            let (symbol, label) = (tree.symbol(child), tree.label(child));
+            let (mut following, mut ruled_out) = (Vec::new(), already);
+            for &rival in &rivals {
+                let Some(next) = tree.child(rival, symbol) else { continue };
+                let differs = tree.label(next).contradicts(label);
+                ruled_out += usize::from(differs);
+                if !(differs && shows_each_step) {
+                    following.push(next);
+                }
+            }
             if ruled_out > most {
                 (best, most) = (Some(child), ruled_out);
             }
@@ -178,13 +212,7 @@ fn best_separator(tree: &Tree, guess: NodeId, rivals: Vec<NodeId>, room: usize) 
             if most == everyone || effort > SEARCH_AFTER_FIRST_FIND {
                 break 'search;
             }
-            // A whole-sequence verdict shows only the difference at its very end.
-            let carried = if tree.form() == Form::Steps {
-                following.retain(|rival| !differs(rival));
-                ruled_out
-            } else {
-                0
-            };
+            let carried = if shows_each_step { ruled_out } else { 0 };
             if carried + following.len() > most {
                 queue.push_back((child, following, carried));
             }

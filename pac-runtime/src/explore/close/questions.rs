@@ -1,22 +1,18 @@
 //! The systematic questions that a model must survive before any random ones count.
 
-use super::walks::Walks;
-use crate::Learner;
+use crate::explore::Effort;
+use crate::explore::walks::Walks;
 use crate::infer::Inferred;
-use crate::model::{Form, Machine, NodeId, Paths, StateId, Symbol, Tree, Word};
-use crate::options::Options;
+use crate::lab::Lab;
+use crate::model::{Form, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::random::Random;
 use std::collections::HashSet;
 
-/// How often an action that seems to change nothing is repeated. A system within `max_states`
-/// can't count further than that; the floor catches a limit that was set too low.
-pub fn repeats(options: &Options) -> usize {
-    match options.learner {
-        Learner::Edsm => (options.state_limit() + 1).clamp(36, 256),
-        // It is for slow systems, where steps cost too.
-        Learner::Active => 12,
-    }
-}
+/// Each probe of a loop takes the repeats anew. Where that would come to more steps than this, only
+/// some probes get them all, and the rest get a few.
+const LOOP_STEPS: usize = 60_000;
+const FEWEST_FULL_PROBES: usize = 3;
+const FEW_REPEATS: usize = 12;
 
 /// A group of questions, asked once for each state of any model.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,15 +21,15 @@ pub(super) enum Task {
     Pairs(NodeId),
     /// The shortest cycle that starts with this action, over and over, and then a probe.
     Cycle(NodeId, Symbol, usize),
-    /// The active learner's `Pairs` in the sequence form: only after the few steps that a narrow
+    /// The frugal `Pairs` of the sequence form: only after the few steps that a narrow
     /// state allows. There random walks are blind, since nearly every next step is refused.
     NarrowPairs(NodeId),
-    /// The active learner's `Cycle`: each action that changes nothing, all in one sequence.
+    /// The frugal `Cycle`: each action that changes nothing, all in one sequence.
     Idling(NodeId),
 }
 
 #[derive(Default)]
-pub(super) struct Closing {
+pub(super) struct Questions {
     done: HashSet<Task>,
 }
 
@@ -43,34 +39,24 @@ pub(super) struct Job {
     cycle: Word,
 }
 
-impl Closing {
+impl Questions {
     /// What is left to ask of this model. New states come first: they hide the next ones.
-    pub fn jobs(&self, model: &Inferred, learner: Learner) -> Vec<Job> {
+    pub fn jobs(&self, model: &Inferred, effort: &Effort, are_pairs_toured: bool) -> Vec<Job> {
         let Inferred { machine, nodes, .. } = model;
-        if learner == Learner::Active {
-            let for_each_state = |task: fn(NodeId) -> Task| {
-                machine.states().rev().map(move |state| Job {
-                    task: task(nodes[state.index()]),
-                    state,
-                    cycle: Word::new(),
-                })
+        let for_each_state = |task: fn(NodeId) -> Task| {
+            let job = move |state: StateId| Job {
+                task: task(nodes[state.index()]),
+                state,
+                cycle: Word::new(),
             };
-            let all = for_each_state(Task::NarrowPairs)
-                .filter(|_| machine.form() == Form::Sequences)
-                .chain(for_each_state(Task::Idling));
-            return all.filter(|job| !self.done.contains(&job.task)).collect();
-        }
-        let pairs = |state: StateId| Job {
-            task: Task::Pairs(nodes[state.index()]),
-            state,
-            cycle: Word::new(),
+            machine.states().rev().map(job).filter(|job| !self.done.contains(&job.task))
         };
-        let mut jobs: Vec<Job> = machine
-            .states()
-            .rev()
-            .map(pairs)
-            .filter(|job| !self.done.contains(&job.task))
-            .collect();
+        let pairs = if effort.is_exhaustive { Task::Pairs } else { Task::NarrowPairs };
+        let mut jobs: Vec<Job> = for_each_state(pairs).filter(|_| !are_pairs_toured).collect();
+        if !effort.is_exhaustive {
+            jobs.extend(for_each_state(Task::Idling));
+            return jobs;
+        }
         let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
         for state in machine.states().rev() {
             for symbol in machine.symbols() {
@@ -94,28 +80,45 @@ impl Closing {
     }
 }
 
+/// How long the questions of one model may be.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    repeats: usize,
+    full_probes: usize,
+    max_len: usize,
+}
+
+impl Extent {
+    pub fn new(machine: &Machine, repeats: usize, max_len: usize) -> Self {
+        let loops =
+            |state| machine.symbols().filter(|&it| machine.step(state, it).target == state).count();
+        let steps = repeats * machine.states().map(loops).sum::<usize>();
+        Self { repeats, full_probes: (LOOP_STEPS / steps.max(1)).max(FEWEST_FULL_PROBES), max_len }
+    }
+}
+
 impl Job {
     /// About how many questions it will be, for the progress line.
     pub fn size(&self, actions: usize) -> usize {
         if matches!(self.task, Task::Pairs(_)) { actions * actions } else { 3 }
     }
 
-    /// The questions that `tree` can't answer yet.
+    /// The questions that the tree can't answer yet.
     pub fn questions(
         &self,
         model: &Inferred,
         walks: &Walks,
-        tree: &Tree,
-        options: &Options,
+        lab: &Lab,
+        extent: Extent,
         random: &mut Random,
     ) -> Vec<Word> {
+        let (tree, max_len) = (&lab.tree, lab.max_len());
         let access = tree.word(model.nodes[self.state.index()]);
-        let max_len = options.max_len.unwrap_or(usize::MAX);
         let mut words = match self.task {
             Task::Pairs(_) => pairs(&model.machine, self.state, &access),
             Task::NarrowPairs(_) => narrow_pairs(&model.machine, self.state, &access),
-            Task::Idling(_) => idling(&model.machine, self.state, &access, options, random),
-            Task::Cycle(..) => self.cycles(&model.machine, walks, &access, options, random),
+            Task::Idling(_) => idling(&model.machine, self.state, &access, extent, random),
+            Task::Cycle(..) => self.cycles(&model.machine, walks, &access, extent, random),
         };
         words.retain(|word| word.len() <= max_len && tree.answer(word).is_none());
         words.iter_mut().for_each(|word| walks.pad(word, random));
@@ -127,19 +130,31 @@ impl Job {
         machine: &Machine,
         walks: &Walks,
         access: &Word,
-        options: &Options,
+        extent: Extent,
         random: &mut Random,
     ) -> Vec<Word> {
         let mut probes = probes(machine, self.state, walks, random);
-        let mut steps = repeats(options);
         if self.cycle.len() > 1 {
             // There are many long cycles, and they check their own steps, so each gets one probe.
             probes = random.pick(&probes).cloned().into_iter().collect();
-            steps = steps.max(12 * self.cycle.len().min(8));
         }
+        // A lock shows as a success that is now refused. Alike errors come last.
+        random.shuffle(&mut probes);
+        let mut earlier = Vec::new();
+        probes.sort_by_cached_key(|probe| {
+            let exit = probe.first().map(|&symbol| machine.step(self.state, symbol));
+            let target = exit.map(|step| step.target);
+            earlier.push(target);
+            let alike = earlier.iter().filter(|&&other| other == target).count();
+            (alike, !exit.is_some_and(|step| step.label.is_ok()))
+        });
         let repeat = |(nth, probe): (usize, Word)| {
-            let room =
-                options.max_len.unwrap_or(usize::MAX).saturating_sub(access.len() + probe.len());
+            let steps = match self.cycle.len() {
+                1 if nth >= extent.full_probes => extent.repeats.min(FEW_REPEATS),
+                1 => extent.repeats,
+                length => extent.repeats.max(FEW_REPEATS * length.min(8)),
+            };
+            let room = extent.max_len.saturating_sub(access.len() + probe.len());
             // The count varies, so that a counter which wraps around can't hide at a multiple.
             let times = (steps.div_ceil(self.cycle.len()) + nth % 2).min(room / self.cycle.len());
             [access.clone(), self.cycle.repeat(times), probe].concat()
@@ -173,13 +188,13 @@ fn idling(
     machine: &Machine,
     state: StateId,
     access: &Word,
-    options: &Options,
+    extent: Extent,
     random: &mut Random,
 ) -> Vec<Word> {
     let (mut staying, mut leaving): (Word, Word) =
         machine.symbols().partition(|&symbol| machine.step(state, symbol).target == state);
-    let room = options.max_len.unwrap_or(usize::MAX).saturating_sub(access.len() + 1);
-    let times = repeats(options).min(room / staying.len().max(1));
+    let room = extent.max_len.saturating_sub(access.len() + 1);
+    let times = extent.repeats.min(room / staying.len().max(1));
     // A lock shows as a success that is now refused.
     random.shuffle(&mut leaving);
     leaving.sort_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());

@@ -1,0 +1,123 @@
+//! Reduces what an explorer found, and how its exam went, to what the verdict depends on.
+
+use super::Measured;
+use crate::explore::{Effort, Findings, Size};
+use crate::holdout::{self, Case, Confusion, Look, Metric};
+use crate::lab::Lab;
+use crate::model::{Form, Kind, Machine};
+use crate::options::MOST_EXECUTIONS;
+use crate::report::GuardScore;
+use crate::verdict::{Demand, Evidence, Growth, Method, Surveyed};
+
+/// The most that a survey takes beside its hold-outs, in walks.
+const SURVEY_WALKS: usize = 100_000;
+/// The executions that one walk takes in the sequence form, at most and on average.
+const SEQUENCES_PER_WALK: usize = 12;
+
+pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Evidence {
+    let (look, machine) = (measured.look.as_ref(), measured.machine());
+    let unknown = Size::default();
+    let (method, size) = match &measured.findings {
+        &Findings::Hunted { is_finished } => (Method::Hunting { is_finished }, &unknown),
+        Findings::Sampled(sampled) => (
+            Method::Sampling { has_too_many_outputs: sampled.has_too_many_outputs },
+            &Size { proven: sampled.proven_states, ..unknown },
+        ),
+        Findings::Closure(closure) => (Method::Closing(closure.stage), &closure.size),
+        Findings::Survey(survey) => {
+            let guards = look.map_or(Vec::new(), |look| guard_scores(lab, look));
+            let weakest = guards.into_iter().max_by_key(|guard| guard.cases - guard.right);
+            let surveyed = Surveyed {
+                is_finished: survey.is_finished,
+                is_out_of_reach: survey.is_out_of_reach,
+                has_guards: !survey.scored.is_empty(),
+                novelty: look.and_then(|look| look.novelty),
+                weakest: weakest.map(|guard| guard.kind),
+                has_view: lab.has_views(),
+            };
+            (Method::Surveying(surveyed), &survey.size)
+        }
+    };
+    // A model that is not whole can't tell whether one of its states is a rejecting sink.
+    let may_have_sink = machine.is_none_or(|machine| machine.rejecting_sink().is_some());
+    let proven_states = size.proven.saturating_sub(may_have_sink.into());
+    let is_partial = matches!(method, Method::Closing(stage) if stage.is_too_large());
+    let states = machine.filter(|_| !is_partial).map_or(proven_states, Machine::reported_states);
+    let metric = look.map_or(Metric::given(lab.tally.any_refused), |look| look.exam.metric);
+    let actions = lab.vocabulary.actions().iter().zip(&lab.tally.succeeded);
+    Evidence {
+        ample_budget: ample_budget(lab, states, demands.is_empty()),
+        method,
+        demands,
+        states,
+        proven_states,
+        metric,
+        confusion: look.map_or(Confusion::default(), |look| look.confusion),
+        score: look
+            .map_or(Confusion::default().score(metric, lab.options.delta), |look| look.score),
+        baseline: look.and_then(|look| baseline(lab, look)),
+        actions: lab.action_count(),
+        never_succeeded: actions.filter(|(_, has)| !**has).map(|(name, _)| name.clone()).collect(),
+        most_made: lab.tally.most_made,
+        are_actions_alike: machine.is_some_and(are_actions_alike),
+        outputs: lab.vocabulary.outputs().len(),
+        growth: size.growth.as_ref().map(|growth| Growth {
+            after: lab.vocabulary.names(&growth.after),
+            repeating: lab.vocabulary.names(&growth.unit),
+            checked_to: growth.states,
+        }),
+    }
+}
+
+fn baseline(lab: &Lab, Look { hold_out, exam, novelty, .. }: &Look) -> Option<f64> {
+    if novelty.is_none() {
+        return holdout::baseline(&hold_out.cases, lab.form(), exam.metric);
+    }
+    // Guards answer for the last step alone, as a model of whole sequences does.
+    let last =
+        |case: &Case| Case::new(case.word.clone(), Vec::from_iter(case.answer.last().copied()));
+    holdout::baseline(
+        &Vec::from_iter(hold_out.cases.iter().map(last)),
+        Form::Sequences,
+        exam.metric,
+    )
+}
+
+fn are_actions_alike(machine: &Machine) -> bool {
+    let is_alike = |state| {
+        let mut steps = machine.symbols().map(|symbol| machine.step(state, symbol));
+        steps.next().is_some_and(|first| steps.all(|step| step == first))
+    };
+    machine.action_count() > 1 && machine.state_count() > 1 && machine.states().all(is_alike)
+}
+
+/// For each kind that has cases.
+pub(super) fn guard_scores(lab: &Lab, look: &Look) -> Vec<GuardScore> {
+    let score = |kind| GuardScore { kind: lab.kinds.name(kind).to_owned(), cases: 0, right: 0 };
+    let mut scores: Vec<GuardScore> = Kind::all(lab.kinds.count()).map(score).collect();
+    for case in &look.hold_out.cases {
+        let Some(&last) = case.word.last() else { continue };
+        let score = &mut scores[lab.kinds.of(last).index()];
+        score.cases += 1;
+        score.right += usize::from(look.exam.predictor.mistake(case).is_none());
+    }
+    scores.retain(|score| score.cases > 0);
+    scores
+}
+
+/// Enough to close as many states as the test allows, and to survey a larger system if it may.
+/// A budget is only a ceiling, so it does no harm to be generous.
+fn ample_budget(lab: &Lab, states: usize, may_survey: bool) -> usize {
+    let (options, actions, effort) = (lab.options, lab.action_count(), Effort::of(lab.options));
+    let transitions = options.state_limit().max(states) * actions;
+    let hold_outs = 8 * effort.cases(transitions, options.eps, options.delta / 64.0);
+    let closing = transitions * (2 * actions + 40) + 4_000 + hold_outs;
+    let walks = SURVEY_WALKS + 16 * effort.walks(options.eps, options.delta / 8.0);
+    let surveying = match lab.form() {
+        Form::Steps => walks,
+        Form::Sequences => walks * SEQUENCES_PER_WALK,
+    };
+    let ample =
+        (closing + if may_survey { surveying } else { 0 }).max(2 * options.execution_limit());
+    ample.next_multiple_of(10usize.pow(ample.ilog10())).min(MOST_EXECUTIONS)
+}

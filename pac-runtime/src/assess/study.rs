@@ -1,0 +1,177 @@
+//! The one place that chooses explorers and runs them.
+
+use crate::explore::{
+    Blind, Closer, Closure, Effort, Explorer, Findings, Hunter, Proposal, Surveyor,
+};
+use crate::holdout::{self, Look};
+use crate::lab::{Halt, Lab};
+use crate::model::{Form, Label, Machine, Outcome, Paths, Reply, StateId, Word};
+use crate::random::Random;
+use crate::{Claim, Error, Sampler, text};
+
+/// An explorer that learns something from its hold-out gets another, this many times at most.
+const MOST_LOOKS: u32 = 6;
+/// A snapshot is written seldom and trusted long, so its model gets this many times the usual draws.
+const SNAPSHOT_DRAWS: usize = 10;
+/// The fewest and most executions to spend on finding a shorter way to a panic.
+const CHASING: (usize, usize) = (3_000, 20_000);
+
+/// What an explorer found, and how its last exam went.
+pub struct Measured {
+    pub findings: Findings,
+    pub look: Option<Look>,
+    /// How many hold-outs were drawn, by any explorer.
+    pub looks: u32,
+}
+
+impl Measured {
+    /// The model, if it is closed.
+    pub fn closed(&self) -> Option<&Machine> {
+        self.closure().filter(|closure| closure.stage.is_closed()).map(|closure| &closure.machine)
+    }
+
+    fn closure(&self) -> Option<&Closure> {
+        match &self.findings {
+            Findings::Closure(closure) => Some(closure),
+            _ => None,
+        }
+    }
+
+    /// The best automaton that there is, closed or not.
+    pub fn machine(&self) -> Option<&Machine> {
+        match &self.findings {
+            Findings::Sampled(sampled) => Some(&sampled.machine),
+            _ => self.closure().map(|closure| &closure.machine),
+        }
+    }
+}
+
+pub struct Study {
+    effort: Effort,
+    random: Random,
+    looks: u32,
+    /// Kept, so that a snapshot can take it further.
+    closer: Option<Closer>,
+}
+
+impl Study {
+    pub fn new(lab: &Lab) -> Self {
+        let (effort, random) = (Effort::of(lab.options), Random::new(lab.options.seed));
+        Self { effort, random, looks: 0, closer: None }
+    }
+
+    /// `claim` is the weakest that will do.
+    pub fn measure(&mut self, lab: &mut Lab, claim: Claim) -> Result<Measured, Halt> {
+        let (scenarios, effort) = (scenarios(lab).map_err(Halt::Error)?, self.effort);
+        if lab.options.sampler != Sampler::Steered {
+            let mut blind = Blind::new(lab, scenarios, &mut self.random);
+            return self.examine(lab, &mut blind, |delta, _| delta);
+        }
+        if claim == Claim::Faults {
+            let mut hunter = Hunter::whole_run(effort, scenarios, self.fork());
+            return self.run(lab, &mut hunter);
+        }
+        let mut hunter = Hunter::opening(effort, self.fork());
+        self.run(lab, &mut hunter)?;
+        let mut closer = Closer::new(lab, effort, scenarios.clone(), self.fork());
+        let mut measured = self.run(lab, &mut closer)?;
+        if let Some(closure) = measured.closure().filter(|closure| closure.stage.is_too_large()) {
+            if claim == Claim::Closed {
+                if closer.widen(lab) {
+                    measured = self.run(lab, &mut closer)?;
+                }
+            } else {
+                let mut surveyor = Surveyor::new(effort, scenarios, closure, self.fork());
+                measured = self.run(lab, &mut surveyor)?;
+                // What guards can't predict may yet be a machine of some hundreds of states.
+                let falls_short = |look: &Look| look.score.lower < lab.options.threshold();
+                if measured.look.as_ref().is_none_or(falls_short) && closer.widen_hopefully(lab) {
+                    measured = Some(self.run(lab, &mut closer)?)
+                        .filter(|it| it.closed().is_some())
+                        .unwrap_or(measured);
+                }
+            }
+        }
+        self.closer = Some(closer);
+        Ok(measured)
+    }
+
+    fn fork(&mut self) -> Random {
+        self.random.fork()
+    }
+
+    /// All the looks of a study together spend less than `delta`.
+    fn run(&mut self, lab: &mut Lab, explorer: &mut dyn Explorer) -> Result<Measured, Halt> {
+        self.examine(lab, explorer, holdout::delta_of_look)
+    }
+
+    fn examine(
+        &mut self,
+        lab: &mut Lab,
+        explorer: &mut dyn Explorer,
+        share: fn(f64, u32) -> f64,
+    ) -> Result<Measured, Halt> {
+        let last = self.looks + MOST_LOOKS;
+        loop {
+            let delta = share(lab.options.delta, self.looks + 1);
+            let Proposal { findings, exam } = lab.recalling(|lab| explorer.explore(lab, delta))?;
+            let look = match exam.map(|exam| Look::take(exam, lab, delta, &mut self.random)) {
+                None | Some(Err(Halt::Budget)) => None,
+                Some(look) => Some(look?),
+            };
+            self.looks += u32::from(look.is_some());
+            if !look
+                .as_ref()
+                .is_some_and(|look| self.looks < last && explorer.can_improve(lab, look))
+            {
+                return Ok(Measured { findings, look, looks: self.looks });
+            }
+        }
+    }
+
+    /// The closed model after many more draws, on a budget of their own. `None` if it no longer closes.
+    pub fn confirm(&mut self, lab: &mut Lab) -> Result<Option<Machine>, Halt> {
+        let Some(closer) = &mut self.closer else { return Ok(None) };
+        closer.multiply_draws(SNAPSHOT_DRAWS);
+        let closure =
+            lab.spending(lab.options.execution_limit(), |lab| closer.close_unscored(lab))?;
+        Ok(closure.stage.is_closed().then_some(closure.machine))
+    }
+
+    /// Learns on, with the panic at `place` as one more reply, and reads the shortest way to it off
+    /// the model. `witness` is a longer way.
+    pub fn chase(&self, lab: &mut Lab, witness: &Word, place: &str) -> Option<Word> {
+        let reply = Reply::new(Outcome::Refused).with_output("panic");
+        let label = lab.vocabulary.label(&reply.ending(lab.form() == Form::Steps));
+        let executions =
+            (4 * lab.tally.executions).clamp(CHASING.0, CHASING.1).min(lab.remaining());
+        let random = Random::new(lab.options.seed);
+        let mut closer = Closer::new(lab, self.effort.shallow(), vec![witness.clone()], random);
+        lab.tolerated = Some((place.to_owned(), label));
+        let closure = lab.spending(executions, |lab| closer.close_unscored(lab));
+        lab.tolerated = None;
+        shortest_to(&closure.ok()?.machine, label)
+    }
+}
+
+fn shortest_to(machine: &Machine, label: Label) -> Option<Word> {
+    let paths = Paths::new(machine, StateId::START);
+    paths.order().iter().find_map(|&state| {
+        let symbol =
+            machine.symbols().find(|&symbol| machine.step(state, symbol).label == label)?;
+        Some([paths.to(state)?, vec![symbol]].concat())
+    })
+}
+
+fn scenarios(lab: &Lab) -> Result<Vec<Word>, Error> {
+    let word = |(place, names): (usize, &Vec<String>)| {
+        let invalid = |cause: String| Error::Options(format!("in scenario {}, {cause}", place + 1));
+        if lab.options.sampler == Sampler::Steered && names.len() > lab.max_len() {
+            return Err(invalid(format!("there are {} steps, more than `max_len`", names.len())));
+        }
+        lab.vocabulary
+            .word(names)
+            .map_err(|name| invalid(text::unknown_action(name, lab.vocabulary.actions())))
+    };
+    lab.options.scenarios.iter().enumerate().map(word).collect()
+}

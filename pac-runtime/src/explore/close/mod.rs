@@ -1,0 +1,429 @@
+//! The explorer of the closed claim: separate, question and draw, until nothing surprises the model.
+
+mod basis;
+mod census;
+mod check;
+mod counterexample;
+mod cycles;
+mod growth;
+mod questions;
+mod rambles;
+mod separate;
+mod size;
+mod tours;
+mod triples;
+
+pub use growth::Growth;
+pub use size::Size;
+
+use super::walks::Walks;
+use super::{Effort, Explorer, Findings, Proposal, finished};
+use crate::holdout::{Exam, Look, Metric};
+use crate::infer::{self, Inferred};
+use crate::lab::{Halt, Lab};
+use crate::model::{Form, Machine, Symbol, Word};
+use crate::options::ALWAYS_CLOSED_STATES;
+use crate::random::Random;
+use basis::Basis;
+use check::Check;
+use questions::{Extent, Questions, Task};
+use separate::{Limits, separate};
+use tours::{Guide, Tours};
+
+/// At this many states, or transitions, it is worth asking whether closing can succeed at all.
+const EARLY_STATES: usize = 24;
+const EARLY_TRANSITIONS: usize = 600;
+/// States × actions², past which closing is not tried unless the test gives a limit of its own.
+const MOST_PAIRS: usize = 10_000_000;
+
+/// Where closing must succeed, or is the only way on, it goes on to this many states or transitions.
+const WIDENED_STATES: usize = 1_000;
+const WIDENED_TRANSITIONS: usize = 40_000;
+/// On the off chance, it goes on to fewer, and through only so many wrong models.
+const HOPEFUL_TRANSITIONS: usize = 8_000;
+const HOPEFUL_MISTAKES: usize = 40;
+
+/// How far closing got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The budget ran out while closing.
+    Unclosed,
+    /// Closing finished, and then the budget ran out while drawing.
+    Closed,
+    /// A whole round of draws brought no surprise.
+    Settled,
+    TooManyStates,
+    /// The model is far past the limit on states, though that many were not told apart.
+    Sprawling,
+    TooManyOutputs,
+    TooManyPairs,
+}
+
+impl Stage {
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Closed | Self::Settled)
+    }
+
+    pub fn is_too_large(self) -> bool {
+        !self.is_closed() && self != Self::Unclosed
+    }
+}
+
+/// How far the checks beyond closing went.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Depth {
+    /// The share of the triples of actions that were tried.
+    pub triples: Option<f64>,
+    /// How often each cycle of up to four steps was repeated, if they all were.
+    pub cycle_repeats: Option<usize>,
+    pub longest_walk: usize,
+}
+
+pub struct Closure {
+    pub machine: Machine,
+    pub stage: Stage,
+    pub size: Size,
+    pub depth: Depth,
+    pub repeats: usize,
+    /// Each model so far, and the executions that it had behind it.
+    pub history: Vec<(usize, Machine)>,
+}
+
+pub struct Closer {
+    effort: Effort,
+    /// Multiplies the draws in a round.
+    thoroughness: usize,
+    limits: Limits,
+    /// The number of states at which to pause, and see whether there are too many.
+    pause_at: usize,
+    basis: Basis,
+    questions: Questions,
+    tours: Tours,
+    random: Random,
+    /// Not yet run.
+    scenarios: Vec<Word>,
+    stage: Stage,
+    size: Size,
+    depth: Depth,
+    history: Vec<(usize, Machine)>,
+}
+
+impl Explorer for Closer {
+    fn explore(&mut self, lab: &mut Lab, delta: f64) -> Result<Proposal, Halt> {
+        let (effort, eps, most) = (self.effort, lab.options.eps, lab.remaining().div_ceil(3));
+        let cases = |transitions| effort.cases(transitions, eps, delta);
+        let closure = self.close(lab, &|transitions| cases(transitions).min(most))?;
+        let machine = &closure.machine;
+        let exam = (!closure.stage.is_too_large()).then(|| Exam {
+            predictor: Box::new(machine.clone()),
+            distribution: Box::new(Walks::new(machine, lab.max_len())),
+            size: cases(machine.state_count() * lab.action_count()).min(lab.remaining()),
+            metric: Metric::given(lab.tally.any_refused),
+        });
+        Ok(Proposal { findings: Findings::Closure(Box::new(closure)), exam })
+    }
+
+    /// A mistake is in the tree now, and the next model will be free of it.
+    fn can_improve(&mut self, lab: &Lab, look: &Look) -> bool {
+        self.stage == Stage::Settled
+            && lab.remaining() >= 6 * look.exam.size
+            && !look.mistakes().is_empty()
+    }
+}
+
+impl Closer {
+    pub fn new(lab: &Lab, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
+        Self {
+            effort,
+            thoroughness: 1,
+            // Past a low `max_states` too, so as to say how many there are.
+            limits: Limits {
+                states: lab.options.state_limit().max(ALWAYS_CLOSED_STATES),
+                mistakes: None,
+            },
+            pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / lab.action_count()),
+            basis: Basis::new(lab.action_count()),
+            questions: Questions::default(),
+            tours: Tours::default(),
+            random,
+            scenarios,
+            stage: Stage::Unclosed,
+            size: Size::default(),
+            depth: Depth::default(),
+            history: Vec::new(),
+        }
+    }
+
+    /// Lets it go on to as many states as is affordable. False if that can't help.
+    pub fn widen(&mut self, lab: &Lab) -> bool {
+        self.raise_limit(WIDENED_TRANSITIONS / lab.action_count())
+    }
+
+    /// As [`Self::widen`], for a system that seemed to hold data, and so with little patience.
+    pub fn widen_hopefully(&mut self, lab: &Lab) -> bool {
+        self.limits.mistakes = Some(HOPEFUL_MISTAKES);
+        self.raise_limit(HOPEFUL_TRANSITIONS / lab.action_count())
+    }
+
+    /// Not for a counter: its states are the dearest to tell apart, and seldom end.
+    fn raise_limit(&mut self, states: usize) -> bool {
+        let states = states.min(WIDENED_STATES);
+        let can_help = self.stage == Stage::TooManyStates
+            && !self.size.is_counter()
+            && states > self.limits.states.max(self.size.proven);
+        if can_help {
+            (self.limits.states, self.pause_at) = (states, 0);
+        }
+        can_help
+    }
+
+    /// From now on, only more draws: this many times the usual.
+    pub fn multiply_draws(&mut self, times: usize) {
+        (self.effort, self.thoroughness) = (self.effort.shallow(), times);
+    }
+
+    /// For a model that no hold-out is to follow.
+    pub fn close_unscored(&mut self, lab: &mut Lab) -> Result<Closure, Halt> {
+        self.close(lab, &|_| 0)
+    }
+
+    /// Explores until the model settles or can't go on. `reserve` says how many executions to
+    /// leave for the hold-out of a model with so many transitions.
+    fn close(&mut self, lab: &mut Lab, reserve: &dyn Fn(usize) -> usize) -> Result<Closure, Halt> {
+        match self.refine(lab, reserve) {
+            Ok(()) => {}
+            Err(Halt::Budget) => {
+                let closed = self.history.last().map(|(_, machine)| machine.clone());
+                // The very last draws may have changed the model, and the new one is not closed.
+                if closed != Some(self.infer(lab, false).machine) {
+                    self.stage = Stage::Unclosed;
+                }
+            }
+            Err(Halt::TooManyStates) => self.stage = Stage::TooManyStates,
+            Err(Halt::TooManyOutputs) => self.stage = Stage::TooManyOutputs,
+            Err(halt) => return Err(halt),
+        }
+        let machine = match self.history.last() {
+            Some((_, machine)) if !self.stage.is_too_large() => machine.clone(),
+            _ => self.basis.hypothesis(&lab.tree),
+        };
+        let is_explained = self.size.growth.is_some() || self.size.proven > self.limits.states + 1;
+        if self.stage.is_too_large() && !is_explained {
+            self.measure(lab)?;
+        }
+        self.size.proven = self.size.proven.max(self.basis.size());
+        if self.stage.is_too_large() {
+            self.size.diagnose(lab, &self.basis);
+            if self.size.builders.is_empty() && self.limits.mistakes.is_none() && self.widen(lab) {
+                return self.close(lab, reserve);
+            }
+        }
+        let size = self.size.clone();
+        let (stage, depth, repeats) = (self.stage, self.depth, self.effort.repeats);
+        Ok(Closure { machine, stage, size, depth, repeats, history: self.history.clone() })
+    }
+
+    fn refine(&mut self, lab: &mut Lab, reserve: &dyn Fn(usize) -> usize) -> Result<(), Halt> {
+        loop {
+            self.stage = Stage::Unclosed;
+            let held_back = reserve(self.basis.size() * lab.action_count());
+            let share = lab.remaining().saturating_sub(held_back);
+            if lab.spending(share, |lab| self.round(lab, held_back))? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Makes a model and tests it. False if there was a surprise, and so another is needed.
+    fn round(&mut self, lab: &mut Lab, held_back: usize) -> Result<bool, Halt> {
+        self.run_scenarios(lab)?;
+        let is_separated = self.separate(lab)?;
+        let model = self.infer(lab, is_separated);
+        let (machine, actions) = (&model.machine, lab.action_count());
+        let transitions = machine.state_count() * actions;
+        let has_own_limit = lab.options.max_states.or(lab.options.budget).is_some();
+        if machine.state_count() > 2 * self.limits.states + 10 {
+            self.stage = Stage::Sprawling;
+            return Ok(true);
+        }
+        if transitions.saturating_mul(actions) > MOST_PAIRS && !has_own_limit {
+            self.stage = Stage::TooManyPairs;
+            return Ok(true);
+        }
+        let draws =
+            self.thoroughness * self.effort.draws(lab.options, transitions, self.history.len());
+        let walks = Walks::new(machine, lab.max_len());
+        // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
+        let mut check = Check::new(machine, self.effort.batch, is_separated);
+        self.question(lab, &mut check, &model, &walks, draws + held_back)?;
+        if check.is_surprised() {
+            return Ok(false);
+        }
+        self.stage = Stage::Closed;
+        lab.announce("drawing", draws + held_back);
+        let mut drawn = std::iter::repeat_with(|| walks.draw(&mut self.random)).take(draws);
+        check.all(lab, &mut drawn)?;
+        if check.is_surprised() {
+            return Ok(false);
+        }
+        self.stage = Stage::Settled;
+        // These are owed only as far as the budget goes.
+        finished(self.deepen(lab, &mut check, &walks))?;
+        Ok(!check.is_surprised())
+    }
+
+    /// Each is also followed by every action, since it may only lead to what is new.
+    fn run_scenarios(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let (scenarios, actions) =
+            (std::mem::take(&mut self.scenarios), Symbol::all(lab.action_count()));
+        lab.ask(scenarios.clone())?;
+        scenarios.iter().try_for_each(|scenario| {
+            lab.ask(actions.clone().map(|symbol| [scenario, &[symbol][..]].concat()).collect())
+        })
+    }
+
+    /// Pauses whenever the states have doubled, in case a few cheap experiments can prove that there are too many states.
+    fn separate(&mut self, lab: &mut Lab) -> Result<bool, Halt> {
+        let is_early = self.pause_at < self.limits.states / 4 * 3;
+        let mut limits = self.limits;
+        limits.states = if is_early { self.pause_at } else { limits.states };
+        let previous = self.history.last().map(|(_, machine)| machine);
+        let separated = separate(lab, &mut self.basis, previous, &mut limits);
+        self.limits.mistakes = limits.mistakes;
+        match separated {
+            Err(Halt::TooManyStates) if is_early && limits.mistakes != Some(0) => {
+                self.pause_at = 2 * self.basis.size();
+                self.measure(lab)?;
+                if self.size.proven > self.limits.states + 1 {
+                    return Err(Halt::TooManyStates);
+                }
+                self.separate(lab)
+            }
+            other => other,
+        }
+    }
+
+    /// Tries to tell more states apart than may be closed, with part of what is left of the budget.
+    fn measure(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let Self { size, basis, random, .. } = self;
+        let enough = self.limits.states + 2;
+        let experiments = |lab: &mut Lab| {
+            growth::recheck(lab, basis.nodes())?;
+            size.growth = growth::find(lab, basis.nodes(), enough)?;
+            let known = basis.size().max(size.growth.as_ref().map_or(0, |growth| growth.states));
+            size.proven = size.proven.max(known);
+            if size.proven < enough {
+                size.met_at_random = census::take(lab, basis.nodes(), enough, random)?;
+                size.proven = size.proven.max(size.met_at_random);
+            }
+            Ok(())
+        };
+        finished(lab.spending(lab.remaining() / 8, experiments)).map(drop)
+    }
+
+    /// EDSM is needed only if something stopped every state from being separated.
+    fn infer(&mut self, lab: &Lab, is_separated: bool) -> Inferred {
+        let known = self.basis.known();
+        let model = if is_separated {
+            let machine = self.basis.hypothesis(&lab.tree);
+            Inferred { machine, nodes: known.states, hurried: false }
+        } else {
+            infer::edsm(&lab.tree, lab.action_count(), &known)
+        };
+        self.history.push((lab.tally.executions, model.machine.clone()));
+        model
+    }
+
+    fn question(
+        &mut self,
+        lab: &mut Lab,
+        check: &mut Check,
+        model: &Inferred,
+        walks: &Walks,
+        later: usize,
+    ) -> Result<(), Halt> {
+        let Self { effort, random, tours, questions, .. } = self;
+        // Under `max_len` a tour may be cut before a pair that a sequence of its own would reach.
+        let is_toured =
+            lab.form() == Form::Steps && !(effort.is_exhaustive && lab.options.max_len.is_some());
+        let (jobs, actions) = (questions.jobs(model, effort, is_toured), lab.action_count());
+        lab.announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
+        if is_toured {
+            let guide = Guide::new(&model.machine, walks, lab.max_len(), effort.is_exhaustive);
+            // A tour has many steps, and after a surprise they must all be planned again.
+            let at_once = effort.batch.div_ceil(8).max(8);
+            loop {
+                let batch: Vec<Word> =
+                    std::iter::from_fn(|| tours.next(&guide, random)).take(at_once).collect();
+                if batch.is_empty() {
+                    break;
+                }
+                let goes_on = check.all(lab, &mut batch.into_iter())?;
+                tours.conclude(!goes_on);
+                if !goes_on {
+                    return Ok(());
+                }
+            }
+        }
+        let extent = Extent::new(&model.machine, effort.repeats, lab.max_len());
+        let mut waiting: Vec<Word> = Vec::new();
+        let mut tasks: Vec<Task> = Vec::new();
+        for (place, job) in jobs.iter().enumerate() {
+            waiting.extend(job.questions(model, walks, lab, extent, random));
+            tasks.push(job.task);
+            if waiting.len() < effort.batch && place + 1 < jobs.len() {
+                continue;
+            }
+            if !check.all(lab, &mut waiting.drain(..))? {
+                return Ok(());
+            }
+            tasks.drain(..).for_each(|task| questions.finish(task));
+        }
+        Ok(())
+    }
+
+    /// Looks for states that take several particular steps, or very many, to show.
+    fn deepen(&mut self, lab: &mut Lab, check: &mut Check, walks: &Walks) -> Result<(), Halt> {
+        let Self { effort, random, depth, .. } = self;
+        let (machine, max_len) = (check.machine(), lab.max_len());
+        if effort.long_walks == 0 {
+            return Ok(());
+        }
+        *depth = Depth::default();
+        lab.announce("hunting", 0);
+        let long = super::hunt::long_walks(lab, Some(machine), effort.long_walks, random);
+        let longest = long.iter().map(Vec::len).max().unwrap_or(0);
+        if !check.all(lab, &mut long.into_iter())? {
+            return Ok(());
+        }
+        depth.longest_walk = longest;
+        if effort.tries_triples {
+            let mut rambles =
+                rambles::rambles(machine, walks, random).into_iter().map(|mut word| {
+                    word.truncate(max_len);
+                    word
+                });
+            if !check.all(lab, &mut rambles)? {
+                return Ok(());
+            }
+        }
+        if effort.tries_triples
+            && let Some(mut triples) = triples::Triples::new(machine, lab, random.fork())
+        {
+            lab.announce("trying triples of actions", triples.executions());
+            // Part of the budget stays for the cycles.
+            let share = lab.remaining() - lab.remaining() / 4;
+            let all = |lab: &mut Lab| check.all(lab, &mut triples).map(drop);
+            let is_whole = finished(lab.spending(share, all))?;
+            depth.triples = is_whole.then(|| triples.share_tried());
+            if check.is_surprised() {
+                return Ok(());
+            }
+        }
+        lab.announce("repeating short cycles", 0);
+        let mut cycles = cycles::Cycles::new(machine, effort.cycle_steps, max_len, random.fork());
+        check.all(lab, &mut cycles)?;
+        depth.cycle_repeats = cycles.repeats_of_all();
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! Hunts for faults with random walks, which find most shallow bugs sooner than learning does.
+
+mod opening;
+mod swarm;
+
+pub(super) use swarm::Swarm;
+
+use super::{Effort, Explorer, Findings, Proposal, finished};
+use crate::lab::{Halt, Lab};
+use crate::model::{Machine, Symbol, Word};
+use crate::random::Random;
+
+const LONG_WALK: usize = 2_000;
+/// The random steps after a repeated cycle.
+const PROBE: usize = 20;
+/// The first walks take at most this part of the budget.
+const FIRST_SHARE: usize = 16;
+/// This many of them are run again, to see that replies and views stay the same.
+const RECHECKED: usize = 8;
+const LONGEST_CYCLE: usize = 4;
+/// A cycle is repeated up to one of these many times. The last overflows a byte.
+const REPEATS: [usize; 8] = [12, 12, 12, 12, 12, 36, 36, 260];
+/// Under `claim = faults` there are this many rounds of walks, and one more for every few actions.
+const FEWEST_ROUNDS: usize = 8;
+const ACTIONS_PER_ROUND: usize = 8;
+
+/// The explorer of `claim = faults`, and the first to run under the other claims.
+pub struct Hunter {
+    effort: Effort,
+    scenarios: Vec<Word>,
+    random: Random,
+    is_whole_run: bool,
+}
+
+impl Hunter {
+    /// Only the first walks.
+    pub fn opening(effort: Effort, random: Random) -> Self {
+        Self { effort, scenarios: Vec::new(), random, is_whole_run: false }
+    }
+
+    pub fn whole_run(effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
+        Self { effort, scenarios, random, is_whole_run: true }
+    }
+
+    fn open(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let count = self.effort.first_walks.min(lab.remaining() / FIRST_SHARE);
+        let walks = opening::first_walks(lab, count, &mut self.random);
+        let (viewed, rest) = walks.split_at(RECHECKED.min(count / 2));
+        lab.observe(viewed)?;
+        lab.execute(rest)?;
+        if lab.has_views() == Some(true) || self.is_whole_run {
+            lab.observe(viewed)?;
+        }
+        Ok(())
+    }
+
+    fn go_on(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let Self { effort, scenarios, random, .. } = self;
+        let actions = lab.action_count();
+        let count = effort.round * (FEWEST_ROUNDS + actions / ACTIONS_PER_ROUND);
+        lab.announce("hunting", count);
+        lab.execute(scenarios)?;
+        lab.execute(&Vec::from_iter(Symbol::all(actions).map(|symbol| vec![symbol])))?;
+        let walks = varied_walks(lab, scenarios, count, random);
+        lab.execute(&walks)?;
+        let last = last_walks(lab, effort, None, scenarios, random);
+        lab.execute(&last).map(drop)
+    }
+}
+
+impl Explorer for Hunter {
+    fn explore(&mut self, lab: &mut Lab, _: f64) -> Result<Proposal, Halt> {
+        lab.announce("hunting", 0);
+        let hunted = self.open(lab);
+        let hunted = hunted.and_then(|()| if self.is_whole_run { self.go_on(lab) } else { Ok(()) });
+        Ok(Proposal { findings: Findings::Hunted { is_finished: finished(hunted)? }, exam: None })
+    }
+}
+
+/// The initial state, or as often one of `places`.
+fn start(places: &[Word], random: &mut Random) -> Word {
+    random.pick(places).filter(|_| random.one_in(2)).cloned().unwrap_or_default()
+}
+
+fn varied_walks(lab: &Lab, places: &[Word], count: usize, random: &mut Random) -> Vec<Word> {
+    let swarm = Swarm::new(lab);
+    let walk = |_| {
+        let mut word = start(places, random);
+        word.extend(swarm.walk(Swarm::length(random), random));
+        word.truncate(lab.max_len());
+        word
+    };
+    (0..count).map(walk).collect()
+}
+
+/// Walks of thousands of steps, kept out of the traps that `guide` knows.
+pub(super) fn long_walks(
+    lab: &Lab,
+    guide: Option<&Machine>,
+    count: usize,
+    random: &mut Random,
+) -> Vec<Word> {
+    let (swarm, steps) = (Swarm::new(lab), LONG_WALK.min(lab.max_len()));
+    let guide = guide.map(|machine| (machine, machine.live_steps()));
+    let walk = |nth: usize| {
+        let taste = if nth == 0 { swarm.even() } else { swarm.taste(random) };
+        match &guide {
+            Some((machine, live)) => taste.walk_along(machine, live, steps, random),
+            None => taste.walk(steps, random),
+        }
+    };
+    (0..count).map(walk).collect()
+}
+
+/// Long walks and repeated cycles, for where no closed model can list the cycles.
+pub(super) fn last_walks(
+    lab: &Lab,
+    effort: &Effort,
+    guide: Option<&Machine>,
+    places: &[Word],
+    random: &mut Random,
+) -> Vec<Word> {
+    let swarm = Swarm::new(lab);
+    let even = swarm.even();
+    let mut words = long_walks(lab, guide, 2 * effort.long_walks, random);
+    let mut steps = 0;
+    while steps < effort.cycle_steps {
+        let mut word = start(places, random);
+        word.extend(even.walk(random.below(LONGEST_CYCLE), random));
+        let cycle = even.walk(random.between(1, LONGEST_CYCLE), random);
+        word.extend(cycle.repeat(REPEATS[random.below(REPEATS.len())] + random.below(2)));
+        word.extend(swarm.walk(PROBE, random));
+        word.truncate(lab.max_len());
+        steps += word.len();
+        words.push(word);
+    }
+    words
+}

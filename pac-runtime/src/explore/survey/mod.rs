@@ -1,0 +1,293 @@
+//! The explorer of the approximate claim. It goes on into whatever is new until little is, and then
+//! has guards learned from its walks.
+
+mod atlas;
+mod outline;
+mod trails;
+
+use super::hunt::{self, Swarm};
+use super::{Closure, Effort, Explorer, Findings, Proposal, Size, finished};
+use crate::guards::{Guards, Lesson, Walk};
+use crate::holdout::{Exam, Look};
+use crate::lab::{Halt, Lab};
+use crate::model::{Form, Kind, Machine, NodeId, Paths, StateId, Symbol, Word};
+use crate::random::Random;
+use atlas::Atlas;
+use outline::Outline;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use trails::{Scoring, Trails};
+
+const FEWEST_ROUNDS: usize = 4;
+const MOST_ROUNDS: usize = 64;
+/// Exploration stops when this share of `eps` of a round's walks showed something new.
+const QUIET: f64 = 0.25;
+/// A lead is followed by every action if there are at most this many, and else by one of each kind.
+const MOST_FOLLOWERS: usize = 64;
+/// Leads are followed, at most, by as many executions as this many rounds have.
+const LEAD_ROUNDS: usize = 48;
+const STEPS_AFTER_LEAD: usize = 6;
+const MOST_CROSSING_ROUNDS: usize = 4;
+const LONGEST_CROSSING: usize = 16;
+/// A score this far below the threshold is not worth more training.
+const HOPELESS: f64 = 0.04;
+const MOST_THOROUGHNESS: usize = 4;
+
+/// What a survey did.
+#[derive(Clone)]
+pub struct Survey {
+    pub size: Size,
+    /// It ended by itself, and not for want of budget.
+    pub is_finished: bool,
+    /// It is a protocol too large to close, of which random walks would see little.
+    pub is_out_of_reach: bool,
+    pub outline_states: usize,
+    pub set_aside: Vec<Kind>,
+    pub scored: Vec<Kind>,
+    pub places: usize,
+    pub longest_walk: usize,
+}
+
+pub struct Surveyor {
+    effort: Effort,
+    scenarios: Vec<Word>,
+    random: Random,
+    partial: Machine,
+    survey: Survey,
+    ground: Option<Ground>,
+    /// Multiplies the walks, the hold-out, and the steps that guards learn from.
+    thoroughness: usize,
+}
+
+/// What exists once the outline does.
+struct Ground {
+    outline: Rc<Machine>,
+    is_picky: Rc<[bool]>,
+    swarm: Swarm,
+    atlas: Atlas,
+    walks: Vec<Walk>,
+    rounds: usize,
+    followers: usize,
+}
+
+impl Explorer for Surveyor {
+    fn explore(&mut self, lab: &mut Lab, delta: f64) -> Result<Proposal, Halt> {
+        let size = self.thoroughness * self.effort.walks(lab.options.eps, delta);
+        let share = lab.remaining().saturating_sub(size);
+        self.survey.is_finished = finished(lab.spending(share, |lab| self.roam(lab)))?;
+        let exam = self.ground.as_ref().filter(|_| self.survey.is_finished).and_then(|ground| {
+            let scoring = Scoring::new(lab, &ground.walks);
+            self.survey.places = ground.atlas.places().count();
+            self.survey.scored = scoring.scored_kinds().collect();
+            self.survey.scored.first()?;
+            let lesson = Lesson {
+                walks: &ground.walks,
+                kinds: Rc::clone(&lab.kinds),
+                is_scored: &scoring.is_scored,
+                is_picky: &ground.is_picky,
+                outline: &ground.outline,
+                partial: &self.partial,
+                thoroughness: self.thoroughness,
+            };
+            Some(Exam {
+                predictor: Box::new(Guards::learn(&lesson, &mut self.random)),
+                metric: scoring.metric(),
+                distribution: Box::new(Trails { atlas: ground.atlas.clone(), scoring }),
+                size,
+            })
+        });
+        Ok(Proposal { findings: Findings::Survey(self.survey.clone()), exam })
+    }
+
+    /// A reply that only the hold-out saw must be followed up, however good the score.
+    fn can_improve(&mut self, lab: &Lab, look: &Look) -> bool {
+        let Some(Ground { atlas, .. }) = &mut self.ground else { return false };
+        let (replies, threshold) = (atlas.replies(), lab.options.threshold());
+        look.hold_out.walks.iter().for_each(|walk| _ = atlas.add(walk));
+        let is_short = look.score.lower < threshold
+            || look.novelty.is_some_and(|novelty| novelty.upper > lab.options.eps);
+        let can_catch_up = self.thoroughness < MOST_THOROUGHNESS
+            && look.score.upper + HOPELESS >= threshold
+            && lab.remaining() >= 6 * look.exam.size;
+        if is_short && can_catch_up {
+            self.thoroughness *= 2;
+        }
+        if is_short { can_catch_up } else { atlas.replies() > replies }
+    }
+}
+
+impl Surveyor {
+    /// `closure` is how far closing got.
+    pub fn new(effort: Effort, scenarios: Vec<Word>, closure: &Closure, random: Random) -> Self {
+        let survey = Survey {
+            size: closure.size.clone(),
+            is_finished: false,
+            is_out_of_reach: false,
+            outline_states: 0,
+            set_aside: Vec::new(),
+            scored: Vec::new(),
+            places: 0,
+            longest_walk: 0,
+        };
+        let partial = closure.machine.clone();
+        Self { effort, scenarios, random, partial, survey, ground: None, thoroughness: 1 }
+    }
+
+    fn roam(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let mut ground = match self.ground.take() {
+            Some(ground) => ground,
+            None => match self.break_ground(lab)? {
+                Some(ground) => ground,
+                None => return Ok(()),
+            },
+        };
+        let (round, quiet) = (self.effort.round, QUIET * lab.options.eps.min(0.1));
+        let (fewest, most) = (FEWEST_ROUNDS * self.thoroughness, ground.rounds + MOST_ROUNDS);
+        loop {
+            lab.announce("surveying", fewest.saturating_sub(ground.rounds) * round);
+            ground.follow_leads(lab, LEAD_ROUNDS * round, &mut self.random)?;
+            let draw = |_| trails::draw(lab, &ground.swarm, &ground.atlas, &mut self.random);
+            let words = (0..round).map(draw).collect();
+            let novel = ground.walk(lab, words)?;
+            ground.rounds += 1;
+            if ground.rounds == 1 {
+                self.hunt(lab, &mut ground)?;
+            }
+            let is_quiet = novel as f64 <= quiet * round as f64 && !ground.atlas.has_leads();
+            if (is_quiet && ground.rounds >= fewest) || ground.rounds >= most {
+                self.ground = Some(ground);
+                return Ok(());
+            }
+        }
+    }
+
+    /// `None` if there is no outline.
+    fn break_ground(&mut self, lab: &mut Lab) -> Result<Option<Ground>, Halt> {
+        lab.settle_gists();
+        let steps = || {
+            let tree = &lab.tree;
+            NodeId::all(tree.node_count()).skip(1).map(|at| (tree.symbol(at), tree.label(at)))
+        };
+        let is_picky: Rc<[bool]> = atlas::picky_kinds(&lab.kinds, steps()).into();
+        let Self { effort, scenarios, survey, random, .. } = self;
+        let Some(outline) = Outline::draw(lab, *effort, scenarios, &survey.size, random)? else {
+            survey.is_out_of_reach = true;
+            return Ok(None);
+        };
+        survey.outline_states = outline.machine.reported_states();
+        survey.set_aside = outline.set_aside;
+        let outline = Rc::new(outline.machine);
+        let mut atlas =
+            Atlas::new(Rc::clone(&lab.kinds), Rc::clone(&outline), Rc::clone(&is_picky));
+        let (paths, sink) = (Paths::new(&outline, StateId::START), outline.rejecting_sink());
+        let is_worthwhile = |state: &&StateId| lab.form() == Form::Steps || Some(**state) != sink;
+        let ways = paths.order().iter().filter(is_worthwhile).filter_map(|&state| paths.to(state));
+        ways.chain(scenarios.iter().cloned()).for_each(|way| atlas.add_lead(way));
+        let swarm = Swarm::new(lab);
+        let mut ground =
+            Ground { outline, is_picky, swarm, atlas, walks: Vec::new(), rounds: 0, followers: 0 };
+        let found = first_replies(lab).into_iter().map(|word| (word.len() - 1, word));
+        ground.walk(lab, found.map(|(from, word)| (word, from)).collect())?;
+        Ok(Some(ground))
+    }
+
+    /// Long walks, repeated cycles, and walks that the outline keeps out of its traps.
+    fn hunt(&mut self, lab: &mut Lab, ground: &mut Ground) -> Result<(), Halt> {
+        lab.announce("hunting", 0);
+        let Self { effort, random, .. } = self;
+        let places: Vec<Word> = ground.atlas.places().cloned().collect();
+        let mut words = hunt::last_walks(lab, effort, Some(&ground.outline), &places, random);
+        self.survey.longest_walk = words.iter().map(Vec::len).max().unwrap_or(0);
+        let live = ground.outline.live_steps();
+        for _ in 0..effort.round {
+            let steps = Swarm::length(random).min(lab.max_len());
+            words.push(ground.swarm.taste(random).walk_along(
+                &ground.outline,
+                &live,
+                steps,
+                random,
+            ));
+        }
+        words.extend(ground.crossings(MOST_CROSSING_ROUNDS * effort.round, lab.max_len(), random));
+        if lab.form() == Form::Sequences {
+            return lab.execute(&words).map(drop);
+        }
+        lab.walk(&words)?.iter().for_each(|case| _ = ground.atlas.add(case));
+        Ok(())
+    }
+}
+
+impl Ground {
+    /// Each word comes with the step from which it is random. Returns how many showed something new.
+    fn walk(&mut self, lab: &mut Lab, words: Vec<(Word, usize)>) -> Result<usize, Halt> {
+        let (words, froms): (Vec<Word>, Vec<usize>) = words.into_iter().unzip();
+        let mut novel = 0;
+        for (case, from) in lab.walk(&words)?.into_iter().zip(froms) {
+            novel += usize::from(self.atlas.add(&case));
+            self.walks.push(Walk { case, from });
+        }
+        Ok(novel)
+    }
+
+    /// What gave each reply, tried from each state of the outline. It is often as good there, and
+    /// where a refusal ends the sequence, random steps would seldom get that far.
+    fn crossings(&self, most: usize, max_len: usize, random: &mut Random) -> Vec<Word> {
+        let paths = Paths::new(&self.outline, StateId::START);
+        let states: Vec<Word> = paths.order()[1..].iter().filter_map(|&to| paths.to(to)).collect();
+        let is_aside =
+            |symbol: &Symbol| !self.outline.step(StateId::START, *symbol).label.is_known();
+        let mut pairs: Vec<(&Word, &Word)> = (self.atlas.ways_to_replies().iter())
+            .filter(|way| way.iter().any(is_aside) && way.len() <= LONGEST_CROSSING)
+            .flat_map(|way| states.iter().map(move |state| (state, way)))
+            .collect();
+        random.shuffle(&mut pairs);
+        let cross =
+            |(state, way): (&Word, &Word)| state.iter().chain(way).copied().take(max_len).collect();
+        pairs.into_iter().take(most).map(cross).collect()
+    }
+
+    /// Until they lead to no new ones.
+    fn follow_leads(
+        &mut self,
+        lab: &mut Lab,
+        most: usize,
+        random: &mut Random,
+    ) -> Result<(), Halt> {
+        while self.atlas.has_leads() {
+            let mut words = Vec::new();
+            for lead in self.atlas.take_leads() {
+                let followers: Word = match lab.action_count() {
+                    all @ ..=MOST_FOLLOWERS => Symbol::all(all).collect(),
+                    _ => Kind::all(lab.kinds.count())
+                        .filter_map(|kind| random.pick(lab.kinds.actions(kind)).copied())
+                        .collect(),
+                };
+                for symbol in followers.into_iter().filter(|_| self.followers < most) {
+                    let (start, steps) =
+                        ([&lead[..], &[symbol]].concat(), random.below(STEPS_AFTER_LEAD));
+                    words.push((
+                        trails::go_on(lab, &self.swarm, start, steps, random).0,
+                        lead.len(),
+                    ));
+                }
+            }
+            self.followers += words.len();
+            self.walk(lab, words)?;
+        }
+        Ok(())
+    }
+}
+
+/// For each action and gist that any execution so far has shown, the shortest sequence that does.
+fn first_replies(lab: &mut Lab) -> Vec<Word> {
+    let Lab { tree, gists, vocabulary, .. } = lab;
+    let mut shortest = BTreeMap::new();
+    for node in NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.label(node).is_known()) {
+        let gist = gists.of(vocabulary, tree.symbol(node), tree.label(node));
+        let best = shortest.entry((tree.symbol(node), gist)).or_insert(node);
+        if tree.depth(node) < tree.depth(*best) {
+            *best = node;
+        }
+    }
+    shortest.into_values().map(|node| tree.word(node)).collect()
+}

@@ -1,0 +1,311 @@
+//! Learns counters, such as a length, a cursor or a flag, which no single count of events gives.
+//!
+//! A counter does one thing at each event. The search changes one of those at a time, and keeps
+//! the change if a threshold on the counter then tells a kind's replies apart better.
+
+use super::events::Events;
+use super::{Lesson, Row};
+use crate::model::{Kind, Label, Symbol};
+
+/// Steps replayed, over all searches.
+const WORK: usize = 60_000_000;
+/// The fewest and most steps that one search replays at a time.
+const STREAM: (usize, usize) = (1_500, 8_000);
+const SWEEPS: usize = 3;
+const MOST_COUNTERS: usize = 24;
+/// A kind whose replies are less mixed than this, on either side of a threshold, needs no more.
+const SOLVED: f32 = 0.01;
+/// A change must remove this much of the mixing, or it is taken for luck.
+const WORTHWHILE: f32 = 0.004;
+/// A kind's actions get thresholds of their own, in up to this many groups.
+const GROUPS: usize = 8;
+const BINS: usize = 64;
+const LOWEST: i32 = -8;
+const HIGHEST: i32 = 4_095;
+
+/// `Size` is that of the action's first argument.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Effect {
+    Add(i32),
+    /// Stops at 0.
+    Take(i32),
+    Set(i32),
+    AddSize,
+    TakeSize,
+    SetSize,
+    CutToSize,
+}
+
+const NOTHING: Effect = Effect::Add(0);
+const PLAIN_EFFECTS: [Effect; 12] = [
+    NOTHING,
+    Effect::Add(1),
+    Effect::Take(1),
+    Effect::Set(0),
+    Effect::Add(-1),
+    Effect::Set(1),
+    Effect::Add(2),
+    Effect::Take(2),
+    Effect::Add(4),
+    Effect::Take(4),
+    Effect::Add(8),
+    Effect::Take(8),
+];
+const SIZED_EFFECTS: [Effect; 4] =
+    [Effect::AddSize, Effect::TakeSize, Effect::SetSize, Effect::CutToSize];
+
+/// Add this, then keep to these bounds. Every effect is of this form, which replays fast.
+#[derive(Clone, Copy)]
+struct Update {
+    add: i32,
+    low: i32,
+    high: i32,
+}
+
+impl Effect {
+    fn update(self, size: i32) -> Update {
+        let size = size.clamp(0, HIGHEST);
+        let (add, low, high) = match self {
+            Self::Add(amount) => (amount, LOWEST, HIGHEST),
+            Self::Take(amount) => (-amount, 0, HIGHEST),
+            Self::Set(value) => (0, value, value),
+            Self::AddSize => (size, LOWEST, HIGHEST),
+            Self::TakeSize => (-size, 0, HIGHEST),
+            Self::SetSize => (0, size, size),
+            Self::CutToSize => (0, LOWEST, size),
+        };
+        Update { add, low, high }
+    }
+}
+
+impl Update {
+    #[inline(always)]
+    fn apply(self, value: i32) -> i32 {
+        let value = value + self.add;
+        if value < self.low {
+            self.low
+        } else if value > self.high {
+            self.high
+        } else {
+            value
+        }
+    }
+}
+
+/// By event. It starts at 0.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Counter(Vec<Effect>);
+
+impl Counter {
+    #[inline(always)]
+    pub fn after(&self, value: i32, event: usize, size: i32) -> i32 {
+        self.0.as_slice()[event].update(size).apply(value)
+    }
+}
+
+/// Some walks end to end, for one kind.
+struct Stream {
+    /// For each step, a place in `moves`. Each walk starts with move 0, which resets the counter.
+    steps: Vec<u32>,
+    /// The different events and sizes.
+    moves: Vec<(usize, i32)>,
+    marks: Vec<Mark>,
+    /// For each value from `LOWEST`, its bin: exact when small, then five to each doubling.
+    bins: Vec<u8>,
+}
+
+/// A step of the kind, whose reply the counter should give.
+#[derive(Clone, Copy)]
+struct Mark {
+    step: usize,
+    group: usize,
+    /// 1 for the commonest gist, 0 for any other.
+    class: usize,
+}
+
+/// Up to two counters for each kind that needs them. The second goes on where the first leaves off.
+pub(super) fn learn(
+    lesson: &Lesson,
+    events: &Events,
+    rows: &[Vec<(Label, Vec<Row>)>],
+) -> Vec<Counter> {
+    let scored = || Kind::all(rows.len()).filter(|kind| rows[kind.index()].len() > 1);
+    let trials = 2 * SWEEPS * scored().count() * events.count() * PLAIN_EFFECTS.len();
+    let length = (WORK / trials.max(1)).clamp(STREAM.0, STREAM.1);
+    let mut counters: Vec<Counter> = Vec::new();
+    for kind in scored() {
+        let mut stream = Stream::new(lesson, events, kind, &rows[kind.index()], length);
+        for _ in 0..2 {
+            let blank = Counter(vec![NOTHING; events.count()]);
+            let before = stream.mixing(&stream.updates(&blank)).0;
+            let scores = counters.iter().map(|it| (stream.mixing(&stream.updates(it)).0, it));
+            let (known, best) =
+                scores.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((before, &blank));
+            if known < SOLVED || counters.len() == MOST_COUNTERS {
+                break;
+            }
+            let start = if 2.0 * known < before { best } else { &blank };
+            let (found, mixing) = stream.improve(start.clone(), events);
+            if mixing < known - 2.0 * WORTHWHILE {
+                stream.divide(&found);
+                counters.push(found);
+            } else {
+                stream.divide(&best.clone());
+            }
+        }
+    }
+    counters
+}
+
+impl Stream {
+    fn new(
+        lesson: &Lesson,
+        events: &Events,
+        kind: Kind,
+        by_gist: &[(Label, Vec<Row>)],
+        length: usize,
+    ) -> Self {
+        let bin = |value: i32| match value {
+            ..24 => value - LOWEST,
+            _ => 12 + 4 * value.ilog2() as i32 + (value >> (value.ilog2() - 2)) % 4,
+        };
+        let mut this = Self {
+            steps: Vec::new(),
+            moves: vec![(0, 0)],
+            marks: Vec::new(),
+            bins: (LOWEST..=HIGHEST)
+                .map(|value| bin(value).max(value.min(24) - LOWEST) as u8)
+                .collect(),
+        };
+        let (kinds, mut places) = (&lesson.kinds, std::collections::BTreeMap::new());
+        let commonest = by_gist.iter().max_by_key(|(_, rows)| rows.len()).map(|(gist, _)| *gist);
+        let group = |symbol: Symbol| {
+            let actions = kinds.actions(kind);
+            actions.binary_search(&symbol).unwrap_or(0) * GROUPS.min(actions.len()) / actions.len()
+        };
+        // The rows are shuffled, so this takes walks at random, and as many for a rare gist.
+        let turns = (0..).map_while(|nth| {
+            let rows: Vec<&Row> = by_gist.iter().filter_map(|(_, rows)| rows.get(nth)).collect();
+            (!rows.is_empty()).then_some(rows)
+        });
+        let mut taken = std::collections::BTreeSet::new();
+        for row in turns.flatten().filter(|row| taken.insert(row.walk)) {
+            let (case, from) = (&lesson.walks[row.walk].case, lesson.walks[row.walk].from);
+            this.steps.push(0);
+            for (step, event) in events.of_case(case, row.step + 1).into_iter().enumerate() {
+                let (symbol, gist) = (case.word[step], case.answer[step]);
+                if step >= from && kinds.of(symbol) == kind && gist.is_scored() {
+                    let class = usize::from(Some(gist) == commonest);
+                    this.marks.push(Mark { step: this.steps.len(), group: group(symbol), class });
+                }
+                this.steps.push(*places.entry((event, kinds.size(symbol))).or_insert_with(|| {
+                    this.moves.push((event, kinds.size(symbol)));
+                    this.moves.len() as u32 - 1
+                }));
+            }
+            if this.steps.len() >= length {
+                break;
+            }
+        }
+        this
+    }
+
+    fn updates(&self, counter: &Counter) -> Vec<Update> {
+        let others = self.moves[1..].iter().map(|&(event, size)| counter.0[event].update(size));
+        [Effect::Set(0).update(0)].into_iter().chain(others).collect()
+    }
+
+    /// Calls `note` with the number of each mark, and the counter's bin before that step.
+    #[inline(always)]
+    fn replay(&self, updates: &[Update], mut note: impl FnMut(usize, usize)) {
+        let (steps, marks, bins) =
+            (self.steps.as_slice(), self.marks.as_slice(), self.bins.as_slice());
+        let (mut value, mut step, mut mark) = (0, 0, 0);
+        while mark < marks.len() {
+            while step < marks[mark].step {
+                value = updates[steps[step] as usize].apply(value);
+                step += 1;
+            }
+            note(mark, bins[(value - LOWEST) as usize] as usize);
+            mark += 1;
+        }
+    }
+
+    /// The Gini impurity that is left by the best test in each group, and those tests: a range of bins.
+    fn mixing(&self, updates: &[Update]) -> (f32, Vec<(usize, usize)>) {
+        let (marks, mut counts) = (self.marks.as_slice(), [[[0u32; 2]; BINS]; 2 * GROUPS]);
+        let mut totals = [[0u32; 2]; 2 * GROUPS];
+        self.replay(updates, |mark, bin| {
+            counts[marks[mark].group][bin][marks[mark].class] += 1;
+            totals[marks[mark].group][marks[mark].class] += 1;
+        });
+        let (mut sum, mut tests) = (0.0, Vec::with_capacity(totals.len()));
+        for (counts, [no, yes]) in counts.iter().zip(totals) {
+            let left = |a: u32, b: u32| gini(a, b) + gini(no - a, yes - b);
+            let zero = -LOWEST as usize;
+            let mut best = (left(counts[zero][0], counts[zero][1]), (zero, zero));
+            let (mut a, mut b, mut bin) = (0, 0, 0);
+            while a + b < no + yes {
+                if counts[bin][0] + counts[bin][1] > 0 {
+                    (a, b) = (a + counts[bin][0], b + counts[bin][1]);
+                    if left(a, b) < best.0 {
+                        best = (left(a, b), (0, bin));
+                    }
+                }
+                bin += 1;
+            }
+            sum += best.0;
+            tests.push(best.1);
+        }
+        (sum / marks.len().max(1) as f32, tests)
+    }
+
+    /// Splits each group by its best test on `counter`.
+    fn divide(&mut self, counter: &Counter) {
+        let updates = self.updates(counter);
+        let (tests, mut marks) = (self.mixing(&updates).1, self.marks.clone());
+        self.replay(&updates, |mark, bin| {
+            let (low, high) = tests[marks[mark].group];
+            let side = usize::from((low..=high).contains(&bin));
+            marks[mark].group = marks[mark].group % GROUPS + side * GROUPS;
+        });
+        self.marks = marks;
+    }
+
+    fn improve(&self, mut counter: Counter, events: &Events) -> (Counter, f32) {
+        let cost = |effect: Effect| if effect == NOTHING { 0.0 } else { WORTHWHILE };
+        let mut mixing = self.mixing(&self.updates(&counter)).0;
+        for sweep in 0..=SWEEPS {
+            let before = counter.clone();
+            for (event, &(_, gist)) in events.all.iter().enumerate() {
+                let sizes = || self.moves[1..].iter().filter(|it| it.0 == event).map(|it| it.1);
+                if !gist.is_scored() || sizes().next().is_none() {
+                    continue;
+                }
+                // Simple effects first, or a large step would stand in for several small ones.
+                let plain = &PLAIN_EFFECTS[..if sweep == 0 { 4 } else { PLAIN_EFFECTS.len() }];
+                let sized = SIZED_EFFECTS.iter().filter(|_| sizes().any(|size| size > 1));
+                for &effect in plain.iter().chain(sized) {
+                    let old = std::mem::replace(&mut counter.0[event], effect);
+                    let tried =
+                        if old == effect { mixing } else { self.mixing(&self.updates(&counter)).0 };
+                    if tried + cost(effect) < mixing + cost(old) {
+                        mixing = tried;
+                    } else {
+                        counter.0[event] = old;
+                    }
+                }
+            }
+            if sweep > 0 && counter == before || mixing < SOLVED / 4.0 {
+                break;
+            }
+        }
+        (counter, mixing)
+    }
+}
+
+/// Times the number of steps.
+#[inline(always)]
+fn gini(no: u32, yes: u32) -> f32 {
+    if no == 0 { 0.0 } else { 2.0 * no as f32 * yes as f32 / (no + yes) as f32 }
+}

@@ -1,0 +1,49 @@
+//! An event is a kind of action together with the gist of its reply.
+
+use super::Lesson;
+use crate::model::{Case, Kind, Kinds, Label, Symbol};
+use std::rc::Rc;
+
+pub(super) struct Events {
+    pub kinds: Rc<Kinds>,
+    /// By kind: each gist that was seen, and its event.
+    known: Vec<Vec<(Label, usize)>>,
+    pub all: Vec<(Kind, Label)>,
+}
+
+impl Events {
+    pub fn new(lesson: &Lesson) -> Self {
+        let kinds = Rc::clone(&lesson.kinds);
+        let mut this = Self { known: vec![Vec::new(); kinds.count()], all: Vec::new(), kinds };
+        for case in lesson.walks.iter().map(|walk| &walk.case) {
+            for (&symbol, &gist) in case.word.iter().zip(&case.answer) {
+                if this.of(symbol, gist).is_none() {
+                    let kind = this.kinds.of(symbol);
+                    this.known[kind.index()].push((gist, this.all.len()));
+                    this.all.push((kind, gist));
+                }
+            }
+        }
+        this
+    }
+
+    fn of(&self, symbol: Symbol, gist: Label) -> Option<usize> {
+        let known = self.known[self.kinds.of(symbol).index()].as_slice();
+        let mut at = 0;
+        while at < known.len() && known[at].0.0 != gist.0 {
+            at += 1;
+        }
+        if at < known.len() { Some(known[at].1) } else { None }
+    }
+
+    /// One more than there are, since the last stands for any that training did not see.
+    pub fn count(&self) -> usize {
+        self.all.len() + 1
+    }
+
+    /// The events of the first `steps` steps.
+    pub fn of_case(&self, case: &Case, steps: usize) -> Vec<usize> {
+        let event = |step: usize| self.of(case.word[step], case.answer[step]);
+        (0..steps).map(|step| event(step).unwrap_or(self.all.len())).collect()
+    }
+}

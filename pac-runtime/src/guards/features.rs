@@ -1,0 +1,217 @@
+//! What a guard may know before a step: the action, the earlier steps with their replies, and the
+//! view. Never the step's own reply, nor anything after it.
+
+use super::Lesson;
+use super::counters::Counter;
+use super::events::Events;
+use super::viewed::Viewed;
+use crate::model::{ARGUMENTS, Case, Kinds, Machine, StateId, Symbol};
+
+/// The age of what never happened.
+const NEVER: i16 = i16::MAX;
+/// The category of no event.
+const NONE: i16 = -1;
+/// The latest events of a sort that are known by name.
+const LATEST: usize = 2;
+
+pub(super) struct Features {
+    events: Events,
+    counters: Vec<Counter>,
+    viewed: Viewed,
+    outline: Machine,
+    partial: Machine,
+    /// By event.
+    is_ok: Vec<bool>,
+    is_telling: Vec<bool>,
+    are_categories: Vec<bool>,
+}
+
+/// The features of one step, as they are written.
+pub(super) struct Sheet<'s> {
+    values: &'s mut Vec<i16>,
+    /// Noted only once, so that the order of the features is written down in one place.
+    are_categories: Option<&'s mut Vec<bool>>,
+}
+
+impl Sheet<'_> {
+    fn write(&mut self, values: &[i16], are_categories: bool) {
+        self.values.extend_from_slice(values);
+        if let Some(all) = &mut self.are_categories {
+            all.resize(all.len() + values.len(), are_categories);
+        }
+    }
+
+    pub fn number(&mut self, number: i32) {
+        self.write(&[number.clamp(i16::MIN.into(), i16::MAX.into()) as i16], false);
+    }
+}
+
+/// The steps before the one to predict.
+struct Past<'p> {
+    word: &'p [Symbol],
+    events: &'p [usize],
+    next: Symbol,
+}
+
+impl Features {
+    pub fn new(lesson: &Lesson, events: Events, counters: Vec<Counter>) -> Self {
+        let of_events = |is: &dyn Fn(usize) -> bool| {
+            let is_known = |event: usize| event < events.all.len();
+            (0..events.count()).map(|event| is_known(event) && is(event)).collect::<Vec<_>>()
+        };
+        let is_ok = of_events(&|event| events.all[event].1.is_ok());
+        let is_telling =
+            of_events(&|event| is_ok[event] && lesson.is_picky[events.all[event].0.index()]);
+        let mut this = Self {
+            viewed: Viewed::new(lesson.walks),
+            outline: lesson.outline.clone(),
+            partial: lesson.partial.clone(),
+            are_categories: Vec::new(),
+            events,
+            counters,
+            is_ok,
+            is_telling,
+        };
+        let mut are_categories = Vec::new();
+        let sheet = Sheet { values: &mut Vec::new(), are_categories: Some(&mut are_categories) };
+        this.write(&Case::new(vec![Symbol(0)], Vec::new()), &[0], sheet);
+        this.are_categories = are_categories;
+        this
+    }
+
+    pub fn kinds(&self) -> &Kinds {
+        &self.events.kinds
+    }
+
+    /// By feature: its values have no order.
+    pub fn are_categories(&self) -> &[bool] {
+        &self.are_categories
+    }
+
+    /// Appends the features of each of `steps`, which must be in order.
+    pub fn append(&self, case: &Case, steps: &[usize], values: &mut Vec<i16>) {
+        self.write(case, steps, Sheet { values, are_categories: None });
+    }
+
+    fn write(&self, case: &Case, steps: &[usize], mut sheet: Sheet) {
+        let events = self.events.of_case(case, steps.last().copied().unwrap_or(0));
+        let (mut counts, mut state, mut done) = (vec![0; self.counters.len()], StateId::START, 0);
+        let mut within = StateId::START;
+        for &step in steps {
+            for (earlier, &event) in (done..).zip(&events[done..step]) {
+                let (symbol, size) = (case.word[earlier], self.kinds().size(case.word[earlier]));
+                let mut nth = 0;
+                while nth < counts.len() {
+                    counts[nth] = self.counters[nth].after(counts[nth], event, size);
+                    nth += 1;
+                }
+                let known = self.partial.step(within, symbol);
+                let agrees = known.label.outcome() == case.answer[earlier].outcome();
+                within = if agrees { known.target } else { StateId::DEAD };
+                state = self.outline.follow(state, symbol, case.answer[earlier]);
+            }
+            done = step;
+            let next = case.word[step];
+            let arguments = self.kinds().arguments(next);
+            let sizes: [i32; ARGUMENTS] =
+                std::array::from_fn(|slot| arguments.get(slot).map_or(0, |it| it.size));
+            let expected = self.outline.step(state, next).label;
+            // First what is simplest, since the first of equally good features is taken.
+            self.viewed.write(case.view(step), sizes, &mut sheet);
+            let known =
+                self.partial.step(within, next).label.outcome().map_or(NONE, |it| it as i16);
+            sheet.write(&[expected.0 as i16, state.0 as i16, next.0 as i16, known], true);
+            sizes.iter().for_each(|&size| sheet.number(size));
+            for &count in &counts {
+                for number in
+                    [count, count.saturating_sub(sizes[0]), count.saturating_add(sizes[0])]
+                {
+                    sheet.number(number);
+                }
+            }
+            let past = Past { word: &case.word[..step], events: &events[..step], next };
+            (0..ARGUMENTS).for_each(|slot| self.write_related(&past, slot, &mut sheet));
+            self.write_history(&past, &mut sheet);
+        }
+    }
+
+    /// For each event its count and age; and the latest events, of each kind and of a few sorts.
+    fn write_history(&self, past: &Past, sheet: &mut Sheet) {
+        let mut counts = vec![0i16; self.events.count()];
+        let mut ages = vec![NEVER; self.events.count()];
+        let mut of_kind = vec![NONE; self.kinds().count()];
+        let mut latest = [[NONE; LATEST]; 3];
+        let (mut step, steps) = (0, past.events.len());
+        while step < steps {
+            let event = past.events[step];
+            counts[event] = counts[event].saturating_add(1);
+            ages[event] = (steps - step) as i16;
+            of_kind[self.kinds().of(past.word[step]).index()] = event as i16;
+            latest[0] = [event as i16, latest[0][0]];
+            if self.is_ok[event] {
+                latest[1] = [event as i16, latest[1][0]];
+            }
+            if self.is_telling[event] {
+                latest[2] = [event as i16, latest[2][0]];
+            }
+            step += 1;
+        }
+        sheet.write(latest.as_flattened(), true);
+        sheet.write(&of_kind, true);
+        sheet.write(&counts, false);
+        sheet.write(&ages, false);
+    }
+
+    /// About the earlier steps that share this argument; or, if there is no such argument, the kind.
+    fn write_related(&self, past: &Past, slot: usize, sheet: &mut Sheet) {
+        let kinds = self.kinds();
+        let key = kinds.arguments(past.next).get(slot).map(|argument| argument.key);
+        let has = |symbol: Symbol, key: usize| match kinds.arguments(symbol) {
+            [first, second, ..] => first.key == key || second.key == key,
+            [only] => only.key == key,
+            [] => false,
+        };
+        let mut since = vec![0i16; self.events.count()];
+        let mut related = vec![0i16; self.events.count()];
+        let mut others = vec![false; kinds.key_count()];
+        let (mut latest, mut found) = ([NONE; LATEST], 0);
+        let (mut latest_ok, mut partner_event) = (NONE, None);
+        let (mut age, mut age_of_ok, mut other_keys) = (NEVER, NEVER, 0);
+        let (mut step, steps) = (past.events.len(), past.events.len());
+        while step > 0 {
+            step -= 1;
+            let (symbol, event) = (past.word[step], past.events[step]);
+            let is_related = match key {
+                Some(key) => has(symbol, key),
+                None => kinds.of(symbol).0 == kinds.of(past.next).0,
+            };
+            if is_related {
+                related[event] = related[event].saturating_add(1);
+                if found < LATEST {
+                    latest[found] = event as i16;
+                    age = age.min((steps - step) as i16);
+                    found += 1;
+                }
+                if latest_ok == NONE && self.is_ok[event] {
+                    (latest_ok, age_of_ok) = (event as i16, (steps - step) as i16);
+                }
+                // What has happened since to the argument that this one was last given with.
+                if let (None, Some(key), [a, b, ..]) = (partner_event, key, kinds.arguments(symbol))
+                {
+                    let partner = if a.key == key { b.key } else { a.key };
+                    let later = (step + 1..steps).rev().find(|&at| has(past.word[at], partner));
+                    partner_event = Some(later.map_or(NONE, |at| past.events[at] as i16));
+                }
+            } else if found == 0 {
+                since[event] = since[event].saturating_add(1);
+                if let [first, ..] = kinds.arguments(symbol) {
+                    other_keys += i16::from(!std::mem::replace(&mut others[first.key], true));
+                }
+            }
+        }
+        sheet.write(&[latest[0], latest[1], latest_ok, partner_event.unwrap_or(NONE - 1)], true);
+        sheet.write(&[age, age_of_ok, other_keys], false);
+        sheet.write(&since, false);
+        sheet.write(&related, false);
+    }
+}

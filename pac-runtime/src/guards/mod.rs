@@ -1,0 +1,150 @@
+//! The predictor of the approximate claim. For each kind of action, decision trees give the gist of
+//! its reply, from the steps before it and the latest view. Like `infer`, it never sees the system.
+//!
+//! Only addition, multiplication and division of floats are used, which every platform rounds alike.
+
+mod counters;
+mod events;
+mod features;
+mod table;
+mod trees;
+mod viewed;
+
+use crate::holdout::{Mistake, Predictor};
+use crate::model::{Case, Kind, Kinds, Label, Machine};
+use crate::random::Random;
+use events::Events;
+use features::Features;
+use std::rc::Rc;
+use table::Table;
+use trees::Forest;
+
+/// The steps to learn from, over all kinds, and the fewest and most for one.
+const ROWS: usize = 24_000;
+const ROWS_OF_KIND: (usize, usize) = (800, 6_000);
+/// A rare reply weighs as much as a common one, but one step of it at most as this many.
+const MOST_WEIGHT: f32 = 4.0;
+
+/// A walk, of which the steps from `from` on were drawn at random.
+pub struct Walk {
+    pub case: Case,
+    pub from: usize,
+}
+
+pub struct Lesson<'l> {
+    pub walks: &'l [Walk],
+    pub kinds: Rc<Kinds>,
+    /// By action: its steps are to be predicted.
+    pub is_scored: &'l [bool],
+    /// By kind: it seldom succeeds, so a success says where the system is.
+    pub is_picky: &'l [bool],
+    pub outline: &'l Machine,
+    /// As much of the whole system as was learned before closing was given up.
+    pub partial: &'l Machine,
+    /// Multiplies the steps to learn from.
+    pub thoroughness: usize,
+}
+
+/// A step to learn from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Row {
+    walk: usize,
+    step: usize,
+}
+
+pub struct Guards {
+    features: Features,
+    /// By kind.
+    guards: Vec<Guard>,
+}
+
+#[derive(Default)]
+struct Guard {
+    gists: Vec<Label>,
+    /// Each tells one gist from the others. Of two gists, only the first needs one.
+    forests: Vec<Forest>,
+}
+
+impl Guards {
+    pub fn learn(lesson: &Lesson, random: &mut Random) -> Self {
+        let events = Events::new(lesson);
+        let rows = rows(lesson, random);
+        let counters = counters::learn(lesson, &events, &rows);
+        let features = Features::new(lesson, events, counters);
+        let guards = rows.iter().map(|rows| Guard::learn(lesson, &features, rows)).collect();
+        Self { features, guards }
+    }
+}
+
+impl Guard {
+    /// `by_gist` holds the rows of one kind.
+    fn learn(lesson: &Lesson, features: &Features, by_gist: &[(Label, Vec<Row>)]) -> Self {
+        let gists: Vec<Label> = by_gist.iter().map(|(gist, _)| *gist).collect();
+        let most = by_gist.iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) as f32;
+        let mut rows: Vec<(Row, Label, f32)> = Vec::new();
+        for (gist, own) in by_gist {
+            let weight = (most / own.len() as f32).min(MOST_WEIGHT);
+            rows.extend(own.iter().map(|&row| (row, *gist, weight)));
+        }
+        rows.sort_by_key(|&(row, ..)| row);
+        let mut values = Vec::new();
+        for of_walk in rows.chunk_by(|a, b| a.0.walk == b.0.walk) {
+            let steps: Vec<usize> = of_walk.iter().map(|(row, ..)| row.step).collect();
+            features.append(&lesson.walks[of_walk[0].0.walk].case, &steps, &mut values);
+        }
+        let table = Table::new(&values, features.are_categories());
+        let weights: Vec<f32> = rows.iter().map(|&(.., weight)| weight).collect();
+        let forest = |gist: &Label| {
+            let is_it: Vec<bool> = rows.iter().map(|(_, own, _)| own == gist).collect();
+            Forest::grow(&table, &is_it, &weights)
+        };
+        let needed = if gists.len() > 2 { gists.len() } else { gists.len() / 2 };
+        Self { forests: gists[..needed].iter().map(forest).collect(), gists }
+    }
+
+    fn predict(&self, values: &[i16]) -> Label {
+        let votes = self.forests.iter().map(|forest| forest.vote(values)).chain([0.0]);
+        let best = self.gists.iter().zip(votes).max_by(|a, b| a.1.total_cmp(&b.1));
+        best.map_or(Label::UNKNOWN, |(gist, _)| *gist)
+    }
+}
+
+/// Only the last step is scored. The replies to the others are given.
+impl Predictor for Guards {
+    fn mistake(&self, case: &Case) -> Option<Mistake> {
+        let (&symbol, &got) = case.word.last().zip(case.answer.last())?;
+        let mut values = Vec::new();
+        self.features.append(case, &[case.word.len() - 1], &mut values);
+        let predicted = self.guards[self.features.kinds().of(symbol).index()].predict(&values);
+        (predicted != got).then(|| Mistake { word: case.word.clone(), predicted, got })
+    }
+}
+
+/// For each kind and gist, a sample of its steps.
+fn rows(lesson: &Lesson, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
+    let mut all = vec![Vec::<(Label, Vec<Row>)>::new(); lesson.kinds.count()];
+    for (walk, Walk { case, from }) in lesson.walks.iter().enumerate() {
+        for step in *from..case.word.len() {
+            let (symbol, gist) = (case.word[step], case.answer[step]);
+            if lesson.is_scored[symbol.index()] && gist.is_scored() {
+                let of_kind = &mut all[lesson.kinds.of(symbol).index()];
+                let at =
+                    of_kind.iter().position(|(known, _)| *known == gist).unwrap_or_else(|| {
+                        of_kind.push((gist, Vec::new()));
+                        of_kind.len() - 1
+                    });
+                of_kind[at].1.push(Row { walk, step });
+            }
+        }
+    }
+    let scored = Kind::all(all.len()).filter(|kind| !all[kind.index()].is_empty()).count();
+    let share = (ROWS / scored.max(1)).clamp(ROWS_OF_KIND.0, ROWS_OF_KIND.1) * lesson.thoroughness;
+    for of_kind in &mut all {
+        let most = share / of_kind.len().max(1);
+        for (_, rows) in of_kind {
+            random.shuffle(rows);
+            rows.truncate(most.max(1));
+        }
+    }
+    all
+}

@@ -1,0 +1,215 @@
+//! A decision tree that tells one reply from the others, and smaller ones that each mend what the
+//! trees before them get wrong (boosting, under the squared hinge loss).
+
+use super::table::{Column, Table};
+
+const FIRST_LEAVES: usize = 32;
+const LATER_LEAVES: usize = 12;
+const MOST_TREES: usize = 24;
+/// The share of its correction that a later tree makes, so that none fits noise alone.
+const CAUTION: f32 = 0.5;
+/// Added to a leaf's weight, so that a few steps don't make a strong vote.
+const DOUBT: f32 = 2.0;
+/// A step whose vote is this far on the right side is left out of later trees.
+const SURE: f32 = 0.9;
+/// A split must explain as much as this many wholly mispredicted steps.
+const LEAST_GAIN: f32 = 1.5;
+
+pub(super) struct Forest(Vec<Vec<Node>>);
+
+enum Node {
+    Leaf(f32),
+    /// The children are at `yes` and the place after it.
+    Split {
+        feature: usize,
+        test: Test,
+        yes: usize,
+    },
+}
+
+enum Test {
+    AtMost(i16),
+    OneOf(Vec<i16>),
+}
+
+impl Test {
+    fn holds(&self, value: i16) -> bool {
+        match self {
+            Self::AtMost(most) => value <= *most,
+            Self::OneOf(values) => values.contains(&value),
+        }
+    }
+}
+
+/// A step that the trees so far are not sure of.
+#[derive(Clone, Copy)]
+struct Doubtful {
+    row: usize,
+    /// What its vote lacks, times its weight.
+    error: f32,
+    weight: f32,
+}
+
+/// Errors and weights, summed.
+#[derive(Clone, Copy, Default)]
+struct Sum(f32, f32);
+
+impl Sum {
+    #[inline(always)]
+    fn explained(self) -> f32 {
+        self.0 * self.0 / (self.1 + DOUBT)
+    }
+}
+
+struct Leaf {
+    node: usize,
+    steps: Vec<Doubtful>,
+    sum: Sum,
+    best: Option<Split>,
+}
+
+struct Split {
+    gain: f32,
+    column: usize,
+    test: Test,
+}
+
+impl Forest {
+    pub fn grow(table: &Table, is_it: &[bool], weights: &[f32]) -> Self {
+        let (mut trees, mut votes) = (Vec::new(), vec![0.0; is_it.len()]);
+        while trees.len() < MOST_TREES {
+            let doubtful = |row: usize| {
+                let (side, weight) = (if is_it[row] { 1.0 } else { -1.0 }, weights[row]);
+                let error = (side - votes[row]) * weight;
+                (side * votes[row] < SURE).then_some(Doubtful { row, error, weight })
+            };
+            let steps: Vec<Doubtful> = (0..is_it.len()).filter_map(doubtful).collect();
+            let (leaves, caution) =
+                if trees.is_empty() { (FIRST_LEAVES, 1.0) } else { (LATER_LEAVES, CAUTION) };
+            let tree = tree(table, steps, leaves, caution);
+            if tree.len() == 1 && !trees.is_empty() {
+                break;
+            }
+            add_votes(table, &tree, &mut votes);
+            trees.push(tree);
+        }
+        Self(trees)
+    }
+
+    /// Above 0 for the reply that it was grown for.
+    pub fn vote(&self, values: &[i16]) -> f32 {
+        self.0.iter().map(|tree| vote(tree, &|feature| values[feature])).sum()
+    }
+}
+
+fn vote(tree: &[Node], value: &dyn Fn(usize) -> i16) -> f32 {
+    let mut at = 0;
+    loop {
+        match &tree[at] {
+            Node::Leaf(vote) => return *vote,
+            Node::Split { feature, test, yes } => {
+                at = yes + usize::from(!test.holds(value(*feature)))
+            }
+        }
+    }
+}
+
+fn add_votes(table: &Table, tree: &[Node], votes: &mut [f32]) {
+    let mut columns: Vec<Option<&Column>> = Vec::new();
+    for column in &table.columns {
+        columns.resize(column.feature, None);
+        columns.push(Some(column));
+    }
+    for (row, sum) in votes.iter_mut().enumerate() {
+        *sum +=
+            vote(tree, &|feature| columns[feature].map_or(0, |it| it.tops[it.bins[row] as usize]));
+    }
+}
+
+/// Splits the leaf that gains most, until there are enough or none gains.
+fn tree(table: &Table, steps: Vec<Doubtful>, most_leaves: usize, caution: f32) -> Vec<Node> {
+    let mut nodes = vec![Node::Leaf(0.0)];
+    let mut leaves = vec![Leaf::new(table, 0, steps)];
+    while leaves.len() < most_leaves {
+        let gain = |at: &usize| leaves[*at].best.as_ref().map_or(0.0, |split| split.gain);
+        let at = (0..leaves.len()).max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap_or(0);
+        let Some(Split { column, test, .. }) = leaves[at].best.take() else { break };
+        let (leaf, column, yes) = (leaves.swap_remove(at), &table.columns[column], nodes.len());
+        let holds: Vec<bool> = column.tops.iter().map(|&value| test.holds(value)).collect();
+        let (ayes, noes) =
+            leaf.steps.iter().partition(|step| holds[column.bins[step.row] as usize]);
+        nodes[leaf.node] = Node::Split { feature: column.feature, test, yes };
+        nodes.extend([Node::Leaf(0.0), Node::Leaf(0.0)]);
+        leaves.extend([Leaf::new(table, yes, ayes), Leaf::new(table, yes + 1, noes)]);
+    }
+    for Leaf { node, sum, .. } in leaves {
+        nodes[node] = Node::Leaf(caution * sum.0 / (sum.1 + DOUBT));
+    }
+    nodes
+}
+
+impl Leaf {
+    fn new(table: &Table, node: usize, steps: Vec<Doubtful>) -> Self {
+        let (mut sum, mut squares) = (Sum::default(), 0.0);
+        for step in &steps {
+            sum = Sum(sum.0 + step.error, sum.1 + step.weight);
+            squares += step.error * step.error / step.weight;
+        }
+        let mut best: Option<Split> = None;
+        // No split can gain more than there is to explain.
+        if squares - sum.0 * sum.0 / sum.1.max(1.0) > LEAST_GAIN {
+            let mut sums = Vec::new();
+            for (nth, column) in table.columns.iter().enumerate() {
+                let to_beat = best.as_ref().map_or(LEAST_GAIN, |split| split.gain);
+                sum_by_bin(column, &steps, &mut sums);
+                if let Some((gain, test)) = best_test(column, &sums, sum, to_beat) {
+                    best = Some(Split { gain, column: nth, test });
+                }
+            }
+        }
+        Self { node, steps, sum, best }
+    }
+}
+
+/// This is where learning spends its time, so it is a plain loop, which is quick unoptimised too.
+fn sum_by_bin(column: &Column, steps: &[Doubtful], sums: &mut Vec<Sum>) {
+    sums.clear();
+    sums.resize(column.tops.len(), Sum::default());
+    let (sums, bins, mut at) = (sums.as_mut_slice(), column.bins.as_slice(), 0);
+    while at < steps.len() {
+        let sum = &mut sums[bins[steps[at].row] as usize];
+        sum.0 += steps[at].error;
+        sum.1 += steps[at].weight;
+        at += 1;
+    }
+}
+
+/// Categories are put in order of their mean error, and then the best subset is a threshold too.
+fn best_test(column: &Column, sums: &[Sum], all: Sum, to_beat: f32) -> Option<(f32, Test)> {
+    if !column.is_category {
+        let (gain, last) = best_cut(sums, all, to_beat)?;
+        return Some((gain, Test::AtMost(column.tops[last])));
+    }
+    let mut order: Vec<usize> = (0..sums.len()).filter(|&bin| sums[bin].1 > 0.0).collect();
+    let mean = |&bin: &usize| sums[bin].0 / (sums[bin].1 + DOUBT);
+    order.sort_by(|a, b| mean(a).total_cmp(&mean(b)));
+    let sorted: Vec<Sum> = order.iter().map(|&bin| sums[bin]).collect();
+    let (gain, last) = best_cut(&sorted, all, to_beat)?;
+    Some((gain, Test::OneOf(order[..=last].iter().map(|&bin| column.tops[bin]).collect())))
+}
+
+/// The gain and the last place of the best first part.
+fn best_cut(sums: &[Sum], all: Sum, mut to_beat: f32) -> Option<(f32, usize)> {
+    let (mut part, mut best, mut at, before) = (Sum::default(), None, 0, all.explained());
+    while at + 1 < sums.len() {
+        if sums[at].1 > 0.0 {
+            part = Sum(part.0 + sums[at].0, part.1 + sums[at].1);
+            let gain = part.explained() + Sum(all.0 - part.0, all.1 - part.1).explained() - before;
+            if gain > to_beat {
+                (to_beat, best) = (gain, Some((gain, at)));
+            }
+        }
+        at += 1;
+    }
+    best
+}

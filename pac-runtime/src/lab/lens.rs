@@ -1,0 +1,78 @@
+//! A smaller system, seen within the real one: some of its actions, and the gists of its replies.
+
+use super::{Halt, Lab};
+use crate::model::{Form, Gists, Label, Symbol, Tree, Word};
+
+pub(super) struct Lens {
+    /// The real action for each of the smaller system's.
+    symbols: Word,
+    /// The tree that is not in use: the real one, except while executing.
+    other: Tree,
+}
+
+impl Lens {
+    pub(super) fn action_count(&self) -> usize {
+        self.symbols.len()
+    }
+}
+
+impl Lab<'_> {
+    /// Decides, from what has been seen, which outputs are only data.
+    pub fn settle_gists(&mut self) {
+        self.gists = Gists::new(&self.tree, &self.vocabulary, &self.kinds);
+    }
+
+    /// Does `work` on a system that has only these actions, numbered from 0, and a tree of its own.
+    /// A fault is still given in the real system's actions.
+    pub fn narrowed<T>(&mut self, symbols: &[Symbol], work: impl FnOnce(&mut Self) -> T) -> T {
+        let empty = Tree::new(self.form());
+        let other = std::mem::replace(&mut self.tree, empty);
+        self.lens = Some(Lens { symbols: symbols.to_vec(), other });
+        let result = work(self);
+        if let Some(lens) = self.lens.take() {
+            self.tree = lens.other;
+        }
+        result
+    }
+
+    /// The real system's action.
+    pub fn real(&self, symbol: Symbol) -> Symbol {
+        self.lens.as_ref().map_or(symbol, |lens| lens.symbols[symbol.index()])
+    }
+
+    fn swap_trees(&mut self) {
+        if let Some(lens) = &mut self.lens {
+            std::mem::swap(&mut self.tree, &mut lens.other);
+        }
+    }
+
+    pub(super) fn execute_through_lens(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
+        let real = |word: &Word| word.iter().map(|&symbol| self.real(symbol)).collect();
+        let real: Vec<Word> = words.iter().map(real).collect();
+        self.swap_trees();
+        let cases = self.perform(&real, false);
+        self.swap_trees();
+        let mut answers = Vec::with_capacity(words.len());
+        for (word, mut case) in words.iter().zip(cases?) {
+            match self.form() {
+                Form::Steps => self.take_gists(&case.word, &mut case.answer),
+                Form::Sequences => {
+                    let last = case.word.last().copied().unwrap_or(Symbol(0));
+                    self.take_gists(&[last], &mut case.answer);
+                }
+            }
+            // The real tree has taken these answers, so they can't conflict.
+            let _ = self.tree.insert(word, &case.answer);
+            answers.push(case.answer);
+        }
+        Ok(answers)
+    }
+
+    pub(super) fn take_gists(&mut self, word: &[Symbol], labels: &mut [Label]) {
+        if !self.vocabulary.outputs().is_empty() {
+            for (label, &symbol) in labels.iter_mut().zip(word) {
+                *label = self.gists.of(&self.vocabulary, symbol, *label);
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Facts about all the executions so far.
+
+use crate::model::{Label, Symbol, Word};
+use crate::system::Panic;
+
+#[derive(Default)]
+pub struct Tally {
+    pub executions: usize,
+    pub steps: usize,
+    /// Confirmed or not. Each has left a thread behind.
+    pub hangs: usize,
+    pub any_refused: bool,
+    /// By action: it was ok, or was part of an accepted sequence.
+    pub succeeded: Vec<bool>,
+    /// The most steps that one execution made and did not skip.
+    pub most_made: usize,
+    pub swallowed: Option<(Word, Panic)>,
+}
+
+impl Tally {
+    pub(super) fn new(actions: usize) -> Self {
+        Self { succeeded: vec![false; actions], ..Self::default() }
+    }
+
+    pub(super) fn count(&mut self, ran: &[Symbol], labels: &[Label]) {
+        self.steps += ran.len();
+        let Some(&last) = labels.last() else { return };
+        let mut made = 0;
+        for (step, symbol) in ran.iter().enumerate() {
+            // A verdict on a whole sequence stands for each of its steps.
+            let label = if step < labels.len() { labels[step] } else { last };
+            if label.is_ok() {
+                self.succeeded[symbol.index()] = true;
+            }
+            self.any_refused |= label.is_refused();
+            made += usize::from(label.is_scored());
+        }
+        self.any_refused |= last.is_refused();
+        self.most_made = self.most_made.max(made);
+    }
+}

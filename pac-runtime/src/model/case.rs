@@ -1,0 +1,31 @@
+use super::{Label, View, Word};
+use std::rc::Rc;
+
+/// A sequence, and what the system answered.
+#[derive(Clone, Debug, Default)]
+pub struct Case {
+    pub word: Word,
+    pub answer: Vec<Label>,
+    /// Before each step and after the last, where there was one. Empty if there was none at all.
+    pub views: Vec<Option<Rc<View>>>,
+}
+
+impl Case {
+    pub fn new(word: Word, answer: Vec<Label>) -> Self {
+        Self { word, answer, views: Vec::new() }
+    }
+
+    /// After this many steps.
+    pub fn view(&self, steps: usize) -> Option<&View> {
+        self.views.get(steps)?.as_deref()
+    }
+
+    /// The first `steps` steps, of a case that has a label for each.
+    pub fn cut(&self, steps: usize) -> Self {
+        Self {
+            word: self.word[..steps].to_vec(),
+            answer: self.answer[..steps].to_vec(),
+            views: self.views.iter().take(steps).cloned().collect(),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! What the names of actions say of them: their kinds, and their arguments.
+
+use super::tokens::{Token, quoted_length, tokens};
+use super::{Interner, Kind, Symbol};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Later arguments only tell actions apart.
+pub const ARGUMENTS: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Argument {
+    /// Equal for arguments that may name the same thing, such as a map's key.
+    pub key: usize,
+    /// A number itself, the length of a string, or 0.
+    pub size: i32,
+}
+
+pub struct Kinds {
+    names: Interner,
+    kinds: Vec<Kind>,
+    actions: Vec<Vec<Symbol>>,
+    arguments: Vec<Vec<Argument>>,
+    keys: usize,
+}
+
+/// The values that one argument of one variant takes.
+type Domain<'t> = BTreeSet<Token<'t>>;
+
+impl Kinds {
+    /// A kind is a variant. But `Send(Hello)` and `Send(Bye)` are two, as are the actions of a lone
+    /// variant: there the argument says what is done, and not what it is done to.
+    pub fn new(actions: &[String]) -> Self {
+        let parsed: Vec<(&str, Vec<Token>)> = actions.iter().map(|name| parse(name)).collect();
+        let mut domains = BTreeMap::<(&str, usize), Domain>::new();
+        for (variant, values) in &parsed {
+            for (slot, &value) in values.iter().enumerate() {
+                domains.entry((variant, slot)).or_default().insert(value);
+            }
+        }
+        // Two arguments name the same things if they take mostly the same values.
+        let is_alike =
+            |a: &Domain, b: &Domain| 5 * a.intersection(b).count() >= 3 * a.union(b).count();
+        let pools: BTreeMap<(&str, usize), usize> = (domains.iter())
+            .map(|(&place, own)| {
+                (place, domains.values().position(|other| is_alike(own, other)).unwrap_or(0))
+            })
+            .collect();
+        let is_alone = parsed.iter().all(|(variant, _)| *variant == parsed[0].0);
+
+        let mut this = Self {
+            names: Interner::default(),
+            kinds: Vec::new(),
+            actions: Vec::new(),
+            arguments: Vec::new(),
+            keys: 0,
+        };
+        let mut keys = BTreeMap::new();
+        for (symbol, (variant, values)) in Symbol::all(actions.len()).zip(&parsed) {
+            let is_data = |(slot, value): (usize, &Token)| {
+                let pool = pools[&(*variant, slot)];
+                matches!(value, Token::Number(_))
+                    || pools.values().filter(|&&other| other == pool).count() > 1
+            };
+            let is_own_kind = (is_alone || !values.iter().enumerate().any(is_data))
+                && parsed.iter().filter(|(other, _)| other == variant).nth(MOST_SPLIT).is_none();
+            let name = if is_own_kind { &actions[symbol.index()] } else { *variant };
+            let kind = Kind(this.names.intern(name));
+            this.actions.resize(this.names.texts().len(), Vec::new());
+            this.actions[kind.index()].push(symbol);
+            this.kinds.push(kind);
+            let mut arguments = Vec::new();
+            for (slot, &value) in values.iter().enumerate() {
+                let unused = keys.len();
+                let key = *keys.entry((pools[&(*variant, slot)], value)).or_insert(unused);
+                arguments.push(Argument { key, size: size(value) });
+            }
+            this.arguments.push(arguments);
+        }
+        this.keys = keys.len();
+        this
+    }
+
+    pub fn count(&self) -> usize {
+        self.actions.len()
+    }
+
+    pub fn key_count(&self) -> usize {
+        self.keys
+    }
+
+    #[inline(always)]
+    pub fn of(&self, symbol: Symbol) -> Kind {
+        self.kinds[symbol.index()]
+    }
+
+    pub fn name(&self, kind: Kind) -> &str {
+        &self.names.texts()[kind.index()]
+    }
+
+    pub fn actions(&self, kind: Kind) -> &[Symbol] {
+        &self.actions[kind.index()]
+    }
+
+    /// At most [`ARGUMENTS`].
+    pub fn arguments(&self, symbol: Symbol) -> &[Argument] {
+        &self.arguments[symbol.index()]
+    }
+
+    /// Of the first argument, or 0.
+    pub fn size(&self, symbol: Symbol) -> i32 {
+        self.arguments(symbol).first().map_or(0, |argument| argument.size)
+    }
+}
+
+/// A variant with more values than this is data, whatever they are.
+const MOST_SPLIT: usize = 64;
+
+fn size(value: Token) -> i32 {
+    match value {
+        Token::Number(number) => number,
+        Token::Quoted(text) => quoted_length(text),
+        _ => 0,
+    }
+}
+
+/// The variant and its first values. Names of fields, and wrappers such as `Some`, are no values.
+fn parse(name: &str) -> (&str, Vec<Token<'_>>) {
+    let end = if name.starts_with(|c: char| c.is_alphabetic()) {
+        name.find(['(', '{', '[', ' ']).unwrap_or(name.len())
+    } else {
+        0
+    };
+    let all = tokens(&name[end..]);
+    let value = |(at, &token): (usize, &_)| match (token, all.get(at + 1)) {
+        (Token::Word(_), Some(Token::Colon | Token::Open(_) | Token::Quoted(_))) => None,
+        (Token::Word(_) | Token::Number(_) | Token::Quoted(_), _) => Some(token),
+        _ => None,
+    };
+    let variant = if end == 0 { "_" } else { &name[..end] };
+    (variant, all.iter().enumerate().filter_map(value).take(ARGUMENTS).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(names: &str) -> Kinds {
+        Kinds::new(&names.split(';').map(str::to_owned).collect::<Vec<_>>())
+    }
+
+    fn names(kinds: &Kinds) -> Vec<&str> {
+        Kind::all(kinds.count()).map(|kind| kinds.name(kind)).collect()
+    }
+
+    #[test]
+    fn data_shares_a_kind_and_a_message_is_its_own() {
+        let kinds = of(r#"Get("a");Get("b");Put("a");Put("b");Send(Bye);Send(Hi);Up(1);Up(2)"#);
+        assert_eq!(names(&kinds), ["Get", "Put", "Send(Bye)", "Send(Hi)", "Up"]);
+        assert_eq!(names(&of("Byte(1);Byte(2)")), ["Byte(1)", "Byte(2)"]);
+    }
+
+    #[test]
+    fn a_size_is_not_taken_for_a_key() {
+        let kinds =
+            of("Get(1);Get(2);Get(3);Put { key: 1 };Put { key: 2 };Put { key: 3 };Resize(2)");
+        let key = |action| kinds.arguments(Symbol(action))[0].key;
+        assert!(key(1) == key(4) && key(1) != key(0) && key(1) != key(6));
+        assert_eq!(kinds.size(Symbol(6)), 2);
+    }
+}

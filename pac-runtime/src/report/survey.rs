@@ -1,0 +1,121 @@
+//! What the approximate claim rests on, as data and as text.
+
+use crate::text::{counted, grouped, list, percent, percent_above, whole_percent};
+use serde::{Deserialize, Serialize};
+
+const MOST_NAMED: usize = 6;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SurveySummary {
+    /// What keeps reaching new states, in words.
+    pub growth: Option<String>,
+    /// Of the hold-out; and how many of them showed something new.
+    pub walks: usize,
+    pub novel: usize,
+    /// Where half of those walks started.
+    pub places: usize,
+    pub longest_walk: usize,
+    /// The states of what closes when some kinds of action are set aside.
+    pub outline_states: usize,
+    pub set_aside: Vec<String>,
+    pub has_view: bool,
+    pub has_outputs: bool,
+    pub guards: Vec<GuardScore>,
+    /// The kinds whose actions each gave only one reply.
+    pub unscored: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GuardScore {
+    pub kind: String,
+    pub cases: usize,
+    pub right: usize,
+}
+
+impl GuardScore {
+    fn share(&self) -> f64 {
+        self.right as f64 / self.cases.max(1) as f64
+    }
+}
+
+impl SurveySummary {
+    pub(super) fn explain(&self, states: usize) -> String {
+        format!(
+            "approximate: with at least {}, it is not modelled whole. Learned rules (guards) predict whether each step is ok or refused{}, from the steps before it{}",
+            counted(states, "state"),
+            if self.has_outputs { ", and the first word of its output" } else { "" },
+            if self.has_view { " and the view" } else { "" },
+        )
+    }
+
+    pub(super) fn facts(
+        &self,
+        novelty_upper: Option<f64>,
+        eps: f64,
+    ) -> Vec<(&'static str, String)> {
+        let mut facts = Vec::from_iter(self.growth.clone().map(|growth| ("size", growth)));
+        let Some(upper) = novelty_upper else { return facts };
+        facts.push((
+            "walks",
+            format!(
+                "{} fresh random walks, half from the start and half from {} that exploration reached; one step of each is scored",
+                grouped(self.walks),
+                counted(self.places, "place")
+            ),
+        ));
+        facts.push((
+            "novelty",
+            format!(
+                "{} of them showed something new, so at most {} of such walks do, where {} may",
+                grouped(self.novel),
+                percent_above(upper),
+                percent(eps)
+            ),
+        ));
+        facts.extend(self.describe_guards().map(|guards| ("guards", guards)));
+        let without = match &self.set_aside[..] {
+            [] => String::new(),
+            kinds => format!("without {}, ", list(kinds, MOST_NAMED)),
+        };
+        let outline = match self.outline_states {
+            ..2 => String::new(),
+            states => format!("{without}it closes at {states} states, and walks start from each; "),
+        };
+        let longest = grouped(self.longest_walk);
+        facts.push((
+            "reach",
+            format!("{outline}faults were hunted in walks of up to {longest} steps"),
+        ));
+        facts
+    }
+
+    /// For where there is room for only one line.
+    pub fn in_brief(&self) -> String {
+        let guards = self.describe_guards().unwrap_or_default();
+        format!(
+            "{}, of which {} showed something new; guards {guards}",
+            counted(self.walks, "walk"),
+            grouped(self.novel)
+        )
+    }
+
+    fn describe_guards(&self) -> Option<String> {
+        let weakest = self.guards.iter().min_by(|a, b| a.share().total_cmp(&b.share()))?;
+        let mut line = format!("for {} of action", counted(self.guards.len(), "kind"));
+        if weakest.right < weakest.cases {
+            let (kind, share) = (list(&[&weakest.kind], 1), whole_percent(weakest.share()));
+            line += &format!(
+                "; the weakest is {kind}, right on {share} of {}",
+                counted(weakest.cases, "case")
+            );
+        }
+        if !self.unscored.is_empty() {
+            line += &format!(
+                "; no score for {}, whose replies never varied",
+                list(&self.unscored, MOST_NAMED)
+            );
+        }
+        Some(line)
+    }
+}

@@ -1,0 +1,68 @@
+//! The rules that more than one claim has.
+
+use super::Verdict::Inconclusive;
+use super::{Evidence, Judgement};
+use crate::Sampler;
+use crate::options::Options;
+use crate::text::{counted, grouped, rate};
+
+pub(super) fn more_tests(evidence: &Evidence, options: &Options) -> String {
+    let ample = evidence.ample_budget;
+    match (options.sampler, options.budget) {
+        (Sampler::Steered, Some(_)) => {
+            format!("remove `budget`, so that the run sizes itself; or set `budget = {ample}`")
+        }
+        (Sampler::Steered, None) => format!("set `budget = {ample}`, or use fewer actions"),
+        _ => "use the default sampler, which reaches deep states, or raise `budget`".to_owned(),
+    }
+}
+
+/// `work` is what was not done.
+pub(super) fn starved(evidence: &Evidence, options: &Options, work: &str) -> Judgement {
+    let budget = counted(options.execution_limit(), "execution");
+    let reason = format!("the budget of {budget} ran out before {work}");
+    Judgement::new(Inconclusive, reason, more_tests(evidence, options))
+}
+
+/// A driver that hardly lets the system run tests nothing, however well that is predicted.
+pub(super) fn hardly_ran(evidence: &Evidence) -> Option<Judgement> {
+    let (reason, next_step) = if evidence.never_succeeded.len() == evidence.actions {
+        (
+            "no action ever succeeded",
+            "check that the driver builds a usable system, and that the actions include a first step",
+        )
+    } else if evidence.most_made < 2 {
+        (
+            "no sequence got further than one step: all the others were skipped",
+            "check that a step leaves the system usable; a value that is taken out must be put back",
+        )
+    } else {
+        return None;
+    };
+    Some(Judgement::new(Inconclusive, reason, next_step))
+}
+
+pub(super) fn too_few_states(evidence: &Evidence, options: &Options) -> Option<String> {
+    (evidence.states < options.min_states).then(|| {
+        let found = counted(evidence.states, "state");
+        format!("found {found}, fewer than min_states = {}", options.min_states)
+    })
+}
+
+pub(super) fn missing_class(evidence: &Evidence) -> Option<String> {
+    let class = if evidence.confusion.positives() == 0 { "succeeded" } else { "was refused" };
+    let reason = format!("no fresh sequence {class}, so that class is too rare to score");
+    evidence.score.estimate.is_none().then_some(reason)
+}
+
+pub(super) fn undecided(evidence: &Evidence, options: &Options) -> String {
+    format!(
+        "{} is between {} and {}, on {} ok and {} refused cases, and must be shown to be at least {}",
+        evidence.metric.name(),
+        rate(evidence.score.lower),
+        rate(evidence.score.upper),
+        grouped(evidence.confusion.positives()),
+        grouped(evidence.confusion.negatives()),
+        rate(options.threshold()),
+    )
+}

@@ -1,0 +1,165 @@
+//! Systems that are too large to close.
+
+use crate::faults::Op;
+use crate::growth::{both_forms, unbounded};
+use pac_runtime::__private::random::Random;
+use pac_runtime::{Action, Adequacy, Claim, Outcome, Refusal, Reply, Report, Run, Verdict};
+use pac_tests::beside::{Beside, Data};
+use pac_tests::{black_box, generate, learned, ssh, with_snapshot};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+fn stack() -> Adequacy {
+    Adequacy::steps(Op::all, || 0, unbounded)
+}
+
+#[track_caller]
+fn assert_is(report: &Report, verdict: Verdict, claim: Claim) {
+    assert_eq!((report.verdict, report.claim), (verdict, Some(claim)), "{report}");
+}
+
+/// The number in the next step's "`option = number`".
+#[track_caller]
+fn advised<T: std::str::FromStr>(report: &Report, option: &str) -> T {
+    let step = report.details.next_step.as_deref().unwrap_or_default();
+    let number =
+        step.split(&format!("`{option} = ")).nth(1).and_then(|rest| rest.split('`').next());
+    number.and_then(|number| number.parse().ok()).unwrap_or_else(|| panic!("{report}"))
+}
+
+#[test]
+fn a_stack_passes_with_both_bounds_in_both_forms() {
+    for test in both_forms() {
+        let report = test.run().unwrap();
+        assert_is(&report, Verdict::Adequate, Claim::Approximate);
+        assert!(report.bcr_lower > Some(0.95) && report.novelty_upper < Some(0.1), "{report}");
+        assert!(report.details.baseline < Some(0.9) && report.warnings.is_empty(), "{report}");
+        assert!(report.to_string().contains("repeating `Push` keeps"), "{report}");
+    }
+    assert_eq!(stack().run().unwrap(), stack().threads(3).run().unwrap());
+}
+
+#[test]
+fn whatever_needs_a_closed_model_refuses_the_weaker_claim() {
+    let folder = tempfile::tempdir().unwrap();
+    let snapshot = folder.path().join("snapshot");
+    for (test, advice) in [
+        (stack().claim(Claim::Closed), "remove `claim = closed`"),
+        (stack().max_states(200), "remove `max_states`"),
+        (with_snapshot(stack(), &snapshot), "remove `snapshot`"),
+    ] {
+        let report = test.run().unwrap();
+        assert_is(&report, Verdict::Inadequate, Claim::Closed);
+        assert!(report.bcr.is_none() && report.to_string().contains(advice), "{report}");
+    }
+    assert!(!snapshot.exists());
+}
+
+#[test]
+fn no_pass_comes_before_the_last_state_of_a_protocol_beside_data() {
+    for (protocol, data, refusal) in [
+        (ssh::truth(), Data::Stack, Refusal::Continues),
+        (ssh::truth(), Data::Stack, Refusal::Ends),
+        (generate::narrow(25, 6, 1), Data::Stack, Refusal::Ends),
+        (generate::narrow(20, 8, 2), Data::Set, Refusal::Continues),
+    ] {
+        let sound = Beside { protocol, data, refusal, has_panic: false };
+        let (report, has_seen_all) = sound.run(|test| test);
+        assert_is(&report, Verdict::Adequate, Claim::Approximate);
+        assert!(has_seen_all, "{report}");
+        let (report, _) = Beside { has_panic: true, ..sound }.run(|test| test);
+        assert_eq!(report.verdict, Verdict::Fault, "{report}");
+    }
+}
+
+#[test]
+fn a_starved_run_does_not_pass_and_its_advice_will_do() {
+    for budget in [1, 100, 1_500, 5_000] {
+        let report = stack().budget(budget).run().unwrap();
+        assert!(!report.passed() && report.executions <= budget, "{report}");
+    }
+    for test in [stack(), ssh::steps(), ssh::sequences()] {
+        let starved = test.clone().budget(300).run().unwrap();
+        let report = test.budget(advised(&starved, "budget")).run().unwrap();
+        assert!(!starved.passed() && report.passed(), "{report}");
+    }
+    let tight = ssh::steps().max_states(5).run().unwrap();
+    assert_eq!(advised::<usize>(&tight, "max_states"), 19);
+    assert!(tight.to_string().contains("; but no pass, as observations tell"), "{tight}");
+}
+
+/// A stack whose `Peek` lies when a hash of the steps so far says so.
+fn liar(shows_hash: bool) -> Adequacy {
+    Adequacy::script(Op::all, move |run: &mut Run<Op>| {
+        let (mut depth, mut random) = (0, Random::new(0));
+        while let Some(op) = run.next() {
+            let lies = op == Op::Peek && random.clone().one_in(2);
+            run.report(unbounded(&mut depth, op) != lies);
+            random = Random::new(random.bits() ^ op as u64);
+            if shows_hash {
+                run.view((depth, random.clone().one_in(2)));
+            }
+        }
+    })
+}
+
+#[test]
+fn what_guards_can_not_predict_fails_until_a_view_shows_it_or_less_is_asked() {
+    let report = liar(false).run().unwrap();
+    assert_is(&report, Verdict::Inadequate, Claim::Approximate);
+    assert!(report.to_string().contains("that decide `Peek`"), "{report}");
+    assert!(liar(false).eps(advised(&report, "eps")).run().unwrap().passed());
+    assert_is(&liar(true).run().unwrap(), Verdict::Adequate, Claim::Approximate);
+}
+
+#[test]
+fn a_view_of_a_step_in_progress_does_not_give_its_reply_away() {
+    let test = Adequacy::script(Op::all, |run: &mut Run<Op>| {
+        let mut random = Random::new(0);
+        while let Some(op) = run.next() {
+            random = Random::new(random.bits() ^ op as u64);
+            let is_ok = random.one_in(2);
+            run.view(is_ok);
+            run.report(is_ok);
+        }
+    });
+    let report = test.run().unwrap();
+    assert!(!report.passed() && report.bcr < Some(0.85), "{report}");
+}
+
+#[test]
+fn a_view_that_differs_between_two_runs_is_an_error_under_any_claim() {
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+    let test = Adequacy::script(bool::all, |run: &mut Run<bool>| {
+        let mut is_on = false;
+        while let Some(to) = run.next() {
+            run.report(std::mem::replace(&mut is_on, to) != to);
+            run.view(("run", RUNS.fetch_add(1, Relaxed)));
+        }
+    });
+    for claim in [Claim::Closed, Claim::Faults] {
+        let error = test.clone().claim(claim).run().unwrap_err().to_string();
+        assert!(error.starts_with("the view differs between two runs of `"), "{error}");
+        assert!(error.contains(r#"first `("run", "#), "{error}");
+    }
+}
+
+#[test]
+fn values_alone_earn_no_score_and_the_advice_passes() {
+    let count = |calls: &mut u32, op: Op| {
+        *calls += u32::from(op == Op::Push);
+        Reply::new(Outcome::Ok).with_output(calls.to_string())
+    };
+    let test = Adequacy::steps(Op::all, || 0, count);
+    let report = test.run().unwrap();
+    assert_is(&report, Verdict::Inconclusive, Claim::Approximate);
+    assert_eq!(advised::<String>(&report, "claim"), "faults");
+    assert!(test.claim(Claim::Faults).run().unwrap().passed());
+}
+
+#[test]
+fn a_protocol_of_more_than_a_hundred_states_still_closes() {
+    let truth = generate::narrow(110, 6, 1);
+    let report = black_box(&truth).run().unwrap();
+    assert_is(&report, Verdict::Adequate, Claim::Closed);
+    assert!(learned(&report, &truth), "{report}");
+}
