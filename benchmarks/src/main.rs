@@ -42,7 +42,7 @@ enum Benchmark {
     /// Do drivers of real types pass as a new user first writes them, and at what cost?
     FirstAttempts(first_attempts::Args),
     /// With data beside a protocol, does a pass still wait for every state of the protocol?
-    Trap(exactness::Seeds),
+    Trap(trap::Args),
     /// Are counters on cycles of up to four steps found?
     Counters(exactness::Seeds),
     /// How deep are secrets and locks found?
@@ -74,7 +74,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Calibration(args) => calibration::run(&args),
         Benchmark::ApproximateCalibration(args) => approximate_calibration::run(&args),
         Benchmark::FirstAttempts(args) => first_attempts::run(&args),
-        Benchmark::Trap(seeds) => trap::run(&seeds),
+        Benchmark::Trap(args) => trap::run(&args),
         Benchmark::Counters(seeds) => counters::run(&seeds),
         Benchmark::Depth(seeds) => depth::run(&seeds),
         Benchmark::Workspace(args) => workspace::run(&args),

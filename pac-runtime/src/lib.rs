@@ -2,7 +2,8 @@
 //!
 //! Put [`#[pac_adequate]`](pac_adequate) on a function that drives a state machine, and it becomes
 //! a test. The test explores the system, infers an automaton, and fails unless that model predicts
-//! fresh sequences well enough.
+//! fresh sequences well enough. A system that is too large for an automaton gets a weaker
+//! [`Claim`], about single steps.
 //!
 //! ```
 //! use pac_runtime::{Action, pac_adequate};

@@ -2,6 +2,7 @@
 
 mod assess;
 mod browser;
+mod claims;
 mod docs;
 mod faults;
 mod gate;

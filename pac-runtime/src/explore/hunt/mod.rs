@@ -9,6 +9,7 @@ use super::{Effort, Explorer, Findings, Proposal, finished};
 use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Symbol, Word};
 use crate::random::Random;
+use opening::Opening;
 
 const LONG_WALK: usize = 2_000;
 /// The random steps after a repeated cycle.
@@ -17,6 +18,7 @@ const PROBE: usize = 20;
 const FIRST_SHARE: usize = 16;
 /// This many of them are run again, to see that replies and views stay the same.
 const RECHECKED: usize = 8;
+const FIRST_BATCH: usize = 4;
 const LONGEST_CYCLE: usize = 4;
 /// A cycle is repeated up to one of these many times. The last overflows a byte.
 const REPEATS: [usize; 8] = [12, 12, 12, 12, 12, 36, 36, 260];
@@ -44,12 +46,17 @@ impl Hunter {
 
     fn open(&mut self, lab: &mut Lab) -> Result<(), Halt> {
         let count = self.effort.first_walks.min(lab.remaining() / FIRST_SHARE);
-        let walks = opening::first_walks(lab, count, &mut self.random);
-        let (viewed, rest) = walks.split_at(RECHECKED.min(count / 2));
-        lab.observe(viewed)?;
-        lab.execute(rest)?;
+        let (mut opening, mut done, mut first) = (Opening::new(lab), 0, Vec::new());
+        while done < count {
+            // Small batches at first, since each teaches the next.
+            let size = done.max(FIRST_BATCH).min(count - done);
+            let walks: Vec<Word> = (0..size).map(|_| opening.walk(&mut self.random)).collect();
+            lab.observe(&walks)?.iter().for_each(|case| opening.learn(case));
+            first.extend(walks.into_iter().take(RECHECKED - first.len()));
+            done += size;
+        }
         if lab.has_views() == Some(true) || self.is_whole_run {
-            lab.observe(viewed)?;
+            lab.observe(&first)?;
         }
         Ok(())
     }

@@ -43,4 +43,7 @@ impl NotAFunction {
     fn method(&mut self, _: bool) {}
 }
 
+#[pac_adequate(view = debug)]
+fn view_of_a_sequence(_: &[bool]) {}
+
 fn main() {}

@@ -28,4 +28,10 @@ fn wrong_timeout(_: &mut u8, _: bool) {}
 #[pac_adequate(actions = ["on"])]
 fn wrong_actions(_: &mut u8, _: bool) {}
 
+#[derive(Default)]
+struct NoDebug;
+
+#[pac_adequate(view = debug)]
+fn nothing_to_view(_: &mut NoDebug, _: bool) {}
+
 fn main() {}
