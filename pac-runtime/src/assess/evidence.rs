@@ -13,6 +13,9 @@ use crate::verdict::{Demand, Evidence, Growth, Method, Surveyed};
 const SURVEY_WALKS: usize = 100_000;
 /// The executions that one walk takes in the sequence form, at most and on average.
 const SEQUENCES_PER_WALK: usize = 12;
+/// A guard that is right on less than this share, of at least so many cases, has learned little.
+const POOR: f64 = 0.7;
+const TELLING_CASES: usize = 50;
 
 pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Evidence {
     let (look, machine) = (measured.look.as_ref(), measured.machine());
@@ -26,6 +29,10 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
         Findings::Closure(closure) => (Method::Closing(closure.stage), &closure.size),
         Findings::Survey(survey) => {
             let guards = look.map_or(Vec::new(), |look| guard_scores(lab, look));
+            let is_poor =
+                |guard: &&GuardScore| guard.cases >= TELLING_CASES && guard.share() < POOR;
+            let unpredicted =
+                guards.iter().filter(is_poor).map(|guard| guard.kind.clone()).collect();
             let weakest = guards.into_iter().max_by_key(|guard| guard.cases - guard.right);
             let surveyed = Surveyed {
                 is_finished: survey.is_finished,
@@ -33,6 +40,7 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
                 has_guards: !survey.scored.is_empty(),
                 novelty: look.and_then(|look| look.novelty),
                 weakest: weakest.map(|guard| guard.kind),
+                unpredicted,
                 has_view: lab.has_views(),
             };
             (Method::Surveying(surveyed), &survey.size)

@@ -4,7 +4,7 @@ use super::{Measured, evidence};
 use crate::explore::{Closure, Findings, LONG_WALK, Survey};
 use crate::holdout::{Look, Mistake};
 use crate::lab::Lab;
-use crate::model::{Kind, Label, Machine, Model, Reply, Symbol, Vocabulary};
+use crate::model::{Kind, Label, Machine, Model, Reply, Symbol, Vocabulary, Word};
 use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach, SurveySummary};
 use crate::verdict::{self, Demand, Evidence};
 use crate::{Report, Sampler, bounds, text};
@@ -87,6 +87,10 @@ fn summarise(
     evidence: &Evidence,
 ) -> SurveySummary {
     let name = |kind: Kind| lab.kinds.name(kind).to_owned();
+    let group = |actions: &Word| match actions[..] {
+        [only] => lab.vocabulary.name(only).to_owned(),
+        _ => name(lab.kinds.of(actions[0])),
+    };
     let unscored = Kind::all(lab.kinds.count()).filter(|kind| !survey.scored.contains(kind));
     SurveySummary {
         growth: evidence.growth.as_ref().map(ToString::to_string),
@@ -95,7 +99,7 @@ fn summarise(
         places: survey.places,
         longest_walk: survey.longest_walk,
         outline_states: survey.outline_states,
-        set_aside: survey.set_aside.iter().copied().map(name).collect(),
+        set_aside: survey.set_aside.iter().map(group).collect(),
         has_view: lab.has_views() == Some(true),
         has_outputs: evidence.outputs > 0,
         guards: look.map_or(Vec::new(), |look| evidence::guard_scores(lab, look)),

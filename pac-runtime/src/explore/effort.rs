@@ -10,7 +10,7 @@ pub struct Effort {
     /// Varied random walks, before anything else.
     pub first_walks: usize,
     pub long_walks: usize,
-    /// The steps to spend on a sample of short cycles. Trying them all may take three times this.
+    /// The steps to spend on a sample of short cycles. Trying them all may take four times this.
     pub cycle_steps: usize,
     pub tries_triples: bool,
     /// Every pair of actions, and each loop in an execution of its own.
@@ -48,7 +48,7 @@ impl Effort {
             Learner::Edsm => Self {
                 first_walks: 256,
                 long_walks: 4,
-                cycle_steps: 40_000,
+                cycle_steps: 30_000,
                 tries_triples: true,
                 is_exhaustive: true,
                 // A system within `max_states` can't count further than that.

@@ -6,6 +6,8 @@ use crate::model::{Form, Gists, Label, Symbol, Tree, Word};
 pub(super) struct Lens {
     /// The real action for each of the smaller system's.
     symbols: Word,
+    /// The real steps that come before each of its sequences.
+    start: Word,
     /// The tree that is not in use: the real one, except while executing.
     other: Tree,
 }
@@ -23,11 +25,17 @@ impl Lab<'_> {
     }
 
     /// Does `work` on a system that has only these actions, numbered from 0, and a tree of its own.
-    /// A fault is still given in the real system's actions.
-    pub fn narrowed<T>(&mut self, symbols: &[Symbol], work: impl FnOnce(&mut Self) -> T) -> T {
+    /// It begins where `start` leaves off, which must not end the sequence. A fault is still given
+    /// in the real system's actions.
+    pub fn narrowed<T>(
+        &mut self,
+        start: &[Symbol],
+        symbols: &[Symbol],
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let empty = Tree::new(self.form());
         let other = std::mem::replace(&mut self.tree, empty);
-        self.lens = Some(Lens { symbols: symbols.to_vec(), other });
+        self.lens = Some(Lens { symbols: symbols.to_vec(), start: start.to_vec(), other });
         let result = work(self);
         if let Some(lens) = self.lens.take() {
             self.tree = lens.other;
@@ -47,7 +55,10 @@ impl Lab<'_> {
     }
 
     pub(super) fn execute_through_lens(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
-        let real = |word: &Word| word.iter().map(|&symbol| self.real(symbol)).collect();
+        let start = self.lens.as_ref().map_or(Word::new(), |lens| lens.start.clone());
+        let real = |word: &Word| {
+            start.iter().copied().chain(word.iter().map(|&it| self.real(it))).collect()
+        };
         let real: Vec<Word> = words.iter().map(real).collect();
         self.swap_trees();
         let cases = self.perform(&real, false);
@@ -55,7 +66,10 @@ impl Lab<'_> {
         let mut answers = Vec::with_capacity(words.len());
         for (word, mut case) in words.iter().zip(cases?) {
             match self.form() {
-                Form::Steps => self.take_gists(&case.word, &mut case.answer),
+                Form::Steps => {
+                    self.take_gists(&case.word, &mut case.answer);
+                    case.answer.drain(..start.len().min(case.answer.len()));
+                }
                 Form::Sequences => {
                     let last = case.word.last().copied().unwrap_or(Symbol(0));
                     self.take_gists(&[last], &mut case.answer);

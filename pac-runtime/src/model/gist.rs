@@ -1,14 +1,16 @@
-//! The gist of a reply: its outcome, and the first word of its output.
+//! The gist of a reply: its outcome, and as much of its output as seems to name something.
 //!
 //! A system too large to close has no end of outputs either, so the approximate claim is about
-//! gists. `Some(7)` and `Some(8)` have one; `Err(Full)` and `Err(Closed)`, as `observe` shows them, two.
+//! gists. A kind with few outputs, such as status codes, keeps them whole. Of others only the first
+//! word is kept, so `Some(7)` and `Some(8)` have one gist.
 
-use super::{Interner, Kinds, Label, NodeId, Symbol, Tree, Vocabulary};
+use super::{Interner, Kind, Kinds, Label, NodeId, Symbol, Tree, Vocabulary};
 use crate::{Outcome, Reply};
 use std::collections::BTreeSet;
 
 /// The outputs of a kind that starts them with more words than this are data, and are left out.
 const MOST_WORDS: usize = 16;
+const MOST_WHOLE: usize = 32;
 /// A shorter run of letters is more likely data than a name.
 const SHORTEST_WORD: usize = 3;
 
@@ -19,22 +21,40 @@ pub struct Gists {
     /// For each output seen so far, the number of its first word; 0 for none.
     word_of_output: Vec<u32>,
     /// By action.
-    is_data: Vec<bool>,
+    kept: Vec<Kept>,
+}
+
+#[derive(Clone, Copy)]
+enum Kept {
+    Whole,
+    FirstWord,
+    Nothing,
 }
 
 impl Gists {
     pub fn new(tree: &Tree, vocabulary: &Vocabulary, kinds: &Kinds) -> Self {
         let mut this = Self::default();
         let mut words = vec![BTreeSet::new(); kinds.count()];
+        let mut outputs = words.clone();
         for node in NodeId::all(tree.node_count()).skip(1) {
             if tree.label(node).output() != 0 {
                 let word = this.word(vocabulary, tree.label(node));
                 words[kinds.of(tree.symbol(node)).index()].insert(word);
+                outputs[kinds.of(tree.symbol(node)).index()].insert(tree.label(node).output());
             }
         }
-        this.is_data = Symbol::all(vocabulary.actions().len())
-            .map(|symbol| words[kinds.of(symbol).index()].len() > MOST_WORDS)
-            .collect();
+        let has_data = outputs.iter().any(|outputs| outputs.len() > MOST_WHOLE);
+        let kept = |kind: Kind| match (outputs[kind.index()].len(), words[kind.index()].len()) {
+            // Beside outputs that are data, a few with a first word may only be the first of many.
+            (..=MOST_WHOLE, _)
+                if !has_data || words[kind.index()].iter().all(|&word| word == 0) =>
+            {
+                Kept::Whole
+            }
+            (_, ..=MOST_WORDS) => Kept::FirstWord,
+            _ => Kept::Nothing,
+        };
+        this.kept = Symbol::all(vocabulary.actions().len()).map(|it| kept(kinds.of(it))).collect();
         this
     }
 
@@ -44,7 +64,8 @@ impl Gists {
                 .split(|c: char| !c.is_alphanumeric() && c != '_')
                 .find(|word| word.starts_with(char::is_alphabetic))
                 .filter(|word| word.len() >= SHORTEST_WORD);
-            self.word_of_output.push(first.map_or(0, |word| self.words.intern(word) + 1));
+            self.word_of_output
+                .push(first.map_or(0, |word| self.words.intern(&format!("{word}…")) + 1));
         }
         self.word_of_output[label.output() as usize - 1]
     }
@@ -52,7 +73,13 @@ impl Gists {
     /// `symbol` is the action that got `label`.
     pub fn of(&mut self, vocabulary: &Vocabulary, symbol: Symbol, label: Label) -> Label {
         let Some(outcome) = label.outcome().filter(|_| label.output() != 0) else { return label };
-        let word = if self.is_data[symbol.index()] { 0 } else { self.word(vocabulary, label) };
+        let word = match self.kept[symbol.index()] {
+            Kept::Whole => {
+                self.words.intern(&vocabulary.outputs()[label.output() as usize - 1]) + 1
+            }
+            Kept::FirstWord => self.word(vocabulary, label),
+            Kept::Nothing => 0,
+        };
         Label::new(outcome, label.ends(), word)
     }
 
@@ -60,7 +87,7 @@ impl Gists {
         let reply = Reply::new(gist.outcome().unwrap_or(Outcome::Skipped)).ending(gist.ends());
         match gist.output() {
             0 => reply,
-            word => reply.with_output(format!("{}…", self.words.texts()[word as usize - 1])),
+            word => reply.with_output(&self.words.texts()[word as usize - 1]),
         }
     }
 }
@@ -72,11 +99,15 @@ mod tests {
 
     #[test]
     fn values_are_dropped_and_names_are_kept_unless_they_are_many() {
-        let mut vocabulary = Vocabulary::with_actions(["Name", "Read"]);
+        let mut vocabulary = Vocabulary::with_actions(["Name", "Read", "Status"]);
         let mut label = |text: &str| vocabulary.label(&Reply::new(Outcome::Ok).with_output(text));
         let mut tree = Tree::new(Form::Steps);
-        let names: Vec<Label> = (0..20).map(|nth| label(&format!("name{nth}"))).collect();
-        tree.insert(&[Symbol(0); 20], &names).unwrap();
+        let names: Vec<Label> = (0..40).map(|nth| label(&format!("name{nth}"))).collect();
+        tree.insert(&[Symbol(0); 40], &names).unwrap();
+        let values: Vec<Label> = (0..40).map(|nth| label(&format!("Some({nth})"))).collect();
+        tree.insert(&[Symbol(1); 40], &values).unwrap();
+        let status = label("503");
+        tree.insert(&[Symbol(2)], &[status]).unwrap();
         let read = ["Some(7)", "[\"print 'a'\"]", "7", "'a'", "100ms"].map(label);
 
         let mut gists = Gists::new(&tree, &vocabulary, &Kinds::new(vocabulary.actions()));
@@ -86,5 +117,6 @@ mod tests {
         };
         assert_eq!(read.map(|label| said(1, label)), ["ok: Some…", "ok: print…", "ok", "ok", "ok"]);
         assert_eq!(said(0, names[0]), "ok");
+        assert_eq!(said(2, status), "ok: 503");
     }
 }

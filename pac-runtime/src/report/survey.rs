@@ -34,17 +34,23 @@ pub struct GuardScore {
 }
 
 impl GuardScore {
-    fn share(&self) -> f64 {
+    pub fn share(&self) -> f64 {
         self.right as f64 / self.cases.max(1) as f64
     }
 }
 
 impl SurveySummary {
     pub(super) fn explain(&self, states: usize) -> String {
+        if self.guards.is_empty() {
+            return format!(
+                "approximate: with at least {}, it is not modelled whole",
+                counted(states, "state")
+            );
+        }
         format!(
             "approximate: with at least {}, it is not modelled whole. Learned rules (guards) predict whether each step is ok or refused{}, from the steps before it{}",
             counted(states, "state"),
-            if self.has_outputs { ", and the first word of its output" } else { "" },
+            if self.has_outputs { ", and its output or that output's first word" } else { "" },
             if self.has_view { " and the view" } else { "" },
         )
     }
@@ -112,7 +118,7 @@ impl SurveySummary {
         }
         if !self.unscored.is_empty() {
             line += &format!(
-                "; no score for {}, whose replies never varied",
+                "; no score for {}, which never varied in what guards predict",
                 list(&self.unscored, MOST_NAMED)
             );
         }

@@ -67,7 +67,7 @@ impl<A> Run<A> {
     /// each. It must be the same on every run of a sequence.
     ///
     /// A view helps to explore and to predict a system that is too large to close. It is never
-    /// what is scored. Only its first 8 KiB of `Debug` text are read.
+    /// what is scored. Only its first 2 KiB of `Debug` text are read.
     pub fn view(&mut self, view: impl Debug) {
         self.tape.view(&view);
     }
@@ -113,7 +113,7 @@ pub(super) struct Tape {
     misuse: Option<&'static str>,
 }
 
-const MOST_VIEW_BYTES: usize = 8 << 10;
+const MOST_VIEW_BYTES: usize = 2 << 10;
 /// A view may grow with each step, so a long sequence is viewed only in this many last steps.
 const VIEWED_STEPS: usize = 128;
 

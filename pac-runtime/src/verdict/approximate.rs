@@ -111,6 +111,7 @@ mod tests {
             has_guards: true,
             novelty: Some(Interval { lower: 0.0, upper: 0.1 }),
             weakest: Some("Get".to_owned()),
+            unpredicted: Vec::new(),
             has_view: Some(false),
         };
         change(&mut survey);

@@ -49,6 +49,8 @@ pub struct Surveyed {
     pub novelty: Option<Interval>,
     /// The kind with the most mistakes.
     pub weakest: Option<String>,
+    /// The kinds whose guards are little better than a coin.
+    pub unpredicted: Vec<String>,
     /// `None` where the driver can give no view.
     pub has_view: Option<bool>,
 }

@@ -15,6 +15,14 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<String> {
             text::list(&evidence.never_succeeded, 8)
         ));
     }
+    if let Method::Surveying(survey) = &evidence.method
+        && !survey.unpredicted.is_empty()
+    {
+        warnings.push(format!(
+            "guards do little better than a coin on {}, so the score rests on the other actions",
+            text::list(&survey.unpredicted, 8)
+        ));
+    }
     if options.sampler != Sampler::Steered {
         warnings.push(format!(
             "the score covers only what the {} sampler reaches, which may be few states",

@@ -3,7 +3,9 @@
 use crate::faults::Op;
 use crate::growth::{both_forms, unbounded};
 use pac_runtime::__private::random::Random;
-use pac_runtime::{Action, Adequacy, Claim, Outcome, Refusal, Reply, Report, Run, Verdict};
+use pac_runtime::{
+    Action, Adequacy, Claim, IntoReply, Outcome, Refusal, Reply, Report, Run, Verdict,
+};
 use pac_tests::beside::{Beside, Data};
 use pac_tests::{black_box, generate, learned, ssh, with_snapshot};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -162,4 +164,45 @@ fn a_protocol_of_more_than_a_hundred_states_still_closes() {
     let report = black_box(&truth).run().unwrap();
     assert_is(&report, Verdict::Adequate, Claim::Closed);
     assert!(learned(&report, &truth), "{report}");
+}
+
+/// A handshake of 12 steps over the commands 0 to 7, which panics at its end. 8 pushes and 9 pops.
+/// `reply` makes the answer to a step of the handshake from its stage, or from `None` for a wrong one.
+fn handshake(needs_data: bool, reply: fn(Option<usize>) -> Reply) -> Adequacy {
+    #[derive(Clone, Debug)]
+    enum Call {
+        Command(usize),
+        Pop,
+    }
+    const STEPS: [usize; 12] = [3, 1, 4, 1, 5, 2, 6, 5, 3, 1, 4, 7];
+    let calls = || (0..=8).map(Call::Command).chain([Call::Pop]).collect();
+    let step = move |(stage, depth): &mut (usize, u32), call| match call {
+        Call::Command(8) => unbounded(depth, Op::Push).into_reply(),
+        Call::Pop => unbounded(depth, Op::Pop).into_reply(),
+        Call::Command(command)
+            if command == STEPS[*stage] && (*stage > 0 || *depth > 0 || !needs_data) =>
+        {
+            *stage += 1;
+            assert!(*stage < STEPS.len(), "the end of the handshake");
+            reply(Some(*stage))
+        }
+        Call::Command(_) => reply(None),
+    };
+    Adequacy::steps(calls, || (0, 0), step)
+}
+
+#[test]
+fn a_protocol_is_followed_to_its_end_behind_data_and_through_status_codes() {
+    let outcome = |stage: Option<usize>| stage.is_some().into_reply();
+    let code = |stage: Option<usize>| {
+        Reply::new(Outcome::Ok).with_output(stage.map_or(503, |it| 200 + it).to_string())
+    };
+    for reply in [outcome, code] {
+        for (needs_data, refusal) in
+            [(false, Refusal::Continues), (true, Refusal::Continues), (true, Refusal::Ends)]
+        {
+            let report = handshake(needs_data, reply).refusal(refusal).run().unwrap();
+            assert!(report.reason.contains("the end of the handshake"), "{report}");
+        }
+    }
 }

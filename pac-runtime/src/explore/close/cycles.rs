@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST_CYCLE: usize = 4;
 /// Every cycle is tried if this many times the allowance is enough to repeat each `FEWEST_REPEATS` times.
-const STRETCH: usize = 3;
+const STRETCH: usize = 4;
 const FEWEST_REPEATS: usize = 8;
 /// Past that, a counter on a cycle of four steps makes too many states to close.
 const MOST_REPEATS: usize = 26;

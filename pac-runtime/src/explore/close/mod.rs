@@ -165,6 +165,11 @@ impl Closer {
         self.raise_limit(HOPEFUL_TRANSITIONS / lab.action_count())
     }
 
+    /// For a model that only suggests places to go.
+    pub fn never_widen(&mut self) {
+        self.limits.mistakes = Some(usize::MAX);
+    }
+
     /// Not for a counter: its states are the dearest to tell apart, and seldom end.
     fn raise_limit(&mut self, states: usize) -> bool {
         let states = states.min(WIDENED_STATES);
@@ -410,6 +415,13 @@ impl Closer {
         if effort.tries_triples
             && let Some(mut triples) = triples::Triples::new(machine, lab, random.fork())
         {
+            let mut pairs = triples.lone_pairs().into_iter().map(|mut word| {
+                walks.pad(&mut word, random);
+                word
+            });
+            if !check.all(lab, &mut pairs)? {
+                return Ok(());
+            }
             lab.announce("trying triples of actions", triples.executions());
             // Part of the budget stays for the cycles.
             let share = lab.remaining() - lab.remaining() / 4;

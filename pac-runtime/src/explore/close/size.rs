@@ -6,14 +6,16 @@
 use super::basis::{Basis, Edge, Frontier};
 use super::growth::Growth;
 use crate::lab::Lab;
-use crate::model::{Kind, StateId, Symbol};
+use crate::model::{Kind, StateId, Symbol, Word};
 use std::cmp::Reverse;
 
 /// A state that lies deeper is taken for a counter's.
 const PROTOCOL_DEPTH: usize = 64;
+const LONGEST_PERIOD: usize = 8;
 /// Random walks meet no more states of a protocol than this.
 const PROTOCOL_VARIETY: usize = 50;
-/// Per hundred. Where this many transitions are dead ends, it takes more to show that there is data.
+/// Per hundred. Where this many transitions are dead ends, it takes more to show that a
+/// lone action builds up data.
 const NARROW: usize = 80;
 const DATA_SPREAD: usize = 25;
 const DATA_SPREAD_IF_NARROW: usize = 80;
@@ -25,10 +27,10 @@ pub struct Size {
     /// How many different states random walks were seen to end in.
     pub met_at_random: usize,
     pub growth: Option<Growth>,
-    /// The farthest state takes very many steps to reach.
+    /// The farthest state takes very many steps to reach, and they mostly repeat.
     pub is_deep: bool,
-    /// The kinds of action that seem to build up data, the likeliest first. A protocol has none.
-    pub builders: Vec<Kind>,
+    /// The real actions that seem to build up data, in groups, the likeliest first. A protocol has none.
+    pub builders: Vec<Word>,
 }
 
 /// What one kind does in the older half of the states. The newer have yet to be explored.
@@ -36,6 +38,8 @@ pub struct Size {
 struct Habit {
     transitions: usize,
     refusals: usize,
+    /// Successes that surely go elsewhere than most steps do.
+    live: usize,
     /// For each action, the different states that it moves to.
     targets: usize,
     /// Its steps on the ways to all the states.
@@ -55,18 +59,34 @@ impl Size {
     }
 
     pub(super) fn diagnose(&mut self, lab: &Lab, basis: &Basis) {
-        self.is_deep = basis.nodes().iter().any(|&node| lab.tree.depth(node) > PROTOCOL_DEPTH);
+        let ways: Vec<Word> = basis.nodes().iter().map(|&node| lab.tree.word(node)).collect();
+        let farthest = ways.iter().max_by_key(|way| way.len()).map_or(&[][..], Vec::as_slice);
+        let repeats =
+            |period: usize| farthest.windows(period + 1).filter(|it| it[0] == it[period]).count();
+        self.is_deep = farthest.len() > PROTOCOL_DEPTH
+            && (1..=LONGEST_PERIOD).any(|period| 2 * repeats(period) > farthest.len());
         let (habits, dead_ends) = habits(lab, basis);
         let habit = |kind: &Kind| &habits[kind.index()];
         let grows = |kind: &Kind| {
             let mut unit = self.growth.iter().flat_map(|growth| &growth.unit);
             unit.any(|&symbol| lab.kinds.of(lab.real(symbol)) == *kind)
         };
+        // One value of a variant may grow while its others are a protocol's messages.
+        let is_mixed =
+            |kind: &Kind| grows(kind) && 2 * habit(kind).refusals > habit(kind).transitions;
         // An insertion leads somewhere new from most states, and is refused only for its argument.
         let least = if dead_ends < NARROW { DATA_SPREAD } else { DATA_SPREAD_IF_NARROW };
         let builds = |kind: &Kind| {
             let is_free = 10 * habit(kind).refusals <= habit(kind).transitions;
-            habit(kind).spread() >= least && (is_free || lab.kinds.actions(*kind).len() > 1)
+            match lab.kinds.actions(*kind).len() {
+                1 => is_free && habit(kind).spread() >= least,
+                // Where new keys are told apart only slowly, the ways to the states still show them.
+                _ => {
+                    let is_busy = 2 * habit(kind).live >= habit(kind).transitions
+                        && 2 * habit(kind).uses >= basis.size();
+                    is_busy || (habit(kind).spread() >= DATA_SPREAD && !is_mixed(kind))
+                }
+            }
         };
         let blame = |kind: &Kind| habit(kind).uses * habit(kind).spread();
         let mut kinds: Vec<Kind> =
@@ -77,8 +97,18 @@ impl Size {
         let is_builder = |&(nth, kind): &(usize, &Kind)| {
             (nth == 0 && is_evident) || (builds(kind) && 4 * blame(kind) >= blame(&kinds[0]))
         };
-        self.builders =
-            kinds.iter().enumerate().filter(is_builder).map(|(_, &kind)| kind).collect();
+        let actions = |(_, kind): (usize, &Kind)| {
+            let all = lab.kinds.actions(*kind);
+            let uses = |action: &&Symbol| {
+                ways.iter().flatten().filter(|&&it| lab.real(it) == **action).count()
+            };
+            if builds(kind) {
+                all.to_vec()
+            } else {
+                all.iter().max_by_key(uses).into_iter().copied().collect()
+            }
+        };
+        self.builders = kinds.iter().enumerate().filter(is_builder).map(actions).collect();
     }
 }
 
@@ -116,5 +146,18 @@ fn habits(lab: &Lab, basis: &Basis) -> (Vec<Habit>, usize) {
     moves.sort_unstable();
     moves.dedup();
     moves.iter().for_each(|&(symbol, _)| habits[kind_of(symbol)].targets += 1);
-    (habits, 100 * (failures + arrivals.into_iter().max().unwrap_or(0)) / older)
+    let commonest = StateId::all(basis.size()).max_by_key(|state| arrivals[state.index()]);
+    let commonest = commonest.unwrap_or(StateId::START);
+    for (id, edge) in basis.edges().take(older) {
+        let (state, symbol) = basis.origin(id);
+        let is_ok =
+            tree.child(basis.node(state), symbol).is_some_and(|node| tree.label(node).is_ok());
+        let is_elsewhere = match edge {
+            Edge::Basis(target) => *target != commonest,
+            Edge::Frontier(Frontier { candidates, .. }) => !candidates.contains(&commonest),
+            Edge::Unseen | Edge::Ends => false,
+        };
+        habits[kind_of(symbol)].live += usize::from(is_ok && is_elsewhere);
+    }
+    (habits, 100 * (failures + arrivals[commonest.index()]) / older)
 }

@@ -12,6 +12,8 @@ const MOST_STEPS: usize = 1_500_000;
 const MOST_EXECUTIONS: usize = 150_000;
 /// The tours stop here. What is left is the deepest, and so the dearest.
 const ALLOWANCE: usize = 920_000;
+/// Where the triples take fewer steps than this, there is room to try the pairs alone too.
+const CHEAP: usize = 300_000;
 const LONGEST_TOUR: usize = 100;
 const NONE: usize = usize::MAX;
 
@@ -41,6 +43,7 @@ pub(super) struct Triples {
     depths: Vec<usize>,
     executions: usize,
     allowance: usize,
+    is_cheap: bool,
     max_len: usize,
     random: Random,
 }
@@ -76,6 +79,7 @@ impl Triples {
             untried_of_pair: vec![actions; pairs],
             executions: 0,
             allowance: ALLOWANCE,
+            is_cheap: false,
             max_len: lab.max_len(),
             actions,
             live,
@@ -86,6 +90,7 @@ impl Triples {
             random,
         };
         let steps = this.estimate();
+        this.is_cheap = steps <= CHEAP;
         (steps <= MOST_STEPS && this.executions <= MOST_EXECUTIONS).then(|| {
             this.strike_known(machine, lab);
             this
@@ -119,6 +124,20 @@ impl Triples {
                 (machine.step(state, symbol).target, self.take(state, recent, symbol))
             });
         }
+    }
+
+    /// Each pair that stays among the same states, straight after the shortest way to it. Tours meet
+    /// those late, when a hidden state may mask what they would show.
+    pub fn lone_pairs(&self) -> Vec<Word> {
+        let mut words = Vec::new();
+        for first in self.live.iter().filter(|_| self.is_cheap) {
+            let way = self.paths[0].to(first.from).unwrap_or_default();
+            let seconds = self.live[self.steps_of(first.to)].iter();
+            let seconds =
+                seconds.filter(|second| self.paths[second.to.index()].reaches(first.from));
+            words.extend(seconds.map(|second| [&way, &[first.symbol, second.symbol][..]].concat()));
+        }
+        words
     }
 
     pub fn executions(&self) -> usize {

@@ -4,16 +4,19 @@
 //! their order of magnitude, and each sort gets an equal share of the walks, so a counter that
 //! keeps growing can't starve the rest.
 
-use crate::model::{Case, Kinds, Label, Machine, StateId, Word};
+use crate::lab::Lab;
+use crate::model::{Case, Kinds, Label, Machine, NodeId, StateId, Symbol, Word};
 use crate::random::Random;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 /// Only a new reply is worth a longer way than this.
 const LONGEST_WAY: usize = 128;
 /// More successes of a kind than this are all one class.
 const MOST_COUNTED: i32 = 64;
+/// A gist is rare if its action gives it less than once in this many times.
+const RARE: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sort {
@@ -21,7 +24,7 @@ enum Sort {
     Reply,
     /// Those, in a state of the outline.
     State,
-    /// Those, after the latest success of a kind that seldom has one.
+    /// Those, after the latest rare success.
     Context,
     /// A kind, and how often it has succeeded.
     Count,
@@ -35,7 +38,8 @@ const SORTS: usize = Sort::View as usize + 1;
 pub(super) struct Atlas {
     kinds: Rc<Kinds>,
     outline: Rc<Machine>,
-    is_picky: Rc<[bool]>,
+    /// By action, the gists that it often gives. Any other success is rare.
+    common: Rc<[Vec<Label>]>,
     /// For each class, its place among the ways of its sort, if it has one.
     seen: HashMap<u64, Option<usize>>,
     ways: [Vec<Word>; SORTS],
@@ -54,9 +58,9 @@ struct Sighting {
 }
 
 impl Atlas {
-    pub fn new(kinds: Rc<Kinds>, outline: Rc<Machine>, is_picky: Rc<[bool]>) -> Self {
+    pub fn new(kinds: Rc<Kinds>, outline: Rc<Machine>, common: Rc<[Vec<Label>]>) -> Self {
         let (seen, ways, leads) = Default::default();
-        Self { kinds, outline, is_picky, seen, ways, leads, replies: 0 }
+        Self { kinds, outline, common, seen, ways, leads, replies: 0 }
     }
 
     fn classify(&self, case: &Case, sight: &mut dyn FnMut(Sighting)) {
@@ -65,7 +69,7 @@ impl Atlas {
         for (step, (&symbol, &gist)) in case.word.iter().zip(&case.answer).enumerate() {
             let (kind, steps) = (self.kinds.of(symbol), step + usize::from(!gist.ends()));
             let reply = u64::from(kind.0) << 32 | u64::from(gist.0);
-            let is_telling = gist.is_ok() && self.is_picky[kind.index()];
+            let is_telling = gist.is_ok() && !self.common[symbol.index()].contains(&gist);
             let mut note = |sort: Sort, what: u64, when: u64, is_lead: bool| {
                 let class = mix(mix(sort as u64, what), when);
                 sight(Sighting { sort, class, steps, is_lead: is_lead && !gist.ends() });
@@ -167,10 +171,25 @@ fn magnitude(number: i32) -> u64 {
     u64::from(2 * (u32::BITS - number.unsigned_abs().leading_zeros())) + u64::from(number < 0)
 }
 
+/// By action, the gists that are not rare in the executions so far.
+pub(super) fn common_replies(lab: &mut Lab) -> Rc<[Vec<Label>]> {
+    let mut counts = vec![BTreeMap::<Label, usize>::new(); lab.action_count()];
+    let Lab { tree, gists, vocabulary, .. } = lab;
+    for node in NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.label(node).is_known()) {
+        let gist = gists.of(vocabulary, tree.symbol(node), tree.label(node));
+        *counts[tree.symbol(node).index()].entry(gist).or_default() += 1;
+    }
+    let common = |counts: BTreeMap<Label, usize>| {
+        let all: usize = counts.values().sum();
+        counts.into_iter().filter(|&(_, count)| RARE * count >= all).map(|(gist, _)| gist).collect()
+    };
+    counts.into_iter().map(common).collect()
+}
+
 /// By kind: it failed more often than not, among these steps.
 pub(super) fn picky_kinds(
     kinds: &Kinds,
-    steps: impl Iterator<Item = (crate::model::Symbol, Label)>,
+    steps: impl Iterator<Item = (Symbol, Label)>,
 ) -> Vec<bool> {
     let mut balance = vec![0i64; kinds.count()];
     for (symbol, label) in steps.filter(|(_, label)| label.is_known()) {

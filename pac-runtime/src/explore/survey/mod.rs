@@ -42,7 +42,7 @@ pub struct Survey {
     /// It is a protocol too large to close, of which random walks would see little.
     pub is_out_of_reach: bool,
     pub outline_states: usize,
-    pub set_aside: Vec<Kind>,
+    pub set_aside: Vec<Word>,
     pub scored: Vec<Kind>,
     pub places: usize,
     pub longest_walk: usize,
@@ -169,20 +169,21 @@ impl Surveyor {
             NodeId::all(tree.node_count()).skip(1).map(|at| (tree.symbol(at), tree.label(at)))
         };
         let is_picky: Rc<[bool]> = atlas::picky_kinds(&lab.kinds, steps()).into();
+        let common = atlas::common_replies(lab);
         let Self { effort, scenarios, survey, random, .. } = self;
         let Some(outline) = Outline::draw(lab, *effort, scenarios, &survey.size, random)? else {
             survey.is_out_of_reach = true;
             return Ok(None);
         };
+        let with_data = outline.ways_with_data(lab, *effort, random)?;
         survey.outline_states = outline.machine.reported_states();
         survey.set_aside = outline.set_aside;
         let outline = Rc::new(outline.machine);
-        let mut atlas =
-            Atlas::new(Rc::clone(&lab.kinds), Rc::clone(&outline), Rc::clone(&is_picky));
+        let mut atlas = Atlas::new(Rc::clone(&lab.kinds), Rc::clone(&outline), common);
         let (paths, sink) = (Paths::new(&outline, StateId::START), outline.rejecting_sink());
         let is_worthwhile = |state: &&StateId| lab.form() == Form::Steps || Some(**state) != sink;
         let ways = paths.order().iter().filter(is_worthwhile).filter_map(|&state| paths.to(state));
-        ways.chain(scenarios.iter().cloned()).for_each(|way| atlas.add_lead(way));
+        ways.chain(with_data).chain(scenarios.iter().cloned()).for_each(|way| atlas.add_lead(way));
         let swarm = Swarm::new(lab);
         let mut ground =
             Ground { outline, is_picky, swarm, atlas, walks: Vec::new(), rounds: 0, followers: 0 };
@@ -262,7 +263,8 @@ impl Ground {
                         .filter_map(|kind| random.pick(lab.kinds.actions(kind)).copied())
                         .collect(),
                 };
-                for symbol in followers.into_iter().filter(|_| self.followers < most) {
+                let is_affordable = self.followers + words.len() < most;
+                for symbol in followers.into_iter().filter(|_| is_affordable) {
                     let (start, steps) =
                         ([&lead[..], &[symbol]].concat(), random.below(STEPS_AFTER_LEAD));
                     words.push((

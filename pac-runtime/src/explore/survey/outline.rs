@@ -6,13 +6,13 @@
 
 use crate::explore::{Closer, Effort, Size, Stage};
 use crate::lab::{Halt, Lab};
-use crate::model::{Kind, Label, Machine, StateId, Symbol, Transition, Word};
+use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
 use crate::random::Random;
 
 pub(super) struct Outline {
     /// Over all actions. One that it knows nothing of has no label, and changes nothing.
     pub machine: Machine,
-    pub set_aside: Vec<Kind>,
+    pub set_aside: Vec<Word>,
 }
 
 impl Outline {
@@ -35,8 +35,8 @@ impl Outline {
                     return Ok(None);
                 }
                 // Each try costs as much as a small model, so a type with many growing kinds loses them in heaps.
-                set_aside.extend(size.builders.iter().take(set_aside.len().max(1)));
-                kept.retain(|&symbol| !set_aside.contains(&lab.kinds.of(symbol)));
+                set_aside.extend(size.builders.into_iter().take(set_aside.len().max(1)));
+                kept.retain(|symbol| !set_aside.iter().any(|group: &Word| group.contains(symbol)));
             }
             if kept.is_empty() {
                 let machine = widened(lab, &Machine::new(lab.form(), 1, 0), &kept);
@@ -46,7 +46,7 @@ impl Outline {
                 word.iter().filter_map(|it| kept.binary_search(it).ok().map(Symbol::new)).collect()
             };
             let scenarios = scenarios.iter().map(narrow).collect();
-            let closure = lab.narrowed(&kept, |lab| {
+            let closure = lab.narrowed(&[], &kept, |lab| {
                 Closer::new(lab, effort.for_outline(), scenarios, random.fork()).close_unscored(lab)
             })?;
             match closure.stage {
@@ -60,6 +60,38 @@ impl Outline {
                 _ => size = Some(closure.size),
             }
         }
+    }
+
+    /// The ways to the states that the kept actions reach once each group that was set aside has
+    /// had a step. A protocol may wait for data, and then the outline never enters it.
+    pub fn ways_with_data(
+        &self,
+        lab: &mut Lab,
+        effort: Effort,
+        random: &mut Random,
+    ) -> Result<Vec<Word>, Halt> {
+        let start: Word = self.set_aside.iter().map(|group| group[0]).collect();
+        let is_kept = |symbol: &Symbol| !self.set_aside.iter().any(|group| group.contains(symbol));
+        let kept: Word = Symbol::all(lab.action_count()).filter(is_kept).collect();
+        if start.is_empty() || kept.is_empty() || lab.options.max_len.is_some() {
+            return Ok(Vec::new());
+        }
+        if lab.execute(std::slice::from_ref(&start))?.concat().iter().any(|label| label.ends()) {
+            return Ok(Vec::new());
+        }
+        let closure = lab.narrowed(&start, &kept, |lab| {
+            let mut closer = Closer::new(lab, effort.for_outline(), Vec::new(), random.fork());
+            closer.never_widen();
+            closer.close_unscored(lab)
+        })?;
+        if closure.stage == Stage::Unclosed {
+            return Err(Halt::Budget);
+        }
+        let paths = Paths::new(&closure.machine, StateId::START);
+        let real = |way: Word| {
+            start.iter().copied().chain(way.iter().map(|it| kept[it.index()])).collect()
+        };
+        Ok(paths.order().iter().filter_map(|&state| paths.to(state)).map(real).collect())
     }
 }
 
