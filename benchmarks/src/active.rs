@@ -45,11 +45,13 @@ fn typical(runs: &[Cost]) -> Cost {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    println!(
-        "| machine | adequate | least caught | executions | default's | CPU seconds | AALpy: tests | caught | executions | CPU seconds |"
-    );
-    println!("|---|---|---|---|---|---|---|---|---|---|");
-    let mut logs: Vec<[f64; 3]> = Vec::new();
+    let mut columns =
+        "| machine | adequate | least caught | executions | default's | CPU seconds |".to_owned();
+    if args.python.is_some() {
+        columns += " AALpy: tests | caught | executions | CPU seconds |";
+    }
+    println!("{columns}\n|{}", "---|".repeat(columns.matches('|').count() - 1));
+    let (mut of_default, mut of_peer, mut of_peer_time) = (Vec::new(), Vec::new(), Vec::new());
     for (name, truth) in args.corpus.load()? {
         let (mutants, mut adequate) = (mutants(&truth, 1_000, 0), 0);
         let ours = |seed| {
@@ -75,34 +77,29 @@ pub fn run(args: &Args) -> Result<()> {
             active.executions,
             active.seconds
         );
-        let (tests, peer) = match &args.python {
-            Some(python) => matched(python, &truth, &mutants, active.caught, args.aalpy_seeds)?,
-            None => (0, Cost { executions: 0, caught: f64::NAN, seconds: f64::NAN }),
-        };
+        of_default.push(active.executions as f64 / default as f64);
+        if let Some(python) = &args.python {
+            let (tests, peer) = matched(python, &truth, &mutants, active.caught, args.aalpy_seeds)?;
+            print!(
+                " {tests} | {:.1}% | {} | {:.2} |",
+                100.0 * peer.caught,
+                peer.executions,
+                peer.seconds
+            );
+            of_peer.push(active.executions as f64 / peer.executions as f64);
+            of_peer_time.push(active.seconds / peer.seconds);
+        }
+        println!();
+    }
+    let mean = |ratios: &[f64]| ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    println!("\nIn the geometric mean, {:.2} of the default's executions.", mean(&of_default));
+    if args.python.is_some() {
         println!(
-            " {tests} | {:.1}% | {} | {:.2} |",
-            100.0 * peer.caught,
-            peer.executions,
-            peer.seconds
-        );
-        let executions = active.executions as f64;
-        logs.push(
-            [
-                executions / default as f64,
-                executions / peer.executions as f64,
-                active.seconds / peer.seconds,
-            ]
-            .map(f64::ln),
+            "{:.2} of AALpy's, in 1/{:.0} of its time.",
+            mean(&of_peer),
+            1.0 / mean(&of_peer_time)
         );
     }
-    let mean =
-        |column: usize| (logs.iter().map(|row| row[column]).sum::<f64>() / logs.len() as f64).exp();
-    println!(
-        "\nGeometric means: {:.2} of the default's executions; {:.2} of AALpy's, in 1/{:.0} of its time.",
-        mean(0),
-        mean(1),
-        1.0 / mean(2)
-    );
     Ok(())
 }
 

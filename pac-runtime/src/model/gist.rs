@@ -21,10 +21,20 @@ pub struct Gists {
     /// For each output seen so far, the number of its first word; 0 for none.
     word_of_output: Vec<u32>,
     /// By action.
+    kinds: Vec<Kind>,
+    /// By kind, like `kept`.
+    seen: Vec<Seen>,
     kept: Vec<Kept>,
 }
 
-#[derive(Clone, Copy)]
+/// What one kind has given, up to one more than can be kept.
+#[derive(Clone, Default)]
+struct Seen {
+    outputs: BTreeSet<u32>,
+    words: BTreeSet<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Kept {
     Whole,
     FirstWord,
@@ -33,29 +43,52 @@ enum Kept {
 
 impl Gists {
     pub fn new(tree: &Tree, vocabulary: &Vocabulary, kinds: &Kinds) -> Self {
-        let mut this = Self::default();
-        let mut words = vec![BTreeSet::new(); kinds.count()];
-        let mut outputs = words.clone();
+        let mut this = Self {
+            kinds: Symbol::all(vocabulary.actions().len()).map(|it| kinds.of(it)).collect(),
+            seen: vec![Seen::default(); kinds.count()],
+            ..Self::default()
+        };
         for node in NodeId::all(tree.node_count()).skip(1) {
             if tree.label(node).output() != 0 {
-                let word = this.word(vocabulary, tree.label(node));
-                words[kinds.of(tree.symbol(node)).index()].insert(word);
-                outputs[kinds.of(tree.symbol(node)).index()].insert(tree.label(node).output());
+                this.note(vocabulary, tree.symbol(node), tree.label(node));
             }
         }
-        let has_data = outputs.iter().any(|outputs| outputs.len() > MOST_WHOLE);
-        let kept = |kind: Kind| match (outputs[kind.index()].len(), words[kind.index()].len()) {
+        this.reconsider();
+        this
+    }
+
+    /// Keeps less of the outputs that have turned out to be data, which voids their earlier gists.
+    pub fn reconsider(&mut self) {
+        self.kept = self.fitting();
+    }
+
+    /// Whether [`Self::reconsider`] would change anything.
+    pub fn is_outgrown(&self) -> bool {
+        self.fitting() != self.kept
+    }
+
+    fn fitting(&self) -> Vec<Kept> {
+        let has_data = self.seen.iter().any(|seen| seen.outputs.len() > MOST_WHOLE);
+        let kept = |Seen { outputs, words }: &Seen| match (outputs.len(), words.len()) {
             // Beside outputs that are data, a few with a first word may only be the first of many.
-            (..=MOST_WHOLE, _)
-                if !has_data || words[kind.index()].iter().all(|&word| word == 0) =>
-            {
-                Kept::Whole
-            }
+            (..=MOST_WHOLE, _) if !has_data || words.iter().all(|&word| word == 0) => Kept::Whole,
             (_, ..=MOST_WORDS) => Kept::FirstWord,
             _ => Kept::Nothing,
         };
-        this.kept = Symbol::all(vocabulary.actions().len()).map(|it| kept(kinds.of(it))).collect();
-        this
+        self.seen.iter().map(kept).collect()
+    }
+
+    /// Returns the output's first word.
+    fn note(&mut self, vocabulary: &Vocabulary, symbol: Symbol, label: Label) -> u32 {
+        let word = self.word(vocabulary, label);
+        let Seen { outputs, words } = &mut self.seen[self.kinds[symbol.index()].index()];
+        if outputs.len() <= MOST_WHOLE {
+            outputs.insert(label.output());
+        }
+        if words.len() <= MOST_WORDS {
+            words.insert(word);
+        }
+        word
     }
 
     fn word(&mut self, vocabulary: &Vocabulary, label: Label) -> u32 {
@@ -73,11 +106,12 @@ impl Gists {
     /// `symbol` is the action that got `label`.
     pub fn of(&mut self, vocabulary: &Vocabulary, symbol: Symbol, label: Label) -> Label {
         let Some(outcome) = label.outcome().filter(|_| label.output() != 0) else { return label };
-        let word = match self.kept[symbol.index()] {
+        let first = self.note(vocabulary, symbol, label);
+        let word = match self.kept[self.kinds[symbol.index()].index()] {
             Kept::Whole => {
                 self.words.intern(&vocabulary.outputs()[label.output() as usize - 1]) + 1
             }
-            Kept::FirstWord => self.word(vocabulary, label),
+            Kept::FirstWord => first,
             Kept::Nothing => 0,
         };
         Label::new(outcome, label.ends(), word)
@@ -108,6 +142,7 @@ mod tests {
         tree.insert(&[Symbol(1); 40], &values).unwrap();
         let status = label("503");
         tree.insert(&[Symbol(2)], &[status]).unwrap();
+        let counts: Vec<Label> = (0..40).map(|nth| label(&nth.to_string())).collect();
         let read = ["Some(7)", "[\"print 'a'\"]", "7", "'a'", "100ms"].map(label);
 
         let mut gists = Gists::new(&tree, &vocabulary, &Kinds::new(vocabulary.actions()));
@@ -118,5 +153,12 @@ mod tests {
         assert_eq!(read.map(|label| said(1, label)), ["ok: Some…", "ok: print…", "ok", "ok", "ok"]);
         assert_eq!(said(0, names[0]), "ok");
         assert_eq!(said(2, status), "ok: 503");
+
+        assert!(!gists.is_outgrown());
+        counts.iter().for_each(|&count| _ = gists.of(&vocabulary, Symbol(2), count));
+        assert!(gists.is_outgrown());
+        gists.reconsider();
+        let gist = gists.of(&vocabulary, Symbol(2), status);
+        assert_eq!(gists.reply(gist).to_string(), "ok");
     }
 }

@@ -159,6 +159,16 @@ fn values_alone_earn_no_score_and_the_advice_passes() {
 }
 
 #[test]
+fn a_length_that_was_small_at_first_is_not_taken_for_a_status_code() {
+    let step = |depth: &mut u32, op: Op| match op {
+        Op::Peek => Reply::new(Outcome::Ok).with_output(depth.to_string()),
+        _ => unbounded(depth, op).into_reply(),
+    };
+    let report = Adequacy::steps(Op::all, || 0, step).budget(30_000).run().unwrap();
+    assert_is(&report, Verdict::Adequate, Claim::Approximate);
+}
+
+#[test]
 fn a_protocol_of_more_than_a_hundred_states_still_closes() {
     let truth = generate::narrow(110, 6, 1);
     let report = black_box(&truth).run().unwrap();

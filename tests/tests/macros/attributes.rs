@@ -25,7 +25,11 @@ fn not_ignored(door: &mut Door, op: Op) -> Result<(), Door> {
 #[test]
 fn ignored_drivers_are_listed_as_ignored() {
     let mut this = Command::new(std::env::current_exe().unwrap());
-    let listed = this.args(["--list", "--ignored", "--format=terse"]).output().unwrap().stdout;
+    let listed = this
+        .args(["attributes::", "--list", "--ignored", "--format=terse"])
+        .output()
+        .unwrap()
+        .stdout;
     assert_eq!(
         String::from_utf8(listed).unwrap().lines().collect::<Vec<_>>(),
         [

@@ -112,7 +112,7 @@ impl Explorer for Surveyor {
         if is_short && can_catch_up {
             self.thoroughness *= 2;
         }
-        if is_short { can_catch_up } else { atlas.replies() > replies }
+        lab.gists.is_outgrown() || if is_short { can_catch_up } else { atlas.replies() > replies }
     }
 }
 
@@ -134,16 +134,31 @@ impl Surveyor {
     }
 
     fn roam(&mut self, lab: &mut Lab) -> Result<(), Halt> {
-        let mut ground = match self.ground.take() {
-            Some(ground) => ground,
-            None => match self.break_ground(lab)? {
-                Some(ground) => ground,
-                None => return Ok(()),
-            },
-        };
+        if self.ground.is_none() {
+            lab.settle_gists();
+        }
+        loop {
+            // Outputs that seemed to be a few names may turn out to be data, such as a length.
+            let ground = self.ground.take().filter(|_| !lab.gists.is_outgrown());
+            lab.gists.reconsider();
+            let Some(mut ground) =
+                ground.map_or_else(|| self.break_ground(lab), |it| Ok(Some(it)))?
+            else {
+                return Ok(());
+            };
+            self.go_round(lab, &mut ground)?;
+            self.ground = Some(ground);
+            if !lab.gists.is_outgrown() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Walks until little is new, or the gists no longer fit.
+    fn go_round(&mut self, lab: &mut Lab, ground: &mut Ground) -> Result<(), Halt> {
         let (round, quiet) = (self.effort.round, QUIET * lab.options.eps.min(0.1));
         let (fewest, most) = (FEWEST_ROUNDS * self.thoroughness, ground.rounds + MOST_ROUNDS);
-        loop {
+        while !lab.gists.is_outgrown() {
             lab.announce("surveying", fewest.saturating_sub(ground.rounds) * round);
             ground.follow_leads(lab, LEAD_ROUNDS * round, &mut self.random)?;
             let draw = |_| trails::draw(lab, &ground.swarm, &ground.atlas, &mut self.random);
@@ -151,19 +166,18 @@ impl Surveyor {
             let novel = ground.walk(lab, words)?;
             ground.rounds += 1;
             if ground.rounds == 1 {
-                self.hunt(lab, &mut ground)?;
+                self.hunt(lab, ground)?;
             }
             let is_quiet = novel as f64 <= quiet * round as f64 && !ground.atlas.has_leads();
             if (is_quiet && ground.rounds >= fewest) || ground.rounds >= most {
-                self.ground = Some(ground);
-                return Ok(());
+                break;
             }
         }
+        Ok(())
     }
 
     /// `None` if there is no outline.
     fn break_ground(&mut self, lab: &mut Lab) -> Result<Option<Ground>, Halt> {
-        lab.settle_gists();
         let steps = || {
             let tree = &lab.tree;
             NodeId::all(tree.node_count()).skip(1).map(|at| (tree.symbol(at), tree.label(at)))
@@ -254,7 +268,7 @@ impl Ground {
         most: usize,
         random: &mut Random,
     ) -> Result<(), Halt> {
-        while self.atlas.has_leads() {
+        while self.atlas.has_leads() && !lab.gists.is_outgrown() {
             let mut words = Vec::new();
             for lead in self.atlas.take_leads() {
                 let followers: Word = match lab.action_count() {
