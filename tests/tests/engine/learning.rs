@@ -47,3 +47,10 @@ proptest! {
         prop_assert!(report.passed() && learned(&report, &truth), "{report}");
     }
 }
+
+#[test]
+fn two_states_of_the_sequence_form_that_part_only_after_three_steps_are_told_apart() {
+    let truth = generate::narrow(10, 5, 9).acceptor();
+    let report = black_box(&truth).max_states(10).seed(9).run().unwrap();
+    assert!(learned(&report, &truth), "{report}");
+}

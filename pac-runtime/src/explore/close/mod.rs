@@ -5,6 +5,7 @@ mod census;
 mod check;
 mod counterexample;
 mod cycles;
+mod deepen;
 mod growth;
 mod questions;
 mod rambles;
@@ -384,58 +385,6 @@ impl Closer {
             }
             tasks.drain(..).for_each(|task| questions.finish(task));
         }
-        Ok(())
-    }
-
-    /// Looks for states that take several particular steps, or very many, to show.
-    fn deepen(&mut self, lab: &mut Lab, check: &mut Check, walks: &Walks) -> Result<(), Halt> {
-        let Self { effort, random, depth, .. } = self;
-        let (machine, max_len) = (check.machine(), lab.max_len());
-        if effort.long_walks == 0 {
-            return Ok(());
-        }
-        *depth = Depth::default();
-        lab.announce("hunting", 0);
-        let long = super::hunt::long_walks(lab, Some(machine), effort.long_walks, random);
-        let longest = long.iter().map(Vec::len).max().unwrap_or(0);
-        if !check.all(lab, &mut long.into_iter())? {
-            return Ok(());
-        }
-        depth.longest_walk = longest;
-        if effort.tries_triples {
-            let mut rambles =
-                rambles::rambles(machine, walks, random).into_iter().map(|mut word| {
-                    word.truncate(max_len);
-                    word
-                });
-            if !check.all(lab, &mut rambles)? {
-                return Ok(());
-            }
-        }
-        if effort.tries_triples
-            && let Some(mut triples) = triples::Triples::new(machine, lab, random.fork())
-        {
-            let mut pairs = triples.lone_pairs().into_iter().map(|mut word| {
-                walks.pad(&mut word, random);
-                word
-            });
-            if !check.all(lab, &mut pairs)? {
-                return Ok(());
-            }
-            lab.announce("trying triples of actions", triples.executions());
-            // Part of the budget stays for the cycles.
-            let share = lab.remaining() - lab.remaining() / 4;
-            let all = |lab: &mut Lab| check.all(lab, &mut triples).map(drop);
-            let is_whole = finished(lab.spending(share, all))?;
-            depth.triples = is_whole.then(|| triples.share_tried());
-            if check.is_surprised() {
-                return Ok(());
-            }
-        }
-        lab.announce("repeating short cycles", 0);
-        let mut cycles = cycles::Cycles::new(machine, effort.cycle_steps, max_len, random.fork());
-        check.all(lab, &mut cycles)?;
-        depth.cycle_repeats = cycles.repeats_of_all();
         Ok(())
     }
 }

@@ -14,6 +14,8 @@ const MOST_EXECUTIONS: usize = 150_000;
 const ALLOWANCE: usize = 920_000;
 /// Where the triples take fewer steps than this, there is room to try the pairs alone too.
 const CHEAP: usize = 300_000;
+/// In the sequence form each triple is an execution.
+const MOST_SEQUENCES: usize = 20_000;
 const LONGEST_TOUR: usize = 100;
 const NONE: usize = usize::MAX;
 
@@ -209,6 +211,26 @@ impl Triples {
             .find(|&&near| self.untried_of_state[near.index()] > 0 && has_room(near))?;
         paths.to(near).filter(|way| way.len() <= self.depths[near.index()])
     }
+}
+
+/// The triples of the sequence form, each after the shortest way to it. `None` if there are too many.
+pub(super) fn as_sequences(machine: &Machine, max_len: usize) -> Option<Vec<Word>> {
+    let (live, paths) = (machine.live_steps(), Paths::new(machine, StateId::START));
+    let mut words = Vec::new();
+    for state in machine.states() {
+        let way = paths.to(state).unwrap_or_default();
+        for &first in live[state.index()].iter().filter(|_| way.len() + 3 <= max_len) {
+            for &second in &live[machine.step(state, first).target.index()] {
+                words.extend(
+                    machine.symbols().map(|last| [&way, &[first, second, last][..]].concat()),
+                );
+                if words.len() > MOST_SEQUENCES {
+                    return None;
+                }
+            }
+        }
+    }
+    Some(words)
 }
 
 impl Iterator for Triples {
