@@ -2,8 +2,9 @@
 
 use crate::corpus::Corpus;
 use anyhow::{Result, ensure};
+use pac_runtime::__private::model::Model;
 use pac_runtime::Verdict;
-use pac_tests::mutants::mutants;
+use pac_tests::mutants::{mutants, with_hidden_states};
 use pac_tests::{black_box, with_snapshot};
 
 #[derive(clap::Args)]
@@ -20,27 +21,33 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     println!(
-        "| machine | mutants | changed, with a true witness | other seeds | false alarms |\n|---|---|---|---|---|"
+        "Of {} mutants, those `changed` with a true witness; of {} other seeds, those that fail.\n\n\
+         | machine | one transition | two more states | false alarms |\n|---|---|---|---|",
+        args.mutants, args.seeds
     );
     let folder = tempfile::tempdir()?;
     for (name, truth) in args.corpus.load()? {
         let path = folder.path().join(&name);
         ensure!(with_snapshot(black_box(&truth), &path).run()?.passed(), "{name} is not adequate");
-        let (mutants, mut reported, mut alarms) = (mutants(&truth, args.mutants, 1), 0, 0);
-        for mutant in &mutants {
-            let report = with_snapshot(black_box(&mutant.model), &path).run()?;
-            let witness: Vec<&str> = report.witness.iter().flatten().map(String::as_str).collect();
-            let is_true =
-                black_box(&truth).replay(&witness) != black_box(&mutant.model).replay(&witness);
-            reported += usize::from(report.verdict == Verdict::Changed && is_true);
-        }
+        let reported = |mutants: Vec<Model>| {
+            mutants.iter().try_fold(0, |count, mutant| -> Result<usize> {
+                let report = with_snapshot(black_box(mutant), &path).run()?;
+                let witness: Vec<&str> =
+                    report.witness.iter().flatten().map(String::as_str).collect();
+                let is_true =
+                    black_box(&truth).replay(&witness) != black_box(mutant).replay(&witness);
+                Ok(count + usize::from(report.verdict == Verdict::Changed && is_true))
+            })
+        };
+        let plain =
+            reported(mutants(&truth, args.mutants, 1).into_iter().map(|it| it.model).collect())?;
+        let hidden = reported(with_hidden_states(&truth, args.mutants, 1))?;
+        let mut alarms = 0;
         for seed in 1..=args.seeds {
-            alarms += usize::from(
-                with_snapshot(black_box(&truth).seed(seed), &path).run()?.verdict
-                    == Verdict::Changed,
-            );
+            alarms +=
+                usize::from(!with_snapshot(black_box(&truth).seed(seed), &path).run()?.passed());
         }
-        println!("| {name} | {} | {reported} | {} | {alarms} |", mutants.len(), args.seeds);
+        println!("| {name} | {plain} | {hidden} | {alarms} |");
     }
     Ok(())
 }

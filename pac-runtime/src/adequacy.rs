@@ -192,6 +192,12 @@ impl Adequacy {
         self
     }
 
+    /// Silences the warning of this name, such as `never-succeeded`. Call it once for each.
+    pub fn allow(mut self, warning: impl Into<String>) -> Self {
+        self.plan.options.allowed.push(warning.into());
+        self
+    }
+
     /// Adds a sequence of your own, by the names of its actions, to the training set.
     pub fn scenario<S: Into<String>>(mut self, names: impl IntoIterator<Item = S>) -> Self {
         self.plan.options.scenarios.push(names.into_iter().map(Into::into).collect());

@@ -78,5 +78,5 @@ pub mod __private {
         assess, bounds, explore, holdout, infer, lab, model, options, random, record, report,
         snapshot, store, suite, system, text, verdict
     );
-    pub use crate::testing::{generated, protocol, recording, site};
+    pub use crate::testing::{files, generated, protocol, recording, site};
 }

@@ -1,6 +1,7 @@
 //! What a user can set, with the defaults and the limits.
 
 use crate::Error;
+use crate::report::Warning;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::time::Duration;
@@ -109,6 +110,8 @@ pub struct Options {
     pub learner: Learner,
     pub refusal: Refusal,
     pub expected_panics: Vec<String>,
+    /// The names of warnings.
+    pub allowed: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
     pub timeout: Duration,
     pub threads: usize,
@@ -130,6 +133,7 @@ impl Default for Options {
             learner: Learner::default(),
             refusal: Refusal::default(),
             expected_panics: Vec::new(),
+            allowed: Vec::new(),
             scenarios: Vec::new(),
             timeout: Duration::from_secs(5),
             threads: 1,
@@ -180,6 +184,10 @@ impl Options {
             return Err(Error::Options(
                 "`claim = faults` learns no model, which `min_states` needs".to_owned(),
             ));
+        }
+        for name in &self.allowed {
+            name.parse::<Warning>()
+                .map_err(|cause| Error::Options(format!("in `allow`, {cause}")))?;
         }
         if self.timeout.is_zero() {
             return Err(Error::Options("`timeout` must be more than zero".to_owned()));

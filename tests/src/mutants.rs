@@ -1,4 +1,4 @@
-//! One-transition mutants of a machine, and the share of them that some executions would expose.
+//! Mutants of a machine, and the share of them that some executions would expose.
 
 use pac_runtime::__private::model::{
     Form, Label, Machine, Model, StateId, Symbol, Transition, Vocabulary, Word,
@@ -43,6 +43,39 @@ pub fn mutants(truth: &Model, count: usize, seed: u64) -> Vec<Mutant> {
         }
     }
     found
+}
+
+/// Each has two more states, and differs from `truth` only on the last of three steps from one state.
+pub fn with_hidden_states(truth: &Model, count: usize, seed: u64) -> Vec<Model> {
+    let (old, mut random) = (&truth.machine, Random::new(seed));
+    let live = old.live_steps();
+    let goes_on = |&(state, symbol): &(StateId, Symbol)| {
+        !live[old.step(state, symbol).target.index()].is_empty()
+    };
+    let starts: Vec<(StateId, Symbol)> = (old.states())
+        .flat_map(|state| live[state.index()].iter().map(move |&symbol| (state, symbol)))
+        .filter(goes_on)
+        .collect();
+    let mutant = |_| {
+        let (state, first) = *random.pick(&starts)?;
+        let near = old.step(state, first).target;
+        let second = *random.pick(&live[near.index()])?;
+        let (far, third) =
+            (old.step(near, second).target, Symbol::new(random.below(old.action_count())));
+        let mut machine = Machine::new(Form::Steps, old.state_count() + 2, old.action_count());
+        for (copy, original) in machine.states().zip(old.states().chain([near, far])) {
+            old.symbols().for_each(|symbol| machine.set(copy, symbol, old.step(original, symbol)));
+        }
+        let [near_copy, far_copy] = [0, 1].map(|more| StateId::new(old.state_count() + more));
+        machine.set(state, first, Transition { target: near_copy, ..old.step(state, first) });
+        machine.set(near_copy, second, Transition { target: far_copy, ..old.step(near, second) });
+        let (mut vocabulary, last) = (truth.vocabulary.clone(), old.step(far, third));
+        let label = vocabulary
+            .label(&Reply::new(Outcome::Ok).with_output("mutated").ending(last.label.ends()));
+        machine.set(far_copy, third, Transition { label, ..last });
+        Some(Model::new(&machine, &vocabulary))
+    };
+    (0..count).filter_map(mutant).collect()
 }
 
 /// The share of `mutants` that answer some execution differently from `truth`.

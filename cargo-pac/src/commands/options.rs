@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pac_runtime::__private::options::Options;
+use pac_runtime::__private::report::Warning;
 use pac_runtime::{Claim, Learner, Refusal, Sampler};
 use std::time::Duration;
 
@@ -44,6 +45,9 @@ pub struct OptionFlags {
     /// A sequence of your own for the training set, as A,B,C; may be repeated
     #[arg(long, value_name = "ACTIONS")]
     scenario: Vec<String>,
+    /// Silence the warning of this name; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    allow: Vec<Warning>,
     /// How long one execution, or 100 steps of it, may take: 500ms, 2s, 1m, or a number of seconds
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     timeout: Duration,
@@ -67,6 +71,7 @@ impl OptionFlags {
             max_len: self.max_len,
             budget: self.budget,
             seed: self.seed,
+            allowed: self.allow.iter().map(ToString::to_string).collect(),
             claim: self.claim,
             sampler: self.sampler,
             learner: self.learner,

@@ -1,11 +1,11 @@
 //! `cargo pac report`: merge the results of shards, and gate once.
 
 use crate::exit::Exit;
-use crate::gate::{self, Expected, Thresholds};
+use crate::gate::{self, Thresholds};
 use crate::reports::Output;
 use crate::workspace::origin;
 use anyhow::Result;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,10 +26,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     super::files::keep_apart(&args.output.files())?;
-    let expected = Expected {
-        run_id: origin::run_id(args.run_id.as_deref()),
-        commit: origin::commit(Path::new(".")),
-    };
+    let expected = origin::expected(args.run_id.as_deref());
     let summary = gate::merge(&args.folders, &expected, &args.thresholds)?;
     args.output.publish(&summary)?;
     Ok(summary.exit())

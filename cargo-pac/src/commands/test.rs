@@ -2,12 +2,13 @@
 
 use super::options;
 use crate::exit::{Exit, NothingRan};
-use crate::gate::{Partition, Policy, Run, Shard, TestId, Thresholds};
+use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds};
 use crate::reports::{self, Output};
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::Result;
 use pac_runtime::__private::report::RESULT_VERSION;
+use pac_runtime::__private::store::is_ci;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -126,24 +127,34 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     session.request.trials = running.trials;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
-    let (results, problems) = match running.runner {
+    let (results, mut problems) = match running.runner {
         Runner::Cargo => (session.run(&tests)?, Vec::new()),
         Runner::Nextest => session.run_by_nextest(&tests)?,
     };
     let mut summary = policy.judge(results, ignored.clone());
-    summary.notes.extend(session.snapshot_notes(&metadata, &summary.results)?);
-    if partition.count == 1 && selection.filter.is_none() {
-        summary.problems.extend(policy.missing_suites(&summary));
+    let account = session.account(&metadata, &summary.results, &ignored)?;
+    let (is_filtered, is_ci) = (selection.filter.is_some(), is_ci());
+    problems.extend(account.problems);
+    if partition.count == 1 {
+        summary.problems.extend(policy.missing_suites(&summary, is_filtered));
     }
     summary.problems.extend(problems.iter().cloned());
+    summary.notes.extend(account.notes.iter().cloned());
+    policy.charge(&mut summary, &account.unused, is_ci);
 
     if let Some((folder, origin)) = running.results_dir.as_ref().zip(origin) {
         // A shard's --report-only lets its own job pass, and must not open the gate for them all.
         let policy = written.under(&Thresholds { report_only: None, ..thresholds.clone() });
-        let id = origin::run_id(running.run_id.as_deref());
-        let run = Run { id, origin, flags: args.shaping_flags(), policy, selected, ignored };
-        let (notes, results) = (summary.notes.clone(), summary.results.clone());
-        Shard { run, partition, problems, notes, results }.write(folder)?;
+        let (id, flags) = (origin::run_id(running.run_id.as_deref()), args.shaping_flags());
+        let run = Run { id, origin, flags, policy, selected, ignored, is_filtered, is_ci };
+        if purpose == Purpose::Accept
+            && is_ci
+            && summary.results.iter().any(TestResult::wrote_a_file)
+        {
+            problems.push("`accept` rewrote files, so its results gate nothing".to_owned());
+        }
+        let (notes, unused, results) = (account.notes, account.unused, summary.results.clone());
+        Shard { run, partition, problems, notes, unused, results }.write(folder)?;
     }
     if partition.count > 1 {
         summary.is_shard = true;

@@ -3,8 +3,8 @@
 use super::{dot, mermaid, versioned};
 use crate::diagram::{self, Marks};
 use anyhow::{Result, bail};
+use pac_runtime::__private::files::SNAPSHOT;
 use pac_runtime::__private::model::Model;
-use pac_runtime::__private::site::SNAPSHOT;
 use pac_runtime::__private::snapshot::Snapshot;
 use pac_runtime::__private::store::read_text;
 use std::path::Path;

@@ -1,15 +1,20 @@
 //! Joins shards into one summary. Each selected test must have exactly one result, from this run.
 
-use super::{Shard, Summary, TestId, TestResult, Thresholds};
+use super::{Edits, Shard, Summary, TestId, TestResult, Thresholds};
 use anyhow::{Result, bail};
 use pac_runtime::__private::text::{list, printable};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// What is known of the run, apart from its files. It shows shards that are all stale alike.
+#[derive(Default)]
 pub struct Expected {
     pub run_id: Option<String>,
     pub commit: Option<String>,
+    pub edits: Option<Edits>,
+    /// The packages of the workspace that is here, and the hash of its sources.
+    pub workspace: Option<(Vec<String>, String)>,
+    pub is_ci: bool,
 }
 
 pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Result<Summary> {
@@ -32,6 +37,7 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
     };
 
     let (mut seen, mut results, mut notes) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
+    let (mut unused, mut is_ci) = (BTreeSet::new(), expected.is_ci);
     for (path, shard) in &shards {
         let partition = shard.partition;
         if let Some(mismatch) = expected.mismatch(shard) {
@@ -41,11 +47,14 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
         } else if let Some(earlier) = seen.insert(partition.index, path) {
             problems.push(format!("shard {partition} is there twice: {earlier} and {path}"));
         } else {
+            problems.extend(expected.edit(shard).map(|edit| format!("{path} is stale: {edit}")));
             let (owed, mismatched) = owed_results(shard);
             results.extend(owed);
             let all = mismatched.iter().chain(&shard.problems);
             problems.extend(all.map(|problem| format!("shard {partition}: {problem}")));
             notes.extend(shard.notes.iter().map(|note| printable(note).into_owned()));
+            unused.extend(&shard.unused);
+            is_ci |= shard.run.is_ci;
         }
     }
     let count = first.partition.count;
@@ -56,7 +65,8 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
     let policy = first.run.policy.clone().under(flags);
     let mut summary = policy.judge(results, first.run.ignored.clone());
     summary.problems.splice(..0, problems.iter().map(|problem| printable(problem).into_owned()));
-    summary.problems.extend(policy.missing_suites(&summary));
+    summary.problems.extend(policy.missing_suites(&summary, first.run.is_filtered));
+    policy.charge(&mut summary, unused, is_ci);
     summary.notes.extend(notes);
     Ok(summary)
 }
@@ -71,6 +81,17 @@ impl Expected {
             let (theirs, ours) = (theirs.as_ref()?, ours.as_ref()?);
             (theirs != ours).then(|| format!("it is from {what} {theirs}, and this is {ours}"))
         })
+    }
+
+    /// Git knows best which files count. Without it, only the workspace's own hash is left.
+    fn edit(&self, Shard { run, .. }: &Shard) -> Option<String> {
+        if let (Some(edits), Some(_)) = (&self.edits, &run.origin.edits) {
+            return run.origin.changed(edits);
+        }
+        let (packages, sources) = self.workspace.as_ref()?;
+        let is_here = run.selected.iter().all(|test| packages.contains(&test.package));
+        (is_here && *sources != run.origin.sources)
+            .then(|| "the workspace's sources changed after it was written".to_owned())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod merge;
+mod origin;
 mod partition;
 mod policy;
 mod result;
@@ -10,12 +11,15 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod thresholds;
+mod unused;
 
 pub use aggregate::Aggregate;
 pub use merge::{Expected, merge};
+pub use origin::{Edits, Origin};
 pub use partition::Partition;
 pub use policy::Policy;
 pub use result::{TestId, TestResult};
-pub use shard::{Origin, Run, Shard};
+pub use shard::{Run, Shard};
 pub use summary::Summary;
 pub use thresholds::{LeastClaim, Thresholds, coverage, share};
+pub use unused::UnusedFile;

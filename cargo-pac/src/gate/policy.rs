@@ -1,11 +1,12 @@
 //! Which thresholds apply to which package: a flag, else the package's, else the workspace's.
 
 use super::thresholds::Scope;
-use super::{LeastClaim, Summary, TestId, TestResult, Thresholds};
+use super::{LeastClaim, Summary, TestId, TestResult, Thresholds, UnusedFile};
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_runtime::__private::protocol::Tightening;
-use pac_runtime::__private::text::percent;
+use pac_runtime::__private::report::Warning;
+use pac_runtime::__private::text::{percent, printable};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -71,6 +72,12 @@ impl Policy {
             result.least_claim = thresholds.claim;
             result.is_ratcheted = thresholds.ratchet == Some(true);
             result.denies_warnings = thresholds.denies_warnings();
+            thresholds.allow.iter().flatten().for_each(|&warning| result.report.allow(warning));
+            if (thresholds.has_suite_minimum() || result.is_ratcheted) && lacks_suite(result) {
+                let text =
+                    "it has no suite, so the gate's threshold on suites checks nothing of it";
+                result.report.warn(Warning::NoSuite, text);
+            }
         }
         let mut summary = Summary::new(results, ignored);
         summary.report_only = self.workspace.report_only == Some(true);
@@ -78,16 +85,33 @@ impl Policy {
         summary
     }
 
+    /// Outside CI they are only notes, since a test is often renamed before its files are.
+    pub fn charge<'a>(
+        &self,
+        summary: &mut Summary,
+        files: impl IntoIterator<Item = &'a UnusedFile>,
+        is_ci: bool,
+    ) {
+        for file in files {
+            let thresholds = self.of(&file.package);
+            let fails = is_ci || thresholds.denies_warnings();
+            let lines = if fails { &mut summary.problems } else { &mut summary.notes };
+            if !thresholds.allows(Warning::UnusedFile) {
+                lines.push(printable(&file.describe(fails)).into_owned());
+            }
+        }
+    }
+
     /// A threshold on suites that no suite is there to meet would pass and mean nothing. This is
-    /// judged on a whole run, since one shard, or a filter, may rightly hold no suite.
-    pub fn missing_suites(&self, summary: &Summary) -> Option<String> {
-        let has_threshold = |result: &TestResult| {
+    /// judged on a whole run, since one shard may rightly hold no suite. So may the tests that a
+    /// filter selects, of which a ratchet then asks nothing that they have not committed.
+    pub fn missing_suites(&self, summary: &Summary, is_filtered: bool) -> Option<String> {
+        let has_threshold = |result: &&TestResult| {
             let thresholds = self.of(&result.package);
-            thresholds.min_suite_bcr.or(thresholds.min_transition_coverage).is_some()
-                || thresholds.ratchet == Some(true)
+            (thresholds.has_suite_minimum() || thresholds.ratchet == Some(true) && !is_filtered)
+                && !(is_filtered && result.report.allows(Warning::NoSuite))
         };
-        let mut concerned =
-            summary.results.iter().filter(|result| has_threshold(result)).peekable();
+        let mut concerned = summary.results.iter().filter(has_threshold).peekable();
         let is_unmet = concerned.peek().is_some()
             && concerned
                 .all(|result| result.report.passed() && result.report.details.suite.is_none());
@@ -113,4 +137,9 @@ impl Policy {
             )
         })
     }
+}
+
+fn lacks_suite(result: &TestResult) -> bool {
+    let details = &result.report.details;
+    result.report.passed() && details.suite.is_none() && !details.suite_is_unscored
 }

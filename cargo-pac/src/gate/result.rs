@@ -1,6 +1,7 @@
 //! One test's result, and whether it meets its thresholds.
 
 use super::LeastClaim;
+use pac_runtime::__private::report::SnapshotStatus;
 use pac_runtime::__private::text::{printable, rate};
 use pac_runtime::{Report, Verdict};
 use serde::{Deserialize, Serialize};
@@ -71,6 +72,12 @@ impl TestResult {
     /// The BCR that must be shown: the test's own, or the gate's if that is higher.
     pub fn threshold(&self) -> f64 {
         (1.0 - self.report.details.eps).max(self.min_bcr.unwrap_or(0.0))
+    }
+
+    pub fn wrote_a_file(&self) -> bool {
+        let details = &self.report.details;
+        details.snapshot.iter().any(|note| note.status == SnapshotStatus::Written)
+            || details.suite.iter().flat_map(|suite| &suite.ratchet).any(|ratchet| ratchet.written)
     }
 
     pub fn passed(&self) -> bool {

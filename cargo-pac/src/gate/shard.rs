@@ -1,6 +1,6 @@
 //! The file in which one shard keeps its results, with all that is needed to gate on them later.
 
-use super::{Partition, Policy, TestId, TestResult};
+use super::{Origin, Partition, Policy, TestId, TestResult, UnusedFile};
 use crate::formats::versioned;
 use anyhow::{Context, Result};
 use pac_runtime::__private::store;
@@ -15,14 +15,6 @@ const PREFIX: &str = "pac-results-";
 /// Enough for a folder of downloaded artifacts, and an end to a loop of links.
 const MOST_DEPTH: usize = 4;
 
-/// The code that was tested.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Origin {
-    pub commit: Option<String>,
-    /// A hash of the Rust files and manifests, which also tells uncommitted edits apart.
-    pub sources: String,
-}
-
 /// What all the shards of one run have in common.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
@@ -35,6 +27,10 @@ pub struct Run {
     /// The tests of all shards, sorted.
     pub selected: Vec<TestId>,
     pub ignored: Vec<TestId>,
+    #[serde(default)]
+    pub is_filtered: bool,
+    #[serde(default)]
+    pub is_ci: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,6 +39,8 @@ pub struct Shard {
     pub partition: Partition,
     pub problems: Vec<String>,
     pub notes: Vec<String>,
+    #[serde(default)]
+    pub unused: Vec<UnusedFile>,
     pub results: Vec<TestResult>,
 }
 

@@ -115,8 +115,15 @@ fn only_a_shard_may_be_empty() {
 #[test]
 fn bounds_hold_together_by_the_union_bound_over_tests_and_trials() {
     let mut results = [good("t"), good("u")];
-    results[1].report.details.trials =
-        Some(Trials { count: 3, adequate: 3, share: 1.0, lower: 0.0, upper: 1.0 });
+    results[1].report.details.trials = Some(Trials {
+        count: 3,
+        adequate: 3,
+        share: 1.0,
+        lower: 0.0,
+        upper: 1.0,
+        shown_seed: None,
+        weakest: None,
+    });
     assert_eq!(judged(json!({}), &results).total.joint_confidence, Some(0.6));
     assert!(judged(json!({"suite_delta": 0.4}), &results).passed());
     assert!(judged(json!({"suite_delta": 0.399}), &results).headline().contains("60% confidence"));
@@ -141,7 +148,7 @@ fn tests_are_told_their_share_of_the_thresholds() {
 #[test]
 fn a_threshold_on_suites_needs_a_suite() {
     let is_missing = |thresholds: &Value, results: &[TestResult]| {
-        policy(thresholds.clone()).missing_suites(&judged(json!({}), results)).is_some()
+        policy(thresholds.clone()).missing_suites(&judged(json!({}), results), false).is_some()
     };
     let suite = with_suite(1.0, 1.0);
     for wanted in [
@@ -160,15 +167,17 @@ fn a_threshold_on_suites_needs_a_suite() {
 fn shard(index: usize) -> Shard {
     let run = Run {
         id: Some("run".to_owned()),
-        origin: Origin { commit: Some("commit".to_owned()), sources: String::new() },
+        origin: Origin { commit: Some("commit".to_owned()), ..Origin::default() },
         flags: Vec::new(),
         policy: Policy::default(),
         selected: ["1", "2", "3"].map(|name| good(name).id()).to_vec(),
         ignored: Vec::new(),
+        is_filtered: false,
+        is_ci: false,
     };
     let (partition, results) =
         (format!("{index}/3").parse().unwrap(), vec![good(&index.to_string())]);
-    Shard { run, partition, problems: Vec::new(), notes: Vec::new(), results }
+    Shard { run, partition, problems: Vec::new(), notes: Vec::new(), unused: Vec::new(), results }
 }
 
 fn merged(shards: &[Shard], commit: &str) -> Summary {
@@ -176,7 +185,7 @@ fn merged(shards: &[Shard], commit: &str) -> Summary {
     for (place, shard) in shards.iter().enumerate() {
         shard.write(&folder.path().join(place.to_string())).unwrap();
     }
-    let expected = Expected { run_id: None, commit: Some(commit.to_owned()) };
+    let expected = Expected { commit: Some(commit.to_owned()), ..Expected::default() };
     merge(&[folder.path().to_owned()], &expected, &Thresholds::default()).unwrap()
 }
 

@@ -4,6 +4,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
+use pac_runtime::__private::report::Warning;
 use pac_runtime::__private::text::printable;
 use pac_runtime::Claim;
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,10 @@ pub struct Thresholds {
     /// Fail a test that has any of these
     #[arg(long, value_name = "WHAT")]
     pub deny: Option<Vec<Denial>>,
+
+    /// Silence the warning of this name; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub allow: Option<Vec<Warning>>,
 
     /// Say what would have failed the gate, but exit with 0
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -101,6 +106,12 @@ const KEYS: &[Key] = &[
         set: |all, value| Vec::deserialize(value).ok().map(|list| all.deny = Some(list)),
     },
     Key {
+        name: "allow",
+        scope: Scope::Package,
+        expected: "a list of warnings' names, as they stand in brackets at the end of each",
+        set: |all, value| Vec::deserialize(value).ok().map(|list| all.allow = Some(list)),
+    },
+    Key {
         name: "claim",
         scope: Scope::Package,
         expected: "\"closed\" or \"approximate\"",
@@ -156,6 +167,7 @@ impl Thresholds {
                 .or(fallback.min_transition_coverage),
             ratchet: self.ratchet.or(fallback.ratchet),
             deny: self.deny.as_ref().or(fallback.deny.as_ref()).cloned(),
+            allow: self.allow.as_ref().or(fallback.allow.as_ref()).cloned(),
             report_only: self.report_only.or(fallback.report_only),
         }
     }
@@ -164,9 +176,25 @@ impl Thresholds {
         self.deny.iter().flatten().any(|&denial| denial == Denial::Warnings)
     }
 
+    pub fn allows(&self, warning: Warning) -> bool {
+        self.allow.iter().flatten().any(|&allowed| allowed == warning)
+    }
+
+    pub fn has_suite_minimum(&self) -> bool {
+        self.min_suite_bcr.or(self.min_transition_coverage).is_some()
+    }
+
     /// Reads the `pac` table of a manifest's `metadata`.
     pub(super) fn read(metadata: &Value, scope: Scope) -> Result<Self> {
         let mut thresholds = Self::default();
+        if let Some(name) =
+            metadata.as_object().into_iter().flatten().map(|it| it.0).find(|name| is_misnamed(name))
+        {
+            bail!(
+                "this is the table that is read, so `metadata.{}` would be ignored; rename it",
+                printable(name)
+            );
+        }
         let Some(table) = metadata.get("pac") else { return Ok(thresholds) };
         let Some(table) = table.as_object() else { bail!("this must be a table, but is {table}") };
         for (name, value) in table {
@@ -181,6 +209,12 @@ impl Thresholds {
         }
         Ok(thresholds)
     }
+}
+
+/// Whether a table of this name can only have been meant for us.
+fn is_misnamed(name: &str) -> bool {
+    let letters = name.to_lowercase().replace(['-', '_', ' ', '.'], "");
+    name != "pac" && ["pac", "cargopac", "pacruntime", "pacadequate"].contains(&&*letters)
 }
 
 fn suggestion(misspelt: &str) -> String {
@@ -223,6 +257,15 @@ mod tests {
     }
 
     #[test]
+    fn a_table_under_another_of_our_names_is_refused() {
+        let read = |name: &str| Thresholds::read(&json!({name: {"min-bcr": 0.9}}), Scope::Package);
+        for name in ["cargo-pac", "cargo_pac", "pac-runtime", "PAC"] {
+            assert!(read(name).unwrap_err().to_string().contains(name));
+        }
+        assert_eq!(read("wasm-pack").unwrap(), Thresholds::default());
+    }
+
+    #[test]
     fn a_bad_table_is_refused_with_its_cause() {
         for (table, cause) in [
             (json!({"min_bcr": 0.9}), "did you mean `min-bcr`?"),
@@ -233,6 +276,7 @@ mod tests {
             (json!({"min-bcr": 1.0}), "but is 1.0"),
             (json!({"deny": ["warning"]}), "either [\"warnings\"] or []"),
             (json!({"report-only": true}), "move it to [workspace.metadata.pac]"),
+            (json!({"allow": ["never"]}), "a list of warnings' names"),
             (json!(7), "must be a table"),
         ] {
             let error = Thresholds::read(&json!({"pac": table}), Scope::Package).unwrap_err();

@@ -10,7 +10,7 @@ pub mod origin;
 mod process;
 mod recording;
 mod selection;
-mod snapshots;
+mod stored;
 
 pub use list::Test;
 pub use selection::{CargoFlags, Selection};

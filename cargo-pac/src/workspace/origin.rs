@@ -1,19 +1,76 @@
 //! Which code is being tested, and where it lies in its repository.
 
-use crate::gate::Origin;
+use super::Selection;
+use crate::gate::{Edits, Expected, Origin};
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
+use pac_runtime::__private::store::is_ci;
 use pac_runtime::__private::text::stable_hash;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// `None` outside a git checkout, or without git.
-pub fn commit(folder: &Path) -> Option<String> {
+/// Marks a folder of build output.
+const CACHE_TAG: &str = "CACHEDIR.TAG";
+
+fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
     let mut git = Command::new("git");
-    git.args(["rev-parse", "--verify", "HEAD"]).current_dir(folder).stdin(Stdio::null());
+    git.args(arguments).current_dir(folder).stdin(Stdio::null());
     let output = git.output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// `None` outside a git checkout, or without git.
+fn commit(folder: &Path) -> Option<String> {
+    Some(git(folder, &["rev-parse", "--verify", "HEAD"])?.trim().to_owned())
+}
+
+/// Tracked files, but for prose and the faults that a run appends to; and new Rust files.
+fn edits(folder: &Path) -> Option<Edits> {
+    let top = git(folder, &["rev-parse", "--show-toplevel"])?;
+    let top = Path::new(top.trim_end_matches(['\r', '\n']));
+    let tracked = git(top, &["diff", "--name-only", "--no-renames", "-z", "HEAD", "--"])?;
+    let new = git(
+        top,
+        &["ls-files", "--others", "--exclude-standard", "-z", "--", "*.rs", "*Cargo.toml"],
+    )?;
+    let is_built =
+        |path: &str| Path::new(path).ancestors().any(|it| top.join(it).join(CACHE_TAG).exists());
+    let paths = (tracked
+        .split_terminator('\0')
+        .filter(|path| !path.ends_with(".md") && !path.ends_with(".faults")))
+    .chain(new.split_terminator('\0').filter(|path| !is_built(path)));
+    let hash = |path: &str| {
+        // A file that was deleted, or is a submodule, counts as empty.
+        let text = text_of(&fs::read(top.join(path)).unwrap_or_default());
+        (path.to_owned(), format!("{:016x}", stable_hash(&text)))
+    };
+    Some(paths.map(hash).collect())
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace("\r\n", "\n")
+}
+
+/// What the current folder says of the run that is to be reported on. It may say nothing.
+pub fn expected(chosen_id: Option<&str>) -> Expected {
+    let here = Path::new(".");
+    // A fresh copy without a lock file can't be told from an edited one.
+    let metadata = Selection::default()
+        .metadata()
+        .ok()
+        .filter(|it| it.workspace_root.join("Cargo.lock").exists());
+    let workspace = metadata.and_then(|metadata| {
+        let packages = metadata.packages.iter().map(|package| package.name.to_string()).collect();
+        Some((packages, sources(&metadata).ok()?))
+    });
+    Expected {
+        run_id: run_id(chosen_id),
+        commit: commit(here),
+        edits: edits(here),
+        workspace,
+        is_ci: is_ci(),
+    }
 }
 
 /// The CI service's name for the current run. It stays the same when one job is run again.
@@ -25,12 +82,16 @@ pub fn run_id(chosen: Option<&str>) -> Option<String> {
 
 pub fn origin(metadata: &Metadata) -> Result<Origin> {
     let root = metadata.workspace_root.as_std_path();
+    Ok(Origin { commit: commit(root), sources: sources(metadata)?, edits: edits(root) })
+}
+
+fn sources(metadata: &Metadata) -> Result<String> {
+    let root = metadata.workspace_root.as_std_path();
     let mut hashes = Vec::new();
     hash_sources(root, metadata.target_directory.as_std_path(), &mut hashes)
         .with_context(|| format!("could not read the source files in {}", root.display()))?;
     hashes.sort_unstable();
-    let sources = format!("{:016x}", stable_hash(&format!("{hashes:?}")));
-    Ok(Origin { commit: commit(root), sources })
+    Ok(format!("{:016x}", stable_hash(&format!("{hashes:?}"))))
 }
 
 /// Skips links, hidden folders and build output, which differ between machines.
@@ -47,12 +108,12 @@ fn hash_sources(folder: &Path, target: &Path, hashes: &mut Vec<u64>) -> std::io:
         if name.starts_with('.') {
             continue;
         }
-        if kind.is_dir() && path != target && !path.join("CACHEDIR.TAG").exists() {
+        if kind.is_dir() && path != target && !path.join(CACHE_TAG).exists() {
             hash_sources(&path, target, hashes)?;
         } else if kind.is_file()
             && (name.ends_with(".rs") || name == "Cargo.toml" || name == "Cargo.lock")
         {
-            let text = String::from_utf8_lossy(&fs::read(&path)?).replace("\r\n", "\n");
+            let text = text_of(&fs::read(&path)?);
             hashes.push(stable_hash(&format!("{name}\n{text}")));
         }
     }

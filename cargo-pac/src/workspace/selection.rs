@@ -118,6 +118,21 @@ impl CargoFlags {
         Flags([self.manifest().0, self.variant().0].concat())
     }
 
+    /// Whether these flags plainly select the package. Cargo alone knows what a pattern does.
+    pub(super) fn names(&self, package: &Package, metadata: &Metadata) -> bool {
+        match (self.workspace, &self.package[..]) {
+            (true, _) => self.exclude.iter().all(|spec| {
+                package.name != *spec && metadata.packages.iter().any(|it| it.name == *spec)
+            }),
+            (false, []) => metadata.workspace_default_members.contains(&package.id),
+            (false, specs) => specs.contains(&package.name),
+        }
+    }
+
+    pub(super) fn names_targets(&self) -> bool {
+        self.lib || !self.bin.is_empty() || !self.test.is_empty()
+    }
+
     /// The flags that can change what a test does.
     pub fn shaping(&self) -> Vec<String> {
         self.variant().each("--profile", &self.profile).0
@@ -159,7 +174,7 @@ impl CargoFlags {
             .switch("--lib", self.lib)
             .each("--bin", &self.bin)
             .each("--test", &self.test)
-            .switch("--tests", !self.lib && self.bin.is_empty() && self.test.is_empty())
+            .switch("--tests", !self.names_targets())
             .each("--color", color)
             .each(
                 "--config",

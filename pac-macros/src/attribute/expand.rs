@@ -254,7 +254,7 @@ impl Context<'_> {
         let action = form.action();
         Ok(match (key.to_string().as_str(), kind) {
             ("actions" | "crate" | "init" | "observe" | "runtime" | "view", _) => adequacy,
-            ("expect_panic", _) => {
+            ("allow" | "expect_panic", _) => {
                 let texts = elements(value).unwrap_or(vec![value]);
                 quote!(#adequacy #(.#key(#texts))*)
             }

@@ -22,6 +22,7 @@ pub enum Kind {
 
 const KINDS: &[(&str, Kind)] = &[
     ("actions", Kind::Any),
+    ("allow", Kind::Any),
     ("budget", Kind::Count),
     ("claim", Kind::Choice("Claim", &["closed", "approximate", "faults"])),
     ("crate", Kind::Any),

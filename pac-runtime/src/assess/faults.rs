@@ -1,16 +1,61 @@
-//! Writes up a panic, a hang, a failed program or a flaky answer.
+//! Tells, saves and writes up a panic, a hang, a failed program or a flaky answer.
 
 use super::summary::difference;
+use super::{Plan, Study};
+use crate::explore::shrink::shrink;
 use crate::lab::{Fault, FaultKind, HANG_RETRY, Lab};
 use crate::model::Form;
+use crate::report::Warning;
+use crate::system::{Panic, take_stray_panic};
 use crate::verdict::Judgement;
-use crate::{Claim, Report, Verdict, text};
+use crate::{Claim, Report, Verdict, store, text};
 
-pub(super) fn report(name: &str, lab: &Lab, fault: &Fault) -> Report {
-    let mut report = Report::new(name, lab.options, judge(lab, fault));
-    report.claim = Some(lab.options.claim).filter(|&claim| claim == Claim::Faults);
-    report.witness = Some(lab.vocabulary.names(&fault.word));
-    report
+impl Plan {
+    /// Shrinking can take minutes, and be interrupted, so the fault is told and saved before it.
+    pub(super) fn pursue(&self, lab: &mut Lab, study: &Study, fault: Fault) -> Report {
+        let first = lab.vocabulary.names(&fault.word);
+        // A failure to save is reported for the shrunk sequence.
+        let saved = (self.saved_faults.as_ref())
+            .filter(|path| store::FAULTS.remember(path, &first).unwrap_or(false));
+        let and_saved = if saved.is_some() { " and saved" } else { "" };
+        lab.tell(&format!(
+            "a fault was found{and_saved}, and is being shrunk: {}",
+            judge(lab, &fault).reason
+        ));
+
+        let fault = shrink(lab, fault, &|lab, word, place| study.chase(lab, word, place));
+        let shrunk = lab.vocabulary.names(&fault.word);
+        if let Some(path) = saved {
+            let _ = store::FAULTS.replace(path, &first, &shrunk);
+        }
+        let mut report = Report::new(&self.name, lab.options, judge(lab, &fault));
+        report.claim = Some(lab.options.claim).filter(|&claim| claim == Claim::Faults);
+        report.witness = Some(shrunk);
+        report
+    }
+}
+
+/// Those that ended no execution.
+pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
+    let sequence = |word| text::sequence(&lab.vocabulary.names(word));
+    if let Some((word, Panic { message, place })) = &lab.tally.swallowed {
+        report.warn(Warning::CaughtPanic, &format!(
+            "the system panicked and caught it, as an executor does for a task, in {}: {message} at {place}",
+            sequence(word)
+        ));
+    }
+    let early = lab.tally.stray.as_ref();
+    let early =
+        early.map(|(word, panic)| (format!(", by the end of {}", sequence(word)), panic.clone()));
+    let late = take_stray_panic().filter(|panic| !panic.is_among(&lab.options.expected_panics));
+    if let Some((when, Panic { message, place })) =
+        early.or(late.map(|panic| (String::new(), panic)))
+    {
+        report.warn(
+            Warning::ThreadPanic,
+            &format!("a thread of the system panicked{when}: {message} at {place}"),
+        );
+    }
 }
 
 pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {

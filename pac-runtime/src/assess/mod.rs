@@ -14,7 +14,6 @@ pub use replay::Replay;
 pub use study::{Measured, Study};
 pub use summary::describe_pair;
 
-use crate::explore::shrink::shrink;
 use crate::lab::{Halt, Instruments, Lab};
 use crate::options::Options;
 use crate::store::Stored;
@@ -33,7 +32,7 @@ pub struct Plan {
     pub source: Arc<dyn Source>,
     pub options: Options,
     pub instruments: Instruments,
-    /// A file of sequences to run before any others.
+    /// A file of sequences to run before any others, to which a fault is added.
     pub saved_faults: Option<PathBuf>,
     pub suite: Suite,
     /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
@@ -94,13 +93,10 @@ impl Plan {
         let mut study = Study::new(&lab);
         let mut report = match self.examine(&mut lab, &mut study) {
             Ok(report) => report,
-            Err(Halt::Fault(fault)) => {
-                let fault =
-                    shrink(&mut lab, fault, &|lab, word, place| study.chase(lab, word, place));
-                faults::report(&self.name, &lab, &fault)
-            }
+            Err(Halt::Fault(fault)) => self.pursue(&mut lab, &study, fault),
             Err(other) => return Err(other.into_error()),
         };
+        faults::mention_panics(&lab, &mut report);
         (report.executions, report.details.steps) = (lab.tally.executions, lab.tally.steps);
         Ok(report)
     }
@@ -128,7 +124,9 @@ impl Plan {
         let measured = study.measure(lab, claim)?;
         let mut report = summary::report(&self.name, lab, &measured, demands);
         // Before any file is written, so that none is made from stale answers.
-        self.cache.iter().try_for_each(|cache| resume::confirm(lab, cache, &measured))?;
+        self.cache
+            .iter()
+            .try_for_each(|cache| resume::confirm(lab, cache, &measured, snapshot.is_some()))?;
         self.score_suite(lab, &measured, &mut report)?;
         if let Some((file, machine)) = snapshot.zip(measured.machine()) {
             file.settle(stored.as_ref(), lab, study, machine, &mut report)?;

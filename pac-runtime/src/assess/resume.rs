@@ -1,7 +1,7 @@
 //! An assessment that takes answers from a cache, but only while the system still gives them.
 //!
-//! The hold-out, snapshots and suites always ask the system. So does a sample of the cache before
-//! the run, and a tour of the model after it. Any contradiction empties the cache and starts over.
+//! The hold-out and suites always ask the system. So does a sample of the cache before the run,
+//! and a tour of the model after it. Any contradiction empties the cache and starts over.
 
 use super::{Measured, Plan};
 use crate::lab::{Halt, Instruments, Lab};
@@ -52,17 +52,23 @@ impl Plan {
     }
 }
 
-/// Halts if the model rests on an answer that the system no longer gives.
-pub(super) fn confirm(lab: &mut Lab, cache: &Cache, measured: &Measured) -> Result<(), Halt> {
+/// Halts if the model rests on an answer that the system no longer gives. A change may lie in any
+/// of them, so where there is a snapshot to compare or to write, none is taken on trust.
+pub(super) fn confirm(
+    lab: &mut Lab,
+    cache: &Cache,
+    measured: &Measured,
+    has_snapshot: bool,
+) -> Result<(), Halt> {
     let recalled = cache.recalled();
     if recalled.is_empty() {
         return Ok(());
     }
-    lab.holds_old_answers = true;
     // The tour would expose any change to one transition. If it or a hold-out disagrees with the
     // model, only running everything again tells a changed system from a poor model.
     if let (Some(machine), Some(look), 1) = (measured.closed(), &measured.look, measured.looks)
         && look.mistakes().is_empty()
+        && !has_snapshot
     {
         let tour = suite::tour(machine, lab.max_len());
         let answers = execute_again(lab, cache, &tour)?;

@@ -5,7 +5,7 @@ use super::summary::{MOST_DIFFERENCES, describe_pair};
 use crate::explore::Effort;
 use crate::lab::{Halt, Lab};
 use crate::model::Machine;
-use crate::report::{Difference, SnapshotNote, SnapshotStatus};
+use crate::report::{Difference, SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Change, Comparison, Snapshot};
 use crate::store::Stored;
 use crate::text::{self, counted};
@@ -106,19 +106,24 @@ fn record(
 }
 
 fn compared(
-    Comparison { changes, added, renamed }: Comparison,
+    Comparison { changes, is_inferred, added, renamed }: Comparison,
     accept: &str,
     report: &mut Report,
 ) -> SnapshotStatus {
     if !added.is_empty() {
-        report
-            .warnings
-            .push(format!("the snapshot does not cover {}; run {accept}", text::list(&added, 8)));
+        let added = text::list(&added, 8);
+        report.warn(
+            Warning::AddedAction,
+            &format!("the snapshot does not cover {added}; run {accept}"),
+        );
     }
     for (old, new) in renamed {
-        report.warnings.push(format!(
-            "`{old}` seems to be called `{new}` now, and was compared as that; run {accept}"
-        ));
+        report.warn(
+            Warning::RenamedAction,
+            &format!(
+                "`{old}` seems to be called `{new}` now, and was compared as that; run {accept}"
+            ),
+        );
     }
     let difference = |Change { actions, was, now }: &Change| {
         let (expected, observed) = describe_pair(Some(was), now.as_ref());
@@ -136,14 +141,21 @@ fn compared(
     } else {
         String::new()
     };
-    let mut next_step = format!("if that is meant, run {accept} and commit the snapshot");
+    let (doubt, condition) = match is_inferred {
+        true => (
+            "; the old answer was inferred and not seen, so either the behaviour changed or the snapshot had missed it",
+            format!("if today's answer is right, run {accept} with seed {}", report.seed),
+        ),
+        false => ("", format!("if that is meant, run {accept}")),
+    };
+    let mut next_step = format!("{condition} and commit the snapshot");
     if !report.passed() {
         next_step =
             format!("{next_step}; but the test must first be adequate, and {}", report.reason);
     }
     report.overrule(Judgement::new(
         Verdict::Changed,
-        format!("{}{more}", first.describe(Verdict::Changed)),
+        format!("{}{more}{doubt}", first.describe(Verdict::Changed)),
         next_step,
     ));
     report.witness = Some(first.actions.clone());

@@ -2,6 +2,7 @@
 
 use super::{Measured, Plan};
 use crate::lab::{Halt, Lab};
+use crate::report::Warning;
 use crate::suite::{self, Baseline, SuiteTest};
 use crate::text::{self, counted};
 use crate::{Error, Report, Sampler};
@@ -28,9 +29,12 @@ impl Plan {
         let is_asked_for = !suite.tests.is_empty();
         suite.tests.extend(lab.options.scenarios.iter().enumerate().map(scenario));
         if lab.options.sampler != Sampler::Steered {
-            report.warnings.extend(is_asked_for.then(|| {
-                "the suite was not scored, since that takes the default sampler".to_owned()
-            }));
+            if is_asked_for {
+                report.warn(
+                    Warning::UnscoredSuite,
+                    "the suite was not scored, since that takes the default sampler",
+                );
+            }
             return Ok(());
         }
         if !report.passed() || (suite.tests.is_empty() && !self.suggests && !self.has_baseline()) {
@@ -54,10 +58,10 @@ impl Plan {
                     "no recorded trace agrees with the driver: {warning}. If a method returns `None` or `false` when it succeeds, map it with `record(method = ok)`"
                 ))));
             }
-            report.warnings.push(warning);
+            report.warn(Warning::SetAside, &warning);
         }
         if let Some(name) = &scored.beyond_model {
-            report.warnings.push(format!("the test `{name}` reaches behaviour that exploration missed; add its sequence to `scenarios`"));
+            report.warn(Warning::BeyondModel, &format!("the test `{name}` reaches behaviour that exploration missed; add its sequence to `scenarios`"));
         }
         report.details.suite = Some(scored);
         Ok(())

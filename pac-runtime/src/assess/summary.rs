@@ -7,7 +7,7 @@ use crate::lab::Lab;
 use crate::model::{Kind, Label, Machine, Model, Reply, Symbol, Vocabulary, Word};
 use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach, SurveySummary};
 use crate::verdict::{self, Demand, Evidence};
-use crate::{Report, Sampler, bounds, text};
+use crate::{Report, Sampler, Verdict, bounds};
 
 pub(super) const MOST_DIFFERENCES: usize = 3;
 const MOST_CURVE_POINTS: usize = 24;
@@ -17,15 +17,11 @@ pub(super) fn report(name: &str, lab: &Lab, measured: &Measured, demands: Vec<De
     let evidence = evidence::gather(lab, measured, demands);
     let mut report = Report::new(name, options, verdict::judge(&evidence, options));
     report.claim = evidence.method.claim();
-    report.warnings = verdict::warnings(&evidence, options);
-    if let Some((word, panic)) = &lab.tally.swallowed {
-        report.warnings.push(format!(
-            "the system panicked and caught it, as an executor does for a task, in {}: {} at {}",
-            text::sequence(&lab.vocabulary.names(word)),
-            panic.message,
-            panic.place
-        ));
+    for (warning, text) in verdict::warnings(&evidence, options) {
+        report.warn(warning, &text);
     }
+    report.details.has_too_many_states = report.verdict == Verdict::Inadequate
+        && verdict::too_many_states(&evidence, options).is_some();
     report.states = evidence.states;
     (report.details.looks, report.details.metric) = (measured.looks, evidence.metric);
     report.details.baseline = evidence.baseline;

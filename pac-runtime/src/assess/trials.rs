@@ -3,12 +3,13 @@
 use crate::holdout::clopper_pearson;
 use crate::options::Options;
 use crate::random::Random;
-use crate::report::Trials;
+use crate::report::{FailedTrial, Trials, Warning};
 use crate::text::{counted, percent};
 use crate::verdict::Judgement;
 use crate::{Claim, Error, Report, Verdict};
 
-/// The first trial has the test's own seed. A fault or a change ends the trials, and is the result.
+/// The first trial has the test's own seed. A fault, a change or a proof of too many states is no
+/// matter of chance, so it ends the trials and is the result.
 pub(super) fn repeat(
     options: &Options,
     mut trial: impl FnMut(u64) -> Result<Report, Error>,
@@ -18,7 +19,9 @@ pub(super) fn repeat(
     for number in 0..options.trials {
         // 32 bits, which every JSON reader keeps exactly.
         let report = trial(if number == 0 { options.seed } else { seeds.bits() >> 32 })?;
-        if options.trials == 1 || matches!(report.verdict, Verdict::Fault | Verdict::Changed) {
+        let is_certain = matches!(report.verdict, Verdict::Fault | Verdict::Changed)
+            || report.details.has_too_many_states;
+        if options.trials == 1 || is_certain {
             return Ok(report);
         }
         reports.push(report);
@@ -26,7 +29,8 @@ pub(super) fn repeat(
     Ok(combine(reports, options))
 }
 
-/// The figures shown are those of the weakest trial that agrees with the verdict.
+/// The figures shown are those of the weakest trial that agrees with the verdict, and the warnings
+/// those of all.
 fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
     let (count, adequate) =
         (reports.len(), reports.iter().filter(|report| report.passed()).count());
@@ -36,12 +40,25 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
     let passed = adequate as f64 / count as f64 >= needed - 1e-12;
     let (executions, steps) =
         reports.iter().fold((0, 0), |sum, r| (sum.0 + r.executions, sum.1 + r.details.steps));
-    reports.retain(|report| report.passed() == passed);
     let strength = |report: &Report| report.bcr_lower.or(report.bcr).unwrap_or(0.0);
-    let is_closed = |report: &Report| report.claim == Some(Claim::Closed);
-    reports
-        .sort_by(|a, b| is_closed(a).cmp(&is_closed(b)).then(strength(a).total_cmp(&strength(b))));
-    let mut report = reports.swap_remove(0);
+    let rank =
+        |report: &Report| (report.passed(), report.claim == Some(Claim::Closed) && report.passed());
+    reports.sort_by(|a, b| {
+        rank(a)
+            .cmp(&rank(b))
+            .then(strength(a).total_cmp(&strength(b)))
+            .then(a.states.cmp(&b.states))
+    });
+    let Report { seed, verdict, reason, bcr_lower, .. } = reports[0].clone();
+    let weakest =
+        (passed && adequate < count).then_some(FailedTrial { seed, verdict, reason, bcr_lower });
+    let mut report = reports.remove(if passed { count - adequate } else { 0 });
+    for tagged in reports.iter().flat_map(|other| &other.warnings) {
+        if !report.warnings.iter().any(|own| Warning::of(own) == Warning::of(tagged)) {
+            report.warnings.push(tagged.clone());
+        }
+    }
+    let shown_seed = report.seed;
 
     let share = format!(
         "{adequate} of {} were {}, and {} must be",
@@ -63,6 +80,8 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
         share: adequate as f64 / count as f64,
         lower: interval.lower,
         upper: interval.upper,
+        shown_seed: Some(shown_seed),
+        weakest,
     });
     report
 }
@@ -105,6 +124,31 @@ mod tests {
         assert_eq!((seeds[0], seeds.len()), (7, 10));
         verdicts[0] = Verdict::Inconclusive;
         assert_eq!(outcome_of(&verdicts).0.verdict, Verdict::Inconclusive);
+    }
+
+    #[test]
+    fn a_pass_names_the_trial_that_failed() {
+        let mut verdicts = [Verdict::Adequate; 10];
+        verdicts[0] = Verdict::Inadequate;
+        let (report, seeds) = outcome_of(&verdicts);
+        let words = format!(
+            "the weakest, with seed 7, was inadequate: why. The weakest that passed, with seed {}, follows",
+            seeds[9]
+        );
+        assert!(report.passed() && report.to_string().contains(&words), "{report}");
+    }
+
+    #[test]
+    fn a_warning_of_any_trial_is_kept_once() {
+        let options = Options { trials: 3, ..Options::default() };
+        let report = repeat(&options, |seed| {
+            let mut report = Report::new("t", &options, Judgement::new(Verdict::Adequate, "", ""));
+            if seed != options.seed {
+                report.warn(Warning::CaughtPanic, &seed.to_string());
+            }
+            Ok(report)
+        });
+        assert_eq!(report.unwrap().warnings.len(), 1);
     }
 
     #[test]

@@ -1,10 +1,12 @@
 //! Makes a faulty sequence as short as it can be, within a bounded number of executions.
 
 use crate::lab::{Fault, FaultKind, Lab};
-use crate::model::Word;
+use crate::model::{Symbol, Word};
 use crate::system::{Breach, Phase};
 
 const MOST_DELETIONS: usize = 1_500;
+/// Learning a way to a panic takes more executions than this.
+const MOST_SHORTER: usize = 2_000;
 const LONG_WITNESS: usize = 64;
 const MOST_THINNED: usize = 256;
 /// Each sequence that hangs leaves a thread behind, and takes a timeout to notice.
@@ -53,7 +55,10 @@ pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
             let place = panic.place.clone();
             let shrunk = shrink_panic(lab, fault, &place);
             // Deleting steps can't find a shorter way that takes other steps.
-            let is_worthwhile = shrunk.word.len() > 1 && lab.tally.hangs == 0;
+            if let Some(shorter) = all_shorter(lab, shrunk.word.len()) {
+                return first_to_panic(lab, shorter, &place).unwrap_or(shrunk);
+            }
+            let is_worthwhile = lab.tally.hangs == 0;
             let shortcut = is_worthwhile
                 .then(|| chase(lab, &shrunk.word, &place))
                 .flatten()
@@ -68,6 +73,29 @@ pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
         // It may not happen again, and the tree already gives its shortest prefix.
         FaultKind::TwoAnswers { .. } => fault,
     }
+}
+
+/// Every sequence of fewer steps than `length`, shortest first. `None` if there are too many.
+fn all_shorter(lab: &Lab, length: usize) -> Option<Vec<Word>> {
+    let mut words = Vec::from_iter((length > 0).then(Word::new));
+    for at in 0.. {
+        let Some(word) = words.get(at).filter(|word| word.len() + 1 < length).cloned() else {
+            break;
+        };
+        words.extend(Symbol::all(lab.action_count()).map(|next| [&word, &[next][..]].concat()));
+        if words.len() > MOST_SHORTER {
+            return None;
+        }
+    }
+    Some(words)
+}
+
+/// A sequence that the tree can answer ran without a fault.
+fn first_to_panic(lab: &mut Lab, words: Vec<Word>, place: &str) -> Option<Fault> {
+    words.iter().find_map(|word| {
+        let is_open = lab.tally.hangs == 0 && lab.tree.answer(word).is_none();
+        is_open.then(|| panics_at(lab, word, place)).flatten()
+    })
 }
 
 /// The place identifies a panic. Its message may hold values that shrinking changes.

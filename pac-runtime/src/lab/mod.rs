@@ -95,8 +95,6 @@ pub struct Lab<'o> {
     pub latest: Vec<Label>,
     /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
-    /// Some of the tree is from an earlier run, and may be out of date.
-    pub holds_old_answers: bool,
     /// The number of executions at which work halts.
     limit: usize,
     lens: Option<Lens>,
@@ -134,7 +132,6 @@ impl<'o> Lab<'o> {
             limit: options.execution_limit(),
             latest: Vec::new(),
             tolerated: None,
-            holds_old_answers: false,
             source: Arc::clone(&source),
             pool: Pool::new(source, names, options.refusal, options.threads, journal.transpose()?),
             tap: instruments.tap.clone(),
@@ -185,18 +182,14 @@ impl<'o> Lab<'o> {
         self.progress.plan(phase, self.tally.executions + left);
     }
 
+    /// Says this now, where progress is shown.
+    pub fn tell(&self, news: &str) {
+        self.progress.tell(news);
+    }
+
     /// Executes those of `words` that are within `max_len` and not yet answered by the tree.
     pub fn ask(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
         words.retain(|word| word.len() <= self.max_len() && self.tree.answer(word).is_none());
-        self.train(&words)
-    }
-
-    /// As [`Self::ask`], but only what the system said in this run counts as an answer.
-    pub fn verify(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
-        if !self.holds_old_answers {
-            return self.ask(words);
-        }
-        words.retain(|word| word.len() <= self.max_len());
         self.train(&words)
     }
 
@@ -264,9 +257,11 @@ impl<'o> Lab<'o> {
     }
 
     fn run(&mut self, words: &[Word], wants_views: bool, timeout: Duration) -> Vec<Execution> {
-        let Self { pool, progress, tally, .. } = self;
+        let Self { pool, progress, tally, tolerated, options, .. } = self;
+        let any = [String::new()];
+        let expected = if tolerated.is_some() { &any } else { &options.expected_panics[..] };
         progress.tick(tally.executions);
-        pool.run(words, wants_views, timeout, &mut |finished| {
+        pool.run(words, wants_views, expected, timeout, &mut |finished| {
             progress.tick(tally.executions + finished)
         })
     }
@@ -287,6 +282,10 @@ impl<'o> Lab<'o> {
         self.tally.count(ran, &labels);
         if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {
             self.tally.swallowed = Some((ran.to_vec(), panic));
+        }
+        let stray = execution.stray.filter(|panic| !panic.is_among(&self.options.expected_panics));
+        if let (None, Some(panic)) = (&self.tally.stray, stray) {
+            self.tally.stray = Some((ran.to_vec(), panic));
         }
         if let Some(tap) = &self.tap {
             tap(&self.vocabulary, self.form(), ran, &labels).map_err(Halt::Error)?;
@@ -348,7 +347,7 @@ impl<'o> Lab<'o> {
 
     fn declared(&self, panic: &Panic) -> Option<Label> {
         let refusal = Label::new(Outcome::Refused, self.form() == Form::Steps, 0);
-        if self.options.expected_panics.iter().any(|text| panic.message.contains(text)) {
+        if panic.is_among(&self.options.expected_panics) {
             return Some(refusal);
         }
         self.tolerated

@@ -35,7 +35,9 @@ impl Progress {
     }
 
     pub(super) fn tick(&mut self, executions: usize) {
-        let Some(name) = &self.name else { return };
+        if self.name.is_none() {
+            return;
+        }
         let elapsed = self.started.elapsed();
         if executions != self.latest.0 {
             self.latest = (executions, elapsed);
@@ -44,9 +46,14 @@ impl Progress {
             return;
         }
         self.due = elapsed + INTERVAL.max(elapsed / 10);
-        let line = self.line(executions, elapsed);
+        self.tell(&self.line(executions, elapsed));
+    }
+
+    pub(super) fn tell(&self, line: &str) {
+        let Some(name) = &self.name else { return };
+        let (name, line) = (text::printable(name), text::printable(line));
         // Not `eprintln!`: libtest would hold that back until the test is over.
-        let _ = writeln!(std::io::stderr(), "{PROGRESS_PREFIX}{}: {line}", text::printable(name));
+        let _ = writeln!(std::io::stderr(), "{PROGRESS_PREFIX}{name}: {line}");
     }
 
     fn line(&self, executions: usize, elapsed: Duration) -> String {

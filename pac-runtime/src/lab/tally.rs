@@ -15,6 +15,7 @@ pub struct Tally {
     /// The most steps that one execution made and did not skip.
     pub most_made: usize,
     pub swallowed: Option<(Word, Panic)>,
+    pub stray: Option<(Word, Panic)>,
 }
 
 impl Tally {

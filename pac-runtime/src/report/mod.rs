@@ -2,8 +2,10 @@
 
 mod survey;
 mod text;
+mod warning;
 
 pub use survey::{GuardScore, SurveySummary};
+pub use warning::Warning;
 
 use crate::holdout::{Confusion, Metric};
 use crate::model::Model;
@@ -54,7 +56,8 @@ pub struct Report {
     /// For a fault or a change, the actions that show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Vec<String>>,
-    /// Reasons to trust the result less than its number suggests.
+    /// Reasons to trust the result less than its number suggests. Each ends in its name, in
+    /// brackets, which [`Adequacy::allow`](crate::Adequacy::allow) takes.
     pub warnings: Vec<String>,
     #[doc(hidden)]
     #[serde(flatten)]
@@ -82,6 +85,12 @@ pub struct Details {
     /// There are tests of the user's own, but no closed model to score them by.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub suite_is_unscored: bool,
+    /// The names of the warnings that are silenced.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allow: Vec<String>,
+    /// Observations tell more states apart than the test admits.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_too_many_states: bool,
     pub eps: f64,
     pub delta: f64,
     pub sampler: Sampler,
@@ -129,6 +138,20 @@ pub struct Trials {
     pub share: f64,
     pub lower: f64,
     pub upper: f64,
+    /// The seed of the trial whose figures the report gives.
+    #[serde(default)]
+    pub shown_seed: Option<u64>,
+    /// The weakest of all, where that one failed and the test passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weakest: Option<FailedTrial>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailedTrial {
+    pub seed: u64,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub bcr_lower: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -211,6 +234,7 @@ impl Report {
             warnings: Vec::new(),
             details: Details {
                 next_step: judgement.next_step,
+                allow: options.allowed.clone(),
                 eps,
                 delta,
                 sampler,

@@ -1,6 +1,6 @@
 //! A report as a person reads it.
 
-use super::{Difference, Reach, Report, SnapshotNote, SnapshotStatus};
+use super::{Difference, FailedTrial, Reach, Report, SnapshotNote, SnapshotStatus};
 use crate::holdout::Metric;
 use crate::suite::SuiteReport;
 use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
@@ -119,7 +119,15 @@ impl Report {
             let (share, lower, upper) =
                 (rate(trials.share), rate(trials.lower), rate(trials.upper));
             let confidence = percent(1.0 - details.delta);
-            facts.push(("trials", format!("{share} adequate, between {lower} and {upper} with {confidence} confidence; the weakest follows")));
+            let seed =
+                trials.shown_seed.map_or(String::new(), |seed| format!(", with seed {seed},"));
+            let shown = match &trials.weakest {
+                None => "the weakest".to_owned(),
+                Some(FailedTrial { seed, verdict, reason, .. }) => format!(
+                    "the weakest, with seed {seed}, was {verdict}: {reason}. The weakest that passed"
+                ),
+            };
+            facts.push(("trials", format!("{share} adequate, between {lower} and {upper} with {confidence} confidence; {shown}{seed} follows")));
         }
         facts.extend(self.explain_claim().map(|explanation| ("claim", explanation)));
         if let Some(estimate) = self.bcr {

@@ -4,18 +4,31 @@
 //! file stores a hash of its result, not the sequences. Changing it takes a new format version.
 
 use super::Snapshot;
-use crate::model::{Form, Paths, Separators, StateId, Word};
+use crate::model::{Form, Paths, Separators, StateId, Symbol, Word};
 use crate::text::stable_hash;
 use std::collections::BTreeSet;
 
 const FEW_REPEATS: usize = 6;
 
+/// Each list is sorted.
 pub(super) struct Checks {
     /// Each transition, then each sequence that tells its target from another state. Together they
     /// expose any change that adds no state.
     pub core: Vec<Word>,
     /// Pairs of actions and repeated loops, which expose the commonest added states.
     pub wider: Vec<Word>,
+}
+
+impl Checks {
+    /// Whether the answer to `word` was seen, and not only inferred.
+    pub fn cover(&self, word: &[Symbol], form: Form) -> bool {
+        [&self.core, &self.wider].into_iter().any(|checks| {
+            let next = checks.get(checks.partition_point(|check| &check[..] < word));
+            next.is_some_and(|check| {
+                check == word || form == Form::Steps && check.starts_with(word)
+            })
+        })
+    }
 }
 
 impl Snapshot {

@@ -1,8 +1,8 @@
-//! Executes a snapshot's checks on the system as it is now.
+//! Executes a snapshot's checks, and whatever else seems to differ, on the system as it is now.
 
 use super::Snapshot;
-use super::checks::Checks;
 use super::renames::Translation;
+use super::suspects::Suspects;
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Machine, Reply, StateId, Symbol, Word};
 use std::collections::HashSet;
@@ -19,6 +19,8 @@ pub struct Change {
 pub struct Comparison {
     /// Shortest first, and one for each of the snapshot's transitions.
     pub changes: Vec<Change>,
+    /// The old answers were only inferred, so the snapshot may have been wrong all along.
+    pub is_inferred: bool,
     pub added: Vec<String>,
     /// Old and new names of actions that behave alike.
     pub renamed: Vec<(String, String)>,
@@ -27,20 +29,26 @@ pub struct Comparison {
 impl Snapshot {
     /// `current` is today's model, of the same form. It only chooses what to execute.
     pub fn compare(&self, lab: &mut Lab, current: &Machine) -> Result<Comparison, Halt> {
-        let Checks { core, wider } = self.checks();
+        let checks = self.checks();
         let translation =
-            Translation::new(&self.model, &core, current, &lab.vocabulary, lab.max_len());
-        let is_suspect = |word: &&Word| translation.disagrees(word, current);
-        let chosen: Vec<&Word> = core.iter().chain(wider.iter().filter(is_suspect)).collect();
+            Translation::new(&self.model, &checks.core, current, &lab.vocabulary, lab.max_len());
         let (added, renamed) = (translation.added(), translation.renamed());
-        let translated: Vec<(&Word, Word)> =
-            chosen.iter().filter_map(|&word| Some((word, translation.runnable(word)?))).collect();
-        let mut found: Vec<(Word, Change)> =
-            core.iter().filter_map(|word| self.removal(word, &translation)).collect();
+        let suspects = Suspects::new(self, &translation, lab);
+        let wider = checks.wider.iter().filter(|word| translation.disagrees(word, current));
+        let chosen = (checks.core.iter().chain(wider).cloned())
+            .chain(suspects.predicted(current))
+            .chain(suspects.executed(lab));
+        let translated: Vec<(Word, Word)> =
+            chosen.filter_map(|word| translation.runnable(&word).map(|new| (word, new))).collect();
 
         lab.announce("comparing with the snapshot", translated.len());
-        lab.unmetered(|lab| lab.verify(translated.iter().map(|(_, new)| new.clone()).collect()))?;
-        found.extend(translated.iter().filter_map(|(old, new)| self.change(lab, old, new)));
+        lab.unmetered(|lab| lab.ask(translated.iter().map(|(_, new)| new.clone()).collect()))?;
+        let removals = checks.core.iter().filter_map(|word| self.removal(word, &translation));
+        let changes = translated.iter().filter_map(|(old, new)| self.change(lab, old, new));
+        let (seen, inferred): (Vec<_>, Vec<_>) =
+            removals.chain(changes).partition(|(word, _)| checks.cover(word, lab.form()));
+        let is_inferred = seen.is_empty();
+        let mut found = if is_inferred { inferred } else { seen };
         found.sort_by_key(|(word, change)| {
             (
                 change.now.is_none() && change.was.outcome() != crate::Outcome::Ok,
@@ -56,6 +64,7 @@ impl Snapshot {
         });
         Ok(Comparison {
             changes: found.into_iter().map(|(_, change)| change).collect(),
+            is_inferred,
             added,
             renamed,
         })

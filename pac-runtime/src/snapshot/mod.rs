@@ -1,8 +1,9 @@
 //! Behaviour kept in a committed file, and compared with what the system does now.
 //!
-//! A learned model may be wrong, so an alarm never rests on one. A snapshot's model defines a set of
-//! checks. Every check was executed, and answered as the model says, before the file was written;
-//! and an alarm is raised only when executing a check gives another answer.
+//! A learned model may be wrong, so an alarm always rests on an execution. A snapshot's model
+//! defines a set of checks, which were all answered as it says before the file was written. Another
+//! answer to one of those is surely a change. To any other sequence, it is a change or something
+//! that the snapshot missed, and neither may pass.
 
 mod checks;
 mod compare;
@@ -10,6 +11,7 @@ mod file;
 mod numbering;
 mod record;
 mod renames;
+mod suspects;
 
 pub use compare::{Change, Comparison};
 

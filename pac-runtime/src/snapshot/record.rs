@@ -20,7 +20,7 @@ impl Snapshot {
         let Checks { core, wider } = snapshot.checks();
         let words: Vec<Word> = [core, wider].concat();
         lab.announce("verifying the snapshot", words.len());
-        lab.unmetered(|lab| lab.verify(words.clone()))?;
+        lab.unmetered(|lab| lab.ask(words.clone()))?;
         let agrees = |word: &Word| lab.tree.answer(word) == Some(machine.predict(word));
         Ok(words.iter().all(agrees).then_some(snapshot))
     }

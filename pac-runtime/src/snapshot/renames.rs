@@ -1,6 +1,6 @@
 //! Matches a snapshot's actions with today's: by name, or else by behaviour.
 
-use crate::model::{Form, Machine, Model, Symbol, Vocabulary, Word};
+use crate::model::{Form, Label, Machine, Model, Symbol, Vocabulary, Word};
 
 pub(super) struct Translation<'a> {
     old: &'a Model,
@@ -77,7 +77,16 @@ impl<'a> Translation<'a> {
     pub fn disagrees(&self, word: &[Symbol], current: &Machine) -> bool {
         let Some(new) = self.runnable(word) else { return false };
         let mut pairs = self.old.machine.predict(word).into_iter().zip(current.predict(&new));
-        pairs.any(|(was, now)| self.old.vocabulary.reply(was) != self.new.reply(now))
+        pairs.any(|(was, now)| !self.agrees(was, now))
+    }
+
+    pub fn agrees(&self, was: Label, now: Label) -> bool {
+        self.old.vocabulary.reply(was) == self.new.reply(now)
+    }
+
+    /// Each of the snapshot's actions that still exists, with today's.
+    pub fn shared(&self) -> impl Iterator<Item = (Symbol, Symbol)> {
+        self.old.machine.symbols().filter_map(|old| Some((old, self.symbols[old.index()]?)))
     }
 
     pub fn added(&self) -> Vec<String> {

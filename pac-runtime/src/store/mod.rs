@@ -9,5 +9,5 @@ mod trace;
 pub use files::{decode, read_text, write_atomically};
 pub use header::Header;
 pub use sequences::{FAULTS, SequenceFile};
-pub use stored::Stored;
+pub use stored::{Stored, is_ci};
 pub use trace::Trace;

@@ -59,14 +59,29 @@ impl SequenceFile {
         write_atomically(path, &format!("{}\n{}\n{lines}", self.preface, self.header))
     }
 
-    /// Appends the sequence unless it is there, keeping whatever people wrote.
-    pub fn remember(&self, path: &Path, names: &[String]) -> Result<(), Error> {
-        if !path.exists() {
-            return self.write(path, &[names.to_vec()]);
-        }
+    /// Appends the sequence, keeping whatever people wrote. False if it was there already.
+    pub fn remember(&self, path: &Path, names: &[String]) -> Result<bool, Error> {
         if self.read(path)?.iter().any(|(_, saved)| saved == names) {
-            return Ok(());
+            return Ok(false);
         }
-        write_atomically(path, &format!("{}\n{}", read_text(path)?.trim_end(), line(names)))
+        match path.exists() {
+            true => {
+                write_atomically(path, &format!("{}\n{}", read_text(path)?.trim_end(), line(names)))
+            }
+            false => self.write(path, &[names.to_vec()]),
+        }
+        .map(|()| true)
+    }
+
+    /// Puts `new` in the place of `old`, which was the last to be remembered.
+    pub fn replace(&self, path: &Path, old: &[String], new: &[String]) -> Result<(), Error> {
+        if old != new {
+            self.remember(path, new)?;
+            write_atomically(
+                path,
+                &read_text(path)?.replacen(&format!("\n{}", line(old)), "\n", 1),
+            )?;
+        }
+        Ok(())
     }
 }

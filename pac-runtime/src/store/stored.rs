@@ -15,16 +15,19 @@ pub struct Stored {
     pub may_create: bool,
 }
 
+pub fn is_ci() -> bool {
+    std::env::var("CI")
+        .is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()))
+}
+
 impl Stored {
     pub fn new(path: PathBuf) -> Self {
-        let is_ci = std::env::var("CI")
-            .is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()));
         Self {
             shown: path.display().to_string(),
             path,
             accept: false,
             accept_command: "`cargo pac accept`",
-            may_create: !is_ci,
+            may_create: !is_ci(),
         }
     }
 }

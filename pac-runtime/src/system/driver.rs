@@ -1,6 +1,6 @@
 //! A Rust function as a system. This is where users' types become integers.
 
-use super::{Execution, Failure, Run, Source, System, Watch, catch_panic};
+use super::{Execution, Failure, Run, Source, System, Watch, catch_panic, take_stray_panic};
 use crate::model::{Form, Symbol};
 use crate::{Refusal, text};
 use std::collections::HashMap;
@@ -80,9 +80,10 @@ struct Player<A> {
 impl<A> System for Player<A> {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
         self.run.tape.load(word);
-        match catch_panic(&mut || (self.script)(&mut self.run)) {
+        let execution = match catch_panic(&mut || (self.script)(&mut self.run)) {
             Ok(swallowed) => Execution { swallowed, ..self.run.tape.finish(None) },
             Err(panic) => self.run.tape.finish(Some(panic)),
-        }
+        };
+        Execution { stray: take_stray_panic(), ..execution }
     }
 }

@@ -17,7 +17,7 @@ pub use driver::Driver;
 pub use into_reply::IntoReply;
 pub use journal::Journal;
 pub use outcomes::OutcomesOnly;
-pub use panics::catch_panic;
+pub use panics::{catch_panic, own_the_process, take_stray_panic};
 pub use pool::Pool;
 pub use program::{Breach, Offence, Program, ProgramSource};
 pub use run::Run;
@@ -63,12 +63,18 @@ pub struct Execution {
     pub failure: Option<Failure>,
     /// A panic that the system caught itself, as an executor does for a spawned task.
     pub swallowed: Option<Panic>,
+    /// A panic on another thread, by the time that this ended.
+    pub stray: Option<Panic>,
 }
 
 impl Execution {
-    /// Each sequence after this one would cost a start of the program, and go unread.
-    fn ends_batch(&self) -> bool {
-        matches!(self.failure, Some(Failure::Breach { .. } | Failure::Unusable(_)))
+    /// Each sequence after a fault would go unread, and keep the user waiting to hear of it.
+    /// A panic is none if its message has one of the `expected` texts.
+    fn ends_batch(&self, expected: &[String]) -> bool {
+        match &self.failure {
+            Some(Failure::Panic { panic, .. }) => !panic.is_among(expected),
+            failure => matches!(failure, Some(Failure::Breach { .. } | Failure::Unusable(_))),
+        }
     }
 }
 
@@ -91,4 +97,10 @@ pub struct Panic {
     pub message: String,
     /// `file:line:column`.
     pub place: String,
+}
+
+impl Panic {
+    pub fn is_among(&self, expected: &[String]) -> bool {
+        expected.iter().any(|text| self.message.contains(text))
+    }
 }

@@ -1,14 +1,29 @@
 //! Catching the system's panics quietly, while other tests' panics print as ever.
 
 use super::Panic;
+use super::pool::lock;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, Once};
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
     static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
+}
+
+static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
+static STRAY: Mutex<Option<Panic>> = Mutex::new(None);
+
+/// Says that no other test runs in this process, so that a panic on any thread is the system's.
+pub fn own_the_process() {
+    OWNS_PROCESS.store(true, Relaxed);
+}
+
+/// The first panic on a thread of the system's own since the last call.
+pub fn take_stray_panic() -> Option<Panic> {
+    lock(&STRAY).take()
 }
 
 /// The hook is global, so it is installed once and passes on whatever is not ours.
@@ -17,11 +32,15 @@ fn install_hook() {
     INSTALL.call_once(|| {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            if !CATCHING.get() {
-                return previous(info);
-            }
             let place = info.location().map(ToString::to_string).unwrap_or_default();
-            LATEST.set(Some(Panic { message: message(info.payload()), place }));
+            let panic = Panic { message: message(info.payload()), place };
+            if CATCHING.get() {
+                return LATEST.set(Some(panic));
+            }
+            if OWNS_PROCESS.load(Relaxed) {
+                lock(&STRAY).get_or_insert(panic);
+            }
+            previous(info);
         }));
     });
 }

@@ -19,8 +19,11 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Sequences to run, and the texts of the panics that do not stop them.
+type Job = (Vec<Word>, Vec<String>);
+
 struct Worker {
-    jobs: Sender<Vec<Word>>,
+    jobs: Sender<Job>,
     done: Receiver<()>,
     watch: Arc<Watch>,
     thread: JoinHandle<()>,
@@ -33,16 +36,16 @@ impl Worker {
         refusal: Refusal,
         watch: Arc<Watch>,
     ) -> std::io::Result<Self> {
-        let (jobs, inbox) = mpsc::channel::<Vec<Word>>();
+        let (jobs, inbox) = mpsc::channel::<Job>();
         let (outbox, done) = mpsc::channel();
         let shared = Arc::clone(&watch);
         let work = move || {
             let mut system = source.open(&actions, refusal, Arc::clone(&shared));
-            for words in inbox {
+            for (words, expected) in inbox {
                 for word in words.iter().take_while(|_| !shared.is_abandoned()) {
                     shared.begin(word);
                     let execution = system.execute(word);
-                    let is_last = execution.ends_batch();
+                    let is_last = execution.ends_batch(&expected);
                     lock(&shared.finished).push(execution);
                     if is_last {
                         break;
@@ -112,6 +115,7 @@ impl Pool {
         &mut self,
         words: &[Word],
         wants_views: bool,
+        expected_panics: &[String],
         timeout: Duration,
         tick: &mut dyn FnMut(usize),
     ) -> Vec<Execution> {
@@ -123,7 +127,7 @@ impl Pool {
                 Ok(worker) => {
                     worker.watch.want_views(wants_views);
                     // A worker that has died is noticed when we wait for it.
-                    let _ = worker.jobs.send(share.to_vec());
+                    let _ = worker.jobs.send((share.to_vec(), expected_panics.to_vec()));
                     busy.push((worker, share.len()));
                 }
                 Err(error) => {
@@ -141,10 +145,12 @@ impl Pool {
             let mut finished = std::mem::take(&mut *lock(&worker.watch.finished));
             if matches!(failure, Some(Failure::Breach { .. })) {
                 // The worker may have seen the program die of our own kill.
-                finished.pop_if(|last| last.ends_batch());
+                finished.pop_if(|last| last.ends_batch(expected_panics));
             }
-            let (is_complete, is_last) =
-                (finished.len() == share, finished.last().is_some_and(Execution::ends_batch));
+            let (is_complete, is_last) = (
+                finished.len() == share,
+                finished.last().is_some_and(|last| last.ends_batch(expected_panics)),
+            );
             executions.extend(finished);
             match failure {
                 None if is_last => {

@@ -219,6 +219,11 @@ impl Tape {
         }
         let misuse = self.misuse.map(|rule| Failure::Misuse(rule.to_owned()));
         let failure = misuse.or(panic.map(|panic| Failure::Panic { panic, mid_step }));
-        Execution { replies, views: std::mem::take(&mut self.views), failure, swallowed: None }
+        Execution {
+            replies,
+            views: std::mem::take(&mut self.views),
+            failure,
+            ..Execution::default()
+        }
     }
 }

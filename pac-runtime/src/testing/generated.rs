@@ -27,15 +27,19 @@ impl Test {
         // libtest's names leave out the crate, which is the module path's first segment.
         let (krate, module) = self.module.split_once("::").unwrap_or((self.module, ""));
         let driver = self.driver.trim_start_matches("r#");
+        let name =
+            if module.is_empty() { driver.to_owned() } else { format!("{module}::{driver}") };
+        let kind = match self.binary {
+            Some(_) => "bin",
+            None if self.is_integration => "test",
+            None => "lib",
+        };
+        let manifest_dir = site::manifest_dir(self.package, self.manifest_dir);
         Site {
             package: self.package.to_owned(),
-            target: match self.binary {
-                Some(_) => format!("bin-{krate}"),
-                None if self.is_integration => format!("test-{krate}"),
-                None => "lib".to_owned(),
-            },
-            manifest_dir: site::manifest_dir(self.package, self.manifest_dir),
-            name: if module.is_empty() { driver.to_owned() } else { format!("{module}::{driver}") },
+            files: site::files(&manifest_dir, kind, krate, &name),
+            manifest_dir,
+            name,
             source: Some((
                 self.runtime.trim_start_matches("::").to_owned(),
                 self.driver.to_owned(),

@@ -18,7 +18,7 @@
 #![warn(missing_docs)]
 
 use super::protocol::MARK;
-use super::site::Site;
+use super::site::{self, Site};
 use crate::{Adequacy, text};
 use libtest_mimic::{Arguments, Trial};
 use std::collections::HashSet;
@@ -26,6 +26,7 @@ use std::env;
 use std::panic::Location;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 /// What libtest exits with when it fails.
 const FAILURE: u8 = 101;
@@ -67,7 +68,8 @@ impl Test {
         self
     }
 
-    fn site(&self) -> Result<Site, String> {
+    /// `names` are those of all the tests.
+    fn site(&self, names: &[String]) -> Result<Site, String> {
         let from_cargo = |name| {
             env::var_os(name).ok_or(format!("{name} is not set; run this test through cargo"))
         };
@@ -75,10 +77,11 @@ impl Test {
         let stem = binary.file_stem().unwrap_or_default().to_string_lossy();
         // Cargo names a test binary CRATE-HASH.
         let krate = stem.rsplit_once('-').map_or(&*stem, |(krate, _)| krate);
+        let manifest_dir = PathBuf::from(from_cargo("CARGO_MANIFEST_DIR")?);
         Ok(Site {
             package: from_cargo("CARGO_PKG_NAME")?.to_string_lossy().into_owned(),
-            target: format!("test-{krate}"),
-            manifest_dir: from_cargo("CARGO_MANIFEST_DIR")?.into(),
+            files: site::files(&manifest_dir, "test", krate, &self.name).among(names),
+            manifest_dir,
             name: self.name.clone(),
             source: None,
             place: Some((self.place.file().to_owned(), self.place.line())),
@@ -86,10 +89,10 @@ impl Test {
         })
     }
 
-    fn trial(self, shows_passes: bool) -> Trial {
+    fn trial(self, names: Arc<[String]>, shows_passes: bool) -> Trial {
         let (name, ignored) = (marked(&self.name), self.ignored);
         let run = move || {
-            let text = super::run(&self.site()?, self.adequacy, &self.suites)?;
+            let text = super::run(&self.site(&names)?, self.adequacy, &self.suites)?;
             if shows_passes {
                 println!("{text}");
             }
@@ -117,7 +120,9 @@ pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
         }
     }
     let shows_passes = arguments.nocapture || arguments.show_output;
-    let trials = tests.into_iter().map(|test| test.trial(shows_passes)).collect();
+    let names: Arc<[String]> = tests.iter().map(|test| test.name.clone()).collect();
+    let trials =
+        tests.into_iter().map(|test| test.trial(Arc::clone(&names), shows_passes)).collect();
     libtest_mimic::run(&arguments, trials).exit_code()
 }
 

@@ -1,5 +1,6 @@
 //! An assessment as a `#[test]`: what generated code calls, and how it talks to `cargo pac`.
 
+pub mod files;
 pub mod generated;
 #[cfg(feature = "harness")]
 pub mod harness;
@@ -8,19 +9,21 @@ pub mod recording;
 pub mod site;
 
 use crate::assess::Plan;
+use crate::report::Warning;
 use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
-use crate::{Adequacy, Error, Report, Verdict, text};
+use crate::{Adequacy, Error, Report, Verdict, system, text};
+use files::{BASELINE, FAULTS, SNAPSHOT};
 use protocol::{Delivery, Errand, Request, Sender};
 use recording::Recording;
-use site::{BASELINE, FAULTS, SNAPSHOT, Site};
+use site::Site;
 use std::env;
 use std::path::PathBuf;
 
 /// Overrides the seed under plain `cargo test`.
 const SEED_VARIABLE: &str = "PAC_SEED";
-/// Accepts snapshots under plain `cargo test`.
+/// Accepts snapshots under plain `cargo test`. Not in CI, where it would pass every change unseen.
 const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 
 /// `Err` is the text of a test that did not pass. `suites` are trace files to score.
@@ -67,12 +70,12 @@ fn assess(
     let recording = request.map(|request| Recording::path(&request.recordings, &site.package));
     let warnings = recording.map_or(Ok(Vec::new()), |file| recording::load(plan, &file))?;
     let mut report = plan.assess()?;
-    report.warnings.extend(warnings);
+    warnings.iter().for_each(|(warning, text)| report.warn(*warning, text));
     Ok(report)
 }
 
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {
-    plan.instruments.progress = Some(site.name.clone());
+    plan.instruments.progress = site.gated.then(|| site.name.clone());
     plan.saved_faults = site.gated.then(|| site.file(FAULTS));
     let stored =
         |extension| Stored { shown: site.shown(extension), ..Stored::new(site.file(extension)) };
@@ -84,7 +87,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         .map(|_| stored(BASELINE));
     for file in plan.snapshot.iter_mut().chain(&mut plan.baseline) {
         file.accept = request.is_some_and(|request| request.accept)
-            || env::var_os(ACCEPT_VARIABLE).is_some_and(|value| value == "1");
+            || (env::var_os(ACCEPT_VARIABLE).is_some_and(|value| value == "1") && !store::is_ci());
     }
     if let Ok(seed) = env::var(SEED_VARIABLE) {
         let invalid =
@@ -92,6 +95,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.options.seed = seed.trim().parse().map_err(invalid)?;
     }
     if let Some(request) = request {
+        system::own_the_process();
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);
@@ -117,8 +121,9 @@ fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
     {
         report.details.test = site.pasteable_fault(witness);
         match store::FAULTS.remember(&site.file(FAULTS), witness) {
-            Ok(()) => report.details.saved = Some(site.shown(FAULTS)),
-            Err(error) => report.warnings.push(format!("the sequence could not be saved: {error}")),
+            Ok(_) => report.details.saved = Some(site.shown(FAULTS)),
+            Err(error) => report
+                .warn(Warning::UnsavedFault, &format!("the sequence could not be saved: {error}")),
         }
     }
     Delivery { is_error, place: site.place.clone(), ..Delivery::of(report) }

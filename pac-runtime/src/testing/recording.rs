@@ -3,6 +3,7 @@
 use crate::assess::Plan;
 use crate::lab::Lab;
 use crate::record::{End, Event, FEATURE, Invocation, Keys, Match, Matcher, ObjectId};
+use crate::report::Warning;
 use crate::suite::{SetAside, SuiteTest};
 use crate::{Error, Outcome, store, text};
 use serde::{Deserialize, Serialize};
@@ -59,7 +60,7 @@ struct Reader<'a> {
 }
 
 /// Adds the recorded tests to the plan's suite, if it asks for them, and returns warnings.
-pub(super) fn load(plan: &mut Plan, file: &Path) -> Result<Vec<String>, Error> {
+pub(super) fn load(plan: &mut Plan, file: &Path) -> Result<Vec<(Warning, String)>, Error> {
     let Some(subject) = plan.recorded else { return Ok(Vec::new()) };
     let recording: Recording =
         serde_json::from_str(&store::read_text(file)?).map_err(|error| Error::file(file, error))?;
@@ -90,16 +91,17 @@ pub(super) fn load(plan: &mut Plan, file: &Path) -> Result<Vec<String>, Error> {
         if reader.tests.is_empty() {
             return Err(Error::Options(format!("{nothing}: {why}")));
         }
-        warnings.push(format!("{nothing}, so the suite holds only replays: {why}"));
+        warnings.push((
+            Warning::NothingRecorded,
+            format!("{nothing}, so the suite holds only replays: {why}"),
+        ));
     }
     plan.suite.tests.extend(reader.tests);
     plan.suite.cut_short.extend(reader.cut_short);
     warnings.extend((!failed.is_empty()).then(|| {
         let count = text::counted(failed.len(), "recorded test");
-        format!(
-            "{count} failed: {}; a trace counts as far as it got",
-            text::list(&failed, MOST_NAMED)
-        )
+        let names = text::list(&failed, MOST_NAMED);
+        (Warning::FailedTest, format!("{count} failed: {names}; a trace counts as far as it got"))
     }));
     Ok(warnings)
 }

@@ -1,11 +1,14 @@
 //! Where a test was written, and so where its files live and how to call it again.
 
-use std::path::PathBuf;
+use super::files::{EXTENSIONS, Files};
+use serde_json::Value;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 pub struct Site {
     pub package: String,
-    /// `lib`, `bin-NAME` or `test-NAME`.
-    pub target: String,
+    pub files: Files,
     pub manifest_dir: PathBuf,
     /// The test's name as libtest knows it, less the mark.
     pub name: String,
@@ -17,43 +20,53 @@ pub struct Site {
     pub gated: bool,
 }
 
-/// Where a package keeps its tests' files, relative to its manifest.
-pub const FOLDER: &str = "pac";
-pub const BASELINE: &str = "baseline";
-pub const FAULTS: &str = "faults";
-/// Not `snap`, which insta would take for its own.
-pub const SNAPSHOT: &str = "snapshot";
-
-/// `pac/TARGET/NAME.EXTENSION`, with `::` as `.`, and `%XX` for what a file system might refuse.
-pub fn stored_path(target: &str, name: &str, extension: &str) -> PathBuf {
-    let escape = |part: &str| -> String {
-        let safe = |c: char| {
-            if c.is_alphanumeric() || "_-".contains(c) {
-                c.to_string()
-            } else {
-                format!("%{:02X}", u32::from(c))
-            }
-        };
-        part.chars().map(safe).collect()
-    };
-    let stem: Vec<String> = name.split("::").map(escape).collect();
-    [FOLDER, target, &format!("{}.{extension}", stem.join("."))].iter().collect()
-}
-
 /// Cargo and nextest say where the package is now, which after a move is not where it was built.
 pub fn manifest_dir(package: &str, built_in: &str) -> PathBuf {
-    let is_ours = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == package);
-    std::env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_ours).unwrap_or(built_in.into()).into()
+    let is_ours = env::var("CARGO_PKG_NAME").is_ok_and(|name| name == package);
+    env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_ours).unwrap_or(built_in.into()).into()
+}
+
+/// The files of a test in this process. `kind` is what the compiler or the harness takes its target
+/// for, and neither can tell an example.
+pub fn files(root: &Path, kind: &str, target: &str, name: &str) -> Files {
+    let binary = env::current_exe().unwrap_or_default();
+    if !binary.parent().is_some_and(|folder| folder.ends_with("examples")) {
+        return Files::new(kind, target, name);
+    }
+    let own = Files::new("example", target, name);
+    let adopting = own.clone().formerly(kind, target);
+    let would_adopt = EXTENSIONS.iter().any(|it| own.locate(root, it) != adopting.locate(root, it));
+    if would_adopt && !has_target(root, kind, target) { adopting } else { own }
+}
+
+fn has_target(root: &Path, kind: &str, name: &str) -> bool {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    let output =
+        cargo.args(["metadata", "--no-deps", "--format-version=1"]).current_dir(root).output();
+    let metadata: Value = output
+        .ok()
+        .and_then(|output| serde_json::from_slice(&output.stdout).ok())
+        .unwrap_or_default();
+    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+    let is_ours = |package: &Value| {
+        package["manifest_path"].as_str().is_some_and(|path| Path::new(path).parent() == Some(root))
+    };
+    let mut targets =
+        list(&metadata["packages"]).into_iter().filter(is_ours).flat_map(|it| list(&it["targets"]));
+    targets.any(|target| {
+        target["kind"][0] == kind
+            && target["name"].as_str().is_some_and(|it| it.replace('-', "_") == name)
+    })
 }
 
 impl Site {
     pub fn file(&self, extension: &str) -> PathBuf {
-        self.manifest_dir.join(stored_path(&self.target, &self.name, extension))
+        self.manifest_dir.join(self.shown(extension))
     }
 
     /// The file as reports name it: relative to the package, and alike on every system.
     pub fn shown(&self, extension: &str) -> String {
-        stored_path(&self.target, &self.name, extension).display().to_string().replace('\\', "/")
+        self.files.locate(&self.manifest_dir, extension)
     }
 
     /// A `#[test]` to put beside the driver. `body` is given the expression for the driver.
@@ -80,22 +93,5 @@ impl Site {
             let steps: String = actions.iter().zip(replies).map(|step| format!("    {step:?},\n")).collect();
             format!("let steps = [\n{steps}];\nlet replies = {driver}.replay(&steps.map(|(action, _)| action));\nassert_eq!(replies, steps.map(|(_, reply)| reply));")
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_name_leaves_its_folder_or_shares_a_file() {
-        assert_eq!(
-            stored_path("lib", "tests::door", "snap"),
-            PathBuf::from("pac/lib/tests.door.snap")
-        );
-        assert_eq!(
-            stored_path("lib", "../a.b c", "snap"),
-            PathBuf::from("pac/lib/%2E%2E%2Fa%2Eb%20c.snap")
-        );
     }
 }

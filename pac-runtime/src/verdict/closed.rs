@@ -31,7 +31,7 @@ pub(super) fn judge(evidence: &Evidence, options: &Options) -> Judgement {
         .unwrap_or_else(|| inconclusive(rules::undecided(evidence, options)))
 }
 
-fn too_many_states(evidence: &Evidence, options: &Options) -> Option<Judgement> {
+pub fn too_many_states(evidence: &Evidence, options: &Options) -> Option<Judgement> {
     let proven = evidence.proven_states;
     let excess = match (options.max_states, &evidence.method) {
         (Some(limit), _) if proven > limit => format!("more than max_states = {limit}"),

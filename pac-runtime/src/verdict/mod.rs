@@ -6,6 +6,7 @@ mod evidence;
 mod rules;
 mod warnings;
 
+pub use closed::too_many_states;
 pub use evidence::{Demand, Evidence, Growth, Method, Surveyed};
 pub use warnings::warnings;
 

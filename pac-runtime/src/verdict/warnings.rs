@@ -4,55 +4,87 @@ use super::{Evidence, Method};
 use crate::Sampler;
 use crate::explore::Stage;
 use crate::options::Options;
-use crate::text::{self, counted, rate};
+use crate::report::Warning;
+use crate::text::{self, counted, grouped, rate};
 
-pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<String> {
+pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)> {
     let mut warnings = Vec::new();
+    let mut warn = |warning, text| warnings.push((warning, text));
     let is_complete = evidence.method.is_complete();
     if is_complete && !evidence.never_succeeded.is_empty() {
-        warnings.push(format!(
-            "{} never succeeded; unless that is intended, what success leads to is untested",
-            text::list(&evidence.never_succeeded, 8)
-        ));
+        warn(
+            Warning::NeverSucceeded,
+            format!(
+                "{} never succeeded; unless that is intended, what success leads to is untested",
+                text::list(&evidence.never_succeeded, 8)
+            ),
+        );
+    }
+    let mistakes = evidence.confusion.false_negatives + evidence.confusion.false_positives;
+    if matches!(evidence.method, Method::Closing(stage) if stage.is_closed()) && mistakes > 0 {
+        warn(
+            Warning::Mispredicted,
+            format!(
+                "the model is known to be wrong: it mispredicted {} of the hold-out's cases, so states are missing",
+                grouped(mistakes)
+            ),
+        );
     }
     if let Method::Surveying(survey) = &evidence.method
         && !survey.unpredicted.is_empty()
     {
-        warnings.push(format!(
-            "guards do little better than a coin on {}, so the score rests on the other actions",
-            text::list(&survey.unpredicted, 8)
-        ));
+        warn(
+            Warning::WeakGuards,
+            format!(
+                "guards do little better than a coin on {}, so the score rests on the other actions",
+                text::list(&survey.unpredicted, 8)
+            ),
+        );
     }
     if options.sampler != Sampler::Steered {
-        warnings.push(format!(
-            "the score covers only what the {} sampler reaches, which may be few states",
-            options.sampler
-        ));
+        warn(
+            Warning::BlindSampler,
+            format!(
+                "the score covers only what the {} sampler reaches, which may be few states",
+                options.sampler
+            ),
+        );
     }
     if let Some(baseline) =
         evidence.baseline.filter(|&baseline| is_complete && baseline >= options.threshold())
     {
-        warnings.push(format!(
-            "a model with no states scores {} too, so the score says little about state",
-            rate(baseline)
-        ));
+        warn(
+            Warning::HighBaseline,
+            format!(
+                "a model with no states scores {} too, so the score says little about state",
+                rate(baseline)
+            ),
+        );
     }
     if evidence.method == Method::Closing(Stage::Closed) {
-        warnings
-            .push("the budget ended refinement early, so rare behaviour may be missing".to_owned());
+        warn(
+            Warning::ShortBudget,
+            "the budget ended refinement early, so rare behaviour may be missing".to_owned(),
+        );
     }
     if let Some(believed) =
         options.max_states.filter(|&believed| is_complete && 2 * evidence.states < believed)
     {
-        warnings.push(format!(
-            "found only {} where max_states = {believed}; some may be out of the actions' reach, or look alike without `observe`",
-            counted(evidence.states, "state")
-        ));
+        warn(
+            Warning::FewStates,
+            format!(
+                "found only {} where max_states = {believed}; some may be out of the actions' reach, or look alike without `observe`",
+                counted(evidence.states, "state")
+            ),
+        );
     }
     if let Some(depth) = options.max_len.filter(|_| options.sampler == Sampler::Steered) {
-        warnings.push(format!(
-            "this is a finite approximation, of depth {depth}: no longer sequence was tried"
-        ));
+        warn(
+            Warning::MaxLen,
+            format!(
+                "this is a finite approximation, of depth {depth}: no longer sequence was tried"
+            ),
+        );
     }
     warnings
 }
@@ -60,13 +92,14 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::holdout::Confusion;
 
     #[track_caller]
     fn assert_warns(evidence: Evidence, options: Options, words: &[&str]) {
         let warnings = warnings(&evidence, &options);
         assert_eq!(warnings.len(), words.len(), "{warnings:?}");
         assert!(
-            warnings.iter().zip(words).all(|(warning, words)| warning.contains(words)),
+            warnings.iter().zip(words).all(|((_, text), words)| text.contains(words)),
             "{warnings:?}"
         );
     }
@@ -90,6 +123,8 @@ mod tests {
             plain(),
             &["ended refinement early"],
         );
+        let confusion = Confusion { false_positives: 2, ..good().confusion };
+        assert_warns(Evidence { confusion, ..good() }, plain(), &["mispredicted 2 of"]);
         assert_warns(good(), Options { max_states: Some(10), ..plain() }, &[]);
         assert_warns(good(), Options { max_states: Some(11), ..plain() }, &["only 5 states"]);
         assert_warns(

@@ -71,3 +71,14 @@ fn a_snapshot_is_neither_made_from_nor_compared_with_stale_answers() {
         fs::remove_file(&new).unwrap();
     }
 }
+
+#[test]
+fn the_cache_hides_no_new_state_from_a_snapshot() {
+    let folder = tempfile::tempdir().unwrap();
+    let [cache, pinned] = ["cache", "pinned"].map(|name| folder.path().join(name));
+    let run_with = |system: &Model| {
+        with_snapshot(black_box(system), &pinned).plan.assess_with_cache(&cache, "same").unwrap()
+    };
+    assert!(run_with(&generate::lock(2_500)).passed());
+    assert_eq!(run_with(&generate::lock(20)).verdict, Verdict::Changed);
+}

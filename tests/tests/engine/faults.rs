@@ -117,3 +117,27 @@ fn a_missing_or_doubled_report_is_an_error() {
     };
     assert!(error(twice).contains("called twice"));
 }
+
+#[test]
+fn a_fault_is_saved_before_it_is_shrunk_and_shrinking_ends_when_nothing_can_be_shorter() {
+    static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
+    static STEPS_UNSAVED: AtomicUsize = AtomicUsize::new(0);
+    let folder = tempfile::tempdir().unwrap();
+    let (path, watched) = (folder.path().join("faults"), folder.path().join("faults"));
+    let step = move |depth: &mut u8, op| {
+        STEPS_UNSAVED
+            .fetch_add(usize::from(HAS_PANICKED.load(Relaxed) && !watched.exists()), Relaxed);
+        let surprise = || {
+            HAS_PANICKED.store(true, Relaxed);
+            panic!("too deep")
+        };
+        stack(surprise)(depth, op)
+    };
+    let mut test = Adequacy::steps(Op::all, || 0, step);
+    test.plan.saved_faults = Some(path.clone());
+    let report = test.run().unwrap();
+    assert_eq!(STEPS_UNSAVED.load(Relaxed), 0);
+    assert!(report.executions < 100, "{report}");
+    let saved = std::fs::read_to_string(path).unwrap();
+    assert!(saved.ends_with("pac faults 1\n[\"Push\", \"Push\", \"Peek\"]\n"), "{saved}");
+}

@@ -1,8 +1,8 @@
 use pac_runtime::__private::model::Model;
 use pac_runtime::__private::random::Random;
 use pac_runtime::__private::snapshot::Snapshot;
-use pac_runtime::{Adequacy, Outcome, Report, Verdict};
-use pac_tests::mutants::mutants;
+use pac_runtime::{Action, Adequacy, Outcome, Report, Verdict};
+use pac_tests::mutants::{mutants, with_hidden_states};
 use pac_tests::{black_box, generate, with_snapshot};
 use proptest::prelude::*;
 use std::fs;
@@ -61,22 +61,60 @@ fn session() -> Adequacy {
 fn every_mutant_is_changed_with_a_true_witness() {
     let truth = generate::dense(6, 3, 3, 1);
     let stored = Stored::of(black_box(&truth).max_states(8));
-    for mutant in mutants(&truth, 12, 0) {
-        let report = stored.run(black_box(&mutant.model).max_states(8));
+    let plain = mutants(&truth, 12, 0).into_iter().map(|mutant| mutant.model);
+    for mutant in plain.chain(with_hidden_states(&truth, 8, 0)) {
+        let report = stored.run(black_box(&mutant).max_states(8));
         assert_eq!(report.verdict, Verdict::Changed, "{report}");
         let witness: Vec<&str> = report.witness.iter().flatten().map(String::as_str).collect();
-        assert_ne!(black_box(&truth).replay(&witness), black_box(&mutant.model).replay(&witness));
+        assert_ne!(black_box(&truth).replay(&witness), black_box(&mutant).replay(&witness));
     }
 }
 
 #[test]
-fn a_better_model_of_the_same_system_raises_no_alarm() {
+fn what_the_snapshot_had_missed_is_no_match_until_it_is_accepted() {
     let truth = generate::secret(12, 6, Outcome::Refused, 0);
     let stored = Stored::of(black_box(&truth).max_states(20));
     let old = Snapshot::read(&stored.path).unwrap().unwrap();
     let secret = old.model().differences(&truth, 1).remove(0).actions;
-    let report = stored.run(black_box(&truth).max_states(20).scenario(secret).seed(9));
-    assert!(report.passed() && report.states == 14, "{report}");
+    let knowing = || black_box(&truth).max_states(20).scenario(&secret).seed(9);
+    let report = stored.run(knowing());
+    assert_eq!((report.verdict, report.witness.as_ref()), (Verdict::Changed, Some(&secret)));
+    assert!(report.reason.contains("either the behaviour changed or the snapshot had missed it"));
+    let accepted = stored.accept(knowing());
+    assert!(stored.run(knowing()).passed());
+
+    // A run that learns less than the snapshot raises no alarm, and takes nothing from it.
+    assert!(stored.run(black_box(&truth).max_states(20)).passed());
+    assert_eq!(stored.accept(black_box(&truth).max_states(20)), accepted);
+}
+
+/// A door that no longer opens after it was closed `limit` times.
+fn leaking(limit: u32, is_whole: bool) -> Adequacy {
+    let step = move |(is_open, closes): &mut (bool, u32), opens: bool| {
+        *closes += u32::from(*is_open && !opens);
+        (!opens || *closes < limit) && std::mem::replace(is_open, opens) != opens
+    };
+    let whole = move |steps: &[bool]| {
+        let mut door = (false, 0);
+        steps.iter().all(|&opens| step(&mut door, opens))
+    };
+    if is_whole {
+        Adequacy::sequences(bool::all, whole)
+    } else {
+        Adequacy::steps(bool::all, || (false, 0), step)
+    }
+}
+
+#[test]
+fn new_states_are_a_change_however_many_are_admitted() {
+    for is_whole in [false, true] {
+        let stored = Stored::of(leaking(u32::MAX, is_whole));
+        for (limit, states) in [(2, 2), (2, 50), (10, 50), (30, 100)] {
+            let report = stored.run(leaking(limit, is_whole).max_states(states));
+            assert_eq!(report.verdict, Verdict::Changed, "{report}");
+            assert_eq!(report.witness.unwrap().len(), 2 * limit as usize + 1);
+        }
+    }
 }
 
 #[test]

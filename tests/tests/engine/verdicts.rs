@@ -1,4 +1,4 @@
-use pac_runtime::{Action, Adequacy, Error, Verdict};
+use pac_runtime::{Action, Adequacy, Error, Learner, Outcome, Verdict};
 use pac_tests::{black_box, generate, ssh};
 
 #[track_caller]
@@ -76,4 +76,15 @@ fn bad_options_and_bad_alphabets_are_errors() {
     };
     assert!(error(|| vec![7, 7]).contains("two actions are named `7`"));
     assert!(error(Vec::new).contains("but there are 0"));
+}
+
+#[test]
+fn no_share_of_trials_outvotes_a_proof_of_too_many_states() {
+    let truth = generate::secret(6, 5, Outcome::Refused, 0);
+    let test = || black_box(&truth).learner(Learner::Active).max_states(7);
+    let misses = |seed: &u64| test().seed(*seed).run().unwrap().passed();
+    let seed = (0..20).find(misses).expect("the secret is often missed");
+    let report = test().seed(seed).delta(0.99).trials(100).run().unwrap();
+    assert_eq!(report.verdict, Verdict::Inadequate, "{report}");
+    assert!(report.reason.contains("more than max_states = 7"), "{report}");
 }

@@ -1,0 +1,188 @@
+//! Accounts for the files under `pac/`. Each protects something only while a test uses it.
+
+use super::Session;
+use super::build::label;
+use super::list::names;
+use crate::gate::{TestId, TestResult, UnusedFile};
+use anyhow::Result;
+use cargo_metadata::{Metadata, Package};
+use pac_runtime::__private::files::{BASELINE, EXTENSIONS, FOLDER, Files, SNAPSHOT};
+use pac_runtime::__private::report::SnapshotStatus;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+#[derive(Default)]
+pub struct Account {
+    pub unused: Vec<UnusedFile>,
+    pub problems: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+/// A test that a file is named for.
+struct Owner {
+    test: TestId,
+    /// What the file would be called if it were written today.
+    preferred: String,
+}
+
+impl Session<'_> {
+    /// Judges only the files of the packages, targets and names that the flags select.
+    pub fn account(
+        &self,
+        metadata: &Metadata,
+        results: &[TestResult],
+        ignored: &[TestId],
+    ) -> Result<Account> {
+        let mut account =
+            Account { notes: results.iter().filter_map(written).collect(), ..Account::default() };
+        for package in metadata.workspace_packages() {
+            let root = package.manifest_path.with_file_name("");
+            let files = files_under(root.as_std_path());
+            let is_built = self.built.iter().any(|(name, _)| package.name == *name);
+            if files.is_empty() || !(is_built || self.selection.cargo.names(package, metadata)) {
+                continue;
+            }
+            let (owners, name) = (self.owners(package, root.as_std_path())?, &package.name);
+            for path in files {
+                let why = match owners.get(&path).map_or(&[][..], Vec::as_slice) {
+                    [] => self
+                        .is_selected(package, &path)
+                        .then(|| "no test of this build has its name".to_owned()),
+                    [Owner { test, preferred }] => {
+                        if *preferred != path {
+                            account.notes.push(format!("in {name}, rename {path} to {preferred}, which no other test shares on any system"));
+                        }
+                        neglect(test, &path, results, ignored)
+                    }
+                    [first, second, ..] => {
+                        let (first, second) = (&first.test, &second.test);
+                        account
+                            .problems
+                            .push(format!("{first} and {second} share {path}; rename one of them"));
+                        None
+                    }
+                };
+                account.unused.extend(why.map(|why| UnusedFile {
+                    package: name.to_string(),
+                    path,
+                    why,
+                }));
+            }
+        }
+        Ok(account)
+    }
+
+    fn owners(&self, package: &Package, root: &Path) -> Result<BTreeMap<String, Vec<Owner>>> {
+        let mut owners = BTreeMap::<_, Vec<_>>::new();
+        for binary in self.binaries.iter().filter(|binary| package.name == binary.package) {
+            let names = names(binary, &[])?;
+            for name in &names {
+                let test = TestId {
+                    package: binary.package.clone(),
+                    target: binary.target.clone(),
+                    name: name.clone(),
+                };
+                let homes: Vec<Files> =
+                    homes(package, &binary.target, name).map(|it| it.among(&names)).collect();
+                for extension in EXTENSIONS {
+                    let found = homes.iter().map(|files| (files.locate(root, extension), files));
+                    if let Some((path, files)) =
+                        found.into_iter().find(|(path, _)| root.join(path).exists())
+                    {
+                        let preferred = files.preferred(extension);
+                        owners
+                            .entry(path)
+                            .or_default()
+                            .push(Owner { test: test.clone(), preferred });
+                    }
+                }
+            }
+        }
+        Ok(owners)
+    }
+
+    /// Whether the flags would select the test that this file is named for, if there were one.
+    fn is_selected(&self, package: &Package, path: &str) -> bool {
+        let is_in = |target: &str| {
+            let folder = homes(package, target, "").next().map(|files| files.preferred(""));
+            folder.is_some_and(|folder| Path::new(&folder).parent() == Path::new(path).parent())
+        };
+        let mut built = self.built.iter().filter(|(name, _)| package.name == *name);
+        let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+        (!self.selection.cargo.names_targets() || built.any(|(_, target)| is_in(target)))
+            && self.selection.matches(&name.replace('.', "::"))
+    }
+}
+
+/// Where a test may keep its files. The harness takes any target but an example for a `test`.
+fn homes(package: &Package, target: &str, name: &str) -> impl Iterator<Item = Files> {
+    let (kind, krate) = kind_and_crate(package, target);
+    let is_free = |other: &&str| {
+        let mut targets = package.targets.iter().map(|it| kind_and_crate(package, &label(it)));
+        !targets.any(|it| it == (other.to_owned(), krate.clone()))
+    };
+    let own = Files::new(kind, &krate, name);
+    let others: Vec<Files> = match kind {
+        "example" => ["bin", "test"]
+            .into_iter()
+            .filter(is_free)
+            .map(|it| own.clone().formerly(it, &krate))
+            .collect(),
+        _ => ["test"].into_iter().filter(is_free).map(|it| Files::new(it, &krate, name)).collect(),
+    };
+    [own].into_iter().chain(others)
+}
+
+/// As the runtime sees a target.
+fn kind_and_crate(package: &Package, target: &str) -> (&'static str, String) {
+    let (kind, name) = match target.split_once('/') {
+        None => ("lib", package.name.as_str()),
+        Some(("bin", name)) => ("bin", name),
+        Some(("example", name)) => ("example", name),
+        Some((_, name)) => ("test", name),
+    };
+    (kind, name.replace('-', "_"))
+}
+
+/// Why `test` made no use of its file. One that is in another shard, or not selected, is not judged.
+fn neglect(
+    test: &TestId,
+    path: &str,
+    results: &[TestResult],
+    ignored: &[TestId],
+) -> Option<String> {
+    if ignored.contains(test) {
+        return Some(format!("`{}` is ignored", test.name));
+    }
+    // A test that failed may never have got to the file.
+    let result = results.iter().find(|result| result.id() == *test && result.report.passed())?;
+    let details = &result.report.details;
+    let has_no_ratchet = details.suite.as_ref().is_none_or(|suite| suite.ratchet.is_none());
+    if path.ends_with(SNAPSHOT) && details.snapshot.is_none() {
+        Some(format!("`{}` no longer has `snapshot`", test.name))
+    } else if path.ends_with(BASELINE) && result.is_ratcheted && has_no_ratchet {
+        Some(format!("`{}` scored no suite", test.name))
+    } else {
+        None
+    }
+}
+
+fn written(result: &TestResult) -> Option<String> {
+    let note = result.report.details.snapshot.as_ref()?;
+    (note.status == SnapshotStatus::Written).then(|| {
+        format!("wrote the snapshot {} in {}; read it and commit it", note.path, result.package)
+    })
+}
+
+/// Relative to `root`, with `/` between folders.
+fn files_under(root: &Path) -> BTreeSet<String> {
+    let names = |folder: &str| {
+        let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
+        entries
+            .map(|entry| format!("{folder}/{}", entry.file_name().to_string_lossy()))
+            .collect::<Vec<_>>()
+    };
+    let is_stored =
+        |path: &String| path.rsplit_once('.').is_some_and(|(_, it)| EXTENSIONS.contains(&it));
+    names(FOLDER).iter().flat_map(|folder| names(folder)).filter(is_stored).collect()
+}

@@ -1,0 +1,123 @@
+//! The names of warnings, by which a user allows one.
+
+use super::Report;
+use crate::text;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
+
+macro_rules! warnings {
+    ($($variant:ident = $name:literal,)*) => {
+        /// A reason to trust a result less than its number suggests. Its name never changes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Warning {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl Warning {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+warnings! {
+    NeverSucceeded = "never-succeeded",
+    Mispredicted = "mispredicted",
+    WeakGuards = "weak-guards",
+    HighBaseline = "high-baseline",
+    FewStates = "few-states",
+    ShortBudget = "short-budget",
+    MaxLen = "max-len",
+    BlindSampler = "blind-sampler",
+    CaughtPanic = "caught-panic",
+    ThreadPanic = "thread-panic",
+    FailedExit = "failed-exit",
+    UnsavedFault = "unsaved-fault",
+    AddedAction = "added-action",
+    RenamedAction = "renamed-action",
+    UnscoredSuite = "unscored-suite",
+    SetAside = "set-aside",
+    BeyondModel = "beyond-model",
+    NothingRecorded = "nothing-recorded",
+    FailedTest = "failed-test",
+    NoSuite = "no-suite",
+    UnusedFile = "unused-file",
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Warning {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::ALL.iter().copied().find(|warning| warning.name() == name).ok_or_else(|| {
+            let names: Vec<&str> = Self::ALL.iter().map(|warning| warning.name()).collect();
+            let name = text::printable(name);
+            format!("no warning is named `{name}`; the names are {}", names.join(", "))
+        })
+    }
+}
+
+impl Warning {
+    /// The name comes last, where no text of the user's can stand.
+    pub fn tag(self, text: &str) -> String {
+        format!("{text} [{self}]")
+    }
+
+    pub fn of(tagged: &str) -> Option<Self> {
+        tagged.strip_suffix(']')?.rsplit_once(" [")?.1.parse().ok()
+    }
+}
+
+impl Report {
+    /// Adds a warning, unless the test allows it or has it already.
+    #[doc(hidden)]
+    pub fn warn(&mut self, warning: Warning, text: &str) {
+        let tagged = warning.tag(text);
+        if !self.allows(warning) && !self.warnings.contains(&tagged) {
+            self.warnings.push(tagged);
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn allow(&mut self, warning: Warning) {
+        self.warnings.retain(|tagged| Warning::of(tagged) != Some(warning));
+        if !self.allows(warning) {
+            self.details.allow.push(warning.to_string());
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn allows(&self, warning: Warning) -> bool {
+        self.details.allow.iter().any(|name| name == warning.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Verdict;
+    use crate::options::Options;
+    use crate::verdict::Judgement;
+
+    #[test]
+    fn allowing_one_warning_leaves_another_that_quotes_its_name() {
+        let judgement = Judgement::new(Verdict::Adequate, "", "");
+        let mut report = Report::new("t", &Options::default(), judgement);
+        report.warn(Warning::MaxLen, "cut");
+        report.warn(Warning::CaughtPanic, "it said [max-len]");
+        report.allow(Warning::MaxLen);
+        report.warn(Warning::MaxLen, "cut again");
+        assert_eq!(report.warnings, ["it said [max-len] [caught-panic]"]);
+    }
+}
