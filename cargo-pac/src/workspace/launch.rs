@@ -3,11 +3,14 @@
 //! Cargo gives a test its working directory, its environment and its library path. To get exactly
 //! those, we name ourselves as cargo's runner, and note what we were started with. Each test can
 //! then have a process of its own, so that a crash takes no other test with it.
+//!
+//! An environment holds secrets, so the notes come back through cargo's standard output, and are
+//! never on disk.
 
 use super::selection::CargoFlags;
+use crate::terminal;
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
-use pac_runtime::__private::text::stable_hash;
 use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;
@@ -15,28 +18,25 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 const RUNNER_ARGUMENT: &str = "__note-launch";
-const FOLDER_VARIABLE: &str = "PAC_LAUNCH_FOLDER";
+/// Starts a note's line, which sets it apart from whatever a wrapper around cargo prints.
+const NOTE_PREFIX: &str = "pac-launch ";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Noted {
+    executable_name: OsString,
     directory: OsString,
     environment: Vec<(OsString, OsString)>,
-}
-
-fn note_path(folder: &Path, executable: &Path) -> PathBuf {
-    let name = executable.file_name().unwrap_or_default().to_string_lossy();
-    folder.join(format!("launch-{:016x}.json", stable_hash(&name)))
 }
 
 /// `Some` if cargo started this process as its runner.
 pub fn as_runner() -> Option<Result<()>> {
     let mut arguments = env::args_os().skip(1);
     arguments.next().filter(|first| first == RUNNER_ARGUMENT)?;
-    let path = note_path(Path::new(&env::var_os(FOLDER_VARIABLE)?), Path::new(&arguments.next()?));
+    let executable_name = Path::new(&arguments.next()?).file_name()?.to_owned();
     let note = || {
-        let noted =
-            Noted { directory: env::current_dir()?.into(), environment: env::vars_os().collect() };
-        Ok(std::fs::write(&path, serde_json::to_vec(&noted)?)?)
+        let (directory, environment) = (env::current_dir()?.into(), env::vars_os().collect());
+        let json = serde_json::to_string(&Noted { executable_name, directory, environment })?;
+        terminal::emit(&format!("\n{NOTE_PREFIX}{json}"))
     };
     Some(note())
 }
@@ -56,7 +56,7 @@ fn without_spaces(program: PathBuf, folder: &Path) -> PathBuf {
 }
 
 pub struct Launches {
-    folder: PathBuf,
+    notes: Vec<Noted>,
     runner_variable: String,
     /// The user's own runner, such as an emulator, with its arguments.
     runner: Vec<OsString>,
@@ -89,27 +89,28 @@ impl Launches {
         } else {
             cargo.env(&runner_variable, format!("{us} {RUNNER_ARGUMENT}"));
         }
-        let output = cargo
-            .env(FOLDER_VARIABLE, std::path::absolute(folder)?)
-            .stdin(Stdio::null())
-            .output()?;
+        let output = cargo.stdin(Stdio::null()).output()?;
         if !output.status.success() {
             bail!(
                 "cargo could not start the tests:\n{}",
                 String::from_utf8_lossy(&output.stderr).trim_end()
             );
         }
-        Ok(Self { folder: folder.to_owned(), runner_variable, runner: runner.unwrap_or_default() })
+        let notes = String::from_utf8_lossy(&output.stdout)
+            .lines()
+            .filter_map(|line| line.strip_prefix(NOTE_PREFIX))
+            .map(serde_json::from_str)
+            .collect::<Result<_, _>>()
+            .context("could not learn how cargo starts the tests")?;
+        Ok(Self { notes, runner_variable, runner: runner.unwrap_or_default() })
     }
 
     pub fn of(&self, executable: &Path) -> Result<Launch> {
-        let json = std::fs::read(note_path(&self.folder, executable)).with_context(|| {
+        let is_its = |noted: &&Noted| executable.file_name() == Some(&noted.executable_name);
+        let mut noted = self.notes.iter().rfind(is_its).cloned().with_context(|| {
             format!("cargo built {} but did not start it", executable.display())
         })?;
-        let mut noted: Noted = serde_json::from_slice(&json)?;
-        noted
-            .environment
-            .retain(|(name, _)| name != FOLDER_VARIABLE && *name != *self.runner_variable);
+        noted.environment.retain(|(name, _)| *name != *self.runner_variable);
         Ok(Launch { words: [&self.runner[..], &[executable.into()]].concat(), noted })
     }
 }

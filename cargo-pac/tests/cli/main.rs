@@ -15,6 +15,7 @@ mod project;
 mod recording;
 mod reports;
 mod running;
+mod secrets;
 mod snapshots;
 mod stored;
 mod suites;
