@@ -7,6 +7,7 @@ pub mod diagram;
 mod exit;
 pub mod formats;
 mod gate;
+mod interrupt;
 mod passive;
 mod reports;
 mod search;
@@ -20,6 +21,7 @@ pub fn main() -> Exit {
         Some(noted) => noted.map(|()| Exit::Passed),
         None => cli::parse().run(),
     };
+    interrupt::halt_if_signalled();
     outcome.unwrap_or_else(|error| {
         terminal::error(&format!("{error:#}"));
         Exit::of(&error)

@@ -3,6 +3,7 @@
 use super::Selection;
 use super::launch::{Launch, Launches};
 use crate::exit::NothingRan;
+use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, Metadata, Target};
 use pac_runtime::__private::protocol::MARK;
@@ -67,7 +68,7 @@ pub(super) fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
     let output = cargo
         .stdin(Stdio::null())
         .stderr(Stdio::inherit())
-        .output()
+        .capture()
         .context("could not run cargo")?;
     let messages: Vec<Message> = Message::parse_stream(&output.stdout[..]).flatten().collect();
     if !output.status.success() {

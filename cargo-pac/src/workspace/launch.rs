@@ -8,6 +8,7 @@
 //! never on disk.
 
 use super::selection::CargoFlags;
+use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
@@ -89,7 +90,7 @@ impl Launches {
         } else {
             cargo.env(&runner_variable, format!("{us} {RUNNER_ARGUMENT}"));
         }
-        let output = cargo.stdin(Stdio::null()).output()?;
+        let output = cargo.stdin(Stdio::null()).stderr(Stdio::piped()).capture()?;
         if !output.status.success() {
             bail!(
                 "cargo could not start the tests:\n{}",
@@ -125,6 +126,7 @@ impl Launch {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).current_dir(&self.noted.directory).stdin(Stdio::null());
         command.envs(self.noted.environment.iter().map(|(name, value)| (name, value)));
+        interrupt::mark(&mut command);
         command
     }
 }

@@ -4,8 +4,10 @@ use super::Session;
 use super::build::Binary;
 use crate::exit::NothingRan;
 use crate::gate::TestId;
+use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
 use pac_runtime::__private::protocol::MARK;
+use std::process::Stdio;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -46,8 +48,9 @@ pub(super) fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
 /// Ordinary tests too, and with their marks.
 pub(super) fn all_names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     let failure = || format!("could not list the tests of {} ({})", binary.package, binary.target);
-    let output = binary.launch.command().args(["--list", "--format", "terse"]).args(flags).output();
-    let output = output.with_context(|| NothingRan(failure()))?;
+    let mut command = binary.launch.command();
+    command.args(["--list", "--format", "terse"]).args(flags).stderr(Stdio::piped());
+    let output = command.capture().with_context(|| NothingRan(failure()))?;
     if !output.status.success() {
         bail!(NothingRan(format!(
             "{}: {}\n{}",

@@ -15,13 +15,13 @@ mod stored;
 pub use list::Test;
 pub use selection::{CargoFlags, Selection};
 
-use anyhow::{Context, Result};
+use crate::interrupt::Scratch;
+use anyhow::Result;
 use build::Binary;
 use cargo_metadata::Metadata;
 use pac_runtime::__private::protocol::Request;
 use std::path::PathBuf;
 use std::sync::Arc;
-use tempfile::TempDir;
 
 /// One build of the tests, and a private folder for what they leave.
 pub struct Session<'a> {
@@ -29,7 +29,7 @@ pub struct Session<'a> {
     binaries: Vec<Arc<Binary>>,
     built: Vec<build::Built>,
     root: PathBuf,
-    scratch: TempDir,
+    scratch: Scratch,
     pub request: Request,
 }
 
@@ -39,10 +39,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn build_in(selection: &'a Selection, metadata: &Metadata) -> Result<Self> {
-        let scratch = tempfile::Builder::new()
-            .prefix("cargo-pac-")
-            .tempdir()
-            .context("could not make a temporary folder")?;
+        let scratch = Scratch::new()?;
         let (binaries, built) = build::binaries(selection, metadata, scratch.path())?;
         let request = Request {
             results: std::path::absolute(scratch.path())?.join("results"),

@@ -4,6 +4,7 @@ use super::process;
 use super::{Session, Test};
 use crate::exit::NothingRan;
 use crate::gate::{TestId, TestResult};
+use crate::interrupt::{self, Interruptible};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use pac_runtime::__private::protocol::{Delivery, MARK, REQUEST_VARIABLE};
@@ -37,8 +38,9 @@ impl Session<'_> {
                 literal(&id.name)
             ));
         }
-        let status = (nextest.stdin(Stdio::null()).stdout(std::io::stderr()).status())
-            .context("could not run cargo")?;
+        let status =
+            (interrupt::mark(&mut nextest).stdin(Stdio::null()).stdout(std::io::stderr()).run())
+                .context("could not run cargo")?;
         if !status.success() && status.code() != Some(TESTS_FAILED) {
             bail!(NothingRan(format!(
                 "nextest could not run the tests ({status}); is a current cargo-nextest installed?"

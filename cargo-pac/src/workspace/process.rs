@@ -1,6 +1,7 @@
 //! One test's process: starting it, following what it prints, and reading what it left.
 
 use super::Test;
+use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
@@ -40,12 +41,12 @@ pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result
         .env(REQUEST_VARIABLE, serde_json::to_string(request)?)
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    let mut child = command.spawn().with_context(|| format!("could not start {}", test.id))?;
+    let child = command.start().with_context(|| format!("could not start {}", test.id))?;
     drop(command);
     let (sender, receiver) = mpsc::channel();
     let bar = bar.clone();
     thread::spawn(move || sender.send(follow(reader, &bar)));
-    let status = child.wait()?;
+    let status = interrupt::wait(child)?;
     // A process that the test started may keep the pipe open for ever.
     let output = receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
     // A runtime of another protocol can't answer in ours, so it only prints its refusal.

@@ -7,6 +7,7 @@ use super::build::{self, Binary};
 use super::launch::Launches;
 use super::{Session, Test, list, process};
 use crate::exit::NothingRan;
+use crate::interrupt::Interruptible;
 use crate::terminal;
 use anyhow::{Context, Result};
 use cargo_metadata::{Package, Target};
@@ -132,7 +133,7 @@ fn run(binary: &Binary, test: &str, log: &Path) -> Result<RecordedTest> {
         .env_remove(REQUEST_VARIABLE)
         .stdout(Stdio::null())
         .stderr(Stdio::null())
-        .status()
+        .run()
         .with_context(|| format!("could not start {name}"))?;
     Ok(RecordedTest { name, failed: !status.success(), log: log.to_owned() })
 }

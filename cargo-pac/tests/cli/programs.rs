@@ -1,10 +1,9 @@
 #![cfg(unix)]
 
+use crate::processes::{assert_all_ended, eventually};
 use crate::project::{Output, Project};
 use serde_json::{Value, json};
 use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
 /// A switch. It runs `start` first, `hit` before it answers `Hit` while on, and `reset` at a reset.
 fn switch(start: &str, hit: &str, reset: &str) -> Project {
@@ -36,29 +35,6 @@ fn command(folder: &Project, flags: &[&str]) -> Command {
 
 fn assess(folder: &Project, flags: &[&str]) -> Output {
     Output::of(&mut command(folder, flags))
-}
-
-#[track_caller]
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(30), "never true: {what}");
-        sleep(Duration::from_millis(10));
-    }
-}
-
-#[track_caller]
-fn assert_all_ended(folder: &Project) {
-    for pid in folder.read("pids").lines() {
-        eventually(&format!("process {pid} has ended"), || {
-            // A zombie has ended, and waits only for init. Without /proc, ask `ps`.
-            if cfg!(target_os = "linux") {
-                let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"));
-                return stat.map_or(true, |stat| stat.contains(") Z "));
-            }
-            Output::of(Command::new("ps").args(["-p", pid])).status != Some(0)
-        });
-    }
 }
 
 #[track_caller]

@@ -95,7 +95,7 @@ impl Project {
         Output::of(self.command(Path::new(env!("CARGO"))).args(arguments))
     }
 
-    fn command(&self, program: &Path) -> Command {
+    pub fn command(&self, program: &Path) -> Command {
         const FOREIGN: [&str; 6] =
             ["PAC_", "GITHUB_", "NEXTEST", "CLICOLOR", "CARGO_TERM_", "RUST_TEST_"];
         let mut command = Command::new(program);

@@ -33,6 +33,12 @@ fn with_feature(project: Project, more: &str) -> Project {
     project.file("Cargo.toml", &manifest)
 }
 
+/// A package with a recorded type and its driver, and no ordinary test.
+#[cfg(unix)]
+pub fn recorded_light(name: &str) -> Project {
+    with_feature(Project::new(name), "").file("src/lib.rs", LIGHT)
+}
+
 fn light(test_body: &str) -> String {
     format!("{LIGHT}\n#[test]\nfn ordinary() {{ {test_body} }}")
 }

@@ -1,0 +1,97 @@
+//! What a signal does to a run: end its processes, remove its folder, and die of that signal.
+//!
+//! Children stay in our process group, where cargo can ask for a passphrase and Ctrl-Z stops them
+//! all. They are looked for only when a signal has come.
+
+mod descendants;
+mod signals;
+
+use anyhow::{Context, Result};
+use signals::Signal;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use tempfile::TempDir;
+
+pub use descendants::mark;
+
+/// The scratch folders. Cleaning up holds the lock for good, so that no process starts meanwhile.
+static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn folders() -> MutexGuard<'static, Vec<PathBuf>> {
+    FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A temporary folder that only this user can read. Signals are handled from the first one on.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let mut folders = folders();
+        if folders.is_empty() {
+            signals::on_first(clean_up).context("could not handle signals")?;
+        }
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder =
+            builder.prefix("cargo-pac-").tempdir().context("could not make a temporary folder")?;
+        folders.push(folder.path().to_owned());
+        Ok(Self(folder))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+fn clean_up(signal: Signal) {
+    let folders = folders();
+    descendants::end_all();
+    for folder in folders.iter() {
+        let _ = std::fs::remove_dir_all(folder);
+    }
+    signal.die();
+}
+
+/// Never returns once a signal has come. A child that died of it must not be taken for a crash.
+pub fn halt_if_signalled() {
+    while Signal::received().is_some() {
+        thread::park();
+    }
+}
+
+/// [`Command`]'s ways to run, of which none starts a process or returns after a signal.
+pub trait Interruptible {
+    /// Wait for it with [`wait`].
+    fn start(&mut self) -> io::Result<Child>;
+
+    fn run(&mut self) -> io::Result<ExitStatus> {
+        wait(self.start()?)
+    }
+
+    /// Standard error is captured only if the command pipes it.
+    fn capture(&mut self) -> io::Result<Output>;
+}
+
+impl Interruptible for Command {
+    fn start(&mut self) -> io::Result<Child> {
+        halt_if_signalled();
+        let _no_cleaning_up = folders();
+        self.spawn()
+    }
+
+    fn capture(&mut self) -> io::Result<Output> {
+        let output = self.stdout(Stdio::piped()).start()?.wait_with_output();
+        halt_if_signalled();
+        output
+    }
+}
+
+pub fn wait(mut child: Child) -> io::Result<ExitStatus> {
+    let status = child.wait();
+    halt_if_signalled();
+    status
+}
