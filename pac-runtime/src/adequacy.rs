@@ -97,8 +97,7 @@ impl Adequacy {
     /// ```
     pub fn program(program: Program, actions: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let observes_outputs = program.observes_outputs;
-        let source =
-            ProgramSource { program, actions: actions.into_iter().map(Into::into).collect() };
+        let source = ProgramSource::new(program, actions.into_iter().map(Into::into).collect());
         if observes_outputs {
             Self::of(source)
         } else {

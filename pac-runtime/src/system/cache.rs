@@ -1,6 +1,6 @@
 //! Answers kept in a file, so that a long run can be resumed.
 
-use super::{Execution, Failure, Source, System, Watch, in_order_of_name};
+use super::{Execution, FailedExit, Failure, Source, System, Watch, in_order_of_name};
 use crate::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
 use crate::store::{Header, Trace};
 use crate::{Error, Refusal};
@@ -188,6 +188,10 @@ impl Source for Cache {
 
     fn allow_recall(&self, is_allowed: bool) {
         self.state().may_recall = is_allowed;
+    }
+
+    fn take_failed_exit(&self) -> Option<FailedExit> {
+        self.inner.take_failed_exit()
     }
 }
 

@@ -19,7 +19,7 @@ pub use journal::Journal;
 pub use outcomes::OutcomesOnly;
 pub use panics::{catch_panic, own_the_process, take_stray_panic};
 pub use pool::Pool;
-pub use program::{Breach, Offence, Program, ProgramSource};
+pub use program::{Breach, FailedExit, Offence, Program, ProgramSource};
 pub use run::Run;
 pub use simulation::Simulation;
 pub use watch::{Phase, Watch};
@@ -41,6 +41,10 @@ pub trait Source: Send + Sync {
     }
     /// Says whether answers from an earlier run will do. Only a cache has any.
     fn allow_recall(&self, _is_allowed: bool) {}
+    /// How a copy failed as it was shut down, if one did since the last call. Only a program can.
+    fn take_failed_exit(&self) -> Option<FailedExit> {
+        None
+    }
 }
 
 /// The order in which the engine numbers actions, so that no result depends on how they are listed.

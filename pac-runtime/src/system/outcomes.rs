@@ -1,6 +1,6 @@
 //! A system with its outputs left out.
 
-use super::{Execution, Source, System, Watch};
+use super::{Execution, FailedExit, Source, System, Watch};
 use crate::Refusal;
 use crate::model::{Form, Reply, Symbol};
 use std::sync::Arc;
@@ -18,6 +18,10 @@ impl Source for OutcomesOnly<Arc<dyn Source>> {
 
     fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
         Box::new(OutcomesOnly(self.0.open(actions, refusal, watch)))
+    }
+
+    fn take_failed_exit(&self) -> Option<FailedExit> {
+        self.0.take_failed_exit()
     }
 }
 

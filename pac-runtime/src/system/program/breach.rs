@@ -76,11 +76,7 @@ impl Breach {
         if self.is_elusive {
             reason += "; the sequence did not do it again, so earlier ones may play a part";
         }
-        if !self.log.is_empty() {
-            reason +=
-                &format!("; its standard error ends with {}", text::list(&self.log, usize::MAX));
-        }
-        reason
+        reason + &last_words(&self.log)
     }
 
     pub fn next_step(&self) -> &'static str {
@@ -97,6 +93,30 @@ impl Breach {
             Offence::EndlessLine => "end each answer with a newline, and keep its output short",
             Offence::Flood => "look for a loop that logs; or log less, or to a file",
         }
+    }
+}
+
+/// A program that had answered every request, and then did not exit with success.
+pub struct FailedExit {
+    pub(super) status: ExitStatus,
+    /// The last lines of its standard error.
+    pub(super) log: Vec<String>,
+}
+
+impl FailedExit {
+    pub fn describe(&self) -> String {
+        format!(
+            "the program fails at the end of its input ({}){}",
+            self.status,
+            last_words(&self.log)
+        )
+    }
+}
+
+fn last_words(log: &[String]) -> String {
+    match log {
+        [] => String::new(),
+        _ => format!("; its standard error ends with {}", text::list(log, usize::MAX)),
     }
 }
 

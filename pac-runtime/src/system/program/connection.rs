@@ -1,6 +1,6 @@
 //! One request out and one line back. Reads block: the pool notices a hang, and kills the program.
 
-use super::breach::{LONGEST_LINE, Offence};
+use super::breach::{FailedExit, LONGEST_LINE, Offence};
 use super::process::Process;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::process::Command;
@@ -51,9 +51,14 @@ impl Connection {
     }
 
     /// Ends its input, and gives it a moment to clean up.
-    pub fn close(mut self) {
+    pub fn close(mut self) -> Option<FailedExit> {
         self.input = None;
-        self.process.await_exit();
+        match self.process.await_exit() {
+            Offence::Exit(status) if !status.success() => {
+                Some(FailedExit { status, log: self.process.last_words() })
+            }
+            _ => None,
+        }
     }
 }
 

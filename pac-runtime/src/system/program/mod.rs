@@ -6,9 +6,10 @@ mod group;
 mod process;
 mod wire;
 
-pub use breach::{Breach, Offence};
+pub use breach::{Breach, FailedExit, Offence};
 pub(super) use process::Process;
 
+use super::pool::lock;
 use super::{Execution, Failure, Phase, Source, System, Watch};
 use crate::model::{Form, Outcome, Reply, Symbol};
 use crate::{Refusal, text};
@@ -16,7 +17,7 @@ use connection::Connection;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// A program to assess with [`Adequacy::program`](crate::Adequacy::program). No shell reads its
@@ -104,8 +105,15 @@ impl Program {
 }
 
 pub struct ProgramSource {
-    pub program: Program,
-    pub actions: Vec<String>,
+    program: Program,
+    actions: Vec<String>,
+    failed_exit: Arc<Mutex<Option<FailedExit>>>,
+}
+
+impl ProgramSource {
+    pub fn new(program: Program, actions: Vec<String>) -> Self {
+        Self { program, actions, failed_exit: Arc::default() }
+    }
 }
 
 impl Source for ProgramSource {
@@ -119,7 +127,12 @@ impl Source for ProgramSource {
 
     fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
         let requests = actions.iter().map(|name| wire::request(name)).collect();
-        Box::new(Instance { program: self.program.clone(), requests, refusal, watch, ready: None })
+        let (program, failed_exit) = (self.program.clone(), Arc::clone(&self.failed_exit));
+        Box::new(Instance { program, requests, refusal, watch, ready: None, failed_exit })
+    }
+
+    fn take_failed_exit(&self) -> Option<FailedExit> {
+        lock(&self.failed_exit).take()
     }
 }
 
@@ -132,6 +145,8 @@ struct Instance {
     watch: Arc<Watch>,
     /// Always in its initial state.
     ready: Option<Connection>,
+    /// The first of any copy.
+    failed_exit: Arc<Mutex<Option<FailedExit>>>,
 }
 
 impl Instance {
@@ -185,8 +200,11 @@ impl System for Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        if let Some(connection) = self.ready.take() {
-            connection.close();
+        // An abandoned copy was killed by us.
+        if let Some(failed) = self.ready.take().and_then(Connection::close)
+            && !self.watch.is_abandoned()
+        {
+            lock(&self.failed_exit).get_or_insert(failed);
         }
     }
 }
