@@ -85,6 +85,26 @@ fn each_way_to_fail_is_named_with_the_shortest_sequence() {
 }
 
 #[test]
+fn a_failure_at_the_end_of_the_input_is_one_warning() {
+    let warnings = |last_line: &str, flags: &[&str]| {
+        let folder = switch("ulimit -c 0", "", "");
+        folder.write("switch.sh", &(folder.read("switch.sh") + last_line));
+        let result = assess(&folder, flags).exits(0).json();
+        let all = result["warnings"].as_array().unwrap().iter().map(Value::to_string);
+        all.filter(|warning| warning.contains("at the end of its input")).collect::<Vec<_>>()
+    };
+    assert!(warnings("exit 0", &[]).is_empty());
+    assert!(warnings("kill -s ABRT $$", &[])[0].contains("SIGABRT"));
+    for flags in
+        [["--threads", "2"], ["--trials", "2"], ["--cache", "c"], ["--observe", "outcomes"]]
+    {
+        let found = warnings("echo leaked >&2; exit 23", &flags);
+        assert_eq!(found.len(), 1, "{flags:?}");
+        assert!(found[0].contains("status: 23") && found[0].contains("`leaked`"), "{found:?}");
+    }
+}
+
+#[test]
 fn a_hang_is_a_fault_and_its_processes_are_killed() {
     let folder = switch("", &format!("{GRANDCHILD}; wait"), "");
     assert_fault(&folder, &["--timeout", "500ms"], &["On", "Hit"], &["hangs at step 2"]);

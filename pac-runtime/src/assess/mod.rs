@@ -72,7 +72,11 @@ impl Plan {
                 "`claim = faults` learns no model, which {demand} needs"
             )));
         }
-        trials::repeat(&self.options, |seed| self.trial(&Options { seed, ..self.options.clone() }))
+        let trial = |seed| self.trial(&Options { seed, ..self.options.clone() });
+        let mut report = trials::repeat(&self.options, trial)?;
+        // Only now has every copy of the system been shut down.
+        report.warnings.extend(self.source.take_failed_exit().map(|exit| exit.describe()));
+        Ok(report)
     }
 
     /// Each thing that rules out the approximate claim.
