@@ -1,5 +1,7 @@
 //! Exit statuses. Scripts depend on their numbers.
 
+use crate::terminal;
+use anyhow::Result;
 use std::fmt;
 use std::process::ExitCode;
 
@@ -25,6 +27,14 @@ impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
     }
+}
+
+/// The outcome of steps that were all tried. It shows each error but the last, which it returns.
+pub fn all_of(outcomes: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+    let mut errors: Vec<_> = outcomes.into_iter().filter_map(Result::err).collect();
+    let last = errors.pop();
+    errors.iter().for_each(|error| terminal::error(&format!("{error:#}")));
+    last.map_or(Ok(()), Err)
 }
 
 /// The build failed, or there was no adequacy test to run.

@@ -1,20 +1,20 @@
 //! `cargo pac assess`: one system, outside any test.
 
-use super::files::keep_apart;
+use super::files::Files;
 use super::options::OptionFlags;
+use super::saved_traces::SavedTraces;
 use super::subject::Subject;
-use crate::exit::Exit;
+use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
 use crate::gate::{self, TestResult};
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
-use pac_runtime::__private::lab::TraceWriter;
 use pac_runtime::__private::store::{self, Stored};
 use pac_runtime::__private::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::__private::text::shell_word;
-use pac_runtime::{Claim, Sampler};
-use std::path::PathBuf;
+use pac_runtime::{Claim, Report, Sampler};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,52 +96,45 @@ pub fn run(args: &Args) -> Result<Exit> {
         bail!("--suite is scored against a model of every state, which takes the default sampler");
     }
     plan.instruments.progress = Some(plan.name.clone());
-    let own = [
-        args.subject.model.as_ref(),
-        args.snapshot.as_ref(),
-        args.cache.as_ref(),
-        args.suite.suite.as_ref(),
-        args.suite.baseline.as_ref(),
-        args.save_model.as_ref(),
-        args.save_traces.as_ref(),
-    ];
-    keep_apart(&[&own[..], &args.output.files()].concat())?;
-    for file in args.subject.program_files() {
-        let saved = [Some(&file), args.save_model.as_ref(), args.save_traces.as_ref()];
-        keep_apart(&[&saved[..], &args.output.files()].concat())?;
-    }
-    let traces = args.save_traces.as_deref().map(TraceWriter::create).transpose()?;
-    plan.instruments.tap = traces.as_ref().map(TraceWriter::tap);
+    Files::default()
+        .reading(args.subject.files().chain(args.suite.suite.clone()))
+        .storing([&args.snapshot, &args.suite.baseline, &args.cache].into_iter().flatten())
+        .writing(args.save_model.iter().chain(&args.save_traces).chain(args.output.files()))
+        .check()?;
+    let traces = args.save_traces.as_deref().map(SavedTraces::new);
+    plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);
 
     let mut report = match &args.cache {
         Some(path) => plan.assess_with_cache(path, &args.subject.identity())?,
         None => plan.assess()?,
     };
-    traces.map_or(Ok(()), |traces| traces.flush())?;
     report.details.reproduce = Some(command_again(plan.options.seed));
-    match (&args.save_model, &report.details.model) {
-        (Some(path), Some(model)) => {
-            store::write_atomically(path, &ModelFormat::of(path)?.write(model)?)?
-        }
-        (Some(path), None) => terminal::note(&format!(
-            "{} was not written: {}",
-            path.display(),
-            match report.claim {
-                Some(claim @ (Claim::Approximate | Claim::Faults)) =>
-                    format!("the claim `{claim}` has no automaton"),
-                _ => "the run ended before there was a model".to_owned(),
-            }
-        )),
-        (None, _) => {}
-    }
     let SuiteFlags { min_suite_bcr, min_transition_coverage, .. } = args.suite;
     let result = TestResult {
         min_suite_bcr,
         min_transition_coverage,
         ..TestResult::new("cargo-pac", "assess", report)
     };
-    args.output.publish_one(&result)?;
+    exit::all_of([
+        args.output.publish_one(&result),
+        args.save_model.as_deref().map_or(Ok(()), |path| save_model(path, &result.report)),
+        traces.map_or(Ok(()), SavedTraces::finish),
+    ])?;
     Ok(Exit::gate(result.passed()))
+}
+
+fn save_model(path: &Path, report: &Report) -> Result<()> {
+    let why_not = match (&report.details.model, report.claim) {
+        (Some(model), _) => {
+            return Ok(store::write_atomically(path, &ModelFormat::of(path)?.write(model)?)?);
+        }
+        (None, Some(claim @ (Claim::Approximate | Claim::Faults))) => {
+            format!("the claim `{claim}` has no automaton")
+        }
+        (None, _) => "the run ended before there was a model".to_owned(),
+    };
+    terminal::note(&format!("{} was not written: {why_not}", path.display()));
+    Ok(())
 }
 
 fn command_again(seed: u64) -> String {

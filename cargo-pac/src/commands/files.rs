@@ -1,16 +1,131 @@
-//! The files that one command names.
+//! The files that one command reads and writes, checked before it starts its work.
 
+use crate::terminal::{self, DOUBTFUL};
 use anyhow::{Result, bail};
+use pac_runtime::__private::site::{BASELINE, FAULTS, SNAPSHOT};
+use pac_runtime::__private::store::{is_own_stream, resolve};
+use same_file::Handle;
+use std::io;
 use std::path::{Path, PathBuf};
 
-/// Refuses to write one file over another that the same command reads or writes.
-pub fn keep_apart(paths: &[Option<&PathBuf>]) -> Result<()> {
-    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let paths: Vec<&PathBuf> = paths.iter().flatten().copied().collect();
-    for (place, path) in paths.iter().enumerate() {
-        if paths[..place].iter().any(|earlier| resolved(earlier) == resolved(path)) {
-            bail!("{} is named twice, so writing it would lose something", path.display());
+#[derive(Default)]
+pub struct Files {
+    inputs: Vec<Place>,
+    /// Inputs that are written only when they are missing, or accepted.
+    stored: Vec<Place>,
+    outputs: Vec<Place>,
+}
+
+/// A file, however it is spelt, and whether or not it exists.
+struct Place {
+    spelt: PathBuf,
+    resolved: PathBuf,
+    /// Tells hard links. Only for a regular file, since opening a pipe may block.
+    handle: Option<Handle>,
+}
+
+impl Place {
+    fn new(path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        let handle = path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+        Self { spelt: path.to_owned(), resolved: resolve(path), handle }
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        match (&self.handle, &other.handle) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            // Their file systems mostly ignore case.
+            _ if cfg!(any(windows, target_os = "macos")) => {
+                self.resolved.as_os_str().eq_ignore_ascii_case(&other.resolved)
+            }
+            _ => self.resolved == other.resolved,
         }
     }
-    Ok(())
+
+    fn is_open_as(&self, stream: io::Result<Handle>) -> bool {
+        self.handle.as_ref().is_some_and(|handle| stream.is_ok_and(|stream| *handle == stream))
+    }
+
+    /// By its name, since only cargo and the tests know all that they read.
+    fn is_workspace_input(&self) -> bool {
+        let name = self.resolved.file_name().unwrap_or_default().to_string_lossy();
+        let extension = self.resolved.extension().unwrap_or_default();
+        ["Cargo.toml", "Cargo.lock"].contains(&&*name)
+            || ["rs", SNAPSHOT, BASELINE, FAULTS].iter().any(|ours| extension == *ours)
+            || name.starts_with("pac-results-") && extension == "json"
+    }
+
+    /// It leaves no file and no folder.
+    fn try_writing(&self) -> io::Result<()> {
+        if self.spelt.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        if is_own_stream(&self.spelt) || self.spelt.exists() && !self.spelt.is_file() {
+            return Ok(());
+        }
+        let folder = self.resolved.ancestors().skip(1).find(|folder| folder.exists());
+        folder.map_or(Ok(()), |folder| tempfile::tempfile_in(folder).map(drop))
+    }
+}
+
+impl Files {
+    pub fn reading(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        self.inputs.extend(paths.into_iter().map(Place::new));
+        self
+    }
+
+    /// For the file that standard input may come from.
+    pub fn reading_standard_input(mut self) -> Self {
+        self.inputs.push(Place { handle: Handle::stdin().ok(), ..Place::new("-") });
+        self
+    }
+
+    pub fn storing(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        self.stored.extend(paths.into_iter().map(Place::new));
+        self
+    }
+
+    pub fn writing(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        self.outputs.extend(paths.into_iter().map(Place::new));
+        self
+    }
+
+    /// Refuses to write one file over another. An output that can't be written only gets a
+    /// warning, since the verdict and the other outputs are still worth having.
+    pub fn check(&self) -> Result<()> {
+        let written: Vec<&Place> = self.stored.iter().chain(&self.outputs).collect();
+        for (position, place) in written.iter().enumerate() {
+            let path = place.spelt.display();
+            let mut others = self.inputs.iter().chain(written[..position].iter().copied());
+            if let Some(other) = others.find(|other| other.is(place)) {
+                let alias = (other.spelt.as_os_str() != place.spelt.as_os_str())
+                    .then(|| format!(" (also as {})", other.spelt.display()));
+                let alias = alias.unwrap_or_default();
+                bail!("{path} is named twice{alias}, so writing it would lose something");
+            }
+            let is_printed_to =
+                place.is_open_as(Handle::stdout()) || place.is_open_as(Handle::stderr());
+            if is_printed_to && !is_own_stream(&place.spelt) {
+                bail!(
+                    "{path} is also where this command prints, so writing it would lose something"
+                );
+            }
+        }
+        if let Some(place) = self.outputs.iter().find(|place| place.is_workspace_input()) {
+            bail!(
+                "{} is by its name a source, a manifest or a stored file, so writing it may lose something; choose another name",
+                place.spelt.display()
+            );
+        }
+        let missing = self.stored.iter().filter(|place| !place.spelt.exists());
+        for place in missing.chain(&self.outputs) {
+            if let Err(error) = place.try_writing() {
+                let (path, cause) = (place.spelt.display(), error.kind());
+                terminal::note(&format!(
+                    "{DOUBTFUL}warning{DOUBTFUL:#}: {path} can't be written: {cause}"
+                ));
+            }
+        }
+        Ok(())
+    }
 }

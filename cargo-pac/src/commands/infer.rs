@@ -1,7 +1,7 @@
 //! `cargo pac infer`: learn a model from trace files, and score it.
 
-use super::files::keep_apart;
-use crate::exit::Exit;
+use super::files::Files;
+use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
 use crate::formats::traces::{self, Backlog, Cases, Kind, Sample};
 use crate::gate::share;
@@ -117,9 +117,15 @@ impl Learning {
 pub fn run(args: &Args) -> Result<Exit> {
     let formats =
         args.save_model.iter().map(|path| ModelFormat::of(path)).collect::<Result<Vec<_>>>()?;
-    for input in [Some(&args.train), args.test.as_ref()] {
-        keep_apart(&args.save_model.iter().map(Some).chain([input]).collect::<Vec<_>>())?;
+    let mut files = Files::default().writing(&args.save_model);
+    for input in args.test.iter().chain([&args.train]) {
+        files = if input.as_os_str() == "-" {
+            files.reading_standard_input()
+        } else {
+            files.reading([input])
+        };
     }
+    files.check()?;
     ensure!(
         args.train.as_os_str() != "-" || args.test.as_ref() != Some(&args.train),
         "only one of the two files can be standard input"
@@ -155,20 +161,23 @@ pub fn run(args: &Args) -> Result<Exit> {
     inference.warnings.extend(args.learning.unfinished.get().and_then(Ending::warning));
 
     let model = || Model::new(&machine, &vocabulary);
-    for (path, format) in args.save_model.iter().zip(formats) {
-        write_atomically(path, &format.write(&model())?)?;
+    let shown = show(&inference, &args.format, model);
+    let saved = (args.save_model.iter().zip(formats))
+        .map(|(path, format)| Ok(write_atomically(path, &format.write(&model())?)?));
+    exit::all_of([shown].into_iter().chain(saved))?;
+    Ok(Exit::gate(inference.passed != Some(false)))
+}
+
+fn show(inference: &Inference, format: &str, model: impl Fn() -> Model) -> Result<()> {
+    for warning in &inference.warnings {
+        terminal::note(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}"));
     }
-    inference
-        .warnings
-        .iter()
-        .for_each(|warning| terminal::note(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}")));
-    match (args.format.as_str(), ModelFormat::from_str(&args.format, false)) {
-        ("json", _) => terminal::emit(&serde_json::to_string_pretty(&inference)?)?,
+    match (format, ModelFormat::from_str(format, false)) {
+        ("json", _) => terminal::emit(&serde_json::to_string_pretty(inference)?),
         (_, Ok(format)) => {
             terminal::note(&inference.to_string());
-            terminal::emit(&format.write(&model())?)?;
+            terminal::emit(&format.write(&model())?)
         }
-        _ => terminal::show(&inference.to_string())?,
+        _ => terminal::show(&inference.to_string()),
     }
-    Ok(Exit::gate(inference.passed != Some(false)))
 }

@@ -8,5 +8,6 @@ pub mod infer;
 mod options;
 pub mod replay;
 pub mod report;
+mod saved_traces;
 mod subject;
 pub mod test;

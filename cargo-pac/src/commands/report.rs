@@ -1,5 +1,6 @@
 //! `cargo pac report`: merge the results of shards, and gate once.
 
+use super::files::Files;
 use crate::exit::Exit;
 use crate::gate::{self, Thresholds};
 use crate::reports::Output;
@@ -25,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    super::files::keep_apart(&args.output.files())?;
+    Files::default().reading(&args.folders).writing(args.output.files()).check()?;
     let expected = origin::expected(args.run_id.as_deref());
     let summary = gate::merge(&args.folders, &expected, &args.thresholds)?;
     args.output.publish(&summary)?;

@@ -78,9 +78,22 @@ impl Subject {
     }
 
     /// The words of the program's command line that name files, the arguments first.
-    pub fn program_files(&self) -> impl Iterator<Item = PathBuf> {
+    fn program_files(&self) -> impl Iterator<Item = PathBuf> {
         let words = self.command.iter().skip(1).chain(self.command.first());
         words.map(PathBuf::from).filter(|path| path.is_file())
+    }
+
+    /// The files that the system is known to be made of, or to be given.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let flag_values = (self.command.iter().skip(1))
+            .filter_map(|word| Some(PathBuf::from(word.to_str()?.split_once('=')?.1)));
+        let folders: Vec<_> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        let on_path = (self.command.first()).and_then(|name| {
+            folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
+        });
+        let more = flag_values.filter(|path| path.is_file()).chain(on_path);
+        self.program_files().chain(more).chain(self.model.clone())
     }
 
     /// Text that changes when the system is known to have: its command line, and its code. Other

@@ -1,5 +1,6 @@
 //! `cargo pac`: build, list, run, gate, report.
 
+use super::files::Files;
 use super::options;
 use crate::exit::{Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds};
@@ -90,7 +91,7 @@ pub enum Purpose {
 }
 
 pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
-    super::files::keep_apart(&args.output.files())?;
+    Files::default().reading(&args.running.suite).writing(args.output.files()).check()?;
     let Args { selection, thresholds, running, .. } = args;
     let partition = running.partition.unwrap_or(Partition::WHOLE);
     if let Some(folder) = &running.results_dir {

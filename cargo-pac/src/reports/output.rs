@@ -1,6 +1,7 @@
 //! The flags that choose reports, and where each goes.
 
 use super::{github, html, human, json, junit, markdown};
+use crate::exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
 use anyhow::Result;
@@ -39,8 +40,18 @@ pub struct Output {
 
 impl Output {
     /// The files that publishing will write.
-    pub fn files(&self) -> [Option<&PathBuf>; 3] {
-        [self.junit.as_ref(), self.html.as_ref(), self.markdown.as_ref()]
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.destinations().map(|(_, path)| path)
+    }
+
+    fn destinations(&self) -> impl Iterator<Item = (Format, &PathBuf)> {
+        [
+            (Format::Junit, &self.junit),
+            (Format::Html, &self.html),
+            (Format::Markdown, &self.markdown),
+        ]
+        .into_iter()
+        .filter_map(|(format, path)| Some((format, path.as_ref()?)))
     }
 
     pub fn is_human(&self) -> bool {
@@ -62,14 +73,10 @@ impl Output {
 
     /// One destination's failure does not cost the others their report.
     fn deliver(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
-        let mut outcome = self.print(summary, alone);
-        let formats = [Format::Junit, Format::Html, Format::Markdown];
-        for (format, path) in formats.into_iter().zip(self.files()) {
-            let Some(path) = path else { continue };
-            let text = render(format, summary, alone);
-            outcome = outcome.and(text.and_then(|text| Ok(write_atomically(path, &text)?)));
-        }
-        outcome
+        let printed = self.print(summary, alone);
+        let written = (self.destinations())
+            .map(|(format, path)| Ok(write_atomically(path, &render(format, summary, alone)?)?));
+        exit::all_of([printed].into_iter().chain(written))
     }
 
     fn print(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {

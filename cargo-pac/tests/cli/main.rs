@@ -5,6 +5,7 @@ mod browser;
 mod claims;
 mod docs;
 mod faults;
+mod files;
 mod gate;
 mod harness;
 mod infer;

@@ -4,13 +4,11 @@
 mod lens;
 mod progress;
 mod tally;
-mod trace_writer;
 mod views;
 mod walks;
 
 pub use progress::PROGRESS_PREFIX;
 pub use tally::Tally;
-pub use trace_writer::TraceWriter;
 
 use crate::model::{
     Case, Conflict, Form, Gists, Kinds, Label, Outcome, Symbol, Tree, Vocabulary, Word,

@@ -6,7 +6,7 @@ mod sequences;
 mod stored;
 mod trace;
 
-pub use files::{decode, read_text, write_atomically};
+pub use files::{copy_atomically, decode, is_own_stream, read_text, resolve, write_atomically};
 pub use header::Header;
 pub use sequences::{FAULTS, SequenceFile};
 pub use stored::{Stored, is_ci};

@@ -1,0 +1,90 @@
+//! `--save-traces`: every execution of a run, as JSON Lines.
+
+use crate::terminal;
+use anyhow::Result;
+use pac_runtime::__private::lab::Tap;
+use pac_runtime::__private::store::{self, Trace};
+use pac_runtime::Error;
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+#[derive(Clone)]
+pub struct SavedTraces(Arc<Mutex<State>>);
+
+struct State {
+    path: PathBuf,
+    /// Opened for the first trace. An error waits here until the verdict has been shown.
+    sink: Option<io::Result<Sink>>,
+    has_answer: bool,
+}
+
+struct Sink {
+    file: File,
+    /// The file has no name, and stands in for one with earlier content until the run is over.
+    is_draft: bool,
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        let target = store::resolve(path);
+        let path = if path.exists() { path } else { &target };
+        let is_in_use = |found: fs::Metadata| {
+            found.is_file() && (found.len() > 0 || store::is_own_stream(path))
+        };
+        let folder = target.parent().unwrap_or(&target);
+        if fs::metadata(path).is_ok_and(is_in_use) {
+            let file = tempfile::tempfile_in(folder).or_else(|_| tempfile::tempfile())?;
+            return Ok(Self { file, is_draft: true });
+        }
+        if !path.exists() && !folder.exists() {
+            fs::create_dir_all(folder)?;
+        }
+        Ok(Self { file: File::create(path)?, is_draft: false })
+    }
+
+    /// One write for the whole line, so that a run which is stopped leaves whole traces.
+    fn add(&mut self, trace: &Trace) -> io::Result<()> {
+        self.file.write_all((serde_json::to_string(trace)? + "\n").as_bytes())
+    }
+}
+
+impl SavedTraces {
+    pub fn new(path: &Path) -> Self {
+        Self(Arc::new(Mutex::new(State { path: path.to_owned(), sink: None, has_answer: false })))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn tap(&self) -> Tap {
+        let traces = self.clone();
+        Arc::new(move |vocabulary, form, word, labels| {
+            let State { path, sink, has_answer } = &mut *traces.state();
+            *has_answer |= !labels.is_empty();
+            if let Ok(open) = sink.get_or_insert_with(|| Sink::open(path))
+                && let Err(error) = open.add(&Trace::new(vocabulary, form, word, labels))
+            {
+                *sink = Some(Err(error));
+            }
+            Ok(())
+        })
+    }
+
+    /// For a run that reached a verdict. Any other leaves an earlier file as it was.
+    pub fn finish(self) -> Result<()> {
+        let State { path, sink, has_answer } = &mut *self.state();
+        let failed = |error| Error::file(path, error);
+        let Sink { mut file, is_draft } =
+            sink.take().unwrap_or_else(|| Sink::open(path)).map_err(failed)?;
+        if is_draft && *has_answer {
+            file.rewind().map_err(failed)?;
+            store::copy_atomically(path, &mut file)?;
+        } else if is_draft {
+            terminal::note(&format!("{} was not replaced: no step was answered", path.display()));
+        }
+        Ok(())
+    }
+}
