@@ -103,9 +103,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         .check()?;
     let traces = args.save_traces.as_deref().map(SavedTraces::new);
     plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);
+    let open_cache = |path| plan.open_cache(path, &args.subject.identity());
+    let cache = args.cache.as_deref().map(open_cache).transpose()?;
 
-    let mut report = match &args.cache {
-        Some(path) => plan.assess_with_cache(path, &args.subject.identity())?,
+    let mut report = match &cache {
+        Some(cache) => plan.assess_from(cache.clone())?,
         None => plan.assess()?,
     };
     report.details.reproduce = Some(command_again(plan.options.seed));
@@ -119,6 +121,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.output.publish_one(&result),
         args.save_model.as_deref().map_or(Ok(()), |path| save_model(path, &result.report)),
         traces.map_or(Ok(()), SavedTraces::finish),
+        cache.map_or(Ok(()), |cache| Ok(cache.written()?)),
     ])?;
     Ok(Exit::gate(result.passed()))
 }

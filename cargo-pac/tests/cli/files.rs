@@ -119,6 +119,47 @@ fn a_program_that_answers_nothing_replaces_no_traces() {
 }
 
 #[test]
+fn a_cache_is_replaced_only_for_a_program_that_works() {
+    let folder = folder().file("modem.sh", &format!("[ ! -e unplugged ] || exit 1\n{ECHO}"));
+    let assess =
+        |program| pac(&folder, &format!("assess --actions A,B --cache cache -- {program}"));
+    assess("sh modem.sh");
+    let answers = folder.read("cache");
+    assert!(answers.lines().count() > 16);
+
+    folder.write("unplugged", "");
+    let failing =
+        [("./mistyped", 2), ("sh mistyped.sh", 1), ("sh modem.sh", 1), ("sh echo.sh 9", 1)];
+    for (program, status) in failing {
+        assess(program).exits(status);
+        assert_eq!(folder.read("cache"), answers, "{program}");
+    }
+    assess("sh echo.sh").prints("old answers were dropped");
+    assess("sh echo.sh").prints("came from earlier runs");
+}
+
+#[test]
+fn a_file_that_is_no_cache_is_refused_and_kept() {
+    for text in [SUITE, "notes", "# notes\n", "\n\nnotes", "pac snapshot 1\n", "\0"] {
+        let folder = folder().file("other", text);
+        pac(&folder, "assess --model kettle.dot --cache other").exits(2).complains("other:1");
+        assert_eq!(folder.read("other"), text);
+    }
+}
+
+#[test]
+fn a_cache_that_can_take_no_more_costs_no_verdict() {
+    let folder = folder();
+    let limited = r#"trap '' XFSZ; ulimit -f 1; exec "$0" assess --model kettle.dot --cache cache"#;
+    let mut shell = folder.command("sh".as_ref());
+    Output::of(shell.args(["-c", limited]).arg(folder.pac_command().get_program()))
+        .exits(2)
+        .prints("adequate")
+        .complains("error: cache: ");
+    pac(&folder, "assess --model kettle.dot --cache cache").exits(0).prints("earlier runs");
+}
+
+#[test]
 fn an_unwritable_output_is_told_early_and_costs_nothing_else() {
     let outputs =
         [("--save-model", "m.dot"), ("--save-traces", "t"), ("--junit", "j"), ("--html", "h")];

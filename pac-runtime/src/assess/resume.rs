@@ -17,11 +17,17 @@ const SAMPLE: usize = 32;
 impl Plan {
     /// `identity` is whatever is known to change when the system does, such as its command line.
     pub fn assess_with_cache(&self, path: &Path, identity: &str) -> Result<Report, Error> {
+        self.assess_from(self.open_cache(path, identity)?)
+    }
+
+    pub fn open_cache(&self, path: &Path, identity: &str) -> Result<Cache, Error> {
         self.options.validate()?;
         let identity =
             format!("{identity}\0{:?}\0{:?}", self.source.actions(), self.options.refusal);
-        let cache =
-            Cache::open(Arc::clone(&self.source), path, crate::text::stable_hash(&identity))?;
+        Cache::open(Arc::clone(&self.source), path, crate::text::stable_hash(&identity))
+    }
+
+    pub fn assess_from(&self, cache: Cache) -> Result<Report, Error> {
         let plan =
             Self { source: Arc::new(cache.clone()), cache: Some(cache.clone()), ..self.clone() };
         if !cache.is_stale() {
@@ -33,7 +39,7 @@ impl Plan {
                 return Ok(report);
             }
         }
-        cache.clear()?;
+        cache.clear();
         let mut report = plan.assess()?;
         report.details.cache = Some(CacheNote { recalled: 0, was_stale: true });
         Ok(report)

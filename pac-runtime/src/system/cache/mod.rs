@@ -1,12 +1,15 @@
 //! Answers kept in a file, so that a long run can be resumed.
 
+mod file;
+
 use super::{Execution, FailedExit, Failure, Source, System, Watch, in_order_of_name};
 use crate::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
 use crate::store::{Header, Trace};
 use crate::{Error, Refusal};
+use file::CacheFile;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const HEADER: Header = Header { kind: "cache", version: 1 };
@@ -19,10 +22,7 @@ pub struct Cache {
 }
 
 struct State {
-    path: PathBuf,
-    file: File,
-    /// The header, and what the answers are of.
-    preamble: String,
+    file: CacheFile,
     vocabulary: Vocabulary,
     /// Only what earlier runs saw. This run's repeats must reach the system, to show flakiness.
     earlier: Tree,
@@ -41,10 +41,13 @@ impl Cache {
         if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
             return Err(Error::file(path, "another run is using this cache"));
         }
+        let preamble = format!("{HEADER}\nsystem {identity:016x}\n");
         let mut state = State {
-            path: path.to_owned(),
-            file,
-            preamble: format!("{HEADER}\nsystem {identity:016x}\n"),
+            file: CacheFile::new(
+                path.to_owned(),
+                file.try_clone().map_err(failed)?,
+                preamble.clone(),
+            ),
             vocabulary: Vocabulary::with_actions(in_order_of_name(inner.actions())),
             earlier: Tree::new(inner.form()),
             stored: Vec::new(),
@@ -52,7 +55,7 @@ impl Cache {
             may_recall: false,
             is_stale: false,
         };
-        state.load()?;
+        state.load(&file, path, &preamble)?;
         Ok(Self { inner, state: Arc::new(Mutex::new(state)) })
     }
 
@@ -78,25 +81,24 @@ impl Cache {
         self.state().is_stale = true;
     }
 
-    pub fn clear(&self) -> Result<(), Error> {
-        self.state().clear()
+    /// Forgets all answers. The file keeps them until the system has given enough new ones.
+    pub fn clear(&self) {
+        let state = &mut *self.state();
+        (state.earlier, state.stored, state.recalled, state.is_stale) =
+            (Tree::new(state.earlier.form()), Vec::new(), Vec::new(), false);
+        state.file.supersede();
+    }
+
+    /// An answer that can't be written does not end the run, so ask when that is over.
+    pub fn written(&self) -> Result<(), Error> {
+        self.state().file.written()
     }
 }
 
 impl State {
-    fn clear(&mut self) -> Result<(), Error> {
-        (self.earlier, self.stored, self.recalled, self.is_stale) =
-            (Tree::new(self.earlier.form()), Vec::new(), Vec::new(), false);
-        self.file
-            .set_len(0)
-            .and_then(|()| self.file.write_all(self.preamble.as_bytes()))
-            .map_err(|error| Error::file(&self.path, error))
-    }
-
-    fn load(&mut self) -> Result<(), Error> {
-        let path = self.path.clone();
-        let failed = |error| Error::file(&path, error);
-        let mut reader = BufReader::new(self.file.try_clone().map_err(failed)?);
+    fn load(&mut self, mut file: &File, path: &Path, preamble: &str) -> Result<(), Error> {
+        let failed = |error| Error::file(path, error);
+        let mut reader = BufReader::new(file);
         let (mut bytes, mut whole_lines, mut length) = (Vec::new(), 0, 0);
         for number in 1.. {
             bytes.clear();
@@ -104,22 +106,25 @@ impl State {
             let text = String::from_utf8_lossy(&bytes);
             let line = text.trim_start_matches('\u{feff}').trim();
             // Somebody's other file must not be taken for a header that was cut short.
-            if !bytes.ends_with(b"\n") && (whole_lines > 0 || self.preamble.starts_with(line)) {
+            if !bytes.ends_with(b"\n") && (whole_lines > 0 || preamble.starts_with(line)) {
                 break;
             }
             length += bytes.len() as u64;
             match whole_lines {
                 _ if line.is_empty() => continue,
-                0 => drop(HEADER.body(line, &path)?),
-                1 => self.is_stale = self.preamble.lines().nth(1) != Some(line),
+                0 => drop(HEADER.body(line, path)?),
+                1 => self.is_stale = preamble.lines().nth(1) != Some(line),
                 _ if self.is_stale => return Ok(()),
                 _ => self.take(line).map_err(|cause| {
-                    Error::line(&path, number, format!("{cause}; delete the line, or the file"))
+                    Error::line(path, number, format!("{cause}; delete the line, or the file"))
                 })?,
             }
             whole_lines += 1;
         }
-        if whole_lines < 2 { self.clear() } else { self.file.set_len(length).map_err(failed) }
+        if whole_lines >= 2 {
+            return file.set_len(length).map_err(failed);
+        }
+        file.set_len(0).and_then(|()| file.write_all(preamble.as_bytes())).map_err(failed)
     }
 
     fn take(&mut self, line: &str) -> Result<(), String> {
@@ -163,13 +168,11 @@ impl State {
         if known.as_ref() == Some(&labels) {
             return Ok(());
         }
-        // One write for the whole line, straight to the kernel, which outlives a kill.
         let line = serde_json::to_string(&Trace::new(&self.vocabulary, form, ran, &labels))
             .map_err(|error| error.to_string())?
             + "\n";
-        self.file
-            .write_all(line.as_bytes())
-            .map_err(|error| Error::file(&self.path, error).to_string())
+        self.file.add(line);
+        Ok(())
     }
 }
 
@@ -209,6 +212,8 @@ impl System for Cached {
         if execution.failure.is_none() {
             execution.failure =
                 self.cache.state().note(word, &execution.replies).err().map(Failure::Misuse);
+        } else {
+            self.cache.state().file.note_failure();
         }
         execution
     }
