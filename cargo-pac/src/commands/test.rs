@@ -2,7 +2,7 @@
 
 use super::files::Files;
 use super::options;
-use crate::exit::{Exit, NothingRan};
+use crate::exit::{self, Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds};
 use crate::reports::{self, Output};
 use crate::terminal;
@@ -143,6 +143,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     summary.notes.extend(account.notes.iter().cloned());
     policy.charge(&mut summary, &account.unused, is_ci);
 
+    let mut kept = Ok(());
     if let Some((folder, origin)) = running.results_dir.as_ref().zip(origin) {
         // A shard's --report-only lets its own job pass, and must not open the gate for them all.
         let policy = written.under(&Thresholds { report_only: None, ..thresholds.clone() });
@@ -155,17 +156,17 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
             problems.push("`accept` rewrote files, so its results gate nothing".to_owned());
         }
         let (notes, unused, results) = (account.notes, account.unused, summary.results.clone());
-        Shard { run, partition, problems, notes, unused, results }.write(folder)?;
+        kept = Shard { run, partition, problems, notes, unused, results }.write(folder);
     }
     if partition.count > 1 {
         summary.is_shard = true;
         summary.notes.push(format!("this is shard {partition}; `cargo pac report` gates them all"));
     }
     if matches!(purpose, Purpose::Suggest(_)) && args.output.is_human() {
-        terminal::emit(&reports::suggestions(&summary))?;
+        exit::all_of([terminal::emit(&reports::suggestions(&summary)), kept])?;
         return Ok(Exit::gate(summary.results.iter().all(|result| result.report.passed())));
     }
-    args.output.publish(&summary)?;
+    exit::all_of([args.output.publish(&summary), kept])?;
     Ok(summary.exit())
 }
 

@@ -160,6 +160,22 @@ fn a_cache_that_can_take_no_more_costs_no_verdict() {
 }
 
 #[test]
+fn a_shard_that_cannot_be_kept_still_shows_its_verdict() {
+    let spoiling = r#"
+        #[pac_adequate]
+        fn door(door: &mut Door, op: Op) -> bool {
+            std::fs::create_dir_all("out/pac-results-1-of-1.json").unwrap();
+            door.apply(op)
+        }"#;
+    let project = Project::with_drivers("files-shard", spoiling);
+    pac(&project, "--results-dir out --junit r.xml")
+        .exits(2)
+        .prints("adequate")
+        .complains("1-of-1");
+    assert!(project.read("r.xml").contains("door"));
+}
+
+#[test]
 fn an_unwritable_output_is_told_early_and_costs_nothing_else() {
     let outputs =
         [("--save-model", "m.dot"), ("--save-traces", "t"), ("--junit", "j"), ("--html", "h")];
