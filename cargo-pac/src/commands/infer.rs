@@ -5,7 +5,7 @@ use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
 use crate::formats::traces::{self, Backlog, Cases, Kind, Sample};
 use crate::gate::share;
-use crate::passive::{self, Inference};
+use crate::passive::{self, Inference, Training};
 use crate::search::{self, Ending, Settings};
 use crate::terminal::{self, DOUBTFUL};
 use anyhow::{Result, ensure};
@@ -151,7 +151,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let machine = learn(&sample);
     let mut inference = Inference::new(&sample, &machine, warnings);
     if args.test.is_some() {
-        inference.score(&sample, &machine, &test.cases, args.delta, args.eps);
+        let training =
+            Training { sample: &sample, machine: &machine, vocabulary: &vocabulary, learn: &learn };
+        inference.score(training, &test.cases, args.delta, args.eps)?;
     }
     if let Some(folds) = args.folds {
         inference.cross_validation =

@@ -11,6 +11,7 @@ mod harness;
 mod infer;
 mod names;
 mod owed;
+mod overlap;
 mod processes;
 mod programs;
 mod project;

@@ -25,6 +25,22 @@ impl Default for Sample {
 }
 
 impl Sample {
+    /// From traces, each with how often it is given.
+    pub fn of<'c>(
+        form: Form,
+        cases: impl Iterator<Item = (&'c Case, u32)>,
+        vocabulary: &Vocabulary,
+    ) -> anyhow::Result<Self> {
+        let mut sample = Self::default();
+        for (Case { word, answer, .. }, count) in cases {
+            let record = Record { form, word, labels: answer, lines: &[0] };
+            (0..count)
+                .try_for_each(|_| sample.take(&record, vocabulary))
+                .map_err(|(_, cause)| anyhow::anyhow!(cause))?;
+        }
+        Ok(sample)
+    }
+
     pub fn traces(&self) -> usize {
         self.counts.iter().map(|&count| count as usize).sum()
     }

@@ -1,13 +1,17 @@
 //! Scores a model that was learned from files, with no system to ask.
 
-use crate::formats::traces::{Record, Sample, Sink};
-use anyhow::{Result, anyhow, ensure};
+mod independence;
+mod unseen;
+
+use crate::formats::traces::Sample;
+use anyhow::{Result, ensure};
 use pac_runtime::__private::holdout::{Case, Confusion, Metric};
 use pac_runtime::__private::model::{Form, Label, Machine, NodeId, Vocabulary};
 use pac_runtime::__private::random::Random;
 use pac_runtime::__private::report::RESULT_VERSION;
 use pac_runtime::__private::text::{counted, grouped, percent, rate};
 use serde::Serialize;
+use std::collections::HashSet;
 use std::fmt;
 
 #[derive(Serialize)]
@@ -53,6 +57,15 @@ pub struct CrossValidation {
     is_guarantee: bool,
 }
 
+/// A model, what it was learned from, and how to learn another from part of that.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    pub sample: &'a Sample,
+    pub machine: &'a Machine,
+    pub vocabulary: &'a Vocabulary,
+    pub learn: &'a dyn Fn(&Sample) -> Machine,
+}
+
 /// An action that the model has never seen is a step that it does not know.
 fn is_right(machine: &Machine, case: &Case) -> bool {
     if case.word.iter().all(|symbol| symbol.index() < machine.action_count()) {
@@ -85,24 +98,43 @@ impl Inference {
 
     pub fn score(
         &mut self,
-        sample: &Sample,
-        machine: &Machine,
+        training: Training,
         cases: &[Case],
         delta: f64,
         eps: Option<f64>,
-    ) {
-        let confusion = Confusion::count(cases, |case| is_right(machine, case));
+    ) -> Result<()> {
+        let Training { sample, machine, .. } = training;
+        let mut confusion = Confusion::count(cases, |case| is_right(machine, case));
         let trained = NodeId::all(sample.tree.node_count()).map(|node| sample.tree.label(node));
         let any_refused = trained
             .chain(cases.iter().flat_map(|case| case.answer.iter().copied()))
             .any(Label::is_refused);
-        let (metric, harmonic) = (Metric::given(any_refused), confusion.harmonic(delta));
-        let score = confusion.score(metric, delta);
+        let metric = Metric::given(any_refused);
         let overlap = cases.iter().filter(|case| sample.tree.answer(&case.word).is_some()).count();
         if overlap > 0 {
             let (overlap, all) = (grouped(overlap), grouped(cases.len()));
             self.warnings.push(format!("the two files overlap: {overlap} of {all} test traces are in the training file, which may flatter the score"));
         }
+        let mut seen = HashSet::new();
+        let different: Vec<&Case> = cases.iter().filter(|case| seen.insert(&case.word)).collect();
+        let is_independent = overlap == 0 && different.len() == cases.len()
+            || independence::could_be_independent(
+                machine.form(),
+                sample.cases().map(|(case, count)| (case.word, count as usize)),
+                cases.iter().map(|case| (case.word.clone(), 1)),
+            );
+        if !is_independent {
+            let strict = unseen::count(training, &different)?;
+            // Counting each trace once must not excuse a mistake that is frequent.
+            if strict.score(metric, delta).lower < confusion.score(metric, delta).lower {
+                confusion = strict;
+                self.warnings.push(format!(
+                    "the files share or repeat more traces than independent samples would, so the score is of {}, each counted once and predicted by a model that was learned without it",
+                    counted(different.len(), "different test trace")
+                ));
+            }
+        }
+        let (score, harmonic) = (confusion.score(metric, delta), confusion.harmonic(delta));
         if score.estimate.is_none() {
             self.warnings
                 .push("the test file lacks one of the two classes, so there is no BCR".to_owned());
@@ -125,6 +157,7 @@ impl Inference {
             eps,
             overlap,
         });
+        Ok(())
     }
 }
 
@@ -144,15 +177,9 @@ pub fn cross_validate(
     Random::new(0).shuffle(&mut cases);
     let mut machines = Vec::new();
     for fold in 0..folds {
-        let mut training = Sample::default();
-        for (_, (Case { word, answer, .. }, count)) in
-            cases.iter().enumerate().filter(|(place, _)| place % folds != fold)
-        {
-            let record = Record { form: sample.tree.form(), word, labels: answer, lines: &[0] };
-            (0..*count)
-                .try_for_each(|_| training.take(&record, vocabulary))
-                .map_err(|(_, cause)| anyhow!(cause))?;
-        }
+        let kept = cases.iter().enumerate().filter(|(place, _)| place % folds != fold);
+        let kept = kept.map(|(_, (case, count))| (case, *count));
+        let training = Sample::of(sample.tree.form(), kept, vocabulary)?;
         machines.push(learn(&training));
     }
     let of_fold = |(fold, machine)| {
