@@ -2,7 +2,7 @@
 
 use crate::terminal::{self, DOUBTFUL};
 use anyhow::{Result, bail};
-use pac_runtime::__private::site::{BASELINE, FAULTS, SNAPSHOT};
+use pac_runtime::__private::files::EXTENSIONS;
 use pac_runtime::__private::store::{is_own_stream, resolve};
 use same_file::Handle;
 use std::io;
@@ -51,7 +51,7 @@ impl Place {
         let name = self.resolved.file_name().unwrap_or_default().to_string_lossy();
         let extension = self.resolved.extension().unwrap_or_default();
         ["Cargo.toml", "Cargo.lock"].contains(&&*name)
-            || ["rs", SNAPSHOT, BASELINE, FAULTS].iter().any(|ours| extension == *ours)
+            || EXTENSIONS.iter().chain(&["rs"]).any(|ours| extension == *ours)
             || name.starts_with("pac-results-") && extension == "json"
     }
 

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use pac_runtime::__private::assess::Replay;
 use pac_runtime::__private::explore::shrink::delete_steps;
+use pac_runtime::__private::lab::fault_news;
 use pac_runtime::__private::options::Options;
 use pac_runtime::__private::protocol::{Delivery, Errand, Request};
 use pac_runtime::__private::system::Journal;
@@ -24,19 +25,22 @@ enum Followed<T> {
 }
 
 impl Session<'_> {
+    fn asking(&self, errand: Errand) -> Request {
+        Request { errand, ..self.request.clone() }
+    }
+
     fn follow<T: DeserializeOwned>(
         &self,
         test: &Test,
-        errand: Errand,
+        request: Request,
         bar: &ProgressBar,
     ) -> Result<Followed<T>> {
         let folder = tempfile::tempdir_in(std::path::absolute(self.scratch.path())?)?;
         let journal = folder.path().join("journal");
         let request = Request {
             results: folder.path().to_owned(),
-            errand,
             journal: Some(journal.clone()),
-            ..self.request.clone()
+            ..request
         };
         let ending = process::spawn(test, &request, bar)?;
         Ok(match process::answer(test, &request)? {
@@ -48,7 +52,7 @@ impl Session<'_> {
     pub fn replay(&self, test: &Test, actions: &[String]) -> Result<Replay> {
         match self.follow::<Result<Replay, String>>(
             test,
-            Errand::Replay(actions.to_vec()),
+            self.asking(Errand::Replay(actions.to_vec())),
             &ProgressBar::hidden(),
         )? {
             Followed::Answered(replay) => replay.map_err(|error| anyhow!(error)),
@@ -73,7 +77,7 @@ impl Session<'_> {
     ) -> Result<Delivery> {
         let options = Options { seed: self.request.seed.unwrap_or_default(), ..Options::default() };
         let Followed::Died(_, Some(witness)) =
-            self.follow::<Delivery>(test, Errand::Assess, bar)?
+            self.follow::<Delivery>(test, self.asking(Errand::Assess), bar)?
         else {
             let reason = format!(
                 "the test's process ended ({}) without a result that can be trusted{}",
@@ -89,27 +93,32 @@ impl Session<'_> {
             report.witness = Some(Vec::new());
             return Ok(Delivery::of(report));
         };
-        let witness = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
-            match self.follow::<Result<Replay, String>>(
-                test,
-                Errand::Replay(candidate.to_vec()),
-                bar,
-            ) {
-                Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
-                _ => None,
-            }
-        });
-        let next_step = "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`";
-        let mut report = Report::new(
-            &test.id.name,
-            &options,
-            Judgement::new(Verdict::Fault, fatal(&witness, ending), next_step),
-        );
-        report.witness = Some(witness);
-        Ok(match self.follow(test, Errand::Remember(Box::new(report.clone())), bar)? {
-            Followed::Answered(delivery) => delivery,
-            Followed::Died(..) => Delivery::of(report),
-        })
+        let remember = |witness: &[String], unshrunk| -> Result<Delivery> {
+            let next_step = "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`";
+            let judgement = Judgement::new(Verdict::Fault, fatal(witness, ending), next_step);
+            let mut report = Report::new(&test.id.name, &options, judgement);
+            report.witness = Some(witness.to_vec());
+            let request = self.asking(Errand::Remember(Box::new(report.clone())));
+            Ok(match self.follow(test, Request { unshrunk, ..request }, bar)? {
+                Followed::Answered(delivery) => delivery,
+                Followed::Died(..) => Delivery::of(report),
+            })
+        };
+        let Delivery { report, is_newly_saved, .. } = remember(&witness, None)?;
+        let news = format!("{}: {}", test.id.name, fault_news(&report.reason, is_newly_saved));
+        process::tell(bar, &text::printable(&news));
+        let shrunk =
+            delete_steps(witness.clone(), MOST_SHRINKING_TRIES, |candidate| {
+                match self.follow::<Result<Replay, String>>(
+                    test,
+                    self.asking(Errand::Replay(candidate.to_vec())),
+                    bar,
+                ) {
+                    Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
+                    _ => None,
+                }
+            });
+        remember(&shrunk, is_newly_saved.then_some(witness))
     }
 }
 

@@ -65,7 +65,7 @@ impl Session<'_> {
     }
 
     pub(super) fn result_of(&self, test: &Test, delivery: Delivery) -> TestResult {
-        let Delivery { mut report, is_error, place, seconds } = delivery;
+        let Delivery { mut report, is_error, place, seconds, .. } = delivery;
         report.details.reproduce = Some(self.command_for(&test.id));
         let (file, line) = place
             .and_then(|(file, line)| Some((origin::in_repository(&self.root, &file)?, line)))

@@ -5,7 +5,7 @@ use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
-use pac_runtime::__private::lab::PROGRESS_PREFIX;
+use pac_runtime::__private::lab::{FAULT_NEWS, PROGRESS_PREFIX};
 use pac_runtime::__private::protocol::{self, MARK, Message, REQUEST_VARIABLE, Request};
 use pac_runtime::__private::text;
 use serde::de::DeserializeOwned;
@@ -56,6 +56,11 @@ pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result
     Ok(Ending { status, output })
 }
 
+pub(super) fn tell(bar: &ProgressBar, progress: &str) {
+    let label = if progress.contains(FAULT_NEWS) { "found" } else { "slow" };
+    bar.suspend(|| terminal::note(&format!("{label:>12} {progress}")));
+}
+
 /// Passes progress lines on, and keeps the last few others that are not libtest's own.
 fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
     const KEPT_LINES: usize = 4;
@@ -72,7 +77,7 @@ fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
         let line = text::printable(String::from_utf8_lossy(&bytes).trim()).into_owned();
         bytes.clear();
         if let Some(progress) = line.strip_prefix(PROGRESS_PREFIX) {
-            bar.suspend(|| terminal::note(&format!("{:>12} {progress}", "slow")));
+            tell(bar, progress);
         } else if line.len() > 1
             && !line.contains(MARK)
             && !is_backtrace(&line)

@@ -20,7 +20,10 @@ fn recurse() { let frame = [0u8; 512]; recurse(); std::hint::black_box(frame); }
 #[test]
 fn faults_are_named_saved_replayed_and_pasteable() {
     let project = Project::with_drivers("faults", DRIVERS);
-    let all = project.pac(&["--format", "json"]).exits(1).json();
+    let all = (project.pac(&["--format", "json"]).exits(1))
+        .complains("found panics: shrinking a fault that was just found and saved")
+        .complains("found aborts: shrinking a fault that was just found and saved")
+        .json();
     let result = |name: &str| -> &Value {
         all["results"].as_array().unwrap().iter().find(|result| result["name"] == name).unwrap()
     };

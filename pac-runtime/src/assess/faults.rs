@@ -17,11 +17,7 @@ impl Plan {
         // A failure to save is reported for the shrunk sequence.
         let saved = (self.saved_faults.as_ref())
             .filter(|path| store::FAULTS.remember(path, &first).unwrap_or(false));
-        let and_saved = if saved.is_some() { " and saved" } else { "" };
-        lab.tell(&format!(
-            "a fault was found{and_saved}, and is being shrunk: {}",
-            judge(lab, &fault).reason
-        ));
+        lab.tell_fault(&judge(lab, &fault).reason, saved.is_some());
 
         let fault = shrink(lab, fault, &|lab, word, place| study.chase(lab, word, place));
         let shrunk = lab.vocabulary.names(&fault.word);

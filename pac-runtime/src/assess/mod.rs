@@ -16,6 +16,7 @@ pub use summary::describe_pair;
 
 use crate::lab::{Halt, Instruments, Lab};
 use crate::options::Options;
+use crate::report::Warning;
 use crate::store::Stored;
 use crate::suite::Suite;
 use crate::system::{Cache, Source};
@@ -75,7 +76,9 @@ impl Plan {
         let trial = |seed| self.trial(&Options { seed, ..self.options.clone() });
         let mut report = trials::repeat(&self.options, trial)?;
         // Only now has every copy of the system been shut down.
-        report.warnings.extend(self.source.take_failed_exit().map(|exit| exit.describe()));
+        if let Some(exit) = self.source.take_failed_exit() {
+            report.warn(Warning::FailedExit, &exit.describe());
+        }
         Ok(report)
     }
 
@@ -131,10 +134,14 @@ impl Plan {
         self.cache
             .iter()
             .try_for_each(|cache| resume::confirm(lab, cache, &measured, snapshot.is_some()))?;
-        self.score_suite(lab, &measured, &mut report)?;
-        if let Some((file, machine)) = snapshot.zip(measured.machine()) {
-            file.settle(stored.as_ref(), lab, study, machine, &mut report)?;
+        let mut settled = self.score_suite(lab, &measured, &mut report);
+        if let (Ok(()), Some((file, machine))) = (&settled, snapshot.zip(measured.machine())) {
+            settled = file.settle(stored.as_ref(), lab, study, machine, &mut report);
         }
-        Ok(report)
+        if let Err(Halt::Error(Error::File { cause, .. })) = &mut settled {
+            let Report { verdict, reason, .. } = &report;
+            cause.push_str(&format!(". Apart from this file, the verdict is {verdict}: {reason}"));
+        }
+        settled.map(|()| report)
     }
 }

@@ -7,7 +7,7 @@ mod tally;
 mod views;
 mod walks;
 
-pub use progress::PROGRESS_PREFIX;
+pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use tally::Tally;
 
 use crate::model::{
@@ -180,9 +180,9 @@ impl<'o> Lab<'o> {
         self.progress.plan(phase, self.tally.executions + left);
     }
 
-    /// Says this now, where progress is shown.
-    pub fn tell(&self, news: &str) {
-        self.progress.tell(news);
+    /// Says now, where progress is shown, that there is a fault.
+    pub fn tell_fault(&self, reason: &str, is_saved: bool) {
+        self.progress.tell(&fault_news(reason, is_saved));
     }
 
     /// Executes those of `words` that are within `max_len` and not yet answered by the tree.

@@ -6,7 +6,19 @@ use std::time::{Duration, Instant};
 
 /// Starts each progress line, so that `cargo pac` can pass them on.
 pub const PROGRESS_PREFIX: &str = "pac: ";
+pub const FAULT_NEWS: &str = "shrinking a fault that was just found";
 const INTERVAL: Duration = Duration::from_secs(5);
+
+/// The sequence in `reason` may have thousands of steps, so its middle is left out.
+pub fn fault_news(reason: &str, is_saved: bool) -> String {
+    const KEPT_BYTES: usize = 200;
+    let starts = || reason.char_indices().map(|(start, _)| start);
+    let head = starts().find(|&start| start >= KEPT_BYTES).unwrap_or(reason.len());
+    let tail = starts().find(|&start| start + KEPT_BYTES >= reason.len()).unwrap_or(0).max(head);
+    let (saved, gap) =
+        (if is_saved { " and saved" } else { "" }, if tail > head { " … " } else { "" });
+    format!("{FAULT_NEWS}{saved}: {}{gap}{}", &reason[..head], &reason[tail..])
+}
 
 pub(super) struct Progress {
     name: Option<String>,
@@ -89,6 +101,13 @@ fn clock(seconds: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_news_of_a_fault_keeps_both_ends_of_a_long_reason() {
+        assert_eq!(fault_news("`Go` panics", true), format!("{FAULT_NEWS} and saved: `Go` panics"));
+        let news = fault_news(&format!("`Go{}` panics", ", É".repeat(900)), false);
+        assert!(news.len() < 500 && news.contains(": `Go, É") && news.ends_with("É` panics"));
+    }
 
     #[test]
     fn the_time_left_follows_the_rate_so_far() {

@@ -37,9 +37,15 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
             let replay = configured.and_then(|()| plan.replay(names, true));
             request.deliver(site, replay.map_err(|error| error.to_string())).map(|()| String::new())
         }
-        Some((request, Errand::Remember(report))) => request
-            .deliver(site, conclude(site, Report::clone(report), false))
-            .map(|()| String::new()),
+        Some((request, Errand::Remember(report))) => {
+            if let Some((first, shrunk)) = request.unshrunk.as_ref().zip(report.witness.as_ref()) {
+                // A failure to save is reported when that is tried again.
+                let _ = store::FAULTS.replace(&site.file(FAULTS), first, shrunk);
+            }
+            request
+                .deliver(site, conclude(site, Report::clone(report), false))
+                .map(|()| String::new())
+        }
         Some((request, Errand::WantsRecording)) => {
             request.deliver(site, plan.recorded.is_some()).map(|()| String::new())
         }
@@ -116,17 +122,20 @@ fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
             .filter_map(|(actions, replies)| site.pasteable_suggestion(actions, replies))
             .collect();
     }
+    let mut is_newly_saved = false;
     if let Some(witness) =
         report.witness.as_ref().filter(|_| report.verdict == Verdict::Fault && site.gated)
     {
         report.details.test = site.pasteable_fault(witness);
         match store::FAULTS.remember(&site.file(FAULTS), witness) {
-            Ok(_) => report.details.saved = Some(site.shown(FAULTS)),
+            Ok(is_new) => {
+                (report.details.saved, is_newly_saved) = (Some(site.shown(FAULTS)), is_new)
+            }
             Err(error) => report
                 .warn(Warning::UnsavedFault, &format!("the sequence could not be saved: {error}")),
         }
     }
-    Delivery { is_error, place: site.place.clone(), ..Delivery::of(report) }
+    Delivery { is_error, is_newly_saved, place: site.place.clone(), ..Delivery::of(report) }
 }
 
 fn unusable(plan: &Plan, error: &Error) -> Report {

@@ -70,6 +70,9 @@ pub struct Request {
     pub suggestions: Option<usize>,
     pub tightening: Tightening,
     pub journal: Option<PathBuf>,
+    /// For [`Errand::Remember`]: a longer sequence to the same fault, which this run saved.
+    #[serde(default)]
+    pub unshrunk: Option<Vec<String>>,
 }
 
 /// The gate's thresholds. A test needs them beforehand, to size its hold-out.
@@ -149,11 +152,14 @@ pub struct Delivery {
     /// The driver's `file!()` and `line!()`.
     pub place: Option<(String, u32)>,
     pub seconds: f64,
+    /// The witness was not among the saved faults before.
+    #[serde(default)]
+    pub is_newly_saved: bool,
 }
 
 impl Delivery {
     pub fn of(report: Report) -> Self {
-        Self { report, is_error: false, place: None, seconds: 0.0 }
+        Self { report, is_error: false, place: None, seconds: 0.0, is_newly_saved: false }
     }
 }
 

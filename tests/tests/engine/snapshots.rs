@@ -221,3 +221,10 @@ proptest! {
         prop_assert_eq!(Snapshot::parse(&text, Path::new("x")).unwrap().to_string(), text);
     }
 }
+
+#[test]
+fn a_snapshot_that_can_not_be_written_does_not_hide_the_verdict() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let error = with_snapshot(session(), &file.path().join("below")).run().unwrap_err();
+    assert!(error.to_string().contains("the verdict is adequate"), "{error}");
+}
