@@ -80,6 +80,9 @@ pub struct Details {
     pub saved: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<SnapshotNote>,
+    /// Set once the system has been compared with another revision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<AgainstNote>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteReport>,
     /// There are tests of the user's own, but no closed model to score them by.
@@ -167,6 +170,14 @@ pub enum SnapshotStatus {
     Differs,
     Written,
     Missing,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgainstNote {
+    pub revision: String,
+    /// How many were run on both.
+    pub sequences: usize,
+    pub differs: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -73,6 +73,29 @@ pub struct Request {
     /// For [`Errand::Remember`]: a longer sequence to the same fault, which this run saved.
     #[serde(default)]
     pub unshrunk: Option<Vec<String>>,
+    #[serde(default)]
+    pub against: Option<Against>,
+}
+
+/// Another revision of the code, built with today's drivers, for each test to compare itself with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Against {
+    /// As reports name it.
+    pub revision: String,
+    pub twins: Vec<Twin>,
+}
+
+/// How to start the other revision's build of a test binary.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Twin {
+    /// The file name of today's build.
+    pub of: String,
+    pub program: PathBuf,
+    /// Those that come before libtest's own, as under a runner.
+    pub arguments: Vec<String>,
+    pub directory: PathBuf,
+    /// Only those that differ from today's build, since the rest are inherited.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// The gate's thresholds. A test needs them beforehand, to size its hold-out.
