@@ -134,7 +134,7 @@ fn a_cache_is_replaced_only_for_a_program_that_works() {
         assess(program).exits(status);
         assert_eq!(folder.read("cache"), answers, "{program}");
     }
-    assess("sh echo.sh").prints("old answers were dropped");
+    assess("sh echo.sh").prints("old answers were not used");
     assess("sh echo.sh").prints("came from earlier runs");
 }
 

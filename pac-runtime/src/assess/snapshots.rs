@@ -37,12 +37,22 @@ impl SnapshotFile<'_> {
     ) -> Result<(), Halt> {
         let accept = self.0.accept_command;
         let comparable = stored.filter(|stored| stored.model().machine.form() == lab.form());
-        let comparison = comparable.map(|stored| stored.compare(lab, current)).transpose()?;
+        let has_tried_pairs = Effort::of(lab.options).is_exhaustive
+            && report.details.reach.as_ref().is_some_and(|reach| reach.closed);
+        let comparison =
+            comparable.map(|stored| stored.compare(lab, current, has_tried_pairs)).transpose()?;
         let wants_writing = self.0.accept || (stored.is_none() && self.0.may_create);
         // Only an adequate test knows the behaviour well enough to pin it.
         let status = match comparison {
             _ if wants_writing && report.passed() => self.write(stored, lab, study, report)?,
-            Some(comparison) => compared(comparison, accept, report),
+            Some(comparison) => {
+                match (compared(comparison, accept, report), stored.and_then(Snapshot::depth)) {
+                    (SnapshotStatus::Matches, depth) if depth != lab.options.max_len => {
+                        self.refuse_other_depth(depth, lab.options.max_len, report)
+                    }
+                    (status, _) => status,
+                }
+            }
             None => {
                 if report.passed() {
                     let problem = if stored.is_some() {
@@ -62,6 +72,26 @@ impl SnapshotFile<'_> {
         };
         report.details.snapshot = Some(SnapshotNote { path: self.0.shown.clone(), status });
         Ok(())
+    }
+
+    /// One side knows nothing of the other's longer sequences, and a change may lie there.
+    fn refuse_other_depth(
+        &self,
+        then: Option<usize>,
+        now: Option<usize>,
+        report: &mut Report,
+    ) -> SnapshotStatus {
+        let [then, now] = [then, now].map(|depth| {
+            depth.map_or("no `max_len`".to_owned(), |steps| format!("`max_len = {steps}`"))
+        });
+        if report.passed() {
+            report.overrule(Judgement::new(
+                Verdict::Inconclusive,
+                format!("the snapshot was taken with {then} and the test has {now}, so only the shorter sequences could be compared"),
+                format!("run {}, and commit the file", self.0.accept_command),
+            ));
+        }
+        SnapshotStatus::Differs
     }
 
     fn write(

@@ -3,7 +3,7 @@
 use crate::holdout::clopper_pearson;
 use crate::options::Options;
 use crate::random::Random;
-use crate::report::{FailedTrial, Trials, Warning};
+use crate::report::{FailedTrial, SnapshotStatus, Trials, Warning};
 use crate::text::{counted, percent};
 use crate::verdict::Judgement;
 use crate::{Claim, Error, Report, Verdict};
@@ -58,6 +58,7 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
             report.warnings.push(tagged.clone());
         }
     }
+    reports.iter().for_each(|other| adopt_writes(&mut report, other));
     let shown_seed = report.seed;
 
     let share = format!(
@@ -84,6 +85,20 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
         weakest,
     });
     report
+}
+
+/// Only the first trial that passes writes a file. The others then match it.
+fn adopt_writes(report: &mut Report, other: &Report) {
+    if let Some(note) =
+        other.details.snapshot.as_ref().filter(|note| note.status == SnapshotStatus::Written)
+    {
+        report.details.snapshot = Some(note.clone());
+    }
+    let written =
+        other.details.suite.iter().flat_map(|suite| &suite.ratchet).find(|ratchet| ratchet.written);
+    if let (Some(suite), Some(written)) = (&mut report.details.suite, written) {
+        suite.ratchet = Some(written.clone());
+    }
 }
 
 #[cfg(test)]

@@ -219,7 +219,9 @@ impl Report {
             facts.push(("snapshot", format!("{path} {status}")));
         }
         facts.extend(details.cache.iter().map(|cache| match cache.was_stale {
-            true => ("cache", "the system has changed, so its old answers were dropped".to_owned()),
+            true => {
+                ("cache", "the system has changed, so its old answers were not used".to_owned())
+            }
             false => (
                 "cache",
                 format!("{} came from earlier runs", counted(cache.recalled, "further answer")),

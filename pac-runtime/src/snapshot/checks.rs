@@ -19,6 +19,11 @@ pub(super) struct Checks {
     pub wider: Vec<Word>,
 }
 
+/// Whether a wider check repeats a loop. A run may repeat its own loops less often than a file did.
+pub(super) fn is_loop(check: &[Symbol]) -> bool {
+    check.chunk_by(|a, b| a == b).any(|run| run.len() >= FEW_REPEATS)
+}
+
 impl Checks {
     /// Whether the answer to `word` was seen, and not only inferred.
     pub fn cover(&self, word: &[Symbol], form: Form) -> bool {

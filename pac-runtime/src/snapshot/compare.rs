@@ -1,6 +1,7 @@
 //! Executes a snapshot's checks, and whatever else seems to differ, on the system as it is now.
 
 use super::Snapshot;
+use super::checks::is_loop;
 use super::renames::Translation;
 use super::suspects::Suspects;
 use crate::lab::{Halt, Lab};
@@ -27,14 +28,22 @@ pub struct Comparison {
 }
 
 impl Snapshot {
-    /// `current` is today's model, of the same form. It only chooses what to execute.
-    pub fn compare(&self, lab: &mut Lab, current: &Machine) -> Result<Comparison, Halt> {
+    /// `current` is today's model, of the same form. It only chooses what to execute. If it
+    /// `has_tried_pairs`, of all actions from each of its states, it is believed about those.
+    pub fn compare(
+        &self,
+        lab: &mut Lab,
+        current: &Machine,
+        has_tried_pairs: bool,
+    ) -> Result<Comparison, Halt> {
         let checks = self.checks();
         let translation =
             Translation::new(&self.model, &checks.core, current, &lab.vocabulary, lab.max_len());
         let (added, renamed) = (translation.added(), translation.renamed());
         let suspects = Suspects::new(self, &translation, lab);
-        let wider = checks.wider.iter().filter(|word| translation.disagrees(word, current));
+        let wider = checks.wider.iter().filter(|word| {
+            !has_tried_pairs || is_loop(word) || translation.disagrees(word, current)
+        });
         let chosen = (checks.core.iter().chain(wider).cloned())
             .chain(suspects.predicted(current))
             .chain(suspects.executed(lab));

@@ -32,4 +32,9 @@ impl Snapshot {
     pub fn model(&self) -> &Model {
         &self.model
     }
+
+    /// The `max_len` under which it was taken.
+    pub fn depth(&self) -> Option<usize> {
+        self.depth
+    }
 }

@@ -1,7 +1,7 @@
 use pac_runtime::__private::model::Model;
 use pac_runtime::__private::random::Random;
 use pac_runtime::__private::snapshot::Snapshot;
-use pac_runtime::{Action, Adequacy, Outcome, Report, Verdict};
+use pac_runtime::{Action, Adequacy, Learner, Outcome, Report, Verdict};
 use pac_tests::mutants::{mutants, with_hidden_states};
 use pac_tests::{black_box, generate, with_snapshot};
 use proptest::prelude::*;
@@ -130,6 +130,35 @@ fn a_new_lockout_is_a_change_in_both_forms() {
         stored.run(black_box(&generate::narrow(5, 3, 2).acceptor())).verdict,
         Verdict::Changed
     );
+}
+
+#[test]
+fn a_loop_that_the_file_vouches_for_is_repeated_under_any_learner() {
+    let stored = Stored::of(black_box(&generate::lock(2_500)));
+    let report = stored.run(black_box(&generate::lock(80)).learner(Learner::Active));
+    assert_eq!(report.verdict, Verdict::Changed, "{report}");
+}
+
+#[test]
+fn another_max_len_is_no_match() {
+    for (then, now) in [(Some(8), None), (None, Some(8)), (Some(9), Some(8))] {
+        let capped = |depth: Option<usize>| depth.into_iter().fold(session(), Adequacy::max_len);
+        let stored = Stored::of(capped(then));
+        let report = stored.run(capped(now));
+        assert!(!report.passed() && report.reason.contains("`max_len = 8`"), "{report}");
+        stored.accept(capped(now));
+        assert!(stored.run(capped(now)).passed());
+    }
+}
+
+#[test]
+fn a_file_that_any_trial_wrote_is_said_to_be_written() {
+    let stored = Stored::of(session());
+    for seed in 0..4 {
+        fs::remove_file(&stored.path).unwrap();
+        let report = stored.run(session().seed(seed).trials(5));
+        assert!(report.to_string().contains("was written"), "{report}");
+    }
 }
 
 #[test]
