@@ -22,10 +22,9 @@ pub fn record(options: TokenStream, item: TokenStream) -> TokenStream {
     record::expand(options.into(), item.into()).into()
 }
 
-/// Lists every value of an enum or a struct.
+/// Lists the values of an enum or a struct, and has its numbers, strings and vectors drawn.
 ///
-/// A field's type must be an `Action` itself, as `bool` and `Option<impl Action>` are, or the field
-/// must list its values: `#[action(values = [0, 1, 255])]`. If `pac-runtime` goes by another name,
+/// The `Action` trait's page gives the settings of a field. If `pac-runtime` goes by another name,
 /// put `#[action(crate = path)]` on the type.
 #[proc_macro_derive(Action, attributes(action))]
 pub fn derive_action(item: TokenStream) -> TokenStream {

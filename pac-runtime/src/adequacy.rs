@@ -228,6 +228,39 @@ impl Adequacy {
         self
     }
 
+    /// A second driver over the same actions, on its own system. Each sequence is run on both, and
+    /// a difference in a reply or in a [value](crate::reply) is a fault. Its options are not used.
+    ///
+    /// ```
+    /// use pac_runtime::{Action, Adequacy, Verdict, reply};
+    /// use std::collections::VecDeque;
+    ///
+    /// #[derive(Action, Clone, Debug)]
+    /// enum Op { Push(u8), Pop }
+    ///
+    /// let queue = Adequacy::steps(Op::all, VecDeque::new, |queue, op| match op {
+    ///     Op::Push(item) => reply!(queue.push_back(item)),
+    ///     Op::Pop => reply!(queue.pop_front()),
+    /// });
+    /// let stack = Adequacy::steps(Op::all, Vec::new, |stack, op| match op {
+    ///     Op::Push(item) => reply!(stack.push(item)),
+    ///     Op::Pop => reply!(stack.pop()),
+    /// });
+    /// let report = queue.reference(stack).run()?;
+    /// assert_eq!((report.verdict, report.witness.unwrap().len()), (Verdict::Fault, 3));
+    /// # Ok::<(), pac_runtime::Error>(())
+    /// ```
+    pub fn reference(mut self, reference: Self) -> Self {
+        self.plan.reference = Some(reference.plan.source);
+        self
+    }
+
+    /// Whether values are pinned and compared. They are, by default.
+    pub fn values(mut self, are_used: bool) -> Self {
+        self.plan.options.has_values = are_used;
+        self
+    }
+
     /// Explores the system, infers a model, and scores it on fresh sequences.
     ///
     /// # Errors
@@ -249,7 +282,7 @@ impl Adequacy {
     /// ```
     ///
     /// # Panics
-    /// If the system panics or hangs, or a name is no action.
+    /// If the system panics, hangs or differs from its reference, or a name is no action.
     #[track_caller]
     pub fn replay(&self, names: &[&str]) -> Vec<String> {
         crate::record::note_replay(self.plan.recorded, &self.plan.name, names);

@@ -35,6 +35,7 @@ mod action;
 mod adequacy;
 mod assess;
 mod bounds;
+mod data;
 #[warn(missing_docs)]
 mod error;
 mod explore;
@@ -53,9 +54,10 @@ mod suite;
 mod system;
 mod testing;
 mod text;
+mod values;
 mod verdict;
 
-pub use action::Action;
+pub use action::{Action, Handles, Pick};
 pub use adequacy::Adequacy;
 pub use error::Error;
 pub use model::{Outcome, Reply};
@@ -75,8 +77,9 @@ pub mod __private {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        assess, bounds, explore, holdout, infer, lab, model, options, random, record, report,
-        snapshot, store, suite, system, text, verdict
+        assess, bounds, data, explore, holdout, infer, lab, model, options, random, record, report,
+        snapshot, store, suite, system, text, values, verdict
     );
+    pub use crate::action::fields;
     pub use crate::testing::{files, generated, protocol, recording, site};
 }

@@ -116,6 +116,8 @@ pub struct Options {
     pub timeout: Duration,
     pub threads: usize,
     pub trials: usize,
+    /// Whether the values that a driver returns are used.
+    pub has_values: bool,
 }
 
 impl Default for Options {
@@ -138,6 +140,7 @@ impl Default for Options {
             timeout: Duration::from_secs(5),
             threads: 1,
             trials: 1,
+            has_values: true,
         }
     }
 }
@@ -153,6 +156,11 @@ impl Options {
         } else {
             2 * PAPER_SET
         })
+    }
+
+    /// A sequence that timed out is run again with this.
+    pub fn retry_timeout(&self) -> Duration {
+        self.timeout.saturating_mul(2)
     }
 
     pub fn threshold(&self) -> f64 {

@@ -49,6 +49,26 @@ pub fn list<S: AsRef<str>>(names: &[S], most: usize) -> String {
     }
 }
 
+/// Two texts, with what is long cut to a window that starts shortly before they part.
+pub fn contrast(texts: [String; 2]) -> [String; 2] {
+    const SHOWN: usize = 240;
+    const HEAD: usize = 24;
+    let alike = texts[0].chars().zip(texts[1].chars()).take_while(|(a, b)| a == b).count();
+    let skipped = if alike > SHOWN / 2 && texts.iter().any(|text| text.chars().count() > SHOWN) {
+        alike - SHOWN / 4 - HEAD
+    } else {
+        0
+    };
+    texts.map(|text| {
+        let mut letters = text.chars();
+        let mut shown: String = letters.by_ref().take(HEAD).collect();
+        shown.extend((skipped > 0).then_some('…'));
+        shown.extend(letters.by_ref().skip(skipped).take(SHOWN - HEAD));
+        shown.extend(letters.next().map(|_| '…'));
+        shown
+    })
+}
+
 /// "12,345".
 pub fn grouped(number: usize) -> String {
     let digits = number.to_string();
@@ -122,6 +142,13 @@ mod tests {
             sequence(&["A", "A", "B", "B", "B", "B", "x\n::error"]),
             r"`A, A, B ×4, x\n::error`"
         );
+    }
+
+    #[test]
+    fn long_texts_are_shown_where_they_part() {
+        let [a, b] = contrast(["A", "B"].map(|it| format!("ok {0}{it}{0}", "é".repeat(900))));
+        assert!(a.starts_with("ok é") && a.contains("éAé") && b.contains("éBé") && b.len() < 500);
+        assert_eq!(contrast(["1".to_owned(), "12".to_owned()]), ["1", "12"]);
     }
 
     #[test]

@@ -5,8 +5,8 @@ use crate::exit::Exit;
 use crate::formats::model::read;
 use crate::terminal;
 use anyhow::Result;
-use pac_runtime::__private::assess::describe_pair;
 use pac_runtime::__private::report::{Difference, RESULT_VERSION};
+use pac_runtime::Reply;
 use pac_runtime::Verdict;
 use serde_json::json;
 use std::num::NonZero;
@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let mut differences = Vec::new();
     for found in before.differences(&after, args.limit.get()) {
-        let (expected, observed) = describe_pair(Some(&found.ours), Some(&found.theirs));
+        let (expected, observed) = Reply::describe_pair(Some(&found.ours), Some(&found.theirs));
         differences.push(Difference { actions: found.actions, expected, observed });
     }
     let lines: Vec<String> =

@@ -1,14 +1,14 @@
 //! Writes the driver back, with a function that builds its `Adequacy` and a `#[test]` that runs it.
 
+use super::builder_name;
 use super::options::{self, Kind, Options, Setting, bare};
 use super::signature::{self, Form};
-use super::{builder_name, script};
 use crate::runtime_path;
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Ident, ItemFn, Pat, Result, ReturnType};
+use syn::{Expr, Ident, ItemFn, Result, ReturnType};
 
 /// `cargo pac` finds adequacy tests by this; it is `protocol::MARK` in `pac-runtime`.
 const MARK: &str = "__pac_adequate";
@@ -22,7 +22,7 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
     let (for_test, for_driver) =
         function.attrs.drain(..).partition::<Vec<_>, _>(signature::is_for_the_test);
     function.attrs = for_driver;
-    context.observe_script(&mut function)?;
+    context.wrap_reports(&mut function)?;
 
     let conditions: Vec<_> =
         function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
@@ -73,15 +73,15 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
     })
 }
 
-struct Context<'a> {
-    krate: TokenStream,
-    hidden: TokenStream,
-    form: &'a Form,
-    options: &'a Options,
+pub(super) struct Context<'a> {
+    pub krate: TokenStream,
+    pub hidden: TokenStream,
+    pub form: &'a Form,
+    pub options: &'a Options,
 }
 
 /// A name that can't clash with the user's, though a driver may well be called `run`.
-fn local(name: &str) -> Ident {
+pub(super) fn local(name: &str) -> Ident {
     Ident::new(&format!("__pac_{name}"), Span::mixed_site())
 }
 
@@ -110,7 +110,7 @@ fn elements(expr: &Expr) -> Option<Vec<&Expr>> {
 
 impl Context<'_> {
     /// The path of a hidden item, placed so that a trait error in its call points at `span`.
-    fn hidden_at(&self, span: Span, item: &str) -> TokenStream {
+    pub fn hidden_at(&self, span: Span, item: &str) -> TokenStream {
         let (hidden, item) = (&self.hidden, Ident::new(item, span));
         let respan = |mut token: proc_macro2::TokenTree| {
             token.set_span(token.span().located_at(span));
@@ -127,18 +127,27 @@ impl Context<'_> {
         Ok(adequacy)
     }
 
-    fn constructor(&self, function: &ItemFn) -> TokenStream {
-        let Self { krate, hidden, form, options } = self;
-        let (driver, action) = (&function.sig.ident, form.action());
-        let actions = match options.value("actions") {
+    /// A function that lists them.
+    pub fn actions(&self) -> TokenStream {
+        let action = self.form.action();
+        match self.options.value("actions") {
             Some(listed) => {
                 let span = Span::call_site().located_at(listed.span());
                 let (collect, listed) = (self.hidden_at(span, "actions"), value_of(listed));
                 quote_spanned!(span=> || #collect::<#action>(#listed))
             }
             // Called in a closure, or a type without the derive is reported twice.
-            None => quote!(|| <#action as #krate::Action>::all()),
-        };
+            None => {
+                let all = self.hidden_at(action.span(), "all");
+                quote!(|| #all::<#action>())
+            }
+        }
+    }
+
+    fn constructor(&self, function: &ItemFn) -> TokenStream {
+        let Self { krate, hidden, form, options } = self;
+        let (driver, action) = (&function.sig.ident, form.action());
+        let actions = self.actions();
         let (run, input) = (local("run"), local("input"));
         let is_async = function.sig.asyncness.is_some();
         let wait = is_async.then(|| quote!(.await));
@@ -147,7 +156,11 @@ impl Context<'_> {
             None if is_async => quote!(#hidden::block_on(async { #work })),
             None => work,
         };
-        let reply = |call: TokenStream| self.reply(function, quote!(#call #wait));
+        let returned = match &function.sig.output {
+            ReturnType::Type(_, returned) => returned.span(),
+            ReturnType::Default => driver.span(),
+        };
+        let reply = |call: TokenStream| self.reply(returned, quote!(#call #wait));
         match form {
             Form::Sequence { .. } => {
                 let judge = block_on(reply(quote!(#driver(#input))));
@@ -195,56 +208,6 @@ impl Context<'_> {
         Some(quote!(|#run, #system| #function(#run, #system, #look)))
     }
 
-    /// Turns the driver's result into a `Reply` at once, so that it may borrow from the system.
-    fn reply(&self, function: &ItemFn, result: TokenStream) -> TokenStream {
-        if self.options.get("observe").is_some() {
-            return self.observed(result);
-        }
-        let span = match &function.sig.output {
-            ReturnType::Type(_, returned) => returned.span(),
-            ReturnType::Default => function.sig.ident.span(),
-        };
-        let (plain, value) = (
-            self.hidden_at(span, "reply"),
-            Ident::new("__pac_result", Span::mixed_site().located_at(span)),
-        );
-        quote!({ let #value = #result; #plain(#value) })
-    }
-
-    fn observed(&self, result: TokenStream) -> TokenStream {
-        let Some(observer) = self.options.value("observe") else { return result };
-        let value = Ident::new("__pac_result", Span::mixed_site().located_at(observer.span()));
-        let (function, extra) = match options::word(observer).as_deref() {
-            Some("variant") => ("observe_variant", None),
-            Some("debug") => ("observe_debug", None),
-            _ => ("observe_with", Some(observer)),
-        };
-        let function = self.hidden_at(observer.span(), function);
-        quote!(match #result { #value => #function(#value, #extra) })
-    }
-
-    fn observe_script(&self, function: &mut ItemFn) -> Result<()> {
-        let (Form::Script { run, .. }, Some(setting)) = (self.form, self.options.get("observe"))
-        else {
-            return Ok(());
-        };
-        let mut found = 0;
-        if let Pat::Ident(run) = &**run {
-            let wrap = |result| self.observed(quote!(::core::convert::identity(#result)));
-            *function.block = syn::parse2(script::observe_reports(
-                function.block.to_token_stream(),
-                &run.ident,
-                &wrap,
-                &mut found,
-            ))?;
-        }
-        if found == 0 {
-            let advice = "`observe` applies to the `run.report(..)` calls in this function, and there is none; in a helper, report a `Reply` with an output";
-            return Err(Error::new(setting.key.span(), advice));
-        }
-        Ok(())
-    }
-
     fn apply(
         &self,
         adequacy: TokenStream,
@@ -276,6 +239,14 @@ impl Context<'_> {
                 }
             },
             ("recorded", _) => quote!(#krate::__private::generated::recorded::<#value>(#adequacy)),
+            ("reference", _) => {
+                let reference = self.reference(value);
+                quote!(#adequacy.#key(#reference))
+            }
+            ("values", _) => {
+                let are_used = self.options.has_values();
+                quote!(#adequacy.#key(#are_used))
+            }
             ("snapshot", _) => quote!(#hidden::snapshot(#adequacy, #value)),
             ("timeout", _) => {
                 let value =

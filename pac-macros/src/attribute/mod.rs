@@ -2,6 +2,8 @@
 
 mod expand;
 pub mod options;
+mod reference;
+mod reply;
 mod script;
 mod signature;
 

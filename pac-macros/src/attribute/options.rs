@@ -36,6 +36,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("min_states", Kind::Count),
     ("observe", Kind::Any),
     ("recorded", Kind::Type),
+    ("reference", Kind::Any),
     ("refusal", Kind::Choice("Refusal", &["continues", "ends"])),
     ("runtime", Kind::Any),
     ("sampler", Kind::Choice("Sampler", &["steered", "uniform", "paper"])),
@@ -45,6 +46,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("threads", Kind::Count),
     ("timeout", Kind::Any),
     ("trials", Kind::Count),
+    ("values", Kind::Choice("", &["on", "off"])),
     ("view", Kind::Any),
 ];
 
@@ -59,6 +61,10 @@ pub struct Options(pub Vec<Setting>);
 impl Options {
     pub fn get(&self, key: &str) -> Option<&Setting> {
         self.0.iter().find(|setting| setting.key == key)
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.value("values").and_then(word).is_none_or(|word| word == "on")
     }
 
     pub fn value(&self, key: &str) -> Option<&Expr> {

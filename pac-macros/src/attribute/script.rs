@@ -1,13 +1,13 @@
-//! `observe` in the script form. `Run::report` asks for no `Debug`, so each call in the driver's
-//! body has its argument passed through the observer.
+//! Outputs and values in the script form. `Run::report` asks for no `Debug`, so each call in the
+//! driver's body has its argument made a `Reply` where its type is known.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 
 /// Wraps the argument of every `run.report(..)`, and counts them in `found`.
-pub fn observe_reports(
+pub fn wrap_reports(
     body: TokenStream,
     run: &Ident,
-    observe: &dyn Fn(TokenStream) -> TokenStream,
+    wrap: &dyn Fn(TokenStream) -> TokenStream,
     found: &mut usize,
 ) -> TokenStream {
     let mut tokens: Vec<TokenTree> = Vec::new();
@@ -16,7 +16,7 @@ pub fn observe_reports(
             tokens.push(token);
             continue;
         };
-        let mut inner = observe_reports(group.stream(), run, observe, found);
+        let mut inner = wrap_reports(group.stream(), run, wrap, found);
         if let [.., TokenTree::Ident(receiver), TokenTree::Punct(dot), TokenTree::Ident(method)] =
             &tokens[..]
             && (receiver == run && dot.as_char() == '.' && method == "report")
@@ -25,7 +25,7 @@ pub fn observe_reports(
             let mut argument: Vec<TokenTree> = inner.into_iter().collect();
             argument
                 .pop_if(|last| matches!(last, TokenTree::Punct(comma) if comma.as_char() == ','));
-            inner = observe(argument.into_iter().collect());
+            inner = wrap(argument.into_iter().collect());
             *found += 1;
         }
         let mut rebuilt = Group::new(group.delimiter(), inner);

@@ -52,7 +52,6 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
     let is_partial = matches!(method, Method::Closing(stage) if stage.is_too_large());
     let states = machine.filter(|_| !is_partial).map_or(proven_states, Machine::reported_states);
     let metric = look.map_or(Metric::given(lab.tally.any_refused), |look| look.exam.metric);
-    let actions = lab.vocabulary.actions().iter().zip(&lab.tally.succeeded);
     Evidence {
         ample_budget: ample_budget(lab, states, demands.is_empty()),
         method,
@@ -65,7 +64,10 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
             .map_or(Confusion::default().score(metric, lab.options.delta), |look| look.score),
         baseline: look.and_then(|look| baseline(lab, look)),
         actions: lab.action_count(),
-        never_succeeded: actions.filter(|(_, has)| !**has).map(|(name, _)| name.clone()).collect(),
+        never_succeeded: lab.never_succeeded(),
+        open_arguments: (lab.drawn.iter().filter(|_| lab.has_open_palette()))
+            .flat_map(|drawn| drawn.palette.telling_variants(&drawn.shape))
+            .collect(),
         most_made: lab.tally.most_made,
         are_actions_alike: machine.is_some_and(are_actions_alike),
         outputs: lab.vocabulary.outputs().len(),

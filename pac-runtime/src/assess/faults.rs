@@ -3,7 +3,7 @@
 use super::summary::difference;
 use super::{Plan, Study};
 use crate::explore::shrink::shrink;
-use crate::lab::{Fault, FaultKind, HANG_RETRY, Lab};
+use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::Form;
 use crate::report::Warning;
 use crate::system::{Panic, take_stray_panic};
@@ -33,16 +33,21 @@ impl Plan {
 
 /// Those that ended no execution.
 pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
-    let sequence = |word| text::sequence(&lab.vocabulary.names(word));
     if let Some((word, Panic { message, place })) = &lab.tally.swallowed {
         report.warn(Warning::CaughtPanic, &format!(
             "the system panicked and caught it, as an executor does for a task, in {}: {message} at {place}",
-            sequence(word)
+            text::sequence(word)
+        ));
+    }
+    if let Some(names) = &lab.tally.overflowed {
+        report.note(format!(
+            "a \"capacity overflow\" after an argument at an end of its type was taken for a refusal, as at {}; with a `range`, it is a fault",
+            text::list(names.last().map(String::as_str).as_slice(), 1)
         ));
     }
     let early = lab.tally.stray.as_ref();
-    let early =
-        early.map(|(word, panic)| (format!(", by the end of {}", sequence(word)), panic.clone()));
+    let early = early
+        .map(|(word, panic)| (format!(", by the end of {}", text::sequence(word)), panic.clone()));
     let late = take_stray_panic().filter(|panic| !panic.is_among(&lab.options.expected_panics));
     if let Some((when, Panic { message, place })) =
         early.or(late.map(|panic| (String::new(), panic)))
@@ -65,11 +70,17 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
                 format!("{sequence} panics{place}: {}", panic.message),
                 if panic.message.contains("no reactor running") {
                     "give the driver a tokio runtime, with `runtime = ..`"
+                } else if lab.has_extreme(&fault.word) {
+                    "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or declare the panic with `expect_panic`"
                 } else {
                     "fix it; or, if the panic is documented, declare it with `expect_panic = \"part of its message\"`"
                 },
             )
         }
+        FaultKind::Differs { ours, theirs } => (
+            format!("{sequence} gives {ours}, but the reference gives {theirs}"),
+            "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree",
+        ),
         FaultKind::Breach(breach) => (breach.describe(&names), breach.next_step()),
         &FaultKind::Hang { in_reset } => {
             let step = match names.last() {
@@ -79,8 +90,7 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
                 }
                 _ => String::new(),
             };
-            let (timeout, retry) =
-                (lab.options.timeout, lab.options.timeout.saturating_mul(HANG_RETRY));
+            let (timeout, retry) = (lab.options.timeout, lab.options.retry_timeout());
             (
                 format!(
                     "{sequence} hangs{step}: no answer in {timeout:?}, nor in {retry:?} on a retry"

@@ -1,5 +1,6 @@
 //! The flow of one assessment: explore, infer, hold out, verdict, report.
 
+mod against;
 mod evidence;
 mod faults;
 mod replay;
@@ -10,18 +11,18 @@ mod suites;
 mod summary;
 mod trials;
 
+pub use against::Revision;
 pub use replay::Replay;
 pub use study::{Measured, Study};
-pub use summary::describe_pair;
 
-use crate::lab::{Halt, Instruments, Lab};
+use crate::lab::{Halt, Instruments, Lab, Peer};
 use crate::options::Options;
-use crate::report::Warning;
+use crate::report::{ReferenceNote, Warning};
 use crate::store::Stored;
 use crate::suite::Suite;
-use crate::system::{Cache, Source};
+use crate::system::{Cache, Local, Source, TwinCommand};
 use crate::verdict::Demand;
-use crate::{Claim, Error, Report, store};
+use crate::{Claim, Error, Report, store, text};
 use snapshots::SnapshotFile;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -44,6 +45,11 @@ pub struct Plan {
     pub snapshot: Option<Stored>,
     /// The attribute asks for a snapshot. Only the running test knows where that is.
     pub wants_snapshot: bool,
+    /// A second driver, which must answer as the first does.
+    pub reference: Option<Arc<dyn Source>>,
+    pub against: Option<Revision>,
+    /// This test in another process, which shows the values that depend on the process.
+    pub twin: Option<TwinCommand>,
     /// Set while `source` may answer from this cache.
     pub cache: Option<Cache>,
 }
@@ -62,6 +68,9 @@ impl Plan {
             baseline: None,
             snapshot: None,
             wants_snapshot: false,
+            reference: None,
+            against: None,
+            twin: None,
             cache: None,
         }
     }
@@ -89,14 +98,35 @@ impl Plan {
         let all = [
             (Demand::MaxStates, self.options.max_states.is_some()),
             (Demand::Claim, self.options.claim == Claim::Closed),
-            (Demand::Snapshot, self.snapshot.is_some()),
             (Demand::Suite, has_suite),
         ];
         all.into_iter().filter_map(|(demand, is_made)| is_made.then_some(demand)).collect()
     }
 
-    fn trial(&self, options: &Options) -> Result<Report, Error> {
+    fn lab<'o>(&self, options: &'o Options) -> Result<Lab<'o>, Error> {
         let mut lab = Lab::new(Arc::clone(&self.source), options, &self.instruments)?;
+        let Some(source) = &self.reference else { return Ok(lab) };
+        let reference = Local::new(Arc::clone(source), options)?;
+        let lacking = lab.vocabulary.actions().iter().find(|action| !reference.has(action));
+        let problem = match lacking {
+            _ if source.form() != lab.form() => {
+                "judges whole sequences where the driver answers each step, or the other way round"
+                    .to_owned()
+            }
+            Some(action) => format!("has no action `{}`", text::printable(action)),
+            None if lab.drawn.is_some() && source.shape().is_none() => {
+                "lists its actions, but the driver's are drawn".to_owned()
+            }
+            None => {
+                lab.peer = Some(Peer::reference(reference));
+                return Ok(lab);
+            }
+        };
+        Err(Error::Options(format!("the reference {problem}")))
+    }
+
+    fn trial(&self, options: &Options) -> Result<Report, Error> {
+        let mut lab = self.lab(options)?;
         let mut study = Study::new(&lab);
         let mut report = match self.examine(&mut lab, &mut study) {
             Ok(report) => report,
@@ -104,6 +134,7 @@ impl Plan {
             Err(other) => return Err(other.into_error()),
         };
         faults::mention_panics(&lab, &mut report);
+        mention_reference(&lab, &mut report);
         (report.executions, report.details.steps) = (lab.tally.executions, lab.tally.steps);
         Ok(report)
     }
@@ -113,7 +144,7 @@ impl Plan {
         const TIMES: usize = 4;
         let Some(path) = &self.saved_faults else { return Ok(()) };
         let words = store::FAULTS
-            .words(path, &lab.vocabulary, "Edit this line, or delete it")
+            .words(path, |names| lab.word(names), "Edit this line, or delete it")
             .map_err(Halt::Error)?;
         match (0..TIMES).try_for_each(|_| lab.observe(&words).map(drop)) {
             Err(Halt::Budget) => Ok(()),
@@ -123,7 +154,8 @@ impl Plan {
 
     fn examine(&self, lab: &mut Lab, study: &mut Study) -> Result<Report, Halt> {
         // Read first, so that a bad file costs no executions.
-        let snapshot = self.snapshot.as_ref().map(SnapshotFile);
+        let snapshot =
+            self.snapshot.as_ref().map(|stored| SnapshotFile { stored, twin: self.twin.as_ref() });
         let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
         self.replay_saved_faults(lab)?;
         let demands = self.demands();
@@ -135,13 +167,28 @@ impl Plan {
             .iter()
             .try_for_each(|cache| resume::confirm(lab, cache, &measured, snapshot.is_some()))?;
         let mut settled = self.score_suite(lab, &measured, &mut report);
-        if let (Ok(()), Some((file, machine))) = (&settled, snapshot.zip(measured.machine())) {
-            settled = file.settle(stored.as_ref(), lab, study, machine, &mut report);
+        if let (Ok(()), Some(file)) = (&settled, snapshot) {
+            settled = file.settle(stored.as_ref(), lab, study, &measured, &mut report);
+        }
+        if let (Ok(()), Some(revision)) = (&settled, &self.against) {
+            settled = revision.compare(lab, &mut report);
         }
         if let Err(Halt::Error(Error::File { cause, .. })) = &mut settled {
             let Report { verdict, reason, .. } = &report;
             cause.push_str(&format!(". Apart from this file, the verdict is {verdict}: {reason}"));
         }
         settled.map(|()| report)
+    }
+}
+
+fn mention_reference(lab: &Lab, report: &mut Report) {
+    lab.blur.describe().into_iter().for_each(|note| report.note(note));
+    let Some(peer) = lab.peer.as_ref().filter(|_| report.verdict != crate::Verdict::Fault) else {
+        return;
+    };
+    report.details.reference = Some(ReferenceNote { sequences: peer.sequences });
+    if !peer.uncompared.is_empty() {
+        let kinds = text::list(&Vec::from_iter(&peer.uncompared), 6);
+        report.note(format!("only outcomes were compared where just one of the driver and the reference gave a value: {kinds}"));
     }
 }

@@ -1,11 +1,11 @@
 //! Runs one given sequence, and nothing else.
 
 use super::{Plan, faults};
-use crate::lab::{Halt, Lab};
+use crate::Error;
+use crate::lab::Halt;
 use crate::model::{Form, Reply, Word};
-use crate::{Error, text};
+use crate::system::Wants;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Replay {
@@ -17,21 +17,22 @@ pub struct Replay {
 }
 
 impl Plan {
-    /// With `each_prefix`, the sequence form is asked after every step and not only at the end.
+    /// With `each_prefix`, replies have their values, and the sequence form is asked after every step.
     pub fn replay(&self, names: &[impl AsRef<str>], each_prefix: bool) -> Result<Replay, Error> {
         self.options.validate()?;
-        let mut lab = Lab::new(Arc::clone(&self.source), &self.options, &self.instruments)?;
-        let unknown = |name| Error::Options(text::unknown_action(name, lab.vocabulary.actions()));
-        let word = lab.vocabulary.word(names).map_err(unknown)?;
+        let mut lab = self.lab(&self.options)?;
+        let word = lab.word(names).map_err(Error::Options)?;
         let form = lab.form();
         let first =
             if form == Form::Sequences && each_prefix { word.len().min(1) } else { word.len() };
         let mut replay = Replay { form, replies: Vec::new(), fault: None };
         for prefix in (first..=word.len()).map(|steps| Word::from(&word[..steps])) {
-            let halt = lab.unmetered(|lab| lab.observe(&[prefix])).err();
-            replay
-                .replies
-                .extend(lab.latest.iter().filter_map(|&label| lab.vocabulary.reply(label)));
+            let words = [prefix];
+            // With its view too, in case it is the view that panics.
+            let halt = lab
+                .unmetered(|lab| lab.perform(&words, Wants { views: true, values: each_prefix }))
+                .err();
+            replay.replies.extend(lab.replies(&lab.latest));
             match halt {
                 None => continue,
                 Some(Halt::Fault(fault)) => replay.fault = Some(faults::judge(&lab, &fault).reason),

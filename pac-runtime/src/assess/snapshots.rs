@@ -1,23 +1,27 @@
 //! What a test does about its snapshot: compare, write, or ask for one.
 
-use super::Study;
-use super::summary::{MOST_DIFFERENCES, describe_pair};
+use super::summary::MOST_DIFFERENCES;
+use super::{Measured, Study};
 use crate::explore::Effort;
 use crate::lab::{Halt, Lab};
 use crate::model::Machine;
-use crate::report::{Difference, SnapshotNote, SnapshotStatus, Warning};
-use crate::snapshot::{Change, Comparison, Snapshot};
+use crate::report::{SnapshotNote, SnapshotStatus, Warning};
+use crate::snapshot::{Automaton, Comparison, Doubt, Pins, Pool, Snapshot, Version};
 use crate::store::Stored;
+use crate::system::TwinCommand;
 use crate::text::{self, counted};
 use crate::verdict::Judgement;
 use crate::{Error, Report, Verdict, store};
 
-pub(super) struct SnapshotFile<'a>(pub &'a Stored);
+pub(super) struct SnapshotFile<'a> {
+    pub stored: &'a Stored,
+    pub twin: Option<&'a TwinCommand>,
+}
 
 impl SnapshotFile<'_> {
     pub(super) fn read(&self) -> Result<Option<Snapshot>, Error> {
-        let accept = self.0.accept_command;
-        Snapshot::read(&self.0.path).map_err(|mut error| {
+        let accept = self.stored.accept_command;
+        Snapshot::read(&self.stored.path).map_err(|mut error| {
             if let Error::File { cause, .. } = &mut error {
                 cause.push_str(&format!(
                     ". It is left as it is: restore it, or delete it and run {accept}"
@@ -29,119 +33,158 @@ impl SnapshotFile<'_> {
 
     pub(super) fn settle(
         &self,
-        stored: Option<&Snapshot>,
+        old: Option<&Snapshot>,
         lab: &mut Lab,
         study: &mut Study,
-        current: &Machine,
+        measured: &Measured,
         report: &mut Report,
     ) -> Result<(), Halt> {
-        let accept = self.0.accept_command;
-        let comparable = stored.filter(|stored| stored.model().machine.form() == lab.form());
-        let has_tried_pairs = Effort::of(lab.options).is_exhaustive
-            && report.details.reach.as_ref().is_some_and(|reach| reach.closed);
-        let comparison =
-            comparable.map(|stored| stored.compare(lab, current, has_tried_pairs)).transpose()?;
-        let wants_writing = self.0.accept || (stored.is_none() && self.0.may_create);
-        // Only an adequate test knows the behaviour well enough to pin it.
-        let status = match comparison {
-            _ if wants_writing && report.passed() => self.write(stored, lab, study, report)?,
-            Some(comparison) => {
-                match (compared(comparison, accept, report), stored.and_then(Snapshot::depth)) {
-                    (SnapshotStatus::Matches, depth) if depth != lab.options.max_len => {
-                        self.refuse_other_depth(depth, lab.options.max_len, report)
-                    }
-                    (status, _) => status,
-                }
+        let comparable = old.filter(|old| old.form == lab.form());
+        // Also before it is replaced, so that the new one keeps the states that it knew.
+        let comparison = comparable.map(|old| compare_automaton(old, lab, measured)).transpose()?;
+        let wants_writing = self.stored.accept || (old.is_none() && self.stored.may_create);
+        // Only a test that passes knows the behaviour well enough to pin it.
+        let status = match comparable.zip(comparison) {
+            _ if wants_writing && report.passed() => {
+                self.write(comparable, lab, study, measured, report)?
             }
+            Some((old, comparison)) => self.compare(old, comparison, lab, report)?,
             None => {
-                if report.passed() {
-                    let problem = if stored.is_some() {
-                        "is of the other form of driver"
-                    } else {
-                        "is missing, and CI writes none"
-                    };
-                    let reason = format!("the snapshot {} {problem}", self.0.shown);
-                    report.overrule(Judgement::new(
-                        Verdict::Inconclusive,
-                        reason,
-                        format!("run {accept}, and commit the file"),
-                    ));
-                }
+                let problem = if old.is_some() {
+                    "is of the other form of driver"
+                } else {
+                    "is missing, and CI writes none"
+                };
+                self.ask_to_accept(format!("the snapshot {} {problem}", self.stored.shown), report);
                 SnapshotStatus::Missing
             }
         };
-        report.details.snapshot = Some(SnapshotNote { path: self.0.shown.clone(), status });
+        report.details.snapshot = Some(SnapshotNote { path: self.stored.shown.clone(), status });
         Ok(())
     }
 
-    /// One side knows nothing of the other's longer sequences, and a change may lie there.
-    fn refuse_other_depth(
+    fn ask_to_accept(&self, reason: String, report: &mut Report) {
+        if report.passed() {
+            let next_step = format!("run {}, and commit the file", self.stored.accept_command);
+            report.overrule(Judgement::new(Verdict::Inconclusive, reason, next_step));
+        }
+    }
+
+    fn compare(
         &self,
-        then: Option<usize>,
-        now: Option<usize>,
+        old: &Snapshot,
+        mut found: Comparison,
+        lab: &mut Lab,
         report: &mut Report,
-    ) -> SnapshotStatus {
-        let [then, now] = [then, now].map(|depth| {
+    ) -> Result<SnapshotStatus, Halt> {
+        let accept = self.stored.accept_command;
+        if found.changes.is_empty() {
+            found.doubt = None;
+            old.compare_pins(lab, self.twin, &mut found)?;
+        }
+        mention_blur(old, report);
+        if !old.pins.as_ref().is_some_and(|pins| pins.has_values) && Pins::would_have_values(lab)? {
+            report
+                .note(format!("the driver gives values, and the snapshot pins none; run {accept}"));
+        }
+        mention(&found, accept, report);
+        if !found.changes.is_empty() {
+            declare(found, accept, report);
+            return Ok(SnapshotStatus::Differs);
+        }
+        if old.depth == lab.options.max_len {
+            return Ok(SnapshotStatus::Matches);
+        }
+        // One side knows nothing of the other's longer sequences, and a change may lie there.
+        let [then, now] = [old.depth, lab.options.max_len].map(|depth| {
             depth.map_or("no `max_len`".to_owned(), |steps| format!("`max_len = {steps}`"))
         });
-        if report.passed() {
-            report.overrule(Judgement::new(
-                Verdict::Inconclusive,
-                format!("the snapshot was taken with {then} and the test has {now}, so only the shorter sequences could be compared"),
-                format!("run {}, and commit the file", self.0.accept_command),
-            ));
-        }
-        SnapshotStatus::Differs
+        self.ask_to_accept(format!("the snapshot was taken with {then} and the test has {now}, so only the shorter sequences could be compared"), report);
+        Ok(SnapshotStatus::Differs)
     }
 
     fn write(
         &self,
-        stored: Option<&Snapshot>,
+        old: Option<&Snapshot>,
         lab: &mut Lab,
         study: &mut Study,
+        measured: &Measured,
         report: &mut Report,
     ) -> Result<SnapshotStatus, Halt> {
-        let Some(snapshot) = record(stored, lab, study)? else {
-            let reason = "no snapshot was written: a closer look found behaviour that the model could not settle on";
-            report.overrule(Judgement::new(
-                Verdict::Inconclusive,
-                reason,
-                "run it without `snapshot` and with other seeds, to see how large the system is",
-            ));
-            return Ok(SnapshotStatus::Missing);
+        let mut snapshot = Snapshot {
+            version: Version::Second,
+            form: lab.form(),
+            depth: lab.options.max_len,
+            actions: Pool::of(lab, old.map(|old| &old.actions)),
+            automaton: None,
+            pins: None,
         };
-        if stored == Some(&snapshot) {
+        // The samples that stand for drawn arguments depend on the seed, so their model is not kept.
+        if let Some(machine) = measured.closed().filter(|_| lab.drawn.is_none()) {
+            snapshot.automaton =
+                record(old.and_then(|old| old.automaton.as_ref()), machine, lab, study)?;
+            if snapshot.automaton.is_none() {
+                report.overrule(Judgement::new(
+                    Verdict::Inconclusive,
+                    "no snapshot was written: a closer look found behaviour that the model could not settle on",
+                    "run it without `snapshot` and with other seeds, to see how large the system is",
+                ));
+                return Ok(SnapshotStatus::Missing);
+            }
+        }
+        let previous = old.and_then(|old| old.pins.as_ref());
+        snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous, self.twin)?;
+        mention_blur(&snapshot, report);
+        if old == Some(&snapshot) {
             return Ok(SnapshotStatus::Matches);
         }
-        store::write_atomically(&self.0.path, &snapshot.to_string()).map_err(Halt::Error)?;
+        store::write_atomically(&self.stored.path, &snapshot.to_string()).map_err(Halt::Error)?;
         Ok(SnapshotStatus::Written)
     }
 }
 
+fn compare_automaton(
+    old: &Snapshot,
+    lab: &mut Lab,
+    measured: &Measured,
+) -> Result<Comparison, Halt> {
+    let Some(automaton) = &old.automaton else { return Ok(Comparison::default()) };
+    let has_tried_pairs = Effort::of(lab.options).is_exhaustive && measured.closed().is_some();
+    let unknown = Machine::new(lab.form(), 1, lab.action_count());
+    automaton.compare(lab, measured.machine().unwrap_or(&unknown), has_tried_pairs)
+}
+
 /// A check that fails is in the tree, and so the next model is a better one.
 fn record(
-    stored: Option<&Snapshot>,
+    old: Option<&Automaton>,
+    machine: &Machine,
     lab: &mut Lab,
     study: &mut Study,
-) -> Result<Option<Snapshot>, Halt> {
+) -> Result<Option<Automaton>, Halt> {
     const MOST_ATTEMPTS: usize = 30;
-    let repeats = Effort::of(lab.options).repeats;
+    let effort = Effort::of(lab.options);
+    let (repeats, mut machine) = (effort.is_exhaustive.then_some(effort.repeats), machine.clone());
     for _ in 0..MOST_ATTEMPTS {
-        let Some(machine) = study.confirm(lab)? else { break };
-        if let Some(snapshot) = Snapshot::record(lab, &machine, repeats, stored)? {
-            return Ok(Some(snapshot));
+        if let Some(automaton) = Automaton::record(lab, &machine, repeats, old)? {
+            return Ok(Some(automaton));
         }
+        let Some(better) = study.close_again(lab)? else { break };
+        machine = better;
     }
     Ok(None)
 }
 
-fn compared(
-    Comparison { changes, is_inferred, added, renamed }: Comparison,
+fn mention_blur(snapshot: &Snapshot, report: &mut Report) {
+    snapshot.pins.iter().filter_map(|pins| pins.blur.describe()).for_each(|note| report.note(note));
+}
+
+fn mention(
+    Comparison { added, renamed, unsteady, .. }: &Comparison,
     accept: &str,
     report: &mut Report,
-) -> SnapshotStatus {
+) {
     if !added.is_empty() {
-        let added = text::list(&added, 8);
+        let added = text::list(added, 8);
         report.warn(
             Warning::AddedAction,
             &format!("the snapshot does not cover {added}; run {accept}"),
@@ -155,40 +198,37 @@ fn compared(
             ),
         );
     }
-    let difference = |Change { actions, was, now }: &Change| {
-        let (expected, observed) = describe_pair(Some(was), now.as_ref());
-        Difference {
-            actions: actions.clone(),
-            expected,
-            observed: if now.is_some() { observed } else { "no such action".to_owned() },
-        }
+    if *unsteady > 0 {
+        report.note(format!(
+            "left out of the comparison, since a value in each differs from run to run: {} of the snapshot; run {accept}",
+            counted(*unsteady, "sequence")
+        ));
+    }
+}
+
+fn declare(Comparison { mut changes, doubt, .. }: Comparison, accept: &str, report: &mut Report) {
+    let more = match changes.len() - 1 {
+        0 => String::new(),
+        others => format!(" (and {})", counted(others, "more change")),
     };
-    let differences: Vec<Difference> =
-        changes.iter().take(MOST_DIFFERENCES).map(difference).collect();
-    let Some(first) = differences.first() else { return SnapshotStatus::Matches };
-    let more = if changes.len() > 1 {
-        format!(" (and {})", counted(changes.len() - 1, "more change"))
-    } else {
-        String::new()
-    };
-    let (doubt, condition) = match is_inferred {
-        true => (
+    let (remark, condition) = match doubt {
+        Some(Doubt::Inferred) => (
             "; the old answer was inferred and not seen, so either the behaviour changed or the snapshot had missed it",
             format!("if today's answer is right, run {accept} with seed {}", report.seed),
         ),
-        false => ("", format!("if that is meant, run {accept}")),
+        Some(Doubt::Digested) => (
+            "; of this walk the snapshot has only a digest",
+            format!(
+                "`cargo pac --against REV` gives the shortest sequence, with both values; if the change is meant, run {accept}"
+            ),
+        ),
+        None => ("", format!("if that is meant, run {accept}")),
     };
     let mut next_step = format!("{condition} and commit the snapshot");
     if !report.passed() {
         next_step =
             format!("{next_step}; but the test must first be adequate, and {}", report.reason);
     }
-    report.overrule(Judgement::new(
-        Verdict::Changed,
-        format!("{}{more}{doubt}", first.describe(Verdict::Changed)),
-        next_step,
-    ));
-    report.witness = Some(first.actions.clone());
-    report.details.differences = differences;
-    SnapshotStatus::Differs
+    changes.truncate(MOST_DIFFERENCES);
+    report.change(changes, &format!("{more}{remark}"), next_step);
 }

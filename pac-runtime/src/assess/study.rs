@@ -1,18 +1,18 @@
 //! The one place that chooses explorers and runs them.
 
 use crate::explore::{
-    Blind, Closer, Closure, Effort, Explorer, Findings, Hunter, Proposal, Surveyor,
+    Blind, Closer, Closure, Drawer, Effort, Explorer, Findings, Hunter, Proposal, Surveyor,
 };
 use crate::holdout::{self, Look};
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Machine, Outcome, Paths, Reply, StateId, Word};
 use crate::random::Random;
-use crate::{Claim, Error, Sampler, text};
+use crate::{Claim, Error, Sampler};
 
 /// An explorer that learns something from its hold-out gets another, this many times at most.
 const MOST_LOOKS: u32 = 6;
-/// A snapshot is written seldom and trusted long, so its model gets this many times the usual draws.
-const SNAPSHOT_DRAWS: usize = 10;
+/// A model is learned this many times at most, each time with more samples of drawn arguments.
+const MOST_PALETTES: usize = 3;
 /// The fewest and most executions to spend on finding a shorter way to a panic.
 const CHASING: (usize, usize) = (3_000, 20_000);
 
@@ -22,6 +22,8 @@ pub struct Measured {
     pub look: Option<Look>,
     /// How many hold-outs were drawn, by any explorer.
     pub looks: u32,
+    /// How many walks had drawn arguments.
+    pub drawn_walks: usize,
 }
 
 impl Measured {
@@ -62,7 +64,29 @@ impl Study {
 
     /// `claim` is the weakest that will do.
     pub fn measure(&mut self, lab: &mut Lab, claim: Claim) -> Result<Measured, Halt> {
-        let (scenarios, effort) = (scenarios(lab).map_err(Halt::Error)?, self.effort);
+        let has_model = claim != Claim::Faults && lab.options.sampler == Sampler::Steered;
+        let Some(mut drawer) = Drawer::new(lab, self.effort, has_model, &mut self.random) else {
+            return self.learn(lab, claim);
+        };
+        let given = scenarios(lab, |lab, names| lab.word(names))?;
+        drawer.open(lab, &given)?;
+        let mut palettes = 0;
+        loop {
+            palettes += 1;
+            if palettes > MOST_PALETTES {
+                drawer.fill_palette();
+            }
+            lab.repaint(drawer.palette()).map_err(Halt::Error)?;
+            let measured = self.learn(lab, claim)?;
+            if !drawer.follow_up(lab, measured.closed())? {
+                return Ok(Measured { drawn_walks: drawer.walks(), ..measured });
+            }
+        }
+    }
+
+    fn learn(&mut self, lab: &mut Lab, claim: Claim) -> Result<Measured, Halt> {
+        let (scenarios, effort) =
+            (scenarios(lab, |lab, names| lab.modelled_word(names))?, self.effort);
         if lab.options.sampler != Sampler::Steered {
             let mut blind = Blind::new(lab, scenarios, &mut self.random);
             return self.examine(lab, &mut blind, |delta, _| delta);
@@ -73,6 +97,12 @@ impl Study {
         }
         let mut hunter = Hunter::opening(effort, self.fork());
         self.run(lab, &mut hunter)?;
+        if lab.has_open_palette() && claim != Claim::Closed {
+            let mut closer = Closer::new(lab, effort.for_outline(), scenarios.clone(), self.fork());
+            let closure = closer.close_unscored(lab)?;
+            let mut surveyor = Surveyor::new(effort, scenarios, &closure, self.fork());
+            return self.run(lab, &mut surveyor);
+        }
         let mut closer = Closer::new(lab, effort, scenarios.clone(), self.fork());
         let mut measured = self.run(lab, &mut closer)?;
         if let Some(closure) = measured.closure().filter(|closure| closure.stage.is_too_large()) {
@@ -124,15 +154,16 @@ impl Study {
                 .as_ref()
                 .is_some_and(|look| self.looks < last && explorer.can_improve(lab, look))
             {
-                return Ok(Measured { findings, look, looks: self.looks });
+                return Ok(Measured { findings, look, looks: self.looks, drawn_walks: 0 });
             }
         }
     }
 
-    /// The closed model after many more draws, on a budget of their own. `None` if it no longer closes.
-    pub fn confirm(&mut self, lab: &mut Lab) -> Result<Option<Machine>, Halt> {
+    /// The closed model, once it agrees with all that has been executed since. It has a budget of its
+    /// own. `None` if it no longer closes.
+    pub fn close_again(&mut self, lab: &mut Lab) -> Result<Option<Machine>, Halt> {
         let Some(closer) = &mut self.closer else { return Ok(None) };
-        closer.multiply_draws(SNAPSHOT_DRAWS);
+        closer.stay_shallow();
         let closure =
             lab.spending(lab.options.execution_limit(), |lab| closer.close_unscored(lab))?;
         Ok(closure.stage.is_closed().then_some(closure.machine))
@@ -163,15 +194,19 @@ fn shortest_to(machine: &Machine, label: Label) -> Option<Word> {
     })
 }
 
-fn scenarios(lab: &Lab) -> Result<Vec<Word>, Error> {
+fn scenarios(
+    lab: &mut Lab,
+    read: fn(&mut Lab, &[String]) -> Result<Word, String>,
+) -> Result<Vec<Word>, Halt> {
+    let options = lab.options;
     let word = |(place, names): (usize, &Vec<String>)| {
-        let invalid = |cause: String| Error::Options(format!("in scenario {}, {cause}", place + 1));
-        if lab.options.sampler == Sampler::Steered && names.len() > lab.max_len() {
+        let invalid = |cause: String| {
+            Halt::Error(Error::Options(format!("in scenario {}, {cause}", place + 1)))
+        };
+        if options.sampler == Sampler::Steered && names.len() > lab.max_len() {
             return Err(invalid(format!("there are {} steps, more than `max_len`", names.len())));
         }
-        lab.vocabulary
-            .word(names)
-            .map_err(|name| invalid(text::unknown_action(name, lab.vocabulary.actions())))
+        read(lab, names).map_err(invalid)
     };
-    lab.options.scenarios.iter().enumerate().map(word).collect()
+    options.scenarios.iter().enumerate().map(word).collect()
 }

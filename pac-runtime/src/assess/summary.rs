@@ -5,9 +5,9 @@ use crate::explore::{Closure, Findings, LONG_WALK, Survey};
 use crate::holdout::{Look, Mistake};
 use crate::lab::Lab;
 use crate::model::{Kind, Label, Machine, Model, Reply, Symbol, Vocabulary, Word};
-use crate::report::{CurvePoint, Difference, HoldOutSummary, Reach, SurveySummary};
+use crate::report::{Arguments, CurvePoint, Difference, HoldOutSummary, Reach, SurveySummary};
 use crate::verdict::{self, Demand, Evidence};
-use crate::{Report, Sampler, Verdict, bounds};
+use crate::{Claim, Report, Sampler, Verdict, bounds};
 
 pub(super) const MOST_DIFFERENCES: usize = 3;
 const MOST_CURVE_POINTS: usize = 24;
@@ -37,6 +37,11 @@ pub(super) fn report(name: &str, lab: &Lab, measured: &Measured, demands: Vec<De
         Findings::Survey(survey) => details.survey = Some(summarise(lab, survey, look, &evidence)),
         Findings::Sampled(_) | Findings::Hunted { .. } => {}
     }
+    details.arguments = lab.drawn.as_ref().map(|_| Arguments {
+        walks: measured.drawn_walks,
+        samples: if report.claim == Some(Claim::Faults) { 0 } else { lab.action_count() },
+        open: evidence.open_arguments.clone(),
+    });
     details.model = measured.machine().map(|machine| Model::new(machine, &lab.vocabulary));
     details.counting_bound = (details.model.as_ref())
         .map(|model| bounds::counting_for(model, options.eps, options.delta))
@@ -57,7 +62,7 @@ fn add_score(report: &mut Report, lab: &Lab, look: &Look) {
         None => difference(&lab.vocabulary, &word, predicted, got),
         Some(_) => {
             let replies = [predicted, got].map(|gist| lab.gists.reply(gist));
-            let (expected, observed) = describe_pair(Some(&replies[0]), Some(&replies[1]));
+            let (expected, observed) = Reply::describe_pair(Some(&replies[0]), Some(&replies[1]));
             Difference { actions: lab.vocabulary.names(&word), expected, observed }
         }
     };
@@ -109,21 +114,11 @@ pub(super) fn difference(
     expected: Label,
     observed: Label,
 ) -> Difference {
-    let (expected, observed) =
-        describe_pair(vocabulary.reply(expected).as_ref(), vocabulary.reply(observed).as_ref());
+    let (expected, observed) = Reply::describe_pair(
+        vocabulary.reply(expected).as_ref(),
+        vocabulary.reply(observed).as_ref(),
+    );
     Difference { actions: vocabulary.names(word), expected, observed }
-}
-
-/// Two replies as text. Ending the sequence is mentioned only if nothing else sets them apart.
-pub fn describe_pair(first: Option<&Reply>, second: Option<&Reply>) -> (String, String) {
-    let plain = |reply: Option<&Reply>| reply.map_or("nothing".to_owned(), Reply::to_string);
-    let say = |reply: Option<&Reply>| match plain(reply) {
-        text if plain(first) == plain(second) && reply.is_some_and(Reply::ends) => {
-            format!("{text} and the end of the sequence")
-        }
-        text => text,
-    };
-    (say(first), say(second))
 }
 
 /// Earlier models are scored on the final hold-out, which costs no executions.

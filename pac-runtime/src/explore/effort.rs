@@ -21,6 +21,8 @@ pub struct Effort {
     pub batch: usize,
     /// Walks in each round of a survey.
     pub round: usize,
+    /// The walks whose answers a snapshot pins.
+    pub pinned_walks: usize,
     draws: Draws,
     /// How many times the fewest possible cases a hold-out has, since one class may be scarce.
     margin: f64,
@@ -55,6 +57,7 @@ impl Effort {
                 repeats: (options.state_limit() + 1).clamp(FEWEST_REPEATS, 256),
                 batch: BATCH,
                 round: 512,
+                pinned_walks: 1_024,
                 draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
                 margin: 16.0,
                 cases_per_transition: 2.0,
@@ -68,6 +71,7 @@ impl Effort {
                 repeats: 12,
                 batch: 8,
                 round: 192,
+                pinned_walks: 64,
                 draws: Draws::Angluin,
                 margin: 4.0,
                 cases_per_transition: 0.5,

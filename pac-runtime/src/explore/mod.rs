@@ -2,6 +2,7 @@
 
 mod blind;
 mod close;
+mod data;
 mod effort;
 mod hunt;
 pub mod shrink;
@@ -10,8 +11,9 @@ mod walks;
 
 pub use blind::Blind;
 pub use close::{Closer, Closure, Depth, Growth, Size, Stage};
+pub use data::Drawer;
 pub use effort::Effort;
-pub use hunt::Hunter;
+pub use hunt::{Hunter, varied_walks};
 pub use survey::{Survey, Surveyor};
 pub use walks::{LONG_WALK, Walks};
 

@@ -61,7 +61,7 @@ impl Lab<'_> {
         };
         let real: Vec<Word> = words.iter().map(real).collect();
         self.swap_trees();
-        let cases = self.perform(&real, false);
+        let cases = self.attempt(&real);
         self.swap_trees();
         let mut answers = Vec::with_capacity(words.len());
         for (word, mut case) in words.iter().zip(cases?) {

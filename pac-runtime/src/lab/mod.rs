@@ -1,22 +1,27 @@
 //! The one door to the system. It counts executions against the budget, puts every answer in
 //! the observation tree, and turns what goes wrong into a [`Halt`].
 
+mod drawn;
 mod lens;
+mod peer;
 mod progress;
+mod record;
 mod tally;
 mod views;
 mod walks;
 
+pub use drawn::Drawn;
+pub use peer::{Peer, steady};
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use tally::Tally;
 
-use crate::model::{
-    Case, Conflict, Form, Gists, Kinds, Label, Outcome, Symbol, Tree, Vocabulary, Word,
-};
+use crate::data::Palette;
+use crate::model::{Case, Form, Gists, Kinds, Label, Reply, Symbol, Tree, Vocabulary, Word};
 use crate::options::{MOST_ACTIONS, Options};
 use crate::system::{
-    Breach, Execution, Failure, Journal, Panic, Pool, Source, catch_panic, in_order_of_name,
+    Breach, Execution, Failure, Journal, Panic, Pool, Roster, Source, Wants, list_actions,
 };
+use crate::values::Blur;
 use crate::{Error, text};
 use lens::Lens;
 use progress::Progress;
@@ -30,8 +35,6 @@ use views::Views;
 /// why results don't.
 pub const BATCH: usize = 64;
 pub const MOST_OUTPUTS: usize = 2_000;
-/// A sequence that timed out is run again with this many times the timeout.
-pub const HANG_RETRY: u32 = 2;
 
 /// Why work stopped before it was done.
 #[derive(Debug)]
@@ -63,9 +66,19 @@ pub struct Fault {
 #[derive(Clone, Debug, PartialEq)]
 pub enum FaultKind {
     Panic(Panic),
-    Hang { in_reset: bool },
+    Hang {
+        in_reset: bool,
+    },
     Breach(Box<Breach>),
-    TwoAnswers { first: Label, second: Label },
+    TwoAnswers {
+        first: Label,
+        second: Label,
+    },
+    /// The answers of our system and of its peer, in words.
+    Differs {
+        ours: String,
+        theirs: String,
+    },
 }
 
 /// Hears every execution: the steps that ran, and their labels.
@@ -89,8 +102,14 @@ pub struct Lab<'o> {
     pub kinds: Rc<Kinds>,
     /// Set by [`Self::settle_gists`].
     pub gists: Gists,
-    /// The labels of the latest execution, even if it ended in a fault.
-    pub latest: Vec<Label>,
+    /// The answers in the latest execution, even if it ended in a fault.
+    pub latest: Case,
+    /// Set if the driver's arguments are drawn.
+    pub drawn: Option<Drawn>,
+    /// It is asked every sequence too.
+    pub peer: Option<Peer>,
+    /// What was found to vary, as values were compared with the peer's.
+    pub blur: Blur,
     /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
     /// The number of executions at which work halts.
@@ -98,8 +117,9 @@ pub struct Lab<'o> {
     lens: Option<Lens>,
     views: Views,
     source: Arc<dyn Source>,
+    roster: Roster,
     pool: Pool,
-    tap: Option<Tap>,
+    instruments: Instruments,
     progress: Progress,
 }
 
@@ -109,18 +129,15 @@ impl<'o> Lab<'o> {
         options: &'o Options,
         instruments: &Instruments,
     ) -> Result<Self, Error> {
-        let mut names = Vec::new();
-        catch_panic(&mut || names = source.actions()).map_err(|Panic { message, place }| {
-            Error::Driver(format!("listing the actions panicked at {place}: {message}"))
-        })?;
-        let names = in_order_of_name(names);
-        let vocabulary = alphabet(&names)?;
-        let journal = instruments.journal.as_ref().map(|path| {
-            Journal::create(path, vocabulary.actions()).map_err(|error| Error::file(path, error))
-        });
+        let (names, shape) = list_actions(&*source)?;
+        let (vocabulary, roster, pool) = cast(&source, &names, options, instruments)?;
+        let tree = Tree::new(source.form());
+        let drawn =
+            shape.map(|shape| Drawn::new(Rc::new(shape), Palette::full(), &names, tree.clone()));
         Ok(Self {
             options,
-            tree: Tree::new(source.form()),
+            drawn: drawn.transpose()?,
+            tree,
             tally: Tally::new(names.len()),
             kinds: Rc::new(Kinds::new(&names)),
             gists: Gists::default(),
@@ -128,11 +145,14 @@ impl<'o> Lab<'o> {
             views: Views::default(),
             vocabulary,
             limit: options.execution_limit(),
-            latest: Vec::new(),
+            latest: Case::default(),
+            peer: None,
+            blur: Blur::default(),
             tolerated: None,
-            source: Arc::clone(&source),
-            pool: Pool::new(source, names, options.refusal, options.threads, journal.transpose()?),
-            tap: instruments.tap.clone(),
+            source,
+            roster,
+            pool,
+            instruments: instruments.clone(),
             progress: Progress::new(instruments.progress.clone()),
         })
     }
@@ -167,6 +187,14 @@ impl<'o> Lab<'o> {
         self.spending(usize::MAX, work)
     }
 
+    /// As [`Self::unmetered`], and takes nothing from what remains.
+    pub fn beside_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let remaining = self.remaining();
+        let result = self.unmetered(work);
+        self.limit = self.tally.executions.saturating_add(remaining);
+        result
+    }
+
     /// Does `work`, for which answers from an earlier run will do.
     pub fn recalling<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.source.allow_recall(true);
@@ -191,17 +219,38 @@ impl<'o> Lab<'o> {
         self.train(&words)
     }
 
+    /// As [`Self::ask`], with no limit on executions or outputs.
+    pub fn complete(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
+        words.retain(|word| word.len() <= self.max_len() && self.tree.answer(word).is_none());
+        self.unmetered(|lab| words.chunks(BATCH).try_for_each(|batch| lab.execute(batch).map(drop)))
+    }
+
     /// Executes every word, known or not, and gives the labels of each.
     pub fn execute(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
         if self.lens.is_some() {
             return self.execute_through_lens(words);
         }
-        Ok(self.perform(words, false)?.into_iter().map(|case| case.answer).collect())
+        Ok(self.attempt(words)?.into_iter().map(|case| case.answer).collect())
     }
 
     /// As [`Self::execute`], with the system's views. A case holds only the steps that ran.
     pub fn observe(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
-        self.perform(words, true)
+        self.perform(words, Wants { views: true, values: false })
+    }
+
+    /// As [`Self::observe`], with no views.
+    pub fn attempt(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
+        self.perform(words, Wants::default())
+    }
+
+    /// Every reply to each word, with its value.
+    pub fn transcribe(&mut self, words: &[Word]) -> Result<Vec<Vec<Reply>>, Halt> {
+        let cases = self.perform(words, Wants { views: false, values: true })?;
+        Ok(cases.iter().map(|case| self.replies(case)).collect())
+    }
+
+    pub fn may_give_values(&self) -> bool {
+        self.options.has_values && self.source.may_give_values()
     }
 
     /// Whether the driver has shown a view. `None` if it has no way to.
@@ -209,23 +258,34 @@ impl<'o> Lab<'o> {
         self.source.can_be_viewed().then_some(!self.views.is_empty())
     }
 
-    fn perform(&mut self, words: &[Word], wants_views: bool) -> Result<Vec<Case>, Halt> {
-        let (allowed, timeout) = (words.len().min(self.remaining()), self.options.timeout);
+    pub fn perform(&mut self, words: &[Word], wants: Wants) -> Result<Vec<Case>, Halt> {
+        let allowed = words.len().min(self.remaining());
         let mut cases = Vec::with_capacity(allowed);
         while cases.len() < allowed {
-            let batch = &words[cases.len()..allowed.min(cases.len() + BATCH)];
-            for mut execution in self.run(batch, wants_views, timeout) {
+            let done = cases.len();
+            let batch = &words[done..allowed.min(done + BATCH)];
+            for mut execution in self.run(batch, wants, self.options.timeout) {
                 let word = &words[cases.len()];
                 if matches!(execution.failure, Some(Failure::Hang { .. })) {
-                    execution = self.run_one(word, wants_views, timeout.saturating_mul(HANG_RETRY));
+                    execution = self.run_one(word, wants, self.options.retry_timeout());
                 }
                 cases.push(self.record(word, execution)?);
             }
+            self.check_with_peer(&mut cases[done..], wants)?;
         }
         if allowed < words.len() {
             return Err(Halt::Budget);
         }
         Ok(cases)
+    }
+
+    /// Values that only the peer needed are dropped after it.
+    fn check_with_peer(&mut self, cases: &mut [Case], wants: Wants) -> Result<(), Halt> {
+        if self.tolerated.is_none() {
+            self.consult_peer(cases)?;
+        }
+        cases.iter_mut().filter(|_| !wants.values).for_each(|case| case.values = Vec::new());
+        Ok(())
     }
 
     /// Exploration calls this between batches. A hold-out does not: its size is fixed.
@@ -247,111 +307,51 @@ impl<'o> Lab<'o> {
     /// Executes one word outside the budget, with no retry, and gives its fault if it has one.
     pub fn probe(&mut self, word: &Word, timeout: Duration) -> Option<Fault> {
         // With views, in case it is the view that panics.
-        let execution = self.run_one(word, true, timeout);
-        match self.record(word, execution) {
+        let wants = Wants { views: true, values: false };
+        let execution = self.run_one(word, wants, timeout);
+        match self.record(word, execution).and_then(|case| self.check_with_peer(&mut [case], wants))
+        {
             Err(Halt::Fault(fault)) => Some(fault),
             _ => None,
         }
     }
 
-    fn run(&mut self, words: &[Word], wants_views: bool, timeout: Duration) -> Vec<Execution> {
-        let Self { pool, progress, tally, tolerated, options, .. } = self;
+    fn run(&mut self, words: &[Word], wants: Wants, timeout: Duration) -> Vec<Execution> {
+        let Self { pool, progress, tally, tolerated, options, peer, .. } = self;
         let any = [String::new()];
         let expected = if tolerated.is_some() { &any } else { &options.expected_panics[..] };
+        let values = options.has_values && (wants.values || peer.is_some());
         progress.tick(tally.executions);
-        pool.run(words, wants_views, expected, timeout, &mut |finished| {
+        pool.run(words, Wants { values, ..wants }, expected, timeout, &mut |finished| {
             progress.tick(tally.executions + finished)
         })
     }
 
-    fn run_one(&mut self, word: &Word, wants_views: bool, timeout: Duration) -> Execution {
-        self.run(std::slice::from_ref(word), wants_views, timeout).pop().unwrap_or_default()
+    fn run_one(&mut self, word: &Word, wants: Wants, timeout: Duration) -> Execution {
+        self.run(std::slice::from_ref(word), wants, timeout).pop().unwrap_or_default()
     }
+}
 
-    fn record(&mut self, word: &[Symbol], execution: Execution) -> Result<Case, Halt> {
-        self.tally.executions += 1;
-        let mut labels = Vec::with_capacity(execution.replies.len() + 1);
-        for reply in &execution.replies {
-            labels.push(self.vocabulary.label(reply));
-        }
-        let halt = execution.failure.and_then(|failure| self.interpret(failure, word, &mut labels));
-        let ran = self.first_steps(word, labels.len());
-        self.latest.clone_from(&labels);
-        self.tally.count(ran, &labels);
-        if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {
-            self.tally.swallowed = Some((ran.to_vec(), panic));
-        }
-        let stray = execution.stray.filter(|panic| !panic.is_among(&self.options.expected_panics));
-        if let (None, Some(panic)) = (&self.tally.stray, stray) {
-            self.tally.stray = Some((ran.to_vec(), panic));
-        }
-        if let Some(tap) = &self.tap {
-            tap(&self.vocabulary, self.form(), ran, &labels).map_err(Halt::Error)?;
-        }
-        if let Some(halt) = halt {
-            return Err(halt);
-        }
-        match self.tree.insert(ran, &labels) {
-            Ok(node) => {
-                let views = self.views.take(&self.tree, &self.vocabulary, node, execution.views);
-                Ok(Case { word: ran.to_vec(), answer: labels, views: views.map_err(Halt::Error)? })
-            }
-            Err(Conflict { node, first, second }) => {
-                let kind = FaultKind::TwoAnswers { first, second };
-                Err(Halt::Fault(Fault { word: self.tree.word(node), kind }))
-            }
-        }
-    }
-
-    /// In the sequence form nobody knows how far the driver got, so it is the whole word.
-    fn first_steps<'w>(&self, word: &'w [Symbol], steps: usize) -> &'w [Symbol] {
-        match self.form() {
-            Form::Steps => &word[..steps.min(word.len())],
-            Form::Sequences => word,
-        }
-    }
-
-    /// A panic that was declared becomes one more label. Any other failure halts.
-    fn interpret(
-        &mut self,
-        failure: Failure,
-        word: &[Symbol],
-        labels: &mut Vec<Label>,
-    ) -> Option<Halt> {
-        let (steps, kind) = match failure {
-            Failure::Panic { panic, mid_step } => {
-                if let Some(label) = self.declared(&panic).filter(|_| mid_step) {
-                    labels.push(label);
-                    return None;
-                }
-                (labels.len() + usize::from(mid_step), FaultKind::Panic(panic))
-            }
-            Failure::Hang { steps, in_reset } => {
-                self.tally.hangs += 1;
-                (steps, FaultKind::Hang { in_reset })
-            }
-            Failure::Breach { steps, breach } => (steps, FaultKind::Breach(breach)),
-            Failure::Unusable(cause) => return Some(Halt::Error(Error::Driver(cause))),
-            Failure::Misuse(rule) => {
-                let names = self.vocabulary.names(self.first_steps(word, labels.len() + 1));
-                return Some(Halt::Error(Error::Driver(format!(
-                    "{rule}, in {}",
-                    text::sequence(&names)
-                ))));
-            }
-        };
-        Some(Halt::Fault(Fault { word: self.first_steps(word, steps).to_vec(), kind }))
-    }
-
-    fn declared(&self, panic: &Panic) -> Option<Label> {
-        let refusal = Label::new(Outcome::Refused, self.form() == Form::Steps, 0);
-        if panic.is_among(&self.options.expected_panics) {
-            return Some(refusal);
-        }
-        self.tolerated
-            .as_ref()
-            .map(|(place, label)| if *place == panic.place { *label } else { refusal })
-    }
+/// All that depends on which actions the model has.
+fn cast(
+    source: &Arc<dyn Source>,
+    names: &[String],
+    options: &Options,
+    instruments: &Instruments,
+) -> Result<(Vocabulary, Roster, Pool), Error> {
+    let (vocabulary, roster) = (alphabet(names)?, Roster::new(names));
+    let journal = instruments
+        .journal
+        .as_ref()
+        .map(|path| Journal::create(path, names).map_err(|error| Error::file(path, error)));
+    let pool = Pool::new(
+        Arc::clone(source),
+        roster.clone(),
+        options.refusal,
+        options.threads,
+        journal.transpose()?,
+    );
+    Ok((vocabulary, roster, pool))
 }
 
 fn alphabet(names: &[String]) -> Result<Vocabulary, Error> {

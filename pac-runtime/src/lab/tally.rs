@@ -1,6 +1,6 @@
 //! Facts about all the executions so far.
 
-use crate::model::{Label, Symbol, Word};
+use crate::model::{Label, Symbol};
 use crate::system::Panic;
 
 #[derive(Default)]
@@ -14,8 +14,10 @@ pub struct Tally {
     pub succeeded: Vec<bool>,
     /// The most steps that one execution made and did not skip.
     pub most_made: usize,
-    pub swallowed: Option<(Word, Panic)>,
-    pub stray: Option<(Word, Panic)>,
+    /// The first sequence in which an extreme argument asked for more memory than there can be.
+    pub overflowed: Option<Vec<String>>,
+    pub swallowed: Option<(Vec<String>, Panic)>,
+    pub stray: Option<(Vec<String>, Panic)>,
 }
 
 impl Tally {

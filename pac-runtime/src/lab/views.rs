@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 /// The texts are kept only for the error message, and only up to this much in all.
 const MOST_KEPT_BYTES: usize = 4 << 20;
-const SHOWN_CHARACTERS: usize = 120;
 
 #[derive(Default)]
 pub(super) struct Views {
@@ -69,16 +68,11 @@ impl Views {
     }
 }
 
-/// Both texts, from shortly before they part.
 fn contrast(first: Option<&str>, second: &str) -> String {
-    let alike = first.unwrap_or("").chars().zip(second.chars()).take_while(|(a, b)| a == b).count();
-    let skipped = alike.saturating_sub(SHOWN_CHARACTERS / 2);
-    let excerpt = |text: &str| {
-        let part: String = text.chars().skip(skipped).take(SHOWN_CHARACTERS).collect();
-        format!("`{}{}`", if skipped > 0 { "…" } else { "" }, text::printable(&part))
-    };
+    let [then, now] =
+        text::contrast([first.unwrap_or(""), second].map(|it| text::printable(it).into_owned()));
     match first {
-        Some(first) => format!("first {}, then {}", excerpt(first), excerpt(second)),
-        None => format!("the second time it was {}", excerpt(second)),
+        Some(_) => format!("first `{then}`, then `{now}`"),
+        None => format!("the second time it was `{now}`"),
     }
 }

@@ -8,11 +8,13 @@ pub struct Case {
     pub answer: Vec<Label>,
     /// Before each step and after the last, where there was one. Empty if there was none at all.
     pub views: Vec<Option<Rc<View>>>,
+    /// For each reply, if values were wanted.
+    pub values: Vec<Option<Box<str>>>,
 }
 
 impl Case {
     pub fn new(word: Word, answer: Vec<Label>) -> Self {
-        Self { word, answer, views: Vec::new() }
+        Self { word, answer, ..Self::default() }
     }
 
     /// After this many steps.
@@ -26,6 +28,7 @@ impl Case {
             word: self.word[..steps].to_vec(),
             answer: self.answer[..steps].to_vec(),
             views: self.views.iter().take(steps).cloned().collect(),
+            values: Vec::new(),
         }
     }
 }

@@ -123,20 +123,24 @@ fn size(value: Token) -> i32 {
     }
 }
 
+/// `_` for an action that is a number, a string or a tuple.
+pub fn variant_of(name: &str) -> &str {
+    if name.starts_with(char::is_alphabetic) {
+        &name[..name.find(['(', '{', '[', ' ']).unwrap_or(name.len())]
+    } else {
+        "_"
+    }
+}
+
 /// The variant and its first values. Names of fields, and wrappers such as `Some`, are no values.
 fn parse(name: &str) -> (&str, Vec<Token<'_>>) {
-    let end = if name.starts_with(|c: char| c.is_alphabetic()) {
-        name.find(['(', '{', '[', ' ']).unwrap_or(name.len())
-    } else {
-        0
-    };
-    let all = tokens(&name[end..]);
+    let variant = variant_of(name);
+    let all = tokens(name.strip_prefix(variant).unwrap_or(name));
     let value = |(at, &token): (usize, &_)| match (token, all.get(at + 1)) {
         (Token::Word(_), Some(Token::Colon | Token::Open(_) | Token::Quoted(_))) => None,
         (Token::Word(_) | Token::Number(_) | Token::Quoted(_), _) => Some(token),
         _ => None,
     };
-    let variant = if end == 0 { "_" } else { &name[..end] };
     (variant, all.iter().enumerate().filter_map(value).take(ARGUMENTS).collect())
 }
 

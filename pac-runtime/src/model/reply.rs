@@ -39,10 +39,10 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// An [`Outcome`] and, if the model should learn one, an output.
+/// An [`Outcome`]; an output, if the model should learn one; and a value, which is only compared.
 ///
-/// Drivers usually return `()`, `bool`, a `Result` or an `Option<Result<..>>`. Return a `Reply`
-/// to choose the output yourself.
+/// Drivers usually return `()`, `bool`, a `Result` or an `Option`. [`reply!`](crate::reply) makes a
+/// `Reply` of any type. Build one to choose the output yourself.
 ///
 /// ```
 /// use pac_runtime::{Outcome, Reply};
@@ -58,13 +58,15 @@ pub struct Reply {
     output: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     ends: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    value: Option<Box<str>>,
 }
 
 #[warn(missing_docs)]
 impl Reply {
     /// A reply with no output.
     pub fn new(outcome: Outcome) -> Self {
-        Self { outcome, output: None, ends: false }
+        Self { outcome, output: None, ends: false, value: None }
     }
 
     /// Adds an output, which the model must then predict too. Empty text is no output.
@@ -82,6 +84,56 @@ impl Reply {
     /// The output, if there is one.
     pub fn output(&self) -> Option<&str> {
         self.output.as_deref()
+    }
+
+    /// The `Debug` text of what was returned, if there is any.
+    pub fn value(&self) -> Option<&str> {
+        self.value.as_deref()
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_value(mut self, value: Option<Box<str>>) -> Self {
+        self.value = value;
+        self
+    }
+
+    /// Keeps its own, if it has one.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn or_value(mut self, value: Option<Box<str>>) -> Self {
+        self.value = self.value.or(value);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn into_value(self) -> Option<Box<str>> {
+        self.value
+    }
+
+    /// The value, unless it only repeats the outcome.
+    #[doc(hidden)]
+    pub fn telling_value(&self) -> Option<&str> {
+        self.value().filter(|value| !["None", "Some(())", "Ok(())", "Err(())"].contains(value))
+    }
+
+    /// As it displays, and then its value.
+    #[doc(hidden)]
+    pub fn in_full(&self) -> String {
+        self.value().map_or(self.to_string(), |value| format!("{self} with {value}"))
+    }
+
+    /// Ending the sequence is mentioned only if nothing else sets the two apart.
+    #[doc(hidden)]
+    pub fn describe_pair(first: Option<&Self>, second: Option<&Self>) -> (String, String) {
+        let plain = |reply: Option<&Self>| reply.map_or("nothing".to_owned(), Self::in_full);
+        let say = |reply: Option<&Self>| match plain(reply) {
+            text if plain(first) == plain(second) && reply.is_some_and(Self::ends) => {
+                format!("{text} and the end of the sequence")
+            }
+            text => text,
+        };
+        crate::text::contrast([say(first), say(second)]).into()
     }
 
     /// Says whether the sequence stops after this step.

@@ -33,6 +33,8 @@ impl Interner {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Vocabulary {
     actions: Interner,
+    /// Actions with drawn arguments, which are in no model. Their symbols follow the others.
+    drawn: Interner,
     outputs: Interner,
 }
 
@@ -54,6 +56,16 @@ impl Vocabulary {
         Symbol(self.actions.intern(name))
     }
 
+    /// Its own symbol, if it is among the [`actions`](Self::actions).
+    pub fn add_drawn(&mut self, name: &str) -> Symbol {
+        self.symbol(name)
+            .unwrap_or_else(|| Symbol::new(self.actions().len() + self.drawn.intern(name) as usize))
+    }
+
+    pub fn is_drawn(&self, symbol: Symbol) -> bool {
+        symbol.index() >= self.actions().len()
+    }
+
     pub fn actions(&self) -> &[String] {
         self.actions.texts()
     }
@@ -67,7 +79,10 @@ impl Vocabulary {
     }
 
     pub fn name(&self, symbol: Symbol) -> &str {
-        &self.actions()[symbol.index()]
+        match symbol.index().checked_sub(self.actions().len()) {
+            Some(nth) => &self.drawn.texts()[nth],
+            None => &self.actions()[symbol.index()],
+        }
     }
 
     pub fn names(&self, word: &[Symbol]) -> Vec<String> {

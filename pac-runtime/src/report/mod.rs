@@ -1,9 +1,11 @@
 //! The result of one assessment, as data and as text.
 
+mod data;
 mod survey;
 mod text;
 mod warning;
 
+pub use data::{AgainstNote, Arguments, ReferenceNote};
 pub use survey::{GuardScore, SurveySummary};
 pub use warning::Warning;
 
@@ -83,6 +85,15 @@ pub struct Details {
     /// Set once the system has been compared with another revision.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<AgainstNote>,
+    /// Set if a reference agreed throughout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<ReferenceNote>,
+    /// Set if arguments are drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Arguments>,
+    /// Advice, and what was left out. Unlike a warning, a note fails no gate.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteReport>,
     /// There are tests of the user's own, but no closed model to score them by.
@@ -173,14 +184,6 @@ pub enum SnapshotStatus {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct AgainstNote {
-    pub revision: String,
-    /// How many were run on both.
-    pub sequences: usize,
-    pub differs: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CacheNote {
     pub recalled: usize,
     pub was_stale: bool,
@@ -259,6 +262,22 @@ impl Report {
     #[doc(hidden)]
     pub fn name_its_claim(&mut self) {
         self.claim = self.claim.or(self.details.reach.as_ref().map(|_| Claim::Closed));
+    }
+
+    /// Makes the verdict `changed`, if there are `differences`. `remark` follows the first of them.
+    pub(crate) fn change(&mut self, differences: Vec<Difference>, remark: &str, next_step: String) {
+        let Some(first) = differences.first() else { return };
+        let reason = format!("{}{remark}", first.describe(Verdict::Changed));
+        self.overrule(Judgement::new(Verdict::Changed, reason, next_step));
+        self.witness = Some(first.actions.clone());
+        self.details.differences = differences;
+    }
+
+    #[doc(hidden)]
+    pub fn note(&mut self, note: String) {
+        if !self.details.notes.contains(&note) {
+            self.details.notes.push(note);
+        }
     }
 
     #[doc(hidden)]

@@ -195,6 +195,14 @@ impl Report {
             facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
         facts.extend(details.reach.iter().map(|reach| ("reach", reach.describe(details.learner))));
+        facts.extend(details.arguments.iter().map(|arguments| ("arguments", arguments.describe())));
+        facts.extend(details.reference.iter().map(|note| {
+            (
+                "reference",
+                format!("gave the same answers to {}", counted(note.sequences, "sequence")),
+            )
+        }));
+        facts.extend(details.against.iter().map(|note| ("against", note.describe())));
         if details.suite_is_unscored {
             facts.push(("suite", "not scored, since that takes a closed model".to_owned()));
         }
@@ -209,6 +217,7 @@ impl Report {
             details.differences.iter().filter(|_| details.survey.is_none() || !self.passed());
         facts.extend(differences.map(|difference| (kind, difference.describe(self.verdict))));
         facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
+        facts.extend(details.notes.iter().map(|note| ("note", note.clone())));
         if let Some(SnapshotNote { path, status }) = &details.snapshot {
             let status = match status {
                 SnapshotStatus::Matches => "matches",

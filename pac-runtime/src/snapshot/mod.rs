@@ -1,40 +1,61 @@
 //! Behaviour kept in a committed file, and compared with what the system does now.
 //!
-//! A learned model may be wrong, so an alarm always rests on an execution. A snapshot's model
-//! defines a set of checks, which were all answered as it says before the file was written. Another
-//! answer to one of those is surely a change. To any other sequence, it is a change or something
-//! that the snapshot missed, and neither may pass.
+//! It has two parts, and either may be missing. An automaton holds outcomes and outputs, where the
+//! model closed. Pins hold the answers to fixed walks, values included, and need no model.
 
-mod checks;
-mod compare;
+mod automaton;
 mod file;
-mod numbering;
-mod record;
-mod renames;
-mod suspects;
+mod pins;
 
-pub use compare::{Change, Comparison};
+pub use automaton::Automaton;
+pub use pins::{Pins, Pool};
 
-use crate::model::Model;
+use crate::model::{Form, Model};
+use crate::report::Difference;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    /// In canonical form: actions sorted by name, states numbered breadth-first.
-    model: Model,
-    /// For each state, its number in the file. Numbers survive rewrites, to keep diffs small.
-    numbers: Vec<u32>,
-    repeats: usize,
-    /// No check is longer than this.
-    depth: Option<usize>,
+    pub version: Version,
+    pub form: Form,
+    /// The `max_len` under which it was taken.
+    pub depth: Option<usize>,
+    pub actions: Pool,
+    pub automaton: Option<Automaton>,
+    pub pins: Option<Pins>,
 }
 
-impl Snapshot {
-    pub fn model(&self) -> &Model {
-        &self.model
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Version {
+    /// It has only an automaton.
+    First,
+    Second,
+}
 
-    /// The `max_len` under which it was taken.
-    pub fn depth(&self) -> Option<usize> {
-        self.depth
+#[derive(Default)]
+pub struct Comparison {
+    /// Shortest first.
+    pub changes: Vec<Difference>,
+    /// What is not known of the first change.
+    pub doubt: Option<Doubt>,
+    pub added: Vec<String>,
+    /// Old and new names of actions that behave alike.
+    pub renamed: Vec<(String, String)>,
+    /// Sequences that differed only in what varies from run to run.
+    pub unsteady: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    /// The old answer was only inferred, so the snapshot may have been wrong all along.
+    Inferred,
+    /// The old answers are known only by their digest.
+    Digested,
+}
+
+const NO_SUCH_ACTION: &str = "no such action";
+
+impl Snapshot {
+    pub fn model(&self) -> Option<&Model> {
+        self.automaton.as_ref().map(|automaton| &automaton.model)
     }
 }

@@ -4,6 +4,8 @@ use crate::Error;
 use std::fmt;
 use std::path::Path;
 
+type Lines<'t> = Vec<(usize, &'t str)>;
+
 #[derive(Clone, Copy)]
 pub struct Header {
     pub kind: &'static str,
@@ -19,7 +21,15 @@ impl fmt::Display for Header {
 impl Header {
     /// The numbered, trimmed lines after the header, less blank ones and `#` comments. A file with
     /// a merge conflict, of another kind or of a newer version is refused.
-    pub fn body<'t>(self, text: &'t str, path: &Path) -> Result<Vec<(usize, &'t str)>, Error> {
+    pub fn body<'t>(self, text: &'t str, path: &Path) -> Result<Lines<'t>, Error> {
+        self.version_and_body(text, path).map(|(_, lines)| lines)
+    }
+
+    pub fn version_and_body<'t>(
+        self,
+        text: &'t str,
+        path: &Path,
+    ) -> Result<(u32, Lines<'t>), Error> {
         let numbered = text.lines().zip(1..).map(|(line, number)| (number, line.trim()));
         let mut lines: Vec<(usize, &str)> =
             numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect();
@@ -48,7 +58,7 @@ impl Header {
                     self.version
                 ),
             )),
-            Some(_) => Ok(lines),
+            Some(version) => Ok((version, lines)),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Files that list sequences, one JSON array of names a line. Names outlive seeds and numberings.
 
 use super::{Header, read_text, write_atomically};
-use crate::model::{Vocabulary, Word};
-use crate::{Error, text};
+use crate::Error;
+use crate::model::Word;
 use std::path::Path;
 
 pub struct SequenceFile {
@@ -43,13 +43,11 @@ impl SequenceFile {
     pub fn words(
         &self,
         path: &Path,
-        vocabulary: &Vocabulary,
+        mut read: impl FnMut(&[String]) -> Result<Word, String>,
         remedy: &str,
     ) -> Result<Vec<Word>, Error> {
         let word = |(line, names): (usize, Vec<String>)| {
-            let unknown =
-                |name| format!("{}. {remedy}", text::unknown_action(name, vocabulary.actions()));
-            vocabulary.word(&names).map_err(|name| Error::line(path, line, unknown(name)))
+            read(&names).map_err(|cause| Error::line(path, line, format!("{cause}. {remedy}")))
         };
         self.read(path)?.into_iter().map(word).collect()
     }

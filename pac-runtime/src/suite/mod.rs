@@ -56,7 +56,7 @@ impl SuiteTest {
         let tests: Vec<Self> = read_text(path)?
             .lines()
             .zip(1..)
-            .filter(|(line, _)| !line.trim().is_empty())
+            .filter(|(line, _)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
             .map(test)
             .collect::<Result<_, _>>()?;
         if tests.is_empty() { Err(Error::file(path, "the file holds no trace")) } else { Ok(tests) }

@@ -66,10 +66,7 @@ impl Observed {
 }
 
 fn claims(lab: &Lab, test: &SuiteTest) -> Result<Vec<Claim>, String> {
-    let word = lab
-        .vocabulary
-        .word(&test.actions)
-        .map_err(|name| text::unknown_action(name, lab.vocabulary.actions()))?;
+    let word = lab.modelled_word(&test.actions)?;
     let outcomes = test.outcomes.clone().unwrap_or_default();
     if outcomes.len() != word.len() {
         // At most a verdict on the whole, which says nothing of any one step.

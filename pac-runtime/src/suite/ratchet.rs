@@ -58,8 +58,10 @@ impl Baseline<'_> {
                 ),
             );
         }
-        let words =
-            FILE.words(path, vocabulary, &format!("Edit this line, or run {accept_command}"))?;
+        let read = |names: &[String]| {
+            vocabulary.word(names).map_err(|name| text::unknown_action(name, vocabulary.actions()))
+        };
+        let words = FILE.words(path, read, &format!("Edit this line, or run {accept_command}"))?;
         let mut before = Strength::new(machine);
         words.iter().for_each(|word| _ = before.add(word));
         let fewer = strength.untaken().len().saturating_sub(before.untaken().len());

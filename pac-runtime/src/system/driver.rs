@@ -1,9 +1,11 @@
 //! A Rust function as a system. This is where users' types become integers.
 
+use super::repertoire::Repertoire;
 use super::{Execution, Failure, Run, Source, System, Watch, catch_panic, take_stray_panic};
+use crate::action::{Drawing, listed_by};
+use crate::data::{Palette, Shape};
 use crate::model::{Form, Symbol};
-use crate::{Refusal, text};
-use std::collections::HashMap;
+use crate::{Refusal, values};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -32,55 +34,52 @@ impl<A: Debug + 'static> Source for Driver<A> {
     }
 
     fn actions(&self) -> Vec<String> {
-        (self.actions)().iter().map(|action| format!("{action:?}")).collect()
+        match listed_by(&self.actions) {
+            (_, Some(Drawing { shape, .. })) => Palette::full().names(&shape),
+            (listed, None) => names(&listed),
+        }
+    }
+
+    fn shape(&self) -> Option<Shape> {
+        listed_by(&self.actions).1.map(|drawing| drawing.shape)
+    }
+
+    fn may_give_values(&self) -> bool {
+        true
     }
 
     fn can_be_viewed(&self) -> bool {
         self.form == Form::Steps
     }
 
-    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        let listed = (self.actions)();
-        let names: Vec<String> = listed.iter().map(|action| format!("{action:?}")).collect();
-        match places(actions, &names) {
-            Ok(places) => {
-                let run = Run::new(listed, places, refusal, watch);
-                Box::new(Player { run, script: Arc::clone(&self.script) })
-            }
-            Err(unsteady) => Box::new(unsteady),
-        }
+    fn open(&self, _: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
+        let (listed, drawing) = listed_by(&self.actions);
+        let names = names(&listed);
+        let run = Run::new(Repertoire::new(listed, names, drawing), refusal, Arc::clone(&watch));
+        Box::new(Player { run, script: Arc::clone(&self.script), watch })
     }
 }
 
-/// Where each of `actions` is among `listed`.
-fn places(actions: &[String], listed: &[String]) -> Result<Vec<usize>, Unsteady> {
-    let places: HashMap<&String, usize> = listed.iter().zip(0..).collect();
-    let place = |name: &String| places.get(name).copied().ok_or_else(|| Unsteady(name.clone()));
-    actions.iter().map(place).collect()
-}
-
-/// A driver that has listed this action on one call, and not on another.
-struct Unsteady(String);
-
-impl System for Unsteady {
-    fn execute(&mut self, _: &[Symbol]) -> Execution {
-        let cause = format!(
-            "the actions must be the same on every call, but `{}` came only once",
-            text::printable(&self.0)
-        );
-        Execution { failure: Some(Failure::Unusable(cause)), ..Execution::default() }
-    }
+fn names<A: Debug>(actions: &[A]) -> Vec<String> {
+    actions.iter().map(|action| format!("{action:?}")).collect()
 }
 
 struct Player<A> {
     run: Run<A>,
     script: Script<A>,
+    watch: Arc<Watch>,
 }
 
 impl<A> System for Player<A> {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
-        self.run.tape.load(word);
-        let execution = match catch_panic(&mut || (self.script)(&mut self.run)) {
+        if let Err(name) = self.run.load(word) {
+            return Execution {
+                failure: Some(Failure::NoSuchAction(name)),
+                ..Execution::default()
+            };
+        }
+        let play = || catch_panic(&mut || (self.script)(&mut self.run));
+        let execution = match values::wanting(self.watch.wants().values, play) {
             Ok(swallowed) => Execution { swallowed, ..self.run.tape.finish(None) },
             Err(panic) => self.run.tape.finish(Some(panic)),
         };

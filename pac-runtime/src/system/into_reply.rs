@@ -6,12 +6,15 @@ use crate::model::{Outcome, Reply};
 /// |---|---|
 /// | `()`, `true`, `Ok(_)` | ok |
 /// | `false`, `Err(_)` | refused |
-/// | `None` of an `Option<Result<..>>` | skipped |
+/// | `None` of an `Option<Result<..>>` or an `Option<Reply>` | skipped |
 /// | an [`Outcome`] or a [`Reply`] | itself |
+///
+/// Under [`pac_adequate`](crate::pac_adequate) it may return any other `Option` too, whose `None`
+/// is refused. [`reply!`](crate::reply) takes any type, anywhere.
 #[diagnostic::on_unimplemented(
     message = "a driver can't return `{Self}`",
     label = "this says neither ok nor refused",
-    note = "return `()`, `bool`, `Result<T, E>`, or `Option<Result<T, E>>` with `None` for a step that can't be made"
+    note = "return `()`, `bool` or a `Result`; or return a `Reply`, which `reply!(..)` makes of any value"
 )]
 #[warn(missing_docs)]
 pub trait IntoReply {
@@ -54,5 +57,11 @@ impl<T, E> IntoReply for Result<T, E> {
 impl<T, E> IntoReply for Option<Result<T, E>> {
     fn into_reply(self) -> Reply {
         self.map_or(Reply::new(Outcome::Skipped), IntoReply::into_reply)
+    }
+}
+
+impl IntoReply for Option<Reply> {
+    fn into_reply(self) -> Reply {
+        self.unwrap_or(Reply::new(Outcome::Skipped))
     }
 }

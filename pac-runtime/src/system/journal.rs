@@ -1,13 +1,15 @@
 //! A note of the sequence that is running, for when the system takes the process down with it.
 
+use super::Roster;
 use crate::model::Symbol;
+use serde_json::Value;
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::{fs, io};
 
-/// The first line lists the actions. The second holds the steps begun so far, and is rewritten
-/// before each step. That is a system call a step, so only a rerun after a crash keeps one.
+/// The first line lists the model's actions. The second holds the steps begun so far, by number or
+/// else by name, and is rewritten before each step. That is a system call a step, so only a rerun after a crash keeps one.
 pub struct Journal {
     file: File,
     second_line: u64,
@@ -21,11 +23,14 @@ impl Journal {
         Ok(Self { file, second_line })
     }
 
-    pub(super) fn note(&self, steps: &[Symbol]) -> io::Result<()> {
-        let numbers: Vec<u32> = steps.iter().map(|symbol| symbol.0).collect();
+    pub(super) fn note(&self, steps: &[Symbol], roster: &Roster) -> io::Result<()> {
+        let step = |&symbol: &Symbol| match symbol.index() < roster.modelled().len() {
+            true => Value::from(symbol.0),
+            false => roster.name(symbol).into(),
+        };
         let mut file = &self.file;
         file.seek(io::SeekFrom::Start(self.second_line))?;
-        file.write_all(format!("{numbers:?}\n").as_bytes())
+        file.write_all(format!("{}\n", Value::from_iter(steps.iter().map(step))).as_bytes())
     }
 
     /// The names of the steps that had begun when the process ended.
@@ -33,7 +38,11 @@ impl Journal {
         let text = fs::read_to_string(path).ok()?;
         let mut lines = text.lines();
         let actions: Vec<String> = serde_json::from_str(lines.next()?).ok()?;
-        let steps: Vec<usize> = serde_json::from_str(lines.next()?).ok()?;
-        steps.into_iter().map(|step| actions.get(step).cloned()).collect()
+        let steps: Vec<Value> = serde_json::from_str(lines.next()?).ok()?;
+        let name = |step| match step {
+            Value::String(name) => Some(name),
+            number => actions.get(number.as_u64()? as usize).cloned(),
+        };
+        steps.into_iter().map(name).collect()
     }
 }

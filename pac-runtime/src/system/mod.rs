@@ -4,28 +4,38 @@ mod cache;
 mod driver;
 mod into_reply;
 mod journal;
+mod local;
 mod outcomes;
 mod panics;
 mod pool;
 mod program;
+mod repertoire;
+mod roster;
 mod run;
 mod simulation;
+mod transcript;
+mod twin;
 mod watch;
 
 pub use cache::Cache;
 pub use driver::Driver;
 pub use into_reply::IntoReply;
 pub use journal::Journal;
+pub use local::Local;
 pub use outcomes::OutcomesOnly;
 pub use panics::{catch_panic, own_the_process, take_stray_panic};
 pub use pool::Pool;
 pub use program::{Breach, FailedExit, Offence, Program, ProgramSource};
+pub use roster::Roster;
 pub use run::Run;
 pub use simulation::Simulation;
-pub use watch::{Phase, Watch};
+pub use transcript::{Answers, Transcript, Trouble};
+pub use twin::{TWIN_VARIABLE, Twin, TwinCommand, serve};
+pub use watch::{Phase, Wants, Watch};
 
-use crate::Refusal;
+use crate::data::Shape;
 use crate::model::{Form, Reply, Symbol};
+use crate::{Error, Refusal};
 use std::sync::Arc;
 
 /// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
@@ -35,6 +45,13 @@ pub trait Source: Send + Sync {
     fn actions(&self) -> Vec<String>;
     /// The copy takes a [`Symbol`] for a place in `actions`.
     fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+    /// What its actions may be, if their arguments are drawn. `actions` are then only samples.
+    fn shape(&self) -> Option<Shape> {
+        None
+    }
+    fn may_give_values(&self) -> bool {
+        false
+    }
     /// Whether there is a way for the user to give it a view.
     fn can_be_viewed(&self) -> bool {
         false
@@ -51,6 +68,17 @@ pub trait Source: Send + Sync {
 pub fn in_order_of_name(mut actions: Vec<String>) -> Vec<String> {
     actions.sort();
     actions
+}
+
+/// In order of name, and their shape if they are samples.
+pub fn list_actions(source: &dyn Source) -> Result<(Vec<String>, Option<Shape>), Error> {
+    let mut listed = (Vec::new(), None);
+    catch_panic(&mut || listed = (in_order_of_name(source.actions()), source.shape())).map_err(
+        |Panic { message, place }| {
+            Error::Driver(format!("listing the actions panicked at {place}: {message}"))
+        },
+    )?;
+    Ok(listed)
 }
 
 pub trait System {
@@ -77,7 +105,10 @@ impl Execution {
     fn ends_batch(&self, expected: &[String]) -> bool {
         match &self.failure {
             Some(Failure::Panic { panic, .. }) => !panic.is_among(expected),
-            failure => matches!(failure, Some(Failure::Breach { .. } | Failure::Unusable(_))),
+            failure => matches!(
+                failure,
+                Some(Failure::Breach { .. } | Failure::Unusable(_) | Failure::NoSuchAction(_))
+            ),
         }
     }
 }
@@ -85,13 +116,23 @@ impl Execution {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
     /// `mid_step` is false if it came while the system was being built or dropped.
-    Panic { panic: Panic, mid_step: bool },
+    Panic {
+        panic: Panic,
+        mid_step: bool,
+    },
     /// No answer in time, after this many steps had begun.
-    Hang { steps: usize, in_reset: bool },
+    Hang {
+        steps: usize,
+        in_reset: bool,
+    },
     /// A program died or broke the protocol, after this many steps had begun.
-    Breach { steps: usize, breach: Box<Breach> },
+    Breach {
+        steps: usize,
+        breach: Box<Breach>,
+    },
     /// A program could not be started.
     Unusable(String),
+    NoSuchAction(String),
     /// The driver broke a rule.
     Misuse(String),
 }
@@ -104,6 +145,11 @@ pub struct Panic {
 }
 
 impl Panic {
+    /// The standard library's refusal to allocate more than can be addressed.
+    pub fn is_overflow(&self) -> bool {
+        self.message.ends_with("capacity overflow")
+    }
+
     pub fn is_among(&self, expected: &[String]) -> bool {
         expected.iter().any(|text| self.message.contains(text))
     }

@@ -1,6 +1,6 @@
 //! Runs batches of sequences on worker threads, while the calling thread watches for hangs.
 
-use super::{Execution, Failure, Journal, Source, Watch};
+use super::{Execution, Failure, Journal, Roster, Source, Wants, Watch};
 use crate::Refusal;
 use crate::model::{Form, Word};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -32,7 +32,6 @@ struct Worker {
 impl Worker {
     fn spawn(
         source: Arc<dyn Source>,
-        actions: Vec<String>,
         refusal: Refusal,
         watch: Arc<Watch>,
     ) -> std::io::Result<Self> {
@@ -40,7 +39,7 @@ impl Worker {
         let (outbox, done) = mpsc::channel();
         let shared = Arc::clone(&watch);
         let work = move || {
-            let mut system = source.open(&actions, refusal, Arc::clone(&shared));
+            let mut system = source.open(shared.roster().modelled(), refusal, Arc::clone(&shared));
             for (words, expected) in inbox {
                 for word in words.iter().take_while(|_| !shared.is_abandoned()) {
                     shared.begin(word);
@@ -89,7 +88,7 @@ impl Worker {
 
 pub struct Pool {
     source: Arc<dyn Source>,
-    actions: Vec<String>,
+    roster: Roster,
     refusal: Refusal,
     threads: usize,
     journal: Option<Arc<Journal>>,
@@ -99,14 +98,18 @@ pub struct Pool {
 impl Pool {
     pub fn new(
         source: Arc<dyn Source>,
-        actions: Vec<String>,
+        roster: Roster,
         refusal: Refusal,
         threads: usize,
         journal: Option<Journal>,
     ) -> Self {
         // One journal can follow only one execution.
         let threads = if journal.is_some() { 1 } else { threads };
-        Self { source, actions, refusal, threads, journal: journal.map(Arc::new), idle: Vec::new() }
+        Self { source, roster, refusal, threads, journal: journal.map(Arc::new), idle: Vec::new() }
+    }
+
+    pub fn form(&self) -> Form {
+        self.source.form()
     }
 
     /// One execution for each word, in order, up to and including the first that hangs or
@@ -114,7 +117,7 @@ impl Pool {
     pub fn run(
         &mut self,
         words: &[Word],
-        wants_views: bool,
+        wants: Wants,
         expected_panics: &[String],
         timeout: Duration,
         tick: &mut dyn FnMut(usize),
@@ -125,7 +128,7 @@ impl Pool {
         for share in words.chunks(words.len().div_ceil(self.threads).max(1)) {
             match self.worker() {
                 Ok(worker) => {
-                    worker.watch.want_views(wants_views);
+                    worker.watch.want(wants);
                     // A worker that has died is noticed when we wait for it.
                     let _ = worker.jobs.send((share.to_vec(), expected_panics.to_vec()));
                     busy.push((worker, share.len()));
@@ -176,8 +179,8 @@ impl Pool {
 
     fn worker(&mut self) -> std::io::Result<Worker> {
         self.idle.pop().map(Ok).unwrap_or_else(|| {
-            let watch = Arc::new(Watch::new(self.journal.clone()));
-            Worker::spawn(Arc::clone(&self.source), self.actions.clone(), self.refusal, watch)
+            let watch = Arc::new(Watch::new(self.roster.clone(), self.journal.clone()));
+            Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
         })
     }
 }

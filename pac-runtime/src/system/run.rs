@@ -1,9 +1,11 @@
 //! The sequence that a driver is playing. Every form of driver is a loop over this.
 
+use super::repertoire::Repertoire;
 use super::{Execution, Failure, IntoReply, Panic, Watch};
 use crate::Refusal;
 use crate::model::{Outcome, Reply, Symbol, Word};
-use std::fmt::{self, Debug, Write};
+use crate::values::excerpt;
+use std::fmt::Debug;
 use std::sync::Arc;
 
 /// One sequence of actions, for a driver that owns its loop.
@@ -32,20 +34,13 @@ use std::sync::Arc;
 /// # Ok::<(), pac_runtime::Error>(())
 /// ```
 pub struct Run<A> {
-    actions: Vec<A>,
-    /// For each symbol, its place in `actions`.
-    places: Vec<usize>,
+    repertoire: Repertoire<A>,
     pub(super) tape: Tape,
 }
 
 #[warn(missing_docs)]
 impl<A> Run<A> {
-    pub(super) fn new(
-        actions: Vec<A>,
-        places: Vec<usize>,
-        refusal: Refusal,
-        watch: Arc<Watch>,
-    ) -> Self {
+    pub(super) fn new(repertoire: Repertoire<A>, refusal: Refusal, watch: Arc<Watch>) -> Self {
         let tape = Tape {
             refusal,
             watch,
@@ -55,7 +50,13 @@ impl<A> Run<A> {
             phase: Phase::Ready,
             misuse: None,
         };
-        Self { actions, places, tape }
+        Self { repertoire, tape }
+    }
+
+    /// Makes ready to play `word`. `Err` is the name of an action that the driver does not have.
+    pub(super) fn load(&mut self, word: &[Symbol]) -> Result<(), String> {
+        self.tape.load(word);
+        word.iter().try_for_each(|&symbol| self.repertoire.prepare(symbol, &self.tape.watch))
     }
 
     /// Says how the action that was last taken went.
@@ -81,8 +82,7 @@ impl<A> Run<A> {
     where
         A: Clone,
     {
-        let action = |symbol: &Symbol| self.actions[self.places[symbol.index()]].clone();
-        self.tape.take_whole().iter().map(action).collect()
+        self.tape.take_whole().iter().map(|&symbol| self.repertoire.action(symbol)).collect()
     }
 }
 
@@ -90,7 +90,7 @@ impl<A: Clone> Iterator for Run<A> {
     type Item = A;
 
     fn next(&mut self) -> Option<A> {
-        self.tape.next().map(|symbol| self.actions[self.places[symbol.index()]].clone())
+        self.tape.next().map(|symbol| self.repertoire.action(symbol))
     }
 }
 
@@ -117,25 +117,10 @@ const MOST_VIEW_BYTES: usize = 2 << 10;
 /// A view may grow with each step, so a long sequence is viewed only in this many last steps.
 const VIEWED_STEPS: usize = 128;
 
-/// Text that refuses to grow past its limit, which stops the formatting too.
-struct Excerpt(String);
-
-impl Write for Excerpt {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        let room = MOST_VIEW_BYTES.saturating_sub(self.0.len());
-        if text.len() <= room {
-            self.0.push_str(text);
-            return Ok(());
-        }
-        self.0.extend(text.chars().take(room));
-        Err(fmt::Error)
-    }
-}
-
 const MISSING_REPORT: &str = "an action from `run.next()` got no `run.report(..)`";
 
 impl Tape {
-    pub(super) fn load(&mut self, word: &[Symbol]) {
+    fn load(&mut self, word: &[Symbol]) {
         self.word.clear();
         self.word.extend_from_slice(word);
         self.replies = Vec::with_capacity(word.len());
@@ -165,16 +150,14 @@ impl Tape {
     }
 
     fn wants_view(&self) -> bool {
-        self.watch.wants_views() && self.steps_begun() + VIEWED_STEPS >= self.word.len()
+        self.watch.wants().views && self.steps_begun() + VIEWED_STEPS >= self.word.len()
     }
 
     fn view(&mut self, view: &dyn Debug) {
         if self.wants_view() {
-            let (steps, mut text) = (self.steps_begun(), Excerpt(String::new()));
-            // An error means only that the text was cut.
-            let _ = write!(text, "{view:?}");
+            let (steps, text) = (self.steps_begun(), excerpt(view, MOST_VIEW_BYTES));
             self.views.pop_if(|(earlier, _)| *earlier == steps);
-            self.views.push((steps, text.0));
+            self.views.push((steps, text));
         }
     }
 
@@ -185,6 +168,7 @@ impl Tape {
     }
 
     fn report(&mut self, reply: Reply) {
+        let reply = if self.watch.wants().values { reply } else { reply.with_value(None) };
         match self.phase {
             Phase::AwaitingStep => {
                 let ends =

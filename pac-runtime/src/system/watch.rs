@@ -2,7 +2,7 @@
 
 use super::pool::lock;
 use super::program::{Breach, Offence, Process};
-use super::{Execution, Failure, Journal};
+use super::{Execution, Failure, Journal, Roster};
 use crate::model::Word;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -18,6 +18,13 @@ pub enum Phase {
     Resetting,
 }
 
+/// What an execution gives beside its replies. Each takes time to format.
+#[derive(Clone, Copy, Default)]
+pub struct Wants {
+    pub views: bool,
+    pub values: bool,
+}
+
 #[derive(Default)]
 pub struct Watch {
     pub(super) finished: Mutex<Vec<Execution>>,
@@ -25,13 +32,20 @@ pub struct Watch {
     phase: Mutex<Phase>,
     abandoned: AtomicBool,
     wants_views: AtomicBool,
+    wants_values: AtomicBool,
+    roster: Roster,
     process: Mutex<Option<Arc<Process>>>,
     journal: Option<(Arc<Journal>, Mutex<Word>)>,
 }
 
 impl Watch {
-    pub(super) fn new(journal: Option<Arc<Journal>>) -> Self {
-        Self { journal: journal.map(|journal| (journal, Mutex::default())), ..Self::default() }
+    pub(super) fn new(roster: Roster, journal: Option<Arc<Journal>>) -> Self {
+        let journal = journal.map(|journal| (journal, Mutex::default()));
+        Self { roster, journal, ..Self::default() }
+    }
+
+    pub(super) fn roster(&self) -> &Roster {
+        &self.roster
     }
 
     /// `steps` counts the one that is about to run.
@@ -39,7 +53,7 @@ impl Watch {
         self.steps_begun.store(steps, Relaxed);
         if let Some((journal, word)) = &self.journal {
             // Without the note, a crash is still a fault; it only lacks its witness.
-            let _ = journal.note(&lock(word)[..steps]);
+            let _ = journal.note(&lock(word)[..steps], &self.roster);
         }
     }
 
@@ -54,12 +68,13 @@ impl Watch {
         self.steps_begun.load(Relaxed)
     }
 
-    pub(super) fn want_views(&self, are_wanted: bool) {
-        self.wants_views.store(are_wanted, Relaxed);
+    pub(super) fn want(&self, Wants { views, values }: Wants) {
+        self.wants_views.store(views, Relaxed);
+        self.wants_values.store(values, Relaxed);
     }
 
-    pub(super) fn wants_views(&self) -> bool {
-        self.wants_views.load(Relaxed)
+    pub(super) fn wants(&self) -> Wants {
+        Wants { views: self.wants_views.load(Relaxed), values: self.wants_values.load(Relaxed) }
     }
 
     pub(super) fn enter(&self, phase: Phase) {

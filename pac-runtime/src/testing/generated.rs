@@ -1,7 +1,7 @@
 //! Everything that the macros' output calls. It is kept here so that the output holds no logic.
 
 use super::site::{self, Site};
-use crate::{Adequacy, IntoReply, Reply, Run, record};
+use crate::{Action, Adequacy, IntoReply, Reply, Run, record};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::time::Duration;
@@ -66,15 +66,9 @@ pub fn actions<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>) -> Ve
     listed.into_iter().map(|action| action.borrow().clone()).collect()
 }
 
-/// A field's listed values. `Action::all` can't return an error, and with no values the variant
-/// would silently go untested, so this panics. It also stops an endless range from filling memory.
-#[track_caller]
-pub fn values<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>, place: &str) -> Vec<A> {
-    const MOST: usize = 65_536;
-    let values = actions(listed.into_iter().take(MOST + 1));
-    assert!(!values.is_empty(), "{place} is empty, so that action would never be tried");
-    assert!(values.len() <= MOST, "{place} has more than {MOST} values; list a few that matter");
-    values
+/// Those of the derive, and the means to draw more.
+pub fn all<A: Action + 'static>() -> Vec<A> {
+    crate::action::fields::offer(A::all())
 }
 
 pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {
@@ -98,6 +92,35 @@ pub fn recorded<T: ?Sized>(mut adequacy: Adequacy) -> Adequacy {
     std::hint::black_box(record::RECORDED_MARK);
     adequacy.plan.recorded = Some(record::subject::<T>());
     adequacy
+}
+
+/// Stands for the builder of a reference that has no `#[pac_adequate]` of its own.
+pub struct Plain;
+
+impl Plain {
+    pub fn or_steps<A: Clone + Debug + 'static, S: Init + 'static>(
+        self,
+        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        step: impl Fn(&mut S, A) -> Reply + Send + Sync + 'static,
+    ) -> Adequacy {
+        Adequacy::steps(actions, S::init, step)
+    }
+
+    pub fn or(self, plain: Adequacy) -> Adequacy {
+        plain
+    }
+}
+
+impl Adequacy {
+    #[doc(hidden)]
+    pub fn or_steps<A, S>(self, _: impl Fn() -> Vec<A>, _: impl Fn(&mut S, A) -> Reply) -> Self {
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn or(self, _: Self) -> Self {
+        self
+    }
 }
 
 pub fn reply(result: impl IntoReply) -> Reply {
@@ -205,7 +228,7 @@ impl Timeout for f64 {
 /// A driver's result whose payload can be shown.
 #[diagnostic::on_unimplemented(
     message = "`observe` can't read an output from `{Self}`",
-    note = "`variant` and `debug` need a `Result` or an `Option<Result>` whose two sides are `Debug`; `observe = a_function` takes anything"
+    note = "`variant` and `debug` need a `Result` or an `Option` of what is `Debug`; `observe = a_function` takes anything"
 )]
 pub trait Observable: IntoReply {
     fn payload(&self) -> Option<&dyn Debug>;
@@ -236,9 +259,8 @@ pub fn observe_variant(result: impl Observable) -> Reply {
     result.into_reply().with_output(output)
 }
 
-pub fn observe_with<R: IntoReply, O: Debug>(result: R, observe: impl FnOnce(&R) -> O) -> Reply {
-    let output = debug_text(&observe(&result));
-    result.into_reply().with_output(output)
+pub fn observe_with<R, O: Debug>(result: &R, observe: impl FnOnce(&R) -> O) -> String {
+    debug_text(&observe(result))
 }
 
 /// Nothing for `()`, and a plain string without its quotes.
@@ -274,9 +296,6 @@ mod tests {
         assert_eq!(said(observe_debug(Ok::<_, ()>(Some(7)))), "ok: Some(7)");
         assert_eq!(said(observe_debug(Err::<(), _>("busy"))), "refused: busy");
         assert_eq!(said(observe_debug(Ok::<_, ()>(()))), "ok");
-        assert_eq!(
-            said(observe_with(Ok::<_, ()>(7), |result| result.is_ok_and(|n| n > 0))),
-            "ok: true"
-        );
+        assert_eq!(observe_with(&Ok::<_, ()>(7), |result| result.is_ok_and(|n| n > 0)), "true");
     }
 }

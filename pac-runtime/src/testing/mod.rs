@@ -7,6 +7,7 @@ pub mod harness;
 pub mod protocol;
 pub mod recording;
 pub mod site;
+mod twin;
 
 use crate::assess::Plan;
 use crate::report::Warning;
@@ -28,6 +29,9 @@ const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 
 /// `Err` is the text of a test that did not pass. `suites` are trace files to score.
 fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, String> {
+    if let Some(served) = twin::serve(site, &adequacy.plan) {
+        return served.map(|()| String::new());
+    }
     let request = Request::from_environment()?.filter(|_| site.gated);
     let started = std::time::Instant::now();
     let mut plan = adequacy.name(&site.name).plan;
@@ -82,6 +86,7 @@ fn assess(
 
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {
     plan.instruments.progress = site.gated.then(|| site.name.clone());
+    plan.twin = twin::of_this_build(site);
     plan.saved_faults = site.gated.then(|| site.file(FAULTS));
     let stored =
         |extension| Stored { shown: site.shown(extension), ..Stored::new(site.file(extension)) };
@@ -109,6 +114,8 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.suggests = request.suggestions.is_some();
         plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);
         plan.instruments.journal.clone_from(&request.journal);
+        plan.against =
+            request.against.as_ref().map(|against| twin::of_revision(site, against)).transpose()?;
     }
     Ok(())
 }

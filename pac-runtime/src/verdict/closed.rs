@@ -23,6 +23,7 @@ pub(super) fn judge(evidence: &Evidence, options: &Options) -> Judgement {
     };
     let inconclusive = |reason| Judgement::new(Inconclusive, reason, more_tests(evidence, options));
     too_many_states(evidence, options)
+        .or_else(|| too_many_arguments(evidence))
         .or_else(|| shown_bad(evidence, score, options))
         .or_else(|| unfinished(evidence, options))
         .or_else(|| says_nothing(evidence, options))
@@ -60,13 +61,28 @@ pub fn too_many_states(evidence: &Evidence, options: &Options) -> Option<Judgeme
     Some(Judgement::new(Inadequate, reason, next_step))
 }
 
-/// The ways on from a system that must close and does not.
-fn too_large(evidence: &Evidence, options: &Options) -> String {
+fn too_many_arguments(evidence: &Evidence) -> Option<Judgement> {
+    let applies =
+        matches!(evidence.method, Method::Closing(_)) && !evidence.open_arguments.is_empty();
+    let kinds = text::list(&evidence.open_arguments, 6);
+    applies.then(|| Judgement::new(
+        Inconclusive,
+        format!("no model is closed: what the system does depends on the arguments of {kinds}, in more ways than a few samples show"),
+        format!("{}; or list a few arguments, with `#[action(values = [..])]`", without_demands(evidence)),
+    ))
+}
+
+fn without_demands(evidence: &Evidence) -> String {
     let demands: Vec<String> = evidence.demands.iter().map(ToString::to_string).collect();
-    let mut ways = vec![format!(
+    format!(
         "remove {}, to get the approximate claim, which needs no closed model",
         demands.join(" and ")
-    )];
+    )
+}
+
+/// The ways on from a system that must close and does not.
+fn too_large(evidence: &Evidence, options: &Options) -> String {
+    let mut ways = vec![without_demands(evidence)];
     if evidence.outputs > MANY_OUTPUTS {
         ways.push(format!(
             "as outputs took {} values, {ABSTRACT_OUTPUTS}",
@@ -221,7 +237,7 @@ mod tests {
         let growth =
             Growth { after: vec!["Open".into()], repeating: vec!["Push".into()], checked_to: 36 };
         let growing = |outputs| Evidence {
-            demands: vec![Demand::Claim, Demand::Snapshot],
+            demands: vec![Demand::Claim, Demand::Suite],
             growth: Some(growth.clone()),
             outputs,
             ..at(Stage::TooManyStates)

@@ -19,6 +19,8 @@ pub struct Evidence {
     pub baseline: Option<f64>,
     pub actions: usize,
     pub never_succeeded: Vec<String>,
+    /// The kinds whose drawn arguments matter, if they do in more ways than the model has samples.
+    pub open_arguments: Vec<String>,
     /// The most steps that one execution made and did not skip.
     pub most_made: usize,
     /// In each state of the model, all actions do the same.
@@ -82,7 +84,6 @@ impl Method {
 pub enum Demand {
     MaxStates,
     Claim,
-    Snapshot,
     Suite,
 }
 
@@ -91,7 +92,6 @@ impl fmt::Display for Demand {
         f.write_str(match self {
             Self::MaxStates => "`max_states`",
             Self::Claim => "`claim = closed`",
-            Self::Snapshot => "`snapshot`",
             Self::Suite => "the suite (`recorded`, `--suite` or a baseline)",
         })
     }
@@ -135,6 +135,7 @@ impl Evidence {
             baseline: Some(0.5),
             actions: 3,
             never_succeeded: Vec::new(),
+            open_arguments: Vec::new(),
             most_made: 40,
             are_actions_alike: false,
             outputs: 0,

@@ -75,7 +75,7 @@ fn what_the_snapshot_had_missed_is_no_match_until_it_is_accepted() {
     let truth = generate::secret(12, 6, Outcome::Refused, 0);
     let stored = Stored::of(black_box(&truth).max_states(20));
     let old = Snapshot::read(&stored.path).unwrap().unwrap();
-    let secret = old.model().differences(&truth, 1).remove(0).actions;
+    let secret = old.model().unwrap().differences(&truth, 1).remove(0).actions;
     let knowing = || black_box(&truth).max_states(20).scenario(&secret).seed(9);
     let report = stored.run(knowing());
     assert_eq!((report.verdict, report.witness.as_ref()), (Verdict::Changed, Some(&secret)));
@@ -232,7 +232,7 @@ fn no_damage_panics_or_goes_unnoticed() {
             let cut = start..text.len().min(start + random.below(4));
             text.replace_range(cut, pieces[random.below(pieces.len())]);
             match Snapshot::parse(&text, path) {
-                Ok(read) => assert_eq!(read.model().differences(original.model(), 1), [], "{text}"),
+                Ok(read) => assert_eq!(read.model().unwrap().differences(original.model().unwrap(), 1), [], "{text}"),
                 Err(error) => assert!(error.to_string().starts_with("x:"), "{error}"),
             }
         }

@@ -1,10 +1,10 @@
 //! The two things that traces are read into: a tree to learn from, and cases to score on.
 
 use super::{Record, Sink};
-use pac_runtime::__private::assess::describe_pair;
 use pac_runtime::__private::holdout::Case;
 use pac_runtime::__private::model::{Conflict, Form, NodeId, Tree, Vocabulary};
 use pac_runtime::__private::text::{self, printable};
+use pac_runtime::Reply;
 
 /// About 12 GiB, with the learner's tables.
 const MOST_NODES: usize = 200_000_000;
@@ -64,8 +64,10 @@ impl Sample {
         let word = self.tree.word(node);
         let shown = &word[word.len().saturating_sub(LONGEST_SHOWN)..];
         let cut = if shown.len() < word.len() { "the sequence that ends in " } else { "" };
-        let (there, here) =
-            describe_pair(vocabulary.reply(first).as_ref(), vocabulary.reply(second).as_ref());
+        let (there, here) = Reply::describe_pair(
+            vocabulary.reply(first).as_ref(),
+            vocabulary.reply(second).as_ref(),
+        );
         let (sequence, line) = (text::sequence(&vocabulary.names(shown)), self.lines[node.index()]);
         format!(
             "this contradicts line {line}: {cut}{sequence} is {} here and {} there",

@@ -92,8 +92,6 @@ pub struct Closure {
 
 pub struct Closer {
     effort: Effort,
-    /// Multiplies the draws in a round.
-    thoroughness: usize,
     limits: Limits,
     /// The number of states at which to pause, and see whether there are too many.
     pause_at: usize,
@@ -136,7 +134,6 @@ impl Closer {
     pub fn new(lab: &Lab, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
         Self {
             effort,
-            thoroughness: 1,
             // Past a low `max_states` too, so as to say how many there are.
             limits: Limits {
                 states: lab.options.state_limit().max(ALWAYS_CLOSED_STATES),
@@ -183,9 +180,9 @@ impl Closer {
         can_help
     }
 
-    /// From now on, only more draws: this many times the usual.
-    pub fn multiply_draws(&mut self, times: usize) {
-        (self.effort, self.thoroughness) = (self.effort.shallow(), times);
+    /// From now on, no checks beyond closing.
+    pub fn stay_shallow(&mut self) {
+        self.effort = self.effort.shallow();
     }
 
     /// For a model that no hold-out is to follow.
@@ -256,8 +253,7 @@ impl Closer {
             self.stage = Stage::TooManyPairs;
             return Ok(true);
         }
-        let draws =
-            self.thoroughness * self.effort.draws(lab.options, transitions, self.history.len());
+        let draws = self.effort.draws(lab.options, transitions, self.history.len());
         let walks = Walks::new(machine, lab.max_len());
         // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
         let mut check = Check::new(machine, self.effort.batch, is_separated);

@@ -11,7 +11,7 @@ use crate::model::{Machine, Symbol, Word};
 use crate::random::Random;
 use opening::Opening;
 
-const LONG_WALK: usize = 2_000;
+pub(super) const LONG_WALK: usize = 2_000;
 /// The random steps after a repeated cycle.
 const PROBE: usize = 20;
 /// The first walks take at most this part of the budget.
@@ -21,7 +21,7 @@ const RECHECKED: usize = 8;
 const FIRST_BATCH: usize = 4;
 const LONGEST_CYCLE: usize = 4;
 /// A cycle is repeated up to one of these many times. The last overflows a byte.
-const REPEATS: [usize; 8] = [12, 12, 12, 12, 12, 36, 36, 260];
+pub(super) const REPEATS: [usize; 8] = [12, 12, 12, 12, 12, 36, 36, 260];
 /// Under `claim = faults` there are this many rounds of walks, and one more for every few actions.
 const FEWEST_ROUNDS: usize = 8;
 const ACTIONS_PER_ROUND: usize = 8;
@@ -89,7 +89,7 @@ fn start(places: &[Word], random: &mut Random) -> Word {
     random.pick(places).filter(|_| random.one_in(2)).cloned().unwrap_or_default()
 }
 
-fn varied_walks(lab: &Lab, places: &[Word], count: usize, random: &mut Random) -> Vec<Word> {
+pub fn varied_walks(lab: &Lab, places: &[Word], count: usize, random: &mut Random) -> Vec<Word> {
     let swarm = Swarm::new(lab);
     let walk = |_| {
         let mut word = start(places, random);

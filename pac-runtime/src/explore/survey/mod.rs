@@ -53,6 +53,8 @@ pub struct Surveyor {
     scenarios: Vec<Word>,
     random: Random,
     partial: Machine,
+    /// The samples of drawn arguments close, though the system does not.
+    has_closed: bool,
     survey: Survey,
     ground: Option<Ground>,
     /// Multiplies the walks, the hold-out, and the steps that guards learn from.
@@ -130,7 +132,17 @@ impl Surveyor {
             longest_walk: 0,
         };
         let partial = closure.machine.clone();
-        Self { effort, scenarios, random, partial, survey, ground: None, thoroughness: 1 }
+        let has_closed = !closure.stage.is_too_large();
+        Self {
+            effort,
+            scenarios,
+            random,
+            partial,
+            has_closed,
+            survey,
+            ground: None,
+            thoroughness: 1,
+        }
     }
 
     fn roam(&mut self, lab: &mut Lab) -> Result<(), Halt> {
@@ -184,8 +196,9 @@ impl Surveyor {
         };
         let is_picky: Rc<[bool]> = atlas::picky_kinds(&lab.kinds, steps()).into();
         let common = atlas::common_replies(lab);
-        let Self { effort, scenarios, survey, random, .. } = self;
-        let Some(outline) = Outline::draw(lab, *effort, scenarios, &survey.size, random)? else {
+        let Self { effort, scenarios, survey, random, has_closed, .. } = self;
+        let size = (!*has_closed).then_some(&survey.size);
+        let Some(outline) = Outline::draw(lab, *effort, scenarios, size, random)? else {
             survey.is_out_of_reach = true;
             return Ok(None);
         };

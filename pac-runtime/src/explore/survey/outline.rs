@@ -16,19 +16,19 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    /// `size` is what closing the whole system found. `None` if what is left is a protocol that
+    /// `size` is what closing the whole system found, if it was too large. `None` if what is left is a protocol that
     /// is too large by itself. Halts if the budget runs out.
     pub fn draw(
         lab: &mut Lab,
         effort: Effort,
         scenarios: &[Word],
-        size: &Size,
+        size: Option<&Size>,
         random: &mut Random,
     ) -> Result<Option<Self>, Halt> {
         let (mut kept, mut set_aside): (Word, _) =
             (Symbol::all(lab.action_count()).collect(), Vec::new());
         // It may be only the outputs that are too many.
-        let mut size = lab.vocabulary.outputs().is_empty().then(|| size.clone());
+        let mut size = size.filter(|_| lab.vocabulary.outputs().is_empty()).cloned();
         loop {
             if let Some(size) = size {
                 if size.builders.is_empty() {

@@ -1,8 +1,11 @@
 //! A snapshot as text. `docs/formats.md` describes it.
 
+mod pins;
 mod read;
+mod states;
+mod tokens;
 mod write;
 
 use crate::store::Header;
 
-const HEADER: Header = Header { kind: "snapshot", version: 1 };
+const HEADER: Header = Header { kind: "snapshot", version: 2 };

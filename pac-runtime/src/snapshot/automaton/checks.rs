@@ -3,7 +3,7 @@
 //! This recipe, with the ties that `Paths` and `Separators` break, is part of the file format: the
 //! file stores a hash of its result, not the sequences. Changing it takes a new format version.
 
-use super::Snapshot;
+use super::Automaton;
 use crate::model::{Form, Paths, Separators, StateId, Symbol, Word};
 use crate::text::stable_hash;
 use std::collections::BTreeSet;
@@ -36,7 +36,7 @@ impl Checks {
     }
 }
 
-impl Snapshot {
+impl Automaton {
     pub(super) fn checks(&self) -> Checks {
         let machine = &self.model.machine;
         let (paths, separators) = (Paths::new(machine, StateId::START), Separators::new(machine));
@@ -58,9 +58,11 @@ impl Snapshot {
                     core.extend(
                         identifiers.iter().map(|identifier| [&step[..], identifier].concat()),
                     );
-                    wider.extend(machine.symbols().map(|second| [&step, &[second][..]].concat()));
+                    let seconds = machine.symbols().filter(|_| self.repeats.is_some());
+                    wider.extend(seconds.map(|second| [&step, &[second][..]].concat()));
                 }
-                for times in [FEW_REPEATS, self.repeats].into_iter().filter(|_| target == state) {
+                let repeats = self.repeats.filter(|_| target == state);
+                for times in repeats.into_iter().flat_map(|many| [FEW_REPEATS, many]) {
                     let looped = [access.clone(), vec![symbol; times]].concat();
                     wider.extend(
                         exits
@@ -98,7 +100,7 @@ impl Snapshot {
 
     /// Covers every check and its answers, so that a file which was edited, or merged line by line,
     /// is not taken for one that was observed.
-    pub(super) fn fingerprint(&self) -> u64 {
+    pub(in crate::snapshot) fn fingerprint(&self) -> u64 {
         let Checks { core, wider } = self.checks();
         let names = [self.model.vocabulary.actions(), self.model.vocabulary.outputs()].concat();
         let mix = |hash: u64, number: u32| {

@@ -1,12 +1,12 @@
 //! Gives a new model's states the numbers that they had in the old snapshot.
 
-use super::Snapshot;
+use super::Automaton;
 use crate::model::{Model, Paths, StateId};
 
-pub(super) fn carry_over(previous: Option<&Snapshot>, model: &Model) -> Vec<u32> {
+pub(super) fn carry_over(previous: Option<&Automaton>, model: &Model) -> Vec<u32> {
     let mut numbers: Vec<Option<u32>> = vec![None; model.machine.state_count()];
     let mut unused = 0;
-    if let Some(Snapshot { model: old, numbers: old_numbers, .. }) = previous {
+    if let Some(Automaton { model: old, numbers: old_numbers, .. }) = previous {
         let paths = Paths::new(&old.machine, StateId::START);
         let same_way = |state| {
             let word = model.vocabulary.word(&old.vocabulary.names(&paths.to(state)?)).ok()?;

@@ -2,7 +2,7 @@
 //!
 //! Checks expose any change that adds no state. One that does shows only on other sequences.
 
-use super::Snapshot;
+use super::Automaton;
 use super::renames::Translation;
 use crate::lab::Lab;
 use crate::model::{Label, Machine, NodeId, StateId, Symbol, Word};
@@ -18,7 +18,7 @@ pub(super) struct Suspects<'a> {
 }
 
 impl<'a> Suspects<'a> {
-    pub fn new(snapshot: &'a Snapshot, translation: &'a Translation, lab: &Lab) -> Self {
+    pub fn new(snapshot: &'a Automaton, translation: &'a Translation, lab: &Lab) -> Self {
         let depth = snapshot.depth.unwrap_or(usize::MAX).min(lab.max_len());
         Self { old: &snapshot.model.machine, translation, depth }
     }

@@ -1,5 +1,7 @@
 //! Makes a faulty sequence as short as it can be, within a bounded number of executions.
 
+mod arguments;
+
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::{Symbol, Word};
 use crate::system::{Breach, Phase};
@@ -53,26 +55,80 @@ pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
     match &fault.kind {
         FaultKind::Panic(panic) => {
             let place = panic.place.clone();
-            let shrunk = shrink_panic(lab, fault, &place);
-            // Deleting steps can't find a shorter way that takes other steps.
-            if let Some(shorter) = all_shorter(lab, shrunk.word.len()) {
-                return first_to_panic(lab, shorter, &place).unwrap_or(shrunk);
-            }
-            let is_worthwhile = lab.tally.hangs == 0;
-            let shortcut = is_worthwhile
-                .then(|| chase(lab, &shrunk.word, &place))
-                .flatten()
-                .filter(|word| word.len() < shrunk.word.len());
-            match shortcut.and_then(|word| panics_at(lab, &word, &place)) {
-                Some(shorter) => shrink_panic(lab, shorter, &place),
-                None => shrunk,
-            }
+            shrink_steady(lab, fault, Goal::Panic(&place), &|lab, word| chase(lab, word, &place))
         }
+        FaultKind::Differs { .. } => shrink_difference(lab, fault),
         FaultKind::Hang { .. } => shrink_hang(lab, fault),
         FaultKind::Breach(breach) => shrink_breach(lab, &fault.word, breach),
         // It may not happen again, and the tree already gives its shortest prefix.
         FaultKind::TwoAnswers { .. } => fault,
     }
+}
+
+/// What a shorter sequence must still do.
+#[derive(Clone, Copy)]
+enum Goal<'p> {
+    /// The place identifies a panic. Its message may hold values that shrinking changes.
+    Panic(&'p str),
+    Difference,
+}
+
+impl Goal<'_> {
+    fn is_met_by(self, fault: &Fault) -> bool {
+        match (self, &fault.kind) {
+            (Self::Panic(place), FaultKind::Panic(panic)) => panic.place == place,
+            (Self::Difference, FaultKind::Differs { .. }) => true,
+            _ => false,
+        }
+    }
+
+    fn attempt(self, lab: &mut Lab, word: &Word) -> Option<Fault> {
+        (lab.tally.hangs <= 1)
+            .then(|| lab.probe(word, lab.options.timeout))?
+            .filter(|fault| self.is_met_by(fault))
+    }
+}
+
+/// For a fault that comes each time, and is cheap to meet.
+fn shrink_steady(
+    lab: &mut Lab,
+    fault: Fault,
+    goal: Goal,
+    chase: &dyn Fn(&mut Lab, &Word) -> Option<Word>,
+) -> Fault {
+    let shrunk = delete(lab, fault, goal);
+    if lab.drawn.is_some() {
+        return arguments::shrink(lab, shrunk, goal);
+    }
+    // Deleting steps can't find a shorter way that takes other steps.
+    if let Some(shorter) = all_shorter(lab, shrunk.word.len()) {
+        return first_to_fail(lab, shorter, goal).unwrap_or(shrunk);
+    }
+    let is_worthwhile = lab.tally.hangs == 0;
+    let shortcut = is_worthwhile
+        .then(|| chase(lab, &shrunk.word))
+        .flatten()
+        .filter(|word| word.len() < shrunk.word.len());
+    match shortcut.and_then(|word| goal.attempt(lab, &word)) {
+        Some(shorter) => delete(lab, shorter, goal),
+        None => shrunk,
+    }
+}
+
+/// Candidates are not rerun, so shrinking may drift to a value that only varies. The last run tells,
+/// and teaches the blur.
+fn shrink_difference(lab: &mut Lab, fault: Fault) -> Fault {
+    const MOST_ATTEMPTS: usize = 4;
+    let trust = |lab: &mut Lab, is_trusting| {
+        lab.peer.iter_mut().for_each(|peer| peer.is_trusting = is_trusting)
+    };
+    let attempt = |_| {
+        trust(lab, true);
+        let shrunk = shrink_steady(lab, fault.clone(), Goal::Difference, &|_, _| None);
+        trust(lab, false);
+        Goal::Difference.attempt(lab, &shrunk.word)
+    };
+    (0..MOST_ATTEMPTS).find_map(attempt).unwrap_or(fault)
 }
 
 /// Every sequence of fewer steps than `length`, shortest first. `None` if there are too many.
@@ -90,27 +146,18 @@ fn all_shorter(lab: &Lab, length: usize) -> Option<Vec<Word>> {
     Some(words)
 }
 
-/// A sequence that the tree can answer ran without a fault.
-fn first_to_panic(lab: &mut Lab, words: Vec<Word>, place: &str) -> Option<Fault> {
+/// A sequence that the tree can answer ran without a panic.
+fn first_to_fail(lab: &mut Lab, words: Vec<Word>, goal: Goal) -> Option<Fault> {
     words.iter().find_map(|word| {
-        let is_open = lab.tally.hangs == 0 && lab.tree.answer(word).is_none();
-        is_open.then(|| panics_at(lab, word, place)).flatten()
+        let is_open = matches!(goal, Goal::Difference) || lab.tree.answer(word).is_none();
+        (is_open && lab.tally.hangs == 0).then(|| goal.attempt(lab, word)).flatten()
     })
 }
 
-/// The place identifies a panic. Its message may hold values that shrinking changes.
-fn panics_at(lab: &mut Lab, word: &Word, place: &str) -> Option<Fault> {
-    lab.probe(word, lab.options.timeout)
-        .filter(|fault| matches!(&fault.kind, FaultKind::Panic(panic) if panic.place == place))
-}
-
-fn shrink_panic(lab: &mut Lab, fault: Fault, place: &str) -> Fault {
-    let mut fault = thin(lab, fault, place);
+fn delete(lab: &mut Lab, fault: Fault, goal: Goal) -> Fault {
+    let mut fault = thin(lab, fault, goal);
     delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
-        if lab.tally.hangs > 1 {
-            return None;
-        }
-        fault = panics_at(lab, &candidate.to_vec(), place)?;
+        fault = goal.attempt(lab, &candidate.to_vec())?;
         Some(fault.word.clone())
     });
     fault
@@ -118,7 +165,7 @@ fn shrink_panic(lab: &mut Lab, fault: Fault, place: &str) -> Fault {
 
 /// What a long walk did not need is scattered all over it, so it goes action by action: all of an
 /// action's steps, or all but its first.
-fn thin(lab: &mut Lab, mut fault: Fault, place: &str) -> Fault {
+fn thin(lab: &mut Lab, mut fault: Fault, goal: Goal) -> Fault {
     let mut actions = fault.word.clone();
     actions.sort_unstable();
     actions.dedup();
@@ -131,8 +178,8 @@ fn thin(lab: &mut Lab, mut fault: Fault, place: &str) -> Fault {
             });
             let is_worthwhile =
                 candidate.len() < fault.word.len() && fault.word.len() > LONG_WITNESS;
-            if is_worthwhile && lab.tally.hangs <= 1 {
-                fault = panics_at(lab, &candidate, place).unwrap_or(fault);
+            if is_worthwhile {
+                fault = goal.attempt(lab, &candidate).unwrap_or(fault);
             }
         }
     }

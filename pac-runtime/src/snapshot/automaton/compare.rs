@@ -1,33 +1,32 @@
 //! Executes a snapshot's checks, and whatever else seems to differ, on the system as it is now.
 
-use super::Snapshot;
+use super::Automaton;
 use super::checks::is_loop;
 use super::renames::Translation;
 use super::suspects::Suspects;
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Machine, Reply, StateId, Symbol, Word};
+use crate::report::Difference;
+use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION};
 use std::collections::HashSet;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Change {
+struct Change {
     /// By today's names.
-    pub actions: Vec<String>,
-    pub was: Reply,
+    actions: Vec<String>,
+    was: Reply,
     /// `None` if the last action no longer exists.
-    pub now: Option<Reply>,
+    now: Option<Reply>,
 }
 
-pub struct Comparison {
-    /// Shortest first, and one for each of the snapshot's transitions.
-    pub changes: Vec<Change>,
-    /// The old answers were only inferred, so the snapshot may have been wrong all along.
-    pub is_inferred: bool,
-    pub added: Vec<String>,
-    /// Old and new names of actions that behave alike.
-    pub renamed: Vec<(String, String)>,
+impl Change {
+    fn into_difference(self) -> Difference {
+        let (expected, observed) = Reply::describe_pair(Some(&self.was), self.now.as_ref());
+        let observed = if self.now.is_some() { observed } else { NO_SUCH_ACTION.to_owned() };
+        Difference { actions: self.actions, expected, observed }
+    }
 }
 
-impl Snapshot {
+impl Automaton {
     /// `current` is today's model, of the same form. It only chooses what to execute. If it
     /// `has_tried_pairs`, of all actions from each of its states, it is believed about those.
     pub fn compare(
@@ -51,7 +50,7 @@ impl Snapshot {
             chosen.filter_map(|word| translation.runnable(&word).map(|new| (word, new))).collect();
 
         lab.announce("comparing with the snapshot", translated.len());
-        lab.unmetered(|lab| lab.ask(translated.iter().map(|(_, new)| new.clone()).collect()))?;
+        lab.complete(translated.iter().map(|(_, new)| new.clone()).collect())?;
         let removals = checks.core.iter().filter_map(|word| self.removal(word, &translation));
         let changes = translated.iter().filter_map(|(old, new)| self.change(lab, old, new));
         let (seen, inferred): (Vec<_>, Vec<_>) =
@@ -72,10 +71,11 @@ impl Snapshot {
             transitions.insert((state, last.first().copied()))
         });
         Ok(Comparison {
-            changes: found.into_iter().map(|(_, change)| change).collect(),
-            is_inferred,
+            changes: found.into_iter().map(|(_, change)| change.into_difference()).collect(),
+            doubt: is_inferred.then_some(Doubt::Inferred),
             added,
             renamed,
+            unsteady: 0,
         })
     }
 

@@ -1,0 +1,53 @@
+//! `reference = ..`: the `Adequacy` of a second driver.
+
+use super::builder_name;
+use super::expand::{Context, local};
+use super::options::bare;
+use super::signature::Form;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Expr;
+use syn::spanned::Spanned;
+
+impl Context<'_> {
+    /// A path names a function of the driver's own form. Any other expression is an `Adequacy`.
+    pub fn reference(&self, value: &Expr) -> TokenStream {
+        let Expr::Path(syn::ExprPath { path, .. }) = bare(value) else { return quote!(#value) };
+        let Self { krate, hidden, form, .. } = self;
+        let (actions, action) = (self.actions(), form.action());
+        let (system, input) = (local("system"), local("input"));
+        let reply = |call| self.reply(path.span(), call);
+        let plain = match form {
+            Form::Step { .. } => {
+                let step = reply(quote!(#path(#system, #input)));
+                quote!(or_steps::<#action, _>(#actions, |#system, #input| #step))
+            }
+            Form::Sequence { .. } => {
+                let judge = reply(quote!(#path(#input)));
+                quote!(or(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge)))
+            }
+            Form::Script { .. } => quote!(or(#krate::Adequacy::script(#actions, #path))),
+        };
+        let mut module: Vec<&syn::Ident> =
+            path.segments.iter().map(|segment| &segment.ident).collect();
+        let Some(builder) = module.pop().map(|name| builder_name(name, name.span())) else {
+            return quote!(#value);
+        };
+        // If it is annotated, the glob brings its builder, with its `init`, and that hides ours.
+        let glob = match module.last() {
+            None => Some(quote!(
+                use self::*;
+            )),
+            Some(last) if last.to_string().starts_with(char::is_lowercase) => {
+                let root = path.leading_colon;
+                Some(quote!(use #root #(#module::)* *;))
+            }
+            Some(_) => None,
+        };
+        quote!({
+            let #builder = || #hidden::Plain;
+            let _ = &#builder;
+            { #glob #builder() }
+        }.#plain)
+    }
+}

@@ -1,0 +1,214 @@
+//! The standard library's types as arguments.
+
+use super::Action;
+use super::fields::{Ranged, Scalar, samples};
+use crate::data::{Datum, Numbers, Reals, Shape, Unit, Variant};
+use std::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::time::Duration;
+
+impl Action for () {
+    fn all() -> Vec<Self> {
+        vec![()]
+    }
+}
+
+impl Action for bool {
+    fn all() -> Vec<Self> {
+        vec![false, true]
+    }
+}
+
+impl Action for RangeFull {
+    fn all() -> Vec<Self> {
+        vec![..]
+    }
+}
+
+macro_rules! drawn {
+    ($(impl[$($generics:tt)*] $type:ty = $shape:expr, |$datum:ident| $build:expr;)*) => {$(
+        impl<$($generics)*> Action for $type {
+            const IS_DRAWN: bool = true;
+
+            fn all() -> Vec<Self> {
+                samples()
+            }
+
+            fn shape() -> Shape {
+                $shape
+            }
+
+            fn build($datum: &Datum) -> Self {
+                $build
+            }
+        }
+    )*};
+}
+pub(super) use drawn;
+
+macro_rules! scalar {
+    ($type:ty, |$end:ident| $datum:expr) => {
+        impl Scalar for $type {
+            fn datum(&self) -> Datum {
+                let $end = *self;
+                $datum
+            }
+        }
+
+        impl Ranged for $type {
+            type Scalar = Self;
+        }
+    };
+}
+
+/// The upper half of `u128` is left out, so that one type holds every number.
+fn widened(number: impl TryInto<i128>) -> i128 {
+    number.try_into().unwrap_or(i128::MAX)
+}
+
+macro_rules! integers {
+    ($unit:ident: $($type:ty)*) => {$(
+        drawn! {
+            impl[] $type = Shape::Number(Numbers::new(Unit::$unit, widened(Self::MIN), widened(Self::MAX))),
+                |datum| datum.as_number() as Self;
+        }
+        scalar!($type, |end| Datum::Number(widened(end)));
+    )*};
+}
+
+integers!(Integer: u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
+integers!(Size: usize isize);
+
+scalar!(f32, |end| Datum::real(end.into()));
+scalar!(f64, |end| Datum::real(end));
+scalar!(char, |end| Datum::Number(end as i128));
+scalar!(Duration, |end| Datum::Number(widened(end.as_nanos())));
+
+fn list<A: Action>(len: Numbers, is_text: bool) -> Shape {
+    Shape::List { item: Box::new(A::shape()), len, is_text }
+}
+
+fn any_length() -> Numbers {
+    Numbers::new(Unit::Size, 0, widened(isize::MAX))
+}
+
+fn exactly(len: usize) -> Numbers {
+    Numbers { is_asked: true, ..Numbers::new(Unit::Size, widened(len), widened(len)) }
+}
+
+/// A range with one end or two.
+fn range<A: Action>(pieces: &'static [&'static str]) -> Shape {
+    let fields = vec![A::shape(); pieces.len() - 1];
+    Shape::Choice(vec![Variant { is_ordered: fields.len() == 2, pieces, fields }])
+}
+
+fn part<A: Action>(datum: &Datum, at: usize) -> A {
+    A::build(&datum.parts()[at])
+}
+
+drawn! {
+    impl[] f32 = Shape::Real(Reals { is_single: true, asked: None }), |datum| datum.as_real() as Self;
+    impl[] f64 = Shape::Real(Reals { is_single: false, asked: None }), |datum| datum.as_real();
+    impl[] char = Shape::Number(Numbers::new(Unit::Letter, 0, Self::MAX as i128)), |datum| datum.as_char();
+    impl[] Duration = Shape::Number(Numbers::new(Unit::Nanoseconds, 0, widened(Self::MAX.as_nanos()))),
+        |datum| datum.as_duration();
+    impl[] String = list::<char>(any_length(), true), |datum| datum.as_string();
+    impl[A: Action] Vec<A> = list::<A>(any_length(), false), |datum| datum.parts().iter().map(A::build).collect();
+    impl[A: Action, const N: usize] [A; N] = list::<A>(exactly(N), false),
+        |datum| std::array::from_fn(|at| part(datum, at));
+    impl[A: Action] Range<A> = range::<A>(&["", "..", ""]), |datum| part(datum, 0)..part(datum, 1);
+    impl[A: Action] RangeInclusive<A> = range::<A>(&["", "..=", ""]), |datum| part(datum, 0)..=part(datum, 1);
+    impl[A: Action] RangeFrom<A> = range::<A>(&["", ".."]), |datum| part(datum, 0)..;
+    impl[A: Action] RangeTo<A> = range::<A>(&["..", ""]), |datum| ..part(datum, 0);
+    impl[A: Action] RangeToInclusive<A> = range::<A>(&["..=", ""]), |datum| ..=part(datum, 0);
+    impl[A: Action] Bound<A> = Shape::Choice(vec![
+            Variant::new(&["Unbounded"], Vec::new()),
+            Variant::new(&["Included(", ")"], vec![A::shape()]),
+            Variant::new(&["Excluded(", ")"], vec![A::shape()]),
+        ]),
+        |datum| match datum.index() {
+            0 => Self::Unbounded,
+            1 => Self::Included(part(datum, 0)),
+            _ => Self::Excluded(part(datum, 0)),
+        };
+}
+
+impl<A: Action> Action for Option<A> {
+    const IS_DRAWN: bool = A::IS_DRAWN;
+
+    fn all() -> Vec<Self> {
+        std::iter::once(None).chain(A::all().into_iter().map(Some)).collect()
+    }
+
+    fn shape() -> Shape {
+        let some = Variant::new(&["Some(", ")"], vec![A::shape()]);
+        Shape::Choice(vec![Variant::new(&["None"], Vec::new()), some])
+    }
+
+    fn build(datum: &Datum) -> Self {
+        datum.parts().first().map(A::build)
+    }
+}
+
+macro_rules! tuples {
+    ($($pieces:expr => ($($field:ident $at:tt),*);)*) => {$(
+        impl<$($field: Action),*> Action for ($($field,)*) {
+            const IS_DRAWN: bool = $($field::IS_DRAWN)||*;
+
+            fn all() -> Vec<Self> {
+                samples()
+            }
+
+            fn shape() -> Shape {
+                Shape::Choice(vec![Variant::new(&$pieces, vec![$($field::shape()),*])])
+            }
+
+            fn build(datum: &Datum) -> Self {
+                ($(part::<$field>(datum, $at),)*)
+            }
+        }
+    )*};
+}
+
+tuples! {
+    ["(", ",)"] => (A 0);
+    ["(", ", ", ", ", ")"] => (A 0, B 1, C 2);
+    ["(", ", ", ", ", ", ", ")"] => (A 0, B 1, C 2, D 3);
+    ["(", ", ", ", ", ", ", ", ", ")"] => (A 0, B 1, C 2, D 3, E 4);
+    ["(", ", ", ", ", ", ", ", ", ", ", ")"] => (A 0, B 1, C 2, D 3, E 4, F 5);
+}
+
+impl<A: Action, B: Action> Action for (A, B) {
+    const IS_DRAWN: bool = A::IS_DRAWN || B::IS_DRAWN;
+
+    fn all() -> Vec<Self> {
+        let with_each = |a: A| B::all().into_iter().map(move |b| (a.clone(), b));
+        A::all().into_iter().flat_map(with_each).collect()
+    }
+
+    fn shape() -> Shape {
+        Shape::Choice(vec![Variant::new(&["(", ", ", ")"], vec![A::shape(), B::shape()])])
+    }
+
+    fn build(datum: &Datum) -> Self {
+        (part(datum, 0), part(datum, 1))
+    }
+}
+
+macro_rules! ranged_within {
+    ($($type:ty),*) => {$(
+        impl<A: Ranged> Ranged for $type {
+            type Scalar = A::Scalar;
+        }
+    )*};
+}
+
+ranged_within!(Option<A>, Vec<A>, Bound<A>, (A, A), (A, A, A));
+ranged_within!(Range<A>, RangeInclusive<A>, RangeFrom<A>, RangeTo<A>, RangeToInclusive<A>);
+
+impl<A: Ranged, const N: usize> Ranged for [A; N] {
+    type Scalar = A::Scalar;
+}
+
+impl Ranged for String {
+    type Scalar = char;
+}

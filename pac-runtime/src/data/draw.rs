@@ -1,0 +1,188 @@
+//! Draws the arguments of one walk.
+
+use super::{Datum, Numbers, Reals, Shape, Unit};
+use crate::random::Random;
+
+/// A walk keeps its small numbers below one of these, so that keys collide in some walks and
+/// containers fill in others.
+const SPREADS: [usize; 4] = [3, 4, 8, 32];
+/// In ticks. A walk counts time in one of these.
+const TEMPOS: [i128; 4] = [1, 100, 100, 1_000];
+const LONGEST_SHORT_LIST: usize = 4;
+/// Unless it is asked for. A list inside another is always short.
+const LONGEST_LIST: i128 = 257;
+const MOST_REMEMBERED: usize = 64;
+
+/// A walk's habits, and the values that it has met.
+#[derive(Clone)]
+pub struct Dice {
+    spread: usize,
+    tempo: i128,
+    /// Out of 16 draws. Boundaries and large values often spoil the rest of a walk, so many have none.
+    daring: usize,
+    used: Vec<Datum>,
+    returned: Vec<Datum>,
+}
+
+impl Dice {
+    pub fn new(random: &mut Random) -> Self {
+        Self {
+            spread: SPREADS[random.below(SPREADS.len())],
+            tempo: TEMPOS[random.below(TEMPOS.len())],
+            daring: [0, 0, 0, 2, 4, 12][random.below(6)],
+            used: Vec::new(),
+            returned: Vec::new(),
+        }
+    }
+
+    /// With no boundaries and no large values, which a long walk would pile up.
+    pub fn modest(random: &mut Random) -> Self {
+        Self { daring: 0, ..Self::new(random) }
+    }
+
+    /// Hears of an action that the walk has taken.
+    pub fn note(&mut self, shape: &Shape, datum: &Datum) {
+        match shape {
+            Shape::Listed(_) => {}
+            Shape::Choice(_) => (datum.parts().iter().enumerate())
+                .for_each(|(at, part)| self.note(shape.of_part(datum, at), part)),
+            _ => remember(&mut self.used, datum.clone()),
+        }
+    }
+
+    /// Hears of a value that the system has returned, by its `Debug` text.
+    pub fn note_returned(&mut self, value: &str) {
+        let letter = Shape::Number(Numbers::new(Unit::Letter, 0, 0));
+        let len = Numbers::new(Unit::Size, 0, 0);
+        let text = Shape::List { item: Box::new(letter), len, is_text: true };
+        let mut leaves = Vec::new();
+        crate::values::visit_leaves(value, &mut |leaf| {
+            let number = || leaf.parse().ok().map(Datum::Number);
+            let real = || leaf.parse().ok().map(Datum::real);
+            leaves.extend(number().or_else(real).or_else(|| text.parse(leaf)));
+        });
+        leaves.into_iter().take(8).for_each(|leaf| remember(&mut self.returned, leaf));
+    }
+
+    pub fn draw(&mut self, shape: &Shape, random: &mut Random) -> Datum {
+        self.draw_in(shape, false, random)
+    }
+
+    /// That variant of a [`Shape::Choice`].
+    pub fn draw_variant(&mut self, shape: &Shape, index: usize, random: &mut Random) -> Datum {
+        match shape {
+            Shape::Choice(_) => self.variant(shape, index, false, random),
+            _ => self.draw(shape, random),
+        }
+    }
+
+    fn variant(
+        &mut self,
+        shape: &Shape,
+        index: usize,
+        in_list: bool,
+        random: &mut Random,
+    ) -> Datum {
+        let Shape::Choice(variants) = shape else { return Datum::Listed(index) };
+        let variant = &variants[index];
+        let draw = |field| self.draw_in(field, in_list, random);
+        let mut fields: Vec<Datum> = variant.fields.iter().map(draw).collect();
+        if variant.is_ordered && fields[0].is_above(&fields[1]) {
+            fields.swap(0, 1);
+        }
+        Datum::Variant(index, fields)
+    }
+
+    fn draw_in(&mut self, shape: &Shape, in_list: bool, random: &mut Random) -> Datum {
+        if let Some(earlier) = self.recall(shape, random) {
+            return earlier;
+        }
+        let datum = match shape {
+            Shape::Listed(names) => return Datum::Listed(random.below(names.len())),
+            Shape::Choice(variants) => {
+                return self.variant(shape, random.below(variants.len()), in_list, random);
+            }
+            Shape::Number(numbers) => Datum::Number(self.number(numbers, random)),
+            Shape::Real(reals) => Datum::real(self.real(reals, random)),
+            Shape::List { item, len, is_text } => {
+                let len = self.length(len, *is_text, in_list, random);
+                Datum::List((0..len).map(|_| self.draw_in(item, true, random)).collect())
+            }
+        };
+        if !in_list {
+            remember(&mut self.used, datum.clone());
+        }
+        datum
+    }
+
+    /// One that was used or returned earlier, or a number next to one.
+    fn recall(&self, shape: &Shape, random: &mut Random) -> Option<Datum> {
+        let known = match random.below(8) {
+            0..=1 => &self.returned,
+            2..=3 => &self.used,
+            _ => return None,
+        };
+        // The latest are the likeliest to matter.
+        let from = if random.one_in(2) { known.len().saturating_sub(3) } else { 0 };
+        let earlier = random.pick(&known[from..])?;
+        match (shape, earlier) {
+            (Shape::Number(numbers), &Datum::Number(number)) if numbers.unit != Unit::Letter => {
+                let step = [0, 0, 0, 0, 0, 0, 1, -1][random.below(8)] * numbers.tick();
+                let number = number.saturating_add(step);
+                let is_timely = numbers.tick() == 1 || number >= numbers.tick();
+                (numbers.is_safe(number) && is_timely).then_some(Datum::Number(number))
+            }
+            (Shape::Real(reals), Datum::Real(_)) => Some(Datum::real(reals.fit(earlier.as_real()))),
+            (Shape::List { item, .. }, Datum::List(items)) => {
+                let fits = |part: &Datum| match (&**item, part) {
+                    (Shape::Number(numbers), &Datum::Number(number)) => numbers.is_safe(number),
+                    _ => false,
+                };
+                (items.iter().all(fits) && shape.admits(earlier)).then(|| earlier.clone())
+            }
+            _ => None,
+        }
+    }
+
+    fn number(&self, numbers: &Numbers, random: &mut Random) -> i128 {
+        // A narrow range is all small.
+        let is_narrow = numbers.is_asked && numbers.high.abs_diff(numbers.low) < 16;
+        let number = if numbers.unit != Unit::Pick && random.below(16) < self.daring {
+            if random.one_in(2) { numbers.boundary(random) } else { numbers.wide(random) }
+        } else if is_narrow && self.spread > SPREADS[0] {
+            numbers.wide(random)
+        } else {
+            let tempo = if numbers.unit == Unit::Nanoseconds { self.tempo } else { 1 };
+            let steps = numbers.either_sign(random.below(self.spread) as i128 * tempo, random);
+            numbers.near_origin(steps).unwrap_or_else(|| numbers.wide(random))
+        };
+        if numbers.is_safe(number) { number } else { numbers.origin() }
+    }
+
+    fn real(&self, reals: &Reals, random: &mut Random) -> f64 {
+        let small = random.below(self.spread) as f64 * [1.0, 1.0, 0.5, -1.0][random.below(4)] + 0.0;
+        match random.below(16) < self.daring {
+            true if random.one_in(2) => reals.boundary(random),
+            false if reals.admits(small) => reals.fit(small),
+            _ => reals.wide(random),
+        }
+    }
+
+    fn length(&self, len: &Numbers, is_text: bool, in_list: bool, random: &mut Random) -> i128 {
+        // Strings are often keys, and only short ones collide.
+        let longest = if is_text && self.spread < 8 { 2 } else { LONGEST_SHORT_LIST };
+        let short = len.near_origin(random.between(0, longest.min(self.spread)) as i128);
+        let drawn = match short {
+            Some(short) if in_list || random.below(16) >= self.daring.max(self.spread / 8) => short,
+            _ => self.number(len, random),
+        };
+        if len.is_asked { drawn } else { drawn.min(LONGEST_LIST) }
+    }
+}
+
+fn remember(known: &mut Vec<Datum>, datum: Datum) {
+    if known.len() == MOST_REMEMBERED {
+        known.drain(..MOST_REMEMBERED / 2);
+    }
+    known.push(datum);
+}

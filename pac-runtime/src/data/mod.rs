@@ -1,0 +1,15 @@
+//! Actions with drawn arguments, apart from their Rust types: what they may be, how they are drawn,
+//! written, read and made simpler, and which few of them stand for the rest in a model.
+
+mod draw;
+mod name;
+mod numbers;
+mod palette;
+mod parse;
+mod shape;
+mod simplify;
+
+pub use draw::Dice;
+pub use numbers::{Numbers, Reals, Unit};
+pub use palette::{Palette, Slot};
+pub use shape::{Datum, Shape, Variant};

@@ -1,0 +1,119 @@
+//! Reads an action back from its name. Spaces outside quotes are free, since people edit names.
+
+use super::{Datum, Shape, Unit, Variant};
+
+/// What was read, and the rest.
+type Parsed<'t, T> = Option<(T, &'t str)>;
+
+impl Shape {
+    /// Whether the shape [admits](Self::admits) it is another question.
+    pub fn parse(&self, name: &str) -> Option<Datum> {
+        self.read(name).filter(|(_, rest)| rest.trim().is_empty()).map(|(datum, _)| datum)
+    }
+
+    fn read<'t>(&self, text: &'t str) -> Parsed<'t, Datum> {
+        let text = text.trim_start();
+        let longest = |(_, rest): &(Datum, &str)| rest.len();
+        match self {
+            Self::Listed(names) => (names.iter().enumerate())
+                .filter_map(|(at, name)| Some((Datum::Listed(at), text.strip_prefix(name)?)))
+                .min_by_key(longest),
+            Self::Number(numbers) => {
+                let (number, rest) = match numbers.unit {
+                    Unit::Letter => match quoted(text, '\'')? {
+                        (letters, rest) if letters.len() == 1 => (letters[0].as_number(), rest),
+                        _ => return None,
+                    },
+                    Unit::Nanoseconds => nanoseconds(text)?,
+                    _ => numeral(text).and_then(|(it, rest)| Some((it.parse().ok()?, rest)))?,
+                };
+                Some((Datum::Number(number), rest))
+            }
+            Self::Real(reals) => {
+                let (numeral, rest) = numeral(text)?;
+                let real = match reals.is_single {
+                    true => numeral.parse::<f32>().map(f64::from),
+                    false => numeral.parse(),
+                };
+                Some((Datum::real(real.ok()?), rest))
+            }
+            Self::List { is_text: true, .. } => {
+                quoted(text, '"').map(|(letters, rest)| (Datum::List(letters), rest))
+            }
+            Self::List { item, .. } => {
+                let (mut items, mut rest) = (Vec::new(), after(text, "[")?);
+                loop {
+                    if let Some(rest) = after(rest, "]") {
+                        return Some((Datum::List(items), rest));
+                    }
+                    let (next, left) =
+                        item.read(after(rest, if items.is_empty() { "" } else { "," })?)?;
+                    items.push(next);
+                    rest = left;
+                }
+            }
+            Self::Choice(variants) => (variants.iter().enumerate())
+                .filter_map(|(at, variant)| {
+                    fields(variant, text).map(|(fields, rest)| (Datum::Variant(at, fields), rest))
+                })
+                .min_by_key(longest),
+        }
+    }
+}
+
+fn fields<'t>(variant: &Variant, text: &'t str) -> Parsed<'t, Vec<Datum>> {
+    let (mut fields, mut rest) = (Vec::new(), after(text, variant.pieces[0])?);
+    for (shape, piece) in variant.fields.iter().zip(&variant.pieces[1..]) {
+        let (field, left) = shape.read(rest)?;
+        fields.push(field);
+        rest = after(left, piece)?;
+    }
+    Some((fields, rest))
+}
+
+fn after<'t>(text: &'t str, piece: &str) -> Option<&'t str> {
+    let mut expected = piece.chars().filter(|letter| *letter != ' ');
+    expected.try_fold(text, |rest, letter| rest.trim_start().strip_prefix(letter))
+}
+
+/// Up to the next punctuation, or the `..` of a range.
+fn numeral(text: &str) -> Parsed<'_, &str> {
+    let is_in = |letter: char| letter.is_alphanumeric() || "+-.".contains(letter);
+    let end = text.find(|letter| !is_in(letter)).unwrap_or(text.len());
+    let end = text[..end].find("..").unwrap_or(end);
+    (end > 0).then(|| text.split_at(end))
+}
+
+fn nanoseconds(text: &str) -> Parsed<'_, i128> {
+    const UNITS: [(&str, usize); 5] = [("ns", 0), ("µs", 3), ("us", 3), ("ms", 6), ("s", 9)];
+    let (numeral, rest) = numeral(text)?;
+    let (amount, places) =
+        UNITS.iter().find_map(|&(unit, places)| Some((numeral.strip_suffix(unit)?, places)))?;
+    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+    let digits = (fraction.len() <= places).then(|| format!("{whole}{fraction:0<places$}"))?;
+    Some((digits.parse().ok()?, rest))
+}
+
+fn quoted(text: &str, quote: char) -> Parsed<'_, Vec<Datum>> {
+    let (mut letters, mut rest) = (Vec::new(), text.strip_prefix(quote)?.chars());
+    loop {
+        let letter = match rest.next()? {
+            letter if letter == quote => return Some((letters, rest.as_str())),
+            '\\' => match rest.next()? {
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                '0' => '\0',
+                'u' => {
+                    let (code, left) = rest.as_str().strip_prefix('{')?.split_once('}')?;
+                    rest = left.chars();
+                    char::from_u32(u32::from_str_radix(code, 16).ok()?)?
+                }
+                itself @ ('\\' | '"' | '\'') => itself,
+                _ => return None,
+            },
+            letter => letter,
+        };
+        letters.push(Datum::Number(letter as i128));
+    }
+}

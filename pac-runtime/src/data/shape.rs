@@ -1,0 +1,192 @@
+//! The values of a type, and one of them.
+
+use super::{Numbers, Reals};
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// By their `Debug` text.
+    Listed(Vec<String>),
+    Number(Numbers),
+    Real(Reals),
+    /// A vector, an array or a string.
+    List {
+        item: Box<Shape>,
+        len: Numbers,
+        is_text: bool,
+    },
+    /// An enum; or, with one variant, a struct, a tuple or a range.
+    Choice(Vec<Variant>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// Its `Debug` text before, between and after the fields.
+    pub pieces: &'static [&'static str],
+    pub fields: Vec<Shape>,
+    /// The fields are the ends of a range, and the first is never the greater.
+    pub is_ordered: bool,
+}
+
+impl Variant {
+    pub fn new(pieces: &'static [&'static str], fields: Vec<Shape>) -> Self {
+        Self { pieces, fields, is_ordered: false }
+    }
+}
+
+/// It has a meaning only beside its [`Shape`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Datum {
+    Listed(usize),
+    Number(i128),
+    /// The bits of an `f64`, so that a NaN equals itself.
+    Real(u64),
+    List(Vec<Datum>),
+    Variant(usize, Vec<Datum>),
+}
+
+impl Datum {
+    pub fn real(value: f64) -> Self {
+        Self::Real(value.to_bits())
+    }
+
+    /// Which of the listed values, or which variant.
+    pub fn index(&self) -> usize {
+        match self {
+            Self::Listed(index) | Self::Variant(index, _) => *index,
+            _ => 0,
+        }
+    }
+
+    pub fn as_number(&self) -> i128 {
+        if let Self::Number(number) = self { *number } else { 0 }
+    }
+
+    pub fn as_real(&self) -> f64 {
+        if let Self::Real(bits) = self { f64::from_bits(*bits) } else { 0.0 }
+    }
+
+    pub fn as_char(&self) -> char {
+        char::from_u32(self.as_number() as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+    }
+
+    /// Items or fields.
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::List(parts) | Self::Variant(_, parts) => parts,
+            _ => &[],
+        }
+    }
+
+    pub(super) fn parts_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::List(parts) | Self::Variant(_, parts) => parts,
+            _ => &mut [],
+        }
+    }
+
+    /// With `new` wherever `old` is in it.
+    pub fn replacing(&self, old: &Self, new: &Self) -> Self {
+        if self == old {
+            return new.clone();
+        }
+        let mut changed = self.clone();
+        changed.parts_mut().iter_mut().for_each(|part| *part = part.replacing(old, new));
+        changed
+    }
+
+    /// What thresholds are usually set on: a number itself, or a length.
+    pub(super) fn magnitude(&self) -> f64 {
+        match self {
+            Self::Listed(_) => 0.0,
+            Self::Number(number) => *number as f64,
+            Self::Real(_) => self.as_real(),
+            Self::List(items) => items.len() as f64,
+            Self::Variant(_, ends) => match &ends[..] {
+                [start, end] => end.magnitude() - start.magnitude(),
+                _ => 0.0,
+            },
+        }
+    }
+
+    pub(super) fn is_above(&self, other: &Self) -> bool {
+        match self {
+            Self::Real(_) => self.as_real() > other.as_real(),
+            _ => self > other,
+        }
+    }
+}
+
+impl Shape {
+    /// The shape of `datum.parts()[at]`.
+    pub(super) fn of_part(&self, datum: &Datum, at: usize) -> &Self {
+        match self {
+            Self::List { item, .. } => item,
+            Self::Choice(variants) => &variants[datum.index()].fields[at],
+            _ => self,
+        }
+    }
+
+    /// Whether the driver may be given it.
+    pub fn admits(&self, datum: &Datum) -> bool {
+        let is_admitted = match (self, datum) {
+            (Self::Listed(names), Datum::Listed(index)) => *index < names.len(),
+            (Self::Number(numbers), Datum::Number(number)) => numbers.admits(*number),
+            (Self::Real(reals), Datum::Real(_)) => reals.admits(datum.as_real()),
+            (Self::List { len, .. }, Datum::List(items)) => len.admits(items.len() as i128),
+            (Self::Choice(variants), Datum::Variant(index, fields)) => {
+                variants.get(*index).is_some_and(|variant| {
+                    variant.fields.len() == fields.len()
+                        && !(variant.is_ordered && fields[0].is_above(&fields[1]))
+                })
+            }
+            _ => false,
+        };
+        let mut parts = datum.parts().iter().enumerate();
+        is_admitted && parts.all(|(at, part)| self.of_part(datum, at).admits(part))
+    }
+
+    /// Calls `visit` on `datum` and on all that is in it, the whole before its parts.
+    pub fn visit(&self, datum: &Datum, visit: &mut dyn FnMut(&Self, &Datum)) {
+        visit(self, datum);
+        for (at, part) in datum.parts().iter().enumerate() {
+            self.of_part(datum, at).visit(part, visit);
+        }
+    }
+
+    /// `datum`, with each whole number changed as `change` says.
+    pub fn map_numbers(&self, datum: &Datum, change: &dyn Fn(&Numbers, i128) -> i128) -> Datum {
+        if let Self::Number(numbers) = self {
+            return Datum::Number(change(numbers, datum.as_number()));
+        }
+        let mut changed = datum.clone();
+        for (at, part) in changed.parts_mut().iter_mut().enumerate() {
+            *part = self.of_part(datum, at).map_numbers(part, change);
+        }
+        changed
+    }
+
+    /// Whether it holds a number at an end of its type, which no `range` asked for.
+    pub fn has_extreme(&self, datum: &Datum) -> bool {
+        let mut has_extreme = false;
+        self.visit(datum, &mut |shape, part| {
+            has_extreme |= match shape {
+                Self::Number(numbers) => numbers.is_extreme(part.as_number()),
+                Self::Real(reals) => reals.is_extreme(part.as_real()),
+                _ => false,
+            }
+        });
+        has_extreme
+    }
+
+    /// Calls `narrow` on each number's shape, however deep it lies.
+    pub fn narrow(&mut self, narrow: &dyn Fn(&mut Self)) {
+        match self {
+            Self::Listed(_) => {}
+            Self::Number(_) | Self::Real(_) => narrow(self),
+            Self::List { item, .. } => item.narrow(narrow),
+            Self::Choice(variants) => (variants.iter_mut())
+                .flat_map(|variant| &mut variant.fields)
+                .for_each(|field| field.narrow(narrow)),
+        }
+    }
+}

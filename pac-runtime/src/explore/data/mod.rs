@@ -1,0 +1,203 @@
+//! The explorer of drawn arguments. It hunts with them, and finds the few that a model needs.
+//!
+//! Its executions are beside the budget, which is the model's; but a small budget makes them few.
+
+mod refine;
+mod walker;
+
+pub use walker::Walker;
+
+use super::Effort;
+use crate::data::{Datum, Palette, Shape};
+use crate::lab::{BATCH, Halt, Lab};
+use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
+use crate::random::Random;
+use crate::values::{Asked, Blur};
+use refine::Refiner;
+use std::rc::Rc;
+
+const FIRST_BATCH: usize = 4;
+/// Walks are cut and carried on this many times, each time with what they have returned so far.
+const GENERATIONS: usize = 3;
+const LONGEST_STEM: usize = 40;
+const BRANCHES: usize = 4;
+/// After a model is learned there are this many rounds of walks, and one more for every few kinds.
+const LATER_ROUNDS: usize = 4;
+const KINDS_PER_ROUND: usize = 4;
+/// Under a budget, each stage has at most this share of it in walks, but no fewer than a batch.
+const BUDGET_SHARE: usize = 8;
+
+type Walk = Vec<Datum>;
+
+pub struct Drawer {
+    effort: Effort,
+    random: Random,
+    shape: Rc<Shape>,
+    walker: Walker,
+    refiner: Option<Refiner>,
+    most_walks: usize,
+    /// What is not drawn again, since it would make the run differ from the last.
+    blur: Blur,
+    walks: usize,
+}
+
+impl Drawer {
+    /// `None` if the driver's actions are all listed. With no model to follow, it only hunts.
+    pub fn new(lab: &Lab, effort: Effort, has_model: bool, random: &mut Random) -> Option<Self> {
+        let shape = Rc::clone(&lab.drawn.as_ref()?.shape);
+        Some(Self {
+            effort,
+            random: random.fork(),
+            walker: Walker::new(Rc::clone(&shape), lab.max_len()),
+            refiner: has_model.then(|| Refiner::new(Rc::clone(&shape))),
+            shape,
+            most_walks: lab
+                .options
+                .budget
+                .map_or(usize::MAX, |budget| BATCH.max(budget / BUDGET_SHARE)),
+            blur: Blur::default(),
+            walks: 0,
+        })
+    }
+
+    pub fn walks(&self) -> usize {
+        self.walks
+    }
+
+    /// The samples that stand for every argument that was drawn so far, as far as any can.
+    pub fn palette(&self) -> Palette {
+        self.refiner.as_ref().map_or_else(Palette::full, |refiner| refiner.palette.clone())
+    }
+
+    /// Gives up on finding a few that stand for all.
+    pub fn fill_palette(&mut self) {
+        self.refiner.iter_mut().for_each(|refiner| refiner.palette.fill());
+    }
+
+    /// Before any model.
+    pub fn open(&mut self, lab: &mut Lab, scenarios: &[Word]) -> Result<(), Halt> {
+        lab.announce("hunting", 0);
+        lab.beside_budget(|lab| {
+            let (count, mut cases) = (self.effort.first_walks.min(self.most_walks), Vec::new());
+            while cases.len() < count {
+                // Small batches at first, since most bugs are met early.
+                let batch =
+                    cases.len()..count.min(cases.len() + cases.len().clamp(FIRST_BATCH, BATCH));
+                let walks: Vec<Walk> =
+                    batch.map(|nth| self.walker.opening(nth, &mut self.random)).collect();
+                cases.extend(self.run(lab, &walks)?);
+            }
+            let mut latest = 0..cases.len();
+            for _ in 0..GENERATIONS {
+                let walks = self.branch(lab, &cases[latest.clone()], count / 2)?;
+                cases.extend(self.run(lab, &walks)?);
+                latest = latest.end..cases.len();
+            }
+            let given = lab.attempt(scenarios)?;
+            self.refiner
+                .iter_mut()
+                .try_for_each(|refiner| refiner.take(lab, &[&given[..], &cases].concat()))
+        })
+    }
+
+    /// After a model, from its states and along the sequences that explored it. True if the system
+    /// told an argument from the sample that stood for it.
+    pub fn follow_up(&mut self, lab: &mut Lab, model: Option<&Machine>) -> Result<bool, Halt> {
+        let rounds = LATER_ROUNDS + self.walker.kinds() / KINDS_PER_ROUND;
+        let count = (rounds * self.effort.round).min(self.most_walks);
+        lab.announce("drawing arguments", count);
+        let (before, was_open) = (self.palette(), self.palette().is_open(&self.shape));
+        let mut walks = model.map_or(Vec::new(), |model| self.at_each_state(lab, model));
+        self.random.shuffle(&mut walks);
+        walks.truncate(count);
+        walks.extend((0..count).map(|_| self.later_walk(lab)).collect::<Vec<_>>());
+        walks.extend(self.walker.last_walks(&self.effort, count, &mut self.random));
+        lab.beside_budget(|lab| {
+            for batch in walks.chunks(self.effort.round) {
+                let mut cases = self.run(lab, batch)?;
+                let branches = self.branch(lab, &cases, batch.len() / 8)?;
+                cases.extend(self.run(lab, &branches)?);
+                self.refiner
+                    .iter_mut()
+                    .filter(|_| !was_open)
+                    .try_for_each(|refiner| refiner.take(lab, &cases))?;
+            }
+            Ok(self.palette() != before)
+        })
+    }
+
+    fn run(&mut self, lab: &mut Lab, walks: &[Walk]) -> Result<Vec<Case>, Halt> {
+        self.walks += walks.len();
+        let words: Vec<Word> = walks.iter().map(|walk| lab.word_of(walk)).collect();
+        lab.attempt(&words)
+    }
+
+    /// About `count` walks that start as some of `cases` do, and go on with the values returned.
+    fn branch(&mut self, lab: &mut Lab, cases: &[Case], count: usize) -> Result<Vec<Walk>, Halt> {
+        if !lab.may_give_values() {
+            return Ok(Vec::new());
+        }
+        let mut stem = |_| {
+            let Case { word, answer, .. } = self.random.pick(cases)?;
+            let live = word.len() - usize::from(answer.last()?.ends());
+            let longest = self.random.between(1, LONGEST_STEM).min(live);
+            (longest > 0).then(|| word[..self.random.between(1, longest)].to_vec())
+        };
+        let stems: Vec<Word> = (0..count / BRANCHES).filter_map(&mut stem).collect();
+        let (first, second) = (lab.transcribe(&stems)?, lab.transcribe(&stems)?);
+        let names: Vec<Vec<String>> = stems.iter().map(|stem| lab.vocabulary.names(stem)).collect();
+        for (names, (first, second)) in names.iter().zip(first.iter().zip(&second)) {
+            self.blur.suspect_all(Asked(lab.form(), names), first);
+            self.blur.learn_all(Asked(lab.form(), names), first, second);
+        }
+        let mut walks = Vec::new();
+        for ((stem, names), replies) in stems.iter().zip(&names).zip(&first) {
+            let steady = |(nth, reply): (usize, &crate::Reply)| {
+                Some(
+                    self.blur
+                        .apply(Asked(lab.form(), names).kind(nth), reply.value()?)
+                        .into_owned(),
+                )
+            };
+            let returned: Vec<String> = replies.iter().enumerate().filter_map(steady).collect();
+            walks.extend(
+                (0..BRANCHES)
+                    .map(|_| self.walker.go_on(lab.data(stem), &returned, &mut self.random)),
+            );
+        }
+        Ok(walks)
+    }
+
+    /// Each action with other arguments, at each state.
+    fn at_each_state(&mut self, lab: &Lab, model: &Machine) -> Vec<Walk> {
+        let paths = Paths::new(model, StateId::START);
+        let ways = paths.order().iter().filter_map(|&state| paths.to(state));
+        let pairs: Vec<(Word, _)> =
+            ways.flat_map(|way| model.symbols().map(move |symbol| (way.clone(), symbol))).collect();
+        let mut walk = |(way, symbol): &(Word, _)| {
+            let varied = self.walker.vary(
+                lab.data(&[way, &[*symbol][..]].concat()),
+                way.len(),
+                &mut self.random,
+            );
+            self.walker.go_on(varied, &[], &mut self.random)
+        };
+        pairs.iter().cycle().take(BRANCHES * pairs.len()).map(&mut walk).collect()
+    }
+
+    /// As often a new one as one that the model's explorers ran, with other arguments.
+    fn later_walk(&mut self, lab: &Lab) -> Walk {
+        const DRAWS: usize = 8;
+        let Self { random, walker, .. } = self;
+        let mut nodes = (0..DRAWS).map(|_| NodeId::new(random.below(lab.tree.node_count())));
+        let explored = nodes
+            .find(|&node| lab.tree.depth(node) <= 2 * LONGEST_STEM && !lab.tree.label(node).ends());
+        match explored.filter(|_| random.one_in(2)) {
+            Some(node) => {
+                let from = random.below(lab.tree.depth(node) + 1);
+                walker.go_on(walker.vary(lab.data(&lab.tree.word(node)), from, random), &[], random)
+            }
+            None => walker.fresh(random),
+        }
+    }
+}

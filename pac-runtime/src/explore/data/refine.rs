@@ -1,0 +1,161 @@
+//! Runs each drawn walk again with the model's samples for its arguments. Where the answers differ,
+//! it finds the argument that mattered, and makes its simplest telling value a sample too.
+
+use super::Walk;
+use crate::data::{Datum, Palette, Shape, Slot};
+use crate::lab::{BATCH, Halt, Lab};
+use crate::model::{Case, Form, Label, Word};
+use std::rc::Rc;
+
+/// After this many executions spent on tracing differences, every argument is taken to matter.
+const MOST_TRACING: usize = 4_000;
+/// Once no model can be exact, tracing only chooses its samples, and gets less.
+const MOST_WHEN_OPEN: usize = 1_000;
+const MOST_SIMPLIFYING: usize = 64;
+
+pub(super) struct Refiner {
+    shape: Rc<Shape>,
+    pub palette: Palette,
+    is_open: bool,
+    tracing: usize,
+}
+
+impl Refiner {
+    pub fn new(shape: Rc<Shape>) -> Self {
+        Self { shape, palette: Palette::default(), is_open: false, tracing: 0 }
+    }
+
+    pub fn take(&mut self, lab: &mut Lab, cases: &[Case]) -> Result<(), Halt> {
+        for batch in cases.chunks(BATCH) {
+            if self.is_done() {
+                break;
+            }
+            let walks: Vec<Walk> = batch.iter().map(|case| self.telling_part(lab, case)).collect();
+            let plain: Vec<Word> =
+                walks.iter().map(|walk| lab.word_of(&self.plain(walk))).collect();
+            let answers = lab.execute(&plain)?;
+            for ((case, walk), answer) in batch.iter().zip(walks).zip(answers) {
+                let steps = match lab.form() {
+                    Form::Steps => {
+                        answer.iter().zip(&case.answer).position(|(a, b)| a != b).map(|nth| nth + 1)
+                    }
+                    Form::Sequences => (answer != case.answer && walk.len() == case.word.len())
+                        .then_some(walk.len()),
+                };
+                steps.map_or(Ok(()), |steps| self.explain(lab, &walk[..steps]))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_done(&self) -> bool {
+        self.tracing > if self.is_open { MOST_WHEN_OPEN } else { MOST_TRACING }
+    }
+
+    /// Less a last step that may have failed only for want of memory.
+    fn telling_part(&self, lab: &Lab, case: &Case) -> Walk {
+        let is_suspect = lab.tally.overflowed.is_some()
+            && case.answer.last().is_some_and(|label| !label.is_ok())
+            && lab.has_extreme(&case.word);
+        lab.data(&case.word[..case.word.len() - usize::from(is_suspect)])
+    }
+
+    fn plain(&self, walk: &[Datum]) -> Walk {
+        walk.iter().map(|action| self.palette.stand_in_for(&self.shape, action)).collect()
+    }
+
+    fn answer(&mut self, lab: &mut Lab, walk: &[Datum]) -> Result<Vec<Label>, Halt> {
+        self.tracing += 1;
+        let word = lab.word_of(walk);
+        Ok(lab.execute(&[word])?.concat())
+    }
+
+    /// Adds samples until the walk's answer is that of its stand-ins.
+    fn explain(&mut self, lab: &mut Lab, walk: &[Datum]) -> Result<(), Halt> {
+        let answer = self.answer(lab, walk)?;
+        while !self.is_done() {
+            if self.answer(lab, &self.plain(walk))? == answer {
+                return Ok(());
+            }
+            let (mut telling, step, slot) = self.culprit(lab, walk, &answer)?;
+            self.simplify(lab, &mut telling, step, &slot)?;
+            self.palette.add(&slot, slot.shape(&self.shape), slot.get(&telling[step]).clone());
+            self.is_open = self.palette.is_open(&self.shape);
+        }
+        if !self.is_open {
+            self.palette.fill();
+            self.is_open = true;
+        }
+        Ok(())
+    }
+
+    /// A walk with `answer`, and an argument in it whose stand-in gives another.
+    fn culprit(
+        &mut self,
+        lab: &mut Lab,
+        walk: &[Datum],
+        answer: &[Label],
+    ) -> Result<(Walk, usize, Slot), Halt> {
+        let (plain, shape) = (self.plain(walk), Rc::clone(&self.shape));
+        let slots = walk.iter().enumerate().flat_map(|(step, action)| {
+            shape.slots(action).into_iter().map(move |slot| (step, slot))
+        });
+        let mut changed: Vec<(usize, Slot)> = slots
+            .filter(|(step, slot)| slot.get(&walk[*step]) != slot.get(&plain[*step]))
+            .collect();
+        let with_first = |changed: &[(usize, Slot)]| {
+            let mut hybrid = walk.to_vec();
+            for (step, slot) in changed {
+                hybrid[*step] = slot.set(&hybrid[*step], slot.get(&plain[*step]).clone());
+            }
+            hybrid
+        };
+        let (mut alike, mut unlike) = (0, changed.len());
+        while alike + 1 < unlike {
+            let middle = usize::midpoint(alike, unlike);
+            *if self.answer(lab, &with_first(&changed[..middle]))? == answer {
+                &mut alike
+            } else {
+                &mut unlike
+            } = middle;
+        }
+        let telling = with_first(&changed[..alike]);
+        // The lab halts at two answers to one walk, so some argument was changed.
+        let (step, slot) = changed.swap_remove(alike);
+        Ok((telling, step, slot))
+    }
+
+    /// So that a threshold's sample is the threshold itself.
+    fn simplify(
+        &mut self,
+        lab: &mut Lab,
+        walk: &mut Walk,
+        step: usize,
+        slot: &Slot,
+    ) -> Result<(), Halt> {
+        let (whole, limit) = (Rc::clone(&self.shape), self.tracing + 2 * MOST_SIMPLIFYING);
+        let shape = slot.shape(&whole);
+        'simpler: while self.tracing < limit && !self.is_open {
+            for value in shape.simpler(slot.get(&walk[step])) {
+                let stand_in = self.palette.stand_in(slot, shape, &value);
+                // On the way down from an end of its type lie sizes that would exhaust memory.
+                if stand_in == value
+                    || (lab.tally.overflowed.is_some() && shape.has_extreme(&value))
+                {
+                    continue;
+                }
+                let [with_value, with_stand_in] = [value, stand_in].map(|it| {
+                    let mut changed = walk.clone();
+                    changed[step] = slot.set(&walk[step], it);
+                    changed
+                });
+                if self.answer(lab, &with_value)? != self.answer(lab, &with_stand_in)? {
+                    *walk = with_value;
+                    continue 'simpler;
+                }
+            }
+            break;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
+
+use super::{Lab, Tally, Views};
+use crate::data::{Datum, Palette, Shape};
+use crate::model::{Gists, Kinds, Symbol, Tree, Word};
+use crate::system::in_order_of_name;
+use crate::{Error, text};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+pub struct Drawn {
+    pub shape: Rc<Shape>,
+    pub palette: Palette,
+    /// By symbol.
+    data: Vec<Datum>,
+    /// The executions that have an action from outside the model.
+    pub tree: Tree,
+}
+
+impl Drawn {
+    pub(super) fn new(
+        shape: Rc<Shape>,
+        palette: Palette,
+        names: &[String],
+        tree: Tree,
+    ) -> Result<Self, Error> {
+        let read = |name: &String| {
+            shape.parse(name).ok_or_else(|| Error::Driver(format!("the name `{}` can't be read back; give each listed value in it `Debug` text of its own", text::printable(name))))
+        };
+        let data = names.iter().map(read).collect::<Result<_, _>>()?;
+        Ok(Self { shape, palette, data, tree })
+    }
+
+    pub fn datum(&self, symbol: Symbol) -> &Datum {
+        &self.data[symbol.index()]
+    }
+
+    fn read(&self, name: &str) -> Result<Datum, String> {
+        let shown = text::printable(name);
+        match self.shape.parse(name) {
+            Some(datum) if self.shape.admits(&datum) => Ok(datum),
+            Some(_) => {
+                Err(format!("an argument of `{shown}` is outside its type, `range` or `len`"))
+            }
+            None => Err(text::unknown_action(name, &Palette::default().names(&self.shape))),
+        }
+    }
+}
+
+impl Lab<'_> {
+    /// Makes these samples the model's actions. Every symbol and answer so far is forgotten.
+    pub fn repaint(&mut self, palette: Palette) -> Result<(), Error> {
+        let Some(shape) = self.drawn.as_ref().map(|drawn| Rc::clone(&drawn.shape)) else {
+            return Ok(());
+        };
+        let names = in_order_of_name(palette.names(&shape));
+        (self.vocabulary, self.roster, self.pool) =
+            super::cast(&self.source, &names, self.options, &self.instruments)?;
+        (self.tree, self.views, self.gists) =
+            (Tree::new(self.form()), Views::default(), Gists::default());
+        self.kinds = Rc::new(Kinds::new(&names));
+        self.tally =
+            Tally { succeeded: vec![false; names.len()], ..std::mem::take(&mut self.tally) };
+        self.drawn = Some(Drawn::new(shape, palette, &names, self.tree.clone())?);
+        Ok(())
+    }
+
+    /// Whether the system tells apart more arguments than the model has samples for.
+    pub fn has_open_palette(&self) -> bool {
+        self.drawn.as_ref().is_some_and(|drawn| drawn.palette.is_open(&drawn.shape))
+    }
+
+    /// Empty if the driver's actions are all listed.
+    pub fn data(&self, word: &[Symbol]) -> Vec<Datum> {
+        self.drawn
+            .iter()
+            .flat_map(|drawn| word.iter().map(|&symbol| drawn.datum(symbol).clone()))
+            .collect()
+    }
+
+    /// `actions` are of the driver's shape.
+    pub fn word_of(&mut self, actions: &[Datum]) -> Word {
+        let Self { drawn: Some(drawn), vocabulary, roster, tally, .. } = self else {
+            return Word::new();
+        };
+        let symbol = |action: &Datum| {
+            let name = drawn.shape.name(action);
+            let symbol = vocabulary.add_drawn(&name);
+            if symbol.index() == drawn.data.len() {
+                drawn.data.push(action.clone());
+                tally.succeeded.push(false);
+                roster.add(name);
+            }
+            symbol
+        };
+        actions.iter().map(symbol).collect()
+    }
+
+    /// `Err` says what is wrong with a name.
+    pub fn word(&mut self, names: &[impl AsRef<str>]) -> Result<Word, String> {
+        let Some(drawn) = &self.drawn else { return self.modelled_word(names) };
+        let actions: Result<Vec<Datum>, _> =
+            names.iter().map(|name| drawn.read(name.as_ref())).collect();
+        Ok(self.word_of(&actions?))
+    }
+
+    /// As [`Self::word`], with the model's action for each that is drawn.
+    pub fn modelled_word(&self, names: &[impl AsRef<str>]) -> Result<Word, String> {
+        let Some(drawn @ Drawn { shape, palette, data, .. }) = &self.drawn else {
+            return self
+                .vocabulary
+                .word(names)
+                .map_err(|name| text::unknown_action(name, self.vocabulary.actions()));
+        };
+        let modelled = &data[..self.vocabulary.actions().len()];
+        let symbol = |name: &str| {
+            let action = palette.stand_in_for(shape, &drawn.read(name)?);
+            let relative =
+                || modelled.iter().position(|it| shape.family(it) == shape.family(&action));
+            Ok(Symbol::new(
+                modelled.iter().position(|it| *it == action).or_else(relative).unwrap_or(0),
+            ))
+        };
+        names.iter().map(|name| symbol(name.as_ref())).collect()
+    }
+
+    /// The model's actions that never did, with any arguments.
+    pub fn never_succeeded(&self) -> Vec<String> {
+        let (succeeded, actions) = (&self.tally.succeeded, self.vocabulary.actions());
+        let family = |nth: usize| {
+            self.drawn
+                .as_ref()
+                .map_or(Datum::Listed(nth), |drawn| drawn.shape.family(&drawn.data[nth]))
+        };
+        let families: BTreeSet<Datum> =
+            (0..succeeded.len()).filter(|&nth| succeeded[nth]).map(family).collect();
+        let failed = (0..actions.len()).filter(|&nth| !families.contains(&family(nth)));
+        failed.map(|nth| actions[nth].clone()).collect()
+    }
+
+    /// Whether an argument is at an end of its type, and no `range` asked for that.
+    pub fn has_extreme(&self, word: &[Symbol]) -> bool {
+        self.drawn.as_ref().is_some_and(|drawn| {
+            word.iter().any(|&symbol| drawn.shape.has_extreme(drawn.datum(symbol)))
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! Takes in one execution: counts it, puts it in a tree, and says whether it halts the work.
+
+use super::{Fault, FaultKind, Halt, Lab};
+use crate::model::{Case, Conflict, Form, Label, Outcome, Reply, Symbol};
+use crate::system::{Execution, Failure, Panic};
+use crate::{Error, text};
+
+impl Lab<'_> {
+    pub(super) fn record(&mut self, word: &[Symbol], execution: Execution) -> Result<Case, Halt> {
+        self.tally.executions += 1;
+        let mut labels = Vec::with_capacity(execution.replies.len() + 1);
+        for reply in &execution.replies {
+            labels.push(self.vocabulary.label(reply));
+        }
+        let values = match execution.replies.iter().any(|reply| reply.value().is_some()) {
+            true => execution.replies.into_iter().map(Reply::into_value).collect(),
+            false => Vec::new(),
+        };
+        let halt = execution.failure.and_then(|failure| self.interpret(failure, word, &mut labels));
+        let ran = self.first_steps(word, labels.len());
+        self.latest.answer.clone_from(&labels);
+        self.latest.values.clone_from(&values);
+        self.tally.count(ran, &labels);
+        if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {
+            self.tally.swallowed = Some((self.vocabulary.names(ran), panic));
+        }
+        let stray = execution.stray.filter(|panic| !panic.is_among(&self.options.expected_panics));
+        if let (None, Some(panic)) = (&self.tally.stray, stray) {
+            self.tally.stray = Some((self.vocabulary.names(ran), panic));
+        }
+        if let Some(tap) = &self.instruments.tap {
+            tap(&self.vocabulary, self.form(), ran, &labels).map_err(Halt::Error)?;
+        }
+        if let Some(halt) = halt {
+            return Err(halt);
+        }
+        let (tree, views) = match &mut self.drawn {
+            Some(drawn) if ran.iter().any(|&symbol| self.vocabulary.is_drawn(symbol)) => {
+                (&mut drawn.tree, Vec::new())
+            }
+            _ => (&mut self.tree, execution.views),
+        };
+        match tree.insert(ran, &labels) {
+            Ok(node) => {
+                let views =
+                    self.views.take(tree, &self.vocabulary, node, views).map_err(Halt::Error)?;
+                Ok(Case { word: ran.to_vec(), answer: labels, views, values })
+            }
+            Err(Conflict { node, first, second }) => {
+                let kind = FaultKind::TwoAnswers { first, second };
+                Err(Halt::Fault(Fault { word: tree.word(node), kind }))
+            }
+        }
+    }
+
+    /// In the sequence form nobody knows how far the driver got, so it is the whole word.
+    fn first_steps<'w>(&self, word: &'w [Symbol], steps: usize) -> &'w [Symbol] {
+        match self.form() {
+            Form::Steps => &word[..steps.min(word.len())],
+            Form::Sequences => word,
+        }
+    }
+
+    /// A panic that was declared becomes one more label. Any other failure halts.
+    fn interpret(
+        &mut self,
+        failure: Failure,
+        word: &[Symbol],
+        labels: &mut Vec<Label>,
+    ) -> Option<Halt> {
+        let unusable = |cause| Some(Halt::Error(Error::Driver(cause)));
+        let (steps, kind) = match failure {
+            Failure::Panic { panic, mid_step } => {
+                let steps = labels.len() + usize::from(mid_step);
+                if let Some(label) =
+                    self.declared(&panic, self.first_steps(word, steps)).filter(|_| mid_step)
+                {
+                    labels.push(label);
+                    return None;
+                }
+                (steps, FaultKind::Panic(panic))
+            }
+            Failure::Hang { steps, in_reset } => {
+                self.tally.hangs += 1;
+                (steps, FaultKind::Hang { in_reset })
+            }
+            Failure::Breach { steps, breach } => (steps, FaultKind::Breach(breach)),
+            Failure::Unusable(cause) => return unusable(cause),
+            Failure::NoSuchAction(name) => {
+                let name = text::printable(&name);
+                return unusable(format!(
+                    "the actions must be the same on every call, but `{name}` came only once"
+                ));
+            }
+            Failure::Misuse(rule) => {
+                let names = self.vocabulary.names(self.first_steps(word, labels.len() + 1));
+                return unusable(format!("{rule}, in {}", text::sequence(&names)));
+            }
+        };
+        Some(Halt::Fault(Fault { word: self.first_steps(word, steps).to_vec(), kind }))
+    }
+
+    fn declared(&mut self, panic: &Panic, word: &[Symbol]) -> Option<Label> {
+        let refusal = Label::new(Outcome::Refused, self.form() == Form::Steps, 0);
+        if panic.is_among(&self.options.expected_panics) {
+            return Some(refusal);
+        }
+        if panic.is_overflow() && self.has_extreme(word) {
+            self.tally.overflowed.get_or_insert_with(|| self.vocabulary.names(word));
+            return Some(refusal);
+        }
+        self.tolerated
+            .as_ref()
+            .map(|(place, label)| if *place == panic.place { *label } else { refusal })
+    }
+}

@@ -1,0 +1,57 @@
+//! What a report says of drawn arguments, and of the systems that values were compared with.
+
+use crate::text::{counted, list};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arguments {
+    /// How many had drawn arguments.
+    pub walks: usize,
+    /// The actions of the model, or 0 if there is none.
+    pub samples: usize,
+    /// The kinds whose arguments matter, if they do in more ways than the samples show.
+    pub open: Vec<String>,
+}
+
+impl Arguments {
+    pub fn describe(&self) -> String {
+        let (walks, samples) = (counted(self.walks, "walk"), counted(self.samples, "action"));
+        match &self.open[..] {
+            _ if self.samples == 0 => format!("drawn in {walks}"),
+            [] => format!(
+                "drawn in {walks}, which were ok and refused just as with the model's {samples} in their place"
+            ),
+            kinds => format!(
+                "drawn in {walks}, to hunt for faults. Those of {} matter, and the score is on {samples} with sample arguments",
+                list(kinds, 6)
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReferenceNote {
+    /// How many were run on both.
+    pub sequences: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgainstNote {
+    pub revision: String,
+    /// How many were run on both.
+    pub sequences: usize,
+    pub differs: bool,
+}
+
+impl AgainstNote {
+    pub fn describe(&self) -> String {
+        match self.differs {
+            true => format!("{} answers otherwise", self.revision),
+            false => format!(
+                "{} gave the same answers to {}",
+                self.revision,
+                counted(self.sequences, "sequence")
+            ),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Reads the states of a snapshot's automaton.
+
+use super::tokens::Token::{self, Bare, Quoted};
+use super::tokens::{names, number, reply};
+use crate::Error;
+use crate::model::{Form, Label, Machine, Reply, StateId, Transition, Vocabulary};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// Far above what `max_states` and the budget let a test learn, and quick to check.
+const MOST_STATES: usize = 5_001;
+const MOST_PAIRS: usize = 20_000_000;
+
+struct Step {
+    line: usize,
+    target: Option<u32>,
+    reply: Option<Reply>,
+}
+
+struct Row {
+    line: usize,
+    verdict: Option<Reply>,
+    /// By action; `None` is `otherwise`.
+    steps: BTreeMap<Option<String>, Step>,
+}
+
+#[derive(Default)]
+pub(super) struct States {
+    pub vocabulary: Vocabulary,
+    rows: BTreeMap<u32, Row>,
+    current: Option<u32>,
+}
+
+impl States {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// `rest` follows the word `state` and its number.
+    pub fn begin(&mut self, line: usize, state: &str, rest: &[Token]) -> Result<(), String> {
+        let state = number::<u32>(state)
+            .ok()
+            .filter(|&state| state < 1 << 30)
+            .ok_or("expected a state's number")?;
+        // The way there is only for people.
+        let verdict =
+            if let [verdict @ .., Bare("via"), Quoted(_)] = rest { verdict } else { rest };
+        if let Some(first) =
+            self.rows.insert(state, Row { line, verdict: reply(verdict)?, steps: BTreeMap::new() })
+        {
+            return Err(format!("state {state} is also on line {}", first.line));
+        }
+        self.current = Some(state);
+        Ok(())
+    }
+
+    pub fn step(&mut self, line: usize, tokens: &[Token]) -> Result<(), String> {
+        let (actions, rest) = match (tokens, names(tokens)) {
+            ([Bare("otherwise"), rest @ ..], _) => (vec![None], rest),
+            (_, (names, rest)) => (names.into_iter().map(Some).collect(), rest),
+        };
+        let ([_, ..], [Bare("->"), Bare(target), rest @ ..]) = (&actions[..], rest) else {
+            return Err("this line is not part of a snapshot".to_owned());
+        };
+        if let Some(name) =
+            actions.iter().flatten().find(|name| self.vocabulary.symbol(name).is_none())
+        {
+            return Err(format!(
+                "`{}` is not among the file's actions",
+                crate::text::printable(name)
+            ));
+        }
+        let target = if *target == "end" { None } else { Some(number(target)?) };
+        let row = self
+            .current
+            .and_then(|state| self.rows.get_mut(&state))
+            .ok_or("this step is in no state")?;
+        for action in actions {
+            if let Some(first) =
+                row.steps.insert(action, Step { line, target, reply: reply(rest)? })
+            {
+                return Err(format!("this step is also on line {}", first.line));
+            }
+        }
+        Ok(())
+    }
+
+    /// The machine with the start state first, and each state's number in the file.
+    pub fn machine(
+        &mut self,
+        form: Form,
+        start: u32,
+        path: &Path,
+    ) -> Result<(Machine, Vec<u32>), Error> {
+        let (states, actions) = (self.rows.len(), self.vocabulary.actions().len());
+        if states > MOST_STATES
+            || states.saturating_mul(actions).saturating_mul(actions) > MOST_PAIRS
+        {
+            return Err(Error::file(
+                path,
+                format!(
+                    "a snapshot has at most {MOST_STATES} states, and {MOST_PAIRS} states × actions²"
+                ),
+            ));
+        }
+        let mut numbers: Vec<u32> = self.rows.keys().copied().collect();
+        let first = numbers
+            .binary_search(&start)
+            .map_err(|_| Error::file(path, format!("there is no state {start} to start in")))?;
+        numbers.swap(0, first);
+        let ids: BTreeMap<u32, StateId> =
+            numbers.iter().copied().zip(StateId::all(states)).collect();
+        let mut machine = Machine::new(form, states, actions);
+        for (number, row) in self.rows.iter().filter(|_| form == Form::Sequences) {
+            machine.set_verdict(
+                ids[number],
+                row.verdict
+                    .as_ref()
+                    .map_or(Label::UNKNOWN, |verdict| self.vocabulary.label(verdict)),
+            );
+        }
+        for (number, row) in &self.rows {
+            for symbol in machine.symbols() {
+                let name = self.vocabulary.name(symbol).to_owned();
+                let missing = || {
+                    Error::line(
+                        path,
+                        row.line,
+                        format!("this state says nothing of `{}`", crate::text::printable(&name)),
+                    )
+                };
+                let step = row
+                    .steps
+                    .get(&Some(name.clone()))
+                    .or(row.steps.get(&None))
+                    .ok_or_else(missing)?;
+                let known = |number| {
+                    ids.get(&number).copied().ok_or_else(|| {
+                        Error::line(path, step.line, format!("there is no state {number}"))
+                    })
+                };
+                let target = step.target.map_or(Ok(StateId::DEAD), known)?;
+                let label = match (form, &step.reply) {
+                    (Form::Steps, Some(reply)) => {
+                        self.vocabulary.label(&reply.clone().ending(target == StateId::DEAD))
+                    }
+                    _ => machine.verdict(target),
+                };
+                machine.set(ids[number], symbol, Transition { target, label });
+            }
+        }
+        Ok((machine, numbers))
+    }
+}

@@ -1,0 +1,68 @@
+//! The words of a line: bare ones, and JSON strings for users' text.
+
+use crate::model::{Outcome, Reply};
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Token<'t> {
+    Bare(&'t str),
+    Quoted(String),
+}
+use Token::{Bare, Quoted};
+
+pub(super) fn tokens(mut line: &str) -> Result<Vec<Token<'_>>, String> {
+    let mut tokens = Vec::new();
+    while !line.is_empty() {
+        let end = if line.starts_with('"') {
+            let mut strings = serde_json::Deserializer::from_str(line).into_iter::<String>();
+            tokens.push(Quoted(
+                strings.next().and_then(Result::ok).ok_or("this is not a whole JSON string")?,
+            ));
+            strings.byte_offset()
+        } else {
+            let end = line.find(char::is_whitespace).unwrap_or(line.len());
+            tokens.push(Bare(&line[..end]));
+            end
+        };
+        line = line[end..].trim_start();
+    }
+    Ok(tokens)
+}
+
+pub(super) fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|_| format!("expected a number, not `{}`", crate::text::printable(text)))
+}
+
+/// `None` for `unknown`, and for the nothing that a DFA's transition has.
+pub(super) fn reply(tokens: &[Token]) -> Result<Option<Reply>, String> {
+    let outcome =
+        |name| Outcome::named(name).map(Reply::new).ok_or("expected `ok`, `refused` or `skipped`");
+    match tokens {
+        [] | [Bare("unknown")] => Ok(None),
+        [Bare(name)] => Ok(Some(outcome(name)?)),
+        [Bare(name), Quoted(output)] => Ok(Some(outcome(name)?.with_output(output))),
+        _ => Err("expected an outcome, and at most one quoted output".to_owned()),
+    }
+}
+
+/// The strings that `tokens` start with, and the rest.
+pub(super) fn names<'a, 't>(tokens: &'a [Token<'t>]) -> (Vec<String>, &'a [Token<'t>]) {
+    let name = |token: &Token| if let Quoted(name) = token { Some(name.clone()) } else { None };
+    let names: Vec<String> = tokens.iter().map_while(name).collect();
+    let rest = &tokens[names.len()..];
+    (names, rest)
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+pub(super) fn all_quoted(texts: &[impl AsRef<str>]) -> String {
+    texts.iter().map(|text| quoted(text.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn reply_text(reply: Option<&Reply>) -> String {
+    let Some(reply) = reply else { return "unknown".to_owned() };
+    reply.output().map_or(reply.outcome().to_string(), |output| {
+        format!("{} {}", reply.outcome(), quoted(output))
+    })
+}

@@ -1,0 +1,101 @@
+//! Chooses the sequences that a snapshot shows in full.
+
+use super::{Example, Pins, Sequence};
+use crate::lab::Lab;
+use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
+use crate::values::Asked;
+use std::collections::{BTreeMap, BTreeSet};
+
+const MOST_EXAMPLES: usize = 200;
+const MOST_OF_A_GROUP: usize = 6;
+const MOST_STATES: usize = 100;
+/// Only the first example of a group may be longer.
+const LONGEST: usize = 12;
+/// Past this, it is no use as a start either.
+const LONGEST_RARE: usize = 300;
+
+type Group = (String, Outcome);
+
+fn group(Example { actions, reply }: &Example) -> Group {
+    (actions.last().map_or("", |last| variant_of(last)).to_owned(), reply.outcome())
+}
+
+/// The shortest way that the run found to each outcome of each kind. Random walks miss those that
+/// lie deep in a protocol.
+pub(super) fn explored(lab: &Lab) -> Vec<Sequence> {
+    let mut shortest = BTreeMap::new();
+    for tree in [Some(&lab.tree), lab.drawn.as_ref().map(|drawn| &drawn.tree)].into_iter().flatten()
+    {
+        let mut by_action = BTreeMap::new();
+        for node in
+            NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.depth(node) <= LONGEST_RARE)
+        {
+            let best =
+                by_action.entry((tree.symbol(node), tree.label(node).outcome())).or_insert(node);
+            *best = std::cmp::min_by_key(*best, node, |&it| tree.depth(it));
+        }
+        for ((symbol, outcome), node) in by_action {
+            let best = shortest
+                .entry((variant_of(lab.vocabulary.name(symbol)), outcome))
+                .or_insert((tree, node));
+            *best = std::cmp::min_by_key(*best, (tree, node), |(tree, it)| tree.depth(*it));
+        }
+    }
+    shortest.into_values().map(|(tree, node)| lab.vocabulary.names(&tree.word(node))).collect()
+}
+
+/// The way to each state of a model that the snapshot does not hold.
+pub(super) fn to_states(lab: &Lab, machine: &Machine) -> Vec<Sequence> {
+    let paths = Paths::new(machine, StateId::START);
+    let ways = paths.order().iter().skip(1).filter_map(|&state| paths.to(state));
+    let stride = machine.state_count().div_ceil(MOST_STATES);
+    ways.rev().step_by(stride).map(|way| lab.vocabulary.names(&way)).collect()
+}
+
+impl Pins {
+    /// `None` if the sequence ended before its last step.
+    pub(super) fn example(&self, asked: Asked, replies: &[Reply]) -> Option<Example> {
+        let nth =
+            replies.len().checked_sub(1).filter(|&nth| asked.steps_to(nth) == asked.1.len())?;
+        Some(Example { actions: asked.1.to_vec(), reply: self.shown(asked, nth, &replies[nth]) })
+    }
+
+    /// Each step of a walk that an example could end at.
+    pub(super) fn candidates(&self, Asked(form, names): Asked, replies: &[Reply]) -> Vec<Example> {
+        match form {
+            Form::Steps => (1..=replies.len().min(LONGEST))
+                .filter_map(|steps| self.example(Asked(form, &names[..steps]), &replies[..steps]))
+                .collect(),
+            Form::Sequences => Vec::from_iter(self.example(Asked(form, names), replies)),
+        }
+    }
+}
+
+/// Adds to `kept` for each outcome of a kind that it lacks: a few `common` examples with different
+/// replies, or else one that is `rare`. So a second call changes nothing.
+pub(super) fn choose(
+    mut kept: Vec<Example>,
+    mut common: Vec<Example>,
+    rare: Vec<Example>,
+) -> Vec<Example> {
+    let covered: BTreeSet<Group> = kept.iter().map(group).collect();
+    common.sort_by(|a, b| (a.actions.len(), &a.actions).cmp(&(b.actions.len(), &b.actions)));
+    let mut groups = BTreeMap::<Group, Vec<Example>>::new();
+    for example in common {
+        let alike = groups.entry(group(&example)).or_default();
+        if alike.len() < MOST_OF_A_GROUP && alike.iter().all(|other| other.reply != example.reply) {
+            alike.push(example);
+        }
+    }
+    for example in rare {
+        groups.entry(group(&example)).or_insert_with(|| vec![example]);
+    }
+    groups.retain(|group, _| !covered.contains(group));
+    let each = MOST_EXAMPLES.saturating_sub(kept.len()) / groups.len().max(1);
+    kept.extend(groups.into_values().flat_map(|alike| alike.into_iter().take(each.max(1))));
+    kept.sort_by_cached_key(|example| {
+        (group(example).0, example.actions.len(), example.actions.clone())
+    });
+    kept.dedup();
+    kept
+}

@@ -1,0 +1,77 @@
+//! The actions that a snapshot speaks of. They are in the file, so that its walks stay the same when
+//! the driver gains an action, or this tool draws in another way.
+
+use crate::data::{Dice, Palette, Shape};
+use crate::lab::Lab;
+use crate::model::variant_of;
+use crate::random::Random;
+use crate::text::stable_hash;
+use std::collections::BTreeSet;
+
+const DRAWS: usize = 96;
+const MOST_OF_A_KIND: usize = 40;
+const LONGEST_NAME: usize = 72;
+const LONGEST_LINE: usize = 800;
+
+/// By kind. Of drawn actions, the plainest come first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pool(pub Vec<Vec<String>>);
+
+impl Pool {
+    /// A kind keeps what it had in `previous`, if all of that can still be run and none is lacking.
+    pub fn of(lab: &Lab, previous: Option<&Self>) -> Self {
+        let Some(drawn) = &lab.drawn else { return Self::listing(lab.vocabulary.actions()) };
+        let shape = &*drawn.shape;
+        let line = |samples: Vec<String>| {
+            let is_whole = |old: &&Vec<String>| {
+                old.iter().all(|name| shape.parse(name).is_some_and(|it| shape.admits(&it)))
+                    && samples.iter().all(|sample| old.contains(sample))
+            };
+            let kept = previous.and_then(|previous| previous.0.iter().find(is_whole)).cloned();
+            kept.unwrap_or_else(|| with_draws(shape, samples))
+        };
+        let mut lines: Vec<Vec<String>> =
+            Self::listing(&Palette::full().names(shape)).0.into_iter().map(line).collect();
+        lines.sort();
+        Self(lines)
+    }
+
+    pub fn listing(names: &[String]) -> Self {
+        Self(
+            names.chunk_by(|a, b| variant_of(a) == variant_of(b)).map(<[String]>::to_vec).collect(),
+        )
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().flatten()
+    }
+
+    /// Today's actions that differ from all of these in more than a drawn argument.
+    pub(super) fn lacks(&self, lab: &Lab) -> Vec<String> {
+        let family = |name: &String| {
+            let drawn = lab
+                .drawn
+                .as_ref()
+                .and_then(|drawn| Some(drawn.shape.family(&drawn.shape.parse(name)?)));
+            drawn.ok_or_else(|| name.clone())
+        };
+        let mut known: BTreeSet<_> = self.names().map(family).collect();
+        lab.vocabulary.actions().iter().filter(|name| known.insert(family(name))).cloned().collect()
+    }
+}
+
+/// No seed of the test has a say, so that every run writes the same file.
+fn with_draws(shape: &Shape, mut names: Vec<String>) -> Vec<String> {
+    let Some(sample) = shape.parse(&names[0]) else { return names };
+    let mut random = Random::new(stable_hash(variant_of(&names[0])));
+    for nth in 0..DRAWS {
+        let is_early = nth < DRAWS / 4;
+        let mut dice = if is_early { Dice::modest(&mut random) } else { Dice::new(&mut random) };
+        let name = shape.name(&dice.draw_variant(shape, sample.index(), &mut random));
+        let has_room = names.len() < MOST_OF_A_KIND && names.concat().len() < LONGEST_LINE;
+        if has_room && name.len() <= LONGEST_NAME && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}

@@ -1,0 +1,79 @@
+//! The walks whose digests a snapshot holds.
+//!
+//! This generator is part of the file format, and shares nothing with the explorers, which may
+//! change. Changing it takes a new format version.
+
+use super::{Example, Pool, Sequence};
+use crate::model::{Model, Paths, StateId};
+use crate::random::Random;
+
+const WEIGHTS: [usize; 5] = [0, 1, 1, 4, 16];
+/// A walk keeps to this many of each kind's first actions, so that keys collide in some.
+const VARIETIES: [usize; 4] = [4, 12, usize::MAX, usize::MAX];
+const LENGTHS: [usize; 4] = [8, 24, 40, 100];
+const STEPS_AFTER_TRANSITION: usize = 4;
+
+pub(super) struct Generator<'p> {
+    pool: &'p Pool,
+    starts: Vec<Sequence>,
+    /// The way to each of a model's transitions, and through it.
+    transitions: Vec<Sequence>,
+    depth: usize,
+}
+
+impl<'p> Generator<'p> {
+    pub fn new(
+        pool: &'p Pool,
+        examples: &[Example],
+        model: Option<&Model>,
+        depth: Option<usize>,
+    ) -> Self {
+        let going_on = examples.iter().filter(|example| !example.reply.ends());
+        let mut starts: Vec<Sequence> = going_on.map(|example| example.actions.clone()).collect();
+        let mut transitions = Vec::new();
+        if let Some(Model { machine, vocabulary }) = model {
+            let paths = Paths::new(machine, StateId::START);
+            for way in machine.states().filter_map(|state| paths.to(state)) {
+                let way = vocabulary.names(&way);
+                let through = |action: &String| way.iter().chain([action]).cloned().collect();
+                transitions.extend(vocabulary.actions().iter().map(through));
+                starts.push(way);
+            }
+        }
+        Self { pool, starts, transitions, depth: depth.unwrap_or(usize::MAX) }
+    }
+
+    pub fn transitions(&self) -> usize {
+        self.transitions.len()
+    }
+
+    /// Every second one takes a transition, until each has been taken.
+    pub fn walk(&self, nth: usize) -> Sequence {
+        let random = &mut Random::new(nth as u64);
+        let (mut walk, longest) = match self.transitions.get(nth / 2).filter(|_| nth % 2 == 1) {
+            Some(transition) => (transition.clone(), STEPS_AFTER_TRANSITION),
+            None => {
+                let start = random.pick(&self.starts).filter(|_| random.one_in(2));
+                (start.cloned().unwrap_or_default(), LENGTHS[random.below(LENGTHS.len())])
+            }
+        };
+        let (is_even, mut urn) = (random.one_in(3), Vec::new());
+        while urn.is_empty() {
+            for names in &self.pool.0 {
+                let weight = if is_even {
+                    names.len().isqrt()
+                } else {
+                    WEIGHTS[random.below(WEIGHTS.len())]
+                };
+                urn.resize(urn.len() + weight, names);
+            }
+        }
+        let variety = VARIETIES[random.below(VARIETIES.len())];
+        for _ in 0..random.between(1, longest) {
+            let names = urn[random.below(urn.len())];
+            walk.push(names[random.below(names.len().min(variety))].clone());
+        }
+        walk.truncate(self.depth);
+        walk
+    }
+}

@@ -1,0 +1,92 @@
+//! A system in this process that only answers sequences: a reference, or a second opinion.
+
+use super::{Answers, Failure, Pool, Roster, Source, Transcript, Trouble, Wants, list_actions};
+use crate::Error;
+use crate::model::{Interner, Symbol, Word};
+use crate::options::Options;
+use std::sync::Arc;
+
+pub struct Local {
+    source: Arc<dyn Source>,
+    options: Options,
+    names: Interner,
+    roster: Roster,
+    is_drawn: bool,
+    pool: Pool,
+    /// While its threads live, no new one gets their stacks or their heaps.
+    retired: Option<Pool>,
+}
+
+impl Local {
+    pub fn new(source: Arc<dyn Source>, options: &Options) -> Result<Self, Error> {
+        let (actions, shape) = list_actions(&*source)?;
+        let mut names = Interner::default();
+        actions.iter().for_each(|name| _ = names.intern(name));
+        let roster = Roster::new(names.texts());
+        let pool =
+            Pool::new(Arc::clone(&source), roster.clone(), options.refusal, options.threads, None);
+        Ok(Self {
+            source,
+            options: options.clone(),
+            names,
+            roster,
+            is_drawn: shape.is_some(),
+            pool,
+            retired: None,
+        })
+    }
+
+    pub fn has(&self, action: &str) -> bool {
+        self.is_drawn || self.names.find(action).is_some()
+    }
+
+    fn symbol(&mut self, name: &str) -> Symbol {
+        Symbol(self.names.find(name).unwrap_or_else(|| {
+            self.roster.add(name.to_owned());
+            self.names.intern(name)
+        }))
+    }
+}
+
+impl Answers for Local {
+    fn transcribe(&mut self, sequences: &[Vec<String>]) -> Result<Vec<Transcript>, Error> {
+        let known =
+            |names: &[String], this: &Self| names.iter().take_while(|name| this.has(name)).count();
+        let word = |names: &Vec<String>| {
+            names[..known(names, self)].iter().map(|name| self.symbol(name)).collect()
+        };
+        let words: Vec<Word> = sequences.iter().map(word).collect();
+        let Self { pool, options, .. } = self;
+        let (wants, form) = (Wants { views: false, values: options.has_values }, pool.form());
+        let mut run = |words: &[Word], timeout| {
+            pool.run(words, wants, &options.expected_panics, timeout, &mut |_| {})
+        };
+        let mut transcripts = Vec::with_capacity(words.len());
+        while transcripts.len() < words.len() {
+            for mut execution in run(&words[transcripts.len()..], options.timeout) {
+                let nth = transcripts.len();
+                if matches!(execution.failure, Some(Failure::Hang { .. })) {
+                    execution =
+                        run(&words[nth..=nth], options.retry_timeout()).pop().unwrap_or_default();
+                }
+                let mut transcript = Transcript::of(execution, form, options)?;
+                if let Some(name) = sequences[nth].get(words[nth].len()) {
+                    transcript.trouble.get_or_insert(Trouble::no_such_action(name));
+                }
+                let is_last = transcript.trouble.is_some();
+                transcripts.push(transcript);
+                if is_last {
+                    return Ok(transcripts);
+                }
+            }
+        }
+        Ok(transcripts)
+    }
+
+    fn restart(&mut self) {
+        let Options { refusal, threads, .. } = self.options;
+        let fresh =
+            Pool::new(Arc::clone(&self.source), self.roster.clone(), refusal, threads, None);
+        self.retired = Some(std::mem::replace(&mut self.pool, fresh));
+    }
+}

@@ -1,0 +1,57 @@
+//! Starts this test in another process, and is that process.
+
+use super::protocol::{self, Against, REQUEST_VARIABLE};
+use super::site::Site;
+use crate::Error;
+use crate::assess::{Plan, Revision};
+use crate::system::{self, Answers, Local, TWIN_VARIABLE, TwinCommand};
+use std::env;
+use std::sync::Arc;
+
+/// `Some` if this process is only to answer sequences, and has done so.
+pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
+    env::var(TWIN_VARIABLE).ok().filter(|test| *test == site.name)?;
+    let mut local =
+        Local::new(Arc::clone(&plan.source), &plan.options).map_err(|error| error.to_string());
+    let served = system::serve(|sequences| {
+        local
+            .as_mut()
+            .map_err(|error| error.clone())?
+            .transcribe(sequences)
+            .map_err(|error| error.to_string())
+    });
+    Some(served.map_err(|error| error.to_string()))
+}
+
+fn command(site: &Site, mut twin: TwinCommand) -> TwinCommand {
+    let test = format!("{}{}", site.name, protocol::MARK);
+    twin.arguments
+        .extend([&test, "--exact", "--include-ignored", "--nocapture"].map(str::to_owned));
+    twin.variables.insert(TWIN_VARIABLE.to_owned(), Some(site.name.clone()));
+    twin.variables.insert(REQUEST_VARIABLE.to_owned(), None);
+    twin
+}
+
+pub(super) fn of_this_build(site: &Site) -> Option<TwinCommand> {
+    let program = env::current_exe().ok().filter(|_| site.gated)?;
+    Some(command(site, TwinCommand { program, ..TwinCommand::default() }))
+}
+
+pub(super) fn of_revision(
+    site: &Site,
+    Against { revision, twins }: &Against,
+) -> Result<Revision, Error> {
+    let binary = env::current_exe().unwrap_or_default();
+    let twin = twins.iter().find(|twin| binary.file_name().is_some_and(|name| *name == *twin.of));
+    let twin = twin.ok_or_else(|| {
+        Error::Options(format!("{} was not built at {revision}", binary.display()))
+    })?;
+    let variables = twin.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone())));
+    let twin = TwinCommand {
+        program: twin.program.clone(),
+        arguments: twin.arguments.clone(),
+        directory: Some(twin.directory.clone()),
+        variables: variables.collect(),
+    };
+    Ok(Revision { name: revision.clone(), twin: command(site, twin) })
+}

@@ -1,0 +1,51 @@
+//! A blur, applied to the replies to a whole sequence.
+
+use super::Blur;
+use crate::model::{Form, Reply, variant_of};
+
+/// The names of a sequence's actions, with the form that says which of them a reply is to.
+#[derive(Clone, Copy)]
+pub struct Asked<'n>(pub Form, pub &'n [String]);
+
+impl<'n> Asked<'n> {
+    /// That which the `nth` reply's value belongs to.
+    pub fn kind(self, nth: usize) -> &'n str {
+        match self {
+            Self(Form::Steps, names) => names.get(nth).map_or("_", |name| variant_of(name)),
+            Self(Form::Sequences, _) => "result",
+        }
+    }
+
+    /// How many steps lead to the `nth` reply.
+    pub fn steps_to(self, nth: usize) -> usize {
+        if self.0 == Form::Steps { self.1.len().min(nth + 1) } else { self.1.len() }
+    }
+}
+
+impl Blur {
+    pub fn blurred(&self, kind: &str, reply: &Reply) -> Reply {
+        let value = self.apply(kind, reply.value().unwrap_or_default());
+        reply.clone().with_value((!value.is_empty()).then(|| value.into()))
+    }
+
+    pub fn suspect_all(&mut self, asked: Asked, replies: &[Reply]) {
+        for (nth, reply) in replies.iter().enumerate() {
+            reply
+                .telling_value()
+                .into_iter()
+                .for_each(|value| self.suspect(asked.kind(nth), value));
+        }
+    }
+
+    /// Hears of two runs of one sequence. An outcome that varies is not its business.
+    pub fn learn_all(&mut self, asked: Asked, first: &[Reply], second: &[Reply]) {
+        let pairs = first.iter().zip(second).take_while(|(a, b)| a.outcome() == b.outcome());
+        for (nth, (a, b)) in pairs.enumerate().filter(|(_, (a, b))| a.value() != b.value()) {
+            self.learn(
+                asked.kind(nth),
+                a.value().unwrap_or_default(),
+                b.value().unwrap_or_default(),
+            );
+        }
+    }
+}
