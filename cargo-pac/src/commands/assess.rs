@@ -6,7 +6,7 @@ use super::saved_traces::SavedTraces;
 use super::subject::Subject;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
-use crate::gate::{self, TestResult};
+use crate::gate::{self, Denial, TestResult};
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
@@ -40,6 +40,10 @@ pub struct Args {
     /// Write every execution here, as JSON Lines
     #[arg(long, value_name = "FILE")]
     save_traces: Option<PathBuf>,
+
+    /// Fail if there is any of these
+    #[arg(long, value_name = "WHAT")]
+    deny: Vec<Denial>,
 
     #[command(flatten)]
     output: Output,
@@ -115,6 +119,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let result = TestResult {
         min_suite_bcr,
         min_transition_coverage,
+        denies_warnings: args.deny.contains(&Denial::Warnings),
         ..TestResult::new("cargo-pac", "assess", report)
     };
     exit::all_of([

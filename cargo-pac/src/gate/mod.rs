@@ -21,5 +21,5 @@ pub use policy::Policy;
 pub use result::{TestId, TestResult};
 pub use shard::{Run, Shard};
 pub use summary::Summary;
-pub use thresholds::{LeastClaim, Thresholds, coverage, share};
+pub use thresholds::{Denial, LeastClaim, Thresholds, coverage, share};
 pub use unused::UnusedFile;

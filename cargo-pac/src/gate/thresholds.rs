@@ -187,12 +187,10 @@ impl Thresholds {
     /// Reads the `pac` table of a manifest's `metadata`.
     pub(super) fn read(metadata: &Value, scope: Scope) -> Result<Self> {
         let mut thresholds = Self::default();
-        if let Some(name) =
-            metadata.as_object().into_iter().flatten().map(|it| it.0).find(|name| is_misnamed(name))
-        {
+        if let Some(name) = table_names(metadata).into_iter().find(|name| is_misnamed(name)) {
             bail!(
                 "this is the table that is read, so `metadata.{}` would be ignored; rename it",
-                printable(name)
+                printable(&name)
             );
         }
         let Some(table) = metadata.get("pac") else { return Ok(thresholds) };
@@ -209,6 +207,17 @@ impl Thresholds {
         }
         Ok(thresholds)
     }
+}
+
+/// Two levels of them, since `cargo.pac` is a table in a table. The keys of `pac` are judged apart.
+fn table_names(metadata: &Value) -> Vec<String> {
+    let mut names = Vec::new();
+    for (name, table) in metadata.as_object().into_iter().flatten().filter(|it| it.0 != "pac") {
+        names.push(name.clone());
+        let inner = table.as_object().into_iter().flatten();
+        names.extend(inner.map(|(inner, _)| format!("{name}.{inner}")));
+    }
+    names
 }
 
 /// Whether a table of this name can only have been meant for us.
@@ -262,6 +271,9 @@ mod tests {
         for name in ["cargo-pac", "cargo_pac", "pac-runtime", "PAC"] {
             assert!(read(name).unwrap_err().to_string().contains(name));
         }
+        let nested = |outer: &str| Thresholds::read(&json!({outer: {"pac": {}}}), Scope::Package);
+        assert!(nested("cargo").unwrap_err().to_string().contains("`metadata.cargo.pac`"));
+        assert_eq!(nested("board").unwrap(), Thresholds::default());
         assert_eq!(read("wasm-pack").unwrap(), Thresholds::default());
     }
 

@@ -22,6 +22,8 @@ impl Signal {
         Self(SIGTERM),
         #[cfg(unix)]
         Self(signal_hook::consts::SIGHUP),
+        #[cfg(unix)]
+        Self(signal_hook::consts::SIGQUIT),
         #[cfg(windows)]
         Self(signal_hook::consts::SIGBREAK),
     ];
@@ -32,10 +34,10 @@ impl Signal {
     }
 
     /// As under `nohup`, which a handler would undo. Asking the system takes `unsafe`, but a child
-    /// inherits what is ignored, and then survives the signal.
+    /// inherits what is ignored, and then can't trap it. The trap also spares a core dump.
     fn is_ignored(self) -> bool {
         let mut shell = process::Command::new("/bin/sh");
-        shell.args(["-c", &format!("kill -{} $$", self.0)]).env_clear();
+        shell.args(["-c", &format!("trap 'exit 1' {0}; kill -{0} $$; exit 0", self.0)]).env_clear();
         cfg!(unix) && shell.output().is_ok_and(|output| output.status.success())
     }
 

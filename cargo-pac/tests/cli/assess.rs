@@ -47,3 +47,13 @@ fn a_failed_gate_and_bad_input_have_their_own_statuses() {
     assert_eq!(folder.read("kettle.dot"), KETTLE);
     folder.pac(&["assess", "--model", "bad.dot"]).exits(2).complains("bad.dot:2:");
 }
+
+#[test]
+fn a_warning_can_be_denied() {
+    let folder = Project::empty().file("kettle.dot", KETTLE);
+    let assess =
+        |flags: &[&str]| folder.pac(&[&["assess", "--model", "kettle.dot"], flags].concat());
+    assess(&["--deny", "warnings"]).exits(0);
+    assess(&["--max-states", "50"]).exits(0).prints("warning");
+    assess(&["--max-states", "50", "--deny", "warnings"]).exits(1).prints("denied warning");
+}

@@ -41,6 +41,7 @@ struct Signal(i32);
 
 const HUP: Signal = Signal(1);
 const INT: Signal = Signal(2);
+const QUIT: Signal = Signal(3);
 const TERM: Signal = Signal(15);
 
 struct Stalled<'p> {
@@ -52,7 +53,7 @@ struct Stalled<'p> {
 impl<'p> Stalled<'p> {
     fn at(stage: &str, project: &'p Project, command: &mut Command) -> Self {
         // These tests may run with a signal ignored. A handler, unlike that, is not inherited.
-        for Signal(number) in [HUP, INT] {
+        for Signal(number) in [HUP, INT, QUIT] {
             signal_hook::flag::register_conditional_default(
                 number,
                 Arc::new(AtomicBool::new(true)),
@@ -107,7 +108,7 @@ fn stalling(name: &str) -> Project {
 #[test]
 fn each_signal_ends_a_test_or_a_replay_with_its_descendants() {
     let project = stalling("signals-test");
-    for signal in [HUP, INT, TERM] {
+    for signal in [HUP, INT, QUIT, TERM] {
         Stalled::at("test", &project, &mut project.pac_command()).stop(signal);
         Stalled::at("test", &project, &mut project.pac_command()).stop_group(signal);
     }
@@ -160,7 +161,7 @@ fn a_signal_ends_nextest_and_its_tests() {
 fn each_signal_ends_an_assessed_program() {
     let project = Project::empty().file("stall.sh", &FAMILY.replace("echo $1 >> pids;", ""));
     let flags = ["assess", "--actions", "A", "--start-timeout", "5m", "--", "sh", "stall.sh"];
-    for signal in [HUP, INT, TERM] {
+    for signal in [HUP, INT, QUIT, TERM] {
         Stalled::at("start", &project, project.pac_command().args(flags)).stop(signal);
     }
 }
