@@ -4,6 +4,7 @@ use super::files::Files;
 use super::options::OptionFlags;
 use super::saved_traces::SavedTraces;
 use super::subject::Subject;
+use super::written::Written;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
 use crate::gate::{self, Denial, TestResult};
@@ -103,7 +104,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     Files::default()
         .reading(args.subject.files().chain(args.suite.suite.clone()))
         .storing([&args.snapshot, &args.suite.baseline, &args.cache].into_iter().flatten())
-        .writing(args.save_model.iter().chain(&args.save_traces).chain(args.output.files()))
+        .writing(Written::Model, &args.save_model)
+        .writing(Written::Traces, &args.save_traces)
+        .writing(Written::Report, args.output.files())
         .check()?;
     let traces = args.save_traces.as_deref().map(SavedTraces::new);
     plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);

@@ -1,7 +1,8 @@
 //! The files that one command reads and writes, checked before it starts its work.
 
+use super::written::Written;
 use crate::terminal::{self, DOUBTFUL};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use pac_runtime::__private::files::EXTENSIONS;
 use pac_runtime::__private::store::{is_own_stream, resolve};
 use same_file::Handle;
@@ -13,7 +14,7 @@ pub struct Files {
     inputs: Vec<Place>,
     /// Inputs that are written only when they are missing, or accepted.
     stored: Vec<Place>,
-    outputs: Vec<Place>,
+    outputs: Vec<(Place, Written)>,
 }
 
 /// A file, however it is spelt, and whether or not it exists.
@@ -55,6 +56,22 @@ impl Place {
             || name.starts_with("pac-results-") && extension == "json"
     }
 
+    /// Tests and programs read files that no flag names, so only the content can tell.
+    fn check_content(&self, kind: Written) -> Result<()> {
+        if is_own_stream(&self.spelt) || !self.resolved.is_file() {
+            return Ok(());
+        }
+        let path = self.spelt.display();
+        let may_replace = (kind.may_replace(&self.resolved))
+            .with_context(|| format!("could not read {path}, to see if it may be replaced"))?;
+        ensure!(
+            may_replace,
+            "{path} is not {}, so writing it would lose something; delete it, or choose another name",
+            kind.name()
+        );
+        Ok(())
+    }
+
     /// It leaves no file and no folder.
     fn try_writing(&self) -> io::Result<()> {
         if self.spelt.is_dir() {
@@ -85,15 +102,20 @@ impl Files {
         self
     }
 
-    pub fn writing(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        self.outputs.extend(paths.into_iter().map(Place::new));
+    pub fn writing(
+        mut self,
+        kind: Written,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Self {
+        self.outputs.extend(paths.into_iter().map(|path| (Place::new(path), kind)));
         self
     }
 
     /// Refuses to write one file over another. An output that can't be written only gets a
     /// warning, since the verdict and the other outputs are still worth having.
     pub fn check(&self) -> Result<()> {
-        let written: Vec<&Place> = self.stored.iter().chain(&self.outputs).collect();
+        let outputs = || self.outputs.iter().map(|(place, _)| place);
+        let written: Vec<&Place> = self.stored.iter().chain(outputs()).collect();
         for (position, place) in written.iter().enumerate() {
             let path = place.spelt.display();
             let mut others = self.inputs.iter().chain(written[..position].iter().copied());
@@ -111,14 +133,15 @@ impl Files {
                 );
             }
         }
-        if let Some(place) = self.outputs.iter().find(|place| place.is_workspace_input()) {
+        if let Some(place) = outputs().find(|place| place.is_workspace_input()) {
             bail!(
                 "{} is by its name a source, a manifest or a stored file, so writing it may lose something; choose another name",
                 place.spelt.display()
             );
         }
+        self.outputs.iter().try_for_each(|(place, kind)| place.check_content(*kind))?;
         let missing = self.stored.iter().filter(|place| !place.spelt.exists());
-        for place in missing.chain(&self.outputs) {
+        for place in missing.chain(outputs()) {
             if let Err(error) = place.try_writing() {
                 let (path, cause) = (place.spelt.display(), error.kind());
                 terminal::note(&format!(

@@ -1,6 +1,7 @@
 //! `cargo pac infer`: learn a model from trace files, and score it.
 
 use super::files::Files;
+use super::written::Written;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
 use crate::formats::traces::{self, Backlog, Cases, Kind, Sample};
@@ -117,7 +118,7 @@ impl Learning {
 pub fn run(args: &Args) -> Result<Exit> {
     let formats =
         args.save_model.iter().map(|path| ModelFormat::of(path)).collect::<Result<Vec<_>>>()?;
-    let mut files = Files::default().writing(&args.save_model);
+    let mut files = Files::default().writing(Written::Model, &args.save_model);
     for input in args.test.iter().chain([&args.train]) {
         files = if input.as_os_str() == "-" {
             files.reading_standard_input()

@@ -11,3 +11,4 @@ pub mod report;
 mod saved_traces;
 mod subject;
 pub mod test;
+mod written;

@@ -1,6 +1,7 @@
 //! `cargo pac report`: merge the results of shards, and gate once.
 
 use super::files::Files;
+use super::written::Written;
 use crate::exit::Exit;
 use crate::gate::{self, Thresholds};
 use crate::reports::Output;
@@ -26,7 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    Files::default().reading(&args.folders).writing(args.output.files()).check()?;
+    Files::default()
+        .reading(&args.folders)
+        .writing(Written::Report, args.output.files())
+        .check()?;
     let expected = origin::expected(args.run_id.as_deref());
     let summary = gate::merge(&args.folders, &expected, &args.thresholds)?;
     args.output.publish(&summary)?;

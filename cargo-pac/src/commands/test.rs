@@ -2,6 +2,7 @@
 
 use super::files::Files;
 use super::options;
+use super::written::Written;
 use crate::exit::{self, Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds};
 use crate::reports::{self, Output};
@@ -91,7 +92,10 @@ pub enum Purpose {
 }
 
 pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
-    Files::default().reading(&args.running.suite).writing(args.output.files()).check()?;
+    Files::default()
+        .reading(&args.running.suite)
+        .writing(Written::Report, args.output.files())
+        .check()?;
     let Args { selection, thresholds, running, .. } = args;
     let partition = running.partition.unwrap_or(Partition::WHOLE);
     if let Some(folder) = &running.results_dir {

@@ -25,6 +25,18 @@ pub fn read(path: &Path) -> Result<Model> {
     }
 }
 
+/// Whether a file that starts like this came from [`ModelFormat::write`].
+pub fn is_saved(opening: &str) -> bool {
+    [
+        "digraph model {\n  __start0 [label=\"\", shape=none, pac_form=",
+        "{\n  \"version\": 1,\n  \"form\": ",
+        "flowchart LR\n  start([start]) --> s0\n",
+        r#"<svg xmlns="http://www.w3.org/2000/svg" class="pac-diagram""#,
+    ]
+    .iter()
+    .any(|start| opening.starts_with(start))
+}
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum ModelFormat {
     Dot,

@@ -12,5 +12,5 @@ mod suggestions;
 #[cfg(test)]
 mod tests;
 
-pub use output::Output;
+pub use output::{Output, is_report};
 pub use suggestions::suggestions;

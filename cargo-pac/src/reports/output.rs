@@ -1,5 +1,6 @@
 //! The flags that choose reports, and where each goes.
 
+use super::content::CAVEAT;
 use super::{github, html, human, json, junit, markdown};
 use crate::exit;
 use crate::gate::{Summary, TestResult};
@@ -90,6 +91,13 @@ impl Output {
             _ => terminal::emit(&text),
         }
     }
+}
+
+/// Whether a file that starts like this is a report, of this release or an earlier one.
+pub fn is_report(opening: &str) -> bool {
+    opening.starts_with("<?xml") && opening.contains("<testsuites name=\"cargo-pac\"")
+        || opening.starts_with("<!doctype html>") && opening.contains("<title>Test adequacy: ")
+        || opening.starts_with(&format!("## Test adequacy\n\n{CAVEAT}"))
 }
 
 /// GitHub's runner obeys `##[` anywhere in a line of any output, so each format spells that

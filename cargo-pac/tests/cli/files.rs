@@ -7,6 +7,8 @@ use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 const SUITE: &str = "{\"actions\": [\"fill\"], \"outcomes\": [\"ok\"]}\n";
+/// As `--save-traces` writes it.
+const SAVED: &str = "{\"actions\":[\"earlier\"],\"outcomes\":[\"ok\"]}\n";
 
 /// Answers every request, and exits with failure before its answer number `$1`, if that is given.
 const ECHO: &str = r#"n=0
@@ -81,6 +83,50 @@ fn no_report_replaces_what_a_workspace_is_made_of() {
 }
 
 #[test]
+fn no_output_replaces_a_file_that_it_did_not_write() {
+    let commands = [
+        "--junit",
+        "accept --html",
+        "report out --markdown",
+        "infer s.json --save-model",
+        "assess --model kettle.dot --save-model",
+        "assess --model kettle.dot --save-traces",
+    ];
+    let added_to = format!("{SAVED}{SUITE}");
+    let texts = [
+        SUITE,
+        &added_to,
+        KETTLE,
+        "{\"actions\":[\"fill\"]}\n",
+        "## Test adequacy\n\nOur notes.\n",
+        "<!doctype html>\n<title>Home</title>",
+        "\0",
+    ];
+    for text in texts {
+        let folder = folder().file("mine", text);
+        for command in commands {
+            pac(&folder, &format!("{command} mine")).exits(2).complains("delete it, or choose");
+        }
+        assert_eq!(folder.read("mine"), text);
+    }
+}
+
+#[test]
+fn an_output_replaces_an_empty_file_or_an_earlier_one_of_its_kind() {
+    let folder = folder().file("h", "");
+    let assess = |flags: &str| pac(&folder, &format!("assess --model kettle.dot {flags}"));
+    for _ in 0..2 {
+        assess("--junit j --html h --markdown m --save-traces t").exits(0);
+        for extension in ["dot", "json", "mmd", "svg"] {
+            assess(&format!("--save-model model.{extension}")).exits(0);
+        }
+    }
+    for flags in ["--junit t", "--html model.svg", "--save-model t", "--save-traces j"] {
+        assess(flags).exits(2).complains("delete it, or choose");
+    }
+}
+
+#[test]
 fn what_is_printed_to_a_file_is_not_replaced() {
     let folder = folder();
     let status = |junit: &str| {
@@ -96,25 +142,25 @@ fn what_is_printed_to_a_file_is_not_replaced() {
 
 #[test]
 fn a_replaced_file_keeps_its_permissions_and_its_link() {
-    let folder = folder().file("private", "earlier");
+    let folder = folder().file("private", SAVED);
     fs::set_permissions(folder.path("private"), PermissionsExt::from_mode(0o600)).unwrap();
     symlink("private", folder.path("traces")).unwrap();
     symlink("new/r.xml", folder.path("junit")).unwrap();
     symlink("loop", folder.path("loop")).unwrap();
     pac(&folder, "assess --model kettle.dot --save-traces traces --junit junit --html loop")
         .exits(0);
-    assert!(folder.read("private").starts_with("{\"actions\""));
+    assert!(folder.read("private").contains("fill"));
     assert!(folder.read("new/r.xml").contains("<testsuites"));
     assert_eq!(fs::metadata(folder.path("private")).unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]
 fn a_program_that_answers_nothing_replaces_no_traces() {
-    let folder = folder().file("traces", SUITE);
+    let folder = folder().file("traces", SAVED);
     for (program, status) in [("./mistyped", 2), ("sh mistyped.sh", 1), ("sh echo.sh 2", 1)] {
         pac(&folder, &format!("assess --actions A --save-traces traces -- {program}"))
             .exits(status);
-        assert_eq!(folder.read("traces"), SUITE, "{program}");
+        assert_eq!(folder.read("traces"), SAVED, "{program}");
     }
 }
 

@@ -40,6 +40,7 @@ fn listed_tests_are_gated_and_a_foreign_harness_is_never_started() {
     assert!(result["suite"]["transition_coverage"].as_f64().unwrap() > 0.0);
     assert!(project.path("pac/test-listed/door%20%28oak%2C%202%29.snapshot").exists());
 
+    project.pac(&["--junit", "suite.jsonl"]).exits(2).complains("is not an earlier report");
     project.pac(&["jams", "--include-ignored"]).exits(1).prints("`Lock, Open` panics");
     assert!(project.read("pac/test-listed/jams.faults").contains("Lock"));
     assert!(!project.path("started").exists());
