@@ -68,6 +68,9 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
     summary.problems.extend(policy.missing_suites(&summary, first.run.is_filtered));
     policy.charge(&mut summary, unused, is_ci);
     summary.notes.extend(notes);
+    if first.run.is_filtered {
+        summary.notes.push("the shards ran under a filter, so tests may be left out".to_owned());
+    }
     Ok(summary)
 }
 

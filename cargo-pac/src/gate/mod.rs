@@ -22,4 +22,4 @@ pub use result::{TestId, TestResult};
 pub use shard::{Run, Shard};
 pub use summary::Summary;
 pub use thresholds::{Denial, LeastClaim, Thresholds, coverage, share};
-pub use unused::UnusedFile;
+pub use unused::{Neglect, UnusedFile};

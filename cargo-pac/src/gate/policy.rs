@@ -94,7 +94,8 @@ impl Policy {
     ) {
         for file in files {
             let thresholds = self.of(&file.package);
-            let fails = is_ci || thresholds.denies_warnings();
+            let fails = file.is_owed(thresholds.ratchet == Some(true))
+                && (is_ci || thresholds.denies_warnings());
             let lines = if fails { &mut summary.problems } else { &mut summary.notes };
             if !thresholds.allows(Warning::UnusedFile) {
                 lines.push(printable(&file.describe(fails)).into_owned());

@@ -122,6 +122,12 @@ impl TestResult {
             {
                 failures.push(format!("the suite exercises {} of the transitions, but min-transition-coverage is {least}", rate(coverage)));
             }
+            if self.is_ratcheted && suite.ratchet.is_none() {
+                failures.push(
+                    "its suite was not compared with a baseline; run the tests with --ratchet"
+                        .to_owned(),
+                );
+            }
             failures.extend(
                 suite
                     .ratchet

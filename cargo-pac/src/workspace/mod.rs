@@ -10,6 +10,7 @@ pub mod origin;
 mod process;
 mod recording;
 mod selection;
+mod stems;
 mod stored;
 
 pub use list::Test;

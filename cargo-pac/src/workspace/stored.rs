@@ -3,13 +3,18 @@
 use super::Session;
 use super::build::label;
 use super::list::names;
-use crate::gate::{TestId, TestResult, UnusedFile};
+use super::origin::CACHE_TAG;
+use super::stems;
+use crate::gate::{Neglect, TestId, TestResult, UnusedFile};
 use anyhow::Result;
 use cargo_metadata::{Metadata, Package};
 use pac_runtime::__private::files::{BASELINE, EXTENSIONS, FOLDER, Files, SNAPSHOT};
 use pac_runtime::__private::report::SnapshotStatus;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+
+/// Of `pac/TARGET/FILE`.
+const DEPTH: usize = 3;
 
 #[derive(Default)]
 pub struct Account {
@@ -45,9 +50,7 @@ impl Session<'_> {
             let (owners, name) = (self.owners(package, root.as_std_path())?, &package.name);
             for path in files {
                 let why = match owners.get(&path).map_or(&[][..], Vec::as_slice) {
-                    [] => self
-                        .is_selected(package, &path)
-                        .then(|| "no test of this build has its name".to_owned()),
+                    [] => self.is_selected(package, &path).then(|| ownerless(&path)),
                     [Owner { test, preferred }] => {
                         if *preferred != path {
                             account.notes.push(format!("in {name}, rename {path} to {preferred}, which no other test shares on any system"));
@@ -62,10 +65,11 @@ impl Session<'_> {
                         None
                     }
                 };
-                account.unused.extend(why.map(|why| UnusedFile {
+                account.unused.extend(why.map(|(neglect, why)| UnusedFile {
                     package: name.to_string(),
                     path,
                     why,
+                    neglect,
                 }));
             }
         }
@@ -108,9 +112,9 @@ impl Session<'_> {
             folder.is_some_and(|folder| Path::new(&folder).parent() == Path::new(path).parent())
         };
         let mut built = self.built.iter().filter(|(name, _)| package.name == *name);
-        let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+        let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
         (!self.selection.cargo.names_targets() || built.any(|(_, target)| is_in(target)))
-            && self.selection.matches(&name.replace('.', "::"))
+            && stems::may_match(self.selection, &stem)
     }
 }
 
@@ -144,26 +148,37 @@ fn kind_and_crate(package: &Package, target: &str) -> (&'static str, String) {
     (kind, name.replace('-', "_"))
 }
 
+fn ownerless(path: &str) -> (Neglect, String) {
+    if path.split('/').count() == DEPTH {
+        (Neglect::Orphaned, "no test of this build has its name".to_owned())
+    } else {
+        (Neglect::Misplaced, format!("tests keep their files directly in {FOLDER}/TARGET/"))
+    }
+}
+
 /// Why `test` made no use of its file. One that is in another shard, or not selected, is not judged.
 fn neglect(
     test: &TestId,
     path: &str,
     results: &[TestResult],
     ignored: &[TestId],
-) -> Option<String> {
+) -> Option<(Neglect, String)> {
+    let orphaned = |why| Some((Neglect::Orphaned, format!("`{}` {why}", test.name)));
     if ignored.contains(test) {
-        return Some(format!("`{}` is ignored", test.name));
+        return orphaned("is ignored");
     }
     // A test that failed may never have got to the file.
     let result = results.iter().find(|result| result.id() == *test && result.report.passed())?;
     let details = &result.report.details;
     let has_no_ratchet = details.suite.as_ref().is_none_or(|suite| suite.ratchet.is_none());
     if path.ends_with(SNAPSHOT) && details.snapshot.is_none() {
-        Some(format!("`{}` no longer has `snapshot`", test.name))
-    } else if path.ends_with(BASELINE) && result.is_ratcheted && has_no_ratchet {
-        Some(format!("`{}` scored no suite", test.name))
-    } else {
+        orphaned("no longer has `snapshot`")
+    } else if !path.ends_with(BASELINE) || !has_no_ratchet {
         None
+    } else if result.is_ratcheted {
+        orphaned("scored no suite")
+    } else {
+        Some((Neglect::Unratcheted, format!("`{}` ran with the ratchet off", test.name)))
     }
 }
 
@@ -176,13 +191,26 @@ fn written(result: &TestResult) -> Option<String> {
 
 /// Relative to `root`, with `/` between folders.
 fn files_under(root: &Path) -> BTreeSet<String> {
-    let names = |folder: &str| {
-        let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
-        entries
-            .map(|entry| format!("{folder}/{}", entry.file_name().to_string_lossy()))
-            .collect::<Vec<_>>()
-    };
-    let is_stored =
-        |path: &String| path.rsplit_once('.').is_some_and(|(_, it)| EXTENSIONS.contains(&it));
-    names(FOLDER).iter().flat_map(|folder| names(folder)).filter(is_stored).collect()
+    let (mut files, mut folders) = (BTreeSet::new(), vec![(FOLDER.to_owned(), false)]);
+    while let Some((folder, is_foreign)) = folders.pop() {
+        // Another package, or build output, may lie under this name too.
+        let marks = ["Cargo.toml", CACHE_TAG].map(|mark| root.join(&folder).join(mark));
+        let is_foreign = is_foreign || marks.iter().any(|mark| mark.exists());
+        for entry in root.join(&folder).read_dir().into_iter().flatten().flatten() {
+            let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
+            let depth = path.split('/').count();
+            // Links are followed only as far as a test follows them, since they may loop.
+            let is_entered = match depth < DEPTH {
+                true => entry.path().is_dir(),
+                false => !is_foreign && entry.file_type().is_ok_and(|kind| kind.is_dir()),
+            };
+            let is_stored = path.rsplit_once('.').is_some_and(|(_, it)| EXTENSIONS.contains(&it));
+            if is_entered {
+                folders.push((path, is_foreign));
+            } else if is_stored && (depth == DEPTH || !is_foreign) {
+                files.insert(path);
+            }
+        }
+    }
+    files
 }

@@ -10,12 +10,12 @@ fn first(door: &mut Door, op: Op) -> bool { door.apply(op) }
 fn second(door: &mut Door, op: Op) -> bool { door.apply(op) }
 ";
 
-fn in_ci(project: &Project, arguments: &[&str]) -> Output {
+pub fn in_ci(project: &Project, arguments: &[&str]) -> Output {
     Output::of(project.pac_command().env("CI", "1").args(arguments))
 }
 
 /// Gives the source that the files were written for.
-fn with_files(name: &str) -> (Project, String) {
+pub fn with_files(name: &str) -> (Project, String) {
     let project = Project::with_drivers(name, DRIVERS);
     project.pac(&["--ratchet"]).exits(0);
     let source = project.read("tests/door.rs");
@@ -93,36 +93,51 @@ fn ci_accepts_no_change_unseen() {
 }
 
 #[test]
-fn results_do_not_outlive_an_edit_with_git_or_without() {
-    let (project, source) = with_files("owed-report");
-    let broken = source.replace("_ => return false", "_ => panic!()");
-    let git = |arguments: &[&str]| {
-        let mut git = std::process::Command::new("git");
-        git.args([
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.com",
-            "-c",
-            "commit.gpgsign=false",
-        ]);
-        Output::of(git.args(arguments).current_dir(project.path(""))).exits(0)
-    };
-    for words in ["the workspace's sources changed", "`tests/door.rs` changed"] {
-        project.pac(&["--results-dir", "out"]).exits(0);
-        project.write("tests/door.rs", &broken);
-        project.pac(&["report", "out"]).exits(1).prints(words);
-        project.write("tests/door.rs", &source);
-        project.write("notes.md", words);
-        project.pac(&["report", "out"]).exits(0);
-        git(&["init", "--quiet"]);
-        git(&["add", "Cargo.toml", "notes.md", "src", "tests", "pac"]);
-        git(&["commit", "--quiet", "--message", "Start"]);
-    }
+fn a_ratchet_that_the_tests_ran_without_is_not_met() {
+    let (project, source) = with_files("owed-ratchet");
+    in_ci(&project, &["--deny", "warnings", "--results-dir", "out"])
+        .exits(0)
+        .prints("note: the baseline pac/test-door/first.baseline in owed-ratchet was not checked");
+    project.pac(&["report", "out"]).exits(0).prints("was not checked");
+    project.pac(&["report", "out", "--ratchet"]).exits(1).prints("run the tests with --ratchet");
 
-    // The edit that made it pass is taken back.
-    project.write("tests/door.rs", &format!("{source}\n"));
-    project.pac(&["--results-dir", "out"]).exits(0);
-    project.write("tests/door.rs", &source);
-    project.pac(&["report", "out"]).exits(1).prints("is stale");
+    // With no suite left, only the file shows what is owed.
+    project.write("tests/door.rs", &source.replace("scenarios = [[Op::Lock, Op::Unlock]]", ""));
+    in_ci(&project, &["second", "--results-dir", "out"]).exits(0);
+    project.pac(&["report", "out"]).exits(0).prints("note: the shards ran under a filter");
+    project.pac(&["report", "out", "--ratchet"]).exits(1).prints("second.baseline");
+}
+
+#[test]
+fn a_filter_finds_an_orphan_under_a_hashed_name() {
+    let drivers = "
+        #[allow(non_snake_case)]
+        mod m {
+            use super::*;
+            #[pac_adequate(snapshot)] /* big */
+            fn Big(door: &mut Door, op: Op) -> bool { door.apply(op) }
+            #[pac_adequate]
+            fn small(door: &mut Door, op: Op) -> bool { door.apply(op) }
+        }";
+    let project = Project::with_drivers("owed-hashed", drivers);
+    project.pac(&[]).exits(0);
+    let source = project.read("tests/door.rs");
+    project.write("tests/door.rs", &source.replace("/* big */", "#[cfg(false)]"));
+    in_ci(&project, &["m::"]).exits(1).prints("m-Big~");
+    in_ci(&project, &["m::small"]).exits(0);
+}
+
+#[test]
+fn a_file_where_no_test_looks_gets_a_note() {
+    let (project, _) = with_files("owed-misplaced");
+    let misplaced = ["pac/x.snapshot", "pac/test-door/old/first.snapshot"];
+    for path in misplaced.iter().chain(&["pac/inner/Cargo.toml", "pac/inner/pac/lib/y.snapshot"]) {
+        project.write(path, "");
+    }
+    let output = in_ci(&project, &["--ratchet"]).exits(0);
+    assert!(!output.stdout.contains("y.snapshot"), "{}", output.stdout);
+    for path in misplaced {
+        let note = format!("note: the snapshot {path} in owed-misplaced was not checked");
+        assert!(output.stdout.contains(&note), "{}", output.stdout);
+    }
 }
