@@ -4,7 +4,7 @@ use super::files::Files;
 use super::options;
 use super::written::Written;
 use crate::exit::{self, Exit, NothingRan};
-use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds};
+use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
 use crate::reports::{self, Output};
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
@@ -160,7 +160,8 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
             problems.push("`accept` rewrote files, so its results gate nothing".to_owned());
         }
         let (notes, unused, results) = (account.notes, account.unused, summary.results.clone());
-        kept = Shard { run, partition, problems, notes, unused, results }.write(folder);
+        let stored = origin::hashes(metadata.workspace_root.as_std_path(), &account.stored);
+        kept = Shard { run, partition, problems, notes, unused, stored, results }.write(folder);
     }
     if partition.count > 1 {
         summary.is_shard = true;
@@ -177,11 +178,16 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
 impl Args {
     fn shaping_flags(&self) -> Vec<String> {
         let mut flags = self.selection.cargo.shaping();
-        // Each shard draws its own random seed.
-        flags.extend(self.running.seed.map(|Seed { value, is_random }| {
-            if is_random { "--seed=random".to_owned() } else { format!("--seed={value}") }
-        }));
+        let seed = match self.running.seed {
+            // Each shard draws its own.
+            Some(Seed { is_random: true, .. }) => Some("random".to_owned()),
+            Some(Seed { value, .. }) => Some(value.to_string()),
+            None => std::env::var("PAC_SEED").ok().map(|seed| seed.trim().to_owned()),
+        };
+        flags.extend(seed.map(|seed| format!("--seed={seed}")));
         flags.extend(self.running.trials.map(|trials| format!("--trials={trials}")));
+        let suite = self.running.suite.as_deref().and_then(fingerprint);
+        flags.extend(suite.map(|hash| format!("--suite={hash}")));
         flags
     }
 }

@@ -1,21 +1,10 @@
 //! Joins shards into one summary. Each selected test must have exactly one result, from this run.
 
-use super::{Edits, Shard, Summary, TestId, TestResult, Thresholds};
+use super::{Expected, Shard, Summary, TestId, TestResult, Thresholds};
 use anyhow::{Result, bail};
 use pac_runtime::__private::text::{list, printable};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-
-/// What is known of the run, apart from its files. It shows shards that are all stale alike.
-#[derive(Default)]
-pub struct Expected {
-    pub run_id: Option<String>,
-    pub commit: Option<String>,
-    pub edits: Option<Edits>,
-    /// The packages of the workspace that is here, and the hash of its sources.
-    pub workspace: Option<(Vec<String>, String)>,
-    pub is_ci: bool,
-}
 
 pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Result<Summary> {
     let (mut shards, mut problems, mut empty) = (Vec::new(), Vec::new(), Vec::new());
@@ -26,6 +15,8 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
             shards.push((path.display().to_string(), Shard::read(&path)?));
         }
     }
+    let stored = stored_files(&shards);
+    let difference = |one: &Shard, other: &Shard| difference(one, other, &stored);
     // The run to report on is the one that the most shards belong to.
     let support = |shard: &Shard| {
         let siblings = shards.iter().filter(|(_, other)| difference(shard, other).is_none());
@@ -47,7 +38,9 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
         } else if let Some(earlier) = seen.insert(partition.index, path) {
             problems.push(format!("shard {partition} is there twice: {earlier} and {path}"));
         } else {
-            problems.extend(expected.edit(shard).map(|edit| format!("{path} is stale: {edit}")));
+            let drift = expected.drift(shard, &stored);
+            problems.extend(drift.problem.map(|edit| format!("{path} is stale: {edit}")));
+            notes.extend(drift.note);
             let (owed, mismatched) = owed_results(shard);
             results.extend(owed);
             let all = mismatched.iter().chain(&shard.problems);
@@ -74,40 +67,29 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
     Ok(summary)
 }
 
-impl Expected {
-    fn mismatch(&self, shard: &Shard) -> Option<String> {
-        let pairs = [
-            ("run", &shard.run.id, &self.run_id),
-            ("commit", &shard.run.origin.commit, &self.commit),
-        ];
-        pairs.into_iter().find_map(|(what, theirs, ours)| {
-            let (theirs, ours) = (theirs.as_ref()?, ours.as_ref()?);
-            (theirs != ours).then(|| format!("it is from {what} {theirs}, and this is {ours}"))
-        })
+/// The snapshots and baselines that the shards used, by their paths in the repository. One shard
+/// may write its own before the next starts, so each is held only against the shard that used it.
+fn stored_files(shards: &[(String, Shard)]) -> BTreeSet<String> {
+    let mut paths = BTreeSet::new();
+    for (_, Shard { run, stored, .. }) in shards {
+        let folder = run.origin.folder.as_deref().unwrap_or_default();
+        paths.extend(stored.keys().map(|path| format!("{folder}{path}")));
     }
-
-    /// Git knows best which files count. Without it, only the workspace's own hash is left.
-    fn edit(&self, Shard { run, .. }: &Shard) -> Option<String> {
-        if let (Some(edits), Some(_)) = (&self.edits, &run.origin.edits) {
-            return run.origin.changed(edits);
-        }
-        let (packages, sources) = self.workspace.as_ref()?;
-        let is_here = run.selected.iter().all(|test| packages.contains(&test.package));
-        (is_here && *sources != run.origin.sources)
-            .then(|| "the workspace's sources changed after it was written".to_owned())
-    }
+    paths
 }
 
 /// The first thing that shows two shards to be of different runs.
-fn difference(one: &Shard, other: &Shard) -> Option<&'static str> {
+fn difference(one: &Shard, other: &Shard, stored: &BTreeSet<String>) -> Option<&'static str> {
     let (a, b) = (&one.run, &other.run);
+    let edited = b.origin.edits.as_ref().map(|edits| a.origin.differences(edits, stored));
     let sameness = [
         (a.id == b.id, "their run id"),
         (a.origin.commit == b.origin.commit, "their commit"),
         (a.origin.sources == b.origin.sources, "their source files"),
+        (edited.is_none_or(|paths| paths.is_empty()), "their uncommitted edits"),
         (one.partition.is_sibling_of(other.partition), "their --partition"),
         (a.selected == b.selected && a.ignored == b.ignored, "the selected tests"),
-        (a.flags == b.flags, "their features, profile, target, seed or trials"),
+        (a.flags == b.flags, "their features, profile, target, seed, trials or suite"),
         (a.policy == b.policy, "their thresholds"),
     ];
     sameness.into_iter().find(|(is_same, _)| !is_same).map(|(_, what)| what)

@@ -1,6 +1,7 @@
 //! Aggregates results, from one run or from its shards, and decides whether they pass.
 
 mod aggregate;
+mod expected;
 mod merge;
 mod origin;
 mod partition;
@@ -14,8 +15,9 @@ mod thresholds;
 mod unused;
 
 pub use aggregate::Aggregate;
-pub use merge::{Expected, merge};
-pub use origin::{Edits, Origin};
+pub use expected::{Expected, Workspace};
+pub use merge::merge;
+pub use origin::{Hashes, Origin, fingerprint};
 pub use partition::Partition;
 pub use policy::Policy;
 pub use result::{TestId, TestResult};

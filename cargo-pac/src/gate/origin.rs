@@ -1,36 +1,46 @@
-//! The code that was tested, and whether the code that is here now is the same.
+//! The code that was tested, and how it differs from other code.
 
-use pac_runtime::__private::text::list;
+use pac_runtime::__private::text::stable_hash;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-/// A hash of each file that differs from the commit, by its path in the repository.
-pub type Edits = BTreeMap<String, String>;
+/// A [`fingerprint`] of each file, by its path.
+pub type Hashes = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub commit: Option<String>,
     /// A hash of the workspace's Rust files and manifests.
     pub sources: String,
-    /// `None` outside a git checkout.
+    /// The files that differ from the commit, from the repository's root. `None` without git.
     #[serde(default)]
-    pub edits: Option<Edits>,
+    pub edits: Option<Hashes>,
+    /// The workspace's path in the repository: empty, or ending in `/`.
+    #[serde(default)]
+    pub folder: Option<String>,
+    /// The Rust files and manifests that git does not track, from the workspace's root.
+    #[serde(default)]
+    pub untracked: Hashes,
+}
+
+/// The same for either line ending. `None` if there is no file to read.
+pub fn fingerprint(path: &Path) -> Option<String> {
+    let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| error.into_bytes().into_iter().map(char::from).collect());
+    Some(format!("{:016x}", stable_hash(&text.replace("\r\n", "\n"))))
 }
 
 impl Origin {
-    /// What has changed since, given the edits of a checkout of the same commit.
-    pub(super) fn changed(&self, now: &Edits) -> Option<String> {
-        let then = self.edits.as_ref()?;
-        // A build or a set-up step may rewrite a lock file or data, which a fresh checkout then lacks.
-        let matters = |path: &&String| {
-            now.contains_key(*path)
-                || [".rs", "Cargo.toml", ".snapshot", ".baseline"]
-                    .iter()
-                    .any(|end| path.ends_with(end))
-        };
-        let paths: BTreeSet<&String> = then.keys().chain(now.keys()).filter(matters).collect();
-        let changed: Vec<&String> =
-            paths.into_iter().filter(|&path| then.get(path) != now.get(path)).collect();
-        (!changed.is_empty()).then(|| format!("{} changed after it was written", list(&changed, 3)))
+    /// Where its edits differ from those of another checkout of the commit, but for `exempt` paths.
+    pub(super) fn differences<'a>(
+        &'a self,
+        other: &'a Hashes,
+        exempt: &BTreeSet<String>,
+    ) -> BTreeSet<&'a String> {
+        let Some(own) = &self.edits else { return BTreeSet::new() };
+        let differs = |path: &&String| own.get(*path) != other.get(*path);
+        own.keys().chain(other.keys()).filter(differs).filter(|it| !exempt.contains(*it)).collect()
     }
 }

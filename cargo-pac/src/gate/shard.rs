@@ -1,6 +1,6 @@
 //! The file in which one shard keeps its results, with all that is needed to gate on them later.
 
-use super::{Origin, Partition, Policy, TestId, TestResult, UnusedFile};
+use super::{Hashes, Origin, Partition, Policy, TestId, TestResult, UnusedFile};
 use crate::formats::versioned;
 use anyhow::{Context, Result};
 use pac_runtime::__private::store;
@@ -41,6 +41,9 @@ pub struct Shard {
     pub notes: Vec<String>,
     #[serde(default)]
     pub unused: Vec<UnusedFile>,
+    /// The snapshots and baselines of its tests as the run left them, from the workspace's root.
+    #[serde(default)]
+    pub stored: Hashes,
     pub results: Vec<TestResult>,
 }
 

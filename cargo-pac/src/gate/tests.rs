@@ -177,7 +177,8 @@ fn shard(index: usize) -> Shard {
     };
     let (partition, results) =
         (format!("{index}/3").parse().unwrap(), vec![good(&index.to_string())]);
-    Shard { run, partition, problems: Vec::new(), notes: Vec::new(), unused: Vec::new(), results }
+    let (problems, notes, unused, stored) = Default::default();
+    Shard { run, partition, problems, notes, unused, stored, results }
 }
 
 fn merged(shards: &[Shard], commit: &str) -> Summary {

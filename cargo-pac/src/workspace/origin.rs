@@ -1,13 +1,14 @@
 //! Which code is being tested, and where it lies in its repository.
 
 use super::Selection;
-use crate::gate::{Edits, Expected, Origin};
+use crate::gate::{Expected, Hashes, Origin, Workspace, fingerprint};
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_runtime::__private::store::is_ci;
 use pac_runtime::__private::text::stable_hash;
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Marks a folder of build output.
@@ -25,8 +26,9 @@ fn commit(folder: &Path) -> Option<String> {
     Some(git(folder, &["rev-parse", "--verify", "HEAD"])?.trim().to_owned())
 }
 
-/// Tracked files, but for prose and the faults that a run appends to; and new Rust files.
-fn edits(folder: &Path) -> Option<Edits> {
+/// The checkout's root and its edits. Those are of tracked files, but for prose and the faults that
+/// a run appends to; and new Rust files.
+fn checkout(folder: &Path) -> Option<(PathBuf, Hashes)> {
     let top = git(folder, &["rev-parse", "--show-toplevel"])?;
     let top = Path::new(top.trim_end_matches(['\r', '\n']));
     let tracked = git(top, &["diff", "--name-only", "--no-renames", "-z", "HEAD", "--"])?;
@@ -40,16 +42,31 @@ fn edits(folder: &Path) -> Option<Edits> {
         .split_terminator('\0')
         .filter(|path| !path.ends_with(".md") && !path.ends_with(".faults")))
     .chain(new.split_terminator('\0').filter(|path| !is_built(path)));
-    let hash = |path: &str| {
-        // A file that was deleted, or is a submodule, counts as empty.
-        let text = text_of(&fs::read(top.join(path)).unwrap_or_default());
-        (path.to_owned(), format!("{:016x}", stable_hash(&text)))
-    };
-    Some(paths.map(hash).collect())
+    // A file that was deleted, or is a submodule, has no hash.
+    let hash = |path: &str| (path.to_owned(), fingerprint(&top.join(path)).unwrap_or_default());
+    Some((top.to_owned(), paths.map(hash).collect()))
 }
 
-fn text_of(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace("\r\n", "\n")
+/// Git shows no edit of a file that it ignores, or that lies in a submodule.
+fn untracked(root: &Path, sources: &[PathBuf]) -> Option<Hashes> {
+    let tracked = git(root, &["ls-files", "-z"])?;
+    let tracked: BTreeSet<&str> = tracked.split_terminator('\0').collect();
+    let is_untracked = |path: &&PathBuf| {
+        !path.ends_with("Cargo.lock")
+            && relative(root, path).is_some_and(|path| !tracked.contains(&*path))
+    };
+    Some(hashes(root, sources.iter().filter(is_untracked)))
+}
+
+/// Of those `files` that lie under `root`, by their paths from it.
+pub fn hashes<'a>(root: &Path, files: impl IntoIterator<Item = &'a PathBuf>) -> Hashes {
+    files.into_iter().filter_map(|file| relative(root, file).zip(fingerprint(file))).collect()
+}
+
+/// With `/` between folders.
+fn relative(root: &Path, file: &Path) -> Option<String> {
+    let parts: Vec<_> = file.strip_prefix(root).ok()?.iter().map(|p| p.to_string_lossy()).collect();
+    Some(parts.join("/"))
 }
 
 /// What the current folder says of the run that is to be reported on. It may say nothing.
@@ -62,12 +79,13 @@ pub fn expected(chosen_id: Option<&str>) -> Expected {
         .filter(|it| it.workspace_root.join("Cargo.lock").exists());
     let workspace = metadata.and_then(|metadata| {
         let packages = metadata.packages.iter().map(|package| package.name.to_string()).collect();
-        Some((packages, sources(&metadata).ok()?))
+        let sources = hash_all(&sources(&metadata).ok()?).ok()?;
+        Some(Workspace { root: metadata.workspace_root.into(), packages, sources })
     });
     Expected {
         run_id: run_id(chosen_id),
         commit: commit(here),
-        edits: edits(here),
+        checkout: checkout(here),
         workspace,
         is_ci: is_ci(),
     }
@@ -82,20 +100,39 @@ pub fn run_id(chosen: Option<&str>) -> Option<String> {
 
 pub fn origin(metadata: &Metadata) -> Result<Origin> {
     let root = metadata.workspace_root.as_std_path();
-    Ok(Origin { commit: commit(root), sources: sources(metadata)?, edits: edits(root) })
+    let sources = sources(metadata)?;
+    let folder = git(root, &["rev-parse", "--show-prefix"]);
+    Ok(Origin {
+        commit: commit(root),
+        sources: hash_all(&sources)?,
+        edits: checkout(root).map(|(_, edits)| edits),
+        folder: folder.map(|folder| folder.trim_end_matches(['\r', '\n']).to_owned()),
+        untracked: untracked(root, &sources).unwrap_or_default(),
+    })
 }
 
-fn sources(metadata: &Metadata) -> Result<String> {
-    let root = metadata.workspace_root.as_std_path();
-    let mut hashes = Vec::new();
-    hash_sources(root, metadata.target_directory.as_std_path(), &mut hashes)
-        .with_context(|| format!("could not read the source files in {}", root.display()))?;
+fn hash_all(sources: &[PathBuf]) -> Result<String> {
+    let hash = |path: &PathBuf| {
+        let bytes = fs::read(path).with_context(|| format!("could not read {}", path.display()))?;
+        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Ok(stable_hash(&format!("{name}\n{text}")))
+    };
+    let mut hashes = sources.iter().map(hash).collect::<Result<Vec<_>>>()?;
     hashes.sort_unstable();
     Ok(format!("{:016x}", stable_hash(&format!("{hashes:?}"))))
 }
 
+fn sources(metadata: &Metadata) -> Result<Vec<PathBuf>> {
+    let root = metadata.workspace_root.as_std_path();
+    let mut found = Vec::new();
+    find_sources(root, metadata.target_directory.as_std_path(), &mut found)
+        .with_context(|| format!("could not read the source files in {}", root.display()))?;
+    Ok(found)
+}
+
 /// Skips links, hidden folders and build output, which differ between machines.
-fn hash_sources(folder: &Path, target: &Path, hashes: &mut Vec<u64>) -> std::io::Result<()> {
+fn find_sources(folder: &Path, target: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
     let entries = match fs::read_dir(folder) {
         // Cargo could not read it either, so it holds nothing that was tested.
         Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => return Ok(()),
@@ -109,12 +146,11 @@ fn hash_sources(folder: &Path, target: &Path, hashes: &mut Vec<u64>) -> std::io:
             continue;
         }
         if kind.is_dir() && path != target && !path.join(CACHE_TAG).exists() {
-            hash_sources(&path, target, hashes)?;
+            find_sources(&path, target, found)?;
         } else if kind.is_file()
             && (name.ends_with(".rs") || name == "Cargo.toml" || name == "Cargo.lock")
         {
-            let text = text_of(&fs::read(&path)?);
-            hashes.push(stable_hash(&format!("{name}\n{text}")));
+            found.push(path);
         }
     }
     Ok(())
@@ -124,7 +160,5 @@ fn hash_sources(folder: &Path, target: &Path, hashes: &mut Vec<u64>) -> std::io:
 pub(super) fn in_repository(workspace: &Path, file: &str) -> Option<String> {
     let root = workspace.ancestors().find(|folder| folder.join(".git").exists());
     let root = fs::canonicalize(root.unwrap_or(workspace)).ok()?;
-    let file = fs::canonicalize(workspace.join(file)).ok()?;
-    let parts: Vec<_> = file.strip_prefix(root).ok()?.iter().map(|p| p.to_string_lossy()).collect();
-    Some(parts.join("/"))
+    relative(&root, &fs::canonicalize(workspace.join(file)).ok()?)
 }

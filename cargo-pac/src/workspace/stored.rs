@@ -8,16 +8,18 @@ use super::stems;
 use crate::gate::{Neglect, TestId, TestResult, UnusedFile};
 use anyhow::Result;
 use cargo_metadata::{Metadata, Package};
-use pac_runtime::__private::files::{BASELINE, EXTENSIONS, FOLDER, Files, SNAPSHOT};
+use pac_runtime::__private::files::{BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, SNAPSHOT};
 use pac_runtime::__private::report::SnapshotStatus;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Of `pac/TARGET/FILE`.
 const DEPTH: usize = 3;
 
 #[derive(Default)]
 pub struct Account {
+    /// The snapshots and baselines of the tests that ran.
+    pub stored: Vec<PathBuf>,
     pub unused: Vec<UnusedFile>,
     pub problems: Vec<String>,
     pub notes: Vec<String>,
@@ -54,6 +56,9 @@ impl Session<'_> {
                     [Owner { test, preferred }] => {
                         if *preferred != path {
                             account.notes.push(format!("in {name}, rename {path} to {preferred}, which no other test shares on any system"));
+                        }
+                        if !path.ends_with(FAULTS) && results.iter().any(|it| it.id() == *test) {
+                            account.stored.push(root.join(&path).into());
                         }
                         neglect(test, &path, results, ignored)
                     }

@@ -21,6 +21,7 @@ mod running;
 mod secrets;
 mod signals;
 mod snapshots;
+mod stale;
 mod stored;
 mod suites;
 mod warnings;
