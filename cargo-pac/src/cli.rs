@@ -15,6 +15,7 @@ use pac_runtime::__private::suite::DEFAULT_SUGGESTIONS;
 #[command(after_help = examples(&[
     ("", "run every adequacy test, and gate"),
     ("door -p my-crate", "only those with `door` in their name"),
+    ("--against main", "what has changed since that revision?"),
     ("--min-bcr 0.95 --deny warnings", "a stricter gate"),
     ("--html report.html", "also write a page with state diagrams"),
 ]))]
@@ -45,10 +46,12 @@ enum Command {
         ("accept", "update them all"),
         ("accept door", "only those of tests with `door` in their name"),
     ]))]
+    #[command(mut_arg("against", |against| against.hide(true)))]
     Accept(Box<commands::test::Args>),
 
     /// Print the few short tests that would add most to your own
     #[command(after_help = examples(&[("suggest door --limit 3", "three tests to paste")]))]
+    #[command(mut_arg("against", |against| against.hide(true)))]
     Suggest {
         /// How many for each driver
         #[arg(long, value_name = "N", default_value_t = DEFAULT_SUGGESTIONS)]

@@ -7,8 +7,8 @@ use crate::exit::{self, Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
 use crate::reports::{self, Output};
 use crate::terminal;
-use crate::workspace::{Selection, Session, Test, origin};
-use anyhow::Result;
+use crate::workspace::{Revision, Selection, Session, Test, origin};
+use anyhow::{Result, bail};
 use pac_runtime::__private::report::RESULT_VERSION;
 use pac_runtime::__private::store::is_ci;
 use serde_json::json;
@@ -35,6 +35,10 @@ struct Running {
     /// Name the selected tests, and run none
     #[arg(long, conflicts_with = "results_dir")]
     list: bool,
+
+    /// Run today's drivers on this git revision too; a difference is `changed`
+    #[arg(long, value_name = "REV")]
+    against: Option<String>,
 
     /// Use this seed in place of each test's own
     #[arg(long, value_name = "N|random", value_parser = seed)]
@@ -97,6 +101,9 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         .writing(Written::Report, args.output.files())
         .check()?;
     let Args { selection, thresholds, running, .. } = args;
+    if running.against.is_some() && purpose != Purpose::Gate {
+        bail!("`accept` and `suggest` are about today's code alone; run `cargo pac --against REV`");
+    }
     let partition = running.partition.unwrap_or(Partition::WHOLE);
     if let Some(folder) = &running.results_dir {
         Shard::clear(folder, partition)?;
@@ -104,6 +111,8 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     let metadata = selection.metadata()?;
     let written = Policy::read(&metadata)?;
     let policy = written.clone().under(thresholds);
+    let root = metadata.workspace_root.as_std_path();
+    let revision = running.against.as_ref().map(|name| Revision::find(name, root)).transpose()?;
     let mut session = Session::build_in(selection, &metadata)?;
 
     let (ignored, tests): (Vec<_>, Vec<_>) =
@@ -132,12 +141,16 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     session.request.trials = running.trials;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
+    let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
+        .map(|revision| session.compare_with(revision, &metadata, &tests))
+        .transpose()?;
     let (results, mut problems) = match running.runner {
         Runner::Cargo => (session.run(&tests)?, Vec::new()),
         Runner::Nextest => session.run_by_nextest(&tests)?,
     };
     let mut summary = policy.judge(results, ignored.clone());
-    let account = session.account(&metadata, &summary.results, &ignored)?;
+    let mut account = session.account(&metadata, &summary.results, &ignored)?;
+    account.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes));
     let (is_filtered, is_ci) = (selection.filter.is_some(), is_ci());
     problems.extend(account.problems);
     if partition.count == 1 {
@@ -152,7 +165,8 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         // A shard's --report-only lets its own job pass, and must not open the gate for them all.
         let policy = written.under(&Thresholds { report_only: None, ..thresholds.clone() });
         let (id, flags) = (origin::run_id(running.run_id.as_deref()), args.shaping_flags());
-        let run = Run { id, origin, flags, policy, selected, ignored, is_filtered, is_ci };
+        let against = revision.map(|revision| revision.commit);
+        let run = Run { id, origin, against, flags, policy, selected, ignored, is_filtered, is_ci };
         if purpose == Purpose::Accept
             && is_ci
             && summary.results.iter().any(TestResult::wrote_a_file)

@@ -88,6 +88,7 @@ fn difference(one: &Shard, other: &Shard, stored: &BTreeSet<String>) -> Option<&
         (a.origin.sources == b.origin.sources, "their source files"),
         (edited.is_none_or(|paths| paths.is_empty()), "their uncommitted edits"),
         (one.partition.is_sibling_of(other.partition), "their --partition"),
+        (a.against == b.against, "their --against"),
         (a.selected == b.selected && a.ignored == b.ignored, "the selected tests"),
         (a.flags == b.flags, "their features, profile, target, seed, trials or suite"),
         (a.policy == b.policy, "their thresholds"),

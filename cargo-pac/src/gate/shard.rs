@@ -21,6 +21,9 @@ pub struct Run {
     pub id: Option<String>,
     #[serde(flatten)]
     pub origin: Origin,
+    /// The commit that `--against` named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
     /// The flags that shape the build or the results.
     pub flags: Vec<String>,
     pub policy: Policy,

@@ -168,6 +168,7 @@ fn shard(index: usize) -> Shard {
     let run = Run {
         id: Some("run".to_owned()),
         origin: Origin { commit: Some("commit".to_owned()), ..Origin::default() },
+        against: None,
         flags: Vec::new(),
         policy: Policy::default(),
         selected: ["1", "2", "3"].map(|name| good(name).id()).to_vec(),

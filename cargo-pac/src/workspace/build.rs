@@ -26,6 +26,7 @@ pub type Built = (String, String);
 
 /// The binaries that hold adequacy tests, and every target that was built.
 pub fn binaries(
+    artifacts: &[Artifact],
     selection: &Selection,
     metadata: &Metadata,
     scratch: &Path,
@@ -35,11 +36,11 @@ pub fn binaries(
         member.map_or(artifact.package_id.repr.clone(), |package| package.name.to_string())
     };
     let (mut marked, mut built) = (Vec::new(), Vec::new());
-    for artifact in artifacts(selection)? {
+    for artifact in artifacts {
         let Some(executable) = artifact.executable.clone().filter(|_| artifact.profile.test) else {
             continue;
         };
-        built.push((package(&artifact), label(&artifact.target)));
+        built.push((package(artifact), label(&artifact.target)));
         if holds(executable.as_std_path(), MARK)
             .with_context(|| format!("could not read {executable}"))?
         {
@@ -50,9 +51,9 @@ pub fn binaries(
         return Ok((Vec::new(), built));
     }
     let launches = Launches::note(&selection.cargo, scratch)?;
-    let binary = |(artifact, executable): (Artifact, PathBuf)| {
+    let binary = |(artifact, executable): (&Artifact, PathBuf)| {
         Ok(Arc::new(Binary {
-            package: package(&artifact),
+            package: package(artifact),
             target: label(&artifact.target),
             launch: launches.of(&executable)?,
             executable,

@@ -1,7 +1,7 @@
 //! Runs each test in a process of its own, and accounts for every one.
 
 use super::process;
-use super::{Session, Test, origin};
+use super::{Session, Test, origin, revision};
 use crate::gate::{TestId, TestResult};
 use crate::terminal;
 use anyhow::{Result, anyhow};
@@ -65,7 +65,10 @@ impl Session<'_> {
     }
 
     pub(super) fn result_of(&self, test: &Test, delivery: Delivery) -> TestResult {
-        let Delivery { mut report, is_error, place, seconds, .. } = delivery;
+        let Delivery { mut report, mut is_error, place, seconds, .. } = delivery;
+        if let Some(against) = &self.request.against {
+            is_error |= revision::fail_if_uncompared(&mut report, against);
+        }
         report.details.reproduce = Some(self.command_for(&test.id));
         let (file, line) = place
             .and_then(|(file, line)| Some((origin::in_repository(&self.root, &file)?, line)))
@@ -76,8 +79,9 @@ impl Session<'_> {
 
     /// Runs one test again as it ran now, with its share of a suite-wide delta.
     fn command_for(&self, test: &TestId) -> String {
-        let Request { seed, trials, tightening, .. } = &self.request;
+        let Request { seed, trials, tightening, against, .. } = &self.request;
         let flags = [
+            against.as_ref().map(|against| format!(" --against {}", shell_word(&against.revision))),
             seed.map(|seed| format!(" --seed {seed}")),
             trials.map(|trials| format!(" --trials {trials}")),
             tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),

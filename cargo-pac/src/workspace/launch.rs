@@ -12,6 +12,7 @@ use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
+use pac_runtime::__private::protocol::Twin;
 use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;
@@ -122,6 +123,23 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// How a test that was started as `today` says can start this binary.
+    pub fn as_twin_of(&self, today: &Launch) -> Result<Twin> {
+        let text = |word: &OsString| {
+            word.to_str().map(str::to_owned).with_context(|| format!("{word:?} is not UTF-8"))
+        };
+        let variables = (self.noted.environment.iter())
+            .filter(|variable| !today.noted.environment.contains(variable))
+            .map(|(name, value)| Ok((text(name)?, text(value)?)));
+        Ok(Twin {
+            of: text(&today.noted.executable_name)?,
+            program: text(&self.words[0])?.into(),
+            arguments: self.words[1..].iter().map(text).collect::<Result<_>>()?,
+            directory: text(&self.noted.directory)?.into(),
+            variables: variables.collect::<Result<_>>()?,
+        })
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).current_dir(&self.noted.directory).stdin(Stdio::null());

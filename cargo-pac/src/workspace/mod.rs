@@ -9,17 +9,19 @@ mod nextest;
 pub mod origin;
 mod process;
 mod recording;
+mod revision;
 mod selection;
 mod stems;
 mod stored;
 
 pub use list::Test;
+pub use revision::Revision;
 pub use selection::{CargoFlags, Selection};
 
 use crate::interrupt::Scratch;
 use anyhow::Result;
 use build::Binary;
-use cargo_metadata::Metadata;
+use cargo_metadata::{Artifact, Metadata};
 use pac_runtime::__private::protocol::Request;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 /// One build of the tests, and a private folder for what they leave.
 pub struct Session<'a> {
     selection: &'a Selection,
+    artifacts: Vec<Artifact>,
     binaries: Vec<Arc<Binary>>,
     built: Vec<build::Built>,
     root: PathBuf,
@@ -41,7 +44,8 @@ impl<'a> Session<'a> {
 
     pub fn build_in(selection: &'a Selection, metadata: &Metadata) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let (binaries, built) = build::binaries(selection, metadata, scratch.path())?;
+        let artifacts = build::artifacts(selection)?;
+        let (binaries, built) = build::binaries(&artifacts, selection, metadata, scratch.path())?;
         let request = Request {
             results: std::path::absolute(scratch.path())?.join("results"),
             recordings: std::path::absolute(scratch.path())?.join("recordings"),
@@ -49,6 +53,7 @@ impl<'a> Session<'a> {
         };
         Ok(Self {
             selection,
+            artifacts,
             binaries,
             built,
             root: metadata.workspace_root.clone().into(),

@@ -5,7 +5,8 @@ use anyhow::{Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use pac_runtime::__private::record::FEATURE;
 use pac_runtime::__private::text::shell_word;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// How `pac-runtime` is built. The last two take a third off the time of its one optimised build.
@@ -83,6 +84,9 @@ pub struct CargoFlags {
     /// Both --locked and --offline
     #[arg(long)]
     frozen: bool,
+    /// For cargo's environment.
+    #[arg(skip)]
+    variables: Vec<(&'static str, OsString)>,
 }
 
 #[derive(Default)]
@@ -181,7 +185,7 @@ impl CargoFlags {
                 ENGINE.map(|it| format!("profile.{profile}.package.pac-runtime.{it}")),
             );
         let mut command = cargo();
-        command.args(subcommand).args(flags.0);
+        command.args(subcommand).args(flags.0).envs(self.variables.iter().cloned());
         command
     }
 
@@ -207,6 +211,44 @@ impl CargoFlags {
             features: features.chain([FEATURE]).filter(applies).map(str::to_owned).collect(),
             ..self.clone()
         }
+    }
+
+    pub(super) fn target_directory(&self, metadata: &Metadata) -> PathBuf {
+        self.target_dir.clone().unwrap_or_else(|| metadata.target_directory.clone().into())
+    }
+
+    /// The same variant of another revision, whose lock file is ours to change.
+    pub(super) fn for_revision(&self, manifest: &Path, target: &Path, rustflags: String) -> Self {
+        Self {
+            package: Vec::new(),
+            workspace: false,
+            exclude: Vec::new(),
+            lib: false,
+            bin: Vec::new(),
+            test: Vec::new(),
+            target_dir: Some(target.to_owned()),
+            manifest_path: Some(manifest.to_owned()),
+            locked: false,
+            offline: self.offline || self.frozen,
+            frozen: false,
+            variables: vec![
+                // Cargo would take the two revisions' packages for the same, were this shared.
+                ("CARGO_BUILD_BUILD_DIR", target.into()),
+                ("CARGO_ENCODED_RUSTFLAGS", rustflags.into()),
+            ],
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn with_packages(self, package: Vec<String>) -> Self {
+        Self { package, ..self }
+    }
+
+    /// Completes the lock file and builds nothing. `cargo update` would hold to it less strictly.
+    pub(super) fn locking(&self) -> Command {
+        let mut tree = cargo();
+        tree.args(["tree", "--depth=0", "--edges=normal", "--quiet"]).args(self.manifest().0);
+        tree
     }
 
     /// The flags with which one test is built the same way again, for a shell.

@@ -1,0 +1,145 @@
+//! Finds a revision and copies its files out. Nothing here writes to a repository.
+
+use crate::interrupt::Interruptible;
+use anyhow::{Context, Result, bail};
+use pac_runtime::__private::text::printable;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fmt, fs};
+
+/// With these, filling an index of our own leaves no file out, and nothing in the repository.
+const PLAIN_INDEX: [&str; 5] = [
+    "core.sparseCheckout=false",
+    "index.sparse=false",
+    "core.splitIndex=false",
+    "core.fsmonitor=",
+    "core.hooksPath=/dev/null",
+];
+const SUBMODULE_MODE: &str = "160000 commit ";
+
+pub struct Revision {
+    /// As the user wrote it.
+    pub name: String,
+    pub commit: String,
+    /// The top of the working tree.
+    pub(super) repository: PathBuf,
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", printable(&self.name))
+    }
+}
+
+impl Revision {
+    /// In the repository that holds `folder`.
+    pub fn find(name: &str, folder: &Path) -> Result<Self> {
+        let ask = |arguments: &[&str]| answer(git(folder).arg("rev-parse").args(arguments));
+        let top = ask(&["--show-toplevel"]).with_context(|| {
+            format!("--against needs a git repository, and found none at {}", folder.display())
+        })?;
+        let verify = |name: &str| ask(&["--verify", "--quiet", name]).ok();
+        // In two steps, since a name such as `:/fix` would take the suffix for a part of itself.
+        let commit = (!name.starts_with(['-', '^']))
+            .then(|| verify(&format!("{}^{{commit}}", verify(name)?)))
+            .flatten();
+        let shown = printable(name);
+        match commit {
+            Some(commit) => {
+                Ok(Self { name: name.to_owned(), commit, repository: dunce::canonicalize(top)? })
+            }
+            None if ask(&["--is-shallow-repository"])? == "true" => bail!(
+                "`{shown}` is not in this shallow clone; run `git fetch --unshallow`, and fetch its \
+                 branch if that is another; in GitHub Actions, give actions/checkout `fetch-depth: 0`"
+            ),
+            None if verify(&format!("refs/remotes/origin/{name}")).is_some() => {
+                bail!("unknown revision `{shown}`; did you mean `origin/{shown}`?")
+            }
+            None => bail!(
+                "unknown revision `{shown}` in {top}; name one branch, tag or commit, and fetch it if it is only on a remote"
+            ),
+        }
+    }
+
+    /// Fills the folder `to`, by way of a new file `index`. Returns the submodules that it could not.
+    pub(super) fn export(&self, to: &Path, index: &Path) -> Result<Vec<PathBuf>> {
+        let source = Source::at(&self.repository)?;
+        source.export(&self.commit, to, index).with_context(|| format!("could not export {self}"))
+    }
+}
+
+/// A repository, or one of its submodules.
+struct Source {
+    git_folder: PathBuf,
+    working_tree: PathBuf,
+}
+
+impl Source {
+    fn at(working_tree: &Path) -> Result<Self> {
+        let git_folder = answer(git(working_tree).args(["rev-parse", "--absolute-git-dir"]))?;
+        Ok(Self { git_folder: git_folder.into(), working_tree: working_tree.to_owned() })
+    }
+
+    fn git(&self, to: &Path) -> Command {
+        let mut git = git(to);
+        git.arg("--git-dir").arg(&self.git_folder).arg("--work-tree").arg(to);
+        git
+    }
+
+    /// `git archive` would obey `export-ignore` and `export-subst`, which a checkout does not.
+    fn export(&self, commit: &str, to: &Path, index: &Path) -> Result<Vec<PathBuf>> {
+        for step in [["read-tree", commit], ["checkout-index", "--all"]] {
+            let settings = PLAIN_INDEX.iter().flat_map(|setting| ["-c", setting]);
+            answer(self.git(to).env("GIT_INDEX_FILE", index).args(settings).args(step))?;
+        }
+        fs::remove_file(index)?;
+
+        let mut missing = Vec::new();
+        let entries = answer(self.git(to).args(["ls-tree", "-r", "-z", commit]))?;
+        let submodules =
+            entries.split('\0').filter_map(|it| it.strip_prefix(SUBMODULE_MODE)?.split_once('\t'));
+        for (commit, path) in submodules {
+            let folder = to.join(path);
+            let has_commit =
+                |source: &Self| answer(source.git(to).args(["cat-file", "-e", commit])).is_ok();
+            match self.submodule(path, to).find(has_commit) {
+                Some(source) => missing.extend(source.export(commit, &folder, index)?),
+                None => missing.push(folder),
+            }
+        }
+        Ok(missing)
+    }
+
+    /// Where its commits may be: in today's checkout, or where git keeps one that was removed.
+    fn submodule(&self, path: &str, exported: &Path) -> impl Iterator<Item = Self> {
+        let working_tree = self.working_tree.join(path);
+        let listing = ["config", "--file", ".gitmodules", "--null", "--list"];
+        let settings = answer(self.git(exported).args(listing)).unwrap_or_default();
+        let name = settings.split('\0').find_map(|setting| {
+            setting.strip_prefix("submodule.")?.strip_suffix(path)?.strip_suffix(".path\n")
+        });
+        let kept = name.map(|name| Self {
+            git_folder: self.git_folder.join("modules").join(name),
+            working_tree: working_tree.clone(),
+        });
+        Self::at(&working_tree).ok().into_iter().chain(kept)
+    }
+}
+
+fn git(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    // A hook is given these, and they would hold for the submodules too.
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        git.env_remove(variable);
+    }
+    git.current_dir(folder).stdin(Stdio::null()).stderr(Stdio::piped());
+    git
+}
+
+fn answer(git: &mut Command) -> Result<String> {
+    let output = git.capture().context("could not run git")?;
+    if !output.status.success() {
+        bail!("{}", String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: "));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).to_owned())
+}

@@ -1,0 +1,195 @@
+//! Makes the other revision's workspace one that builds today's test targets.
+
+mod lending;
+mod lockfile;
+mod manifest;
+mod packages;
+mod relocation;
+mod targets;
+
+pub use targets::is_taken_whole;
+
+use super::Job;
+use super::paths::{folder_of, real};
+use super::tree::Tree;
+use crate::interrupt::Interruptible;
+use crate::workspace::{CargoFlags, Selection};
+use anyhow::{Context, Result, anyhow, bail};
+use cargo_config2::Config;
+use cargo_metadata::semver::Version;
+use cargo_metadata::{Metadata, Package};
+use lending::Lent;
+use lockfile::Lockfile;
+use manifest::Manifest;
+use relocation::Relocation;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+/// These are today's on both sides.
+pub const RUNTIME: [&str; 2] = ["pac-runtime", "pac-macros"];
+
+pub struct OldWorkspace {
+    pub metadata: Metadata,
+    /// They build the wanted targets, and no others.
+    pub flags: CargoFlags,
+    /// Folders of the tree that hold one of today's packages.
+    pub borrowed: Vec<PathBuf>,
+    /// The packages that could not stay at their old version: the name, that version, and the new.
+    pub moved: Vec<(String, Version, Version)>,
+}
+
+impl OldWorkspace {
+    pub fn package(&self, name: &str) -> Option<&Package> {
+        self.metadata.packages.iter().find(|package| package.name == name)
+    }
+}
+
+pub fn prepare(job: &Job, tree: &mut Tree) -> Result<OldWorkspace> {
+    let manifests = packages::all(tree);
+    packages::pair(tree, job.metadata, &manifests);
+    let tree = &*tree;
+    let first = former(job, tree, job.packages().first().context("no test is selected")?)?;
+    let flags =
+        job.flags.for_revision(&first.path, &tree.target_directory(), rustflags(job.flags)?);
+    let root = packages::enclose(tree, first, &manifests)?;
+    let old_lock = Lockfile::read(folder_of(&root))?;
+
+    let workspace = Manifest::read(&root)?;
+    let mut relocation = Relocation { tree, workspace, borrowed: Vec::new() };
+    let lent = lend(job, &manifests, old_lock.as_ref(), &mut relocation)?;
+    let unusable = || format!("cargo can't use the manifests of {}", job.revision);
+    lock(job, tree, &flags, &root, &lent, old_lock.as_ref()).with_context(unusable)?;
+    let moved = (old_lock.zip(Lockfile::read(folder_of(&root))?))
+        .map_or(Vec::new(), |(old, resolved)| old.moved_in(&resolved));
+
+    let selection = Selection { cargo: flags, ..Selection::default() };
+    let metadata = selection.metadata().with_context(unusable)?;
+    let flags = selection.cargo.with_packages(select(job, tree, &metadata)?);
+    Ok(OldWorkspace { metadata, flags, borrowed: relocation.borrowed, moved })
+}
+
+fn former(job: &Job, tree: &Tree, package: &Package) -> Result<Manifest> {
+    let (name, revision) = (&package.name, job.revision);
+    if !tree.is_todays(&real(&package.manifest_path)) {
+        bail!("the package `{name}` is outside the git repository, so {revision} does not hold it");
+    }
+    packages::former(tree, package).with_context(|| {
+        format!("the package `{name}` did not exist at {revision}; leave it out with -p, or with --workspace --exclude {name}")
+    })
+}
+
+/// Today's, and no lint is an error: the old code was written for another compiler, and other tests.
+fn rustflags(flags: &CargoFlags) -> Result<String> {
+    let config = Config::load().context("could not read cargo's configuration")?;
+    let targets = config.build_target_for_config(flags.target.as_deref())?;
+    let configured = targets.first().map(|target| config.rustflags(target)).transpose()?;
+    let mut rustflags = configured.flatten().unwrap_or_default();
+    rustflags.push("--cap-lints=warn");
+    Ok(rustflags.encode()?)
+}
+
+/// Saves all that is settled, and returns the manifests of the packages that hold the drivers.
+fn lend(
+    job: &Job,
+    manifests: &[Manifest],
+    lock: Option<&Lockfile>,
+    relocation: &mut Relocation,
+) -> Result<Vec<Lent>> {
+    let tree = relocation.tree;
+    let today_root = job.metadata.workspace_root.join(manifest::FILE_NAME);
+    let today_root = Manifest::read(today_root.as_std_path())?;
+    let for_tests = |package: &Package| -> Result<_> {
+        Ok(lending::for_tests(&Manifest::read(package.manifest_path.as_std_path())?, &today_root))
+    };
+    let holders = job.packages();
+    let olds: Vec<_> = holders.iter().map(|it| former(job, tree, it)).collect::<Result<_>>()?;
+
+    let members = holders.iter().copied().chain(&job.metadata.packages);
+    let mut declared = members.filter_map(|package| for_tests(package).ok()).flatten();
+    let runtime = declared.find(|it| it.package() == RUNTIME[0]);
+    let runtime = runtime.map(|it| relocation.adopt(it)).transpose()?;
+    for manifest in manifests {
+        relocation.relocate(Manifest::read(&manifest.path)?, runtime.as_ref())?;
+    }
+    relocation.workspace = Manifest::read(&relocation.workspace.path)?;
+    for package in &job.selected {
+        if let Some(mut old) = packages::former(tree, package) {
+            lending::features(&mut old, &Manifest::read(package.manifest_path.as_std_path())?);
+            old.save(tree)?;
+        }
+    }
+
+    let lend_all = |relocation: &mut Relocation| -> Result<Vec<Lent>> {
+        let to_one = |(package, old): (&&Package, &Manifest)| {
+            lending::dev_dependencies(
+                Manifest::read(&old.path)?,
+                for_tests(package)?,
+                lock,
+                relocation,
+            )
+        };
+        holders.iter().zip(&olds).map(to_one).collect()
+    };
+    let added: Vec<String> = lend_all(relocation)?.into_iter().flat_map(|it| it.added).collect();
+    let mut root = Manifest::read(&relocation.workspace.path)?;
+    lending::workspace_settings(&mut root, &today_root, &added, relocation)?;
+    root.save(tree)?;
+    // Anew, since the root may be one of them.
+    lend_all(relocation)
+}
+
+/// Leaves the first manifests and lock file that cargo can resolve, of those that are tried in turn.
+fn lock(
+    job: &Job,
+    tree: &Tree,
+    flags: &CargoFlags,
+    root: &Path,
+    lent: &[Lent],
+    old: Option<&Lockfile>,
+) -> Result<()> {
+    let today = Lockfile::read(job.metadata.workspace_root.as_std_path())?.unwrap_or_default();
+    let added = lent.iter().flat_map(|it| it.added.clone()).chain([RUNTIME[0].to_owned()]);
+    let locks = match old {
+        // Today's version of what is new may need more than the old versions give.
+        Some(old) => vec![old.extended(&today, &Vec::from_iter(added)), old.extended(&today, &[])],
+        None => vec![today],
+    };
+    let mut first_error = None;
+    for (lock, is_full) in locks.iter().flat_map(|lock| [(lock, true), (lock, false)]) {
+        for Lent { full, modest, .. } in lent {
+            if is_full { full } else { modest }.save(tree)?;
+        }
+        tree.write(&root.with_file_name(lockfile::FILE_NAME), toml::to_string(lock)?)?;
+        let mut cargo = flags.locking();
+        let output = cargo.stdin(Stdio::null()).stderr(Stdio::piped()).capture()?;
+        if output.status.success() {
+            return Ok(());
+        }
+        first_error.get_or_insert(output.stderr);
+    }
+    let error = String::from_utf8_lossy(&first_error.unwrap_or_default()).into_owned();
+    Err(anyhow!("{}", error.trim().trim_start_matches("error: ")))
+}
+
+/// Narrows the packages that today's flags select, and returns their ids.
+fn select(job: &Job, tree: &Tree, old: &Metadata) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for package in &job.selected {
+        let wanted = job.wanted.iter().filter(|it| it.package.id == package.id);
+        let wanted: Vec<_> = wanted.map(|it| &it.artifact.target).collect();
+        match old.packages.iter().find(|it| it.name == package.name) {
+            Some(old) => {
+                let today = Manifest::read(package.manifest_path.as_std_path())?;
+                targets::narrow(tree, old, &today, &wanted)?;
+                ids.push(old.id.repr.clone());
+            }
+            None if wanted.is_empty() => {}
+            None => bail!(
+                "at {}, `{name}` was not in one workspace with the other packages; compare it alone, with -p {name}",
+                job.revision,
+                name = package.name
+            ),
+        }
+    }
+    Ok(ids)
+}

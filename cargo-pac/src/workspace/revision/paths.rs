@@ -1,0 +1,41 @@
+//! Paths in a form that can be compared.
+
+use std::path::{Component, Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+/// Without `.` and `..`, which cargo too removes without a look at the disk.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(tidy.pop()),
+            other => tidy.push(other),
+        }
+    }
+    tidy
+}
+
+/// With links followed, as far as the path exists.
+pub fn real(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    let from = |start: &Path| {
+        Some(tidy(&dunce::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?)))
+    };
+    path.ancestors().find_map(from).unwrap_or_else(|| tidy(path))
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+/// The files under `folder`, but for other packages, repositories and build output.
+pub fn own_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_own = |entry: &DirEntry| {
+        let holds = |name: &&str| entry.path().join(name).exists();
+        entry.depth() == 0
+            || entry.file_name() != ".git" && !["Cargo.toml", "CACHEDIR.TAG"].iter().any(holds)
+    };
+    let entries = WalkDir::new(folder).into_iter().filter_entry(is_own).flatten();
+    entries.map(DirEntry::into_path).filter(|path| path.is_file())
+}
