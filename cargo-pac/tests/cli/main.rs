@@ -1,5 +1,6 @@
 //! `cargo pac` as a user runs it: the real binary, in real little projects.
 
+mod against;
 mod assess;
 mod browser;
 mod claims;
