@@ -70,7 +70,7 @@ fn render(actions: &[String], replay: &Replay) -> String {
     }
     for (step, action) in actions.iter().enumerate() {
         let answer = match replay.replies.get(step) {
-            Some(reply) => printable(&reply.to_string()).into_owned(),
+            Some(reply) => printable(&reply.in_full()).into_owned(),
             None if replay.fault.is_some() && step == replay.replies.len() => {
                 format!("{BAD}fault{BAD:#}")
             }
@@ -83,7 +83,7 @@ fn render(actions: &[String], replay: &Replay) -> String {
             .replies
             .first()
             .filter(|_| actions.is_empty())
-            .map(|reply| format!("the empty sequence: {}", printable(&reply.to_string()))),
+            .map(|reply| format!("the empty sequence: {}", printable(&reply.in_full()))),
     );
     lines.extend(
         replay.fault.iter().map(|fault| format!("{BAD}fault{BAD:#}: {}", printable(fault))),

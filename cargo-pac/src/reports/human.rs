@@ -18,6 +18,7 @@ pub fn render(summary: &Summary) -> String {
         blocks.push(content::aggregates(summary).join("\n"));
     }
     let remarks: Vec<String> = (passes.iter().copied().filter_map(survey))
+        .chain(passes.iter().copied().flat_map(data))
         .chain(summary.results.iter().flat_map(suite))
         .chain(passes.iter().copied().flat_map(warnings))
         .chain(summary.notes.iter().map(|note| format!("note: {}", printable(note))))
@@ -73,6 +74,14 @@ fn survey(result: &TestResult) -> Option<String> {
     let Report { name, details, .. } = &result.report;
     let line = format!("approximate: {name}: {}", details.survey.as_ref()?.in_brief());
     Some(printable(&line).into_owned())
+}
+
+/// What a pass drew and compared, and what it left out.
+fn data(result: &TestResult) -> Vec<String> {
+    const LABELS: [&str; 4] = ["arguments", "reference", "against", "note"];
+    let name = printable(&result.report.name);
+    let facts = result.report.facts().into_iter().filter(|(label, _)| LABELS.contains(label));
+    facts.map(|(label, fact)| format!("{label}: {name}: {fact}")).collect()
 }
 
 /// The table is about the driver's own test, so a suite gets lines of its own.

@@ -244,7 +244,7 @@ mod tests {
         };
         let plain = &Options::default();
         growing(0).assert_judged(plain, Inadequate, "after `Open`, repeating `Push`");
-        growing(0).assert_judged(plain, Inadequate, "| remove `claim = closed` and `snapshot`");
+        growing(0).assert_judged(plain, Inadequate, "| remove `claim = closed` and the suite");
         growing(50).assert_judged(plain, Inadequate, "closed model; or skip `Push`");
         growing(51).assert_judged(plain, Inadequate, "as outputs took 51 values");
     }

@@ -7,7 +7,7 @@ use pac_runtime::{
     Action, Adequacy, Claim, IntoReply, Outcome, Refusal, Reply, Report, Run, Verdict,
 };
 use pac_tests::beside::{Beside, Data};
-use pac_tests::{black_box, generate, learned, ssh, with_snapshot};
+use pac_tests::{black_box, generate, learned, ssh};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 fn stack() -> Adequacy {
@@ -42,18 +42,14 @@ fn a_stack_passes_with_both_bounds_in_both_forms() {
 
 #[test]
 fn whatever_needs_a_closed_model_refuses_the_weaker_claim() {
-    let folder = tempfile::tempdir().unwrap();
-    let snapshot = folder.path().join("snapshot");
     for (test, advice) in [
         (stack().claim(Claim::Closed), "remove `claim = closed`"),
         (stack().max_states(200), "remove `max_states`"),
-        (with_snapshot(stack(), &snapshot), "remove `snapshot`"),
     ] {
         let report = test.run().unwrap();
         assert_is(&report, Verdict::Inadequate, Claim::Closed);
         assert!(report.bcr.is_none() && report.to_string().contains(advice), "{report}");
     }
-    assert!(!snapshot.exists());
 }
 
 #[test]

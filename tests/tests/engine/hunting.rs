@@ -3,7 +3,7 @@
 use pac_runtime::{Action, Adequacy, Claim, Error, Verdict};
 use pac_tests::counters::Counted;
 use pac_tests::mutants::{run_and_keep, triples_taken};
-use pac_tests::{black_box, generate, with_snapshot};
+use pac_tests::{black_box, generate};
 use std::mem::replace;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -162,7 +162,7 @@ fn only_hunting_is_unscored_and_can_not_be_starved_or_given_a_models_job() {
     assert_eq!((report.verdict, report.bcr, report.passed()), (Verdict::Unscored, None, true));
     assert_eq!(hunt().trials(2).run().unwrap().verdict, Verdict::Unscored);
     assert_eq!(hunt().budget(500).run().unwrap().verdict, Verdict::Inconclusive);
-    for test in [hunt().max_states(9), hunt().min_states(3), with_snapshot(hunt(), "x".as_ref())] {
+    for test in [hunt().max_states(9), hunt().min_states(3)] {
         assert!(matches!(test.run(), Err(Error::Options(_))));
     }
 }

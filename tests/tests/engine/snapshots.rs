@@ -187,7 +187,8 @@ fn accepting_keeps_state_numbers_and_a_new_seed_keeps_every_byte() {
     let after = stored.accept(cycle(&["Open", "Greet", "Send", "Close"], &[]));
     assert!(
         after.contains("state 0\n  \"Open\" -> 3 ok\n")
-            && after.contains(&before[before.find("state 1").unwrap()..]),
+            && after.contains("state 1 via \"Open\" \"Greet\"\n  \"Send\" -> 2 ok\n")
+            && before.contains("state 1 via \"Open\"\n  \"Send\" -> 2 ok\n"),
         "{after}"
     );
 }
@@ -198,7 +199,7 @@ fn a_damaged_file_is_refused_and_left_alone_but_another_editors_habits_are_fine(
     let good = stored.text();
     let damaged = [
         (good.replace("-> 1 ok", "-> 2 ok"), "does not match its `checks` line"),
-        (good.replace("snapshot 1", "snapshot 2"), "upgrade"),
+        (good.replace("snapshot 2", "snapshot 3"), "upgrade"),
         (good.replace("state 1", "<<<<<<< HEAD\nstate 1"), "merge conflict"),
         (good[..good.find("state 2").unwrap()].to_owned(), "there is no state 2"),
         (String::new(), "expected the header"),
@@ -232,7 +233,11 @@ fn no_damage_panics_or_goes_unnoticed() {
             let cut = start..text.len().min(start + random.below(4));
             text.replace_range(cut, pieces[random.below(pieces.len())]);
             match Snapshot::parse(&text, path) {
-                Ok(read) => assert_eq!(read.model().unwrap().differences(original.model().unwrap(), 1), [], "{text}"),
+                Ok(read) => assert_eq!(
+                    read.model().unwrap().differences(original.model().unwrap(), 1),
+                    [],
+                    "{text}"
+                ),
                 Err(error) => assert!(error.to_string().starts_with("x:"), "{error}"),
             }
         }

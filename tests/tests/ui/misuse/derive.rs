@@ -22,7 +22,16 @@ struct Twice(#[action(values = [1], values = [2])] u8);
 struct Recursive(Option<Box<Recursive>>);
 
 #[derive(Action, Clone, Debug)]
-struct Endless(String);
+struct Foreign(std::path::PathBuf);
+
+#[derive(Action, Clone, Debug)]
+struct NoNumber(#[action(range = 0..3)] bool);
+
+#[derive(Action, Clone, Debug)]
+struct NoLength(#[action(len = 0..3)] u8);
+
+#[derive(Action, Clone, Debug)]
+struct ListedAndDrawn(#[action(values = [1], range = 0..3)] u8);
 
 #[derive(Action, Clone, Debug)]
 struct WrongType(#[action(values = ["one"])] u8);

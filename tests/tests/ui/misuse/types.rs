@@ -6,7 +6,7 @@ struct NoDefault;
 fn no_init(_: &mut NoDefault, _: bool) {}
 
 #[pac_adequate]
-fn endless_actions(_: &mut u8, _: u64) {}
+fn foreign_actions(_: &mut u8, _: std::path::PathBuf) {}
 
 #[pac_adequate]
 fn no_outcome(_: &mut u8, _: bool) -> usize {
