@@ -4,6 +4,7 @@ mod against;
 mod assess;
 mod browser;
 mod claims;
+mod data;
 mod docs;
 mod faults;
 mod files;

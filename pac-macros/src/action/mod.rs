@@ -91,11 +91,7 @@ fn body(item: &DeriveInput, krate: &TokenStream) -> Result<TokenStream> {
     }
     let (hidden, data) = (quote!(#krate::__private::fields), quote!(#krate::__private::data));
     let is_drawn = quote!(<Self as #krate::Action>::IS_DRAWN);
-    // Only a `'static` type can be offered. The attribute offers any other.
-    let samples = match item.generics.params.is_empty() {
-        true => quote!(#hidden::offer(#hidden::samples())),
-        false => quote!(#hidden::samples()),
-    };
+    let samples = quote!(#hidden::samples());
     let all_body = match fields().all(|field| field.listed.is_some()) {
         true => quote!(if #is_drawn { #samples } else { #listing }),
         false => samples,

@@ -138,8 +138,8 @@ impl Context<'_> {
             }
             // Called in a closure, or a type without the derive is reported twice.
             None => {
-                let all = self.hidden_at(action.span(), "all");
-                quote!(|| #all::<#action>())
+                let krate = &self.krate;
+                quote!(|| <#action as #krate::Action>::all())
             }
         }
     }

@@ -6,7 +6,7 @@ pub mod fields;
 mod handles;
 mod standard;
 
-pub use drawing::{Drawing, listed_by};
+pub use drawing::{Drawing, List, alters_samples, listed_by};
 pub use handles::{Handles, Pick};
 
 use crate::data::{Datum, Shape};

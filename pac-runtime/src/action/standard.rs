@@ -136,6 +136,9 @@ impl<A: Action> Action for Option<A> {
     const IS_DRAWN: bool = A::IS_DRAWN;
 
     fn all() -> Vec<Self> {
+        if Self::IS_DRAWN {
+            return samples();
+        }
         std::iter::once(None).chain(A::all().into_iter().map(Some)).collect()
     }
 
@@ -181,6 +184,9 @@ impl<A: Action, B: Action> Action for (A, B) {
     const IS_DRAWN: bool = A::IS_DRAWN || B::IS_DRAWN;
 
     fn all() -> Vec<Self> {
+        if Self::IS_DRAWN {
+            return samples();
+        }
         let with_each = |a: A| B::all().into_iter().map(move |b| (a.clone(), b));
         A::all().into_iter().flat_map(with_each).collect()
     }

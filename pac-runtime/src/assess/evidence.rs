@@ -1,7 +1,7 @@
 //! Reduces what an explorer found, and how its exam went, to what the verdict depends on.
 
 use super::Measured;
-use crate::explore::{Effort, Findings, Size};
+use crate::explore::{Effort, Findings, Size, Survey};
 use crate::holdout::{self, Case, Confusion, Look, Metric};
 use crate::lab::Lab;
 use crate::model::{Form, Kind, Machine};
@@ -37,6 +37,7 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
             let surveyed = Surveyed {
                 is_finished: survey.is_finished,
                 is_out_of_reach: survey.is_out_of_reach,
+                have_samples_closed: survey.closed_samples.is_some(),
                 has_guards: !survey.scored.is_empty(),
                 novelty: look.and_then(|look| look.novelty),
                 weakest: weakest.map(|guard| guard.kind),
@@ -48,7 +49,10 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
     };
     // A model that is not whole can't tell whether one of its states is a rejecting sink.
     let may_have_sink = machine.is_none_or(|machine| machine.rejecting_sink().is_some());
-    let proven_states = size.proven.saturating_sub(may_have_sink.into());
+    let proven_states = match &measured.findings {
+        Findings::Survey(Survey { closed_samples: Some(states), .. }) => *states,
+        _ => size.proven.saturating_sub(may_have_sink.into()),
+    };
     let is_partial = matches!(method, Method::Closing(stage) if stage.is_too_large());
     let states = machine.filter(|_| !is_partial).map_or(proven_states, Machine::reported_states);
     let metric = look.map_or(Metric::given(lab.tally.any_refused), |look| look.exam.metric);

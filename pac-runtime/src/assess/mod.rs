@@ -84,6 +84,9 @@ impl Plan {
         }
         let trial = |seed| self.trial(&Options { seed, ..self.options.clone() });
         let mut report = trials::repeat(&self.options, trial)?;
+        if self.source.lists_only_samples() {
+            report.note("no arguments were drawn: the actions are a list made from `all()`, which holds only a few samples of each".to_owned());
+        }
         // Only now has every copy of the system been shut down.
         if let Some(exit) = self.source.take_failed_exit() {
             report.warn(Warning::FailedExit, &exit.describe());

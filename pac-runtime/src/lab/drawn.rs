@@ -58,10 +58,12 @@ impl Lab<'_> {
             super::cast(&self.source, &names, self.options, &self.instruments)?;
         (self.tree, self.views, self.gists) =
             (Tree::new(self.form()), Views::default(), Gists::default());
-        self.kinds = Rc::new(Kinds::new(&names));
         self.tally =
             Tally { succeeded: vec![false; names.len()], ..std::mem::take(&mut self.tally) };
-        self.drawn = Some(Drawn::new(shape, palette, &names, self.tree.clone())?);
+        let drawn = Drawn::new(shape, palette, &names, self.tree.clone())?;
+        let is_drawn = |symbol| !drawn.shape.slots(drawn.datum(symbol)).is_empty();
+        self.kinds = Rc::new(Kinds::with_drawn(&names, is_drawn));
+        self.drawn = Some(drawn);
         Ok(())
     }
 

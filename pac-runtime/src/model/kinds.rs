@@ -30,6 +30,11 @@ impl Kinds {
     /// A kind is a variant. But `Send(Hello)` and `Send(Bye)` are two, as are the actions of a lone
     /// variant: there the argument says what is done, and not what it is done to.
     pub fn new(actions: &[String]) -> Self {
+        Self::with_drawn(actions, |_| false)
+    }
+
+    /// As [`Self::new`], where an argument that was drawn is known to be data.
+    pub fn with_drawn(actions: &[String], is_drawn: impl Fn(Symbol) -> bool) -> Self {
         let parsed: Vec<(&str, Vec<Token>)> = actions.iter().map(|name| parse(name)).collect();
         let mut domains = BTreeMap::<(&str, usize), Domain>::new();
         for (variant, values) in &parsed {
@@ -61,7 +66,8 @@ impl Kinds {
                 matches!(value, Token::Number(_))
                     || pools.values().filter(|&&other| other == pool).count() > 1
             };
-            let is_own_kind = (is_alone || !values.iter().enumerate().any(is_data))
+            let is_own_kind = (is_alone
+                || !(is_drawn(symbol) || values.iter().enumerate().any(is_data)))
                 && parsed.iter().filter(|(other, _)| other == variant).nth(MOST_SPLIT).is_none();
             let name = if is_own_kind { &actions[symbol.index()] } else { *variant };
             let kind = Kind(this.names.intern(name));

@@ -123,9 +123,17 @@ impl Reply {
         self.value().map_or(self.to_string(), |value| format!("{self} with {value}"))
     }
 
-    /// Ending the sequence is mentioned only if nothing else sets the two apart.
+    /// Where the values set the two apart, nothing else is said. Ending the sequence is mentioned
+    /// only if nothing else does.
     #[doc(hidden)]
     pub fn describe_pair(first: Option<&Self>, second: Option<&Self>) -> (String, String) {
+        if let (Some(first), Some(second)) = (first, second)
+            && let (Some(a), Some(b)) = (first.value(), second.value())
+            && a != b
+            && first.to_string() == second.to_string()
+        {
+            return crate::text::contrast([a, b].map(str::to_owned)).into();
+        }
         let plain = |reply: Option<&Self>| reply.map_or("nothing".to_owned(), Self::in_full);
         let say = |reply: Option<&Self>| match plain(reply) {
             text if plain(first) == plain(second) && reply.is_some_and(Self::ends) => {

@@ -2,7 +2,7 @@
 
 use super::repertoire::Repertoire;
 use super::{Execution, Failure, Run, Source, System, Watch, catch_panic, take_stray_panic};
-use crate::action::{Drawing, listed_by};
+use crate::action::{Drawing, List, alters_samples, listed_by};
 use crate::data::{Palette, Shape};
 use crate::model::{Form, Symbol};
 use crate::{Refusal, values};
@@ -14,7 +14,7 @@ type Script<A> = Arc<dyn Fn(&mut Run<A>) + Send + Sync>;
 /// Holds a function that lists the actions, not the list, so that they need not be `Send`.
 pub struct Driver<A> {
     form: Form,
-    actions: Box<dyn Fn() -> Vec<A> + Send + Sync>,
+    actions: List<A>,
     script: Script<A>,
 }
 
@@ -24,7 +24,7 @@ impl<A> Driver<A> {
         actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
         script: impl Fn(&mut Run<A>) + Send + Sync + 'static,
     ) -> Self {
-        Self { form, actions: Box::new(actions), script: Arc::new(script) }
+        Self { form, actions: Arc::new(actions), script: Arc::new(script) }
     }
 }
 
@@ -42,6 +42,10 @@ impl<A: Debug + 'static> Source for Driver<A> {
 
     fn shape(&self) -> Option<Shape> {
         listed_by(&self.actions).1.map(|drawing| drawing.shape)
+    }
+
+    fn lists_only_samples(&self) -> bool {
+        alters_samples(&self.actions)
     }
 
     fn may_give_values(&self) -> bool {

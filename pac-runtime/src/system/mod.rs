@@ -49,6 +49,10 @@ pub trait Source: Send + Sync {
     fn shape(&self) -> Option<Shape> {
         None
     }
+    /// Whether its actions were listed from the samples of a type that is drawn.
+    fn lists_only_samples(&self) -> bool {
+        false
+    }
     fn may_give_values(&self) -> bool {
         false
     }

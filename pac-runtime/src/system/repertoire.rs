@@ -51,7 +51,7 @@ impl<A> Repertoire<A> {
     {
         match (&self.entries[symbol.index()], &self.drawing) {
             (Some(Entry::Listed(place)), _) => self.listed[*place].clone(),
-            (Some(Entry::Drawn(datum)), Some(drawing)) => (drawing.build)(datum),
+            (Some(Entry::Drawn(datum)), Some(drawing)) => drawing.build(datum),
             _ => unreachable!("a word is prepared before it is played"),
         }
     }

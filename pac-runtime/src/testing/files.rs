@@ -16,7 +16,7 @@ pub const EXTENSIONS: [&str; 3] = [BASELINE, FAULTS, SNAPSHOT];
 
 /// In bytes. Windows allows a whole path only 260.
 const LONGEST_STEM: usize = 100;
-const LONGEST_SLUG: usize = 60;
+pub const LONGEST_SLUG: usize = 60;
 
 /// The files of one test.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Everything that the macros' output calls. It is kept here so that the output holds no logic.
 
 use super::site::{self, Site};
-use crate::{Action, Adequacy, IntoReply, Reply, Run, record};
+use crate::{Adequacy, IntoReply, Reply, Run, record};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::time::Duration;
@@ -64,11 +64,6 @@ impl Test {
 /// Takes an array, slice or vector, of actions or of references to them.
 pub fn actions<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<A> {
     listed.into_iter().map(|action| action.borrow().clone()).collect()
-}
-
-/// Those of the derive, and the means to draw more.
-pub fn all<A: Action + 'static>() -> Vec<A> {
-    crate::action::fields::offer(A::all())
 }
 
 pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {

@@ -35,7 +35,13 @@ pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -
         );
     };
     if let Some(reason) = rules::too_few_states(evidence, options) {
-        let next_step = format!("set `max_states = {MOST_STATES}`, so that the states are counted");
+        let next_step = match survey.have_samples_closed {
+            true => format!(
+                "give `scenarios` with the arguments that lead to other states; or, if there are no others, set `min_states = {}`",
+                evidence.states
+            ),
+            false => format!("set `max_states = {MOST_STATES}`, so that the states are counted"),
+        };
         return Judgement::new(Inconclusive, reason, next_step);
     }
     if let Some(reason) = rules::missing_class(evidence) {
@@ -108,6 +114,7 @@ mod tests {
         let mut survey = Surveyed {
             is_finished: true,
             is_out_of_reach: false,
+            have_samples_closed: false,
             has_guards: true,
             novelty: Some(Interval { lower: 0.0, upper: 0.1 }),
             weakest: Some("Get".to_owned()),

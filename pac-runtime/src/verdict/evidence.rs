@@ -45,6 +45,8 @@ pub struct Surveyed {
     pub is_finished: bool,
     /// It is a protocol too large to close, of which random walks would see little.
     pub is_out_of_reach: bool,
+    /// A few samples of the drawn arguments have a closed model, so their states were counted.
+    pub have_samples_closed: bool,
     /// Some action gave two different replies.
     pub has_guards: bool,
     /// `None` if there was no hold-out.

@@ -3,6 +3,7 @@
 mod active;
 mod approximate;
 mod cache;
+mod drawn;
 mod faults;
 mod growth;
 mod hunting;
@@ -11,6 +12,7 @@ mod samplers;
 mod snapshots;
 mod suites;
 mod textbook;
+mod values;
 mod verdicts;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -8,31 +8,31 @@ use proptest::prelude::*;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-struct Stored {
+pub struct Stored {
     path: PathBuf,
     _folder: tempfile::TempDir,
 }
 
 impl Stored {
-    fn of(test: Adequacy) -> Self {
+    pub fn of(test: Adequacy) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let stored = Self { path: folder.path().join("test.snapshot"), _folder: folder };
         assert!(stored.run(test).passed());
         stored
     }
 
-    fn run(&self, test: Adequacy) -> Report {
+    pub fn run(&self, test: Adequacy) -> Report {
         with_snapshot(test, &self.path).run().unwrap()
     }
 
-    fn accept(&self, test: Adequacy) -> String {
+    pub fn accept(&self, test: Adequacy) -> String {
         let mut test = with_snapshot(test, &self.path);
         test.plan.snapshot.as_mut().unwrap().accept = true;
         assert!(test.run().unwrap().passed());
         self.text()
     }
 
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         fs::read_to_string(&self.path).unwrap()
     }
 }
@@ -187,7 +187,7 @@ fn accepting_keeps_state_numbers_and_a_new_seed_keeps_every_byte() {
     let after = stored.accept(cycle(&["Open", "Greet", "Send", "Close"], &[]));
     assert!(
         after.contains("state 0\n  \"Open\" -> 3 ok\n")
-            && after.contains("state 1 via \"Open\" \"Greet\"\n  \"Send\" -> 2 ok\n")
+            && after.contains("state 1 via \"Open, Greet\"\n  \"Send\" -> 2 ok\n")
             && before.contains("state 1 via \"Open\"\n  \"Send\" -> 2 ok\n"),
         "{after}"
     );
@@ -219,29 +219,44 @@ fn a_damaged_file_is_refused_and_left_alone_but_another_editors_habits_are_fine(
     assert!(stored.run(session()).passed());
 }
 
-#[test]
-fn no_damage_panics_or_goes_unnoticed() {
-    let pieces =
-        ["\n", " ", "\"", "\\", "0", "1", "4294967295", "é", "end", "unknown", "depth 0\n", ""];
+pub fn assert_damage_is_noticed(good: &str) {
+    let pieces = [
+        "\n",
+        " ",
+        "\"",
+        "`",
+        "\\",
+        "0",
+        "1",
+        "4294967295",
+        "é",
+        "end",
+        "unknown",
+        "depth 0\n",
+        "",
+    ];
     let (path, mut random) = (Path::new("x"), Random::new(1));
-    let whole = black_box(&generate::narrow(3, 2, 1).acceptor());
-    for good in [Stored::of(session()).text(), Stored::of(whole).text()] {
-        let original = Snapshot::parse(&good, path).unwrap();
-        for _ in 0..1_000 {
-            let mut text = good.clone();
-            let start = random.below(text.len());
-            let cut = start..text.len().min(start + random.below(4));
-            text.replace_range(cut, pieces[random.below(pieces.len())]);
-            match Snapshot::parse(&text, path) {
-                Ok(read) => assert_eq!(
-                    read.model().unwrap().differences(original.model().unwrap(), 1),
-                    [],
-                    "{text}"
-                ),
-                Err(error) => assert!(error.to_string().starts_with("x:"), "{error}"),
+    let (original, letters) = (Snapshot::parse(good, path).unwrap(), Vec::from_iter(good.chars()));
+    for _ in 0..1_000 {
+        let (mut letters, start) = (letters.clone(), random.below(letters.len()));
+        let cut = start..letters.len().min(start + random.below(4));
+        letters.splice(cut, pieces[random.below(pieces.len())].chars());
+        let text = String::from_iter(letters);
+        match Snapshot::parse(&text, path) {
+            Ok(read) => {
+                let models = read.model().zip(original.model());
+                assert!(models.is_none_or(|(a, b)| a.differences(b, 1).is_empty()), "{text}");
+                assert_eq!(read.pins, original.pins, "{text}");
             }
+            Err(error) => assert!(error.to_string().starts_with("x:"), "{error}"),
         }
     }
+}
+
+#[test]
+fn no_damage_panics_or_goes_unnoticed() {
+    assert_damage_is_noticed(&Stored::of(session()).text());
+    assert_damage_is_noticed(&Stored::of(black_box(&generate::narrow(3, 2, 1).acceptor())).text());
 }
 
 proptest! {

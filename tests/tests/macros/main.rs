@@ -4,8 +4,10 @@
 mod attributes;
 mod derive;
 mod door;
+mod drawn;
 mod forms;
 mod lints;
 mod observe;
 mod options;
+mod values;
 mod view;

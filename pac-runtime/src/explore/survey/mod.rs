@@ -37,6 +37,8 @@ const MOST_THOROUGHNESS: usize = 4;
 #[derive(Clone)]
 pub struct Survey {
     pub size: Size,
+    /// Their states, if the samples of drawn arguments close, though the system does not.
+    pub closed_samples: Option<usize>,
     /// It ended by itself, and not for want of budget.
     pub is_finished: bool,
     /// It is a protocol too large to close, of which random walks would see little.
@@ -53,8 +55,6 @@ pub struct Surveyor {
     scenarios: Vec<Word>,
     random: Random,
     partial: Machine,
-    /// The samples of drawn arguments close, though the system does not.
-    has_closed: bool,
     survey: Survey,
     ground: Option<Ground>,
     /// Multiplies the walks, the hold-out, and the steps that guards learn from.
@@ -123,6 +123,8 @@ impl Surveyor {
     pub fn new(effort: Effort, scenarios: Vec<Word>, closure: &Closure, random: Random) -> Self {
         let survey = Survey {
             size: closure.size.clone(),
+            closed_samples: (!closure.stage.is_too_large())
+                .then(|| closure.machine.reported_states()),
             is_finished: false,
             is_out_of_reach: false,
             outline_states: 0,
@@ -132,17 +134,7 @@ impl Surveyor {
             longest_walk: 0,
         };
         let partial = closure.machine.clone();
-        let has_closed = !closure.stage.is_too_large();
-        Self {
-            effort,
-            scenarios,
-            random,
-            partial,
-            has_closed,
-            survey,
-            ground: None,
-            thoroughness: 1,
-        }
+        Self { effort, scenarios, random, partial, survey, ground: None, thoroughness: 1 }
     }
 
     fn roam(&mut self, lab: &mut Lab) -> Result<(), Halt> {
@@ -196,8 +188,8 @@ impl Surveyor {
         };
         let is_picky: Rc<[bool]> = atlas::picky_kinds(&lab.kinds, steps()).into();
         let common = atlas::common_replies(lab);
-        let Self { effort, scenarios, survey, random, has_closed, .. } = self;
-        let size = (!*has_closed).then_some(&survey.size);
+        let Self { effort, scenarios, survey, random, .. } = self;
+        let size = survey.closed_samples.is_none().then_some(&survey.size);
         let Some(outline) = Outline::draw(lab, *effort, scenarios, size, random)? else {
             survey.is_out_of_reach = true;
             return Ok(None);

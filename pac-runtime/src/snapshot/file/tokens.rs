@@ -1,4 +1,4 @@
-//! The words of a line: bare ones, and JSON strings for users' text.
+//! The words of a line: bare ones, and users' text, as a JSON string or between backticks.
 
 use crate::model::{Outcome, Reply};
 
@@ -18,6 +18,10 @@ pub(super) fn tokens(mut line: &str) -> Result<Vec<Token<'_>>, String> {
                 strings.next().and_then(Result::ok).ok_or("this is not a whole JSON string")?,
             ));
             strings.byte_offset()
+        } else if let Some(rest) = line.strip_prefix('`') {
+            let (text, _) = rest.split_once('`').ok_or("this backtick is never closed")?;
+            tokens.push(Quoted(text.to_owned()));
+            text.len() + 2
         } else {
             let end = line.find(char::is_whitespace).unwrap_or(line.len());
             tokens.push(Bare(&line[..end]));
@@ -52,8 +56,12 @@ pub(super) fn names<'a, 't>(tokens: &'a [Token<'t>]) -> (Vec<String>, &'a [Token
     (names, rest)
 }
 
+/// `Debug` text is often full of quotes, which JSON would make hard to read.
 pub(super) fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    match text.contains(['"', '\\']) && !text.contains(|it: char| it == '`' || it.is_control()) {
+        true => format!("`{text}`"),
+        false => serde_json::Value::from(text).to_string(),
+    }
 }
 
 pub(super) fn all_quoted(texts: &[impl AsRef<str>]) -> String {

@@ -1,0 +1,105 @@
+//! The derive on fields that are drawn.
+
+use pac_runtime::__private::data::Dice;
+use pac_runtime::__private::random::Random;
+use pac_runtime::{Action, Pick, driver, pac_adequate};
+use std::net::Ipv4Addr;
+use std::ops::{Bound, Range, RangeInclusive, RangeTo};
+use std::time::Duration;
+
+#[derive(Action, Clone, Debug, PartialEq)]
+struct Point {
+    x: i8,
+    r#type: Option<char>,
+}
+
+#[derive(Action, Clone, Debug, PartialEq)]
+enum Mode {
+    Plain,
+    Scaled(f32),
+}
+
+#[derive(Action, Clone, Debug, PartialEq)]
+enum Op {
+    Nothing,
+    Numbers(u8, i128, u128, isize, f64),
+    Text(String, char),
+    Lists(Vec<Vec<u8>>, [Option<bool>; 2], Vec<String>),
+    Tuples((u8,), (bool, u16), (u8, String, ())),
+    Ranges(Range<u32>, RangeInclusive<i8>, RangeTo<f64>, (Bound<u8>, Bound<u8>)),
+    Nested { at: Point, modes: Vec<Mode> },
+    Others(Duration, Pick, #[action(values = ["a, b", "a"])] &'static str),
+}
+
+fn draws<A: Action>() -> impl Iterator<Item = (String, A)> {
+    let (shape, mut random) = (A::shape(), Random::new(0));
+    (0..3_000).map(move |_| {
+        let datum = Dice::new(&mut random).draw(&shape, &mut random);
+        let name = shape.name(&datum);
+        assert!(shape.admits(&datum) && shape.parse(&name) == Some(datum.clone()), "{name}");
+        assert!(shape.simpler(&datum).iter().all(|it| shape.admits(it)), "{name}");
+        (name, A::build(&datum))
+    })
+}
+
+#[test]
+fn a_drawn_actions_name_is_its_debug_text_and_reads_back() {
+    draws::<Op>().for_each(|(name, op)| assert_eq!(name, format!("{op:?}")));
+}
+
+#[derive(Action, Clone, Debug)]
+struct Bounded {
+    #[action(range = -3..3)]
+    number: i64,
+    #[action(range = 0.5..1.0)]
+    real: f32,
+    #[action(range = 'x'..='z', len = 2..=3)]
+    text: String,
+    #[action(range = 5..=9)]
+    span: Range<u8>,
+    #[action(range = Duration::from_secs(1)..=Duration::from_secs(9))]
+    wait: Option<Duration>,
+    #[action(range = 1..=2, with = |host: u8| Ipv4Addr::new(10, 0, 0, host))]
+    address: Ipv4Addr,
+}
+
+#[test]
+fn no_draw_leaves_its_range_or_len() {
+    for (name, Bounded { number, real, text, span, wait, address }) in draws() {
+        let is_within = (-3..3).contains(&number)
+            && (0.5..1.0).contains(&real)
+            && (2..=3).contains(&text.len())
+            && text.chars().all(|letter| "xyz".contains(letter))
+            && (5..=span.end).contains(&span.start)
+            && span.end <= 9
+            && wait.is_none_or(|wait| (1_000..=9_000).contains(&wait.as_millis()))
+            && (1..=2).contains(&address.octets()[3]);
+        assert!(is_within, "{name}");
+    }
+}
+
+#[derive(Action, Clone, Debug)]
+enum Generic<T> {
+    Put(T),
+}
+
+#[pac_adequate(claim = faults)]
+#[should_panic = "`Put(200)` panics"]
+fn a_generic_action_is_drawn(_: &mut (), Generic::Put(number): Generic<u8>) {
+    assert!(number < 200);
+}
+
+#[derive(Action, Clone, Debug)]
+struct Never(#[action(range = 3..3)] u8);
+
+#[pac_adequate]
+#[ignore = "run below"]
+fn never(_: &mut (), Never(number): Never) -> bool {
+    number == 3
+}
+
+#[test]
+fn an_empty_range_is_an_error() {
+    let error = driver!(never).run().unwrap_err().to_string();
+    assert!(error.contains("is empty"), "{error}");
+}
