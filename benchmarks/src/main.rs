@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod active;
+mod alarms;
 mod approximate_calibration;
 mod calibration;
 mod corpus;
@@ -53,6 +54,10 @@ enum Benchmark {
     Suites(suites::Args),
     /// Do snapshots report mutants, and stay quiet on other seeds?
     Snapshots(snapshots::Args),
+    /// Do snapshots of real types stay quiet when their values hold a hash map, an address and times?
+    Alarms(alarms::Args),
+    #[command(hide = true)]
+    Alarm(alarms::Once),
     /// Are planted panics found and shrunk, and does proptest find them?
     Panics(panics::Args),
     /// How many steps a second go through the line protocol?
@@ -83,6 +88,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Peers(args) => peers::run(&args),
         Benchmark::Scaling(args) => scaling::run(&args),
         Benchmark::Snapshots(args) => snapshots::run(&args),
+        Benchmark::Alarms(args) => alarms::run(&args),
+        Benchmark::Alarm(once) => alarms::once(&once),
         Benchmark::Suites(args) => suites::run(&args),
         Benchmark::Active(args) => active::run(&args),
         Benchmark::Narrow(seeds) => exactness::narrow(&seeds),

@@ -22,13 +22,16 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     println!(
         "Of {} mutants, those `changed` with a true witness; of {} other seeds, those that fail.\n\n\
-         | machine | one transition | two more states | false alarms |\n|---|---|---|---|",
+         | machine | lines | writing ÷ the run | one transition | two more states | false alarms |\n|---|---|---|---|---|---|",
         args.mutants, args.seeds
     );
     let folder = tempfile::tempdir()?;
     for (name, truth) in args.corpus.load()? {
         let path = folder.path().join(&name);
-        ensure!(with_snapshot(black_box(&truth), &path).run()?.passed(), "{name} is not adequate");
+        let written = with_snapshot(black_box(&truth), &path).run()?;
+        ensure!(written.passed(), "{name} is not adequate");
+        let cost = written.executions as f64 / black_box(&truth).run()?.executions as f64 - 1.0;
+        let lines = std::fs::read_to_string(&path)?.lines().count();
         let reported = |mutants: Vec<Model>| {
             mutants.iter().try_fold(0, |count, mutant| -> Result<usize> {
                 let report = with_snapshot(black_box(mutant), &path).run()?;
@@ -47,7 +50,7 @@ pub fn run(args: &Args) -> Result<()> {
             alarms +=
                 usize::from(!with_snapshot(black_box(&truth).seed(seed), &path).run()?.passed());
         }
-        println!("| {name} | {plain} | {hidden} | {alarms} |");
+        println!("| {name} | {lines} | {cost:.2} | {plain} | {hidden} | {alarms} |");
     }
     Ok(())
 }

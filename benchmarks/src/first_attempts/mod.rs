@@ -13,7 +13,7 @@ mod terminal;
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
-use pac_runtime::{Claim, Report, driver};
+use pac_runtime::{Adequacy, Claim, Report, driver};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,8 +21,8 @@ pub struct Args {
     seeds: u64,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let drivers = [
+pub fn drivers() -> [(&'static str, Adequacy); 10] {
+    [
         ("bytes' `BytesMut`", driver!(buffer::driver)),
         ("lru", driver!(cache::driver)),
         ("async-channel", driver!(channel::driver)),
@@ -33,12 +33,15 @@ pub fn run(args: &Args) -> Result<()> {
         ("`BTreeMap`", driver!(map::driver)),
         ("bimap", driver!(pairs::driver)),
         ("vte", driver!(terminal::driver)),
-    ];
+    ]
+}
+
+pub fn run(args: &Args) -> Result<()> {
     println!(
         "| type | adequate | least BCR | least bound | baseline | most executions | most CPU |"
     );
     println!("|---|---|---|---|---|---|---|");
-    for (name, test) in drivers {
+    for (name, test) in drivers() {
         let (mut reports, mut slowest) = (Vec::new(), 0f64);
         for seed in 0..args.seeds {
             let started = ProcessTime::now();

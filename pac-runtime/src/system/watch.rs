@@ -73,7 +73,7 @@ impl Watch {
         self.wants_values.store(values, Relaxed);
     }
 
-    pub(super) fn wants(&self) -> Wants {
+    pub fn wants(&self) -> Wants {
         Wants { views: self.wants_views.load(Relaxed), values: self.wants_values.load(Relaxed) }
     }
 

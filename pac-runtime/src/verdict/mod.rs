@@ -27,9 +27,9 @@ pub enum Verdict {
     Inadequate,
     /// Neither is shown: the budget ran out, a class is too rare, or too few states were found.
     Inconclusive,
-    /// The system panicked, hung or crashed, or gave two answers to one sequence.
+    /// The system panicked, hung or crashed, differed from its reference, or gave two answers to one sequence.
     Fault,
-    /// Behaviour differs from the snapshot.
+    /// Behaviour differs from the snapshot, or from another revision.
     Changed,
     /// Under `claim = faults`, none was found.
     Unscored,
