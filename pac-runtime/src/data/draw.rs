@@ -40,6 +40,12 @@ impl Dice {
         Self { daring: 0, ..Self::new(random) }
     }
 
+    /// With only the few smallest values.
+    pub fn plain() -> Self {
+        let (used, returned) = Default::default();
+        Self { spread: SPREADS[1], tempo: TEMPOS[1], daring: 0, used, returned }
+    }
+
     /// Hears of an action that the walk has taken.
     pub fn note(&mut self, shape: &Shape, datum: &Datum) {
         match shape {

@@ -62,10 +62,15 @@ impl Shape {
             Self::Number(numbers) => Datum::Number(numbers.origin()),
             Self::Real(reals) => Datum::real(reals.fit(0.0)),
             Self::List { item, len, .. } => Datum::List(vec![item.simplest(); len.low as usize]),
-            Self::Choice(variants) => {
-                Datum::Variant(0, variants[0].fields.iter().map(Self::simplest).collect())
-            }
+            Self::Choice(_) => self.simplest_like(&Datum::Listed(0)),
         }
+    }
+
+    /// The simplest of the same variant.
+    pub fn simplest_like(&self, datum: &Datum) -> Datum {
+        let Self::Choice(variants) = self else { return self.simplest() };
+        let fields = variants[datum.index()].fields.iter();
+        Datum::Variant(datum.index(), fields.map(Self::simplest).collect())
     }
 }
 

@@ -9,6 +9,7 @@ mod growth;
 mod hunting;
 mod learning;
 mod samplers;
+mod shrinking;
 mod snapshots;
 mod suites;
 mod textbook;

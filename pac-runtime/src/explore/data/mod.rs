@@ -5,8 +5,6 @@
 mod refine;
 mod walker;
 
-pub use walker::Walker;
-
 use super::Effort;
 use crate::data::{Datum, Palette, Shape};
 use crate::lab::{BATCH, Halt, Lab};
@@ -15,8 +13,9 @@ use crate::random::Random;
 use crate::values::{Asked, Blur};
 use refine::Refiner;
 use std::rc::Rc;
+use walker::Walker;
 
-const FIRST_BATCH: usize = 4;
+const FIRST_BATCH: usize = 2;
 /// Walks are cut and carried on this many times, each time with what they have returned so far.
 const GENERATIONS: usize = 3;
 const LONGEST_STEM: usize = 40;
@@ -81,10 +80,10 @@ impl Drawer {
             let (count, mut cases) = (self.effort.first_walks.min(self.most_walks), Vec::new());
             while cases.len() < count {
                 // Small batches at first, since most bugs are met early.
-                let batch =
-                    cases.len()..count.min(cases.len() + cases.len().clamp(FIRST_BATCH, BATCH));
+                let batch = cases.len()
+                    ..count.min(cases.len() + (cases.len() / 4).clamp(FIRST_BATCH, BATCH));
                 let walks: Vec<Walk> =
-                    batch.map(|nth| self.walker.opening(nth, &mut self.random)).collect();
+                    batch.map(|nth| self.walker.opening(nth, count, &mut self.random)).collect();
                 cases.extend(self.run(lab, &walks)?);
             }
             let mut latest = 0..cases.len();

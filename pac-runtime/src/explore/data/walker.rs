@@ -13,6 +13,9 @@ const LOPSIDED: &[usize] = &[0, 1, 1, 4, 16];
 /// The first walks take these turns: the weights of the kinds, and the most steps.
 const TURNS: [(&[usize], usize); 4] = [(EVEN, 32), (MILD, 48), (EVEN, 32), (LOPSIDED, 48)];
 const FEWEST_FIRST_STEPS: usize = 12;
+/// The very first, one in this many, keep to the smallest values. Most bugs need no others, and
+/// their witnesses then need little shrinking.
+const PLAIN_SHARE: usize = 16;
 const LONGEST_BRANCH: usize = 12;
 const LONGEST_CYCLE: usize = 4;
 /// A kind with drawn arguments comes up this much more often, since it stands for many actions.
@@ -41,10 +44,12 @@ impl Walker {
         self.shares.len()
     }
 
-    pub fn opening(&self, nth: usize, random: &mut Random) -> Walk {
+    /// The `nth` of `count`.
+    pub fn opening(&self, nth: usize, count: usize, random: &mut Random) -> Walk {
         let (weights, longest) = TURNS[nth % TURNS.len()];
         let steps = random.between(FEWEST_FIRST_STEPS, longest);
-        self.extend(Walk::new(), Dice::new(random), weights, steps, random)
+        let dice = if nth < count / PLAIN_SHARE { Dice::plain() } else { Dice::new(random) };
+        self.extend(Walk::new(), dice, weights, steps, random)
     }
 
     pub fn fresh(&self, random: &mut Random) -> Walk {
@@ -100,7 +105,7 @@ impl Walker {
         walks
     }
 
-    pub fn dice_after(&self, start: &[Datum], random: &mut Random) -> Dice {
+    fn dice_after(&self, start: &[Datum], random: &mut Random) -> Dice {
         let mut dice = Dice::new(random);
         start.iter().for_each(|action| dice.note(&self.shape, action));
         dice

@@ -1,6 +1,6 @@
 //! Makes a faulty sequence as short as it can be, within a bounded number of executions.
 
-mod arguments;
+mod drawn;
 
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::{Symbol, Word};
@@ -96,10 +96,10 @@ fn shrink_steady(
     goal: Goal,
     chase: &dyn Fn(&mut Lab, &Word) -> Option<Word>,
 ) -> Fault {
-    let shrunk = delete(lab, fault, goal);
-    if lab.drawn.is_some() {
-        return arguments::shrink(lab, shrunk, goal);
+    if let Some(shape) = lab.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
+        return drawn::shrink(lab, shape, fault, goal);
     }
+    let shrunk = delete(lab, fault, goal);
     // Deleting steps can't find a shorter way that takes other steps.
     if let Some(shorter) = all_shorter(lab, shrunk.word.len()) {
         return first_to_fail(lab, shorter, goal).unwrap_or(shrunk);

@@ -1,0 +1,177 @@
+//! Looks for a sequence of fewer steps, which may have to take other actions.
+
+use super::{LONGEST_EDITED, Shrinker, symbol};
+use crate::data::{Datum, Dice, Numbers, Palette, Unit};
+use crate::lab::Lab;
+use crate::model::{Symbol, Word};
+use crate::random::Random;
+use std::ops::Range;
+use std::rc::Rc;
+
+const SAMPLES_PER_KIND: usize = 3;
+/// Random edits for each pair of steps before the last.
+const EDITS_PER_PAIR: usize = 16;
+const MOST_EDITS: usize = 1_000;
+
+fn splice(word: &[Symbol], run: &Range<usize>, with: &[Symbol]) -> Word {
+    [&word[..run.start], with, &word[run.end..]].concat()
+}
+
+impl Shrinker<'_, '_, '_> {
+    /// What a walk did not need is scattered all over it, so it goes kind by kind: all of a kind's
+    /// steps, or all but its first. The last step stays.
+    pub(super) fn thin(&mut self) {
+        let mut cuts: Vec<(usize, usize)> = Vec::new();
+        for kept in 0..if self.fault.word.len() > LONGEST_EDITED { 2 } else { 1 } {
+            cuts.extend(self.kinds().into_iter().map(|kind| (kept, kind)));
+        }
+        cuts.sort_unstable();
+        cuts.dedup();
+        let mut next = 0;
+        loop {
+            let (word, kinds) = (self.fault.word.clone(), self.kinds());
+            let without = |_: &mut Lab, &nth: &usize| {
+                let ((kept, kind), mut seen) = (cuts[nth], 0);
+                let stays = |&step: &usize| {
+                    seen += usize::from(kinds[step] == kind);
+                    kinds[step] != kind || seen <= kept || step + 1 == word.len()
+                };
+                (0..word.len()).filter(stays).map(|step| word[step]).collect()
+            };
+            let Some(taken) = self.take_first(next..cuts.len(), without) else { return };
+            next = taken + 1;
+        }
+    }
+
+    fn kinds(&self) -> Vec<usize> {
+        let kind = |&it| self.lab.drawn.as_ref().map_or(0, |drawn| drawn.datum(it).index());
+        self.fault.word.iter().map(kind).collect()
+    }
+
+    /// One pass over runs of steps, the long ones first.
+    pub(super) fn delete(&mut self) -> bool {
+        let before = self.fault.word.len();
+        let mut from = (before, 0);
+        loop {
+            let word = self.fault.word.clone();
+            let runs = runs(word.len(), from);
+            let Some(run) = self.take_first(runs, |_, run| splice(&word, run, &[])) else {
+                return word.len() < before;
+            };
+            from = (run.len(), run.start);
+        }
+    }
+
+    /// Without a step, the handles and places that later steps name may each be one less.
+    pub(super) fn delete_and_count_down(&mut self) -> bool {
+        let (word, walk, shape) = (self.fault.word.clone(), self.walk(), Rc::clone(&self.shape));
+        let mut less_from = |from: i128| -> Word {
+            let less = |numbers: &Numbers, number: i128| {
+                let is_place = matches!(numbers.unit, Unit::Pick | Unit::Size);
+                number - i128::from(is_place && number >= from && numbers.admits(number - 1))
+            };
+            let lowered = |step: usize| match shape.map_numbers(&walk[step], &less) {
+                action if action != walk[step] && shape.admits(&action) => {
+                    symbol(self.lab, &action)
+                }
+                _ => word[step],
+            };
+            (0..word.len()).map(lowered).collect()
+        };
+        let lowered = [1, 2, 3].map(&mut less_from);
+        let steps = 0..word.len().min(LONGEST_EDITED);
+        let cuts = steps.flat_map(|step| lowered.iter().map(move |later| (step, later)));
+        self.take_first(cuts, |_, (step, later)| [&word[..*step], &later[step + 1..]].concat())
+            .is_some()
+    }
+
+    /// A later step may only overwrite what an earlier one set. The earlier then takes its arguments.
+    pub(super) fn fold(&mut self) -> bool {
+        let (word, walk, shape) = (self.fault.word.clone(), self.walk(), Rc::clone(&self.shape));
+        let steps = 0..word.len().min(LONGEST_EDITED);
+        let pairs = steps.flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+        let folds = pairs.filter_map(|(earlier, later)| {
+            let action = Datum::Variant(walk[earlier].index(), walk[later].parts().to_vec());
+            shape.admits(&action).then_some((earlier, later, action))
+        });
+        let folded = |lab: &mut Lab, (earlier, later, action): &(usize, usize, Datum)| {
+            let mut folded = splice(&word, &(*later..later + 1), &[]);
+            folded[*earlier] = symbol(lab, action);
+            folded
+        };
+        self.take_first(folds, folded).is_some()
+    }
+
+    /// One plain action may do the work of two neighbours, or of a run of one kind.
+    pub(super) fn merge(&mut self) -> bool {
+        let (word, kinds) = (self.fault.word.clone(), self.kinds());
+        if !(2..=LONGEST_EDITED).contains(&word.len()) {
+            return false;
+        }
+        let mut runs = Vec::from_iter((2..=word.len()).map(|end| end - 2..end));
+        let mut start = 0;
+        for run in kinds.chunk_by(PartialEq::eq) {
+            runs.extend((run.len() > 2).then_some(start..start + run.len()));
+            start += run.len();
+        }
+        let samples = self.samples();
+        let merges = runs.iter().flat_map(|run| samples.iter().map(move |&with| (run, with)));
+        self.take_first(merges, |_, &(run, with)| splice(&word, run, &[with])).is_some()
+    }
+
+    fn samples(&mut self) -> Word {
+        let all = Palette::full().actions(&self.shape);
+        let by_kind = all.chunk_by(|a, b| a.index() == b.index());
+        let few = by_kind.flat_map(|kind| kind.iter().take(SAMPLES_PER_KIND));
+        few.map(|action| symbol(self.lab, action)).collect()
+    }
+
+    /// Drops a step or two, and changes a few of the others at random.
+    pub(super) fn edit(&mut self, random: &mut Random) -> bool {
+        let (word, walk, shape) = (self.fault.word.clone(), self.walk(), Rc::clone(&self.shape));
+        if !(3..=LONGEST_EDITED).contains(&word.len()) {
+            return false;
+        }
+        let samples = self.samples();
+        let slots = Vec::from_iter(walk.iter().map(|action| shape.slots(action)));
+        let mut dice = Dice::plain();
+        walk.iter().for_each(|action| dice.note(&shape, action));
+        let edited = |lab: &mut Lab, _: &usize| {
+            let mut steps = Vec::from_iter(word.iter().copied().enumerate());
+            for _ in 0..if word.len() > 3 && random.one_in(4) { 2 } else { 1 } {
+                steps.remove(random.below(steps.len()));
+            }
+            for _ in 0..random.between(1, 3) {
+                let (at, other) = (random.below(steps.len()), random.below(steps.len()));
+                let step = steps[at].0;
+                match (random.below(6), random.pick(&slots[step])) {
+                    (0 | 1, _) => steps.swap(at, other),
+                    (2, _) | (_, None) => steps[at].1 = samples[random.below(samples.len())],
+                    (_, Some(slot)) => {
+                        let value = dice.draw(slot.shape(&shape), random);
+                        steps[at].1 = symbol(lab, &slot.set(&walk[step], value));
+                    }
+                }
+            }
+            steps.into_iter().map(|(_, symbol)| symbol).collect()
+        };
+        let pairs = (word.len() - 1) * (word.len() - 2) / 2;
+        self.take_first(0..MOST_EDITS.min(EDITS_PER_PAIR * pairs), edited).is_some()
+    }
+}
+
+/// The runs to delete from `len` steps, from the one of this size and start on. Sizes halve, until
+/// there are so few steps that every run can be tried.
+fn runs(len: usize, (size, start): (usize, usize)) -> impl Iterator<Item = Range<usize>> {
+    const EVERY_RUN_UP_TO: usize = 12;
+    let is_short = len <= EVERY_RUN_UP_TO;
+    let smaller =
+        move |&size: &usize| Some(if is_short { size.saturating_sub(1) } else { size / 2 });
+    let sizes = std::iter::successors(Some(size.min(len)), smaller).take_while(|&size| size > 0);
+    sizes.flat_map(move |it| {
+        let starts = if it == size { start } else { 0 }..=len - it;
+        starts
+            .step_by(if is_short { 1 } else { it.div_ceil(2) })
+            .map(move |start| start..start + it)
+    })
+}
