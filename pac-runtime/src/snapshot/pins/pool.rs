@@ -65,8 +65,8 @@ fn with_draws(shape: &Shape, mut names: Vec<String>) -> Vec<String> {
     let Some(sample) = shape.parse(&names[0]) else { return names };
     let mut random = Random::new(stable_hash(variant_of(&names[0])));
     for nth in 0..DRAWS {
-        let is_early = nth < DRAWS / 4;
-        let mut dice = if is_early { Dice::modest(&mut random) } else { Dice::new(&mut random) };
+        // The samples have three keys, and scattered ones seldom meet: so the next smallest follow.
+        let mut dice = if nth < DRAWS / 4 { Dice::plain() } else { Dice::new(&mut random) };
         let name = shape.name(&dice.draw_variant(shape, sample.index(), &mut random));
         let has_room = names.len() < MOST_OF_A_KIND && names.concat().len() < LONGEST_LINE;
         if has_room && name.len() <= LONGEST_NAME && !names.contains(&name) {

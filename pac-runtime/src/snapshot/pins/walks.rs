@@ -9,8 +9,13 @@ use crate::random::Random;
 
 const WEIGHTS: [usize; 5] = [0, 1, 1, 4, 16];
 /// A walk keeps to this many of each kind's first actions, so that keys collide in some.
-const VARIETIES: [usize; 4] = [4, 12, usize::MAX, usize::MAX];
-const LENGTHS: [usize; 4] = [8, 24, 40, 100];
+const VARIETIES: [usize; 4] = [4, 12, 20, usize::MAX];
+/// The fewest and most steps.
+const LENGTHS: [(usize, usize); 4] = [(1, 8), (1, 24), (1, 40), (1, 100)];
+/// With no automaton, only a long walk fills the system. Its digest takes no more room.
+const OPEN_LENGTHS: [(usize, usize); 4] = [(1, 8), (12, 24), (40, 80), (100, 200)];
+/// The weights are drawn anew after this many steps, so that what one phase built the next may read.
+const PHASE: usize = 50;
 const STEPS_AFTER_TRANSITION: usize = 4;
 
 pub(super) struct Generator<'p> {
@@ -50,30 +55,37 @@ impl<'p> Generator<'p> {
     /// Every second one takes a transition, until each has been taken.
     pub fn walk(&self, nth: usize) -> Sequence {
         let random = &mut Random::new(nth as u64);
-        let (mut walk, longest) = match self.transitions.get(nth / 2).filter(|_| nth % 2 == 1) {
-            Some(transition) => (transition.clone(), STEPS_AFTER_TRANSITION),
-            None => {
-                let start = random.pick(&self.starts).filter(|_| random.one_in(2));
-                (start.cloned().unwrap_or_default(), LENGTHS[random.below(LENGTHS.len())])
-            }
-        };
-        let (is_even, mut urn) = (random.one_in(3), Vec::new());
-        while urn.is_empty() {
-            for names in &self.pool.0 {
-                let weight = if is_even {
-                    names.len().isqrt()
-                } else {
-                    WEIGHTS[random.below(WEIGHTS.len())]
-                };
-                urn.resize(urn.len() + weight, names);
-            }
-        }
+        let (mut walk, (fewest, most)) =
+            match self.transitions.get(nth / 2).filter(|_| nth % 2 == 1) {
+                Some(transition) => (transition.clone(), (1, STEPS_AFTER_TRANSITION)),
+                None => {
+                    let start = random.pick(&self.starts).filter(|_| random.one_in(2));
+                    let lengths = if self.transitions.is_empty() { OPEN_LENGTHS } else { LENGTHS };
+                    (start.cloned().unwrap_or_default(), lengths[random.below(lengths.len())])
+                }
+            };
         let variety = VARIETIES[random.below(VARIETIES.len())];
-        for _ in 0..random.between(1, longest) {
+        let mut urn = Vec::new();
+        for step in 0..random.between(fewest, most) {
+            if step % PHASE == 0 {
+                urn = self.urn(random);
+            }
             let names = urn[random.below(urn.len())];
             walk.push(names[random.below(names.len().min(variety))].clone());
         }
         walk.truncate(self.depth);
         walk
+    }
+
+    /// Each kind's actions, as many times as its weight. A kind that has many weighs more.
+    fn urn(&self, random: &mut Random) -> Vec<&'p [String]> {
+        let (is_even, mut urn) = (random.one_in(3), Vec::new());
+        while urn.is_empty() {
+            for names in &self.pool.0 {
+                let weight = if is_even { 1 } else { WEIGHTS[random.below(WEIGHTS.len())] };
+                urn.resize(urn.len() + weight * names.len().isqrt(), &names[..]);
+            }
+        }
+        urn
     }
 }
