@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use pac_runtime::__private::assess::Study;
+use pac_runtime::__private::explore::Effort;
 use pac_runtime::__private::holdout::{HoldOut, Look};
 use pac_runtime::__private::lab::Lab;
 use pac_runtime::__private::model::Model;
@@ -44,7 +45,8 @@ impl Truth {
     /// `None` if the test gave no score.
     pub fn of(Adequacy { plan }: &Adequacy, draws: usize) -> Result<Option<Self>> {
         let mut lab = Lab::new(plan.source.clone(), &plan.options, &plan.instruments)?;
-        let measured = Study::new(&lab).measure(&mut lab, plan.options.claim);
+        let measured =
+            Study::new(&lab, Effort::of(&plan.options)).measure(&mut lab, plan.options.claim);
         let Some(look) = measured.map_err(|halt| anyhow!("{halt:?}"))?.look else {
             return Ok(None);
         };

@@ -34,7 +34,8 @@ fn stamped(text: &mut String, op: Op) -> Reply {
         std::sync::LazyLock::new(|| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0));
     let off = std::env::var("OFF").map_or(0, |it| it.len());
     step(text, op);
-    reply!((text.len() + off, std::process::id(), *SALT))
+    static SET: std::sync::LazyLock<std::collections::HashSet<u8>> = std::sync::LazyLock::new(|| [1, 2].into());
+    reply!((text.len() + off, std::process::id(), *SALT, Vec::from_iter(&*SET)))
 }
 "#;
 
@@ -64,9 +65,9 @@ fn what_differs_between_processes_is_left_out_and_the_rest_is_pinned() {
     let project = Project::new("data-pins").file("tests/text.rs", DRIVERS);
     project.cargo(&["test", "--test", "text", "stamped"]).exits(0);
     (project.pac(&["stamped", "--deny", "warnings"]).exits(0)).prints(
-        "note: stamped: left out of the values, since it differs from run to run: `Read.1`",
+        "note: stamped: left out of the values, since it differs from run to run or looks as if it will: `Read.1`",
     );
     Output::of(project.pac_command().arg("stamped").env("OFF", "1"))
         .exits(1)
-        .prints("was (0, _, _), now (1, _, _)");
+        .prints("was (0, _, _, [");
 }

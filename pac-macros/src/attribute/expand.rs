@@ -23,6 +23,12 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
         function.attrs.drain(..).partition::<Vec<_>, _>(signature::is_for_the_test);
     function.attrs = for_driver;
     context.wrap_reports(&mut function)?;
+    if let Some(itself) = options
+        .value("reference")
+        .filter(|it| options::word(it).is_some_and(|name| function.sig.ident == name))
+    {
+        return Err(syn::Error::new_spanned(itself, "a driver can't be its own reference"));
+    }
 
     let conditions: Vec<_> =
         function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();

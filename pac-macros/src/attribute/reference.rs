@@ -16,7 +16,8 @@ impl Context<'_> {
         let Self { krate, hidden, form, .. } = self;
         let (actions, action) = (self.actions(), form.action());
         let (system, input) = (local("system"), local("input"));
-        let reply = |call| self.reply(path.span(), call);
+        let awaited = |call| quote!(match #call { #input => #hidden::Returned(&#input).waiter().wait(#input) });
+        let reply = |call| self.reply(path.span(), awaited(call));
         let plain = match form {
             Form::Step { .. } => {
                 let step = reply(quote!(#path(#system, #input)));
@@ -26,7 +27,10 @@ impl Context<'_> {
                 let judge = reply(quote!(#path(#input)));
                 quote!(or(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge)))
             }
-            Form::Script { .. } => quote!(or(#krate::Adequacy::script(#actions, #path))),
+            Form::Script { .. } => {
+                let script = awaited(quote!(#path(#input)));
+                quote!(or(#krate::Adequacy::script(#actions, |#input: &mut #krate::Run<#action>| #script)))
+            }
         };
         let mut module: Vec<&syn::Ident> =
             path.segments.iter().map(|segment| &segment.ident).collect();

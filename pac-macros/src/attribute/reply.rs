@@ -53,7 +53,13 @@ impl Context<'_> {
         let Form::Script { run, .. } = self.form else { return Ok(()) };
         let mut found = 0;
         if let Pat::Ident(run) = &**run {
+            let untyped = script::untyped_parameters(function.block.to_token_stream());
             let wrap = |result: TokenStream| {
+                if self.options.get("observe").is_none()
+                    && untyped.iter().any(|name| *name == result.to_string())
+                {
+                    return result;
+                }
                 self.reply(result.span(), quote!(::core::convert::identity(#result)))
             };
             *function.block = syn::parse2(script::wrap_reports(

@@ -34,3 +34,23 @@ pub fn wrap_reports(
     }
     tokens.into_iter().collect()
 }
+
+/// The names that stand bare between a closure's bars. Their types may be unknown where they are reported.
+pub fn untyped_parameters(body: TokenStream) -> Vec<Ident> {
+    let (mut found, mut open): (_, Option<Vec<Ident>>) = (Vec::new(), None);
+    for token in body {
+        match token {
+            TokenTree::Punct(bar) if bar.as_char() == '|' => {
+                found.extend(open.replace(Vec::new()).into_iter().flatten())
+            }
+            TokenTree::Punct(comma) if comma.as_char() == ',' => {}
+            TokenTree::Ident(name) => open.iter_mut().for_each(|names| names.push(name.clone())),
+            TokenTree::Group(group) => {
+                found.extend(untyped_parameters(group.stream()));
+                open = None;
+            }
+            _ => open = None,
+        }
+    }
+    found
+}

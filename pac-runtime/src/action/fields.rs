@@ -156,5 +156,6 @@ fn narrow(numbers: &mut Numbers, ends: &[Bound<Datum>; 2], place: &str) {
     (numbers.low, numbers.high) =
         (inward(&ends[0], 1, numbers.low), inward(&ends[1], -1, numbers.high));
     numbers.is_asked = true;
+    assert!(numbers.low < i128::MAX, "{place} must start below `i128::MAX`");
     assert!(numbers.low <= numbers.high, "{place} is empty, so that action would never be tried");
 }

@@ -88,11 +88,11 @@ fn differences(lab: &mut Lab, words: &[Word]) -> Result<Vec<Difference>, Halt> {
             break;
         };
         let actions = lab.vocabulary.names(&word);
-        let kind = Asked(lab.form(), &actions).kind(actions.len().saturating_sub(1)).to_owned();
+        let kind = Asked(lab.form(), &actions).kind(actions.len().saturating_sub(1)).into_owned();
         lab.peer.iter_mut().for_each(|peer| peer.excused.push(kind.clone()));
         found.push(Difference { actions, expected: theirs, observed: ours });
-        // Each further one would take the timeout.
-        if lab.tally.hangs > 0 {
+        // Each further hang would take the timeout, and a crash names no step to excuse.
+        if lab.tally.hangs > 0 || lab.peer.as_ref().is_some_and(|peer| peer.has_crashed) {
             break;
         }
     }

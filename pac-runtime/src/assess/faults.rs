@@ -2,6 +2,7 @@
 
 use super::summary::difference;
 use super::{Plan, Study};
+use crate::data::Shape;
 use crate::explore::shrink::shrink;
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::Form;
@@ -41,7 +42,7 @@ pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
     }
     if let Some(names) = &lab.tally.overflowed {
         report.note(format!(
-            "a \"capacity overflow\" after an argument at an end of its type was taken for a refusal, as at {}; with a `range`, it is a fault",
+            "a \"capacity overflow\" after an argument of a billion or more was taken for a refusal, as at {}; with a `range`, it is a fault",
             text::list(names.last().map(String::as_str).as_slice(), 1)
         ));
     }
@@ -70,7 +71,7 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
                 format!("{sequence} panics{place}: {}", panic.message),
                 if panic.message.contains("no reactor running") {
                     "give the driver a tokio runtime, with `runtime = ..`"
-                } else if lab.has_extreme(&fault.word) {
+                } else if lab.has_argument(&fault.word, Shape::has_extreme) {
                     "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or declare the panic with `expect_panic`"
                 } else {
                     "fix it; or, if the panic is documented, declare it with `expect_panic = \"part of its message\"`"

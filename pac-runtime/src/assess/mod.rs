@@ -15,6 +15,7 @@ pub use against::Revision;
 pub use replay::Replay;
 pub use study::{Measured, Study};
 
+use crate::explore::Effort;
 use crate::lab::{Halt, Instruments, Lab, Peer};
 use crate::options::Options;
 use crate::report::{ReferenceNote, Warning};
@@ -130,7 +131,9 @@ impl Plan {
 
     fn trial(&self, options: &Options) -> Result<Report, Error> {
         let mut lab = self.lab(options)?;
-        let mut study = Study::new(&lab);
+        let effort = Effort::of(options);
+        let mut study =
+            Study::new(&lab, if self.snapshot.is_some() { effort.for_snapshot() } else { effort });
         let mut report = match self.examine(&mut lab, &mut study) {
             Ok(report) => report,
             Err(Halt::Fault(fault)) => self.pursue(&mut lab, &study, fault),
@@ -138,6 +141,13 @@ impl Plan {
         };
         faults::mention_panics(&lab, &mut report);
         mention_reference(&lab, &mut report);
+        let compares =
+            self.snapshot.is_some() || self.reference.is_some() || self.against.is_some();
+        if let Some(name) = lab.tally.sightings.lost.filter(|_| compares && options.has_values) {
+            report.note(format!(
+                "a `{name}` was returned and gave no value to compare; that takes `Debug`, and outside the attribute's function `reply!(..)` too"
+            ));
+        }
         (report.executions, report.details.steps) = (lab.tally.executions, lab.tally.steps);
         Ok(report)
     }
@@ -170,10 +180,17 @@ impl Plan {
             .iter()
             .try_for_each(|cache| resume::confirm(lab, cache, &measured, snapshot.is_some()))?;
         let mut settled = self.score_suite(lab, &measured, &mut report);
+        // No snapshot is written of code that has changed. Where there is one, the revision's
+        // witness is the better, and so comes last.
+        let (before, after) =
+            if stored.is_none() { (&self.against, &None) } else { (&None, &self.against) };
+        if let (Ok(()), Some(revision)) = (&settled, before) {
+            settled = revision.compare(lab, &mut report);
+        }
         if let (Ok(()), Some(file)) = (&settled, snapshot) {
             settled = file.settle(stored.as_ref(), lab, study, &measured, &mut report);
         }
-        if let (Ok(()), Some(revision)) = (&settled, &self.against) {
+        if let (Ok(()), Some(revision)) = (&settled, after) {
             settled = revision.compare(lab, &mut report);
         }
         if let Err(Halt::Error(Error::File { cause, .. })) = &mut settled {

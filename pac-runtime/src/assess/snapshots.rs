@@ -83,7 +83,10 @@ impl SnapshotFile<'_> {
             old.compare_pins(lab, self.twin, &mut found)?;
         }
         mention_blur(old, report);
-        if !old.pins.as_ref().is_some_and(|pins| pins.has_values) && Pins::would_have_values(lab)? {
+        if !old.pins.as_ref().is_some_and(|pins| pins.has_values)
+            && lab.may_give_values()
+            && lab.tally.sightings.has_value
+        {
             report
                 .note(format!("the driver gives values, and the snapshot pins none; run {accept}"));
         }
@@ -134,6 +137,11 @@ impl SnapshotFile<'_> {
         }
         let previous = old.and_then(|old| old.pins.as_ref());
         snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous, self.twin)?;
+        let actions = snapshot.actions.with_limits(lab);
+        if old != Some(&snapshot) && actions != snapshot.actions {
+            snapshot.actions = actions;
+            snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous, self.twin)?;
+        }
         mention_blur(&snapshot, report);
         if old == Some(&snapshot) {
             return Ok(SnapshotStatus::Matches);

@@ -57,9 +57,8 @@ pub struct Study {
 }
 
 impl Study {
-    pub fn new(lab: &Lab) -> Self {
-        let (effort, random) = (Effort::of(lab.options), Random::new(lab.options.seed));
-        Self { effort, random, looks: 0, closer: None }
+    pub fn new(lab: &Lab, effort: Effort) -> Self {
+        Self { effort, random: Random::new(lab.options.seed), looks: 0, closer: None }
     }
 
     /// `claim` is the weakest that will do.

@@ -2,6 +2,7 @@
 //! written, read and made simpler, and which few of them stand for the rest in a model.
 
 mod draw;
+mod limits;
 mod name;
 mod numbers;
 mod palette;

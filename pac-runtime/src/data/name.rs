@@ -18,14 +18,32 @@ impl Datum {
 
 impl Shape {
     pub fn name(&self, datum: &Datum) -> String {
+        self.named(datum, usize::MAX)
+    }
+
+    /// As [`Self::name`], with `[0; 64]` and `"a" * 64` for long repeats.
+    pub fn short_name(&self, datum: &Datum) -> String {
+        self.named(datum, 4)
+    }
+
+    fn named(&self, datum: &Datum, most_repeats: usize) -> String {
         let mut name = String::new();
         // Writing to a string can't fail.
-        let _ = self.write(datum, &mut name);
+        let _ = self.write(datum, most_repeats, &mut name);
         name
     }
 
-    fn write(&self, datum: &Datum, to: &mut String) -> std::fmt::Result {
+    fn write(&self, datum: &Datum, most_repeats: usize, to: &mut String) -> std::fmt::Result {
+        let items = datum.parts();
         match self {
+            Self::List { item, is_text, .. }
+                if items.len() > most_repeats && items.iter().all(|it| *it == items[0]) =>
+            {
+                match is_text {
+                    true => write!(to, "{:?} * {}", items[0].as_char().to_string(), items.len()),
+                    false => write!(to, "[{}; {}]", item.name(&items[0]), items.len()),
+                }
+            }
             Self::Listed(names) => to.write_str(&names[datum.index()]),
             Self::Number(numbers) => match numbers.unit {
                 Unit::Letter => write!(to, "{:?}", datum.as_char()),
@@ -39,7 +57,7 @@ impl Shape {
                 to.push('[');
                 for (at, part) in datum.parts().iter().enumerate() {
                     to.push_str(if at == 0 { "" } else { ", " });
-                    item.write(part, to)?;
+                    item.write(part, most_repeats, to)?;
                 }
                 to.write_char(']')
             }
@@ -47,7 +65,7 @@ impl Shape {
                 let variant = &variants[datum.index()];
                 to.push_str(variant.pieces[0]);
                 for (at, part) in datum.parts().iter().enumerate() {
-                    variant.fields[at].write(part, to)?;
+                    variant.fields[at].write(part, most_repeats, to)?;
                     to.push_str(variant.pieces[at + 1]);
                 }
                 Ok(())

@@ -133,6 +133,11 @@ impl Palette {
         names
     }
 
+    /// The values of this argument that the system was seen to tell from smaller ones.
+    pub fn found(&self, slot: &Slot) -> &[Datum] {
+        self.slots.get(slot).map_or(&[], |paints| &paints.found)
+    }
+
     pub fn fill(&mut self) {
         self.is_full = true;
     }

@@ -2,6 +2,8 @@
 
 use super::{Datum, Shape, Unit, Variant};
 
+const MOST_REPEATED: usize = 1 << 20;
+
 /// What was read, and the rest.
 type Parsed<'t, T> = Option<(T, &'t str)>;
 
@@ -38,13 +40,21 @@ impl Shape {
                 Some((Datum::real(real.ok()?), rest))
             }
             Self::List { is_text: true, .. } => {
-                quoted(text, '"').map(|(letters, rest)| (Datum::List(letters), rest))
+                let (letters, rest) = quoted(text, '"')?;
+                match after(rest, "*") {
+                    Some(count) => repeated(&letters, count),
+                    None => Some((Datum::List(letters), rest)),
+                }
             }
             Self::List { item, .. } => {
                 let (mut items, mut rest) = (Vec::new(), after(text, "[")?);
                 loop {
                     if let Some(rest) = after(rest, "]") {
                         return Some((Datum::List(items), rest));
+                    }
+                    if let (Some(count), [_]) = (after(rest, ";"), &items[..]) {
+                        let (list, rest) = repeated(&items, count)?;
+                        return Some((list, after(rest, "]")?));
                     }
                     let (next, left) =
                         item.read(after(rest, if items.is_empty() { "" } else { "," })?)?;
@@ -59,6 +69,17 @@ impl Shape {
                 .min_by_key(longest),
         }
     }
+}
+
+/// `text` starts with how many times.
+fn repeated<'t>(items: &[Datum], text: &'t str) -> Parsed<'t, Datum> {
+    fn size(items: &[Datum]) -> usize {
+        items.iter().map(|item| 1 + size(item.parts())).sum()
+    }
+    let (count, rest) = numeral(text.trim_start())?;
+    let fits = |count: &usize| count.saturating_mul(size(items)) <= MOST_REPEATED;
+    let len = count.parse().ok().filter(fits)? * items.len();
+    Some((Datum::List(items.iter().cycle().take(len).cloned().collect()), rest))
 }
 
 fn fields<'t>(variant: &Variant, text: &'t str) -> Parsed<'t, Vec<Datum>> {

@@ -1,6 +1,17 @@
 //! The values of a type, and one of them.
 
-use super::{Numbers, Reals};
+use super::{Numbers, Reals, Unit};
+
+fn names_a_size(name: &str) -> bool {
+    const WORDS: [&str; 11] = [
+        "reserve", "capacity", "cap", "size", "resize", "len", "length", "alloc", "allocate",
+        "grow", "repeat",
+    ];
+    let spaced =
+        |letter: char| [letter.is_uppercase().then_some(' '), Some(letter.to_ascii_lowercase())];
+    let words: String = name.chars().flat_map(spaced).flatten().collect();
+    words.split(|letter: char| !letter.is_alphabetic()).any(|word| WORDS.contains(&word))
+}
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -28,7 +39,16 @@ pub struct Variant {
 }
 
 impl Variant {
-    pub fn new(pieces: &'static [&'static str], fields: Vec<Shape>) -> Self {
+    /// An integer is taken for a size if its variant or its field is named like one.
+    pub fn new(pieces: &'static [&'static str], mut fields: Vec<Shape>) -> Self {
+        let variant = pieces[0].split(['(', ' ']).next().unwrap_or_default();
+        for (field, piece) in fields.iter_mut().zip(pieces) {
+            if let Shape::Number(numbers @ Numbers { unit: Unit::Integer, .. }) = field
+                && (names_a_size(variant) || names_a_size(piece))
+            {
+                numbers.unit = Unit::Size;
+            }
+        }
         Self { pieces, fields, is_ordered: false }
     }
 }
@@ -165,7 +185,19 @@ impl Shape {
         changed
     }
 
-    /// Whether it holds a number at an end of its type, which no `range` asked for.
+    /// Whether it holds an integer that no capacity can take, and which no `range` asked for.
+    pub fn has_huge(&self, datum: &Datum) -> bool {
+        let mut has_huge = false;
+        self.visit(datum, &mut |shape, part| {
+            let is_huge = |numbers: &Numbers| {
+                numbers.is_extreme(part.as_number()) && part.as_number().unsigned_abs() >= 1 << 30
+            };
+            has_huge |= matches!(shape, Self::Number(numbers) if is_huge(numbers));
+        });
+        has_huge
+    }
+
+    /// Whether it holds a number that is not modest, and which no `range` asked for.
     pub fn has_extreme(&self, datum: &Datum) -> bool {
         let mut has_extreme = false;
         self.visit(datum, &mut |shape, part| {

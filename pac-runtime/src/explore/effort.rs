@@ -13,6 +13,8 @@ pub struct Effort {
     /// The steps to spend on a sample of short cycles. Trying them all may take four times this.
     pub cycle_steps: usize,
     pub tries_triples: bool,
+    /// Tours of triples stop here. What is left is the deepest, and so the dearest.
+    pub triple_steps: usize,
     /// Every pair of actions, and each loop in an execution of its own.
     pub is_exhaustive: bool,
     /// How often an action that seems to change nothing is repeated.
@@ -52,6 +54,7 @@ impl Effort {
                 long_walks: 4,
                 cycle_steps: 30_000,
                 tries_triples: true,
+                triple_steps: 920_000,
                 is_exhaustive: true,
                 // A system within `max_states` can't count further than that.
                 repeats: (options.state_limit() + 1).clamp(FEWEST_REPEATS, 256),
@@ -67,6 +70,7 @@ impl Effort {
                 long_walks: 1,
                 cycle_steps: 1_500,
                 tries_triples: false,
+                triple_steps: 0,
                 is_exhaustive: false,
                 repeats: 12,
                 batch: 8,
@@ -77,6 +81,11 @@ impl Effort {
                 cases_per_transition: 0.5,
             },
         }
+    }
+
+    /// A change may hide behind any triple, however deep.
+    pub fn for_snapshot(self) -> Self {
+        Self { triple_steps: 2 * self.triple_steps, ..self }
     }
 
     /// Without the checks that go beyond closing.

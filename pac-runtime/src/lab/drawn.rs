@@ -140,10 +140,10 @@ impl Lab<'_> {
         failed.map(|nth| actions[nth].clone()).collect()
     }
 
-    /// Whether an argument is at an end of its type, and no `range` asked for that.
-    pub fn has_extreme(&self, word: &[Symbol]) -> bool {
-        self.drawn.as_ref().is_some_and(|drawn| {
-            word.iter().any(|&symbol| drawn.shape.has_extreme(drawn.datum(symbol)))
-        })
+    /// Whether one of the actions passes `test`, such as [`Shape::has_extreme`].
+    pub fn has_argument(&self, word: &[Symbol], test: fn(&Shape, &Datum) -> bool) -> bool {
+        self.drawn
+            .as_ref()
+            .is_some_and(|drawn| word.iter().any(|&symbol| test(&drawn.shape, drawn.datum(symbol))))
     }
 }

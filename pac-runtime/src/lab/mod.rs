@@ -11,7 +11,7 @@ mod views;
 mod walks;
 
 pub use drawn::Drawn;
-pub use peer::{Peer, steady};
+pub use peer::Peer;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use tally::Tally;
 

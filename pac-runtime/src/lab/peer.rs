@@ -4,12 +4,14 @@ use super::{Fault, FaultKind, Halt, Lab};
 use crate::Error;
 use crate::model::{Case, Reply, Word};
 use crate::system::{Answers, Local, Transcript, Trouble};
-use crate::values::{Asked, Blur};
+use crate::values::{Asked, Blur, Suspicion};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// A value is steady if it is the same in this many runs, from each of two fresh starts.
-const RERUNS: usize = 16;
+/// A value is steady if it is the same in this many runs, from each of as many fresh starts.
+const RERUNS: usize = 12;
+/// One that changes this often in a row of runs does not merely follow a clock.
+const FLICKERING: usize = 24;
 
 pub struct Peer {
     system: Box<dyn Answers>,
@@ -21,6 +23,7 @@ pub struct Peer {
     pub uncompared: BTreeSet<String>,
     /// A difference at one of these kinds is known already, and only ends the comparison.
     pub excused: Vec<String>,
+    pub has_crashed: bool,
     /// A difference is believed with no rerun, as while one is being shrunk.
     pub is_trusting: bool,
 }
@@ -34,6 +37,7 @@ impl Peer {
             sequences: 0,
             uncompared,
             excused,
+            has_crashed: false,
             is_trusting: false,
         }
     }
@@ -70,7 +74,7 @@ impl Peer {
             !theirs
                 .replies
                 .get(nth)
-                .is_some_and(|theirs| self.agrees(blur, asked.kind(nth), &ours[nth], theirs))
+                .is_some_and(|theirs| self.agrees(blur, &asked.kind(nth), &ours[nth], theirs))
         };
         // Where we ended the sequence, so has a peer that agrees.
         let at_the_end = theirs
@@ -78,26 +82,25 @@ impl Peer {
             .as_ref()
             .filter(|_| !ours.last().is_some_and(Reply::ends))
             .map(|_| ours.len());
-        let nth = (0..ours.len()).find(differs).or(at_the_end)?;
-        (!self.excused.iter().any(|kind| kind == asked.kind(nth))).then_some(nth)
+        let nth = match theirs.trouble {
+            Some(Trouble::Hang(steps)) => steps.min(ours.len()).saturating_sub(1),
+            Some(Trouble::Crash) => ours.len().saturating_sub(1),
+            _ => (0..ours.len()).find(differs).or(at_the_end)?,
+        };
+        (!self.excused.iter().any(|kind| *kind == asked.kind(nth))).then_some(nth)
     }
 }
 
-/// Runs a sequence again and again, and adds to `blur` whatever is not as it was in `first`.
-pub fn steady(
-    blur: &mut Blur,
-    system: &mut dyn Answers,
-    asked: Asked,
-    first: &[Reply],
-) -> Result<(), Error> {
-    blur.suspect_all(asked, first);
-    for _ in 0..2 {
+/// The replies in many more runs of a sequence.
+fn reruns(system: &mut dyn Answers, names: &[String]) -> Result<Vec<Vec<Reply>>, Error> {
+    let mut all = Vec::new();
+    for _ in 0..RERUNS {
         system.restart();
-        for rerun in system.transcribe(&vec![asked.1.to_vec(); RERUNS])? {
-            blur.learn_all(asked, first, &rerun.replies);
-        }
+        all.extend(
+            system.transcribe(&vec![names.to_vec(); RERUNS])?.into_iter().map(|it| it.replies),
+        );
     }
-    Ok(())
+    Ok(all)
 }
 
 impl Lab<'_> {
@@ -129,7 +132,8 @@ impl Lab<'_> {
         while done < cases.len() {
             for theirs in peer.system.transcribe(&sequences[done..]).map_err(Halt::Error)? {
                 peer.sequences += 1;
-                self.tally.hangs += usize::from(theirs.trouble == Some(Trouble::Hang));
+                self.tally.hangs += usize::from(matches!(theirs.trouble, Some(Trouble::Hang(_))));
+                peer.has_crashed |= theirs.trouble == Some(Trouble::Crash);
                 let found = self
                     .settle(peer, &cases[done], &sequences[done], &theirs)
                     .map_err(Halt::Error)?;
@@ -138,6 +142,40 @@ impl Lab<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The difference that is left once what varies has joined the blur. But a value that was steady
+    /// in another revision, and now varies, has changed.
+    fn confirm(
+        &mut self,
+        peer: &mut Peer,
+        asked: Asked,
+        ours: &[Reply],
+        theirs: &Transcript,
+    ) -> Result<Option<usize>, Error> {
+        let mut suspicion = Suspicion::default();
+        [ours, &theirs.replies].iter().for_each(|replies| suspicion.hear(asked, replies));
+        suspicion.add_sure(&mut self.blur);
+        let (own, others) =
+            (reruns(&mut self.second_opinion()?, asked.1)?, reruns(&mut *peer.system, asked.1)?);
+        others.iter().for_each(|rerun| self.blur.learn_all(asked, &theirs.replies, rerun));
+        let flickers = |&nth: &usize| {
+            let blurred =
+                |rerun: &Vec<Reply>| Some(self.blur.blurred(&asked.kind(nth), rerun.get(nth)?));
+            let was_steady = others.iter().all(|rerun| rerun.get(nth) == theirs.replies.get(nth));
+            was_steady
+                && own.windows(2).filter(|pair| blurred(&pair[0]) != blurred(&pair[1])).count()
+                    >= FLICKERING
+        };
+        if let Some(nth) = peer
+            .difference(&self.blur, asked, ours, theirs)
+            .filter(|_| peer.is_twin)
+            .filter(flickers)
+        {
+            return Ok(Some(nth));
+        }
+        own.iter().for_each(|rerun| self.blur.learn_all(asked, ours, rerun));
+        Ok(peer.difference(&self.blur, asked, ours, theirs))
     }
 
     fn settle(
@@ -155,14 +193,11 @@ impl Lab<'_> {
                 .is_some_and(|(a, b)| a.outcome() == b.outcome())
         };
         if !peer.is_trusting && found.is_some_and(is_of_values) {
-            let mut again = self.second_opinion()?;
-            steady(&mut self.blur, &mut again, asked, &ours)?;
-            steady(&mut self.blur, &mut *peer.system, asked, &theirs.replies)?;
-            found = peer.difference(&self.blur, asked, &ours, theirs);
+            found = self.confirm(peer, asked, &ours, theirs)?;
         }
         let Some(nth) = found else { return Ok(None) };
         let blurred = |replies: &[Reply]| {
-            replies.get(nth).map(|reply| self.blur.blurred(asked.kind(nth), reply))
+            replies.get(nth).map(|reply| self.blur.blurred(&asked.kind(nth), reply))
         };
         let (ours, other) =
             Reply::describe_pair(blurred(&ours).as_ref(), blurred(&theirs.replies).as_ref());

@@ -1,6 +1,7 @@
 //! Takes in one execution: counts it, puts it in a tree, and says whether it halts the work.
 
 use super::{Fault, FaultKind, Halt, Lab};
+use crate::data::Shape;
 use crate::model::{Case, Conflict, Form, Label, Outcome, Reply, Symbol};
 use crate::system::{Execution, Failure, Panic};
 use crate::{Error, text};
@@ -8,6 +9,7 @@ use crate::{Error, text};
 impl Lab<'_> {
     pub(super) fn record(&mut self, word: &[Symbol], execution: Execution) -> Result<Case, Halt> {
         self.tally.executions += 1;
+        self.tally.sightings.add(execution.sightings);
         let mut labels = Vec::with_capacity(execution.replies.len() + 1);
         for reply in &execution.replies {
             labels.push(self.vocabulary.label(reply));
@@ -105,7 +107,7 @@ impl Lab<'_> {
         if panic.is_among(&self.options.expected_panics) {
             return Some(refusal);
         }
-        if panic.is_overflow() && self.has_extreme(word) {
+        if panic.is_overflow() && self.has_argument(word, Shape::has_huge) {
             self.tally.overflowed.get_or_insert_with(|| self.vocabulary.names(word));
             return Some(refusal);
         }

@@ -2,6 +2,7 @@
 
 use crate::model::{Label, Symbol};
 use crate::system::Panic;
+use crate::values::Sightings;
 
 #[derive(Default)]
 pub struct Tally {
@@ -16,6 +17,7 @@ pub struct Tally {
     pub most_made: usize,
     /// The first sequence in which an extreme argument asked for more memory than there can be.
     pub overflowed: Option<Vec<String>>,
+    pub sightings: Sightings,
     pub swallowed: Option<(Vec<String>, Panic)>,
     pub stray: Option<(Vec<String>, Panic)>,
 }

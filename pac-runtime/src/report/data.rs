@@ -19,7 +19,7 @@ impl Arguments {
         match &self.open[..] {
             _ if self.samples == 0 => format!("drawn in {walks}"),
             [] => format!(
-                "drawn in {walks}, which were ok and refused just as with the model's {samples} in their place"
+                "drawn in {walks}, which were ok and refused just as with the model's {samples} in their place. Sizes and lengths stay modest unless `range` or `len` asks"
             ),
             kinds => format!(
                 "drawn in {walks}, to hunt for faults. Those of {} matter, and the score is on {samples} with sample arguments",

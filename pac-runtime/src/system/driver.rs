@@ -87,6 +87,6 @@ impl<A> System for Player<A> {
             Ok(swallowed) => Execution { swallowed, ..self.run.tape.finish(None) },
             Err(panic) => self.run.tape.finish(Some(panic)),
         };
-        Execution { stray: take_stray_panic(), ..execution }
+        Execution { stray: take_stray_panic(), sightings: values::Sightings::take(), ..execution }
     }
 }

@@ -1,4 +1,5 @@
 use crate::model::{Outcome, Reply};
+use crate::values::Sightings;
 
 /// What a driver may return.
 ///
@@ -48,6 +49,8 @@ impl IntoReply for bool {
 
 impl<T, E> IntoReply for Result<T, E> {
     fn into_reply(self) -> Reply {
+        // There is no telling here whether it has `Debug`.
+        Sightings::note_loss::<Self>();
         self.is_ok().into_reply()
     }
 }

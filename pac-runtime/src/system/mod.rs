@@ -94,6 +94,7 @@ pub trait System {
 pub struct Execution {
     /// One for each step that finished, or one for the whole sequence.
     pub replies: Vec<Reply>,
+    pub sightings: crate::values::Sightings,
     /// If views were wanted, each with the number of steps before it.
     pub views: Vec<(usize, String)>,
     pub failure: Option<Failure>,

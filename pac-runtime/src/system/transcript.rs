@@ -15,7 +15,9 @@ pub struct Transcript {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Trouble {
-    Hang,
+    /// At this step. As with a crash, the replies before it are lost.
+    Hang(usize),
+    Crash,
     Other(String),
 }
 
@@ -26,7 +28,8 @@ impl Trouble {
 
     pub fn describe(&self) -> &str {
         match self {
-            Self::Hang => "a hang",
+            Self::Hang(_) => "a hang",
+            Self::Crash => "a crash of the process",
             Self::Other(words) => words,
         }
     }
@@ -49,7 +52,7 @@ impl Transcript {
             Some(Failure::Panic { panic, .. }) => {
                 Some(Trouble::Other(format!("a panic at {}: {}", panic.place, panic.message)))
             }
-            Some(Failure::Hang { .. }) => Some(Trouble::Hang),
+            Some(Failure::Hang { steps, .. }) => Some(Trouble::Hang(steps)),
             Some(Failure::Breach { .. }) => Some(Trouble::Other("a failed program".to_owned())),
             Some(Failure::NoSuchAction(name)) => Some(Trouble::no_such_action(&name)),
             Some(Failure::Unusable(cause) | Failure::Misuse(cause)) => {

@@ -57,8 +57,7 @@ impl Answers for Twin {
             return answer.map_err(unusable);
         }
         if sequences.len() < 2 {
-            let trouble = Some(Trouble::Other("a crash of the process".to_owned()));
-            return Ok(vec![Transcript { replies: Vec::new(), trouble }]);
+            return Ok(vec![Transcript { replies: Vec::new(), trouble: Some(Trouble::Crash) }]);
         }
         // One of them took the process down.
         let mut transcripts: Vec<Transcript> = Vec::new();

@@ -1,6 +1,7 @@
 //! Everything that the macros' output calls. It is kept here so that the output holds no logic.
 
 use super::site::{self, Site};
+use crate::values::Sightings;
 use crate::{Adequacy, IntoReply, Reply, Run, record};
 use std::borrow::Borrow;
 use std::fmt::Debug;
@@ -119,7 +120,43 @@ impl Adequacy {
 }
 
 pub fn reply(result: impl IntoReply) -> Reply {
-    result.into_reply()
+    Sightings::sparing(|| result.into_reply())
+}
+
+/// `Returned(&value).waiter()` gives what waits for the value, if it is a future. As with a
+/// [`Probe`](crate::values::Probe), the first method that applies is taken.
+pub struct Returned<'v, T>(pub &'v T);
+pub struct Waits;
+pub struct Ready;
+
+impl<T: Future> Returned<'_, T> {
+    pub fn waiter(&self) -> Waits {
+        Waits
+    }
+}
+
+impl<T> std::ops::Deref for Returned<'_, T> {
+    type Target = Ready;
+
+    fn deref(&self) -> &Ready {
+        &Ready
+    }
+}
+
+impl Waits {
+    pub fn wait<F: Future>(self, future: F) -> F::Output {
+        block_on(future)
+    }
+}
+
+impl Ready {
+    pub fn waiter(&self) -> Self {
+        Self
+    }
+
+    pub fn wait<T>(self, value: T) -> T {
+        value
+    }
 }
 
 /// The step form's loop, for an `async fn`.
@@ -246,12 +283,12 @@ impl<T: Debug, E: Debug> Observable for Option<Result<T, E>> {
 
 pub fn observe_debug(result: impl Observable) -> Reply {
     let output = result.payload().map(debug_text).unwrap_or_default();
-    result.into_reply().with_output(output)
+    reply(result).with_output(output)
 }
 
 pub fn observe_variant(result: impl Observable) -> Reply {
     let output = result.payload().map(variant_name).unwrap_or_default();
-    result.into_reply().with_output(output)
+    reply(result).with_output(output)
 }
 
 pub fn observe_with<R, O: Debug>(result: &R, observe: impl FnOnce(&R) -> O) -> String {

@@ -4,7 +4,6 @@
 //! part of the file format.
 
 use super::node::{Node, Sort};
-use super::signs::Signs;
 use crate::text;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -39,30 +38,15 @@ impl Blur {
         *known = haze.max(*known);
     }
 
-    /// `value` with `_` for what is hidden, and with what is unordered sorted.
+    /// `value` with `_` for what is hidden, and with sets, maps and what is unordered sorted.
     pub fn apply<'v>(&self, kind: &str, value: &'v str) -> Cow<'v, str> {
         match self.0.get(kind) {
-            Some(places) => render(places, value, &Node::parse(value), &mut String::new()).into(),
-            None => value.into(),
-        }
-    }
-
-    /// Leaves out whatever looks like an address, the time of day or this process's id.
-    pub fn suspect(&mut self, kind: &str, value: &str) {
-        fn search(signs: &Signs, node: &Node, path: &mut String, found: &mut Vec<String>) {
-            if signs.show_in(node) {
-                return found.push(path.clone());
-            }
-            for (nth, part) in node.parts.iter().enumerate() {
-                within(node, nth, path, |path| search(signs, part, path, found));
+            None if !value.contains('{') => value.into(),
+            places => {
+                let (none, node) = (Places::new(), Node::parse(value));
+                rendered(places.unwrap_or(&none), value, &node, &mut String::new()).into()
             }
         }
-        if !Signs::may_show_in(value) {
-            return;
-        }
-        let mut found = Vec::new();
-        search(&Signs::now(), &Node::parse(value), &mut String::new(), &mut found);
-        found.iter().for_each(|path| self.add(kind, path, Haze::Hidden));
     }
 
     /// Hears that two runs of one sequence gave these values, and from now on takes them for one.
@@ -94,47 +78,58 @@ impl Blur {
         }
         (!names.is_empty()).then(|| {
             format!(
-                "left out of the values, since it differs from run to run: {}",
+                "left out of the values, since it differs from run to run or looks as if it will: {}",
                 names.join(", ")
             )
         })
     }
 }
 
-fn within<T>(node: &Node, nth: usize, path: &mut String, work: impl FnOnce(&mut String) -> T) -> T {
-    let outer = path.len();
-    node.descend(nth, path);
-    let result = work(path);
-    path.truncate(outer);
-    result
+fn rendered(places: &Places, text: &str, node: &Node, path: &mut String) -> String {
+    let mut to = String::with_capacity(node.span.len());
+    render(places, text, node, path, &mut to);
+    to
 }
 
-fn render_parts(places: &Places, text: &str, node: &Node, path: &mut String) -> Vec<String> {
-    let part = |(nth, part)| within(node, nth, path, |path| render(places, text, part, path));
-    node.parts.iter().enumerate().map(part).collect()
+/// Each part's text and its place, with numbers in their natural order.
+fn sorted_parts(
+    places: &Places,
+    text: &str,
+    node: &Node,
+    path: &mut String,
+) -> Vec<(String, usize)> {
+    let part =
+        |(nth, part)| (node.within(nth, path, |path| rendered(places, text, part, path)), nth);
+    let mut parts: Vec<(String, usize)> = node.parts.iter().enumerate().map(part).collect();
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    parts.sort_by(|(a, _), (b, _)| (digits(a), a).cmp(&(digits(b), b)));
+    parts
 }
 
-fn render(places: &Places, text: &str, node: &Node, path: &mut String) -> String {
+fn render(places: &Places, text: &str, node: &Node, path: &mut String, to: &mut String) {
     let haze = places.get(path.as_str()).copied();
     if haze == Some(Haze::Hidden) {
-        return "_".to_owned();
+        return to.push('_');
     }
-    let mut parts = render_parts(places, text, node, path);
-    if haze == Some(Haze::Unordered) && node.sort == Sort::Collection {
-        parts.sort_unstable();
-    }
-    let (mut rendered, mut at) = (String::new(), node.span.start);
-    for (part, new) in node.parts.iter().zip(&parts) {
-        rendered.extend([&text[at..part.span.start], new]);
+    let is_sorted =
+        node.sort == Sort::Set || (node.sort == Sort::List && haze == Some(Haze::Unordered));
+    let (sorted, mut at) =
+        (is_sorted.then(|| sorted_parts(places, text, node, path)), node.span.start);
+    for (nth, part) in node.parts.iter().enumerate() {
+        to.push_str(&text[at..part.span.start]);
+        match &sorted {
+            Some(sorted) => to.push_str(&sorted[nth].0),
+            None => node.within(nth, path, |path| render(places, text, part, path, to)),
+        }
         at = part.span.end;
     }
-    rendered + &text[at..node.span.end]
+    to.push_str(&text[at..node.span.end]);
 }
 
 /// Adds the narrowest places that explain why the two differ.
 fn reconcile(places: &mut Places, pair: [(&str, &Node); 2], path: &mut String) {
     let [(first_text, first), (second_text, second)] = pair;
-    if render(places, first_text, first, path) == render(places, second_text, second, path) {
+    if rendered(places, first_text, first, path) == rendered(places, second_text, second, path) {
         return;
     }
     let outline = |node: &Node| (node.sort, node.parts.len());
@@ -142,16 +137,28 @@ fn reconcile(places: &mut Places, pair: [(&str, &Node); 2], path: &mut String) {
         places.insert(path.clone(), Haze::Hidden);
         return;
     }
-    let mut items = pair.map(|(text, node)| render_parts(places, text, node, path));
-    items.iter_mut().for_each(|items| items.sort_unstable());
-    if first.sort == Sort::Collection && items[0] == items[1] {
-        places.insert(path.clone(), Haze::Unordered);
-        return;
+    let mut items = pair.map(|(text, node)| sorted_parts(places, text, node, path));
+    let likeness = |[ours, theirs]: &[Vec<(String, usize)>; 2]| -> usize {
+        let shared = |(a, b): (&(String, _), &(String, _))| {
+            a.0.bytes().zip(b.0.bytes()).take_while(|(a, b)| a == b).count()
+        };
+        ours.iter().zip(theirs).map(shared).sum()
+    };
+    let mut in_place = items.clone();
+    in_place.iter_mut().for_each(|items| items.sort_by_key(|&(_, nth)| nth));
+    // Items that differ inside as well as in their order still start alike, as with their keys.
+    match first.sort {
+        Sort::Set => {}
+        Sort::List
+            if places.contains_key(path.as_str()) || likeness(&items) > likeness(&in_place) =>
+        {
+            places.insert(path.clone(), Haze::Unordered);
+        }
+        _ => items = in_place,
     }
-    for (nth, (a, b)) in first.parts.iter().zip(&second.parts).enumerate() {
-        within(first, nth, path, |path| {
-            reconcile(places, [(first_text, a), (second_text, b)], path)
-        });
+    for (&(_, a), &(_, b)) in items[0].iter().zip(&items[1]) {
+        let pair = [(first_text, &first.parts[a]), (second_text, &second.parts[b])];
+        first.within(a, path, |path| reconcile(places, pair, path));
     }
 }
 
@@ -164,21 +171,30 @@ mod tests {
     fn only_what_varied_is_left_out() {
         let mut blur = Blur::default();
         blur.learn("Get", "Some(Job { id: 1, took: 3µs })", "Some(Job { id: 1, took: 4µs })");
-        blur.learn("All", r#"({"a": 1, "b": 2}, [1, 2])"#, r#"({"b": 2, "a": 1}, [1, 2])"#);
+        blur.learn(
+            "All",
+            "([(1, 5s, [3, 4]), (2, 6s, [])], [1, 2])",
+            "([(2, 7s, []), (1, 4s, [4, 3])], [1, 2])",
+        );
         assert_eq!(
             blur.apply("Get", "Some(Job { id: 7, took: 1s })"),
             "Some(Job { id: 7, took: _ })"
         );
         assert_eq!(
-            blur.apply("All", r#"({"z": 1, "c": 2}, [2, 1])"#),
-            r#"({"c": 2, "z": 1}, [2, 1])"#
+            blur.apply("All", "([(9, 1s, [8, 7]), (3, 1s, [])], [2, 1])"),
+            "([(3, _, []), (9, _, [7, 8])], [2, 1])"
         );
+        assert_eq!(blur.apply("Any", "{10: {2, 1}, 9: {}}"), "{9: {}, 10: {1, 2}}");
         assert_eq!(blur.apply("Len", "3µs"), "3µs");
-        assert!(blur.describe().unwrap().ends_with("the order in `All.0`, `Get.Some.took`"));
+        assert!(
+            blur.describe()
+                .unwrap()
+                .ends_with("`All.0[].1`, the order in `All.0[].2`, `Get.Some.took`")
+        );
     }
 
     #[test]
-    fn any_two_texts_can_be_taken_for_one_and_an_idle_blur_changes_none() {
+    fn any_two_texts_can_be_taken_for_one_and_an_idle_blur_only_sorts_sets() {
         let pieces = [
             "(", ")", "[", "]", "{", "}", " {", ",", ": ", ":", " ", "\"", "\\", "'", "é", "A", "1",
         ];
@@ -189,7 +205,7 @@ mod tests {
             });
             let mut blur = Blur::default();
             blur.add("K", ".nowhere", Haze::Hidden);
-            assert_eq!(blur.apply("K", &first), first);
+            assert!(blur.apply("K", &first) == first || first.contains('{'));
             blur.learn("K", &first, &second);
             assert_eq!(blur.apply("K", &first), blur.apply("K", &second));
         }

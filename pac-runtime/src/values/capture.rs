@@ -4,24 +4,10 @@
 //! `Deref` target in turn, and passes over those whose bounds fail. So where a macro stands, and
 //! the type is known, a [`Probe`] finds the best method that applies.
 
+use super::format::{Value, lost, text};
 use crate::model::{Outcome, Reply};
-use std::cell::Cell;
-use std::fmt::{self, Debug, Write};
+use std::fmt::Debug;
 use std::ops::Deref;
-
-const MOST_VALUE_BYTES: usize = 16 << 10;
-
-thread_local! {
-    static IS_WANTED: Cell<bool> = const { Cell::new(true) };
-}
-
-/// Does `work`. Most executions need no values, and are spared their formatting.
-pub fn wanting<T>(is_wanted: bool, work: impl FnOnce() -> T) -> T {
-    let outer = IS_WANTED.replace(is_wanted);
-    let result = work();
-    IS_WANTED.set(outer);
-    result
-}
 
 /// Makes a [`Reply`](crate::Reply) of any expression.
 ///
@@ -51,47 +37,14 @@ macro_rules! reply {
     }};
 }
 
-/// The start of a value's `Debug` text.
-pub fn excerpt(value: &dyn Debug, most_bytes: usize) -> String {
-    /// It refuses to grow past its limit, which stops the formatting too.
-    struct Excerpt(String, usize);
-
-    impl Write for Excerpt {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            let room = self.1.saturating_sub(self.0.len());
-            if text.len() <= room {
-                self.0.push_str(text);
-                return Ok(());
-            }
-            self.0.extend(text.chars().take(room));
-            Err(fmt::Error)
-        }
-    }
-
-    let mut excerpt = Excerpt(String::new(), most_bytes);
-    // An error means only that the text was cut.
-    let _ = write!(excerpt, "{value:?}");
-    excerpt.0
-}
-
-type Value = Option<Box<str>>;
-
-/// A `Debug` that panics gives no value: the test never asked for it to be called.
-fn text(value: &dyn Debug) -> Value {
-    let mut text = None;
-    if IS_WANTED.get() {
-        let _ = crate::system::catch_panic(&mut || text = Some(excerpt(value, MOST_VALUE_BYTES)));
-    }
-    text.filter(|text| !["", "()"].contains(&text.as_str())).map(String::into_boxed_str)
-}
-
 fn answer(is_ok: bool, value: Value) -> Reply {
     Reply::new(if is_ok { Outcome::Ok } else { Outcome::Refused }).with_value(value)
 }
 
 pub struct Probe<'v, T: ?Sized>(Second<'v, T>);
 pub struct Second<'v, T: ?Sized>(Third<'v, T>);
-pub struct Third<'v, T: ?Sized>(Last<'v, T>);
+pub struct Third<'v, T: ?Sized>(Fourth<'v, T>);
+pub struct Fourth<'v, T: ?Sized>(Last<'v, T>);
 pub struct Last<'v, T: ?Sized>(&'v T);
 
 macro_rules! fall_back {
@@ -105,11 +58,11 @@ macro_rules! fall_back {
         }
     )*};
 }
-fall_back!(Probe => Second, Second => Third, Third => Last);
+fall_back!(Probe => Second, Second => Third, Third => Fourth, Fourth => Last);
 
 impl<'v, T: ?Sized> Probe<'v, T> {
     pub fn of(returned: &'v T) -> Self {
-        Self(Second(Third(Last(returned))))
+        Self(Second(Third(Fourth(Last(returned)))))
     }
 }
 
@@ -123,12 +76,12 @@ impl<'v, T: ?Sized> Last<'v, T> {
     }
 
     pub fn value(&self) -> Value {
-        None
+        lost::<T>()
     }
 
     /// The value of what a driver returns with no `reply!`.
     pub fn payload(&self) -> Value {
-        None
+        lost::<T>()
     }
 
     /// How to turn what a driver returns into an `IntoReply`.
@@ -159,17 +112,25 @@ impl Probe<'_, Reply> {
     pub fn reply(&self, _: Value) -> Reply {
         self.get().clone()
     }
+
+    pub fn payload(&self) -> Value {
+        None
+    }
 }
 
 impl Probe<'_, Outcome> {
     pub fn reply(&self, _: Value) -> Reply {
         Reply::new(*self.get())
     }
+
+    pub fn payload(&self) -> Value {
+        None
+    }
 }
 
 impl<T: Debug + ?Sized> Probe<'_, T> {
     pub fn value(&self) -> Value {
-        text(&self.get())
+        text(self.get())
     }
 }
 
@@ -192,9 +153,17 @@ impl<T: Debug> Second<'_, Option<T>> {
 }
 
 // Where only one side of a `Result` has `Debug`, that side has a value.
+fn success<T: Debug, E>(result: &Result<T, E>) -> Value {
+    result.as_ref().map_or_else(|_| lost::<E>(), |it| text(&Ok::<_, ()>(it)))
+}
+
+fn failure<T, E: Debug>(result: &Result<T, E>) -> Value {
+    result.as_ref().map_or_else(|it| text(&Err::<(), _>(it)), |_| lost::<T>())
+}
+
 impl<T: Debug, E> Second<'_, Result<T, E>> {
     pub fn value(&self) -> Value {
-        text(&Ok::<_, ()>(self.get().as_ref().ok()?))
+        success(self.get())
     }
 
     pub fn payload(&self) -> Value {
@@ -204,7 +173,28 @@ impl<T: Debug, E> Second<'_, Result<T, E>> {
 
 impl<T, E: Debug> Third<'_, Result<T, E>> {
     pub fn value(&self) -> Value {
-        text(&Err::<(), _>(self.get().as_ref().err()?))
+        failure(self.get())
+    }
+
+    pub fn payload(&self) -> Value {
+        self.value()
+    }
+}
+
+// `Second` has any `Option` of what is `Debug`, so these come after it.
+impl<T: Debug, E> Third<'_, Option<Result<T, E>>> {
+    pub fn value(&self) -> Value {
+        success(self.get().as_ref()?)
+    }
+
+    pub fn payload(&self) -> Value {
+        self.value()
+    }
+}
+
+impl<T, E: Debug> Fourth<'_, Option<Result<T, E>>> {
+    pub fn value(&self) -> Value {
+        failure(self.get().as_ref()?)
     }
 
     pub fn payload(&self) -> Value {

@@ -3,11 +3,17 @@
 
 mod blur;
 mod capture;
+mod format;
 mod node;
 mod replies;
+mod sightings;
 mod signs;
+mod suspicion;
 
 pub use blur::{Blur, Haze};
-pub use capture::{Probe, excerpt, wanting};
+pub use capture::Probe;
+pub use format::{excerpt, wanting};
 pub use node::visit_leaves;
 pub use replies::Asked;
+pub use sightings::Sightings;
+pub use suspicion::Suspicion;

@@ -1,5 +1,6 @@
 //! `Debug` text as a tree. Any text will do, and can be put back together from its nodes.
 
+use std::fmt::Write;
 use std::ops::Range;
 
 /// Deeper brackets are plain text.
@@ -10,8 +11,10 @@ pub(super) enum Sort {
     Leaf,
     /// A struct, a tuple, or an entry of a map: each part has a meaning of its own.
     Record,
-    /// A list, a set or a map: its parts are alike.
-    Collection,
+    /// Its parts are alike.
+    List,
+    /// A set or a map, whose order means nothing.
+    Set,
 }
 
 pub(super) struct Node<'t> {
@@ -38,15 +41,28 @@ impl<'t> Node<'t> {
         Self { span, sort: Sort::Record, head: "", field: None, parts }
     }
 
-    /// Adds the way to its `nth` part to `path`.
-    pub fn descend(&self, nth: usize, path: &mut String) {
+    /// Does `work` with the way to its `nth` part added to `path`.
+    pub fn within<T>(
+        &self,
+        nth: usize,
+        path: &mut String,
+        work: impl FnOnce(&mut String) -> T,
+    ) -> T {
+        let outer = path.len();
+        self.descend(nth, path);
+        let result = work(path);
+        path.truncate(outer);
+        result
+    }
+
+    fn descend(&self, nth: usize, path: &mut String) {
         match (self.sort, self.parts[nth].field) {
-            (Sort::Collection, _) => path.push_str("[]"),
+            (Sort::List | Sort::Set, _) => path.push_str("[]"),
             (_, Some(field)) => path.extend([".", field]),
             (_, None) if self.parts.len() == 1 && !self.head.is_empty() => {
                 path.extend([".", self.head])
             }
-            (_, None) => path.extend([".", self.head, &nth.to_string()]),
+            (_, None) => _ = write!(path, ".{}{nth}", self.head),
         }
     }
 
@@ -61,6 +77,18 @@ impl<'t> Node<'t> {
 /// Each number, word and quoted text in a value.
 pub fn visit_leaves<'t>(value: &'t str, visit: &mut dyn FnMut(&'t str)) {
     Node::parse(value).visit_leaves(visit);
+}
+
+/// The names of an action's variants and structs, and its leaves, outside its lists.
+pub(super) fn visit_names<'t>(name: &'t str, visit: &mut dyn FnMut(&'t str)) {
+    fn descend<'t>(node: &Node<'t>, visit: &mut dyn FnMut(&'t str)) {
+        visit(node.head);
+        node.parts
+            .iter()
+            .filter(|_| node.sort == Sort::Record)
+            .for_each(|part| descend(part, visit));
+    }
+    descend(&Node::parse(name), visit);
 }
 
 struct Reader<'t> {
@@ -101,7 +129,8 @@ impl<'t> Reader<'t> {
         let (sort, width) = match self.rest() {
             [b'(', ..] => (Sort::Record, 1),
             [b' ', b'{', ..] if is_name => (Sort::Record, 2),
-            [b'[' | b'{', ..] => (Sort::Collection, 1),
+            [b'[', ..] => (Sort::List, 1),
+            [b'{', ..] => (Sort::Set, 1),
             _ => (Sort::Leaf, 0),
         };
         self.at += width;
@@ -118,7 +147,7 @@ impl<'t> Reader<'t> {
         let parts = self.items(depth + 1, width == 2);
         // Such as `IndexSet {1, 2}`, which has a name but no fields.
         let has_no_fields = width == 2 && parts.iter().all(|part| part.field.is_none());
-        let sort = if has_no_fields { Sort::Collection } else { sort };
+        let sort = if has_no_fields { Sort::Set } else { sort };
         Node { span: start..self.at, sort, head, field: None, parts }
     }
 

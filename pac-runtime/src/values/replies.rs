@@ -2,6 +2,7 @@
 
 use super::Blur;
 use crate::model::{Form, Reply, variant_of};
+use std::borrow::Cow;
 
 /// The names of a sequence's actions, with the form that says which of them a reply is to.
 #[derive(Clone, Copy)]
@@ -9,10 +10,10 @@ pub struct Asked<'n>(pub Form, pub &'n [String]);
 
 impl<'n> Asked<'n> {
     /// That which the `nth` reply's value belongs to.
-    pub fn kind(self, nth: usize) -> &'n str {
+    pub fn kind(self, nth: usize) -> Cow<'n, str> {
         match self {
-            Self(Form::Steps, names) => names.get(nth).map_or("_", |name| variant_of(name)),
-            Self(Form::Sequences, _) => "result",
+            Self(Form::Steps, names) => names.get(nth).map_or("_".into(), |name| kind_of(name)),
+            Self(Form::Sequences, _) => "result".into(),
         }
     }
 
@@ -22,19 +23,27 @@ impl<'n> Asked<'n> {
     }
 }
 
+/// Its variant, and the first of the user's own inside it: `Ask(Len)` and `Ask(Age)` return unlike things.
+fn kind_of(name: &str) -> Cow<'_, str> {
+    const STANDARD: [&str; 7] =
+        ["Some", "None", "Pick", "NaN", "Included", "Excluded", "Unbounded"];
+    let outer = variant_of(name);
+    let mut words = Vec::new();
+    if name.get(outer.len()..).is_some_and(|rest| rest.contains(char::is_uppercase)) {
+        super::node::visit_names(name, &mut |word| words.push(word));
+    }
+    let is_own = |word: &&&str| word.starts_with(char::is_uppercase) && !STANDARD.contains(word);
+    words
+        .iter()
+        .skip(1)
+        .find(is_own)
+        .map_or(outer.into(), |inner| format!("{outer}({inner})").into())
+}
+
 impl Blur {
     pub fn blurred(&self, kind: &str, reply: &Reply) -> Reply {
         let value = self.apply(kind, reply.value().unwrap_or_default());
         reply.clone().with_value((!value.is_empty()).then(|| value.into()))
-    }
-
-    pub fn suspect_all(&mut self, asked: Asked, replies: &[Reply]) {
-        for (nth, reply) in replies.iter().enumerate() {
-            reply
-                .telling_value()
-                .into_iter()
-                .for_each(|value| self.suspect(asked.kind(nth), value));
-        }
     }
 
     /// Hears of two runs of one sequence. An outcome that varies is not its business.
@@ -42,7 +51,7 @@ impl Blur {
         let pairs = first.iter().zip(second).take_while(|(a, b)| a.outcome() == b.outcome());
         for (nth, (a, b)) in pairs.enumerate().filter(|(_, (a, b))| a.value() != b.value()) {
             self.learn(
-                asked.kind(nth),
+                &asked.kind(nth),
                 a.value().unwrap_or_default(),
                 b.value().unwrap_or_default(),
             );

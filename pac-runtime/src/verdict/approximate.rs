@@ -93,7 +93,12 @@ fn better_guards(evidence: &Evidence, survey: &Surveyed) -> String {
         }
         None => String::new(),
     };
-    format!("{better}{}", settle(1.0 - evidence.score.lower))
+    let unobserved = if evidence.outputs > 0 {
+        "remove `observe`, since a snapshot pins values without it; or "
+    } else {
+        ""
+    };
+    format!("{better}{unobserved}{}", settle(1.0 - evidence.score.lower))
 }
 
 /// Advice to ask for no more than was shown.

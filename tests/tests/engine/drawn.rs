@@ -126,7 +126,8 @@ fn a_value_that_was_returned_is_drawn() {
 fn sizes_are_modest_unless_a_range_asks() {
     #[derive(Action, Clone, Debug)]
     enum Op {
-        Reserve(usize),
+        Reserve(u32),
+        At(usize),
         Write(Vec<Vec<u8>>),
         Asked(#[action(range = 10..=1 << 30)] usize),
     }
@@ -134,7 +135,8 @@ fn sizes_are_modest_unless_a_range_asks() {
     let seen = Arc::clone(&largest);
     let step = move |(): &mut (), op| {
         let (nth, size) = match op {
-            Op::Reserve(size) => (0, size),
+            Op::Reserve(size) => (0, size as usize),
+            Op::At(size) => (0, size),
             Op::Write(lists) => (1, lists.concat().len()),
             Op::Asked(size) => (2, size),
         };

@@ -2,8 +2,8 @@
 
 use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Learner, Reply, Verdict, reply};
-use std::collections::{BTreeMap, HashMap};
-use std::time::{Instant, SystemTime};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::{Duration, Instant, SystemTime};
 
 #[derive(Action, Clone, Debug)]
 enum Op {
@@ -123,7 +123,7 @@ fn what_varies_is_left_out_and_named_and_the_rest_is_still_pinned() {
     let stored = Stored::of(noisy(0));
     let report = stored.run(noisy(0).seed(1).threads(2));
     assert!(report.passed() && report.warnings.is_empty(), "{report}");
-    assert!(report.to_string().contains("the order in `List.1`, `List.2`"), "{report}");
+    assert!(report.to_string().contains("will: `List.2`, `List.3.0`"), "{report}");
     assert_eq!(stored.run(noisy(1)).verdict, Verdict::Changed);
 }
 
@@ -168,4 +168,109 @@ fn no_damage_to_pins_panics_or_goes_unnoticed() {
     crate::snapshots::assert_damage_is_noticed(
         &Stored::of(sound().learner(Learner::Active)).text(),
     );
+}
+
+#[test]
+fn a_limit_that_moves_is_a_change() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Send(u32),
+        Write(Vec<u8>),
+    }
+    let limited = |[most, longest, counted]: [usize; 3]| {
+        let step = move |is_on: &mut bool, op| match op {
+            Op::Send(number) => {
+                reply!(std::mem::replace(is_on, !*is_on) && number as usize <= most)
+            }
+            Op::Write(bytes) => {
+                reply!((bytes.len() <= longest).then_some(bytes.len().min(counted)))
+            }
+        };
+        Adequacy::steps(Op::all, bool::default, step)
+    };
+    let stored = Stored::of(limited([50, 64, 999]));
+    for limits in [[49, 64, 999], [51, 64, 999], [50, 128, 999], [50, 63, 999], [50, 64, 32]] {
+        assert_eq!(
+            stored.run(limited(limits).claim(Claim::Faults)).verdict,
+            Verdict::Changed,
+            "{limits:?}"
+        );
+    }
+}
+
+#[test]
+fn a_steady_value_is_not_taken_for_a_time_or_an_address() {
+    let steady = |off: u32| {
+        map(move |map| {
+            let sum =
+                map.keys().fold(7u32, |sum, &key| (sum ^ u32::from(key)).wrapping_mul(0x0100_0193));
+            reply!((sum ^ off, format!("{:#x}, due 2026-03-01", (1u64 << 32) + u64::from(sum))))
+        })
+    };
+    let stored = Stored::of(steady(0));
+    assert!(!stored.text().contains("varies"), "{}", stored.text());
+    assert_eq!(stored.run(steady(1)).verdict, Verdict::Changed);
+}
+
+#[test]
+fn hash_order_within_hash_order_hides_nothing_else() {
+    let nested = |off: usize| {
+        map(move |map| {
+            let letters = |text: &String| Vec::from_iter(HashSet::<char>::from_iter(text.chars()));
+            let entry = |(key, text): (&u8, &String)| {
+                (*key, (text.len() + off * usize::from(map.len() > 2), letters(text)))
+            };
+            reply!(Vec::from_iter(HashMap::<_, _>::from_iter(map.iter().map(entry))))
+        })
+        .learner(Learner::Active)
+    };
+    let stored = Stored::of(nested(0));
+    assert!(stored.run(nested(0)).passed());
+    assert_eq!(stored.run(nested(1)).verdict, Verdict::Changed, "{}", stored.text());
+    assert_eq!(nested(0).reference(nested(1)).run().unwrap().verdict, Verdict::Fault);
+}
+
+#[test]
+fn an_inner_variant_that_varies_does_not_hide_its_siblings() {
+    #[derive(Action, Clone, Debug)]
+    enum Question {
+        Age,
+        Len,
+    }
+    #[derive(Action, Clone, Debug)]
+    struct Ask(Question);
+    let asked = |len: u8| {
+        let step = move |born: &mut Instant, Ask(question)| match question {
+            Question::Age => reply!(born.elapsed()),
+            Question::Len => reply!(len),
+        };
+        Adequacy::steps(Ask::all, Instant::now, step).claim(Claim::Faults)
+    };
+    assert_eq!(Stored::of(asked(0)).run(asked(1)).witness.unwrap(), ["Ask(Len)"]);
+}
+
+#[test]
+fn the_end_of_a_long_value_counts_and_a_lost_value_is_named() {
+    let long = |last: u8| reply!([[0; 9_000], [last; 9_000]]);
+    assert_ne!(long(1), long(2));
+    struct Opaque;
+    let report = Stored::of(map(|_| reply!(Some(Opaque)))).run(map(|_| reply!(Some(Opaque))));
+    assert!(report.to_string().contains("Opaque>` was returned and gave no value"), "{report}");
+    let plain = || Adequacy::steps(bool::all, || (), |(), _| Ok::<u8, ()>(3)).claim(Claim::Faults);
+    assert!(Stored::of(plain()).run(plain()).to_string().contains("`reply!(..)` too"));
+}
+
+#[test]
+fn a_hang_of_the_reference_has_the_steps_that_lead_to_it() {
+    let counting = |hangs_at: u8| {
+        let step = move |count: &mut u8, ()| {
+            *count = count.saturating_add(1);
+            while *count == hangs_at {
+                std::thread::park();
+            }
+        };
+        Adequacy::steps(<()>::all, u8::default, step).timeout(Duration::from_millis(300))
+    };
+    let report = counting(0).reference(counting(3)).run().unwrap();
+    assert_eq!(report.witness.unwrap().len(), 3);
 }

@@ -37,6 +37,7 @@ fn draws<A: Action>() -> impl Iterator<Item = (String, A)> {
         let datum = Dice::new(&mut random).draw(&shape, &mut random);
         let name = shape.name(&datum);
         assert!(shape.admits(&datum) && shape.parse(&name) == Some(datum.clone()), "{name}");
+        assert_eq!(shape.parse(&shape.short_name(&datum)), Some(datum.clone()));
         assert!(shape.simpler(&datum).iter().all(|it| shape.admits(it)), "{name}");
         (name, A::build(&datum))
     })
@@ -102,4 +103,13 @@ fn never(_: &mut (), Never(number): Never) -> bool {
 fn an_empty_range_is_an_error() {
     let error = driver!(never).run().unwrap_err().to_string();
     assert!(error.contains("is empty"), "{error}");
+}
+
+#[test]
+fn a_repeat_is_read_unless_it_is_huge() {
+    let read = |name| {
+        <(Vec<Vec<u8>>, String)>::shape().parse(name).map(|it| <(Vec<Vec<u8>>, String)>::build(&it))
+    };
+    assert_eq!(read(r#"([[7; 3]; 2], "ab" * 2)"#), Some((vec![vec![7; 3]; 2], "abab".to_owned())));
+    assert_eq!(read(r#"([[7; 9999]; 9999], "")"#), None);
 }

@@ -21,6 +21,7 @@ fn reply_takes_any_type() {
         (reply!(Some(false)), Fine, Some("Some(false)")),
         (reply!(Ok::<_, Opaque>(3)), Fine, Some("Ok(3)")),
         (reply!(Err::<Opaque, _>("no")), Refused, Some(r#"Err("no")"#)),
+        (reply!(Some(Ok::<_, Opaque>(3))), Fine, Some("Ok(3)")),
         (reply!(reply!(Err::<u8, u8>(1))), Refused, Some("Err(1)")),
     ];
     for (nth, (reply, outcome, value)) in cases.iter().enumerate() {
@@ -124,4 +125,22 @@ fn filled(stack: &mut Vec<u8>, op: Op) -> Option<u8> {
 #[should_panic = "`Pop` gives refused with None, but the reference gives"]
 fn a_reference_keeps_its_own_init(stack: &mut Vec<u8>, op: Op) -> Option<u8> {
     apply(stack, op)
+}
+
+async fn awaited(stack: &mut Vec<u8>, op: Op) -> Option<Result<u8, Opaque>> {
+    Some(apply(stack, op).map(|item| item.min(9)).ok_or(Opaque))
+}
+
+#[pac_adequate(reference = awaited)]
+#[should_panic = "gives Ok(10), but the reference gives Ok(9)"]
+async fn a_reference_may_be_async(stack: &mut Vec<u8>, op: Op) -> Option<Result<u8, Opaque>> {
+    Some(apply(stack, op).ok_or(Opaque))
+}
+
+#[pac_adequate(claim = faults)]
+fn a_script_may_report_what_has_no_type_yet(run: &mut Run<bool>) {
+    while let Some(flag) = run.next() {
+        let mut say = |result| run.report(result);
+        say(flag);
+    }
 }

@@ -39,7 +39,8 @@ impl Closer {
             }
         }
         if effort.tries_triples
-            && let Some(mut triples) = triples::Triples::new(machine, lab, random.fork())
+            && let Some(mut triples) =
+                triples::Triples::new(machine, lab, effort.triple_steps, random.fork())
         {
             let mut pairs = triples.lone_pairs().into_iter().map(|mut word| {
                 walks.pad(&mut word, random);

@@ -10,8 +10,6 @@ use crate::random::Random;
 /// Triples are not tried where they would take more than these.
 const MOST_STEPS: usize = 1_500_000;
 const MOST_EXECUTIONS: usize = 150_000;
-/// The tours stop here. What is left is the deepest, and so the dearest.
-const ALLOWANCE: usize = 920_000;
 /// Where the triples take fewer steps than this, there is room to try the pairs alone too.
 const CHEAP: usize = 300_000;
 /// In the sequence form each triple is an execution.
@@ -55,7 +53,7 @@ type Recent = [usize; 2];
 
 impl Triples {
     /// `None` if there are too many, or if only the end of a sequence is answered.
-    pub fn new(machine: &Machine, lab: &Lab, random: Random) -> Option<Self> {
+    pub fn new(machine: &Machine, lab: &Lab, allowance: usize, random: Random) -> Option<Self> {
         let (actions, steps) = (machine.action_count(), machine.live_steps());
         let (mut live, mut first_live, mut pairs) = (Vec::new(), vec![0], 0);
         let mut places = vec![NONE; machine.state_count() * actions];
@@ -80,7 +78,7 @@ impl Triples {
             is_tried: vec![false; pairs * actions],
             untried_of_pair: vec![actions; pairs],
             executions: 0,
-            allowance: ALLOWANCE,
+            allowance,
             is_cheap: false,
             max_len: lab.max_len(),
             actions,

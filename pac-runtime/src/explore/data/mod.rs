@@ -10,7 +10,7 @@ use crate::data::{Datum, Palette, Shape};
 use crate::lab::{BATCH, Halt, Lab};
 use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
 use crate::random::Random;
-use crate::values::{Asked, Blur};
+use crate::values::{Asked, Blur, Suspicion};
 use refine::Refiner;
 use std::rc::Rc;
 use walker::Walker;
@@ -37,6 +37,7 @@ pub struct Drawer {
     most_walks: usize,
     /// What is not drawn again, since it would make the run differ from the last.
     blur: Blur,
+    suspicion: Suspicion,
     walks: usize,
 }
 
@@ -55,6 +56,7 @@ impl Drawer {
                 .budget
                 .map_or(usize::MAX, |budget| BATCH.max(budget / BUDGET_SHARE)),
             blur: Blur::default(),
+            suspicion: Suspicion::default(),
             walks: 0,
         })
     }
@@ -146,15 +148,16 @@ impl Drawer {
         let (first, second) = (lab.transcribe(&stems)?, lab.transcribe(&stems)?);
         let names: Vec<Vec<String>> = stems.iter().map(|stem| lab.vocabulary.names(stem)).collect();
         for (names, (first, second)) in names.iter().zip(first.iter().zip(&second)) {
-            self.blur.suspect_all(Asked(lab.form(), names), first);
+            self.suspicion.hear(Asked(lab.form(), names), first);
             self.blur.learn_all(Asked(lab.form(), names), first, second);
         }
+        self.suspicion.add_all(&mut self.blur);
         let mut walks = Vec::new();
         for ((stem, names), replies) in stems.iter().zip(&names).zip(&first) {
             let steady = |(nth, reply): (usize, &crate::Reply)| {
                 Some(
                     self.blur
-                        .apply(Asked(lab.form(), names).kind(nth), reply.value()?)
+                        .apply(&Asked(lab.form(), names).kind(nth), reply.value()?)
                         .into_owned(),
                 )
             };

@@ -56,7 +56,7 @@ impl Refiner {
     fn telling_part(&self, lab: &Lab, case: &Case) -> Walk {
         let is_suspect = lab.tally.overflowed.is_some()
             && case.answer.last().is_some_and(|label| !label.is_ok())
-            && lab.has_extreme(&case.word);
+            && lab.has_argument(&case.word, Shape::has_huge);
         lab.data(&case.word[..case.word.len() - usize::from(is_suspect)])
     }
 

@@ -13,6 +13,7 @@ use crate::values::Asked;
 use std::collections::BTreeMap;
 
 const RERUNS: usize = 32;
+const PROCESSES: usize = 16;
 const MOST_CHANGES: usize = 3;
 /// Something that varies, in more sequences than this, would have been seen when the file was
 /// written. So it did not vary then.
@@ -131,8 +132,9 @@ impl Comparer<'_, '_> {
             {
                 continue;
             }
-            let is_suspect =
-                |step: &usize| kinds.get(asked.kind(*step)) != pins.kinds.get(asked.kind(*step));
+            let is_suspect = |step: &usize| {
+                kinds.get(&*asked.kind(*step)) != pins.kinds.get(&*asked.kind(*step))
+            };
             let suspects: Vec<usize> = (0..replies.len()).filter(is_suspect).collect();
             let said = |&step: &usize| {
                 format!(
@@ -148,7 +150,7 @@ impl Comparer<'_, '_> {
             let steps = suspects.last().map_or(today[nth].len(), |&last| asked.steps_to(last));
             self.found.changes.push(Difference {
                 actions: today[nth][..steps].to_vec(),
-                expected: "answered otherwise".to_owned(),
+                expected: "something else".to_owned(),
                 observed: latest.join(", and "),
             });
             self.found.doubt = Some(Doubt::Digested);
@@ -169,11 +171,15 @@ impl Comparer<'_, '_> {
             return Ok(false);
         }
         let mut reruns = self.lab.second_opinion()?.transcribe(&vec![names.clone(); RERUNS])?;
-        if reruns.iter().all(|rerun| reduce(&rerun.replies) == *now) {
-            let elsewhere = self
-                .twin
-                .map(|command| Twin::new(command.clone()).transcribe(std::slice::from_ref(names)));
-            reruns.extend(elsewhere.into_iter().flatten().flatten());
+        for command in std::iter::repeat_n(self.twin, PROCESSES).flatten() {
+            if reruns.iter().all(|rerun| reduce(&rerun.replies) == *now) {
+                reruns.extend(
+                    Twin::new(command.clone())
+                        .transcribe(std::slice::from_ref(names))
+                        .into_iter()
+                        .flatten(),
+                );
+            }
         }
         let again: Vec<T> = reruns
             .iter()

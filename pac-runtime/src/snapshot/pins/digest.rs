@@ -16,7 +16,7 @@ impl Pins {
 
     /// The `nth` reply as an example holds it, with a long value cut.
     pub(super) fn shown(&self, asked: Asked, nth: usize, reply: &Reply) -> Reply {
-        let pinned = self.pinned(asked.kind(nth), reply);
+        let pinned = self.pinned(&asked.kind(nth), reply);
         let cut = |value: &str| match value.char_indices().nth(LONGEST_SHOWN_VALUE) {
             Some((end, _)) => {
                 format!("{}… #{:08x}", &value[..end], stable_hash(value) >> 32).into()
@@ -39,7 +39,8 @@ impl Pins {
         };
         let mut digest = 0;
         for (nth, reply) in replies.iter().enumerate() {
-            let (kind, reply) = (asked.kind(nth), self.pinned(asked.kind(nth), reply));
+            let kind = &*asked.kind(nth);
+            let reply = self.pinned(kind, reply);
             let texts =
                 [reply.output(), reply.value()].map(|text| stable_hash(text.unwrap_or_default()));
             let hash =

@@ -17,7 +17,10 @@ const LONGEST_RARE: usize = 300;
 type Group = (String, Outcome);
 
 fn group(Example { actions, reply }: &Example) -> Group {
-    (actions.last().map_or("", |last| variant_of(last)).to_owned(), reply.outcome())
+    (
+        Asked(Form::Steps, actions).kind(actions.len().saturating_sub(1)).into_owned(),
+        reply.outcome(),
+    )
 }
 
 /// The shortest way that the run found to each outcome of each kind. Random walks miss those that

@@ -2,7 +2,7 @@
 //! the driver gains an action, or this tool draws in another way.
 
 use crate::data::{Dice, Palette, Shape};
-use crate::lab::Lab;
+use crate::lab::{Drawn, Lab};
 use crate::model::variant_of;
 use crate::random::Random;
 use crate::text::stable_hash;
@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 const DRAWS: usize = 96;
 const MOST_OF_A_KIND: usize = 40;
+const MOST_WITH_LIMITS: usize = 96;
 const LONGEST_NAME: usize = 72;
 const LONGEST_LINE: usize = 800;
 
@@ -28,12 +29,19 @@ impl Pool {
                     && samples.iter().all(|sample| old.contains(sample))
             };
             let kept = previous.and_then(|previous| previous.0.iter().find(is_whole)).cloned();
-            kept.unwrap_or_else(|| with_draws(shape, samples))
+            kept.unwrap_or_else(|| with_limits(drawn, with_draws(shape, samples)))
         };
         let mut lines: Vec<Vec<String>> =
             Self::listing(&Palette::full().names(shape)).0.into_iter().map(line).collect();
         lines.sort();
         Self(lines)
+    }
+
+    /// With the limits that this run found. They may depend on its seed, so they are added only to a
+    /// file that changes anyway.
+    pub fn with_limits(&self, lab: &Lab) -> Self {
+        let Some(drawn) = &lab.drawn else { return self.clone() };
+        Self(self.0.iter().map(|names| with_limits(drawn, names.clone())).collect())
     }
 
     pub fn listing(names: &[String]) -> Self {
@@ -67,9 +75,35 @@ fn with_draws(shape: &Shape, mut names: Vec<String>) -> Vec<String> {
     for nth in 0..DRAWS {
         // The samples have three keys, and scattered ones seldom meet: so the next smallest follow.
         let mut dice = if nth < DRAWS / 4 { Dice::plain() } else { Dice::new(&mut random) };
-        let name = shape.name(&dice.draw_variant(shape, sample.index(), &mut random));
+        let name = shape.short_name(&dice.draw_variant(shape, sample.index(), &mut random));
         let has_room = names.len() < MOST_OF_A_KIND && names.concat().len() < LONGEST_LINE;
         if has_room && name.len() <= LONGEST_NAME && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// Each argument in turn on both sides of the limits that the run found, and at round values.
+fn with_limits(Drawn { shape, palette, .. }: &Drawn, mut names: Vec<String>) -> Vec<String> {
+    let mut families = BTreeSet::new();
+    let samples = names
+        .iter()
+        .filter_map(|name| shape.parse(name))
+        .filter(|it| families.insert(shape.family(it)));
+    let (mut found, mut round) = (Vec::new(), Vec::new());
+    for sample in samples {
+        for slot in shape.slots(&sample) {
+            let (inner, named) =
+                (slot.shape(shape), |value| shape.short_name(&slot.set(&sample, value)));
+            found.extend(
+                palette.found(&slot).iter().flat_map(|value| inner.around(value)).map(named),
+            );
+            round.extend(inner.round_values(slot.get(&sample)).into_iter().map(named));
+        }
+    }
+    for name in found.into_iter().chain(round).filter(|name| name.len() <= LONGEST_NAME) {
+        if names.len() < MOST_WITH_LIMITS && !names.contains(&name) {
             names.push(name);
         }
     }

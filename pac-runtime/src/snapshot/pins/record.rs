@@ -8,11 +8,13 @@ use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Reply};
 use crate::snapshot::Snapshot;
 use crate::system::{Answers, Transcript, Twin, TwinCommand};
-use crate::values::Asked;
+use crate::values::{Asked, Suspicion};
 use std::collections::BTreeMap;
 
 /// One walk in this many is first run to choose examples from.
 const SCOUTED: usize = 8;
+/// The examples are run in this many, since two may agree by chance on the order of a static set.
+const PROCESSES: usize = 6;
 const MOST_TRANSITIONS: usize = 2_048;
 
 impl Pins {
@@ -44,16 +46,13 @@ impl Pins {
         };
         kept.retain(|names| names.len() <= lab.max_len() && lab.word(names).is_ok());
 
-        let mut opinion = Opinion(twin.cloned().map(Twin::new));
-        let mut run = |lab: &mut Lab, pins: &mut Self, sequences: &[Sequence]| {
-            let answers = answer(lab, sequences)?;
-            opinion.teach(lab, pins, sequences, &answers).map_err(Halt::Error)?;
-            Ok::<_, Halt>(answers)
-        };
+        let mut opinion =
+            Opinion { twin: twin.cloned().map(Twin::new), suspicion: Suspicion::default() };
         let mut answers = Vec::new();
         for sequences in [&kept, &common, &rare] {
-            answers.push(run(lab, &mut pins, sequences)?);
+            answers.push(opinion.ask(lab, &mut pins, sequences, 1)?);
         }
+        opinion.suspicion.add_all(&mut pins.blur);
         if model.is_some()
             && !answers.iter().flatten().flatten().any(|reply| reply.telling_value().is_some())
         {
@@ -76,11 +75,12 @@ impl Pins {
         let generator = Generator::new(actions, &pins.examples, model, depth);
         let count = count.max(2 * generator.transitions().min(MOST_TRANSITIONS));
         let walks: Vec<Sequence> = (0..count).map(|nth| generator.walk(nth)).collect();
-        let answers = run(lab, &mut pins, &walks)?;
+        let answers = opinion.ask(lab, &mut pins, &walks, 1)?;
         // The blur may have grown since the examples were chosen.
         let shown: Vec<Sequence> =
             pins.examples.iter().map(|example| example.actions.clone()).collect();
-        let replies = answer(lab, &shown)?;
+        let replies = opinion.ask(lab, &mut pins, &shown, PROCESSES)?;
+        opinion.suspicion.add_all(&mut pins.blur);
         pins.examples = shown
             .iter()
             .zip(&replies)
@@ -94,12 +94,6 @@ impl Pins {
             .collect();
         Ok(Some(Self { kinds, ..pins }))
     }
-
-    /// Whether the system gives values, as far as a few executions show.
-    pub fn would_have_values(lab: &mut Lab) -> Result<bool, Halt> {
-        let sequences = if lab.may_give_values() { examples::explored(lab) } else { Vec::new() };
-        Ok(answer(lab, &sequences)?.iter().flatten().any(|reply| reply.telling_value().is_some()))
-    }
 }
 
 pub(super) fn answer(lab: &mut Lab, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Halt> {
@@ -109,32 +103,41 @@ pub(super) fn answer(lab: &mut Lab, sequences: &[Sequence]) -> Result<Vec<Vec<Re
 }
 
 /// Runs sequences a second time: in another process if the test can start one, and else on another thread.
-struct Opinion(Option<Twin>);
+struct Opinion {
+    twin: Option<Twin>,
+    suspicion: Suspicion,
+}
 
 impl Opinion {
-    fn teach(
+    /// The first answers. What differs in so many `others` joins the blur.
+    fn ask(
         &mut self,
-        lab: &Lab,
+        lab: &mut Lab,
         pins: &mut Pins,
         sequences: &[Sequence],
-        answers: &[Vec<Reply>],
-    ) -> Result<(), Error> {
+        others: usize,
+    ) -> Result<Vec<Vec<Reply>>, Halt> {
+        let answers = answer(lab, sequences)?;
         if answers.iter().flatten().all(|reply| reply.telling_value().is_none()) {
-            return Ok(());
+            return Ok(answers);
         }
+        let asked = || sequences.iter().map(|names| Asked(lab.form(), names)).zip(&answers);
+        asked().for_each(|(asked, first)| self.suspicion.hear(asked, first));
+        for _ in 0..others {
+            for ((asked, first), second) in
+                asked().zip(self.again(lab, sequences).map_err(Halt::Error)?)
+            {
+                pins.blur.learn_all(asked, first, &second.replies);
+            }
+        }
+        Ok(answers)
+    }
+
+    fn again(&mut self, lab: &Lab, sequences: &[Sequence]) -> Result<Vec<Transcript>, Error> {
         let is_whole =
             |all: &Vec<Transcript>| all.iter().all(|transcript| transcript.trouble.is_none());
-        let again =
-            match self.0.as_mut().and_then(|twin| twin.transcribe(sequences).ok()).filter(is_whole)
-            {
-                Some(again) => again,
-                None => lab.second_opinion()?.transcribe(sequences)?,
-            };
-        let asked = || sequences.iter().map(|names| Asked(lab.form(), names));
-        asked().zip(answers).for_each(|(asked, first)| pins.blur.suspect_all(asked, first));
-        for ((asked, first), second) in asked().zip(answers).zip(again) {
-            pins.blur.learn_all(asked, first, &second.replies);
-        }
-        Ok(())
+        self.twin.iter_mut().for_each(Twin::restart);
+        let elsewhere = self.twin.as_mut().and_then(|twin| twin.transcribe(sequences).ok());
+        elsewhere.filter(is_whole).map_or_else(|| lab.second_opinion()?.transcribe(sequences), Ok)
     }
 }

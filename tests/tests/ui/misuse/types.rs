@@ -34,4 +34,7 @@ struct NoDebug;
 #[pac_adequate(view = debug)]
 fn nothing_to_view(_: &mut NoDebug, _: bool) {}
 
+#[pac_adequate(reference = itself)]
+fn itself(_: &mut u8, _: bool) {}
+
 fn main() {}

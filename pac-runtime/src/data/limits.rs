@@ -1,0 +1,50 @@
+//! Arguments on either side of the limits that code tends to have.
+
+use super::{Datum, Shape, Unit};
+
+const NUMBERS: [i128; 12] = [8, 10, 16, 32, 64, 100, 128, 255, 256, 1_000, 1_024, 4_097];
+const LENGTHS: [i128; 5] = [8, 16, 32, 64, 257];
+
+impl Shape {
+    /// Round values, and the largest that would be drawn.
+    pub fn round_values(&self, sample: &Datum) -> Vec<Datum> {
+        let values: Vec<Datum> = match self {
+            Self::Number(numbers) if !matches!(numbers.unit, Unit::Letter | Unit::Pick) => {
+                let round = NUMBERS.iter().map(|number| number * numbers.tick());
+                round
+                    .chain([numbers.high, numbers.low])
+                    .filter(|&it| numbers.is_safe(it))
+                    .map(Datum::Number)
+                    .collect()
+            }
+            Self::List { .. } => {
+                LENGTHS.iter().filter_map(|&len| repeated(sample, len as usize)).collect()
+            }
+            _ => Vec::new(),
+        };
+        values.into_iter().filter(|value| self.admits(value)).collect()
+    }
+
+    /// `value`, and the one before it on the way from zero.
+    pub fn around(&self, value: &Datum) -> Vec<Datum> {
+        let values = match (self, value) {
+            (Self::Number(_), &Datum::Number(number)) => {
+                vec![value.clone(), Datum::Number(number - number.signum())]
+            }
+            (Self::List { .. }, Datum::List(items)) => {
+                let lens = [items.len(), items.len().saturating_sub(1)];
+                [value.clone()]
+                    .into_iter()
+                    .chain(lens.iter().filter_map(|&len| repeated(value, len)))
+                    .collect()
+            }
+            _ => vec![value.clone()],
+        };
+        values.into_iter().filter(|value| self.admits(value)).collect()
+    }
+}
+
+/// A list that has a short name, however long it is.
+fn repeated(list: &Datum, len: usize) -> Option<Datum> {
+    Some(Datum::List(vec![list.parts().first()?.clone(); len]))
+}

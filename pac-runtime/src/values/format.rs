@@ -1,0 +1,66 @@
+//! Takes a value's `Debug` text, when it is wanted.
+
+use super::Sightings;
+use std::cell::Cell;
+use std::fmt::{self, Debug, Write};
+
+const MOST_VALUE_BYTES: usize = 16 << 10;
+/// What lies between the two counts by its hash.
+const MOST_HASHED_BYTES: usize = 4 << 20;
+
+thread_local! {
+    static IS_WANTED: Cell<bool> = const { Cell::new(true) };
+}
+
+/// Does `work`. Most executions need no values, and are spared their formatting.
+pub fn wanting<T>(is_wanted: bool, work: impl FnOnce() -> T) -> T {
+    let outer = IS_WANTED.replace(is_wanted);
+    let result = work();
+    IS_WANTED.set(outer);
+    result
+}
+
+/// The start of a value's `Debug` text.
+pub fn excerpt(value: &dyn Debug, most_bytes: usize) -> String {
+    /// It refuses to grow past its limit, which stops the formatting too.
+    struct Excerpt(String, usize);
+
+    impl Write for Excerpt {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            let room = self.1.saturating_sub(self.0.len());
+            if text.len() <= room {
+                self.0.push_str(text);
+                return Ok(());
+            }
+            self.0.extend(text.chars().take(room));
+            Err(fmt::Error)
+        }
+    }
+
+    let mut excerpt = Excerpt(String::new(), most_bytes);
+    // An error means only that the text was cut.
+    let _ = write!(excerpt, "{value:?}");
+    excerpt.0
+}
+
+pub type Value = Option<Box<str>>;
+
+/// A `Debug` that panics gives no value: the test never asked for it to be called.
+fn formatted(value: &dyn Debug) -> Value {
+    let mut text = String::new();
+    let _ = crate::system::catch_panic(&mut || text = excerpt(value, MOST_HASHED_BYTES));
+    if let Some(end) = (MOST_VALUE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
+        text = format!("{}… #{:016x}", &text[..end], crate::text::stable_hash(&text[end..]));
+    }
+    (!["", "()"].contains(&text.as_str())).then(|| text.into())
+}
+
+pub(super) fn text<T: Debug + ?Sized>(value: &T) -> Value {
+    Sightings::note_value::<T>();
+    if IS_WANTED.get() { formatted(&value) } else { None }
+}
+
+pub(super) fn lost<T: ?Sized>() -> Value {
+    Sightings::note_loss::<T>();
+    None
+}

@@ -1,0 +1,55 @@
+//! What is known of a driver's values without formatting any.
+
+use std::any::type_name;
+use std::cell::Cell;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sightings {
+    /// Something was returned that has a value, which may say more than its outcome.
+    pub has_value: bool,
+    /// The type of something that was returned, and gave no value.
+    pub lost: Option<&'static str>,
+}
+
+thread_local! {
+    static LATEST: Cell<Sightings> = const { Cell::new(Sightings { has_value: false, lost: None }) };
+}
+
+/// Whether a `T` can hold more than an outcome.
+fn is_telling<T: ?Sized>() -> bool {
+    let name = type_name::<T>().trim_start_matches('&');
+    name != "()"
+        && name != "bool"
+        && !name.ends_with("Option<()>")
+        && !name.ends_with("Result<(), ()>")
+}
+
+impl Sightings {
+    pub fn note_value<T: ?Sized>() {
+        if !LATEST.get().has_value && is_telling::<T>() {
+            LATEST.set(Self { has_value: true, ..LATEST.get() });
+        }
+    }
+
+    pub fn note_loss<T: ?Sized>() {
+        if LATEST.get().lost.is_none() && is_telling::<T>() {
+            LATEST.set(Self { lost: Some(type_name::<T>()), ..LATEST.get() });
+        }
+    }
+
+    /// Does `work`, on something whose value has been taken already.
+    pub fn sparing<T>(work: impl FnOnce() -> T) -> T {
+        let (before, result) = (LATEST.get(), work());
+        LATEST.set(before);
+        result
+    }
+
+    /// Those on this thread since the last call.
+    pub fn take() -> Self {
+        LATEST.take()
+    }
+
+    pub fn add(&mut self, other: Self) {
+        (self.has_value, self.lost) = (self.has_value || other.has_value, self.lost.or(other.lost));
+    }
+}
