@@ -1,68 +1,47 @@
 //! marshallpierce/rust-base64#226: `DecoderReader` accepts data after padding if a read ends there.
-use base64::engine::{Engine, GeneralPurpose, general_purpose::STANDARD};
-use base64::read::DecoderReader;
-use pac_runtime::Action;
-use std::io::{self, ErrorKind, Read};
-use std::{cell::RefCell, collections::VecDeque, rc::Rc};
+use base64::{Engine, engine::general_purpose::STANDARD, read::DecoderReader};
+use pac_runtime::{Action, Outcome, Run, pac_adequate};
+use std::cell::RefCell;
+use std::io::{self, Cursor, ErrorKind::WouldBlock, Read};
 
-#[derive(Action, Clone, Copy, Debug)]
+#[derive(Action, Clone, Debug)]
 pub enum Op {
-    Feed(#[action(values = ["QUJD", "QUI=", "QQ==", "QU", "=", "!"])] &'static str),
-    Read(#[action(values = [1, 2, 3, 16])] usize),
+    FeedEncoded(Vec<u8>),
+    Feed(char),
+    Read(#[action(range = 1..=4096)] usize),
     Close,
 }
 
-/// The bytes that have arrived, and whether more may come.
-#[derive(Clone, Default)]
-pub struct Pipe(pub Rc<RefCell<(VecDeque<u8>, bool)>>);
+/// All the text that has arrived, and whether that is the end.
+struct Pipe<'a>(&'a RefCell<(Cursor<String>, bool)>);
 
-impl Read for Pipe {
+impl Read for Pipe<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        match &mut *self.0.borrow_mut() {
-            (bytes, false) if bytes.is_empty() => Err(ErrorKind::WouldBlock.into()),
-            (bytes, _) => bytes.read(into),
-        }
-    }
-}
-
-pub struct System {
-    pub reader: Option<DecoderReader<'static, GeneralPurpose, Pipe>>,
-    pub pipe: Pipe,
-    pub fed: String,
-    read: Vec<u8>,
-}
-
-impl Default for System {
-    fn default() -> Self {
-        let pipe = Pipe::default();
-        let reader = Some(DecoderReader::new(pipe.clone(), &STANDARD));
-        Self { reader, pipe, fed: String::new(), read: Vec::new() }
+        let (text, is_closed) = &mut *self.0.borrow_mut();
+        let count = text.read(into)?;
+        if count == 0 && !*is_closed { Err(WouldBlock.into()) } else { Ok(count) }
     }
 }
 
 /// The stream must agree with decoding all the input at once.
-pub fn driver(System { reader, pipe, fed, read }: &mut System, op: Op) -> Option<Result<(), ()>> {
-    let (stream, closed) = (reader.as_mut()?, pipe.0.borrow().1);
-    match op {
-        Op::Feed(_) | Op::Close if closed => return None,
-        Op::Feed(text) => {
-            fed.push_str(text);
-            pipe.0.borrow_mut().0.extend(text.bytes());
-        }
-        Op::Close => pipe.0.borrow_mut().1 = true,
-        Op::Read(size) => {
-            let buffer = &mut [0; 16][..size];
-            match stream.read(buffer) {
-                Ok(0) => assert_eq!(STANDARD.decode(&fed).as_ref(), Ok(&*read)),
-                Ok(count) => read.extend(&buffer[..count]),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => return Some(Err(())),
-                Err(_) => {
-                    assert!(STANDARD.decode(&fed).is_err());
-                    *reader = None;
-                    return Some(Err(()));
-                }
-            }
+#[pac_adequate]
+pub fn driver(run: &mut Run<Op>) {
+    let (pipe, mut read, mut buffer) = (RefCell::default(), Vec::new(), [0; 4096]);
+    let mut reader = DecoderReader::new(Pipe(&pipe), &STANDARD);
+    let feed = |text: String| pipe.borrow_mut().0.get_mut().push_str(&text);
+    let at_once = || STANDARD.decode(pipe.borrow().0.get_ref());
+    while let Some(op) = run.next() {
+        match op {
+            Op::FeedEncoded(_) | Op::Feed(_) if pipe.borrow().1 => run.report(Outcome::Skipped),
+            Op::FeedEncoded(bytes) => run.report(feed(STANDARD.encode(bytes))),
+            Op::Feed(letter) => run.report(feed(letter.into())),
+            Op::Close => run.report(pipe.borrow_mut().1 = true),
+            Op::Read(size) => match reader.read(&mut buffer[..size]) {
+                Ok(0) => run.report(assert_eq!(at_once().as_ref(), Ok(&read))),
+                Ok(count) => run.report(read.extend(&buffer[..count])),
+                Err(error) if error.kind() == WouldBlock => run.report(false),
+                Err(_) => return run.report(assert!(at_once().is_err())),
+            },
         }
     }
-    Some(Ok(()))
 }

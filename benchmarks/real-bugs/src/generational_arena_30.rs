@@ -1,55 +1,34 @@
 //! fitzgen/generational-arena#30: `clear` revives stale indices, and `drain` corrupts the arena.
 use generational_arena::{Arena, Index};
-use pac_runtime::Action;
-use std::collections::BTreeMap;
+use pac_runtime::{Action, Handles, Pick, Reply, pac_adequate, reply};
 
-/// The driver has two places for handles, which may go stale.
-#[derive(Action, Clone, Copy, Debug)]
+#[derive(Action, Clone, Debug)]
 pub enum Op {
-    Insert(#[action(values = [0, 1])] usize),
-    TryInsert(#[action(values = [0, 1])] usize),
-    Remove(#[action(values = [0, 1])] usize),
-    Get(#[action(values = [0, 1])] usize),
-    RetainFirst,
-    Reserve,
+    Insert(u8),
+    TryInsert(u8),
+    Remove(Pick),
+    Get(Pick),
+    RetainEven,
+    /// `reserve(0)` has a bug of its own.
+    Reserve(#[action(range = 1..=4096)] usize),
     Drain,
     Clear,
 }
 
-pub struct System {
-    arena: Arena<usize>,
-    model: BTreeMap<Index, usize>,
-    handles: [Option<Index>; 2],
-}
-
-impl Default for System {
-    fn default() -> Self {
-        Self { arena: Arena::with_capacity(2), model: BTreeMap::new(), handles: [None; 2] }
-    }
-}
-
-pub fn driver(System { arena, model, handles }: &mut System, op: Op) -> Option<Result<(), ()>> {
-    let mut ok = true;
-    match op {
-        Op::Insert(at) => assert_eq!(model.insert(*handles[at].insert(arena.insert(at)), at), None),
-        Op::TryInsert(at) => match arena.try_insert(at) {
-            Ok(index) => assert_eq!(model.insert(*handles[at].insert(index), at), None),
-            Err(_) => ok = false,
-        },
-        Op::Remove(at) => {
-            ok = crate::same(arena.remove(handles[at]?), model.remove(&handles[at]?)).is_some();
-        }
-        Op::Get(at) => {
-            ok = crate::same(arena.get(handles[at]?), model.get(&handles[at]?)).is_some()
-        }
-        Op::RetainFirst => {
-            arena.retain(|_, value| *value == 0);
-            model.retain(|_, value| *value == 0);
-        }
-        Op::Reserve => arena.reserve(1),
-        Op::Drain => assert_eq!(arena.drain().collect::<BTreeMap<_, _>>(), std::mem::take(model)),
-        Op::Clear => (_, _) = (arena.clear(), model.clear()),
-    }
-    assert_eq!(arena.len(), model.len());
-    crate::reply(ok)
+#[pac_adequate]
+pub fn driver((arena, keys): &mut (Arena<u8>, Handles<Index>), op: Op) -> Option<Reply> {
+    let mut add_new = |key| {
+        assert!(keys.iter().all(|old| *old != key));
+        keys.add(key)
+    };
+    Some(match op {
+        Op::Insert(value) => reply!(add_new(arena.insert(value))),
+        Op::TryInsert(value) => reply!(arena.try_insert(value).map(add_new)),
+        Op::Remove(pick) => reply!(arena.remove(*keys.get(pick)?)),
+        Op::Get(pick) => reply!(arena.get(*keys.get(pick)?)),
+        Op::RetainEven => reply!(arena.retain(|_, value| *value % 2 == 0)),
+        Op::Reserve(more) => reply!(arena.reserve(more)),
+        Op::Drain => reply!(Vec::from_iter(arena.drain())),
+        Op::Clear => reply!(arena.clear()),
+    })
 }

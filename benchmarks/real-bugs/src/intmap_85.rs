@@ -1,55 +1,36 @@
 //! JesperAxelsson/rust-intmap#85: a key put by `entry` into an emptied map can't be found.
 use intmap::{Entry, IntMap};
-use pac_runtime::Action;
-use std::collections::BTreeMap;
+use pac_runtime::{Action, Reply, pac_adequate, reply};
 
-#[derive(Action, Clone, Copy, Debug)]
+#[derive(Action, Clone, Debug)]
 pub enum Op {
-    Insert(#[action(values = [0, 1, 2])] u64),
-    InsertChecked(#[action(values = [0, 1, 2])] u64),
-    Remove(#[action(values = [0, 1, 2])] u64),
-    Get(#[action(values = [0, 1, 2])] u64),
-    /// Fills a vacant entry, and removes an occupied one.
-    Entry(#[action(values = [0, 1, 2])] u64),
+    Insert(u64, u8),
+    InsertChecked(u64, u8),
+    Remove(u64),
+    Get(u64),
+    Entry(u64, u8),
     RetainOdd,
-    Reserve,
+    Reserve(usize),
     Drain,
     Clear,
 }
 
-#[derive(Default)]
-pub struct System {
-    map: IntMap<u64, ()>,
-    model: BTreeMap<u64, ()>,
-}
-
-pub fn driver(System { map, model }: &mut System, op: Op) -> bool {
-    let mut ok = true;
-    match op {
-        Op::Insert(key) => ok = crate::same(map.insert(key, ()), model.insert(key, ())).is_none(),
-        Op::InsertChecked(key) => {
-            ok = crate::same(map.insert_checked(key, ()), model.insert(key, ()).is_none());
-        }
-        Op::Remove(key) => ok = crate::same(map.remove(key), model.remove(&key)).is_some(),
-        Op::Get(key) => ok = crate::same(map.get(key), model.get(&key)).is_some(),
-        Op::Entry(key) => match map.entry(key) {
-            Entry::Vacant(entry) => {
-                entry.insert(());
-                assert_eq!(model.insert(key, ()), None);
-            }
-            Entry::Occupied(entry) => {
-                entry.remove();
-                assert_eq!(model.remove(&key), Some(()));
-            }
+#[pac_adequate]
+pub fn driver(map: &mut IntMap<u64, u8>, op: Op) -> Reply {
+    let reply = match op {
+        Op::Insert(key, value) => reply!(map.insert(key, value)),
+        Op::InsertChecked(key, value) => reply!(map.insert_checked(key, value)),
+        Op::Remove(key) => reply!(map.remove(key)),
+        Op::Get(key) => reply!(map.get(key)),
+        Op::Entry(key, value) => match map.entry(key) {
+            Entry::Vacant(entry) => reply!(entry.insert(value)),
+            Entry::Occupied(entry) => reply!(entry.remove()),
         },
-        Op::RetainOdd => {
-            map.retain(|key, ()| key % 2 == 1);
-            model.retain(|key, ()| key % 2 == 1);
-        }
-        Op::Reserve => map.reserve(8),
-        Op::Drain => assert_eq!(map.drain().collect::<BTreeMap<_, _>>(), std::mem::take(model)),
-        Op::Clear => (_, _) = (map.clear(), model.clear()),
-    }
-    assert_eq!(map.len(), model.len());
-    ok
+        Op::RetainOdd => reply!(map.retain(|key, _| key % 2 == 1)),
+        Op::Reserve(more) => reply!(map.reserve(more)),
+        Op::Drain => reply!(map.drain().count()),
+        Op::Clear => reply!(map.clear()),
+    };
+    assert_eq!(map.keys().filter(|&key| map.contains_key(key)).count(), map.len());
+    reply
 }

@@ -1,90 +1,43 @@
-//! Counts the steps before the first panic, for cargo-pac and for random testing.
+//! Counts the steps up to the first fault, for cargo-pac and for random testing.
 
+use pac_runtime::__private::assess::Study;
+use pac_runtime::__private::data::Dice;
+use pac_runtime::__private::lab::{BATCH, Halt, Lab};
 use pac_runtime::__private::random::Random;
-use pac_runtime::{Action, Adequacy, Error, IntoReply, Verdict};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use pac_runtime::{Adequacy, Claim, Error};
 
-const RANDOM_SEEDS: u64 = 1_001;
 const MOST_RANDOM_WALKS: usize = 20_000;
 const LONGEST_RANDOM_WALK: usize = 40;
 
-#[derive(Default)]
-struct Tally {
-    steps: AtomicUsize,
-    has_panicked: AtomicBool,
+pub fn our_steps(driver: &Adequacy, seed: u64) -> Result<usize, Error> {
+    steps(driver, seed, |lab| Study::new(lab).measure(lab, Claim::Approximate).map(drop))
 }
 
-/// A system whose steps are counted until one of them panics.
-struct Counted<S>(Option<S>, Arc<Tally>);
-
-impl<S: Default> Counted<S> {
-    fn new(tally: &Arc<Tally>) -> Self {
-        Self(Some(S::default()), Arc::clone(tally))
-    }
-
-    fn next(&mut self) -> &mut S {
-        self.1.steps.fetch_add(usize::from(!self.1.has_panicked.load(Relaxed)), Relaxed);
-        self.0.get_or_insert_default()
-    }
-}
-
-impl<S> Drop for Counted<S> {
-    /// A second panic, from the system's destructor, would abort.
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.1.has_panicked.store(true, Relaxed);
-            std::mem::forget(self.0.take());
-        }
-    }
-}
-
-fn median(mut values: Vec<usize>) -> Option<usize> {
-    values.sort_unstable();
-    values.get(values.len() / 2).copied()
-}
-
-/// Uniform sequences of 1 to 40 actions.
-fn random_steps<S: Default, A: Action, R>(step: fn(&mut S, A) -> R, seed: u64) -> usize {
-    let (actions, mut random, tally) = (A::all(), Random::new(seed), Arc::default());
-    let mut walk = || {
-        let mut system = Counted::new(&tally);
-        for _ in 0..random.between(1, LONGEST_RANDOM_WALK) {
-            step(system.next(), actions[random.below(actions.len())].clone());
-        }
+/// Uniform sequences of 1 to 40 kinds of action. Their arguments are drawn as ours are.
+pub fn random_steps(driver: &Adequacy, seed: u64) -> Result<usize, Error> {
+    let shape = driver.plan.source.shape().expect("every driver here has drawn arguments");
+    let random = &mut Random::new(seed);
+    let mut walk = || -> Vec<_> {
+        let (mut dice, length) = (Dice::new(random), random.between(1, LONGEST_RANDOM_WALK));
+        (0..length).map(|_| dice.draw(&shape, random)).collect()
     };
-    for _ in 0..MOST_RANDOM_WALKS {
-        if catch_unwind(AssertUnwindSafe(&mut walk)).is_err() {
-            break;
-        }
-    }
-    tally.steps.load(Relaxed)
+    steps(driver, seed, |lab| {
+        (0..MOST_RANDOM_WALKS / BATCH).try_for_each(|_| {
+            let words: Vec<_> = (0..BATCH).map(|_| lab.word_of(&walk())).collect();
+            lab.attempt(&words).map(drop)
+        })
+    })
 }
 
-/// Prints a row, and gives the ratio of the medians if the bug was found.
-pub fn race<S: Default + 'static, A: Action + 'static, R: IntoReply + 'static>(
-    name: &str,
-    step: fn(&mut S, A) -> R,
-    seeds: u64,
-) -> Result<Option<f64>, Error> {
-    let (mut found, mut passed) = (Vec::new(), 0);
-    for seed in 0..seeds {
-        let tally = Arc::<Tally>::default();
-        let shared = Arc::clone(&tally);
-        let counted = move |system: &mut Counted<S>, action| step(system.next(), action);
-        let report =
-            Adequacy::steps(A::all, move || Counted::new(&shared), counted).seed(seed).run()?;
-        found.extend((report.verdict == Verdict::Fault).then(|| tally.steps.load(Relaxed)));
-        passed += u64::from(report.passed());
+fn steps(
+    driver: &Adequacy,
+    seed: u64,
+    hunt: impl FnOnce(&mut Lab) -> Result<(), Halt>,
+) -> Result<usize, Error> {
+    let plan = driver.clone().seed(seed).plan;
+    let mut lab = Lab::new(plan.source, &plan.options, &plan.instruments)?;
+    match hunt(&mut lab) {
+        Err(Halt::Error(error)) => Err(error),
+        _ => Ok(lab.tally.steps),
     }
-    print!("| {name} | {} | {passed} |", found.len());
-    let Some(ours) = median(found) else {
-        println!(" | | |");
-        return Ok(None);
-    };
-    let theirs = median((0..RANDOM_SEEDS).map(|seed| random_steps(step, seed)).collect());
-    let ratio = ours as f64 / theirs.unwrap_or(1) as f64;
-    println!(" {ours} | {} | {ratio:.2} |", theirs.unwrap_or(1));
-    Ok(Some(ratio))
 }
