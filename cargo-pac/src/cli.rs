@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::builder::Styles;
 use clap::{ColorChoice, CommandFactory, Parser};
 use pac_runtime::__private::suite::DEFAULT_SUGGESTIONS;
+use std::ffi::OsString;
 
 /// Have I tested this stateful code enough? Runs the adequacy tests, aggregates them, and gates.
 #[derive(Parser)]
@@ -41,6 +42,15 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Write a driver that calls all the methods of a type
+    #[command(after_help = examples(&[
+        ("init", "list the types that have state"),
+        ("init Cache", "write tests/pac_cache.rs"),
+        ("init lru::LruCache", "for a type of a dependency"),
+        ("init --update", "add actions for new methods"),
+    ]))]
+    Init(Box<commands::init::Args>),
+
     /// Run the tests, and update the snapshots and baselines that differ
     #[command(after_help = examples(&[
         ("accept", "update them all"),
@@ -129,7 +139,17 @@ pub fn parse() -> Cli {
     if arguments.get(1).is_some_and(|first| first == "pac") {
         arguments.remove(1);
     }
-    Cli::parse_from(arguments)
+    as_filter(&arguments).unwrap_or_else(|| Cli::parse_from(arguments))
+}
+
+/// `init` was a filter before it was a command, and stays one wherever a test matches it.
+fn as_filter(arguments: &[OsString]) -> Option<Cli> {
+    let [program, name, flags @ ..] = arguments else { return None };
+    let reordered = [program].into_iter().chain(flags).cloned().chain(["--".into(), name.clone()]);
+    let filtered =
+        Cli::try_parse_from(reordered).ok().filter(|it| name == "init" && it.command.is_none())?;
+    let is_no_command = Cli::try_parse_from(arguments).is_err();
+    (is_no_command || filtered.test.selects_any()).then_some(filtered)
 }
 
 impl Cli {
@@ -139,6 +159,7 @@ impl Cli {
             return commands::test::run(&self.test, Purpose::Gate);
         };
         match command {
+            Command::Init(args) => commands::init::run(&args),
             Command::Accept(args) => commands::test::run(&args, Purpose::Accept),
             Command::Suggest { limit, tests } => {
                 commands::test::run(&tests, Purpose::Suggest(limit))

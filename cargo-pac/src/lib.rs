@@ -1,12 +1,14 @@
 //! The `cargo pac` command. It is a library only so that this project's tests and benchmarks can
 //! reach its readers; nothing here is promised.
 
+mod api;
 mod cli;
 mod commands;
 pub mod diagram;
 mod exit;
 pub mod formats;
 mod gate;
+mod init;
 mod interrupt;
 mod passive;
 mod reports;

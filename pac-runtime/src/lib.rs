@@ -64,7 +64,7 @@ pub use model::{Outcome, Reply};
 pub use options::{Claim, Learner, Refusal, Sampler};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
-pub use system::{IntoReply, Program, Run};
+pub use system::{IntoReply, Program, Run, may_panic};
 #[cfg(feature = "harness")]
 pub use testing::harness;
 pub use verdict::Verdict;

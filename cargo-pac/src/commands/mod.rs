@@ -5,6 +5,7 @@ pub mod bounds;
 pub mod diff;
 mod files;
 pub mod infer;
+pub mod init;
 mod options;
 pub mod replay;
 pub mod report;

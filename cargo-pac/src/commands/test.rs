@@ -144,10 +144,11 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
         .map(|revision| session.compare_with(revision, &metadata, &tests))
         .transpose()?;
-    let (results, mut problems) = match running.runner {
+    let (mut results, mut problems) = match running.runner {
         Runner::Cargo => (session.run(&tests)?, Vec::new()),
         Runner::Nextest => session.run_by_nextest(&tests)?,
     };
+    session.add_coverage(&metadata, &mut results);
     let mut summary = policy.judge(results, ignored.clone());
     let mut account = session.account(&metadata, &summary.results, &ignored)?;
     account.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes));
@@ -190,6 +191,15 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
 }
 
 impl Args {
+    /// Whether the filter matches a test, or may: a failed build is for the run to report.
+    pub fn selects_any(&self) -> bool {
+        let Ok(metadata) = self.selection.metadata() else { return false };
+        let mut dependencies = metadata.packages.iter().flat_map(|package| &package.dependencies);
+        let tests = || Session::build_in(&self.selection, &metadata)?.tests();
+        dependencies.any(|it| it.name == "pac-runtime")
+            && !tests().is_ok_and(|tests| tests.is_empty())
+    }
+
     fn shaping_flags(&self) -> Vec<String> {
         let mut flags = self.selection.cargo.shaping();
         let seed = match self.running.seed {

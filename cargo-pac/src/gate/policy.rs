@@ -69,6 +69,7 @@ impl Policy {
             result.min_bcr = thresholds.min_bcr;
             result.min_suite_bcr = thresholds.min_suite_bcr;
             result.min_transition_coverage = thresholds.min_transition_coverage;
+            result.min_api_coverage = thresholds.min_api_coverage;
             result.least_claim = thresholds.claim;
             result.is_ratcheted = thresholds.ratchet == Some(true);
             result.denies_warnings = thresholds.denies_warnings();

@@ -1,11 +1,15 @@
 //! One test's result, and whether it meets its thresholds.
 
 use super::LeastClaim;
+use crate::api::Coverage;
 use pac_runtime::__private::report::SnapshotStatus;
 use pac_runtime::__private::text::{printable, rate};
 use pac_runtime::{Report, Verdict};
 use serde::{Deserialize, Serialize};
 use std::fmt;
+
+/// It lets 9 of 10 meet 0.9 in floating point.
+const SLACK: f64 = 1e-12;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TestId {
@@ -29,6 +33,11 @@ pub struct TestResult {
     pub line: Option<u32>,
     #[serde(flatten)]
     pub report: Report,
+    /// `None` if there is no telling which type the driver tests.
+    #[serde(default)]
+    pub api: Option<Coverage>,
+    #[serde(default)]
+    pub min_api_coverage: Option<f64>,
     /// The gate's own threshold, where there is one.
     pub min_bcr: Option<f64>,
     pub min_suite_bcr: Option<f64>,
@@ -50,6 +59,8 @@ impl TestResult {
             file: None,
             line: None,
             report,
+            api: None,
+            min_api_coverage: None,
             min_bcr: None,
             min_suite_bcr: None,
             min_transition_coverage: None,
@@ -108,6 +119,15 @@ impl TestResult {
         } else if let Some(least) = self.min_bcr.filter(|&least| shown < least) {
             failures.push(format!("a BCR of {} is shown, but min-bcr is {least}", rate(shown)));
         }
+        match (self.min_api_coverage.filter(|_| report.passed()), &self.api) {
+            (Some(least), Some(api)) if api.share() < least - SLACK => failures.push(format!(
+                "it {}, but min-api-coverage is {least}; `cargo pac init --update` adds actions", api.describe()
+            )),
+            (Some(least), None) if least > 0.0 => failures.push(
+                "min-api-coverage is set, but the public methods of its type could not be read; name the type with `api = Type`".to_owned(),
+            ),
+            _ => {}
+        }
         if let Some(suite) = &report.details.suite {
             let (bcr, coverage) = (suite.bcr_lower, suite.transition_coverage);
             if let Some(least) = self.min_suite_bcr.filter(|&least| bcr < least) {
@@ -116,9 +136,8 @@ impl TestResult {
                     rate(bcr)
                 ));
             }
-            // The slack lets 9 of 10 meet 0.9 in floating point.
             if let Some(least) =
-                self.min_transition_coverage.filter(|&least| coverage < least - 1e-12)
+                self.min_transition_coverage.filter(|&least| coverage < least - SLACK)
             {
                 failures.push(format!("the suite exercises {} of the transitions, but min-transition-coverage is {least}", rate(coverage)));
             }

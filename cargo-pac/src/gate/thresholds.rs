@@ -35,6 +35,10 @@ pub struct Thresholds {
     #[arg(long, value_name = "SHARE", value_parser = coverage, allow_negative_numbers = true)]
     pub min_transition_coverage: Option<f64>,
 
+    /// Each driver must call at least this share of its type's public methods
+    #[arg(long, value_name = "SHARE", value_parser = coverage, allow_negative_numbers = true)]
+    pub min_api_coverage: Option<f64>,
+
     /// Each suite must stay as strong as its committed baseline
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub ratchet: Option<bool>,
@@ -135,6 +139,14 @@ const KEYS: &[Key] = &[
         },
     },
     Key {
+        name: "min-api-coverage",
+        scope: Scope::Package,
+        expected: COVERAGE,
+        set: |all, value| {
+            value.as_f64().filter(is_coverage).map(|share| all.min_api_coverage = Some(share))
+        },
+    },
+    Key {
         name: "ratchet",
         scope: Scope::Package,
         expected: "true or false",
@@ -165,6 +177,7 @@ impl Thresholds {
             min_transition_coverage: self
                 .min_transition_coverage
                 .or(fallback.min_transition_coverage),
+            min_api_coverage: self.min_api_coverage.or(fallback.min_api_coverage),
             ratchet: self.ratchet.or(fallback.ratchet),
             deny: self.deny.as_ref().or(fallback.deny.as_ref()).cloned(),
             allow: self.allow.as_ref().or(fallback.allow.as_ref()).cloned(),

@@ -3,6 +3,7 @@
 //! Children stay in our process group, where cargo can ask for a passphrase and Ctrl-Z stops them
 //! all. They are looked for only when a signal has come.
 
+mod backup;
 mod descendants;
 mod signals;
 
@@ -15,6 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use tempfile::TempDir;
 
+pub use backup::Backup;
 pub use descendants::mark;
 
 /// The scratch folders. Cleaning up holds the lock for good, so that no process starts meanwhile.
@@ -50,6 +52,7 @@ impl Scratch {
 fn clean_up(signal: Signal) {
     let folders = folders();
     descendants::end_all();
+    let _no_more_writing = backup::restore();
     for folder in folders.iter() {
         let _ = std::fs::remove_dir_all(folder);
     }

@@ -77,6 +77,7 @@ pub fn facts(result: &TestResult) -> Vec<(&'static str, String)> {
         facts.push((verdict, printable(&report.reason).into_owned()));
     }
     facts.extend(report.facts());
+    facts.extend(result.api.iter().map(|api| ("api", api.describe())));
     facts
 }
 

@@ -76,11 +76,11 @@ fn survey(result: &TestResult) -> Option<String> {
     Some(printable(&line).into_owned())
 }
 
-/// What a pass drew and compared, and what it left out.
+/// What a pass drew, compared and called, and what it left out.
 fn data(result: &TestResult) -> Vec<String> {
-    const LABELS: [&str; 4] = ["arguments", "reference", "against", "note"];
+    const LABELS: [&str; 5] = ["arguments", "reference", "against", "note", "api"];
     let name = printable(&result.report.name);
-    let facts = result.report.facts().into_iter().filter(|(label, _)| LABELS.contains(label));
+    let facts = content::facts(result).into_iter().filter(|(label, _)| LABELS.contains(label));
     facts.map(|(label, fact)| format!("{label}: {name}: {fact}")).collect()
 }
 

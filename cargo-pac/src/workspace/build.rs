@@ -2,6 +2,7 @@
 
 use super::Selection;
 use super::launch::{Launch, Launches};
+use crate::api::Build;
 use crate::exit::NothingRan;
 use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
@@ -62,7 +63,7 @@ pub fn binaries(
     Ok((marked.into_iter().map(binary).collect::<Result<_>>()?, built))
 }
 
-pub(super) fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
+pub(super) fn run(selection: &Selection) -> Result<Build> {
     let mut cargo = selection
         .cargo
         .command(&["test", "--no-run", "--message-format=json-render-diagnostics"], "--profile");
@@ -80,11 +81,7 @@ pub(super) fn artifacts(selection: &Selection) -> Result<Vec<Artifact>> {
         }
         bail!(NothingRan("the build failed".to_owned()));
     }
-    let artifact = |message| match message {
-        Message::CompilerArtifact(artifact) => Some(artifact),
-        _ => None,
-    };
-    Ok(messages.into_iter().filter_map(artifact).collect())
+    Ok(messages.into_iter().collect())
 }
 
 pub(super) fn label(target: &Target) -> String {

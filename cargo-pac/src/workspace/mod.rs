@@ -1,6 +1,7 @@
 //! Finds and runs a workspace's adequacy tests: build through cargo, list, then one process a test.
 
 mod build;
+mod coverage;
 mod crash;
 mod execute;
 pub mod launch;
@@ -18,10 +19,11 @@ pub use list::Test;
 pub use revision::Revision;
 pub use selection::{CargoFlags, Selection};
 
+use crate::api::Build;
 use crate::interrupt::Scratch;
 use anyhow::Result;
 use build::Binary;
-use cargo_metadata::{Artifact, Metadata};
+use cargo_metadata::Metadata;
 use pac_runtime::__private::protocol::Request;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -29,7 +31,7 @@ use std::sync::Arc;
 /// One build of the tests, and a private folder for what they leave.
 pub struct Session<'a> {
     selection: &'a Selection,
-    artifacts: Vec<Artifact>,
+    build: Build,
     binaries: Vec<Arc<Binary>>,
     built: Vec<build::Built>,
     root: PathBuf,
@@ -44,8 +46,9 @@ impl<'a> Session<'a> {
 
     pub fn build_in(selection: &'a Selection, metadata: &Metadata) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let artifacts = build::artifacts(selection)?;
-        let (binaries, built) = build::binaries(&artifacts, selection, metadata, scratch.path())?;
+        let build = build::run(selection)?;
+        let (binaries, built) =
+            build::binaries(&build.artifacts, selection, metadata, scratch.path())?;
         let request = Request {
             results: std::path::absolute(scratch.path())?.join("results"),
             recordings: std::path::absolute(scratch.path())?.join("recordings"),
@@ -53,7 +56,7 @@ impl<'a> Session<'a> {
         };
         Ok(Self {
             selection,
-            artifacts,
+            build,
             binaries,
             built,
             root: metadata.workspace_root.clone().into(),

@@ -84,7 +84,7 @@ impl Session<'_> {
     fn recording_binaries(&self, package: &Package, folder: &Path) -> Result<Vec<Binary>> {
         let mut selection = self.selection.clone();
         selection.cargo = selection.cargo.for_recording(package);
-        let artifacts = build::artifacts(&selection).with_context(|| {
+        let artifacts = build::run(&selection).map(|build| build.artifacts).with_context(|| {
             NothingRan(format!(
                 "could not build the tests of {} for recording; if `_pac_recorder` is missing above, put `record` above the struct's derives and on the `impl` block that builds it, and elsewhere end the literal with `..Type::new()` and the pattern with `..`",
                 package.name

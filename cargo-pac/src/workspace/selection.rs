@@ -123,7 +123,7 @@ impl CargoFlags {
     }
 
     /// Whether these flags plainly select the package. Cargo alone knows what a pattern does.
-    pub(super) fn names(&self, package: &Package, metadata: &Metadata) -> bool {
+    pub fn names(&self, package: &Package, metadata: &Metadata) -> bool {
         match (self.workspace, &self.package[..]) {
             (true, _) => self.exclude.iter().all(|spec| {
                 package.name != *spec && metadata.packages.iter().any(|it| it.name == *spec)
@@ -187,6 +187,32 @@ impl CargoFlags {
         let mut command = cargo();
         command.args(subcommand).args(flags.0).envs(self.variables.iter().cloned());
         command
+    }
+
+    /// A command that takes no flags but those about the manifest.
+    pub fn on_manifest(&self, subcommand: &[&str]) -> Command {
+        let mut command = cargo();
+        command.args(subcommand).args(self.manifest().0);
+        command
+    }
+
+    /// `cargo check` or `cargo clippy` of one package, with its messages in JSON.
+    pub fn checking(&self, tool: &str, package: &Package) -> Command {
+        let flags = self
+            .build()
+            .each("--target-dir", self.target_dir.iter().map(|it| it.display()))
+            .each("--package", [&package.id]);
+        let mut command = cargo();
+        command.args([tool, "--message-format=json"]).args(flags.0);
+        command
+    }
+
+    /// Those of its own features that these flags turn on.
+    pub fn own_features(&self, package: &Package) -> Vec<String> {
+        let named = self.features.iter().flat_map(|list| list.split([' ', ','])).map(str::to_owned);
+        let all =
+            package.features.keys().filter(|name| self.all_features && *name != "default").cloned();
+        named.chain(all).filter(|name| package.features.contains_key(name)).collect()
     }
 
     /// Every test target of one package, with recording on, and those features that apply to it.

@@ -223,6 +223,8 @@ impl Context<'_> {
         let action = form.action();
         Ok(match (key.to_string().as_str(), kind) {
             ("actions" | "crate" | "init" | "observe" | "runtime" | "view", _) => adequacy,
+            // `cargo pac` reads it from the source. This only checks that there is such a type.
+            ("api", _) => quote!((#adequacy, ::core::marker::PhantomData::<#value>).0),
             ("allow" | "expect_panic", _) => {
                 let texts = elements(value).unwrap_or(vec![value]);
                 quote!(#adequacy #(.#key(#texts))*)

@@ -23,6 +23,7 @@ pub enum Kind {
 const KINDS: &[(&str, Kind)] = &[
     ("actions", Kind::Any),
     ("allow", Kind::Any),
+    ("api", Kind::Type),
     ("budget", Kind::Count),
     ("claim", Kind::Choice("Claim", &["closed", "approximate", "faults"])),
     ("crate", Kind::Any),

@@ -40,6 +40,15 @@ pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
             text::sequence(word)
         ));
     }
+    for ((_, place), (names, message)) in
+        lab.tally.allowed.iter().filter(|_| report.passed()).collect::<Vec<_>>()
+    {
+        report.note(format!(
+            "{} panics at {}, which the driver allows: {message}",
+            text::sequence(names),
+            in_crate(place)
+        ));
+    }
     if let Some(names) = &lab.tally.overflowed {
         report.note(format!(
             "a \"capacity overflow\" after an argument of a billion or more was taken for a refusal, as at {}; with a `range`, it is a fault",
@@ -108,4 +117,11 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
         ),
     };
     Judgement::new(Verdict::Fault, reason, next_step)
+}
+
+/// A place from its crate's folder on. What lies before that differs from machine to machine.
+fn in_crate(place: &str) -> &str {
+    let separators = ['/', '\\'];
+    let source = place.rfind("/src/").or(place.rfind("\\src\\")).unwrap_or(0);
+    &place[place[..source].rfind(separators).map_or(0, |at| at + 1)..]
 }

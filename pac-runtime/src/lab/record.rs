@@ -2,7 +2,7 @@
 
 use super::{Fault, FaultKind, Halt, Lab};
 use crate::data::Shape;
-use crate::model::{Case, Conflict, Form, Label, Outcome, Reply, Symbol};
+use crate::model::{Case, Conflict, Form, Label, Outcome, Reply, Symbol, variant_of};
 use crate::system::{Execution, Failure, Panic};
 use crate::{Error, text};
 
@@ -23,6 +23,14 @@ impl Lab<'_> {
         self.latest.answer.clone_from(&labels);
         self.latest.values.clone_from(&values);
         self.tally.count(ran, &labels);
+        for (steps, Panic { message, place }) in execution.allowed {
+            let word = &word[..steps.min(word.len())];
+            let kind = word.last().map_or("", |&last| variant_of(self.vocabulary.name(last)));
+            let key = (kind.to_owned(), place);
+            if self.tally.allowed.get(&key).is_none_or(|(known, _)| steps < known.len()) {
+                self.tally.allowed.insert(key, (self.vocabulary.names(word), message));
+            }
+        }
         if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {
             self.tally.swallowed = Some((self.vocabulary.names(ran), panic));
         }

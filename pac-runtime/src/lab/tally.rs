@@ -3,6 +3,7 @@
 use crate::model::{Label, Symbol};
 use crate::system::Panic;
 use crate::values::Sightings;
+use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Tally {
@@ -18,6 +19,8 @@ pub struct Tally {
     /// The first sequence in which an extreme argument asked for more memory than there can be.
     pub overflowed: Option<Vec<String>>,
     pub sightings: Sightings,
+    /// By kind and place, the shortest sequence with a panic that the driver allowed, and its message.
+    pub allowed: BTreeMap<(String, String), (Vec<String>, String)>,
     pub swallowed: Option<(Vec<String>, Panic)>,
     pub stray: Option<(Vec<String>, Panic)>,
 }

@@ -1,5 +1,6 @@
 //! Running one sequence on the system under test, and surviving whatever it does.
 
+mod allowed;
 mod cache;
 mod driver;
 mod into_reply;
@@ -17,6 +18,7 @@ mod transcript;
 mod twin;
 mod watch;
 
+pub use allowed::may_panic;
 pub use cache::Cache;
 pub use driver::Driver;
 pub use into_reply::IntoReply;
@@ -95,6 +97,8 @@ pub struct Execution {
     /// One for each step that finished, or one for the whole sequence.
     pub replies: Vec<Reply>,
     pub sightings: crate::values::Sightings,
+    /// The panics that the driver made refusals of, each with the steps up to it.
+    pub allowed: Vec<(usize, Panic)>,
     /// If views were wanted, each with the number of steps before it.
     pub views: Vec<(usize, String)>,
     pub failure: Option<Failure>,

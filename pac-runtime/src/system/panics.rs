@@ -54,11 +54,11 @@ fn message(payload: &(dyn Any + Send)) -> String {
 /// `Err` is a panic that escaped `body`; `Ok(Some(_))` is one that `body` caught itself.
 pub fn catch_panic(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
     install_hook();
-    let outer = CATCHING.replace(true);
+    let (outer, earlier) = (CATCHING.replace(true), LATEST.take());
     // A system that panicked is dropped and never seen again, so unwind safety is not at stake.
     let result = panic::catch_unwind(AssertUnwindSafe(body));
     CATCHING.set(outer);
-    let latest = LATEST.take();
+    let latest = LATEST.replace(earlier.filter(|_| outer));
     match result {
         Ok(()) => Ok(latest),
         // No hook runs for `resume_unwind`, and the system may have replaced ours.
@@ -66,4 +66,9 @@ pub fn catch_panic(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
             Err(latest.unwrap_or(Panic { message: message(&*payload), place: String::new() }))
         }
     }
+}
+
+/// Hands a panic on to the [`catch_panic`] around the one that caught it.
+pub(super) fn note(panic: Panic) {
+    LATEST.set(Some(panic));
 }

@@ -47,6 +47,7 @@ impl<A> Run<A> {
             word: Word::new(),
             replies: Vec::new(),
             views: Vec::new(),
+            allowed: Vec::new(),
             phase: Phase::Ready,
             misuse: None,
         };
@@ -109,6 +110,7 @@ pub(super) struct Tape {
     word: Word,
     replies: Vec<Reply>,
     views: Vec<(usize, String)>,
+    allowed: Vec<(usize, Panic)>,
     phase: Phase,
     misuse: Option<&'static str>,
 }
@@ -168,6 +170,14 @@ impl Tape {
     }
 
     fn report(&mut self, reply: Reply) {
+        if let Some(panic) = super::allowed::take_allowed() {
+            let steps = if self.phase == Phase::AwaitingWhole {
+                self.word.len()
+            } else {
+                self.steps_begun()
+            };
+            self.allowed.push((steps, panic));
+        }
         let reply = if self.watch.wants().values { reply } else { reply.with_value(None) };
         match self.phase {
             Phase::AwaitingStep => {
@@ -206,6 +216,7 @@ impl Tape {
         Execution {
             replies,
             views: std::mem::take(&mut self.views),
+            allowed: std::mem::take(&mut self.allowed),
             failure,
             ..Execution::default()
         }

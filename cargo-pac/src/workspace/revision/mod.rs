@@ -114,7 +114,7 @@ impl Session<'_> {
             }
             let is_its =
                 |it: &&Artifact| it.executable.as_ref().is_some_and(|it| *it == binary.executable);
-            let artifact = self.artifacts.iter().find(is_its);
+            let artifact = self.build.artifacts.iter().find(is_its);
             let (artifact, package) = artifact
                 .zip(metadata.packages.iter().find(|it| it.name == binary.package))
                 .with_context(|| format!("{} is no member of this workspace", binary.package))?;
@@ -127,7 +127,7 @@ impl Session<'_> {
                 || self.built.iter().any(|(name, _)| package.name == *name)
         };
         let selected = metadata.packages.iter().filter(is_selected).collect();
-        Ok(Job { revision, metadata, flags, artifacts: &self.artifacts, selected, wanted })
+        Ok(Job { revision, metadata, flags, artifacts: &self.build.artifacts, selected, wanted })
     }
 }
 

@@ -1,0 +1,75 @@
+//! `#[cfg(..)]` and `#[cfg_attr(..)]`.
+
+use cargo_platform::{Cfg, CfgExpr};
+use quote::ToTokens;
+use std::process::Command;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token};
+
+#[derive(Clone, Default)]
+pub struct Conditions(Vec<Cfg>);
+
+/// Whether an item is compiled.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Presence {
+    Present,
+    /// It would be, with this feature on.
+    Needs(String),
+    Absent,
+}
+
+impl Presence {
+    pub fn within(self, outer: &Self) -> Self {
+        if *outer == Self::Present || self == Self::Absent { self } else { outer.clone() }
+    }
+}
+
+pub fn arguments(meta: &Meta) -> Vec<Meta> {
+    let parse = Punctuated::<Meta, Token![,]>::parse_terminated;
+    meta.require_list().and_then(|list| list.parse_args_with(parse)).into_iter().flatten().collect()
+}
+
+impl Conditions {
+    /// Those that the compiler sets. There are none if it can't be asked.
+    pub fn of_platform(target: Option<&str>) -> Self {
+        let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+        rustc.arg("--print=cfg").args(target.map(|target| format!("--target={target}")));
+        let printed = rustc.output().map(|output| output.stdout).unwrap_or_default();
+        Self::default().with(String::from_utf8_lossy(&printed).lines().map(str::to_owned))
+    }
+
+    pub fn with(&self, more: impl IntoIterator<Item = String>) -> Self {
+        let more = more.into_iter().filter_map(|text| text.parse().ok());
+        Self(self.0.iter().cloned().chain(more).collect())
+    }
+
+    fn holds(&self, condition: &impl ToTokens) -> bool {
+        let text = condition.to_token_stream().to_string().replace('\n', " ");
+        text.trim_end_matches([',', ' ']).parse().is_ok_and(|it: CfgExpr| it.matches(&self.0))
+    }
+
+    /// The attributes, with each `cfg_attr` replaced by what it gives.
+    pub fn effective(&self, attributes: &[Attribute]) -> Vec<Meta> {
+        let expand = |attribute: &Attribute| match arguments(&attribute.meta).split_first() {
+            Some((condition, given)) if self.holds(condition) => given.to_vec(),
+            _ => Vec::new(),
+        };
+        let each = |it: &Attribute| match it.path().is_ident("cfg_attr") {
+            true => expand(it),
+            false => vec![it.meta.clone()],
+        };
+        attributes.iter().flat_map(each).collect()
+    }
+
+    pub fn presence(&self, attributes: &[Attribute]) -> Presence {
+        let conditions = attributes.iter().filter(|it| it.path().is_ident("cfg"));
+        let lists = conditions.filter_map(|it| it.meta.require_list().ok());
+        let Some(unmet) = lists.map(|list| &list.tokens).find(|it| !self.holds(it)) else {
+            return Presence::Present;
+        };
+        let text = unmet.to_string();
+        let mut features = text.split("feature = \"").skip(1).filter_map(|it| it.split('"').next());
+        let would_do = |name: &&str| self.with([format!("feature = \"{name}\"")]).holds(unmet);
+        features.find(would_do).map_or(Presence::Absent, |name| Presence::Needs(name.to_owned()))
+    }
+}

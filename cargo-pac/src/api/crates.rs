@@ -1,0 +1,96 @@
+//! The crates of a build: where each one's source is, and how it was configured.
+
+use super::conditions::Conditions;
+use cargo_metadata::{Artifact, BuildScript, Edition, Message, Package, PackageId};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub struct CrateSource {
+    /// As code names it, unless it is renamed.
+    pub name: String,
+    pub root: PathBuf,
+    pub is_2015: bool,
+    /// It is an integration test or an example, so none of it is the code under test.
+    pub(super) is_test: bool,
+    pub(super) conditions: Conditions,
+    /// The names by which it knows its dependencies, if it is one of the workspace's.
+    pub(super) externs: Option<BTreeMap<String, PathBuf>>,
+}
+
+/// What cargo said as it built.
+#[derive(Default)]
+pub struct Build {
+    pub artifacts: Vec<Artifact>,
+    scripts: Vec<BuildScript>,
+}
+
+impl FromIterator<Message> for Build {
+    fn from_iter<I: IntoIterator<Item = Message>>(messages: I) -> Self {
+        let mut build = Self::default();
+        for message in messages {
+            match message {
+                Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => build.scripts.push(script),
+                _ => {}
+            }
+        }
+        build
+    }
+}
+
+fn is_library(artifact: &&Artifact) -> bool {
+    (artifact.target.is_lib() || artifact.target.is_rlib()) && !artifact.profile.test
+}
+
+/// An id ends in `#name@version`; or in `/name#version`, where the folder has the name.
+fn name_and_version(id: &PackageId) -> Option<(&str, &str)> {
+    let (url, fragment) = id.repr.rsplit_once('#')?;
+    fragment
+        .split_once('@')
+        .or_else(|| Some((url.split('?').next()?.rsplit('/').next()?, fragment)))
+}
+
+impl Build {
+    /// Every library. One that was built twice, as for a build script too, comes with most features first.
+    pub(super) fn libraries(&self, platform: &Conditions) -> Vec<CrateSource> {
+        let mut libraries: Vec<&Artifact> = self.artifacts.iter().filter(is_library).collect();
+        libraries.sort_by_key(|it| (std::cmp::Reverse(it.features.len()), &it.package_id));
+        libraries.into_iter().map(|library| self.source(library, platform)).collect()
+    }
+
+    pub(super) fn source(&self, artifact: &Artifact, platform: &Conditions) -> CrateSource {
+        let scripts = self.scripts.iter().filter(|script| script.package_id == artifact.package_id);
+        let features = artifact.features.iter().map(|name| format!("feature = \"{name}\""));
+        let set = (scripts.flat_map(|script| script.cfgs.clone()))
+            .chain(features)
+            .chain(artifact.profile.test.then(|| "test".to_owned()));
+        CrateSource {
+            name: artifact.target.name.replace('-', "_"),
+            root: artifact.target.src_path.clone().into(),
+            is_2015: artifact.target.edition == Edition::E2015,
+            is_test: artifact.target.is_test() || artifact.target.is_example(),
+            conditions: platform.with(set),
+            externs: None,
+        }
+    }
+
+    /// The roots of `package`'s own library and of its dependencies, by the names that its tests use.
+    pub(super) fn externs(&self, package: &Package) -> BTreeMap<String, PathBuf> {
+        let mut externs = BTreeMap::new();
+        for library in self.artifacts.iter().filter(is_library) {
+            let (own, root) = (&library.target.name, &library.target.src_path);
+            let Some((name, version)) = name_and_version(&library.package_id) else { continue };
+            let wanting = package.dependencies.iter().filter(|dependency| {
+                let fits = |version| {
+                    dependency.req.matches(&version) || dependency.req.comparators.is_empty()
+                };
+                dependency.name == name && version.parse().is_ok_and(fits)
+            });
+            let names = wanting.map(|dependency| dependency.rename.as_ref().unwrap_or(own));
+            for name in names.chain((library.package_id == package.id).then_some(own)) {
+                externs.insert(name.replace('-', "_"), root.clone().into());
+            }
+        }
+        externs
+    }
+}

@@ -1,0 +1,328 @@
+//! Reads a crate's files into modules, definitions and `impl` blocks.
+
+use super::CrateSource;
+use super::conditions::{Presence, arguments};
+use super::index::Space;
+use pac_runtime::__private::store::read_text;
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::path::{Path, PathBuf};
+use syn::ext::IdentExt;
+use syn::{Attribute, Expr, Ident, Item, ItemImpl, Lit, Meta, UseTree, Visibility};
+
+/// Deeper modules are not read, which also ends a `#[path]` that leads in a circle.
+const DEEPEST_MODULE: usize = 32;
+
+#[derive(Default)]
+pub struct Parsed {
+    /// The root is first.
+    pub modules: Vec<Module>,
+    pub defs: Vec<Def>,
+    pub impls: Vec<Impl>,
+    /// Why some files were not read.
+    pub problems: Vec<String>,
+}
+
+pub struct Module {
+    pub parent: Option<usize>,
+    pub file: PathBuf,
+    pub bindings: Vec<Binding>,
+}
+
+pub struct Binding {
+    /// `*` for a glob.
+    pub name: String,
+    pub target: Target,
+    pub is_public: bool,
+    pub is_hidden: bool,
+    pub presence: Presence,
+}
+
+pub enum Target {
+    Module(usize),
+    Def(usize, Space),
+    /// A leading `::` is an empty first segment.
+    Import(Vec<String>),
+    Crate(String),
+}
+
+pub struct Def {
+    pub name: String,
+    pub module: usize,
+    pub item: Item,
+    pub presence: Presence,
+}
+
+pub struct Impl {
+    pub module: usize,
+    pub item: ItemImpl,
+    pub presence: Presence,
+}
+
+/// Where items are being read.
+#[derive(Clone)]
+struct Place {
+    module: usize,
+    depth: usize,
+    /// Where the file of `mod name;` is.
+    folder: PathBuf,
+    /// What `#[path]` starts from.
+    base: PathBuf,
+    presence: Presence,
+}
+
+struct Loader<'s> {
+    source: &'s CrateSource,
+    parsed: Parsed,
+}
+
+pub fn load(source: &CrateSource) -> Parsed {
+    let mut loader = Loader { source, parsed: Parsed::default() };
+    let root = Module { parent: None, file: source.root.clone(), bindings: Vec::new() };
+    loader.parsed.modules.push(root);
+    let folder = source.root.parent().unwrap_or(Path::new("")).to_owned();
+    let place =
+        Place { module: 0, depth: 0, base: folder.clone(), folder, presence: Presence::Present };
+    loader.file(&source.root, &place);
+    loader.parsed
+}
+
+pub fn is_hidden(attributes: &[Attribute]) -> bool {
+    let docs = attributes.iter().filter(|it| it.path().is_ident("doc"));
+    docs.flat_map(|it| arguments(&it.meta)).any(|it| it.path().is_ident("hidden"))
+}
+
+pub fn text_of(meta: &Meta, key: &str) -> Option<String> {
+    match &meta.require_name_value().ok().filter(|it| it.path.is_ident(key))?.value {
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// Bodies take most of the parsing, and hold most of the syntax that only old editions allow.
+fn without_bodies(tokens: TokenStream) -> TokenStream {
+    let (mut follows_fn, mut is_in_signature) = (false, false);
+    let each = |token: TokenTree| {
+        is_in_signature |= follows_fn && matches!(token, TokenTree::Ident(_));
+        follows_fn = matches!(&token, TokenTree::Ident(word) if word == "fn");
+        match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                let is_body = std::mem::take(&mut is_in_signature);
+                let inner =
+                    if is_body { TokenStream::new() } else { without_bodies(group.stream()) };
+                Group::new(Delimiter::Brace, inner).into()
+            }
+            TokenTree::Punct(ref punct) if punct.as_char() == ';' => {
+                is_in_signature = false;
+                token
+            }
+            other => other,
+        }
+    };
+    tokens.into_iter().map(each).collect()
+}
+
+impl Loader<'_> {
+    fn file(&mut self, path: &Path, place: &Place) {
+        let parse = |text: String| {
+            let parsed = match (&self.source.externs, text.parse()) {
+                (None, Ok(tokens)) => syn::parse2(without_bodies(tokens)),
+                _ => syn::parse_file(&text),
+            };
+            parsed.map_err(|it| format!("{}:{}: {it}", path.display(), it.span().start().line))
+        };
+        match read_text(path).map_err(|error| error.to_string()).and_then(parse) {
+            Ok(syn::File { attrs, items, .. }) => {
+                let presence = self.source.conditions.presence(&attrs).within(&place.presence);
+                self.items(items, &Place { presence, ..place.clone() });
+            }
+            Err(problem) => self.parsed.problems.push(problem),
+        }
+    }
+
+    fn items(&mut self, items: Vec<Item>, place: &Place) {
+        for item in items {
+            let presence =
+                self.source.conditions.presence(attributes(&item)).within(&place.presence);
+            if presence != Presence::Absent {
+                self.item(item, &Place { presence, ..place.clone() });
+            }
+        }
+    }
+
+    fn item(&mut self, item: Item, place: &Place) {
+        let is_hidden = is_hidden(attributes(&item));
+        let bind = |parsed: &mut Parsed, name: String, visibility: &Visibility, target| {
+            let (is_public, presence) =
+                (matches!(visibility, Visibility::Public(_)), place.presence.clone());
+            parsed.modules[place.module].bindings.push(Binding {
+                name,
+                target,
+                is_public,
+                is_hidden,
+                presence,
+            });
+        };
+        let (name, visibility, space) = match &item {
+            Item::Struct(it) => (&it.ident, &it.vis, Space::Types),
+            Item::Enum(it) => (&it.ident, &it.vis, Space::Types),
+            Item::Type(it) => (&it.ident, &it.vis, Space::Types),
+            Item::Trait(it) => (&it.ident, &it.vis, Space::Types),
+            Item::Fn(it) => (&it.sig.ident, &it.vis, Space::Functions),
+            Item::Mod(it) => {
+                let module = self.module(it, place);
+                return bind(
+                    &mut self.parsed,
+                    it.ident.to_string(),
+                    &it.vis,
+                    Target::Module(module),
+                );
+            }
+            Item::Use(it) => {
+                let start = Vec::from_iter(it.leading_colon.map(|_| String::new()));
+                for (name, path) in imports(&it.tree, start) {
+                    bind(&mut self.parsed, name, &it.vis, Target::Import(path));
+                }
+                return;
+            }
+            Item::ExternCrate(it) => {
+                let name = it.rename.as_ref().map_or(&it.ident, |(_, name)| name).to_string();
+                return bind(&mut self.parsed, name, &it.vis, Target::Crate(it.ident.to_string()));
+            }
+            Item::Impl(it) => return self.add_impl(it.clone(), place),
+            // Many macros only wrap items, as `pin_project!` does.
+            Item::Macro(it) if it.ident.is_none() => {
+                let inner = syn::parse2::<syn::File>(it.mac.tokens.clone());
+                return self.items(inner.map_or(Vec::new(), |file| file.items), place);
+            }
+            _ => return,
+        };
+        let target = Target::Def(self.parsed.defs.len(), space);
+        bind(&mut self.parsed, name.to_string(), visibility, target);
+        match &item {
+            Item::Struct(it) => self.derives(&it.attrs, name, &it.generics, place),
+            Item::Enum(it) => self.derives(&it.attrs, name, &it.generics, place),
+            _ => {}
+        }
+        let (name, presence) = (name.to_string(), place.presence.clone());
+        self.parsed.defs.push(Def { name, module: place.module, item, presence });
+    }
+
+    fn add_impl(&mut self, item: ItemImpl, place: &Place) {
+        let presence = place.presence.clone();
+        self.parsed.impls.push(Impl { module: place.module, item, presence });
+    }
+
+    fn derives(
+        &mut self,
+        attributes: &[Attribute],
+        name: &Ident,
+        generics: &syn::Generics,
+        place: &Place,
+    ) {
+        let attributes = self.source.conditions.effective(attributes);
+        let (parameters, given, _) = generics.split_for_impl();
+        for derived in
+            attributes.iter().filter(|it| it.path().is_ident("derive")).flat_map(arguments)
+        {
+            let Some(derived) = derived.path().segments.last().map(|it| &it.ident) else {
+                continue;
+            };
+            let members = match derived.to_string().as_str() {
+                "Clone" => quote!(
+                    fn clone(&self) -> Self {}
+                ),
+                "Default" => quote!(
+                    fn default() -> Self {}
+                ),
+                "PartialEq" => quote!(
+                    fn eq(&self, other: &Self) -> bool {}
+                ),
+                _ => quote!(),
+            };
+            if let Ok(item) =
+                syn::parse2(quote!(impl #parameters ::std::#derived for #name #given { #members }))
+            {
+                self.add_impl(item, place);
+            }
+        }
+    }
+
+    fn module(&mut self, declared: &syn::ItemMod, outer: &Place) -> usize {
+        let (name, module) = (declared.ident.unraw().to_string(), self.parsed.modules.len());
+        let attributes = self.source.conditions.effective(&declared.attrs);
+        let path =
+            attributes.iter().find_map(|it| text_of(it, "path")).map(|it| outer.base.join(it));
+        let folder = outer.folder.join(&name);
+        let parent_of = |file: &Path| file.parent().unwrap_or(file).to_owned();
+        let (file, base, folder) = match (&declared.content, path) {
+            (Some(_), path) => {
+                let folder = path.unwrap_or(folder);
+                (self.parsed.modules[outer.module].file.clone(), folder.clone(), folder)
+            }
+            (None, Some(file)) => (file.clone(), parent_of(&file), parent_of(&file)),
+            (None, None) => {
+                let beside = outer.folder.join(format!("{name}.rs"));
+                let file = if beside.exists() { beside } else { folder.join("mod.rs") };
+                (file.clone(), parent_of(&file), folder)
+            }
+        };
+        self.parsed.modules.push(Module {
+            parent: Some(outer.module),
+            file: file.clone(),
+            bindings: Vec::new(),
+        });
+        let place = Place {
+            module,
+            depth: outer.depth + 1,
+            folder,
+            base,
+            presence: outer.presence.clone(),
+        };
+        match &declared.content {
+            _ if place.depth > DEEPEST_MODULE => (self.parsed.problems)
+                .push(format!("{}: modules nest more than {DEEPEST_MODULE} deep", file.display())),
+            Some((_, items)) => self.items(items.clone(), &place),
+            None if place.presence != Presence::Present && !file.exists() => {}
+            None => self.file(&file, &place),
+        }
+        module
+    }
+}
+
+pub fn attributes(item: &Item) -> &[Attribute] {
+    match item {
+        Item::Enum(it) => &it.attrs,
+        Item::ExternCrate(it) => &it.attrs,
+        Item::Fn(it) => &it.attrs,
+        Item::Impl(it) => &it.attrs,
+        Item::Macro(it) => &it.attrs,
+        Item::Mod(it) => &it.attrs,
+        Item::Struct(it) => &it.attrs,
+        Item::Trait(it) => &it.attrs,
+        Item::Type(it) => &it.attrs,
+        Item::Use(it) => &it.attrs,
+        _ => &[],
+    }
+}
+
+/// Each name that a `use` binds, with its path.
+fn imports(tree: &UseTree, path: Vec<String>) -> Vec<(String, Vec<String>)> {
+    let through = |segment: &Ident| {
+        let own = Some(segment.to_token_stream().to_string())
+            .filter(|it| it != "self" || path.is_empty());
+        path.iter().cloned().chain(own).collect::<Vec<_>>()
+    };
+    match tree {
+        UseTree::Path(it) => imports(&it.tree, through(&it.ident)),
+        UseTree::Group(it) => {
+            it.items.iter().flat_map(|tree| imports(tree, path.clone())).collect()
+        }
+        UseTree::Name(it) => {
+            let path = through(&it.ident);
+            vec![(path.last().cloned().unwrap_or_default(), path)]
+        }
+        UseTree::Rename(it) => vec![(it.rename.to_string(), through(&it.ident))],
+        UseTree::Glob(_) => vec![("*".to_owned(), path)],
+    }
+}

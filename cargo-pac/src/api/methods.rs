@@ -1,0 +1,293 @@
+//! A type's `impl` blocks, and the methods that can be called from outside its crate.
+
+use super::conditions::Presence;
+use super::load::{self, Impl};
+use super::lower::Scope;
+use super::{Bound, CrateId, DefId, Generics, Index, ModuleId, Substitution, Ty};
+use std::collections::BTreeSet;
+use syn::{
+    Attribute, FnArg, ImplItem, Item, Pat, ReceiverKind, Safety, Signature, TraitItem, Visibility,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Receiver {
+    None,
+    Shared,
+    Mutable,
+    Owned,
+    Pinned,
+    /// Such as `Rc<Self>`.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    pub name: String,
+    pub receiver: Receiver,
+    pub inputs: Vec<(String, Ty)>,
+    pub output: Ty,
+    pub generics: Generics,
+    pub is_async: bool,
+    pub is_unsafe: bool,
+    pub is_deprecated: bool,
+    pub docs: String,
+    /// The feature that must be turned on for it to exist.
+    pub needs: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// It may be a reference to the type.
+    pub self_ty: Ty,
+    pub generics: Generics,
+    pub of_trait: Option<Bound>,
+    pub types: Vec<(String, Ty)>,
+    pub methods: Vec<Method>,
+    pub is_present: bool,
+}
+
+impl Method {
+    /// Whether a driver is expected to call it.
+    pub fn is_owed(&self) -> bool {
+        !self.is_unsafe && !self.is_deprecated && self.needs.is_none()
+    }
+}
+
+impl Block {
+    /// Whether it is of a standard trait with this name.
+    pub fn is(&self, name: &str) -> bool {
+        self.is_present
+            && self
+                .of_trait
+                .as_ref()
+                .is_some_and(|it| it.name.is_standard() && it.name.word() == name)
+    }
+
+    /// What its parameters and `Self` stand for, in the block for `actual`.
+    pub fn given(&self, actual: &Ty) -> Substitution {
+        let mut given = Substitution::new();
+        self.self_ty.unify(actual, &mut given);
+        let own = match &self.self_ty {
+            Ty::Ref { is_mut, .. } => {
+                Ty::Ref { is_mut: *is_mut, lifetime: None, to: Box::new(actual.clone()) }
+            }
+            _ => actual.clone(),
+        };
+        given.insert("Self".to_owned(), own);
+        given
+    }
+}
+
+impl Index {
+    /// Those of `krate` whose type, less any reference, passes `test`.
+    fn impls_for<'i>(
+        &'i self,
+        krate: CrateId,
+        test: impl Fn(&Ty) -> bool + 'i,
+    ) -> impl Iterator<Item = (Scope<'i>, &'i Impl)> {
+        let scoped = move |it: &'i Impl| {
+            (self.scope(ModuleId(krate, it.module)).with(&it.item.generics), it)
+        };
+        let all = self.parsed(krate).impls.iter().map(scoped);
+        all.filter(move |(scope, it)| {
+            it.item.modifiers.polarity.is_none() && test(scope.ty(&it.item.self_ty).without_refs())
+        })
+    }
+
+    /// Its own methods first, and then those of traits.
+    pub fn blocks(&self, def: DefId) -> Vec<Block> {
+        let mut blocks: Vec<Block> = self
+            .impls_for(def.0, move |ty| ty.def() == Some(def))
+            .map(|(scope, it)| self.block(&scope, it))
+            .collect();
+        blocks.sort_by_key(|block| block.of_trait.is_some());
+        blocks
+    }
+
+    /// The blocks that implement a trait in its own crate.
+    pub fn implementors(&self, of_trait: DefId) -> Vec<Block> {
+        let is_its = |(scope, it): &(Scope, &Impl)| {
+            it.item
+                .trait_
+                .as_ref()
+                .is_some_and(|(path, _)| scope.bound(path).name.def() == Some(of_trait))
+        };
+        let blocks = self.impls_for(of_trait.0, |_| true).filter(is_its);
+        blocks.map(|(scope, it)| self.block(&scope, it)).filter(|block| block.is_present).collect()
+    }
+
+    /// The bodies of the functions of this name in the blocks that `krate` has for `def`.
+    pub(super) fn bodies(
+        &self,
+        krate: CrateId,
+        def: DefId,
+        name: &str,
+    ) -> Vec<(ModuleId, &syn::ImplItemFn)> {
+        let mut bodies = Vec::new();
+        for (scope, it) in self.impls_for(krate, move |ty| ty.def() == Some(def)) {
+            bodies.extend(it.item.items.iter().filter_map(|member| match member {
+                ImplItem::Fn(function) if function.sig.ident == name => {
+                    Some((scope.module, function))
+                }
+                _ => None,
+            }));
+        }
+        bodies
+    }
+
+    /// The names of the methods that a driver is expected to call: its own, and those of its crate's
+    /// public traits.
+    pub fn owed_methods(&self, def: DefId) -> BTreeSet<String> {
+        let exports = self.exports(def.0, "");
+        let is_public = |block: &Block| {
+            block
+                .of_trait
+                .as_ref()
+                .is_none_or(|it| it.name.def().is_some_and(|it| exports.contains_key(&it)))
+        };
+        let methods =
+            self.blocks(def).into_iter().filter(is_public).flat_map(|block| block.methods);
+        methods.filter(Method::is_owed).map(|method| method.name).collect()
+    }
+
+    fn block(&self, scope: &Scope, Impl { item, presence, .. }: &Impl) -> Block {
+        let of_trait = item.trait_.as_ref().map(|(path, _)| scope.bound(path));
+        let (mut types, mut methods) = (Vec::new(), Vec::new());
+        for member in
+            item.items.iter().filter(|_| !load::is_hidden(&item.attrs) || of_trait.is_some())
+        {
+            match member {
+                ImplItem::Type(it) => types.push((it.ident.to_string(), scope.ty(&it.ty))),
+                ImplItem::Fn(it)
+                    if of_trait.is_some() || matches!(it.vis, Visibility::Public(_)) =>
+                {
+                    methods.extend(self.method(scope, &it.attrs, &it.sig, presence))
+                }
+                _ => {}
+            }
+        }
+        if let Some((def, bound)) = of_trait.as_ref().and_then(|it| Some((it.name.def()?, it))) {
+            // The trait has the docs, and the methods that it provides.
+            let (given, written) = (self.generics(def).given(&bound.args), methods);
+            methods = self
+                .trait_methods(def, presence)
+                .into_iter()
+                .map(|(it, _)| it.substitute(&given))
+                .collect();
+            for method in &mut methods {
+                method.docs.extend(
+                    written.iter().filter(|it| it.name == method.name).map(|it| it.docs.as_str()),
+                );
+            }
+        }
+        let (self_ty, generics) = (scope.ty(&item.self_ty), scope.generics(&item.generics));
+        Block {
+            self_ty,
+            generics,
+            of_trait,
+            types,
+            methods,
+            is_present: *presence == Presence::Present,
+        }
+    }
+
+    fn trait_methods(&self, def: DefId, presence: &Presence) -> Vec<(Method, bool)> {
+        let Item::Trait(declared) = self.item(def) else { return Vec::new() };
+        let each = |member: &TraitItem| match member {
+            TraitItem::Fn(it) => Some((
+                self.method(&self.scope_in(def), &it.attrs, &it.sig, presence)?,
+                it.default.is_none(),
+            )),
+            _ => None,
+        };
+        declared.items.iter().filter_map(each).collect()
+    }
+
+    /// Each with whether an `impl` must have it.
+    pub fn methods_of_trait(&self, def: DefId) -> Vec<(Method, bool)> {
+        self.trait_methods(def, &Presence::Present)
+    }
+
+    pub fn function(&self, def: DefId) -> Option<Method> {
+        let Item::Fn(it) = self.item(def) else { return None };
+        self.method(&self.scope_in(def), &it.attrs, &it.sig, &self.def(def).presence)
+    }
+
+    /// `None` if it is hidden from the docs, or is not for this platform.
+    fn method(
+        &self,
+        scope: &Scope,
+        attributes: &[Attribute],
+        signature: &Signature,
+        outer: &Presence,
+    ) -> Option<Method> {
+        let (conditions, scope) =
+            (&self.source(scope.module.0).conditions, scope.with(&signature.generics));
+        let needs = match conditions.presence(attributes).within(outer) {
+            _ if load::is_hidden(attributes) => return None,
+            Presence::Absent => return None,
+            Presence::Needs(feature) => Some(feature),
+            Presence::Present => None,
+        };
+        let attributes = conditions.effective(attributes);
+        let input = |argument: &FnArg| match argument {
+            FnArg::Receiver(_) => None,
+            FnArg::Typed(it) => {
+                let name = if let Pat::Ident(name) = &*it.pat {
+                    name.ident.to_string()
+                } else {
+                    String::new()
+                };
+                Some((name, scope.ty(&it.ty)))
+            }
+        };
+        Some(Method {
+            name: signature.ident.to_string(),
+            receiver: signature.receiver().map_or(Receiver::None, |it| receiver(&scope, &it.kind)),
+            inputs: signature.inputs.iter().filter_map(input).collect(),
+            output: scope.output(&signature.output),
+            generics: scope.generics(&signature.generics),
+            is_async: signature.asyncness.is_some(),
+            is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
+            is_deprecated: attributes.iter().any(|it| it.path().is_ident("deprecated")),
+            docs: attributes
+                .iter()
+                .filter_map(|it| load::text_of(it, "doc"))
+                .map(|line| line + "\n")
+                .collect(),
+            needs,
+        })
+    }
+}
+
+fn receiver(scope: &Scope, kind: &ReceiverKind) -> Receiver {
+    let borrowed = |is_mut| if is_mut { Receiver::Mutable } else { Receiver::Shared };
+    match kind {
+        ReceiverKind::Value => Receiver::Owned,
+        ReceiverKind::Reference(_, _, mutability) => borrowed(mutability.is_some()),
+        ReceiverKind::Typed(_, ty) => match scope.ty(ty) {
+            Ty::Param(_) => Receiver::Owned,
+            Ty::Ref { is_mut, .. } => borrowed(is_mut),
+            other if other.standard().0 == "Pin" => Receiver::Pinned,
+            _ => Receiver::Other,
+        },
+        _ => Receiver::Other,
+    }
+}
+
+impl Method {
+    pub fn substitute(&self, given: &Substitution) -> Self {
+        self.map_types(&|ty| ty.substitute(given))
+    }
+
+    pub fn map_types(&self, change: &dyn Fn(&Ty) -> Ty) -> Self {
+        let bounds =
+            self.generics.bounds.iter().map(|(ty, bound)| (change(ty), bound.map_types(change)));
+        Self {
+            inputs: self.inputs.iter().map(|(name, ty)| (name.clone(), change(ty))).collect(),
+            output: change(&self.output),
+            generics: Generics { bounds: bounds.collect(), ..self.generics.clone() },
+            ..self.clone()
+        }
+    }
+}

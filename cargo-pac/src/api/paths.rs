@@ -1,0 +1,43 @@
+//! The paths by which a library's items are known outside it.
+
+use super::{CrateId, DefId, Found, Index, Space};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+impl Index {
+    /// For each item that `krate` exports, its shortest path, after `name`. A path through something
+    /// hidden from the docs, or through a prelude, is taken only if there is no other.
+    pub fn exports(&self, krate: CrateId, name: &str) -> BTreeMap<DefId, String> {
+        let mut paths = BTreeMap::new();
+        for takes_hidden in [false, true] {
+            let (mut queue, mut seen) =
+                (VecDeque::from([(krate.root(), name.to_owned())]), BTreeSet::new());
+            while let Some((module, path)) = queue.pop_front() {
+                if !seen.insert(module) {
+                    continue;
+                }
+                let public =
+                    self.module(module).bindings.iter().filter(|it| it.is_public && it.name != "_");
+                for binding in
+                    public.filter(|it| takes_hidden || !(it.is_hidden || it.name == "prelude"))
+                {
+                    let inner = format!("{path}::{}", binding.name);
+                    for found in
+                        [Space::Types, Space::Functions].map(|it| self.target(module, binding, it))
+                    {
+                        match found {
+                            Some(Found::Module(from)) if binding.name == "*" => {
+                                queue.push_front((from, path.clone()))
+                            }
+                            Some(Found::Module(module)) => queue.push_back((module, inner.clone())),
+                            Some(Found::Def(def)) if binding.name != "*" => {
+                                _ = paths.entry(def).or_insert(inner.clone())
+                            }
+                            _ => {}
+                        }
+                    }
+                }
+            }
+        }
+        paths
+    }
+}

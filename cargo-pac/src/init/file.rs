@@ -1,0 +1,153 @@
+//! A new driver's file.
+
+use super::lines::{self, Lines};
+use super::plan::{Owner, Plan};
+use super::writer::{Part, Role};
+use std::collections::BTreeSet;
+
+const MOST_GETTERS: usize = 6;
+const RUNTIME: &str = "tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()";
+
+pub struct File {
+    /// The subject's path.
+    pub subject: String,
+    pub test: String,
+    pub parts: Vec<Part>,
+    /// The crates to declare, in the 2015 edition.
+    pub externs: Vec<String>,
+    /// The package's own features that were asked for.
+    pub features: Vec<String>,
+}
+
+fn tuple(parts: impl IntoIterator<Item = String>) -> String {
+    match &Vec::from_iter(parts)[..] {
+        [only] => only.clone(),
+        parts => format!("({})", parts.join(", ")),
+    }
+}
+
+impl File {
+    /// The core, which `fresh` gives, and then the other parts that are `used`.
+    fn system(
+        &self,
+        used: &BTreeSet<String>,
+        core: Option<&str>,
+        each: impl Fn(&Part) -> String,
+    ) -> String {
+        let (cores, others): (Vec<&Part>, Vec<&Part>) =
+            self.parts.iter().partition(|part| part.role == Role::Core);
+        let core = core.map_or_else(|| tuple(cores.into_iter().map(&each)), str::to_owned);
+        tuple(
+            [core]
+                .into_iter()
+                .chain(others.into_iter().filter(|it| used.contains(&it.name)).map(&each)),
+        )
+    }
+
+    pub fn render(&self, plan: &Plan) -> Lines {
+        let calls = || plan.arms.iter().filter_map(|arm| arm.calls.front());
+        let used: BTreeSet<String> = calls().flat_map(|call| call.mentions()).collect();
+        let (mut body, nobody) = (Lines::default(), || Owner::Nobody);
+        body.line(nobody(), "\n#[derive(Action, Clone, Debug)]\nenum Op {");
+        body.append(lines::variants(None, &plan.arms));
+        body.line(nobody(), "}\n");
+
+        let types = self.system(&used, None, |part| part.written.clone());
+        let system = if types.starts_with('(') { "System" } else { &types };
+        if system != types {
+            body.line(Owner::Fresh, &format!("type System = {types};\n"));
+        }
+        let core = tuple(
+            self.parts.iter().filter(|it| it.role == Role::Core).map(|it| it.written.clone()),
+        );
+        let fresh = plan.fresh.front().map_or("", |call| &call.body);
+        body.line(Owner::Fresh, &format!("fn fresh() -> {core} {{ {fresh} }}\n"));
+
+        let live = plan.arms.iter().filter(|arm| plan.has_view && !arm.calls.is_empty());
+        let getters: Vec<String> =
+            live.filter_map(|arm| arm.getter.clone()).take(MOST_GETTERS).collect();
+        let mut options = vec![(nobody(), "snapshot".to_owned())];
+        let init = |part: &Part| {
+            if part.role == Role::Spare { "fresh()" } else { "Default::default()" }.to_owned()
+        };
+        options
+            .push((Owner::Fresh, format!("init = {}", self.system(&used, Some("fresh()"), init))));
+        if !getters.is_empty() {
+            let is_read =
+                |part: &Part| getters.iter().any(|it| it.starts_with(&format!("{}.", part.name)));
+            let pattern = self.system(&used, None, |part| {
+                if is_read(part) { part.name.clone() } else { "_".to_owned() }
+            });
+            body.line(
+                Owner::View,
+                &format!(
+                    "fn view({pattern}: &{system}) -> impl Debug {{ {} }}\n",
+                    tuple(getters.clone())
+                ),
+            );
+            options.push((Owner::View, "view = view".to_owned()));
+        }
+        if plan.has_runtime {
+            body.line(
+                Owner::Runtime,
+                &format!("fn runtime() -> tokio::runtime::Runtime {{ {RUNTIME} }}\n"),
+            );
+            options.push((Owner::Runtime, "runtime = runtime()".to_owned()));
+        }
+        if !calls().any(|call| call.can_refuse) {
+            body.line(
+                nobody(),
+                "// No call can be refused, so there is nothing for a model to predict.",
+            );
+            options.push((nobody(), "claim = faults".to_owned()));
+        }
+        for (nth, (owner, option)) in options.into_iter().enumerate() {
+            body.write(
+                owner,
+                &format!("{}{option}", if nth == 0 { "#[pac_adequate(" } else { ", " }),
+            );
+        }
+        let (pattern, asyncness) = (
+            self.system(&used, None, |part| part.name.clone()),
+            if plan.has_runtime { "async " } else { "" },
+        );
+        body.line(
+            Owner::Fresh,
+            &format!(
+                ")]\n{asyncness}fn {}({pattern}: &mut {system}, op: Op) -> Reply {{",
+                self.test
+            ),
+        );
+        if plan.has_runtime {
+            body.line(
+                nobody(),
+                "    // Or tokio would soon make every poll pending, to be fair to other tasks.",
+            );
+            body.line(Owner::Runtime, "    tokio::task::yield_now().await;");
+        }
+        body.line(nobody(), "    match op {");
+        let around = format!("{} }} }}", body.text);
+        body.append(lines::match_arms(None, "Op", &plan.arms));
+        body.line(nobody(), "    }\n}");
+
+        // A variant's name is no mention of a type.
+        let around = around.split_once("}\n\n").map_or(&*around, |(_, rest)| rest);
+        let (imports, items) = lines::support(plan, &format!("Action {around}"), &BTreeSet::new());
+        let mut file = Lines::default();
+        file.line(nobody(), &self.preface(plan));
+        [imports, body, items].into_iter().for_each(|part| file.append(part));
+        file
+    }
+
+    fn preface(&self, plan: &Plan) -> String {
+        let Self { subject, externs, features, .. } = self;
+        let mut preface = format!(
+            "//! Calls the methods of `{subject}` in random orders, and pins what they return.\n\
+             //!\n//! Edit it as you like. `cargo pac init --update` adds actions for new methods.\n"
+        );
+        preface.extend(features.iter().map(|name| format!("#![cfg(feature = {name:?})]\n")));
+        preface.extend(plan.allowed_lints.iter().map(|lint| format!("#![allow({lint})]\n")));
+        preface.extend(externs.iter().map(|name| format!("\nextern crate {name};")));
+        preface + if externs.is_empty() { "" } else { "\n" }
+    }
+}

@@ -1,0 +1,49 @@
+//! Where this program came from, which is where a runtime that matches it is.
+
+use std::path::Path;
+
+const NAME: &str = "pac-runtime";
+
+/// The arguments of `cargo add`.
+pub fn of_runtime() -> Vec<String> {
+    // `cargo install` notes the source of each program, above the folder that it puts them in.
+    let record = std::env::current_exe()
+        .ok()
+        .and_then(|exe| std::fs::read_to_string(exe.parent()?.parent()?.join(".crates.toml")).ok());
+    arguments(record.as_deref().unwrap_or_default(), Path::new(env!("CARGO_MANIFEST_DIR")))
+}
+
+/// `built_in` is the folder of this package, as it was built.
+fn arguments(record: &str, built_in: &Path) -> Vec<String> {
+    let start = concat!("\"", env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), " (git+");
+    let git = record
+        .lines()
+        .find_map(|line| line.strip_prefix(start)?.split(')').next()?.rsplit_once('#'));
+    let beside = built_in.with_file_name(NAME);
+    let words = match git {
+        Some((url, commit)) => {
+            vec![NAME, "--git", url.split('?').next().unwrap_or(url), "--rev", commit]
+        }
+        None if beside.join("Cargo.toml").exists() => {
+            vec![NAME, "--path", beside.to_str().unwrap_or_default()]
+        }
+        None => vec![concat!("pac-runtime@", env!("CARGO_PKG_VERSION"))],
+    };
+    words.into_iter().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_runtime_comes_from_the_same_kind_of_source() {
+        let (version, here) = (env!("CARGO_PKG_VERSION"), Path::new(env!("CARGO_MANIFEST_DIR")));
+        let record = format!(
+            "[v1]\n\"cargo-pac {version} (git+file:///r?branch=b#abc)\" = [\"cargo-pac\"]\n"
+        );
+        assert_eq!(arguments(&record, here), [NAME, "--git", "file:///r", "--rev", "abc"]);
+        assert_eq!(arguments("", here)[1], "--path");
+        assert_eq!(arguments("", Path::new("/nowhere/cargo-pac-0")), [format!("{NAME}@{version}")]);
+    }
+}

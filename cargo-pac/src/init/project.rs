@@ -1,0 +1,166 @@
+//! The package that gets a driver: its files, and cargo's and rustfmt's work on them.
+
+use super::origin;
+use crate::api::Build;
+use crate::exit::NothingRan;
+use crate::interrupt::{Backup, Interruptible};
+use crate::workspace::{CargoFlags, Selection};
+use anyhow::{Context, Result, bail};
+use cargo_metadata::diagnostic::Diagnostic;
+use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, Package};
+use pac_runtime::__private::store::write_atomically;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+const RUNTIME: &str = "pac-runtime";
+
+pub struct Project {
+    pub flags: CargoFlags,
+    pub package: Package,
+    /// Everything that is written goes back to what it was, unless this is kept.
+    pub backup: Backup,
+}
+
+pub struct Checked {
+    pub build: Build,
+    /// Those of the one test.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Checked {
+    pub fn tests(&self) -> impl Iterator<Item = &Artifact> {
+        self.build.artifacts.iter().filter(|it| it.profile.test)
+    }
+}
+
+fn only_package(flags: &CargoFlags, metadata: &Metadata) -> Result<Package> {
+    let members = metadata.workspace_packages();
+    let named: Vec<&Package> =
+        members.iter().copied().filter(|it| flags.names(it, metadata)).collect();
+    match named[..] {
+        [only] => Ok(only.clone()),
+        _ => {
+            let names = Vec::from_iter(members.iter().map(|it| it.name.as_str()));
+            bail!("name one package with -p: {}", pac_runtime::__private::text::list(&names, 12))
+        }
+    }
+}
+
+impl Project {
+    pub fn open(flags: &CargoFlags) -> Result<Self> {
+        let metadata = Selection { cargo: flags.clone(), ..Selection::default() }.metadata()?;
+        let (package, backup) = (only_package(flags, &metadata)?, Backup::new()?);
+        backup.add(package.manifest_path.as_std_path())?;
+        backup.add(metadata.workspace_root.join("Cargo.lock").as_std_path())?;
+        Ok(Self { flags: flags.clone(), package, backup })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.package.manifest_path.parent().map_or(Path::new(""), |it| it.as_std_path())
+    }
+
+    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
+        self.backup.add(path)?;
+        Ok(write_atomically(path, text)?)
+    }
+
+    /// Makes an empty test, and lists it in the manifest if cargo does not find it by itself.
+    pub fn add_test(&self, name: &str) -> Result<PathBuf> {
+        let path = self.folder().join("tests").join(format!("{name}.rs"));
+        if path.symlink_metadata().is_ok()
+            || self.package.targets.iter().any(|it| it.is_test() && it.name == name)
+        {
+            bail!(
+                "the test `{name}` exists, and is left as it is; `cargo pac init --update` adds what it lacks"
+            );
+        }
+        self.write(&path, "")?;
+        let metadata =
+            Selection { cargo: self.flags.clone(), ..Selection::default() }.metadata()?;
+        if !only_package(&self.flags, &metadata)?
+            .targets
+            .iter()
+            .any(|it| it.is_test() && it.name == name)
+        {
+            let manifest = self.package.manifest_path.as_std_path();
+            let text = std::fs::read_to_string(manifest)
+                .with_context(|| format!("could not read {}", manifest.display()))?;
+            let table = format!("\n[[test]]\nname = \"{name}\"\n")
+                .replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" });
+            self.write(manifest, &(text + &table))?;
+        }
+        Ok(path)
+    }
+
+    /// False if the package has it already.
+    pub fn add_runtime(&self) -> Result<bool> {
+        let is_it = |it: &cargo_metadata::Dependency| {
+            it.name == RUNTIME && it.kind != DependencyKind::Build
+        };
+        if self.package.dependencies.iter().any(is_it) {
+            return Ok(false);
+        }
+        let mut add =
+            self.flags.on_manifest(&["add", "--dev", "--quiet", "--package", &self.package.name]);
+        let output = add
+            .args(origin::of_runtime())
+            .stderr(Stdio::piped())
+            .capture()
+            .context("could not run cargo")?;
+        if !output.status.success() {
+            bail!("could not add {RUNTIME}: {}", String::from_utf8_lossy(&output.stderr).trim());
+        }
+        Ok(true)
+    }
+
+    /// `cargo check` or `cargo clippy`, of one test or else of the package's other targets.
+    pub fn check(&self, tool: &str, test: Option<&str>, is_quiet: bool) -> Result<Checked> {
+        let mut cargo = self.flags.checking(tool, &self.package);
+        cargo.args(test.map(|name| format!("--test={name}"))).args(is_quiet.then_some("--quiet"));
+        if tool == "clippy" {
+            cargo.args(["--no-deps", "--", "--cap-lints=warn"]);
+        }
+        let output = cargo
+            .stdin(Stdio::null())
+            .stderr(if is_quiet { Stdio::piped() } else { Stdio::inherit() })
+            .capture();
+        let output = output.context("could not run cargo")?;
+        let messages: Vec<Message> = Message::parse_stream(&output.stdout[..]).flatten().collect();
+        let (mut diagnostics, mut others) =
+            (Vec::new(), String::from_utf8_lossy(&output.stderr).into_owned());
+        for message in &messages {
+            match message {
+                Message::CompilerMessage(it)
+                    if it.target.is_test() && Some(&*it.target.name) == test =>
+                {
+                    diagnostics.push(it.message.clone())
+                }
+                Message::CompilerMessage(it) if super::settle::is_error(&it.message) => {
+                    others.extend(it.message.rendered.clone())
+                }
+                _ => {}
+            }
+        }
+        if !output.status.success() && diagnostics.is_empty() {
+            bail!(NothingRan(format!("the build failed\n{others}").trim_end().to_owned()));
+        }
+        Ok(Checked { build: messages.into_iter().collect(), diagnostics })
+    }
+
+    /// `None` without rustfmt.
+    pub fn formatted(&self, text: &str) -> Option<String> {
+        let mut rustfmt = Command::new(std::env::var_os("RUSTFMT").unwrap_or("rustfmt".into()));
+        rustfmt.args(["--edition", self.package.edition.as_str()]).current_dir(self.folder());
+        let mut child = rustfmt
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .start()
+            .ok()?;
+        // It reads all its input before it writes.
+        child.stdin.take()?.write_all(text.as_bytes()).ok()?;
+        let output = child.wait_with_output().ok().filter(|it| it.status.success())?;
+        String::from_utf8(output.stdout).ok()
+    }
+}

@@ -1,0 +1,107 @@
+//! Compiles a plan until what is left of it compiles.
+
+use super::lines::Lines;
+use super::plan::{Owner, Plan};
+use super::project::Project;
+use anyhow::{Result, bail};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// Each kind of error hides those that the compiler looks for later, and each arm has a few calls.
+const MOST_ROUNDS: usize = 24;
+const LONGEST_REASON: usize = 100;
+
+pub struct Target<'p> {
+    pub project: &'p Project,
+    pub name: &'p str,
+    pub path: &'p Path,
+}
+
+fn lint(diagnostic: &Diagnostic) -> Option<&str> {
+    diagnostic.code.as_ref().map(|it| it.code.as_str()).filter(|code| !code.starts_with('E'))
+}
+
+pub fn is_error(diagnostic: &Diagnostic) -> bool {
+    matches!(diagnostic.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
+        && !diagnostic.spans.is_empty()
+}
+
+impl Target<'_> {
+    /// Whose lines it points at, the likeliest first.
+    fn blamed(&self, diagnostic: &Diagnostic, lines: &Lines) -> Option<Owner> {
+        let mut spans: Vec<&DiagnosticSpan> = diagnostic.spans.iter().collect();
+        spans.sort_by_key(|span| !span.is_primary);
+        let expansions = spans.into_iter().flat_map(|span| {
+            std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span))
+        });
+        let ours = expansions.filter(|span| self.path.ends_with(&span.file_name));
+        ours.map(|span| lines.owner(span.byte_start as usize)).find(|owner| *owner != Owner::Nobody)
+    }
+
+    pub fn settle(&self, plan: &mut Plan, render: &dyn Fn(&Plan) -> Lines) -> Result<()> {
+        for _ in 0..MOST_ROUNDS {
+            let lines = render(plan);
+            self.project.write(self.path, &lines.text)?;
+            let diagnostics = self.project.check("check", Some(self.name), true)?.diagnostics;
+            let is_fatal = |it: &&Diagnostic| {
+                lint(it).map_or(is_error(it), |lint| {
+                    ["deprecated", "unconditional_panic"].contains(&lint)
+                })
+            };
+            let errors: Vec<&Diagnostic> = diagnostics.iter().filter(is_fatal).collect();
+            let mut blamed: BTreeMap<Owner, &Diagnostic> = errors
+                .iter()
+                .rev()
+                .filter_map(|&it| Some((self.blamed(it, &lines)?, it)))
+                .collect();
+            if blamed.is_empty() && errors.iter().all(|it| lint(it).is_some()) {
+                plan.allowed_lints.extend(
+                    diagnostics
+                        .iter()
+                        .filter(|it| is_error(it))
+                        .filter_map(lint)
+                        .map(str::to_owned),
+                );
+                return Ok(());
+            }
+            // A bad import or item spoils the arms that use it, and those must not lose a call twice.
+            if blamed.keys().any(|owner| matches!(owner, Owner::Name(_))) {
+                blamed.retain(|owner, _| !matches!(owner, Owner::Arm(..)));
+            }
+            let mut has_changed = false;
+            for (owner, error) in &blamed {
+                let reason: String = error
+                    .message
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .chars()
+                    .take(LONGEST_REASON)
+                    .collect();
+                has_changed |= plan.give_up(owner, &reason);
+                if *owner == Owner::Fresh && plan.fresh.is_empty() {
+                    has_changed = false;
+                    break;
+                }
+            }
+            if !has_changed {
+                let cause = blamed
+                    .get(&Owner::Fresh)
+                    .or(errors.first())
+                    .and_then(|it| it.rendered.as_deref());
+                bail!("the driver does not compile:\n{}", cause.unwrap_or_default().trim_end());
+            }
+        }
+        bail!("the driver still does not compile after {MOST_ROUNDS} tries")
+    }
+
+    /// The lints that the file sets off: clippy's too, if that is installed.
+    pub fn lints(&self) -> Result<Vec<String>> {
+        let checked = self
+            .project
+            .check("clippy", Some(self.name), true)
+            .or_else(|_| self.project.check("check", Some(self.name), true))?;
+        Ok(checked.diagnostics.iter().filter_map(lint).map(str::to_owned).collect())
+    }
+}

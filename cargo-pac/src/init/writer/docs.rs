@@ -1,0 +1,113 @@
+//! What a method's documentation says that a driver must heed.
+
+/// Modest arguments don't reach these, so a driver that allowed them would only hide other panics.
+const OUT_OF_REACH: [&str; 7] =
+    ["overflow", "isize::max", "usize::max", "alloca", "out of memory", "oom", "max value"];
+const WITHIN_REACH: [&str; 12] = [
+    "bounds",
+    "zero",
+    "empty",
+    "greater",
+    "larger than the",
+    "less",
+    "invalid",
+    "not associated",
+    "not contain",
+    "`0`",
+    " 0",
+    "exceeds the",
+];
+const DENIALS: [&str; 7] = ["never ", "not ", "n't ", "non-", "without ", "instead of ", "no "];
+
+/// With the heading that each is under, and without examples.
+fn paragraphs(docs: &str) -> Vec<(String, String)> {
+    let (mut all, mut heading, mut is_code) =
+        (vec![(String::new(), String::new())], String::new(), false);
+    for line in docs.lines().map(str::trim) {
+        let is_fence = line.starts_with("```");
+        is_code ^= is_fence;
+        if line.starts_with('#') && !is_code {
+            heading = line.trim_matches(['#', ' ', ':']).to_lowercase();
+        }
+        match all.last_mut() {
+            Some((_, text))
+                if !(is_code || is_fence || line.is_empty() || line.starts_with(['#', '['])) =>
+            {
+                text.extend([line, " "])
+            }
+            _ => all.push((heading.clone(), String::new())),
+        }
+    }
+    all.retain(|(_, text)| !text.is_empty());
+    all
+}
+
+/// Whether `text` has one of `phrases`, with no denial just before it.
+fn affirms(text: &str, phrases: &[&str]) -> bool {
+    let text = text.to_lowercase().replace('*', "");
+    let is_denied = |at: usize| DENIALS.iter().any(|denial| text[..at].ends_with(denial));
+    phrases.iter().any(|phrase| text.match_indices(phrase).any(|(at, _)| !is_denied(at)))
+}
+
+/// What it says of when the method panics, if a driver can bring that about.
+pub fn panics(docs: &str) -> Option<String> {
+    const PHRASES: [&str; 6] =
+        ["panics if", "panics when", "will panic", "may panic", "panic if", "panics on"];
+    let says_so = |(heading, text): &(String, String)| {
+        let is_denial = text.to_lowercase().contains("panic") && !affirms(text, &["panic"]);
+        (heading.starts_with("panic") && !is_denial) || affirms(text, &PHRASES)
+    };
+    let text: String = paragraphs(docs).into_iter().filter(says_so).map(|(_, text)| text).collect();
+    let has = |phrases: &[&str]| phrases.iter().any(|phrase| text.to_lowercase().contains(phrase));
+    (!text.is_empty() && (has(&WITHIN_REACH) || !has(&OUT_OF_REACH)))
+        .then(|| text.trim().to_owned())
+}
+
+/// Whether a call that is no future may wait for another thread.
+pub fn may_block(name: &str, docs: &str) -> bool {
+    const WORDS: [&str; 7] = ["blocking", "timeout", "deadline", "wait", "park", "sleep", "join"];
+    const PHRASES: [&str; 8] = [
+        "will block",
+        "may block",
+        "blocks the",
+        "blocks until",
+        "block until",
+        "blocking the",
+        "blocking iterator",
+        "block the current",
+    ];
+    let text: String = paragraphs(docs).into_iter().take(3).map(|(_, text)| text).collect();
+    let is_accessor = ["try", "set", "with", "get", "is", "poll"]
+        .contains(&name.split('_').next().unwrap_or(name));
+    let waits =
+        ["wait", "block", "sleep", "park"].iter().any(|word| text.to_lowercase().contains(word));
+    !is_accessor
+        && (affirms(&text, &PHRASES)
+            || (waits && name.split('_').any(|word| WORDS.contains(&word))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_panic_that_is_documented_and_can_happen_is_allowed() {
+        let under =
+            |text| panics(&format!("Does it.\n\n# Panics\n\n{text}\n\n# Examples\n\nMore."));
+        assert_eq!(under("If `key` is\nunknown.").as_deref(), Some("If `key` is unknown."));
+        assert!(under("Panics if `at` is out of bounds, or the capacity overflows.").is_some());
+        assert!(panics("Does it.\n\n**Panics** if it is shut.").is_some());
+        for text in ["Panics if the new capacity overflows `usize`.", "This never panics."] {
+            assert_eq!(under(text), None);
+        }
+        assert_eq!(panics("It will not panic if it is empty.\n```\n// panics if\n```"), None);
+    }
+
+    #[test]
+    fn a_wait_is_told_from_its_denial() {
+        assert!(may_block("recv", "Blocks the current thread until there is one."));
+        assert!(may_block("recv_timeout", "Waits for a while."));
+        assert!(!may_block("peek", "This will not block the current thread."));
+        assert!(!may_block("join", "Joins two paths."));
+    }
+}

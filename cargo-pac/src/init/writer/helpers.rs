@@ -1,0 +1,97 @@
+//! The functions that a driver's file may hold beside the driver.
+
+use std::collections::BTreeMap;
+
+const ITEMS: [(&str, &str); 7] = [
+    (
+        "from_ends",
+        "/// Takes an item from the back for each `true` and from the front for each `false`, and then the
+/// rest; but after a single one, the rest is dropped. The size hints are those before each.
+fn from_ends<I: DoubleEndedIterator>(mut items: I, ends: &[bool]) -> (Vec<Hint>, Vec<I::Item>) {
+    let (mut hints, mut taken) = (Vec::new(), Vec::new());
+    for &is_back in ends {
+        hints.push(items.size_hint());
+        taken.extend(if is_back { items.next_back() } else { items.next() });
+    }
+    hints.push(items.size_hint());
+    taken.extend(items.take(if ends.len() == 1 { 0 } else { 1_000 }));
+    (hints, taken)
+}",
+    ),
+    (
+        "from_front",
+        "/// Takes so many items, and then the rest; but after a single one, the rest is dropped. The size
+/// hints are those before each part.
+fn from_front<I: Iterator>(mut items: I, first: usize) -> ([Hint; 2], Vec<I::Item>) {
+    let before = items.size_hint();
+    let mut taken: Vec<_> = items.by_ref().take(first).collect();
+    let hints = [before, items.size_hint()];
+    taken.extend(items.take(if first == 1 { 0 } else { 1_000 }));
+    (hints, taken)
+}",
+    ),
+    ("Hint", "type Hint = (usize, Option<usize>);"),
+    (
+        "bump",
+        "/// Changes a value through its reference, and gives what it was.
+fn bump(value: &mut u16) -> u16 {
+    mem::replace(value, value.wrapping_add(1))
+}",
+    ),
+    (
+        "choose",
+        "/// A yes or a no that depends only on `salt`, and on how `seen` prints.
+fn choose(salt: u8, seen: impl Debug) -> bool {
+    format!(\"{:?}\", seen).bytes().fold(salt, u8::wrapping_add) % 3 > 0
+}",
+    ),
+    (
+        "ready",
+        "fn ready<T>(polled: Poll<T>) -> Option<T> {
+    match polled {
+        Poll::Ready(value) => Some(value),
+        Poll::Pending => None,
+    }
+}",
+    ),
+    (
+        "poll_once",
+        "/// `None` if it would have to wait. It is then cancelled.
+fn poll_once<F: IntoFuture>(future: F) -> Option<F::Output> {
+    ready(Future::poll(pin!(future.into_future()), &mut Context::from_waker(Waker::noop())))
+}",
+    ),
+];
+
+const IMPORTS: [&str; 15] = [
+    "pac_runtime::Action",
+    "pac_runtime::Handles",
+    "pac_runtime::Pick",
+    "pac_runtime::Reply",
+    "pac_runtime::may_panic",
+    "pac_runtime::pac_adequate",
+    "pac_runtime::reply",
+    "std::fmt::Debug",
+    "std::future::Future",
+    "std::future::IntoFuture",
+    "std::mem",
+    "std::pin::pin",
+    "std::task::Context",
+    "std::task::Poll",
+    "std::task::Waker",
+];
+
+/// Names that the file gives to other things.
+pub const RESERVED: [&str; 15] = [
+    "Op", "System", "fresh", "view", "runtime", "op", "it", "error", "Option", "Result", "Vec",
+    "String", "Box", "Iterator", "Default",
+];
+
+pub fn items() -> BTreeMap<String, String> {
+    ITEMS.iter().map(|&(name, text)| (name.to_owned(), text.to_owned())).collect()
+}
+
+pub fn imports() -> BTreeMap<String, String> {
+    let named = |path: &str| (path.rsplit(':').next().unwrap_or(path).to_owned(), path.to_owned());
+    IMPORTS.into_iter().map(named).collect()
+}

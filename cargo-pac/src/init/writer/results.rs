@@ -1,0 +1,277 @@
+//! Makes a reply of what a call returns: drains iterators, polls futures, keeps handles, and uses guards.
+
+use super::choose::value;
+use super::names::is_name;
+use super::{Draft, Part, Reason, Role, Writer};
+use crate::api::{Name, Ty};
+use crate::init::plan::{Arm, Call, Guard};
+use heck::ToSnakeCase;
+use syn::{Fields, Item};
+
+/// An entry's variants are guards too.
+const DEEPEST_GUARD: usize = 2;
+
+/// `body`, which speaks of `it`, as a function.
+fn function_of(pattern: &str, body: &str) -> String {
+    match body.strip_suffix(&format!("({pattern})")).filter(|name| is_name(name)) {
+        Some(name) => name.to_owned(),
+        None => format!("|{pattern}| {body}"),
+    }
+}
+
+impl Writer<'_> {
+    /// An expression of the type `Reply`.
+    pub(super) fn reply(
+        &mut self,
+        draft: &mut Draft,
+        call: &str,
+        ty: &Ty,
+    ) -> Result<String, Reason> {
+        let (call, ty) = match self.polled(call, ty) {
+            Some((polled, output)) => (polled, Ty::foreign("Option", [output])),
+            None => (call.to_owned(), ty.clone()),
+        };
+        let is_io = matches!(&ty, Ty::Named(Name::Foreign(path), args) if path.contains("::io::") || path.contains("::fmt::")
+            || matches!(args.get(1), Some(Ty::Named(Name::Foreign(error), _)) if error.contains("::io::")));
+        draft.call.can_refuse |= ["Option", "Result", "bool"].contains(&ty.standard().0) && !is_io;
+        if let Some(used) =
+            self.guarded(draft, ty.payload().map_or(&*call, |_| "it"), ty.payload().unwrap_or(&ty))
+        {
+            return Ok(match ty.standard().0 {
+                "Option" => format!("{call}.map_or(reply!(false), |it| {used})"),
+                "Result" => {
+                    format!("{call}.map_or_else(|error| reply!(Err::<(), _>(error)), |it| {used})")
+                }
+                _ => used,
+            });
+        }
+        let shown = self.shown(draft, &call, &ty).unwrap_or(call);
+        let filled = draft.filled.join(", ");
+        Ok(match ty.payload() {
+            _ if filled.is_empty() => format!("reply!({shown})"),
+            Some(_) if draft.attempt == 0 => format!("reply!({shown}.map(|it| (it, {filled})))"),
+            _ if ty == Ty::unit() => {
+                draft.setup.push(format!("{shown};"));
+                if draft.filled.len() == 1 {
+                    format!("reply!({filled})")
+                } else {
+                    format!("reply!(({filled}))")
+                }
+            }
+            _ if draft.attempt == 0 => format!("reply!(({shown}, {filled}))"),
+            _ => format!("reply!((format!(\"{{:?}}\", {shown}), {filled}))"),
+        })
+    }
+
+    /// With its output, if it is a future or the result of a poll.
+    fn polled(&mut self, call: &str, ty: &Ty) -> Option<(String, Ty)> {
+        let output = match (ty, ty.standard()) {
+            (_, ("Poll", [output])) => return Some((format!("ready({call})"), output.clone())),
+            (Ty::Any(bounds), _) => {
+                bounds.iter().find(|it| it.name.word() == "Future")?.assoc("Output").cloned()
+            }
+            (Ty::Named(name, _), _) if name.word().ends_with("Future") => None,
+            _ if self.implementation(ty, "Future").is_some() => {
+                Some(self.normalise(&Ty::Assoc(Box::new(ty.clone()), "Output".to_owned())))
+            }
+            _ => return None,
+        };
+        Some((format!("poll_once({call})"), output.unwrap_or(Ty::Unknown(String::new()))))
+    }
+
+    /// Its item, and whether it has two ends.
+    fn as_iterator(&mut self, ty: &Ty) -> Option<(Ty, bool)> {
+        let unknown = || Ty::Unknown(String::new());
+        match ty {
+            Ty::Any(bounds) => {
+                let bound = bounds.iter().find(|it| it.name.word().ends_with("Iterator"))?;
+                Some((
+                    bound.assoc("Item").cloned().unwrap_or_else(unknown),
+                    bounds.iter().any(|it| it.name.word() == "DoubleEndedIterator"),
+                ))
+            }
+            Ty::Named(Name::Def(_), _) if self.part(Role::Core, ty).is_none() => {
+                let block = self.implementation(ty, "Iterator")?;
+                let item = block
+                    .types
+                    .first()
+                    .map_or_else(unknown, |(_, item)| item.substitute(&block.given(ty)));
+                Some((
+                    self.normalise(&item),
+                    self.implementation(ty, "DoubleEndedIterator").is_some(),
+                ))
+            }
+            Ty::Named(name, _) => {
+                let is_one = ["Iter", "Drain", "Keys", "Values", "Chars"]
+                    .iter()
+                    .any(|it| name.word().contains(it));
+                (is_one || matches!(name, Name::Foreign(path) if path.contains("::iter::")))
+                    .then(|| (unknown(), true))
+            }
+            _ => None,
+        }
+    }
+
+    /// What to print in place of `value`. `None` if that is the value itself.
+    fn shown(&mut self, draft: &mut Draft, code: &str, ty: &Ty) -> Option<String> {
+        if let Some(inner) = ty.payload() {
+            return Some(format!("{code}.map({})", self.mapping(draft, inner)?));
+        }
+        if let Some((item, has_two_ends)) = self.as_iterator(ty) {
+            let mapping = self.mapping(draft, &item).filter(|_| {
+                draft.attempt < 2 && item.has(&|it| matches!(it, Ty::Ref { is_mut: true, .. }))
+            });
+            let items = mapping.map_or(code.to_owned(), |mapping| format!("{code}.map({mapping})"));
+            return Some(match has_two_ends && draft.attempt == 0 {
+                true => format!("from_ends({items}, &{})", self.field(draft, "ends", "Vec<bool>")),
+                false => format!("from_front({items}, {})", self.field(draft, "first", "usize")),
+            });
+        }
+        if let Some(handles) = self.part(Role::Handles, ty) {
+            return Some(format!("{}.add({code})", handles.name));
+        }
+        if let Some(spare) = self.part(Role::Spare, ty) {
+            return Some(format!("{} = {code}", spare.place));
+        }
+        match ty {
+            Ty::Ref { is_mut: true, to, .. } if **to == value() => Some(format!("bump({code})")),
+            // Such as a builder's own `&mut self`, whose `Debug` would pin its inside.
+            Ty::Ref { to, .. }
+                if self.part(Role::Core, to).is_some()
+                    || (to.def().is_some()
+                        && self.guards.iter().any(|it| it.def() == to.def())) =>
+            {
+                Some(format!("{{ let _ = {code}; }}"))
+            }
+            Ty::Pointer => Some(format!("{{ let _ = {code}; }}")),
+            Ty::Tuple(_) => {
+                let mapping = self.mapping(draft, ty)?;
+                let (pattern, body) = mapping.strip_prefix('|')?.split_once("| ")?;
+                Some(format!("{{ let {pattern} = {code}; {body} }}"))
+            }
+            _ => None,
+        }
+    }
+
+    fn mapping(&mut self, draft: &mut Draft, ty: &Ty) -> Option<String> {
+        let Ty::Tuple(parts) = ty else {
+            return Some(function_of("it", &self.shown(draft, "it", ty)?));
+        };
+        let names: Vec<String> = ('a'..='z').take(parts.len()).map(String::from).collect();
+        let shown: Vec<String> = names
+            .iter()
+            .zip(parts)
+            .map(|(name, ty)| self.shown(draft, name, ty).unwrap_or(name.clone()))
+            .collect();
+        (shown != names).then(|| format!("|({})| ({})", names.join(", "), shown.join(", ")))
+    }
+
+    /// A call of the function that takes one more action on `code`, if that borrows from the system.
+    fn guarded(&mut self, draft: &mut Draft, code: &str, ty: &Ty) -> Option<String> {
+        let def = ty.def().filter(|&def| !self.index.generics(def).lifetimes.is_empty())?;
+        let is_other = self.as_iterator(ty).is_some() || self.part(Role::Core, ty).is_some();
+        if is_other || draft.attempt > 1 || self.nesting == DEEPEST_GUARD {
+            return None;
+        }
+        let known = self.guards.iter().position(|known| known.def() == Some(def));
+        let nth = match known {
+            Some(nth) => Some(nth).filter(|&nth| !self.plan.guards[nth].arms.is_empty())?,
+            None => self.add_guard(ty)?,
+        };
+        let Guard { op, function, others, .. } = &self.plan.guards[nth];
+        let lent = self.parts.iter().filter(|part| others.contains(&format!(", {}:", part.name)));
+        let lent: String = lent.map(|part| format!(", {}", part.name)).collect();
+        draft.call.can_refuse |= self.plan.guards[nth]
+            .arms
+            .iter()
+            .flat_map(|arm| arm.calls.front())
+            .any(|it| it.can_refuse);
+        Some(format!("{function}({code}{lent}, {})", self.field(draft, "then", op.clone())))
+    }
+
+    fn add_guard(&mut self, ty: &Ty) -> Option<usize> {
+        let (def, written) = (ty.def()?, self.write(ty, "'_").ok()?);
+        let (name, nth) = (self.index.name(def), self.guards.len());
+        let (op, function) = (
+            self.free_name(&format!("{name}Op")),
+            self.free_name(&format!("use_{}", name.to_snake_case())),
+        );
+        let lent: Vec<Part> = self
+            .parts
+            .iter()
+            .filter(|part| part.role == Role::Lent && part.ty != Ty::Pointer)
+            .cloned()
+            .collect();
+        // Its function is lent these, and has no other part of the system.
+        let outer = std::mem::replace(&mut self.parts, lent.clone());
+        let binding = self.free_name(&self.noun(ty));
+        self.guards.push(ty.clone());
+        self.plan.guards.push(Guard {
+            op,
+            function,
+            binding: binding.clone(),
+            ty: written.clone(),
+            others: String::new(),
+            arms: Vec::new(),
+        });
+        let part = Part {
+            name: binding.clone(),
+            place: binding.clone(),
+            ty: ty.clone(),
+            written,
+            role: Role::Lent,
+        };
+        self.parts.push(Part { ty: Ty::Pointer, ..part.clone() });
+        self.nesting += 1;
+        let mut arms = self.variant_arms(&part);
+        arms.extend(self.arms_of(&part, ""));
+        self.nesting -= 1;
+        self.parts = outer;
+        if arms.iter().all(|arm| arm.calls.is_empty()) {
+            return None;
+        }
+        let drop = Call { body: "reply!(())".to_owned(), ..Call::default() };
+        arms.push(Arm { variant: "Drop".to_owned(), calls: [drop].into(), ..Arm::default() });
+        super::arms::make_unique(&mut arms, &[]);
+        let is_used = |part: &&Part| {
+            arms.iter().flat_map(|arm| &arm.calls).any(|call| call.mentions().contains(&part.name))
+        };
+        let others = lent
+            .iter()
+            .filter(is_used)
+            .map(|part| format!(", {}: &mut {}", part.name, part.written))
+            .collect();
+        (self.plan.guards[nth].others, self.plan.guards[nth].arms) = (others, arms);
+        Some(nth)
+    }
+
+    /// For an enum such as an entry: one for each variant that holds a guard.
+    fn variant_arms(&mut self, part: &Part) -> Vec<Arm> {
+        let (Ty::Named(name @ Name::Def(def), args), mut arms) = (&part.ty, Vec::new()) else {
+            return Vec::new();
+        };
+        let (Item::Enum(item), Ok(path)) = (self.index.item(*def), self.path(name)) else {
+            return arms;
+        };
+        for variant in &item.variants {
+            let Fields::Unnamed(fields) = &variant.fields else { continue };
+            let Some(field) = fields.unnamed.first().filter(|_| fields.unnamed.len() == 1) else {
+                continue;
+            };
+            let (ty, mut draft) = (
+                self.index
+                    .type_in(*def, &field.ty)
+                    .substitute(&self.index.generics(*def).given(args)),
+                Draft::default(),
+            );
+            let Ok(used) = self.reply(&mut draft, "it", &ty) else { continue };
+            let body = format!(
+                "match {} {{ {path}::{}(it) => {used}, _ => reply!(false) }}",
+                part.name, variant.ident
+            );
+            let calls = [Call { body, can_refuse: true, ..draft.call }].into();
+            arms.push(Arm { variant: variant.ident.to_string(), calls, ..Arm::default() });
+        }
+        arms
+    }
+}

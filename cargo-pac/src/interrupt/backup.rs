@@ -1,0 +1,67 @@
+//! Puts a user's files back, when a command that changes them fails or is stopped.
+
+use super::Scratch;
+use anyhow::{Context, Result};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// `None` for what did not exist. A folder comes before the file in it.
+type Saved = Vec<(PathBuf, Option<Vec<u8>>)>;
+
+static SAVED: Mutex<Saved> = Mutex::new(Vec::new());
+
+fn saved() -> MutexGuard<'static, Saved> {
+    SAVED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Backup {
+    _handles_signals: Scratch,
+}
+
+impl Backup {
+    pub fn new() -> Result<Self> {
+        Ok(Self { _handles_signals: Scratch::new()? })
+    }
+
+    /// Call it before each change. Only the first counts.
+    pub fn add(&self, path: &Path) -> Result<()> {
+        let mut saved = saved();
+        if saved.iter().all(|(known, _)| known != path) {
+            saved.extend(path.parent().filter(|it| !it.exists()).map(|it| (it.to_owned(), None)));
+            let content = match fs::read(path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => None,
+                other => Some(other.with_context(|| format!("could not read {}", path.display()))?),
+            };
+            saved.push((path.to_owned(), content));
+        }
+        Ok(())
+    }
+
+    pub fn keep(self) {
+        saved().clear();
+    }
+}
+
+impl Drop for Backup {
+    fn drop(&mut self) {
+        drop(restore());
+    }
+}
+
+pub(super) fn restore() -> MutexGuard<'static, Saved> {
+    let mut saved = saved();
+    for (path, content) in saved.drain(..).rev() {
+        let restored = match content {
+            Some(content) if fs::read(&path).is_ok_and(|now| now == content) => Ok(()),
+            Some(content) => fs::write(&path, content),
+            None if path.is_dir() => fs::remove_dir(&path),
+            None => fs::remove_file(&path),
+        };
+        if let Some(error) = restored.err().filter(|it| it.kind() != ErrorKind::NotFound) {
+            crate::terminal::error(&format!("could not restore {}: {error}", path.display()));
+        }
+    }
+    saved
+}
