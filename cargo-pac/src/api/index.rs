@@ -26,7 +26,8 @@ pub struct DefId(pub CrateId, pub(super) usize);
 pub enum Space {
     /// Modules and traits too.
     Types,
-    Functions,
+    /// Functions and constants.
+    Values,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -249,7 +250,7 @@ impl Index {
                 self.follow(module, &[&[String::new()], &path[..]].concat(), space, search)
             }
             Target::Import(path) => self.follow(module, path, space, search),
-            _ if space == Space::Functions => None,
+            _ if space == Space::Values => None,
             &Target::Module(nth) => Some(Found::Module(ModuleId(krate, nth))),
             Target::Crate(name) if name == "self" => Some(Found::Module(krate.root())),
             Target::Crate(name) => Some(self.enter(krate, name, search)),

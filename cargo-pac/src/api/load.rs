@@ -3,8 +3,8 @@
 use super::CrateSource;
 use super::conditions::{Presence, arguments};
 use super::index::Space;
+use super::signatures::without_bodies;
 use pac_runtime::__private::store::read_text;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;
@@ -99,29 +99,6 @@ pub fn text_of(meta: &Meta, key: &str) -> Option<String> {
     }
 }
 
-/// Bodies take most of the parsing, and hold most of the syntax that only old editions allow.
-fn without_bodies(tokens: TokenStream) -> TokenStream {
-    let (mut follows_fn, mut is_in_signature) = (false, false);
-    let each = |token: TokenTree| {
-        is_in_signature |= follows_fn && matches!(token, TokenTree::Ident(_));
-        follows_fn = matches!(&token, TokenTree::Ident(word) if word == "fn");
-        match token {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                let is_body = std::mem::take(&mut is_in_signature);
-                let inner =
-                    if is_body { TokenStream::new() } else { without_bodies(group.stream()) };
-                Group::new(Delimiter::Brace, inner).into()
-            }
-            TokenTree::Punct(ref punct) if punct.as_char() == ';' => {
-                is_in_signature = false;
-                token
-            }
-            other => other,
-        }
-    };
-    tokens.into_iter().map(each).collect()
-}
-
 impl Loader<'_> {
     fn file(&mut self, path: &Path, place: &Place) {
         let parse = |text: String| {
@@ -168,7 +145,8 @@ impl Loader<'_> {
             Item::Enum(it) => (&it.ident, &it.vis, Space::Types),
             Item::Type(it) => (&it.ident, &it.vis, Space::Types),
             Item::Trait(it) => (&it.ident, &it.vis, Space::Types),
-            Item::Fn(it) => (&it.sig.ident, &it.vis, Space::Functions),
+            Item::Const(it) => (&it.ident, &it.vis, Space::Values),
+            Item::Fn(it) => (&it.sig.ident, &it.vis, Space::Values),
             Item::Mod(it) => {
                 let module = self.module(it, place);
                 return bind(
@@ -292,6 +270,7 @@ impl Loader<'_> {
 
 pub fn attributes(item: &Item) -> &[Attribute] {
     match item {
+        Item::Const(it) => &it.attrs,
         Item::Enum(it) => &it.attrs,
         Item::ExternCrate(it) => &it.attrs,
         Item::Fn(it) => &it.attrs,

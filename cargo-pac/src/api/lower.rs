@@ -102,6 +102,10 @@ impl Scope<'_> {
         let segments = segments(path);
         let name = match self.index.resolve(self.module, &segments, Space::Types) {
             Some(Found::Def(def)) => Name::Def(def),
+            // Runtimes re-export the standard one.
+            Some(Found::Foreign(path)) if path.len() == 3 && path[1..] == ["time", "Duration"] => {
+                Name::Foreign("std::time::Duration".to_owned())
+            }
             Some(Found::Foreign(path)) => Name::Foreign(path.join("::")),
             _ => Name::Foreign(segments.join("::")),
         };

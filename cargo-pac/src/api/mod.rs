@@ -6,11 +6,13 @@
 mod calls;
 mod conditions;
 mod crates;
+mod fields;
 mod index;
 mod load;
 mod lower;
 mod methods;
 mod paths;
+mod signatures;
 mod ty;
 
 pub use calls::Driver;

@@ -22,7 +22,7 @@ impl Index {
                 {
                     let inner = format!("{path}::{}", binding.name);
                     for found in
-                        [Space::Types, Space::Functions].map(|it| self.target(module, binding, it))
+                        [Space::Types, Space::Values].map(|it| self.target(module, binding, it))
                     {
                         match found {
                             Some(Found::Module(from)) if binding.name == "*" => {

@@ -1,7 +1,7 @@
 //! A new driver's file.
 
 use super::lines::{self, Lines};
-use super::plan::{Owner, Plan};
+use super::plan::{Owner, Plan, mentions};
 use super::writer::{Part, Role};
 use std::collections::BTreeSet;
 
@@ -63,9 +63,15 @@ impl File {
         let fresh = plan.fresh.front().map_or("", |call| &call.body);
         body.line(Owner::Fresh, &format!("fn fresh() -> {core} {{ {fresh} }}\n"));
 
-        let live = plan.arms.iter().filter(|arm| plan.has_view && !arm.calls.is_empty());
-        let getters: Vec<String> =
-            live.filter_map(|arm| arm.getter.clone()).take(MOST_GETTERS).collect();
+        let live =
+            plan.arms.iter().enumerate().filter(|(_, arm)| plan.has_view && !arm.calls.is_empty());
+        let mut getters: Vec<(usize, &String)> =
+            live.filter_map(|(nth, arm)| Some((nth, arm.getter.as_ref()?))).collect();
+        // The contents are the longest, and a view is cut at its end.
+        let contents = getters.iter().copied().find(|(_, getter)| getter.contains("BTreeSet"));
+        getters.retain(|(_, getter)| !getter.contains("BTreeSet"));
+        getters.truncate(MOST_GETTERS);
+        getters.extend(contents);
         let mut options = vec![(nobody(), "snapshot".to_owned())];
         let init = |part: &Part| {
             if part.role == Role::Spare { "fresh()" } else { "Default::default()" }.to_owned()
@@ -74,17 +80,22 @@ impl File {
             .push((Owner::Fresh, format!("init = {}", self.system(&used, Some("fresh()"), init))));
         if !getters.is_empty() {
             let is_read =
-                |part: &Part| getters.iter().any(|it| it.starts_with(&format!("{}.", part.name)));
+                |part: &Part| getters.iter().any(|(_, it)| mentions(it).contains(&part.name));
             let pattern = self.system(&used, None, |part| {
                 if is_read(part) { part.name.clone() } else { "_".to_owned() }
             });
-            body.line(
+            let [open, close] = if getters.len() > 1 { ["(", ")"] } else { ["", ""] };
+            body.write(
                 Owner::View,
-                &format!(
-                    "fn view({pattern}: &{system}) -> impl Debug {{ {} }}\n",
-                    tuple(getters.clone())
-                ),
+                &format!("fn view({pattern}: &{system}) -> impl Debug + '_ {{ {open}"),
             );
+            for (place, (nth, getter)) in getters.iter().enumerate() {
+                body.write(
+                    Owner::Getter(*nth),
+                    &format!("{}{getter}", if place == 0 { "" } else { ", " }),
+                );
+            }
+            body.line(Owner::View, &format!("{close} }}\n"));
             options.push((Owner::View, "view = view".to_owned()));
         }
         if plan.has_runtime {

@@ -72,6 +72,8 @@ pub enum Owner {
     /// An item or an import.
     Name(String),
     Fresh,
+    /// That of this arm.
+    Getter(usize),
     View,
     Runtime,
     Nobody,
@@ -133,7 +135,15 @@ impl Plan {
             Owner::Arm(Some(guard), nth) => self.guards[*guard].arms[*nth].give_up(error),
             Owner::Name(name) => return self.give_up_on_name(name, error),
             Owner::Fresh => return self.fresh.pop_front().is_some() && !self.fresh.is_empty(),
-            Owner::View => return std::mem::take(&mut self.has_view),
+            Owner::Getter(nth) => self.arms[*nth].getter = None,
+            // Only the contents can lack `Debug`.
+            Owner::View => {
+                let contents = self
+                    .arms
+                    .iter_mut()
+                    .filter_map(|arm| arm.getter.take_if(|it| it.contains("BTreeSet")));
+                return contents.count() > 0 || std::mem::take(&mut self.has_view);
+            }
             Owner::Runtime => return std::mem::take(&mut self.has_runtime),
             Owner::Nobody => return false,
         }

@@ -6,9 +6,6 @@ use pac_runtime::__private::text::{list, printable};
 use std::collections::BTreeMap;
 use syn::Item;
 
-/// A type with a field of such a name changes behind `&self`.
-const SHARING: [&str; 6] = ["Arc", "Rc", "Cell", "Mutex", "RwLock", "Atomic"];
-
 pub struct Subject {
     pub def: DefId,
     pub path: String,
@@ -95,6 +92,9 @@ impl<'i> Libraries<'i> {
                 _ => {}
             }
         }
+        // One crate may re-export another's.
+        matches.sort_by_key(|(it, _)| (it.def, it.path.len()));
+        matches.dedup_by_key(|(it, _)| it.def);
         let wanted = printable(wanted);
         match &matches[..] {
             [(only, library)] => self.checked(only.def, *library),
@@ -169,8 +169,7 @@ impl<'i> Libraries<'i> {
 
     fn is_stateful(&self, def: DefId) -> bool {
         let (index, ty) = (self.index, Ty::Named(crate::api::Name::Def(def), Vec::new()));
-        let is_shared = |part: &Ty| SHARING.iter().any(|it| part.standard().0.contains(it));
-        let changes_within = index.fields(&ty).iter().any(|(_, field)| field.has(&is_shared));
+        let changes_within = index.changes_within(&ty);
         let blocks = index.blocks(def);
         let own = || {
             blocks

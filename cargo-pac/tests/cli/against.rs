@@ -351,3 +351,37 @@ fn an_absolute_link_leads_to_the_old_file_and_nothing_is_written_through_it() {
     assert_changes(&report, &[("tests::counts", 2)]);
     assert_eq!(project.read("code/lib.rs"), today);
 }
+
+#[test]
+fn a_crash_has_its_steps_a_new_disorder_is_a_change_and_no_snapshot_pins_either() {
+    let library = |is_old: bool| {
+        format!(
+            "pub fn step(count: &mut u8) {{ *count = count.saturating_add(1); if {is_old} && *count == 3 {{ std::process::abort() }} }}
+            pub fn keys() -> Vec<u8> {{
+                if {is_old} {{ Vec::from_iter(0..9) }} else {{ Vec::from_iter(std::collections::HashSet::<u8>::from_iter(0..9)) }}
+            }}
+            pub fn home() -> &'static str {{ env!(\"CARGO_MANIFEST_DIR\") }}"
+        )
+    };
+    let drivers = "use against_odd::*; use pac_runtime::{Reply, pac_adequate, reply};
+        #[pac_adequate(claim = faults, learner = active, snapshot)] fn crashed(count: &mut u8, _: ()) { step(count) }
+        #[pac_adequate(claim = faults, learner = active)] fn ordered(_: &mut (), _: ()) -> Reply { reply!(keys()) }
+        #[pac_adequate(claim = faults, learner = active)] fn placed(_: &mut (), _: ()) -> Reply { reply!(home()) }";
+    let project = Project::new("against_odd")
+        .file("src/lib.rs", &library(true))
+        .file("tests/odd.rs", drivers);
+    commit(&project);
+    project.write("src/lib.rs", &library(false));
+    let report = project.pac(&["--against=HEAD", "--format=json"]).exits(1).json();
+    let results = report["results"].as_array().unwrap().iter();
+    let found = Vec::from_iter(results.map(|it| json!([it["verdict"], it["witness"]])));
+    assert_eq!(
+        found,
+        [
+            json!(["changed", ["()", "()", "()"]]),
+            json!(["changed", ["()"]]),
+            json!(["unscored", null])
+        ]
+    );
+    assert!(!project.path("pac").exists());
+}

@@ -11,6 +11,7 @@ mod files;
 mod gate;
 mod harness;
 mod infer;
+mod init;
 mod names;
 mod overlap;
 mod owed;

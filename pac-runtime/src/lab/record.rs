@@ -27,7 +27,11 @@ impl Lab<'_> {
             let word = &word[..steps.min(word.len())];
             let kind = word.last().map_or("", |&last| variant_of(self.vocabulary.name(last)));
             let key = (kind.to_owned(), place);
-            if self.tally.allowed.get(&key).is_none_or(|(known, _)| steps < known.len()) {
+            let letters = word.iter().map(|&symbol| self.vocabulary.name(symbol).len());
+            let is_shorter = |(known, _): &(Vec<String>, _)| {
+                steps <= known.len() && (steps, letters.sum()) < (known.len(), known.concat().len())
+            };
+            if self.tally.allowed.get(&key).is_none_or(is_shorter) {
                 self.tally.allowed.insert(key, (self.vocabulary.names(word), message));
             }
         }

@@ -36,6 +36,10 @@ impl Blur {
         let places = self.0.entry(kind.to_owned()).or_default();
         let known = places.entry(path.to_owned()).or_insert(haze);
         *known = haze.max(*known);
+        // What was seen to vary inside it is a matter of chance, and would make files differ.
+        let is_inside =
+            |other: &str| other.strip_prefix(path).is_some_and(|rest| rest.starts_with(['.', '[']));
+        places.retain(|other, _| haze != Haze::Hidden || !is_inside(other));
     }
 
     /// `value` with `_` for what is hidden, and with sets, maps and what is unordered sorted.

@@ -141,3 +141,23 @@ fn a_fault_is_saved_before_it_is_shrunk_and_shrinking_ends_when_nothing_can_be_s
     let saved = std::fs::read_to_string(path).unwrap();
     assert!(saved.ends_with("pac faults 1\n[\"Push\", \"Push\", \"Peek\"]\n"), "{saved}");
 }
+
+#[test]
+fn an_allowed_panic_is_a_refusal_that_is_shown_and_the_sequence_goes_on() {
+    let stack = |pop: fn(&mut Vec<u8>) -> u8| {
+        let step = move |stack: &mut Vec<u8>, pushes| match pushes {
+            true => pac_runtime::reply!(stack.push(0)),
+            false => pac_runtime::may_panic(|| pac_runtime::reply!(pop(stack))),
+        };
+        Adequacy::steps(bool::all, Vec::new, step).claim(pac_runtime::Claim::Faults)
+    };
+    let documented = stack(|stack| stack.pop().expect("it is empty"));
+    assert_eq!(documented.replay(&["false", "true", "false"]), ["refused", "ok", "ok"]);
+    let report = documented.run().unwrap();
+    assert!(
+        report.warnings.is_empty() && report.to_string().contains("allows: it is empty"),
+        "{report}"
+    );
+    let report = stack(|stack| stack.pop().unwrap_or_else(|| unreachable!())).run().unwrap();
+    assert!(report.reason.starts_with("`false` panics at tests/"), "{report}");
+}

@@ -11,6 +11,7 @@ mod learning;
 mod samplers;
 mod shrinking;
 mod snapshots;
+mod stored;
 mod suites;
 mod textbook;
 mod values;

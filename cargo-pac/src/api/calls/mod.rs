@@ -24,7 +24,7 @@ impl Index {
     /// The function at this path, if it has the attribute.
     pub fn driver(&self, krate: CrateId, path: &str) -> Option<Driver<'_>> {
         let path: Vec<String> = path.split("::").map(str::to_owned).collect();
-        match self.resolve(krate.root(), &path, Space::Functions)? {
+        match self.resolve(krate.root(), &path, Space::Values)? {
             Found::Def(def) => self.as_driver(def),
             _ => None,
         }
@@ -136,20 +136,5 @@ impl Driver<'_> {
         Some(coverage).filter(|it| {
             it.called.len() + it.uncalled.len() > 0 && self.index.problems(def.0).is_empty()
         })
-    }
-}
-
-impl Index {
-    /// Of a struct: each one's name or number, and its type.
-    pub fn fields(&self, ty: &Ty) -> Vec<(String, Ty)> {
-        let (Ty::Named(_, args), Some(def)) = (ty, ty.def()) else { return Vec::new() };
-        let (Item::Struct(item), given) = (self.item(def), self.generics(def).given(args)) else {
-            return Vec::new();
-        };
-        let field = |(nth, field): (usize, &syn::Field)| {
-            let name = field.ident.as_ref().map_or(nth.to_string(), ToString::to_string);
-            (name, self.type_in(def, &field.ty).substitute(&given))
-        };
-        item.fields.iter().enumerate().map(field).collect()
     }
 }

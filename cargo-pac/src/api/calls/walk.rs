@@ -332,7 +332,7 @@ impl<'i> Walk<'i> {
         let (mut path, first) =
             (function.path.clone(), arguments.first().cloned().unwrap_or_else(unknown));
         if let Some(Found::Def(def)) =
-            self.index.resolve(self.scope.module, &segments(&path), Space::Functions)
+            self.index.resolve(self.scope.module, &segments(&path), Space::Values)
         {
             return self.function(def, arguments);
         }

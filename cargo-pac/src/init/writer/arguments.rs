@@ -101,6 +101,8 @@ impl Writer<'_> {
             let (pattern, getter) =
                 match ["Copy", "Clone"].map(|it| self.implementation(ty, it).is_some()) {
                     [true, _] => (format!("&{pick}"), "get(PICK)"),
+                    // A macro may have derived it.
+                    [_, false] if draft.attempt == 0 => (format!("&{pick}"), "get(PICK)"),
                     [_, true] => (pick.clone(), "get(PICK).cloned()"),
                     _ => (pick.clone(), "take(PICK)"),
                 };
@@ -114,6 +116,9 @@ impl Writer<'_> {
         }
         if let Some(spare) = self.part(Role::Spare, ty) {
             return Ok(self.moved_out(&spare));
+        }
+        if let Some(core) = self.part(Role::Core, ty) {
+            return Ok(self.fresh(&core));
         }
         match ty {
             Ty::Ref { is_mut, lifetime, to } => {
@@ -246,7 +251,8 @@ impl Writer<'_> {
             _ => to.clone(),
         };
         let mut value = self.argument(draft, name, &owned)?;
-        if lasts {
+        let is_constant = is_name(&value) && value == value.to_uppercase();
+        if lasts && !is_constant {
             return Ok(if owned == *to {
                 format!("Box::leak(Box::new({value}))")
             } else {
@@ -344,6 +350,12 @@ impl Writer<'_> {
                 return self.literal(draft, ty, &path, &it.fields);
             }
             _ => {}
+        }
+        let is_one = |def: DefId| matches!(index.item(def), Item::Const(it) if index.type_in(def, &it.ty) == *ty);
+        if let Some(constant) =
+            self.exports.iter().find(|(def, _)| is_one(**def)).map(|(_, path)| path.clone())
+        {
+            return Ok(self.import(&constant));
         }
         let mut constructors: Vec<Method> =
             self.methods(ty).into_iter().map(|(_, method)| method).collect();

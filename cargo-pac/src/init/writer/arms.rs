@@ -32,8 +32,6 @@ const STANDARD: [(&str, &str); 22] = [
     ("Seek", "std::io::Seek"),
     ("Write", "std::io::Write"),
 ];
-/// A getter with one of these in its name may differ from run to run.
-const UNSTEADY: [&str; 8] = ["id", "ptr", "addr", "address", "hash", "time", "elapsed", "seed"];
 
 pub fn make_unique(arms: &mut [Arm], taken: &[String]) {
     let mut taken = taken.to_vec();
@@ -108,6 +106,11 @@ impl Writer<'_> {
             let is_pointless = match (method.receiver, trait_name(block)) {
                 (Receiver::None, _) if self.nesting > 0 => true,
                 (_, "Clone" | "PartialEq" | "Debug") if self.nesting > 0 => true,
+                (_, "Read" | "Write")
+                    if method.name.ends_with("_vectored") || method.name == "write_fmt" =>
+                {
+                    true
+                }
                 (_, "PartialEq") => {
                     method.name != "eq"
                         || method
@@ -132,40 +135,15 @@ impl Writer<'_> {
             arm.variant = format!("{prefix}{}", name.to_upper_camel_case());
             arm.is_owed =
                 method.is_owed() && !is_standard && part.role == Role::Core && prefix.is_empty();
-            arm.getter = self
-                .is_getter(part, method)
-                .then(|| format!("{}.{}()", part.name, method.name))
-                .filter(|_| block.of_trait.is_none());
+            if block.of_trait.is_none()
+                && method.receiver == Receiver::Shared
+                && method.inputs.is_empty()
+            {
+                arm.getter = self.getter(part, method);
+            }
             arms.push(arm);
         }
         arms
-    }
-
-    fn is_getter(&self, part: &Part, method: &Method) -> bool {
-        let is_plain = |ty: &Ty| ty.standard().0 == "bool" || INTEGERS.contains(&ty.standard().0);
-        let is_hashed = |ty: &Ty| match ty {
-            Ty::Named(Name::Def(def), _) => self.index.name(*def).contains("Hash"),
-            Ty::Named(name, _) => {
-                ["Hash", "Index", "RandomState"].iter().any(|it| name.word().contains(it))
-            }
-            _ => false,
-        };
-        // A hash table's capacity depends on where its deleted entries lay.
-        let holds_table = part.ty.has(&is_hashed)
-            || self.index.fields(&part.ty).iter().any(|(_, ty)| ty.has(&is_hashed));
-        let is_unsteady = |word| UNSTEADY.contains(&word) || (holds_table && word == "capacity");
-        method.receiver == Receiver::Shared
-            && method.inputs.is_empty()
-            && !method.is_async
-            && is_plain(
-                method
-                    .output
-                    .payload()
-                    .filter(|_| method.output.standard().0 == "Option")
-                    .unwrap_or(&method.output),
-            )
-            && !method.name.split('_').any(is_unsteady)
-            && docs::panics(&method.docs).is_none()
     }
 
     /// `write` gives the reply, for the method with types chosen for its own parameters.
@@ -197,8 +175,20 @@ impl Writer<'_> {
                     let (hoisted, inner) =
                         draft.setup.drain(..).partition(|it: &String| it.starts_with("let Some("));
                     let mut inner = Draft { setup: inner, ..Draft::default() }.finish(reply).body;
-                    if arm.remark.is_some() {
-                        (inner, draft.call.can_refuse) = (format!("may_panic(|| {inner})"), true);
+                    if let Some(remark) = &arm.remark {
+                        let is_number =
+                            |name: &str| {
+                                draft.call.fields.iter().any(|it| {
+                                    it.name == name && INTEGERS.contains(&&*it.declaration)
+                                })
+                            };
+                        inner = match docs::condition(remark, &is_number) {
+                            Some(condition) => format!(
+                                "if {condition} {{ may_panic(|| {inner}) }} else {{ {inner} }}"
+                            ),
+                            None => format!("may_panic(|| {inner})"),
+                        };
+                        draft.call.can_refuse = true;
                     }
                     let call = Draft { setup: hoisted, ..draft }.finish(inner);
                     arm.calls.extend((!arm.calls.contains(&call)).then_some(call));
@@ -212,15 +202,21 @@ impl Writer<'_> {
 
     fn specialise(&mut self, method: &Method, chosen: &Substitution) -> Result<Method, Reason> {
         let mut special = method.map_types(&|ty| self.normalise(&ty.substitute(chosen)));
-        if method.is_async {
-            let assoc = vec![("Output".to_owned(), special.output.clone())];
+        // A future that a macro defines is known only by how the examples use it.
+        let is_unresolved = matches!(&method.output, Ty::Named(name, _) if !name.word().is_empty() && method.output.payload().is_none());
+        let is_async =
+            method.is_async || (is_unresolved && docs::is_awaited(&method.name, &method.docs));
+        if is_async {
+            let output =
+                if method.is_async { special.output.clone() } else { Ty::Unknown(String::new()) };
+            let assoc = vec![("Output".to_owned(), output)];
             special.output = Ty::Any(vec![crate::api::Bound {
                 name: Name::Foreign("Future".to_owned()),
                 args: Vec::new(),
                 assoc,
             }]);
         }
-        let is_future = method.is_async || self.implementation(&special.output, "Future").is_some();
+        let is_future = is_async || self.implementation(&special.output, "Future").is_some();
         match &method.needs {
             _ if method.is_unsafe => return Err("unsafe".to_owned()),
             Some(feature) => return Err(format!("needs the feature `{feature}`")),
@@ -250,19 +246,20 @@ impl Writer<'_> {
         Ok(special)
     }
 
-    /// Its value, with a fresh one left in its place if it can't be cloned.
-    pub(super) fn moved_out(&mut self, part: &Part) -> String {
+    /// A new one of its type.
+    pub(super) fn fresh(&self, part: &Part) -> String {
         let cores = self.parts.iter().filter(|it| it.role == Role::Core);
         let nth = cores.clone().position(|it| it.name == part.name).filter(|_| cores.count() > 1);
+        nth.map_or("fresh()".to_owned(), |nth| format!("fresh().{nth}"))
+    }
+
+    /// Its value, with a fresh one left in its place if it can't be cloned.
+    pub(super) fn moved_out(&mut self, part: &Part) -> String {
         match ["Copy", "Clone"].map(|it| self.implementation(&part.ty, it).is_some()) {
             _ if self.nesting > 0 => part.name.clone(),
             [true, _] => format!("({})", part.place),
             [_, true] => format!("{}.clone()", part.name),
-            _ => format!(
-                "mem::replace({}, fresh(){})",
-                borrowed(part, "&mut "),
-                nth.map_or(String::new(), |nth| format!(".{nth}"))
-            ),
+            _ => format!("mem::replace({}, {})", borrowed(part, "&mut "), self.fresh(part)),
         }
     }
 
@@ -369,6 +366,7 @@ impl Writer<'_> {
         let is_whole = place.split(", ").count()
             == self.parts.iter().filter(|it| it.role == Role::Core).count();
         let stands_alone = draft.setup.is_empty()
+            && !mentions(call).contains("fresh")
             && !self.parts.iter().any(|it| mentions(call).contains(&it.name));
         if is_new && is_whole && stands_alone {
             draft.start =

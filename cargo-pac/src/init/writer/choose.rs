@@ -143,10 +143,25 @@ impl Writer<'_> {
 
     /// `def`, with types that its own methods are likeliest to take.
     pub(super) fn instantiate(&mut self, def: DefId, attempt: usize) -> Result<Ty, Reason> {
-        let generics = self.index.generics(def);
+        let mut generics = self.index.generics(def);
         let params: Vec<Ty> = generics.params.iter().map(|it| Ty::Param(it.name.clone())).collect();
         let (open, mut bounds) = (Ty::Named(Name::Def(def), params), generics.bounds.clone());
         let blocks = self.blocks(def);
+        // Where `new` is only for one argument, such as a default key, that is as good as a default.
+        let builds =
+            |it: &&Block| it.of_trait.is_none() && it.methods.iter().any(|it| it.name == "new");
+        if let Some(Ty::Named(_, args)) =
+            blocks.iter().find(builds).map(|block| &block.self_ty).filter(|_| attempt == 0)
+        {
+            for (param, arg) in generics
+                .params
+                .iter_mut()
+                .zip(args)
+                .filter(|(_, arg)| !arg.has(&|it| matches!(it, Ty::Param(_))))
+            {
+                param.default.get_or_insert(arg.clone());
+            }
+        }
         let is_telling = |it: &&Block| {
             it.of_trait.is_none() || ["Read", "Write", "Iterator"].iter().any(|name| it.is(name))
         };

@@ -12,6 +12,7 @@ mod names;
 mod results;
 mod stubs;
 mod system;
+mod view;
 
 use super::plan::{Call, Plan};
 use crate::api::{Block, DefId, Index, Ty};

@@ -80,7 +80,7 @@ impl Writer<'_> {
     }
 
     /// Its item, and whether it has two ends.
-    fn as_iterator(&mut self, ty: &Ty) -> Option<(Ty, bool)> {
+    pub(super) fn as_iterator(&mut self, ty: &Ty) -> Option<(Ty, bool)> {
         let unknown = || Ty::Unknown(String::new());
         match ty {
             Ty::Any(bounds) => {
@@ -118,9 +118,12 @@ impl Writer<'_> {
             return Some(format!("{code}.map({})", self.mapping(draft, inner)?));
         }
         if let Some((item, has_two_ends)) = self.as_iterator(ty) {
+            // Only what it lends is changed. Its handles are shown, and not kept.
+            let parts = std::mem::take(&mut self.parts);
             let mapping = self.mapping(draft, &item).filter(|_| {
                 draft.attempt < 2 && item.has(&|it| matches!(it, Ty::Ref { is_mut: true, .. }))
             });
+            self.parts = parts;
             let items = mapping.map_or(code.to_owned(), |mapping| format!("{code}.map({mapping})"));
             return Some(match has_two_ends && draft.attempt == 0 {
                 true => format!("from_ends({items}, &{})", self.field(draft, "ends", "Vec<bool>")),

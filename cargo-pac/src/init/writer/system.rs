@@ -134,8 +134,11 @@ impl Writer<'_> {
                 continue;
             };
             let is_taken = inputs().any(|(_, input)| input.without_refs().def() == Some(def));
-            let is_opaque = matches!(self.index.item(def), syn::Item::Struct(it) if it.fields.iter().any(|it| !matches!(it.vis, syn::Visibility::Public(_))));
+            let is_opaque = matches!(self.index.item(def), syn::Item::Struct(it) if !it.fields.iter().any(|it| matches!(it.vis, syn::Visibility::Public(_))));
+            // What can be built by itself is data.
+            let is_data = self.methods(returned).iter().any(|(_, it)| it.name == "new");
             if is_taken
+                && !is_data
                 && is_opaque
                 && [Role::Core, Role::Handles]
                     .iter()
@@ -191,12 +194,12 @@ impl Writer<'_> {
             arms.push(Arm { variant: function.name.to_upper_camel_case(), ..arm });
         }
         arms.extend(self.arms_of(main, ""));
-        for (nth, other) in cores.iter().enumerate().filter(|(_, part)| part.name != main.name) {
+        for other in cores.iter().filter(|part| part.name != main.name) {
             let prefix = other.name.to_upper_camel_case();
             arms.extend(self.arms_of(other, &prefix));
             arms.push(plain(
                 &format!("Drop{prefix}"),
-                format!("reply!({} = fresh().{nth})", other.place),
+                format!("reply!({} = {})", other.place, self.fresh(other)),
             ));
         }
         for part in self.parts.clone() {

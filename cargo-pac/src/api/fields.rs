@@ -1,0 +1,27 @@
+//! What a struct holds.
+
+use super::{Index, Ty};
+use syn::Item;
+
+/// A type with a field of such a name changes behind `&self`.
+const SHARING: [&str; 6] = ["Arc", "Rc", "Cell", "Mutex", "RwLock", "Atomic"];
+
+impl Index {
+    /// Of a struct: each one's name or number, and its type.
+    pub fn fields(&self, ty: &Ty) -> Vec<(String, Ty)> {
+        let (Ty::Named(_, args), Some(def)) = (ty, ty.def()) else { return Vec::new() };
+        let (Item::Struct(item), given) = (self.item(def), self.generics(def).given(args)) else {
+            return Vec::new();
+        };
+        let field = |(nth, field): (usize, &syn::Field)| {
+            let name = field.ident.as_ref().map_or(nth.to_string(), ToString::to_string);
+            (name, self.type_in(def, &field.ty).substitute(&given))
+        };
+        item.fields.iter().enumerate().map(field).collect()
+    }
+
+    pub fn changes_within(&self, ty: &Ty) -> bool {
+        let is_shared = |part: &Ty| matches!(part, Ty::Named(name, _) if SHARING.iter().any(|it| name.word().contains(it)));
+        self.fields(ty).iter().any(|(_, field)| field.has(&is_shared))
+    }
+}

@@ -1,0 +1,48 @@
+//! The getters that a view is made of. It must be the same on every run of a sequence.
+
+use super::names::INTEGERS;
+use super::{Part, Writer, docs};
+use crate::api::{Method, Name, Receiver, Ty};
+
+/// A getter with one of these in its name may differ from run to run.
+const UNSTEADY: [&str; 8] = ["id", "ptr", "addr", "address", "hash", "time", "elapsed", "seed"];
+const READING: [&str; 8] = ["is", "has", "can", "len", "size", "count", "capacity", "available"];
+
+impl Writer<'_> {
+    /// `method` takes only `&self`.
+    pub(super) fn getter(&mut self, part: &Part, method: &Method) -> Option<String> {
+        let call = format!("{}.{}()", part.name, method.name);
+        if method.name == "iter" {
+            // Sorted, since it may come in a hash order. Of pairs, the keys decide what is refused.
+            let (item, _) = self.as_iterator(&method.output)?;
+            let keys = if matches!(item, Ty::Tuple(_)) { ".map(|it| it.0)" } else { "" };
+            return Some(format!(
+                "{call}{keys}.collect::<{}<_>>()",
+                self.import("std::collections::BTreeSet")
+            ));
+        }
+        let is_hashed = |ty: &Ty| match ty {
+            Ty::Named(Name::Def(def), _) => self.index.name(*def).contains("Hash"),
+            Ty::Named(name, _) => {
+                ["Hash", "Index", "RandomState"].iter().any(|it| name.word().contains(it))
+            }
+            _ => false,
+        };
+        // A hash table's capacity depends on where its deleted entries lay.
+        let holds_table = part.ty.has(&is_hashed)
+            || self.index.fields(&part.ty).iter().any(|(_, ty)| ty.has(&is_hashed));
+        let is_unsteady = |word| UNSTEADY.contains(&word) || (holds_table && word == "capacity");
+        let plain = match method.output.standard() {
+            ("Option", [inner]) => inner.standard().0,
+            (name, _) => name,
+        };
+        let is_plain = plain == "bool" || plain.starts_with("NonZero") || INTEGERS.contains(&plain);
+        // Where `&self` can change it, as a channel's `close` does, only the name tells a getter.
+        let methods = self.methods(&part.ty);
+        let is_shared = self.index.changes_within(&part.ty)
+            || methods.iter().all(|(_, it)| it.receiver != Receiver::Mutable);
+        let only_reads = !is_shared || method.name.split('_').any(|word| READING.contains(&word));
+        let is_safe = only_reads && !method.is_async && docs::panics(&method.docs).is_none();
+        (is_plain && is_safe && !method.name.split('_').any(is_unsteady)).then_some(call)
+    }
+}

@@ -1,0 +1,155 @@
+//! `cargo pac init`, and the methods that a driver calls.
+
+use crate::project::{Output, Project};
+use serde_json::json;
+use std::fs;
+
+const DRIVER: &str = "tests/pac_shelf.rs";
+
+/// With no dependency on pac-runtime.
+fn bare(name: &str, more: &str) -> Project {
+    let project = Project::new(name);
+    let manifest = project.read("Cargo.toml");
+    let manifest = manifest.split("[dev-dependencies]").next().unwrap();
+    project.file("Cargo.toml", &format!("{manifest}{more}"))
+}
+
+fn shelf(name: &str) -> Project {
+    (bare(name, "[features]\nextra = []\n").file("src/lib.rs", include_str!("shelf/lib.rs")))
+        .file("src/shelf.rs", include_str!("shelf/shelf.rs"))
+}
+
+/// Unoptimised, a whole run would take minutes.
+fn hurry(project: &Project, path: &str) {
+    let text =
+        project.read(path).replacen("snapshot,", "claim = faults, learner = active, snapshot,", 1);
+    project.write(path, &text);
+}
+
+#[test]
+fn a_driver_is_written_runs_and_follows_its_type() {
+    let project = shelf("init_whole");
+    project.pac(&["init"]).exits(0).prints("init_whole::Shelf  17 methods\n\n");
+    (project.pac(&["init", "Shelf"]).exits(0))
+        .prints("calls 15 of the 17 public methods of `Shelf`, and not `odd`, `save`");
+    assert!(
+        !project.path("pac").exists() && project.read("Cargo.toml").contains("pac-runtime = {")
+    );
+    let driver = project.read(DRIVER);
+    for part in [
+        "`save` (takes a path",
+        "`raw` (unsafe)",
+        "`extra` (needs the feature `extra`)",
+        "from_ends(shelf.iter()",
+        "use_entry(shelf.entry(",
+        "poll_once(shelf.first())",
+        "tickets.get(ticket)",
+        "shelf.extend(",
+        "shelf.write(",
+        "// If there is no such `key`.",
+        "shelf.len()",
+    ] {
+        assert!(driver.contains(part), "no `{part}` in:\n{driver}");
+    }
+    assert!(!driver.contains("allow("), "{driver}");
+    Output::of(project.command("rustfmt".as_ref()).args(["--check", "--edition=2024", DRIVER]))
+        .exits(0);
+
+    hurry(&project, DRIVER);
+    (project.pac(&["--min-api-coverage=0.88"]).exits(0))
+        .prints("which the driver allows: no such key")
+        .prints("api: shelf: calls 15 of the 17");
+    Output::of(project.pac_command().env("UNLUCKY", "1")).exits(1).prints("`Share(7)` panics");
+    fs::remove_file(project.path("pac/test-pac_shelf/shelf.faults")).unwrap();
+
+    let edited = format!("\u{feff}// Mine.\n{}", project.read(DRIVER)).replace('\n', "\r\n");
+    project.write(DRIVER, &edited);
+    let more = "pub fn keys(&self, _: &str) -> impl Iterator<Item = &K> { self.items.keys() }";
+    project.write("src/shelf.rs", &project.read("src/shelf.rs").replace("// MORE", more));
+    project
+        .pac(&["--min-api-coverage=0.88"])
+        .exits(1)
+        .prints("and not `keys`, `odd`, `save`, but min-api");
+    project.pac(&["init", "Shelf"]).exits(2).complains("exists, and is left as it is");
+    project.pac(&["init", "--update"]).exits(0).prints("Added `keys`");
+    let (updated, mut kept) = (project.read(DRIVER), edited.split_inclusive('\n').peekable());
+    updated.split_inclusive('\n').for_each(|line| _ = kept.next_if_eq(&line));
+    assert!(kept.next().is_none() && !updated.replace("\r\n", "").contains('\n'), "{updated}");
+    project.pac(&["--min-api-coverage=0.88"]).exits(0).prints("does not cover `Keys(");
+    project.pac(&["init", "--update"]).exits(0).prints("Kept");
+    assert_eq!(project.read(DRIVER), updated);
+}
+
+#[test]
+fn a_failure_changes_nothing() {
+    let project = shelf("init_failing");
+    let state =
+        || (project.read("Cargo.toml"), project.read("Cargo.lock"), project.path("tests").exists());
+    let before = state();
+    for (name, cause) in [
+        ("Shelve", "did you mean `init_failing::Shelf`?"),
+        ("Private", "is not public"),
+        ("Shelf<u8>", "with no `<..>`"),
+        ("Plain", "it has no public constructor"),
+        ("--update", "no test of this package has a driver"),
+    ] {
+        project.pac(&["init", name]).exits(2).complains(cause);
+        assert!(state() == before, "{name}");
+    }
+}
+
+#[test]
+fn the_2015_edition_and_a_renamed_dependency_work() {
+    let more = "[dependencies]\nother = { package = \"init_old_part\", path = \"part\" }\n[[test]]\nname = \"listed\"\n";
+    let old = "mod a { pub trait T { fn t(&self, u8) -> u8; } pub mod b { use a::T;
+        pub struct Latch(bool);
+        impl Latch { pub fn new() -> Latch { Latch(false) }
+            pub fn set(&mut self, to: bool) -> Result<(), ()> { let async = try!(Ok(to)); self.0 = async; if to { Ok(()) } else { Err(()) } } }
+        impl T for Latch { fn t(&self, n: u8) -> u8 { n } } } }
+        pub use a::b::*;";
+    let project = (bare("init_old", more).file("tests/listed.rs", "").file("part/src/lib.rs", old))
+        .file("part/Cargo.toml", "[package]\nname = \"init_old_part\"\nversion = \"1.0.0\"\n");
+    project.write("Cargo.toml", &project.read("Cargo.toml").replace("2024", "2015"));
+    project.pac(&["init", "other::Latch"]).exits(0).prints("calls 2 of the 2");
+    hurry(&project, "tests/pac_latch.rs");
+    project.pac(&[]).exits(0).prints("wrote the snapshot");
+}
+
+#[test]
+fn only_calls_on_the_type_count_and_init_is_still_a_filter() {
+    let drivers = "use init_counting::Shelf; use pac_runtime::{Run, pac_adequate};
+        #[derive(Default)] struct System { log: Vec<u8>, shelf: Option<Shelf<u8, u8>> }
+        impl System { fn put(&mut self) { self.shelf.get_or_insert_with(Shelf::new).insert(1, 1); } }
+        fn unused(shelf: &Shelf<u8, u8>) -> usize { shelf.share(1) }
+        #[pac_adequate(claim = faults, learner = active)]
+        fn initial(system: &mut System, puts: bool) {
+            if puts { system.put() }
+            system.log.retain(|it| usize::from(*it) < 1);
+            if let Some(held) = &mut system.shelf { assert!(held.get_mut(&1).iter().len() < 2) }
+            system.shelf.take().map(|it| it.into_values());
+        }
+        #[pac_adequate(claim = faults, learner = active)]
+        fn script(run: &mut Run<bool>) {
+            let shelf = Shelf::<u8, u8>::new();
+            while run.next().is_some() { run.report(shelf.len() == 0) }
+        }
+        #[pac_adequate(claim = faults, learner = active)] fn nameless(_: &mut u8, _: bool) {}
+        #[pac_adequate(claim = faults, learner = active, api = Shelf<u8, u8>)] fn named(_: &mut u8, _: bool) {}";
+    let project = (Project::new("init_counting").file("src/lib.rs", include_str!("shelf/lib.rs")))
+        .file("src/shelf.rs", include_str!("shelf/shelf.rs"))
+        .file("tests/hand.rs", drivers);
+    let report = project.pac(&["--format=json", "--min-api-coverage=0.1"]).exits(1).json();
+    let results = report["results"].as_array().unwrap();
+    let found = Vec::from_iter(
+        results.iter().map(|it| json!([it["name"], it["api"]["called"], it["passed"]])),
+    );
+    let expected = [
+        json!(["named", [], false]),
+        json!(["nameless", null, false]),
+        json!(["initial", ["get_mut", "insert", "into_values", "new"], true]),
+        json!(["script", ["len", "new"], true]),
+    ];
+    assert_eq!(found, expected);
+    project.pac(&["init"]).exits(0).prints("1 of 1");
+    project.pac(&["init", "--exact", "--seed=1"]).exits(3);
+}

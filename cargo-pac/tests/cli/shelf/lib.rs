@@ -1,0 +1,20 @@
+//! A library with one of each thing that `init` must cope with.
+
+mod shelf;
+
+pub use shelf::{Entry, Shelf, Ticket};
+
+pub mod labels {
+    pub trait Labelled {
+        fn label(&self) -> String;
+
+        fn shout(&self) -> String {
+            self.label().to_uppercase()
+        }
+    }
+}
+
+pub struct Plain;
+
+#[allow(dead_code)]
+struct Private(u8);
