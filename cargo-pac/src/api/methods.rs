@@ -138,12 +138,12 @@ impl Index {
     /// The names of the methods that a driver is expected to call: its own, and those of its crate's
     /// public traits.
     pub fn owed_methods(&self, def: DefId) -> BTreeSet<String> {
-        let exports = self.exports(def.0, "");
+        let documented = self.documented(def.0);
         let is_public = |block: &Block| {
             block
                 .of_trait
                 .as_ref()
-                .is_none_or(|it| it.name.def().is_some_and(|it| exports.contains_key(&it)))
+                .is_none_or(|it| it.name.def().is_some_and(|it| documented.contains(&it)))
         };
         let methods =
             self.blocks(def).into_iter().filter(is_public).flat_map(|block| block.methods);

@@ -86,6 +86,9 @@ impl Writer<'_> {
         if leads_outside(name, ty) || ty.has(&is_outside) {
             return Err(OUTSIDE.to_owned());
         }
+        if name == "hash" && ty.standard().0 == "u64" {
+            return Err("takes a hash, which differs from run to run".to_owned());
+        }
         if is_drawn(ty) {
             let is_size = ["u32", "u64", "i32", "i64"].contains(&ty.standard().0)
                 && name.split('_').any(|it| SIZES.contains(&it));
@@ -126,6 +129,13 @@ impl Writer<'_> {
                     .as_ref()
                     .is_some_and(|it| it == "'static" || draft.lasting.contains(it));
                 self.borrowed(draft, name, to, *is_mut, lasts)
+            }
+            Ty::Array(item, len)
+                if matches!(**len, Ty::Const(_))
+                    && matches!(**item, Ty::Ref { is_mut: false, .. }) =>
+            {
+                let owned = Ty::Array(Box::new(item.without_refs().clone()), len.clone());
+                Ok(format!("{}.each_ref()", self.argument(draft, name, &owned)?))
             }
             Ty::Tuple(parts) => {
                 let parts: Result<Vec<_>, _> =

@@ -7,6 +7,7 @@ use crate::init::plan::{Arm, Call, mentions};
 use heck::ToUpperCamelCase;
 
 const ATTEMPTS: usize = 3;
+const BLOCKS: &str = "may block";
 /// The standard traits that get actions, and where they are if they must be imported.
 const STANDARD: [(&str, &str); 22] = [
     ("AsRef", ""),
@@ -63,7 +64,7 @@ impl Writer<'_> {
         let (Some(def), mut all) = (ty.def(), Vec::new()) else { return Vec::new() };
         for block in self.blocks(def).iter() {
             let is_called = match block.of_trait.as_ref().map(|it| &it.name) {
-                Some(Name::Def(of_trait)) => self.exports.contains_key(of_trait),
+                Some(Name::Def(of_trait)) => self.index.documented(of_trait.0).contains(of_trait),
                 Some(_) => STANDARD.iter().any(|(name, _)| block.is(name)),
                 None => true,
             };
@@ -132,6 +133,9 @@ impl Writer<'_> {
             };
             let mut arm =
                 self.arm(method, &|writer, draft, method| writer.call(draft, part, block, method));
+            if self.blocks_like_another(part, method, &methods) {
+                (arm.calls, arm.reason) = (Default::default(), Some(BLOCKS.to_owned()));
+            }
             arm.variant = format!("{prefix}{}", name.to_upper_camel_case());
             arm.is_owed =
                 method.is_owed() && !is_standard && part.role == Role::Core && prefix.is_empty();
@@ -146,6 +150,25 @@ impl Writer<'_> {
         arms
     }
 
+    /// On a type that threads share, a `try_lock` means that `lock` waits, and a `try_iter` that iterating does.
+    fn blocks_like_another(
+        &mut self,
+        part: &Part,
+        method: &Method,
+        all: &[(Block, Method)],
+    ) -> bool {
+        let sibling =
+            format!("try_{}", if method.name == "into_iter" { "iter" } else { &method.name });
+        let is_shared =
+            |(_, it): &(Block, Method)| it.name == sibling && it.receiver == Receiver::Shared;
+        let is_future = method.is_async
+            || self.polled("", &method.output).is_some()
+            || docs::is_awaited(&method.name, &method.docs);
+        let has_threads = self.index.changes_within(&part.ty)
+            || all.iter().all(|(_, it)| it.receiver != Receiver::Mutable);
+        has_threads && all.iter().any(is_shared) && !is_future
+    }
+
     /// `write` gives the reply, for the method with types chosen for its own parameters.
     pub(super) fn arm(
         &mut self,
@@ -155,6 +178,7 @@ impl Writer<'_> {
         let is_indexing =
             ["index", "index_mut"].contains(&method.name.as_str()) && method.inputs.len() == 1;
         let remark = docs::panics(&method.docs)
+            .or(docs::fails(&method.docs).filter(|_| method.output == Ty::unit()))
             .or(is_indexing.then(|| "Indexing panics where there is no such item.".to_owned()));
         let mut arm = Arm {
             method: method.name.clone(),
@@ -222,7 +246,7 @@ impl Writer<'_> {
             Some(feature) => return Err(format!("needs the feature `{feature}`")),
             _ if method.is_deprecated => return Err("deprecated".to_owned()),
             _ if !is_future && docs::may_block(&method.name, &method.docs) => {
-                return Err("may block".to_owned());
+                return Err(BLOCKS.to_owned());
             }
             _ => {}
         }

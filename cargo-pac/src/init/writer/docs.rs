@@ -63,6 +63,12 @@ pub fn panics(docs: &str) -> Option<String> {
         .then(|| text.trim().to_owned())
 }
 
+/// Older docs say "fails" of a method that has no other way to fail.
+pub fn fails(docs: &str) -> Option<String> {
+    let mut texts = paragraphs(docs).into_iter().map(|(_, text)| text);
+    texts.find(|text| affirms(text, &["fails if", "fails when"])).map(|text| text.trim().to_owned())
+}
+
 /// As Rust, if `remark` gives one plain condition on arguments that are numbers. Any other panic of
 /// that method is then a fault.
 pub fn condition(remark: &str, is_number: &dyn Fn(&str) -> bool) -> Option<String> {
@@ -108,8 +114,11 @@ pub fn may_block(name: &str, docs: &str) -> bool {
         .contains(&name.split('_').next().unwrap_or(name));
     let waits =
         ["wait", "block", "sleep", "park"].iter().any(|word| text.to_lowercase().contains(word));
+    let starts_to_wait =
+        ["wait for", "wait until", "waits "].iter().any(|it| text.to_lowercase().starts_with(it));
     !is_accessor
-        && (affirms(&text, &PHRASES)
+        && (starts_to_wait
+            || affirms(&text, &PHRASES)
             || (waits && name.split('_').any(|word| WORDS.contains(&word))))
 }
 

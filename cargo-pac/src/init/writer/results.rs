@@ -33,6 +33,11 @@ impl Writer<'_> {
         };
         let is_io = matches!(&ty, Ty::Named(Name::Foreign(path), args) if path.contains("::io::") || path.contains("::fmt::")
             || matches!(args.get(1), Some(Ty::Named(Name::Foreign(error), _)) if error.contains("::io::")));
+        // Writing to a vector never fails.
+        let cores = Vec::from_iter(self.parts.iter().map(|part| part.ty.clone()));
+        let is_io = is_io
+            || (ty.standard().0 == "Result"
+                && cores.iter().any(|it| self.implementation(it, "Write").is_some()));
         draft.call.can_refuse |= ["Option", "Result", "bool"].contains(&ty.standard().0) && !is_io;
         if let Some(used) =
             self.guarded(draft, ty.payload().map_or(&*call, |_| "it"), ty.payload().unwrap_or(&ty))
@@ -64,7 +69,7 @@ impl Writer<'_> {
     }
 
     /// With its output, if it is a future or the result of a poll.
-    fn polled(&mut self, call: &str, ty: &Ty) -> Option<(String, Ty)> {
+    pub(super) fn polled(&mut self, call: &str, ty: &Ty) -> Option<(String, Ty)> {
         let output = match (ty, ty.standard()) {
             (_, ("Poll", [output])) => return Some((format!("ready({call})"), output.clone())),
             (Ty::Any(bounds), _) => {
