@@ -112,6 +112,8 @@ pub struct Lab<'o> {
     pub blur: Blur,
     /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
+    /// What a shrinker's executions ask for: views, in case it is the view that panics.
+    pub probing: Wants,
     /// The number of executions at which work halts.
     limit: usize,
     lens: Option<Lens>,
@@ -149,6 +151,7 @@ impl<'o> Lab<'o> {
             peer: None,
             blur: Blur::default(),
             tolerated: None,
+            probing: Wants { views: true, values: false },
             source,
             roster,
             pool,
@@ -306,8 +309,7 @@ impl<'o> Lab<'o> {
 
     /// Executes one word outside the budget, with no retry, and gives its fault if it has one.
     pub fn probe(&mut self, word: &Word, timeout: Duration) -> Option<Fault> {
-        // With views, in case it is the view that panics.
-        let wants = Wants { views: true, values: false };
+        let wants = self.probing;
         let execution = self.run_one(word, wants, timeout);
         match self.record(word, execution).and_then(|case| self.check_with_peer(&mut [case], wants))
         {

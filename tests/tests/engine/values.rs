@@ -265,8 +265,8 @@ fn a_hang_of_the_reference_has_the_steps_that_lead_to_it() {
     let counting = |hangs_at: u8| {
         let step = move |count: &mut u8, ()| {
             *count = count.saturating_add(1);
-            while *count == hangs_at {
-                std::thread::park();
+            if *count == hangs_at {
+                std::thread::sleep(Duration::MAX);
             }
         };
         Adequacy::steps(<()>::all, u8::default, step).timeout(Duration::from_millis(300))

@@ -68,3 +68,10 @@ fn hunting_passes(stack: &mut Vec<u8>, op: Op) -> bool {
 fn closing_can_be_demanded(stack: &mut Vec<u8>, op: Op) -> bool {
     apply(stack, op)
 }
+
+#[pac_adequate(view = |sum| assert!(*sum < 2), claim = faults)]
+#[should_panic = "`2, 0` panics"]
+fn a_view_that_would_panic_first_does_not_stop_shrinking(sum: &mut u64, more: u8) {
+    assert!(*sum < 2);
+    *sum += u64::from(more);
+}

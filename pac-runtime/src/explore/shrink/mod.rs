@@ -55,6 +55,11 @@ pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
     match &fault.kind {
         FaultKind::Panic(panic) => {
             let place = panic.place.clone();
+            // A view of a broken system may panic first, and so hide a panic that needs no view.
+            if lab.has_views().is_some() {
+                lab.probing.views = false;
+                lab.probing.views = Goal::Panic(&place).attempt(lab, &fault.word).is_none();
+            }
             shrink_steady(lab, fault, Goal::Panic(&place), &|lab, word| chase(lab, word, &place))
         }
         FaultKind::Differs { .. } => shrink_difference(lab, fault),

@@ -102,8 +102,8 @@ impl Shrinker<'_, '_, '_> {
 
     /// Takes the first of `words` that meets the goal, and gives its place.
     fn try_batch(&mut self, words: &[Word]) -> Option<usize> {
-        // With views, in case it is the view that panics.
-        let Err(Halt::Fault(fault)) = self.lab.unmetered(|lab| lab.observe(words)) else {
+        let Err(Halt::Fault(fault)) = self.lab.unmetered(|lab| lab.perform(words, lab.probing))
+        else {
             return None;
         };
         let nth = words.iter().position(|word| word.starts_with(&fault.word))?;
