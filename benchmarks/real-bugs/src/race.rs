@@ -2,6 +2,7 @@
 
 use pac_runtime::__private::assess::Study;
 use pac_runtime::__private::data::Dice;
+use pac_runtime::__private::explore::Effort;
 use pac_runtime::__private::lab::{BATCH, Halt, Lab};
 use pac_runtime::__private::random::Random;
 use pac_runtime::{Adequacy, Claim, Error};
@@ -10,7 +11,9 @@ const MOST_RANDOM_WALKS: usize = 20_000;
 const LONGEST_RANDOM_WALK: usize = 40;
 
 pub fn our_steps(driver: &Adequacy, seed: u64) -> Result<usize, Error> {
-    steps(driver, seed, |lab| Study::new(lab).measure(lab, Claim::Approximate).map(drop))
+    steps(driver, seed, |lab| {
+        Study::new(lab, Effort::of(lab.options)).measure(lab, Claim::Approximate).map(drop)
+    })
 }
 
 /// Uniform sequences of 1 to 40 kinds of action. Their arguments are drawn as ours are.

@@ -43,7 +43,7 @@ fn is_library(artifact: &&Artifact) -> bool {
 }
 
 /// An id ends in `#name@version`; or in `/name#version`, where the folder has the name.
-fn name_and_version(id: &PackageId) -> Option<(&str, &str)> {
+pub fn name_and_version(id: &PackageId) -> Option<(&str, &str)> {
     let (url, fragment) = id.repr.rsplit_once('#')?;
     fragment
         .split_once('@')

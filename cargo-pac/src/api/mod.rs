@@ -16,7 +16,7 @@ mod signatures;
 mod ty;
 
 pub use calls::Driver;
-pub use crates::{Build, CrateSource};
+pub use crates::{Build, CrateSource, name_and_version};
 pub use index::{CrateId, DefId, Found, Index, ModuleId, Space};
 pub use methods::{Block, Method, Receiver};
 pub use ty::{Bound, Generics, Name, Param, Substitution, Ty};

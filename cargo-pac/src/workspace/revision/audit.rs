@@ -22,11 +22,8 @@ pub struct Audit<'a> {
     pub artifacts: &'a [Artifact],
 }
 
-/// From an id such as `registry+URL#slab@0.4.3`, or `path+file:///code/door#0.1.0`.
 fn name_and_version(artifact: &Artifact) -> (&str, &str) {
-    let (url, rest) = artifact.package_id.repr.rsplit_once('#').unwrap_or_default();
-    let folder = url.split('?').next().and_then(|url| url.rsplit('/').next());
-    rest.split_once('@').unwrap_or((folder.unwrap_or_default(), rest))
+    crate::api::name_and_version(&artifact.package_id).unwrap_or_default()
 }
 
 fn is_runtime(artifact: &Artifact) -> bool {
