@@ -9,6 +9,7 @@ use crate::data::{Datum, Palette, Shape};
 use std::any::type_name;
 use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 pub type List<A> = Arc<dyn Fn() -> Vec<A> + Send + Sync>;
@@ -35,13 +36,14 @@ pub fn samples<A: Action>() -> Vec<A> {
 
 pub struct Drawing<A> {
     pub shape: Shape,
-    list: List<A>,
+    /// A `Run` holds this, and is promised to be unwind safe.
+    list: AssertUnwindSafe<List<A>>,
 }
 
 impl<A> Drawing<A> {
     pub fn build(&self, datum: &Datum) -> A {
         WANTED.set(Some((type_name::<A>(), datum.clone())));
-        (self.list)().pop().expect("the function that lists the actions drops drawn ones")
+        (self.list.0)().pop().expect("the function that lists the actions drops drawn ones")
     }
 }
 
@@ -52,7 +54,10 @@ pub fn listed_by<A: Debug>(list: &List<A>) -> (Vec<A>, Option<Drawing<A>>) {
     let offered = (OFFERED.take()).filter(|(name, _, samples)| {
         *name == type_name::<A>() && *samples == format!("{listed:?}")
     });
-    (listed, offered.map(|(_, shape, _)| Drawing { shape, list: Arc::clone(list) }))
+    (
+        listed,
+        offered.map(|(_, shape, _)| Drawing { shape, list: AssertUnwindSafe(Arc::clone(list)) }),
+    )
 }
 
 /// Whether `list` takes the samples of a drawn type and changes them, so that none can be drawn.
