@@ -142,6 +142,9 @@ impl Report {
                 Some(_) => {
                     format!("; but it is the bound that must reach {}", rate(1.0 - details.eps))
                 }
+                None if self.verdict == Verdict::Changed => {
+                    "; but no pass, as behaviour changed".to_owned()
+                }
                 None => format!("; but no pass, as {}", self.reason),
             };
             facts.push((
