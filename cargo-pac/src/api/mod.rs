@@ -15,9 +15,11 @@ mod paths;
 mod signatures;
 mod ty;
 
-pub use calls::Driver;
+pub use calls::{ATTRIBUTE, Driver};
+pub use conditions::arguments;
 pub use crates::{Build, CrateSource, name_and_version};
 pub use index::{CrateId, DefId, Found, Index, ModuleId, Space};
+pub use load::text_of;
 pub use methods::{Block, Method, Receiver};
 pub use ty::{Bound, Generics, Name, Param, Substitution, Ty};
 

@@ -13,7 +13,7 @@ mod writer;
 
 pub use project::Project;
 
-use crate::api::{Coverage, CrateId, Driver, Index};
+use crate::api::{ATTRIBUTE, Coverage, CrateId, Driver, Index};
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::{Artifact, Edition};
 use file::File;
@@ -48,7 +48,7 @@ impl Project {
 
     /// Of one test, which must compile.
     fn read(&self, test: &str, is_quiet: bool) -> Result<(Index, CrateId)> {
-        let checked = self.check("check", Some(test), is_quiet)?;
+        let checked = self.check("check", test, is_quiet)?;
         let error = checked
             .diagnostics
             .iter()
@@ -83,7 +83,7 @@ impl Project {
         let libraries = Libraries::of(&index, krate, &self.package);
         let subject = libraries.find(wanted)?;
         let has_added_runtime = self.add_runtime()?;
-        self.check("check", Some(&name), false)?;
+        self.check("check", &name, false)?;
 
         let test = last.to_snake_case();
         let test = if syn::parse_str::<syn::Ident>(&test).is_ok()
@@ -161,9 +161,8 @@ impl Project {
     /// Each driver in the package's integration tests, or those of the `wanted` type.
     pub fn update(&self, wanted: Option<&str>) -> Result<Vec<Written>> {
         let mut all = Vec::new();
-        let has_driver = |path: &Path| {
-            std::fs::read_to_string(path).is_ok_and(|text| text.contains("pac_adequate"))
-        };
+        let has_driver =
+            |path: &Path| std::fs::read_to_string(path).is_ok_and(|text| text.contains(ATTRIBUTE));
         for target in self
             .package
             .targets

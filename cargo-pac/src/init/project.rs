@@ -114,10 +114,10 @@ impl Project {
         Ok(true)
     }
 
-    /// `cargo check` or `cargo clippy`, of one test or else of the package's other targets.
-    pub fn check(&self, tool: &str, test: Option<&str>, is_quiet: bool) -> Result<Checked> {
+    /// `cargo check` or `cargo clippy` of one test.
+    pub fn check(&self, tool: &str, test: &str, is_quiet: bool) -> Result<Checked> {
         let mut cargo = self.flags.checking(tool, &self.package);
-        cargo.args(test.map(|name| format!("--test={name}"))).args(is_quiet.then_some("--quiet"));
+        cargo.arg(format!("--test={test}")).args(is_quiet.then_some("--quiet"));
         if tool == "clippy" {
             cargo.args(["--no-deps", "--", "--cap-lints=warn"]);
         }
@@ -131,9 +131,7 @@ impl Project {
             (Vec::new(), String::from_utf8_lossy(&output.stderr).into_owned());
         for message in &messages {
             match message {
-                Message::CompilerMessage(it)
-                    if it.target.is_test() && Some(&*it.target.name) == test =>
-                {
+                Message::CompilerMessage(it) if it.target.is_test() && it.target.name == test => {
                     diagnostics.push(it.message.clone())
                 }
                 Message::CompilerMessage(it) if super::settle::is_error(&it.message) => {

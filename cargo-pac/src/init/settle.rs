@@ -43,7 +43,7 @@ impl Target<'_> {
         for _ in 0..MOST_ROUNDS {
             let lines = render(plan);
             self.project.write(self.path, &lines.text)?;
-            let diagnostics = self.project.check("check", Some(self.name), true)?.diagnostics;
+            let diagnostics = self.project.check("check", self.name, true)?.diagnostics;
             let is_fatal = |it: &&Diagnostic| {
                 lint(it).map_or(is_error(it), |lint| {
                     ["deprecated", "unconditional_panic"].contains(&lint)
@@ -100,8 +100,8 @@ impl Target<'_> {
     pub fn lints(&self) -> Result<Vec<String>> {
         let checked = self
             .project
-            .check("clippy", Some(self.name), true)
-            .or_else(|_| self.project.check("check", Some(self.name), true))?;
+            .check("clippy", self.name, true)
+            .or_else(|_| self.project.check("check", self.name, true))?;
         Ok(checked.diagnostics.iter().filter_map(lint).map(str::to_owned).collect())
     }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use syn::{FnArg, Item, ItemFn};
 use walk::Walk;
 
-const ATTRIBUTE: &str = "pac_adequate";
+pub const ATTRIBUTE: &str = "pac_adequate";
 /// How far into a system's fields its subject is looked for.
 const DEEPEST_FIELD: usize = 4;
 

@@ -3,7 +3,8 @@
 //! Nothing else of today's may cross, but for imports, or today's code would be compared with itself.
 
 use super::edits::Edits;
-use super::syntax::{ATTRIBUTE, Item, Kind, Module};
+use super::syntax::{Item, Kind, Module};
+use crate::api::ATTRIBUTE;
 use anyhow::{Result, bail};
 use proc_macro2::TokenStream;
 use std::collections::{BTreeMap, BTreeSet};

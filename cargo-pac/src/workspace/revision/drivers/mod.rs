@@ -16,13 +16,14 @@ use super::manifests::{OldWorkspace, is_taken_whole};
 use super::paths::{folder_of, own_files, real};
 use super::tree::Tree;
 use super::{Job, Wanted};
+use crate::api::ATTRIBUTE;
 use crate::workspace::build::label;
 use anyhow::{Context, Result, bail};
 use product::{Product, product_targets};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use syntax::{ATTRIBUTE, Module};
+use syntax::Module;
 
 const ADVICE: &str = "move the driver to a plain `#[cfg(test)]` module, or to tests/";
 

@@ -1,7 +1,8 @@
 //! Reads a crate's files into [`Module`]s, finding each as rustc does.
 
-use super::attributes::{marks_a_test, needs_test, path_attribute};
+use super::attributes::{marks_a_test, needs_test};
 use super::syntax::{Import, Item, Kind, Module};
+use crate::api::text_of;
 use crate::workspace::revision::paths::{folder_of, real};
 use anyhow::{Context, Result, anyhow};
 use proc_macro2::{TokenStream, TokenTree};
@@ -161,7 +162,11 @@ impl Reader<'_> {
 
     fn inner(&self, declared: &syn::ItemMod) -> Option<Module> {
         let name = syn::ext::IdentExt::unraw(&declared.ident).to_string();
-        let path = declared.attrs.iter().find_map(path_attribute).map(|it| self.base.join(it));
+        let path = declared
+            .attrs
+            .iter()
+            .find_map(|it| text_of(&it.meta, "path"))
+            .map(|it| self.base.join(it));
         let folder = self.folder.join(&name);
         if let Some((brace, items)) = &declared.content {
             let folder = path.unwrap_or(folder);

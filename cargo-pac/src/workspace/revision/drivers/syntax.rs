@@ -8,8 +8,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub const ATTRIBUTE: &str = "pac_adequate";
-
 pub struct Module {
     pub file: PathBuf,
     /// All of the file, also for an inline module.
