@@ -81,5 +81,5 @@ pub mod __private {
         snapshot, store, suite, system, text, values, verdict
     );
     pub use crate::action::fields;
-    pub use crate::testing::{files, generated, protocol, recording, site};
+    pub use crate::testing::{EFFORT_VARIABLE, files, generated, protocol, recording, site};
 }

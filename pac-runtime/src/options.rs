@@ -91,6 +91,7 @@ pub const MOST_ACTIONS: usize = 4_096;
 pub const MOST_STATES: usize = 5_000;
 const MOST_THREADS: usize = 256;
 const MOST_TRIALS: usize = 100_000;
+const MOST_EFFORT: usize = 100;
 const MOST_STEPS: usize = 100_000;
 /// The tree's ids are 32 bits, and an execution adds some tens of nodes.
 pub const MOST_EXECUTIONS: usize = 20_000_000;
@@ -118,6 +119,8 @@ pub struct Options {
     pub trials: usize,
     /// Whether the values that a driver returns are used.
     pub has_values: bool,
+    /// Multiplies the random and pinned walks. Only a benchmark raises it, to see what more would find.
+    pub effort: usize,
 }
 
 impl Default for Options {
@@ -141,6 +144,7 @@ impl Default for Options {
             threads: 1,
             trials: 1,
             has_values: true,
+            effort: 1,
         }
     }
 }
@@ -176,6 +180,7 @@ impl Options {
         count("budget", self.execution_limit(), MOST_EXECUTIONS)?;
         count("threads", self.threads, MOST_THREADS)?;
         count("trials", self.trials, MOST_TRIALS)?;
+        count("effort", self.effort, MOST_EFFORT)?;
         if self.learner == Learner::Active && self.sampler != Sampler::Steered {
             return Err(Error::Options(format!(
                 "`learner = active` chooses its own sequences, so it can't have `sampler = {}`",

@@ -97,7 +97,7 @@ impl Study {
         let mut hunter = Hunter::opening(effort, self.fork());
         self.run(lab, &mut hunter)?;
         if lab.has_open_palette() && claim != Claim::Closed {
-            let mut closer = Closer::new(lab, effort.for_outline(), scenarios.clone(), self.fork());
+            let mut closer = Closer::outlining(lab, effort, scenarios.clone(), self.fork());
             let closure = closer.close_unscored(lab)?;
             let mut surveyor = Surveyor::new(effort, scenarios, &closure, self.fork());
             return self.run(lab, &mut surveyor);

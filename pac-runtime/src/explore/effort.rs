@@ -15,6 +15,8 @@ pub struct Effort {
     pub tries_triples: bool,
     /// Tours of triples stop here. What is left is the deepest, and so the dearest.
     pub triple_steps: usize,
+    /// Pairs of actions from each state: all, or those that are cheap.
+    pub tries_pairs: bool,
     /// Every pair of actions, and each loop in an execution of its own.
     pub is_exhaustive: bool,
     /// How often an action that seems to change nothing is repeated.
@@ -45,16 +47,19 @@ const TOLERATED_TRANSITIONS: f64 = 5.0;
 const GUARDS_MARGIN: f64 = 4.0;
 /// The floor catches a `max_states` that was set too low.
 const FEWEST_REPEATS: usize = 36;
+/// With more actions, their pairs would cost several times the survey that the outline serves.
+const MOST_PAIRED_SAMPLES: usize = 32;
 
 impl Effort {
     pub fn of(options: &Options) -> Self {
-        match options.learner {
+        let effort = match options.learner {
             Learner::Edsm => Self {
                 first_walks: 256,
                 long_walks: 4,
                 cycle_steps: 30_000,
                 tries_triples: true,
                 triple_steps: 920_000,
+                tries_pairs: true,
                 is_exhaustive: true,
                 // A system within `max_states` can't count further than that.
                 repeats: (options.state_limit() + 1).clamp(FEWEST_REPEATS, 256),
@@ -71,6 +76,7 @@ impl Effort {
                 cycle_steps: 1_500,
                 tries_triples: false,
                 triple_steps: 0,
+                tries_pairs: true,
                 is_exhaustive: false,
                 repeats: 12,
                 batch: 8,
@@ -80,6 +86,18 @@ impl Effort {
                 margin: 4.0,
                 cases_per_transition: 0.5,
             },
+        };
+        effort.times(options.effort)
+    }
+
+    fn times(self, factor: usize) -> Self {
+        Self {
+            first_walks: factor * self.first_walks,
+            long_walks: factor * self.long_walks,
+            cycle_steps: factor * self.cycle_steps,
+            round: factor * self.round,
+            pinned_walks: factor * self.pinned_walks,
+            ..self
         }
     }
 
@@ -93,9 +111,16 @@ impl Effort {
         Self { long_walks: 0, cycle_steps: 0, tries_triples: false, ..self }
     }
 
-    /// For a model that only guides other work, and so makes no promise about loops.
-    pub fn for_outline(self) -> Self {
-        Self { repeats: self.repeats.min(FEWEST_REPEATS), ..self.shallow() }
+    /// For a model that only guides other work, and so makes no promise about loops; nor, if its
+    /// actions are many and only samples, about pairs.
+    pub fn for_outline(self, are_samples: bool, actions: usize) -> Self {
+        let is_wide = are_samples && actions > MOST_PAIRED_SAMPLES;
+        Self {
+            repeats: self.repeats.min(FEWEST_REPEATS),
+            tries_pairs: !is_wide,
+            is_exhaustive: self.is_exhaustive && !is_wide,
+            ..self.shallow()
+        }
     }
 
     /// The draws that the `nth` model to be tested, from 1, must get right.
@@ -103,7 +128,7 @@ impl Effort {
         match self.draws {
             // The first walks were random draws too.
             Draws::Fixed { per_transition, fewest } => {
-                fewest.max(per_transition * transitions) - self.first_walks
+                fewest.max(per_transition * transitions).saturating_sub(self.first_walks)
             }
             Draws::Angluin => {
                 let eps = options.eps.min(TOLERATED_TRANSITIONS / transitions as f64);

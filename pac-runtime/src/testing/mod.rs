@@ -24,6 +24,8 @@ use std::path::PathBuf;
 
 /// Overrides the seed under plain `cargo test`.
 const SEED_VARIABLE: &str = "PAC_SEED";
+/// For benchmarks, and not promised.
+pub const EFFORT_VARIABLE: &str = "__PAC_EFFORT";
 /// Accepts snapshots under plain `cargo test`. Not in CI, where it would pass every change unseen.
 const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 
@@ -100,11 +102,8 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         file.accept = request.is_some_and(|request| request.accept)
             || (env::var_os(ACCEPT_VARIABLE).is_some_and(|value| value == "1") && !store::is_ci());
     }
-    if let Ok(seed) = env::var(SEED_VARIABLE) {
-        let invalid =
-            |_| Error::Options(format!("{SEED_VARIABLE} must be a whole number, but is `{seed}`"));
-        plan.options.seed = seed.trim().parse().map_err(invalid)?;
-    }
+    plan.options.seed = number_in(SEED_VARIABLE)?.unwrap_or(plan.options.seed);
+    plan.options.effort = number_in(EFFORT_VARIABLE)?.unwrap_or(plan.options.effort);
     if let Some(request) = request {
         system::own_the_process();
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);
@@ -118,6 +117,14 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
             request.against.as_ref().map(|against| twin::of_revision(site, against)).transpose()?;
     }
     Ok(())
+}
+
+fn number_in<N: std::str::FromStr>(variable: &str) -> Result<Option<N>, Error> {
+    let parse = |text: String| {
+        let invalid = format!("{variable} must be a whole number, but is `{text}`");
+        text.trim().parse().map_err(|_| Error::Options(invalid))
+    };
+    env::var(variable).ok().map(parse).transpose()
 }
 
 /// Adds what only a test knows: how to run it again, and where its faults are kept.

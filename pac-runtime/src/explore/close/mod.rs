@@ -34,6 +34,8 @@ use tours::{Guide, Tours};
 /// At this many states, or transitions, it is worth asking whether closing can succeed at all.
 const EARLY_STATES: usize = 24;
 const EARLY_TRANSITIONS: usize = 600;
+/// Where arguments are data, an outline takes the first sign of it past this many transitions.
+const OUTLINE_TRANSITIONS: usize = 800;
 /// States × actions², past which closing is not tried unless the test gives a limit of its own.
 const MOST_PAIRS: usize = 10_000_000;
 
@@ -95,6 +97,8 @@ pub struct Closer {
     limits: Limits,
     /// The number of states at which to pause, and see whether there are too many.
     pause_at: usize,
+    /// It needs no proof that the system is too large, only to know what makes it so.
+    is_hasty: bool,
     basis: Basis,
     questions: Questions,
     tours: Tours,
@@ -140,6 +144,7 @@ impl Closer {
                 mistakes: None,
             },
             pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / lab.action_count()),
+            is_hasty: false,
             basis: Basis::new(lab.action_count()),
             questions: Questions::default(),
             tours: Tours::default(),
@@ -150,6 +155,13 @@ impl Closer {
             depth: Depth::default(),
             history: Vec::new(),
         }
+    }
+
+    /// For a model that only guides other work.
+    pub fn outlining(lab: &Lab, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
+        let is_hasty = lab.has_open_palette() && lab.options.min_states <= EARLY_STATES / 4;
+        let effort = effort.for_outline(is_hasty, lab.action_count());
+        Self { is_hasty, ..Self::new(lab, effort, scenarios, random) }
     }
 
     /// Lets it go on to as many states as is affordable. False if that can't help.
@@ -210,7 +222,9 @@ impl Closer {
             Some((_, machine)) if !self.stage.is_too_large() => machine.clone(),
             _ => self.basis.hypothesis(&lab.tree),
         };
-        let is_explained = self.size.growth.is_some() || self.size.proven > self.limits.states + 1;
+        let is_explained = self.size.growth.is_some()
+            || self.size.proven > self.limits.states + 1
+            || self.has_seen_enough(lab);
         if self.stage.is_too_large() && !is_explained {
             self.measure(lab)?;
         }
@@ -296,13 +310,23 @@ impl Closer {
             Err(Halt::TooManyStates) if is_early && limits.mistakes != Some(0) => {
                 self.pause_at = 2 * self.basis.size();
                 self.measure(lab)?;
-                if self.size.proven > self.limits.states + 1 {
+                if self.size.proven > self.limits.states + 1 || self.has_seen_enough(lab) {
                     return Err(Halt::TooManyStates);
                 }
                 self.separate(lab)
             }
             other => other,
         }
+    }
+
+    fn has_seen_enough(&mut self, lab: &Lab) -> bool {
+        let transitions = self.basis.size() * lab.action_count();
+        if !self.is_hasty || transitions < OUTLINE_TRANSITIONS {
+            return false;
+        }
+        self.size.diagnose(lab, &self.basis);
+        let only_suggests = self.limits.mistakes.is_some();
+        !self.size.builders.is_empty() || (only_suggests && transitions >= 2 * OUTLINE_TRANSITIONS)
     }
 
     /// Tries to tell more states apart than may be closed, with part of what is left of the budget.
@@ -350,7 +374,7 @@ impl Closer {
             lab.form() == Form::Steps && !(effort.is_exhaustive && lab.options.max_len.is_some());
         let (jobs, actions) = (questions.jobs(model, effort, is_toured), lab.action_count());
         lab.announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
-        if is_toured {
+        if is_toured && effort.tries_pairs {
             let guide = Guide::new(&model.machine, walks, lab.max_len(), effort.is_exhaustive);
             // A tour has many steps, and after a surprise they must all be planned again.
             let at_once = effort.batch.div_ceil(8).max(8);

@@ -47,7 +47,7 @@ impl Outline {
             };
             let scenarios = scenarios.iter().map(narrow).collect();
             let closure = lab.narrowed(&[], &kept, |lab| {
-                Closer::new(lab, effort.for_outline(), scenarios, random.fork()).close_unscored(lab)
+                Closer::outlining(lab, effort, scenarios, random.fork()).close_unscored(lab)
             })?;
             match closure.stage {
                 Stage::Settled => {
@@ -80,7 +80,7 @@ impl Outline {
             return Ok(Vec::new());
         }
         let closure = lab.narrowed(&start, &kept, |lab| {
-            let mut closer = Closer::new(lab, effort.for_outline(), Vec::new(), random.fork());
+            let mut closer = Closer::outlining(lab, effort, Vec::new(), random.fork());
             closer.never_widen();
             closer.close_unscored(lab)
         })?;
