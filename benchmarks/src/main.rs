@@ -10,6 +10,7 @@ mod cost;
 mod counters;
 mod depth;
 mod detection;
+mod edits;
 mod exactness;
 mod first_attempts;
 mod panics;
@@ -44,6 +45,8 @@ enum Benchmark {
     FirstAttempts(first_attempts::Args),
     /// With data beside a protocol, does a pass still wait for every state of the protocol?
     Trap(trap::Args),
+    /// Which of cargo-mutants' edits do a crate's adequacy tests catch, and which its own?
+    Edits(edits::Args),
     /// Are counters on cycles of up to four steps found?
     Counters(exactness::Seeds),
     /// How deep are secrets and locks found?
@@ -79,6 +82,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Calibration(args) => calibration::run(&args),
         Benchmark::ApproximateCalibration(args) => approximate_calibration::run(&args),
         Benchmark::FirstAttempts(args) => first_attempts::run(&args),
+        Benchmark::Edits(args) => edits::run(&args),
         Benchmark::Trap(args) => trap::run(&args),
         Benchmark::Counters(seeds) => counters::run(&seeds),
         Benchmark::Depth(seeds) => depth::run(&seeds),
