@@ -1,6 +1,6 @@
 //! A plan's parts as lines of Rust, each with what it is there for.
 
-use super::plan::{Arm, Call, Guard, Owner, Plan, mentions};
+use super::plan::{Arm, Call, Guard, Owner, Plan, Usage, mentions};
 use std::collections::BTreeSet;
 
 /// A method that such a comment names is not added by an update.
@@ -97,14 +97,25 @@ pub fn match_arms(guard: Option<usize>, op: &str, arms: &[Arm]) -> Lines {
     lines
 }
 
-fn guard(nth: usize, Guard { op, function, binding, ty, others, arms }: &Guard) -> Lines {
+fn guard(nth: usize, Guard { op, function, binding, ty, others, usage, arms }: &Guard) -> Lines {
     let (mut lines, owner) = (Lines::default(), || Owner::Name(function.clone()));
     let mutability = if live(arms).any(|(.., call)| call.mutates) { "mut " } else { "" };
     lines.line(owner(), &format!("\n#[derive(Action, Clone, Debug)]\nenum {op} {{"));
     lines.append(variants(Some(nth), arms));
-    lines.line(owner(), &format!("}}\n\nfn {function}({mutability}{binding}: {ty}{others}, op: {op}) -> Reply {{\n    match op {{"));
+    let (opening, closing) = match usage {
+        Usage::Once => (format!("op: {op}) -> Reply {{\n    match op {{"), "    }\n}"),
+        Usage::Setting => (format!("op: {op}) -> {ty} {{\n    match op {{"), "    }\n}"),
+        Usage::Several => (
+            format!(
+                "ops: Vec<{op}>) -> Reply {{\n    let mut replies = Vec::new();\n    \
+                 for op in ops {{\n    let reply = match op {{"
+            ),
+            "    };\n    replies.push(reply);\n    }\n    joined(replies, reply!(()))\n}",
+        ),
+    };
+    lines.line(owner(), &format!("}}\n\nfn {function}({mutability}{binding}: {ty}{others}, {opening}"));
     lines.append(match_arms(Some(nth), op, arms));
-    lines.line(owner(), "    }\n}");
+    lines.line(owner(), closing);
     lines
 }
 
@@ -131,7 +142,8 @@ pub fn support(plan: &Plan, code: &str, taken: &BTreeSet<String>) -> (Lines, Lin
             .flat_map(|(_, text)| mentions(text));
         let guards = plan.guards.iter().filter(|it| is_wanted(&wanted, &it.function));
         let guards = guards.flat_map(|it| {
-            needs(&it.arms).into_iter().chain(mentions(&format!("{} Action Reply", it.ty)))
+            let helper = if it.usage == Usage::Several { "joined" } else { "" };
+            needs(&it.arms).into_iter().chain(mentions(&format!("{} Action Reply {helper}", it.ty)))
         });
         let more: BTreeSet<String> =
             items.chain(guards).filter(|name| !wanted.contains(name)).collect();

@@ -20,6 +20,7 @@ pub struct Call {
     pub traits: Vec<String>,
     pub can_refuse: bool,
     pub mutates: bool,
+    pub consumes: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,7 +40,18 @@ pub struct Arm {
     pub is_owed: bool,
 }
 
-/// The actions of something that a call lends, such as an entry, and the function that takes one.
+/// What a guard's function does with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    /// Takes one action.
+    Once,
+    /// Takes actions until one consumes it.
+    Several,
+    /// Takes one action on a builder, and gives it back.
+    Setting,
+}
+
+/// The actions of something that a call gives, such as an entry, and the function that takes them.
 pub struct Guard {
     pub op: String,
     pub function: String,
@@ -47,6 +59,7 @@ pub struct Guard {
     pub ty: String,
     /// Further parameters, each after a comma.
     pub others: String,
+    pub usage: Usage,
     pub arms: Vec<Arm>,
 }
 

@@ -29,9 +29,9 @@ fn hurry(project: &Project, path: &str) {
 #[test]
 fn a_driver_is_written_runs_and_follows_its_type() {
     let project = shelf("init_whole");
-    project.pac(&["init"]).exits(0).prints("init_whole::Shelf  17 methods\n\n");
+    project.pac(&["init"]).exits(0).prints("init_whole::Shelf  19 methods\n\n");
     (project.pac(&["init", "Shelf"]).exits(0))
-        .prints("calls 15 of the 17 public methods of `Shelf`, and not `odd`, `save`");
+        .prints("calls 17 of the 19 public methods of `Shelf`, and not `odd`, `save`");
     assert!(
         !project.path("pac").exists() && project.read("Cargo.toml").contains("pac-runtime = {")
     );
@@ -44,6 +44,7 @@ fn a_driver_is_written_runs_and_follows_its_type() {
         "use_entry(shelf.entry(",
         "poll_once(shelf.first())",
         "tickets.get(ticket)",
+        ".fold(Shelf::plan(), set_plan)",
         "shelf.extend(",
         "shelf.write(",
         "// If there is no such `key`.",
@@ -58,8 +59,11 @@ fn a_driver_is_written_runs_and_follows_its_type() {
     hurry(&project, DRIVER);
     (project.pac(&["--min-api-coverage=0.88"]).exits(0))
         .prints("which the driver allows: no such key")
-        .prints("api: shelf: calls 15 of the 17");
+        .prints("api: shelf: calls 17 of the 19");
     Output::of(project.pac_command().env("UNLUCKY", "1")).exits(1).prints("`Share(7)` panics");
+    fs::remove_file(project.path("pac/test-pac_shelf/shelf.faults")).unwrap();
+    (Output::of(project.pac_command().env("NO_PAIRS", "1")).exits(1))
+        .prints("`Batch([Add, Add, Commit])` panics");
     fs::remove_file(project.path("pac/test-pac_shelf/shelf.faults")).unwrap();
 
     let edited = format!("\u{feff}// Mine.\n{}", project.read(DRIVER)).replace('\n', "\r\n");

@@ -131,6 +131,7 @@ impl Writer<'_> {
                 (_, shown @ ("Debug" | "Display")) => shown.to_owned(),
                 _ => method.name.trim_start_matches("r#").to_owned(),
             };
+            let method = &self.with_builders_docs(method, &part.ty);
             let mut arm =
                 self.arm(method, &|writer, draft, method| writer.call(draft, part, block, method));
             if self.blocks_like_another(part, method, &methods) {
@@ -351,15 +352,17 @@ impl Writer<'_> {
             (Receiver::Other, ..) => return Err("takes `self` behind a pointer".to_owned()),
             _ => format!("{name}.{method_name}({arguments})"),
         };
-        let output = &method.output;
+        draft.call.consumes = method.receiver == Receiver::Owned && block.self_ty.def().is_some();
+        let built = self.finished(draft, &call, method, &part.ty);
+        let (call, output) = &built.unwrap_or((call, method.output.clone()));
         let takes_its_place =
             matches!(method.receiver, Receiver::None | Receiver::Owned) || block.is("Clone");
         match takes_its_place
-            .then(|| self.stored(draft, &call, output, method.receiver == Receiver::None))
+            .then(|| self.stored(draft, call, output, method.receiver == Receiver::None))
             .flatten()
         {
             Some(stored) => Ok(stored),
-            None => self.reply(draft, &call, output),
+            None => self.reply(draft, call, output),
         }
     }
 

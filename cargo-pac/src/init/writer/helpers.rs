@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-const ITEMS: [(&str, &str); 7] = [
+const ITEMS: [(&str, &str); 8] = [
     (
         "from_ends",
         "/// Takes an item from the back for each `true` and from the front for each `false`, and then the
@@ -46,6 +46,14 @@ fn choose(salt: u8, seen: impl Debug) -> bool {
 }",
     ),
     (
+        "joined",
+        "/// One reply that holds the outcome and the value of each.
+fn joined(mut replies: Vec<Reply>, last: Reply) -> Reply {
+    replies.push(last);
+    reply!(replies.iter().map(|it| (it.outcome(), it.value())).collect::<Vec<_>>())
+}",
+    ),
+    (
         "ready",
         "fn ready<T>(polled: Poll<T>) -> Option<T> {
     match polled {
@@ -82,8 +90,8 @@ const IMPORTS: [&str; 15] = [
 ];
 
 /// Names that the file gives to other things.
-pub const RESERVED: [&str; 15] = [
-    "Op", "System", "fresh", "view", "runtime", "op", "it", "error", "Option", "Result", "Vec",
+pub const RESERVED: [&str; 17] = [
+    "Op", "System", "fresh", "view", "runtime", "op", "ops", "replies", "it", "error", "Option", "Result", "Vec",
     "String", "Box", "Iterator", "Default",
 ];
 

@@ -4,9 +4,11 @@
 
 mod arguments;
 mod arms;
+mod builders;
 mod choose;
 mod closures;
 mod docs;
+mod guards;
 mod helpers;
 mod names;
 mod results;

@@ -2,7 +2,7 @@
 
 mod shelf;
 
-pub use shelf::{Entry, Shelf, Ticket};
+pub use shelf::{Batch, Entry, Plan, Shelf, Ticket};
 
 pub mod labels {
     pub trait Labelled {

@@ -22,7 +22,43 @@ impl<K: Ord, V> Entry<'_, K, V> {
     }
 }
 
+pub struct Batch<'s>(&'s mut usize, usize);
+
+impl Batch<'_> {
+    pub fn add(&mut self) {
+        self.1 += 1;
+    }
+
+    pub fn commit(self) {
+        assert!(self.1 != 2 || std::env::var_os("NO_PAIRS").is_none(), "a pair");
+        *self.0 += self.1;
+    }
+}
+
+pub struct Plan<K, V>(Shelf<K, V>);
+
+impl<K, V> Plan<K, V> {
+    /// # Panics
+    /// Panics if `tickets` is zero.
+    pub fn tickets(self, tickets: u8) -> Self {
+        assert!(tickets > 0, "no tickets");
+        Self(Shelf { tickets: tickets.into(), ..self.0 })
+    }
+
+    pub fn build(self) -> Shelf<K, V> {
+        self.0
+    }
+}
+
 impl<K: Ord + Clone, V> Shelf<K, V> {
+    pub fn plan() -> Plan<K, V> {
+        Plan(Self::new())
+    }
+
+    pub fn batch(&mut self) -> Batch<'_> {
+        Batch(&mut self.tickets, 0)
+    }
+
     pub fn new() -> Self {
         Self { items: BTreeMap::new(), tickets: 0 }
     }
