@@ -99,7 +99,7 @@ fn centred_ranks(values: &[f64]) -> Vec<f64> {
 /// Ten happy paths, and then every suggestion in order.
 fn followed(truth: &Model, random: &mut Random) -> Vec<Word> {
     let start = happy_paths(&truth.machine, 10, random);
-    let suggested = score(truth, &start, 400).suggestions;
+    let suggested = score(truth, &start, 5_000).suggestions;
     start
         .into_iter()
         .chain(suggested.iter().filter_map(|names| truth.vocabulary.word(names).ok()))

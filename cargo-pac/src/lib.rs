@@ -2,6 +2,7 @@
 //! reach its readers; nothing here is promised.
 
 mod api;
+mod calls;
 mod cli;
 mod commands;
 pub mod diagram;
@@ -11,7 +12,9 @@ mod gate;
 mod init;
 mod interrupt;
 mod passive;
+mod plain;
 mod reports;
+mod rustfmt;
 mod search;
 mod terminal;
 mod workspace;
@@ -21,7 +24,10 @@ use exit::Exit;
 pub fn main() -> Exit {
     let outcome = match workspace::launch::as_runner() {
         Some(noted) => noted.map(|()| Exit::Passed),
-        None => cli::parse().run(),
+        None => match workspace::as_compiler() {
+            Some(compiled) => compiled.map(|status| std::process::exit(status)),
+            None => cli::parse().run(),
+        },
     };
     interrupt::halt_if_signalled();
     outcome.unwrap_or_else(|error| {

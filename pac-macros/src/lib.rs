@@ -22,6 +22,13 @@ pub fn record(options: TokenStream, item: TokenStream) -> TokenStream {
     record::expand(options.into(), item.into()).into()
 }
 
+/// For `cargo pac --existing-tests`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn instrument(options: TokenStream, item: TokenStream) -> TokenStream {
+    record::instrument(options.into(), item.into()).into()
+}
+
 /// Lists the values of an enum or a struct, and has its numbers, strings and vectors drawn.
 ///
 /// The `Action` trait's page gives the settings of a field. If `pac-runtime` goes by another name,

@@ -77,9 +77,9 @@ pub mod __private {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        assess, bounds, data, explore, holdout, infer, lab, model, options, random, record, report,
-        snapshot, store, suite, system, text, values, verdict
+        assess, bounds, data, explore, guards, holdout, infer, lab, model, options, random, record,
+        report, snapshot, store, suite, system, text, values, verdict
     );
     pub use crate::action::fields;
-    pub use crate::testing::{EFFORT_VARIABLE, files, generated, protocol, recording, site};
+    pub use crate::testing::{EFFORT_VARIABLE, files, generated, paste, protocol, site};
 }

@@ -52,6 +52,7 @@ pub fn with_suite(truth: &Model, words: &[Word]) -> Adequacy {
         name: format!("test {place}"),
         actions: truth.vocabulary.names(word),
         outcomes: None,
+        called_from: None,
     };
     let mut adequacy = black_box(truth);
     adequacy.plan.suite.tests = words.iter().enumerate().map(test).collect();

@@ -1,6 +1,6 @@
 //! What a struct holds.
 
-use super::{Index, Ty};
+use super::{DefId, Index, Name, Ty};
 use syn::Item;
 
 /// A type with a field of such a name changes behind `&self`.
@@ -18,6 +18,12 @@ impl Index {
             (name, self.type_in(def, &field.ty).substitute(&given))
         };
         item.fields.iter().enumerate().map(field).collect()
+    }
+
+    /// Whether a clone of it shares its state.
+    pub(super) fn is_counted(&self, def: DefId) -> bool {
+        let fields = self.fields(&Ty::Named(Name::Def(def), Vec::new()));
+        !fields.is_empty() && fields.iter().all(|(_, it)| matches!(it.standard().0, "Arc" | "Rc"))
     }
 
     pub fn changes_within(&self, ty: &Ty) -> bool {

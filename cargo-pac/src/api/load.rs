@@ -8,6 +8,7 @@ use pac_runtime::__private::store::read_text;
 use quote::{ToTokens, quote};
 use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Ident, Item, ItemImpl, Lit, Meta, UseTree, Visibility};
 
 /// Deeper modules are not read, which also ends a `#[path]` that leads in a circle.
@@ -51,6 +52,8 @@ pub struct Def {
     pub module: usize,
     pub item: Item,
     pub presence: Presence,
+    /// Where the call of a macro starts, if it is written inside one.
+    pub within_macro: Option<usize>,
 }
 
 pub struct Impl {
@@ -69,6 +72,7 @@ struct Place {
     /// What `#[path]` starts from.
     base: PathBuf,
     presence: Presence,
+    within_macro: Option<usize>,
 }
 
 struct Loader<'s> {
@@ -81,8 +85,14 @@ pub fn load(source: &CrateSource) -> Parsed {
     let root = Module { parent: None, file: source.root.clone(), bindings: Vec::new() };
     loader.parsed.modules.push(root);
     let folder = source.root.parent().unwrap_or(Path::new("")).to_owned();
-    let place =
-        Place { module: 0, depth: 0, base: folder.clone(), folder, presence: Presence::Present };
+    let place = Place {
+        module: 0,
+        depth: 0,
+        base: folder.clone(),
+        folder,
+        presence: Presence::Present,
+        within_macro: None,
+    };
     loader.file(&source.root, &place);
     loader.parsed
 }
@@ -171,7 +181,9 @@ impl Loader<'_> {
             // Many macros only wrap items, as `pin_project!` does.
             Item::Macro(it) if it.ident.is_none() => {
                 let inner = syn::parse2::<syn::File>(it.mac.tokens.clone());
-                return self.items(inner.map_or(Vec::new(), |file| file.items), place);
+                let within_macro = Some(it.mac.path.span().byte_range().start);
+                let place = Place { within_macro, ..place.clone() };
+                return self.items(inner.map_or(Vec::new(), |file| file.items), &place);
             }
             _ => return,
         };
@@ -183,7 +195,8 @@ impl Loader<'_> {
             _ => {}
         }
         let (name, presence) = (name.to_string(), place.presence.clone());
-        self.parsed.defs.push(Def { name, module: place.module, item, presence });
+        let Place { module, within_macro, .. } = *place;
+        self.parsed.defs.push(Def { name, module, item, presence, within_macro });
     }
 
     fn add_impl(&mut self, item: ItemImpl, place: &Place) {
@@ -256,6 +269,7 @@ impl Loader<'_> {
             folder,
             base,
             presence: outer.presence.clone(),
+            within_macro: None,
         };
         match &declared.content {
             _ if place.depth > DEEPEST_MODULE => (self.parsed.problems)

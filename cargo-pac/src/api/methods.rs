@@ -80,7 +80,7 @@ impl Block {
 
 impl Index {
     /// Those of `krate` whose type, less any reference, passes `test`.
-    fn impls_for<'i>(
+    pub(super) fn impls_for<'i>(
         &'i self,
         krate: CrateId,
         test: impl Fn(&Ty) -> bool + 'i,

@@ -6,6 +6,7 @@
 mod calls;
 mod conditions;
 mod crates;
+mod family;
 mod fields;
 mod index;
 mod load;
@@ -18,6 +19,7 @@ mod ty;
 pub use calls::{ATTRIBUTE, Driver};
 pub use conditions::arguments;
 pub use crates::{Build, CrateSource, name_and_version};
+pub use family::{Family, Role, Site};
 pub use index::{CrateId, DefId, Found, Index, ModuleId, Space};
 pub use load::text_of;
 pub use methods::{Block, Method, Receiver};

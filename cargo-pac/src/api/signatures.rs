@@ -34,7 +34,7 @@ pub fn without_bodies(tokens: TokenStream) -> TokenStream {
                 } else {
                     without_bodies(group.stream())
                 };
-                tokens[nth] = Group::new(Delimiter::Brace, inner).into();
+                tokens[nth] = refilled(group, inner);
             }
             [TokenTree::Group(group), ..] if group.delimiter() == Delimiter::Parenthesis => {
                 let before = signature.map_or(&[][..], |start| &tokens[start..=nth]);
@@ -43,7 +43,7 @@ pub fn without_bodies(tokens: TokenStream) -> TokenStream {
                     .zip(outside_angles(before))
                     .filter(|(it, is_outside)| *is_outside && matches!(it, TokenTree::Group(_)));
                 if outside_angles(before).last() == Some(&true) && groups.count() == 1 {
-                    tokens[nth] = Group::new(Delimiter::Parenthesis, named(group.stream())).into();
+                    tokens[nth] = refilled(group, named(group.stream()));
                 }
             }
             [token, ..] if is_mark(token, ';') => signature = None,
@@ -51,6 +51,12 @@ pub fn without_bodies(tokens: TokenStream) -> TokenStream {
         }
     }
     tokens.into_iter().collect()
+}
+
+fn refilled(group: &Group, tokens: TokenStream) -> TokenTree {
+    let mut refilled = Group::new(group.delimiter(), tokens);
+    refilled.set_span(group.span());
+    refilled.into()
 }
 
 /// In the 2015 edition, a trait's method may give only the types of its parameters.

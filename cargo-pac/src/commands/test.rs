@@ -52,6 +52,10 @@ struct Running {
     #[arg(long, value_name = "FILE")]
     suite: Option<PathBuf>,
 
+    /// Score the package's ordinary tests too, from a copy of its source
+    #[arg(long)]
+    existing_tests: bool,
+
     /// What starts the tests
     #[arg(long, default_value = "cargo")]
     runner: Runner,
@@ -144,10 +148,18 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
         .map(|revision| session.compare_with(revision, &metadata, &tests))
         .transpose()?;
+    let mut recorded = session.record(&metadata, &tests)?;
+    let mut existing = (running.existing_tests && !tests.is_empty())
+        .then(|| session.record_existing(&metadata, &tests, &recorded))
+        .transpose()?;
     let (mut results, mut problems) = match running.runner {
         Runner::Cargo => (session.run(&tests)?, Vec::new()),
         Runner::Nextest => session.run_by_nextest(&tests)?,
     };
+    session.score_recorded(&mut recorded, &policy, &mut results)?;
+    if let Some(existing) = &mut existing {
+        session.score_existing(existing, &tests, &mut results)?;
+    }
     session.add_coverage(&metadata, &mut results);
     let mut summary = policy.judge(results, ignored.clone());
     let mut account = session.account(&metadata, &summary.results, &ignored)?;
@@ -156,6 +168,17 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     problems.extend(account.problems);
     if partition.count == 1 {
         summary.problems.extend(policy.missing_suites(&summary, is_filtered));
+        let is_scored = |result: &TestResult| {
+            result
+                .report
+                .details
+                .suite
+                .as_ref()
+                .is_some_and(|it| it.calls_used > 0 && it.unscored.is_none())
+        };
+        if running.existing_tests && !summary.results.iter().any(is_scored) {
+            summary.problems.push("--existing-tests gave no score".to_owned());
+        }
     }
     summary.problems.extend(problems.iter().cloned());
     summary.notes.extend(account.notes.iter().cloned());
@@ -210,6 +233,7 @@ impl Args {
         };
         flags.extend(seed.map(|seed| format!("--seed={seed}")));
         flags.extend(self.running.trials.map(|trials| format!("--trials={trials}")));
+        flags.extend(self.running.existing_tests.then(|| "--existing-tests".to_owned()));
         let suite = self.running.suite.as_deref().and_then(fingerprint);
         flags.extend(suite.map(|hash| format!("--suite={hash}")));
         flags

@@ -3,6 +3,7 @@
 use super::LeastClaim;
 use crate::api::Coverage;
 use pac_runtime::__private::report::SnapshotStatus;
+use pac_runtime::__private::suite::SuiteModel;
 use pac_runtime::__private::text::{printable, rate};
 use pac_runtime::{Report, Verdict};
 use serde::{Deserialize, Serialize};
@@ -128,7 +129,12 @@ impl TestResult {
             ),
             _ => {}
         }
-        if let Some(suite) = &report.details.suite {
+        let suite = report.details.suite.as_ref();
+        if let Some(why) = suite.and_then(|suite| suite.unscored.as_ref()) {
+            failures.extend((has_suite_minimum || self.is_ratcheted).then(|| {
+                format!("the gate has a threshold on suites, and this one has no score: {why}")
+            }));
+        } else if let Some(suite) = suite {
             let (bcr, coverage) = (suite.bcr_lower, suite.transition_coverage);
             if let Some(least) = self.min_suite_bcr.filter(|&least| bcr < least) {
                 failures.push(format!(
@@ -136,12 +142,15 @@ impl TestResult {
                     rate(bcr)
                 ));
             }
-            if let Some(least) =
+            if suite.model == SuiteModel::Guards {
+                let needs_states = self.min_transition_coverage.is_some() || self.is_ratcheted;
+                failures.extend(needs_states.then(|| "its suite is scored by guards, which have no transitions for min-transition-coverage or a ratchet to count; use min-suite-bcr".to_owned()));
+            } else if let Some(least) =
                 self.min_transition_coverage.filter(|&least| coverage < least - SLACK)
             {
                 failures.push(format!("the suite exercises {} of the transitions, but min-transition-coverage is {least}", rate(coverage)));
             }
-            if self.is_ratcheted && suite.ratchet.is_none() {
+            if self.is_ratcheted && suite.ratchet.is_none() && suite.model != SuiteModel::Guards {
                 failures.push(
                     "its suite was not compared with a baseline; run the tests with --ratchet"
                         .to_owned(),

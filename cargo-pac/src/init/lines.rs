@@ -113,7 +113,10 @@ fn guard(nth: usize, Guard { op, function, binding, ty, others, usage, arms }: &
             "    };\n    replies.push(reply);\n    }\n    joined(replies, reply!(()))\n}",
         ),
     };
-    lines.line(owner(), &format!("}}\n\nfn {function}({mutability}{binding}: {ty}{others}, {opening}"));
+    lines.line(
+        owner(),
+        &format!("}}\n\nfn {function}({mutability}{binding}: {ty}{others}, {opening}"),
+    );
     lines.append(match_arms(Some(nth), op, arms));
     lines.line(owner(), closing);
     lines

@@ -14,6 +14,7 @@ mod writer;
 pub use project::Project;
 
 use crate::api::{ATTRIBUTE, Coverage, CrateId, Driver, Index};
+use crate::rustfmt;
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::{Artifact, Edition};
 use file::File;
@@ -144,7 +145,7 @@ impl Project {
         };
         let formatted = |plan: &Plan| {
             let text = file.render(plan).text;
-            self.write(&path, &self.formatted(&text).unwrap_or(text))
+            self.write(&path, &rustfmt::formatted(&self.package, &text).unwrap_or(text))
         };
         formatted(&plan)?;
         plan.allowed_lints.extend(target.lints()?);
@@ -240,10 +241,14 @@ impl Project {
             text
         };
         // A file that was laid out by hand stays so.
-        let was_formatted = self.formatted(existing.text()).is_some_and(|it| it == existing.text());
+        let was_formatted = rustfmt::formatted(&self.package, existing.text())
+            .is_some_and(|it| it == existing.text());
         self.write(
             target.path,
-            &was_formatted.then(|| self.formatted(&text)).flatten().unwrap_or(text),
+            &was_formatted
+                .then(|| rustfmt::formatted(&self.package, &text))
+                .flatten()
+                .unwrap_or(text),
         )?;
         Ok(methods(&plan))
     }

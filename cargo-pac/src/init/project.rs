@@ -9,9 +9,8 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::Diagnostic;
 use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, Package};
 use pac_runtime::__private::store::write_atomically;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 const RUNTIME: &str = "pac-runtime";
 
@@ -144,21 +143,5 @@ impl Project {
             bail!(NothingRan(format!("the build failed\n{others}").trim_end().to_owned()));
         }
         Ok(Checked { build: messages.into_iter().collect(), diagnostics })
-    }
-
-    /// `None` without rustfmt.
-    pub fn formatted(&self, text: &str) -> Option<String> {
-        let mut rustfmt = Command::new(std::env::var_os("RUSTFMT").unwrap_or("rustfmt".into()));
-        rustfmt.args(["--edition", self.package.edition.as_str()]).current_dir(self.folder());
-        let mut child = rustfmt
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .start()
-            .ok()?;
-        // It reads all its input before it writes.
-        child.stdin.take()?.write_all(text.as_bytes()).ok()?;
-        let output = child.wait_with_output().ok().filter(|it| it.status.success())?;
-        String::from_utf8(output.stdout).ok()
     }
 }

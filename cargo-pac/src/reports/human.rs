@@ -88,16 +88,15 @@ fn data(result: &TestResult) -> Vec<String> {
 fn suite(result: &TestResult) -> Vec<String> {
     let Report { name, details, .. } = &result.report;
     let Some(suite) = &details.suite else { return Vec::new() };
-    let advice = if suite.suggestions.is_empty() { "" } else { "; see `cargo pac suggest`" };
+    let has_advice = !suite.suggestions.is_empty() || !suite.gaps.is_empty();
+    let advice = has_advice
+        .then(|| "`cargo pac suggest`, with the same flags, writes tests to add".to_owned());
     let written = suite
         .ratchet
         .iter()
         .filter(|ratchet| ratchet.written)
         .map(|ratchet| ratchet.reason.clone());
-    let lines = [format!("{}{advice}", suite.describe(details.metric))]
-        .into_iter()
-        .chain(suite.describe_cuts())
-        .chain(written);
+    let lines = suite.describe(details.metric).into_iter().chain(advice).chain(written);
     lines.map(|line| printable(&format!("suite: {name}: {line}")).into_owned()).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Suggested tests: as Rust that can be pasted whole, or as a list where there is no driver.
 
 use crate::gate::{Summary, TestResult};
-use pac_runtime::__private::suite::SuiteReport;
+use pac_runtime::__private::suite::{SuiteModel, SuiteReport};
 use pac_runtime::__private::text::{self, counted, printable, rate, whole_percent};
 
 const CAVEAT: &str =
@@ -20,16 +20,16 @@ fn for_driver(result: &TestResult) -> String {
     let Some(suite) = &report.details.suite else {
         return comment(vec![
             format!(
-                "{}: no suggestions, which take an adequate test with a closed model.",
+                "{}: no suggestions, which take an adequate test with a closed model, or --existing-tests.",
                 result.id()
             ),
             format!("It is {}: {}", report.beside_claim(report.verdict), report.reason),
         ]);
     };
-    let mut lines = vec![format!("{}: {}.", result.id(), suite.describe(report.details.metric))];
-    lines.extend(suite.describe_cuts().map(|cuts| cuts + "."));
-    if suite.tests == 0 {
-        lines.push("To score the tests that you have, give the driver `recorded = ..`.".to_owned());
+    let mut lines = vec![format!("{}:", result.id())];
+    lines.extend(suite.describe(report.details.metric).into_iter().map(|line| format!("- {line}")));
+    if suite.tests == 0 && suite.unscored.is_none() {
+        lines.push("To score the tests that you have, pass --existing-tests.".to_owned());
     }
     lines.extend(report.warnings.iter().map(|warning| format!("Warning: {warning}.")));
     lines.extend(remarks(suite));
@@ -54,12 +54,14 @@ fn remarks(suite: &SuiteReport) -> Vec<String> {
     if suite.suggestions.is_empty() {
         return lines;
     }
-    lines.push(format!(
-        "With {} more, it scores {} on a fresh hold-out, and exercises {} of the transitions.",
-        counted(suite.suggestions.len(), "test"),
-        suite.bcr_with_suggestions.map_or("unknown".to_owned(), rate),
-        whole_percent(suite.transition_coverage_with_suggestions),
-    ));
+    lines.extend((suite.model == SuiteModel::Automaton).then(|| {
+        format!(
+            "With {} more, it scores {} on a fresh hold-out, and exercises {} of the transitions.",
+            counted(suite.suggestions.len(), "test"),
+            suite.bcr_with_suggestions.map_or("unknown".to_owned(), rate),
+            whole_percent(suite.transition_coverage_with_suggestions),
+        )
+    }));
     lines.push(CAVEAT.to_owned());
     lines
 }

@@ -14,7 +14,6 @@ use std::time::{Duration, Instant};
 
 impl Session<'_> {
     pub fn run(&self, tests: &[Test]) -> Result<Vec<TestResult>> {
-        self.record(tests)?;
         let style = ProgressStyle::with_template(
             "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} {elapsed}",
         )?;
@@ -79,9 +78,10 @@ impl Session<'_> {
 
     /// Runs one test again as it ran now, with its share of a suite-wide delta.
     fn command_for(&self, test: &TestId) -> String {
-        let Request { seed, trials, tightening, against, .. } = &self.request;
+        let Request { seed, trials, tightening, against, existing, .. } = &self.request;
         let flags = [
             against.as_ref().map(|against| format!(" --against {}", shell_word(&against.revision))),
+            existing.as_ref().map(|_| " --existing-tests".to_owned()),
             seed.map(|seed| format!(" --seed {seed}")),
             trials.map(|trials| format!(" --trials {trials}")),
             tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),

@@ -12,13 +12,16 @@ use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
-use pac_runtime::__private::protocol::Twin;
+use pac_runtime::__private::protocol::{self, Twin};
+use pac_runtime::__private::system::TwinCommand;
 use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// The variables by which cargo says where a package is.
+pub const PLACES: [&str; 2] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"];
 const RUNNER_ARGUMENT: &str = "__note-launch";
 /// Starts a note's line, which sets it apart from whatever a wrapper around cargo prints.
 const NOTE_PREFIX: &str = "pac-launch ";
@@ -138,6 +141,33 @@ impl Launch {
             directory: text(&self.noted.directory)?.into(),
             variables: variables.collect::<Result<_>>()?,
         })
+    }
+
+    /// As if the package were where `moved` puts it, and cargo had been started without `unset`.
+    pub fn relocate(&mut self, moved: impl Fn(&Path) -> PathBuf, unset: &[&str]) {
+        let Noted { directory, environment, .. } = &mut self.noted;
+        *directory = moved(Path::new(directory)).into();
+        environment.retain(|(name, _)| !unset.iter().any(|it| name == it));
+        for (_, value) in
+            environment.iter_mut().filter(|it| PLACES.iter().any(|name| it.0 == *name))
+        {
+            *value = moved(Path::new(value)).into();
+        }
+    }
+
+    /// Starts an adequacy test that only answers sequences.
+    pub fn answering(&self, test: &str) -> TwinCommand {
+        let text = |word: &OsString| Some(word.to_str()?.to_owned());
+        let environment = self.noted.environment.iter();
+        let command = TwinCommand {
+            program: self.words[0].clone().into(),
+            arguments: self.words[1..].iter().filter_map(text).collect(),
+            directory: Some(self.noted.directory.clone().into()),
+            variables: environment
+                .filter_map(|it| Some((text(&it.0)?, Some(text(&it.1)?))))
+                .collect(),
+        };
+        protocol::answering(test, command)
     }
 
     pub fn command(&self) -> Command {

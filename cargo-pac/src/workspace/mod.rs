@@ -1,20 +1,28 @@
 //! Finds and runs a workspace's adequacy tests: build through cargo, list, then one process a test.
 
+mod attempt;
 mod build;
 mod coverage;
 mod crash;
 mod execute;
+mod existing;
+mod folders;
 pub mod launch;
 mod list;
 mod nextest;
 pub mod origin;
+mod paths;
 mod process;
 mod recording;
 mod revision;
 mod selection;
+mod stamps;
 mod stems;
 mod stored;
+mod suites;
+mod tape;
 
+pub use existing::as_compiler;
 pub use list::Test;
 pub use revision::Revision;
 pub use selection::{CargoFlags, Selection};

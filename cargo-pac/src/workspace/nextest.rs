@@ -27,7 +27,6 @@ impl Session<'_> {
         if tests.is_empty() {
             return Ok(Default::default());
         }
-        self.record(tests)?;
         let mut nextest = self.selection.cargo.command(&["nextest", "run"], "--cargo-profile");
         nextest.args(EACH_ONCE).env(REQUEST_VARIABLE, serde_json::to_string(&self.request)?);
         // Naming the binary keeps nextest from starting any other, even to list its tests.

@@ -3,7 +3,6 @@
 use crate::gate::TestId;
 use anyhow::{Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
-use pac_runtime::__private::record::FEATURE;
 use pac_runtime::__private::text::shell_word;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -215,8 +214,8 @@ impl CargoFlags {
         named.chain(all).filter(|name| package.features.contains_key(name)).collect()
     }
 
-    /// Every test target of one package, with recording on, and those features that apply to it.
-    pub(super) fn for_recording(&self, package: &Package) -> Self {
+    /// Every test target of one package, with those of its features and of `more` that apply to it.
+    pub(super) fn for_recording(&self, package: &Package, more: Option<&str>) -> Self {
         let applies = |feature: &&str| match feature.split_once('/') {
             None => package.features.contains_key(*feature),
             Some((owner, _)) => {
@@ -234,7 +233,7 @@ impl CargoFlags {
             lib: false,
             bin: Vec::new(),
             test: Vec::new(),
-            features: features.chain([FEATURE]).filter(applies).map(str::to_owned).collect(),
+            features: features.chain(more).filter(applies).map(str::to_owned).collect(),
             ..self.clone()
         }
     }
@@ -264,6 +263,10 @@ impl CargoFlags {
             ],
             ..self.clone()
         }
+    }
+
+    pub(super) fn with_variables(self, variables: Vec<(&'static str, OsString)>) -> Self {
+        Self { variables, ..self }
     }
 
     pub(super) fn with_packages(self, package: Vec<String>) -> Self {

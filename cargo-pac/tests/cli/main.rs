@@ -6,6 +6,7 @@ mod browser;
 mod claims;
 mod data;
 mod docs;
+mod existing;
 mod faults;
 mod files;
 mod gate;

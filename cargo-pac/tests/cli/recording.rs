@@ -52,7 +52,9 @@ fn each_object_leaves_its_trace_under_its_tests_name() {
         .file("tests/driver.rs", include_str!("recorded/driver.rs"))
         .file("tests/ordinary.rs", include_str!("recorded/ordinary.rs"))
         .file("tests/custom.rs", r#"fn main() { std::fs::write("started", "").unwrap() }"#);
-    let output = project.pac(&["--test", "driver", "--format", "json"]).exits(0).json();
+    // With so many traces set aside, the automaton's score stands only because it meets the gate.
+    let flags = ["--test=driver", "--min-transition-coverage=0.25", "--format=json"];
+    let output = project.pac(&flags).exits(0).json();
     let result = &output["results"][0];
 
     let line = |trace: &Value| {
@@ -112,7 +114,7 @@ fn recording_nothing_is_an_error_that_names_its_cause() {
     let cases = [
         (LIGHT.to_owned(), "has no ordinary"),
         (light(""), "none called"),
-        (light("Light::default().dim();"), "`dim()`"),
+        (light("Light::default().dim();"), "that the driver never calls (`dim`)"),
         (used.replace("recorded = Light", "recorded = String"), "recorded_nothing::Light"),
     ];
     for (source, cause) in cases {
@@ -163,7 +165,8 @@ fn a_generic_map_without_std_is_recorded_and_broken_recording_is_never_silent() 
     strict().exits(0).prints("18% of the transitions").prints("1 trace cut short: 1 at `has(_)`");
 
     project.write("src/lib.rs", &map.replace("ok(\"Put({key})\")", "\"Put({key})\""));
-    strict().exits(2).prints("no recorded trace agrees").prints("record(method = ok)");
+    strict().exits(0).prints("by guards on single calls").prints("used 4 of 4 recorded calls");
+    project.pac(&["--min-transition-coverage=0.1"]).exits(1).prints("use min-suite-bcr");
 
     let replay = r#"#[test] fn pasted() { pac_runtime::driver!(map).replay(&["Put(true)"]); }"#;
     project.write("tests/map.rs", &(tests.replace("#[test]", "#[test] #[ignore]") + replay));
@@ -188,7 +191,7 @@ fn what_cannot_be_recorded_is_refused_with_a_way_out() {
         .complains("only a struct with named fields")
         .complains("no method `gone`")
         .complains("no parameter `y`")
-        .complains("end the literal with `..Type::new()`");
+        .complains("run `cargo pac --existing-tests`, which needs no edit");
 }
 
 #[test]

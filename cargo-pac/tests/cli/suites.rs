@@ -28,7 +28,7 @@ fn scenarios_are_scored_and_gated_and_suggestions_compile_and_pass() {
     let weakened = project.read("tests/door.rs").replace(", [Op::Lock, Op::Unlock, Op::Open]", "");
     project.write("tests/door.rs", &format!("{weakened}\n{suggested}"));
     project
-        .cargo(&["test", "--test", "door", "suggested"])
+        .cargo(&["test", "--test", "door", "--", "--skip=__pac"])
         .exits(0)
         .prints(&format!("{} passed", suggested.matches("#[test]").count()));
     project.pac(&["--ratchet"]).exits(1).prints("no test runs `Lock, Unlock, Open` any more");

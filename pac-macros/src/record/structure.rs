@@ -1,44 +1,84 @@
 //! Adds the recorder to a struct, without changing what its derives do.
 
-use super::{Mappings, WRAP_IT, field};
-use proc_macro2::TokenStream;
-use quote::quote;
+use super::{WRAP_IT, field};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Error, Fields, ItemStruct, Path, Result, Token, parse_quote};
+use syn::{Error, Fields, Index, Item, ItemMacro, ItemStruct, Path, Result, Token, parse_quote};
 
-pub fn expand(mut item: ItemStruct, mappings: &Mappings) -> Result<TokenStream> {
-    if let Some((method, _)) = mappings.methods.first() {
-        return Err(Error::new(method.span(), "map a method on the `impl` block that holds it"));
-    }
-    let derives = take_debug(&mut item)?;
-    let derived = |name: &str| derives.iter().find(|path| is(path, name));
-    if let Some(copy) = derived("Copy") {
-        let why = format!("a copy is made unseen, so a `Copy` type can't be recorded; {WRAP_IT}");
-        return Err(Error::new_spanned(copy, why));
-    }
-    let debug = derived("Debug").map(|_| debug(&item));
-    let skip = derived("Serialize").or(derived("Deserialize")).map(|_| quote!(#[serde(skip)]));
-    let Fields::Named(fields) = &mut item.fields else {
-        let why =
-            format!("only a struct with named fields can be recorded; name them, or {WRAP_IT}");
-        return Err(Error::new(item.ident.span(), why));
-    };
-    let (hidden, field, name) = (&mappings.hidden, field(), &item.ident);
-    // First, since the last field may be unsized. Public, so that `..Door::new()` works anywhere.
-    fields.named.insert(0, parse_quote!(#[doc(hidden)] #skip pub #field: #hidden::Recorder));
-    let (impl_generics, type_generics, where_clause) = item.generics.split_for_impl();
-    Ok(quote! {
-        #item
-        #debug
+pub struct Fitting<'f> {
+    /// The path of the recorder's module.
+    pub hidden: &'f TokenStream,
+    /// Under `--existing-tests`, which also mends every literal, and so can take a tuple struct.
+    pub subject: Option<&'f str>,
+}
 
-        #[automatically_derived]
-        impl #impl_generics #hidden::Recorded for #name #type_generics #where_clause {
-            fn pac_recorder(&self) -> &#hidden::Recorder {
-                &self.#field
-            }
+impl Fitting<'_> {
+    pub fn alone(&self, mut item: ItemStruct) -> Result<TokenStream> {
+        let impls = self.fit(&mut item, &quote!(#[doc(hidden)]))?;
+        Ok(quote!(#item #impls))
+    }
+
+    /// For a struct inside a macro such as `pin_project!`, which takes no attribute on a field.
+    pub fn within(&self, mut call: ItemMacro, name: Option<&Ident>) -> Result<TokenStream> {
+        let mut file: syn::File = syn::parse2(call.mac.tokens.clone())?;
+        let structure = file.items.iter_mut().find_map(|item| match item {
+            Item::Struct(it) if name.is_none_or(|name| it.ident == *name) => Some(it),
+            _ => None,
+        });
+        let missing = || Error::new_spanned(&call.mac.path, "this macro holds no struct");
+        let impls = self.fit(structure.ok_or_else(missing)?, &TokenStream::new())?;
+        call.mac.tokens = file.into_token_stream();
+        Ok(quote!(#call #impls))
+    }
+
+    /// Adds the field, and gives the `impl` blocks that go with it.
+    fn fit(&self, item: &mut ItemStruct, attributes: &TokenStream) -> Result<TokenStream> {
+        let derives = take_debug(item)?;
+        let derived = |name: &str| derives.iter().find(|path| is(path, name));
+        if let Some(copy) = derived("Copy") {
+            let why =
+                format!("a copy is made unseen, so a `Copy` type can't be recorded; {WRAP_IT}");
+            return Err(Error::new_spanned(copy, why));
         }
-    })
+        let debug = derived("Debug").map(|_| debug(item));
+        let skip = derived("Serialize").or(derived("Deserialize")).map(|_| quote!(#[serde(skip)]));
+        let (hidden, field, name) = (self.hidden, field(), &item.ident);
+        let member = match &mut item.fields {
+            // First, since the last field may be unsized. Public, so that `..Door::new()` works anywhere.
+            Fields::Named(fields) => {
+                fields
+                    .named
+                    .insert(0, parse_quote!(#attributes #skip pub #field: #hidden::Recorder));
+                quote!(#field)
+            }
+            Fields::Unnamed(fields) if self.subject.is_some() => {
+                fields.unnamed.push(parse_quote!(#attributes #skip pub #hidden::Recorder));
+                Index::from(fields.unnamed.len() - 1).into_token_stream()
+            }
+            _ => {
+                let why = format!(
+                    "only a struct with named fields can be recorded; name them, or {WRAP_IT}"
+                );
+                return Err(Error::new(name.span(), why));
+            }
+        };
+        let subject = self.subject.map(|it| quote!(fn pac_subject() -> &'static str { #it }));
+        let (impl_generics, type_generics, where_clause) = item.generics.split_for_impl();
+        Ok(quote! {
+            #debug
+
+            #[automatically_derived]
+            impl #impl_generics #hidden::Recorded for #name #type_generics #where_clause {
+                fn pac_recorder(&self) -> &#hidden::Recorder {
+                    &self.#member
+                }
+
+                #subject
+            }
+        })
+    }
 }
 
 fn is(path: &Path, name: &str) -> bool {
@@ -67,18 +107,21 @@ fn debug(item: &ItemStruct) -> TokenStream {
         generics.make_where_clause().predicates.push(parse_quote!(#bounded: ::core::fmt::Debug));
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let entries = item.fields.iter().filter_map(|field| {
+    let entries = item.fields.iter().zip(item.fields.members()).map(|(field, member)| {
         let conditions = field.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-        let ident = field.ident.as_ref()?;
-        let label = ident.unraw().to_string();
-        Some(quote!(#(#conditions)* fields.field(#label, &&self.#ident);))
+        let label = field.ident.iter().map(|ident| ident.unraw().to_string());
+        quote!(#(#conditions)* fields.field(#(#label,)* &&self.#member);)
     });
+    let start = match item.fields {
+        Fields::Unnamed(_) => quote!(debug_tuple),
+        _ => quote!(debug_struct),
+    };
     let (name, label) = (&item.ident, item.ident.unraw().to_string());
     quote! {
         #[automatically_derived]
         impl #impl_generics ::core::fmt::Debug for #name #type_generics #where_clause {
             fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                let fields = &mut formatter.debug_struct(#label);
+                let fields = &mut formatter.#start(#label);
                 #(#entries)*
                 fields.finish()
             }

@@ -5,7 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Fields, ItemImpl, Path, Token, Type, parse_quote};
+use syn::{Expr, Fields, ItemImpl, Path, Token, Type, parse_quote};
 
 /// Gives each `Self { .. }` or `Name { .. }` a recorder, and lets each such pattern pass over it.
 pub fn fill_literals(block: &mut ItemImpl, name: &Ident, hidden: &TokenStream) {
@@ -54,8 +54,8 @@ pub fn fill_literals(block: &mut ItemImpl, name: &Ident, hidden: &TokenStream) {
 }
 
 /// Whether the body may put another value in `*self`, and so lose the recorder.
-pub fn replaces_self(body: &Block) -> bool {
-    let text: String = body.to_token_stream().to_string().split_whitespace().collect();
+pub fn replaces_self(body: &TokenStream) -> bool {
+    let text: String = body.to_string().split_whitespace().collect();
     ["*self=", "take(self)", "replace(self,", "swap(self,"].iter().any(|sign| text.contains(sign))
 }
 

@@ -78,13 +78,27 @@ impl Plan {
 
     pub fn assess(&self) -> Result<Report, Error> {
         self.options.validate()?;
-        if let (Claim::Faults, Some(demand)) = (self.options.claim, self.demands().first()) {
+        let demand = self.demands().first().copied().or(self.recorded.map(|_| Demand::Suite));
+        if let (Claim::Faults, Some(demand)) = (self.options.claim, demand) {
             return Err(Error::Options(format!(
                 "`claim = faults` learns no model, which {demand} needs"
             )));
         }
-        let trial = |seed| self.trial(&Options { seed, ..self.options.clone() });
-        let mut report = trials::repeat(&self.options, trial)?;
+        let run = |demands: &[Demand]| {
+            let trial = |seed| self.trial(&Options { seed, ..self.options.clone() }, demands);
+            trials::repeat(&self.options, trial)
+        };
+        // Recorded calls are best scored on a closed model, but can do without one.
+        let demands = self.demands();
+        let is_hopeful =
+            demands.is_empty() && self.recorded.is_some() && self.source.shape().is_none();
+        let mut report = run(if is_hopeful { &[Demand::Suite] } else { &demands })?;
+        if is_hopeful
+            && !report.passed()
+            && report.details.reach.as_ref().is_some_and(|it| !it.closed)
+        {
+            report = run(&demands)?;
+        }
         if self.source.lists_only_samples() {
             report.note("no arguments were drawn: the actions are a list made from `all()`, which holds only a few samples of each".to_owned());
         }
@@ -97,8 +111,7 @@ impl Plan {
 
     /// Each thing that rules out the approximate claim.
     fn demands(&self) -> Vec<Demand> {
-        let has_suite =
-            !self.suite.tests.is_empty() || self.recorded.is_some() || self.has_baseline();
+        let has_suite = !self.suite.tests.is_empty() || self.has_baseline();
         let all = [
             (Demand::MaxStates, self.options.max_states.is_some()),
             (Demand::Claim, self.options.claim == Claim::Closed),
@@ -129,12 +142,12 @@ impl Plan {
         Err(Error::Options(format!("the reference {problem}")))
     }
 
-    fn trial(&self, options: &Options) -> Result<Report, Error> {
+    fn trial(&self, options: &Options, demands: &[Demand]) -> Result<Report, Error> {
         let mut lab = self.lab(options)?;
         let effort = Effort::of(options);
         let mut study =
             Study::new(&lab, if self.snapshot.is_some() { effort.for_snapshot() } else { effort });
-        let mut report = match self.examine(&mut lab, &mut study) {
+        let mut report = match self.examine(&mut lab, &mut study, demands) {
             Ok(report) => report,
             Err(Halt::Fault(fault)) => self.pursue(&mut lab, &study, fault),
             Err(other) => return Err(other.into_error()),
@@ -165,16 +178,20 @@ impl Plan {
         }
     }
 
-    fn examine(&self, lab: &mut Lab, study: &mut Study) -> Result<Report, Halt> {
+    fn examine(
+        &self,
+        lab: &mut Lab,
+        study: &mut Study,
+        demands: &[Demand],
+    ) -> Result<Report, Halt> {
         // Read first, so that a bad file costs no executions.
         let snapshot =
             self.snapshot.as_ref().map(|stored| SnapshotFile { stored, twin: self.twin.as_ref() });
         let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
         self.replay_saved_faults(lab)?;
-        let demands = self.demands();
         let claim = if demands.is_empty() { lab.options.claim } else { Claim::Closed };
         let measured = study.measure(lab, claim)?;
-        let mut report = summary::report(&self.name, lab, &measured, demands);
+        let mut report = summary::report(&self.name, lab, &measured, demands.to_vec());
         // Before any file is written, so that none is made from stale answers.
         self.cache
             .iter()

@@ -3,14 +3,24 @@
 use super::{Measured, Plan};
 use crate::lab::{Halt, Lab};
 use crate::report::Warning;
-use crate::suite::{self, Baseline, SuiteTest};
+use crate::suite::{self, Baseline, SuiteReport, SuiteTest};
 use crate::text::{self, counted};
-use crate::{Error, Report, Sampler};
+use crate::{Report, Sampler};
 
 impl Plan {
     /// A suite that has lost its last test must still face its baseline.
     pub(super) fn has_baseline(&self) -> bool {
         self.baseline.as_ref().is_some_and(|baseline| baseline.path.exists())
+    }
+
+    pub fn scenarios_as_tests(&self) -> Vec<SuiteTest> {
+        let test = |(actions, number): (&Vec<String>, usize)| SuiteTest {
+            name: format!("scenario {number}"),
+            actions: actions.clone(),
+            outcomes: None,
+            called_from: None,
+        };
+        self.options.scenarios.iter().zip(1..).map(test).collect()
     }
 
     /// Only a model that is adequate, and was steered to every state, is fit to measure tests by.
@@ -20,14 +30,10 @@ impl Plan {
         measured: &Measured,
         report: &mut Report,
     ) -> Result<(), Halt> {
-        let scenario = |(place, actions): (usize, &Vec<String>)| SuiteTest {
-            name: format!("scenario {}", place + 1),
-            actions: actions.clone(),
-            outcomes: None,
-        };
         let mut suite = self.suite.clone();
-        let is_asked_for = !suite.tests.is_empty();
-        suite.tests.extend(lab.options.scenarios.iter().enumerate().map(scenario));
+        let is_asked_for =
+            !suite.tests.is_empty() || self.recorded.is_some() && suite.recorded.is_some();
+        suite.tests.extend(self.scenarios_as_tests());
         if lab.options.sampler != Sampler::Steered {
             if is_asked_for {
                 report.warn(
@@ -37,7 +43,8 @@ impl Plan {
             }
             return Ok(());
         }
-        if !report.passed() || (suite.tests.is_empty() && !self.suggests && !self.has_baseline()) {
+        let has_tests = !suite.tests.is_empty() || suite.recorded.is_some();
+        if !report.passed() || !(has_tests || self.suggests || self.has_baseline()) {
             return Ok(());
         }
         let Some(machine) = measured.closed() else {
@@ -53,12 +60,10 @@ impl Plan {
                 (counted(scored.set_aside.len(), "trace"), &scored.set_aside[0].why);
             let warning =
                 format!("{count} set aside, from {}; in the first, {first}", text::list(&names, 5));
-            if scored.tests == 0 && self.recorded.is_some() {
-                return Err(Halt::Error(Error::Options(format!(
-                    "no recorded trace agrees with the driver: {warning}. If a method returns `None` or `false` when it succeeds, map it with `record(method = ok)`"
-                ))));
-            }
             report.warn(Warning::SetAside, &warning);
+        }
+        if let Some(text) = suite.recorded.and_then(|it| SuiteReport::failure_warning(&it.failed)) {
+            report.warn(Warning::FailedTest, &text);
         }
         if let Some(name) = &scored.beyond_model {
             report.warn(Warning::BeyondModel, &format!("the test `{name}` reaches behaviour that exploration missed; add its sequence to `scenarios`"));

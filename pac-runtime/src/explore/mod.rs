@@ -11,7 +11,7 @@ mod walks;
 
 pub use blind::Blind;
 pub use close::{Closer, Closure, Depth, Growth, Size, Stage};
-pub use data::Drawer;
+pub use data::{Drawer, Walker};
 pub use effort::Effort;
 pub use hunt::{Hunter, varied_walks};
 pub use survey::{Survey, Surveyor};

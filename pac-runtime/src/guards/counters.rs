@@ -179,9 +179,10 @@ impl Stream {
         };
         let (kinds, mut places) = (&lesson.kinds, std::collections::BTreeMap::new());
         let commonest = by_gist.iter().max_by_key(|(_, rows)| rows.len()).map(|(gist, _)| *gist);
+        let groups = if lesson.is_foreign { 1 } else { GROUPS };
         let group = |symbol: Symbol| {
             let actions = kinds.actions(kind);
-            actions.binary_search(&symbol).unwrap_or(0) * GROUPS.min(actions.len()) / actions.len()
+            actions.binary_search(&symbol).unwrap_or(0) * groups.min(actions.len()) / actions.len()
         };
         // The rows are shuffled, so this takes walks at random, and as many for a rare gist.
         let turns = (0..).map_while(|nth| {

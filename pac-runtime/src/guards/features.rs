@@ -23,6 +23,7 @@ pub(super) struct Features {
     /// By event.
     is_ok: Vec<bool>,
     is_telling: Vec<bool>,
+    is_foreign: bool,
     are_categories: Vec<bool>,
 }
 
@@ -66,6 +67,7 @@ impl Features {
             viewed: Viewed::new(lesson.walks),
             outline: lesson.outline.clone(),
             partial: lesson.partial.clone(),
+            is_foreign: lesson.is_foreign,
             are_categories: Vec::new(),
             events,
             counters,
@@ -120,7 +122,8 @@ impl Features {
             self.viewed.write(case.view(step), sizes, &mut sheet);
             let known =
                 self.partial.step(within, next).label.outcome().map_or(NONE, |it| it as i16);
-            sheet.write(&[expected.0 as i16, state.0 as i16, next.0 as i16, known], true);
+            let action = if self.is_foreign { NONE } else { next.0 as i16 };
+            sheet.write(&[expected.0 as i16, state.0 as i16, action, known], true);
             sizes.iter().for_each(|&size| sheet.number(size));
             for &count in &counts {
                 for number in

@@ -24,6 +24,8 @@ const ROWS: usize = 24_000;
 const ROWS_OF_KIND: (usize, usize) = (800, 6_000);
 /// A rare reply weighs as much as a common one, but one step of it at most as this many.
 const MOST_WEIGHT: f32 = 4.0;
+/// A step's features take a pass over all before it. This bounds the passes for one kind and gist.
+const MOST_HISTORY: usize = 300_000;
 
 /// A walk, of which the steps from `from` on were drawn at random.
 pub struct Walk {
@@ -43,6 +45,8 @@ pub struct Lesson<'l> {
     pub partial: &'l Machine,
     /// Multiplies the steps to learn from.
     pub thoroughness: usize,
+    /// The walks are not drawn as those to predict are. They have other arguments, and may be far longer.
+    pub is_foreign: bool,
 }
 
 /// A step to learn from.
@@ -143,8 +147,20 @@ fn rows(lesson: &Lesson, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
         let most = share / of_kind.len().max(1);
         for (_, rows) in of_kind {
             random.shuffle(rows);
+            if lesson.is_foreign {
+                keep_early(rows);
+            }
             rows.truncate(most.max(1));
         }
     }
     all
+}
+
+fn keep_early(rows: &mut Vec<Row>) {
+    rows.sort_by_key(|row| (row.step + 1).ilog2() / 3);
+    let mut history = 0;
+    rows.retain(|row| {
+        history += row.step;
+        history <= MOST_HISTORY
+    });
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Later arguments only tell actions apart.
 pub const ARGUMENTS: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Argument {
     /// Equal for arguments that may name the same thing, such as a map's key.
     pub key: usize,
@@ -84,6 +84,21 @@ impl Kinds {
         }
         this.keys = keys.len();
         this
+    }
+
+    /// For actions that are known by their kinds, of these `names`, and by one argument or none.
+    pub fn of_calls(names: Interner, calls: &[(Kind, Option<Argument>)]) -> Self {
+        let mut actions = vec![Vec::new(); names.texts().len()];
+        for (symbol, (kind, _)) in Symbol::all(calls.len()).zip(calls) {
+            actions[kind.index()].push(symbol);
+        }
+        Self {
+            names,
+            kinds: calls.iter().map(|(kind, _)| *kind).collect(),
+            actions,
+            arguments: calls.iter().map(|(_, argument)| Vec::from_iter(*argument)).collect(),
+            keys: calls.iter().filter_map(|(_, it)| Some((*it)?.key + 1)).max().unwrap_or(0),
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -19,7 +19,7 @@ pub use case::Case;
 pub use compare::Disagreement;
 pub use gist::Gists;
 pub use ids::{Kind, NodeId, StateId, Symbol, Word};
-pub use kinds::{ARGUMENTS, Kinds, variant_of};
+pub use kinds::{ARGUMENTS, Argument, Kinds, variant_of};
 pub use machine::{Form, Machine, Transition};
 pub use named::Model;
 pub use paths::Paths;

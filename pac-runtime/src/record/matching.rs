@@ -1,12 +1,12 @@
 //! Which of the driver's actions a call stands for.
 
-use super::log::{Invocation, KEY_MARK, Meaning};
+use super::{Invocation, KEY_MARK, Meaning};
 use std::collections::HashMap;
 
 #[derive(Debug, PartialEq)]
 pub enum Match<'a> {
     Action(&'a str),
-    /// A `&self` method that no action is named for.
+    /// A constructor, or a `&self` method that no action is named for.
     Harmless,
     /// With the call, as a person would write it.
     Unknown(String),
@@ -48,6 +48,9 @@ impl<'a> Matcher<'a> {
 
     /// A key that is known only by its hash takes the first value that fits and is still free.
     pub fn find(&self, call: &Invocation, keys: &mut Keys<'a>) -> Match<'a> {
+        if matches!(call.meaning, Meaning::Builds | Meaning::Lent) {
+            return Match::Harmless;
+        }
         let hashes = || call.arguments.iter().flatten().filter(|text| text.starts_with(KEY_MARK));
         let with = |keys: &Keys<'a>| {
             let text = |argument: &'_ Option<String>| match argument.as_deref() {
@@ -81,7 +84,10 @@ impl<'a> Matcher<'a> {
             let found = self.named(&wanted).iter().find(|(action, _)| *action == wanted);
             return found.map_or(Match::Unknown(wanted), |(action, _)| Match::Action(action));
         }
-        let named = self.named(&call.method);
+        // In the sender's driver, the receiver's `close` is `ReceiverClose` or `Close`.
+        let prefixed = self.named(&call.method.replace("::", ""));
+        let bare = call.method.rsplit(':').next().unwrap_or_default();
+        let named = if prefixed.is_empty() { self.named(bare) } else { prefixed };
         let mut fitting = named.iter().filter(|(_, fields)| fits(fields, arguments));
         match (fitting.next(), fitting.next()) {
             (Some((action, _)), None) => Match::Action(action),

@@ -1,12 +1,8 @@
 //! A report as a person reads it.
 
 use super::{Difference, FailedTrial, Reach, Report, SnapshotNote, SnapshotStatus};
-use crate::holdout::Metric;
-use crate::suite::SuiteReport;
 use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
 use crate::{Claim, Learner, Sampler, Verdict};
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 
 impl Difference {
@@ -19,39 +15,6 @@ impl Difference {
         };
         let (expected, observed) = (printable(&self.expected), printable(&self.observed));
         format!("{}: {before} {expected}, {after} {observed}", text::sequence(&self.actions))
-    }
-}
-
-impl SuiteReport {
-    pub fn describe(&self, metric: Metric) -> String {
-        format!(
-            "{} {} ({} to {}) from {} alone, which exercise {} of the states and {} of the transitions",
-            metric.name(),
-            self.bcr.map_or("unknown".to_owned(), rate),
-            rate(self.bcr_lower),
-            rate(self.bcr_upper),
-            counted(self.tests, "test"),
-            whole_percent(self.state_coverage),
-            whole_percent(self.transition_coverage),
-        )
-    }
-
-    /// How many traces count only in part, and the commonest reasons.
-    pub fn describe_cuts(&self) -> Option<String> {
-        const MOST_REASONS: usize = 3;
-        let mut counts = BTreeMap::<&str, usize>::new();
-        self.cut_short.iter().for_each(|cut| *counts.entry(&cut.why).or_default() += 1);
-        let mut counts = Vec::from_iter(counts);
-        counts.sort_by_key(|&(_, count)| Reverse(count));
-        let reasons =
-            counts.iter().take(MOST_REASONS).map(|(why, count)| format!("{count} at {why}"));
-        (!counts.is_empty()).then(|| {
-            format!(
-                "{} cut short: {}; `--format json` names them all",
-                counted(self.cut_short.len(), "trace"),
-                reasons.collect::<Vec<_>>().join("; ")
-            )
-        })
     }
 }
 
@@ -210,8 +173,7 @@ impl Report {
             facts.push(("suite", "not scored, since that takes a closed model".to_owned()));
         }
         if let Some(suite) = &details.suite {
-            facts.push(("suite", suite.describe(details.metric)));
-            facts.extend(suite.describe_cuts().map(|cuts| ("suite", cuts)));
+            facts.extend(suite.describe(details.metric).into_iter().map(|line| ("suite", line)));
             facts.extend(suite.ratchet.iter().map(|ratchet| ("ratchet", ratchet.reason.clone())));
         }
         let kind = if self.verdict == Verdict::Changed { "change" } else { "wrong" };

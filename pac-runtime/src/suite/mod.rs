@@ -1,14 +1,18 @@
 //! Scores tests that people wrote, against the model that the driver's own test learned.
 
+mod gaps;
 mod observe;
 mod ratchet;
+mod report;
 mod score;
 mod strength;
 mod suggest;
 
+pub use gaps::{name_apart, snake_case};
 pub use observe::Observed;
 pub use ratchet::{Baseline, Ratchet};
-pub use score::{SuiteReport, Untested, assess};
+pub use report::{SuiteModel, SuiteReport, Untested};
+pub use score::assess;
 pub use suggest::tour;
 
 use crate::store::{Trace, read_text};
@@ -21,15 +25,29 @@ pub const DEFAULT_SUGGESTIONS: usize = 10;
 #[derive(Clone, Debug)]
 pub struct Suite {
     pub tests: Vec<SuiteTest>,
-    /// Tests that went on past their part in `tests`.
-    pub cut_short: Vec<SetAside>,
+    pub recorded: Option<Recorded>,
     pub most_suggestions: usize,
 }
 
 impl Default for Suite {
     fn default() -> Self {
-        Self { tests: Vec::new(), cut_short: Vec::new(), most_suggestions: DEFAULT_SUGGESTIONS }
+        Self { tests: Vec::new(), recorded: None, most_suggestions: DEFAULT_SUGGESTIONS }
     }
+}
+
+/// The package's ordinary tests, as far as their calls are listed actions.
+#[derive(Clone, Debug, Default)]
+pub struct Recorded {
+    pub tests: Vec<SuiteTest>,
+    /// Tests that went on past their part in `tests`.
+    pub cut_short: Vec<SetAside>,
+    pub failed: Vec<String>,
+    pub calls: usize,
+    /// Those of constructors, and those of getters that are no action.
+    pub builds: usize,
+    pub passed_over: usize,
+    /// Of the other calls, that must be steps for a score to mean much.
+    pub least_share: f64,
 }
 
 /// What a test did to one object. A test with several objects is several of these, of one name.
@@ -39,6 +57,8 @@ pub struct SuiteTest {
     pub actions: Vec<String>,
     /// What the test saw, if that is known: one for each action, or one for them all.
     pub outcomes: Option<Vec<Outcome>>,
+    /// If it was recorded, its first own call. A clone has its original's steps before that.
+    pub called_from: Option<usize>,
 }
 
 impl SuiteTest {
@@ -51,6 +71,7 @@ impl SuiteTest {
                 outcomes: trace.said(),
                 name: trace.name.unwrap_or_else(|| format!("line {number}")),
                 actions: trace.actions,
+                called_from: None,
             })
         };
         let tests: Vec<Self> = read_text(path)?

@@ -12,6 +12,8 @@ pub struct Observed {
     pub tests: Vec<(String, Vec<Word>)>,
     pub set_aside: Vec<SetAside>,
     pub cut_short: Vec<SetAside>,
+    /// The recorded calls that are steps in the tree.
+    pub calls: usize,
 }
 
 /// A sequence to run, and the outcomes that its last steps should have.
@@ -34,6 +36,7 @@ impl Observed {
             tests: Vec::new(),
             set_aside: Vec::new(),
             cut_short: Vec::new(),
+            calls: 0,
         };
         for (test, claims) in tests.iter().zip(claims) {
             let mut cut = None;
@@ -44,6 +47,8 @@ impl Observed {
             let note = |why| SetAside { name: test.name.clone(), why };
             match confirmed {
                 Ok(executions) => {
+                    let steps = executions.last().map_or(0, |(word, _)| word.len());
+                    observed.calls += test.called_from.map_or(0, |it| steps.saturating_sub(it));
                     observed.add(&test.name, executions);
                     observed.cut_short.extend(cut.map(note));
                 }

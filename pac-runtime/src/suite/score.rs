@@ -1,60 +1,21 @@
 //! The suite's figures: how well a model of it alone predicts, what it reaches, and what to add.
 
 use super::strength::Strength;
-use super::suggest::Suggester;
-use super::{Baseline, Observed, Ratchet, SetAside, Suite};
+use super::suggest::{Idea, Suggester};
+use super::{Baseline, Observed, Recorded, Suite, SuiteReport, Untested, gaps};
 use crate::explore::{Effort, Walks};
 use crate::holdout::{Distribution, Metric, Score};
 use crate::infer::{self, Known};
 use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Paths, StateId, Tree, Word};
 use crate::random::Random;
-use serde::{Deserialize, Serialize};
+use crate::text;
 use std::collections::BTreeSet;
 
 /// A suite's score is seldom near 1, where few cases would do.
 const FEWEST_CASES: usize = 2_000;
 /// Sets this stage's draws apart from exploration's, whose number depends on the scenarios.
 const STREAM: u64 = 0x0073_7569_7465;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct SuiteReport {
-    pub tests: usize,
-    pub steps: usize,
-    pub bcr: Option<f64>,
-    pub bcr_lower: f64,
-    pub bcr_upper: f64,
-    pub state_coverage: f64,
-    pub transition_coverage: f64,
-    pub suggestions: Vec<Vec<String>>,
-    /// For each suggestion, the replies that it got.
-    pub replies: Vec<Vec<String>>,
-    /// Each suggestion as a Rust test, if there is a driver to paste it beside.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub rust: Vec<String>,
-    pub bcr_with_suggestions: Option<f64>,
-    pub transition_coverage_with_suggestions: f64,
-    /// Tests that, all together, add nothing to the others.
-    pub redundant: Vec<String>,
-    /// Traces that disagree with the driver.
-    pub set_aside: Vec<SetAside>,
-    /// Traces that count only up to a call, which `why` gives.
-    pub cut_short: Vec<SetAside>,
-    /// A test that the driver's own model gets wrong, so that exploration missed something.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub beyond_model: Option<String>,
-    pub untested: Untested,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ratchet: Option<Ratchet>,
-}
-
-/// By the state numbers of the report's model.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Untested {
-    pub states: Vec<u32>,
-    pub transitions: Vec<(u32, String)>,
-}
 
 /// `learned` is the driver's full model.
 pub fn assess(
@@ -73,12 +34,13 @@ pub fn assess(
         metric,
         random: random.fork(),
     };
-    let mut observed = Observed::new(lab, &suite.tests)?;
+    let recorded = suite.recorded.clone().unwrap_or_default();
+    let mut observed = Observed::new(lab, &[&suite.tests[..], &recorded.tests].concat())?;
     let score = scorer.score(lab, &observed.tree)?;
 
     let mut strength = Strength::new(machine);
     let (useful, mut redundant) = weigh(&observed, &mut strength);
-    let cut_short = [suite.cut_short.clone(), observed.cut_short.clone()].concat();
+    let cut_short = [recorded.cut_short.clone(), observed.cut_short.clone()].concat();
     // What was not scored may be just what such a test is for.
     let unseen: BTreeSet<_> =
         cut_short.iter().chain(&observed.set_aside).map(|it| &it.name).collect();
@@ -92,6 +54,13 @@ pub fn assess(
     let mut report = SuiteReport {
         tests: observed.tests.iter().map(|(name, _)| name).collect::<BTreeSet<_>>().len(),
         steps: observed.tests.iter().flat_map(|(_, words)| words).map(Vec::len).sum(),
+        calls: recorded.calls,
+        calls_used: recorded.builds + observed.calls,
+        unused: Vec::from_iter((recorded.passed_over > 0).then(|| {
+            format!("{} to getters that are no action", text::grouped(recorded.passed_over))
+        })),
+        is_thin: is_thin(&recorded, observed.calls),
+        gaps: gaps::describe(machine, &lab.vocabulary, &strength.untaken()),
         bcr: score.estimate,
         bcr_lower: score.lower,
         bcr_upper: score.upper,
@@ -122,8 +91,8 @@ pub fn assess(
 
     let mut suggester = Suggester::new(machine, lab.max_len(), random.fork());
     while report.suggestions.len() < suite.most_suggestions {
-        let Some(mut word) = suggester
-            .next(&strength)
+        let Some(Idea { mut word, step }) = suggester
+            .idea(&strength)
             .or_else(|| suggester.correction(&observed.tree, &scorer.walks))
         else {
             break;
@@ -135,7 +104,12 @@ pub fn assess(
         } else {
             word.len()
         });
-        report.suggestions.push(lab.vocabulary.names(&word));
+        let actions = lab.vocabulary.names(&word);
+        let steps = if labels.len() == word.len() { word.len().min(step + 1) } else { word.len() };
+        let outcome = labels.get(steps.saturating_sub(1)).or(labels.last());
+        let name = gaps::name(&actions[..steps], outcome.and_then(|label| label.outcome()));
+        report.names.push(gaps::name_apart(name, &report.names));
+        report.suggestions.push(actions);
         report.replies.push(
             labels
                 .iter()
@@ -152,6 +126,11 @@ pub fn assess(
         scorer.score(lab, &observed.tree)?.estimate
     };
     Ok(report)
+}
+
+fn is_thin(recorded: &Recorded, steps: usize) -> bool {
+    let others = recorded.calls - recorded.builds - recorded.passed_over;
+    (steps as f64) < recorded.least_share * others as f64 || steps == 0 && recorded.passed_over > 0
 }
 
 /// Adds the tests, longest first. Returns the sequences that added something, and the tests that did not.

@@ -16,6 +16,14 @@ const CORRECTIONS_TRIED: usize = 12;
 const MOST_NODES_TO_CORRECT: usize = 5_000;
 const DRAFTS: usize = 12;
 const CHOICES_PER_EXTENSION: usize = 12;
+/// A suggestion is no longer, while any that short would add something.
+const MOST_STEPS: usize = 8;
+
+/// The way to one transition, that `step`, and perhaps a check of where it led.
+pub(super) struct Idea {
+    pub word: Word,
+    pub step: usize,
+}
 
 pub(super) struct Suggester<'m> {
     machine: &'m Machine,
@@ -44,15 +52,46 @@ impl<'m> Suggester<'m> {
         }
     }
 
-    /// The best of several greedy drafts, or `None` if nothing is left to find.
-    pub fn next(&mut self, strength: &Strength) -> Option<Word> {
+    /// Steps that change the state come first, since where they lead is the system's logic.
+    /// `None` if nothing is left to find.
+    pub fn idea(&mut self, strength: &Strength) -> Option<Idea> {
+        let drafts: Vec<_> =
+            (0..DRAFTS).flat_map(|_| self.extensions(strength, &Word::new())).collect();
+        let rated = drafts.into_iter().map(|idea| {
+            let onward = self.onward(&idea);
+            let (moves, gain) = (onward.is_some(), strength.gain(&idea.word));
+            let word = onward.filter(|it| strength.gain(it) >= gain).unwrap_or(idea.word);
+            let worth = strength.gain(&word) / (word.len() as f64 + STEPS_PER_TEST);
+            ((word.len() <= MOST_STEPS, moves), worth, Idea { word, ..idea })
+        });
+        let useful = rated.filter(|(_, worth, _)| *worth > 0.0);
+        let (.., Idea { word, step }) =
+            useful.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        // If tests take that step already, the news is in the check.
+        let is_new = strength.gain(&word[..=step]) > 0.0;
+        Some(Idea { step: if is_new { step } else { word.len() - 1 }, word })
+    }
+
+    /// If the idea's step changes the state: the steps up to it, and then as far on as the system
+    /// goes. A reader sees there what the step has made possible.
+    fn onward(&self, Idea { word, step }: &Idea) -> Option<Word> {
+        let [from, to] = [*step, step + 1].map(|it| self.machine.run(StateId::START, &word[..it]));
+        let moves = from != to && self.machine.step(from, word[*step]).label.is_ok();
+        let paths = self.paths.get(to.index()).filter(|_| moves)?;
+        let mut onward = [&word[..=*step], &paths.to(*paths.order().last()?)?].concat();
+        onward.truncate(MOST_STEPS.max(step + 1).min(self.max_len));
+        Some(onward)
+    }
+
+    /// The best of several greedy drafts, each of many ideas.
+    fn next(&mut self, strength: &Strength) -> Option<Word> {
         let drafts: Vec<(f64, Word)> = (0..DRAFTS).filter_map(|_| self.draft(strength)).collect();
         drafts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
     }
 
     /// Once every single fault would show, a learner may still merge the wrong states. This is the
     /// sequence, of a few that its model gets wrong, that mends most. `None` if there is none.
-    pub fn correction(&mut self, suite: &Tree, walks: &Walks) -> Option<Word> {
+    pub fn correction(&mut self, suite: &Tree, walks: &Walks) -> Option<Idea> {
         if suite.node_count() > MOST_NODES_TO_CORRECT {
             return None;
         }
@@ -82,19 +121,22 @@ impl<'m> Suggester<'m> {
         candidates.retain(|word| suite.answer(word).is_none());
         candidates.sort_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
         candidates.dedup();
-        candidates.into_iter().take(CORRECTIONS_TRIED).min_by_key(|word| {
+        let longest = candidates.first()?.len().max(MOST_STEPS);
+        candidates.retain(|word| word.len() <= longest);
+        let word = candidates.into_iter().take(CORRECTIONS_TRIED).min_by_key(|word| {
             let mut mended = suite.clone();
             mended
                 .insert(word, &machine.predict(word))
                 .map_or(usize::MAX, |_| mistakes(&mended).len())
-        })
+        })?;
+        Some(Idea { step: word.len().saturating_sub(1), word })
     }
 
     fn draft(&mut self, strength: &Strength) -> Option<(f64, Word)> {
         let (mut word, mut gain, mut best) = (Word::new(), 0.0, None);
         loop {
             let extensions = self.extensions(strength, &word);
-            let rated = extensions.into_iter().map(|longer| {
+            let rated = extensions.into_iter().map(|Idea { word: longer, .. }| {
                 let total = strength.gain(&longer);
                 ((total - gain) / (longer.len() - word.len()) as f64, total, longer)
             });
@@ -112,7 +154,7 @@ impl<'m> Suggester<'m> {
     }
 
     /// Ways to go on: to an open transition, mostly a near one, and then to check where it led.
-    fn extensions(&mut self, strength: &Strength, word: &Word) -> Vec<Word> {
+    fn extensions(&mut self, strength: &Strength, word: &Word) -> Vec<Idea> {
         let Some(paths) = self.paths.get(self.machine.run(StateId::START, word).index()) else {
             return Vec::new();
         };
@@ -137,11 +179,12 @@ impl<'m> Suggester<'m> {
                 .random
                 .pick(survivors)
                 .and_then(|&wrong| self.separators.between(target, wrong));
-            extensions.extend(check.map(|check| [taken.clone(), check].concat()));
-            extensions.push(taken);
+            let step = taken.len() - 1;
+            extensions.extend(check.map(|it| Idea { word: [taken.clone(), it].concat(), step }));
+            extensions.push(Idea { word: taken, step });
         }
         // A first stretch is as long as it has to be.
-        extensions.retain(|longer| {
+        extensions.retain(|Idea { word: longer, .. }| {
             longer.len() <= self.max_len && (word.is_empty() || longer.len() <= self.longest)
         });
         extensions

@@ -53,7 +53,9 @@ impl Worker {
                 let _ = outbox.send(());
             }
         };
-        let builder = thread::Builder::new().name("pac-driver".to_owned()).stack_size(STACK_BYTES);
+        let builder = thread::Builder::new()
+            .name(crate::record::DRIVER_THREAD.to_owned())
+            .stack_size(STACK_BYTES);
         Ok(Self { jobs, done, watch, thread: builder.spawn(work)? })
     }
 

@@ -1,5 +1,6 @@
 //! Everything that the macros' output calls. It is kept here so that the output holds no logic.
 
+use super::paste::DriverName;
 use super::site::{self, Site};
 use crate::values::Sightings;
 use crate::{Adequacy, IntoReply, Reply, Run, record};
@@ -41,10 +42,10 @@ impl Test {
             files: site::files(&manifest_dir, kind, krate, &name),
             manifest_dir,
             name,
-            source: Some((
-                self.runtime.trim_start_matches("::").to_owned(),
-                self.driver.to_owned(),
-            )),
+            source: Some(DriverName {
+                runtime: self.runtime.trim_start_matches("::").to_owned(),
+                function: self.driver.to_owned(),
+            }),
             place: Some((self.file.to_owned(), self.line)),
             gated: self.gated,
         }

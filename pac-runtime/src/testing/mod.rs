@@ -4,12 +4,15 @@ pub mod files;
 pub mod generated;
 #[cfg(feature = "harness")]
 pub mod harness;
+mod material;
+pub mod paste;
 pub mod protocol;
-pub mod recording;
+mod recording;
 pub mod site;
 mod twin;
 
 use crate::assess::Plan;
+use crate::record::Recording;
 use crate::report::Warning;
 use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
@@ -17,7 +20,6 @@ use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, system, text};
 use files::{BASELINE, FAULTS, SNAPSHOT};
 use protocol::{Delivery, Errand, Request, Sender};
-use recording::Recording;
 use site::Site;
 use std::env;
 use std::path::PathBuf;
@@ -55,6 +57,10 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
         Some((request, Errand::WantsRecording)) => {
             request.deliver(site, plan.recorded.is_some()).map(|()| String::new())
         }
+        Some((request, Errand::Material)) => {
+            let material = configured.and_then(|()| material::gather(&plan, site));
+            request.deliver(site, material.map_err(|it| it.to_string())).map(|()| String::new())
+        }
         _ => {
             let assessed =
                 configured.and_then(|()| assess(&mut plan, site, request.as_ref(), suites));
@@ -81,6 +87,9 @@ fn assess(
     }
     let recording = request.map(|request| Recording::path(&request.recordings, &site.package));
     let warnings = recording.map_or(Ok(Vec::new()), |file| recording::load(plan, &file))?;
+    if let Some(folder) = request.and_then(|request| request.existing.as_ref()) {
+        recording::load_existing(plan, &Recording::path(folder, &site.package), &site.name)?;
+    }
     let mut report = plan.assess()?;
     warnings.iter().for_each(|(warning, text)| report.warn(*warning, text));
     Ok(report)
@@ -131,16 +140,13 @@ fn number_in<N: std::str::FromStr>(variable: &str) -> Result<Option<N>, Error> {
 fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
     report.details.reproduce = Some(command(site));
     if let Some(suite) = &mut report.details.suite {
-        let pairs = suite.suggestions.iter().zip(&suite.replies);
-        suite.rust = pairs
-            .filter_map(|(actions, replies)| site.pasteable_suggestion(actions, replies))
-            .collect();
+        suite.rust = site.source.as_ref().map_or(Vec::new(), |driver| driver.replay_tests(suite));
     }
     let mut is_newly_saved = false;
     if let Some(witness) =
         report.witness.as_ref().filter(|_| report.verdict == Verdict::Fault && site.gated)
     {
-        report.details.test = site.pasteable_fault(witness);
+        report.details.test = site.source.as_ref().map(|driver| driver.fault_test(witness));
         match store::FAULTS.remember(&site.file(FAULTS), witness) {
             Ok(is_new) => {
                 (report.details.saved, is_newly_saved) = (Some(site.shown(FAULTS)), is_new)

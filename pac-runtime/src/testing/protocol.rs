@@ -1,6 +1,8 @@
 //! What `cargo pac` asks of a test process, and what it gets back.
 
+use super::paste::DriverName;
 use crate::options::Options;
+use crate::system::{TWIN_VARIABLE, TwinCommand};
 use crate::{Claim, Report, Sampler, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -75,6 +77,9 @@ pub struct Request {
     pub unshrunk: Option<Vec<String>>,
     #[serde(default)]
     pub against: Option<Against>,
+    /// As `recordings`, for `--existing-tests`.
+    #[serde(default)]
+    pub existing: Option<PathBuf>,
 }
 
 /// Another revision of the code, built with today's drivers, for each test to compare itself with.
@@ -96,6 +101,15 @@ pub struct Twin {
     pub directory: PathBuf,
     /// Only those that differ from today's build, since the rest are inherited.
     pub variables: BTreeMap<String, String>,
+}
+
+/// Makes the command of a test binary run `test` as a twin.
+pub fn answering(test: &str, mut twin: TwinCommand) -> TwinCommand {
+    let arguments = [&format!("{test}{MARK}"), "--exact", "--include-ignored", "--nocapture"];
+    twin.arguments.extend(arguments.map(str::to_owned));
+    twin.variables.insert(TWIN_VARIABLE.to_owned(), Some(test.to_owned()));
+    twin.variables.insert(REQUEST_VARIABLE.to_owned(), None);
+    twin
 }
 
 /// The gate's thresholds. A test needs them beforehand, to size its hold-out.
@@ -144,6 +158,22 @@ pub enum Errand {
     Remember(Box<Report>),
     /// Has the driver `recorded = ..`? Answered by a `bool`.
     WantsRecording,
+    /// Answered by a `Result<Material, String>`.
+    Material,
+}
+
+/// Sequences of a driver's actions, by name. None has been run.
+#[derive(Serialize, Deserialize)]
+pub struct Material {
+    /// Drawn independently.
+    pub walks: Vec<Vec<String>>,
+    /// With no large or extreme argument.
+    pub simple_walks: Vec<Vec<String>>,
+    /// Its scenarios, and the tests of a trace file, each with its name.
+    pub given: Vec<(String, Vec<String>)>,
+    pub recorded: Option<String>,
+    pub driver: Option<DriverName>,
+    pub max_len: usize,
 }
 
 #[derive(Serialize, Deserialize)]

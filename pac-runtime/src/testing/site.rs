@@ -1,6 +1,7 @@
 //! Where a test was written, and so where its files live and how to call it again.
 
 use super::files::{EXTENSIONS, Files};
+use super::paste::DriverName;
 use serde_json::Value;
 use std::env;
 use std::path::{Path, PathBuf};
@@ -12,8 +13,7 @@ pub struct Site {
     pub manifest_dir: PathBuf,
     /// The test's name as libtest knows it, less the mark.
     pub name: String,
-    /// The path of this crate and the driver's identifier, as code beside the driver writes them.
-    pub source: Option<(String, String)>,
+    pub source: Option<DriverName>,
     /// The driver's `file!()` and `line!()`.
     pub place: Option<(String, u32)>,
     /// A `#[should_panic]` test is outside the gate. It owes no result, and saves no fault.
@@ -67,31 +67,5 @@ impl Site {
     /// The file as reports name it: relative to the package, and alike on every system.
     pub fn shown(&self, extension: &str) -> String {
         self.files.locate(&self.manifest_dir, extension)
-    }
-
-    /// A `#[test]` to put beside the driver. `body` is given the expression for the driver.
-    fn pasteable(&self, suffix: &str, body: impl Fn(&str) -> String) -> Option<String> {
-        let (krate, driver) = self.source.as_ref()?;
-        let (name, body) =
-            (driver.trim_start_matches("r#"), body(&format!("{krate}::driver!({driver})")));
-        Some(format!("#[test]\nfn {name}_{suffix}() {{\n    {}\n}}", body.replace('\n', "\n    ")))
-    }
-
-    // Here and below, the `Debug` text of a string serves as a Rust literal.
-    pub fn pasteable_fault(&self, actions: &[String]) -> Option<String> {
-        self.pasteable("fault", |driver| format!("{driver}.replay(&{actions:?});"))
-    }
-
-    /// Named for its actions, so that it can't clash with one that was pasted before.
-    pub fn pasteable_suggestion(&self, actions: &[String], replies: &[String]) -> Option<String> {
-        let suffix =
-            format!("suggested_{:06x}", crate::text::stable_hash(&actions.join("\0")) & 0xff_ffff);
-        self.pasteable(&suffix, |driver| {
-            if actions.len() != replies.len() {
-                return format!("let verdict = {driver}.replay(&{actions:?});\nassert_eq!(verdict, {replies:?});");
-            }
-            let steps: String = actions.iter().zip(replies).map(|step| format!("    {step:?},\n")).collect();
-            format!("let steps = [\n{steps}];\nlet replies = {driver}.replay(&steps.map(|(action, _)| action));\nassert_eq!(replies, steps.map(|(_, reply)| reply));")
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! Starts this test in another process, and is that process.
 
-use super::protocol::{self, Against, REQUEST_VARIABLE};
+use super::protocol::{self, Against};
 use super::site::Site;
 use crate::Error;
 use crate::assess::{Plan, Revision};
@@ -23,18 +23,9 @@ pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
     Some(served.map_err(|error| error.to_string()))
 }
 
-fn command(site: &Site, mut twin: TwinCommand) -> TwinCommand {
-    let test = format!("{}{}", site.name, protocol::MARK);
-    twin.arguments
-        .extend([&test, "--exact", "--include-ignored", "--nocapture"].map(str::to_owned));
-    twin.variables.insert(TWIN_VARIABLE.to_owned(), Some(site.name.clone()));
-    twin.variables.insert(REQUEST_VARIABLE.to_owned(), None);
-    twin
-}
-
 pub(super) fn of_this_build(site: &Site) -> Option<TwinCommand> {
     let program = env::current_exe().ok().filter(|_| site.gated)?;
-    Some(command(site, TwinCommand { program, ..TwinCommand::default() }))
+    Some(protocol::answering(&site.name, TwinCommand { program, ..TwinCommand::default() }))
 }
 
 pub(super) fn of_revision(
@@ -53,5 +44,5 @@ pub(super) fn of_revision(
         directory: Some(twin.directory.clone()),
         variables: variables.collect(),
     };
-    Ok(Revision { name: revision.clone(), twin: command(site, twin) })
+    Ok(Revision { name: revision.clone(), twin: protocol::answering(&site.name, twin) })
 }

@@ -54,6 +54,7 @@ fn a_test_that_goes_past_the_drivers_cap_counts_up_to_there_and_is_never_called_
         name: name.into(),
         actions: vec!["true".into(); 4],
         outcomes: Some(vec![Outcome::Ok; 4]),
+        called_from: None,
     };
     test.plan.suite.tests = vec![pushes("deep"), pushes("deep_too")];
     let report = test.run().unwrap();
@@ -69,6 +70,7 @@ fn a_test_that_disagrees_with_the_driver_is_named_and_earns_nothing() {
         name: name.into(),
         actions: vec![action.into()],
         outcomes: Some(vec![Outcome::Ok]),
+        called_from: None,
     };
     test.plan.suite.tests =
         vec![claim("honest", "a0"), claim("sets_private_state", "a2"), claim("stale", "gone")];

@@ -59,7 +59,7 @@ fn options(tokens: TokenStream) -> Vec<(String, TokenStream)> {
 }
 
 impl Driver<'_> {
-    fn option<T: syn::parse::Parse>(&self, key: &str) -> Option<T> {
+    pub fn option<T: syn::parse::Parse>(&self, key: &str) -> Option<T> {
         syn::parse2(self.options.iter().find(|(own, _)| own == key)?.1.clone()).ok()
     }
 

@@ -18,7 +18,8 @@ impl Writer<'_> {
         let own = self.methods(ty).into_iter().filter(|(block, _)| block.of_trait.is_none());
         let mut setters: Vec<Method> =
             own.map(|(_, it)| it).filter(|it| it.receiver != Receiver::None).collect();
-        let builds = |it: &&Method| it.output.payload().unwrap_or(&it.output).def() == subject.def();
+        let builds =
+            |it: &&Method| it.output.payload().unwrap_or(&it.output).def() == subject.def();
         let finishers = setters.iter().filter(builds).filter(|it| it.is_owed());
         let finisher = finishers.min_by_key(|it| it.inputs.len())?.clone();
         setters.retain(|it| it.output.without_refs().def() == ty.def());

@@ -91,8 +91,8 @@ const IMPORTS: [&str; 15] = [
 
 /// Names that the file gives to other things.
 pub const RESERVED: [&str; 17] = [
-    "Op", "System", "fresh", "view", "runtime", "op", "ops", "replies", "it", "error", "Option", "Result", "Vec",
-    "String", "Box", "Iterator", "Default",
+    "Op", "System", "fresh", "view", "runtime", "op", "ops", "replies", "it", "error", "Option",
+    "Result", "Vec", "String", "Box", "Iterator", "Default",
 ];
 
 pub fn items() -> BTreeMap<String, String> {

@@ -2,11 +2,11 @@
 
 use super::drivers::Drivers;
 use super::manifests::{OldWorkspace, RUNTIME};
-use super::paths::{folder_of, real};
-use super::stamps::hash;
 use super::tree::Tree;
 use super::{Job, sources};
 use crate::workspace::build::label;
+use crate::workspace::paths::{folder_of, real};
+use crate::workspace::stamps::hash;
 use anyhow::{Result, bail};
 use cargo_metadata::Artifact;
 use pac_runtime::__private::text::list;

@@ -2,18 +2,16 @@
 
 use super::drivers::{Blame, Drivers, STAND_IN};
 use super::manifests::OldWorkspace;
-use super::paths::real;
 use super::tree::Tree;
 use super::{Job, Wanted};
-use crate::interrupt::Interruptible;
+use crate::workspace::attempt::{Attempt, call_site};
 use crate::workspace::build::label;
-use anyhow::{Context, Error, Result, anyhow, bail};
-use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
-use cargo_metadata::{Artifact, CompilerMessage, Message, PackageId, Target};
+use crate::workspace::paths::real;
+use anyhow::{Error, Result, anyhow, bail};
+use cargo_metadata::{Artifact, CompilerMessage, PackageId, Target};
 use pac_runtime::__private::text;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::Stdio;
 
 const MOST_ERRORS_SHOWN: usize = 8;
 
@@ -36,12 +34,8 @@ impl<'a> Build<'a> {
         let mut build = Self { job, old, artifacts: Vec::new(), errors: Vec::new() };
         loop {
             tree.settle()?;
-            let arguments = ["test", "--no-run", "--quiet", "--message-format=json"];
-            let mut cargo = old.flags.command(&arguments, "--profile");
-            cargo.stdin(Stdio::null()).stderr(Stdio::piped());
-            let output = cargo.capture().context("could not run cargo")?;
-            let (artifacts, errors) = read(&output.stdout);
-            if output.status.success() {
+            let Attempt { has_built, artifacts, errors, said, .. } = Attempt::make(&old.flags)?;
+            if has_built {
                 return Ok(Self { artifacts, ..build });
             }
             let mut has_pared = false;
@@ -56,12 +50,11 @@ impl<'a> Build<'a> {
             if let Some(wanted) = job.wanted.iter().find(is_its) {
                 return Err(build.failure(wanted, &[]));
             }
-            let said = String::from_utf8_lossy(&output.stderr);
             bail!(
                 "the code of {} does not build\n\n{}{}",
                 job.revision,
                 shown(errors.iter()),
-                said.trim()
+                said
             );
         }
     }
@@ -114,25 +107,6 @@ impl<'a> Build<'a> {
         }
         blames
     }
-}
-
-fn read(stdout: &[u8]) -> (Vec<Artifact>, Vec<CompilerMessage>) {
-    let (mut artifacts, mut errors) = (Vec::new(), Vec::new());
-    for message in Message::parse_stream(stdout).flatten() {
-        match message {
-            Message::CompilerArtifact(artifact) => artifacts.push(artifact),
-            Message::CompilerMessage(it) if it.message.level == DiagnosticLevel::Error => {
-                errors.push(it)
-            }
-            _ => {}
-        }
-    }
-    (artifacts, errors)
-}
-
-/// Where the outermost macro was called.
-fn call_site(span: &DiagnosticSpan) -> &DiagnosticSpan {
-    span.expansion.as_ref().map_or(span, |expansion| call_site(&expansion.span))
 }
 
 /// As the compiler shows them, without those that only follow from an earlier one.

@@ -7,9 +7,7 @@ mod compile;
 mod drivers;
 mod git;
 mod manifests;
-mod paths;
 mod sources;
-mod stamps;
 mod tree;
 
 pub use git::Revision;

@@ -1,12 +1,11 @@
 //! The folder that holds the other revision's files, and how its paths answer to today's.
 
 use super::Revision;
-use super::paths::{folder_of, real, tidy};
-use super::stamps;
-use crate::terminal;
+use crate::workspace::folders::{clear, lock};
+use crate::workspace::paths::{folder_of, real, tidy};
+use crate::workspace::stamps;
 use anyhow::{Context, Result, ensure};
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -136,29 +135,5 @@ impl Tree {
             }
         }
         Ok(())
-    }
-}
-
-fn lock(home: &Path) -> io::Result<File> {
-    fs::create_dir_all(home)?;
-    let file = File::create(home.join("lock"))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => {
-            terminal::note(&format!(
-                "{:>12} for another run to leave {}",
-                "Waiting",
-                home.display()
-            ));
-            file.lock()?;
-        }
-        other => other?,
-    }
-    Ok(file)
-}
-
-fn clear(folder: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-        _ => fs::create_dir(folder),
     }
 }

@@ -5,6 +5,8 @@
 mod refine;
 mod walker;
 
+pub use walker::Walker;
+
 use super::Effort;
 use crate::data::{Datum, Palette, Shape};
 use crate::lab::{BATCH, Halt, Lab};
@@ -13,7 +15,6 @@ use crate::random::Random;
 use crate::values::{Asked, Blur, Suspicion};
 use refine::Refiner;
 use std::rc::Rc;
-use walker::Walker;
 
 const FIRST_BATCH: usize = 2;
 /// Walks are cut and carried on this many times, each time with what they have returned so far.

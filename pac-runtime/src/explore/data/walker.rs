@@ -57,6 +57,11 @@ impl Walker {
         self.extend(Walk::new(), Dice::new(random), weights, steps, random)
     }
 
+    /// With values that a person might write.
+    pub fn simple(&self, random: &mut Random) -> Walk {
+        self.extend(Walk::new(), Dice::modest(random), EVEN, TURNS[0].1, random)
+    }
+
     /// A few more steps, which favour the arguments of `start` and the values that it `returned`.
     pub fn go_on(&self, start: Walk, returned: &[String], random: &mut Random) -> Walk {
         let mut dice = self.dice_after(&start, random);

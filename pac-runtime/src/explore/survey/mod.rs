@@ -90,6 +90,7 @@ impl Explorer for Surveyor {
                 outline: &ground.outline,
                 partial: &self.partial,
                 thoroughness: self.thoroughness,
+                is_foreign: false,
             };
             Some(Exam {
                 predictor: Box::new(Guards::learn(&lesson, &mut self.random)),

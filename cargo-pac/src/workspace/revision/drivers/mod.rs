@@ -13,11 +13,11 @@ mod tests;
 pub use pare::{Blame, STAND_IN};
 
 use super::manifests::{OldWorkspace, is_taken_whole};
-use super::paths::{folder_of, own_files, real};
 use super::tree::Tree;
 use super::{Job, Wanted};
 use crate::api::ATTRIBUTE;
 use crate::workspace::build::label;
+use crate::workspace::paths::{folder_of, own_files, real};
 use anyhow::{Context, Result, bail};
 use product::{Product, product_targets};
 use std::collections::BTreeSet;

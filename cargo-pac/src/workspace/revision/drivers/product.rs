@@ -1,8 +1,8 @@
 //! Which files are the code under test. None of today's may reach the old side.
 
 use super::syntax::Module;
+use crate::workspace::paths::{folder_of, real};
 use crate::workspace::revision::manifests::{OldWorkspace, is_taken_whole};
-use crate::workspace::revision::paths::{folder_of, real};
 use crate::workspace::revision::tree::Tree;
 use crate::workspace::revision::{Job, sources};
 use cargo_metadata::{Package, Target};

@@ -1,6 +1,6 @@
 //! One `Cargo.toml`, and the dependencies that it declares.
 
-use crate::workspace::revision::paths::{folder_of, tidy};
+use crate::workspace::paths::{folder_of, tidy};
 use crate::workspace::revision::tree::Tree;
 use anyhow::{Context, Result};
 use pac_runtime::__private::store;

@@ -10,9 +10,9 @@ mod targets;
 pub use targets::is_taken_whole;
 
 use super::Job;
-use super::paths::{folder_of, real};
 use super::tree::Tree;
 use crate::interrupt::Interruptible;
+use crate::workspace::paths::{folder_of, real};
 use crate::workspace::{CargoFlags, Selection};
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_config2::Config;

@@ -1,7 +1,7 @@
 //! Finds today's packages in the other revision, and the workspace that they were in.
 
 use super::manifest::{FILE_NAME, Manifest};
-use crate::workspace::revision::paths::{folder_of, real};
+use crate::workspace::paths::{folder_of, real};
 use crate::workspace::revision::tree::Tree;
 use anyhow::Result;
 use cargo_metadata::{Metadata, Package};

@@ -1,7 +1,7 @@
 //! Makes path dependencies lead to the other revision's code, and `pac-runtime` to today's.
 
 use super::manifest::{Dependency, FILE_NAME, Manifest};
-use crate::workspace::revision::paths::{own_files, tidy};
+use crate::workspace::paths::{own_files, tidy};
 use crate::workspace::revision::tree::Tree;
 use anyhow::Result;
 use std::path::{Path, PathBuf};

@@ -1,8 +1,9 @@
 //! The field that gives an object an identity, which moves with it.
 
-use super::log::{self, Event, ObjectId};
+use super::{Event, ObjectId, log};
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 #[diagnostic::on_unimplemented(
@@ -11,6 +12,11 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 )]
 pub trait Recorded {
     fn pac_recorder(&self) -> &Recorder;
+
+    /// Types that belong together, as a sender and its receiver do, have the same.
+    fn pac_subject() -> &'static str {
+        super::subject::<Self>()
+    }
 }
 
 /// All recorders are equal and hash to nothing, so derives give what they gave without one.
@@ -20,9 +26,11 @@ pub struct Recorder(AtomicU64);
 /// Until the first call, so that `new` can be `const`.
 const UNNAMED: u64 = 0;
 
-fn fresh() -> u64 {
-    static COUNT: AtomicU64 = AtomicU64::new(1);
-    (u64::from(std::process::id()) << 32) + COUNT.fetch_add(1, SeqCst)
+/// Counted from a random start, since other processes, and another copy of this module, share the log.
+pub(super) fn fresh() -> ObjectId {
+    static NEXT: LazyLock<AtomicU64> =
+        LazyLock::new(|| AtomicU64::new((RandomState::new().hash_one(()) >> 1) + 1));
+    ObjectId(NEXT.fetch_add(1, SeqCst))
 }
 
 impl Recorder {
@@ -32,7 +40,7 @@ impl Recorder {
 
     pub(super) fn id(&self) -> ObjectId {
         // It fails when there is an id already.
-        let _ = self.0.fetch_update(SeqCst, SeqCst, |id| (id == UNNAMED).then(fresh));
+        let _ = self.0.fetch_update(SeqCst, SeqCst, |id| (id == UNNAMED).then(|| fresh().0));
         ObjectId(self.0.load(SeqCst))
     }
 

@@ -4,56 +4,55 @@
 //! then one that takes `&self`, and last one that takes `&mut self`. Generated code imports this
 //! module whole, hence the prefixes.
 
-use super::log::KEY_MARK;
-use super::{Call, Recorded};
-use crate::Outcome;
+pub use super::Recorded as PacRecorded;
+use super::{Call, End, KEY_MARK, Recorded};
 use std::fmt::{self, Debug, Write};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 pub struct Probe<'a, T>(pub &'a T);
 
 pub trait PacAnything {
-    fn pac_outcome(&self) -> Outcome {
-        Outcome::Ok
+    fn pac_outcome(&self) -> End {
+        End::Ok
     }
 
     fn pac_text(&mut self) -> Option<String> {
         None
     }
 
-    fn pac_inherit(&self, _: &Call) {}
+    fn pac_inherit(&self, _: &mut Call) {}
 }
 
 impl<T> PacAnything for Probe<'_, T> {}
 
-fn outcome(is_ok: bool) -> Outcome {
-    if is_ok { Outcome::Ok } else { Outcome::Refused }
+fn outcome(is_ok: bool) -> End {
+    if is_ok { End::Ok } else { End::Refused }
 }
 
 impl<T, E> Probe<'_, Option<Result<T, E>>> {
-    pub fn pac_outcome(self) -> Outcome {
-        self.0.as_ref().map_or(Outcome::Skipped, |result| outcome(result.is_ok()))
+    pub fn pac_outcome(self) -> End {
+        self.0.as_ref().map_or(End::Skipped, |result| outcome(result.is_ok()))
     }
 }
 
 pub trait PacOutcome {
-    fn pac_outcome(self) -> Outcome;
+    fn pac_outcome(self) -> End;
 }
 
 impl PacOutcome for Probe<'_, bool> {
-    fn pac_outcome(self) -> Outcome {
+    fn pac_outcome(self) -> End {
         outcome(*self.0)
     }
 }
 
 impl<T> PacOutcome for Probe<'_, Option<T>> {
-    fn pac_outcome(self) -> Outcome {
+    fn pac_outcome(self) -> End {
         outcome(self.0.is_some())
     }
 }
 
 impl<T, E> PacOutcome for Probe<'_, Result<T, E>> {
-    fn pac_outcome(self) -> Outcome {
+    fn pac_outcome(self) -> End {
         outcome(self.0.is_ok())
     }
 }
@@ -96,34 +95,52 @@ impl Write for Short {
 
 /// A result that is the receiver's next self.
 pub trait PacHeir {
-    fn pac_inherit(self, call: &Call);
+    fn pac_inherit(self, call: &mut Call);
 }
 
 impl<T: Recorded> PacHeir for Probe<'_, T> {
-    fn pac_inherit(self, call: &Call) {
+    fn pac_inherit(self, call: &mut Call) {
         call.hand_to(self.0);
     }
 }
 
 /// A result that may hold the receiver's next self.
 pub trait PacHoldsHeir {
-    fn pac_inherit(self, call: &Call);
+    fn pac_inherit(self, call: &mut Call);
 }
 
 impl<T: Recorded> PacHoldsHeir for Probe<'_, &mut T> {
-    fn pac_inherit(self, call: &Call) {
+    fn pac_inherit(self, call: &mut Call) {
         call.hand_to::<T>(self.0);
     }
 }
 
 impl<T: Recorded> PacHoldsHeir for Probe<'_, Option<T>> {
-    fn pac_inherit(self, call: &Call) {
+    fn pac_inherit(self, call: &mut Call) {
         self.0.iter().for_each(|heir| call.hand_to(heir));
     }
 }
 
 impl<T: Recorded, E> PacHoldsHeir for Probe<'_, Result<T, E>> {
-    fn pac_inherit(self, call: &Call) {
+    fn pac_inherit(self, call: &mut Call) {
         self.0.iter().for_each(|heir| call.hand_to(heir));
+    }
+}
+
+/// A result that is several objects which belong together.
+pub trait PacFamily {
+    fn pac_inherit(self, call: &mut Call);
+}
+
+impl<A: Recorded, B: Recorded> PacFamily for Probe<'_, (A, B)> {
+    fn pac_inherit(self, call: &mut Call) {
+        call.hand_to(&self.0.0);
+        call.hand_to(&self.0.1);
+    }
+}
+
+impl<A: Recorded, B: Recorded, E> PacFamily for Probe<'_, Result<(A, B), E>> {
+    fn pac_inherit(self, call: &mut Call) {
+        self.0.iter().for_each(|pair| PacFamily::pac_inherit(Probe(pair), call));
     }
 }

@@ -1,0 +1,181 @@
+//! The statements of one test, before and after it is known what its calls return.
+
+use super::literal;
+use super::substitute::name_of;
+use crate::calls::Suggestion;
+use pac_runtime::__private::record::KEY_MARK;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use syn::{Expr, Ident, Pat, Type};
+
+const MOST_STEPS: usize = 8;
+/// Starts a line that a probe prints.
+const MARK: &str = "\u{1}pac seen ";
+
+pub enum Line {
+    /// Of the system's variables. It is left out if they are not used.
+    Let {
+        names: Vec<Ident>,
+        ty: Option<Box<Type>>,
+        value: Expr,
+    },
+    /// Of what a call lends.
+    Hold(Ident, Expr),
+    Expect(Box<Pat>, Expr),
+    Check(Expr),
+}
+
+pub struct Script {
+    /// Each with whether it is of the step that the test is about.
+    lines: Vec<(Line, bool)>,
+}
+
+/// By line: the type of its value, and the `Debug` text if there is one that never varies.
+#[derive(Default)]
+pub struct Seen(BTreeMap<usize, (String, Option<String>)>);
+
+impl Seen {
+    pub fn steady<'p>(runs: impl Iterator<Item = &'p str>) -> Self {
+        let mut seen = Self::default();
+        for line in runs.flat_map(str::lines) {
+            let parse = || {
+                let (nth, rest) = line.split_once(MARK)?.1.split_once('\t')?;
+                Some((nth.parse().ok()?, rest.split_once('\t')?))
+            };
+            let Some((nth, (ty, text))) = parse() else { continue };
+            let text = (!text.is_empty() && !text.starts_with(KEY_MARK))
+                .then(|| text.replace('\u{1e}', "\n"));
+            let known = seen.0.entry(nth).or_insert((ty.to_owned(), text.clone()));
+            known.1.take_if(|known| Some(&*known) != text.as_ref());
+        }
+        seen
+    }
+
+    fn text(&self, line: usize) -> Option<&str> {
+        self.0.get(&line)?.1.as_deref()
+    }
+}
+
+fn words(tokens: TokenStream, found: &mut BTreeSet<String>) {
+    for token in tokens {
+        match token {
+            TokenTree::Ident(word) => _ = found.insert(word.to_string()),
+            TokenTree::Group(group) => words(group.stream(), found),
+            _ => {}
+        }
+    }
+}
+
+impl Line {
+    fn value(&self) -> &Expr {
+        let (Self::Let { value, .. }
+        | Self::Hold(_, value)
+        | Self::Expect(_, value)
+        | Self::Check(value)) = self;
+        value
+    }
+
+    /// `None` for a check.
+    fn binding(&self) -> Option<TokenStream> {
+        Some(match self {
+            Self::Let { names, ty, value } => {
+                let pattern = if let [only] = &names[..] {
+                    quote!(mut #only)
+                } else {
+                    quote!((#(mut #names),*))
+                };
+                let ty = ty.iter();
+                quote!(let #pattern #(: #ty)* = #value;)
+            }
+            Self::Hold(name, value) => quote!(let mut #name = #value;),
+            Self::Expect(pattern, value) => {
+                quote!(let #pattern = #value else { panic!("it is of another variant") };)
+            }
+            Self::Check(_) => return None,
+        })
+    }
+}
+
+impl Script {
+    pub fn new(lines: Vec<Line>, focus: Range<usize>) -> Self {
+        let (mut kept, mut used) = (Vec::new(), BTreeSet::new());
+        for (nth, line) in lines.into_iter().enumerate().rev() {
+            if let Line::Let { names, .. } = &line
+                && names.iter().filter(|name| used.remove(&name.to_string())).count() == 0
+                && !focus.contains(&nth)
+            {
+                continue;
+            }
+            words(line.value().to_token_stream(), &mut used);
+            kept.push((line, focus.contains(&nth)));
+        }
+        kept.reverse();
+        Self { lines: kept }
+    }
+
+    /// A test that prints what [`Seen`] reads.
+    pub fn probe(&self, name: &str) -> String {
+        let statement = |(nth, (line, _)): (usize, &(Line, bool))| {
+            let value = line.value();
+            line.binding().unwrap_or(quote!(match &(#value) {
+                it => println!(
+                    "{}{}\t{}\t{}", #MARK, #nth, ::std::any::type_name_of_val(it),
+                    __pac::Probe(it).pac_text().unwrap_or_default().replace('\n', "\u{1e}")
+                ),
+            }))
+        };
+        let body: TokenStream = self.lines.iter().enumerate().map(statement).collect();
+        format!("\n#[test] fn {name}() {{ use __pac::probes::*; {body} }}\n")
+    }
+
+    /// What the step that the test is about does, for its name.
+    pub fn claim(&self, suggestion: &Suggestion, seen: &Seen) -> String {
+        let mut focus = self.lines.iter().enumerate().filter(|(_, (_, is_focus))| *is_focus);
+        let iterates = focus
+            .clone()
+            .any(|(_, (line, _))| matches!(line, Line::Hold(name, _) if name == "items"));
+        let Some((nth, (last, _))) = focus.next_back() else {
+            return suggestion.outcome().to_owned();
+        };
+        let text = seen.text(nth).unwrap_or("()");
+        let word = text.split('(').next().unwrap_or_default();
+        match (last, suggestion.changes) {
+            _ if suggestion.panics => "panics",
+            _ if iterates => "yields each item",
+            (Line::Check(value), _) if name_of(value).is_some() => "shows the contents",
+            _ if ["None", "Some", "Ok", "Err", "true", "false"].contains(&word)
+                || word.parse::<u32>().is_ok() =>
+            {
+                return format!("returns {word}");
+            }
+            (Line::Let { value: Expr::MethodCall(_), .. }, false) => "keeps the contents",
+            (Line::Let { .. }, _) => "builds a working value",
+            (_, true) => "changes the contents",
+            (_, false) if text == "()" => "keeps the contents",
+            (_, false) => "reflects the contents",
+        }
+        .to_owned()
+    }
+
+    /// `None` if it is too long, or would assert nothing from its own step on.
+    pub fn test(&self, name: &str, seen: &Seen, panics: bool) -> Option<String> {
+        let (mut body, mut is_reached, mut asserts) = (TokenStream::new(), false, panics);
+        for (nth, (line, is_focus)) in self.lines.iter().enumerate() {
+            let (value, ty) = (line.value(), seen.0.get(&nth).map_or("", |it| &it.0));
+            let assertion = seen
+                .text(nth)
+                .filter(|_| ty != "()")
+                .map(|text| literal::assertion(value, ty, text));
+            is_reached |= is_focus;
+            asserts |= is_reached && assertion.is_some();
+            let bare = if ty == "()" { quote!(#value;) } else { quote!(let _ = #value;) };
+            body.extend(line.binding().or(assertion).unwrap_or(bare));
+        }
+        let steps = self.lines.iter().filter(|(line, _)| matches!(line, Line::Check(_))).count();
+        let attribute = if panics { "#[should_panic]\n" } else { "" };
+        (asserts && steps <= MOST_STEPS)
+            .then(|| format!("\n#[test]\n{attribute}fn {name}() {{\n{body}\n}}\n"))
+    }
+}

@@ -1,0 +1,119 @@
+//! Stands between cargo and rustc, and has the workspace's crates compiled from the copy.
+//!
+//! Cargo still reads the user's manifests, so no path in them needs mending, and every dependency
+//! that it has built is used again. It keeps the files of a wrapped build apart from the others.
+
+use crate::workspace::launch::PLACES;
+use crate::workspace::paths::{folder_of, real};
+use crate::workspace::{folders, stamps};
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const SETTING_VARIABLE: &str = "__PAC_COPY";
+const WRAPPER_VARIABLE: &str = "RUSTC_WORKSPACE_WRAPPER";
+/// A cache in front of us would know the user's files, and not the copy's.
+const CACHE_VARIABLE: &str = "RUSTC_WRAPPER";
+pub const VARIABLES: [&str; 3] = [SETTING_VARIABLE, WRAPPER_VARIABLE, CACHE_VARIABLE];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setting {
+    pub original: PathBuf,
+    pub copy: PathBuf,
+    /// The root of the recorder's source, and where it is built.
+    pub recorder: PathBuf,
+    pub built: PathBuf,
+    pub macros: PathBuf,
+}
+
+/// `Some` exit status if cargo started this process in rustc's place.
+pub fn as_compiler() -> Option<Result<i32>> {
+    let setting: Setting = serde_json::from_str(&env::var(SETTING_VARIABLE).ok()?).ok()?;
+    let mut arguments = env::args_os().skip(1);
+    let rustc = arguments.next()?;
+    Some(setting.compile(&rustc, arguments.collect()))
+}
+
+impl Setting {
+    pub fn variables(&self) -> Result<Vec<(&'static str, OsString)>> {
+        let values =
+            [serde_json::to_string(self)?.into(), env::current_exe()?.into(), OsString::new()];
+        Ok(VARIABLES.into_iter().zip(values).collect())
+    }
+
+    /// A path that has no counterpart in the copy stays as it is.
+    pub fn moved(&self, path: &Path) -> PathBuf {
+        let there = real(path).strip_prefix(&self.original).ok().map(|rest| self.copy.join(rest));
+        there.filter(|it| it.exists()).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// Changes when what the marked files are compiled with does, which cargo can't see.
+    pub fn stamp(&self) -> Result<u64> {
+        Ok(stamps::hash((self.recorder_hash()?, fs::metadata(&self.macros)?.modified()?)))
+    }
+
+    fn recorder_source(&self) -> String {
+        include_str!("recorder.rs.in").replace("RECORDER", &format!("{:?}", self.recorder))
+    }
+
+    fn recorder_hash(&self) -> Result<u64> {
+        let files = walkdir::WalkDir::new(self.recorder.with_file_name("")).sort_by_file_name();
+        let texts: Vec<_> =
+            files.into_iter().flatten().map(|it| fs::read(it.path()).ok()).collect();
+        Ok(stamps::hash((self.recorder_source(), texts)))
+    }
+
+    fn compile(&self, rustc: &OsString, mut arguments: Vec<OsString>) -> Result<i32> {
+        let mut command = Command::new(rustc);
+        let is_source = |it: &OsString| Path::new(it).extension().is_some_and(|it| it == "rs");
+        if let Some(at) = arguments.iter().position(is_source)
+            && let source = self.moved(&std::path::absolute(&arguments[at])?)
+            && source.starts_with(&self.copy)
+        {
+            arguments[at] = source.into();
+            let target = arguments.windows(2).find(|pair| pair[0] == "--target");
+            let recorder = self.build_recorder(rustc, target.unwrap_or_default())?;
+            arguments.extend(
+                [
+                    format!("--extern=__pac={}", recorder.display()),
+                    format!("-Ldependency={}", folder_of(&recorder).display()),
+                    format!("--extern=__pac_macros={}", self.macros.display()),
+                    format!("--remap-path-prefix={}=", self.copy.display()),
+                    "--cap-lints=warn".to_owned(),
+                ]
+                .map(OsString::from),
+            );
+            let place = |name| Some((name, self.moved(Path::new(&env::var_os(name)?))));
+            command.envs(PLACES.into_iter().filter_map(place));
+        }
+        let status = command.args(arguments).status().context("could not run rustc")?;
+        Ok(status.code().unwrap_or(1))
+    }
+
+    /// Once for each compiler and target.
+    fn build_recorder(&self, rustc: &OsString, target: &[OsString]) -> Result<PathBuf> {
+        let version = Command::new(rustc).arg("-vV").output()?.stdout;
+        let key = stamps::hash((version, target, self.recorder_hash()?));
+        let folder = self.built.join(format!("{key:016x}"));
+        let (source, library) = (folder.join("recorder.rs"), folder.join("lib__pac.rlib"));
+        let _lock = folders::lock(&folder)?;
+        if !library.exists() {
+            fs::write(&source, self.recorder_source())?;
+            let mut command = Command::new(rustc);
+            command.args([
+                "--crate-name=__pac",
+                "--crate-type=rlib",
+                "--edition=2024",
+                "--cap-lints=allow",
+            ]);
+            let output =
+                command.args(target).arg("--out-dir").arg(&folder).arg(&source).output()?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            ensure!(output.status.success(), "could not build the recorder:\n{said}");
+        }
+        Ok(library)
+    }
+}

@@ -1,0 +1,186 @@
+//! Puts an attribute on each site of the copy, and then does what the compiler asks until it builds.
+
+use super::copy::Copy;
+use super::mend::{self, Mend};
+use crate::api::{Family, Role, Site};
+use crate::workspace::CargoFlags;
+use crate::workspace::attempt::{Attempt, call_site};
+use crate::workspace::paths::real;
+use anyhow::{Result, bail};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use cargo_metadata::{Artifact, CompilerMessage};
+use heck::ToSnakeCase;
+use pac_runtime::__private::store::read_text;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+/// A non-const call in a constant.
+const NOT_CONST: &str = "E0015";
+
+#[derive(Default)]
+pub struct Marks {
+    pub families: Vec<Family>,
+    /// By subject: why it was given up.
+    pub refused: BTreeMap<String, String>,
+    /// By subject: the methods that were given up.
+    pub unmarked: BTreeMap<String, BTreeSet<String>>,
+    mends: BTreeMap<PathBuf, BTreeSet<Mend>>,
+    /// The user's text of each file that has been written.
+    originals: BTreeMap<PathBuf, String>,
+}
+
+impl Marks {
+    pub fn add(&mut self, mut family: Family) {
+        family.sites.iter_mut().for_each(|site| site.file = real(&site.file));
+        if self.families.iter().all(|it| it.subject != family.subject) {
+            self.families.push(family);
+        }
+    }
+
+    /// Each try but the last mends or gives up something, so they come to an end.
+    pub fn build(&mut self, copy: &Copy, flags: &CargoFlags) -> Result<Vec<Artifact>> {
+        loop {
+            let sites = self.families.iter().flat_map(|family| &family.sites);
+            let files = sites.map(|site| &site.file).chain(self.originals.keys()).cloned();
+            for file in files.collect::<BTreeSet<_>>() {
+                self.write(copy, &file, None)?;
+            }
+            copy.settle()?;
+            let Attempt { has_built, artifacts, errors, said, .. } = Attempt::make(flags)?;
+            if has_built {
+                return Ok(artifacts);
+            }
+            if !self.answer(&errors, copy)? && !self.give_up(&errors) {
+                let first = errors.iter().find_map(|it| it.message.rendered.clone());
+                bail!(
+                    "a copy of the workspace does not build, even unchanged; --existing-tests can't take source that reaches outside the workspace by a relative path\n\n{}",
+                    first.unwrap_or(said)
+                );
+            }
+        }
+    }
+
+    /// Writes the file with its marks and `extra`, and says where that starts.
+    pub fn write(&mut self, copy: &Copy, file: &Path, extra: Option<Mend>) -> Result<usize> {
+        let mut insertions = self.insertions(file);
+        insertions.extend(extra.clone());
+        let (mut text, mut start) = (String::new(), 0);
+        let (original, mut done) = (self.original(file)?, 0);
+        for insertion in insertions {
+            text += &original[done..insertion.at];
+            start = if Some(&insertion) == extra.as_ref() { text.len() } else { start };
+            text += &insertion.text;
+            done = insertion.at;
+        }
+        copy.write(
+            file,
+            &format!("{text}{}\n// {:x}\n", &original[done..], copy.setting.stamp()?),
+        )?;
+        Ok(start)
+    }
+
+    fn original(&mut self, file: &Path) -> Result<&str> {
+        if !self.originals.contains_key(file) {
+            self.originals.insert(file.to_owned(), read_text(file)?);
+        }
+        Ok(&self.originals[file])
+    }
+
+    /// None has a line break, so that messages and panics name the user's lines.
+    fn insertions(&self, file: &Path) -> BTreeSet<Mend> {
+        let mut all = self.mends.get(file).cloned().unwrap_or_default();
+        for Family { subject, sites, .. } in &self.families {
+            all.extend(sites.iter().filter(|site| site.file == file).map(|site| {
+                let (role, name) = (format!("{:?}", site.role).to_snake_case(), &site.name);
+                let text = format!("#[__pac_macros::instrument({role}, {subject:?}, {name:?})] ");
+                Mend { at: site.range.start, text }
+            }));
+        }
+        all
+    }
+
+    /// The user's file, and the place in it.
+    fn locate(&self, span: &DiagnosticSpan, copy: &Copy) -> Option<(PathBuf, usize)> {
+        let file = real(copy.setting.original.join(&span.file_name));
+        let mut at = span.byte_start as usize;
+        if !self.originals.contains_key(&file) {
+            // It is not rewritten yet, so the compiler counted any BOM and CR in it.
+            let text = read_text(&file).ok()?;
+            let line: usize =
+                text.split_inclusive('\n').take(span.line_start - 1).map(str::len).sum();
+            at = line + text[line..].char_indices().nth(span.column_start - 1)?.0;
+        }
+        for insertion in self.insertions(&file) {
+            if insertion.at < at {
+                at = at.saturating_sub(insertion.text.len()).max(insertion.at);
+            }
+        }
+        copy.holds(&file).then_some((file, at))
+    }
+
+    /// Says whether anything has changed.
+    fn answer(&mut self, errors: &[CompilerMessage], copy: &Copy) -> Result<bool> {
+        // All are placed before any moves the others.
+        let place = |error: &Diagnostic| {
+            let span = error.spans.iter().find(|span| span.is_primary)?;
+            self.locate(span, copy).or_else(|| self.locate(call_site(span), copy))
+        };
+        let placed: Vec<_> =
+            errors.iter().filter_map(|it| Some((&it.message, place(&it.message)?))).collect();
+        let (mut has_mended, mut others) = (false, Vec::new());
+        for (error, (file, at)) in placed {
+            let code = error.code.as_ref().map_or("", |code| &code.code);
+            match mend::of(code, self.original(&file)?, at) {
+                Some(mend) => has_mended |= self.mends.entry(file).or_default().insert(mend),
+                None => others.push((error, code, file, at)),
+            }
+        }
+        // The other errors may only follow from those.
+        if has_mended {
+            return Ok(true);
+        }
+        let is_blamed = |site: &mut Site| {
+            let mut blames = others.iter().filter(|_| site.role != Role::Object);
+            blames.any(|(error, code, file, at)| match *code {
+                NOT_CONST => {
+                    let name = site.name.rsplit(':').next().unwrap_or_default();
+                    let mut words =
+                        error.message.split(|it: char| !it.is_alphanumeric() && it != '_');
+                    site.is_const && words.any(|word| word == name)
+                }
+                _ => site.file == *file && site.range.contains(at),
+            })
+        };
+        let mut has_unmarked = false;
+        for family in &mut self.families {
+            for site in family.sites.extract_if(.., is_blamed) {
+                self.unmarked.entry(family.subject.clone()).or_default().insert(site.name);
+                has_unmarked = true;
+            }
+        }
+        Ok(has_unmarked)
+    }
+
+    /// Gives up the family that the errors speak of, or else any. `false` if none is left.
+    fn give_up(&mut self, errors: &[CompilerMessage]) -> bool {
+        let names = |error: &CompilerMessage, family: &Family| {
+            error.message.rendered.as_ref().is_some_and(|it| it.contains(&family.name))
+        };
+        let blamed = errors.iter().find_map(|error| {
+            Some((self.families.iter().position(|family| names(error, family))?, Some(error)))
+        });
+        let any = self.families.len().checked_sub(1).map(|last| (last, errors.first()));
+        let Some((place, error)) = blamed.or(any) else { return false };
+        let Family { subject, name, .. } = self.families.remove(place);
+        let said = error.map_or(String::new(), |CompilerMessage { message, .. }| {
+            let span = message.spans.iter().find(|span| span.is_primary).map(call_site);
+            let place =
+                span.map_or(String::new(), |it| format!("{}:{}: ", it.file_name, it.line_start));
+            format!(" ({place}{})", message.message)
+        });
+        let why = format!("`{name}` does not compile with a field to follow it by{said}");
+        self.refused.insert(subject, why);
+        self.mends.clear();
+        true
+    }
+}

@@ -1,0 +1,162 @@
+//! `--existing-tests`: records a package's ordinary tests from a copy of the workspace, in which
+//! each driver's type is marked.
+
+mod compiler;
+mod copy;
+mod marks;
+mod mend;
+mod trial;
+
+pub use compiler::as_compiler;
+
+use super::recording::Recorded;
+use super::tape::Tape;
+use super::{CargoFlags, Session, Test, build};
+use crate::api::{CrateId, Index, name_and_version};
+use crate::calls::Subject;
+use crate::gate::TestId;
+use crate::terminal;
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, Metadata, Package};
+use copy::Copy;
+use marks::Marks;
+use pac_runtime::__private::record::{RECORDER_SOURCE, Recording};
+use pac_runtime::__private::text;
+use std::collections::BTreeMap;
+
+pub struct Existing {
+    /// Each driver's type, or why its calls can't be recorded.
+    pub(super) subjects: BTreeMap<TestId, Result<Subject, String>>,
+    pub(super) tapes: Vec<Tape>,
+    index: Index,
+    crates: BTreeMap<TestId, CrateId>,
+    marks: Marks,
+    /// The flags that build the copy, for any package.
+    flags: CargoFlags,
+    copy: Copy,
+}
+
+impl Session<'_> {
+    /// For those of `tests` that don't say how to record them.
+    pub fn record_existing(
+        &mut self,
+        metadata: &Metadata,
+        tests: &[Test],
+        recorded: &Recorded,
+    ) -> Result<Existing> {
+        let copy = self.copy(metadata)?;
+        let mut existing = Existing {
+            subjects: BTreeMap::new(),
+            tapes: Vec::new(),
+            index: Index::new(&self.build, self.selection.cargo.target.as_deref()),
+            crates: BTreeMap::new(),
+            marks: Marks::default(),
+            flags: self.selection.cargo.clone().with_variables(copy.setting.variables()?),
+            copy,
+        };
+        let folder = self.request.recordings.join("existing");
+        for package in &metadata.packages {
+            let is_its = |test: &&Test| {
+                package.name == test.id.package
+                    && recorded.drivers.iter().all(|it| it.id != test.id)
+            };
+            let tests: Vec<&Test> = tests.iter().filter(is_its).collect();
+            tests.iter().for_each(|test| self.find_subject(&mut existing, package, test));
+            existing.record(package, &tests, &folder)?;
+        }
+        self.request.existing = Some(folder);
+        Ok(existing)
+    }
+
+    fn copy(&self, metadata: &Metadata) -> Result<Copy> {
+        let library = |name: &'static str| {
+            let is_it = move |it: &&Artifact| {
+                name_and_version(&it.package_id).is_some_and(|it| it.0 == name)
+            };
+            self.build
+                .artifacts
+                .iter()
+                .filter(is_it)
+                .find(|it| !it.profile.test && !it.target.is_custom_build())
+        };
+        let too_old =
+            "the tests' pac-runtime is older than --existing-tests; run `cargo update pac-runtime`";
+        let recorder = library("pac-runtime")
+            .map(|it| it.target.src_path.with_file_name("").join(RECORDER_SOURCE));
+        let recorder = recorder.filter(|path| path.exists()).context(too_old)?;
+        let macros = library("pac-macros").and_then(|it| it.filenames.first()).context(too_old)?;
+        let target = self.selection.cargo.target_directory(metadata);
+        Copy::make(&self.root, &target, recorder.into(), macros.into())
+    }
+
+    fn find_subject(&self, existing: &mut Existing, package: &Package, test: &Test) {
+        let is_its = |it: &&Artifact| {
+            it.profile.test
+                && it.package_id == package.id
+                && build::label(&it.target) == test.id.target
+        };
+        let Existing { index, crates, marks, copy, .. } = existing;
+        let artifact = self.build.artifacts.iter().find(is_its);
+        let krate = artifact.map(|artifact| index.add_target(&self.build, artifact, package));
+        crates.extend(krate.map(|krate| (test.id.clone(), krate)));
+        let family =
+            match krate.and_then(|it| index.driver(it, &test.id.name)?.subject()) {
+                None => Err("there is no telling which type it tests; name that with `api = Type`"
+                    .to_owned()),
+                Some(def) if !copy.holds(index.file(def)) => {
+                    Err(format!("`{}` is defined outside this workspace", index.name(def)))
+                }
+                Some(def) => index.family(def),
+            };
+        let subject = family.map(|mut family| {
+            let subject = Subject::new(&family.subject, &family.name, family.is_shared);
+            family.sites.retain(|site| copy.holds(&site.file));
+            marks.add(family);
+            subject
+        });
+        existing.subjects.insert(test.id.clone(), subject);
+    }
+}
+
+impl Existing {
+    fn record(
+        &mut self,
+        package: &Package,
+        tests: &[&Test],
+        folder: &std::path::Path,
+    ) -> Result<()> {
+        if tests.iter().all(|test| self.subjects[&test.id].is_err()) {
+            return Ok(());
+        }
+        terminal::note(&format!("{:>12} a copy of {} that records", "Building", package.name));
+        let flags = self.flags.for_recording(package, None);
+        let artifacts = self.marks.build(&self.copy, &flags)?;
+        let mut tape = Tape::new(package, &flags, artifacts, folder)?;
+        for binary in &mut tape.binaries {
+            binary.launch.relocate(|path| self.copy.setting.moved(path), &compiler::VARIABLES);
+        }
+        for test in tests {
+            let Some(Ok(Subject { id, .. })) = self.subjects.get(&test.id) else { continue };
+            if let Some(why) = self.marks.refused.get(id) {
+                self.subjects.insert(test.id.clone(), Err(why.clone()));
+            } else {
+                let key = Recording::key(&test.binary.executable, &test.id.name);
+                tape.recording.subjects.insert(key, id.clone());
+            }
+        }
+        if !tape.recording.subjects.is_empty() {
+            tape.record(true)?;
+            tape.find_unsteady()?;
+            tape.publish()?;
+            self.tapes.push(tape);
+        }
+        Ok(())
+    }
+
+    /// Names the methods of a driver's type whose calls went unseen.
+    pub(super) fn note(&self, test: &TestId) -> Option<String> {
+        let names = self.marks.unmarked.get(&self.subjects.get(test)?.as_ref().ok()?.id)?;
+        let names = text::list(&Vec::from_iter(names), 12);
+        Some(format!("calls of {names} are not recorded, since the code does not compile so"))
+    }
+}

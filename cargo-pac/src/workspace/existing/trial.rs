@@ -1,0 +1,145 @@
+//! Runs suggested tests where they would be pasted, in the copy.
+
+use super::Existing;
+use super::mend::Mend;
+use crate::calls::Suggestion;
+use crate::gate::TestId;
+use crate::interrupt::Interruptible;
+use crate::plain::{self, Bench, Ran};
+use crate::workspace::attempt::{Attempt, call_site};
+use crate::workspace::build::Binary;
+use crate::workspace::paths::real;
+use crate::workspace::{CargoFlags, existing};
+use anyhow::Result;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use pac_runtime::__private::paste::DriverName;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::process::Stdio;
+use syn::spanned::Spanned;
+
+struct Trial<'a> {
+    copy: &'a existing::Copy,
+    marks: &'a mut existing::Marks,
+    flags: CargoFlags,
+    binary: &'a Binary,
+    /// The driver's file, where the driver ends in it, and the start of its test's name.
+    file: PathBuf,
+    at: usize,
+    module: &'a str,
+}
+
+impl Existing {
+    /// For each suggestion, a test of plain calls, if there is one that passes.
+    pub(in crate::workspace) fn plain_tests(
+        &mut self,
+        test: &TestId,
+        name: &DriverName,
+        suggestions: &[Suggestion],
+    ) -> Result<Vec<Option<String>>> {
+        let driver = self.crates.get(test).and_then(|&krate| self.index.driver(krate, &test.name));
+        let tape = self.tapes.iter().find(|tape| tape.package.name == test.package);
+        let binary = tape.and_then(|tape| tape.binary(&test.target));
+        let (Some(driver), Some(tape), Some(binary)) = (driver, tape, binary) else {
+            return Ok(Vec::new());
+        };
+        let mut trial = Trial {
+            copy: &self.copy,
+            marks: &mut self.marks,
+            flags: self.flags.for_recording(&tape.package, None),
+            binary,
+            file: real(self.index.file(driver.def)),
+            at: driver.function.span().byte_range().end,
+            module: test.name.trim_end_matches(|letter| letter != ':'),
+        };
+        if !self.copy.holds(&trial.file) {
+            return Ok(Vec::new());
+        }
+        let tests = plain::tests(&self.index, &driver, name, suggestions, &mut trial)?;
+        trial.marks.write(trial.copy, &trial.file, None)?;
+        let formatted =
+            |text: String| crate::rustfmt::formatted(&tape.package, &text).unwrap_or(text);
+        Ok(tests.into_iter().map(|it| it.map(|it| formatted(it).trim_end().to_owned())).collect())
+    }
+}
+
+impl Trial<'_> {
+    /// Which of the tests at `places` it is about, and where in that.
+    fn locate(
+        &self,
+        span: &DiagnosticSpan,
+        places: &[Range<usize>],
+    ) -> Option<(usize, Range<usize>)> {
+        let (start, end) = (span.byte_start as usize, span.byte_end as usize);
+        let nth = places.iter().position(|place| place.contains(&start))?;
+        let is_here = real(self.copy.setting.original.join(&span.file_name)) == self.file;
+        is_here.then(|| (nth, start - places[nth].start..end - places[nth].start))
+    }
+
+    /// Takes the compiler's advice on a `mut` or a name that is not needed.
+    fn tidy(
+        &self,
+        tests: &mut [Option<String>],
+        warnings: &[&Diagnostic],
+        places: &[Range<usize>],
+    ) {
+        let is_plain = |warning: &&&Diagnostic| {
+            warning
+                .code
+                .as_ref()
+                .is_some_and(|it| ["unused_mut", "unused_variables"].contains(&&*it.code))
+        };
+        let spans =
+            warnings.iter().filter(is_plain).flat_map(|it| &it.children).flat_map(|it| &it.spans);
+        let advice = |span: &DiagnosticSpan| {
+            let (nth, range) = self.locate(span, places)?;
+            Some((nth, range.start, range.end, span.suggested_replacement.clone()?))
+        };
+        for (nth, start, end, text) in
+            spans.filter_map(advice).collect::<std::collections::BTreeSet<_>>().iter().rev()
+        {
+            tests[*nth].iter_mut().for_each(|test| test.replace_range(start..end, text));
+        }
+    }
+}
+
+impl Bench for Trial<'_> {
+    fn compile(&mut self, tests: &mut [Option<String>]) -> Result<()> {
+        while tests.iter().any(Option::is_some) {
+            let text = tests.iter().flatten().map(String::as_str).collect();
+            let mut end =
+                self.marks.write(self.copy, &self.file, Some(Mend { at: self.at, text }))?;
+            let place = |test: &Option<String>| {
+                let start = end;
+                end += test.as_ref().map_or(0, String::len);
+                start..end
+            };
+            let places: Vec<_> = tests.iter().map(place).collect();
+            self.copy.settle()?;
+            let attempt = Attempt::make(&self.flags)?;
+            if attempt.has_built {
+                self.tidy(
+                    tests,
+                    &Vec::from_iter(attempt.warnings.iter().map(|it| &it.message)),
+                    &places,
+                );
+                break;
+            }
+            let spans = attempt.errors.iter().flat_map(|error| &error.message.spans);
+            let blamed: Vec<_> =
+                spans.filter_map(|it| Some(self.locate(call_site(it), &places)?.0)).collect();
+            for (nth, test) in tests.iter_mut().enumerate() {
+                test.take_if(|_| blamed.is_empty() || blamed.contains(&nth));
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&self, name: &str) -> Result<Ran> {
+        let mut command = self.binary.launch.command();
+        command.args(["--exact", &format!("{}{name}", self.module), "--nocapture"]);
+        let output = command.stderr(Stdio::null()).capture()?;
+        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+        Ok(Ran { has_passed: output.status.success() && printed.contains(" 1 passed"), printed })
+    }
+}

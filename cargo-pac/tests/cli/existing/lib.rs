@@ -1,0 +1,104 @@
+//! Types of each shape that `--existing-tests` meets.
+
+#![deny(warnings)]
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table<K> {
+    pub rows: BTreeMap<K, u16>,
+}
+
+pub static EMPTY: Table<u8> = Table::new();
+
+impl<K: Ord> Table<K> {
+    pub const fn new() -> Self {
+        Self { rows: BTreeMap::new() }
+    }
+
+    pub fn insert(&mut self, key: K, value: u16) -> bool {
+        self.rows.insert(key, value).is_none()
+    }
+
+    pub fn remove(&mut self, key: &K) -> Option<u16> {
+        self.rows.remove(key)
+    }
+
+    pub fn pop(&mut self) -> Option<u16> {
+        let Self { rows } = self;
+        rows.pop_last().map(|(_, value)| value)
+    }
+
+    pub fn get_mut(&mut self, key: &K) -> Option<&mut u16> {
+        self.rows.get_mut(key)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &u16> {
+        self.rows.values()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Latch(pub bool);
+
+impl Latch {
+    pub fn flip(&mut self, to: bool) -> bool {
+        let Latch(old) = std::mem::replace(&mut *self, Latch(to));
+        old != to
+    }
+}
+
+#[derive(Default)]
+pub enum Light {
+    #[default]
+    Off,
+}
+
+impl Light {
+    pub fn off(&mut self) -> bool {
+        true
+    }
+}
+
+type Queue = Arc<Mutex<VecDeque<u8>>>;
+
+#[derive(Clone)]
+pub struct Sender(Queue);
+
+macro_rules! as_is {
+    ($($item:tt)*) => { $($item)* };
+}
+
+as_is! {
+    pub struct Receiver {
+        queue: Queue,
+    }
+}
+
+pub fn channel() -> (Sender, Receiver) {
+    let queue = Queue::default();
+    (Sender(queue.clone()), Receiver { queue })
+}
+
+impl Sender {
+    pub fn send(&self, byte: u8) {
+        self.0.lock().unwrap().push_back(byte);
+    }
+}
+
+impl Receiver {
+    pub fn receive(&self) -> Option<u8> {
+        self.queue.lock().unwrap().pop_front()
+    }
+}
+
+#[test]
+fn a_clone_sends_to_the_same_receiver() {
+    let (sender, receiver) = channel();
+    for count in [0, 3, 1, 0, 4, 2, 0, 0, 5, 1] {
+        (0..count).for_each(|byte| sender.clone().send(byte));
+        (0..count).for_each(|byte| assert_eq!(receiver.receive(), Some(byte)));
+        (0..3).for_each(|_| assert_eq!(receiver.receive(), None));
+    }
+}
