@@ -16,6 +16,7 @@ mod first_attempts;
 mod panics;
 mod peers;
 mod protocol;
+mod ranks;
 mod rare_class;
 mod scaling;
 mod snapshots;
@@ -47,6 +48,8 @@ enum Benchmark {
     Trap(trap::Args),
     /// Which of cargo-mutants' edits do a crate's adequacy tests catch, and which its own?
     Edits(edits::Args),
+    /// Does the score of a crate's own tests rank them as those edits do, and do its suggestions pay?
+    Existing(edits::existing::Args),
     /// Are counters on cycles of up to four steps found?
     Counters(exactness::Seeds),
     /// How deep are secrets and locks found?
@@ -83,6 +86,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::ApproximateCalibration(args) => approximate_calibration::run(&args),
         Benchmark::FirstAttempts(args) => first_attempts::run(&args),
         Benchmark::Edits(args) => edits::run(&args),
+        Benchmark::Existing(args) => edits::existing::run(&args),
         Benchmark::Trap(args) => trap::run(&args),
         Benchmark::Counters(seeds) => counters::run(&seeds),
         Benchmark::Depth(seeds) => depth::run(&seeds),

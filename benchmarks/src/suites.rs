@@ -1,6 +1,7 @@
 //! Does a suite's score rank suites as their mutant catch does, and do the suggestions pay?
 
 use crate::corpus::Corpus;
+use crate::ranks::spearman;
 use anyhow::Result;
 use pac_runtime::__private::model::{Model, Word};
 use pac_runtime::__private::random::Random;
@@ -77,23 +78,7 @@ fn ranking(truth: &Model, mutants: &[Mutant], random: &mut Random, verbose: bool
         (bcr, catch)
     };
     let (scores, catches): (Vec<f64>, Vec<f64>) = suites.iter().map(measure).unzip();
-    let (a, b) = (centred_ranks(&scores), centred_ranks(&catches));
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
-}
-
-/// Ties share their mean rank.
-fn centred_ranks(values: &[f64]) -> Vec<f64> {
-    let count = |value: f64, order| {
-        values.iter().filter(|other| other.total_cmp(&value) == order).count() as f64
-    };
-    values
-        .iter()
-        .map(|&value| {
-            (count(value, std::cmp::Ordering::Less) - count(value, std::cmp::Ordering::Greater))
-                / 2.0
-        })
-        .collect()
+    spearman(&scores, &catches)
 }
 
 /// Ten happy paths, and then every suggestion in order.

@@ -1,6 +1,8 @@
 //! Which of cargo-mutants' edits do a crate's adequacy tests catch, and which its own tests?
 
 mod edit;
+pub mod existing;
+mod lines;
 mod tests;
 
 use anyhow::{Context, Result};
@@ -75,7 +77,7 @@ impl<'a> Bench<'a> {
         let effort = (EFFORT_VARIABLE, args.effort.unwrap_or(1).to_string());
         let variables = [effort.clone(), ("PAC_ACCEPT", "1".to_owned())];
         let mut originals = BTreeMap::new();
-        for binary in tests::build(&package, &args.targets)?.context("it does not compile")? {
+        for binary in tests::build(&package, &args.targets, &[])?.context("it does not compile")? {
             let mut tests = Vec::new();
             for test in binary.tests()? {
                 match binary.run(&package, &test, UNEDITED_LIMIT, &variables)? {
@@ -91,7 +93,7 @@ impl<'a> Bench<'a> {
     /// By target, the tests that fail. `None` if the edit does not compile.
     fn attempt(&self, edit: &Edit) -> Result<Option<BTreeMap<String, Vec<String>>>> {
         edit.applied(&self.package, || {
-            let binaries = tests::build(&self.package, &self.args.targets)?;
+            let binaries = tests::build(&self.package, &self.args.targets, &[])?;
             let failures = |binary: &Binary| Ok((binary.name.clone(), self.failures(binary)?));
             binaries.map(|binaries| binaries.iter().map(failures).collect()).transpose()
         })

@@ -14,14 +14,19 @@ const MOST_MEMORY: &str = "--as=6000000000";
 pub struct Binary {
     /// The target's name.
     pub name: String,
-    path: PathBuf,
+    pub path: PathBuf,
     pub digest: u64,
 }
 
 /// Those of the named integration tests, or all. `None` if the package does not compile.
-pub fn build(package: &Path, only: &[String]) -> Result<Option<Vec<Binary>>> {
+pub fn build(
+    package: &Path,
+    only: &[String],
+    variables: &[(&str, String)],
+) -> Result<Option<Vec<Binary>>> {
     let mut cargo = Command::new("cargo");
     cargo.args(["test", "--no-run", "--message-format=json"]).current_dir(package);
+    cargo.envs(variables.iter().cloned());
     cargo.args(only.iter().map(|name| format!("--test={name}")));
     let output = cargo.args(only.is_empty().then_some("--tests")).output()?;
     if !output.status.success() {
@@ -45,6 +50,11 @@ impl Binary {
         let listing = Command::new(&self.path).args(["--list", "--format=terse"]).output()?;
         let name = |line: &str| line.strip_suffix(": test").map(str::to_owned);
         Ok(String::from_utf8(listing.stdout)?.lines().filter_map(name).collect())
+    }
+
+    /// As `cargo pac` names a recorded test.
+    pub fn label(target: &str, test: &str) -> String {
+        if target == "lib" { test.to_owned() } else { format!("{test} (test/{target})") }
     }
 
     /// How long the test took, if it passed within `limit`.

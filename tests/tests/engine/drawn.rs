@@ -188,3 +188,30 @@ fn a_list_made_from_samples_is_said_to_be_one() {
     let report = Adequacy::steps(some, || (), |(), _| true).claim(Claim::Faults).run().unwrap();
     assert!(report.to_string().contains("no arguments were drawn"), "{report}");
 }
+
+#[test]
+fn no_pass_comes_before_the_last_state_of_a_protocol_beside_drawn_data() {
+    const LAST_STAGE: u8 = 12;
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Say(#[action(values = [0, 1, 2, 3, 4, 5])] u8),
+        Add(u32),
+        Remove(u32),
+    }
+    // A wrong word starts the protocol again, so random walks don't get through it.
+    let step = |(stage, set): &mut (u8, BTreeSet<u32>), op| match op {
+        Op::Say(word) => {
+            let is_right = word == (*stage * *stage + *stage / 2) % 6;
+            *stage = if is_right { LAST_STAGE.min(*stage + 1) } else { 0 };
+            is_right
+        }
+        Op::Add(key) => set.insert(key),
+        Op::Remove(key) => {
+            let was_there = set.remove(&key);
+            assert!(!was_there || *stage < LAST_STAGE, "the planted panic");
+            was_there
+        }
+    };
+    let found = witness(Adequacy::steps(Op::all, Default::default, step));
+    assert_eq!(found.matches("Say").count(), usize::from(LAST_STAGE), "{found}");
+}
