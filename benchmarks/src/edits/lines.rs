@@ -8,6 +8,7 @@ use pac_runtime::__private::protocol::MARK;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
+use std::time::SystemTime;
 use std::{env, fs};
 
 pub type Lines = BTreeSet<(String, usize)>;
@@ -26,9 +27,8 @@ pub fn by_test(package: &Path) -> Result<BTreeMap<String, Lines>> {
     let mut variables: Vec<_> =
         pairs.map(|(name, it)| (name, it.trim_matches('\'').to_owned())).collect();
     // Cargo can't tell an instrumented build from a plain one.
-    let clean =
-        || output(Command::new("cargo").args(["clean", "--workspace"]).current_dir(package));
-    clean()?;
+    let touch = || fs::File::open(package.join("src/lib.rs"))?.set_modified(SystemTime::now());
+    touch()?;
     let (folder, mut all) = (tempfile::tempdir()?, BTreeMap::new());
     let [raw, merged] = ["raw", "merged"].map(|name| folder.path().join(name));
     variables.push(("LLVM_PROFILE_FILE", raw.display().to_string()));
@@ -45,7 +45,7 @@ pub fn by_test(package: &Path) -> Result<BTreeMap<String, Lines>> {
             }
         }
     }
-    clean().map(|_| all)
+    Ok(touch().map(|()| all)?)
 }
 
 /// Those under `source`, before a file's unit tests.

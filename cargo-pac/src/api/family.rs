@@ -141,7 +141,7 @@ impl Index {
                 // A derived one has no place in the source.
                 if it.sig.ident.span().byte_range().is_empty()
                     || conditions.presence(&it.attrs) != Presence::Present
-                    || of_trait.is_none() && matches!(it.vis, Visibility::Inherited)
+                    || of_trait.is_none() && !matches!(it.vis, Visibility::Public(_))
                     || it.sig.receiver().is_none() && (is_lent || !is_built())
                 {
                     continue;

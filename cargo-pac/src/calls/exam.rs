@@ -5,7 +5,7 @@ use super::player::{Actions, Played, Player};
 use super::traces::{Call, Subject, Trace};
 use anyhow::Result;
 use pac_runtime::__private::guards::{Guards, Lesson, Walk};
-use pac_runtime::__private::holdout::{Confusion, Predictor};
+use pac_runtime::__private::holdout::{Confusion, Metric, Predictor, Score};
 use pac_runtime::__private::model::{Case, Form, Kind, Kinds, Label, Machine, Symbol};
 use pac_runtime::__private::protocol::Material;
 use pac_runtime::__private::random::Random;
@@ -75,10 +75,13 @@ impl Exam {
         Ok(!unseen.is_empty())
     }
 
-    /// One call, the likelier the rarer its method and outcome are, with those before it.
+    /// One call that could have gone either way, with those before it. The rarer its method and
+    /// outcome, the likelier.
     fn pick(&self, played: &Played, random: &mut Random) -> Option<Vec<Call>> {
-        let weight =
-            |call: &Call| (WHOLE / (1 + self.census.count(call.method, call.is_ok))).max(1);
+        let weight = |call: &Call| match self.census.goes_both_ways(call.method) {
+            true => (WHOLE / self.census.count(call.method, call.is_ok)).max(1),
+            false => 0,
+        };
         let mut left = random.below(played.calls().map(weight).sum::<usize>().max(1));
         for trace in &played.traces {
             for (step, call) in trace.calls.iter().enumerate().skip(trace.inherited) {
@@ -91,8 +94,33 @@ impl Exam {
         None
     }
 
+    /// The guards' BCR, times the share of the driver's methods that `traces` call. Were the calls
+    /// of a method with one outcome scored too, each such method would raise the score for nothing.
+    pub fn score(
+        &self,
+        subject: &Subject,
+        traces: &BTreeSet<&Trace>,
+        seed: u64,
+        delta: f64,
+    ) -> Score {
+        let called: BTreeSet<Kind> =
+            traces.iter().flat_map(|it| it.own()).map(|it| it.method).collect();
+        let owed = Vec::from_iter(
+            Kind::all(subject.methods.texts().len()).filter(|&it| self.census.calls(it)),
+        );
+        let share =
+            owed.iter().filter(|it| called.contains(it)).count() as f64 / owed.len().max(1) as f64;
+        let Score { estimate, lower, upper } =
+            self.sit(subject, traces, seed).score(Metric::Bcr, delta);
+        Score {
+            estimate: estimate.map(|it| it * share),
+            lower: lower * share,
+            upper: upper * share,
+        }
+    }
+
     /// A method that `traces` never call is mispredicted.
-    pub fn sit(&self, subject: &Subject, traces: &BTreeSet<&Trace>, seed: u64) -> Confusion {
+    fn sit(&self, subject: &Subject, traces: &BTreeSet<&Trace>, seed: u64) -> Confusion {
         let (mut symbols, mut named) = (BTreeMap::new(), Vec::new());
         let mut case = |calls: &[Call]| {
             let mut symbol = |call: &Call| {
@@ -113,7 +141,7 @@ impl Exam {
         let blank = Machine::new(Form::Steps, 1, named.len());
         let lesson = Lesson {
             walks: &walks,
-            is_scored: &vec![true; named.len()],
+            is_scored: &Vec::from_iter(named.iter().map(|it| self.census.goes_both_ways(it.0))),
             is_picky: &Vec::from_iter(Kind::all(kinds.count()).map(changes)),
             kinds,
             outline: &blank,

@@ -23,6 +23,8 @@ pub enum Circumstance {
     /// The last call that could change the object.
     After(Kind),
     AddedKey,
+    /// It was added, and a call without a key may have removed it.
+    DoubtfulKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,20 +51,24 @@ impl Census {
     }
 
     pub fn add(&mut self, subject: &Subject, trace: &Trace) {
-        let (mut keys, mut latest) = (HashMap::new(), Circumstance::New);
+        let (mut keys, mut latest, mut swept) = (HashMap::new(), Circumstance::New, 0);
         for (step, &Call { method, argument, is_ok, .. }) in trace.calls.iter().enumerate() {
             let (key, effect) = (argument.map(|it| it.key), subject.effect(method));
-            let of_key = key.map(|key| keys.get(&key).copied().unwrap_or(Circumstance::UnknownKey));
+            let of_key = key.map(|key| match keys.get(&key) {
+                None => Circumstance::UnknownKey,
+                Some(None) => Circumstance::RemovedKey,
+                Some(&Some(added)) if added < swept => Circumstance::DoubtfulKey,
+                Some(_) => Circumstance::AddedKey,
+            });
             // What is shared changes behind `&self`, so no signature says when it last did.
             let all = [Some(Circumstance::Any), of_key, (!subject.is_shared).then_some(latest)];
             for circumstance in all.into_iter().flatten().filter(|_| step >= trace.inherited) {
                 self.counts.entry((method, circumstance)).or_default()[usize::from(is_ok)] += 1;
             }
             match (key, effect) {
-                (Some(key), Effect::Adds) => _ = keys.insert(key, Circumstance::AddedKey),
-                (Some(key), Effect::Removes) if is_ok => {
-                    _ = keys.insert(key, Circumstance::RemovedKey)
-                }
+                (Some(key), Effect::Adds) => _ = keys.insert(key, Some(step)),
+                (Some(key), Effect::Removes) if is_ok => _ = keys.insert(key, None),
+                (None, Effect::Removes | Effect::Changes) if is_ok => swept = step,
                 _ => {}
             }
             if effect.is_change() {
@@ -89,6 +95,10 @@ impl Census {
 
     pub fn calls(&self, method: Kind) -> bool {
         self.counts.contains_key(&(method, Circumstance::Any))
+    }
+
+    pub fn goes_both_ways(&self, method: Kind) -> bool {
+        !self.counts(method, Circumstance::Any).contains(&0)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -122,7 +132,7 @@ impl Census {
                     );
                     continue;
                 }
-                Circumstance::AddedKey => continue,
+                Circumstance::AddedKey | Circumstance::DoubtfulKey => continue,
                 // After a call with an argument, it is that which decides.
                 Circumstance::After(earlier)
                     if !tests.calls(earlier)
@@ -145,7 +155,10 @@ impl Census {
                 && self.share(typical) - self.share(otherwise) >= MUCH_RARER;
             let is_untested =
                 tests.counts(method, circumstance) == [0, 0] && !tests.late.contains(&method);
-            if is_telling && is_untested && tests.count(method, typical.is_ok) > 0 {
+            let doubtful = Gap { circumstance: Circumstance::DoubtfulKey, ..typical };
+            let may_be_tested = circumstance == Circumstance::RemovedKey && tests.fills(&doubtful);
+            if is_telling && is_untested && !may_be_tested && tests.count(method, typical.is_ok) > 0
+            {
                 gaps.push(typical);
             }
         }
@@ -167,11 +180,11 @@ impl Gap {
     /// Follows a method's name.
     pub fn when(&self, subject: &Subject) -> String {
         match self.circumstance {
-            Circumstance::Any | Circumstance::Outcome | Circumstance::AddedKey => String::new(),
             Circumstance::RemovedKey => "on a key that was already removed".to_owned(),
             Circumstance::UnknownKey => "on a key that was never added".to_owned(),
             Circumstance::New => format!("on a new `{}`", subject.name),
             Circumstance::After(earlier) => format!("right after `{}`", subject.name_of(earlier)),
+            _ => String::new(),
         }
     }
 }

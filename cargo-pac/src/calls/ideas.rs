@@ -167,7 +167,8 @@ impl<'a> Inventor<'a> {
         looks: &Actions,
         tries: usize,
     ) -> Result<Vec<(Actions, bool, Played)>> {
-        let (idle, mut good) = (self.player.play(&Actions::new())?, Vec::new());
+        let (idle, mut good) =
+            (self.player.play(&looks.iter().take(1).cloned().collect())?, Vec::new());
         for _ in 0..tries {
             let steps: Actions = (0..SET_UP).map(|_| self.like(variant)).collect();
             let looked = steps.iter().flat_map(|step| [step].into_iter().chain(looks));

@@ -24,7 +24,7 @@ use anyhow::Result;
 use exam::Exam;
 use gaps::Census;
 use ideas::{Idea, Inventor};
-use pac_runtime::__private::holdout::{Metric, Score};
+use pac_runtime::__private::holdout::Score;
 use pac_runtime::__private::protocol::Material;
 use pac_runtime::__private::random::Random;
 use pac_runtime::__private::record::{RecordedTest, read_log};
@@ -89,7 +89,7 @@ impl<'a> Scorer<'a> {
     pub fn score(&self, counts: impl Fn(&str) -> bool) -> Score {
         let lessons = self.usage.lessons.iter().filter(|(name, _)| counts(name));
         let traces: BTreeSet<&Trace> = lessons.map(|(_, trace)| trace).collect();
-        self.exam.sit(&self.player.subject, &traces, self.seed).score(Metric::Bcr, self.delta)
+        self.exam.score(&self.player.subject, &traces, self.seed, self.delta)
     }
 
     pub fn report(&self) -> SuiteReport {
@@ -100,7 +100,7 @@ impl<'a> Scorer<'a> {
             }
             Some(why) => Err(why),
             None => Some(self.score(|_| true)).filter(|it| it.estimate.is_some()).ok_or(format!(
-                "none of the driver's calls on `{}` is ever refused, so any test that made them would predict them all",
+                "no method of `{}` is both refused and not in the driver's walks, so there is nothing to predict",
                 subject.name
             )),
         };

@@ -33,6 +33,10 @@ impl Suggestion {
         suite.names.iter().zip(&suite.suggestions).zip(&suite.replies).map(each).collect()
     }
 
+    pub fn is_about(&self, name: &str) -> bool {
+        matches!(&self.title, Title::Gap { method, .. } if method.rsplit(':').next() == Some(name))
+    }
+
     pub fn outcome(&self) -> &'static str {
         if self.is_ok { "succeeds" } else { "is refused" }
     }

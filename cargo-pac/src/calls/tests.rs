@@ -13,7 +13,8 @@ fn events(actions: &[String]) -> Vec<Event> {
         let is_ok = match method {
             "insert" => set.insert(key.to_owned()),
             "remove" => set.remove(key),
-            _ => set.contains(key),
+            "contains" => set.contains(key),
+            _ => true,
         };
         let meaning = if method == "contains" { Meaning::Reads } else { Meaning::Mutates };
         let arguments = vec![Some(key.to_owned())];
@@ -55,7 +56,8 @@ fn log(subject: &mut Subject, events: Vec<Event>) -> Log {
 
 #[test]
 fn tests_with_keys_of_their_own_score_by_what_they_show() {
-    let (methods, random) = (["insert", "remove", "contains"], &mut Random::new(0));
+    let methods = ["insert", "remove", "contains", "shrink", "reserve", "flush"];
+    let random = &mut Random::new(0);
     let material = Material {
         walks: walks(800, &methods, &["0", "1", "2", "3"], random),
         simple_walks: Vec::new(),
@@ -72,14 +74,16 @@ fn tests_with_keys_of_their_own_score_by_what_they_show() {
         let subject = &mut player.subject;
         let traces: Vec<Trace> =
             tests.iter().flat_map(|it| log(subject, events(it)).traces).collect();
-        exam.sit(subject, &traces.iter().collect(), 0).estimate(Metric::Bcr).unwrap()
+        exam.score(subject, &traces.iter().collect(), 0, 0.1).estimate.unwrap()
     };
     let fruit = ["apple", "pear", "fig"];
     let thorough = walks(60, &methods, &fruit, random);
     assert!(score(thorough.clone()) > 0.95);
-    assert!((0.25..0.4).contains(&score(walks(60, &methods[..1], &fruit, random))));
+    assert!((0.04..0.07).contains(&score(walks(60, &methods[..1], &fruit, random))));
     assert_eq!(score(vec![thorough[0].clone(); 60]), score(thorough[..1].to_vec()));
     assert_eq!(score(Vec::new()), 0.0);
+    let smoke = score(vec![methods.iter().rev().map(|method| format!("{method} fig")).collect()]);
+    assert!((0.4..0.6).contains(&smoke), "{smoke}");
 }
 
 #[test]

@@ -122,12 +122,12 @@ impl Script {
             line.binding().unwrap_or(quote!(match &(#value) {
                 it => println!(
                     "{}{}\t{}\t{}", #MARK, #nth, ::std::any::type_name_of_val(it),
-                    __pac::Probe(it).pac_text().unwrap_or_default().replace('\n', "\u{1e}")
+                    __pac::text!(it).replace('\n', "\u{1e}")
                 ),
             }))
         };
         let body: TokenStream = self.lines.iter().enumerate().map(statement).collect();
-        format!("\n#[test] fn {name}() {{ use __pac::probes::*; {body} }}\n")
+        format!("\n#[test] fn {name}() {{ {body} }}\n")
     }
 
     /// What the step that the test is about does, for its name.
@@ -144,6 +144,12 @@ impl Script {
         match (last, suggestion.changes) {
             _ if suggestion.panics => "panics",
             _ if iterates => "yields each item",
+            // Its call is made by another, whose result says nothing of its own.
+            (Line::Check(Expr::MethodCall(call)), _)
+                if !suggestion.is_about(&call.method.to_string()) =>
+            {
+                suggestion.outcome()
+            }
             (Line::Check(value), _) if name_of(value).is_some() => "shows the contents",
             _ if ["None", "Some", "Ok", "Err", "true", "false"].contains(&word)
                 || word.parse::<u32>().is_ok() =>

@@ -20,8 +20,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// The variables by which cargo says where a package is.
-pub const PLACES: [&str; 2] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"];
+/// The variables that say where a package is.
+pub const PLACES: [&str; 3] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "PWD"];
 const RUNNER_ARGUMENT: &str = "__note-launch";
 /// Starts a note's line, which sets it apart from whatever a wrapper around cargo prints.
 const NOTE_PREFIX: &str = "pac-launch ";

@@ -88,6 +88,13 @@ impl Session<'_> {
                 }
             };
             existing.note(&id).into_iter().for_each(|note| report.note(note));
+            // A test that fails only in the copy may never have got to its calls.
+            let failed =
+                tape.recording.tests.iter().filter(|it| it.failed).map(|it| it.name.clone());
+            if let Some(text) = SuiteReport::failure_warning(&Vec::from_iter(failed)) {
+                report.warnings.retain(|it| Warning::of(it) != Some(Warning::FailedTest));
+                report.warn(Warning::FailedTest, &text);
+            }
             let material = self.material(test)?;
             let is_settled =
                 |it: &SuiteReport| it.ratchet.is_some() || it.calls_used > 0 && !it.is_thin;
@@ -151,7 +158,9 @@ impl Session<'_> {
             command.variables.extend(variables.map(|(name, value)| (name.to_owned(), Some(value))));
             let player = Player::new(subject, Twin::new(command), log);
             let mut scorer = Scorer::new(player, material, &tape.recording.tests, report)?;
-            if let Some(text) = SuiteReport::failure_warning(&scorer.failed) {
+            let is_told =
+                report.warnings.iter().any(|it| Warning::of(it) == Some(Warning::FailedTest));
+            if let Some(text) = SuiteReport::failure_warning(&scorer.failed).filter(|_| !is_told) {
                 report.warn(Warning::FailedTest, &text);
             }
             if let Some(path) = env::var_os(SUBSETS_VARIABLE) {

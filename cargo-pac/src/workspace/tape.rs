@@ -17,10 +17,13 @@ use pac_runtime::__private::record::{
 use pac_runtime::__private::{store, text};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 /// Unless the user sets it, proptest draws other cases in each run.
 const PROPTEST_SEED: &str = "PROPTEST_RNG_SEED";
+/// Of one test: the most, and the time after which no more is begun.
+const RERUNS: (usize, Duration) = (20, Duration::from_millis(300));
 
 pub struct Tape {
     pub package: Package,
@@ -101,7 +104,8 @@ impl Tape {
         Ok(())
     }
 
-    /// Runs each test that made calls again, to see whether it makes the same.
+    /// Runs each test that made calls again, to see whether it makes the same. One that has few
+    /// ways to go, as through a small hash set, may well repeat itself once; but it is also quick.
     pub fn find_unsteady(&mut self) -> Result<()> {
         if std::mem::replace(&mut self.is_rerun, true) {
             return Ok(());
@@ -111,10 +115,15 @@ impl Tape {
             if !log.exists() {
                 continue;
             }
-            let (first, again) = (Fingerprint::of(log)?, self.logs().join("again"));
-            fs::File::create(&again)?;
-            self.recording.tests[nth].is_unsteady =
-                first.is_none() || first != Fingerprint::of(&self.run(nth, again)?.log)?;
+            let (first, again, started) =
+                (Fingerprint::of(log)?, self.logs().join("again"), Instant::now());
+            let (mut is_steady, mut runs) = (first.is_some(), 0);
+            while is_steady && runs < RERUNS.0 && (runs == 0 || started.elapsed() < RERUNS.1) {
+                fs::File::create(&again)?;
+                is_steady = first == Fingerprint::of(&self.run(nth, again.clone())?.log)?;
+                runs += 1;
+            }
+            self.recording.tests[nth].is_unsteady = !is_steady;
         }
         Ok(())
     }

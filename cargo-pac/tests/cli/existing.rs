@@ -1,9 +1,9 @@
 //! `--existing-tests`: ordinary tests are scored, with no edit to anything.
 
-use crate::project::Project;
+use crate::project::{Output, Project};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const FLAG: &str = "--existing-tests";
 
@@ -30,7 +30,8 @@ fn suite<'r>(report: &'r Value, driver: &str) -> &'r Value {
 
 #[test]
 fn each_shape_is_scored_or_named_and_the_tree_is_left_alone() {
-    let project = shapes("existing_shapes");
+    let main = "fn main() { std::process::exit(size_of::<existing_shapes::Latch>() as i32) }";
+    let project = shapes("existing_shapes").file("src/main.rs", main);
     project.pac(&["--list"]).exits(0);
     let before = files(&project);
     let report = project.pac(&[FLAG, "--format=json"]).exits(0).json();
@@ -46,6 +47,10 @@ fn each_shape_is_scored_or_named_and_the_tree_is_left_alone() {
     assert_eq!(table["gaps"].as_array().unwrap()[..3], gaps);
     assert!(table["bcr_upper"].as_f64().unwrap() < 0.7, "{table}");
     assert!(report.to_string().contains("calls of `new` are not recorded"), "{report}");
+
+    assert!(report.to_string().contains("1 recorded test failed: `fails_only_in"), "{report}");
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects/debug/existing_shapes");
+    Output::of(&mut project.command(&program)).exits(1);
 
     let channel = suite(&report, "channel");
     assert!(channel["calls_used"] == 63 && channel["bcr"].as_f64().unwrap() > 0.7, "{channel}");
@@ -66,6 +71,7 @@ fn suggestions_are_plain_calls_that_pass_and_fill_the_gaps() {
     for part in [
         "fn table_get_mut_returns_some() {\n    let mut table: Table<u8> = Table::new();",
         "), Some(&mut ",
+        "    assert!(table.insert(",
         "fn table_pop_returns_none() {",
         "fn table_remove_returns_none_on_a_key_already_removed() {",
     ] {
@@ -84,13 +90,12 @@ fn suggestions_are_plain_calls_that_pass_and_fill_the_gaps() {
 #[test]
 fn tests_that_differ_from_run_to_run_earn_no_score() {
     let random = "#[test] fn random() {
-        use std::hash::{BuildHasher, RandomState};
         let mut table = existing_random::Table::new();
-        (0..50).for_each(|nth| _ = table.insert(RandomState::new().hash_one(nth) % 9, 0));
+        for key in std::collections::HashSet::from([1u8, 2]) { table.insert(key, 0); }
     }";
     (shapes("existing_random").file("tests/ordinary.rs", random))
         .pac(&[FLAG, "table", "--min-transition-coverage=0"])
         .exits(1)
         .prints("not scored: on average 0% of a test's calls can be learned from")
-        .prints("left out 50 in tests that race or draw at random (`random (test/ordinary)`)");
+        .prints("left out 2 in tests that race or draw at random (`random (test/ordinary)`)");
 }

@@ -42,7 +42,7 @@ fn a_driver_is_written_runs_and_follows_its_type() {
         "`extra` (needs the feature `extra`)",
         "from_ends(shelf.iter()",
         "use_entry(shelf.entry(",
-        "poll_once(shelf.first())",
+        "polled(shelf.first())",
         "tickets.get(ticket)",
         ".fold(Shelf::plan(), set_plan)",
         "shelf.extend(",
@@ -130,6 +130,8 @@ fn only_calls_on_the_type_count_and_init_is_still_a_filter() {
             if puts { system.put() }
             system.log.retain(|it| usize::from(*it) < 1);
             if let Some(held) = &mut system.shelf { assert!(held.get_mut(&1).iter().len() < 2) }
+            #[cfg(any())] system.shelf.as_ref().unwrap().share(1);
+            match puts { #[cfg(any())] true => _ = system.shelf.as_ref().unwrap().len(), _ => {} }
             system.shelf.take().map(|it| it.into_values());
         }
         #[pac_adequate(claim = faults, learner = active)]

@@ -156,7 +156,7 @@ impl Plan {
         mention_reference(&lab, &mut report);
         let compares =
             self.snapshot.is_some() || self.reference.is_some() || self.against.is_some();
-        if let Some(name) = lab.tally.sightings.lost.filter(|_| compares && options.has_values) {
+        for name in lab.tally.valueless.iter().filter(|_| compares && options.has_values) {
             report.note(format!(
                 "a `{name}` was returned and gave no value to compare; that takes `Debug`, and outside the attribute's function `reply!(..)` too"
             ));

@@ -85,7 +85,7 @@ impl SnapshotFile<'_> {
         mention_blur(old, report);
         if !old.pins.as_ref().is_some_and(|pins| pins.has_values)
             && lab.may_give_values()
-            && lab.tally.sightings.has_value
+            && lab.tally.has_value
         {
             report
                 .note(format!("the driver gives values, and the snapshot pins none; run {accept}"));

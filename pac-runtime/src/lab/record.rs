@@ -9,7 +9,8 @@ use crate::{Error, text};
 impl Lab<'_> {
     pub(super) fn record(&mut self, word: &[Symbol], execution: Execution) -> Result<Case, Halt> {
         self.tally.executions += 1;
-        self.tally.sightings.add(execution.sightings);
+        self.tally.has_value |= execution.sightings.has_value;
+        self.tally.valueless.extend(execution.sightings.lost);
         let mut labels = Vec::with_capacity(execution.replies.len() + 1);
         for reply in &execution.replies {
             labels.push(self.vocabulary.label(reply));

@@ -2,8 +2,7 @@
 
 use crate::model::{Label, Symbol};
 use crate::system::Panic;
-use crate::values::Sightings;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub struct Tally {
@@ -18,7 +17,9 @@ pub struct Tally {
     pub most_made: usize,
     /// The first sequence in which an extreme argument asked for more memory than there can be.
     pub overflowed: Option<Vec<String>>,
-    pub sightings: Sightings,
+    /// Something was returned that says more than its outcome; and the types of what gave no value.
+    pub has_value: bool,
+    pub valueless: BTreeSet<&'static str>,
     /// By kind and place, the shortest sequence with a panic that the driver allowed, and its message.
     pub allowed: BTreeMap<(String, String), (Vec<String>, String)>,
     pub swallowed: Option<(Vec<String>, Panic)>,

@@ -4,8 +4,9 @@ use super::{Panic, catch_panic, panics};
 use crate::model::{Outcome, Reply};
 use std::cell::RefCell;
 
-/// No documentation allows this one.
-const UNREACHABLE: &str = "internal error: entered unreachable code";
+/// No documentation allows those of `unreachable!` and `todo!`.
+const NEVER_ALLOWED: [&str; 2] =
+    ["internal error: entered unreachable code", "not yet implemented"];
 
 thread_local! {
     static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
@@ -14,7 +15,7 @@ thread_local! {
 /// Makes a refusal of a panic in `call`, such as one that a method documents. The sequence goes on.
 ///
 /// The report shows each such panic, so that you can check that it is the documented one. That of
-/// `unreachable!` is still a fault.
+/// `unreachable!` or `todo!` is still a fault.
 ///
 /// ```
 /// use pac_runtime::{Outcome, may_panic, reply};
@@ -32,7 +33,7 @@ pub fn may_panic(call: impl FnOnce() -> Reply) -> Reply {
 fn settle(ending: Result<Option<Panic>, Panic>) {
     match ending {
         Ok(swallowed) => swallowed.into_iter().for_each(panics::note),
-        Err(panic) if panic.message.starts_with(UNREACHABLE) => {
+        Err(panic) if NEVER_ALLOWED.iter().any(|it| panic.message.starts_with(it)) => {
             let message = Box::new(panic.message.clone());
             panics::note(panic);
             std::panic::resume_unwind(message)

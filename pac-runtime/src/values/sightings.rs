@@ -48,8 +48,4 @@ impl Sightings {
     pub fn take() -> Self {
         LATEST.take()
     }
-
-    pub fn add(&mut self, other: Self) {
-        (self.has_value, self.lost) = (self.has_value || other.has_value, self.lost.or(other.lost));
-    }
 }

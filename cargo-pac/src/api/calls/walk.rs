@@ -3,10 +3,12 @@
 //! A call counts only where its receiver is known to be the subject. So a `len` of some other
 //! value earns nothing, and a doubt goes against the driver.
 
+use crate::api::conditions::Presence;
 use crate::api::lower::{Scope, segments};
 use crate::api::{CrateId, DefId, Found, Index, ModuleId, Space, Substitution, Ty};
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
+use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, FnArg, Item, Pat, Signature, Stmt, Token};
@@ -244,8 +246,19 @@ impl<'i> Walk<'i> {
 
     fn block(&mut self, block: &Block) -> Ty {
         self.scoped(|walk| {
-            block.stmts.iter().fold(unknown(), |_, statement| walk.statement(statement))
+            let compiled: Vec<_> = block.stmts.iter().filter(|it| walk.is_compiled(it)).collect();
+            compiled.into_iter().fold(unknown(), |_, statement| walk.statement(statement))
         })
+    }
+
+    /// By the attributes that a statement or an arm starts with.
+    fn is_compiled(&self, code: &impl ToTokens) -> bool {
+        let attributes = |input: ParseStream| {
+            let attributes = input.call(syn::Attribute::parse_outer)?;
+            input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
+        };
+        let attributes = attributes.parse2(code.to_token_stream()).unwrap_or_default();
+        self.index.source(self.krate).conditions.presence(&attributes) == Presence::Present
     }
 
     fn statement(&mut self, statement: &Stmt) -> Ty {
@@ -296,13 +309,14 @@ impl<'i> Walk<'i> {
             }),
             Expr::Match(it) => {
                 let ty = self.expr(&it.expr);
+                let arms: Vec<_> = it.arms.iter().filter(|arm| self.is_compiled(arm)).collect();
                 let arm = |arm: &syn::Arm| {
                     self.scoped(|walk| {
                         walk.bind(&arm.pat, &ty);
                         walk.expr(&arm.body)
                     })
                 };
-                let types: Vec<Ty> = it.arms.iter().map(arm).collect();
+                let types: Vec<Ty> = arms.into_iter().map(arm).collect();
                 types.into_iter().find(|ty| *ty != unknown()).unwrap_or_else(unknown)
             }
             Expr::Closure(_) => self.passed(expr, &unknown()),
@@ -399,7 +413,7 @@ impl Visit<'_> for Walk<'_> {
     /// Its arguments, as far as they are expressions.
     fn visit_macro(&mut self, call: &syn::Macro) {
         let all = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-        let first = |input: syn::parse::ParseStream| {
+        let first = |input: ParseStream| {
             let first = input.parse::<Expr>()?;
             input.parse::<proc_macro2::TokenStream>().map(|_| Punctuated::from_iter([first]))
         };

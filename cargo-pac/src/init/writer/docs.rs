@@ -1,8 +1,16 @@
 //! What a method's documentation says that a driver must heed.
 
 /// Modest arguments don't reach these, so a driver that allowed them would only hide other panics.
-const OUT_OF_REACH: [&str; 7] =
-    ["overflow", "isize::max", "usize::max", "alloca", "out of memory", "oom", "max value"];
+const OUT_OF_REACH: [&str; 8] = [
+    "overflow",
+    "isize::max",
+    "usize::max",
+    "alloca",
+    "out of memory",
+    "oom",
+    "max value",
+    "poison",
+];
 const WITHIN_REACH: [&str; 12] = [
     "bounds",
     "zero",
@@ -18,6 +26,18 @@ const WITHIN_REACH: [&str; 12] = [
     "exceeds the",
 ];
 const DENIALS: [&str; 7] = ["never ", "not ", "n't ", "non-", "without ", "instead of ", "no "];
+
+/// A sentence with one of these speaks of another method, or of the past.
+const CONTRASTS: [&str; 8] = [
+    "unlike ",
+    "whereas ",
+    "no longer",
+    "used to ",
+    "previously",
+    "which panic",
+    "which will panic",
+    "would panic",
+];
 
 /// With the heading that each is under, and without examples.
 fn paragraphs(docs: &str) -> Vec<(String, String)> {
@@ -54,8 +74,11 @@ pub fn panics(docs: &str) -> Option<String> {
     const PHRASES: [&str; 6] =
         ["panics if", "panics when", "will panic", "may panic", "panic if", "panics on"];
     let says_so = |(heading, text): &(String, String)| {
-        let is_denial = text.to_lowercase().contains("panic") && !affirms(text, &["panic"]);
-        (heading.starts_with("panic") && !is_denial) || affirms(text, &PHRASES)
+        let lower = text.to_lowercase();
+        let is_own = |sentence: &&str| !CONTRASTS.iter().any(|it| sentence.contains(it));
+        let own: String = lower.split_inclusive(". ").filter(is_own).collect();
+        let is_denial = lower.contains("panic") && !affirms(&own, &["panic"]);
+        (heading.starts_with("panic") && !is_denial) || affirms(&own, &PHRASES)
     };
     let text: String = paragraphs(docs).into_iter().filter(says_so).map(|(_, text)| text).collect();
     let has = |phrases: &[&str]| phrases.iter().any(|phrase| text.to_lowercase().contains(phrase));
@@ -133,7 +156,13 @@ mod tests {
         assert_eq!(under("If `key` is\nunknown.").as_deref(), Some("If `key` is unknown."));
         assert!(under("Panics if `at` is out of bounds, or the capacity overflows.").is_some());
         assert!(panics("Does it.\n\n**Panics** if it is shut.").is_some());
-        for text in ["Panics if the new capacity overflows `usize`.", "This never panics."] {
+        for text in [
+            "Panics if the new capacity overflows `usize`.",
+            "This never panics.",
+            "Unlike `Vec::remove`, which panics if `at` is out of bounds, this returns `None`.",
+            "This no longer panics if it is empty.",
+            "Panics if the lock is poisoned.",
+        ] {
             assert_eq!(under(text), None);
         }
         assert_eq!(panics("It will not panic if it is empty.\n```\n// panics if\n```"), None);

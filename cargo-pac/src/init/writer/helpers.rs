@@ -55,18 +55,19 @@ fn joined(mut replies: Vec<Reply>, last: Reply) -> Reply {
     ),
     (
         "ready",
-        "fn ready<T>(polled: Poll<T>) -> Option<T> {
-    match polled {
+        "fn ready<T>(poll: Poll<T>) -> Option<T> {
+    match poll {
         Poll::Ready(value) => Some(value),
         Poll::Pending => None,
     }
 }",
     ),
     (
-        "poll_once",
-        "/// `None` if it would have to wait. It is then cancelled.
-fn poll_once<F: IntoFuture>(future: F) -> Option<F::Output> {
-    ready(Future::poll(pin!(future.into_future()), &mut Context::from_waker(Waker::noop())))
+        "polled",
+        "/// `None` if it is still pending after a few polls. It is then cancelled.
+fn polled<F: IntoFuture>(future: F) -> Option<F::Output> {
+    let mut future = pin!(future.into_future());
+    (0..8).find_map(|_| ready(future.as_mut().poll(&mut Context::from_waker(Waker::noop()))))
 }",
     ),
 ];

@@ -75,7 +75,7 @@ impl Writer<'_> {
             }
             _ => return None,
         };
-        Some((format!("poll_once({call})"), output.unwrap_or(Ty::Unknown(String::new()))))
+        Some((format!("polled({call})"), output.unwrap_or(Ty::Unknown(String::new()))))
     }
 
     /// Its item, and whether it has two ends.

@@ -9,6 +9,7 @@ mod trial;
 
 pub use compiler::as_compiler;
 
+use super::attempt::Attempt;
 use super::recording::Recorded;
 use super::tape::Tape;
 use super::{CargoFlags, Session, Test, build};
@@ -33,6 +34,8 @@ pub struct Existing {
     marks: Marks,
     /// The flags that build the copy, for any package.
     flags: CargoFlags,
+    /// The packages with programs, which a build of the copy puts in place of the user's.
+    with_programs: Vec<Package>,
     copy: Copy,
 }
 
@@ -52,6 +55,7 @@ impl Session<'_> {
             crates: BTreeMap::new(),
             marks: Marks::default(),
             flags: self.selection.cargo.clone().with_variables(copy.setting.variables()?),
+            with_programs: Vec::new(),
             copy,
         };
         let folder = self.request.recordings.join("existing");
@@ -65,6 +69,7 @@ impl Session<'_> {
             existing.record(package, &tests, &folder)?;
         }
         self.request.existing = Some(folder);
+        existing.put_programs_back()?;
         Ok(existing)
     }
 
@@ -131,6 +136,8 @@ impl Existing {
         terminal::note(&format!("{:>12} a copy of {} that records", "Building", package.name));
         let flags = self.flags.for_recording(package, None);
         let artifacts = self.marks.build(&self.copy, &flags)?;
+        let has_program = artifacts.iter().any(|it| it.executable.is_some() && !it.profile.test);
+        self.with_programs.extend(has_program.then(|| package.clone()));
         let mut tape = Tape::new(package, &flags, artifacts, folder)?;
         for binary in &mut tape.binaries {
             binary.launch.relocate(|path| self.copy.setting.moved(path), &compiler::VARIABLES);
@@ -151,6 +158,12 @@ impl Existing {
             self.tapes.push(tape);
         }
         Ok(())
+    }
+
+    fn put_programs_back(&self) -> Result<()> {
+        let plain = self.flags.clone().with_variables(Vec::new());
+        let build = |package| Attempt::make(&plain.for_recording(package, None)).map(drop);
+        self.with_programs.iter().try_for_each(build)
     }
 
     /// Names the methods of a driver's type whose calls went unseen.

@@ -57,6 +57,7 @@ impl Existing {
         }
         let tests = plain::tests(&self.index, &driver, name, suggestions, &mut trial)?;
         trial.marks.write(trial.copy, &trial.file, None)?;
+        self.put_programs_back()?;
         let formatted =
             |text: String| crate::rustfmt::formatted(&tape.package, &text).unwrap_or(text);
         Ok(tests.into_iter().map(|it| it.map(|it| formatted(it).trim_end().to_owned())).collect())

@@ -16,3 +16,8 @@ fn latch() {
     let mut latch = Latch(false);
     assert!(!latch.flip(false) && Table::<u8>::new() == shapes::EMPTY);
 }
+
+#[test]
+fn fails_only_in_the_copy() {
+    assert_eq!(size_of::<Latch>(), 1);
+}
