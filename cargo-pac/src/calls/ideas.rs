@@ -113,7 +113,7 @@ impl<'a> Inventor<'a> {
         let mut best = BTreeMap::new();
         for action in candidates.collect::<BTreeSet<_>>() {
             let alone = self.player.play(&vec![action.clone()])?;
-            if self.count(&alone, Effect::is_change) > 0 {
+            if alone.replies.is_empty() || self.count(&alone, Effect::is_change) > 0 {
                 continue;
             }
             let (mut seen, mut is_steady) = (BTreeSet::new(), true);
@@ -122,11 +122,13 @@ impl<'a> Inventor<'a> {
                 let [first, again] = [self.player.play(&twice)?, self.player.play(&twice)?];
                 let said = first.said(state.len());
                 is_steady &= [first, again].iter().all(|it| it.said(state.len() + 1) == said);
-                seen.insert(said);
+                // The way to a state may end in a fault.
+                seen.extend((!said.is_empty()).then_some(said));
             }
             let lengths = || seen.iter().map(String::len);
             let growth = lengths().max().unwrap_or(0).saturating_sub(alone.said(0).len());
-            let rating = (seen.len(), growth, Reverse(action.len()), action);
+            let name = Reverse(variant_of(action).len());
+            let rating = (seen.len(), growth > 0, name, growth, action);
             if is_steady && seen.len() > 1 {
                 let own = best.entry(variant_of(action)).or_insert(rating);
                 *own = rating.max(*own);
@@ -135,7 +137,7 @@ impl<'a> Inventor<'a> {
         Ok(BTreeSet::from_iter(best.into_values())
             .into_iter()
             .rev()
-            .map(|it| it.3.clone())
+            .map(|it| it.4.clone())
             .collect())
     }
 
