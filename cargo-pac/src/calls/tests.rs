@@ -79,7 +79,9 @@ fn tests_with_keys_of_their_own_score_by_what_they_show() {
     let fruit = ["apple", "pear", "fig"];
     let thorough = walks(60, &methods, &fruit, random);
     assert!(score(thorough.clone()) > 0.95);
-    assert!((0.04..0.07).contains(&score(walks(60, &methods[..1], &fruit, random))));
+    // One method of six is called, and one of the three that go both ways is learned.
+    let narrow = score(walks(60, &methods[..1], &fruit, random));
+    assert!(narrow > 0.0 && narrow <= 1.0 / 6.0 / 3.0, "{narrow}");
     assert_eq!(score(vec![thorough[0].clone(); 60]), score(thorough[..1].to_vec()));
     assert_eq!(score(Vec::new()), 0.0);
     let smoke = score(vec![methods.iter().rev().map(|method| format!("{method} fig")).collect()]);

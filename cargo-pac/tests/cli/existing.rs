@@ -53,7 +53,11 @@ fn each_shape_is_scored_or_named_and_the_tree_is_left_alone() {
     Output::of(&mut project.command(&program)).exits(1);
 
     let channel = suite(&report, "channel");
-    assert!(channel["calls_used"] == 63 && channel["bcr"].as_f64().unwrap() > 0.7, "{channel}");
+    // With a trace for each side, nothing would tell when `receive` succeeds, and it would score 0.5.
+    assert!(
+        channel["calls_used"] == 63 && channel["bcr_lower"].as_f64().unwrap() > 0.55,
+        "{channel}"
+    );
     let latch = suite(&report, "latch");
     assert_eq!(
         [&latch["model"], &latch["transition_coverage"]],
