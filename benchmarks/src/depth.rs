@@ -3,15 +3,23 @@
 use crate::exactness::Seeds;
 use anyhow::Result;
 use pac_runtime::__private::model::Model;
-use pac_runtime::Outcome;
-use pac_tests::{black_box, generate};
+use pac_runtime::{Adequacy, Outcome};
+use pac_tests::{black_box, generate, glass_box};
 
 /// The seeds on which the hidden part was found: the model has every state, or is too large to close.
 fn found(seeds: &Seeds, make: impl Fn(u64) -> Model) -> Result<String> {
+    found_by(seeds, black_box, make)
+}
+
+fn found_by(
+    seeds: &Seeds,
+    test: impl Fn(&Model) -> Adequacy,
+    make: impl Fn(u64) -> Model,
+) -> Result<String> {
     let mut found = 0;
     for seed in 0..seeds.seeds {
         let truth = make(seed);
-        let report = black_box(&truth).seed(seed).run()?;
+        let report = test(&truth).seed(seed).run()?;
         found += u64::from(report.states >= truth.machine.state_count().min(100));
     }
     Ok(found.to_string())
@@ -40,5 +48,20 @@ pub fn run(seeds: &Seeds) -> Result<()> {
     );
     let row = tries.into_iter().map(|tries| found(seeds, |_| generate::lock(tries)));
     println!("| found | {} |", row.collect::<Result<Vec<_>>>()?.join(" | "));
+    Ok(())
+}
+
+pub fn with_view(seeds: &Seeds) -> Result<()> {
+    println!(
+        "Found, of {} seeds.\n\n| view | secret of 8 | secret of 30 | lock after 1,000 |\n|---|---|---|---|",
+        seeds.seeds
+    );
+    for (view, counts) in [("the state", false), ("the state and a count of steps", true)] {
+        let test = |truth: &Model| glass_box(truth, counts);
+        let secret =
+            |depth| found_by(seeds, test, |seed| generate::secret(depth, 10, Outcome::Ok, seed));
+        let lock = found_by(seeds, test, |_| generate::lock(1_000))?;
+        println!("| {view} | {} | {} | {lock} |", secret(8)?, secret(30)?);
+    }
     Ok(())
 }

@@ -18,6 +18,7 @@ mod peers;
 mod protocol;
 mod ranks;
 mod rare_class;
+mod rules;
 mod scaling;
 mod snapshots;
 mod suites;
@@ -54,6 +55,10 @@ enum Benchmark {
     Counters(exactness::Seeds),
     /// How deep are secrets and locks found?
     Depth(exactness::Seeds),
+    /// Does a view lead to a long secret and a late lock, with a counter in it too?
+    View(exactness::Seeds),
+    /// Are mutants that break a rule found, and with the shortest witness?
+    Rules(rules::Args),
     /// What does the active learner cost, beside the default and AALpy?
     Active(active::Args),
     /// Does a suite's score rank suites as their mutant catch does, and do suggestions pay?
@@ -90,6 +95,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Trap(args) => trap::run(&args),
         Benchmark::Counters(seeds) => counters::run(&seeds),
         Benchmark::Depth(seeds) => depth::run(&seeds),
+        Benchmark::View(seeds) => depth::with_view(&seeds),
+        Benchmark::Rules(args) => rules::run(&args),
         Benchmark::Workspace(args) => workspace::run(&args),
         Benchmark::Protocol(args) => protocol::run(&args),
         Benchmark::Panics(args) => panics::run(&args),

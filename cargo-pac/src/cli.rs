@@ -51,6 +51,11 @@ enum Command {
     ]))]
     Init(Box<commands::init::Args>),
 
+    /// Say in words what was learned: oddities, states, when each action succeeds, and rules that hold
+    #[command(after_help = examples(&[("explain door", "one screen to check against what you meant")]))]
+    #[command(mut_arg("against", |against| against.hide(true)))]
+    Explain(Box<commands::test::Args>),
+
     /// Run the tests, and update the snapshots and baselines that differ
     #[command(after_help = examples(&[
         ("accept", "update them all"),
@@ -142,12 +147,13 @@ pub fn parse() -> Cli {
     as_filter(&arguments).unwrap_or_else(|| Cli::parse_from(arguments))
 }
 
-/// `init` was a filter before it was a command, and stays one wherever a test matches it.
+/// `init` and `explain` are filters too, wherever a test matches them.
 fn as_filter(arguments: &[OsString]) -> Option<Cli> {
     let [program, name, flags @ ..] = arguments else { return None };
     let reordered = [program].into_iter().chain(flags).cloned().chain(["--".into(), name.clone()]);
-    let filtered =
-        Cli::try_parse_from(reordered).ok().filter(|it| name == "init" && it.command.is_none())?;
+    let filtered = Cli::try_parse_from(reordered)
+        .ok()
+        .filter(|it| (name == "init" || name == "explain") && it.command.is_none())?;
     let is_no_command = Cli::try_parse_from(arguments).is_err();
     (is_no_command || filtered.test.selects_any()).then_some(filtered)
 }
@@ -160,6 +166,7 @@ impl Cli {
         };
         match command {
             Command::Init(args) => commands::init::run(&args),
+            Command::Explain(args) => commands::test::run(&args, Purpose::Explain),
             Command::Accept(args) => commands::test::run(&args, Purpose::Accept),
             Command::Suggest { limit, tests } => {
                 commands::test::run(&tests, Purpose::Suggest(limit))

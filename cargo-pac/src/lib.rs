@@ -7,6 +7,7 @@ mod cli;
 mod commands;
 pub mod diagram;
 mod exit;
+mod explain;
 pub mod formats;
 mod gate;
 mod init;

@@ -2,6 +2,7 @@
 
 use crate::assess::{Plan, Replay};
 use crate::model::Form;
+use crate::rules::Written;
 use crate::store::Stored;
 use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
 use crate::{Claim, Error, IntoReply, Learner, Program, Refusal, Report, Run, Sampler};
@@ -203,6 +204,23 @@ impl Adequacy {
         self
     }
 
+    /// Adds a rule, written as in the attribute but with the names of actions. Breaking it is a fault.
+    ///
+    /// ```
+    /// # use pac_runtime::{Adequacy, Verdict};
+    /// let door = Adequacy::steps(|| vec![0, 1], || false, |is_open, key| {
+    ///     *is_open |= key == 1;
+    ///     true
+    /// });
+    /// let report = door.rule("only(0, after = 1)").run()?;
+    /// assert_eq!((report.verdict, report.witness.unwrap()), (Verdict::Fault, vec!["0".into()]));
+    /// # Ok::<(), pac_runtime::Error>(())
+    /// ```
+    pub fn rule(mut self, rule: impl Into<String>) -> Self {
+        self.plan.options.rules.push(Written::Text(rule.into()));
+        self
+    }
+
     /// How long one execution may take, or each 100 steps of a longer one. The default is 5 seconds.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.plan.options.timeout = timeout;
@@ -264,7 +282,7 @@ impl Adequacy {
     /// Explores the system, infers a model, and scores it on fresh sequences.
     ///
     /// # Errors
-    /// If an option is out of range, the driver breaks a rule, or a stored file can't be used.
+    /// If an option is out of range, the driver is misused, or a stored file can't be used.
     /// Whatever the system itself does is a verdict in the report.
     pub fn run(&self) -> Result<Report, Error> {
         self.plan.assess()
@@ -282,7 +300,7 @@ impl Adequacy {
     /// ```
     ///
     /// # Panics
-    /// If the system panics, hangs or differs from its reference, or a name is no action.
+    /// If the system panics, hangs, breaks a rule or differs from its reference, or a name is no action.
     #[track_caller]
     pub fn replay(&self, names: &[&str]) -> Vec<String> {
         crate::record::note_replay(self.plan.recorded, &self.plan.name, names);

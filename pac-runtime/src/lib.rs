@@ -48,6 +48,7 @@ mod options;
 mod random;
 mod record;
 mod report;
+mod rules;
 mod snapshot;
 mod store;
 mod suite;
@@ -78,7 +79,7 @@ pub mod __private {
     }
     expose!(
         assess, bounds, data, explore, guards, holdout, infer, lab, model, options, random, record,
-        report, snapshot, store, suite, system, text, values, verdict
+        report, rules, snapshot, store, suite, system, text, values, verdict
     );
     pub use crate::action::fields;
     pub use crate::testing::{EFFORT_VARIABLE, files, generated, paste, protocol, site};

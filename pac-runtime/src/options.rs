@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::report::Warning;
+use crate::rules::Written;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::time::Duration;
@@ -114,6 +115,7 @@ pub struct Options {
     /// The names of warnings.
     pub allowed: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
+    pub rules: Vec<Written>,
     pub timeout: Duration,
     pub threads: usize,
     pub trials: usize,
@@ -140,6 +142,7 @@ impl Default for Options {
             expected_panics: Vec::new(),
             allowed: Vec::new(),
             scenarios: Vec::new(),
+            rules: Vec::new(),
             timeout: Duration::from_secs(5),
             threads: 1,
             trials: 1,

@@ -3,19 +3,36 @@
 pub mod beside;
 pub mod counters;
 pub mod generate;
+pub mod laws;
 pub mod mutants;
 pub mod planted;
 pub mod ssh;
 pub mod suites;
 
-use pac_runtime::__private::model::Model;
+use pac_runtime::__private::model::{Model, StateId, Symbol};
 use pac_runtime::__private::store::Stored;
 use pac_runtime::__private::system::Simulation;
-use pac_runtime::{Adequacy, Report};
+use pac_runtime::{Adequacy, Report, Run};
 
 /// A test of `truth`, which the engine sees only as a black box.
 pub fn black_box(truth: &Model) -> Adequacy {
     Adequacy::of(Simulation::new(truth.clone()))
+}
+
+/// A test of `truth` with a view of its state, and of the steps taken if it `counts`.
+pub fn glass_box(truth: &Model, counts: bool) -> Adequacy {
+    let (machine, actions) = (truth.machine.clone(), truth.machine.action_count() as u32);
+    let script = move |run: &mut Run<u32>| {
+        let (mut state, mut steps) = (StateId::START, 0);
+        run.view((state, steps));
+        while let Some(action) = run.next() {
+            let step = machine.step(state, Symbol(action));
+            (state, steps) = (step.target, steps + usize::from(counts));
+            run.report(step.label.is_ok());
+            run.view((state, steps));
+        }
+    };
+    Adequacy::script(move || (0..actions).collect(), script)
 }
 
 /// Whether the report's model behaves exactly as `truth` does.

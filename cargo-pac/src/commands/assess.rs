@@ -7,7 +7,7 @@ use super::subject::Subject;
 use super::written::Written;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
-use crate::gate::{self, Denial, TestResult};
+use crate::gate::{self, Denial, Summary, TestResult};
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
@@ -41,6 +41,10 @@ pub struct Args {
     /// Write every execution here, as JSON Lines
     #[arg(long, value_name = "FILE")]
     save_traces: Option<PathBuf>,
+
+    /// Say in words what was learned, in place of the report
+    #[arg(long)]
+    explain: bool,
 
     /// Fail if there is any of these
     #[arg(long, value_name = "WHAT")]
@@ -100,6 +104,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !plan.suite.tests.is_empty() && plan.options.sampler != Sampler::Steered {
         bail!("--suite is scored against a model of every state, which takes the default sampler");
     }
+    plan.explains = args.explain || args.output.has_page();
     plan.instruments.progress = Some(plan.name.clone());
     Files::default()
         .reading(args.subject.files().chain(args.suite.suite.clone()))
@@ -119,14 +124,20 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     report.details.reproduce = Some(command_again(plan.options.seed));
     let SuiteFlags { min_suite_bcr, min_transition_coverage, .. } = args.suite;
-    let result = TestResult {
+    let mut result = TestResult {
         min_suite_bcr,
         min_transition_coverage,
         denies_warnings: args.deny.contains(&Denial::Warnings),
         ..TestResult::new("cargo-pac", "assess", report)
     };
+    if plan.explains {
+        result.explain();
+    }
     exit::all_of([
-        args.output.publish_one(&result),
+        match args.explain {
+            true => args.output.explain(&Summary::new(vec![result.clone()], Vec::new())),
+            false => args.output.publish_one(&result),
+        },
         args.save_model.as_deref().map_or(Ok(()), |path| save_model(path, &result.report)),
         traces.map_or(Ok(()), SavedTraces::finish),
         cache.map_or(Ok(()), |cache| Ok(cache.written()?)),

@@ -3,6 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pac_runtime::__private::options::Options;
 use pac_runtime::__private::report::Warning;
+use pac_runtime::__private::rules::Written;
 use pac_runtime::{Claim, Learner, Refusal, Sampler};
 use std::time::Duration;
 
@@ -45,6 +46,9 @@ pub struct OptionFlags {
     /// A sequence of your own for the training set, as A,B,C; may be repeated
     #[arg(long, value_name = "ACTIONS")]
     scenario: Vec<String>,
+    /// What must hold, such as 'only(Ship, after = Pay)'; may be repeated
+    #[arg(long, value_name = "RULE")]
+    rule: Vec<String>,
     /// Silence the warning of this name; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow: Vec<Warning>,
@@ -80,6 +84,7 @@ impl OptionFlags {
             threads: self.threads,
             trials: self.trials,
             scenarios: self.scenario.iter().map(names).collect(),
+            rules: self.rule.iter().cloned().map(Written::Text).collect(),
             ..Options::default()
         }
     }

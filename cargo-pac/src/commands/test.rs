@@ -97,6 +97,7 @@ pub enum Purpose {
     Accept,
     /// Print this many tests to add to each suite.
     Suggest(usize),
+    Explain,
 }
 
 pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
@@ -106,7 +107,9 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         .check()?;
     let Args { selection, thresholds, running, .. } = args;
     if running.against.is_some() && purpose != Purpose::Gate {
-        bail!("`accept` and `suggest` are about today's code alone; run `cargo pac --against REV`");
+        bail!(
+            "`accept`, `suggest` and `explain` are about today's code alone; run `cargo pac --against REV`"
+        );
     }
     let partition = running.partition.unwrap_or(Partition::WHOLE);
     if let Some(folder) = &running.results_dir {
@@ -142,6 +145,9 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     if let Purpose::Suggest(count) = purpose {
         session.request.suggestions = Some(count);
     }
+    // Shards' results may yet be made into a page.
+    session.request.explains =
+        purpose == Purpose::Explain || args.output.has_page() || running.results_dir.is_some();
     session.request.trials = running.trials;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
@@ -156,6 +162,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         Runner::Cargo => (session.run(&tests)?, Vec::new()),
         Runner::Nextest => session.run_by_nextest(&tests)?,
     };
+    results.iter_mut().filter(|_| session.request.explains).for_each(TestResult::explain);
     session.score_recorded(&mut recorded, &policy, &mut results)?;
     if let Some(existing) = &mut existing {
         session.score_existing(existing, &tests, &mut results)?;
@@ -207,6 +214,10 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     }
     if matches!(purpose, Purpose::Suggest(_)) && args.output.is_human() {
         exit::all_of([terminal::emit(&reports::suggestions(&summary)), kept])?;
+        return Ok(Exit::gate(summary.results.iter().all(|result| result.report.passed())));
+    }
+    if purpose == Purpose::Explain {
+        exit::all_of([args.output.explain(&summary), kept])?;
         return Ok(Exit::gate(summary.results.iter().all(|result| result.report.passed())));
     }
     exit::all_of([args.output.publish(&summary), kept])?;

@@ -27,6 +27,28 @@ fn shortened(text: &str) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
+/// Its number, which lines on other cards refer to, and its name. A way shows only its last step,
+/// since the arrows show the rest.
+pub fn heading(card: &Card) -> String {
+    let name = match card.name.as_deref() {
+        None if card.state == StateId::START => "start".to_owned(),
+        None => return card.state.0.to_string(),
+        Some(name) => match name.strip_prefix("after ").filter(|_| name.width() > NAME_COLUMNS) {
+            Some(way) => {
+                let way = way.rsplit_once(" (state ").map_or(way, |(way, _)| way);
+                format!(
+                    "… {}",
+                    way.rsplit_once(", ")
+                        .filter(|it| it.1.matches('(').count() == it.1.matches(')').count())
+                        .map_or(way, |it| it.1)
+                )
+            }
+            None => name.to_owned(),
+        },
+    };
+    format!("{} {}", card.state.0, shortened(&name))
+}
+
 /// The lines beside an arrow.
 pub fn label(model: &Model, bundle: &Bundle) -> Vec<String> {
     let count = bundle.symbols.len();
@@ -113,10 +135,13 @@ pub fn description(scene: &Scene, place: usize) -> Vec<String> {
         way.insert(0, model.vocabulary.name(arrow.bundle.symbols[0]));
         at = if way.len() > LONGEST_WAY_SHOWN { 0 } else { arrow.from };
     }
+    let name =
+        scene.cards[place].name.as_ref().filter(|it| *it != "start" && !it.starts_with("after "));
+    let name = name.map_or(String::new(), |name| format!(": {}", printable(name)));
     let heading = match way.len() {
-        0 => format!("State {}, the start", state.0),
-        1..=LONGEST_WAY_SHOWN => format!("State {}, after {}", state.0, sequence(&way)),
-        _ => format!("State {}", state.0),
+        0 => format!("State {}{name}, the start", state.0),
+        1..=LONGEST_WAY_SHOWN => format!("State {}{name}, after {}", state.0, sequence(&way)),
+        _ => format!("State {}{name}", state.0),
     };
     let symbols: Vec<Symbol> = model.machine.symbols().collect();
     [vec![heading], effects(model, state, &symbols)].concat()

@@ -4,7 +4,7 @@ use super::captions::{self, width};
 use super::escape;
 use super::layout::{Edge, Layout, Size};
 use super::scene::{Arrow, Bundle, Card, Destination, Scene, Tint};
-use pac_runtime::__private::model::{Model, StateId};
+use pac_runtime::__private::model::Model;
 use pac_runtime::__private::text::counted;
 
 const LINE: f64 = 15.0;
@@ -47,14 +47,10 @@ fn text_size<'t>(lines: impl Iterator<Item = &'t String>) -> Size {
     })
 }
 
-fn heading(state: StateId) -> String {
-    if state == StateId::START { "0 start".to_owned() } else { state.0.to_string() }
-}
-
 fn card_size(model: &Model, card: &Card) -> Size {
     let text = text_size(captions::card_lines(model, card).iter().map(|line| &line.0));
     Size {
-        width: text.width.max(width(&heading(card.state))).max(32.0) + 2.0 * PADDING,
+        width: text.width.max(width(&captions::heading(card))).max(32.0) + 2.0 * PADDING,
         height: HEADING + text.height + if text.height > 0.0 { 3.0 } else { 0.0 },
     }
 }
@@ -101,7 +97,7 @@ fn draw_card(scene: &Scene, place: usize, size: Size, layout: &Layout) -> String
         frame(0.0),
         if accepts { frame(3.0) } else { String::new() },
         width / 2.0,
-        heading(card.state),
+        escape(&captions::heading(card)),
     );
     for (row, (text, bundle)) in captions::card_lines(scene.model, card).iter().enumerate() {
         let attributes = bundle.map_or(r#"class="line""#.into(), |b| bundle_attributes("line", b));

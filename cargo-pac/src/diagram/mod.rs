@@ -22,13 +22,15 @@ pub const MOST_STATES: usize = 600;
 /// The rules that a page needs, once, for all its [`inline_svg`] diagrams.
 pub const STYLE: &str = include_str!("style.css");
 
-/// What to colour.
+/// What to colour, and what to call states.
 #[derive(Clone, Debug, Default)]
 pub struct Marks {
     /// Sequences of action names. Each is followed from the start for as long as the model can.
     pub witnesses: Vec<Vec<String>>,
     pub untested_transitions: BTreeSet<(StateId, Symbol)>,
     pub untested_states: BTreeSet<StateId>,
+    /// By state, if they have any.
+    pub names: Vec<String>,
 }
 
 /// A whole SVG file.

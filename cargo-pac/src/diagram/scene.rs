@@ -36,6 +36,7 @@ pub struct Bundle {
 
 pub struct Card {
     pub state: StateId,
+    pub name: Option<String>,
     pub tint: Tint,
     pub lines: Vec<Bundle>,
 }
@@ -68,6 +69,7 @@ impl<'m> Scene<'m> {
             let is_untested = marks.untested_states.contains(&state);
             cards.push(Card {
                 state,
+                name: marks.names.get(state.index()).cloned(),
                 tint: Tint { is_untested, ..Tint::default() },
                 lines: vec![],
             });

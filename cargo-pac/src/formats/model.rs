@@ -29,6 +29,7 @@ pub fn read(path: &Path) -> Result<Model> {
 pub fn is_saved(opening: &str) -> bool {
     [
         "digraph model {\n  __start0 [label=\"\", shape=none, pac_form=",
+        "strict digraph model {\n  __start0 [label=\"\", shape=none, pac_form=",
         "{\n  \"version\": 1,\n  \"form\": ",
         "flowchart LR\n  start([start]) --> s0\n",
         r#"<svg xmlns="http://www.w3.org/2000/svg" class="pac-diagram""#,

@@ -2,6 +2,7 @@
 
 use super::LeastClaim;
 use crate::api::Coverage;
+use crate::explain::{Explanation, explain};
 use pac_runtime::__private::report::SnapshotStatus;
 use pac_runtime::__private::suite::SuiteModel;
 use pac_runtime::__private::text::{printable, rate};
@@ -39,6 +40,9 @@ pub struct TestResult {
     pub api: Option<Coverage>,
     #[serde(default)]
     pub min_api_coverage: Option<f64>,
+    /// Made only for `explain` and the page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
     /// The gate's own threshold, where there is one.
     pub min_bcr: Option<f64>,
     pub min_suite_bcr: Option<f64>,
@@ -62,6 +66,7 @@ impl TestResult {
             report,
             api: None,
             min_api_coverage: None,
+            explanation: None,
             min_bcr: None,
             min_suite_bcr: None,
             min_transition_coverage: None,
@@ -71,6 +76,10 @@ impl TestResult {
             is_error: false,
             seconds: 0.0,
         }
+    }
+
+    pub fn explain(&mut self) {
+        self.explanation = Some(explain(&mut self.report));
     }
 
     pub fn id(&self) -> TestId {

@@ -43,8 +43,9 @@ pub fn alone(test: &TestResult) -> Result<Value> {
 fn result(result: &impl Serialize) -> Result<Value> {
     let mut value = serde_json::to_value(result)?;
     if let Some(fields) = value.as_object_mut() {
-        fields
-            .retain(|name, _| !["model", "curve", "seconds", "is_error"].contains(&name.as_str()));
+        fields.retain(|name, _| {
+            !["model", "curve", "explanation", "seconds", "is_error"].contains(&name.as_str())
+        });
     }
     value
         .get_mut("suite")

@@ -1,6 +1,7 @@
 //! A summary in each format that people and programs read.
 
 mod content;
+mod explanation;
 mod github;
 mod html;
 mod human;

@@ -1,11 +1,12 @@
 //! The flags that choose reports, and where each goes.
 
 use super::content::CAVEAT;
-use super::{github, html, human, json, junit, markdown};
+use super::{explanation, github, html, human, json, junit, markdown};
 use crate::exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
 use anyhow::Result;
+use pac_runtime::__private::report::RESULT_VERSION;
 use pac_runtime::__private::store::write_atomically;
 use std::path::PathBuf;
 
@@ -63,6 +64,29 @@ impl Output {
         self.format == Format::Json
     }
 
+    /// Whether a report will show explanations.
+    pub fn has_page(&self) -> bool {
+        self.format == Format::Html || self.html.is_some()
+    }
+
+    /// Prints explanations in place of the report for people, or of the JSON.
+    pub fn explain(&self, summary: &Summary) -> Result<()> {
+        let results = summary.results.iter();
+        let printed = match self.format {
+            Format::Human => {
+                let text = results.map(explanation::screen).collect::<Vec<_>>().join("\n\n");
+                terminal::show(&text.replace("##[", github::DEFUSED))
+            }
+            Format::Json => {
+                let results = Vec::from_iter(results.map(explanation::as_json));
+                let all = serde_json::json!({ "version": RESULT_VERSION, "results": results });
+                terminal::emit(&format!("{all:#}").replace("##[", r"##\u005b"))
+            }
+            _ => self.print(summary, None),
+        };
+        exit::all_of([printed, self.write(summary, None)])
+    }
+
     pub fn publish(&self, summary: &Summary) -> Result<()> {
         self.deliver(summary, None)
     }
@@ -74,10 +98,14 @@ impl Output {
 
     /// One destination's failure does not cost the others their report.
     fn deliver(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
-        let printed = self.print(summary, alone);
-        let written = (self.destinations())
-            .map(|(format, path)| Ok(write_atomically(path, &render(format, summary, alone)?)?));
-        exit::all_of([printed].into_iter().chain(written))
+        exit::all_of([self.print(summary, alone), self.write(summary, alone)])
+    }
+
+    fn write(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
+        let write = |(format, path): (_, &PathBuf)| {
+            Ok(write_atomically(path, &render(format, summary, alone)?)?)
+        };
+        exit::all_of(self.destinations().map(write))
     }
 
     fn print(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {

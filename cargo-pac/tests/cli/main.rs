@@ -7,6 +7,7 @@ mod claims;
 mod data;
 mod docs;
 mod existing;
+mod explain;
 mod faults;
 mod files;
 mod gate;

@@ -114,6 +114,21 @@ fn elements(expr: &Expr) -> Option<Vec<&Expr>> {
     }
 }
 
+/// What a closure returns, or each part of that tuple, for an explanation to call them by.
+fn parts_of_view(view: &Expr) -> Vec<&Expr> {
+    let Expr::Closure(closure) = bare(view) else { return Vec::new() };
+    let mut body = bare(&closure.body);
+    while let Expr::Block(block) = body
+        && let Some(syn::Stmt::Expr(last, None)) = block.block.stmts.last()
+    {
+        body = bare(last);
+    }
+    match body {
+        Expr::Tuple(tuple) => tuple.elems.iter().collect(),
+        single => vec![single],
+    }
+}
+
 impl Context<'_> {
     /// The path of a hidden item, placed so that a trait error in its call points at `span`.
     pub fn hidden_at(&self, span: Span, item: &str) -> TokenStream {
@@ -222,7 +237,12 @@ impl Context<'_> {
         let Self { krate, hidden, form, .. } = self;
         let action = form.action();
         Ok(match (key.to_string().as_str(), kind) {
-            ("actions" | "crate" | "init" | "observe" | "runtime" | "view", _) => adequacy,
+            ("actions" | "crate" | "init" | "observe" | "runtime", _) => adequacy,
+            ("view", _) => {
+                let parts = parts_of_view(value);
+                quote!(#hidden::view_names(#adequacy, &[#(::core::stringify!(#parts)),*]))
+            }
+            ("rules", _) => self.rules(adequacy, value)?,
             // `cargo pac` reads it from the source. This only checks that there is such a type.
             ("api", _) => quote!((#adequacy, ::core::marker::PhantomData::<#value>).0),
             ("allow" | "expect_panic", _) => {

@@ -4,6 +4,7 @@ mod expand;
 pub mod options;
 mod reference;
 mod reply;
+mod rules;
 mod script;
 mod signature;
 

@@ -17,6 +17,7 @@ pub enum Kind {
     /// Alone, or with a `bool`.
     Flag,
     Type,
+    Rules,
     Any,
 }
 
@@ -39,6 +40,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("recorded", Kind::Type),
     ("reference", Kind::Any),
     ("refusal", Kind::Choice("Refusal", &["continues", "ends"])),
+    ("rules", Kind::Rules),
     ("runtime", Kind::Any),
     ("sampler", Kind::Choice("Sampler", &["steered", "uniform", "paper"])),
     ("scenarios", Kind::Any),
@@ -101,6 +103,7 @@ impl Parse for Setting {
             (Some(_), Kind::Type) => {
                 Expr::Verbatim(input.parse::<syn::Type>()?.into_token_stream())
             }
+            (Some(_), Kind::Rules) => super::rules::bracketed(input)?,
             (Some(_), _) => input.parse()?,
             (None, Kind::Flag) => syn::parse_quote_spanned!(key.span()=> true),
             (None, _) => {

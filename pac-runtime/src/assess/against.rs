@@ -83,7 +83,7 @@ fn differences(lab: &mut Lab, words: &[Word]) -> Result<Vec<Difference>, Halt> {
             }
         };
         let Fault { word, kind: FaultKind::Differs { ours, theirs } } =
-            shrink(lab, fault, &|_, _, _| None)
+            shrink(lab, fault, &|_, _| None)
         else {
             break;
         };

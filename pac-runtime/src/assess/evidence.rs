@@ -69,6 +69,7 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
         baseline: look.and_then(|look| baseline(lab, look)),
         actions: lab.action_count(),
         never_succeeded: lab.never_succeeded(),
+        banned: lab.banned(),
         open_arguments: (lab.drawn.iter().filter(|_| lab.has_open_palette()))
             .flat_map(|drawn| drawn.palette.telling_variants(&drawn.shape))
             .collect(),

@@ -1,12 +1,12 @@
 //! Tells, saves and writes up a panic, a hang, a failed program or a flaky answer.
 
 use super::summary::difference;
-use super::{Plan, Study};
+use super::{Plan, Study, rules};
 use crate::data::Shape;
 use crate::explore::shrink::shrink;
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::Form;
-use crate::report::Warning;
+use crate::report::{RuleStatus, Warning};
 use crate::system::{Panic, take_stray_panic};
 use crate::verdict::Judgement;
 use crate::{Claim, Report, Verdict, store, text};
@@ -20,7 +20,15 @@ impl Plan {
             .filter(|path| store::FAULTS.remember(path, &first).unwrap_or(false));
         lab.tell_fault(&judge(lab, &fault).reason, saved.is_some());
 
-        let fault = shrink(lab, fault, &|lab, word, place| study.chase(lab, word, place));
+        let kind = fault.kind.clone();
+        let fault = shrink(lab, fault, &|lab, word| match &kind {
+            FaultKind::Panic(panic) => study.chase(lab, word, &panic.place),
+            FaultKind::Broken(_) => {
+                let machine = study.sketch(lab, vec![word.clone()])?.machine;
+                lab.ways_to_break(&machine).pop().map(|(_, way)| way)
+            }
+            _ => None,
+        });
         let shrunk = lab.vocabulary.names(&fault.word);
         if let Some(path) = saved {
             let _ = store::FAULTS.replace(path, &first, &shrunk);
@@ -28,6 +36,10 @@ impl Plan {
         let mut report = Report::new(&self.name, lab.options, judge(lab, &fault));
         report.claim = Some(lab.options.claim).filter(|&claim| claim == Claim::Faults);
         report.witness = Some(shrunk);
+        if let FaultKind::Broken(nth) = fault.kind {
+            let note = rules::note(&lab.monitor.rules[nth], RuleStatus::Broken, "is broken".into());
+            report.details.rules.push(note);
+        }
         report
     }
 }
@@ -90,6 +102,10 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
         FaultKind::Differs { ours, theirs } => (
             format!("{sequence} gives {ours}, but the reference gives {theirs}"),
             "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree",
+        ),
+        &FaultKind::Broken(nth) => (
+            format!("{sequence} breaks `{}`", lab.monitor.rules[nth].rule),
+            "fix it; or, if that sequence is meant to succeed, change the rule",
         ),
         FaultKind::Breach(breach) => (breach.describe(&names), breach.next_step()),
         &FaultKind::Hang { in_reset } => {

@@ -5,7 +5,9 @@ mod evidence;
 mod faults;
 mod replay;
 mod resume;
+mod rules;
 mod snapshots;
+mod specimens;
 mod study;
 mod suites;
 mod summary;
@@ -15,8 +17,9 @@ pub use against::Revision;
 pub use replay::Replay;
 pub use study::{Measured, Study};
 
-use crate::explore::Effort;
-use crate::lab::{Halt, Instruments, Lab, Peer};
+use crate::explore::{Effort, Findings};
+use crate::lab::{FaultKind, Halt, Instruments, Lab, Peer};
+use crate::model::Model;
 use crate::options::Options;
 use crate::report::{ReferenceNote, Warning};
 use crate::store::Stored;
@@ -53,6 +56,10 @@ pub struct Plan {
     pub twin: Option<TwinCommand>,
     /// Set while `source` may answer from this cache.
     pub cache: Option<Cache>,
+    /// Gather what an explanation is made of.
+    pub explains: bool,
+    /// The source of the view's expression, or of each part of its tuple.
+    pub view_names: Vec<String>,
 }
 
 impl Plan {
@@ -73,6 +80,8 @@ impl Plan {
             against: None,
             twin: None,
             cache: None,
+            explains: false,
+            view_names: Vec::new(),
         }
     }
 
@@ -147,9 +156,14 @@ impl Plan {
         let effort = Effort::of(options);
         let mut study =
             Study::new(&lab, if self.snapshot.is_some() { effort.for_snapshot() } else { effort });
+        let (mut may_rerun, mut is_rule_broken) = (true, false);
         let mut report = match self.examine(&mut lab, &mut study, demands) {
             Ok(report) => report,
-            Err(Halt::Fault(fault)) => self.pursue(&mut lab, &study, fault),
+            Err(Halt::Fault(fault)) => {
+                may_rerun = !matches!(fault.kind, FaultKind::Hang { .. } | FaultKind::Breach(_));
+                is_rule_broken = matches!(fault.kind, FaultKind::Broken(_));
+                self.pursue(&mut lab, &study, fault)
+            }
             Err(other) => return Err(other.into_error()),
         };
         faults::mention_panics(&lab, &mut report);
@@ -162,6 +176,14 @@ impl Plan {
             ));
         }
         (report.executions, report.details.steps) = (lab.tally.executions, lab.tally.steps);
+        if self.explains {
+            if is_rule_broken {
+                let machine = study.sketch(&mut lab, Vec::new()).filter(|it| it.stage.is_closed());
+                let model = machine.map(|it| Model::new(&it.machine, &lab.vocabulary));
+                report.details.specimens.get_or_insert_default().sketch = model;
+            }
+            self.add_specimens(&mut lab, &mut report, may_rerun);
+        }
         Ok(report)
     }
 
@@ -192,6 +214,17 @@ impl Plan {
         let claim = if demands.is_empty() { lab.options.claim } else { Claim::Closed };
         let measured = study.measure(lab, claim)?;
         let mut report = summary::report(&self.name, lab, &measured, demands.to_vec());
+        if let (true, Findings::Survey(survey)) = (self.explains, &measured.findings) {
+            let outline = survey
+                .outline
+                .as_ref()
+                .map(|it| Model::new(&it.without_outputs(), &lab.vocabulary));
+            report.details.specimens.get_or_insert_default().outline = outline;
+        }
+        rules::settle(lab, &measured, &mut report)?;
+        if report.verdict == crate::Verdict::Fault {
+            return Ok(report);
+        }
         // Before any file is written, so that none is made from stale answers.
         self.cache
             .iter()

@@ -2,11 +2,13 @@
 
 use crate::explore::{
     Blind, Closer, Closure, Drawer, Effort, Explorer, Findings, Hunter, Proposal, Surveyor,
+    follow_view,
 };
 use crate::holdout::{self, Look};
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Machine, Outcome, Paths, Reply, StateId, Word};
 use crate::random::Random;
+use crate::rules::Focus;
 use crate::{Claim, Error, Sampler};
 
 /// An explorer that learns something from its hold-out gets another, this many times at most.
@@ -15,6 +17,8 @@ const MOST_LOOKS: u32 = 6;
 const MOST_PALETTES: usize = 3;
 /// The fewest and most executions to spend on finding a shorter way to a panic.
 const CHASING: (usize, usize) = (3_000, 20_000);
+/// The most to spend on a model in which to find the shortest way to break a rule.
+const SKETCHING: usize = 50_000;
 
 /// What an explorer found, and how its last exam went.
 pub struct Measured {
@@ -92,10 +96,12 @@ impl Study {
         }
         if claim == Claim::Faults {
             let mut hunter = Hunter::whole_run(effort, scenarios, self.fork());
-            return self.run(lab, &mut hunter);
+            let measured = self.run(lab, &mut hunter)?;
+            return follow_view(lab, effort).map(|()| measured);
         }
         let mut hunter = Hunter::opening(effort, self.fork());
         self.run(lab, &mut hunter)?;
+        follow_view(lab, effort)?;
         if lab.has_open_palette() && claim != Claim::Closed {
             let mut closer = Closer::outlining(lab, effort, scenarios.clone(), self.fork());
             let closure = closer.close_unscored(lab)?;
@@ -173,14 +179,25 @@ impl Study {
     pub fn chase(&self, lab: &mut Lab, witness: &Word, place: &str) -> Option<Word> {
         let reply = Reply::new(Outcome::Refused).with_output("panic");
         let label = lab.vocabulary.label(&reply.ending(lab.form() == Form::Steps));
-        let executions =
-            (4 * lab.tally.executions).clamp(CHASING.0, CHASING.1).min(lab.remaining());
-        let random = Random::new(lab.options.seed);
-        let mut closer = Closer::new(lab, self.effort.shallow(), vec![witness.clone()], random);
         lab.tolerated = Some((place.to_owned(), label));
-        let closure = lab.spending(executions, |lab| closer.close_unscored(lab));
+        let executions = (4 * lab.tally.executions).clamp(CHASING.0, CHASING.1);
+        let closure = self.learn_on(lab, vec![witness.clone()], executions);
         lab.tolerated = None;
-        shortest_to(&closure.ok()?.machine, label)
+        shortest_to(&closure?.machine, label)
+    }
+
+    /// Learns on, with no rule enforced.
+    pub fn sketch(&self, lab: &mut Lab, scenarios: Vec<Word>) -> Option<Closure> {
+        let focus = std::mem::replace(&mut lab.monitor.focus, Focus::Nothing);
+        let closure = self.learn_on(lab, scenarios, SKETCHING);
+        lab.monitor.focus = focus;
+        closure
+    }
+
+    fn learn_on(&self, lab: &mut Lab, scenarios: Vec<Word>, executions: usize) -> Option<Closure> {
+        let random = Random::new(lab.options.seed);
+        let mut closer = Closer::new(lab, self.effort.shallow(), scenarios, random);
+        lab.spending(executions.min(lab.remaining()), |lab| closer.close_unscored(lab)).ok()
     }
 }
 

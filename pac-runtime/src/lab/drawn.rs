@@ -15,6 +15,7 @@ pub struct Drawn {
     data: Vec<Datum>,
     /// The executions that have an action from outside the model.
     pub tree: Tree,
+    pub(super) views: Views,
 }
 
 impl Drawn {
@@ -28,7 +29,7 @@ impl Drawn {
             shape.parse(name).ok_or_else(|| Error::Driver(format!("the name `{}` can't be read back; give each listed value in it `Debug` text of its own", text::printable(name))))
         };
         let data = names.iter().map(read).collect::<Result<_, _>>()?;
-        Ok(Self { shape, palette, data, tree })
+        Ok(Self { shape, palette, data, tree, views: Views::default() })
     }
 
     pub fn datum(&self, symbol: Symbol) -> &Datum {
@@ -58,6 +59,7 @@ impl Lab<'_> {
             super::cast(&self.source, &names, self.options, &self.instruments)?;
         (self.tree, self.views, self.gists) =
             (Tree::new(self.form()), Views::default(), Gists::default());
+        self.monitor.forget_symbols();
         self.tally =
             Tally { succeeded: vec![false; names.len()], ..std::mem::take(&mut self.tally) };
         let drawn = Drawn::new(shape, palette, &names, self.tree.clone())?;

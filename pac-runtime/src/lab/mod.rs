@@ -6,6 +6,7 @@ mod lens;
 mod peer;
 mod progress;
 mod record;
+mod rules;
 mod tally;
 mod views;
 mod walks;
@@ -18,6 +19,7 @@ pub use tally::Tally;
 use crate::data::Palette;
 use crate::model::{Case, Form, Gists, Kinds, Label, Reply, Symbol, Tree, Vocabulary, Word};
 use crate::options::{MOST_ACTIONS, Options};
+use crate::rules::Monitor;
 use crate::system::{
     Breach, Execution, Failure, Journal, Panic, Pool, Roster, Source, Wants, list_actions,
 };
@@ -74,6 +76,8 @@ pub enum FaultKind {
         first: Label,
         second: Label,
     },
+    /// The rule at this place.
+    Broken(usize),
     /// The answers of our system and of its peer, in words.
     Differs {
         ours: String,
@@ -106,6 +110,7 @@ pub struct Lab<'o> {
     pub latest: Case,
     /// Set if the driver's arguments are drawn.
     pub drawn: Option<Drawn>,
+    pub monitor: Monitor,
     /// It is asked every sequence too.
     pub peer: Option<Peer>,
     /// What was found to vary, as values were compared with the peer's.
@@ -134,12 +139,15 @@ impl<'o> Lab<'o> {
         let (names, shape) = list_actions(&*source)?;
         let (vocabulary, roster, pool) = cast(&source, &names, options, instruments)?;
         let tree = Tree::new(source.form());
+        let rules = options.rules.iter().map(|rule| rule.read(&names, shape.is_some()));
+        let monitor = Monitor::new(rules.collect::<Result<_, _>>()?);
         let drawn =
             shape.map(|shape| Drawn::new(Rc::new(shape), Palette::full(), &names, tree.clone()));
         Ok(Self {
             options,
             drawn: drawn.transpose()?,
             tree,
+            monitor,
             tally: Tally::new(names.len()),
             kinds: Rc::new(Kinds::new(&names)),
             gists: Gists::default(),
@@ -316,6 +324,31 @@ impl<'o> Lab<'o> {
             Err(Halt::Fault(fault)) => Some(fault),
             _ => None,
         }
+    }
+
+    /// Runs each word for a person to look at. Nothing is counted or learned, and nothing halts;
+    /// but a failure ends the list.
+    pub fn inspect(&mut self, words: &[Word], wants: Wants) -> Vec<Execution> {
+        let mut executions: Vec<Execution> = Vec::new();
+        while executions.len() < words.len() && !executions.last().is_some_and(|it| self.fails(it))
+        {
+            let batch = &words[executions.len()..words.len().min(executions.len() + BATCH)];
+            executions.extend(self.run(batch, wants, self.options.timeout));
+        }
+        executions
+    }
+
+    pub fn fails(&self, execution: &Execution) -> bool {
+        execution.failure.as_ref().is_some_and(|failure| match failure {
+            Failure::Panic { panic, .. } => {
+                !panic.is_among(&self.options.expected_panics) && !panic.is_overflow()
+            }
+            _ => true,
+        })
+    }
+
+    pub fn action_type(&self) -> Option<&'static str> {
+        self.source.action_type()
     }
 
     fn run(&mut self, words: &[Word], wants: Wants, timeout: Duration) -> Vec<Execution> {

@@ -49,16 +49,21 @@ impl Lab<'_> {
         if let Some(halt) = halt {
             return Err(halt);
         }
+        let is_whole = self.form() == Form::Sequences;
+        if let Some((steps, nth)) = self.monitor.check(&self.vocabulary, ran, &labels, is_whole) {
+            let kind = FaultKind::Broken(nth);
+            return Err(Halt::Fault(Fault { word: ran[..steps].to_vec(), kind }));
+        }
         let (tree, views) = match &mut self.drawn {
             Some(drawn) if ran.iter().any(|&symbol| self.vocabulary.is_drawn(symbol)) => {
-                (&mut drawn.tree, Vec::new())
+                (&mut drawn.tree, &mut drawn.views)
             }
-            _ => (&mut self.tree, execution.views),
+            _ => (&mut self.tree, &mut self.views),
         };
         match tree.insert(ran, &labels) {
             Ok(node) => {
-                let views =
-                    self.views.take(tree, &self.vocabulary, node, views).map_err(Halt::Error)?;
+                let views = views.take(tree, &self.vocabulary, node, execution.views);
+                let views = views.map_err(Halt::Error)?;
                 Ok(Case { word: ran.to_vec(), answer: labels, views, values })
             }
             Err(Conflict { node, first, second }) => {

@@ -154,6 +154,20 @@ impl Machine {
         self.state_count() - usize::from(has_sink)
     }
 
+    pub fn without_outputs(&self) -> Self {
+        let plain =
+            |label: Label| label.outcome().map_or(label, |it| Label::new(it, label.ends(), 0));
+        Self {
+            table: self
+                .table
+                .iter()
+                .map(|&it| Transition { label: plain(it.label), ..it })
+                .collect(),
+            verdicts: self.verdicts.iter().copied().map(plain).collect(),
+            ..*self
+        }
+    }
+
     /// The machine whose state `i` is `order[i]`. `order` must hold every reachable state.
     pub fn renumbered(&self, order: &[StateId]) -> Self {
         let mut numbers = vec![StateId::DEAD; self.state_count()];

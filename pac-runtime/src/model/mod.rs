@@ -25,6 +25,7 @@ pub use named::Model;
 pub use paths::Paths;
 pub use reply::{Label, Outcome, Reply};
 pub use separators::Separators;
+pub use tokens::quoted_length;
 pub use tree::{Conflict, Tree};
 pub use view::{Field, View};
 pub use vocabulary::{Interner, Vocabulary};

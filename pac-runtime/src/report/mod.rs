@@ -1,11 +1,15 @@
 //! The result of one assessment, as data and as text.
 
 mod data;
+mod rules;
+mod specimens;
 mod survey;
 mod text;
 mod warning;
 
 pub use data::{AgainstNote, Arguments, ReferenceNote};
+pub use rules::{RuleNote, RuleStatus};
+pub use specimens::{Specimen, Specimens, WitnessStep};
 pub use survey::{GuardScore, SurveySummary};
 pub use warning::Warning;
 
@@ -88,6 +92,8 @@ pub struct Details {
     /// Set if a reference agreed throughout.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<ReferenceNote>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<RuleNote>,
     /// Set if arguments are drawn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Arguments>,
@@ -134,6 +140,9 @@ pub struct Details {
     pub curve: Vec<CurvePoint>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<Model>,
+    /// Only on the way from a test to `cargo pac`, and only if it asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub specimens: Option<Box<Specimens>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -161,6 +161,9 @@ impl Report {
             facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
         facts.extend(details.reach.iter().map(|reach| ("reach", reach.describe(details.learner))));
+        facts.extend(
+            details.rules.iter().map(|it| ("rule", format!("`{}` {}", it.rule, it.finding))),
+        );
         facts.extend(details.arguments.iter().map(|arguments| ("arguments", arguments.describe())));
         facts.extend(details.reference.iter().map(|note| {
             (

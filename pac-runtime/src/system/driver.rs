@@ -52,6 +52,10 @@ impl<A: Debug + 'static> Source for Driver<A> {
         true
     }
 
+    fn action_type(&self) -> Option<&'static str> {
+        Some(std::any::type_name::<A>())
+    }
+
     fn can_be_viewed(&self) -> bool {
         self.form == Form::Steps
     }

@@ -62,6 +62,10 @@ pub trait Source: Send + Sync {
     fn can_be_viewed(&self) -> bool {
         false
     }
+    /// The path of the Rust type of its actions.
+    fn action_type(&self) -> Option<&'static str> {
+        None
+    }
     /// Says whether answers from an earlier run will do. Only a cache has any.
     fn allow_recall(&self, _is_allowed: bool) {}
     /// How a copy failed as it was shut down, if one did since the last call. Only a program can.

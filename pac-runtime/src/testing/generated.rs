@@ -2,12 +2,16 @@
 
 use super::paste::DriverName;
 use super::site::{self, Site};
+use crate::action::List;
+use crate::rules::{Pattern, Rule, Written};
 use crate::values::Sightings;
 use crate::{Adequacy, IntoReply, Reply, Run, record};
 use std::borrow::Borrow;
 use std::fmt::Debug;
+use std::sync::Arc;
 use std::time::Duration;
 
+pub use crate::rules::Sort;
 pub use pollster::block_on;
 
 pub struct Test {
@@ -78,6 +82,34 @@ pub fn scenarios<A: Debug>(
 ) -> Adequacy {
     all.into_iter()
         .fold(adequacy, |adequacy, scenario| adequacy.scenario(names::<A>(scenario.as_ref())))
+}
+
+/// Each is the text of a pattern, and a test of an action.
+pub fn rule<A: Debug + 'static>(
+    mut adequacy: Adequacy,
+    actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+    sort: Sort,
+    action: Matching<A>,
+    after: Option<Matching<A>>,
+    until: Option<Matching<A>>,
+) -> Adequacy {
+    let actions: List<A> = Arc::new(actions);
+    let pattern = |(text, test)| Pattern::typed(text, Arc::clone(&actions), test);
+    let rule = Rule {
+        sort,
+        action: pattern(action),
+        after: after.map(pattern),
+        until: until.map(pattern),
+    };
+    adequacy.plan.options.rules.push(Written::Typed(rule));
+    adequacy
+}
+
+type Matching<A> = (&'static str, fn(A) -> bool);
+
+pub fn view_names(mut adequacy: Adequacy, names: &[&str]) -> Adequacy {
+    adequacy.plan.view_names = names.iter().map(|&name| name.to_owned()).collect();
+    adequacy
 }
 
 pub fn snapshot(mut adequacy: Adequacy, is_wanted: bool) -> Adequacy {

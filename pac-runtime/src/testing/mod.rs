@@ -13,7 +13,7 @@ mod twin;
 
 use crate::assess::Plan;
 use crate::record::Recording;
-use crate::report::Warning;
+use crate::report::{RuleStatus, Warning};
 use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
@@ -119,6 +119,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);
         plan.suite.tests.extend(request.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?);
+        plan.explains = request.explains;
         plan.suggests = request.suggestions.is_some();
         plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);
         plan.instruments.journal.clone_from(&request.journal);
@@ -143,8 +144,12 @@ fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
         suite.rust = site.source.as_ref().map_or(Vec::new(), |driver| driver.replay_tests(suite));
     }
     let mut is_newly_saved = false;
-    if let Some(witness) =
-        report.witness.as_ref().filter(|_| report.verdict == Verdict::Fault && site.gated)
+    // To replay the way to a state that is stuck would show nothing wrong.
+    let is_stuck = report.details.rules.iter().any(|note| note.status == RuleStatus::Stuck);
+    if let Some(witness) = report
+        .witness
+        .as_ref()
+        .filter(|_| report.verdict == Verdict::Fault && site.gated && !is_stuck)
     {
         report.details.test = site.source.as_ref().map(|driver| driver.fault_test(witness));
         match store::FAULTS.remember(&site.file(FAULTS), witness) {

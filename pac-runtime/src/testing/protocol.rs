@@ -80,6 +80,9 @@ pub struct Request {
     /// As `recordings`, for `--existing-tests`.
     #[serde(default)]
     pub existing: Option<PathBuf>,
+    /// Gather what an explanation is made of.
+    #[serde(default)]
+    pub explains: bool,
 }
 
 /// Another revision of the code, built with today's drivers, for each test to compare itself with.

@@ -13,7 +13,7 @@ mod suspicion;
 pub use blur::{Blur, Haze};
 pub use capture::Probe;
 pub use format::{excerpt, wanting};
-pub use node::visit_leaves;
+pub use node::{Node, Sort, visit_leaves};
 pub use replies::Asked;
 pub use sightings::Sightings;
 pub use suspicion::Suspicion;

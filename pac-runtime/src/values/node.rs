@@ -7,7 +7,7 @@ use std::ops::Range;
 const DEEPEST: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sort {
+pub enum Sort {
     Leaf,
     /// A struct, a tuple, or an entry of a map: each part has a meaning of its own.
     Record,
@@ -17,7 +17,7 @@ pub(super) enum Sort {
     Set,
 }
 
-pub(super) struct Node<'t> {
+pub struct Node<'t> {
     pub span: Range<usize>,
     pub sort: Sort,
     /// The name before its bracket, or the whole of a leaf.

@@ -19,6 +19,8 @@ pub struct Evidence {
     pub baseline: Option<f64>,
     pub actions: usize,
     pub never_succeeded: Vec<String>,
+    /// A rule says that these never do.
+    pub banned: Vec<String>,
     /// The kinds whose drawn arguments matter, if they do in more ways than the model has samples.
     pub open_arguments: Vec<String>,
     /// The most steps that one execution made and did not skip.
@@ -137,6 +139,7 @@ impl Evidence {
             baseline: Some(0.5),
             actions: 3,
             never_succeeded: Vec::new(),
+            banned: Vec::new(),
             open_arguments: Vec::new(),
             most_made: 40,
             are_actions_alike: false,

@@ -11,12 +11,14 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
     let mut warnings = Vec::new();
     let mut warn = |warning, text| warnings.push((warning, text));
     let is_complete = evidence.method.is_complete();
-    if is_complete && !evidence.never_succeeded.is_empty() {
+    let idle = evidence.never_succeeded.iter().filter(|name| !evidence.banned.contains(name));
+    let idle = Vec::from_iter(idle);
+    if is_complete && !idle.is_empty() {
         warn(
             Warning::NeverSucceeded,
             format!(
                 "{} never succeeded; unless that is intended, what success leads to is untested",
-                text::list(&evidence.never_succeeded, 8)
+                text::list(&idle, 8)
             ),
         );
     }

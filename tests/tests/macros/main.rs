@@ -9,5 +9,6 @@ mod forms;
 mod lints;
 mod observe;
 mod options;
+mod rules;
 mod values;
 mod view;

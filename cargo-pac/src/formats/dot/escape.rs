@@ -5,6 +5,20 @@ const LONGEST_ENTITY: usize = "&thetasym;".len();
 /// Stands for the empty name, which would otherwise leave an edge unlabelled.
 const EMPTY: &str = "&empty;";
 
+/// Between the transitions of one edge. No encoded text has it, outside a doubled backslash.
+pub const LINE_BREAK: &str = "\\n";
+
+/// The lines of an encoded label.
+pub fn lines(label: &str) -> Vec<&str> {
+    let is_break =
+        |&at: &usize| label[..at].bytes().rev().take_while(|&it| it == b'\\').count() % 2 == 0;
+    let ends = label.match_indices(LINE_BREAK).map(|(at, _)| at).filter(is_break);
+    let line = |start: &mut usize, end: usize| {
+        Some(&label[std::mem::replace(start, end + LINE_BREAK.len())..end])
+    };
+    ends.chain([label.len()]).scan(0, line).collect()
+}
+
 /// The length of the entity with which `text` starts.
 fn entity_length(text: &str) -> Option<usize> {
     let name = text.strip_prefix('&')?.bytes().take(LONGEST_ENTITY);

@@ -1,10 +1,13 @@
 //! A model as DOT. AALpy reads by line, so each statement has its own, and each state a label.
 
-use super::escape::encode;
+use super::escape::{LINE_BREAK, encode};
 use pac_runtime::__private::model::{Form, Model, Outcome, Reply, StateId, Symbol};
 
 /// Graphviz refuses a quoted piece of 16 KiB, and a character takes up to four bytes.
 const PIECE_CHARS: usize = 4_000;
+
+/// Where a step leads that does not end the sequence, and after which nothing was observed.
+const UNSEEN: StateId = StateId(StateId::DEAD.0 - 1);
 
 struct Arrow {
     from: StateId,
@@ -28,20 +31,57 @@ pub fn write(model: &Model) -> String {
         };
         lines.push(format!("{0} [label=\"{0}\", {attributes}]", node(state)));
     }
-    if arrows.iter().any(|arrow| arrow.to == StateId::DEAD) {
+    for end in
+        [StateId::DEAD, UNSEEN].into_iter().filter(|&end| arrows.iter().any(|it| it.to == end))
+    {
         let shape = if is_acceptor { shape } else { "box" };
-        lines.push(format!("{0} [label=\"{0}\", shape={shape}]", node(StateId::DEAD)));
+        lines.push(format!("{0} [label=\"{0}\", shape={shape}]", node(end)));
     }
     lines.push(format!("__start0 -> {}", node(StateId::START)));
-    for Arrow { from, symbol, to, reply } in arrows {
-        let input = encode(model.vocabulary.name(symbol), &['/']);
-        let attributes = match reply.filter(|_| !is_acceptor) {
-            Some(reply) => step(&input, &reply),
-            None => format!("label={}", quoted(&input)),
-        };
-        lines.push(format!("{} -> {} [{attributes}]", node(from), node(to)));
+    for parallel in arrows.chunk_by(|a, b| (a.from, a.to) == (b.from, b.to)) {
+        lines.extend(statements(model, parallel, is_acceptor));
     }
-    format!("digraph model {{\n  {};\n}}\n", lines.join(";\n  "))
+    format!("strict digraph model {{\n  {};\n}}\n", lines.join(";\n  "))
+}
+
+/// A statement for each transition, for tools that read by line and take its first label. A strict
+/// graph makes them one edge, and the last label of all, which lists them, is the one that is drawn.
+fn statements(model: &Model, parallel: &[Arrow], is_acceptor: bool) -> Vec<String> {
+    let replies: Vec<Option<&Reply>> =
+        parallel.iter().map(|it| it.reply.as_ref().filter(|_| !is_acceptor)).collect();
+    let is_spelled =
+        |reply: &Reply| reply.outcome() != Outcome::Ok || reply.ends() || reply.output().is_none();
+    let label = |(arrow, reply): (&Arrow, &Option<&Reply>), is_spelled: bool| {
+        let input = encode(model.vocabulary.name(arrow.symbol), &['/']);
+        match (reply, reply.and_then(Reply::output).filter(|_| !is_spelled)) {
+            (None, _) => input,
+            (_, Some(output)) => format!("{input}/{}", encode(output, &[])),
+            (Some(reply), None) => format!("{input}/{}", encode(&reply.to_string(), &[])),
+        }
+    };
+    let sequel =
+        |reply: &Reply| if reply.ends() { ", pac_reply=ends" } else { ", pac_reply=continues" };
+    let statement = |(nth, step): (usize, (&Arrow, &Option<&Reply>))| {
+        let mut spelled = step.1.filter(|reply| is_spelled(reply));
+        let mut labels = format!("label={}", quoted(&label(step, spelled.is_some())));
+        let is_last = nth + 1 == parallel.len();
+        if is_last && nth > 0 {
+            spelled = replies.iter().flatten().copied().find(|reply| is_spelled(reply));
+            let all: Vec<String> =
+                parallel.iter().zip(&replies).map(|it| label(it, spelled.is_some())).collect();
+            labels += &format!(", label={}", quoted(&all.join(LINE_BREAK)));
+        }
+        let never_succeeds =
+            replies.iter().all(|it| it.is_some_and(|it| it.outcome() != Outcome::Ok));
+        let style = if is_last && never_succeeds { ", style=dashed" } else { "" };
+        format!(
+            "{} -> {} [{labels}{}{style}]",
+            node(step.0.from),
+            node(step.0.to),
+            spelled.map_or("", sequel)
+        )
+    };
+    parallel.iter().zip(&replies).enumerate().map(statement).collect()
 }
 
 /// Every transition but those that mean the same when they are missing.
@@ -54,11 +94,17 @@ fn arrows(model: &Model) -> Vec<Arrow> {
             return (to != StateId::DEAD).then_some(Arrow { from, symbol, to, reply: None });
         }
         let reply = model.reply(from, symbol).filter(|reply| *reply != missing)?;
-        let to = if reply.ends() { StateId::DEAD } else { to };
+        let to = match to {
+            _ if reply.ends() => StateId::DEAD,
+            StateId::DEAD => UNSEEN,
+            _ => to,
+        };
         Some(Arrow { from, symbol, to, reply: Some(reply) })
     };
     let pairs = machine.states().flat_map(|from| machine.symbols().map(move |s| (from, s)));
-    pairs.filter_map(|(from, symbol)| arrow(from, symbol)).collect()
+    let mut arrows: Vec<Arrow> = pairs.filter_map(|(from, symbol)| arrow(from, symbol)).collect();
+    arrows.sort_by_key(|arrow| (arrow.from, arrow.to));
+    arrows
 }
 
 /// What edges can't say rides on the start marker, whose line AALpy skips unless it holds `->`.
@@ -73,18 +119,11 @@ fn header(model: &Model) -> String {
 }
 
 fn node(state: StateId) -> String {
-    if state == StateId::DEAD { "end".to_owned() } else { format!("s{}", state.index()) }
-}
-
-fn step(input: &str, reply: &Reply) -> String {
-    let label = |output: &str| quoted(&format!("{input}/{}", encode(output, &[])));
-    let is_ok = reply.outcome() == Outcome::Ok;
-    if let Some(output) = reply.output().filter(|_| is_ok && !reply.ends()) {
-        return format!("label={}", label(output));
+    match state {
+        StateId::DEAD => "end".to_owned(),
+        UNSEEN => "unseen".to_owned(),
+        _ => format!("s{}", state.index()),
     }
-    let sequel = if reply.ends() { "ends" } else { "continues" };
-    let style = if is_ok { "" } else { ", style=dashed" };
-    format!("label={}, pac_reply={sequel}{style}", label(&reply.to_string()))
 }
 
 fn verdict(reply: Option<Reply>) -> String {

@@ -3,6 +3,7 @@
 mod curve;
 
 use super::content::{self, CAVEAT, FIGURES};
+use super::explanation::{invitation, pasted};
 use crate::diagram::{self, Marks};
 use crate::gate::{Summary, TestResult};
 use anyhow::Result;
@@ -13,6 +14,8 @@ use pac_runtime::Report;
 
 /// Diagrams are added, failures first, until they fill this much.
 const MOST_DIAGRAM_BYTES: usize = 4 << 20;
+/// Of a longer witness, the last steps.
+const MOST_STEPS: usize = 40;
 /// A browser lays out only the open sections.
 const MOST_OPEN: usize = 3;
 
@@ -36,8 +39,12 @@ pub fn render(summary: &Summary) -> Result<String> {
     let mut bytes = 0;
     let section = |(place, result): (usize, _)| {
         let result: &TestResult = result;
-        let marks = marks(&result.report);
-        let model = result.report.details.model.as_ref().filter(|_| bytes < MOST_DIAGRAM_BYTES);
+        let explanation = result.explanation.as_ref();
+        let names = explanation.map_or(Vec::new(), |it| it.states.clone());
+        let marks = Marks { names, ..marks(&result.report) };
+        let model =
+            result.report.details.model.as_ref().or(explanation.and_then(|it| it.sketch.as_ref()));
+        let model = model.filter(|_| bytes < MOST_DIAGRAM_BYTES);
         let diagram = model.map(|model| diagram::inline_svg(model, &marks));
         bytes += diagram.as_ref().map_or(0, String::len);
         Section {

@@ -29,6 +29,7 @@ pub(super) fn separate(
     loop {
         identify(lab, basis, previous.as_ref(), limits.states)?;
         let hypothesis = basis.hypothesis(&lab.tree);
+        lab.challenge(&hypothesis)?;
         let Some(conflict) = counterexample::shortest(&lab.tree, &hypothesis) else {
             return Ok(basis.frontier().all(|(_, frontier)| frontier.candidates.len() == 1));
         };

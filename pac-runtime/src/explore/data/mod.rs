@@ -7,13 +7,14 @@ mod walker;
 
 pub use walker::Walker;
 
-use super::Effort;
+use super::{Effort, follow};
 use crate::data::{Datum, Palette, Shape};
 use crate::lab::{BATCH, Halt, Lab};
 use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
 use crate::random::Random;
 use crate::values::{Asked, Blur, Suspicion};
 use refine::Refiner;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const FIRST_BATCH: usize = 2;
@@ -95,7 +96,8 @@ impl Drawer {
                 cases.extend(self.run(lab, &walks)?);
                 latest = latest.end..cases.len();
             }
-            let given = lab.attempt(scenarios)?;
+            let mut given = lab.attempt(scenarios)?;
+            given.extend(self.follow_view(lab)?);
             self.refiner
                 .iter_mut()
                 .try_for_each(|refiner| refiner.take(lab, &[&given[..], &cases].concat()))
@@ -126,6 +128,25 @@ impl Drawer {
             }
             Ok(self.palette() != before)
         })
+    }
+
+    /// With the commonest small arguments, since one that only moves the view is never a sample.
+    fn follow_view(&self, lab: &mut Lab) -> Result<Vec<Case>, Halt> {
+        const WALKS: usize = 32;
+        lab.observe(&[Word::new()])?;
+        if lab.has_views() != Some(true) {
+            return Ok(Vec::new());
+        }
+        let (mut counts, mut random) = (BTreeMap::new(), Random::new(lab.options.seed));
+        for _ in 0..WALKS {
+            for symbol in lab.word_of(&self.walker.simple(&mut random)) {
+                *counts.entry(symbol).or_insert(0) += 1;
+            }
+        }
+        let mut actions: Word = counts.keys().copied().collect();
+        actions.sort_by_key(|symbol| std::cmp::Reverse(counts[symbol]));
+        actions.truncate(follow::MOST_FOLLOWERS);
+        follow::follow(lab, self.effort, actions, false)
     }
 
     fn run(&mut self, lab: &mut Lab, walks: &[Walk]) -> Result<Vec<Case>, Halt> {

@@ -4,12 +4,15 @@ mod drawn;
 
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::{Symbol, Word};
+use crate::rules::Focus;
 use crate::system::{Breach, Phase};
 
 const MOST_DELETIONS: usize = 1_500;
 /// Learning a way to a panic takes more executions than this.
 const MOST_SHORTER: usize = 2_000;
 const LONG_WITNESS: usize = 64;
+/// A longer witness is of a counter, which takes minutes to model and has no shorter way.
+const LONGEST_CHASED: usize = 200;
 const MOST_THINNED: usize = 256;
 /// Each sequence that hangs leaves a thread behind, and takes a timeout to notice.
 const MOST_HANGS: usize = 12;
@@ -47,12 +50,18 @@ pub fn delete_steps<T: Clone>(
     }
 }
 
-/// Finds another way to the panic at this place, which a sequence is known to reach.
-pub type Chase<'c> = &'c dyn Fn(&mut Lab, &Word, &str) -> Option<Word>;
+/// Finds another way to the fault that a sequence is known to reach.
+pub type Chase<'c> = &'c dyn Fn(&mut Lab, &Word) -> Option<Word>;
 
 pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
     lab.announce("shrinking a fault", 0);
-    match &fault.kind {
+    // Another broken rule would hide the fault.
+    lab.monitor.focus = match fault.kind {
+        FaultKind::Broken(nth) => Focus::One(nth),
+        _ => Focus::Nothing,
+    };
+    let shrunk = match &fault.kind {
+        FaultKind::Broken(_) => shrink_steady(lab, fault, Goal::Broken, chase),
         FaultKind::Panic(panic) => {
             let place = panic.place.clone();
             // A view of a broken system may panic first, and so hide a panic that needs no view.
@@ -60,14 +69,16 @@ pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
                 lab.probing.views = false;
                 lab.probing.views = Goal::Panic(&place).attempt(lab, &fault.word).is_none();
             }
-            shrink_steady(lab, fault, Goal::Panic(&place), &|lab, word| chase(lab, word, &place))
+            shrink_steady(lab, fault, Goal::Panic(&place), chase)
         }
         FaultKind::Differs { .. } => shrink_difference(lab, fault),
         FaultKind::Hang { .. } => shrink_hang(lab, fault),
         FaultKind::Breach(breach) => shrink_breach(lab, &fault.word, breach),
         // It may not happen again, and the tree already gives its shortest prefix.
         FaultKind::TwoAnswers { .. } => fault,
-    }
+    };
+    lab.monitor.focus = Focus::All;
+    shrunk
 }
 
 /// What a shorter sequence must still do.
@@ -76,6 +87,8 @@ enum Goal<'p> {
     /// The place identifies a panic. Its message may hold values that shrinking changes.
     Panic(&'p str),
     Difference,
+    /// The one rule that is in focus.
+    Broken,
 }
 
 impl Goal<'_> {
@@ -83,6 +96,7 @@ impl Goal<'_> {
         match (self, &fault.kind) {
             (Self::Panic(place), FaultKind::Panic(panic)) => panic.place == place,
             (Self::Difference, FaultKind::Differs { .. }) => true,
+            (Self::Broken, FaultKind::Broken(_)) => true,
             _ => false,
         }
     }
@@ -95,12 +109,7 @@ impl Goal<'_> {
 }
 
 /// For a fault that comes each time, and is cheap to meet.
-fn shrink_steady(
-    lab: &mut Lab,
-    fault: Fault,
-    goal: Goal,
-    chase: &dyn Fn(&mut Lab, &Word) -> Option<Word>,
-) -> Fault {
+fn shrink_steady(lab: &mut Lab, fault: Fault, goal: Goal, chase: Chase) -> Fault {
     if let Some(shape) = lab.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
         return drawn::shrink(lab, shape, fault, goal);
     }
@@ -109,7 +118,7 @@ fn shrink_steady(
     if let Some(shorter) = all_shorter(lab, shrunk.word.len()) {
         return first_to_fail(lab, shorter, goal).unwrap_or(shrunk);
     }
-    let is_worthwhile = lab.tally.hangs == 0;
+    let is_worthwhile = lab.tally.hangs == 0 && shrunk.word.len() <= LONGEST_CHASED;
     let shortcut = is_worthwhile
         .then(|| chase(lab, &shrunk.word))
         .flatten()

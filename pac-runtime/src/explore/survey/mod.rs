@@ -43,6 +43,7 @@ pub struct Survey {
     pub is_finished: bool,
     /// It is a protocol too large to close, of which random walks would see little.
     pub is_out_of_reach: bool,
+    pub outline: Option<Rc<Machine>>,
     pub outline_states: usize,
     pub set_aside: Vec<Word>,
     pub scored: Vec<Kind>,
@@ -128,6 +129,7 @@ impl Surveyor {
                 .then(|| closure.machine.reported_states()),
             is_finished: false,
             is_out_of_reach: false,
+            outline: None,
             outline_states: 0,
             set_aside: Vec::new(),
             scored: Vec::new(),
@@ -199,6 +201,7 @@ impl Surveyor {
         survey.outline_states = outline.machine.reported_states();
         survey.set_aside = outline.set_aside;
         let outline = Rc::new(outline.machine);
+        survey.outline = Some(Rc::clone(&outline));
         let mut atlas = Atlas::new(Rc::clone(&lab.kinds), Rc::clone(&outline), common);
         let (paths, sink) = (Paths::new(&outline, StateId::START), outline.rejecting_sink());
         let is_worthwhile = |state: &&StateId| lab.form() == Form::Steps || Some(**state) != sink;

@@ -39,6 +39,12 @@ fn has_no_steps(_: &[bool]) {}
 #[pac_adequate(observe = debug)]
 fn never_reports(_: &mut pac_runtime::Run<bool>) {}
 
+#[pac_adequate(rules = [only(true)])]
+fn lacks_after(_: &[bool]) {}
+
+#[pac_adequate(rules = [never(anything)])]
+fn binds_a_name(_: &[bool]) {}
+
 fn main() {
     let _ = driver!(misspelt).run();
 }

@@ -60,7 +60,7 @@ fn any_model_reads_back_with_its_form_actions_and_behaviour() {
 #[test]
 fn a_mealy_machine_is_written_with_plain_labels() {
     let model = parsed(&file(r#"a -> b [label="x(1, 2) / A & B / C"]"#)).unwrap();
-    let expected = r#"digraph model {
+    let expected = r#"strict digraph model {
   __start0 [label="", shape=none, pac_form=steps, pac_actions="x(1, 2)"];
   s0 [label="s0", shape=circle];
   s1 [label="s1", shape=circle];
@@ -69,6 +69,16 @@ fn a_mealy_machine_is_written_with_plain_labels() {
 }
 "#;
     assert_eq!(write(&model), expected);
+}
+
+#[test]
+fn parallel_transitions_are_drawn_as_one_edge_and_keep_a_line_each() {
+    let model = parsed(&file(r#"a -> a [label="x/1"]; a -> a [label="y/2"]"#)).unwrap();
+    let text = write(&model);
+    let (first, last) = (r#"  s0 -> s0 [label="x/1"];"#, r#"[label="y/2", label="x/1\ny/2"];"#);
+    assert!(text.contains(first) && text.contains(last), "{text}");
+    // As Graphviz would write it back.
+    assert_eq!(parsed(&text.replace(first, "")).unwrap(), model);
 }
 
 #[test]

@@ -1,0 +1,159 @@
+//! A model, or a tree of walks, as steps between places, with actions grouped as a pattern can name them.
+
+use super::walks::Walks;
+use pac_runtime::__private::model::{Form, Interner, Model, StateId, Transition, variant_of};
+use pac_runtime::Outcome;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Edge {
+    pub from: usize,
+    pub action: usize,
+    pub outcome: Outcome,
+    /// `None` where the sequence ends.
+    pub to: Option<usize>,
+}
+
+pub struct Graph<'a> {
+    pub actions: &'a [String],
+    /// By action.
+    pub groups: Vec<usize>,
+    /// By group: as a sentence calls it, and as a rule does.
+    pub names: Vec<String>,
+    pub patterns: Vec<String>,
+    /// By place. The start is the first.
+    pub edges: Vec<Vec<Edge>>,
+    /// It has every step that there is.
+    pub is_whole: bool,
+}
+
+/// Where the sequence form's sequences are rejected for good.
+pub fn sink(model: &Model) -> Option<StateId> {
+    model.machine.rejecting_sink().filter(|_| model.machine.form() == Form::Sequences)
+}
+
+/// In the sequence form, a step succeeds if the sequence may yet be accepted.
+pub fn outcome(step: Transition, model: &Model, sink: Option<StateId>) -> Option<Outcome> {
+    match model.machine.form() {
+        Form::Steps => step.label.outcome(),
+        Form::Sequences if step.target == StateId::DEAD || Some(step.target) == sink => {
+            Some(Outcome::Refused)
+        }
+        Form::Sequences => Some(Outcome::Ok),
+    }
+}
+
+impl<'a> Graph<'a> {
+    fn new(
+        actions: &'a [String],
+        action_type: Option<&str>,
+        edges: Vec<Vec<Edge>>,
+        is_whole: bool,
+    ) -> Self {
+        let mut order: Vec<usize> = (0..actions.len()).collect();
+        order.sort_by_key(|&nth| &actions[nth]);
+        let (mut patterns, mut names, mut groups) =
+            (Interner::default(), Vec::new(), vec![0; actions.len()]);
+        for nth in order {
+            let (name, pattern) = pattern(&actions[nth], action_type);
+            groups[nth] = patterns.intern(&pattern) as usize;
+            names.resize(patterns.texts().len(), name.to_owned());
+        }
+        Self { actions, groups, names, patterns: patterns.texts().to_vec(), edges, is_whole }
+    }
+
+    pub fn of_model(model: &'a Model, action_type: Option<&str>) -> Self {
+        let (machine, sink) = (&model.machine, sink(model));
+        let edges = |state: StateId| {
+            let edge = |symbol| {
+                let step = machine.step(state, symbol);
+                let to = Some(step.target).filter(|&to| to != StateId::DEAD && Some(to) != sink);
+                let outcome = outcome(step, model, sink)?;
+                Some(Edge {
+                    from: state.index(),
+                    action: symbol.index(),
+                    outcome,
+                    to: to.map(StateId::index),
+                })
+            };
+            machine.symbols().filter(|_| Some(state) != sink).filter_map(edge).collect()
+        };
+        Self::new(
+            model.vocabulary.actions(),
+            action_type,
+            machine.states().map(edges).collect(),
+            true,
+        )
+    }
+
+    pub fn of_walks(walks: &Walks<'a>, action_type: Option<&str>) -> Self {
+        let mut edges = vec![Vec::new()];
+        for step in walks.steps() {
+            let (from, to) = (if step.nth == 0 { 0 } else { edges.len() - 1 }, Some(edges.len()));
+            edges[from].push(Edge { from, action: step.action(), outcome: step.outcome(), to });
+            edges.push(Vec::new());
+        }
+        Self::new(&walks.specimens.actions, action_type, edges, false)
+    }
+
+    /// The group of a step that succeeds.
+    pub fn success(&self, edge: &Edge) -> Option<usize> {
+        (edge.outcome == Outcome::Ok).then(|| self.groups[edge.action])
+    }
+
+    /// For each group, a shortest way to its success that takes only steps that are `allowed`.
+    pub fn ways(&self, allowed: &dyn Fn(&Edge) -> bool) -> Vec<Option<Vec<Edge>>> {
+        let (mut came_by, mut order) = (vec![None::<Edge>; self.edges.len()], vec![0]);
+        let (mut ways, mut visited) = (vec![None; self.names.len()], 0);
+        while let Some(&place) = order.get(visited) {
+            visited += 1;
+            for edge in self.edges[place].iter().filter(|edge| allowed(edge)) {
+                if let Some(group) = self.success(edge) {
+                    ways[group].get_or_insert_with(|| {
+                        let mut way = Vec::from_iter(std::iter::successors(Some(*edge), |it| {
+                            came_by[it.from]
+                        }));
+                        way.reverse();
+                        way
+                    });
+                }
+                if let Some(to) = edge.to.filter(|&to| to != 0 && came_by[to].is_none()) {
+                    came_by[to] = Some(*edge);
+                    order.push(to);
+                }
+            }
+        }
+        ways
+    }
+}
+
+/// The name of an action's group, and a pattern that matches all of it.
+fn pattern<'n>(action: &'n str, action_type: Option<&str>) -> (&'n str, String) {
+    let Some(path) = action_type else {
+        let is_plain = !action.contains([',', '|', '/', '"', '(', ')', '[', ']', '{', '}'])
+            && action != "_"
+            && action.trim() == action;
+        return (
+            action,
+            if is_plain { action.to_owned() } else { serde_json::Value::from(action).to_string() },
+        );
+    };
+    let (path, variant) = (path.split('<').next().unwrap_or(path), variant_of(action));
+    match path.rsplit_once("::").filter(|_| variant != "_") {
+        None => (action, action.to_owned()),
+        Some((_, name)) => {
+            let fields = match action[variant.len()..].trim_start().chars().next() {
+                Some('(') => "(..)",
+                Some('{') => " { .. }",
+                _ => "",
+            };
+            (
+                variant,
+                if name == variant {
+                    format!("{name}{fields}")
+                } else {
+                    format!("{name}::{variant}{fields}")
+                },
+            )
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Says in words what a run learned, from its model and from the walks that the test sent along.
+
+mod clauses;
+mod conditions;
+mod facts;
+mod graph;
+mod oddities;
+mod offers;
+mod sentences;
+mod states;
+mod walks;
+
+use graph::Graph;
+use pac_runtime::__private::model::Model;
+use pac_runtime::__private::report::WitnessStep;
+use pac_runtime::Report;
+use serde::{Deserialize, Serialize};
+use walks::Walks;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Explanation {
+    pub oddities: Vec<String>,
+    /// By state of the model.
+    pub states: Vec<String>,
+    /// When each action succeeds.
+    pub actions: Vec<String>,
+    /// Rules that hold, as the attribute or `--rule` takes them.
+    pub offers: Vec<String>,
+    /// The random walks that guards and offers rest on, where there is no closed model.
+    pub walks: usize,
+    /// The driver is not in Rust.
+    pub is_program: bool,
+    pub has_view: bool,
+    pub witness: Vec<WitnessStep>,
+    /// The model that all this is about, if the result has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sketch: Option<Model>,
+}
+
+/// Takes the specimens out of `report`.
+pub fn explain(report: &mut Report) -> Explanation {
+    let specimens = report.details.specimens.take().unwrap_or_default();
+    let details = &report.details;
+    let is_closed = details.reach.as_ref().is_some_and(|reach| reach.closed);
+    let model = details.model.as_ref().filter(|_| is_closed).or(specimens.sketch.as_ref());
+    let (walks, action_type) = (Walks::new(&specimens), specimens.action_type.as_deref());
+    let graph = model.map_or_else(
+        || Graph::of_walks(&walks, action_type),
+        |it| Graph::of_model(it, action_type),
+    );
+    let states = model.map_or(Vec::new(), |model| states::names(model, &walks));
+    let mut offers = offers::find(&graph);
+    offers.retain(|offer| details.rules.iter().all(|own| own.rule != *offer));
+    Explanation {
+        oddities: oddities::find(&graph, model, &walks),
+        actions: match model {
+            Some(model) => sentences::of_model(model, &states, &walks),
+            None => sentences::of_walks(&walks),
+        },
+        walks: if model.is_some() { 0 } else { specimens.walks.len() },
+        is_program: action_type.is_none(),
+        has_view: !specimens.views.is_empty(),
+        states,
+        offers,
+        witness: specimens.witness,
+        sketch: specimens.sketch,
+    }
+}

@@ -1,0 +1,183 @@
+//! What a maintainer should look at first. Each may be just what they meant.
+
+use super::graph::{Edge, Graph};
+use super::walks::{Step, Walks};
+use pac_runtime::__private::model::{Form, Model, Paths, StateId, Symbol, variant_of};
+use pac_runtime::__private::text::{counted, list, sequence};
+use pac_runtime::Outcome;
+use std::collections::{BTreeMap, BTreeSet};
+
+const MOST_ORDERS: usize = 2;
+const MOST_NAMED: usize = 5;
+/// The steps in which nothing succeeded, to take a walk's end for a trap; and the walks with one.
+const TRAPPED: (usize, usize) = (400, 20);
+
+pub fn find(graph: &Graph, model: Option<&Model>, walks: &Walks) -> Vec<String> {
+    let specimens = walks.specimens;
+    let mut found = Vec::from_iter(specimens.trouble.iter().map(|names| {
+        format!(
+            "one more walk met a fault after {}, which the verdict did not; try other seeds",
+            sequence(names)
+        )
+    }));
+    match (model, &specimens.outline) {
+        (Some(model), _) => {
+            found.extend(orders(graph));
+            found.extend(moving_refusals(model));
+            found.extend(traps(model));
+        }
+        (None, outline) => {
+            let outline =
+                outline.iter().map(|it| Graph::of_model(it, specimens.action_type.as_deref()));
+            found.extend(outline.flat_map(|outline| orders_in_outline(&outline, graph)));
+            found.extend(refusals_in_view(walks));
+            found.extend(dead_ends(walks));
+        }
+    }
+    let has_explored = model.is_some() || !specimens.walks.is_empty();
+    if has_explored && !specimens.never_succeeded.is_empty() {
+        found.push(format!("{} never succeeded", list(&specimens.never_succeeded, MOST_NAMED)));
+    }
+    found
+}
+
+/// An outline lacks some actions, and so may need what the whole does not.
+fn orders_in_outline(outline: &Graph, walks: &Graph) -> Vec<String> {
+    let (own, real) = (outline.ways(&|_| true), walks.ways(&|_| true));
+    let has_shortcut = |(name, way): (&String, &Option<Vec<Edge>>)| {
+        let real = walks.names.iter().position(|it| it == name).and_then(|it| real[it].as_ref());
+        way.as_ref().zip(real).is_some_and(|(own, real)| real.len() < own.len())
+    };
+    if outline.names.iter().zip(&own).any(has_shortcut) { Vec::new() } else { orders(outline) }
+}
+
+/// One action comes first on every shortest way to another, and would on every way but for one transition.
+fn orders(graph: &Graph) -> Vec<String> {
+    let shortest = graph.ways(&|_| true);
+    let on_a_way = shortest.iter().flatten().flat_map(|way| &way[..way.len() - 1]);
+    let mut found = Vec::new();
+    for first in BTreeSet::from_iter(on_a_way.filter_map(|edge| graph.success(edge))) {
+        let avoids = |edge: &Edge| graph.success(edge) != Some(first);
+        let mut exceptions: Vec<(usize, Vec<Edge>)> = (graph.ways(&avoids).into_iter().enumerate())
+            .filter_map(|(group, way)| Some((group, way?)))
+            .filter(|(group, way)| shortest[*group].as_ref().is_some_and(|it| it.len() < way.len()))
+            .collect();
+        exceptions.retain(|(group, way)| {
+            let is_only_way =
+                |cut: &Edge| graph.ways(&|edge| avoids(edge) && edge != cut)[*group].is_none();
+            way[..way.len() - 1].iter().rev().any(is_only_way)
+        });
+        // The one with the most behind it says most.
+        let depends = |group: usize| {
+            let ways = graph.ways(&|edge| graph.success(edge) != Some(group));
+            ways.iter().filter(|way| way.is_none()).count()
+        };
+        exceptions
+            .sort_by_cached_key(|(group, way)| (way.len(), std::cmp::Reverse(depends(*group))));
+        let Some((_, way)) = exceptions.first() else { continue };
+        let later: Vec<&String> =
+            exceptions.iter().map(|(group, _)| &graph.names[*group]).collect();
+        let names: Vec<&String> = way.iter().map(|edge| &graph.actions[edge.action]).collect();
+        let text = format!(
+            "{} nearly always {} `{}` first, but {} succeeds without it",
+            list(&later, MOST_NAMED),
+            if later.len() == 1 { "needs" } else { "need" },
+            graph.names[first],
+            sequence(&names)
+        );
+        found.push((std::cmp::Reverse(later.len()), way.len(), text));
+    }
+    found.sort();
+    found.into_iter().take(MOST_ORDERS).map(|(.., text)| text).collect()
+}
+
+fn way(model: &Model, paths: &Paths, state: StateId, last: Option<Symbol>) -> String {
+    let word = paths.to(state).into_iter().flatten().chain(last);
+    sequence(&model.vocabulary.names(&Vec::from_iter(word)))
+}
+
+fn moving_refusals(model: &Model) -> Option<String> {
+    let (machine, paths) = (&model.machine, Paths::new(&model.machine, StateId::START));
+    let moves = |&(state, symbol): &(StateId, Symbol)| {
+        let step = machine.step(state, symbol);
+        machine.form() == Form::Steps
+            && step.label.is_refused()
+            && ![state, StateId::DEAD].contains(&step.target)
+    };
+    let steps =
+        paths.order().iter().flat_map(|&state| machine.symbols().map(move |it| (state, it)));
+    let moving: Vec<(StateId, Symbol)> = steps.filter(moves).collect();
+    let &(state, symbol) = moving.first()?;
+    let names =
+        BTreeSet::from_iter(moving.iter().map(|&(_, symbol)| model.vocabulary.name(symbol)));
+    Some(format!(
+        "{} can be refused and yet change the state, as at the end of {}",
+        list(&Vec::from_iter(names), MOST_NAMED),
+        way(model, &paths, state, Some(symbol))
+    ))
+}
+
+fn traps(model: &Model) -> Option<String> {
+    let (machine, paths) = (&model.machine, Paths::new(&model.machine, StateId::START));
+    let sink = super::graph::sink(model);
+    let is_trap = |&state: &StateId| machine.is_trap(state) && Some(state) != sink;
+    let traps: Vec<StateId> = paths.order().iter().copied().skip(1).filter(is_trap).collect();
+    let &first = traps.first()?;
+    let is_dead = machine.symbols().all(|symbol| !machine.step(first, symbol).label.is_ok());
+    Some(format!(
+        "{} leads to a trap, where nothing {}{}",
+        way(model, &paths, first, None),
+        if is_dead { "succeeds again" } else { "changes the state again" },
+        if traps.len() > 1 {
+            format!("; there are {}", counted(traps.len(), "trap"))
+        } else {
+            String::new()
+        }
+    ))
+}
+
+/// A field that nearly every step changes only counts steps.
+fn refusals_in_view(walks: &Walks) -> Option<String> {
+    let (mut changes, mut refusals) = (BTreeMap::<&str, Vec<Step>>::new(), 0);
+    for step in walks.steps().filter(|step| step.outcome() == Outcome::Refused) {
+        let Some((before, after)) =
+            walks.view(step.walk, step.nth).zip(walks.view(step.walk, step.nth + 1))
+        else {
+            continue;
+        };
+        refusals += 1;
+        let numbers =
+            after.numbers.iter().filter(|&(name, it)| before.numbers.get(name) != Some(it));
+        let words = after.words.iter().filter(|&(name, it)| before.words.get(name) != Some(it));
+        for name in numbers.map(|it| it.0).chain(words.map(|it| it.0)) {
+            changes.entry(name).or_default().push(step);
+        }
+    }
+    let (field, steps) = (changes.into_iter().filter(|(_, steps)| steps.len() < refusals))
+        .max_by_key(|(_, steps)| steps.len())?;
+    let kinds = BTreeSet::from_iter(
+        steps.iter().map(|it| variant_of(&walks.specimens.actions[it.action()])),
+    );
+    Some(format!(
+        "{} can be refused and yet change `{field}`, as at the end of {}",
+        list(&Vec::from_iter(kinds), MOST_NAMED),
+        sequence(&walks.way(*steps.iter().min_by_key(|step| step.nth)?))
+    ))
+}
+
+/// Kinds after whose success no step of any walk succeeded.
+fn dead_ends(walks: &Walks) -> Option<String> {
+    let is_dead_end = |kind: &&String| {
+        let successes =
+            walks.steps_of(kind).into_iter().filter(|step| step.outcome() == Outcome::Ok);
+        let rests: Vec<&[Outcome]> =
+            successes.map(|step| &step.walk.outcomes[step.nth + 1..]).collect();
+        rests.len() >= TRAPPED.1
+            && rests.concat().len() >= TRAPPED.0
+            && !rests.concat().contains(&Outcome::Ok)
+    };
+    let kinds: Vec<&String> = walks.kind_names.iter().filter(is_dead_end).collect();
+    (!kinds.is_empty()).then(|| {
+        format!("{} may lead to a trap: nothing succeeded after it", list(&kinds, MOST_NAMED))
+    })
+}

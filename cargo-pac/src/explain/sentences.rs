@@ -1,0 +1,214 @@
+//! A sentence for each action, on when it succeeds.
+
+use super::clauses::{Formula, Sides};
+use super::conditions::{Conditions, bits};
+use super::graph::outcome;
+use super::walks::{Step, Walks, kinds_of};
+use pac_runtime::__private::model::{Kind, Model, StateId, Symbol};
+use pac_runtime::__private::text::{counted, list, whole_percent};
+use pac_runtime::Outcome;
+
+const MOST_STEPS: usize = 4_096;
+const FEWEST_OF_A_SORT: f64 = 5.0;
+/// A guard that scores less says too little to be worth reading.
+const TELLING: f64 = 0.8;
+/// The history is brought in only if it scores this much more than the view.
+const HISTORY_GAIN: f64 = 0.03;
+const MOST_LISTED_STATES: usize = 4;
+const MOST_NAMED: usize = 12;
+
+struct Guard {
+    text: String,
+    score: f64,
+    steps: usize,
+    size: usize,
+}
+
+impl Guard {
+    /// Of the steps that had the outcome `unlike`, among `steps`.
+    fn learn(walks: &Walks, steps: &[Step], unlike: Outcome) -> Option<Self> {
+        let steps = sample(steps, unlike);
+        let of_steps = |is: &dyn Fn(&Step) -> bool| bits(steps.len(), |nth| is(&steps[nth]));
+        let all = Sides {
+            yes: of_steps(&|it| it.outcome() == unlike),
+            no: of_steps(&|it| it.outcome() != unlike),
+        };
+        let [lesson, exam] =
+            [false, true].map(|held| all.within(&of_steps(&|it| it.is_held_out == held)));
+        if [&lesson, &exam].iter().any(|it| it.sizes().0.min(it.sizes().1) < FEWEST_OF_A_SORT) {
+            return None;
+        }
+        let (verb, other) = if unlike == Outcome::Skipped {
+            ("skipped", "is made")
+        } else {
+            ("refused", "succeeds")
+        };
+        let learn = |conditions: &Conditions| {
+            let [direct, inverse] =
+                [&lesson, &lesson.swapped()].map(|it| Formula::learn(&conditions.all, it));
+            let worth = direct.worth(&lesson).max(inverse.worth(&lesson.swapped()));
+            let (text, score, size) = match direct.worth(&lesson) + 1e-9 >= worth {
+                true => (
+                    format!("is {verb} when {}", direct.text(&conditions.all)),
+                    direct.score(&exam),
+                    direct.size(),
+                ),
+                false => (
+                    format!(
+                        "{other} when {}, and is otherwise {verb}",
+                        inverse.text(&conditions.all)
+                    ),
+                    inverse.score(&exam.swapped()),
+                    inverse.size(),
+                ),
+            };
+            (worth, Self { text, score, size, steps: (exam.sizes().0 + exam.sizes().1) as usize })
+        };
+        let mut conditions = Conditions::new(walks, &steps);
+        let mut best = learn(&conditions);
+        if best.0 + HISTORY_GAIN < 1.0 {
+            conditions.add_history();
+            best =
+                Some(learn(&conditions)).filter(|it| it.0 > best.0 + HISTORY_GAIN).unwrap_or(best);
+        }
+        Some(best.1).filter(|guard| guard.score >= TELLING)
+    }
+
+    fn with_score(&self) -> String {
+        let share = if self.score == 1.0 {
+            "all".to_owned()
+        } else {
+            format!("{} of", whole_percent(self.score))
+        };
+        format!("{} (right on {share} {})", self.text, counted(self.steps, "step"))
+    }
+}
+
+/// As many of each sort, where there are enough.
+fn sample<'w>(steps: &[Step<'w>], unlike: Outcome) -> Vec<Step<'w>> {
+    let of_sort = |is_unlike| {
+        let own: Vec<Step> =
+            steps.iter().copied().filter(|it| (it.outcome() == unlike) == is_unlike).collect();
+        let stride = own.len().div_ceil(MOST_STEPS / 2).max(1);
+        own.into_iter().step_by(stride)
+    };
+    of_sort(true).chain(of_sort(false)).collect()
+}
+
+fn made<'w>(steps: &[Step<'w>]) -> Vec<Step<'w>> {
+    steps.iter().copied().filter(|step| step.outcome() != Outcome::Skipped).collect()
+}
+
+pub fn of_walks(walks: &Walks) -> Vec<String> {
+    let sentence = |kind: &String| {
+        let steps = walks.steps_of(kind);
+        let part = |steps: &[Step], unlike: Outcome, verb: &str| {
+            let count = steps.iter().filter(|step| step.outcome() == unlike).count();
+            let share = whole_percent(count as f64 / steps.len() as f64);
+            (count > 0).then(|| match Guard::learn(walks, steps, unlike) {
+                Some(guard) => guard.with_score(),
+                None if count == steps.len() => format!("was {verb} on all of these walks"),
+                None if share == "0%" => format!("is seldom {verb}"),
+                None => format!(
+                    "is {verb} on {share} of its steps, for no simple reason that is in sight"
+                ),
+            })
+        };
+        let refusal = part(&made(&steps), Outcome::Refused, "refused");
+        let refusal = refusal.unwrap_or("was never refused on these walks".to_owned());
+        let skip = part(&steps, Outcome::Skipped, "skipped").map(|skip| format!("; it {skip}"));
+        (kind.clone(), refusal + &skip.unwrap_or_default())
+    };
+    joined(walks.kind_names.iter().map(sentence))
+}
+
+pub fn of_model(model: &Model, states: &[String], walks: &Walks) -> Vec<String> {
+    let (names, kinds) = kinds_of(model.vocabulary.actions());
+    let mut sentences = Vec::new();
+    for (kind, name) in Kind::all(names.len()).zip(&names) {
+        let symbols = model.machine.symbols().filter(|symbol| kinds[symbol.index()] == kind);
+        let own: Vec<_> =
+            symbols.map(|it| (model.vocabulary.name(it), by_states(model, states, it))).collect();
+        let is_alike = own.iter().all(|(_, it)| *it == own[0].1);
+        let (steps, (by_states, is_whole)) = (walks.steps_of(name), own[0].1.clone());
+        let guard =
+            Guard::learn(walks, &made(&steps), Outcome::Refused).filter(|it| it.score == 1.0);
+        let has_skips = steps.iter().any(|step| step.outcome() == Outcome::Skipped);
+        match guard.filter(|guard| !(is_alike && is_whole && (guard.size > 1 || has_skips))) {
+            Some(guard) if has_skips => sentences
+                .push((name.clone(), format!("{}, if it is not skipped", guard.with_score()))),
+            Some(guard) => sentences.push((name.clone(), guard.with_score())),
+            None if is_alike => {
+                sentences.push((if own.len() > 1 { name } else { own[0].0 }.to_owned(), by_states))
+            }
+            None => {
+                sentences.extend(own.into_iter().map(|(name, (text, _))| (name.to_owned(), text)))
+            }
+        }
+    }
+    joined(sentences.into_iter())
+}
+
+/// And whether it names every state that it is about.
+fn by_states(model: &Model, names: &[String], symbol: Symbol) -> (String, bool) {
+    let (machine, sink) = (&model.machine, super::graph::sink(model));
+    let with = |wanted| -> Vec<StateId> {
+        let is = |&state: &StateId| {
+            Some(state) != sink && outcome(machine.step(state, symbol), model, sink) == Some(wanted)
+        };
+        machine.states().filter(is).collect()
+    };
+    let places = |states: &[StateId]| {
+        let named: Vec<String> = states
+            .iter()
+            .take(MOST_LISTED_STATES)
+            .map(|it| super::states::place(&names[it.index()]))
+            .collect();
+        match states.len() - named.len() {
+            0 => named.join(" or "),
+            _ => format!(
+                "in {} of {}, such as {}",
+                states.len(),
+                counted(machine.reported_states(), "state"),
+                named[0].trim_start_matches("in ")
+            ),
+        }
+    };
+    let [ok, refused, skipped] = [Outcome::Ok, Outcome::Refused, Outcome::Skipped].map(with);
+    let mut outputs: Vec<String> =
+        ok.iter().filter_map(|&it| Some(model.reply(it, symbol)?.output()?.to_owned())).collect();
+    outputs.sort_unstable();
+    outputs.dedup();
+    let (text, listed) = match (&ok[..], &refused[..], &skipped[..]) {
+        ([], ..) => ("never succeeds".to_owned(), 0),
+        (_, [], []) if outputs.is_empty() => ("always succeeds".to_owned(), 0),
+        (_, [], []) => {
+            (format!("always succeeds, and gives {}", list(&outputs, MOST_LISTED_STATES)), 0)
+        }
+        (_, _, []) if refused.len() < ok.len() => {
+            (format!("is refused only {}", places(&refused)), refused.len())
+        }
+        (_, [], _) if skipped.len() < ok.len() => {
+            (format!("succeeds, but is skipped {}", places(&skipped)), skipped.len())
+        }
+        (_, [], _) => (format!("succeeds {}, and is otherwise skipped", places(&ok)), ok.len()),
+        _ => (format!("succeeds only {}", places(&ok)), ok.len()),
+    };
+    (text, listed <= MOST_LISTED_STATES)
+}
+
+/// Actions of which the same is said share a line.
+fn joined(sentences: impl Iterator<Item = (String, String)>) -> Vec<String> {
+    let mut groups: Vec<(Vec<String>, String)> = Vec::new();
+    for (name, text) in sentences {
+        match groups.iter_mut().find(|(_, known)| *known == text) {
+            Some((names, _)) => names.push(name),
+            None => groups.push((vec![name], text)),
+        }
+    }
+    let line = |(names, text): &(Vec<String>, String)| match names.len() {
+        1 => format!("{} {text}", list(names, 1)),
+        _ => format!("each of {} {text}", list(names, MOST_NAMED)),
+    };
+    groups.iter().map(line).collect()
+}

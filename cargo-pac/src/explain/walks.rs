@@ -1,0 +1,94 @@
+//! The test's specimens, read once.
+
+use super::facts::{Argument, Facts, arguments};
+use pac_runtime::__private::model::{Interner, variant_of};
+use pac_runtime::__private::model::{Kind, Kinds, Symbol};
+use pac_runtime::__private::report::{Specimen, Specimens};
+use pac_runtime::Outcome;
+
+pub struct Walks<'s> {
+    pub specimens: &'s Specimens,
+    /// By view.
+    pub facts: Vec<Facts>,
+    /// By action.
+    pub arguments: Vec<Vec<Argument>>,
+    pub kinds: Vec<Kind>,
+    pub kind_names: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step<'w> {
+    pub walk: &'w Specimen,
+    /// Odd walks score what even ones taught.
+    pub is_held_out: bool,
+    pub nth: usize,
+}
+
+impl Step<'_> {
+    pub fn action(&self) -> usize {
+        self.walk.actions[self.nth] as usize
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.walk.outcomes[self.nth]
+    }
+}
+
+impl<'s> Walks<'s> {
+    pub fn new(specimens: &'s Specimens) -> Self {
+        let (kind_names, kinds) = kinds_of(&specimens.actions);
+        Self {
+            facts: specimens
+                .views
+                .iter()
+                .map(|it| Facts::read(it, &specimens.view_names))
+                .collect(),
+            arguments: specimens.actions.iter().map(|name| arguments(name)).collect(),
+            specimens,
+            kinds,
+            kind_names,
+        }
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = Step<'s>> + use<'s> {
+        self.specimens.walks.iter().enumerate().flat_map(|(place, walk)| {
+            (0..walk.actions.len()).map(move |nth| Step { walk, is_held_out: place % 2 == 1, nth })
+        })
+    }
+
+    pub fn steps_of(&self, kind: &str) -> Vec<Step<'s>> {
+        self.steps()
+            .filter(|step| self.kind_names[self.kinds[step.action()].index()] == kind)
+            .collect()
+    }
+
+    /// After this many steps.
+    pub fn view(&self, walk: &Specimen, steps: usize) -> Option<&Facts> {
+        Some(&self.facts[(*walk.views.get(steps)?)? as usize])
+    }
+
+    /// The actions up to and including `step`.
+    pub fn way(&self, step: Step) -> Vec<&str> {
+        step.walk.actions[..=step.nth]
+            .iter()
+            .map(|&it| &*self.specimens.actions[it as usize])
+            .collect()
+    }
+}
+
+/// The names of the kinds, in order, and each action's. A variant with a few words for arguments
+/// is a kind for each, as the engine has it.
+pub fn kinds_of(actions: &[String]) -> (Vec<String>, Vec<Kind>) {
+    const MOST_TOLD_APART: usize = 512;
+    let own = (actions.len() <= MOST_TOLD_APART).then(|| Kinds::new(actions));
+    let name = |nth: usize| match &own {
+        Some(kinds) => kinds.name(kinds.of(Symbol::new(nth))),
+        None => variant_of(&actions[nth]),
+    };
+    let mut sorted: Vec<&str> = (0..actions.len()).map(name).collect();
+    sorted.sort_unstable();
+    let mut names = Interner::default();
+    sorted.iter().for_each(|name| _ = names.intern(name));
+    let kinds = (0..actions.len()).map(|nth| Kind(names.intern(name(nth)))).collect();
+    (names.texts().to_vec(), kinds)
+}

@@ -1,0 +1,99 @@
+//! `cargo pac explain`: one screen for each test.
+
+use super::content;
+use crate::explain::Explanation;
+use crate::gate::TestResult;
+use crate::terminal::{BAD, GOOD};
+use pac_runtime::__private::text::{counted, list, printable, shell_word};
+use serde_json::{Value, json};
+
+const MOST_STATES: usize = 12;
+const MOST_SENTENCES: usize = 30;
+
+pub fn screen(result: &TestResult) -> String {
+    let (report, blank) = (&result.report, Explanation::default());
+    let explanation = result.explanation.as_ref().unwrap_or(&blank);
+    let style = if report.passed() { GOOD } else { BAD };
+    let standing = report.beside_claim(report.verdict);
+    let mut lines = vec![format!(
+        "{style}{standing}{style:#} {}{}",
+        printable(&report.name),
+        printable(&basis(result, explanation))
+    )];
+    let mut block = |label: &str, texts: &[String]| {
+        for (nth, text) in texts.iter().enumerate() {
+            lines.push(format!("  {:<8} {}", if nth == 0 { label } else { "" }, printable(text)));
+        }
+    };
+    block("odd", &explanation.oddities);
+    if !explanation.states.is_empty() {
+        block("states", &[list(&explanation.states, MOST_STATES)]);
+    }
+    let (shown, more) = explanation.actions.split_at(explanation.actions.len().min(MOST_SENTENCES));
+    block("actions", shown);
+    block(
+        "",
+        &Vec::from_iter(
+            (!more.is_empty()).then(|| format!("and {} more, which --html shows", more.len())),
+        ),
+    );
+    let rules = report.details.rules.iter().map(|note| format!("`{}` {}", note.rule, note.finding));
+    block("rules", &Vec::from_iter(rules));
+    block("warning", &report.warnings);
+    block("next", &Vec::from_iter(advice(explanation)));
+    if !explanation.offers.is_empty() {
+        lines.push(format!("\n{}\n\n{}", invitation(explanation), pasted(explanation)));
+    }
+    lines.join("\n")
+}
+
+fn basis(result: &TestResult, explanation: &Explanation) -> String {
+    match (explanation.states.len(), explanation.walks) {
+        _ if !result.report.passed() => format!(": {}", result.report.reason),
+        (0, 0) => ": there is nothing to say of single steps, since whole sequences are judged and no model closed".to_owned(),
+        (0, walks) => format!(": from {}; guards are scored on the half that they were not learned from", counted(walks, "random walk")),
+        _ => format!(": {} states", content::states(&result.report)),
+    }
+}
+
+fn advice(explanation: &Explanation) -> Option<String> {
+    let could_help = !explanation.has_view && !explanation.is_program && explanation.walks > 0;
+    could_help.then(|| {
+        "with `view = debug`, or a view of its sizes and flags, guards can name what is inside"
+            .to_owned()
+    })
+}
+
+pub fn invitation(explanation: &Explanation) -> String {
+    format!(
+        "These {}, and nothing enforces them. {} those that you mean:",
+        if explanation.walks > 0 { "held on those walks" } else { "hold on all of the model" },
+        if explanation.is_program { "Pass" } else { "Paste into the attribute" },
+    )
+}
+
+pub fn pasted(explanation: &Explanation) -> String {
+    let offers = explanation.offers.iter().map(|offer| printable(offer));
+    match explanation.is_program {
+        true => {
+            offers.map(|it| format!("--rule {}", shell_word(&it))).collect::<Vec<_>>().join("\n")
+        }
+        false => {
+            format!("rules = [\n{}]", offers.map(|it| format!("    {it},\n")).collect::<String>())
+        }
+    }
+}
+
+pub fn as_json(result: &TestResult) -> Value {
+    let explanation = result.explanation.clone().map(|it| Explanation { sketch: None, ..it });
+    let report = &result.report;
+    json!({
+        "package": result.package,
+        "target": result.target,
+        "name": report.name,
+        "verdict": report.verdict,
+        "claim": report.claim,
+        "rules": report.details.rules,
+        "explanation": explanation,
+    })
+}

@@ -1,0 +1,162 @@
+//! Follows up each step that changes the view, though every reply may be the same. It only adds
+//! executions, beside the budget, so no view can make a pass easier.
+
+mod places;
+
+use super::hunt::Swarm;
+use super::{Effort, finished};
+use crate::lab::{Halt, Lab};
+use crate::model::{Case, Field, Symbol, Word, variant_of};
+use crate::random::Random;
+use places::Places;
+use std::collections::HashSet;
+
+const FIRST_WALKS: usize = 64;
+const FIRST_STEPS: usize = 100;
+/// A place is followed by every action if there are at most this many, and else by a sample.
+pub(super) const MOST_FOLLOWERS: usize = 64;
+/// Random steps at the end, for what the view does not show.
+const TAIL: usize = 4;
+/// A cycle that keeps a field moving is repeated this often, and then followed by some actions.
+const REPEATS: usize = 2_100;
+const LONGEST_CYCLE: usize = 4;
+const AFTER_REPEATS: usize = 12;
+/// Each stage takes at most this many times the steps that cycles get.
+const CYCLES_WORTH: usize = 12;
+/// Under a budget, it takes at most this share of it.
+const BUDGET_SHARE: usize = 8;
+
+/// With the model's actions.
+pub fn follow_view(lab: &mut Lab, effort: Effort) -> Result<(), Halt> {
+    let actions = Symbol::all(lab.action_count()).collect();
+    follow(lab, effort, actions, true).map(drop)
+}
+
+/// Gives each execution in which an action first got some reply.
+pub(super) fn follow(
+    lab: &mut Lab,
+    effort: Effort,
+    actions: Word,
+    repeats_cycles: bool,
+) -> Result<Vec<Case>, Halt> {
+    if lab.has_views() != Some(true) {
+        return Ok(Vec::new());
+    }
+    let mut follower = Follower {
+        // A stream of its own, so that all else is drawn as it would be with no view.
+        random: Random::new(lab.options.seed),
+        places: Places::new(effort.round / 8),
+        most_steps: CYCLES_WORTH * effort.cycle_steps,
+        actions,
+        replies: HashSet::new(),
+        telling: Vec::new(),
+    };
+    let work = |lab: &mut Lab| {
+        follower.open(lab)?;
+        follower.spread(lab, effort.round / 2)?;
+        if repeats_cycles {
+            follower.repeat_cycles(lab)?;
+            follower.spread(lab, effort.round / 8)?;
+        }
+        Ok(())
+    };
+    let share = lab.options.budget.map_or(usize::MAX, |budget| budget / BUDGET_SHARE);
+    lab.announce("following the view", 0);
+    finished(lab.beside_budget(|lab| lab.spending(share, work)))?;
+    Ok(follower.telling)
+}
+
+struct Follower {
+    random: Random,
+    places: Places,
+    most_steps: usize,
+    actions: Word,
+    replies: HashSet<(String, u32)>,
+    telling: Vec<Case>,
+}
+
+impl Follower {
+    fn run(&mut self, lab: &mut Lab, mut words: Vec<Word>) -> Result<Vec<Case>, Halt> {
+        words.iter_mut().for_each(|word| word.truncate(lab.max_len()));
+        let cases = lab.observe(&words)?;
+        for case in &cases {
+            self.places.add(case);
+            let known = self.replies.len();
+            let steps = case.word.iter().zip(&case.answer).rev().take(TAIL + 1);
+            self.replies.extend(steps.map(|(&symbol, label)| {
+                (variant_of(lab.vocabulary.name(symbol)).to_owned(), label.0)
+            }));
+            self.telling.extend((self.replies.len() > known).then(|| case.clone()));
+        }
+        Ok(cases)
+    }
+
+    /// Shows which fields are counters.
+    fn open(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let swarm = Swarm::new(lab);
+        let walks = (0..FIRST_WALKS).map(|_| swarm.walk(FIRST_STEPS, &mut self.random));
+        let words = walks.chain([Word::new()]).collect();
+        self.run(lab, words).map(drop)
+    }
+
+    fn after(&mut self, way: &[Symbol], followers: usize) -> Vec<Word> {
+        self.random.shuffle(&mut self.actions);
+        let Self { actions, random, .. } = self;
+        let word = |&first: &Symbol| {
+            let tail = (0..TAIL).filter_map(|_| random.pick(actions).copied());
+            way.iter().copied().chain([first]).chain(tail).collect()
+        };
+        actions.iter().take(followers).map(word).collect()
+    }
+
+    fn spread(&mut self, lab: &mut Lab, most_places: usize) -> Result<(), Halt> {
+        let limit = lab.tally.steps + self.most_steps;
+        for _ in 0..most_places {
+            let Some(way) = self.places.take().filter(|_| lab.tally.steps < limit) else { break };
+            let words = self.after(&way, MOST_FOLLOWERS);
+            self.run(lab, words)?;
+        }
+        Ok(())
+    }
+
+    /// To count to a thousand place by place would take a thousand times as many steps.
+    fn repeat_cycles(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+        let (limit, mut repeated) = (lab.tally.steps + self.most_steps, Vec::new());
+        for (field, ways) in self.places.counters() {
+            let cycles =
+                (1..=LONGEST_CYCLE).flat_map(|steps| ways.iter().map(move |way| (way, steps)));
+            for (way, steps) in cycles.filter(|(way, steps)| *steps <= way.len()) {
+                let cycle = &way[way.len() - steps..];
+                if lab.tally.steps >= limit {
+                    return Ok(());
+                }
+                if self.keeps_moving(lab, field, way, cycle)? {
+                    let (before, _) = way.split_at(
+                        way.iter().rposition(|it| !cycle.contains(it)).map_or(0, |at| at + 1),
+                    );
+                    if !repeated.contains(&(before.to_vec(), cycle.to_vec())) {
+                        repeated.push((before.to_vec(), cycle.to_vec()));
+                        let words =
+                            self.after(&[way, &cycle.repeat(REPEATS)[..]].concat(), AFTER_REPEATS);
+                        self.run(lab, words)?;
+                    }
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn keeps_moving(
+        &mut self,
+        lab: &mut Lab,
+        field: Field,
+        way: &Word,
+        cycle: &[Symbol],
+    ) -> Result<bool, Halt> {
+        const TURNS: usize = 8;
+        let cases = self.run(lab, vec![[way, &cycle.repeat(TURNS)[..]].concat()])?;
+        let number = |turn| Some(cases[0].view(way.len() + turn * cycle.len())?.number(field));
+        Ok((0..=TURNS).filter_map(number).collect::<HashSet<_>>().len() > TURNS)
+    }
+}

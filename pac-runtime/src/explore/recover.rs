@@ -1,0 +1,114 @@
+//! Looks for a way to make an action succeed, from a place that the system has reached.
+
+use super::hunt::Swarm;
+use super::shrink::delete_steps;
+use crate::lab::{Halt, Lab};
+use crate::model::{Case, Form, Label, NodeId, Symbol, Word};
+use crate::random::Random;
+
+const PLACES: usize = 64;
+const DEEPEST_PLACE: usize = 128;
+/// Walks from a place come in batches of these sizes, until one succeeds.
+const BATCHES: [usize; 4] = [4, 12, 48, 192];
+const MOST_DELETIONS: usize = 40;
+
+/// The goal is the action of the rule at `rule`.
+pub struct Rescuer {
+    rule: usize,
+    random: Random,
+    attempts: Word,
+    /// A shortest sequence that was seen to reach the goal. Its end may do so from elsewhere too.
+    known_way: Word,
+}
+
+impl Rescuer {
+    pub fn new(lab: &mut Lab, rule: usize) -> Self {
+        let Lab { monitor, vocabulary, tree, .. } = lab;
+        let mut roles = |symbol, label| monitor.rules[rule].roles(vocabulary, symbol, label);
+        let attempts = Symbol::all(vocabulary.actions().len())
+            .filter(|&symbol| roles(symbol, Label::OK).is_attempt)
+            .collect();
+        let nearest = NodeId::all(tree.node_count())
+            .skip(1)
+            .filter(|&it| {
+                tree.label(it).is_ok() && roles(tree.symbol(it), tree.label(it)).is_action
+            })
+            .min_by_key(|&it| tree.depth(it));
+        let known_way = nearest.map_or(Word::new(), |node| tree.word(node));
+        Self { rule, random: Random::new(lab.options.seed), attempts, known_way }
+    }
+
+    /// Whether any of the model's actions could be the goal.
+    pub fn has_attempts(&self) -> bool {
+        !self.attempts.is_empty()
+    }
+
+    pub fn recovers(&mut self, lab: &mut Lab, place: &[Symbol]) -> Result<bool, Halt> {
+        let swarm = Swarm::new(lab);
+        for size in BATCHES {
+            let words: Vec<Word> =
+                (0..size).map(|_| self.go_on(&swarm, place, lab.max_len())).collect();
+            if lab.attempt(&words)?.iter().any(|case| self.succeeds(lab, case, place.len())) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn go_on(&mut self, swarm: &Swarm, place: &[Symbol], max_len: usize) -> Word {
+        let Self { random, attempts, known_way, .. } = self;
+        let steps = if random.one_in(2) { random.below(3) } else { Swarm::length(random) };
+        let mut word = [place, &swarm.walk(steps, random)].concat();
+        word.extend(&known_way[random.below(known_way.len() + 1).saturating_sub(1)..]);
+        word.extend(random.pick(attempts).filter(|_| known_way.is_empty() || random.one_in(2)));
+        word.truncate(max_len);
+        word
+    }
+
+    fn succeeds(&self, lab: &mut Lab, case: &Case, from: usize) -> bool {
+        let is_whole = lab.form() == Form::Sequences;
+        (from..case.word.len()).any(|step| {
+            let label = case.answer[if is_whole { 0 } else { step }];
+            let watched = &mut lab.monitor.rules[self.rule];
+            label.is_ok() && watched.roles(&lab.vocabulary, case.word[step], label).is_action
+        })
+    }
+
+    /// Tries a sample of the places that exploration reached. `Ok` is their number, and `Err` a
+    /// short way to one from which no walk recovered.
+    pub fn sample(&mut self, lab: &mut Lab) -> Result<Result<usize, Word>, Halt> {
+        let (tree, deepest) = (&lab.tree, DEEPEST_PLACE.min(lab.max_len() / 2));
+        let is_place =
+            |&node: &NodeId| tree.depth(node) <= deepest && goes_on(lab.form(), tree.label(node));
+        let nodes: Vec<NodeId> = NodeId::all(tree.node_count()).skip(1).filter(is_place).collect();
+        let drawn = (0..PLACES).filter_map(|_| self.random.pick(&nodes).map(|&it| tree.word(it)));
+        let mut places: Vec<Word> = drawn.chain([Word::new()]).collect();
+        places.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        places.dedup();
+        for place in &places {
+            if !self.recovers(lab, place)? {
+                return self.shorten(lab, place.clone()).map(Err);
+            }
+        }
+        Ok(Ok(places.len()))
+    }
+
+    fn shorten(&mut self, lab: &mut Lab, place: Word) -> Result<Word, Halt> {
+        let mut halt = None;
+        let shorter = delete_steps(place, MOST_DELETIONS, |candidate| {
+            let mut is_stuck = || {
+                let answer = lab.execute(&[candidate.to_vec()])?.concat();
+                let is_place = answer.last().is_none_or(|&last| goes_on(lab.form(), last));
+                Ok(is_place && !self.recovers(lab, candidate)?)
+            };
+            let is_stuck =
+                halt.is_none() && is_stuck().unwrap_or_else(|it| halt.replace(it).is_some());
+            is_stuck.then(|| candidate.to_vec())
+        });
+        halt.map_or(Ok(shorter), Err)
+    }
+}
+
+fn goes_on(form: Form, last: Label) -> bool {
+    last.is_known() && if form == Form::Steps { !last.ends() } else { last.is_ok() }
+}

@@ -1,0 +1,44 @@
+//! What `cargo pac` needs to say in words what was learned. It has no say in a verdict.
+
+use crate::model::{Model, Outcome};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Specimens {
+    /// The path of the actions' type, for a driver in Rust.
+    pub action_type: Option<String>,
+    /// The source of the view's expression, or of each part of its tuple.
+    pub view_names: Vec<String>,
+    /// Each different action and view, for the walks to refer to.
+    pub actions: Vec<String>,
+    pub views: Vec<String>,
+    pub walks: Vec<Specimen>,
+    /// In any execution, and not only in these.
+    pub never_succeeded: Vec<String>,
+    /// One of them ended in what would have been a fault.
+    pub trouble: Option<Vec<String>>,
+    /// The witness, step by step.
+    pub witness: Vec<WitnessStep>,
+    /// The part of a large system that closes. It knows nothing of the other actions.
+    pub outline: Option<Model>,
+    /// A closed model that was learned, without the deeper checks, after a rule was broken.
+    pub sketch: Option<Model>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Specimen {
+    pub actions: Vec<u32>,
+    pub outcomes: Vec<Outcome>,
+    /// Before each step, and after the last.
+    pub views: Vec<Option<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WitnessStep {
+    pub action: String,
+    /// With its value. `None` for a step that got no reply.
+    pub reply: Option<String>,
+    /// After the step.
+    pub view: Option<String>,
+}

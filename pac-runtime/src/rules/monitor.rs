@@ -1,0 +1,128 @@
+//! Checks each execution against the rules, and counts those that put one to the test.
+
+use super::pattern::{Fit, Matcher, Pattern};
+use super::{Roles, Rule, Sort};
+use crate::model::{Label, Symbol, Vocabulary};
+use std::collections::HashMap;
+
+/// The rules whose breaking is a fault just now.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Focus {
+    #[default]
+    All,
+    One(usize),
+    Nothing,
+}
+
+#[derive(Default)]
+pub struct Monitor {
+    pub rules: Vec<Watched>,
+    pub focus: Focus,
+}
+
+pub struct Watched {
+    pub rule: Rule,
+    /// The executions that made the action while it was forbidden.
+    pub triggered: usize,
+    pub has_succeeded: bool,
+    /// A step matched `after`.
+    pub has_begun: bool,
+    /// Of the action, `after` and `until`.
+    matchers: [Option<Matcher>; 3],
+    /// By action and output.
+    known: HashMap<(Symbol, u32), Roles>,
+}
+
+impl Monitor {
+    pub fn new(rules: Vec<Rule>) -> Self {
+        let watched = |rule: Rule| Watched {
+            matchers: [Some(&rule.action), rule.after.as_ref(), rule.until.as_ref()]
+                .map(|pattern: Option<&Pattern>| pattern.map(|it| (it.open)())),
+            rule,
+            triggered: 0,
+            has_succeeded: false,
+            has_begun: false,
+            known: HashMap::new(),
+        };
+        Self { rules: rules.into_iter().map(watched).collect(), focus: Focus::All }
+    }
+
+    /// For when actions are numbered anew.
+    pub fn forget_symbols(&mut self) {
+        self.rules.iter_mut().for_each(|rule| rule.known.clear());
+    }
+
+    /// Those that one sequence can break, with their places.
+    pub fn in_focus(&mut self) -> impl Iterator<Item = (usize, &mut Watched)> {
+        let focus = self.focus;
+        self.rules.iter_mut().enumerate().filter(move |(nth, watched)| {
+            watched.rule.sort != Sort::Possible && [Focus::All, Focus::One(*nth)].contains(&focus)
+        })
+    }
+
+    /// The steps up to the first that breaks a rule, and that rule's place. One label stands for
+    /// every step of a sequence that is judged whole.
+    pub fn check(
+        &mut self,
+        vocabulary: &Vocabulary,
+        ran: &[Symbol],
+        labels: &[Label],
+        is_whole: bool,
+    ) -> Option<(usize, usize)> {
+        let broken = |(nth, watched): (usize, &mut Watched)| {
+            Some((watched.check(vocabulary, ran, labels, is_whole)?, nth))
+        };
+        self.in_focus().filter_map(broken).min()
+    }
+}
+
+impl Watched {
+    pub fn roles(&mut self, vocabulary: &Vocabulary, symbol: Symbol, label: Label) -> Roles {
+        let number = if label.is_known() { label.output() } else { 0 };
+        if let Some(&roles) = self.known.get(&(symbol, number)) {
+            return roles;
+        }
+        let output = number.checked_sub(1).map_or("", |nth| &vocabulary.outputs()[nth as usize]);
+        let roles = self.fit(vocabulary.name(symbol), output);
+        self.known.insert((symbol, number), roles);
+        roles
+    }
+
+    pub fn fit(&self, name: &str, output: &str) -> Roles {
+        let [action, after, until] =
+            self.matchers.each_ref().map(|it| it.as_ref().map_or(Fit::No, |fit| fit(name, output)));
+        Roles {
+            is_attempt: action != Fit::No,
+            is_action: action == Fit::Whole,
+            is_after: after == Fit::Whole,
+            is_until: until == Fit::Whole,
+        }
+    }
+
+    fn check(
+        &mut self,
+        vocabulary: &Vocabulary,
+        ran: &[Symbol],
+        labels: &[Label],
+        is_whole: bool,
+    ) -> Option<usize> {
+        let (mut is_forbidden, mut is_triggered) = (self.rule.starts_forbidden(), false);
+        for (step, &symbol) in ran.iter().enumerate() {
+            let label = *if is_whole { labels.last() } else { labels.get(step) }?;
+            let roles = self.roles(vocabulary, symbol, label);
+            is_triggered |= roles.is_attempt && is_forbidden && label.is_scored();
+            if label.is_ok() && roles.is_action {
+                self.has_succeeded = true;
+                if is_forbidden {
+                    return Some(if is_whole { ran.len() } else { step + 1 });
+                }
+            }
+            if label.is_ok() || is_whole {
+                self.has_begun |= roles.is_after && label.is_ok();
+                is_forbidden = self.rule.is_forbidden_after(roles, is_forbidden);
+            }
+        }
+        self.triggered += usize::from(is_triggered);
+        None
+    }
+}

@@ -1,0 +1,127 @@
+//! `rules = [..]`, on drivers that keep them, break them and never meet them.
+
+use pac_runtime::{Action, Report, Verdict, driver, pac_adequate};
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Op {
+    Open,
+    Close,
+    Send(#[action(values = [1, 9])] u8),
+    Jam,
+    Eject,
+}
+
+#[derive(Default)]
+struct Line {
+    is_open: bool,
+    is_jammed: bool,
+}
+
+fn step(line: &mut Line, op: Op) -> bool {
+    match op {
+        _ if line.is_jammed => false,
+        Op::Open => !std::mem::replace(&mut line.is_open, true),
+        Op::Close => std::mem::take(&mut line.is_open),
+        Op::Send(size) => line.is_open || size == 9,
+        Op::Jam => {
+            line.is_jammed = line.is_open;
+            line.is_jammed
+        }
+        Op::Eject => false,
+    }
+}
+
+#[pac_adequate(rules = [
+    never(Op::Send(size) if size < 5, after = Op::Close, until = Op::Open),
+    only(Op::Close | Op::Jam, after = Op::Open, until = Op::Close),
+    never(Op::Eject),
+])]
+fn kept(line: &mut Line, op: Op) -> bool {
+    step(line, op)
+}
+
+#[pac_adequate(rules = [never(Op::Send(_), after = Op::Close, until = Op::Open)])]
+#[should_panic(
+    expected = "`Open, Close, Send(9)` breaks `never(Op::Send(_), after = Op::Close, until = Op::Open)`"
+)]
+fn broken(line: &mut Line, op: Op) -> bool {
+    step(line, op)
+}
+
+#[pac_adequate(rules = [possible(Op::Close)])]
+#[should_panic(expected = "`Open, Jam` breaks `possible(Op::Close)`")]
+fn stuck(line: &mut Line, op: Op) -> bool {
+    step(line, op)
+}
+
+fn warnings(report: &Report) -> String {
+    report.warnings.join("\n")
+}
+
+#[test]
+fn rules_that_hold_say_so_and_a_ban_excuses_its_action() {
+    let report = driver!(kept).run().unwrap();
+    assert_eq!(report.to_string().matches("holds on all of the model").count(), 3, "{report}");
+    assert!(!warnings(&report).contains("never-succeeded"), "{report}");
+}
+
+#[test]
+fn a_rule_that_checks_nothing_is_a_warning() {
+    for rule in [
+        "never(Open, after = Eject)",
+        "only(Eject, after = Open)",
+        "never(Open, after = Open / late)",
+    ] {
+        let report = driver!(kept).rule(rule).run().unwrap();
+        assert!(report.passed() && warnings(&report).contains("[untriggered-rule]"), "{report}");
+    }
+}
+
+#[test]
+#[should_panic(expected = "breaks")]
+fn a_replay_checks_the_rules() {
+    driver!(broken).replay(&["Open", "Close", "Send(9)"]);
+}
+
+#[derive(Action, Clone, Debug)]
+enum Queue {
+    Put { item: u16 },
+    Take,
+    Seal,
+}
+
+#[pac_adequate(rules = [
+    only(Queue::Take, after = Queue::Put { .. }),
+    possible(Queue::Seal),
+    possible(Queue::Put { .. }),
+])]
+fn unbounded((items, is_sealed): &mut (Vec<u16>, bool), op: Queue) -> bool {
+    match op {
+        Queue::Put { .. } if *is_sealed => return false,
+        Queue::Put { item } => items.push(item),
+        Queue::Take => return items.pop().is_some(),
+        Queue::Seal => *is_sealed = true,
+    }
+    true
+}
+
+#[test]
+fn without_a_closed_model_walks_are_counted_and_possible_is_undecided() {
+    let report = driver!(unbounded).run().unwrap();
+    assert!(report.to_string().contains("walks that tried to break it"), "{report}");
+    assert!(warnings(&report).contains("[undecided-rule]"), "{report}");
+    assert!(warnings(&report).contains("succeed after `Seal` [no-way-back]"), "{report}");
+}
+
+#[pac_adequate(rules = [never(Queue::Put { item: 300.. }, after = Queue::Take)])]
+#[ignore = "it fails"]
+fn drawn(items: &mut (Vec<u16>, bool), op: Queue) -> bool {
+    unbounded(items, op)
+}
+
+#[test]
+fn a_pattern_sees_drawn_arguments_and_they_shrink_to_its_edge() {
+    let report = driver!(drawn).run().unwrap();
+    assert_eq!(report.verdict, Verdict::Fault);
+    assert_eq!(report.witness.unwrap(), ["Put { item: 0 }", "Take", "Put { item: 300 }"]);
+}
