@@ -7,6 +7,8 @@ const MOST_CONDITIONS: usize = 3;
 const BEAM: usize = 6;
 /// Each condition must put right this share of the steps, where both sorts weigh the same.
 const PRICE: f64 = 0.003;
+/// What can't be exact had better be short.
+const ROUGH_PRICE: f64 = 0.025;
 
 /// Any of its clauses, each of which is all of its conditions.
 pub struct Formula {
@@ -45,20 +47,23 @@ impl Sides {
 impl Formula {
     /// A first clause that is nearly right can spoil an exact whole, so a wary search is made too.
     pub fn learn(conditions: &[Condition], sides: &Sides) -> Self {
-        let bold = Self::grow(conditions, sides, 1.0);
+        let bold = Self::grow(conditions, sides, 1.0, PRICE);
         if bold.score(sides) == 1.0 && bold.size() == 1 {
             return bold;
         }
-        let wary = Self::grow(conditions, sides, 30.0);
-        if wary.worth(sides) > bold.worth(sides) { wary } else { bold }
+        let wary = Self::grow(conditions, sides, 30.0, PRICE);
+        let rough = Self::grow(conditions, sides, 1.0, ROUGH_PRICE);
+        let better = |a: Self, b: Self| if b.worth(sides) > a.worth(sides) { b } else { a };
+        better(better(rough, bold), wary)
     }
 
-    fn grow(conditions: &[Condition], sides: &Sides, wariness: f64) -> Self {
+    fn grow(conditions: &[Condition], sides: &Sides, wariness: f64, price: f64) -> Self {
         let mut formula = Self { clauses: Vec::new(), holds: vec![0; sides.yes.len()] };
         let (yes, no) = sides.sizes();
         while formula.clauses.len() < MOST_CLAUSES {
             let open = sides.within(&Vec::from_iter(formula.holds.iter().map(|bits| !bits)));
-            let Some(clause) = best_clause(conditions, open, (0.5 / yes, 0.5 * wariness / no))
+            let Some(clause) =
+                best_clause(conditions, open, (0.5 / yes, 0.5 * wariness / no), price)
             else {
                 break;
             };
@@ -82,7 +87,8 @@ impl Formula {
 
     /// Its score, less the price of its conditions.
     pub fn worth(&self, sides: &Sides) -> f64 {
-        self.score(sides) - PRICE * self.size() as f64
+        let score = self.score(sides);
+        score - if score == 1.0 { PRICE } else { ROUGH_PRICE } * self.size() as f64
     }
 
     pub fn text(&self, conditions: &[Condition]) -> String {
@@ -95,7 +101,12 @@ impl Formula {
 }
 
 /// `weights` are those of a step that is rightly covered, and of one that is wrongly.
-fn best_clause(conditions: &[Condition], open: Sides, weights: (f64, f64)) -> Option<Vec<usize>> {
+fn best_clause(
+    conditions: &[Condition],
+    open: Sides,
+    weights: (f64, f64),
+    price: f64,
+) -> Option<Vec<usize>> {
     let (mut beam, mut best) = (vec![(Vec::new(), open)], (0.0, None));
     for size in 1..=MOST_CONDITIONS {
         let mut longer = Vec::new();
@@ -103,7 +114,7 @@ fn best_clause(conditions: &[Condition], open: Sides, weights: (f64, f64)) -> Op
             let (before, wrong_before) = covered.sizes();
             for (nth, Condition { holds, .. }) in conditions.iter().enumerate() {
                 let (right, wrong) = (common(holds, &covered.yes), common(holds, &covered.no));
-                let gain = right * weights.0 - wrong * weights.1 - PRICE * size as f64;
+                let gain = right * weights.0 - wrong * weights.1 - price * size as f64;
                 if gain > best.0 {
                     best = (gain, Some([&beam[from].0[..], &[nth]].concat()));
                 }
@@ -111,7 +122,7 @@ fn best_clause(conditions: &[Condition], open: Sides, weights: (f64, f64)) -> Op
                 let purity = |right: f64, wrong: f64| {
                     (right * weights.0 / (right * weights.0 + wrong * weights.1)).ln()
                 };
-                if wrong > 0.0 && right * weights.0 - PRICE * (size + 1) as f64 > best.0 {
+                if wrong > 0.0 && right * weights.0 - price * (size + 1) as f64 > best.0 {
                     longer.push((
                         right * (purity(right, wrong) - purity(before, wrong_before)),
                         from,

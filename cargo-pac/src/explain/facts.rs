@@ -39,6 +39,11 @@ impl Facts {
 
     fn add(&mut self, text: &str, node: &Node, path: &str) {
         let name = if path.is_empty() { "view" } else { path };
+        let size = match path {
+            "" => "len".to_owned(),
+            _ if path.ends_with("()") && path.contains("iter") => format!("{path}.count()"),
+            _ => format!("{path}.len()"),
+        };
         let own = |node: &Node| text[node.span.clone()].to_owned();
         match (node.sort, &node.parts[..]) {
             (Sort::Leaf, _) => {
@@ -46,15 +51,13 @@ impl Facts {
                     self.numbers.insert(name.to_owned(), number);
                     return;
                 }
-                self.numbers.extend(length(node.head).map(|it| (format!("{name}.len()"), it)));
+                self.numbers.extend(length(node.head).map(|it| (size, it)));
                 if node.head.len() <= LONGEST_WORD && node.head != ".." {
                     self.words.insert(name.to_owned(), node.head.to_owned());
                 }
             }
             (Sort::List | Sort::Set, items) => {
-                let count =
-                    if name.ends_with("()") && name.contains("iter") { "count" } else { "len" };
-                self.numbers.insert(format!("{name}.{count}()"), items.len() as i64);
+                self.numbers.insert(size, items.len() as i64);
                 let mut note = |place: &str, item| {
                     self.members.entry(format!("{place} `{name}`")).or_default().insert(own(item));
                 };
@@ -91,15 +94,26 @@ impl Facts {
     }
 }
 
-/// `map.iter()` for `map.iter().map(..).collect()`; nothing for what is no plain path or call.
+/// `map.iter()` for `map.iter().map(..).collect()`, and `len()` for `rx.map(|it| it.len())`. Empty
+/// if it has no such short name.
 fn short(source: &str) -> String {
-    let source: String = source.split_whitespace().collect();
-    let source = source.trim_start_matches(['&', '*']);
+    let source = source.split_whitespace().collect::<Vec<_>>().join(" ").replace(" . ", ".");
+    let source = source.trim_start_matches(['&', '*', ' ']);
     let source = source.strip_suffix(".clone()").unwrap_or(source);
-    let first_call =
-        source.find("()").map(|at| &source[..at + 2]).filter(|_| source.contains("collect"));
-    let fits = |it: &&str| it.len() <= LONGEST_NAME && !it.contains('`');
-    first_call.or(Some(source)).filter(fits).unwrap_or_default().to_owned()
+    let short = match source.find("()") {
+        Some(at) if source.contains("collect") => Some(&source[..at + 2]),
+        _ if source.contains('|') => source
+            .strip_suffix(')')
+            .and_then(|it| it.rsplit('.').next())
+            .filter(|it| it.ends_with("()")),
+        _ => Some(source),
+    };
+    let fits = |it: &&str| {
+        it.len() <= LONGEST_NAME
+            && !it.contains('`')
+            && it.matches('(').count() == it.matches(')').count()
+    };
+    short.filter(fits).unwrap_or_default().to_owned()
 }
 
 fn length(leaf: &str) -> Option<i64> {

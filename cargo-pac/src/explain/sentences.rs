@@ -13,7 +13,7 @@ const FEWEST_OF_A_SORT: f64 = 5.0;
 /// A guard that scores less says too little to be worth reading.
 const TELLING: f64 = 0.8;
 /// The history is brought in only if it scores this much more than the view.
-const HISTORY_GAIN: f64 = 0.03;
+const HISTORY_GAIN: f64 = 0.02;
 const MOST_LISTED_STATES: usize = 4;
 const MOST_NAMED: usize = 12;
 
@@ -134,7 +134,10 @@ pub fn of_model(model: &Model, states: &[String], walks: &Walks) -> Vec<String> 
         let guard =
             Guard::learn(walks, &made(&steps), Outcome::Refused).filter(|it| it.score == 1.0);
         let has_skips = steps.iter().any(|step| step.outcome() == Outcome::Skipped);
-        match guard.filter(|guard| !(is_alike && is_whole && (guard.size > 1 || has_skips))) {
+        // "succeeds only in `Paid`" is plainer than "is refused when `status` is not `Paid`".
+        let is_plainer =
+            |guard: &Guard| guard.size == 1 && !has_skips && !guard.text.contains("is not `");
+        match guard.filter(|guard| !(is_alike && is_whole) || is_plainer(guard)) {
             Some(guard) if has_skips => sentences
                 .push((name.clone(), format!("{}, if it is not skipped", guard.with_score()))),
             Some(guard) => sentences.push((name.clone(), guard.with_score())),
