@@ -24,6 +24,9 @@ pub fn run(args: &Args) -> Result<()> {
         let (mut found, mut shortest, mut executions) = (0, 0, vec![]);
         for (seed, (mutant, law)) in (0..).zip(&mutants) {
             let report = black_box(mutant).rule(law.text(&truth)).seed(seed).run()?;
+            if report.verdict != Verdict::Fault {
+                eprintln!("missed: {report}");
+            }
             found += usize::from(report.verdict == Verdict::Fault);
             shortest += usize::from(
                 report.witness.map(|it| it.len()) == law.shortest_breach(&mutant.machine),

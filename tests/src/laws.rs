@@ -4,8 +4,12 @@ use pac_runtime::__private::model::{Label, Machine, Model, StateId, Symbol, Tran
 use pac_runtime::__private::random::Random;
 use std::collections::{HashSet, VecDeque};
 
-/// An action, and the reply that it must get.
+/// An action, and the reply that it must get. Any success will do for `Label::OK`.
 type Event = (Symbol, Label);
+
+fn is_met((action, wanted): Event, (symbol, label): Event) -> bool {
+    action == symbol && (wanted == label || (wanted == Label::OK && label.is_ok()))
+}
 
 #[derive(Clone, Copy)]
 pub struct Law {
@@ -34,10 +38,11 @@ impl Law {
             for symbol in machine.symbols() {
                 let Transition { target, label } = machine.step(state, symbol);
                 let event = (symbol, label);
-                if event == self.action && is_after == self.is_never {
+                if is_met(self.action, event) && is_after == self.is_never {
                     return Some(steps);
                 }
-                let is_after = event == self.after || (is_after && Some(event) != self.until);
+                let is_after = is_met(self.after, event)
+                    || (is_after && !self.until.is_some_and(|it| is_met(it, event)));
                 if target != StateId::DEAD && seen.insert((target, is_after)) {
                     queue.push_back((target, is_after, steps + 1));
                 }
@@ -60,6 +65,7 @@ pub fn lawbreakers(truth: &Model, count: usize, seed: u64) -> Vec<(Model, Law)> 
         machine.symbols().map(move |symbol| (symbol, machine.step(it, symbol).label))
     });
     let mut events: Vec<Event> = steps.filter(|(_, label)| label.is_ok()).collect();
+    events.extend(events.clone().into_iter().map(|(symbol, _)| (symbol, Label::OK)));
     events.sort_unstable();
     events.dedup();
     let law = |_| {

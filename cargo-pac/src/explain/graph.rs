@@ -17,7 +17,7 @@ pub struct Graph<'a> {
     pub actions: &'a [String],
     /// By action.
     pub groups: Vec<usize>,
-    /// By group: as a sentence calls it, and as a rule does.
+    /// By group: as a sentence calls it, and as a rule does. There are no patterns unless each has one.
     pub names: Vec<String>,
     pub patterns: Vec<String>,
     /// By place. The start is the first.
@@ -51,14 +51,16 @@ impl<'a> Graph<'a> {
     ) -> Self {
         let mut order: Vec<usize> = (0..actions.len()).collect();
         order.sort_by_key(|&nth| &actions[nth]);
-        let (mut patterns, mut names, mut groups) =
+        let is_lone = actions.iter().all(|action| variant_of(action) == variant_of(&actions[0]));
+        let (mut names, mut patterns, mut groups) =
             (Interner::default(), Vec::new(), vec![0; actions.len()]);
         for nth in order {
-            let (name, pattern) = pattern(&actions[nth], action_type);
-            groups[nth] = patterns.intern(&pattern) as usize;
-            names.resize(patterns.texts().len(), name.to_owned());
+            let (name, pattern) = pattern(&actions[nth], action_type, is_lone);
+            groups[nth] = names.intern(name) as usize;
+            patterns.resize(names.texts().len(), pattern);
         }
-        Self { actions, groups, names, patterns: patterns.texts().to_vec(), edges, is_whole }
+        let patterns = patterns.into_iter().collect::<Option<_>>().unwrap_or_default();
+        Self { actions, groups, names: names.texts().to_vec(), patterns, edges, is_whole }
     }
 
     pub fn of_model(model: &'a Model, action_type: Option<&str>) -> Self {
@@ -126,34 +128,36 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// The name of an action's group, and a pattern that matches all of it.
-fn pattern<'n>(action: &'n str, action_type: Option<&str>) -> (&'n str, String) {
+/// The name of an action's group, and a pattern that matches all of it, if its name gives one.
+fn pattern<'n>(
+    action: &'n str,
+    action_type: Option<&str>,
+    is_lone: bool,
+) -> (&'n str, Option<String>) {
     let Some(path) = action_type else {
-        let is_plain = !action.contains([',', '|', '/', '"', '(', ')', '[', ']', '{', '}'])
-            && action != "_"
-            && action.trim() == action;
+        let is_odd = action.contains([',', '|', '/', '"', '(', ')', '[', ']', '{', '}'])
+            || action == "_"
+            || action.trim() != action;
         return (
             action,
-            if is_plain { action.to_owned() } else { serde_json::Value::from(action).to_string() },
+            Some(if is_odd {
+                serde_json::Value::from(action).to_string()
+            } else {
+                action.to_owned()
+            }),
         );
     };
     let (path, variant) = (path.split('<').next().unwrap_or(path), variant_of(action));
-    match path.rsplit_once("::").filter(|_| variant != "_") {
-        None => (action, action.to_owned()),
-        Some((_, name)) => {
-            let fields = match action[variant.len()..].trim_start().chars().next() {
-                Some('(') => "(..)",
-                Some('{') => " { .. }",
-                _ => "",
-            };
-            (
-                variant,
-                if name == variant {
-                    format!("{name}{fields}")
-                } else {
-                    format!("{name}::{variant}{fields}")
-                },
-            )
-        }
-    }
+    let Some((_, name)) = path.rsplit_once("::").filter(|_| variant != "_") else {
+        return (action, (!path.contains("::")).then(|| action.to_owned()));
+    };
+    let fields = match action[variant.len()..].trim_start().chars().next() {
+        Some('(') => "(..)",
+        Some('{') => " { .. }",
+        _ => "",
+    };
+    let is_variant =
+        variant.starts_with(char::is_uppercase) && variant.chars().all(char::is_alphanumeric);
+    let owner = if is_lone && name == variant { String::new() } else { format!("{name}::") };
+    (variant, is_variant.then(|| format!("{owner}{variant}{fields}")))
 }

@@ -45,10 +45,12 @@ pub fn explain(report: &mut Report) -> Explanation {
     let is_closed = details.reach.as_ref().is_some_and(|reach| reach.closed);
     let model = details.model.as_ref().filter(|_| is_closed).or(specimens.sketch.as_ref());
     let (walks, action_type) = (Walks::new(&specimens), specimens.action_type.as_deref());
-    let graph = model.map_or_else(
+    let mut graph = model.map_or_else(
         || Graph::of_walks(&walks, action_type),
         |it| Graph::of_model(it, action_type),
     );
+    // What lies past `max_len` may be a way out of a trap, or break a rule.
+    graph.is_whole &= details.reach.as_ref().is_none_or(|reach| reach.max_len.is_none());
     let states = model.map_or(Vec::new(), |model| states::names(model, &walks));
     let mut offers = offers::find(&graph);
     offers.retain(|offer| details.rules.iter().all(|own| own.rule != *offer));

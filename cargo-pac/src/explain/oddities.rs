@@ -16,7 +16,7 @@ pub fn find(graph: &Graph, model: Option<&Model>, walks: &Walks) -> Vec<String> 
     let specimens = walks.specimens;
     let mut found = Vec::from_iter(specimens.trouble.iter().map(|names| {
         format!(
-            "one more walk met a fault after {}, which the verdict did not; try other seeds",
+            "one more walk met a fault that the verdict did not, by {}; add it to `scenarios`",
             sequence(names)
         )
     }));
@@ -24,7 +24,7 @@ pub fn find(graph: &Graph, model: Option<&Model>, walks: &Walks) -> Vec<String> 
         (Some(model), _) => {
             found.extend(orders(graph));
             found.extend(moving_refusals(model));
-            found.extend(traps(model));
+            found.extend(traps(model).filter(|_| graph.is_whole));
         }
         (None, outline) => {
             let outline =

@@ -28,6 +28,9 @@ struct Count {
 }
 
 pub fn find(graph: &Graph) -> Vec<String> {
+    if graph.patterns.is_empty() {
+        return Vec::new();
+    }
     let mut all = vec![Count::default(); graph.names.len()];
     graph.edges.iter().flatten().for_each(|edge| all[graph.groups[edge.action]].add(edge.outcome));
     let working: Vec<usize> = (0..all.len()).filter(|&group| all[group].ok > 0).collect();

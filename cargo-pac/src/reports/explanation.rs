@@ -65,11 +65,12 @@ fn advice(explanation: &Explanation) -> Option<String> {
 }
 
 pub fn invitation(explanation: &Explanation) -> String {
-    format!(
-        "These {}, and nothing enforces them. {} those that you mean:",
-        if explanation.walks > 0 { "held on those walks" } else { "hold on all of the model" },
-        if explanation.is_program { "Pass" } else { "Paste into the attribute" },
-    )
+    let basis = match explanation.walks {
+        0 => "hold on all of the model",
+        _ => "held on those walks, though others may break them",
+    };
+    let verb = if explanation.is_program { "Pass" } else { "Paste into the attribute" };
+    format!("These rules {basis}. Nothing enforces them. {verb} those that you mean:")
 }
 
 pub fn pasted(explanation: &Explanation) -> String {

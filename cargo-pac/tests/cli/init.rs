@@ -108,13 +108,14 @@ fn the_2015_edition_and_a_renamed_dependency_work() {
     let old = "mod a { pub trait T { fn t(&self, u8) -> u8; } pub mod b { use a::T;
         pub struct Latch(bool);
         impl Latch { pub fn new() -> Latch { Latch(false) }
+            pub fn later(&self) -> impl ::std::future::Future<Output = bool> { ::std::future::ready(self.0) }
             pub fn set(&mut self, to: bool) -> Result<(), ()> { let async = try!(Ok(to)); self.0 = async; if to { Ok(()) } else { Err(()) } } }
         impl T for Latch { fn t(&self, n: u8) -> u8 { n } } } }
         pub use a::b::*;";
     let project = (bare("init_old", more).file("tests/listed.rs", "").file("part/src/lib.rs", old))
         .file("part/Cargo.toml", "[package]\nname = \"init_old_part\"\nversion = \"1.0.0\"\n");
     project.write("Cargo.toml", &project.read("Cargo.toml").replace("2024", "2015"));
-    project.pac(&["init", "other::Latch"]).exits(0).prints("calls 2 of the 2");
+    project.pac(&["init", "other::Latch"]).exits(0).prints("calls 3 of the 3");
     hurry(&project, "tests/pac_latch.rs");
     project.pac(&[]).exits(0).prints("wrote the snapshot");
 }

@@ -3,11 +3,11 @@
 use super::Plan;
 use crate::explore::{Effort, Walker, varied_walks};
 use crate::lab::Lab;
-use crate::model::{Form, Interner, Paths, Reply, StateId, Word};
+use crate::model::{Form, Interner, Label, Paths, Reply, StateId, Word};
 use crate::random::Random;
 use crate::report::{Specimen, WitnessStep};
 use crate::system::{Execution, Failure, Wants};
-use crate::{Outcome, Report};
+use crate::{Outcome, Report, Verdict};
 
 /// As many walks as this many rounds have, each from the start or from a state of the model.
 const ROUNDS: usize = 3;
@@ -33,7 +33,12 @@ impl Plan {
                 matches!(execution.failure, Some(Failure::Panic { mid_step: true, .. }));
             outcomes.extend(is_mid_step.then_some(Outcome::Refused));
             let names = lab.vocabulary.names(&word[..outcomes.len().min(word.len())]);
-            if lab.fails(&execution) {
+            let labels: Vec<Label> =
+                execution.replies.iter().map(|it| lab.vocabulary.label(it)).collect();
+            let broken = lab.monitor.check(&lab.vocabulary, &word[..labels.len()], &labels, false);
+            if let Some((steps, _)) = broken.filter(|_| report.verdict != Verdict::Fault) {
+                specimens.trouble = Some(names[..steps].to_vec());
+            } else if lab.fails(&execution) {
                 specimens.trouble = Some(names);
                 continue;
             }
@@ -76,7 +81,7 @@ fn walks(lab: &mut Lab, report: &Report) -> Vec<Word> {
     let closed = closed.or(details.specimens.as_ref().and_then(|it| it.sketch.as_ref()));
     let is_wanted = match closed {
         Some(_) => lab.has_views() == Some(true),
-        None => report.verdict != crate::Verdict::Fault,
+        None => report.verdict != Verdict::Fault,
     };
     if !is_wanted || lab.form() == Form::Sequences {
         return Vec::new();

@@ -1,5 +1,6 @@
 //! Looks for a way to make an action succeed, from a place that the system has reached.
 
+use super::follow::REPEATS;
 use super::hunt::Swarm;
 use super::shrink::delete_steps;
 use crate::lab::{Halt, Lab};
@@ -11,6 +12,11 @@ const DEEPEST_PLACE: usize = 128;
 /// Walks from a place come in batches of these sizes, until one succeeds.
 const BATCHES: [usize; 4] = [4, 12, 48, 192];
 const MOST_DELETIONS: usize = 40;
+const MOST_ATTEMPTS: usize = 64;
+/// Last, each action is repeated this often.
+const WAIT: usize = 1_100;
+/// Of the places that a cycle was repeated to, in following the view.
+const DEEP_PLACES: usize = 8;
 
 /// The goal is the action of the rule at `rule`.
 pub struct Rescuer {
@@ -23,10 +29,11 @@ pub struct Rescuer {
 
 impl Rescuer {
     pub fn new(lab: &mut Lab, rule: usize) -> Self {
-        let Lab { monitor, vocabulary, tree, .. } = lab;
+        let Lab { monitor, vocabulary, tree, tally, .. } = lab;
         let mut roles = |symbol, label| monitor.rules[rule].roles(vocabulary, symbol, label);
-        let attempts = Symbol::all(vocabulary.actions().len())
+        let attempts = Symbol::all(tally.succeeded.len())
             .filter(|&symbol| roles(symbol, Label::OK).is_attempt)
+            .take(MOST_ATTEMPTS)
             .collect();
         let nearest = NodeId::all(tree.node_count())
             .skip(1)
@@ -38,30 +45,34 @@ impl Rescuer {
         Self { rule, random: Random::new(lab.options.seed), attempts, known_way }
     }
 
-    /// Whether any of the model's actions could be the goal.
+    /// Whether any action so far could be the goal.
     pub fn has_attempts(&self) -> bool {
         !self.attempts.is_empty()
     }
 
+    /// There must be attempts, and no `max_len`.
     pub fn recovers(&mut self, lab: &mut Lab, place: &[Symbol]) -> Result<bool, Halt> {
         let swarm = Swarm::new(lab);
         for size in BATCHES {
-            let words: Vec<Word> =
-                (0..size).map(|_| self.go_on(&swarm, place, lab.max_len())).collect();
+            let words: Vec<Word> = (0..size).map(|_| self.go_on(&swarm, place)).collect();
             if lab.attempt(&words)?.iter().any(|case| self.succeeds(lab, case, place.len())) {
                 return Ok(true);
             }
         }
-        Ok(false)
+        // The way back may be to wait.
+        let waits = Symbol::all(lab.action_count().min(MOST_ATTEMPTS));
+        let ends = [&self.attempts[..1], &self.known_way];
+        let word = |symbol, end: &[Symbol]| [place, &[symbol; WAIT], end].concat();
+        let words: Vec<Word> = waits.flat_map(|it| ends.map(|end| word(it, end))).collect();
+        Ok(lab.attempt(&words)?.iter().any(|case| self.succeeds(lab, case, place.len())))
     }
 
-    fn go_on(&mut self, swarm: &Swarm, place: &[Symbol], max_len: usize) -> Word {
+    fn go_on(&mut self, swarm: &Swarm, place: &[Symbol]) -> Word {
         let Self { random, attempts, known_way, .. } = self;
         let steps = if random.one_in(2) { random.below(3) } else { Swarm::length(random) };
         let mut word = [place, &swarm.walk(steps, random)].concat();
         word.extend(&known_way[random.below(known_way.len() + 1).saturating_sub(1)..]);
         word.extend(random.pick(attempts).filter(|_| known_way.is_empty() || random.one_in(2)));
-        word.truncate(max_len);
         word
     }
 
@@ -77,12 +88,19 @@ impl Rescuer {
     /// Tries a sample of the places that exploration reached. `Ok` is their number, and `Err` a
     /// short way to one from which no walk recovered.
     pub fn sample(&mut self, lab: &mut Lab) -> Result<Result<usize, Word>, Halt> {
-        let (tree, deepest) = (&lab.tree, DEEPEST_PLACE.min(lab.max_len() / 2));
-        let is_place =
-            |&node: &NodeId| tree.depth(node) <= deepest && goes_on(lab.form(), tree.label(node));
+        let tree = &lab.tree;
+        let is_place = |&node: &NodeId| {
+            tree.depth(node) <= DEEPEST_PLACE && goes_on(lab.form(), tree.label(node))
+        };
         let nodes: Vec<NodeId> = NodeId::all(tree.node_count()).skip(1).filter(is_place).collect();
         let drawn = (0..PLACES).filter_map(|_| self.random.pick(&nodes).map(|&it| tree.word(it)));
-        let mut places: Vec<Word> = drawn.chain([Word::new()]).collect();
+        let is_deep =
+            |&node: &NodeId| tree.depth(node) == REPEATS && goes_on(lab.form(), tree.label(node));
+        let deep = NodeId::all(tree.node_count())
+            .filter(is_deep)
+            .take(DEEP_PLACES)
+            .map(|it| tree.word(it));
+        let mut places: Vec<Word> = drawn.chain(deep).chain([Word::new()]).collect();
         places.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         places.dedup();
         for place in &places {
@@ -94,8 +112,9 @@ impl Rescuer {
     }
 
     fn shorten(&mut self, lab: &mut Lab, place: Word) -> Result<Word, Halt> {
-        let mut halt = None;
-        let shorter = delete_steps(place, MOST_DELETIONS, |candidate| {
+        let (mut halt, tries) =
+            (None, if place.len() > DEEPEST_PLACE { 0 } else { MOST_DELETIONS });
+        let shorter = delete_steps(place, tries, |candidate| {
             let mut is_stuck = || {
                 let answer = lab.execute(&[candidate.to_vec()])?.concat();
                 let is_place = answer.last().is_none_or(|&last| goes_on(lab.form(), last));

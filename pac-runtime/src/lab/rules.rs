@@ -1,8 +1,13 @@
 //! Asks a model how the rules could be broken.
 
-use super::Lab;
+use super::{Drawn, Lab};
+use crate::data::Datum;
 use crate::model::{Label, Machine, Symbol, Word};
-use crate::rules::way_to_break;
+use crate::rules::{Pattern, Roles, way_to_break};
+use std::collections::BTreeSet;
+
+/// Of one sample, for each argument.
+const MOST_VARIATIONS: usize = 256;
 
 impl Lab<'_> {
     /// For each rule that `machine` breaks within `max_len`, its place and a shortest way to.
@@ -11,6 +16,11 @@ impl Lab<'_> {
             return Vec::new();
         }
         let real: Word = machine.symbols().map(|symbol| self.real(symbol)).collect();
+        self.ways_through(machine, &real)
+    }
+
+    /// As [`Self::ways_to_break`], where `real` has the action for each of the machine's.
+    pub fn ways_through(&mut self, machine: &Machine, real: &[Symbol]) -> Vec<(usize, Word)> {
         // Under a lens, an output is a gist, which has no text.
         let (has_outputs, max_len) = (self.lens.is_none(), self.max_len());
         let mut ways = Vec::new();
@@ -30,6 +40,61 @@ impl Lab<'_> {
     pub fn challenge(&mut self, machine: &Machine) -> Result<(), super::Halt> {
         let ways = self.ways_to_break(machine);
         self.ask(ways.into_iter().map(|(_, way)| way).collect())
+    }
+
+    /// The samples, with each value that a rule spells in place of each argument that can take it.
+    pub fn spelt_actions(&self) -> Vec<Datum> {
+        let Some(Drawn { shape, palette, .. }) = &self.drawn else { return Vec::new() };
+        let patterns = self.monitor.rules.iter().flat_map(|watched| watched.rule.patterns());
+        let (literals, mut spelt) =
+            (Vec::from_iter(patterns.flat_map(Pattern::literals)), BTreeSet::new());
+        for action in palette.actions(shape).iter().filter(|_| !literals.is_empty()) {
+            let mut variations = vec![action.clone()];
+            for slot in shape.slots(action) {
+                let values: Vec<Datum> =
+                    literals.iter().filter_map(|it| slot.shape(shape).parse(it)).collect();
+                let varied = variations
+                    .iter()
+                    .flat_map(|it| values.iter().map(|value| slot.set(it, value.clone())));
+                variations.extend(varied.take(MOST_VARIATIONS).collect::<Vec<_>>());
+            }
+            spelt.extend(variations.into_iter().skip(1).filter(|it| shape.admits(it)));
+        }
+        let matters = |action: &Datum| {
+            let name = shape.name(action);
+            self.monitor.rules.iter().any(|watched| watched.fit(&name, "") != Roles::default())
+        };
+        spelt.into_iter().filter(matters).collect()
+    }
+
+    /// `machine` with more actions: drawn ones that behave as a sample does, and that the rules
+    /// tell from it. And the real action for each.
+    pub fn with_drawn_roles(&mut self, machine: &Machine) -> (Machine, Word) {
+        let mut columns: Vec<(Symbol, Symbol)> = machine.symbols().map(|it| (it, it)).collect();
+        let mut seen = BTreeSet::new();
+        for symbol in Symbol::all(self.tally.succeeded.len()).filter(|_| self.drawn.is_some()) {
+            let Self { monitor, vocabulary, .. } = self;
+            let roles: Vec<Roles> = monitor
+                .rules
+                .iter_mut()
+                .map(|it| it.roles(vocabulary, symbol, Label::OK))
+                .collect();
+            let Ok(&[sample]) = self.modelled_word(&[self.vocabulary.name(symbol)]).as_deref()
+            else {
+                continue;
+            };
+            if seen.insert((sample, roles)) && self.vocabulary.is_drawn(symbol) {
+                columns.push((symbol, sample));
+            }
+        }
+        let mut wide = Machine::new(machine.form(), machine.state_count(), columns.len());
+        for state in machine.states() {
+            wide.set_verdict(state, machine.verdict(state));
+            for (column, &(_, sample)) in wide.symbols().zip(&columns) {
+                wide.set(state, column, machine.step(state, sample));
+            }
+        }
+        (wide, columns.into_iter().map(|(real, _)| real).collect())
     }
 
     /// The actions of which a rule says that they never succeed.

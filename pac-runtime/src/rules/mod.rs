@@ -32,6 +32,10 @@ impl Rule {
         self.sort == Sort::Only || (self.sort == Sort::Never && self.after.is_none())
     }
 
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        [&self.action].into_iter().chain(&self.after).chain(&self.until)
+    }
+
     /// It says that the action never succeeds, whatever came before.
     pub fn is_ban(&self) -> bool {
         self.sort == Sort::Never && self.after.is_none() && self.until.is_none()

@@ -3,6 +3,7 @@
 use super::pattern::{Fit, Matcher, Pattern};
 use super::{Roles, Rule, Sort};
 use crate::model::{Label, Symbol, Vocabulary};
+use crate::{Error, text};
 use std::collections::HashMap;
 
 /// The rules whose breaking is a fault just now.
@@ -25,8 +26,11 @@ pub struct Watched {
     /// The executions that made the action while it was forbidden.
     pub triggered: usize,
     pub has_succeeded: bool,
-    /// A step matched `after`.
+    /// A step that succeeded matched `after`; and `until`.
     pub has_begun: bool,
+    pub has_ended: bool,
+    /// The first action on which a pattern panicked.
+    pub panicked_on: Option<String>,
     /// Of the action, `after` and `until`.
     matchers: [Option<Matcher>; 3],
     /// By action and output.
@@ -42,6 +46,8 @@ impl Monitor {
             triggered: 0,
             has_succeeded: false,
             has_begun: false,
+            has_ended: false,
+            panicked_on: None,
             known: HashMap::new(),
         };
         Self { rules: rules.into_iter().map(watched).collect(), focus: Focus::All }
@@ -50,6 +56,17 @@ impl Monitor {
     /// For when actions are numbered anew.
     pub fn forget_symbols(&mut self) {
         self.rules.iter_mut().for_each(|rule| rule.known.clear());
+    }
+
+    /// Such a rule says nothing of that action, which may be the very one that breaks it.
+    pub fn check_patterns(&self) -> Result<(), Error> {
+        match self.rules.iter().find_map(|it| Some((&it.rule, it.panicked_on.as_ref()?))) {
+            Some((rule, action)) => Err(Error::Options(format!(
+                "a guard in `{rule}` panics on `{}`",
+                text::printable(action)
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Those that one sequence can break, with their places.
@@ -84,6 +101,9 @@ impl Watched {
         }
         let output = number.checked_sub(1).map_or("", |nth| &vocabulary.outputs()[nth as usize]);
         let roles = self.fit(vocabulary.name(symbol), output);
+        if roles.has_panicked {
+            self.panicked_on.get_or_insert_with(|| vocabulary.name(symbol).to_owned());
+        }
         self.known.insert((symbol, number), roles);
         roles
     }
@@ -96,6 +116,7 @@ impl Watched {
             is_action: action == Fit::Whole,
             is_after: after == Fit::Whole,
             is_until: until == Fit::Whole,
+            has_panicked: [action, after, until].contains(&Fit::Panics),
         }
     }
 
@@ -119,6 +140,7 @@ impl Watched {
             }
             if label.is_ok() || is_whole {
                 self.has_begun |= roles.is_after && label.is_ok();
+                self.has_ended |= roles.is_until && label.is_ok();
                 is_forbidden = self.rule.is_forbidden_after(roles, is_forbidden);
             }
         }

@@ -2,7 +2,8 @@
 
 use crate::action::{List, listed_by};
 use crate::system::catch_panic;
-use std::collections::HashSet;
+use crate::values::visit_leaves;
+use std::collections::HashMap;
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ pub(super) enum Fit {
     /// The action fits, and its output does not.
     Action,
     Whole,
+    Panics,
 }
 
 /// Takes an action's name and its output. It may hold actions, and so stays on one thread.
@@ -20,35 +22,60 @@ pub(super) type Matcher = Box<dyn Fn(&str, &str) -> Fit>;
 #[derive(Clone)]
 pub struct Pattern {
     pub text: String,
+    /// Those that it asks for.
+    pub outputs: Vec<String>,
     pub(super) open: Arc<dyn Fn() -> Matcher + Send + Sync>,
 }
 
 impl Pattern {
     /// Those of `actions`, drawn ones too, that pass `test`.
     pub fn typed<A: Debug + 'static>(text: &str, actions: List<A>, test: fn(A) -> bool) -> Self {
+        let fit = move |mut action: Option<A>| {
+            let mut holds = false;
+            match catch_panic(&mut || holds = action.take().is_some_and(test)) {
+                Err(_) => Fit::Panics,
+                Ok(_) if holds => Fit::Whole,
+                Ok(_) => Fit::No,
+            }
+        };
         let open = move || -> Matcher {
-            let fit = |fits| if fits { Fit::Whole } else { Fit::No };
-            // An action that panics as it is built is the fault of the step that takes it.
-            let holds = move |action: &mut dyn FnMut() -> Option<A>| {
-                let mut holds = false;
-                _ = catch_panic(&mut || holds = action().is_some_and(test));
-                holds
-            };
             match listed_by(&actions) {
                 (_, Some(drawing)) => Box::new(move |name, _| {
-                    fit(holds(&mut || Some(drawing.build(&drawing.shape.parse(name)?))))
+                    // An action that panics as it is built is the fault of the step that takes it.
+                    let mut action = None;
+                    _ = catch_panic(&mut || {
+                        action = drawing.shape.parse(name).map(|it| drawing.build(&it))
+                    });
+                    fit(action)
                 }),
                 (listed, None) => {
-                    let named = listed.into_iter().map(|it| (format!("{it:?}"), Some(it)));
-                    let names: HashSet<String> = named
-                        .filter_map(|(name, mut it)| holds(&mut || it.take()).then_some(name))
-                        .collect();
-                    Box::new(move |name, _| fit(names.contains(name)))
+                    let fits: HashMap<String, Fit> =
+                        listed.into_iter().map(|it| (format!("{it:?}"), fit(Some(it)))).collect();
+                    Box::new(move |name, _| fits.get(name).copied().unwrap_or(Fit::No))
                 }
             }
         };
         let text = text.replace('\n', " ").replace(" :: ", "::");
-        Self { text, open: Arc::new(open) }
+        Self { text, outputs: Vec::new(), open: Arc::new(open) }
+    }
+
+    /// The values that it spells, and the neighbours of each number. Chance would seldom draw them.
+    pub fn literals(&self) -> Vec<String> {
+        let mut literals = Vec::new();
+        visit_leaves(&self.text.replace("..=", " ").replace("..", " "), &mut |leaf| {
+            let digits = leaf.split(['u', 'i']).next().unwrap_or(leaf).replace('_', "");
+            let number = match digits.strip_prefix("0x") {
+                Some(hex) => i128::from_str_radix(hex, 16),
+                None => digits.parse(),
+            };
+            match number {
+                Ok(number) => {
+                    literals.extend([0, 1, -1].map(|by| number.saturating_add(by).to_string()))
+                }
+                Err(_) => literals.push(leaf.to_owned()),
+            }
+        });
+        literals
     }
 }
 

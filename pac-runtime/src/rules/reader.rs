@@ -130,13 +130,17 @@ fn pattern(text: &str, actions: &[String], are_samples: bool) -> Result<Pattern,
             return Err(text::unknown_action(&choice.action, actions));
         }
     }
+    let outputs: Vec<String> = choices.iter().filter_map(|choice| choice.output.clone()).collect();
+    if outputs.iter().any(String::is_empty) {
+        return Err("there is no output after a `/`".to_owned());
+    }
     let open = move || -> Matcher {
         let choices = choices.clone();
         Box::new(move |name, output| {
             choices.iter().map(|choice| choice.fit(name, output)).max().unwrap_or(Fit::No)
         })
     };
-    Ok(Pattern { text: text.to_owned(), open: Arc::new(open) })
+    Ok(Pattern { text: text.to_owned(), outputs, open: Arc::new(open) })
 }
 
 #[cfg(test)]

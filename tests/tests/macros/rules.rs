@@ -70,7 +70,8 @@ fn a_rule_that_checks_nothing_is_a_warning() {
     for rule in [
         "never(Open, after = Eject)",
         "only(Eject, after = Open)",
-        "never(Open, after = Open / late)",
+        "never(Open / late)",
+        "only(Jam, after = Open, until = Eject)",
     ] {
         let report = driver!(kept).rule(rule).run().unwrap();
         assert!(report.passed() && warnings(&report).contains("[untriggered-rule]"), "{report}");
@@ -124,4 +125,50 @@ fn a_pattern_sees_drawn_arguments_and_they_shrink_to_its_edge() {
     let report = driver!(drawn).run().unwrap();
     assert_eq!(report.verdict, Verdict::Fault);
     assert_eq!(report.witness.unwrap(), ["Put { item: 0 }", "Take", "Put { item: 300 }"]);
+}
+
+#[derive(Action, Clone, Debug)]
+enum Till {
+    Pay,
+    Refund(u32),
+}
+
+fn till(is_paid: &mut bool, op: Till) -> bool {
+    match op {
+        Till::Pay => !std::mem::replace(is_paid, true),
+        Till::Refund(sum) => std::mem::take(is_paid) || sum == 7_777,
+    }
+}
+
+#[pac_adequate(rules = [never(Till::Refund(123_456))])]
+#[should_panic(expected = "`Pay, Refund(123456)` breaks")]
+fn spelt_value_that_is_like_any_other(is_paid: &mut bool, op: Till) -> bool {
+    till(is_paid, op)
+}
+
+#[pac_adequate(rules = [only(Till::Refund(0 | 7_777), after = Till::Pay)])]
+#[should_panic(expected = "`Refund(7777)` breaks")]
+fn spelt_value_that_is_special(is_paid: &mut bool, op: Till) -> bool {
+    till(is_paid, op)
+}
+
+#[pac_adequate(rules = [never(Till::Refund(sum) if 100 / sum > 100)])]
+#[should_panic(expected = "panics on `Refund(0)`")]
+fn guard_that_panics(is_paid: &mut bool, op: Till) -> bool {
+    till(is_paid, op)
+}
+
+#[test]
+fn a_way_back_that_takes_waiting_is_no_fault() {
+    let step = |cooling: &mut u32, op| match op {
+        Op::Jam => std::mem::replace(cooling, 300) == 0,
+        Op::Open => std::mem::replace(cooling, cooling.saturating_sub(1)) == 0,
+        _ => *cooling == 0,
+    };
+    let report =
+        pac_runtime::Adequacy::steps(Op::all, || 0, step).rule("possible(Close)").run().unwrap();
+    assert!(
+        report.verdict != Verdict::Fault && warnings(&report).contains("[undecided-rule]"),
+        "{report}"
+    );
 }

@@ -67,7 +67,8 @@ fn joined(mut replies: Vec<Reply>, last: Reply) -> Reply {
         "/// `None` if it is still pending after a few polls. It is then cancelled.
 fn polled<F: IntoFuture>(future: F) -> Option<F::Output> {
     let mut future = pin!(future.into_future());
-    (0..8).find_map(|_| ready(future.as_mut().poll(&mut Context::from_waker(Waker::noop()))))
+    let context = &mut Context::from_waker(Waker::noop());
+    (0..8).find_map(|_| ready(Future::poll(future.as_mut(), context)))
 }",
     ),
 ];

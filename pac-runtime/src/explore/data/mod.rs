@@ -115,6 +115,7 @@ impl Drawer {
         self.random.shuffle(&mut walks);
         walks.truncate(count);
         walks.extend((0..count).map(|_| self.later_walk(lab)).collect::<Vec<_>>());
+        walks.extend(self.with_spelt_actions(lab, model, count));
         walks.extend(self.walker.last_walks(&self.effort, count, &mut self.random));
         lab.beside_budget(|lab| {
             for batch in walks.chunks(self.effort.round) {
@@ -146,7 +147,8 @@ impl Drawer {
         let mut actions: Word = counts.keys().copied().collect();
         actions.sort_by_key(|symbol| std::cmp::Reverse(counts[symbol]));
         actions.truncate(follow::MOST_FOLLOWERS);
-        follow::follow(lab, self.effort, actions, false)
+        let executions = lab.options.execution_limit();
+        lab.spending(executions, |lab| follow::follow(lab, self.effort, actions, false))
     }
 
     fn run(&mut self, lab: &mut Lab, walks: &[Walk]) -> Result<Vec<Case>, Halt> {
@@ -190,6 +192,35 @@ impl Drawer {
             );
         }
         Ok(walks)
+    }
+
+    /// Walks with the values that rules spell: at each state, and among other steps.
+    fn with_spelt_actions(&mut self, lab: &Lab, model: Option<&Machine>, most: usize) -> Vec<Walk> {
+        let (spelt, Self { random, walker, .. }) = (lab.spelt_actions(), self);
+        let paths = model.map(|model| Paths::new(model, StateId::START));
+        let ways =
+            paths.iter().flat_map(|paths| paths.order().iter().filter_map(|&it| paths.to(it)));
+        let mut starts: Vec<Walk> = ways
+            .filter(|way| way.len() < lab.max_len())
+            .flat_map(|way| {
+                spelt.iter().map(move |action| [lab.data(&way), vec![action.clone()]].concat())
+            })
+            .collect();
+        random.shuffle(&mut starts);
+        let mut walks: Vec<Walk> =
+            starts.into_iter().take(most).map(|it| walker.go_on(it, &[], random)).collect();
+        for _ in (0..most / 4).filter(|_| !spelt.is_empty()) {
+            let mut walk = walker.fresh(random);
+            for step in &mut walk {
+                random
+                    .pick(&spelt)
+                    .filter(|_| random.one_in(4))
+                    .into_iter()
+                    .for_each(|it| step.clone_from(it));
+            }
+            walks.push(walk);
+        }
+        walks
     }
 
     /// Each action with other arguments, at each state.

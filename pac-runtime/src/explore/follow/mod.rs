@@ -1,5 +1,5 @@
 //! Follows up each step that changes the view, though every reply may be the same. It only adds
-//! executions, beside the budget, so no view can make a pass easier.
+//! executions, which the budget pays for, so no view can make a pass easier.
 
 mod places;
 
@@ -18,12 +18,12 @@ pub(super) const MOST_FOLLOWERS: usize = 64;
 /// Random steps at the end, for what the view does not show.
 const TAIL: usize = 4;
 /// A cycle that keeps a field moving is repeated this often, and then followed by some actions.
-const REPEATS: usize = 2_100;
+pub(super) const REPEATS: usize = 2_100;
 const LONGEST_CYCLE: usize = 4;
 const AFTER_REPEATS: usize = 12;
 /// Each stage takes at most this many times the steps that cycles get.
 const CYCLES_WORTH: usize = 12;
-/// Under a budget, it takes at most this share of it.
+/// It takes at most this share of what is left of the budget.
 const BUDGET_SHARE: usize = 8;
 
 /// With the model's actions.
@@ -60,9 +60,8 @@ pub(super) fn follow(
         }
         Ok(())
     };
-    let share = lab.options.budget.map_or(usize::MAX, |budget| budget / BUDGET_SHARE);
     lab.announce("following the view", 0);
-    finished(lab.beside_budget(|lab| lab.spending(share, work)))?;
+    finished(lab.spending(lab.remaining() / BUDGET_SHARE, work))?;
     Ok(follower.telling)
 }
 

@@ -111,7 +111,9 @@ impl Goal<'_> {
 /// For a fault that comes each time, and is cheap to meet.
 fn shrink_steady(lab: &mut Lab, fault: Fault, goal: Goal, chase: Chase) -> Fault {
     if let Some(shape) = lab.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
-        return drawn::shrink(lab, shape, fault, goal);
+        let shrunk = drawn::shrink(lab, shape, fault, goal);
+        // A protocol's witness may go round a cycle, of which no part can be left out alone.
+        return if matches!(goal, Goal::Broken) { delete(lab, shrunk, goal) } else { shrunk };
     }
     let shrunk = delete(lab, fault, goal);
     // Deleting steps can't find a shorter way that takes other steps.
