@@ -124,3 +124,17 @@ pub fn secret(depth: usize, actions: usize, outcome: Outcome, seed: u64) -> Mode
     }
     Model::new(&machine, &vocabulary(actions))
 }
+
+/// A narrow protocol in which a wrong step is answered `error`, as is each step after it.
+pub fn with_trap(states: usize, actions: usize, seed: u64) -> Model {
+    let Model { machine: narrow, mut vocabulary } = narrow(states, actions, seed);
+    let trap = StateId::new(narrow.state_count());
+    let label = vocabulary.label(&Reply::new(Outcome::Ok).with_output("error"));
+    let mut machine = Machine::new(Form::Steps, narrow.state_count() + 1, actions);
+    for (state, symbol) in machine.states().flat_map(|it| narrow.symbols().map(move |s| (it, s))) {
+        let live =
+            (state != trap).then(|| narrow.step(state, symbol)).filter(|it| it.label.is_ok());
+        machine.set(state, symbol, live.unwrap_or(Transition { target: trap, label }));
+    }
+    Model::new(&machine, &vocabulary)
+}

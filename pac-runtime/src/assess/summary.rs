@@ -76,6 +76,7 @@ fn reach(lab: &Lab, Closure { stage, depth, repeats, .. }: &Closure) -> Reach {
         repeats: *repeats,
         longest_walk: LONG_WALK.max(depth.longest_walk),
         max_len: lab.options.max_len,
+        spares_trap: depth.spares_trap,
         triples: depth.triples,
         cycle_repeats: depth.cycle_repeats,
     }

@@ -58,7 +58,7 @@ impl Distribution for Walks {
 impl Walks {
     pub fn new(machine: &Machine, max_len: usize) -> Self {
         let separators = Separators::new(machine);
-        let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+        let paths = Paths::from_each(machine);
         let reach = |state: StateId| paths[state.index()].order().len();
         let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
         let mut all: Vec<Choices> = Vec::new();

@@ -11,13 +11,37 @@ pub struct Paths {
 
 impl Paths {
     pub fn new(machine: &Machine, from: StateId) -> Self {
+        let steps = |state| machine.symbols().map(move |it| (it, machine.step(state, it).target));
+        Self::search(machine.state_count(), from, steps)
+    }
+
+    /// By state. Most actions share their targets, and only the first to each counts.
+    pub fn from_each(machine: &Machine) -> Vec<Self> {
+        let exits = |state| {
+            let mut exits: Vec<_> =
+                machine.symbols().map(|it| (it, machine.step(state, it).target)).collect();
+            exits.sort_by_key(|&(_, target)| target);
+            exits.dedup_by_key(|&mut (_, target)| target);
+            exits.sort_unstable();
+            exits
+        };
+        let exits: Vec<Vec<(Symbol, StateId)>> = machine.states().map(exits).collect();
+        let from =
+            |from| Self::search(exits.len(), from, |state| exits[state.index()].iter().copied());
+        machine.states().map(from).collect()
+    }
+
+    fn search<I: Iterator<Item = (Symbol, StateId)>>(
+        states: usize,
+        from: StateId,
+        steps: impl Fn(StateId) -> I,
+    ) -> Self {
         let mut order = vec![from];
-        let mut last_step = vec![None; machine.state_count()];
+        let mut last_step = vec![None; states];
         let mut visited = 0;
         while let Some(&state) = order.get(visited) {
             visited += 1;
-            for symbol in machine.symbols() {
-                let target = machine.step(state, symbol).target;
+            for (symbol, target) in steps(state) {
                 if target != StateId::DEAD && target != from && last_step[target.index()].is_none()
                 {
                     last_step[target.index()] = Some((state, symbol));

@@ -211,6 +211,9 @@ pub struct Reach {
     /// How often each cycle of up to four steps was repeated, if they all were.
     #[serde(default)]
     pub cycle_repeats: Option<usize>,
+    /// Pairs were not tried whose first step enters the trap of a wide machine.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spares_trap: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -32,6 +32,9 @@ impl Reach {
                 whole_percent(share)
             ),
         }];
+        if self.spares_trap && learner != Learner::Active {
+            checks[0] += " that do not start by entering the trap";
+        }
         checks.push(format!("loops repeated {} times", self.repeats));
         checks.extend(
             self.cycle_repeats.map(|times| format!("cycles of up to 4 steps {times} times")),

@@ -36,7 +36,7 @@ pub(super) struct Suggester<'m> {
 
 impl<'m> Suggester<'m> {
     pub fn new(machine: &'m Machine, max_len: usize, random: Random) -> Self {
-        let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+        let paths = Paths::from_each(machine);
         let depth = paths[0]
             .order()
             .last()

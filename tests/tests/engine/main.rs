@@ -18,6 +18,7 @@ mod suites;
 mod textbook;
 mod values;
 mod verdicts;
+mod wide;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,8 +1,12 @@
 //! The states that observations have proved distinct, and where their transitions may lead.
 //! The terms are those of L# (Vaandrager, Garhewal, Rot and Wißmann, 2022).
 
+use super::trap::{FATAL_SHARE, FEWEST_ACTIONS};
 use crate::infer::Known;
-use crate::model::{Form, Machine, NodeId, StateId, Symbol, Transition, Tree};
+use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
+
+/// After this many wrong presumptions, the machine is not of the sort that has such a trap.
+const MOST_WRONG_PRESUMPTIONS: usize = 64;
 
 /// A transition of a basis state.
 pub(super) enum Edge {
@@ -20,6 +24,8 @@ pub(super) struct Frontier {
     pub candidates: Vec<StateId>,
     /// `max_len` leaves no room to narrow them further.
     pub out_of_room: bool,
+    /// It has the trap's reply, and so the trap as its one candidate until they are told apart.
+    is_presumed: bool,
 }
 
 /// Invariant: `nodes` are pairwise apart, and each comes after its parent.
@@ -27,6 +33,9 @@ pub(super) struct Basis {
     nodes: Vec<NodeId>,
     actions: usize,
     edges: Vec<Edge>,
+    /// The state that nearly every step falls into, and the reply to such a step.
+    trap: Option<(StateId, Label)>,
+    wrong_presumptions: usize,
 }
 
 /// A transition, as an index into the basis's table.
@@ -39,7 +48,64 @@ impl Basis {
             nodes: vec![NodeId::ROOT],
             actions,
             edges: (0..actions).map(|_| Edge::Unseen).collect(),
+            trap: None,
+            wrong_presumptions: 0,
         }
+    }
+
+    pub fn trap(&self) -> Option<StateId> {
+        self.trap.map(|(state, _)| state)
+    }
+
+    /// The reply to a step that is presumed to enter the trap.
+    pub fn fatal_reply(&self) -> Option<Label> {
+        self.trap.map(|(_, label)| label)
+    }
+
+    /// Takes a state for the trap, if it gives one reply to everything, and most steps are known to
+    /// enter it with that reply.
+    pub fn find_trap(&mut self, tree: &Tree) {
+        let is_open = self.trap.is_none() && self.wrong_presumptions == 0;
+        if !is_open || self.actions < FEWEST_ACTIONS || tree.form() != Form::Steps {
+            return;
+        }
+        let seen = || self.edges.iter().filter(|edge| !matches!(edge, Edge::Unseen));
+        let is_trap = |state: StateId| {
+            let mut labels = tree.children(self.node(state)).map(|it| tree.label(it));
+            let label = labels.next().filter(|it| !it.ends())?;
+            let enters = |edge: &&Edge| matches!(edge, Edge::Frontier(it) if it.candidates == [state] && tree.label(it.node) == label);
+            let is_trap = labels.take_while(|&it| it == label).count() + 1 == self.actions
+                && 100 * seen().filter(enters).count() >= FATAL_SHARE * seen().count();
+            is_trap.then_some((state, label))
+        };
+        self.trap = StateId::all(self.size()).skip(1).take(self.actions).find_map(is_trap);
+        if self.trap.is_some() {
+            self.reconsider(tree);
+        }
+    }
+
+    fn reconsider(&mut self, tree: &Tree) {
+        for index in 0..self.edges.len() {
+            if let Edge::Frontier(Frontier { node, .. }) = self.edges[index] {
+                self.edges[index] = self.frontier_at(node, tree);
+            }
+        }
+    }
+
+    fn frontier_at(&self, node: NodeId, tree: &Tree) -> Edge {
+        let is_alike = |&state: &StateId| !tree.apart(node, self.node(state));
+        let presumed =
+            self.trap.filter(|(trap, label)| tree.label(node) == *label && is_alike(trap));
+        let candidates = match presumed {
+            Some((trap, _)) => vec![trap],
+            None => StateId::all(self.size()).filter(is_alike).collect(),
+        };
+        Edge::Frontier(Frontier {
+            node,
+            candidates,
+            out_of_room: false,
+            is_presumed: presumed.is_some(),
+        })
     }
 
     pub fn size(&self) -> usize {
@@ -85,25 +151,29 @@ impl Basis {
             else {
                 continue;
             };
-            self.edges[index] = if tree.label(node).ends() {
-                Edge::Ends
-            } else {
-                let candidates = StateId::all(self.size())
-                    .filter(|&s| !tree.apart(node, self.node(s)))
-                    .collect();
-                Edge::Frontier(Frontier { node, candidates, out_of_room: false })
-            };
+            self.edges[index] =
+                if tree.label(node).ends() { Edge::Ends } else { self.frontier_at(node, tree) };
         }
     }
 
     /// Drops the candidates that the tree has since told apart. Says whether there were any.
     pub fn narrow(&mut self, id: EdgeId, tree: &Tree) -> bool {
-        let Edge::Frontier(Frontier { node, candidates, .. }) = &mut self.edges[id.0] else {
+        let Edge::Frontier(Frontier { node, candidates, is_presumed, .. }) = &mut self.edges[id.0]
+        else {
             return false;
         };
         let before = candidates.len();
         candidates.retain(|state| !tree.apart(*node, self.nodes[state.index()]));
-        candidates.len() < before
+        let (node, has_narrowed) = (*node, candidates.len() < before);
+        if has_narrowed && *is_presumed {
+            self.edges[id.0] = self.frontier_at(node, tree);
+            self.wrong_presumptions += 1;
+            if self.wrong_presumptions > MOST_WRONG_PRESUMPTIONS {
+                self.trap = None;
+                self.reconsider(tree);
+            }
+        }
+        has_narrowed
     }
 
     pub fn give_up(&mut self, id: EdgeId) {
@@ -125,6 +195,7 @@ impl Basis {
         self.edges[id.0] = Edge::Basis(state);
         for edge in &mut self.edges {
             if let Edge::Frontier(frontier) = edge
+                && !frontier.is_presumed
                 && !tree.apart(frontier.node, node)
             {
                 frontier.candidates.push(state);
@@ -161,7 +232,11 @@ impl Basis {
         let mut machine = Machine::new(tree.form(), self.size(), self.actions);
         for (id, edge) in self.edges() {
             let (state, symbol) = self.origin(id);
-            if let Some(node) = tree.child(self.node(state), symbol) {
+            let node = match edge {
+                Edge::Frontier(frontier) => Some(frontier.node),
+                _ => tree.child(self.node(state), symbol),
+            };
+            if let Some(node) = node {
                 let target = Self::target(edge).unwrap_or(StateId::DEAD);
                 machine.set(state, symbol, Transition { target, label: tree.label(node) });
             }

@@ -23,6 +23,14 @@ impl<'m> Check<'m> {
         self.is_surprised
     }
 
+    /// As [`Self::all`], but a surprise does not stop it. False if `words` brought one.
+    pub fn through(&mut self, lab: &mut Lab, words: Vec<Word>) -> Result<bool, Halt> {
+        let mut own = Self::new(self.machine, self.batch, false);
+        let asked = own.all(lab, &mut words.into_iter());
+        self.is_surprised |= own.is_surprised;
+        asked.map(|_| !own.is_surprised)
+    }
+
     /// Asks what the tree can't answer. False if it stopped at a surprise.
     pub fn all(
         &mut self,

@@ -1,11 +1,25 @@
 //! The checks that go beyond closing, in the order of their cost.
 
 use super::check::Check;
+use super::trap::Site;
 use super::{Closer, Depth, cycles, rambles, triples};
 use crate::explore::walks::Walks;
 use crate::explore::{finished, hunt};
 use crate::lab::{Halt, Lab};
-use crate::model::Form;
+use crate::model::{Form, Machine};
+
+/// For each live transition of a machine with a trap.
+const JOURNEYS: usize = 16;
+/// Deeper checks may take a wide machine up to this many executions for each transition, and some more.
+const WIDE_EXECUTIONS: (usize, usize) = (10, 15_000);
+
+fn affordable(lab: &Lab, machine: &Machine) -> usize {
+    if super::trap::live_transitions(machine).is_none() {
+        return usize::MAX;
+    }
+    let transitions = machine.state_count() * machine.action_count();
+    (WIDE_EXECUTIONS.0 * transitions + WIDE_EXECUTIONS.1).saturating_sub(lab.tally.executions)
+}
 
 impl Closer {
     /// Looks for states that take several particular steps, or very many, to show.
@@ -14,6 +28,7 @@ impl Closer {
         lab: &mut Lab,
         check: &mut Check,
         walks: &Walks,
+        site: Option<&Site>,
     ) -> Result<(), Halt> {
         let Self { effort, random, depth, .. } = self;
         let (machine, max_len) = (check.machine(), lab.max_len());
@@ -28,7 +43,12 @@ impl Closer {
             return Ok(());
         }
         depth.longest_walk = longest;
-        if effort.tries_triples {
+        if let Some(site) = site.filter(|_| effort.tries_triples) {
+            let count = (JOURNEYS * super::weight(machine)).min(affordable(lab, machine) / 2);
+            if !check.all(lab, &mut site.journeys(random).take(count))? {
+                return Ok(());
+            }
+        } else if effort.tries_triples {
             let mut rambles =
                 rambles::rambles(machine, walks, random).into_iter().map(|mut word| {
                     word.truncate(max_len);
@@ -41,6 +61,7 @@ impl Closer {
         if effort.tries_triples
             && let Some(mut triples) =
                 triples::Triples::new(machine, lab, effort.triple_steps, random.fork())
+            && triples.executions() <= affordable(lab, machine)
         {
             let mut pairs = triples.lone_pairs().into_iter().map(|mut word| {
                 walks.pad(&mut word, random);

@@ -6,12 +6,14 @@ mod check;
 mod counterexample;
 mod cycles;
 mod deepen;
+mod errands;
 mod growth;
 mod questions;
 mod rambles;
 mod separate;
 mod size;
 mod tours;
+mod trap;
 mod triples;
 
 pub use growth::Growth;
@@ -30,6 +32,7 @@ use check::Check;
 use questions::{Extent, Questions, Task};
 use separate::{Limits, separate};
 use tours::{Guide, Tours};
+use trap::{Prober, Site};
 
 /// At this many states, or transitions, it is worth asking whether closing can succeed at all.
 const EARLY_STATES: usize = 24;
@@ -80,6 +83,8 @@ pub struct Depth {
     /// How often each cycle of up to four steps was repeated, if they all were.
     pub cycle_repeats: Option<usize>,
     pub longest_walk: usize,
+    /// Pairs were not tried whose first step enters the trap.
+    pub spares_trap: bool,
 }
 
 pub struct Closure {
@@ -102,6 +107,7 @@ pub struct Closer {
     basis: Basis,
     questions: Questions,
     tours: Tours,
+    prober: Prober,
     random: Random,
     /// Not yet run.
     scenarios: Vec<Word>,
@@ -109,6 +115,12 @@ pub struct Closer {
     size: Size,
     depth: Depth,
     history: Vec<(usize, Machine)>,
+}
+
+/// The transitions that random draws are in proportion to.
+fn weight(machine: &Machine) -> usize {
+    let states = machine.state_count();
+    trap::live_transitions(machine).map_or(states * machine.action_count(), |live| live + states)
 }
 
 impl Explorer for Closer {
@@ -120,7 +132,7 @@ impl Explorer for Closer {
         let exam = (!closure.stage.is_too_large()).then(|| Exam {
             predictor: Box::new(machine.clone()),
             distribution: Box::new(Walks::new(machine, lab.max_len())),
-            size: cases(machine.state_count() * lab.action_count()).min(lab.remaining()),
+            size: cases(weight(machine)).min(lab.remaining()),
             metric: Metric::given(lab.tally.any_refused),
         });
         Ok(Proposal { findings: Findings::Closure(Box::new(closure)), exam })
@@ -148,6 +160,7 @@ impl Closer {
             basis: Basis::new(lab.action_count()),
             questions: Questions::default(),
             tours: Tours::default(),
+            prober: Prober::default(),
             random,
             scenarios,
             stage: Stage::Unclosed,
@@ -166,7 +179,12 @@ impl Closer {
 
     /// Lets it go on to as many states as is affordable. False if that can't help.
     pub fn widen(&mut self, lab: &Lab) -> bool {
-        self.raise_limit(WIDENED_TRANSITIONS / lab.action_count())
+        let is_cheap = self.basis.trap().is_some();
+        self.raise_limit(if is_cheap {
+            WIDENED_STATES
+        } else {
+            WIDENED_TRANSITIONS / lab.action_count()
+        })
     }
 
     /// As [`Self::widen`], for a system that seemed to hold data, and so with little patience.
@@ -231,11 +249,17 @@ impl Closer {
         self.size.proven = self.size.proven.max(self.basis.size());
         if self.stage.is_too_large() {
             self.size.diagnose(lab, &self.basis);
+            // What holds data does not end at nearly every step.
+            if self.basis.trap().is_some() && !self.size.is_counter() {
+                self.size.builders.clear();
+            }
             if self.size.builders.is_empty() && self.limits.mistakes.is_none() && self.widen(lab) {
                 return self.close(lab, reserve);
             }
         }
         let size = self.size.clone();
+        self.depth.spares_trap =
+            self.trap_of(&machine).is_some() && !trap::are_all_pairs_affordable(&machine);
         let (stage, depth, repeats) = (self.stage, self.depth, self.effort.repeats);
         Ok(Closure { machine, stage, size, depth, repeats, history: self.history.clone() })
     }
@@ -257,21 +281,29 @@ impl Closer {
         let is_separated = self.separate(lab)?;
         let model = self.infer(lab, is_separated);
         let (machine, actions) = (&model.machine, lab.action_count());
-        let transitions = machine.state_count() * actions;
         let has_own_limit = lab.options.max_states.or(lab.options.budget).is_some();
         if machine.state_count() > 2 * self.limits.states + 10 {
             self.stage = Stage::Sprawling;
             return Ok(true);
         }
-        if transitions.saturating_mul(actions) > MOST_PAIRS && !has_own_limit {
+        if weight(machine).saturating_mul(actions) > MOST_PAIRS && !has_own_limit {
             self.stage = Stage::TooManyPairs;
             return Ok(true);
         }
-        let draws = self.effort.draws(lab.options, transitions, self.history.len());
+        // With a trap, journeys take the place of most draws.
+        let drawn = weight(machine) / if self.basis.trap().is_some() { 4 } else { 1 };
+        let draws = self.effort.draws(lab.options, drawn, self.history.len());
         let walks = Walks::new(machine, lab.max_len());
         // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
         let mut check = Check::new(machine, self.effort.batch, is_separated);
-        self.question(lab, &mut check, &model, &walks, draws + held_back)?;
+        let site = self.trap_of(machine).filter(|_| is_separated).map(|trap| {
+            let ways = model.nodes.iter().map(|&node| lab.tree.word(node)).collect();
+            Site { machine, trap, walks: &walks, ways }
+        });
+        // Probes are dear, and a new state may take new ones, so what is cheap comes before them.
+        if site.as_ref().map_or(Ok(true), |site| self.scout(lab, &mut check, site))? {
+            self.question(lab, &mut check, &model, &walks, site.as_ref(), draws + held_back)?;
+        }
         if check.is_surprised() {
             return Ok(false);
         }
@@ -284,7 +316,7 @@ impl Closer {
         }
         self.stage = Stage::Settled;
         // These are owed only as far as the budget goes.
-        finished(self.deepen(lab, &mut check, &walks))?;
+        finished(self.deepen(lab, &mut check, &walks, site.as_ref()))?;
         Ok(!check.is_surprised())
     }
 
@@ -366,15 +398,23 @@ impl Closer {
         check: &mut Check,
         model: &Inferred,
         walks: &Walks,
+        site: Option<&Site>,
         later: usize,
     ) -> Result<(), Halt> {
+        if let Some(site) = site {
+            let errands = self.prober.errands(site, &lab.tree, &mut self.random);
+            lab.announce("closing", later + errands.len() * lab.action_count());
+            if !self.run_errands(lab, check, site, errands)? {
+                return Ok(());
+            }
+        }
         let Self { effort, random, tours, questions, .. } = self;
         // Under `max_len` a tour may be cut before a pair that a sequence of its own would reach.
         let is_toured =
             lab.form() == Form::Steps && !(effort.is_exhaustive && lab.options.max_len.is_some());
         let (jobs, actions) = (questions.jobs(model, effort, is_toured), lab.action_count());
         lab.announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
-        if is_toured && effort.tries_pairs {
+        if site.is_none() && is_toured && effort.tries_pairs {
             let guide = Guide::new(&model.machine, walks, lab.max_len(), effort.is_exhaustive);
             // A tour has many steps, and after a surprise they must all be planned again.
             let at_once = effort.batch.div_ceil(8).max(8);

@@ -57,7 +57,7 @@ impl Questions {
             jobs.extend(for_each_state(Task::Idling));
             return jobs;
         }
-        let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+        let paths = Paths::from_each(machine);
         for state in machine.states().rev() {
             for symbol in machine.symbols() {
                 let target = machine.step(state, symbol).target;
@@ -86,6 +86,7 @@ pub(super) struct Extent {
     repeats: usize,
     full_probes: usize,
     max_len: usize,
+    is_wide: bool,
 }
 
 impl Extent {
@@ -93,7 +94,12 @@ impl Extent {
         let loops =
             |state| machine.symbols().filter(|&it| machine.step(state, it).target == state).count();
         let steps = repeats * machine.states().map(loops).sum::<usize>();
-        Self { repeats, full_probes: (LOOP_STEPS / steps.max(1)).max(FEWEST_FULL_PROBES), max_len }
+        Self {
+            repeats,
+            full_probes: (LOOP_STEPS / steps.max(1)).max(FEWEST_FULL_PROBES),
+            max_len,
+            is_wide: super::trap::live_transitions(machine).is_some(),
+        }
     }
 }
 
@@ -134,6 +140,9 @@ impl Job {
         random: &mut Random,
     ) -> Vec<Word> {
         let mut probes = probes(machine, self.state, walks, random);
+        if extent.is_wide {
+            keep_few_fatal(&mut probes, machine, self.state, random);
+        }
         if self.cycle.len() > 1 {
             // There are many long cycles, and they check their own steps, so each gets one probe.
             probes = random.pick(&probes).cloned().into_iter().collect();
@@ -161,6 +170,18 @@ impl Job {
         };
         probes.into_iter().enumerate().map(repeat).collect()
     }
+}
+
+/// In a wide machine, one fatal step shows much the same as another.
+fn keep_few_fatal(probes: &mut Vec<Word>, machine: &Machine, state: StateId, random: &mut Random) {
+    random.shuffle(probes);
+    let mut fatal = 0;
+    probes.retain(|probe| {
+        let target = probe.first().map_or(state, |&symbol| machine.step(state, symbol).target);
+        let is_fatal = target != state && (target == StateId::DEAD || machine.is_trap(target));
+        fatal += usize::from(is_fatal);
+        !is_fatal || fatal <= FEWEST_FULL_PROBES
+    });
 }
 
 /// Actions that lead somewhere come first.

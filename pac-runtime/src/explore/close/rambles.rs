@@ -13,7 +13,7 @@ const STEPS_PER_PAIR: usize = 80;
 const MOST_STEPS: usize = 400_000;
 
 pub(super) fn rambles(machine: &Machine, walks: &Walks, random: &mut Random) -> Vec<Word> {
-    let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+    let paths = Paths::from_each(machine);
     // For each state, the actions to each other state from which there is a way back.
     let moves_of = |from: StateId| {
         let target = |&symbol: &_| machine.step(from, symbol).target;

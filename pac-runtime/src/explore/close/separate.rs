@@ -54,12 +54,16 @@ fn identify(
         if basis.size() > most_states + 1 {
             return Err(Halt::TooManyStates);
         }
+        if lab.options.max_len.is_none() {
+            basis.find_trap(&lab.tree);
+        }
         if basis.promote(&lab.tree) {
             continue;
         }
         let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Edge::Unseen));
-        let extensions: Vec<Word> =
-            unseen.map(|(id, _)| extension(lab, basis, id, previous)).collect();
+        let probe = basis.trap().map(|trap| separator(lab, basis, trap, usize::MAX));
+        let extend = |(id, _)| extension(lab, basis, id, previous, probe.as_deref());
+        let extensions: Vec<Word> = unseen.map(extend).collect();
         let asked = lab.ask(extensions);
         basis.extend(&lab.tree);
         asked?;
@@ -72,9 +76,15 @@ fn identify(
     }
 }
 
-/// A transition's first execution. It goes on to check a guess at the target,
-/// from the model before, which mostly saves a second execution.
-fn extension(lab: &Lab, basis: &Basis, id: EdgeId, previous: Option<&Machine>) -> Word {
+/// A transition's first execution. It goes on to check a guess at the target, which mostly saves a
+/// second execution: the trap, which `probe` checks, or the target in the model before.
+fn extension(
+    lab: &Lab,
+    basis: &Basis,
+    id: EdgeId,
+    previous: Option<&Machine>,
+    probe: Option<&[Symbol]>,
+) -> Word {
     let (tree, (state, symbol)) = (&lab.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));
     let guess = previous.filter(|_| lab.form() == Form::Steps).map(|machine| {
@@ -84,21 +94,22 @@ fn extension(lab: &Lab, basis: &Basis, id: EdgeId, previous: Option<&Machine>) -
             .unwrap_or(state)
     });
     word.push(symbol);
-    if let Some(guess) = guess.filter(|_| tree.answer(&word).is_none()) {
-        let rivals = StateId::all(basis.size())
-            .filter(|&other| other != guess)
-            .map(|other| basis.node(other));
-        word.extend(
-            best_separator(
-                tree,
-                basis.node(guess),
-                rivals.collect(),
-                lab.max_len().saturating_sub(word.len()),
-            )
-            .unwrap_or_default(),
-        );
+    match (probe, guess) {
+        _ if tree.answer(&word).is_some() => {}
+        (Some(probe), _) => word.extend(probe),
+        (None, Some(guess)) => {
+            word.extend(separator(lab, basis, guess, lab.max_len().saturating_sub(word.len())))
+        }
+        (None, None) => {}
     }
     word
+}
+
+/// Tells `state` from as many others as any known continuation does.
+fn separator(lab: &Lab, basis: &Basis, state: StateId, room: usize) -> Word {
+    let rivals =
+        StateId::all(basis.size()).filter(|&other| other != state).map(|it| basis.node(it));
+    best_separator(&lab.tree, basis.node(state), rivals.collect(), room, None).unwrap_or_default()
 }
 
 /// One question for each transition that has several candidates. False if there is none.
@@ -121,7 +132,10 @@ fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
         let separator = separators.entry((guess, room, candidates)).or_insert_with(|| {
             let rivals =
                 candidates.iter().filter(|&&state| state != guess).map(|&state| basis.node(state));
-            best_separator(tree, basis.node(guess), rivals.collect(), room)
+            let best = |fatal| {
+                best_separator(tree, basis.node(guess), rivals.clone().collect(), room, fatal)
+            };
+            best(basis.fatal_reply()).or_else(|| basis.fatal_reply().and_then(|_| best(None)))
         });
         questions.extend(
             separator.as_ref().map(|separator| [&tree.word(*node), &separator[..]].concat()),
@@ -182,8 +196,15 @@ impl Habits {
 }
 
 /// The observed continuation of `guess`, of at most `room` steps, that rules out most `rivals`.
-/// Whatever the system answers to it, the guess or some rival is then ruled out.
-fn best_separator(tree: &Tree, guess: NodeId, rivals: Vec<NodeId>, room: usize) -> Option<Word> {
+/// Whatever the system answers to it, the guess or some rival is then ruled out. Nothing is sought
+/// after the reply `fatal`.
+fn best_separator(
+    tree: &Tree,
+    guess: NodeId,
+    rivals: Vec<NodeId>,
+    room: usize,
+    fatal: Option<Label>,
+) -> Option<Word> {
     const SEARCH_AFTER_FIRST_FIND: usize = 300;
     // A whole-sequence verdict shows only the difference at its very end.
     let shows_each_step = tree.form() == Form::Steps;
@@ -195,14 +216,21 @@ fn best_separator(tree: &Tree, guess: NodeId, rivals: Vec<NodeId>, room: usize) 
         if tree.depth(node) - tree.depth(guess) >= room {
             break;
         }
+        // Children are in order, so each rival's are passed over once.
+        let mut cursors: Vec<_> =
+            rivals.iter().map(|&rival| tree.children(rival).peekable()).collect();
         for child in tree.children(node) {
             let (symbol, label) = (tree.symbol(child), tree.label(child));
             let (mut following, mut ruled_out) = (Vec::new(), already);
-            for &rival in &rivals {
-                let Some(next) = tree.child(rival, symbol) else { continue };
+            let goes_on = Some(label) != fatal;
+            for cursor in &mut cursors {
+                while cursor.next_if(|&it| tree.symbol(it).0 < symbol.0).is_some() {}
+                let Some(next) = cursor.next_if(|&it| tree.symbol(it).0 == symbol.0) else {
+                    continue;
+                };
                 let differs = tree.label(next).contradicts(label);
                 ruled_out += usize::from(differs);
-                if !(differs && shows_each_step) {
+                if goes_on && !(differs && shows_each_step) {
                     following.push(next);
                 }
             }
@@ -214,7 +242,7 @@ fn best_separator(tree: &Tree, guess: NodeId, rivals: Vec<NodeId>, room: usize) 
                 break 'search;
             }
             let carried = if shows_each_step { ruled_out } else { 0 };
-            if carried + following.len() > most {
+            if goes_on && carried + following.len() > most {
                 queue.push_back((child, following, carried));
             }
         }

@@ -72,7 +72,7 @@ impl Triples {
         if machine.form() == Form::Sequences || pairs == 0 || pairs * actions > MOST_STEPS {
             return None;
         }
-        let paths: Vec<Paths> = machine.states().map(|state| Paths::new(machine, state)).collect();
+        let paths = Paths::from_each(machine);
         let mut this = Self {
             depths: machine.states().map(|to| paths[0].to(to).map_or(0, |way| way.len())).collect(),
             is_tried: vec![false; pairs * actions],

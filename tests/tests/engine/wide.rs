@@ -1,0 +1,25 @@
+//! Machines with many actions, nearly all of which fall into one trap.
+
+use pac_runtime::__private::model::{StateId, Transition};
+use pac_tests::mutants::{caught, mutants, run_and_keep};
+use pac_tests::{black_box, generate, learned};
+
+#[test]
+fn every_transition_is_checked_for_far_less_than_all_pairs() {
+    let truth = generate::with_trap(12, 60, 1);
+    let (report, executions) = run_and_keep(black_box(&truth));
+    assert!(report.passed() && learned(&report, &truth), "{report}");
+    assert!(report.to_string().contains("do not start by entering the trap"), "{report}");
+    assert!(report.executions <= 10 * 13 * 60 + 20_000, "{report}");
+    assert_eq!(caught(&truth.machine, &mutants(&truth, 400, 0), &executions), 1.0);
+}
+
+#[test]
+fn a_step_with_the_traps_reply_that_goes_elsewhere_is_found_out() {
+    let mut truth = generate::with_trap(12, 60, 2);
+    let (machine, from) = (&mut truth.machine, StateId(7));
+    let symbol =
+        machine.symbols().find(|&it| machine.is_trap(machine.step(from, it).target)).unwrap();
+    machine.set(from, symbol, Transition { target: StateId(9), ..machine.step(from, symbol) });
+    assert!(learned(&black_box(&truth).run().unwrap(), &truth));
+}
