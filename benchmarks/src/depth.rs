@@ -53,15 +53,13 @@ pub fn run(seeds: &Seeds) -> Result<()> {
 
 pub fn with_view(seeds: &Seeds) -> Result<()> {
     println!(
-        "Found, of {} seeds.\n\n| view | secret of 8 | secret of 30 | lock after 1,000 |\n|---|---|---|---|",
+        "Found, of {} seeds.\n\n| view | secret of 8 | lock after 1,000 |\n|---|---|---|",
         seeds.seeds
     );
     for (view, counts) in [("the state", false), ("the state and a count of steps", true)] {
         let test = |truth: &Model| glass_box(truth, counts);
-        let secret =
-            |depth| found_by(seeds, test, |seed| generate::secret(depth, 10, Outcome::Ok, seed));
-        let lock = found_by(seeds, test, |_| generate::lock(1_000))?;
-        println!("| {view} | {} | {} | {lock} |", secret(8)?, secret(30)?);
+        let secret = found_by(seeds, test, |seed| generate::secret(8, 10, Outcome::Ok, seed))?;
+        println!("| {view} | {secret} | {} |", found_by(seeds, test, |_| generate::lock(1_000))?);
     }
     Ok(())
 }

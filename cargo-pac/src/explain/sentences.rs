@@ -134,7 +134,7 @@ pub fn of_model(model: &Model, states: &[String], walks: &Walks) -> Vec<String> 
         let guard =
             Guard::learn(walks, &made(&steps), Outcome::Refused).filter(|it| it.score == 1.0);
         let has_skips = steps.iter().any(|step| step.outcome() == Outcome::Skipped);
-        // "succeeds only in `Paid`" is plainer than "is refused when `status` is not `Paid`".
+        // "succeeds only in the state `Paid`" is plainer than "is refused when `status` is not `Paid`".
         let is_plainer =
             |guard: &Guard| guard.size == 1 && !has_skips && !guard.text.contains("is not `");
         match guard.filter(|guard| !(is_alike && is_whole) || is_plainer(guard)) {
@@ -161,19 +161,17 @@ fn by_states(model: &Model, names: &[String], symbol: Symbol) -> (String, bool) 
         };
         machine.states().filter(is).collect()
     };
+    // "after `Pay`" would say that nothing else leads there.
     let places = |states: &[StateId]| {
-        let named: Vec<String> = states
-            .iter()
-            .take(MOST_LISTED_STATES)
-            .map(|it| super::states::place(&names[it.index()]))
-            .collect();
+        let named = states.iter().map(|it| format!("`{}`", names[it.index()]));
+        let named: Vec<String> = named.take(MOST_LISTED_STATES).collect();
         match states.len() - named.len() {
-            0 => named.join(" or "),
+            0 => format!("in the state {}", named.join(" or ")),
             _ => format!(
                 "in {} of {}, such as {}",
                 states.len(),
                 counted(machine.reported_states(), "state"),
-                named[0].trim_start_matches("in ")
+                named[0]
             ),
         }
     };

@@ -12,15 +12,6 @@ const LONGEST_WAY: usize = 40;
 /// The values that each field was seen to have in a state.
 type Seen<'w> = BTreeMap<&'w str, BTreeSet<String>>;
 
-/// "in `Paid`", "at the start", "after `Pay`".
-pub fn place(name: &str) -> String {
-    match name.strip_prefix("after ") {
-        Some(way) => format!("after `{way}`"),
-        None if name == "start" => "at the start".to_owned(),
-        None => format!("in `{name}`"),
-    }
-}
-
 /// No two are the same.
 pub fn names(model: &Model, walks: &Walks) -> Vec<String> {
     let seen = seen(model, walks);

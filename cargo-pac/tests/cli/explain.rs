@@ -15,8 +15,10 @@ fn story(name: &str, options: &str) -> Project {
 #[test]
 fn the_storys_bug_comes_first_its_offers_hold_and_one_rule_makes_it_a_fault() {
     let project = story("explained", "view = debug");
-    let output =
-        project.pac(&["explain", "order"]).exits(0).prints("`Release` succeeds only in `Held`");
+    let output = project
+        .pac(&["explain", "order"])
+        .exits(0)
+        .prints("`Release` succeeds only in the state `Held`");
     let second = output.stdout.lines().nth(1).unwrap();
     assert!(
         second.contains("`Pay` first, but `Hold, Release, Ship` succeeds without it"),

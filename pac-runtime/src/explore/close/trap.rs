@@ -135,7 +135,7 @@ impl Prober {
                 .into_iter()
                 .for_each(|it| sources[machine.step(from, it).target.index()].push((from, it)));
         }
-        let states = machine.states().rev().filter(|state| state != trap);
+        let states = machine.states().rev();
         let mut add = |asked: &mut Asked, entrance: Word, probe: &Word| {
             let errand = Errand { entrance, probe: probe.clone() };
             asked.add(machine, &errand);
