@@ -157,7 +157,7 @@ fn compare_automaton(
     measured: &Measured,
 ) -> Result<Comparison, Halt> {
     let Some(automaton) = &old.automaton else { return Ok(Comparison::default()) };
-    let has_tried_pairs = Effort::of(lab.options).is_exhaustive && measured.closed().is_some();
+    let has_tried_pairs = Effort::of(lab.options).is_exhaustive && measured.has_closed_every_pair();
     let unknown = Machine::new(lab.form(), 1, lab.action_count());
     automaton.compare(lab, measured.machine().unwrap_or(&unknown), has_tried_pairs)
 }

@@ -36,6 +36,10 @@ impl Measured {
         self.closure().filter(|closure| closure.stage.is_closed()).map(|closure| &closure.machine)
     }
 
+    pub fn has_closed_every_pair(&self) -> bool {
+        self.closure().is_some_and(|it| it.stage.is_closed() && !it.depth.spares_trap)
+    }
+
     fn closure(&self) -> Option<&Closure> {
         match &self.findings {
             Findings::Closure(closure) => Some(closure),

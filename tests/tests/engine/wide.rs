@@ -2,7 +2,7 @@
 
 use pac_runtime::__private::model::{StateId, Transition};
 use pac_tests::mutants::{caught, mutants, run_and_keep};
-use pac_tests::{black_box, generate, learned};
+use pac_tests::{black_box, generate, learned, with_snapshot};
 
 #[test]
 fn every_transition_is_checked_for_far_less_than_all_pairs() {
@@ -22,4 +22,13 @@ fn a_step_with_the_traps_reply_that_goes_elsewhere_is_found_out() {
         machine.symbols().find(|&it| machine.is_trap(machine.step(from, it).target)).unwrap();
     machine.set(from, symbol, Transition { target: StateId(9), ..machine.step(from, symbol) });
     assert!(learned(&black_box(&truth).run().unwrap(), &truth));
+}
+
+#[test]
+fn a_snapshot_still_vouches_for_the_pairs_that_closing_spared() {
+    let (truth, folder) = (generate::with_trap(12, 45, 3), tempfile::tempdir().unwrap());
+    let test = || with_snapshot(black_box(&truth), &folder.path().join("wide.snapshot"));
+    assert!(test().run().unwrap().passed());
+    let (report, executions) = run_and_keep(test());
+    assert!(report.passed() && executions.len() > 12 * 40 * 45, "{report}");
 }

@@ -130,9 +130,10 @@ impl Follower {
                     return Ok(());
                 }
                 if self.keeps_moving(lab, field, way, cycle)? {
-                    let (before, _) = way.split_at(
-                        way.iter().rposition(|it| !cycle.contains(it)).map_or(0, |at| at + 1),
-                    );
+                    // Fields often move together.
+                    let start =
+                        way.iter().rposition(|it| !cycle.contains(it)).map_or(0, |at| at + 1);
+                    let before = &way[..start];
                     if !repeated.contains(&(before.to_vec(), cycle.to_vec())) {
                         repeated.push((before.to_vec(), cycle.to_vec()));
                         let words =
