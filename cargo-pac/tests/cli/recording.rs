@@ -52,9 +52,7 @@ fn each_object_leaves_its_trace_under_its_tests_name() {
         .file("tests/driver.rs", include_str!("recorded/driver.rs"))
         .file("tests/ordinary.rs", include_str!("recorded/ordinary.rs"))
         .file("tests/custom.rs", r#"fn main() { std::fs::write("started", "").unwrap() }"#);
-    // With so many traces set aside, the automaton's score stands only because it meets the gate.
-    let flags = ["--test=driver", "--min-transition-coverage=0.25", "--format=json"];
-    let output = project.pac(&flags).exits(0).json();
+    let output = project.pac(&["--test", "driver", "--format", "json"]).exits(0).json();
     let result = &output["results"][0];
 
     let line = |trace: &Value| {
@@ -76,6 +74,8 @@ fn each_object_leaves_its_trace_under_its_tests_name() {
         "unit: `Open, Show`",
     ];
     assert_eq!(lines, expected);
+    let unused = result["suite"]["unused"].to_string();
+    assert!(unused.contains("20 in traces that are set aside"), "{unused}");
     let cut =
         json!([{"name": "forced (test/ordinary)", "why": "`force()`, which matches no action"}]);
     assert_eq!(result["suite"]["cut_short"], cut);

@@ -46,8 +46,8 @@ pub struct Recorded {
     /// Those of constructors, and those of getters that are no action.
     pub builds: usize,
     pub passed_over: usize,
-    /// Of the other calls, that must be steps for a score to mean much.
-    pub least_share: f64,
+    /// Whether the user has said which action each method is, as under `recorded`.
+    pub is_mapped: bool,
 }
 
 /// What a test did to one object. A test with several objects is several of these, of one name.

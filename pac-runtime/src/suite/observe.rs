@@ -14,6 +14,8 @@ pub struct Observed {
     pub cut_short: Vec<SetAside>,
     /// The recorded calls that are steps in the tree.
     pub calls: usize,
+    /// Those in the traces that are set aside.
+    pub calls_set_aside: usize,
 }
 
 /// A sequence to run, and the outcomes that its last steps should have.
@@ -37,6 +39,7 @@ impl Observed {
             set_aside: Vec::new(),
             cut_short: Vec::new(),
             calls: 0,
+            calls_set_aside: 0,
         };
         for (test, claims) in tests.iter().zip(claims) {
             let mut cut = None;
@@ -45,14 +48,17 @@ impl Observed {
                 claims.into_iter().map(|claim| confirm(lab, claim)).collect::<Result<Vec<_>, _>>()
             });
             let note = |why| SetAside { name: test.name.clone(), why };
+            let calls = |steps: usize| test.called_from.map_or(0, |it| steps.saturating_sub(it));
             match confirmed {
                 Ok(executions) => {
-                    let steps = executions.last().map_or(0, |(word, _)| word.len());
-                    observed.calls += test.called_from.map_or(0, |it| steps.saturating_sub(it));
+                    observed.calls += calls(executions.last().map_or(0, |(word, _)| word.len()));
                     observed.add(&test.name, executions);
                     observed.cut_short.extend(cut.map(note));
                 }
-                Err(why) => observed.set_aside.push(note(why)),
+                Err(why) => {
+                    observed.calls_set_aside += calls(test.actions.len());
+                    observed.set_aside.push(note(why));
+                }
             }
         }
         Ok(observed)

@@ -14,6 +14,9 @@ use std::collections::BTreeSet;
 
 /// A suite's score is seldom near 1, where few cases would do.
 const FEWEST_CASES: usize = 2_000;
+/// The share of the calls that must be listed actions, if the user has mapped them and if not.
+const LEAST_MAPPED: f64 = 0.5;
+const LEAST_MATCHED: f64 = 0.8;
 /// Sets this stage's draws apart from exploration's, whose number depends on the scenarios.
 const STREAM: u64 = 0x0073_7569_7465;
 
@@ -56,10 +59,8 @@ pub fn assess(
         steps: observed.tests.iter().flat_map(|(_, words)| words).map(Vec::len).sum(),
         calls: recorded.calls,
         calls_used: recorded.builds + observed.calls,
-        unused: Vec::from_iter((recorded.passed_over > 0).then(|| {
-            format!("{} to getters that are no action", text::grouped(recorded.passed_over))
-        })),
-        is_thin: is_thin(&recorded, observed.calls),
+        unused: unused(&recorded, &observed),
+        is_thin: is_thin(&recorded, &observed),
         gaps: gaps::describe(machine, &lab.vocabulary, &strength.untaken()),
         bcr: score.estimate,
         bcr_lower: score.lower,
@@ -128,9 +129,27 @@ pub fn assess(
     Ok(report)
 }
 
-fn is_thin(recorded: &Recorded, steps: usize) -> bool {
+fn unused(recorded: &Recorded, observed: &Observed) -> Vec<String> {
+    let reasons = [
+        (recorded.passed_over, "to getters that are no action"),
+        (observed.calls_set_aside, "in traces that are set aside"),
+    ];
+    let reasons = reasons.into_iter().filter(|&(calls, _)| calls > 0);
+    reasons.map(|(calls, why)| format!("{} {why}", text::grouped(calls))).collect()
+}
+
+fn is_thin(recorded: &Recorded, observed: &Observed) -> bool {
     let others = recorded.calls - recorded.builds - recorded.passed_over;
-    (steps as f64) < recorded.least_share * others as f64 || steps == 0 && recorded.passed_over > 0
+    if observed.calls == 0 {
+        return others + recorded.passed_over > 0;
+    }
+    let (listed, least) = if recorded.is_mapped {
+        // A mapped trace that disagrees with the driver is for the user to mend, and is warned of.
+        (observed.calls + observed.calls_set_aside, LEAST_MAPPED)
+    } else {
+        (observed.calls, LEAST_MATCHED)
+    };
+    (listed as f64) < least * others as f64
 }
 
 /// Adds the tests, longest first. Returns the sequences that added something, and the tests that did not.

@@ -16,9 +16,6 @@ use std::sync::Arc;
 /// Of one object. A stress test's later steps would cost much and show little.
 const MOST_STEPS: usize = 10_000;
 const MOST_NAMED: usize = 5;
-/// The share of the calls that must be listed actions. Under `recorded`, the user has mapped them.
-const LEAST_MAPPED: f64 = 0.5;
-const LEAST_MATCHED: f64 = 0.8;
 
 #[derive(Clone, Default)]
 struct Trace<'a> {
@@ -59,7 +56,7 @@ pub(super) fn load(plan: &mut Plan, file: &Path) -> Result<Vec<(Warning, String)
         let text = format!("{nothing}, so the suite holds only replays: {why}");
         warnings.push((Warning::NothingRecorded, text));
     }
-    plan.suite.recorded = Some(Recorded { least_share: LEAST_MAPPED, ..found });
+    plan.suite.recorded = Some(Recorded { is_mapped: true, ..found });
     Ok(warnings)
 }
 
@@ -70,8 +67,7 @@ pub(super) fn load_existing(plan: &mut Plan, file: &Path, test: &str) -> Result<
     }
     let (mut recording, binary) = (open(file)?, std::env::current_exe().unwrap_or_default());
     if let Some(subject) = recording.subjects.remove(&Recording::key(&binary, test)) {
-        let found = read(plan, &subject, &recording.tests)?.0;
-        plan.suite.recorded = Some(Recorded { least_share: LEAST_MATCHED, ..found });
+        plan.suite.recorded = Some(read(plan, &subject, &recording.tests)?.0);
     }
     Ok(())
 }
