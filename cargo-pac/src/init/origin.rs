@@ -15,11 +15,13 @@ pub fn of_runtime() -> Vec<String> {
 
 /// `built_in` is the folder of this package, as it was built.
 fn arguments(record: &str, built_in: &Path) -> Vec<String> {
-    let start = concat!("\"", env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), " (git+");
-    let git = record
-        .lines()
-        .find_map(|line| line.strip_prefix(start)?.split(')').next()?.rsplit_once('#'));
-    let beside = built_in.with_file_name(NAME);
+    let start = concat!("\"", env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), " (");
+    let source = record.lines().find_map(|line| line.strip_prefix(start)?.split(')').next());
+    let git = source.and_then(|it| it.strip_prefix("git+")?.rsplit_once('#'));
+    // Unpacked packages lie side by side in cargo's own cache too, which is no place to depend on.
+    let unpacked = built_in.with_file_name(format!("{NAME}-{}", env!("CARGO_PKG_VERSION")));
+    let is_unpacked = source.is_some_and(|it| it.starts_with("path+")) && unpacked.exists();
+    let beside = if is_unpacked { unpacked } else { built_in.with_file_name(NAME) };
     let words = match git {
         Some((url, commit)) => {
             vec![NAME, "--git", url.split('?').next().unwrap_or(url), "--rev", commit]
@@ -45,5 +47,19 @@ mod tests {
         assert_eq!(arguments(&record, here), [NAME, "--git", "file:///r", "--rev", "abc"]);
         assert_eq!(arguments("", here)[1], "--path");
         assert_eq!(arguments("", Path::new("/nowhere/cargo-pac-0")), [format!("{NAME}@{version}")]);
+    }
+
+    #[test]
+    fn an_unpacked_runtime_is_taken_unless_it_lies_in_a_registrys_cache() {
+        let (version, folder) = (env!("CARGO_PKG_VERSION"), tempfile::tempdir().unwrap());
+        let runtime = folder.path().join(format!("{NAME}-{version}"));
+        std::fs::create_dir(&runtime).unwrap();
+        std::fs::write(runtime.join("Cargo.toml"), "").unwrap();
+        let from = |kind: &str| {
+            let record = format!("\"cargo-pac {version} ({kind}+file:///p)\" = []");
+            arguments(&record, &folder.path().join(format!("cargo-pac-{version}")))
+        };
+        assert_eq!(from("path"), [NAME, "--path", runtime.to_str().unwrap()]);
+        assert_eq!(from("registry"), [format!("{NAME}@{version}")]);
     }
 }
