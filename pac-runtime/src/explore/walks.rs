@@ -2,7 +2,9 @@
 
 use crate::holdout::{Distribution, HoldOut};
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word};
+use crate::model::{
+    Components, Form, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word,
+};
 use crate::random::Random;
 
 const SHORT_WALK: usize = 8;
@@ -58,13 +60,13 @@ impl Distribution for Walks {
 impl Walks {
     pub fn new(machine: &Machine, max_len: usize) -> Self {
         let separators = Separators::new(machine);
-        let paths = Paths::from_each(machine);
-        let reach = |state: StateId| paths[state.index()].order().len();
+        let (paths, components) = (Paths::new(machine, StateId::START), Components::new(machine));
+        let reach = |state| components.reach(state);
         let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
         let mut all: Vec<Choices> = Vec::new();
         for state in machine.states() {
             let mut choices = Choices {
-                access: paths[0].to(state).unwrap_or_default(),
+                access: paths.to(state).unwrap_or_default(),
                 is_trap: traps[state.index()],
                 identifiers: separators.identifiers(state),
                 ..Choices::default()
@@ -96,16 +98,20 @@ impl Walks {
             all.push(choices);
         }
         for state in machine.states() {
-            let paths = &paths[state.index()];
             let keeps_much =
                 |&symbol: &Symbol| 2 * reach(machine.step(state, symbol).target) > reach(state);
             all[state.index()].lively =
                 all[state.index()].onward.iter().copied().filter(keeps_much).collect();
-            for class in 0..2 {
-                let has_ending =
-                    |near: &&StateId| !all[near.index()].endings[class].actions.is_empty();
-                let detour = paths.order().iter().find(has_ending).and_then(|&near| paths.to(near));
-                all[state.index()].endings[class].detour = detour;
+        }
+        for class in 0..2 {
+            let ends: Vec<bool> =
+                all.iter().map(|it| !it.endings[class].actions.is_empty()).collect();
+            if !ends.contains(&true) {
+                continue;
+            }
+            for (state, choices) in machine.states().zip(&mut all) {
+                choices.endings[class].detour =
+                    Paths::nearest(machine, state, |near| ends[near.index()]);
             }
         }
         Self { machine: machine.clone(), choices: all, max_len }

@@ -114,6 +114,19 @@ impl Machine {
         labels
     }
 
+    /// By state, the transitions that enter it.
+    pub fn sources(&self) -> Vec<Vec<(StateId, Symbol)>> {
+        let mut sources = vec![Vec::new(); self.state_count()];
+        for state in self.states() {
+            for symbol in self.symbols() {
+                if let Some(entries) = sources.get_mut(self.step(state, symbol).target.index()) {
+                    entries.push((state, symbol));
+                }
+            }
+        }
+        sources
+    }
+
     /// No action leads from this state to another.
     pub fn is_trap(&self, state: StateId) -> bool {
         self.symbols()

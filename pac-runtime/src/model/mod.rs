@@ -2,6 +2,7 @@
 
 mod case;
 mod compare;
+mod components;
 mod gist;
 mod ids;
 mod kinds;
@@ -17,6 +18,7 @@ mod vocabulary;
 
 pub use case::Case;
 pub use compare::Disagreement;
+pub use components::Components;
 pub use gist::Gists;
 pub use ids::{Kind, NodeId, StateId, Symbol, Word};
 pub use kinds::{ARGUMENTS, Argument, Kinds, variant_of};

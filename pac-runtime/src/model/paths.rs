@@ -11,11 +11,26 @@ pub struct Paths {
 
 impl Paths {
     pub fn new(machine: &Machine, from: StateId) -> Self {
-        let steps = |state| machine.symbols().map(move |it| (it, machine.step(state, it).target));
-        Self::search(machine.state_count(), from, steps)
+        Self::until(machine, from, |_| false)
     }
 
-    /// By state. Most actions share their targets, and only the first to each counts.
+    /// Stops at the first state that `is_last`, which hears of each in order.
+    pub fn until(machine: &Machine, from: StateId, is_last: impl FnMut(StateId) -> bool) -> Self {
+        let steps = |state| machine.symbols().map(move |it| (it, machine.step(state, it).target));
+        Self::search(machine.state_count(), from, steps, is_last)
+    }
+
+    /// The way to the nearest state that `is_wanted`.
+    pub fn nearest(
+        machine: &Machine,
+        from: StateId,
+        is_wanted: impl Fn(StateId) -> bool,
+    ) -> Option<Word> {
+        let paths = Self::until(machine, from, &is_wanted);
+        paths.to(*paths.order.last().filter(|&&last| is_wanted(last))?)
+    }
+
+    /// By state, in n² space. Most actions share their targets, and only the first to each counts.
     pub fn from_each(machine: &Machine) -> Vec<Self> {
         let exits = |state| {
             let mut exits: Vec<_> =
@@ -26,8 +41,9 @@ impl Paths {
             exits
         };
         let exits: Vec<Vec<(Symbol, StateId)>> = machine.states().map(exits).collect();
-        let from =
-            |from| Self::search(exits.len(), from, |state| exits[state.index()].iter().copied());
+        let from = |from| {
+            Self::search(exits.len(), from, |state| exits[state.index()].iter().copied(), |_| false)
+        };
         machine.states().map(from).collect()
     }
 
@@ -35,17 +51,21 @@ impl Paths {
         states: usize,
         from: StateId,
         steps: impl Fn(StateId) -> I,
+        mut is_last: impl FnMut(StateId) -> bool,
     ) -> Self {
         let mut order = vec![from];
         let mut last_step = vec![None; states];
-        let mut visited = 0;
-        while let Some(&state) = order.get(visited) {
+        let mut visited = usize::from(is_last(from));
+        'search: while let Some(&state) = order.get(visited) {
             visited += 1;
             for (symbol, target) in steps(state) {
                 if target != StateId::DEAD && target != from && last_step[target.index()].is_none()
                 {
                     last_step[target.index()] = Some((state, symbol));
                     order.push(target);
+                    if is_last(target) {
+                        break 'search;
+                    }
                 }
             }
         }

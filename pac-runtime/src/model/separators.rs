@@ -1,97 +1,103 @@
 //! For each pair of states, a shortest sequence that tells them apart.
 
 use super::{Machine, StateId, Symbol, Word};
+use std::collections::BTreeSet;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Split {
-    Never,
-    /// A DFA's verdicts differ already.
-    Now,
-    /// This action is answered differently.
-    By(Symbol),
-    /// This action leads to a pair that splits sooner.
-    After(Symbol),
-}
+const NEVER: u32 = u32::MAX;
 
-/// Takes n² space, and n²·k time for each step of the longest separator.
+/// Takes 2n² bytes, and n²·k time for each step of the longest separator. Ties go to the earlier action.
 pub struct Separators<'m> {
     machine: &'m Machine,
-    splits: Vec<Split>,
+    /// Of each pair's separator, in a triangle.
+    lengths: Vec<u32>,
 }
 
 impl<'m> Separators<'m> {
     pub fn new(machine: &'m Machine) -> Self {
-        let mut this = Self { machine, splits: vec![Split::Never; machine.state_count().pow(2)] };
-        let mut open: Vec<_> =
-            machine.states().flat_map(|p| StateId::all(p.index()).map(move |q| (p, q))).collect();
-        this.split(&mut open, |_, p, q| {
-            machine.verdict(p).contradicts(machine.verdict(q)).then_some(Split::Now)
-        });
-        this.split(&mut open, |_, p, q| {
-            let differs =
-                |&s: &Symbol| machine.step(p, s).label.contradicts(machine.step(q, s).label);
-            machine.symbols().find(differs).map(Split::By)
-        });
-        while this.split(&mut open, |this, p, q| {
-            let leads =
-                |&s: &Symbol| this.exists(machine.step(p, s).target, machine.step(q, s).target);
-            machine.symbols().find(leads).map(Split::After)
-        }) {}
+        let mut this = Self { machine, lengths: vec![NEVER; row_start(machine.state_count())] };
+        // Rows in which every pair is split are not looked at again.
+        let mut open: Vec<StateId> = machine.states().collect();
+        for length in 0.. {
+            let mut has_split = false;
+            open.retain(|&p| {
+                let mut stays_open = false;
+                for (cell, q) in (row_start(p.index())..).zip(StateId::all(p.index())) {
+                    if this.lengths[cell] != NEVER {
+                        continue;
+                    }
+                    let splits = match length {
+                        0 => machine.verdict(p).contradicts(machine.verdict(q)),
+                        _ => this.first_step(p, q, length).is_some(),
+                    };
+                    if splits {
+                        (this.lengths[cell], has_split) = (length, true);
+                    } else {
+                        stays_open = true;
+                    }
+                }
+                stays_open
+            });
+            if !has_split && length > 0 {
+                break;
+            }
+        }
         this
     }
 
-    /// One level. Its finds are stored only at the end, which keeps every separator shortest.
-    fn split(
-        &mut self,
-        open: &mut Vec<(StateId, StateId)>,
-        find: impl Fn(&Self, StateId, StateId) -> Option<Split>,
-    ) -> bool {
-        let mut found = Vec::new();
-        open.retain(|&(p, q)| find(self, p, q).map(|split| found.push((p, q, split))).is_none());
-        let states = self.machine.state_count();
-        for &(p, q, split) in &found {
-            self.splits[p.index() * states + q.index()] = split;
-            self.splits[q.index() * states + p.index()] = split;
-        }
-        !found.is_empty()
+    /// Of a separator of this length. All shorter ones must be known.
+    fn first_step(&self, p: StateId, q: StateId, length: u32) -> Option<Symbol> {
+        self.machine.symbols().find(|&symbol| {
+            let (left, right) = (self.machine.step(p, symbol), self.machine.step(q, symbol));
+            match length {
+                1 => left.label.contradicts(right.label),
+                _ => self.length(left.target, right.target) < length,
+            }
+        })
     }
 
-    fn get(&self, p: StateId, q: StateId) -> Split {
-        if p == StateId::DEAD || q == StateId::DEAD {
-            return Split::Never;
+    #[inline(always)]
+    fn length(&self, p: StateId, q: StateId) -> u32 {
+        let (low, high) = if p.0 < q.0 { (p, q) } else { (q, p) };
+        if low.0 == high.0 || high.0 == StateId::DEAD.0 {
+            return NEVER;
         }
-        self.splits[p.index() * self.machine.state_count() + q.index()]
+        self.lengths[row_start(high.index()) + low.index()]
     }
 
     pub fn exists(&self, p: StateId, q: StateId) -> bool {
-        !matches!(self.get(p, q), Split::Never)
+        self.length(p, q) != NEVER
     }
 
-    pub fn between(&self, mut p: StateId, mut q: StateId) -> Option<Word> {
-        let mut word = Word::new();
-        loop {
-            match self.get(p, q) {
-                Split::Never => return None,
-                Split::Now => return Some(word),
-                Split::By(symbol) => {
-                    word.push(symbol);
-                    return Some(word);
-                }
-                Split::After(symbol) => {
-                    word.push(symbol);
-                    (p, q) =
-                        (self.machine.step(p, symbol).target, self.machine.step(q, symbol).target);
-                }
-            }
-        }
+    pub fn between(&self, p: StateId, q: StateId) -> Option<Word> {
+        self.exists(p, q).then(|| self.steps(p, q).collect())
+    }
+
+    /// The pair must have a separator.
+    fn steps(&self, mut p: StateId, mut q: StateId) -> impl Iterator<Item = Symbol> {
+        (1..=self.length(p, q)).rev().map_while(move |length| {
+            let symbol = self.first_step(p, q, length)?;
+            (p, q) = (self.machine.step(p, symbol).target, self.machine.step(q, symbol).target);
+            Some(symbol)
+        })
     }
 
     /// Distinct sequences that together tell `state` from every other state, longest first.
     pub fn identifiers(&self, state: StateId) -> Vec<Word> {
-        let mut words: Vec<Word> =
-            self.machine.states().filter_map(|other| self.between(state, other)).collect();
-        words.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
-        words.dedup();
+        let (mut words, mut word) = (BTreeSet::new(), Word::new());
+        for other in self.machine.states().filter(|&other| self.exists(state, other)) {
+            word.clear();
+            word.extend(self.steps(state, other));
+            if !words.contains(&word) {
+                words.insert(word.clone());
+            }
+        }
+        let mut words = Vec::from_iter(words);
+        words.sort_by_key(|word| std::cmp::Reverse(word.len()));
         words
     }
+}
+
+#[inline(always)]
+fn row_start(row: usize) -> usize {
+    row * row.saturating_sub(1) / 2
 }

@@ -7,6 +7,7 @@ mod drawn;
 mod faults;
 mod growth;
 mod hunting;
+mod large;
 mod learning;
 mod rules;
 mod samplers;

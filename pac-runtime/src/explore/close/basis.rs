@@ -1,9 +1,10 @@
 //! The states that observations have proved distinct, and where their transitions may lead.
 //! The terms are those of L# (Vaandrager, Garhewal, Rot and Wißmann, 2022).
 
+use super::mark::{self, Mark, Marker};
 use super::trap::{FATAL_SHARE, FEWEST_ACTIONS};
 use crate::infer::Known;
-use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
+use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree, Word};
 
 /// After this many wrong presumptions, the machine is not of the sort that has such a trap.
 const MOST_WRONG_PRESUMPTIONS: usize = 64;
@@ -26,6 +27,7 @@ pub(super) struct Frontier {
     pub out_of_room: bool,
     /// It has the trap's reply, and so the trap as its one candidate until they are told apart.
     is_presumed: bool,
+    mark: Option<Mark>,
 }
 
 /// Invariant: `nodes` are pairwise apart, and each comes after its parent.
@@ -36,6 +38,9 @@ pub(super) struct Basis {
     /// The state that nearly every step falls into, and the reply to such a step.
     trap: Option<(StateId, Label)>,
     wrong_presumptions: usize,
+    marker: Option<Marker>,
+    /// Of `nodes`.
+    marks: Vec<Option<Mark>>,
 }
 
 /// A transition, as an index into the basis's table.
@@ -50,6 +55,8 @@ impl Basis {
             edges: (0..actions).map(|_| Edge::Unseen).collect(),
             trap: None,
             wrong_presumptions: 0,
+            marker: None,
+            marks: vec![None],
         }
     }
 
@@ -84,6 +91,27 @@ impl Basis {
         }
     }
 
+    pub fn marker(&self) -> Option<&Marker> {
+        self.marker.as_ref()
+    }
+
+    /// The sequences that `marker` needs, to mark the states and the frontier.
+    pub fn marking_words(&self, marker: &Marker, tree: &Tree) -> Vec<Word> {
+        let nodes = self.nodes.iter().copied().chain(self.frontier().map(|(_, it)| it.node));
+        nodes.flat_map(|node| marker.words(&tree.word(node))).collect()
+    }
+
+    /// From now on, a transition is unseen until it has a mark.
+    pub fn mark_with(&mut self, marker: Marker, tree: &Tree) {
+        self.marks = self.nodes.iter().map(|&node| marker.mark(tree, node)).collect();
+        self.marker = Some(marker);
+        self.reconsider(tree);
+    }
+
+    fn mark(&self, node: NodeId, tree: &Tree) -> Option<Mark> {
+        self.marker.as_ref()?.mark(tree, node)
+    }
+
     fn reconsider(&mut self, tree: &Tree) {
         for index in 0..self.edges.len() {
             if let Edge::Frontier(Frontier { node, .. }) = self.edges[index] {
@@ -93,7 +121,10 @@ impl Basis {
     }
 
     fn frontier_at(&self, node: NodeId, tree: &Tree) -> Edge {
-        let is_alike = |&state: &StateId| !tree.apart(node, self.node(state));
+        let mark = self.mark(node, tree);
+        let is_alike = |&state: &StateId| {
+            !mark::differ(mark, self.marks[state.index()]) && !tree.apart(node, self.node(state))
+        };
         let presumed =
             self.trap.filter(|(trap, label)| tree.label(node) == *label && is_alike(trap));
         let candidates = match presumed {
@@ -105,6 +136,7 @@ impl Basis {
             candidates,
             out_of_room: false,
             is_presumed: presumed.is_some(),
+            mark,
         })
     }
 
@@ -141,7 +173,11 @@ impl Basis {
 
     /// Takes in the transitions that have been executed since the last call.
     pub fn extend(&mut self, tree: &Tree) {
-        for index in 0..self.edges.len() {
+        self.extend_from(0, tree);
+    }
+
+    fn extend_from(&mut self, first_edge: usize, tree: &Tree) {
+        for index in first_edge..self.edges.len() {
             if !matches!(self.edges[index], Edge::Unseen) {
                 continue;
             }
@@ -151,8 +187,11 @@ impl Basis {
             else {
                 continue;
             };
-            self.edges[index] =
-                if tree.label(node).ends() { Edge::Ends } else { self.frontier_at(node, tree) };
+            if tree.label(node).ends() {
+                self.edges[index] = Edge::Ends;
+            } else if self.marker.is_none() || self.mark(node, tree).is_some() {
+                self.edges[index] = self.frontier_at(node, tree);
+            }
         }
     }
 
@@ -190,12 +229,14 @@ impl Basis {
         else {
             return false;
         };
-        let state = StateId::new(self.size());
+        let (state, mark) = (StateId::new(self.size()), self.mark(node, tree));
+        self.marks.push(mark);
         self.nodes.push(node);
         self.edges[id.0] = Edge::Basis(state);
         for edge in &mut self.edges {
             if let Edge::Frontier(frontier) = edge
                 && !frontier.is_presumed
+                && !mark::differ(frontier.mark, mark)
                 && !tree.apart(frontier.node, node)
             {
                 frontier.candidates.push(state);
@@ -203,7 +244,11 @@ impl Basis {
             }
         }
         self.edges.extend((0..self.actions).map(|_| Edge::Unseen));
-        self.extend(tree);
+        // A large basis has many unseen edges, which wait for their marks.
+        self.extend_from(
+            if self.marker.is_some() { state.index() * self.actions } else { 0 },
+            tree,
+        );
         true
     }
 

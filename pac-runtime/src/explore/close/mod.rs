@@ -8,6 +8,7 @@ mod cycles;
 mod deepen;
 mod errands;
 mod growth;
+mod mark;
 mod questions;
 mod rambles;
 mod separate;
@@ -415,12 +416,12 @@ impl Closer {
         let (jobs, actions) = (questions.jobs(model, effort, is_toured), lab.action_count());
         lab.announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
         if site.is_none() && is_toured && effort.tries_pairs {
-            let guide = Guide::new(&model.machine, walks, lab.max_len(), effort.is_exhaustive);
+            let mut guide = Guide::new(&model.machine, walks, lab.max_len(), effort.is_exhaustive);
             // A tour has many steps, and after a surprise they must all be planned again.
             let at_once = effort.batch.div_ceil(8).max(8);
             loop {
                 let batch: Vec<Word> =
-                    std::iter::from_fn(|| tours.next(&guide, random)).take(at_once).collect();
+                    std::iter::from_fn(|| tours.next(&mut guide, random)).take(at_once).collect();
                 if batch.is_empty() {
                     break;
                 }

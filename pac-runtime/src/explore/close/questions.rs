@@ -4,9 +4,10 @@ use crate::explore::Effort;
 use crate::explore::walks::Walks;
 use crate::infer::Inferred;
 use crate::lab::Lab;
-use crate::model::{Form, Machine, NodeId, Paths, StateId, Symbol, Word};
+use crate::model::{Components, Form, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::random::Random;
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
 /// Each probe of a loop takes the repeats anew. Where that would come to more steps than this, only
 /// some probes get them all, and the rest get a few.
@@ -19,8 +20,9 @@ const FEW_REPEATS: usize = 12;
 pub(super) enum Task {
     /// Every action followed by every action.
     Pairs(NodeId),
-    /// The shortest cycle that starts with this action, over and over, and then a probe.
-    Cycle(NodeId, Symbol, usize),
+    /// The shortest cycle that starts with this action, over and over, and then a probe. It is asked
+    /// again if the step turns out to be a loop, or no loop.
+    Cycle(NodeId, Symbol, bool),
     /// The frugal `Pairs` of the sequence form: only after the few steps that a narrow
     /// state allows. There random walks are blind, since nearly every next step is refused.
     NarrowPairs(NodeId),
@@ -57,21 +59,30 @@ impl Questions {
             jobs.extend(for_each_state(Task::Idling));
             return jobs;
         }
-        let paths = Paths::from_each(machine);
-        for state in machine.states().rev() {
-            for symbol in machine.symbols() {
-                let target = machine.step(state, symbol).target;
-                let Some(mut cycle) = paths.get(target.index()).and_then(|paths| paths.to(state))
-                else {
-                    continue;
-                };
-                cycle.insert(0, symbol);
-                let task = Task::Cycle(nodes[state.index()], symbol, cycle.len().min(2));
-                if !self.done.contains(&task) {
-                    jobs.push(Job { task, state, cycle });
-                }
-            }
+        jobs.extend(self.cycle_jobs(model));
+        jobs
+    }
+
+    /// One search from a state finds the way back for each transition that enters it.
+    fn cycle_jobs(&self, Inferred { machine, nodes, .. }: &Inferred) -> Vec<Job> {
+        let (components, mut jobs) = (Components::new(machine), Vec::new());
+        for (target, mut entries) in machine.states().zip(machine.sources()) {
+            let task =
+                |state: StateId, symbol| Task::Cycle(nodes[state.index()], symbol, state == target);
+            entries.retain(|&(state, symbol)| {
+                components.are_joined(state, target) && !self.done.contains(&task(state, symbol))
+            });
+            let mut unmet = BTreeSet::from_iter(entries.iter().map(|&(state, _)| state));
+            let paths = Paths::until(machine, target, |state| {
+                unmet.remove(&state);
+                unmet.is_empty()
+            });
+            jobs.extend(entries.into_iter().filter_map(|(state, symbol)| {
+                let cycle = [&[symbol], &paths.to(state)?[..]].concat();
+                Some(Job { task: task(state, symbol), state, cycle })
+            }));
         }
+        jobs.sort_by_key(|job| (Reverse(job.state), job.cycle[0]));
         jobs
     }
 

@@ -2,7 +2,7 @@
 //! five such steps, and other walks spend most of theirs standing still.
 
 use crate::explore::walks::Walks;
-use crate::model::{Machine, Paths, StateId, Word};
+use crate::model::{Components, Machine, Paths, StateId, Word};
 use crate::random::Random;
 
 const STEPS: usize = 32;
@@ -13,12 +13,11 @@ const STEPS_PER_PAIR: usize = 80;
 const MOST_STEPS: usize = 400_000;
 
 pub(super) fn rambles(machine: &Machine, walks: &Walks, random: &mut Random) -> Vec<Word> {
-    let paths = Paths::from_each(machine);
+    let (paths, components) = (Paths::new(machine, StateId::START), Components::new(machine));
     // For each state, the actions to each other state from which there is a way back.
     let moves_of = |from: StateId| {
         let target = |&symbol: &_| machine.step(from, symbol).target;
-        let is_round =
-            |to: StateId| to != from && paths.get(to.index()).is_some_and(|it| it.reaches(from));
+        let is_round = |to: StateId| to != from && components.are_joined(from, to);
         let mut symbols: Word =
             machine.symbols().filter(|symbol| is_round(target(symbol))).collect();
         symbols.sort_by_key(target);
@@ -36,7 +35,7 @@ pub(super) fn rambles(machine: &Machine, walks: &Walks, random: &mut Random) -> 
         counts.iter().sum::<usize>().min(STEPS_PER_PAIR * moves.len().pow(2)).min(MOST_STEPS);
     let starts = machine.states().filter(|state| !moves[state.index()].is_empty()).cycle();
     let ramble = |mut state: StateId| {
-        let mut word = paths[0].to(state).unwrap_or_default();
+        let mut word = paths.to(state).unwrap_or_default();
         for _ in 0..STEPS {
             let Some(&symbol) =
                 random.pick(&moves[state.index()]).and_then(|ways| random.pick(ways))

@@ -3,10 +3,14 @@
 
 use super::basis::{Basis, Edge, EdgeId, Frontier};
 use super::counterexample;
+use super::mark::Marker;
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Tree, Word};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
+
+/// Past this many states, nodes are marked. Below it, a guess at each target takes fewer steps.
+const MOST_UNMARKED: usize = 1_000;
 
 /// Past either of these there are too many states.
 #[derive(Clone, Copy)]
@@ -56,6 +60,7 @@ fn identify(
         }
         if lab.options.max_len.is_none() {
             basis.find_trap(&lab.tree);
+            start_marking(lab, basis)?;
         }
         if basis.promote(&lab.tree) {
             continue;
@@ -63,7 +68,14 @@ fn identify(
         let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Edge::Unseen));
         let probe = basis.trap().map(|trap| separator(lab, basis, trap, usize::MAX));
         let extend = |(id, _)| extension(lab, basis, id, previous, probe.as_deref());
-        let extensions: Vec<Word> = unseen.map(extend).collect();
+        let way = |(id, _)| {
+            let (state, symbol) = basis.origin(id);
+            [lab.tree.word(basis.node(state)), vec![symbol]].concat()
+        };
+        let extensions: Vec<Word> = match basis.marker() {
+            Some(marker) => unseen.map(way).flat_map(|way| marker.words(&way)).collect(),
+            None => unseen.map(extend).collect(),
+        };
         let asked = lab.ask(extensions);
         basis.extend(&lab.tree);
         asked?;
@@ -74,6 +86,17 @@ fn identify(
             return Ok(());
         }
     }
+}
+
+/// Not with a trap, which nearly every walk would fall into at once.
+fn start_marking(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
+    let is_due = basis.size() > MOST_UNMARKED + 1 && basis.marker().is_none();
+    if is_due && lab.form() == Form::Steps && basis.trap().is_none() {
+        let marker = Marker::new(lab.action_count());
+        lab.ask(basis.marking_words(&marker, &lab.tree))?;
+        basis.mark_with(marker, &lab.tree);
+    }
+    Ok(())
 }
 
 /// A transition's first execution. It goes on to check a guess at the target, which mostly saves a

@@ -25,6 +25,9 @@ pub(super) struct Guide<'m> {
     traps: Vec<bool>,
     max_len: usize,
     wants_every_pair: bool,
+    /// How many transitions have no pair left: of those that enter no trap, and of all. Pairs are
+    /// untried again only after a surprise, which ends a guide's use.
+    passed: [usize; 2],
 }
 
 impl<'m> Guide<'m> {
@@ -42,6 +45,7 @@ impl<'m> Guide<'m> {
             traps,
             max_len,
             wants_every_pair,
+            passed: [0; 2],
         }
     }
 
@@ -64,23 +68,16 @@ impl<'m> Guide<'m> {
 
 impl Tours {
     /// The next tour, or `None` when every wanted pair has been in one. New states come first.
-    pub fn next(&mut self, guide: &Guide, random: &mut Random) -> Option<Word> {
+    pub fn next(&mut self, guide: &mut Guide, random: &mut Random) -> Option<Word> {
         let machine = guide.machine;
         while self.untried.len() < machine.state_count() * machine.action_count() {
             let mut all: Word = machine.symbols().collect();
             random.shuffle(&mut all);
             self.untried.push(all);
         }
-        let mut transitions = machine
-            .states()
-            .rev()
-            .flat_map(|state| machine.symbols().map(move |symbol| (state, symbol)));
         // Transitions into traps mostly get their turn at the end of another's tour.
-        let moving = transitions.clone().find(|&(state, symbol)| {
-            !guide.is_fatal(state, symbol) && self.is_open(guide, state, symbol)
-        });
-        let (mut state, mut symbol) = moving
-            .or_else(|| transitions.find(|&(state, symbol)| self.is_open(guide, state, symbol)))?;
+        let (mut state, mut symbol) =
+            self.first_open(guide, false).or_else(|| self.first_open(guide, true))?;
         let mut word = guide.paths.to(state).unwrap_or_default();
         let (longest, mut idle) = (guide.max_len.min(word.len() + LONGEST_TOUR), 0);
         word.push(symbol);
@@ -103,6 +100,18 @@ impl Tours {
         for (cell, second) in self.planned.drain(..).filter(|_| went_astray) {
             self.untried[cell].push(second);
         }
+    }
+
+    fn first_open(&self, guide: &mut Guide, may_be_fatal: bool) -> Option<(StateId, Symbol)> {
+        let (states, actions) = (guide.machine.state_count(), guide.machine.action_count());
+        let transition =
+            |nth: usize| (StateId::new(states - 1 - nth / actions), Symbol::new(nth % actions));
+        let open = (guide.passed[usize::from(may_be_fatal)]..states * actions).find(|&nth| {
+            let (state, symbol) = transition(nth);
+            (may_be_fatal || !guide.is_fatal(state, symbol)) && self.is_open(guide, state, symbol)
+        });
+        guide.passed[usize::from(may_be_fatal)] = open.unwrap_or(states * actions);
+        open.map(transition)
     }
 
     fn is_open(&self, guide: &Guide, state: StateId, first: Symbol) -> bool {
