@@ -12,6 +12,13 @@ pub struct Cost {
     pub mebibytes: f64,
 }
 
+impl Cost {
+    pub fn growth_from(self, before: Self) -> String {
+        let (time, memory) = (self.seconds / before.seconds, self.mebibytes / before.mebibytes);
+        format!("; time x{time:.1}, memory x{memory:.1}")
+    }
+}
+
 /// Runs `command` in `folder`, and returns its cost and standard output. GNU time gives the memory.
 /// Bash gives the time, since GNU time rounds to 10 ms.
 pub fn measure(command: &[&OsStr], folder: &Path) -> Result<(Cost, Vec<u8>)> {
@@ -38,9 +45,13 @@ pub struct Ours {
 }
 
 impl Ours {
-    /// Runs `cargo pac infer` with `arguments`, and returns its cost and its report.
     pub fn infer(&self, arguments: &[&OsStr]) -> Result<(Cost, Value)> {
-        let fixed = ["pac", "infer", "--format", "json"].map(OsStr::new);
+        self.run("infer", arguments)
+    }
+
+    /// Runs a command of `cargo pac`, and returns its cost and its report.
+    pub fn run(&self, command: &str, arguments: &[&OsStr]) -> Result<(Cost, Value)> {
+        let fixed = ["pac", command, "--format", "json"].map(OsStr::new);
         let command = [&[self.cargo_pac.as_os_str()], &fixed[..], arguments].concat();
         let run = |_| measure(&command, Path::new("."));
         let mut runs = (0..self.rounds).map(run).collect::<Result<Vec<_>>>()?;

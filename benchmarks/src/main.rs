@@ -8,6 +8,7 @@ mod calibration;
 mod corpus;
 mod cost;
 mod counters;
+mod dense;
 mod depth;
 mod detection;
 mod edits;
@@ -79,6 +80,8 @@ enum Benchmark {
     Peers(peers::Args),
     /// What do ten times the traces cost `cargo pac infer`?
     Scaling(scaling::Args),
+    /// What do ten times the states cost `cargo pac assess`?
+    Dense(dense::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -102,6 +105,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Panics(args) => panics::run(&args),
         Benchmark::Peers(args) => peers::run(&args),
         Benchmark::Scaling(args) => scaling::run(&args),
+        Benchmark::Dense(args) => dense::run(&args),
         Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Alarms(args) => alarms::run(&args),
         Benchmark::Alarm(once) => alarms::once(&once),

@@ -52,10 +52,7 @@ pub fn run(args: &Args) -> Result<()> {
             write(&path, &machine, form, traces)?;
             let (cost, report) = args.ours.infer(&[path.as_os_str()])?;
             let Cost { seconds, mebibytes } = cost;
-            let growth = before.replace(cost).map_or(String::new(), |before| {
-                let (time, memory) = (seconds / before.seconds, mebibytes / before.mebibytes);
-                format!("; time x{time:.1}, memory x{memory:.1}")
-            });
+            let growth = before.replace(cost).map_or(String::new(), |it| cost.growth_from(it));
             let states = &report["states"];
             println!(
                 "  {traces} traces: {seconds:.3} s, {mebibytes:.1} MiB, {states} states{growth}"
