@@ -67,7 +67,6 @@ pub fn stuck_states(
 ) -> Vec<StateId> {
     let is_whole = machine.form() == Form::Sequences;
     let sink = machine.rejecting_sink().filter(|_| is_whole);
-    let mut sources = vec![Vec::new(); machine.state_count()];
     let mut recovering = Vec::new();
     for state in machine.states() {
         for symbol in machine.symbols() {
@@ -76,13 +75,12 @@ pub fn stuck_states(
             if (label.is_ok() || (is_whole && goes_on)) && is_goal(symbol, label) {
                 recovering.push(state);
             }
-            sources.get_mut(target.index()).into_iter().for_each(|it| it.push(state));
         }
     }
-    let mut is_stuck = vec![true; machine.state_count()];
+    let (sources, mut is_stuck) = (machine.sources(), vec![true; machine.state_count()]);
     while let Some(state) = recovering.pop() {
         if std::mem::take(&mut is_stuck[state.index()]) {
-            recovering.append(&mut sources[state.index()]);
+            recovering.extend(sources[state.index()].iter().map(|&(source, _)| source));
         }
     }
     let paths = Paths::new(machine, StateId::START);

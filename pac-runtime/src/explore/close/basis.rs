@@ -224,12 +224,12 @@ impl Basis {
     /// Makes a state of the shallowest frontier node that is apart from every state.
     pub fn promote(&mut self, tree: &Tree) -> bool {
         let isolated = self.frontier().filter(|(_, frontier)| frontier.candidates.is_empty());
-        let Some((id, node)) =
-            isolated.map(|(id, f)| (id, f.node)).min_by_key(|&(_, node)| tree.depth(node))
+        let Some((id, &Frontier { node, mark, .. })) =
+            isolated.min_by_key(|(_, frontier)| tree.depth(frontier.node))
         else {
             return false;
         };
-        let (state, mark) = (StateId::new(self.size()), self.mark(node, tree));
+        let state = StateId::new(self.size());
         self.marks.push(mark);
         self.nodes.push(node);
         self.edges[id.0] = Edge::Basis(state);

@@ -65,18 +65,7 @@ fn identify(
         if basis.promote(&lab.tree) {
             continue;
         }
-        let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Edge::Unseen));
-        let probe = basis.trap().map(|trap| separator(lab, basis, trap, usize::MAX));
-        let extend = |(id, _)| extension(lab, basis, id, previous, probe.as_deref());
-        let way = |(id, _)| {
-            let (state, symbol) = basis.origin(id);
-            [lab.tree.word(basis.node(state)), vec![symbol]].concat()
-        };
-        let extensions: Vec<Word> = match basis.marker() {
-            Some(marker) => unseen.map(way).flat_map(|way| marker.words(&way)).collect(),
-            None => unseen.map(extend).collect(),
-        };
-        let asked = lab.ask(extensions);
+        let asked = lab.ask(extensions(lab, basis, previous));
         basis.extend(&lab.tree);
         asked?;
         if basis.frontier().any(|(_, frontier)| frontier.candidates.is_empty()) {
@@ -97,6 +86,17 @@ fn start_marking(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
         basis.mark_with(marker, &lab.tree);
     }
     Ok(())
+}
+
+/// What to run for the transitions that are unseen.
+fn extensions(lab: &Lab, basis: &Basis, previous: Option<&Machine>) -> Vec<Word> {
+    let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Edge::Unseen)).map(|(id, _)| id);
+    if let Some(marker) = basis.marker() {
+        let way = |(state, symbol)| [lab.tree.word(basis.node(state)), vec![symbol]].concat();
+        return unseen.flat_map(|id| marker.words(&way(basis.origin(id)))).collect();
+    }
+    let probe = basis.trap().map(|trap| separator(lab, basis, trap, usize::MAX));
+    unseen.map(|id| extension(lab, basis, id, previous, probe.as_deref())).collect()
 }
 
 /// A transition's first execution. It goes on to check a guess at the target, which mostly saves a
