@@ -106,6 +106,14 @@ fn ordinary_tests_run_only_for_a_selected_driver_that_asks() {
 }
 
 #[test]
+fn an_automatons_score_of_few_calls_stands_only_if_it_meets_the_gate() {
+    let body = "let mut it = Light::default(); it.on(); it.dim(); it.off(); it.on(); it.off();";
+    let project = with_feature(Project::new("recorded-thin"), "").file("src/lib.rs", &light(body));
+    project.pac(&[]).exits(0).prints("by guards on single calls");
+    project.pac(&["--min-transition-coverage=0.25"]).exits(0).prints("25% of the transitions");
+}
+
+#[test]
 fn recording_nothing_is_an_error_that_names_its_cause() {
     let used = light("Light::default().on();");
     let project = Project::new("recorded-nothing").file("src/lib.rs", &used);
