@@ -29,7 +29,8 @@ impl Pool {
                     && samples.iter().all(|sample| old.contains(sample))
             };
             let kept = previous.and_then(|previous| previous.0.iter().find(is_whole)).cloned();
-            kept.unwrap_or_else(|| with_limits(drawn, with_draws(shape, samples)))
+            let effort = lab.options.effort;
+            kept.unwrap_or_else(|| with_limits(drawn, with_draws(shape, samples, effort), effort))
         };
         let mut lines: Vec<Vec<String>> =
             Self::listing(&Palette::full().names(shape)).0.into_iter().map(line).collect();
@@ -41,7 +42,8 @@ impl Pool {
     /// file that changes anyway.
     pub fn with_limits(&self, lab: &Lab) -> Self {
         let Some(drawn) = &lab.drawn else { return self.clone() };
-        Self(self.0.iter().map(|names| with_limits(drawn, names.clone())).collect())
+        let line = |names: &Vec<String>| with_limits(drawn, names.clone(), lab.options.effort);
+        Self(self.0.iter().map(line).collect())
     }
 
     pub fn listing(names: &[String]) -> Self {
@@ -69,14 +71,15 @@ impl Pool {
 }
 
 /// No seed of the test has a say, so that every run writes the same file.
-fn with_draws(shape: &Shape, mut names: Vec<String>) -> Vec<String> {
+fn with_draws(shape: &Shape, mut names: Vec<String>, effort: usize) -> Vec<String> {
     let Some(sample) = shape.parse(&names[0]) else { return names };
     let mut random = Random::new(stable_hash(variant_of(&names[0])));
-    for nth in 0..DRAWS {
+    for nth in 0..effort * DRAWS {
         // The samples have three keys, and scattered ones seldom meet: so the next smallest follow.
         let mut dice = if nth < DRAWS / 4 { Dice::plain() } else { Dice::new(&mut random) };
         let name = shape.short_name(&dice.draw_variant(shape, sample.index(), &mut random));
-        let has_room = names.len() < MOST_OF_A_KIND && names.concat().len() < LONGEST_LINE;
+        let has_room =
+            names.len() < effort * MOST_OF_A_KIND && names.concat().len() < effort * LONGEST_LINE;
         if has_room && name.len() <= LONGEST_NAME && !names.contains(&name) {
             names.push(name);
         }
@@ -85,7 +88,8 @@ fn with_draws(shape: &Shape, mut names: Vec<String>) -> Vec<String> {
 }
 
 /// Each argument in turn on both sides of the limits that the run found, and at round values.
-fn with_limits(Drawn { shape, palette, .. }: &Drawn, mut names: Vec<String>) -> Vec<String> {
+fn with_limits(drawn: &Drawn, mut names: Vec<String>, effort: usize) -> Vec<String> {
+    let Drawn { shape, palette, .. } = drawn;
     let mut families = BTreeSet::new();
     let samples = names
         .iter()
@@ -103,7 +107,7 @@ fn with_limits(Drawn { shape, palette, .. }: &Drawn, mut names: Vec<String>) -> 
         }
     }
     for name in found.into_iter().chain(round).filter(|name| name.len() <= LONGEST_NAME) {
-        if names.len() < MOST_WITH_LIMITS && !names.contains(&name) {
+        if names.len() < effort * MOST_WITH_LIMITS && !names.contains(&name) {
             names.push(name);
         }
     }
