@@ -2,7 +2,8 @@
 
 use crate::corpus::{Corpus, median};
 use anyhow::{Context, Result, ensure};
-use pac_runtime::__private::model::{Model, Word};
+use pac_engine::model::{Model, Word};
+use pac_runtime::__private::store::model::StoredModel;
 use pac_runtime::Learner;
 use pac_tests::black_box;
 use pac_tests::mutants::{Mutant, caught, mutants, run_and_keep};
@@ -31,6 +32,7 @@ pub struct Args {
 #[derive(Clone, Copy)]
 struct Cost {
     executions: usize,
+    steps: usize,
     caught: f64,
     seconds: f64,
 }
@@ -39,6 +41,7 @@ fn typical(runs: &[Cost]) -> Cost {
     let mean = |of: fn(&Cost) -> f64| runs.iter().map(of).sum::<f64>() / runs.len() as f64;
     Cost {
         executions: median(runs.iter().map(|run| run.executions)),
+        steps: median(runs.iter().map(|run| run.steps)),
         caught: mean(|run| run.caught),
         seconds: mean(|run| run.seconds),
     }
@@ -46,12 +49,13 @@ fn typical(runs: &[Cost]) -> Cost {
 
 pub fn run(args: &Args) -> Result<()> {
     let mut columns =
-        "| machine | adequate | least caught | executions | default's | CPU seconds |".to_owned();
+        "| machine | adequate | least caught | executions | steps | default's executions | CPU seconds |".to_owned();
     if args.python.is_some() {
-        columns += " AALpy: tests | caught | executions | CPU seconds |";
+        columns += " AALpy: tests | caught | executions | steps | CPU seconds |";
     }
     println!("{columns}\n|{}", "---|".repeat(columns.matches('|').count() - 1));
     let (mut of_default, mut of_peer, mut of_peer_time) = (Vec::new(), Vec::new(), Vec::new());
+    let mut of_peer_steps = Vec::new();
     for (name, truth) in args.corpus.load()? {
         let (mutants, mut adequate) = (mutants(&truth, 1_000, 0), 0);
         let ours = |seed| {
@@ -62,6 +66,7 @@ pub fn run(args: &Args) -> Result<()> {
             Cost {
                 seconds: started.elapsed().as_secs_f64(),
                 executions: words.len(),
+                steps: words.iter().map(Vec::len).sum(),
                 caught: caught(&truth.machine, &mutants, &words),
             }
         };
@@ -71,22 +76,25 @@ pub fn run(args: &Args) -> Result<()> {
         let default =
             median((0..args.seeds).map(|seed| run_and_keep(black_box(&truth).seed(seed)).1.len()));
         print!(
-            "| {name} | {adequate} of {} | {:.1}% | {} | {default} | {:.3} |",
+            "| {name} | {adequate} of {} | {:.1}% | {} | {} | {default} | {:.3} |",
             args.seeds,
             100.0 * least,
             active.executions,
+            active.steps,
             active.seconds
         );
         of_default.push(active.executions as f64 / default as f64);
         if let Some(python) = &args.python {
             let (tests, peer) = matched(python, &truth, &mutants, active.caught, args.aalpy_seeds)?;
             print!(
-                " {tests} | {:.1}% | {} | {:.2} |",
+                " {tests} | {:.1}% | {} | {} | {:.2} |",
                 100.0 * peer.caught,
                 peer.executions,
+                peer.steps,
                 peer.seconds
             );
             of_peer.push(active.executions as f64 / peer.executions as f64);
+            of_peer_steps.push(active.steps as f64 / peer.steps as f64);
             of_peer_time.push(active.seconds / peer.seconds);
         }
         println!();
@@ -95,8 +103,9 @@ pub fn run(args: &Args) -> Result<()> {
     println!("\nIn the geometric mean, {:.2} of the default's executions.", mean(&of_default));
     if args.python.is_some() {
         println!(
-            "{:.2} of AALpy's, in 1/{:.0} of its time.",
+            "{:.2} of AALpy's executions and {:.2} of its steps, in 1/{:.0} of its time.",
             mean(&of_peer),
+            mean(&of_peer_steps),
             1.0 / mean(&of_peer_time)
         );
     }
@@ -112,7 +121,7 @@ fn matched(
     seeds: u64,
 ) -> Result<(usize, Cost)> {
     let file = tempfile::NamedTempFile::new()?;
-    serde_json::to_writer(file.as_file(), truth)?;
+    serde_json::to_writer(file.as_file(), &StoredModel::from(truth))?;
     let attempt = |tests: usize, seed: u64| -> Result<Cost> {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/aalpy_lsharp.py");
         let output = Command::new(python)
@@ -131,6 +140,7 @@ fn matched(
             executions.iter().filter_map(|names| truth.vocabulary.word(names).ok()).collect();
         Ok(Cost {
             executions: words.len(),
+            steps: words.iter().map(Vec::len).sum(),
             caught: caught(&truth.machine, mutants, &words),
             seconds: said["seconds"].as_f64().context("no time")?,
         })

@@ -3,8 +3,8 @@
 use crate::first_attempts::drivers;
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
-use pac_runtime::__private::model::{Form, Symbol};
-use pac_runtime::__private::system::{Execution, Source, System, Watch};
+use pac_engine::model::{Form, Symbol};
+use pac_engine::system::{Execution, Source, System, Watch};
 use pac_runtime::{Adequacy, Outcome, Refusal, Verdict};
 use pac_tests::with_snapshot;
 use std::collections::HashMap;

@@ -2,7 +2,7 @@
 
 use crate::calibration::Truth;
 use anyhow::{Context, Result};
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 use pac_runtime::{Action, Adequacy, Learner, Run};
 
 #[derive(clap::Args)]

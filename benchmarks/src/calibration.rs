@@ -1,12 +1,12 @@
 //! Is the lower bound above the true BCR in at most delta of runs?
 
 use anyhow::{Result, anyhow};
+use pac_engine::explore::Effort;
+use pac_engine::holdout::{HoldOut, Look};
+use pac_engine::lab::Lab;
+use pac_engine::model::Model;
+use pac_engine::random::Random;
 use pac_runtime::__private::assess::Study;
-use pac_runtime::__private::explore::Effort;
-use pac_runtime::__private::holdout::{HoldOut, Look};
-use pac_runtime::__private::lab::Lab;
-use pac_runtime::__private::model::Model;
-use pac_runtime::__private::random::Random;
 use pac_runtime::Adequacy;
 use pac_tests::{black_box, generate};
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use cargo_pac::formats::dot;
-use pac_runtime::__private::model::{Form, Model};
+use pac_engine::model::{Form, Model};
 use pac_tests::{generate, ssh};
 use std::path::PathBuf;
 

@@ -2,7 +2,7 @@
 
 use crate::exactness::Seeds;
 use anyhow::Result;
-use pac_runtime::__private::model::Model;
+use pac_engine::model::Model;
 use pac_runtime::{Adequacy, Outcome};
 use pac_tests::{black_box, generate, glass_box};
 

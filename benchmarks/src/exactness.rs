@@ -1,7 +1,7 @@
 //! How often the model is exactly the truth.
 
 use anyhow::Result;
-use pac_runtime::__private::model::Model;
+use pac_engine::model::Model;
 use pac_runtime::Adequacy;
 use pac_tests::{black_box, generate, learned, ssh};
 use std::time::Instant;

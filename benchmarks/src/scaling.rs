@@ -2,8 +2,8 @@
 
 use crate::cost::{Cost, Ours};
 use anyhow::Result;
-use pac_runtime::__private::model::{Form, Machine, StateId, Symbol};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Form, Machine, StateId, Symbol};
+use pac_engine::random::Random;
 use pac_tests::generate;
 use std::fs::File;
 use std::io::{BufWriter, Write};

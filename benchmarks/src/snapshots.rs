@@ -2,7 +2,7 @@
 
 use crate::corpus::Corpus;
 use anyhow::{Result, ensure};
-use pac_runtime::__private::model::Model;
+use pac_engine::model::Model;
 use pac_runtime::Verdict;
 use pac_tests::mutants::{mutants, with_hidden_states};
 use pac_tests::{black_box, with_snapshot};

@@ -3,8 +3,8 @@
 use crate::corpus::Corpus;
 use crate::ranks::spearman;
 use anyhow::Result;
-use pac_runtime::__private::model::{Model, Word};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Model, Word};
+use pac_engine::random::Random;
 use pac_tests::mutants::{Mutant, caught, mutants};
 use pac_tests::suites::{happy_paths, score, steered, uniform};
 use std::time::Instant;

@@ -2,7 +2,7 @@
 
 use crate::exactness::Seeds;
 use anyhow::Result;
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 use pac_runtime::{Refusal, Verdict};
 use pac_tests::beside::{Beside, Data};
 use pac_tests::{generate, ssh};

@@ -2,6 +2,7 @@
 //! reach its readers; nothing here is promised.
 
 mod api;
+pub mod bounds;
 mod calls;
 mod cli;
 mod commands;

@@ -28,41 +28,31 @@
 //! [`Adequacy`] is the same engine without the macro. `cargo pac`, from the `cargo-pac` crate, runs
 //! all such tests and gates merges on them.
 
-// `__private` makes every module reachable, so this lint is set on each promised item instead.
-#[warn(missing_docs)]
-mod action;
 #[warn(missing_docs)]
 mod adequacy;
 mod assess;
 mod bounds;
-mod data;
-#[warn(missing_docs)]
-mod error;
-mod explore;
-mod guards;
-mod holdout;
-mod infer;
-mod lab;
-mod model;
-mod options;
-mod random;
+mod cache;
+mod message;
 mod record;
 mod report;
-mod rules;
 mod snapshot;
 mod store;
 mod suite;
-mod system;
 mod testing;
-mod text;
-mod values;
+mod twin;
 mod verdict;
+
+use pac_engine::{
+    action, data, explore, holdout, infer, json, lab, model, options, random, rules, system, text,
+    values,
+};
 
 pub use action::{Action, Handles, Pick};
 pub use adequacy::Adequacy;
-pub use error::Error;
 pub use model::{Outcome, Reply};
 pub use options::{Claim, Learner, Refusal, Sampler};
+pub use pac_engine::{Error, reply};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
 pub use system::{IntoReply, Program, Run, may_panic};
@@ -77,10 +67,8 @@ pub mod __private {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(
-        assess, bounds, data, explore, guards, holdout, infer, lab, model, options, random, record,
-        report, rules, snapshot, store, suite, system, text, values, verdict
-    );
-    pub use crate::action::fields;
+    expose!(assess, bounds, record, report, snapshot, store, suite, twin, verdict);
     pub use crate::testing::{EFFORT_VARIABLE, files, generated, paste, protocol, site};
+    pub use pac_engine::action::fields;
+    pub use pac_engine::{data, values};
 }

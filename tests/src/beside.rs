@@ -1,6 +1,6 @@
 //! A protocol with data beside it. Random walks predict such a system well, and see little of it.
 
-use pac_runtime::__private::model::{Model, Paths, StateId, Symbol};
+use pac_engine::model::{Model, Paths, StateId, Symbol};
 use pac_runtime::{Adequacy, Refusal, Report};
 use std::collections::BTreeSet;
 use std::fmt;

@@ -1,8 +1,8 @@
 //! Small machines with a hidden counter, which only one particular cycle of steps advances.
 
 use crate::generate;
-use pac_runtime::__private::model::{Machine, StateId, Symbol};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Machine, StateId, Symbol};
+use pac_engine::random::Random;
 use pac_runtime::Adequacy;
 
 #[derive(Clone)]

@@ -1,9 +1,9 @@
 //! Random machines, each a function of its seed.
 
-use pac_runtime::__private::model::{
+use pac_engine::model::{
     Form, Label, Machine, Model, Separators, StateId, Symbol, Transition, Vocabulary,
 };
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 use pac_runtime::{Outcome, Reply};
 
 fn vocabulary(actions: usize) -> Vocabulary {

@@ -1,7 +1,7 @@
 //! Rules that a machine keeps, and mutants that break them. It shares no code with the engine's rules.
 
-use pac_runtime::__private::model::{Label, Machine, Model, StateId, Symbol, Transition};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Label, Machine, Model, StateId, Symbol, Transition};
+use pac_engine::random::Random;
 use std::collections::{HashSet, VecDeque};
 
 /// An action, and the reply that it must get. Any success will do for `Label::OK`.

@@ -9,9 +9,9 @@ pub mod planted;
 pub mod ssh;
 pub mod suites;
 
-use pac_runtime::__private::model::{Model, StateId, Symbol};
+use pac_engine::model::{Model, StateId, Symbol};
+use pac_engine::system::Simulation;
 use pac_runtime::__private::store::Stored;
-use pac_runtime::__private::system::Simulation;
 use pac_runtime::{Adequacy, Report, Run};
 
 /// A test of `truth`, which the engine sees only as a black box.

@@ -1,10 +1,10 @@
 //! Mutants of a machine, and the share of them that some executions would expose.
 
-use pac_runtime::__private::model::{
+use pac_engine::model::{
     Form, Label, Machine, Model, StateId, Symbol, Transition, Vocabulary, Word,
 };
-use pac_runtime::__private::random::Random;
-use pac_runtime::__private::system::in_order_of_name;
+use pac_engine::random::Random;
+use pac_engine::system::in_order_of_name;
 use pac_runtime::{Adequacy, Outcome, Reply, Report};
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};

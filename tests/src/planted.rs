@@ -1,8 +1,8 @@
 //! Narrow protocols with a panic planted deep inside.
 
 use crate::generate;
-use pac_runtime::__private::model::{Machine, Paths, StateId, Symbol};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Machine, Paths, StateId, Symbol};
+use pac_engine::random::Random;
 use pac_runtime::{Adequacy, Refusal};
 use std::collections::{HashSet, VecDeque};
 

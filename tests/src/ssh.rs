@@ -4,8 +4,8 @@
 mod driver;
 
 use driver::Op::{self, *};
+use pac_engine::model::{Label, Model, StateId, Symbol, Transition, Vocabulary};
 use pac_examples::ssh::Client;
-use pac_runtime::__private::model::{Label, Model, StateId, Symbol, Transition, Vocabulary};
 use pac_runtime::{Action, Adequacy};
 
 #[rustfmt::skip]

@@ -1,9 +1,9 @@
 //! Test suites of several kinds for a known machine, and their scores.
 
 use crate::black_box;
-use pac_runtime::__private::explore::Walks;
-use pac_runtime::__private::model::{Machine, Model, Paths, StateId, Symbol, Word};
-use pac_runtime::__private::random::Random;
+use pac_engine::explore::Walks;
+use pac_engine::model::{Machine, Model, Paths, StateId, Symbol, Word};
+use pac_engine::random::Random;
 use pac_runtime::__private::suite::{SuiteReport, SuiteTest};
 use pac_runtime::Adequacy;
 

@@ -1,7 +1,7 @@
 //! cargo-mutants' edits of a crate, in a seeded order.
 
 use anyhow::{Context, Result, ensure};
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 use serde::Deserialize;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -25,7 +25,7 @@ pub use load::text_of;
 pub use methods::{Block, Method, Receiver};
 pub use ty::{Bound, Generics, Name, Param, Substitution, Ty};
 
-use pac_runtime::__private::text::{counted, list};
+use pac_engine::text::{counted, list};
 use serde::{Deserialize, Serialize};
 
 const MOST_NAMED: usize = 12;

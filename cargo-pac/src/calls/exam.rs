@@ -4,11 +4,11 @@ use super::gaps::Census;
 use super::player::{Actions, Played, Player};
 use super::traces::{Call, Subject, Trace};
 use anyhow::Result;
-use pac_runtime::__private::guards::{Guards, Lesson, Walk};
-use pac_runtime::__private::holdout::{Confusion, Metric, Predictor, Score};
-use pac_runtime::__private::model::{Case, Form, Kind, Kinds, Label, Machine, Symbol};
+use pac_engine::guards::{Guards, Lesson, Walk};
+use pac_engine::holdout::{Confusion, Metric, Predictor, Score};
+use pac_engine::model::{Case, Form, Kind, Kinds, Label, Machine, Symbol};
+use pac_engine::random::Random;
 use pac_runtime::__private::protocol::Material;
-use pac_runtime::__private::random::Random;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 

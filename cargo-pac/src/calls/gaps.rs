@@ -1,8 +1,8 @@
 //! The situations in which a driver calls a method, and no test does.
 
 use super::traces::{Call, Effect, Subject, Trace};
-use pac_runtime::__private::model::Kind;
-use pac_runtime::__private::text;
+use pac_engine::model::Kind;
+use pac_engine::text;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const MOST_NAMED: usize = 12;

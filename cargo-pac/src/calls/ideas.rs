@@ -4,8 +4,8 @@ use super::gaps::{Census, Circumstance, Gap};
 use super::player::{Actions, Played, Player};
 use super::traces::{Call, Effect, Subject};
 use anyhow::Result;
-use pac_runtime::__private::model::variant_of;
-use pac_runtime::__private::random::Random;
+use pac_engine::model::variant_of;
+use pac_engine::random::Random;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,7 +1,7 @@
 //! Tells whether two runs of a test made the same calls.
 
 use anyhow::Result;
-use pac_runtime::__private::model::Interner;
+use pac_engine::model::Interner;
 use pac_runtime::__private::record::{Called, Event, read_log};
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};

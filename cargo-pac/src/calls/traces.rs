@@ -1,6 +1,6 @@
 //! The calls in a log, object by object.
 
-use pac_runtime::__private::model::{Argument, Interner, Kind};
+use pac_engine::model::{Argument, Interner, Kind};
 use pac_runtime::__private::record::{Called, End, Event, Meaning, ObjectId};
 use std::collections::HashMap;
 

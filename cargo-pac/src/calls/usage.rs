@@ -2,7 +2,7 @@
 
 use super::gaps::Census;
 use super::traces::{Call, Effect, Log, Subject, Trace};
-use pac_runtime::__private::text::{counted, grouped, list, whole_percent};
+use pac_engine::text::{counted, grouped, list, whole_percent};
 use std::collections::BTreeSet;
 
 /// Of each test's calls, on average. One stress test can then neither earn a score nor forfeit it.

@@ -11,9 +11,9 @@ use crate::gate::{self, Denial, Summary, TestResult};
 use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
+use pac_engine::text::shell_word;
 use pac_runtime::__private::store::{self, Stored};
 use pac_runtime::__private::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
-use pac_runtime::__private::text::shell_word;
 use pac_runtime::{Claim, Report, Sampler};
 use std::path::{Path, PathBuf};
 

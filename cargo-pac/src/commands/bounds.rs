@@ -1,11 +1,11 @@
 //! `cargo pac bounds`: how many random tests will it take?
 
 use super::options::Format;
+use crate::bounds::{self, Goal, Pilot, RareShare};
 use crate::exit::Exit;
 use crate::terminal;
 use anyhow::{Result, ensure};
-use pac_runtime::__private::bounds::{self, Goal, Pilot, RareShare};
-use pac_runtime::__private::text::grouped;
+use pac_engine::text::grouped;
 use serde_json::{Map, Value, json};
 
 #[derive(clap::Args)]

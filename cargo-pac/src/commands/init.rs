@@ -5,7 +5,7 @@ use crate::init::{Project, Written};
 use crate::terminal::{self, GOOD};
 use crate::workspace::CargoFlags;
 use anyhow::{Result, bail};
-use pac_runtime::__private::text::{counted, list, printable};
+use pac_engine::text::{counted, list, printable};
 
 const MOST_LISTED: usize = 40;
 

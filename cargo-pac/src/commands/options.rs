@@ -1,9 +1,9 @@
 //! The attribute's options as flags, and the values that several commands take.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use pac_runtime::__private::options::Options;
+use pac_engine::options::Options;
+use pac_engine::rules::Written;
 use pac_runtime::__private::report::Warning;
-use pac_runtime::__private::rules::Written;
 use pac_runtime::{Claim, Learner, Refusal, Sampler};
 use std::time::Duration;
 

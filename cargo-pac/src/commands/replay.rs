@@ -4,9 +4,9 @@ use crate::exit::{Exit, NothingRan};
 use crate::terminal::{self, BAD};
 use crate::workspace::{CargoFlags, Selection, Session, Test};
 use anyhow::{Result, bail};
+use pac_engine::model::Form;
+use pac_engine::text::printable;
 use pac_runtime::__private::assess::Replay;
-use pac_runtime::__private::model::Form;
-use pac_runtime::__private::text::printable;
 
 #[derive(clap::Args)]
 pub struct Args {

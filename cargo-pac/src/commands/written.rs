@@ -49,7 +49,7 @@ fn holds_saved_traces(file: File) -> io::Result<bool> {
     let (mut input, mut line) = (BufReader::new(file), Vec::new());
     let (mut is_empty, mut has_answer) = (true, false);
     while input.by_ref().take(LONGEST_TRACE).read_until(b'\n', &mut line)? > 0 {
-        let Ok(trace) = serde_json::from_slice::<Trace>(&line) else { return Ok(false) };
+        let Ok(Ok(trace)) = str::from_utf8(&line).map(Trace::parse) else { return Ok(false) };
         if trace.name.is_some() || serde_json::to_vec(&trace)? != line.trim_ascii_end() {
             return Ok(false);
         }

@@ -2,7 +2,7 @@
 //! arrows go to the shortest way into each state, to witnesses, and to steps between near states.
 
 use super::scene::{Bundle, Destination};
-use pac_runtime::__private::model::{Machine, StateId};
+use pac_engine::model::{Machine, StateId};
 
 /// The breadth-first tree. States are known by their place in `order`.
 pub struct Tree {

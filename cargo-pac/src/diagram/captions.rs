@@ -1,8 +1,8 @@
 //! The words in a diagram: short ones in sight, whole ones on hover.
 
 use super::scene::{Bundle, Card, Destination, Scene};
-use pac_runtime::__private::model::{Form, Model, StateId, Symbol, Transition};
-use pac_runtime::__private::text::{counted, printable, sequence};
+use pac_engine::model::{Form, Model, StateId, Symbol, Transition};
+use pac_engine::text::{counted, printable, sequence};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const NAME_COLUMNS: usize = 22;

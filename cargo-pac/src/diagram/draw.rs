@@ -4,8 +4,8 @@ use super::captions::{self, width};
 use super::escape;
 use super::layout::{Edge, Layout, Size};
 use super::scene::{Arrow, Bundle, Card, Destination, Scene, Tint};
-use pac_runtime::__private::model::Model;
-use pac_runtime::__private::text::counted;
+use pac_engine::model::Model;
+use pac_engine::text::counted;
 
 const LINE: f64 = 15.0;
 const HEADING: f64 = 26.0;

@@ -1,6 +1,6 @@
 //! Users' text in HTML and XML.
 
-use pac_runtime::__private::text::printable;
+use pac_engine::text::printable;
 
 /// `text` on one line, safe between tags and in a quoted attribute.
 pub fn escape(text: &str) -> String {

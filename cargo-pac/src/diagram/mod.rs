@@ -13,7 +13,7 @@ mod tests;
 
 pub use markup::escape;
 
-use pac_runtime::__private::model::{Model, StateId, Symbol};
+use pac_engine::model::{Model, StateId, Symbol};
 use std::collections::BTreeSet;
 
 /// Of a larger model, this many states are drawn, those nearest the start.

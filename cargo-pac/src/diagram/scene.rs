@@ -3,7 +3,7 @@
 
 use super::arrows::{self, Tree};
 use super::{MOST_STATES, Marks};
-use pac_runtime::__private::model::{Form, Model, StateId, Symbol, Transition};
+use pac_engine::model::{Form, Model, StateId, Symbol, Transition};
 use std::collections::BTreeMap;
 
 /// In the order of the lines on a card.

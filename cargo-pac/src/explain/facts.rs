@@ -1,7 +1,7 @@
 //! A view's `Debug` text as facts with names, and an action's as its arguments.
 
-use pac_runtime::__private::model::quoted_length;
-use pac_runtime::__private::values::{Node, Sort};
+use pac_engine::model::quoted_length;
+use pac_engine::values::{Node, Sort};
 use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST_NAME: usize = 32;

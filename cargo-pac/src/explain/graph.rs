@@ -1,7 +1,7 @@
 //! A model, or a tree of walks, as steps between places, with actions grouped as a pattern can name them.
 
 use super::walks::Walks;
-use pac_runtime::__private::model::{Form, Interner, Model, StateId, Transition, variant_of};
+use pac_engine::model::{Form, Interner, Model, StateId, Transition, variant_of};
 use pac_runtime::Outcome;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -11,8 +11,9 @@ mod states;
 mod walks;
 
 use graph::Graph;
-use pac_runtime::__private::model::Model;
+use pac_engine::model::Model;
 use pac_runtime::__private::report::WitnessStep;
+use pac_runtime::__private::store;
 use pac_runtime::Report;
 use serde::{Deserialize, Serialize};
 use walks::Walks;
@@ -34,7 +35,7 @@ pub struct Explanation {
     pub has_view: bool,
     pub witness: Vec<WitnessStep>,
     /// The model that all this is about, if the result has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", with = "store::model")]
     pub sketch: Option<Model>,
 }
 

@@ -2,8 +2,8 @@
 
 use super::graph::{Edge, Graph};
 use super::walks::{Step, Walks};
-use pac_runtime::__private::model::{Form, Model, Paths, StateId, Symbol, variant_of};
-use pac_runtime::__private::text::{counted, list, sequence};
+use pac_engine::model::{Form, Model, Paths, StateId, Symbol, variant_of};
+use pac_engine::text::{counted, list, sequence};
 use pac_runtime::Outcome;
 use std::collections::{BTreeMap, BTreeSet};
 

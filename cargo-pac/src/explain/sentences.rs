@@ -4,8 +4,8 @@ use super::clauses::{Formula, Sides};
 use super::conditions::{Conditions, bits};
 use super::graph::outcome;
 use super::walks::{Step, Walks, kinds_of};
-use pac_runtime::__private::model::{Kind, Model, StateId, Symbol};
-use pac_runtime::__private::text::{counted, list, whole_percent};
+use pac_engine::model::{Kind, Model, StateId, Symbol};
+use pac_engine::text::{counted, list, whole_percent};
 use pac_runtime::Outcome;
 
 const MOST_STEPS: usize = 4_096;

@@ -1,8 +1,8 @@
 //! Names for a model's states: from the view where it tells them apart, or from the way there.
 
 use super::walks::Walks;
-use pac_runtime::__private::model::{Model, Paths, StateId};
-use pac_runtime::__private::text::sequence;
+use pac_engine::model::{Model, Paths, StateId};
+use pac_engine::text::sequence;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_FIELDS: usize = 3;

@@ -1,8 +1,8 @@
 //! The test's specimens, read once.
 
 use super::facts::{Argument, Facts, arguments};
-use pac_runtime::__private::model::{Interner, variant_of};
-use pac_runtime::__private::model::{Kind, Kinds, Symbol};
+use pac_engine::model::{Interner, variant_of};
+use pac_engine::model::{Kind, Kinds, Symbol};
 use pac_runtime::__private::report::{Specimen, Specimens};
 use pac_runtime::Outcome;
 

@@ -1,6 +1,6 @@
 //! A model as a Mermaid flowchart, which GitHub and GitLab draw inside Markdown.
 
-use pac_runtime::__private::model::{Form, Model, StateId};
+use pac_engine::model::{Form, Model, StateId};
 use pac_runtime::Outcome;
 use std::collections::BTreeMap;
 

@@ -3,10 +3,10 @@
 use super::{dot, mermaid, versioned};
 use crate::diagram::{self, Marks};
 use anyhow::{Result, bail};
+use pac_engine::model::Model;
 use pac_runtime::__private::files::SNAPSHOT;
-use pac_runtime::__private::model::Model;
 use pac_runtime::__private::snapshot::Snapshot;
-use pac_runtime::__private::store::read_text;
+use pac_runtime::__private::store::{model::StoredModel, read_text};
 use std::path::Path;
 
 /// Of the JSON form. Fields may be added within a version.
@@ -20,7 +20,10 @@ pub fn read(path: &Path) -> Result<Model> {
         return Ok(model.ok_or_else(|| pac_runtime::Error::file(path, cause))?);
     }
     match ModelFormat::of(path) {
-        Ok(ModelFormat::Json) => versioned::read(path, VERSION, "save the model again"),
+        Ok(ModelFormat::Json) => {
+            let stored: StoredModel = versioned::read(path, VERSION, "save the model again")?;
+            Ok(Model::try_from(stored).map_err(|cause| pac_runtime::Error::file(path, cause))?)
+        }
         _ => Ok(dot::read(path)?),
     }
 }
@@ -61,7 +64,10 @@ impl ModelFormat {
     pub fn write(self, model: &Model) -> Result<String> {
         Ok(match self {
             Self::Dot => dot::write(model),
-            Self::Json => serde_json::to_string_pretty(&versioned::wrap(VERSION, model))? + "\n",
+            Self::Json => {
+                serde_json::to_string_pretty(&versioned::wrap(VERSION, &StoredModel::from(model)))?
+                    + "\n"
+            }
             Self::Mermaid => mermaid::write(model),
             Self::Svg => diagram::svg(model, &Marks::default()),
         })

@@ -1,7 +1,7 @@
 //! What is known of a run apart from its files. It shows shards that are all stale alike.
 
 use super::{Hashes, Run, Shard, fingerprint};
-use pac_runtime::__private::text::list;
+use pac_engine::text::list;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 

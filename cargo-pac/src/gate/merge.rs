@@ -2,7 +2,7 @@
 
 use super::{Expected, Shard, Summary, TestId, TestResult, Thresholds};
 use anyhow::{Result, bail};
-use pac_runtime::__private::text::{list, printable};
+use pac_engine::text::{list, printable};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 

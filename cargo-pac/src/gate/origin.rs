@@ -1,6 +1,6 @@
 //! The code that was tested, and how it differs from other code.
 
-use pac_runtime::__private::text::stable_hash;
+use pac_engine::text::stable_hash;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

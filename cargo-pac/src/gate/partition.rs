@@ -1,7 +1,7 @@
 //! Which of the selected tests one machine runs.
 
 use super::TestId;
-use pac_runtime::__private::text::stable_hash;
+use pac_engine::text::stable_hash;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;

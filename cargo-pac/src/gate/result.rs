@@ -3,9 +3,9 @@
 use super::LeastClaim;
 use crate::api::Coverage;
 use crate::explain::{Explanation, explain};
+use pac_engine::text::{printable, rate};
 use pac_runtime::__private::report::SnapshotStatus;
 use pac_runtime::__private::suite::SuiteModel;
-use pac_runtime::__private::text::{printable, rate};
 use pac_runtime::{Report, Verdict};
 use serde::{Deserialize, Serialize};
 use std::fmt;

@@ -2,7 +2,7 @@
 
 use super::{Aggregate, TestId, TestResult};
 use crate::exit::Exit;
-use pac_runtime::__private::text::printable;
+use pac_engine::text::printable;
 use pac_runtime::Verdict;
 use std::collections::BTreeSet;
 

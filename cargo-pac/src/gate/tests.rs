@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::exit::Exit;
-use pac_runtime::__private::options::Options;
+use pac_engine::options::Options;
 use pac_runtime::__private::report::Trials;
 use pac_runtime::__private::verdict::Judgement;
 use pac_runtime::Verdict::{self, Adequate, Changed, Fault, Inadequate, Inconclusive};

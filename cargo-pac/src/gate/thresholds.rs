@@ -4,8 +4,8 @@
 
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
+use pac_engine::text::printable;
 use pac_runtime::__private::report::Warning;
-use pac_runtime::__private::text::printable;
 use pac_runtime::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -40,7 +40,7 @@ impl Lines {
     /// `start` begins with `//`. Nothing in `text` can end the comment.
     fn comment(&mut self, start: &str, text: &str) {
         let mut line = start.to_owned();
-        for word in text.split_whitespace().map(pac_runtime::__private::text::printable) {
+        for word in text.split_whitespace().map(pac_engine::text::printable) {
             if line.len() + word.len() >= WIDEST_COMMENT {
                 self.line(
                     Owner::Nobody,

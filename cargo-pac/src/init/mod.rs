@@ -75,7 +75,7 @@ impl Project {
         if syn::parse_str::<syn::Ident>(last).is_err() {
             bail!(
                 "`{}` is no type's name; write one such as `Cache` or `lru::LruCache`, with no `<..>`",
-                pac_runtime::__private::text::printable(wanted)
+                pac_engine::text::printable(wanted)
             );
         }
         let name = format!("pac_{}", last.to_snake_case());

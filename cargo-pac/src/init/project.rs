@@ -41,7 +41,7 @@ fn only_package(flags: &CargoFlags, metadata: &Metadata) -> Result<Package> {
         [only] => Ok(only.clone()),
         _ => {
             let names = Vec::from_iter(members.iter().map(|it| it.name.as_str()));
-            bail!("name one package with -p: {}", pac_runtime::__private::text::list(&names, 12))
+            bail!("name one package with -p: {}", pac_engine::text::list(&names, 12))
         }
     }
 }

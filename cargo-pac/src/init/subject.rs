@@ -2,7 +2,7 @@
 
 use crate::api::{CrateId, DefId, Found, Index, Receiver, Space, Ty};
 use anyhow::{Result, bail};
-use pac_runtime::__private::text::{list, printable};
+use pac_engine::text::{list, printable};
 use std::collections::BTreeMap;
 use syn::Item;
 

@@ -4,8 +4,8 @@
 //! such samples, every way to deal the pooled traces into two files of these sizes is equally
 //! likely. So we deal them again, and see whether chance ever does what the files do.
 
-use pac_runtime::__private::model::{Form, Word};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Form, Word};
+use pac_engine::random::Random;
 use std::collections::BTreeMap;
 
 /// Each of the three signs wrongly accuses at most one pair of samples in this many, plus one.
@@ -107,7 +107,7 @@ impl Pool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use pac_runtime::__private::model::Symbol;
+    use pac_engine::model::Symbol;
 
     fn sample(random: &mut Random, size: usize, longest: usize) -> Vec<(Word, usize)> {
         let mut word = || {

@@ -5,11 +5,11 @@ mod unseen;
 
 use crate::formats::traces::Sample;
 use anyhow::{Result, ensure};
-use pac_runtime::__private::holdout::{Case, Confusion, Metric};
-use pac_runtime::__private::model::{Form, Label, Machine, NodeId, Vocabulary};
-use pac_runtime::__private::random::Random;
+use pac_engine::holdout::{Case, Confusion, Metric};
+use pac_engine::model::{Form, Label, Machine, NodeId, Vocabulary};
+use pac_engine::random::Random;
+use pac_engine::text::{counted, grouped, percent, rate};
 use pac_runtime::__private::report::RESULT_VERSION;
-use pac_runtime::__private::text::{counted, grouped, percent, rate};
 use serde::Serialize;
 use std::collections::HashSet;
 use std::fmt;
@@ -32,6 +32,7 @@ pub struct Inference {
 
 #[derive(Serialize)]
 struct Scores {
+    #[serde(with = "pac_runtime::__private::report::StoredConfusion")]
     hold_out: Confusion,
     accuracy: Option<f64>,
     metric: Metric,

@@ -4,8 +4,8 @@
 use super::{Training, is_right};
 use crate::formats::traces::Sample;
 use anyhow::Result;
-use pac_runtime::__private::holdout::{Case, Confusion};
-use pac_runtime::__private::model::Form;
+use pac_engine::holdout::{Case, Confusion};
+use pac_engine::model::Form;
 
 /// Each costs a run of the learner.
 const FOLDS: usize = 10;

@@ -1,7 +1,7 @@
 //! What every format says, before any markup.
 
 use crate::gate::{Aggregate, Summary, TestResult};
-use pac_runtime::__private::text::{grouped, percent, printable, rate};
+use pac_engine::text::{grouped, percent, printable, rate};
 use pac_runtime::{Claim, Report, Verdict};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";

@@ -4,7 +4,7 @@ use super::content;
 use crate::explain::Explanation;
 use crate::gate::TestResult;
 use crate::terminal::{BAD, GOOD};
-use pac_runtime::__private::text::{counted, list, printable, shell_word};
+use pac_engine::text::{counted, list, printable, shell_word};
 use serde_json::{Value, json};
 
 const MOST_STATES: usize = 12;

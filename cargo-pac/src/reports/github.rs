@@ -5,7 +5,7 @@ use super::markdown;
 use crate::exit::Exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
-use pac_runtime::__private::text::printable;
+use pac_engine::text::printable;
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::Path;

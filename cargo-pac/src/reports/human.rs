@@ -4,7 +4,7 @@ use super::content::{self, CAVEAT};
 use crate::gate::{Summary, TestResult};
 use crate::terminal::{BAD, DOUBTFUL, GOOD, style};
 use anstyle::Style;
-use pac_runtime::__private::text::{grouped, printable, rate};
+use pac_engine::text::{grouped, printable, rate};
 use pac_runtime::Report;
 use unicode_width::UnicodeWidthStr;
 

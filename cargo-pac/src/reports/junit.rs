@@ -3,7 +3,7 @@
 use super::content::{self, CAVEAT};
 use crate::gate::{Summary, TestResult};
 use anyhow::Result;
-use pac_runtime::__private::text::printable;
+use pac_engine::text::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::time::Duration;
 

@@ -3,7 +3,7 @@
 use super::content::{self, CAVEAT, FIGURES};
 use super::github::DEFUSED;
 use crate::gate::{Summary, TestId, TestResult};
-use pac_runtime::__private::text::{counted, printable};
+use pac_engine::text::{counted, printable};
 
 /// At most `limit` bytes. Whole pieces are dropped from the end, where the passes are.
 pub fn render(summary: &Summary, limit: usize) -> String {

@@ -1,8 +1,8 @@
 //! Suggested tests: as Rust that can be pasted whole, or as a list where there is no driver.
 
 use crate::gate::{Summary, TestResult};
+use pac_engine::text::{self, counted, printable, rate, whole_percent};
 use pac_runtime::__private::suite::{SuiteModel, SuiteReport};
-use pac_runtime::__private::text::{self, counted, printable, rate, whole_percent};
 
 const CAVEAT: &str =
     "These pin what the code does today, right or wrong. Check each reply before you keep it.";

@@ -14,7 +14,7 @@ mod walks;
 
 use limits::Limits;
 use nats::Nats;
-use pac_runtime::__private::model::{Machine, Tree};
+use pac_engine::model::{Machine, Tree};
 use std::time::Duration;
 
 pub struct Settings {

@@ -1,7 +1,7 @@
 use super::*;
-use pac_runtime::__private::infer::{Known, edsm};
-use pac_runtime::__private::model::{Form, Label, NodeId, StateId, Symbol, Transition, Word};
-use pac_runtime::__private::random::Random;
+use pac_engine::infer::{Known, edsm};
+use pac_engine::model::{Form, Label, NodeId, StateId, Symbol, Transition, Word};
+use pac_engine::random::Random;
 
 /// Each transition is present one time in `sparsity`, and always for one action of a state.
 fn target(form: Form, states: usize, actions: usize, sparsity: usize, seed: u64) -> Machine {

@@ -1,6 +1,6 @@
 //! Where a machine sends the traces.
 
-use pac_runtime::__private::model::{Machine, NodeId, StateId, Symbol, Tree};
+use pac_engine::model::{Machine, NodeId, StateId, Symbol, Tree};
 
 /// The state that each node's sequence reaches.
 pub(super) fn reached(tree: &Tree, machine: &Machine) -> Vec<StateId> {

@@ -13,7 +13,7 @@ use crate::terminal;
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
 use pac_runtime::__private::protocol::{self, Twin};
-use pac_runtime::__private::system::TwinCommand;
+use pac_runtime::__private::twin::TwinCommand;
 use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;

@@ -3,7 +3,7 @@
 use crate::gate::TestId;
 use anyhow::{Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
-use pac_runtime::__private::text::shell_word;
+use pac_engine::text::shell_word;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -13,7 +13,7 @@ use pac_runtime::__private::protocol::{Errand, Material, Request};
 use pac_runtime::__private::record::{DRIVER_VARIABLE, LOG_VARIABLE};
 use pac_runtime::__private::report::Warning;
 use pac_runtime::__private::suite::{SuiteReport, name_apart};
-use pac_runtime::__private::system::Twin;
+use pac_runtime::__private::twin::Twin;
 use pac_runtime::__private::verdict::Judgement;
 use pac_runtime::{Report, Verdict};
 use std::collections::BTreeSet;

@@ -2,7 +2,7 @@
 
 use crate::project::{Output, Project};
 use crate::reports::hostile_project;
-use pac_runtime::__private::model::Model;
+use pac_engine::model::Model;
 use serde_json::{Value, json};
 use std::process::Command;
 

@@ -1,8 +1,8 @@
 //! `infer` gives no credit for copied test traces, and full credit for those shared by chance.
 
 use crate::project::{Output, Project, repository};
-use pac_runtime::__private::random::Random;
-use pac_runtime::__private::text::stable_hash;
+use pac_engine::random::Random;
+use pac_engine::text::stable_hash;
 use serde_json::json;
 use std::ops::RangeInclusive;
 

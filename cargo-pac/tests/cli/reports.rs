@@ -1,6 +1,6 @@
 use crate::assess::KETTLE;
 use crate::project::{Output, Project};
-use pac_runtime::__private::text::printable;
+use pac_engine::text::printable;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 const HOSTILE: &str = "</title><script>window.hacked=1</script><img src=x> \"q\" 'r' &amp; 100%0A\

@@ -8,7 +8,7 @@ use crate::lab::{Fault, FaultKind, Halt, Lab, Peer};
 use crate::model::{Form, NodeId, Tree, Word};
 use crate::random::Random;
 use crate::report::{AgainstNote, Difference};
-use crate::system::{Twin, TwinCommand};
+use crate::twin::{Twin, TwinCommand};
 use crate::values::Asked;
 
 /// Of what was explored, at most this many steps are run again.

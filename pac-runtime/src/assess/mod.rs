@@ -17,6 +17,7 @@ pub use against::Revision;
 pub use replay::Replay;
 pub use study::{Measured, Study};
 
+use crate::cache::Cache;
 use crate::explore::{Effort, Findings};
 use crate::lab::{FaultKind, Halt, Instruments, Lab, Peer};
 use crate::model::Model;
@@ -24,7 +25,8 @@ use crate::options::Options;
 use crate::report::{ReferenceNote, Warning};
 use crate::store::Stored;
 use crate::suite::Suite;
-use crate::system::{Cache, Local, Source, TwinCommand};
+use crate::system::{Local, Source};
+use crate::twin::TwinCommand;
 use crate::verdict::Demand;
 use crate::{Claim, Error, Report, store, text};
 use snapshots::SnapshotFile;

@@ -4,10 +4,11 @@
 //! and a tour of the model after it. Any contradiction empties the cache and starts over.
 
 use super::{Measured, Plan};
+use crate::cache::Cache;
 use crate::lab::{Halt, Instruments, Lab};
 use crate::model::{Label, Word};
 use crate::report::CacheNote;
-use crate::system::{Cache, Source};
+use crate::system::Source;
 use crate::{Error, Report, suite};
 use std::path::Path;
 use std::sync::Arc;

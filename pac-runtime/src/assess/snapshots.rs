@@ -8,8 +8,8 @@ use crate::model::Machine;
 use crate::report::{SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Automaton, Comparison, Doubt, Pins, Pool, Snapshot, Version};
 use crate::store::Stored;
-use crate::system::TwinCommand;
 use crate::text::{self, counted};
+use crate::twin::TwinCommand;
 use crate::verdict::Judgement;
 use crate::{Error, Report, Verdict, store};
 

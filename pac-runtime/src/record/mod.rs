@@ -5,15 +5,14 @@
 
 mod logs;
 mod matching;
-mod recorder;
 
 pub use logs::{RecordedTest, Recording, read_log};
 pub use matching::{Keys, Match, Matcher};
-pub use recorder::*;
+pub use pac_engine::recorder::*;
 
 /// A test binary holds this text if one of its drivers has `recorded = ..`.
 pub const RECORDED_MARK: &str = "__pac_wants_recording";
 /// The feature that `cargo pac` turns on to record a package's tests.
 pub const FEATURE: &str = "pac";
-/// The root of the recorder's source, from the root of this crate's.
-pub const RECORDER_SOURCE: &str = "record/recorder/mod.rs";
+/// The root of the recorder's source, from the root of `pac-engine`'s.
+pub const RECORDER_SOURCE: &str = "recorder/mod.rs";

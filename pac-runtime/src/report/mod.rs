@@ -8,10 +8,10 @@ mod text;
 mod warning;
 
 pub use data::{AgainstNote, Arguments, ReferenceNote};
+pub use pac_engine::Warning;
 pub use rules::{RuleNote, RuleStatus};
 pub use specimens::{Specimen, Specimens, WitnessStep};
 pub use survey::{GuardScore, SurveySummary};
-pub use warning::Warning;
 
 use crate::holdout::{Confusion, Metric};
 use crate::model::Model;
@@ -138,7 +138,7 @@ pub struct Details {
     pub differences: Vec<Difference>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<CurvePoint>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "crate::store::model")]
     pub model: Option<Model>,
     /// Only on the way from a test to `cargo pac`, and only if it asked.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -147,10 +147,19 @@ pub struct Details {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HoldOutSummary {
-    #[serde(flatten)]
+    #[serde(flatten, with = "StoredConfusion")]
     pub confusion: Confusion,
     pub distinct_positives: usize,
     pub distinct_negatives: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Confusion")]
+pub struct StoredConfusion {
+    true_positives: usize,
+    false_negatives: usize,
+    true_negatives: usize,
+    false_positives: usize,
 }
 
 /// `lower` and `upper` bound the share of adequate trials, together with confidence `1 - delta`.

@@ -21,8 +21,10 @@ pub struct Specimens {
     /// The witness, step by step.
     pub witness: Vec<WitnessStep>,
     /// The part of a large system that closes. It knows nothing of the other actions.
+    #[serde(default, with = "crate::store::model")]
     pub outline: Option<Model>,
     /// A closed model that was learned, without the deeper checks, after a rule was broken.
+    #[serde(default, with = "crate::store::model")]
     pub sketch: Option<Model>,
 }
 

@@ -2,6 +2,7 @@
 
 mod files;
 mod header;
+pub mod model;
 mod sequences;
 mod stored;
 mod trace;

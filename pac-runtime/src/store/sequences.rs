@@ -1,8 +1,8 @@
 //! Files that list sequences, one JSON array of names a line. Names outlive seeds and numberings.
 
 use super::{Header, read_text, write_atomically};
-use crate::Error;
 use crate::model::Word;
+use crate::{Error, json};
 use std::path::Path;
 
 pub struct SequenceFile {
@@ -16,9 +16,7 @@ pub const FAULTS: SequenceFile = SequenceFile {
 };
 
 fn line(names: &[String]) -> String {
-    let quoted: Vec<String> =
-        names.iter().map(|name| serde_json::Value::from(name.as_str()).to_string()).collect();
-    format!("[{}]\n", quoted.join(", "))
+    json::list(names) + "\n"
 }
 
 impl SequenceFile {
@@ -28,9 +26,9 @@ impl SequenceFile {
             return Ok(Vec::new());
         }
         let text = read_text(path)?;
-        let sequence = |(number, line): (usize, &str)| match serde_json::from_str(line) {
-            Ok(names) => Ok((number, names)),
-            Err(_) => Err(Error::line(
+        let sequence = |(number, line): (usize, &str)| match json::unlisted(line) {
+            Some(names) => Ok((number, names)),
+            None => Err(Error::line(
                 path,
                 number,
                 r#"expected a list of action names, such as ["Open", "Close"]"#,

@@ -1,43 +1,62 @@
 //! One execution, as a line of a trace file.
 
 use crate::model::{Form, Label, Outcome, Reply, Symbol, Vocabulary};
-use serde::{Deserialize, Serialize};
+use nojson::{JsonParseError, RawJson, RawJsonValue};
+use serde::Serialize;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Trace {
     /// The test that it came from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     pub actions: Vec<String>,
     /// One for each step that ran.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub outcomes: Option<Vec<Outcome>>,
     /// The verdict on the whole sequence, in place of `outcomes`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<bool>,
     /// The whole sequence was skipped.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub skipped: bool,
     /// One for each outcome, or one for the verdict.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub outputs: Option<Vec<Option<String>>>,
     /// No step can follow the last one.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ended: bool,
+}
+
+fn describe(error: &JsonParseError, line: &str) -> String {
+    let column = error.get_line_and_column_numbers(line).map_or(1, |(_, column)| column.get());
+    match error {
+        JsonParseError::InvalidValue { error, .. } => format!("{error} at column {column}"),
+        JsonParseError::UnexpectedEos { .. } => format!("the JSON is cut short at column {column}"),
+        _ => format!("the JSON has an unexpected character at column {column}"),
+    }
+}
+
+fn outcome(value: RawJsonValue) -> Result<Outcome, JsonParseError> {
+    let name = value.to_unquoted_string_str()?;
+    Outcome::named(&name).ok_or_else(|| {
+        let name = crate::text::printable(&name);
+        value.invalid(format!(
+            "unknown variant `{name}`, expected one of `ok`, `refused`, `skipped`"
+        ))
+    })
 }
 
 impl Trace {
     /// One line of a trace file. The error is its cause, without the place.
     pub fn parse(line: &str) -> Result<Self, String> {
-        // Serde would also take a list of the fields' values.
         if !line.trim_start().starts_with('{') {
             return Err(
                 r#"expected a JSON object, such as {"actions": ["Open"], "outcomes": ["ok"]}"#
                     .to_owned(),
             );
         }
-        let trace: Self = serde_json::from_str(line)
-            .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))?;
+        let trace = RawJson::parse(line).and_then(|json| Self::read(json.value()));
+        let trace = trace.map_err(|error| describe(&error, line))?;
         let (actions, is_whole) = (trace.actions.len(), trace.accepted.is_some() || trace.skipped);
         let replies = if is_whole { 1 } else { trace.outcomes.as_ref().map_or(actions, Vec::len) };
         match (&trace.outcomes, &trace.outputs) {
@@ -58,6 +77,34 @@ impl Trace {
                 Err(format!("there are {} outputs for {replies} outcomes", outputs.len()))
             }
             _ => Ok(trace),
+        }
+    }
+
+    fn read(object: RawJsonValue) -> Result<Self, JsonParseError> {
+        let (mut trace, mut keys) = (Self::default(), Vec::new());
+        for (name, value) in object.to_object()? {
+            let key = name.to_unquoted_string_str()?;
+            match &*key {
+                "name" => trace.name = value.try_into()?,
+                "actions" => trace.actions = value.try_into()?,
+                "outcomes" if value.kind().is_null() => {}
+                "outcomes" => {
+                    trace.outcomes = Some(value.to_array()?.map(outcome).collect::<Result<_, _>>()?)
+                }
+                "accepted" => trace.accepted = value.try_into()?,
+                "skipped" => trace.skipped = value.try_into()?,
+                "outputs" => trace.outputs = value.try_into()?,
+                "ended" => trace.ended = value.try_into()?,
+                _ => continue,
+            }
+            if keys.contains(&key) {
+                return Err(name.invalid(format!("duplicate field `{key}`")));
+            }
+            keys.push(key);
+        }
+        match keys.contains(&"actions".into()) {
+            true => Ok(trace),
+            false => Err(object.invalid("missing field `actions`")),
         }
     }
 

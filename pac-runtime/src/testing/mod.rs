@@ -185,7 +185,7 @@ fn command(site: &Site) -> String {
 
 impl Request {
     fn deliver(&self, site: &Site, body: impl serde::Serialize) -> Result<(), String> {
-        let json = serde_json::to_string(&protocol::Message { sender: Sender::default(), body })
+        let json = crate::message::encode(&protocol::Message { sender: Sender::default(), body })
             .map_err(|error| error.to_string())?;
         let binary = env::current_exe().map_err(|error| error.to_string())?;
         store::write_atomically(&self.result_path(&binary, &site.name), &json)

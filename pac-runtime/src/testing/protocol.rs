@@ -2,8 +2,8 @@
 
 use super::paste::DriverName;
 use crate::options::Options;
-use crate::system::{TWIN_VARIABLE, TwinCommand};
-use crate::{Claim, Report, Sampler, text};
+use crate::twin::{TWIN_VARIABLE, TwinCommand};
+use crate::{Claim, Report, Sampler, message, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::env;
@@ -44,14 +44,14 @@ pub fn parse<T: serde::de::DeserializeOwned>(
         sender: Sender,
     }
     let unreadable = |error| format!("a message from {peer} is unreadable: {error}");
-    let Envelope { sender } = serde_json::from_str(json).map_err(unreadable)?;
+    let Envelope { sender } = message::decode(json).map_err(unreadable)?;
     if sender.protocol != PROTOCOL {
         return Err(format!(
             "{peer} {} and {us} {RUNTIME_VERSION} {INCOMPATIBLE} {} and {PROTOCOL}); use the same version of both",
             sender.version, sender.protocol
         ));
     }
-    serde_json::from_str(json).map_err(unreadable)
+    message::decode(json).map_err(unreadable)
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

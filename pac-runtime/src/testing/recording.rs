@@ -37,7 +37,7 @@ struct Reader<'a> {
 }
 
 fn open(file: &Path) -> Result<Recording, Error> {
-    serde_json::from_str(&store::read_text(file)?).map_err(|error| Error::file(file, error))
+    crate::message::decode(store::read_text(file)?).map_err(|error| Error::file(file, error))
 }
 
 /// Gives the plan the tests that its `recorded` asks for, and returns warnings.

@@ -2,7 +2,8 @@
 
 use super::files::{EXTENSIONS, Files};
 use super::paste::DriverName;
-use serde_json::Value;
+use crate::message;
+use serde::Deserialize;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -39,23 +40,34 @@ pub fn files(root: &Path, kind: &str, target: &str, name: &str) -> Files {
     if would_adopt && !has_target(root, kind, target) { adopting } else { own }
 }
 
+/// As much of `cargo metadata` as names the targets.
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    manifest_path: PathBuf,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    kind: Vec<String>,
+    name: String,
+}
+
 fn has_target(root: &Path, kind: &str, name: &str) -> bool {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     let output =
         cargo.args(["metadata", "--no-deps", "--format-version=1"]).current_dir(root).output();
-    let metadata: Value = output
-        .ok()
-        .and_then(|output| serde_json::from_slice(&output.stdout).ok())
-        .unwrap_or_default();
-    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
-    let is_ours = |package: &Value| {
-        package["manifest_path"].as_str().is_some_and(|path| Path::new(path).parent() == Some(root))
+    let Ok(Metadata { packages }) = output.and_then(|it| message::decode(it.stdout)) else {
+        return false;
     };
-    let mut targets =
-        list(&metadata["packages"]).into_iter().filter(is_ours).flat_map(|it| list(&it["targets"]));
-    targets.any(|target| {
-        target["kind"][0] == kind
-            && target["name"].as_str().is_some_and(|it| it.replace('-', "_") == name)
+    let ours = packages.iter().filter(|package| package.manifest_path.parent() == Some(root));
+    ours.flat_map(|package| &package.targets).any(|target| {
+        target.kind.first().is_some_and(|it| it == kind) && target.name.replace('-', "_") == name
     })
 }
 

@@ -4,7 +4,8 @@ use super::protocol::{self, Against};
 use super::site::Site;
 use crate::Error;
 use crate::assess::{Plan, Revision};
-use crate::system::{self, Answers, Local, TWIN_VARIABLE, TwinCommand};
+use crate::system::{Answers, Local};
+use crate::twin::{TWIN_VARIABLE, TwinCommand};
 use std::env;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
     env::var(TWIN_VARIABLE).ok().filter(|test| *test == site.name)?;
     let mut local =
         Local::new(Arc::clone(&plan.source), &plan.options).map_err(|error| error.to_string());
-    let served = system::serve(|sequences| {
+    let served = crate::twin::serve(|sequences| {
         local
             .as_mut()
             .map_err(|error| error.clone())?

@@ -2,7 +2,7 @@
 
 use crate::faults::Op;
 use crate::growth::{both_forms, unbounded};
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 use pac_runtime::{
     Action, Adequacy, Claim, IntoReply, Outcome, Refusal, Reply, Report, Run, Verdict,
 };

@@ -1,4 +1,4 @@
-use pac_runtime::__private::model::Model;
+use pac_engine::model::Model;
 use pac_runtime::{Learner, Report, Verdict};
 use pac_tests::mutants::mutants;
 use pac_tests::{black_box, generate, learned, with_snapshot};

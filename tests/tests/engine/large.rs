@@ -1,9 +1,9 @@
 //! Machines of many states, and the searches that closing makes in them.
 
-use pac_runtime::__private::model::{
+use pac_engine::model::{
     Components, Form, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word,
 };
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 use pac_runtime::Learner;
 use pac_tests::{black_box, generate, learned};
 

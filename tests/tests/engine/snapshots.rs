@@ -1,5 +1,5 @@
-use pac_runtime::__private::model::Model;
-use pac_runtime::__private::random::Random;
+use pac_engine::model::Model;
+use pac_engine::random::Random;
 use pac_runtime::__private::snapshot::Snapshot;
 use pac_runtime::{Action, Adequacy, Learner, Outcome, Report, Verdict};
 use pac_tests::mutants::{mutants, with_hidden_states};

@@ -1,5 +1,5 @@
-use pac_runtime::__private::model::{Model, Word};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Model, Word};
+use pac_engine::random::Random;
 use pac_runtime::__private::store::Stored;
 use pac_runtime::__private::suite::SuiteTest;
 use pac_runtime::{Action, Adequacy, Outcome};

@@ -1,10 +1,8 @@
 //! The merge loop against a textbook blue-fringe EDSM, which copies the machine for every trial.
 
 use super::seeded;
-use pac_runtime::__private::infer::{Known, Tuning, edsm_with, edsm_within};
-use pac_runtime::__private::model::{
-    Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree,
-};
+use pac_engine::infer::{Known, Tuning, edsm_with, edsm_within};
+use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
 use pac_runtime::Outcome;
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};

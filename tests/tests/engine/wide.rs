@@ -1,6 +1,6 @@
 //! Machines with many actions, nearly all of which fall into one trap.
 
-use pac_runtime::__private::model::{StateId, Transition};
+use pac_engine::model::{StateId, Transition};
 use pac_tests::mutants::{caught, mutants, run_and_keep};
 use pac_tests::{black_box, generate, learned, with_snapshot};
 

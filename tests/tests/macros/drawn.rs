@@ -1,7 +1,7 @@
 //! The derive on fields that are drawn.
 
-use pac_runtime::__private::data::Dice;
-use pac_runtime::__private::random::Random;
+use pac_engine::data::Dice;
+use pac_engine::random::Random;
 use pac_runtime::{Action, Pick, driver, pac_adequate};
 use std::net::Ipv4Addr;
 use std::ops::{Bound, Range, RangeInclusive, RangeTo};

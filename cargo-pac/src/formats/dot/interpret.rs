@@ -3,11 +3,11 @@
 use super::graph::{Attributes, Edge, Graph, Key, Node};
 use super::labels::{self, Step};
 use super::{Fault, cited, escape, fault, start};
-use pac_runtime::__private::model::{
+use pac_engine::model::{
     Form, Label, Machine, Model, Outcome, Reply, StateId, Symbol, Transition, Vocabulary,
 };
-use pac_runtime::__private::options::MOST_ACTIONS;
-use pac_runtime::__private::text::grouped;
+use pac_engine::options::MOST_ACTIONS;
+use pac_engine::text::grouped;
 use std::collections::HashMap;
 
 /// States times actions: the table is dense, however few edges there are.

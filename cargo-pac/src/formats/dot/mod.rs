@@ -13,8 +13,9 @@ mod writer;
 
 pub use writer::write;
 
-use pac_runtime::__private::model::Model;
-use pac_runtime::__private::{store, text};
+use pac_engine::model::Model;
+use pac_engine::text;
+use pac_runtime::__private::store;
 use pac_runtime::Error;
 use std::path::Path;
 

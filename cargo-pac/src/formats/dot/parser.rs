@@ -3,7 +3,7 @@
 use super::graph::{Attributes, Edge, Graph, Key, Node, Value};
 use super::lexer::{Lexer, Token};
 use super::{Fault, fault};
-use pac_runtime::__private::text::grouped;
+use pac_engine::text::grouped;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;

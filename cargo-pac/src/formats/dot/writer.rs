@@ -1,7 +1,7 @@
 //! A model as DOT. AALpy reads by line, so each statement has its own, and each state a label.
 
 use super::escape::{LINE_BREAK, encode};
-use pac_runtime::__private::model::{Form, Model, Outcome, Reply, StateId, Symbol};
+use pac_engine::model::{Form, Model, Outcome, Reply, StateId, Symbol};
 
 /// Graphviz refuses a quoted piece of 16 KiB, and a character takes up to four bytes.
 const PIECE_CHARS: usize = 4_000;

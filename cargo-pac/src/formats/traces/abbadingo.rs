@@ -2,7 +2,7 @@
 //! attributes after a `:` and data after a `/`, which play no part in a DFA.
 
 use super::{Lines, Reader};
-use pac_runtime::__private::text::printable;
+use pac_engine::text::printable;
 use pac_runtime::Error;
 
 fn bare(word: &str) -> &str {

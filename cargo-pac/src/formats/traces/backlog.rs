@@ -4,7 +4,7 @@
 //! that has outgrown the cache would miss it at every step.
 
 use super::{Record, Sample, Sink};
-use pac_runtime::__private::model::{Form, Label, Symbol, Vocabulary};
+use pac_engine::model::{Form, Label, Symbol, Vocabulary};
 use std::ops::Range;
 
 /// A tree of this size still fits the cache.

@@ -1,8 +1,8 @@
 //! Event logs: a row for each step. Rows of different traces may be interleaved.
 
 use super::{Lines, Reader};
-use pac_runtime::__private::model::{Form, Interner, Label, Word};
-use pac_runtime::__private::text::printable;
+use pac_engine::model::{Form, Interner, Label, Word};
+use pac_engine::text::printable;
 use pac_runtime::{Error, Outcome, Reply};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";

@@ -1,7 +1,7 @@
 //! Our own trace files: one JSON object a line.
 
 use super::{Lines, Reader};
-use pac_runtime::__private::model::{Form, Label};
+use pac_engine::model::{Form, Label};
 use pac_runtime::__private::store::Trace;
 use pac_runtime::Error;
 

@@ -14,7 +14,7 @@ pub use backlog::Backlog;
 pub use sample::{Cases, Sample};
 
 use lines::Lines;
-use pac_runtime::__private::model::{Form, Label, Symbol, Vocabulary, Word};
+use pac_engine::model::{Form, Label, Symbol, Vocabulary, Word};
 use pac_runtime::Error;
 use std::fs::File;
 use std::io::Read;
@@ -133,7 +133,7 @@ pub fn lookalikes(names: &[String]) -> Option<String> {
         .find_map(|name| Some((seen.insert(plain(name), name)?, name)))?;
     Some(format!(
         "{} look alike, but are taken for two actions",
-        pac_runtime::__private::text::list(&[first, second], 2)
+        pac_engine::text::list(&[first, second], 2)
     ))
 }
 

@@ -1,9 +1,9 @@
 //! The two things that traces are read into: a tree to learn from, and cases to score on.
 
 use super::{Record, Sink};
-use pac_runtime::__private::holdout::Case;
-use pac_runtime::__private::model::{Conflict, Form, NodeId, Tree, Vocabulary};
-use pac_runtime::__private::text::{self, printable};
+use pac_engine::holdout::Case;
+use pac_engine::model::{Conflict, Form, NodeId, Tree, Vocabulary};
+use pac_engine::text::{self, printable};
 use pac_runtime::Reply;
 
 /// About 12 GiB, with the learner's tables.

@@ -8,8 +8,8 @@ use crate::diagram::{self, Marks};
 use crate::gate::{Summary, TestResult};
 use anyhow::Result;
 use askama::Template;
-use pac_runtime::__private::model::StateId;
-use pac_runtime::__private::text::{grouped, printable, sequence};
+use pac_engine::model::StateId;
+use pac_engine::text::{grouped, printable, sequence};
 use pac_runtime::Report;
 
 /// Diagrams are added, failures first, until they fill this much.

@@ -12,8 +12,8 @@ use super::nats::{NAT, Nats, choice, entropy, wiring};
 use super::traffic::{Link, busiest_links, links};
 use super::{Candidate, Progress};
 use beam::Beam;
-use pac_runtime::__private::model::{Form, Label, Machine, NodeId, StateId, Tree};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Tree};
+use pac_engine::random::Random;
 use std::collections::BTreeMap;
 use table::{Decision, Table};
 

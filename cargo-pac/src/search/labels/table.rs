@@ -2,9 +2,7 @@
 
 use crate::search::nats::{Nats, nats};
 use crate::search::traffic::Link;
-use pac_runtime::__private::model::{
-    Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree,
-};
+use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 

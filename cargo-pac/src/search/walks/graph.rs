@@ -4,7 +4,7 @@
 use super::code::Code;
 use super::sketch::{Edge, Sketch};
 use crate::search::nats::{NAT, Nats, wiring};
-use pac_runtime::__private::model::{Label, NodeId, Tree};
+use pac_engine::model::{Label, NodeId, Tree};
 
 /// No node: the root is nobody's child.
 const NONE: u32 = 0;

@@ -3,7 +3,7 @@
 use super::graph::{Blue, Graph};
 use super::sketch::Sketch;
 use crate::search::nats::{NAT, Nats};
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 
 /// How many levels of doubt are tried.
 pub(super) const DOUBTS: u32 = 4;

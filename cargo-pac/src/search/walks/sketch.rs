@@ -1,9 +1,7 @@
 //! The shape of a sparse DFA, which the local search damages and repairs.
 
 use crate::search::traffic::{links, reached};
-use pac_runtime::__private::model::{
-    Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree,
-};
+use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {

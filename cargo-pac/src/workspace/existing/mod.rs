@@ -21,8 +21,8 @@ use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Metadata, Package};
 use copy::Copy;
 use marks::Marks;
+use pac_engine::text;
 use pac_runtime::__private::record::{RECORDER_SOURCE, Recording};
-use pac_runtime::__private::text;
 use std::collections::BTreeMap;
 
 pub struct Existing {
@@ -86,7 +86,7 @@ impl Session<'_> {
         };
         let too_old =
             "the tests' pac-runtime is older than --existing-tests; run `cargo update pac-runtime`";
-        let recorder = library("pac-runtime")
+        let recorder = library("pac-engine")
             .map(|it| it.target.src_path.with_file_name("").join(RECORDER_SOURCE));
         let recorder = recorder.filter(|path| path.exists()).context(too_old)?;
         let macros = library("pac-macros").and_then(|it| it.filenames.first()).context(too_old)?;

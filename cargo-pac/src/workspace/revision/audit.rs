@@ -9,7 +9,7 @@ use crate::workspace::paths::{folder_of, real};
 use crate::workspace::stamps::hash;
 use anyhow::{Result, bail};
 use cargo_metadata::Artifact;
-use pac_runtime::__private::text::list;
+use pac_engine::text::list;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;

@@ -9,7 +9,7 @@ use crate::workspace::build::label;
 use crate::workspace::paths::real;
 use anyhow::{Error, Result, anyhow, bail};
 use cargo_metadata::{Artifact, CompilerMessage, PackageId, Target};
-use pac_runtime::__private::text;
+use pac_engine::text;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 

@@ -2,7 +2,7 @@
 
 use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
-use pac_runtime::__private::text::printable;
+use pac_engine::text::printable;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fmt, fs};

@@ -22,8 +22,8 @@ use cargo_metadata::{Artifact, Metadata, Package};
 use compile::Build;
 use drivers::Drivers;
 use indicatif::{ProgressBar, ProgressStyle};
+use pac_engine::text;
 use pac_runtime::__private::protocol::{Against, MARK, Twin};
-use pac_runtime::__private::text;
 use pac_runtime::{Report, Verdict};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -186,7 +186,7 @@ pub(super) fn fail_if_uncompared(report: &mut Report, against: &Against) -> bool
 #[cfg(test)]
 mod tests {
     use super::*;
-    use pac_runtime::__private::options::Options;
+    use pac_engine::options::Options;
     use pac_runtime::__private::verdict::Judgement;
 
     #[test]

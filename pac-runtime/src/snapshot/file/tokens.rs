@@ -1,5 +1,6 @@
 //! The words of a line: bare ones, and users' text, as a JSON string or between backticks.
 
+use crate::json;
 use crate::model::{Outcome, Reply};
 
 #[derive(Debug, PartialEq)]
@@ -13,11 +14,9 @@ pub(super) fn tokens(mut line: &str) -> Result<Vec<Token<'_>>, String> {
     let mut tokens = Vec::new();
     while !line.is_empty() {
         let end = if line.starts_with('"') {
-            let mut strings = serde_json::Deserializer::from_str(line).into_iter::<String>();
-            tokens.push(Quoted(
-                strings.next().and_then(Result::ok).ok_or("this is not a whole JSON string")?,
-            ));
-            strings.byte_offset()
+            let (text, end) = first_string(line).ok_or("this is not a whole JSON string")?;
+            tokens.push(Quoted(text));
+            end
         } else if let Some(rest) = line.strip_prefix('`') {
             let (text, _) = rest.split_once('`').ok_or("this backtick is never closed")?;
             tokens.push(Quoted(text.to_owned()));
@@ -30,6 +29,18 @@ pub(super) fn tokens(mut line: &str) -> Result<Vec<Token<'_>>, String> {
         line = line[end..].trim_start();
     }
     Ok(tokens)
+}
+
+/// The text of the JSON string that `line` starts with, and where that ends.
+fn first_string(line: &str) -> Option<(String, usize)> {
+    let mut is_escaped = false;
+    let closes = |letter| {
+        let is_end = letter == '"' && !is_escaped;
+        is_escaped = letter == '\\' && !is_escaped;
+        is_end
+    };
+    let end = line[1..].find(closes)? + 2;
+    Some((json::unquoted(&line[..end])?, end))
 }
 
 pub(super) fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
@@ -60,7 +71,7 @@ pub(super) fn names<'a, 't>(tokens: &'a [Token<'t>]) -> (Vec<String>, &'a [Token
 pub(super) fn quoted(text: &str) -> String {
     match text.contains(['"', '\\']) && !text.contains(|it: char| it == '`' || it.is_control()) {
         true => format!("`{text}`"),
-        false => serde_json::Value::from(text).to_string(),
+        false => json::quoted(text),
     }
 }
 

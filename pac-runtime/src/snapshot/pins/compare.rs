@@ -8,7 +8,8 @@ use crate::lab::{Halt, Lab};
 use crate::model::Reply;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot};
-use crate::system::{Answers, Twin, TwinCommand};
+use crate::system::Answers;
+use crate::twin::{Twin, TwinCommand};
 use crate::values::Asked;
 use std::collections::BTreeMap;
 

@@ -7,7 +7,8 @@ use crate::explore::Effort;
 use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Reply};
 use crate::snapshot::Snapshot;
-use crate::system::{Answers, Transcript, Twin, TwinCommand};
+use crate::system::{Answers, Transcript};
+use crate::twin::{Twin, TwinCommand};
 use crate::values::{Asked, Suspicion};
 use std::collections::BTreeMap;
 

@@ -2,7 +2,7 @@ mod reading;
 mod writing;
 
 use super::{parse, write};
-use pac_runtime::__private::model::Model;
+use pac_engine::model::Model;
 use std::path::Path;
 
 fn parsed(text: &str) -> Result<Model, String> {

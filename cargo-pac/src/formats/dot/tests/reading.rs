@@ -1,6 +1,6 @@
 use super::{file, parsed, write};
-use pac_runtime::__private::model::{Form, Label, Outcome, Reply, StateId, Symbol};
-use pac_runtime::__private::random::Random;
+use pac_engine::model::{Form, Label, Outcome, Reply, StateId, Symbol};
+use pac_engine::random::Random;
 
 const EVERY_CONSTRUCT: &str = r#"/* a gate */ strict DiGraph "g" {
 # from a preprocessor

@@ -1,8 +1,8 @@
 use super::{file, parsed, write};
-use pac_runtime::__private::model::{
+use pac_engine::model::{
     Form, Label, Machine, Model, Outcome, Reply, StateId, Transition, Vocabulary,
 };
-use pac_runtime::__private::random::Random;
+use pac_engine::random::Random;
 
 fn awkward_text(random: &mut Random) -> String {
     let pieces: Vec<&str> =

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 /// These are today's on both sides.
-pub const RUNTIME: [&str; 2] = ["pac-runtime", "pac-macros"];
+pub const RUNTIME: [&str; 3] = ["pac-runtime", "pac-engine", "pac-macros"];
 
 pub struct OldWorkspace {
     pub metadata: Metadata,

@@ -1,0 +1,177 @@
+//! How hard the explorers look. This is all that `learner` selects.
+
+use crate::holdout::fewest_cases;
+use crate::lab::BATCH;
+use crate::options::Learner;
+use crate::options::Options;
+
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// Varied random walks, before anything else.
+    pub first_walks: usize,
+    pub long_walks: usize,
+    /// The steps to spend on a sample of short cycles. Trying them all may take four times this.
+    pub cycle_steps: usize,
+    pub tries_triples: bool,
+    /// Tours of triples stop here. What is left is the deepest, and so the dearest.
+    pub triple_steps: usize,
+    /// Pairs of actions from each state: all, or those that are cheap.
+    pub tries_pairs: bool,
+    /// Every pair of actions, and each loop in an execution of its own.
+    pub is_exhaustive: bool,
+    /// How often an action that seems to change nothing is repeated.
+    pub repeats: usize,
+    /// Executions between two checks for a surprise. Those after one are of little use.
+    pub batch: usize,
+    /// Walks in each round of a survey.
+    pub round: usize,
+    /// The walks whose answers a snapshot pins.
+    pub pinned_walks: usize,
+    draws: Draws,
+    /// How many times the fewest possible cases a hold-out has, since one class may be scarce.
+    margin: f64,
+    cases_per_transition: f64,
+}
+
+/// The random draws that a model must get right.
+#[derive(Clone, Copy)]
+enum Draws {
+    Fixed { per_transition: usize, fewest: usize },
+    Angluin,
+}
+
+/// Under Angluin's rule, the error to accept is this many transitions' share of the draws. A plain
+/// `eps` would ask for some tens of draws, and miss whole states.
+const TOLERATED_TRANSITIONS: f64 = 5.0;
+/// Guards are seldom flawless, so their bound must be this much tighter than an automaton's.
+const GUARDS_MARGIN: f64 = 4.0;
+/// The floor catches a `max_states` that was set too low.
+const FEWEST_REPEATS: usize = 36;
+/// With more actions, their pairs would cost several times the survey that the outline serves.
+const MOST_PAIRED_SAMPLES: usize = 32;
+
+impl Effort {
+    pub fn of(options: &Options) -> Self {
+        let effort = match options.learner {
+            Learner::Edsm => Self {
+                first_walks: 256,
+                long_walks: 4,
+                cycle_steps: 30_000,
+                tries_triples: true,
+                triple_steps: 920_000,
+                tries_pairs: true,
+                is_exhaustive: true,
+                // A system within `max_states` can't count further than that.
+                repeats: (options.state_limit() + 1).clamp(FEWEST_REPEATS, 256),
+                batch: BATCH,
+                round: 512,
+                pinned_walks: 1_024,
+                draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
+                margin: 16.0,
+                cases_per_transition: 2.0,
+            },
+            Learner::Active => Self {
+                first_walks: 16,
+                long_walks: 1,
+                cycle_steps: 1_500,
+                tries_triples: false,
+                triple_steps: 0,
+                tries_pairs: true,
+                is_exhaustive: false,
+                repeats: 12,
+                batch: 8,
+                round: 192,
+                pinned_walks: 64,
+                draws: Draws::Angluin,
+                margin: 4.0,
+                cases_per_transition: 0.5,
+            },
+        };
+        effort.times(options.effort)
+    }
+
+    fn times(self, factor: usize) -> Self {
+        Self {
+            first_walks: factor * self.first_walks,
+            long_walks: factor * self.long_walks,
+            cycle_steps: factor * self.cycle_steps,
+            round: factor * self.round,
+            pinned_walks: factor * self.pinned_walks,
+            ..self
+        }
+    }
+
+    /// A change may hide behind any triple, however deep.
+    pub fn for_snapshot(self) -> Self {
+        Self { triple_steps: 2 * self.triple_steps, ..self }
+    }
+
+    /// Without the checks that go beyond closing.
+    pub fn shallow(self) -> Self {
+        Self { long_walks: 0, cycle_steps: 0, tries_triples: false, ..self }
+    }
+
+    /// For a model that only guides other work, and so makes no promise about loops; nor, if its
+    /// actions are many and only samples, about pairs.
+    pub fn for_outline(self, are_samples: bool, actions: usize) -> Self {
+        let is_wide = are_samples && actions > MOST_PAIRED_SAMPLES;
+        Self {
+            repeats: self.repeats.min(FEWEST_REPEATS),
+            tries_pairs: !is_wide,
+            is_exhaustive: self.is_exhaustive && !is_wide,
+            ..self.shallow()
+        }
+    }
+
+    /// The draws that the `nth` model to be tested, from 1, must get right.
+    pub fn draws(&self, options: &Options, transitions: usize, nth: usize) -> usize {
+        match self.draws {
+            // The first walks were random draws too.
+            Draws::Fixed { per_transition, fewest } => {
+                fewest.max(per_transition * transitions).saturating_sub(self.first_walks)
+            }
+            Draws::Angluin => {
+                let eps = options.eps.min(TOLERATED_TRANSITIONS / transitions as f64);
+                angluin(eps, options.delta, nth)
+            }
+        }
+    }
+
+    /// The size of a machine's hold-out. A few dozen easy cases would show nothing.
+    pub fn cases(&self, transitions: usize, eps: f64, delta: f64) -> usize {
+        let for_bound = (self.margin * fewest_cases(eps, delta)).ceil() as usize;
+        for_bound.max((self.cases_per_transition * transitions as f64) as usize)
+    }
+
+    /// The size of a hold-out for guards. A lax `eps` makes it no smaller: it must show what is new.
+    pub fn walks(&self, eps: f64, delta: f64) -> usize {
+        let eps = eps.min(Options::default().eps);
+        (GUARDS_MARGIN * self.margin * fewest_cases(eps, delta / 2.0)).ceil() as usize
+    }
+}
+
+/// Angluin (1987): a model that survives this many draws has an error of at most `eps`, with
+/// confidence `1 - delta` over all the models that are tested.
+fn angluin(eps: f64, delta: f64, nth: usize) -> usize {
+    ((nth as f64 * std::f64::consts::LN_2 - delta.ln()) / eps).ceil() as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_model_faces_ln_2_over_eps_more_draws() {
+        assert_eq!([1, 2, 10].map(|nth| angluin(0.1, 0.1, nth)), [30, 37, 93]);
+    }
+
+    #[test]
+    fn a_hold_out_grows_with_the_model_and_with_the_demand() {
+        let of = |learner| Effort::of(&Options { learner, ..Options::default() });
+        let (thorough, frugal) = (of(Learner::Edsm), of(Learner::Active));
+        assert_eq!([10, 1_000].map(|size| thorough.cases(size, 0.1, 0.05)), [561, 2_000]);
+        assert_eq!(thorough.cases(10, 0.01, 0.05), 5_873);
+        assert_eq!([10, 1_000].map(|size| frugal.cases(size, 0.1, 0.05)), [141, 500]);
+        assert_eq!([0.9, 0.1, 0.05].map(|eps| thorough.walks(eps, 0.05)), [2_662, 2_662, 5_468]);
+    }
+}

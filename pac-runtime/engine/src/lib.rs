@@ -1,0 +1,27 @@
+//! The engine of [`pac-runtime`](https://docs.rs/pac-runtime): all that runs for each step of a system.
+//!
+//! Depend on that crate. Nothing here is promised, except through its re-exports.
+
+pub mod action;
+pub mod data;
+#[warn(missing_docs)]
+mod error;
+pub mod explore;
+pub mod guards;
+pub mod holdout;
+pub mod infer;
+pub mod json;
+pub mod lab;
+pub mod model;
+pub mod options;
+pub mod random;
+pub mod recorder;
+pub mod rules;
+pub mod system;
+pub mod text;
+pub mod values;
+mod variants;
+mod warning;
+
+pub use error::Error;
+pub use warning::Warning;

@@ -1,0 +1,78 @@
+//! A machine together with its names, which is what results and files hold.
+
+use super::{Form, Label, Machine, Paths, Reply, StateId, Symbol, Transition, Vocabulary};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub machine: Machine,
+    pub vocabulary: Vocabulary,
+}
+
+impl Model {
+    /// Keeps the reachable states, numbered breadth-first, and only the outputs that they use.
+    pub fn new(machine: &Machine, vocabulary: &Vocabulary) -> Self {
+        let mut machine = machine.renumbered(Paths::new(machine, StateId::START).order());
+        let mut used = Vocabulary::with_actions(vocabulary.actions());
+        let mut relabel =
+            |old| vocabulary.reply(old).map_or(Label::UNKNOWN, |reply| used.label(&reply));
+        for state in machine.states() {
+            machine.set_verdict(state, relabel(machine.verdict(state)));
+            for symbol in machine.symbols() {
+                let Transition { target, label } = machine.step(state, symbol);
+                machine.set(state, symbol, Transition { target, label: relabel(label) });
+            }
+        }
+        Self { machine, vocabulary: used }
+    }
+
+    /// The same behaviour with the actions in order of name, so that their order in code is lost.
+    pub fn sorted(&self) -> Self {
+        let mut order: Vec<Symbol> = self.machine.symbols().collect();
+        order.sort_by_key(|&symbol| self.vocabulary.name(symbol));
+        let mut machine = self.machine.clone();
+        for state in machine.states() {
+            machine
+                .symbols()
+                .zip(&order)
+                .for_each(|(new, &old)| machine.set(state, new, self.machine.step(state, old)));
+        }
+        Self::new(&machine, &self.vocabulary.with_other_actions(&self.vocabulary.names(&order)))
+    }
+
+    /// The DFA that accepts a sequence when this machine answers each of its steps with ok.
+    pub fn acceptor(&self) -> Self {
+        let old = &self.machine;
+        if old.form() == Form::Sequences {
+            return self.clone();
+        }
+        // An ok step that ends the sequence leads to `ended`.
+        let (sink, ended) = (StateId::new(old.state_count()), StateId::new(old.state_count() + 1));
+        let mut machine = Machine::new(Form::Sequences, old.state_count() + 2, old.action_count());
+        for state in machine.states() {
+            machine.set_verdict(state, if state == sink { Label::REFUSED } else { Label::OK });
+            for symbol in machine.symbols() {
+                let allowed = (state < sink)
+                    .then(|| old.step(state, symbol))
+                    .filter(|step| step.label.is_ok());
+                let refusal = Transition { target: sink, label: Label::REFUSED };
+                machine.set(
+                    state,
+                    symbol,
+                    allowed.map_or(refusal, |step| Transition {
+                        target: step.target.min(ended),
+                        label: Label::OK,
+                    }),
+                );
+            }
+        }
+        Self::new(&machine, &self.vocabulary)
+    }
+
+    pub fn reply(&self, state: StateId, symbol: Symbol) -> Option<Reply> {
+        self.vocabulary.reply(self.machine.step(state, symbol).label)
+    }
+
+    pub fn verdict(&self, state: StateId) -> Option<Reply> {
+        self.vocabulary.reply(self.machine.verdict(state))
+    }
+}

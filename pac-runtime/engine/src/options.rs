@@ -1,0 +1,234 @@
+//! What a user can set, with the defaults and the limits.
+
+use crate::rules::Written;
+use crate::variants::serde_variants;
+use crate::{Error, Warning};
+use std::fmt;
+use std::time::Duration;
+
+/// Where test sequences come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Sampler {
+    /// Close the model, then walk from each of its states. The only sampler that reaches deep states.
+    #[default]
+    Steered,
+    /// Independent, uniformly random sequences.
+    Uniform,
+    /// Two disjoint sets of unique random sequences, as in Walkinshaw (2011). It gives no bound.
+    Paper,
+}
+
+serde_variants!(Sampler { Steered = "steered", Uniform = "uniform", Paper = "paper" });
+
+impl fmt::Display for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Steered => "steered",
+            Self::Uniform => "uniform",
+            Self::Paper => "paper",
+        })
+    }
+}
+
+/// What a result stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Claim {
+    /// An automaton with every state that was found predicts the system.
+    Closed,
+    /// The system is too large for that. Guards predict its steps on fresh walks, and those walks
+    /// have stopped showing anything new.
+    Approximate,
+    /// Only faults were hunted. There is no model, and no score.
+    Faults,
+}
+
+serde_variants!(Claim { Closed = "closed", Approximate = "approximate", Faults = "faults" });
+
+impl fmt::Display for Claim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Closed => "closed",
+            Self::Approximate => "approximate",
+            Self::Faults => "faults",
+        })
+    }
+}
+
+/// How hard the default sampler looks for a mistake in its model. Both learn it in the same way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Learner {
+    /// Thorough: every pair of actions, and triples and short cycles where they are affordable.
+    #[default]
+    Edsm,
+    /// Frugal: fewer checks and walks, for slow systems.
+    Active,
+}
+
+serde_variants!(Learner { Edsm = "edsm", Active = "active" });
+
+/// What happens to a sequence after a refused step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Refusal {
+    /// The next step runs on the same system.
+    #[default]
+    Continues,
+    /// The sequence stops, because the system must not be used after an error.
+    Ends,
+}
+
+/// With no `max_states`, closing is always tried up to this many.
+pub const ALWAYS_CLOSED_STATES: usize = 100;
+/// With no `budget`, each explorer stops when it is done. This only keeps memory in bounds.
+const UNBUDGETED_EXECUTIONS: usize = 2_000_000;
+/// The size of each of the paper's two sets.
+const PAPER_SET: usize = 42_410;
+pub const MOST_ACTIONS: usize = 4_096;
+pub const MOST_STATES: usize = 5_000;
+const MOST_THREADS: usize = 256;
+const MOST_TRIALS: usize = 100_000;
+const MOST_EFFORT: usize = 100;
+const MOST_STEPS: usize = 100_000;
+/// The tree's ids are 32 bits, and an execution adds some tens of nodes.
+pub const MOST_EXECUTIONS: usize = 20_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub eps: f64,
+    pub delta: f64,
+    pub max_states: Option<usize>,
+    pub min_states: usize,
+    pub max_len: Option<usize>,
+    pub budget: Option<usize>,
+    pub seed: u64,
+    /// The weakest claim that will do; or, if it is `Faults`, the only one to make.
+    pub claim: Claim,
+    pub sampler: Sampler,
+    pub learner: Learner,
+    pub refusal: Refusal,
+    pub expected_panics: Vec<String>,
+    /// The names of warnings.
+    pub allowed: Vec<String>,
+    pub scenarios: Vec<Vec<String>>,
+    pub rules: Vec<Written>,
+    pub timeout: Duration,
+    pub threads: usize,
+    pub trials: usize,
+    /// Whether the values that a driver returns are used.
+    pub has_values: bool,
+    /// Multiplies the random and pinned walks. Only a benchmark raises it, to see what more would find.
+    pub effort: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            eps: 0.1,
+            delta: 0.1,
+            max_states: None,
+            min_states: 2,
+            max_len: None,
+            budget: None,
+            seed: 0,
+            claim: Claim::Approximate,
+            sampler: Sampler::default(),
+            learner: Learner::default(),
+            refusal: Refusal::default(),
+            expected_panics: Vec::new(),
+            allowed: Vec::new(),
+            scenarios: Vec::new(),
+            rules: Vec::new(),
+            timeout: Duration::from_secs(5),
+            threads: 1,
+            trials: 1,
+            has_values: true,
+            effort: 1,
+        }
+    }
+}
+
+impl Options {
+    pub fn state_limit(&self) -> usize {
+        self.max_states.unwrap_or(ALWAYS_CLOSED_STATES.max(self.min_states))
+    }
+
+    pub fn execution_limit(&self) -> usize {
+        self.budget.unwrap_or(if self.sampler == Sampler::Steered {
+            UNBUDGETED_EXECUTIONS
+        } else {
+            2 * PAPER_SET
+        })
+    }
+
+    /// A sequence that timed out is run again with this.
+    pub fn retry_timeout(&self) -> Duration {
+        self.timeout.saturating_mul(2)
+    }
+
+    pub fn threshold(&self) -> f64 {
+        1.0 - self.eps
+    }
+
+    pub fn validate(&self) -> Result<(), Error> {
+        probability("eps", self.eps)?;
+        probability("delta", self.delta)?;
+        count("max_states", self.state_limit(), MOST_STATES)?;
+        count("min_states", self.min_states, self.state_limit())?;
+        count("max_len", self.max_len.unwrap_or(1), MOST_STEPS)?;
+        count("budget", self.execution_limit(), MOST_EXECUTIONS)?;
+        count("threads", self.threads, MOST_THREADS)?;
+        count("trials", self.trials, MOST_TRIALS)?;
+        count("effort", self.effort, MOST_EFFORT)?;
+        if self.learner == Learner::Active && self.sampler != Sampler::Steered {
+            return Err(Error::Options(format!(
+                "`learner = active` chooses its own sequences, so it can't have `sampler = {}`",
+                self.sampler
+            )));
+        }
+        if self.claim != Claim::Approximate && self.sampler != Sampler::Steered {
+            return Err(Error::Options(format!(
+                "`claim = {}` chooses its own sequences, so it can't have `sampler = {}`",
+                self.claim, self.sampler
+            )));
+        }
+        if self.claim == Claim::Faults && self.min_states > Self::default().min_states {
+            return Err(Error::Options(
+                "`claim = faults` learns no model, which `min_states` needs".to_owned(),
+            ));
+        }
+        for name in &self.allowed {
+            name.parse::<Warning>()
+                .map_err(|cause| Error::Options(format!("in `allow`, {cause}")))?;
+        }
+        if self.timeout.is_zero() {
+            return Err(Error::Options("`timeout` must be more than zero".to_owned()));
+        }
+        if self.expected_panics.iter().any(String::is_empty) {
+            return Err(Error::Options(
+                "an empty `expect_panic` would hide every panic".to_owned(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub fn probability(name: &str, value: f64) -> Result<(), Error> {
+    if value > 0.0 && value < 1.0 {
+        return Ok(());
+    }
+    Err(Error::Options(format!("`{name}` must be above 0 and below 1, but is {value}")))
+}
+
+fn count(name: &str, value: usize, most: usize) -> Result<(), Error> {
+    if (1..=most).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::Options(format!("`{name}` must be from 1 to {most}, but is {value}")))
+}

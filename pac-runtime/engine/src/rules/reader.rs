@@ -1,0 +1,178 @@
+//! A rule from its text, for actions that are known only by name.
+
+use super::pattern::{Fit, Matcher, Pattern};
+use super::{Rule, Sort};
+use crate::json::unquoted;
+use crate::model::variant_of;
+use crate::text;
+use std::sync::Arc;
+
+const FORMS: &str = "write `never(X, after = A, until = B)`, `only(X, after = A, until = B)` or `possible(X)`; `until` is optional, and so is the `after` of `never`";
+
+/// With `are_samples`, there are more actions than these, of the same variants.
+pub(super) fn rule(text: &str, actions: &[String], are_samples: bool) -> Result<Rule, String> {
+    let (name, inside) = call(text.trim()).ok_or(FORMS)?;
+    let parts = split(inside, ',');
+    let pattern = |text| pattern(text, actions, are_samples);
+    let (mut after, mut until) = (None, None);
+    for part in &parts[1..] {
+        let (key, value) = part.split_once('=').ok_or(FORMS)?;
+        let slot = match key.trim() {
+            "after" => &mut after,
+            "until" => &mut until,
+            _ => return Err(FORMS.to_owned()),
+        };
+        if slot.replace(pattern(value.trim())?).is_some() {
+            return Err(format!("`{}` is given twice", key.trim()));
+        }
+    }
+    let sort = match (name, &after, &until) {
+        ("never", ..) => Sort::Never,
+        ("only", Some(_), _) => Sort::Only,
+        ("possible", None, None) => Sort::Possible,
+        _ => return Err(FORMS.to_owned()),
+    };
+    Ok(Rule { sort, action: pattern(parts[0])?, after, until })
+}
+
+fn call(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = text.split_once('(')?;
+    Some((name.trim(), rest.strip_suffix(')')?))
+}
+
+/// At each `separator` that is outside brackets and quotes. There is always a part.
+fn split(text: &str, separator: char) -> Vec<&str> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    for (at, letter) in text.char_indices() {
+        match letter {
+            _ if is_escaped => {}
+            '"' => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ if letter == separator && depth == 0 => {
+                parts.push(text[start..at].trim());
+                start = at + 1;
+            }
+            _ => {}
+        }
+        is_escaped = is_quoted && letter == '\\' && !is_escaped;
+    }
+    parts.push(text[start..].trim());
+    parts
+}
+
+/// One of the alternatives of a pattern.
+#[derive(Clone)]
+struct Choice {
+    action: String,
+    /// It names just one action, whatever it looks like.
+    is_exact: bool,
+    output: Option<String>,
+}
+
+impl Choice {
+    fn read(text: &str, actions: &[String]) -> Self {
+        let is_action = |name: &str| actions.iter().any(|action| action == name);
+        let (action, output) = match split(text, '/')[..] {
+            [action, _, ..] if !is_action(text) => {
+                (action, text[action.len()..].trim_start().strip_prefix('/').map(str::trim))
+            }
+            _ => (text, None),
+        };
+        let quoted = unquoted(action).filter(|_| !is_action(action));
+        Self {
+            is_exact: quoted.is_some() || is_action(action),
+            action: quoted.unwrap_or(action.to_owned()),
+            output: output.map(|it| unquoted(it).unwrap_or(it.to_owned())),
+        }
+    }
+
+    fn fits(&self, name: &str) -> bool {
+        if self.is_exact || self.action == name {
+            return self.action == name;
+        }
+        let fits_each = |own: &str, theirs: &str| {
+            let (own, theirs) = (split(own, ','), split(theirs, ','));
+            let fixed = own.strip_suffix(&[".."]);
+            let is_long_enough =
+                fixed.map_or(own.len() == theirs.len(), |it| it.len() <= theirs.len());
+            let mut pairs = fixed.unwrap_or(&own).iter().zip(theirs);
+            is_long_enough && pairs.all(|(&own, theirs)| own == "_" || own == theirs)
+        };
+        match (call(&self.action), call(name)) {
+            (Some(own), Some(theirs)) => own.0 == theirs.0 && fits_each(own.1, theirs.1),
+            _ => self.action == "_" || self.action == variant_of(name),
+        }
+    }
+
+    fn fit(&self, name: &str, output: &str) -> Fit {
+        match self.fits(name) {
+            false => Fit::No,
+            true if self.output.as_ref().is_none_or(|own| own == output) => Fit::Whole,
+            true => Fit::Action,
+        }
+    }
+}
+
+fn pattern(text: &str, actions: &[String], are_samples: bool) -> Result<Pattern, String> {
+    let choices: Vec<Choice> =
+        split(text, '|').iter().map(|it| Choice::read(it, actions)).collect();
+    for choice in &choices {
+        let is_known = |name: &String| {
+            choice.fits(name) || (are_samples && variant_of(name) == variant_of(&choice.action))
+        };
+        if !actions.iter().any(is_known) {
+            return Err(text::unknown_action(&choice.action, actions));
+        }
+    }
+    let outputs: Vec<String> = choices.iter().filter_map(|choice| choice.output.clone()).collect();
+    if outputs.iter().any(String::is_empty) {
+        return Err("there is no output after a `/`".to_owned());
+    }
+    let open = move || -> Matcher {
+        let choices = choices.clone();
+        Box::new(move |name, output| {
+            choices.iter().map(|choice| choice.fit(name, output)).max().unwrap_or(Fit::No)
+        })
+    };
+    Ok(Pattern { text: text.to_owned(), outputs, open: Arc::new(open) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ACTIONS: [&str; 6] = ["Pay", "Put(1, 2)", "Put(2, 2)", "a/b", "x, y", "SYN+ACK(V,V,0)"];
+
+    fn read(text: &str) -> Result<Rule, String> {
+        rule(text, &ACTIONS.map(str::to_owned), false)
+    }
+
+    fn fitting(pattern: &str) -> Vec<&'static str> {
+        let matcher = (read(&format!("never({pattern})")).unwrap().action.open)();
+        ACTIONS.into_iter().filter(|name| matcher(name, "done") == Fit::Whole).collect()
+    }
+
+    #[test]
+    fn patterns_take_variants_wildcards_odd_names_and_outputs() {
+        assert_eq!(fitting("Put"), ["Put(1, 2)", "Put(2, 2)"]);
+        assert_eq!(fitting("Put(1, _) | Pay"), ["Pay", "Put(1, 2)"]);
+        assert_eq!(fitting("Put(2, ..)"), ["Put(2, 2)"]);
+        assert_eq!(fitting(r#"a/b | "x, y" | SYN+ACK(V,V,0)"#), ACTIONS[3..]);
+        assert_eq!(fitting("_ / done"), ACTIONS);
+        assert_eq!(fitting("Pay / failed"), [""; 0]);
+    }
+
+    #[test]
+    fn a_rule_that_could_check_nothing_is_refused() {
+        let error = |text| read(text).unwrap_err();
+        assert!(error("never(Pay, after = Pya)").starts_with("there is no action `Pya`"));
+        assert!(error("never(Put(_))").starts_with("there is no action `Put(_)`"));
+        assert!(error("never(Pay, until = Pay, until = Pay)").ends_with("twice"));
+        for text in ["only(Pay)", "possible(Pay, after = Pay)", "always(Pay)", "never(Pay", "é"] {
+            assert_eq!(error(text), FORMS);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! A note of the sequence that is running, for when the system takes the process down with it.
+
+use super::Roster;
+use crate::json;
+use crate::model::Symbol;
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::{fs, io};
+
+/// The first line lists the model's actions. The second holds the steps begun so far, by number or
+/// else by name, and is rewritten before each step. That is a system call a step, so only a rerun after a crash keeps one.
+pub struct Journal {
+    file: File,
+    second_line: u64,
+}
+
+impl Journal {
+    pub fn create(path: &Path, actions: &[String]) -> io::Result<Self> {
+        let mut file = File::create(path)?;
+        writeln!(file, "{}", json::list(actions))?;
+        let second_line = file.stream_position()?;
+        Ok(Self { file, second_line })
+    }
+
+    pub(super) fn note(&self, steps: &[Symbol], roster: &Roster) -> io::Result<()> {
+        let step = |&symbol: &Symbol| match symbol.index() < roster.modelled().len() {
+            true => symbol.0.to_string(),
+            false => json::quoted(&roster.name(symbol)),
+        };
+        let mut file = &self.file;
+        file.seek(io::SeekFrom::Start(self.second_line))?;
+        file.write_all(
+            format!("[{}]\n", Vec::from_iter(steps.iter().map(step)).join(",")).as_bytes(),
+        )
+    }
+
+    /// The names of the steps that had begun when the process ended.
+    pub fn last_sequence(path: &Path) -> Option<Vec<String>> {
+        let text = fs::read_to_string(path).ok()?;
+        let mut lines = text.lines();
+        let actions = json::unlisted(lines.next()?)?;
+        let steps = nojson::RawJson::parse(lines.next()?).ok()?;
+        let name = |step: nojson::RawJsonValue| match usize::try_from(step) {
+            Ok(place) => actions.get(place).cloned(),
+            Err(_) => step.try_into().ok(),
+        };
+        steps.value().to_array().ok()?.map(name).collect()
+    }
+}

@@ -1,0 +1,166 @@
+//! Running one sequence on the system under test, and surviving whatever it does.
+
+mod allowed;
+mod driver;
+mod into_reply;
+mod journal;
+mod local;
+mod outcomes;
+mod panics;
+mod pool;
+mod program;
+mod repertoire;
+mod roster;
+mod run;
+mod simulation;
+mod transcript;
+mod watch;
+
+pub use allowed::may_panic;
+pub use driver::Driver;
+pub use into_reply::IntoReply;
+pub use journal::Journal;
+pub use local::Local;
+pub use outcomes::OutcomesOnly;
+pub use panics::{catch_panic, own_the_process, take_stray_panic};
+pub use pool::Pool;
+pub use program::{Breach, FailedExit, Offence, Program, ProgramSource};
+pub use roster::Roster;
+pub use run::Run;
+pub use simulation::Simulation;
+pub use transcript::{Answers, Transcript, Trouble};
+pub use watch::{Phase, Wants, Watch};
+
+use crate::Error;
+use crate::data::Shape;
+use crate::model::{Form, Reply, Symbol};
+use crate::options::Refusal;
+use std::sync::Arc;
+
+/// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
+pub trait Source: Send + Sync {
+    fn form(&self) -> Form;
+    /// In any order, which may differ from call to call.
+    fn actions(&self) -> Vec<String>;
+    /// The copy takes a [`Symbol`] for a place in `actions`.
+    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+    /// What its actions may be, if their arguments are drawn. `actions` are then only samples.
+    fn shape(&self) -> Option<Shape> {
+        None
+    }
+    /// Whether its actions were listed from the samples of a type that is drawn.
+    fn lists_only_samples(&self) -> bool {
+        false
+    }
+    fn may_give_values(&self) -> bool {
+        false
+    }
+    /// Whether there is a way for the user to give it a view.
+    fn can_be_viewed(&self) -> bool {
+        false
+    }
+    /// The path of the Rust type of its actions.
+    fn action_type(&self) -> Option<&'static str> {
+        None
+    }
+    /// Says whether answers from an earlier run will do. Only a cache has any.
+    fn allow_recall(&self, _is_allowed: bool) {}
+    /// How a copy failed as it was shut down, if one did since the last call. Only a program can.
+    fn take_failed_exit(&self) -> Option<FailedExit> {
+        None
+    }
+}
+
+/// The order in which the engine numbers actions, so that no result depends on how they are listed.
+pub fn in_order_of_name(mut actions: Vec<String>) -> Vec<String> {
+    actions.sort();
+    actions
+}
+
+/// In order of name, and their shape if they are samples.
+pub fn list_actions(source: &dyn Source) -> Result<(Vec<String>, Option<Shape>), Error> {
+    let mut listed = (Vec::new(), None);
+    catch_panic(&mut || listed = (in_order_of_name(source.actions()), source.shape())).map_err(
+        |Panic { message, place }| {
+            Error::Driver(format!("listing the actions panicked at {place}: {message}"))
+        },
+    )?;
+    Ok(listed)
+}
+
+pub trait System {
+    /// Runs `word` from the initial state.
+    fn execute(&mut self, word: &[Symbol]) -> Execution;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Execution {
+    /// One for each step that finished, or one for the whole sequence.
+    pub replies: Vec<Reply>,
+    pub sightings: crate::values::Sightings,
+    /// The panics that the driver made refusals of, each with the steps up to it.
+    pub allowed: Vec<(usize, Panic)>,
+    /// If views were wanted, each with the number of steps before it.
+    pub views: Vec<(usize, String)>,
+    pub failure: Option<Failure>,
+    /// A panic that the system caught itself, as an executor does for a spawned task.
+    pub swallowed: Option<Panic>,
+    /// A panic on another thread, by the time that this ended.
+    pub stray: Option<Panic>,
+}
+
+impl Execution {
+    /// Each sequence after a fault would go unread, and keep the user waiting to hear of it.
+    /// A panic is none if its message has one of the `expected` texts.
+    fn ends_batch(&self, expected: &[String]) -> bool {
+        match &self.failure {
+            Some(Failure::Panic { panic, .. }) => !panic.is_among(expected),
+            failure => matches!(
+                failure,
+                Some(Failure::Breach { .. } | Failure::Unusable(_) | Failure::NoSuchAction(_))
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// `mid_step` is false if it came while the system was being built or dropped.
+    Panic {
+        panic: Panic,
+        mid_step: bool,
+    },
+    /// No answer in time, after this many steps had begun.
+    Hang {
+        steps: usize,
+        in_reset: bool,
+    },
+    /// A program died or broke the protocol, after this many steps had begun.
+    Breach {
+        steps: usize,
+        breach: Box<Breach>,
+    },
+    /// A program could not be started.
+    Unusable(String),
+    NoSuchAction(String),
+    /// The driver broke a rule.
+    Misuse(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panic {
+    pub message: String,
+    /// `file:line:column`.
+    pub place: String,
+}
+
+impl Panic {
+    /// The standard library's refusal to allocate more than can be addressed.
+    pub fn is_overflow(&self) -> bool {
+        self.message.ends_with("capacity overflow")
+    }
+
+    pub fn is_among(&self, expected: &[String]) -> bool {
+        expected.iter().any(|text| self.message.contains(text))
+    }
+}

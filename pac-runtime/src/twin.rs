@@ -1,0 +1,161 @@
+//! The same test in another process, perhaps of another build, which only answers sequences.
+//!
+//! Each question is a line of JSON on its input. Each answer is a marked line on its output, among
+//! whatever libtest and the system print.
+
+use crate::model::Reply;
+use crate::system::{Answers, Transcript, Trouble};
+use crate::{Error, message};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+/// Holds the name of the test that is to serve.
+pub const TWIN_VARIABLE: &str = "PAC_TWIN";
+const MARK: &str = "\u{1}pac twin ";
+
+type Answer = Result<Vec<Transcript>, String>;
+
+/// A [`Transcript`] on its way.
+#[derive(Serialize, Deserialize)]
+enum Sent {
+    Whole(Vec<Reply>),
+    Hang(Vec<Reply>, usize),
+    Crash(Vec<Reply>),
+    Other(Vec<Reply>, String),
+}
+
+impl From<Transcript> for Sent {
+    fn from(Transcript { replies, trouble }: Transcript) -> Self {
+        match trouble {
+            None => Self::Whole(replies),
+            Some(Trouble::Hang(step)) => Self::Hang(replies, step),
+            Some(Trouble::Crash) => Self::Crash(replies),
+            Some(Trouble::Other(words)) => Self::Other(replies, words),
+        }
+    }
+}
+
+impl From<Sent> for Transcript {
+    fn from(sent: Sent) -> Self {
+        let (replies, trouble) = match sent {
+            Sent::Whole(replies) => (replies, None),
+            Sent::Hang(replies, step) => (replies, Some(Trouble::Hang(step))),
+            Sent::Crash(replies) => (replies, Some(Trouble::Crash)),
+            Sent::Other(replies, words) => (replies, Some(Trouble::Other(words))),
+        };
+        Self { replies, trouble }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TwinCommand {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    pub directory: Option<PathBuf>,
+    /// `None` removes one.
+    pub variables: BTreeMap<String, Option<String>>,
+}
+
+pub struct Twin {
+    command: TwinCommand,
+    process: Option<Process>,
+}
+
+struct Process(Child, BufReader<ChildStdout>);
+
+impl Twin {
+    /// It starts when it is first asked.
+    pub fn new(command: TwinCommand) -> Self {
+        Self { command, process: None }
+    }
+}
+
+impl Answers for Twin {
+    fn restart(&mut self) {
+        self.process = None;
+    }
+
+    fn transcribe(&mut self, sequences: &[Vec<String>]) -> Result<Vec<Transcript>, Error> {
+        let unusable = |cause: String| {
+            Error::Driver(format!("{} can't answer: {cause}", self.command.program.display()))
+        };
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => Process::start(&self.command).map_err(|error| unusable(error.to_string()))?,
+        };
+        if let Ok(answer) = process.ask(sequences) {
+            self.process = Some(process);
+            return answer.map_err(unusable);
+        }
+        if sequences.len() < 2 {
+            return Ok(vec![Transcript { replies: Vec::new(), trouble: Some(Trouble::Crash) }]);
+        }
+        // One of them took the process down.
+        let mut transcripts: Vec<Transcript> = Vec::new();
+        for sequence in sequences.chunks(1) {
+            if transcripts.last().is_none_or(|last| last.trouble.is_none()) {
+                transcripts.extend(self.transcribe(sequence)?);
+            }
+        }
+        Ok(transcripts)
+    }
+}
+
+impl Process {
+    fn start(
+        TwinCommand { program, arguments, directory, variables }: &TwinCommand,
+    ) -> io::Result<Self> {
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        if let Some(directory) = directory {
+            command.current_dir(directory);
+        }
+        for (name, value) in variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        let mut child = command.spawn()?;
+        let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let mut process = Self(child, BufReader::new(output));
+        // So that a test which is not there is never taken for a crash.
+        let greeting =
+            process.ask(&[]).map_err(|_| io::Error::other("it ended before it ran the test"))?;
+        greeting.map(|_| process).map_err(io::Error::other)
+    }
+
+    fn ask(&mut self, sequences: &[Vec<String>]) -> io::Result<Answer> {
+        let input = self.0.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        input.write_all((message::encode(&sequences)? + "\n").as_bytes())?;
+        for line in (&mut self.1).split(b'\n') {
+            if let Some(answer) = line?.strip_prefix(MARK.as_bytes()) {
+                let sent: Result<Vec<Sent>, String> = message::decode(answer)?;
+                return Ok(sent.map(|all| all.into_iter().map(Transcript::from).collect()));
+            }
+        }
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// The twin's side, until its input ends.
+pub fn serve(mut answer: impl FnMut(&[Vec<String>]) -> Answer) -> io::Result<()> {
+    for line in io::stdin().lines() {
+        let answer = answer(&message::decode::<Vec<_>>(line?)?);
+        let answer =
+            message::encode(&answer.map(|all| Vec::from_iter(all.into_iter().map(Sent::from))))?;
+        // One write, so that no other thread's output comes between.
+        io::stdout().write_all(format!("\n{MARK}{answer}\n").as_bytes())?;
+    }
+    Ok(())
+}
