@@ -44,8 +44,8 @@ mod twin;
 mod verdict;
 
 use pac_engine::{
-    action, data, explore, holdout, infer, json, lab, model, options, random, rules, system, text,
-    values,
+    action, data, explore, holdout, infer, json, lab, model, options, order, random, rules, system,
+    text, values,
 };
 
 pub use action::{Action, Handles, Pick};

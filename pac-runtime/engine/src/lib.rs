@@ -14,6 +14,7 @@ pub mod json;
 pub mod lab;
 pub mod model;
 pub mod options;
+pub mod order;
 pub mod random;
 pub mod recorder;
 pub mod rules;

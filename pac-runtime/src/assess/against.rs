@@ -6,6 +6,7 @@ use crate::explore::shrink::shrink;
 use crate::explore::{Effort, varied_walks};
 use crate::lab::{Fault, FaultKind, Halt, Lab, Peer};
 use crate::model::{Form, NodeId, Tree, Word};
+use crate::order::Order;
 use crate::random::Random;
 use crate::report::{AgainstNote, Difference};
 use crate::twin::{Twin, TwinCommand};
@@ -31,7 +32,7 @@ impl Revision {
         let found = lab.unmetered(|lab| differences(lab, &words));
         let twin = std::mem::replace(&mut lab.peer, reference);
         let mut differences = found?;
-        differences.sort_by_key(|difference| difference.actions.len());
+        differences.order_by_key(|difference| difference.actions.len());
         report.details.against = Some(AgainstNote {
             revision: self.name.clone(),
             sequences: twin.map_or(0, |twin| twin.sequences),
@@ -57,7 +58,7 @@ fn choose(lab: &mut Lab) -> Vec<Word> {
     });
     let mut words: Vec<Word> = executed.into_iter().map(|(tree, node)| tree.word(node)).collect();
     words.extend(varied_walks(lab, &[], FRESH_ROUNDS * Effort::of(lab.options).round, &mut random));
-    words.sort_by_key(Vec::len);
+    words.order_by_key(Vec::len);
     words
 }
 

@@ -2,6 +2,7 @@
 
 use crate::holdout::clopper_pearson;
 use crate::options::Options;
+use crate::order::Order;
 use crate::random::Random;
 use crate::report::{FailedTrial, SnapshotStatus, Trials, Warning};
 use crate::text::{counted, percent};
@@ -43,7 +44,7 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
     let strength = |report: &Report| report.bcr_lower.or(report.bcr).unwrap_or(0.0);
     let rank =
         |report: &Report| (report.passed(), report.claim == Some(Claim::Closed) && report.passed());
-    reports.sort_by(|a, b| {
+    reports.order_by(|a, b| {
         rank(a)
             .cmp(&rank(b))
             .then(strength(a).total_cmp(&strength(b)))

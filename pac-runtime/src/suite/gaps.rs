@@ -1,6 +1,7 @@
 //! What a suite leaves out of a closed model, and what a suggestion checks, in words.
 
 use crate::model::{Label, Machine, Paths, StateId, Symbol, Vocabulary};
+use crate::order::Order;
 use crate::{Outcome, text};
 
 const MOST_NAMED: usize = 12;
@@ -33,7 +34,7 @@ pub(super) fn describe(
             by_state.extend(missed.iter().map(|&state| (state, name)));
         }
     }
-    by_state.sort_by_key(|&(state, _)| state);
+    by_state.order_by_key(|&(state, _)| state);
     let paths = Paths::new(machine, StateId::START);
     let in_state = |(state, name): (StateId, &str)| match paths.to(state).unwrap_or_default() {
         way if way.is_empty() => format!("no test calls `{name}` at the start"),

@@ -3,6 +3,7 @@
 use super::{SetAside, SuiteTest};
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Outcome, Tree, Word};
+use crate::order::Order;
 use crate::text;
 
 pub struct Observed {
@@ -27,7 +28,7 @@ impl Observed {
             tests.iter().map(|test| claims(lab, test)).collect();
         let mut words: Vec<Word> =
             claims.iter().flatten().flatten().map(|(word, _)| word.clone()).collect();
-        words.sort_unstable();
+        words.order();
         words.dedup();
         words.retain(|word| lab.tree.answer(word).is_none());
         lab.announce("running the suite", words.len());

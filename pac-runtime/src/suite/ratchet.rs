@@ -6,6 +6,7 @@
 use super::strength::Strength;
 use crate::Error;
 use crate::model::{Machine, Vocabulary, Word};
+use crate::order::Order;
 use crate::store::{Header, SequenceFile, Stored};
 use crate::text::{self, counted};
 use serde::{Deserialize, Serialize};
@@ -42,7 +43,7 @@ impl Baseline<'_> {
         if *accept || (!path.exists() && *may_create) {
             let mut sequences: Vec<Vec<String>> =
                 useful.iter().map(|word| vocabulary.names(word)).collect();
-            sequences.sort();
+            sequences.order();
             if path.exists() && stored.iter().map(|(_, names)| names).eq(&sequences) {
                 return ratchet(true, false, format!("the suite is as strong as {shown}"));
             }

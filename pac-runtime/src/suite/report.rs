@@ -2,6 +2,7 @@
 
 use super::{Ratchet, SetAside};
 use crate::holdout::Metric;
+use crate::order::Order;
 use crate::text::{self, counted, grouped, rate, whole_percent};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -128,7 +129,7 @@ impl SuiteReport {
         let mut counts = BTreeMap::<&str, usize>::new();
         self.cut_short.iter().for_each(|cut| *counts.entry(&cut.why).or_default() += 1);
         let mut counts = Vec::from_iter(counts);
-        counts.sort_by_key(|&(_, count)| Reverse(count));
+        counts.order_by_key(|&(_, count)| Reverse(count));
         let reasons =
             counts.iter().take(MOST_REASONS).map(|(why, count)| format!("{count} at {why}"));
         (!counts.is_empty()).then(|| {

@@ -8,6 +8,7 @@ use crate::holdout::{Distribution, Metric, Score};
 use crate::infer::{self, Known};
 use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Paths, StateId, Tree, Word};
+use crate::order::Order;
 use crate::random::Random;
 use crate::text;
 use std::collections::BTreeSet;
@@ -155,7 +156,7 @@ fn is_thin(recorded: &Recorded, observed: &Observed) -> bool {
 /// Adds the tests, longest first. Returns the sequences that added something, and the tests that did not.
 fn weigh(observed: &Observed, strength: &mut Strength) -> (Vec<Word>, Vec<String>) {
     let mut tests: Vec<&(String, Vec<Word>)> = observed.tests.iter().collect();
-    tests.sort_by_key(|(_, words)| std::cmp::Reverse(words.iter().map(Vec::len).sum::<usize>()));
+    tests.order_by_key(|(_, words)| std::cmp::Reverse(words.iter().map(Vec::len).sum::<usize>()));
     let (mut useful, mut needed) = (Vec::new(), BTreeSet::new());
     for (name, words) in tests {
         for word in words.iter().filter(|word| strength.add(word)) {

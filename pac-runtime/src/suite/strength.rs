@@ -2,6 +2,7 @@
 //! expose. Unlike a learner's score, neither can fall when a sequence is added.
 
 use crate::model::{Form, Machine, Outcome, StateId, Symbol};
+use crate::order::Order;
 
 pub(super) struct Strength<'m> {
     machine: &'m Machine,
@@ -65,7 +66,7 @@ impl<'m> Strength<'m> {
                 break;
             }
         }
-        finds.sort_unstable();
+        finds.order();
         finds.dedup();
         finds
     }

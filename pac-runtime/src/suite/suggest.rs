@@ -4,6 +4,7 @@ use super::strength::Strength;
 use crate::explore::Walks;
 use crate::infer::{self, Known};
 use crate::model::{Form, Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
+use crate::order::Order;
 use crate::random::Random;
 
 /// A test may be this much longer than the way to the deepest state.
@@ -119,7 +120,7 @@ impl<'m> Suggester<'m> {
         };
         let mut candidates = mistakes(suite);
         candidates.retain(|word| suite.answer(word).is_none());
-        candidates.sort_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
+        candidates.order_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
         candidates.dedup();
         let longest = candidates.first()?.len().max(MOST_STEPS);
         candidates.retain(|word| word.len() <= longest);

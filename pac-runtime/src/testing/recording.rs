@@ -2,6 +2,7 @@
 
 use crate::assess::Plan;
 use crate::lab::Lab;
+use crate::order::Order;
 use crate::record::{
     Called, End, Event, FEATURE, Invocation, Keys, Match, Matcher, Meaning, ObjectId, RecordedTest,
     Recording, read_log,
@@ -127,7 +128,7 @@ impl<'a> Reader<'a> {
             found.push((actions, Some(outcomes), Some(trace.inherited)));
         }
         // By content, since threads make their objects in any order.
-        found.sort();
+        found.order();
         let name = || test.name.clone();
         self.found.failed.extend((test.failed && !found.is_empty()).then(name));
         let own = |(actions, outcomes, called_from)| SuiteTest {

@@ -5,6 +5,7 @@ use super::hunt::Swarm;
 use super::shrink::delete_steps;
 use crate::lab::{Halt, Lab};
 use crate::model::{Case, Form, Label, NodeId, Symbol, Word};
+use crate::order::Order;
 use crate::random::Random;
 
 const PLACES: usize = 64;
@@ -101,7 +102,7 @@ impl Rescuer {
             .take(DEEP_PLACES)
             .map(|it| tree.word(it));
         let mut places: Vec<Word> = drawn.chain(deep).chain([Word::new()]).collect();
-        places.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        places.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         places.dedup();
         for place in &places {
             if !self.recovers(lab, place)? {

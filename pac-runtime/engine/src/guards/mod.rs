@@ -12,6 +12,7 @@ mod viewed;
 
 use crate::holdout::{Mistake, Predictor};
 use crate::model::{Case, Kind, Kinds, Label, Machine};
+use crate::order::Order;
 use crate::random::Random;
 use events::Events;
 use features::Features;
@@ -90,7 +91,7 @@ impl Guard {
             let weight = (most / own.len() as f32).min(MOST_WEIGHT);
             rows.extend(own.iter().map(|&row| (row, *gist, weight)));
         }
-        rows.sort_by_key(|&(row, ..)| row);
+        rows.order_by_key(|&(row, ..)| row);
         let mut values = Vec::new();
         for of_walk in rows.chunk_by(|a, b| a.0.walk == b.0.walk) {
             let steps: Vec<usize> = of_walk.iter().map(|(row, ..)| row.step).collect();
@@ -157,7 +158,7 @@ fn rows(lesson: &Lesson, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
 }
 
 fn keep_early(rows: &mut Vec<Row>) {
-    rows.sort_by_key(|row| (row.step + 1).ilog2() / 3);
+    rows.order_by_key(|row| (row.step + 1).ilog2() / 3);
     let mut history = 0;
     rows.retain(|row| {
         history += row.step;

@@ -2,6 +2,7 @@
 //! trees before them get wrong (boosting, under the squared hinge loss).
 
 use super::table::{Column, Table};
+use crate::order::Order;
 
 const FIRST_LEAVES: usize = 32;
 const LATER_LEAVES: usize = 12;
@@ -192,7 +193,7 @@ fn best_test(column: &Column, sums: &[Sum], all: Sum, to_beat: f32) -> Option<(f
     }
     let mut order: Vec<usize> = (0..sums.len()).filter(|&bin| sums[bin].1 > 0.0).collect();
     let mean = |&bin: &usize| sums[bin].0 / (sums[bin].1 + DOUBT);
-    order.sort_by(|a, b| mean(a).total_cmp(&mean(b)));
+    order.order_by(|a, b| mean(a).total_cmp(&mean(b)));
     let sorted: Vec<Sum> = order.iter().map(|&bin| sums[bin]).collect();
     let (gain, last) = best_cut(&sorted, all, to_beat)?;
     Some((gain, Test::OneOf(order[..=last].iter().map(|&bin| column.tops[bin]).collect())))

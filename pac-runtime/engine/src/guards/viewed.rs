@@ -4,6 +4,7 @@
 use super::Walk;
 use super::features::Sheet;
 use crate::model::{ARGUMENTS, Field, View};
+use crate::order::Order;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,9 +37,9 @@ impl Viewed {
             (distinct > 1).then_some((Reverse(distinct), Reverse(values.len()), field))
         };
         let mut numbers: Vec<_> = numbers.into_iter().filter_map(variety).collect();
-        numbers.sort_unstable();
+        numbers.order();
         let mut collections = Vec::from_iter(collections);
-        collections.sort_by_key(|&(_, count)| Reverse(count));
+        collections.order_by_key(|&(_, count)| Reverse(count));
         Self {
             compared: numbers.iter().take(MOST_COMPARED).filter(|it| it.0.0 > 2).count(),
             numbers: numbers.into_iter().take(MOST_NUMBERS).map(|(.., field)| field).collect(),

@@ -2,6 +2,7 @@
 
 use super::{Case, Confusion, Metric};
 use crate::model::{Form, Label, Symbol};
+use crate::order::Order;
 use std::collections::BTreeMap;
 
 /// The better of two rules: "each action always gets its commonest reply", and "sequences pass
@@ -43,7 +44,7 @@ fn by_length(cases: &[Case]) -> f64 {
         .filter(|(_, last)| last.is_ok() || last.is_refused())
         .map(|(case, last)| (case.word.len(), last.is_ok()))
         .collect();
-    scored.sort_unstable();
+    scored.order();
     let all = Confusion::count(cases, |_| true);
     let mut rule = Confusion {
         false_negatives: all.positives(),

@@ -11,6 +11,7 @@ pub use confusion::{Confusion, Metric, Score};
 
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Machine, Word};
+use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
 
@@ -124,7 +125,7 @@ impl HoldOut {
     pub fn mistakes(&self, predictor: &dyn Predictor) -> Vec<Mistake> {
         let mut all: Vec<_> =
             self.cases.iter().filter_map(|case| predictor.mistake(case)).collect();
-        all.sort_by(|a, b| a.word.len().cmp(&b.word.len()).then_with(|| a.cmp(b)));
+        all.order_by(|a, b| a.word.len().cmp(&b.word.len()).then_with(|| a.cmp(b)));
         all.dedup();
         all
     }

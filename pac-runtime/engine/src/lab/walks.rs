@@ -2,6 +2,7 @@
 
 use super::{Halt, Lab};
 use crate::model::{Case, Form, Label, NodeId, Word};
+use crate::order::Order;
 
 impl Lab<'_> {
     /// Runs each word. In the sequence form, a step's reply is the verdict on the steps so far.
@@ -29,7 +30,7 @@ impl Lab<'_> {
             };
             let unknown = open.iter().filter(|&&at| child(self, &nodes, at).is_none());
             let mut prefixes: Vec<Word> = unknown.map(|&at| words[at][..=steps].to_vec()).collect();
-            prefixes.sort_unstable();
+            prefixes.order();
             prefixes.dedup();
             self.execute(&prefixes)?;
             open.retain(|&at| {

@@ -1,6 +1,7 @@
 //! A machine together with its names, which is what results and files hold.
 
 use super::{Form, Label, Machine, Paths, Reply, StateId, Symbol, Transition, Vocabulary};
+use crate::order::Order;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -28,7 +29,7 @@ impl Model {
     /// The same behaviour with the actions in order of name, so that their order in code is lost.
     pub fn sorted(&self) -> Self {
         let mut order: Vec<Symbol> = self.machine.symbols().collect();
-        order.sort_by_key(|&symbol| self.vocabulary.name(symbol));
+        order.order_by_key(|&symbol| self.vocabulary.name(symbol));
         let mut machine = self.machine.clone();
         for state in machine.states() {
             machine

@@ -1,6 +1,7 @@
 //! Shortest paths in a machine.
 
 use super::{Machine, StateId, Symbol, Word};
+use crate::order::Order;
 
 /// A breadth-first search from one state. Ties go to the earlier action, so the order in which
 /// states are reached depends on behaviour alone, not on how the machine was numbered.
@@ -35,7 +36,7 @@ impl Paths {
         let exits = |state| {
             let mut exits: Vec<_> =
                 machine.symbols().map(|it| (it, machine.step(state, it).target)).collect();
-            exits.sort_by_key(|&(_, target)| target);
+            exits.order_by_key(|&(_, target)| target);
             exits.dedup_by_key(|&mut (_, target)| target);
             exits.sort_unstable();
             exits

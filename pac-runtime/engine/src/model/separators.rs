@@ -1,6 +1,7 @@
 //! For each pair of states, a shortest sequence that tells them apart.
 
 use super::{Machine, StateId, Symbol, Word};
+use crate::order::Order;
 use std::collections::BTreeSet;
 
 const NEVER: u32 = u32::MAX;
@@ -92,7 +93,7 @@ impl<'m> Separators<'m> {
             }
         }
         let mut words = Vec::from_iter(words);
-        words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+        words.order_by_key(|word| std::cmp::Reverse(word.len()));
         words
     }
 }

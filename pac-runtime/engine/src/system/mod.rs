@@ -35,6 +35,7 @@ use crate::Error;
 use crate::data::Shape;
 use crate::model::{Form, Reply, Symbol};
 use crate::options::Refusal;
+use crate::order::Order;
 use std::sync::Arc;
 
 /// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
@@ -73,7 +74,7 @@ pub trait Source: Send + Sync {
 
 /// The order in which the engine numbers actions, so that no result depends on how they are listed.
 pub fn in_order_of_name(mut actions: Vec<String>) -> Vec<String> {
-    actions.sort();
+    actions.order();
     actions
 }
 

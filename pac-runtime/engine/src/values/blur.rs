@@ -4,6 +4,7 @@
 //! part of the file format.
 
 use super::node::{Node, Sort};
+use crate::order::Order;
 use crate::text;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -106,7 +107,7 @@ fn sorted_parts(
         |(nth, part)| (node.within(nth, path, |path| rendered(places, text, part, path)), nth);
     let mut parts: Vec<(String, usize)> = node.parts.iter().enumerate().map(part).collect();
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    parts.sort_by(|(a, _), (b, _)| (digits(a), a).cmp(&(digits(b), b)));
+    parts.order_by(|(a, _), (b, _)| (digits(a), a).cmp(&(digits(b), b)));
     parts
 }
 
@@ -149,7 +150,7 @@ fn reconcile(places: &mut Places, pair: [(&str, &Node); 2], path: &mut String) {
         ours.iter().zip(theirs).map(shared).sum()
     };
     let mut in_place = items.clone();
-    in_place.iter_mut().for_each(|items| items.sort_by_key(|&(_, nth)| nth));
+    in_place.iter_mut().for_each(|items| items.order_by_key(|&(_, nth)| nth));
     // Items that differ inside as well as in their order still start alike, as with their keys.
     match first.sort {
         Sort::Set => {}

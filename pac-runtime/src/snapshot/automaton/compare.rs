@@ -6,6 +6,7 @@ use super::renames::Translation;
 use super::suspects::Suspects;
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Machine, Reply, StateId, Symbol, Word};
+use crate::order::Order;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION};
 use std::collections::HashSet;
@@ -57,7 +58,7 @@ impl Automaton {
             removals.chain(changes).partition(|(word, _)| checks.cover(word, lab.form()));
         let is_inferred = seen.is_empty();
         let mut found = if is_inferred { inferred } else { seen };
-        found.sort_by_key(|(word, change)| {
+        found.order_by_key(|(word, change)| {
             (
                 change.now.is_none() && change.was.outcome() != crate::Outcome::Ok,
                 word.len(),

@@ -1,6 +1,7 @@
 use super::HEADER;
 use super::tokens::{all_quoted, quoted, reply_text};
 use crate::model::{Form, Label, Paths, StateId, Transition};
+use crate::order::Order;
 use crate::snapshot::{Automaton, Snapshot, Version};
 use crate::text::{self, stable_hash};
 use std::fmt::{self, Display};
@@ -65,7 +66,7 @@ impl Automaton {
         let machine = &self.model.machine;
         let (mut states, paths): (Vec<StateId>, _) =
             (machine.states().collect(), Paths::new(machine, StateId::START));
-        states.sort_by_key(|state| self.numbers[state.index()]);
+        states.order_by_key(|state| self.numbers[state.index()]);
         let blocks: Vec<Vec<String>> =
             states.iter().map(|&state| self.lines(state, &paths)).collect();
         match blocks.iter().map(|lines| lines.len() + 1).sum::<usize>() <= room {

@@ -6,6 +6,7 @@ use super::{Example, Pins, Sequence};
 use crate::Error;
 use crate::lab::{Halt, Lab};
 use crate::model::Reply;
+use crate::order::Order;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot};
 use crate::system::Answers;
@@ -83,7 +84,7 @@ impl Comparer<'_, '_> {
         let (pins, form) = (self.pins, self.lab.form());
         let mut examples: Vec<&Example> =
             pins.examples.iter().filter(|it| it.actions.len() <= self.lab.max_len()).collect();
-        examples.sort_by_key(|example| example.actions.len());
+        examples.order_by_key(|example| example.actions.len());
         for Example { actions, reply } in examples {
             let today = self.today(actions);
             if self.found.changes.len() == MOST_CHANGES {
@@ -121,7 +122,7 @@ impl Comparer<'_, '_> {
             .zip(&answers)
             .map(|(walk, replies)| pins.digest(Asked(form, walk), replies, &mut kinds))
             .collect();
-        runnable.sort_by_key(|&nth| {
+        runnable.order_by_key(|&nth| {
             Asked(form, &walks[nth]).steps_to(answers[nth].len().saturating_sub(1))
         });
         for nth in runnable {

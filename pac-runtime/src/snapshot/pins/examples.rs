@@ -3,6 +3,7 @@
 use super::{Example, Pins, Sequence};
 use crate::lab::Lab;
 use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
+use crate::order::Order;
 use crate::values::Asked;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -82,7 +83,7 @@ pub(super) fn choose(
     rare: Vec<Example>,
 ) -> Vec<Example> {
     let covered: BTreeSet<Group> = kept.iter().map(group).collect();
-    common.sort_by(|a, b| (a.actions.len(), &a.actions).cmp(&(b.actions.len(), &b.actions)));
+    common.order_by(|a, b| (a.actions.len(), &a.actions).cmp(&(b.actions.len(), &b.actions)));
     let mut groups = BTreeMap::<Group, Vec<Example>>::new();
     for example in common {
         let alike = groups.entry(group(&example)).or_default();
@@ -96,9 +97,7 @@ pub(super) fn choose(
     groups.retain(|group, _| !covered.contains(group));
     let each = MOST_EXAMPLES.saturating_sub(kept.len()) / groups.len().max(1);
     kept.extend(groups.into_values().flat_map(|alike| alike.into_iter().take(each.max(1))));
-    kept.sort_by_cached_key(|example| {
-        (group(example).0, example.actions.len(), example.actions.clone())
-    });
+    kept.order_by_key(|example| (group(example).0, example.actions.len(), example.actions.clone()));
     kept.dedup();
     kept
 }

@@ -4,6 +4,7 @@
 use crate::data::{Dice, Palette, Shape};
 use crate::lab::{Drawn, Lab};
 use crate::model::variant_of;
+use crate::order::Order;
 use crate::random::Random;
 use crate::text::stable_hash;
 use std::collections::BTreeSet;
@@ -34,7 +35,7 @@ impl Pool {
         };
         let mut lines: Vec<Vec<String>> =
             Self::listing(&Palette::full().names(shape)).0.into_iter().map(line).collect();
-        lines.sort();
+        lines.order();
         Self(lines)
     }
 

@@ -3,6 +3,7 @@
 use crate::explore::hunt::Swarm;
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, NodeId, Word};
+use crate::order::Order;
 use crate::random::Random;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -54,7 +55,7 @@ pub(super) fn take(
             return Ok(most);
         }
     }
-    endings.sort_by_key(|(told, _)| Reverse(*told));
+    endings.order_by_key(|(told, _)| Reverse(*told));
     let mut groups = vec![many];
     for (_, ending) in endings.iter().take(MOST_ENDINGS) {
         groups = split(lab, groups, ending)?;

@@ -1,6 +1,7 @@
 //! A model's cycles of up to four steps, each repeated and then probed, in case it works a counter.
 
 use crate::model::{Form, Machine, Paths, StateId, Symbol, Word};
+use crate::order::Order;
 use crate::random::Random;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -197,7 +198,7 @@ fn families(machine: &Machine, live: &[Word], random: &mut Random) -> (Vec<Vec<C
         let mut family =
             Vec::from_iter(picks.into_iter().filter_map(cycle).collect::<BTreeSet<_>>());
         random.shuffle(&mut family);
-        family.sort_by_cached_key(|cycle| {
+        family.order_by_key(|cycle| {
             cycle
                 .iter()
                 .filter(|&&(state, symbol)| !machine.step(state, symbol).label.is_ok())

@@ -2,6 +2,7 @@
 
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, NodeId, Symbol, Word};
+use crate::order::Order;
 use std::collections::BTreeSet;
 
 /// A suspect must show different states after each of these many repeats. They are multiples of
@@ -103,7 +104,7 @@ fn count(
 /// The stretches that the deepest states' access sequences repeat, short and early ones first.
 fn suspects(lab: &Lab, states: &[NodeId]) -> Vec<(Word, Word)> {
     let mut deepest = states.to_vec();
-    deepest.sort_by_key(|&node| std::cmp::Reverse(lab.tree.depth(node)));
+    deepest.order_by_key(|&node| std::cmp::Reverse(lab.tree.depth(node)));
     let mut suspects: Vec<(Word, Word)> = Vec::new();
     for word in deepest.iter().take(DEEPEST_STATES).map(|&node| lab.tree.word(node)) {
         for length in 1..=LONGEST_UNIT {
@@ -119,7 +120,7 @@ fn suspects(lab: &Lab, states: &[NodeId]) -> Vec<(Word, Word)> {
         (lab.tree.find(NodeId::ROOT, &[&after[..], unit, unit].concat()))
             .is_some_and(|node| states.contains(&node))
     };
-    suspects.sort_by_cached_key(|suspect| {
+    suspects.order_by_key(|suspect| {
         (!repeats_at_once(suspect), suspect.1.len(), suspect.0.len(), suspect.clone())
     });
     suspects.dedup();

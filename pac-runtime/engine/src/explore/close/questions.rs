@@ -5,6 +5,7 @@ use crate::explore::walks::Walks;
 use crate::infer::Inferred;
 use crate::lab::Lab;
 use crate::model::{Components, Form, Machine, NodeId, Paths, StateId, Symbol, Word};
+use crate::order::Order;
 use crate::random::Random;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
@@ -82,7 +83,7 @@ impl Questions {
                 Some(Job { task: task(state, symbol), state, cycle })
             }));
         }
-        jobs.sort_by_key(|job| (Reverse(job.state), job.cycle[0]));
+        jobs.order_by_key(|job| (Reverse(job.state), job.cycle[0]));
         jobs
     }
 
@@ -161,7 +162,7 @@ impl Job {
         // A lock shows as a success that is now refused. Alike errors come last.
         random.shuffle(&mut probes);
         let mut earlier = Vec::new();
-        probes.sort_by_cached_key(|probe| {
+        probes.order_by_key(|probe| {
             let exit = probe.first().map(|&symbol| machine.step(self.state, symbol));
             let target = exit.map(|step| step.target);
             earlier.push(target);
@@ -199,7 +200,7 @@ fn keep_few_fatal(probes: &mut Vec<Word>, machine: &Machine, state: StateId, ran
 fn pairs(machine: &Machine, state: StateId, access: &Word) -> Vec<Word> {
     let mut firsts: Vec<Symbol> =
         machine.symbols().filter(|&s| machine.step(state, s).target != StateId::DEAD).collect();
-    firsts.sort_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());
+    firsts.order_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());
     let then_each =
         |first| machine.symbols().map(move |second| [access, &[first, second][..]].concat());
     firsts.into_iter().flat_map(then_each).collect()
@@ -229,7 +230,7 @@ fn idling(
     let times = extent.repeats.min(room / staying.len().max(1));
     // A lock shows as a success that is now refused.
     random.shuffle(&mut leaving);
-    leaving.sort_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());
+    leaving.order_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());
     leaving.truncate(if staying.is_empty() { 0 } else { 2 });
     let probe = |exit: Symbol| {
         random.shuffle(&mut staying);

@@ -3,6 +3,7 @@
 
 use crate::explore::walks::Walks;
 use crate::model::{Components, Machine, Paths, StateId, Word};
+use crate::order::Order;
 use crate::random::Random;
 
 const STEPS: usize = 32;
@@ -20,7 +21,7 @@ pub(super) fn rambles(machine: &Machine, walks: &Walks, random: &mut Random) -> 
         let is_round = |to: StateId| to != from && components.are_joined(from, to);
         let mut symbols: Word =
             machine.symbols().filter(|symbol| is_round(target(symbol))).collect();
-        symbols.sort_by_key(target);
+        symbols.order_by_key(target);
         symbols.chunk_by(|a, b| target(a) == target(b)).map(<[_]>::to_vec).collect()
     };
     let moves: Vec<Vec<Word>> = machine.states().map(moves_of).collect();

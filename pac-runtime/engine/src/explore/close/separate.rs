@@ -6,6 +6,7 @@ use super::counterexample;
 use super::mark::Marker;
 use crate::lab::{Halt, Lab};
 use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Tree, Word};
+use crate::order::Order;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
@@ -199,7 +200,7 @@ impl Habits {
             }
         }
         for habits in &mut all {
-            habits.sort_by_key(|habit| (Reverse(habit.count), habit.target.is_some()));
+            habits.order_by_key(|habit| (Reverse(habit.count), habit.target.is_some()));
         }
         Self(all)
     }

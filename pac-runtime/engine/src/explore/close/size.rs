@@ -7,6 +7,7 @@ use super::basis::{Basis, Edge, Frontier};
 use super::growth::Growth;
 use crate::lab::Lab;
 use crate::model::{Kind, StateId, Symbol, Word};
+use crate::order::Order;
 use std::cmp::Reverse;
 
 /// A state that lies deeper is taken for a counter's.
@@ -91,8 +92,9 @@ impl Size {
         let blame = |kind: &Kind| habit(kind).uses * habit(kind).spread();
         let mut kinds: Vec<Kind> =
             Kind::all(habits.len()).filter(|it| habit(it).uses > 0).collect();
-        kinds
-            .sort_by_key(|kind| Reverse((grows(kind), !self.is_deep && builds(kind), blame(kind))));
+        kinds.order_by_key(|kind| {
+            Reverse((grows(kind), !self.is_deep && builds(kind), blame(kind)))
+        });
         let is_evident = self.is_counter() || self.met_at_random > PROTOCOL_VARIETY;
         let is_builder = |&(nth, kind): &(usize, &Kind)| {
             (nth == 0 && is_evident) || (builds(kind) && 4 * blame(kind) >= blame(&kinds[0]))
@@ -143,7 +145,7 @@ fn habits(lab: &Lab, basis: &Basis) -> (Vec<Habit>, usize) {
             _ => {}
         }
     }
-    moves.sort_unstable();
+    moves.order();
     moves.dedup();
     moves.iter().for_each(|&(symbol, _)| habits[kind_of(symbol)].targets += 1);
     let commonest = StateId::all(basis.size()).max_by_key(|state| arrivals[state.index()]);

@@ -6,6 +6,7 @@
 
 use crate::explore::walks::Walks;
 use crate::model::{Form, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
+use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
 
@@ -262,7 +263,7 @@ fn cover(machine: &Machine, trap: StateId, used: &[Word], random: &mut Random) -
     };
     let best = (0..COVER_ATTEMPTS).map(|_| few_sets(&told, random)).min_by_key(cost);
     let mut best = best.unwrap_or_default();
-    best.sort_by_key(|&nth| std::cmp::Reverse(told[nth].iter().filter(|&&it| it).count()));
+    best.order_by_key(|&nth| std::cmp::Reverse(told[nth].iter().filter(|&&it| it).count()));
     best.into_iter().map(|nth| words[nth].clone()).collect()
 }
 
@@ -273,7 +274,7 @@ fn few_sets(sets: &[Vec<bool>], random: &mut Random) -> Vec<usize> {
     let mut open: Vec<usize> =
         (0..sets[0].len()).filter(|&it| holders(it).next().is_some()).collect();
     random.shuffle(&mut open);
-    open.sort_by_cached_key(|&item| holders(item).count());
+    open.order_by_key(|&item| holders(item).count());
     let mut chosen = Vec::new();
     while let Some(&rarest) = open.first() {
         let mut worth =

@@ -11,6 +11,7 @@ use super::{Effort, follow};
 use crate::data::{Datum, Palette, Shape};
 use crate::lab::{BATCH, Halt, Lab};
 use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
+use crate::order::Order;
 use crate::random::Random;
 use crate::values::{Asked, Blur, Suspicion};
 use refine::Refiner;
@@ -145,7 +146,7 @@ impl Drawer {
             }
         }
         let mut actions: Word = counts.keys().copied().collect();
-        actions.sort_by_key(|symbol| std::cmp::Reverse(counts[symbol]));
+        actions.order_by_key(|symbol| std::cmp::Reverse(counts[symbol]));
         actions.truncate(follow::MOST_FOLLOWERS);
         let executions = lab.options.execution_limit();
         lab.spending(executions, |lab| follow::follow(lab, self.effort, actions, false))

@@ -2,6 +2,7 @@
 //! turns, so that one which keeps growing can't starve the rest.
 
 use crate::model::{Case, Field, Symbol, View, Word};
+use crate::order::Order;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
@@ -107,10 +108,10 @@ impl Places {
             .filter_map(|(field, track)| Some(((*field)?, track)))
             .filter(|(_, track)| track.places.len() >= COUNTED_VALUES)
             .collect();
-        tracks.sort_by_key(|(_, track)| track.places.len());
+        tracks.order_by_key(|(_, track)| track.places.len());
         let ways = |track: &Track| {
             let mut places: Vec<&Place> = track.places.values().filter(|it| it.steps > 0).collect();
-            places.sort_by_key(|place| place.steps);
+            places.order_by_key(|place| place.steps);
             places.iter().take(WAYS_TO_COUNT).map(|it| it.word[..it.steps].to_vec()).collect()
         };
         tracks.into_iter().map(|(field, track)| (field, ways(track))).collect()

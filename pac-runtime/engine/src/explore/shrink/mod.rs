@@ -4,6 +4,7 @@ mod drawn;
 
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::{Symbol, Word};
+use crate::order::Order;
 use crate::rules::Focus;
 use crate::system::{Breach, Phase};
 
@@ -183,7 +184,7 @@ fn delete(lab: &mut Lab, fault: Fault, goal: Goal) -> Fault {
 /// action's steps, or all but its first.
 fn thin(lab: &mut Lab, mut fault: Fault, goal: Goal) -> Fault {
     let mut actions = fault.word.clone();
-    actions.sort_unstable();
+    actions.order();
     actions.dedup();
     for kept in [0, 1] {
         for &action in actions.iter().take(MOST_THINNED) {

@@ -6,6 +6,7 @@
 
 use crate::lab::Lab;
 use crate::model::{Case, Kinds, Label, Machine, NodeId, StateId, Symbol, Word};
+use crate::order::Order;
 use crate::random::Random;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
@@ -132,7 +133,7 @@ impl Atlas {
 
     pub fn take_leads(&mut self) -> Vec<Word> {
         let mut leads = std::mem::take(&mut self.leads);
-        leads.sort_unstable();
+        leads.order();
         leads.dedup();
         leads
     }

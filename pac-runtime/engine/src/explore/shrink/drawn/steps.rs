@@ -4,6 +4,7 @@ use super::{LONGEST_EDITED, Shrinker, symbol};
 use crate::data::{Datum, Dice, Numbers, Palette, Unit};
 use crate::lab::Lab;
 use crate::model::{Symbol, Word};
+use crate::order::Order;
 use crate::random::Random;
 use std::ops::Range;
 use std::rc::Rc;
@@ -25,7 +26,7 @@ impl Shrinker<'_, '_, '_> {
         for kept in 0..if self.fault.word.len() > LONGEST_EDITED { 2 } else { 1 } {
             cuts.extend(self.kinds().into_iter().map(|kind| (kept, kind)));
         }
-        cuts.sort_unstable();
+        cuts.order();
         cuts.dedup();
         let mut next = 0;
         loop {
