@@ -22,6 +22,7 @@ mod rare_class;
 mod rules;
 mod scaling;
 mod snapshots;
+mod steps;
 mod suites;
 mod trap;
 mod workspace;
@@ -82,6 +83,8 @@ enum Benchmark {
     Scaling(scaling::Args),
     /// What do ten times the states cost `cargo pac assess`?
     Dense(dense::Args),
+    /// What does the engine add to a step? Run it without --release for a debug time
+    Steps,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -106,6 +109,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Peers(args) => peers::run(&args),
         Benchmark::Scaling(args) => scaling::run(&args),
         Benchmark::Dense(args) => dense::run(&args),
+        Benchmark::Steps => steps::run(),
         Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Alarms(args) => alarms::run(&args),
         Benchmark::Alarm(once) => alarms::once(&once),

@@ -13,12 +13,15 @@ mod terminal;
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
-use pac_runtime::{Adequacy, Claim, Report, driver};
+use pac_runtime::{Adequacy, Claim, Learner, Report, driver};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
     seeds: u64,
+    /// With `learner = active`
+    #[arg(long)]
+    active: bool,
 }
 
 pub fn drivers() -> [(&'static str, Adequacy); 10] {
@@ -42,6 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
     );
     println!("|---|---|---|---|---|---|---|");
     for (name, test) in drivers() {
+        let test = if args.active { test.learner(Learner::Active) } else { test };
         let (mut reports, mut slowest) = (Vec::new(), 0f64);
         for seed in 0..args.seeds {
             let started = ProcessTime::now();

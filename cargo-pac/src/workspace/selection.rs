@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// How `pac-runtime` is built. The last two take a third off the time of its one optimised build.
+/// How `pac-engine` is built. The last two take a third off the time of its one optimised build.
 const ENGINE: [&str; 3] = ["opt-level=3", "debug=false", "incremental=false"];
 
 #[derive(clap::Args, Clone, Default)]
@@ -157,7 +157,7 @@ impl CargoFlags {
             .each("--target", &self.target)
     }
 
-    /// `cargo test` or `cargo nextest run`, with the runtime optimised. They differ in the name of
+    /// `cargo test` or `cargo nextest run`, with the engine optimised. They differ in the name of
     /// the profile's flag.
     pub fn command(&self, subcommand: &[&str], profile_flag: &str) -> Command {
         let profile =
@@ -181,7 +181,7 @@ impl CargoFlags {
             .each("--color", color)
             .each(
                 "--config",
-                ENGINE.map(|it| format!("profile.{profile}.package.pac-runtime.{it}")),
+                ENGINE.map(|it| format!("profile.{profile}.package.pac-engine.{it}")),
             );
         let mut command = cargo();
         command.args(subcommand).args(flags.0).envs(self.variables.iter().cloned());

@@ -23,6 +23,10 @@ use trees::Forest;
 /// The steps to learn from, over all kinds, and the fewest and most for one.
 const ROWS: usize = 24_000;
 const ROWS_OF_KIND: (usize, usize) = (800, 6_000);
+/// Steps times features, over all forests. Both grow with the kinds, so with hundreds of those each
+/// forest uses only its strongest features, though never fewer than `FEWEST_FEATURES`.
+const MOST_CELLS: usize = 64_000_000;
+const FEWEST_FEATURES: usize = 32;
 /// A rare reply weighs as much as a common one, but one step of it at most as this many.
 const MOST_WEIGHT: f32 = 4.0;
 /// A step's features take a pass over all before it. This bounds the passes for one kind and gist.
@@ -66,8 +70,13 @@ pub struct Guards {
 #[derive(Default)]
 struct Guard {
     gists: Vec<Label>,
-    /// Each tells one gist from the others. Of two gists, only the first needs one.
+    /// Each tells one gist from the others.
     forests: Vec<Forest>,
+}
+
+/// Of two gists, only the first needs one.
+fn forests_for(gists: usize) -> usize {
+    if gists > 2 { gists } else { gists / 2 }
 }
 
 impl Guards {
@@ -76,14 +85,24 @@ impl Guards {
         let rows = rows(lesson, random);
         let counters = counters::learn(lesson, &events, &rows);
         let features = Features::new(lesson, events, counters);
-        let guards = rows.iter().map(|rows| Guard::learn(lesson, &features, rows)).collect();
+        let steps = |of_kind: &Vec<(Label, Vec<Row>)>| {
+            forests_for(of_kind.len()) * of_kind.iter().map(|(_, rows)| rows.len()).sum::<usize>()
+        };
+        let steps = rows.iter().map(steps).sum::<usize>() / lesson.thoroughness;
+        let most = (MOST_CELLS / steps.max(1)).max(FEWEST_FEATURES);
+        let guards = rows.iter().map(|rows| Guard::learn(lesson, &features, rows, most)).collect();
         Self { features, guards }
     }
 }
 
 impl Guard {
     /// `by_gist` holds the rows of one kind.
-    fn learn(lesson: &Lesson, features: &Features, by_gist: &[(Label, Vec<Row>)]) -> Self {
+    fn learn(
+        lesson: &Lesson,
+        features: &Features,
+        by_gist: &[(Label, Vec<Row>)],
+        most_features: usize,
+    ) -> Self {
         let gists: Vec<Label> = by_gist.iter().map(|(gist, _)| *gist).collect();
         let most = by_gist.iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) as f32;
         let mut rows: Vec<(Row, Label, f32)> = Vec::new();
@@ -101,10 +120,9 @@ impl Guard {
         let weights: Vec<f32> = rows.iter().map(|&(.., weight)| weight).collect();
         let forest = |gist: &Label| {
             let is_it: Vec<bool> = rows.iter().map(|(_, own, _)| own == gist).collect();
-            Forest::grow(&table, &is_it, &weights)
+            Forest::grow(&table, &is_it, &weights, most_features)
         };
-        let needed = if gists.len() > 2 { gists.len() } else { gists.len() / 2 };
-        Self { forests: gists[..needed].iter().map(forest).collect(), gists }
+        Self { forests: gists[..forests_for(gists.len())].iter().map(forest).collect(), gists }
     }
 
     fn predict(&self, values: &[i16]) -> Label {

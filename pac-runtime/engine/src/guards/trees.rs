@@ -3,6 +3,7 @@
 
 use super::table::{Column, Table};
 use crate::order::Order;
+use std::cmp::Reverse;
 
 const FIRST_LEAVES: usize = 32;
 const LATER_LEAVES: usize = 12;
@@ -76,8 +77,9 @@ struct Split {
 }
 
 impl Forest {
-    pub fn grow(table: &Table, is_it: &[bool], weights: &[f32]) -> Self {
+    pub fn grow(table: &Table, is_it: &[bool], weights: &[f32], most_columns: usize) -> Self {
         let (mut trees, mut votes) = (Vec::new(), vec![0.0; is_it.len()]);
+        let mut columns = Vec::from_iter(&table.columns);
         while trees.len() < MOST_TREES {
             let doubtful = |row: usize| {
                 let (side, weight) = (if is_it[row] { 1.0 } else { -1.0 }, weights[row]);
@@ -87,7 +89,10 @@ impl Forest {
             let steps: Vec<Doubtful> = (0..is_it.len()).filter_map(doubtful).collect();
             let (leaves, caution) =
                 if trees.is_empty() { (FIRST_LEAVES, 1.0) } else { (LATER_LEAVES, CAUTION) };
-            let tree = tree(table, steps, leaves, caution);
+            if columns.len() > most_columns {
+                keep_strongest(&mut columns, &steps, most_columns);
+            }
+            let tree = tree(&columns, steps, leaves, caution);
             if tree.len() == 1 && !trees.is_empty() {
                 break;
             }
@@ -127,21 +132,33 @@ fn add_votes(table: &Table, tree: &[Node], votes: &mut [f32]) {
     }
 }
 
+/// Those that gain most as a first split.
+fn keep_strongest(columns: &mut Vec<&Column>, steps: &[Doubtful], count: usize) {
+    let all = steps.iter().fold(Sum::default(), |sum, it| Sum(sum.0 + it.error, sum.1 + it.weight));
+    let mut sums = Vec::new();
+    columns.order_by_key(|column| {
+        sum_by_bin(column, steps, &mut sums);
+        // Floats that are not negative are in the order of their bits.
+        Reverse(best_test(column, &sums, all, 0.0).map(|(gain, _)| gain.to_bits()))
+    });
+    columns.truncate(count);
+}
+
 /// Splits the leaf that gains most, until there are enough or none gains.
-fn tree(table: &Table, steps: Vec<Doubtful>, most_leaves: usize, caution: f32) -> Vec<Node> {
+fn tree(columns: &[&Column], steps: Vec<Doubtful>, most_leaves: usize, caution: f32) -> Vec<Node> {
     let mut nodes = vec![Node::Leaf(0.0)];
-    let mut leaves = vec![Leaf::new(table, 0, steps)];
+    let mut leaves = vec![Leaf::new(columns, 0, steps)];
     while leaves.len() < most_leaves {
         let gain = |at: &usize| leaves[*at].best.as_ref().map_or(0.0, |split| split.gain);
         let at = (0..leaves.len()).max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap_or(0);
         let Some(Split { column, test, .. }) = leaves[at].best.take() else { break };
-        let (leaf, column, yes) = (leaves.swap_remove(at), &table.columns[column], nodes.len());
+        let (leaf, column, yes) = (leaves.swap_remove(at), columns[column], nodes.len());
         let holds: Vec<bool> = column.tops.iter().map(|&value| test.holds(value)).collect();
         let (ayes, noes) =
             leaf.steps.iter().partition(|step| holds[column.bins[step.row] as usize]);
         nodes[leaf.node] = Node::Split { feature: column.feature, test, yes };
         nodes.extend([Node::Leaf(0.0), Node::Leaf(0.0)]);
-        leaves.extend([Leaf::new(table, yes, ayes), Leaf::new(table, yes + 1, noes)]);
+        leaves.extend([Leaf::new(columns, yes, ayes), Leaf::new(columns, yes + 1, noes)]);
     }
     for Leaf { node, sum, .. } in leaves {
         nodes[node] = Node::Leaf(caution * sum.0 / (sum.1 + DOUBT));
@@ -150,7 +167,7 @@ fn tree(table: &Table, steps: Vec<Doubtful>, most_leaves: usize, caution: f32) -
 }
 
 impl Leaf {
-    fn new(table: &Table, node: usize, steps: Vec<Doubtful>) -> Self {
+    fn new(columns: &[&Column], node: usize, steps: Vec<Doubtful>) -> Self {
         let (mut sum, mut squares) = (Sum::default(), 0.0);
         for step in &steps {
             sum = Sum(sum.0 + step.error, sum.1 + step.weight);
@@ -160,7 +177,7 @@ impl Leaf {
         // No split can gain more than there is to explain.
         if squares - sum.0 * sum.0 / sum.1.max(1.0) > LEAST_GAIN {
             let mut sums = Vec::new();
-            for (nth, column) in table.columns.iter().enumerate() {
+            for (nth, column) in columns.iter().enumerate() {
                 let to_beat = best.as_ref().map_or(LEAST_GAIN, |split| split.gain);
                 sum_by_bin(column, &steps, &mut sums);
                 if let Some((gain, test)) = best_test(column, &sums, sum, to_beat) {
