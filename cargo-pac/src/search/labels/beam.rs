@@ -1,6 +1,6 @@
 //! Beam search over merges, ranked by how probable each partial hypothesis is given the labels.
 
-use super::table::{Decision, Table};
+use super::backtracking_merger::{BacktrackingMerger, Decision};
 use crate::search::limits::Limits;
 use crate::search::nats::{NAT, Nats, choice};
 use std::cmp::Reverse;
@@ -36,28 +36,28 @@ struct Extension<'a> {
 
 impl Beam {
     /// Completes the table's hypothesis, and returns the decisions. `None` if `limits` run out.
-    pub fn run(self, table: &mut Table, limits: &Limits) -> Option<Vec<Decision>> {
+    pub fn run(self, merger: &mut BacktrackingMerger, limits: &Limits) -> Option<Vec<Decision>> {
         let copies = limits.threads.min(self.width / LEAST_SHARE).saturating_sub(1);
-        let mut copies: Vec<Table> = (0..copies).map(|_| table.clone()).collect();
+        let mut copies: Vec<BacktrackingMerger> = (0..copies).map(|_| merger.clone()).collect();
         let mut beam = vec![Hypothesis::default()];
         for step in 0.. {
             if limits.exhausted() {
                 break;
             }
             let share = beam.len().div_ceil(copies.len() + 1).max(LEAST_SHARE);
-            let jobs = std::iter::once(&mut *table).chain(&mut copies).zip(beam.chunks(share));
-            let extensions = limits.map(jobs.collect(), |(table, parents)| {
+            let jobs = std::iter::once(&mut *merger).chain(&mut copies).zip(beam.chunks(share));
+            let extensions = limits.map(jobs.collect(), |(merger, parents)| {
                 let mut extensions = Vec::new();
                 for parent in parents.iter().take_while(|_| !limits.out_of_time()) {
-                    self.extend(table, parent, &mut extensions);
+                    self.extend(merger, parent, &mut extensions);
                 }
-                limits.spend(std::mem::take(&mut table.effort));
+                limits.spend(std::mem::take(&mut merger.effort));
                 extensions
             });
             let extensions: Vec<Extension> = extensions.into_iter().flatten().collect();
             let leader = extensions.iter().max_by_key(|extension| extension.score)?;
             if leader.decision.is_none() {
-                table.go_to(&leader.parent.path);
+                merger.go_to(&leader.parent.path);
                 return Some(leader.parent.path.clone());
             }
             beam = survivors(&extensions, leader.score - MARGIN, self.width_at(step));
@@ -77,12 +77,17 @@ impl Beam {
 
     /// The blue node is any of the machine's states with equal odds. Each red state is one of
     /// them, and its odds grow with the evidence. A promotion stands for all the others.
-    fn extend<'a>(self, table: &mut Table, parent: &'a Hypothesis, out: &mut Vec<Extension<'a>>) {
-        table.go_to(&parent.path);
-        let Some(promotion) = table.heaviest_blue() else {
+    fn extend<'a>(
+        self,
+        merger: &mut BacktrackingMerger,
+        parent: &'a Hypothesis,
+        out: &mut Vec<Extension<'a>>,
+    ) {
+        merger.go_to(&parent.path);
+        let Some(promotion) = merger.heaviest_blue() else {
             return out.push(Extension { parent, score: parent.score, decision: None });
         };
-        let reds: Vec<u32> = table.reds().collect();
+        let reds: Vec<u32> = merger.reds().collect();
         let expected =
             if self.is_polishing { self.known_states } else { self.known_states * 2 / 5 };
         let states = expected.max(reds.len() + 1);
@@ -92,7 +97,7 @@ impl Beam {
         };
         offer(promotion, choice(states - reds.len()));
         for red in reds {
-            if let Some(evidence) = table.evidence(promotion.blue, red) {
+            if let Some(evidence) = merger.evidence(promotion.blue, red) {
                 offer(Decision { into: Some(red), evidence, ..promotion }, evidence);
             }
         }

@@ -4,18 +4,18 @@
 //! spoiled run still makes later merges on strong evidence. So the search runs again with those
 //! merges made first, and then cuts and regrows parts of the result.
 
+mod backtracking_merger;
 mod beam;
-mod table;
 
 use super::limits::Limits;
 use super::nats::{NAT, Nats, choice, entropy, wiring};
 use super::traffic::{Link, busiest_links, links};
 use super::{Candidate, Progress};
+use backtracking_merger::{BacktrackingMerger, Decision};
 use beam::Beam;
 use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Tree};
 use pac_engine::random::Random;
 use std::collections::BTreeMap;
-use table::{Decision, Table};
 
 /// The most table cells that one search reads: about 45 seconds of one core.
 const MAX_EFFORT: u64 = 6_000_000_000;
@@ -50,7 +50,7 @@ pub(super) fn length(tree: &Tree, machine: &Machine) -> Nats {
 
 struct Search<'a> {
     tree: &'a Tree,
-    fresh: Table,
+    fresh: BacktrackingMerger,
     listing: Nats,
     limits: &'a Limits,
     random: Random,
@@ -63,7 +63,7 @@ pub(super) fn search(
     limits: &Limits,
     progress: Progress,
 ) -> Option<Candidate> {
-    let fresh = Table::new(tree, start.action_count())?;
+    let fresh = BacktrackingMerger::new(tree, start.action_count())?;
     limits.allow((tree.node_count() as u64).pow(2).saturating_mul(50).min(MAX_EFFORT));
     let mut search = Search { tree, fresh, listing: listing(tree), limits, random: Random::new(0) };
     let mut best = search.candidate(start.clone());
@@ -111,20 +111,20 @@ impl Search<'_> {
 
     /// The best of several runs, each of which starts with the merges that the earlier ones trust.
     fn passes(&self, beam: Beam) -> Option<Candidate> {
-        let mut table = self.fresh.clone();
+        let mut merger = self.fresh.clone();
         let mut best: Option<Candidate> = None;
         for _ in 0..MAX_PASSES {
-            let Some(path) = beam.run(&mut table, self.limits) else { break };
-            let found = self.candidate(table.machine());
+            let Some(path) = beam.run(&mut merger, self.limits) else { break };
+            let found = self.candidate(merger.machine());
             if best.as_ref().is_none_or(|best| found.length < best.length) {
                 best = Some(found);
             }
-            table.go_to(&[]);
-            let trusted = trusted_merges(&path, table.root(), choice(beam.known_states) + TRUST);
+            merger.go_to(&[]);
+            let trusted = trusted_merges(&path, merger.root(), choice(beam.known_states) + TRUST);
             if trusted.is_empty() {
                 break;
             }
-            trusted.iter().for_each(|words| table.equate(words));
+            trusted.iter().for_each(|words| merger.equate(words));
         }
         best
     }
@@ -146,12 +146,13 @@ impl Search<'_> {
             }
             tries += 1;
             let known_states = best.machine.state_count();
-            let mut table = self.fresh.clone();
-            table.adopt(known_states, &self.damaged(&links, known_states));
-            if (Beam { width, known_states, is_polishing }).run(&mut table, self.limits).is_none() {
+            let mut merger = self.fresh.clone();
+            merger.adopt(known_states, &self.damaged(&links, known_states));
+            if (Beam { width, known_states, is_polishing }).run(&mut merger, self.limits).is_none()
+            {
                 break;
             }
-            let found = self.candidate(table.machine());
+            let found = self.candidate(merger.machine());
             if found.length < best.length {
                 (tries, gained_at) = (0, self.limits.spent());
             }

@@ -4,7 +4,7 @@
 //! more about it than the few labels do. Rejected traces only forbid merges.
 
 mod code;
-mod graph;
+mod likelihood_merger;
 mod repair;
 mod sketch;
 
@@ -13,7 +13,7 @@ use super::labels::listing;
 use super::limits::Limits;
 use super::nats::{Nats, choice, entropy};
 use code::Code;
-use graph::{Graph, Walks};
+use likelihood_merger::{LikelihoodMerger, Walks};
 use pac_engine::model::{Form, Machine, Tree};
 use pac_engine::random::Random;
 use repair::{DOUBTS, Repair};
@@ -56,9 +56,11 @@ impl<'a> Search<'a> {
 
     /// One greedy pass, which is given up if it is not quick.
     pub fn glance(&self) -> Option<Candidate> {
-        let stop = |graph: &Graph| graph.effort > self.tree.node_count() as u64 * GLANCE_PER_NODE;
-        let graph = &mut Graph::new(&self.walks, &self.code);
-        Some(self.candidate(Repair::of(Sketch::EMPTY, 0).run(graph, &mut Random::new(0), stop)?))
+        let stop = |merger: &LikelihoodMerger| {
+            merger.effort > self.tree.node_count() as u64 * GLANCE_PER_NODE
+        };
+        let merger = &mut LikelihoodMerger::new(&self.walks, &self.code);
+        Some(self.candidate(Repair::of(Sketch::EMPTY, 0).run(merger, &mut Random::new(0), stop)?))
     }
 
     fn candidate(&self, (sketch, length): (Sketch, Nats)) -> Candidate {
@@ -71,18 +73,18 @@ impl<'a> Search<'a> {
     /// Starts from `start`, and if `afresh`, from the tree too.
     pub fn run(&self, start: &Machine, afresh: bool, limits: &Limits) -> Option<Candidate> {
         let effort = EFFORT.max(self.tree.node_count() as u64 * EFFORT_PER_NODE);
-        let graph = || Graph::new(&self.walks, &self.code);
+        let merger = || LikelihoodMerger::new(&self.walks, &self.code);
         let seeds = (0..DOUBTS).filter(|_| afresh).map(|doubt| Repair::of(Sketch::EMPTY, doubt));
         let seeds = seeds.chain([Repair::of(Sketch::of(start), 0)]).collect();
         let grown = limits.map(seeds, |seed: Repair| {
-            let stop = |graph: &Graph| graph.effort > effort || limits.out_of_time();
-            seed.run(&mut graph(), &mut Random::new(0), stop)
+            let stop = |merger: &LikelihoodMerger| merger.effort > effort || limits.out_of_time();
+            seed.run(&mut merger(), &mut Random::new(0), stop)
         });
         let mut grown: Vec<(Sketch, Nats)> = grown.into_iter().flatten().collect();
         grown.sort_by_key(|&(_, length)| length);
         grown.truncate(CHAINS);
         let chains = limits.map(grown.into_iter().zip(0..).collect(), |(first, seed)| {
-            climb(first, graph(), Random::new(seed), effort, limits)
+            climb(first, merger(), Random::new(seed), effort, limits)
         });
         Some(self.candidate(chains.into_iter().min_by_key(|&(_, length)| length)?))
     }
@@ -90,18 +92,18 @@ impl<'a> Search<'a> {
 
 fn climb(
     mut best: (Sketch, Nats),
-    mut graph: Graph,
+    mut merger: LikelihoodMerger,
     mut random: Random,
     effort: u64,
     limits: &Limits,
 ) -> (Sketch, Nats) {
     let mut tries = 0;
-    while tries < PATIENCE * best.0.edges.len() && graph.effort < effort && !limits.out_of_time() {
+    while tries < PATIENCE * best.0.edges.len() && merger.effort < effort && !limits.out_of_time() {
         tries += 1;
         let most = best.0.states as u32 * 5 / 4 + 10;
-        let stop = |graph: &Graph| graph.states() > most || limits.out_of_time();
+        let stop = |merger: &LikelihoodMerger| merger.states() > most || limits.out_of_time();
         let repair = Repair::after_damage(&best.0, &mut random);
-        let Some(found) = repair.run(&mut graph, &mut random, stop) else { continue };
+        let Some(found) = repair.run(&mut merger, &mut random, stop) else { continue };
         if found.1 < best.1 {
             tries = 0;
         }

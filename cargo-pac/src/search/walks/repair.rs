@@ -1,6 +1,6 @@
 //! One step of the local search: damage the machine at random, and regrow it by greedy merging.
 
-use super::graph::{Blue, Graph};
+use super::likelihood_merger::{Blue, LikelihoodMerger};
 use super::sketch::Sketch;
 use crate::search::nats::{NAT, Nats};
 use pac_engine::random::Random;
@@ -39,7 +39,7 @@ enum Nudge {
 pub(super) struct Repair {
     sketch: Sketch,
     nudge: Nudge,
-    /// See [`Graph::gain`]. A node's saving overstates the case for a merge, since the node would
+    /// See [`LikelihoodMerger::gain`]. A node's saving overstates the case for a merge, since the node would
     /// most likely have been merged somewhere else.
     doubt: u32,
     /// Each merge's gain is blurred by up to this much.
@@ -81,26 +81,31 @@ impl Repair {
     /// The whole machine and its description length. `None` if `stop` says so first.
     pub fn run(
         mut self,
-        graph: &mut Graph,
+        merger: &mut LikelihoodMerger,
         random: &mut Random,
-        stop: impl Fn(&Graph) -> bool,
+        stop: impl Fn(&LikelihoodMerger) -> bool,
     ) -> Option<(Sketch, Nats)> {
-        if !graph.load(&self.sketch) {
+        if !merger.load(&self.sketch) {
             return None;
         }
-        while let Some(blue) = graph.take_heaviest_blue() {
-            if stop(graph) {
+        while let Some(blue) = merger.take_heaviest_blue() {
+            if stop(merger) {
                 return None;
             }
-            match self.target(graph, blue, random) {
-                Some(state) => graph.merge(blue, state),
-                None => graph.promote(blue),
+            match self.target(merger, blue, random) {
+                Some(state) => merger.merge(blue, state),
+                None => merger.promote(blue),
             }
         }
-        Some(graph.sketch())
+        Some(merger.sketch())
     }
 
-    fn target(&mut self, graph: &mut Graph, blue: Blue, random: &mut Random) -> Option<u32> {
+    fn target(
+        &mut self,
+        merger: &mut LikelihoodMerger,
+        blue: Blue,
+        random: &mut Random,
+    ) -> Option<u32> {
         let (mut least, mut banned) = (0, None);
         match self.nudge {
             Nudge::Split(from, symbol) if (from, symbol) == (blue.from, blue.symbol) => {
@@ -109,9 +114,9 @@ impl Repair {
             Nudge::Join(old) => (least, banned, self.nudge) = (Nats::MIN, old, Nudge::None),
             _ => {}
         }
-        let states = (0..graph.states()).filter(|&state| Some(state) != banned);
+        let states = (0..merger.states()).filter(|&state| Some(state) != banned);
         let gains = states.filter_map(|state| {
-            let gain = graph.gain(blue, state, self.doubt)?;
+            let gain = merger.gain(blue, state, self.doubt)?;
             Some((gain + (random.below(self.noise as usize) as Nats >> self.doubt), state))
         });
         gains.max().filter(|&(gain, _)| gain >= least).map(|(_, state)| state)

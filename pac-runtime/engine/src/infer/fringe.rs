@@ -1,8 +1,8 @@
 //! The blue nodes, the scores kept for them, and the choice of the next step.
 
 use super::Tuning;
+use super::evidence_merger::{Blue, EvidenceMerger, Footprint};
 use super::graph::NONE;
-use super::merger::{Blue, Footprint, Merger};
 use super::sieve::Sieve;
 use crate::model::StateId;
 use std::cmp::Reverse;
@@ -62,7 +62,7 @@ impl Fringe {
     }
 
     /// Promotes and merges until no blue is left. Returns false if it met a limit first.
-    pub(super) fn settle(mut self, merger: &mut Merger, limits: Limits) -> bool {
+    pub(super) fn settle(mut self, merger: &mut EvidenceMerger, limits: Limits) -> bool {
         loop {
             self.update(merger);
             if self.blues.is_empty() {
@@ -87,7 +87,7 @@ impl Fringe {
         }
     }
 
-    fn update(&mut self, merger: &mut Merger) {
+    fn update(&mut self, merger: &mut EvidenceMerger) {
         let plain = self.tuning.plain;
         let rank =
             |blue, weight| (Reverse(if plain || weight < OVERWHELMING { 0 } else { weight }), blue);
@@ -99,7 +99,11 @@ impl Fringe {
     }
 
     /// The first blue that fits no red, or else the first merge with the most evidence.
-    fn choose(&mut self, merger: &mut Merger, limits: Limits) -> Option<(Rank, Option<StateId>)> {
+    fn choose(
+        &mut self,
+        merger: &mut EvidenceMerger,
+        limits: Limits,
+    ) -> Option<(Rank, Option<StateId>)> {
         let Tuning { plain, threads } = self.tuning;
         let mut best: Option<(u32, Rank, StateId)> = None;
         for (&rank, scores) in &mut self.blues {
@@ -135,7 +139,13 @@ impl Fringe {
 
 impl Scores {
     /// Scores again the candidates whose fold read something that has been written since.
-    fn refresh(&mut self, merger: &mut Merger, blue: Blue, written_by: &[u32], limits: Limits) {
+    fn refresh(
+        &mut self,
+        merger: &mut EvidenceMerger,
+        blue: Blue,
+        written_by: &[u32],
+        limits: Limits,
+    ) {
         let newer = written_by.iter().map(|&merge| Footprint::from(merge > self.merges_seen));
         let written = newer.fold(0, |bits, bit| bits >> 1 | bit << (Footprint::BITS - 1));
         let grown = std::mem::take(&mut self.grown);
@@ -151,7 +161,7 @@ impl Scores {
 
     fn add_new_reds(
         &mut self,
-        merger: &mut Merger,
+        merger: &mut EvidenceMerger,
         blue: Blue,
         sieve: &mut Sieve,
         threads: usize,

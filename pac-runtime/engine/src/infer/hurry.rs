@@ -1,6 +1,6 @@
 //! Finishes a hypothesis in time linear in the tree, when the data merge too badly to search.
 
-use super::merger::Merger;
+use super::evidence_merger::EvidenceMerger;
 use crate::model::StateId;
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 const ALLOWANCE: u64 = 200;
 
 /// Merges each blue into the first red that fits, newest first, while the allowance lasts.
-pub(super) fn settle(merger: &mut Merger) {
+pub(super) fn settle(merger: &mut EvidenceMerger) {
     let mut blues = VecDeque::new();
     let mut allowed = merger.work;
     loop {

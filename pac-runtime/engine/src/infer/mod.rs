@@ -1,15 +1,15 @@
 //! Infers a machine from the observation tree by blue-fringe EDSM (Lang, Pearlmutter and Price,
 //! 1998). The learner sees only observations, never the system.
 
+mod evidence_merger;
 mod fringe;
 mod graph;
 mod hurry;
-mod merger;
 mod sieve;
 
 use crate::model::{Machine, NodeId, StateId, Symbol, Tree};
+use evidence_merger::{Blue, EvidenceMerger};
 use fringe::{Fringe, Limits};
-use merger::{Blue, Merger};
 
 /// A machine that agrees with every observation.
 pub struct Inferred {
@@ -66,7 +66,7 @@ pub fn edsm_within(
     tuning: Tuning,
     work: u64,
 ) -> Inferred {
-    let mut merger = Merger::new(tree, actions);
+    let mut merger = EvidenceMerger::new(tree, actions);
     for &node in known.states.iter().skip(1) {
         let from = merger.state(graph::node_of(tree.parent(node))).unwrap_or(StateId::START);
         merger.promote(Blue { from, symbol: tree.symbol(node) });

@@ -1,5 +1,5 @@
-//! A hypothesis that counts the accepted walks through each edge: red states with full rows, and
-//! trees hanging off them.
+//! Merges scored by the likelihood of the accepted walks, which are counted on each edge. Red states
+//! have full rows, and trees hang off them.
 
 use super::code::Code;
 use super::sketch::{Edge, Sketch};
@@ -92,7 +92,7 @@ pub(super) struct Blue {
     edge: u32,
 }
 
-pub(super) struct Graph<'a> {
+pub(super) struct LikelihoodMerger<'a> {
     walks: &'a Walks,
     code: &'a Code,
     nodes: Vec<Node>,
@@ -108,7 +108,7 @@ pub(super) struct Graph<'a> {
     pub effort: u64,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> LikelihoodMerger<'a> {
     pub fn new(walks: &'a Walks, code: &'a Code) -> Self {
         let (nodes, reds, rows, blues) = Default::default();
         let (old_nodes, filled_slots, pending) = Default::default();

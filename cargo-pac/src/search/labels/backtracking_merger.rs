@@ -1,4 +1,4 @@
-//! A hypothesis in one dense table, whose every change can be taken back.
+//! Merges in one dense table, whose every change can be taken back, so that a beam can share it.
 
 use crate::search::nats::{Nats, nats};
 use crate::search::traffic::Link;
@@ -29,7 +29,7 @@ pub(super) struct Decision {
 /// A node is the offset of its row: its fate, how many observations lie at or below it, a child
 /// for each action, then its labels (one in a DFA, one for each action in a Mealy machine).
 #[derive(Clone)]
-pub(super) struct Table {
+pub(super) struct BacktrackingMerger {
     form: Form,
     actions: usize,
     outputs: usize,
@@ -45,7 +45,7 @@ pub(super) struct Table {
     pub effort: u64,
 }
 
-impl Table {
+impl BacktrackingMerger {
     /// Each thread holds a copy, so this bounds it to 128 MiB.
     const MAX_CELLS: usize = 1 << 25;
 

@@ -1,4 +1,5 @@
-//! Tries, makes and undoes merges of blue nodes into red states.
+//! Tries and makes merges of blue nodes into red states, scored by the observations that agree.
+//! A merge that is made stays, so a node needs only 16 bytes.
 
 use super::Inferred;
 use super::graph::{Graph, NONE, Node, id_of, node_of};
@@ -35,7 +36,7 @@ pub(super) struct Fold {
     pub(super) written: Footprint,
 }
 
-pub(super) struct Merger {
+pub(super) struct EvidenceMerger {
     pub(super) graph: Graph,
     reds: Vec<Node>,
     /// For each tree node, the observations folded into its subtree, or `RED` and its state.
@@ -47,7 +48,7 @@ pub(super) struct Merger {
     pub(super) work: u64,
 }
 
-impl Merger {
+impl EvidenceMerger {
     pub(super) fn new(tree: &Tree, actions: usize) -> Self {
         let mut weights = vec![0; tree.node_count()];
         for node in NodeId::all(tree.node_count()).rev().take(tree.node_count() - 1) {
