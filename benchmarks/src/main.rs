@@ -4,6 +4,7 @@ mod accuracy;
 mod active;
 mod alarms;
 mod approximate_calibration;
+mod build;
 mod calibration;
 mod corpus;
 mod cost;
@@ -85,6 +86,8 @@ enum Benchmark {
     Dense(dense::Args),
     /// What does the engine add to a step? Run it without --release for a debug time
     Steps,
+    /// How long does a cold build take, beside proptest-state-machine's?
+    Build(build::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -109,6 +112,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Peers(args) => peers::run(&args),
         Benchmark::Scaling(args) => scaling::run(&args),
         Benchmark::Dense(args) => dense::run(&args),
+        Benchmark::Build(args) => build::run(&args),
         Benchmark::Steps => steps::run(),
         Benchmark::Snapshots(args) => snapshots::run(&args),
         Benchmark::Alarms(args) => alarms::run(&args),

@@ -198,3 +198,11 @@ fn completions_offer_the_commands_and_their_flags() {
         Project::empty().pac(&["completions", shell]).exits(0).prints("suggest").prints("min-bcr");
     }
 }
+
+/// serde_json's `PartialEq<Value>` for numbers would make the empty array's type ambiguous.
+#[test]
+fn linking_the_runtime_does_not_break_type_inference() {
+    let test = "#[test] fn inferred() { assert_eq!(&Vec::<u8>::new(), &[]); }";
+    let project = Project::with_drivers("inference", &format!("{PASSING}{test}"));
+    project.cargo(&["test", "inferred"]).exits(0).prints("1 passed");
+}

@@ -152,3 +152,35 @@ impl Trace {
         trace
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_line_is_refused_with_its_cause_and_column() {
+        let deep = format!(r#"{{"x": {}"#, "[".repeat(100_000));
+        for (line, cause) in [
+            (r#"{"actions": ["é", 1]}"#, "at column 19"),
+            (r#"{"actions": [], "actions": ["a"]}"#, "duplicate field `actions` at column 17"),
+            (r#"{"outcomes": []}"#, "missing field `actions`"),
+            (r#"{"actions": ["a"], "outcomes": ["OK"]}"#, "unknown variant `OK`"),
+            (r#"{"actions": ["a"]"#, "cut short"),
+            (r#"{"actions": ["a"]} x"#, "unexpected character at column 20"),
+            (&deep, "(128)"),
+        ] {
+            let error = Trace::parse(line).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn escapes_nulls_and_unknown_fields_are_read() {
+        let line =
+            r#"{"\u0061ctions": ["\ud83d\ude00\/"], "outcomes": null, "name": null, "ms": {}}"#;
+        assert_eq!(
+            Trace::parse(line),
+            Ok(Trace { actions: vec!["😀/".into()], ..Trace::default() })
+        );
+    }
+}

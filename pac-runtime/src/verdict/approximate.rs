@@ -98,7 +98,15 @@ fn better_guards(evidence: &Evidence, survey: &Surveyed) -> String {
     } else {
         ""
     };
-    format!("{better}{unobserved}{}", settle(1.0 - evidence.score.lower))
+    let may_be_finite = evidence.growth.is_none()
+        && evidence.open_arguments.is_empty()
+        && !survey.have_samples_closed;
+    let closing = if may_be_finite {
+        "if its states are finite, set `max_states` above their number; or "
+    } else {
+        ""
+    };
+    format!("{better}{closing}{unobserved}{}", settle(1.0 - evidence.score.lower))
 }
 
 /// Advice to ask for no more than was shown.
@@ -136,6 +144,7 @@ mod tests {
         good().scored(0.9, 1.0).assert_judged(plain, Adequate, "at least 0.900");
         good().scored(0.899, 1.0).assert_judged(plain, Inconclusive, "`view = debug`");
         good().scored(0.8, 0.899).assert_judged(plain, Inadequate, "`eps = 0.25`");
+        good().scored(0.5, 0.6).assert_judged(plain, Inadequate, "set `max_states` above");
         good().scored(0.5, 0.6).assert_judged(plain, Inadequate, "`claim = faults`");
         surveyed(|it| it.novelty = Some(Interval { lower: 0.0, upper: 0.101 })).assert_judged(
             plain,

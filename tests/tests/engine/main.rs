@@ -11,6 +11,7 @@ mod large;
 mod learning;
 mod rules;
 mod samplers;
+mod serial;
 mod shrinking;
 mod snapshots;
 mod steering;
