@@ -49,6 +49,10 @@ pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
+pub fn warn(text: &str) {
+    note(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {text}"));
+}
+
 pub fn error(text: &str) {
     note(&format!("{BAD}error{BAD:#}: {text}"));
 }

@@ -1,7 +1,7 @@
 //! The files that one command reads and writes, checked before it starts its work.
 
 use super::written::Written;
-use crate::terminal::{self, DOUBTFUL};
+use crate::terminal;
 use anyhow::{Context, Result, bail, ensure};
 use pac_runtime::__private::files::EXTENSIONS;
 use pac_runtime::__private::store::{is_own_stream, resolve};
@@ -144,9 +144,7 @@ impl Files {
         for place in missing.chain(outputs()) {
             if let Err(error) = place.try_writing() {
                 let (path, cause) = (place.spelt.display(), error.kind());
-                terminal::note(&format!(
-                    "{DOUBTFUL}warning{DOUBTFUL:#}: {path} can't be written: {cause}"
-                ));
+                terminal::warn(&format!("{path} can't be written: {cause}"));
             }
         }
         Ok(())

@@ -4,15 +4,16 @@ use super::files::Files;
 use super::written::Written;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
-use crate::formats::traces::{self, Backlog, Cases, Kind, Sample};
+use crate::formats::traces::{self, Backlog, Cases, Dialect, Sample};
 use crate::gate::share;
 use crate::passive::{self, Inference, Training};
 use crate::search::{self, Ending, Settings};
-use crate::terminal::{self, DOUBTFUL};
+use crate::terminal;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use pac_engine::infer::{self, Known, Tuning};
 use pac_engine::model::{Machine, Model, Vocabulary};
+use pac_engine::options::MOST_ACTIONS;
 use pac_engine::text::counted;
 use pac_runtime::__private::store::write_atomically;
 use std::cell::Cell;
@@ -41,10 +42,6 @@ pub struct Args {
     #[arg(long, default_value_t = 0.1, value_parser = share, allow_negative_numbers = true)]
     delta: f64,
 
-    /// The files' format [default: told from the first line]
-    #[arg(long, value_name = "FORMAT")]
-    input_format: Option<Kind>,
-
     /// Write the model here, as .dot, .json, .mmd or .svg; may be repeated
     #[arg(long, value_name = "FILE")]
     save_model: Vec<PathBuf>,
@@ -52,6 +49,9 @@ pub struct Args {
     /// What to print on standard output: the scores, or the model itself
     #[arg(long, default_value = "human", value_parser = ["human", "json", "dot", "mermaid", "svg"])]
     format: String,
+
+    #[command(flatten)]
+    dialect: Dialect,
 
     #[command(flatten)]
     learning: Learning,
@@ -87,9 +87,9 @@ impl Learning {
         let started = Instant::now();
         let inferred = infer::edsm_with(&sample.tree, actions, &Known::default(), tuning);
         if inferred.hurried {
-            terminal::note(&format!(
-                "{DOUBTFUL}warning{DOUBTFUL:#}: the traces merge so badly that the learner met its work limit; the model fits them, but may predict little else"
-            ));
+            terminal::warn(
+                "the traces merge so badly that the learner met its work limit; the model fits them, but may predict little else",
+            );
         }
         match (self.search, self.plain) {
             (true, _) => self.improve(sample, inferred.machine, started),
@@ -133,12 +133,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     );
 
     let (mut vocabulary, mut backlog) = (Vocabulary::default(), Backlog::default());
-    let mut warnings = traces::read(&args.train, args.input_format, &mut vocabulary, &mut backlog)?;
+    let mut remarks = traces::read(&args.train, &args.dialect, &mut vocabulary, &mut backlog)?;
     let sample = backlog.sample;
     // The test file is read early so that a bad one costs no time. The learner sees none of it.
     let (mut wider, mut test) = (vocabulary.clone(), Cases::default());
     if let Some(path) = &args.test {
-        warnings.extend(traces::read(path, args.input_format, &mut wider, &mut test)?);
+        let more = traces::read(path, &args.dialect, &mut wider, &mut test)?;
+        remarks.warnings.extend(more.warnings);
+        remarks.notes.extend(more.notes);
         ensure!(
             test.sample.tree.form() == sample.tree.form(),
             "one of the two files judges each step, and the other whole sequences"
@@ -146,11 +148,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         test.sample = Sample::default();
     }
 
-    warnings.extend(traces::lookalikes(wider.actions()));
+    remarks.warnings.extend(traces::lookalikes(wider.actions()));
 
-    let learn = |sample: &Sample| args.learning.learn(sample, vocabulary.actions().len());
+    let (actions, lacks_outcomes) = (vocabulary.actions().len(), remarks.lacks_outcomes);
+    ensure!(
+        !lacks_outcomes || actions <= MOST_ACTIONS,
+        "a log with no outcomes may have {MOST_ACTIONS} different actions, but this has {actions}; do their names hold ids or times?"
+    );
+    let learn = |sample: &Sample| match lacks_outcomes {
+        true => passive::directly_follows(&sample.tree, actions),
+        false => args.learning.learn(sample, actions),
+    };
     let machine = learn(&sample);
-    let mut inference = Inference::new(&sample, &machine, warnings);
+    let mut inference = Inference::new(&sample, &machine, remarks);
     if args.test.is_some() {
         let training =
             Training { sample: &sample, machine: &machine, vocabulary: &vocabulary, learn: &learn };
@@ -172,8 +182,9 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn show(inference: &Inference, format: &str, model: impl Fn() -> Model) -> Result<()> {
+    inference.notes.iter().for_each(|note| terminal::note(&format!("note: {note}")));
     for warning in &inference.warnings {
-        terminal::note(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}"));
+        terminal::warn(warning);
     }
     match (format, ModelFormat::from_str(format, false)) {
         ("json", _) => terminal::emit(&serde_json::to_string_pretty(inference)?),

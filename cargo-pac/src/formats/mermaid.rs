@@ -4,8 +4,14 @@ use pac_engine::model::{Form, Model, StateId};
 use pac_runtime::Outcome;
 use std::collections::BTreeMap;
 
+/// Mermaid's default `maxEdges` and `maxTextSize`, which a diagram can't raise for itself.
+const MOST_EDGES: usize = 500;
+const MOST_CHARACTERS: usize = 50_000;
+
 /// Mermaid's entity codes, for everything that its syntax, HTML or Markdown might act on.
 fn escape(text: &str) -> String {
+    // An arrow with a blank label does not parse.
+    let text = if text.trim().is_empty() { &format!("\"{text}\"") } else { text };
     text.chars()
         .map(|c| {
             if c.is_alphanumeric() || c == ' ' {
@@ -60,9 +66,34 @@ pub fn write(model: &Model) -> String {
     lines.join("\n") + "\n"
 }
 
+/// Why Mermaid will refuse what [`write`] gave, if it will.
+pub fn excess(chart: &str) -> Option<String> {
+    let (edges, characters) = (chart.matches(" -->").count(), chart.encode_utf16().count());
+    (edges > MOST_EDGES || characters > MOST_CHARACTERS).then(|| format!(
+        "Mermaid draws at most {MOST_EDGES} edges and {MOST_CHARACTERS} characters, and this has {edges} and {characters}; use .svg or .dot"
+    ))
+}
+
 #[cfg(test)]
 mod tests {
     use crate::formats::dot;
+
+    #[test]
+    fn a_blank_name_is_shown_in_quotes() {
+        assert_eq!(["", " "].map(super::escape), ["#34;#34;", "#34; #34;"]);
+    }
+
+    #[test]
+    fn the_edge_from_the_start_counts_towards_the_limit() {
+        let excess = |states: usize| {
+            let edges: String =
+                (0..states).map(|it| format!("{it} -> {} [label=x];", it + 1)).collect();
+            let model = dot::parse(&format!("digraph {{ __start0 -> 0; {edges} }}"), "f".as_ref());
+            super::excess(&super::write(&model.unwrap()))
+        };
+        assert_eq!(excess(499), None);
+        assert!(excess(500).unwrap().contains("this has 501"));
+    }
 
     #[test]
     fn parallel_steps_share_an_arrow_and_names_stay_text() {

@@ -2,6 +2,7 @@
 
 use super::{dot, mermaid, versioned};
 use crate::diagram::{self, Marks};
+use crate::terminal;
 use anyhow::{Result, bail};
 use pac_engine::model::Model;
 use pac_runtime::__private::files::SNAPSHOT;
@@ -68,7 +69,11 @@ impl ModelFormat {
                 serde_json::to_string_pretty(&versioned::wrap(VERSION, &StoredModel::from(model)))?
                     + "\n"
             }
-            Self::Mermaid => mermaid::write(model),
+            Self::Mermaid => {
+                let chart = mermaid::write(model);
+                mermaid::excess(&chart).iter().for_each(|text| terminal::warn(text));
+                chart
+            }
             Self::Svg => diagram::svg(model, &Marks::default()),
         })
     }

@@ -1,9 +1,12 @@
 //! Scores a model that was learned from files, with no system to ask.
 
+mod follows;
 mod independence;
 mod unseen;
 
-use crate::formats::traces::Sample;
+pub use follows::directly_follows;
+
+use crate::formats::traces::{Remarks, Sample};
 use anyhow::{Result, ensure};
 use pac_engine::holdout::{Case, Confusion, Metric};
 use pac_engine::model::{Form, Label, Machine, NodeId, Vocabulary};
@@ -28,6 +31,9 @@ pub struct Inference {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passed: Option<bool>,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    lacks_outcomes: bool,
 }
 
 #[derive(Serialize)]
@@ -76,7 +82,8 @@ fn is_right(machine: &Machine, case: &Case) -> bool {
 }
 
 impl Inference {
-    pub fn new(sample: &Sample, machine: &Machine, warnings: Vec<String>) -> Self {
+    pub fn new(sample: &Sample, machine: &Machine, remarks: Remarks) -> Self {
+        let Remarks { warnings, notes, lacks_outcomes } = remarks;
         let (form, states, traces) = (machine.form(), machine.reported_states(), sample.traces());
         let mut inference = Self {
             version: RESULT_VERSION,
@@ -87,7 +94,12 @@ impl Inference {
             cross_validation: None,
             passed: None,
             warnings,
+            notes,
+            lacks_outcomes,
         };
+        if lacks_outcomes {
+            inference.warnings.push("the log has no refusals to learn from, so the model shows only which action was seen to follow which. It does not say that any other order is refused, and passes no --eps".to_owned());
+        }
         if machine.state_count() == 1 {
             inference.warnings.push(
                 "the model has one state: nothing in the training traces tells two states apart"
@@ -141,7 +153,8 @@ impl Inference {
                 .push("the test file lacks one of the two classes, so there is no BCR".to_owned());
         }
         // One state and one class is a perfect score that shows nothing.
-        let is_vacuous = machine.state_count() == 1 && metric == Metric::Accuracy;
+        let is_vacuous =
+            self.lacks_outcomes || machine.state_count() == 1 && metric == Metric::Accuracy;
         self.passed =
             eps.map(|eps| score.estimate.is_some() && score.lower >= 1.0 - eps && !is_vacuous);
         self.scores = Some(Scores {

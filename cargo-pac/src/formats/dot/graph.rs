@@ -93,4 +93,19 @@ pub struct Graph {
     pub edges: Vec<Edge>,
     /// Where `digraph` stands.
     pub line: usize,
+    /// The lines of the first edge of a strict graph to lose its label, and of the one that took its place.
+    pub replaced: Option<(usize, usize)>,
+}
+
+impl Graph {
+    /// A strict graph has one edge between two nodes, which takes the attributes of any later one.
+    pub fn restate(&mut self, edge: usize, given: &Attributes, line: usize) {
+        let edge = &mut self.edges[edge];
+        if given.get(Key::Label).is_some()
+            && given.text(Key::Label) != edge.attributes.text(Key::Label)
+        {
+            self.replaced.get_or_insert((edge.line, line));
+        }
+        Rc::make_mut(&mut edge.attributes).update(given);
+    }
 }

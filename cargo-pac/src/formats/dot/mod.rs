@@ -13,6 +13,8 @@ mod writer;
 
 pub use writer::write;
 
+use super::traces::lookalikes;
+use crate::terminal;
 use pac_engine::model::Model;
 use pac_engine::text;
 use pac_runtime::__private::store;
@@ -20,14 +22,25 @@ use pac_runtime::Error;
 use std::path::Path;
 
 pub fn read(path: &Path) -> Result<Model, Error> {
-    parse(&store::read_text(path)?, path)
+    let (model, warnings) = parse_and_warn(&store::read_text(path)?, path)?;
+    warnings.iter().for_each(|text| terminal::warn(&format!("{}: {text}", path.display())));
+    Ok(model)
 }
 
 /// `path` only names the file in errors.
 pub fn parse(text: &str, path: &Path) -> Result<Model, Error> {
-    parser::parse(text)
-        .and_then(|graph| interpret::model(&graph))
-        .map_err(|Fault { line, cause }| Error::line(path, line, cause))
+    parse_and_warn(text, path).map(|(model, _)| model)
+}
+
+fn parse_and_warn(text: &str, path: &Path) -> Result<(Model, Vec<String>), Error> {
+    let placed = |Fault { line, cause }| Error::line(path, line, cause);
+    let graph = parser::parse(text).map_err(placed)?;
+    let model = interpret::model(&graph).map_err(placed)?;
+    let replaced = graph.replaced.map(|(old, new)| format!(
+        "the graph is `strict`, so the edge on line {new} replaces that on line {old}, as in Graphviz; remove `strict` to keep both"
+    ));
+    let warnings = replaced.into_iter().chain(lookalikes(model.vocabulary.actions())).collect();
+    Ok((model, warnings))
 }
 
 /// An error that does not know its file yet.

@@ -4,7 +4,7 @@ use super::graph::{Attributes, Edge, Graph, Key, Node, Value};
 use super::lexer::{Lexer, Token};
 use super::{Fault, fault};
 use pac_engine::text::grouped;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -13,6 +13,8 @@ const MOST_NODES: usize = 100_000;
 const MOST_EDGES: usize = 2_000_000;
 /// Defaults and subgraphs repeat a label, so a small file can stand for a great deal of text.
 const MOST_ATTRIBUTE_BYTES: usize = 256 << 20;
+/// What each member of a reopened subgraph counts for, against that limit.
+const MEMBER_BYTES: usize = 64;
 const UNDIRECTED: &str = "the graph is undirected; a machine needs `digraph` and `->`";
 
 pub fn parse(text: &str) -> Result<Graph, Fault> {
@@ -26,15 +28,33 @@ pub fn parse(text: &str) -> Result<Graph, Fault> {
         numbers: HashMap::new(),
         mentions: Vec::new(),
         attribute_bytes: 0,
+        subgraphs: HashMap::new(),
+        blocks: 0,
+        strict: None,
     };
     parser.file()
 }
 
 #[derive(Clone, Default)]
-struct Scope {
+struct Defaults {
     node: Attributes,
     edge: Attributes,
+}
+
+#[derive(Clone, Default)]
+struct Scope {
+    defaults: Defaults,
+    own: Subgraph,
     depth: usize,
+}
+
+/// What a subgraph still has when its name opens it again.
+#[derive(Clone, Default)]
+struct Subgraph {
+    id: usize,
+    /// Those that it set itself.
+    defaults: Defaults,
+    members: Vec<usize>,
 }
 
 struct Parser<'t> {
@@ -46,6 +66,11 @@ struct Parser<'t> {
     /// Each use of a node in the current outermost statement. An edge's end is a range of these.
     mentions: Vec<usize>,
     attribute_bytes: usize,
+    /// By their parent's id and their name.
+    subgraphs: HashMap<(usize, Rc<str>), Subgraph>,
+    blocks: usize,
+    /// In a strict graph, the one edge between two nodes.
+    strict: Option<HashMap<(usize, usize), usize>>,
 }
 
 impl Parser<'_> {
@@ -92,7 +117,7 @@ impl Parser<'_> {
     }
 
     fn file(mut self) -> Result<Graph, Fault> {
-        self.eat_keyword("strict")?;
+        self.strict = self.eat_keyword("strict")?.then(HashMap::new);
         self.graph.line = self.line;
         if self.token.is_keyword("graph") {
             return fault(self.line, UNDIRECTED);
@@ -100,7 +125,8 @@ impl Parser<'_> {
         if !self.eat_keyword("digraph")? {
             return self.expected("`digraph`");
         }
-        self.block(Scope::default())?;
+        self.name()?;
+        self.block(&mut Scope::default())?;
         self.eat(';')?;
         if self.token != Token::End {
             return self.expected("the file to end after its one graph");
@@ -108,20 +134,20 @@ impl Parser<'_> {
         Ok(self.graph)
     }
 
-    /// An optional name, then statements in braces.
-    fn block(&mut self, mut scope: Scope) -> Result<(), Fault> {
+    fn name(&mut self) -> Result<Option<Value>, Fault> {
+        (self.token != Token::Mark('{')).then(|| self.value("`{`")).transpose()
+    }
+
+    fn block(&mut self, scope: &mut Scope) -> Result<(), Fault> {
         if scope.depth > MOST_NESTING {
             return fault(self.line, format!("subgraphs nest past the limit of {MOST_NESTING}"));
-        }
-        if self.token != Token::Mark('{') {
-            self.value("`{`")?;
         }
         if !self.eat('{')? {
             return self.expected("`{`");
         }
         while !self.eat('}')? {
             if !self.eat(';')? {
-                self.statement(&mut scope)?;
+                self.statement(scope)?;
             }
             if scope.depth == 0 {
                 self.mentions.clear();
@@ -132,9 +158,13 @@ impl Parser<'_> {
 
     fn statement(&mut self, scope: &mut Scope) -> Result<(), Fault> {
         if self.eat_keyword("node")? {
-            scope.node.update(&self.defaults()?);
+            let set = self.defaults()?;
+            scope.defaults.node.update(&set);
+            scope.own.defaults.node.update(&set);
         } else if self.eat_keyword("edge")? {
-            scope.edge.update(&self.defaults()?);
+            let set = self.defaults()?;
+            scope.defaults.edge.update(&set);
+            scope.own.defaults.edge.update(&set);
         } else if self.eat_keyword("graph")? {
             self.defaults()?;
         } else if let Some(members) = self.subgraph(scope)? {
@@ -163,8 +193,23 @@ impl Parser<'_> {
         if !self.eat_keyword("subgraph")? && self.token != Token::Mark('{') {
             return Ok(None);
         }
-        let first = self.mentions.len();
-        self.block(Scope { depth: scope.depth + 1, ..scope.clone() })?;
+        let (first, key) =
+            (self.mentions.len(), self.name()?.map(|name| (scope.own.id, name.text)));
+        self.blocks += 1;
+        let earlier = key.as_ref().and_then(|key| self.subgraphs.remove(key));
+        let own = earlier.unwrap_or(Subgraph { id: self.blocks, ..Subgraph::default() });
+        self.spend(MEMBER_BYTES, own.members.len(), self.line)?;
+        self.mentions.extend(&own.members);
+        let mut defaults = scope.defaults.clone();
+        defaults.node.update(&own.defaults.node);
+        defaults.edge.update(&own.defaults.edge);
+        let mut inner = Scope { defaults, own, depth: scope.depth + 1 };
+        self.block(&mut inner)?;
+        if let Some(key) = key {
+            let members =
+                Vec::from_iter(BTreeSet::from_iter(self.mentions[first..].iter().copied()));
+            self.subgraphs.insert(key, Subgraph { members, ..inner.own });
+        }
         Ok(Some(first..self.mentions.len()))
     }
 
@@ -183,8 +228,8 @@ impl Parser<'_> {
                 return fault(line, format!("over the limit of {} nodes", grouped(MOST_NODES)));
             }
             if number == known {
-                self.spend(scope.node.bytes(), 1, line)?;
-                let (name, attributes) = (name.text.to_string(), scope.node.clone());
+                self.spend(scope.defaults.node.bytes(), 1, line)?;
+                let (name, attributes) = (name.text.to_string(), scope.defaults.node.clone());
                 self.graph.nodes.push(Node { name, attributes, line });
             }
             self.mentions.push(number);
@@ -213,8 +258,11 @@ impl Parser<'_> {
             };
             links.push((std::mem::replace(&mut tails, heads.clone()), heads, line));
         }
-        let mut attributes = scope.edge.clone();
-        attributes.update(&self.attributes()?);
+        let (mut attributes, given) = (scope.defaults.edge.clone(), self.attributes()?);
+        attributes.update(&given);
+        // Our own files are strict only so as to be drawn well, and each statement is a transition.
+        let is_ours =
+            self.graph.nodes.first().is_some_and(|it| it.attributes.get(Key::Form).is_some());
         let attributes = Rc::new(attributes);
         for (tails, heads, line) in links {
             let count = tails.len().saturating_mul(heads.len());
@@ -224,7 +272,17 @@ impl Parser<'_> {
             self.spend(attributes.bytes(), count, line)?;
             for &from in &self.mentions[tails] {
                 for &to in &self.mentions[heads.clone()] {
-                    self.graph.edges.push(Edge { from, to, attributes: attributes.clone(), line });
+                    let (new, strict) =
+                        (self.graph.edges.len(), self.strict.as_mut().filter(|_| !is_ours));
+                    match strict.map_or(new, |edges| *edges.entry((from, to)).or_insert(new)) {
+                        known if known < new => self.graph.restate(known, &given, line),
+                        _ => self.graph.edges.push(Edge {
+                            from,
+                            to,
+                            attributes: attributes.clone(),
+                            line,
+                        }),
+                    }
                 }
             }
         }

@@ -15,6 +15,8 @@ pub(super) struct Lines<'a> {
     path: &'a Path,
     line: String,
     number: usize,
+    /// What was skipped before the first line. `None` after that.
+    opening: Option<String>,
     is_peeked: bool,
     after_carriage_return: bool,
 }
@@ -49,6 +51,7 @@ impl<'a> Lines<'a> {
             path,
             line: String::new(),
             number: 0,
+            opening: Some(String::new()),
             is_peeked: false,
             after_carriage_return: false,
         })
@@ -57,7 +60,7 @@ impl<'a> Lines<'a> {
     /// The next line that is neither blank nor a `#` comment, trimmed, with its number.
     pub fn next(&mut self) -> Result<Option<(usize, &str)>, Error> {
         let is_there = self.peek()?.is_some();
-        self.is_peeked = false;
+        (self.is_peeked, self.opening) = (false, None);
         Ok(is_there.then(|| (self.number, self.line.trim())))
     }
 
@@ -68,25 +71,36 @@ impl<'a> Lines<'a> {
             }
             let line = self.line.trim_start();
             self.is_peeked = !line.is_empty() && !line.starts_with('#');
+            if let Some(opening) = self.opening.as_mut().filter(|_| !self.is_peeked) {
+                opening.extend([&self.line, "\n"]);
+                self.check_size(self.opening.as_deref().unwrap_or_default())?;
+            }
         }
         Ok(Some(self.line.trim()))
     }
 
-    /// Everything from the next line on, and the number of that line.
-    pub fn rest(&mut self) -> Result<(usize, String), Error> {
+    pub fn has_comments(&self) -> bool {
+        self.opening.as_ref().is_some_and(|text| text.contains('#'))
+    }
+
+    /// In place of [`Self::next`]: the file from its first line that is not blank, and that line's number.
+    pub fn whole(&mut self) -> Result<(usize, String), Error> {
         self.peek()?;
-        let (first, mut text) = (self.number, std::mem::take(&mut self.line));
+        let mut text = self.opening.take().unwrap_or_default() + &self.line;
+        let blank: String =
+            text.drain(..text.len() - text.trim_start_matches(['\n', ' ']).len()).collect();
         while self.advance()? {
             text.extend(["\n", &self.line]);
-            if text.len() > MOST_HELD_BYTES {
-                return Err(Error::line(
-                    self.path,
-                    self.number,
-                    "an event log is read up to 2 GiB",
-                ));
-            }
+            self.check_size(&text)?;
         }
-        Ok((first, text))
+        Ok((1 + blank.matches('\n').count(), text))
+    }
+
+    fn check_size(&self, held: &str) -> Result<(), Error> {
+        match held.len() > MOST_HELD_BYTES {
+            true => Err(Error::line(self.path, self.number, "an event log is read up to 2 GiB")),
+            false => Ok(()),
+        }
     }
 
     fn advance(&mut self) -> Result<bool, Error> {

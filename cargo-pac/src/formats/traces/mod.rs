@@ -1,16 +1,17 @@
-//! Reads trace files of four kinds, one trace at a time. `docs/formats.md` describes them.
+//! Reads trace files of five kinds, one trace at a time. `docs/formats.md` describes them.
 
 mod abbadingo;
 mod backlog;
-mod csv;
 mod json_lines;
 mod lines;
+mod log;
 mod sample;
 mod stamina;
 #[cfg(test)]
 mod tests;
 
 pub use backlog::Backlog;
+pub use log::ColumnFlags;
 pub use sample::{Cases, Sample};
 
 use lines::Lines;
@@ -19,6 +20,7 @@ use pac_runtime::Error;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 /// A model has a cell for each state and action.
 const MOST_ACTIONS: usize = 65_536;
@@ -32,8 +34,10 @@ pub enum Kind {
     Abbadingo,
     /// Lines such as `+ a b` and `- a b`
     Stamina,
-    /// An event log: trace id, action, outcome
+    /// An event log, with a row for each step
     Csv,
+    /// An event log, in XML
+    Xes,
 }
 
 impl Kind {
@@ -43,6 +47,9 @@ impl Kind {
             |word: &str| word.split(':').next().is_some_and(|count| count.parse::<i64>().is_ok());
         match words[..] {
             [first, ..] if first.starts_with(['{', '[']) => Self::Jsonl,
+            [first, ..] if ["<?xml", "<log", "<!--"].iter().any(|it| first.starts_with(it)) => {
+                Self::Xes
+            }
             ["+" | "-" | "?", ..] => Self::Stamina,
             [first, second, ..] if is_number(first) && is_number(second) => Self::Abbadingo,
             _ => Self::Csv,
@@ -70,7 +77,25 @@ pub trait Sink {
     }
 }
 
-/// What the four readers share.
+#[derive(clap::Args, Default)]
+pub struct Dialect {
+    /// The files' format [default: told from the first line]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<Kind>,
+    #[command(flatten)]
+    columns: ColumnFlags,
+}
+
+/// What there is to say about a file that was read.
+#[derive(Debug, Default)]
+pub struct Remarks {
+    pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+    /// It is a log of what happened, with no reply to any step.
+    pub lacks_outcomes: bool,
+}
+
+/// What the readers share.
 struct Reader<'a> {
     path: &'a Path,
     vocabulary: &'a mut Vocabulary,
@@ -80,12 +105,17 @@ struct Reader<'a> {
     word: Word,
     first: Option<(Form, usize)>,
     unlabelled: usize,
-    warnings: Vec<String>,
+    columns: &'a ColumnFlags,
+    remarks: Remarks,
 }
 
 impl Reader<'_> {
     fn error(&self, line: usize, cause: impl std::fmt::Display) -> Error {
         Error::line(self.path, line, cause)
+    }
+
+    fn warn(&mut self, text: String) {
+        self.remarks.warnings.push(format!("{}: {text}", self.path.display()));
     }
 
     fn push(&mut self, name: &str) {
@@ -126,7 +156,8 @@ impl Reader<'_> {
 /// A warning if two names may be one action, typed in two ways. Single letters are left alone.
 pub fn lookalikes(names: &[String]) -> Option<String> {
     let mut seen = std::collections::HashMap::new();
-    let plain = |name: &str| name.trim().trim_end_matches('.').to_lowercase();
+    let plain =
+        |name: &str| name.trim().trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
     let (first, second) = names
         .iter()
         .filter(|name| name.len() > 1)
@@ -137,18 +168,18 @@ pub fn lookalikes(names: &[String]) -> Option<String> {
     ))
 }
 
-/// Reads a file, or standard input for `-`. Returns warnings.
+/// Reads a file, or standard input for `-`.
 pub fn read(
     path: &Path,
-    kind: Option<Kind>,
+    dialect: &Dialect,
     vocabulary: &mut Vocabulary,
     sink: &mut dyn Sink,
-) -> Result<Vec<String>, Error> {
+) -> Result<Remarks, Error> {
     if path == Path::new("-") {
         return parse(
             &mut std::io::stdin().lock(),
             Path::new("standard input"),
-            kind,
+            dialect,
             vocabulary,
             sink,
         );
@@ -156,7 +187,7 @@ pub fn read(
     parse(
         &mut File::open(path).map_err(|error| Error::file(path, error))?,
         path,
-        kind,
+        dialect,
         vocabulary,
         sink,
     )
@@ -165,12 +196,18 @@ pub fn read(
 pub fn parse(
     input: &mut dyn Read,
     path: &Path,
-    kind: Option<Kind>,
+    dialect: &Dialect,
     vocabulary: &mut Vocabulary,
     sink: &mut dyn Sink,
-) -> Result<Vec<String>, Error> {
+) -> Result<Remarks, Error> {
     let mut lines = Lines::new(input, path)?;
-    let kind = kind.or(lines.peek()?.map(Kind::guess)).unwrap_or(Kind::Jsonl);
+    let guess = lines.peek()?.map(Kind::guess);
+    // Rows whose ids start with `#` look like comments.
+    let guess = guess.unwrap_or(if lines.has_comments() { Kind::Csv } else { Kind::Jsonl });
+    let kind = dialect.input_format.unwrap_or(guess);
+    if dialect.columns.are_given() && ![Kind::Csv, Kind::Xes].contains(&kind) {
+        return Err(Error::file(path, "this is no event log, so it has no columns to name"));
+    }
     let mut reader = Reader {
         path,
         vocabulary,
@@ -179,23 +216,24 @@ pub fn parse(
         word: Word::new(),
         first: None,
         unlabelled: 0,
-        warnings: Vec::new(),
+        columns: &dialect.columns,
+        remarks: Remarks::default(),
     };
     match kind {
         Kind::Jsonl => json_lines::read(&mut lines, &mut reader)?,
         Kind::Abbadingo => abbadingo::read(&mut lines, &mut reader)?,
         Kind::Stamina => stamina::read(&mut lines, &mut reader)?,
-        Kind::Csv => csv::read(&mut lines, &mut reader)?,
+        Kind::Csv => log::csv::read(&mut lines, &mut reader)?,
+        Kind::Xes => log::xes::read(&mut lines, &mut reader)?,
     }
     reader.sink.flush(reader.vocabulary).map_err(|(line, cause)| Error::line(path, line, cause))?;
     match (reader.first, reader.unlabelled) {
         (None, 0) => return Err(Error::file(path, "there is no trace in it")),
         (None, _) => return Err(Error::file(path, "none of its sequences has a label")),
         (_, 0) => {}
-        (_, count) => reader.warnings.push(format!(
-            "{}: {count} of its sequences have no label, and are left out",
-            path.display()
-        )),
+        (_, count) => {
+            reader.warn(format!("{count} of its sequences have no label, and are left out"))
+        }
     }
-    Ok(reader.warnings)
+    Ok(reader.remarks)
 }

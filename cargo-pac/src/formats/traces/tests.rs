@@ -7,9 +7,17 @@ const WHOLE: &str = "{\"actions\": [\"a\", \"b\"], \"accepted\": true}\n{\"actio
 const STEPS: &str = "{\"actions\": [\"a\", \"b\"], \"outcomes\": [\"ok\", \"ok\"]}\n{\"actions\": [\"b\", \"a\"], \"outcomes\": [\"refused\"]}\n";
 const CSV: &str = "trace id,action,outcome\n1,a,ok\n2,b,refused\n1,b,ok\n";
 
-fn traces(bytes: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
+pub(super) fn traces(bytes: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
+    read_with(bytes, &ColumnFlags::default()).map(|(traces, _)| traces)
+}
+
+pub(super) fn read_with(
+    bytes: impl AsRef<[u8]>,
+    columns: &ColumnFlags,
+) -> Result<(Vec<String>, Remarks), String> {
+    let dialect = Dialect { input_format: None, columns: columns.clone() };
     let (mut vocabulary, mut cases) = (Vocabulary::default(), Cases::default());
-    parse(&mut bytes.as_ref(), Path::new("f"), None, &mut vocabulary, &mut cases)
+    let remarks = parse(&mut bytes.as_ref(), Path::new("f"), &dialect, &mut vocabulary, &mut cases)
         .map_err(|error| error.to_string())?;
     let replies = |labels: &[Label]| {
         labels
@@ -18,17 +26,20 @@ fn traces(bytes: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
             .map(|reply| reply.to_string())
             .collect::<Vec<_>>()
     };
-    Ok(cases
-        .cases
-        .iter()
-        .map(|case| {
-            format!(
-                "{} = {}",
-                vocabulary.names(&case.word).join(" "),
-                replies(&case.answer).join(" ")
-            )
-        })
-        .collect())
+    Ok((
+        cases
+            .cases
+            .iter()
+            .map(|case| {
+                format!(
+                    "{} = {}",
+                    vocabulary.names(&case.word).join(" "),
+                    replies(&case.answer).join(" ")
+                )
+            })
+            .collect(),
+        remarks,
+    ))
 }
 
 #[test]
@@ -40,6 +51,17 @@ fn each_format_gives_the_same_traces() {
     for text in [STEPS, CSV, "1\ta\tok\n1\tb\tok\n2\tb\trefused", titled] {
         assert_eq!(traces(text).unwrap(), ["a b = ok ok", "b = refused"], "{text}");
     }
+}
+
+#[test]
+fn symbols_with_colons_and_slashes_are_not_merged_in_silence() {
+    assert_eq!(
+        traces("1 4\n1 4 /a /b http:get http:put").unwrap(),
+        ["/a /b http:get http:put = ok"]
+    );
+    let (found, remarks) = read_with("1 2\n1 2 api/a api/b", &ColumnFlags::default()).unwrap();
+    assert_eq!(found, ["api api = ok"]);
+    assert!(remarks.warnings[0].contains("`api/a`, `api/b` are taken for one action"));
 }
 
 #[test]
@@ -132,6 +154,7 @@ fn names_that_differ_only_in_typing_get_a_warning() {
     assert!(
         warning(&["Open", "Close", " OPEN."]).unwrap().starts_with("`Open`, ` OPEN.` look alike")
     );
+    assert!(warning(&["caf\u{e9}", "cafe\u{301}"]).is_some());
     assert_eq!(warning(&["a", "A", "Send(1)", "Send(-1)"]), None);
 }
 
@@ -142,7 +165,13 @@ fn a_file_that_is_large_enough_to_be_sorted_loses_no_trace_and_no_line() {
     let text: String = (0..100_000).map(row).collect();
     let read = |text: &str| {
         let (vocabulary, mut backlog) = (&mut Vocabulary::default(), Backlog::default());
-        let read = parse(&mut text.as_bytes(), Path::new("f"), None, vocabulary, &mut backlog);
+        let read = parse(
+            &mut text.as_bytes(),
+            Path::new("f"),
+            &Dialect::default(),
+            vocabulary,
+            &mut backlog,
+        );
         read.map(|_| backlog.sample.cases().map(|(case, _)| case.word.len()).sum::<usize>())
     };
     assert_eq!(read(&text).unwrap(), 100_000);

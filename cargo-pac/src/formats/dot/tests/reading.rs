@@ -2,7 +2,7 @@ use super::{file, parsed, write};
 use pac_engine::model::{Form, Label, Outcome, Reply, StateId, Symbol};
 use pac_engine::random::Random;
 
-const EVERY_CONSTRUCT: &str = r#"/* a gate */ strict DiGraph "g" {
+const EVERY_CONSTRUCT: &str = r#"/* a gate */ DiGraph "g" {
 # from a preprocessor
   rankdir = LR; graph [size="1,1"] // layout
   "__start0" -> -1.5
@@ -163,4 +163,26 @@ fn a_damaged_file_is_refused_with_a_line_or_read_and_never_panics() {
         }
     }
     assert!((100..2_900).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn a_strict_graph_keeps_the_last_of_parallel_edges_and_says_so() {
+    let strict =
+        format!("strict {}", file("a -> b [label=\"x/1\"]\na -> b [label=\"y/2\"]; a -> b"));
+    let (model, warnings) = crate::formats::dot::parse_and_warn(&strict, "f".as_ref()).unwrap();
+    assert_eq!(Ok(model), parsed(&file(r#"a -> b [label="y/2"]"#)));
+    assert!(warnings[0].contains("on line 3 replaces that on line 2"));
+}
+
+#[test]
+fn a_reopened_subgraph_has_its_defaults_and_its_members() {
+    let reopened = r#"subgraph s { edge [label="x/1"]; b } subgraph s { a -> b }
+        subgraph t { c } b -> subgraph t {} [label="y/2"]"#;
+    assert_eq!(
+        parsed(&file(reopened)),
+        parsed(&file(r#"a -> b [label="x/1"]; b -> c [label="y/2"]"#))
+    );
+    let elsewhere =
+        r#"edge [label="y/2"]; { subgraph s { edge [label="x/1"] } } subgraph s { a -> b }"#;
+    assert_eq!(parsed(&file(elsewhere)), parsed(&file(r#"a -> b [label="y/2"]"#)));
 }

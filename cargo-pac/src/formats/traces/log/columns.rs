@@ -1,0 +1,202 @@
+//! Which column of an event log holds what.
+
+use super::{Reader, Row, Table};
+use pac_engine::text::{list, printable};
+use pac_runtime::Error;
+use std::collections::HashSet;
+
+/// Likeliest first, as [`plain`] spells them.
+const CASES: &[&str] = &[
+    "traceid",
+    "trace",
+    "caseid",
+    "caseconceptname",
+    "case",
+    "sessionid",
+    "session",
+    "runid",
+    "run",
+    "test",
+];
+const ACTIONS: &[&str] = &[
+    "action",
+    "activity",
+    "conceptname",
+    "event",
+    "symbol",
+    "symb",
+    "input",
+    "operation",
+    "op",
+    "activityname",
+    "eventname",
+    "eventtype",
+];
+const OUTCOMES: &[&str] = &["outcome", "result", "status"];
+/// The standard's name for a time, which settles the choice.
+const STANDARD_TIME: &str = "timetimestamp";
+const TIME_ENDINGS: [&str; 5] = ["timestamp", "time", "date", "createdat", "occurredat"];
+const STAGE: &str = "lifecycletransition";
+/// In a flag, this says that there is no such column.
+const NONE: &str = "none";
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Event logs")]
+pub struct ColumnFlags {
+    /// The column that says which trace a row is in
+    #[arg(long, value_name = "NAME")]
+    pub(super) case_column: Option<String>,
+    /// The column of actions
+    #[arg(long, value_name = "NAME")]
+    pub(super) action_column: Option<String>,
+    /// The column of outcomes, or `none` if every step is ok
+    #[arg(long, value_name = "NAME")]
+    pub(super) outcome_column: Option<String>,
+    /// The column that orders a trace's steps, or `none` for the order of the rows
+    #[arg(long, value_name = "NAME")]
+    pub(super) time_column: Option<String>,
+}
+
+impl ColumnFlags {
+    pub fn are_given(&self) -> bool {
+        [&self.case_column, &self.action_column, &self.outcome_column, &self.time_column]
+            .iter()
+            .any(|flag| flag.is_some())
+    }
+
+    /// Whether this row names a column of actions, and one that may be of cases.
+    pub(super) fn is_header(&self, row: &Row) -> bool {
+        let has = |flag: &Option<String>| flag.as_ref().and_then(|name| named(row, name)).is_some();
+        let has_case =
+            has(&self.case_column) || known(row, CASES).is_some() || !ids(row).is_empty();
+        let has_action = has(&self.action_column) || known(row, ACTIONS).is_some();
+        has_case && has_action && row.cells.len() > 1
+    }
+}
+
+pub(super) struct Columns {
+    pub case: usize,
+    pub action: usize,
+    /// Such as `start` and `complete`, where a log has several.
+    pub stage: Option<usize>,
+    pub outcome: Option<usize>,
+    pub output: Option<usize>,
+    /// Any of these may order the steps.
+    pub times: Vec<usize>,
+}
+
+fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
+}
+
+fn named(header: &Row, name: &str) -> Option<usize> {
+    header.cells.iter().position(|cell| cell == name).or_else(|| known(header, &[&plain(name)]))
+}
+
+fn known(header: &Row, names: &[&str]) -> Option<usize> {
+    names.iter().find_map(|name| header.cells.iter().position(|cell| plain(cell) == *name))
+}
+
+fn those(header: &Row, is_it: impl Fn(&str) -> bool) -> Vec<usize> {
+    (0..header.cells.len()).filter(|&column| is_it(header.cell(column))).collect()
+}
+
+/// As `id`, `order_id` and `orderId` are, and `paid` is not.
+fn ids(header: &Row) -> Vec<usize> {
+    let last_word =
+        |name: &str| heck::AsSnakeCase(name).to_string().rsplit('_').next() == Some("id");
+    those(header, last_word)
+}
+
+impl Table<'_> {
+    /// Whether `is_it` holds of some cell, given whether it is new in its column and how many differ so far.
+    fn finds(&self, column: usize, is_it: fn(bool, usize) -> bool) -> bool {
+        let mut seen = HashSet::new();
+        let mut rows = (self.rows)().map_while(Result::ok);
+        rows.any(|row| is_it(seen.insert(row.cell(column).to_lowercase()), seen.len()))
+    }
+
+    fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
+        list(&Vec::from_iter(columns.into_iter().map(|column| self.header.cell(column))), 20)
+    }
+
+    /// A column of ids, of which none comes twice, only numbers the rows.
+    fn case(&self) -> Result<usize, String> {
+        let (all, bare) = (ids(&self.header), known(&self.header, &["id"]));
+        let mut repeating = all.clone();
+        repeating.retain(|&column| all.len() == 1 || self.finds(column, |is_new, _| !is_new));
+        match (bare, &repeating[..]) {
+            (Some(bare), _) if repeating.is_empty() || repeating.contains(&bare) => Ok(bare),
+            (_, &[only]) => Ok(only),
+            _ => Err(format!(
+                "which column says what trace a row is in? Name one of {} with --case-column",
+                self.names(if repeating.is_empty() {
+                    (0..self.header.cells.len()).collect()
+                } else {
+                    repeating
+                })
+            )),
+        }
+    }
+}
+
+impl Columns {
+    pub fn choose(table: &Table, reader: &Reader) -> Result<Self, Error> {
+        Self::of(table, reader.columns).map_err(|cause| reader.error(table.header.line, cause))
+    }
+
+    fn of(table: &Table, flags: &ColumnFlags) -> Result<Self, String> {
+        let header = &table.header;
+        let all = || table.names(0..header.cells.len());
+        let find = |name: &String| {
+            named(header, name)
+                .ok_or_else(|| format!("there is no column `{}`, only {}", printable(name), all()))
+        };
+        let optional = |name: &String| (name != NONE).then(|| find(name)).transpose();
+        let case = match &flags.case_column {
+            Some(name) => find(name)?,
+            None => known(header, CASES).map_or_else(|| table.case(), Ok)?,
+        };
+        let action = match &flags.action_column {
+            Some(name) => find(name)?,
+            None => known(header, ACTIONS).ok_or_else(|| {
+                format!(
+                    "which column holds the actions? Name one of {} with --action-column",
+                    all()
+                )
+            })?,
+        };
+        let is_free = |column: &usize| ![case, action].contains(column);
+        let outcome = match &flags.outcome_column {
+            Some(name) => optional(name)?,
+            None => known(header, OUTCOMES).filter(is_free),
+        };
+        let times = match (&flags.time_column, known(header, &[STANDARD_TIME])) {
+            (Some(name), _) => Vec::from_iter(optional(name)?),
+            (None, Some(standard)) => vec![standard],
+            (None, None) => those(header, is_time).into_iter().filter(is_free).collect(),
+        };
+        let stage = known(header, &[STAGE]).filter(|&it| table.finds(it, |_, count| count > 1));
+        Ok(Self { case, action, stage, outcome, output: known(header, &["output"]), times })
+    }
+
+    pub fn describe(&self, header: &Row) -> String {
+        let name = |column| format!("`{}`", printable(header.cell(column)));
+        let stage = self.stage.map_or(String::new(), |it| format!(" and {}", name(it)));
+        let outcome = self
+            .outcome
+            .map_or("every step is ok".into(), |it| format!("outcomes from {}", name(it)));
+        let output = self.output.map_or(String::new(), |it| format!("; outputs from {}", name(it)));
+        let (case, action) = (name(self.case), name(self.action));
+        format!("traces by {case}; actions from {action}{stage}; {outcome}{output}")
+    }
+}
+
+/// A duration, such as `response_time`, must not reorder a log.
+fn is_time(name: &str) -> bool {
+    let name = plain(name);
+    let is_moment =
+        |start: &str| ["", "date", "event", "start", "end", "complete"].contains(&start);
+    name.ends_with("timestamp")
+        || TIME_ENDINGS.iter().any(|ending| name.strip_suffix(ending).is_some_and(is_moment))
+}

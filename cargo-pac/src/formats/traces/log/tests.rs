@@ -1,0 +1,117 @@
+use super::ColumnFlags;
+use crate::formats::traces::tests::{read_with, traces};
+
+fn flags(time: &str) -> ColumnFlags {
+    ColumnFlags { time_column: Some(time.to_owned()), ..ColumnFlags::default() }
+}
+
+fn warnings(text: &str) -> String {
+    read_with(text, &ColumnFlags::default()).unwrap().1.warnings.join("\n")
+}
+
+#[test]
+fn steps_follow_their_times_in_each_notation() {
+    for [early, late] in [
+        ["2024-03-01T11:00:00+02:00", "2024-03-01T10:00:00Z"],
+        ["2024-03-01 10:00:00.25+00", "2024-03-01 10:00:00.5+00"],
+        ["2024/03/01 09:59:59.000", "2024/03/01 10:00"],
+        ["2024-03-01", "2024-03-01 00:00:01 UTC"],
+        ["31.01.2024 10:00", "01.02.2024 09:00"],
+        ["1/31/2024 11:00 AM", "1/31/2024 1:00 PM"],
+        ["28 Feb 2024 10:00", "\"March 1, 2024, 09:00\""],
+        ["9", "10.5"],
+        ["1709287200000000001", "1709287200000000002"],
+    ] {
+        let text = format!("case,activity,timestamp\n1,b,{late}\n1,a,{early}\n");
+        assert_eq!(traces(&text).unwrap(), ["a b = ok ok"], "{text}");
+        assert_eq!(read_with(&text, &flags("none")).unwrap().0, ["b a = ok ok"]);
+    }
+    assert_eq!(traces("case,op,response_time\n1,a,9\n1,b,2").unwrap(), ["a b = ok ok"]);
+}
+
+#[test]
+fn an_order_that_is_in_doubt_is_asked_about_or_warned_of() {
+    let two = "case,op,start time,end time\n1,a,1,4\n1,b,2,3\n";
+    assert!(traces(two).unwrap_err().contains("choose one with --time-column"));
+    assert_eq!(read_with(two, &flags("End Time")).unwrap().0, ["b a = ok ok"]);
+    assert!(
+        traces("case,op,date\n1,a,01/02/2024\n1,b,02/01/2024").unwrap_err().contains("month first")
+    );
+    assert_eq!(traces("case,op,date\n1,b,02/02/2024\n1,a,01/02/2024").unwrap(), ["a b = ok ok"]);
+    let unread = "case,op,time\n1,a,2\n1,b,noon\n";
+    assert!(warnings(unread).contains("on line 3, `noon` is no time"));
+    assert!(read_with(unread, &flags("time")).unwrap_err().starts_with("f:3: `noon`"));
+    assert!(
+        warnings("case,op,time\n1,c,2\n1,b,2\n1,a,1\n")
+            .contains("lines 2 and 3 have the same time")
+    );
+}
+
+#[test]
+fn a_row_id_is_not_taken_for_the_case() {
+    let text = "id,order_id,action,paid\n1,A,a,x\n2,B,b,x\n3,A,c,x\n";
+    let (found, remarks) = read_with(text, &ColumnFlags::default()).unwrap();
+    assert_eq!(found, ["a c = ok ok", "b = ok"]);
+    let note = "f: traces by `order_id`; actions from `action`; every step is ok; steps in the order of the rows";
+    assert_eq!(remarks.notes, [note]);
+    let two = text.replace("paid", "userId");
+    assert!(traces(&two).unwrap_err().contains("`order_id`, `userId` with --case-column"));
+    let by = |name: &str| ColumnFlags { case_column: Some(name.into()), ..ColumnFlags::default() };
+    assert_eq!(read_with(&two, &by("userId")).unwrap().0, ["a b c = ok ok ok"]);
+    assert!(read_with(&two, &by("who")).unwrap_err().contains("no column `who`"));
+    assert!(warnings("id,action\n1,a\n2,b\n").contains("each is a trace of one step"));
+}
+
+#[test]
+fn no_row_is_lost_to_a_hash_or_a_quote() {
+    assert_eq!(
+        traces("#note\n#1001,a,ok\n#1001,b,ok\n1002,a,ok").unwrap(),
+        ["a b = ok ok", "a = ok"]
+    );
+    assert_eq!(traces("#1,a,ok\n#1,b,ok").unwrap(), ["a b = ok ok"]);
+    assert_eq!(
+        traces("case,op\n1,a\n# a note, in two parts\n#more\n1,b").unwrap(),
+        ["a b = ok ok"]
+    );
+    assert_eq!(
+        traces("case, op\n1, \"a\"\n1,a\n1,\"\"\"a\"\"\"").unwrap(),
+        ["a a \"a\" = ok ok ok"]
+    );
+    assert_eq!(traces("case,op,note\n1,a,\"x\n\"\"y\"\"\"\n1,b,").unwrap(), ["a b = ok ok"]);
+    for rest in ["1,b,x\n", "1,b,\"again\n1,c,x\n"] {
+        let error = traces(format!("case,op,note\n\n1,a,\"hi\n{rest}")).unwrap_err();
+        assert_eq!(error, "f:3: a quote in this row is never closed");
+    }
+}
+
+const XES: &str = r#"<?xml version="1.0"?>
+<log><global scope="event"><string key="concept:name" value="none"/></global>
+<trace><string key="concept:name" value="same"/>
+  <event><date key="time:timestamp" value="2024-03-01T11:00:00.000+01:00"/>
+    <string key="concept:name" value="b &amp; c"><string key="concept:name" value="inner"/></string></event>
+  <event><string key="concept:name" value="a"/><date key="time:timestamp" value="2024-03-01T10:30:00.000+01:00"/></event>
+</trace><trace/>
+<trace><string key="concept:name" value="same"/>
+  <event><string key="concept:name" value="a"/><date key="time:timestamp" value="2024-03-01T09:00:00Z"/></event>
+</trace></log>"#;
+
+#[test]
+fn xes_gives_a_trace_for_each_element() {
+    assert_eq!(traces(XES).unwrap(), ["a b & c = ok ok", "a = ok"]);
+    assert!(warnings(XES).contains("1 of its traces have no event"));
+    assert_eq!(
+        traces(XES.replace("</log>", "")).unwrap_err(),
+        "f:10: the file ends before `</log>`"
+    );
+    assert_eq!(traces(XES.replace(r#"value="a""#, "")).unwrap_err(), "f:6: this row has no action");
+    for end in (0..XES.len()).step_by(3) {
+        assert!(traces(&XES[..end]).unwrap_err().starts_with("f:"));
+    }
+}
+
+#[test]
+fn the_start_and_the_end_of_an_activity_are_two_actions() {
+    let text = "case,op,lifecycle:transition\n1,a,start\n1,a,COMPLETE\n";
+    assert_eq!(traces(text).unwrap(), ["a+start a+complete = ok ok"]);
+    assert_eq!(traces(text.replace("start", "complete")).unwrap(), ["a a = ok ok"]);
+}
