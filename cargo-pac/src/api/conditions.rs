@@ -43,6 +43,11 @@ impl Conditions {
         Self(self.0.iter().cloned().chain(more).collect())
     }
 
+    /// Whether a key such as `cfg(unix)` in cargo's configuration applies.
+    pub fn admit(&self, key: &str) -> bool {
+        CfgExpr::matches_key(key, &self.0)
+    }
+
     fn holds(&self, condition: &impl ToTokens) -> bool {
         let text = condition.to_token_stream().to_string().replace('\n', " ");
         text.trim_end_matches([',', ' ']).parse().is_ok_and(|it: CfgExpr| it.matches(&self.0))

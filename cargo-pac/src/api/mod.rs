@@ -17,6 +17,7 @@ mod signatures;
 mod ty;
 
 pub use calls::{ATTRIBUTE, Driver};
+pub use conditions::Conditions;
 pub use conditions::arguments;
 pub use crates::{Build, CrateSource, name_and_version};
 pub use family::{Family, Role, Site};

@@ -14,6 +14,8 @@ use std::path::Path;
 pub const DEFUSED: &str = r"##\u{5b}";
 /// GitHub shows this many annotations of a level for a step, and drops the rest in silence.
 const MOST_OF_A_LEVEL: usize = 10;
+/// GitHub cuts off the rest of an annotation.
+const MOST_MESSAGE_CHARACTERS: usize = 4_096;
 /// GitHub rejects a larger step summary whole.
 const MOST_SUMMARY_BYTES: usize = 1 << 20;
 
@@ -38,6 +40,21 @@ impl Annotation<'_> {
     }
 }
 
+/// A line for each fact. The longest are cut until all fit, but never the command to rerun.
+fn fitted(facts: Vec<(&str, String)>) -> String {
+    let line = |(label, fact): &(&str, String), most: usize| {
+        let line = if *label == "failed" { fact.clone() } else { format!("{label}: {fact}") };
+        match line.char_indices().nth(most).filter(|_| *label != "rerun") {
+            Some((end, _)) => format!("{}…", &line[..end]),
+            None => line,
+        }
+    };
+    let message = |most| Vec::from_iter(facts.iter().map(|fact| line(fact, most))).join("\n");
+    let cuts = (0..=MOST_MESSAGE_CHARACTERS).rev().step_by(32);
+    let fitting = cuts.map(message).find(|it| it.encode_utf16().count() <= MOST_MESSAGE_CHARACTERS);
+    fitting.unwrap_or_else(|| message(0))
+}
+
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
@@ -59,12 +76,7 @@ pub fn annotations(summary: &Summary) -> String {
     failures.extend(summary.problems.iter().map(|problem| Annotation::general(problem)));
     let (passed, failed): (Vec<_>, Vec<_>) = summary.results.iter().partition(|r| r.passed());
     for result in failed {
-        let facts = content::facts(result).into_iter().map(|(label, fact)| match label {
-            "failed" => fact,
-            _ => format!("{label}: {fact}"),
-        });
-        let message = facts.collect::<Vec<_>>().join("\n");
-        failures.push(Annotation { about: Some(result), message });
+        failures.push(Annotation { about: Some(result), message: fitted(content::facts(result)) });
     }
     for result in passed.into_iter().filter(|result| !result.report.warnings.is_empty()) {
         let lines: Vec<_> = result.report.warnings.iter().map(|line| printable(line)).collect();

@@ -74,7 +74,8 @@ fn prose(text: &str) -> String {
         0 => literal(part),
         _ => format!("`{part}`"),
     };
-    parts.iter().enumerate().map(part).collect()
+    let joined: String = parts.iter().enumerate().map(part).collect();
+    if joined.contains("``") { literal(&text) } else { joined }
 }
 
 /// Inline text with no meaning as markup. It must not start a line.
@@ -83,5 +84,11 @@ fn literal(text: &str) -> String {
         let is_markup = c.is_ascii_punctuation() && !" ,;-/'\"%=?".contains(c);
         is_markup.then_some('\\').into_iter().chain([c])
     };
-    printable(text).chars().flat_map(escape).collect()
+    // GitHub makes an emoji of `:door:` whether it is escaped or not, but not in a code span.
+    let word = |word: &str| match word.matches(':').count() > 1 && !word.contains(['`', '|', '\\'])
+    {
+        true => format!("`{word}`"),
+        false => word.chars().flat_map(escape).collect(),
+    };
+    printable(text).split(' ').map(word).collect::<Vec<_>>().join(" ")
 }

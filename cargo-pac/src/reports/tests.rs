@@ -81,3 +81,21 @@ fn a_page_of_200_tests_keeps_every_diagram_and_opens_one() {
     assert_eq!(page.matches(" open>").count(), 1);
     assert!(page.len() < 4 << 20, "{}", page.len());
 }
+
+#[test]
+fn a_long_annotation_keeps_its_command_to_rerun() {
+    let summary = summary(1, |result| {
+        (result.report.verdict, result.report.reason) = (Verdict::Fault, "é".repeat(9_000));
+        result.report.details.reproduce = Some("cargo pac --exact ring".to_owned());
+    });
+    let text = github::annotations(&summary);
+    let message = text.lines().last().unwrap().splitn(3, "::").last().unwrap().replace("%0A", "\n");
+    assert!(message.replace("%25", "%").chars().count() <= 4_096 && message.contains("éé…"));
+    assert!(message.ends_with("rerun: cargo pac --exact ring"), "{message}");
+}
+
+#[test]
+fn a_path_in_markdown_is_no_emoji() {
+    let summary = summary(1, |result| result.report.name = "a::door::b".to_owned());
+    assert!(markdown::render(&summary, usize::MAX).contains("| `a::door::b` |"));
+}

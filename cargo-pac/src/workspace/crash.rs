@@ -10,7 +10,7 @@ use pac_engine::options::Options;
 use pac_engine::system::Journal;
 use pac_engine::text;
 use pac_runtime::__private::assess::Replay;
-use pac_runtime::__private::protocol::{Delivery, Errand, Request};
+use pac_runtime::__private::protocol::{Delivery, Errand, REQUEST_VARIABLE, Request};
 use pac_runtime::__private::verdict::Judgement;
 use pac_runtime::{Report, Verdict};
 use serde::de::DeserializeOwned;
@@ -79,6 +79,13 @@ impl Session<'_> {
         let Followed::Died(_, Some(witness)) =
             self.follow::<Delivery>(test, self.asking(Errand::Assess), bar)?
         else {
+            if let Some(runner) = test.binary.launch.runner().filter(|_| ending.is_summed_up) {
+                bail!(
+                    "{} ran to its end and left no result. Its runner, `{}`, must pass on the variable {REQUEST_VARIABLE}, and share this machine's files",
+                    test.id,
+                    runner.display()
+                );
+            }
             let reason = format!(
                 "the test's process ended ({}) without a result that can be trusted{}",
                 ending.status,

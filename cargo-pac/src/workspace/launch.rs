@@ -7,11 +7,11 @@
 //! An environment holds secrets, so the notes come back through cargo's standard output, and are
 //! never on disk.
 
+use super::runners::{self, Runners};
 use super::selection::CargoFlags;
 use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, bail};
-use cargo_config2::Config;
 use pac_runtime::__private::protocol::{self, Twin};
 use pac_runtime::__private::twin::TwinCommand;
 use serde::{Deserialize, Serialize};
@@ -62,37 +62,41 @@ fn without_spaces(program: PathBuf, folder: &Path) -> PathBuf {
 
 pub struct Launches {
     notes: Vec<Noted>,
-    runner_variable: String,
-    /// The user's own runner, such as an emulator, with its arguments.
+    /// The target's, and then the host's if that is another: procedural macros are tested there.
+    platforms: Vec<Platform>,
+}
+
+struct Platform {
+    triple: String,
     runner: Vec<OsString>,
 }
 
 impl Launches {
     pub fn note(flags: &CargoFlags, folder: &Path) -> Result<Self> {
-        let config = Config::load().context("could not read cargo's configuration")?;
-        let targets = config.build_target_for_config(flags.target.as_deref())?;
-        let [target] = &targets[..] else {
-            bail!("`build.target` names several targets; choose one with --target")
+        let configured = Runners::load()?;
+        let mut targets =
+            vec![configured.target(flags.target.as_deref())?, configured.host().to_owned()];
+        targets.dedup();
+        let platform = |target: &String| {
+            Ok(Platform {
+                triple: runners::triple(target).to_owned(),
+                runner: configured.runner(target)?,
+            })
         };
-        let runner =
-            config.runner(target)?.map(|runner| [vec![runner.path.into()], runner.args].concat());
-        let runner_variable = format!(
-            "CARGO_TARGET_{}_RUNNER",
-            target.triple().to_uppercase().replace(['-', '.'], "_")
-        );
+        let platforms: Vec<Platform> = targets.iter().map(platform).collect::<Result<_>>()?;
 
         let us = without_spaces(env::current_exe()?, folder).to_string_lossy().into_owned();
         let mut cargo = flags.command(&["test", "--quiet"], "--profile");
-        if us.contains(char::is_whitespace) {
-            // Cargo splits the variable at spaces. The variable is still better where it will do,
-            // since `--config` can't replace a runner that is configured as a string.
-            let value = serde_json::to_string(&[us.as_str(), RUNNER_ARGUMENT])?;
-            cargo
-                .arg("--config")
-                .arg(format!("target.\"{}\".runner={value}", target.triple()))
-                .env_remove(&runner_variable);
-        } else {
-            cargo.env(&runner_variable, format!("{us} {RUNNER_ARGUMENT}"));
+        for Platform { triple, .. } in &platforms {
+            if us.contains(char::is_whitespace) {
+                // Cargo splits the variable at spaces. The variable is still better where it will do,
+                // since `--config` can't replace a runner that is configured as a string.
+                let value = serde_json::to_string(&[us.as_str(), RUNNER_ARGUMENT])?;
+                cargo.arg("--config").arg(format!("target.\"{triple}\".runner={value}"));
+                cargo.env_remove(runners::variable(triple));
+            } else {
+                cargo.env(runners::variable(triple), format!("{us} {RUNNER_ARGUMENT}"));
+            }
         }
         let output = cargo.stdin(Stdio::null()).stderr(Stdio::piped()).capture()?;
         if !output.status.success() {
@@ -107,7 +111,7 @@ impl Launches {
             .map(serde_json::from_str)
             .collect::<Result<_, _>>()
             .context("could not learn how cargo starts the tests")?;
-        Ok(Self { notes, runner_variable, runner: runner.unwrap_or_default() })
+        Ok(Self { notes, platforms })
     }
 
     pub fn of(&self, executable: &Path) -> Result<Launch> {
@@ -115,8 +119,14 @@ impl Launches {
         let mut noted = self.notes.iter().rfind(is_its).cloned().with_context(|| {
             format!("cargo built {} but did not start it", executable.display())
         })?;
-        noted.environment.retain(|(name, _)| *name != *self.runner_variable);
-        Ok(Launch { words: [&self.runner[..], &[executable.into()]].concat(), noted })
+        for platform in &self.platforms {
+            noted.environment.retain(|(name, _)| *name != *runners::variable(&platform.triple));
+        }
+        // Cargo puts what it builds for a named target in a folder of that name.
+        let is_its = |it: &&Platform| executable.iter().any(|folder| *folder == *it.triple);
+        let platform = self.platforms.iter().find(is_its).or(self.platforms.last());
+        let runner = platform.map_or(&[][..], |it| &it.runner);
+        Ok(Launch { words: [runner, &[executable.into()]].concat(), noted })
     }
 }
 
@@ -126,6 +136,10 @@ pub struct Launch {
 }
 
 impl Launch {
+    pub fn runner(&self) -> Option<&OsString> {
+        self.words.first().filter(|_| self.words.len() > 1)
+    }
+
     /// How a test that was started as `today` says can start this binary.
     pub fn as_twin_of(&self, today: &Launch) -> Result<Twin> {
         let text = |word: &OsString| {

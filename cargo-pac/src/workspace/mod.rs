@@ -15,6 +15,7 @@ mod paths;
 mod process;
 mod recording;
 mod revision;
+mod runners;
 mod selection;
 mod stamps;
 mod stems;

@@ -18,34 +18,18 @@ const EACH_ONCE: [&str; 5] = [
     "--run-ignored=all",
     "--failure-output=never",
 ];
+/// A command line on Windows holds 32,767 characters.
+const MOST_FILTER_BYTES: usize = if cfg!(windows) { 28_000 } else { 200_000 };
 /// Nextest's exit status when it ran the tests and some failed.
 const TESTS_FAILED: i32 = 100;
 
 impl Session<'_> {
     /// The results, and what nextest saw go wrong that they don't show.
     pub fn run_by_nextest(&self, tests: &[Test]) -> Result<(Vec<TestResult>, Vec<String>)> {
-        if tests.is_empty() {
-            return Ok(Default::default());
+        let mut has_failed = false;
+        for filters in batches(tests.iter().map(|test| filter(&test.id))) {
+            has_failed |= !self.start_nextest(&filters)?;
         }
-        let mut nextest = self.selection.cargo.command(&["nextest", "run"], "--cargo-profile");
-        nextest.args(EACH_ONCE).env(REQUEST_VARIABLE, serde_json::to_string(&self.request)?);
-        // Naming the binary keeps nextest from starting any other, even to list its tests.
-        for Test { id, .. } in tests {
-            nextest.arg(format!(
-                "-Ebinary_id(={}) & test(={}{MARK})",
-                binary_id(id),
-                literal(&id.name)
-            ));
-        }
-        let status =
-            (interrupt::mark(&mut nextest).stdin(Stdio::null()).stdout(std::io::stderr()).run())
-                .context("could not run cargo")?;
-        if !status.success() && status.code() != Some(TESTS_FAILED) {
-            bail!(NothingRan(format!(
-                "nextest could not run the tests ({status}); is a current cargo-nextest installed?"
-            )));
-        }
-
         let (mut results, mut problems, bar) = (Vec::new(), Vec::new(), ProgressBar::hidden());
         for test in tests {
             if let Some(delivery) = process::answer::<Delivery>(test, &self.request)? {
@@ -63,11 +47,49 @@ impl Session<'_> {
             results.push(result);
         }
         let is_explained = !problems.is_empty() || results.iter().any(|r| !r.report.passed());
-        if !status.success() && !is_explained {
+        if has_failed && !is_explained {
             problems.push("nextest failed a test after it had left its result".to_owned());
         }
         Ok((results, problems))
     }
+
+    /// False if a test failed.
+    fn start_nextest(&self, filters: &[String]) -> Result<bool> {
+        let mut nextest = self.selection.cargo.command(&["nextest", "run"], "--cargo-profile");
+        nextest.args(EACH_ONCE).args(filters);
+        nextest.env(REQUEST_VARIABLE, serde_json::to_string(&self.request)?);
+        let status =
+            (interrupt::mark(&mut nextest).stdin(Stdio::null()).stdout(std::io::stderr()).run())
+                .context("could not run cargo")?;
+        if !status.success() && status.code() != Some(TESTS_FAILED) {
+            bail!(NothingRan(format!(
+                "nextest could not run the tests ({status}); is a current cargo-nextest installed?"
+            )));
+        }
+        Ok(status.success())
+    }
+}
+
+/// Naming the binary keeps nextest from starting any other, even to list its tests.
+fn filter(id: &TestId) -> String {
+    format!("-Ebinary_id(={}) & test(={}{MARK})", binary_id(id), literal(&id.name))
+}
+
+/// As many as fit on one command line, each with two quotes and a space.
+fn batches(filters: impl Iterator<Item = String>) -> Vec<Vec<String>> {
+    let (mut batches, mut room) = (Vec::<Vec<String>>::new(), 0);
+    for filter in filters {
+        let size = filter.len() + 3;
+        match batches.last_mut().filter(|_| size <= room) {
+            Some(batch) => batch.push(filter),
+            None => {
+                batches.push(vec![filter]);
+                room = MOST_FILTER_BYTES;
+            }
+        }
+        room = room.saturating_sub(size);
+    }
+    batches
 }
 
 /// A harness's names may hold what a filter expression reserves.
@@ -79,5 +101,18 @@ fn binary_id(TestId { package, target, .. }: &TestId) -> String {
     match target.as_str() {
         "lib" => package.clone(),
         _ => format!("{package}::{}", target.strip_prefix("test/").unwrap_or(target)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_filter_is_in_one_batch_that_fits() {
+        let filters = Vec::from_iter((0..5_000).map(|nth| format!("{nth:80}")));
+        let batches = batches(filters.iter().cloned());
+        assert_eq!(batches.concat(), filters);
+        assert_eq!(batches.len(), filters.len().div_ceil(MOST_FILTER_BYTES / 83));
     }
 }

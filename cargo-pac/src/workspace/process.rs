@@ -19,6 +19,8 @@ pub(super) struct Ending {
     pub status: ExitStatus,
     /// The last lines that it printed.
     pub output: Vec<String>,
+    /// libtest got as far as its summary.
+    pub is_summed_up: bool,
 }
 
 /// The test's answer to `request`, if it left one.
@@ -48,12 +50,13 @@ pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result
     thread::spawn(move || sender.send(follow(reader, &bar)));
     let status = interrupt::wait(child)?;
     // A process that the test started may keep the pipe open for ever.
-    let output = receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+    let (output, is_summed_up) =
+        receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
     // A runtime of another protocol can't answer in ours, so it only prints its refusal.
     if let Some(refusal) = output.iter().find(|line| line.contains(protocol::INCOMPATIBLE)) {
         bail!("{}: {refusal}", test.id);
     }
-    Ok(Ending { status, output })
+    Ok(Ending { status, output, is_summed_up })
 }
 
 pub(super) fn tell(bar: &ProgressBar, progress: &str) {
@@ -61,13 +64,14 @@ pub(super) fn tell(bar: &ProgressBar, progress: &str) {
     bar.suspend(|| terminal::note(&format!("{label:>12} {progress}")));
 }
 
-/// Passes progress lines on, and keeps the last few others that are not libtest's own.
-fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
+/// Passes progress lines on, and keeps the last few others that are not libtest's own. True if its summary came.
+fn follow(output: impl Read, bar: &ProgressBar) -> (Vec<String>, bool) {
     const KEPT_LINES: usize = 4;
     const LONGEST_LINE: u64 = 1_000;
     const LIBTEST: [&str; 6] =
         ["running 1 test", "test result:", "failures:", "---- ", "note: run with", "test "];
     let (mut output, mut bytes, mut kept) = (BufReader::new(output), Vec::new(), Vec::new());
+    let mut is_summed_up = false;
     while output
         .by_ref()
         .take(LONGEST_LINE)
@@ -76,6 +80,7 @@ fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
     {
         let line = text::printable(String::from_utf8_lossy(&bytes).trim()).into_owned();
         bytes.clear();
+        is_summed_up |= line.starts_with("test result:");
         if let Some(progress) = line.strip_prefix(PROGRESS_PREFIX) {
             tell(bar, progress);
         } else if line.len() > 1
@@ -87,7 +92,7 @@ fn follow(output: impl Read, bar: &ProgressBar) -> Vec<String> {
             kept.drain(..kept.len().saturating_sub(KEPT_LINES));
         }
     }
-    kept
+    (kept, is_summed_up)
 }
 
 /// Under `RUST_BACKTRACE`, frames would push the panic's message out of the lines that are kept.

@@ -4,10 +4,12 @@ use crate::gate::TestId;
 use anyhow::{Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use pac_engine::text::shell_word;
+use pac_runtime::__private::store::read_text;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const ENGINE_NAME: &str = "pac-engine";
 /// How `pac-engine` is built. The last two take a third off the time of its one optimised build.
 const ENGINE: [&str; 3] = ["opt-level=3", "debug=false", "incremental=false"];
 
@@ -162,6 +164,7 @@ impl CargoFlags {
     pub fn command(&self, subcommand: &[&str], profile_flag: &str) -> Command {
         let profile =
             self.profile.as_deref().unwrap_or(if self.release { "release" } else { "test" });
+        let engine = self.engine_spec();
         let color = match anstream::ColorChoice::global() {
             anstream::ColorChoice::Auto => None,
             anstream::ColorChoice::Never => Some("never"),
@@ -181,11 +184,28 @@ impl CargoFlags {
             .each("--color", color)
             .each(
                 "--config",
-                ENGINE.map(|it| format!("profile.{profile}.package.pac-engine.{it}")),
+                ENGINE.map(|it| format!("profile.{profile}.package.{engine:?}.{it}")),
             );
         let mut command = cargo();
         command.args(subcommand).args(flags.0).envs(self.variables.iter().cloned());
         command
+    }
+
+    /// The engine as the workspace's profiles name it, such as `pac-engine@0.1.0`. Cargo refuses two names for it.
+    fn engine_spec(&self) -> String {
+        let own = || {
+            let located = self
+                .on_manifest(&["locate-project", "--workspace", "--message-format=plain"])
+                .output()
+                .ok()?;
+            let path = String::from_utf8(located.stdout).ok()?;
+            let manifest: toml::Table = read_text(path.trim_end().as_ref()).ok()?.parse().ok()?;
+            let profiles = manifest.get("profile")?.as_table()?.values();
+            let mut specs =
+                profiles.filter_map(|it| it.get("package")?.as_table()).flat_map(toml::Table::keys);
+            specs.find(|spec| spec.contains(ENGINE_NAME)).cloned()
+        };
+        own().unwrap_or(ENGINE_NAME.to_owned())
     }
 
     /// A command that takes no flags but those about the manifest.

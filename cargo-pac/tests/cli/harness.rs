@@ -63,3 +63,17 @@ fn two_tests_of_one_name_are_an_error() {
         project("harness-twins", r#"Test::new("a", door(false)), Test::new("a", door(true))"#);
     project.pac(&[]).exits(3).complains("two tests are named `a`");
 }
+
+#[test]
+fn output_is_captured_and_libtests_settings_are_followed() {
+    let noisy = r#"pac_runtime::Adequacy::steps(|| vec![true, false], || { println!("noise"); false }, |on: &mut bool, to| std::mem::replace(on, to))"#;
+    let project = project("harness-capture", &format!(r#"Test::new("noisy", {noisy})"#));
+    let test = |flags: &[&str]| {
+        let mut cargo = project.command(env!("CARGO").as_ref());
+        cargo.args(["test", "--test", "listed", "--"]).args(flags).env("RUST_TEST_THREADS", "1");
+        crate::project::Output::of(&mut cargo).exits(0).prints("1 passed")
+    };
+    assert!(!test(&[]).stdout.contains("noise"));
+    // With one thread, a test's name comes before what it prints.
+    test(&["--no-capture"]).prints("... noise");
+}

@@ -179,3 +179,46 @@ fn nextest_gives_the_same_results_and_its_configuration_fakes_no_pass() {
     assert_eq!(summary["results"][0]["witness"], json!(["Lock", "Open"]));
     assert!(summary["problems"][0].as_str().unwrap().starts_with("flaky"), "{summary}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_runner_is_found_through_an_include_and_under_a_condition() {
+    let project = with_runner("included-runner", "echo \"$@\" >> started\nexec \"$@\"")
+        .file(
+            ".cargo/config.toml",
+            r#"include = [{ path = "absent.toml", optional = true }, "more.toml"]"#,
+        )
+        .file(
+            ".cargo/more.toml",
+            "[target.'cfg(all(unix, debug_assertions))']\nrunner = ['sh', 'runner.sh']",
+        );
+    project.pac(&[]).exits(0);
+    assert!(project.read("started").contains("--exact door__pac_adequate"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_runner_that_clears_the_environment_is_named_and_is_no_fault() {
+    let project = with_runner("clearing-runner", "exec env -i \"$@\"");
+    project.pac(&[]).exits(2).complains("Its runner, `sh`, must pass on the variable PAC_REQUEST");
+}
+
+#[test]
+fn a_profile_may_name_the_engine_and_the_runtime_with_their_versions() {
+    let project = Project::with_drivers("own-profile", &driver("door", ""));
+    let version = env!("CARGO_PKG_VERSION");
+    let own = format!(
+        "[profile.test.package]\n'pac-engine@{version}'.opt-level = 3\n'pac-runtime@{version}'.opt-level = 0\n"
+    );
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + &own));
+    project.pac(&[]).exits(0);
+}
+
+#[test]
+fn the_lines_of_an_assertion_are_shown_without_escapes() {
+    let driver = "#[pac_adequate] fn door(_: &mut Door, _: Op) { assert_eq!(1, 2) }";
+    Project::with_drivers("assertion", driver)
+        .pac(&[])
+        .exits(1)
+        .prints("failed / left: 1 / right: 2");
+}

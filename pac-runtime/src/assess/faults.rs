@@ -7,7 +7,7 @@ use crate::explore::shrink::shrink;
 use crate::lab::{Fault, FaultKind, Lab};
 use crate::model::Form;
 use crate::report::{RuleStatus, Warning};
-use crate::system::{Panic, take_stray_panic};
+use crate::system::take_stray_panic;
 use crate::verdict::Judgement;
 use crate::{Claim, Report, Verdict, store, text};
 
@@ -46,7 +46,8 @@ impl Plan {
 
 /// Those that ended no execution.
 pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
-    if let Some((word, Panic { message, place })) = &lab.tally.swallowed {
+    if let Some((word, panic)) = &lab.tally.swallowed {
+        let (message, place) = (panic.said(), &panic.place);
         report.warn(Warning::CaughtPanic, &format!(
             "the system panicked and caught it, as an executor does for a task, in {}: {message} at {place}",
             text::sequence(word)
@@ -71,12 +72,10 @@ pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
     let early = early
         .map(|(word, panic)| (format!(", by the end of {}", text::sequence(word)), panic.clone()));
     let late = take_stray_panic().filter(|panic| !panic.is_among(&lab.options.expected_panics));
-    if let Some((when, Panic { message, place })) =
-        early.or(late.map(|panic| (String::new(), panic)))
-    {
+    if let Some((when, panic)) = early.or(late.map(|panic| (String::new(), panic))) {
         report.warn(
             Warning::ThreadPanic,
-            &format!("a thread of the system panicked{when}: {message} at {place}"),
+            &format!("a thread of the system panicked{when}: {} at {}", panic.said(), panic.place),
         );
     }
 }
@@ -89,7 +88,7 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
             let place =
                 if panic.place.is_empty() { String::new() } else { format!(" at {}", panic.place) };
             (
-                format!("{sequence} panics{place}: {}", panic.message),
+                format!("{sequence} panics{place}: {}", panic.said()),
                 if panic.message.contains("no reactor running") {
                     "give the driver a tokio runtime, with `runtime = ..`"
                 } else if lab.has_argument(&fault.word, Shape::has_extreme) {

@@ -17,19 +17,22 @@
 
 #![warn(missing_docs)]
 
-use super::protocol::MARK;
+use super::protocol::{MARK, REQUEST_VARIABLE};
 use super::site::{self, Site};
+use crate::twin::TWIN_VARIABLE;
 use crate::{Adequacy, text};
 use libtest_mimic::{Arguments, Trial};
 use std::collections::HashSet;
 use std::env;
+use std::ffi::OsString;
 use std::panic::Location;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 /// What libtest exits with when it fails.
 const FAILURE: u8 = 101;
+const CAPTURED_VARIABLE: &str = "__PAC_CAPTURED";
 
 /// An [`Adequacy`] with a name.
 #[derive(Debug)]
@@ -89,16 +92,45 @@ impl Test {
         })
     }
 
-    fn trial(self, names: Arc<[String]>, shows_passes: bool) -> Trial {
+    fn trial(self, names: Arc<[String]>, output: Output) -> Trial {
         let (name, ignored) = (marked(&self.name), self.ignored);
         let run = move || {
+            if output == Output::Captured {
+                return Ok(run_apart(&self.name)?);
+            }
             let text = super::run(&self.site(&names)?, self.adequacy, &self.suites)?;
-            if shows_passes {
+            if output == Output::Shown {
                 println!("{text}");
             }
             Ok(())
         };
         Trial::test(name, run).with_ignored_flag(ignored)
+    }
+}
+
+/// What becomes of all that a test prints.
+#[derive(Clone, Copy, PartialEq)]
+enum Output {
+    Shown,
+    /// It is shown only if the test fails.
+    Captured,
+    /// Whoever started this process reads it.
+    Piped,
+}
+
+/// Output can be captured only from another process.
+fn run_apart(name: &str) -> Result<(), String> {
+    let run = |binary| {
+        let mut test = Command::new(binary);
+        test.args(["--exact", name, "--include-ignored", "--quiet"])
+            .env(CAPTURED_VARIABLE, "1")
+            .output()
+    };
+    let ended = env::current_exe().and_then(run).map_err(|error| error.to_string())?;
+    let [said, logged] = [&ended.stdout, &ended.stderr].map(|it| String::from_utf8_lossy(it));
+    match ended.status.success() && said.contains(" 1 passed;") {
+        true => Ok(()),
+        false => Err(format!("{logged}{}\n{}", said.trim(), ended.status)),
     }
 }
 
@@ -108,7 +140,10 @@ impl Test {
 /// has a space at either end or holds a control character.
 #[must_use = "return this from `main`, or a failed test will pass"]
 pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
-    let mut arguments = Arguments::from_args();
+    let respelt = |it: OsString| if it == "--no-capture" { "--nocapture".into() } else { it };
+    let mut arguments = Arguments::from_iter(env::args_os().map(respelt));
+    let threads = env::var("RUST_TEST_THREADS").ok().and_then(|it| it.parse().ok());
+    arguments.test_threads = arguments.test_threads.or(threads);
     let tests: Vec<Test> = tests.into_iter().collect();
     if let Err(error) = check_names(&tests) {
         eprintln!("error: {error}");
@@ -119,10 +154,16 @@ pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
             *name = marked(name.strip_suffix(MARK).unwrap_or(name));
         }
     }
-    let shows_passes = arguments.nocapture || arguments.show_output;
+    let is_set = |name| env::var_os(name).is_some_and(|value| value != "0");
+    let output = if [CAPTURED_VARIABLE, REQUEST_VARIABLE, TWIN_VARIABLE].into_iter().any(is_set) {
+        Output::Piped
+    } else if arguments.nocapture || arguments.show_output || is_set("RUST_TEST_NOCAPTURE") {
+        Output::Shown
+    } else {
+        Output::Captured
+    };
     let names: Arc<[String]> = tests.iter().map(|test| test.name.clone()).collect();
-    let trials =
-        tests.into_iter().map(|test| test.trial(Arc::clone(&names), shows_passes)).collect();
+    let trials = tests.into_iter().map(|test| test.trial(Arc::clone(&names), output)).collect();
     libtest_mimic::run(&arguments, trials).exit_code()
 }
 

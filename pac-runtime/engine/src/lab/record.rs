@@ -24,16 +24,16 @@ impl Lab<'_> {
         self.latest.answer.clone_from(&labels);
         self.latest.values.clone_from(&values);
         self.tally.count(ran, &labels);
-        for (steps, Panic { message, place }) in execution.allowed {
+        for (steps, panic) in execution.allowed {
             let word = &word[..steps.min(word.len())];
             let kind = word.last().map_or("", |&last| variant_of(self.vocabulary.name(last)));
-            let key = (kind.to_owned(), place);
+            let key = (kind.to_owned(), panic.place.clone());
             let letters = word.iter().map(|&symbol| self.vocabulary.name(symbol).len());
             let is_shorter = |(known, _): &(Vec<String>, _)| {
                 steps <= known.len() && (steps, letters.sum()) < (known.len(), known.concat().len())
             };
             if self.tally.allowed.get(&key).is_none_or(is_shorter) {
-                self.tally.allowed.insert(key, (self.vocabulary.names(word), message));
+                self.tally.allowed.insert(key, (self.vocabulary.names(word), panic.said()));
             }
         }
         if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {

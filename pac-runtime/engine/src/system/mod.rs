@@ -161,6 +161,12 @@ impl Panic {
         self.message.ends_with("capacity overflow")
     }
 
+    /// The message on one line. That of `assert_eq!` has three.
+    pub fn said(&self) -> String {
+        let lines = self.message.lines().map(str::trim).filter(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join(" / ")
+    }
+
     pub fn is_among(&self, expected: &[String]) -> bool {
         expected.iter().any(|text| self.message.contains(text))
     }

@@ -49,7 +49,7 @@ impl Transcript {
                 None
             }
             Some(Failure::Panic { panic, .. }) => {
-                Some(Trouble::Other(format!("a panic at {}: {}", panic.place, panic.message)))
+                Some(Trouble::Other(format!("a panic at {}: {}", panic.place, panic.said())))
             }
             Some(Failure::Hang { steps, .. }) => Some(Trouble::Hang(steps)),
             Some(Failure::Breach { .. }) => Some(Trouble::Other("a failed program".to_owned())),

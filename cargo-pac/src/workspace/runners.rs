@@ -1,0 +1,111 @@
+//! The targets and runners in cargo's configuration.
+//!
+//! cargo-config2 follows no `include`, and takes `debug_assertions` in a `cfg(..)` for false.
+
+use crate::api::Conditions;
+use anyhow::{Context, Result, bail};
+use pac_runtime::__private::store::read_text;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use toml::{Table, Value};
+
+/// Cargo refuses a cycle of includes. This is for one that is too old to follow any.
+const MOST_INCLUDES: usize = 32;
+
+pub struct Runners {
+    /// Each with its path, and the one that overrules all others first.
+    files: Vec<(PathBuf, Table)>,
+    host: String,
+}
+
+pub fn variable(triple: &str) -> String {
+    format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace(['-', '.'], "_"))
+}
+
+fn list(value: &Value) -> Vec<&Value> {
+    value.as_array().map_or(vec![value], |items| items.iter().collect())
+}
+
+impl Runners {
+    pub fn load() -> Result<Self> {
+        let config =
+            cargo_config2::Config::load().context("could not read cargo's configuration")?;
+        let mut this = Self { files: Vec::new(), host: config.host_triple()?.to_owned() };
+        for path in cargo_config2::Walk::new(&env::current_dir()?) {
+            this.read(path, 0)?;
+        }
+        Ok(this)
+    }
+
+    /// A file overrules those that it includes, and a later of those an earlier.
+    fn read(&mut self, path: PathBuf, depth: usize) -> Result<()> {
+        let table: Table = read_text(&path)?.parse().with_context(|| path.display().to_string())?;
+        let included = table.get("include").map(list).unwrap_or_default().into_iter().rev();
+        let named = |it: &Value| Some(path.with_file_name(it.get("path").unwrap_or(it).as_str()?));
+        let included: Vec<PathBuf> = included.filter_map(named).collect();
+        self.files.push((path, table));
+        let is_read = |path: &PathBuf| path.exists() && depth < MOST_INCLUDES;
+        included.into_iter().filter(is_read).try_for_each(|path| self.read(path, depth + 1))
+    }
+
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    /// What tests are built for, as cargo takes it: a triple, or the path of a specification.
+    pub fn target(&self, flag: Option<&str>) -> Result<String> {
+        let configured = self.files.iter().find_map(|(_, it)| it.get("build")?.get("target"));
+        let target =
+            match (flag.map(str::to_owned).or(env::var("CARGO_BUILD_TARGET").ok()), configured) {
+                (Some(given), _) => Some(given),
+                (None, configured) => match configured.map(list).unwrap_or_default()[..] {
+                    [] => None,
+                    [only] => only.as_str().map(str::to_owned),
+                    _ => bail!("`build.target` names several targets; choose one with --target"),
+                },
+            };
+        Ok(target.filter(|it| it != "host-tuple").unwrap_or_else(|| self.host.clone()))
+    }
+
+    /// The user's own, such as an emulator, with its arguments. It is empty if there is none.
+    pub fn runner(&self, target: &str) -> Result<Vec<OsString>> {
+        let triple = triple(target);
+        if let Ok(words) = env::var(variable(triple)) {
+            return Ok(command(words.split_whitespace(), &env::current_dir()?));
+        }
+        let runners = self.files.iter().flat_map(|(path, table)| {
+            let targets = table.get("target").and_then(Value::as_table).into_iter().flatten();
+            targets.filter_map(move |(key, it)| Some((key, it.get("runner")?, path)))
+        });
+        let runners = Vec::from_iter(runners);
+        let by_condition = || {
+            let conditions = Conditions::of_platform(Some(target).filter(|it| *it != self.host));
+            runners.iter().find(|(key, ..)| conditions.admit(key))
+        };
+        let by_triple = runners.iter().find(|(key, ..)| *key == triple);
+        let Some((_, runner, path)) =
+            by_triple.or_else(|| runners.first().and_then(|_| by_condition()))
+        else {
+            return Ok(Vec::new());
+        };
+        let root = path.ancestors().nth(2).unwrap_or(path);
+        Ok(match runner {
+            Value::String(words) => command(words.split_whitespace(), root),
+            words => command(list(words).into_iter().filter_map(Value::as_str), root),
+        })
+    }
+}
+
+pub fn triple(target: &str) -> &str {
+    target.strip_suffix(".json").map_or(target, |it| it.rsplit(['/', '\\']).next().unwrap_or(it))
+}
+
+/// A program with a separator in it is a path from `root`.
+fn command<'w>(mut words: impl Iterator<Item = &'w str>, root: &Path) -> Vec<OsString> {
+    let placed = |it: &str| match it.contains(std::path::is_separator) {
+        true => root.join(it).into(),
+        false => OsString::from(it),
+    };
+    words.next().map(placed).into_iter().chain(words.map(OsString::from)).collect()
+}
