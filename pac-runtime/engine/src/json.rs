@@ -3,7 +3,7 @@
 //! serde_json must not be linked: its `PartialEq<Value>` for numbers breaks type inference in the
 //! tests of any crate that depends on this one.
 
-use nojson::Json;
+use nojson::{Json, JsonParseError};
 
 pub fn quoted(text: &str) -> String {
     Json(text).to_string()
@@ -19,4 +19,14 @@ pub fn list(texts: &[String]) -> String {
 
 pub fn unlisted(json: &str) -> Option<Vec<String>> {
     json.parse().ok().map(|Json(texts)| texts)
+}
+
+/// What is wrong with one `line`, and where.
+pub fn describe(error: &JsonParseError, line: &str) -> String {
+    let column = error.get_line_and_column_numbers(line).map_or(1, |(_, column)| column.get());
+    match error {
+        JsonParseError::InvalidValue { error, .. } => format!("{error} at column {column}"),
+        JsonParseError::UnexpectedEos { .. } => format!("the JSON is cut short at column {column}"),
+        _ => format!("the JSON has an unexpected character at column {column}"),
+    }
 }

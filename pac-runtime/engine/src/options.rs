@@ -24,11 +24,7 @@ serde_variants!(Sampler { Steered = "steered", Uniform = "uniform", Paper = "pap
 
 impl fmt::Display for Sampler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Steered => "steered",
-            Self::Uniform => "uniform",
-            Self::Paper => "paper",
-        })
+        f.pad(self.spelling())
     }
 }
 
@@ -50,11 +46,7 @@ serde_variants!(Claim { Closed = "closed", Approximate = "approximate", Faults =
 
 impl fmt::Display for Claim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Closed => "closed",
-            Self::Approximate => "approximate",
-            Self::Faults => "faults",
-        })
+        f.pad(self.spelling())
     }
 }
 

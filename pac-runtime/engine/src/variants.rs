@@ -6,12 +6,17 @@ use std::fmt;
 /// Names each variant, in the order of their declaration.
 macro_rules! serde_variants {
     ($type:ident { $($variant:ident = $name:literal),* $(,)? }) => {
+        impl $type {
+            pub(crate) fn spelling(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+
         impl serde_core::Serialize for $type {
             fn serialize<S: serde_core::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-                let name = match self {
-                    $(Self::$variant => $name,)*
-                };
-                to.serialize_unit_variant(stringify!($type), *self as u32, name)
+                to.serialize_unit_variant(stringify!($type), *self as u32, self.spelling())
             }
         }
 

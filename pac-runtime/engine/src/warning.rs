@@ -19,9 +19,7 @@ macro_rules! warnings {
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
+                self.spelling()
             }
         }
     };

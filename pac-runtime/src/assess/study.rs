@@ -1,7 +1,7 @@
 //! The one place that chooses explorers and runs them.
 
 use crate::explore::{
-    Blind, Closer, Closure, Drawer, Effort, Explorer, Findings, Hunter, Proposal, Surveyor,
+    Blind, Closer, Closure, Drawer, Effort, Explorer, Findings, Hunter, Proposal, Stage, Surveyor,
     follow_view,
 };
 use crate::holdout::{self, Look};
@@ -114,7 +114,9 @@ impl Study {
         }
         let mut closer = Closer::new(lab, effort, scenarios.clone(), self.fork());
         let mut measured = self.run(lab, &mut closer)?;
-        if let Some(closure) = measured.closure().filter(|closure| closure.stage.is_too_large()) {
+        // With too many pairs its states were few, and a survey's outline would have as many pairs.
+        let goes_on = |it: &&Closure| it.stage.is_too_large() && it.stage != Stage::TooManyPairs;
+        if let Some(closure) = measured.closure().filter(goes_on) {
             if claim == Claim::Closed {
                 if closer.widen(lab) {
                     measured = self.run(lab, &mut closer)?;

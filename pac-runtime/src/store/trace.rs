@@ -27,15 +27,6 @@ pub struct Trace {
     pub ended: bool,
 }
 
-fn describe(error: &JsonParseError, line: &str) -> String {
-    let column = error.get_line_and_column_numbers(line).map_or(1, |(_, column)| column.get());
-    match error {
-        JsonParseError::InvalidValue { error, .. } => format!("{error} at column {column}"),
-        JsonParseError::UnexpectedEos { .. } => format!("the JSON is cut short at column {column}"),
-        _ => format!("the JSON has an unexpected character at column {column}"),
-    }
-}
-
 fn outcome(value: RawJsonValue) -> Result<Outcome, JsonParseError> {
     let name = value.to_unquoted_string_str()?;
     Outcome::named(&name).ok_or_else(|| {
@@ -56,7 +47,7 @@ impl Trace {
             );
         }
         let trace = RawJson::parse(line).and_then(|json| Self::read(json.value()));
-        let trace = trace.map_err(|error| describe(&error, line))?;
+        let trace = trace.map_err(|error| crate::json::describe(&error, line))?;
         let (actions, is_whole) = (trace.actions.len(), trace.accepted.is_some() || trace.skipped);
         let replies = if is_whole { 1 } else { trace.outcomes.as_ref().map_or(actions, Vec::len) };
         match (&trace.outcomes, &trace.outputs) {

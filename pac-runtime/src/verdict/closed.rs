@@ -82,7 +82,10 @@ fn without_demands(evidence: &Evidence) -> String {
 
 /// The ways on from a system that must close and does not.
 fn too_large(evidence: &Evidence, options: &Options) -> String {
-    let mut ways = vec![without_demands(evidence)];
+    let mut ways = vec![match evidence.method {
+        Method::Closing(Stage::TooManyPairs) => "split its actions among several tests".to_owned(),
+        _ => without_demands(evidence),
+    }];
     if evidence.outputs > MANY_OUTPUTS {
         ways.push(format!(
             "as outputs took {} values, {ABSTRACT_OUTPUTS}",

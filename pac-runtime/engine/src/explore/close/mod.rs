@@ -42,6 +42,8 @@ const EARLY_TRANSITIONS: usize = 600;
 const OUTLINE_TRANSITIONS: usize = 800;
 /// States × actions², past which closing is not tried unless the test gives a limit of its own.
 const MOST_PAIRS: usize = 10_000_000;
+/// Past `max_states`, closing goes on only to count the states, and only while that is quick.
+const MOST_PAIRS_AFTER_FAILURE: usize = 250_000;
 
 /// Where closing must succeed, or is the only way on, it goes on to this many states or transitions.
 const WIDENED_STATES: usize = 1_000;
@@ -287,7 +289,14 @@ impl Closer {
             self.stage = Stage::Sprawling;
             return Ok(true);
         }
-        if weight(machine).saturating_mul(actions) > MOST_PAIRS && !has_own_limit {
+        let pairs = weight(machine).saturating_mul(actions);
+        // One more state may be a rejecting sink, which does not count.
+        let has_failed = lab.options.max_states.is_some_and(|most| self.basis.size() > most + 1);
+        if has_failed && pairs > MOST_PAIRS_AFTER_FAILURE {
+            self.stage = Stage::TooManyStates;
+            return Ok(true);
+        }
+        if pairs > MOST_PAIRS && !has_own_limit {
             self.stage = Stage::TooManyPairs;
             return Ok(true);
         }

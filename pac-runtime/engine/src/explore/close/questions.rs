@@ -105,12 +105,15 @@ impl Extent {
     pub fn new(machine: &Machine, repeats: usize, max_len: usize) -> Self {
         let loops =
             |state| machine.symbols().filter(|&it| machine.step(state, it).target == state).count();
-        let steps = repeats * machine.states().map(loops).sum::<usize>();
+        let is_wide = super::trap::live_transitions(machine).is_some();
+        // A trap has no way out to probe, so its many loops should not stint the others.
+        let probed = machine.states().filter(|&state| !(is_wide && machine.is_trap(state)));
+        let steps = repeats * probed.map(loops).sum::<usize>();
         Self {
             repeats,
             full_probes: (LOOP_STEPS / steps.max(1)).max(FEWEST_FULL_PROBES),
             max_len,
-            is_wide: super::trap::live_transitions(machine).is_some(),
+            is_wide,
         }
     }
 }
@@ -152,7 +155,9 @@ impl Job {
         random: &mut Random,
     ) -> Vec<Word> {
         let mut probes = probes(machine, self.state, walks, random);
-        if extent.is_wide {
+        // One probe of a long cycle is drawn, and should seldom be fatal. A loop keeps them all,
+        // since it may unlock any one action.
+        if extent.is_wide && self.cycle.len() > 1 {
             keep_few_fatal(&mut probes, machine, self.state, random);
         }
         if self.cycle.len() > 1 {
@@ -184,7 +189,6 @@ impl Job {
     }
 }
 
-/// In a wide machine, one fatal step shows much the same as another.
 fn keep_few_fatal(probes: &mut Vec<Word>, machine: &Machine, state: StateId, random: &mut Random) {
     random.shuffle(probes);
     let mut fatal = 0;

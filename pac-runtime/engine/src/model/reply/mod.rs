@@ -22,23 +22,15 @@ serde_variants!(Outcome { Ok = "ok", Refused = "refused", Skipped = "skipped" })
 impl Outcome {
     pub(crate) const ALL: [Self; 3] = [Self::Ok, Self::Refused, Self::Skipped];
 
-    fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Refused => "refused",
-            Self::Skipped => "skipped",
-        }
-    }
-
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|outcome| outcome.name() == name)
+        Self::ALL.into_iter().find(|outcome| outcome.spelling() == name)
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        f.pad(self.spelling())
     }
 }
 

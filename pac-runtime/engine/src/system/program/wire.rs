@@ -20,7 +20,9 @@ fn object(line: &[u8]) -> Result<RawJson<'_>, Offence> {
     match RawJson::parse(text) {
         Ok(json) if json.value().kind().is_object() => Ok(json),
         Ok(_) => Err(malformed(line, "is not a JSON object")),
-        Err(error) => Err(malformed(line, format!("is not JSON ({error})"))),
+        Err(error) => {
+            Err(malformed(line, format!("is not JSON ({})", json::describe(&error, text))))
+        }
     }
 }
 
