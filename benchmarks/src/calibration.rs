@@ -6,7 +6,7 @@ use pac_engine::holdout::{HoldOut, Look};
 use pac_engine::lab::Lab;
 use pac_engine::model::Model;
 use pac_engine::random::Random;
-use pac_runtime::__private::assess::Study;
+use pac_runtime::__tooling::assess::Study;
 use pac_runtime::Adequacy;
 use pac_tests::{black_box, generate};
 

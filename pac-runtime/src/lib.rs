@@ -60,15 +60,25 @@ pub use system::{IntoReply, Program, Run, may_panic};
 pub use testing::harness;
 pub use verdict::Verdict;
 
-/// For generated code, `cargo-pac` and this project's benchmarks, which pin the exact version.
-/// Nothing in it is promised.
+/// What generated code calls. Nothing in it is promised.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::testing::generated;
+    pub use pac_engine::action::fields;
+    pub use pac_engine::recorder as record;
+
+    pub mod data {
+        pub use pac_engine::data::{Datum, Shape, Variant};
+    }
+    pub use pac_engine::values;
+}
+
+/// For `cargo-pac` and this project's benchmarks, which pin the exact version. Nothing in it is promised.
+#[doc(hidden)]
+pub mod __tooling {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(assess, bounds, record, report, snapshot, store, suite, twin, verdict);
-    pub use crate::testing::{EFFORT_VARIABLE, files, generated, paste, protocol, site};
-    pub use pac_engine::action::fields;
-    pub use pac_engine::{data, values};
+    pub use crate::testing::{EFFORT_VARIABLE, files, paste, protocol};
 }

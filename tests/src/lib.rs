@@ -11,7 +11,7 @@ pub mod suites;
 
 use pac_engine::model::{Model, StateId, Symbol};
 use pac_engine::system::Simulation;
-use pac_runtime::__private::store::Stored;
+use pac_runtime::__tooling::store::Stored;
 use pac_runtime::{Adequacy, Report, Run};
 
 /// A test of `truth`, which the engine sees only as a black box.

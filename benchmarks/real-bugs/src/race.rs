@@ -4,7 +4,7 @@ use pac_engine::data::Dice;
 use pac_engine::explore::Effort;
 use pac_engine::lab::{BATCH, Halt, Lab};
 use pac_engine::random::Random;
-use pac_runtime::__private::assess::Study;
+use pac_runtime::__tooling::assess::Study;
 use pac_runtime::{Adequacy, Claim, Error};
 
 const MOST_RANDOM_WALKS: usize = 20_000;

@@ -7,7 +7,7 @@ mod tests;
 
 use anyhow::{Context, Result};
 use edit::Edit;
-use pac_runtime::__private::{EFFORT_VARIABLE, protocol::MARK};
+use pac_runtime::__tooling::{EFFORT_VARIABLE, protocol::MARK};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs;

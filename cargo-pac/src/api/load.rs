@@ -4,7 +4,7 @@ use super::CrateSource;
 use super::conditions::{Presence, arguments};
 use super::index::Space;
 use super::signatures::without_bodies;
-use pac_runtime::__private::store::read_text;
+use pac_runtime::__tooling::store::read_text;
 use quote::{ToTokens, quote};
 use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;

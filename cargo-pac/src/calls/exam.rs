@@ -8,7 +8,7 @@ use pac_engine::guards::{Guards, Lesson, Walk};
 use pac_engine::holdout::{Confusion, Metric, Predictor, Score};
 use pac_engine::model::{Case, Form, Kind, Kinds, Label, Machine, Symbol};
 use pac_engine::random::Random;
-use pac_runtime::__private::protocol::Material;
+use pac_runtime::__tooling::protocol::Material;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 

@@ -3,7 +3,7 @@
 use super::traces::{Call, Subject, Trace, Tracer};
 use anyhow::{Result, bail};
 use pac_engine::system::{Answers, Trouble};
-use pac_runtime::__private::record::read_log;
+use pac_runtime::__tooling::record::read_log;
 use pac_runtime::Reply;
 use std::fs::File;
 use std::path::PathBuf;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pac_engine::model::Interner;
-use pac_runtime::__private::record::{Called, Event, read_log};
+use pac_runtime::__tooling::record::{Called, Event, read_log};
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;

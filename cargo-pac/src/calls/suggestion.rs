@@ -1,6 +1,6 @@
 //! A sequence to add as a test, before it is written as Rust.
 
-use pac_runtime::__private::suite::{SuiteReport, snake_case};
+use pac_runtime::__tooling::suite::{SuiteReport, snake_case};
 
 pub struct Suggestion {
     pub actions: Vec<String>,

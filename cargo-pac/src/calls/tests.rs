@@ -2,7 +2,7 @@ use super::exam::Exam;
 use super::traces::Log;
 use super::*;
 use pac_engine::system::{Answers, Transcript};
-use pac_runtime::__private::record::{Called, End, Event, Invocation, Meaning, ObjectId};
+use pac_runtime::__tooling::record::{Called, End, Event, Invocation, Meaning, ObjectId};
 use std::path::PathBuf;
 
 /// What a set logs, for actions such as `insert 3`.

@@ -1,7 +1,7 @@
 //! The calls in a log, object by object.
 
 use pac_engine::model::{Argument, Interner, Kind};
-use pac_runtime::__private::record::{Called, End, Event, Meaning, ObjectId};
+use pac_runtime::__tooling::record::{Called, End, Event, Meaning, ObjectId};
 use std::collections::HashMap;
 
 /// The calls that one log's clones may take from their originals.

@@ -12,8 +12,8 @@ use crate::reports::Output;
 use crate::terminal;
 use anyhow::{Result, bail};
 use pac_engine::text::shell_word;
-use pac_runtime::__private::store::{self, Stored};
-use pac_runtime::__private::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
+use pac_runtime::__tooling::store::{self, Stored};
+use pac_runtime::__tooling::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::{Claim, Report, Sampler};
 use std::path::{Path, PathBuf};
 

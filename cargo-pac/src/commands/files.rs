@@ -3,8 +3,8 @@
 use super::written::Written;
 use crate::terminal;
 use anyhow::{Context, Result, bail, ensure};
-use pac_runtime::__private::files::EXTENSIONS;
-use pac_runtime::__private::store::{is_own_stream, resolve};
+use pac_runtime::__tooling::files::EXTENSIONS;
+use pac_runtime::__tooling::store::{is_own_stream, resolve};
 use same_file::Handle;
 use std::io;
 use std::path::{Path, PathBuf};

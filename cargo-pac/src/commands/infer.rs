@@ -15,7 +15,7 @@ use pac_engine::infer::{self, Known, Tuning};
 use pac_engine::model::{Machine, Model, Vocabulary};
 use pac_engine::options::MOST_ACTIONS;
 use pac_engine::text::counted;
-use pac_runtime::__private::store::write_atomically;
+use pac_runtime::__tooling::store::write_atomically;
 use std::cell::Cell;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

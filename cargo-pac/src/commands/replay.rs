@@ -6,7 +6,7 @@ use crate::workspace::{CargoFlags, Selection, Session, Test};
 use anyhow::{Result, bail};
 use pac_engine::model::Form;
 use pac_engine::text::printable;
-use pac_runtime::__private::assess::Replay;
+use pac_runtime::__tooling::assess::Replay;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,8 +9,8 @@ use crate::reports::{self, Output};
 use crate::terminal;
 use crate::workspace::{Revision, Selection, Session, Test, origin};
 use anyhow::{Result, bail};
-use pac_runtime::__private::report::RESULT_VERSION;
-use pac_runtime::__private::store::is_ci;
+use pac_runtime::__tooling::report::RESULT_VERSION;
+use pac_runtime::__tooling::store::is_ci;
 use serde_json::json;
 use std::path::PathBuf;
 

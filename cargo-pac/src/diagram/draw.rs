@@ -2,7 +2,7 @@
 
 use super::captions::{self, width};
 use super::escape;
-use super::layout::{Edge, Layout, Size};
+use super::layout::{Connector, Layout, Size};
 use super::scene::{Arrow, Bundle, Card, Destination, Scene, Tint};
 use pac_engine::model::Model;
 use pac_engine::text::counted;
@@ -19,7 +19,11 @@ pub fn draw(scene: &Scene, style: &str) -> String {
     let sizes: Vec<Size> = scene.cards.iter().map(|card| card_size(model, card)).collect();
     let edge = |arrow: &Arrow| {
         let text = text_size(captions::label(model, &arrow.bundle).iter());
-        Edge { from: arrow.from, to: arrow.to, label: Size { width: text.width + 5.0, ..text } }
+        Connector {
+            from: arrow.from,
+            to: arrow.to,
+            label: Size { width: text.width + 5.0, ..text },
+        }
     };
     let layout = Layout::new(&sizes, &scene.arrows.iter().map(edge).collect::<Vec<_>>());
     let inner = layout.size.width.max(NARROWEST);

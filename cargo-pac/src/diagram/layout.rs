@@ -10,7 +10,7 @@ pub struct Size {
 }
 
 /// Between two different cards.
-pub struct Edge {
+pub struct Connector {
     pub from: usize,
     pub to: usize,
     pub label: Size,
@@ -42,8 +42,8 @@ pub struct Layout {
 
 impl Layout {
     /// Each edge hangs from the earlier of its cards, which makes the graph acyclic.
-    pub fn new(cards: &[Size], edges: &[Edge]) -> Self {
-        let ends = |edge: &Edge| (edge.from.min(edge.to), edge.from.max(edge.to));
+    pub fn new(cards: &[Size], edges: &[Connector]) -> Self {
+        let ends = |edge: &Connector| (edge.from.min(edge.to), edge.from.max(edge.to));
         let card = |size: &Size| Slot {
             left: size.width / 2.0,
             right: size.width / 2.0,

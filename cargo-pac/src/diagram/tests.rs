@@ -1,4 +1,4 @@
-use super::layout::{Edge, Layout, Size};
+use super::layout::{Connector, Layout, Size};
 use super::*;
 use crate::formats::dot;
 use pac_engine::model::{Form, Label, Machine, Transition, Vocabulary};
@@ -79,8 +79,8 @@ fn nothing_in_a_row_overlaps() {
     let size = |n: usize| Size { width: 30.0 + (n * 37 % 90) as f64, height: 20.0 };
     for count in 2..14 {
         let pairs = (0..count).flat_map(|from| [1, 3, 7].map(|k| (from, (from * k + 1) % count)));
-        let edge = |(from, to)| Edge { from, to, label: size(from + to) };
-        let edges: Vec<Edge> = pairs.filter(|(from, to)| from != to).map(edge).collect();
+        let edge = |(from, to)| Connector { from, to, label: size(from + to) };
+        let edges: Vec<Connector> = pairs.filter(|(from, to)| from != to).map(edge).collect();
         let layout = Layout::new(&(0..count).map(size).collect::<Vec<_>>(), &edges);
         for (place, a) in layout.slots.iter().enumerate() {
             for b in layout.slots[..place].iter().filter(|b| b.row == a.row) {

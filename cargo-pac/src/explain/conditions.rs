@@ -1,7 +1,7 @@
 //! What can be said, in a few words, of the moment before a step.
 
 use super::facts::Facts;
-use super::walks::{Step, Walks};
+use super::observations::{Observations, Step};
 use pac_runtime::Outcome;
 use std::collections::{BTreeSet, HashSet};
 
@@ -42,7 +42,7 @@ struct Column {
 
 /// The simplest come first. Of those that hold at the same steps, only the first is kept.
 pub struct Conditions<'w> {
-    walks: &'w Walks<'w>,
+    walks: &'w Observations<'w>,
     steps: &'w [Step<'w>],
     pub all: Vec<Condition>,
     seen: HashSet<Bits>,
@@ -50,7 +50,7 @@ pub struct Conditions<'w> {
 
 impl<'w> Conditions<'w> {
     /// About the view and the arguments.
-    pub fn new(walks: &'w Walks<'w>, steps: &'w [Step<'w>]) -> Self {
+    pub fn new(walks: &'w Observations<'w>, steps: &'w [Step<'w>]) -> Self {
         let seen = HashSet::from([true, false].map(|all| bits(steps.len(), |_| all)));
         let mut this = Self { walks, steps, all: Vec::new(), seen };
         let views: Vec<Option<&Facts>> =
@@ -191,8 +191,9 @@ impl<'w> Conditions<'w> {
             );
         }
         for &(kind, (sort, with)) in &events {
-            for &(other, (other_sort, other_with)) in
-                events.iter().filter(|it| it.0 != kind && it.1.0 <= sort)
+            for &(other, (other_sort, other_with)) in events
+                .iter()
+                .filter(|&&(other, (other_sort, _))| other != kind && other_sort <= sort)
             {
                 self.add_both(
                     |not| {

@@ -1,22 +1,22 @@
 //! Says in words what a run learned, from its model and from the walks that the test sent along.
 
+mod chart;
 mod clauses;
 mod conditions;
 mod facts;
-mod graph;
+mod observations;
 mod oddities;
 mod offers;
 mod sentences;
 mod states;
-mod walks;
 
-use graph::Graph;
+use chart::Chart;
+use observations::Observations;
 use pac_engine::model::Model;
-use pac_runtime::__private::report::WitnessStep;
-use pac_runtime::__private::store;
+use pac_runtime::__tooling::report::WitnessStep;
+use pac_runtime::__tooling::store;
 use pac_runtime::Report;
 use serde::{Deserialize, Serialize};
-use walks::Walks;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -45,18 +45,18 @@ pub fn explain(report: &mut Report) -> Explanation {
     let details = &report.details;
     let is_closed = details.reach.as_ref().is_some_and(|reach| reach.closed);
     let model = details.model.as_ref().filter(|_| is_closed).or(specimens.sketch.as_ref());
-    let (walks, action_type) = (Walks::new(&specimens), specimens.action_type.as_deref());
-    let mut graph = model.map_or_else(
-        || Graph::of_walks(&walks, action_type),
-        |it| Graph::of_model(it, action_type),
+    let (walks, action_type) = (Observations::new(&specimens), specimens.action_type.as_deref());
+    let mut chart = model.map_or_else(
+        || Chart::of_walks(&walks, action_type),
+        |it| Chart::of_model(it, action_type),
     );
     // What lies past `max_len` may be a way out of a trap, or break a rule.
-    graph.is_whole &= details.reach.as_ref().is_none_or(|reach| reach.max_len.is_none());
+    chart.is_whole &= details.reach.as_ref().is_none_or(|reach| reach.max_len.is_none());
     let states = model.map_or(Vec::new(), |model| states::names(model, &walks));
-    let mut offers = offers::find(&graph);
+    let mut offers = offers::find(&chart);
     offers.retain(|offer| details.rules.iter().all(|own| own.rule != *offer));
     Explanation {
-        oddities: oddities::find(&graph, model, &walks),
+        oddities: oddities::find(&chart, model, &walks),
         actions: match model {
             Some(model) => sentences::of_model(model, &states, &walks),
             None => sentences::of_walks(&walks),

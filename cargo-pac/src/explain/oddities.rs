@@ -1,7 +1,7 @@
 //! What a maintainer should look at first. Each may be just what they meant.
 
-use super::graph::{Edge, Graph};
-use super::walks::{Step, Walks};
+use super::chart::{Chart, Passage};
+use super::observations::{Observations, Step};
 use pac_engine::model::{Form, Model, Paths, StateId, Symbol, variant_of};
 use pac_engine::text::{counted, list, sequence};
 use pac_runtime::Outcome;
@@ -12,7 +12,7 @@ const MOST_NAMED: usize = 5;
 /// The steps in which nothing succeeded, to take a walk's end for a trap; and the walks with one.
 const TRAPPED: (usize, usize) = (400, 20);
 
-pub fn find(graph: &Graph, model: Option<&Model>, walks: &Walks) -> Vec<String> {
+pub fn find(chart: &Chart, model: Option<&Model>, walks: &Observations) -> Vec<String> {
     let specimens = walks.specimens;
     let mut found = Vec::from_iter(specimens.trouble.iter().map(|names| {
         format!(
@@ -22,14 +22,14 @@ pub fn find(graph: &Graph, model: Option<&Model>, walks: &Walks) -> Vec<String> 
     }));
     match (model, &specimens.outline) {
         (Some(model), _) => {
-            found.extend(orders(graph));
+            found.extend(orders(chart));
             found.extend(moving_refusals(model));
-            found.extend(traps(model).filter(|_| graph.is_whole));
+            found.extend(traps(model).filter(|_| chart.is_whole));
         }
         (None, outline) => {
             let outline =
-                outline.iter().map(|it| Graph::of_model(it, specimens.action_type.as_deref()));
-            found.extend(outline.flat_map(|outline| orders_in_outline(&outline, graph)));
+                outline.iter().map(|it| Chart::of_model(it, specimens.action_type.as_deref()));
+            found.extend(outline.flat_map(|outline| orders_in_outline(&outline, chart)));
             found.extend(refusals_in_view(walks));
             found.extend(dead_ends(walks));
         }
@@ -42,9 +42,9 @@ pub fn find(graph: &Graph, model: Option<&Model>, walks: &Walks) -> Vec<String> 
 }
 
 /// An outline lacks some actions, and so may need what the whole does not.
-fn orders_in_outline(outline: &Graph, walks: &Graph) -> Vec<String> {
+fn orders_in_outline(outline: &Chart, walks: &Chart) -> Vec<String> {
     let (own, real) = (outline.ways(&|_| true), walks.ways(&|_| true));
-    let has_shortcut = |(name, way): (&String, &Option<Vec<Edge>>)| {
+    let has_shortcut = |(name, way): (&String, &Option<Vec<Passage>>)| {
         let real = walks.names.iter().position(|it| it == name).and_then(|it| real[it].as_ref());
         way.as_ref().zip(real).is_some_and(|(own, real)| real.len() < own.len())
     };
@@ -52,37 +52,40 @@ fn orders_in_outline(outline: &Graph, walks: &Graph) -> Vec<String> {
 }
 
 /// One action comes first on every shortest way to another, and would on every way but for one transition.
-fn orders(graph: &Graph) -> Vec<String> {
-    let shortest = graph.ways(&|_| true);
+fn orders(chart: &Chart) -> Vec<String> {
+    let shortest = chart.ways(&|_| true);
     let on_a_way = shortest.iter().flatten().flat_map(|way| &way[..way.len() - 1]);
     let mut found = Vec::new();
-    for first in BTreeSet::from_iter(on_a_way.filter_map(|edge| graph.success(edge))) {
-        let avoids = |edge: &Edge| graph.success(edge) != Some(first);
-        let mut exceptions: Vec<(usize, Vec<Edge>)> = (graph.ways(&avoids).into_iter().enumerate())
-            .filter_map(|(group, way)| Some((group, way?)))
-            .filter(|(group, way)| shortest[*group].as_ref().is_some_and(|it| it.len() < way.len()))
-            .collect();
+    for first in BTreeSet::from_iter(on_a_way.filter_map(|edge| chart.success(edge))) {
+        let avoids = |edge: &Passage| chart.success(edge) != Some(first);
+        let mut exceptions: Vec<(usize, Vec<Passage>)> = (chart
+            .ways(&avoids)
+            .into_iter()
+            .enumerate())
+        .filter_map(|(group, way)| Some((group, way?)))
+        .filter(|(group, way)| shortest[*group].as_ref().is_some_and(|it| it.len() < way.len()))
+        .collect();
         exceptions.retain(|(group, way)| {
             let is_only_way =
-                |cut: &Edge| graph.ways(&|edge| avoids(edge) && edge != cut)[*group].is_none();
+                |cut: &Passage| chart.ways(&|edge| avoids(edge) && edge != cut)[*group].is_none();
             way[..way.len() - 1].iter().rev().any(is_only_way)
         });
         // The one with the most behind it says most.
         let depends = |group: usize| {
-            let ways = graph.ways(&|edge| graph.success(edge) != Some(group));
+            let ways = chart.ways(&|edge| chart.success(edge) != Some(group));
             ways.iter().filter(|way| way.is_none()).count()
         };
         exceptions
             .sort_by_cached_key(|(group, way)| (way.len(), std::cmp::Reverse(depends(*group))));
         let Some((_, way)) = exceptions.first() else { continue };
         let later: Vec<&String> =
-            exceptions.iter().map(|(group, _)| &graph.names[*group]).collect();
-        let names: Vec<&String> = way.iter().map(|edge| &graph.actions[edge.action]).collect();
+            exceptions.iter().map(|(group, _)| &chart.names[*group]).collect();
+        let names: Vec<&String> = way.iter().map(|edge| &chart.actions[edge.action]).collect();
         let text = format!(
             "{} nearly always {} `{}` first, but {} succeeds without it",
             list(&later, MOST_NAMED),
             if later.len() == 1 { "needs" } else { "need" },
-            graph.names[first],
+            chart.names[first],
             sequence(&names)
         );
         found.push((std::cmp::Reverse(later.len()), way.len(), text));
@@ -119,7 +122,7 @@ fn moving_refusals(model: &Model) -> Option<String> {
 
 fn traps(model: &Model) -> Option<String> {
     let (machine, paths) = (&model.machine, Paths::new(&model.machine, StateId::START));
-    let sink = super::graph::sink(model);
+    let sink = super::chart::sink(model);
     let is_trap = |&state: &StateId| machine.is_trap(state) && Some(state) != sink;
     let traps: Vec<StateId> = paths.order().iter().copied().skip(1).filter(is_trap).collect();
     let &first = traps.first()?;
@@ -137,7 +140,7 @@ fn traps(model: &Model) -> Option<String> {
 }
 
 /// A field that nearly every step changes only counts steps.
-fn refusals_in_view(walks: &Walks) -> Option<String> {
+fn refusals_in_view(walks: &Observations) -> Option<String> {
     let (mut changes, mut refusals) = (BTreeMap::<&str, Vec<Step>>::new(), 0);
     for step in walks.steps().filter(|step| step.outcome() == Outcome::Refused) {
         let Some((before, after)) =
@@ -166,7 +169,7 @@ fn refusals_in_view(walks: &Walks) -> Option<String> {
 }
 
 /// Kinds after whose success no step of any walk succeeded.
-fn dead_ends(walks: &Walks) -> Option<String> {
+fn dead_ends(walks: &Observations) -> Option<String> {
     let is_dead_end = |kind: &&String| {
         let successes =
             walks.steps_of(kind).into_iter().filter(|step| step.outcome() == Outcome::Ok);

@@ -1,9 +1,9 @@
 //! A sentence for each action, on when it succeeds.
 
+use super::chart::outcome;
 use super::clauses::{Formula, Sides};
 use super::conditions::{Conditions, bits};
-use super::graph::outcome;
-use super::walks::{Step, Walks, kinds_of};
+use super::observations::{Observations, Step, kinds_of};
 use pac_engine::model::{Kind, Model, StateId, Symbol};
 use pac_engine::text::{counted, list, whole_percent};
 use pac_runtime::Outcome;
@@ -26,7 +26,7 @@ struct Guard {
 
 impl Guard {
     /// Of the steps that had the outcome `unlike`, among `steps`.
-    fn learn(walks: &Walks, steps: &[Step], unlike: Outcome) -> Option<Self> {
+    fn learn(walks: &Observations, steps: &[Step], unlike: Outcome) -> Option<Self> {
         let steps = sample(steps, unlike);
         let of_steps = |is: &dyn Fn(&Step) -> bool| bits(steps.len(), |nth| is(&steps[nth]));
         let all = Sides {
@@ -99,7 +99,7 @@ fn made<'w>(steps: &[Step<'w>]) -> Vec<Step<'w>> {
     steps.iter().copied().filter(|step| step.outcome() != Outcome::Skipped).collect()
 }
 
-pub fn of_walks(walks: &Walks) -> Vec<String> {
+pub fn of_walks(walks: &Observations) -> Vec<String> {
     let sentence = |kind: &String| {
         let steps = walks.steps_of(kind);
         let part = |steps: &[Step], unlike: Outcome, verb: &str| {
@@ -122,7 +122,7 @@ pub fn of_walks(walks: &Walks) -> Vec<String> {
     joined(walks.kind_names.iter().map(sentence))
 }
 
-pub fn of_model(model: &Model, states: &[String], walks: &Walks) -> Vec<String> {
+pub fn of_model(model: &Model, states: &[String], walks: &Observations) -> Vec<String> {
     let (names, kinds) = kinds_of(model.vocabulary.actions());
     let mut sentences = Vec::new();
     for (kind, name) in Kind::all(names.len()).zip(&names) {
@@ -154,7 +154,7 @@ pub fn of_model(model: &Model, states: &[String], walks: &Walks) -> Vec<String> 
 
 /// And whether it names every state that it is about.
 fn by_states(model: &Model, names: &[String], symbol: Symbol) -> (String, bool) {
-    let (machine, sink) = (&model.machine, super::graph::sink(model));
+    let (machine, sink) = (&model.machine, super::chart::sink(model));
     let with = |wanted| -> Vec<StateId> {
         let is = |&state: &StateId| {
             Some(state) != sink && outcome(machine.step(state, symbol), model, sink) == Some(wanted)

@@ -1,6 +1,6 @@
 //! Names for a model's states: from the view where it tells them apart, or from the way there.
 
-use super::walks::Walks;
+use super::observations::Observations;
 use pac_engine::model::{Model, Paths, StateId};
 use pac_engine::text::sequence;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +13,7 @@ const LONGEST_WAY: usize = 40;
 type Seen<'w> = BTreeMap<&'w str, BTreeSet<String>>;
 
 /// No two are the same.
-pub fn names(model: &Model, walks: &Walks) -> Vec<String> {
+pub fn names(model: &Model, walks: &Observations) -> Vec<String> {
     let seen = seen(model, walks);
     let fields = telling_fields(&seen);
     let viewed: Vec<String> = seen.iter().map(|seen| by_view(seen, &fields)).collect();
@@ -21,7 +21,7 @@ pub fn names(model: &Model, walks: &Walks) -> Vec<String> {
     let name = |(state, own): (StateId, &String)| {
         let way = || by_way(&model.vocabulary.names(&paths.to(state).unwrap_or_default()), state);
         match viewed.iter().filter(|&other| other == own).count() {
-            _ if Some(state) == super::graph::sink(model) => "rejected for good".to_owned(),
+            _ if Some(state) == super::chart::sink(model) => "rejected for good".to_owned(),
             _ if own.is_empty() => way(),
             1 => own.clone(),
             _ => format!("{own} ({})", way()),
@@ -39,7 +39,7 @@ fn by_way(way: &[String], state: StateId) -> String {
     }
 }
 
-fn seen<'w>(model: &Model, walks: &'w Walks) -> Vec<Seen<'w>> {
+fn seen<'w>(model: &Model, walks: &'w Observations) -> Vec<Seen<'w>> {
     let mut views = BTreeSet::new();
     let symbols: Vec<_> =
         walks.specimens.actions.iter().map(|it| model.vocabulary.symbol(it)).collect();

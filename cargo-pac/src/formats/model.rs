@@ -5,9 +5,9 @@ use crate::diagram::{self, Marks};
 use crate::terminal;
 use anyhow::{Result, bail};
 use pac_engine::model::Model;
-use pac_runtime::__private::files::SNAPSHOT;
-use pac_runtime::__private::snapshot::Snapshot;
-use pac_runtime::__private::store::{model::StoredModel, read_text};
+use pac_runtime::__tooling::files::SNAPSHOT;
+use pac_runtime::__tooling::snapshot::Snapshot;
+use pac_runtime::__tooling::store::{model::StoredModel, read_text};
 use std::path::Path;
 
 /// Of the JSON form. Fields may be added within a version.

@@ -1,7 +1,7 @@
 //! JSON files whose `version` is checked before anything else in them is believed.
 
 use anyhow::{Context, Result, ensure};
-use pac_runtime::__private::store::read_text;
+use pac_runtime::__tooling::store::read_text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::path::Path;

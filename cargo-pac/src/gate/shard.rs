@@ -3,7 +3,7 @@
 use super::{Hashes, Origin, Partition, Policy, TestId, TestResult, UnusedFile};
 use crate::formats::versioned;
 use anyhow::{Context, Result};
-use pac_runtime::__private::store;
+use pac_runtime::__tooling::store;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::io::ErrorKind;

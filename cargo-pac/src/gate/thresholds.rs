@@ -5,7 +5,7 @@
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
 use pac_engine::text::printable;
-use pac_runtime::__private::report::Warning;
+use pac_runtime::__tooling::report::Warning;
 use pac_runtime::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

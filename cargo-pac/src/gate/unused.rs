@@ -1,6 +1,6 @@
 //! A file under `pac/` that no test used, so that what it protected is unprotected.
 
-use pac_runtime::__private::report::Warning;
+use pac_runtime::__tooling::report::Warning;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

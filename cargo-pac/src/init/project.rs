@@ -8,7 +8,7 @@ use crate::workspace::{CargoFlags, Selection};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::Diagnostic;
 use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, Package};
-use pac_runtime::__private::store::write_atomically;
+use pac_runtime::__tooling::store::write_atomically;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 

@@ -12,7 +12,7 @@ use pac_engine::holdout::{Case, Confusion, Metric};
 use pac_engine::model::{Form, Label, Machine, NodeId, Vocabulary};
 use pac_engine::random::Random;
 use pac_engine::text::{counted, grouped, percent, rate};
-use pac_runtime::__private::report::RESULT_VERSION;
+use pac_runtime::__tooling::report::RESULT_VERSION;
 use serde::Serialize;
 use std::collections::HashSet;
 use std::fmt;
@@ -38,7 +38,7 @@ pub struct Inference {
 
 #[derive(Serialize)]
 struct Scores {
-    #[serde(with = "pac_runtime::__private::report::StoredConfusion")]
+    #[serde(with = "pac_runtime::__tooling::report::StoredConfusion")]
     hold_out: Confusion,
     accuracy: Option<f64>,
     metric: Metric,

@@ -11,8 +11,8 @@ use crate::api::{Driver, Index};
 use crate::calls::Suggestion;
 use anyhow::Result;
 use arms::Arms;
-use pac_runtime::__private::paste::DriverName;
-use pac_runtime::__private::suite::name_apart;
+use pac_runtime::__tooling::paste::DriverName;
+use pac_runtime::__tooling::suite::name_apart;
 use script::{Script, Seen};
 
 /// A value that differs between these is not asserted.

@@ -3,7 +3,7 @@
 use super::literal;
 use super::substitute::name_of;
 use crate::calls::Suggestion;
-use pac_runtime::__private::record::KEY_MARK;
+use pac_runtime::__tooling::record::KEY_MARK;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};

@@ -6,8 +6,8 @@ use crate::exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
 use anyhow::Result;
-use pac_runtime::__private::report::RESULT_VERSION;
-use pac_runtime::__private::store::write_atomically;
+use pac_runtime::__tooling::report::RESULT_VERSION;
+use pac_runtime::__tooling::store::write_atomically;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

@@ -7,7 +7,7 @@ use crate::exit::NothingRan;
 use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, Metadata, Target};
-use pac_runtime::__private::protocol::MARK;
+use pac_runtime::__tooling::protocol::MARK;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};

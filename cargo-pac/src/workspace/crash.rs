@@ -9,9 +9,9 @@ use pac_engine::lab::fault_news;
 use pac_engine::options::Options;
 use pac_engine::system::Journal;
 use pac_engine::text;
-use pac_runtime::__private::assess::Replay;
-use pac_runtime::__private::protocol::{Delivery, Errand, REQUEST_VARIABLE, Request};
-use pac_runtime::__private::verdict::Judgement;
+use pac_runtime::__tooling::assess::Replay;
+use pac_runtime::__tooling::protocol::{Delivery, Errand, REQUEST_VARIABLE, Request};
+use pac_runtime::__tooling::verdict::Judgement;
 use pac_runtime::{Report, Verdict};
 use serde::de::DeserializeOwned;
 

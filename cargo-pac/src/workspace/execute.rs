@@ -7,7 +7,7 @@ use crate::terminal;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text::shell_word;
-use pac_runtime::__private::protocol::{Delivery, Request};
+use pac_runtime::__tooling::protocol::{Delivery, Request};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};

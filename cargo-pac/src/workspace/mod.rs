@@ -33,7 +33,7 @@ use crate::interrupt::Scratch;
 use anyhow::Result;
 use build::Binary;
 use cargo_metadata::Metadata;
-use pac_runtime::__private::protocol::Request;
+use pac_runtime::__tooling::protocol::Request;
 use std::path::PathBuf;
 use std::sync::Arc;
 

@@ -7,7 +7,7 @@ use crate::gate::{TestId, TestResult};
 use crate::interrupt::{self, Interruptible};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
-use pac_runtime::__private::protocol::{Delivery, MARK, REQUEST_VARIABLE};
+use pac_runtime::__tooling::protocol::{Delivery, MARK, REQUEST_VARIABLE};
 use std::process::Stdio;
 
 /// These overrule nextest's configuration, so that each test runs exactly once.

@@ -5,7 +5,7 @@ use crate::gate::{Expected, Hashes, Origin, Workspace, fingerprint};
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_engine::text::stable_hash;
-use pac_runtime::__private::store::is_ci;
+use pac_runtime::__tooling::store::is_ci;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};

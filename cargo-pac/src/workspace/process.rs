@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use pac_engine::lab::{FAULT_NEWS, PROGRESS_PREFIX};
 use pac_engine::text;
-use pac_runtime::__private::protocol::{self, MARK, Message, REQUEST_VARIABLE, Request};
+use pac_runtime::__tooling::protocol::{self, MARK, Message, REQUEST_VARIABLE, Request};
 use serde::de::DeserializeOwned;
 use std::io::{BufRead, BufReader, Read};
 use std::process::ExitStatus;

@@ -8,8 +8,8 @@ use crate::exit::NothingRan;
 use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, Package};
 use indicatif::ProgressBar;
-use pac_runtime::__private::protocol::{Errand, Request};
-use pac_runtime::__private::record::{FEATURE, RECORDED_MARK};
+use pac_runtime::__tooling::protocol::{Errand, Request};
+use pac_runtime::__tooling::record::{FEATURE, RECORDED_MARK};
 use std::collections::BTreeMap;
 
 #[derive(Default)]

@@ -4,7 +4,7 @@
 
 use crate::api::Conditions;
 use anyhow::{Context, Result, bail};
-use pac_runtime::__private::store::read_text;
+use pac_runtime::__tooling::store::read_text;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -4,7 +4,7 @@ use crate::gate::TestId;
 use anyhow::{Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use pac_engine::text::shell_word;
-use pac_runtime::__private::store::read_text;
+use pac_runtime::__tooling::store::read_text;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -2,7 +2,7 @@
 //! So a file that is as it was at the last build gets its time back, and any other stays new.
 
 use anyhow::Result;
-use pac_runtime::__private::store;
+use pac_runtime::__tooling::store;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, File};

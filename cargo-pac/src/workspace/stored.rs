@@ -8,8 +8,8 @@ use super::stems;
 use crate::gate::{Neglect, TestId, TestResult, UnusedFile};
 use anyhow::Result;
 use cargo_metadata::{Metadata, Package};
-use pac_runtime::__private::files::{BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, SNAPSHOT};
-use pac_runtime::__private::report::SnapshotStatus;
+use pac_runtime::__tooling::files::{BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, SNAPSHOT};
+use pac_runtime::__tooling::report::SnapshotStatus;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

@@ -11,11 +11,11 @@ use crate::terminal;
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package, Target};
 use pac_engine::text;
-use pac_runtime::__private::protocol::{MARK, REQUEST_VARIABLE, UNGATED_MARK};
-use pac_runtime::__private::record::{
+use pac_runtime::__tooling::protocol::{MARK, REQUEST_VARIABLE, UNGATED_MARK};
+use pac_runtime::__tooling::record::{
     FEATURE, LIMIT_VARIABLE, LOG_VARIABLE, RecordedTest, Recording,
 };
-use pac_runtime::__private::store;
+use pac_runtime::__tooling::store;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};

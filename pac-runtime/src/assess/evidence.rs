@@ -7,7 +7,7 @@ use crate::lab::Lab;
 use crate::model::{Form, Kind, Machine};
 use crate::options::MOST_EXECUTIONS;
 use crate::report::GuardScore;
-use crate::verdict::{Demand, Evidence, Growth, Method, Surveyed};
+use crate::verdict::{Demand, Evidence, Method, NamedGrowth, Surveyed};
 
 /// The most that a survey takes beside its hold-outs, in walks.
 const SURVEY_WALKS: usize = 100_000;
@@ -76,7 +76,7 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
         most_made: lab.tally.most_made,
         are_actions_alike: machine.is_some_and(are_actions_alike),
         outputs: lab.vocabulary.outputs().len(),
-        growth: size.growth.as_ref().map(|growth| Growth {
+        growth: size.growth.as_ref().map(|growth| NamedGrowth {
             after: lab.vocabulary.names(&growth.after),
             repeating: lab.vocabulary.names(&growth.unit),
             checked_to: growth.states,

@@ -187,7 +187,7 @@ fn shown_good(evidence: &Evidence, score: Score, options: &Options) -> Option<Ju
 mod tests {
     use super::*;
     use crate::holdout::Confusion;
-    use crate::verdict::{Demand, Growth};
+    use crate::verdict::{Demand, NamedGrowth};
 
     fn good() -> Evidence {
         Evidence::flawless()
@@ -237,8 +237,11 @@ mod tests {
 
     #[test]
     fn growth_is_explained_by_its_sequence_and_by_its_outputs() {
-        let growth =
-            Growth { after: vec!["Open".into()], repeating: vec!["Push".into()], checked_to: 36 };
+        let growth = NamedGrowth {
+            after: vec!["Open".into()],
+            repeating: vec!["Push".into()],
+            checked_to: 36,
+        };
         let growing = |outputs| Evidence {
             demands: vec![Demand::Claim, Demand::Suite],
             growth: Some(growth.clone()),

@@ -29,7 +29,7 @@ pub struct Evidence {
     pub are_actions_alike: bool,
     pub outputs: usize,
     /// A sequence, by name, each repeat of which reaches a new state.
-    pub growth: Option<Growth>,
+    pub growth: Option<NamedGrowth>,
     /// A `budget` that would not have run out.
     pub ample_budget: usize,
 }
@@ -102,13 +102,13 @@ impl fmt::Display for Demand {
 }
 
 #[derive(Clone, Debug)]
-pub struct Growth {
+pub struct NamedGrowth {
     pub after: Vec<String>,
     pub repeating: Vec<String>,
     pub checked_to: usize,
 }
 
-impl fmt::Display for Growth {
+impl fmt::Display for NamedGrowth {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.after.is_empty() {
             write!(f, "after {}, ", crate::text::sequence(&self.after))?;

@@ -7,7 +7,7 @@ mod rules;
 mod warnings;
 
 pub use closed::too_many_states;
-pub use evidence::{Demand, Evidence, Growth, Method, Surveyed};
+pub use evidence::{Demand, Evidence, Method, NamedGrowth, Surveyed};
 pub use warnings::warnings;
 
 use crate::options::Options;

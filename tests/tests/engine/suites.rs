@@ -1,7 +1,7 @@
 use pac_engine::model::{Model, Word};
 use pac_engine::random::Random;
-use pac_runtime::__private::store::Stored;
-use pac_runtime::__private::suite::SuiteTest;
+use pac_runtime::__tooling::store::Stored;
+use pac_runtime::__tooling::suite::SuiteTest;
 use pac_runtime::{Action, Adequacy, Outcome};
 use pac_tests::mutants::{caught, mutants};
 use pac_tests::suites::{happy_paths, score, steered, with_suite};

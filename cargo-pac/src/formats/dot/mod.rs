@@ -17,7 +17,7 @@ use super::traces::lookalikes;
 use crate::terminal;
 use pac_engine::model::Model;
 use pac_engine::text;
-use pac_runtime::__private::store;
+use pac_runtime::__tooling::store;
 use pac_runtime::Error;
 use std::path::Path;
 

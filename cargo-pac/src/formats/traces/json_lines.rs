@@ -2,7 +2,7 @@
 
 use super::{Lines, Reader};
 use pac_engine::model::{Form, Label};
-use pac_runtime::__private::store::Trace;
+use pac_runtime::__tooling::store::Trace;
 use pac_runtime::Error;
 
 pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> {

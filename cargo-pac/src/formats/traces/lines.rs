@@ -1,6 +1,6 @@
 //! The lines of a file as people save it, without holding the whole of it in memory.
 
-use pac_runtime::__private::store::decode;
+use pac_runtime::__tooling::store::decode;
 use pac_runtime::Error;
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;

@@ -186,9 +186,11 @@ fn reachable(links: &mut [Link], states: usize) -> usize {
     let (mut seen, mut stack, mut count) = (vec![false; states], vec![StateId::START], 0);
     while let Some(state) = stack.pop() {
         if !std::mem::replace(&mut seen[state.index()], true) {
-            let first = links.partition_point(|link| link.0 < state);
-            let row = links[first..].iter().take_while(|link| link.0 == state);
-            count += row.map(|link| stack.push(link.2)).count();
+            let first = links.partition_point(|&(from, ..)| from < state);
+            for &(_, _, to) in links[first..].iter().take_while(|&&(from, ..)| from == state) {
+                stack.push(to);
+                count += 1;
+            }
         }
     }
     count

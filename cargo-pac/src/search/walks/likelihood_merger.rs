@@ -2,7 +2,7 @@
 //! have full rows, and trees hang off them.
 
 use super::code::Code;
-use super::sketch::{Edge, Sketch};
+use super::sketch::{Sketch, WalkedEdge};
 use crate::search::nats::{NAT, Nats, wiring};
 use pac_engine::model::{Label, NodeId, Tree};
 
@@ -42,12 +42,12 @@ const BLANK: Node = Node {
 };
 
 /// The tree, with the number of accepted walks through each node.
-pub(super) struct Walks {
+pub(super) struct WalkCounts {
     nodes: Vec<Node>,
     actions: usize,
 }
 
-impl Walks {
+impl WalkCounts {
     /// Every trace that is not plainly refused is a walk. Repeats count once: a few short traces
     /// would otherwise outweigh all the rest.
     pub fn new(tree: &Tree, actions: usize) -> Self {
@@ -93,7 +93,7 @@ pub(super) struct Blue {
 }
 
 pub(super) struct LikelihoodMerger<'a> {
-    walks: &'a Walks,
+    walks: &'a WalkCounts,
     code: &'a Code,
     nodes: Vec<Node>,
     reds: Vec<u32>,
@@ -109,7 +109,7 @@ pub(super) struct LikelihoodMerger<'a> {
 }
 
 impl<'a> LikelihoodMerger<'a> {
-    pub fn new(walks: &'a Walks, code: &'a Code) -> Self {
+    pub fn new(walks: &'a WalkCounts, code: &'a Code) -> Self {
         let (nodes, reds, rows, blues) = Default::default();
         let (old_nodes, filled_slots, pending) = Default::default();
         Self { walks, code, nodes, reds, rows, blues, old_nodes, filled_slots, pending, effort: 0 }
@@ -297,7 +297,7 @@ impl<'a> LikelihoodMerger<'a> {
                 if walks > 0 {
                     length += self.code.exit(walks);
                     let to = self.nodes[target as usize].state;
-                    sketch.edges.push(Edge { from, symbol, to, walks });
+                    sketch.edges.push(WalkedEdge { from, symbol, to, walks });
                 }
             }
         }

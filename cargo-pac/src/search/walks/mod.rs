@@ -13,7 +13,7 @@ use super::labels::listing;
 use super::limits::Limits;
 use super::nats::{Nats, choice, entropy};
 use code::Code;
-use likelihood_merger::{LikelihoodMerger, Walks};
+use likelihood_merger::{LikelihoodMerger, WalkCounts};
 use pac_engine::model::{Form, Machine, Tree};
 use pac_engine::random::Random;
 use repair::{DOUBTS, Repair};
@@ -31,7 +31,7 @@ const CHAINS: usize = 4;
 pub(super) struct Search<'a> {
     tree: &'a Tree,
     actions: usize,
-    walks: Walks,
+    walks: WalkCounts,
     code: Code,
     /// Makes lengths comparable with [`super::labels::length`]. This code must still say which
     /// traces are accepted, and that one must spell the accepted traces out.
@@ -44,7 +44,7 @@ impl<'a> Search<'a> {
         if tree.form() != Form::Sequences {
             return None;
         }
-        let walks = Walks::new(tree, actions);
+        let walks = WalkCounts::new(tree, actions);
         let (spelling, one_state) = baselines(tree, &walks, actions);
         // Walks vary widely in length. Traces that don't are not worth a try.
         if spelling == 0 || one_state > spelling + spelling / 10 {
@@ -116,7 +116,7 @@ fn climb(
 
 /// The cost of the accepted traces with no machine: as a length and then the actions, and as
 /// walks on a single state.
-fn baselines(tree: &Tree, walks: &Walks, actions: usize) -> (Nats, Nats) {
+fn baselines(tree: &Tree, walks: &WalkCounts, actions: usize) -> (Nats, Nats) {
     let mut lengths: BTreeMap<usize, u64> = BTreeMap::new();
     let mut exits = vec![0; actions + 1];
     for (node, passing, stopping) in walks.counts() {

@@ -4,7 +4,7 @@ use crate::search::traffic::{links, reached};
 use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub(super) struct WalkedEdge {
     pub from: u32,
     pub symbol: u32,
     pub to: u32,
@@ -16,14 +16,14 @@ pub(super) struct Edge {
 #[derive(Clone)]
 pub(super) struct Sketch {
     pub states: usize,
-    pub edges: Vec<Edge>,
+    pub edges: Vec<WalkedEdge>,
 }
 
 impl Sketch {
     pub const EMPTY: Self = Self { states: 1, edges: Vec::new() };
 
     pub fn of(machine: &Machine) -> Self {
-        let edges = links(machine).map(|(from, symbol, to)| Edge {
+        let edges = links(machine).map(|(from, symbol, to)| WalkedEdge {
             from: from.0,
             symbol: symbol.0,
             to: to.0,
@@ -45,7 +45,7 @@ impl Sketch {
                     order.push(edge.to);
                     order.len() as u32 - 1
                 });
-                edges.push(Edge { from, to, ..*edge });
+                edges.push(WalkedEdge { from, to, ..*edge });
             }
             from += 1;
         }

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use cargo_metadata::{Artifact, CompilerMessage};
 use heck::ToSnakeCase;
-use pac_runtime::__private::store::read_text;
+use pac_runtime::__tooling::store::read_text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

@@ -22,7 +22,7 @@ use cargo_metadata::{Artifact, Metadata, Package};
 use copy::Copy;
 use marks::Marks;
 use pac_engine::text;
-use pac_runtime::__private::record::{RECORDER_SOURCE, Recording};
+use pac_runtime::__tooling::record::{RECORDER_SOURCE, Recording};
 use std::collections::BTreeMap;
 
 pub struct Existing {

@@ -12,7 +12,7 @@ use crate::workspace::paths::real;
 use crate::workspace::{CargoFlags, existing};
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use pac_runtime::__private::paste::DriverName;
+use pac_runtime::__tooling::paste::DriverName;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Stdio;

@@ -23,7 +23,7 @@ use compile::Build;
 use drivers::Drivers;
 use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text;
-use pac_runtime::__private::protocol::{Against, MARK, Twin};
+use pac_runtime::__tooling::protocol::{Against, MARK, Twin};
 use pac_runtime::{Report, Verdict};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -187,7 +187,7 @@ pub(super) fn fail_if_uncompared(report: &mut Report, against: &Against) -> bool
 mod tests {
     use super::*;
     use pac_engine::options::Options;
-    use pac_runtime::__private::verdict::Judgement;
+    use pac_runtime::__tooling::verdict::Judgement;
 
     #[test]
     fn a_pass_that_compared_nothing_is_an_error_and_a_fault_stays_one() {

@@ -12,6 +12,20 @@ pub const LONG_WALK: usize = 40;
 /// Nothing is expected to happen in a trap, so a walk that falls into one soon stops.
 const STEPS_IN_TRAP: usize = 4;
 
+// The odds, as "one in".
+/// Users start at the start, so it weighs more than other states, however many those are.
+const FROM_START: usize = 4;
+/// A first step is often any step, so that every transition gets walks of its own.
+const ANY_FIRST_STEP: usize = 3;
+/// A later one is seldom any step, so that a walk of `LONG_WALK` may well escape the traps.
+const ANY_LATER_STEP: usize = 50;
+/// A step that leaves most of the model behind for good comes about once in a walk of middling length.
+const POINT_OF_NO_RETURN: usize = 12;
+/// An ending that identifies the state shows more, but only a single step tries each action.
+const PLAIN_ENDING: usize = 3;
+/// For a whole walk, the steps in 8 that ignore what should succeed: from a user who never errs to one who only guesses.
+const STRAYING: [usize; 4] = [0, 1, 4, 8];
+
 /// The classes of case, positive and negative, that a last step with this label may be drawn for.
 /// An unknown step is tried for both.
 fn classes(label: Label) -> impl Iterator<Item = usize> {
@@ -118,7 +132,7 @@ impl Walks {
     }
 
     pub fn draw(&self, random: &mut Random) -> Word {
-        let start = if random.one_in(4) { 0 } else { random.below(self.choices.len()) };
+        let start = if random.one_in(FROM_START) { 0 } else { random.below(self.choices.len()) };
         let mut word = self.choices[start].access.clone();
         let longest = if random.one_in(2) { SHORT_WALK } else { LONG_WALK };
         let steps = random.between(0, longest).min(self.max_len.saturating_sub(word.len() + 1));
@@ -146,20 +160,19 @@ impl Walks {
         word: &mut Word,
         random: &mut Random,
     ) -> Vec<StateId> {
-        // How many steps in 8 ignore what the model expects to succeed.
-        let straying = [0, 1, 4, 8][random.below(4)];
+        let straying = STRAYING[random.below(STRAYING.len())];
         let mut trail = Vec::with_capacity(steps + 1);
         trail.push(from);
         let mut state = from;
         while steps > 0 {
             let here = &self.choices[state.index()];
-            // The first step is often any step, so that every transition gets walks of its own.
-            let anything = random.one_in(if trail.len() == 1 { 3 } else { 50 });
+            let anything =
+                random.one_in(if trail.len() == 1 { ANY_FIRST_STEP } else { ANY_LATER_STEP });
             let pool = if anything || here.safe.is_empty() {
                 &here.continuing
             } else if here.onward.is_empty() || random.below(8) < straying {
                 &here.safe
-            } else if here.lively.is_empty() || random.one_in(12) {
+            } else if here.lively.is_empty() || random.one_in(POINT_OF_NO_RETURN) {
                 &here.onward
             } else {
                 &here.lively
@@ -183,7 +196,7 @@ impl Walks {
         word.extend(detour);
         let endings = &self.choices[self.machine.run(state, detour).index()].endings[class];
         match random.pick(&endings.identifiers) {
-            Some(identifier) if !random.one_in(3) => word.extend(identifier),
+            Some(identifier) if !random.one_in(PLAIN_ENDING) => word.extend(identifier),
             _ => word.extend(random.pick(&endings.actions)),
         }
     }

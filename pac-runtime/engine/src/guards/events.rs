@@ -28,12 +28,14 @@ impl Events {
     }
 
     fn of(&self, symbol: Symbol, gist: Label) -> Option<usize> {
-        let known = self.known[self.kinds.of(symbol).index()].as_slice();
-        let mut at = 0;
-        while at < known.len() && known[at].0.0 != gist.0 {
-            at += 1;
+        let mut rest = self.known[self.kinds.of(symbol).index()].as_slice();
+        while let [(known, event), later @ ..] = rest {
+            if known.0 == gist.0 {
+                return Some(*event);
+            }
+            rest = later;
         }
-        if at < known.len() { Some(known[at].1) } else { None }
+        None
     }
 
     /// One more than there are, since the last stands for any that training did not see.

@@ -41,7 +41,11 @@ impl Viewed {
         let mut collections = Vec::from_iter(collections);
         collections.order_by_key(|&(_, count)| Reverse(count));
         Self {
-            compared: numbers.iter().take(MOST_COMPARED).filter(|it| it.0.0 > 2).count(),
+            compared: numbers
+                .iter()
+                .take(MOST_COMPARED)
+                .filter(|(Reverse(distinct), ..)| *distinct > 2)
+                .count(),
             numbers: numbers.into_iter().take(MOST_NUMBERS).map(|(.., field)| field).collect(),
             collections: collections.into_iter().take(MOST_COLLECTIONS).map(|it| it.0).collect(),
         }

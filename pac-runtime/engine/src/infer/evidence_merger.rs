@@ -2,7 +2,7 @@
 //! A merge that is made stays, so a node needs only 16 bytes.
 
 use super::Inferred;
-use super::graph::{Graph, NONE, Node, id_of, node_of};
+use super::folded_tree::{FoldedTree, NONE, Node, id_of, node_of};
 use crate::model::{Form, Machine, NodeId, StateId, Symbol, Transition, Tree};
 
 /// In `weights`, marks a red state's id.
@@ -37,7 +37,7 @@ pub(super) struct Fold {
 }
 
 pub(super) struct EvidenceMerger {
-    pub(super) graph: Graph,
+    pub(super) graph: FoldedTree,
     reds: Vec<Node>,
     /// For each tree node, the observations folded into its subtree, or `RED` and its state.
     weights: Vec<u32>,
@@ -55,7 +55,7 @@ impl EvidenceMerger {
             weights[node.index()] += u32::from(tree.label(node).is_known());
             weights[tree.parent(node).index()] += weights[node.index()];
         }
-        let (graph, reds) = (Graph::new(tree, actions), Vec::new());
+        let (graph, reds) = (FoldedTree::new(tree, actions), Vec::new());
         let mut this =
             Self { graph, reds, weights, pending: Vec::new(), changed: Vec::new(), work: 0 };
         this.make_red(node_of(NodeId::ROOT));

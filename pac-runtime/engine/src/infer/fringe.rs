@@ -2,7 +2,7 @@
 
 use super::Tuning;
 use super::evidence_merger::{Blue, EvidenceMerger, Footprint};
-use super::graph::NONE;
+use super::folded_tree::NONE;
 use super::sieve::Sieve;
 use crate::model::StateId;
 use std::cmp::Reverse;

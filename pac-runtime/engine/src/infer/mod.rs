@@ -2,8 +2,8 @@
 //! 1998). The learner sees only observations, never the system.
 
 mod evidence_merger;
+mod folded_tree;
 mod fringe;
-mod graph;
 mod hurry;
 mod sieve;
 
@@ -68,7 +68,7 @@ pub fn edsm_within(
 ) -> Inferred {
     let mut merger = EvidenceMerger::new(tree, actions);
     for &node in known.states.iter().skip(1) {
-        let from = merger.state(graph::node_of(tree.parent(node))).unwrap_or(StateId::START);
+        let from = merger.state(folded_tree::node_of(tree.parent(node))).unwrap_or(StateId::START);
         merger.promote(Blue { from, symbol: tree.symbol(node) });
     }
     for &(from, symbol, into) in &known.merges {

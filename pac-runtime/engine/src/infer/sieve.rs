@@ -4,7 +4,7 @@
 //! share the graph, and its loads don't depend on each other, so cache misses overlap. It misses
 //! clashes that only a fold brings about: what it lets through must still be scored.
 
-use super::graph::{Graph, NONE, Node};
+use super::folded_tree::{FoldedTree, NONE, Node};
 use crate::model::{Form, Symbol};
 
 /// Bounds the walk's memory. Deeper clashes are left to the fold.
@@ -25,7 +25,7 @@ impl Sieve {
     /// Replaces each of `reds` that clashes with `blue` by [`NONE`]. Returns the work done.
     pub(super) fn sift(
         &mut self,
-        graph: &Graph,
+        graph: &FoldedTree,
         blue: Node,
         reds: &mut [Node],
         threads: usize,
@@ -48,7 +48,7 @@ impl Sieve {
         })
     }
 
-    fn sift_batches(&mut self, graph: &Graph, blue: Node, reds: &mut [Node]) -> u64 {
+    fn sift_batches(&mut self, graph: &FoldedTree, blue: Node, reds: &mut [Node]) -> u64 {
         // Steps clash near the top, if at all. A DFA's labels are mostly at the leaves.
         let depths: &[usize] = if graph.form == Form::Steps { &[1, 3, DEPTH] } else { &[DEPTH] };
         self.levels.resize(DEPTH + 1, [(NONE, 0); BATCH]);
@@ -61,7 +61,7 @@ impl Sieve {
         work
     }
 
-    fn walk(&mut self, graph: &Graph, blue: Node, reds: &mut [Node], limit: usize) -> u64 {
+    fn walk(&mut self, graph: &FoldedTree, blue: Node, reds: &mut [Node], limit: usize) -> u64 {
         let mut counts = [0; DEPTH + 1];
         let mut alive = [false; 256];
         for (place, &red) in reds.iter().enumerate() {
@@ -110,7 +110,7 @@ impl Sieve {
     }
 
     #[inline(always)]
-    fn descend(&mut self, graph: &Graph, node: Node, depth: usize) {
+    fn descend(&mut self, graph: &FoldedTree, node: Node, depth: usize) {
         let mut cursor = graph.children(node);
         while let Some((symbol, child)) = graph.next_child(node, &mut cursor) {
             self.pending.push((depth, symbol, child));

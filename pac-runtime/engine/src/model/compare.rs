@@ -10,6 +10,13 @@ pub struct Disagreement {
     pub theirs: Reply,
 }
 
+/// A state of each model, reached from the pair at the place `before` by `action`.
+struct Pair {
+    states: (StateId, StateId),
+    before: usize,
+    action: usize,
+}
+
 impl Model {
     /// What a step's `label` means to a user of the model: what it lacks, it refuses.
     fn meaning(&self, label: Label) -> Reply {
@@ -39,29 +46,28 @@ impl Model {
         if ours != theirs {
             found.push(Disagreement { actions: Vec::new(), ours, theirs });
         }
-        // Each entry is a pair of states, the entry before it, and the action between them.
-        let mut pairs = vec![((StateId::START, StateId::START), 0, 0)];
-        let mut seen = HashSet::from([pairs[0].0]);
+        let mut pairs =
+            vec![Pair { states: (StateId::START, StateId::START), before: 0, action: 0 }];
+        let mut seen = HashSet::from([pairs[0].states]);
         let mut at = 0;
         while at < pairs.len() && found.len() < most {
+            let (our_state, their_state) = pairs[at].states;
             for (action, &[our_symbol, their_symbol]) in symbols.iter().enumerate() {
-                let (left, right) = (
-                    step(self, pairs[at].0.0, our_symbol),
-                    step(other, pairs[at].0.1, their_symbol),
-                );
+                let (left, right) =
+                    (step(self, our_state, our_symbol), step(other, their_state, their_symbol));
                 let (ours, theirs) = (self.meaning(left.label), other.meaning(right.label));
                 if ours != theirs {
-                    let path = std::iter::successors(Some(at), |&entry| Some(pairs[entry].1))
+                    let path = std::iter::successors(Some(at), |&entry| Some(pairs[entry].before))
                         .take_while(|&entry| entry != 0);
                     let mut word: Vec<Symbol> = [action]
                         .into_iter()
-                        .chain(path.map(|entry| pairs[entry].2))
+                        .chain(path.map(|entry| pairs[entry].action))
                         .map(Symbol::new)
                         .collect();
                     word.reverse();
                     found.push(Disagreement { actions: both.names(&word), ours, theirs });
                 } else if !ours.ends() && seen.insert((left.target, right.target)) {
-                    pairs.push(((left.target, right.target), at, action));
+                    pairs.push(Pair { states: (left.target, right.target), before: at, action });
                 }
             }
             at += 1;

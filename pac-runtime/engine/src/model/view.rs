@@ -112,7 +112,7 @@ fn find<T: Copy + Default>(sorted: &[(Field, T)], field: Field) -> T {
 fn merge<T: Copy>(entries: &mut Vec<(Field, T)>, join: fn(T, T) -> T) {
     let mut merged: Vec<(Field, T)> = Vec::new();
     for &(field, value) in &*entries {
-        match merged.binary_search_by_key(&field.0, |entry| entry.0.0) {
+        match merged.binary_search_by_key(&field.0, |(known, _)| known.0) {
             Ok(at) => merged[at].1 = join(merged[at].1, value),
             Err(at) => merged.insert(at, (field, value)),
         }

@@ -3,7 +3,7 @@
 use super::RUNTIME;
 use anyhow::{Context, Result};
 use cargo_metadata::semver::{Version, VersionReq};
-use pac_runtime::__private::store;
+use pac_runtime::__tooling::store;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 

@@ -3,7 +3,7 @@
 use crate::workspace::paths::{folder_of, tidy};
 use crate::workspace::revision::tree::Tree;
 use anyhow::{Context, Result};
-use pac_runtime::__private::store;
+use pac_runtime::__tooling::store;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};

@@ -10,7 +10,7 @@ use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tr
 const MOST_WRONG_PRESUMPTIONS: usize = 64;
 
 /// A transition of a basis state.
-pub(super) enum Edge {
+pub(super) enum Branch {
     /// Not executed yet, or beyond `max_len`.
     Unseen,
     Ends,
@@ -34,7 +34,7 @@ pub(super) struct Frontier {
 pub(super) struct Basis {
     nodes: Vec<NodeId>,
     actions: usize,
-    edges: Vec<Edge>,
+    edges: Vec<Branch>,
     /// The state that nearly every step falls into, and the reply to such a step.
     trap: Option<(StateId, Label)>,
     wrong_presumptions: usize,
@@ -52,7 +52,7 @@ impl Basis {
         Self {
             nodes: vec![NodeId::ROOT],
             actions,
-            edges: (0..actions).map(|_| Edge::Unseen).collect(),
+            edges: (0..actions).map(|_| Branch::Unseen).collect(),
             trap: None,
             wrong_presumptions: 0,
             marker: None,
@@ -76,11 +76,11 @@ impl Basis {
         if !is_open || self.actions < FEWEST_ACTIONS || tree.form() != Form::Steps {
             return;
         }
-        let seen = || self.edges.iter().filter(|edge| !matches!(edge, Edge::Unseen));
+        let seen = || self.edges.iter().filter(|edge| !matches!(edge, Branch::Unseen));
         let is_trap = |state: StateId| {
             let mut labels = tree.children(self.node(state)).map(|it| tree.label(it));
             let label = labels.next().filter(|it| !it.ends())?;
-            let enters = |edge: &&Edge| matches!(edge, Edge::Frontier(it) if it.candidates == [state] && tree.label(it.node) == label);
+            let enters = |edge: &&Branch| matches!(edge, Branch::Frontier(it) if it.candidates == [state] && tree.label(it.node) == label);
             let is_trap = labels.take_while(|&it| it == label).count() + 1 == self.actions
                 && 100 * seen().filter(enters).count() >= FATAL_SHARE * seen().count();
             is_trap.then_some((state, label))
@@ -114,13 +114,13 @@ impl Basis {
 
     fn reconsider(&mut self, tree: &Tree) {
         for index in 0..self.edges.len() {
-            if let Edge::Frontier(Frontier { node, .. }) = self.edges[index] {
+            if let Branch::Frontier(Frontier { node, .. }) = self.edges[index] {
                 self.edges[index] = self.frontier_at(node, tree);
             }
         }
     }
 
-    fn frontier_at(&self, node: NodeId, tree: &Tree) -> Edge {
+    fn frontier_at(&self, node: NodeId, tree: &Tree) -> Branch {
         let mark = self.mark(node, tree);
         let is_alike = |&state: &StateId| {
             !mark::differ(mark, self.marks[state.index()]) && !tree.apart(node, self.node(state))
@@ -131,7 +131,7 @@ impl Basis {
             Some((trap, _)) => vec![trap],
             None => StateId::all(self.size()).filter(is_alike).collect(),
         };
-        Edge::Frontier(Frontier {
+        Branch::Frontier(Frontier {
             node,
             candidates,
             out_of_room: false,
@@ -160,13 +160,13 @@ impl Basis {
         (StateId::new(id.0 / self.actions), Symbol::new(id.0 % self.actions))
     }
 
-    pub fn edges(&self) -> impl Iterator<Item = (EdgeId, &Edge)> {
+    pub fn edges(&self) -> impl Iterator<Item = (EdgeId, &Branch)> {
         self.edges.iter().enumerate().map(|(index, edge)| (EdgeId(index), edge))
     }
 
     pub fn frontier(&self) -> impl Iterator<Item = (EdgeId, &Frontier)> {
         self.edges().filter_map(|(id, edge)| match edge {
-            Edge::Frontier(frontier) => Some((id, frontier)),
+            Branch::Frontier(frontier) => Some((id, frontier)),
             _ => None,
         })
     }
@@ -178,7 +178,7 @@ impl Basis {
 
     fn extend_from(&mut self, first_edge: usize, tree: &Tree) {
         for index in first_edge..self.edges.len() {
-            if !matches!(self.edges[index], Edge::Unseen) {
+            if !matches!(self.edges[index], Branch::Unseen) {
                 continue;
             }
             let (state, symbol) = self.origin(EdgeId(index));
@@ -188,7 +188,7 @@ impl Basis {
                 continue;
             };
             if tree.label(node).ends() {
-                self.edges[index] = Edge::Ends;
+                self.edges[index] = Branch::Ends;
             } else if self.marker.is_none() || self.mark(node, tree).is_some() {
                 self.edges[index] = self.frontier_at(node, tree);
             }
@@ -197,7 +197,8 @@ impl Basis {
 
     /// Drops the candidates that the tree has since told apart. Says whether there were any.
     pub fn narrow(&mut self, id: EdgeId, tree: &Tree) -> bool {
-        let Edge::Frontier(Frontier { node, candidates, is_presumed, .. }) = &mut self.edges[id.0]
+        let Branch::Frontier(Frontier { node, candidates, is_presumed, .. }) =
+            &mut self.edges[id.0]
         else {
             return false;
         };
@@ -216,7 +217,7 @@ impl Basis {
     }
 
     pub fn give_up(&mut self, id: EdgeId) {
-        if let Edge::Frontier(frontier) = &mut self.edges[id.0] {
+        if let Branch::Frontier(frontier) = &mut self.edges[id.0] {
             frontier.out_of_room = true;
         }
     }
@@ -232,9 +233,9 @@ impl Basis {
         let state = StateId::new(self.size());
         self.marks.push(mark);
         self.nodes.push(node);
-        self.edges[id.0] = Edge::Basis(state);
+        self.edges[id.0] = Branch::Basis(state);
         for edge in &mut self.edges {
-            if let Edge::Frontier(frontier) = edge
+            if let Branch::Frontier(frontier) = edge
                 && !frontier.is_presumed
                 && !mark::differ(frontier.mark, mark)
                 && !tree.apart(frontier.node, node)
@@ -243,7 +244,7 @@ impl Basis {
                 frontier.out_of_room = false;
             }
         }
-        self.edges.extend((0..self.actions).map(|_| Edge::Unseen));
+        self.edges.extend((0..self.actions).map(|_| Branch::Unseen));
         // A large basis has many unseen edges, which wait for their marks.
         self.extend_from(
             if self.marker.is_some() { state.index() * self.actions } else { 0 },
@@ -253,10 +254,10 @@ impl Basis {
     }
 
     /// The one state that this transition can lead to, if that is settled.
-    pub fn target(edge: &Edge) -> Option<StateId> {
+    pub fn target(edge: &Branch) -> Option<StateId> {
         match edge {
-            Edge::Basis(state) => Some(*state),
-            Edge::Frontier(Frontier { candidates, .. }) if candidates.len() == 1 => {
+            Branch::Basis(state) => Some(*state),
+            Branch::Frontier(Frontier { candidates, .. }) if candidates.len() == 1 => {
                 Some(candidates[0])
             }
             _ => None,
@@ -278,7 +279,7 @@ impl Basis {
         for (id, edge) in self.edges() {
             let (state, symbol) = self.origin(id);
             let node = match edge {
-                Edge::Frontier(frontier) => Some(frontier.node),
+                Branch::Frontier(frontier) => Some(frontier.node),
                 _ => tree.child(self.node(state), symbol),
             };
             if let Some(node) = node {

@@ -1,7 +1,7 @@
 //! Asks the system to tell states apart before the learner may merge them. Evidence alone merges
 //! states that differ only deep down, and one wrong merge breeds false states.
 
-use super::basis::{Basis, Edge, EdgeId, Frontier};
+use super::basis::{Basis, Branch, EdgeId, Frontier};
 use super::counterexample;
 use super::mark::Marker;
 use crate::lab::{Halt, Lab};
@@ -91,7 +91,7 @@ fn start_marking(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
 
 /// What to run for the transitions that are unseen.
 fn extensions(lab: &Lab, basis: &Basis, previous: Option<&Machine>) -> Vec<Word> {
-    let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Edge::Unseen)).map(|(id, _)| id);
+    let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Branch::Unseen)).map(|(id, _)| id);
     if let Some(marker) = basis.marker() {
         let way = |(state, symbol)| [lab.tree.word(basis.node(state)), vec![symbol]].concat();
         return unseen.flat_map(|id| marker.words(&way(basis.origin(id)))).collect();

@@ -3,7 +3,7 @@
 //! Either it holds data, which random walks explore well; or it is a long protocol, of which they
 //! see little. To take the second for the first would let a run pass that never left the start.
 
-use super::basis::{Basis, Edge, Frontier};
+use super::basis::{Basis, Branch, Frontier};
 use super::growth::Growth;
 use crate::lab::Lab;
 use crate::model::{Kind, StateId, Symbol, Word};
@@ -139,7 +139,9 @@ fn habits(lab: &Lab, basis: &Basis) -> (Vec<Habit>, usize) {
                 moves.extend((target != state).then_some((symbol, target)));
             }
             // It moves, though it is not yet known where.
-            (None, Edge::Frontier(Frontier { candidates, .. })) if !candidates.contains(&state) => {
+            (None, Branch::Frontier(Frontier { candidates, .. }))
+                if !candidates.contains(&state) =>
+            {
                 habit.targets += 1;
             }
             _ => {}
@@ -155,9 +157,9 @@ fn habits(lab: &Lab, basis: &Basis) -> (Vec<Habit>, usize) {
         let is_ok =
             tree.child(basis.node(state), symbol).is_some_and(|node| tree.label(node).is_ok());
         let is_elsewhere = match edge {
-            Edge::Basis(target) => *target != commonest,
-            Edge::Frontier(Frontier { candidates, .. }) => !candidates.contains(&commonest),
-            Edge::Unseen | Edge::Ends => false,
+            Branch::Basis(target) => *target != commonest,
+            Branch::Frontier(Frontier { candidates, .. }) => !candidates.contains(&commonest),
+            Branch::Unseen | Branch::Ends => false,
         };
         habits[kind_of(symbol)].live += usize::from(is_ok && is_elsewhere);
     }

@@ -3,10 +3,10 @@
 use super::facts::{Argument, Facts, arguments};
 use pac_engine::model::{Interner, variant_of};
 use pac_engine::model::{Kind, Kinds, Symbol};
-use pac_runtime::__private::report::{Specimen, Specimens};
+use pac_runtime::__tooling::report::{Specimen, Specimens};
 use pac_runtime::Outcome;
 
-pub struct Walks<'s> {
+pub struct Observations<'s> {
     pub specimens: &'s Specimens,
     /// By view.
     pub facts: Vec<Facts>,
@@ -34,7 +34,7 @@ impl Step<'_> {
     }
 }
 
-impl<'s> Walks<'s> {
+impl<'s> Observations<'s> {
     pub fn new(specimens: &'s Specimens) -> Self {
         let (kind_names, kinds) = kinds_of(&specimens.actions);
         Self {

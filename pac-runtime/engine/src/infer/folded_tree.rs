@@ -16,7 +16,7 @@ const SYMBOL: u32 = 3;
 const ROW: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub(super) struct FoldedEdge {
     pub(super) target: Node,
     /// The cell with the step's reply, or with the verdict on the target.
     pub(super) label_at: u32,
@@ -24,7 +24,7 @@ pub(super) struct Edge {
     pub(super) passed: u64,
 }
 
-pub(super) struct Graph {
+pub(super) struct FoldedTree {
     pub(super) form: Form,
     pub(super) actions: u32,
     /// A DFA with few actions keeps a row in each node. Otherwise only red states have rows.
@@ -43,7 +43,7 @@ pub(super) fn id_of(node: Node) -> NodeId {
     NodeId(node / CELLS - 1)
 }
 
-impl Graph {
+impl FoldedTree {
     pub(super) fn new(tree: &Tree, actions: usize) -> Self {
         let (form, actions) = (tree.form(), actions as u32);
         let dense = form == Form::Sequences && actions < CELLS;
@@ -90,24 +90,28 @@ impl Graph {
 
     /// A missing edge has the target [`NONE`] and an unknown label.
     #[inline(always)]
-    pub(super) fn edge(&self, state: Node, symbol: Symbol) -> Edge {
+    pub(super) fn edge(&self, state: Node, symbol: Symbol) -> FoldedEdge {
         if self.dense {
             let target = self.get(state + 1 + symbol.0);
-            return Edge { target, label_at: target, passed: 0 };
+            return FoldedEdge { target, label_at: target, passed: 0 };
         }
         let mut target = self.get(state + FIRST_CHILD);
         if target & ROW != 0 {
             let slot = (target & !ROW) + 2 * symbol.0;
             let target = self.get(slot);
             let on_edge = matches!(self.form, Form::Steps);
-            return Edge { target, label_at: if on_edge { slot + 1 } else { target }, passed: 0 };
+            return FoldedEdge {
+                target,
+                label_at: if on_edge { slot + 1 } else { target },
+                passed: 0,
+            };
         }
         let mut passed = 0;
         while target != NONE && self.get(target + SYMBOL) != symbol.0 {
             target = self.get(target + SIBLING);
             passed += 1;
         }
-        Edge { target, label_at: target, passed }
+        FoldedEdge { target, label_at: target, passed }
     }
 
     /// Where [`Self::next_child`] starts for a node that is not red.

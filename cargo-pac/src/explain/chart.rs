@@ -1,11 +1,11 @@
 //! A model, or a tree of walks, as steps between places, with actions grouped as a pattern can name them.
 
-use super::walks::Walks;
+use super::observations::Observations;
 use pac_engine::model::{Form, Interner, Model, StateId, Transition, variant_of};
 use pac_runtime::Outcome;
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Edge {
+pub struct Passage {
     pub from: usize,
     pub action: usize,
     pub outcome: Outcome,
@@ -13,7 +13,7 @@ pub struct Edge {
     pub to: Option<usize>,
 }
 
-pub struct Graph<'a> {
+pub struct Chart<'a> {
     pub actions: &'a [String],
     /// By action.
     pub groups: Vec<usize>,
@@ -21,7 +21,7 @@ pub struct Graph<'a> {
     pub names: Vec<String>,
     pub patterns: Vec<String>,
     /// By place. The start is the first.
-    pub edges: Vec<Vec<Edge>>,
+    pub edges: Vec<Vec<Passage>>,
     /// It has every step that there is.
     pub is_whole: bool,
 }
@@ -42,11 +42,11 @@ pub fn outcome(step: Transition, model: &Model, sink: Option<StateId>) -> Option
     }
 }
 
-impl<'a> Graph<'a> {
+impl<'a> Chart<'a> {
     fn new(
         actions: &'a [String],
         action_type: Option<&str>,
-        edges: Vec<Vec<Edge>>,
+        edges: Vec<Vec<Passage>>,
         is_whole: bool,
     ) -> Self {
         let mut order: Vec<usize> = (0..actions.len()).collect();
@@ -70,7 +70,7 @@ impl<'a> Graph<'a> {
                 let step = machine.step(state, symbol);
                 let to = Some(step.target).filter(|&to| to != StateId::DEAD && Some(to) != sink);
                 let outcome = outcome(step, model, sink)?;
-                Some(Edge {
+                Some(Passage {
                     from: state.index(),
                     action: symbol.index(),
                     outcome,
@@ -87,24 +87,24 @@ impl<'a> Graph<'a> {
         )
     }
 
-    pub fn of_walks(walks: &Walks<'a>, action_type: Option<&str>) -> Self {
+    pub fn of_walks(walks: &Observations<'a>, action_type: Option<&str>) -> Self {
         let mut edges = vec![Vec::new()];
         for step in walks.steps() {
             let (from, to) = (if step.nth == 0 { 0 } else { edges.len() - 1 }, Some(edges.len()));
-            edges[from].push(Edge { from, action: step.action(), outcome: step.outcome(), to });
+            edges[from].push(Passage { from, action: step.action(), outcome: step.outcome(), to });
             edges.push(Vec::new());
         }
         Self::new(&walks.specimens.actions, action_type, edges, false)
     }
 
     /// The group of a step that succeeds.
-    pub fn success(&self, edge: &Edge) -> Option<usize> {
+    pub fn success(&self, edge: &Passage) -> Option<usize> {
         (edge.outcome == Outcome::Ok).then(|| self.groups[edge.action])
     }
 
     /// For each group, a shortest way to its success that takes only steps that are `allowed`.
-    pub fn ways(&self, allowed: &dyn Fn(&Edge) -> bool) -> Vec<Option<Vec<Edge>>> {
-        let (mut came_by, mut order) = (vec![None::<Edge>; self.edges.len()], vec![0]);
+    pub fn ways(&self, allowed: &dyn Fn(&Passage) -> bool) -> Vec<Option<Vec<Passage>>> {
+        let (mut came_by, mut order) = (vec![None::<Passage>; self.edges.len()], vec![0]);
         let (mut ways, mut visited) = (vec![None; self.names.len()], 0);
         while let Some(&place) = order.get(visited) {
             visited += 1;
