@@ -1,7 +1,8 @@
-//! How many random tests are enough, worked out before any is run. `docs/bounds.md` has the
-//! derivations.
+//! How many random tests are enough, worked out before any is run.
 //!
 //! Every bound is unrounded and never NaN. One that `f64` can't hold is infinite.
+//!
+//! The `README.md` beside this file has the method.
 
 mod bell;
 mod rare_class;

@@ -2,6 +2,8 @@
 //!
 //! Guards are learned from the tests' calls alone. The hold-out is the calls that the driver makes
 //! in the same build, so no call has to be matched to an action.
+//!
+//! The `README.md` beside this file has the method.
 
 mod exam;
 mod gaps;

@@ -1,4 +1,6 @@
 //! Aggregates results, from one run or from its shards, and decides whether they pass.
+//!
+//! The `README.md` beside this file has the method.
 
 mod aggregate;
 mod expected;

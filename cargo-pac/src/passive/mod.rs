@@ -1,4 +1,6 @@
 //! Scores a model that was learned from files, with no system to ask.
+//!
+//! The `README.md` beside this file has the method.
 
 mod follows;
 mod independence;

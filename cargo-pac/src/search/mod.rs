@@ -3,6 +3,8 @@
 //! There are two codes. One names the machine, and takes the sequences as given ([`labels`]). The
 //! other takes the accepted sequences for random walks on the machine ([`walks`]). Each has a
 //! search of its own, and the shortest description wins.
+//!
+//! The `README.md` beside this file has the method.
 
 mod labels;
 mod limits;

@@ -1,4 +1,4 @@
-//! An order in a shop, with a planted bug: see `docs/recording.md`.
+//! An order in a shop, with a planted bug: see `docs/suites.md`.
 //!
 //! The rule that matters is that no order ships before it is paid for.
 

@@ -2,6 +2,8 @@
 //!
 //! It has two parts, and either may be missing. An automaton holds outcomes and outputs, where the
 //! model closed. Pins hold the answers to fixed walks, values included, and need no model.
+//!
+//! The `README.md` beside this file has the method.
 
 mod automaton;
 mod file;

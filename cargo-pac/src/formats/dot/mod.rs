@@ -1,4 +1,6 @@
 //! Machines in Graphviz's DOT language: text becomes tokens, then a graph, then a model.
+//!
+//! The `README.md` beside this file has the method.
 
 mod escape;
 mod graph;

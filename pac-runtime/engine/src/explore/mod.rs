@@ -1,4 +1,6 @@
 //! Chooses what to execute. However an explorer does that, the hold-out's bounds stay valid.
+//!
+//! The `README.md` beside this file has the method.
 
 mod blind;
 mod close;

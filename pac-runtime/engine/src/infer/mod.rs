@@ -1,5 +1,7 @@
 //! Infers a machine from the observation tree by blue-fringe EDSM (Lang, Pearlmutter and Price,
 //! 1998). The learner sees only observations, never the system.
+//!
+//! The `README.md` beside this file has the method.
 
 mod evidence_merger;
 mod folded_tree;

@@ -1,4 +1,4 @@
-//! A snapshot as text. `docs/formats.md` describes it.
+//! A snapshot as text. `../README.md` describes it.
 
 mod pins;
 mod read;

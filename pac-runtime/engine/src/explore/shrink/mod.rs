@@ -1,4 +1,6 @@
 //! Makes a faulty sequence as short as it can be, within a bounded number of executions.
+//!
+//! The `README.md` beside this file has the method.
 
 mod drawn;
 
