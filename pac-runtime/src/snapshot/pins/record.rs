@@ -74,7 +74,7 @@ impl Pins {
             examples::choose(whole(&kept, &answers[0]), steps.collect(), whole(&rare, &answers[2]));
 
         let generator = Generator::new(actions, &pins.examples, model, depth);
-        let count = count.max(2 * generator.transitions().min(MOST_TRANSITIONS));
+        let count = generator.count(count).max(2 * generator.transitions().min(MOST_TRANSITIONS));
         let walks: Vec<Sequence> = (0..count).map(|nth| generator.walk(nth)).collect();
         let answers = opinion.ask(lab, &mut pins, &walks, 1)?;
         // The blur may have grown since the examples were chosen.

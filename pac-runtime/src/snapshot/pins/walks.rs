@@ -17,6 +17,12 @@ const OPEN_LENGTHS: [(usize, usize); 4] = [(1, 8), (12, 24), (40, 80), (100, 200
 /// The weights are drawn anew after this many steps, so that what one phase built the next may read.
 const PHASE: usize = 50;
 const STEPS_AFTER_TRANSITION: usize = 4;
+/// With no automaton, each so many walks are followed by half as many narrow ones.
+const BROAD_WALKS: usize = 1_024;
+const NARROW_KINDS: usize = 3;
+const NARROW_STEPS: usize = 120;
+/// One step in this many of a narrow walk is of any kind, to read what the others built.
+const ANY_KIND: usize = 8;
 
 pub(super) struct Generator<'p> {
     pool: &'p Pool,
@@ -52,9 +58,34 @@ impl<'p> Generator<'p> {
         self.transitions.len()
     }
 
+    /// How many walks it takes to have so many broad ones.
+    pub fn count(&self, broad: usize) -> usize {
+        match self.transitions.is_empty() {
+            true => broad + broad / BROAD_WALKS * (BROAD_WALKS / 2),
+            false => broad,
+        }
+    }
+
+    /// Where many kinds start anew, as constructors do, only a walk without them builds much.
+    fn narrow_walk(&self, random: &mut Random) -> Sequence {
+        let all = &self.pool.0;
+        let few = [(); NARROW_KINDS].map(|()| random.below(all.len()));
+        let step = |_| {
+            let kind = match random.one_in(ANY_KIND) {
+                true => random.below(all.len()),
+                false => few[random.below(NARROW_KINDS)],
+            };
+            all[kind][random.below(all[kind].len())].clone()
+        };
+        (0..NARROW_STEPS.min(self.depth)).map(step).collect()
+    }
+
     /// Every second one takes a transition, until each has been taken.
     pub fn walk(&self, nth: usize) -> Sequence {
         let random = &mut Random::new(nth as u64);
+        if self.transitions.is_empty() && nth % self.count(BROAD_WALKS) >= BROAD_WALKS {
+            return self.narrow_walk(random);
+        }
         let (mut walk, (fewest, most)) =
             match self.transitions.get(nth / 2).filter(|_| nth % 2 == 1) {
                 Some(transition) => (transition.clone(), (1, STEPS_AFTER_TRANSITION)),
@@ -87,5 +118,23 @@ impl<'p> Generator<'p> {
             }
         }
         urn
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn some_walks_build_much_though_a_quarter_of_the_kinds_start_anew() {
+        let pool = Pool((0..48).map(|kind| vec![kind.to_string()]).collect());
+        let generator = Generator::new(&pool, &[], None, None);
+        let builds = |nth: &usize| {
+            let walk = generator.walk(*nth);
+            let mut stretches = walk.split(|name| name.parse::<usize>().unwrap() >= 36);
+            stretches.any(|it| it.iter().filter(|name| *name == "0").count() >= 12)
+        };
+        assert_eq!([64, 1_024].map(|broad| generator.count(broad)), [64, 1_536]);
+        assert!((1_024..1_536).filter(builds).count() >= 8);
     }
 }
