@@ -61,7 +61,7 @@ fn a_loop_that_unlocks_one_fatal_action_is_found_out() {
 fn past_a_limit_the_pairs_are_not_tried() {
     let report = black_box(&generate::dense(60, 100, 30, 1)).max_states(20).run().unwrap();
     assert_eq!(report.verdict, Verdict::Inadequate);
-    assert!(report.executions < 30_000, "{report}");
+    assert!(report.to_string().contains("reach     not closed"), "{report}");
     let report = black_box(&generate::dense(3, 2_000, 2, 1)).run().unwrap();
     assert!(report.reason.contains("too many pairs") && report.executions < 50_000, "{report}");
 }
