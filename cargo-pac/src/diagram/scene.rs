@@ -60,7 +60,7 @@ pub struct Scene<'m> {
 impl<'m> Scene<'m> {
     pub fn new(model: &'m Model, marks: &Marks) -> Self {
         let machine = &model.machine;
-        let sink = machine.rejecting_sink().filter(|_| machine.form() == Form::Sequences);
+        let sink = machine.implied_sink();
         let tree = Tree::new(machine, sink);
         let tints = tints(model, marks);
         let mut cards = Vec::new();

@@ -26,11 +26,6 @@ pub struct Chart<'a> {
     pub is_whole: bool,
 }
 
-/// Where the sequence form's sequences are rejected for good.
-pub fn sink(model: &Model) -> Option<StateId> {
-    model.machine.rejecting_sink().filter(|_| model.machine.form() == Form::Sequences)
-}
-
 /// In the sequence form, a step succeeds if the sequence may yet be accepted.
 pub fn outcome(step: Transition, model: &Model, sink: Option<StateId>) -> Option<Outcome> {
     match model.machine.form() {
@@ -64,7 +59,7 @@ impl<'a> Chart<'a> {
     }
 
     pub fn of_model(model: &'a Model, action_type: Option<&str>) -> Self {
-        let (machine, sink) = (&model.machine, sink(model));
+        let (machine, sink) = (&model.machine, model.machine.implied_sink());
         let edges = |state: StateId| {
             let edge = |symbol| {
                 let step = machine.step(state, symbol);

@@ -122,7 +122,7 @@ fn moving_refusals(model: &Model) -> Option<String> {
 
 fn traps(model: &Model) -> Option<String> {
     let (machine, paths) = (&model.machine, Paths::new(&model.machine, StateId::START));
-    let sink = super::chart::sink(model);
+    let sink = model.machine.implied_sink();
     let is_trap = |&state: &StateId| machine.is_trap(state) && Some(state) != sink;
     let traps: Vec<StateId> = paths.order().iter().copied().skip(1).filter(is_trap).collect();
     let &first = traps.first()?;

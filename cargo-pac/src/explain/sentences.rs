@@ -154,7 +154,7 @@ pub fn of_model(model: &Model, states: &[String], walks: &Observations) -> Vec<S
 
 /// And whether it names every state that it is about.
 fn by_states(model: &Model, names: &[String], symbol: Symbol) -> (String, bool) {
-    let (machine, sink) = (&model.machine, super::chart::sink(model));
+    let (machine, sink) = (&model.machine, model.machine.implied_sink());
     let with = |wanted| -> Vec<StateId> {
         let is = |&state: &StateId| {
             Some(state) != sink && outcome(machine.step(state, symbol), model, sink) == Some(wanted)

@@ -21,7 +21,7 @@ pub fn names(model: &Model, walks: &Observations) -> Vec<String> {
     let name = |(state, own): (StateId, &String)| {
         let way = || by_way(&model.vocabulary.names(&paths.to(state).unwrap_or_default()), state);
         match viewed.iter().filter(|&other| other == own).count() {
-            _ if Some(state) == super::chart::sink(model) => "rejected for good".to_owned(),
+            _ if Some(state) == model.machine.implied_sink() => "rejected for good".to_owned(),
             _ if own.is_empty() => way(),
             1 => own.clone(),
             _ => format!("{own} ({})", way()),

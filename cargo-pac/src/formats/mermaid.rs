@@ -26,7 +26,7 @@ fn escape(text: &str) -> String {
 /// Parallel steps share an arrow. Refusals that change nothing, and a DFA's sink, are left out.
 pub fn write(model: &Model) -> String {
     let machine = &model.machine;
-    let sink = machine.rejecting_sink().filter(|_| machine.form() == Form::Sequences);
+    let sink = machine.implied_sink();
     let mut lines = vec!["flowchart LR".to_owned(), "  start([start]) --> s0".to_owned()];
     for state in machine.states().filter(|&state| Some(state) != sink) {
         let number = state.0;

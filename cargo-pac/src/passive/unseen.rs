@@ -23,7 +23,7 @@ pub fn count(trained: Training, different: &[&Case]) -> Result<Confusion> {
             fresh.push(case);
             continue;
         };
-        let word = if form == Form::Steps { &case.word[..answer.len()] } else { &case.word };
+        let word = form.answered(&case.word, answer.len());
         let first = training.partition_point(|trace| trace.word[..] < *word);
         let answers = |trace: &Case| form == Form::Steps && trace.word.starts_with(word);
         let last = first + training[first + 1..].partition_point(answers);

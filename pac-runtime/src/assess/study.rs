@@ -6,7 +6,7 @@ use crate::explore::{
 };
 use crate::holdout::{self, Look};
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Label, Machine, Outcome, Paths, Reply, StateId, Word};
+use crate::model::{Label, Machine, Paths, StateId, Word};
 use crate::random::Random;
 use crate::rules::Focus;
 use crate::{Claim, Error, Sampler};
@@ -183,8 +183,8 @@ impl Study {
     /// Learns on, with the panic at `place` as one more reply, and reads the shortest way to it off
     /// the model. `witness` is a longer way.
     pub fn chase(&self, lab: &mut Lab, witness: &Word, place: &str) -> Option<Word> {
-        let reply = Reply::new(Outcome::Refused).with_output("panic");
-        let label = lab.vocabulary.label(&reply.ending(lab.form() == Form::Steps));
+        let reply = lab.form().dead_end().with_output("panic");
+        let label = lab.vocabulary.label(&reply);
         lab.tolerated = Some((place.to_owned(), label));
         let executions = (4 * lab.tally.executions).clamp(CHASING.0, CHASING.1);
         let closure = self.learn_on(lab, vec![witness.clone()], executions);

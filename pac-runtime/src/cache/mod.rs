@@ -154,7 +154,7 @@ impl State {
     fn note(&mut self, word: &[Symbol], replies: &[Reply]) -> Result<(), String> {
         let form = self.earlier.form();
         let labels: Vec<Label> = replies.iter().map(|reply| self.vocabulary.label(reply)).collect();
-        let ran = if form == Form::Steps { &word[..labels.len().min(word.len())] } else { word };
+        let ran = form.answered(word, labels.len());
         let is_known = |steps: usize| self.earlier.answer(&ran[..steps]);
         let known = if form == Form::Steps {
             (0..=ran.len()).rev().find_map(is_known)

@@ -30,7 +30,7 @@ impl Observed {
             claims.iter().flatten().flatten().map(|(word, _)| word.clone()).collect();
         words.order();
         words.dedup();
-        words.retain(|word| lab.tree.answer(word).is_none());
+        words.retain(|word| !lab.tree.knows(word));
         lab.announce("running the suite", words.len());
         words.chunks(crate::lab::BATCH).try_for_each(|batch| lab.execute(batch).map(drop))?;
 
@@ -115,13 +115,11 @@ fn first_disagreement(claimed: &[Outcome], labels: &[Label]) -> Option<(usize, O
     got.take(claimed.len()).enumerate().find(|&(step, got)| got != claimed[step])
 }
 
-fn confirm(lab: &Lab, (mut word, claimed): Claim) -> Result<(Word, Vec<Label>), String> {
+fn confirm(lab: &Lab, (word, claimed): Claim) -> Result<(Word, Vec<Label>), String> {
     let labels = lab.tree.answer(&word).unwrap_or_default();
     let Some((step, got)) = first_disagreement(&claimed, &labels) else {
-        word.truncate(if lab.form() == Form::Steps { labels.len() } else { word.len() });
-        return Ok((word, labels));
+        return Ok((lab.form().answered(&word, labels.len()).to_vec(), labels));
     };
-    word.truncate(if lab.form() == Form::Steps { step + 1 } else { word.len() });
-    let sequence = text::sequence(&lab.vocabulary.names(&word));
+    let sequence = text::sequence(&lab.vocabulary.names(lab.form().answered(&word, step + 1)));
     Err(format!("{sequence} was {} in the test, but is {got} in the driver", claimed[step]))
 }

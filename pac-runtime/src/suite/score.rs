@@ -101,11 +101,7 @@ pub fn assess(
         };
         strength.add(&word);
         let labels = lab.execute(std::slice::from_ref(&word))?.concat();
-        word.truncate(if lab.form() == crate::model::Form::Steps {
-            labels.len()
-        } else {
-            word.len()
-        });
+        word.truncate(lab.form().answered(&word, labels.len()).len());
         let actions = lab.vocabulary.names(&word);
         let steps = if labels.len() == word.len() { word.len().min(step + 1) } else { word.len() };
         let outcome = labels.get(steps.saturating_sub(1)).or(labels.last());

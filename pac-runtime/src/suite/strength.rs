@@ -25,7 +25,7 @@ type Find = (usize, Option<StateId>);
 
 impl<'m> Strength<'m> {
     pub fn new(machine: &'m Machine) -> Self {
-        let sink = machine.rejecting_sink().filter(|_| machine.form() == Form::Sequences);
+        let sink = machine.implied_sink();
         let cell = |(state, symbol)| {
             let step = machine.step(state, symbol);
             let counts = Some(state) != sink
@@ -137,7 +137,7 @@ impl<'m> Strength<'m> {
 
     /// A DFA's sink is left out, as it is from the count of states.
     pub fn unvisited(&self) -> Vec<StateId> {
-        let sink = self.machine.rejecting_sink().filter(|_| self.machine.form() == Form::Sequences);
+        let sink = self.machine.implied_sink();
         self.machine
             .states()
             .filter(|&state| !self.visited[state.index()] && Some(state) != sink)

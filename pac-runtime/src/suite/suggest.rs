@@ -3,7 +3,7 @@
 use super::strength::Strength;
 use crate::explore::Walks;
 use crate::infer::{self, Known};
-use crate::model::{Form, Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
+use crate::model::{Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
 use crate::order::Order;
 use crate::random::Random;
 
@@ -110,11 +110,7 @@ impl<'m> Suggester<'m> {
                     .iter()
                     .zip(labels)
                     .position(|(predicted, label)| predicted != label)?;
-                Some(if machine.form() == Form::Steps {
-                    word[..=step].to_vec()
-                } else {
-                    word.clone()
-                })
+                Some(machine.form().answered(word, step + 1).to_vec())
             };
             trials.iter().filter_map(up_to_mistake).collect()
         };

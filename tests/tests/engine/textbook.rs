@@ -176,6 +176,14 @@ proptest! {
         let inferred = edsm_within(&tree, sample.actions, &Known::default(), tuning, work);
         prop_assert!(agrees(&inferred.machine, &tree));
     }
+
+    #[test]
+    fn a_tree_knows_the_words_that_it_can_answer(
+        sample in samples(), word in prop::collection::vec(0..2usize, 0..5),
+    ) {
+        let (tree, word) = (sample.tree(), Vec::from_iter(word.into_iter().map(Symbol::new)));
+        prop_assert_eq!(tree.knows(&word), tree.answer(&word).is_some());
+    }
 }
 
 #[test]

@@ -109,10 +109,7 @@ fn arrows(model: &Model) -> Vec<Arrow> {
 
 /// What edges can't say rides on the start marker, whose line AALpy skips unless it holds `->`.
 fn header(model: &Model) -> String {
-    let form = match model.machine.form() {
-        Form::Steps => "steps",
-        Form::Sequences => "sequences",
-    };
+    let form = model.machine.form().name();
     let names = model.vocabulary.actions().iter().map(|name| encode(name, &['/', '>']));
     let actions = quoted(&names.collect::<Vec<_>>().join("/"));
     format!("__start0 [label=\"\", shape=none, pac_form={form}, pac_actions={actions}]")

@@ -10,7 +10,7 @@ pub use binomial::{Interval, clopper_pearson};
 pub use confusion::{Confusion, Metric, Score};
 
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Label, Machine, Word};
+use crate::model::{Label, Machine, Word};
 use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
@@ -40,8 +40,7 @@ impl Predictor for Machine {
     fn mistake(&self, case: &Case) -> Option<Mistake> {
         let predicted = self.predict(&case.word);
         let step = predicted.iter().zip(&case.answer).position(|(p, a)| p != a)?;
-        let steps = if self.form() == Form::Steps { step + 1 } else { case.word.len() };
-        let word = case.word[..steps].to_vec();
+        let word = self.form().answered(&case.word, step + 1).to_vec();
         Some(Mistake { word, predicted: predicted[step], got: case.answer[step] })
     }
 }
@@ -134,7 +133,7 @@ impl HoldOut {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{StateId, Symbol, Transition};
+    use crate::model::{Form, StateId, Symbol, Transition};
 
     const OK: Label = Label::OK;
     const NO: Label = Label::REFUSED;

@@ -226,13 +226,13 @@ impl<'o> Lab<'o> {
 
     /// Executes those of `words` that are within `max_len` and not yet answered by the tree.
     pub fn ask(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
-        words.retain(|word| word.len() <= self.max_len() && self.tree.answer(word).is_none());
+        words.retain(|word| word.len() <= self.max_len() && !self.tree.knows(word));
         self.train(&words)
     }
 
     /// As [`Self::ask`], with no limit on executions or outputs.
     pub fn complete(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
-        words.retain(|word| word.len() <= self.max_len() && self.tree.answer(word).is_none());
+        words.retain(|word| word.len() <= self.max_len() && !self.tree.knows(word));
         self.unmetered(|lab| words.chunks(BATCH).try_for_each(|batch| lab.execute(batch).map(drop)))
     }
 

@@ -20,7 +20,7 @@ impl Lab<'_> {
             false => Vec::new(),
         };
         let halt = execution.failure.and_then(|failure| self.interpret(failure, word, &mut labels));
-        let ran = self.first_steps(word, labels.len());
+        let ran = self.form().answered(word, labels.len());
         self.latest.answer.clone_from(&labels);
         self.latest.values.clone_from(&values);
         self.tally.count(ran, &labels);
@@ -73,14 +73,6 @@ impl Lab<'_> {
         }
     }
 
-    /// In the sequence form nobody knows how far the driver got, so it is the whole word.
-    fn first_steps<'w>(&self, word: &'w [Symbol], steps: usize) -> &'w [Symbol] {
-        match self.form() {
-            Form::Steps => &word[..steps.min(word.len())],
-            Form::Sequences => word,
-        }
-    }
-
     /// A panic that was declared becomes one more label. Any other failure halts.
     fn interpret(
         &mut self,
@@ -93,7 +85,7 @@ impl Lab<'_> {
             Failure::Panic { panic, mid_step } => {
                 let steps = labels.len() + usize::from(mid_step);
                 if let Some(label) =
-                    self.declared(&panic, self.first_steps(word, steps)).filter(|_| mid_step)
+                    self.declared(&panic, self.form().answered(word, steps)).filter(|_| mid_step)
                 {
                     labels.push(label);
                     return None;
@@ -113,11 +105,11 @@ impl Lab<'_> {
                 ));
             }
             Failure::Misuse(rule) => {
-                let names = self.vocabulary.names(self.first_steps(word, labels.len() + 1));
+                let names = self.vocabulary.names(self.form().answered(word, labels.len() + 1));
                 return unusable(format!("{rule}, in {}", text::sequence(&names)));
             }
         };
-        Some(Halt::Fault(Fault { word: self.first_steps(word, steps).to_vec(), kind }))
+        Some(Halt::Fault(Fault { word: self.form().answered(word, steps).to_vec(), kind }))
     }
 
     fn declared(&mut self, panic: &Panic, word: &[Symbol]) -> Option<Label> {

@@ -1,6 +1,6 @@
 //! The shortest sequences on which two models differ.
 
-use super::{Form, Label, Model, Outcome, Reply, StateId, Symbol};
+use super::{Label, Model, Reply, StateId, Symbol};
 use std::collections::HashSet;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +20,7 @@ struct Pair {
 impl Model {
     /// What a step's `label` means to a user of the model: what it lacks, it refuses.
     fn meaning(&self, label: Label) -> Reply {
-        let missing = Reply::new(Outcome::Refused).ending(self.machine.form() == Form::Steps);
-        self.vocabulary.reply(label).unwrap_or(missing)
+        self.vocabulary.reply(label).unwrap_or(self.machine.form().dead_end())
     }
 
     /// Up to `most` disagreements, shortest first, one for each pair of states and action. Actions

@@ -1,18 +1,6 @@
 //! A deterministic machine on one flat, row-major table.
 
-use super::{Label, StateId, Symbol};
-use crate::variants::serde_variants;
-
-/// What one execution tells us.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// A reply for each step. The model is a Mealy machine.
-    Steps,
-    /// One reply for the whole sequence. The model is a DFA.
-    Sequences,
-}
-
-serde_variants!(Form { Steps = "steps", Sequences = "sequences" });
+use super::{Form, Label, StateId, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Transition {
@@ -161,11 +149,14 @@ impl Machine {
         })
     }
 
-    /// A DFA's rejecting sink only spells out "refused for good", so it is not counted. A Mealy
-    /// machine's is a state that the system is really in, such as a lock.
+    /// A DFA's rejecting sink, which only spells out "refused for good". A Mealy machine's is a
+    /// state that the system is really in, such as a lock.
+    pub fn implied_sink(&self) -> Option<StateId> {
+        if self.form == Form::Sequences { self.rejecting_sink() } else { None }
+    }
+
     pub fn reported_states(&self) -> usize {
-        let has_sink = self.form == Form::Sequences && self.rejecting_sink().is_some();
-        self.state_count() - usize::from(has_sink)
+        self.state_count() - usize::from(self.implied_sink().is_some())
     }
 
     pub fn without_outputs(&self) -> Self {

@@ -162,6 +162,19 @@ impl Tree {
         Ok(())
     }
 
+    /// Whether [`Self::answer`] has one. Most words that are asked about have none.
+    pub fn knows(&self, word: &[Symbol]) -> bool {
+        let mut node = NodeId::ROOT;
+        for &symbol in word {
+            let Some(child) = self.child(node, symbol) else { return false };
+            if self.form == Form::Steps && self.label(child).ends() {
+                return true;
+            }
+            node = child;
+        }
+        self.form == Form::Steps || self.label(node).is_known()
+    }
+
     /// What executing `word` would give, if that is already known.
     pub fn answer(&self, word: &[Symbol]) -> Option<Vec<Label>> {
         if self.form == Form::Sequences {

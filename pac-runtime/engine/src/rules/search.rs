@@ -66,7 +66,7 @@ pub fn stuck_states(
     is_goal: &mut dyn FnMut(Symbol, Label) -> bool,
 ) -> Vec<StateId> {
     let is_whole = machine.form() == Form::Sequences;
-    let sink = machine.rejecting_sink().filter(|_| is_whole);
+    let sink = machine.implied_sink();
     let mut recovering = Vec::new();
     for state in machine.states() {
         for symbol in machine.symbols() {

@@ -2,7 +2,7 @@
 
 use super::{Execution, Failure};
 use crate::Error;
-use crate::model::{Form, Outcome, Reply};
+use crate::model::{Form, Reply};
 use crate::options::Options;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,7 +45,7 @@ impl Transcript {
             Some(Failure::Panic { panic, mid_step: true })
                 if panic.is_among(&options.expected_panics) || panic.is_overflow() =>
             {
-                replies.push(Reply::new(Outcome::Refused).ending(form == Form::Steps));
+                replies.push(form.dead_end());
                 None
             }
             Some(Failure::Panic { panic, .. }) => {

@@ -5,7 +5,7 @@ use super::checks::is_loop;
 use super::renames::Translation;
 use super::suspects::Suspects;
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Machine, Reply, StateId, Symbol, Word};
+use crate::model::{Machine, Reply, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION};
@@ -90,7 +90,7 @@ impl Automaton {
             .filter_map(|label| self.model.vocabulary.reply(label));
         let now = lab.tree.answer(new)?.into_iter().filter_map(|label| lab.vocabulary.reply(label));
         let (step, (was, now)) = was.zip(now).enumerate().find(|(_, (was, now))| was != now)?;
-        let steps = if lab.form() == Form::Steps { step + 1 } else { new.len() };
+        let steps = lab.form().answered(new, step + 1).len();
         Some((
             old[..steps].to_vec(),
             Change { actions: lab.vocabulary.names(&new[..steps]), was, now: Some(now) },

@@ -30,7 +30,7 @@ impl Snapshot {
     }
 
     fn settings(&self) -> String {
-        let form = if self.form == Form::Steps { "steps" } else { "sequences" };
+        let form = self.form.name();
         format!(
             "form {form}\n{}",
             self.depth.map_or(String::new(), |depth| format!("depth {depth}\n"))

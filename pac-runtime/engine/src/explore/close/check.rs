@@ -42,7 +42,7 @@ impl<'m> Check<'m> {
             if batch.is_empty() {
                 return Ok(true);
             }
-            batch.retain(|word| lab.tree.answer(word).is_none());
+            batch.retain(|word| !lab.tree.knows(word));
             let answers = lab.execute(&batch);
             // Where the budget ran out within the batch, the tree has the answers that did come.
             let differs = |word: &Word| {

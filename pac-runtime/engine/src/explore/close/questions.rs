@@ -141,7 +141,7 @@ impl Job {
             Task::Idling(_) => idling(&model.machine, self.state, &access, extent, random),
             Task::Cycle(..) => self.cycles(&model.machine, walks, &access, extent, random),
         };
-        words.retain(|word| word.len() <= max_len && tree.answer(word).is_none());
+        words.retain(|word| word.len() <= max_len && !tree.knows(word));
         words.iter_mut().for_each(|word| walks.pad(word, random));
         words
     }

@@ -119,7 +119,7 @@ fn extension(
     });
     word.push(symbol);
     match (probe, guess) {
-        _ if tree.answer(&word).is_some() => {}
+        _ if tree.knows(&word) => {}
         (Some(probe), _) => word.extend(probe),
         (None, Some(guess)) => {
             word.extend(separator(lab, basis, guess, lab.max_len().saturating_sub(word.len())))

@@ -147,8 +147,7 @@ impl Prober {
         {
             if !asked.probes.contains(&(state, probe.clone())) {
                 let way = &ways[state.index()];
-                let is_known =
-                    |it: &Symbol| tree.answer(&[way, &[*it][..], probe].concat()).is_some();
+                let is_known = |it: &Symbol| tree.knows(&[way, &[*it][..], probe].concat());
                 let is_half_done =
                     2 * machine.symbols().filter(is_known).count() > machine.action_count();
                 let fresh = fresh_entrance(site, &sources, &asked, state).filter(|_| !is_half_done);
@@ -223,7 +222,7 @@ impl Errand {
             let mut word = [&self.entrance, &[symbol][..]].concat();
             match site.machine.step(state, symbol).target == site.trap {
                 true => word.extend(&self.probe),
-                false if tree.answer(&word).is_some() => {}
+                false if tree.knows(&word) => {}
                 false => site.walks.pad(&mut word, random),
             }
             word

@@ -235,9 +235,10 @@ impl Iterator for Triples {
     type Item = Word;
 
     fn next(&mut self) -> Option<Word> {
-        let (mut word, mut state, mut recent) = (Word::new(), StateId::START, [NONE; 2]);
+        let (mut state, mut recent) = (StateId::START, [NONE; 2]);
         let mut way = self.onward(state).filter(|_| self.allowance > 0)?.into_iter();
         let longest = self.max_len.min(way.len() + LONGEST_TOUR);
+        let mut word = Word::with_capacity(longest);
         while word.len() < longest {
             let symbol = match way.next().or_else(|| self.best_step(state, recent)) {
                 Some(symbol) => symbol,

@@ -168,7 +168,7 @@ fn all_shorter(lab: &Lab, length: usize) -> Option<Vec<Word>> {
 /// A sequence that the tree can answer ran without a panic.
 fn first_to_fail(lab: &mut Lab, words: Vec<Word>, goal: Goal) -> Option<Fault> {
     words.iter().find_map(|word| {
-        let is_open = matches!(goal, Goal::Difference) || lab.tree.answer(word).is_none();
+        let is_open = matches!(goal, Goal::Difference) || !lab.tree.knows(word);
         (is_open && lab.tally.hangs == 0).then(|| goal.attempt(lab, word)).flatten()
     })
 }

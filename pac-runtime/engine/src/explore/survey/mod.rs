@@ -203,8 +203,8 @@ impl Surveyor {
         let outline = Rc::new(outline.machine);
         survey.outline = Some(Rc::clone(&outline));
         let mut atlas = Atlas::new(Rc::clone(&lab.kinds), Rc::clone(&outline), common);
-        let (paths, sink) = (Paths::new(&outline, StateId::START), outline.rejecting_sink());
-        let is_worthwhile = |state: &&StateId| lab.form() == Form::Steps || Some(**state) != sink;
+        let (paths, sink) = (Paths::new(&outline, StateId::START), outline.implied_sink());
+        let is_worthwhile = |state: &&StateId| Some(**state) != sink;
         let ways = paths.order().iter().filter(is_worthwhile).filter_map(|&state| paths.to(state));
         ways.chain(with_data).chain(scenarios.iter().cloned()).for_each(|way| atlas.add_lead(way));
         let swarm = Swarm::new(lab);
