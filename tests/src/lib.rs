@@ -14,6 +14,10 @@ use pac_engine::system::Simulation;
 use pac_runtime::__tooling::store::Stored;
 use pac_runtime::{Adequacy, Report, Run};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../pac-macros/src/record/record.md")]
+struct RecordExample;
+
 /// A test of `truth`, which the engine sees only as a black box.
 pub fn black_box(truth: &Model) -> Adequacy {
     Adequacy::of(Simulation::new(truth.clone()))
