@@ -36,7 +36,7 @@ enum Benchmark {
     Accuracy(accuracy::Args),
     /// Does the rare-class bound hold for BCR, where the plain bound does not?
     RareClass(rare_class::Args),
-    /// Is the SSH client learned exactly, and how fast? Run it without --release for a debug time
+    /// Is the SSH client learned exactly, and how fast?
     Ssh(exactness::Seeds),
     /// Are long, narrow protocols learned exactly, and how do executions grow?
     Narrow(exactness::Seeds),
@@ -84,7 +84,7 @@ enum Benchmark {
     Scaling(scaling::Args),
     /// What do ten times the states cost `cargo pac assess`?
     Dense(dense::Args),
-    /// What does the engine add to a step? Run it without --release for a debug time
+    /// What does the engine add to a step?
     Steps,
     /// How long does a cold build take, beside proptest-state-machine's?
     Build(build::Args),
