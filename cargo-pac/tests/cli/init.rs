@@ -103,6 +103,29 @@ fn a_failure_changes_nothing() {
 }
 
 #[test]
+fn a_key_of_the_crates_trait_is_drawn_and_an_iterator_from_a_macro_is_drained() {
+    let map = "pub trait Key { fn code(&self) -> u8 { unimplemented!() } }
+        impl Key for u8 { fn code(&self) -> u8 { *self } }
+        pub struct Map<K>(Vec<(K, u16)>);
+        pub struct Iter<'m, K>(std::slice::Iter<'m, (K, u16)>);
+        macro_rules! iterator { () => { impl<'m, K> Iterator for Iter<'m, K> {
+            type Item = &'m (K, u16);
+            fn next(&mut self) -> Option<Self::Item> { self.0.next() } } } }
+        iterator!();
+        impl<K: Key> Map<K> {
+            pub fn new() -> Self { Self(Vec::new()) }
+            pub fn add(&mut self, key: K) { let code = key.code().into(); self.0.push((key, code)) }
+            pub fn iter(&self) -> Iter<'_, K> { Iter(self.0.iter()) }
+        }";
+    let project = bare("init_keyed", "").file("src/lib.rs", map);
+    project.pac(&["init", "Map"]).exits(0).prints("calls 3 of the 3");
+    let driver = project.read("tests/pac_map.rs");
+    for part in ["Add(u8)", "from_front(map.iter()", "map.iter().collect::<BTreeSet<_>>()"] {
+        assert!(driver.contains(part), "no `{part}` in:\n{driver}");
+    }
+}
+
+#[test]
 fn the_2015_edition_and_a_renamed_dependency_work() {
     let more = "[dependencies]\nother = { package = \"init_old_part\", path = \"part\" }\n[[test]]\nname = \"listed\"\n";
     let old = "mod a { pub trait T { fn t(&self, u8) -> u8; } pub mod b { use a::T;

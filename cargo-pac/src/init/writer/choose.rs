@@ -82,7 +82,9 @@ impl Writer<'_> {
             |(method, is_required): &(Method, bool)| !is_required || method.output == Ty::unit();
         let methods = self.index.methods_of_trait(of_trait);
         let has_types = blocks.iter().any(|it| !it.types.is_empty());
-        if !methods.is_empty() && methods.iter().all(is_callback) && !has_types {
+        // A trait whose methods all give something, as a key's `encode` does, is of values.
+        let is_told = methods.iter().any(|(method, _)| method.output == Ty::unit());
+        if is_told && methods.iter().all(is_callback) && !has_types {
             choices.push(stub.clone());
         }
         for Block { self_ty, generics, .. } in &blocks {

@@ -5,6 +5,10 @@ use super::names::is_name;
 use super::{Draft, Reason, Role, Writer};
 use crate::api::{Name, Ty};
 
+/// Types of these names are iterators, though a macro may hide their `impl`.
+const ITERATORS: [&str; 7] =
+    ["Iter", "IterMut", "IntoIter", "Keys", "Values", "ValuesMut", "Drain"];
+
 /// `body`, which speaks of `it`, as a function.
 fn function_of(pattern: &str, body: &str) -> String {
     match body.strip_suffix(&format!("({pattern})")).filter(|name| is_name(name)) {
@@ -89,8 +93,10 @@ impl Writer<'_> {
                     bounds.iter().any(|it| it.name.word() == "DoubleEndedIterator"),
                 ))
             }
-            Ty::Named(Name::Def(_), _) if self.part(Role::Core, ty).is_none() => {
-                let block = self.implementation(ty, "Iterator")?;
+            Ty::Named(Name::Def(def), _) if self.part(Role::Core, ty).is_none() => {
+                let Some(block) = self.implementation(ty, "Iterator") else {
+                    return ITERATORS.contains(&self.index.name(*def)).then(|| (unknown(), true));
+                };
                 let item = block
                     .types
                     .first()

@@ -15,7 +15,10 @@ impl Writer<'_> {
         if method.name == "iter" {
             // Sorted, since it may come in a hash order. Of pairs, the keys decide what is refused.
             let (item, _) = self.as_iterator(&method.output)?;
-            let keys = if matches!(item, Ty::Tuple(_)) { ".map(|it| it.0)" } else { "" };
+            let is_map = self.methods(&part.ty).iter().any(|(_, it)| it.name == "keys");
+            let has_pairs =
+                matches!(item, Ty::Tuple(_)) || is_map && matches!(item, Ty::Unknown(_));
+            let keys = if has_pairs { ".map(|it| it.0)" } else { "" };
             return Some(format!(
                 "{call}{keys}.collect::<{}<_>>()",
                 self.import("std::collections::BTreeSet")
