@@ -31,9 +31,12 @@ pub fn arguments(meta: &Meta) -> Vec<Meta> {
 
 impl Conditions {
     /// Those that the compiler sets. There are none if it can't be asked.
-    pub fn of_platform(target: Option<&str>) -> Self {
+    pub fn of_platform(target: Option<&str>, rustflags: &[String]) -> Self {
         let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-        rustc.arg("--print=cfg").args(target.map(|target| format!("--target={target}")));
+        rustc
+            .arg("--print=cfg")
+            .args(rustflags)
+            .args(target.map(|target| format!("--target={target}")));
         let printed = rustc.output().map(|output| output.stdout).unwrap_or_default();
         Self::default().with(String::from_utf8_lossy(&printed).lines().map(str::to_owned))
     }

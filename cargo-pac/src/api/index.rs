@@ -60,7 +60,7 @@ impl CrateId {
 
 impl Index {
     pub fn new(build: &Build, target: Option<&str>) -> Self {
-        let platform = Conditions::of_platform(target);
+        let platform = Conditions::of_platform(target, &[]);
         let libraries = build.libraries(&platform).into_iter();
         Self { crates: libraries.map(|source| (source, OnceCell::new())).collect(), platform }
     }

@@ -17,6 +17,7 @@ pub struct Runners {
     /// Each with its path, and the one that overrules all others first.
     files: Vec<(PathBuf, Table)>,
     host: String,
+    config: cargo_config2::Config,
 }
 
 pub fn variable(triple: &str) -> String {
@@ -27,11 +28,18 @@ fn list(value: &Value) -> Vec<&Value> {
     value.as_array().map_or(vec![value], |items| items.iter().collect())
 }
 
+fn words(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(words) => words.split_whitespace().collect(),
+        words => list(words).into_iter().filter_map(Value::as_str).collect(),
+    }
+}
+
 impl Runners {
     pub fn load() -> Result<Self> {
         let config =
             cargo_config2::Config::load().context("could not read cargo's configuration")?;
-        let mut this = Self { files: Vec::new(), host: config.host_triple()?.to_owned() };
+        let mut this = Self { files: Vec::new(), host: config.host_triple()?.to_owned(), config };
         for path in cargo_config2::Walk::new(&env::current_dir()?) {
             this.read(path, 0)?;
         }
@@ -51,6 +59,25 @@ impl Runners {
 
     pub fn host(&self) -> &str {
         &self.host
+    }
+
+    /// The one that overrules all others first.
+    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.files.iter().map(|(_, table)| table)
+    }
+
+    /// A `--cfg` among them can choose the runner.
+    fn rustflags(&self, target: &str) -> Vec<String> {
+        let included = || {
+            let of_target =
+                |it: &Table| it.get("target")?.get(triple(target))?.get("rustflags").cloned();
+            let of_build = |it: &Table| it.get("build")?.get("rustflags").cloned();
+            let flags =
+                self.tables().find_map(of_target).or_else(|| self.tables().find_map(of_build))?;
+            Some(words(&flags).into_iter().map(str::to_owned).collect())
+        };
+        let direct = self.config.rustflags(target).ok().flatten();
+        direct.map(|it| it.flags).or_else(included).unwrap_or_default()
     }
 
     /// What tests are built for, as cargo takes it: a triple, or the path of a specification.
@@ -80,7 +107,10 @@ impl Runners {
         });
         let runners = Vec::from_iter(runners);
         let by_condition = || {
-            let conditions = Conditions::of_platform(Some(target).filter(|it| *it != self.host));
+            let conditions = Conditions::of_platform(
+                Some(target).filter(|it| *it != self.host),
+                &self.rustflags(target),
+            );
             runners.iter().find(|(key, ..)| conditions.admit(key))
         };
         let by_triple = runners.iter().find(|(key, ..)| *key == triple);
@@ -90,10 +120,7 @@ impl Runners {
             return Ok(Vec::new());
         };
         let root = path.ancestors().nth(2).unwrap_or(path);
-        Ok(match runner {
-            Value::String(words) => command(words.split_whitespace(), root),
-            words => command(list(words).into_iter().filter_map(Value::as_str), root),
-        })
+        Ok(command(words(runner).into_iter(), root))
     }
 }
 
@@ -108,4 +135,27 @@ fn command<'w>(mut words: impl Iterator<Item = &'w str>, root: &Path) -> Vec<OsS
         false => OsString::from(it),
     };
     words.next().map(placed).into_iter().chain(words.map(OsString::from)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cfg_among_the_rustflags_chooses_the_runner() {
+        let runner = |rustflags: &str| {
+            let text =
+                format!("build.rustflags = '{rustflags}'\ntarget.'cfg(emulated)'.runner = 'qemu'");
+            let bare =
+                cargo_config2::ResolveOptions::default().env::<_, &str, &str>([]).cargo_home(None);
+            let config = cargo_config2::Config::load_with_options(env::temp_dir(), bare).unwrap();
+            let (host, files) = (
+                config.host_triple().unwrap().to_owned(),
+                vec![("config.toml".into(), text.parse().unwrap())],
+            );
+            Runners { files, host: host.clone(), config }.runner(&host).unwrap()
+        };
+        assert_eq!(runner("--cfg emulated"), ["qemu"]);
+        assert!(runner("--cfg other").is_empty());
+    }
 }

@@ -1,5 +1,6 @@
 //! Which tests are meant, in cargo's own flags, and the cargo commands that follow from them.
 
+use super::runners::Runners;
 use crate::gate::TestId;
 use anyhow::{Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
@@ -9,6 +10,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// Cargo refuses a cycle of profiles, but only after we have followed it.
+const MOST_INHERITED: usize = 32;
 const ENGINE_NAME: &str = "pac-engine";
 /// How `pac-engine` is built. The last two take a third off the time of its one optimised build.
 const ENGINE: [&str; 3] = ["opt-level=3", "debug=false", "incremental=false"];
@@ -164,7 +167,7 @@ impl CargoFlags {
     pub fn command(&self, subcommand: &[&str], profile_flag: &str) -> Command {
         let profile =
             self.profile.as_deref().unwrap_or(if self.release { "release" } else { "test" });
-        let engine = self.engine_spec();
+        let engine = self.engine_spec(profile);
         let color = match anstream::ColorChoice::global() {
             anstream::ColorChoice::Auto => None,
             anstream::ColorChoice::Never => Some("never"),
@@ -191,8 +194,8 @@ impl CargoFlags {
         command
     }
 
-    /// The engine as the workspace's profiles name it, such as `pac-engine@0.1.0`. Cargo refuses two names for it.
-    fn engine_spec(&self) -> String {
+    /// The engine as `profile` names it, or one that it inherits from, such as `pac-engine@0.1.0`. Cargo refuses two names for it.
+    fn engine_spec(&self, profile: &str) -> String {
         let own = || {
             let located = self
                 .on_manifest(&["locate-project", "--workspace", "--message-format=plain"])
@@ -200,9 +203,19 @@ impl CargoFlags {
                 .ok()?;
             let path = String::from_utf8(located.stdout).ok()?;
             let manifest: toml::Table = read_text(path.trim_end().as_ref()).ok()?.parse().ok()?;
-            let profiles = manifest.get("profile")?.as_table()?.values();
-            let mut specs =
-                profiles.filter_map(|it| it.get("package")?.as_table()).flat_map(toml::Table::keys);
+            let configured = Runners::load().ok()?;
+            let settings = |profile: &str, key: &str| -> Vec<&toml::Value> {
+                let tables = configured.tables().chain([&manifest]);
+                tables.filter_map(|it| it.get("profile")?.get(profile)?.get(key)).collect()
+            };
+            let parent = |&profile: &&str| match profile {
+                "test" => Some("dev"),
+                "bench" => Some("release"),
+                _ => settings(profile, "inherits").first()?.as_str(),
+            };
+            let lineage = std::iter::successors(Some(profile), parent).take(MOST_INHERITED);
+            let overrides = lineage.flat_map(|profile| settings(profile, "package"));
+            let mut specs = overrides.filter_map(toml::Value::as_table).flat_map(toml::Table::keys);
             specs.find(|spec| spec.contains(ENGINE_NAME)).cloned()
         };
         own().unwrap_or(ENGINE_NAME.to_owned())

@@ -210,7 +210,12 @@ fn a_profile_may_name_the_engine_and_the_runtime_with_their_versions() {
     let own = format!(
         "[profile.test.package]\n'pac-engine@{version}'.opt-level = 3\n'pac-runtime@{version}'.opt-level = 0\n"
     );
-    project.write("Cargo.toml", &(project.read("Cargo.toml") + &own));
+    let manifest =
+        project.read("Cargo.toml") + "[profile.release.package]\npac-engine.opt-level = 2\n";
+    project.write("Cargo.toml", &format!("{manifest}{own}"));
+    project.pac(&[]).exits(0);
+    project.write("Cargo.toml", &manifest);
+    project.write(".cargo/config.toml", &own);
     project.pac(&[]).exits(0);
 }
 
