@@ -10,7 +10,7 @@ pub use follows::directly_follows;
 
 use crate::formats::traces::{Remarks, Sample};
 use anyhow::{Result, ensure};
-use pac_engine::holdout::{Case, Confusion, Metric};
+use pac_engine::holdout::{Case, Confusion, Metric, baseline};
 use pac_engine::model::{Form, Label, Machine, NodeId, Vocabulary};
 use pac_engine::random::Random;
 use pac_engine::text::{counted, grouped, percent, rate};
@@ -154,9 +154,13 @@ impl Inference {
             self.warnings
                 .push("the test file lacks one of the two classes, so there is no BCR".to_owned());
         }
-        // One state and one class is a perfect score that shows nothing.
-        let is_vacuous =
-            self.lacks_outcomes || machine.state_count() == 1 && metric == Metric::Accuracy;
+        // Where nothing is refused and no state is needed, a perfect score shows nothing.
+        let needs_no_state = metric == Metric::Accuracy
+            && (machine.state_count() == 1 || baseline(cases, machine.form(), metric) == Some(1.0));
+        if needs_no_state && machine.state_count() > 1 && !self.lacks_outcomes {
+            self.warnings.push("the test file has no refusals, and a model with no states predicts all of it, so it passes no --eps".to_owned());
+        }
+        let is_vacuous = self.lacks_outcomes || needs_no_state;
         self.passed =
             eps.map(|eps| score.estimate.is_some() && score.lower >= 1.0 - eps && !is_vacuous);
         self.scores = Some(Scores {

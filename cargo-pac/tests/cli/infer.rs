@@ -83,3 +83,16 @@ fn a_search_shows_its_progress_on_standard_error() {
     assert_eq!([&scored["bcr"], &scored["warnings"]], [&json!(1.0), &json!([])]);
     folder.pac(&flags).exits(2).complains("--search");
 }
+
+#[test]
+fn test_traces_that_need_no_state_pass_no_gate() {
+    let log = |lengths: std::ops::Range<usize>| -> String {
+        let rows = lengths.map(|length| format!("{length},Go,ok\n").repeat(length));
+        ["case,op,status\n".to_owned()].into_iter().chain(rows).collect()
+    };
+    let train = log(1..9) + "x,Other,ok\nx,Other,skipped\n";
+    let folder = Project::empty().file("train", &train).file("test", &log(9..99));
+    (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]).exits(1))
+        .prints("2 states")
+        .complains("a model with no states predicts all of it");
+}
