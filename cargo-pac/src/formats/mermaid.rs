@@ -20,7 +20,9 @@ fn escape(text: &str) -> String {
                 format!("#{};", u32::from(c))
             }
         })
-        .collect()
+        .collect::<String>()
+        // Any line with `direction LR` in it is taken for that statement.
+        .replace("direction ", "direction#32;")
 }
 
 /// Parallel steps share an arrow. Refusals that change nothing, and a DFA's sink, are left out.
@@ -81,6 +83,11 @@ mod tests {
     #[test]
     fn a_blank_name_is_shown_in_quotes() {
         assert_eq!(["", " "].map(super::escape), ["#34;#34;", "#34; #34;"]);
+    }
+
+    #[test]
+    fn a_name_is_no_statement() {
+        assert_eq!(super::escape("set direction LR"), "set direction#32;LR");
     }
 
     #[test]

@@ -2,9 +2,10 @@
 //! attributes after a `:`, which the header declares, and data after a `/`. They play no part in a DFA.
 
 use super::{Lines, Reader};
+use pac_engine::model::Symbol;
 use pac_engine::text::{list, printable};
 use pac_runtime::Error;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 fn bare(word: &str) -> &str {
     word.bytes().position(|byte| byte == b':' || byte == b'/').map_or(word, |end| &word[..end])
@@ -13,26 +14,39 @@ fn bare(word: &str) -> &str {
 #[derive(Default)]
 struct Symbols {
     has_attributes: bool,
-    /// By name, the first word for it that had data.
-    words: HashMap<String, String>,
+    /// The first word for it that had data, and how many had.
+    with_data: BTreeMap<Symbol, (String, usize)>,
+    /// By symbol.
+    counts: Vec<usize>,
     /// Two words that were taken for one action.
     merged: Option<[String; 2]>,
 }
 
 impl Symbols {
-    fn name<'w>(&mut self, word: &'w str) -> &'w str {
-        let name = match word.split_once('/') {
-            _ if word.len() == 1 => return word,
-            Some(("", _)) | None => word,
-            Some((name, _)) => name,
-        };
-        let has_data = name.len() < word.len();
-        let name = name.split_once(':').filter(|_| self.has_attributes).map_or(name, |it| it.0);
-        if has_data && self.merged.is_none() {
-            let first = self.words.entry(name.to_owned()).or_insert_with(|| word.to_owned());
+    fn push(&mut self, word: &str, reader: &mut Reader) {
+        let data = if word.len() == 1 { None } else { word.split_once('/') };
+        let stem = data.map(|it| it.0).filter(|stem| !stem.is_empty());
+        let name = stem.unwrap_or(word);
+        let attributes =
+            if self.has_attributes && word.len() > 1 { name.split_once(':') } else { None };
+        let symbol = reader.push(attributes.map_or(name, |it| it.0));
+        if self.counts.len() <= symbol.index() {
+            self.counts.resize(symbol.index() + 1, 0);
+        }
+        self.counts[symbol.index()] += 1;
+        if stem.is_some() && self.merged.is_none() {
+            let (first, count) =
+                self.with_data.entry(symbol).or_insert_with(|| (word.to_owned(), 0));
+            *count += 1;
             self.merged = (first != word).then(|| [first.clone(), word.to_owned()]);
         }
-        name
+    }
+
+    fn merged(self, reader: &Reader) -> Option<[String; 2]> {
+        let mut with_data = self.with_data.into_iter();
+        let also_bare = with_data.find(|(symbol, (_, count))| *count < self.counts[symbol.index()]);
+        let bare = |symbol| reader.vocabulary.name(symbol).to_owned();
+        self.merged.or(also_bare.map(|(symbol, (word, _))| [bare(symbol), word]))
     }
 }
 
@@ -75,7 +89,7 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
         let length = length.ok_or_else(|| {
             reader.error(number, "expected the sequence's length after its label")
         })?;
-        words.for_each(|name| reader.push(symbols.name(name)));
+        words.for_each(|word| symbols.push(word, reader));
         if reader.word.len() != length {
             return Err(reader.error(
                 number,
@@ -87,7 +101,7 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
         }
         reader.finish_whole(accepted, number)?;
     }
-    if let Some(words) = symbols.merged {
+    if let Some(words) = symbols.merged(reader) {
         let words = list(&words, 2);
         reader.warn(format!("{words} are taken for one action, since FlexFringe's data follows a `/`; StaMInA's format keeps names whole"));
     }

@@ -19,7 +19,7 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
         } else {
             (Form::Sequences, trace.actions.len())
         };
-        trace.actions[..steps].iter().for_each(|name| reader.push(name));
+        trace.actions[..steps].iter().for_each(|name| _ = reader.push(name));
         let labels: Vec<Label> =
             replies.iter().map(|reply| reader.vocabulary.label(reply)).collect();
         reader.finish(form, &labels, &[number])?;

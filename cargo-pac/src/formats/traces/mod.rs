@@ -118,13 +118,14 @@ impl Reader<'_> {
         self.remarks.warnings.push(format!("{}: {text}", self.path.display()));
     }
 
-    fn push(&mut self, name: &str) {
+    fn push(&mut self, name: &str) -> Symbol {
         let symbol = match *name.as_bytes() {
             [byte] => *self.by_byte[usize::from(byte)]
                 .get_or_insert_with(|| self.vocabulary.add_action(name)),
             _ => self.vocabulary.add_action(name),
         };
         self.word.push(symbol);
+        symbol
     }
 
     /// Hands on the actions pushed since the last trace.
@@ -153,15 +154,15 @@ impl Reader<'_> {
     }
 }
 
-/// A warning if two names may be one action, typed in two ways. Single letters are left alone.
+/// A warning if two names may be one action, typed in two ways. A single letter's case counts.
 pub fn lookalikes(names: &[String]) -> Option<String> {
     let mut seen = std::collections::HashMap::new();
-    let plain =
-        |name: &str| name.trim().trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
-    let (first, second) = names
-        .iter()
-        .filter(|name| name.len() > 1)
-        .find_map(|name| Some((seen.insert(plain(name), name)?, name)))?;
+    let plain = |name: &str| match String::from_iter(name.nfkc()) {
+        letter if letter.len() <= 1 => letter,
+        name => name.trim().trim_end_matches('.').to_lowercase(),
+    };
+    let (first, second) =
+        names.iter().find_map(|name| Some((seen.insert(plain(name), name)?, name)))?;
     Some(format!(
         "{} look alike, but are taken for two actions",
         pac_engine::text::list(&[first, second], 2)

@@ -17,7 +17,7 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
                 ));
             }
         };
-        words.for_each(|name| reader.push(name));
+        words.for_each(|name| _ = reader.push(name));
         reader.finish_whole(accepted, number)?;
     }
     Ok(())

@@ -32,7 +32,8 @@ const ACTIONS: &[&str] = &[
     "eventname",
     "eventtype",
 ];
-const OUTCOMES: &[&str] = &["outcome", "result", "status"];
+const OUTCOMES: &[&str] = &["outcome", "result", "status", "success", "accepted"];
+const STANDARD_ACTION: &str = "conceptname";
 /// The standard's name for a time, which settles the choice.
 const STANDARD_TIME: &str = "timetimestamp";
 const TIME_ENDINGS: [&str; 5] = ["timestamp", "time", "date", "createdat", "occurredat"];
@@ -85,7 +86,7 @@ pub(super) struct Columns {
     pub times: Vec<usize>,
 }
 
-fn plain(name: &str) -> String {
+pub(super) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
 }
 
@@ -116,6 +117,10 @@ impl Table<'_> {
         rows.any(|row| is_it(seen.insert(row.cell(column).to_lowercase()), seen.len()))
     }
 
+    fn repeats(&self, column: usize) -> bool {
+        self.finds(column, |is_new, _| !is_new)
+    }
+
     fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
         list(&Vec::from_iter(columns.into_iter().map(|column| self.header.cell(column))), 20)
     }
@@ -124,7 +129,7 @@ impl Table<'_> {
     fn case(&self) -> Result<usize, String> {
         let (all, bare) = (ids(&self.header), known(&self.header, &["id"]));
         let mut repeating = all.clone();
-        repeating.retain(|&column| all.len() == 1 || self.finds(column, |is_new, _| !is_new));
+        repeating.retain(|&column| all.len() == 1 || self.repeats(column));
         match (bare, &repeating[..]) {
             (Some(bare), _) if repeating.is_empty() || repeating.contains(&bare) => Ok(bare),
             (_, &[only]) => Ok(only),
@@ -141,8 +146,32 @@ impl Table<'_> {
 }
 
 impl Columns {
-    pub fn choose(table: &Table, reader: &Reader) -> Result<Self, Error> {
-        Self::of(table, reader.columns).map_err(|cause| reader.error(table.header.line, cause))
+    pub fn choose(table: &Table, reader: &mut Reader) -> Result<Self, Error> {
+        let flags = reader.columns;
+        let this =
+            Self::of(table, flags).map_err(|cause| reader.error(table.header.line, cause))?;
+        let among = |names: &[&str]| those(&table.header, |name| names.contains(&&*plain(name)));
+        let mut cases = among(CASES);
+        if cases.is_empty() {
+            cases = ids(&table.header);
+            cases.retain(|&column| column != this.case && table.repeats(column));
+        }
+        let guessed =
+            |column, flag: &Option<String>| (flag.is_none() && !table.is_xes).then_some(column);
+        for (flag, chosen, mut rivals) in [
+            ("case", guessed(this.case, &flags.case_column), cases),
+            ("action", guessed(this.action, &flags.action_column), among(ACTIONS)),
+            ("outcome", this.outcome.filter(|_| flags.outcome_column.is_none()), among(OUTCOMES)),
+        ] {
+            rivals.retain(|&it| {
+                ![Some(this.case), Some(this.action), this.outcome].contains(&Some(it))
+            });
+            if let Some(chosen) = chosen.filter(|_| !rivals.is_empty()) {
+                let (chosen, rivals) = (table.names([chosen]), table.names(rivals));
+                reader.warn(format!("{chosen} is taken for the {flag}, and not {rivals}; is that right? Say so with --{flag}-column"));
+            }
+        }
+        Ok(this)
     }
 
     fn of(table: &Table, flags: &ColumnFlags) -> Result<Self, String> {
@@ -155,11 +184,13 @@ impl Columns {
         let optional = |name: &String| (name != NONE).then(|| find(name)).transpose();
         let case = match &flags.case_column {
             Some(name) => find(name)?,
+            None if table.is_xes => 0,
             None => known(header, CASES).map_or_else(|| table.case(), Ok)?,
         };
+        let standard = known(header, &[STANDARD_ACTION]).filter(|_| table.is_xes);
         let action = match &flags.action_column {
             Some(name) => find(name)?,
-            None => known(header, ACTIONS).ok_or_else(|| {
+            None => standard.or(known(header, ACTIONS)).ok_or_else(|| {
                 format!(
                     "which column holds the actions? Name one of {} with --action-column",
                     all()
@@ -197,6 +228,7 @@ fn is_time(name: &str) -> bool {
     let name = plain(name);
     let is_moment =
         |start: &str| ["", "date", "event", "start", "end", "complete"].contains(&start);
-    name.ends_with("timestamp")
+    name == "ts"
+        || name.ends_with("timestamp")
         || TIME_ENDINGS.iter().any(|ending| name.strip_suffix(ending).is_some_and(is_moment))
 }

@@ -2,6 +2,7 @@
 
 mod columns;
 pub(super) mod csv;
+mod records;
 #[cfg(test)]
 mod tests;
 mod times;
@@ -16,6 +17,7 @@ use pac_engine::model::{Form, Interner, Label, Symbol};
 use pac_engine::text::printable;
 use pac_runtime::{Error, Outcome, Reply};
 use times::Clock;
+use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone)]
 struct Row {
@@ -35,6 +37,8 @@ struct Table<'t> {
     header: Row,
     /// From the first on, as often as it is called.
     rows: &'t dyn Fn() -> Rows<'t>,
+    /// The standard then says what is a trace and what an action, whatever other keys there are.
+    is_xes: bool,
 }
 
 struct Step {
@@ -75,7 +79,7 @@ fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
         let row = row?;
         let (case, symbol, label) =
             step(&row, &columns, reader).map_err(|cause| reader.error(row.line, cause))?;
-        let trace = ids.intern(case) as usize;
+        let trace = ids.intern(&String::from_iter(case.nfc())) as usize;
         traces.resize_with(traces.len().max(trace + 1), Vec::new);
         traces[trace].push(Step { symbol, label, line: row.line, row: rows });
         clock.hear(&row);

@@ -115,3 +115,79 @@ fn the_start_and_the_end_of_an_activity_are_two_actions() {
     assert_eq!(traces(text).unwrap(), ["a+start a+complete = ok ok"]);
     assert_eq!(traces(text.replace("start", "complete")).unwrap(), ["a a = ok ok"]);
 }
+
+#[test]
+fn a_date_and_a_time_of_day_are_one_moment() {
+    let text =
+        "case,op,date,time\n1,c,2024-03-02,09:00\n1,b,2024-03-01,11:00\n1,a,2024-03-01,10:00";
+    assert_eq!(traces(text).unwrap(), ["a b c = ok ok ok"]);
+    assert_eq!(warnings(text), "");
+    assert!(warnings(&text.replace("11:00", "noon")).contains("so `time` orders no steps"));
+}
+
+#[test]
+fn what_looks_like_a_row_and_is_not_read_as_one_is_warned_of() {
+    for (rows, doubt) in [
+        ("#ABC,b\n", "line 3 is taken for a comment"),
+        (
+            "# 2,b,x\n# 3,b,x\n",
+            "line 3 is taken for a comment, though that looks like data; there are 1 more",
+        ),
+        ("1,a,\"5 inch\n1,b,7\"\n", "line 3 has a quote that spans the next lines"),
+    ] {
+        assert!(warnings(&format!("case,op,note\n1,a,x\n{rows}")).contains(doubt), "{rows}");
+    }
+    let quoting = "case,op,note\n\n# a 5,\"inch\n1,a,x\n\n1,b,7\"\n";
+    assert_eq!(
+        (traces(quoting).unwrap(), warnings(quoting)),
+        (vec!["a b = ok ok".into()], "".into())
+    );
+    assert_eq!(
+        traces(format!("{quoting}1,c,\"x")).unwrap_err(),
+        "f:7: a quote in this row is never closed"
+    );
+    assert_eq!(traces("case, op, note\n1, \"a, b\"\n1, \"a, c\"").unwrap(), ["a, b a, c = ok ok"]);
+}
+
+#[test]
+fn a_step_is_no_header_and_a_header_is_no_step() {
+    assert_eq!(
+        traces("test,a,ok\ntest,input,ok\ntest,a,no").unwrap(),
+        ["a input a = ok ok refused"]
+    );
+    assert_eq!(
+        traces("case,op,success\n1,a,no\ncase,op,success\n1,b,yes").unwrap(),
+        ["a b = refused ok"]
+    );
+    assert_eq!(traces("case,op\ncaf\u{e9},a\ncafe\u{301},b").unwrap(), ["a b = ok ok"]);
+}
+
+#[test]
+fn a_column_with_a_rival_is_asked_about() {
+    for (text, asked) in [
+        ("id,order_id,op\n1,A,a\n2,A,b\n2,A,b", "`id` is taken for the case, and not `order_id`"),
+        ("case,action,activity\n1,a,b", "`action` is taken for the action, and not `activity`"),
+        (
+            "case,op,result,status\n1,a,ok,error",
+            "`result` is taken for the outcome, and not `status`",
+        ),
+    ] {
+        assert!(warnings(text).contains(asked), "{}", warnings(text));
+    }
+    let keyed = XES.replace(
+        "</event>",
+        r#"<id key="traceId" value="x"/><id key="Action" value="y"/></event>"#,
+    );
+    assert_eq!(traces(keyed), traces(XES));
+}
+
+#[test]
+fn symbols_that_may_be_merged_or_split_are_warned_of() {
+    for text in ["2 2\n1 1 GET/a\n1 2 GET GET", "2 2\n1 2 G G\n1 1 G/a"] {
+        assert!(warnings(text).contains("are taken for one action"), "{text}");
+    }
+    assert_eq!(warnings("1 2\n1 3 GET/a PUT GET/a"), "");
+    let lookalikes =
+        |names: [&str; 2]| crate::formats::traces::lookalikes(&names.map(String::from));
+    assert!(lookalikes(["K", "\u{212a}"]).is_some() && lookalikes(["K", "k"]).is_none());
+}

@@ -2,11 +2,13 @@
 //!
 //! Every way to read every column of times is followed to the end. They need only agree on the order.
 
+use super::columns::plain;
 use super::{Reader, Row, Step};
 use chrono::format::{Parsed, StrftimeItems, parse_and_remainder};
 use chrono::{NaiveTime, TimeDelta};
 use pac_engine::text::printable;
 use pac_runtime::Error;
+use std::collections::BTreeMap;
 
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
@@ -63,6 +65,8 @@ impl Notation {
 
 struct Reading {
     column: usize,
+    /// Such as `time`, beside the column `date`.
+    time_of_day: Option<usize>,
     notation: Notation,
     /// By row.
     moments: Vec<Moment>,
@@ -71,22 +75,41 @@ struct Reading {
 pub(super) struct Clock<'h> {
     header: &'h Row,
     readings: Vec<Reading>,
-    /// The line that ended the last reading to fail, and its cell.
-    unread: Option<(usize, String)>,
+    /// By column, the line that ended the last reading to fail, and its cell.
+    unread: BTreeMap<usize, (usize, String)>,
 }
 
 impl<'h> Clock<'h> {
     pub fn new(header: &'h Row, columns: &[usize]) -> Self {
-        let readings =
-            |&column| NOTATIONS.map(|notation| Reading { column, notation, moments: Vec::new() });
-        Self { header, readings: columns.iter().flat_map(readings).collect(), unread: None }
+        let readings = |&column: &usize| {
+            let name = plain(header.cell(column));
+            let partner = name.strip_suffix("date").map(|start| format!("{start}time"));
+            let partner = header.cells.iter().position(|it| Some(plain(it)) == partner);
+            partner.map(Some).into_iter().chain([None]).flat_map(move |time_of_day| {
+                NOTATIONS.map(|notation| Reading {
+                    column,
+                    time_of_day,
+                    notation,
+                    moments: Vec::new(),
+                })
+            })
+        };
+        Self {
+            header,
+            readings: columns.iter().flat_map(readings).collect(),
+            unread: BTreeMap::new(),
+        }
     }
 
     pub fn hear(&mut self, row: &Row) {
-        self.readings.retain_mut(|Reading { column, notation, moments }| {
-            let moment = notation.read(row.cell(*column));
+        self.readings.retain_mut(|Reading { column, time_of_day, notation, moments }| {
+            let cell = row.cell(*column);
+            let moment = match time_of_day {
+                Some(time) => notation.read(&format!("{cell} {}", row.cell(*time))),
+                None => notation.read(cell),
+            };
             if moment.is_none() {
-                self.unread = Some((row.line, row.cell(*column).to_owned()));
+                self.unread.insert(*column, (row.line, cell.to_owned()));
             }
             moments.extend(moment);
             moment.is_some()
@@ -94,19 +117,25 @@ impl<'h> Clock<'h> {
     }
 
     /// Gives the order that it chose, in words.
-    pub fn order(self, traces: &mut [Vec<Step>], reader: &mut Reader) -> Result<String, Error> {
+    pub fn order(mut self, traces: &mut [Vec<Step>], reader: &mut Reader) -> Result<String, Error> {
+        let timed = self.readings.iter().filter(|it| it.time_of_day.is_some());
+        let timed = Vec::from_iter(timed.map(|it| it.column));
+        self.readings.retain(|it| it.time_of_day.is_some() || !timed.contains(&it.column));
         let name = |reading: &Reading| printable(self.header.cell(reading.column));
-        let Some((first, others)) = self.readings.split_first() else {
-            if let Some((line, cell)) = &self.unread {
-                let cause =
-                    format!("`{:.40}` is no time such as 2024-03-01T10:00:00Z", printable(cell));
-                if reader.columns.time_column.is_some() {
-                    return Err(reader.error(*line, cause));
-                }
-                reader.warn(format!(
-                    "on line {line}, {cause}, so steps are in the order of the rows"
-                ));
+        for (&column, (line, cell)) in &self.unread {
+            if self.readings.iter().any(|it| it.column == column || it.time_of_day == Some(column))
+            {
+                continue;
             }
+            let cause =
+                format!("`{:.40}` is no time such as 2024-03-01T10:00:00Z", printable(cell));
+            if reader.columns.time_column.is_some() {
+                return Err(reader.error(*line, cause));
+            }
+            let column = printable(self.header.cell(column));
+            reader.warn(format!("on line {line}, {cause}, so `{column}` orders no steps"));
+        }
+        let Some((first, others)) = self.readings.split_first() else {
             return Ok("steps in the order of the rows".to_owned());
         };
         let mut doubtful_tie = None;
@@ -137,6 +166,8 @@ impl<'h> Clock<'h> {
         if let Some((a, b)) = doubtful_tie {
             reader.warn(format!("the rows are not in order of time, and lines {a} and {b} have the same time; such steps keep the order of their rows"));
         }
-        Ok(format!("steps in the order of `{}`", name(first)))
+        let time =
+            first.time_of_day.map(|it| format!(" and `{}`", printable(self.header.cell(it))));
+        Ok(format!("steps in the order of `{}`{}", name(first), time.unwrap_or_default()))
     }
 }

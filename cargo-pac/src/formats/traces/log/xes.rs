@@ -86,5 +86,5 @@ pub(in crate::formats::traces) fn read(
     }
     let cells = [TRACE].into_iter().chain(keys.texts().iter().map(String::as_str)).collect();
     let all = || -> Rows { Box::new(rows.iter().cloned().map(Ok)) };
-    super::read(&Table { header: Row { line, cells }, rows: &all }, reader)
+    super::read(&Table { header: Row { line, cells }, rows: &all, is_xes: true }, reader)
 }
