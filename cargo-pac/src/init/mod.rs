@@ -106,6 +106,7 @@ impl Project {
             (None, None, Vec::new());
         for attempt in 0..ATTEMPTS {
             let mut writer = Writer::new(&index, subject.exports.clone());
+            writer.aliased.clone_from(&subject.aliased);
             let written = writer.write_all(
                 subject.def,
                 attempt,

@@ -8,6 +8,8 @@ use syn::Item;
 
 pub struct Subject {
     pub def: DefId,
+    /// What the alias stands for, if it was named by one.
+    pub aliased: Option<Ty>,
     pub path: String,
     /// The paths of all that its crate exports.
     pub exports: BTreeMap<DefId, String>,
@@ -39,7 +41,12 @@ impl<'i> Libraries<'i> {
             matches!(self.index.item(**def), Item::Struct(_) | Item::Enum(_) | Item::Type(_))
         });
         types
-            .map(|(&def, path)| Subject { def, path: path.clone(), exports: BTreeMap::new() })
+            .map(|(&def, path)| Subject {
+                def,
+                path: path.clone(),
+                exports: BTreeMap::new(),
+                aliased: None,
+            })
             .collect()
     }
 
@@ -47,7 +54,7 @@ impl<'i> Libraries<'i> {
         let is_near = |&&(_, krate): &&(&str, CrateId)| krate == def.0;
         self.all.iter().filter(is_near).chain(&self.all).find_map(|&(name, krate)| {
             let exports = self.index.exports(krate, name);
-            Some(Subject { def, path: exports.get(&def)?.clone(), exports })
+            Some(Subject { def, path: exports.get(&def)?.clone(), exports, aliased: None })
         })
     }
 
@@ -130,10 +137,13 @@ impl<'i> Libraries<'i> {
 
     fn checked(&self, named: DefId, (name, krate): (&str, CrateId)) -> Result<Subject> {
         let (index, exports) = (self.index, self.index.exports(krate, name));
-        let def = match index.item(named) {
-            Item::Type(alias) => index.type_in(named, &alias.ty).def(),
-            Item::Struct(_) | Item::Enum(_) => Some(named),
+        let aliased = match index.item(named) {
+            Item::Type(alias) => Some(index.type_in(named, &alias.ty)),
             _ => None,
+        };
+        let def = match index.item(named) {
+            Item::Struct(_) | Item::Enum(_) => Some(named),
+            _ => aliased.as_ref().and_then(Ty::def),
         };
         let shown = index.name(named);
         let Some(def) = def else { bail!("`{shown}` is no struct or enum of its crate") };
@@ -147,7 +157,7 @@ impl<'i> Libraries<'i> {
                 "`{shown}` is not public, so a test in `tests/` can't reach it; export it, or write its driver by hand beside it"
             )
         };
-        Ok(Subject { def, path, exports })
+        Ok(Subject { def, path, exports, aliased })
     }
 
     /// With their numbers of methods, the most first: the package's own, or else its dependencies'.

@@ -126,6 +126,30 @@ fn a_key_of_the_crates_trait_is_drawn_and_an_iterator_from_a_macro_is_drained() 
 }
 
 #[test]
+fn an_alias_settles_the_parameters_that_it_gives() {
+    let stack = "pub trait Store<T>: Default { fn put(&mut self, item: T) -> bool; }
+        #[derive(Default)] pub struct First<T>(Option<T>);
+        #[derive(Default)] pub struct Last<T>(Option<T>);
+        impl<T: Default> Store<T> for First<T> { fn put(&mut self, it: T) -> bool { self.0.get_or_insert(it); true } }
+        impl<T: Default> Store<T> for Last<T> { fn put(&mut self, it: T) -> bool { self.0.replace(it).is_some() } }
+        pub struct Slot<T, S: Store<T>>(S, Option<T>);
+        impl<T, S: Store<T>> Slot<T, S> {
+            pub fn new() -> Self { Self(S::default(), None) }
+            pub fn put(&mut self, item: T) -> bool { self.0.put(item) }
+            pub fn has<U: PartialEq<T>>(&self, item: &U) -> bool { self.1.iter().any(|it| item == it) }
+        }
+        pub type Latest<U> = Slot<U, Last<U>>;";
+    let project = bare("init_alias", "").file("src/lib.rs", stack);
+    for (name, system) in [("Latest", "Slot<u16, Last<u16>>"), ("Slot", "Slot<u16, First<u16>>")] {
+        let _ = fs::remove_dir_all(project.path("tests"));
+        project.pac(&["init", name]).exits(0).prints("calls 3 of the 3");
+        let written = fs::read_dir(project.path("tests")).unwrap().next().unwrap().unwrap();
+        let driver = fs::read_to_string(written.path()).unwrap();
+        assert!(driver.contains(system), "{driver}");
+    }
+}
+
+#[test]
 fn the_2015_edition_and_a_renamed_dependency_work() {
     let more = "[dependencies]\nother = { package = \"init_old_part\", path = \"part\" }\n[[test]]\nname = \"listed\"\n";
     let old = "mod a { pub trait T { fn t(&self, u8) -> u8; } pub mod b { use a::T;

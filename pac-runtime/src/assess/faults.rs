@@ -94,7 +94,7 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
                 } else if lab.has_argument(&fault.word, Shape::has_extreme) {
                     "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or declare the panic with `expect_panic`"
                 } else {
-                    "fix it; or, if the panic is documented, declare it with `expect_panic = \"part of its message\"`"
+                    "fix it; or, if the panic is meant, declare it with `expect_panic = \"part of its message\"`, or put that one `reply!(..)` in `may_panic(|| ..)`"
                 },
             )
         }

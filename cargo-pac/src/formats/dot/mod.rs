@@ -21,7 +21,9 @@ use pac_engine::model::Model;
 use pac_engine::text;
 use pac_runtime::__tooling::store;
 use pac_runtime::Error;
+use std::collections::HashSet;
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 pub fn read(path: &Path) -> Result<Model, Error> {
     let (model, warnings) = parse_and_warn(&store::read_text(path)?, path)?;
@@ -41,7 +43,14 @@ fn parse_and_warn(text: &str, path: &Path) -> Result<(Model, Vec<String>), Error
     let replaced = graph.replaced.map(|(old, new)| format!(
         "the graph is `strict`, so the edge on line {new} replaces that on line {old}, as in Graphviz; remove `strict` to keep both"
     ));
-    let warnings = replaced.into_iter().chain(lookalikes(model.vocabulary.actions())).collect();
+    let mut seen = HashSet::new();
+    let twin = graph.nodes.iter().find(|node| !seen.insert(String::from_iter(node.name.nfc())));
+    let twin = twin.map(|node| format!(
+        "the node {} on line {} differs from another only in Unicode form, but is another state, as in Graphviz",
+        cited(&node.name), node.line
+    ));
+    let warnings = replaced.into_iter().chain(twin).chain(lookalikes(model.vocabulary.actions()));
+    let warnings = warnings.collect();
     Ok((model, warnings))
 }
 

@@ -47,6 +47,7 @@ fn standard(bound: &Bound, all: &[Bound]) -> Option<Ty> {
         ("Into" | "AsRef" | "AsMut" | "Borrow" | "Equivalent" | "Comparable", [target]) => {
             owned(target)
         }
+        ("PartialEq" | "PartialOrd", [other]) if is_drawn(other) => other.clone(),
         ("ToSocketAddrs", _) => Ty::foreign("std::net::SocketAddr", []),
         ("Write", _) if is_text => Ty::foreign("String", []),
         ("Write", _) if !has(&["Read", "BufRead", "Seek"]) => list(key()),
@@ -56,6 +57,22 @@ fn standard(bound: &Bound, all: &[Bound]) -> Option<Ty> {
         ("Error", []) => Ty::foreign("std::fmt::Error", []),
         _ => return None,
     })
+}
+
+/// Makes a default of each argument that an alias gives, such as `Cells<T>` in `Grid<T, Cells<T>>`.
+fn settle(generics: &mut Generics, aliased: &Ty) {
+    let Ty::Named(_, args) = aliased else { return };
+    let names = Vec::from_iter(generics.params.iter().map(|it| it.name.clone()));
+    let renamed = |part: Ty| match args.iter().zip(&names).find(|(arg, _)| **arg == part) {
+        _ if !matches!(part, Ty::Param(_)) => part,
+        Some((_, name)) => Ty::Param(name.clone()),
+        None => value(),
+    };
+    for (param, arg) in generics.params.iter_mut().zip(args) {
+        if !matches!(arg, Ty::Param(_)) {
+            param.default = Some(arg.map(&renamed));
+        }
+    }
 }
 
 impl Writer<'_> {
@@ -87,6 +104,7 @@ impl Writer<'_> {
         if is_told && methods.iter().all(is_callback) && !has_types {
             choices.push(stub.clone());
         }
+        let mut generic = None;
         for Block { self_ty, generics, .. } in &blocks {
             let plain = |it: &Param| {
                 (
@@ -95,16 +113,18 @@ impl Writer<'_> {
                 )
             };
             let ty = self_ty.substitute(&generics.params.iter().map(plain).collect());
-            let is_own = ty
-                .def()
-                .is_some_and(|def| self.exports.contains_key(&def) && generics.params.is_empty());
-            if (is_own || is_drawn(&ty)) && ty != Ty::unit() && choices.len() < 2 {
+            let is_own = ty.def().is_some_and(|def| self.exports.contains_key(&def));
+            if is_own && !generics.params.is_empty() {
+                generic.get_or_insert(ty);
+            } else if (is_own || is_drawn(&ty)) && ty != Ty::unit() && choices.len() < 2 {
                 choices.push(ty);
             }
         }
         if choices.is_empty() {
-            choices
-                .extend([key(), Ty::Array(Box::new(value()), Box::new(Ty::Const("4".to_owned())))]);
+            let array = Ty::Array(Box::new(value()), Box::new(Ty::Const("4".to_owned())));
+            // A trait with parameters, such as a store's `Core<T>`, is for the crate's generic types.
+            let has_params = !self.index.generics(of_trait).params.is_empty();
+            choices.extend([key(), generic.filter(|_| has_params).unwrap_or(array)]);
         }
         choices.extend((!choices.contains(&stub)).then_some(stub));
         choices
@@ -148,6 +168,9 @@ impl Writer<'_> {
         let mut generics = self.index.generics(def);
         let params: Vec<Ty> = generics.params.iter().map(|it| Ty::Param(it.name.clone())).collect();
         let (open, mut bounds) = (Ty::Named(Name::Def(def), params), generics.bounds.clone());
+        if let Some(aliased) = self.aliased.as_ref().filter(|it| it.def() == Some(def)) {
+            settle(&mut generics, aliased);
+        }
         let blocks = self.blocks(def);
         // Where `new` is only for one argument, such as a default key, that is as good as a default.
         let builds =

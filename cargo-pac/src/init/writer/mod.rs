@@ -51,6 +51,8 @@ pub struct Writer<'i> {
     index: &'i Index,
     exports: BTreeMap<DefId, String>,
     blocks: BTreeMap<DefId, Rc<[Block]>>,
+    /// The subject as an alias spells it, which settles some of its parameters.
+    pub aliased: Option<Ty>,
     pub parts: Vec<Part>,
     pub plan: Plan,
     /// The types of the plan's guards.
@@ -90,6 +92,7 @@ impl<'i> Writer<'i> {
             index,
             exports,
             blocks: BTreeMap::new(),
+            aliased: None,
             parts: Vec::new(),
             plan,
             guards: Vec::new(),

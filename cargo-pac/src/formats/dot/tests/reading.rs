@@ -186,3 +186,13 @@ fn a_reopened_subgraph_has_its_defaults_and_its_members() {
         r#"edge [label="y/2"]; { subgraph s { edge [label="x/1"] } } subgraph s { a -> b }"#;
     assert_eq!(parsed(&file(elsewhere)), parsed(&file(r#"a -> b [label="y/2"]"#)));
 }
+
+#[test]
+fn nodes_that_differ_only_in_unicode_form_get_a_warning() {
+    let warnings = |other: &str| {
+        let text = format!("digraph {{ __start0 -> caf\u{e9}; caf\u{e9} -> {other} [label=x]; }}");
+        crate::formats::dot::parse_and_warn(&text, "f".as_ref()).unwrap().1
+    };
+    assert!(warnings("cafe\u{301}")[0].contains("only in Unicode form"));
+    assert!(warnings("Caf\u{e9}").is_empty());
+}
