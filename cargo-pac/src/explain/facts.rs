@@ -97,6 +97,10 @@ impl Facts {
 /// `map.iter()` for `map.iter().map(..).collect()`, and `len()` for `rx.map(|it| it.len())`. Empty
 /// if it has no such short name.
 fn short(source: &str) -> String {
+    // A struct literal's fields name themselves.
+    if source.ends_with('}') && matches!(syn::parse_str(source), Ok(syn::Expr::Struct(_))) {
+        return String::new();
+    }
     let source = source.split_whitespace().collect::<Vec<_>>().join(" ").replace(" . ", ".");
     let source = source.trim_start_matches(['&', '*', ' ']);
     let source = source.strip_suffix(".clone()").unwrap_or(source);
@@ -175,5 +179,7 @@ mod tests {
             ["m . len()", "m.iter().map(|it| it.0).collect::<Vec<_>>()"].map(String::from);
         let facts = Facts::read("(1, [7])", &sources);
         assert_eq!((facts.numbers["m.len()"], facts.members["in `m.iter()`"].len()), (1, 1));
+        let literal = ["Seen { len : m.len(), keys : m.keys().collect::<Vec<_>>() }".to_owned()];
+        assert_eq!(Facts::read("Seen { len: 1, keys: [7] }", &literal).numbers["len"], 1);
     }
 }
