@@ -150,6 +150,19 @@ fn an_alias_settles_the_parameters_that_it_gives() {
 }
 
 #[test]
+fn items_in_a_hash_order_are_all_changed_or_none() {
+    let table = "#[derive(Default)] pub struct Table<V>(std::collections::HashMap<u8, V>);
+        impl<V> Table<V> {
+            pub fn put(&mut self, key: u8, value: V) { self.0.insert(key, value); }
+            pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> { self.0.values_mut() }
+        }";
+    let project = bare("init_hashed", "").file("src/lib.rs", table);
+    project.pac(&["init", "Table"]).exits(0);
+    let driver = project.read("tests/pac_table.rs");
+    assert!(driver.contains("from_front(table.values_mut().map(bump), 0)"), "{driver}");
+}
+
+#[test]
 fn the_2015_edition_and_a_renamed_dependency_work() {
     let more = "[dependencies]\nother = { package = \"init_old_part\", path = \"part\" }\n[[test]]\nname = \"listed\"\n";
     let old = "mod a { pub trait T { fn t(&self, u8) -> u8; } pub mod b { use a::T;

@@ -117,6 +117,15 @@ impl Writer<'_> {
         }
     }
 
+    /// Whether it is such a table, or has one for a field. An `IndexMap`'s order is steady.
+    fn has_hash_order(&self, ty: &Ty) -> bool {
+        let is_table = |ty: &Ty| {
+            let name = ty.def().map_or(ty.standard().0, |def| self.index.name(def));
+            ["HashMap", "HashSet", "HashTable"].iter().any(|it| name.ends_with(it))
+        };
+        ty.has(&is_table) || self.index.fields(ty).iter().any(|(_, ty)| ty.has(&is_table))
+    }
+
     /// What to print in place of `value`. `None` if that is the value itself.
     fn shown(&mut self, draft: &mut Draft, code: &str, ty: &Ty) -> Option<String> {
         if let Some(inner) = ty.payload() {
@@ -129,6 +138,12 @@ impl Writer<'_> {
                 draft.attempt < 2 && item.has(&|it| matches!(it, Ty::Ref { is_mut: true, .. }))
             });
             self.parts = parts;
+            // In a hash order, to change only some items would make the next steps differ between runs.
+            let is_hashed =
+                !has_two_ends && self.parts.iter().any(|part| self.has_hash_order(&part.ty));
+            if let Some(mapping) = mapping.as_ref().filter(|_| is_hashed) {
+                return Some(format!("from_front({code}.map({mapping}), 0)"));
+            }
             let items = mapping.map_or(code.to_owned(), |mapping| format!("{code}.map({mapping})"));
             return Some(match has_two_ends && draft.attempt == 0 {
                 true => format!("from_ends({items}, &{})", self.field(draft, "ends", "Vec<bool>")),
