@@ -2,8 +2,7 @@
 //! belong with it, and those of what it lends.
 
 use super::conditions::Presence;
-use super::{DefId, Index, Method, Receiver, Ty};
-use std::cell::RefCell;
+use super::{DefId, Index, Method, Name, Receiver, Ty};
 use std::ops::Range;
 use std::path::PathBuf;
 use syn::spanned::Spanned;
@@ -36,7 +35,7 @@ pub enum Role {
     ByRef,
     ByMut,
     Lent,
-    /// `drop` is no call, but the calls that it makes are not the test's.
+    /// It is no call, and the calls that it makes are not the test's, as with `drop`.
     Ignored,
     LentIgnored,
 }
@@ -56,9 +55,11 @@ impl Index {
         for &member in &members {
             sites.extend(self.method_sites(member, member != members[0], false));
         }
-        sites.extend(
-            self.lent_by(&members).iter().flat_map(|&it| self.method_sites(it, true, true)),
-        );
+        let lent = self.lent_by(&members);
+        sites.extend(lent.iter().flat_map(|&it| self.method_sites(it, true, true)));
+        for future in self.defs(def.0).filter(|it| !lent.contains(it)) {
+            sites.extend(self.polling_sites(future, &members));
+        }
         let documented = self.documented(def.0);
         for function in self.defs(def.0).filter(|it| documented.contains(it)) {
             let gives = |it: Method| members.iter().any(|&member| builds(&it.output, member));
@@ -117,7 +118,7 @@ impl Index {
                 let fields = item.variants.iter().flat_map(|variant| &variant.fields);
                 types.extend(fields.map(|field| self.type_in(def, &field.ty)));
             }
-            for found in types.iter().flat_map(defs_in).filter(|it| it.0 == def.0) {
+            for found in types.iter().flat_map(Ty::defs).filter(|it| it.0 == def.0) {
                 let iterates = || self.blocks(found).iter().any(|block| block.is("Iterator"));
                 if !all.contains(&found)
                     && (!self.generics(found).lifetimes.is_empty() || iterates())
@@ -127,6 +128,22 @@ impl Index {
             }
         }
         all.split_off(members.len())
+    }
+
+    /// Where a future that borrows one of `members` is polled. A macro may hide which method returns
+    /// it, and the calls that it makes are still not the test's.
+    fn polling_sites(&self, def: DefId, members: &[DefId]) -> Vec<Site> {
+        let borrows = |ty: &Ty| matches!(ty, Ty::Ref { to, .. } if to.def().is_some_and(|it| members.contains(&it)));
+        if !self.fields(&Ty::Named(Name::Def(def), Vec::new())).iter().any(|it| it.1.has(&borrows))
+        {
+            return Vec::new();
+        }
+        let methods = self.blocks(def).into_iter().flat_map(|block| block.methods);
+        let polls = methods.filter(|it| it.output.standard().0 == "Poll");
+        let names = Vec::from_iter(polls.map(|it| format!("{}::{}", self.name(def), it.name)));
+        let sites = self.method_sites(def, true, true).into_iter();
+        let polling = sites.filter(|site| names.contains(&site.name));
+        polling.map(|site| Site { role: Role::LentIgnored, ..site }).collect()
     }
 
     fn method_sites(&self, def: DefId, is_prefixed: bool, is_lent: bool) -> Vec<Site> {
@@ -191,13 +208,4 @@ fn builds(output: &Ty, def: DefId) -> bool {
         Ty::Tuple(parts) => parts.iter().any(is_it),
         whole => is_it(whole),
     }
-}
-
-fn defs_in(ty: &Ty) -> Vec<DefId> {
-    let found = RefCell::new(Vec::new());
-    ty.has(&|part| {
-        found.borrow_mut().extend(part.def());
-        false
-    });
-    found.into_inner()
 }

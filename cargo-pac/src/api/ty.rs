@@ -139,6 +139,16 @@ impl Ty {
         found.get()
     }
 
+    /// The definitions that it names.
+    pub(super) fn defs(&self) -> Vec<DefId> {
+        let found = std::cell::RefCell::new(Vec::new());
+        self.map(&|part| {
+            found.borrow_mut().extend(part.def());
+            part
+        });
+        found.into_inner()
+    }
+
     pub fn substitute(&self, given: &Substitution) -> Self {
         self.map(&|part| match &part {
             Self::Param(name) => given.get(name).cloned().unwrap_or(part),

@@ -91,8 +91,9 @@ impl Usage {
         self.lost.add(log.lost, name);
         self.cut.extend(log.is_cut.then(|| name.clone()));
         (self.calls, self.used) = (self.calls + calls, self.used + used);
-        // An unsteady test's share would vary, and whether there is a score must not.
-        let share = if *is_unsteady { 0.0 } else { used as f64 / calls.max(1) as f64 };
+        // A part of an unsteady test's calls would vary, and whether there is a score must not.
+        let share =
+            if *is_unsteady && used < calls { 0.0 } else { used as f64 / calls.max(1) as f64 };
         self.shares.extend((calls > 0).then_some(share));
     }
 

@@ -91,6 +91,33 @@ impl Receiver {
     pub fn receive(&self) -> Option<u8> {
         self.queue.lock().unwrap().pop_front()
     }
+
+    pub fn wait(&self) -> impl Future<Output = u8> {
+        Wait(self)
+    }
+}
+
+struct Wait<'a>(&'a Receiver);
+
+impl Future for Wait<'_> {
+    type Output = u8;
+
+    fn poll(self: std::pin::Pin<&mut Self>, _: &mut std::task::Context) -> std::task::Poll<u8> {
+        self.0.receive().map_or(std::task::Poll::Pending, std::task::Poll::Ready)
+    }
+}
+
+#[test]
+fn what_a_future_calls_is_not_this_tests_call() {
+    let ((_, receiver), waker) = (channel(), std::task::Waker::noop());
+    let mut wait = std::pin::pin!(receiver.wait());
+    assert!(wait.as_mut().poll(&mut std::task::Context::from_waker(waker)).is_pending());
+}
+
+#[test]
+fn calls_that_are_never_refused_count_from_any_thread() {
+    let (sender, _) = channel();
+    std::thread::scope(|scope| drop([1, 2].map(|byte| (&sender, byte)).map(|(to, it)| scope.spawn(move || to.send(it)))));
 }
 
 #[test]
