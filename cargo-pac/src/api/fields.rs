@@ -1,6 +1,7 @@
 //! What a struct holds.
 
 use super::{DefId, Index, Name, Ty};
+use std::collections::BTreeSet;
 use syn::Item;
 
 /// A type with a field of such a name changes behind `&self`.
@@ -24,6 +25,25 @@ impl Index {
     pub(super) fn is_counted(&self, def: DefId) -> bool {
         let fields = self.fields(&Ty::Named(Name::Def(def), Vec::new()));
         !fields.is_empty() && fields.iter().all(|(_, it)| matches!(it.standard().0, "Arc" | "Rc"))
+    }
+
+    /// Whether it is such a type, or has one in a field, however deep.
+    pub fn holds(&self, ty: &Ty, test: &impl Fn(&Ty) -> bool) -> bool {
+        let (mut waiting, mut seen) = (vec![ty.clone()], BTreeSet::new());
+        while let Some(ty) = waiting.pop() {
+            if ty.has(test) {
+                return true;
+            }
+            for def in ty.defs().into_iter().filter(|&def| seen.insert(def)) {
+                let fields = match self.item(def) {
+                    Item::Struct(item) => Vec::from_iter(&item.fields),
+                    Item::Enum(item) => item.variants.iter().flat_map(|it| &it.fields).collect(),
+                    _ => Vec::new(),
+                };
+                waiting.extend(fields.iter().map(|field| self.type_in(def, &field.ty)));
+            }
+        }
+        false
     }
 
     pub fn changes_within(&self, ty: &Ty) -> bool {

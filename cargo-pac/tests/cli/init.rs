@@ -151,10 +151,11 @@ fn an_alias_settles_the_parameters_that_it_gives() {
 
 #[test]
 fn items_in_a_hash_order_are_all_changed_or_none() {
-    let table = "#[derive(Default)] pub struct Table<V>(std::collections::HashMap<u8, V>);
+    let table = "#[derive(Default)] pub struct Table<V>(Inner<V>);
+        #[derive(Default)] struct Inner<V>(std::collections::HashMap<u8, V>);
         impl<V> Table<V> {
-            pub fn put(&mut self, key: u8, value: V) { self.0.insert(key, value); }
-            pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> { self.0.values_mut() }
+            pub fn put(&mut self, key: u8, value: V) { self.0.0.insert(key, value); }
+            pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> { self.0.0.values_mut() }
         }";
     let project = bare("init_hashed", "").file("src/lib.rs", table);
     project.pac(&["init", "Table"]).exits(0);

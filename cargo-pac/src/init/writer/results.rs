@@ -8,6 +8,8 @@ use crate::api::{Name, Ty};
 /// Types of these names are iterators, though a macro may hide their `impl`.
 const ITERATORS: [&str; 7] =
     ["Iter", "IterMut", "IntoIter", "Keys", "Values", "ValuesMut", "Drain"];
+/// An `IndexMap`'s order is steady.
+const UNORDERED: [&str; 3] = ["HashMap", "HashSet", "HashTable"];
 
 /// `body`, which speaks of `it`, as a function.
 fn function_of(pattern: &str, body: &str) -> String {
@@ -117,13 +119,16 @@ impl Writer<'_> {
         }
     }
 
-    /// Whether it is such a table, or has one for a field. An `IndexMap`'s order is steady.
-    fn has_hash_order(&self, ty: &Ty) -> bool {
-        let is_table = |ty: &Ty| {
-            let name = ty.def().map_or(ty.standard().0, |def| self.index.name(def));
-            ["HashMap", "HashSet", "HashTable"].iter().any(|it| name.ends_with(it))
-        };
-        ty.has(&is_table) || self.index.fields(ty).iter().any(|(_, ty)| ty.has(&is_table))
+    /// Whether it holds a type whose name has one of these words.
+    pub(super) fn holds_any(&self, ty: &Ty, words: &[&str]) -> bool {
+        self.index.holds(ty, &|ty| {
+            let name = match ty {
+                Ty::Named(Name::Def(def), _) => self.index.name(*def),
+                Ty::Named(name, _) => name.word(),
+                _ => "",
+            };
+            words.iter().any(|word| name.contains(word))
+        })
     }
 
     /// What to print in place of `value`. `None` if that is the value itself.
@@ -139,13 +144,14 @@ impl Writer<'_> {
             });
             self.parts = parts;
             // In a hash order, to change only some items would make the next steps differ between runs.
+            let has_two_ends = has_two_ends && draft.attempt == 0;
             let is_hashed =
-                !has_two_ends && self.parts.iter().any(|part| self.has_hash_order(&part.ty));
+                !has_two_ends && self.parts.iter().any(|part| self.holds_any(&part.ty, &UNORDERED));
             if let Some(mapping) = mapping.as_ref().filter(|_| is_hashed) {
                 return Some(format!("from_front({code}.map({mapping}), 0)"));
             }
             let items = mapping.map_or(code.to_owned(), |mapping| format!("{code}.map({mapping})"));
-            return Some(match has_two_ends && draft.attempt == 0 {
+            return Some(match has_two_ends {
                 true => format!("from_ends({items}, &{})", self.field(draft, "ends", "Vec<bool>")),
                 false => format!("from_front({items}, {})", self.field(draft, "first", "usize")),
             });

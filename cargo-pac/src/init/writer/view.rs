@@ -2,7 +2,7 @@
 
 use super::names::INTEGERS;
 use super::{Part, Writer, docs};
-use crate::api::{Method, Name, Receiver, Ty};
+use crate::api::{Method, Receiver, Ty};
 
 /// A getter with one of these in its name may differ from run to run.
 const UNSTEADY: [&str; 8] = ["id", "ptr", "addr", "address", "hash", "time", "elapsed", "seed"];
@@ -24,16 +24,8 @@ impl Writer<'_> {
                 self.import("std::collections::BTreeSet")
             ));
         }
-        let is_hashed = |ty: &Ty| match ty {
-            Ty::Named(Name::Def(def), _) => self.index.name(*def).contains("Hash"),
-            Ty::Named(name, _) => {
-                ["Hash", "Index", "RandomState"].iter().any(|it| name.word().contains(it))
-            }
-            _ => false,
-        };
         // A hash table's capacity depends on where its deleted entries lay.
-        let holds_table = part.ty.has(&is_hashed)
-            || self.index.fields(&part.ty).iter().any(|(_, ty)| ty.has(&is_hashed));
+        let holds_table = self.holds_any(&part.ty, &["Hash", "Index", "RandomState"]);
         let is_unsteady = |word| UNSTEADY.contains(&word) || (holds_table && word == "capacity");
         let plain = match method.output.standard() {
             ("Option", [inner]) => inner.standard().0,
