@@ -154,11 +154,13 @@ impl Inference {
             self.warnings
                 .push("the test file lacks one of the two classes, so there is no BCR".to_owned());
         }
-        // Where nothing is refused and no state is needed, a perfect score shows nothing.
+        // Where nothing is refused, a score that takes no states to reach shows nothing.
+        let is_enough = |stateless: f64| stateless >= 1.0 - eps.unwrap_or(0.0);
         let needs_no_state = metric == Metric::Accuracy
-            && (machine.state_count() == 1 || baseline(cases, machine.form(), metric) == Some(1.0));
+            && (machine.state_count() == 1
+                || baseline(cases, machine.form(), metric).is_some_and(is_enough));
         if needs_no_state && machine.state_count() > 1 && !self.lacks_outcomes {
-            self.warnings.push("the test file has no refusals, and a model with no states predicts all of it, so it passes no --eps".to_owned());
+            self.warnings.push("the test file has no refusals, and a model with no states predicts it well enough, so it passes no --eps".to_owned());
         }
         let is_vacuous = self.lacks_outcomes || needs_no_state;
         self.passed =

@@ -91,8 +91,9 @@ fn test_traces_that_need_no_state_pass_no_gate() {
         ["case,op,status\n".to_owned()].into_iter().chain(rows).collect()
     };
     let train = log(1..9) + "x,Other,ok\nx,Other,skipped\n";
-    let folder = Project::empty().file("train", &train).file("test", &log(9..99));
+    let odd = "y,Other,ok\ny,Other,skipped\ny,Go,ok\n";
+    let folder = Project::empty().file("train", &train).file("test", &(log(9..99) + odd));
     (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]).exits(1))
         .prints("2 states")
-        .complains("a model with no states predicts all of it");
+        .complains("a model with no states predicts it well enough");
 }
