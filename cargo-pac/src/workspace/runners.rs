@@ -66,8 +66,8 @@ impl Runners {
         self.files.iter().map(|(_, table)| table)
     }
 
-    /// A `--cfg` among them can choose the runner.
-    fn rustflags(&self, target: &str) -> Vec<String> {
+    /// From included files too. A `--cfg` among them can choose the runner.
+    pub fn rustflags(&self, target: &str) -> Vec<String> {
         let included = || {
             let of_target =
                 |it: &Table| it.get("target")?.get(triple(target))?.get("rustflags").cloned();

@@ -13,9 +13,10 @@ use super::Job;
 use super::tree::Tree;
 use crate::interrupt::Interruptible;
 use crate::workspace::paths::{folder_of, real};
+use crate::workspace::runners::Runners;
 use crate::workspace::{CargoFlags, Selection};
 use anyhow::{Context, Result, anyhow, bail};
-use cargo_config2::Config;
+use cargo_config2::Flags;
 use cargo_metadata::semver::Version;
 use cargo_metadata::{Metadata, Package};
 use lending::Lent;
@@ -80,10 +81,8 @@ fn former(job: &Job, tree: &Tree, package: &Package) -> Result<Manifest> {
 
 /// Today's, and no lint is an error: the old code was written for another compiler, and other tests.
 fn rustflags(flags: &CargoFlags) -> Result<String> {
-    let config = Config::load().context("could not read cargo's configuration")?;
-    let targets = config.build_target_for_config(flags.target.as_deref())?;
-    let configured = targets.first().map(|target| config.rustflags(target)).transpose()?;
-    let mut rustflags = configured.flatten().unwrap_or_default();
+    let config = Runners::load()?;
+    let mut rustflags = Flags::from(config.rustflags(&config.target(flags.target.as_deref())?));
     rustflags.push("--cap-lints=warn");
     Ok(rustflags.encode()?)
 }
