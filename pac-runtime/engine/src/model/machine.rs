@@ -83,6 +83,15 @@ impl Machine {
         word.iter().fold(from, |state, &symbol| self.step(state, symbol).target)
     }
 
+    /// Whether some step of `word` gets one reply from `p` and another from `q`.
+    pub fn tells_apart(&self, word: &[Symbol], mut p: StateId, mut q: StateId) -> bool {
+        word.iter().any(|&symbol| {
+            let (left, right) = (self.step(p, symbol), self.step(q, symbol));
+            (p, q) = (left.target, right.target);
+            left.label.contradicts(right.label)
+        })
+    }
+
     /// What executing `word` should give: a label a step until one ends it, or the one verdict.
     /// A DFA rejects what it does not know; a Mealy machine says that it does not know.
     pub fn predict(&self, word: &[Symbol]) -> Vec<Label> {

@@ -1,6 +1,6 @@
 //! For each pair of states, a shortest sequence that tells them apart.
 
-use super::{Machine, StateId, Symbol, Word};
+use super::{Machine, StateId, Symbol, Transition, Word};
 use crate::order::Order;
 use std::collections::BTreeSet;
 
@@ -11,11 +11,13 @@ pub struct Separators<'m> {
     machine: &'m Machine,
     /// Of each pair's separator, in a triangle.
     lengths: Vec<u32>,
+    unusual: Unusual,
 }
 
 impl<'m> Separators<'m> {
     pub fn new(machine: &'m Machine) -> Self {
-        let mut this = Self { machine, lengths: vec![NEVER; row_start(machine.state_count())] };
+        let lengths = vec![NEVER; row_start(machine.state_count())];
+        let mut this = Self { machine, lengths, unusual: Unusual::of(machine) };
         // Rows in which every pair is split are not looked at again.
         let mut open: Vec<StateId> = machine.states().collect();
         for length in 0.. {
@@ -47,7 +49,7 @@ impl<'m> Separators<'m> {
 
     /// Of a separator of this length. All shorter ones must be known.
     fn first_step(&self, p: StateId, q: StateId, length: u32) -> Option<Symbol> {
-        self.machine.symbols().find(|&symbol| {
+        self.unusual.find(p, q, |symbol| {
             let (left, right) = (self.machine.step(p, symbol), self.machine.step(q, symbol));
             match length {
                 1 => left.label.contradicts(right.label),
@@ -95,6 +97,49 @@ impl<'m> Separators<'m> {
         let mut words = Vec::from_iter(words);
         words.order_by_key(|word| std::cmp::Reverse(word.len()));
         words
+    }
+}
+
+/// For each state, a bit for each action that does not do there what it does in most states. Two
+/// states can differ only on those, which in a wide machine are few.
+struct Unusual {
+    bits: Vec<u64>,
+    per_state: usize,
+}
+
+impl Unusual {
+    fn of(machine: &Machine) -> Self {
+        let per_state = machine.action_count().div_ceil(64);
+        let mut bits = vec![0; per_state * machine.state_count()];
+        for symbol in machine.symbols() {
+            // Boyer and Moore's vote. Where there is no majority, any winner will do.
+            let (mut usual, mut lead) = (Transition::UNKNOWN, 0);
+            for step in machine.states().map(|state| machine.step(state, symbol)) {
+                usual = if lead == 0 { step } else { usual };
+                lead += if step == usual { 1 } else { -1 };
+            }
+            for state in machine.states().filter(|&it| machine.step(it, symbol) != usual) {
+                bits[state.index() * per_state + symbol.index() / 64] |= 1 << (symbol.index() % 64);
+            }
+        }
+        Self { bits, per_state }
+    }
+
+    /// The first action that is unusual in `p` or `q`, and `splits` them.
+    #[inline(always)]
+    fn find(&self, p: StateId, q: StateId, splits: impl Fn(Symbol) -> bool) -> Option<Symbol> {
+        let (p, q) = (p.index() * self.per_state, q.index() * self.per_state);
+        for nth in 0..self.per_state {
+            let mut left = self.bits[p + nth] | self.bits[q + nth];
+            while left != 0 {
+                let symbol = Symbol::new(64 * nth + left.trailing_zeros() as usize);
+                if splits(symbol) {
+                    return Some(symbol);
+                }
+                left &= left - 1;
+            }
+        }
+        None
     }
 }
 

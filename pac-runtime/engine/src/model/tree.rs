@@ -24,6 +24,12 @@ pub struct Tree {
     nodes: Vec<Node>,
 }
 
+/// A place among a node's children. It keeps that child's action, which saves reading the tree.
+pub struct Cursor {
+    at: NodeId,
+    symbol: u32,
+}
+
 /// Two answers to the sequence of `node`. The tree keeps the first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conflict {
@@ -83,6 +89,24 @@ impl Tree {
         })
     }
 
+    /// `None` for a leaf.
+    #[inline(always)]
+    pub fn cursor(&self, node: NodeId) -> Option<Cursor> {
+        let at = self.nodes[node.index()].first_child;
+        (at.0 != NONE.0).then(|| Cursor { at, symbol: self.symbol(at).0 })
+    }
+
+    /// As [`Self::child`]. One cursor must be asked for actions in their order.
+    #[inline(always)]
+    pub fn advance(&self, cursor: &mut Cursor, symbol: Symbol) -> Option<NodeId> {
+        while cursor.symbol < symbol.0 {
+            let at = self.nodes[cursor.at.index()].next_sibling;
+            *cursor =
+                Cursor { at, symbol: if at.0 == NONE.0 { u32::MAX } else { self.symbol(at).0 } };
+        }
+        (cursor.symbol == symbol.0).then_some(cursor.at)
+    }
+
     /// The first child whose action is not before `symbol`, and the child before that one.
     #[inline(always)]
     fn seek(&self, node: NodeId, symbol: Symbol) -> (NodeId, NodeId) {
@@ -120,7 +144,8 @@ impl Tree {
     }
 
     pub fn word(&self, mut node: NodeId) -> Word {
-        let mut word = Word::with_capacity(self.depth(node));
+        // Most callers add a few steps.
+        let mut word = Word::with_capacity(self.depth(node) + 8);
         while node != NodeId::ROOT {
             word.push(self.symbol(node));
             node = self.parent(node);

@@ -9,19 +9,36 @@ use crate::lab::{Halt, Lab};
 use crate::model::{Form, Machine};
 
 /// For each live transition of a machine with a trap.
-const JOURNEYS: usize = 16;
+const JOURNEYS: usize = 4;
 /// Deeper checks may take a wide machine up to this many executions for each transition, and some more.
 const WIDE_EXECUTIONS: (usize, usize) = (10, 15_000);
+/// For each live transition: the hold-out's cases.
+const HELD_BACK: usize = 2;
 
 fn affordable(lab: &Lab, machine: &Machine) -> usize {
     if super::trap::live_transitions(machine).is_none() {
         return usize::MAX;
     }
     let transitions = machine.state_count() * machine.action_count();
-    (WIDE_EXECUTIONS.0 * transitions + WIDE_EXECUTIONS.1).saturating_sub(lab.tally.executions)
+    let spent = lab.tally.executions + HELD_BACK * super::weight(machine);
+    (WIDE_EXECUTIONS.0 * transitions + WIDE_EXECUTIONS.1).saturating_sub(spent)
 }
 
 impl Closer {
+    /// It finds more for its cost than draws do, so it comes before them. False if there was a surprise.
+    pub(super) fn tell_lookalikes_apart(
+        &mut self,
+        lab: &mut Lab,
+        check: &mut Check,
+        site: Option<&Site>,
+        later: usize,
+    ) -> Result<bool, Halt> {
+        let Some(site) = site.filter(|_| self.effort.tries_triples) else { return Ok(true) };
+        // The draws are owed, and this is not.
+        let spare = lab.remaining().saturating_sub(later) / 2;
+        self.lookalikes.check(lab, check, site, affordable(lab, site.machine).min(spare))
+    }
+
     /// Looks for states that take several particular steps, or very many, to show.
     pub(super) fn deepen(
         &mut self,

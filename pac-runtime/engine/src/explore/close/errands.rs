@@ -18,7 +18,7 @@ impl Closer {
         if !self.run_errands(lab, check, site, suspects)? {
             return Ok(false);
         }
-        check.all(lab, &mut site.journeys(&mut self.random).take(weight(site.machine)))
+        check.all(lab, &mut site.journeys(&mut self.random).take(weight(site.machine) / 3))
     }
 
     /// False if there was a surprise.
@@ -32,8 +32,7 @@ impl Closer {
         // A large model is dear to plan for, and most errands still hold in the next one.
         let mut patience = site.machine.state_count() / 8;
         for errand in errands {
-            let is_as_expected =
-                check.through(lab, errand.questions(site, &lab.tree, &mut self.random))?;
+            let is_as_expected = check.through(lab, errand.questions(site))?;
             self.prober.finish(site, errand);
             let Some(left) = patience.checked_sub((!is_as_expected).into()) else { break };
             patience = left;

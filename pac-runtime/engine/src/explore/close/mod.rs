@@ -8,6 +8,7 @@ mod cycles;
 mod deepen;
 mod errands;
 mod growth;
+mod lookalikes;
 mod mark;
 mod questions;
 mod rambles;
@@ -30,9 +31,10 @@ use crate::options::ALWAYS_CLOSED_STATES;
 use crate::random::Random;
 use basis::Basis;
 use check::Check;
+use lookalikes::Lookalikes;
 use questions::{Extent, Questions, Task};
 use separate::{Limits, separate};
-use tours::{Guide, Tours};
+use tours::{Guide, Pairs, Tours};
 use trap::{Prober, Site};
 
 /// At this many states, or transitions, it is worth asking whether closing can succeed at all.
@@ -111,6 +113,7 @@ pub struct Closer {
     questions: Questions,
     tours: Tours,
     prober: Prober,
+    lookalikes: Lookalikes,
     random: Random,
     /// Not yet run.
     scenarios: Vec<Word>,
@@ -164,6 +167,7 @@ impl Closer {
             questions: Questions::default(),
             tours: Tours::default(),
             prober: Prober::default(),
+            lookalikes: Lookalikes::default(),
             random,
             scenarios,
             stage: Stage::Unclosed,
@@ -318,6 +322,9 @@ impl Closer {
             return Ok(false);
         }
         self.stage = Stage::Closed;
+        if !self.tell_lookalikes_apart(lab, &mut check, site.as_ref(), draws + held_back)? {
+            return Ok(false);
+        }
         lab.announce("drawing", draws + held_back);
         let mut drawn = std::iter::repeat_with(|| walks.draw(&mut self.random)).take(draws);
         check.all(lab, &mut drawn)?;
@@ -424,8 +431,14 @@ impl Closer {
             lab.form() == Form::Steps && !(effort.is_exhaustive && lab.options.max_len.is_some());
         let (jobs, actions) = (questions.jobs(model, effort, is_toured), lab.action_count());
         lab.announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
-        if site.is_none() && is_toured && effort.tries_pairs {
-            let mut guide = Guide::new(&model.machine, walks, lab.max_len(), effort.is_exhaustive);
+        if site.is_some() || is_toured && effort.tries_pairs {
+            let pairs = match site {
+                Some(_) => Pairs::Live,
+                None if effort.is_exhaustive => Pairs::All,
+                None => Pairs::Frugal,
+            };
+            let mut guide = Guide::new(&model.machine, walks, lab.max_len(), pairs);
+            tours.stock(&guide, random);
             // A tour has many steps, and after a surprise they must all be planned again.
             let at_once = effort.batch.div_ceil(8).max(8);
             loop {

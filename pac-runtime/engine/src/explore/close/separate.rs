@@ -96,18 +96,21 @@ fn extensions(lab: &Lab, basis: &Basis, previous: Option<&Machine>) -> Vec<Word>
         let way = |(state, symbol)| [lab.tree.word(basis.node(state)), vec![symbol]].concat();
         return unseen.flat_map(|id| marker.words(&way(basis.origin(id)))).collect();
     }
-    let probe = basis.trap().map(|trap| separator(lab, basis, trap, usize::MAX));
-    unseen.map(|id| extension(lab, basis, id, previous, probe.as_deref())).collect()
+    let mut checks = Checks::new();
+    unseen.map(|id| extension(lab, basis, id, previous, &mut checks)).collect()
 }
 
+/// What tells a state from others, by the room for it. Most of a state's transitions share a guess.
+type Checks = BTreeMap<(StateId, usize), Word>;
+
 /// A transition's first execution. It goes on to check a guess at the target, which mostly saves a
-/// second execution: the trap, which `probe` checks, or the target in the model before.
+/// second execution: the trap, or the target in the model before.
 fn extension(
     lab: &Lab,
     basis: &Basis,
     id: EdgeId,
     previous: Option<&Machine>,
-    probe: Option<&[Symbol]>,
+    checks: &mut Checks,
 ) -> Word {
     let (tree, (state, symbol)) = (&lab.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));
@@ -118,15 +121,18 @@ fn extension(
             .unwrap_or(state)
     });
     word.push(symbol);
-    match (probe, guess) {
-        _ if tree.knows(&word) => {}
-        (Some(probe), _) => word.extend(probe),
-        (None, Some(guess)) => {
-            word.extend(separator(lab, basis, guess, lab.max_len().saturating_sub(word.len())))
-        }
-        (None, None) => {}
+    if let Some(guess) = basis.trap().or(guess).filter(|_| !tree.knows(&word)) {
+        let room = room(lab, word.len());
+        word.extend(
+            &*checks.entry((guess, room)).or_insert_with(|| separator(lab, basis, guess, room)),
+        );
     }
     word
+}
+
+/// The steps that may follow so many.
+fn room(lab: &Lab, steps: usize) -> usize {
+    lab.options.max_len.map_or(usize::MAX, |most| most.saturating_sub(steps))
 }
 
 /// Tells `state` from as many others as any known continuation does.
@@ -151,8 +157,7 @@ fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
     let mut questions = Vec::new();
     for (id, Frontier { node, candidates, .. }) in basis.frontier().filter(is_open) {
         let guess = habits.likeliest(basis.origin(id), tree.label(*node), candidates);
-        let room =
-            lab.options.max_len.map_or(usize::MAX, |most| most.saturating_sub(tree.depth(*node)));
+        let room = room(lab, tree.depth(*node));
         let separator = separators.entry((guess, room, candidates)).or_insert_with(|| {
             let rivals =
                 candidates.iter().filter(|&&state| state != guess).map(|&state| basis.node(state));
@@ -235,27 +240,29 @@ fn best_separator(
     let everyone = rivals.len();
     let (mut best, mut most) = (None, 0);
     let mut effort = 0;
-    let mut queue = VecDeque::from([(guess, rivals, 0)]);
+    // Each node in the queue has a stretch of `followers`: the rivals' nodes after the same steps.
+    let (mut followers, mut cursors) = (rivals, Vec::new());
+    let mut queue = VecDeque::from([(guess, 0..everyone, 0)]);
     'search: while let Some((node, rivals, already)) = queue.pop_front() {
         if tree.depth(node) - tree.depth(guess) >= room {
             break;
         }
         // Children are in order, so each rival's are passed over once.
-        let mut cursors: Vec<_> =
-            rivals.iter().map(|&rival| tree.children(rival).peekable()).collect();
+        cursors.clear();
+        cursors.extend(followers[rivals].iter().filter_map(|&rival| tree.cursor(rival)));
         for child in tree.children(node) {
+            if cursors.is_empty() {
+                break;
+            }
             let (symbol, label) = (tree.symbol(child), tree.label(child));
-            let (mut following, mut ruled_out) = (Vec::new(), already);
+            let (start, mut ruled_out) = (followers.len(), already);
             let goes_on = Some(label) != fatal;
             for cursor in &mut cursors {
-                while cursor.next_if(|&it| tree.symbol(it).0 < symbol.0).is_some() {}
-                let Some(next) = cursor.next_if(|&it| tree.symbol(it).0 == symbol.0) else {
-                    continue;
-                };
+                let Some(next) = tree.advance(cursor, symbol) else { continue };
                 let differs = tree.label(next).contradicts(label);
                 ruled_out += usize::from(differs);
                 if goes_on && !(differs && shows_each_step) {
-                    following.push(next);
+                    followers.push(next);
                 }
             }
             if ruled_out > most {
@@ -266,8 +273,10 @@ fn best_separator(
                 break 'search;
             }
             let carried = if shows_each_step { ruled_out } else { 0 };
-            if goes_on && carried + following.len() > most {
-                queue.push_back((child, following, carried));
+            if goes_on && carried + followers.len() - start > most {
+                queue.push_back((child, start..followers.len(), carried));
+            } else {
+                followers.truncate(start);
             }
         }
     }

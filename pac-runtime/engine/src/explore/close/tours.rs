@@ -13,9 +13,19 @@ const PATIENCE: usize = 3;
 /// one model to the next, so this carries over.
 #[derive(Default)]
 pub(super) struct Tours {
-    untried: Vec<Word>,
+    untried: Vec<Option<Word>>,
     /// The pairs of the tours that are under way.
     planned: Vec<(usize, Symbol)>,
+}
+
+/// The pairs that tours are to try.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pairs {
+    All,
+    /// A fatal second step costs a whole execution, so it is tried only after a step that moved.
+    Frugal,
+    /// Neither step ends in a trap.
+    Live,
 }
 
 pub(super) struct Guide<'m> {
@@ -24,19 +34,14 @@ pub(super) struct Guide<'m> {
     paths: Paths,
     traps: Vec<bool>,
     max_len: usize,
-    wants_every_pair: bool,
+    pairs: Pairs,
     /// How many transitions have no pair left: of those that enter no trap, and of all. Pairs are
     /// untried again only after a surprise, which ends a guide's use.
     passed: [usize; 2],
 }
 
 impl<'m> Guide<'m> {
-    pub fn new(
-        machine: &'m Machine,
-        walks: &'m Walks,
-        max_len: usize,
-        wants_every_pair: bool,
-    ) -> Self {
+    pub fn new(machine: &'m Machine, walks: &'m Walks, max_len: usize, pairs: Pairs) -> Self {
         let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
         Self {
             machine,
@@ -44,7 +49,7 @@ impl<'m> Guide<'m> {
             paths: Paths::new(machine, StateId::START),
             traps,
             max_len,
-            wants_every_pair,
+            pairs,
             passed: [0; 2],
         }
     }
@@ -58,23 +63,43 @@ impl<'m> Guide<'m> {
         target != state && self.traps.get(target.index()).is_none_or(|&is_trap| is_trap)
     }
 
-    /// A fatal second step costs a whole execution, so it may be tried only after a step that moved.
+    fn is_live(&self, state: StateId, symbol: Symbol) -> bool {
+        self.traps.get(self.machine.step(state, symbol).target.index()) == Some(&false)
+    }
+
     fn is_wanted(&self, state: StateId, first: Symbol, second: Symbol) -> bool {
         let target = self.machine.step(state, first).target;
         target != StateId::DEAD
-            && (self.wants_every_pair || !self.is_fatal(target, second) || target != state)
+            && match self.pairs {
+                Pairs::All => true,
+                Pairs::Frugal => !self.is_fatal(target, second) || target != state,
+                Pairs::Live => self.is_live(target, second),
+            }
     }
 }
 
 impl Tours {
+    /// Lists the pairs of the transitions that are new to it. It comes before a guide's first tour.
+    pub fn stock(&mut self, guide: &Guide, random: &mut Random) {
+        let machine = guide.machine;
+        let cells = machine.state_count() * machine.action_count();
+        self.untried.resize(cells.max(self.untried.len()), None);
+        for state in machine.states() {
+            for first in machine.symbols() {
+                if guide.pairs != Pairs::Live || guide.is_live(state, first) {
+                    self.untried[guide.cell(state, first)].get_or_insert_with(|| {
+                        let mut all: Word = machine.symbols().collect();
+                        random.shuffle(&mut all);
+                        all
+                    });
+                }
+            }
+        }
+    }
+
     /// The next tour, or `None` when every wanted pair has been in one. New states come first.
     pub fn next(&mut self, guide: &mut Guide, random: &mut Random) -> Option<Word> {
         let machine = guide.machine;
-        while self.untried.len() < machine.state_count() * machine.action_count() {
-            let mut all: Word = machine.symbols().collect();
-            random.shuffle(&mut all);
-            self.untried.push(all);
-        }
         // Transitions into traps mostly get their turn at the end of another's tour.
         let (mut state, mut symbol) =
             self.first_open(guide, false).or_else(|| self.first_open(guide, true))?;
@@ -98,7 +123,7 @@ impl Tours {
     /// After a surprise the tours were not where they were meant to be, so their pairs are untried.
     pub fn conclude(&mut self, went_astray: bool) {
         for (cell, second) in self.planned.drain(..).filter(|_| went_astray) {
-            self.untried[cell].push(second);
+            self.untried[cell].get_or_insert_default().push(second);
         }
     }
 
@@ -115,9 +140,12 @@ impl Tours {
     }
 
     fn is_open(&self, guide: &Guide, state: StateId, first: Symbol) -> bool {
-        self.untried[guide.cell(state, first)]
-            .iter()
-            .any(|&second| guide.is_wanted(state, first, second))
+        self.wanted(guide, state, first).next().is_some()
+    }
+
+    fn wanted(&self, guide: &Guide, state: StateId, first: Symbol) -> impl Iterator<Item = Symbol> {
+        let untried = self.untried[guide.cell(state, first)].as_deref().unwrap_or_default();
+        untried.iter().copied().filter(move |&second| guide.is_wanted(state, first, second))
     }
 
     /// The action to take after this transition, and whether the pair is new.
@@ -140,12 +168,8 @@ impl Tours {
                 guide.machine.step(target, symbol).target != target,
             )
         };
-        let wanted = self.untried[cell]
-            .iter()
-            .copied()
-            .filter(|&second| guide.is_wanted(state, first, second));
-        if let Some(second) = wanted.min_by_key(rank) {
-            self.untried[cell].retain(|&other| other != second);
+        if let Some(second) = self.wanted(guide, state, first).min_by_key(rank) {
+            self.untried[cell].get_or_insert_default().retain(|&other| other != second);
             self.planned.push((cell, second));
             return Some((second, true));
         }

@@ -17,7 +17,7 @@ pub(super) const FATAL_SHARE: usize = 75;
 /// Up to this many, pairs whose first step enters the trap are tried as well.
 const AFFORDABLE_PAIRS: usize = 20_000;
 const COVER_ATTEMPTS: usize = 48;
-const LEGS: usize = 4;
+const LEGS: usize = 8;
 const LONGEST_ENDING: usize = 4;
 
 /// If `machine` is wide and nearly all fatal, its transitions that are not.
@@ -42,7 +42,7 @@ pub(super) struct Site<'m> {
     pub ways: Vec<Word>,
 }
 
-/// A way to a state, which each action is to follow; and, if that is fatal, a probe.
+/// A way to a state, which each fatal action is to follow, and then a probe. Tours try the others.
 #[derive(Clone)]
 pub(super) struct Errand {
     entrance: Word,
@@ -118,7 +118,7 @@ impl Prober {
         due
     }
 
-    /// Each state needs each probe, and each live transition needs each action after it. One errand
+    /// Each state needs each probe, and each live transition needs each fatal action after it. One errand
     /// does both; and where there are more probes than transitions, it comes by a longer way that is
     /// new, in case that leads to a state that only looks the same.
     pub fn errands(&mut self, site: &Site, tree: &Tree, random: &mut Random) -> Vec<Errand> {
@@ -216,31 +216,18 @@ fn fresh_entrance(
 }
 
 impl Errand {
-    pub fn questions(&self, site: &Site, tree: &Tree, random: &mut Random) -> Vec<Word> {
-        let state = site.machine.run(StateId::START, &self.entrance);
-        let question = |symbol| {
-            let mut word = [&self.entrance, &[symbol][..]].concat();
-            match site.machine.step(state, symbol).target == site.trap {
-                true => word.extend(&self.probe),
-                false if tree.knows(&word) => {}
-                false => site.walks.pad(&mut word, random),
-            }
-            word
-        };
-        site.machine.symbols().map(question).collect()
+    pub fn questions(&self, site: &Site) -> Vec<Word> {
+        let Site { machine, trap, .. } = site;
+        let state = machine.run(StateId::START, &self.entrance);
+        let fatal = machine.symbols().filter(|&it| machine.step(state, it).target == *trap);
+        fatal.map(|it| [&self.entrance, &[it][..], &self.probe].concat()).collect()
     }
 }
 
 /// Few sequences that tell `trap` from each other state. Each costs an execution for every fatal
 /// transition, so they are worth some search, and those that were `used` are favoured.
 fn cover(machine: &Machine, trap: StateId, used: &[Word], random: &mut Random) -> Vec<Word> {
-    let tells = |word: &[Symbol], mut state: StateId| {
-        word.iter().any(|&symbol| {
-            let step = machine.step(state, symbol);
-            state = step.target;
-            step.label.contradicts(machine.step(trap, symbol).label)
-        })
-    };
+    let tells = |word: &[Symbol], state| machine.tells_apart(word, trap, state);
     let others = machine.states().filter(|&state| state != trap);
     let is_enough =
         |words: &[Word]| others.clone().all(|state| words.iter().any(|it| tells(it, state)));
