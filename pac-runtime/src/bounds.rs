@@ -100,7 +100,7 @@ mod tests {
         for (state, action, target, reply) in steps {
             let step = Transition { target: *target, label: vocabulary.label(reply) };
             machine.set(StateId::new(*state), Symbol::new(*action), step);
-            if form == Form::Sequences {
+            if form.labels_states() {
                 machine.set_verdict(*target, step.label);
             }
         }

@@ -4,7 +4,6 @@ use crate::exit::{Exit, NothingRan};
 use crate::terminal::{self, BAD};
 use crate::workspace::{CargoFlags, Selection, Session, Test};
 use anyhow::{Result, bail};
-use pac_engine::model::Form;
 use pac_engine::text::printable;
 use pac_runtime::__tooling::assess::Replay;
 
@@ -65,7 +64,7 @@ fn only(mut tests: Vec<Test>, name: &str, selection: &Selection) -> Result<Test>
 fn render(actions: &[String], replay: &Replay) -> String {
     let width = actions.iter().map(|action| printable(action).chars().count()).max().unwrap_or(0);
     let mut lines = Vec::new();
-    if replay.form == Form::Sequences {
+    if !replay.form.answers_prefixes() {
         lines.push("Each line is the verdict on the sequence up to that step.".to_owned());
     }
     for (step, action) in actions.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! The words in a diagram: short ones in sight, whole ones on hover.
 
 use super::scene::{Bundle, Card, Destination, Scene};
-use pac_engine::model::{Form, Model, StateId, Symbol, Transition};
+use pac_engine::model::{Model, StateId, Symbol, Transition};
 use pac_engine::text::{counted, printable, sequence};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -98,7 +98,7 @@ fn effect(model: &Model, state: StateId, symbol: Symbol) -> String {
         return "not observed".to_owned();
     }
     let reply = model.reply(state, symbol).map_or("unknown".to_owned(), |reply| reply.to_string());
-    let is_dfa = model.machine.form() == Form::Sequences;
+    let is_dfa = model.machine.form().labels_states();
     match step.target {
         StateId::DEAD => format!("{reply}, ends"),
         target if target == state => reply,
@@ -155,7 +155,7 @@ pub fn legend(scene: &Scene) -> Vec<(&'static str, String)> {
     let is_untested =
         anywhere(|b| b.tint.is_untested) || scene.cards.iter().any(|card| card.tint.is_untested);
     let entries = [
-        (scene.model.machine.form() == Form::Sequences, "", "double border: accepting"),
+        (scene.model.machine.form().labels_states(), "", "double border: accepting"),
         (on_a_card(|b| b.to == Destination::Same && !b.fails), "", "↻ stays"),
         (on_a_card(is_other), "", "→ 3: goes to state 3"),
         (on_a_card(|b| b.to == Destination::Nowhere && !b.fails), "", "■ ends"),

@@ -2,7 +2,7 @@
 
 use super::chart::{Chart, Passage};
 use super::observations::{Observations, Step};
-use pac_engine::model::{Form, Model, Paths, StateId, Symbol, variant_of};
+use pac_engine::model::{Model, Paths, StateId, Symbol, variant_of};
 use pac_engine::text::{counted, list, sequence};
 use pac_runtime::Outcome;
 use std::collections::{BTreeMap, BTreeSet};
@@ -103,7 +103,7 @@ fn moving_refusals(model: &Model) -> Option<String> {
     let (machine, paths) = (&model.machine, Paths::new(&model.machine, StateId::START));
     let moves = |&(state, symbol): &(StateId, Symbol)| {
         let step = machine.step(state, symbol);
-        machine.form() == Form::Steps
+        !machine.form().labels_states()
             && step.label.is_refused()
             && ![state, StateId::DEAD].contains(&step.target)
     };

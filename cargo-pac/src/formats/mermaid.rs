@@ -1,6 +1,6 @@
 //! A model as a Mermaid flowchart, which GitHub and GitLab draw inside Markdown.
 
-use pac_engine::model::{Form, Model, StateId};
+use pac_engine::model::{Model, StateId};
 use pac_runtime::Outcome;
 use std::collections::BTreeMap;
 
@@ -42,7 +42,8 @@ pub fn write(model: &Model) -> String {
             let (target, name) =
                 (machine.step(state, symbol).target, model.vocabulary.name(symbol));
             let stays = [state, StateId::DEAD].contains(&target);
-            let text = match model.reply(state, symbol).filter(|_| machine.form() == Form::Steps) {
+            let text = match model.reply(state, symbol).filter(|_| !machine.form().labels_states())
+            {
                 None if target == StateId::DEAD || Some(target) == sink => continue,
                 Some(reply)
                     if stays && reply.outcome() != Outcome::Ok && reply.output().is_none() =>

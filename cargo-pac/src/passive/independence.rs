@@ -65,7 +65,8 @@ impl Pool {
         let (mut traces, mut prefixes) = (Vec::new(), Vec::<(usize, &Word)>::new());
         for (word, (in_training, in_test)) in counts {
             while prefixes.pop_if(|(_, prefix)| !word.starts_with(prefix)).is_some() {}
-            let prefix = prefixes.last().map(|&(place, _)| place).filter(|_| form == Form::Steps);
+            let prefix =
+                prefixes.last().map(|&(place, _)| place).filter(|_| form.answers_prefixes());
             prefixes.push((traces.len(), word));
             traces.push(Pooled { copies: in_training + in_test, prefix });
         }

@@ -80,7 +80,7 @@ fn is_right(machine: &Machine, case: &Case) -> bool {
     if case.word.iter().all(|symbol| symbol.index() < machine.action_count()) {
         return machine.predict(&case.word) == case.answer;
     }
-    machine.form() == Form::Sequences && case.answer == [Label::REFUSED]
+    machine.form().labels_states() && case.answer == [Label::REFUSED]
 }
 
 impl Inference {

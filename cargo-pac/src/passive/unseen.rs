@@ -5,7 +5,6 @@ use super::{Training, is_right};
 use crate::formats::traces::Sample;
 use anyhow::Result;
 use pac_engine::holdout::{Case, Confusion};
-use pac_engine::model::Form;
 
 /// Each costs a run of the learner.
 const FOLDS: usize = 10;
@@ -25,7 +24,7 @@ pub fn count(trained: Training, different: &[&Case]) -> Result<Confusion> {
         };
         let word = form.answered(&case.word, answer.len());
         let first = training.partition_point(|trace| trace.word[..] < *word);
-        let answers = |trace: &Case| form == Form::Steps && trace.word.starts_with(word);
+        let answers = |trace: &Case| form.answers_prefixes() && trace.word.starts_with(word);
         let last = first + training[first + 1..].partition_point(answers);
         is_source[first..=last].fill(true);
         shared[fold_of(first)].push(case);
@@ -47,7 +46,7 @@ pub fn count(trained: Training, different: &[&Case]) -> Result<Confusion> {
 fn longest_traces(sample: &Sample) -> Vec<Case> {
     let mut traces: Vec<Case> = sample.cases().map(|(case, _)| case).collect();
     traces.sort_by(|a, b| b.word.cmp(&a.word));
-    if sample.tree.form() == Form::Steps {
+    if sample.tree.form().answers_prefixes() {
         traces.dedup_by(|shorter, longer| longer.word.starts_with(&shorter.word));
     }
     traces.reverse();

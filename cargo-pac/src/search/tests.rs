@@ -8,7 +8,7 @@ fn target(form: Form, states: usize, actions: usize, sparsity: usize, seed: u64)
     let mut random = Random::new(seed);
     let mut machine = Machine::new(form, states, actions);
     let label = |random: &mut Random| [Label::OK, Label::REFUSED][random.below(2)];
-    for state in machine.states().filter(|_| form == Form::Sequences) {
+    for state in machine.states().filter(|_| form.labels_states()) {
         machine.set_verdict(state, if state.0 == 0 { Label::OK } else { label(&mut random) });
     }
     for state in machine.states() {
@@ -17,7 +17,7 @@ fn target(form: Form, states: usize, actions: usize, sparsity: usize, seed: u64)
             let next = if symbol == onward { state.index() + 1 } else { random.below(states) };
             let target = StateId::new(next % states);
             let label =
-                if form == Form::Steps { label(&mut random) } else { machine.verdict(target) };
+                if !form.labels_states() { label(&mut random) } else { machine.verdict(target) };
             if symbol == onward || random.one_in(sparsity) {
                 machine.set(state, symbol, Transition { target, label });
             }
@@ -112,7 +112,7 @@ fn any_labels_are_kept_and_threads_change_nothing() {
             let word: Word =
                 (0..random.below(7)).map(|_| Symbol::new(random.below(actions))).collect();
             let mut answer = vec![labels[random.below(3)]; word.len().max(1)];
-            if tree.form() == Form::Steps && random.one_in(4) {
+            if !tree.form().labels_states() && random.one_in(4) {
                 *answer.last_mut().unwrap() = last;
             }
             let mut larger = tree.clone();

@@ -2,7 +2,7 @@
 
 use super::builder_name;
 use super::options::{self, Kind, Options, Setting, bare};
-use super::signature::{self, Form};
+use super::signature::{self, DriverForm};
 use crate::runtime_path;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -15,7 +15,7 @@ const MARK: &str = "__pac_adequate";
 /// A test that is meant to fail must not be found.
 const UNGATED_MARK: &str = "__pac_should_panic";
 
-pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<TokenStream> {
+pub fn test(mut function: ItemFn, form: &DriverForm, options: &Options) -> Result<TokenStream> {
     let krate = runtime_path(options.value("crate"))?;
     let context = Context { hidden: quote!(#krate::__private::generated), krate, form, options };
     function.attrs.retain(|attribute| !signature::is_test(attribute));
@@ -82,7 +82,7 @@ pub fn test(mut function: ItemFn, form: &Form, options: &Options) -> Result<Toke
 pub(super) struct Context<'a> {
     pub krate: TokenStream,
     pub hidden: TokenStream,
-    pub form: &'a Form,
+    pub form: &'a DriverForm,
     pub options: &'a Options,
 }
 
@@ -183,15 +183,15 @@ impl Context<'_> {
         };
         let reply = |call: TokenStream| self.reply(returned, quote!(#call #wait));
         match form {
-            Form::Sequence { .. } => {
+            DriverForm::Sequence { .. } => {
                 let judge = block_on(reply(quote!(#driver(#input))));
                 quote!(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge))
             }
-            Form::Script { .. } => {
+            DriverForm::Script { .. } => {
                 let script = block_on(quote!(#driver(#run) #wait));
                 quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
             }
-            Form::Step { system, .. } => {
+            DriverForm::Step { system, .. } => {
                 let default = || quote!(<#system as #hidden::Init>::init());
                 let init = options.value("init").map_or_else(default, value_of);
                 // A system of the wrong type is reported where it was built.

@@ -3,7 +3,7 @@
 use super::builder_name;
 use super::expand::{Context, local};
 use super::options::bare;
-use super::signature::Form;
+use super::signature::DriverForm;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Expr;
@@ -19,15 +19,15 @@ impl Context<'_> {
         let awaited = |call| quote!(match #call { #input => #hidden::Returned(&#input).waiter().wait(#input) });
         let reply = |call| self.reply(path.span(), awaited(call));
         let plain = match form {
-            Form::Step { .. } => {
+            DriverForm::Step { .. } => {
                 let step = reply(quote!(#path(#system, #input)));
                 quote!(or_steps::<#action, _>(#actions, |#system, #input| #step))
             }
-            Form::Sequence { .. } => {
+            DriverForm::Sequence { .. } => {
                 let judge = reply(quote!(#path(#input)));
                 quote!(or(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge)))
             }
-            Form::Script { .. } => {
+            DriverForm::Script { .. } => {
                 let script = awaited(quote!(#path(#input)));
                 quote!(or(#krate::Adequacy::script(#actions, |#input: &mut #krate::Run<#action>| #script)))
             }

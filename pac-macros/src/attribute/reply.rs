@@ -1,7 +1,7 @@
 //! Turns what a driver returns into a `Reply`, with its output and its value.
 
 use super::expand::Context;
-use super::signature::Form;
+use super::signature::DriverForm;
 use super::{options, script};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -50,7 +50,7 @@ impl Context<'_> {
 
     /// In the script form, does that to the argument of each `run.report(..)`.
     pub fn wrap_reports(&self, function: &mut ItemFn) -> Result<()> {
-        let Form::Script { run, .. } = self.form else { return Ok(()) };
+        let DriverForm::Script { run, .. } = self.form else { return Ok(()) };
         let mut found = 0;
         if let Pat::Ident(run) = &**run {
             let untyped = script::untyped_parameters(function.block.to_token_stream());

@@ -8,13 +8,13 @@ use syn::{
     Result, ReturnType, Safety, Type,
 };
 
-pub enum Form {
+pub enum DriverForm {
     Step { system: Box<Type>, action: Type },
     Sequence { action: Type },
     Script { run: Box<Pat>, action: Type },
 }
 
-impl Form {
+impl DriverForm {
     pub fn action(&self) -> &Type {
         match self {
             Self::Step { action, .. } | Self::Sequence { action } | Self::Script { action, .. } => {
@@ -45,7 +45,7 @@ pub fn is_for_the_test(attribute: &Attribute) -> bool {
     attribute.path().is_ident("ignore") || attribute.path().is_ident("should_panic")
 }
 
-pub fn validate(function: &ItemFn, options: &Options) -> Result<Form> {
+pub fn validate(function: &ItemFn, options: &Options) -> Result<DriverForm> {
     let signature = &function.sig;
     if let Some(test) = function.attrs.iter().find(|a| is_test(a) && !a.path().is_ident("test")) {
         return Err(Error::new_spanned(
@@ -80,21 +80,21 @@ pub fn validate(function: &ItemFn, options: &Options) -> Result<Form> {
     };
     refuse(
         "init",
-        matches!(form, Form::Step { .. }),
+        matches!(form, DriverForm::Step { .. }),
         "is for the step form; this driver builds its own system",
     )?;
     refuse(
         "refusal",
-        !matches!(form, Form::Sequence { .. }),
+        !matches!(form, DriverForm::Sequence { .. }),
         "is for the step and script forms; this driver sees the whole sequence",
     )?;
     refuse(
         "view",
-        matches!(form, Form::Step { .. }),
+        matches!(form, DriverForm::Step { .. }),
         "is for the step form; a script calls `run.view(..)` before its first step and after each",
     )?;
     refuse("runtime", signature.asyncness.is_some(), "is for an `async fn`")?;
-    if let (Form::Script { .. }, ReturnType::Type(_, returned)) = (&form, &signature.output)
+    if let (DriverForm::Script { .. }, ReturnType::Type(_, returned)) = (&form, &signature.output)
         && !matches!(bare(returned), Type::Tuple(tuple) if tuple.elems.is_empty())
     {
         return Err(Error::new_spanned(
@@ -105,7 +105,7 @@ pub fn validate(function: &ItemFn, options: &Options) -> Result<Form> {
     Ok(form)
 }
 
-fn form(function: &ItemFn) -> Result<Form> {
+fn form(function: &ItemFn) -> Result<DriverForm> {
     let mut parameters = Vec::new();
     for input in &function.sig.inputs {
         match input {
@@ -124,7 +124,7 @@ fn form(function: &ItemFn) -> Result<Form> {
     match &parameters[..] {
         [system, action] => match (bare(&system.ty), bare(&action.ty)) {
             (Type::Reference(reference), action) if reference.mutability.is_some() => {
-                Ok(Form::Step { system: reference.elem.clone(), action: action.clone() })
+                Ok(DriverForm::Step { system: reference.elem.clone(), action: action.clone() })
             }
             _ => Err(Error::new_spanned(&system.ty, "the step form takes its system as `&mut S`")),
         },
@@ -132,10 +132,10 @@ fn form(function: &ItemFn) -> Result<Form> {
             let form = match bare(&only.ty) {
                 Type::Reference(reference) => match (bare(&reference.elem), reference.mutability) {
                     (Type::Slice(slice), None) => {
-                        Some(Form::Sequence { action: (*slice.elem).clone() })
+                        Some(DriverForm::Sequence { action: (*slice.elem).clone() })
                     }
                     (run, Some(_)) => run_argument(run)
-                        .map(|action| Form::Script { run: only.pat.clone(), action }),
+                        .map(|action| DriverForm::Script { run: only.pat.clone(), action }),
                     _ => None,
                 },
                 _ => None,

@@ -5,7 +5,6 @@ use super::{Plan, Study, rules};
 use crate::data::Shape;
 use crate::explore::shrink::shrink;
 use crate::lab::{Fault, FaultKind, Lab};
-use crate::model::Form;
 use crate::report::{RuleStatus, Warning};
 use crate::system::take_stray_panic;
 use crate::verdict::Judgement;
@@ -110,7 +109,7 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
         &FaultKind::Hang { in_reset } => {
             let step = match names.last() {
                 _ if in_reset => " at the reset that follows it".to_owned(),
-                Some(action) if lab.form() == Form::Steps => {
+                Some(action) if lab.form().answers_prefixes() => {
                     format!(" at step {}, `{action}`", names.len())
                 }
                 _ => String::new(),

@@ -24,7 +24,7 @@ impl Plan {
         let word = lab.word(names).map_err(Error::Options)?;
         let form = lab.form();
         let first =
-            if form == Form::Sequences && each_prefix { word.len().min(1) } else { word.len() };
+            if !form.answers_prefixes() && each_prefix { word.len().min(1) } else { word.len() };
         let mut replay = Replay { form, replies: Vec::new(), fault: None };
         for prefix in (first..=word.len()).map(|steps| Word::from(&word[..steps])) {
             let words = [prefix];

@@ -3,7 +3,7 @@
 use super::Plan;
 use crate::explore::{Effort, Walker, varied_walks};
 use crate::lab::Lab;
-use crate::model::{Form, Interner, Label, Paths, Reply, StateId, Word};
+use crate::model::{Interner, Label, Paths, Reply, StateId, Word};
 use crate::random::Random;
 use crate::report::{Specimen, WitnessStep};
 use crate::system::{Execution, Failure, Wants};
@@ -64,7 +64,7 @@ fn steps(lab: &mut Lab, word: Word) -> Vec<WitnessStep> {
     let executions = lab.inspect(std::slice::from_ref(&word), Wants { views: true, values: true });
     let Some(execution) = executions.first() else { return Vec::new() };
     // A verdict on the whole sequence stands beside its last step.
-    let first = if lab.form() == Form::Steps { 0 } else { word.len().saturating_sub(1) };
+    let first = if lab.form().answers_prefixes() { 0 } else { word.len().saturating_sub(1) };
     let step = |(nth, action): (usize, String)| WitnessStep {
         action,
         reply: nth.checked_sub(first).and_then(|it| execution.replies.get(it)).map(Reply::in_full),
@@ -83,7 +83,7 @@ fn walks(lab: &mut Lab, report: &Report) -> Vec<Word> {
         Some(_) => lab.has_views() == Some(true),
         None => report.verdict != Verdict::Fault,
     };
-    if !is_wanted || lab.form() == Form::Sequences {
+    if !is_wanted || !lab.form().answers_prefixes() {
         return Vec::new();
     }
     let (count, mut random) =

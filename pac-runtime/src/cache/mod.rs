@@ -156,7 +156,7 @@ impl State {
         let labels: Vec<Label> = replies.iter().map(|reply| self.vocabulary.label(reply)).collect();
         let ran = form.answered(word, labels.len());
         let is_known = |steps: usize| self.earlier.answer(&ran[..steps]);
-        let known = if form == Form::Steps {
+        let known = if form.answers_prefixes() {
             (0..=ran.len()).rev().find_map(is_known)
         } else {
             is_known(ran.len())

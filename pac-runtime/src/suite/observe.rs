@@ -82,9 +82,12 @@ fn claims(lab: &Lab, test: &SuiteTest) -> Result<Vec<Claim>, String> {
     let outcomes = test.outcomes.clone().unwrap_or_default();
     if outcomes.len() != word.len() {
         // At most a verdict on the whole, which says nothing of any one step.
-        return Ok(vec![(word, if lab.form() == Form::Sequences { outcomes } else { Vec::new() })]);
+        return Ok(vec![(
+            word,
+            if !lab.form().answers_prefixes() { outcomes } else { Vec::new() },
+        )]);
     }
-    if lab.form() == Form::Steps {
+    if lab.form().answers_prefixes() {
         return Ok(vec![(word, outcomes)]);
     }
     // Each prefix has been seen to succeed, up to the first that has not. What a driver of whole

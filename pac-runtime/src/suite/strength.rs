@@ -1,7 +1,7 @@
 //! What some sequences exercise in a model, and which of its one-transition faults they would
 //! expose. Unlike a learner's score, neither can fall when a sequence is added.
 
-use crate::model::{Form, Machine, Outcome, StateId, Symbol};
+use crate::model::{Machine, Outcome, StateId, Symbol};
 use crate::order::Order;
 
 pub(super) struct Strength<'m> {
@@ -77,7 +77,7 @@ impl<'m> Strength<'m> {
         let (mut right, mut astray) = (machine.step(changed.0, changed.1).target, wrong);
         for &symbol in rest {
             let (expected, got) = (machine.step(right, symbol), machine.step(astray, symbol));
-            if machine.form() == Form::Steps && expected.label.contradicts(got.label) {
+            if !machine.form().labels_states() && expected.label.contradicts(got.label) {
                 return true;
             }
             (right, astray) =

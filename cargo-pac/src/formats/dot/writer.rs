@@ -90,7 +90,7 @@ fn arrows(model: &Model) -> Vec<Arrow> {
     let missing = Reply::new(Outcome::Refused).ending(true);
     let arrow = |from, symbol| {
         let to = machine.step(from, symbol).target;
-        if machine.form() == Form::Sequences {
+        if machine.form().labels_states() {
             return (to != StateId::DEAD).then_some(Arrow { from, symbol, to, reply: None });
         }
         let reply = model.reply(from, symbol).filter(|reply| *reply != missing)?;

@@ -27,7 +27,7 @@ impl Sink for Backlog {
     fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)> {
         let Record { form, word, labels, lines } = *record;
         let is_small = self.sample.tree.node_count() < SMALL_TREE;
-        if is_small || form != Form::Steps || word.is_empty() || word.len() != labels.len() {
+        if is_small || !form.answers_prefixes() || word.is_empty() || word.len() != labels.len() {
             return self.sample.take(record, vocabulary);
         }
         let steps = self.symbols.len()..self.symbols.len() + word.len();

@@ -105,7 +105,7 @@ impl Sink for Sample {
         let new = (self.lines.len()..self.tree.node_count()).map(NodeId::new);
         self.lines.extend(new.map(|node| line_at(self.tree.depth(node)) as u32));
         self.counts.resize(self.tree.node_count(), 0);
-        if record.form == Form::Sequences && self.counts[end.index()] == 0 {
+        if !record.form.answers_prefixes() && self.counts[end.index()] == 0 {
             self.lines[end.index()] = record.lines[0] as u32;
         }
         self.counts[end.index()] = self.counts[end.index()].saturating_add(1);

@@ -52,7 +52,7 @@ impl BacktrackingMerger {
     /// `None` if the table would be too large.
     pub fn new(tree: &Tree, actions: usize) -> Option<Self> {
         let form = tree.form();
-        let outputs = if form == Form::Sequences { 1 } else { actions };
+        let outputs = if form.labels_states() { 1 } else { actions };
         let width = CHILDREN + actions + outputs;
         let size = (tree.node_count() + 1).checked_mul(width).filter(|&n| n <= Self::MAX_CELLS)?;
         let counts = super::census(tree);
@@ -73,14 +73,14 @@ impl BacktrackingMerger {
             let (row, parent) = (rows[node.index()], rows[tree.parent(node).index()]);
             let (label, symbol) = (tree.label(node), tree.symbol(node).index());
             if label.is_known() {
-                let at = if form == Form::Sequences { row } else { parent + symbol };
+                let at = if form.labels_states() { row } else { parent + symbol };
                 let index = labels[1..].partition_point(|entry| entry.0 < label) + 1;
                 cells[at + CHILDREN + actions] = index as u32;
                 cells[row + WEIGHT] += 1;
             }
             if node != NodeId::ROOT {
                 cells[parent + WEIGHT] += cells[row + WEIGHT];
-                if form == Form::Sequences || !label.ends() {
+                if form.labels_states() || !label.ends() {
                     cells[parent + CHILDREN + symbol] = row as u32;
                 }
             }
@@ -254,13 +254,13 @@ impl BacktrackingMerger {
             |at: u32| self.labels[self.cells[at as usize + CHILDREN + self.actions] as usize].0;
         let mut machine = Machine::new(self.form, states.len(), self.actions);
         for (&red, &state) in &states {
-            if self.form == Form::Sequences {
+            if self.form.labels_states() {
                 machine.set_verdict(state, label(red));
             }
             for symbol in Symbol::all(self.actions) {
                 let child = self.child(red, symbol.0);
                 let target = states.get(&child).copied().unwrap_or(StateId::DEAD);
-                let holder = if self.form == Form::Sequences { child } else { red + symbol.0 };
+                let holder = if self.form.labels_states() { child } else { red + symbol.0 };
                 machine.set(state, symbol, Transition { target, label: label(holder) });
             }
         }

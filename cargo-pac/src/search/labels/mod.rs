@@ -13,7 +13,7 @@ use super::traffic::{Link, busiest_links, links};
 use super::{Candidate, Progress};
 use backtracking_merger::{BacktrackingMerger, Decision};
 use beam::Beam;
-use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Tree};
+use pac_engine::model::{Label, Machine, NodeId, StateId, Tree};
 use pac_engine::random::Random;
 use std::collections::BTreeMap;
 
@@ -44,7 +44,7 @@ pub(super) fn listing(tree: &Tree) -> Nats {
 /// The cost of describing the machine, and so the labels.
 pub(super) fn length(tree: &Tree, machine: &Machine) -> Nats {
     let (states, links) = (machine.state_count(), links(machine).count());
-    let labels = if machine.form() == Form::Sequences { states } else { links };
+    let labels = if machine.form().labels_states() { states } else { links };
     wiring(states, links) + labels as Nats * choice(census(tree).len())
 }
 

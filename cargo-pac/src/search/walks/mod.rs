@@ -14,7 +14,7 @@ use super::limits::Limits;
 use super::nats::{Nats, choice, entropy};
 use code::Code;
 use likelihood_merger::{LikelihoodMerger, WalkCounts};
-use pac_engine::model::{Form, Machine, Tree};
+use pac_engine::model::{Machine, Tree};
 use pac_engine::random::Random;
 use repair::{DOUBTS, Repair};
 use sketch::Sketch;
@@ -41,7 +41,7 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     /// `None` if the traces can't be walks.
     pub fn new(tree: &'a Tree, actions: usize) -> Option<Self> {
-        if tree.form() != Form::Sequences {
+        if !tree.form().labels_states() {
             return None;
         }
         let walks = WalkCounts::new(tree, actions);

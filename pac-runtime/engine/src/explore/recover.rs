@@ -4,7 +4,7 @@ use super::follow::REPEATS;
 use super::hunt::Swarm;
 use super::shrink::delete_steps;
 use crate::lab::{Halt, Lab};
-use crate::model::{Case, Form, Label, NodeId, Symbol, Word};
+use crate::model::{Case, Label, NodeId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
 
@@ -78,7 +78,7 @@ impl Rescuer {
     }
 
     fn succeeds(&self, lab: &mut Lab, case: &Case, from: usize) -> bool {
-        let is_whole = lab.form() == Form::Sequences;
+        let is_whole = !lab.form().answers_prefixes();
         (from..case.word.len()).any(|step| {
             let label = case.answer[if is_whole { 0 } else { step }];
             let watched = &mut lab.monitor.rules[self.rule];
@@ -91,12 +91,12 @@ impl Rescuer {
     pub fn sample(&mut self, lab: &mut Lab) -> Result<Result<usize, Word>, Halt> {
         let tree = &lab.tree;
         let is_place = |&node: &NodeId| {
-            tree.depth(node) <= DEEPEST_PLACE && goes_on(lab.form(), tree.label(node))
+            tree.depth(node) <= DEEPEST_PLACE && lab.form().goes_on(tree.label(node))
         };
         let nodes: Vec<NodeId> = NodeId::all(tree.node_count()).skip(1).filter(is_place).collect();
         let drawn = (0..PLACES).filter_map(|_| self.random.pick(&nodes).map(|&it| tree.word(it)));
         let is_deep =
-            |&node: &NodeId| tree.depth(node) == REPEATS && goes_on(lab.form(), tree.label(node));
+            |&node: &NodeId| tree.depth(node) == REPEATS && lab.form().goes_on(tree.label(node));
         let deep = NodeId::all(tree.node_count())
             .filter(is_deep)
             .take(DEEP_PLACES)
@@ -118,7 +118,7 @@ impl Rescuer {
         let shorter = delete_steps(place, tries, |candidate| {
             let mut is_stuck = || {
                 let answer = lab.execute(&[candidate.to_vec()])?.concat();
-                let is_place = answer.last().is_none_or(|&last| goes_on(lab.form(), last));
+                let is_place = answer.last().is_none_or(|&last| lab.form().goes_on(last));
                 Ok(is_place && !self.recovers(lab, candidate)?)
             };
             let is_stuck =
@@ -127,8 +127,4 @@ impl Rescuer {
         });
         halt.map_or(Ok(shorter), Err)
     }
-}
-
-fn goes_on(form: Form, last: Label) -> bool {
-    last.is_known() && if form == Form::Steps { !last.ends() } else { last.is_ok() }
 }

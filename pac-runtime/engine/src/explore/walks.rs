@@ -3,7 +3,7 @@
 use crate::holdout::{Distribution, HoldOut};
 use crate::lab::{Halt, Lab};
 use crate::model::{
-    Components, Form, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word,
+    Components, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word,
 };
 use crate::random::Random;
 
@@ -97,7 +97,7 @@ impl Walks {
                 choices.continuing.push(symbol);
                 if target == state || !traps[target.index()] {
                     choices.safe.push(symbol);
-                    if target != state && (label.is_ok() || machine.form() == Form::Sequences) {
+                    if target != state && machine.form().takes_effect(label) {
                         choices.onward.push(symbol);
                     }
                 }
@@ -221,7 +221,7 @@ impl Walks {
     /// Lengthens `word` with a check of where it led, and a short walk. Where every step is
     /// answered, those steps cost no execution.
     pub fn pad(&self, word: &mut Word, random: &mut Random) {
-        if self.machine.form() == Form::Sequences {
+        if !self.machine.form().answers_prefixes() {
             return;
         }
         self.identify(self.machine.run(StateId::START, word), word, random);

@@ -3,7 +3,7 @@
 
 use super::Inferred;
 use super::folded_tree::{FoldedTree, NONE, Node, id_of, node_of};
-use crate::model::{Form, Machine, NodeId, StateId, Symbol, Transition, Tree};
+use crate::model::{Machine, NodeId, StateId, Symbol, Transition, Tree};
 
 /// In `weights`, marks a red state's id.
 const RED: u32 = 1 << 31;
@@ -85,7 +85,7 @@ impl EvidenceMerger {
     /// No merge of this blue has more evidence. `None` if the transition is not blue.
     pub(super) fn weight(&self, blue: Blue) -> Option<u32> {
         let edge = self.graph.edge(self.red(blue.from), blue.symbol);
-        let ends = self.graph.form == Form::Steps && self.graph.label(edge.label_at).ends();
+        let ends = !self.graph.form.labels_states() && self.graph.label(edge.label_at).ends();
         let is_blue = edge.target != NONE && !ends && self.state(edge.target).is_none();
         is_blue.then(|| self.weights[id_of(edge.target).index()])
     }
@@ -125,7 +125,7 @@ impl EvidenceMerger {
 
     fn fold<const WEIGH: bool>(&mut self, blue: Blue, into: StateId) -> Option<Fold> {
         let (from, red, node) = (self.red(blue.from), self.red(into), self.node(blue));
-        let on_states = self.graph.form == Form::Sequences;
+        let on_states = self.graph.form.labels_states();
         let mut fold = Fold { written: footprint(from, blue.symbol), ..Fold::default() };
         self.work += WORK_PER_VISIT;
         if on_states {
@@ -198,7 +198,7 @@ impl EvidenceMerger {
         let graph = &self.graph;
         let mut machine = Machine::new(graph.form, self.reds.len(), graph.actions as usize);
         for state in machine.states() {
-            if graph.form == Form::Sequences {
+            if graph.form.labels_states() {
                 machine.set_verdict(state, graph.label(self.red(state)));
             }
             for symbol in machine.symbols() {

@@ -46,7 +46,7 @@ pub(super) fn id_of(node: Node) -> NodeId {
 impl FoldedTree {
     pub(super) fn new(tree: &Tree, actions: usize) -> Self {
         let (form, actions) = (tree.form(), actions as u32);
-        let dense = form == Form::Sequences && actions < CELLS;
+        let dense = form.labels_states() && actions < CELLS;
         let mut table = vec![NONE; (tree.node_count() + 1) * CELLS as usize];
         let cells = table.as_mut_slice();
         cells[NONE as usize] = Label::UNKNOWN.0;

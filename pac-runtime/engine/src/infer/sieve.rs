@@ -5,7 +5,7 @@
 //! clashes that only a fold brings about: what it lets through must still be scored.
 
 use super::folded_tree::{FoldedTree, NONE, Node};
-use crate::model::{Form, Symbol};
+use crate::model::Symbol;
 
 /// Bounds the walk's memory. Deeper clashes are left to the fold.
 const DEPTH: usize = 32;
@@ -50,7 +50,7 @@ impl Sieve {
 
     fn sift_batches(&mut self, graph: &FoldedTree, blue: Node, reds: &mut [Node]) -> u64 {
         // Steps clash near the top, if at all. A DFA's labels are mostly at the leaves.
-        let depths: &[usize] = if graph.form == Form::Steps { &[1, 3, DEPTH] } else { &[DEPTH] };
+        let depths: &[usize] = if !graph.form.labels_states() { &[1, 3, DEPTH] } else { &[DEPTH] };
         self.levels.resize(DEPTH + 1, [(NONE, 0); BATCH]);
         let mut work = 0;
         for batch in reds.chunks_mut(BATCH) {
@@ -66,7 +66,7 @@ impl Sieve {
         let mut alive = [false; 256];
         for (place, &red) in reds.iter().enumerate() {
             let clash =
-                graph.form == Form::Sequences && graph.label(red).contradicts(graph.label(blue));
+                graph.form.labels_states() && graph.label(red).contradicts(graph.label(blue));
             if red != NONE && !clash {
                 alive[place] = true;
                 self.levels[0][counts[0]] = (red, place as u8);

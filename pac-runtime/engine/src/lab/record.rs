@@ -2,7 +2,7 @@
 
 use super::{Fault, FaultKind, Halt, Lab};
 use crate::data::Shape;
-use crate::model::{Case, Conflict, Form, Label, Outcome, Reply, Symbol, variant_of};
+use crate::model::{Case, Conflict, Label, Outcome, Reply, Symbol, variant_of};
 use crate::system::{Execution, Failure, Panic};
 use crate::{Error, text};
 
@@ -49,7 +49,7 @@ impl Lab<'_> {
         if let Some(halt) = halt {
             return Err(halt);
         }
-        let is_whole = self.form() == Form::Sequences;
+        let is_whole = !self.form().answers_prefixes();
         if let Some((steps, nth)) = self.monitor.check(&self.vocabulary, ran, &labels, is_whole) {
             let kind = FaultKind::Broken(nth);
             return Err(Halt::Fault(Fault { word: ran[..steps].to_vec(), kind }));
@@ -113,7 +113,7 @@ impl Lab<'_> {
     }
 
     fn declared(&mut self, panic: &Panic, word: &[Symbol]) -> Option<Label> {
-        let refusal = Label::new(Outcome::Refused, self.form() == Form::Steps, 0);
+        let refusal = Label::new(Outcome::Refused, self.form().answers_prefixes(), 0);
         if panic.is_among(&self.options.expected_panics) {
             return Some(refusal);
         }

@@ -1,6 +1,6 @@
 //! The two forms of a driver, and what follows from the choice.
 
-use super::{Outcome, Reply};
+use super::{Label, Outcome, Reply};
 use crate::variants::serde_variants;
 
 /// What one execution tells us.
@@ -20,6 +20,34 @@ impl Form {
         self.spelling()
     }
 
+    /// Whether an execution also answers each start of its sequence. If not, each takes its own.
+    #[inline(always)]
+    pub fn answers_prefixes(self) -> bool {
+        matches!(self, Self::Steps)
+    }
+
+    /// Whether a model keeps its replies on its states. If not, they are on its transitions.
+    #[inline(always)]
+    pub fn labels_states(self) -> bool {
+        matches!(self, Self::Sequences)
+    }
+
+    /// Whether running `executed` gives the answer to `word`.
+    pub fn covers<T: PartialEq>(self, executed: &[T], word: &[T]) -> bool {
+        if self.answers_prefixes() { executed.starts_with(word) } else { executed == word }
+    }
+
+    /// Whether a transition with this label counts as done. A verdict says nothing of its last step.
+    #[inline(always)]
+    pub fn takes_effect(self, label: Label) -> bool {
+        label.is_ok() || self.labels_states()
+    }
+
+    /// Whether it is worth adding a step to a sequence whose answer ends with `last`.
+    pub fn goes_on(self, last: Label) -> bool {
+        last.is_known() && if self.answers_prefixes() { !last.ends() } else { last.is_ok() }
+    }
+
     /// The part of `word` that its first `replies` replies are about. In the sequence form nobody
     /// knows how far the driver got, so it is the whole word.
     pub fn answered<T>(self, word: &[T], replies: usize) -> &[T] {
@@ -31,6 +59,6 @@ impl Form {
 
     /// A refusal after which no step runs. A verdict comes last anyway, so it needs no such mark.
     pub fn dead_end(self) -> Reply {
-        Reply::new(Outcome::Refused).ending(self == Self::Steps)
+        Reply::new(Outcome::Refused).ending(self.answers_prefixes())
     }
 }

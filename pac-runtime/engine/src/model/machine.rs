@@ -95,7 +95,7 @@ impl Machine {
     /// What executing `word` should give: a label a step until one ends it, or the one verdict.
     /// A DFA rejects what it does not know; a Mealy machine says that it does not know.
     pub fn predict(&self, word: &[Symbol]) -> Vec<Label> {
-        if self.form == Form::Sequences {
+        if self.form.labels_states() {
             let verdict = self.verdict(self.run(StateId::START, word));
             return vec![if verdict.is_known() { verdict } else { Label::REFUSED }];
         }
@@ -161,7 +161,7 @@ impl Machine {
     /// A DFA's rejecting sink, which only spells out "refused for good". A Mealy machine's is a
     /// state that the system is really in, such as a lock.
     pub fn implied_sink(&self) -> Option<StateId> {
-        if self.form == Form::Sequences { self.rejecting_sink() } else { None }
+        if self.form.labels_states() { self.rejecting_sink() } else { None }
     }
 
     pub fn reported_states(&self) -> usize {

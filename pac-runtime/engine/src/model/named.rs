@@ -43,7 +43,7 @@ impl Model {
     /// The DFA that accepts a sequence when this machine answers each of its steps with ok.
     pub fn acceptor(&self) -> Self {
         let old = &self.machine;
-        if old.form() == Form::Sequences {
+        if old.form().labels_states() {
             return self.clone();
         }
         // An ok step that ends the sequence leads to `ended`.

@@ -192,17 +192,17 @@ impl Tree {
         let mut node = NodeId::ROOT;
         for &symbol in word {
             let Some(child) = self.child(node, symbol) else { return false };
-            if self.form == Form::Steps && self.label(child).ends() {
+            if self.form.answers_prefixes() && self.label(child).ends() {
                 return true;
             }
             node = child;
         }
-        self.form == Form::Steps || self.label(node).is_known()
+        self.form.answers_prefixes() || self.label(node).is_known()
     }
 
     /// What executing `word` would give, if that is already known.
     pub fn answer(&self, word: &[Symbol]) -> Option<Vec<Label>> {
-        if self.form == Form::Sequences {
+        if !self.form.answers_prefixes() {
             let label = self.label(self.find(NodeId::ROOT, word)?);
             return label.is_known().then(|| vec![label]);
         }
@@ -221,7 +221,7 @@ impl Tree {
     /// Whether some continuation was answered differently after `a` and after `b`, which proves
     /// that they reach different states. Costs at most the overlap of the two subtrees.
     pub fn apart(&self, a: NodeId, b: NodeId) -> bool {
-        if self.form == Form::Sequences && self.label(a).contradicts(self.label(b)) {
+        if self.form.labels_states() && self.label(a).contradicts(self.label(b)) {
             return true;
         }
         let nodes = self.nodes.as_slice();

@@ -1,7 +1,7 @@
 //! What a model says of a rule.
 
 use super::Rule;
-use crate::model::{Form, Label, Machine, Paths, StateId, Symbol, Transition, Word};
+use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
 use std::collections::hash_map::{Entry, HashMap};
 
 /// Which parts of a rule a step matches, should it succeed.
@@ -39,7 +39,7 @@ pub fn way_to_break(
         for symbol in machine.symbols() {
             let Transition { target, label } = machine.step(from.state, symbol);
             let mut to = Place { state: target, ..from };
-            if label.is_ok() || machine.form() == Form::Sequences {
+            if machine.form().takes_effect(label) {
                 let roles = roles(symbol, label);
                 to.is_broken |= roles.is_action && from.is_forbidden;
                 to.is_forbidden = rule.is_forbidden_after(roles, from.is_forbidden);
@@ -65,7 +65,7 @@ pub fn stuck_states(
     machine: &Machine,
     is_goal: &mut dyn FnMut(Symbol, Label) -> bool,
 ) -> Vec<StateId> {
-    let is_whole = machine.form() == Form::Sequences;
+    let is_whole = machine.form().labels_states();
     let sink = machine.implied_sink();
     let mut recovering = Vec::new();
     for state in machine.states() {

@@ -58,7 +58,7 @@ impl<A: Debug + 'static> Source for Driver<A> {
     }
 
     fn can_be_viewed(&self) -> bool {
-        self.form == Form::Steps
+        self.form.answers_prefixes()
     }
 
     fn open(&self, _: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {

@@ -37,7 +37,7 @@ impl Source for Simulation {
 impl System for Simulation {
     /// A missing transition refuses, and ends the sequence.
     fn execute(&mut self, word: &[Symbol]) -> Execution {
-        let stops_at_refusal = self.refusal == Refusal::Ends && self.form() == Form::Steps;
+        let stops_at_refusal = self.refusal == Refusal::Ends && self.form().answers_prefixes();
         let mut replies = Vec::with_capacity(word.len());
         let word: Word = word.iter().map(|symbol| self.symbols[symbol.index()]).collect();
         for label in self.model.machine.predict(&word) {

@@ -19,7 +19,7 @@ impl<'n> Asked<'n> {
 
     /// How many steps lead to the `nth` reply.
     pub fn steps_to(self, nth: usize) -> usize {
-        if self.0 == Form::Steps { self.1.len().min(nth + 1) } else { self.1.len() }
+        self.0.answered(self.1, nth + 1).len()
     }
 }
 

@@ -29,9 +29,7 @@ impl Checks {
     pub fn cover(&self, word: &[Symbol], form: Form) -> bool {
         [&self.core, &self.wider].into_iter().any(|checks| {
             let next = checks.get(checks.partition_point(|check| &check[..] < word));
-            next.is_some_and(|check| {
-                check == word || form == Form::Steps && check.starts_with(word)
-            })
+            next.is_some_and(|check| form.covers(check, word))
         })
     }
 }
@@ -87,7 +85,7 @@ impl Automaton {
     /// As much of `word` as the model speaks of and `depth` allows.
     fn vouched(&self, mut word: Word) -> Option<Word> {
         let (machine, depth) = (&self.model.machine, self.depth.unwrap_or(usize::MAX));
-        if machine.form() == Form::Sequences {
+        if machine.form().labels_states() {
             return (word.len() <= depth
                 && machine.verdict(machine.run(StateId::START, &word)).is_known())
             .then_some(word);

@@ -1,6 +1,6 @@
 //! Matches a snapshot's actions with today's: by name, or else by behaviour.
 
-use crate::model::{Form, Label, Machine, Model, Symbol, Vocabulary, Word};
+use crate::model::{Label, Machine, Model, Symbol, Vocabulary, Word};
 
 pub(super) struct Translation<'a> {
     old: &'a Model,
@@ -71,7 +71,7 @@ impl<'a> Translation<'a> {
             .map_while(|symbol| self.symbols[symbol.index()])
             .take(self.max_len)
             .collect();
-        (new.len() == word.len() || self.old.machine.form() == Form::Steps).then_some(new)
+        (new.len() == word.len() || self.old.machine.form().answers_prefixes()).then_some(new)
     }
 
     pub fn disagrees(&self, word: &[Symbol], current: &Machine) -> bool {

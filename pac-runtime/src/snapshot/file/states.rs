@@ -111,7 +111,7 @@ impl States {
         let ids: BTreeMap<u32, StateId> =
             numbers.iter().copied().zip(StateId::all(states)).collect();
         let mut machine = Machine::new(form, states, actions);
-        for (number, row) in self.rows.iter().filter(|_| form == Form::Sequences) {
+        for (number, row) in self.rows.iter().filter(|_| form.labels_states()) {
             machine.set_verdict(
                 ids[number],
                 row.verdict

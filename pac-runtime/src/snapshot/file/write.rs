@@ -79,7 +79,7 @@ impl Automaton {
     fn lines(&self, state: StateId, paths: &Paths) -> Vec<String> {
         let (machine, vocabulary) = (&self.model.machine, &self.model.vocabulary);
         let mut heading = format!("state {}", self.numbers[state.index()]);
-        if machine.form() == Form::Sequences {
+        if machine.form().labels_states() {
             heading += &format!(" {}", reply_text(self.model.verdict(state).as_ref()));
         }
         if let Some(way) = paths.to(state).filter(|way| !way.is_empty()) {

@@ -30,14 +30,14 @@ fn any_model(random: &mut Random) -> Model {
     let all_ok = random.one_in(5);
     let mut label =
         |random: &mut _| if all_ok { Label::OK } else { any_label(random, &mut vocabulary) };
-    for state in machine.states().filter(|_| form == Form::Sequences) {
+    for state in machine.states().filter(|_| form.labels_states()) {
         machine.set_verdict(state, label(random));
     }
     for state in machine.states() {
         for symbol in machine.symbols() {
             let target = StateId::new(random.below(machine.state_count()));
             let target = if random.one_in(6) { StateId::DEAD } else { target };
-            let label = if form == Form::Steps { label(random) } else { machine.verdict(target) };
+            let label = if !form.labels_states() { label(random) } else { machine.verdict(target) };
             machine.set(state, symbol, Transition { target, label });
         }
     }

@@ -4,7 +4,7 @@
 use super::mark::{self, Mark, Marker};
 use super::trap::{FATAL_SHARE, FEWEST_ACTIONS};
 use crate::infer::Known;
-use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree, Word};
+use crate::model::{Label, Machine, NodeId, StateId, Symbol, Transition, Tree, Word};
 
 /// After this many wrong presumptions, the machine is not of the sort that has such a trap.
 const MOST_WRONG_PRESUMPTIONS: usize = 64;
@@ -73,7 +73,7 @@ impl Basis {
     /// enter it with that reply.
     pub fn find_trap(&mut self, tree: &Tree) {
         let is_open = self.trap.is_none() && self.wrong_presumptions == 0;
-        if !is_open || self.actions < FEWEST_ACTIONS || tree.form() != Form::Steps {
+        if !is_open || self.actions < FEWEST_ACTIONS || !tree.form().answers_prefixes() {
             return;
         }
         let seen = || self.edges.iter().filter(|edge| !matches!(edge, Branch::Unseen));
@@ -287,7 +287,7 @@ impl Basis {
                 machine.set(state, symbol, Transition { target, label: tree.label(node) });
             }
         }
-        if tree.form() == Form::Sequences {
+        if tree.form().labels_states() {
             machine
                 .states()
                 .for_each(|state| machine.set_verdict(state, tree.label(self.node(state))));

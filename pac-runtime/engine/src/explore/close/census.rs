@@ -2,7 +2,7 @@
 
 use crate::explore::hunt::Swarm;
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Label, NodeId, Word};
+use crate::model::{Label, NodeId, Word};
 use crate::order::Order;
 use crate::random::Random;
 use std::cmp::Reverse;
@@ -29,7 +29,7 @@ pub(super) fn take(
     random: &mut Random,
 ) -> Result<usize, Halt> {
     let room = lab.max_len().saturating_sub(ENDING_STEPS).min(LONGEST_START);
-    if lab.form() == Form::Sequences || room == 0 {
+    if !lab.form().answers_prefixes() || room == 0 {
         return Ok(0);
     }
     let swarm = Swarm::new(lab);

@@ -1,6 +1,6 @@
 //! A model's cycles of up to four steps, each repeated and then probed, in case it works a counter.
 
-use crate::model::{Form, Machine, Paths, StateId, Symbol, Word};
+use crate::model::{Machine, Paths, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
 use std::collections::{BTreeMap, BTreeSet};
@@ -124,7 +124,7 @@ impl<'m> Cycles<'m> {
             self.probe(state, &mut word);
         }
         // In the sequence form this step would hide what the probe found.
-        if trial == Trial::Interrupted || self.machine.form() == Form::Steps {
+        if trial == Trial::Interrupted || self.machine.form().answers_prefixes() {
             word.push(Symbol::new(self.random.below(self.machine.action_count())));
         }
         word.truncate(self.max_len);
@@ -246,7 +246,7 @@ fn canonical(cycle: Cycle) -> Option<Cycle> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Label, Transition};
+    use crate::model::{Form, Label, Transition};
 
     #[test]
     fn each_cycle_is_listed_once() {

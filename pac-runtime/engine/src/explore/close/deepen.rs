@@ -6,7 +6,7 @@ use super::{Closer, Depth, cycles, rambles, triples};
 use crate::explore::walks::Walks;
 use crate::explore::{finished, hunt};
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Machine};
+use crate::model::Machine;
 
 /// For each live transition of a machine with a trap.
 const JOURNEYS: usize = 4;
@@ -98,7 +98,7 @@ impl Closer {
             }
         }
         if effort.tries_triples
-            && machine.form() == Form::Sequences
+            && !machine.form().answers_prefixes()
             && let Some(words) = triples::as_sequences(machine, max_len)
         {
             lab.announce("trying triples of actions", words.len());

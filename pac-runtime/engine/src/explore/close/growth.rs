@@ -27,7 +27,7 @@ pub struct Growth {
 
 /// In the sequence form no answer is otherwise asked for twice, so random ones look like states.
 pub(super) fn recheck(lab: &mut Lab, states: &[NodeId]) -> Result<(), Halt> {
-    if lab.form() == Form::Steps {
+    if lab.form().answers_prefixes() {
         return Ok(());
     }
     let known = (states.iter().flat_map(|&node| lab.tree.children(node)))
@@ -79,7 +79,7 @@ fn count(
 ) -> Result<usize, Halt> {
     let starts: Vec<Word> = repeats.iter().map(|&times| pumped(times)).collect();
     let drained = |start: &Word, times: usize| [&start[..], &vec![drain; times]].concat();
-    if lab.form() == Form::Sequences {
+    if !lab.form().answers_prefixes() {
         let drains: BTreeSet<usize> =
             repeats.iter().flat_map(|&times| [times, times + 1]).collect();
         let words =

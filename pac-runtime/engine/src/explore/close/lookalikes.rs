@@ -117,3 +117,39 @@ fn string_together(site: &Site, trials: Vec<Trial>) -> Vec<(Word, Vec<Trial>)> {
     }
     strung
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Form, Label, Symbol, Transition};
+
+    const NEXT: Symbol = Symbol(0);
+    const EXTRA: Symbol = Symbol(1);
+
+    /// `NEXT` goes round three states. `EXTRA` is fatal in all but the last.
+    fn ring() -> Machine {
+        let (mut machine, trap) = (Machine::new(Form::Steps, 4, 2), StateId(3));
+        let ok = |target| Transition { target: StateId(target), label: Label::OK };
+        for (state, symbol) in machine.states().flat_map(|it| [(it, NEXT), (it, EXTRA)]) {
+            machine.set(state, symbol, Transition { target: trap, label: Label::REFUSED });
+        }
+        (0..3).for_each(|state| machine.set(StateId(state), NEXT, ok((state + 1) % 3)));
+        machine.set(StateId(2), EXTRA, ok(2));
+        machine
+    }
+
+    #[test]
+    fn two_live_steps_are_followed_by_what_tells_their_target_from_each_lookalike() {
+        let machine = ring();
+        let trials = trials(&machine);
+        for (from, target, lookalikes) in [(1, 0, [1, 2]), (2, 1, [0, 2])] {
+            let from_here = trials.iter().filter(|(state, _)| *state == StateId(from));
+            let endings: Vec<&[Symbol]> =
+                from_here.filter_map(|(_, word)| word.strip_prefix(&[NEXT, NEXT])).collect();
+            for other in lookalikes.map(StateId) {
+                let tells = |word: &&[Symbol]| machine.tells_apart(word, StateId(target), other);
+                assert!(endings.iter().any(tells), "{target} and {other:?}: {endings:?}");
+            }
+        }
+    }
+}

@@ -26,7 +26,7 @@ use super::{Effort, Explorer, Findings, Proposal, finished};
 use crate::holdout::{Exam, Look, Metric};
 use crate::infer::{self, Inferred};
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Machine, Symbol, Word};
+use crate::model::{Machine, Symbol, Word};
 use crate::options::ALWAYS_CLOSED_STATES;
 use crate::random::Random;
 use basis::Basis;
@@ -427,8 +427,8 @@ impl Closer {
         }
         let Self { effort, random, tours, questions, .. } = self;
         // Under `max_len` a tour may be cut before a pair that a sequence of its own would reach.
-        let is_toured =
-            lab.form() == Form::Steps && !(effort.is_exhaustive && lab.options.max_len.is_some());
+        let is_toured = lab.form().answers_prefixes()
+            && !(effort.is_exhaustive && lab.options.max_len.is_some());
         let (jobs, actions) = (questions.jobs(model, effort, is_toured), lab.action_count());
         lab.announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
         if site.is_some() || is_toured && effort.tries_pairs {

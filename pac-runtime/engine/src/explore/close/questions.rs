@@ -4,7 +4,7 @@ use crate::explore::Effort;
 use crate::explore::walks::Walks;
 use crate::infer::Inferred;
 use crate::lab::Lab;
-use crate::model::{Components, Form, Machine, NodeId, Paths, StateId, Symbol, Word};
+use crate::model::{Components, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
 use std::cmp::Reverse;
@@ -255,7 +255,7 @@ fn probes(machine: &Machine, state: StateId, walks: &Walks, random: &mut Random)
     let (mut staying, leaving): (Word, Word) =
         machine.symbols().partition(|&symbol| target(symbol) == state);
     let checked = |symbol: Symbol| [&[symbol], walks.hardest_identifier(target(symbol))].concat();
-    if machine.form() == Form::Sequences {
+    if machine.form().labels_states() {
         // Only the end is seen, so each action needs a probe that stops right after it.
         let onward = leaving.iter().filter(|&&symbol| !machine.is_trap(target(symbol)));
         return machine

@@ -5,7 +5,7 @@ use super::basis::{Basis, Branch, EdgeId, Frontier};
 use super::counterexample;
 use super::mark::Marker;
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Label, Machine, NodeId, StateId, Symbol, Tree, Word};
+use crate::model::{Label, Machine, NodeId, StateId, Symbol, Tree, Word};
 use crate::order::Order;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -81,7 +81,7 @@ fn identify(
 /// Not with a trap, which nearly every walk would fall into at once.
 fn start_marking(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
     let is_due = basis.size() > MOST_UNMARKED + 1 && basis.marker().is_none();
-    if is_due && lab.form() == Form::Steps && basis.trap().is_none() {
+    if is_due && lab.form().answers_prefixes() && basis.trap().is_none() {
         let marker = Marker::new(lab.action_count());
         lab.ask(basis.marking_words(&marker, &lab.tree))?;
         basis.mark_with(marker, &lab.tree);
@@ -114,7 +114,7 @@ fn extension(
 ) -> Word {
     let (tree, (state, symbol)) = (&lab.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));
-    let guess = previous.filter(|_| lab.form() == Form::Steps).map(|machine| {
+    let guess = previous.filter(|_| lab.form().answers_prefixes()).map(|machine| {
         let twin = machine.run(StateId::START, &word);
         Some(machine.step(twin, symbol).target)
             .filter(|&target| target != twin && target.index() < basis.size())
@@ -236,7 +236,7 @@ fn best_separator(
 ) -> Option<Word> {
     const SEARCH_AFTER_FIRST_FIND: usize = 300;
     // A whole-sequence verdict shows only the difference at its very end.
-    let shows_each_step = tree.form() == Form::Steps;
+    let shows_each_step = tree.form().answers_prefixes();
     let everyone = rivals.len();
     let (mut best, mut most) = (None, 0);
     let mut effort = 0;

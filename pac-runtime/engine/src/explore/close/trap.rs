@@ -5,7 +5,7 @@
 //! that tell the trap from every other state.
 
 use crate::explore::walks::Walks;
-use crate::model::{Form, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
+use crate::model::{Machine, Paths, Separators, StateId, Symbol, Tree, Word};
 use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
@@ -23,7 +23,7 @@ const LONGEST_ENDING: usize = 4;
 /// If `machine` is wide and nearly all fatal, its transitions that are not.
 pub(super) fn live_transitions(machine: &Machine) -> Option<usize> {
     let (states, actions) = (machine.state_count(), machine.action_count());
-    if machine.form() != Form::Steps || actions < FEWEST_ACTIONS {
+    if !machine.form().answers_prefixes() || actions < FEWEST_ACTIONS {
         return None;
     }
     let live: usize = machine.live_steps().iter().map(Vec::len).sum();

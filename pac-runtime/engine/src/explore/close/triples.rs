@@ -4,7 +4,7 @@
 //! that has not yet followed it, so most triples cost about one step.
 
 use crate::lab::Lab;
-use crate::model::{Form, Machine, NodeId, Paths, StateId, Symbol, Word};
+use crate::model::{Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::random::Random;
 
 /// Triples are not tried where they would take more than these.
@@ -69,7 +69,7 @@ impl Triples {
             }
             first_live.push(live.len());
         }
-        if machine.form() == Form::Sequences || pairs == 0 || pairs * actions > MOST_STEPS {
+        if !machine.form().answers_prefixes() || pairs == 0 || pairs * actions > MOST_STEPS {
             return None;
         }
         let paths = Paths::from_each(machine);

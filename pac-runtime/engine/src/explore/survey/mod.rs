@@ -10,7 +10,7 @@ use super::{Closure, Effort, Explorer, Findings, Proposal, Size, finished};
 use crate::guards::{Guards, Lesson, Walk};
 use crate::holdout::{Exam, Look};
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Kind, Machine, NodeId, Paths, StateId, Symbol, Word};
+use crate::model::{Kind, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::random::Random;
 use atlas::Atlas;
 use outline::Outline;
@@ -233,7 +233,7 @@ impl Surveyor {
             ));
         }
         words.extend(ground.crossings(MOST_CROSSING_ROUNDS * effort.round, lab.max_len(), random));
-        if lab.form() == Form::Sequences {
+        if !lab.form().answers_prefixes() {
             return lab.execute(&words).map(drop);
         }
         lab.walk(&words)?.iter().for_each(|case| _ = ground.atlas.add(case));

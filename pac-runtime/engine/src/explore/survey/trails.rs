@@ -6,7 +6,7 @@ use crate::explore::hunt::Swarm;
 use crate::guards::Walk;
 use crate::holdout::{Distribution, HoldOut, Metric};
 use crate::lab::{Halt, Lab};
-use crate::model::{Case, Form, Kind, Kinds, Label, Symbol, Word};
+use crate::model::{Case, Kind, Kinds, Label, Symbol, Word};
 use crate::random::Random;
 use std::rc::Rc;
 
@@ -28,7 +28,7 @@ pub(super) fn go_on(
     random: &mut Random,
 ) -> (Word, usize) {
     let from = word.len();
-    let most = if lab.form() == Form::Steps { steps } else { LONGEST_SEQUENCE_WALK };
+    let most = if lab.form().answers_prefixes() { steps } else { LONGEST_SEQUENCE_WALK };
     word.extend(swarm.walk(steps.min(most), random));
     word.truncate(lab.max_len());
     (word, from)
