@@ -64,7 +64,8 @@ fn generate(root: &Path, repository: &Path, args: &Args) -> Result<()> {
     }
     let mut manifest = "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n".to_owned();
     if args.same_engine {
-        manifest += "[profile.test.package.pac-engine]\nopt-level = 3\ndebug = false\nincremental = false\n";
+        manifest += "[profile.test.package.pac-engine]\nopt-level = 2\ndebug = false\n\
+            debug-assertions = false\noverflow-checks = false\nincremental = false\n";
     }
     fs::write(root.join("Cargo.toml"), manifest)?;
     fs::copy(repository.join("Cargo.lock"), root.join("Cargo.lock"))?;

@@ -13,8 +13,15 @@ use std::process::Command;
 /// Cargo refuses a cycle of profiles, but only after we have followed it.
 const MOST_INHERITED: usize = 32;
 const ENGINE_NAME: &str = "pac-engine";
-/// How `pac-engine` is built. The last two take a third off the time of its one optimised build.
-const ENGINE: [&str; 3] = ["opt-level=3", "debug=false", "incremental=false"];
+/// How `pac-engine` is built: as for a release, which shortens its one optimised build.
+/// Level 3 runs no faster. The user's own code keeps its checks.
+const ENGINE: [&str; 5] = [
+    "opt-level=2",
+    "debug=false",
+    "debug-assertions=false",
+    "overflow-checks=false",
+    "incremental=false",
+];
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Test selection")]

@@ -2,7 +2,7 @@
 //! builds tests:
 //!
 //! ```text
-//! cargo run -p pac-real-crates --example overhead --config profile.dev.package.pac-engine.opt-level=3
+//! cargo run -p pac-real-crates --example overhead --config profile.dev.package.pac-engine.opt-level=2
 //! ```
 
 #[path = "../tests/drivers/http2.rs"]
