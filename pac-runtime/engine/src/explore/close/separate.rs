@@ -144,6 +144,8 @@ fn separator(lab: &Lab, basis: &Basis, state: StateId, room: usize) -> Word {
 
 /// One question for each transition that has several candidates. False if there is none.
 fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
+    /// Of twice as many rivals or more, a separator is chosen by about this many.
+    const SAMPLED_RIVALS: usize = 10;
     let is_open = |(_, frontier): &(EdgeId, &Frontier)| {
         frontier.candidates.len() > 1 && !frontier.out_of_room
     };
@@ -161,10 +163,14 @@ fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
         let separator = separators.entry((guess, room, candidates)).or_insert_with(|| {
             let rivals =
                 candidates.iter().filter(|&&state| state != guess).map(|&state| basis.node(state));
-            let best = |fatal| {
-                best_separator(tree, basis.node(guess), rivals.clone().collect(), room, fatal)
+            let best = |stride, fatal| {
+                let rivals = rivals.clone().step_by(stride).collect();
+                best_separator(tree, basis.node(guess), rivals, room, fatal)
             };
-            best(basis.fatal_reply()).or_else(|| basis.fatal_reply().and_then(|_| best(None)))
+            // What splits a sample mostly splits the rest. With a trap, few continuations split any.
+            let stride = if basis.trap().is_none() { candidates.len() / SAMPLED_RIVALS } else { 1 };
+            let quick = (stride.max(1), basis.fatal_reply());
+            best(quick.0, quick.1).or_else(|| (quick != (1, None)).then(|| best(1, None))?)
         });
         questions.extend(
             separator.as_ref().map(|separator| [&tree.word(*node), &separator[..]].concat()),
