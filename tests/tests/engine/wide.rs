@@ -1,9 +1,10 @@
 //! Machines with many actions, nearly all of which fall into one trap.
 
-use pac_engine::model::{Form, Label, Machine, Model, StateId, Symbol, Transition};
+use pac_engine::model::{Form, Label, Machine, Model, Paths, StateId, Symbol, Transition, Word};
 use pac_runtime::Verdict;
 use pac_tests::mutants::{caught, mutants, run_and_keep};
 use pac_tests::{black_box, generate, learned, with_snapshot};
+use std::collections::BTreeSet;
 
 #[test]
 fn every_transition_is_checked_for_far_less_than_all_pairs() {
@@ -55,6 +56,60 @@ fn a_loop_that_unlocks_one_fatal_action_is_found_out() {
     machine.set(at, fatal[20], ok(StateId::START));
     let truth = Model::new(&machine, &vocabulary);
     assert!(learned(&black_box(&truth).run().unwrap(), &truth));
+}
+
+/// Those that start within `room` steps, and not with a fatal one.
+fn untried_pairs(machine: &Machine, executions: &[Word], room: usize) -> usize {
+    let mut tried = BTreeSet::new();
+    for word in executions {
+        let mut state = StateId::START;
+        for pair in word.windows(2) {
+            tried.insert((state, pair[0], pair[1]));
+            state = machine.step(state, pair[0]).target;
+        }
+    }
+    let (live, paths) = (machine.live_steps(), Paths::new(machine, StateId::START));
+    let near = machine.states().filter(|&it| paths.to(it).is_some_and(|way| way.len() <= room));
+    let firsts = near.flat_map(|state| live[state.index()].iter().map(move |&it| (state, it)));
+    let pairs = firsts.flat_map(|(state, it)| machine.symbols().map(move |next| (state, it, next)));
+    pairs.filter(|pair| !tried.contains(pair)).count()
+}
+
+#[test]
+fn each_live_step_is_followed_by_each_action_however_that_is_fatal() {
+    let Model { machine: plain, mut vocabulary } = generate::with_trap(40, 60, 5);
+    let (count, trap) = (plain.state_count(), plain.states().find(|&it| plain.is_trap(it)));
+    let label = vocabulary.label(&Form::Steps.dead_end());
+    let ends = Transition { target: StateId::DEAD, label };
+    let other_trap = Transition { target: StateId::new(count), label: Label::REFUSED };
+    let mut machine = Machine::new(Form::Steps, count + 1, 60);
+    for (state, symbol) in plain.states().flat_map(|it| plain.symbols().map(move |s| (it, s))) {
+        let step = plain.step(state, symbol);
+        let is_fatal = Some(step.target) == trap && Some(state) != trap;
+        let step = match (state.index() + symbol.index()) % 14 {
+            0 if is_fatal => ends,
+            1 if is_fatal => other_trap,
+            // With these, triples are too dear to make up for a missing pair.
+            2 if is_fatal => Transition { target: state, label: Label::OK },
+            _ => step,
+        };
+        machine.set(state, symbol, step);
+        machine.set(other_trap.target, symbol, other_trap);
+    }
+    let truth = Model::new(&machine, &vocabulary);
+    let (report, executions) = run_and_keep(black_box(&truth));
+    assert!(report.to_string().contains("all pairs of actions from each state that"), "{report}");
+    assert_eq!(untried_pairs(&truth.machine, &executions, usize::MAX), 0);
+}
+
+#[test]
+fn under_max_len_each_pair_that_fits_is_tried() {
+    for seed in 0..4 {
+        let truth = generate::with_trap(25, 24, seed);
+        let (report, executions) = run_and_keep(black_box(&truth).max_len(14));
+        assert!(report.passed(), "{report}");
+        assert_eq!(untried_pairs(&truth.machine, &executions, 12), 0, "seed {seed}");
+    }
 }
 
 #[test]

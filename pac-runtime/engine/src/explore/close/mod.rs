@@ -425,6 +425,9 @@ impl Closer {
                 return Ok(());
             }
         }
+        let nearer = lab.options.max_len.map(|_| questions::by_shortest_ways(lab, check, model));
+        let nearer = nearer.transpose()?;
+        let model = nearer.as_ref().unwrap_or(model);
         let Self { effort, random, tours, questions, .. } = self;
         // Under `max_len` a tour may be cut before a pair that a sequence of its own would reach.
         let is_toured = lab.form().answers_prefixes()
@@ -444,12 +447,12 @@ impl Closer {
             loop {
                 let batch: Vec<Word> =
                     std::iter::from_fn(|| tours.next(&mut guide, random)).take(at_once).collect();
-                if batch.is_empty() {
+                if batch.is_empty() && !tours.reopen(&mut guide, &lab.tree) {
                     break;
                 }
-                let goes_on = check.all(lab, &mut batch.into_iter())?;
-                tours.conclude(!goes_on);
-                if !goes_on {
+                let goes_on = check.all(lab, &mut batch.into_iter());
+                tours.conclude(!matches!(goes_on, Ok(true)));
+                if !goes_on? {
                     return Ok(());
                 }
             }

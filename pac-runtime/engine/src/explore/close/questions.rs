@@ -1,9 +1,10 @@
 //! The systematic questions that a model must survive before any random ones count.
 
+use super::check::Check;
 use crate::explore::Effort;
 use crate::explore::walks::Walks;
 use crate::infer::Inferred;
-use crate::lab::Lab;
+use crate::lab::{Halt, Lab};
 use crate::model::{Components, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -90,6 +91,23 @@ impl Questions {
     pub fn finish(&mut self, task: Task) {
         self.done.insert(task);
     }
+}
+
+/// `model`, with each state's node as near the start as can be. Under `max_len`, a longer way would
+/// leave no room for questions that fit.
+pub(super) fn by_shortest_ways(
+    lab: &mut Lab,
+    check: &mut Check,
+    model: &Inferred,
+) -> Result<Inferred, Halt> {
+    let (paths, mut nodes) = (Paths::new(&model.machine, StateId::START), model.nodes.clone());
+    for (state, node) in model.machine.states().zip(&mut nodes) {
+        if let Some(way) = paths.to(state).filter(|way| way.len() < lab.tree.depth(*node)) {
+            check.through(lab, vec![way.clone()])?;
+            *node = lab.tree.find(NodeId::ROOT, &way).unwrap_or(*node);
+        }
+    }
+    Ok(Inferred { machine: model.machine.clone(), nodes, ..*model })
 }
 
 /// How long the questions of one model may be.

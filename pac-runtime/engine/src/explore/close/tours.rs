@@ -2,7 +2,7 @@
 //! pairs, so a new one is needed only when a step leads into a trap.
 
 use crate::explore::walks::Walks;
-use crate::model::{Machine, Paths, StateId, Symbol, Word};
+use crate::model::{Machine, NodeId, Paths, StateId, Symbol, Tree, Word};
 use crate::random::Random;
 
 const LONGEST_TOUR: usize = 60;
@@ -16,6 +16,8 @@ pub(super) struct Tours {
     untried: Vec<Option<Word>>,
     /// The pairs of the tours that are under way.
     planned: Vec<(usize, Symbol)>,
+    /// Some pairs were struck out under an earlier model.
+    is_carried_over: bool,
 }
 
 /// The pairs that tours are to try.
@@ -83,6 +85,7 @@ impl Tours {
     pub fn stock(&mut self, guide: &Guide, random: &mut Random) {
         let machine = guide.machine;
         let cells = machine.state_count() * machine.action_count();
+        self.is_carried_over = !self.untried.is_empty();
         self.untried.resize(cells.max(self.untried.len()), None);
         for state in machine.states() {
             for first in machine.symbols() {
@@ -118,6 +121,42 @@ impl Tours {
         guide.walks.identify(machine.step(state, symbol).target, &mut word, random);
         word.truncate(guide.max_len);
         Some(word)
+    }
+
+    /// A tour of an earlier model may have been in a state that is only now told from the one it
+    /// was meant for. Takes up again the pairs that `tree` lacks, once for each guide.
+    pub fn reopen(&mut self, guide: &mut Guide, tree: &Tree) -> bool {
+        if !std::mem::take(&mut self.is_carried_over) || guide.pairs == Pairs::Frugal {
+            return false;
+        }
+        let machine = guide.machine;
+        let row =
+            |it: &Option<Word>| vec![false; it.as_ref().map_or(0, |_| machine.action_count())];
+        let mut is_tried: Vec<Vec<bool>> = self.untried.iter().map(row).collect();
+        let mut states = Vec::with_capacity(tree.node_count());
+        states.push(StateId::START);
+        for node in NodeId::all(tree.node_count()).skip(1) {
+            let (parent, second) = (tree.parent(node), tree.symbol(node));
+            let middle = states[parent.index()];
+            if middle == StateId::DEAD {
+                states.push(middle);
+                continue;
+            }
+            states.push(machine.step(middle, second).target);
+            if parent != NodeId::ROOT {
+                let cell = guide.cell(states[tree.parent(parent).index()], tree.symbol(parent));
+                if let Some(is_tried) = is_tried[cell].get_mut(second.index()) {
+                    *is_tried = true;
+                }
+            }
+        }
+        for (untried, is_tried) in self.untried.iter_mut().zip(is_tried) {
+            if let Some(untried) = untried {
+                *untried = machine.symbols().filter(|it| !is_tried[it.index()]).collect();
+            }
+        }
+        guide.passed = [0; 2];
+        true
     }
 
     /// After a surprise the tours were not where they were meant to be, so their pairs are untried.

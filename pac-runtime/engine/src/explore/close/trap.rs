@@ -42,7 +42,8 @@ pub(super) struct Site<'m> {
     pub ways: Vec<Word>,
 }
 
-/// A way to a state, which each fatal action is to follow, and then a probe. Tours try the others.
+/// A way to a state, which each fatal action is to follow; and, if that enters the trap, a probe.
+/// Tours try the live actions.
 #[derive(Clone)]
 pub(super) struct Errand {
     entrance: Word,
@@ -219,8 +220,16 @@ impl Errand {
     pub fn questions(&self, site: &Site) -> Vec<Word> {
         let Site { machine, trap, .. } = site;
         let state = machine.run(StateId::START, &self.entrance);
-        let fatal = machine.symbols().filter(|&it| machine.step(state, it).target == *trap);
-        fatal.map(|it| [&self.entrance, &[it][..], &self.probe].concat()).collect()
+        let question = |symbol| {
+            let target = machine.step(state, symbol).target;
+            let ending = match target {
+                _ if target == *trap => &self.probe[..],
+                _ if target == StateId::DEAD || machine.is_trap(target) => &[],
+                _ => return None,
+            };
+            Some([&self.entrance, &[symbol][..], ending].concat())
+        };
+        machine.symbols().filter_map(question).collect()
     }
 }
 
