@@ -89,6 +89,17 @@ fn tests_with_keys_of_their_own_score_by_what_they_show() {
 }
 
 #[test]
+fn an_unsteady_test_teaches_nothing_even_by_calls_that_are_never_refused() {
+    let subject = &mut Subject::new("Set", "Set", false);
+    let mut calls = || log(subject, events(&["insert 1".to_owned()]));
+    let (driver, log) = (calls().traces, calls());
+    let tests = [Tested { name: "race".into(), log, is_unsteady: true }];
+    let usage = Usage::of(subject, &Census::of(subject, &driver), &tests);
+    assert_eq!((usage.calls, usage.used, usage.lessons.len()), (1, 0, 0));
+    assert!(usage.shortfall(subject).unwrap().starts_with("on average 0%"));
+}
+
+#[test]
 fn a_call_past_the_limit_is_no_gap_and_is_not_counted() {
     let subject = &mut Subject::new("Set", "Set", false);
     let actions = ["insert 1", "remove 1"].map(String::from);

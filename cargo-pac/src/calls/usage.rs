@@ -66,35 +66,29 @@ impl Usage {
         driver: &Census,
         Tested { name, log, is_unsteady }: &Tested,
     ) {
-        let (mut calls, mut used, mut timeless) = (log.lost, 0, BTreeSet::new());
+        let (mut calls, mut used) = (log.lost, 0);
         for call in log.traces.iter().flat_map(Trace::own) {
             calls += 1;
             if !driver.calls(call.method) && subject.effect(call.method) != Effect::Builds {
                 self.unknown.add(1, subject.name_of(call.method));
-            } else if !is_unsteady {
-                used += 1;
-            } else if call.is_ok && driver.count(call.method, false) == 0 {
-                // What is never refused teaches the same, in whatever order it comes.
-                timeless.insert(Call { argument: None, ..*call });
-                used += 1;
-            } else {
+            } else if *is_unsteady {
+                // Even whether it is made may vary, and the score must not.
                 self.unsteady.add(1, name);
+            } else {
+                used += 1;
             }
         }
         // A method that is first called past the limit must not count as one that is never called.
         let is_early =
             |late: &Call| log.traces.iter().flat_map(Trace::own).any(|it| it.method == late.method);
-        timeless.extend(log.late.iter().filter(|call| !is_unsteady && !is_early(call)));
-        let alone = timeless.into_iter().map(|call| Trace { calls: vec![call], inherited: 0 });
-        let whole = log.traces.iter().filter(|_| !is_unsteady && used > 0).cloned();
+        let late = BTreeSet::from_iter(log.late.iter().filter(|it| !is_unsteady && !is_early(it)));
+        let alone = late.into_iter().map(|&call| Trace { calls: vec![call], inherited: 0 });
+        let whole = log.traces.iter().filter(|_| used > 0).cloned();
         self.lessons.extend(whole.chain(alone).map(|trace| (name.clone(), trace)));
         self.lost.add(log.lost, name);
         self.cut.extend(log.is_cut.then(|| name.clone()));
         (self.calls, self.used) = (self.calls + calls, self.used + used);
-        // A part of an unsteady test's calls would vary, and whether there is a score must not.
-        let share =
-            if *is_unsteady && used < calls { 0.0 } else { used as f64 / calls.max(1) as f64 };
-        self.shares.extend((calls > 0).then_some(share));
+        self.shares.extend((calls > 0).then(|| used as f64 / calls as f64));
     }
 
     pub fn unused(&self) -> Vec<String> {

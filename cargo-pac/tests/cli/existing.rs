@@ -56,7 +56,7 @@ fn each_shape_is_scored_or_named_and_the_tree_is_left_alone() {
     // With a trace for each side, nothing would tell when `receive` succeeds, and it would score 0.5.
     assert!(channel["bcr_lower"].as_f64().unwrap() > 0.55, "{channel}");
     // Only `wait` is left out, which the driver never calls.
-    assert_eq!([&channel["calls"], &channel["calls_used"]], [68, 67], "{channel}");
+    assert_eq!([&channel["calls"], &channel["calls_used"]], [65, 64], "{channel}");
     let latch = suite(&report, "latch");
     assert_eq!(
         [&latch["model"], &latch["transition_coverage"]],

@@ -170,6 +170,8 @@ impl Existing {
     pub(super) fn note(&self, test: &TestId) -> Option<String> {
         let names = self.marks.unmarked.get(&self.subjects.get(test)?.as_ref().ok()?.id)?;
         let names = text::list(&Vec::from_iter(names), 12);
-        Some(format!("calls of {names} are not recorded, since the code does not compile so"))
+        Some(format!(
+            "calls of {names} are not recorded: with the recording added, the code would not compile"
+        ))
     }
 }

@@ -115,12 +115,6 @@ fn what_a_future_calls_is_not_this_tests_call() {
 }
 
 #[test]
-fn calls_that_are_never_refused_count_from_any_thread() {
-    let (sender, _) = channel();
-    std::thread::scope(|scope| drop([1, 2].map(|byte| (&sender, byte)).map(|(to, it)| scope.spawn(move || to.send(it)))));
-}
-
-#[test]
 fn a_clone_sends_to_the_same_receiver() {
     let (sender, receiver) = channel();
     for count in [0, 3, 1, 0, 4, 2, 0, 0, 5, 1] {
