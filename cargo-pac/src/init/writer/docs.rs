@@ -81,9 +81,15 @@ pub fn panics(docs: &str) -> Option<String> {
         (heading.starts_with("panic") && !is_denial) || affirms(&own, &PHRASES)
     };
     let text: String = paragraphs(docs).into_iter().filter(says_so).map(|(_, text)| text).collect();
-    let has = |phrases: &[&str]| phrases.iter().any(|phrase| text.to_lowercase().contains(phrase));
-    (!text.is_empty() && (has(&WITHIN_REACH) || !has(&OUT_OF_REACH)))
-        .then(|| text.trim().to_owned())
+    let has =
+        |text: &str, phrases: &[&str]| phrases.iter().any(|it| text.to_lowercase().contains(it));
+    // One cause that is out of reach says nothing of another sentence's.
+    let is_own_cause =
+        |sentence: &str| affirms(sentence, &PHRASES) && !has(sentence, &OUT_OF_REACH);
+    let can_happen = has(&text, &WITHIN_REACH)
+        || !has(&text, &OUT_OF_REACH)
+        || text.split(". ").any(is_own_cause);
+    (!text.is_empty() && can_happen).then(|| text.trim().to_owned())
 }
 
 /// Older docs say "fails" of a method that has no other way to fail.
@@ -155,6 +161,7 @@ mod tests {
             |text| panics(&format!("Does it.\n\n# Panics\n\n{text}\n\n# Examples\n\nMore."));
         assert_eq!(under("If `key` is\nunknown.").as_deref(), Some("If `key` is unknown."));
         assert!(under("Panics if `at` is out of bounds, or the capacity overflows.").is_some());
+        assert!(under("Panics if `at > len`.\n\nPanics if the length overflows.").is_some());
         assert!(panics("Does it.\n\n**Panics** if it is shut.").is_some());
         for text in [
             "Panics if the new capacity overflows `usize`.",
