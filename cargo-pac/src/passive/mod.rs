@@ -120,11 +120,10 @@ impl Inference {
     ) -> Result<()> {
         let Training { sample, machine, .. } = training;
         let mut confusion = Confusion::count(cases, |case| is_right(machine, case));
-        let trained = NodeId::all(sample.tree.node_count()).map(|node| sample.tree.label(node));
-        let any_refused = trained
-            .chain(cases.iter().flat_map(|case| case.answer.iter().copied()))
-            .any(Label::is_refused);
-        let metric = Metric::given(any_refused);
+        let tree = &sample.tree;
+        let knows_refusals = NodeId::all(tree.node_count()).any(|it| tree.label(it).is_refused());
+        let tests_refusals = cases.iter().flat_map(|it| &it.answer).any(|it| it.is_refused());
+        let metric = Metric::given(knows_refusals || tests_refusals);
         let overlap = cases.iter().filter(|case| sample.tree.answer(&case.word).is_some()).count();
         if overlap > 0 {
             let (overlap, all) = (grouped(overlap), grouped(cases.len()));
@@ -162,7 +161,12 @@ impl Inference {
         if needs_no_state && machine.state_count() > 1 && !self.lacks_outcomes {
             self.warnings.push("the test file has no refusals, and a model with no states predicts it well enough, so it passes no --eps".to_owned());
         }
-        let is_vacuous = self.lacks_outcomes || needs_no_state;
+        // Such a model refuses only the actions that it never saw.
+        let guesses_refusals = tests_refusals && !knows_refusals;
+        if guesses_refusals && !self.lacks_outcomes {
+            self.warnings.push("the training file has no refusals to learn from, and the test file has some, so the model passes no --eps".to_owned());
+        }
+        let is_vacuous = self.lacks_outcomes || needs_no_state || guesses_refusals;
         self.passed =
             eps.map(|eps| score.estimate.is_some() && score.lower >= 1.0 - eps && !is_vacuous);
         self.scores = Some(Scores {

@@ -85,6 +85,19 @@ fn a_search_shows_its_progress_on_standard_error() {
 }
 
 #[test]
+fn a_model_that_was_shown_no_refusal_passes_no_gate_on_them() {
+    let line = |length: usize, last: &str, accepted: bool| {
+        let actions = [vec!["known"; length], vec![last]].concat();
+        format!("{}\n", serde_json::json!({ "actions": actions, "accepted": accepted }))
+    };
+    let test: String =
+        (2..99).map(|it| line(it, "known", true) + &line(it, "new", false)).collect();
+    let folder = Project::empty().file("train", &line(1, "known", true)).file("test", &test);
+    (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]).exits(1))
+        .complains("the training file has no refusals to learn from");
+}
+
+#[test]
 fn test_traces_that_need_no_state_pass_no_gate() {
     let log = |lengths: std::ops::Range<usize>| -> String {
         let rows = lengths.map(|length| format!("{length},Go,ok\n").repeat(length));
