@@ -150,17 +150,19 @@ fn an_alias_settles_the_parameters_that_it_gives() {
 }
 
 #[test]
-fn items_in_a_hash_order_are_all_changed_or_none() {
+fn items_in_a_hash_order_are_all_changed_or_none_and_a_slot_is_modest() {
     let table = "#[derive(Default)] pub struct Table<V>(Inner<V>);
         #[derive(Default)] struct Inner<V>(std::collections::HashMap<u8, V>);
         impl<V> Table<V> {
             pub fn put(&mut self, key: u8, value: V) { self.0.0.insert(key, value); }
+            pub fn fill_to(&mut self, slot: u32) { self.0.0.reserve(slot as usize) }
             pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> { self.0.0.values_mut() }
         }";
     let project = bare("init_hashed", "").file("src/lib.rs", table);
     project.pac(&["init", "Table"]).exits(0);
     let driver = project.read("tests/pac_table.rs");
     assert!(driver.contains("from_front(table.values_mut().map(bump), 0)"), "{driver}");
+    assert!(driver.contains("FillTo(#[action(range = 0..=4096)] u32)"), "{driver}");
 }
 
 #[test]

@@ -41,8 +41,8 @@ const OUTSIDE_WORDS: [&str; 17] = [
     "program",
     "port",
 ];
-/// An integer of such a name may be allocated, or counted up to.
-const SIZES: [&str; 11] = [
+/// An integer of such a name may be allocated, grown to, or counted up to.
+const SIZES: [&str; 16] = [
     "cap",
     "capacity",
     "size",
@@ -54,6 +54,11 @@ const SIZES: [&str; 11] = [
     "amount",
     "times",
     "bits",
+    "slot",
+    "index",
+    "idx",
+    "position",
+    "pos",
 ];
 
 fn leads_outside(name: &str, ty: &Ty) -> bool {
