@@ -114,9 +114,8 @@ impl Index {
                 types.extend(methods.map(|it| it.output));
                 types.extend(block.types.into_iter().map(|it| it.1));
             }
-            if let Item::Enum(item) = self.item(def) {
-                let fields = item.variants.iter().flat_map(|variant| &variant.fields);
-                types.extend(fields.map(|field| self.type_in(def, &field.ty)));
+            if matches!(self.item(def), Item::Enum(_)) {
+                types.extend(self.field_types(def));
             }
             for found in types.iter().flat_map(Ty::defs).filter(|it| it.0 == def.0) {
                 let iterates = || self.blocks(found).iter().any(|block| block.is("Iterator"));

@@ -21,6 +21,16 @@ impl Index {
         item.fields.iter().enumerate().map(field).collect()
     }
 
+    /// Of a struct, or of all of an enum's variants, as they are declared.
+    pub(super) fn field_types(&self, def: DefId) -> Vec<Ty> {
+        let fields = match self.item(def) {
+            Item::Struct(item) => Vec::from_iter(&item.fields),
+            Item::Enum(item) => item.variants.iter().flat_map(|it| &it.fields).collect(),
+            _ => Vec::new(),
+        };
+        fields.iter().map(|field| self.type_in(def, &field.ty)).collect()
+    }
+
     /// Whether a clone of it shares its state.
     pub(super) fn is_counted(&self, def: DefId) -> bool {
         let fields = self.fields(&Ty::Named(Name::Def(def), Vec::new()));
@@ -35,12 +45,7 @@ impl Index {
                 return true;
             }
             for def in ty.defs().into_iter().filter(|&def| seen.insert(def)) {
-                let fields = match self.item(def) {
-                    Item::Struct(item) => Vec::from_iter(&item.fields),
-                    Item::Enum(item) => item.variants.iter().flat_map(|it| &it.fields).collect(),
-                    _ => Vec::new(),
-                };
-                waiting.extend(fields.iter().map(|field| self.type_in(def, &field.ty)));
+                waiting.extend(self.field_types(def));
             }
         }
         false

@@ -168,9 +168,12 @@ fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
                 best_separator(tree, basis.node(guess), rivals, room, fatal)
             };
             // What splits a sample mostly splits the rest. With a trap, few continuations split any.
-            let stride = if basis.trap().is_none() { candidates.len() / SAMPLED_RIVALS } else { 1 };
-            let quick = (stride.max(1), basis.fatal_reply());
-            best(quick.0, quick.1).or_else(|| (quick != (1, None)).then(|| best(1, None))?)
+            let quick = match (basis.fatal_reply(), candidates.len() / SAMPLED_RIVALS) {
+                (Some(fatal), _) => best(1, Some(fatal)),
+                (None, stride @ 2..) => best(stride, None),
+                (None, _) => None,
+            };
+            quick.or_else(|| best(1, None))
         });
         questions.extend(
             separator.as_ref().map(|separator| [&tree.word(*node), &separator[..]].concat()),
