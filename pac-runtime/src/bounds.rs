@@ -1,6 +1,6 @@
 //! The bound from counting machines, which allows for the size of the alphabet.
 
-use crate::model::{Form, Label, Machine, Model, StateId, Transition};
+use crate::model::{Label, Machine, Model, StateId, Transition};
 use std::f64::consts::{LN_2, TAU};
 
 /// A plain error of at most `eps`, with confidence `1 - delta`. Both lie between 0 and 1.
@@ -28,17 +28,14 @@ pub fn counting_for(model: &Model, eps: f64, delta: f64) -> f64 {
     let machine = &model.machine;
     let states = machine.state_count() as u64 + u64::from(lacks_its_sink(machine));
     let alphabet = machine.action_count() as u64;
-    let ln_labellings = match machine.form() {
-        Form::Sequences => {
-            // A DFA rejects what it does not know, and accepting is always a choice.
-            let known = machine.states().map(|s| machine.verdict(s)).filter(|v| v.is_known());
-            let verdicts = distinct(known.filter(|&v| v != Label::REFUSED)).max(1) + 1;
-            states as f64 * (verdicts as f64).ln()
-        }
-        Form::Steps => {
-            let replies = distinct(transitions(machine).map(|step| step.label)).max(1);
-            (states * alphabet) as f64 * (replies as f64).ln()
-        }
+    let ln_labellings = if machine.form().labels_states() {
+        // A DFA rejects what it does not know, and accepting is always a choice.
+        let known = machine.states().map(|s| machine.verdict(s)).filter(|v| v.is_known());
+        let verdicts = distinct(known.filter(|&v| v != Label::REFUSED)).max(1) + 1;
+        states as f64 * (verdicts as f64).ln()
+    } else {
+        let replies = distinct(transitions(machine).map(|step| step.label)).max(1);
+        (states * alphabet) as f64 * (replies as f64).ln()
     };
     Goal { eps, delta }.tests_for(ln_graphs(states, alphabet) + ln_labellings)
 }
@@ -46,9 +43,10 @@ pub fn counting_for(model: &Model, eps: f64, delta: f64) -> f64 {
 /// Some sequence goes on past the table's edge, and no row can stand for where it goes.
 fn lacks_its_sink(machine: &Machine) -> bool {
     let mut leaving = transitions(machine).filter(|step| step.target == StateId::DEAD);
-    match machine.form() {
-        Form::Sequences => leaving.next().is_some() && machine.rejecting_sink().is_none(),
-        Form::Steps => leaving.any(|step| step == Transition::UNKNOWN || !step.label.ends()),
+    if machine.form().labels_states() {
+        leaving.next().is_some() && machine.rejecting_sink().is_none()
+    } else {
+        leaving.any(|step| step == Transition::UNKNOWN || !step.label.ends())
     }
 }
 

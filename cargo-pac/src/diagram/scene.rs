@@ -3,7 +3,7 @@
 
 use super::arrows::{self, Tree};
 use super::{MOST_STATES, Marks};
-use pac_engine::model::{Form, Model, StateId, Symbol, Transition};
+use pac_engine::model::{Model, Outcome, StateId, Symbol, Transition};
 use std::collections::BTreeMap;
 
 /// In the order of the lines on a card.
@@ -135,10 +135,7 @@ fn bundles_from(model: &Model, from: StateId, sink: Option<StateId>, tints: &Tin
             target if target == StateId::DEAD || Some(target) == sink => Destination::Nowhere,
             target => Destination::Other(target),
         };
-        let fails = match model.machine.form() {
-            Form::Steps => !step.label.is_ok(),
-            Form::Sequences => to == Destination::Nowhere,
-        };
+        let fails = model.machine.outcome(step, sink) != Some(Outcome::Ok);
         let is_dull = step == Transition::UNKNOWN || fails && !matches!(to, Destination::Other(_));
         if !is_dull || tint != Tint::default() {
             groups.entry((to, fails, tint)).or_default().push(symbol);

@@ -1,7 +1,7 @@
 //! A model, or a tree of walks, as steps between places, with actions grouped as a pattern can name them.
 
 use super::observations::Observations;
-use pac_engine::model::{Form, Interner, Model, StateId, Transition, variant_of};
+use pac_engine::model::{Interner, Model, StateId, variant_of};
 use pac_runtime::Outcome;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,17 +24,6 @@ pub struct Chart<'a> {
     pub edges: Vec<Vec<Passage>>,
     /// It has every step that there is.
     pub is_whole: bool,
-}
-
-/// In the sequence form, a step succeeds if the sequence may yet be accepted.
-pub fn outcome(step: Transition, model: &Model, sink: Option<StateId>) -> Option<Outcome> {
-    match model.machine.form() {
-        Form::Steps => step.label.outcome(),
-        Form::Sequences if step.target == StateId::DEAD || Some(step.target) == sink => {
-            Some(Outcome::Refused)
-        }
-        Form::Sequences => Some(Outcome::Ok),
-    }
 }
 
 impl<'a> Chart<'a> {
@@ -64,7 +53,7 @@ impl<'a> Chart<'a> {
             let edge = |symbol| {
                 let step = machine.step(state, symbol);
                 let to = Some(step.target).filter(|&to| to != StateId::DEAD && Some(to) != sink);
-                let outcome = outcome(step, model, sink)?;
+                let outcome = model.machine.outcome(step, sink)?;
                 Some(Passage {
                     from: state.index(),
                     action: symbol.index(),

@@ -1,6 +1,5 @@
 //! A sentence for each action, on when it succeeds.
 
-use super::chart::outcome;
 use super::clauses::{Formula, Sides};
 use super::conditions::{Conditions, bits};
 use super::observations::{Observations, Step, kinds_of};
@@ -157,7 +156,8 @@ fn by_states(model: &Model, names: &[String], symbol: Symbol) -> (String, bool) 
     let (machine, sink) = (&model.machine, model.machine.implied_sink());
     let with = |wanted| -> Vec<StateId> {
         let is = |&state: &StateId| {
-            Some(state) != sink && outcome(machine.step(state, symbol), model, sink) == Some(wanted)
+            Some(state) != sink
+                && machine.outcome(machine.step(state, symbol), sink) == Some(wanted)
         };
         machine.states().filter(is).collect()
     };

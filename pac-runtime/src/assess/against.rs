@@ -5,7 +5,7 @@ use crate::Report;
 use crate::explore::shrink::shrink;
 use crate::explore::{Effort, varied_walks};
 use crate::lab::{Fault, FaultKind, Halt, Lab, Peer};
-use crate::model::{Form, NodeId, Tree, Word};
+use crate::model::{NodeId, Tree, Word};
 use crate::order::Order;
 use crate::random::Random;
 use crate::report::{AgainstNote, Difference};
@@ -48,8 +48,11 @@ impl Revision {
 fn choose(lab: &mut Lab) -> Vec<Word> {
     let mut random = Random::new(lab.options.seed);
     let trees = [Some(&lab.tree), lab.drawn.as_ref().map(|drawn| &drawn.tree)];
-    let mut executed: Vec<(&Tree, NodeId)> =
-        trees.into_iter().flatten().flat_map(executions).collect();
+    let mut executed: Vec<(&Tree, NodeId)> = trees
+        .into_iter()
+        .flatten()
+        .flat_map(|tree| tree.executions().map(move |node| (tree, node)))
+        .collect();
     random.shuffle(&mut executed);
     let mut steps = 0;
     executed.retain(|(tree, node)| {
@@ -60,15 +63,6 @@ fn choose(lab: &mut Lab) -> Vec<Word> {
     words.extend(varied_walks(lab, &[], FRESH_ROUNDS * Effort::of(lab.options).round, &mut random));
     words.order_by_key(Vec::len);
     words
-}
-
-/// Those that, between them, got every answer in the tree.
-fn executions(tree: &Tree) -> impl Iterator<Item = (&Tree, NodeId)> {
-    let is_last = |&node: &NodeId| match tree.form() {
-        Form::Steps => tree.children(node).next().is_none(),
-        Form::Sequences => tree.label(node).is_known(),
-    };
-    NodeId::all(tree.node_count()).filter(is_last).map(move |node| (tree, node))
 }
 
 /// One for each of a few kinds.

@@ -128,10 +128,7 @@ fn ample_budget(lab: &Lab, states: usize, may_survey: bool) -> usize {
     let hold_outs = 8 * effort.cases(transitions, options.eps, options.delta / 64.0);
     let closing = transitions * (2 * actions + 40) + 4_000 + hold_outs;
     let walks = SURVEY_WALKS + 16 * effort.walks(options.eps, options.delta / 8.0);
-    let surveying = match lab.form() {
-        Form::Steps => walks,
-        Form::Sequences => walks * SEQUENCES_PER_WALK,
-    };
+    let surveying = if lab.form().answers_prefixes() { walks } else { walks * SEQUENCES_PER_WALK };
     let ample =
         (closing + if may_survey { surveying } else { 0 }).max(2 * options.execution_limit());
     ample.next_multiple_of(10usize.pow(ample.ilog10())).min(MOST_EXECUTIONS)

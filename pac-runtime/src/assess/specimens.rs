@@ -63,8 +63,7 @@ fn view(execution: &Execution, steps: usize) -> Option<&str> {
 fn steps(lab: &mut Lab, word: Word) -> Vec<WitnessStep> {
     let executions = lab.inspect(std::slice::from_ref(&word), Wants { views: true, values: true });
     let Some(execution) = executions.first() else { return Vec::new() };
-    // A verdict on the whole sequence stands beside its last step.
-    let first = if lab.form().answers_prefixes() { 0 } else { word.len().saturating_sub(1) };
+    let first = lab.form().first_replied(word.len());
     let step = |(nth, action): (usize, String)| WitnessStep {
         action,
         reply: nth.checked_sub(first).and_then(|it| execution.replies.get(it)).map(Reply::in_full),

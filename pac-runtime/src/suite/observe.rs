@@ -2,7 +2,7 @@
 
 use super::{SetAside, SuiteTest};
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, Label, Outcome, Tree, Word};
+use crate::model::{Label, Outcome, Tree, Word};
 use crate::order::Order;
 use crate::text;
 
@@ -102,7 +102,7 @@ fn claims(lab: &Lab, test: &SuiteTest) -> Result<Vec<Claim>, String> {
 /// A driver bounds a system by skipping steps that tests do take. That is no disagreement, so the
 /// steps before it count. Returns the reason for the cut.
 fn cut_at_skip(lab: &Lab, claims: &mut [Claim]) -> Option<String> {
-    let ([(word, claimed)], Form::Steps) = (claims, lab.form()) else { return None };
+    let ([(word, claimed)], true) = (claims, lab.form().answers_prefixes()) else { return None };
     let step = first_disagreement(claimed, &lab.tree.answer(word)?)
         .filter(|&(step, got)| step > 0 && got == Outcome::Skipped)?
         .0;

@@ -43,7 +43,7 @@ pub fn model(graph: &Graph) -> Result<Model, Fault> {
     }
     let missing = match form {
         Form::Steps => {
-            let label = vocabulary.label(&Reply::new(Outcome::Refused).ending(true));
+            let label = vocabulary.label(&form.dead_end());
             Transition { target: StateId::DEAD, label }
         }
         Form::Sequences => {

@@ -13,11 +13,8 @@ pub fn baseline(cases: &[Case], form: Form, metric: Metric) -> Option<f64> {
 }
 
 fn steps(case: &Case, form: Form) -> impl Iterator<Item = (Option<Symbol>, Label)> {
-    let action = move |step: usize| match form {
-        Form::Steps => case.word.get(step).copied(),
-        Form::Sequences => case.word.last().copied(),
-    };
-    case.answer.iter().enumerate().map(move |(step, &label)| (action(step), label))
+    let actions = form.replied(&case.word);
+    case.answer.iter().enumerate().map(move |(nth, &label)| (actions.get(nth).copied(), label))
 }
 
 fn by_action(cases: &[Case], form: Form) -> Confusion {

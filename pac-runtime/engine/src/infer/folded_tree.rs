@@ -99,10 +99,9 @@ impl FoldedTree {
         if target & ROW != 0 {
             let slot = (target & !ROW) + 2 * symbol.0;
             let target = self.get(slot);
-            let on_edge = matches!(self.form, Form::Steps);
             return FoldedEdge {
                 target,
-                label_at: if on_edge { slot + 1 } else { target },
+                label_at: if self.form.labels_states() { target } else { slot + 1 },
                 passed: 0,
             };
         }

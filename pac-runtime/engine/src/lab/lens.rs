@@ -1,7 +1,7 @@
 //! A smaller system, seen within the real one: some of its actions, and the gists of its replies.
 
 use super::{Halt, Lab};
-use crate::model::{Form, Gists, Label, Symbol, Tree, Word};
+use crate::model::{Gists, Label, Symbol, Tree, Word};
 
 pub(super) struct Lens {
     /// The real action for each of the smaller system's.
@@ -65,15 +65,12 @@ impl Lab<'_> {
         self.swap_trees();
         let mut answers = Vec::with_capacity(words.len());
         for (word, mut case) in words.iter().zip(cases?) {
-            match self.form() {
-                Form::Steps => {
-                    self.take_gists(&case.word, &mut case.answer);
-                    case.answer.drain(..start.len().min(case.answer.len()));
-                }
-                Form::Sequences => {
-                    let last = case.word.last().copied().unwrap_or(Symbol(0));
-                    self.take_gists(&[last], &mut case.answer);
-                }
+            // The empty sequence may have a verdict too.
+            let replied =
+                if case.word.is_empty() { &[Symbol(0)] } else { self.form().replied(&case.word) };
+            self.take_gists(replied, &mut case.answer);
+            if self.form().answers_prefixes() {
+                case.answer.drain(..start.len().min(case.answer.len()));
             }
             // The real tree has taken these answers, so they can't conflict.
             let _ = self.tree.insert(word, &case.answer);

@@ -1,15 +1,16 @@
 //! Executions with the gist of a reply for each step, whatever the form of the driver.
 
 use super::{Halt, Lab};
-use crate::model::{Case, Form, Label, NodeId, Word};
+use crate::model::{Case, Label, NodeId, Word};
 use crate::order::Order;
 
 impl Lab<'_> {
     /// Runs each word. In the sequence form, a step's reply is the verdict on the steps so far.
     pub fn walk(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
-        let mut cases = match self.form() {
-            Form::Steps => self.observe(words)?,
-            Form::Sequences => self.ask_each_prefix(words)?,
+        let mut cases = if self.form().answers_prefixes() {
+            self.observe(words)?
+        } else {
+            self.ask_each_prefix(words)?
         };
         for case in &mut cases {
             self.take_gists(&case.word, &mut case.answer);

@@ -57,6 +57,16 @@ impl Form {
         }
     }
 
+    /// The step that an execution's first reply stands beside. A verdict stands beside the last.
+    pub fn first_replied(self, steps: usize) -> usize {
+        if self.answers_prefixes() { 0 } else { steps.saturating_sub(1) }
+    }
+
+    /// The steps of `word` that its replies stand beside, one each.
+    pub fn replied<T>(self, word: &[T]) -> &[T] {
+        &word[self.first_replied(word.len())..]
+    }
+
     /// A refusal after which no step runs. A verdict comes last anyway, so it needs no such mark.
     pub fn dead_end(self) -> Reply {
         Reply::new(Outcome::Refused).ending(self.answers_prefixes())

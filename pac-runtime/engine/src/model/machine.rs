@@ -1,6 +1,6 @@
 //! A deterministic machine on one flat, row-major table.
 
-use super::{Form, Label, StateId, Symbol};
+use super::{Form, Label, Outcome, StateId, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Transition {
@@ -162,6 +162,16 @@ impl Machine {
     /// state that the system is really in, such as a lock.
     pub fn implied_sink(&self) -> Option<StateId> {
         if self.form.labels_states() { self.rejecting_sink() } else { None }
+    }
+
+    /// In the sequence form, a step succeeds if the sequence may yet be accepted. `sink` is the
+    /// [`implied_sink`](Self::implied_sink), which takes a search to find.
+    pub fn outcome(&self, step: Transition, sink: Option<StateId>) -> Option<Outcome> {
+        let is_lost = step.target == StateId::DEAD || Some(step.target) == sink;
+        match self.form {
+            Form::Steps => step.label.outcome(),
+            Form::Sequences => Some(if is_lost { Outcome::Refused } else { Outcome::Ok }),
+        }
     }
 
     pub fn reported_states(&self) -> usize {

@@ -200,6 +200,14 @@ impl Tree {
         self.form.answers_prefixes() || self.label(node).is_known()
     }
 
+    /// The nodes whose executions, between them, give every answer in the tree.
+    pub fn executions(&self) -> impl Iterator<Item = NodeId> {
+        NodeId::all(self.node_count()).filter(|&node| match self.form {
+            Form::Steps => self.children(node).next().is_none(),
+            Form::Sequences => self.label(node).is_known(),
+        })
+    }
+
     /// What executing `word` would give, if that is already known.
     pub fn answer(&self, word: &[Symbol]) -> Option<Vec<Label>> {
         if !self.form.answers_prefixes() {

@@ -74,10 +74,11 @@ impl Worker {
                 (lock(&self.watch.finished).len(), self.watch.start_timeout());
             tick(finished);
             let stretches = self.watch.steps_begun() / STEPS_PER_TIMEOUT;
-            let allowed = match form {
-                Form::Steps => timeout.max(start_timeout.unwrap_or_default()),
+            let allowed = if form.answers_prefixes() {
+                timeout.max(start_timeout.unwrap_or_default())
+            } else {
                 // All its steps begin at once.
-                Form::Sequences => timeout.saturating_mul(1 + stretches as u32),
+                timeout.saturating_mul(1 + stretches as u32)
             };
             if progress != (finished, stretches, start_timeout) {
                 (progress, since) = ((finished, stretches, start_timeout), Instant::now());

@@ -11,10 +11,10 @@ pub struct Asked<'n>(pub Form, pub &'n [String]);
 impl<'n> Asked<'n> {
     /// That which the `nth` reply's value belongs to.
     pub fn kind(self, nth: usize) -> Cow<'n, str> {
-        match self {
-            Self(Form::Steps, names) => names.get(nth).map_or("_".into(), |name| kind_of(name)),
-            Self(Form::Sequences, _) => "result".into(),
+        if !self.0.answers_prefixes() {
+            return "result".into();
         }
+        self.1.get(nth).map_or("_".into(), |name| kind_of(name))
     }
 
     /// How many steps lead to the `nth` reply.

@@ -66,12 +66,9 @@ impl Pins {
 
     /// Each step of a walk that an example could end at.
     pub(super) fn candidates(&self, Asked(form, names): Asked, replies: &[Reply]) -> Vec<Example> {
-        match form {
-            Form::Steps => (1..=replies.len().min(LONGEST))
-                .filter_map(|steps| self.example(Asked(form, &names[..steps]), &replies[..steps]))
-                .collect(),
-            Form::Sequences => Vec::from_iter(self.example(Asked(form, names), replies)),
-        }
+        let example =
+            |count| self.example(Asked(form, form.answered(names, count)), &replies[..count]);
+        (1..=replies.len().min(LONGEST)).filter_map(example).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Looks for a few steps whose repetition keeps reaching new states, as in a counter or a stack.
 
 use crate::lab::{Halt, Lab};
-use crate::model::{Form, NodeId, Symbol, Word};
+use crate::model::{NodeId, Symbol, Word};
 use crate::order::Order;
 use std::collections::BTreeSet;
 
@@ -53,10 +53,11 @@ pub(super) fn find(
             if count(lab, &REPEATS, &pumped, drain)? < REPEATS.len() {
                 continue;
             }
-            let most = match lab.form() {
-                Form::Steps => enough.min(MOST_COUNTED),
-                Form::Sequences => enough.min(MOST_COUNTED / 2),
-            };
+            let most = enough.min(if lab.form().answers_prefixes() {
+                MOST_COUNTED
+            } else {
+                MOST_COUNTED / 2
+            });
             let states = count(lab, &Vec::from_iter(1..=most), &pumped, drain)?;
             if states == most {
                 return Ok(Some(Growth { after, unit, states }));

@@ -4,7 +4,7 @@
 use super::Walk;
 use crate::data::{Datum, Palette, Shape, Slot};
 use crate::lab::{BATCH, Halt, Lab};
-use crate::model::{Case, Form, Label, Word};
+use crate::model::{Case, Label, Word};
 use std::rc::Rc;
 
 /// After this many executions spent on tracing differences, every argument is taken to matter.
@@ -35,14 +35,11 @@ impl Refiner {
                 walks.iter().map(|walk| lab.word_of(&self.plain(walk))).collect();
             let answers = lab.execute(&plain)?;
             for ((case, walk), answer) in batch.iter().zip(walks).zip(answers) {
-                let steps = match lab.form() {
-                    Form::Steps => {
-                        answer.iter().zip(&case.answer).position(|(a, b)| a != b).map(|nth| nth + 1)
-                    }
-                    Form::Sequences => (answer != case.answer && walk.len() == case.word.len())
-                        .then_some(walk.len()),
-                };
-                steps.map_or(Ok(()), |steps| self.explain(lab, &walk[..steps]))?;
+                let differing = answer.iter().zip(&case.answer).position(|(a, b)| a != b);
+                let steps = differing.map(|nth| lab.form().answered(&case.word, nth + 1).len());
+                if let Some(start) = steps.and_then(|steps| walk.get(..steps)) {
+                    self.explain(lab, start)?;
+                }
             }
         }
         Ok(())
