@@ -148,7 +148,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         test.sample = Sample::default();
     }
 
-    remarks.warnings.extend(traces::lookalikes(wider.actions()));
+    remarks.warnings.extend(traces::lookalikes(&wider));
 
     let (actions, lacks_outcomes) = (vocabulary.actions().len(), remarks.lacks_outcomes);
     ensure!(

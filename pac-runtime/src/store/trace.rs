@@ -25,6 +25,9 @@ pub struct Trace {
     /// No step can follow the last one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ended: bool,
+    /// Those that it was read with, and that mean nothing here.
+    #[serde(skip)]
+    pub other_keys: Vec<String>,
 }
 
 fn outcome(value: RawJsonValue) -> Result<Outcome, JsonParseError> {
@@ -86,7 +89,10 @@ impl Trace {
                 "skipped" => trace.skipped = value.try_into()?,
                 "outputs" => trace.outputs = value.try_into()?,
                 "ended" => trace.ended = value.try_into()?,
-                _ => continue,
+                _ => {
+                    trace.other_keys.push(key.into_owned());
+                    continue;
+                }
             }
             if keys.contains(&key) {
                 return Err(name.invalid(format!("duplicate field `{key}`")));
@@ -171,7 +177,11 @@ mod tests {
             r#"{"\u0061ctions": ["\ud83d\ude00\/"], "outcomes": null, "name": null, "ms": {}}"#;
         assert_eq!(
             Trace::parse(line),
-            Ok(Trace { actions: vec!["😀/".into()], ..Trace::default() })
+            Ok(Trace {
+                actions: vec!["😀/".into()],
+                other_keys: vec!["ms".into()],
+                ..Trace::default()
+            })
         );
     }
 }

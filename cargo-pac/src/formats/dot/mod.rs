@@ -49,7 +49,7 @@ fn parse_and_warn(text: &str, path: &Path) -> Result<(Model, Vec<String>), Error
         "the node {} on line {} differs from another only in Unicode form, but is another state, as in Graphviz",
         cited(&node.name), node.line
     ));
-    let warnings = replaced.into_iter().chain(twin).chain(lookalikes(model.vocabulary.actions()));
+    let warnings = replaced.into_iter().chain(twin).chain(lookalikes(&model.vocabulary));
     let warnings = warnings.collect();
     Ok((model, warnings))
 }

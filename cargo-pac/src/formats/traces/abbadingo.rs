@@ -101,6 +101,10 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
         }
         reader.finish_whole(accepted, number)?;
     }
+    if symbols.has_attributes {
+        reader
+            .note("the header declares attributes, so what follows a `:` in a symbol is left out");
+    }
     if let Some(words) = symbols.merged(reader) {
         let words = list(&words, 2);
         reader.warn(format!("{words} are taken for one action, since FlexFringe's data follows a `/`; StaMInA's format keeps names whole"));

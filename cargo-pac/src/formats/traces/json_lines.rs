@@ -2,10 +2,16 @@
 
 use super::{Lines, Reader};
 use pac_engine::model::{Form, Label};
+use pac_engine::text::printable;
 use pac_runtime::__tooling::store::Trace;
 use pac_runtime::Error;
+use std::collections::BTreeMap;
+
+/// So many get a note.
+const MOST_OTHER_KEYS: usize = 10;
 
 pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> {
+    let mut other_keys = BTreeMap::new();
     while let Some((number, line)) = lines.next()? {
         let trace = Trace::parse(line).map_err(|cause| reader.error(number, cause))?;
         let replies = trace.replies().ok_or_else(|| {
@@ -23,6 +29,15 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
         let labels: Vec<Label> =
             replies.iter().map(|reply| reader.vocabulary.label(reply)).collect();
         reader.finish(form, &labels, &[number])?;
+        for key in trace.other_keys.into_iter().take(MOST_OTHER_KEYS - other_keys.len()) {
+            other_keys.entry(key).or_insert(number);
+        }
+    }
+    for (key, line) in other_keys {
+        reader.note(format!(
+            "the key `{:.40}` on line {line} is unknown, and is left out",
+            printable(&key)
+        ));
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod backlog;
 mod json_lines;
 mod lines;
 mod log;
+mod lookalikes;
 mod sample;
 mod stamina;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod tests;
 
 pub use backlog::Backlog;
 pub use log::ColumnFlags;
+pub use lookalikes::lookalikes;
 pub use sample::{Cases, Sample};
 
 use lines::Lines;
@@ -20,7 +22,6 @@ use pac_runtime::Error;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
 
 /// A model has a cell for each state and action.
 const MOST_ACTIONS: usize = 65_536;
@@ -118,6 +119,10 @@ impl Reader<'_> {
         self.remarks.warnings.push(format!("{}: {text}", self.path.display()));
     }
 
+    fn note(&mut self, text: impl std::fmt::Display) {
+        self.remarks.notes.push(format!("{}: {text}", self.path.display()));
+    }
+
     fn push(&mut self, name: &str) -> Symbol {
         let symbol = match *name.as_bytes() {
             [byte] => *self.by_byte[usize::from(byte)]
@@ -152,21 +157,6 @@ impl Reader<'_> {
         };
         self.finish(Form::Sequences, &[if accepted { Label::OK } else { Label::REFUSED }], &[line])
     }
-}
-
-/// A warning if two names may be one action, typed in two ways. A single letter's case counts.
-pub fn lookalikes(names: &[String]) -> Option<String> {
-    let mut seen = std::collections::HashMap::new();
-    let plain = |name: &str| match String::from_iter(name.nfkc()) {
-        letter if letter.len() <= 1 => letter,
-        name => name.trim().trim_end_matches('.').to_lowercase(),
-    };
-    let (first, second) =
-        names.iter().find_map(|name| Some((seen.insert(plain(name), name)?, name)))?;
-    Some(format!(
-        "{} look alike, but are taken for two actions",
-        pac_engine::text::list(&[first, second], 2)
-    ))
 }
 
 /// Reads a file, or standard input for `-`.

@@ -148,17 +148,6 @@ fn a_damaged_file_is_read_or_refused_with_its_name() {
 }
 
 #[test]
-fn names_that_differ_only_in_typing_get_a_warning() {
-    let warning =
-        |names: &[&str]| lookalikes(&names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>());
-    assert!(
-        warning(&["Open", "Close", " OPEN."]).unwrap().starts_with("`Open`, ` OPEN.` look alike")
-    );
-    assert!(warning(&["caf\u{e9}", "cafe\u{301}"]).is_some());
-    assert_eq!(warning(&["a", "A", "Send(1)", "Send(-1)"]), None);
-}
-
-#[test]
 fn a_file_that_is_large_enough_to_be_sorted_loses_no_trace_and_no_line() {
     let mut random = Random::new(1);
     let row = |step: usize| format!("{},{},ok\n", step / 20, random.below(9));

@@ -36,7 +36,6 @@ const OUTCOMES: &[&str] = &["outcome", "result", "status", "success", "accepted"
 const STANDARD_ACTION: &str = "conceptname";
 /// The standard's name for a time, which settles the choice.
 const STANDARD_TIME: &str = "timetimestamp";
-const TIME_ENDINGS: [&str; 5] = ["timestamp", "time", "date", "createdat", "occurredat"];
 const STAGE: &str = "lifecycletransition";
 /// In a flag, this says that there is no such column.
 const NONE: &str = "none";
@@ -84,6 +83,8 @@ pub(super) struct Columns {
     pub output: Option<usize>,
     /// Any of these may order the steps.
     pub times: Vec<usize>,
+    /// These order nothing, but one that holds dates may put the order in doubt.
+    pub spare: Vec<usize>,
 }
 
 pub(super) fn plain(name: &str) -> String {
@@ -202,13 +203,15 @@ impl Columns {
             Some(name) => optional(name)?,
             None => known(header, OUTCOMES).filter(is_free),
         };
-        let times = match (&flags.time_column, known(header, &[STANDARD_TIME])) {
-            (Some(name), _) => Vec::from_iter(optional(name)?),
-            (None, Some(standard)) => vec![standard],
-            (None, None) => those(header, is_time).into_iter().filter(is_free).collect(),
+        let (times, spare) = match (&flags.time_column, known(header, &[STANDARD_TIME])) {
+            (Some(name), _) => (Vec::from_iter(optional(name)?), Vec::new()),
+            (None, Some(standard)) => (vec![standard], Vec::new()),
+            (None, None) => {
+                (0..header.cells.len()).filter(is_free).partition(|&it| is_time(header.cell(it)))
+            }
         };
         let stage = known(header, &[STAGE]).filter(|&it| table.finds(it, |_, count| count > 1));
-        Ok(Self { case, action, stage, outcome, output: known(header, &["output"]), times })
+        Ok(Self { case, action, stage, outcome, output: known(header, &["output"]), times, spare })
     }
 
     pub fn describe(&self, header: &Row) -> String {
@@ -223,12 +226,18 @@ impl Columns {
     }
 }
 
-/// A duration, such as `response_time`, must not reorder a log.
+/// A duration, such as `response_time`, or a plan, such as `due_date`, must not reorder a log.
 fn is_time(name: &str) -> bool {
+    let words = heck::AsSnakeCase(name).to_string();
     let name = plain(name);
-    let is_moment =
-        |start: &str| ["", "date", "event", "start", "end", "complete"].contains(&start);
-    name == "ts"
+    let is_moment = |start: &str| {
+        ["", "date", "event", "start", "end", "complete", "completion"].contains(&start)
+    };
+    let is_past = |start: &str| start.ends_with("ed");
+    let has = |ending, start: &dyn Fn(&str) -> bool| name.strip_suffix(ending).is_some_and(start);
+    words.split('_').any(|word| ["ts", "timestamp", "datetime"].contains(&word))
+        || ["created", "timegenerated"].contains(&&*name)
         || name.ends_with("timestamp")
-        || TIME_ENDINGS.iter().any(|ending| name.strip_suffix(ending).is_some_and(is_moment))
+        || ["time", "date"].into_iter().any(|ending| has(ending, &is_moment))
+        || ["at", "on", "date"].into_iter().any(|ending| has(ending, &is_past))
 }

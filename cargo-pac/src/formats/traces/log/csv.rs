@@ -52,10 +52,16 @@ fn is_remark(row: &Row, width: usize) -> bool {
 }
 
 /// Why what is not read as a row may have been meant as one.
-fn doubt(Record { row, written }: &Record, text: Text, width: usize) -> Option<String> {
+fn doubt(Record { row, written }: &Record, text: Text, header: &Row) -> Option<String> {
+    let width = header.cells.len();
     let is_full = |line: &str| line.split(char::from(text.delimiter)).count() == width;
+    // A spreadsheet pads its title to the full width.
+    let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
     let what = match is_comment(written) {
-        true if is_full(written) => "is taken for a comment",
+        true if row.cells.len() == width => "is taken for a comment",
+        false if row.line < header.line => {
+            (row.cells.len() >= width && 2 * filled > width).then_some("is taken for a title")?
+        }
         false if is_remark(row, width) && row.cells.len() > 1 => "is taken for a comment",
         false if written.lines().skip(1).any(is_full) => "has a quote that spans the next lines",
         _ => return None,
@@ -72,15 +78,16 @@ pub(in crate::formats::traces) fn read(
     let (text, header, skipped) =
         layout(text, reader).ok_or_else(|| reader.error(first_line, UNKNOWN))?;
     let width = header.cells.len();
-    if text.text.contains(['#', '"']) {
-        let body = text.records().map_while(Result::ok).filter(|it| it.row.line > header.line);
-        let mut doubts = body.filter_map(|it| doubt(&it, text, width));
-        if let Some(first) = doubts.next() {
-            reader.warn(match doubts.count() {
-                0 => first,
-                more => format!("{first}; there are {more} more such lines"),
-            });
-        }
+    let (flags, is_plain) = (reader.columns, !text.text.contains(['#', '"']));
+    let records = text.records().map_while(Result::ok);
+    let mut doubts = (records.take_while(|it| !is_plain || it.row.line < header.line))
+        .filter(|it| it.row.line > header.line || !flags.is_header(&it.row))
+        .filter_map(|it| doubt(&it, text, &header));
+    if let Some(first) = doubts.next() {
+        reader.warn(match doubts.count() {
+            0 => first,
+            more => format!("{first}; there are {more} more such lines"),
+        });
     }
     let names = &header.cells.clone();
     let checked = move |row: Result<Row, Error>| match row {

@@ -19,6 +19,9 @@ use pac_runtime::{Error, Outcome, Reply};
 use times::Clock;
 use unicode_normalization::UnicodeNormalization;
 
+/// How databases and data frames write a missing value.
+const NULLS: [&str; 7] = ["NULL", "null", r"\N", "None", "NA", "NaN", "nan"];
+
 #[derive(Clone)]
 struct Row {
     line: usize,
@@ -72,7 +75,7 @@ fn outcome(text: &str) -> Result<Outcome, String> {
 
 fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
     let columns = Columns::choose(table, reader)?;
-    let mut clock = Clock::new(&table.header, &columns.times);
+    let mut clock = Clock::new(&table.header, &columns);
     let (mut ids, mut traces) = (Interner::default(), Vec::<Vec<Step>>::new());
     let mut rows = 0;
     for row in (table.rows)() {
@@ -90,8 +93,11 @@ fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
         let name = printable(table.header.cell(columns.case));
         reader.warn(format!("no two rows have the same `{name}`, so each is a trace of one step; --case-column names another column"));
     }
+    if let Some(id) = ids.texts().iter().find(|id| NULLS.contains(&id.as_str())) {
+        reader.warn(format!("the rows whose trace id is `{id}` are taken for one trace"));
+    }
     let used = columns.describe(&table.header);
-    reader.remarks.notes.push(format!("{}: {used}; {order}", reader.path.display()));
+    reader.note(format!("{used}; {order}"));
     reader.remarks.lacks_outcomes = columns.outcome.or(columns.output).is_none();
     traces.into_iter().try_for_each(|steps| {
         reader.word.extend(steps.iter().map(|step| step.symbol));

@@ -58,7 +58,8 @@ impl<'t> Text<'t> {
             let (end, mut after) = ((start + first_line.len()) as u64, Position::new());
             after.set_byte(end).set_line(lines_before as u64 + 2);
             parser.seek_raw(SeekFrom::Start(end), after).map_err(failed)?;
-            let cells = first_line.split(char::from(self.delimiter)).collect();
+            let mut cells = StringRecord::new();
+            self.parser(first_line).read_record(&mut cells).map_err(failed)?;
             return Ok(Some(Record { row: Row { line, cells }, written: first_line }));
         }
         let mut cells = StringRecord::new();

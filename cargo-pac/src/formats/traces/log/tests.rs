@@ -104,6 +104,8 @@ fn xes_gives_a_trace_for_each_element() {
         "f:10: the file ends before `</log>`"
     );
     assert_eq!(traces(XES.replace(r#"value="a""#, "")).unwrap_err(), "f:6: this row has no action");
+    let loose = XES.replacen("<trace>", "<events>", 1);
+    assert_eq!(traces(loose).unwrap_err(), "f:4: this event is not directly in a trace");
     for end in (0..XES.len()).step_by(3) {
         assert!(traces(&XES[..end]).unwrap_err().starts_with("f:"));
     }
@@ -187,7 +189,72 @@ fn symbols_that_may_be_merged_or_split_are_warned_of() {
         assert!(warnings(text).contains("are taken for one action"), "{text}");
     }
     assert_eq!(warnings("1 2\n1 3 GET/a PUT GET/a"), "");
-    let lookalikes =
-        |names: [&str; 2]| crate::formats::traces::lookalikes(&names.map(String::from));
-    assert!(lookalikes(["K", "\u{212a}"]).is_some() && lookalikes(["K", "k"]).is_none());
+}
+
+#[test]
+fn what_a_reader_leaves_out_is_noted() {
+    for (text, note) in [
+        ("2 2:1\n1 1 http:get\n1 1 http:put", "what follows a `:` in a symbol is left out"),
+        (r#"{"actions": ["a"], "outcomes": ["ok"], "output": ["x"]}"#, "`output` on line 1"),
+    ] {
+        let notes = read_with(text, &ColumnFlags::default()).unwrap().1.notes;
+        assert!(notes.concat().contains(note), "{notes:?}");
+    }
+}
+
+#[test]
+fn a_column_of_dates_orders_the_steps_or_is_asked_about() {
+    let log = |name| format!("case,op,{name}\n1,b,2024-03-01T11:00Z\n1,a,2024-03-01T10:00Z");
+    for name in [
+        "Timestamp (UTC)",
+        "timestamp_ms",
+        "event_ts",
+        "eventDatetime",
+        "logged_at",
+        "created",
+        "created_on",
+        "UpdatedDate",
+        "TimeGenerated",
+        "Completion Time",
+    ] {
+        assert_eq!(traces(log(name)).unwrap(), ["a b = ok ok"], "{name}");
+    }
+    for name in ["due_date", "when"] {
+        assert_eq!(traces(log(name)).unwrap(), ["b a = ok ok"]);
+        assert!(warnings(&log(name)).contains(&format!("the dates in `{name}` give another")));
+        assert_eq!(read_with(log(name), &flags("none")).unwrap().1.warnings, [""; 0]);
+    }
+    assert_eq!(warnings("case,op,born,price\n1,a,2000-01-01,9\n1,b,2000-01-01,2"), "");
+    let timed = "case,op,logged_at,time\n1,a,2024-03-01,35\n1,b,2024-03-02,2";
+    assert!(traces(timed).unwrap_err().contains("choose one with --time-column"));
+}
+
+#[test]
+fn times_that_leave_the_order_open_are_warned_of() {
+    for (text, doubt) in [
+        ("case,op,time\n1,b,5\n1,a,5\n2,b,2\n2,a,1", "lines 2 and 3 have the same time"),
+        ("case,op,date,hour\n1,b,2024-03-01,12\n1,a,2024-03-01,11", "`date` never differs"),
+        ("case,op,date,time\n1,a,2024-03-01,10:00\n1,b,2024-03-01,", "on line 3, `` is no time"),
+        ("case,op,time\n1,b,20240301110000123456789\n1,a,1", "so `time` orders no steps"),
+    ] {
+        assert!(warnings(text).contains(doubt), "{}", warnings(text));
+    }
+    assert_eq!(warnings("case,op,time\n1,a,1\n1,b,1\n1,c,2"), "");
+}
+
+#[test]
+fn a_row_above_the_header_that_looks_like_data_is_warned_of() {
+    for (text, doubt) in [
+        ("1,a,ok\ncase,action,outcome\n3,a,ok", "line 1 is taken for a title"),
+        ("ticket,step,kind\nT1,Verify ID,action\nT1,a,b", "line 1 is taken for a title"),
+        ("#1001,a,pending\n#1001,b,ok", "line 1 is taken for a title"),
+        ("# 1001,a,ok\n1002,a,ok", "line 1 is taken for a comment"),
+        ("case,op,outcome\n# 1001,\"a, b\",ok\n1002,a,ok", "line 2 is taken for a comment"),
+        ("case,op\nNULL,a\nNULL,b", "the rows whose trace id is `NULL`"),
+    ] {
+        assert!(warnings(text).contains(doubt), "{text}: {}", warnings(text));
+    }
+    for top in ["Orders,,\ncase,op,outcome", "# case,op,outcome"] {
+        assert_eq!(warnings(&format!("{top}\n1,a,ok\n1,b,ok")), "");
+    }
 }

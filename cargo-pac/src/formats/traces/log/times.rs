@@ -2,12 +2,13 @@
 //!
 //! Every way to read every column of times is followed to the end. They need only agree on the order.
 
-use super::columns::plain;
+use super::columns::{Columns, plain};
 use super::{Reader, Row, Step};
 use chrono::format::{Parsed, StrftimeItems, parse_and_remainder};
 use chrono::{NaiveTime, TimeDelta};
 use pac_engine::text::printable;
 use pac_runtime::Error;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
@@ -40,7 +41,7 @@ fn start<'t>(text: &'t str, formats: &[&str]) -> Option<(Parsed, &'t str)> {
 impl Notation {
     fn read(self, text: &str) -> Option<Moment> {
         let Self::Dates(formats) = self else {
-            let number = || text.parse::<f64>().ok().filter(|it| it.is_finite());
+            let number = || text.parse::<f64>().ok().filter(|it| it.abs() < i64::MAX as f64);
             let split = |it: f64| (it.floor() as i64, ((it - it.floor()) * 1e9) as i64);
             return text.parse().ok().map(|whole| (whole, 0)).or_else(|| number().map(split));
         };
@@ -72,48 +73,68 @@ struct Reading {
     moments: Vec<Moment>,
 }
 
+impl Reading {
+    fn new(column: usize, time_of_day: Option<usize>, notation: Notation) -> Self {
+        Self { column, time_of_day, notation, moments: Vec::new() }
+    }
+
+    /// The error is the column that can't be read.
+    fn hear(&mut self, row: &Row) -> Result<(), usize> {
+        let date = row.cell(self.column);
+        let mut moment = self.notation.read(date).ok_or(self.column)?;
+        if let Some(column) = self.time_of_day {
+            let time = Some(row.cell(column)).filter(|time| !time.is_empty());
+            moment =
+                time.and_then(|it| self.notation.read(&format!("{date} {it}"))).ok_or(column)?;
+        }
+        self.moments.push(moment);
+        Ok(())
+    }
+
+    fn is_in_order(&self, steps: &[Step]) -> bool {
+        steps.is_sorted_by_key(|step| self.moments[step.row])
+    }
+}
+
 pub(super) struct Clock<'h> {
     header: &'h Row,
     readings: Vec<Reading>,
+    /// Of columns that hold dates, and are not named like a time.
+    spare: Vec<Reading>,
     /// By column, the line that ended the last reading to fail, and its cell.
     unread: BTreeMap<usize, (usize, String)>,
 }
 
 impl<'h> Clock<'h> {
-    pub fn new(header: &'h Row, columns: &[usize]) -> Self {
+    pub fn new(header: &'h Row, columns: &Columns) -> Self {
         let readings = |&column: &usize| {
             let name = plain(header.cell(column));
             let partner = name.strip_suffix("date").map(|start| format!("{start}time"));
             let partner = header.cells.iter().position(|it| Some(plain(it)) == partner);
             partner.map(Some).into_iter().chain([None]).flat_map(move |time_of_day| {
-                NOTATIONS.map(|notation| Reading {
-                    column,
-                    time_of_day,
-                    notation,
-                    moments: Vec::new(),
-                })
+                NOTATIONS.map(|notation| Reading::new(column, time_of_day, notation))
             })
         };
+        let is_of_dates = |it: &Reading| matches!(it.notation, Notation::Dates(_));
         Self {
             header,
-            readings: columns.iter().flat_map(readings).collect(),
+            readings: columns.times.iter().flat_map(readings).collect(),
+            spare: columns.spare.iter().flat_map(readings).filter(is_of_dates).collect(),
             unread: BTreeMap::new(),
         }
     }
 
     pub fn hear(&mut self, row: &Row) {
-        self.readings.retain_mut(|Reading { column, time_of_day, notation, moments }| {
-            let cell = row.cell(*column);
-            let moment = match time_of_day {
-                Some(time) => notation.read(&format!("{cell} {}", row.cell(*time))),
-                None => notation.read(cell),
-            };
-            if moment.is_none() {
-                self.unread.insert(*column, (row.line, cell.to_owned()));
-            }
-            moments.extend(moment);
-            moment.is_some()
+        self.spare.retain_mut(|reading| reading.hear(row).is_ok());
+        self.readings.retain_mut(|reading| {
+            let Err(column) = reading.hear(row) else { return true };
+            self.unread.insert(column, (row.line, row.cell(column).to_owned()));
+            false
         });
+    }
+
+    fn name(&self, column: usize) -> Cow<'_, str> {
+        printable(self.header.cell(column))
     }
 
     /// Gives the order that it chose, in words.
@@ -121,7 +142,24 @@ impl<'h> Clock<'h> {
         let timed = self.readings.iter().filter(|it| it.time_of_day.is_some());
         let timed = Vec::from_iter(timed.map(|it| it.column));
         self.readings.retain(|it| it.time_of_day.is_some() || !timed.contains(&it.column));
-        let name = |reading: &Reading| printable(self.header.cell(reading.column));
+        self.mention_unread(reader)?;
+        let order = match self.readings.first() {
+            None => "the rows".to_owned(),
+            Some(first) => {
+                self.sort(first, traces, reader)?;
+                let time = first.time_of_day.map(|it| format!(" and `{}`", self.name(it)));
+                format!("`{}`{}", self.name(first.column), time.unwrap_or_default())
+            }
+        };
+        let disagrees = |spare: &&Reading| !traces.iter().all(|steps| spare.is_in_order(steps));
+        if let Some(spare) = self.spare.iter().find(disagrees) {
+            let name = self.name(spare.column);
+            reader.warn(format!("the steps are in the order of {order}, and the dates in `{name}` give another; choose with --time-column"));
+        }
+        Ok(format!("steps in the order of {order}"))
+    }
+
+    fn mention_unread(&self, reader: &mut Reader) -> Result<(), Error> {
         for (&column, (line, cell)) in &self.unread {
             if self.readings.iter().any(|it| it.column == column || it.time_of_day == Some(column))
             {
@@ -129,45 +167,51 @@ impl<'h> Clock<'h> {
             }
             let cause =
                 format!("`{:.40}` is no time such as 2024-03-01T10:00:00Z", printable(cell));
-            if reader.columns.time_column.is_some() {
+            if reader.columns.time_column.is_some() && self.readings.is_empty() {
                 return Err(reader.error(*line, cause));
             }
-            let column = printable(self.header.cell(column));
+            let column = self.name(column);
             reader.warn(format!("on line {line}, {cause}, so `{column}` orders no steps"));
         }
-        let Some((first, others)) = self.readings.split_first() else {
-            return Ok("steps in the order of the rows".to_owned());
-        };
-        let mut doubtful_tie = None;
-        for steps in traces {
-            let was_in_order = steps.is_sorted_by_key(|step| first.moments[step.row]);
-            steps.sort_by_key(|step| first.moments[step.row]);
+        Ok(())
+    }
+
+    fn sort(
+        &self,
+        by: &Reading,
+        traces: &mut [Vec<Step>],
+        reader: &mut Reader,
+    ) -> Result<(), Error> {
+        let name = self.name(by.column);
+        let were_in_order = traces.iter().all(|steps| by.is_in_order(steps));
+        for steps in &mut *traces {
+            steps.sort_by_key(|step| by.moments[step.row]);
             let disagrees = |other: &&Reading| {
                 !steps.is_sorted_by_key(|step| (other.moments[step.row], step.row))
             };
-            if let Some(other) = others.iter().find(disagrees) {
-                let cause = match other.column == first.column {
+            if let Some(other) = self.readings.iter().find(disagrees) {
+                let cause = match other.column == by.column {
                     true => format!(
-                        "the order of this trace depends on whether `{}` has the day or the month first; write dates as 2024-03-01, or pass `--time-column none`",
-                        name(first)
+                        "the order of this trace depends on whether `{name}` has the day or the month first; write dates as 2024-03-01, or pass `--time-column none`"
                     ),
                     false => format!(
-                        "`{}` and `{}` put this trace in different orders; choose one with --time-column",
-                        name(first),
-                        name(other)
+                        "`{name}` and `{}` put this trace in different orders; choose one with --time-column",
+                        self.name(other.column)
                     ),
                 };
                 return Err(reader.error(steps[0].line, cause));
             }
-            let is_tie = |it: &&[Step]| first.moments[it[0].row] == first.moments[it[1].row];
-            let tie = steps.windows(2).find(is_tie).filter(|_| !was_in_order);
-            doubtful_tie = doubtful_tie.or(tie.map(|it| (it[0].line, it[1].line)));
         }
-        if let Some((a, b)) = doubtful_tie {
-            reader.warn(format!("the rows are not in order of time, and lines {a} and {b} have the same time; such steps keep the order of their rows"));
+        let neighbours = || traces.iter().flat_map(|steps| steps.windows(2));
+        let is_tie = |it: &[Step]| by.moments[it[0].row] == by.moments[it[1].row];
+        let Some([a, b]) = neighbours().find(|it| is_tie(it)) else { return Ok(()) };
+        if !were_in_order {
+            reader.warn(format!("the rows are not in order of time, and lines {} and {} have the same time; such steps keep the order of their rows", a.line, b.line));
+        } else if neighbours().all(is_tie) {
+            reader.warn(format!(
+                "`{name}` never differs within a trace, so the steps keep the order of their rows"
+            ));
         }
-        let time =
-            first.time_of_day.map(|it| format!(" and `{}`", printable(self.header.cell(it))));
-        Ok(format!("steps in the order of `{}`{}", name(first), time.unwrap_or_default()))
+        Ok(())
     }
 }

@@ -28,8 +28,10 @@ impl Events {
             (0, b"log") => {}
             (0, _) => return Err("this is XML, but an XES file starts with `<log>`".to_owned()),
             (1, b"trace") => self.traces += 1,
-            (1, b"event") => return Err("this event is in no trace".to_owned()),
-            (2, b"event") => self.event = (line, vec![self.traces.to_string()]),
+            (2, b"event") if self.open[1] == b"trace" => {
+                self.event = (line, vec![self.traces.to_string()])
+            }
+            (_, b"event") => return Err("this event is not directly in a trace".to_owned()),
             (3, _) if self.open[2] == b"event" => {
                 let attribute = |name| match element.try_get_attribute(name)? {
                     Some(it) => it.normalized_value(XmlVersion::Implicit1_0).map(String::from),
