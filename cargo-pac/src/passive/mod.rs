@@ -83,6 +83,10 @@ fn is_right(machine: &Machine, case: &Case) -> bool {
     machine.form().labels_states() && case.answer == [Label::REFUSED]
 }
 
+fn has_refusals(Sample { tree, .. }: &Sample) -> bool {
+    NodeId::all(tree.node_count()).any(|node| tree.label(node).is_refused())
+}
+
 impl Inference {
     pub fn new(sample: &Sample, machine: &Machine, remarks: Remarks) -> Self {
         let Remarks { warnings, notes, lacks_outcomes } = remarks;
@@ -102,11 +106,16 @@ impl Inference {
         if lacks_outcomes {
             inference.warnings.push("the log has no refusals to learn from, so the model shows only which action was seen to follow which. It does not say that any other order is refused, and passes no --eps".to_owned());
         }
-        if machine.state_count() == 1 {
-            inference.warnings.push(
-                "the model has one state: nothing in the training traces tells two states apart"
-                    .to_owned(),
-            );
+        if states == 1 {
+            let cause = match has_refusals(sample) {
+                true => "nothing in the training traces tells two states apart",
+                false => {
+                    "the training traces have no refusals to learn from, so it allows every order of their actions"
+                }
+            };
+            inference
+                .warnings
+                .push(format!("the model has one state: {cause}. It passes no --eps"));
         }
         inference
     }
@@ -120,8 +129,7 @@ impl Inference {
     ) -> Result<()> {
         let Training { sample, machine, .. } = training;
         let mut confusion = Confusion::count(cases, |case| is_right(machine, case));
-        let tree = &sample.tree;
-        let knows_refusals = NodeId::all(tree.node_count()).any(|it| tree.label(it).is_refused());
+        let knows_refusals = has_refusals(sample);
         let tests_refusals = cases.iter().flat_map(|it| &it.answer).any(|it| it.is_refused());
         let metric = Metric::given(knows_refusals || tests_refusals);
         let overlap = cases.iter().filter(|case| sample.tree.answer(&case.word).is_some()).count();
@@ -155,10 +163,10 @@ impl Inference {
         }
         // Where nothing is refused, a score that takes no states to reach shows nothing.
         let is_enough = |stateless: f64| stateless >= 1.0 - eps.unwrap_or(0.0);
-        let needs_no_state = metric == Metric::Accuracy
-            && (machine.state_count() == 1
-                || baseline(cases, machine.form(), metric).is_some_and(is_enough));
-        if needs_no_state && machine.state_count() > 1 && !self.lacks_outcomes {
+        let needs_no_state = self.states == 1
+            || metric == Metric::Accuracy
+                && baseline(cases, machine.form(), metric).is_some_and(is_enough);
+        if needs_no_state && self.states > 1 && !self.lacks_outcomes {
             self.warnings.push("the test file has no refusals, and a model with no states predicts it well enough, so it passes no --eps".to_owned());
         }
         // Such a model refuses only the actions that it never saw.

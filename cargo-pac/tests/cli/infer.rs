@@ -98,6 +98,19 @@ fn a_model_that_was_shown_no_refusal_passes_no_gate_on_them() {
 }
 
 #[test]
+fn a_model_of_one_state_passes_no_gate() {
+    let traces = |lengths: std::ops::Range<usize>| -> String {
+        lengths.map(|length| format!("+ {0}\n- {0}q\n", "a ".repeat(length))).collect()
+    };
+    let folder = Project::empty().file("train", &traces(0..9)).file("test", &traces(9..99));
+    (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]).exits(1))
+        .prints("BCR           1.000")
+        .complains("the model has one state");
+    folder.write("log", "case,op,status\n1,a,ok\n1,b,ok\n");
+    folder.pac(&["infer", "log"]).exits(0).complains("no refusals to learn from");
+}
+
+#[test]
 fn test_traces_that_need_no_state_pass_no_gate() {
     let log = |lengths: std::ops::Range<usize>| -> String {
         let rows = lengths.map(|length| format!("{length},Go,ok\n").repeat(length));
