@@ -18,6 +18,8 @@ const MOST_OF_A_LEVEL: usize = 10;
 const MOST_MESSAGE_CHARACTERS: usize = 4_096;
 /// GitHub rejects a larger step summary whole.
 const MOST_SUMMARY_BYTES: usize = 1 << 20;
+/// A fact with this label is shown without it.
+const PLAIN: &str = "failed";
 
 struct Annotation<'r> {
     about: Option<&'r TestResult>,
@@ -26,7 +28,7 @@ struct Annotation<'r> {
 
 impl Annotation<'_> {
     fn general(message: &str) -> Self {
-        Self { about: None, message: printable(message).into_owned() }
+        Self { about: None, message: fitted(vec![(PLAIN, printable(message).into_owned())]) }
     }
 
     fn command(&self, level: &str) -> String {
@@ -43,7 +45,7 @@ impl Annotation<'_> {
 /// A line for each fact. The longest are cut until all fit, but never the command to rerun.
 fn fitted(facts: Vec<(&str, String)>) -> String {
     let line = |(label, fact): &(&str, String), most: usize| {
-        let line = if *label == "failed" { fact.clone() } else { format!("{label}: {fact}") };
+        let line = if *label == PLAIN { fact.clone() } else { format!("{label}: {fact}") };
         match line.char_indices().nth(most).filter(|_| *label != "rerun") {
             Some((end, _)) => format!("{}…", &line[..end]),
             None => line,
@@ -79,8 +81,8 @@ pub fn annotations(summary: &Summary) -> String {
         failures.push(Annotation { about: Some(result), message: fitted(content::facts(result)) });
     }
     for result in passed.into_iter().filter(|result| !result.report.warnings.is_empty()) {
-        let lines: Vec<_> = result.report.warnings.iter().map(|line| printable(line)).collect();
-        warnings.push(Annotation { about: Some(result), message: lines.join("\n") });
+        let lines = result.report.warnings.iter().map(|line| (PLAIN, printable(line).into_owned()));
+        warnings.push(Annotation { about: Some(result), message: fitted(lines.collect()) });
     }
     notices.extend(summary.notes.iter().map(|note| Annotation::general(note)));
     let mut levels = [("error", errors), ("warning", warnings), ("notice", notices)];

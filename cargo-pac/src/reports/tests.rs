@@ -89,8 +89,11 @@ fn a_long_annotation_keeps_its_command_to_rerun() {
         result.report.details.reproduce = Some("cargo pac --exact ring".to_owned());
     });
     let text = github::annotations(&summary);
-    let message = text.lines().last().unwrap().splitn(3, "::").last().unwrap().replace("%0A", "\n");
-    assert!(message.replace("%25", "%").chars().count() <= 4_096 && message.contains("éé…"));
+    let decoded = |line: &str| line.splitn(3, "::").last().unwrap().replace("%0A", "\n");
+    for message in text.lines().map(decoded) {
+        assert!(message.replace("%25", "%").chars().count() <= 4_096 && message.contains("éé…"));
+    }
+    let message = decoded(text.lines().last().unwrap());
     assert!(message.ends_with("rerun: cargo pac --exact ring"), "{message}");
 }
 
