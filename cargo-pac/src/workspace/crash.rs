@@ -14,6 +14,7 @@ use pac_runtime::__tooling::protocol::{Delivery, Errand, REQUEST_VARIABLE, Reque
 use pac_runtime::__tooling::verdict::Judgement;
 use pac_runtime::{Report, Verdict};
 use serde::de::DeserializeOwned;
+use std::ffi::OsString;
 
 /// Each try at a shorter sequence costs a process.
 const MOST_SHRINKING_TRIES: usize = 150;
@@ -64,7 +65,10 @@ impl Session<'_> {
                 before.replies.truncate(begun.len() - 1);
                 Ok(Replay { fault: Some(fatal(&begun, &ending)), ..before })
             }
-            Followed::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
+            Followed::Died(ending, _) => {
+                suspect_runner(test, &ending)?;
+                bail!("{}", fatal(&[], &ending))
+            }
         }
     }
 
@@ -76,22 +80,27 @@ impl Session<'_> {
         bar: &ProgressBar,
     ) -> Result<Delivery> {
         let options = Options { seed: self.request.seed.unwrap_or_default(), ..Options::default() };
-        let Followed::Died(_, Some(witness)) =
-            self.follow::<Delivery>(test, self.asking(Errand::Assess), bar)?
-        else {
-            if let Some(runner) = test.binary.launch.runner().filter(|_| ending.is_summed_up) {
-                bail!(
-                    "{} ran to its end and left no result. Its runner, `{}`, must pass on the variable {REQUEST_VARIABLE}, and share this machine's files",
-                    test.id,
-                    runner.display()
-                );
+        let again = self.follow::<Delivery>(test, self.asking(Errand::Assess), bar)?;
+        let Followed::Died(_, Some(witness)) = again else {
+            if let Followed::Died(..) = again {
+                suspect_runner(test, ending)?;
             }
-            let reason = format!(
-                "the test's process ended ({}) without a result that can be trusted{}",
-                ending.status,
-                last_words(ending)
-            );
-            let next_step = "no one sequence does this every time; run the test alone to see all that it prints";
+            let (status, words) = (ending.status, last_words(ending));
+            let (reason, next_step) = match finished_under_runner(test, ending) {
+                Some(runner) => (
+                    format!(
+                        "the test ran to its end, and then its runner, `{}`, failed ({status}){words}",
+                        runner.display()
+                    ),
+                    "run the test alone to see all that the runner prints",
+                ),
+                None => (
+                    format!(
+                        "the test's process ended ({status}) without a result that can be trusted{words}"
+                    ),
+                    "no one sequence does this every time; run the test alone to see all that it prints",
+                ),
+            };
             let mut report = Report::new(
                 &test.id.name,
                 &options,
@@ -127,6 +136,20 @@ impl Session<'_> {
             });
         remember(&shrunk, is_newly_saved.then_some(witness))
     }
+}
+
+fn finished_under_runner<'t>(test: &'t Test, ending: &Ending) -> Option<&'t OsString> {
+    test.binary.launch.runner().filter(|_| ending.is_summed_up)
+}
+
+/// For a test that left no result.
+fn suspect_runner(test: &Test, ending: &Ending) -> Result<()> {
+    let Some(runner) = finished_under_runner(test, ending) else { return Ok(()) };
+    bail!(
+        "{} ran to its end and left no result. Its runner, `{}`, must pass on the variable {REQUEST_VARIABLE}, and share this machine's files",
+        test.id,
+        runner.display()
+    )
 }
 
 fn fatal(sequence: &[String], ending: &Ending) -> String {

@@ -62,7 +62,7 @@ fn without_spaces(program: PathBuf, folder: &Path) -> PathBuf {
 
 pub struct Launches {
     notes: Vec<Noted>,
-    /// The target's, and then the host's if that is another: procedural macros are tested there.
+    /// The target's, and then the host's.
     platforms: Vec<Platform>,
 }
 
@@ -74,9 +74,7 @@ struct Platform {
 impl Launches {
     pub fn note(flags: &CargoFlags, folder: &Path) -> Result<Self> {
         let configured = Runners::load()?;
-        let mut targets =
-            vec![configured.target(flags.target.as_deref())?, configured.host().to_owned()];
-        targets.dedup();
+        let targets = configured.targets(flags.target.as_deref())?;
         let platform = |target: &String| {
             Ok(Platform {
                 triple: runners::triple(target).to_owned(),
@@ -85,18 +83,10 @@ impl Launches {
         };
         let platforms: Vec<Platform> = targets.iter().map(platform).collect::<Result<_>>()?;
 
-        let us = without_spaces(env::current_exe()?, folder).to_string_lossy().into_owned();
+        let us = without_spaces(env::current_exe()?, folder).into_os_string();
         let mut cargo = flags.command(&["test", "--quiet"], "--profile");
         for Platform { triple, .. } in &platforms {
-            if us.contains(char::is_whitespace) {
-                // Cargo splits the variable at spaces. The variable is still better where it will do,
-                // since `--config` can't replace a runner that is configured as a string.
-                let value = serde_json::to_string(&[us.as_str(), RUNNER_ARGUMENT])?;
-                cargo.arg("--config").arg(format!("target.\"{triple}\".runner={value}"));
-                cargo.env_remove(runners::variable(triple));
-            } else {
-                cargo.env(runners::variable(triple), format!("{us} {RUNNER_ARGUMENT}"));
-            }
+            runners::impose(&mut cargo, triple, &[us.clone(), RUNNER_ARGUMENT.into()])?;
         }
         let output = cargo.stdin(Stdio::null()).stderr(Stdio::piped()).capture()?;
         if !output.status.success() {

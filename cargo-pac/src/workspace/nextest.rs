@@ -1,6 +1,7 @@
 //! Lets nextest start the tests. What counts is still the result that each listed test leaves.
 
 use super::process;
+use super::runners::Runners;
 use super::{Session, Test};
 use crate::exit::NothingRan;
 use crate::gate::{TestId, TestResult};
@@ -56,6 +57,7 @@ impl Session<'_> {
     /// False if a test failed.
     fn start_nextest(&self, filters: &[String]) -> Result<bool> {
         let mut nextest = self.selection.cargo.command(&["nextest", "run"], "--cargo-profile");
+        Runners::load()?.pass_on(&mut nextest, self.selection.cargo.target.as_deref())?;
         nextest.args(EACH_ONCE).args(filters);
         nextest.env(REQUEST_VARIABLE, serde_json::to_string(&self.request)?);
         let status =

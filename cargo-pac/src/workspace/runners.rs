@@ -8,6 +8,7 @@ use pac_runtime::__tooling::store::read_text;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use toml::{Table, Value};
 
 /// Cargo refuses a cycle of includes. This is for one that is too old to follow any.
@@ -22,6 +23,25 @@ pub struct Runners {
 
 pub fn variable(triple: &str) -> String {
     format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace(['-', '.'], "_"))
+}
+
+/// Makes cargo or nextest start the tests of `triple` through these words.
+pub fn impose(cargo: &mut Command, triple: &str, words: &[OsString]) -> Result<()> {
+    let texts = Vec::from_iter(words.iter().map(|word| word.to_string_lossy()));
+    if has_spaces(words) {
+        // Both split the variable at spaces. The variable is still better where it will do,
+        // since `--config` can't replace a runner that is configured as a string.
+        let value = serde_json::to_string(&texts)?;
+        cargo.arg("--config").arg(format!("target.\"{triple}\".runner={value}"));
+        cargo.env_remove(variable(triple));
+    } else {
+        cargo.env(variable(triple), texts.join(" "));
+    }
+    Ok(())
+}
+
+fn has_spaces(words: &[OsString]) -> bool {
+    words.iter().any(|word| word.to_string_lossy().contains(char::is_whitespace))
 }
 
 fn list(value: &Value) -> Vec<&Value> {
@@ -57,10 +77,6 @@ impl Runners {
         included.into_iter().filter(is_read).try_for_each(|path| self.read(path, depth + 1))
     }
 
-    pub fn host(&self) -> &str {
-        &self.host
-    }
-
     /// The one that overrules all others first.
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
         self.files.iter().map(|(_, table)| table)
@@ -93,6 +109,25 @@ impl Runners {
                 },
             };
         Ok(target.filter(|it| it != "host-tuple").unwrap_or_else(|| self.host.clone()))
+    }
+
+    /// The target, and then the host if that is another: procedural macros are tested there.
+    pub fn targets(&self, flag: Option<&str>) -> Result<Vec<String>> {
+        let mut targets = vec![self.target(flag)?, self.host.clone()];
+        targets.dedup();
+        Ok(targets)
+    }
+
+    /// nextest reads the configuration itself, and misses the same runners as cargo-config2.
+    pub fn pass_on(&self, nextest: &mut Command, flag: Option<&str>) -> Result<()> {
+        for target in self.targets(flag)? {
+            let (words, is_seen) = (self.runner(&target)?, self.config.runner(&target)?.is_some());
+            // With spaces it takes `--config`, which clashes with a string that nextest finds anyway.
+            if !(words.is_empty() || is_seen && has_spaces(&words)) {
+                impose(nextest, triple(&target), &words)?;
+            }
+        }
+        Ok(())
     }
 
     /// The user's own, such as an emulator, with its arguments. It is empty if there is none.

@@ -115,6 +115,12 @@ impl Flags {
     }
 }
 
+/// A package's name is the last part of its spec, but for a version.
+fn names_engine(spec: &str) -> bool {
+    let mut parts = spec.rsplit(['/', '#', '@', ':']);
+    parts.find(|part| !part.starts_with(|it: char| it.is_ascii_digit())) == Some(ENGINE_NAME)
+}
+
 fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
 }
@@ -223,7 +229,7 @@ impl CargoFlags {
             let lineage = std::iter::successors(Some(profile), parent).take(MOST_INHERITED);
             let overrides = lineage.flat_map(|profile| settings(profile, "package"));
             let mut specs = overrides.filter_map(toml::Value::as_table).flat_map(toml::Table::keys);
-            specs.find(|spec| spec.contains(ENGINE_NAME)).cloned()
+            specs.find(|spec| names_engine(spec)).cloned()
         };
         own().unwrap_or(ENGINE_NAME.to_owned())
     }
@@ -357,5 +363,16 @@ impl Selection {
             (Some(filter), 0) => format!("no adequacy test matches `{filter}`; `cargo pac --list` shows them all"),
             (None, 0) => "no adequacy test found; put `#[pac_adequate]` on a function in a test target, or try --workspace".to_owned(),
         }
+    }
+}
+
+#[test]
+fn only_the_engines_own_name_is_taken_for_it() {
+    for spec in ["pac-engine", "pac-engine@0.1", "pac-engine:0.1.0", "file:///a/b#pac-engine@0.1.0"]
+    {
+        assert!(names_engine(spec), "{spec}");
+    }
+    for spec in ["proxy-pac-engine", "pac-engine-ext@0.1.0", "file:///pac-engine/app#0.1.0", "*"] {
+        assert!(!names_engine(spec), "{spec}");
     }
 }

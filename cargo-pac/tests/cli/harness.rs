@@ -76,4 +76,6 @@ fn output_is_captured_and_libtests_settings_are_followed() {
     assert!(!test(&[]).stdout.contains("noise"));
     // With one thread, a test's name comes before what it prints.
     test(&["--no-capture"]).prints("... noise");
+    let idle = project.cargo(&["test", "--test", "listed", "--", "--test-threads=0"]);
+    idle.exits(101).complains("is `0`, but must be a positive number");
 }

@@ -201,6 +201,38 @@ fn a_runner_is_found_through_an_include_and_under_a_condition() {
 fn a_runner_that_clears_the_environment_is_named_and_is_no_fault() {
     let project = with_runner("clearing-runner", "exec env -i \"$@\"");
     project.pac(&[]).exits(2).complains("Its runner, `sh`, must pass on the variable PAC_REQUEST");
+    project.pac(&["replay", "door", "Open"]).complains("must pass on the variable PAC_REQUEST");
+}
+
+/// As valgrind does after a leak.
+#[cfg(unix)]
+const FAILS_AFTERWARDS: &str = "\"$@\"\ncase \"$*\" in *--list*) ;; *) exit 9 ;; esac";
+
+#[cfg(unix)]
+#[test]
+fn a_runner_that_fails_after_a_pass_fails_the_test_with_its_status() {
+    let project = with_runner("strict-runner", FAILS_AFTERWARDS);
+    project.pac(&[]).exits(1).prints("its runner, `sh`, failed (exit status: 9)");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn nextest_uses_a_runner_that_it_would_not_find_itself() {
+    let project =
+        with_runner("nextest-runner", FAILS_AFTERWARDS).file("with space.sh", FAILS_AFTERWARDS);
+    for script in ["runner.sh", "with space.sh"] {
+        let config = format!("[target.'cfg(debug_assertions)']\nrunner = ['sh', '{script}']");
+        project.write(".cargo/config.toml", &config);
+        project.pac(&["--runner=nextest"]).exits(1).prints("nextest failed a test after");
+    }
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
+#[test]
+fn a_runner_may_load_the_test_into_its_own_process() {
+    let project = with_runner("loading-runner", "exec /lib64/ld-linux-x86-64.so.2 \"$@\"");
+    project.pac(&[]).exits(0).prints("1 of 1 adequate");
 }
 
 #[test]

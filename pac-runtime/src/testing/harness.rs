@@ -25,6 +25,7 @@ use libtest_mimic::{Arguments, Trial};
 use std::collections::HashSet;
 use std::env;
 use std::ffi::OsString;
+use std::num::NonZero;
 use std::panic::Location;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
@@ -76,7 +77,7 @@ impl Test {
         let from_cargo = |name| {
             env::var_os(name).ok_or(format!("{name} is not set; run this test through cargo"))
         };
-        let binary = env::current_exe().map_err(|error| error.to_string())?;
+        let binary = site::binary();
         let stem = binary.file_stem().unwrap_or_default().to_string_lossy();
         // Cargo names a test binary CRATE-HASH.
         let krate = stem.rsplit_once('-').map_or(&*stem, |(krate, _)| krate);
@@ -120,13 +121,9 @@ enum Output {
 
 /// Output can be captured only from another process.
 fn run_apart(name: &str) -> Result<(), String> {
-    let run = |binary| {
-        let mut test = Command::new(binary);
-        test.args(["--exact", name, "--include-ignored", "--quiet"])
-            .env(CAPTURED_VARIABLE, "1")
-            .output()
-    };
-    let ended = env::current_exe().and_then(run).map_err(|error| error.to_string())?;
+    let mut test = Command::new(site::binary());
+    test.args(["--exact", name, "--include-ignored", "--quiet"]).env(CAPTURED_VARIABLE, "1");
+    let ended = test.output().map_err(|error| error.to_string())?;
     let [said, logged] = [&ended.stdout, &ended.stderr].map(|it| String::from_utf8_lossy(it));
     match ended.status.success() && said.contains(" 1 passed;") {
         true => Ok(()),
@@ -142,10 +139,8 @@ fn run_apart(name: &str) -> Result<(), String> {
 pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
     let respelt = |it: OsString| if it == "--no-capture" { "--nocapture".into() } else { it };
     let mut arguments = Arguments::from_iter(env::args_os().map(respelt));
-    let threads = env::var("RUST_TEST_THREADS").ok().and_then(|it| it.parse().ok());
-    arguments.test_threads = arguments.test_threads.or(threads);
     let tests: Vec<Test> = tests.into_iter().collect();
-    if let Err(error) = check_names(&tests) {
+    if let Err(error) = check_names(&tests).and_then(|()| settle_threads(&mut arguments)) {
         eprintln!("error: {error}");
         return ExitCode::from(FAILURE);
     }
@@ -165,6 +160,20 @@ pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
     let names: Arc<[String]> = tests.iter().map(|test| test.name.clone()).collect();
     let trials = tests.into_iter().map(|test| test.trial(Arc::clone(&names), output)).collect();
     libtest_mimic::run(&arguments, trials).exit_code()
+}
+
+/// libtest-mimic reads no variable, and with no thread would wait for ever.
+fn settle_threads(arguments: &mut Arguments) -> Result<(), String> {
+    let asked = arguments.test_threads.map(|it| it.to_string());
+    if let Some(text) = asked.or_else(|| env::var("RUST_TEST_THREADS").ok()) {
+        let threads: NonZero<usize> = text.parse().map_err(|_| {
+            format!(
+                "--test-threads or RUST_TEST_THREADS is `{text}`, but must be a positive number"
+            )
+        })?;
+        arguments.test_threads = Some(threads.get());
+    }
+    Ok(())
 }
 
 fn marked(name: &str) -> String {

@@ -187,8 +187,7 @@ impl Request {
     fn deliver(&self, site: &Site, body: impl serde::Serialize) -> Result<(), String> {
         let json = crate::message::encode(&protocol::Message { sender: Sender::default(), body })
             .map_err(|error| error.to_string())?;
-        let binary = env::current_exe().map_err(|error| error.to_string())?;
-        store::write_atomically(&self.result_path(&binary, &site.name), &json)
+        store::write_atomically(&self.result_path(&site::binary(), &site.name), &json)
             .map_err(|error| error.to_string())
     }
 }

@@ -66,7 +66,7 @@ pub(super) fn load_existing(plan: &mut Plan, file: &Path, test: &str) -> Result<
     if plan.recorded.is_some() || plan.source.shape().is_some() || !file.exists() {
         return Ok(());
     }
-    let (mut recording, binary) = (open(file)?, std::env::current_exe().unwrap_or_default());
+    let (mut recording, binary) = (open(file)?, super::site::binary());
     if let Some(subject) = recording.subjects.remove(&Recording::key(&binary, test)) {
         plan.suite.recorded = Some(read(plan, &subject, &recording.tests)?.0);
     }

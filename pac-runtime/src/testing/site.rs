@@ -27,11 +27,17 @@ pub fn manifest_dir(package: &str, built_in: &str) -> PathBuf {
     env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_ours).unwrap_or(built_in.into()).into()
 }
 
+/// Cargo and nextest start it by its whole path. Under a runner that loads it, such as `ld.so`, the
+/// process's executable is that runner.
+pub(super) fn binary() -> PathBuf {
+    let started = env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
+    started.or_else(|| env::current_exe().ok()).unwrap_or_default()
+}
+
 /// The files of a test in this process. `kind` is what the compiler or the harness takes its target
 /// for, and neither can tell an example.
 pub fn files(root: &Path, kind: &str, target: &str, name: &str) -> Files {
-    let binary = env::current_exe().unwrap_or_default();
-    if !binary.parent().is_some_and(|folder| folder.ends_with("examples")) {
+    if !binary().parent().is_some_and(|folder| folder.ends_with("examples")) {
         return Files::new(kind, target, name);
     }
     let own = Files::new("example", target, name);

@@ -25,7 +25,7 @@ pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
 }
 
 pub(super) fn of_this_build(site: &Site) -> Option<TwinCommand> {
-    let program = env::current_exe().ok().filter(|_| site.gated)?;
+    let program = site.gated.then(super::site::binary)?;
     Some(protocol::answering(&site.name, TwinCommand { program, ..TwinCommand::default() }))
 }
 
@@ -33,7 +33,7 @@ pub(super) fn of_revision(
     site: &Site,
     Against { revision, twins }: &Against,
 ) -> Result<Revision, Error> {
-    let binary = env::current_exe().unwrap_or_default();
+    let binary = super::site::binary();
     let twin = twins.iter().find(|twin| binary.file_name().is_some_and(|name| *name == *twin.of));
     let twin = twin.ok_or_else(|| {
         Error::Options(format!("{} was not built at {revision}", binary.display()))
