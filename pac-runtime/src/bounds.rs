@@ -82,7 +82,7 @@ fn ln_factorial(number: u64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Outcome, Reply, Symbol, Vocabulary};
+    use crate::model::{Form, Outcome, Reply, Symbol, Vocabulary};
 
     const GOAL: Goal = Goal { eps: 0.1, delta: 0.1 };
 

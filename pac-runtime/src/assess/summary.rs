@@ -28,6 +28,9 @@ pub(super) fn report(name: &str, lab: &Lab, measured: &Measured, demands: Vec<De
     if let Some(look) = look.filter(|look| !look.hold_out.cases.is_empty()) {
         add_score(&mut report, lab, look);
     }
+    if matches!(&measured.findings, Findings::Closure(it) if it.depth.is_cut) {
+        report.note("the budget ran out during the long walks, triples and cycles, so a state that takes several steps to show may be missing".to_owned());
+    }
     let details = &mut report.details;
     match &measured.findings {
         Findings::Closure(closure) => {

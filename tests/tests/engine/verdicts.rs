@@ -1,4 +1,4 @@
-use pac_runtime::{Action, Adequacy, Error, Learner, Outcome, Verdict};
+use pac_runtime::{Action, Adequacy, Error, Learner, Outcome, Report, Verdict};
 use pac_tests::{black_box, generate, ssh};
 
 #[track_caller]
@@ -24,6 +24,15 @@ fn no_budget_that_stops_short_of_closing_passes_and_none_is_overspent() {
             assert!(!report.passed() && report.executions <= budget, "{report}");
         }
     }
+}
+
+#[test]
+fn a_pass_says_when_the_budget_cut_its_deeper_checks() {
+    let is_cut = |report: &Report| report.to_string().contains("the budget ran out during");
+    let whole = ssh::steps().run().unwrap();
+    assert!(whole.passed() && !is_cut(&whole), "{whole}");
+    let short = ssh::steps().budget(whole.executions * 5 / 6).run().unwrap();
+    assert!(short.passed() && is_cut(&short), "{short}");
 }
 
 #[test]

@@ -92,6 +92,7 @@ impl Closer {
             let share = lab.remaining() - lab.remaining() / 4;
             let all = |lab: &mut Lab| check.all(lab, &mut triples).map(drop);
             let is_whole = finished(lab.spending(share, all))?;
+            depth.is_cut = !is_whole;
             depth.triples = is_whole.then(|| triples.share_tried());
             if check.is_surprised() {
                 return Ok(());

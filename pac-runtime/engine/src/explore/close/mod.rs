@@ -90,6 +90,8 @@ pub struct Depth {
     pub longest_walk: usize,
     /// Pairs were not tried whose first step enters the trap.
     pub spares_trap: bool,
+    /// The budget ended these checks.
+    pub is_cut: bool,
 }
 
 pub struct Closure {
@@ -333,7 +335,8 @@ impl Closer {
         }
         self.stage = Stage::Settled;
         // These are owed only as far as the budget goes.
-        finished(self.deepen(lab, &mut check, &walks, site.as_ref()))?;
+        let is_whole = finished(self.deepen(lab, &mut check, &walks, site.as_ref()))?;
+        self.depth.is_cut |= !is_whole;
         Ok(!check.is_surprised())
     }
 
