@@ -71,14 +71,11 @@ impl Target<'_> {
             }
             let mut has_changed = false;
             for (owner, error) in &blamed {
-                let reason: String = error
-                    .message
-                    .lines()
-                    .next()
-                    .unwrap_or_default()
-                    .chars()
-                    .take(LONGEST_REASON)
-                    .collect();
+                let line = error.message.lines().next().unwrap_or_default();
+                let reason = match line.char_indices().nth(LONGEST_REASON) {
+                    Some((end, _)) => format!("{}…", &line[..end]),
+                    None => line.to_owned(),
+                };
                 has_changed |= plan.give_up(owner, &reason);
                 if *owner == Owner::Fresh && plan.fresh.is_empty() {
                     has_changed = false;

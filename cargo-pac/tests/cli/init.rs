@@ -120,7 +120,35 @@ fn a_key_of_the_crates_trait_is_drawn_and_an_iterator_from_a_macro_is_drained() 
     let project = bare("init_keyed", "").file("src/lib.rs", map);
     project.pac(&["init", "Map"]).exits(0).prints("calls 3 of the 3");
     let driver = project.read("tests/pac_map.rs");
-    for part in ["Add(u8)", "from_front(map.iter()", "map.iter().collect::<BTreeSet<_>>()"] {
+    for part in
+        ["Add(u8)", "from_front(map.iter()", "map.iter().take(256).collect::<BTreeSet<_>>()"]
+    {
+        assert!(driver.contains(part), "no `{part}` in:\n{driver}");
+    }
+}
+
+#[test]
+fn a_null_index_is_a_handle_and_a_policy_may_name_the_key() {
+    let set = "pub trait Policy<K> { type Given; fn key(given: Self::Given) -> K; }
+        #[derive(Default)] pub struct Plain;
+        impl<K> Policy<K> for Plain { type Given = K; fn key(given: K) -> K { given } }
+        #[derive(Clone, Copy, Debug)] pub struct Place(usize);
+        impl Place { pub fn new() -> Self { Self(0) } }
+        #[derive(Default)] pub struct Set<K, P = Plain>(std::collections::HashSet<K>, P);
+        impl<K: std::hash::Hash + Eq, P: Policy<K>> Set<K, P> {
+            pub fn add(&mut self, key: P::Given) -> Place { self.0.insert(P::key(key)); Place(self.0.len()) }
+            pub fn has(&self, place: Place, steps: i32) -> bool { place.0 as i32 + steps == 1 }
+            pub fn iter(&self) -> impl Iterator<Item = &K> { self.0.iter() }
+        }";
+    let project = bare("init_policy", "").file("src/lib.rs", set);
+    project.pac(&["init", "Set"]).exits(0);
+    let driver = project.read("tests/pac_set.rs");
+    for part in [
+        "Add(u8)",
+        "Has(Pick, #[action(range = -4096..=4096)] i32)",
+        // A hash table's view is whole.
+        "set.iter().collect::<BTreeSet<_>>()",
+    ] {
         assert!(driver.contains(part), "no `{part}` in:\n{driver}");
     }
 }

@@ -42,7 +42,7 @@ const OUTSIDE_WORDS: [&str; 17] = [
     "port",
 ];
 /// An integer of such a name may be allocated, grown to, or counted up to.
-const SIZES: [&str; 16] = [
+const SIZES: [&str; 18] = [
     "cap",
     "capacity",
     "size",
@@ -53,6 +53,8 @@ const SIZES: [&str; 16] = [
     "n",
     "amount",
     "times",
+    "steps",
+    "distance",
     "bits",
     "slot",
     "index",
@@ -95,13 +97,13 @@ impl Writer<'_> {
             return Err("takes a hash, which differs from run to run".to_owned());
         }
         if is_drawn(ty) {
-            let is_size = ["u32", "u64", "i32", "i64"].contains(&ty.standard().0)
-                && name.split('_').any(|it| SIZES.contains(&it));
-            let declaration = format!(
-                "{}{}",
-                if is_size { "#[action(range = 0..=4096)] " } else { "" },
-                self.write(ty, "'static")?
-            );
+            let range = match ty.standard().0 {
+                _ if !name.split('_').any(|it| SIZES.contains(&it)) => "",
+                "u32" | "u64" => "#[action(range = 0..=4096)] ",
+                "i32" | "i64" => "#[action(range = -4096..=4096)] ",
+                _ => "",
+            };
+            let declaration = format!("{range}{}", self.write(ty, "'static")?);
             return Ok(self.field(draft, name, declaration));
         }
         if let Some(handles) = self.part(Role::Handles, ty) {

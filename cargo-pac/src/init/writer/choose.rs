@@ -205,13 +205,23 @@ impl Writer<'_> {
         }
     }
 
+    /// By the parameter's name. In `impl<K> Limit<K> for ByLength`, only that name says what `K` is.
+    fn subjects_arguments(&self) -> Substitution {
+        match self.parts.first().map(|part| &part.ty) {
+            Some(Ty::Named(Name::Def(def), args)) => self.index.generics(*def).given(args),
+            _ => Substitution::new(),
+        }
+    }
+
     /// With each associated type that can be told replaced.
     pub(super) fn normalise(&self, ty: &Ty) -> Ty {
         ty.map(&|part| {
             let Ty::Assoc(base, name) = &part else { return part };
             let declared = |block: &Block| {
                 let (_, ty) = block.types.iter().find(|(own, _)| own == name)?;
-                Some(ty.substitute(&block.given(base)))
+                let mut given = self.subjects_arguments();
+                given.extend(block.given(base));
+                Some(ty.substitute(&given))
             };
             let found = match (&**base, base.standard()) {
                 (Ty::Named(Name::Def(def), _), _) => {

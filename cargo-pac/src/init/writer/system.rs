@@ -135,8 +135,11 @@ impl Writer<'_> {
             };
             let is_taken = inputs().any(|(_, input)| input.without_refs().def() == Some(def));
             let is_opaque = matches!(self.index.item(def), syn::Item::Struct(it) if !it.fields.iter().any(|it| matches!(it.vis, syn::Visibility::Public(_))));
-            // What can be built by itself is data.
-            let is_data = self.methods(returned).iter().any(|(_, it)| it.name == "new");
+            // What can be built by itself is data, unless that gives only one value, such as a null index.
+            let own = self.methods(returned);
+            let can_change = own.iter().any(|(_, it)| it.receiver == Receiver::Mutable);
+            let is_data =
+                own.iter().any(|(_, it)| it.name == "new" && (can_change || !it.inputs.is_empty()));
             if is_taken
                 && !is_data
                 && is_opaque

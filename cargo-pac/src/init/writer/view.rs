@@ -7,6 +7,9 @@ use crate::api::{Method, Receiver, Ty};
 /// A getter with one of these in its name may differ from run to run.
 const UNSTEADY: [&str; 8] = ["id", "ptr", "addr", "address", "hash", "time", "elapsed", "seed"];
 const READING: [&str; 8] = ["is", "has", "can", "len", "size", "count", "capacity", "available"];
+/// A view is taken at each step, so all of a growing list would cost the square of its length.
+/// This many hold every `u8` key. Which items come first in a hash table varies, so it is not cut.
+const MOST_ITEMS: usize = 256;
 
 impl Writer<'_> {
     /// `method` takes only `&self`.
@@ -19,8 +22,10 @@ impl Writer<'_> {
             let has_pairs =
                 matches!(item, Ty::Tuple(_)) || is_map && matches!(item, Ty::Unknown(_));
             let keys = if has_pairs { ".map(|it| it.0)" } else { "" };
+            let is_hashed = self.holds_any(&part.ty, &["Hash", "RandomState"]);
+            let first = if is_hashed { String::new() } else { format!(".take({MOST_ITEMS})") };
             return Some(format!(
-                "{call}{keys}.collect::<{}<_>>()",
+                "{call}{first}{keys}.collect::<{}<_>>()",
                 self.import("std::collections::BTreeSet")
             ));
         }
