@@ -119,7 +119,14 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
                 format!(
                     "{sequence} hangs{step}: no answer in {timeout:?}, nor in {retry:?} on a retry"
                 ),
-                "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow",
+                match lab.has_argument(&fault.word, Shape::has_extreme) {
+                    true => {
+                        "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"
+                    }
+                    false => {
+                        "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
+                    }
+                },
             )
         }
         &FaultKind::TwoAnswers { first, second } => (

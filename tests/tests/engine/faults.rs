@@ -41,7 +41,10 @@ fn a_panic_is_reported_with_its_message_its_place_and_the_shortest_sequence() {
         assert!(report.reason.ends_with(": off by one"), "{report}");
         assert_eq!(report.witness.as_ref().unwrap(), &["Push", "Push", "Peek"]);
         assert_eq!(report, fault(&test.clone().threads(3), ""));
-        assert!(test.expect_panic("by one").run().unwrap().passed());
+        let declared = test.expect_panic("by one").run().unwrap();
+        let text = declared.to_string();
+        assert!(declared.passed() && text.contains("`Push, Push, Peek` panics at "), "{text}");
+        assert!(text.contains("which the driver allows: off by one"), "{text}");
     }
 }
 

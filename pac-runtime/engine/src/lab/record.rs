@@ -25,16 +25,7 @@ impl Lab<'_> {
         self.latest.values.clone_from(&values);
         self.tally.count(ran, &labels);
         for (steps, panic) in execution.allowed {
-            let word = &word[..steps.min(word.len())];
-            let kind = word.last().map_or("", |&last| variant_of(self.vocabulary.name(last)));
-            let key = (kind.to_owned(), panic.place.clone());
-            let letters = word.iter().map(|&symbol| self.vocabulary.name(symbol).len());
-            let is_shorter = |(known, _): &(Vec<String>, _)| {
-                steps <= known.len() && (steps, letters.sum()) < (known.len(), known.concat().len())
-            };
-            if self.tally.allowed.get(&key).is_none_or(is_shorter) {
-                self.tally.allowed.insert(key, (self.vocabulary.names(word), panic.said()));
-            }
+            self.note_allowed(&panic, &word[..steps.min(word.len())]);
         }
         if let (None, Some(panic)) = (&self.tally.swallowed, execution.swallowed) {
             self.tally.swallowed = Some((self.vocabulary.names(ran), panic));
@@ -70,6 +61,18 @@ impl Lab<'_> {
                 let kind = FaultKind::TwoAnswers { first, second };
                 Err(Halt::Fault(Fault { word: tree.word(node), kind }))
             }
+        }
+    }
+
+    fn note_allowed(&mut self, panic: &Panic, word: &[Symbol]) {
+        let kind = word.last().map_or("", |&last| variant_of(self.vocabulary.name(last)));
+        let (key, steps) = ((kind.to_owned(), panic.place.clone()), word.len());
+        let letters = word.iter().map(|&symbol| self.vocabulary.name(symbol).len());
+        let is_shorter = |(known, _): &(Vec<String>, _)| {
+            steps <= known.len() && (steps, letters.sum()) < (known.len(), known.concat().len())
+        };
+        if self.tally.allowed.get(&key).is_none_or(is_shorter) {
+            self.tally.allowed.insert(key, (self.vocabulary.names(word), panic.said()));
         }
     }
 
@@ -115,6 +118,7 @@ impl Lab<'_> {
     fn declared(&mut self, panic: &Panic, word: &[Symbol]) -> Option<Label> {
         let refusal = Label::new(Outcome::Refused, self.form().answers_prefixes(), 0);
         if panic.is_among(&self.options.expected_panics) {
+            self.note_allowed(panic, word);
             return Some(refusal);
         }
         if panic.is_overflow() && self.has_argument(word, Shape::has_huge) {
