@@ -161,13 +161,15 @@ impl Inference {
             self.warnings
                 .push("the test file lacks one of the two classes, so there is no BCR".to_owned());
         }
+        let is_enough = |stateless: &f64| *stateless >= 1.0 - eps.unwrap_or(0.0);
+        let stateless = baseline(cases, machine.form(), metric).filter(is_enough);
         // Where nothing is refused, a score that takes no states to reach shows nothing.
-        let is_enough = |stateless: f64| stateless >= 1.0 - eps.unwrap_or(0.0);
-        let needs_no_state = self.states == 1
-            || metric == Metric::Accuracy
-                && baseline(cases, machine.form(), metric).is_some_and(is_enough);
-        if needs_no_state && self.states > 1 && !self.lacks_outcomes {
-            self.warnings.push("the test file has no refusals, and a model with no states predicts it well enough, so it passes no --eps".to_owned());
+        let needs_no_state = self.states == 1 || metric == Metric::Accuracy && stateless.is_some();
+        if let Some(stateless) = stateless.filter(|_| self.states > 1 && !self.lacks_outcomes) {
+            self.warnings.push(match needs_no_state {
+                true => "the test file has no refusals, and a model with no states predicts it well enough, so it passes no --eps".to_owned(),
+                false => format!("a model with no states scores {} too, so the score says little about state", rate(stateless)),
+            });
         }
         // Such a model refuses only the actions that it never saw.
         let guesses_refusals = tests_refusals && !knows_refusals;

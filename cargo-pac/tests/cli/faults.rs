@@ -18,6 +18,14 @@ fn recurse() { let frame = [0u8; 512]; recurse(); std::hint::black_box(frame); }
 "#;
 
 #[test]
+fn a_failed_check_of_unsafe_code_is_quoted() {
+    let driver = "#[pac_adequate]
+        fn door(_: &mut Door, _: Op) -> bool { unsafe { *Vec::<bool>::new().get_unchecked(0) } }";
+    (Project::with_drivers("unchecked", driver).pac(&[]).exits(1))
+        .prints("it said: unsafe precondition(s) violated: slice::get_unchecked");
+}
+
+#[test]
 fn faults_are_named_saved_replayed_and_pasteable() {
     let project = Project::with_drivers("faults", DRIVERS);
     let all = (project.pac(&["--format", "json"]).exits(1))

@@ -106,6 +106,9 @@ fn a_model_of_one_state_passes_no_gate() {
     (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]).exits(1))
         .prints("BCR           1.000")
         .complains("the model has one state");
+    folder.write("train", &(traces(0..9) + "+ b\n- b b\n"));
+    (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]))
+        .complains("a model with no states scores 1.000 too");
     folder.write("log", "case,op,status\n1,a,ok\n1,b,ok\n");
     folder.pac(&["infer", "log"]).exits(0).complains("no refusals to learn from");
 }

@@ -154,6 +154,20 @@ fn a_null_index_is_a_handle_and_a_policy_may_name_the_key() {
 }
 
 #[test]
+fn a_view_is_not_cut_where_the_order_is_hidden() {
+    let tags = "pub struct Tags(Box<dyn AsRef<[u64]>>);
+        impl Tags {
+            pub fn new() -> Self { Self(Box::new([])) }
+            pub fn set(&mut self, tag: u64) { self.0 = Box::new([tag]) }
+            pub fn iter(&self) -> impl Iterator<Item = &u64> { (*self.0).as_ref().iter() }
+        }";
+    let project = bare("init_hidden", "").file("src/lib.rs", tags);
+    project.pac(&["init", "Tags"]).exits(0);
+    let driver = project.read("tests/pac_tags.rs");
+    assert!(driver.contains("tags.iter().collect::<BTreeSet<_>>()"), "{driver}");
+}
+
+#[test]
 fn an_alias_settles_the_parameters_that_it_gives() {
     let stack = "pub trait Store<T>: Default { fn put(&mut self, item: T) -> bool; }
         #[derive(Default)] pub struct First<T>(Option<T>);

@@ -16,6 +16,8 @@ const SEQUENCES_PER_WALK: usize = 12;
 /// A guard that is right on less than this share, of at least so many cases, has learned little.
 const POOR: f64 = 0.7;
 const TELLING_CASES: usize = 50;
+/// Where a hold-out has more copies of each case than this, training had nearly all of them too.
+const MOST_COPIES: usize = 5;
 
 pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Evidence {
     let (look, machine) = (measured.look.as_ref(), measured.machine());
@@ -42,6 +44,10 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
                 novelty: look.and_then(|look| look.novelty),
                 weakest: weakest.map(|guard| guard.kind),
                 unpredicted,
+                is_repetitive: look.is_some_and(|Look { hold_out, .. }| {
+                    let (positives, negatives) = hold_out.distinct();
+                    MOST_COPIES * (positives + negatives) < hold_out.cases.len()
+                }),
                 has_view: lab.has_views(),
             };
             (Method::Surveying(surveyed), &survey.size)

@@ -86,7 +86,9 @@ impl SurveySummary {
         };
         let outline = match self.outline_states {
             ..2 => String::new(),
-            states => format!("{without}it closes at {states} states, and walks start from each; "),
+            states => {
+                format!("{without}a rough model has {states} states, and walks start from each; ")
+            }
         };
         let longest = grouped(self.longest_walk);
         facts.push((

@@ -132,6 +132,7 @@ mod tests {
             novelty: Some(Interval { lower: 0.0, upper: 0.1 }),
             weakest: Some("Get".to_owned()),
             unpredicted: Vec::new(),
+            is_repetitive: false,
             has_view: Some(false),
         };
         change(&mut survey);

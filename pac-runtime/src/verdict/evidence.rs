@@ -57,6 +57,8 @@ pub struct Surveyed {
     pub weakest: Option<String>,
     /// The kinds whose guards are little better than a coin.
     pub unpredicted: Vec<String>,
+    /// The hold-out is of a few sequences, drawn again and again.
+    pub is_repetitive: bool,
     /// `None` where the driver can give no view.
     pub has_view: Option<bool>,
 }

@@ -43,6 +43,12 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
             ),
         );
     }
+    if matches!(&evidence.method, Method::Surveying(survey) if survey.is_repetitive) {
+        warn(
+            Warning::WeakGuards,
+            "the fresh walks mostly repeat a few sequences, so guards may only remember those, and say little of any other".to_owned(),
+        );
+    }
     if options.sampler != Sampler::Steered {
         warn(
             Warning::BlindSampler,

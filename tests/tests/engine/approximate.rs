@@ -214,3 +214,14 @@ fn a_protocol_is_followed_to_its_end_behind_data_and_through_status_codes() {
         }
     }
 }
+
+#[test]
+fn guards_that_may_only_remember_their_walks_get_a_warning() {
+    let toss = |hash: &mut u64, (): ()| {
+        *hash = (*hash ^ *hash >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
+        *hash >> 63 == 0
+    };
+    let report = Adequacy::steps(|| vec![()], || 1, toss).run().unwrap();
+    assert!(report.to_string().contains("guards may only remember those"), "{report}");
+    assert!(!stack().run().unwrap().to_string().contains("[weak-guards]"));
+}

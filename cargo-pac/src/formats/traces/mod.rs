@@ -145,7 +145,13 @@ impl Reader<'_> {
         let taken =
             self.sink.take(&Record { form, word: &self.word, labels, lines }, self.vocabulary);
         self.word.clear();
-        taken.map_err(|(line, cause)| self.error(line, cause))
+        taken.map_err(|refusal| self.refused(refusal))
+    }
+
+    /// Two traces may contradict each other only because of how the file was read.
+    fn refused(&self, (line, cause): (usize, String)) -> Error {
+        let remarks = self.remarks.warnings.iter().chain(&self.remarks.notes);
+        self.error(line, remarks.fold(cause, |text, remark| format!("{text}. In {remark}")))
     }
 
     /// `None` for a sequence that the file leaves unlabelled.
@@ -217,7 +223,7 @@ pub fn parse(
         Kind::Csv => log::csv::read(&mut lines, &mut reader)?,
         Kind::Xes => log::xes::read(&mut lines, &mut reader)?,
     }
-    reader.sink.flush(reader.vocabulary).map_err(|(line, cause)| Error::line(path, line, cause))?;
+    reader.sink.flush(reader.vocabulary).map_err(|refusal| reader.refused(refusal))?;
     match (reader.first, reader.unlabelled) {
         (None, 0) => return Err(Error::file(path, "there is no trace in it")),
         (None, _) => return Err(Error::file(path, "none of its sequences has a label")),

@@ -2,13 +2,13 @@
 
 use super::names::INTEGERS;
 use super::{Part, Writer, docs};
-use crate::api::{Method, Receiver, Ty};
+use crate::api::{Method, Name, Receiver, Ty};
 
 /// A getter with one of these in its name may differ from run to run.
 const UNSTEADY: [&str; 8] = ["id", "ptr", "addr", "address", "hash", "time", "elapsed", "seed"];
 const READING: [&str; 8] = ["is", "has", "can", "len", "size", "count", "capacity", "available"];
 /// A view is taken at each step, so all of a growing list would cost the square of its length.
-/// This many hold every `u8` key. Which items come first in a hash table varies, so it is not cut.
+/// This many hold every `u8` key. Which items come first in a hash table varies, so what may hold one is not cut.
 const MOST_ITEMS: usize = 256;
 
 impl Writer<'_> {
@@ -22,8 +22,13 @@ impl Writer<'_> {
             let has_pairs =
                 matches!(item, Ty::Tuple(_)) || is_map && matches!(item, Ty::Unknown(_));
             let keys = if has_pairs { ".map(|it| it.0)" } else { "" };
-            let is_hashed = self.holds_any(&part.ty, &["Hash", "RandomState"]);
-            let first = if is_hashed { String::new() } else { format!(".take({MOST_ITEMS})") };
+            let is_hidden = |it: &Ty| match it {
+                Ty::Named(name @ Name::Foreign(_), _) => !name.is_standard(),
+                other => matches!(other, Ty::Any(_) | Ty::Unknown(_)),
+            };
+            let may_be_hashed = self.holds_any(&part.ty, &["Hash", "RandomState"])
+                || self.index.holds(&part.ty, &is_hidden);
+            let first = if may_be_hashed { String::new() } else { format!(".take({MOST_ITEMS})") };
             return Some(format!(
                 "{call}{first}{keys}.collect::<{}<_>>()",
                 self.import("std::collections::BTreeSet")

@@ -4,9 +4,17 @@ use super::Panic;
 use super::pool::lock;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, Once};
+
+/// A debug build's checks of unsafe code. They end the process, so nobody can report them later.
+const ABORTING: [&str; 3] = [
+    "unsafe precondition(s) violated",
+    "misaligned pointer dereference",
+    "null pointer dereference",
+];
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -35,6 +43,11 @@ fn install_hook() {
             let place = info.location().map(ToString::to_string).unwrap_or_default();
             let panic = Panic { message: message(info.payload()), place };
             if CATCHING.get() {
+                if ABORTING.iter().any(|start| panic.message.starts_with(start)) {
+                    // Not by `eprintln!`: what libtest has captured dies with the process.
+                    let said = panic.message.lines().next().unwrap_or_default();
+                    let _ = writeln!(io::stderr(), "{said}, at {}", panic.place);
+                }
                 return LATEST.set(Some(panic));
             }
             if OWNS_PROCESS.load(Relaxed) {

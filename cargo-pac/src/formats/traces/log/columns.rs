@@ -203,15 +203,17 @@ impl Columns {
             Some(name) => optional(name)?,
             None => known(header, OUTCOMES).filter(is_free),
         };
+        let output = known(header, &["output"]);
         let (times, spare) = match (&flags.time_column, known(header, &[STANDARD_TIME])) {
             (Some(name), _) => (Vec::from_iter(optional(name)?), Vec::new()),
             (None, Some(standard)) => (vec![standard], Vec::new()),
             (None, None) => {
-                (0..header.cells.len()).filter(is_free).partition(|&it| is_time(header.cell(it)))
+                let free = (0..header.cells.len()).filter(|it| is_free(it) && Some(*it) != output);
+                free.partition(|&it| is_time(header.cell(it)))
             }
         };
         let stage = known(header, &[STAGE]).filter(|&it| table.finds(it, |_, count| count > 1));
-        Ok(Self { case, action, stage, outcome, output: known(header, &["output"]), times, spare })
+        Ok(Self { case, action, stage, outcome, output, times, spare })
     }
 
     pub fn describe(&self, header: &Row) -> String {
@@ -226,18 +228,18 @@ impl Columns {
     }
 }
 
-/// A duration, such as `response_time`, or a plan, such as `due_date`, must not reorder a log.
+/// When the step happened. A duration, a plan or a later edit, such as `response_time`,
+/// `planned_date` or `updated_at`, must not reorder a log.
 fn is_time(name: &str) -> bool {
-    let words = heck::AsSnakeCase(name).to_string();
+    const MOMENTS: [&str; 7] = ["", "date", "event", "start", "end", "complete", "completion"];
+    const HAPPENED: [&str; 5] = ["created", "occurred", "logged", "inserted", "recorded"];
     let name = plain(name);
-    let is_moment = |start: &str| {
-        ["", "date", "event", "start", "end", "complete", "completion"].contains(&start)
+    let name = ["utc", "ms"].iter().find_map(|unit| name.strip_suffix(unit)).unwrap_or(&name);
+    let joins = |starts: &[&str], endings: &[&str]| {
+        endings.iter().filter_map(|it| name.strip_suffix(it)).any(|it| starts.contains(&it))
     };
-    let is_past = |start: &str| start.ends_with("ed");
-    let has = |ending, start: &dyn Fn(&str) -> bool| name.strip_suffix(ending).is_some_and(start);
-    words.split('_').any(|word| ["ts", "timestamp", "datetime"].contains(&word))
-        || ["created", "timegenerated"].contains(&&*name)
-        || name.ends_with("timestamp")
-        || ["time", "date"].into_iter().any(|ending| has(ending, &is_moment))
-        || ["at", "on", "date"].into_iter().any(|ending| has(ending, &is_past))
+    name.ends_with("timestamp")
+        || ["ts", "eventts", "timegenerated"].contains(&name)
+        || joins(&MOMENTS, &["time", "date", "datetime"])
+        || joins(&HAPPENED, &["at", "on", "date"])
 }

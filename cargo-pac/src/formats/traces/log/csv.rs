@@ -55,13 +55,12 @@ fn is_remark(row: &Row, width: usize) -> bool {
 fn doubt(Record { row, written }: &Record, text: Text, header: &Row) -> Option<String> {
     let width = header.cells.len();
     let is_full = |line: &str| line.split(char::from(text.delimiter)).count() == width;
-    // A spreadsheet pads its title to the full width.
-    let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
+    // A spreadsheet pads its title to the full width, and an id is one word.
+    let is_filled = 2 * row.cells.iter().filter(|cell| !cell.is_empty()).count() > width;
+    let has_id = !row.cell(0).trim_start_matches(['#', ' ']).contains(' ');
     let what = match is_comment(written) {
-        true if row.cells.len() == width => "is taken for a comment",
-        false if row.line < header.line => {
-            (row.cells.len() >= width && 2 * filled > width).then_some("is taken for a title")?
-        }
+        true if row.cells.len() == width && is_filled && has_id => "is taken for a comment",
+        false if row.line < header.line => is_filled.then_some("is taken for a title")?,
         false if is_remark(row, width) && row.cells.len() > 1 => "is taken for a comment",
         false if written.lines().skip(1).any(is_full) => "has a quote that spans the next lines",
         _ => return None,

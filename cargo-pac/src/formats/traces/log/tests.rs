@@ -211,20 +211,35 @@ fn a_column_of_dates_orders_the_steps_or_is_asked_about() {
         "event_ts",
         "eventDatetime",
         "logged_at",
-        "created",
         "created_on",
-        "UpdatedDate",
+        "RecordedDate",
         "TimeGenerated",
         "Completion Time",
     ] {
         assert_eq!(traces(log(name)).unwrap(), ["a b = ok ok"], "{name}");
     }
-    for name in ["due_date", "when"] {
+    for name in ["planned_date", "updated_at", "ts_delta", "when"] {
         assert_eq!(traces(log(name)).unwrap(), ["b a = ok ok"]);
         assert!(warnings(&log(name)).contains(&format!("the dates in `{name}` give another")));
         assert_eq!(read_with(log(name), &flags("none")).unwrap().1.warnings, [""; 0]);
     }
-    assert_eq!(warnings("case,op,born,price\n1,a,2000-01-01,9\n1,b,2000-01-01,2"), "");
+    assert!(warnings(&(log("when") + "\n1,c,")).contains("the dates in `when`"));
+    for (names, first, second) in [
+        ("born,price", "2000-01-01,9", "2000-01-01,2"),
+        ("created_at,updated_at", "2024-03-01,2024-03-09", "2024-03-02,2024-03-02"),
+        ("deleted_at,timestamp_tz", ",UTC", ",UTC"),
+        ("seen,output", "02/01/2024,2024-03-09", "01/02/2024,2024-03-02"),
+    ] {
+        let text = format!("case,op,{names}\n1,a,{first}\n1,b,{second}");
+        assert_eq!(warnings(&text), "", "{names}");
+    }
+    let tied = "case,op,time,logged_at\n1,b,2,2024-03-01\n1,a,1,2024-03-01";
+    assert_eq!(traces(tied).unwrap(), ["a b = ok ok"]);
+    let unread = traces("case,op,status,time\n1,a,ok,noon\n2,a,no,noon").unwrap_err();
+    assert!(
+        unread.contains("contradicts") && unread.contains("`time` orders no steps"),
+        "{unread}"
+    );
     let timed = "case,op,logged_at,time\n1,a,2024-03-01,35\n1,b,2024-03-02,2";
     assert!(traces(timed).unwrap_err().contains("choose one with --time-column"));
 }
@@ -247,6 +262,7 @@ fn a_row_above_the_header_that_looks_like_data_is_warned_of() {
     for (text, doubt) in [
         ("1,a,ok\ncase,action,outcome\n3,a,ok", "line 1 is taken for a title"),
         ("ticket,step,kind\nT1,Verify ID,action\nT1,a,b", "line 1 is taken for a title"),
+        ("1,a,ok\ncase,op,outcome,note\n3,a,ok,x", "line 1 is taken for a title"),
         ("#1001,a,pending\n#1001,b,ok", "line 1 is taken for a title"),
         ("# 1001,a,ok\n1002,a,ok", "line 1 is taken for a comment"),
         ("case,op,outcome\n# 1001,\"a, b\",ok\n1002,a,ok", "line 2 is taken for a comment"),
@@ -254,7 +270,9 @@ fn a_row_above_the_header_that_looks_like_data_is_warned_of() {
     ] {
         assert!(warnings(text).contains(doubt), "{text}: {}", warnings(text));
     }
-    for top in ["Orders,,\ncase,op,outcome", "# case,op,outcome"] {
+    for top in
+        ["Orders,,\ncase,op,outcome", "# case,op,outcome", "# shop,,", "# columns: who, what, how"]
+    {
         assert_eq!(warnings(&format!("{top}\n1,a,ok\n1,b,ok")), "");
     }
 }

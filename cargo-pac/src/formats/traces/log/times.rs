@@ -28,6 +28,8 @@ const NOTATIONS: [Notation; 4] = [
 
 /// Its whole part, and the rest in billionths.
 type Moment = (i64, i64);
+/// For an empty cell.
+const UNKNOWN: Moment = (0, -1);
 
 /// What the first of `formats` to fit makes of the start of `text`, and what is left.
 fn start<'t>(text: &'t str, formats: &[&str]) -> Option<(Parsed, &'t str)> {
@@ -92,7 +94,11 @@ impl Reading {
     }
 
     fn is_in_order(&self, steps: &[Step]) -> bool {
-        steps.is_sorted_by_key(|step| self.moments[step.row])
+        steps.iter().map(|step| self.moments[step.row]).filter(|&it| it != UNKNOWN).is_sorted()
+    }
+
+    fn is_of_dates(&self) -> bool {
+        matches!(self.notation, Notation::Dates(_))
     }
 }
 
@@ -115,17 +121,20 @@ impl<'h> Clock<'h> {
                 NOTATIONS.map(|notation| Reading::new(column, time_of_day, notation))
             })
         };
-        let is_of_dates = |it: &Reading| matches!(it.notation, Notation::Dates(_));
         Self {
             header,
             readings: columns.times.iter().flat_map(readings).collect(),
-            spare: columns.spare.iter().flat_map(readings).filter(is_of_dates).collect(),
+            spare: columns.spare.iter().flat_map(readings).filter(Reading::is_of_dates).collect(),
             unread: BTreeMap::new(),
         }
     }
 
     pub fn hear(&mut self, row: &Row) {
-        self.spare.retain_mut(|reading| reading.hear(row).is_ok());
+        self.spare.retain_mut(|reading| {
+            let is_empty = row.cell(reading.column).is_empty();
+            reading.moments.extend(is_empty.then_some(UNKNOWN));
+            is_empty || reading.hear(row).is_ok()
+        });
         self.readings.retain_mut(|reading| {
             let Err(column) = reading.hear(row) else { return true };
             self.unread.insert(column, (row.line, row.cell(column).to_owned()));
@@ -143,16 +152,19 @@ impl<'h> Clock<'h> {
         let timed = Vec::from_iter(timed.map(|it| it.column));
         self.readings.retain(|it| it.time_of_day.is_some() || !timed.contains(&it.column));
         self.mention_unread(reader)?;
-        let order = match self.readings.first() {
-            None => "the rows".to_owned(),
+        let (order, is_settled) = match self.readings.first() {
+            None => ("the rows".to_owned(), false),
             Some(first) => {
-                self.sort(first, traces, reader)?;
+                let varies = self.sort(first, traces, reader)?;
                 let time = first.time_of_day.map(|it| format!(" and `{}`", self.name(it)));
-                format!("`{}`{}", self.name(first.column), time.unwrap_or_default())
+                let order = format!("`{}`{}", self.name(first.column), time.unwrap_or_default());
+                // A number may be a duration.
+                (order, varies && first.is_of_dates())
             }
         };
-        let disagrees = |spare: &&Reading| !traces.iter().all(|steps| spare.is_in_order(steps));
-        if let Some(spare) = self.spare.iter().find(disagrees) {
+        let agrees = |spare: &Reading| traces.iter().all(|steps| spare.is_in_order(steps));
+        let mut columns = self.spare.chunk_by(|a, b| a.column == b.column);
+        if let Some([spare, ..]) = columns.find(|it| !is_settled && !it.iter().any(agrees)) {
             let name = self.name(spare.column);
             reader.warn(format!("the steps are in the order of {order}, and the dates in `{name}` give another; choose with --time-column"));
         }
@@ -176,20 +188,18 @@ impl<'h> Clock<'h> {
         Ok(())
     }
 
+    /// False if no trace has two different times.
     fn sort(
         &self,
         by: &Reading,
         traces: &mut [Vec<Step>],
         reader: &mut Reader,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let name = self.name(by.column);
         let were_in_order = traces.iter().all(|steps| by.is_in_order(steps));
         for steps in &mut *traces {
             steps.sort_by_key(|step| by.moments[step.row]);
-            let disagrees = |other: &&Reading| {
-                !steps.is_sorted_by_key(|step| (other.moments[step.row], step.row))
-            };
-            if let Some(other) = self.readings.iter().find(disagrees) {
+            if let Some(other) = self.readings.iter().find(|it| !it.is_in_order(steps)) {
                 let cause = match other.column == by.column {
                     true => format!(
                         "the order of this trace depends on whether `{name}` has the day or the month first; write dates as 2024-03-01, or pass `--time-column none`"
@@ -204,14 +214,15 @@ impl<'h> Clock<'h> {
         }
         let neighbours = || traces.iter().flat_map(|steps| steps.windows(2));
         let is_tie = |it: &[Step]| by.moments[it[0].row] == by.moments[it[1].row];
-        let Some([a, b]) = neighbours().find(|it| is_tie(it)) else { return Ok(()) };
+        let Some([a, b]) = neighbours().find(|it| is_tie(it)) else { return Ok(true) };
+        let varies = !neighbours().all(is_tie);
         if !were_in_order {
             reader.warn(format!("the rows are not in order of time, and lines {} and {} have the same time; such steps keep the order of their rows", a.line, b.line));
-        } else if neighbours().all(is_tie) {
+        } else if !varies {
             reader.warn(format!(
                 "`{name}` never differs within a trace, so the steps keep the order of their rows"
             ));
         }
-        Ok(())
+        Ok(varies)
     }
 }
