@@ -96,12 +96,38 @@ impl Index {
 
     /// Its own methods first, and then those of traits.
     pub fn blocks(&self, def: DefId) -> Vec<Block> {
-        let mut blocks: Vec<Block> = self
-            .impls_for(def.0, move |ty| ty.def() == Some(def))
-            .map(|(scope, it)| self.block(&scope, it))
-            .collect();
+        let mut blocks = self.written_blocks(def);
+        if self.generics(def).lifetimes.is_empty() {
+            blocks.extend(self.through_deref(&blocks).unwrap_or_default());
+        }
         blocks.sort_by_key(|block| block.of_trait.is_some());
         blocks
+    }
+
+    fn written_blocks(&self, def: DefId) -> Vec<Block> {
+        let impls = self.impls_for(def.0, move |ty| ty.def() == Some(def));
+        impls.map(|(scope, it)| self.block(&scope, it)).collect()
+    }
+
+    /// An owner has the methods of what it lends by `DerefMut`, as a `Vec` has those of a slice.
+    fn through_deref(&self, own: &[Block]) -> Option<Vec<Block>> {
+        own.iter().find(|block| block.is("DerefMut"))?;
+        let deref = own.iter().find(|block| block.is("Deref"))?;
+        let (_, target) = deref.types.first()?;
+        let is_reached = |method: &&Method| {
+            matches!(method.receiver, Receiver::Shared | Receiver::Mutable)
+                && own.iter().flat_map(|it| &it.methods).all(|it| it.name != method.name)
+        };
+        let as_own = |block: Block| {
+            let (given, mut generics) = (block.given(target), deref.generics.clone());
+            generics.bounds.extend(block.generics.bounds.iter().map(|(ty, bound)| {
+                (ty.substitute(&given), bound.map_types(&|it| it.substitute(&given)))
+            }));
+            let methods = block.methods.iter().filter(is_reached).map(|it| it.substitute(&given));
+            Block { self_ty: deref.self_ty.clone(), generics, methods: methods.collect(), ..block }
+        };
+        let inherent = self.written_blocks(target.def()?).into_iter();
+        Some(inherent.filter(|block| block.of_trait.is_none()).map(as_own).collect())
     }
 
     /// The blocks that implement a trait in its own crate.

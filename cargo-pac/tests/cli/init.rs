@@ -168,6 +168,23 @@ fn a_view_is_not_cut_where_the_order_is_hidden() {
 }
 
 #[test]
+fn an_owner_has_the_methods_of_what_it_lends() {
+    let ring = "pub struct Ring<U>(Vec<U>);
+        impl<U> Ring<U> {
+            pub fn push(&mut self, item: U) { self.0.push(item) }
+            pub fn pop(&mut self) -> Option<U> { self.0.pop() }
+            pub fn into_vec(self) -> Vec<U> { self.0 }
+        }
+        pub struct Owner<T>(Ring<T>);
+        impl<T> Owner<T> { pub fn new() -> Self { Self(Ring(Vec::new())) } }
+        impl<T> std::ops::Deref for Owner<T> { type Target = Ring<T>; fn deref(&self) -> &Ring<T> { &self.0 } }
+        impl<T> std::ops::DerefMut for Owner<T> { fn deref_mut(&mut self) -> &mut Ring<T> { &mut self.0 } }";
+    let project = bare("init_deref", "").file("src/lib.rs", ring);
+    project.pac(&["init", "Owner"]).exits(0).prints("calls 3 of the 3");
+    assert!(project.read("tests/pac_owner.rs").contains("Push(u16)"));
+}
+
+#[test]
 fn an_alias_settles_the_parameters_that_it_gives() {
     let stack = "pub trait Store<T>: Default { fn put(&mut self, item: T) -> bool; }
         #[derive(Default)] pub struct First<T>(Option<T>);

@@ -83,7 +83,7 @@ impl Writer<'_> {
             Some(Arm { method, reason: Some(reason), .. }) => {
                 format!("no constructor can be called, as with `{method}` ({reason})")
             }
-            _ => "it has no public constructor".to_owned(),
+            _ => "it has no public constructor; `cargo pac init` lists other types, and one may hold it".to_owned(),
         })
     }
 
