@@ -185,6 +185,21 @@ fn an_owner_has_the_methods_of_what_it_lends() {
 }
 
 #[test]
+fn a_bound_that_only_the_crates_trait_has_is_met() {
+    let forest = "pub trait Rank: Sized { fn next(self) -> Self; }
+        #[derive(Clone, Copy, Debug, Default)] pub struct BySize(u8);
+        impl Rank for BySize { fn next(self) -> Self { Self(self.0 | 1) } }
+        pub trait Grows { fn new() -> Self; fn grow(&mut self) -> usize; }
+        pub struct Forest<V>(Vec<V>);
+        impl<V: Rank + Default> Grows for Forest<V> {
+            fn new() -> Self { Self(Vec::new()) }
+            fn grow(&mut self) -> usize { self.0.push(V::default().next()); self.0.len() }
+        }";
+    let project = bare("init_ranked", "").file("src/lib.rs", forest);
+    project.pac(&["init", "Forest"]).exits(0).prints("calls 2 of the 2");
+}
+
+#[test]
 fn an_alias_settles_the_parameters_that_it_gives() {
     let stack = "pub trait Store<T>: Default { fn put(&mut self, item: T) -> bool; }
         #[derive(Default)] pub struct First<T>(Option<T>);

@@ -187,8 +187,10 @@ impl Writer<'_> {
                 param.default.get_or_insert(arg.clone());
             }
         }
+        // One of the crate's traits may ask more than the type needs, so it counts only on a retry.
         let is_telling = |it: &&Block| {
-            it.of_trait.is_none() || ["Read", "Write", "Iterator"].iter().any(|name| it.is(name))
+            it.of_trait.as_ref().is_none_or(|it| attempt > 0 && it.name.def().is_some())
+                || ["Read", "Write", "Iterator"].iter().any(|name| it.is(name))
         };
         for block in blocks.iter().filter(is_telling).filter(|it| it.is_present) {
             let given = block.given(&open);
