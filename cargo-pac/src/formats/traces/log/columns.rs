@@ -234,12 +234,12 @@ fn is_time(name: &str) -> bool {
     const MOMENTS: [&str; 7] = ["", "date", "event", "start", "end", "complete", "completion"];
     const HAPPENED: [&str; 5] = ["created", "occurred", "logged", "inserted", "recorded"];
     let name = plain(name);
-    let name = ["utc", "ms"].iter().find_map(|unit| name.strip_suffix(unit)).unwrap_or(&name);
+    let name = name.strip_suffix("utc").unwrap_or(&name);
     let joins = |starts: &[&str], endings: &[&str]| {
         endings.iter().filter_map(|it| name.strip_suffix(it)).any(|it| starts.contains(&it))
     };
     name.ends_with("timestamp")
-        || ["ts", "eventts", "timegenerated"].contains(&name)
+        || ["ts", "eventts", "timestampms", "timegenerated"].contains(&name)
         || joins(&MOMENTS, &["time", "date", "datetime"])
         || joins(&HAPPENED, &["at", "on", "date"])
 }

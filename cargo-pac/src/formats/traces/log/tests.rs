@@ -218,7 +218,7 @@ fn a_column_of_dates_orders_the_steps_or_is_asked_about() {
     ] {
         assert_eq!(traces(log(name)).unwrap(), ["a b = ok ok"], "{name}");
     }
-    for name in ["planned_date", "updated_at", "ts_delta", "when"] {
+    for name in ["planned_date", "updated_at", "ts_delta", "time_ms", "when"] {
         assert_eq!(traces(log(name)).unwrap(), ["b a = ok ok"]);
         assert!(warnings(&log(name)).contains(&format!("the dates in `{name}` give another")));
         assert_eq!(read_with(log(name), &flags("none")).unwrap().1.warnings, [""; 0]);
