@@ -72,10 +72,7 @@ impl Target<'_> {
             let mut has_changed = false;
             for (owner, error) in &blamed {
                 let line = error.message.lines().next().unwrap_or_default();
-                let reason = match line.char_indices().nth(LONGEST_REASON) {
-                    Some((end, _)) => format!("{}…", &line[..end]),
-                    None => line.to_owned(),
-                };
+                let reason = pac_engine::text::shortened(line, LONGEST_REASON);
                 has_changed |= plan.give_up(owner, &reason);
                 if *owner == Owner::Fresh && plan.fresh.is_empty() {
                     has_changed = false;

@@ -5,7 +5,7 @@ use super::markdown;
 use crate::exit::Exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
-use pac_engine::text::printable;
+use pac_engine::text::{printable, shortened};
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::Path;
@@ -46,10 +46,7 @@ impl Annotation<'_> {
 fn fitted(facts: Vec<(&str, String)>) -> String {
     let line = |(label, fact): &(&str, String), most: usize| {
         let line = if *label == PLAIN { fact.clone() } else { format!("{label}: {fact}") };
-        match line.char_indices().nth(most).filter(|_| *label != "rerun") {
-            Some((end, _)) => format!("{}…", &line[..end]),
-            None => line,
-        }
+        if *label == "rerun" { line } else { shortened(&line, most).into_owned() }
     };
     let message = |most| Vec::from_iter(facts.iter().map(|fact| line(fact, most))).join("\n");
     let cuts = (0..=MOST_MESSAGE_CHARACTERS).rev().step_by(32);

@@ -116,6 +116,13 @@ pub fn shell_word(word: &str) -> String {
     format!("'{}'", printable(word).replace('\'', r"'\''"))
 }
 
+/// The first `most` characters, and an ellipsis if there were more.
+pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    text.char_indices()
+        .nth(most)
+        .map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
+}
+
 /// Says that `name` is no action, and which there are.
 pub fn unknown_action(name: &str, actions: &[String]) -> String {
     format!(

@@ -68,8 +68,5 @@ fn fault<T>(line: usize, cause: impl Into<String>) -> Result<T, Fault> {
 /// A piece of the file, fit for a message.
 fn cited(piece: &str) -> String {
     const MOST_CHARS: usize = 60;
-    match piece.char_indices().nth(MOST_CHARS) {
-        Some((cut, _)) => format!("`{}…`", text::printable(&piece[..cut])),
-        None => format!("`{}`", text::printable(piece)),
-    }
+    format!("`{}`", text::printable(&text::shortened(piece, MOST_CHARS)))
 }

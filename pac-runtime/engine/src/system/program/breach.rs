@@ -124,6 +124,5 @@ fn last_words(log: &[String]) -> String {
 pub(super) fn excerpt(line: &[u8]) -> String {
     const LONGEST: usize = 200;
     let line = String::from_utf8_lossy(line.trim_ascii());
-    let start: String = line.chars().take(LONGEST).collect();
-    format!("{}{}", text::printable(&start), if start.len() < line.len() { "…" } else { "" })
+    text::printable(&text::shortened(&line, LONGEST)).into_owned()
 }
