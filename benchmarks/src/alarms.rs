@@ -2,6 +2,7 @@
 
 use crate::first_attempts::drivers;
 use anyhow::{Result, ensure};
+use chrono::{Days, Utc};
 use cpu_time::ProcessTime;
 use pac_engine::model::{Form, Symbol};
 use pac_engine::system::{Execution, Source, System, Watch};
@@ -12,12 +13,16 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
+use uuid::Uuid;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Runs of each driver, each with a seed and a process of its own
     #[arg(long, default_value_t = 100)]
     seeds: u64,
+    /// Run each on a later day, through the `faketime` program
+    #[arg(long)]
+    faketime: bool,
 }
 
 #[derive(clap::Args)]
@@ -27,7 +32,8 @@ pub struct Once {
     snapshot: PathBuf,
 }
 
-/// Gives each reply a value: the successes so far, plus `off`, and three things that vary.
+/// Gives each reply a value: the successes so far, plus `off`, and things that vary: a hash table, an
+/// address, the time, today's date, a date a month ahead, and uuids.
 struct Noisy<S> {
     inner: S,
     off: usize,
@@ -57,14 +63,21 @@ impl System for Noisy<(Box<dyn System>, Arc<Watch>)> {
         let (system, watch) = &mut self.inner;
         let (mut execution, mut successes) = (system.execute(word), self.off);
         let mut counts = HashMap::<usize, usize>::new();
-        for (reply, symbol) in
-            execution.replies.iter_mut().zip(word).filter(|_| watch.wants().values)
-        {
-            successes += usize::from(reply.outcome() == Outcome::Ok);
-            *counts.entry(symbol.index() % 4).or_default() += 1;
-            let value = (successes, &counts, &raw const *reply, SystemTime::now(), Instant::now());
-            *reply = reply.clone().with_value(Some(format!("{value:?}").into()));
-        }
+        watch.world().run(|| {
+            let session = Uuid::new_v4();
+            for (reply, symbol) in
+                execution.replies.iter_mut().zip(word).filter(|_| watch.wants().values)
+            {
+                successes += usize::from(reply.outcome() == Outcome::Ok);
+                *counts.entry(symbol.index() % 4).or_default() += 1;
+                let (times, today) = ((SystemTime::now(), Instant::now()), Utc::now().date_naive());
+                let dates =
+                    (today, format!("due on {}", (today + Days::new(30)).format("%a %e %b %Y")));
+                let value =
+                    (successes, &counts, &raw const *reply, times, dates, session, Uuid::new_v4());
+                *reply = reply.clone().with_value(Some(format!("{value:?}").into()));
+            }
+        });
         execution
     }
 }
@@ -100,6 +113,12 @@ pub fn run(args: &Args) -> Result<()> {
         let mut alarms = 0;
         for seed in 1..=args.seeds {
             let mut child = Command::new(std::env::current_exe()?);
+            if args.faketime {
+                child = Command::new("faketime");
+                child
+                    .args(["--exclude-monotonic", "-f", &format!("+{}h", 211 * seed)])
+                    .arg(std::env::current_exe()?);
+            }
             child.args(["alarm", &nth.to_string(), &seed.to_string()]).arg(&path);
             alarms += usize::from(!child.status()?.success());
         }

@@ -68,7 +68,7 @@ enum Benchmark {
     Suites(suites::Args),
     /// Do snapshots report mutants, and stay quiet on other seeds?
     Snapshots(snapshots::Args),
-    /// Do snapshots of real types stay quiet when their values hold a hash map, an address and times?
+    /// Do snapshots of real types stay quiet when their values hold a hash map, an address, times, dates and uuids?
     Alarms(alarms::Args),
     #[command(hide = true)]
     Alarm(alarms::Once),

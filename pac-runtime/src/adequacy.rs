@@ -5,7 +5,9 @@ use crate::model::Form;
 use crate::rules::Written;
 use crate::store::Stored;
 use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
-use crate::{Claim, Error, IntoReply, Learner, Program, Refusal, Report, Run, Sampler};
+use crate::{
+    Claim, Clock, Error, IntoReply, Learner, Program, Randomness, Refusal, Report, Run, Sampler,
+};
 use std::fmt::{self, Debug};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -276,6 +278,25 @@ impl Adequacy {
     /// Whether values are pinned and compared. They are, by default.
     pub fn values(mut self, are_used: bool) -> Self {
         self.plan.options.has_values = are_used;
+        self
+    }
+
+    /// Whether the system, with its threads and its child processes, may write only in a scratch
+    /// folder and may open no socket. `std::env::temp_dir()` is then that folder. Linux enforces it.
+    pub fn sandbox(mut self, is_wanted: bool) -> Self {
+        self.plan.options.sandbox = is_wanted;
+        self
+    }
+
+    /// Which clock the system reads. See [`clock`](crate::clock).
+    pub fn clock(mut self, clock: Clock) -> Self {
+        self.plan.options.clock = clock;
+        self
+    }
+
+    /// Where the system's random numbers come from.
+    pub fn random(mut self, random: Randomness) -> Self {
+        self.plan.options.random = random;
         self
     }
 

@@ -48,10 +48,10 @@ use pac_engine::{
     text, values,
 };
 
-pub use action::{Action, Handles, Pick};
+pub use action::{Action, Handles, Pick, TimeStep};
 pub use adequacy::Adequacy;
 pub use model::{Outcome, Reply};
-pub use options::{Claim, Learner, Refusal, Sampler};
+pub use options::{Claim, Clock, Learner, Randomness, Refusal, Sampler};
 pub use pac_engine::{Error, reply};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
@@ -59,6 +59,31 @@ pub use system::{IntoReply, Program, Run, may_panic};
 #[cfg(feature = "harness")]
 pub use testing::harness;
 pub use verdict::Verdict;
+
+/// The test's clock, under `clock = simulated` or `clock = manual`. It stands still until the driver
+/// advances it.
+///
+/// ```
+/// use pac_runtime::{Action, TimeStep, clock, pac_adequate};
+/// use std::time::Duration;
+///
+/// #[derive(Action, Clone, Debug)]
+/// enum Op { Send, Wait(TimeStep) }
+///
+/// #[pac_adequate(clock = manual)]
+/// fn once_a_second(next: &mut Duration, op: Op) -> bool {
+///     match op {
+///         Op::Send if clock::elapsed() < *next => return false,
+///         Op::Send => *next = clock::elapsed() + Duration::from_secs(1),
+///         Op::Wait(step) => clock::advance(step),
+///     }
+///     true
+/// }
+/// # fn main() { assert_eq!(pac_runtime::driver!(once_a_second).replay(&["Send", "Send", "Wait(1s)", "Send"]), ["ok", "refused", "ok", "ok"]); }
+/// ```
+pub mod clock {
+    pub use pac_world::clock::{advance, advance_on_each_read, elapsed, instant, now};
+}
 
 /// What generated code calls. Nothing in it is promised.
 #[doc(hidden)]

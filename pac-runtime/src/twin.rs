@@ -4,8 +4,10 @@
 //! whatever libtest and the system print.
 
 use crate::model::Reply;
-use crate::system::{Answers, Transcript, Trouble};
+use crate::options::Options;
+use crate::system::{Answers, Transcript, Trouble, Variation};
 use crate::{Error, message};
+use pac_world::Scratch;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Write};
@@ -14,6 +16,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// Holds the name of the test that is to serve.
 pub const TWIN_VARIABLE: &str = "PAC_TWIN";
+/// Holds its seed, and the numbers of its variations of surroundings and of seed.
+const CONDITIONS_VARIABLE: &str = "PAC_TWIN_CONDITIONS";
 const MARK: &str = "\u{1}pac twin ";
 
 type Answer = Result<Vec<Transcript>, String>;
@@ -61,21 +65,69 @@ pub struct TwinCommand {
 
 pub struct Twin {
     command: TwinCommand,
+    seed: u64,
+    variation: Variation,
+    scratch_parent: Option<PathBuf>,
     process: Option<Process>,
 }
 
-struct Process(Child, BufReader<ChildStdout>);
+struct Process {
+    child: Child,
+    output: BufReader<ChildStdout>,
+    /// Its temporary folder. We remove it, since the process is killed.
+    _temporary: Scratch,
+}
 
 impl Twin {
     /// It starts when it is first asked.
-    pub fn new(command: TwinCommand) -> Self {
-        Self { command, process: None }
+    pub fn new(command: TwinCommand, options: &Options) -> Self {
+        let (seed, scratch_parent) = (options.seed, options.scratch_parent.clone());
+        Self { command, seed, variation: Variation::None, scratch_parent, process: None }
+    }
+
+    fn start(&self) -> io::Result<Process> {
+        let TwinCommand { program, arguments, directory, variables } = &self.command;
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        if let Some(directory) = directory {
+            command.current_dir(directory);
+        }
+        for (name, value) in variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        let (surroundings, seeds) = match self.variation {
+            Variation::None => (0, 0),
+            Variation::Surroundings(n) => (n, 0),
+            Variation::Seed(n) => (0, n),
+        };
+        command.env(CONDITIONS_VARIABLE, message::encode(&(self.seed, surroundings, seeds))?);
+        let temporary = Scratch::new(self.scratch_parent.as_deref())?;
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, temporary.path())));
+        let mut child = command.envs(self.variation.variables()).spawn()?;
+        let output = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
+        let mut process = Process { child, output, _temporary: temporary };
+        // So that a test which is not there is never taken for a crash.
+        let greeting =
+            process.ask(&[]).map_err(|_| io::Error::other("it ended before it ran the test"))?;
+        greeting.map(|_| process).map_err(io::Error::other)
     }
 }
 
+/// The twin's side: the seed and the variation under which it is to run.
+pub fn conditions() -> Option<(u64, Variation)> {
+    Some(match message::decode(std::env::var(CONDITIONS_VARIABLE).ok()?).ok()? {
+        (seed, 0, 0) => (seed, Variation::None),
+        (seed, n, 0) => (seed, Variation::Surroundings(n)),
+        (seed, _, n) => (seed, Variation::Seed(n)),
+    })
+}
+
 impl Answers for Twin {
-    fn restart(&mut self) {
-        self.process = None;
+    fn restart(&mut self, variation: Variation) {
+        (self.process, self.variation) = (None, variation);
     }
 
     fn transcribe(&mut self, sequences: &[Vec<String>]) -> Result<Vec<Transcript>, Error> {
@@ -84,7 +136,7 @@ impl Answers for Twin {
         };
         let mut process = match self.process.take() {
             Some(process) => process,
-            None => Process::start(&self.command).map_err(|error| unusable(error.to_string()))?,
+            None => self.start().map_err(|error| unusable(error.to_string()))?,
         };
         if let Ok(answer) = process.ask(sequences) {
             self.process = Some(process);
@@ -105,33 +157,10 @@ impl Answers for Twin {
 }
 
 impl Process {
-    fn start(
-        TwinCommand { program, arguments, directory, variables }: &TwinCommand,
-    ) -> io::Result<Self> {
-        let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        if let Some(directory) = directory {
-            command.current_dir(directory);
-        }
-        for (name, value) in variables {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        let mut child = command.spawn()?;
-        let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let mut process = Self(child, BufReader::new(output));
-        // So that a test which is not there is never taken for a crash.
-        let greeting =
-            process.ask(&[]).map_err(|_| io::Error::other("it ended before it ran the test"))?;
-        greeting.map(|_| process).map_err(io::Error::other)
-    }
-
     fn ask(&mut self, sequences: &[Vec<String>]) -> io::Result<Answer> {
-        let input = self.0.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        let input = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         input.write_all((message::encode(&sequences)? + "\n").as_bytes())?;
-        for line in (&mut self.1).split(b'\n') {
+        for line in (&mut self.output).split(b'\n') {
             if let Some(answer) = line?.strip_prefix(MARK.as_bytes()) {
                 let sent: Result<Vec<Sent>, String> = message::decode(answer)?;
                 return Ok(sent.map(|all| all.into_iter().map(Transcript::from).collect()));
@@ -143,8 +172,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::traces::{Call, Subject, Trace, Tracer};
 use anyhow::{Result, bail};
-use pac_engine::system::{Answers, Trouble};
+use pac_engine::system::{Answers, Trouble, Variation};
 use pac_runtime::__tooling::record::read_log;
 use pac_runtime::Reply;
 use std::fs::File;
@@ -50,7 +50,7 @@ impl Player {
         let transcript =
             self.driver.transcribe(slice::from_ref(actions))?.pop().unwrap_or_default();
         if let Some(trouble @ (Trouble::Hang(_) | Trouble::Crash)) = &transcript.trouble {
-            self.driver.restart();
+            self.driver.restart(Variation::None);
             self.hangs_and_crashes += 1;
             if self.hangs_and_crashes == MOST_HANGS_AND_CRASHES {
                 bail!("its walks keep ending in {}", trouble.describe());

@@ -40,7 +40,7 @@ impl Answers for Driver {
         Ok(vec![Transcript::default()])
     }
 
-    fn restart(&mut self) {}
+    fn restart(&mut self, _: pac_engine::system::Variation) {}
 }
 
 fn walks(count: usize, methods: &[&str], keys: &[&str], random: &mut Random) -> Vec<Vec<String>> {

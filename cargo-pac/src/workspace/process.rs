@@ -6,7 +6,8 @@ use crate::terminal;
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use pac_engine::lab::{FAULT_NEWS, PROGRESS_PREFIX};
-use pac_engine::text;
+use pac_engine::options::NO_SANDBOX;
+use pac_engine::{secrets, text};
 use pac_runtime::__tooling::protocol::{self, MARK, Message, REQUEST_VARIABLE, Request};
 use serde::de::DeserializeOwned;
 use std::io::{BufRead, BufReader, Read};
@@ -60,7 +61,11 @@ pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result
 }
 
 pub(super) fn tell(bar: &ProgressBar, progress: &str) {
-    let label = if progress.contains(FAULT_NEWS) { "found" } else { "slow" };
+    let label = match progress {
+        _ if progress.contains(FAULT_NEWS) => "found",
+        _ if progress.starts_with(NO_SANDBOX) => "warning",
+        _ => "slow",
+    };
     bar.suspend(|| terminal::note(&format!("{label:>12} {progress}")));
 }
 
@@ -78,7 +83,8 @@ fn follow(output: impl Read, bar: &ProgressBar) -> (Vec<String>, bool) {
         .read_until(b'\n', &mut bytes)
         .is_ok_and(|count| count > 0)
     {
-        let line = text::printable(String::from_utf8_lossy(&bytes).trim()).into_owned();
+        let line =
+            text::printable(secrets::conceal(String::from_utf8_lossy(&bytes)).trim()).into_owned();
         bytes.clear();
         is_summed_up |= line.starts_with("test result:");
         if let Some(progress) = line.strip_prefix(PROGRESS_PREFIX) {

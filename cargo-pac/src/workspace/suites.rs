@@ -9,6 +9,7 @@ use crate::gate::{Policy, TestResult};
 use crate::terminal;
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
+use pac_engine::options::Options;
 use pac_runtime::__tooling::protocol::{Errand, Material, Request};
 use pac_runtime::__tooling::record::{DRIVER_VARIABLE, LOG_VARIABLE};
 use pac_runtime::__tooling::report::Warning;
@@ -156,7 +157,7 @@ impl Session<'_> {
             let variables =
                 [(LOG_VARIABLE, log.display().to_string()), (DRIVER_VARIABLE, "1".to_owned())];
             command.variables.extend(variables.map(|(name, value)| (name.to_owned(), Some(value))));
-            let player = Player::new(subject, Twin::new(command), log);
+            let player = Player::new(subject, Twin::new(command, &Options::default()), log);
             let mut scorer = Scorer::new(player, material, &tape.recording.tests, report)?;
             let is_told =
                 report.warnings.iter().any(|it| Warning::of(it) == Some(Warning::FailedTest));

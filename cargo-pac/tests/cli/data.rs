@@ -65,7 +65,7 @@ fn what_differs_between_processes_is_left_out_and_the_rest_is_pinned() {
     let project = Project::new("data-pins").file("tests/text.rs", DRIVERS);
     project.cargo(&["test", "--test", "text", "stamped"]).exits(0);
     (project.pac(&["stamped", "--deny", "warnings"]).exits(0)).prints(
-        "note: stamped: left out of the values, since it differs from run to run or looks as if it will: `Read.1`",
+        "note: stamped: left out of the values, since it differs from run to run: `Read.1`",
     );
     Output::of(project.pac_command().arg("stamped").env("OFF", "1"))
         .exits(1)

@@ -18,6 +18,7 @@ pub mod order;
 pub mod random;
 pub mod recorder;
 pub mod rules;
+pub mod secrets;
 pub mod system;
 pub mod text;
 pub mod values;

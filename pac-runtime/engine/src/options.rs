@@ -3,7 +3,9 @@
 use crate::rules::Written;
 use crate::variants::serde_variants;
 use crate::{Error, Warning};
+pub use pac_world::Clock;
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// Where test sequences come from.
@@ -76,6 +78,20 @@ pub enum Refusal {
     Ends,
 }
 
+/// Where the random numbers of the system under test come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[warn(missing_docs)]
+pub enum Randomness {
+    /// The operating system.
+    #[default]
+    Real,
+    /// The test's seed, so that code which uses rand or uuid runs alike each time. This needs the
+    /// feature `seeded-random`.
+    Seeded,
+}
+
+pub const NO_SANDBOX: &str = "the sandbox can't be enforced here";
 /// With no `max_states`, closing is always tried up to this many.
 pub const ALWAYS_CLOSED_STATES: usize = 100;
 /// With no `budget`, each explorer stops when it is done. This only keeps memory in bounds.
@@ -117,6 +133,11 @@ pub struct Options {
     pub has_values: bool,
     /// Multiplies the random and pinned walks. Only a benchmark raises it, to see what more would find.
     pub effort: usize,
+    pub sandbox: bool,
+    pub clock: Clock,
+    pub random: Randomness,
+    /// Where scratch folders are made, if not in the temporary folder.
+    pub scratch_parent: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -142,6 +163,10 @@ impl Default for Options {
             trials: 1,
             has_values: true,
             effort: 1,
+            sandbox: false,
+            clock: Clock::default(),
+            random: Randomness::default(),
+            scratch_parent: None,
         }
     }
 }
@@ -207,7 +232,17 @@ impl Options {
                 "an empty `expect_panic` would hide every panic".to_owned(),
             ));
         }
-        Ok(())
+        let random_seed = (self.random == Randomness::Seeded).then_some(self.seed);
+        let world = pac_world::Settings { clock: self.clock, random_seed, ..Default::default() };
+        world.check().map_err(Error::Options)
+    }
+
+    /// What to tell the user, if a sandbox is asked for and nothing here can enforce it.
+    pub fn missing_sandbox(&self) -> Option<String> {
+        let why = self.sandbox.then(pac_world::check_sandbox)?.err()?;
+        Some(format!(
+            "{NO_SANDBOX}, so the calls can write files and use the network with your rights: {why}"
+        ))
     }
 }
 

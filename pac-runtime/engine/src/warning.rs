@@ -39,6 +39,7 @@ warnings! {
     NoWayBack = "no-way-back",
     CaughtPanic = "caught-panic",
     ThreadPanic = "thread-panic",
+    NoSandbox = "no-sandbox",
     FailedExit = "failed-exit",
     UnsavedFault = "unsaved-fault",
     AddedAction = "added-action",

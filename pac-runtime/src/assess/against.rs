@@ -28,10 +28,11 @@ impl Revision {
     pub(super) fn compare(&self, lab: &mut Lab, report: &mut Report) -> Result<(), Halt> {
         let words = choose(lab);
         lab.announce("comparing with the other revision", words.len());
-        let reference = lab.peer.replace(Peer::twin(Twin::new(self.twin.clone())));
+        let reference = lab.peer.replace(Peer::twin(Twin::new(self.twin.clone(), lab.options)));
         let found = lab.unmetered(|lab| differences(lab, &words));
         let twin = std::mem::replace(&mut lab.peer, reference);
         let mut differences = found?;
+        twin.iter().flat_map(Peer::notes).for_each(|note| report.note(note));
         differences.order_by_key(|difference| difference.actions.len());
         report.details.against = Some(AgainstNote {
             revision: self.name.clone(),

@@ -26,7 +26,7 @@ use crate::report::{ReferenceNote, Warning};
 use crate::store::Stored;
 use crate::suite::Suite;
 use crate::system::{Local, Source};
-use crate::twin::TwinCommand;
+use crate::twin::{Twin, TwinCommand};
 use crate::verdict::Demand;
 use crate::{Claim, Error, Report, store, text};
 use snapshots::SnapshotFile;
@@ -54,7 +54,7 @@ pub struct Plan {
     /// A second driver, which must answer as the first does.
     pub reference: Option<Arc<dyn Source>>,
     pub against: Option<Revision>,
-    /// This test in another process, which shows the values that depend on the process.
+    /// This test in another process, for experiments.
     pub twin: Option<TwinCommand>,
     /// Set while `source` may answer from this cache.
     pub cache: Option<Cache>,
@@ -113,6 +113,9 @@ impl Plan {
         if self.source.lists_only_samples() {
             report.note("no arguments were drawn: the actions are a list made from `all()`, which holds only a few samples of each".to_owned());
         }
+        if let Some(news) = self.options.missing_sandbox() {
+            report.warn(Warning::NoSandbox, &news);
+        }
         // Only now has every copy of the system been shut down.
         if let Some(exit) = self.source.take_failed_exit() {
             report.warn(Warning::FailedExit, &exit.describe());
@@ -133,6 +136,9 @@ impl Plan {
 
     fn lab<'o>(&self, options: &'o Options) -> Result<Lab<'o>, Error> {
         let mut lab = Lab::new(Arc::clone(&self.source), options, &self.instruments)?;
+        if let Some(command) = &self.twin {
+            lab.replica.use_process(Twin::new(command.clone(), options));
+        }
         let Some(source) = &self.reference else { return Ok(lab) };
         let reference = Local::new(Arc::clone(source), options)?;
         let lacking = lab.vocabulary.actions().iter().find(|action| !reference.has(action));
@@ -209,8 +215,7 @@ impl Plan {
         demands: &[Demand],
     ) -> Result<Report, Halt> {
         // Read first, so that a bad file costs no executions.
-        let snapshot =
-            self.snapshot.as_ref().map(|stored| SnapshotFile { stored, twin: self.twin.as_ref() });
+        let snapshot = self.snapshot.as_ref().map(|stored| SnapshotFile { stored });
         let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
         self.replay_saved_faults(lab)?;
         let claim = if demands.is_empty() { lab.options.claim } else { Claim::Closed };
@@ -254,13 +259,9 @@ impl Plan {
 }
 
 fn mention_reference(lab: &Lab, report: &mut Report) {
-    lab.blur.describe().into_iter().for_each(|note| report.note(note));
-    let Some(peer) = lab.peer.as_ref().filter(|_| report.verdict != crate::Verdict::Fault) else {
-        return;
-    };
-    report.details.reference = Some(ReferenceNote { sequences: peer.sequences });
-    if !peer.uncompared.is_empty() {
-        let kinds = text::list(&Vec::from_iter(&peer.uncompared), 6);
-        report.note(format!("only outcomes were compared where just one of the driver and the reference gave a value: {kinds}"));
+    let Some(peer) = &lab.peer else { return };
+    peer.notes().into_iter().for_each(|note| report.note(note));
+    if report.verdict != crate::Verdict::Fault {
+        report.details.reference = Some(ReferenceNote { sequences: peer.sequences });
     }
 }

@@ -9,13 +9,11 @@ use crate::report::{SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Automaton, Comparison, Doubt, Pins, Pool, Snapshot, Version};
 use crate::store::Stored;
 use crate::text::{self, counted};
-use crate::twin::TwinCommand;
 use crate::verdict::Judgement;
 use crate::{Error, Report, Verdict, store};
 
 pub(super) struct SnapshotFile<'a> {
     pub stored: &'a Stored,
-    pub twin: Option<&'a TwinCommand>,
 }
 
 impl SnapshotFile<'_> {
@@ -80,9 +78,12 @@ impl SnapshotFile<'_> {
         let accept = self.stored.accept_command;
         if found.changes.is_empty() {
             found.doubt = None;
-            old.compare_pins(lab, self.twin, &mut found)?;
+            old.compare_pins(lab, &mut found)?;
         }
-        mention_blur(old, report);
+        mention_masks(old, report);
+        if old.holds_secret {
+            report.note(format!("the snapshot holds the value of a secret environment variable; run {accept}, and replace that secret if the file was ever shared"));
+        }
         if !old.pins.as_ref().is_some_and(|pins| pins.has_values)
             && lab.may_give_values()
             && lab.tally.has_value
@@ -115,12 +116,13 @@ impl SnapshotFile<'_> {
         report: &mut Report,
     ) -> Result<SnapshotStatus, Halt> {
         let mut snapshot = Snapshot {
-            version: Version::Second,
+            version: Version::LATEST,
             form: lab.form(),
             depth: lab.options.max_len,
             actions: Pool::of(lab, old.map(|old| &old.actions)),
             automaton: None,
             pins: None,
+            holds_secret: false,
         };
         // The samples that stand for drawn arguments depend on the seed, so their model is not kept.
         if let Some(machine) = measured.closed().filter(|_| lab.drawn.is_none()) {
@@ -136,13 +138,19 @@ impl SnapshotFile<'_> {
             }
         }
         let previous = old.and_then(|old| old.pins.as_ref());
-        snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous, self.twin)?;
+        snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
+        // An automaton would pin what this seed's random numbers happened to decide.
+        if snapshot.pins.as_ref().is_some_and(Pins::has_random_walks)
+            && snapshot.automaton.take().is_some()
+        {
+            snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
+        }
         let actions = snapshot.actions.with_limits(lab);
         if old != Some(&snapshot) && actions != snapshot.actions {
             snapshot.actions = actions;
-            snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous, self.twin)?;
+            snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
         }
-        mention_blur(&snapshot, report);
+        mention_masks(&snapshot, report);
         if old == Some(&snapshot) {
             return Ok(SnapshotStatus::Matches);
         }
@@ -182,8 +190,15 @@ fn record(
     Ok(None)
 }
 
-fn mention_blur(snapshot: &Snapshot, report: &mut Report) {
-    snapshot.pins.iter().filter_map(|pins| pins.blur.describe()).for_each(|note| report.note(note));
+fn mention_masks(snapshot: &Snapshot, report: &mut Report) {
+    snapshot
+        .pins
+        .iter()
+        .filter_map(|pins| pins.masks.describe())
+        .for_each(|note| report.note(note));
+    if let Some(walks) = snapshot.pins.as_ref().and_then(Pins::describe_random_walks) {
+        report.note(walks);
+    }
 }
 
 fn mention(

@@ -24,13 +24,21 @@ pub struct Snapshot {
     pub actions: Pool,
     pub automaton: Option<Automaton>,
     pub pins: Option<Pins>,
+    /// Its text has a secret of this environment, as only one before version 3 can.
+    pub holds_secret: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Version {
     /// It has only an automaton.
     First,
+    /// The order of what is in braces never counts.
     Second,
+    Third,
+}
+
+impl Version {
+    pub const LATEST: Self = Self::Third;
 }
 
 #[derive(Default)]

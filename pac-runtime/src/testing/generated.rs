@@ -2,7 +2,7 @@
 
 use super::paste::DriverName;
 use super::site::{self, Site};
-use crate::action::List;
+use crate::action::{List, name_of};
 use crate::rules::{Pattern, Rule, Written};
 use crate::values::Sightings;
 use crate::{Adequacy, IntoReply, Reply, Run, record};
@@ -73,7 +73,7 @@ pub fn actions<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>) -> Ve
 }
 
 pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {
-    scenario.into_iter().map(|action| format!("{:?}", action.borrow())).collect()
+    scenario.into_iter().map(|action| name_of(action.borrow())).collect()
 }
 
 pub fn scenarios<A: Debug>(
@@ -227,7 +227,7 @@ pub fn view_with<'s, A, S, V: Viewable>(
     look: impl FnOnce(&'s S) -> V,
 ) {
     if run.wants_view() {
-        run.view(look(system));
+        run.view(pac_world::unobserved(|| look(system)));
     }
 }
 

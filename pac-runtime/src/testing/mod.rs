@@ -115,6 +115,8 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
     plan.options.effort = number_in(EFFORT_VARIABLE)?.unwrap_or(plan.options.effort);
     if let Some(request) = request {
         system::own_the_process();
+        // `cargo pac` removes that folder, even after a crash.
+        plan.options.scratch_parent = Some(request.results.clone()).filter(|it| it.is_dir());
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);

@@ -4,6 +4,7 @@ use super::protocol::{self, Against};
 use super::site::Site;
 use crate::Error;
 use crate::assess::{Plan, Revision};
+use crate::options::Options;
 use crate::system::{Answers, Local};
 use crate::twin::{TWIN_VARIABLE, TwinCommand};
 use std::env;
@@ -12,8 +13,11 @@ use std::sync::Arc;
 /// `Some` if this process is only to answer sequences, and has done so.
 pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
     env::var(TWIN_VARIABLE).ok().filter(|test| *test == site.name)?;
+    let (seed, variation) = crate::twin::conditions().unwrap_or_default();
+    let options = Options { seed, ..plan.options.clone() };
     let mut local =
-        Local::new(Arc::clone(&plan.source), &plan.options).map_err(|error| error.to_string());
+        Local::in_world(Arc::clone(&plan.source), &options, variation.world(&options, false))
+            .map_err(|error| error.to_string());
     let served = crate::twin::serve(|sequences| {
         local
             .as_mut()

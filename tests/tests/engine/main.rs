@@ -9,6 +9,7 @@ mod growth;
 mod hunting;
 mod large;
 mod learning;
+mod masks;
 mod rules;
 mod samplers;
 mod serial;
@@ -21,6 +22,8 @@ mod textbook;
 mod values;
 mod verdicts;
 mod wide;
+#[cfg(target_os = "linux")]
+mod world;
 
 use proptest::test_runner::{Config, RngSeed};
 

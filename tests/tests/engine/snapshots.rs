@@ -199,7 +199,7 @@ fn a_damaged_file_is_refused_and_left_alone_but_another_editors_habits_are_fine(
     let good = stored.text();
     let damaged = [
         (good.replace("-> 1 ok", "-> 2 ok"), "does not match its `checks` line"),
-        (good.replace("snapshot 2", "snapshot 3"), "upgrade"),
+        (good.replace("snapshot 3", "snapshot 4"), "upgrade"),
         (good.replace("state 1", "<<<<<<< HEAD\nstate 1"), "merge conflict"),
         (good[..good.find("state 2").unwrap()].to_owned(), "there is no state 2"),
         (String::new(), "expected the header"),

@@ -56,7 +56,12 @@ impl Setting {
     }
 
     fn recorder_source(&self) -> String {
-        include_str!("recorder.rs.in").replace("RECORDER", &format!("{:?}", self.recorder))
+        include_str!("recorder.rs.in")
+            .replace("= RECORDER]", &format!("= {:?}]", self.recorder))
+            .replace(
+                "= SECRETS]",
+                &format!("= {:?}]", self.recorder.with_file_name("../secrets.rs")),
+            )
     }
 
     fn recorder_hash(&self) -> Result<u64> {

@@ -3,7 +3,7 @@
 
 pub use super::drawing::samples;
 
-use super::Action;
+use super::{Action, name_of};
 use crate::data::{Datum, Numbers, Shape};
 use std::borrow::Borrow;
 use std::fmt::Debug;
@@ -18,7 +18,7 @@ pub fn nth<A>(mut listed: Vec<A>, datum: &Datum) -> A {
 }
 
 pub fn listed_shape<A: Action>() -> Shape {
-    let names: Vec<String> = A::all().iter().map(|value| format!("{value:?}")).collect();
+    let names: Vec<String> = A::all().iter().map(|value| name_of(value)).collect();
     assert!(!names.is_empty(), "`{}` has no values", std::any::type_name::<A>());
     Shape::Listed(names)
 }
@@ -49,7 +49,7 @@ impl<'v, A> Values<'v, A> {
 
 impl<A: Debug> Values<'_, A> {
     pub fn shape(&self) -> Shape {
-        Shape::Listed(self.0.iter().map(|value| format!("{value:?}")).collect())
+        Shape::Listed(self.0.iter().map(|value| name_of(value)).collect())
     }
 }
 

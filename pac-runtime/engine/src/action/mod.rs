@@ -6,12 +6,20 @@ pub mod fields;
 #[warn(missing_docs)]
 mod handles;
 mod standard;
+#[warn(missing_docs)]
+mod time_step;
 
 pub use drawing::{Drawing, List, alters_samples, listed_by};
 pub use handles::{Handles, Pick};
+pub use time_step::TimeStep;
 
 use crate::data::{Datum, Shape};
 use std::fmt::Debug;
+
+/// The name of an action, or of one of its listed values.
+pub fn name_of(action: &dyn Debug) -> String {
+    crate::secrets::conceal(format!("{action:?}"))
+}
 
 /// The things that can be done to a system.
 ///
@@ -32,7 +40,7 @@ use std::fmt::Debug;
 /// ```
 ///
 /// A field with no `values` is drawn and shrunk, if it is a number, a `char`, a `String`, a
-/// `Duration` or a [`Pick`]; or a `Vec`, array, `Option`, tuple or range of what can be drawn.
+/// `Duration`, a [`TimeStep`] or a [`Pick`]; or a `Vec`, array, `Option`, tuple or range of what can be drawn.
 ///
 /// | on a field | meaning |
 /// |---|---|

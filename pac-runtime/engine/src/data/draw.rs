@@ -22,6 +22,8 @@ pub struct Dice {
     daring: usize,
     used: Vec<Datum>,
     returned: Vec<Datum>,
+    /// Those among both, in nanoseconds.
+    durations: Vec<i128>,
 }
 
 impl Dice {
@@ -32,6 +34,7 @@ impl Dice {
             daring: [0, 0, 0, 2, 4, 12][random.below(6)],
             used: Vec::new(),
             returned: Vec::new(),
+            durations: Vec::new(),
         }
     }
 
@@ -42,8 +45,8 @@ impl Dice {
 
     /// With only the few smallest values.
     pub fn plain() -> Self {
-        let (used, returned) = Default::default();
-        Self { spread: SPREADS[1], tempo: TEMPOS[1], daring: 0, used, returned }
+        let (used, returned, durations) = Default::default();
+        Self { spread: SPREADS[1], tempo: TEMPOS[1], daring: 0, used, returned, durations }
     }
 
     /// Hears of an action that the walk has taken.
@@ -52,8 +55,15 @@ impl Dice {
             Shape::Listed(_) => {}
             Shape::Choice(_) => (datum.parts().iter().enumerate())
                 .for_each(|(at, part)| self.note(shape.of_part(datum, at), part)),
-            _ => remember(&mut self.used, datum.clone()),
+            _ => self.note_used(shape, datum),
         }
+    }
+
+    fn note_used(&mut self, shape: &Shape, datum: &Datum) {
+        if matches!(shape, Shape::Number(numbers) if numbers.unit == Unit::Nanoseconds) {
+            remember(&mut self.durations, datum.as_number());
+        }
+        remember(&mut self.used, datum.clone());
     }
 
     /// Hears of a value that the system has returned, by its `Debug` text.
@@ -66,6 +76,9 @@ impl Dice {
             let number = || leaf.parse().ok().map(Datum::Number);
             let real = || leaf.parse().ok().map(Datum::real);
             leaves.extend(number().or_else(real).or_else(|| text.parse(leaf)));
+            if let Some(duration) = Shape::Number(Numbers::time_steps()).parse(leaf) {
+                remember(&mut self.durations, duration.as_number());
+            }
         });
         leaves.into_iter().take(8).for_each(|leaf| remember(&mut self.returned, leaf));
     }
@@ -100,6 +113,9 @@ impl Dice {
     }
 
     fn draw_in(&mut self, shape: &Shape, in_list: bool, random: &mut Random) -> Datum {
+        if let Shape::Number(numbers @ Numbers { unit: Unit::TimeStep, .. }) = shape {
+            return Datum::Number(self.time_step(numbers, random));
+        }
         if let Some(earlier) = self.recall(shape, random) {
             return earlier;
         }
@@ -116,9 +132,20 @@ impl Dice {
             }
         };
         if !in_list {
-            remember(&mut self.used, datum.clone());
+            self.note_used(shape, &datum);
         }
         datum
+    }
+
+    /// Where the walk has used no `Duration`, a number that it has used may be one of seconds or of milliseconds.
+    fn time_step(&self, numbers: &Numbers, random: &mut Random) -> i128 {
+        if !self.durations.is_empty() {
+            return numbers.time_step(&self.durations, random);
+        }
+        let unit = [1_000_000, 1_000_000_000][random.below(2)];
+        let count =
+            random.pick(&self.used).map(Datum::as_number).filter(|it| (1..1 << 32).contains(it));
+        numbers.time_step(count.map(|it| it * unit).as_slice(), random)
     }
 
     /// One that was used or returned earlier, or a number next to one.
@@ -186,7 +213,7 @@ impl Dice {
     }
 }
 
-fn remember(known: &mut Vec<Datum>, datum: Datum) {
+fn remember<T>(known: &mut Vec<T>, datum: T) {
     if known.len() == MOST_REMEMBERED {
         known.drain(..MOST_REMEMBERED / 2);
     }

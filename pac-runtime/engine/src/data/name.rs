@@ -47,7 +47,7 @@ impl Shape {
             Self::Listed(names) => to.write_str(&names[datum.index()]),
             Self::Number(numbers) => match numbers.unit {
                 Unit::Letter => write!(to, "{:?}", datum.as_char()),
-                Unit::Nanoseconds => write!(to, "{:?}", datum.as_duration()),
+                Unit::Nanoseconds | Unit::TimeStep => write!(to, "{:?}", datum.as_duration()),
                 _ => write!(to, "{}", datum.as_number()),
             },
             Self::Real(reals) if reals.is_single => write!(to, "{:?}", datum.as_real() as f32),

@@ -7,6 +7,11 @@ const MODEST: i128 = 4_097;
 const MILLISECOND: i128 = 1_000_000;
 const SECOND: i128 = 1_000 * MILLISECOND;
 const HOUR: i128 = 3_600 * SECOND;
+const DAY: i128 = 24 * HOUR;
+const YEAR: i128 = 365 * DAY;
+/// The lengths of time that code is usually configured with, or multiples of them.
+const ROUND_TIMES: [i128; 9] =
+    [MILLISECOND, 100 * MILLISECOND, SECOND, 60 * SECOND, 900 * SECOND, HOUR, DAY, 30 * DAY, YEAR];
 /// Where buffers, bytes and decimal limits end. Each is tried with its two neighbours.
 const ROUND: [i128; 11] = [0, 8, 10, 16, 32, 64, 100, 128, 256, 1_000, 1_024];
 /// What parsers and slicing get wrong: blanks, quotes, digits, and each length of UTF-8.
@@ -21,7 +26,15 @@ pub enum Unit {
     Size,
     Letter,
     Nanoseconds,
+    /// Nanoseconds by which the clock is advanced.
+    TimeStep,
     Pick,
+}
+
+impl Unit {
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::Nanoseconds | Self::TimeStep)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +49,21 @@ pub struct Numbers {
 impl Numbers {
     pub fn new(unit: Unit, low: i128, high: i128) -> Self {
         Self { unit, low, high, is_asked: false }
+    }
+
+    pub fn time_steps() -> Self {
+        Self::new(Unit::TimeStep, 0, 4 * YEAR)
+    }
+
+    /// A step of time that is just short of one of `durations`, equal to it, or just past it. With
+    /// none of those, or by chance, it is near a round length of time.
+    pub(super) fn time_step(&self, durations: &[i128], random: &mut Random) -> i128 {
+        let near = random.pick(durations).filter(|_| !random.one_in(3)).copied();
+        // The short ones more often, since a long one makes everything expire.
+        let longest = random.between(ROUND_TIMES.len() / 3, ROUND_TIMES.len());
+        let round = ROUND_TIMES[random.below(longest)] * [1, 1, 2, 3][random.below(4)];
+        let step = near.unwrap_or(round) + [0, 0, -1, 1][random.below(4)] * self.tick();
+        if self.admits(step) { step } else { self.wide(random) }
     }
 
     pub fn admits(&self, number: i128) -> bool {
@@ -68,7 +96,7 @@ impl Numbers {
     }
 
     pub(super) fn tick(&self) -> i128 {
-        let is_coarse = self.unit == Unit::Nanoseconds && self.high - self.low >= 2 * MILLISECOND;
+        let is_coarse = self.unit.is_time() && self.high - self.low >= 2 * MILLISECOND;
         if is_coarse { MILLISECOND } else { 1 }
     }
 
@@ -81,7 +109,11 @@ impl Numbers {
 
     /// The few that stand for all, in a model.
     pub(super) fn samples(&self) -> Vec<i128> {
-        let steps = if self.unit == Unit::Nanoseconds { [100, 0, 1_000] } else { [1, 0, 2] };
+        let steps = match self.unit {
+            Unit::Nanoseconds => [100, 0, 1_000],
+            Unit::TimeStep => [1_000, 100, DAY / MILLISECOND],
+            _ => [1, 0, 2],
+        };
         let mut samples: Vec<i128> = steps.iter().filter_map(|&it| self.near_origin(it)).collect();
         if samples.len() < steps.len() && !samples.contains(&self.high) && self.admits(self.high) {
             samples.push(self.high);

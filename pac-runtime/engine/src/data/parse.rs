@@ -26,7 +26,7 @@ impl Shape {
                         (letters, rest) if letters.len() == 1 => (letters[0].as_number(), rest),
                         _ => return None,
                     },
-                    Unit::Nanoseconds => nanoseconds(text)?,
+                    Unit::Nanoseconds | Unit::TimeStep => nanoseconds(text)?,
                     _ => numeral(text).and_then(|(it, rest)| Some((it.parse().ok()?, rest)))?,
                 };
                 Some((Datum::Number(number), rest))

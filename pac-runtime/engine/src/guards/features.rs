@@ -4,6 +4,7 @@
 use super::Lesson;
 use super::counters::Counter;
 use super::events::Events;
+use super::times::Times;
 use super::viewed::Viewed;
 use crate::model::{ARGUMENTS, Case, Kinds, Machine, StateId, Symbol};
 
@@ -18,6 +19,7 @@ pub(super) struct Features {
     events: Events,
     counters: Vec<Counter>,
     viewed: Viewed,
+    times: Times,
     outline: Machine,
     partial: Machine,
     /// By event.
@@ -65,6 +67,7 @@ impl Features {
             of_events(&|event| is_ok[event] && lesson.is_picky[events.all[event].0.index()]);
         let mut this = Self {
             viewed: Viewed::new(lesson.walks),
+            times: Times::new(&events),
             outline: lesson.outline.clone(),
             partial: lesson.partial.clone(),
             is_foreign: lesson.is_foreign,
@@ -135,6 +138,7 @@ impl Features {
             let past = Past { word: &case.word[..step], events: &events[..step], next };
             (0..ARGUMENTS).for_each(|slot| self.write_related(&past, slot, &mut sheet));
             self.write_history(&past, &mut sheet);
+            self.times.write(self.kinds(), case, step, &mut sheet);
         }
     }
 

@@ -7,6 +7,7 @@ mod counters;
 mod events;
 mod features;
 mod table;
+mod times;
 mod trees;
 mod viewed;
 

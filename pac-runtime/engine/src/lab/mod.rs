@@ -21,9 +21,10 @@ use crate::model::{Case, Form, Gists, Kinds, Label, Reply, Symbol, Tree, Vocabul
 use crate::options::{MOST_ACTIONS, Options};
 use crate::rules::Monitor;
 use crate::system::{
-    Breach, Execution, Failure, Journal, Panic, Pool, Roster, Source, Wants, list_actions,
+    Breach, Execution, Failure, Journal, Panic, Pool, Replica, Roster, Source, Variation, Wants,
+    experiment, list_actions,
 };
-use crate::values::Blur;
+use crate::values::{Asked, MaskLearner, Rerun};
 use crate::{Error, text};
 use lens::Lens;
 use progress::Progress;
@@ -113,8 +114,8 @@ pub struct Lab<'o> {
     pub monitor: Monitor,
     /// It is asked every sequence too.
     pub peer: Option<Peer>,
-    /// What was found to vary, as values were compared with the peer's.
-    pub blur: Blur,
+    /// For reruns that are no part of the study, and that no budget counts.
+    pub replica: Replica,
     /// While this is set no panic halts, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
     /// What a shrinker's executions ask for: views, in case it is the view that panics.
@@ -136,6 +137,7 @@ impl<'o> Lab<'o> {
         options: &'o Options,
         instruments: &Instruments,
     ) -> Result<Self, Error> {
+        progress::tell_missing_sandbox(options);
         let (names, shape) = list_actions(&*source)?;
         let (vocabulary, roster, pool) = cast(&source, &names, options, instruments)?;
         let tree = Tree::new(source.form());
@@ -157,7 +159,7 @@ impl<'o> Lab<'o> {
             limit: options.execution_limit(),
             latest: Case::default(),
             peer: None,
-            blur: Blur::default(),
+            replica: Replica::new(Arc::clone(&source), options),
             tolerated: None,
             probing: Wants { views: true, values: false },
             source,
@@ -258,6 +260,30 @@ impl<'o> Lab<'o> {
     pub fn transcribe(&mut self, words: &[Word]) -> Result<Vec<Vec<Reply>>, Halt> {
         let cases = self.perform(words, Wants { views: false, values: true })?;
         Ok(cases.iter().map(|case| self.replies(case)).collect())
+    }
+
+    /// Reruns `sequences` under each variation, and masks what moves. `first` are their replies so
+    /// far. Gives, for each, whether the random numbers decide how one of its steps goes.
+    pub fn learn_masks(
+        &mut self,
+        learner: &mut MaskLearner,
+        variations: &[Variation],
+        sequences: &[Vec<String>],
+        first: &[Vec<Reply>],
+    ) -> Result<Vec<bool>, Halt> {
+        let has_values = first.iter().flatten().any(|reply| reply.telling_value().is_some());
+        let matters = |it: &&Variation| has_values || matches!(it, Variation::Seed(_));
+        let variations = Vec::from_iter(variations.iter().filter(matters).copied());
+        let reruns =
+            experiment(&mut self.replica, &variations, sequences, first).map_err(Halt::Error)?;
+        let runs: Vec<(Asked, &[Reply], &[Rerun])> = (0..sequences.len())
+            .map(|nth| (Asked(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..]))
+            .collect();
+        learner.learn(&runs);
+        Ok(runs
+            .iter()
+            .map(|(_, first, all)| all.iter().any(|it| it.shows_random_outcome(first)))
+            .collect())
     }
 
     pub fn may_give_values(&self) -> bool {
@@ -382,8 +408,8 @@ fn cast(
     let pool = Pool::new(
         Arc::clone(source),
         roster.clone(),
-        options.refusal,
-        options.threads,
+        options,
+        Variation::None.world(options, true),
         journal.transpose()?,
     );
     Ok((vocabulary, roster, pool))

@@ -3,15 +3,16 @@
 use super::{Fault, FaultKind, Halt, Lab};
 use crate::Error;
 use crate::model::{Case, Reply, Word};
-use crate::system::{Answers, Local, Transcript, Trouble};
-use crate::values::{Asked, Blur, Suspicion};
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use crate::options::Randomness;
+use crate::system::{Answers, Transcript, Trouble, Variation, experiment};
+use crate::text::stable_hash;
+use crate::values::{Asked, MaskLearner, Rerun};
+use std::collections::{BTreeSet, HashMap};
 
-/// A value is steady if it is the same in this many runs, from each of as many fresh starts.
-const RERUNS: usize = 12;
-/// One that changes this often in a row of runs does not merely follow a clock.
-const FLICKERING: usize = 24;
+/// A difference is believed after this many reruns, under each of as many variations.
+const RERUNS: u32 = 12;
+/// So many times in a run, a difference that a mask covers is looked into all the same.
+const MOST_DOUBTS: usize = 16;
 
 pub struct Peer {
     system: Box<dyn Answers>,
@@ -19,26 +20,37 @@ pub struct Peer {
     is_twin: bool,
     /// How many sequences were compared.
     pub sequences: usize,
+    /// What was seen to move, as values were compared.
+    pub learner: MaskLearner,
     /// Kinds for which only one side gave a value or an output.
     pub uncompared: BTreeSet<String>,
-    /// A difference at one of these kinds is known already, and only ends the comparison.
+    /// Kinds whose outcome the random numbers decide. A difference at one only ends the comparison.
+    pub random: BTreeSet<String>,
+    /// So does a difference at one of these kinds, which is known already.
     pub excused: Vec<String>,
     pub has_crashed: bool,
     /// A difference is believed with no rerun, as while one is being shrunk.
     pub is_trusting: bool,
+    /// How often each pair of values has differed only under a mask, by its hash.
+    masked_pairs: HashMap<u64, usize>,
+    doubts: usize,
 }
 
 impl Peer {
     pub fn reference(system: impl Answers + 'static) -> Self {
-        let (uncompared, excused) = Default::default();
+        let (learner, uncompared, random, excused, masked_pairs) = Default::default();
         Self {
             system: Box::new(system),
             is_twin: false,
             sequences: 0,
+            learner,
             uncompared,
+            random,
             excused,
             has_crashed: false,
             is_trusting: false,
+            masked_pairs,
+            doubts: 0,
         }
     }
 
@@ -46,35 +58,52 @@ impl Peer {
         Self { is_twin: true, ..Self::reference(system) }
     }
 
-    fn agrees(&mut self, blur: &Blur, kind: &str, ours: &Reply, theirs: &Reply) -> bool {
-        let mut is_alike = |texts: [Option<&str>; 2], blur: &Blur| match texts {
+    /// What reports say of the parts that were not compared.
+    pub fn notes(&self) -> Vec<String> {
+        let note = |kinds: &BTreeSet<String>, start: &str| {
+            (!kinds.is_empty())
+                .then(|| format!("{start}: {}", crate::text::list(&Vec::from_iter(kinds), 6)))
+        };
+        let notes = [
+            self.learner.masks.describe(),
+            note(
+                &self.uncompared,
+                "only outcomes were compared where just one of the driver and the reference gave a value",
+            ),
+            note(
+                &self.random,
+                "a sequence was compared only up to a step whose outcome the random numbers decide",
+            ),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    fn agrees(&mut self, kind: &str, ours: &Reply, theirs: &Reply) -> bool {
+        let mut is_alike = |texts: [Option<&str>; 2]| match texts {
             [a, b] if a == b => true,
-            [a, b] if self.is_twin || (a.is_some() && b.is_some()) => {
-                blur.apply(kind, a.unwrap_or_default()) == blur.apply(kind, b.unwrap_or_default())
-            }
+            [a, b] if self.is_twin || (a.is_some() && b.is_some()) => false,
             _ => {
                 self.uncompared.insert(kind.to_owned());
                 true
             }
         };
         (ours.outcome(), ours.ends()) == (theirs.outcome(), theirs.ends())
-            && is_alike([ours, theirs].map(Reply::output), &Blur::default())
-            && is_alike([ours, theirs].map(Reply::telling_value), blur)
+            && is_alike([ours, theirs].map(Reply::output))
+            && is_alike([ours, theirs].map(Reply::telling_value))
+    }
+
+    fn masked(&self, asked: Asked, sides: [&[Reply]; 2]) -> [Vec<Reply>; 2] {
+        sides.map(|replies| self.learner.masks.apply(asked, replies))
     }
 
     /// The place of the first reply that differs.
-    fn difference(
-        &mut self,
-        blur: &Blur,
-        asked: Asked,
-        ours: &[Reply],
-        theirs: &Transcript,
-    ) -> Option<usize> {
+    fn difference(&mut self, asked: Asked, ours: &[Reply], theirs: &Transcript) -> Option<usize> {
+        if ours == theirs.replies && theirs.trouble.is_none() {
+            return None;
+        }
+        let [ours, others] = self.masked(asked, [ours, &theirs.replies]);
         let differs = |&nth: &usize| {
-            !theirs
-                .replies
-                .get(nth)
-                .is_some_and(|theirs| self.agrees(blur, &asked.kind(nth), &ours[nth], theirs))
+            !others.get(nth).is_some_and(|other| self.agrees(&asked.kind(nth), &ours[nth], other))
         };
         // Where we ended the sequence, so has a peer that agrees.
         let at_the_end = theirs
@@ -87,28 +116,45 @@ impl Peer {
             Some(Trouble::Crash) => ours.len().saturating_sub(1),
             _ => (0..ours.len()).find(differs).or(at_the_end)?,
         };
-        (!self.excused.iter().any(|kind| *kind == asked.kind(nth))).then_some(nth)
+        let kind = asked.kind(nth);
+        (!self.excused.iter().chain(&self.random).any(|known| *known == kind)).then_some(nth)
+    }
+
+    /// Whether two values that differ only under a mask have differed in just that way before. A
+    /// place that holds a time in one state may hold a constant in another, and that one counts.
+    fn doubts_a_mask(&mut self, ours: &[Reply], theirs: &[Reply]) -> bool {
+        const SUSPICIOUS_REPEATS: usize = 3;
+        let mut is_doubted = false;
+        for (ours, theirs) in ours.iter().zip(theirs).filter(|_| self.doubts < MOST_DOUBTS) {
+            if let Some((a, b)) = ours.value().zip(theirs.value()).filter(|(a, b)| a != b) {
+                let count = self
+                    .masked_pairs
+                    .entry(stable_hash(a) ^ stable_hash(b).rotate_left(1))
+                    .or_default();
+                *count += 1;
+                is_doubted |= *count == SUSPICIOUS_REPEATS;
+            }
+        }
+        self.doubts += usize::from(is_doubted);
+        is_doubted
     }
 }
 
-/// The replies in many more runs of a sequence.
-fn reruns(system: &mut dyn Answers, names: &[String]) -> Result<Vec<Vec<Reply>>, Error> {
-    let mut all = Vec::new();
-    for _ in 0..RERUNS {
-        system.restart();
-        all.extend(
-            system.transcribe(&vec![names.to_vec(); RERUNS])?.into_iter().map(|it| it.replies),
-        );
-    }
-    Ok(all)
+/// Those of many reruns of a sequence that differ from its `first` replies.
+fn reruns(
+    system: &mut dyn Answers,
+    variations: &[Variation],
+    names: &[String],
+    first: &[Reply],
+) -> Result<Vec<Rerun>, Error> {
+    let count = RERUNS as usize;
+    let all =
+        experiment(system, variations, &vec![names.to_vec(); count], &vec![first.to_vec(); count]);
+    system.restart(Variation::None);
+    Ok(all?.into_iter().flatten().collect())
 }
 
 impl Lab<'_> {
-    /// Our own system, for reruns that are no part of the study.
-    pub fn second_opinion(&self) -> Result<Local, Error> {
-        Local::new(Arc::clone(&self.source), self.options)
-    }
-
     /// With their values, if the case has any.
     pub fn replies(&self, case: &Case) -> Vec<Reply> {
         let reply = |(nth, &label)| {
@@ -144,8 +190,10 @@ impl Lab<'_> {
         Ok(())
     }
 
-    /// The difference that is left once what varies has joined the blur. But a value that was steady
-    /// in another revision, and now varies, has changed.
+    /// The difference that is left once what moves in an experiment is masked.
+    ///
+    /// Against another revision, only what moved there is masked: a value that was steady, and now
+    /// moves, has changed.
     fn confirm(
         &mut self,
         peer: &mut Peer,
@@ -153,29 +201,29 @@ impl Lab<'_> {
         ours: &[Reply],
         theirs: &Transcript,
     ) -> Result<Option<usize>, Error> {
-        let mut suspicion = Suspicion::default();
-        [ours, &theirs.replies].iter().for_each(|replies| suspicion.hear(asked, replies));
-        suspicion.add_sure(&mut self.blur);
-        let (own, others) =
-            (reruns(&mut self.second_opinion()?, asked.1)?, reruns(&mut *peer.system, asked.1)?);
-        others.iter().for_each(|rerun| self.blur.learn_all(asked, &theirs.replies, rerun));
-        let flickers = |&nth: &usize| {
-            let blurred =
-                |rerun: &Vec<Reply>| Some(self.blur.blurred(&asked.kind(nth), rerun.get(nth)?));
-            let was_steady = others.iter().all(|rerun| rerun.get(nth) == theirs.replies.get(nth));
-            was_steady
-                && own.windows(2).filter(|pair| blurred(&pair[0]) != blurred(&pair[1])).count()
-                    >= FLICKERING
-        };
-        if let Some(nth) = peer
-            .difference(&self.blur, asked, ours, theirs)
-            .filter(|_| peer.is_twin)
-            .filter(flickers)
-        {
-            return Ok(Some(nth));
+        let variations = Variation::series(RERUNS, self.options);
+        let others = reruns(&mut *peer.system, &variations, asked.1, &theirs.replies)?;
+        let own = reruns(&mut self.replica, &variations, asked.1, ours)?;
+        let runs = [(asked, &theirs.replies[..], &others[..]), (asked, ours, &own[..])];
+        let runs = &runs[..if peer.is_twin { 1 } else { 2 }];
+        peer.learner.learn(runs);
+        let Some(nth) = peer.difference(asked, ours, theirs) else { return Ok(None) };
+        let mut random_steps: Vec<usize> = Vec::new();
+        for (_, first, reruns) in runs {
+            let diverging = reruns.iter().filter(|it| it.shows_random_outcome(first));
+            random_steps.extend(diverging.map(|it| it.alike(first)));
         }
-        own.iter().for_each(|rerun| self.blur.learn_all(asked, ours, rerun));
-        Ok(peer.difference(&self.blur, asked, ours, theirs))
+        if random_steps.contains(&nth) {
+            peer.random.insert(asked.kind(nth).into_owned());
+        }
+        // After a random outcome, few reruns get as far as the difference, so nothing is known of it.
+        if random_steps.iter().any(|&step| step <= nth) {
+            return Ok(None);
+        }
+        // Where the date can't be varied, a second may have ended between our run and theirs.
+        let has_caught_up = own.len() == variations.len() * RERUNS as usize
+            && own.iter().all(|it| peer.difference(asked, &it.replies, theirs).is_none());
+        Ok((!has_caught_up).then_some(nth))
     }
 
     fn settle(
@@ -186,21 +234,21 @@ impl Lab<'_> {
         theirs: &Transcript,
     ) -> Result<Option<Fault>, Error> {
         let (asked, ours) = (Asked(self.form(), names), self.replies(case));
-        let mut found = peer.difference(&self.blur, asked, &ours, theirs);
-        let is_of_values = |nth: usize| {
-            ours.get(nth)
-                .zip(theirs.replies.get(nth))
-                .is_some_and(|(a, b)| a.outcome() == b.outcome())
+        let mut found = peer.difference(asked, &ours, theirs);
+        let may_be_chance = |nth: usize| {
+            ours.get(nth).zip(theirs.replies.get(nth)).is_some_and(|(a, b)| {
+                a.outcome() == b.outcome() || self.options.random == Randomness::Seeded
+            })
         };
-        if !peer.is_trusting && found.is_some_and(is_of_values) {
+        let is_doubtful = |peer: &mut Peer| {
+            found.map_or_else(|| peer.doubts_a_mask(&ours, &theirs.replies), may_be_chance)
+        };
+        if !peer.is_trusting && is_doubtful(peer) {
             found = self.confirm(peer, asked, &ours, theirs)?;
         }
         let Some(nth) = found else { return Ok(None) };
-        let blurred = |replies: &[Reply]| {
-            replies.get(nth).map(|reply| self.blur.blurred(&asked.kind(nth), reply))
-        };
-        let (ours, other) =
-            Reply::describe_pair(blurred(&ours).as_ref(), blurred(&theirs.replies).as_ref());
+        let [own, others] = peer.masked(asked, [&ours, &theirs.replies]);
+        let (ours, other) = Reply::describe_pair(own.get(nth), others.get(nth));
         let trouble = theirs.trouble.as_ref().filter(|_| nth >= theirs.replies.len());
         let theirs = trouble.map_or(other, |trouble| trouble.describe().to_owned());
         let word = Word::from(&case.word[..asked.steps_to(nth)]);

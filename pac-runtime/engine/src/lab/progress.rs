@@ -1,7 +1,9 @@
 //! A line now and then for slow systems. Fast ones finish before the first is due.
 
+use crate::options::Options;
 use crate::text;
 use std::io::Write;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 /// Starts each progress line, so that `cargo pac` can pass them on.
@@ -18,6 +20,14 @@ pub fn fault_news(reason: &str, is_saved: bool) -> String {
     let (saved, gap) =
         (if is_saved { " and saved" } else { "" }, if tail > head { " … " } else { "" });
     format!("{FAULT_NEWS}{saved}: {}{gap}{}", &reason[..head], &reason[tail..])
+}
+
+/// Says so before the first call, once in a process.
+pub(super) fn tell_missing_sandbox(options: &Options) {
+    static TOLD: Once = Once::new();
+    if let Some(news) = options.missing_sandbox() {
+        TOLD.call_once(|| _ = writeln!(std::io::stderr(), "{PROGRESS_PREFIX}{news}"));
+    }
 }
 
 pub(super) struct Progress {

@@ -20,6 +20,7 @@ pub struct Kinds {
     kinds: Vec<Kind>,
     actions: Vec<Vec<Symbol>>,
     arguments: Vec<Vec<Argument>>,
+    milliseconds: Vec<i64>,
     keys: usize,
 }
 
@@ -57,6 +58,7 @@ impl Kinds {
             kinds: Vec::new(),
             actions: Vec::new(),
             arguments: Vec::new(),
+            milliseconds: actions.iter().map(|name| milliseconds_in(name)).collect(),
             keys: 0,
         };
         let mut keys = BTreeMap::new();
@@ -97,6 +99,7 @@ impl Kinds {
             kinds: calls.iter().map(|(kind, _)| *kind).collect(),
             actions,
             arguments: calls.iter().map(|(_, argument)| Vec::from_iter(*argument)).collect(),
+            milliseconds: vec![0; calls.len()],
             keys: calls.iter().filter_map(|(_, it)| Some((*it)?.key + 1)).max().unwrap_or(0),
         }
     }
@@ -127,6 +130,11 @@ impl Kinds {
         &self.arguments[symbol.index()]
     }
 
+    /// Of the first duration in the action, or 0.
+    pub fn milliseconds(&self, symbol: Symbol) -> i64 {
+        self.milliseconds[symbol.index()]
+    }
+
     /// Of the first argument, or 0.
     pub fn size(&self, symbol: Symbol) -> i32 {
         self.arguments(symbol).first().map_or(0, |argument| argument.size)
@@ -135,6 +143,18 @@ impl Kinds {
 
 /// A variant with more values than this is data, whatever they are.
 const MOST_SPLIT: usize = 64;
+
+/// `Debug` writes a duration of a millisecond or more as in `1.5ms` or `90s`.
+fn milliseconds_in(name: &str) -> i64 {
+    let read = |word: &str| {
+        let (number, unit) = word
+            .strip_suffix("ms")
+            .map(|it| (it, 1.0))
+            .or(word.strip_suffix('s').map(|it| (it, 1e3)))?;
+        Some((number.parse::<f64>().ok().filter(|it| it.is_finite())? * unit).round() as i64)
+    };
+    name.split(['(', ')', ',', ' ']).find_map(read).unwrap_or(0).max(0)
+}
 
 fn size(value: Token) -> i32 {
     match value {

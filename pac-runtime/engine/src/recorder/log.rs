@@ -68,7 +68,7 @@ pub fn is_news(subject: &'static str, call: &Invocation, end: End) -> bool {
 pub fn write(event: &Event) {
     let Some(mut file) = LOG.as_ref().map(|log| &log.file) else { return };
     // One write to a file in append mode, so that threads and processes don't mix their lines.
-    if let Err(error) = file.write_all(event.line().as_bytes())
+    if let Err(error) = file.write_all(crate::secrets::conceal(event.line()).as_bytes())
         && !std::thread::panicking()
     {
         panic!("could not record a call: {error}");

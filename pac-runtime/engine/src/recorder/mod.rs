@@ -1,4 +1,4 @@
-//! What a recorded type calls. It uses nothing but `std`, since `cargo pac --existing-tests` builds
+//! What a recorded type calls. It uses nothing but `std` and `secrets`, since `cargo pac --existing-tests` builds
 //! it as a crate of its own, for libraries that don't depend on this one.
 
 mod call;

@@ -1,8 +1,9 @@
 //! A Rust function as a system. This is where users' types become integers.
 
-use super::repertoire::Repertoire;
+use super::pool::driver_thread;
+use super::repertoire::{Drawn, Repertoire};
 use super::{Execution, Failure, Run, Source, System, Watch, catch_panic, take_stray_panic};
-use crate::action::{Drawing, List, alters_samples, listed_by};
+use crate::action::{Drawing, List, alters_samples, listed_by, name_of};
 use crate::data::{Palette, Shape};
 use crate::model::{Form, Symbol};
 use crate::options::Refusal;
@@ -62,17 +63,32 @@ impl<A: Debug + 'static> Source for Driver<A> {
     }
 
     fn open(&self, _: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        let (listed, drawing) = listed_by(&self.actions);
-        let names = names(&listed);
-        let run = Run::new(Repertoire::new(listed, names, drawing), refusal, Arc::clone(&watch));
-        Box::new(Player { run, script: Arc::clone(&self.script), watch })
+        let (repertoire, script) = (Repertoire::new(&self.actions), Arc::clone(&self.script));
+        if watch.world().needs_new_threads() {
+            let (drawn, actions) = (repertoire.suspend(), Arc::clone(&self.actions));
+            return Box::new(NewThreadPlayer { drawn, actions, refusal, script, watch });
+        }
+        Box::new(Player { run: Run::new(repertoire, refusal, Arc::clone(&watch)), script, watch })
     }
 }
 
-fn names<A: Debug>(actions: &[A]) -> Vec<String> {
-    actions.iter().map(|action| format!("{action:?}")).collect()
+pub(super) fn names<A: Debug>(actions: &[A]) -> Vec<String> {
+    actions.iter().map(|action| name_of(action)).collect()
 }
 
+fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch) -> Execution {
+    if let Err(name) = run.load(word) {
+        return Failure::NoSuchAction(name).into();
+    }
+    let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))
+    {
+        Ok(swallowed) => Execution { swallowed, ..run.tape.finish(None) },
+        Err(panic) => run.tape.finish(Some(panic)),
+    };
+    Execution { stray: take_stray_panic(), sightings: values::Sightings::take(), ..execution }
+}
+
+/// Plays each sequence on the worker's own thread.
 struct Player<A> {
     run: Run<A>,
     script: Script<A>,
@@ -81,17 +97,32 @@ struct Player<A> {
 
 impl<A> System for Player<A> {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
-        if let Err(name) = self.run.load(word) {
-            return Execution {
-                failure: Some(Failure::NoSuchAction(name)),
-                ..Execution::default()
-            };
+        self.watch.world().run(|| play(&mut self.run, &self.script, word, &self.watch))
+    }
+}
+
+/// Plays each sequence on a thread of its own, so that no thread-local is left from the one before.
+struct NewThreadPlayer<A> {
+    drawn: Option<Drawn<A>>,
+    actions: List<A>,
+    refusal: Refusal,
+    script: Script<A>,
+    watch: Arc<Watch>,
+}
+
+impl<A: Debug> System for NewThreadPlayer<A> {
+    fn execute(&mut self, word: &[Symbol]) -> Execution {
+        let (Self { drawn, actions, refusal, script, watch }, mut execution) =
+            (self, Execution::default());
+        let started = watch.world().run_on_new_thread(driver_thread(), &mut || {
+            let repertoire = Repertoire::resume(drawn.take(), actions);
+            let mut run = Run::new(repertoire, *refusal, Arc::clone(watch));
+            execution = play(&mut run, script, word, watch);
+            *drawn = run.repertoire.suspend();
+        });
+        match started {
+            Ok(()) => execution,
+            Err(error) => Failure::Unusable(format!("could not start a thread: {error}")).into(),
         }
-        let play = || catch_panic(&mut || (self.script)(&mut self.run));
-        let execution = match values::wanting(self.watch.wants().values, play) {
-            Ok(swallowed) => Execution { swallowed, ..self.run.tape.finish(None) },
-            Err(panic) => self.run.tape.finish(Some(panic)),
-        };
-        Execution { stray: take_stray_panic(), sightings: values::Sightings::take(), ..execution }
     }
 }

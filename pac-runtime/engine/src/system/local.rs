@@ -1,6 +1,8 @@
-//! A system in this process that only answers sequences: a reference, or a second opinion.
+//! A system in this process that only answers sequences: a reference, or a copy for experiments.
 
-use super::{Answers, Failure, Pool, Roster, Source, Transcript, Trouble, Wants, list_actions};
+use super::{
+    Answers, Failure, Pool, Roster, Source, Transcript, Trouble, Variation, Wants, list_actions,
+};
 use crate::Error;
 use crate::model::{Interner, Symbol, Word};
 use crate::options::Options;
@@ -19,12 +21,19 @@ pub struct Local {
 
 impl Local {
     pub fn new(source: Arc<dyn Source>, options: &Options) -> Result<Self, Error> {
+        Self::in_world(source, options, Variation::None.world(options, true))
+    }
+
+    pub fn in_world(
+        source: Arc<dyn Source>,
+        options: &Options,
+        world: pac_world::Settings,
+    ) -> Result<Self, Error> {
         let (actions, shape) = list_actions(&*source)?;
         let mut names = Interner::default();
         actions.iter().for_each(|name| _ = names.intern(name));
         let roster = Roster::new(names.texts());
-        let pool =
-            Pool::new(Arc::clone(&source), roster.clone(), options.refusal, options.threads, None);
+        let pool = Pool::new(Arc::clone(&source), roster.clone(), options, world, None);
         Ok(Self {
             source,
             options: options.clone(),
@@ -83,10 +92,10 @@ impl Answers for Local {
         Ok(transcripts)
     }
 
-    fn restart(&mut self) {
-        let Options { refusal, threads, .. } = self.options;
-        let fresh =
-            Pool::new(Arc::clone(&self.source), self.roster.clone(), refusal, threads, None);
+    fn restart(&mut self, variation: Variation) {
+        let Self { source, roster, options, .. } = self;
+        let world = variation.world(options, true);
+        let fresh = Pool::new(Arc::clone(source), roster.clone(), options, world, None);
         self.retired = Some(std::mem::replace(&mut self.pool, fresh));
     }
 }

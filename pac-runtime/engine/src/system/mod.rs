@@ -2,6 +2,7 @@
 
 mod allowed;
 mod driver;
+mod experiment;
 mod into_reply;
 mod journal;
 mod local;
@@ -18,6 +19,7 @@ mod watch;
 
 pub use allowed::may_panic;
 pub use driver::Driver;
+pub use experiment::{Replica, Variation, experiment, rerun};
 pub use into_reply::IntoReply;
 pub use journal::Journal;
 pub use local::Local;
@@ -110,6 +112,12 @@ pub struct Execution {
     pub stray: Option<Panic>,
 }
 
+impl From<Failure> for Execution {
+    fn from(failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+}
+
 impl Execution {
     /// Each sequence after a fault would go unread, and keep the user waiting to hear of it.
     /// A panic is none if its message has one of the `expected` texts.
@@ -141,7 +149,7 @@ pub enum Failure {
         steps: usize,
         breach: Box<Breach>,
     },
-    /// A program could not be started.
+    /// A program or a worker could not be started.
     Unusable(String),
     NoSuchAction(String),
     /// The driver broke a rule.

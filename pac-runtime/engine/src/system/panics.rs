@@ -61,7 +61,7 @@ fn install_hook() {
 fn message(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<&str>().copied();
     let text = text.or(payload.downcast_ref::<String>().map(String::as_str));
-    text.unwrap_or("a value that is not text").to_owned()
+    crate::values::conceal(text.unwrap_or("a value that is not text").to_owned())
 }
 
 /// `Err` is a panic that escaped `body`; `Ok(Some(_))` is one that `body` caught itself.

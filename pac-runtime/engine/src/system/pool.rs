@@ -2,7 +2,9 @@
 
 use super::{Execution, Failure, Journal, Roster, Source, Wants, Watch};
 use crate::model::{Form, Word};
-use crate::options::Refusal;
+use crate::options::{Options, Refusal};
+use pac_world::World;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -17,6 +19,17 @@ const STEPS_PER_TIMEOUT: usize = 100;
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For each thread that runs a driver.
+pub(super) fn driver_thread() -> thread::Builder {
+    thread::Builder::new().name(crate::recorder::DRIVER_THREAD.to_owned()).stack_size(STACK_BYTES)
+}
+
+/// The recorder's log, which a driver writes to from inside the sandbox. It must exist beforehand.
+fn recorder_log() -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os(crate::recorder::LOG_VARIABLE)?);
+    std::fs::File::options().append(true).create(true).open(&path).ok().map(|_| path)
 }
 
 /// Sequences to run, and the texts of the panics that do not stop them.
@@ -39,11 +52,18 @@ impl Worker {
         let (outbox, done) = mpsc::channel();
         let shared = Arc::clone(&watch);
         let work = move || {
-            let mut system = source.open(shared.roster().modelled(), refusal, Arc::clone(&shared));
+            let confined = shared.world().confine(recorder_log().as_deref());
+            let mut system = confined
+                .map(|()| source.open(shared.roster().modelled(), refusal, Arc::clone(&shared)));
             for (words, expected) in inbox {
                 for word in words.iter().take_while(|_| !shared.is_abandoned()) {
                     shared.begin(word);
-                    let execution = system.execute(word);
+                    let execution = match &mut system {
+                        Ok(system) => system.execute(word),
+                        Err(why) => {
+                            Failure::Unusable(format!("could not enter the sandbox: {why}")).into()
+                        }
+                    };
                     let is_last = execution.ends_batch(&expected);
                     lock(&shared.finished).push(execution);
                     if is_last {
@@ -53,10 +73,7 @@ impl Worker {
                 let _ = outbox.send(());
             }
         };
-        let builder = thread::Builder::new()
-            .name(crate::recorder::DRIVER_THREAD.to_owned())
-            .stack_size(STACK_BYTES);
-        Ok(Self { jobs, done, watch, thread: builder.spawn(work)? })
+        Ok(Self { jobs, done, watch, thread: driver_thread().spawn(work)? })
     }
 
     /// Waits for the job. `Some` if the worker will never finish it.
@@ -94,6 +111,7 @@ pub struct Pool {
     roster: Roster,
     refusal: Refusal,
     threads: usize,
+    world: pac_world::Settings,
     journal: Option<Arc<Journal>>,
     idle: Vec<Worker>,
 }
@@ -102,13 +120,14 @@ impl Pool {
     pub fn new(
         source: Arc<dyn Source>,
         roster: Roster,
-        refusal: Refusal,
-        threads: usize,
+        options: &Options,
+        world: pac_world::Settings,
         journal: Option<Journal>,
     ) -> Self {
         // One journal can follow only one execution.
-        let threads = if journal.is_some() { 1 } else { threads };
-        Self { source, roster, refusal, threads, journal: journal.map(Arc::new), idle: Vec::new() }
+        let threads = if journal.is_some() { 1 } else { options.threads };
+        let (refusal, journal) = (options.refusal, journal.map(Arc::new));
+        Self { source, roster, refusal, threads, world, journal, idle: Vec::new() }
     }
 
     pub fn form(&self) -> Form {
@@ -137,7 +156,7 @@ impl Pool {
                     busy.push((worker, share.len()));
                 }
                 Err(error) => {
-                    stopped = Some(Failure::Misuse(format!("could not start a thread: {error}")));
+                    stopped = Some(Failure::Unusable(format!("could not start a worker: {error}")));
                     break;
                 }
             }
@@ -174,15 +193,14 @@ impl Pool {
             }
         }
         busy.for_each(|(worker, _)| worker.watch.abandon());
-        executions.extend(
-            stopped.map(|failure| Execution { failure: Some(failure), ..Execution::default() }),
-        );
+        executions.extend(stopped.map(Execution::from));
         executions
     }
 
     fn worker(&mut self) -> std::io::Result<Worker> {
         self.idle.pop().map(Ok).unwrap_or_else(|| {
-            let watch = Arc::new(Watch::new(self.roster.clone(), self.journal.clone()));
+            let world = World::new(&self.world)?;
+            let watch = Arc::new(Watch::new(self.roster.clone(), world, self.journal.clone()));
             Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
         })
     }
@@ -190,9 +208,10 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        for Worker { jobs, thread, .. } in self.idle.drain(..) {
+        for Worker { jobs, thread, watch, .. } in self.idle.drain(..) {
             drop(jobs);
             let _ = thread.join();
+            watch.world().close();
         }
     }
 }

@@ -1,10 +1,11 @@
 //! A worker's own actions, by symbol. Only their names cross threads.
 
 use super::Watch;
-use crate::action::Drawing;
+use crate::action::{Drawing, List, listed_by};
 use crate::data::Datum;
 use crate::model::Symbol;
 use std::collections::HashMap;
+use std::fmt::Debug;
 
 #[derive(Clone)]
 enum Entry {
@@ -17,30 +18,53 @@ pub(super) struct Repertoire<A> {
     listed: Vec<A>,
     /// By name, a place in `listed`.
     places: HashMap<String, usize>,
+    drawn: Drawn<A>,
+}
+
+/// The part of a [`Repertoire`] that holds no action, and so can go to another thread.
+pub(super) struct Drawn<A> {
     drawing: Option<Drawing<A>>,
     entries: Vec<Option<Entry>>,
 }
 
+impl<A: Debug> Repertoire<A> {
+    pub fn new(list: &List<A>) -> Self {
+        let (listed, drawing) = listed_by(list);
+        let places = super::driver::names(&listed).into_iter().zip(0..).collect();
+        Self { listed, places, drawn: Drawn { drawing, entries: Vec::new() } }
+    }
+
+    /// The same again, on another thread. Actions that are listed have to be listed there.
+    pub fn resume(drawn: Option<Drawn<A>>, list: &List<A>) -> Self {
+        match drawn {
+            Some(drawn) => Self { listed: Vec::new(), places: HashMap::new(), drawn },
+            None => Self::new(list),
+        }
+    }
+}
+
 impl<A> Repertoire<A> {
-    pub fn new(listed: Vec<A>, names: Vec<String>, drawing: Option<Drawing<A>>) -> Self {
-        Self { listed, places: names.into_iter().zip(0..).collect(), drawing, entries: Vec::new() }
+    /// What [`Self::resume`] takes.
+    pub fn suspend(self) -> Option<Drawn<A>> {
+        Some(self.drawn).filter(|it| it.drawing.is_some())
     }
 
     /// `Err` is the action's name, if there is no such action.
     #[inline(always)]
     pub fn prepare(&mut self, symbol: Symbol, watch: &Watch) -> Result<(), String> {
-        if let Some(Some(_)) = self.entries.get(symbol.index()) {
+        let Drawn { drawing, entries } = &mut self.drawn;
+        if let Some(Some(_)) = entries.get(symbol.index()) {
             return Ok(());
         }
         let name = watch.roster().name(symbol);
-        let entry = match &self.drawing {
+        let entry = match drawing {
             Some(Drawing { shape, .. }) => {
                 shape.parse(&name).filter(|it| shape.admits(it)).map(Entry::Drawn)
             }
             None => self.places.get(&name).copied().map(Entry::Listed),
         };
-        self.entries.resize(self.entries.len().max(symbol.index() + 1), None);
-        self.entries[symbol.index()] = Some(entry.ok_or(name)?);
+        entries.resize(entries.len().max(symbol.index() + 1), None);
+        entries[symbol.index()] = Some(entry.ok_or(name)?);
         Ok(())
     }
 
@@ -49,7 +73,7 @@ impl<A> Repertoire<A> {
     where
         A: Clone,
     {
-        match (&self.entries[symbol.index()], &self.drawing) {
+        match (&self.drawn.entries[symbol.index()], &self.drawn.drawing) {
             (Some(Entry::Listed(place)), _) => self.listed[*place].clone(),
             (Some(Entry::Drawn(datum)), Some(drawing)) => drawing.build(datum),
             _ => unreachable!("a word is prepared before it is played"),

@@ -4,7 +4,7 @@ use super::repertoire::Repertoire;
 use super::{Execution, Failure, IntoReply, Panic, Watch};
 use crate::model::{Outcome, Reply, Symbol, Word};
 use crate::options::Refusal;
-use crate::values::excerpt;
+use crate::values::{conceal, excerpt};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ use std::sync::Arc;
 /// # Ok::<(), pac_runtime::Error>(())
 /// ```
 pub struct Run<A> {
-    repertoire: Repertoire<A>,
+    pub(super) repertoire: Repertoire<A>,
     pub(super) tape: Tape,
 }
 
@@ -181,6 +181,11 @@ impl Tape {
             self.allowed.push((steps, panic));
         }
         let reply = if self.watch.wants().values { reply } else { reply.with_value(None) };
+        let reply = match reply.output().map(|output| conceal(output.to_owned())) {
+            Some(output) => reply.with_output(output),
+            None => reply,
+        };
+        pac_world::end_step();
         match self.phase {
             Phase::AwaitingStep => {
                 let ends =

@@ -1,6 +1,6 @@
 //! What a system answered, in a form that can be compared with another's and sent to another process.
 
-use super::{Execution, Failure};
+use super::{Execution, Failure, Variation};
 use crate::Error;
 use crate::model::{Form, Reply};
 use crate::options::Options;
@@ -67,6 +67,6 @@ pub trait Answers {
     /// One for each sequence, up to and including the first with trouble.
     fn transcribe(&mut self, sequences: &[Vec<String>]) -> Result<Vec<Transcript>, Error>;
 
-    /// The next answers come from another thread or process, where addresses and ids differ.
-    fn restart(&mut self);
+    /// The next answers come from another thread or process, which runs under `variation`.
+    fn restart(&mut self, variation: Variation);
 }

@@ -4,6 +4,7 @@ use super::pool::lock;
 use super::program::{Breach, Offence, Process};
 use super::{Execution, Failure, Journal, Roster};
 use crate::model::Word;
+use pac_world::World;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -25,7 +26,6 @@ pub struct Wants {
     pub values: bool,
 }
 
-#[derive(Default)]
 pub struct Watch {
     pub(super) finished: Mutex<Vec<Execution>>,
     steps_begun: AtomicUsize,
@@ -34,14 +34,33 @@ pub struct Watch {
     wants_views: AtomicBool,
     wants_values: AtomicBool,
     roster: Roster,
+    world: World,
     process: Mutex<Option<Arc<Process>>>,
     journal: Option<(Arc<Journal>, Mutex<Word>)>,
 }
 
 impl Watch {
-    pub(super) fn new(roster: Roster, journal: Option<Arc<Journal>>) -> Self {
+    pub(super) fn new(roster: Roster, world: World, journal: Option<Arc<Journal>>) -> Self {
         let journal = journal.map(|journal| (journal, Mutex::default()));
-        Self { roster, journal, ..Self::default() }
+        let (finished, steps_begun, phase, abandoned, wants_views, wants_values, process) =
+            Default::default();
+        Self {
+            finished,
+            steps_begun,
+            phase,
+            abandoned,
+            wants_views,
+            wants_values,
+            roster,
+            world,
+            process,
+            journal,
+        }
+    }
+
+    /// The one in which the worker runs a driver.
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     pub(super) fn roster(&self) -> &Roster {
@@ -107,6 +126,7 @@ impl Watch {
         if let Some(process) = &*lock(&self.process) {
             process.kill();
         }
+        self.world.close();
     }
 
     /// Ends the program, and records where it was.

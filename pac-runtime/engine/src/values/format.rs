@@ -1,6 +1,7 @@
 //! Takes a value's `Debug` text, when it is wanted.
 
 use super::Sightings;
+use super::placeholders::{conceal, conceal_in_value};
 use std::cell::Cell;
 use std::fmt::{self, Debug, Write};
 
@@ -20,8 +21,17 @@ pub fn wanting<T>(is_wanted: bool, work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// The start of a value's `Debug` text.
+/// The start of a value's `Debug` text, with secrets concealed.
 pub fn excerpt(value: &dyn Debug, most_bytes: usize) -> String {
+    // The cut comes after the concealing, or it could leave the start of a secret.
+    let mut text = conceal(start_of(value, most_bytes + crate::secrets::longest()));
+    text.truncate(
+        (most_bytes..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len()),
+    );
+    text
+}
+
+fn start_of(value: &dyn Debug, most_bytes: usize) -> String {
     /// It refuses to grow past its limit, which stops the formatting too.
     struct Excerpt(String, usize);
 
@@ -39,7 +49,7 @@ pub fn excerpt(value: &dyn Debug, most_bytes: usize) -> String {
 
     let mut excerpt = Excerpt(String::new(), most_bytes);
     // An error means only that the text was cut.
-    let _ = write!(excerpt, "{value:?}");
+    let _ = pac_world::unobserved(|| write!(excerpt, "{value:?}"));
     excerpt.0
 }
 
@@ -48,7 +58,8 @@ pub type Value = Option<Box<str>>;
 /// A `Debug` that panics gives no value: the test never asked for it to be called.
 fn formatted(value: &dyn Debug) -> Value {
     let mut text = String::new();
-    let _ = crate::system::catch_panic(&mut || text = excerpt(value, MOST_HASHED_BYTES));
+    let _ = crate::system::catch_panic(&mut || text = start_of(value, MOST_HASHED_BYTES));
+    text = conceal_in_value(text);
     if let Some(end) = (MOST_VALUE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
         text = format!("{}… #{:016x}", &text[..end], crate::text::stable_hash(&text[end..]));
     }

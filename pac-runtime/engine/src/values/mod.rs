@@ -1,19 +1,18 @@
 //! What calls return, as `Debug` text: how it is taken, and how two are compared when parts of them
 //! differ from run to run.
 
-mod blur;
+mod asked;
 mod capture;
 mod format;
+mod masks;
 mod node;
-mod replies;
+mod placeholders;
 mod sightings;
-mod signs;
-mod suspicion;
 
-pub use blur::{Blur, Haze};
+pub use asked::Asked;
 pub use capture::Probe;
 pub use format::{excerpt, wanting};
+pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
 pub use node::{Node, Sort, visit_leaves};
-pub use replies::Asked;
+pub use placeholders::{conceal, restorations};
 pub use sightings::Sightings;
-pub use suspicion::Suspicion;

@@ -13,7 +13,7 @@ pub enum Sort {
     Record,
     /// Its parts are alike.
     List,
-    /// A set or a map, whose order means nothing.
+    /// A set or a map, in braces.
     Set,
 }
 

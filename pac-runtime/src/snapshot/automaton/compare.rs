@@ -9,6 +9,7 @@ use crate::model::{Machine, Reply, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION};
+use crate::values::conceal;
 use std::collections::HashSet;
 
 struct Change {
@@ -21,7 +22,8 @@ struct Change {
 
 impl Change {
     fn into_difference(self) -> Difference {
-        let (expected, observed) = Reply::describe_pair(Some(&self.was), self.now.as_ref());
+        let (expected, observed) =
+            Reply::describe_pair(Some(&self.was.map_texts(&conceal)), self.now.as_ref());
         let observed = if self.now.is_some() { observed } else { NO_SUCH_ACTION.to_owned() };
         Difference { actions: self.actions, expected, observed }
     }
@@ -89,7 +91,8 @@ impl Automaton {
             .into_iter()
             .filter_map(|label| self.model.vocabulary.reply(label));
         let now = lab.tree.answer(new)?.into_iter().filter_map(|label| lab.vocabulary.reply(label));
-        let (step, (was, now)) = was.zip(now).enumerate().find(|(_, (was, now))| was != now)?;
+        let mut pairs = was.map(|it| it.map_texts(&conceal)).zip(now).enumerate();
+        let (step, (was, now)) = pairs.find(|(_, (was, now))| was != now)?;
         let steps = lab.form().answered(new, step + 1).len();
         Some((
             old[..steps].to_vec(),

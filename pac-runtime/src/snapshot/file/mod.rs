@@ -8,4 +8,4 @@ mod write;
 
 use crate::store::Header;
 
-const HEADER: Header = Header { kind: "snapshot", version: 2 };
+const HEADER: Header = Header { kind: "snapshot", version: 3 };

@@ -6,6 +6,7 @@ use crate::Error;
 use crate::model::{Form, Model, Paths, StateId};
 use crate::snapshot::{Automaton, Pins, Pool, Snapshot, Version};
 use crate::store::read_text;
+use pac_engine::secrets;
 use std::path::Path;
 
 const MOST_REPEATS: usize = 256;
@@ -92,8 +93,15 @@ impl Snapshot {
                 "one of the lines `form`, `checks` and `action` is missing",
             ));
         };
+        let version = match version {
+            1 => Version::First,
+            2 => Version::Second,
+            _ => Version::Third,
+        };
+        draft.pins.iter_mut().for_each(|pins| pins.masks.sorts_braces = version < Version::Third);
         let snapshot = Self {
-            version: if version == 1 { Version::First } else { Version::Second },
+            version,
+            holds_secret: version < Version::Third && secrets::conceal(text) != text,
             form,
             depth: draft.depth,
             automaton: draft.automaton(form, path)?,

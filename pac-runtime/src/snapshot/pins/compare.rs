@@ -9,13 +9,15 @@ use crate::model::Reply;
 use crate::order::Order;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot};
-use crate::system::Answers;
-use crate::twin::{Twin, TwinCommand};
-use crate::values::Asked;
+use crate::system::{Variation, rerun};
+use crate::values::{Asked, Rerun, conceal, restorations};
 use std::collections::BTreeMap;
 
-const RERUNS: usize = 32;
-const PROCESSES: usize = 16;
+/// A difference is believed after so many reruns, under each of so many variations.
+const RERUNS: usize = 8;
+const VARIATIONS: u32 = 16;
+/// Once it has not repeated, this many reruns are enough to look for the pinned answer in.
+const ENOUGH_UNSTEADY: usize = 32;
 const MOST_CHANGES: usize = 3;
 /// Something that varies, in more sequences than this, would have been seen when the file was
 /// written. So it did not vary then.
@@ -25,7 +27,6 @@ const MOST_SHOWN_REPLIES: usize = 4;
 struct Comparer<'c, 'o> {
     lab: &'c mut Lab<'o>,
     pins: &'c Pins,
-    twin: Option<&'c TwinCommand>,
     found: &'c mut Comparison,
     /// Those of the unsteady sequences that never gave the pinned answer.
     set_aside: usize,
@@ -33,12 +34,7 @@ struct Comparer<'c, 'o> {
 
 impl Snapshot {
     /// Adds to what the automaton `found`, and uses the names that it matched.
-    pub fn compare_pins(
-        &self,
-        lab: &mut Lab,
-        twin: Option<&TwinCommand>,
-        found: &mut Comparison,
-    ) -> Result<(), Halt> {
+    pub fn compare_pins(&self, lab: &mut Lab, found: &mut Comparison) -> Result<(), Halt> {
         let Some(pins) = &self.pins else { return Ok(()) };
         if self.automaton.is_none() {
             found.added = self.actions.lacks(lab);
@@ -46,7 +42,7 @@ impl Snapshot {
         let generator = Generator::new(&self.actions, &pins.examples, self.model(), self.depth);
         let walks: Vec<Sequence> = (0..pins.digests.len()).map(|nth| generator.walk(nth)).collect();
         lab.announce("comparing values with the snapshot", walks.len());
-        let mut comparer = Comparer { lab, pins, twin, found, set_aside: 0 };
+        let mut comparer = Comparer { lab, pins, found, set_aside: 0 };
         comparer.examples()?;
         if comparer.found.changes.is_empty() {
             let lost = self.actions.names().find(|name| {
@@ -91,17 +87,21 @@ impl Comparer<'_, '_> {
                 break;
             }
             if let Some(step) = today.iter().position(|name| self.lab.word(&[name]).is_err()) {
-                let was =
-                    if step + 1 == today.len() { reply.in_full() } else { "an action".to_owned() };
+                let was = if step + 1 == today.len() {
+                    conceal(reply.in_full())
+                } else {
+                    "an action".to_owned()
+                };
                 self.found.changes.push(removal(today[..=step].to_vec(), was));
                 break;
             }
             let last = |replies: &[Reply]| {
                 pins.example(Asked(form, actions), replies).map(|example| example.reply)
             };
-            let now = last(&answer(self.lab, std::slice::from_ref(&today))?.concat());
+            let now = answer(self.lab, std::slice::from_ref(&today))?.concat();
             if self.has_changed(&today, &Some(reply.clone()), &now, &last).map_err(Halt::Error)? {
-                let (expected, observed) = Reply::describe_pair(Some(reply), now.as_ref());
+                let was = reply.clone().map_texts(&conceal);
+                let (expected, observed) = Reply::describe_pair(Some(&was), last(&now).as_ref());
                 self.found.changes.push(Difference { actions: today, expected, observed });
             }
         }
@@ -110,26 +110,28 @@ impl Comparer<'_, '_> {
 
     fn walks(&mut self, walks: &[Sequence]) -> Result<(), Halt> {
         let (pins, form) = (self.pins, self.lab.form());
-        let mut runnable: Vec<usize> =
-            (0..walks.len()).filter(|&nth| walks[nth].len() <= self.lab.max_len()).collect();
+        let mut is_alike = vec![true; walks.len()];
         let today: Vec<Sequence> = walks
             .iter()
             .map(|walk| self.today(&walk[..walk.len().min(self.lab.max_len())]))
             .collect();
         let (answers, mut kinds) = (answer(self.lab, &today)?, BTreeMap::new());
-        let digests: Vec<u16> = walks
-            .iter()
-            .zip(&answers)
-            .map(|(walk, replies)| pins.digest(Asked(form, walk), replies, &mut kinds))
+        for nth in (0..walks.len()).filter(|&nth| pins.digests[nth].is_some()) {
+            let digest = pins.digest(Asked(form, &walks[nth]), &answers[nth], &mut kinds);
+            is_alike[nth] = Some(digest) == pins.digests[nth];
+        }
+        let mut runnable: Vec<usize> = (0..walks.len())
+            .filter(|&nth| !is_alike[nth] && walks[nth].len() <= self.lab.max_len())
             .collect();
         runnable.order_by_key(|&nth| {
             Asked(form, &walks[nth]).steps_to(answers[nth].len().saturating_sub(1))
         });
         for nth in runnable {
             let (asked, replies) = (Asked(form, &walks[nth]), &answers[nth]);
-            let digest = |replies: &[Reply]| pins.digest(asked, replies, &mut BTreeMap::new());
+            let digest =
+                |replies: &[Reply]| Some(pins.digest(asked, replies, &mut BTreeMap::new()));
             if !self
-                .has_changed(&today[nth], &pins.digests[nth], &digests[nth], &digest)
+                .has_changed(&today[nth], &pins.digests[nth], replies, &digest)
                 .map_err(Halt::Error)?
             {
                 continue;
@@ -138,10 +140,11 @@ impl Comparer<'_, '_> {
                 kinds.get(&*asked.kind(*step)) != pins.kinds.get(&*asked.kind(*step))
             };
             let suspects: Vec<usize> = (0..replies.len()).filter(is_suspect).collect();
+            let pinned = pins.pinned(asked, replies);
             let said = |&step: &usize| {
                 format!(
                     "{} at step {}",
-                    pins.shown(asked, step, &replies[step]).in_full(),
+                    Pins::shown(pinned[step].clone()).in_full(),
                     asked.steps_to(step)
                 )
             };
@@ -161,34 +164,30 @@ impl Comparer<'_, '_> {
         Ok(())
     }
 
-    /// Whether the system's answer is steadily another than it `was`. `reduce` makes one of replies.
+    /// Whether the system's answer is steadily another than it `was`. `reduce` makes an answer of replies.
     fn has_changed<T: PartialEq>(
         &mut self,
         names: &Sequence,
         was: &T,
-        now: &T,
+        replies: &[Reply],
         reduce: &dyn Fn(&[Reply]) -> T,
     ) -> Result<bool, Error> {
-        if was == now {
+        let now = reduce(replies);
+        // A constant may equal a secret or a folder of this machine, and an old file may hold one.
+        if *was == now || restorations(replies).iter().any(|it| reduce(it) == *was) {
             return Ok(false);
         }
-        let mut reruns = self.lab.second_opinion()?.transcribe(&vec![names.clone(); RERUNS])?;
-        for command in std::iter::repeat_n(self.twin, PROCESSES).flatten() {
-            if reruns.iter().all(|rerun| reduce(&rerun.replies) == *now) {
-                reruns.extend(
-                    Twin::new(command.clone())
-                        .transcribe(std::slice::from_ref(names))
-                        .into_iter()
-                        .flatten(),
-                );
+        // A system that goes another way in other surroundings says nothing about this difference.
+        let counts =
+            |it: &Rerun| it.shows_random_outcome(replies) || it.alike(replies) == replies.len();
+        let mut again: Vec<T> = Vec::new();
+        for variation in Variation::series(VARIATIONS, self.lab.options) {
+            if again.len() < ENOUGH_UNSTEADY || again.iter().all(|answer| *answer == now) {
+                let reruns = rerun(&mut self.lab.replica, variation, &vec![names.clone(); RERUNS])?;
+                again.extend(reruns.iter().filter(|it| counts(it)).map(|it| reduce(&it.replies)));
             }
         }
-        let again: Vec<T> = reruns
-            .iter()
-            .filter(|rerun| rerun.trouble.is_none())
-            .map(|rerun| reduce(&rerun.replies))
-            .collect();
-        if again.iter().all(|answer| answer == now) {
+        if again.iter().all(|answer| *answer == now) {
             return Ok(true);
         }
         self.found.unsteady += 1;

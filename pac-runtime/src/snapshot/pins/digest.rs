@@ -9,14 +9,17 @@ use std::collections::BTreeMap;
 const LONGEST_SHOWN_VALUE: usize = 160;
 
 impl Pins {
-    fn pinned(&self, kind: &str, reply: &Reply) -> Reply {
-        let value = reply.telling_value().filter(|_| self.has_values);
-        self.blur.blurred(kind, &reply.clone().with_value(value.map(Box::from)))
+    /// The replies to a sequence, as they are compared.
+    pub(super) fn pinned(&self, asked: Asked, replies: &[Reply]) -> Vec<Reply> {
+        let telling = |reply: &Reply| {
+            let value = reply.telling_value().filter(|_| self.has_values);
+            reply.clone().with_value(value.map(Box::from))
+        };
+        self.masks.apply(asked, &Vec::from_iter(replies.iter().map(telling)))
     }
 
-    /// The `nth` reply as an example holds it, with a long value cut.
-    pub(super) fn shown(&self, asked: Asked, nth: usize, reply: &Reply) -> Reply {
-        let pinned = self.pinned(&asked.kind(nth), reply);
+    /// A pinned reply as an example holds it, with a long value cut.
+    pub(super) fn shown(pinned: Reply) -> Reply {
         let cut = |value: &str| match value.char_indices().nth(LONGEST_SHOWN_VALUE) {
             Some((end, _)) => {
                 format!("{}… #{:08x}", &value[..end], stable_hash(value) >> 32).into()
@@ -38,9 +41,8 @@ impl Pins {
             (digest ^ hash).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
         };
         let mut digest = 0;
-        for (nth, reply) in replies.iter().enumerate() {
+        for (nth, reply) in self.pinned(asked, replies).iter().enumerate() {
             let kind = &*asked.kind(nth);
-            let reply = self.pinned(kind, reply);
             let texts =
                 [reply.output(), reply.value()].map(|text| stable_hash(text.unwrap_or_default()));
             let hash =

@@ -59,9 +59,9 @@ pub(super) fn to_states(lab: &Lab, machine: &Machine) -> Vec<Sequence> {
 impl Pins {
     /// `None` if the sequence ended before its last step.
     pub(super) fn example(&self, asked: Asked, replies: &[Reply]) -> Option<Example> {
-        let nth =
-            replies.len().checked_sub(1).filter(|&nth| asked.steps_to(nth) == asked.1.len())?;
-        Some(Example { actions: asked.1.to_vec(), reply: self.shown(asked, nth, &replies[nth]) })
+        replies.len().checked_sub(1).filter(|&nth| asked.steps_to(nth) == asked.1.len())?;
+        let reply = Self::shown(self.pinned(asked, replies).pop()?);
+        Some(Example { actions: asked.1.to_vec(), reply })
     }
 
     /// Each step of a walk that an example could end at.

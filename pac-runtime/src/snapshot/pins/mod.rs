@@ -10,7 +10,8 @@ mod walks;
 pub use pool::Pool;
 
 use crate::model::Reply;
-use crate::values::Blur;
+use crate::text::grouped;
+use crate::values::Masks;
 use std::collections::BTreeMap;
 
 type Sequence = Vec<String>;
@@ -19,12 +20,27 @@ type Sequence = Vec<String>;
 pub struct Pins {
     /// False under `values = off`, and for a system that has no way to give any.
     pub has_values: bool,
-    pub blur: Blur,
+    pub masks: Masks,
     pub(super) examples: Vec<Example>,
-    /// One for each walk of the generator.
-    pub(super) digests: Vec<u16>,
+    /// One for each walk of the generator, but none where the random numbers decide how a step goes.
+    pub(super) digests: Vec<Option<u16>>,
     /// By kind, a digest of its replies in all the walks. It says what changed, where a walk's can't.
     pub(super) kinds: BTreeMap<String, u32>,
+}
+
+impl Pins {
+    pub fn has_random_walks(&self) -> bool {
+        self.digests.contains(&None)
+    }
+
+    /// What a report says of the walks that have no digest, if there are any.
+    pub fn describe_random_walks(&self) -> Option<String> {
+        let count = self.digests.iter().filter(|it| it.is_none()).count();
+        let [some, all] = [count, self.digests.len()].map(grouped);
+        (count > 0).then(|| format!(
+            "the snapshot leaves out {some} of its {all} walks, since the random numbers decide whether a step in them succeeds"
+        ))
+    }
 }
 
 /// A sequence and its last reply, for people to read. Walks start from it too.

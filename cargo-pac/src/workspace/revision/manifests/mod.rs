@@ -27,7 +27,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 /// These are today's on both sides.
-pub const RUNTIME: [&str; 3] = ["pac-runtime", "pac-engine", "pac-macros"];
+pub const RUNTIME: [&str; 4] = ["pac-runtime", "pac-engine", "pac-macros", "pac-world"];
 
 pub struct OldWorkspace {
     pub metadata: Metadata,

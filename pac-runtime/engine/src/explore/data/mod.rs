@@ -13,7 +13,8 @@ use crate::lab::{BATCH, Halt, Lab};
 use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
 use crate::order::Order;
 use crate::random::Random;
-use crate::values::{Asked, Blur, Suspicion};
+use crate::system::Variation;
+use crate::values::{Asked, MaskLearner};
 use refine::Refiner;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -39,8 +40,7 @@ pub struct Drawer {
     refiner: Option<Refiner>,
     most_walks: usize,
     /// What is not drawn again, since it would make the run differ from the last.
-    blur: Blur,
-    suspicion: Suspicion,
+    learner: MaskLearner,
     walks: usize,
 }
 
@@ -48,6 +48,9 @@ impl Drawer {
     /// `None` if the driver's actions are all listed. With no model to follow, it only hunts.
     pub fn new(lab: &Lab, effort: Effort, has_model: bool, random: &mut Random) -> Option<Self> {
         let shape = Rc::clone(&lab.drawn.as_ref()?.shape);
+        let mut learner = MaskLearner::default();
+        // A hash order that no experiment has shown yet must not steer the draws either.
+        learner.masks.sorts_braces = true;
         Some(Self {
             effort,
             random: random.fork(),
@@ -58,8 +61,7 @@ impl Drawer {
                 .options
                 .budget
                 .map_or(usize::MAX, |budget| BATCH.max(budget / BUDGET_SHARE)),
-            blur: Blur::default(),
-            suspicion: Suspicion::default(),
+            learner,
             walks: 0,
         })
     }
@@ -170,23 +172,14 @@ impl Drawer {
             (longest > 0).then(|| word[..self.random.between(1, longest)].to_vec())
         };
         let stems: Vec<Word> = (0..count / BRANCHES).filter_map(&mut stem).collect();
-        let (first, second) = (lab.transcribe(&stems)?, lab.transcribe(&stems)?);
+        let first = lab.transcribe(&stems)?;
         let names: Vec<Vec<String>> = stems.iter().map(|stem| lab.vocabulary.names(stem)).collect();
-        for (names, (first, second)) in names.iter().zip(first.iter().zip(&second)) {
-            self.suspicion.hear(Asked(lab.form(), names), first);
-            self.blur.learn_all(Asked(lab.form(), names), first, second);
-        }
-        self.suspicion.add_all(&mut self.blur);
+        lab.learn_masks(&mut self.learner, &[Variation::Surroundings(1)], &names, &first)?;
         let mut walks = Vec::new();
         for ((stem, names), replies) in stems.iter().zip(&names).zip(&first) {
-            let steady = |(nth, reply): (usize, &crate::model::Reply)| {
-                Some(
-                    self.blur
-                        .apply(&Asked(lab.form(), names).kind(nth), reply.value()?)
-                        .into_owned(),
-                )
-            };
-            let returned: Vec<String> = replies.iter().enumerate().filter_map(steady).collect();
+            let masked = self.learner.masks.apply(Asked(lab.form(), names), replies);
+            let returned: Vec<String> =
+                masked.into_iter().filter_map(|it| Some(it.into_value()?.into())).collect();
             walks.extend(
                 (0..BRANCHES)
                     .map(|_| self.walker.go_on(lab.data(stem), &returned, &mut self.random)),

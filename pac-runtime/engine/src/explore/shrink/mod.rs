@@ -135,7 +135,7 @@ fn shrink_steady(lab: &mut Lab, fault: Fault, goal: Goal, chase: Chase) -> Fault
 }
 
 /// Candidates are not rerun, so shrinking may drift to a value that only varies. The last run tells,
-/// and teaches the blur.
+/// and adds the mask.
 fn shrink_difference(lab: &mut Lab, fault: Fault) -> Fault {
     const MOST_ATTEMPTS: usize = 4;
     let trust = |lab: &mut Lab, is_trusting| {

@@ -90,6 +90,14 @@ impl Reply {
         self
     }
 
+    /// With `change` applied to its output and to its value.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn map_texts(self, change: &dyn Fn(String) -> String) -> Self {
+        let value = self.value.map(|value| change(value.into()).into());
+        Self { output: self.output.map(change), value, ..self }
+    }
+
     /// Keeps its own, if it has one.
     #[doc(hidden)]
     #[must_use]

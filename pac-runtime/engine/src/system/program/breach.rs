@@ -123,6 +123,6 @@ fn last_words(log: &[String]) -> String {
 /// The start of a program's line, fit for a message.
 pub(super) fn excerpt(line: &[u8]) -> String {
     const LONGEST: usize = 200;
-    let line = String::from_utf8_lossy(line.trim_ascii());
+    let line = crate::secrets::conceal(String::from_utf8_lossy(line.trim_ascii()));
     text::printable(&text::shortened(&line, LONGEST)).into_owned()
 }

@@ -1,7 +1,6 @@
-//! A blur, applied to the replies to a whole sequence.
+//! Which kind of action each reply to a sequence belongs to.
 
-use super::Blur;
-use crate::model::{Form, Reply, variant_of};
+use crate::model::{Form, variant_of};
 use std::borrow::Cow;
 
 /// The names of a sequence's actions, with the form that says which of them a reply is to.
@@ -38,23 +37,4 @@ fn kind_of(name: &str) -> Cow<'_, str> {
         .skip(1)
         .find(is_own)
         .map_or(outer.into(), |inner| format!("{outer}({inner})").into())
-}
-
-impl Blur {
-    pub fn blurred(&self, kind: &str, reply: &Reply) -> Reply {
-        let value = self.apply(kind, reply.value().unwrap_or_default());
-        reply.clone().with_value((!value.is_empty()).then(|| value.into()))
-    }
-
-    /// Hears of two runs of one sequence. An outcome that varies is not its business.
-    pub fn learn_all(&mut self, asked: Asked, first: &[Reply], second: &[Reply]) {
-        let pairs = first.iter().zip(second).take_while(|(a, b)| a.outcome() == b.outcome());
-        for (nth, (a, b)) in pairs.enumerate().filter(|(_, (a, b))| a.value() != b.value()) {
-            self.learn(
-                &asked.kind(nth),
-                a.value().unwrap_or_default(),
-                b.value().unwrap_or_default(),
-            );
-        }
-    }
 }

@@ -1,0 +1,81 @@
+//! The features that tell how much time has passed, for a system in which things expire or refill.
+//!
+//! Nothing says which action moves the clock. So each kind that takes a duration is tried as the
+//! one that does, and as one that sets a time limit.
+
+use super::events::Events;
+use super::features::Sheet;
+use crate::model::{Case, Kind, Kinds};
+
+const MOST_KINDS: usize = 6;
+
+pub(super) struct Times {
+    /// Those whose actions have a duration.
+    timed: Vec<Kind>,
+    /// By kind.
+    can_be_refused: Vec<bool>,
+}
+
+/// Keeps the order and about three digits of any number of milliseconds, in 16 bits.
+fn compressed(milliseconds: i64) -> i32 {
+    let size = milliseconds.unsigned_abs();
+    let dropped = size.checked_ilog2().unwrap_or(0).saturating_sub(8);
+    milliseconds.signum() as i32 * ((dropped << 8) + (size >> dropped) as u32) as i32
+}
+
+impl Times {
+    pub fn new(events: &Events) -> Self {
+        let kinds = &events.kinds;
+        let is_timed =
+            |&kind: &Kind| kinds.actions(kind).iter().any(|&it| kinds.milliseconds(it) > 0);
+        let is_refused =
+            |kind| events.all.iter().any(|&(own, gist)| own == kind && gist.is_refused());
+        Self {
+            timed: Kind::all(kinds.count()).filter(is_timed).take(MOST_KINDS).collect(),
+            can_be_refused: Kind::all(kinds.count()).map(is_refused).collect(),
+        }
+    }
+
+    /// For `step` of `case`: the time since each of a few earlier steps, alone and against each limit.
+    pub fn write(&self, kinds: &Kinds, case: &Case, step: usize, sheet: &mut Sheet) {
+        if self.timed.is_empty() {
+            return;
+        }
+        let kind = |at: usize| kinds.of(case.word[at]);
+        let key = |at: usize| kinds.arguments(case.word[at]).first().map(|it| it.key);
+        let is_ok = |at: usize| case.answer[at].is_ok();
+        let is_untimed = |at: usize| !self.timed.contains(&kind(at));
+        let anchors: [&dyn Fn(usize) -> bool; 4] = [
+            &|at| case.view(at) != case.view(at + 1),
+            &|at| self.can_be_refused[kind(at).index()],
+            &|at| self.can_be_refused[kind(at).index()] && is_ok(at),
+            &|at| key(at) == key(step) && is_untimed(at),
+        ];
+        let latest = |is_it: &dyn Fn(usize) -> bool| (0..step).rev().find(|&at| is_it(at));
+        let given = |at: usize| kinds.milliseconds(case.word[at]);
+        let limit = |&timed: &Kind| latest(&|at| kind(at) == timed).map_or(0, given);
+        let limits: Vec<i64> = self.timed.iter().map(limit).collect();
+        limits.iter().for_each(|&limit| sheet.number(compressed(limit)));
+        for anchor in anchors {
+            let since = latest(anchor).map_or(0, |at| at + 1);
+            for &timed in &self.timed {
+                let steps = (since..step).filter(|&at| kind(at) == timed);
+                let passed = steps.map(given).fold(0, i64::saturating_add);
+                sheet.number(compressed(passed));
+                limits.iter().for_each(|limit| sheet.number(compressed(passed - limit)));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn compression_keeps_the_order_and_fits() {
+        let all = [-1 << 40, -1, 0, 1, 255, 256, 511, 512, 514, 900_000, 904_000, i64::MAX]
+            .map(compressed);
+        assert!(all.is_sorted_by(|a, b| a < b) && all[all.len() - 1] <= i16::MAX.into(), "{all:?}");
+    }
+}

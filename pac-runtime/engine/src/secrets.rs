@@ -1,0 +1,255 @@
+//! Keeps the secrets of the environment out of files and reports.
+//!
+//! Text from the system under test goes through [`conceal`] as soon as it is taken, so nothing
+//! further on ever holds a secret. This uses only `std`, since the recorder is built with it alone.
+
+use std::env;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{PoisonError, RwLock};
+
+/// Lists more variables to keep secret, separated by commas.
+const LIST_VARIABLE: &str = "PAC_SECRETS";
+/// A name that holds one of these is a secret's, as in `PGPASSWORD` or `SECRET_KEY_BASE`.
+const NAME_PARTS: [&str; 8] =
+    ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY", "WEBHOOK"];
+/// So is a name whose last word is one of these, as in `STRIPE_KEY`.
+const LAST_WORDS: [&str; 13] = [
+    "KEY", "KEYS", "PASS", "PWD", "PW", "PIN", "AUTH", "PAT", "JWT", "DSN", "SALT", "COOKIE", "SK",
+];
+/// Cargo and we set these. They are about the build, whatever a package is called.
+const OWN_PREFIXES: [&str; 5] = ["CARGO_PKG_", "CARGO_BIN_", "CARGO_CRATE_", "NEXTEST", "PAC_"];
+/// A variable with such a value is a switch.
+const SWITCHES: [&str; 10] = ["", "0", "1", "true", "false", "yes", "no", "on", "off", "none"];
+/// A shorter secret is replaced only where it is a whole word, and never if it is a number.
+const SHORTEST_DISTINCT: usize = 8;
+const SHORTEST_REPLACED: usize = 4;
+/// This many letters and digits in a row make a value a secret, whatever its name.
+const SHORTEST_KEY: usize = 20;
+
+/// One way in which a secret can be written, and what is shown in its place.
+struct Spelling {
+    text: String,
+    placeholder: String,
+}
+
+/// The longest first, so that a whole URL is replaced before its password.
+static SPELLINGS: RwLock<Vec<Spelling>> = RwLock::new(Vec::new());
+
+/// The password in a URL such as `postgres://user:password@host`.
+fn password_in(value: &str) -> Option<&str> {
+    let authority = value.split_once("://")?.1.split(['/', '?', '#']).next()?;
+    Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|it| !it.is_empty())
+}
+
+fn is_secret(name: &str, value: &str) -> bool {
+    let name = name.to_uppercase();
+    let is_path = || Path::new(value).is_absolute() && Path::new(value).exists();
+    let is_key = |run: &str| {
+        run.len() >= SHORTEST_KEY
+            && run.contains(|it: char| it.is_ascii_digit())
+            && run.contains(char::is_alphabetic)
+    };
+    let is_named = NAME_PARTS.iter().any(|part| name.contains(part))
+        || name.rsplit_once('_').is_some_and(|(_, last)| LAST_WORDS.contains(&last));
+    let has_key = !value.contains([' ', '\\', ':'])
+        && !value.starts_with('/')
+        && value.split(|it: char| !it.is_ascii_alphanumeric()).any(is_key);
+    (is_named || has_key || password_in(value).is_some())
+        && !OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        && !SWITCHES.contains(&value.to_lowercase().as_str())
+        && !is_path()
+}
+
+/// The name and the value of each secret.
+fn secrets() -> Vec<(String, String)> {
+    let listed = env::var(LIST_VARIABLE).unwrap_or_default();
+    let is_listed = |name: &str| listed.split(',').any(|it| it.trim() == name);
+    let text = env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+    text.filter(|(name, value)| is_listed(name) || is_secret(name, value)).collect()
+}
+
+fn spellings(secrets: &[(String, String)]) -> Vec<Spelling> {
+    let mut all: Vec<Spelling> = Vec::new();
+    let mut add = |text: String, placeholder: &str| {
+        let is_number = text.bytes().all(|it| it.is_ascii_digit());
+        if text.len() >= if is_number { SHORTEST_DISTINCT } else { SHORTEST_REPLACED } {
+            // Of two variables with one value, the same one is shown on every machine.
+            let key = (std::cmp::Reverse(text.len()), placeholder);
+            let at = all
+                .partition_point(|it| (std::cmp::Reverse(it.text.len()), &*it.placeholder) < key);
+            all.insert(at, Spelling { text, placeholder: placeholder.to_owned() });
+        }
+    };
+    let escaped = |text: &str| {
+        let quoted = format!("{text:?}");
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    for (name, value) in secrets {
+        let (value, plain) = (value.trim(), format!("${{{name}}}"));
+        add(escaped(value), &plain);
+        add(value.to_owned(), &plain);
+        if value.len() >= SHORTEST_DISTINCT {
+            let bytes = format!("{:?}", value.as_bytes());
+            add(bytes[1..bytes.len() - 1].to_owned(), &format!("${{{name}:bytes}}"));
+        }
+        if let Some(password) = password_in(value) {
+            add(escaped(password), &format!("${{{name}:password}}"));
+        }
+        for line in value.lines().filter(|line| line.len() >= SHORTEST_KEY && *line != value) {
+            add(line.to_owned(), &format!("${{{name}:line}}"));
+        }
+    }
+    all
+}
+
+/// Reads the environment again if it has grown, as when the system loads a `.env` file. That
+/// happens early, so later calls seldom look.
+fn refresh() {
+    const EAGER_CALLS: usize = 1_024;
+    const LATER_INTERVAL: usize = 256;
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    static VARIABLES: AtomicUsize = AtomicUsize::new(usize::MAX);
+    let call = CALLS.fetch_add(1, Relaxed);
+    if call < EAGER_CALLS || call.is_multiple_of(LATER_INTERVAL) {
+        let mut known = SPELLINGS.write().unwrap_or_else(PoisonError::into_inner);
+        let count = env::vars_os().count();
+        if VARIABLES.swap(count, Relaxed) != count {
+            *known = spellings(&secrets());
+        }
+    }
+}
+
+fn with_spellings<T>(read: impl FnOnce(&[Spelling]) -> T) -> T {
+    refresh();
+    read(&SPELLINGS.read().unwrap_or_else(PoisonError::into_inner))
+}
+
+/// `text` with `new` wherever `old` is no part of a longer word.
+pub fn replace_word(text: &str, old: &str, new: &str) -> String {
+    let is_in_word =
+        |letter: Option<char>| letter.is_some_and(|it| it.is_alphanumeric() || it == '_');
+    let (mut replaced, mut done) = (String::new(), 0);
+    for (at, _) in text.match_indices(old) {
+        let end = at + old.len();
+        if !is_in_word(text[..at].chars().next_back()) && !is_in_word(text[end..].chars().next()) {
+            replaced.extend([&text[done..at], new]);
+            done = end;
+        }
+    }
+    replaced + &text[done..]
+}
+
+fn concealed(mut text: String, spellings: &[Spelling]) -> String {
+    for Spelling { text: secret, placeholder } in spellings {
+        if text.contains(secret) {
+            text = match secret.len() < SHORTEST_DISTINCT {
+                true => replace_word(&text, secret, placeholder),
+                false => text.replace(secret, placeholder),
+            };
+        }
+    }
+    text
+}
+
+/// `text` with `${NAME}` in place of the value of each secret variable.
+pub fn conceal(text: impl Into<String>) -> String {
+    with_spellings(|spellings| concealed(text.into(), spellings))
+}
+
+/// Each placeholder that [`conceal`] writes, with the text that it stands for.
+pub fn placeholders() -> Vec<(String, String)> {
+    with_spellings(|all| all.iter().map(|it| (it.placeholder.clone(), it.text.clone())).collect())
+}
+
+/// The length of the longest text that [`conceal`] replaces.
+pub fn longest() -> usize {
+    with_spellings(|all| all.first().map_or(0, |it| it.text.len()))
+}
+
+/// Another value for each secret variable, for an experiment that finds what is computed from one.
+///
+/// If it `keeps_form`, a value keeps its length and a prefix such as `sk_live_`, in case the system
+/// checks them. Otherwise those change too.
+pub fn stand_ins(keeps_form: bool) -> Vec<(String, String)> {
+    let replace = |(name, value): (String, String)| (name, stand_in(&value, keeps_form));
+    secrets().into_iter().map(replace).collect()
+}
+
+fn stand_in(value: &str, keeps_form: bool) -> String {
+    const ALPHABETS: [&str; 5] =
+        ["0123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ"];
+    if let Some(password) = password_in(value) {
+        let other = stand_in(password, keeps_form);
+        return value.replacen(&format!(":{password}@"), &format!(":{other}@"), 1);
+    }
+    let prefix = value.rfind('_').filter(|&at| keeps_form && at <= value.len() / 2).unwrap_or(0);
+    let other = |(at, letter): (usize, char)| {
+        let alphabet = ALPHABETS.iter().find(|it| at >= prefix && it.contains(letter));
+        let mut letters = alphabet.into_iter().flat_map(|it| it.chars().cycle()).skip(at * 7);
+        letters.find(|&it| it != letter).unwrap_or(letter)
+    };
+    let longer = if keeps_form { "" } else { "0a1b2c3d" };
+    value.char_indices().map(other).chain(longer.chars()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_told_by_its_name_or_by_its_value() {
+        for (name, value) in [
+            ("ACME_API_TOKEN", "made-up"),
+            ("PGPASSWORD", "hunter2"),
+            ("stripe_key", "abcd"),
+            ("CARGO_REGISTRY_TOKEN", "made-up"),
+            ("DATABASE_URL", "postgres://me:hunter2@db/shop"),
+            ("LICENCE", "x-0123456789abcdefghijklmn"),
+        ] {
+            assert!(is_secret(name, value), "{name}");
+        }
+        for (name, value) in [
+            ("USE_AUTH", "true"),
+            ("KEY_PREFIX", "users"),
+            ("PWD", "/nowhere"),
+            ("TOKEN_FILE", env!("CARGO_MANIFEST_DIR")),
+            ("DATABASE_URL", "postgres://db:5432/a@b"),
+            ("RUSTUP_TOOLCHAIN", "1.89.0-x86_64-unknown-linux-gnu"),
+        ] {
+            assert!(!is_secret(name, value), "{name}");
+        }
+    }
+
+    #[test]
+    fn each_spelling_shows_as_the_name() {
+        let secrets = [
+            ("TOKEN", "made\"up-token\n"),
+            ("PASS", "root"),
+            ("PIN", "1234"),
+            ("URL", "db://me:hunter22@host"),
+        ];
+        let all = spellings(&secrets.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let token = secrets[0].1.trim();
+        for (text, shown) in [
+            (format!("{:?}", format!("Bearer {token}")), "\"Bearer ${TOKEN}\""),
+            (format!("bad x{token}"), "bad x${TOKEN}"),
+            (format!("{:?}", token.as_bytes()), "[${TOKEN:bytes}]"),
+            ("root, uprooted, 1234".to_owned(), "${PASS}, uprooted, 1234"),
+            ("db://me:hunter22@host with hunter22".to_owned(), "${URL} with ${URL:password}"),
+        ] {
+            assert_eq!(concealed(text, &all), shown);
+        }
+    }
+
+    #[test]
+    fn a_stand_in_differs_in_each_letter_and_can_keep_the_form() {
+        let (value, other) = ("sk_0a9Z-ff00", stand_in("sk_0a9Z-ff00", true));
+        let same = value.chars().zip(other.chars()).filter(|(a, b)| a == b);
+        assert_eq!(String::from_iter(same.map(|it| it.0)), "sk_-");
+        assert_eq!(other.len(), value.len());
+        assert!(stand_in(value, false).len() > value.len());
+        assert!(stand_in("db://me:pw@host", true).ends_with("@host"));
+    }
+}

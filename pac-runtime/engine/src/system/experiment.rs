@@ -1,0 +1,156 @@
+//! Runs sequences again with something varied on purpose, to see which parts of their values move.
+
+use super::{Answers, Local, Source, Transcript};
+use crate::model::Reply;
+use crate::options::{Options, Randomness};
+use crate::values::Rerun;
+use crate::{Error, secrets};
+use std::sync::Arc;
+
+/// What a rerun does otherwise than the first run. Hash order and addresses vary in every rerun.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Variation {
+    #[default]
+    None,
+    /// The date, the time zone, the temporary folder and the process, in the `n`th way. Every second
+    /// way gives the secrets other values too.
+    Surroundings(u32),
+    /// The seed of the system's randomness, in the `n`th way.
+    Seed(u32),
+}
+
+impl Variation {
+    /// `count` of each kind that can matter under `options`.
+    pub fn series(count: u32, options: &Options) -> Vec<Self> {
+        let kinds = if options.random == Randomness::Seeded { 2 } else { 1 };
+        (1..=count)
+            .flat_map(|n| [Self::Surroundings(n), Self::Seed(n)].into_iter().take(kinds))
+            .collect()
+    }
+
+    /// The world of a driver that runs under this variation, in a process of its own or in the test's.
+    pub fn world(self, options: &Options, shares_process: bool) -> pac_world::Settings {
+        let (shifts, seed) = match self {
+            Self::None => (0, options.seed),
+            Self::Surroundings(n) => (n, options.seed),
+            // The same whatever the test's seed, so that every run can repeat a snapshot's experiments.
+            Self::Seed(n) => (0, u64::from(n) << 32),
+        };
+        pac_world::Settings {
+            sandbox: options.sandbox,
+            clock: options.clock,
+            random_seed: (options.random == Randomness::Seeded).then_some(seed),
+            clock_shifts: shifts,
+            imitates_process: shares_process && shifts > 0,
+            scratch_parent: options.scratch_parent.clone(),
+        }
+    }
+
+    /// The environment variables to set for a process that runs under this variation.
+    pub fn variables(self) -> Vec<(String, String)> {
+        let Self::Surroundings(n) = self else { return Vec::new() };
+        let (zone, mut variables) = match n % 2 {
+            1 => ("EAST-9:30", Vec::new()),
+            _ => ("WEST+7", secrets::stand_ins(n % 4 == 2)),
+        };
+        variables.push(("TZ".to_owned(), zone.to_owned()));
+        variables
+    }
+}
+
+/// The replies to each sequence under `variation`. Those that could not be run have none.
+pub fn rerun(
+    system: &mut dyn Answers,
+    variation: Variation,
+    sequences: &[Vec<String>],
+) -> Result<Vec<Rerun>, Error> {
+    let mut transcripts: Vec<Transcript> = Vec::new();
+    // The system may refuse to start in other surroundings. A plain rerun then still shows something.
+    for variation in [variation, Variation::None] {
+        if transcripts.len() < sequences.len() {
+            system.restart(variation);
+            transcripts.extend(system.transcribe(&sequences[transcripts.len()..])?);
+        }
+    }
+    transcripts.resize(sequences.len(), Transcript::default());
+    let is_reseeded = matches!(variation, Variation::Seed(_));
+    Ok(transcripts.into_iter().map(|it| Rerun { replies: it.replies, is_reseeded }).collect())
+}
+
+/// For each sequence, those of its reruns under `variations` that differ from its `first` replies.
+pub fn experiment(
+    system: &mut dyn Answers,
+    variations: &[Variation],
+    sequences: &[Vec<String>],
+    first: &[Vec<Reply>],
+) -> Result<Vec<Vec<Rerun>>, Error> {
+    let mut all: Vec<Vec<Rerun>> = sequences.iter().map(|_| Vec::new()).collect();
+    let may_tell_time = |reply: &Reply| {
+        let digits =
+            reply.value().unwrap_or_default().split(|it: char| !it.is_ascii_digit() && it != ':');
+        digits.map(str::len).max() > Some(4)
+    };
+    if first.iter().flatten().any(may_tell_time) && !pac_world::can_shift_clock() {
+        // The least that can be done is to let the seconds move.
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+    for &variation in variations {
+        for (nth, rerun) in rerun(system, variation, sequences)?.into_iter().enumerate() {
+            if !rerun.replies.is_empty() && rerun.replies != first[nth] {
+                all[nth].push(rerun);
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// A second copy of the system under test, for experiments. It is in another process if the test can
+/// start one, and else on another thread.
+pub struct Replica {
+    source: Arc<dyn Source>,
+    options: Options,
+    variation: Variation,
+    process: Option<Box<dyn Answers>>,
+    thread: Option<Local>,
+}
+
+impl Replica {
+    pub fn new(source: Arc<dyn Source>, options: &Options) -> Self {
+        Self {
+            source,
+            options: options.clone(),
+            variation: Variation::None,
+            process: None,
+            thread: None,
+        }
+    }
+
+    pub fn use_process(&mut self, process: impl Answers + 'static) {
+        self.process = Some(Box::new(process));
+    }
+}
+
+impl Answers for Replica {
+    fn transcribe(&mut self, sequences: &[Vec<String>]) -> Result<Vec<Transcript>, Error> {
+        if let Some(Ok(transcripts)) = self.process.as_mut().map(|it| it.transcribe(sequences)) {
+            return Ok(transcripts);
+        }
+        // It can't be started, as under a runner that does not share this machine's files.
+        self.process = None;
+        let thread = match &mut self.thread {
+            Some(thread) => thread,
+            none => {
+                let thread = none.insert(Local::new(Arc::clone(&self.source), &self.options)?);
+                thread.restart(self.variation);
+                thread
+            }
+        };
+        thread.transcribe(sequences)
+    }
+
+    fn restart(&mut self, variation: Variation) {
+        self.variation = variation;
+        self.process.iter_mut().for_each(|it| it.restart(variation));
+        self.thread.iter_mut().for_each(|it| it.restart(variation));
+    }
+}

@@ -1,0 +1,134 @@
+//! Masks: the parts of values that are not compared, because an experiment has seen them move.
+//!
+//! A snapshot stores its masks, and digests of the text that they give. So the paths and that text
+//! are part of the file format.
+
+mod learn;
+mod render;
+mod words;
+
+pub use learn::{MaskLearner, Rerun};
+
+use super::Asked;
+use crate::model::Reply;
+use crate::text;
+use render::{Ids, Renderer};
+use std::collections::{BTreeMap, BTreeSet};
+
+const MOST_NAMED: usize = 6;
+
+/// How much of one part of a value is left out. A later variant leaves out more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mask {
+    /// The items of a collection, or the words of a string, are compared, but not their order.
+    Order,
+    /// A random id. It is written `#1`, `#2` and so on in the order in which a sequence first shows
+    /// it, so that equal ids stay equal.
+    Id,
+    /// It is written `_`.
+    Whole,
+}
+
+/// One masked part of the values of one kind of action.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub mask: Mask,
+    /// Texts that stood here and never moved, such as `0` among timestamps. They are still compared.
+    pub steady: BTreeSet<String>,
+}
+
+/// By the path into a value, such as `.Ok.items[]`.
+type Places = BTreeMap<String, Place>;
+
+/// The masked places of each kind of action.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Masks {
+    kinds: BTreeMap<String, Places>,
+    /// Whatever is in braces is sorted, with or without a mask, as in a snapshot of version 2.
+    pub sorts_braces: bool,
+}
+
+impl Masks {
+    /// Each with its kind and its path.
+    pub fn places(&self) -> impl Iterator<Item = (&str, &str, &Place)> {
+        (self.kinds.iter()).flat_map(|(kind, places)| {
+            places.iter().map(move |(path, place)| (&**kind, &**path, place))
+        })
+    }
+
+    pub fn add(&mut self, kind: &str, path: &str, place: Place) {
+        add(self.kinds.entry(kind.to_owned()).or_default(), path, place);
+    }
+
+    /// The replies to one sequence, as they are compared.
+    pub fn apply(&self, asked: Asked, replies: &[Reply]) -> Vec<Reply> {
+        let (none, mut ids) = (Places::new(), Ids::default());
+        let masked = |(nth, reply): (usize, &Reply)| {
+            let value = reply.telling_value().unwrap_or_default();
+            let places =
+                (!self.kinds.is_empty()).then(|| self.kinds.get(&*asked.kind(nth))).flatten();
+            if places.is_none() && !(self.sorts_braces && value.contains('{')) {
+                return reply.clone();
+            }
+            let mut renderer = Renderer::new(places.unwrap_or(&none), &mut ids);
+            (renderer.sorts_braces, renderer.keeps_steady) = (self.sorts_braces, true);
+            match renderer.value(value) {
+                masked if masked.is_empty() => reply.clone(),
+                masked => reply.clone().with_value(Some(masked.into())),
+            }
+        };
+        replies.iter().enumerate().map(masked).collect()
+    }
+
+    /// What a report says of them. `None` if nothing is left out.
+    pub fn describe(&self) -> Option<String> {
+        let name = |(kind, path, place): (&str, &str, &Place)| {
+            let (path, is_word) = path.split_once('"').map_or((path, false), |(it, _)| (it, true));
+            match place.mask {
+                Mask::Order => format!("the order in `{kind}{path}`"),
+                Mask::Id => format!("the digits of the id in `{kind}{path}`"),
+                Mask::Whole if is_word => format!("a word in `{kind}{path}`"),
+                Mask::Whole if path.is_empty() && place.steady.is_empty() => {
+                    format!("the whole value of `{kind}`")
+                }
+                Mask::Whole => format!("`{kind}{path}`"),
+            }
+        };
+        let mut names: Vec<String> = self.places().map(name).collect();
+        names.dedup();
+        if names.len() > MOST_NAMED {
+            let more = text::counted(names.split_off(MOST_NAMED).len(), "more place");
+            names.push(more);
+        }
+        (!names.is_empty()).then(|| {
+            format!(
+                "left out of the values, since it differs from run to run: {}",
+                names.join(", ")
+            )
+        })
+    }
+}
+
+/// False if `path` has such a mask already.
+fn add(places: &mut Places, path: &str, place: Place) -> bool {
+    if places.get(path).is_some_and(|known| known.mask >= place.mask) {
+        return false;
+    }
+    // What was seen to move inside a part that is left out is a matter of chance, and would make files differ.
+    let is_inside =
+        |other: &str| other.strip_prefix(path).is_some_and(|it| it.starts_with(['.', '[', '"']));
+    if place.mask > Mask::Order {
+        places.retain(|other, _| !is_inside(other));
+    }
+    places.insert(path.to_owned(), place);
+    true
+}
+
+impl From<Mask> for Place {
+    fn from(mask: Mask) -> Self {
+        Self { mask, steady: BTreeSet::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,154 @@
+//! Writes a value with its masks applied.
+
+use super::words::Words;
+use super::{Mask, Places};
+use crate::model::Interner;
+use crate::order::Order;
+use crate::values::{Node, Sort};
+use std::fmt::Write;
+
+/// The ids that one sequence has shown so far.
+pub(super) type Ids = Interner;
+
+pub(super) struct Renderer<'r> {
+    places: &'r Places,
+    ids: &'r mut Ids,
+    pub sorts_braces: bool,
+    /// A steady text is written as it is, though its place is masked.
+    pub keeps_steady: bool,
+    /// An id that is new gets a number. Where the order is left out, it is written `#` alone.
+    pub numbers_ids: bool,
+    /// If this is `Some`, it gets the path and the text of each part that is left out.
+    pub masked: Option<Vec<(String, String)>>,
+}
+
+/// With numbers in their natural order.
+fn sort(texts: &mut [String]) {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    texts.order_by(|a, b| (digits(a), a).cmp(&(digits(b), b)));
+}
+
+impl<'r> Renderer<'r> {
+    pub fn new(places: &'r Places, ids: &'r mut Ids) -> Self {
+        Self {
+            places,
+            ids,
+            sorts_braces: false,
+            keeps_steady: false,
+            numbers_ids: true,
+            masked: None,
+        }
+    }
+
+    pub fn value(&mut self, value: &str) -> String {
+        self.part(value, &Node::parse(value), &mut String::new())
+    }
+
+    /// The `node` of `value` that is at `path`.
+    pub fn part(&mut self, value: &str, node: &Node, path: &mut String) -> String {
+        let mut to = String::with_capacity(node.span.len());
+        self.write(value, node, path, &mut to);
+        to
+    }
+
+    /// A word of a string, whose own path is `path`.
+    pub fn word(&mut self, word: &str, path: &str) -> String {
+        let mut to = String::new();
+        if !self.write_masked(word, path, &mut to) {
+            to.push_str(word);
+        }
+        to
+    }
+
+    /// False if the text at `path` is not left out.
+    fn write_masked(&mut self, text: &str, path: &str, to: &mut String) -> bool {
+        let Some(place) = self.places.get(path).filter(|it| it.mask > Mask::Order) else {
+            return false;
+        };
+        self.masked.iter_mut().for_each(|all| all.push((path.to_owned(), text.to_owned())));
+        if self.keeps_steady && place.steady.contains(text) {
+            to.push_str(text);
+        } else if place.mask == Mask::Whole {
+            to.push('_');
+        } else {
+            let id = text.trim_matches('"');
+            let number =
+                if self.numbers_ids { Some(self.ids.intern(id)) } else { self.ids.find(id) };
+            to.push('#');
+            number.into_iter().for_each(|number| _ = write!(to, "{}", number + 1));
+        }
+        true
+    }
+
+    fn write(&mut self, value: &str, node: &Node, path: &mut String, to: &mut String) {
+        if self.write_masked(&value[node.span.clone()], path, to) {
+            return;
+        }
+        let is_unordered = self.places.contains_key(path.as_str());
+        if node.sort == Sort::Leaf {
+            return self.write_leaf(value, node, path, is_unordered, to);
+        }
+        let is_sorted = (is_unordered && node.sort != Sort::Record)
+            || (self.sorts_braces && node.sort == Sort::Set);
+        let sorted = is_sorted.then(|| self.sorted_parts(value, node, path));
+        let mut at = node.span.start;
+        for (nth, part) in node.parts.iter().enumerate() {
+            to.push_str(&value[at..part.span.start]);
+            match &sorted {
+                Some(sorted) => to.push_str(&sorted[nth]),
+                None => node.within(nth, path, |path| self.write(value, part, path, to)),
+            }
+            at = part.span.end;
+        }
+        to.push_str(&value[at..node.span.end]);
+    }
+
+    fn sorted_parts(&mut self, value: &str, node: &Node, path: &mut String) -> Vec<String> {
+        let outer = std::mem::replace(&mut self.numbers_ids, false);
+        let part = |(nth, part)| node.within(nth, path, |path| self.part(value, part, path));
+        let mut parts: Vec<String> = node.parts.iter().enumerate().map(part).collect();
+        self.numbers_ids = outer;
+        sort(&mut parts);
+        parts
+    }
+
+    fn write_leaf(
+        &mut self,
+        value: &str,
+        node: &Node,
+        path: &str,
+        is_unordered: bool,
+        to: &mut String,
+    ) {
+        let has_masked_words = || {
+            let start = format!("{path}\"");
+            self.places.range(start.clone()..).next().is_some_and(|it| it.0.starts_with(&start))
+        };
+        let is_split = node.head.starts_with('"') && (is_unordered || has_masked_words());
+        let Some(words) = is_split.then(|| Words::of(node)).flatten() else {
+            return to.push_str(node.head);
+        };
+        let outer = self.numbers_ids;
+        self.numbers_ids &= !is_unordered;
+        let each = words.spans.iter().zip(words.paths(path));
+        let mut texts =
+            Vec::from_iter(each.map(|(span, path)| self.word(&value[span.clone()], &path)));
+        self.numbers_ids = outer;
+        if is_unordered {
+            sort(&mut texts);
+            return to.extend(["\"", &texts.join(" "), "\""]);
+        }
+        let (mut at, mut follows_mask) = (node.span.start, false);
+        for (span, text) in words.spans.iter().zip(&texts) {
+            // Beside a word that is left out, padding would tell its width.
+            let (gap, is_masked) = (&value[at..span.start], *text != value[span.clone()]);
+            let is_padding = |pair: &(usize, char)| {
+                (is_masked || follows_mask) && pair.1 == ' ' && gap[..pair.0].ends_with(' ')
+            };
+            to.extend(gap.char_indices().filter(|it| !is_padding(it)).map(|it| it.1));
+            to.push_str(text);
+            (at, follows_mask) = (span.end, is_masked);
+        }
+        to.push_str(&value[at..node.span.end]);
+    }
+}

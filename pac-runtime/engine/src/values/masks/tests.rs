@@ -1,0 +1,113 @@
+use super::*;
+use crate::model::{Form, Outcome};
+use crate::random::Random;
+
+const A: &str = "0b7c1f52-6a1e-4c0d-9a55-3f1de2a7c901";
+const B: &str = "f3a9d4e0-17bb-4e62-8c3a-90c4b5d6e7f2";
+const C: &str = "5d2e8b31-c4f7-49a8-b160-7e9f0a1b2c3d";
+
+fn replies(values: &[&str]) -> Vec<Reply> {
+    values.iter().map(|&it| Reply::new(Outcome::Ok).with_value(Some(it.into()))).collect()
+}
+
+fn names(count: usize) -> Vec<String> {
+    vec!["K".to_owned(); count]
+}
+
+/// From two runs of one sequence, all of whose steps are of one kind.
+fn learned(first: &[&str], second: &[&str], is_reseeded: bool) -> Masks {
+    let (mut learner, rerun) =
+        (MaskLearner::default(), Rerun { replies: replies(second), is_reseeded });
+    learner.learn(&[(Asked(Form::Steps, &names(first.len())), &replies(first), &[rerun])]);
+    learner.masks
+}
+
+fn shown(masks: &Masks, values: &[&str]) -> Vec<String> {
+    let masked = masks.apply(Asked(Form::Steps, &names(values.len())), &replies(values));
+    masked.iter().map(|it| it.value().unwrap_or_default().to_owned()).collect()
+}
+
+#[test]
+fn only_the_part_that_moved_is_left_out() {
+    for (first, second, later, expected) in [
+        (
+            "Job { id: 1, took: 3µs }",
+            "Job { id: 1, took: 4µs }",
+            "Job { id: 7, took: 1s }",
+            "Job { id: 7, took: _ }",
+        ),
+        (
+            "([(1, 5s, [3, 4]), (2, 6s, [])], [1, 2])",
+            "([(2, 7s, []), (1, 4s, [4, 3])], [1, 2])",
+            "([(9, 1s, [8, 7]), (3, 1s, [])], [2, 1])",
+            "([(3, _, []), (9, _, [7, 8])], [2, 1])",
+        ),
+        (
+            "({1: 2, 3: 4}, {1, 2})",
+            "({3: 4, 1: 2}, {1, 2})",
+            "({10: 0, 9: 1}, {2, 1})",
+            "({9: 1, 10: 0}, {2, 1})",
+        ),
+        ("[(9s, 1), (8s, 2)]", "[(3s, 1), (4s, 2)]", "[(1s, 2), (1s, 1)]", "[(_, 2), (_, 1)]"),
+        ("[(9s, 1), (8s, 2)]", "[(3s, 2), (4s, 1)]", "[(1s, 2), (1s, 1)]", "[(_, 1), (_, 2)]"),
+        (
+            r#""order 1 on Dec 31""#,
+            r#""order 1 on Feb  4""#,
+            r#""order 2 on Jan  1""#,
+            r#""order 2 on _ _""#,
+        ),
+        (r#""1,2,3""#, r#""3,1,2""#, r#""5,4""#, r#""4 5""#),
+        (r#""/tmp/a""#, r#""/var/tmp/b""#, r#""/c""#, "_"),
+    ] {
+        assert_eq!(shown(&learned(&[first], &[second], false), &[later]), [expected]);
+    }
+}
+
+#[test]
+fn a_text_that_never_moved_counts_though_its_place_is_masked() {
+    let masks = learned(&["0", "1798286400"], &["0", "1833758243"], false);
+    assert_eq!(shown(&masks, &["0", "1900000000"]), ["0", "_"]);
+    let ties = learned(&["0", "1"], &["0", "0"], false);
+    assert_eq!(shown(&ties, &["0", "1"]), ["_", "_"]);
+}
+
+#[test]
+fn equal_ids_stay_equal() {
+    let masks = learned(&[A, B, A], &[B, C, B], false);
+    assert_eq!(shown(&masks, &[C, A, C, A]), ["#1", "#2", "#1", "#2"]);
+
+    let table = |a: &str, b: &str| format!("{{{a}: 5, {b}: 7}}");
+    let masks = learned(&[&table(A, B)], &[&format!("{{{A}: 7, {C}: 5}}")], false);
+    assert_eq!(shown(&masks, &[&table(C, B)]), ["{#: 5, #: 7}"]);
+
+    let seeded = |second: [&str; 2]| learned(&["123456", "654321"], &second, true);
+    assert_eq!(shown(&seeded(["222222", "333333"]), &["444444"]), ["#1"]);
+    assert_eq!(shown(&seeded(["222222", "222222"]), &["444444"]), ["_"]);
+}
+
+#[test]
+fn any_two_texts_can_be_taken_for_one_and_an_idle_mask_changes_nothing() {
+    let pieces = [
+        "(", ")", "[", "]", "{", "}", " {", ",", ": ", ":", " ", "\"", "\"", "\\", "'", "é", "A",
+        "1", A, B,
+    ];
+    let mut random = Random::new(0);
+    for round in 0..6_000 {
+        let mut chosen =
+            Vec::from_iter((0..random.below(14)).map(|_| pieces[random.below(pieces.len())]));
+        let first = chosen.concat();
+        // Texts that are nearly alike take the search further in.
+        for _ in (0..1 + random.below(4)).filter(|_| !first.is_empty()) {
+            let at = random.below(chosen.len());
+            chosen[at] = pieces[random.below(pieces.len())];
+        }
+        let second = chosen.concat();
+        let mut idle = Masks::default();
+        idle.add("K", ".nowhere", Mask::Whole.into());
+        assert_eq!(shown(&idle, &[&first]), [&*first]);
+        let masks = learned(&[&first, &second], &[&second, &second], round % 2 == 0);
+        assert_eq!(shown(&masks, &[&first, &second]), shown(&masks, &[&second, &second]));
+    }
+    let deep = "[".repeat(20_000);
+    assert_eq!(shown(&learned(&[&deep], &["[]"], false), &[&deep]), ["_"]);
+}

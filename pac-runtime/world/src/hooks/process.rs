@@ -1,0 +1,68 @@
+//! The temporary folder, the process id, and the threads that the system starts.
+
+use super::{ThreadStart, real};
+use crate::thread::{self, Thread};
+use libc::{c_char, c_int, c_void};
+use std::ffi::CStr;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Linux gives no process an id this high, so a signal that is sent to an imitated id reaches nobody.
+const PID_LIMIT: libc::pid_t = 1 << 22;
+
+/// Makes `std::env::temp_dir()` the scratch folder.
+pub unsafe extern "C" fn getenv(name: *const c_char) -> *mut c_char {
+    let scratch = thread::current(|thread| {
+        let scratch = thread.world.scratch.as_ref()?;
+        // SAFETY: the caller gives a name that ends in a zero.
+        (unsafe { CStr::from_ptr(name) } == c"TMPDIR").then(|| scratch.reveal().as_ptr().cast_mut())
+    });
+    // SAFETY: this is the caller's argument.
+    scratch.unwrap_or_else(|| unsafe { (real().getenv)(name) })
+}
+
+pub unsafe extern "C" fn getpid() -> libc::pid_t {
+    let offset = thread::current(|it| it.world.settings.imitates_process.then_some(PID_LIMIT));
+    // SAFETY: this call has no conditions.
+    offset.unwrap_or(0) + unsafe { (real().getpid)() }
+}
+
+/// What a new thread is to run, and its part in the world of the thread that starts it.
+struct Launch {
+    start: ThreadStart,
+    argument: *mut c_void,
+    thread: Thread,
+}
+
+impl Drop for Launch {
+    fn drop(&mut self) {
+        self.thread.world.live_threads.fetch_sub(1, Relaxed);
+    }
+}
+
+extern "C" fn start_in_world(launch: *mut c_void) -> *mut c_void {
+    // SAFETY: `pthread_create` made this pointer from a box, and gave it to this thread alone.
+    let launch = unsafe { Box::from_raw(launch.cast::<Launch>()) };
+    launch.thread.enter(|| (launch.start)(launch.argument))
+}
+
+pub unsafe extern "C" fn pthread_create(
+    id: *mut libc::pthread_t,
+    attributes: *const libc::pthread_attr_t,
+    start: ThreadStart,
+    argument: *mut c_void,
+) -> c_int {
+    let Some(thread) = thread::current(|thread| Some(thread.child())) else {
+        // SAFETY: these are the caller's arguments.
+        return unsafe { (real().pthread_create)(id, attributes, start, argument) };
+    };
+    thread.world.live_threads.fetch_add(1, Relaxed);
+    let launch = Box::into_raw(Box::new(Launch { start, argument, thread }));
+    // SAFETY: `start_in_world` takes the box. If no thread was started, the box is still ours.
+    unsafe {
+        let status = (real().pthread_create)(id, attributes, start_in_world, launch.cast());
+        if status != 0 {
+            drop(Box::from_raw(launch));
+        }
+        status
+    }
+}

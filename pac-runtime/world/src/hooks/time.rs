@@ -1,0 +1,208 @@
+//! Reading the clock, sleeping, and waiting with a timeout.
+
+use super::real;
+use crate::Clock;
+use crate::clock::{DATE_SHIFT, START_DATE, START_UPTIME, UPTIME_SHIFT};
+use crate::thread::{self, Thread};
+use libc::{c_int, c_long, clockid_t, timespec};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::Duration;
+
+/// `None` unless this thread is on the simulated clock.
+fn simulated<T>(answer: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
+    thread::current(|thread| (thread.world.settings.clock == Clock::Simulated).then(|| answer(thread))?)
+}
+
+/// What this clock shows when a sequence begins. `None` for one that stays real, such as CPU time.
+fn start_of(clock: clockid_t) -> Option<Duration> {
+    match clock {
+        libc::CLOCK_REALTIME | libc::CLOCK_REALTIME_COARSE => Some(START_DATE),
+        libc::CLOCK_MONOTONIC
+        | libc::CLOCK_MONOTONIC_COARSE
+        | libc::CLOCK_MONOTONIC_RAW
+        | libc::CLOCK_BOOTTIME => Some(START_UPTIME),
+        _ => None,
+    }
+}
+
+/// `None` if it is no valid time, which the real function then says.
+fn duration(time: &timespec) -> Option<Duration> {
+    let nanoseconds = u32::try_from(time.tv_nsec).ok().filter(|&it| it < 1_000_000_000)?;
+    Some(Duration::new(time.tv_sec.try_into().ok()?, nanoseconds))
+}
+
+fn timespec_of(time: Duration) -> timespec {
+    timespec { tv_sec: time.as_secs() as i64, tv_nsec: time.subsec_nanos().into() }
+}
+
+enum Towards {
+    Experiment,
+    Kernel,
+}
+
+/// Converts a time between the real clock and an experiment's. `None` where the two are the same.
+fn shifted(clock: clockid_t, time: &timespec, towards: Towards) -> Option<timespec> {
+    let shifts = thread::current(|thread| Some(thread.world.settings.clock_shifts).filter(|&it| it > 0))?;
+    let time = duration(time)?;
+    Some(timespec_of(match (start_of(clock)? == START_DATE, towards) {
+        (true, Towards::Experiment) => time.checked_sub(DATE_SHIFT * shifts)?,
+        (true, Towards::Kernel) => time.checked_add(DATE_SHIFT * shifts)?,
+        (false, Towards::Experiment) => time.checked_add(UPTIME_SHIFT * shifts)?,
+        (false, Towards::Kernel) => time.checked_sub(UPTIME_SHIFT * shifts)?,
+    }))
+}
+
+impl Thread {
+    fn time_until(&self, deadline: Duration, clock: clockid_t) -> Option<Duration> {
+        Some(deadline.saturating_sub(start_of(clock)? + self.elapsed()))
+    }
+
+    /// Waits with a timeout on the simulated clock. `wait` really waits for so long, and gives `None`
+    /// if it timed out. Only another thread of the world can end the wait, so with none it takes no time.
+    fn wait<T>(&self, timeout: Duration, wait: impl Fn(Duration) -> Option<T>) -> Option<T> {
+        const SLICE: Duration = Duration::from_millis(5);
+        let mut left = timeout;
+        loop {
+            let is_alone = self.world.live_threads.load(Relaxed) == 0;
+            left = if is_alone { Duration::ZERO } else { left };
+            // The driver looks again now and then, since the other threads may end meanwhile.
+            let length = if self.is_driver { left.min(SLICE) } else { left };
+            if let Some(ended) = wait(length) {
+                return Some(ended);
+            }
+            left -= length;
+            if left.is_zero() {
+                self.has_waited(timeout);
+                return None;
+            }
+        }
+    }
+
+    /// A thread of the system really sleeps. Otherwise one that does its work once a second would
+    /// do it as often as it could, and no two executions would be alike.
+    fn sleep(&self, duration: Duration) -> c_int {
+        if !self.is_driver {
+            thread::outside(|| std::thread::sleep(duration));
+        } else if self.world.live_threads.load(Relaxed) > 0 {
+            std::thread::yield_now();
+        }
+        self.has_waited(duration);
+        0
+    }
+}
+
+pub unsafe extern "C" fn clock_gettime(clock: clockid_t, time: *mut timespec) -> c_int {
+    if let Some(now) = simulated(|thread| Some(start_of(clock)? + thread.read_clock())) {
+        // SAFETY: the caller gives room for a `timespec`.
+        unsafe { time.write(timespec_of(now)) };
+        return 0;
+    }
+    // SAFETY: these are the caller's arguments, and a call that succeeds has filled `time`.
+    unsafe {
+        let status = (real().clock_gettime)(clock, time);
+        if let Some(now) = (status == 0).then(|| shifted(clock, &*time, Towards::Experiment)).flatten() {
+            time.write(now);
+        }
+        status
+    }
+}
+
+pub unsafe extern "C" fn nanosleep(length: *const timespec, rest: *mut timespec) -> c_int {
+    // SAFETY: the caller gives a `timespec` or null, and its arguments are passed on as they are.
+    unsafe {
+        simulated(|thread| Some(thread.sleep(duration(length.as_ref()?)?)))
+            .unwrap_or_else(|| (real().nanosleep)(length, rest))
+    }
+}
+
+pub unsafe extern "C" fn clock_nanosleep(
+    clock: clockid_t,
+    flags: c_int,
+    time: *const timespec,
+    rest: *mut timespec,
+) -> c_int {
+    let sleep = |thread: &Thread| {
+        // SAFETY: the caller gives a `timespec` or null.
+        let time = duration(unsafe { time.as_ref() }?)?;
+        let is_deadline = flags & libc::TIMER_ABSTIME != 0;
+        Some(thread.sleep(if is_deadline { thread.time_until(time, clock)? } else { time }))
+    };
+    // SAFETY: these are the caller's arguments.
+    simulated(sleep).unwrap_or_else(|| unsafe { (real().clock_nanosleep)(clock, flags, time, rest) })
+}
+
+/// tokio's timers wait in this, if its runtime has I/O turned on.
+pub unsafe extern "C" fn epoll_wait(
+    epoll: c_int,
+    events: *mut libc::epoll_event,
+    most: c_int,
+    milliseconds: c_int,
+) -> c_int {
+    // SAFETY: these are the caller's arguments, and any timeout is valid.
+    let wait = |milliseconds| unsafe { (real().epoll_wait)(epoll, events, most, milliseconds) };
+    let simulate = |thread: &Thread| {
+        let timeout = Duration::from_millis(milliseconds.try_into().ok()?);
+        let ready = |length: Duration| Some(wait(length.as_millis() as c_int)).filter(|&it| it != 0);
+        Some(thread.wait(timeout, ready).unwrap_or(0))
+    };
+    simulated(simulate).unwrap_or_else(|| wait(milliseconds))
+}
+
+/// A wait with a timeout, as in `recv_timeout` and `Condvar::wait_timeout`. The kernel would take
+/// its deadline for one on the real clock. `None` for any other use of a futex.
+///
+/// # Safety
+/// The arguments must be the first four of a `futex` system call.
+pub unsafe fn futex(
+    word: usize,
+    operation: c_int,
+    expected: usize,
+    timeout: *const timespec,
+) -> Option<c_long> {
+    let command = operation & libc::FUTEX_CMD_MASK;
+    let clock = match operation & libc::FUTEX_CLOCK_REALTIME {
+        0 => libc::CLOCK_MONOTONIC,
+        _ => libc::CLOCK_REALTIME,
+    };
+    let in_experiment = || {
+        if command != libc::FUTEX_WAIT_BITSET {
+            return None;
+        }
+        // SAFETY: for this command, the argument is a `timespec` or null.
+        let deadline = unsafe { timeout.as_ref() }?;
+        let deadline = shifted(clock, deadline, Towards::Kernel)?;
+        let (deadline, any_bit) = (&raw const deadline as usize, u32::MAX as usize);
+        // SAFETY: this is the caller's wait, with its deadline on the real clock.
+        Some(unsafe { (real().syscall)(libc::SYS_futex, word, operation as usize, expected, deadline, 0, any_bit) })
+    };
+    simulated(|thread| {
+        // SAFETY: for the two commands that call this, the argument is a `timespec` or null.
+        let time = || duration(unsafe { timeout.as_ref() }?);
+        let timeout = match command {
+            libc::FUTEX_WAIT => time()?,
+            libc::FUTEX_WAIT_BITSET => thread.time_until(time()?, clock)?,
+            _ => return None,
+        };
+        let operation = (libc::FUTEX_WAIT | operation & libc::FUTEX_PRIVATE_FLAG) as usize;
+        let wait = |length: Duration| {
+            // The kernel would round no time up to some tens of microseconds.
+            // SAFETY: a futex is an aligned 32-bit word, which threads share as an atomic.
+            if length.is_zero() && unsafe { AtomicU32::from_ptr(word as *mut u32) }.load(SeqCst) == expected as u32 {
+                return None;
+            }
+            let length = timespec_of(length);
+            let length = &raw const length as usize;
+            // SAFETY: this is the caller's wait, with a length in place of its deadline.
+            let status = unsafe { (real().syscall)(libc::SYS_futex, word, operation, expected, length, 0, 0) };
+            let error = std::io::Error::last_os_error().raw_os_error();
+            (status >= 0 || error != Some(libc::ETIMEDOUT)).then_some(status)
+        };
+        Some(thread.wait(timeout, wait).unwrap_or_else(|| {
+            // SAFETY: this is the address of this thread's `errno`.
+            unsafe { libc::__errno_location().write(libc::ETIMEDOUT) };
+            -1
+        }))
+    })
+    .or_else(in_experiment)
+}

@@ -1,0 +1,77 @@
+//! Refuses to create, change or remove files outside some paths. See `man 7 landlock`.
+
+use super::checked;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+const WRITE_FILE: u64 = 1 << 1;
+/// Bits 4 to 12: removing files and folders, and making each kind of them.
+const CHANGE_FOLDER: u64 = 0b1_1111_1111 << 4;
+/// Making a character device or a block device, through which a disk could be written.
+const MAKE_DEVICE: u64 = 1 << 6 | 1 << 11;
+/// Moving a file from one folder to another.
+const REFER: u64 = 1 << 13;
+const TRUNCATE: u64 = 1 << 14;
+const CONTROL_DEVICE: u64 = 1 << 15;
+/// Sending a signal to a process outside the sandbox.
+const SCOPE_SIGNAL: u64 = 1 << 1;
+const ASK_VERSION: u32 = 1;
+const RULE_PATH_BENEATH: u32 = 1;
+/// Writing to these changes nothing, and `Stdio::null()` needs the first.
+const HARMLESS: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
+
+/// An older kernel takes the fields that it does not know, as long as they are zero.
+#[repr(C)]
+struct Ruleset {
+    files: u64,
+    network: u64,
+    scopes: u64,
+}
+
+#[repr(C, packed)]
+struct PathBeneath {
+    allowed: u64,
+    path: i32,
+}
+
+/// Whether Landlock can tell a truncation inside the sandbox from one outside it.
+pub fn guards_truncation() -> bool {
+    version().is_ok_and(|version| version >= 3)
+}
+
+fn version() -> io::Result<libc::c_long> {
+    let nothing = std::ptr::null::<Ruleset>();
+    // SAFETY: with this flag, the call reads no memory.
+    checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, nothing, 0usize, ASK_VERSION) })
+}
+
+pub fn restrict(writable: &[&Path]) -> io::Result<()> {
+    let version = version()?;
+    let since = |first, bits| if version >= first { bits } else { 0 };
+    let on_files = WRITE_FILE | since(3, TRUNCATE) | since(5, CONTROL_DEVICE);
+    let files = on_files | CHANGE_FOLDER | since(2, REFER);
+    let wanted = Ruleset { files, network: 0, scopes: since(6, SCOPE_SIGNAL) };
+    // SAFETY: the pointer and the size are those of `wanted`.
+    let ruleset = checked(unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, &wanted, size_of_val(&wanted), 0u32)
+    })?;
+    // SAFETY: the kernel has just opened this descriptor, and nothing else owns it.
+    let ruleset = unsafe { OwnedFd::from_raw_fd(ruleset as i32) };
+
+    let harmless = HARMLESS.iter().map(Path::new).filter(|path| path.exists());
+    for path in writable.iter().copied().chain(harmless) {
+        let opened = File::options().read(true).custom_flags(libc::O_PATH).open(path)?;
+        let allowed = if path.is_dir() { files & !MAKE_DEVICE } else { on_files };
+        let (rule, ruleset) = (PathBeneath { allowed, path: opened.as_raw_fd() }, ruleset.as_raw_fd());
+        // SAFETY: `rule` is what this type of rule points to, and both descriptors are open.
+        checked(unsafe {
+            libc::syscall(libc::SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0u32)
+        })?;
+    }
+    // SAFETY: this call takes no pointers.
+    checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0u32) })
+        .map(drop)
+}

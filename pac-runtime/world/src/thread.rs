@@ -1,0 +1,100 @@
+//! Which world the current thread is in, if any.
+//!
+//! The hooks ask this on every call, from any thread, and even from inside an allocator. So it
+//! allocates nothing, and its thread-local has no destructor.
+
+use crate::Shared;
+use crate::random::Stream;
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::Arc;
+
+thread_local! {
+    static CURRENT: Cell<*const Thread> = const { Cell::new(std::ptr::null()) };
+}
+
+/// One thread's part in a world.
+pub(crate) struct Thread {
+    pub world: Arc<Shared>,
+    /// It runs the driver. Any other thread was started by the system.
+    pub is_driver: bool,
+    pub random: Stream,
+    /// Nanoseconds that a thread of the system has waited, which only it sees on the clock.
+    pub waited: Cell<u64>,
+    /// It is inside [`unobserved`].
+    pub is_unobserved: Cell<bool>,
+}
+
+impl Thread {
+    pub fn driving(world: Arc<Shared>) -> Self {
+        let random = Stream::new(world.settings.random_seed.unwrap_or_default());
+        Self { world, is_driver: true, random, waited: Cell::new(0), is_unobserved: false.into() }
+    }
+
+    /// For a thread that this one starts.
+    pub fn child(&self) -> Self {
+        Self {
+            world: Arc::clone(&self.world),
+            is_driver: false,
+            random: self.random.split(),
+            waited: self.waited.clone(),
+            is_unobserved: false.into(),
+        }
+    }
+
+    pub fn enter<T>(&self, work: impl FnOnce() -> T) -> T {
+        with_current(self, work)
+    }
+}
+
+/// Does `work` in the real world.
+pub(crate) fn outside<T>(work: impl FnOnce() -> T) -> T {
+    with_current(std::ptr::null(), work)
+}
+
+fn with_current<T>(thread: *const Thread, work: impl FnOnce() -> T) -> T {
+    struct Restore(*const Thread);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            CURRENT.set(self.0);
+        }
+    }
+
+    let _restore = Restore(CURRENT.replace(thread));
+    work()
+}
+
+/// `None` outside a world.
+pub(crate) fn current<T>(read: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
+    // SAFETY: `CURRENT` is not null only while `Thread::enter` borrows the thread that it points
+    // to. That call is further up this stack, so the borrow outlasts `read`.
+    read(unsafe { CURRENT.get().as_ref() }?)
+}
+
+/// Does `work` that only some executions do, such as taking a view. If `work` reads the clock or
+/// draws a random number, the rest of the execution goes on as if it had not.
+pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
+    let set = |to| current(|thread| Some(thread.is_unobserved.replace(to)));
+    let outer = set(true);
+    let result = work();
+    outer.map(set);
+    result
+}
+
+/// Says that the driver has reported a step.
+pub fn end_step() {
+    current(|thread| {
+        thread.world.time.end_step();
+        Some(())
+    });
+}
+
+/// Calls `read` with the sandbox's folder, if this thread is in one and the system knows its path.
+pub fn with_sandbox_folder<T>(read: impl FnOnce(&Path) -> T) -> Option<T> {
+    current(|Thread { world, .. }| {
+        let scratch =
+            world.scratch.as_ref().filter(|it| world.settings.sandbox && it.is_known())?;
+        Some(read(scratch.path()))
+    })
+}

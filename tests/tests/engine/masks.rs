@@ -1,0 +1,120 @@
+//! A mask covers only what an experiment has seen to move.
+
+use crate::snapshots::Stored;
+use pac_runtime::{Action, Adequacy, Claim, Learner, Reply, Verdict, reply};
+use std::collections::HashMap;
+use std::time::SystemTime;
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Op {
+    Next,
+    Show,
+}
+
+/// A counter that wraps at three. `show` is what `Show` returns.
+fn counter(show: impl Fn(u8) -> Reply + Send + Sync + 'static) -> Adequacy {
+    let step = move |count: &mut u8, op| match op {
+        Op::Next => reply!(*count = (*count + 1) % 3),
+        Op::Show => show(*count),
+    };
+    Adequacy::steps(Op::all, u8::default, step).claim(Claim::Faults).learner(Learner::Active)
+}
+
+fn seconds() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()
+}
+
+/// Both a snapshot and a reference pass `test(false)`, and stop `test(true)`. Gives the snapshot.
+#[track_caller]
+fn assert_edit_is_caught(test: impl Fn(bool) -> Adequacy) -> String {
+    let stored = Stored::of(test(false));
+    let report = stored.run(test(false).seed(1));
+    assert!(report.passed() && !report.to_string().contains("of the comparison"), "{report}");
+    assert_eq!(stored.run(test(true)).verdict, Verdict::Changed, "{}", stored.text());
+    assert!(test(false).reference(test(false)).run().unwrap().passed());
+    assert_eq!(test(true).reference(test(false)).run().unwrap().verdict, Verdict::Fault);
+    stored.text()
+}
+
+#[test]
+fn a_constant_counts_whatever_it_looks_like() {
+    let now = seconds();
+    let text = assert_edit_is_caught(|is_edited| {
+        counter(move |count| reply!(("/tmp/a.rs:3", now + u64::from(is_edited && count == 2))))
+    });
+    assert!(!text.contains("varies"), "{text}");
+}
+
+#[test]
+fn a_steady_order_counts() {
+    assert_edit_is_caught(|is_edited| {
+        let entries = if is_edited { [(2, 0), (1, 0)] } else { [(1, 0), (2, 0)] };
+        counter(move |_| reply!(format_args!("{{{:?}, {:?}}}", entries[0], entries[1])))
+    });
+}
+
+#[test]
+fn the_items_of_a_hash_table_count_and_their_order_does_not() {
+    assert_edit_is_caught(|is_edited| {
+        counter(move |count| {
+            let table =
+                HashMap::<_, _>::from_iter((0..4).map(|key| (key, count * u8::from(!is_edited))));
+            reply!((Vec::from_iter(&table), &table))
+        })
+    });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_date_is_varied_on_purpose_and_the_words_around_it_count() {
+    let text = assert_edit_is_caught(|is_edited| {
+        counter(move |count| {
+            reply!(format!("{} due on day {}", count + u8::from(is_edited), seconds() / 86_400))
+        })
+    });
+    assert!(text.contains(r#"`"0 due on day _"`"#), "{text}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_process_its_temporary_folder_and_its_uptime_are_varied_on_purpose() {
+    let text = assert_edit_is_caught(|is_edited| {
+        counter(move |_| {
+            reply!((std::process::id(), std::env::temp_dir(), std::time::Instant::now(), is_edited))
+        })
+    });
+    assert!(text.contains(r#""(_, _, Instant { tv_sec: _, tv_nsec: _ }, false)""#), "{text}");
+}
+
+#[test]
+fn a_constant_counts_in_a_place_where_other_values_move() {
+    assert_edit_is_caught(|is_edited| {
+        counter(move |count| match count {
+            0 => reply!(format!("{:?}", uuid::Uuid::new_v4().as_fields().0)),
+            _ => reply!(if is_edited { "admin" } else { "guest" }),
+        })
+    });
+}
+
+#[test]
+fn an_id_that_should_be_the_same_must_stay_the_same() {
+    assert_edit_is_caught(|is_edited| {
+        let step = move |id: &mut uuid::Uuid, op| match op {
+            Op::Next => reply!(*id = uuid::Uuid::new_v4()),
+            Op::Show => reply!(if is_edited { uuid::Uuid::new_v4() } else { *id }),
+        };
+        Adequacy::steps(Op::all, uuid::Uuid::new_v4, step)
+            .claim(Claim::Faults)
+            .learner(Learner::Active)
+    });
+}
+
+#[test]
+fn the_current_folder_is_written_by_its_name() {
+    let text = assert_edit_is_caught(|is_edited| {
+        counter(move |_| {
+            reply!(std::env::current_dir().unwrap().join(if is_edited { "b" } else { "a" }))
+        })
+    });
+    assert!(text.contains("${PWD}"), "{text}");
+}

@@ -1,0 +1,119 @@
+use super::{calling, once};
+use crate::snapshots::Stored;
+use pac_runtime::{Action, Adequacy, Claim, Clock, Learner, TimeStep, Verdict, clock, reply};
+use std::sync::{Condvar, Mutex, mpsc};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+const YEAR: Duration = Duration::from_secs(365 * 86_400);
+
+/// How far `work` moves the simulated clock.
+fn time_of(work: fn()) -> String {
+    let timed = move || {
+        let start = Instant::now();
+        work();
+        start.elapsed()
+    };
+    once(calling(timed).clock(Clock::Simulated))
+}
+
+#[test]
+fn time_stands_still_and_a_wait_moves_it_at_once() {
+    let waits: [fn(); 6] = [
+        || thread::sleep(YEAR),
+        || clock::advance(YEAR),
+        || thread::park_timeout(YEAR),
+        || {
+            let (_sender, receiver) = mpsc::channel::<()>();
+            assert!(receiver.recv_timeout(YEAR).is_err())
+        },
+        || drop(Condvar::new().wait_timeout(Mutex::new(()).lock().unwrap(), YEAR)),
+        // The wait outlives the only thread that could end it.
+        || {
+            thread::spawn(|| thread::sleep(Duration::from_millis(20)));
+            thread::park_timeout(YEAR);
+        },
+    ];
+    for (nth, wait) in waits.into_iter().enumerate() {
+        assert_eq!(time_of(wait), format!("{YEAR:?}"), "{nth}");
+    }
+    assert_eq!(time_of(|| ()), "0ns");
+}
+
+#[test]
+fn a_loop_that_waits_for_the_clock_ends() {
+    let spin = || {
+        let start = Instant::now();
+        while start.elapsed() < Duration::from_secs(2) {}
+    };
+    assert!(time_of(spin).starts_with("2.00"));
+}
+
+#[test]
+fn the_systems_threads_share_the_clock_and_other_threads_do_not() {
+    let asked = || {
+        clock::advance(YEAR);
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(10));
+            sender.send(SystemTime::UNIX_EPOCH.elapsed().unwrap())
+        });
+        receiver.recv_timeout(YEAR).unwrap()
+    };
+    assert_eq!(once(calling(asked).clock(Clock::Simulated)), "1924992000.01s");
+    let start = Instant::now();
+    thread::sleep(Duration::from_millis(1));
+    assert!((Duration::from_millis(1)..YEAR).contains(&start.elapsed()));
+}
+
+#[test]
+fn a_manual_clock_is_read_only_through_its_functions() {
+    let read = || {
+        let (real, own) = (Instant::now(), clock::instant());
+        clock::advance(YEAR);
+        (real.elapsed() < YEAR, clock::instant() - own == YEAR, clock::elapsed() == YEAR)
+    };
+    assert_eq!(once(calling(read).clock(Clock::Manual)), "(true, true, true)");
+    let report = calling(read).run().unwrap();
+    assert!(report.reason.contains("only in a test with `clock = simulated`"), "{report}");
+}
+
+#[derive(Action, Clone, Debug)]
+enum Op {
+    Grant(Duration),
+    Use,
+    Wait(TimeStep),
+    WaitOnEachRead(TimeStep),
+}
+
+/// `is_valid` says whether a lease that ends then may be used.
+fn lease(is_valid: fn(Instant) -> bool) -> Adequacy {
+    let step = move |until: &mut Option<Instant>, op| match op {
+        Op::Grant(length) => {
+            reply!(*until = Some(Instant::now() + length + Duration::from_millis(500)))
+        }
+        Op::Use => reply!(until.is_some_and(is_valid)),
+        Op::Wait(step) => reply!(clock::advance(step)),
+        Op::WaitOnEachRead(step) => reply!(clock::advance_on_each_read(step)),
+    };
+    Adequacy::steps(Op::all, || None, step).clock(Clock::Simulated)
+}
+
+#[test]
+fn guards_learn_an_expiry_and_a_snapshot_pins_its_very_moment() {
+    let sound = || lease(|until| Instant::now() < until);
+    let stored = Stored::of(sound().claim(Claim::Faults));
+    assert_eq!(stored.run(sound().learner(Learner::Active)).verdict, Verdict::Adequate);
+    let edited = lease(|until| Instant::now() <= until).claim(Claim::Faults);
+    assert_eq!(stored.run(edited).verdict, Verdict::Changed);
+}
+
+#[test]
+fn the_clock_can_move_between_two_reads_in_one_call() {
+    let test = lease(|until| {
+        Instant::now() < until
+            && until.checked_duration_since(Instant::now()).map(|_| true).unwrap()
+    });
+    let witness = test.claim(Claim::Faults).run().unwrap().witness.unwrap();
+    assert!(witness.len() == 3 && witness[1].starts_with("WaitOnEachRead"), "{witness:?}");
+}
