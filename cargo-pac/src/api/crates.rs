@@ -17,6 +17,14 @@ pub struct CrateSource {
     pub(super) externs: Option<BTreeMap<String, PathBuf>>,
 }
 
+#[cfg(test)]
+impl CrateSource {
+    pub(super) fn of_file(root: PathBuf) -> Self {
+        let (name, conditions) = ("library".to_owned(), Conditions::of_platform(None, &[]));
+        Self { name, root, is_2015: false, is_test: false, conditions, externs: None }
+    }
+}
+
 /// What cargo said as it built.
 #[derive(Default)]
 pub struct Build {

@@ -147,7 +147,7 @@ impl Index {
 
     fn method_sites(&self, def: DefId, is_prefixed: bool, is_lent: bool) -> Vec<Site> {
         let (mut sites, conditions) = (Vec::new(), &self.source(def.0).conditions);
-        for (scope, block) in self.impls_for(def.0, move |ty| ty.def() == Some(def)) {
+        for (scope, block) in self.impls_of(def.0, Some(def)) {
             let of_trait = block.item.trait_.as_ref().and_then(|(path, _)| path.segments.last());
             let of_trait = of_trait.map(|segment| segment.ident.to_string());
             let self_ty = scope.ty(&block.item.self_ty);

@@ -65,6 +65,12 @@ impl Index {
         Self { crates: libraries.map(|source| (source, OnceCell::new())).collect(), platform }
     }
 
+    #[cfg(test)]
+    pub(super) fn of_library(source: CrateSource) -> (Self, CrateId) {
+        let platform = Conditions::of_platform(None, &[]);
+        (Self { crates: vec![(source, OnceCell::new())], platform }, CrateId(0))
+    }
+
     /// A target of `package` that has drivers, or is to have one.
     pub fn add_target(&mut self, build: &Build, artifact: &Artifact, package: &Package) -> CrateId {
         let source = CrateSource {

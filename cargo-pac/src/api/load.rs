@@ -1,11 +1,13 @@
 //! Reads a crate's files into modules, definitions and `impl` blocks.
 
-use super::CrateSource;
 use super::conditions::{Presence, arguments};
 use super::index::Space;
-use super::signatures::without_bodies;
+use super::signatures::with_bodies_wrapped;
+use super::{CrateSource, DefId};
 use pac_runtime::__tooling::store::read_text;
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -20,6 +22,10 @@ pub struct Parsed {
     pub modules: Vec<Module>,
     pub defs: Vec<Def>,
     pub impls: Vec<Impl>,
+    /// For each of the `impls`, the type of this crate that it is for. Names are resolved on first use.
+    pub owners: OnceCell<Vec<Option<DefId>>>,
+    /// The name and the rules of each `macro_rules!`.
+    pub macros: Vec<(String, TokenStream)>,
     /// Why some files were not read.
     pub problems: Vec<String>,
 }
@@ -113,7 +119,7 @@ impl Loader<'_> {
     fn file(&mut self, path: &Path, place: &Place) {
         let parse = |text: String| {
             let parsed = match (&self.source.externs, text.parse()) {
-                (None, Ok(tokens)) => syn::parse2(without_bodies(tokens)),
+                (None, Ok(tokens)) => syn::parse2(with_bodies_wrapped(tokens)),
                 _ => syn::parse_file(&text),
             };
             parsed.map_err(|it| format!("{}:{}: {it}", path.display(), it.span().start().line))
@@ -178,8 +184,11 @@ impl Loader<'_> {
                 return bind(&mut self.parsed, name, &it.vis, Target::Crate(it.ident.to_string()));
             }
             Item::Impl(it) => return self.add_impl(it.clone(), place),
+            Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
+                return self.parsed.macros.push((name.to_string(), mac.tokens.clone()));
+            }
             // Many macros only wrap items, as `pin_project!` does.
-            Item::Macro(it) if it.ident.is_none() => {
+            Item::Macro(it) => {
                 let inner = syn::parse2::<syn::File>(it.mac.tokens.clone());
                 let within_macro = Some(it.mac.path.span().byte_range().start);
                 let place = Place { within_macro, ..place.clone() };
@@ -300,7 +309,7 @@ pub fn attributes(item: &Item) -> &[Attribute] {
 }
 
 /// Each name that a `use` binds, with its path.
-fn imports(tree: &UseTree, path: Vec<String>) -> Vec<(String, Vec<String>)> {
+pub fn imports(tree: &UseTree, path: Vec<String>) -> Vec<(String, Vec<String>)> {
     let through = |segment: &Ident| {
         let own = Some(segment.to_token_stream().to_string())
             .filter(|it| it != "self" || path.is_empty());

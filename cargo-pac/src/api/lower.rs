@@ -61,6 +61,10 @@ impl Scope<'_> {
         Self { params: self.params.iter().cloned().chain(own).collect(), ..self.clone() }
     }
 
+    pub fn has_param(&self, name: &str) -> bool {
+        self.params.iter().any(|it| it == name)
+    }
+
     pub fn generics(&self, generics: &syn::Generics) -> Generics {
         let mut lowered = Generics::default();
         let mut bound = |ty: Ty, bounds| {

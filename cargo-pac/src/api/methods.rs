@@ -1,7 +1,8 @@
 //! A type's `impl` blocks, and the methods that can be called from outside its crate.
 
+use super::calls::Callee;
 use super::conditions::Presence;
-use super::load::{self, Impl};
+use super::load::{self, Impl, Parsed};
 use super::lower::Scope;
 use super::{Bound, CrateId, DefId, Generics, Index, ModuleId, Substitution, Ty};
 use std::collections::BTreeSet;
@@ -33,6 +34,8 @@ pub struct Method {
     pub docs: String,
     /// The feature that must be turned on for it to exist.
     pub needs: Option<String>,
+    /// Where its body is. A method of a trait has none until a type implements it.
+    pub callee: Option<Callee>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +47,18 @@ pub struct Block {
     pub types: Vec<(String, Ty)>,
     pub methods: Vec<Method>,
     pub is_present: bool,
+}
+
+impl Receiver {
+    /// As the first parameter of a method that implements it.
+    pub fn written(self) -> Option<&'static str> {
+        match self {
+            Self::None => None,
+            Self::Shared => Some("&self"),
+            Self::Mutable => Some("&mut self"),
+            _ => Some("self"),
+        }
+    }
 }
 
 impl Method {
@@ -79,19 +94,31 @@ impl Block {
 }
 
 impl Index {
-    /// Those of `krate` whose type, less any reference, passes `test`.
-    pub(super) fn impls_for<'i>(
-        &'i self,
+    /// The `impl` blocks of `krate`, each with the definition of its type, less any reference.
+    fn impls(&self, krate: CrateId) -> impl Iterator<Item = (Option<DefId>, &Impl)> {
+        let Parsed { impls, owners, .. } = self.parsed(krate);
+        let owner = |it: &Impl| self.scope_of(krate, it).ty(&it.item.self_ty).without_refs().def();
+        let owners = owners.get_or_init(|| impls.iter().map(owner).collect());
+        owners.iter().copied().zip(impls).filter(|(_, it)| it.item.modifiers.polarity.is_none())
+    }
+
+    fn scope_of(&self, krate: CrateId, it: &Impl) -> Scope<'_> {
+        self.scope(ModuleId(krate, it.module)).with(&it.item.generics)
+    }
+
+    /// Those for `owner`; or, with none, those for foreign types and for parameters.
+    pub(super) fn impls_of(
+        &self,
         krate: CrateId,
-        test: impl Fn(&Ty) -> bool + 'i,
-    ) -> impl Iterator<Item = (Scope<'i>, &'i Impl)> {
-        let scoped = move |it: &'i Impl| {
-            (self.scope(ModuleId(krate, it.module)).with(&it.item.generics), it)
-        };
-        let all = self.parsed(krate).impls.iter().map(scoped);
-        all.filter(move |(scope, it)| {
-            it.item.modifiers.polarity.is_none() && test(scope.ty(&it.item.self_ty).without_refs())
-        })
+        owner: Option<DefId>,
+    ) -> impl Iterator<Item = (Scope<'_>, &Impl)> {
+        self.impls(krate)
+            .filter(move |it| it.0 == owner)
+            .map(move |(_, it)| (self.scope_of(krate, it), it))
+    }
+
+    pub(super) fn all_impls(&self, krate: CrateId) -> impl Iterator<Item = (Scope<'_>, &Impl)> {
+        self.impls(krate).map(move |(_, it)| (self.scope_of(krate, it), it))
     }
 
     /// Its own methods first, and then those of traits.
@@ -105,7 +132,7 @@ impl Index {
     }
 
     fn written_blocks(&self, def: DefId) -> Vec<Block> {
-        let impls = self.impls_for(def.0, move |ty| ty.def() == Some(def));
+        let impls = self.impls_of(def.0, Some(def));
         impls.map(|(scope, it)| self.block(&scope, it)).collect()
     }
 
@@ -138,7 +165,7 @@ impl Index {
                 .as_ref()
                 .is_some_and(|(path, _)| scope.bound(path).name.def() == Some(of_trait))
         };
-        let blocks = self.impls_for(of_trait.0, |_| true).filter(is_its);
+        let blocks = self.all_impls(of_trait.0).filter(is_its);
         blocks.map(|(scope, it)| self.block(&scope, it)).filter(|block| block.is_present).collect()
     }
 
@@ -150,7 +177,7 @@ impl Index {
         name: &str,
     ) -> Vec<(ModuleId, &syn::ImplItemFn)> {
         let mut bodies = Vec::new();
-        for (scope, it) in self.impls_for(krate, move |ty| ty.def() == Some(def)) {
+        for (scope, it) in self.impls_of(krate, Some(def)) {
             bodies.extend(it.item.items.iter().filter_map(|member| match member {
                 ImplItem::Fn(function) if function.sig.ident == name => {
                     Some((scope.module, function))
@@ -207,6 +234,10 @@ impl Index {
             }
         }
         let (self_ty, generics) = (scope.ty(&item.self_ty), scope.generics(&item.generics));
+        for method in &mut methods {
+            method.callee =
+                self_ty.without_refs().def().map(|it| Callee::Method(it, method.name.clone()));
+        }
         Block {
             self_ty,
             generics,
@@ -236,7 +267,9 @@ impl Index {
 
     pub fn function(&self, def: DefId) -> Option<Method> {
         let Item::Fn(it) = self.item(def) else { return None };
-        self.method(&self.scope_in(def), &it.attrs, &it.sig, &self.def(def).presence)
+        let function =
+            self.method(&self.scope_in(def), &it.attrs, &it.sig, &self.def(def).presence)?;
+        Some(Method { callee: Some(Callee::Function(def)), ..function })
     }
 
     /// `None` if it is hidden from the docs, or is not for this platform.
@@ -282,6 +315,7 @@ impl Index {
                 .map(|line| line + "\n")
                 .collect(),
             needs,
+            callee: None,
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The public methods of a type, and which of them a driver calls, read from source.
+//! The public methods of a type, what they do, and which of them a driver calls, read from source.
 //!
 //! Stable Rust has no way to ask the compiler. So names are resolved here, and what macros write
 //! is not seen.
@@ -6,6 +6,7 @@
 mod calls;
 mod conditions;
 mod crates;
+mod effects;
 mod family;
 mod fields;
 mod index;
@@ -20,6 +21,7 @@ pub use calls::{ATTRIBUTE, Driver};
 pub use conditions::Conditions;
 pub use conditions::arguments;
 pub use crates::{Build, CrateSource, name_and_version};
+pub use effects::{CallGraph, Effect, Effects, sleeps};
 pub use family::{Family, Role, Site};
 pub use index::{CrateId, DefId, Found, Index, ModuleId, Space};
 pub use load::text_of;

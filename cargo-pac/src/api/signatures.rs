@@ -1,8 +1,12 @@
-//! Cuts a file down to its signatures before it is parsed. Bodies take most of the parsing, and
-//! hold most of the syntax that only old editions allow.
+//! Wraps each function's body in a call of a macro before a file is parsed, so that a body is parsed
+//! only if it is needed. Bodies take most of the parsing, and hold most of the syntax that only old
+//! editions allow.
 
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
-use quote::quote;
+use quote::{format_ident, quote};
+
+/// The name of that macro.
+pub const BODY: &str = "__pac_body";
 
 fn is_mark(token: &TokenTree, mark: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
@@ -20,7 +24,7 @@ fn outside_angles(tokens: &[TokenTree]) -> Vec<bool> {
     tokens.iter().enumerate().map(each).collect()
 }
 
-pub fn without_bodies(tokens: TokenStream) -> TokenStream {
+pub fn with_bodies_wrapped(tokens: TokenStream) -> TokenStream {
     let mut tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let mut signature = None;
     for nth in 0..tokens.len() {
@@ -30,9 +34,10 @@ pub fn without_bodies(tokens: TokenStream) -> TokenStream {
             }
             [TokenTree::Group(group), ..] if group.delimiter() == Delimiter::Brace => {
                 let inner = if signature.take().is_some() {
-                    TokenStream::new()
+                    let name = format_ident!("{BODY}");
+                    quote!(#name! #group)
                 } else {
-                    without_bodies(group.stream())
+                    with_bodies_wrapped(group.stream())
                 };
                 tokens[nth] = refilled(group, inner);
             }
@@ -89,12 +94,13 @@ mod tests {
 
     #[test]
     fn old_signatures_parse_and_new_ones_are_kept() {
-        let cut = |text: &str| without_bodies(text.parse().unwrap()).to_string().replace(' ', "");
+        let cut =
+            |text: &str| with_bodies_wrapped(text.parse().unwrap()).to_string().replace(' ', "");
         assert_eq!(
             cut(
                 "trait T { fn f<F: Fn(u8) -> u8>(&self, a::B<u8, u8>, x: &::C, F) -> (u8, u8) { let async = 1; } }"
             ),
-            "traitT{fnf<F:Fn(u8)->u8>(&self,_:a::B<u8,u8>,x:&::C,_:F)->(u8,u8){}}"
+            "traitT{fnf<F:Fn(u8)->u8>(&self,_:a::B<u8,u8>,x:&::C,_:F)->(u8,u8){__pac_body!{letasync=1;}}}"
         );
         assert_eq!(
             cut("struct S(u8); type F = fn(u8); const C: S = { S(1) };"),

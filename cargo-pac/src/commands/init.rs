@@ -5,6 +5,7 @@ use crate::init::{Project, Written};
 use crate::terminal::{self, GOOD};
 use crate::workspace::CargoFlags;
 use anyhow::{Result, bail};
+use pac_engine::options::Options;
 use pac_engine::text::{counted, list, printable};
 
 const MOST_LISTED: usize = 40;
@@ -36,6 +37,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     project.backup.keep();
     terminal::show(&lines.join("\n"))?;
+    if let Some(news) = (Options { sandbox: true, ..Options::default() }).missing_sandbox() {
+        terminal::warn(&news);
+    }
     Ok(Exit::Passed)
 }
 
@@ -68,29 +72,29 @@ fn described(project: &Project, Written { path, coverage, .. }: &Written) -> Str
         .map_or(path.to_string(), |coverage| format!("{path}, which {}", coverage.describe()))
 }
 
+fn dependencies(written: &Written) -> impl Iterator<Item = String> {
+    written.dependencies.iter().map(|it| step("Added", it))
+}
+
 fn created(project: &Project, written: &Written) -> Vec<String> {
-    let added =
-        written.has_added_runtime.then(|| step("Added", "pac-runtime to the dev-dependencies"));
-    let next = format!(
-        "\nIts calls will run with your rights, so read it first. Then: cargo pac {}",
-        written.test
-    );
-    added.into_iter().chain([step("Wrote", &described(project, written)), next]).collect()
+    let next = format!("\nRead its calls first. Then: cargo pac {}", written.test);
+    dependencies(written).chain([step("Wrote", &described(project, written)), next]).collect()
 }
 
 fn updated(project: &Project, written: &Written) -> Vec<String> {
-    match &written.added[..] {
-        [] => vec![step("Kept", &described(project, written))],
-        added => vec![
-            step("Updated", &described(project, written)),
-            step(
-                "Added",
-                &format!(
-                    "{}; read those calls, and then run `cargo pac accept {}`",
-                    list(added, 12),
-                    written.test
-                ),
-            ),
-        ],
+    let Written { added, options, test, .. } = written;
+    if added.is_empty() && options.is_empty() {
+        return vec![step("Kept", &described(project, written))];
     }
+    let mut lines = Vec::from_iter(
+        dependencies(written).chain([step("Updated", &described(project, written))]),
+    );
+    if !options.is_empty() {
+        lines.push(step("Added", &format!("{} to the attribute of `{test}`", list(options, 4))));
+    }
+    if !added.is_empty() {
+        let next = format!("read those calls, and then run `cargo pac accept {test}`");
+        lines.push(step("Added", &format!("{}; {next}", list(added, 12))));
+    }
+    lines
 }

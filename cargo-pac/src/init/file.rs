@@ -1,12 +1,12 @@
 //! A new driver's file.
 
 use super::lines::{self, Lines};
-use super::plan::{Owner, Plan, mentions};
+use super::plan::{Owner, Plan, SIMULATED_CLOCK, TEST_CLOCK, mentions, world_options};
 use super::writer::{Part, Role};
 use std::collections::BTreeSet;
 
 const MOST_GETTERS: usize = 6;
-const RUNTIME: &str = "tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()";
+const RUNTIME: &str = "tokio::runtime::Builder::new_current_thread().enable_time()";
 
 pub struct File {
     /// The subject's path.
@@ -44,6 +44,13 @@ impl File {
         )
     }
 
+    /// Those for the sandbox, the clock and the random numbers.
+    pub fn world_options(&self, plan: &Plan) -> Vec<&'static str> {
+        let types = self.parts.iter().map(|part| &part.written);
+        let mut code = types.chain(plan.fresh.front().map(|call| &call.body));
+        world_options(&plan.effects(), code.any(|it| mentions(it).contains(TEST_CLOCK)))
+    }
+
     pub fn render(&self, plan: &Plan) -> Lines {
         let calls = || plan.arms.iter().filter_map(|arm| arm.calls.front());
         let used: BTreeSet<String> = calls().flat_map(|call| call.mentions()).collect();
@@ -72,7 +79,9 @@ impl File {
         getters.retain(|(_, getter)| !getter.contains("BTreeSet"));
         getters.truncate(MOST_GETTERS);
         getters.extend(contents);
-        let mut options = vec![(nobody(), "snapshot".to_owned())];
+        let world = self.world_options(plan);
+        let mut options =
+            Vec::from_iter(["snapshot"].iter().chain(&world).map(|&it| (nobody(), it.to_owned())));
         let init = |part: &Part| {
             if part.role == Role::Spare { "fresh()" } else { "Default::default()" }.to_owned()
         };
@@ -99,11 +108,14 @@ impl File {
             options.push((Owner::View, "view = view".to_owned()));
         }
         if plan.has_runtime {
+            // On the simulated clock, tokio's timers and `std` keep one time.
+            let paused = if world.contains(&SIMULATED_CLOCK) { "" } else { ".start_paused(true)" };
+            let built = format!("{RUNTIME}{paused}.build().unwrap()");
             body.line(
-                Owner::Runtime,
-                &format!("fn runtime() -> tokio::runtime::Runtime {{ {RUNTIME} }}\n"),
+                nobody(),
+                &format!("fn runtime() -> tokio::runtime::Runtime {{ {built} }}\n"),
             );
-            options.push((Owner::Runtime, "runtime = runtime()".to_owned()));
+            options.push((nobody(), "runtime = runtime()".to_owned()));
         }
         if !calls().any(|call| call.can_refuse) {
             body.line(
@@ -134,7 +146,7 @@ impl File {
                 nobody(),
                 "    // Or tokio would soon make every poll pending, to be fair to other tasks.",
             );
-            body.line(Owner::Runtime, "    tokio::task::yield_now().await;");
+            body.line(nobody(), "    tokio::task::yield_now().await;");
         }
         body.line(nobody(), "    match op {");
         let around = format!("{} }} }}", body.text);

@@ -3,6 +3,7 @@
 
 mod file;
 mod lines;
+mod options;
 mod origin;
 mod plan;
 mod project;
@@ -13,14 +14,14 @@ mod writer;
 
 pub use project::Project;
 
-use crate::api::{ATTRIBUTE, Coverage, CrateId, Driver, Index};
+use crate::api::{ATTRIBUTE, Coverage, CrateId, Driver, Effect, Effects, Index};
 use crate::rustfmt;
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::{Artifact, Edition};
 use file::File;
 use heck::ToSnakeCase;
-use plan::Plan;
-use project::Checked;
+use plan::{Plan, SEEDED_RANDOM, world_options};
+use project::{Checked, RUNTIME};
 use settle::Target;
 use std::path::{Path, PathBuf};
 use subject::Libraries;
@@ -37,7 +38,10 @@ pub struct Written {
     pub coverage: Option<Coverage>,
     /// The methods that got an action.
     pub added: Vec<String>,
-    pub has_added_runtime: bool,
+    /// The options that an update added to its attribute.
+    pub options: Vec<&'static str>,
+    /// What was added to the manifest, each in words.
+    pub dependencies: Vec<String>,
 }
 
 impl Project {
@@ -83,7 +87,7 @@ impl Project {
         let (index, krate) = self.read(&name, false)?;
         let libraries = Libraries::of(&index, krate, &self.package);
         let subject = libraries.find(wanted)?;
-        let has_added_runtime = self.add_runtime()?;
+        let mut dependencies = Vec::from_iter(self.add_runtime()?);
         self.check("check", &name, false)?;
 
         let test = last.to_snake_case();
@@ -105,19 +109,18 @@ impl Project {
         let (mut best, mut failure, mut tried): (Option<(File, Plan)>, _, _) =
             (None, None, Vec::new());
         for attempt in 0..ATTEMPTS {
-            let mut writer = Writer::new(&index, subject.exports.clone());
+            let mut writer = Writer::new(&index, subject.def, subject.exports.clone());
             writer.aliased.clone_from(&subject.aliased);
-            let written = writer.write_all(
-                subject.def,
-                attempt,
-                libraries.names().any(|name| name == "tokio"),
-            );
+            let written = writer.write_all(subject.def, attempt);
             let Writer { parts, mut plan, .. } = writer;
             let types = Vec::from_iter(parts.iter().map(|part| part.written.clone()));
             if tried.contains(&types) {
                 continue;
             }
             tried.push(types);
+            if plan.has_runtime {
+                dependencies.extend(self.add_features("tokio", &["rt", "time", "test-util"])?);
+            }
             let (features, externs) = (self.flags.own_features(&self.package), externs.clone());
             let file = File {
                 subject: subject.path.clone(),
@@ -144,6 +147,7 @@ impl Project {
                 .unwrap_or(anyhow!("there is nothing to call"))
                 .context(format!("no driver could be written for `{}`", subject.path)));
         };
+        dependencies.extend(self.add_features_for(&file.world_options(&plan))?);
         let formatted = |plan: &Plan| {
             let text = file.render(plan).text;
             self.write(&path, &rustfmt::formatted(&self.package, &text).unwrap_or(text))
@@ -152,7 +156,19 @@ impl Project {
         plan.allowed_lints.extend(target.lints()?);
         formatted(&plan)?;
         let coverage = self.coverage(&name, &test)?;
-        Ok(Written { path, test, coverage, added: methods(&plan), has_added_runtime })
+        Ok(Written {
+            path,
+            test,
+            coverage,
+            added: methods(&plan),
+            options: Vec::new(),
+            dependencies,
+        })
+    }
+
+    fn add_features_for(&self, options: &[&str]) -> Result<Option<String>> {
+        let features = if options.contains(&SEEDED_RANDOM) { &["seeded-random"][..] } else { &[] };
+        self.add_features(RUNTIME, features)
     }
 
     fn coverage(&self, target: &str, test: &str) -> Result<Option<Coverage>> {
@@ -183,7 +199,7 @@ impl Project {
                 };
                 let (path, test) = (index.file(driver.def), index.name(driver.def));
                 let place = Target { project: self, name: &target.name, path };
-                let added = self
+                let (added, options) = self
                     .extend(&index, &driver, &subject, &place)
                     .with_context(|| format!("could not update `{test}` in {}", path.display()))?;
                 let coverage = if added.is_empty() {
@@ -196,7 +212,8 @@ impl Project {
                     test: test.to_owned(),
                     coverage,
                     added,
-                    has_added_runtime: false,
+                    dependencies: self.add_features_for(&options)?.into_iter().collect(),
+                    options,
                 });
             }
         }
@@ -209,50 +226,78 @@ impl Project {
         Ok(all)
     }
 
+    /// Gives the methods and the options that it added.
     fn extend(
         &self,
         index: &Index,
         driver: &Driver,
         subject: &subject::Subject,
         target: &Target,
-    ) -> Result<Vec<String>> {
-        let mut lacking = driver.coverage().map_or(Vec::new(), |coverage| coverage.uncalled);
-        if lacking.is_empty() {
-            return Ok(Vec::new());
-        }
-        let existing =
-            Existing::read(std::fs::read_to_string(target.path)?, index.name(driver.def))?;
-        lacking.retain(|method| !existing.leaves_out(method));
-        let mut writer = Writer::new(index, subject.exports.clone());
-        writer.parts = update::parts(index, driver, subject.def);
-        writer.write_arms(subject.def, &existing.variants);
-        let mut plan = writer.plan;
-        if plan.arms.is_empty() {
-            bail!("its first parameter gives no name to a `{}`", index.name(subject.def));
-        }
-        plan.arms.retain(|arm| arm.is_owed && lacking.contains(&arm.method));
-        if plan.arms.is_empty() {
-            return Ok(Vec::new());
-        }
-        target.settle(&mut plan, &|plan| existing.render(plan))?;
-        let text = existing.render(&plan).text;
-        let text = if existing.text().contains("\r\n") {
-            text.replace("\r\n", "\n").replace('\n', "\r\n")
-        } else {
-            text
+    ) -> Result<(Vec<String>, Vec<&'static str>)> {
+        let (before, name) = (std::fs::read_to_string(target.path)?, index.name(driver.def));
+        let (mut text, added, effects) = match Existing::read(before.clone(), name) {
+            Ok(existing) => add_arms(index, driver, subject, target, &existing)?,
+            Err(error) if driver.coverage().is_some_and(|it| !it.uncalled.is_empty()) => {
+                return Err(error);
+            }
+            Err(_) => (before.clone(), Vec::new(), Effects::new()),
         };
+        let mut options = Vec::new();
+        for option in world_options(&effects, false).into_iter().rev() {
+            if let Some(changed) = options::with_option(&text, name, option)? {
+                text = changed;
+                options.insert(0, option);
+            }
+        }
+        if text == before {
+            return Ok((added, options));
+        }
+        if before.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
         // A file that was laid out by hand stays so.
-        let was_formatted = rustfmt::formatted(&self.package, existing.text())
-            .is_some_and(|it| it == existing.text());
-        self.write(
-            target.path,
-            &was_formatted
-                .then(|| rustfmt::formatted(&self.package, &text))
-                .flatten()
-                .unwrap_or(text),
-        )?;
-        Ok(methods(&plan))
+        if rustfmt::formatted(&self.package, &before).is_some_and(|it| it == before) {
+            text = rustfmt::formatted(&self.package, &text).unwrap_or(text);
+        }
+        self.write(target.path, &text)?;
+        Ok((added, options))
     }
+}
+
+/// The text of a driver's file with the arms that it lacks, their methods, and the effects of all its calls.
+fn add_arms(
+    index: &Index,
+    driver: &Driver,
+    subject: &subject::Subject,
+    target: &Target,
+    existing: &Existing,
+) -> Result<(String, Vec<String>, Effects)> {
+    let (called, mut lacking) =
+        driver.coverage().map_or(Default::default(), |it| (it.called, it.uncalled));
+    lacking.retain(|method| !existing.leaves_out(method));
+    let mut writer = Writer::new(index, subject.def, subject.exports.clone());
+    writer.parts = update::parts(index, driver, subject.def);
+    writer.write_arms(subject.def);
+    if writer.plan.arms.is_empty() && !lacking.is_empty() {
+        bail!("its first parameter gives no name to a `{}`", index.name(subject.def));
+    }
+    writer
+        .plan
+        .arms
+        .retain(|arm| arm.is_owed && [&called, &lacking].iter().any(|it| it.contains(&arm.method)));
+    // A driver that gives the system a clock has its own way to move it.
+    let mut effects = writer.plan.effects();
+    effects.remove(&Effect::ClockTrait);
+    writer.plan.arms.retain(|arm| lacking.contains(&arm.method));
+    let has_clock = driver.option::<syn::Expr>("clock").is_some();
+    writer
+        .finish_arms(&if has_clock { Effects::new() } else { effects.clone() }, &existing.variants);
+    let mut plan = writer.plan;
+    if plan.arms.is_empty() {
+        return Ok((existing.text().to_owned(), Vec::new(), effects));
+    }
+    target.settle(&mut plan, &|plan| existing.render(plan))?;
+    Ok((existing.render(&plan).text, methods(&plan), effects))
 }
 
 fn methods(plan: &Plan) -> Vec<String> {

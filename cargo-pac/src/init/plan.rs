@@ -1,7 +1,13 @@
 //! A driver as it is to be written: what is left of it once the compiler has had its say.
 
+use crate::api::{Effect, Effects};
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+/// The type that gives a system the test's clock, through the crate's own trait.
+pub const TEST_CLOCK: &str = "TestClock";
+pub const SIMULATED_CLOCK: &str = "clock = simulated";
+pub const SEEDED_RANDOM: &str = "random = seeded";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -21,6 +27,7 @@ pub struct Call {
     pub can_refuse: bool,
     pub mutates: bool,
     pub consumes: bool,
+    pub effects: Effects,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -88,7 +95,6 @@ pub enum Owner {
     /// That of this arm.
     Getter(usize),
     View,
-    Runtime,
     Nobody,
 }
 
@@ -136,7 +142,26 @@ impl Arm {
     }
 }
 
+/// The options that control what the calls take from the world. `has_test_clock` says that the system
+/// is given one.
+pub fn world_options(effects: &Effects, has_test_clock: bool) -> Vec<&'static str> {
+    let clock = match [Effect::Clock, Effect::ClockTrait].map(|it| effects.contains(&it)) {
+        [false, false] => None,
+        [false, true] if has_test_clock => Some("clock = manual"),
+        _ => Some(SIMULATED_CLOCK),
+    };
+    let random = effects.contains(&Effect::Random).then_some(SEEDED_RANDOM);
+    ["sandbox"].into_iter().chain(clock).chain(random).collect()
+}
+
 impl Plan {
+    /// Of all the calls that are to be written.
+    pub fn effects(&self) -> Effects {
+        let arms = self.arms.iter().chain(self.guards.iter().flat_map(|guard| &guard.arms));
+        let calls = arms.filter_map(|arm| arm.calls.front()).chain(self.fresh.front());
+        calls.flat_map(|call| call.effects.iter().copied()).collect()
+    }
+
     pub fn called(&self) -> usize {
         self.arms.iter().filter(|arm| arm.is_owed && !arm.calls.is_empty()).count()
     }
@@ -157,7 +182,6 @@ impl Plan {
                     .filter_map(|arm| arm.getter.take_if(|it| it.contains("BTreeSet")));
                 return contents.count() > 0 || std::mem::take(&mut self.has_view);
             }
-            Owner::Runtime => return std::mem::take(&mut self.has_runtime),
             Owner::Nobody => return false,
         }
         true

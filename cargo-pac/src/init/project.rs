@@ -8,11 +8,12 @@ use crate::workspace::{CargoFlags, Selection};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::Diagnostic;
 use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, Package};
+use pac_engine::text;
 use pac_runtime::__tooling::store::write_atomically;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-const RUNTIME: &str = "pac-runtime";
+pub const RUNTIME: &str = "pac-runtime";
 
 pub struct Project {
     pub flags: CargoFlags,
@@ -41,7 +42,7 @@ fn only_package(flags: &CargoFlags, metadata: &Metadata) -> Result<Package> {
         [only] => Ok(only.clone()),
         _ => {
             let names = Vec::from_iter(members.iter().map(|it| it.name.as_str()));
-            bail!("name one package with -p: {}", pac_engine::text::list(&names, 12))
+            bail!("name one package with -p: {}", text::list(&names, 12))
         }
     }
 }
@@ -92,25 +93,65 @@ impl Project {
         Ok(path)
     }
 
-    /// False if the package has it already.
-    pub fn add_runtime(&self) -> Result<bool> {
-        let is_it = |it: &cargo_metadata::Dependency| {
-            it.name == RUNTIME && it.kind != DependencyKind::Build
-        };
-        if self.package.dependencies.iter().any(is_it) {
-            return Ok(false);
-        }
+    fn depends_on(&self, name: &str) -> bool {
+        self.package
+            .dependencies
+            .iter()
+            .any(|it| it.name == name && it.kind != DependencyKind::Build)
+    }
+
+    /// Runs `cargo add --dev`, which keeps the source and the features of an entry that is there.
+    fn add(&self, name: &str, arguments: &[String]) -> Result<()> {
         let mut add =
             self.flags.on_manifest(&["add", "--dev", "--quiet", "--package", &self.package.name]);
-        let output = add
-            .args(origin::of_runtime())
-            .stderr(Stdio::piped())
-            .capture()
-            .context("could not run cargo")?;
+        let output =
+            add.args(arguments).stderr(Stdio::piped()).capture().context("could not run cargo")?;
         if !output.status.success() {
-            bail!("could not add {RUNTIME}: {}", String::from_utf8_lossy(&output.stderr).trim());
+            bail!("could not add {name}: {}", String::from_utf8_lossy(&output.stderr).trim());
         }
-        Ok(true)
+        Ok(())
+    }
+
+    /// Says what it added, unless the package has it already.
+    pub fn add_runtime(&self) -> Result<Option<String>> {
+        if self.depends_on(RUNTIME) {
+            return Ok(None);
+        }
+        self.add(RUNTIME, &origin::of_runtime())?;
+        Ok(Some(format!("{RUNTIME} to the dev-dependencies")))
+    }
+
+    /// Makes sure that the tests have the crate `name` with these features, and says what that added.
+    pub fn add_features(&self, name: &str, features: &[&str]) -> Result<Option<String>> {
+        // The manifest may have changed since it was read.
+        let metadata =
+            Selection { cargo: self.flags.clone(), ..Selection::default() }.metadata()?;
+        let package = only_package(&self.flags, &metadata)?;
+        let entries = package.dependencies.iter().filter(|it| {
+            it.name == name
+                && it.kind != DependencyKind::Build
+                && !it.optional
+                && it.target.is_none()
+        });
+        let has =
+            |feature: &&str| entries.clone().any(|it| it.features.iter().any(|it| it == feature));
+        let lacking = Vec::from_iter(features.iter().copied().filter(|it| !has(it)));
+        if lacking.is_empty() {
+            return Ok(None);
+        }
+        let mut arguments = vec![name.to_owned(), format!("--features={}", lacking.join(","))];
+        if let Err(error) = self.add(name, &arguments) {
+            // `cargo add` takes a path that starts with `..` for one inside this workspace, and so
+            // reads the wrong workspace's manifest for it.
+            let path = entries.clone().find_map(|it| it.path.as_ref()).ok_or(error)?;
+            arguments.push(format!("--path={path}"));
+            self.add(name, &arguments)?;
+        }
+        let noun = if lacking.len() == 1 { "feature" } else { "features" };
+        Ok(Some(format!(
+            "the {noun} {} of {name} to the dev-dependencies",
+            text::list(&lacking, 4)
+        )))
     }
 
     /// `cargo check` or `cargo clippy` of one test.

@@ -31,10 +31,6 @@ impl<'i> Libraries<'i> {
         Self { index, has_own: all.first().is_some_and(|&(_, krate)| is_own(krate)), all }
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.all.iter().map(|&(name, _)| name)
-    }
-
     fn types(&self, (name, krate): (&str, CrateId)) -> Vec<Subject> {
         let exports = self.index.exports(krate, name);
         let types = exports.iter().filter(|(def, _)| {

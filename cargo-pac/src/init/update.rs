@@ -60,12 +60,7 @@ fn names_in(tree: &syn::UseTree, names: &mut BTreeSet<String>) {
 
 impl Existing {
     pub fn read(text: String, function: &str) -> Result<Self> {
-        // A byte order mark has three bytes, so every place stays where it is.
-        let file: syn::File = syn::parse_str(&text.replacen(
-            '\u{feff}',
-            "   ",
-            usize::from(text.starts_with('\u{feff}')),
-        ))?;
+        let file = super::options::parse(&text)?;
         let (mut taken, mut driver, mut imports_at) = (BTreeSet::new(), None, None);
         for item in &file.items {
             match item {

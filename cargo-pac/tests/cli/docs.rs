@@ -8,7 +8,9 @@ use std::path::PathBuf;
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.chain(["README.md", "ARCHITECTURE.md"].map(|name| repository().join(name)));
+    let paths = docs.chain(
+        ["README.md", "ARCHITECTURE.md", "CHANGELOG.md"].map(|name| repository().join(name)),
+    );
     let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }

@@ -7,7 +7,7 @@ use std::fs;
 const DRIVER: &str = "tests/pac_shelf.rs";
 
 /// With no dependency on pac-runtime.
-fn bare(name: &str, more: &str) -> Project {
+pub fn bare(name: &str, more: &str) -> Project {
     let project = Project::new(name);
     let manifest = project.read("Cargo.toml");
     let manifest = manifest.split("[dev-dependencies]").next().unwrap();
@@ -20,7 +20,7 @@ fn shelf(name: &str) -> Project {
 }
 
 /// Unoptimised, a whole run would take minutes.
-fn hurry(project: &Project, path: &str) {
+pub fn hurry(project: &Project, path: &str) {
     let text =
         project.read(path).replacen("snapshot,", "claim = faults, learner = active, snapshot,", 1);
     project.write(path, &text);

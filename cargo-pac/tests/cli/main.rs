@@ -31,3 +31,5 @@ mod stored;
 mod suites;
 mod warnings;
 mod workspaces;
+#[cfg(target_os = "linux")]
+mod world;

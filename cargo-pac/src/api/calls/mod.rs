@@ -1,6 +1,11 @@
 //! Finds a driver in its crate, the type that it tests, and the methods of it that it calls.
 
+mod callees;
+mod notes;
+mod tokens;
 mod walk;
+
+pub use callees::{Callee, Calls};
 
 use super::lower::segments;
 use super::{Coverage, CrateId, DefId, Found, Index, Space, Ty};
@@ -46,7 +51,7 @@ fn options(tokens: TokenStream) -> Vec<(String, TokenStream)> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let is = |at: usize, mark| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
     let is_key = |at: usize| {
-        let is_flag = tokens[at].to_string() == "snapshot";
+        let is_flag = ["snapshot", "sandbox"].contains(&&*tokens[at].to_string());
         (at == 0 || is(at - 1, ',')) && (is(at + 1, '=') || is_flag)
     };
     let starts: Vec<usize> =

@@ -1,10 +1,13 @@
-//! Follows a driver's code, and the types of its variables as far as that is plain.
+//! Follows the code of a driver or of a library, and the types of its variables as far as that is plain.
 //!
-//! A call counts only where its receiver is known to be the subject. So a `len` of some other
+//! A driver's call counts only where its receiver is known to be the subject. So a `len` of some other
 //! value earns nothing, and a doubt goes against the driver.
 
+use super::Calls;
 use crate::api::conditions::Presence;
+use crate::api::load::imports;
 use crate::api::lower::{Scope, segments};
+use crate::api::signatures::BODY;
 use crate::api::{CrateId, DefId, Found, Index, ModuleId, Space, Substitution, Ty};
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
@@ -53,17 +56,24 @@ const REACHING: [&str; 9] =
 type Variables = BTreeMap<String, Ty>;
 
 pub(super) struct Walk<'i> {
-    index: &'i Index,
-    krate: CrateId,
+    pub index: &'i Index,
+    pub krate: CrateId,
+    /// It stays in one body, and only notes its `calls`.
+    pub is_shallow: bool,
+    pub calls: Calls,
+    /// The names that the body's own `use` statements bind, with their paths.
+    pub imports: Vec<(String, Vec<String>)>,
+    /// The macros whose rules have been read.
+    pub expanded: BTreeSet<String>,
     subject: Option<DefId>,
     pub called: BTreeSet<String>,
     /// The types whose functions it calls by path, in order.
     pub built: Vec<DefId>,
     visited: BTreeSet<*const Block>,
-    scope: Scope<'i>,
+    pub scope: Scope<'i>,
     variables: Variables,
     /// What `Self` stands for.
-    given: Substitution,
+    pub given: Substitution,
 }
 
 fn unknown() -> Ty {
@@ -88,10 +98,15 @@ fn through_pointers(ty: &Ty) -> Ty {
 
 impl<'i> Walk<'i> {
     pub fn new(index: &'i Index, krate: CrateId, subject: Option<DefId>) -> Self {
-        let (called, built, visited, variables, given) = Default::default();
+        let (called, built, visited, variables, given, calls, imports, expanded) =
+            Default::default();
         Self {
             index,
             krate,
+            is_shallow: false,
+            calls,
+            imports,
+            expanded,
             subject,
             called,
             built,
@@ -116,12 +131,36 @@ impl<'i> Walk<'i> {
         arguments: &[Ty],
         own: Option<&Ty>,
     ) -> Ty {
-        let scope = self.index.scope(module).with(&signature.generics);
+        let scope = self.index.scope(module);
         let given = Substitution::from_iter(own.map(|own| ("Self".to_owned(), own.clone())));
-        let output = scope.output(&signature.output).substitute(&given);
-        if module.0 != self.krate || !self.visited.insert(block) {
-            return output;
+        let output = scope.with(&signature.generics).output(&signature.output).substitute(&given);
+        if !self.is_shallow && module.0 == self.krate && self.visited.insert(block) {
+            self.enter(scope, signature, block, arguments, own);
         }
+        output
+    }
+
+    /// Notes the calls of one function. `own` is the type of its `self`.
+    pub fn read(
+        &mut self,
+        scope: Scope<'i>,
+        signature: &Signature,
+        block: &Block,
+        own: Option<&Ty>,
+    ) {
+        self.enter(scope, signature, block, &[], own);
+    }
+
+    fn enter(
+        &mut self,
+        scope: Scope<'i>,
+        signature: &Signature,
+        block: &Block,
+        arguments: &[Ty],
+        own: Option<&Ty>,
+    ) {
+        let scope = scope.with(&signature.generics);
+        let given = Substitution::from_iter(own.map(|own| ("Self".to_owned(), own.clone())));
         let outer = (
             std::mem::replace(&mut self.scope, scope),
             std::mem::take(&mut self.variables),
@@ -138,7 +177,6 @@ impl<'i> Walk<'i> {
         }
         self.block(block);
         (self.scope, self.variables, self.given) = outer;
-        output
     }
 
     fn written(&self, ty: &syn::Type) -> Ty {
@@ -245,14 +283,23 @@ impl<'i> Walk<'i> {
     }
 
     fn block(&mut self, block: &Block) -> Ty {
+        self.statements(&block.stmts)
+    }
+
+    fn statements(&mut self, statements: &[Stmt]) -> Ty {
         self.scoped(|walk| {
-            let compiled: Vec<_> = block.stmts.iter().filter(|it| walk.is_compiled(it)).collect();
+            let compiled: Vec<_> = statements.iter().filter(|it| walk.is_compiled(it)).collect();
+            for statement in &compiled {
+                if let Stmt::Item(Item::Use(it)) = statement {
+                    walk.imports.extend(imports(&it.tree, Vec::new()));
+                }
+            }
             compiled.into_iter().fold(unknown(), |_, statement| walk.statement(statement))
         })
     }
 
     /// By the attributes that a statement or an arm starts with.
-    fn is_compiled(&self, code: &impl ToTokens) -> bool {
+    pub fn is_compiled(&self, code: &impl ToTokens) -> bool {
         let attributes = |input: ParseStream| {
             let attributes = input.call(syn::Attribute::parse_outer)?;
             input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
@@ -270,22 +317,33 @@ impl<'i> Walk<'i> {
             }
             Stmt::Expr(expr, _) => return self.expr(expr),
             Stmt::Macro(it) => self.visit_macro(&it.mac),
-            Stmt::Item(_) => {}
+            Stmt::Item(Item::Use(_)) => {}
+            Stmt::Item(it) => self.note_tokens(it.to_token_stream()),
         }
         unknown()
     }
 
     fn expr(&mut self, expr: &Expr) -> Ty {
         match expr {
-            Expr::Path(it) => self
-                .variables
-                .get(&it.to_token_stream().to_string())
-                .cloned()
-                .unwrap_or_else(unknown),
+            Expr::Path(it) => match self.variables.get(&it.to_token_stream().to_string()) {
+                Some(ty) => ty.clone(),
+                None => {
+                    self.note_path(&segments(&it.path), false);
+                    unknown()
+                }
+            },
+            Expr::Struct(it) => {
+                self.note_path(&segments(&it.path), false);
+                visit::visit_expr_struct(self, it);
+                unknown()
+            }
             Expr::Reference(it) => self.expr(&it.expr),
             Expr::Paren(it) => self.expr(&it.expr),
             Expr::Unary(it) => self.expr(&it.expr),
-            Expr::Await(it) => self.expr(&it.base),
+            Expr::Await(it) => match &*it.base {
+                Expr::MethodCall(call) => self.method_call(call, true),
+                other => self.expr(other),
+            },
             Expr::Try(it) => held(&self.expr(&it.expr)),
             Expr::Block(it) => self.block(&it.block),
             Expr::Tuple(it) => Ty::Tuple(it.elems.iter().map(|part| self.expr(part)).collect()),
@@ -329,12 +387,7 @@ impl<'i> Walk<'i> {
                     self.expr(&it.func)
                 }
             }
-            Expr::MethodCall(it) => {
-                let receiver = through_pointers(&self.expr(&it.receiver));
-                let arguments = it.args.iter().map(|it| self.passed(it, &held(&receiver)));
-                let arguments: Vec<Ty> = [receiver.clone()].into_iter().chain(arguments).collect();
-                self.method(&receiver, &it.method.to_string(), &arguments)
-            }
+            Expr::MethodCall(it) => self.method_call(it, false),
             other => self.scoped(|walk| {
                 visit::visit_expr(walk, other);
                 unknown()
@@ -342,7 +395,22 @@ impl<'i> Walk<'i> {
         }
     }
 
+    fn method_call(&mut self, call: &syn::ExprMethodCall, is_awaited: bool) -> Ty {
+        let (receiver, name) =
+            (through_pointers(&self.expr(&call.receiver)), call.method.to_string());
+        self.note_method(&receiver, &name, is_awaited);
+        let arguments = call.args.iter().map(|it| self.passed(it, &held(&receiver)));
+        let arguments: Vec<Ty> = [receiver.clone()].into_iter().chain(arguments).collect();
+        self.method(&receiver, &name, &arguments)
+    }
+
     fn call(&mut self, function: &syn::ExprPath, arguments: &[Ty]) -> Ty {
+        let written = segments(&function.path);
+        match (&function.qself, written.last()) {
+            (Some(it), Some(name)) => self.note_method(&self.written(&it.ty), name, false),
+            _ if written.len() == 1 && self.variables.contains_key(&written[0]) => {}
+            _ => self.note_path(&written, true),
+        }
         let (mut path, first) =
             (function.path.clone(), arguments.first().cloned().unwrap_or_else(unknown));
         if let Some(Found::Def(def)) =
@@ -364,6 +432,7 @@ impl<'i> Walk<'i> {
             }
             (_, "take" | "replace") => first,
             (_, "Some" | "Ok") => Ty::foreign("Option", [first]),
+            (Ty::Named(..), "now") => owner,
             (Ty::Named(wrapper, _), "new" | "pin") => Ty::Named(wrapper.clone(), vec![first]),
             _ => unknown(),
         }
@@ -410,13 +479,24 @@ impl Visit<'_> for Walk<'_> {
         self.block(block);
     }
 
-    /// Its arguments, as far as they are expressions.
+    /// Its arguments, as far as they are expressions; or the body that it wraps.
     fn visit_macro(&mut self, call: &syn::Macro) {
+        let name = segments(&call.path).pop().unwrap_or_default();
+        self.note_macro(&name);
+        if name == BODY {
+            return match call.parse_body_with(Block::parse_within) {
+                Ok(statements) => _ = self.statements(&statements),
+                Err(_) => self.note_tokens(call.tokens.clone()),
+            };
+        }
         let all = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         let first = |input: ParseStream| {
             let first = input.parse::<Expr>()?;
             input.parse::<proc_macro2::TokenStream>().map(|_| Punctuated::from_iter([first]))
         };
+        if all.is_err() {
+            self.note_tokens(call.tokens.clone());
+        }
         all.or_else(|_| call.parse_body_with(first))
             .iter()
             .flatten()

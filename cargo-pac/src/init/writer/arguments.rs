@@ -3,7 +3,7 @@
 use super::choose::{CLOSURES, OUTSIDE};
 use super::names::{is_drawn, is_name};
 use super::{Draft, Reason, Role, Writer};
-use crate::api::{DefId, Method, Name, Receiver, Ty};
+use crate::api::{DefId, Effect, Method, Name, Receiver, Ty};
 use syn::{Fields, Item, Visibility};
 
 const DEEPEST: usize = 3;
@@ -63,13 +63,12 @@ const SIZES: [&str; 18] = [
     "pos",
 ];
 
-fn leads_outside(name: &str, ty: &Ty) -> bool {
+/// Whether a text of this name may be a path, an address or a command.
+fn is_named_like_outside(name: &str, ty: &Ty) -> bool {
     let is_text = ty.has(&|part| ["str", "String"].contains(&part.standard().0)) || name == "port";
-    ty.has(&|part| matches!(part, Ty::Named(name, _) if OUTSIDE_TYPES.contains(&name.word())))
-        || (is_text
-            && name.to_lowercase().split('_').any(|word| {
-                OUTSIDE_WORDS.contains(&word.trim_end_matches('s')) || OUTSIDE_WORDS.contains(&word)
-            }))
+    let is_outside =
+        |word: &str| [word, word.trim_end_matches('s')].iter().any(|it| OUTSIDE_WORDS.contains(it));
+    is_text && name.to_lowercase().split('_').any(is_outside)
 }
 
 impl Writer<'_> {
@@ -88,9 +87,14 @@ impl Writer<'_> {
         name: &str,
         ty: &Ty,
     ) -> Result<String, Reason> {
-        let is_outside =
-            |part: &Ty| part.def().is_some_and(|def| OUTSIDE_TYPES.contains(&self.index.name(def)));
-        if leads_outside(name, ty) || ty.has(&is_outside) {
+        let is_outside = |part: &Ty| match part {
+            Ty::Named(Name::Def(def), _) => OUTSIDE_TYPES.contains(&self.index.name(*def)),
+            Ty::Named(name, _) => OUTSIDE_TYPES.contains(&name.word()),
+            _ => false,
+        };
+        // Only where the body calls a crate that is not read does the name have to tell.
+        let is_unread = draft.call.effects.contains(&Effect::OtherCrate);
+        if ty.has(&is_outside) || (is_unread && is_named_like_outside(name, ty)) {
             return Err(OUTSIDE.to_owned());
         }
         if name == "hash" && ty.standard().0 == "u64" {
@@ -162,6 +166,9 @@ impl Writer<'_> {
                 draft.depth -= 1;
                 built
             }
+            Ty::Named(Name::Stub(def), _) if self.index.is_clock_trait(*def) => {
+                self.test_clock(*def)
+            }
             Ty::Named(stub @ Name::Stub(_), _) => Ok(format!("{}::default()", self.path(stub)?)),
             Ty::Named(foreign @ Name::Foreign(_), args) => self.foreign(draft, name, foreign, args),
             _ => Err(format!("no `{}` can be made", self.write(ty, "'_")?)),
@@ -227,7 +234,12 @@ impl Writer<'_> {
                     self.argument(draft, "after", &Ty::foreign("std::time::Duration", []))?;
                 format!("tokio::time::Instant::now() + {after}")
             }
-            ("Instant" | "SystemTime", []) => return Err("depends on the clock".to_owned()),
+            ("Instant" | "SystemTime", []) => {
+                let after =
+                    self.argument(draft, "after", &Ty::foreign("std::time::Duration", []))?;
+                draft.call.effects.insert(Effect::Clock);
+                format!("{}::now() + {after}", self.path(foreign)?)
+            }
             _ => "Default::default()".to_owned(),
         })
     }
@@ -388,7 +400,7 @@ impl Writer<'_> {
             super::docs::panics(&it.docs).is_none() && !["now", "from"].contains(&it.name.as_str())
         }) {
             let before = (draft.call.clone(), draft.setup.clone());
-            match self.arguments(draft, constructor) {
+            match self.admit(draft, constructor).and_then(|()| self.arguments(draft, constructor)) {
                 Ok(arguments) => return Ok(format!("{path}::{}({arguments})", constructor.name)),
                 Err(_) => (draft.call, draft.setup) = before,
             }

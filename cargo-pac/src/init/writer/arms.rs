@@ -7,7 +7,6 @@ use crate::init::plan::{Arm, Call, mentions};
 use heck::ToUpperCamelCase;
 
 const ATTEMPTS: usize = 3;
-const BLOCKS: &str = "may block";
 /// The standard traits that get actions, and where they are if they must be imported.
 const STANDARD: [(&str, &str); 22] = [
     ("AsRef", ""),
@@ -134,8 +133,10 @@ impl Writer<'_> {
             let method = &self.with_builders_docs(method, &part.ty);
             let mut arm =
                 self.arm(method, &|writer, draft, method| writer.call(draft, part, block, method));
-            if self.blocks_like_another(part, method, &methods) {
-                (arm.calls, arm.reason) = (Default::default(), Some(BLOCKS.to_owned()));
+            if self.needs_real_clock(block, &part.ty) {
+                let reason = "only for the real clock, and the system is given the test's";
+                (arm.calls, arm.start, arm.reason) =
+                    (Default::default(), None, Some(reason.to_owned()));
             }
             arm.variant = format!("{prefix}{}", name.to_upper_camel_case());
             arm.is_owed =
@@ -149,25 +150,6 @@ impl Writer<'_> {
             arms.push(arm);
         }
         arms
-    }
-
-    /// On a type that threads share, a `try_lock` means that `lock` waits, and a `try_iter` that iterating does.
-    fn blocks_like_another(
-        &mut self,
-        part: &Part,
-        method: &Method,
-        all: &[(Block, Method)],
-    ) -> bool {
-        let sibling =
-            format!("try_{}", if method.name == "into_iter" { "iter" } else { &method.name });
-        let is_shared =
-            |(_, it): &(Block, Method)| it.name == sibling && it.receiver == Receiver::Shared;
-        let is_future = method.is_async
-            || self.polled("", &method.output).is_some()
-            || docs::is_awaited(&method.name, &method.docs);
-        let has_threads = self.index.changes_within(&part.ty)
-            || all.iter().all(|(_, it)| it.receiver != Receiver::Mutable);
-        has_threads && all.iter().any(is_shared) && !is_future
     }
 
     /// `write` gives the reply, for the method with types chosen for its own parameters.
@@ -192,6 +174,7 @@ impl Writer<'_> {
             let chosen = self.choose(&method.generics, &method.generics.bounds, attempt);
             let written = self
                 .specialise(method, &chosen)
+                .and_then(|special| self.admit(&mut draft, method).map(|()| special))
                 .and_then(|method| write(self, &mut draft, &method));
             match written {
                 Ok(reply) => {
@@ -241,14 +224,10 @@ impl Writer<'_> {
                 assoc,
             }]);
         }
-        let is_future = is_async || self.implementation(&special.output, "Future").is_some();
         match &method.needs {
             _ if method.is_unsafe => return Err("unsafe".to_owned()),
             Some(feature) => return Err(format!("needs the feature `{feature}`")),
             _ if method.is_deprecated => return Err("deprecated".to_owned()),
-            _ if !is_future && docs::may_block(&method.name, &method.docs) => {
-                return Err(BLOCKS.to_owned());
-            }
             _ => {}
         }
         // A parameter that no argument tells must be named.
@@ -353,6 +332,7 @@ impl Writer<'_> {
             _ => format!("{name}.{method_name}({arguments})"),
         };
         draft.call.consumes = method.receiver == Receiver::Owned && block.self_ty.def().is_some();
+        self.finisher(method, &part.ty).map_or(Ok(()), |it| self.admit(draft, &it))?;
         let built = self.finished(draft, &call, method, &part.ty);
         let (call, output) = &built.unwrap_or((call, method.output.clone()));
         let takes_its_place =

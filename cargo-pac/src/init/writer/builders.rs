@@ -35,6 +35,11 @@ impl Writer<'_> {
         Method { docs, ..method.clone() }
     }
 
+    /// The method that finishes the builder which `method` gives, if it gives one.
+    pub(super) fn finisher(&mut self, method: &Method, subject: &Ty) -> Option<Method> {
+        Some(self.builder(method, subject)?.finisher)
+    }
+
     /// `call` carried on until it gives a `subject`, and its type then.
     pub(super) fn finished(
         &mut self,

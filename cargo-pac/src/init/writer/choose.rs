@@ -6,7 +6,7 @@ use crate::api::{Block, Bound, DefId, Generics, Method, Name, Param, Substitutio
 
 const COMPARING: [&str; 5] = ["Hash", "Eq", "PartialEq", "Ord", "PartialOrd"];
 pub const CLOSURES: [&str; 3] = ["Fn", "FnMut", "FnOnce"];
-pub const OUTSIDE: &str = "takes a path, an address or a command, and would run with your rights";
+pub const OUTSIDE: &str = "takes a path, an address or a command";
 
 /// For what is compared or hashed, and so must not be changed in place.
 fn key() -> Ty {
@@ -90,18 +90,21 @@ impl Writer<'_> {
         choices.get(attempt).or(choices.last()).cloned().unwrap_or(plain)
     }
 
-    /// A trait of callbacks gets a stub that logs them. Any other is tried with the crate's own
+    /// A trait of callbacks gets a stub that logs them, and a clock trait gets the test's clock. Any other is tried with the crate's own
     /// types, and with those that a macro may have implemented it for.
     fn implementing(&mut self, of_trait: DefId) -> Vec<Ty> {
         let (stub, mut choices) = (Ty::Named(Name::Stub(of_trait), Vec::new()), Vec::new());
-        let blocks = self.index.implementors(of_trait);
+        let mut blocks = self.index.implementors(of_trait);
+        blocks.retain(|block| !self.is_harmful(&block.self_ty, of_trait));
         let is_callback =
             |(method, is_required): &(Method, bool)| !is_required || method.output == Ty::unit();
         let methods = self.index.methods_of_trait(of_trait);
         let has_types = blocks.iter().any(|it| !it.types.is_empty());
         // A trait whose methods all give something, as a key's `encode` does, is of values.
         let is_told = methods.iter().any(|(method, _)| method.output == Ty::unit());
-        if is_told && methods.iter().all(is_callback) && !has_types {
+        if (is_told && methods.iter().all(is_callback) && !has_types)
+            || self.index.is_clock_trait(of_trait)
+        {
             choices.push(stub.clone());
         }
         let mut generic = None;
@@ -145,7 +148,10 @@ impl Writer<'_> {
             let lends = |(ty, it): &&(Ty, Bound)| {
                 it.name.word() == "Borrow" && it.args == [param.clone()] && is_drawn(ty)
             };
+            let is_clock =
+                own.iter().filter_map(|it| it.name.def()).any(|it| self.index.is_clock_trait(it));
             let ty = match (default, constant, bounds.iter().find(lends)) {
+                _ if is_clock && attempt == 0 => self.meeting(&own, attempt),
                 (Some(default), ..) => default.clone(),
                 (_, Some(ty), _) => {
                     Ty::Const(if ty.standard().0 == "bool" { "true" } else { "4" }.to_owned())

@@ -125,32 +125,6 @@ pub fn is_awaited(name: &str, docs: &str) -> bool {
     calls.any(|(_, rest)| rest.contains(").await"))
 }
 
-/// Whether a call that is no future may wait for another thread.
-pub fn may_block(name: &str, docs: &str) -> bool {
-    const WORDS: [&str; 7] = ["blocking", "timeout", "deadline", "wait", "park", "sleep", "join"];
-    const PHRASES: [&str; 8] = [
-        "will block",
-        "may block",
-        "blocks the",
-        "blocks until",
-        "block until",
-        "blocking the",
-        "blocking iterator",
-        "block the current",
-    ];
-    let text: String = paragraphs(docs).into_iter().take(3).map(|(_, text)| text).collect();
-    let is_accessor = ["try", "set", "with", "get", "is", "poll"]
-        .contains(&name.split('_').next().unwrap_or(name));
-    let waits =
-        ["wait", "block", "sleep", "park"].iter().any(|word| text.to_lowercase().contains(word));
-    let starts_to_wait =
-        ["wait for", "wait until", "waits "].iter().any(|it| text.to_lowercase().starts_with(it));
-    !is_accessor
-        && (starts_to_wait
-            || affirms(&text, &PHRASES)
-            || (waits && name.split('_').any(|word| WORDS.contains(&word))))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -187,13 +161,5 @@ mod tests {
         ] {
             assert_eq!(read(remark), None);
         }
-    }
-
-    #[test]
-    fn a_wait_is_told_from_its_denial() {
-        assert!(may_block("recv", "Blocks the current thread until there is one."));
-        assert!(may_block("recv_timeout", "Waits for a while."));
-        assert!(!may_block("peek", "This will not block the current thread."));
-        assert!(!may_block("join", "Joins two paths."));
     }
 }

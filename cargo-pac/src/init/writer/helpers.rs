@@ -97,6 +97,19 @@ pub const RESERVED: [&str; 17] = [
     "Result", "Vec", "String", "Box", "Iterator", "Default",
 ];
 
+/// How a driver with a tokio runtime waits for a future. Tasks that wake at intervals would make a
+/// long wait slow.
+pub fn awaited(has_tasks: bool) -> String {
+    let (words, seconds) = if has_tasks { ("ten seconds", 10) } else { ("a day", 86_400) };
+    format!(
+        "/// `None` if it is still pending after {words} on tokio's clock. It is then cancelled.
+async fn awaited<F: IntoFuture>(future: F) -> Option<F::Output> {{
+    let patience = std::time::Duration::from_secs({seconds});
+    tokio::time::timeout(patience, future.into_future()).await.ok()
+}}"
+    )
+}
+
 pub fn items() -> BTreeMap<String, String> {
     ITEMS.iter().map(|&(name, text)| (name.to_owned(), text.to_owned())).collect()
 }

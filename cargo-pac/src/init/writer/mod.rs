@@ -15,9 +15,10 @@ mod results;
 mod stubs;
 mod system;
 mod view;
+mod world;
 
 use super::plan::{Call, Plan};
-use crate::api::{Block, DefId, Index, Ty};
+use crate::api::{Block, CallGraph, DefId, Index, Ty};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -49,6 +50,7 @@ pub struct Part {
 
 pub struct Writer<'i> {
     index: &'i Index,
+    graph: CallGraph<'i>,
     exports: BTreeMap<DefId, String>,
     blocks: BTreeMap<DefId, Rc<[Block]>>,
     /// The subject as an alias spells it, which settles some of its parameters.
@@ -81,7 +83,7 @@ struct Draft {
 
 impl<'i> Writer<'i> {
     /// `exports` are the paths that the file may use.
-    pub fn new(index: &'i Index, exports: BTreeMap<DefId, String>) -> Self {
+    pub fn new(index: &'i Index, subject: DefId, exports: BTreeMap<DefId, String>) -> Self {
         let plan = Plan {
             items: helpers::items(),
             imports: helpers::imports(),
@@ -90,6 +92,7 @@ impl<'i> Writer<'i> {
         };
         Self {
             index,
+            graph: CallGraph::new(index, subject),
             exports,
             blocks: BTreeMap::new(),
             aliased: None,

@@ -9,7 +9,7 @@ use crate::api::{Name, Ty};
 const ITERATORS: [&str; 7] =
     ["Iter", "IterMut", "IntoIter", "Keys", "Values", "ValuesMut", "Drain"];
 /// An `IndexMap`'s order is steady.
-const UNORDERED: [&str; 3] = ["HashMap", "HashSet", "HashTable"];
+const UNORDERED: [&str; 4] = ["HashMap", "HashSet", "HashTable", "RawTable"];
 
 /// `body`, which speaks of `it`, as a function.
 fn function_of(pattern: &str, body: &str) -> String {
@@ -28,6 +28,11 @@ impl Writer<'_> {
         ty: &Ty,
     ) -> Result<String, Reason> {
         let (call, ty) = match self.polled(call, ty) {
+            // A closure, as for `may_panic`, can't await. The next attempt polls.
+            Some((polled, output)) if self.may_await(draft) && polled.starts_with("polled(") => {
+                let reply = self.reply(draft, "it", &output)?;
+                return Ok(format!("awaited({call}).await.map_or(reply!(false), |it| {reply})"));
+            }
             Some((polled, output)) => (polled, Ty::foreign("Option", [output])),
             None => (call.to_owned(), ty.clone()),
         };
@@ -66,6 +71,15 @@ impl Writer<'_> {
             _ if draft.attempt == 0 => format!("reply!(({shown}, {filled}))"),
             _ => format!("reply!((format!(\"{{:?}}\", {shown}), {filled}))"),
         })
+    }
+
+    fn may_await(&self, draft: &Draft) -> bool {
+        self.plan.has_runtime && self.nesting == 0 && draft.attempt == 0
+    }
+
+    /// Whether the order of its items may differ from run to run.
+    pub(super) fn is_hashed(&self, ty: &Ty) -> bool {
+        self.holds_any(ty, &UNORDERED)
     }
 
     /// With its output, if it is a future or the result of a poll.
@@ -143,16 +157,13 @@ impl Writer<'_> {
                 draft.attempt < 2 && item.has(&|it| matches!(it, Ty::Ref { is_mut: true, .. }))
             });
             self.parts = parts;
-            // In a hash order, to change only some items would make the next steps differ between runs.
+            // In a hash order, the first few items differ from run to run, and all of them do not.
             let has_two_ends = has_two_ends && draft.attempt == 0;
-            let is_hashed =
-                !has_two_ends && self.parts.iter().any(|part| self.holds_any(&part.ty, &UNORDERED));
-            if let Some(mapping) = mapping.as_ref().filter(|_| is_hashed) {
-                return Some(format!("from_front({code}.map({mapping}), 0)"));
-            }
+            let is_hashed = !has_two_ends && self.parts.iter().any(|part| self.is_hashed(&part.ty));
             let items = mapping.map_or(code.to_owned(), |mapping| format!("{code}.map({mapping})"));
             return Some(match has_two_ends {
                 true => format!("from_ends({items}, &{})", self.field(draft, "ends", "Vec<bool>")),
+                false if is_hashed => format!("from_front({items}, 0)"),
                 false => format!("from_front({items}, {})", self.field(draft, "first", "usize")),
             });
         }

@@ -8,6 +8,9 @@ use syn::{Item, TraitItem};
 impl Writer<'_> {
     /// Its name.
     pub(super) fn stub(&mut self, of_trait: DefId) -> Result<String, Reason> {
+        if self.index.is_clock_trait(of_trait) {
+            return self.test_clock(of_trait);
+        }
         let name = format!("Logged{}", self.index.name(of_trait));
         if self.plan.items.contains_key(&name) {
             return Ok(name);
@@ -48,12 +51,7 @@ impl Writer<'_> {
         &mut self,
         Method { name, receiver, inputs, output, .. }: &Method,
     ) -> Result<String, Reason> {
-        let mut parameters = Vec::from_iter(match receiver {
-            Receiver::Shared => Some("&self".to_owned()),
-            Receiver::Mutable => Some("&mut self".to_owned()),
-            Receiver::None => None,
-            _ => Some("self".to_owned()),
-        });
+        let mut parameters = Vec::from_iter(receiver.written().map(str::to_owned));
         let mut logged: Vec<String> = Vec::new();
         for (wish, ty) in inputs {
             let is_printed = !ty.has(&|part| {

@@ -1,8 +1,9 @@
 //! What the system is made of, how it starts, and the driver's own arms.
 
 use super::arms::make_unique;
-use super::{Draft, Part, Reason, Role, Writer};
-use crate::api::{DefId, Method, Name, Receiver, Substitution, Ty};
+use super::world::objection;
+use super::{Draft, Part, Reason, Role, Writer, helpers};
+use crate::api::{DefId, Effect, Effects, Method, Name, Receiver, Substitution, Ty};
 use crate::init::plan::{Arm, Call, Field};
 use heck::ToUpperCamelCase;
 
@@ -30,17 +31,10 @@ fn fixed(Field { name, declaration, is_mut }: &Field) -> String {
 
 impl Writer<'_> {
     /// For a new file. `attempt` chooses among the types that its parameters may have.
-    pub fn write_all(
-        &mut self,
-        subject: DefId,
-        attempt: usize,
-        has_tokio: bool,
-    ) -> Result<(), Reason> {
+    pub fn write_all(&mut self, subject: DefId, attempt: usize) -> Result<(), Reason> {
         let ty = self.instantiate(subject, attempt)?;
-        let is_timed = |ty: &Ty| matches!(ty, Ty::Named(Name::Foreign(path), _) if path.starts_with("tokio::time"));
-        self.plan.has_runtime =
-            has_tokio && self.index.fields(&ty).iter().any(|(_, field)| field.has(&is_timed));
         let makers = self.makers(&ty);
+        self.plan_runtime(&ty, &makers);
         let has_constructor = self.methods(&ty).iter().any(|(_, it)| is_constructor(it, subject));
         let together =
             makers.iter().find_map(|(_, it)| match it.output.payload().unwrap_or(&it.output) {
@@ -51,7 +45,8 @@ impl Writer<'_> {
             self.add_part(self.noun(&core), core, Role::Core)?;
         }
         self.add_others(&ty)?;
-        self.write_arms(subject, &[]);
+        self.write_arms(subject);
+        self.finish_arms(&self.plan.effects(), &[]);
 
         let mut starts: Vec<(&str, &Call)> = self
             .plan
@@ -85,6 +80,18 @@ impl Writer<'_> {
             }
             _ => "it has no public constructor; `cargo pac init` lists other types, and one may hold it".to_owned(),
         })
+    }
+
+    /// The driver gets a tokio runtime if the system holds a timer, or a call sets one or spawns a task.
+    fn plan_runtime(&mut self, ty: &Ty, makers: &[(String, Method)]) {
+        let is_timer = |ty: &Ty| matches!(ty, Ty::Named(Name::Foreign(path), _) if path.starts_with("tokio::time"));
+        let methods = self.methods(ty);
+        let all = methods.iter().map(|it| &it.1).chain(makers.iter().map(|it| &it.1));
+        let called = all.map(|it| self.graph.effects(it)).filter(|it| objection(it).is_none());
+        let effects: Effects = called.flatten().collect();
+        self.plan.has_runtime = effects.contains(&Effect::Tokio) || self.index.holds(ty, &is_timer);
+        let awaited = helpers::awaited(effects.contains(&Effect::SpawnsTask));
+        self.plan.items.insert("awaited".to_owned(), awaited);
     }
 
     /// The crate's free functions that give a `ty`, alone or with others, with their paths.
@@ -179,8 +186,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// `taken` are the variants that there are already.
-    pub fn write_arms(&mut self, subject: DefId, taken: &[String]) {
+    pub fn write_arms(&mut self, subject: DefId) {
         let cores: Vec<Part> =
             self.parts.iter().filter(|part| part.role == Role::Core).cloned().collect();
         let Some(main) = cores.iter().find(|part| part.ty.def() == Some(subject)) else { return };
@@ -218,16 +224,15 @@ impl Writer<'_> {
                 _ => {}
             }
         }
-        if self.plan.has_runtime {
-            let mut draft = Draft::default();
-            let time = self
-                .argument(&mut draft, "time", &Ty::foreign("std::time::Duration", []))
-                .unwrap_or_default();
-            let calls = [draft.finish(format!("reply!(tokio::time::sleep({time}).await)"))].into();
-            arms.push(Arm { variant: "Sleep".to_owned(), calls, ..Arm::default() });
-        }
-        make_unique(&mut arms, taken);
         self.plan.arms = arms;
+    }
+
+    /// Adds the arms that move the clock, where `effects` call for them, and gives each arm a variant
+    /// that is not `taken`.
+    pub fn finish_arms(&mut self, effects: &Effects, taken: &[String]) {
+        let clock = self.clock_arms(effects);
+        self.plan.arms.extend(clock);
+        make_unique(&mut self.plan.arms, taken);
     }
 }
 

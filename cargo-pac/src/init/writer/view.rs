@@ -2,7 +2,7 @@
 
 use super::names::INTEGERS;
 use super::{Part, Writer, docs};
-use crate::api::{Method, Name, Receiver, Ty};
+use crate::api::{Effect, Method, Name, Receiver, Ty};
 
 /// A getter with one of these in its name may differ from run to run.
 const UNSTEADY: [&str; 8] = ["id", "ptr", "addr", "address", "hash", "time", "elapsed", "seed"];
@@ -42,12 +42,21 @@ impl Writer<'_> {
             (name, _) => name,
         };
         let is_plain = plain == "bool" || plain.starts_with("NonZero") || INTEGERS.contains(&plain);
-        // Where `&self` can change it, as a channel's `close` does, only the name tells a getter.
+        // Where `&self` can change it, as a channel's `close` does, a getter has the name of one, or a
+        // body that plainly only reads.
         let methods = self.methods(&part.ty);
         let is_shared = self.index.changes_within(&part.ty)
             || methods.iter().all(|(_, it)| it.receiver != Receiver::Mutable);
-        let only_reads = !is_shared || method.name.split('_').any(|word| READING.contains(&word));
-        let is_safe = only_reads && !method.is_async && docs::panics(&method.docs).is_none();
+        let effects = self.graph.effects(method);
+        let is_read_only = effects.is_disjoint(&[Effect::WritesShared, Effect::OtherCrate].into());
+        let only_reads = !is_shared
+            || is_read_only
+            || method.name.split('_').any(|word| READING.contains(&word));
+        // Going through a hash table, as to find its largest value, settles a tie by chance.
+        let is_by_chance = effects.contains(&Effect::Random)
+            || (effects.contains(&Effect::Iterates) && plain != "bool" && self.is_hashed(&part.ty));
+        let is_safe =
+            only_reads && !method.is_async && !is_by_chance && docs::panics(&method.docs).is_none();
         (is_plain && is_safe && !method.name.split('_').any(is_unsteady)).then_some(call)
     }
 }

@@ -1,0 +1,178 @@
+//! What a method does besides computing, judged by the calls in its body and in the functions of its
+//! crate that those calls reach.
+//!
+//! Where the type of a receiver can't be told, the call may go to any method of that name on a type
+//! that the subject holds or builds. So a doubt leaves a method out of a driver, and never in it.
+
+mod foreign;
+
+use super::calls::{Callee, Calls};
+use super::{DefId, Index, Method, Receiver, Ty};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    Files,
+    Network,
+    /// It starts or ends a process, or changes this one's environment.
+    Process,
+    /// It waits for another thread, with no timeout.
+    Waits,
+    /// It makes a channel. If it also waits, that is for an answer that it has asked for.
+    OpensChannel,
+    /// It reads the machine's clock, or sleeps.
+    Clock,
+    /// It asks a clock trait of its crate.
+    ClockTrait,
+    /// It needs a tokio runtime.
+    Tokio,
+    SpawnsTask,
+    Random,
+    /// It may change something behind a shared reference.
+    WritesShared,
+    /// It goes through the items of a collection.
+    Iterates,
+    /// It calls a crate other than `std`, whose bodies are not read.
+    OtherCrate,
+}
+
+pub type Effects = BTreeSet<Effect>;
+
+/// The calls between the functions of a subject's crate. A function is read when it is first reached.
+pub struct CallGraph<'i> {
+    index: &'i Index,
+    /// The types that the subject holds, and those that the functions read so far build.
+    types: BTreeSet<DefId>,
+    calls: BTreeMap<Callee, Rc<Calls>>,
+}
+
+impl<'i> CallGraph<'i> {
+    pub fn new(index: &'i Index, subject: DefId) -> Self {
+        let (mut types, mut waiting) = (BTreeSet::new(), vec![subject]);
+        while let Some(def) = waiting.pop() {
+            if def.0 == subject.0 && types.insert(def) {
+                waiting.extend(index.field_types(def).iter().flat_map(Ty::defs));
+            }
+        }
+        let mut graph = Self { index, types, calls: BTreeMap::new() };
+        // What a constructor builds, any other method may call.
+        for method in index.blocks(subject).iter().flat_map(|block| &block.methods) {
+            graph.effects(method);
+        }
+        graph
+    }
+
+    pub fn effects(&mut self, method: &Method) -> Effects {
+        loop {
+            let known = self.types.len();
+            let effects = method.callee.clone().map(|it| self.reach(it)).unwrap_or_default();
+            if self.types.len() == known {
+                return effects;
+            }
+        }
+    }
+
+    fn reach(&mut self, start: Callee) -> Effects {
+        let (index, mut effects) = (self.index, Effects::new());
+        let (mut waiting, mut seen) = (vec![start], BTreeSet::new());
+        while let Some(callee) = waiting.pop() {
+            if !seen.insert(callee.clone()) {
+                continue;
+            }
+            if let Callee::Foreign(path) = &callee {
+                effects.extend(foreign::of_path(path));
+                continue;
+            }
+            if let Callee::Unknown(krate, name) | Callee::Dynamic(krate, name) = &callee {
+                let is_dynamic = matches!(callee, Callee::Dynamic(..));
+                if is_dynamic && index.clock_traits(*krate).any(|it| index.trait_has(it, name)) {
+                    effects.insert(Effect::ClockTrait);
+                    continue;
+                }
+                let owners =
+                    self.types.iter().filter(|&&def| !index.bodies(def.0, def, name).is_empty());
+                let methods = Vec::from_iter(owners.map(|&def| Callee::Method(def, name.clone())));
+                if !is_dynamic {
+                    effects.extend(foreign::of_method(name, !methods.is_empty()));
+                }
+                waiting.extend(methods);
+            }
+            let calls =
+                self.calls.entry(callee).or_insert_with_key(|it| Rc::new(index.calls_in(it)));
+            waiting.extend(calls.callees.iter().cloned());
+            for &def in &calls.built {
+                self.types.insert(def);
+                // A value that is built is dropped some time, and a clock that is built is read.
+                for it in index.implemented_traits(def) {
+                    match it.def() {
+                        None if it.word() == "Drop" => {
+                            waiting.push(Callee::Method(def, "drop".to_owned()))
+                        }
+                        Some(it) if index.is_clock_trait(it) => {
+                            let methods = index.methods_of_trait(it).into_iter();
+                            waiting.extend(
+                                methods.map(|(method, _)| Callee::Method(def, method.name)),
+                            );
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        effects
+    }
+}
+
+/// Whether a method of a clock trait tells the time.
+fn tells_time(method: &Method) -> bool {
+    const TIMES: [&str; 9] = [
+        "Instant",
+        "SystemTime",
+        "Duration",
+        "DateTime",
+        "OffsetDateTime",
+        "u64",
+        "i64",
+        "u128",
+        "f64",
+    ];
+    let is_time = matches!(&method.output, Ty::Named(name, _) if TIMES.contains(&name.word()));
+    is_time && method.inputs.is_empty() && method.receiver != Receiver::Owned
+}
+
+/// Whether a method of a clock trait lets time pass.
+pub fn sleeps(method: &Method) -> bool {
+    let is_duration = matches!(&method.inputs[..], [(_, ty)] if ty.standard().0 == "Duration");
+    is_duration && method.output == Ty::unit() && !method.is_async
+}
+
+impl Index {
+    /// Whether all that the trait asks for is to tell the time, and perhaps to sleep.
+    pub fn is_clock_trait(&self, def: DefId) -> bool {
+        if !matches!(self.item(def), syn::Item::Trait(_)) {
+            return false;
+        }
+        let required =
+            self.methods_of_trait(def).into_iter().filter(|(_, is_required)| *is_required);
+        let required = Vec::from_iter(required.map(|(method, _)| method));
+        // By its types alone, a trait that gives a weight or a timeout would be one too.
+        let is_named =
+            ["Clock", "TimeSource", "TimeProvider"].iter().any(|it| self.name(def).contains(it))
+                || required.iter().any(|it| it.name.split('_').any(|word| word == "now"));
+        is_named
+            && required.iter().any(tells_time)
+            && required.iter().all(|it| tells_time(it) || sleeps(it))
+    }
+
+    fn clock_traits(&self, krate: super::CrateId) -> impl Iterator<Item = DefId> {
+        self.defs(krate).filter(|&def| self.is_clock_trait(def))
+    }
+
+    fn trait_has(&self, def: DefId, name: &str) -> bool {
+        self.methods_of_trait(def).iter().any(|(method, _)| method.name == name)
+    }
+}
+
+#[cfg(test)]
+mod tests;
