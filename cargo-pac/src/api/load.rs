@@ -5,7 +5,7 @@ use super::index::Space;
 use super::signatures::with_bodies_wrapped;
 use super::{CrateSource, DefId};
 use pac_runtime::__tooling::store::read_text;
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -24,8 +24,7 @@ pub struct Parsed {
     pub impls: Vec<Impl>,
     /// For each of the `impls`, the type of this crate that it is for. Names are resolved on first use.
     pub owners: OnceCell<Vec<Option<DefId>>>,
-    /// The name and the rules of each `macro_rules!`.
-    pub macros: Vec<(String, TokenStream)>,
+    pub unparsed: Vec<Unparsed>,
     /// Why some files were not read.
     pub problems: Vec<String>,
 }
@@ -60,6 +59,14 @@ pub struct Def {
     pub presence: Presence,
     /// Where the call of a macro starts, if it is written inside one.
     pub within_macro: Option<usize>,
+}
+
+/// Code that runs where its name is used, and that is kept as tokens: the rules of a macro, the value of
+/// a static or a constant, or the call of a macro that may define an item of this name.
+pub struct Unparsed {
+    pub name: String,
+    pub module: usize,
+    pub tokens: TokenStream,
 }
 
 pub struct Impl {
@@ -161,7 +168,10 @@ impl Loader<'_> {
             Item::Enum(it) => (&it.ident, &it.vis, Space::Types),
             Item::Type(it) => (&it.ident, &it.vis, Space::Types),
             Item::Trait(it) => (&it.ident, &it.vis, Space::Types),
-            Item::Const(it) => (&it.ident, &it.vis, Space::Values),
+            Item::Const(it) => {
+                self.keep(&it.ident, it.expr.to_token_stream(), place);
+                (&it.ident, &it.vis, Space::Values)
+            }
             Item::Fn(it) => (&it.sig.ident, &it.vis, Space::Values),
             Item::Mod(it) => {
                 let module = self.module(it, place);
@@ -185,11 +195,17 @@ impl Loader<'_> {
             }
             Item::Impl(it) => return self.add_impl(it.clone(), place),
             Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
-                return self.parsed.macros.push((name.to_string(), mac.tokens.clone()));
+                return self.keep(name, mac.tokens.clone(), place);
             }
+            Item::Static(it) => return self.keep(&it.ident, it.expr.to_token_stream(), place),
             // Many macros only wrap items, as `pin_project!` does.
             Item::Macro(it) => {
                 let inner = syn::parse2::<syn::File>(it.mac.tokens.clone());
+                for token in it.mac.tokens.clone().into_iter().filter(|_| inner.is_err()) {
+                    if let TokenTree::Ident(name) = token {
+                        self.keep(&name, it.mac.to_token_stream(), place);
+                    }
+                }
                 let within_macro = Some(it.mac.path.span().byte_range().start);
                 let place = Place { within_macro, ..place.clone() };
                 return self.items(inner.map_or(Vec::new(), |file| file.items), &place);
@@ -206,6 +222,14 @@ impl Loader<'_> {
         let (name, presence) = (name.to_string(), place.presence.clone());
         let Place { module, within_macro, .. } = *place;
         self.parsed.defs.push(Def { name, module, item, presence, within_macro });
+    }
+
+    fn keep(&mut self, name: &Ident, tokens: TokenStream, place: &Place) {
+        self.parsed.unparsed.push(Unparsed {
+            name: name.to_string(),
+            module: place.module,
+            tokens,
+        });
     }
 
     fn add_impl(&mut self, item: ItemImpl, place: &Place) {

@@ -159,7 +159,13 @@ impl Plan {
     pub fn effects(&self) -> Effects {
         let arms = self.arms.iter().chain(self.guards.iter().flat_map(|guard| &guard.arms));
         let calls = arms.filter_map(|arm| arm.calls.front()).chain(self.fresh.front());
-        calls.flat_map(|call| call.effects.iter().copied()).collect()
+        let mut effects: Effects = calls.flat_map(|call| call.effects.iter().copied()).collect();
+        // The uuid crate keeps its latest time in a static, and never goes back before it. So under a
+        // clock that starts anew, its ids would hold the times of earlier sequences.
+        if effects.contains(&Effect::IdTime) {
+            effects.remove(&Effect::Clock);
+        }
+        effects
     }
 
     pub fn called(&self) -> usize {

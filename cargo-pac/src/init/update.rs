@@ -1,232 +1,137 @@
-//! Adds to a driver the actions that it lacks, and leaves the rest of its file as it is.
+//! `init --update`: adds to each driver the actions and the options that it lacks.
 
-use super::lines::{self, LEFT_OUT, Lines};
-use super::plan::{Owner, Plan};
-use super::writer::{Part, Role};
-use crate::api::{DefId, Driver, Index, Ty};
+use super::existing::{self, Existing};
+use super::plan::world_options;
+use super::settle::Target;
+use super::subject::{Libraries, Subject};
+use super::writer::Writer;
+use super::{Project, Written, methods, options};
+use crate::api::{ATTRIBUTE, Driver, Effect, Effects, Index};
+use crate::rustfmt;
 use anyhow::{Context, Result, bail};
-use quote::ToTokens;
-use std::collections::BTreeSet;
-use syn::spanned::Spanned;
-use syn::visit::Visit;
-use syn::{FnArg, Item, Pat};
+use std::path::Path;
 
-/// A driver's file, and the places in it where things are added.
-pub struct Existing {
-    text: String,
-    op: String,
-    pub variants: Vec<String>,
-    /// The names that the file has already.
-    taken: BTreeSet<String>,
-    imports_at: usize,
-    variants_at: Gap,
-    arms_at: Gap,
-}
-
-/// Just after a list's last entry, and where that list's closing line starts.
-struct Gap {
-    after_last: usize,
-    lacks_comma: bool,
-    end: usize,
-}
-
-impl Gap {
-    fn new(text: &str, after_last: usize, lacks_comma: bool, brace: usize) -> Self {
-        let line = text[..brace].trim_end_matches([' ', '\t']);
-        Self { after_last, lacks_comma, end: if line.ends_with('\n') { line.len() } else { brace } }
-    }
-}
-
-struct Matches<'f>(String, Option<&'f syn::ExprMatch>);
-
-impl<'f> Visit<'f> for Matches<'f> {
-    fn visit_expr_match(&mut self, found: &'f syn::ExprMatch) {
-        if found.expr.to_token_stream().to_string() == self.0 {
-            self.1.get_or_insert(found);
-        }
-        syn::visit::visit_expr_match(self, found);
-    }
-}
-
-fn names_in(tree: &syn::UseTree, names: &mut BTreeSet<String>) {
-    match tree {
-        syn::UseTree::Path(it) => names_in(&it.tree, names),
-        syn::UseTree::Group(it) => it.items.iter().for_each(|tree| names_in(tree, names)),
-        syn::UseTree::Name(it) => _ = names.insert(it.ident.to_string()),
-        syn::UseTree::Rename(it) => names.extend([&it.ident, &it.rename].map(ToString::to_string)),
-        syn::UseTree::Glob(_) => {}
-    }
-}
-
-impl Existing {
-    pub fn read(text: String, function: &str) -> Result<Self> {
-        let file = super::options::parse(&text)?;
-        let (mut taken, mut driver, mut imports_at) = (BTreeSet::new(), None, None);
-        for item in &file.items {
-            match item {
-                Item::Use(it) => {
-                    names_in(&it.tree, &mut taken);
-                    imports_at.get_or_insert(it.span().byte_range().start);
-                }
-                Item::Fn(it) => {
-                    taken.insert(it.sig.ident.to_string());
-                    driver = driver.or((it.sig.ident == function).then_some(it));
-                }
-                Item::Enum(it) => _ = taken.insert(it.ident.to_string()),
-                Item::Struct(it) => _ = taken.insert(it.ident.to_string()),
-                Item::Type(it) => _ = taken.insert(it.ident.to_string()),
-                _ => {}
+impl Project {
+    /// Each driver in the package's integration tests, or those of the `wanted` type.
+    pub fn update(&self, wanted: Option<&str>) -> Result<Vec<Written>> {
+        let mut all = Vec::new();
+        let has_driver =
+            |path: &Path| std::fs::read_to_string(path).is_ok_and(|text| text.contains(ATTRIBUTE));
+        for target in self
+            .package
+            .targets
+            .iter()
+            .filter(|it| it.is_test() && has_driver(it.src_path.as_std_path()))
+        {
+            let (index, krate) = self.read(&target.name, false)?;
+            let libraries = Libraries::of(&index, krate, &self.package);
+            let only = wanted.map(|wanted| libraries.find(wanted)).transpose()?;
+            for driver in index.defs(krate).filter_map(|def| index.as_driver(def)) {
+                let subject = driver.subject().and_then(|def| libraries.holding(def));
+                let Some(subject) =
+                    subject.filter(|it| only.as_ref().is_none_or(|only| only.def == it.def))
+                else {
+                    continue;
+                };
+                let (path, test) = (index.file(driver.def), index.name(driver.def));
+                let place = Target { project: self, name: &target.name, path };
+                let (added, options) = self
+                    .extend(&index, &driver, &subject, &place)
+                    .with_context(|| format!("could not update `{test}` in {}", path.display()))?;
+                let coverage = if added.is_empty() {
+                    driver.coverage()
+                } else {
+                    self.coverage(&target.name, test)?
+                };
+                all.push(Written {
+                    path: path.to_owned(),
+                    test: test.to_owned(),
+                    coverage,
+                    added,
+                    dependencies: self.add_features_for(&options)?.into_iter().collect(),
+                    options,
+                });
             }
         }
-        let driver = driver.context("it is not at the top of its file")?;
-        let Some(FnArg::Typed(action)) = driver.sig.inputs.get(1) else {
-            bail!("it is not of the step form")
-        };
-        if !driver.sig.output.to_token_stream().to_string().contains("Reply") {
-            bail!("it does not return a `Reply`; wrap the result of each arm in `reply!(..)`");
+        if all.is_empty() {
+            bail!(
+                "no test of this package has a driver{}; `cargo pac init TYPE` writes one",
+                if wanted.is_some() { " of that type" } else { " of a library's type" }
+            );
         }
-        let op = action.ty.to_token_stream().to_string();
-        let declared = file.items.iter().find_map(|item| match item {
-            Item::Enum(it) if it.ident == op => Some(it),
-            _ => None,
-        });
-        let declared = declared.with_context(|| format!("`{op}` is no enum of its file"))?;
-        let mut matches = Matches(action.pat.to_token_stream().to_string(), None);
-        matches.visit_block(&driver.block);
-        let matched = matches.1.context("it has no `match` on its action")?;
-        let Some(last) =
-            matched.arms.last().filter(|arm| !matches!(arm.pat, Pat::Wild(_) | Pat::Ident(_)))
-        else {
-            bail!("its `match` ends in an arm for any action, which would take the new ones")
-        };
-        let (end, close) = (
-            |span: proc_macro2::Span| span.byte_range().end,
-            |brace: syn::token::Brace| brace.span.close().byte_range().start,
-        );
-        let is_block = matches!(*last.body, syn::Expr::Block(_));
-        Ok(Self {
-            variants: declared.variants.iter().map(|it| it.ident.to_string()).collect(),
-            imports_at: imports_at
-                .or(file.items.first().map(|it| it.span().byte_range().start))
-                .unwrap_or(0),
-            variants_at: Gap::new(
-                &text,
-                end(declared.variants.span()),
-                !declared.variants.trailing_punct(),
-                close(declared.brace_token),
-            ),
-            arms_at: Gap::new(
-                &text,
-                end(last.span()),
-                last.comma.is_none() && !is_block,
-                close(matched.brace_token),
-            ),
-            text,
-            op,
-            taken,
-        })
+        Ok(all)
     }
 
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// Whether a comment says that it is not called.
-    pub fn leaves_out(&self, method: &str) -> bool {
-        let mut comments = self.text.split(LEFT_OUT).skip(1);
-        comments.any(|rest| {
-            let lines = rest
-                .lines()
-                .enumerate()
-                .take_while(|(nth, line)| *nth == 0 || line.trim_start().starts_with("//"));
-            let comment: String = lines.map(|(_, line)| line).collect();
-            comment.split('(').next().is_some_and(|names| names.contains(&format!("`{method}`")))
-        })
-    }
-
-    pub fn render(&self, plan: &Plan) -> Lines {
-        let (imports, items) = lines::support(plan, "", &self.taken);
-        let mut additions = vec![(self.imports_at, imports), (self.text.len(), items)];
-        let lists = [
-            (&self.variants_at, lines::variants(None, &plan.arms)),
-            (&self.arms_at, lines::match_arms(None, &self.op, &plan.arms)),
-        ];
-        for (gap, added) in lists.into_iter().filter(|(_, added)| !added.text.is_empty()) {
-            let mut comma = Lines::default();
-            comma.write(Owner::Nobody, if gap.lacks_comma { "," } else { "" });
-            additions.extend([(gap.after_last, comma), (gap.end, added)]);
-        }
-        additions.sort_by_key(|&(at, _)| at);
-        let (mut file, mut done) = (Lines::default(), 0);
-        for (at, added) in additions {
-            file.write(Owner::Nobody, &self.text[done..at]);
-            file.append(added);
-            done = at;
-        }
-        file
-    }
-}
-
-/// The values in a driver's system, by the names that its first parameter gives them.
-pub fn parts(index: &Index, driver: &Driver, subject: DefId) -> Vec<Part> {
-    let mut found = Vec::new();
-    if let (Some(FnArg::Typed(first)), Some(system)) =
-        (driver.function.sig.inputs.first(), driver.system())
-    {
-        bound(index, &first.pat, &system, subject, &mut found);
-    }
-    let mut parts: Vec<Part> = Vec::new();
-    for (name, is_reference, ty) in found {
-        let (role, ty) = match &ty {
-            Ty::Named(name, args) if name.word() == "Handles" && args.len() == 1 => {
-                (Role::Handles, args[0].clone())
+    /// Gives the methods and the options that it added.
+    fn extend(
+        &self,
+        index: &Index,
+        driver: &Driver,
+        subject: &Subject,
+        target: &Target,
+    ) -> Result<(Vec<String>, Vec<&'static str>)> {
+        let (before, name) = (std::fs::read_to_string(target.path)?, index.name(driver.def));
+        let (mut text, added, effects) = match Existing::read(before.clone(), name) {
+            Ok(existing) => add_arms(index, driver, subject, target, &existing)?,
+            Err(error) if driver.coverage().is_some_and(|it| !it.uncalled.is_empty()) => {
+                return Err(error);
             }
-            _ if ty.def() != Some(subject) => (Role::Lent, ty),
-            _ if parts.iter().any(|it| it.role == Role::Core) => (Role::Spare, ty),
-            _ => (Role::Core, ty),
+            Err(_) => (before.clone(), Vec::new(), Effects::new()),
         };
-        let place = if is_reference { format!("*{name}") } else { name.clone() };
-        parts.push(Part { name, place, ty, written: "_".to_owned(), role });
+        let mut options = Vec::new();
+        for option in world_options(&effects, false).into_iter().rev() {
+            if let Some(changed) = options::with_option(&text, name, option)? {
+                text = changed;
+                options.insert(0, option);
+            }
+        }
+        if text == before {
+            return Ok((added, options));
+        }
+        if before.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        // A file that was laid out by hand stays so.
+        if rustfmt::formatted(&self.package, &before).is_some_and(|it| it == before) {
+            text = rustfmt::formatted(&self.package, &text).unwrap_or(text);
+        }
+        self.write(target.path, &text)?;
+        Ok((added, options))
     }
-    parts
 }
 
-/// Each with whether its name is a reference.
-fn bound(
+/// The text of a driver's file with the arms that it lacks, their methods, and the effects of all its calls.
+fn add_arms(
     index: &Index,
-    pattern: &Pat,
-    ty: &Ty,
-    subject: DefId,
-    found: &mut Vec<(String, bool, Ty)>,
-) {
-    let members: Vec<(String, Ty)> = match ty {
-        Ty::Tuple(types) => {
-            types.iter().enumerate().map(|(nth, ty)| (nth.to_string(), ty.clone())).collect()
-        }
-        _ if ty.def() == Some(subject) => Vec::new(),
-        _ => index.fields(ty),
-    };
-    let is_system = members.iter().any(|(_, member)| member.def() == Some(subject));
-    match pattern {
-        Pat::Ident(it) if is_system => found.extend(
-            members.into_iter().map(|(name, ty)| (format!("{}.{name}", it.ident), false, ty)),
-        ),
-        Pat::Ident(it) => found.push((it.ident.to_string(), true, ty.clone())),
-        Pat::Tuple(syn::PatTuple { elems, .. })
-        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => {
-            let leading = elems.iter().take_while(|it| !matches!(it, Pat::Rest(_)));
-            leading
-                .zip(&members)
-                .for_each(|(pattern, (_, ty))| bound(index, pattern, ty, subject, found));
-        }
-        Pat::Struct(it) => {
-            for field in &it.fields {
-                let named = members
-                    .iter()
-                    .filter(|(name, _)| *name == field.member.to_token_stream().to_string());
-                named.for_each(|(_, ty)| bound(index, &field.pat, ty, subject, found));
-            }
-        }
-        _ => {}
+    driver: &Driver,
+    subject: &Subject,
+    target: &Target,
+    existing: &Existing,
+) -> Result<(String, Vec<String>, Effects)> {
+    let (called, mut lacking) =
+        driver.coverage().map_or(Default::default(), |it| (it.called, it.uncalled));
+    lacking.retain(|method| !existing.leaves_out(method));
+    let mut writer = Writer::new(index, subject.def, subject.exports.clone());
+    writer.parts = existing::parts(index, driver, subject.def);
+    writer.write_arms(subject.def);
+    if writer.plan.arms.is_empty() && !lacking.is_empty() {
+        bail!("its first parameter gives no name to a `{}`", index.name(subject.def));
     }
+    writer
+        .plan
+        .arms
+        .retain(|arm| arm.is_owed && [&called, &lacking].iter().any(|it| it.contains(&arm.method)));
+    // A driver that gives the system a clock has its own way to move it.
+    let mut effects = writer.plan.effects();
+    effects.remove(&Effect::ClockTrait);
+    writer.plan.arms.retain(|arm| lacking.contains(&arm.method));
+    let has_clock = driver.option::<syn::Expr>("clock").is_some();
+    writer
+        .finish_arms(&if has_clock { Effects::new() } else { effects.clone() }, &existing.variants);
+    let mut plan = writer.plan;
+    if plan.arms.is_empty() {
+        return Ok((existing.text().to_owned(), Vec::new(), effects));
+    }
+    target.settle(&mut plan, &|plan| existing.render(plan))?;
+    Ok((existing.render(&plan).text, methods(&plan), effects))
 }

@@ -76,14 +76,15 @@ fn a_secret_shows_as_its_name_and_another_value_is_no_change() {
         assert!(all.iter().all(|it| !it.contains(token) && !it.contains(&reversed)), "{all:?}");
         output
     };
-    run("made-up-token", &[]).exits(0);
+    // This password is also a constant of the system, which must be pinned as it is.
+    run("made-up-token", &[("DATABASE_URL", "db://me:postgres@host")]).exits(0);
     let snapshot = project.read("pac/test-client/client.snapshot");
+    assert!(snapshot.contains("with `\"postgres\"`"), "{snapshot}");
     assert!(
         snapshot.contains("Bearer ${ACME_API_TOKEN}")
             && snapshot.contains("[${ACME_API_TOKEN:bytes}]")
     );
 
-    // This password is also a constant of the system.
     let (other, ci) = ("another-made-up-value", [("CI", "1"), ("POSTGRES_PASSWORD", "postgres")]);
     assert!(!run(other, &ci).exits(0).stdout.contains("left out of the comparison"));
     for (edit, said) in [
@@ -114,6 +115,8 @@ fn a_snapshot_of_version_2_that_holds_a_secret_still_passes_and_accept_removes_i
         output
     };
     run(&[], "").exits(0).prints("the snapshot holds the value of a secret");
+    let other = Output::of(project.pac_command().env("ACME_API_TOKEN", "another-value"));
+    assert!(!other.stdout.contains(token), "{}", other.stdout);
     run(&[], "scheme").exits(1).prints("was Some(\"Bearer ${ACME_API_TOKEN}\")");
     run(&["accept"], "").exits(0);
     assert!(old.contains(token) && !project.read(path).contains(token));

@@ -4,15 +4,27 @@
 //! further on ever holds a secret. This uses only `std`, since the recorder is built with it alone.
 
 use std::env;
+use std::ffi::OsString;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 /// Lists more variables to keep secret, separated by commas.
 const LIST_VARIABLE: &str = "PAC_SECRETS";
 /// A name that holds one of these is a secret's, as in `PGPASSWORD` or `SECRET_KEY_BASE`.
-const NAME_PARTS: [&str; 8] =
-    ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY", "WEBHOOK"];
+const NAME_PARTS: [&str; 10] = [
+    "TOKEN",
+    "SECRET",
+    "PASSWORD",
+    "PASSWD",
+    "PASSPHRASE",
+    "CREDENTIAL",
+    "APIKEY",
+    "WEBHOOK",
+    "AUTHORIZATION",
+    "BEARER",
+];
 /// So is a name whose last word is one of these, as in `STRIPE_KEY`.
 const LAST_WORDS: [&str; 13] = [
     "KEY", "KEYS", "PASS", "PWD", "PW", "PIN", "AUTH", "PAT", "JWT", "DSN", "SALT", "COOKIE", "SK",
@@ -26,6 +38,12 @@ const SHORTEST_DISTINCT: usize = 8;
 const SHORTEST_REPLACED: usize = 4;
 /// This many letters and digits in a row make a value a secret, whatever its name.
 const SHORTEST_KEY: usize = 20;
+
+/// What ends one field of a value that has several.
+const FIELD_ENDS: [char; 16] =
+    [' ', '\t', '\r', '\n', ',', ';', '&', '?', '=', ':', '"', '\'', '\\', '{', '}', '|'];
+/// Such as `xoxb-` or `sk_live_`.
+const LONGEST_PREFIX: usize = 8;
 
 /// One way in which a secret can be written, and what is shown in its place.
 struct Spelling {
@@ -42,23 +60,52 @@ fn password_in(value: &str) -> Option<&str> {
     Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|it| !it.is_empty())
 }
 
-fn is_secret(name: &str, value: &str) -> bool {
-    let name = name.to_uppercase();
-    let is_path = || Path::new(value).is_absolute() && Path::new(value).exists();
+/// Whether `text` has a run of letters and digits that only a generated key would have.
+fn has_key(text: &str) -> bool {
     let is_key = |run: &str| {
         run.len() >= SHORTEST_KEY
-            && run.contains(|it: char| it.is_ascii_digit())
+            && run.contains(char::is_numeric)
             && run.contains(char::is_alphabetic)
     };
+    text.split(|it: char| !it.is_ascii_alphanumeric()).any(is_key)
+}
+
+fn is_secret(name: &str, value: &str) -> bool {
+    let (name, path) = (name.to_uppercase(), Path::new(value));
     let is_named = NAME_PARTS.iter().any(|part| name.contains(part))
         || name.rsplit_once('_').is_some_and(|(_, last)| LAST_WORDS.contains(&last));
-    let has_key = !value.contains([' ', '\\', ':'])
-        && !value.starts_with('/')
-        && value.split(|it: char| !it.is_ascii_alphanumeric()).any(is_key);
-    (is_named || has_key || password_in(value).is_some())
+    // A path may hold a hash, as those of Nix do.
+    (is_named || (has_key(value) && !path.is_absolute()) || password_in(value).is_some())
         && !OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         && !SWITCHES.contains(&value.to_lowercase().as_str())
-        && !is_path()
+        && !(path.is_absolute() && path.exists())
+}
+
+/// Where the secret parts of a value are. The rest is its structure, which the system may parse: a
+/// URL's scheme and host, the names in `user=..;password=..` or in JSON, or a prefix such as `Bearer `.
+fn secret_parts(value: &str) -> Vec<Range<usize>> {
+    let place = |part: &str| part.as_ptr() as usize - value.as_ptr() as usize;
+    let mut parts = Vec::from_iter(password_in(value).map(|it| place(it)..place(it) + it.len()));
+    let after_host =
+        |(_, rest): (&str, &str)| place(rest) + rest.find(['/', '?']).unwrap_or(rest.len());
+    let url = value.split_once("://").filter(|(scheme, _)| !scheme.contains(FIELD_ENDS));
+    for field in value[url.map_or(0, after_host)..].split(FIELD_ENDS) {
+        let (mut start, end) = (place(field), place(field) + field.len());
+        let rest = &value[end..];
+        let is_name = rest.starts_with("\":")
+            || (rest.starts_with('=') && rest[1..].starts_with(|it| !FIELD_ENDS.contains(&it)))
+            || (start == 0
+                && rest.starts_with(' ')
+                && ["Bearer", "Basic", "Token"].contains(&field));
+        let is_database = !parts.is_empty() && url.is_some() && !has_key(field);
+        // The `n` of an escaped line end is structure too.
+        start += usize::from(value[..start].ends_with('\\') && field.starts_with('n'));
+        let is_in_prefix = |it: char| it.is_ascii_lowercase() || it == '_' || it == '-';
+        let head = value[start..end].split(|it| !is_in_prefix(it)).next().unwrap_or_default();
+        start += head[..head.len().min(LONGEST_PREFIX)].rfind(['_', '-']).map_or(0, |at| at + 1);
+        parts.extend((!is_name && !is_database && start < end).then_some(start..end));
+    }
+    parts
 }
 
 /// The name and the value of each secret.
@@ -79,7 +126,9 @@ fn spellings(secrets: &[(String, String)]) -> Vec<Spelling> {
             let key = (std::cmp::Reverse(text.len()), placeholder);
             let at = all
                 .partition_point(|it| (std::cmp::Reverse(it.text.len()), &*it.placeholder) < key);
-            all.insert(at, Spelling { text, placeholder: placeholder.to_owned() });
+            if all.get(at).is_none_or(|it| it.text != text) {
+                all.insert(at, Spelling { text, placeholder: placeholder.to_owned() });
+            }
         }
     };
     let escaped = |text: &str| {
@@ -97,26 +146,31 @@ fn spellings(secrets: &[(String, String)]) -> Vec<Spelling> {
         if let Some(password) = password_in(value) {
             add(escaped(password), &format!("${{{name}:password}}"));
         }
-        for line in value.lines().filter(|line| line.len() >= SHORTEST_KEY && *line != value) {
-            add(line.to_owned(), &format!("${{{name}:line}}"));
+        // The system may parse the value, and give back one part of it.
+        for (nth, part) in secret_parts(value).into_iter().map(|it| &value[it]).enumerate() {
+            if part.len() >= SHORTEST_DISTINCT && part != value && Some(part) != password_in(value)
+            {
+                add(escaped(part), &format!("${{{name}:{}}}", nth + 1));
+            }
         }
     }
     all
 }
 
-/// Reads the environment again if it has grown, as when the system loads a `.env` file. That
+/// Reads the environment again if it has changed, as when the system loads a `.env` file. That
 /// happens early, so later calls seldom look.
 fn refresh() {
     const EAGER_CALLS: usize = 1_024;
     const LATER_INTERVAL: usize = 256;
     static CALLS: AtomicUsize = AtomicUsize::new(0);
-    static VARIABLES: AtomicUsize = AtomicUsize::new(usize::MAX);
+    static SEEN: Mutex<Vec<(OsString, OsString)>> = Mutex::new(Vec::new());
     let call = CALLS.fetch_add(1, Relaxed);
     if call < EAGER_CALLS || call.is_multiple_of(LATER_INTERVAL) {
-        let mut known = SPELLINGS.write().unwrap_or_else(PoisonError::into_inner);
-        let count = env::vars_os().count();
-        if VARIABLES.swap(count, Relaxed) != count {
-            *known = spellings(&secrets());
+        let (mut seen, now) =
+            (SEEN.lock().unwrap_or_else(PoisonError::into_inner), Vec::from_iter(env::vars_os()));
+        if *seen != now {
+            (*SPELLINGS.write().unwrap_or_else(PoisonError::into_inner), *seen) =
+                (spellings(&secrets()), now);
         }
     }
 }
@@ -170,8 +224,8 @@ pub fn longest() -> usize {
 
 /// Another value for each secret variable, for an experiment that finds what is computed from one.
 ///
-/// If it `keeps_form`, a value keeps its length and a prefix such as `sk_live_`, in case the system
-/// checks them. Otherwise those change too.
+/// If it `keeps_form`, a value keeps its length and its structure, in case the system checks them.
+/// Otherwise its length and its number of words change, and so does a prefix such as `sk_live_`.
 pub fn stand_ins(keeps_form: bool) -> Vec<(String, String)> {
     let replace = |(name, value): (String, String)| (name, stand_in(&value, keeps_form));
     secrets().into_iter().map(replace).collect()
@@ -180,18 +234,22 @@ pub fn stand_ins(keeps_form: bool) -> Vec<(String, String)> {
 fn stand_in(value: &str, keeps_form: bool) -> String {
     const ALPHABETS: [&str; 5] =
         ["0123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ"];
-    if let Some(password) = password_in(value) {
-        let other = stand_in(password, keeps_form);
-        return value.replacen(&format!(":{password}@"), &format!(":{other}@"), 1);
+    let mut parts = secret_parts(value);
+    if !keeps_form && !value.contains(FIELD_ENDS) {
+        parts.iter_mut().for_each(|part| part.start = 0);
     }
-    let prefix = value.rfind('_').filter(|&at| keeps_form && at <= value.len() / 2).unwrap_or(0);
     let other = |(at, letter): (usize, char)| {
-        let alphabet = ALPHABETS.iter().find(|it| at >= prefix && it.contains(letter));
-        let mut letters = alphabet.into_iter().flat_map(|it| it.chars().cycle()).skip(at * 7);
+        let alphabet = ALPHABETS
+            .iter()
+            .find(|it| it.contains(letter) && parts.iter().any(|it| it.contains(&at)));
+        let mut letters = alphabet.into_iter().flat_map(|it| it.chars().cycle()).skip(at % 64 * 7);
         letters.find(|&it| it != letter).unwrap_or(letter)
     };
-    let longer = if keeps_form { "" } else { "0a1b2c3d" };
-    value.char_indices().map(other).chain(longer.chars()).collect()
+    let mut changed: String = value.char_indices().map(other).collect();
+    if let Some(last) = parts.last().filter(|_| !keeps_form) {
+        changed.insert_str(last.end, "0a1b-cdef");
+    }
+    changed
 }
 
 #[cfg(test)]
@@ -206,6 +264,8 @@ mod tests {
             ("stripe_key", "abcd"),
             ("CARGO_REGISTRY_TOKEN", "made-up"),
             ("DATABASE_URL", "postgres://me:hunter2@db/shop"),
+            ("FEED_URL", "https://feed.invalid/v1?api_key=0123456789abcdef01234567"),
+            ("AUTHORIZATION", "Bearer made-up"),
             ("LICENCE", "x-0123456789abcdefghijklmn"),
         ] {
             assert!(is_secret(name, value), "{name}");
@@ -227,6 +287,7 @@ mod tests {
         let secrets = [
             ("TOKEN", "made\"up-token\n"),
             ("PASS", "root"),
+            ("KEYS", "user=bob;password=Made0up0one,xoxb-1111-madeup"),
             ("PIN", "1234"),
             ("URL", "db://me:hunter22@host"),
         ];
@@ -236,6 +297,7 @@ mod tests {
             (format!("{:?}", format!("Bearer {token}")), "\"Bearer ${TOKEN}\""),
             (format!("bad x{token}"), "bad x${TOKEN}"),
             (format!("{:?}", token.as_bytes()), "[${TOKEN:bytes}]"),
+            ("bob has Made0up0one, 1111-madeup".to_owned(), "bob has ${KEYS:2}, ${KEYS:3}"),
             ("root, uprooted, 1234".to_owned(), "${PASS}, uprooted, 1234"),
             ("db://me:hunter22@host with hunter22".to_owned(), "${URL} with ${URL:password}"),
         ] {
@@ -245,11 +307,17 @@ mod tests {
 
     #[test]
     fn a_stand_in_differs_in_each_letter_and_can_keep_the_form() {
-        let (value, other) = ("sk_0a9Z-ff00", stand_in("sk_0a9Z-ff00", true));
-        let same = value.chars().zip(other.chars()).filter(|(a, b)| a == b);
-        assert_eq!(String::from_iter(same.map(|it| it.0)), "sk_-");
-        assert_eq!(other.len(), value.len());
-        assert!(stand_in(value, false).len() > value.len());
-        assert!(stand_in("db://me:pw@host", true).ends_with("@host"));
+        for (value, kept) in [
+            ("sk_0a9Z-ff00", "sk_-"),
+            ("Bearer abc=", "Bearer ="),
+            ("user=bob;password=é1", "user=;password=é"),
+            ("db://me:pw@host/shop", "db://me:@host/shop"),
+            (r#"{"key":"AB\nCD"}"#, r#"{"key":"\n"}"#),
+        ] {
+            let other = stand_in(value, true);
+            let same = value.chars().zip(other.chars()).filter(|(a, b)| a == b);
+            assert_eq!(String::from_iter(same.map(|it| it.0)), kept);
+            assert!(other.len() == value.len() && stand_in(value, false).len() > value.len());
+        }
     }
 }

@@ -217,6 +217,7 @@ impl Plan {
         // Read first, so that a bad file costs no executions.
         let snapshot = self.snapshot.as_ref().map(|stored| SnapshotFile { stored });
         let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
+        lab.initialise_statics()?;
         self.replay_saved_faults(lab)?;
         let claim = if demands.is_empty() { lab.options.claim } else { Claim::Closed };
         let measured = study.measure(lab, claim)?;

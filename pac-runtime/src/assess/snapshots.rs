@@ -81,7 +81,7 @@ impl SnapshotFile<'_> {
             old.compare_pins(lab, &mut found)?;
         }
         mention_masks(old, report);
-        if old.holds_secret {
+        if old.holds_secret || found.holds_secret {
             report.note(format!("the snapshot holds the value of a secret environment variable; run {accept}, and replace that secret if the file was ever shared"));
         }
         if !old.pins.as_ref().is_some_and(|pins| pins.has_values)
@@ -248,6 +248,15 @@ fn declare(Comparison { mut changes, doubt, .. }: Comparison, accept: &str, repo
         None => ("", format!("if that is meant, run {accept}")),
     };
     let mut next_step = format!("{condition} and commit the snapshot");
+    let names = changes.iter().flat_map(|it| it.expected.split("${").skip(1));
+    let mut names = names.filter_map(|rest| rest.split([':', '}']).next());
+    if let Some(name) =
+        names.find(|it| !it.is_empty() && std::env::var_os(it).is_none_or(|it| it.is_empty()))
+    {
+        next_step = format!(
+            "`{name}` was set when the snapshot was written, and is not now, so set it to any value; or, {next_step}"
+        );
+    }
     if !report.passed() {
         next_step =
             format!("{next_step}; but the test must first be adequate, and {}", report.reason);

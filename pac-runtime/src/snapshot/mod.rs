@@ -52,6 +52,8 @@ pub struct Comparison {
     pub renamed: Vec<(String, String)>,
     /// Sequences that differed only in what varies from run to run.
     pub unsteady: usize,
+    /// The file has a value where the system now gives a secret, as only one before version 3 can.
+    pub holds_secret: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

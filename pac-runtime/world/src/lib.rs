@@ -22,6 +22,7 @@ pub mod clock;
 mod random;
 mod scratch;
 mod thread;
+mod workers;
 
 /// Takes the real `$module` where `$condition` holds, and else one whose `$function`s say why not.
 macro_rules! only_where {
@@ -68,8 +69,8 @@ pub use thread::{end_step, unobserved, with_sandbox_folder};
 use clock::Time;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use thread::Thread;
+use workers::Workers;
 
 /// How a [`World`] differs from the real one. By default it does not.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -120,8 +121,7 @@ struct Shared {
     settings: Settings,
     time: Time,
     scratch: Option<Scratch>,
-    /// How many threads the system has started that are still running.
-    live_threads: AtomicUsize,
+    workers: Workers,
 }
 
 /// The surroundings of one worker's executions. Each execution finds them as the first did.
@@ -142,7 +142,7 @@ impl World {
             settings: settings.clone(),
             time: Time::default(),
             scratch,
-            live_threads: AtomicUsize::new(0),
+            workers: Workers::default(),
         })))
     }
 

@@ -3,15 +3,14 @@
 use std::ffi::{CStr, CString};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::OnceLock;
 use std::{env, fs, io};
 
 /// A new, empty folder, which is removed when this is dropped.
 pub struct Scratch {
     path: PathBuf,
-    c_path: CString,
-    /// The system has asked for its path. Until then it stays empty, and costs an execution nothing.
-    is_known: AtomicBool,
+    /// Leaked on first use, since C code may keep what `getenv` gives it.
+    c_path: OnceLock<&'static CStr>,
 }
 
 impl Scratch {
@@ -19,7 +18,6 @@ impl Scratch {
     pub fn new(parent: Option<&Path>) -> io::Result<Self> {
         let parent = std::path::absolute(parent.map_or_else(env::temp_dir, Path::to_owned))?;
         let path = parent.join(format!("pac-{:016x}", RandomState::new().hash_one(())));
-        let c_path = CString::new(path.as_os_str().as_encoded_bytes())?;
         let builder = &mut fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(builder, 0o700);
@@ -27,7 +25,7 @@ impl Scratch {
             let parent = parent.display();
             io::Error::other(format!("could not make a scratch folder in {parent}: {error}"))
         })?;
-        Ok(Self { path, c_path, is_known: AtomicBool::new(false) })
+        Ok(Self { path, c_path: OnceLock::new() })
     }
 
     pub fn path(&self) -> &Path {
@@ -35,13 +33,15 @@ impl Scratch {
     }
 
     /// Its path, as the system gets it.
-    pub(crate) fn reveal(&self) -> &CStr {
-        self.is_known.store(true, Relaxed);
-        &self.c_path
+    pub(crate) fn reveal(&self) -> &'static CStr {
+        // A folder of this path exists, so it holds no zero.
+        let text = || CString::new(self.path.as_os_str().as_encoded_bytes()).unwrap_or_default();
+        self.c_path.get_or_init(|| Box::leak(text().into_boxed_c_str()))
     }
 
+    /// Whether the system has asked for its path. Until then it stays empty, and costs an execution nothing.
     pub(crate) fn is_known(&self) -> bool {
-        self.is_known.load(Relaxed)
+        self.c_path.get().is_some()
     }
 
     /// What can't be removed stays. If it matters, two runs of one sequence differ, and that is reported.

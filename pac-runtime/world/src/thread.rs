@@ -47,6 +47,14 @@ impl Thread {
     }
 }
 
+/// Puts this thread in the world of `thread`, or in the real one if that is null.
+///
+/// # Safety
+/// `thread` must stay valid until this is called again.
+pub(crate) unsafe fn set_current(thread: *const Thread) {
+    CURRENT.set(thread);
+}
+
 /// Does `work` in the real world.
 pub(crate) fn outside<T>(work: impl FnOnce() -> T) -> T {
     with_current(std::ptr::null(), work)
@@ -67,8 +75,8 @@ fn with_current<T>(thread: *const Thread, work: impl FnOnce() -> T) -> T {
 
 /// `None` outside a world.
 pub(crate) fn current<T>(read: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
-    // SAFETY: `CURRENT` is not null only while `Thread::enter` borrows the thread that it points
-    // to. That call is further up this stack, so the borrow outlasts `read`.
+    // SAFETY: `CURRENT` is not null only while `Thread::enter`, or a caller of `set_current`, keeps
+    // the thread that it points to. That call is further up this stack, so it outlasts `read`.
     read(unsafe { CURRENT.get().as_ref() }?)
 }
 

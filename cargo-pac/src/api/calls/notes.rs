@@ -3,12 +3,21 @@
 use super::Callee;
 use super::tokens::{self, Written};
 use super::walk::Walk;
-use crate::api::{Found, Name, Space, Ty};
+use crate::api::{Found, ModuleId, Name, Space, Ty};
 use proc_macro2::TokenStream;
 
 /// A method of one of these is its own, and never that of something inside it.
 const COLLECTIONS: [&str; 8] =
     ["Vec", "VecDeque", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "String", "str"];
+
+/// Methods of `std` that call a method which the crate may implement.
+const FORWARDED: [(&[&str], &[&str]); 5] = [
+    (&["write_all", "write_fmt"], &["write", "write_str"]),
+    (&["read_exact", "read_to_end", "read_to_string", "read_line"], &["read"]),
+    (&["into"], &["from"]),
+    (&["try_into"], &["try_from"]),
+    (&["parse"], &["from_str"]),
+];
 
 impl Walk<'_> {
     /// A path that is called, or that stands for a value.
@@ -20,11 +29,18 @@ impl Walk<'_> {
         let path = imported.map_or(written.to_vec(), |(_, start)| [start, &written[1..]].concat());
         let Some((name, owner)) = path.split_last() else { return };
         let (index, module) = (self.index, self.scope.module);
-        let own = |path: &[String]| match path {
-            [only] if only == "Self" => self.given.get("Self")?.def(),
-            _ => self.scope.path(&syn::parse_str(&path.join("::")).ok()?).def(),
-        };
-        let callee = match (index.resolve(module, &path, Space::Values), own(&path), own(owner)) {
+        let ty = |path: &[String]| Some(self.written(&syn::parse_str(&path.join("::")).ok()?));
+        let (own, owner_type) = (ty(&path).and_then(|it| it.def()), ty(owner));
+        let found = index.resolve(module, &path, Space::Values);
+        let is_function = matches!(found, Some(Found::Def(def)) if index.function(def).is_some());
+        if !is_function
+            && (owner.is_empty()
+                || (owner_type.as_ref().and_then(Ty::def).is_none()
+                    && *name == name.to_uppercase()))
+        {
+            self.note_unparsed(name, is_called);
+        }
+        let callee = match (found, own, owner_type.as_ref().and_then(Ty::def)) {
             (_, Some(def), _) => {
                 return self.calls.built.extend((def.0 == self.krate).then_some(def));
             }
@@ -41,8 +57,13 @@ impl Walk<'_> {
                 [only] if self.scope.has_param(only) => Callee::Dynamic(self.krate, name.clone()),
                 _ => Callee::Foreign(full),
             },
-            // Such as a method by its trait's name.
-            _ if is_called => Callee::Dynamic(self.krate, name.clone()),
+            _ if is_called => match owner_type {
+                // Through an alias.
+                Some(ty @ Ty::Named(Name::Foreign(_), _)) => {
+                    return self.note_method(&ty, name, false);
+                }
+                _ => Callee::Dynamic(self.krate, name.clone()),
+            },
             _ => return,
         };
         self.calls.callees.insert(callee);
@@ -50,6 +71,11 @@ impl Walk<'_> {
 
     /// A call that is awaited gives a future, so its name says nothing about whether it blocks.
     pub(super) fn note_method(&mut self, receiver: &Ty, name: &str, is_awaited: bool) {
+        for (_, called) in FORWARDED.iter().filter(|(names, _)| names.contains(&name)) {
+            self.calls
+                .callees
+                .extend(called.iter().map(|&it| Callee::Dynamic(self.krate, it.to_owned())));
+        }
         let (krate, name) = (self.krate, name.to_owned());
         let by_name = match is_awaited {
             true => Callee::Dynamic(krate, name.clone()),
@@ -75,11 +101,24 @@ impl Walk<'_> {
         }
     }
 
-    /// The calls in the rules of the crate's macro of this name, if it has one.
-    pub(super) fn note_macro(&mut self, name: &str) {
-        if self.expanded.insert(name.to_owned()) {
-            let rules = self.index.parsed(self.krate).macros.iter().filter(|(own, _)| own == name);
-            rules.for_each(|(_, tokens)| self.note_tokens(tokens.clone()));
+    /// A type that a body names may be one whose functions it calls, as in `text.parse::<Config>()`.
+    pub(super) fn note_type(&mut self, ty: &Ty) {
+        self.calls.built.extend(ty.defs().into_iter().filter(|def| def.0 == self.krate));
+    }
+
+    /// The calls in the crate's macros, statics and constants of this name. Any other name that is
+    /// not called is a variable.
+    pub(super) fn note_unparsed(&mut self, name: &str, is_called: bool) {
+        let is_item = is_called || name == name.to_uppercase();
+        if self.is_shallow && is_item && self.expanded.insert(name.to_owned()) {
+            for it in self.index.parsed(self.krate).unparsed.iter().filter(|it| it.name == name) {
+                // A macro's paths may be meant for where it is defined, or for where it is used.
+                self.note_tokens(it.tokens.clone());
+                let outer =
+                    std::mem::replace(&mut self.scope.module, ModuleId(self.krate, it.module));
+                self.note_tokens(it.tokens.clone());
+                self.scope.module = outer;
+            }
         }
     }
 
@@ -92,7 +131,8 @@ impl Walk<'_> {
                 Written::Method(name) => {
                     self.note_method(&Ty::Unknown(String::new()), &name, false)
                 }
-                Written::Macro(name) => self.note_macro(&name),
+                Written::Value(path) => self.note_path(&path, false),
+                Written::Macro(name) => self.note_unparsed(&name, true),
             }
         }
     }

@@ -1,10 +1,12 @@
 //! Finds the calls in tokens that are no expressions, such as the rules of a macro.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Punct, Spacing, TokenStream, TokenTree};
 
 pub enum Written {
     /// `a::b(..)`.
     Function(Vec<String>),
+    /// `a::b`, which may be a function that is passed on.
+    Value(Vec<String>),
     /// `.b(..)`.
     Method(String),
     /// `b!(..)`.
@@ -13,9 +15,16 @@ pub enum Written {
 
 pub fn calls(tokens: TokenStream, found: &mut Vec<Written>) {
     let (mut path, mut marks, mut is_member) = (Vec::<String>::new(), String::new(), false);
-    for token in tokens {
+    for token in tokens.into_iter().chain([Punct::new(';', Spacing::Alone).into()]) {
         match token {
             TokenTree::Punct(mark) => {
+                if marks.is_empty()
+                    && !is_member
+                    && !path.is_empty()
+                    && ",;".contains(mark.as_char())
+                {
+                    found.push(Written::Value(path.clone()));
+                }
                 marks.push(mark.as_char());
                 continue;
             }

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, FnArg, Item, Pat, Signature, Stmt, Token};
+use syn::{Block, Expr, FnArg, Item, Signature, Stmt, Token};
 
 /// A method of one of these is that of what it holds, unless it is the wrapper's own.
 const POINTERS: [&str; 4] = ["Box", "Rc", "Arc", "Pin"];
@@ -71,17 +71,17 @@ pub(super) struct Walk<'i> {
     pub built: Vec<DefId>,
     visited: BTreeSet<*const Block>,
     pub scope: Scope<'i>,
-    variables: Variables,
+    pub variables: Variables,
     /// What `Self` stands for.
     pub given: Substitution,
 }
 
-fn unknown() -> Ty {
+pub(super) fn unknown() -> Ty {
     Ty::Unknown(String::new())
 }
 
 /// What a standard wrapper or collection holds.
-fn held(ty: &Ty) -> Ty {
+pub(super) fn held(ty: &Ty) -> Ty {
     match ty.without_refs() {
         Ty::Named(name, args) if name.def().is_none() => {
             args.first().cloned().unwrap_or_else(unknown)
@@ -91,7 +91,7 @@ fn held(ty: &Ty) -> Ty {
     }
 }
 
-fn through_pointers(ty: &Ty) -> Ty {
+pub(super) fn through_pointers(ty: &Ty) -> Ty {
     let ty = ty.without_refs();
     if POINTERS.contains(&ty.standard().0) { through_pointers(&held(ty)) } else { ty.clone() }
 }
@@ -179,7 +179,7 @@ impl<'i> Walk<'i> {
         (self.scope, self.variables, self.given) = outer;
     }
 
-    fn written(&self, ty: &syn::Type) -> Ty {
+    pub fn written(&self, ty: &syn::Type) -> Ty {
         self.scope.ty(ty).substitute(&self.given)
     }
 
@@ -220,66 +220,6 @@ impl<'i> Walk<'i> {
         let ty = work(self);
         self.variables = outer;
         ty
-    }
-
-    fn bind(&mut self, pattern: &Pat, ty: &Ty) {
-        let ty = ty.without_refs();
-        let (parts, types): (Vec<&Pat>, Vec<Ty>) = match (pattern, ty) {
-            (Pat::Ident(it), _) => {
-                return self.variables.extend([(it.ident.to_string(), ty.clone())]);
-            }
-            (Pat::Reference(it), _) => return self.bind(&it.pat, ty),
-            (Pat::Paren(it), _) => return self.bind(&it.pat, ty),
-            (Pat::Guard(it), _) => {
-                self.bind(&it.pat, ty);
-                self.expr(&it.guard);
-                return;
-            }
-            (Pat::Type(it), _) => return self.bind(&it.pat, &self.written(&it.ty)),
-            (Pat::Or(it), _) => return it.cases.iter().for_each(|case| self.bind(case, ty)),
-            (Pat::Struct(it), _) => {
-                return it
-                    .fields
-                    .iter()
-                    .for_each(|field| self.bind(&field.pat, &self.field(ty, &field.member)));
-            }
-            (Pat::Tuple(it), Ty::Tuple(types)) => (it.elems.iter().collect(), types.clone()),
-            (Pat::Tuple(it), _) => (it.elems.iter().collect(), Vec::new()),
-            (Pat::TupleStruct(it), _) if it.path.is_ident("Some") || it.path.is_ident("Ok") => {
-                (it.elems.iter().collect(), vec![held(ty)])
-            }
-            (Pat::TupleStruct(it), _) => (it.elems.iter().collect(), self.positions(ty, &it.path)),
-            (Pat::Slice(it), _) => (it.elems.iter().collect(), vec![held(ty); it.elems.len()]),
-            _ => return,
-        };
-        let rest =
-            parts.iter().position(|part| matches!(part, Pat::Rest(_))).unwrap_or(parts.len());
-        for (nth, part) in parts.iter().enumerate() {
-            let place =
-                if nth < rest { nth } else { (types.len() + nth).wrapping_sub(parts.len()) };
-            self.bind(part, types.get(place).unwrap_or(&unknown()));
-        }
-    }
-
-    /// The fields of a tuple struct, or of the variant that `path` ends in.
-    fn positions(&self, ty: &Ty, path: &syn::Path) -> Vec<Ty> {
-        let Some((def, Item::Enum(item))) = ty.def().map(|def| (def, self.index.item(def))) else {
-            return self.index.fields(ty).into_iter().map(|(_, ty)| ty).collect();
-        };
-        let variants =
-            item.variants.iter().filter(|it| segments(path).last() == Some(&it.ident.to_string()));
-        variants.flat_map(|it| &it.fields).map(|field| self.index.type_in(def, &field.ty)).collect()
-    }
-
-    fn field(&self, ty: &Ty, member: &syn::Member) -> Ty {
-        let name = member.to_token_stream().to_string();
-        let found = match through_pointers(ty) {
-            Ty::Tuple(parts) => name.parse().ok().and_then(|nth: usize| parts.get(nth).cloned()),
-            other => {
-                self.index.fields(&other).into_iter().find(|(own, _)| *own == name).map(|it| it.1)
-            }
-        };
-        found.unwrap_or_else(unknown)
     }
 
     fn block(&mut self, block: &Block) -> Ty {
@@ -323,7 +263,7 @@ impl<'i> Walk<'i> {
         unknown()
     }
 
-    fn expr(&mut self, expr: &Expr) -> Ty {
+    pub fn expr(&mut self, expr: &Expr) -> Ty {
         match expr {
             Expr::Path(it) => match self.variables.get(&it.to_token_stream().to_string()) {
                 Some(ty) => ty.clone(),
@@ -399,12 +339,14 @@ impl<'i> Walk<'i> {
         let (receiver, name) =
             (through_pointers(&self.expr(&call.receiver)), call.method.to_string());
         self.note_method(&receiver, &name, is_awaited);
+        call.turbofish.iter().for_each(|it| self.visit_angle_bracketed_generic_arguments(it));
         let arguments = call.args.iter().map(|it| self.passed(it, &held(&receiver)));
         let arguments: Vec<Ty> = [receiver.clone()].into_iter().chain(arguments).collect();
         self.method(&receiver, &name, &arguments)
     }
 
     fn call(&mut self, function: &syn::ExprPath, arguments: &[Ty]) -> Ty {
+        self.visit_path(&function.path);
         let written = segments(&function.path);
         match (&function.qself, written.last()) {
             (Some(it), Some(name)) => self.note_method(&self.written(&it.ty), name, false),
@@ -475,6 +417,10 @@ impl Visit<'_> for Walk<'_> {
         self.expr(expr);
     }
 
+    fn visit_type(&mut self, ty: &syn::Type) {
+        self.note_type(&self.written(ty));
+    }
+
     fn visit_block(&mut self, block: &Block) {
         self.block(block);
     }
@@ -482,7 +428,10 @@ impl Visit<'_> for Walk<'_> {
     /// Its arguments, as far as they are expressions; or the body that it wraps.
     fn visit_macro(&mut self, call: &syn::Macro) {
         let name = segments(&call.path).pop().unwrap_or_default();
-        self.note_macro(&name);
+        self.note_unparsed(&name, true);
+        if ["write", "writeln"].contains(&name.as_str()) {
+            self.note_method(&unknown(), "write_fmt", false);
+        }
         if name == BODY {
             return match call.parse_body_with(Block::parse_within) {
                 Ok(statements) => _ = self.statements(&statements),

@@ -9,6 +9,8 @@ const PATHS: &[(&str, &[Effect])] = &[
     ("std::fs::Permissions", &[]),
     ("*::fs", &[Files]),
     ("std::os::*::fs", &[Files]),
+    ("std::path::*::metadata", &[Files]),
+    ("std::path::*::symlink_metadata", &[Files]),
     ("std::io::stdin", &[Waits]),
     ("*::net::TcpStream", &[Network]),
     ("*::net::TcpListener", &[Network]),
@@ -89,6 +91,7 @@ const METHODS: &[(Effect, &[&str])] = &[
         &["set", "replace", "take", "update", "borrow_mut", "lock", "try_lock", "write"],
     ),
     (WritesShared, &["send", "try_send", "try_recv", "get_or_init", "with", "as_ptr", "get"]),
+    (IdTime, &["get_timestamp"]),
     (Iterates, &["iter", "keys", "values", "into_iter"]),
 ];
 

@@ -2,7 +2,8 @@
 //! crate that those calls reach.
 //!
 //! Where the type of a receiver can't be told, the call may go to any method of that name on a type
-//! that the subject holds or builds. So a doubt leaves a method out of a driver, and never in it.
+//! that the subject holds or builds. Calls through operators, function pointers in fields and
+//! procedural macros are not seen. The sandbox is there for those.
 
 mod foreign;
 
@@ -25,6 +26,8 @@ pub enum Effect {
     Clock,
     /// It asks a clock trait of its crate.
     ClockTrait,
+    /// It reads the time out of a uuid.
+    IdTime,
     /// It needs a tokio runtime.
     Tokio,
     SpawnsTask,
@@ -36,6 +39,9 @@ pub enum Effect {
     /// It calls a crate other than `std`, whose bodies are not read.
     OtherCrate,
 }
+
+/// The standard traits whose method runs on a value though no code that builds it calls that method.
+const IMPLIED: [(&str, &str); 3] = [("Drop", "drop"), ("Iterator", "next"), ("Future", "poll")];
 
 pub type Effects = BTreeSet<Effect>;
 
@@ -103,11 +109,14 @@ impl<'i> CallGraph<'i> {
             waiting.extend(calls.callees.iter().cloned());
             for &def in &calls.built {
                 self.types.insert(def);
-                // A value that is built is dropped some time, and a clock that is built is read.
+                // What is built is dropped some time. An iterator is drained, a future polled, and a clock read.
                 for it in index.implemented_traits(def) {
                     match it.def() {
-                        None if it.word() == "Drop" => {
-                            waiting.push(Callee::Method(def, "drop".to_owned()))
+                        None => {
+                            let implied = IMPLIED.iter().filter(|(name, _)| *name == it.word());
+                            waiting.extend(
+                                implied.map(|&(_, method)| Callee::Method(def, method.to_owned())),
+                            )
                         }
                         Some(it) if index.is_clock_trait(it) => {
                             let methods = index.methods_of_trait(it).into_iter();

@@ -39,6 +39,17 @@ fn a_call_is_followed_through_the_crate_however_it_is_written() {
         struct Inner; impl Inner { fn flush(&self) { fs::write(\"a\", \"\"); } fn len(&self) { self.flush() } }
         struct Lock; impl Drop for Lock { fn drop(&mut self) { disk::wipe(\"lock\") } }
         trait Tidy { fn tidy(&self) { disk::wipe(\"\") } } impl Tidy for Inner {}
+        fn wipe() { disk::wipe(\"\") }
+        static TABLE: &[fn()] = &[wipe];
+        thread_local! { static LOCAL: () = wipe(); }
+        lazy_static! { static ref LAZY: () = wipe(); }
+        macro_rules! define { ($name:ident) => { fn $name() { wipe() } } } define!(defined);
+        type Alias = fs::File;
+        struct Parsed; impl FromStr for Parsed { fn from_str(_: &str) { wipe() } }
+        struct Converted; impl From<u8> for Converted { fn from(_: u8) { wipe() } }
+        trait Job { fn run(); } struct Chore; impl Job for Chore { fn run() { wipe() } }
+        fn start<J: Job>() { J::run() }
+        impl std::io::Write for Inner { fn write(&mut self) { wipe() } }
         pub struct Subject { inner: Arc<Mutex<Inner>>, items: Vec<u8>, others: Vec<Inner> }
         impl Subject {
             pub fn files_directly(&self) { fs::read(\"a\"); }
@@ -54,6 +65,16 @@ fn a_call_is_followed_through_the_crate_however_it_is_written() {
             pub fn files_in_a_nested_function(&self) { fn go() { fs::read(\"a\"); } go() }
             pub fn files_in_old_syntax(&self) { let async = try!(fs::read(\"a\")); }
             pub fn files_of_a_path(&self, name: &str) -> bool { std::path::Path::new(name).exists() }
+            pub fn files_in_a_table(&self) { TABLE[0]() }
+            pub fn files_in_a_thread_local(&self) { LOCAL.with(|_| ()) }
+            pub fn files_in_a_lazy_static(&self) { *LAZY }
+            pub fn files_in_a_defined_function(&self) { defined() }
+            pub fn files_by_an_alias(&self) { Alias::create(\"a\"); }
+            pub fn files_when_parsed(&self) { \"a\".parse::<Parsed>(); }
+            pub fn files_when_converted(&self) { let _: Converted = 1.into(); }
+            pub fn files_by_a_parameter(&self) { start::<Chore>() }
+            pub fn files_when_written(&mut self) { writeln!(self.others[0], \"a\"); }
+            pub fn files_of_metadata(&self) { std::path::Path::new(\"a\").metadata(); }
             pub fn network_by_another_name(&self) { Stream::connect(\"a\"); }
             pub fn process_by_a_local_import(&self) { use std::process::Command as Run; Run::new(\"a\"); }
             pub fn process_exit(&self) { ::std::process::exit(0) }
@@ -69,11 +90,14 @@ fn waits_clocks_and_randomness_are_told_apart() {
     assert_named_by_effect(
         "use std::time::{Duration, Instant}; use chrono::prelude::*;
         pub trait Clock { fn now(&self) -> Instant; }
+        pub struct Messages<'s>(&'s Subject);
+        impl Iterator for Messages<'_> { type Item = u8; fn next(&mut self) -> Option<u8> { self.0.inbox.recv().ok() } }
         struct Real; impl Clock for Real { fn now(&self) -> Instant { Instant::now() } }
         pub struct Subject { inbox: std::sync::mpsc::Receiver<u8>, born: Instant, clock: Box<dyn Clock>,
             tasks: tokio::sync::mpsc::Receiver<u8> }
         impl Subject {
             pub fn waits_for_a_message(&self) { self.inbox.recv(); }
+            pub fn waits_when_drained(&self) -> Messages<'_> { Messages(self) }
             pub fn pure_poll(&self) { self.inbox.try_recv(); }
             pub async fn pure_future(&mut self) { self.tasks.recv().await; other().recv().await; }
             pub fn clock_timeout(&self, it: Duration) { self.inbox.recv_timeout(it); }

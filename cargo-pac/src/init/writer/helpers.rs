@@ -102,10 +102,16 @@ pub const RESERVED: [&str; 17] = [
 pub fn awaited(has_tasks: bool) -> String {
     let (words, seconds) = if has_tasks { ("ten seconds", 10) } else { ("a day", 86_400) };
     format!(
-        "/// `None` if it is still pending after {words} on tokio's clock. It is then cancelled.
+        "/// `None` if it is still pending after 32 polls, or after {words} on tokio's clock. It is then
+/// cancelled.
 async fn awaited<F: IntoFuture>(future: F) -> Option<F::Output> {{
+    let (mut future, mut polls) = (pin!(future.into_future()), 0..32);
+    let bounded = std::future::poll_fn(|context| match polls.next() {{
+        Some(_) => Future::poll(future.as_mut(), context).map(Some),
+        None => Poll::Ready(None),
+    }});
     let patience = std::time::Duration::from_secs({seconds});
-    tokio::time::timeout(patience, future.into_future()).await.ok()
+    tokio::time::timeout(patience, bounded).await.ok().flatten()
 }}"
     )
 }

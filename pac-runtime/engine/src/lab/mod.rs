@@ -18,7 +18,7 @@ pub use tally::Tally;
 
 use crate::data::Palette;
 use crate::model::{Case, Form, Gists, Kinds, Label, Reply, Symbol, Tree, Vocabulary, Word};
-use crate::options::{MOST_ACTIONS, Options};
+use crate::options::{Clock, MOST_ACTIONS, Options};
 use crate::rules::Monitor;
 use crate::system::{
     Breach, Execution, Failure, Journal, Panic, Pool, Replica, Roster, Source, Variation, Wants,
@@ -332,6 +332,17 @@ impl<'o> Lab<'o> {
         } else {
             Ok(())
         }
+    }
+
+    /// Runs each action once, as the first step of a sequence, if the test has a clock of its own.
+    ///
+    /// A static such as `LazyLock<Instant>` keeps the time at which it was first used. This makes that
+    /// the start of the clock, whatever the seed. [`Local`](crate::system::Local) does the same.
+    pub fn initialise_statics(&mut self) -> Result<(), Halt> {
+        let actions =
+            Symbol::all(self.action_count()).filter(|_| self.options.clock != Clock::Real);
+        let words = Vec::from_iter(actions.map(|symbol| vec![symbol]));
+        self.beside_budget(|lab| lab.attempt(&words)).map(drop)
     }
 
     /// Executes every word, to learn from it.

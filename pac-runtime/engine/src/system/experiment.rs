@@ -3,7 +3,7 @@
 use super::{Answers, Local, Source, Transcript};
 use crate::model::Reply;
 use crate::options::{Options, Randomness};
-use crate::values::Rerun;
+use crate::values::{Placeholder, Rerun};
 use crate::{Error, secrets};
 use std::sync::Arc;
 
@@ -74,7 +74,27 @@ pub fn rerun(
     }
     transcripts.resize(sequences.len(), Transcript::default());
     let is_reseeded = matches!(variation, Variation::Seed(_));
-    Ok(transcripts.into_iter().map(|it| Rerun { replies: it.replies, is_reseeded }).collect())
+    // A constant that equals one of our secrets is no secret to a process with other ones. It has not moved.
+    let concealed =
+        |it: Transcript| it.replies.into_iter().map(|it| it.map_texts(&secrets::conceal)).collect();
+    Ok(transcripts.into_iter().map(|it| Rerun { replies: concealed(it), is_reseeded }).collect())
+}
+
+/// Those of `placeholders` that stand for a constant of the system, which only happens to equal a
+/// secret. The system gives that text for `sequences` when the secrets have other values too.
+pub fn constants(
+    system: &mut dyn Answers,
+    mut placeholders: Vec<Placeholder>,
+    sequences: &[Vec<String>],
+) -> Result<Vec<Placeholder>, Error> {
+    system.restart(Variation::Surroundings(2));
+    let transcripts = system.transcribe(sequences)?;
+    let values = || transcripts.iter().flat_map(|it| &it.replies).filter_map(Reply::value);
+    placeholders.retain(|it| {
+        values().any(|value| value.contains(&it.text))
+            && !values().any(|value| value.contains(&it.name))
+    });
+    Ok(placeholders)
 }
 
 /// For each sequence, those of its reruns under `variations` that differ from its `first` replies.

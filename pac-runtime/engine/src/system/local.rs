@@ -5,7 +5,7 @@ use super::{
 };
 use crate::Error;
 use crate::model::{Interner, Symbol, Word};
-use crate::options::Options;
+use crate::options::{Clock, Options};
 use std::sync::Arc;
 
 pub struct Local {
@@ -34,7 +34,7 @@ impl Local {
         actions.iter().for_each(|name| _ = names.intern(name));
         let roster = Roster::new(names.texts());
         let pool = Pool::new(Arc::clone(&source), roster.clone(), options, world, None);
-        Ok(Self {
+        let mut local = Self {
             source,
             options: options.clone(),
             names,
@@ -42,7 +42,12 @@ impl Local {
             is_drawn: shape.is_some(),
             pool,
             retired: None,
-        })
+        };
+        // As `Lab::initialise_statics` does. A fault here is met again when it is asked for.
+        for action in actions.into_iter().filter(|_| options.clock != Clock::Real) {
+            local.transcribe(&[vec![action]])?;
+        }
+        Ok(local)
     }
 
     pub fn has(&self, action: &str) -> bool {

@@ -19,7 +19,7 @@ mod watch;
 
 pub use allowed::may_panic;
 pub use driver::Driver;
-pub use experiment::{Replica, Variation, experiment, rerun};
+pub use experiment::{Replica, Variation, constants, experiment, rerun};
 pub use into_reply::IntoReply;
 pub use journal::Journal;
 pub use local::Local;

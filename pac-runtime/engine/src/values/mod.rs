@@ -14,5 +14,5 @@ pub use capture::Probe;
 pub use format::{excerpt, wanting};
 pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
 pub use node::{Node, Sort, visit_leaves};
-pub use placeholders::{conceal, restorations};
+pub use placeholders::{Placeholder, conceal, restore};
 pub use sightings::Sightings;

@@ -40,16 +40,39 @@ pub(super) fn conceal_in_value(text: String) -> String {
     })
 }
 
-/// The ways in which `replies` read with placeholders put back: each one alone, and then all of them.
-/// These may be compared with stored replies, and must never be shown.
-pub fn restorations(replies: &[Reply]) -> Vec<Vec<Reply>> {
-    let mut all = secrets::placeholders();
-    all.extend(FOLDERS.iter().map(|(folder, name)| ((*name).to_owned(), folder.clone())));
-    all.retain(|(name, _)| replies.iter().any(|it| it.in_full().contains(name)));
-    let restored = |some: &[(String, String)]| {
-        let restore =
-            |text| some.iter().fold(text, |text: String, (name, own)| text.replace(name, own));
-        replies.iter().map(|reply| reply.clone().map_texts(&restore)).collect()
-    };
-    all.chunks(1).chain([&all[..]]).map(restored).collect()
+/// A placeholder, and the text that it stands for. That text must never be shown.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placeholder {
+    pub name: String,
+    pub text: String,
+}
+
+impl Placeholder {
+    /// Those of this machine's secrets and folders that `replies` hold.
+    pub fn all_in<'r>(replies: impl Iterator<Item = &'r Reply> + Clone) -> Vec<Self> {
+        let folders = FOLDERS.iter().map(|(folder, name)| ((*name).to_owned(), folder.clone()));
+        let all = secrets::placeholders().into_iter().chain(folders);
+        let texts = replies.flat_map(|it| [it.output(), it.value()]).flatten();
+        all.filter(|(name, _)| texts.clone().any(|it| it.contains(name)))
+            .map(|(name, text)| Self { name, text })
+            .collect()
+    }
+
+    /// What stood for the first placeholder of `now` in `was`, if the two are otherwise alike around it.
+    /// A file of version 2 holds a secret as it was then.
+    pub fn former(was: &str, now: &str) -> Option<Self> {
+        let (before, rest) = now.split_once("${")?;
+        let (name, after) = rest.split_once('}')?;
+        let rest = was.strip_prefix(before)?;
+        let text =
+            &rest[..after.chars().next().map_or(Some(rest.len()), |next| rest.find(next))?];
+        (text.len() >= 4).then(|| Self { name: format!("${{{name}}}"), text: text.to_owned() })
+    }
+}
+
+/// `replies` with these placeholders put back.
+pub fn restore(replies: &[Reply], placeholders: &[Placeholder]) -> Vec<Reply> {
+    let restore =
+        |text| placeholders.iter().fold(text, |text: String, it| text.replace(&it.name, &it.text));
+    replies.iter().map(|reply| reply.clone().map_texts(&restore)).collect()
 }

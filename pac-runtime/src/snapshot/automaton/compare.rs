@@ -78,7 +78,7 @@ impl Automaton {
             doubt: is_inferred.then_some(Doubt::Inferred),
             added,
             renamed,
-            unsteady: 0,
+            ..Comparison::default()
         })
     }
 

@@ -8,9 +8,9 @@ use crate::lab::{Halt, Lab};
 use crate::model::Reply;
 use crate::order::Order;
 use crate::report::Difference;
-use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot};
+use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot, Version};
 use crate::system::{Variation, rerun};
-use crate::values::{Asked, Rerun, conceal, restorations};
+use crate::values::{Asked, Placeholder, Rerun, conceal, restore};
 use std::collections::BTreeMap;
 
 /// A difference is believed after so many reruns, under each of so many variations.
@@ -30,6 +30,10 @@ struct Comparer<'c, 'o> {
     found: &'c mut Comparison,
     /// Those of the unsteady sequences that never gave the pinned answer.
     set_aside: usize,
+    /// The file was written before secrets were concealed.
+    is_old: bool,
+    /// The secrets that it seems to hold.
+    former: Vec<Placeholder>,
 }
 
 impl Snapshot {
@@ -42,7 +46,8 @@ impl Snapshot {
         let generator = Generator::new(&self.actions, &pins.examples, self.model(), self.depth);
         let walks: Vec<Sequence> = (0..pins.digests.len()).map(|nth| generator.walk(nth)).collect();
         lab.announce("comparing values with the snapshot", walks.len());
-        let mut comparer = Comparer { lab, pins, found, set_aside: 0 };
+        let (is_old, former) = (self.version < Version::Third, Vec::new());
+        let mut comparer = Comparer { lab, pins, found, set_aside: 0, is_old, former };
         comparer.examples()?;
         if comparer.found.changes.is_empty() {
             let lost = self.actions.names().find(|name| {
@@ -99,8 +104,11 @@ impl Comparer<'_, '_> {
                 pins.example(Asked(form, actions), replies).map(|example| example.reply)
             };
             let now = answer(self.lab, std::slice::from_ref(&today))?.concat();
+            self.note_former_secret(reply, &now);
             if self.has_changed(&today, &Some(reply.clone()), &now, &last).map_err(Halt::Error)? {
-                let was = reply.clone().map_texts(&conceal);
+                let hide = |text: String, it: &Placeholder| text.replace(&it.text, &it.name);
+                let was =
+                    reply.clone().map_texts(&|text| self.former.iter().fold(conceal(text), hide));
                 let (expected, observed) = Reply::describe_pair(Some(&was), last(&now).as_ref());
                 self.found.changes.push(Difference { actions: today, expected, observed });
             }
@@ -164,6 +172,31 @@ impl Comparer<'_, '_> {
         Ok(())
     }
 
+    /// The ways in which a file may hold these replies with a text in place of its placeholder. A
+    /// constant may equal a secret or a folder of this machine, and an old file may hold a real secret.
+    fn restorations<'r>(&self, replies: &'r [Reply]) -> impl Iterator<Item = Vec<Reply>> + use<'r> {
+        /// Of more placeholders than this, not every combination is tried.
+        const MOST_COMBINED: usize = 5;
+        let all = [self.former.clone(), Placeholder::all_in(replies.iter())].concat();
+        (1..1_u32 << all.len().min(MOST_COMBINED)).map(move |bits| {
+            let chosen = all
+                .iter()
+                .enumerate()
+                .filter(|(nth, _)| bits >> nth.min(&(MOST_COMBINED - 1)) & 1 == 1);
+            restore(replies, &Vec::from_iter(chosen.map(|it| it.1.clone())))
+        })
+    }
+
+    /// Hears that an example of an old file may hold a secret whose value has changed since.
+    fn note_former_secret(&mut self, was: &Reply, now: &[Reply]) {
+        let values = was.value().zip(now.last().and_then(Reply::value));
+        let former =
+            values.filter(|_| self.is_old).and_then(|(was, now)| Placeholder::former(was, now));
+        let new = former.filter(|it| self.former.iter().all(|known| known.name != it.name));
+        self.former.extend(new);
+        self.found.holds_secret = !self.former.is_empty();
+    }
+
     /// Whether the system's answer is steadily another than it `was`. `reduce` makes an answer of replies.
     fn has_changed<T: PartialEq>(
         &mut self,
@@ -173,8 +206,7 @@ impl Comparer<'_, '_> {
         reduce: &dyn Fn(&[Reply]) -> T,
     ) -> Result<bool, Error> {
         let now = reduce(replies);
-        // A constant may equal a secret or a folder of this machine, and an old file may hold one.
-        if *was == now || restorations(replies).iter().any(|it| reduce(it) == *was) {
+        if *was == now || self.restorations(replies).any(|it| reduce(&it) == *was) {
             return Ok(false);
         }
         // A system that goes another way in other surroundings says nothing about this difference.

@@ -8,8 +8,8 @@ use crate::lab::{Halt, Lab};
 use crate::model::{Form, Machine, Reply};
 use crate::options::Randomness;
 use crate::snapshot::Snapshot;
-use crate::system::Variation;
-use crate::values::{Asked, MaskLearner};
+use crate::system::{Variation, constants};
+use crate::values::{Asked, MaskLearner, Placeholder, restore};
 use std::collections::BTreeMap;
 
 /// One walk in this many is first run to choose examples from.
@@ -84,6 +84,7 @@ impl Pins {
         let walks = (0..count).map(|nth| generator.walk(nth)).collect();
         let is_by_chance = common.iter().any(Option::is_none);
         let walks = run(&mut pins, walks, if is_by_chance { MORE_VARIATIONS } else { VARIATIONS })?;
+        let [shown, walks] = with_constants_restored(lab, [shown, walks]).map_err(Halt::Error)?;
         // The masks may have grown since.
         pins.examples = pins.whole(form, &shown);
         let mut kinds = BTreeMap::new();
@@ -101,6 +102,21 @@ impl Pins {
             .filter_map(|(names, it)| self.example(Asked(form, names), it))
             .collect()
     }
+}
+
+/// A constant that equals a secret here is written as it is, since it would not on another machine.
+fn with_constants_restored(lab: &mut Lab, mut runs: [Vec<Run>; 2]) -> Result<[Vec<Run>; 2], Error> {
+    let all = || runs.iter().flatten().flatten();
+    let placeholders = Placeholder::all_in(all().flat_map(|(_, replies)| replies));
+    if !placeholders.is_empty() {
+        let sequences = Vec::from_iter(all().map(|(names, _)| names.clone()));
+        let constants = constants(&mut lab.replica, placeholders, &sequences)?;
+        runs.iter_mut()
+            .flatten()
+            .flatten()
+            .for_each(|(_, replies)| *replies = restore(replies, &constants));
+    }
+    Ok(runs)
 }
 
 pub(super) fn answer(lab: &mut Lab, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Halt> {

@@ -15,7 +15,8 @@ use std::ffi::CStr;
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
-type ThreadStart = extern "C" fn(*mut c_void) -> *mut c_void;
+/// `pthread_exit` unwinds through it.
+type ThreadStart = extern "C-unwind" fn(*mut c_void) -> *mut c_void;
 
 /// Declares the hooked functions, each with the hook that stands in for it.
 macro_rules! hooked {
@@ -101,8 +102,8 @@ pub fn install() -> Result<(), String> {
 #[inline(never)]
 fn is_clock_hooked() -> bool {
     let settings = Settings { clock: Clock::Simulated, ..Settings::default() };
-    let (time, live_threads) = Default::default();
-    let world = Arc::new(Shared { settings, time, scratch: None, live_threads });
+    let (time, workers) = Default::default();
+    let world = Arc::new(Shared { settings, time, scratch: None, workers });
     Thread::driving(world).enter(|| SystemTime::now() == crate::clock::now())
 }
 

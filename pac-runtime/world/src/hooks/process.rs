@@ -4,7 +4,7 @@ use super::{ThreadStart, real};
 use crate::thread::{self, Thread};
 use libc::{c_char, c_int, c_void};
 use std::ffi::CStr;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::SeqCst;
 
 /// Linux gives no process an id this high, so a signal that is sent to an imitated id reaches nobody.
 const PID_LIMIT: libc::pid_t = 1 << 22;
@@ -35,14 +35,22 @@ struct Launch {
 
 impl Drop for Launch {
     fn drop(&mut self) {
-        self.thread.world.live_threads.fetch_sub(1, Relaxed);
+        self.thread.world.workers.live.fetch_sub(1, SeqCst);
     }
 }
 
-extern "C" fn start_in_world(launch: *mut c_void) -> *mut c_void {
-    // SAFETY: `pthread_create` made this pointer from a box, and gave it to this thread alone.
-    let launch = unsafe { Box::from_raw(launch.cast::<Launch>()) };
-    launch.thread.enter(|| (launch.start)(launch.argument))
+/// It holds nothing that has a destructor while `start` runs, since `pthread_exit` would skip that.
+extern "C-unwind" fn start_in_world(launch: *mut c_void) -> *mut c_void {
+    let launch = launch.cast::<Launch>();
+    // SAFETY: `pthread_create` made this pointer from a box, and gave it to this thread alone. The
+    // box is freed only after the thread has left the world.
+    unsafe {
+        thread::set_current(&raw const (*launch).thread);
+        let result = ((*launch).start)((*launch).argument);
+        thread::set_current(std::ptr::null());
+        drop(Box::from_raw(launch));
+        result
+    }
 }
 
 pub unsafe extern "C" fn pthread_create(
@@ -55,7 +63,7 @@ pub unsafe extern "C" fn pthread_create(
         // SAFETY: these are the caller's arguments.
         return unsafe { (real().pthread_create)(id, attributes, start, argument) };
     };
-    thread.world.live_threads.fetch_add(1, Relaxed);
+    thread.world.workers.live.fetch_add(1, SeqCst);
     let launch = Box::into_raw(Box::new(Launch { start, argument, thread }));
     // SAFETY: `start_in_world` takes the box. If no thread was started, the box is still ours.
     unsafe {

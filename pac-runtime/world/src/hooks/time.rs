@@ -4,10 +4,10 @@ use super::real;
 use crate::Clock;
 use crate::clock::{DATE_SHIFT, START_DATE, START_UPTIME, UPTIME_SHIFT};
 use crate::thread::{self, Thread};
+use crate::workers::Futex;
 use libc::{c_int, c_long, clockid_t, timespec};
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// `None` unless this thread is on the simulated clock.
 fn simulated<T>(answer: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
@@ -58,36 +58,47 @@ impl Thread {
         Some(deadline.saturating_sub(start_of(clock)? + self.elapsed()))
     }
 
-    /// Waits with a timeout on the simulated clock. `wait` really waits for so long, and gives `None`
-    /// if it timed out. Only another thread of the world can end the wait, so with none it takes no time.
-    fn wait<T>(&self, timeout: Duration, wait: impl Fn(Duration) -> Option<T>) -> Option<T> {
-        const SLICE: Duration = Duration::from_millis(5);
-        let mut left = timeout;
-        loop {
-            let is_alone = self.world.live_threads.load(Relaxed) == 0;
-            left = if is_alone { Duration::ZERO } else { left };
-            // The driver looks again now and then, since the other threads may end meanwhile.
-            let length = if self.is_driver { left.min(SLICE) } else { left };
-            if let Some(ended) = wait(length) {
-                return Some(ended);
-            }
-            left -= length;
-            if left.is_zero() {
-                self.has_waited(timeout);
-                return None;
-            }
-        }
+    /// Waits on the simulated clock. `wait` really waits for the time that it is given, or for ever,
+    /// and gives `None` if it timed out.
+    ///
+    /// A thread of the system waits for the whole time. Otherwise one that does its work once a second
+    /// would do it as often as it could, and no two executions would be alike.
+    fn wait<T>(
+        &self,
+        futex: Option<Futex>,
+        timeout: Option<Duration>,
+        wait: impl Fn(Option<Duration>) -> Option<T>,
+    ) -> Option<T> {
+        let ended = match timeout {
+            _ if !self.is_driver => self.world.workers.while_blocked(futex, timeout, || wait(timeout)),
+            Some(timeout) => thread::outside(|| self.wait_for_workers(timeout, wait)),
+            None => wait(None),
+        };
+        timeout.filter(|_| ended.is_none()).into_iter().for_each(|it| self.has_waited(it));
+        ended
     }
 
-    /// A thread of the system really sleeps. Otherwise one that does its work once a second would
-    /// do it as often as it could, and no two executions would be alike.
-    fn sleep(&self, duration: Duration) -> c_int {
-        if !self.is_driver {
-            thread::outside(|| std::thread::sleep(duration));
-        } else if self.world.live_threads.load(Relaxed) > 0 {
-            std::thread::yield_now();
+    /// The driver really waits only while a thread of the system has something to do.
+    fn wait_for_workers<T>(&self, timeout: Duration, wait: impl Fn(Option<Duration>) -> Option<T>) -> Option<T> {
+        /// A thread that is always busy holds up each wait for this long.
+        const PATIENCE: Duration = Duration::from_secs(1);
+        /// Its own timers may go on for ever, so they are waited for only this long.
+        const PATIENCE_WITH_TIMERS: Duration = Duration::from_millis(100);
+        const SLICE: Duration = Duration::from_micros(200);
+        let start = Instant::now();
+        while !self.world.workers.are_idle_until(start + timeout.min(PATIENCE_WITH_TIMERS)) && start.elapsed() < PATIENCE {
+            if let Some(ended) = wait(Some(SLICE)) {
+                return Some(ended);
+            }
         }
-        self.has_waited(duration);
+        wait(Some(Duration::ZERO))
+    }
+
+    fn sleep(&self, duration: Duration) -> c_int {
+        self.wait(None, Some(duration), |length| {
+            length.into_iter().for_each(std::thread::sleep);
+            None::<()>
+        });
         0
     }
 }
@@ -132,6 +143,17 @@ pub unsafe extern "C" fn clock_nanosleep(
     simulated(sleep).unwrap_or_else(|| unsafe { (real().clock_nanosleep)(clock, flags, time, rest) })
 }
 
+fn errno() -> c_int {
+    std::io::Error::last_os_error().raw_os_error().unwrap_or(0)
+}
+
+/// Gives a call's status, with `errno` as that call left it.
+fn with_errno<T>((status, errno): (T, c_int)) -> T {
+    // SAFETY: this is the address of this thread's `errno`.
+    unsafe { libc::__errno_location().write(errno) };
+    status
+}
+
 /// tokio's timers wait in this, if its runtime has I/O turned on.
 pub unsafe extern "C" fn epoll_wait(
     epoll: c_int,
@@ -142,14 +164,17 @@ pub unsafe extern "C" fn epoll_wait(
     // SAFETY: these are the caller's arguments, and any timeout is valid.
     let wait = |milliseconds| unsafe { (real().epoll_wait)(epoll, events, most, milliseconds) };
     let simulate = |thread: &Thread| {
-        let timeout = Duration::from_millis(milliseconds.try_into().ok()?);
-        let ready = |length: Duration| Some(wait(length.as_millis() as c_int)).filter(|&it| it != 0);
-        Some(thread.wait(timeout, ready).unwrap_or(0))
+        let timeout = milliseconds.try_into().ok().map(Duration::from_millis);
+        let ready = |length: Option<Duration>| {
+            let milliseconds = length.map_or(-1, |it| it.as_micros().div_ceil(1_000) as c_int);
+            Some((wait(milliseconds), errno())).filter(|it| it.0 != 0)
+        };
+        Some(with_errno(thread.wait(None, timeout, ready).unwrap_or((0, 0))))
     };
     simulated(simulate).unwrap_or_else(|| wait(milliseconds))
 }
 
-/// A wait with a timeout, as in `recv_timeout` and `Condvar::wait_timeout`. The kernel would take
+/// A wait, as in `recv_timeout` and `Condvar::wait`. The kernel would take
 /// its deadline for one on the real clock. `None` for any other use of a futex.
 ///
 /// # Safety
@@ -177,32 +202,30 @@ pub unsafe fn futex(
         Some(unsafe { (real().syscall)(libc::SYS_futex, word, operation as usize, expected, deadline, 0, any_bit) })
     };
     simulated(|thread| {
-        // SAFETY: for the two commands that call this, the argument is a `timespec` or null.
-        let time = || duration(unsafe { timeout.as_ref() }?);
-        let timeout = match command {
-            libc::FUTEX_WAIT => time()?,
-            libc::FUTEX_WAIT_BITSET => thread.time_until(time()?, clock)?,
-            _ => return None,
+        if ![libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET].contains(&command) {
+            return None;
+        }
+        // SAFETY: for these commands, the word is an aligned integer that threads share as an
+        // atomic, and the timeout is a `timespec` or null.
+        let (futex, time) = unsafe { (Futex(AtomicU32::from_ptr(word as *mut u32), expected as u32), timeout.as_ref()) };
+        let timeout = match time {
+            Some(length) if command == libc::FUTEX_WAIT => Some(duration(length)?),
+            Some(deadline) => Some(thread.time_until(duration(deadline)?, clock)?),
+            None => None,
         };
         let operation = (libc::FUTEX_WAIT | operation & libc::FUTEX_PRIVATE_FLAG) as usize;
-        let wait = |length: Duration| {
+        let wait = |length: Option<Duration>| {
             // The kernel would round no time up to some tens of microseconds.
-            // SAFETY: a futex is an aligned 32-bit word, which threads share as an atomic.
-            if length.is_zero() && unsafe { AtomicU32::from_ptr(word as *mut u32) }.load(SeqCst) == expected as u32 {
+            if length == Some(Duration::ZERO) && futex.is_unchanged() {
                 return None;
             }
-            let length = timespec_of(length);
-            let length = &raw const length as usize;
+            let length = length.map(timespec_of);
+            let length = length.as_ref().map_or(0, |it| std::ptr::from_ref(it) as usize);
             // SAFETY: this is the caller's wait, with a length in place of its deadline.
             let status = unsafe { (real().syscall)(libc::SYS_futex, word, operation, expected, length, 0, 0) };
-            let error = std::io::Error::last_os_error().raw_os_error();
-            (status >= 0 || error != Some(libc::ETIMEDOUT)).then_some(status)
+            Some((status, errno())).filter(|&it| it != (-1, libc::ETIMEDOUT))
         };
-        Some(thread.wait(timeout, wait).unwrap_or_else(|| {
-            // SAFETY: this is the address of this thread's `errno`.
-            unsafe { libc::__errno_location().write(libc::ETIMEDOUT) };
-            -1
-        }))
+        Some(with_errno(thread.wait(Some(futex), timeout, wait).unwrap_or((-1, libc::ETIMEDOUT))))
     })
     .or_else(in_experiment)
 }

@@ -41,6 +41,31 @@ fn time_stands_still_and_a_wait_moves_it_at_once() {
 }
 
 #[test]
+fn a_sleep_lets_a_busy_thread_finish_and_does_not_wait_for_an_idle_one() {
+    let polling = || {
+        let (sender, receiver) = mpsc::channel::<()>();
+        let idle = thread::spawn(move || receiver.recv_timeout(YEAR));
+        let busy = thread::spawn(|| thread::sleep(Duration::from_millis(1)));
+        thread::sleep(YEAR);
+        assert!(busy.is_finished() && !idle.is_finished());
+        drop(sender);
+    };
+    assert_eq!(time_of(polling), format!("{YEAR:?}"));
+}
+
+#[test]
+fn a_static_that_keeps_its_first_time_holds_the_start_of_the_clock() {
+    static START: std::sync::LazyLock<Instant> = std::sync::LazyLock::new(Instant::now);
+    let step = |(): &mut (), wait: Option<TimeStep>| match wait {
+        Some(step) => clock::advance(step),
+        None => assert_eq!(START.elapsed(), clock::elapsed()),
+    };
+    let test = Adequacy::steps(Action::all, || (), step).clock(Clock::Simulated);
+    let report = test.claim(Claim::Faults).learner(Learner::Active).run().unwrap();
+    assert!(report.passed(), "{report}");
+}
+
+#[test]
 fn a_loop_that_waits_for_the_clock_ends() {
     let spin = || {
         let start = Instant::now();

@@ -1,7 +1,7 @@
 //! Finds the narrowest masks that make the reruns of a sequence equal to its first run.
 
 use super::render::{Ids, Renderer};
-use super::words::Words;
+use super::words::{ITEMS, Words};
 use super::{Mask, Masks, Places, add};
 use crate::model::Reply;
 use crate::order::Order;
@@ -248,9 +248,9 @@ impl Search<'_> {
         let (mut patterns, mut all): ([Vec<String>; 2], [Vec<String>; 2]) = Default::default();
         for (side, value) in self.values.into_iter().enumerate() {
             for string in group[side].iter().filter_map(|node| Words::of(node)) {
-                for (span, path) in string.spans.iter().zip(string.paths(path)) {
-                    all[side].push(self.renderer(side).word(&value[span.clone()], &path));
-                    words.entry(path).or_default()[side].push(&value[span.clone()]);
+                for (word, path) in string.each(value, path) {
+                    all[side].push(self.renderer(side).word(word, &path));
+                    words.entry(path).or_default()[side].push(word);
                 }
                 patterns[side].push(string.pattern);
             }
@@ -260,14 +260,18 @@ impl Search<'_> {
         }
         let start = format!("{path}\"");
         let masked = self.places.keys().filter(|it| it.starts_with(&start)).count();
-        if differ(patterns) || masked >= MOST_WORD_MASKS {
-            return Some((path.to_owned(), self.mask_for_group(group)));
-        }
-        words.into_iter().find_map(|(path, texts)| {
+        let mut moved = words.into_iter().filter(|(path, texts)| {
             let shown = |side: usize| {
-                texts[side].iter().map(|it| self.renderer(side).word(it, &path)).collect()
+                texts[side].iter().map(|it| self.renderer(side).word(it, path)).collect()
             };
-            differ([0, 1].map(shown)).then(|| (path, self.mask_for(&texts)))
+            differ([0, 1].map(shown))
+        });
+        // Uuids first. Until they are masked, there is no telling whether other words have only changed places.
+        let (first, uuids) = (moved.next(), moved.find(|(path, _)| path.ends_with('"')));
+        let is_by_place = !differ(patterns) && masked < MOST_WORD_MASKS;
+        Some(match uuids.or(first).filter(|(path, _)| is_by_place || path.ends_with('"')) {
+            Some((path, texts)) => (path, self.mask_for(&texts)),
+            None => (path.to_owned(), self.mask_for_group(group)),
         })
     }
 
@@ -278,9 +282,16 @@ impl Search<'_> {
         }
         let inner =
             parts(&group, path).into_iter().find_map(|(path, it)| self.reordered(it, &path));
-        let has_order =
-            |node: &&Node| matches!(node.sort, Sort::List | Sort::Set) || Words::of(node).is_some();
-        let mask = if group[0].iter().any(has_order) { Mask::Order } else { Mask::Whole };
-        inner.or(Some((path.to_owned(), mask)))
+        // In a string, the order of its items is tried before that of all its words.
+        let items = format!("{path}{ITEMS}");
+        let is_string = group[0].iter().any(|it| Words::of(it).is_some());
+        let is_collection = group[0].iter().any(|it| matches!(it.sort, Sort::List | Sort::Set));
+        inner.or(Some(match is_string && !self.places.contains_key(&items) {
+            true => (items, Mask::Order),
+            false => (
+                path.to_owned(),
+                if is_string || is_collection { Mask::Order } else { Mask::Whole },
+            ),
+        }))
     }
 }

@@ -1,6 +1,6 @@
 //! Writes a value with its masks applied.
 
-use super::words::Words;
+use super::words::{self, ITEMS, Words};
 use super::{Mask, Places};
 use crate::model::Interner;
 use crate::order::Order;
@@ -128,27 +128,33 @@ impl<'r> Renderer<'r> {
         let Some(words) = is_split.then(|| Words::of(node)).flatten() else {
             return to.push_str(node.head);
         };
+        let has_unordered_items = self.places.contains_key(&format!("{path}{ITEMS}"));
         let outer = self.numbers_ids;
-        self.numbers_ids &= !is_unordered;
-        let each = words.spans.iter().zip(words.paths(path));
-        let mut texts =
-            Vec::from_iter(each.map(|(span, path)| self.word(&value[span.clone()], &path)));
+        self.numbers_ids &= !is_unordered && !has_unordered_items;
+        let each = words.each(value, path).into_iter();
+        let mut texts = Vec::from_iter(each.map(|(word, path)| self.word(word, &path)));
         self.numbers_ids = outer;
         if is_unordered {
             sort(&mut texts);
             return to.extend(["\"", &texts.join(" "), "\""]);
         }
-        let (mut at, mut follows_mask) = (node.span.start, false);
+        let (mut string, mut at, mut follows_mask) = (String::new(), node.span.start, false);
         for (span, text) in words.spans.iter().zip(&texts) {
             // Beside a word that is left out, padding would tell its width.
             let (gap, is_masked) = (&value[at..span.start], *text != value[span.clone()]);
             let is_padding = |pair: &(usize, char)| {
                 (is_masked || follows_mask) && pair.1 == ' ' && gap[..pair.0].ends_with(' ')
             };
-            to.extend(gap.char_indices().filter(|it| !is_padding(it)).map(|it| it.1));
-            to.push_str(text);
+            string.extend(gap.char_indices().filter(|it| !is_padding(it)).map(|it| it.1));
+            string.push_str(text);
             (at, follows_mask) = (span.end, is_masked);
         }
-        to.push_str(&value[at..node.span.end]);
+        string.push_str(&value[at..node.span.end]);
+        if has_unordered_items {
+            let mut items = words::items(&string);
+            sort(&mut items);
+            string = format!("\"{}\"", items.join(", "));
+        }
+        to.push_str(&string);
     }
 }

@@ -56,7 +56,10 @@ fn only_the_part_that_moved_is_left_out() {
             r#""order 2 on Jan  1""#,
             r#""order 2 on _ _""#,
         ),
-        (r#""1,2,3""#, r#""3,1,2""#, r#""5,4""#, r#""4 5""#),
+        (r#""1,2,3""#, r#""3,1,2""#, r#""5,4""#, r#""4, 5""#),
+        (r#""a=1&b=2""#, r#""b=2&a=1""#, r#""b=1&a=2""#, r#""a=2, b=1""#),
+        (r#""tags: a, b""#, r#""tags: b, a""#, r#""tags: d, c""#, r#""c d tags""#),
+        (r#""job-7:took:1.5ms""#, r#""job-7:took:9µs""#, r#""job-8:took:2s""#, r#""job-8:took:_""#),
         (r#""/tmp/a""#, r#""/var/tmp/b""#, r#""/c""#, "_"),
     ] {
         assert_eq!(shown(&learned(&[first], &[second], false), &[later]), [expected]);
@@ -79,6 +82,11 @@ fn equal_ids_stay_equal() {
     let table = |a: &str, b: &str| format!("{{{a}: 5, {b}: 7}}");
     let masks = learned(&[&table(A, B)], &[&format!("{{{A}: 7, {C}: 5}}")], false);
     assert_eq!(shown(&masks, &[&table(C, B)]), ["{#: 5, #: 7}"]);
+
+    let listed =
+        |a: (&str, u8), b: (&str, u8)| format!("\"order:{}:{}, order:{}:{}\"", a.1, a.0, b.1, b.0);
+    let masks = learned(&[&listed((A, 1), (B, 2))], &[&listed((C, 2), (A, 1))], false);
+    assert_eq!(shown(&masks, &[&listed((B, 4), (C, 3))]), ["\"order:3:#, order:4:#\""]);
 
     let seeded = |second: [&str; 2]| learned(&["123456", "654321"], &second, true);
     assert_eq!(shown(&seeded(["222222", "333333"]), &["444444"]), ["#1"]);

@@ -4,16 +4,58 @@ use crate::text::stable_hash;
 use crate::values::{Node, Sort};
 use std::ops::Range;
 
-/// What parts two words, beside white space and escapes. A date, a duration or a uuid has none of these.
-const SEPARATORS: &[u8] = b"\"',;=&?/|()[]{}<>";
+/// What always parts two words, beside white space and escapes.
+const SEPARATORS: &str = "\"',;=&?/|()[]{}<>";
+/// These part two words if one is a name or a uuid, as in `order:7`. They stay inside `1.5ms` and `2027-03-01`.
+const JOINERS: [char; 6] = [':', '-', '_', '.', '#', '@'];
+/// A word this long, with digits and both cases, is a token, in which a joiner is there by chance.
+const SHORTEST_TOKEN: usize = 20;
+const UUID_LENGTH: usize = 36;
+/// The path of every uuid in a string, and that of its items, end in these.
+const UUIDS: &str = "\"uuid\"";
+pub(super) const ITEMS: &str = "\"items\"";
 /// A longer pattern is named by its hash.
 const LONGEST_PATTERN: usize = 40;
 
 pub(super) struct Words {
     /// Within the whole value.
     pub spans: Vec<Range<usize>>,
-    /// The string with `_` for each word, such as `_ _/_`. Strings of one pattern share their masks.
+    /// The string with `*` for each word, such as `* */*`. Strings of one pattern share their masks.
     pub pattern: String,
+}
+
+fn is_uuid(text: &str) -> bool {
+    let fits = |(at, byte): (usize, u8)| {
+        if [8, 13, 18, 23].contains(&at) { byte == b'-' } else { byte.is_ascii_hexdigit() }
+    };
+    text.len() == UUID_LENGTH && text.bytes().enumerate().all(fits)
+}
+
+/// The words of a run of text that has no separator, by their places in it.
+fn words_in(run: &str) -> Vec<Range<usize>> {
+    let is_token = |test: fn(char) -> bool| run.len() >= SHORTEST_TOKEN && run.contains(test);
+    let is_token =
+        [char::is_uppercase, char::is_lowercase, char::is_numeric].into_iter().all(is_token);
+    let (mut words, mut at, mut follows_name) = (Vec::<Range<usize>>::new(), 0, false);
+    while at < run.len() {
+        let uuid = run.get(at..at + UUID_LENGTH).filter(|it| {
+            is_uuid(it) && run[at + UUID_LENGTH..].chars().take(1).all(|it| JOINERS.contains(&it))
+        });
+        let piece = uuid.unwrap_or_else(|| run[at..].split(JOINERS).next().unwrap_or_default());
+        let is_name = uuid.is_some()
+            || (!is_token && piece.len() > 1 && piece.chars().all(char::is_alphabetic));
+        match words.last_mut() {
+            // A leading dot, as in `.tmp4Xq`, belongs to its word.
+            Some(word) if (!is_name && !follows_name) || Range::is_empty(word) => {
+                word.end = at + piece.len()
+            }
+            _ => words.push(at..at + piece.len()),
+        }
+        (at, follows_name) =
+            (at + piece.len() + 1, is_name && words.last().is_some_and(|it| it.start == at));
+    }
+    words.retain(|word| !word.is_empty());
+    words
 }
 
 impl Words {
@@ -21,35 +63,59 @@ impl Words {
     pub fn of(node: &Node) -> Option<Self> {
         let is_string = node.sort == Sort::Leaf && node.head.len() >= 2 && node.head.ends_with('"');
         let inner = node.head.strip_prefix('"').filter(|_| is_string)?;
-        let (mut words, mut is_escaped) =
-            (Self { spans: Vec::new(), pattern: String::new() }, false);
-        for (at, letter) in inner[..inner.len() - 1].char_indices() {
-            let start = node.span.start + 1 + at;
-            let is_separator = is_escaped
+        let (inner, mut is_escaped) = (&inner[..inner.len() - 1], false);
+        let is_separator = |letter: char| {
+            let is_one = is_escaped
                 || letter == '\\'
                 || letter.is_whitespace()
-                || u8::try_from(letter).is_ok_and(|it| SEPARATORS.contains(&it));
+                || SEPARATORS.contains(letter);
             is_escaped = letter == '\\' && !is_escaped;
-            match words.spans.last_mut() {
-                // Padding depends on the width of what it pads.
-                _ if letter == ' ' && words.pattern.ends_with(' ') => {}
-                _ if is_separator => words.pattern.push(letter),
-                Some(word) if word.end == start => word.end += letter.len_utf8(),
-                _ => {
-                    words.spans.push(start..start + letter.len_utf8());
-                    words.pattern.push('_');
-                }
+            is_one
+        };
+        let (mut words, mut done) = (Self { spans: Vec::new(), pattern: String::new() }, 0);
+        for run in inner.split(is_separator) {
+            let start = run.as_ptr().addr() - inner.as_ptr().addr();
+            for word in words_in(run) {
+                words.add_gap(&inner[done..start + word.start]);
+                words.pattern.push('*');
+                done = start + word.end;
+                words
+                    .spans
+                    .push(node.span.start + 1 + start + word.start..node.span.start + 1 + done);
             }
         }
+        words.add_gap(&inner[done..]);
         Some(words)
     }
 
-    /// The path of each word of the string at `path`, such as `.Some"_ _/_"2`.
-    pub fn paths(&self, path: &str) -> impl Iterator<Item = String> + use<> {
+    /// Spaces count as one, since padding depends on the width of what it pads.
+    fn add_gap(&mut self, gap: &str) {
+        for letter in gap.chars() {
+            if letter != ' ' || !self.pattern.ends_with(' ') {
+                self.pattern.push(letter);
+            }
+        }
+    }
+
+    /// Each word of `value`'s string at `path`, with its own path, such as `.Some"* */*"2`.
+    pub fn each<'v>(&self, value: &'v str, path: &str) -> Vec<(&'v str, String)> {
         let start = match self.pattern.len() <= LONGEST_PATTERN {
             true => format!("{path}\"{}\"", self.pattern),
             false => format!("{path}\"#{:016x}\"", stable_hash(&self.pattern)),
         };
-        (0..self.spans.len()).map(move |nth| format!("{start}{nth}"))
+        let word = |(nth, span): (usize, &Range<usize>)| match &value[span.clone()] {
+            uuid if is_uuid(uuid) => (uuid, format!("{path}{UUIDS}")),
+            word => (word, format!("{start}{nth}")),
+        };
+        self.spans.iter().enumerate().map(word).collect()
     }
+}
+
+/// The items of a list that is written as text, such as `a=1&b=2`.
+pub(super) fn items(text: &str) -> Vec<String> {
+    let lines = text.trim_matches('"').split("\\n");
+    lines
+        .flat_map(|line| line.split([',', ';', '&', '|']))
+        .map(|item| item.trim().to_owned())
+        .collect()
 }

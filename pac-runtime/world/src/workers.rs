@@ -1,0 +1,77 @@
+//! The threads that the system has started, and whether any of them still has something to do.
+//!
+//! The simulated clock may jump only while they are all idle. Otherwise a wait for one of them would
+//! time out before that thread had run.
+
+use crate::thread;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// A thread whose own timer is due within this long is waited for. One with a later timer is idle.
+const SOON: Duration = Duration::from_millis(50);
+
+/// The word that a thread waits on, and the value that keeps it waiting.
+#[derive(Clone, Copy)]
+pub(crate) struct Futex<'w>(pub &'w AtomicU32, pub u32);
+
+impl Futex<'_> {
+    /// Whoever wakes a thread changes the word first, so this never takes a woken thread for a waiting one.
+    pub fn is_unchanged(self) -> bool {
+        self.0.load(SeqCst) == self.1
+    }
+}
+
+/// One thread that is blocked.
+struct Blocked {
+    id: usize,
+    futex: Option<Futex<'static>>,
+    /// When its timer is due on the real clock, if that is soon.
+    due: Option<Instant>,
+}
+
+#[derive(Default)]
+pub(crate) struct Workers {
+    pub live: AtomicUsize,
+    next_id: AtomicUsize,
+    blocked: Mutex<Vec<Blocked>>,
+}
+
+impl Workers {
+    /// Call it [outside](thread::outside) the world, since the lock itself waits on a futex.
+    fn blocked(&self) -> MutexGuard<'_, Vec<Blocked>> {
+        self.blocked.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes that this thread is blocked for as long as `wait` takes. `wait` must not unwind.
+    pub fn while_blocked<T>(
+        &self,
+        futex: Option<Futex>,
+        timeout: Option<Duration>,
+        wait: impl FnOnce() -> T,
+    ) -> T {
+        thread::outside(|| {
+            let id = self.next_id.fetch_add(1, SeqCst);
+            let due = timeout.filter(|&it| it <= SOON).map(|it| Instant::now() + it);
+            // SAFETY: the entry is removed below, before the borrow ends, and is read only under the lock.
+            let futex =
+                unsafe { std::mem::transmute::<Option<Futex>, Option<Futex<'static>>>(futex) };
+            self.blocked().push(Blocked { id, futex, due });
+            let result = wait();
+            self.blocked().retain(|it| it.id != id);
+            result
+        })
+    }
+
+    /// Whether no thread will do anything before the real time `limit`, unless the driver wakes it.
+    pub fn are_idle_until(&self, limit: Instant) -> bool {
+        let is_idle = |it: &&Blocked| {
+            it.futex.is_none_or(Futex::is_unchanged) && it.due.is_none_or(|due| due > limit)
+        };
+        thread::outside(|| {
+            let blocked = self.blocked();
+            blocked.iter().filter(is_idle).count() >= self.live.load(SeqCst)
+        })
+    }
+}
