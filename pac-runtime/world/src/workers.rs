@@ -21,6 +21,22 @@ impl Futex<'_> {
     pub fn is_unchanged(self) -> bool {
         self.0.load(SeqCst) == self.1
     }
+
+    /// How many threads the kernel has waiting on the word. It counts them as it moves them to the same word.
+    fn waiters(self) -> usize {
+        #[cfg(target_os = "linux")]
+        {
+            let (word, operation) =
+                (self.0.as_ptr(), libc::FUTEX_REQUEUE | libc::FUTEX_PRIVATE_FLAG);
+            // SAFETY: the word is borrowed, and this wakes no thread and changes no memory.
+            let moved = unsafe {
+                libc::syscall(libc::SYS_futex, word, operation, 0_usize, i32::MAX as usize, word)
+            };
+            moved.try_into().unwrap_or(0)
+        }
+        #[cfg(not(target_os = "linux"))]
+        0
+    }
 }
 
 /// One thread that is blocked.
@@ -66,11 +82,18 @@ impl Workers {
 
     /// Whether no thread will do anything before the real time `limit`, unless the driver wakes it.
     pub fn are_idle_until(&self, limit: Instant) -> bool {
-        let is_idle = |it: &&Blocked| {
-            it.futex.is_none_or(Futex::is_unchanged) && it.due.is_none_or(|due| due > limit)
-        };
         thread::outside(|| {
             let blocked = self.blocked();
+            // `notify_one` changes the word for every thread that waits on it, and wakes only one.
+            let is_waiting = |futex: Futex| {
+                let shares_word =
+                    |it: &&Blocked| it.futex.is_some_and(|it| std::ptr::eq(it.0, futex.0));
+                futex.is_unchanged()
+                    || futex.waiters() >= blocked.iter().filter(shares_word).count()
+            };
+            let is_idle = |it: &&Blocked| {
+                it.futex.is_none_or(is_waiting) && it.due.is_none_or(|due| due > limit)
+            };
             blocked.iter().filter(is_idle).count() >= self.live.load(SeqCst)
         })
     }

@@ -54,6 +54,22 @@ fn a_sleep_lets_a_busy_thread_finish_and_does_not_wait_for_an_idle_one() {
 }
 
 #[test]
+fn a_thread_that_notify_one_passed_over_is_still_idle() {
+    let pool = || {
+        let (lock, jobs) = (Mutex::new(()), Condvar::new());
+        thread::scope(|scope| {
+            (0..2).for_each(|_| _ = scope.spawn(|| drop(jobs.wait(lock.lock().unwrap()))));
+            thread::sleep(YEAR);
+            jobs.notify_one();
+            // If each of these waited for the other thread, the step would be taken for a hang.
+            (0..1_000).for_each(|_| thread::sleep(YEAR / 1_000));
+            jobs.notify_all();
+        });
+    };
+    assert_eq!(time_of(pool), format!("{:?}", 2 * YEAR));
+}
+
+#[test]
 fn a_static_that_keeps_its_first_time_holds_the_start_of_the_clock() {
     static START: std::sync::LazyLock<Instant> = std::sync::LazyLock::new(Instant::now);
     let step = |(): &mut (), wait: Option<TimeStep>| match wait {
