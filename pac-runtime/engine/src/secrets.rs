@@ -217,6 +217,13 @@ pub fn placeholders() -> Vec<(String, String)> {
     with_spellings(|all| all.iter().map(|it| (it.placeholder.clone(), it.text.clone())).collect())
 }
 
+/// A variable that `text` has a placeholder for, and that has no value here. Its name must be that of
+/// a secret, since the system's own text may look like a placeholder.
+pub fn unset_in(text: &str) -> Option<&str> {
+    let mut names = text.split("${").skip(1).filter_map(|rest| rest.split([':', '}']).next());
+    names.find(|name| is_secret(name, "any") && env::var_os(name).is_none_or(|it| it.is_empty()))
+}
+
 /// The length of the longest text that [`conceal`] replaces.
 pub fn longest() -> usize {
     with_spellings(|all| all.first().map_or(0, |it| it.text.len()))
@@ -280,6 +287,12 @@ mod tests {
         ] {
             assert!(!is_secret(name, value), "{name}");
         }
+    }
+
+    #[test]
+    fn the_systems_own_text_is_not_taken_for_a_placeholder() {
+        assert_eq!(unset_in("${name} in ${TMPDIR}, ${UNSET_TOKEN:1}"), Some("UNSET_TOKEN"));
+        assert_eq!(crate::values::Placeholder::former("Dear Alice", "Dear ${name}"), None);
     }
 
     #[test]

@@ -11,6 +11,7 @@ use crate::store::Stored;
 use crate::text::{self, counted};
 use crate::verdict::Judgement;
 use crate::{Error, Report, Verdict, store};
+use pac_engine::secrets;
 
 pub(super) struct SnapshotFile<'a> {
     pub stored: &'a Stored,
@@ -248,11 +249,7 @@ fn declare(Comparison { mut changes, doubt, .. }: Comparison, accept: &str, repo
         None => ("", format!("if that is meant, run {accept}")),
     };
     let mut next_step = format!("{condition} and commit the snapshot");
-    let names = changes.iter().flat_map(|it| it.expected.split("${").skip(1));
-    let mut names = names.filter_map(|rest| rest.split([':', '}']).next());
-    if let Some(name) =
-        names.find(|it| !it.is_empty() && std::env::var_os(it).is_none_or(|it| it.is_empty()))
-    {
+    if let Some(name) = changes.iter().find_map(|it| secrets::unset_in(&it.expected)) {
         next_step = format!(
             "`{name}` was set when the snapshot was written, and is not now, so set it to any value; or, {next_step}"
         );

@@ -58,15 +58,16 @@ impl Placeholder {
             .collect()
     }
 
-    /// What stood for the first placeholder of `now` in `was`, if the two are otherwise alike around it.
+    /// What stood for the first secret of `now` in `was`, if the two are otherwise alike around it.
     /// A file of version 2 holds a secret as it was then.
     pub fn former(was: &str, now: &str) -> Option<Self> {
-        let (before, rest) = now.split_once("${")?;
-        let (name, after) = rest.split_once('}')?;
+        let names = secrets::placeholders().into_iter().map(|(name, _)| name);
+        let (at, name) = names.filter_map(|name| Some((now.find(&name)?, name))).min()?;
+        let (before, after) = (&now[..at], &now[at + name.len()..]);
         let rest = was.strip_prefix(before)?;
         let text =
             &rest[..after.chars().next().map_or(Some(rest.len()), |next| rest.find(next))?];
-        (text.len() >= 4).then(|| Self { name: format!("${{{name}}}"), text: text.to_owned() })
+        (text.len() >= 4).then(|| Self { name, text: text.to_owned() })
     }
 }
 
