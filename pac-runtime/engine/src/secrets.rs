@@ -70,12 +70,23 @@ fn has_key(text: &str) -> bool {
     text.split(|it: char| !it.is_ascii_alphanumeric()).any(is_key)
 }
 
+fn ends_like_a_secret(name: &str) -> bool {
+    NAME_PARTS.iter().any(|part| name.ends_with(part))
+        || name.rsplit_once('_').is_some_and(|(_, last)| LAST_WORDS.contains(&last))
+}
+
+/// Whether `value` has a field such as `Password=..` or `api_key=..`.
+fn has_secret_field(value: &str) -> bool {
+    let mut names = value.rsplit('=').skip(1).filter_map(|it| it.rsplit(FIELD_ENDS).next());
+    names.any(|name| name.eq_ignore_ascii_case("pwd") || ends_like_a_secret(&name.to_uppercase()))
+}
+
 fn is_secret(name: &str, value: &str) -> bool {
     let (name, path) = (name.to_uppercase(), Path::new(value));
-    let is_named = NAME_PARTS.iter().any(|part| name.contains(part))
-        || name.rsplit_once('_').is_some_and(|(_, last)| LAST_WORDS.contains(&last));
+    let is_named = NAME_PARTS.iter().any(|part| name.contains(part)) || ends_like_a_secret(&name);
     // A path may hold a hash, as those of Nix do.
-    (is_named || (has_key(value) && !path.is_absolute()) || password_in(value).is_some())
+    let is_key = has_key(value) && !path.is_absolute();
+    (is_named || is_key || password_in(value).is_some() || has_secret_field(value))
         && !OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         && !SWITCHES.contains(&value.to_lowercase().as_str())
         && !(path.is_absolute() && path.exists())
@@ -232,7 +243,8 @@ pub fn longest() -> usize {
 /// Another value for each secret variable, for an experiment that finds what is computed from one.
 ///
 /// If it `keeps_form`, a value keeps its length and its structure, in case the system checks them.
-/// Otherwise its length and its number of words change, and so does a prefix such as `sk_live_`.
+/// Otherwise its length, its punctuation and a prefix such as `sk_live_` change; and a URL with a
+/// password gets another user and path, at a host that can't exist.
 pub fn stand_ins(keeps_form: bool) -> Vec<(String, String)> {
     let replace = |(name, value): (String, String)| (name, stand_in(&value, keeps_form));
     secrets().into_iter().map(replace).collect()
@@ -241,10 +253,17 @@ pub fn stand_ins(keeps_form: bool) -> Vec<(String, String)> {
 fn stand_in(value: &str, keeps_form: bool) -> String {
     const ALPHABETS: [&str; 5] =
         ["0123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ"];
-    let mut parts = secret_parts(value);
-    if !keeps_form && !value.contains(FIELD_ENDS) {
-        parts.iter_mut().for_each(|part| part.start = 0);
+    let url = value.split_once("://").filter(|_| password_in(value).is_some());
+    if let Some((scheme, _)) = url.filter(|(scheme, _)| !keeps_form && !scheme.contains(FIELD_ENDS))
+    {
+        let password = stand_in(password_in(value).unwrap_or_default(), false);
+        return format!("{scheme}://stand-in:{password}@stand-in.invalid:9/stand-in");
     }
+    if !keeps_form && !value.contains(FIELD_ENDS) {
+        let letters = value.replace(|it: char| !it.is_ascii_alphanumeric(), "a");
+        return format!("ab-{}0a1b-cdef", stand_in(&letters, true));
+    }
+    let parts = secret_parts(value);
     let other = |(at, letter): (usize, char)| {
         let alphabet = ALPHABETS
             .iter()
@@ -273,6 +292,8 @@ mod tests {
             ("DATABASE_URL", "postgres://me:hunter2@db/shop"),
             ("FEED_URL", "https://feed.invalid/v1?api_key=0123456789abcdef01234567"),
             ("AUTHORIZATION", "Bearer made-up"),
+            ("DB_CONNECTION", "Server=db;User Id=sa;Password=made-up"),
+            ("FEED_URL", "https://feed.invalid/v1?token=made-up"),
             ("LICENCE", "x-0123456789abcdefghijklmn"),
         ] {
             assert!(is_secret(name, value), "{name}");
@@ -280,6 +301,7 @@ mod tests {
         for (name, value) in [
             ("USE_AUTH", "true"),
             ("KEY_PREFIX", "users"),
+            ("RUST_LOG", "token_service=debug"),
             ("PWD", "/nowhere"),
             ("TOKEN_FILE", env!("CARGO_MANIFEST_DIR")),
             ("DATABASE_URL", "postgres://db:5432/a@b"),
@@ -332,5 +354,9 @@ mod tests {
             assert_eq!(String::from_iter(same.map(|it| it.0)), kept);
             assert!(other.len() == value.len() && stand_in(value, false).len() > value.len());
         }
+        assert!(
+            stand_in("db://me:pw@host:1/shop", false).ends_with("@stand-in.invalid:9/stand-in")
+        );
+        assert!(!stand_in("sk_test_a@b", false).contains(['_', '@']));
     }
 }

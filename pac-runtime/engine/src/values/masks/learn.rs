@@ -1,7 +1,8 @@
 //! Finds the narrowest masks that make the reruns of a sequence equal to its first run.
 
+use super::items::Items;
 use super::render::{Ids, Renderer};
-use super::words::{ITEMS, Words};
+use super::words::Words;
 use super::{Mask, Masks, Places, add};
 use crate::model::Reply;
 use crate::order::Order;
@@ -283,15 +284,11 @@ impl Search<'_> {
         let inner =
             parts(&group, path).into_iter().find_map(|(path, it)| self.reordered(it, &path));
         // In a string, the order of its items is tried before that of all its words.
-        let items = format!("{path}{ITEMS}");
         let is_string = group[0].iter().any(|it| Words::of(it).is_some());
+        let mut items = Items::ALL.map(|it| it.path(path)).into_iter();
+        let items = items.find(|it| is_string && !self.places.contains_key(it));
         let is_collection = group[0].iter().any(|it| matches!(it.sort, Sort::List | Sort::Set));
-        inner.or(Some(match is_string && !self.places.contains_key(&items) {
-            true => (items, Mask::Order),
-            false => (
-                path.to_owned(),
-                if is_string || is_collection { Mask::Order } else { Mask::Whole },
-            ),
-        }))
+        let mask = if is_string || is_collection { Mask::Order } else { Mask::Whole };
+        inner.or(Some((items.unwrap_or(path.to_owned()), mask)))
     }
 }

@@ -3,6 +3,7 @@
 //! A snapshot stores its masks, and digests of the text that they give. So the paths and that text
 //! are part of the file format.
 
+mod items;
 mod learn;
 mod render;
 mod words;

@@ -1,6 +1,7 @@
 //! Writes a value with its masks applied.
 
-use super::words::{self, ITEMS, Words};
+use super::items::Items;
+use super::words::Words;
 use super::{Mask, Places};
 use crate::model::Interner;
 use crate::order::Order;
@@ -23,7 +24,7 @@ pub(super) struct Renderer<'r> {
 }
 
 /// With numbers in their natural order.
-fn sort(texts: &mut [String]) {
+pub(super) fn sort(texts: &mut [String]) {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
     texts.order_by(|a, b| (digits(a), a).cmp(&(digits(b), b)));
 }
@@ -128,9 +129,9 @@ impl<'r> Renderer<'r> {
         let Some(words) = is_split.then(|| Words::of(node)).flatten() else {
             return to.push_str(node.head);
         };
-        let has_unordered_items = self.places.contains_key(&format!("{path}{ITEMS}"));
+        let items = Items::ALL.into_iter().rfind(|it| self.places.contains_key(&it.path(path)));
         let outer = self.numbers_ids;
-        self.numbers_ids &= !is_unordered && !has_unordered_items;
+        self.numbers_ids &= !is_unordered && items.is_none();
         let each = words.each(value, path).into_iter();
         let mut texts = Vec::from_iter(each.map(|(word, path)| self.word(word, &path)));
         self.numbers_ids = outer;
@@ -150,11 +151,6 @@ impl<'r> Renderer<'r> {
             (at, follows_mask) = (span.end, is_masked);
         }
         string.push_str(&value[at..node.span.end]);
-        if has_unordered_items {
-            let mut items = words::items(&string);
-            sort(&mut items);
-            string = format!("\"{}\"", items.join(", "));
-        }
-        to.push_str(&string);
+        to.push_str(&items.map(|it| it.sorted(&string)).unwrap_or(string));
     }
 }

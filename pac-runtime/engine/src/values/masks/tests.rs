@@ -58,7 +58,22 @@ fn only_the_part_that_moved_is_left_out() {
         ),
         (r#""1,2,3""#, r#""3,1,2""#, r#""5,4""#, r#""4, 5""#),
         (r#""a=1&b=2""#, r#""b=2&a=1""#, r#""b=1&a=2""#, r#""a=2, b=1""#),
-        (r#""tags: a, b""#, r#""tags: b, a""#, r#""tags: d, c""#, r#""c d tags""#),
+        (r#""tags: a, b""#, r#""tags: b, a""#, r#""tags: d, c""#, r#""tags: c, d""#),
+        (
+            r#""Order:7:at:1798286400""#,
+            r#""Order:7:at:1833758243""#,
+            r#""Order:8:at:1""#,
+            r#""Order:8:at:_""#,
+        ),
+        (r#""a b c""#, r#""c a b""#, r#""e d""#, r#""d e""#),
+        (r#""to bob [a, b]""#, r#""to bob [b, a]""#, r#""to al [d, c]""#, r#""to al [c, d]""#),
+        (r#""{a:1,b:[]}""#, r#""{b:[],a:1}""#, r#""{b:1,a:[3,2]}""#, r#""{a:[3, 2], b:1}""#),
+        (
+            r#""sid=Zq-xWvk_PmRtYbnLcHgDfsA-; Age=1""#,
+            r#""sid=-k3JdQ9xLm2VbN8wErT5yUi0; Age=1""#,
+            r#""sid=AB_CD-EFG7IJKLMNOPQR2TUV; Age=2""#,
+            r#""sid=_; Age=2""#,
+        ),
         (r#""job-7:took:1.5ms""#, r#""job-7:took:9µs""#, r#""job-8:took:2s""#, r#""job-8:took:_""#),
         (r#""/tmp/a""#, r#""/var/tmp/b""#, r#""/c""#, "_"),
     ] {

@@ -6,14 +6,12 @@ use std::ops::Range;
 
 /// What always parts two words, beside white space and escapes.
 const SEPARATORS: &str = "\"',;=&?/|()[]{}<>";
-/// These part two words if one is a name or a uuid, as in `order:7`. They stay inside `1.5ms` and `2027-03-01`.
+/// These part two words if one is a name or an id, as in `order:7`. They stay inside `1.5ms` and `2027-03-01`.
 const JOINERS: [char; 6] = [':', '-', '_', '.', '#', '@'];
-/// A word this long, with digits and both cases, is a token, in which a joiner is there by chance.
 const SHORTEST_TOKEN: usize = 20;
 const UUID_LENGTH: usize = 36;
-/// The path of every uuid in a string, and that of its items, end in these.
+/// The path of every uuid in a string ends in this.
 const UUIDS: &str = "\"uuid\"";
-pub(super) const ITEMS: &str = "\"items\"";
 /// A longer pattern is named by its hash.
 const LONGEST_PATTERN: usize = 40;
 
@@ -31,19 +29,33 @@ fn is_uuid(text: &str) -> bool {
     text.len() == UUID_LENGTH && text.bytes().enumerate().all(fits)
 }
 
+/// Whether this looks like random letters, among which a `-` or a `_` is there by chance.
+fn is_token(text: &str) -> bool {
+    let is_jumbled = |piece: &[u8]| {
+        piece.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+            || (piece.len() > 3
+                && piece.iter().any(u8::is_ascii_digit)
+                && !piece.iter().all(u8::is_ascii_hexdigit))
+    };
+    // Either sign alone misses some tokens in a million, and an experiment sees nearly that many.
+    let has_many_capitals =
+        || text.matches(char::is_uppercase).count() > 3 && text.contains(char::is_lowercase);
+    text.len() >= SHORTEST_TOKEN
+        && (has_many_capitals() || text.split(JOINERS).any(|it| is_jumbled(it.as_bytes())))
+        && !(0..text.len()).any(|at| text.get(at..at + UUID_LENGTH).is_some_and(is_uuid))
+}
+
 /// The words of a run of text that has no separator, by their places in it.
 fn words_in(run: &str) -> Vec<Range<usize>> {
-    let is_token = |test: fn(char) -> bool| run.len() >= SHORTEST_TOKEN && run.contains(test);
-    let is_token =
-        [char::is_uppercase, char::is_lowercase, char::is_numeric].into_iter().all(is_token);
     let (mut words, mut at, mut follows_name) = (Vec::<Range<usize>>::new(), 0, false);
     while at < run.len() {
         let uuid = run.get(at..at + UUID_LENGTH).filter(|it| {
             is_uuid(it) && run[at + UUID_LENGTH..].chars().take(1).all(|it| JOINERS.contains(&it))
         });
-        let piece = uuid.unwrap_or_else(|| run[at..].split(JOINERS).next().unwrap_or_default());
-        let is_name = uuid.is_some()
-            || (!is_token && piece.len() > 1 && piece.chars().all(char::is_alphabetic));
+        let id =
+            uuid.or_else(|| run[at..].split([':', '.', '#', '@']).next().filter(|it| is_token(it)));
+        let piece = id.unwrap_or_else(|| run[at..].split(JOINERS).next().unwrap_or_default());
+        let is_name = id.is_some() || (piece.len() > 1 && piece.chars().all(char::is_alphabetic));
         match words.last_mut() {
             // A leading dot, as in `.tmp4Xq`, belongs to its word.
             Some(word) if (!is_name && !follows_name) || Range::is_empty(word) => {
@@ -109,13 +121,4 @@ impl Words {
         };
         self.spans.iter().enumerate().map(word).collect()
     }
-}
-
-/// The items of a list that is written as text, such as `a=1&b=2`.
-pub(super) fn items(text: &str) -> Vec<String> {
-    let lines = text.trim_matches('"').split("\\n");
-    lines
-        .flat_map(|line| line.split([',', ';', '&', '|']))
-        .map(|item| item.trim().to_owned())
-        .collect()
 }
