@@ -5,6 +5,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fmt::Debug;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -128,6 +129,12 @@ fn secrets() -> Vec<(String, String)> {
     text.filter(|(name, value)| is_listed(name) || is_secret(name, value)).collect()
 }
 
+/// The `Debug` text of a string, a path or a slice, without the quotes or brackets around it.
+pub fn unquoted<T: Debug + ?Sized>(value: &T) -> String {
+    let quoted = format!("{value:?}");
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
 fn spellings(secrets: &[(String, String)]) -> Vec<Spelling> {
     let mut all: Vec<Spelling> = Vec::new();
     let mut add = |text: String, placeholder: &str| {
@@ -142,26 +149,21 @@ fn spellings(secrets: &[(String, String)]) -> Vec<Spelling> {
             }
         }
     };
-    let escaped = |text: &str| {
-        let quoted = format!("{text:?}");
-        quoted[1..quoted.len() - 1].to_owned()
-    };
     for (name, value) in secrets {
         let (value, plain) = (value.trim(), format!("${{{name}}}"));
-        add(escaped(value), &plain);
+        add(unquoted(value), &plain);
         add(value.to_owned(), &plain);
         if value.len() >= SHORTEST_DISTINCT {
-            let bytes = format!("{:?}", value.as_bytes());
-            add(bytes[1..bytes.len() - 1].to_owned(), &format!("${{{name}:bytes}}"));
+            add(unquoted(value.as_bytes()), &format!("${{{name}:bytes}}"));
         }
         if let Some(password) = password_in(value) {
-            add(escaped(password), &format!("${{{name}:password}}"));
+            add(unquoted(password), &format!("${{{name}:password}}"));
         }
         // The system may parse the value, and give back one part of it.
         for (nth, part) in secret_parts(value).into_iter().map(|it| &value[it]).enumerate() {
             if part.len() >= SHORTEST_DISTINCT && part != value && Some(part) != password_in(value)
             {
-                add(escaped(part), &format!("${{{name}:{}}}", nth + 1));
+                add(unquoted(part), &format!("${{{name}:{}}}", nth + 1));
             }
         }
     }

@@ -2,9 +2,9 @@
 //! on another. Unlike a mask, this leaves nothing out.
 
 use crate::model::Reply;
-use crate::secrets::{self, replace_word};
+use crate::secrets::{self, replace_word, unquoted};
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 /// Each folder as `Debug` writes it, with its placeholder. Cargo's own holds the source of
@@ -16,20 +16,15 @@ static FOLDERS: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
     ];
     // Every path starts with the root.
     let known = |(path, name): (Option<PathBuf>, _)| {
-        Some((written(&path.filter(|it| it.is_absolute() && it.parent().is_some())?), name))
+        Some((unquoted(&path.filter(|it| it.is_absolute() && it.parent().is_some())?), name))
     };
     all.into_iter().filter_map(known).collect()
 });
 
-fn written(path: &Path) -> String {
-    let quoted = format!("{path:?}");
-    quoted[1..quoted.len() - 1].to_owned()
-}
-
 /// Conceals secrets, and the sandbox's folder, which differs from worker to worker.
 pub fn conceal(text: String) -> String {
     let text = secrets::conceal(text);
-    pac_world::with_sandbox_folder(|it| text.replace(&written(it), "${TMPDIR}")).unwrap_or(text)
+    pac_world::with_sandbox_folder(|it| text.replace(&unquoted(it), "${TMPDIR}")).unwrap_or(text)
 }
 
 /// As [`conceal`], for a value, which is compared with one from another machine.
