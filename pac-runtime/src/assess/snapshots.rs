@@ -5,6 +5,7 @@ use super::{Measured, Study};
 use crate::explore::Effort;
 use crate::lab::{Halt, Lab};
 use crate::model::Machine;
+use crate::options::Randomness;
 use crate::report::{SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Automaton, Comparison, Doubt, Pins, Pool, Snapshot, Version};
 use crate::store::Stored;
@@ -141,7 +142,8 @@ impl SnapshotFile<'_> {
         let previous = old.and_then(|old| old.pins.as_ref());
         snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
         // An automaton would pin what this seed's random numbers happened to decide.
-        if snapshot.pins.as_ref().is_some_and(Pins::has_random_walks)
+        if lab.options.random == Randomness::Seeded
+            && snapshot.pins.as_ref().is_some_and(Pins::has_unsteady_walks)
             && snapshot.automaton.take().is_some()
         {
             snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
@@ -197,7 +199,7 @@ fn mention_masks(snapshot: &Snapshot, report: &mut Report) {
         .iter()
         .filter_map(|pins| pins.masks.describe())
         .for_each(|note| report.note(note));
-    if let Some(walks) = snapshot.pins.as_ref().and_then(Pins::describe_random_walks) {
+    if let Some(walks) = snapshot.pins.as_ref().and_then(Pins::describe_unsteady_walks) {
         report.note(walks);
     }
 }

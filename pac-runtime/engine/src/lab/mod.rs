@@ -263,7 +263,7 @@ impl<'o> Lab<'o> {
     }
 
     /// Reruns `sequences` under each variation, and masks what moves. `first` are their replies so
-    /// far. Gives, for each, whether the random numbers decide how one of its steps goes.
+    /// far. Gives, for each, whether it still differs from run to run.
     pub fn learn_masks(
         &mut self,
         learner: &mut MaskLearner,
@@ -279,11 +279,7 @@ impl<'o> Lab<'o> {
         let runs: Vec<(Asked, &[Reply], &[Rerun])> = (0..sequences.len())
             .map(|nth| (Asked(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..]))
             .collect();
-        learner.learn(&runs);
-        Ok(runs
-            .iter()
-            .map(|(_, first, all)| all.iter().any(|it| it.shows_random_outcome(first)))
-            .collect())
+        Ok(learner.learn(&runs))
     }
 
     pub fn may_give_values(&self) -> bool {

@@ -22,23 +22,23 @@ pub struct Pins {
     pub has_values: bool,
     pub masks: Masks,
     pub(super) examples: Vec<Example>,
-    /// One for each walk of the generator, but none where the random numbers decide how a step goes.
+    /// One for each walk of the generator, but none for a walk that differs from run to run under the masks.
     pub(super) digests: Vec<Option<u16>>,
     /// By kind, a digest of its replies in all the walks. It says what changed, where a walk's can't.
     pub(super) kinds: BTreeMap<String, u32>,
 }
 
 impl Pins {
-    pub fn has_random_walks(&self) -> bool {
+    pub fn has_unsteady_walks(&self) -> bool {
         self.digests.contains(&None)
     }
 
     /// What a report says of the walks that have no digest, if there are any.
-    pub fn describe_random_walks(&self) -> Option<String> {
+    pub fn describe_unsteady_walks(&self) -> Option<String> {
         let count = self.digests.iter().filter(|it| it.is_none()).count();
         let [some, all] = [count, self.digests.len()].map(grouped);
         (count > 0).then(|| format!(
-            "the snapshot leaves out {some} of its {all} walks, since the random numbers decide whether a step in them succeeds"
+            "the snapshot leaves out {some} of its {all} walks, since a step in each goes differently from run to run"
         ))
     }
 }

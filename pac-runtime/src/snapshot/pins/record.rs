@@ -20,7 +20,7 @@ const VARIATIONS: u32 = 2;
 const MORE_VARIATIONS: u32 = 6;
 const MOST_TRANSITIONS: usize = 2_048;
 
-/// A sequence and its replies. `None` if the random numbers decide how one of its steps goes.
+/// A sequence and its replies. `None` if they differ from run to run in a way that no mask covers.
 type Run = Option<(Sequence, Vec<Reply>)>;
 
 impl Pins {
@@ -56,10 +56,12 @@ impl Pins {
         let mut run = |pins: &mut Self, sequences: Vec<Sequence>, variations| {
             let replies = answer(lab, &sequences)?;
             let variations = Variation::series(variations, lab.options);
-            let is_random = lab.learn_masks(&mut learner, &variations, &sequences, &replies)?;
+            let is_unsteady = lab.learn_masks(&mut learner, &variations, &sequences, &replies)?;
             pins.masks.clone_from(&learner.masks);
-            let runs = sequences.into_iter().zip(replies).zip(is_random);
-            Ok::<Vec<Run>, Halt>(runs.map(|(run, is_random)| (!is_random).then_some(run)).collect())
+            let runs = sequences.into_iter().zip(replies).zip(is_unsteady);
+            Ok::<Vec<Run>, Halt>(
+                runs.map(|(run, is_unsteady)| (!is_unsteady).then_some(run)).collect(),
+            )
         };
         let kept = run(&mut pins, kept, VARIATIONS)?;
         let common = run(&mut pins, common, VARIATIONS)?;

@@ -5,7 +5,9 @@
 
 mod items;
 mod learn;
+mod middle;
 mod render;
+mod search;
 mod words;
 
 pub use learn::{MaskLearner, Rerun};
@@ -88,7 +90,7 @@ impl Masks {
             match place.mask {
                 Mask::Order => format!("the order in `{kind}{path}`"),
                 Mask::Id => format!("the digits of the id in `{kind}{path}`"),
-                Mask::Whole if is_word => format!("a word in `{kind}{path}`"),
+                Mask::Whole if is_word => format!("a part of the text in `{kind}{path}`"),
                 Mask::Whole if path.is_empty() && place.steady.is_empty() => {
                     format!("the whole value of `{kind}`")
                 }
@@ -120,6 +122,13 @@ fn add(places: &mut Places, path: &str, place: Place) -> bool {
         |other: &str| other.strip_prefix(path).is_some_and(|it| it.starts_with(['.', '[', '"']));
     if place.mask > Mask::Order {
         places.retain(|other, _| !is_inside(other));
+    }
+    // A middle replaces a narrower one, and the masks that were tried on the string's words before it.
+    if let Some((string, _)) = path.split_once("\"words ") {
+        let start = format!("{string}\"");
+        let is_tried =
+            |it: &str| it.starts_with("words ") || (place.mask > Mask::Order && it != "uuid\"");
+        places.retain(|other, _| !other.strip_prefix(&start).is_some_and(is_tried));
     }
     places.insert(path.to_owned(), place);
     true

@@ -1,6 +1,7 @@
 //! Writes a value with its masks applied.
 
 use super::items::Items;
+use super::middle::Middle;
 use super::words::Words;
 use super::{Mask, Places};
 use crate::model::Interner;
@@ -87,7 +88,7 @@ impl<'r> Renderer<'r> {
         }
         let is_unordered = self.places.contains_key(path.as_str());
         if node.sort == Sort::Leaf {
-            return self.write_leaf(value, node, path, is_unordered, to);
+            return self.write_leaf(value, node, path, to);
         }
         let is_sorted = (is_unordered && node.sort != Sort::Record)
             || (self.sorts_braces && node.sort == Sort::Set);
@@ -113,34 +114,58 @@ impl<'r> Renderer<'r> {
         parts
     }
 
-    fn write_leaf(
-        &mut self,
-        value: &str,
-        node: &Node,
-        path: &str,
-        is_unordered: bool,
-        to: &mut String,
-    ) {
-        let has_masked_words = || {
-            let start = format!("{path}\"");
-            self.places.range(start.clone()..).next().is_some_and(|it| it.0.starts_with(&start))
+    /// The words of the string at `path`. A middle that is left out counts as one.
+    pub fn words(&mut self, value: &str, words: &Words, path: &str) -> Vec<String> {
+        let each = words.each(value, path);
+        let Some((middle, mask)) = Middle::of(self.places, path) else {
+            return each.iter().map(|(word, path)| self.word(word, path)).collect();
         };
-        let is_split = node.head.starts_with('"') && (is_unordered || has_masked_words());
+        let (range, outer) = (middle.range(each.len()), self.numbers_ids);
+        let mut texts = Vec::from_iter(each[..range.start].iter().map(|it| self.word(it.0, &it.1)));
+        if mask == Mask::Order {
+            self.numbers_ids = false;
+            texts.extend(each[range.clone()].iter().map(|it| self.word(it.0, &it.1)));
+            sort(&mut texts[range.clone()]);
+            self.numbers_ids = outer;
+        } else {
+            texts.push(self.word(&value[middle.span(words)], &middle.path(path)));
+        }
+        texts.extend(each[range.end..].iter().map(|it| self.word(it.0, &it.1)));
+        texts
+    }
+
+    fn write_leaf(&mut self, value: &str, node: &Node, path: &str, to: &mut String) {
+        let has_masks = || {
+            let start = format!("{path}\"");
+            self.places.contains_key(path)
+                || self
+                    .places
+                    .range(start.clone()..)
+                    .next()
+                    .is_some_and(|it| it.0.starts_with(&start))
+        };
+        let is_split = node.head.starts_with('"') && has_masks();
         let Some(words) = is_split.then(|| Words::of(node)).flatten() else {
             return to.push_str(node.head);
         };
+        let middle = Middle::of(self.places, path);
         let items = Items::ALL.into_iter().rfind(|it| self.places.contains_key(&it.path(path)));
+        let items = items.filter(|_| middle.is_none());
         let outer = self.numbers_ids;
-        self.numbers_ids &= !is_unordered && items.is_none();
-        let each = words.each(value, path).into_iter();
-        let mut texts = Vec::from_iter(each.map(|(word, path)| self.word(word, &path)));
+        self.numbers_ids &= items.is_none();
+        let (mut texts, mut spans) = (self.words(value, &words, path), words.spans.clone());
         self.numbers_ids = outer;
-        if is_unordered {
-            sort(&mut texts);
-            return to.extend(["\"", &texts.join(" "), "\""]);
+        if let Some((middle, _)) = middle {
+            let range = middle.range(spans.len());
+            let own = range.start..texts.len() - (spans.len() - range.end);
+            let joined = format!(" {} ", texts[own.clone()].join(" "));
+            let joined = if range.start == 0 { joined.trim_start() } else { &joined };
+            let joined = if range.end == spans.len() { joined.trim_end() } else { joined };
+            texts.splice(own, [joined.to_owned()]);
+            spans.splice(range, [middle.span(&words)]);
         }
         let (mut string, mut at, mut follows_mask) = (String::new(), node.span.start, false);
-        for (span, text) in words.spans.iter().zip(&texts) {
+        for (span, text) in spans.iter().zip(&texts) {
             // Beside a word that is left out, padding would tell its width.
             let (gap, is_masked) = (&value[at..span.start], *text != value[span.clone()]);
             let is_padding = |pair: &(usize, char)| {

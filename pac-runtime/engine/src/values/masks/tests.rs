@@ -75,6 +75,9 @@ fn only_the_part_that_moved_is_left_out() {
             r#""sid=_; Age=2""#,
         ),
         (r#""job-7:took:1.5ms""#, r#""job-7:took:9µs""#, r#""job-8:took:2s""#, r#""job-8:took:_""#),
+        (r#""INV-2026-0001""#, r#""INV-2025-0001""#, r#""INV-2027-0002""#, r#""INV-_-0002""#),
+        (r#""to al: x y z!""#, r#""to al: y x z!""#, r#""to bo: d c z""#, r#""to bo c d z""#),
+        (r#""key a/b, 7""#, r#""key cd, 7""#, r#""key /e/f, 8!""#, r#""key _ 8!""#),
         (r#""/tmp/a""#, r#""/var/tmp/b""#, r#""/c""#, "_"),
     ] {
         assert_eq!(shown(&learned(&[first], &[second], false), &[later]), [expected]);
@@ -87,6 +90,21 @@ fn a_text_that_never_moved_counts_though_its_place_is_masked() {
     assert_eq!(shown(&masks, &["0", "1900000000"]), ["0", "_"]);
     let ties = learned(&["0", "1"], &["0", "0"], false);
     assert_eq!(shown(&ties, &["0", "1"]), ["_", "_"]);
+}
+
+#[test]
+fn a_value_that_rarely_moves_costs_its_sequence_and_stays_compared() {
+    let (names, first) = (names(1), replies(&["2"]));
+    let moved = [Rerun { replies: replies(&["1"]), is_reseeded: false }];
+    let learn = |movers: usize| {
+        let reruns = |nth| &moved[..usize::from(nth < movers)];
+        let runs = (0..100).map(|nth| (Asked(Form::Steps, &names), &first[..], reruns(nth)));
+        let mut learner = MaskLearner::default();
+        let is_left_out = learner.learn(&Vec::from_iter(runs));
+        (is_left_out.iter().filter(|it| **it).count(), shown(&learner.masks, &["2"]).concat())
+    };
+    assert_eq!(learn(3), (3, "2".to_owned()));
+    assert_eq!(learn(30), (0, "_".to_owned()));
 }
 
 #[test]

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 /// What always parts two words, beside white space and escapes.
 const SEPARATORS: &str = "\"',;=&?/|()[]{}<>";
-/// These part two words if one is a name or an id, as in `order:7`. They stay inside `1.5ms` and `2027-03-01`.
+/// These part two words if one is a name or an id, as in `order:7`. They stay inside `1.5ms` and `12:30`.
+/// A `-` after a digit always parts two words, as in `2026-0001`.
 const JOINERS: [char; 6] = [':', '-', '_', '.', '#', '@'];
 const SHORTEST_TOKEN: usize = 20;
 const UUID_LENGTH: usize = 36;
@@ -16,7 +17,8 @@ const UUIDS: &str = "\"uuid\"";
 const LONGEST_PATTERN: usize = 40;
 
 pub(super) struct Words {
-    /// Within the whole value.
+    /// What is between the quotes, and each word, by their places in the whole value.
+    pub inner: Range<usize>,
     pub spans: Vec<Range<usize>>,
     /// The string with `*` for each word, such as `* */*`. Strings of one pattern share their masks.
     pub pattern: String,
@@ -56,9 +58,11 @@ fn words_in(run: &str) -> Vec<Range<usize>> {
             uuid.or_else(|| run[at..].split([':', '.', '#', '@']).next().filter(|it| is_token(it)));
         let piece = id.unwrap_or_else(|| run[at..].split(JOINERS).next().unwrap_or_default());
         let is_name = id.is_some() || (piece.len() > 1 && piece.chars().all(char::is_alphabetic));
+        let is_parted =
+            run[..at].strip_suffix('-').is_some_and(|it| it.ends_with(char::is_numeric));
         match words.last_mut() {
             // A leading dot, as in `.tmp4Xq`, belongs to its word.
-            Some(word) if (!is_name && !follows_name) || Range::is_empty(word) => {
+            Some(word) if (!is_name && !follows_name && !is_parted) || Range::is_empty(word) => {
                 word.end = at + piece.len()
             }
             _ => words.push(at..at + piece.len()),
@@ -84,7 +88,9 @@ impl Words {
             is_escaped = letter == '\\' && !is_escaped;
             is_one
         };
-        let (mut words, mut done) = (Self { spans: Vec::new(), pattern: String::new() }, 0);
+        let within = node.span.start + 1..node.span.start + 1 + inner.len();
+        let (mut words, mut done) =
+            (Self { inner: within, spans: Vec::new(), pattern: String::new() }, 0);
         for run in inner.split(is_separator) {
             let start = run.as_ptr().addr() - inner.as_ptr().addr();
             for word in words_in(run) {
