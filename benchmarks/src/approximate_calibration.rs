@@ -64,8 +64,10 @@ pub fn run(args: &Args) -> Result<()> {
         let test = system(random.between(40, 220), surprises).learner(Learner::Active).seed(run);
         let Truth { look, fresh } =
             Truth::of(&test, args.truth_draws)?.context("there is no score")?;
-        let score =
-            fresh.confusion(&*look.exam.predictor).estimate(look.exam.metric).unwrap_or(0.0);
+        let score = fresh
+            .confusion(&*look.hold_out_plan.predictor)
+            .estimate(look.hold_out_plan.metric)
+            .unwrap_or(0.0);
         let novelty = fresh.novel as f64 / fresh.walks.len() as f64;
         let upper = look.novelty.context("the claim is not approximate")?.upper;
         let eps = test.plan.options.eps;

@@ -1,12 +1,12 @@
 //! Is the lower bound above the true BCR in at most delta of runs?
 
 use anyhow::{Result, anyhow};
+use pac_engine::exec::Executor;
 use pac_engine::explore::Effort;
-use pac_engine::holdout::{HoldOut, Look};
-use pac_engine::lab::Lab;
+use pac_engine::holdout::{HoldOut, HoldOutResult};
 use pac_engine::model::Model;
 use pac_engine::random::Random;
-use pac_runtime::__tooling::assess::Study;
+use pac_runtime::__tooling::assess::Pipeline;
 use pac_runtime::Adequacy;
 use pac_tests::{black_box, generate};
 
@@ -35,24 +35,26 @@ fn machine(kind: usize, states: usize, actions: usize, seed: u64) -> Model {
     }
 }
 
-/// A test's last exam, and a far larger hold-out from the same distribution.
+/// A test's last hold-out, and a far larger hold-out from the same distribution.
 pub struct Truth {
-    pub look: Look,
+    pub look: HoldOutResult,
     pub fresh: HoldOut,
 }
 
 impl Truth {
     /// `None` if the test gave no score.
     pub fn of(Adequacy { plan }: &Adequacy, draws: usize) -> Result<Option<Self>> {
-        let mut lab = Lab::new(plan.source.clone(), &plan.options, &plan.instruments)?;
-        let measured =
-            Study::new(&lab, Effort::of(&plan.options)).measure(&mut lab, plan.options.claim);
-        let Some(look) = measured.map_err(|halt| anyhow!("{halt:?}"))?.look else {
+        let mut executor = Executor::new(plan.source.clone(), &plan.options, &plan.instruments)?;
+        let measured = Pipeline::new(&executor, Effort::of(&plan.options))
+            .measure(&mut executor, plan.options.claim);
+        let Some(look) = measured.map_err(|stop| anyhow!("{stop:?}"))?.look else {
             return Ok(None);
         };
         let mut random = Random::new(!plan.options.seed);
-        let fresh = lab.unmetered(|lab| look.exam.distribution.hold_out(lab, draws, &mut random));
-        Ok(Some(Self { fresh: fresh.map_err(|halt| anyhow!("{halt:?}"))?, look }))
+        let fresh = executor.unmetered(|executor| {
+            look.hold_out_plan.distribution.hold_out(executor, draws, &mut random)
+        });
+        Ok(Some(Self { fresh: fresh.map_err(|stop| anyhow!("{stop:?}"))?, look }))
     }
 }
 
@@ -67,10 +69,10 @@ pub fn run(args: &Args) -> Result<()> {
         let budget = states * actions * random.between(20, 90) / 10;
         let test = black_box(&truth).budget(budget).seed(run);
         let Some(Truth { look, fresh }) = Truth::of(&test, args.truth_draws)? else { continue };
-        let confusion = fresh.confusion(&*look.exam.predictor);
+        let confusion = fresh.confusion(&*look.hold_out_plan.predictor);
         // A class that even this sample lacks counts as all wrong, which can only add violations.
         let score = confusion
-            .estimate(look.exam.metric)
+            .estimate(look.hold_out_plan.metric)
             .unwrap_or(confusion.accuracy().unwrap_or(0.0) / 2.0);
         let threshold = test.plan.options.threshold();
         let seen =

@@ -31,7 +31,7 @@ pub fn main() -> Exit {
             None => cli::parse().run(),
         },
     };
-    interrupt::halt_if_signalled();
+    interrupt::stop_if_signalled();
     outcome.unwrap_or_else(|error| {
         terminal::error(&format!("{error:#}"));
         Exit::of(&error)

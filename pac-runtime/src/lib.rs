@@ -35,17 +35,17 @@ mod bounds;
 mod cache;
 mod message;
 mod record;
+mod remote;
 mod report;
 mod snapshot;
 mod store;
 mod suite;
 mod testing;
-mod twin;
 mod verdict;
 
 use pac_engine::{
-    action, data, explore, holdout, infer, json, lab, model, options, order, random, rules, system,
-    text, values,
+    action, data, exec, explore, holdout, infer, json, model, options, order, random, rules,
+    system, text, values,
 };
 
 pub use action::{Action, Handles, Pick, TimeStep};
@@ -104,6 +104,6 @@ pub mod __tooling {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(assess, bounds, record, report, snapshot, store, suite, twin, verdict);
+    expose!(assess, bounds, record, report, snapshot, store, suite, remote, verdict);
     pub use crate::testing::{EFFORT_VARIABLE, files, paste, protocol};
 }

@@ -5,8 +5,8 @@
 //!
 //! The `README.md` beside this file has the method.
 
-mod exam;
 mod gaps;
+mod hold_out_plan;
 mod ideas;
 mod player;
 mod steadiness;
@@ -23,8 +23,8 @@ pub use traces::Subject;
 pub use usage::MOST_CALLS;
 
 use anyhow::Result;
-use exam::Exam;
 use gaps::Census;
+use hold_out_plan::HoldOutPlan;
 use ideas::{Idea, Inventor};
 use pac_engine::holdout::Score;
 use pac_engine::random::Random;
@@ -40,7 +40,7 @@ use usage::{Tested, Usage};
 pub struct Scorer<'a> {
     player: Player,
     material: &'a Material,
-    exam: Exam,
+    hold_out_plan: HoldOutPlan,
     usage: Usage,
     /// What all the tests do, steady or not.
     tested: Census,
@@ -58,7 +58,7 @@ impl<'a> Scorer<'a> {
         report: &Report,
     ) -> Result<Self> {
         // Methods are numbered as they are met, so what may vary from run to run comes last.
-        let exam = Exam::set(&mut player, material, &mut Random::new(report.seed))?;
+        let hold_out_plan = HoldOutPlan::set(&mut player, material, &mut Random::new(report.seed))?;
         let (mut recorded, mut failed, mut given) =
             (Vec::new(), Vec::new(), material.given.clone());
         let mut tests: Vec<_> = tests.iter().filter(|test| test.log.exists()).collect();
@@ -73,31 +73,31 @@ impl<'a> Scorer<'a> {
             failed.extend((test.failed && !log.traces.is_empty()).then(|| name.clone()));
             recorded.push(Tested { name, log, is_unsteady: test.is_unsteady });
         }
-        let mut usage = Usage::of(&player.subject, &exam.census, &recorded);
+        let mut usage = Usage::of(&player.subject, &hold_out_plan.census, &recorded);
         let mut tested = Census::of(&player.subject, recorded.iter().flat_map(|it| &it.log.traces));
         recorded.iter().flat_map(|it| &it.log.late).for_each(|call| tested.add_late(call));
         // These are learned from, but are no recorded calls, and so can't hide that there are none.
         for (name, actions) in given {
             for trace in player.play(&actions)?.traces {
                 tested.add(&player.subject, &trace);
-                usage.lessons.push((name.clone(), trace));
+                usage.training_sets.push((name.clone(), trace));
             }
         }
         let (seed, delta) = (report.seed, report.details.delta);
-        Ok(Self { player, material, exam, usage, tested, failed, seed, delta })
+        Ok(Self { player, material, hold_out_plan, usage, tested, failed, seed, delta })
     }
 
     /// Of the tests whose names pass `counts`.
     pub fn score(&self, counts: impl Fn(&str) -> bool) -> Score {
-        let lessons = self.usage.lessons.iter().filter(|(name, _)| counts(name));
-        let traces: BTreeSet<&Trace> = lessons.map(|(_, trace)| trace).collect();
-        self.exam.score(&self.player.subject, &traces, self.seed, self.delta)
+        let training_sets = self.usage.training_sets.iter().filter(|(name, _)| counts(name));
+        let traces: BTreeSet<&Trace> = training_sets.map(|(_, trace)| trace).collect();
+        self.hold_out_plan.score(&self.player.subject, &traces, self.seed, self.delta)
     }
 
     pub fn report(&self) -> SuiteReport {
-        let (Self { usage, exam, .. }, subject) = (self, &self.player.subject);
+        let (Self { usage, hold_out_plan, .. }, subject) = (self, &self.player.subject);
         let score = match usage.shortfall(subject) {
-            _ if exam.census.is_empty() => {
+            _ if hold_out_plan.census.is_empty() => {
                 Err(format!("the driver makes no call on `{}` that can be recorded", subject.name))
             }
             Some(why) => Err(why),
@@ -110,8 +110,8 @@ impl<'a> Scorer<'a> {
             score.clone().unwrap_or(Score { estimate: None, lower: 0.0, upper: 1.0 });
         SuiteReport {
             model: SuiteModel::Guards,
-            tests: BTreeSet::from_iter(usage.lessons.iter().map(|(name, _)| name)).len(),
-            steps: usage.lessons.iter().map(|(_, trace)| trace.own().len()).sum(),
+            tests: BTreeSet::from_iter(usage.training_sets.iter().map(|(name, _)| name)).len(),
+            steps: usage.training_sets.iter().map(|(_, trace)| trace.own().len()).sum(),
             calls: usage.calls,
             calls_used: usage.used,
             unused: usage.unused(),
@@ -119,14 +119,16 @@ impl<'a> Scorer<'a> {
             bcr: estimate,
             bcr_lower: lower,
             bcr_upper: upper,
-            gaps: gaps::describe(subject, &exam.census.gaps(&self.tested)),
+            gaps: gaps::describe(subject, &hold_out_plan.census.gaps(&self.tested)),
             ..SuiteReport::default()
         }
     }
 
     pub fn suggestions(&mut self, most: usize) -> Result<Vec<Suggestion>> {
-        let (gaps, simple) = (self.exam.census.gaps(&self.tested), &self.material.simple_walks);
-        let inventor = Inventor::new(&mut self.player, &gaps, simple, &self.exam.starts, self.seed);
+        let (gaps, simple) =
+            (self.hold_out_plan.census.gaps(&self.tested), &self.material.simple_walks);
+        let inventor =
+            Inventor::new(&mut self.player, &gaps, simple, &self.hold_out_plan.starts, self.seed);
         let (ideas, subject) = (inventor.ideas(most)?, &self.player.subject);
         let suggestion = |Idea { gap, actions, step, played, changes, .. }| Suggestion {
             actions,

@@ -1,4 +1,4 @@
-use super::exam::Exam;
+use super::hold_out_plan::HoldOutPlan;
 use super::traces::Log;
 use super::*;
 use pac_engine::system::{Answers, Transcript};
@@ -69,12 +69,12 @@ fn tests_with_keys_of_their_own_score_by_what_they_show() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let path = file.path().to_owned();
     let mut player = Player::new(Subject::new("Set", "Set", false), Driver(path.clone()), path);
-    let exam = Exam::set(&mut player, &material, random).unwrap();
+    let hold_out_plan = HoldOutPlan::set(&mut player, &material, random).unwrap();
     let mut score = |tests: Vec<Vec<String>>| {
         let subject = &mut player.subject;
         let traces: Vec<Trace> =
             tests.iter().flat_map(|it| log(subject, events(it)).traces).collect();
-        exam.score(subject, &traces.iter().collect(), 0, 0.1).estimate.unwrap()
+        hold_out_plan.score(subject, &traces.iter().collect(), 0, 0.1).estimate.unwrap()
     };
     let fruit = ["apple", "pear", "fig"];
     let thorough = walks(60, &methods, &fruit, random);
@@ -95,7 +95,7 @@ fn an_unsteady_test_teaches_nothing_even_by_calls_that_are_never_refused() {
     let (driver, log) = (calls().traces, calls());
     let tests = [Tested { name: "race".into(), log, is_unsteady: true }];
     let usage = Usage::of(subject, &Census::of(subject, &driver), &tests);
-    assert_eq!((usage.calls, usage.used, usage.lessons.len()), (1, 0, 0));
+    assert_eq!((usage.calls, usage.used, usage.training_sets.len()), (1, 0, 0));
     assert!(usage.shortfall(subject).unwrap().starts_with("on average 0%"));
 }
 
@@ -113,6 +113,6 @@ fn a_call_past_the_limit_is_no_gap_and_is_not_counted() {
     assert_eq!(driver.gaps(&tested), []);
     let usage =
         Usage::of(subject, &driver, &[Tested { name: "long".into(), log, is_unsteady: false }]);
-    assert_eq!((usage.calls, usage.lessons.len()), (1, 2));
+    assert_eq!((usage.calls, usage.training_sets.len()), (1, 2));
     assert!(usage.unused()[0].contains("only the first 30,000 calls"));
 }

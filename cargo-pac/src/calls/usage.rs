@@ -21,7 +21,7 @@ pub struct Tested {
 #[derive(Default)]
 pub struct Usage {
     /// Each with the name of its test.
-    pub lessons: Vec<(String, Trace)>,
+    pub training_sets: Vec<(String, Trace)>,
     pub calls: usize,
     pub used: usize,
     /// By test that made a call.
@@ -84,7 +84,7 @@ impl Usage {
         let late = BTreeSet::from_iter(log.late.iter().filter(|it| !is_unsteady && !is_early(it)));
         let alone = late.into_iter().map(|&call| Trace { calls: vec![call], inherited: 0 });
         let whole = log.traces.iter().filter(|_| used > 0).cloned();
-        self.lessons.extend(whole.chain(alone).map(|trace| (name.clone(), trace)));
+        self.training_sets.extend(whole.chain(alone).map(|trace| (name.clone(), trace)));
         self.lost.add(log.lost, name);
         self.cut.extend(log.is_cut.then(|| name.clone()));
         (self.calls, self.used) = (self.calls + calls, self.used + used);

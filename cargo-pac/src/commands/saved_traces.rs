@@ -2,7 +2,7 @@
 
 use crate::terminal;
 use anyhow::Result;
-use pac_engine::lab::Tap;
+use pac_engine::exec::Tap;
 use pac_runtime::__tooling::store::{self, Trace};
 use pac_runtime::Error;
 use std::fs::{self, File};

@@ -78,7 +78,7 @@ impl<'a> Chart<'a> {
             edges[from].push(Passage { from, action: step.action(), outcome: step.outcome(), to });
             edges.push(Vec::new());
         }
-        Self::new(&walks.specimens.actions, action_type, edges, false)
+        Self::new(&walks.sample_runs.actions, action_type, edges, false)
     }
 
     /// The group of a step that succeeds.

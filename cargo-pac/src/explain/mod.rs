@@ -39,13 +39,14 @@ pub struct Explanation {
     pub sketch: Option<Model>,
 }
 
-/// Takes the specimens out of `report`.
+/// Takes the sample runs out of `report`.
 pub fn explain(report: &mut Report) -> Explanation {
-    let specimens = report.details.specimens.take().unwrap_or_default();
+    let sample_runs = report.details.sample_runs.take().unwrap_or_default();
     let details = &report.details;
     let is_closed = details.reach.as_ref().is_some_and(|reach| reach.closed);
-    let model = details.model.as_ref().filter(|_| is_closed).or(specimens.sketch.as_ref());
-    let (walks, action_type) = (Observations::new(&specimens), specimens.action_type.as_deref());
+    let model = details.model.as_ref().filter(|_| is_closed).or(sample_runs.sketch.as_ref());
+    let (walks, action_type) =
+        (Observations::new(&sample_runs), sample_runs.action_type.as_deref());
     let mut chart = model.map_or_else(
         || Chart::of_walks(&walks, action_type),
         |it| Chart::of_model(it, action_type),
@@ -61,12 +62,12 @@ pub fn explain(report: &mut Report) -> Explanation {
             Some(model) => sentences::of_model(model, &states, &walks),
             None => sentences::of_walks(&walks),
         },
-        walks: if model.is_some() { 0 } else { specimens.walks.len() },
+        walks: if model.is_some() { 0 } else { sample_runs.walks.len() },
         is_program: action_type.is_none(),
-        has_view: !specimens.views.is_empty(),
+        has_view: !sample_runs.views.is_empty(),
         states,
         offers,
-        witness: specimens.witness,
-        sketch: specimens.sketch,
+        witness: sample_runs.witness,
+        sketch: sample_runs.sketch,
     }
 }

@@ -1,13 +1,13 @@
-//! The test's specimens, read once.
+//! The test's sample runs, read once.
 
 use super::facts::{Argument, Facts, arguments};
 use pac_engine::model::{Interner, variant_of};
 use pac_engine::model::{Kind, Kinds, Symbol};
-use pac_runtime::__tooling::report::{Specimen, Specimens};
+use pac_runtime::__tooling::report::{SampleRun, SampleRuns};
 use pac_runtime::Outcome;
 
 pub struct Observations<'s> {
-    pub specimens: &'s Specimens,
+    pub sample_runs: &'s SampleRuns,
     /// By view.
     pub facts: Vec<Facts>,
     /// By action.
@@ -18,7 +18,7 @@ pub struct Observations<'s> {
 
 #[derive(Clone, Copy)]
 pub struct Step<'w> {
-    pub walk: &'w Specimen,
+    pub walk: &'w SampleRun,
     /// Odd walks score what even ones taught.
     pub is_held_out: bool,
     pub nth: usize,
@@ -35,23 +35,23 @@ impl Step<'_> {
 }
 
 impl<'s> Observations<'s> {
-    pub fn new(specimens: &'s Specimens) -> Self {
-        let (kind_names, kinds) = kinds_of(&specimens.actions);
+    pub fn new(sample_runs: &'s SampleRuns) -> Self {
+        let (kind_names, kinds) = kinds_of(&sample_runs.actions);
         Self {
-            facts: specimens
+            facts: sample_runs
                 .views
                 .iter()
-                .map(|it| Facts::read(it, &specimens.view_names))
+                .map(|it| Facts::read(it, &sample_runs.view_names))
                 .collect(),
-            arguments: specimens.actions.iter().map(|name| arguments(name)).collect(),
-            specimens,
+            arguments: sample_runs.actions.iter().map(|name| arguments(name)).collect(),
+            sample_runs,
             kinds,
             kind_names,
         }
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Step<'s>> + use<'s> {
-        self.specimens.walks.iter().enumerate().flat_map(|(place, walk)| {
+        self.sample_runs.walks.iter().enumerate().flat_map(|(place, walk)| {
             (0..walk.actions.len()).map(move |nth| Step { walk, is_held_out: place % 2 == 1, nth })
         })
     }
@@ -63,7 +63,7 @@ impl<'s> Observations<'s> {
     }
 
     /// After this many steps.
-    pub fn view(&self, walk: &Specimen, steps: usize) -> Option<&Facts> {
+    pub fn view(&self, walk: &SampleRun, steps: usize) -> Option<&Facts> {
         Some(&self.facts[(*walk.views.get(steps)?)? as usize])
     }
 
@@ -71,7 +71,7 @@ impl<'s> Observations<'s> {
     pub fn way(&self, step: Step) -> Vec<&str> {
         step.walk.actions[..=step.nth]
             .iter()
-            .map(|&it| &*self.specimens.actions[it as usize])
+            .map(|&it| &*self.sample_runs.actions[it as usize])
             .collect()
     }
 }

@@ -13,42 +13,50 @@ const MOST_NAMED: usize = 5;
 const TRAPPED: (usize, usize) = (400, 20);
 
 pub fn find(chart: &Chart, model: Option<&Model>, walks: &Observations) -> Vec<String> {
-    let specimens = walks.specimens;
-    let mut found = Vec::from_iter(specimens.trouble.iter().map(|names| {
+    let sample_runs = walks.sample_runs;
+    let mut found = Vec::from_iter(sample_runs.trouble.iter().map(|names| {
         format!(
             "one more walk met a fault that the verdict did not, by {}; add it to `scenarios`",
             sequence(names)
         )
     }));
-    match (model, &specimens.outline) {
+    match (model, &sample_runs.control_model) {
         (Some(model), _) => {
             found.extend(orders(chart));
             found.extend(moving_refusals(model));
             found.extend(traps(model).filter(|_| chart.is_whole));
         }
-        (None, outline) => {
-            let outline =
-                outline.iter().map(|it| Chart::of_model(it, specimens.action_type.as_deref()));
-            found.extend(outline.flat_map(|outline| orders_in_outline(&outline, chart)));
+        (None, control_model) => {
+            let control_model = control_model
+                .iter()
+                .map(|it| Chart::of_model(it, sample_runs.action_type.as_deref()));
+            found.extend(
+                control_model
+                    .flat_map(|control_model| orders_in_control_model(&control_model, chart)),
+            );
             found.extend(refusals_in_view(walks));
             found.extend(dead_ends(walks));
         }
     }
-    let has_explored = model.is_some() || !specimens.walks.is_empty();
-    if has_explored && !specimens.never_succeeded.is_empty() {
-        found.push(format!("{} never succeeded", list(&specimens.never_succeeded, MOST_NAMED)));
+    let has_explored = model.is_some() || !sample_runs.walks.is_empty();
+    if has_explored && !sample_runs.never_succeeded.is_empty() {
+        found.push(format!("{} never succeeded", list(&sample_runs.never_succeeded, MOST_NAMED)));
     }
     found
 }
 
-/// An outline lacks some actions, and so may need what the whole does not.
-fn orders_in_outline(outline: &Chart, walks: &Chart) -> Vec<String> {
-    let (own, real) = (outline.ways(&|_| true), walks.ways(&|_| true));
+/// A control model lacks some actions, and so may need what the whole does not.
+fn orders_in_control_model(control_model: &Chart, walks: &Chart) -> Vec<String> {
+    let (own, real) = (control_model.ways(&|_| true), walks.ways(&|_| true));
     let has_shortcut = |(name, way): (&String, &Option<Vec<Passage>>)| {
         let real = walks.names.iter().position(|it| it == name).and_then(|it| real[it].as_ref());
         way.as_ref().zip(real).is_some_and(|(own, real)| real.len() < own.len())
     };
-    if outline.names.iter().zip(&own).any(has_shortcut) { Vec::new() } else { orders(outline) }
+    if control_model.names.iter().zip(&own).any(has_shortcut) {
+        Vec::new()
+    } else {
+        orders(control_model)
+    }
 }
 
 /// One action comes first on every shortest way to another, and would on every way but for one transition.
@@ -159,7 +167,7 @@ fn refusals_in_view(walks: &Observations) -> Option<String> {
     let (field, steps) = (changes.into_iter().filter(|(_, steps)| steps.len() < refusals))
         .max_by_key(|(_, steps)| steps.len())?;
     let kinds = BTreeSet::from_iter(
-        steps.iter().map(|it| variant_of(&walks.specimens.actions[it.action()])),
+        steps.iter().map(|it| variant_of(&walks.sample_runs.actions[it.action()])),
     );
     Some(format!(
         "{} can be refused and yet change `{field}`, as at the end of {}",

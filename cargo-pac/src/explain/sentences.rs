@@ -32,9 +32,12 @@ impl Guard {
             yes: of_steps(&|it| it.outcome() == unlike),
             no: of_steps(&|it| it.outcome() != unlike),
         };
-        let [lesson, exam] =
+        let [training_set, hold_out_plan] =
             [false, true].map(|held| all.within(&of_steps(&|it| it.is_held_out == held)));
-        if [&lesson, &exam].iter().any(|it| it.sizes().0.min(it.sizes().1) < FEWEST_OF_A_SORT) {
+        if [&training_set, &hold_out_plan]
+            .iter()
+            .any(|it| it.sizes().0.min(it.sizes().1) < FEWEST_OF_A_SORT)
+        {
             return None;
         }
         let (verb, other) = if unlike == Outcome::Skipped {
@@ -43,13 +46,13 @@ impl Guard {
             ("refused", "succeeds")
         };
         let learn = |conditions: &Conditions| {
-            let [direct, inverse] =
-                [&lesson, &lesson.swapped()].map(|it| Formula::learn(&conditions.all, it));
-            let worth = direct.worth(&lesson).max(inverse.worth(&lesson.swapped()));
-            let (text, score, size) = match direct.worth(&lesson) + 1e-9 >= worth {
+            let [direct, inverse] = [&training_set, &training_set.swapped()]
+                .map(|it| Formula::learn(&conditions.all, it));
+            let worth = direct.worth(&training_set).max(inverse.worth(&training_set.swapped()));
+            let (text, score, size) = match direct.worth(&training_set) + 1e-9 >= worth {
                 true => (
                     format!("is {verb} when {}", direct.text(&conditions.all)),
-                    direct.score(&exam),
+                    direct.score(&hold_out_plan),
                     direct.size(),
                 ),
                 false => (
@@ -57,11 +60,19 @@ impl Guard {
                         "{other} when {}, and is otherwise {verb}",
                         inverse.text(&conditions.all)
                     ),
-                    inverse.score(&exam.swapped()),
+                    inverse.score(&hold_out_plan.swapped()),
                     inverse.size(),
                 ),
             };
-            (worth, Self { text, score, size, steps: (exam.sizes().0 + exam.sizes().1) as usize })
+            (
+                worth,
+                Self {
+                    text,
+                    score,
+                    size,
+                    steps: (hold_out_plan.sizes().0 + hold_out_plan.sizes().1) as usize,
+                },
+            )
         };
         let mut conditions = Conditions::new(walks, &steps);
         let mut best = learn(&conditions);

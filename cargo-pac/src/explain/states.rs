@@ -42,8 +42,8 @@ fn by_way(way: &[String], state: StateId) -> String {
 fn seen<'w>(model: &Model, walks: &'w Observations) -> Vec<Seen<'w>> {
     let mut views = BTreeSet::new();
     let symbols: Vec<_> =
-        walks.specimens.actions.iter().map(|it| model.vocabulary.symbol(it)).collect();
-    for walk in &walks.specimens.walks {
+        walks.sample_runs.actions.iter().map(|it| model.vocabulary.symbol(it)).collect();
+    for walk in &walks.sample_runs.walks {
         let next = |state: &mut StateId, action: &u32| {
             *state = model.machine.step(*state, symbols[*action as usize]?).target;
             Some(*state).filter(|&state| state != StateId::DEAD)

@@ -60,7 +60,7 @@ fn clean_up(signal: Signal) {
 }
 
 /// Never returns once a signal has come. A child that died of it must not be taken for a crash.
-pub fn halt_if_signalled() {
+pub fn stop_if_signalled() {
     while Signal::received().is_some() {
         thread::park();
     }
@@ -81,20 +81,20 @@ pub trait Interruptible {
 
 impl Interruptible for Command {
     fn start(&mut self) -> io::Result<Child> {
-        halt_if_signalled();
+        stop_if_signalled();
         let _no_cleaning_up = folders();
         self.spawn()
     }
 
     fn capture(&mut self) -> io::Result<Output> {
         let output = self.stdout(Stdio::piped()).start()?.wait_with_output();
-        halt_if_signalled();
+        stop_if_signalled();
         output
     }
 }
 
 pub fn wait(mut child: Child) -> io::Result<ExitStatus> {
     let status = child.wait();
-    halt_if_signalled();
+    stop_if_signalled();
     status
 }

@@ -4,13 +4,13 @@ use super::process::{self, Ending};
 use super::{Session, Test};
 use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
+use pac_engine::exec::fault_news;
 use pac_engine::explore::shrink::delete_steps;
-use pac_engine::lab::fault_news;
 use pac_engine::options::Options;
 use pac_engine::system::Journal;
 use pac_engine::text;
 use pac_runtime::__tooling::assess::Replay;
-use pac_runtime::__tooling::protocol::{Delivery, Errand, REQUEST_VARIABLE, Request};
+use pac_runtime::__tooling::protocol::{REQUEST_VARIABLE, Request, Response, Task};
 use pac_runtime::__tooling::verdict::Judgement;
 use pac_runtime::{Report, Verdict};
 use serde::de::DeserializeOwned;
@@ -26,8 +26,8 @@ enum Followed<T> {
 }
 
 impl Session<'_> {
-    fn asking(&self, errand: Errand) -> Request {
-        Request { errand, ..self.request.clone() }
+    fn asking(&self, task: Task) -> Request {
+        Request { task, ..self.request.clone() }
     }
 
     fn follow<T: DeserializeOwned>(
@@ -53,7 +53,7 @@ impl Session<'_> {
     pub fn replay(&self, test: &Test, actions: &[String]) -> Result<Replay> {
         match self.follow::<Result<Replay, String>>(
             test,
-            self.asking(Errand::Replay(actions.to_vec())),
+            self.asking(Task::Replay(actions.to_vec())),
             &ProgressBar::hidden(),
         )? {
             Followed::Answered(replay) => replay.map_err(|error| anyhow!(error)),
@@ -78,9 +78,9 @@ impl Session<'_> {
         test: &Test,
         ending: &Ending,
         bar: &ProgressBar,
-    ) -> Result<Delivery> {
+    ) -> Result<Response> {
         let options = Options { seed: self.request.seed.unwrap_or_default(), ..Options::default() };
-        let again = self.follow::<Delivery>(test, self.asking(Errand::Assess), bar)?;
+        let again = self.follow::<Response>(test, self.asking(Task::Assess), bar)?;
         let Followed::Died(_, Some(witness)) = again else {
             if let Followed::Died(..) = again {
                 suspect_runner(test, ending)?;
@@ -107,27 +107,27 @@ impl Session<'_> {
                 Judgement::new(Verdict::Fault, reason, next_step),
             );
             report.witness = Some(Vec::new());
-            return Ok(Delivery::of(report));
+            return Ok(Response::of(report));
         };
-        let remember = |witness: &[String], unshrunk| -> Result<Delivery> {
+        let remember = |witness: &[String], unshrunk| -> Result<Response> {
             let next_step = "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`";
             let judgement = Judgement::new(Verdict::Fault, fatal(witness, ending), next_step);
             let mut report = Report::new(&test.id.name, &options, judgement);
             report.witness = Some(witness.to_vec());
-            let request = self.asking(Errand::Remember(Box::new(report.clone())));
+            let request = self.asking(Task::Remember(Box::new(report.clone())));
             Ok(match self.follow(test, Request { unshrunk, ..request }, bar)? {
-                Followed::Answered(delivery) => delivery,
-                Followed::Died(..) => Delivery::of(report),
+                Followed::Answered(response) => response,
+                Followed::Died(..) => Response::of(report),
             })
         };
-        let Delivery { report, is_newly_saved, .. } = remember(&witness, None)?;
+        let Response { report, is_newly_saved, .. } = remember(&witness, None)?;
         let news = format!("{}: {}", test.id.name, fault_news(&report.reason, is_newly_saved));
         process::tell(bar, &text::printable(&news));
         let shrunk =
             delete_steps(witness.clone(), MOST_SHRINKING_TRIES, |candidate| {
                 match self.follow::<Result<Replay, String>>(
                     test,
-                    self.asking(Errand::Replay(candidate.to_vec())),
+                    self.asking(Task::Replay(candidate.to_vec())),
                     bar,
                 ) {
                     Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,

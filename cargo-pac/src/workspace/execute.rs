@@ -7,7 +7,7 @@ use crate::terminal;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text::shell_word;
-use pac_runtime::__tooling::protocol::{Delivery, Request};
+use pac_runtime::__tooling::protocol::{Request, Response};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -56,15 +56,15 @@ impl Session<'_> {
         let started = Instant::now();
         let ending = process::spawn(test, &self.request, bar)?;
         let seconds = started.elapsed().as_secs_f64();
-        let delivery = match process::answer::<Delivery>(test, &self.request)? {
-            Some(delivery) if ending.status.success() || !delivery.report.passed() => delivery,
+        let response = match process::answer::<Response>(test, &self.request)? {
+            Some(response) if ending.status.success() || !response.report.passed() => response,
             _ => self.post_mortem(test, &ending, bar)?,
         };
-        Ok(self.result_of(test, Delivery { seconds, ..delivery }))
+        Ok(self.result_of(test, Response { seconds, ..response }))
     }
 
-    pub(super) fn result_of(&self, test: &Test, delivery: Delivery) -> TestResult {
-        let Delivery { mut report, mut is_error, place, seconds, .. } = delivery;
+    pub(super) fn result_of(&self, test: &Test, response: Response) -> TestResult {
+        let Response { mut report, mut is_error, place, seconds, .. } = response;
         if let Some(against) = &self.request.against {
             is_error |= revision::fail_if_uncompared(&mut report, against);
         }

@@ -12,8 +12,8 @@ use super::selection::CargoFlags;
 use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, bail};
-use pac_runtime::__tooling::protocol::{self, Twin};
-use pac_runtime::__tooling::twin::TwinCommand;
+use pac_runtime::__tooling::protocol::{self, RemoteDriver};
+use pac_runtime::__tooling::remote::RemoteCommand;
 use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;
@@ -131,14 +131,14 @@ impl Launch {
     }
 
     /// How a test that was started as `today` says can start this binary.
-    pub fn as_twin_of(&self, today: &Launch) -> Result<Twin> {
+    pub fn as_remote_of(&self, today: &Launch) -> Result<RemoteDriver> {
         let text = |word: &OsString| {
             word.to_str().map(str::to_owned).with_context(|| format!("{word:?} is not UTF-8"))
         };
         let variables = (self.noted.environment.iter())
             .filter(|variable| !today.noted.environment.contains(variable))
             .map(|(name, value)| Ok((text(name)?, text(value)?)));
-        Ok(Twin {
+        Ok(RemoteDriver {
             of: text(&today.noted.executable_name)?,
             program: text(&self.words[0])?.into(),
             arguments: self.words[1..].iter().map(text).collect::<Result<_>>()?,
@@ -160,10 +160,10 @@ impl Launch {
     }
 
     /// Starts an adequacy test that only answers sequences.
-    pub fn answering(&self, test: &str) -> TwinCommand {
+    pub fn answering(&self, test: &str) -> RemoteCommand {
         let text = |word: &OsString| Some(word.to_str()?.to_owned());
         let environment = self.noted.environment.iter();
-        let command = TwinCommand {
+        let command = RemoteCommand {
             program: self.words[0].clone().into(),
             arguments: self.words[1..].iter().filter_map(text).collect(),
             directory: Some(self.noted.directory.clone().into()),

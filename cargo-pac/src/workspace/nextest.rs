@@ -8,7 +8,7 @@ use crate::gate::{TestId, TestResult};
 use crate::interrupt::{self, Interruptible};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
-use pac_runtime::__tooling::protocol::{Delivery, MARK, REQUEST_VARIABLE};
+use pac_runtime::__tooling::protocol::{MARK, REQUEST_VARIABLE, Response};
 use std::process::Stdio;
 
 /// These overrule nextest's configuration, so that each test runs exactly once.
@@ -33,8 +33,8 @@ impl Session<'_> {
         }
         let (mut results, mut problems, bar) = (Vec::new(), Vec::new(), ProgressBar::hidden());
         for test in tests {
-            if let Some(delivery) = process::answer::<Delivery>(test, &self.request)? {
-                results.push(self.result_of(test, delivery));
+            if let Some(response) = process::answer::<Response>(test, &self.request)? {
+                results.push(self.result_of(test, response));
                 continue;
             }
             // Run alone, a crash gets its witness. A pass at the second try must not count.

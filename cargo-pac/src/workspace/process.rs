@@ -5,7 +5,7 @@ use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
-use pac_engine::lab::{FAULT_NEWS, PROGRESS_PREFIX};
+use pac_engine::exec::{FAULT_NEWS, PROGRESS_PREFIX};
 use pac_engine::options::NO_SANDBOX;
 use pac_engine::{secrets, text};
 use pac_runtime::__tooling::protocol::{self, MARK, Message, REQUEST_VARIABLE, Request};

@@ -8,7 +8,7 @@ use crate::exit::NothingRan;
 use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, Package};
 use indicatif::ProgressBar;
-use pac_runtime::__tooling::protocol::{Errand, Request};
+use pac_runtime::__tooling::protocol::{Request, Task};
 use pac_runtime::__tooling::record::{FEATURE, RECORDED_MARK};
 use std::collections::BTreeMap;
 
@@ -30,7 +30,7 @@ impl Session<'_> {
 
     fn wanting_a_recording(&self, tests: &[Test]) -> Result<Vec<Test>> {
         let results = self.request.recordings.join("asked");
-        let request = Request { errand: Errand::WantsRecording, results, ..self.request.clone() };
+        let request = Request { task: Task::WantsRecording, results, ..self.request.clone() };
         let (mut marked, mut asking) = (BTreeMap::new(), Vec::new());
         for test in tests {
             let executable = &test.binary.executable;

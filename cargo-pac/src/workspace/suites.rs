@@ -10,11 +10,11 @@ use crate::terminal;
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use pac_engine::options::Options;
-use pac_runtime::__tooling::protocol::{Errand, Material, Request};
+use pac_runtime::__tooling::protocol::{Material, Request, Task};
 use pac_runtime::__tooling::record::{DRIVER_VARIABLE, LOG_VARIABLE};
+use pac_runtime::__tooling::remote::RemoteDriver;
 use pac_runtime::__tooling::report::Warning;
 use pac_runtime::__tooling::suite::{SuiteReport, name_apart};
-use pac_runtime::__tooling::twin::Twin;
 use pac_runtime::__tooling::verdict::Judgement;
 use pac_runtime::{Report, Verdict};
 use std::collections::BTreeSet;
@@ -125,7 +125,7 @@ impl Session<'_> {
 
     fn material(&self, test: &Test) -> Result<Material> {
         let results = self.request.recordings.join("material");
-        let request = Request { errand: Errand::Material, results, ..self.request.clone() };
+        let request = Request { task: Task::Material, results, ..self.request.clone() };
         process::spawn(test, &request, &ProgressBar::hidden())?;
         let answer: Option<Result<Material, String>> = process::answer(test, &request)?;
         let material =
@@ -157,7 +157,7 @@ impl Session<'_> {
             let variables =
                 [(LOG_VARIABLE, log.display().to_string()), (DRIVER_VARIABLE, "1".to_owned())];
             command.variables.extend(variables.map(|(name, value)| (name.to_owned(), Some(value))));
-            let player = Player::new(subject, Twin::new(command, &Options::default()), log);
+            let player = Player::new(subject, RemoteDriver::new(command, &Options::default()), log);
             let mut scorer = Scorer::new(player, material, &tape.recording.tests, report)?;
             let is_told =
                 report.warnings.iter().any(|it| Warning::of(it) == Some(Warning::FailedTest));

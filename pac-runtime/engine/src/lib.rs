@@ -6,12 +6,12 @@ pub mod action;
 pub mod data;
 #[warn(missing_docs)]
 mod error;
+pub mod exec;
 pub mod explore;
 pub mod guards;
 pub mod holdout;
 pub mod infer;
 pub mod json;
-pub mod lab;
 pub mod model;
 pub mod options;
 pub mod order;

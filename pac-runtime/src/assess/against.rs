@@ -2,14 +2,14 @@
 
 use super::summary::MOST_DIFFERENCES;
 use crate::Report;
+use crate::exec::{Executor, Fault, FaultKind, Reference, Stop};
 use crate::explore::shrink::shrink;
 use crate::explore::{Effort, varied_walks};
-use crate::lab::{Fault, FaultKind, Halt, Lab, Peer};
 use crate::model::{NodeId, Tree, Word};
 use crate::order::Order;
 use crate::random::Random;
+use crate::remote::{RemoteCommand, RemoteDriver};
 use crate::report::{AgainstNote, Difference};
-use crate::twin::{Twin, TwinCommand};
 use crate::values::Asked;
 
 /// Of what was explored, at most this many steps are run again.
@@ -21,22 +21,24 @@ const FRESH_ROUNDS: usize = 2;
 pub struct Revision {
     /// As reports give it.
     pub name: String,
-    pub twin: TwinCommand,
+    pub remote: RemoteCommand,
 }
 
 impl Revision {
-    pub(super) fn compare(&self, lab: &mut Lab, report: &mut Report) -> Result<(), Halt> {
-        let words = choose(lab);
-        lab.announce("comparing with the other revision", words.len());
-        let reference = lab.peer.replace(Peer::twin(Twin::new(self.twin.clone(), lab.options)));
-        let found = lab.unmetered(|lab| differences(lab, &words));
-        let twin = std::mem::replace(&mut lab.peer, reference);
+    pub(super) fn compare(&self, executor: &mut Executor, report: &mut Report) -> Result<(), Stop> {
+        let words = choose(executor);
+        executor.announce("comparing with the other revision", words.len());
+        let reference = executor
+            .reference
+            .replace(Reference::remote(RemoteDriver::new(self.remote.clone(), executor.options)));
+        let found = executor.unmetered(|executor| differences(executor, &words));
+        let remote = std::mem::replace(&mut executor.reference, reference);
         let mut differences = found?;
-        twin.iter().flat_map(Peer::notes).for_each(|note| report.note(note));
+        remote.iter().flat_map(Reference::notes).for_each(|note| report.note(note));
         differences.order_by_key(|difference| difference.actions.len());
         report.details.against = Some(AgainstNote {
             revision: self.name.clone(),
-            sequences: twin.map_or(0, |twin| twin.sequences),
+            sequences: remote.map_or(0, |remote| remote.sequences),
             differs: !differences.is_empty(),
         });
         let advice = "if that is meant, there is nothing to accept; if not, `cargo pac replay` shows each step".to_owned();
@@ -46,9 +48,9 @@ impl Revision {
 }
 
 /// The shortest first.
-fn choose(lab: &mut Lab) -> Vec<Word> {
-    let mut random = Random::new(lab.options.seed);
-    let trees = [Some(&lab.tree), lab.drawn.as_ref().map(|drawn| &drawn.tree)];
+fn choose(executor: &mut Executor) -> Vec<Word> {
+    let mut random = Random::new(executor.options.seed);
+    let trees = [Some(&executor.tree), executor.drawn.as_ref().map(|drawn| &drawn.tree)];
     let mut executed: Vec<(&Tree, NodeId)> = trees
         .into_iter()
         .flatten()
@@ -61,17 +63,22 @@ fn choose(lab: &mut Lab) -> Vec<Word> {
         steps <= MOST_STEPS
     });
     let mut words: Vec<Word> = executed.into_iter().map(|(tree, node)| tree.word(node)).collect();
-    words.extend(varied_walks(lab, &[], FRESH_ROUNDS * Effort::of(lab.options).round, &mut random));
+    words.extend(varied_walks(
+        executor,
+        &[],
+        FRESH_ROUNDS * Effort::of(executor.options).round,
+        &mut random,
+    ));
     words.order_by_key(Vec::len);
     words
 }
 
 /// One for each of a few kinds.
-fn differences(lab: &mut Lab, words: &[Word]) -> Result<Vec<Difference>, Halt> {
-    let (mut found, mut batches) = (Vec::new(), words.chunks(crate::lab::BATCH).peekable());
+fn differences(executor: &mut Executor, words: &[Word]) -> Result<Vec<Difference>, Stop> {
+    let (mut found, mut batches) = (Vec::new(), words.chunks(crate::exec::BATCH).peekable());
     while let Some(batch) = batches.peek().filter(|_| found.len() < MOST_DIFFERENCES) {
-        let fault = match lab.attempt(batch) {
-            Err(Halt::Fault(fault @ Fault { kind: FaultKind::Differs { .. }, .. })) => fault,
+        let fault = match executor.attempt(batch) {
+            Err(Stop::Fault(fault @ Fault { kind: FaultKind::Differs { .. }, .. })) => fault,
             other => {
                 other?;
                 batches.next();
@@ -79,16 +86,19 @@ fn differences(lab: &mut Lab, words: &[Word]) -> Result<Vec<Difference>, Halt> {
             }
         };
         let Fault { word, kind: FaultKind::Differs { ours, theirs } } =
-            shrink(lab, fault, &|_, _| None)
+            shrink(executor, fault, &|_, _| None)
         else {
             break;
         };
-        let actions = lab.vocabulary.names(&word);
-        let kind = Asked(lab.form(), &actions).kind(actions.len().saturating_sub(1)).into_owned();
-        lab.peer.iter_mut().for_each(|peer| peer.excused.push(kind.clone()));
+        let actions = executor.vocabulary.names(&word);
+        let kind =
+            Asked(executor.form(), &actions).kind(actions.len().saturating_sub(1)).into_owned();
+        executor.reference.iter_mut().for_each(|reference| reference.excused.push(kind.clone()));
         found.push(Difference { actions, expected: theirs, observed: ours });
         // Each further hang would take the timeout, and a crash names no step to excuse.
-        if lab.tally.hangs > 0 || lab.peer.as_ref().is_some_and(|peer| peer.has_crashed) {
+        if executor.statistics.hangs > 0
+            || executor.reference.as_ref().is_some_and(|reference| reference.has_crashed)
+        {
             break;
         }
     }

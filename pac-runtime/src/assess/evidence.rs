@@ -1,9 +1,9 @@
-//! Reduces what an explorer found, and how its exam went, to what the verdict depends on.
+//! Reduces what an explorer found, and how its hold-out went, to what the verdict depends on.
 
 use super::Measured;
+use crate::exec::Executor;
 use crate::explore::{Effort, Findings, Size, Survey};
-use crate::holdout::{self, Case, Confusion, Look, Metric};
-use crate::lab::Lab;
+use crate::holdout::{self, Case, Confusion, HoldOutResult, Metric};
 use crate::model::{Form, Kind, Machine};
 use crate::options::MOST_EXECUTIONS;
 use crate::report::GuardScore;
@@ -19,7 +19,7 @@ const TELLING_CASES: usize = 50;
 /// Where a hold-out has more copies of each case than this, training had nearly all of them too.
 const MOST_COPIES: usize = 5;
 
-pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Evidence {
+pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Demand>) -> Evidence {
     let (look, machine) = (measured.look.as_ref(), measured.machine());
     let unknown = Size::default();
     let (method, size) = match &measured.findings {
@@ -30,7 +30,7 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
         ),
         Findings::Closure(closure) => (Method::Closing(closure.stage), &closure.size),
         Findings::Survey(survey) => {
-            let guards = look.map_or(Vec::new(), |look| guard_scores(lab, look));
+            let guards = look.map_or(Vec::new(), |look| guard_scores(executor, look));
             let is_poor =
                 |guard: &&GuardScore| guard.cases >= TELLING_CASES && guard.share() < POOR;
             let unpredicted =
@@ -44,11 +44,11 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
                 novelty: look.and_then(|look| look.novelty),
                 weakest: weakest.map(|guard| guard.kind),
                 unpredicted,
-                is_repetitive: look.is_some_and(|Look { hold_out, .. }| {
+                is_repetitive: look.is_some_and(|HoldOutResult { hold_out, .. }| {
                     let (positives, negatives) = hold_out.distinct();
                     MOST_COPIES * (positives + negatives) < hold_out.cases.len()
                 }),
-                has_view: lab.has_views(),
+                has_view: executor.has_views(),
             };
             (Method::Surveying(surveyed), &survey.size)
         }
@@ -61,9 +61,10 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
     };
     let is_partial = matches!(method, Method::Closing(stage) if stage.is_too_large());
     let states = machine.filter(|_| !is_partial).map_or(proven_states, Machine::reported_states);
-    let metric = look.map_or(Metric::given(lab.tally.any_refused), |look| look.exam.metric);
+    let metric = look
+        .map_or(Metric::given(executor.statistics.any_refused), |look| look.hold_out_plan.metric);
     Evidence {
-        ample_budget: ample_budget(lab, states, demands.is_empty()),
+        ample_budget: ample_budget(executor, states, demands.is_empty()),
         method,
         demands,
         states,
@@ -71,28 +72,31 @@ pub(super) fn gather(lab: &Lab, measured: &Measured, demands: Vec<Demand>) -> Ev
         metric,
         confusion: look.map_or(Confusion::default(), |look| look.confusion),
         score: look
-            .map_or(Confusion::default().score(metric, lab.options.delta), |look| look.score),
-        baseline: look.and_then(|look| baseline(lab, look)),
-        actions: lab.action_count(),
-        never_succeeded: lab.never_succeeded(),
-        banned: lab.banned(),
-        open_arguments: (lab.drawn.iter().filter(|_| lab.has_open_palette()))
-            .flat_map(|drawn| drawn.palette.telling_variants(&drawn.shape))
+            .map_or(Confusion::default().score(metric, executor.options.delta), |look| look.score),
+        baseline: look.and_then(|look| baseline(executor, look)),
+        actions: executor.action_count(),
+        never_succeeded: executor.never_succeeded(),
+        banned: executor.banned(),
+        open_arguments: (executor.drawn.iter().filter(|_| executor.has_open_sample_values()))
+            .flat_map(|drawn| drawn.sample_values.telling_variants(&drawn.shape))
             .collect(),
-        most_made: lab.tally.most_made,
+        most_made: executor.statistics.most_made,
         are_actions_alike: machine.is_some_and(are_actions_alike),
-        outputs: lab.vocabulary.outputs().len(),
+        outputs: executor.vocabulary.outputs().len(),
         growth: size.growth.as_ref().map(|growth| NamedGrowth {
-            after: lab.vocabulary.names(&growth.after),
-            repeating: lab.vocabulary.names(&growth.unit),
+            after: executor.vocabulary.names(&growth.after),
+            repeating: executor.vocabulary.names(&growth.unit),
             checked_to: growth.states,
         }),
     }
 }
 
-fn baseline(lab: &Lab, Look { hold_out, exam, novelty, .. }: &Look) -> Option<f64> {
+fn baseline(
+    executor: &Executor,
+    HoldOutResult { hold_out, hold_out_plan, novelty, .. }: &HoldOutResult,
+) -> Option<f64> {
     if novelty.is_none() {
-        return holdout::baseline(&hold_out.cases, lab.form(), exam.metric);
+        return holdout::baseline(&hold_out.cases, executor.form(), hold_out_plan.metric);
     }
     // Guards answer for the last step alone, as a model of whole sequences does.
     let last =
@@ -100,7 +104,7 @@ fn baseline(lab: &Lab, Look { hold_out, exam, novelty, .. }: &Look) -> Option<f6
     holdout::baseline(
         &Vec::from_iter(hold_out.cases.iter().map(last)),
         Form::Sequences,
-        exam.metric,
+        hold_out_plan.metric,
     )
 }
 
@@ -113,14 +117,15 @@ fn are_actions_alike(machine: &Machine) -> bool {
 }
 
 /// For each kind that has cases.
-pub(super) fn guard_scores(lab: &Lab, look: &Look) -> Vec<GuardScore> {
-    let score = |kind| GuardScore { kind: lab.kinds.name(kind).to_owned(), cases: 0, right: 0 };
-    let mut scores: Vec<GuardScore> = Kind::all(lab.kinds.count()).map(score).collect();
+pub(super) fn guard_scores(executor: &Executor, look: &HoldOutResult) -> Vec<GuardScore> {
+    let score =
+        |kind| GuardScore { kind: executor.kinds.name(kind).to_owned(), cases: 0, right: 0 };
+    let mut scores: Vec<GuardScore> = Kind::all(executor.kinds.count()).map(score).collect();
     for case in &look.hold_out.cases {
         let Some(&last) = case.word.last() else { continue };
-        let score = &mut scores[lab.kinds.of(last).index()];
+        let score = &mut scores[executor.kinds.of(last).index()];
         score.cases += 1;
-        score.right += usize::from(look.exam.predictor.mistake(case).is_none());
+        score.right += usize::from(look.hold_out_plan.predictor.mistake(case).is_none());
     }
     scores.retain(|score| score.cases > 0);
     scores
@@ -128,13 +133,15 @@ pub(super) fn guard_scores(lab: &Lab, look: &Look) -> Vec<GuardScore> {
 
 /// Enough to close as many states as the test allows, and to survey a larger system if it may.
 /// A budget is only a ceiling, so it does no harm to be generous.
-fn ample_budget(lab: &Lab, states: usize, may_survey: bool) -> usize {
-    let (options, actions, effort) = (lab.options, lab.action_count(), Effort::of(lab.options));
+fn ample_budget(executor: &Executor, states: usize, may_survey: bool) -> usize {
+    let (options, actions, effort) =
+        (executor.options, executor.action_count(), Effort::of(executor.options));
     let transitions = options.state_limit().max(states) * actions;
     let hold_outs = 8 * effort.cases(transitions, options.eps, options.delta / 64.0);
     let closing = transitions * (2 * actions + 40) + 4_000 + hold_outs;
     let walks = SURVEY_WALKS + 16 * effort.walks(options.eps, options.delta / 8.0);
-    let surveying = if lab.form().answers_prefixes() { walks } else { walks * SEQUENCES_PER_WALK };
+    let surveying =
+        if executor.form().answers_prefixes() { walks } else { walks * SEQUENCES_PER_WALK };
     let ample =
         (closing + if may_survey { surveying } else { 0 }).max(2 * options.execution_limit());
     ample.next_multiple_of(10usize.pow(ample.ilog10())).min(MOST_EXECUTIONS)

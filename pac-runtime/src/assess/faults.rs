@@ -1,10 +1,10 @@
 //! Tells, saves and writes up a panic, a hang, a failed program or a flaky answer.
 
 use super::summary::difference;
-use super::{Plan, Study, rules};
+use super::{Pipeline, Plan, rules};
 use crate::data::Shape;
+use crate::exec::{Executor, Fault, FaultKind};
 use crate::explore::shrink::shrink;
-use crate::lab::{Fault, FaultKind, Lab};
 use crate::report::{RuleStatus, Warning};
 use crate::system::take_stray_panic;
 use crate::verdict::Judgement;
@@ -12,31 +12,37 @@ use crate::{Claim, Report, Verdict, store, text};
 
 impl Plan {
     /// Shrinking can take minutes, and be interrupted, so the fault is told and saved before it.
-    pub(super) fn pursue(&self, lab: &mut Lab, study: &Study, fault: Fault) -> Report {
-        let first = lab.vocabulary.names(&fault.word);
+    pub(super) fn pursue(
+        &self,
+        executor: &mut Executor,
+        pipeline: &Pipeline,
+        fault: Fault,
+    ) -> Report {
+        let first = executor.vocabulary.names(&fault.word);
         // A failure to save is reported for the shrunk sequence.
         let saved = (self.saved_faults.as_ref())
             .filter(|path| store::FAULTS.remember(path, &first).unwrap_or(false));
-        lab.tell_fault(&judge(lab, &fault).reason, saved.is_some());
+        executor.tell_fault(&judge(executor, &fault).reason, saved.is_some());
 
         let kind = fault.kind.clone();
-        let fault = shrink(lab, fault, &|lab, word| match &kind {
-            FaultKind::Panic(panic) => study.chase(lab, word, &panic.place),
+        let fault = shrink(executor, fault, &|executor, word| match &kind {
+            FaultKind::Panic(panic) => pipeline.chase(executor, word, &panic.place),
             FaultKind::Broken(_) => {
-                let machine = study.sketch(lab, vec![word.clone()])?.machine;
-                lab.ways_to_break(&machine).pop().map(|(_, way)| way)
+                let machine = pipeline.sketch(executor, vec![word.clone()])?.machine;
+                executor.ways_to_break(&machine).pop().map(|(_, way)| way)
             }
             _ => None,
         });
-        let shrunk = lab.vocabulary.names(&fault.word);
+        let shrunk = executor.vocabulary.names(&fault.word);
         if let Some(path) = saved {
             let _ = store::FAULTS.replace(path, &first, &shrunk);
         }
-        let mut report = Report::new(&self.name, lab.options, judge(lab, &fault));
-        report.claim = Some(lab.options.claim).filter(|&claim| claim == Claim::Faults);
+        let mut report = Report::new(&self.name, executor.options, judge(executor, &fault));
+        report.claim = Some(executor.options.claim).filter(|&claim| claim == Claim::Faults);
         report.witness = Some(shrunk);
         if let FaultKind::Broken(nth) = fault.kind {
-            let note = rules::note(&lab.monitor.rules[nth], RuleStatus::Broken, "is broken".into());
+            let note =
+                rules::note(&executor.monitor.rules[nth], RuleStatus::Broken, "is broken".into());
             report.details.rules.push(note);
         }
         report
@@ -44,8 +50,8 @@ impl Plan {
 }
 
 /// Those that ended no execution.
-pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
-    if let Some((word, panic)) = &lab.tally.swallowed {
+pub(super) fn mention_panics(executor: &Executor, report: &mut Report) {
+    if let Some((word, panic)) = &executor.statistics.swallowed {
         let (message, place) = (panic.said(), &panic.place);
         report.warn(Warning::CaughtPanic, &format!(
             "the system panicked and caught it, as an executor does for a task, in {}: {message} at {place}",
@@ -53,7 +59,7 @@ pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
         ));
     }
     for ((_, place), (names, message)) in
-        lab.tally.allowed.iter().filter(|_| report.passed()).collect::<Vec<_>>()
+        executor.statistics.allowed.iter().filter(|_| report.passed()).collect::<Vec<_>>()
     {
         report.note(format!(
             "{} panics at {}, which the driver allows: {message}",
@@ -61,16 +67,17 @@ pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
             in_crate(place)
         ));
     }
-    if let Some(names) = &lab.tally.overflowed {
+    if let Some(names) = &executor.statistics.overflowed {
         report.note(format!(
             "a \"capacity overflow\" after an argument of a billion or more was taken for a refusal, as at {}; with a `range`, it is a fault",
             text::list(names.last().map(String::as_str).as_slice(), 1)
         ));
     }
-    let early = lab.tally.stray.as_ref();
+    let early = executor.statistics.stray.as_ref();
     let early = early
         .map(|(word, panic)| (format!(", by the end of {}", text::sequence(word)), panic.clone()));
-    let late = take_stray_panic().filter(|panic| !panic.is_among(&lab.options.expected_panics));
+    let late =
+        take_stray_panic().filter(|panic| !panic.is_among(&executor.options.expected_panics));
     if let Some((when, panic)) = early.or(late.map(|panic| (String::new(), panic))) {
         report.warn(
             Warning::ThreadPanic,
@@ -79,8 +86,8 @@ pub(super) fn mention_panics(lab: &Lab, report: &mut Report) {
     }
 }
 
-pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
-    let names = lab.vocabulary.names(&fault.word);
+pub(super) fn judge(executor: &Executor, fault: &Fault) -> Judgement {
+    let names = executor.vocabulary.names(&fault.word);
     let sequence = text::sequence(&names);
     let (reason, next_step) = match &fault.kind {
         FaultKind::Panic(panic) => {
@@ -90,7 +97,7 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
                 format!("{sequence} panics{place}: {}", panic.said()),
                 if panic.message.contains("no reactor running") {
                     "give the driver a tokio runtime, with `runtime = ..`"
-                } else if lab.has_argument(&fault.word, Shape::has_extreme) {
+                } else if executor.has_argument(&fault.word, Shape::has_extreme) {
                     "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or declare the panic with `expect_panic`"
                 } else {
                     "fix it; or, if the panic is meant, declare it with `expect_panic = \"part of its message\"`, or put that one `reply!(..)` in `may_panic(|| ..)`"
@@ -102,24 +109,24 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
             "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree",
         ),
         &FaultKind::Broken(nth) => (
-            format!("{sequence} breaks `{}`", lab.monitor.rules[nth].rule),
+            format!("{sequence} breaks `{}`", executor.monitor.rules[nth].rule),
             "fix it; or, if that sequence is meant to succeed, change the rule",
         ),
         FaultKind::Breach(breach) => (breach.describe(&names), breach.next_step()),
         &FaultKind::Hang { in_reset } => {
             let step = match names.last() {
                 _ if in_reset => " at the reset that follows it".to_owned(),
-                Some(action) if lab.form().answers_prefixes() => {
+                Some(action) if executor.form().answers_prefixes() => {
                     format!(" at step {}, `{action}`", names.len())
                 }
                 _ => String::new(),
             };
-            let (timeout, retry) = (lab.options.timeout, lab.options.retry_timeout());
+            let (timeout, retry) = (executor.options.timeout, executor.options.retry_timeout());
             (
                 format!(
                     "{sequence} hangs{step}: no answer in {timeout:?}, nor in {retry:?} on a retry"
                 ),
-                match lab.has_argument(&fault.word, Shape::has_extreme) {
+                match executor.has_argument(&fault.word, Shape::has_extreme) {
                     true => {
                         "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"
                     }
@@ -132,7 +139,8 @@ pub(super) fn judge(lab: &Lab, fault: &Fault) -> Judgement {
         &FaultKind::TwoAnswers { first, second } => (
             format!(
                 "the system is not deterministic: {}",
-                difference(&lab.vocabulary, &fault.word, first, second).describe(Verdict::Fault)
+                difference(&executor.vocabulary, &fault.word, first, second)
+                    .describe(Verdict::Fault)
             ),
             "look for a clock, randomness, state shared between executions (a static, a file), or an id or address in an observed output",
         ),

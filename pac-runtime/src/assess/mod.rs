@@ -3,30 +3,30 @@
 mod against;
 mod evidence;
 mod faults;
+mod pipeline;
 mod replay;
 mod resume;
 mod rules;
+mod sample_runs;
 mod snapshots;
-mod specimens;
-mod study;
 mod suites;
 mod summary;
 mod trials;
 
 pub use against::Revision;
+pub use pipeline::{Measured, Pipeline};
 pub use replay::Replay;
-pub use study::{Measured, Study};
 
 use crate::cache::Cache;
+use crate::exec::{Executor, FaultKind, Instruments, Reference, Stop};
 use crate::explore::{Effort, Findings};
-use crate::lab::{FaultKind, Halt, Instruments, Lab, Peer};
 use crate::model::Model;
 use crate::options::Options;
+use crate::remote::{RemoteCommand, RemoteDriver};
 use crate::report::{ReferenceNote, Warning};
 use crate::store::Stored;
 use crate::suite::Suite;
 use crate::system::{Local, Source};
-use crate::twin::{Twin, TwinCommand};
 use crate::verdict::Demand;
 use crate::{Claim, Error, Report, store, text};
 use snapshots::SnapshotFile;
@@ -55,7 +55,7 @@ pub struct Plan {
     pub reference: Option<Arc<dyn Source>>,
     pub against: Option<Revision>,
     /// This test in another process, for experiments.
-    pub twin: Option<TwinCommand>,
+    pub remote: Option<RemoteCommand>,
     /// Set while `source` may answer from this cache.
     pub cache: Option<Cache>,
     /// Gather what an explanation is made of.
@@ -80,7 +80,7 @@ impl Plan {
             wants_snapshot: false,
             reference: None,
             against: None,
-            twin: None,
+            remote: None,
             cache: None,
             explains: false,
             view_names: Vec::new(),
@@ -134,124 +134,129 @@ impl Plan {
         all.into_iter().filter_map(|(demand, is_made)| is_made.then_some(demand)).collect()
     }
 
-    fn lab<'o>(&self, options: &'o Options) -> Result<Lab<'o>, Error> {
-        let mut lab = Lab::new(Arc::clone(&self.source), options, &self.instruments)?;
-        if let Some(command) = &self.twin {
-            lab.replica.use_process(Twin::new(command.clone(), options));
+    fn executor<'o>(&self, options: &'o Options) -> Result<Executor<'o>, Error> {
+        let mut executor = Executor::new(Arc::clone(&self.source), options, &self.instruments)?;
+        if let Some(command) = &self.remote {
+            executor.replica.use_process(RemoteDriver::new(command.clone(), options));
         }
-        let Some(source) = &self.reference else { return Ok(lab) };
+        let Some(source) = &self.reference else { return Ok(executor) };
         let reference = Local::new(Arc::clone(source), options)?;
-        let lacking = lab.vocabulary.actions().iter().find(|action| !reference.has(action));
+        let lacking = executor.vocabulary.actions().iter().find(|action| !reference.has(action));
         let problem = match lacking {
-            _ if source.form() != lab.form() => {
+            _ if source.form() != executor.form() => {
                 "judges whole sequences where the driver answers each step, or the other way round"
                     .to_owned()
             }
             Some(action) => format!("has no action `{}`", text::printable(action)),
-            None if lab.drawn.is_some() && source.shape().is_none() => {
+            None if executor.drawn.is_some() && source.shape().is_none() => {
                 "lists its actions, but the driver's are drawn".to_owned()
             }
             None => {
-                lab.peer = Some(Peer::reference(reference));
-                return Ok(lab);
+                executor.reference = Some(Reference::reference(reference));
+                return Ok(executor);
             }
         };
         Err(Error::Options(format!("the reference {problem}")))
     }
 
     fn trial(&self, options: &Options, demands: &[Demand]) -> Result<Report, Error> {
-        let mut lab = self.lab(options)?;
+        let mut executor = self.executor(options)?;
         let effort = Effort::of(options);
-        let mut study =
-            Study::new(&lab, if self.snapshot.is_some() { effort.for_snapshot() } else { effort });
+        let mut pipeline = Pipeline::new(
+            &executor,
+            if self.snapshot.is_some() { effort.for_snapshot() } else { effort },
+        );
         let (mut may_rerun, mut is_rule_broken) = (true, false);
-        let mut report = match self.examine(&mut lab, &mut study, demands) {
+        let mut report = match self.examine(&mut executor, &mut pipeline, demands) {
             Ok(report) => report,
-            Err(Halt::Fault(fault)) => {
+            Err(Stop::Fault(fault)) => {
                 may_rerun = !matches!(fault.kind, FaultKind::Hang { .. } | FaultKind::Breach(_));
                 is_rule_broken = matches!(fault.kind, FaultKind::Broken(_));
-                self.pursue(&mut lab, &study, fault)
+                self.pursue(&mut executor, &pipeline, fault)
             }
             Err(other) => return Err(other.into_error()),
         };
-        faults::mention_panics(&lab, &mut report);
-        mention_reference(&lab, &mut report);
+        faults::mention_panics(&executor, &mut report);
+        mention_reference(&executor, &mut report);
         let compares =
             self.snapshot.is_some() || self.reference.is_some() || self.against.is_some();
-        for name in lab.tally.valueless.iter().filter(|_| compares && options.has_values) {
+        for name in executor.statistics.valueless.iter().filter(|_| compares && options.has_values)
+        {
             report.note(format!(
                 "a `{name}` was returned and gave no value to compare; that takes `Debug`, and outside the attribute's function `reply!(..)` too"
             ));
         }
-        (report.executions, report.details.steps) = (lab.tally.executions, lab.tally.steps);
+        (report.executions, report.details.steps) =
+            (executor.statistics.executions, executor.statistics.steps);
         if self.explains {
             if is_rule_broken {
-                let machine = study.sketch(&mut lab, Vec::new()).filter(|it| it.stage.is_closed());
-                let model = machine.map(|it| Model::new(&it.machine, &lab.vocabulary));
-                report.details.specimens.get_or_insert_default().sketch = model;
+                let machine =
+                    pipeline.sketch(&mut executor, Vec::new()).filter(|it| it.stage.is_closed());
+                let model = machine.map(|it| Model::new(&it.machine, &executor.vocabulary));
+                report.details.sample_runs.get_or_insert_default().sketch = model;
             }
-            self.add_specimens(&mut lab, &mut report, may_rerun);
+            self.add_sample_runs(&mut executor, &mut report, may_rerun);
         }
         Ok(report)
     }
 
-    fn replay_saved_faults(&self, lab: &mut Lab) -> Result<(), Halt> {
+    fn replay_saved_faults(&self, executor: &mut Executor) -> Result<(), Stop> {
         // More than once, in case the fault was that the answer varies.
         const TIMES: usize = 4;
         let Some(path) = &self.saved_faults else { return Ok(()) };
         let words = store::FAULTS
-            .words(path, |names| lab.word(names), "Edit this line, or delete it")
-            .map_err(Halt::Error)?;
-        match (0..TIMES).try_for_each(|_| lab.observe(&words).map(drop)) {
-            Err(Halt::Budget) => Ok(()),
+            .words(path, |names| executor.word(names), "Edit this line, or delete it")
+            .map_err(Stop::Error)?;
+        match (0..TIMES).try_for_each(|_| executor.observe(&words).map(drop)) {
+            Err(Stop::Budget) => Ok(()),
             other => other,
         }
     }
 
     fn examine(
         &self,
-        lab: &mut Lab,
-        study: &mut Study,
+        executor: &mut Executor,
+        pipeline: &mut Pipeline,
         demands: &[Demand],
-    ) -> Result<Report, Halt> {
+    ) -> Result<Report, Stop> {
         // Read first, so that a bad file costs no executions.
         let snapshot = self.snapshot.as_ref().map(|stored| SnapshotFile { stored });
-        let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Halt::Error)?;
-        lab.initialise_statics()?;
-        self.replay_saved_faults(lab)?;
-        let claim = if demands.is_empty() { lab.options.claim } else { Claim::Closed };
-        let measured = study.measure(lab, claim)?;
-        let mut report = summary::report(&self.name, lab, &measured, demands.to_vec());
+        let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Stop::Error)?;
+        executor.initialise_statics()?;
+        self.replay_saved_faults(executor)?;
+        let claim = if demands.is_empty() { executor.options.claim } else { Claim::Closed };
+        let measured = pipeline.measure(executor, claim)?;
+        let mut report = summary::report(&self.name, executor, &measured, demands.to_vec());
         if let (true, Findings::Survey(survey)) = (self.explains, &measured.findings) {
-            let outline = survey
-                .outline
+            let control_model = survey
+                .control_model
                 .as_ref()
-                .map(|it| Model::new(&it.without_outputs(), &lab.vocabulary));
-            report.details.specimens.get_or_insert_default().outline = outline;
+                .map(|it| Model::new(&it.without_outputs(), &executor.vocabulary));
+            report.details.sample_runs.get_or_insert_default().control_model = control_model;
         }
-        rules::settle(lab, &measured, &mut report)?;
+        rules::settle(executor, &measured, &mut report)?;
         if report.verdict == crate::Verdict::Fault {
             return Ok(report);
         }
         // Before any file is written, so that none is made from stale answers.
-        self.cache
-            .iter()
-            .try_for_each(|cache| resume::confirm(lab, cache, &measured, snapshot.is_some()))?;
-        let mut settled = self.score_suite(lab, &measured, &mut report);
+        self.cache.iter().try_for_each(|cache| {
+            resume::confirm(executor, cache, &measured, snapshot.is_some())
+        })?;
+        let mut settled = self.score_suite(executor, &measured, &mut report);
         // No snapshot is written of code that has changed. Where there is one, the revision's
         // witness is the better, and so comes last.
         let (before, after) =
             if stored.is_none() { (&self.against, &None) } else { (&None, &self.against) };
         if let (Ok(()), Some(revision)) = (&settled, before) {
-            settled = revision.compare(lab, &mut report);
+            settled = revision.compare(executor, &mut report);
         }
         if let (Ok(()), Some(file)) = (&settled, snapshot) {
-            settled = file.settle(stored.as_ref(), lab, study, &measured, &mut report);
+            settled = file.settle(stored.as_ref(), executor, pipeline, &measured, &mut report);
         }
         if let (Ok(()), Some(revision)) = (&settled, after) {
-            settled = revision.compare(lab, &mut report);
+            settled = revision.compare(executor, &mut report);
         }
-        if let Err(Halt::Error(Error::File { cause, .. })) = &mut settled {
+        if let Err(Stop::Error(Error::File { cause, .. })) = &mut settled {
             let Report { verdict, reason, .. } = &report;
             cause.push_str(&format!(". Apart from this file, the verdict is {verdict}: {reason}"));
         }
@@ -259,10 +264,10 @@ impl Plan {
     }
 }
 
-fn mention_reference(lab: &Lab, report: &mut Report) {
-    let Some(peer) = &lab.peer else { return };
-    peer.notes().into_iter().for_each(|note| report.note(note));
+fn mention_reference(executor: &Executor, report: &mut Report) {
+    let Some(reference) = &executor.reference else { return };
+    reference.notes().into_iter().for_each(|note| report.note(note));
     if report.verdict != crate::Verdict::Fault {
-        report.details.reference = Some(ReferenceNote { sequences: peer.sequences });
+        report.details.reference = Some(ReferenceNote { sequences: reference.sequences });
     }
 }

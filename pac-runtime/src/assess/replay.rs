@@ -2,7 +2,7 @@
 
 use super::{Plan, faults};
 use crate::Error;
-use crate::lab::Halt;
+use crate::exec::Stop;
 use crate::model::{Form, Reply, Word};
 use crate::system::Wants;
 use serde::{Deserialize, Serialize};
@@ -20,22 +20,26 @@ impl Plan {
     /// With `each_prefix`, replies have their values, and the sequence form is asked after every step.
     pub fn replay(&self, names: &[impl AsRef<str>], each_prefix: bool) -> Result<Replay, Error> {
         self.options.validate()?;
-        let mut lab = self.lab(&self.options)?;
-        let word = lab.word(names).map_err(Error::Options)?;
-        let form = lab.form();
+        let mut executor = self.executor(&self.options)?;
+        let word = executor.word(names).map_err(Error::Options)?;
+        let form = executor.form();
         let first =
             if !form.answers_prefixes() && each_prefix { word.len().min(1) } else { word.len() };
         let mut replay = Replay { form, replies: Vec::new(), fault: None };
         for prefix in (first..=word.len()).map(|steps| Word::from(&word[..steps])) {
             let words = [prefix];
             // With its view too, in case it is the view that panics.
-            let halt = lab
-                .unmetered(|lab| lab.perform(&words, Wants { views: true, values: each_prefix }))
+            let stop = executor
+                .unmetered(|executor| {
+                    executor.perform(&words, Wants { views: true, values: each_prefix })
+                })
                 .err();
-            replay.replies.extend(lab.replies(&lab.latest));
-            match halt {
+            replay.replies.extend(executor.replies(&executor.latest));
+            match stop {
                 None => continue,
-                Some(Halt::Fault(fault)) => replay.fault = Some(faults::judge(&lab, &fault).reason),
+                Some(Stop::Fault(fault)) => {
+                    replay.fault = Some(faults::judge(&executor, &fault).reason)
+                }
                 Some(other) => return Err(other.into_error()),
             }
             break;

@@ -5,7 +5,7 @@
 
 use super::{Measured, Plan};
 use crate::cache::Cache;
-use crate::lab::{Halt, Instruments, Lab};
+use crate::exec::{Executor, Instruments, Stop};
 use crate::model::{Label, Word};
 use crate::report::CacheNote;
 use crate::system::Source;
@@ -46,27 +46,27 @@ impl Plan {
         Ok(report)
     }
 
-    /// Returns its executions. It has a lab of its own, so that it changes no later choice.
+    /// Returns its executions. It has an executor of its own, so that it changes no later choice.
     fn spot_check(&self, cache: &Cache) -> Result<usize, Error> {
         let stored = cache.stored();
         let sample: Vec<Word> =
             stored.iter().rev().step_by(stored.len().div_ceil(SAMPLE).max(1)).cloned().collect();
         let instruments = Instruments { journal: None, ..self.instruments.clone() };
-        let mut lab = Lab::new(Arc::clone(&self.source), &self.options, &instruments)?;
+        let mut executor = Executor::new(Arc::clone(&self.source), &self.options, &instruments)?;
         cache.allow_recall(false);
-        execute_again(&mut lab, cache, &sample).map_err(Halt::into_error)?;
-        Ok(lab.tally.executions)
+        execute_again(&mut executor, cache, &sample).map_err(Stop::into_error)?;
+        Ok(executor.statistics.executions)
     }
 }
 
-/// Halts if the model rests on an answer that the system no longer gives. A change may lie in any
+/// Stops if the model rests on an answer that the system no longer gives. A change may lie in any
 /// of them, so where there is a snapshot to compare or to write, none is taken on trust.
 pub(super) fn confirm(
-    lab: &mut Lab,
+    executor: &mut Executor,
     cache: &Cache,
     measured: &Measured,
     has_snapshot: bool,
-) -> Result<(), Halt> {
+) -> Result<(), Stop> {
     let recalled = cache.recalled();
     if recalled.is_empty() {
         return Ok(());
@@ -77,22 +77,26 @@ pub(super) fn confirm(
         && look.mistakes().is_empty()
         && !has_snapshot
     {
-        let tour = suite::tour(machine, lab.max_len());
-        let answers = execute_again(lab, cache, &tour)?;
+        let tour = suite::tour(machine, executor.max_len());
+        let answers = execute_again(executor, cache, &tour)?;
         if tour.iter().map(|word| machine.predict(word)).eq(answers) {
             return Ok(());
         }
     }
-    execute_again(lab, cache, &recalled).map(drop)
+    execute_again(executor, cache, &recalled).map(drop)
 }
 
 /// The cache compares each answer with its own on the way.
-fn execute_again(lab: &mut Lab, cache: &Cache, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
-    lab.unmetered(|lab| lab.execute(words)).map_err(|halt| match halt {
+fn execute_again(
+    executor: &mut Executor,
+    cache: &Cache,
+    words: &[Word],
+) -> Result<Vec<Vec<Label>>, Stop> {
+    executor.unmetered(|executor| executor.execute(words)).map_err(|stop| match stop {
         // A fault may be a change too. If it is not, the run that starts over meets it again.
-        Halt::Fault(_) => {
+        Stop::Fault(_) => {
             cache.distrust();
-            Halt::Error(Error::Driver("the system has changed since the cache was written".into()))
+            Stop::Error(Error::Driver("the system has changed since the cache was written".into()))
         }
         other => other,
     })

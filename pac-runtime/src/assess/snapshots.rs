@@ -1,9 +1,9 @@
 //! What a test does about its snapshot: compare, write, or ask for one.
 
 use super::summary::MOST_DIFFERENCES;
-use super::{Measured, Study};
+use super::{Measured, Pipeline};
+use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
-use crate::lab::{Halt, Lab};
 use crate::model::Machine;
 use crate::options::Randomness;
 use crate::report::{SnapshotNote, SnapshotStatus, Warning};
@@ -34,21 +34,22 @@ impl SnapshotFile<'_> {
     pub(super) fn settle(
         &self,
         old: Option<&Snapshot>,
-        lab: &mut Lab,
-        study: &mut Study,
+        executor: &mut Executor,
+        pipeline: &mut Pipeline,
         measured: &Measured,
         report: &mut Report,
-    ) -> Result<(), Halt> {
-        let comparable = old.filter(|old| old.form == lab.form());
+    ) -> Result<(), Stop> {
+        let comparable = old.filter(|old| old.form == executor.form());
         // Also before it is replaced, so that the new one keeps the states that it knew.
-        let comparison = comparable.map(|old| compare_automaton(old, lab, measured)).transpose()?;
+        let comparison =
+            comparable.map(|old| compare_automaton(old, executor, measured)).transpose()?;
         let wants_writing = self.stored.accept || (old.is_none() && self.stored.may_create);
         // Only a test that passes knows the behaviour well enough to pin it.
         let status = match comparable.zip(comparison) {
             _ if wants_writing && report.passed() => {
-                self.write(comparable, lab, study, measured, report)?
+                self.write(comparable, executor, pipeline, measured, report)?
             }
-            Some((old, comparison)) => self.compare(old, comparison, lab, report)?,
+            Some((old, comparison)) => self.compare(old, comparison, executor, report)?,
             None => {
                 let problem = if old.is_some() {
                     "is of the other form of driver"
@@ -74,21 +75,21 @@ impl SnapshotFile<'_> {
         &self,
         old: &Snapshot,
         mut found: Comparison,
-        lab: &mut Lab,
+        executor: &mut Executor,
         report: &mut Report,
-    ) -> Result<SnapshotStatus, Halt> {
+    ) -> Result<SnapshotStatus, Stop> {
         let accept = self.stored.accept_command;
         if found.changes.is_empty() {
             found.doubt = None;
-            old.compare_pins(lab, &mut found)?;
+            old.compare_pins(executor, &mut found)?;
         }
         mention_masks(old, report);
         if old.holds_secret || found.holds_secret {
             report.note(format!("the snapshot holds the value of a secret environment variable; run {accept}, and replace that secret if the file was ever shared"));
         }
         if !old.pins.as_ref().is_some_and(|pins| pins.has_values)
-            && lab.may_give_values()
-            && lab.tally.has_value
+            && executor.may_give_values()
+            && executor.statistics.has_value
         {
             report
                 .note(format!("the driver gives values, and the snapshot pins none; run {accept}"));
@@ -98,11 +99,11 @@ impl SnapshotFile<'_> {
             declare(found, accept, report);
             return Ok(SnapshotStatus::Differs);
         }
-        if old.depth == lab.options.max_len {
+        if old.depth == executor.options.max_len {
             return Ok(SnapshotStatus::Matches);
         }
         // One side knows nothing of the other's longer sequences, and a change may lie there.
-        let [then, now] = [old.depth, lab.options.max_len].map(|depth| {
+        let [then, now] = [old.depth, executor.options.max_len].map(|depth| {
             depth.map_or("no `max_len`".to_owned(), |steps| format!("`max_len = {steps}`"))
         });
         self.ask_to_accept(format!("the snapshot was taken with {then} and the test has {now}, so only the shorter sequences could be compared"), report);
@@ -112,24 +113,24 @@ impl SnapshotFile<'_> {
     fn write(
         &self,
         old: Option<&Snapshot>,
-        lab: &mut Lab,
-        study: &mut Study,
+        executor: &mut Executor,
+        pipeline: &mut Pipeline,
         measured: &Measured,
         report: &mut Report,
-    ) -> Result<SnapshotStatus, Halt> {
+    ) -> Result<SnapshotStatus, Stop> {
         let mut snapshot = Snapshot {
             version: Version::LATEST,
-            form: lab.form(),
-            depth: lab.options.max_len,
-            actions: Pool::of(lab, old.map(|old| &old.actions)),
+            form: executor.form(),
+            depth: executor.options.max_len,
+            actions: Pool::of(executor, old.map(|old| &old.actions)),
             automaton: None,
             pins: None,
             holds_secret: false,
         };
         // The samples that stand for drawn arguments depend on the seed, so their model is not kept.
-        if let Some(machine) = measured.closed().filter(|_| lab.drawn.is_none()) {
+        if let Some(machine) = measured.closed().filter(|_| executor.drawn.is_none()) {
             snapshot.automaton =
-                record(old.and_then(|old| old.automaton.as_ref()), machine, lab, study)?;
+                record(old.and_then(|old| old.automaton.as_ref()), machine, executor, pipeline)?;
             if snapshot.automaton.is_none() {
                 report.overrule(Judgement::new(
                     Verdict::Inconclusive,
@@ -140,54 +141,55 @@ impl SnapshotFile<'_> {
             }
         }
         let previous = old.and_then(|old| old.pins.as_ref());
-        snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
+        snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
         // An automaton would pin what this seed's random numbers happened to decide.
-        if lab.options.random == Randomness::Seeded
+        if executor.options.random == Randomness::Seeded
             && snapshot.pins.as_ref().is_some_and(Pins::has_unsteady_walks)
             && snapshot.automaton.take().is_some()
         {
-            snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
+            snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
         }
-        let actions = snapshot.actions.with_limits(lab);
+        let actions = snapshot.actions.with_limits(executor);
         if old != Some(&snapshot) && actions != snapshot.actions {
             snapshot.actions = actions;
-            snapshot.pins = Pins::record(lab, &snapshot, measured.closed(), previous)?;
+            snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
         }
         mention_masks(&snapshot, report);
         if old == Some(&snapshot) {
             return Ok(SnapshotStatus::Matches);
         }
-        store::write_atomically(&self.stored.path, &snapshot.to_string()).map_err(Halt::Error)?;
+        store::write_atomically(&self.stored.path, &snapshot.to_string()).map_err(Stop::Error)?;
         Ok(SnapshotStatus::Written)
     }
 }
 
 fn compare_automaton(
     old: &Snapshot,
-    lab: &mut Lab,
+    executor: &mut Executor,
     measured: &Measured,
-) -> Result<Comparison, Halt> {
+) -> Result<Comparison, Stop> {
     let Some(automaton) = &old.automaton else { return Ok(Comparison::default()) };
-    let has_tried_pairs = Effort::of(lab.options).is_exhaustive && measured.has_closed_every_pair();
-    let unknown = Machine::new(lab.form(), 1, lab.action_count());
-    automaton.compare(lab, measured.machine().unwrap_or(&unknown), has_tried_pairs)
+    let has_tried_pairs =
+        Effort::of(executor.options).is_exhaustive && measured.has_closed_every_pair();
+    let unknown = Machine::new(executor.form(), 1, executor.action_count());
+    automaton.compare(executor, measured.machine().unwrap_or(&unknown), has_tried_pairs)
 }
 
 /// A check that fails is in the tree, and so the next model is a better one.
 fn record(
     old: Option<&Automaton>,
     machine: &Machine,
-    lab: &mut Lab,
-    study: &mut Study,
-) -> Result<Option<Automaton>, Halt> {
+    executor: &mut Executor,
+    pipeline: &mut Pipeline,
+) -> Result<Option<Automaton>, Stop> {
     const MOST_ATTEMPTS: usize = 30;
-    let effort = Effort::of(lab.options);
+    let effort = Effort::of(executor.options);
     let (repeats, mut machine) = (effort.is_exhaustive.then_some(effort.repeats), machine.clone());
     for _ in 0..MOST_ATTEMPTS {
-        if let Some(automaton) = Automaton::record(lab, &machine, repeats, old)? {
+        if let Some(automaton) = Automaton::record(executor, &machine, repeats, old)? {
             return Ok(Some(automaton));
         }
-        let Some(better) = study.close_again(lab)? else { break };
+        let Some(better) = pipeline.close_again(executor)? else { break };
         machine = better;
     }
     Ok(None)

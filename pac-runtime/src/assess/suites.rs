@@ -1,7 +1,7 @@
 //! Adds the score of the user's own tests to a report.
 
 use super::{Measured, Plan};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::report::Warning;
 use crate::suite::{self, Baseline, SuiteReport, SuiteTest};
 use crate::text::{self, counted};
@@ -26,15 +26,15 @@ impl Plan {
     /// Only a model that is adequate, and was steered to every state, is fit to measure tests by.
     pub(super) fn score_suite(
         &self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         measured: &Measured,
         report: &mut Report,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Stop> {
         let mut suite = self.suite.clone();
         let is_asked_for =
             !suite.tests.is_empty() || self.recorded.is_some() && suite.recorded.is_some();
         suite.tests.extend(self.scenarios_as_tests());
-        if lab.options.sampler != Sampler::Steered {
+        if executor.options.sampler != Sampler::Steered {
             if is_asked_for {
                 report.warn(
                     Warning::UnscoredSuite,
@@ -52,7 +52,8 @@ impl Plan {
             return Ok(());
         };
         let (metric, baseline) = (report.details.metric, self.baseline.as_ref().map(Baseline));
-        let scored = lab.unmetered(|lab| suite::assess(lab, machine, metric, &suite, baseline))?;
+        let scored = executor
+            .unmetered(|executor| suite::assess(executor, machine, metric, &suite, baseline))?;
         if !scored.set_aside.is_empty() {
             let mut names: Vec<&str> = scored.set_aside.iter().map(|test| &*test.name).collect();
             names.dedup();

@@ -2,7 +2,7 @@
 
 mod data;
 mod rules;
-mod specimens;
+mod sample_runs;
 mod survey;
 mod text;
 mod warning;
@@ -10,7 +10,7 @@ mod warning;
 pub use data::{AgainstNote, Arguments, ReferenceNote};
 pub use pac_engine::Warning;
 pub use rules::{RuleNote, RuleStatus};
-pub use specimens::{Specimen, Specimens, WitnessStep};
+pub use sample_runs::{SampleRun, SampleRuns, WitnessStep};
 pub use survey::{GuardScore, SurveySummary};
 
 use crate::holdout::{Confusion, Metric};
@@ -142,7 +142,7 @@ pub struct Details {
     pub model: Option<Model>,
     /// Only on the way from a test to `cargo pac`, and only if it asked.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub specimens: Option<Box<Specimens>>,
+    pub sample_runs: Option<Box<SampleRuns>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -84,7 +84,7 @@ impl SurveySummary {
             [] => String::new(),
             kinds => format!("without {}, ", list(kinds, MOST_NAMED)),
         };
-        let outline = match self.outline_states {
+        let control_model = match self.outline_states {
             ..2 => String::new(),
             states => {
                 format!("{without}a rough model has {states} states, and walks start from each; ")
@@ -93,7 +93,7 @@ impl SurveySummary {
         let longest = grouped(self.longest_walk);
         facts.push((
             "reach",
-            format!("{outline}faults were hunted in walks of up to {longest} steps"),
+            format!("{control_model}faults were hunted in walks of up to {longest} steps"),
         ));
         facts
     }

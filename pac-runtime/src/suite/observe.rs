@@ -1,7 +1,7 @@
 //! Runs a suite's sequences on the driver, and keeps what they show apart from all else.
 
 use super::{SetAside, SuiteTest};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Label, Outcome, Tree, Word};
 use crate::order::Order;
 use crate::text;
@@ -23,19 +23,19 @@ pub struct Observed {
 type Claim = (Word, Vec<Outcome>);
 
 impl Observed {
-    pub(super) fn new(lab: &mut Lab, tests: &[SuiteTest]) -> Result<Self, Halt> {
+    pub(super) fn new(executor: &mut Executor, tests: &[SuiteTest]) -> Result<Self, Stop> {
         let claims: Vec<Result<Vec<Claim>, String>> =
-            tests.iter().map(|test| claims(lab, test)).collect();
+            tests.iter().map(|test| claims(executor, test)).collect();
         let mut words: Vec<Word> =
             claims.iter().flatten().flatten().map(|(word, _)| word.clone()).collect();
         words.order();
         words.dedup();
-        words.retain(|word| !lab.tree.knows(word));
-        lab.announce("running the suite", words.len());
-        words.chunks(crate::lab::BATCH).try_for_each(|batch| lab.execute(batch).map(drop))?;
+        words.retain(|word| !executor.tree.knows(word));
+        executor.announce("running the suite", words.len());
+        words.chunks(crate::exec::BATCH).try_for_each(|batch| executor.execute(batch).map(drop))?;
 
         let mut observed = Self {
-            tree: Tree::new(lab.form()),
+            tree: Tree::new(executor.form()),
             tests: Vec::new(),
             set_aside: Vec::new(),
             cut_short: Vec::new(),
@@ -45,8 +45,11 @@ impl Observed {
         for (test, claims) in tests.iter().zip(claims) {
             let mut cut = None;
             let confirmed = claims.and_then(|mut claims| {
-                cut = cut_at_skip(lab, &mut claims);
-                claims.into_iter().map(|claim| confirm(lab, claim)).collect::<Result<Vec<_>, _>>()
+                cut = cut_at_skip(executor, &mut claims);
+                claims
+                    .into_iter()
+                    .map(|claim| confirm(executor, claim))
+                    .collect::<Result<Vec<_>, _>>()
             });
             let note = |why| SetAside { name: test.name.clone(), why };
             let calls = |steps: usize| test.called_from.map_or(0, |it| steps.saturating_sub(it));
@@ -77,17 +80,17 @@ impl Observed {
     }
 }
 
-fn claims(lab: &Lab, test: &SuiteTest) -> Result<Vec<Claim>, String> {
-    let word = lab.modelled_word(&test.actions)?;
+fn claims(executor: &Executor, test: &SuiteTest) -> Result<Vec<Claim>, String> {
+    let word = executor.modelled_word(&test.actions)?;
     let outcomes = test.outcomes.clone().unwrap_or_default();
     if outcomes.len() != word.len() {
         // At most a verdict on the whole, which says nothing of any one step.
         return Ok(vec![(
             word,
-            if !lab.form().answers_prefixes() { outcomes } else { Vec::new() },
+            if !executor.form().answers_prefixes() { outcomes } else { Vec::new() },
         )]);
     }
-    if lab.form().answers_prefixes() {
+    if executor.form().answers_prefixes() {
         return Ok(vec![(word, outcomes)]);
     }
     // Each prefix has been seen to succeed, up to the first that has not. What a driver of whole
@@ -101,12 +104,14 @@ fn claims(lab: &Lab, test: &SuiteTest) -> Result<Vec<Claim>, String> {
 
 /// A driver bounds a system by skipping steps that tests do take. That is no disagreement, so the
 /// steps before it count. Returns the reason for the cut.
-fn cut_at_skip(lab: &Lab, claims: &mut [Claim]) -> Option<String> {
-    let ([(word, claimed)], true) = (claims, lab.form().answers_prefixes()) else { return None };
-    let step = first_disagreement(claimed, &lab.tree.answer(word)?)
+fn cut_at_skip(executor: &Executor, claims: &mut [Claim]) -> Option<String> {
+    let ([(word, claimed)], true) = (claims, executor.form().answers_prefixes()) else {
+        return None;
+    };
+    let step = first_disagreement(claimed, &executor.tree.answer(word)?)
         .filter(|&(step, got)| step > 0 && got == Outcome::Skipped)?
         .0;
-    let why = format!("`{}`, which the driver skips", lab.vocabulary.name(word[step]));
+    let why = format!("`{}`, which the driver skips", executor.vocabulary.name(word[step]));
     word.truncate(step);
     claimed.truncate(step);
     Some(why)
@@ -118,11 +123,12 @@ fn first_disagreement(claimed: &[Outcome], labels: &[Label]) -> Option<(usize, O
     got.take(claimed.len()).enumerate().find(|&(step, got)| got != claimed[step])
 }
 
-fn confirm(lab: &Lab, (word, claimed): Claim) -> Result<(Word, Vec<Label>), String> {
-    let labels = lab.tree.answer(&word).unwrap_or_default();
+fn confirm(executor: &Executor, (word, claimed): Claim) -> Result<(Word, Vec<Label>), String> {
+    let labels = executor.tree.answer(&word).unwrap_or_default();
     let Some((step, got)) = first_disagreement(&claimed, &labels) else {
-        return Ok((lab.form().answered(&word, labels.len()).to_vec(), labels));
+        return Ok((executor.form().answered(&word, labels.len()).to_vec(), labels));
     };
-    let sequence = text::sequence(&lab.vocabulary.names(lab.form().answered(&word, step + 1)));
+    let sequence =
+        text::sequence(&executor.vocabulary.names(executor.form().answered(&word, step + 1)));
     Err(format!("{sequence} was {} in the test, but is {got} in the driver", claimed[step]))
 }

@@ -3,10 +3,10 @@
 use super::strength::Strength;
 use super::suggest::{Idea, Suggester};
 use super::{Baseline, Observed, Recorded, Suite, SuiteReport, Untested, gaps};
+use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Walks};
 use crate::holdout::{Distribution, Metric, Score};
 use crate::infer::{self, Known};
-use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Paths, StateId, Tree, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -23,24 +23,24 @@ const STREAM: u64 = 0x0073_7569_7465;
 
 /// `learned` is the driver's full model.
 pub fn assess(
-    lab: &mut Lab,
+    executor: &mut Executor,
     learned: &Machine,
     metric: Metric,
     suite: &Suite,
     baseline: Option<Baseline>,
-) -> Result<SuiteReport, Halt> {
+) -> Result<SuiteReport, Stop> {
     // Numbered by behaviour, so that the draws don't depend on the order in which states were found.
     let machine = &learned.renumbered(Paths::new(learned, StateId::START).order());
-    let mut random = Random::new(lab.options.seed ^ STREAM);
+    let mut random = Random::new(executor.options.seed ^ STREAM);
     let mut scorer = Scorer {
-        walks: Walks::new(machine, lab.max_len()),
+        walks: Walks::new(machine, executor.max_len()),
         transitions: machine.state_count() * machine.action_count(),
         metric,
         random: random.fork(),
     };
     let recorded = suite.recorded.clone().unwrap_or_default();
-    let mut observed = Observed::new(lab, &[&suite.tests[..], &recorded.tests].concat())?;
-    let score = scorer.score(lab, &observed.tree)?;
+    let mut observed = Observed::new(executor, &[&suite.tests[..], &recorded.tests].concat())?;
+    let score = scorer.score(executor, &observed.tree)?;
 
     let mut strength = Strength::new(machine);
     let (useful, mut redundant) = weigh(&observed, &mut strength);
@@ -53,7 +53,8 @@ pub fn assess(
         1.0 - strength.untaken().len() as f64 / strength.transitions().max(1) as f64
     };
     let is_mispredicted = |word: &Word| {
-        word.len() <= lab.max_len() && lab.tree.answer(word) != Some(machine.predict(word))
+        word.len() <= executor.max_len()
+            && executor.tree.answer(word) != Some(machine.predict(word))
     };
     let mut report = SuiteReport {
         tests: observed.tests.iter().map(|(name, _)| name).collect::<BTreeSet<_>>().len(),
@@ -62,7 +63,7 @@ pub fn assess(
         calls_used: recorded.builds + observed.calls,
         unused: unused(&recorded, &observed),
         is_thin: is_thin(&recorded, &observed),
-        gaps: gaps::describe(machine, &lab.vocabulary, &strength.untaken()),
+        gaps: gaps::describe(machine, &executor.vocabulary, &strength.untaken()),
         bcr: score.estimate,
         bcr_lower: score.lower,
         bcr_upper: score.upper,
@@ -81,17 +82,17 @@ pub fn assess(
             transitions: strength
                 .untaken()
                 .iter()
-                .map(|&(state, symbol)| (state.0, lab.vocabulary.name(symbol).to_owned()))
+                .map(|&(state, symbol)| (state.0, executor.vocabulary.name(symbol).to_owned()))
                 .collect(),
         },
         ratchet: baseline
-            .map(|baseline| baseline.settle(machine, &lab.vocabulary, &useful, &strength))
+            .map(|baseline| baseline.settle(machine, &executor.vocabulary, &useful, &strength))
             .transpose()
-            .map_err(Halt::Error)?,
+            .map_err(Stop::Error)?,
         ..SuiteReport::default()
     };
 
-    let mut suggester = Suggester::new(machine, lab.max_len(), random.fork());
+    let mut suggester = Suggester::new(machine, executor.max_len(), random.fork());
     while report.suggestions.len() < suite.most_suggestions {
         let Some(Idea { mut word, step }) = suggester
             .idea(&strength)
@@ -100,9 +101,9 @@ pub fn assess(
             break;
         };
         strength.add(&word);
-        let labels = lab.execute(std::slice::from_ref(&word))?.concat();
-        word.truncate(lab.form().answered(&word, labels.len()).len());
-        let actions = lab.vocabulary.names(&word);
+        let labels = executor.execute(std::slice::from_ref(&word))?.concat();
+        word.truncate(executor.form().answered(&word, labels.len()).len());
+        let actions = executor.vocabulary.names(&word);
         let steps = if labels.len() == word.len() { word.len().min(step + 1) } else { word.len() };
         let outcome = labels.get(steps.saturating_sub(1)).or(labels.last());
         let name = gaps::name(&actions[..steps], outcome.and_then(|label| label.outcome()));
@@ -111,7 +112,7 @@ pub fn assess(
         report.replies.push(
             labels
                 .iter()
-                .filter_map(|&label| lab.vocabulary.reply(label))
+                .filter_map(|&label| executor.vocabulary.reply(label))
                 .map(|reply| reply.to_string())
                 .collect(),
         );
@@ -121,7 +122,7 @@ pub fn assess(
     report.bcr_with_suggestions = if report.suggestions.is_empty() {
         report.bcr
     } else {
-        scorer.score(lab, &observed.tree)?.estimate
+        scorer.score(executor, &observed.tree)?.estimate
     };
     Ok(report)
 }
@@ -173,11 +174,14 @@ struct Scorer {
 
 impl Scorer {
     /// Infers a model from `tree` alone, and scores it on a hold-out drawn for this one use.
-    fn score(&mut self, lab: &mut Lab, tree: &Tree) -> Result<Score, Halt> {
-        let model = infer::edsm(tree, lab.action_count(), &Known::default());
-        let cases =
-            Effort::of(lab.options).cases(self.transitions, lab.options.eps, lab.options.delta);
-        let hold_out = self.walks.hold_out(lab, cases.max(FEWEST_CASES), &mut self.random)?;
-        Ok(hold_out.confusion(&model.machine).score(self.metric, lab.options.delta))
+    fn score(&mut self, executor: &mut Executor, tree: &Tree) -> Result<Score, Stop> {
+        let model = infer::edsm(tree, executor.action_count(), &Known::default());
+        let cases = Effort::of(executor.options).cases(
+            self.transitions,
+            executor.options.eps,
+            executor.options.delta,
+        );
+        let hold_out = self.walks.hold_out(executor, cases.max(FEWEST_CASES), &mut self.random)?;
+        Ok(hold_out.confusion(&model.machine).score(self.metric, executor.options.delta))
     }
 }

@@ -19,7 +19,7 @@
 
 use super::protocol::{MARK, REQUEST_VARIABLE};
 use super::site::{self, Site};
-use crate::twin::TWIN_VARIABLE;
+use crate::remote::REMOTE_VARIABLE;
 use crate::{Adequacy, text};
 use libtest_mimic::{Arguments, Trial};
 use std::collections::HashSet;
@@ -150,7 +150,7 @@ pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
         }
     }
     let is_set = |name| env::var_os(name).is_some_and(|value| value != "0");
-    let output = if [CAPTURED_VARIABLE, REQUEST_VARIABLE, TWIN_VARIABLE].into_iter().any(is_set) {
+    let output = if [CAPTURED_VARIABLE, REQUEST_VARIABLE, REMOTE_VARIABLE].into_iter().any(is_set) {
         Output::Piped
     } else if arguments.nocapture || arguments.show_output || is_set("RUST_TEST_NOCAPTURE") {
         Output::Shown

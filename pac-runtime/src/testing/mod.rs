@@ -8,8 +8,8 @@ mod material;
 pub mod paste;
 pub mod protocol;
 mod recording;
+mod remote;
 pub mod site;
-mod twin;
 
 use crate::assess::Plan;
 use crate::record::Recording;
@@ -19,7 +19,7 @@ use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, system, text};
 use files::{BASELINE, FAULTS, SNAPSHOT};
-use protocol::{Delivery, Errand, Request, Sender};
+use protocol::{Request, Response, Sender, Task};
 use site::Site;
 use std::env;
 use std::path::PathBuf;
@@ -33,43 +33,43 @@ const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 
 /// `Err` is the text of a test that did not pass. `suites` are trace files to score.
 fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, String> {
-    if let Some(served) = twin::serve(site, &adequacy.plan) {
+    if let Some(served) = remote::serve(site, &adequacy.plan) {
         return served.map(|()| String::new());
     }
     let request = Request::from_environment()?.filter(|_| site.gated);
     let started = std::time::Instant::now();
     let mut plan = adequacy.name(&site.name).plan;
     let configured = configure(&mut plan, site, request.as_ref());
-    match request.as_ref().map(|request| (request, &request.errand)) {
-        Some((request, Errand::Replay(names))) => {
+    match request.as_ref().map(|request| (request, &request.task)) {
+        Some((request, Task::Replay(names))) => {
             let replay = configured.and_then(|()| plan.replay(names, true));
-            request.deliver(site, replay.map_err(|error| error.to_string())).map(|()| String::new())
+            request.respond(site, replay.map_err(|error| error.to_string())).map(|()| String::new())
         }
-        Some((request, Errand::Remember(report))) => {
+        Some((request, Task::Remember(report))) => {
             if let Some((first, shrunk)) = request.unshrunk.as_ref().zip(report.witness.as_ref()) {
                 // A failure to save is reported when that is tried again.
                 let _ = store::FAULTS.replace(&site.file(FAULTS), first, shrunk);
             }
             request
-                .deliver(site, conclude(site, Report::clone(report), false))
+                .respond(site, conclude(site, Report::clone(report), false))
                 .map(|()| String::new())
         }
-        Some((request, Errand::WantsRecording)) => {
-            request.deliver(site, plan.recorded.is_some()).map(|()| String::new())
+        Some((request, Task::WantsRecording)) => {
+            request.respond(site, plan.recorded.is_some()).map(|()| String::new())
         }
-        Some((request, Errand::Material)) => {
+        Some((request, Task::Material)) => {
             let material = configured.and_then(|()| material::gather(&plan, site));
-            request.deliver(site, material.map_err(|it| it.to_string())).map(|()| String::new())
+            request.respond(site, material.map_err(|it| it.to_string())).map(|()| String::new())
         }
         _ => {
             let assessed =
                 configured.and_then(|()| assess(&mut plan, site, request.as_ref(), suites));
             let is_error = assessed.is_err();
-            let delivery =
+            let response =
                 conclude(site, assessed.unwrap_or_else(|error| unusable(&plan, &error)), is_error);
-            let delivery = Delivery { seconds: started.elapsed().as_secs_f64(), ..delivery };
-            let (passed, text) = (delivery.report.passed(), delivery.report.to_string());
-            request.map_or(Ok(()), |request| request.deliver(site, delivery))?;
+            let response = Response { seconds: started.elapsed().as_secs_f64(), ..response };
+            let (passed, text) = (response.report.passed(), response.report.to_string());
+            request.map_or(Ok(()), |request| request.respond(site, response))?;
             if passed { Ok(text) } else { Err(text) }
         }
     }
@@ -97,7 +97,7 @@ fn assess(
 
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {
     plan.instruments.progress = site.gated.then(|| site.name.clone());
-    plan.twin = twin::of_this_build(site);
+    plan.remote = remote::of_this_build(site);
     plan.saved_faults = site.gated.then(|| site.file(FAULTS));
     let stored =
         |extension| Stored { shown: site.shown(extension), ..Stored::new(site.file(extension)) };
@@ -125,8 +125,11 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.suggests = request.suggestions.is_some();
         plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);
         plan.instruments.journal.clone_from(&request.journal);
-        plan.against =
-            request.against.as_ref().map(|against| twin::of_revision(site, against)).transpose()?;
+        plan.against = request
+            .against
+            .as_ref()
+            .map(|against| remote::of_revision(site, against))
+            .transpose()?;
     }
     Ok(())
 }
@@ -140,7 +143,7 @@ fn number_in<N: std::str::FromStr>(variable: &str) -> Result<Option<N>, Error> {
 }
 
 /// Adds what only a test knows: how to run it again, and where its faults are kept.
-fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
+fn conclude(site: &Site, mut report: Report, is_error: bool) -> Response {
     report.details.reproduce = Some(command(site));
     if let Some(suite) = &mut report.details.suite {
         suite.rust = site.source.as_ref().map_or(Vec::new(), |driver| driver.replay_tests(suite));
@@ -162,7 +165,7 @@ fn conclude(site: &Site, mut report: Report, is_error: bool) -> Delivery {
                 .warn(Warning::UnsavedFault, &format!("the sequence could not be saved: {error}")),
         }
     }
-    Delivery { is_error, is_newly_saved, place: site.place.clone(), ..Delivery::of(report) }
+    Response { is_error, is_newly_saved, place: site.place.clone(), ..Response::of(report) }
 }
 
 fn unusable(plan: &Plan, error: &Error) -> Report {
@@ -186,7 +189,7 @@ fn command(site: &Site) -> String {
 }
 
 impl Request {
-    fn deliver(&self, site: &Site, body: impl serde::Serialize) -> Result<(), String> {
+    fn respond(&self, site: &Site, body: impl serde::Serialize) -> Result<(), String> {
         let json = crate::message::encode(&protocol::Message { sender: Sender::default(), body })
             .map_err(|error| error.to_string())?;
         store::write_atomically(&self.result_path(&site::binary(), &site.name), &json)

@@ -2,7 +2,7 @@
 
 use super::paste::DriverName;
 use crate::options::Options;
-use crate::twin::{TWIN_VARIABLE, TwinCommand};
+use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
 use crate::{Claim, Report, Sampler, message, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -61,7 +61,7 @@ pub struct Request {
     pub results: PathBuf,
     /// Holds a `Recording` for each package that asked for one.
     pub recordings: PathBuf,
-    pub errand: Errand,
+    pub task: Task,
     /// Rewrite snapshots that differ.
     pub accept: bool,
     pub seed: Option<u64>,
@@ -72,7 +72,7 @@ pub struct Request {
     pub suggestions: Option<usize>,
     pub tightening: Tightening,
     pub journal: Option<PathBuf>,
-    /// For [`Errand::Remember`]: a longer sequence to the same fault, which this run saved.
+    /// For [`Task::Remember`]: a longer sequence to the same fault, which this run saved.
     #[serde(default)]
     pub unshrunk: Option<Vec<String>>,
     #[serde(default)]
@@ -90,12 +90,12 @@ pub struct Request {
 pub struct Against {
     /// As reports name it.
     pub revision: String,
-    pub twins: Vec<Twin>,
+    pub remotes: Vec<RemoteDriver>,
 }
 
 /// How to start the other revision's build of a test binary.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Twin {
+pub struct RemoteDriver {
     /// The file name of today's build.
     pub of: String,
     pub program: PathBuf,
@@ -106,13 +106,13 @@ pub struct Twin {
     pub variables: BTreeMap<String, String>,
 }
 
-/// Makes the command of a test binary run `test` as a twin.
-pub fn answering(test: &str, mut twin: TwinCommand) -> TwinCommand {
+/// Makes the command of a test binary run `test` as a remote driver.
+pub fn answering(test: &str, mut remote: RemoteCommand) -> RemoteCommand {
     let arguments = [&format!("{test}{MARK}"), "--exact", "--include-ignored", "--nocapture"];
-    twin.arguments.extend(arguments.map(str::to_owned));
-    twin.variables.insert(TWIN_VARIABLE.to_owned(), Some(test.to_owned()));
-    twin.variables.insert(REQUEST_VARIABLE.to_owned(), None);
-    twin
+    remote.arguments.extend(arguments.map(str::to_owned));
+    remote.variables.insert(REMOTE_VARIABLE.to_owned(), Some(test.to_owned()));
+    remote.variables.insert(REQUEST_VARIABLE.to_owned(), None);
+    remote
 }
 
 /// The gate's thresholds. A test needs them beforehand, to size its hold-out.
@@ -151,13 +151,13 @@ impl Tightening {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub enum Errand {
-    /// Answered by a [`Delivery`].
+pub enum Task {
+    /// Answered by a [`Response`].
     #[default]
     Assess,
     /// Run these actions and no others. Answered by a `Result<Replay, String>`.
     Replay(Vec<String>),
-    /// Keep the fault that took an earlier process down. Answered by a [`Delivery`].
+    /// Keep the fault that took an earlier process down. Answered by a [`Response`].
     Remember(Box<Report>),
     /// Has the driver `recorded = ..`? Answered by a `bool`.
     WantsRecording,
@@ -201,7 +201,7 @@ impl Request {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Delivery {
+pub struct Response {
     pub report: Report,
     /// The test could not be run, because of its options, its driver or a file.
     pub is_error: bool,
@@ -213,7 +213,7 @@ pub struct Delivery {
     pub is_newly_saved: bool,
 }
 
-impl Delivery {
+impl Response {
     pub fn of(report: Report) -> Self {
         Self { report, is_error: false, place: None, seconds: 0.0, is_newly_saved: false }
     }

@@ -1,7 +1,7 @@
 //! Reads the logs of a package's tests into a suite for one driver.
 
 use crate::assess::Plan;
-use crate::lab::Lab;
+use crate::exec::Executor;
 use crate::order::Order;
 use crate::record::{
     Called, End, Event, FEATURE, Invocation, Keys, Match, Matcher, Meaning, ObjectId, RecordedTest,
@@ -79,11 +79,11 @@ fn read(
     tests: &[RecordedTest],
 ) -> Result<(Recorded, BTreeSet<String>), Error> {
     plan.options.validate()?;
-    let lab = Lab::new(Arc::clone(&plan.source), &plan.options, &plan.instruments)?;
+    let executor = Executor::new(Arc::clone(&plan.source), &plan.options, &plan.instruments)?;
     let mut reader = Reader {
         subject,
         driver: plan.name.rsplit("::").next().unwrap_or_default(),
-        matcher: Matcher::new(lab.vocabulary.actions()),
+        matcher: Matcher::new(executor.vocabulary.actions()),
         panics_refuse: !plan.options.expected_panics.is_empty(),
         found: Recorded::default(),
         other_subjects: BTreeSet::new(),

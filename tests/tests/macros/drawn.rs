@@ -1,6 +1,6 @@
 //! The derive on fields that are drawn.
 
-use pac_engine::data::Dice;
+use pac_engine::data::ArgumentGenerator;
 use pac_engine::random::Random;
 use pac_runtime::{Action, Pick, driver, pac_adequate};
 use std::net::Ipv4Addr;
@@ -34,7 +34,7 @@ enum Op {
 fn draws<A: Action>() -> impl Iterator<Item = (String, A)> {
     let (shape, mut random) = (A::shape(), Random::new(0));
     (0..3_000).map(move |_| {
-        let datum = Dice::new(&mut random).draw(&shape, &mut random);
+        let datum = ArgumentGenerator::new(&mut random).draw(&shape, &mut random);
         let name = shape.name(&datum);
         assert!(shape.admits(&datum) && shape.parse(&name) == Some(datum.clone()), "{name}");
         assert_eq!(shape.parse(&shape.short_name(&datum)), Some(datum.clone()));

@@ -25,7 +25,7 @@ use compile::Build;
 use drivers::Drivers;
 use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text;
-use pac_runtime::__tooling::protocol::{Against, MARK, Twin};
+use pac_runtime::__tooling::protocol::{Against, MARK, RemoteDriver};
 use pac_runtime::{Report, Verdict};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -92,10 +92,10 @@ impl Session<'_> {
         let style = ProgressStyle::with_template("{spinner:>12} {elapsed}")?;
         let spinner = ProgressBar::new_spinner().with_style(style);
         spinner.enable_steady_tick(Duration::from_millis(200));
-        let built = build_twins(&job, &mut tree, self.scratch.path());
+        let built = build_remotes(&job, &mut tree, self.scratch.path());
         spinner.finish_and_clear();
-        let (twins, notes) = built.map_err(|error| with_missing_submodules(error, &tree))?;
-        self.request.against = Some(Against { revision: revision.name.clone(), twins });
+        let (remotes, notes) = built.map_err(|error| with_missing_submodules(error, &tree))?;
+        self.request.against = Some(Against { revision: revision.name.clone(), remotes });
         Ok(Comparison { notes, _tree: tree })
     }
 
@@ -132,7 +132,11 @@ impl Session<'_> {
 }
 
 /// With the notes for the report.
-fn build_twins(job: &Job, tree: &mut Tree, scratch: &Path) -> Result<(Vec<Twin>, Vec<String>)> {
+fn build_remotes(
+    job: &Job,
+    tree: &mut Tree,
+    scratch: &Path,
+) -> Result<(Vec<RemoteDriver>, Vec<String>)> {
     let old = manifests::prepare(job, tree)?;
     let drivers = Drivers::put(job, &old, tree)?;
     let build = Build::run(job, &old, tree, &drivers)?;
@@ -140,23 +144,23 @@ fn build_twins(job: &Job, tree: &mut Tree, scratch: &Path) -> Result<(Vec<Twin>,
     audit.check(&drivers)?;
 
     let launches = Launches::note(&old.flags, tempfile::tempdir_in(scratch)?.path())?;
-    let twin = |wanted: &Wanted| {
+    let remote = |wanted: &Wanted| {
         let executable = (build.executable(wanted))
             .filter(|executable| build::holds(executable, MARK).unwrap_or(false))
             .ok_or_else(|| build.failure(wanted, &wanted.tests))?;
         let (package, target) = (wanted.binary.package.clone(), wanted.binary.target.clone());
-        let twin = Binary { package, target, launch: launches.of(&executable)?, executable };
+        let remote = Binary { package, target, launch: launches.of(&executable)?, executable };
         // As bad input: today's tests did build.
         let listed =
-            list::names(&twin, &[]).map_err(|error| anyhow!("at {}, {error:#}", job.revision))?;
+            list::names(&remote, &[]).map_err(|error| anyhow!("at {}, {error:#}", job.revision))?;
         let mut lost = wanted.tests.clone();
         lost.retain(|test| !listed.iter().any(|name| name == test));
         if !lost.is_empty() {
             return Err(build.failure(wanted, &lost));
         }
-        twin.launch.as_twin_of(&wanted.binary.launch)
+        remote.launch.as_remote_of(&wanted.binary.launch)
     };
-    Ok((job.wanted.iter().map(twin).collect::<Result<_>>()?, audit.notes()))
+    Ok((job.wanted.iter().map(remote).collect::<Result<_>>()?, audit.notes()))
 }
 
 /// Most submodules are not needed for a build, so they matter only when it fails.
@@ -193,7 +197,7 @@ mod tests {
 
     #[test]
     fn a_pass_that_compared_nothing_is_an_error_and_a_fault_stays_one() {
-        let against = Against { revision: "main".to_owned(), twins: Vec::new() };
+        let against = Against { revision: "main".to_owned(), remotes: Vec::new() };
         for (verdict, is_error) in [(Verdict::Adequate, true), (Verdict::Fault, false)] {
             let mut report =
                 Report::new("door", &Options::default(), Judgement::new(verdict, "", ""));

@@ -5,7 +5,7 @@
 //! this thread its shape, and gives any one value instead of its samples when that is wanted.
 
 use super::Action;
-use crate::data::{Datum, Palette, Shape};
+use crate::data::{Datum, SampleValues, Shape};
 use std::any::type_name;
 use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
@@ -27,7 +27,7 @@ pub fn samples<A: Action>() -> Vec<A> {
         return vec![A::build(&datum)];
     }
     let shape = A::shape();
-    let samples: Vec<A> = Palette::full().actions(&shape).iter().map(A::build).collect();
+    let samples: Vec<A> = SampleValues::full().actions(&shape).iter().map(A::build).collect();
     if A::IS_DRAWN {
         OFFERED.set(Some((name, shape, format!("{samples:?}"))));
     }

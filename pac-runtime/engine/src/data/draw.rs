@@ -15,7 +15,7 @@ const MOST_REMEMBERED: usize = 64;
 
 /// A walk's habits, and the values that it has met.
 #[derive(Clone)]
-pub struct Dice {
+pub struct ArgumentGenerator {
     spread: usize,
     tempo: i128,
     /// Out of 16 draws. Boundaries and large values often spoil the rest of a walk, so many have none.
@@ -26,7 +26,7 @@ pub struct Dice {
     durations: Vec<i128>,
 }
 
-impl Dice {
+impl ArgumentGenerator {
     pub fn new(random: &mut Random) -> Self {
         Self {
             spread: SPREADS[random.below(SPREADS.len())],

@@ -5,12 +5,12 @@ mod draw;
 mod limits;
 mod name;
 mod numbers;
-mod palette;
 mod parse;
+mod sample_values;
 mod shape;
 mod simplify;
 
-pub use draw::Dice;
+pub use draw::ArgumentGenerator;
 pub use numbers::{Numbers, Reals, Unit};
-pub use palette::{Palette, Slot};
+pub use sample_values::{SampleValues, Slot};
 pub use shape::{Datum, Shape, Variant};

@@ -1,9 +1,9 @@
 //! The samplers that never look at the model. They reach only what random sequences reach.
 
 use super::{Explorer, Findings, Proposal, Sampled};
-use crate::holdout::{Distribution, Exam, HoldOut, Metric};
+use crate::exec::{Executor, Stop};
+use crate::holdout::{Distribution, HoldOut, HoldOutPlan, Metric};
 use crate::infer::{self, Known};
-use crate::lab::{Halt, Lab};
 use crate::model::{Symbol, Word};
 use crate::options::Options;
 use crate::options::Sampler;
@@ -23,36 +23,42 @@ pub struct Blind {
 struct Fresh(Vec<Word>);
 
 impl Distribution for Fresh {
-    fn hold_out(&self, lab: &mut Lab, size: usize, _: &mut Random) -> Result<HoldOut, Halt> {
-        HoldOut::execute(lab, self.0[..size].to_vec())
+    fn hold_out(
+        &self,
+        executor: &mut Executor,
+        size: usize,
+        _: &mut Random,
+    ) -> Result<HoldOut, Stop> {
+        HoldOut::execute(executor, self.0[..size].to_vec())
     }
 }
 
 impl Blind {
-    pub fn new(lab: &Lab, scenarios: Vec<Word>, random: &mut Random) -> Self {
-        let (training, fresh) = two_sets(lab.options, lab.action_count(), scenarios, random);
+    pub fn new(executor: &Executor, scenarios: Vec<Word>, random: &mut Random) -> Self {
+        let (training, fresh) =
+            two_sets(executor.options, executor.action_count(), scenarios, random);
         Self { training, fresh: Fresh(fresh) }
     }
 }
 
 impl Explorer for Blind {
-    fn explore(&mut self, lab: &mut Lab, _: f64) -> Result<Proposal, Halt> {
-        lab.announce("sampling", self.training.len() + self.fresh.0.len());
-        let has_too_many_outputs = match lab.train(&self.training) {
-            Ok(()) | Err(Halt::Budget) => false,
-            Err(Halt::TooManyOutputs) => true,
-            Err(halt) => return Err(halt),
+    fn explore(&mut self, executor: &mut Executor, _: f64) -> Result<Proposal, Stop> {
+        executor.announce("sampling", self.training.len() + self.fresh.0.len());
+        let has_too_many_outputs = match executor.train(&self.training) {
+            Ok(()) | Err(Stop::Budget) => false,
+            Err(Stop::TooManyOutputs) => true,
+            Err(stop) => return Err(stop),
         };
-        let model = infer::edsm(&lab.tree, lab.action_count(), &Known::default());
-        let exam = (!has_too_many_outputs).then(|| Exam {
+        let model = infer::edsm(&executor.tree, executor.action_count(), &Known::default());
+        let hold_out_plan = (!has_too_many_outputs).then(|| HoldOutPlan {
             predictor: Box::new(model.machine.clone()),
             distribution: Box::new(self.fresh.clone()),
-            size: self.fresh.0.len().min(lab.remaining()),
-            metric: Metric::given(lab.tally.any_refused),
+            size: self.fresh.0.len().min(executor.remaining()),
+            metric: Metric::given(executor.statistics.any_refused),
         });
-        let proven_states = lab.tree.count_apart(&model.nodes);
+        let proven_states = executor.tree.count_apart(&model.nodes);
         let sampled = Sampled { machine: model.machine, proven_states, has_too_many_outputs };
-        Ok(Proposal { findings: Findings::Sampled(sampled), exam })
+        Ok(Proposal { findings: Findings::Sampled(sampled), hold_out_plan })
     }
 }
 

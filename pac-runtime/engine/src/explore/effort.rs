@@ -1,7 +1,7 @@
 //! How hard the explorers look. This is all that `learner` selects.
 
+use crate::exec::BATCH;
 use crate::holdout::fewest_cases;
-use crate::lab::BATCH;
 use crate::options::Learner;
 use crate::options::Options;
 
@@ -47,7 +47,7 @@ const TOLERATED_TRANSITIONS: f64 = 5.0;
 const GUARDS_MARGIN: f64 = 4.0;
 /// The floor catches a `max_states` that was set too low.
 const FEWEST_REPEATS: usize = 36;
-/// With more actions, their pairs would cost several times the survey that the outline serves.
+/// With more actions, their pairs would cost several times the survey that the control model serves.
 const MOST_PAIRED_SAMPLES: usize = 32;
 
 impl Effort {
@@ -113,7 +113,7 @@ impl Effort {
 
     /// For a model that only guides other work, and so makes no promise about loops; nor, if its
     /// actions are many and only samples, about pairs.
-    pub fn for_outline(self, are_samples: bool, actions: usize) -> Self {
+    pub fn for_control_model(self, are_samples: bool, actions: usize) -> Self {
         let is_wide = are_samples && actions > MOST_PAIRED_SAMPLES;
         Self {
             repeats: self.repeats.min(FEWEST_REPEATS),

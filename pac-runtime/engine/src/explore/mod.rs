@@ -14,26 +14,26 @@ mod survey;
 mod walks;
 
 pub use blind::Blind;
-pub use close::{Closer, Closure, Depth, Growth, Size, Stage};
-pub use data::{Drawer, Walker};
+pub use close::{Closure, Depth, Growth, MealyLearner, Size, Stage};
+pub use data::{ArgumentSearch, Walker};
 pub use effort::Effort;
 pub use follow::follow_view;
-pub use hunt::{Hunter, varied_walks};
-pub use recover::Rescuer;
-pub use survey::{Survey, Surveyor};
+pub use hunt::{RandomSearch, varied_walks};
+pub use recover::ReachabilitySearch;
+pub use survey::{NoveltySearch, Survey};
 pub use walks::{LONG_WALK, Walks};
 
-use crate::holdout::{Exam, Look};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
+use crate::holdout::{HoldOutPlan, HoldOutResult};
 use crate::model::Machine;
 
-/// Each explorer decides how much to execute, and leaves in the budget what its exam will take.
+/// Each explorer decides how much to execute, and leaves in the budget what its hold-out will take.
 pub trait Explorer {
-    /// `delta` is what the exam may spend. Only a fault or an error halts: a limit is a finding.
-    fn explore(&mut self, lab: &mut Lab, delta: f64) -> Result<Proposal, Halt>;
+    /// `delta` is what the hold-out may spend. Only a fault or an error stops: a limit is a finding.
+    fn explore(&mut self, executor: &mut Executor, delta: f64) -> Result<Proposal, Stop>;
 
-    /// Hears how its exam went, and says whether exploring further could do better.
-    fn can_improve(&mut self, _: &Lab, _: &Look) -> bool {
+    /// Hears how its hold-out went, and says whether exploring further could do better.
+    fn can_improve(&mut self, _: &Executor, _: &HoldOutResult) -> bool {
         false
     }
 }
@@ -41,7 +41,7 @@ pub trait Explorer {
 pub struct Proposal {
     pub findings: Findings,
     /// `None` if there is nothing worth scoring.
-    pub exam: Option<Exam>,
+    pub hold_out_plan: Option<HoldOutPlan>,
 }
 
 pub enum Findings {
@@ -59,11 +59,11 @@ pub struct Sampled {
     pub has_too_many_outputs: bool,
 }
 
-/// Whether `result` is of work that got to its end. Running out of budget is no halt here.
-fn finished(result: Result<(), Halt>) -> Result<bool, Halt> {
+/// Whether `result` is of work that got to its end. Running out of budget is no stop here.
+fn finished(result: Result<(), Stop>) -> Result<bool, Stop> {
     match result {
         Ok(()) => Ok(true),
-        Err(Halt::Budget) => Ok(false),
-        Err(halt) => Err(halt),
+        Err(Stop::Budget) => Ok(false),
+        Err(stop) => Err(stop),
     }
 }

@@ -3,7 +3,7 @@
 use super::follow::REPEATS;
 use super::hunt::Swarm;
 use super::shrink::delete_steps;
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Case, Label, NodeId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -20,7 +20,7 @@ const WAIT: usize = 1_100;
 const DEEP_PLACES: usize = 8;
 
 /// The goal is the action of the rule at `rule`.
-pub struct Rescuer {
+pub struct ReachabilitySearch {
     rule: usize,
     random: Random,
     attempts: Word,
@@ -28,11 +28,11 @@ pub struct Rescuer {
     known_way: Word,
 }
 
-impl Rescuer {
-    pub fn new(lab: &mut Lab, rule: usize) -> Self {
-        let Lab { monitor, vocabulary, tree, tally, .. } = lab;
+impl ReachabilitySearch {
+    pub fn new(executor: &mut Executor, rule: usize) -> Self {
+        let Executor { monitor, vocabulary, tree, statistics, .. } = executor;
         let mut roles = |symbol, label| monitor.rules[rule].roles(vocabulary, symbol, label);
-        let attempts = Symbol::all(tally.succeeded.len())
+        let attempts = Symbol::all(statistics.succeeded.len())
             .filter(|&symbol| roles(symbol, Label::OK).is_attempt)
             .take(MOST_ATTEMPTS)
             .collect();
@@ -43,7 +43,7 @@ impl Rescuer {
             })
             .min_by_key(|&it| tree.depth(it));
         let known_way = nearest.map_or(Word::new(), |node| tree.word(node));
-        Self { rule, random: Random::new(lab.options.seed), attempts, known_way }
+        Self { rule, random: Random::new(executor.options.seed), attempts, known_way }
     }
 
     /// Whether any action so far could be the goal.
@@ -52,20 +52,24 @@ impl Rescuer {
     }
 
     /// There must be attempts, and no `max_len`.
-    pub fn recovers(&mut self, lab: &mut Lab, place: &[Symbol]) -> Result<bool, Halt> {
-        let swarm = Swarm::new(lab);
+    pub fn recovers(&mut self, executor: &mut Executor, place: &[Symbol]) -> Result<bool, Stop> {
+        let swarm = Swarm::new(executor);
         for size in BATCHES {
             let words: Vec<Word> = (0..size).map(|_| self.go_on(&swarm, place)).collect();
-            if lab.attempt(&words)?.iter().any(|case| self.succeeds(lab, case, place.len())) {
+            if executor
+                .attempt(&words)?
+                .iter()
+                .any(|case| self.succeeds(executor, case, place.len()))
+            {
                 return Ok(true);
             }
         }
         // The way back may be to wait.
-        let waits = Symbol::all(lab.action_count().min(MOST_ATTEMPTS));
+        let waits = Symbol::all(executor.action_count().min(MOST_ATTEMPTS));
         let ends = [&self.attempts[..1], &self.known_way];
         let word = |symbol, end: &[Symbol]| [place, &[symbol; WAIT], end].concat();
         let words: Vec<Word> = waits.flat_map(|it| ends.map(|end| word(it, end))).collect();
-        Ok(lab.attempt(&words)?.iter().any(|case| self.succeeds(lab, case, place.len())))
+        Ok(executor.attempt(&words)?.iter().any(|case| self.succeeds(executor, case, place.len())))
     }
 
     fn go_on(&mut self, swarm: &Swarm, place: &[Symbol]) -> Word {
@@ -77,26 +81,27 @@ impl Rescuer {
         word
     }
 
-    fn succeeds(&self, lab: &mut Lab, case: &Case, from: usize) -> bool {
-        let is_whole = !lab.form().answers_prefixes();
+    fn succeeds(&self, executor: &mut Executor, case: &Case, from: usize) -> bool {
+        let is_whole = !executor.form().answers_prefixes();
         (from..case.word.len()).any(|step| {
             let label = case.answer[if is_whole { 0 } else { step }];
-            let watched = &mut lab.monitor.rules[self.rule];
-            label.is_ok() && watched.roles(&lab.vocabulary, case.word[step], label).is_action
+            let watched = &mut executor.monitor.rules[self.rule];
+            label.is_ok() && watched.roles(&executor.vocabulary, case.word[step], label).is_action
         })
     }
 
     /// Tries a sample of the places that exploration reached. `Ok` is their number, and `Err` a
     /// short way to one from which no walk recovered.
-    pub fn sample(&mut self, lab: &mut Lab) -> Result<Result<usize, Word>, Halt> {
-        let tree = &lab.tree;
+    pub fn sample(&mut self, executor: &mut Executor) -> Result<Result<usize, Word>, Stop> {
+        let tree = &executor.tree;
         let is_place = |&node: &NodeId| {
-            tree.depth(node) <= DEEPEST_PLACE && lab.form().goes_on(tree.label(node))
+            tree.depth(node) <= DEEPEST_PLACE && executor.form().goes_on(tree.label(node))
         };
         let nodes: Vec<NodeId> = NodeId::all(tree.node_count()).skip(1).filter(is_place).collect();
         let drawn = (0..PLACES).filter_map(|_| self.random.pick(&nodes).map(|&it| tree.word(it)));
-        let is_deep =
-            |&node: &NodeId| tree.depth(node) == REPEATS && lab.form().goes_on(tree.label(node));
+        let is_deep = |&node: &NodeId| {
+            tree.depth(node) == REPEATS && executor.form().goes_on(tree.label(node))
+        };
         let deep = NodeId::all(tree.node_count())
             .filter(is_deep)
             .take(DEEP_PLACES)
@@ -105,26 +110,26 @@ impl Rescuer {
         places.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         places.dedup();
         for place in &places {
-            if !self.recovers(lab, place)? {
-                return self.shorten(lab, place.clone()).map(Err);
+            if !self.recovers(executor, place)? {
+                return self.shorten(executor, place.clone()).map(Err);
             }
         }
         Ok(Ok(places.len()))
     }
 
-    fn shorten(&mut self, lab: &mut Lab, place: Word) -> Result<Word, Halt> {
-        let (mut halt, tries) =
+    fn shorten(&mut self, executor: &mut Executor, place: Word) -> Result<Word, Stop> {
+        let (mut stop, tries) =
             (None, if place.len() > DEEPEST_PLACE { 0 } else { MOST_DELETIONS });
         let shorter = delete_steps(place, tries, |candidate| {
             let mut is_stuck = || {
-                let answer = lab.execute(&[candidate.to_vec()])?.concat();
-                let is_place = answer.last().is_none_or(|&last| lab.form().goes_on(last));
-                Ok(is_place && !self.recovers(lab, candidate)?)
+                let answer = executor.execute(&[candidate.to_vec()])?.concat();
+                let is_place = answer.last().is_none_or(|&last| executor.form().goes_on(last));
+                Ok(is_place && !self.recovers(executor, candidate)?)
             };
             let is_stuck =
-                halt.is_none() && is_stuck().unwrap_or_else(|it| halt.replace(it).is_some());
+                stop.is_none() && is_stuck().unwrap_or_else(|it| stop.replace(it).is_some());
             is_stuck.then(|| candidate.to_vec())
         });
-        halt.map_or(Ok(shorter), Err)
+        stop.map_or(Ok(shorter), Err)
     }
 }

@@ -1,7 +1,7 @@
 //! The distribution of test sequences that a model defines: random walks from each of its states.
 
+use crate::exec::{Executor, Stop};
 use crate::holdout::{Distribution, HoldOut};
-use crate::lab::{Halt, Lab};
 use crate::model::{
     Components, Label, Machine, Paths, Separators, StateId, Symbol, Transition, Word,
 };
@@ -66,8 +66,13 @@ pub struct Walks {
 }
 
 impl Distribution for Walks {
-    fn hold_out(&self, lab: &mut Lab, size: usize, random: &mut Random) -> Result<HoldOut, Halt> {
-        HoldOut::execute(lab, (0..size).map(|_| self.draw(random)).collect())
+    fn hold_out(
+        &self,
+        executor: &mut Executor,
+        size: usize,
+        random: &mut Random,
+    ) -> Result<HoldOut, Stop> {
+        HoldOut::execute(executor, (0..size).map(|_| self.draw(random)).collect())
     }
 }
 

@@ -4,7 +4,7 @@
 //! the change if a threshold on the counter then tells a kind's replies apart better.
 
 use super::events::Events;
-use super::{Lesson, Row};
+use super::{Row, TrainingSet};
 use crate::model::{Kind, Label, Symbol};
 
 /// Steps replayed, over all searches.
@@ -119,13 +119,13 @@ struct Stream {
 struct Mark {
     step: usize,
     group: usize,
-    /// 1 for the commonest gist, 0 for any other.
+    /// 1 for the commonest reply class, 0 for any other.
     class: usize,
 }
 
 /// Up to two counters for each kind that needs them. The second goes on where the first leaves off.
 pub(super) fn learn(
-    lesson: &Lesson,
+    training_set: &TrainingSet,
     events: &Events,
     rows: &[Vec<(Label, Vec<Row>)>],
 ) -> Vec<Counter> {
@@ -134,7 +134,7 @@ pub(super) fn learn(
     let length = (WORK / trials.max(1)).clamp(STREAM.0, STREAM.1);
     let mut counters: Vec<Counter> = Vec::new();
     for kind in scored() {
-        let mut stream = Stream::new(lesson, events, kind, &rows[kind.index()], length);
+        let mut stream = Stream::new(training_set, events, kind, &rows[kind.index()], length);
         for _ in 0..2 {
             let blank = Counter(vec![NOTHING; events.count()]);
             let before = stream.mixing(&stream.updates(&blank)).0;
@@ -159,10 +159,10 @@ pub(super) fn learn(
 
 impl Stream {
     fn new(
-        lesson: &Lesson,
+        training_set: &TrainingSet,
         events: &Events,
         kind: Kind,
-        by_gist: &[(Label, Vec<Row>)],
+        by_reply_class: &[(Label, Vec<Row>)],
         length: usize,
     ) -> Self {
         let bin = |value: i32| match value {
@@ -177,26 +177,31 @@ impl Stream {
                 .map(|value| bin(value).max(value.min(24) - LOWEST) as u8)
                 .collect(),
         };
-        let (kinds, mut places) = (&lesson.kinds, std::collections::BTreeMap::new());
-        let commonest = by_gist.iter().max_by_key(|(_, rows)| rows.len()).map(|(gist, _)| *gist);
-        let groups = if lesson.is_foreign { 1 } else { GROUPS };
+        let (kinds, mut places) = (&training_set.kinds, std::collections::BTreeMap::new());
+        let commonest = by_reply_class
+            .iter()
+            .max_by_key(|(_, rows)| rows.len())
+            .map(|(reply_class, _)| *reply_class);
+        let groups = if training_set.is_foreign { 1 } else { GROUPS };
         let group = |symbol: Symbol| {
             let actions = kinds.actions(kind);
             actions.binary_search(&symbol).unwrap_or(0) * groups.min(actions.len()) / actions.len()
         };
-        // The rows are shuffled, so this takes walks at random, and as many for a rare gist.
+        // The rows are shuffled, so this takes walks at random, and as many for a rare reply class.
         let turns = (0..).map_while(|nth| {
-            let rows: Vec<&Row> = by_gist.iter().filter_map(|(_, rows)| rows.get(nth)).collect();
+            let rows: Vec<&Row> =
+                by_reply_class.iter().filter_map(|(_, rows)| rows.get(nth)).collect();
             (!rows.is_empty()).then_some(rows)
         });
         let mut taken = std::collections::BTreeSet::new();
         for row in turns.flatten().filter(|row| taken.insert(row.walk)) {
-            let (case, from) = (&lesson.walks[row.walk].case, lesson.walks[row.walk].from);
+            let (case, from) =
+                (&training_set.walks[row.walk].case, training_set.walks[row.walk].from);
             this.steps.push(0);
             for (step, event) in events.of_case(case, row.step + 1).into_iter().enumerate() {
-                let (symbol, gist) = (case.word[step], case.answer[step]);
-                if step >= from && kinds.of(symbol) == kind && gist.is_scored() {
-                    let class = usize::from(Some(gist) == commonest);
+                let (symbol, reply_class) = (case.word[step], case.answer[step]);
+                if step >= from && kinds.of(symbol) == kind && reply_class.is_scored() {
+                    let class = usize::from(Some(reply_class) == commonest);
                     this.marks.push(Mark { step: this.steps.len(), group: group(symbol), class });
                 }
                 this.steps.push(*places.entry((event, kinds.size(symbol))).or_insert_with(|| {
@@ -278,9 +283,9 @@ impl Stream {
         let mut mixing = self.mixing(&self.updates(&counter)).0;
         for sweep in 0..=SWEEPS {
             let before = counter.clone();
-            for (event, &(_, gist)) in events.all.iter().enumerate() {
+            for (event, &(_, reply_class)) in events.all.iter().enumerate() {
                 let sizes = || self.moves[1..].iter().filter(|it| it.0 == event).map(|it| it.1);
-                if !gist.is_scored() || sizes().next().is_none() {
+                if !reply_class.is_scored() || sizes().next().is_none() {
                     continue;
                 }
                 // Simple effects first, or a large step would stand in for several small ones.

@@ -1,36 +1,36 @@
-//! An event is a kind of action together with the gist of its reply.
+//! An event is a kind of action together with the reply class of its reply.
 
-use super::Lesson;
+use super::TrainingSet;
 use crate::model::{Case, Kind, Kinds, Label, Symbol};
 use std::rc::Rc;
 
 pub(super) struct Events {
     pub kinds: Rc<Kinds>,
-    /// By kind: each gist that was seen, and its event.
+    /// By kind: each reply class that was seen, and its event.
     known: Vec<Vec<(Label, usize)>>,
     pub all: Vec<(Kind, Label)>,
 }
 
 impl Events {
-    pub fn new(lesson: &Lesson) -> Self {
-        let kinds = Rc::clone(&lesson.kinds);
+    pub fn new(training_set: &TrainingSet) -> Self {
+        let kinds = Rc::clone(&training_set.kinds);
         let mut this = Self { known: vec![Vec::new(); kinds.count()], all: Vec::new(), kinds };
-        for case in lesson.walks.iter().map(|walk| &walk.case) {
-            for (&symbol, &gist) in case.word.iter().zip(&case.answer) {
-                if this.of(symbol, gist).is_none() {
+        for case in training_set.walks.iter().map(|walk| &walk.case) {
+            for (&symbol, &reply_class) in case.word.iter().zip(&case.answer) {
+                if this.of(symbol, reply_class).is_none() {
                     let kind = this.kinds.of(symbol);
-                    this.known[kind.index()].push((gist, this.all.len()));
-                    this.all.push((kind, gist));
+                    this.known[kind.index()].push((reply_class, this.all.len()));
+                    this.all.push((kind, reply_class));
                 }
             }
         }
         this
     }
 
-    fn of(&self, symbol: Symbol, gist: Label) -> Option<usize> {
+    fn of(&self, symbol: Symbol, reply_class: Label) -> Option<usize> {
         let mut rest = self.known[self.kinds.of(symbol).index()].as_slice();
         while let [(known, event), later @ ..] = rest {
-            if known.0 == gist.0 {
+            if known.0 == reply_class.0 {
                 return Some(*event);
             }
             rest = later;

@@ -1,7 +1,7 @@
 //! What a guard may know before a step: the action, the earlier steps with their replies, and the
 //! view. Never the step's own reply, nor anything after it.
 
-use super::Lesson;
+use super::TrainingSet;
 use super::counters::Counter;
 use super::events::Events;
 use super::times::Times;
@@ -20,7 +20,7 @@ pub(super) struct Features {
     counters: Vec<Counter>,
     viewed: Viewed,
     times: Times,
-    outline: Machine,
+    control_model: Machine,
     partial: Machine,
     /// By event.
     is_ok: Vec<bool>,
@@ -30,13 +30,13 @@ pub(super) struct Features {
 }
 
 /// The features of one step, as they are written.
-pub(super) struct Sheet<'s> {
+pub(super) struct FeatureRow<'s> {
     values: &'s mut Vec<i16>,
     /// Noted only once, so that the order of the features is written down in one place.
     are_categories: Option<&'s mut Vec<bool>>,
 }
 
-impl Sheet<'_> {
+impl FeatureRow<'_> {
     fn write(&mut self, values: &[i16], are_categories: bool) {
         self.values.extend_from_slice(values);
         if let Some(all) = &mut self.are_categories {
@@ -57,20 +57,20 @@ struct Past<'p> {
 }
 
 impl Features {
-    pub fn new(lesson: &Lesson, events: Events, counters: Vec<Counter>) -> Self {
+    pub fn new(training_set: &TrainingSet, events: Events, counters: Vec<Counter>) -> Self {
         let of_events = |is: &dyn Fn(usize) -> bool| {
             let is_known = |event: usize| event < events.all.len();
             (0..events.count()).map(|event| is_known(event) && is(event)).collect::<Vec<_>>()
         };
         let is_ok = of_events(&|event| events.all[event].1.is_ok());
         let is_telling =
-            of_events(&|event| is_ok[event] && lesson.is_picky[events.all[event].0.index()]);
+            of_events(&|event| is_ok[event] && training_set.is_picky[events.all[event].0.index()]);
         let mut this = Self {
-            viewed: Viewed::new(lesson.walks),
+            viewed: Viewed::new(training_set.walks),
             times: Times::new(&events),
-            outline: lesson.outline.clone(),
-            partial: lesson.partial.clone(),
-            is_foreign: lesson.is_foreign,
+            control_model: training_set.control_model.clone(),
+            partial: training_set.partial.clone(),
+            is_foreign: training_set.is_foreign,
             are_categories: Vec::new(),
             events,
             counters,
@@ -78,8 +78,9 @@ impl Features {
             is_telling,
         };
         let mut are_categories = Vec::new();
-        let sheet = Sheet { values: &mut Vec::new(), are_categories: Some(&mut are_categories) };
-        this.write(&Case::new(vec![Symbol(0)], Vec::new()), &[0], sheet);
+        let feature_row =
+            FeatureRow { values: &mut Vec::new(), are_categories: Some(&mut are_categories) };
+        this.write(&Case::new(vec![Symbol(0)], Vec::new()), &[0], feature_row);
         this.are_categories = are_categories;
         this
     }
@@ -95,10 +96,10 @@ impl Features {
 
     /// Appends the features of each of `steps`, which must be in order.
     pub fn append(&self, case: &Case, steps: &[usize], values: &mut Vec<i16>) {
-        self.write(case, steps, Sheet { values, are_categories: None });
+        self.write(case, steps, FeatureRow { values, are_categories: None });
     }
 
-    fn write(&self, case: &Case, steps: &[usize], mut sheet: Sheet) {
+    fn write(&self, case: &Case, steps: &[usize], mut feature_row: FeatureRow) {
         let events = self.events.of_case(case, steps.last().copied().unwrap_or(0));
         let (mut counts, mut state, mut done) = (vec![0; self.counters.len()], StateId::START, 0);
         let mut within = StateId::START;
@@ -113,37 +114,37 @@ impl Features {
                 let known = self.partial.step(within, symbol);
                 let agrees = known.label.outcome() == case.answer[earlier].outcome();
                 within = if agrees { known.target } else { StateId::DEAD };
-                state = self.outline.follow(state, symbol, case.answer[earlier]);
+                state = self.control_model.follow(state, symbol, case.answer[earlier]);
             }
             done = step;
             let next = case.word[step];
             let arguments = self.kinds().arguments(next);
             let sizes: [i32; ARGUMENTS] =
                 std::array::from_fn(|slot| arguments.get(slot).map_or(0, |it| it.size));
-            let expected = self.outline.step(state, next).label;
+            let expected = self.control_model.step(state, next).label;
             // First what is simplest, since the first of equally good features is taken.
-            self.viewed.write(case.view(step), sizes, &mut sheet);
+            self.viewed.write(case.view(step), sizes, &mut feature_row);
             let known =
                 self.partial.step(within, next).label.outcome().map_or(NONE, |it| it as i16);
             let action = if self.is_foreign { NONE } else { next.0 as i16 };
-            sheet.write(&[expected.0 as i16, state.0 as i16, action, known], true);
-            sizes.iter().for_each(|&size| sheet.number(size));
+            feature_row.write(&[expected.0 as i16, state.0 as i16, action, known], true);
+            sizes.iter().for_each(|&size| feature_row.number(size));
             for &count in &counts {
                 for number in
                     [count, count.saturating_sub(sizes[0]), count.saturating_add(sizes[0])]
                 {
-                    sheet.number(number);
+                    feature_row.number(number);
                 }
             }
             let past = Past { word: &case.word[..step], events: &events[..step], next };
-            (0..ARGUMENTS).for_each(|slot| self.write_related(&past, slot, &mut sheet));
-            self.write_history(&past, &mut sheet);
-            self.times.write(self.kinds(), case, step, &mut sheet);
+            (0..ARGUMENTS).for_each(|slot| self.write_related(&past, slot, &mut feature_row));
+            self.write_history(&past, &mut feature_row);
+            self.times.write(self.kinds(), case, step, &mut feature_row);
         }
     }
 
     /// For each event its count and age; and the latest events, of each kind and of a few sorts.
-    fn write_history(&self, past: &Past, sheet: &mut Sheet) {
+    fn write_history(&self, past: &Past, feature_row: &mut FeatureRow) {
         let mut counts = vec![0i16; self.events.count()];
         let mut ages = vec![NEVER; self.events.count()];
         let mut of_kind = vec![NONE; self.kinds().count()];
@@ -163,14 +164,14 @@ impl Features {
             }
             step += 1;
         }
-        sheet.write(latest.as_flattened(), true);
-        sheet.write(&of_kind, true);
-        sheet.write(&counts, false);
-        sheet.write(&ages, false);
+        feature_row.write(latest.as_flattened(), true);
+        feature_row.write(&of_kind, true);
+        feature_row.write(&counts, false);
+        feature_row.write(&ages, false);
     }
 
     /// About the earlier steps that share this argument; or, if there is no such argument, the kind.
-    fn write_related(&self, past: &Past, slot: usize, sheet: &mut Sheet) {
+    fn write_related(&self, past: &Past, slot: usize, feature_row: &mut FeatureRow) {
         let kinds = self.kinds();
         let key = kinds.arguments(past.next).get(slot).map(|argument| argument.key);
         let has = |symbol: Symbol, key: usize| match kinds.arguments(symbol) {
@@ -216,9 +217,10 @@ impl Features {
                 }
             }
         }
-        sheet.write(&[latest[0], latest[1], latest_ok, partner_event.unwrap_or(NONE - 1)], true);
-        sheet.write(&[age, age_of_ok, other_keys], false);
-        sheet.write(&since, false);
-        sheet.write(&related, false);
+        feature_row
+            .write(&[latest[0], latest[1], latest_ok, partner_event.unwrap_or(NONE - 1)], true);
+        feature_row.write(&[age, age_of_ok, other_keys], false);
+        feature_row.write(&since, false);
+        feature_row.write(&related, false);
     }
 }

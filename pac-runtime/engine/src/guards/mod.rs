@@ -1,4 +1,4 @@
-//! The predictor of the approximate claim. For each kind of action, decision trees give the gist of
+//! The predictor of the approximate claim. For each kind of action, decision trees give the reply class of
 //! its reply, from the steps before it and the latest view. Like `infer`, it never sees the system.
 //!
 //! Only addition, multiplication and division of floats are used, which every platform rounds alike.
@@ -30,7 +30,7 @@ const MOST_CELLS: usize = 64_000_000;
 const FEWEST_FEATURES: usize = 32;
 /// A rare reply weighs as much as a common one, but one step of it at most as this many.
 const MOST_WEIGHT: f32 = 4.0;
-/// A step's features take a pass over all before it. This bounds the passes for one kind and gist.
+/// A step's features take a pass over all before it. This bounds the passes for one kind and reply class.
 const MOST_HISTORY: usize = 300_000;
 
 /// A walk, of which the steps from `from` on were drawn at random.
@@ -39,14 +39,14 @@ pub struct Walk {
     pub from: usize,
 }
 
-pub struct Lesson<'l> {
+pub struct TrainingSet<'l> {
     pub walks: &'l [Walk],
     pub kinds: Rc<Kinds>,
     /// By action: its steps are to be predicted.
     pub is_scored: &'l [bool],
     /// By kind: it seldom succeeds, so a success says where the system is.
     pub is_picky: &'l [bool],
-    pub outline: &'l Machine,
+    pub control_model: &'l Machine,
     /// As much of the whole system as was learned before closing was given up.
     pub partial: &'l Machine,
     /// Multiplies the steps to learn from.
@@ -70,66 +70,71 @@ pub struct Guards {
 
 #[derive(Default)]
 struct Guard {
-    gists: Vec<Label>,
-    /// Each tells one gist from the others.
+    reply_classes: Vec<Label>,
+    /// Each tells one reply class from the others.
     forests: Vec<Forest>,
 }
 
-/// Of two gists, only the first needs one.
-fn forests_for(gists: usize) -> usize {
-    if gists > 2 { gists } else { gists / 2 }
+/// Of two reply classes, only the first needs one.
+fn forests_for(reply_classes: usize) -> usize {
+    if reply_classes > 2 { reply_classes } else { reply_classes / 2 }
 }
 
 impl Guards {
-    pub fn learn(lesson: &Lesson, random: &mut Random) -> Self {
-        let events = Events::new(lesson);
-        let rows = rows(lesson, random);
-        let counters = counters::learn(lesson, &events, &rows);
-        let features = Features::new(lesson, events, counters);
+    pub fn learn(training_set: &TrainingSet, random: &mut Random) -> Self {
+        let events = Events::new(training_set);
+        let rows = rows(training_set, random);
+        let counters = counters::learn(training_set, &events, &rows);
+        let features = Features::new(training_set, events, counters);
         let steps = |of_kind: &Vec<(Label, Vec<Row>)>| {
             forests_for(of_kind.len()) * of_kind.iter().map(|(_, rows)| rows.len()).sum::<usize>()
         };
-        let steps = rows.iter().map(steps).sum::<usize>() / lesson.thoroughness;
+        let steps = rows.iter().map(steps).sum::<usize>() / training_set.thoroughness;
         let most = (MOST_CELLS / steps.max(1)).max(FEWEST_FEATURES);
-        let guards = rows.iter().map(|rows| Guard::learn(lesson, &features, rows, most)).collect();
+        let guards =
+            rows.iter().map(|rows| Guard::learn(training_set, &features, rows, most)).collect();
         Self { features, guards }
     }
 }
 
 impl Guard {
-    /// `by_gist` holds the rows of one kind.
+    /// `by_reply_class` holds the rows of one kind.
     fn learn(
-        lesson: &Lesson,
+        training_set: &TrainingSet,
         features: &Features,
-        by_gist: &[(Label, Vec<Row>)],
+        by_reply_class: &[(Label, Vec<Row>)],
         most_features: usize,
     ) -> Self {
-        let gists: Vec<Label> = by_gist.iter().map(|(gist, _)| *gist).collect();
-        let most = by_gist.iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) as f32;
+        let reply_classes: Vec<Label> =
+            by_reply_class.iter().map(|(reply_class, _)| *reply_class).collect();
+        let most = by_reply_class.iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) as f32;
         let mut rows: Vec<(Row, Label, f32)> = Vec::new();
-        for (gist, own) in by_gist {
+        for (reply_class, own) in by_reply_class {
             let weight = (most / own.len() as f32).min(MOST_WEIGHT);
-            rows.extend(own.iter().map(|&row| (row, *gist, weight)));
+            rows.extend(own.iter().map(|&row| (row, *reply_class, weight)));
         }
         rows.order_by_key(|&(row, ..)| row);
         let mut values = Vec::new();
         for of_walk in rows.chunk_by(|a, b| a.0.walk == b.0.walk) {
             let steps: Vec<usize> = of_walk.iter().map(|(row, ..)| row.step).collect();
-            features.append(&lesson.walks[of_walk[0].0.walk].case, &steps, &mut values);
+            features.append(&training_set.walks[of_walk[0].0.walk].case, &steps, &mut values);
         }
         let table = Table::new(&values, features.are_categories());
         let weights: Vec<f32> = rows.iter().map(|&(.., weight)| weight).collect();
-        let forest = |gist: &Label| {
-            let is_it: Vec<bool> = rows.iter().map(|(_, own, _)| own == gist).collect();
+        let forest = |reply_class: &Label| {
+            let is_it: Vec<bool> = rows.iter().map(|(_, own, _)| own == reply_class).collect();
             Forest::grow(&table, &is_it, &weights, most_features)
         };
-        Self { forests: gists[..forests_for(gists.len())].iter().map(forest).collect(), gists }
+        Self {
+            forests: reply_classes[..forests_for(reply_classes.len())].iter().map(forest).collect(),
+            reply_classes,
+        }
     }
 
     fn predict(&self, values: &[i16]) -> Label {
         let votes = self.forests.iter().map(|forest| forest.vote(values)).chain([0.0]);
-        let best = self.gists.iter().zip(votes).max_by(|a, b| a.1.total_cmp(&b.1));
-        best.map_or(Label::UNKNOWN, |(gist, _)| *gist)
+        let best = self.reply_classes.iter().zip(votes).max_by(|a, b| a.1.total_cmp(&b.1));
+        best.map_or(Label::UNKNOWN, |(reply_class, _)| *reply_class)
     }
 }
 
@@ -144,17 +149,19 @@ impl Predictor for Guards {
     }
 }
 
-/// For each kind and gist, a sample of its steps.
-fn rows(lesson: &Lesson, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
-    let mut all = vec![Vec::<(Label, Vec<Row>)>::new(); lesson.kinds.count()];
-    for (walk, Walk { case, from }) in lesson.walks.iter().enumerate() {
+/// For each kind and reply class, a sample of its steps.
+fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
+    let mut all = vec![Vec::<(Label, Vec<Row>)>::new(); training_set.kinds.count()];
+    for (walk, Walk { case, from }) in training_set.walks.iter().enumerate() {
         for step in *from..case.word.len() {
-            let (symbol, gist) = (case.word[step], case.answer[step]);
-            if lesson.is_scored[symbol.index()] && gist.is_scored() {
-                let of_kind = &mut all[lesson.kinds.of(symbol).index()];
-                let at =
-                    of_kind.iter().position(|(known, _)| *known == gist).unwrap_or_else(|| {
-                        of_kind.push((gist, Vec::new()));
+            let (symbol, reply_class) = (case.word[step], case.answer[step]);
+            if training_set.is_scored[symbol.index()] && reply_class.is_scored() {
+                let of_kind = &mut all[training_set.kinds.of(symbol).index()];
+                let at = of_kind
+                    .iter()
+                    .position(|(known, _)| *known == reply_class)
+                    .unwrap_or_else(|| {
+                        of_kind.push((reply_class, Vec::new()));
                         of_kind.len() - 1
                     });
                 of_kind[at].1.push(Row { walk, step });
@@ -162,12 +169,13 @@ fn rows(lesson: &Lesson, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
         }
     }
     let scored = Kind::all(all.len()).filter(|kind| !all[kind.index()].is_empty()).count();
-    let share = (ROWS / scored.max(1)).clamp(ROWS_OF_KIND.0, ROWS_OF_KIND.1) * lesson.thoroughness;
+    let share =
+        (ROWS / scored.max(1)).clamp(ROWS_OF_KIND.0, ROWS_OF_KIND.1) * training_set.thoroughness;
     for of_kind in &mut all {
         let most = share / of_kind.len().max(1);
         for (_, rows) in of_kind {
             random.shuffle(rows);
-            if lesson.is_foreign {
+            if training_set.is_foreign {
                 keep_early(rows);
             }
             rows.truncate(most.max(1));

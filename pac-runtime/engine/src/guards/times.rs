@@ -4,7 +4,7 @@
 //! one that does, and as one that sets a time limit.
 
 use super::events::Events;
-use super::features::Sheet;
+use super::features::FeatureRow;
 use crate::model::{Case, Kind, Kinds};
 
 const MOST_KINDS: usize = 6;
@@ -28,8 +28,9 @@ impl Times {
         let kinds = &events.kinds;
         let is_timed =
             |&kind: &Kind| kinds.actions(kind).iter().any(|&it| kinds.milliseconds(it) > 0);
-        let is_refused =
-            |kind| events.all.iter().any(|&(own, gist)| own == kind && gist.is_refused());
+        let is_refused = |kind| {
+            events.all.iter().any(|&(own, reply_class)| own == kind && reply_class.is_refused())
+        };
         Self {
             timed: Kind::all(kinds.count()).filter(is_timed).take(MOST_KINDS).collect(),
             can_be_refused: Kind::all(kinds.count()).map(is_refused).collect(),
@@ -37,7 +38,7 @@ impl Times {
     }
 
     /// For `step` of `case`: the time since each of a few earlier steps, alone and against each limit.
-    pub fn write(&self, kinds: &Kinds, case: &Case, step: usize, sheet: &mut Sheet) {
+    pub fn write(&self, kinds: &Kinds, case: &Case, step: usize, feature_row: &mut FeatureRow) {
         if self.timed.is_empty() {
             return;
         }
@@ -55,14 +56,14 @@ impl Times {
         let given = |at: usize| kinds.milliseconds(case.word[at]);
         let limit = |&timed: &Kind| latest(&|at| kind(at) == timed).map_or(0, given);
         let limits: Vec<i64> = self.timed.iter().map(limit).collect();
-        limits.iter().for_each(|&limit| sheet.number(compressed(limit)));
+        limits.iter().for_each(|&limit| feature_row.number(compressed(limit)));
         for anchor in anchors {
             let since = latest(anchor).map_or(0, |at| at + 1);
             for &timed in &self.timed {
                 let steps = (since..step).filter(|&at| kind(at) == timed);
                 let passed = steps.map(given).fold(0, i64::saturating_add);
-                sheet.number(compressed(passed));
-                limits.iter().for_each(|limit| sheet.number(compressed(passed - limit)));
+                feature_row.number(compressed(passed));
+                limits.iter().for_each(|limit| feature_row.number(compressed(passed - limit)));
             }
         }
     }

@@ -2,7 +2,7 @@
 //! arguments, and whether an argument occurs in it.
 
 use super::Walk;
-use super::features::Sheet;
+use super::features::FeatureRow;
 use crate::model::{ARGUMENTS, Field, View};
 use crate::order::Order;
 use std::cmp::Reverse;
@@ -51,19 +51,24 @@ impl Viewed {
         }
     }
 
-    pub fn write(&self, view: Option<&View>, sizes: [i32; ARGUMENTS], sheet: &mut Sheet) {
+    pub fn write(
+        &self,
+        view: Option<&View>,
+        sizes: [i32; ARGUMENTS],
+        feature_row: &mut FeatureRow,
+    ) {
         let blank = View::default();
         let view = view.unwrap_or(&blank);
         let numbers: Vec<i32> = self.numbers.iter().map(|&field| view.number(field)).collect();
-        numbers.iter().for_each(|&number| sheet.number(number));
+        numbers.iter().for_each(|&number| feature_row.number(number));
         for &field in &self.collections {
-            sizes.iter().for_each(|&size| sheet.number(view.holds(field, size).into()));
+            sizes.iter().for_each(|&size| feature_row.number(view.holds(field, size).into()));
         }
         let compared = &numbers[..self.compared];
         for (nth, &number) in compared.iter().enumerate() {
-            sheet.number(number.saturating_add(sizes[0]));
+            feature_row.number(number.saturating_add(sizes[0]));
             for &other in sizes.iter().chain(&compared[..nth]) {
-                sheet.number(number.saturating_sub(other));
+                feature_row.number(number.saturating_sub(other));
             }
         }
     }

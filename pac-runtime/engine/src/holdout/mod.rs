@@ -9,7 +9,7 @@ pub use baseline::baseline;
 pub use binomial::{Interval, clopper_pearson};
 pub use confusion::{Confusion, Metric, Score};
 
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Label, Machine, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -24,7 +24,12 @@ pub trait Predictor {
 /// Where the cases of a hold-out come from.
 pub trait Distribution {
     /// Makes `size` independent draws, and executes them.
-    fn hold_out(&self, lab: &mut Lab, size: usize, random: &mut Random) -> Result<HoldOut, Halt>;
+    fn hold_out(
+        &self,
+        executor: &mut Executor,
+        size: usize,
+        random: &mut Random,
+    ) -> Result<HoldOut, Stop>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +51,7 @@ impl Predictor for Machine {
 }
 
 /// All that a score depends on. It is fixed before the first draw, which is why the bounds hold.
-pub struct Exam {
+pub struct HoldOutPlan {
     pub predictor: Box<dyn Predictor>,
     pub distribution: Box<dyn Distribution>,
     pub size: usize,
@@ -62,9 +67,9 @@ pub struct HoldOut {
     pub novel: usize,
 }
 
-/// An exam, taken.
-pub struct Look {
-    pub exam: Exam,
+/// A hold-out, taken.
+pub struct HoldOutResult {
+    pub hold_out_plan: HoldOutPlan,
     pub hold_out: HoldOut,
     pub confusion: Confusion,
     pub score: Score,
@@ -72,21 +77,32 @@ pub struct Look {
     pub novelty: Option<Interval>,
 }
 
-impl Look {
+impl HoldOutResult {
     /// The lower bound on the score and the upper bound on novelty hold together, with confidence
     /// `1 - delta`.
-    pub fn take(exam: Exam, lab: &mut Lab, delta: f64, random: &mut Random) -> Result<Self, Halt> {
-        lab.announce("holding out", exam.size);
-        let hold_out = exam.distribution.hold_out(lab, exam.size, random)?;
-        let confusion = hold_out.confusion(&*exam.predictor);
+    pub fn take(
+        hold_out_plan: HoldOutPlan,
+        executor: &mut Executor,
+        delta: f64,
+        random: &mut Random,
+    ) -> Result<Self, Stop> {
+        executor.announce("holding out", hold_out_plan.size);
+        let hold_out = hold_out_plan.distribution.hold_out(executor, hold_out_plan.size, random)?;
+        let confusion = hold_out.confusion(&*hold_out_plan.predictor);
         let delta = if hold_out.walks.is_empty() { delta } else { delta / 2.0 };
         let novelty = (!hold_out.walks.is_empty())
             .then(|| clopper_pearson(hold_out.novel, hold_out.walks.len(), delta));
-        Ok(Self { score: confusion.score(exam.metric, delta), confusion, novelty, exam, hold_out })
+        Ok(Self {
+            score: confusion.score(hold_out_plan.metric, delta),
+            confusion,
+            novelty,
+            hold_out_plan,
+            hold_out,
+        })
     }
 
     pub fn mistakes(&self) -> Vec<Mistake> {
-        self.hold_out.mistakes(&*self.exam.predictor)
+        self.hold_out.mistakes(&*self.hold_out_plan.predictor)
     }
 }
 
@@ -102,8 +118,8 @@ pub fn delta_of_look(delta: f64, look: u32) -> f64 {
 
 impl HoldOut {
     /// Executes every word, known or not: a repeat is how non-determinism shows.
-    pub fn execute(lab: &mut Lab, words: Vec<Word>) -> Result<Self, Halt> {
-        let answers = lab.execute(&words)?;
+    pub fn execute(executor: &mut Executor, words: Vec<Word>) -> Result<Self, Stop> {
+        let answers = executor.execute(&words)?;
         let cases = words.into_iter().zip(answers).map(|(word, answer)| Case::new(word, answer));
         Ok(Self { cases: cases.collect(), ..Self::default() })
     }

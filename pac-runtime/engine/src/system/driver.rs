@@ -4,7 +4,7 @@ use super::pool::driver_thread;
 use super::repertoire::{Drawn, Repertoire};
 use super::{Execution, Failure, Run, Source, System, Watch, catch_panic, take_stray_panic};
 use crate::action::{Drawing, List, alters_samples, listed_by, name_of};
-use crate::data::{Palette, Shape};
+use crate::data::{SampleValues, Shape};
 use crate::model::{Form, Symbol};
 use crate::options::Refusal;
 use crate::values;
@@ -37,7 +37,7 @@ impl<A: Debug + 'static> Source for Driver<A> {
 
     fn actions(&self) -> Vec<String> {
         match listed_by(&self.actions) {
-            (_, Some(Drawing { shape, .. })) => Palette::full().names(&shape),
+            (_, Some(Drawing { shape, .. })) => SampleValues::full().names(&shape),
             (listed, None) => names(&listed),
         }
     }

@@ -1,6 +1,6 @@
 //! A note of the sequence that is running, for when the system takes the process down with it.
 
-use super::Roster;
+use super::ActionNames;
 use crate::json;
 use crate::model::Symbol;
 use std::fs::File;
@@ -23,10 +23,10 @@ impl Journal {
         Ok(Self { file, second_line })
     }
 
-    pub(super) fn note(&self, steps: &[Symbol], roster: &Roster) -> io::Result<()> {
-        let step = |&symbol: &Symbol| match symbol.index() < roster.modelled().len() {
+    pub(super) fn note(&self, steps: &[Symbol], action_names: &ActionNames) -> io::Result<()> {
+        let step = |&symbol: &Symbol| match symbol.index() < action_names.modelled().len() {
             true => symbol.0.to_string(),
-            false => json::quoted(&roster.name(symbol)),
+            false => json::quoted(&action_names.name(symbol)),
         };
         let mut file = &self.file;
         file.seek(io::SeekFrom::Start(self.second_line))?;

@@ -1,7 +1,8 @@
 //! A system in this process that only answers sequences: a reference, or a copy for experiments.
 
 use super::{
-    Answers, Failure, Pool, Roster, Source, Transcript, Trouble, Variation, Wants, list_actions,
+    ActionNames, Answers, Failure, Pool, Source, Transcript, Trouble, Variation, Wants,
+    list_actions,
 };
 use crate::Error;
 use crate::model::{Interner, Symbol, Word};
@@ -12,7 +13,7 @@ pub struct Local {
     source: Arc<dyn Source>,
     options: Options,
     names: Interner,
-    roster: Roster,
+    action_names: ActionNames,
     is_drawn: bool,
     pool: Pool,
     /// While its threads live, no new one gets their stacks or their heaps.
@@ -32,18 +33,18 @@ impl Local {
         let (actions, shape) = list_actions(&*source)?;
         let mut names = Interner::default();
         actions.iter().for_each(|name| _ = names.intern(name));
-        let roster = Roster::new(names.texts());
-        let pool = Pool::new(Arc::clone(&source), roster.clone(), options, world, None);
+        let action_names = ActionNames::new(names.texts());
+        let pool = Pool::new(Arc::clone(&source), action_names.clone(), options, world, None);
         let mut local = Self {
             source,
             options: options.clone(),
             names,
-            roster,
+            action_names,
             is_drawn: shape.is_some(),
             pool,
             retired: None,
         };
-        // As `Lab::initialise_statics` does. A fault here is met again when it is asked for.
+        // As `Executor::initialise_statics` does. A fault here is met again when it is asked for.
         for action in actions.into_iter().filter(|_| options.clock != Clock::Real) {
             local.transcribe(&[vec![action]])?;
         }
@@ -56,7 +57,7 @@ impl Local {
 
     fn symbol(&mut self, name: &str) -> Symbol {
         Symbol(self.names.find(name).unwrap_or_else(|| {
-            self.roster.add(name.to_owned());
+            self.action_names.add(name.to_owned());
             self.names.intern(name)
         }))
     }
@@ -98,9 +99,9 @@ impl Answers for Local {
     }
 
     fn restart(&mut self, variation: Variation) {
-        let Self { source, roster, options, .. } = self;
+        let Self { source, action_names, options, .. } = self;
         let world = variation.world(options, true);
-        let fresh = Pool::new(Arc::clone(source), roster.clone(), options, world, None);
+        let fresh = Pool::new(Arc::clone(source), action_names.clone(), options, world, None);
         self.retired = Some(std::mem::replace(&mut self.pool, fresh));
     }
 }

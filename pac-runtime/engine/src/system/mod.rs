@@ -1,5 +1,6 @@
 //! Running one sequence on the system under test, and surviving whatever it does.
 
+mod action_names;
 mod allowed;
 mod driver;
 mod experiment;
@@ -11,12 +12,12 @@ mod panics;
 mod pool;
 mod program;
 mod repertoire;
-mod roster;
 mod run;
 mod simulation;
 mod transcript;
 mod watch;
 
+pub use action_names::ActionNames;
 pub use allowed::may_panic;
 pub use driver::Driver;
 pub use experiment::{Replica, Variation, constants, experiment, rerun};
@@ -27,7 +28,6 @@ pub use outcomes::OutcomesOnly;
 pub use panics::{catch_panic, own_the_process, take_stray_panic};
 pub use pool::Pool;
 pub use program::{Breach, FailedExit, Offence, Program, ProgramSource};
-pub use roster::Roster;
 pub use run::Run;
 pub use simulation::Simulation;
 pub use transcript::{Answers, Transcript, Trouble};

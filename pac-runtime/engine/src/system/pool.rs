@@ -1,6 +1,6 @@
 //! Runs batches of sequences on worker threads, while the calling thread watches for hangs.
 
-use super::{Execution, Failure, Journal, Roster, Source, Wants, Watch};
+use super::{ActionNames, Execution, Failure, Journal, Source, Wants, Watch};
 use crate::model::{Form, Word};
 use crate::options::{Options, Refusal};
 use pac_world::World;
@@ -53,8 +53,9 @@ impl Worker {
         let shared = Arc::clone(&watch);
         let work = move || {
             let confined = shared.world().confine(recorder_log().as_deref());
-            let mut system = confined
-                .map(|()| source.open(shared.roster().modelled(), refusal, Arc::clone(&shared)));
+            let mut system = confined.map(|()| {
+                source.open(shared.action_names().modelled(), refusal, Arc::clone(&shared))
+            });
             for (words, expected) in inbox {
                 for word in words.iter().take_while(|_| !shared.is_abandoned()) {
                     shared.begin(word);
@@ -108,7 +109,7 @@ impl Worker {
 
 pub struct Pool {
     source: Arc<dyn Source>,
-    roster: Roster,
+    action_names: ActionNames,
     refusal: Refusal,
     threads: usize,
     world: pac_world::Settings,
@@ -119,7 +120,7 @@ pub struct Pool {
 impl Pool {
     pub fn new(
         source: Arc<dyn Source>,
-        roster: Roster,
+        action_names: ActionNames,
         options: &Options,
         world: pac_world::Settings,
         journal: Option<Journal>,
@@ -127,7 +128,7 @@ impl Pool {
         // One journal can follow only one execution.
         let threads = if journal.is_some() { 1 } else { options.threads };
         let (refusal, journal) = (options.refusal, journal.map(Arc::new));
-        Self { source, roster, refusal, threads, world, journal, idle: Vec::new() }
+        Self { source, action_names, refusal, threads, world, journal, idle: Vec::new() }
     }
 
     pub fn form(&self) -> Form {
@@ -200,7 +201,8 @@ impl Pool {
     fn worker(&mut self) -> std::io::Result<Worker> {
         self.idle.pop().map(Ok).unwrap_or_else(|| {
             let world = World::new(&self.world)?;
-            let watch = Arc::new(Watch::new(self.roster.clone(), world, self.journal.clone()));
+            let watch =
+                Arc::new(Watch::new(self.action_names.clone(), world, self.journal.clone()));
             Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
         })
     }

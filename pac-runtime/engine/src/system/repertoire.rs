@@ -56,7 +56,7 @@ impl<A> Repertoire<A> {
         if let Some(Some(_)) = entries.get(symbol.index()) {
             return Ok(());
         }
-        let name = watch.roster().name(symbol);
+        let name = watch.action_names().name(symbol);
         let entry = match drawing {
             Some(Drawing { shape, .. }) => {
                 shape.parse(&name).filter(|it| shape.admits(it)).map(Entry::Drawn)

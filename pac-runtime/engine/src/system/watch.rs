@@ -2,7 +2,7 @@
 
 use super::pool::lock;
 use super::program::{Breach, Offence, Process};
-use super::{Execution, Failure, Journal, Roster};
+use super::{ActionNames, Execution, Failure, Journal};
 use crate::model::Word;
 use pac_world::World;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -33,14 +33,18 @@ pub struct Watch {
     abandoned: AtomicBool,
     wants_views: AtomicBool,
     wants_values: AtomicBool,
-    roster: Roster,
+    action_names: ActionNames,
     world: World,
     process: Mutex<Option<Arc<Process>>>,
     journal: Option<(Arc<Journal>, Mutex<Word>)>,
 }
 
 impl Watch {
-    pub(super) fn new(roster: Roster, world: World, journal: Option<Arc<Journal>>) -> Self {
+    pub(super) fn new(
+        action_names: ActionNames,
+        world: World,
+        journal: Option<Arc<Journal>>,
+    ) -> Self {
         let journal = journal.map(|journal| (journal, Mutex::default()));
         let (finished, steps_begun, phase, abandoned, wants_views, wants_values, process) =
             Default::default();
@@ -51,7 +55,7 @@ impl Watch {
             abandoned,
             wants_views,
             wants_values,
-            roster,
+            action_names,
             world,
             process,
             journal,
@@ -63,8 +67,8 @@ impl Watch {
         &self.world
     }
 
-    pub(super) fn roster(&self) -> &Roster {
-        &self.roster
+    pub(super) fn action_names(&self) -> &ActionNames {
+        &self.action_names
     }
 
     /// `steps` counts the one that is about to run.
@@ -72,7 +76,7 @@ impl Watch {
         self.steps_begun.store(steps, Relaxed);
         if let Some((journal, word)) = &self.journal {
             // Without the note, a crash is still a fault; it only lacks its witness.
-            let _ = journal.note(&lock(word)[..steps], &self.roster);
+            let _ = journal.note(&lock(word)[..steps], &self.action_names);
         }
     }
 

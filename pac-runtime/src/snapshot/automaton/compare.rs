@@ -4,7 +4,7 @@ use super::Automaton;
 use super::checks::is_loop;
 use super::renames::Translation;
 use super::suspects::Suspects;
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Reply, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::report::Difference;
@@ -34,30 +34,35 @@ impl Automaton {
     /// `has_tried_pairs`, of all actions from each of its states, it is believed about those.
     pub fn compare(
         &self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         current: &Machine,
         has_tried_pairs: bool,
-    ) -> Result<Comparison, Halt> {
+    ) -> Result<Comparison, Stop> {
         let checks = self.checks();
-        let translation =
-            Translation::new(&self.model, &checks.core, current, &lab.vocabulary, lab.max_len());
+        let translation = Translation::new(
+            &self.model,
+            &checks.core,
+            current,
+            &executor.vocabulary,
+            executor.max_len(),
+        );
         let (added, renamed) = (translation.added(), translation.renamed());
-        let suspects = Suspects::new(self, &translation, lab);
+        let suspects = Suspects::new(self, &translation, executor);
         let wider = checks.wider.iter().filter(|word| {
             !has_tried_pairs || is_loop(word) || translation.disagrees(word, current)
         });
         let chosen = (checks.core.iter().chain(wider).cloned())
             .chain(suspects.predicted(current))
-            .chain(suspects.executed(lab));
+            .chain(suspects.executed(executor));
         let translated: Vec<(Word, Word)> =
             chosen.filter_map(|word| translation.runnable(&word).map(|new| (word, new))).collect();
 
-        lab.announce("comparing with the snapshot", translated.len());
-        lab.complete(translated.iter().map(|(_, new)| new.clone()).collect())?;
+        executor.announce("comparing with the snapshot", translated.len());
+        executor.complete(translated.iter().map(|(_, new)| new.clone()).collect())?;
         let removals = checks.core.iter().filter_map(|word| self.removal(word, &translation));
-        let changes = translated.iter().filter_map(|(old, new)| self.change(lab, old, new));
+        let changes = translated.iter().filter_map(|(old, new)| self.change(executor, old, new));
         let (seen, inferred): (Vec<_>, Vec<_>) =
-            removals.chain(changes).partition(|(word, _)| checks.cover(word, lab.form()));
+            removals.chain(changes).partition(|(word, _)| checks.cover(word, executor.form()));
         let is_inferred = seen.is_empty();
         let mut found = if is_inferred { inferred } else { seen };
         found.order_by_key(|(word, change)| {
@@ -83,20 +88,29 @@ impl Automaton {
     }
 
     /// The first reply to `new` that differs from what `old`, the same sequence, got.
-    fn change(&self, lab: &Lab, old: &[Symbol], new: &[Symbol]) -> Option<(Word, Change)> {
+    fn change(
+        &self,
+        executor: &Executor,
+        old: &[Symbol],
+        new: &[Symbol],
+    ) -> Option<(Word, Change)> {
         let was = self
             .model
             .machine
             .predict(old)
             .into_iter()
             .filter_map(|label| self.model.vocabulary.reply(label));
-        let now = lab.tree.answer(new)?.into_iter().filter_map(|label| lab.vocabulary.reply(label));
+        let now = executor
+            .tree
+            .answer(new)?
+            .into_iter()
+            .filter_map(|label| executor.vocabulary.reply(label));
         let mut pairs = was.map(|it| it.map_texts(&conceal)).zip(now).enumerate();
         let (step, (was, now)) = pairs.find(|(_, (was, now))| was != now)?;
-        let steps = lab.form().answered(new, step + 1).len();
+        let steps = executor.form().answered(new, step + 1).len();
         Some((
             old[..steps].to_vec(),
-            Change { actions: lab.vocabulary.names(&new[..steps]), was, now: Some(now) },
+            Change { actions: executor.vocabulary.names(&new[..steps]), was, now: Some(now) },
         ))
     }
 

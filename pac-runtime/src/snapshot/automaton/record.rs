@@ -2,29 +2,29 @@
 
 use super::checks::Checks;
 use super::{Automaton, numbering};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Model, NodeId, StateId, Tree, Word};
 
 impl Automaton {
     /// Executes all the checks of a snapshot of `machine`. `None` if the system fails one.
     pub fn record(
-        lab: &mut Lab,
+        executor: &mut Executor,
         machine: &Machine,
         repeats: Option<usize>,
         previous: Option<&Self>,
-    ) -> Result<Option<Self>, Halt> {
-        if !explains(machine, &lab.tree) {
+    ) -> Result<Option<Self>, Stop> {
+        if !explains(machine, &executor.tree) {
             return Ok(None);
         }
-        // The lab's actions are in order of name, as a snapshot's are.
-        let model = Model::new(machine, &lab.vocabulary);
+        // The executor's actions are in order of name, as a snapshot's are.
+        let model = Model::new(machine, &executor.vocabulary);
         let numbers = numbering::carry_over(previous, &model);
-        let snapshot = Self { model, numbers, repeats, depth: lab.options.max_len };
+        let snapshot = Self { model, numbers, repeats, depth: executor.options.max_len };
         let Checks { core, wider } = snapshot.checks();
         let words: Vec<Word> = [core, wider].concat();
-        lab.announce("verifying the snapshot", words.len());
-        lab.complete(words.clone())?;
-        let agrees = |word: &Word| lab.tree.answer(word) == Some(machine.predict(word));
+        executor.announce("verifying the snapshot", words.len());
+        executor.complete(words.clone())?;
+        let agrees = |word: &Word| executor.tree.answer(word) == Some(machine.predict(word));
         Ok(words.iter().all(agrees).then_some(snapshot))
     }
 }

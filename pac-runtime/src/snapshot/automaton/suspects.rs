@@ -4,7 +4,7 @@
 
 use super::Automaton;
 use super::renames::Translation;
-use crate::lab::Lab;
+use crate::exec::Executor;
 use crate::model::{Label, Machine, NodeId, StateId, Symbol, Word};
 use std::collections::{BTreeMap, HashSet};
 
@@ -18,8 +18,8 @@ pub(super) struct Suspects<'a> {
 }
 
 impl<'a> Suspects<'a> {
-    pub fn new(snapshot: &'a Automaton, translation: &'a Translation, lab: &Lab) -> Self {
-        let depth = snapshot.depth.unwrap_or(usize::MAX).min(lab.max_len());
+    pub fn new(snapshot: &'a Automaton, translation: &'a Translation, executor: &Executor) -> Self {
+        let depth = snapshot.depth.unwrap_or(usize::MAX).min(executor.max_len());
         Self { old: &snapshot.model.machine, translation, depth }
     }
 
@@ -49,9 +49,9 @@ impl<'a> Suspects<'a> {
 
     /// The shortest that were executed and answered otherwise, one for each of the snapshot's
     /// transitions. This needs no model of today's system, which may not have closed.
-    pub fn executed(&self, lab: &Lab) -> Vec<Word> {
-        let (tree, actions) = (&lab.tree, self.old.action_count());
-        let mut old_of: Vec<Option<Symbol>> = vec![None; lab.action_count()];
+    pub fn executed(&self, executor: &Executor) -> Vec<Word> {
+        let (tree, actions) = (&executor.tree, self.old.action_count());
+        let mut old_of: Vec<Option<Symbol>> = vec![None; executor.action_count()];
         self.translation.shared().for_each(|(old, new)| old_of[new.index()] = Some(old));
         // By transition, a label of today's that is known to mean the same.
         let mut agreed = vec![Label::UNKNOWN; self.old.state_count() * actions];

@@ -4,7 +4,7 @@ use super::record::answer;
 use super::walks::Generator;
 use super::{Example, Pins, Sequence};
 use crate::Error;
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::Reply;
 use crate::order::Order;
 use crate::report::Difference;
@@ -25,7 +25,7 @@ const MOST_UNSTEADY: usize = 24;
 const MOST_SHOWN_REPLIES: usize = 4;
 
 struct Comparer<'c, 'o> {
-    lab: &'c mut Lab<'o>,
+    executor: &'c mut Executor<'o>,
     pins: &'c Pins,
     found: &'c mut Comparison,
     /// Those of the unsteady sequences that never gave the pinned answer.
@@ -38,20 +38,24 @@ struct Comparer<'c, 'o> {
 
 impl Snapshot {
     /// Adds to what the automaton `found`, and uses the names that it matched.
-    pub fn compare_pins(&self, lab: &mut Lab, found: &mut Comparison) -> Result<(), Halt> {
+    pub fn compare_pins(
+        &self,
+        executor: &mut Executor,
+        found: &mut Comparison,
+    ) -> Result<(), Stop> {
         let Some(pins) = &self.pins else { return Ok(()) };
         if self.automaton.is_none() {
-            found.added = self.actions.lacks(lab);
+            found.added = self.actions.lacks(executor);
         }
         let generator = Generator::new(&self.actions, &pins.examples, self.model(), self.depth);
         let walks: Vec<Sequence> = (0..pins.digests.len()).map(|nth| generator.walk(nth)).collect();
-        lab.announce("comparing values with the snapshot", walks.len());
+        executor.announce("comparing values with the snapshot", walks.len());
         let (is_old, former) = (self.version < Version::Third, Vec::new());
-        let mut comparer = Comparer { lab, pins, found, set_aside: 0, is_old, former };
+        let mut comparer = Comparer { executor, pins, found, set_aside: 0, is_old, former };
         comparer.examples()?;
         if comparer.found.changes.is_empty() {
             let lost = self.actions.names().find(|name| {
-                comparer.lab.word(&comparer.today(std::slice::from_ref(name))).is_err()
+                comparer.executor.word(&comparer.today(std::slice::from_ref(name))).is_err()
             });
             match lost {
                 Some(name) => {
@@ -81,17 +85,17 @@ impl Comparer<'_, '_> {
         names.iter().map(renamed).collect()
     }
 
-    fn examples(&mut self) -> Result<(), Halt> {
-        let (pins, form) = (self.pins, self.lab.form());
+    fn examples(&mut self) -> Result<(), Stop> {
+        let (pins, form) = (self.pins, self.executor.form());
         let mut examples: Vec<&Example> =
-            pins.examples.iter().filter(|it| it.actions.len() <= self.lab.max_len()).collect();
+            pins.examples.iter().filter(|it| it.actions.len() <= self.executor.max_len()).collect();
         examples.order_by_key(|example| example.actions.len());
         for Example { actions, reply } in examples {
             let today = self.today(actions);
             if self.found.changes.len() == MOST_CHANGES {
                 break;
             }
-            if let Some(step) = today.iter().position(|name| self.lab.word(&[name]).is_err()) {
+            if let Some(step) = today.iter().position(|name| self.executor.word(&[name]).is_err()) {
                 let was = if step + 1 == today.len() {
                     conceal(reply.in_full())
                 } else {
@@ -103,9 +107,9 @@ impl Comparer<'_, '_> {
             let last = |replies: &[Reply]| {
                 pins.example(Asked(form, actions), replies).map(|example| example.reply)
             };
-            let now = answer(self.lab, std::slice::from_ref(&today))?.concat();
+            let now = answer(self.executor, std::slice::from_ref(&today))?.concat();
             self.note_former_secret(reply, &now);
-            if self.has_changed(&today, &Some(reply.clone()), &now, &last).map_err(Halt::Error)? {
+            if self.has_changed(&today, &Some(reply.clone()), &now, &last).map_err(Stop::Error)? {
                 let hide = |text: String, it: &Placeholder| text.replace(&it.text, &it.name);
                 let was =
                     reply.clone().map_texts(&|text| self.former.iter().fold(conceal(text), hide));
@@ -116,20 +120,20 @@ impl Comparer<'_, '_> {
         Ok(())
     }
 
-    fn walks(&mut self, walks: &[Sequence]) -> Result<(), Halt> {
-        let (pins, form) = (self.pins, self.lab.form());
+    fn walks(&mut self, walks: &[Sequence]) -> Result<(), Stop> {
+        let (pins, form) = (self.pins, self.executor.form());
         let mut is_alike = vec![true; walks.len()];
         let today: Vec<Sequence> = walks
             .iter()
-            .map(|walk| self.today(&walk[..walk.len().min(self.lab.max_len())]))
+            .map(|walk| self.today(&walk[..walk.len().min(self.executor.max_len())]))
             .collect();
-        let (answers, mut kinds) = (answer(self.lab, &today)?, BTreeMap::new());
+        let (answers, mut kinds) = (answer(self.executor, &today)?, BTreeMap::new());
         for nth in (0..walks.len()).filter(|&nth| pins.digests[nth].is_some()) {
             let digest = pins.digest(Asked(form, &walks[nth]), &answers[nth], &mut kinds);
             is_alike[nth] = Some(digest) == pins.digests[nth];
         }
         let mut runnable: Vec<usize> = (0..walks.len())
-            .filter(|&nth| !is_alike[nth] && walks[nth].len() <= self.lab.max_len())
+            .filter(|&nth| !is_alike[nth] && walks[nth].len() <= self.executor.max_len())
             .collect();
         runnable.order_by_key(|&nth| {
             Asked(form, &walks[nth]).steps_to(answers[nth].len().saturating_sub(1))
@@ -140,7 +144,7 @@ impl Comparer<'_, '_> {
                 |replies: &[Reply]| Some(pins.digest(asked, replies, &mut BTreeMap::new()));
             if !self
                 .has_changed(&today[nth], &pins.digests[nth], replies, &digest)
-                .map_err(Halt::Error)?
+                .map_err(Stop::Error)?
             {
                 continue;
             }
@@ -213,9 +217,10 @@ impl Comparer<'_, '_> {
         let counts =
             |it: &Rerun| it.shows_random_outcome(replies) || it.alike(replies) == replies.len();
         let mut again: Vec<T> = Vec::new();
-        for variation in Variation::series(VARIATIONS, self.lab.options) {
+        for variation in Variation::series(VARIATIONS, self.executor.options) {
             if again.len() < ENOUGH_UNSTEADY || again.iter().all(|answer| *answer == now) {
-                let reruns = rerun(&mut self.lab.replica, variation, &vec![names.clone(); RERUNS])?;
+                let reruns =
+                    rerun(&mut self.executor.replica, variation, &vec![names.clone(); RERUNS])?;
                 again.extend(reruns.iter().filter(|it| counts(it)).map(|it| reduce(&it.replies)));
             }
         }

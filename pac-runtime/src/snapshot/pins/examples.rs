@@ -1,7 +1,7 @@
 //! Chooses the sequences that a snapshot shows in full.
 
 use super::{Example, Pins, Sequence};
-use crate::lab::Lab;
+use crate::exec::Executor;
 use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
 use crate::order::Order;
 use crate::values::Asked;
@@ -26,9 +26,11 @@ fn group(Example { actions, reply }: &Example) -> Group {
 
 /// The shortest way that the run found to each outcome of each kind. Random walks miss those that
 /// lie deep in a protocol.
-pub(super) fn explored(lab: &Lab) -> Vec<Sequence> {
+pub(super) fn explored(executor: &Executor) -> Vec<Sequence> {
     let mut shortest = BTreeMap::new();
-    for tree in [Some(&lab.tree), lab.drawn.as_ref().map(|drawn| &drawn.tree)].into_iter().flatten()
+    for tree in [Some(&executor.tree), executor.drawn.as_ref().map(|drawn| &drawn.tree)]
+        .into_iter()
+        .flatten()
     {
         let mut by_action = BTreeMap::new();
         for node in
@@ -40,20 +42,20 @@ pub(super) fn explored(lab: &Lab) -> Vec<Sequence> {
         }
         for ((symbol, outcome), node) in by_action {
             let best = shortest
-                .entry((variant_of(lab.vocabulary.name(symbol)), outcome))
+                .entry((variant_of(executor.vocabulary.name(symbol)), outcome))
                 .or_insert((tree, node));
             *best = std::cmp::min_by_key(*best, (tree, node), |(tree, it)| tree.depth(*it));
         }
     }
-    shortest.into_values().map(|(tree, node)| lab.vocabulary.names(&tree.word(node))).collect()
+    shortest.into_values().map(|(tree, node)| executor.vocabulary.names(&tree.word(node))).collect()
 }
 
 /// The way to each state of a model that the snapshot does not hold.
-pub(super) fn to_states(lab: &Lab, machine: &Machine) -> Vec<Sequence> {
+pub(super) fn to_states(executor: &Executor, machine: &Machine) -> Vec<Sequence> {
     let paths = Paths::new(machine, StateId::START);
     let ways = paths.order().iter().skip(1).filter_map(|&state| paths.to(state));
     let stride = machine.state_count().div_ceil(MOST_STATES);
-    ways.rev().step_by(stride).map(|way| lab.vocabulary.names(&way)).collect()
+    ways.rev().step_by(stride).map(|way| executor.vocabulary.names(&way)).collect()
 }
 
 impl Pins {

@@ -1,8 +1,8 @@
 //! The actions that a snapshot speaks of. They are in the file, so that its walks stay the same when
 //! the driver gains an action, or this tool draws in another way.
 
-use crate::data::{Dice, Palette, Shape};
-use crate::lab::{Drawn, Lab};
+use crate::data::{ArgumentGenerator, SampleValues, Shape};
+use crate::exec::{Drawn, Executor};
 use crate::model::variant_of;
 use crate::order::Order;
 use crate::random::Random;
@@ -21,8 +21,10 @@ pub struct Pool(pub Vec<Vec<String>>);
 
 impl Pool {
     /// A kind keeps what it had in `previous`, if all of that can still be run and none is lacking.
-    pub fn of(lab: &Lab, previous: Option<&Self>) -> Self {
-        let Some(drawn) = &lab.drawn else { return Self::listing(lab.vocabulary.actions()) };
+    pub fn of(executor: &Executor, previous: Option<&Self>) -> Self {
+        let Some(drawn) = &executor.drawn else {
+            return Self::listing(executor.vocabulary.actions());
+        };
         let shape = &*drawn.shape;
         let line = |samples: Vec<String>| {
             let is_whole = |old: &&Vec<String>| {
@@ -30,20 +32,20 @@ impl Pool {
                     && samples.iter().all(|sample| old.contains(sample))
             };
             let kept = previous.and_then(|previous| previous.0.iter().find(is_whole)).cloned();
-            let effort = lab.options.effort;
+            let effort = executor.options.effort;
             kept.unwrap_or_else(|| with_limits(drawn, with_draws(shape, samples, effort), effort))
         };
         let mut lines: Vec<Vec<String>> =
-            Self::listing(&Palette::full().names(shape)).0.into_iter().map(line).collect();
+            Self::listing(&SampleValues::full().names(shape)).0.into_iter().map(line).collect();
         lines.order();
         Self(lines)
     }
 
     /// With the limits that this run found. They may depend on its seed, so they are added only to a
     /// file that changes anyway.
-    pub fn with_limits(&self, lab: &Lab) -> Self {
-        let Some(drawn) = &lab.drawn else { return self.clone() };
-        let line = |names: &Vec<String>| with_limits(drawn, names.clone(), lab.options.effort);
+    pub fn with_limits(&self, executor: &Executor) -> Self {
+        let Some(drawn) = &executor.drawn else { return self.clone() };
+        let line = |names: &Vec<String>| with_limits(drawn, names.clone(), executor.options.effort);
         Self(self.0.iter().map(line).collect())
     }
 
@@ -58,16 +60,22 @@ impl Pool {
     }
 
     /// Today's actions that differ from all of these in more than a drawn argument.
-    pub(super) fn lacks(&self, lab: &Lab) -> Vec<String> {
+    pub(super) fn lacks(&self, executor: &Executor) -> Vec<String> {
         let family = |name: &String| {
-            let drawn = lab
+            let drawn = executor
                 .drawn
                 .as_ref()
                 .and_then(|drawn| Some(drawn.shape.family(&drawn.shape.parse(name)?)));
             drawn.ok_or_else(|| name.clone())
         };
         let mut known: BTreeSet<_> = self.names().map(family).collect();
-        lab.vocabulary.actions().iter().filter(|name| known.insert(family(name))).cloned().collect()
+        executor
+            .vocabulary
+            .actions()
+            .iter()
+            .filter(|name| known.insert(family(name)))
+            .cloned()
+            .collect()
     }
 }
 
@@ -77,8 +85,12 @@ fn with_draws(shape: &Shape, mut names: Vec<String>, effort: usize) -> Vec<Strin
     let mut random = Random::new(stable_hash(variant_of(&names[0])));
     for nth in 0..effort * DRAWS {
         // The samples have three keys, and scattered ones seldom meet: so the next smallest follow.
-        let mut dice = if nth < DRAWS / 4 { Dice::plain() } else { Dice::new(&mut random) };
-        let name = shape.short_name(&dice.draw_variant(shape, sample.index(), &mut random));
+        let mut generator = if nth < DRAWS / 4 {
+            ArgumentGenerator::plain()
+        } else {
+            ArgumentGenerator::new(&mut random)
+        };
+        let name = shape.short_name(&generator.draw_variant(shape, sample.index(), &mut random));
         let has_room =
             names.len() < effort * MOST_OF_A_KIND && names.concat().len() < effort * LONGEST_LINE;
         if has_room && name.len() <= LONGEST_NAME && !names.contains(&name) {
@@ -90,7 +102,7 @@ fn with_draws(shape: &Shape, mut names: Vec<String>, effort: usize) -> Vec<Strin
 
 /// Each argument in turn on both sides of the limits that the run found, and at round values.
 fn with_limits(drawn: &Drawn, mut names: Vec<String>, effort: usize) -> Vec<String> {
-    let Drawn { shape, palette, .. } = drawn;
+    let Drawn { shape, sample_values, .. } = drawn;
     let mut families = BTreeSet::new();
     let samples = names
         .iter()
@@ -102,7 +114,7 @@ fn with_limits(drawn: &Drawn, mut names: Vec<String>, effort: usize) -> Vec<Stri
             let (inner, named) =
                 (slot.shape(shape), |value| shape.short_name(&slot.set(&sample, value)));
             found.extend(
-                palette.found(&slot).iter().flat_map(|value| inner.around(value)).map(named),
+                sample_values.found(&slot).iter().flat_map(|value| inner.around(value)).map(named),
             );
             round.extend(inner.round_values(slot.get(&sample)).into_iter().map(named));
         }

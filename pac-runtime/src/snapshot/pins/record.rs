@@ -3,8 +3,8 @@
 use super::walks::Generator;
 use super::{Example, Pins, Sequence, examples};
 use crate::Error;
+use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
-use crate::lab::{Halt, Lab};
 use crate::model::{Form, Machine, Reply};
 use crate::options::Randomness;
 use crate::snapshot::Snapshot;
@@ -27,39 +27,40 @@ impl Pins {
     /// For `snapshot`, which has all but its pins. `closed` is the run's model, if it has one.
     /// `None` if they would say no more than the automaton does.
     pub fn record(
-        lab: &mut Lab,
+        executor: &mut Executor,
         snapshot: &Snapshot,
         closed: Option<&Machine>,
         previous: Option<&Self>,
-    ) -> Result<Option<Self>, Halt> {
+    ) -> Result<Option<Self>, Stop> {
         let Snapshot { form, depth, ref actions, .. } = *snapshot;
         let (mut pins, model) =
-            (Self { has_values: lab.may_give_values(), ..Self::default() }, snapshot.model());
-        let is_seeded = lab.options.random == Randomness::Seeded;
+            (Self { has_values: executor.may_give_values(), ..Self::default() }, snapshot.model());
+        let is_seeded = executor.options.random == Randomness::Seeded;
         if model.is_some() && !pins.has_values && !is_seeded {
             return Ok(None);
         }
-        let count = Effort::of(lab.options).pinned_walks;
-        lab.announce("pinning values", count);
+        let count = Effort::of(executor.options).pinned_walks;
+        executor.announce("pinning values", count);
         let scout = Generator::new(actions, &[], model, depth);
         let common: Vec<Sequence> = (0..count / SCOUTED).map(|nth| scout.walk(nth)).collect();
-        let rare = examples::explored(lab);
+        let rare = examples::explored(executor);
         let mut kept: Vec<Sequence> = match (previous, closed.filter(|_| model.is_none())) {
             (Some(previous), _) => previous.examples.iter().map(|it| it.actions.clone()).collect(),
             (None, closed) => {
-                closed.map_or(Vec::new(), |machine| examples::to_states(lab, machine))
+                closed.map_or(Vec::new(), |machine| examples::to_states(executor, machine))
             }
         };
-        kept.retain(|names| names.len() <= lab.max_len() && lab.word(names).is_ok());
+        kept.retain(|names| names.len() <= executor.max_len() && executor.word(names).is_ok());
 
         let mut learner = MaskLearner::default();
         let mut run = |pins: &mut Self, sequences: Vec<Sequence>, variations| {
-            let replies = answer(lab, &sequences)?;
-            let variations = Variation::series(variations, lab.options);
-            let is_unsteady = lab.learn_masks(&mut learner, &variations, &sequences, &replies)?;
+            let replies = answer(executor, &sequences)?;
+            let variations = Variation::series(variations, executor.options);
+            let is_unsteady =
+                executor.learn_masks(&mut learner, &variations, &sequences, &replies)?;
             pins.masks.clone_from(&learner.masks);
             let runs = sequences.into_iter().zip(replies).zip(is_unsteady);
-            Ok::<Vec<Run>, Halt>(
+            Ok::<Vec<Run>, Stop>(
                 runs.map(|(run, is_unsteady)| (!is_unsteady).then_some(run)).collect(),
             )
         };
@@ -86,7 +87,8 @@ impl Pins {
         let walks = (0..count).map(|nth| generator.walk(nth)).collect();
         let is_by_chance = common.iter().any(Option::is_none);
         let walks = run(&mut pins, walks, if is_by_chance { MORE_VARIATIONS } else { VARIATIONS })?;
-        let [shown, walks] = with_constants_restored(lab, [shown, walks]).map_err(Halt::Error)?;
+        let [shown, walks] =
+            with_constants_restored(executor, [shown, walks]).map_err(Stop::Error)?;
         // The masks may have grown since.
         pins.examples = pins.whole(form, &shown);
         let mut kinds = BTreeMap::new();
@@ -107,12 +109,15 @@ impl Pins {
 }
 
 /// A constant that equals a secret here is written as it is, since it would not on another machine.
-fn with_constants_restored(lab: &mut Lab, mut runs: [Vec<Run>; 2]) -> Result<[Vec<Run>; 2], Error> {
+fn with_constants_restored(
+    executor: &mut Executor,
+    mut runs: [Vec<Run>; 2],
+) -> Result<[Vec<Run>; 2], Error> {
     let all = || runs.iter().flatten().flatten();
     let placeholders = Placeholder::all_in(all().flat_map(|(_, replies)| replies));
     if !placeholders.is_empty() {
         let sequences = Vec::from_iter(all().map(|(names, _)| names.clone()));
-        let constants = constants(&mut lab.replica, placeholders, &sequences)?;
+        let constants = constants(&mut executor.replica, placeholders, &sequences)?;
         runs.iter_mut()
             .flatten()
             .flatten()
@@ -121,8 +126,11 @@ fn with_constants_restored(lab: &mut Lab, mut runs: [Vec<Run>; 2]) -> Result<[Ve
     Ok(runs)
 }
 
-pub(super) fn answer(lab: &mut Lab, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Halt> {
-    let words: Result<Vec<_>, _> = sequences.iter().map(|names| lab.word(names)).collect();
-    let words = words.map_err(|cause| Halt::Error(Error::Driver(cause)))?;
-    lab.unmetered(|lab| lab.transcribe(&words))
+pub(super) fn answer(
+    executor: &mut Executor,
+    sequences: &[Sequence],
+) -> Result<Vec<Vec<Reply>>, Stop> {
+    let words: Result<Vec<_>, _> = sequences.iter().map(|names| executor.word(names)).collect();
+    let words = words.map_err(|cause| Stop::Error(Error::Driver(cause)))?;
+    executor.unmetered(|executor| executor.transcribe(&words))
 }

@@ -1,7 +1,7 @@
 //! A quick lower bound on the states: end many random walks alike, and count the different answers.
 
+use crate::exec::{Executor, Stop};
 use crate::explore::hunt::Swarm;
-use crate::lab::{Halt, Lab};
 use crate::model::{Label, NodeId, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -23,18 +23,18 @@ type Group = Vec<Word>;
 /// How many states were told apart. It stops at `enough`. The walks take the kinds of action that
 /// the ways to `states` do, since those build up whatever the system holds.
 pub(super) fn take(
-    lab: &mut Lab,
+    executor: &mut Executor,
     states: &[NodeId],
     enough: usize,
     random: &mut Random,
-) -> Result<usize, Halt> {
-    let room = lab.max_len().saturating_sub(ENDING_STEPS).min(LONGEST_START);
-    if !lab.form().answers_prefixes() || room == 0 {
+) -> Result<usize, Stop> {
+    let room = executor.max_len().saturating_sub(ENDING_STEPS).min(LONGEST_START);
+    if !executor.form().answers_prefixes() || room == 0 {
         return Ok(0);
     }
-    let swarm = Swarm::new(lab);
+    let swarm = Swarm::new(executor);
     let builders =
-        swarm.like(&Word::from_iter(states.iter().flat_map(|&node| lab.tree.word(node))));
+        swarm.like(&Word::from_iter(states.iter().flat_map(|&node| executor.tree.word(node))));
     let mut walks = |count: usize| -> Group {
         (0..count)
             .map(|_| {
@@ -47,7 +47,7 @@ pub(super) fn take(
     let (mut endings, mut most) = (Vec::new(), 0);
     for nth in 1..=AUDITIONS {
         let ending = swarm.walk(ENDING_STEPS, random);
-        let told = split(lab, vec![few.clone()], &ending)?.len();
+        let told = split(executor, vec![few.clone()], &ending)?.len();
         endings.push((told, ending));
         most = most.max(told);
         // Where random walks meet so few states, more of them would prove little.
@@ -58,7 +58,7 @@ pub(super) fn take(
     endings.order_by_key(|(told, _)| Reverse(*told));
     let mut groups = vec![many];
     for (_, ending) in endings.iter().take(MOST_ENDINGS) {
-        groups = split(lab, groups, ending)?;
+        groups = split(executor, groups, ending)?;
         if groups.len() >= enough || 4 * groups.len() < enough {
             break;
         }
@@ -66,14 +66,14 @@ pub(super) fn take(
     Ok(groups.len())
 }
 
-fn split(lab: &mut Lab, groups: Vec<Group>, ending: &Word) -> Result<Vec<Group>, Halt> {
+fn split(executor: &mut Executor, groups: Vec<Group>, ending: &Word) -> Result<Vec<Group>, Stop> {
     let (alone, alike): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group.len() == 1);
     let walks: Vec<(usize, Word)> = (alike.into_iter().enumerate())
         .flat_map(|(group, walks)| walks.into_iter().map(move |walk| (group, walk)))
         .collect();
     let words: Vec<Word> = walks.iter().map(|(_, walk)| [walk, &ending[..]].concat()).collect();
     let mut parts = BTreeMap::<(usize, Vec<Label>), Group>::new();
-    for ((group, walk), answer) in walks.into_iter().zip(lab.execute(&words)?) {
+    for ((group, walk), answer) in walks.into_iter().zip(executor.execute(&words)?) {
         // A walk that ended is in no state.
         if answer.len() > walk.len() {
             parts.entry((group, answer[walk.len()..].to_vec())).or_default().push(walk);

@@ -1,6 +1,6 @@
 //! Puts questions to the system, and compares its answers with a model's.
 
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Word};
 
 pub(super) struct Check<'m> {
@@ -24,9 +24,9 @@ impl<'m> Check<'m> {
     }
 
     /// As [`Self::all`], but a surprise does not stop it. False if `words` brought one.
-    pub fn through(&mut self, lab: &mut Lab, words: Vec<Word>) -> Result<bool, Halt> {
+    pub fn through(&mut self, executor: &mut Executor, words: Vec<Word>) -> Result<bool, Stop> {
         let mut own = Self::new(self.machine, self.batch, false);
-        let asked = own.all(lab, &mut words.into_iter());
+        let asked = own.all(executor, &mut words.into_iter());
         self.is_surprised |= own.is_surprised;
         asked.map(|_| !own.is_surprised)
     }
@@ -34,19 +34,22 @@ impl<'m> Check<'m> {
     /// Asks what the tree can't answer. False if it stopped at a surprise.
     pub fn all(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         words: &mut dyn Iterator<Item = Word>,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Stop> {
         loop {
             let mut batch: Vec<Word> = words.take(self.batch).collect();
             if batch.is_empty() {
                 return Ok(true);
             }
-            batch.retain(|word| !lab.tree.knows(word));
-            let answers = lab.execute(&batch);
+            batch.retain(|word| !executor.tree.knows(word));
+            let answers = executor.execute(&batch);
             // Where the budget ran out within the batch, the tree has the answers that did come.
             let differs = |word: &Word| {
-                lab.tree.answer(word).is_some_and(|answer| answer != self.machine.predict(word))
+                executor
+                    .tree
+                    .answer(word)
+                    .is_some_and(|answer| answer != self.machine.predict(word))
             };
             self.is_surprised |= match &answers {
                 Ok(answers) => {
@@ -55,7 +58,7 @@ impl<'m> Check<'m> {
                 Err(_) => batch.iter().any(differs),
             };
             answers?;
-            lab.check_outputs()?;
+            executor.check_outputs()?;
             if self.is_surprised && self.stops_early {
                 return Ok(false);
             }

@@ -1,7 +1,7 @@
 //! Traces a wrong prediction back to the transition that caused it (Rivest and Schapire, 1993).
 
 use super::basis::Basis;
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Machine, NodeId, StateId, Tree};
 
 /// The shallowest node whose label `hypothesis` gets wrong. One pass, since parents come first.
@@ -27,25 +27,26 @@ pub(super) fn shortest(tree: &Tree, hypothesis: &Machine) -> Option<NodeId> {
 /// Swapping the first `i` steps for the access sequence of the state that they should reach keeps
 /// the conflict at `i = 0`, and loses it at the end. Where it gets lost, step `i` leads elsewhere.
 pub(super) fn blame(
-    lab: &mut Lab,
+    executor: &mut Executor,
     basis: &mut Basis,
     hypothesis: &Machine,
     conflict: NodeId,
-) -> Result<bool, Halt> {
-    let word = lab.tree.word(conflict);
+) -> Result<bool, Stop> {
+    let word = executor.tree.word(conflict);
     // A flaky answer would be taken for a new state, so make sure of it.
-    lab.execute(std::slice::from_ref(&word))?;
+    executor.execute(std::slice::from_ref(&word))?;
     let state_after = |steps: usize| hypothesis.run(StateId::START, &word[..steps]);
     let (mut wrong, mut right) = (0, word.len());
     while right - wrong > 1 {
         let middle = wrong.midpoint(right);
-        let question = [&lab.tree.word(basis.node(state_after(middle))), &word[middle..]].concat();
-        lab.ask(vec![question.clone()])?;
-        match lab.tree.answer(&question) {
+        let question =
+            [&executor.tree.word(basis.node(state_after(middle))), &word[middle..]].concat();
+        executor.ask(vec![question.clone()])?;
+        match executor.tree.answer(&question) {
             None => return Ok(false),
             Some(answer) if answer == hypothesis.predict(&question) => right = middle,
             Some(_) => wrong = middle,
         }
     }
-    Ok(basis.narrow(basis.id(state_after(wrong), word[wrong]), &lab.tree))
+    Ok(basis.narrow(basis.id(state_after(wrong), word[wrong]), &executor.tree))
 }

@@ -2,10 +2,10 @@
 
 use super::check::Check;
 use super::trap::Site;
-use super::{Closer, Depth, cycles, rambles, triples};
+use super::{Depth, MealyLearner, cycles, rambles, triples};
+use crate::exec::{Executor, Stop};
 use crate::explore::walks::Walks;
 use crate::explore::{finished, hunt};
-use crate::lab::{Halt, Lab};
 use crate::model::Machine;
 
 /// For each live transition of a machine with a trap.
@@ -15,54 +15,54 @@ const WIDE_EXECUTIONS: (usize, usize) = (10, 15_000);
 /// For each live transition: the hold-out's cases.
 const HELD_BACK: usize = 2;
 
-fn affordable(lab: &Lab, machine: &Machine) -> usize {
+fn affordable(executor: &Executor, machine: &Machine) -> usize {
     if super::trap::live_transitions(machine).is_none() {
         return usize::MAX;
     }
     let transitions = machine.state_count() * machine.action_count();
-    let spent = lab.tally.executions + HELD_BACK * super::weight(machine);
+    let spent = executor.statistics.executions + HELD_BACK * super::weight(machine);
     (WIDE_EXECUTIONS.0 * transitions + WIDE_EXECUTIONS.1).saturating_sub(spent)
 }
 
-impl Closer {
+impl MealyLearner {
     /// It finds more for its cost than draws do, so it comes before them. False if there was a surprise.
     pub(super) fn tell_lookalikes_apart(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         check: &mut Check,
         site: Option<&Site>,
         later: usize,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Stop> {
         let Some(site) = site.filter(|_| self.effort.tries_triples) else { return Ok(true) };
         // The draws are owed, and this is not.
-        let spare = lab.remaining().saturating_sub(later) / 2;
-        self.lookalikes.check(lab, check, site, affordable(lab, site.machine).min(spare))
+        let spare = executor.remaining().saturating_sub(later) / 2;
+        self.lookalikes.check(executor, check, site, affordable(executor, site.machine).min(spare))
     }
 
     /// Looks for states that take several particular steps, or very many, to show.
     pub(super) fn deepen(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         check: &mut Check,
         walks: &Walks,
         site: Option<&Site>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Stop> {
         let Self { effort, random, depth, .. } = self;
-        let (machine, max_len) = (check.machine(), lab.max_len());
+        let (machine, max_len) = (check.machine(), executor.max_len());
         if effort.long_walks == 0 {
             return Ok(());
         }
         *depth = Depth::default();
-        lab.announce("hunting", 0);
-        let long = hunt::long_walks(lab, Some(machine), effort.long_walks, random);
+        executor.announce("hunting", 0);
+        let long = hunt::long_walks(executor, Some(machine), effort.long_walks, random);
         let longest = long.iter().map(Vec::len).max().unwrap_or(0);
-        if !check.all(lab, &mut long.into_iter())? {
+        if !check.all(executor, &mut long.into_iter())? {
             return Ok(());
         }
         depth.longest_walk = longest;
         if let Some(site) = site.filter(|_| effort.tries_triples) {
-            let count = (JOURNEYS * super::weight(machine)).min(affordable(lab, machine) / 2);
-            if !check.all(lab, &mut site.journeys(random).take(count))? {
+            let count = (JOURNEYS * super::weight(machine)).min(affordable(executor, machine) / 2);
+            if !check.all(executor, &mut site.journeys(random).take(count))? {
                 return Ok(());
             }
         } else if effort.tries_triples {
@@ -71,27 +71,27 @@ impl Closer {
                     word.truncate(max_len);
                     word
                 });
-            if !check.all(lab, &mut rambles)? {
+            if !check.all(executor, &mut rambles)? {
                 return Ok(());
             }
         }
         if effort.tries_triples
             && let Some(mut triples) =
-                triples::Triples::new(machine, lab, effort.triple_steps, random.fork())
-            && triples.executions() <= affordable(lab, machine)
+                triples::Triples::new(machine, executor, effort.triple_steps, random.fork())
+            && triples.executions() <= affordable(executor, machine)
         {
             let mut pairs = triples.lone_pairs().into_iter().map(|mut word| {
                 walks.pad(&mut word, random);
                 word
             });
-            if !check.all(lab, &mut pairs)? {
+            if !check.all(executor, &mut pairs)? {
                 return Ok(());
             }
-            lab.announce("trying triples of actions", triples.executions());
+            executor.announce("trying triples of actions", triples.executions());
             // Part of the budget stays for the cycles.
-            let share = lab.remaining() - lab.remaining() / 4;
-            let all = |lab: &mut Lab| check.all(lab, &mut triples).map(drop);
-            let is_whole = finished(lab.spending(share, all))?;
+            let share = executor.remaining() - executor.remaining() / 4;
+            let all = |executor: &mut Executor| check.all(executor, &mut triples).map(drop);
+            let is_whole = finished(executor.spending(share, all))?;
             depth.is_cut = !is_whole;
             depth.triples = is_whole.then(|| triples.share_tried());
             if check.is_surprised() {
@@ -102,15 +102,15 @@ impl Closer {
             && !machine.form().answers_prefixes()
             && let Some(words) = triples::as_sequences(machine, max_len)
         {
-            lab.announce("trying triples of actions", words.len());
-            if !check.all(lab, &mut words.into_iter())? {
+            executor.announce("trying triples of actions", words.len());
+            if !check.all(executor, &mut words.into_iter())? {
                 return Ok(());
             }
             depth.triples = Some(1.0);
         }
-        lab.announce("repeating short cycles", 0);
+        executor.announce("repeating short cycles", 0);
         let mut cycles = cycles::Cycles::new(machine, effort.cycle_steps, max_len, random.fork());
-        check.all(lab, &mut cycles)?;
+        check.all(executor, &mut cycles)?;
         depth.cycle_repeats = cycles.repeats_of_all();
         Ok(())
     }

@@ -2,37 +2,37 @@
 
 use super::check::Check;
 use super::trap::{Errand, Site};
-use super::{Closer, weight};
-use crate::lab::{Halt, Lab};
+use super::{MealyLearner, weight};
+use crate::exec::{Executor, Stop};
 use crate::model::{Machine, StateId};
 
-impl Closer {
+impl MealyLearner {
     /// False if there was a surprise.
     pub(super) fn scout(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         check: &mut Check,
         site: &Site,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Stop> {
         let suspects = self.prober.suspects(site);
-        if !self.run_errands(lab, check, site, suspects)? {
+        if !self.run_errands(executor, check, site, suspects)? {
             return Ok(false);
         }
-        check.all(lab, &mut site.journeys(&mut self.random).take(weight(site.machine) / 3))
+        check.all(executor, &mut site.journeys(&mut self.random).take(weight(site.machine) / 3))
     }
 
     /// False if there was a surprise.
     pub(super) fn run_errands(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         check: &mut Check,
         site: &Site,
         errands: Vec<Errand>,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Stop> {
         // A large model is dear to plan for, and most errands still hold in the next one.
         let mut patience = site.machine.state_count() / 8;
         for errand in errands {
-            let is_as_expected = check.through(lab, errand.questions(site))?;
+            let is_as_expected = check.through(executor, errand.questions(site))?;
             self.prober.finish(site, errand);
             let Some(left) = patience.checked_sub((!is_as_expected).into()) else { break };
             patience = left;

@@ -1,6 +1,6 @@
 //! Looks for a few steps whose repetition keeps reaching new states, as in a counter or a stack.
 
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{NodeId, Symbol, Word};
 use crate::order::Order;
 use std::collections::BTreeSet;
@@ -26,39 +26,39 @@ pub struct Growth {
 }
 
 /// In the sequence form no answer is otherwise asked for twice, so random ones look like states.
-pub(super) fn recheck(lab: &mut Lab, states: &[NodeId]) -> Result<(), Halt> {
-    if lab.form().answers_prefixes() {
+pub(super) fn recheck(executor: &mut Executor, states: &[NodeId]) -> Result<(), Stop> {
+    if executor.form().answers_prefixes() {
         return Ok(());
     }
-    let known = (states.iter().flat_map(|&node| lab.tree.children(node)))
-        .filter(|&node| lab.tree.label(node).is_known());
-    let words: Vec<Word> = known.take(RECHECKS).map(|node| lab.tree.word(node)).collect();
-    lab.execute(&words).map(drop)
+    let known = (states.iter().flat_map(|&node| executor.tree.children(node)))
+        .filter(|&node| executor.tree.label(node).is_known());
+    let words: Vec<Word> = known.take(RECHECKS).map(|node| executor.tree.word(node)).collect();
+    executor.execute(&words).map(drop)
 }
 
 /// Counts up to `enough` states. Each repeat that was tried reached a new one.
 pub(super) fn find(
-    lab: &mut Lab,
+    executor: &mut Executor,
     states: &[NodeId],
     enough: usize,
-) -> Result<Option<Growth>, Halt> {
+) -> Result<Option<Growth>, Stop> {
     // What was counted up usually shows when some action counts it down again.
-    let mut drains: Word = Symbol::all(lab.action_count()).collect();
-    drains.dedup_by_key(|symbol| lab.kinds.of(lab.real(*symbol)));
+    let mut drains: Word = Symbol::all(executor.action_count()).collect();
+    drains.dedup_by_key(|symbol| executor.kinds.of(executor.real(*symbol)));
     drains.truncate(MOST_DRAINS);
     let mut counts = 0;
-    for (after, unit) in suspects(lab, states) {
+    for (after, unit) in suspects(executor, states) {
         let pumped = |times: usize| [after.clone(), unit.repeat(times)].concat();
         for &drain in &drains {
-            if count(lab, &REPEATS, &pumped, drain)? < REPEATS.len() {
+            if count(executor, &REPEATS, &pumped, drain)? < REPEATS.len() {
                 continue;
             }
-            let most = enough.min(if lab.form().answers_prefixes() {
+            let most = enough.min(if executor.form().answers_prefixes() {
                 MOST_COUNTED
             } else {
                 MOST_COUNTED / 2
             });
-            let states = count(lab, &Vec::from_iter(1..=most), &pumped, drain)?;
+            let states = count(executor, &Vec::from_iter(1..=most), &pumped, drain)?;
             if states == most {
                 return Ok(Some(Growth { after, unit, states }));
             }
@@ -73,29 +73,29 @@ pub(super) fn find(
 
 /// How many different states these numbers of repeats reach, as far as `drain` shows.
 fn count(
-    lab: &mut Lab,
+    executor: &mut Executor,
     repeats: &[usize],
     pumped: &dyn Fn(usize) -> Word,
     drain: Symbol,
-) -> Result<usize, Halt> {
+) -> Result<usize, Stop> {
     let starts: Vec<Word> = repeats.iter().map(|&times| pumped(times)).collect();
     let drained = |start: &Word, times: usize| [&start[..], &vec![drain; times]].concat();
-    if !lab.form().answers_prefixes() {
+    if !executor.form().answers_prefixes() {
         let drains: BTreeSet<usize> =
             repeats.iter().flat_map(|&times| [times, times + 1]).collect();
         let words =
             starts.iter().flat_map(|start| drains.iter().map(|&times| drained(start, times)));
-        lab.ask(words.collect())?;
+        executor.ask(words.collect())?;
         let nodes: Vec<NodeId> =
-            starts.iter().filter_map(|word| lab.tree.find(NodeId::ROOT, word)).collect();
-        return Ok(lab.tree.count_apart(&nodes));
+            starts.iter().filter_map(|word| executor.tree.find(NodeId::ROOT, word)).collect();
+        return Ok(executor.tree.count_apart(&nodes));
     }
     let longest = starts[starts.len() - 1].len() + 4;
     let words: Vec<Word> = starts.iter().map(|start| drained(start, longest)).collect();
-    if words.iter().any(|word| word.len() > lab.max_len()) {
+    if words.iter().any(|word| word.len() > executor.max_len()) {
         return Ok(0);
     }
-    let answers = lab.execute(&words)?;
+    let answers = executor.execute(&words)?;
     let ending = |(answer, start): (&Vec<_>, &Word)| {
         answer.get(start.len()..).filter(|rest| !rest.is_empty()).map(<[_]>::to_vec)
     };
@@ -103,11 +103,11 @@ fn count(
 }
 
 /// The stretches that the deepest states' access sequences repeat, short and early ones first.
-fn suspects(lab: &Lab, states: &[NodeId]) -> Vec<(Word, Word)> {
+fn suspects(executor: &Executor, states: &[NodeId]) -> Vec<(Word, Word)> {
     let mut deepest = states.to_vec();
-    deepest.order_by_key(|&node| std::cmp::Reverse(lab.tree.depth(node)));
+    deepest.order_by_key(|&node| std::cmp::Reverse(executor.tree.depth(node)));
     let mut suspects: Vec<(Word, Word)> = Vec::new();
-    for word in deepest.iter().take(DEEPEST_STATES).map(|&node| lab.tree.word(node)) {
+    for word in deepest.iter().take(DEEPEST_STATES).map(|&node| executor.tree.word(node)) {
         for length in 1..=LONGEST_UNIT {
             for (start, unit) in word.windows(length).enumerate() {
                 let is_repeated = word[start + length..].windows(length).any(|later| later == unit);
@@ -118,7 +118,7 @@ fn suspects(lab: &Lab, states: &[NodeId]) -> Vec<(Word, Word)> {
         }
     }
     let repeats_at_once = |(after, unit): &(Word, Word)| {
-        (lab.tree.find(NodeId::ROOT, &[&after[..], unit, unit].concat()))
+        (executor.tree.find(NodeId::ROOT, &[&after[..], unit, unit].concat()))
             .is_some_and(|node| states.contains(&node))
     };
     suspects.order_by_key(|suspect| {

@@ -3,7 +3,7 @@
 
 use super::check::Check;
 use super::trap::Site;
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Paths, Separators, StateId, Word};
 use crate::order::Order;
 use std::collections::HashSet;
@@ -27,18 +27,18 @@ impl Lookalikes {
     /// Runs the trials that are due, in at most `executions`. False if there was a surprise.
     pub fn check(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         check: &mut Check,
         site: &Site,
         executions: usize,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Stop> {
         let mut due = trials(site.machine);
         due.retain(|trial| !self.passed.contains(trial));
         let mut strung = string_together(site, due);
         strung.truncate(executions);
         let mut surprises = 0;
         for batch in strung.chunks(AT_ONCE) {
-            if check.through(lab, batch.iter().map(|(word, _)| word.clone()).collect())? {
+            if check.through(executor, batch.iter().map(|(word, _)| word.clone()).collect())? {
                 self.passed.extend(batch.iter().flat_map(|(_, trials)| trials.iter().cloned()));
             } else if surprises == PATIENCE {
                 break;

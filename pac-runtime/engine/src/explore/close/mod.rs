@@ -23,9 +23,9 @@ pub use size::Size;
 
 use super::walks::Walks;
 use super::{Effort, Explorer, Findings, Proposal, finished};
-use crate::holdout::{Exam, Look, Metric};
+use crate::exec::{Executor, Stop};
+use crate::holdout::{HoldOutPlan, HoldOutResult, Metric};
 use crate::infer::{self, Inferred};
-use crate::lab::{Halt, Lab};
 use crate::model::{Machine, Symbol, Word};
 use crate::options::ALWAYS_CLOSED_STATES;
 use crate::random::Random;
@@ -40,7 +40,7 @@ use trap::{Prober, Site};
 /// At this many states, or transitions, it is worth asking whether closing can succeed at all.
 const EARLY_STATES: usize = 24;
 const EARLY_TRANSITIONS: usize = 600;
-/// Where arguments are data, an outline takes the first sign of it past this many transitions.
+/// Where arguments are data, a control model takes the first sign of it past this many transitions.
 const OUTLINE_TRANSITIONS: usize = 800;
 /// States × actions², past which closing is not tried unless the test gives a limit of its own.
 const MOST_PAIRS: usize = 10_000_000;
@@ -104,7 +104,7 @@ pub struct Closure {
     pub history: Vec<(usize, Machine)>,
 }
 
-pub struct Closer {
+pub struct MealyLearner {
     effort: Effort,
     limits: Limits,
     /// The number of states at which to pause, and see whether there are too many.
@@ -131,41 +131,42 @@ fn weight(machine: &Machine) -> usize {
     trap::live_transitions(machine).map_or(states * machine.action_count(), |live| live + states)
 }
 
-impl Explorer for Closer {
-    fn explore(&mut self, lab: &mut Lab, delta: f64) -> Result<Proposal, Halt> {
-        let (effort, eps, most) = (self.effort, lab.options.eps, lab.remaining().div_ceil(3));
+impl Explorer for MealyLearner {
+    fn explore(&mut self, executor: &mut Executor, delta: f64) -> Result<Proposal, Stop> {
+        let (effort, eps, most) =
+            (self.effort, executor.options.eps, executor.remaining().div_ceil(3));
         let cases = |transitions| effort.cases(transitions, eps, delta);
-        let closure = self.close(lab, &|transitions| cases(transitions).min(most))?;
+        let closure = self.close(executor, &|transitions| cases(transitions).min(most))?;
         let machine = &closure.machine;
-        let exam = (!closure.stage.is_too_large()).then(|| Exam {
+        let hold_out_plan = (!closure.stage.is_too_large()).then(|| HoldOutPlan {
             predictor: Box::new(machine.clone()),
-            distribution: Box::new(Walks::new(machine, lab.max_len())),
-            size: cases(weight(machine)).min(lab.remaining()),
-            metric: Metric::given(lab.tally.any_refused),
+            distribution: Box::new(Walks::new(machine, executor.max_len())),
+            size: cases(weight(machine)).min(executor.remaining()),
+            metric: Metric::given(executor.statistics.any_refused),
         });
-        Ok(Proposal { findings: Findings::Closure(Box::new(closure)), exam })
+        Ok(Proposal { findings: Findings::Closure(Box::new(closure)), hold_out_plan })
     }
 
     /// A mistake is in the tree now, and the next model will be free of it.
-    fn can_improve(&mut self, lab: &Lab, look: &Look) -> bool {
+    fn can_improve(&mut self, executor: &Executor, look: &HoldOutResult) -> bool {
         self.stage == Stage::Settled
-            && lab.remaining() >= 6 * look.exam.size
+            && executor.remaining() >= 6 * look.hold_out_plan.size
             && !look.mistakes().is_empty()
     }
 }
 
-impl Closer {
-    pub fn new(lab: &Lab, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
+impl MealyLearner {
+    pub fn new(executor: &Executor, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
         Self {
             effort,
             // Past a low `max_states` too, so as to say how many there are.
             limits: Limits {
-                states: lab.options.state_limit().max(ALWAYS_CLOSED_STATES),
+                states: executor.options.state_limit().max(ALWAYS_CLOSED_STATES),
                 mistakes: None,
             },
-            pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / lab.action_count()),
+            pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / executor.action_count()),
             is_hasty: false,
-            basis: Basis::new(lab.action_count()),
+            basis: Basis::new(executor.action_count()),
             questions: Questions::default(),
             tours: Tours::default(),
             prober: Prober::default(),
@@ -180,26 +181,32 @@ impl Closer {
     }
 
     /// For a model that only guides other work.
-    pub fn outlining(lab: &Lab, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
-        let is_hasty = lab.has_open_palette() && lab.options.min_states <= EARLY_STATES / 4;
-        let effort = effort.for_outline(is_hasty, lab.action_count());
-        Self { is_hasty, ..Self::new(lab, effort, scenarios, random) }
+    pub fn outlining(
+        executor: &Executor,
+        effort: Effort,
+        scenarios: Vec<Word>,
+        random: Random,
+    ) -> Self {
+        let is_hasty =
+            executor.has_open_sample_values() && executor.options.min_states <= EARLY_STATES / 4;
+        let effort = effort.for_control_model(is_hasty, executor.action_count());
+        Self { is_hasty, ..Self::new(executor, effort, scenarios, random) }
     }
 
     /// Lets it go on to as many states as is affordable. False if that can't help.
-    pub fn widen(&mut self, lab: &Lab) -> bool {
+    pub fn widen(&mut self, executor: &Executor) -> bool {
         let is_cheap = self.basis.trap().is_some();
         self.raise_limit(if is_cheap {
             WIDENED_STATES
         } else {
-            WIDENED_TRANSITIONS / lab.action_count()
+            WIDENED_TRANSITIONS / executor.action_count()
         })
     }
 
     /// As [`Self::widen`], for a system that seemed to hold data, and so with little patience.
-    pub fn widen_hopefully(&mut self, lab: &Lab) -> bool {
+    pub fn widen_hopefully(&mut self, executor: &Executor) -> bool {
         self.limits.mistakes = Some(HOPEFUL_MISTAKES);
-        self.raise_limit(HOPEFUL_TRANSITIONS / lab.action_count())
+        self.raise_limit(HOPEFUL_TRANSITIONS / executor.action_count())
     }
 
     /// For a model that only suggests places to go.
@@ -225,45 +232,52 @@ impl Closer {
     }
 
     /// For a model that no hold-out is to follow.
-    pub fn close_unscored(&mut self, lab: &mut Lab) -> Result<Closure, Halt> {
-        self.close(lab, &|_| 0)
+    pub fn close_unscored(&mut self, executor: &mut Executor) -> Result<Closure, Stop> {
+        self.close(executor, &|_| 0)
     }
 
     /// Explores until the model settles or can't go on. `reserve` says how many executions to
     /// leave for the hold-out of a model with so many transitions.
-    fn close(&mut self, lab: &mut Lab, reserve: &dyn Fn(usize) -> usize) -> Result<Closure, Halt> {
-        match self.refine(lab, reserve) {
+    fn close(
+        &mut self,
+        executor: &mut Executor,
+        reserve: &dyn Fn(usize) -> usize,
+    ) -> Result<Closure, Stop> {
+        match self.refine(executor, reserve) {
             Ok(()) => {}
-            Err(Halt::Budget) => {
+            Err(Stop::Budget) => {
                 let closed = self.history.last().map(|(_, machine)| machine.clone());
                 // The very last draws may have changed the model, and the new one is not closed.
-                if closed != Some(self.infer(lab, false).machine) {
+                if closed != Some(self.infer(executor, false).machine) {
                     self.stage = Stage::Unclosed;
                 }
             }
-            Err(Halt::TooManyStates) => self.stage = Stage::TooManyStates,
-            Err(Halt::TooManyOutputs) => self.stage = Stage::TooManyOutputs,
-            Err(halt) => return Err(halt),
+            Err(Stop::TooManyStates) => self.stage = Stage::TooManyStates,
+            Err(Stop::TooManyOutputs) => self.stage = Stage::TooManyOutputs,
+            Err(stop) => return Err(stop),
         }
         let machine = match self.history.last() {
             Some((_, machine)) if !self.stage.is_too_large() => machine.clone(),
-            _ => self.basis.hypothesis(&lab.tree),
+            _ => self.basis.hypothesis(&executor.tree),
         };
         let is_explained = self.size.growth.is_some()
             || self.size.proven > self.limits.states + 1
-            || self.has_seen_enough(lab);
+            || self.has_seen_enough(executor);
         if self.stage.is_too_large() && !is_explained {
-            self.measure(lab)?;
+            self.measure(executor)?;
         }
         self.size.proven = self.size.proven.max(self.basis.size());
         if self.stage.is_too_large() {
-            self.size.diagnose(lab, &self.basis);
+            self.size.diagnose(executor, &self.basis);
             // What holds data does not end at nearly every step.
             if self.basis.trap().is_some() && !self.size.is_counter() {
                 self.size.builders.clear();
             }
-            if self.size.builders.is_empty() && self.limits.mistakes.is_none() && self.widen(lab) {
-                return self.close(lab, reserve);
+            if self.size.builders.is_empty()
+                && self.limits.mistakes.is_none()
+                && self.widen(executor)
+            {
+                return self.close(executor, reserve);
             }
         }
         let size = self.size.clone();
@@ -273,31 +287,36 @@ impl Closer {
         Ok(Closure { machine, stage, size, depth, repeats, history: self.history.clone() })
     }
 
-    fn refine(&mut self, lab: &mut Lab, reserve: &dyn Fn(usize) -> usize) -> Result<(), Halt> {
+    fn refine(
+        &mut self,
+        executor: &mut Executor,
+        reserve: &dyn Fn(usize) -> usize,
+    ) -> Result<(), Stop> {
         loop {
             self.stage = Stage::Unclosed;
-            let held_back = reserve(self.basis.size() * lab.action_count());
-            let share = lab.remaining().saturating_sub(held_back);
-            if lab.spending(share, |lab| self.round(lab, held_back))? {
+            let held_back = reserve(self.basis.size() * executor.action_count());
+            let share = executor.remaining().saturating_sub(held_back);
+            if executor.spending(share, |executor| self.round(executor, held_back))? {
                 return Ok(());
             }
         }
     }
 
     /// Makes a model and tests it. False if there was a surprise, and so another is needed.
-    fn round(&mut self, lab: &mut Lab, held_back: usize) -> Result<bool, Halt> {
-        self.run_scenarios(lab)?;
-        let is_separated = self.separate(lab)?;
-        let model = self.infer(lab, is_separated);
-        let (machine, actions) = (&model.machine, lab.action_count());
-        let has_own_limit = lab.options.max_states.or(lab.options.budget).is_some();
+    fn round(&mut self, executor: &mut Executor, held_back: usize) -> Result<bool, Stop> {
+        self.run_scenarios(executor)?;
+        let is_separated = self.separate(executor)?;
+        let model = self.infer(executor, is_separated);
+        let (machine, actions) = (&model.machine, executor.action_count());
+        let has_own_limit = executor.options.max_states.or(executor.options.budget).is_some();
         if machine.state_count() > 2 * self.limits.states + 10 {
             self.stage = Stage::Sprawling;
             return Ok(true);
         }
         let pairs = weight(machine).saturating_mul(actions);
         // One more state may be a rejecting sink, which does not count.
-        let has_failed = lab.options.max_states.is_some_and(|most| self.basis.size() > most + 1);
+        let has_failed =
+            executor.options.max_states.is_some_and(|most| self.basis.size() > most + 1);
         if has_failed && pairs > MOST_PAIRS_AFTER_FAILURE {
             self.stage = Stage::TooManyStates;
             return Ok(true);
@@ -308,168 +327,170 @@ impl Closer {
         }
         // With a trap, journeys take the place of most draws.
         let drawn = weight(machine) / if self.basis.trap().is_some() { 4 } else { 1 };
-        let draws = self.effort.draws(lab.options, drawn, self.history.len());
-        let walks = Walks::new(machine, lab.max_len());
+        let draws = self.effort.draws(executor.options, drawn, self.history.len());
+        let walks = Walks::new(machine, executor.max_len());
         // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
         let mut check = Check::new(machine, self.effort.batch, is_separated);
         let site = self.trap_of(machine).filter(|_| is_separated).map(|trap| {
-            let ways = model.nodes.iter().map(|&node| lab.tree.word(node)).collect();
+            let ways = model.nodes.iter().map(|&node| executor.tree.word(node)).collect();
             Site { machine, trap, walks: &walks, ways }
         });
         // Probes are dear, and a new state may take new ones, so what is cheap comes before them.
-        if site.as_ref().map_or(Ok(true), |site| self.scout(lab, &mut check, site))? {
-            self.question(lab, &mut check, &model, &walks, site.as_ref(), draws + held_back)?;
+        if site.as_ref().map_or(Ok(true), |site| self.scout(executor, &mut check, site))? {
+            self.question(executor, &mut check, &model, &walks, site.as_ref(), draws + held_back)?;
         }
         if check.is_surprised() {
             return Ok(false);
         }
         self.stage = Stage::Closed;
-        if !self.tell_lookalikes_apart(lab, &mut check, site.as_ref(), draws + held_back)? {
+        if !self.tell_lookalikes_apart(executor, &mut check, site.as_ref(), draws + held_back)? {
             return Ok(false);
         }
-        lab.announce("drawing", draws + held_back);
+        executor.announce("drawing", draws + held_back);
         let mut drawn = std::iter::repeat_with(|| walks.draw(&mut self.random)).take(draws);
-        check.all(lab, &mut drawn)?;
+        check.all(executor, &mut drawn)?;
         if check.is_surprised() {
             return Ok(false);
         }
         self.stage = Stage::Settled;
         // These are owed only as far as the budget goes.
-        let is_whole = finished(self.deepen(lab, &mut check, &walks, site.as_ref()))?;
+        let is_whole = finished(self.deepen(executor, &mut check, &walks, site.as_ref()))?;
         self.depth.is_cut |= !is_whole;
         Ok(!check.is_surprised())
     }
 
     /// Each is also followed by every action, since it may only lead to what is new.
-    fn run_scenarios(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+    fn run_scenarios(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         let (scenarios, actions) =
-            (std::mem::take(&mut self.scenarios), Symbol::all(lab.action_count()));
-        lab.ask(scenarios.clone())?;
+            (std::mem::take(&mut self.scenarios), Symbol::all(executor.action_count()));
+        executor.ask(scenarios.clone())?;
         scenarios.iter().try_for_each(|scenario| {
-            lab.ask(actions.clone().map(|symbol| [scenario, &[symbol][..]].concat()).collect())
+            executor.ask(actions.clone().map(|symbol| [scenario, &[symbol][..]].concat()).collect())
         })
     }
 
     /// Pauses whenever the states have doubled, in case a few cheap experiments can prove that there are too many states.
-    fn separate(&mut self, lab: &mut Lab) -> Result<bool, Halt> {
+    fn separate(&mut self, executor: &mut Executor) -> Result<bool, Stop> {
         let is_early = self.pause_at < self.limits.states / 4 * 3;
         let mut limits = self.limits;
         limits.states = if is_early { self.pause_at } else { limits.states };
         let previous = self.history.last().map(|(_, machine)| machine);
-        let separated = separate(lab, &mut self.basis, previous, &mut limits);
+        let separated = separate(executor, &mut self.basis, previous, &mut limits);
         self.limits.mistakes = limits.mistakes;
         match separated {
-            Err(Halt::TooManyStates) if is_early && limits.mistakes != Some(0) => {
+            Err(Stop::TooManyStates) if is_early && limits.mistakes != Some(0) => {
                 self.pause_at = 2 * self.basis.size();
-                self.measure(lab)?;
-                if self.size.proven > self.limits.states + 1 || self.has_seen_enough(lab) {
-                    return Err(Halt::TooManyStates);
+                self.measure(executor)?;
+                if self.size.proven > self.limits.states + 1 || self.has_seen_enough(executor) {
+                    return Err(Stop::TooManyStates);
                 }
-                self.separate(lab)
+                self.separate(executor)
             }
             other => other,
         }
     }
 
-    fn has_seen_enough(&mut self, lab: &Lab) -> bool {
-        let transitions = self.basis.size() * lab.action_count();
+    fn has_seen_enough(&mut self, executor: &Executor) -> bool {
+        let transitions = self.basis.size() * executor.action_count();
         if !self.is_hasty || transitions < OUTLINE_TRANSITIONS {
             return false;
         }
-        self.size.diagnose(lab, &self.basis);
+        self.size.diagnose(executor, &self.basis);
         let only_suggests = self.limits.mistakes.is_some();
         !self.size.builders.is_empty() || (only_suggests && transitions >= 2 * OUTLINE_TRANSITIONS)
     }
 
     /// Tries to tell more states apart than may be closed, with part of what is left of the budget.
-    fn measure(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+    fn measure(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         let Self { size, basis, random, .. } = self;
         let enough = self.limits.states + 2;
-        let experiments = |lab: &mut Lab| {
-            growth::recheck(lab, basis.nodes())?;
-            size.growth = growth::find(lab, basis.nodes(), enough)?;
+        let experiments = |executor: &mut Executor| {
+            growth::recheck(executor, basis.nodes())?;
+            size.growth = growth::find(executor, basis.nodes(), enough)?;
             let known = basis.size().max(size.growth.as_ref().map_or(0, |growth| growth.states));
             size.proven = size.proven.max(known);
             if size.proven < enough {
-                size.met_at_random = census::take(lab, basis.nodes(), enough, random)?;
+                size.met_at_random = census::take(executor, basis.nodes(), enough, random)?;
                 size.proven = size.proven.max(size.met_at_random);
             }
             Ok(())
         };
-        finished(lab.spending(lab.remaining() / 8, experiments)).map(drop)
+        finished(executor.spending(executor.remaining() / 8, experiments)).map(drop)
     }
 
     /// EDSM is needed only if something stopped every state from being separated.
-    fn infer(&mut self, lab: &Lab, is_separated: bool) -> Inferred {
+    fn infer(&mut self, executor: &Executor, is_separated: bool) -> Inferred {
         let known = self.basis.known();
         let model = if is_separated {
-            let machine = self.basis.hypothesis(&lab.tree);
+            let machine = self.basis.hypothesis(&executor.tree);
             Inferred { machine, nodes: known.states, hurried: false }
         } else {
-            infer::edsm(&lab.tree, lab.action_count(), &known)
+            infer::edsm(&executor.tree, executor.action_count(), &known)
         };
-        self.history.push((lab.tally.executions, model.machine.clone()));
+        self.history.push((executor.statistics.executions, model.machine.clone()));
         model
     }
 
     fn question(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         check: &mut Check,
         model: &Inferred,
         walks: &Walks,
         site: Option<&Site>,
         later: usize,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Stop> {
         if let Some(site) = site {
-            let errands = self.prober.errands(site, &lab.tree, &mut self.random);
-            lab.announce("closing", later + errands.len() * lab.action_count());
-            if !self.run_errands(lab, check, site, errands)? {
+            let errands = self.prober.errands(site, &executor.tree, &mut self.random);
+            executor.announce("closing", later + errands.len() * executor.action_count());
+            if !self.run_errands(executor, check, site, errands)? {
                 return Ok(());
             }
         }
-        let nearer = lab.options.max_len.map(|_| questions::by_shortest_ways(lab, check, model));
+        let nearer =
+            executor.options.max_len.map(|_| questions::by_shortest_ways(executor, check, model));
         let nearer = nearer.transpose()?;
         let model = nearer.as_ref().unwrap_or(model);
         let Self { effort, random, tours, questions, .. } = self;
         // Under `max_len` a tour may be cut before a pair that a sequence of its own would reach.
-        let is_toured = lab.form().answers_prefixes()
-            && !(effort.is_exhaustive && lab.options.max_len.is_some());
-        let (jobs, actions) = (questions.jobs(model, effort, is_toured), lab.action_count());
-        lab.announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
+        let is_toured = executor.form().answers_prefixes()
+            && !(effort.is_exhaustive && executor.options.max_len.is_some());
+        let (jobs, actions) = (questions.jobs(model, effort, is_toured), executor.action_count());
+        executor
+            .announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
         if site.is_some() || is_toured && effort.tries_pairs {
             let pairs = match site {
                 Some(_) => Pairs::Live,
                 None if effort.is_exhaustive => Pairs::All,
                 None => Pairs::Frugal,
             };
-            let mut guide = Guide::new(&model.machine, walks, lab.max_len(), pairs);
+            let mut guide = Guide::new(&model.machine, walks, executor.max_len(), pairs);
             tours.stock(&guide, random);
             // A tour has many steps, and after a surprise they must all be planned again.
             let at_once = effort.batch.div_ceil(8).max(8);
             loop {
                 let batch: Vec<Word> =
                     std::iter::from_fn(|| tours.next(&mut guide, random)).take(at_once).collect();
-                if batch.is_empty() && !tours.reopen(&mut guide, &lab.tree) {
+                if batch.is_empty() && !tours.reopen(&mut guide, &executor.tree) {
                     break;
                 }
-                let goes_on = check.all(lab, &mut batch.into_iter());
+                let goes_on = check.all(executor, &mut batch.into_iter());
                 tours.conclude(!matches!(goes_on, Ok(true)));
                 if !goes_on? {
                     return Ok(());
                 }
             }
         }
-        let extent = Extent::new(&model.machine, effort.repeats, lab.max_len());
+        let extent = Extent::new(&model.machine, effort.repeats, executor.max_len());
         let mut waiting: Vec<Word> = Vec::new();
         let mut tasks: Vec<Task> = Vec::new();
         for (place, job) in jobs.iter().enumerate() {
-            waiting.extend(job.questions(model, walks, lab, extent, random));
+            waiting.extend(job.questions(model, walks, executor, extent, random));
             tasks.push(job.task);
             if waiting.len() < effort.batch && place + 1 < jobs.len() {
                 continue;
             }
-            if !check.all(lab, &mut waiting.drain(..))? {
+            if !check.all(executor, &mut waiting.drain(..))? {
                 return Ok(());
             }
             tasks.drain(..).for_each(|task| questions.finish(task));

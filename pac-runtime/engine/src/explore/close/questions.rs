@@ -1,10 +1,10 @@
 //! The systematic questions that a model must survive before any random ones count.
 
 use super::check::Check;
+use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
 use crate::explore::walks::Walks;
 use crate::infer::Inferred;
-use crate::lab::{Halt, Lab};
 use crate::model::{Components, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -96,15 +96,15 @@ impl Questions {
 /// `model`, with each state's node as near the start as can be. Under `max_len`, a longer way would
 /// leave no room for questions that fit.
 pub(super) fn by_shortest_ways(
-    lab: &mut Lab,
+    executor: &mut Executor,
     check: &mut Check,
     model: &Inferred,
-) -> Result<Inferred, Halt> {
+) -> Result<Inferred, Stop> {
     let (paths, mut nodes) = (Paths::new(&model.machine, StateId::START), model.nodes.clone());
     for (state, node) in model.machine.states().zip(&mut nodes) {
-        if let Some(way) = paths.to(state).filter(|way| way.len() < lab.tree.depth(*node)) {
-            check.through(lab, vec![way.clone()])?;
-            *node = lab.tree.find(NodeId::ROOT, &way).unwrap_or(*node);
+        if let Some(way) = paths.to(state).filter(|way| way.len() < executor.tree.depth(*node)) {
+            check.through(executor, vec![way.clone()])?;
+            *node = executor.tree.find(NodeId::ROOT, &way).unwrap_or(*node);
         }
     }
     Ok(Inferred { machine: model.machine.clone(), nodes, ..*model })
@@ -147,11 +147,11 @@ impl Job {
         &self,
         model: &Inferred,
         walks: &Walks,
-        lab: &Lab,
+        executor: &Executor,
         extent: Extent,
         random: &mut Random,
     ) -> Vec<Word> {
-        let (tree, max_len) = (&lab.tree, lab.max_len());
+        let (tree, max_len) = (&executor.tree, executor.max_len());
         let access = tree.word(model.nodes[self.state.index()]);
         let mut words = match self.task {
             Task::Pairs(_) => pairs(&model.machine, self.state, &access),

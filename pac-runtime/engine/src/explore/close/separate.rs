@@ -4,7 +4,7 @@
 use super::basis::{Basis, Branch, EdgeId, Frontier};
 use super::counterexample;
 use super::mark::Marker;
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Label, Machine, NodeId, StateId, Symbol, Tree, Word};
 use crate::order::Order;
 use std::cmp::Reverse;
@@ -24,24 +24,24 @@ pub(super) struct Limits {
 /// Grows the basis until each of its transitions has one target, and the machine that they make
 /// agrees with the whole tree. Returns false if `max_len` stopped it short of that.
 pub(super) fn separate(
-    lab: &mut Lab,
+    executor: &mut Executor,
     basis: &mut Basis,
     previous: Option<&Machine>,
     limits: &mut Limits,
-) -> Result<bool, Halt> {
+) -> Result<bool, Stop> {
     let mut previous = previous.cloned();
-    lab.ask(vec![Word::new()])?;
+    executor.ask(vec![Word::new()])?;
     loop {
-        identify(lab, basis, previous.as_ref(), limits.states)?;
-        let hypothesis = basis.hypothesis(&lab.tree);
-        lab.challenge(&hypothesis)?;
-        let Some(conflict) = counterexample::shortest(&lab.tree, &hypothesis) else {
+        identify(executor, basis, previous.as_ref(), limits.states)?;
+        let hypothesis = basis.hypothesis(&executor.tree);
+        executor.challenge(&hypothesis)?;
+        let Some(conflict) = counterexample::shortest(&executor.tree, &hypothesis) else {
             return Ok(basis.frontier().all(|(_, frontier)| frontier.candidates.len() == 1));
         };
         if let Some(left) = &mut limits.mistakes {
-            *left = left.checked_sub(1).ok_or(Halt::TooManyStates)?;
+            *left = left.checked_sub(1).ok_or(Stop::TooManyStates)?;
         }
-        if !counterexample::blame(lab, basis, &hypothesis, conflict)? {
+        if !counterexample::blame(executor, basis, &hypothesis, conflict)? {
             return Ok(false);
         }
         previous = Some(hypothesis);
@@ -49,55 +49,55 @@ pub(super) fn separate(
 }
 
 fn identify(
-    lab: &mut Lab,
+    executor: &mut Executor,
     basis: &mut Basis,
     previous: Option<&Machine>,
     most_states: usize,
-) -> Result<(), Halt> {
+) -> Result<(), Stop> {
     loop {
         // One more than the limit may be the rejecting sink, which is not counted.
         if basis.size() > most_states + 1 {
-            return Err(Halt::TooManyStates);
+            return Err(Stop::TooManyStates);
         }
-        if lab.options.max_len.is_none() {
-            basis.find_trap(&lab.tree);
-            start_marking(lab, basis)?;
+        if executor.options.max_len.is_none() {
+            basis.find_trap(&executor.tree);
+            start_marking(executor, basis)?;
         }
-        if basis.promote(&lab.tree) {
+        if basis.promote(&executor.tree) {
             continue;
         }
-        let asked = lab.ask(extensions(lab, basis, previous));
-        basis.extend(&lab.tree);
+        let asked = executor.ask(extensions(executor, basis, previous));
+        basis.extend(&executor.tree);
         asked?;
         if basis.frontier().any(|(_, frontier)| frontier.candidates.is_empty()) {
             continue;
         }
-        if !narrow(lab, basis)? {
+        if !narrow(executor, basis)? {
             return Ok(());
         }
     }
 }
 
 /// Not with a trap, which nearly every walk would fall into at once.
-fn start_marking(lab: &mut Lab, basis: &mut Basis) -> Result<(), Halt> {
+fn start_marking(executor: &mut Executor, basis: &mut Basis) -> Result<(), Stop> {
     let is_due = basis.size() > MOST_UNMARKED + 1 && basis.marker().is_none();
-    if is_due && lab.form().answers_prefixes() && basis.trap().is_none() {
-        let marker = Marker::new(lab.action_count());
-        lab.ask(basis.marking_words(&marker, &lab.tree))?;
-        basis.mark_with(marker, &lab.tree);
+    if is_due && executor.form().answers_prefixes() && basis.trap().is_none() {
+        let marker = Marker::new(executor.action_count());
+        executor.ask(basis.marking_words(&marker, &executor.tree))?;
+        basis.mark_with(marker, &executor.tree);
     }
     Ok(())
 }
 
 /// What to run for the transitions that are unseen.
-fn extensions(lab: &Lab, basis: &Basis, previous: Option<&Machine>) -> Vec<Word> {
+fn extensions(executor: &Executor, basis: &Basis, previous: Option<&Machine>) -> Vec<Word> {
     let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Branch::Unseen)).map(|(id, _)| id);
     if let Some(marker) = basis.marker() {
-        let way = |(state, symbol)| [lab.tree.word(basis.node(state)), vec![symbol]].concat();
+        let way = |(state, symbol)| [executor.tree.word(basis.node(state)), vec![symbol]].concat();
         return unseen.flat_map(|id| marker.words(&way(basis.origin(id)))).collect();
     }
     let mut checks = Checks::new();
-    unseen.map(|id| extension(lab, basis, id, previous, &mut checks)).collect()
+    unseen.map(|id| extension(executor, basis, id, previous, &mut checks)).collect()
 }
 
 /// What tells a state from others, by the room for it. Most of a state's transitions share a guess.
@@ -106,44 +106,47 @@ type Checks = BTreeMap<(StateId, usize), Word>;
 /// A transition's first execution. It goes on to check a guess at the target, which mostly saves a
 /// second execution: the trap, or the target in the model before.
 fn extension(
-    lab: &Lab,
+    executor: &Executor,
     basis: &Basis,
     id: EdgeId,
     previous: Option<&Machine>,
     checks: &mut Checks,
 ) -> Word {
-    let (tree, (state, symbol)) = (&lab.tree, basis.origin(id));
+    let (tree, (state, symbol)) = (&executor.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));
-    let guess = previous.filter(|_| lab.form().answers_prefixes()).map(|machine| {
-        let twin = machine.run(StateId::START, &word);
-        Some(machine.step(twin, symbol).target)
-            .filter(|&target| target != twin && target.index() < basis.size())
+    let guess = previous.filter(|_| executor.form().answers_prefixes()).map(|machine| {
+        let remote = machine.run(StateId::START, &word);
+        Some(machine.step(remote, symbol).target)
+            .filter(|&target| target != remote && target.index() < basis.size())
             .unwrap_or(state)
     });
     word.push(symbol);
     if let Some(guess) = basis.trap().or(guess).filter(|_| !tree.knows(&word)) {
-        let room = room(lab, word.len());
+        let room = room(executor, word.len());
         word.extend(
-            &*checks.entry((guess, room)).or_insert_with(|| separator(lab, basis, guess, room)),
+            &*checks
+                .entry((guess, room))
+                .or_insert_with(|| separator(executor, basis, guess, room)),
         );
     }
     word
 }
 
 /// The steps that may follow so many.
-fn room(lab: &Lab, steps: usize) -> usize {
-    lab.options.max_len.map_or(usize::MAX, |most| most.saturating_sub(steps))
+fn room(executor: &Executor, steps: usize) -> usize {
+    executor.options.max_len.map_or(usize::MAX, |most| most.saturating_sub(steps))
 }
 
 /// Tells `state` from as many others as any known continuation does.
-fn separator(lab: &Lab, basis: &Basis, state: StateId, room: usize) -> Word {
+fn separator(executor: &Executor, basis: &Basis, state: StateId, room: usize) -> Word {
     let rivals =
         StateId::all(basis.size()).filter(|&other| other != state).map(|it| basis.node(it));
-    best_separator(&lab.tree, basis.node(state), rivals.collect(), room, None).unwrap_or_default()
+    best_separator(&executor.tree, basis.node(state), rivals.collect(), room, None)
+        .unwrap_or_default()
 }
 
 /// One question for each transition that has several candidates. False if there is none.
-fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
+fn narrow(executor: &mut Executor, basis: &mut Basis) -> Result<bool, Stop> {
     /// Of twice as many rivals or more, a separator is chosen by about this many.
     const SAMPLED_RIVALS: usize = 10;
     let is_open = |(_, frontier): &(EdgeId, &Frontier)| {
@@ -153,13 +156,13 @@ fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
     if ids.is_empty() {
         return Ok(false);
     }
-    let tree = &lab.tree;
-    let habits = Habits::new(basis, tree, lab.action_count());
+    let tree = &executor.tree;
+    let habits = Habits::new(basis, tree, executor.action_count());
     let mut separators: BTreeMap<(StateId, usize, &[StateId]), Option<Word>> = BTreeMap::new();
     let mut questions = Vec::new();
     for (id, Frontier { node, candidates, .. }) in basis.frontier().filter(is_open) {
         let guess = habits.likeliest(basis.origin(id), tree.label(*node), candidates);
-        let room = room(lab, tree.depth(*node));
+        let room = room(executor, tree.depth(*node));
         let separator = separators.entry((guess, room, candidates)).or_insert_with(|| {
             let rivals =
                 candidates.iter().filter(|&&state| state != guess).map(|&state| basis.node(state));
@@ -179,9 +182,9 @@ fn narrow(lab: &mut Lab, basis: &mut Basis) -> Result<bool, Halt> {
             separator.as_ref().map(|separator| [&tree.word(*node), &separator[..]].concat()),
         );
     }
-    lab.ask(questions)?;
+    executor.ask(questions)?;
     for id in ids {
-        if !basis.narrow(id, &lab.tree) {
+        if !basis.narrow(id, &executor.tree) {
             basis.give_up(id);
         }
     }

@@ -5,7 +5,7 @@
 
 use super::basis::{Basis, Branch, Frontier};
 use super::growth::Growth;
-use crate::lab::Lab;
+use crate::exec::Executor;
 use crate::model::{Kind, StateId, Symbol, Word};
 use crate::order::Order;
 use std::cmp::Reverse;
@@ -59,18 +59,18 @@ impl Size {
         self.growth.is_some() || self.is_deep
     }
 
-    pub(super) fn diagnose(&mut self, lab: &Lab, basis: &Basis) {
-        let ways: Vec<Word> = basis.nodes().iter().map(|&node| lab.tree.word(node)).collect();
+    pub(super) fn diagnose(&mut self, executor: &Executor, basis: &Basis) {
+        let ways: Vec<Word> = basis.nodes().iter().map(|&node| executor.tree.word(node)).collect();
         let farthest = ways.iter().max_by_key(|way| way.len()).map_or(&[][..], Vec::as_slice);
         let repeats =
             |period: usize| farthest.windows(period + 1).filter(|it| it[0] == it[period]).count();
         self.is_deep = farthest.len() > PROTOCOL_DEPTH
             && (1..=LONGEST_PERIOD).any(|period| 2 * repeats(period) > farthest.len());
-        let (habits, dead_ends) = habits(lab, basis);
+        let (habits, dead_ends) = habits(executor, basis);
         let habit = |kind: &Kind| &habits[kind.index()];
         let grows = |kind: &Kind| {
             let mut unit = self.growth.iter().flat_map(|growth| &growth.unit);
-            unit.any(|&symbol| lab.kinds.of(lab.real(symbol)) == *kind)
+            unit.any(|&symbol| executor.kinds.of(executor.real(symbol)) == *kind)
         };
         // One value of a variant may grow while its others are a protocol's messages.
         let is_mixed =
@@ -79,7 +79,7 @@ impl Size {
         let least = if dead_ends < NARROW { DATA_SPREAD } else { DATA_SPREAD_IF_NARROW };
         let builds = |kind: &Kind| {
             let is_free = 10 * habit(kind).refusals <= habit(kind).transitions;
-            match lab.kinds.actions(*kind).len() {
+            match executor.kinds.actions(*kind).len() {
                 1 => is_free && habit(kind).spread() >= least,
                 // Where new keys are told apart only slowly, the ways to the states still show them.
                 _ => {
@@ -100,9 +100,9 @@ impl Size {
             (nth == 0 && is_evident) || (builds(kind) && 4 * blame(kind) >= blame(&kinds[0]))
         };
         let actions = |(_, kind): (usize, &Kind)| {
-            let all = lab.kinds.actions(*kind);
+            let all = executor.kinds.actions(*kind);
             let uses = |action: &&Symbol| {
-                ways.iter().flatten().filter(|&&it| lab.real(it) == **action).count()
+                ways.iter().flatten().filter(|&&it| executor.real(it) == **action).count()
             };
             if builds(kind) {
                 all.to_vec()
@@ -115,13 +115,14 @@ impl Size {
 }
 
 /// By kind; and of a hundred transitions, how many fail or go to the commonest target.
-fn habits(lab: &Lab, basis: &Basis) -> (Vec<Habit>, usize) {
-    let (tree, kind_of) = (&lab.tree, |symbol: Symbol| lab.kinds.of(lab.real(symbol)).index());
-    let mut habits = vec![Habit::default(); lab.kinds.count()];
+fn habits(executor: &Executor, basis: &Basis) -> (Vec<Habit>, usize) {
+    let (tree, kind_of) =
+        (&executor.tree, |symbol: Symbol| executor.kinds.of(executor.real(symbol)).index());
+    let mut habits = vec![Habit::default(); executor.kinds.count()];
     for symbol in basis.nodes().iter().flat_map(|&node| tree.word(node)) {
         habits[kind_of(symbol)].uses += 1;
     }
-    let older = basis.size().div_ceil(2) * lab.action_count();
+    let older = basis.size().div_ceil(2) * executor.action_count();
     let (mut failures, mut arrivals) = (0, vec![0; basis.size()]);
     let mut moves: Vec<(Symbol, StateId)> = Vec::new();
     for (id, edge) in basis.edges().take(older) {

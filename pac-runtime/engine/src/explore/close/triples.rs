@@ -3,7 +3,7 @@
 //! A pair is two such steps from a state. Tours go from pair to pair, and at each take an action
 //! that has not yet followed it, so most triples cost about one step.
 
-use crate::lab::Lab;
+use crate::exec::Executor;
 use crate::model::{Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::random::Random;
 
@@ -53,7 +53,12 @@ type Recent = [usize; 2];
 
 impl Triples {
     /// `None` if there are too many, or if only the end of a sequence is answered.
-    pub fn new(machine: &Machine, lab: &Lab, allowance: usize, random: Random) -> Option<Self> {
+    pub fn new(
+        machine: &Machine,
+        executor: &Executor,
+        allowance: usize,
+        random: Random,
+    ) -> Option<Self> {
         let (actions, steps) = (machine.action_count(), machine.live_steps());
         let (mut live, mut first_live, mut pairs) = (Vec::new(), vec![0], 0);
         let mut places = vec![NONE; machine.state_count() * actions];
@@ -80,7 +85,7 @@ impl Triples {
             executions: 0,
             allowance,
             is_cheap: false,
-            max_len: lab.max_len(),
+            max_len: executor.max_len(),
             actions,
             live,
             first_live,
@@ -92,7 +97,7 @@ impl Triples {
         let steps = this.estimate();
         this.is_cheap = steps <= CHEAP;
         (steps <= MOST_STEPS && this.executions <= MOST_EXECUTIONS).then(|| {
-            this.strike_known(machine, lab);
+            this.strike_known(machine, executor);
             this
         })
     }
@@ -113,11 +118,11 @@ impl Triples {
         steps
     }
 
-    fn strike_known(&mut self, machine: &Machine, lab: &Lab) {
+    fn strike_known(&mut self, machine: &Machine, executor: &Executor) {
         let mut reached = vec![(StateId::START, [NONE; 2])];
-        for node in NodeId::all(lab.tree.node_count()).skip(1) {
+        for node in NodeId::all(executor.tree.node_count()).skip(1) {
             let ((state, recent), symbol) =
-                (reached[lab.tree.parent(node).index()], lab.tree.symbol(node));
+                (reached[executor.tree.parent(node).index()], executor.tree.symbol(node));
             reached.push(if state == StateId::DEAD {
                 (state, recent)
             } else {

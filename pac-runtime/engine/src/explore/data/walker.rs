@@ -1,7 +1,7 @@
 //! Random walks with drawn arguments. Each has a taste in kinds, as a swarm's has, and its own dice.
 
 use super::Walk;
-use crate::data::{Datum, Dice, Shape};
+use crate::data::{ArgumentGenerator, Datum, Shape};
 use crate::explore::Effort;
 use crate::explore::hunt::{LONG_WALK, REPEATS, Swarm};
 use crate::random::Random;
@@ -48,35 +48,39 @@ impl Walker {
     pub fn opening(&self, nth: usize, count: usize, random: &mut Random) -> Walk {
         let (weights, longest) = TURNS[nth % TURNS.len()];
         let steps = random.between(FEWEST_FIRST_STEPS, longest);
-        let dice = if nth < count / PLAIN_SHARE { Dice::plain() } else { Dice::new(random) };
-        self.extend(Walk::new(), dice, weights, steps, random)
+        let generator = if nth < count / PLAIN_SHARE {
+            ArgumentGenerator::plain()
+        } else {
+            ArgumentGenerator::new(random)
+        };
+        self.extend(Walk::new(), generator, weights, steps, random)
     }
 
     pub fn fresh(&self, random: &mut Random) -> Walk {
         let (weights, steps) = (TURNS[random.below(TURNS.len())].0, Swarm::length(random));
-        self.extend(Walk::new(), Dice::new(random), weights, steps, random)
+        self.extend(Walk::new(), ArgumentGenerator::new(random), weights, steps, random)
     }
 
     /// With values that a person might write.
     pub fn simple(&self, random: &mut Random) -> Walk {
-        self.extend(Walk::new(), Dice::modest(random), EVEN, TURNS[0].1, random)
+        self.extend(Walk::new(), ArgumentGenerator::modest(random), EVEN, TURNS[0].1, random)
     }
 
     /// A few more steps, which favour the arguments of `start` and the values that it `returned`.
     pub fn go_on(&self, start: Walk, returned: &[String], random: &mut Random) -> Walk {
-        let mut dice = self.dice_after(&start, random);
-        returned.iter().for_each(|value| dice.note_returned(value));
+        let mut generator = self.generator_after(&start, random);
+        returned.iter().for_each(|value| generator.note_returned(value));
         let (weights, steps) =
             (TURNS[random.below(TURNS.len())].0, random.between(1, LONGEST_BRANCH));
-        self.extend(start, dice, weights, steps, random)
+        self.extend(start, generator, weights, steps, random)
     }
 
     /// The same actions, with other arguments from step `from` on.
     pub fn vary(&self, mut walk: Walk, from: usize, random: &mut Random) -> Walk {
-        let mut dice = self.dice_after(&walk[..from], random);
+        let mut generator = self.generator_after(&walk[..from], random);
         for action in &mut walk[from..] {
             for slot in self.shape.slots(action) {
-                *action = slot.set(action, dice.draw(slot.shape(&self.shape), random));
+                *action = slot.set(action, generator.draw(slot.shape(&self.shape), random));
             }
         }
         walk
@@ -87,7 +91,7 @@ impl Walker {
         let long = |nth: usize| {
             self.extend(
                 Walk::new(),
-                Dice::modest(random),
+                ArgumentGenerator::modest(random),
                 TURNS[nth % TURNS.len()].0,
                 LONG_WALK,
                 random,
@@ -97,8 +101,13 @@ impl Walker {
         let mut steps = 0;
         while steps < effort.cycle_steps && walks.len() < most {
             let (before, length) = (random.below(LONGEST_CYCLE), random.between(1, LONGEST_CYCLE));
-            let mut walk =
-                self.extend(Walk::new(), Dice::modest(random), EVEN, before + length, random);
+            let mut walk = self.extend(
+                Walk::new(),
+                ArgumentGenerator::modest(random),
+                EVEN,
+                before + length,
+                random,
+            );
             let cycle = walk.split_off(before.min(walk.len()));
             walk.extend(
                 cycle.iter().cycle().take(length * REPEATS[random.below(REPEATS.len())]).cloned(),
@@ -110,16 +119,16 @@ impl Walker {
         walks
     }
 
-    fn dice_after(&self, start: &[Datum], random: &mut Random) -> Dice {
-        let mut dice = Dice::new(random);
-        start.iter().for_each(|action| dice.note(&self.shape, action));
-        dice
+    fn generator_after(&self, start: &[Datum], random: &mut Random) -> ArgumentGenerator {
+        let mut generator = ArgumentGenerator::new(random);
+        start.iter().for_each(|action| generator.note(&self.shape, action));
+        generator
     }
 
     fn extend(
         &self,
         mut walk: Walk,
-        mut dice: Dice,
+        mut generator: ArgumentGenerator,
         weights: &[usize],
         steps: usize,
         random: &mut Random,
@@ -132,7 +141,7 @@ impl Walker {
         }
         walk.extend(
             (0..steps)
-                .map(|_| dice.draw_variant(&self.shape, urn[random.below(urn.len())], random)),
+                .map(|_| generator.draw_variant(&self.shape, urn[random.below(urn.len())], random)),
         );
         walk.truncate(self.max_len);
         walk

@@ -5,7 +5,7 @@ mod places;
 
 use super::hunt::Swarm;
 use super::{Effort, finished};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Case, Field, Symbol, Word, variant_of};
 use crate::random::Random;
 use places::Places;
@@ -27,41 +27,41 @@ const CYCLES_WORTH: usize = 12;
 const BUDGET_SHARE: usize = 8;
 
 /// With the model's actions.
-pub fn follow_view(lab: &mut Lab, effort: Effort) -> Result<(), Halt> {
-    let actions = Symbol::all(lab.action_count()).collect();
-    follow(lab, effort, actions, true).map(drop)
+pub fn follow_view(executor: &mut Executor, effort: Effort) -> Result<(), Stop> {
+    let actions = Symbol::all(executor.action_count()).collect();
+    follow(executor, effort, actions, true).map(drop)
 }
 
 /// Gives each execution in which an action first got some reply.
 pub(super) fn follow(
-    lab: &mut Lab,
+    executor: &mut Executor,
     effort: Effort,
     actions: Word,
     repeats_cycles: bool,
-) -> Result<Vec<Case>, Halt> {
-    if lab.has_views() != Some(true) {
+) -> Result<Vec<Case>, Stop> {
+    if executor.has_views() != Some(true) {
         return Ok(Vec::new());
     }
     let mut follower = Follower {
         // A stream of its own, so that all else is drawn as it would be with no view.
-        random: Random::new(lab.options.seed),
+        random: Random::new(executor.options.seed),
         places: Places::new(effort.round / 8),
         most_steps: CYCLES_WORTH * effort.cycle_steps,
         actions,
         replies: HashSet::new(),
         telling: Vec::new(),
     };
-    let work = |lab: &mut Lab| {
-        follower.open(lab)?;
-        follower.spread(lab, effort.round / 2)?;
+    let work = |executor: &mut Executor| {
+        follower.open(executor)?;
+        follower.spread(executor, effort.round / 2)?;
         if repeats_cycles {
-            follower.repeat_cycles(lab)?;
-            follower.spread(lab, effort.round / 8)?;
+            follower.repeat_cycles(executor)?;
+            follower.spread(executor, effort.round / 8)?;
         }
         Ok(())
     };
-    lab.announce("following the view", 0);
-    finished(lab.spending(lab.remaining() / BUDGET_SHARE, work))?;
+    executor.announce("following the view", 0);
+    finished(executor.spending(executor.remaining() / BUDGET_SHARE, work))?;
     Ok(follower.telling)
 }
 
@@ -75,15 +75,15 @@ struct Follower {
 }
 
 impl Follower {
-    fn run(&mut self, lab: &mut Lab, mut words: Vec<Word>) -> Result<Vec<Case>, Halt> {
-        words.iter_mut().for_each(|word| word.truncate(lab.max_len()));
-        let cases = lab.observe(&words)?;
+    fn run(&mut self, executor: &mut Executor, mut words: Vec<Word>) -> Result<Vec<Case>, Stop> {
+        words.iter_mut().for_each(|word| word.truncate(executor.max_len()));
+        let cases = executor.observe(&words)?;
         for case in &cases {
             self.places.add(case);
             let known = self.replies.len();
             let steps = case.word.iter().zip(&case.answer).rev().take(TAIL + 1);
             self.replies.extend(steps.map(|(&symbol, label)| {
-                (variant_of(lab.vocabulary.name(symbol)).to_owned(), label.0)
+                (variant_of(executor.vocabulary.name(symbol)).to_owned(), label.0)
             }));
             self.telling.extend((self.replies.len() > known).then(|| case.clone()));
         }
@@ -91,11 +91,11 @@ impl Follower {
     }
 
     /// Shows which fields are counters.
-    fn open(&mut self, lab: &mut Lab) -> Result<(), Halt> {
-        let swarm = Swarm::new(lab);
+    fn open(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let swarm = Swarm::new(executor);
         let walks = (0..FIRST_WALKS).map(|_| swarm.walk(FIRST_STEPS, &mut self.random));
         let words = walks.chain([Word::new()]).collect();
-        self.run(lab, words).map(drop)
+        self.run(executor, words).map(drop)
     }
 
     fn after(&mut self, way: &[Symbol], followers: usize) -> Vec<Word> {
@@ -108,28 +108,30 @@ impl Follower {
         actions.iter().take(followers).map(word).collect()
     }
 
-    fn spread(&mut self, lab: &mut Lab, most_places: usize) -> Result<(), Halt> {
-        let limit = lab.tally.steps + self.most_steps;
+    fn spread(&mut self, executor: &mut Executor, most_places: usize) -> Result<(), Stop> {
+        let limit = executor.statistics.steps + self.most_steps;
         for _ in 0..most_places {
-            let Some(way) = self.places.take().filter(|_| lab.tally.steps < limit) else { break };
+            let Some(way) = self.places.take().filter(|_| executor.statistics.steps < limit) else {
+                break;
+            };
             let words = self.after(&way, MOST_FOLLOWERS);
-            self.run(lab, words)?;
+            self.run(executor, words)?;
         }
         Ok(())
     }
 
     /// To count to a thousand place by place would take a thousand times as many steps.
-    fn repeat_cycles(&mut self, lab: &mut Lab) -> Result<(), Halt> {
-        let (limit, mut repeated) = (lab.tally.steps + self.most_steps, Vec::new());
+    fn repeat_cycles(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let (limit, mut repeated) = (executor.statistics.steps + self.most_steps, Vec::new());
         for (field, ways) in self.places.counters() {
             let cycles =
                 (1..=LONGEST_CYCLE).flat_map(|steps| ways.iter().map(move |way| (way, steps)));
             for (way, steps) in cycles.filter(|(way, steps)| *steps <= way.len()) {
                 let cycle = &way[way.len() - steps..];
-                if lab.tally.steps >= limit {
+                if executor.statistics.steps >= limit {
                     return Ok(());
                 }
-                if self.keeps_moving(lab, field, way, cycle)? {
+                if self.keeps_moving(executor, field, way, cycle)? {
                     // Fields often move together.
                     let start =
                         way.iter().rposition(|it| !cycle.contains(it)).map_or(0, |at| at + 1);
@@ -138,7 +140,7 @@ impl Follower {
                         repeated.push((before.to_vec(), cycle.to_vec()));
                         let words =
                             self.after(&[way, &cycle.repeat(REPEATS)[..]].concat(), AFTER_REPEATS);
-                        self.run(lab, words)?;
+                        self.run(executor, words)?;
                     }
                     break;
                 }
@@ -149,13 +151,13 @@ impl Follower {
 
     fn keeps_moving(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         field: Field,
         way: &Word,
         cycle: &[Symbol],
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Stop> {
         const TURNS: usize = 8;
-        let cases = self.run(lab, vec![[way, &cycle.repeat(TURNS)[..]].concat()])?;
+        let cases = self.run(executor, vec![[way, &cycle.repeat(TURNS)[..]].concat()])?;
         let number = |turn| Some(cases[0].view(way.len() + turn * cycle.len())?.number(field));
         Ok((0..=TURNS).filter_map(number).collect::<HashSet<_>>().len() > TURNS)
     }

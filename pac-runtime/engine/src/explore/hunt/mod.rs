@@ -6,7 +6,7 @@ mod swarm;
 pub(super) use swarm::Swarm;
 
 use super::{Effort, Explorer, Findings, Proposal, finished};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Symbol, Word};
 use crate::random::Random;
 use opening::Opening;
@@ -27,14 +27,14 @@ const FEWEST_ROUNDS: usize = 8;
 const ACTIONS_PER_ROUND: usize = 8;
 
 /// The explorer of `claim = faults`, and the first to run under the other claims.
-pub struct Hunter {
+pub struct RandomSearch {
     effort: Effort,
     scenarios: Vec<Word>,
     random: Random,
     is_whole_run: bool,
 }
 
-impl Hunter {
+impl RandomSearch {
     /// Only the first walks.
     pub fn opening(effort: Effort, random: Random) -> Self {
         Self { effort, scenarios: Vec::new(), random, is_whole_run: false }
@@ -44,43 +44,47 @@ impl Hunter {
         Self { effort, scenarios, random, is_whole_run: true }
     }
 
-    fn open(&mut self, lab: &mut Lab) -> Result<(), Halt> {
-        let count = self.effort.first_walks.min(lab.remaining() / FIRST_SHARE);
-        let (mut opening, mut done, mut first) = (Opening::new(lab), 0, Vec::new());
+    fn open(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let count = self.effort.first_walks.min(executor.remaining() / FIRST_SHARE);
+        let (mut opening, mut done, mut first) = (Opening::new(executor), 0, Vec::new());
         while done < count {
             // Small batches at first, since each teaches the next.
             let size = done.max(FIRST_BATCH).min(count - done);
             let walks: Vec<Word> = (0..size).map(|_| opening.walk(&mut self.random)).collect();
-            lab.observe(&walks)?.iter().for_each(|case| opening.learn(case));
+            executor.observe(&walks)?.iter().for_each(|case| opening.learn(case));
             first.extend(walks.into_iter().take(RECHECKED - first.len()));
             done += size;
         }
-        if lab.has_views() == Some(true) || self.is_whole_run {
-            lab.observe(&first)?;
+        if executor.has_views() == Some(true) || self.is_whole_run {
+            executor.observe(&first)?;
         }
         Ok(())
     }
 
-    fn go_on(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+    fn go_on(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         let Self { effort, scenarios, random, .. } = self;
-        let actions = lab.action_count();
+        let actions = executor.action_count();
         let count = effort.round * (FEWEST_ROUNDS + actions / ACTIONS_PER_ROUND);
-        lab.announce("hunting", count);
-        lab.execute(scenarios)?;
-        lab.execute(&Vec::from_iter(Symbol::all(actions).map(|symbol| vec![symbol])))?;
-        let walks = varied_walks(lab, scenarios, count, random);
-        lab.execute(&walks)?;
-        let last = last_walks(lab, effort, None, scenarios, random);
-        lab.execute(&last).map(drop)
+        executor.announce("hunting", count);
+        executor.execute(scenarios)?;
+        executor.execute(&Vec::from_iter(Symbol::all(actions).map(|symbol| vec![symbol])))?;
+        let walks = varied_walks(executor, scenarios, count, random);
+        executor.execute(&walks)?;
+        let last = last_walks(executor, effort, None, scenarios, random);
+        executor.execute(&last).map(drop)
     }
 }
 
-impl Explorer for Hunter {
-    fn explore(&mut self, lab: &mut Lab, _: f64) -> Result<Proposal, Halt> {
-        lab.announce("hunting", 0);
-        let hunted = self.open(lab);
-        let hunted = hunted.and_then(|()| if self.is_whole_run { self.go_on(lab) } else { Ok(()) });
-        Ok(Proposal { findings: Findings::Hunted { is_finished: finished(hunted)? }, exam: None })
+impl Explorer for RandomSearch {
+    fn explore(&mut self, executor: &mut Executor, _: f64) -> Result<Proposal, Stop> {
+        executor.announce("hunting", 0);
+        let hunted = self.open(executor);
+        let hunted =
+            hunted.and_then(|()| if self.is_whole_run { self.go_on(executor) } else { Ok(()) });
+        Ok(Proposal {
+            findings: Findings::Hunted { is_finished: finished(hunted)? },
+            hold_out_plan: None,
+        })
     }
 }
 
@@ -89,12 +93,17 @@ fn start(places: &[Word], random: &mut Random) -> Word {
     random.pick(places).filter(|_| random.one_in(2)).cloned().unwrap_or_default()
 }
 
-pub fn varied_walks(lab: &Lab, places: &[Word], count: usize, random: &mut Random) -> Vec<Word> {
-    let swarm = Swarm::new(lab);
+pub fn varied_walks(
+    executor: &Executor,
+    places: &[Word],
+    count: usize,
+    random: &mut Random,
+) -> Vec<Word> {
+    let swarm = Swarm::new(executor);
     let walk = |_| {
         let mut word = start(places, random);
         word.extend(swarm.walk(Swarm::length(random), random));
-        word.truncate(lab.max_len());
+        word.truncate(executor.max_len());
         word
     };
     (0..count).map(walk).collect()
@@ -102,18 +111,18 @@ pub fn varied_walks(lab: &Lab, places: &[Word], count: usize, random: &mut Rando
 
 /// Walks of thousands of steps, kept out of the traps that `guide` knows.
 pub(super) fn long_walks(
-    lab: &Lab,
+    executor: &Executor,
     guide: Option<&Machine>,
     count: usize,
     random: &mut Random,
 ) -> Vec<Word> {
-    let (swarm, steps) = (Swarm::new(lab), LONG_WALK.min(lab.max_len()));
+    let (swarm, steps) = (Swarm::new(executor), LONG_WALK.min(executor.max_len()));
     let guide = guide.map(|machine| (machine, machine.live_steps()));
     let walk = |nth: usize| {
-        let taste = if nth == 0 { swarm.even() } else { swarm.taste(random) };
+        let action_weights = if nth == 0 { swarm.even() } else { swarm.action_weights(random) };
         match &guide {
-            Some((machine, live)) => taste.walk_along(machine, live, steps, random),
-            None => taste.walk(steps, random),
+            Some((machine, live)) => action_weights.walk_along(machine, live, steps, random),
+            None => action_weights.walk(steps, random),
         }
     };
     (0..count).map(walk).collect()
@@ -121,15 +130,15 @@ pub(super) fn long_walks(
 
 /// Long walks and repeated cycles, for where no closed model can list the cycles.
 pub(super) fn last_walks(
-    lab: &Lab,
+    executor: &Executor,
     effort: &Effort,
     guide: Option<&Machine>,
     places: &[Word],
     random: &mut Random,
 ) -> Vec<Word> {
-    let swarm = Swarm::new(lab);
+    let swarm = Swarm::new(executor);
     let even = swarm.even();
-    let mut words = long_walks(lab, guide, 2 * effort.long_walks, random);
+    let mut words = long_walks(executor, guide, 2 * effort.long_walks, random);
     let mut steps = 0;
     while steps < effort.cycle_steps {
         let mut word = start(places, random);
@@ -137,7 +146,7 @@ pub(super) fn last_walks(
         let cycle = even.walk(random.between(1, LONGEST_CYCLE), random);
         word.extend(cycle.repeat(REPEATS[random.below(REPEATS.len())] + random.below(2)));
         word.extend(swarm.walk(PROBE, random));
-        word.truncate(lab.max_len());
+        word.truncate(executor.max_len());
         steps += word.len();
         words.push(word);
     }

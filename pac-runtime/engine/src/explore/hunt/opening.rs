@@ -1,7 +1,7 @@
 //! The first walks, which are made to meet a shallow bug in as few steps as possible.
 
-use super::swarm::{Odds, Swarm, Taste};
-use crate::lab::Lab;
+use super::swarm::{ActionWeights, Odds, Swarm};
+use crate::exec::Executor;
 use crate::model::{Case, Kinds, Symbol, Word};
 use crate::random::Random;
 use std::collections::BTreeSet;
@@ -41,13 +41,13 @@ pub(super) struct Opening {
 }
 
 impl Opening {
-    pub fn new(lab: &Lab) -> Self {
+    pub fn new(executor: &Executor) -> Self {
         Self {
-            swarm: Swarm::new(lab),
-            kinds: Rc::clone(&lab.kinds),
-            max_len: lab.max_len(),
+            swarm: Swarm::new(executor),
+            kinds: Rc::clone(&executor.kinds),
+            max_len: executor.max_len(),
             walks: 0,
-            is_taken: vec![false; lab.action_count()],
+            is_taken: vec![false; executor.action_count()],
             pairs: BTreeSet::new(),
             skips: Default::default(),
         }
@@ -74,10 +74,11 @@ impl Opening {
         let (odds, weights, longest) = TURNS[self.walks % TURNS.len()];
         self.walks += 1;
         let swarm = self.swarm.clone();
-        let (taste, mut word, mut key) = (swarm.weighted(odds, weights, random), Word::new(), None);
+        let (action_weights, mut word, mut key) =
+            (swarm.weighted(odds, weights, random), Word::new(), None);
         let steps = random.between(FEWEST_STEPS, longest).min(self.useful_steps());
         while word.len() < steps.min(self.max_len) {
-            let symbol = self.step(&taste, word.last().copied(), key, random);
+            let symbol = self.step(&action_weights, word.last().copied(), key, random);
             self.is_taken[symbol.index()] = true;
             self.pairs.insert((word.last().copied(), symbol));
             key = self.key_of(symbol).or(key);
@@ -92,14 +93,14 @@ impl Opening {
 
     fn step(
         &self,
-        taste: &Taste,
+        action_weights: &ActionWeights,
         last: Option<Symbol>,
         key: Option<usize>,
         random: &mut Random,
     ) -> Symbol {
         let mut best = (usize::MAX, Symbol(0));
         for _ in 0..DRAWS {
-            let mut symbol = taste.step(random);
+            let mut symbol = action_weights.step(random);
             if key.is_some() && random.one_in(SAME_KEY) {
                 let mut alike = self.kinds.actions(self.kinds.of(symbol)).to_vec();
                 alike.retain(|&other| self.key_of(other) == key);

@@ -2,7 +2,7 @@
 //!
 //! Under even odds, actions that undo each other keep a system small, and keys seldom collide.
 
-use crate::lab::Lab;
+use crate::exec::Executor;
 use crate::model::{Kind, Kinds, Machine, StateId, Symbol, Word};
 use crate::random::Random;
 use std::rc::Rc;
@@ -33,7 +33,7 @@ pub enum Odds {
     ByAction,
 }
 
-pub struct Taste<'s> {
+pub struct ActionWeights<'s> {
     swarm: &'s Swarm,
     /// Each kind, as often as its weight.
     urn: Vec<usize>,
@@ -42,11 +42,11 @@ pub struct Taste<'s> {
 }
 
 impl Swarm {
-    pub fn new(lab: &Lab) -> Self {
-        let kinds: &Kinds = &lab.kinds;
+    pub fn new(executor: &Executor) -> Self {
+        let kinds: &Kinds = &executor.kinds;
         let mut choices = vec![Vec::new(); kinds.count()];
-        for symbol in Symbol::all(lab.action_count()) {
-            let real = lab.real(symbol);
+        for symbol in Symbol::all(executor.action_count()) {
+            let real = executor.real(symbol);
             let (Kind(kind), arguments) = (kinds.of(real), kinds.arguments(real));
             let key = arguments.first().map_or(0, |argument| argument.key);
             choices[kind as usize].push(Choice { symbol, key });
@@ -55,17 +55,22 @@ impl Swarm {
         Self(choices.into())
     }
 
-    pub fn taste(&self, random: &mut Random) -> Taste<'_> {
-        let taste = self.weighted(Odds::ByKind, &WEIGHTS, random);
-        Taste {
+    pub fn action_weights(&self, random: &mut Random) -> ActionWeights<'_> {
+        let action_weights = self.weighted(Odds::ByKind, &WEIGHTS, random);
+        ActionWeights {
             variety: VARIETIES[random.below(VARIETIES.len())],
             salt: random.bits() | 1,
-            ..taste
+            ..action_weights
         }
     }
 
     /// Each kind gets one of `weights`, on top of `odds`.
-    pub fn weighted(&self, odds: Odds, weights: &[usize], random: &mut Random) -> Taste<'_> {
+    pub fn weighted(
+        &self,
+        odds: Odds,
+        weights: &[usize],
+        random: &mut Random,
+    ) -> ActionWeights<'_> {
         let mut urn = Vec::new();
         while urn.is_empty() {
             for (kind, choices) in self.0.iter().enumerate() {
@@ -77,25 +82,30 @@ impl Swarm {
                 urn.resize(urn.len() + share * weights[random.below(weights.len())], kind);
             }
         }
-        Taste { urn, ..self.even() }
+        ActionWeights { urn, ..self.even() }
     }
 
     /// Each kind as often as `steps` has it; or even odds, if there are none.
-    pub fn like(&self, steps: &[Symbol]) -> Taste<'_> {
+    pub fn like(&self, steps: &[Symbol]) -> ActionWeights<'_> {
         let kind = |step: &Symbol| {
             self.0.iter().position(|choices| choices.iter().any(|choice| choice.symbol == *step))
         };
         let urn: Vec<usize> = steps.iter().filter_map(kind).collect();
-        if urn.is_empty() { self.even() } else { Taste { urn, ..self.even() } }
+        if urn.is_empty() { self.even() } else { ActionWeights { urn, ..self.even() } }
     }
 
     /// Even odds for each kind.
-    pub fn even(&self) -> Taste<'_> {
-        Taste { swarm: self, urn: (0..self.0.len()).collect(), variety: usize::MAX, salt: 1 }
+    pub fn even(&self) -> ActionWeights<'_> {
+        ActionWeights {
+            swarm: self,
+            urn: (0..self.0.len()).collect(),
+            variety: usize::MAX,
+            salt: 1,
+        }
     }
 
     pub fn walk(&self, steps: usize, random: &mut Random) -> Word {
-        self.taste(random).walk(steps, random)
+        self.action_weights(random).walk(steps, random)
     }
 
     pub fn length(random: &mut Random) -> usize {
@@ -104,7 +114,7 @@ impl Swarm {
     }
 }
 
-impl Taste<'_> {
+impl ActionWeights<'_> {
     pub fn step(&self, random: &mut Random) -> Symbol {
         let choices = &self.swarm.0[self.urn[random.below(self.urn.len())]];
         let mut redraws = 0;

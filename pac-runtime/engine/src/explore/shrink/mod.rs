@@ -4,7 +4,7 @@
 
 mod drawn;
 
-use crate::lab::{Fault, FaultKind, Lab};
+use crate::exec::{Executor, Fault, FaultKind};
 use crate::model::{Symbol, Word};
 use crate::order::Order;
 use crate::rules::Focus;
@@ -54,33 +54,34 @@ pub fn delete_steps<T: Clone>(
 }
 
 /// Finds another way to the fault that a sequence is known to reach.
-pub type Chase<'c> = &'c dyn Fn(&mut Lab, &Word) -> Option<Word>;
+pub type Chase<'c> = &'c dyn Fn(&mut Executor, &Word) -> Option<Word>;
 
-pub fn shrink(lab: &mut Lab, fault: Fault, chase: Chase) -> Fault {
-    lab.announce("shrinking a fault", 0);
+pub fn shrink(executor: &mut Executor, fault: Fault, chase: Chase) -> Fault {
+    executor.announce("shrinking a fault", 0);
     // Another broken rule would hide the fault.
-    lab.monitor.focus = match fault.kind {
+    executor.monitor.focus = match fault.kind {
         FaultKind::Broken(nth) => Focus::One(nth),
         _ => Focus::Nothing,
     };
     let shrunk = match &fault.kind {
-        FaultKind::Broken(_) => shrink_steady(lab, fault, Goal::Broken, chase),
+        FaultKind::Broken(_) => shrink_steady(executor, fault, Goal::Broken, chase),
         FaultKind::Panic(panic) => {
             let place = panic.place.clone();
             // A view of a broken system may panic first, and so hide a panic that needs no view.
-            if lab.has_views().is_some() {
-                lab.probing.views = false;
-                lab.probing.views = Goal::Panic(&place).attempt(lab, &fault.word).is_none();
+            if executor.has_views().is_some() {
+                executor.probing.views = false;
+                executor.probing.views =
+                    Goal::Panic(&place).attempt(executor, &fault.word).is_none();
             }
-            shrink_steady(lab, fault, Goal::Panic(&place), chase)
+            shrink_steady(executor, fault, Goal::Panic(&place), chase)
         }
-        FaultKind::Differs { .. } => shrink_difference(lab, fault),
-        FaultKind::Hang { .. } => shrink_hang(lab, fault),
-        FaultKind::Breach(breach) => shrink_breach(lab, &fault.word, breach),
+        FaultKind::Differs { .. } => shrink_difference(executor, fault),
+        FaultKind::Hang { .. } => shrink_hang(executor, fault),
+        FaultKind::Breach(breach) => shrink_breach(executor, &fault.word, breach),
         // It may not happen again, and the tree already gives its shortest prefix.
         FaultKind::TwoAnswers { .. } => fault,
     };
-    lab.monitor.focus = Focus::All;
+    executor.monitor.focus = Focus::All;
     shrunk
 }
 
@@ -104,60 +105,61 @@ impl Goal<'_> {
         }
     }
 
-    fn attempt(self, lab: &mut Lab, word: &Word) -> Option<Fault> {
-        (lab.tally.hangs <= 1)
-            .then(|| lab.probe(word, lab.options.timeout))?
+    fn attempt(self, executor: &mut Executor, word: &Word) -> Option<Fault> {
+        (executor.statistics.hangs <= 1)
+            .then(|| executor.probe(word, executor.options.timeout))?
             .filter(|fault| self.is_met_by(fault))
     }
 }
 
 /// For a fault that comes each time, and is cheap to meet.
-fn shrink_steady(lab: &mut Lab, fault: Fault, goal: Goal, chase: Chase) -> Fault {
-    if let Some(shape) = lab.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
-        let shrunk = drawn::shrink(lab, shape, fault, goal);
+fn shrink_steady(executor: &mut Executor, fault: Fault, goal: Goal, chase: Chase) -> Fault {
+    if let Some(shape) = executor.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
+        let shrunk = drawn::shrink(executor, shape, fault, goal);
         // A protocol's witness may go round a cycle, of which no part can be left out alone.
-        return if matches!(goal, Goal::Broken) { delete(lab, shrunk, goal) } else { shrunk };
+        return if matches!(goal, Goal::Broken) { delete(executor, shrunk, goal) } else { shrunk };
     }
-    let shrunk = delete(lab, fault, goal);
+    let shrunk = delete(executor, fault, goal);
     // Deleting steps can't find a shorter way that takes other steps.
-    if let Some(shorter) = all_shorter(lab, shrunk.word.len()) {
-        return first_to_fail(lab, shorter, goal).unwrap_or(shrunk);
+    if let Some(shorter) = all_shorter(executor, shrunk.word.len()) {
+        return first_to_fail(executor, shorter, goal).unwrap_or(shrunk);
     }
-    let is_worthwhile = lab.tally.hangs == 0 && shrunk.word.len() <= LONGEST_CHASED;
+    let is_worthwhile = executor.statistics.hangs == 0 && shrunk.word.len() <= LONGEST_CHASED;
     let shortcut = is_worthwhile
-        .then(|| chase(lab, &shrunk.word))
+        .then(|| chase(executor, &shrunk.word))
         .flatten()
         .filter(|word| word.len() < shrunk.word.len());
-    match shortcut.and_then(|word| goal.attempt(lab, &word)) {
-        Some(shorter) => delete(lab, shorter, goal),
+    match shortcut.and_then(|word| goal.attempt(executor, &word)) {
+        Some(shorter) => delete(executor, shorter, goal),
         None => shrunk,
     }
 }
 
 /// Candidates are not rerun, so shrinking may drift to a value that only varies. The last run tells,
 /// and adds the mask.
-fn shrink_difference(lab: &mut Lab, fault: Fault) -> Fault {
+fn shrink_difference(executor: &mut Executor, fault: Fault) -> Fault {
     const MOST_ATTEMPTS: usize = 4;
-    let trust = |lab: &mut Lab, is_trusting| {
-        lab.peer.iter_mut().for_each(|peer| peer.is_trusting = is_trusting)
+    let trust = |executor: &mut Executor, is_trusting| {
+        executor.reference.iter_mut().for_each(|reference| reference.is_trusting = is_trusting)
     };
     let attempt = |_| {
-        trust(lab, true);
-        let shrunk = shrink_steady(lab, fault.clone(), Goal::Difference, &|_, _| None);
-        trust(lab, false);
-        Goal::Difference.attempt(lab, &shrunk.word)
+        trust(executor, true);
+        let shrunk = shrink_steady(executor, fault.clone(), Goal::Difference, &|_, _| None);
+        trust(executor, false);
+        Goal::Difference.attempt(executor, &shrunk.word)
     };
     (0..MOST_ATTEMPTS).find_map(attempt).unwrap_or(fault)
 }
 
 /// Every sequence of fewer steps than `length`, shortest first. `None` if there are too many.
-fn all_shorter(lab: &Lab, length: usize) -> Option<Vec<Word>> {
+fn all_shorter(executor: &Executor, length: usize) -> Option<Vec<Word>> {
     let mut words = Vec::from_iter((length > 0).then(Word::new));
     for at in 0.. {
         let Some(word) = words.get(at).filter(|word| word.len() + 1 < length).cloned() else {
             break;
         };
-        words.extend(Symbol::all(lab.action_count()).map(|next| [&word, &[next][..]].concat()));
+        words
+            .extend(Symbol::all(executor.action_count()).map(|next| [&word, &[next][..]].concat()));
         if words.len() > MOST_SHORTER {
             return None;
         }
@@ -166,17 +168,17 @@ fn all_shorter(lab: &Lab, length: usize) -> Option<Vec<Word>> {
 }
 
 /// A sequence that the tree can answer ran without a panic.
-fn first_to_fail(lab: &mut Lab, words: Vec<Word>, goal: Goal) -> Option<Fault> {
+fn first_to_fail(executor: &mut Executor, words: Vec<Word>, goal: Goal) -> Option<Fault> {
     words.iter().find_map(|word| {
-        let is_open = matches!(goal, Goal::Difference) || !lab.tree.knows(word);
-        (is_open && lab.tally.hangs == 0).then(|| goal.attempt(lab, word)).flatten()
+        let is_open = matches!(goal, Goal::Difference) || !executor.tree.knows(word);
+        (is_open && executor.statistics.hangs == 0).then(|| goal.attempt(executor, word)).flatten()
     })
 }
 
-fn delete(lab: &mut Lab, fault: Fault, goal: Goal) -> Fault {
-    let mut fault = thin(lab, fault, goal);
+fn delete(executor: &mut Executor, fault: Fault, goal: Goal) -> Fault {
+    let mut fault = thin(executor, fault, goal);
     delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
-        fault = goal.attempt(lab, &candidate.to_vec())?;
+        fault = goal.attempt(executor, &candidate.to_vec())?;
         Some(fault.word.clone())
     });
     fault
@@ -184,7 +186,7 @@ fn delete(lab: &mut Lab, fault: Fault, goal: Goal) -> Fault {
 
 /// What a long walk did not need is scattered all over it, so it goes action by action: all of an
 /// action's steps, or all but its first.
-fn thin(lab: &mut Lab, mut fault: Fault, goal: Goal) -> Fault {
+fn thin(executor: &mut Executor, mut fault: Fault, goal: Goal) -> Fault {
     let mut actions = fault.word.clone();
     actions.order();
     actions.dedup();
@@ -198,14 +200,14 @@ fn thin(lab: &mut Lab, mut fault: Fault, goal: Goal) -> Fault {
             let is_worthwhile =
                 candidate.len() < fault.word.len() && fault.word.len() > LONG_WITNESS;
             if is_worthwhile {
-                fault = goal.attempt(lab, &candidate).unwrap_or(fault);
+                fault = goal.attempt(executor, &candidate).unwrap_or(fault);
             }
         }
     }
     fault
 }
 
-fn shrink_breach(lab: &mut Lab, word: &Word, breach: &Breach) -> Fault {
+fn shrink_breach(executor: &mut Executor, word: &Word, breach: &Breach) -> Fault {
     let unshrunk = |is_elusive| Fault {
         word: word.clone(),
         kind: FaultKind::Breach(Box::new(Breach { is_elusive, ..breach.clone() })),
@@ -213,12 +215,12 @@ fn shrink_breach(lab: &mut Lab, word: &Word, breach: &Breach) -> Fault {
     if matches!(breach.phase, Phase::Starting(_)) {
         return unshrunk(false);
     }
-    let (mut restarts, hangs) = (0, lab.tally.hangs);
+    let (mut restarts, hangs) = (0, executor.statistics.hangs);
     let mut retry = |candidate: &[_]| {
-        if restarts >= MOST_RESTARTS || lab.tally.hangs > hangs + 1 {
+        if restarts >= MOST_RESTARTS || executor.statistics.hangs > hangs + 1 {
             return None;
         }
-        let fault = lab.probe(&candidate.to_vec(), lab.options.timeout)?;
+        let fault = executor.probe(&candidate.to_vec(), executor.options.timeout)?;
         restarts += 1;
         matches!(&fault.kind, FaultKind::Breach(other) if other.is_like(breach)).then_some(fault)
     };
@@ -231,19 +233,19 @@ fn shrink_breach(lab: &mut Lab, word: &Word, breach: &Breach) -> Fault {
 }
 
 /// Tries candidates with a short timeout, and believes the result only if it hangs in earnest.
-fn shrink_hang(lab: &mut Lab, fault: Fault) -> Fault {
-    let timeout = lab.options.timeout;
-    let hangs = |lab: &mut Lab, word: &Word, timeout| {
-        lab.probe(word, timeout).filter(|fault| matches!(fault.kind, FaultKind::Hang { .. }))
+fn shrink_hang(executor: &mut Executor, fault: Fault) -> Fault {
+    let timeout = executor.options.timeout;
+    let hangs = |executor: &mut Executor, word: &Word, timeout| {
+        executor.probe(word, timeout).filter(|fault| matches!(fault.kind, FaultKind::Hang { .. }))
     };
     let shrunk = delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
-        let may_try = lab.tally.hangs < MOST_HANGS;
+        let may_try = executor.statistics.hangs < MOST_HANGS;
         may_try
-            .then(|| hangs(lab, &candidate.to_vec(), timeout / QUICK_TIMEOUT_DIVISOR))
+            .then(|| hangs(executor, &candidate.to_vec(), timeout / QUICK_TIMEOUT_DIVISOR))
             .flatten()
             .map(|fault| fault.word)
     });
-    if shrunk == fault.word { fault } else { hangs(lab, &shrunk, timeout).unwrap_or(fault) }
+    if shrunk == fault.word { fault } else { hangs(executor, &shrunk, timeout).unwrap_or(fault) }
 }
 
 #[cfg(test)]

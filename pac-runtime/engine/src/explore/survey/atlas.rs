@@ -4,7 +4,7 @@
 //! their order of magnitude, and each sort gets an equal share of the walks, so a counter that
 //! keeps growing can't starve the rest.
 
-use crate::lab::Lab;
+use crate::exec::Executor;
 use crate::model::{Case, Kinds, Label, Machine, NodeId, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -16,14 +16,14 @@ use std::rc::Rc;
 const LONGEST_WAY: usize = 128;
 /// More successes of a kind than this are all one class.
 const MOST_COUNTED: i32 = 64;
-/// A gist is rare if its action gives it less than once in this many times.
+/// A reply class is rare if its action gives it less than once in this many times.
 const RARE: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sort {
-    /// A kind and a gist.
+    /// A kind and a reply class.
     Reply,
-    /// Those, in a state of the outline.
+    /// Those, in a state of the control model.
     State,
     /// Those, after the latest rare success.
     Context,
@@ -38,8 +38,8 @@ const SORTS: usize = Sort::View as usize + 1;
 #[derive(Clone)]
 pub(super) struct Atlas {
     kinds: Rc<Kinds>,
-    outline: Rc<Machine>,
-    /// By action, the gists that it often gives. Any other success is rare.
+    control_model: Rc<Machine>,
+    /// By action, the reply classes that it often gives. Any other success is rare.
     common: Rc<[Vec<Label>]>,
     /// For each class, its place among the ways of its sort, if it has one.
     seen: HashMap<u64, Option<usize>>,
@@ -59,26 +59,27 @@ struct Sighting {
 }
 
 impl Atlas {
-    pub fn new(kinds: Rc<Kinds>, outline: Rc<Machine>, common: Rc<[Vec<Label>]>) -> Self {
+    pub fn new(kinds: Rc<Kinds>, control_model: Rc<Machine>, common: Rc<[Vec<Label>]>) -> Self {
         let (seen, ways, leads) = Default::default();
-        Self { kinds, outline, common, seen, ways, leads, replies: 0 }
+        Self { kinds, control_model, common, seen, ways, leads, replies: 0 }
     }
 
     fn classify(&self, case: &Case, sight: &mut dyn FnMut(Sighting)) {
         let (mut state, mut context) = (StateId::START, u64::MAX);
         let mut successes = vec![0; self.kinds.count()];
-        for (step, (&symbol, &gist)) in case.word.iter().zip(&case.answer).enumerate() {
-            let (kind, steps) = (self.kinds.of(symbol), step + usize::from(!gist.ends()));
-            let reply = u64::from(kind.0) << 32 | u64::from(gist.0);
-            let is_telling = gist.is_ok() && !self.common[symbol.index()].contains(&gist);
+        for (step, (&symbol, &reply_class)) in case.word.iter().zip(&case.answer).enumerate() {
+            let (kind, steps) = (self.kinds.of(symbol), step + usize::from(!reply_class.ends()));
+            let reply = u64::from(kind.0) << 32 | u64::from(reply_class.0);
+            let is_telling =
+                reply_class.is_ok() && !self.common[symbol.index()].contains(&reply_class);
             let mut note = |sort: Sort, what: u64, when: u64, is_lead: bool| {
                 let class = mix(mix(sort as u64, what), when);
-                sight(Sighting { sort, class, steps, is_lead: is_lead && !gist.ends() });
+                sight(Sighting { sort, class, steps, is_lead: is_lead && !reply_class.ends() });
             };
             note(Sort::Reply, reply, 0, true);
             note(Sort::State, reply, state.0.into(), false);
             note(Sort::Context, reply, context, is_telling);
-            if gist.is_ok() && successes[kind.index()] < MOST_COUNTED {
+            if reply_class.is_ok() && successes[kind.index()] < MOST_COUNTED {
                 successes[kind.index()] += 1;
                 if (successes[kind.index()] as u32).is_power_of_two() {
                     note(Sort::Count, kind.0.into(), magnitude(successes[kind.index()]), false);
@@ -92,7 +93,7 @@ impl Atlas {
                     }
                 }
             }
-            state = self.outline.follow(state, symbol, gist);
+            state = self.control_model.follow(state, symbol, reply_class);
             context = if is_telling { reply } else { context };
         }
     }
@@ -172,17 +173,21 @@ fn magnitude(number: i32) -> u64 {
     u64::from(2 * (u32::BITS - number.unsigned_abs().leading_zeros())) + u64::from(number < 0)
 }
 
-/// By action, the gists that are not rare in the executions so far.
-pub(super) fn common_replies(lab: &mut Lab) -> Rc<[Vec<Label>]> {
-    let mut counts = vec![BTreeMap::<Label, usize>::new(); lab.action_count()];
-    let Lab { tree, gists, vocabulary, .. } = lab;
+/// By action, the reply classes that are not rare in the executions so far.
+pub(super) fn common_replies(executor: &mut Executor) -> Rc<[Vec<Label>]> {
+    let mut counts = vec![BTreeMap::<Label, usize>::new(); executor.action_count()];
+    let Executor { tree, reply_classes, vocabulary, .. } = executor;
     for node in NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.label(node).is_known()) {
-        let gist = gists.of(vocabulary, tree.symbol(node), tree.label(node));
-        *counts[tree.symbol(node).index()].entry(gist).or_default() += 1;
+        let reply_class = reply_classes.of(vocabulary, tree.symbol(node), tree.label(node));
+        *counts[tree.symbol(node).index()].entry(reply_class).or_default() += 1;
     }
     let common = |counts: BTreeMap<Label, usize>| {
         let all: usize = counts.values().sum();
-        counts.into_iter().filter(|&(_, count)| RARE * count >= all).map(|(gist, _)| gist).collect()
+        counts
+            .into_iter()
+            .filter(|&(_, count)| RARE * count >= all)
+            .map(|(reply_class, _)| reply_class)
+            .collect()
     };
     counts.into_iter().map(common).collect()
 }

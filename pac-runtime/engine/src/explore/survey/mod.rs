@@ -2,18 +2,18 @@
 //! has guards learned from its walks.
 
 mod atlas;
-mod outline;
+mod control_model;
 mod trails;
 
 use super::hunt::{self, Swarm};
 use super::{Closure, Effort, Explorer, Findings, Proposal, Size, finished};
-use crate::guards::{Guards, Lesson, Walk};
-use crate::holdout::{Exam, Look};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
+use crate::guards::{Guards, TrainingSet, Walk};
+use crate::holdout::{HoldOutPlan, HoldOutResult};
 use crate::model::{Kind, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::random::Random;
 use atlas::Atlas;
-use outline::Outline;
+use control_model::ControlModel;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use trails::{Scoring, Trails};
@@ -43,7 +43,7 @@ pub struct Survey {
     pub is_finished: bool,
     /// It is a protocol too large to close, of which random walks would see little.
     pub is_out_of_reach: bool,
-    pub outline: Option<Rc<Machine>>,
+    pub control_model: Option<Rc<Machine>>,
     pub outline_states: usize,
     pub set_aside: Vec<Word>,
     pub scored: Vec<Kind>,
@@ -51,7 +51,7 @@ pub struct Survey {
     pub longest_walk: usize,
 }
 
-pub struct Surveyor {
+pub struct NoveltySearch {
     effort: Effort,
     scenarios: Vec<Word>,
     random: Random,
@@ -62,9 +62,9 @@ pub struct Surveyor {
     thoroughness: usize,
 }
 
-/// What exists once the outline does.
+/// What exists once the control model does.
 struct Ground {
-    outline: Rc<Machine>,
+    control_model: Rc<Machine>,
     is_picky: Rc<[bool]>,
     swarm: Swarm,
     atlas: Atlas,
@@ -73,54 +73,57 @@ struct Ground {
     followers: usize,
 }
 
-impl Explorer for Surveyor {
-    fn explore(&mut self, lab: &mut Lab, delta: f64) -> Result<Proposal, Halt> {
-        let size = self.thoroughness * self.effort.walks(lab.options.eps, delta);
-        let share = lab.remaining().saturating_sub(size);
-        self.survey.is_finished = finished(lab.spending(share, |lab| self.roam(lab)))?;
-        let exam = self.ground.as_ref().filter(|_| self.survey.is_finished).and_then(|ground| {
-            let scoring = Scoring::new(lab, &ground.walks);
-            self.survey.places = ground.atlas.places().count();
-            self.survey.scored = scoring.scored_kinds().collect();
-            self.survey.scored.first()?;
-            let lesson = Lesson {
-                walks: &ground.walks,
-                kinds: Rc::clone(&lab.kinds),
-                is_scored: &scoring.is_scored,
-                is_picky: &ground.is_picky,
-                outline: &ground.outline,
-                partial: &self.partial,
-                thoroughness: self.thoroughness,
-                is_foreign: false,
-            };
-            Some(Exam {
-                predictor: Box::new(Guards::learn(&lesson, &mut self.random)),
-                metric: scoring.metric(),
-                distribution: Box::new(Trails { atlas: ground.atlas.clone(), scoring }),
-                size,
-            })
-        });
-        Ok(Proposal { findings: Findings::Survey(self.survey.clone()), exam })
+impl Explorer for NoveltySearch {
+    fn explore(&mut self, executor: &mut Executor, delta: f64) -> Result<Proposal, Stop> {
+        let size = self.thoroughness * self.effort.walks(executor.options.eps, delta);
+        let share = executor.remaining().saturating_sub(size);
+        self.survey.is_finished =
+            finished(executor.spending(share, |executor| self.roam(executor)))?;
+        let hold_out_plan =
+            self.ground.as_ref().filter(|_| self.survey.is_finished).and_then(|ground| {
+                let scoring = Scoring::new(executor, &ground.walks);
+                self.survey.places = ground.atlas.places().count();
+                self.survey.scored = scoring.scored_kinds().collect();
+                self.survey.scored.first()?;
+                let training_set = TrainingSet {
+                    walks: &ground.walks,
+                    kinds: Rc::clone(&executor.kinds),
+                    is_scored: &scoring.is_scored,
+                    is_picky: &ground.is_picky,
+                    control_model: &ground.control_model,
+                    partial: &self.partial,
+                    thoroughness: self.thoroughness,
+                    is_foreign: false,
+                };
+                Some(HoldOutPlan {
+                    predictor: Box::new(Guards::learn(&training_set, &mut self.random)),
+                    metric: scoring.metric(),
+                    distribution: Box::new(Trails { atlas: ground.atlas.clone(), scoring }),
+                    size,
+                })
+            });
+        Ok(Proposal { findings: Findings::Survey(self.survey.clone()), hold_out_plan })
     }
 
     /// A reply that only the hold-out saw must be followed up, however good the score.
-    fn can_improve(&mut self, lab: &Lab, look: &Look) -> bool {
+    fn can_improve(&mut self, executor: &Executor, look: &HoldOutResult) -> bool {
         let Some(Ground { atlas, .. }) = &mut self.ground else { return false };
-        let (replies, threshold) = (atlas.replies(), lab.options.threshold());
+        let (replies, threshold) = (atlas.replies(), executor.options.threshold());
         look.hold_out.walks.iter().for_each(|walk| _ = atlas.add(walk));
         let is_short = look.score.lower < threshold
-            || look.novelty.is_some_and(|novelty| novelty.upper > lab.options.eps);
+            || look.novelty.is_some_and(|novelty| novelty.upper > executor.options.eps);
         let can_catch_up = self.thoroughness < MOST_THOROUGHNESS
             && look.score.upper + HOPELESS >= threshold
-            && lab.remaining() >= 6 * look.exam.size;
+            && executor.remaining() >= 6 * look.hold_out_plan.size;
         if is_short && can_catch_up {
             self.thoroughness *= 2;
         }
-        lab.gists.is_outgrown() || if is_short { can_catch_up } else { atlas.replies() > replies }
+        executor.reply_classes.is_outgrown()
+            || if is_short { can_catch_up } else { atlas.replies() > replies }
     }
 }
 
-impl Surveyor {
+impl NoveltySearch {
     /// `closure` is how far closing got.
     pub fn new(effort: Effort, scenarios: Vec<Word>, closure: &Closure, random: Random) -> Self {
         let survey = Survey {
@@ -129,7 +132,7 @@ impl Surveyor {
                 .then(|| closure.machine.reported_states()),
             is_finished: false,
             is_out_of_reach: false,
-            outline: None,
+            control_model: None,
             outline_states: 0,
             set_aside: Vec::new(),
             scored: Vec::new(),
@@ -140,40 +143,40 @@ impl Surveyor {
         Self { effort, scenarios, random, partial, survey, ground: None, thoroughness: 1 }
     }
 
-    fn roam(&mut self, lab: &mut Lab) -> Result<(), Halt> {
+    fn roam(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         if self.ground.is_none() {
-            lab.settle_gists();
+            executor.settle_reply_classes();
         }
         loop {
             // Outputs that seemed to be a few names may turn out to be data, such as a length.
-            let ground = self.ground.take().filter(|_| !lab.gists.is_outgrown());
-            lab.gists.reconsider();
+            let ground = self.ground.take().filter(|_| !executor.reply_classes.is_outgrown());
+            executor.reply_classes.reconsider();
             let Some(mut ground) =
-                ground.map_or_else(|| self.break_ground(lab), |it| Ok(Some(it)))?
+                ground.map_or_else(|| self.break_ground(executor), |it| Ok(Some(it)))?
             else {
                 return Ok(());
             };
-            self.go_round(lab, &mut ground)?;
+            self.go_round(executor, &mut ground)?;
             self.ground = Some(ground);
-            if !lab.gists.is_outgrown() {
+            if !executor.reply_classes.is_outgrown() {
                 return Ok(());
             }
         }
     }
 
-    /// Walks until little is new, or the gists no longer fit.
-    fn go_round(&mut self, lab: &mut Lab, ground: &mut Ground) -> Result<(), Halt> {
-        let (round, quiet) = (self.effort.round, QUIET * lab.options.eps.min(0.1));
+    /// Walks until little is new, or the reply classes no longer fit.
+    fn go_round(&mut self, executor: &mut Executor, ground: &mut Ground) -> Result<(), Stop> {
+        let (round, quiet) = (self.effort.round, QUIET * executor.options.eps.min(0.1));
         let (fewest, most) = (FEWEST_ROUNDS * self.thoroughness, ground.rounds + MOST_ROUNDS);
-        while !lab.gists.is_outgrown() {
-            lab.announce("surveying", fewest.saturating_sub(ground.rounds) * round);
-            ground.follow_leads(lab, LEAD_ROUNDS * round, &mut self.random)?;
-            let draw = |_| trails::draw(lab, &ground.swarm, &ground.atlas, &mut self.random);
+        while !executor.reply_classes.is_outgrown() {
+            executor.announce("surveying", fewest.saturating_sub(ground.rounds) * round);
+            ground.follow_leads(executor, LEAD_ROUNDS * round, &mut self.random)?;
+            let draw = |_| trails::draw(executor, &ground.swarm, &ground.atlas, &mut self.random);
             let words = (0..round).map(draw).collect();
-            let novel = ground.walk(lab, words)?;
+            let novel = ground.walk(executor, words)?;
             ground.rounds += 1;
             if ground.rounds == 1 {
-                self.hunt(lab, ground)?;
+                self.hunt(executor, ground)?;
             }
             let is_quiet = novel as f64 <= quiet * round as f64 && !ground.atlas.has_leads();
             if (is_quiet && ground.rounds >= fewest) || ground.rounds >= most {
@@ -183,83 +186,97 @@ impl Surveyor {
         Ok(())
     }
 
-    /// `None` if there is no outline.
-    fn break_ground(&mut self, lab: &mut Lab) -> Result<Option<Ground>, Halt> {
+    /// `None` if there is no control model.
+    fn break_ground(&mut self, executor: &mut Executor) -> Result<Option<Ground>, Stop> {
         let steps = || {
-            let tree = &lab.tree;
+            let tree = &executor.tree;
             NodeId::all(tree.node_count()).skip(1).map(|at| (tree.symbol(at), tree.label(at)))
         };
-        let is_picky: Rc<[bool]> = atlas::picky_kinds(&lab.kinds, steps()).into();
-        let common = atlas::common_replies(lab);
+        let is_picky: Rc<[bool]> = atlas::picky_kinds(&executor.kinds, steps()).into();
+        let common = atlas::common_replies(executor);
         let Self { effort, scenarios, survey, random, .. } = self;
         let size = survey.closed_samples.is_none().then_some(&survey.size);
-        let Some(outline) = Outline::draw(lab, *effort, scenarios, size, random)? else {
+        let Some(control_model) = ControlModel::draw(executor, *effort, scenarios, size, random)?
+        else {
             survey.is_out_of_reach = true;
             return Ok(None);
         };
-        let with_data = outline.ways_with_data(lab, *effort, random)?;
-        survey.outline_states = outline.machine.reported_states();
-        survey.set_aside = outline.set_aside;
-        let outline = Rc::new(outline.machine);
-        survey.outline = Some(Rc::clone(&outline));
-        let mut atlas = Atlas::new(Rc::clone(&lab.kinds), Rc::clone(&outline), common);
-        let (paths, sink) = (Paths::new(&outline, StateId::START), outline.implied_sink());
+        let with_data = control_model.ways_with_data(executor, *effort, random)?;
+        survey.outline_states = control_model.machine.reported_states();
+        survey.set_aside = control_model.set_aside;
+        let control_model = Rc::new(control_model.machine);
+        survey.control_model = Some(Rc::clone(&control_model));
+        let mut atlas = Atlas::new(Rc::clone(&executor.kinds), Rc::clone(&control_model), common);
+        let (paths, sink) =
+            (Paths::new(&control_model, StateId::START), control_model.implied_sink());
         let is_worthwhile = |state: &&StateId| Some(**state) != sink;
         let ways = paths.order().iter().filter(is_worthwhile).filter_map(|&state| paths.to(state));
         ways.chain(with_data).chain(scenarios.iter().cloned()).for_each(|way| atlas.add_lead(way));
-        let swarm = Swarm::new(lab);
-        let mut ground =
-            Ground { outline, is_picky, swarm, atlas, walks: Vec::new(), rounds: 0, followers: 0 };
-        let found = first_replies(lab).into_iter().map(|word| (word.len() - 1, word));
-        ground.walk(lab, found.map(|(from, word)| (word, from)).collect())?;
+        let swarm = Swarm::new(executor);
+        let mut ground = Ground {
+            control_model,
+            is_picky,
+            swarm,
+            atlas,
+            walks: Vec::new(),
+            rounds: 0,
+            followers: 0,
+        };
+        let found = first_replies(executor).into_iter().map(|word| (word.len() - 1, word));
+        ground.walk(executor, found.map(|(from, word)| (word, from)).collect())?;
         Ok(Some(ground))
     }
 
-    /// Long walks, repeated cycles, and walks that the outline keeps out of its traps.
-    fn hunt(&mut self, lab: &mut Lab, ground: &mut Ground) -> Result<(), Halt> {
-        lab.announce("hunting", 0);
+    /// Long walks, repeated cycles, and walks that the control model keeps out of its traps.
+    fn hunt(&mut self, executor: &mut Executor, ground: &mut Ground) -> Result<(), Stop> {
+        executor.announce("hunting", 0);
         let Self { effort, random, .. } = self;
         let places: Vec<Word> = ground.atlas.places().cloned().collect();
-        let mut words = hunt::last_walks(lab, effort, Some(&ground.outline), &places, random);
+        let mut words =
+            hunt::last_walks(executor, effort, Some(&ground.control_model), &places, random);
         self.survey.longest_walk = words.iter().map(Vec::len).max().unwrap_or(0);
-        let live = ground.outline.live_steps();
+        let live = ground.control_model.live_steps();
         for _ in 0..effort.round {
-            let steps = Swarm::length(random).min(lab.max_len());
-            words.push(ground.swarm.taste(random).walk_along(
-                &ground.outline,
+            let steps = Swarm::length(random).min(executor.max_len());
+            words.push(ground.swarm.action_weights(random).walk_along(
+                &ground.control_model,
                 &live,
                 steps,
                 random,
             ));
         }
-        words.extend(ground.crossings(MOST_CROSSING_ROUNDS * effort.round, lab.max_len(), random));
-        if !lab.form().answers_prefixes() {
-            return lab.execute(&words).map(drop);
+        words.extend(ground.crossings(
+            MOST_CROSSING_ROUNDS * effort.round,
+            executor.max_len(),
+            random,
+        ));
+        if !executor.form().answers_prefixes() {
+            return executor.execute(&words).map(drop);
         }
-        lab.walk(&words)?.iter().for_each(|case| _ = ground.atlas.add(case));
+        executor.walk(&words)?.iter().for_each(|case| _ = ground.atlas.add(case));
         Ok(())
     }
 }
 
 impl Ground {
     /// Each word comes with the step from which it is random. Returns how many showed something new.
-    fn walk(&mut self, lab: &mut Lab, words: Vec<(Word, usize)>) -> Result<usize, Halt> {
+    fn walk(&mut self, executor: &mut Executor, words: Vec<(Word, usize)>) -> Result<usize, Stop> {
         let (words, froms): (Vec<Word>, Vec<usize>) = words.into_iter().unzip();
         let mut novel = 0;
-        for (case, from) in lab.walk(&words)?.into_iter().zip(froms) {
+        for (case, from) in executor.walk(&words)?.into_iter().zip(froms) {
             novel += usize::from(self.atlas.add(&case));
             self.walks.push(Walk { case, from });
         }
         Ok(novel)
     }
 
-    /// What gave each reply, tried from each state of the outline. It is often as good there, and
+    /// What gave each reply, tried from each state of the control model. It is often as good there, and
     /// where a refusal ends the sequence, random steps would seldom get that far.
     fn crossings(&self, most: usize, max_len: usize, random: &mut Random) -> Vec<Word> {
-        let paths = Paths::new(&self.outline, StateId::START);
+        let paths = Paths::new(&self.control_model, StateId::START);
         let states: Vec<Word> = paths.order()[1..].iter().filter_map(|&to| paths.to(to)).collect();
         let is_aside =
-            |symbol: &Symbol| !self.outline.step(StateId::START, *symbol).label.is_known();
+            |symbol: &Symbol| !self.control_model.step(StateId::START, *symbol).label.is_known();
         let mut pairs: Vec<(&Word, &Word)> = (self.atlas.ways_to_replies().iter())
             .filter(|way| way.iter().any(is_aside) && way.len() <= LONGEST_CROSSING)
             .flat_map(|way| states.iter().map(move |state| (state, way)))
@@ -273,17 +290,17 @@ impl Ground {
     /// Until they lead to no new ones.
     fn follow_leads(
         &mut self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         most: usize,
         random: &mut Random,
-    ) -> Result<(), Halt> {
-        while self.atlas.has_leads() && !lab.gists.is_outgrown() {
+    ) -> Result<(), Stop> {
+        while self.atlas.has_leads() && !executor.reply_classes.is_outgrown() {
             let mut words = Vec::new();
             for lead in self.atlas.take_leads() {
-                let followers: Word = match lab.action_count() {
+                let followers: Word = match executor.action_count() {
                     all @ ..=MOST_FOLLOWERS => Symbol::all(all).collect(),
-                    _ => Kind::all(lab.kinds.count())
-                        .filter_map(|kind| random.pick(lab.kinds.actions(kind)).copied())
+                    _ => Kind::all(executor.kinds.count())
+                        .filter_map(|kind| random.pick(executor.kinds.actions(kind)).copied())
                         .collect(),
                 };
                 let is_affordable = self.followers + words.len() < most;
@@ -291,25 +308,25 @@ impl Ground {
                     let (start, steps) =
                         ([&lead[..], &[symbol]].concat(), random.below(STEPS_AFTER_LEAD));
                     words.push((
-                        trails::go_on(lab, &self.swarm, start, steps, random).0,
+                        trails::go_on(executor, &self.swarm, start, steps, random).0,
                         lead.len(),
                     ));
                 }
             }
             self.followers += words.len();
-            self.walk(lab, words)?;
+            self.walk(executor, words)?;
         }
         Ok(())
     }
 }
 
-/// For each action and gist that any execution so far has shown, the shortest sequence that does.
-fn first_replies(lab: &mut Lab) -> Vec<Word> {
-    let Lab { tree, gists, vocabulary, .. } = lab;
+/// For each action and reply class that any execution so far has shown, the shortest sequence that does.
+fn first_replies(executor: &mut Executor) -> Vec<Word> {
+    let Executor { tree, reply_classes, vocabulary, .. } = executor;
     let mut shortest = BTreeMap::new();
     for node in NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.label(node).is_known()) {
-        let gist = gists.of(vocabulary, tree.symbol(node), tree.label(node));
-        let best = shortest.entry((tree.symbol(node), gist)).or_insert(node);
+        let reply_class = reply_classes.of(vocabulary, tree.symbol(node), tree.label(node));
+        let best = shortest.entry((tree.symbol(node), reply_class)).or_insert(node);
         if tree.depth(node) < tree.depth(*best) {
             *best = node;
         }

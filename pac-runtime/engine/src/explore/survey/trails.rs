@@ -2,10 +2,10 @@
 //! exploration reached. The guards have no say in it.
 
 use super::atlas::Atlas;
+use crate::exec::{Executor, Stop};
 use crate::explore::hunt::Swarm;
 use crate::guards::Walk;
 use crate::holdout::{Distribution, HoldOut, Metric};
-use crate::lab::{Halt, Lab};
 use crate::model::{Case, Kind, Kinds, Label, Symbol, Word};
 use crate::random::Random;
 use std::rc::Rc;
@@ -14,23 +14,28 @@ use std::rc::Rc;
 pub(super) const LONGEST_SEQUENCE_WALK: usize = 24;
 
 /// The start of a walk, and its random steps.
-pub(super) fn draw(lab: &Lab, swarm: &Swarm, atlas: &Atlas, random: &mut Random) -> (Word, usize) {
+pub(super) fn draw(
+    executor: &Executor,
+    swarm: &Swarm,
+    atlas: &Atlas,
+    random: &mut Random,
+) -> (Word, usize) {
     let start = if random.one_in(2) { atlas.place(random) } else { Word::new() };
-    go_on(lab, swarm, start, Swarm::length(random), random)
+    go_on(executor, swarm, start, Swarm::length(random), random)
 }
 
 /// `word` and up to `steps` random steps, and where those begin.
 pub(super) fn go_on(
-    lab: &Lab,
+    executor: &Executor,
     swarm: &Swarm,
     mut word: Word,
     steps: usize,
     random: &mut Random,
 ) -> (Word, usize) {
     let from = word.len();
-    let most = if lab.form().answers_prefixes() { steps } else { LONGEST_SEQUENCE_WALK };
+    let most = if executor.form().answers_prefixes() { steps } else { LONGEST_SEQUENCE_WALK };
     word.extend(swarm.walk(steps.min(most), random));
-    word.truncate(lab.max_len());
+    word.truncate(executor.max_len());
     (word, from)
 }
 
@@ -45,22 +50,24 @@ pub(super) struct Scoring {
 }
 
 impl Scoring {
-    pub fn new(lab: &Lab, walks: &[Walk]) -> Self {
-        let mut counts = vec![Vec::new(); lab.action_count()];
+    pub fn new(executor: &Executor, walks: &[Walk]) -> Self {
+        let mut counts = vec![Vec::new(); executor.action_count()];
         for Walk { case, from } in walks {
             let steps = case.word.iter().zip(&case.answer).skip(*from);
-            for (symbol, &gist) in steps.filter(|(_, gist)| gist.is_scored()) {
-                count(&mut counts[symbol.index()], gist, 1);
+            for (symbol, &reply_class) in steps.filter(|(_, reply_class)| reply_class.is_scored()) {
+                count(&mut counts[symbol.index()], reply_class, 1);
             }
         }
         let mut this = Self {
-            kinds: Rc::clone(&lab.kinds),
-            is_scored: counts.iter().map(|gists| gists.len() > 1).collect(),
-            counts: vec![Vec::new(); lab.kinds.count()],
+            kinds: Rc::clone(&executor.kinds),
+            is_scored: counts.iter().map(|reply_classes| reply_classes.len() > 1).collect(),
+            counts: vec![Vec::new(); executor.kinds.count()],
         };
-        for (symbol, gists) in Symbol::all(counts.len()).zip(counts).filter(|it| it.1.len() > 1) {
-            for (gist, times) in gists {
-                count(&mut this.counts[lab.kinds.of(symbol).index()], gist, times);
+        for (symbol, reply_classes) in
+            Symbol::all(counts.len()).zip(counts).filter(|it| it.1.len() > 1)
+        {
+            for (reply_class, times) in reply_classes {
+                count(&mut this.counts[executor.kinds.of(symbol).index()], reply_class, times);
             }
         }
         this
@@ -71,7 +78,9 @@ impl Scoring {
     }
 
     pub fn metric(&self) -> Metric {
-        let any = |is: fn(Label) -> bool| self.counts.iter().flatten().any(|&(gist, _)| is(gist));
+        let any = |is: fn(Label) -> bool| {
+            self.counts.iter().flatten().any(|&(reply_class, _)| is(reply_class))
+        };
         Metric::given(any(Label::is_ok) && any(Label::is_refused))
     }
 
@@ -80,10 +89,10 @@ impl Scoring {
     fn choose(&self, case: &Case, from: usize, random: &mut Random) -> Option<usize> {
         const SCALE: usize = 1 << 30;
         let weight = |step: usize| {
-            let (symbol, gist) = (case.word[step], case.answer[step]);
+            let (symbol, reply_class) = (case.word[step], case.answer[step]);
             let counts = &self.counts[self.kinds.of(symbol).index()];
-            let count = counts.iter().find(|(known, _)| *known == gist).map_or(1, |it| it.1);
-            if self.is_scored[symbol.index()] && gist.is_scored() {
+            let count = counts.iter().find(|(known, _)| *known == reply_class).map_or(1, |it| it.1);
+            if self.is_scored[symbol.index()] && reply_class.is_scored() {
                 (SCALE / count) as u64
             } else {
                 0
@@ -96,10 +105,10 @@ impl Scoring {
     }
 }
 
-fn count(counts: &mut Vec<(Label, usize)>, gist: Label, times: usize) {
-    match counts.iter_mut().find(|(known, _)| *known == gist) {
+fn count(counts: &mut Vec<(Label, usize)>, reply_class: Label, times: usize) {
+    match counts.iter_mut().find(|(known, _)| *known == reply_class) {
         Some((_, count)) => *count += times,
-        None => counts.push((gist, times)),
+        None => counts.push((reply_class, times)),
     }
 }
 
@@ -111,11 +120,16 @@ pub(super) struct Trails {
 
 /// Each walk gives at most one case, which ends at the chosen step.
 impl Distribution for Trails {
-    fn hold_out(&self, lab: &mut Lab, size: usize, random: &mut Random) -> Result<HoldOut, Halt> {
-        let swarm = Swarm::new(lab);
+    fn hold_out(
+        &self,
+        executor: &mut Executor,
+        size: usize,
+        random: &mut Random,
+    ) -> Result<HoldOut, Stop> {
+        let swarm = Swarm::new(executor);
         let (words, froms): (Vec<Word>, Vec<usize>) =
-            (0..size).map(|_| draw(lab, &swarm, &self.atlas, random)).unzip();
-        let walks = lab.walk(&words)?;
+            (0..size).map(|_| draw(executor, &swarm, &self.atlas, random)).unzip();
+        let walks = executor.walk(&words)?;
         let case =
             |(walk, from)| Some(Case::cut(walk, self.scoring.choose(walk, from, random)? + 1));
         Ok(HoldOut {

@@ -2,7 +2,7 @@
 
 use super::{LONGEST_EDITED, Shrinker, symbol};
 use crate::data::{Datum, Shape};
-use crate::lab::Lab;
+use crate::exec::Executor;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -26,7 +26,7 @@ impl Shrinker<'_, '_, '_> {
             let is_reversed = |&step: &usize| {
                 walk[step - 1].index() == walk[step].index() && walk[step - 1] > walk[step]
             };
-            let swapped = |_: &mut Lab, &step: &usize| {
+            let swapped = |_: &mut Executor, &step: &usize| {
                 let mut swapped = word.clone();
                 swapped.swap(step - 1, step);
                 swapped
@@ -42,7 +42,7 @@ impl Shrinker<'_, '_, '_> {
     fn simplify_wholly(&mut self) {
         let word = self.fault.word.clone();
         let simplest = Vec::from_iter(self.walk().iter().map(|it| self.shape.simplest_like(it)));
-        let simplest = self.lab.word_of(&simplest);
+        let simplest = self.executor.word_of(&simplest);
         let kept = (0..word.len()).filter(|&step| word[step] != simplest[step]).take(MOST_KEPT);
         self.take_first([None].into_iter().chain(kept.map(Some)), |_, kept| {
             let mut candidate = simplest.clone();
@@ -66,11 +66,12 @@ impl Shrinker<'_, '_, '_> {
                 let change = move |is_everywhere| move |action| (step, action, is_everywhere);
                 together.into_iter().map(change(true)).chain(simpler.into_iter().map(change(false)))
             });
-            let changed = |lab: &mut Lab, (step, action, is_everywhere): &(usize, Datum, bool)| {
-                let new = symbol(lab, action);
-                let changes = |at| at == *step || (*is_everywhere && word[at] == word[*step]);
-                (0..word.len()).map(|at| if changes(at) { new } else { word[at] }).collect()
-            };
+            let changed =
+                |executor: &mut Executor, (step, action, is_everywhere): &(usize, Datum, bool)| {
+                    let new = symbol(executor, action);
+                    let changes = |at| at == *step || (*is_everywhere && word[at] == word[*step]);
+                    (0..word.len()).map(|at| if changes(at) { new } else { word[at] }).collect()
+                };
             let Some((step, ..)) = self.take_first(changes, changed) else { return from.is_some() };
             from = Some(step);
         }
@@ -99,7 +100,7 @@ impl Shrinker<'_, '_, '_> {
             candidate.iter().all(|action| shape.admits(action))
                 && weight(&shape, candidate) < before
         });
-        self.take_first(candidates, |lab, walk| lab.word_of(walk)).is_some()
+        self.take_first(candidates, |executor, walk| executor.word_of(walk)).is_some()
     }
 }
 

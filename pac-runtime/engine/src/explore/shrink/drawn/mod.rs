@@ -8,7 +8,7 @@ mod steps;
 
 use super::Goal;
 use crate::data::{Datum, Shape};
-use crate::lab::{BATCH, Fault, FaultKind, Halt, Lab};
+use crate::exec::{BATCH, Executor, Fault, FaultKind, Stop};
 use crate::model::{Symbol, Word};
 use crate::random::Random;
 use std::collections::HashSet;
@@ -20,7 +20,7 @@ const LONGEST_EDITED: usize = 24;
 const FIRST_BATCH: usize = 8;
 
 struct Shrinker<'l, 'o, 'p> {
-    lab: &'l mut Lab<'o>,
+    executor: &'l mut Executor<'o>,
     shape: Rc<Shape>,
     goal: Goal<'p>,
     fault: Fault,
@@ -30,10 +30,10 @@ struct Shrinker<'l, 'o, 'p> {
     failed: HashSet<u64>,
 }
 
-pub(super) fn shrink(lab: &mut Lab, shape: Rc<Shape>, fault: Fault, goal: Goal) -> Fault {
+pub(super) fn shrink(executor: &mut Executor, shape: Rc<Shape>, fault: Fault, goal: Goal) -> Fault {
     let (limit, mut random) =
-        (lab.tally.executions + MOST_EXECUTIONS, Random::new(lab.options.seed));
-    let mut shrinker = Shrinker { lab, shape, goal, fault, limit, failed: HashSet::new() };
+        (executor.statistics.executions + MOST_EXECUTIONS, Random::new(executor.options.seed));
+    let mut shrinker = Shrinker { executor, shape, goal, fault, limit, failed: HashSet::new() };
     shrinker.thin();
     loop {
         while shrinker.delete() {}
@@ -57,24 +57,24 @@ fn fingerprint(word: &[Symbol]) -> u64 {
     word.iter().fold(u64::MAX, mix)
 }
 
-fn symbol(lab: &mut Lab, action: &Datum) -> Symbol {
-    lab.word_of(std::slice::from_ref(action))[0]
+fn symbol(executor: &mut Executor, action: &Datum) -> Symbol {
+    executor.word_of(std::slice::from_ref(action))[0]
 }
 
 impl Shrinker<'_, '_, '_> {
     fn walk(&self) -> Vec<Datum> {
-        self.lab.data(&self.fault.word)
+        self.executor.data(&self.fault.word)
     }
 
     fn may_go_on(&self) -> bool {
-        self.lab.tally.executions < self.limit && self.lab.tally.hangs <= 1
+        self.executor.statistics.executions < self.limit && self.executor.statistics.hangs <= 1
     }
 
     /// Takes the first of `candidates` whose word meets the goal, and gives it back.
     fn take_first<T>(
         &mut self,
         candidates: impl IntoIterator<Item = T>,
-        mut word_of: impl FnMut(&mut Lab, &T) -> Word,
+        mut word_of: impl FnMut(&mut Executor, &T) -> Word,
     ) -> Option<T> {
         let (mut candidates, mut size) = (candidates.into_iter().fuse(), FIRST_BATCH);
         while self.may_go_on() {
@@ -82,7 +82,7 @@ impl Shrinker<'_, '_, '_> {
             while words.len() < size
                 && let Some(candidate) = candidates.next()
             {
-                let word = word_of(self.lab, &candidate);
+                let word = word_of(self.executor, &candidate);
                 if word != self.fault.word && self.failed.insert(fingerprint(&word)) {
                     batch.push(candidate);
                     words.push(word);
@@ -102,7 +102,8 @@ impl Shrinker<'_, '_, '_> {
 
     /// Takes the first of `words` that meets the goal, and gives its place.
     fn try_batch(&mut self, words: &[Word]) -> Option<usize> {
-        let Err(Halt::Fault(fault)) = self.lab.unmetered(|lab| lab.perform(words, lab.probing))
+        let Err(Stop::Fault(fault)) =
+            self.executor.unmetered(|executor| executor.perform(words, executor.probing))
         else {
             return None;
         };
@@ -111,7 +112,7 @@ impl Shrinker<'_, '_, '_> {
             self.fault = fault;
             return Some(nth);
         }
-        // Another fault hid those after it; and, since a peer is asked last, those before it too.
+        // Another fault hid those after it; and, since a reference is asked last, those before it too.
         let is_unasked = matches!(self.goal, Goal::Difference)
             && !matches!(fault.kind, FaultKind::Differs { .. });
         let hidden = [0..if is_unasked { nth } else { 0 }, nth + 1..words.len()];

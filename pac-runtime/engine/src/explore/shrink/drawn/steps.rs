@@ -1,8 +1,8 @@
 //! Looks for a sequence of fewer steps, which may have to take other actions.
 
 use super::{LONGEST_EDITED, Shrinker, symbol};
-use crate::data::{Datum, Dice, Numbers, Palette, Unit};
-use crate::lab::Lab;
+use crate::data::{ArgumentGenerator, Datum, Numbers, SampleValues, Unit};
+use crate::exec::Executor;
 use crate::model::{Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -31,7 +31,7 @@ impl Shrinker<'_, '_, '_> {
         let mut next = 0;
         loop {
             let (word, kinds) = (self.fault.word.clone(), self.kinds());
-            let without = |_: &mut Lab, &nth: &usize| {
+            let without = |_: &mut Executor, &nth: &usize| {
                 let ((kept, kind), mut seen) = (cuts[nth], 0);
                 let stays = |&step: &usize| {
                     seen += usize::from(kinds[step] == kind);
@@ -45,7 +45,7 @@ impl Shrinker<'_, '_, '_> {
     }
 
     fn kinds(&self) -> Vec<usize> {
-        let kind = |&it| self.lab.drawn.as_ref().map_or(0, |drawn| drawn.datum(it).index());
+        let kind = |&it| self.executor.drawn.as_ref().map_or(0, |drawn| drawn.datum(it).index());
         self.fault.word.iter().map(kind).collect()
     }
 
@@ -73,7 +73,7 @@ impl Shrinker<'_, '_, '_> {
             };
             let lowered = |step: usize| match shape.map_numbers(&walk[step], &less) {
                 action if action != walk[step] && shape.admits(&action) => {
-                    symbol(self.lab, &action)
+                    symbol(self.executor, &action)
                 }
                 _ => word[step],
             };
@@ -95,9 +95,9 @@ impl Shrinker<'_, '_, '_> {
             let action = Datum::Variant(walk[earlier].index(), walk[later].parts().to_vec());
             shape.admits(&action).then_some((earlier, later, action))
         });
-        let folded = |lab: &mut Lab, (earlier, later, action): &(usize, usize, Datum)| {
+        let folded = |executor: &mut Executor, (earlier, later, action): &(usize, usize, Datum)| {
             let mut folded = splice(&word, &(*later..later + 1), &[]);
-            folded[*earlier] = symbol(lab, action);
+            folded[*earlier] = symbol(executor, action);
             folded
         };
         self.take_first(folds, folded).is_some()
@@ -121,10 +121,10 @@ impl Shrinker<'_, '_, '_> {
     }
 
     fn samples(&mut self) -> Word {
-        let all = Palette::full().actions(&self.shape);
+        let all = SampleValues::full().actions(&self.shape);
         let by_kind = all.chunk_by(|a, b| a.index() == b.index());
         let few = by_kind.flat_map(|kind| kind.iter().take(SAMPLES_PER_KIND));
-        few.map(|action| symbol(self.lab, action)).collect()
+        few.map(|action| symbol(self.executor, action)).collect()
     }
 
     /// Drops a step or two, and changes a few of the others at random.
@@ -135,9 +135,9 @@ impl Shrinker<'_, '_, '_> {
         }
         let samples = self.samples();
         let slots = Vec::from_iter(walk.iter().map(|action| shape.slots(action)));
-        let mut dice = Dice::plain();
-        walk.iter().for_each(|action| dice.note(&shape, action));
-        let edited = |lab: &mut Lab, _: &usize| {
+        let mut generator = ArgumentGenerator::plain();
+        walk.iter().for_each(|action| generator.note(&shape, action));
+        let edited = |executor: &mut Executor, _: &usize| {
             let mut steps = Vec::from_iter(word.iter().copied().enumerate());
             for _ in 0..if word.len() > 3 && random.one_in(4) { 2 } else { 1 } {
                 steps.remove(random.below(steps.len()));
@@ -149,8 +149,8 @@ impl Shrinker<'_, '_, '_> {
                     (0 | 1, _) => steps.swap(at, other),
                     (2, _) | (_, None) => steps[at].1 = samples[random.below(samples.len())],
                     (_, Some(slot)) => {
-                        let value = dice.draw(slot.shape(&shape), random);
-                        steps[at].1 = symbol(lab, &slot.set(&walk[step], value));
+                        let value = generator.draw(slot.shape(&shape), random);
+                        steps[at].1 = symbol(executor, &slot.set(&walk[step], value));
                     }
                 }
             }

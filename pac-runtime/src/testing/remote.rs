@@ -5,20 +5,20 @@ use super::site::Site;
 use crate::Error;
 use crate::assess::{Plan, Revision};
 use crate::options::Options;
+use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
 use crate::system::{Answers, Local};
-use crate::twin::{TWIN_VARIABLE, TwinCommand};
 use std::env;
 use std::sync::Arc;
 
 /// `Some` if this process is only to answer sequences, and has done so.
 pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
-    env::var(TWIN_VARIABLE).ok().filter(|test| *test == site.name)?;
-    let (seed, variation) = crate::twin::conditions().unwrap_or_default();
+    env::var(REMOTE_VARIABLE).ok().filter(|test| *test == site.name)?;
+    let (seed, variation) = crate::remote::conditions().unwrap_or_default();
     let options = Options { seed, ..plan.options.clone() };
     let mut local =
         Local::in_world(Arc::clone(&plan.source), &options, variation.world(&options, false))
             .map_err(|error| error.to_string());
-    let served = crate::twin::serve(|sequences| {
+    let served = crate::remote::serve(|sequences| {
         local
             .as_mut()
             .map_err(|error| error.clone())?
@@ -28,26 +28,28 @@ pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
     Some(served.map_err(|error| error.to_string()))
 }
 
-pub(super) fn of_this_build(site: &Site) -> Option<TwinCommand> {
+pub(super) fn of_this_build(site: &Site) -> Option<RemoteCommand> {
     let program = site.gated.then(super::site::binary)?;
-    Some(protocol::answering(&site.name, TwinCommand { program, ..TwinCommand::default() }))
+    Some(protocol::answering(&site.name, RemoteCommand { program, ..RemoteCommand::default() }))
 }
 
 pub(super) fn of_revision(
     site: &Site,
-    Against { revision, twins }: &Against,
+    Against { revision, remotes }: &Against,
 ) -> Result<Revision, Error> {
     let binary = super::site::binary();
-    let twin = twins.iter().find(|twin| binary.file_name().is_some_and(|name| *name == *twin.of));
-    let twin = twin.ok_or_else(|| {
+    let remote =
+        remotes.iter().find(|remote| binary.file_name().is_some_and(|name| *name == *remote.of));
+    let remote = remote.ok_or_else(|| {
         Error::Options(format!("{} was not built at {revision}", binary.display()))
     })?;
-    let variables = twin.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone())));
-    let twin = TwinCommand {
-        program: twin.program.clone(),
-        arguments: twin.arguments.clone(),
-        directory: Some(twin.directory.clone()),
+    let variables =
+        remote.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone())));
+    let remote = RemoteCommand {
+        program: remote.program.clone(),
+        arguments: remote.arguments.clone(),
+        directory: Some(remote.directory.clone()),
         variables: variables.collect(),
     };
-    Ok(Revision { name: revision.clone(), twin: protocol::answering(&site.name, twin) })
+    Ok(Revision { name: revision.clone(), remote: protocol::answering(&site.name, remote) })
 }

@@ -1,9 +1,9 @@
-//! A smaller system, seen within the real one: some of its actions, and the gists of its replies.
+//! A smaller system, seen within the real one: some of its actions, and the reply classes of its replies.
 
-use super::{Halt, Lab};
-use crate::model::{Gists, Label, Symbol, Tree, Word};
+use super::{Executor, Stop};
+use crate::model::{Label, ReplyClasses, Symbol, Tree, Word};
 
-pub(super) struct Lens {
+pub(super) struct SubAlphabet {
     /// The real action for each of the smaller system's.
     symbols: Word,
     /// The real steps that come before each of its sequences.
@@ -12,16 +12,16 @@ pub(super) struct Lens {
     other: Tree,
 }
 
-impl Lens {
+impl SubAlphabet {
     pub(super) fn action_count(&self) -> usize {
         self.symbols.len()
     }
 }
 
-impl Lab<'_> {
+impl Executor<'_> {
     /// Decides, from what has been seen, which outputs are only data.
-    pub fn settle_gists(&mut self) {
-        self.gists = Gists::new(&self.tree, &self.vocabulary, &self.kinds);
+    pub fn settle_reply_classes(&mut self) {
+        self.reply_classes = ReplyClasses::new(&self.tree, &self.vocabulary, &self.kinds);
     }
 
     /// Does `work` on a system that has only these actions, numbered from 0, and a tree of its own.
@@ -35,27 +35,36 @@ impl Lab<'_> {
     ) -> T {
         let empty = Tree::new(self.form());
         let other = std::mem::replace(&mut self.tree, empty);
-        self.lens = Some(Lens { symbols: symbols.to_vec(), start: start.to_vec(), other });
+        self.sub_alphabet =
+            Some(SubAlphabet { symbols: symbols.to_vec(), start: start.to_vec(), other });
         let result = work(self);
-        if let Some(lens) = self.lens.take() {
-            self.tree = lens.other;
+        if let Some(sub_alphabet) = self.sub_alphabet.take() {
+            self.tree = sub_alphabet.other;
         }
         result
     }
 
     /// The real system's action.
     pub fn real(&self, symbol: Symbol) -> Symbol {
-        self.lens.as_ref().map_or(symbol, |lens| lens.symbols[symbol.index()])
+        self.sub_alphabet
+            .as_ref()
+            .map_or(symbol, |sub_alphabet| sub_alphabet.symbols[symbol.index()])
     }
 
     fn swap_trees(&mut self) {
-        if let Some(lens) = &mut self.lens {
-            std::mem::swap(&mut self.tree, &mut lens.other);
+        if let Some(sub_alphabet) = &mut self.sub_alphabet {
+            std::mem::swap(&mut self.tree, &mut sub_alphabet.other);
         }
     }
 
-    pub(super) fn execute_through_lens(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
-        let start = self.lens.as_ref().map_or(Word::new(), |lens| lens.start.clone());
+    pub(super) fn execute_through_sub_alphabet(
+        &mut self,
+        words: &[Word],
+    ) -> Result<Vec<Vec<Label>>, Stop> {
+        let start = self
+            .sub_alphabet
+            .as_ref()
+            .map_or(Word::new(), |sub_alphabet| sub_alphabet.start.clone());
         let real = |word: &Word| {
             start.iter().copied().chain(word.iter().map(|&it| self.real(it))).collect()
         };
@@ -68,7 +77,7 @@ impl Lab<'_> {
             // The empty sequence may have a verdict too.
             let replied =
                 if case.word.is_empty() { &[Symbol(0)] } else { self.form().replied(&case.word) };
-            self.take_gists(replied, &mut case.answer);
+            self.take_reply_classes(replied, &mut case.answer);
             if self.form().answers_prefixes() {
                 case.answer.drain(..start.len().min(case.answer.len()));
             }
@@ -79,10 +88,10 @@ impl Lab<'_> {
         Ok(answers)
     }
 
-    pub(super) fn take_gists(&mut self, word: &[Symbol], labels: &mut [Label]) {
+    pub(super) fn take_reply_classes(&mut self, word: &[Symbol], labels: &mut [Label]) {
         if !self.vocabulary.outputs().is_empty() {
             for (label, &symbol) in labels.iter_mut().zip(word) {
-                *label = self.gists.of(&self.vocabulary, symbol, *label);
+                *label = self.reply_classes.of(&self.vocabulary, symbol, *label);
             }
         }
     }

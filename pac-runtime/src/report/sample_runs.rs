@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Specimens {
+pub struct SampleRuns {
     /// The path of the actions' type, for a driver in Rust.
     pub action_type: Option<String>,
     /// The source of the view's expression, or of each part of its tuple.
@@ -13,7 +13,7 @@ pub struct Specimens {
     /// Each different action and view, for the walks to refer to.
     pub actions: Vec<String>,
     pub views: Vec<String>,
-    pub walks: Vec<Specimen>,
+    pub walks: Vec<SampleRun>,
     /// In any execution, and not only in these.
     pub never_succeeded: Vec<String>,
     /// One of them ended in what would have been a fault.
@@ -22,14 +22,14 @@ pub struct Specimens {
     pub witness: Vec<WitnessStep>,
     /// The part of a large system that closes. It knows nothing of the other actions.
     #[serde(default, with = "crate::store::model")]
-    pub outline: Option<Model>,
+    pub control_model: Option<Model>,
     /// A closed model that was learned, without the deeper checks, after a rule was broken.
     #[serde(default, with = "crate::store::model")]
     pub sketch: Option<Model>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Specimen {
+pub struct SampleRun {
     pub actions: Vec<u32>,
     pub outcomes: Vec<Outcome>,
     /// Before each step, and after the last.

@@ -24,7 +24,7 @@ struct Paints {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Palette {
+pub struct SampleValues {
     /// Those that are known to matter.
     slots: BTreeMap<Slot, Paints>,
     /// Every argument is taken to matter.
@@ -47,13 +47,13 @@ impl Shape {
             Self::Real(reals) => reals.samples().into_iter().map(Datum::real).collect(),
             Self::List { item, len, .. } => {
                 let items = item.samples();
-                let lens = len.samples().into_iter().cycle().take(3).enumerate();
+                let sub_alphabet = len.samples().into_iter().cycle().take(3).enumerate();
                 let list = |(nth, len): (usize, i128)| {
                     Datum::List(
                         items.iter().cycle().skip(nth + 1).take(len as usize).cloned().collect(),
                     )
                 };
-                lens.map(list).collect()
+                sub_alphabet.map(list).collect()
             }
             Self::Choice(variants) if variants[0].is_ordered => {
                 let ends = variants[0].fields[0].samples();
@@ -64,7 +64,7 @@ impl Shape {
                     [(1, 0), (0, 2), (1, 2), (0, 1), (2, 0), (0, 0)].into_iter().filter_map(range);
                 ranges.filter(|range| self.admits(range)).take(3).collect()
             }
-            _ => return Palette::full().actions(self),
+            _ => return SampleValues::full().actions(self),
         };
         samples.dedup();
         samples
@@ -108,7 +108,7 @@ impl Slot {
     }
 }
 
-impl Palette {
+impl SampleValues {
     pub fn full() -> Self {
         Self { is_full: true, ..Self::default() }
     }

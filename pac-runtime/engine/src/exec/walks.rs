@@ -1,33 +1,33 @@
-//! Executions with the gist of a reply for each step, whatever the form of the driver.
+//! Executions with the reply class of a reply for each step, whatever the form of the driver.
 
-use super::{Halt, Lab};
+use super::{Executor, Stop};
 use crate::model::{Case, Label, NodeId, Word};
 use crate::order::Order;
 
-impl Lab<'_> {
+impl Executor<'_> {
     /// Runs each word. In the sequence form, a step's reply is the verdict on the steps so far.
-    pub fn walk(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
+    pub fn walk(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
         let mut cases = if self.form().answers_prefixes() {
             self.observe(words)?
         } else {
             self.ask_each_prefix(words)?
         };
         for case in &mut cases {
-            self.take_gists(&case.word, &mut case.answer);
+            self.take_reply_classes(&case.word, &mut case.answer);
         }
         Ok(cases)
     }
 
-    fn ask_each_prefix(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
+    fn ask_each_prefix(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
         let refusal_ends = self.refuses_for_good();
         let mut cases = vec![Case::default(); words.len()];
         let mut nodes = vec![NodeId::ROOT; words.len()];
         let mut open: Vec<usize> = (0..words.len()).filter(|&at| !words[at].is_empty()).collect();
         let mut steps = 0;
         while !open.is_empty() {
-            let child = |lab: &Self, nodes: &[NodeId], at: usize| {
-                let child = lab.tree.child(nodes[at], words[at][steps]);
-                child.filter(|&child| lab.tree.label(child).is_known())
+            let child = |executor: &Self, nodes: &[NodeId], at: usize| {
+                let child = executor.tree.child(nodes[at], words[at][steps]);
+                child.filter(|&child| executor.tree.label(child).is_known())
             };
             let unknown = open.iter().filter(|&&at| child(self, &nodes, at).is_none());
             let mut prefixes: Vec<Word> = unknown.map(|&at| words[at][..=steps].to_vec()).collect();

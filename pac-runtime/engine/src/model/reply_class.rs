@@ -1,8 +1,8 @@
-//! The gist of a reply: its outcome, and as much of its output as seems to name something.
+//! The reply class of a reply: its outcome, and as much of its output as seems to name something.
 //!
 //! A system too large to close has no end of outputs either, so the approximate claim is about
-//! gists. A kind with few outputs, such as status codes, keeps them whole. Of others only the first
-//! word is kept, so `Some(7)` and `Some(8)` have one gist.
+//! reply classes. A kind with few outputs, such as status codes, keeps them whole. Of others only the first
+//! word is kept, so `Some(7)` and `Some(8)` have one reply class.
 
 use super::{Interner, Kind, Kinds, Label, NodeId, Symbol, Tree, Vocabulary};
 use crate::model::Outcome;
@@ -15,9 +15,9 @@ const MOST_WHOLE: usize = 32;
 /// A shorter run of letters is more likely data than a name.
 const SHORTEST_WORD: usize = 3;
 
-/// Gists are labels whose outputs are numbered apart from the vocabulary's.
+/// Reply classes are labels whose outputs are numbered apart from the vocabulary's.
 #[derive(Clone, Default)]
-pub struct Gists {
+pub struct ReplyClasses {
     words: Interner,
     /// For each output seen so far, the number of its first word; 0 for none.
     word_of_output: Vec<u32>,
@@ -42,7 +42,7 @@ enum Kept {
     Nothing,
 }
 
-impl Gists {
+impl ReplyClasses {
     pub fn new(tree: &Tree, vocabulary: &Vocabulary, kinds: &Kinds) -> Self {
         let mut this = Self {
             kinds: Symbol::all(vocabulary.actions().len()).map(|it| kinds.of(it)).collect(),
@@ -58,7 +58,7 @@ impl Gists {
         this
     }
 
-    /// Keeps less of the outputs that have turned out to be data, which voids their earlier gists.
+    /// Keeps less of the outputs that have turned out to be data, which voids their earlier reply classes.
     pub fn reconsider(&mut self) {
         self.kept = self.fitting();
     }
@@ -118,9 +118,10 @@ impl Gists {
         Label::new(outcome, label.ends(), word)
     }
 
-    pub fn reply(&self, gist: Label) -> Reply {
-        let reply = Reply::new(gist.outcome().unwrap_or(Outcome::Skipped)).ending(gist.ends());
-        match gist.output() {
+    pub fn reply(&self, reply_class: Label) -> Reply {
+        let reply = Reply::new(reply_class.outcome().unwrap_or(Outcome::Skipped))
+            .ending(reply_class.ends());
+        match reply_class.output() {
             0 => reply,
             word => reply.with_output(&self.words.texts()[word as usize - 1]),
         }
@@ -146,20 +147,21 @@ mod tests {
         let counts: Vec<Label> = (0..40).map(|nth| label(&nth.to_string())).collect();
         let read = ["Some(7)", "[\"print 'a'\"]", "7", "'a'", "100ms"].map(label);
 
-        let mut gists = Gists::new(&tree, &vocabulary, &Kinds::new(vocabulary.actions()));
+        let mut reply_classes =
+            ReplyClasses::new(&tree, &vocabulary, &Kinds::new(vocabulary.actions()));
         let mut said = |action, label| {
-            let gist = gists.of(&vocabulary, Symbol(action), label);
-            gists.reply(gist).to_string()
+            let reply_class = reply_classes.of(&vocabulary, Symbol(action), label);
+            reply_classes.reply(reply_class).to_string()
         };
         assert_eq!(read.map(|label| said(1, label)), ["ok: Some…", "ok: print…", "ok", "ok", "ok"]);
         assert_eq!(said(0, names[0]), "ok");
         assert_eq!(said(2, status), "ok: 503");
 
-        assert!(!gists.is_outgrown());
-        counts.iter().for_each(|&count| _ = gists.of(&vocabulary, Symbol(2), count));
-        assert!(gists.is_outgrown());
-        gists.reconsider();
-        let gist = gists.of(&vocabulary, Symbol(2), status);
-        assert_eq!(gists.reply(gist).to_string(), "ok");
+        assert!(!reply_classes.is_outgrown());
+        counts.iter().for_each(|&count| _ = reply_classes.of(&vocabulary, Symbol(2), count));
+        assert!(reply_classes.is_outgrown());
+        reply_classes.reconsider();
+        let reply_class = reply_classes.of(&vocabulary, Symbol(2), status);
+        assert_eq!(reply_classes.reply(reply_class).to_string(), "ok");
     }
 }

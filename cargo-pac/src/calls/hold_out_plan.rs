@@ -4,7 +4,7 @@ use super::gaps::Census;
 use super::player::{Actions, Played, Player};
 use super::traces::{Call, Subject, Trace};
 use anyhow::Result;
-use pac_engine::guards::{Guards, Lesson, Walk};
+use pac_engine::guards::{Guards, TrainingSet, Walk};
 use pac_engine::holdout::{Confusion, Metric, Predictor, Score};
 use pac_engine::model::{Case, Form, Kind, Kinds, Label, Machine, Symbol};
 use pac_engine::random::Random;
@@ -18,7 +18,7 @@ const LONGEST_BRANCH: usize = 12;
 /// Stands for 1 in a call's weight.
 const WHOLE: usize = 1 << 24;
 
-pub struct Exam {
+pub struct HoldOutPlan {
     /// Of the pilot, which the hold-out is drawn by, and has no part in.
     pub census: Census,
     /// For each method and outcome, a short way to it.
@@ -27,25 +27,29 @@ pub struct Exam {
     cases: Vec<Vec<Call>>,
 }
 
-impl Exam {
+impl HoldOutPlan {
     pub fn set(player: &mut Player, material: &Material, random: &mut Random) -> Result<Self> {
         let (pilot, hold_out) = material.walks.split_at(material.walks.len() / 2);
-        let mut exam = Self { census: Census::default(), starts: Vec::new(), cases: Vec::new() };
+        let mut hold_out_plan =
+            Self { census: Census::default(), starts: Vec::new(), cases: Vec::new() };
         let given = material.given.iter().map(|(_, actions)| actions.clone());
-        given.into_iter().try_for_each(|actions| exam.try_out(player, actions).map(drop))?;
+        given
+            .into_iter()
+            .try_for_each(|actions| hold_out_plan.try_out(player, actions).map(drop))?;
         let mut quiet = 0;
         for walk in pilot {
-            let is_new = exam.try_out(player, exam.steer(walk, material.max_len, random))?;
+            let is_new = hold_out_plan
+                .try_out(player, hold_out_plan.steer(walk, material.max_len, random))?;
             quiet = if is_new { 0 } else { quiet + 1 };
             if quiet == QUIET_WALKS {
                 break;
             }
         }
         for walk in hold_out {
-            let played = player.play(&exam.steer(walk, material.max_len, random))?;
-            exam.cases.extend(exam.pick(&played, random));
+            let played = player.play(&hold_out_plan.steer(walk, material.max_len, random))?;
+            hold_out_plan.cases.extend(hold_out_plan.pick(&played, random));
         }
-        Ok(exam)
+        Ok(hold_out_plan)
     }
 
     /// Half the walks go on from a start, so that what lies behind a rare success is reached.
@@ -139,17 +143,17 @@ impl Exam {
         let kinds = Rc::new(Kinds::of_calls(subject.methods.clone(), &named));
         let changes = |method| subject.effect(method).is_change();
         let blank = Machine::new(Form::Steps, 1, named.len());
-        let lesson = Lesson {
+        let training_set = TrainingSet {
             walks: &walks,
             is_scored: &Vec::from_iter(named.iter().map(|it| self.census.goes_both_ways(it.0))),
             is_picky: &Vec::from_iter(Kind::all(kinds.count()).map(changes)),
             kinds,
-            outline: &blank,
+            control_model: &blank,
             partial: &blank,
             thoroughness: 1,
             is_foreign: true,
         };
-        let guards = Guards::learn(&lesson, &mut Random::new(seed));
+        let guards = Guards::learn(&training_set, &mut Random::new(seed));
         Confusion::count(&cases, |case| guards.mistake(case).is_none())
     }
 }

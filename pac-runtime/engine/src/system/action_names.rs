@@ -5,13 +5,13 @@ use crate::model::Symbol;
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Default)]
-pub struct Roster {
+pub struct ActionNames {
     /// Those of the model's actions, which come first.
     modelled: Arc<[String]>,
     drawn: Arc<Mutex<Vec<String>>>,
 }
 
-impl Roster {
+impl ActionNames {
     pub fn new(modelled: &[String]) -> Self {
         Self { modelled: modelled.into(), drawn: Arc::default() }
     }

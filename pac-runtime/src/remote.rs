@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// Holds the name of the test that is to serve.
-pub const TWIN_VARIABLE: &str = "PAC_TWIN";
+pub const REMOTE_VARIABLE: &str = "PAC_TWIN";
 /// Holds its seed, and the numbers of its variations of surroundings and of seed.
 const CONDITIONS_VARIABLE: &str = "PAC_TWIN_CONDITIONS";
 const MARK: &str = "\u{1}pac twin ";
@@ -55,7 +55,7 @@ impl From<Sent> for Transcript {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct TwinCommand {
+pub struct RemoteCommand {
     pub program: PathBuf,
     pub arguments: Vec<String>,
     pub directory: Option<PathBuf>,
@@ -63,8 +63,8 @@ pub struct TwinCommand {
     pub variables: BTreeMap<String, Option<String>>,
 }
 
-pub struct Twin {
-    command: TwinCommand,
+pub struct RemoteDriver {
+    command: RemoteCommand,
     seed: u64,
     variation: Variation,
     scratch_parent: Option<PathBuf>,
@@ -78,15 +78,15 @@ struct Process {
     _temporary: Scratch,
 }
 
-impl Twin {
+impl RemoteDriver {
     /// It starts when it is first asked.
-    pub fn new(command: TwinCommand, options: &Options) -> Self {
+    pub fn new(command: RemoteCommand, options: &Options) -> Self {
         let (seed, scratch_parent) = (options.seed, options.scratch_parent.clone());
         Self { command, seed, variation: Variation::None, scratch_parent, process: None }
     }
 
     fn start(&self) -> io::Result<Process> {
-        let TwinCommand { program, arguments, directory, variables } = &self.command;
+        let RemoteCommand { program, arguments, directory, variables } = &self.command;
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         if let Some(directory) = directory {
@@ -116,7 +116,7 @@ impl Twin {
     }
 }
 
-/// The twin's side: the seed and the variation under which it is to run.
+/// The remote driver's side: the seed and the variation under which it is to run.
 pub fn conditions() -> Option<(u64, Variation)> {
     Some(match message::decode(std::env::var(CONDITIONS_VARIABLE).ok()?).ok()? {
         (seed, 0, 0) => (seed, Variation::None),
@@ -125,7 +125,7 @@ pub fn conditions() -> Option<(u64, Variation)> {
     })
 }
 
-impl Answers for Twin {
+impl Answers for RemoteDriver {
     fn restart(&mut self, variation: Variation) {
         (self.process, self.variation) = (None, variation);
     }
@@ -177,7 +177,7 @@ impl Drop for Process {
     }
 }
 
-/// The twin's side, until its input ends.
+/// The remote driver's side, until its input ends.
 pub fn serve(mut answer: impl FnMut(&[Vec<String>]) -> Answer) -> io::Result<()> {
     for line in io::stdin().lines() {
         let answer = answer(&message::decode::<Vec<_>>(line?)?);

@@ -5,7 +5,7 @@ use crate::system::Panic;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
-pub struct Tally {
+pub struct Statistics {
     pub executions: usize,
     pub steps: usize,
     /// Confirmed or not. Each has left a thread behind.
@@ -26,7 +26,7 @@ pub struct Tally {
     pub stray: Option<(Vec<String>, Panic)>,
 }
 
-impl Tally {
+impl Statistics {
     pub(super) fn new(actions: usize) -> Self {
         Self { succeeded: vec![false; actions], ..Self::default() }
     }

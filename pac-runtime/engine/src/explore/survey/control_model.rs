@@ -1,34 +1,34 @@
 //! The part of a system that does close: all that is left when the actions that make it large are
-//! set aside, and outputs are cut to their gists.
+//! set aside, and outputs are cut to their reply classes.
 //!
 //! Random walks never get through a long protocol. With a stack beside it, neither does closing,
 //! which is lost among the stack's depths. So the protocol is closed without the stack.
 
-use crate::explore::{Closer, Effort, Size, Stage};
-use crate::lab::{Halt, Lab};
+use crate::exec::{Executor, Stop};
+use crate::explore::{Effort, MealyLearner, Size, Stage};
 use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
 use crate::random::Random;
 
-pub(super) struct Outline {
+pub(super) struct ControlModel {
     /// Over all actions. One that it knows nothing of has no label, and changes nothing.
     pub machine: Machine,
     pub set_aside: Vec<Word>,
 }
 
-impl Outline {
+impl ControlModel {
     /// `size` is what closing the whole system found, if it was too large. `None` if what is left is a protocol that
-    /// is too large by itself. Halts if the budget runs out.
+    /// is too large by itself. Stops if the budget runs out.
     pub fn draw(
-        lab: &mut Lab,
+        executor: &mut Executor,
         effort: Effort,
         scenarios: &[Word],
         size: Option<&Size>,
         random: &mut Random,
-    ) -> Result<Option<Self>, Halt> {
+    ) -> Result<Option<Self>, Stop> {
         let (mut kept, mut set_aside): (Word, _) =
-            (Symbol::all(lab.action_count()).collect(), Vec::new());
+            (Symbol::all(executor.action_count()).collect(), Vec::new());
         // It may be only the outputs that are too many.
-        let mut size = size.filter(|_| lab.vocabulary.outputs().is_empty()).cloned();
+        let mut size = size.filter(|_| executor.vocabulary.outputs().is_empty()).cloned();
         loop {
             if let Some(size) = size {
                 if size.builders.is_empty() {
@@ -39,53 +39,55 @@ impl Outline {
                 kept.retain(|symbol| !set_aside.iter().any(|group: &Word| group.contains(symbol)));
             }
             if kept.is_empty() {
-                let machine = widened(lab, &Machine::new(lab.form(), 1, 0), &kept);
+                let machine = widened(executor, &Machine::new(executor.form(), 1, 0), &kept);
                 return Ok(Some(Self { machine, set_aside }));
             }
             let narrow = |word: &Word| {
                 word.iter().filter_map(|it| kept.binary_search(it).ok().map(Symbol::new)).collect()
             };
             let scenarios = scenarios.iter().map(narrow).collect();
-            let closure = lab.narrowed(&[], &kept, |lab| {
-                Closer::outlining(lab, effort, scenarios, random.fork()).close_unscored(lab)
+            let closure = executor.narrowed(&[], &kept, |executor| {
+                MealyLearner::outlining(executor, effort, scenarios, random.fork())
+                    .close_unscored(executor)
             })?;
             match closure.stage {
                 Stage::Settled => {
                     return Ok(Some(Self {
-                        machine: widened(lab, &closure.machine, &kept),
+                        machine: widened(executor, &closure.machine, &kept),
                         set_aside,
                     }));
                 }
-                Stage::Unclosed | Stage::Closed => return Err(Halt::Budget),
+                Stage::Unclosed | Stage::Closed => return Err(Stop::Budget),
                 _ => size = Some(closure.size),
             }
         }
     }
 
     /// The ways to the states that the kept actions reach once each group that was set aside has
-    /// had a step. A protocol may wait for data, and then the outline never enters it.
+    /// had a step. A protocol may wait for data, and then the control model never enters it.
     pub fn ways_with_data(
         &self,
-        lab: &mut Lab,
+        executor: &mut Executor,
         effort: Effort,
         random: &mut Random,
-    ) -> Result<Vec<Word>, Halt> {
+    ) -> Result<Vec<Word>, Stop> {
         let start: Word = self.set_aside.iter().map(|group| group[0]).collect();
         let is_kept = |symbol: &Symbol| !self.set_aside.iter().any(|group| group.contains(symbol));
-        let kept: Word = Symbol::all(lab.action_count()).filter(is_kept).collect();
-        if start.is_empty() || kept.is_empty() || lab.options.max_len.is_some() {
+        let kept: Word = Symbol::all(executor.action_count()).filter(is_kept).collect();
+        if start.is_empty() || kept.is_empty() || executor.options.max_len.is_some() {
             return Ok(Vec::new());
         }
-        if lab.execute(std::slice::from_ref(&start))?.concat().iter().any(|label| label.ends()) {
+        if executor.execute(std::slice::from_ref(&start))?.concat().iter().any(|label| label.ends())
+        {
             return Ok(Vec::new());
         }
-        let closure = lab.narrowed(&start, &kept, |lab| {
-            let mut closer = Closer::outlining(lab, effort, Vec::new(), random.fork());
-            closer.never_widen();
-            closer.close_unscored(lab)
+        let closure = executor.narrowed(&start, &kept, |executor| {
+            let mut mealy = MealyLearner::outlining(executor, effort, Vec::new(), random.fork());
+            mealy.never_widen();
+            mealy.close_unscored(executor)
         })?;
         if closure.stage == Stage::Unclosed {
-            return Err(Halt::Budget);
+            return Err(Stop::Budget);
         }
         let paths = Paths::new(&closure.machine, StateId::START);
         let real = |way: Word| {
@@ -96,10 +98,10 @@ impl Outline {
 }
 
 /// `machine`, which has only the actions `kept`, over them all.
-fn widened(lab: &Lab, machine: &Machine, kept: &[Symbol]) -> Machine {
-    let mut wide = Machine::new(machine.form(), machine.state_count(), lab.action_count());
+fn widened(executor: &Executor, machine: &Machine, kept: &[Symbol]) -> Machine {
+    let mut wide = Machine::new(machine.form(), machine.state_count(), executor.action_count());
     let sink = machine.rejecting_sink();
-    // Such as `Pop` with `Push` set aside: it is fatal in the outline, but need not be in the system.
+    // Such as `Pop` with `Push` set aside: it is fatal in the control model, but need not be in the system.
     let is_always_fatal = |&symbol: &Symbol| {
         machine.states().map(|state| machine.step(state, symbol)).all(|step| {
             !step.label.is_ok() && (step.target == StateId::DEAD || Some(step.target) == sink)

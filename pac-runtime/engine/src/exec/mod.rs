@@ -1,37 +1,37 @@
 //! The one door to the system. It counts executions against the budget, puts every answer in
-//! the observation tree, and turns what goes wrong into a [`Halt`].
+//! the observation tree, and turns what goes wrong into a [`Stop`].
 
 mod drawn;
-mod lens;
-mod peer;
 mod progress;
 mod record;
+mod reference;
 mod rules;
-mod tally;
+mod statistics;
+mod sub_alphabet;
 mod views;
 mod walks;
 
 pub use drawn::Drawn;
-pub use peer::Peer;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
-pub use tally::Tally;
+pub use reference::Reference;
+pub use statistics::Statistics;
 
-use crate::data::Palette;
-use crate::model::{Case, Form, Gists, Kinds, Label, Reply, Symbol, Tree, Vocabulary, Word};
+use crate::data::SampleValues;
+use crate::model::{Case, Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, Vocabulary, Word};
 use crate::options::{Clock, MOST_ACTIONS, Options};
 use crate::rules::Monitor;
 use crate::system::{
-    Breach, Execution, Failure, Journal, Panic, Pool, Replica, Roster, Source, Variation, Wants,
-    experiment, list_actions,
+    ActionNames, Breach, Execution, Failure, Journal, Panic, Pool, Replica, Source, Variation,
+    Wants, experiment, list_actions,
 };
 use crate::values::{Asked, MaskLearner, Rerun};
 use crate::{Error, text};
-use lens::Lens;
 use progress::Progress;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
+use sub_alphabet::SubAlphabet;
 use views::Views;
 
 /// Sequences run between two decisions. It does not depend on the number of threads, which is
@@ -41,7 +41,7 @@ pub const MOST_OUTPUTS: usize = 2_000;
 
 /// Why work stopped before it was done.
 #[derive(Debug)]
-pub enum Halt {
+pub enum Stop {
     Budget,
     TooManyStates,
     TooManyOutputs,
@@ -49,7 +49,7 @@ pub enum Halt {
     Error(Error),
 }
 
-impl Halt {
+impl Stop {
     /// For callers that handle faults and set no limit.
     pub fn into_error(self) -> Error {
         match self {
@@ -79,7 +79,7 @@ pub enum FaultKind {
     },
     /// The rule at this place.
     Broken(usize),
-    /// The answers of our system and of its peer, in words.
+    /// The answers of our system and of its reference, in words.
     Differs {
         ours: String,
         theirs: String,
@@ -99,39 +99,39 @@ pub struct Instruments {
     pub progress: Option<String>,
 }
 
-pub struct Lab<'o> {
+pub struct Executor<'o> {
     pub options: &'o Options,
     pub tree: Tree,
     pub vocabulary: Vocabulary,
-    pub tally: Tally,
+    pub statistics: Statistics,
     pub kinds: Rc<Kinds>,
-    /// Set by [`Self::settle_gists`].
-    pub gists: Gists,
+    /// Set by [`Self::settle_reply_classes`].
+    pub reply_classes: ReplyClasses,
     /// The answers in the latest execution, even if it ended in a fault.
     pub latest: Case,
     /// Set if the driver's arguments are drawn.
     pub drawn: Option<Drawn>,
     pub monitor: Monitor,
     /// It is asked every sequence too.
-    pub peer: Option<Peer>,
-    /// For reruns that are no part of the study, and that no budget counts.
+    pub reference: Option<Reference>,
+    /// For reruns that are no part of the pipeline, and that no budget counts.
     pub replica: Replica,
-    /// While this is set no panic halts, and one at this place gets this label.
+    /// While this is set no panic stops, and one at this place gets this label.
     pub tolerated: Option<(String, Label)>,
     /// What a shrinker's executions ask for: views, in case it is the view that panics.
     pub probing: Wants,
-    /// The number of executions at which work halts.
+    /// The number of executions at which work stops.
     limit: usize,
-    lens: Option<Lens>,
+    sub_alphabet: Option<SubAlphabet>,
     views: Views,
     source: Arc<dyn Source>,
-    roster: Roster,
+    action_names: ActionNames,
     pool: Pool,
     instruments: Instruments,
     progress: Progress,
 }
 
-impl<'o> Lab<'o> {
+impl<'o> Executor<'o> {
     pub fn new(
         source: Arc<dyn Source>,
         options: &'o Options,
@@ -139,31 +139,31 @@ impl<'o> Lab<'o> {
     ) -> Result<Self, Error> {
         progress::tell_missing_sandbox(options);
         let (names, shape) = list_actions(&*source)?;
-        let (vocabulary, roster, pool) = cast(&source, &names, options, instruments)?;
+        let (vocabulary, action_names, pool) = cast(&source, &names, options, instruments)?;
         let tree = Tree::new(source.form());
         let rules = options.rules.iter().map(|rule| rule.read(&names, shape.is_some()));
         let monitor = Monitor::new(rules.collect::<Result<_, _>>()?);
-        let drawn =
-            shape.map(|shape| Drawn::new(Rc::new(shape), Palette::full(), &names, tree.clone()));
+        let drawn = shape
+            .map(|shape| Drawn::new(Rc::new(shape), SampleValues::full(), &names, tree.clone()));
         Ok(Self {
             options,
             drawn: drawn.transpose()?,
             tree,
             monitor,
-            tally: Tally::new(names.len()),
+            statistics: Statistics::new(names.len()),
             kinds: Rc::new(Kinds::new(&names)),
-            gists: Gists::default(),
-            lens: None,
+            reply_classes: ReplyClasses::default(),
+            sub_alphabet: None,
             views: Views::default(),
             vocabulary,
             limit: options.execution_limit(),
             latest: Case::default(),
-            peer: None,
+            reference: None,
             replica: Replica::new(Arc::clone(&source), options),
             tolerated: None,
             probing: Wants { views: true, values: false },
             source,
-            roster,
+            action_names,
             pool,
             instruments: instruments.clone(),
             progress: Progress::new(instruments.progress.clone()),
@@ -175,7 +175,9 @@ impl<'o> Lab<'o> {
     }
 
     pub fn action_count(&self) -> usize {
-        self.lens.as_ref().map_or(self.vocabulary.actions().len(), Lens::action_count)
+        self.sub_alphabet
+            .as_ref()
+            .map_or(self.vocabulary.actions().len(), SubAlphabet::action_count)
     }
 
     pub fn max_len(&self) -> usize {
@@ -183,12 +185,12 @@ impl<'o> Lab<'o> {
     }
 
     pub fn remaining(&self) -> usize {
-        self.limit.saturating_sub(self.tally.executions)
+        self.limit.saturating_sub(self.statistics.executions)
     }
 
     /// Does `work` on a budget of its own, which may be a part of what remains, or go beyond it.
     pub fn spending<T>(&mut self, executions: usize, work: impl FnOnce(&mut Self) -> T) -> T {
-        let own = self.tally.executions.saturating_add(executions);
+        let own = self.statistics.executions.saturating_add(executions);
         let outer = std::mem::replace(&mut self.limit, own);
         let result = work(self);
         self.limit = outer;
@@ -204,7 +206,7 @@ impl<'o> Lab<'o> {
     pub fn beside_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let remaining = self.remaining();
         let result = self.unmetered(work);
-        self.limit = self.tally.executions.saturating_add(remaining);
+        self.limit = self.statistics.executions.saturating_add(remaining);
         result
     }
 
@@ -218,7 +220,7 @@ impl<'o> Lab<'o> {
 
     /// Tells the progress line what is happening, and how many executions are known to be left.
     pub fn announce(&mut self, phase: &'static str, left: usize) {
-        self.progress.plan(phase, self.tally.executions + left);
+        self.progress.plan(phase, self.statistics.executions + left);
     }
 
     /// Says now, where progress is shown, that there is a fault.
@@ -227,37 +229,39 @@ impl<'o> Lab<'o> {
     }
 
     /// Executes those of `words` that are within `max_len` and not yet answered by the tree.
-    pub fn ask(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
+    pub fn ask(&mut self, mut words: Vec<Word>) -> Result<(), Stop> {
         words.retain(|word| word.len() <= self.max_len() && !self.tree.knows(word));
         self.train(&words)
     }
 
     /// As [`Self::ask`], with no limit on executions or outputs.
-    pub fn complete(&mut self, mut words: Vec<Word>) -> Result<(), Halt> {
+    pub fn complete(&mut self, mut words: Vec<Word>) -> Result<(), Stop> {
         words.retain(|word| word.len() <= self.max_len() && !self.tree.knows(word));
-        self.unmetered(|lab| words.chunks(BATCH).try_for_each(|batch| lab.execute(batch).map(drop)))
+        self.unmetered(|executor| {
+            words.chunks(BATCH).try_for_each(|batch| executor.execute(batch).map(drop))
+        })
     }
 
     /// Executes every word, known or not, and gives the labels of each.
-    pub fn execute(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Halt> {
-        if self.lens.is_some() {
-            return self.execute_through_lens(words);
+    pub fn execute(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Stop> {
+        if self.sub_alphabet.is_some() {
+            return self.execute_through_sub_alphabet(words);
         }
         Ok(self.attempt(words)?.into_iter().map(|case| case.answer).collect())
     }
 
     /// As [`Self::execute`], with the system's views. A case holds only the steps that ran.
-    pub fn observe(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
+    pub fn observe(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
         self.perform(words, Wants { views: true, values: false })
     }
 
     /// As [`Self::observe`], with no views.
-    pub fn attempt(&mut self, words: &[Word]) -> Result<Vec<Case>, Halt> {
+    pub fn attempt(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
         self.perform(words, Wants::default())
     }
 
     /// Every reply to each word, with its value.
-    pub fn transcribe(&mut self, words: &[Word]) -> Result<Vec<Vec<Reply>>, Halt> {
+    pub fn transcribe(&mut self, words: &[Word]) -> Result<Vec<Vec<Reply>>, Stop> {
         let cases = self.perform(words, Wants { views: false, values: true })?;
         Ok(cases.iter().map(|case| self.replies(case)).collect())
     }
@@ -270,12 +274,12 @@ impl<'o> Lab<'o> {
         variations: &[Variation],
         sequences: &[Vec<String>],
         first: &[Vec<Reply>],
-    ) -> Result<Vec<bool>, Halt> {
+    ) -> Result<Vec<bool>, Stop> {
         let has_values = first.iter().flatten().any(|reply| reply.telling_value().is_some());
         let matters = |it: &&Variation| has_values || matches!(it, Variation::Seed(_));
         let variations = Vec::from_iter(variations.iter().filter(matters).copied());
         let reruns =
-            experiment(&mut self.replica, &variations, sequences, first).map_err(Halt::Error)?;
+            experiment(&mut self.replica, &variations, sequences, first).map_err(Stop::Error)?;
         let runs: Vec<(Asked, &[Reply], &[Rerun])> = (0..sequences.len())
             .map(|nth| (Asked(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..]))
             .collect();
@@ -291,7 +295,7 @@ impl<'o> Lab<'o> {
         self.source.can_be_viewed().then_some(!self.views.is_empty())
     }
 
-    pub fn perform(&mut self, words: &[Word], wants: Wants) -> Result<Vec<Case>, Halt> {
+    pub fn perform(&mut self, words: &[Word], wants: Wants) -> Result<Vec<Case>, Stop> {
         let allowed = words.len().min(self.remaining());
         let mut cases = Vec::with_capacity(allowed);
         while cases.len() < allowed {
@@ -304,27 +308,27 @@ impl<'o> Lab<'o> {
                 }
                 cases.push(self.record(word, execution)?);
             }
-            self.check_with_peer(&mut cases[done..], wants)?;
+            self.check_with_reference(&mut cases[done..], wants)?;
         }
         if allowed < words.len() {
-            return Err(Halt::Budget);
+            return Err(Stop::Budget);
         }
         Ok(cases)
     }
 
-    /// Values that only the peer needed are dropped after it.
-    fn check_with_peer(&mut self, cases: &mut [Case], wants: Wants) -> Result<(), Halt> {
+    /// Values that only the reference needed are dropped after it.
+    fn check_with_reference(&mut self, cases: &mut [Case], wants: Wants) -> Result<(), Stop> {
         if self.tolerated.is_none() {
-            self.consult_peer(cases)?;
+            self.consult_reference(cases)?;
         }
         cases.iter_mut().filter(|_| !wants.values).for_each(|case| case.values = Vec::new());
         Ok(())
     }
 
     /// Exploration calls this between batches. A hold-out does not: its size is fixed.
-    pub fn check_outputs(&self) -> Result<(), Halt> {
-        if self.lens.is_none() && self.vocabulary.outputs().len() > MOST_OUTPUTS {
-            Err(Halt::TooManyOutputs)
+    pub fn check_outputs(&self) -> Result<(), Stop> {
+        if self.sub_alphabet.is_none() && self.vocabulary.outputs().len() > MOST_OUTPUTS {
+            Err(Stop::TooManyOutputs)
         } else {
             Ok(())
         }
@@ -334,15 +338,15 @@ impl<'o> Lab<'o> {
     ///
     /// A static such as `LazyLock<Instant>` keeps the time at which it was first used. This makes that
     /// the start of the clock, whatever the seed. [`Local`](crate::system::Local) does the same.
-    pub fn initialise_statics(&mut self) -> Result<(), Halt> {
+    pub fn initialise_statics(&mut self) -> Result<(), Stop> {
         let actions =
             Symbol::all(self.action_count()).filter(|_| self.options.clock != Clock::Real);
         let words = Vec::from_iter(actions.map(|symbol| vec![symbol]));
-        self.beside_budget(|lab| lab.attempt(&words)).map(drop)
+        self.beside_budget(|executor| executor.attempt(&words)).map(drop)
     }
 
     /// Executes every word, to learn from it.
-    pub fn train(&mut self, words: &[Word]) -> Result<(), Halt> {
+    pub fn train(&mut self, words: &[Word]) -> Result<(), Stop> {
         words
             .chunks(BATCH)
             .try_for_each(|batch| self.execute(batch).and_then(|_| self.check_outputs()))
@@ -352,14 +356,16 @@ impl<'o> Lab<'o> {
     pub fn probe(&mut self, word: &Word, timeout: Duration) -> Option<Fault> {
         let wants = self.probing;
         let execution = self.run_one(word, wants, timeout);
-        match self.record(word, execution).and_then(|case| self.check_with_peer(&mut [case], wants))
+        match self
+            .record(word, execution)
+            .and_then(|case| self.check_with_reference(&mut [case], wants))
         {
-            Err(Halt::Fault(fault)) => Some(fault),
+            Err(Stop::Fault(fault)) => Some(fault),
             _ => None,
         }
     }
 
-    /// Runs each word for a person to look at. Nothing is counted or learned, and nothing halts;
+    /// Runs each word for a person to look at. Nothing is counted or learned, and nothing stops;
     /// but a failure ends the list.
     pub fn inspect(&mut self, words: &[Word], wants: Wants) -> Vec<Execution> {
         let mut executions: Vec<Execution> = Vec::new();
@@ -385,13 +391,13 @@ impl<'o> Lab<'o> {
     }
 
     fn run(&mut self, words: &[Word], wants: Wants, timeout: Duration) -> Vec<Execution> {
-        let Self { pool, progress, tally, tolerated, options, peer, .. } = self;
+        let Self { pool, progress, statistics, tolerated, options, reference, .. } = self;
         let any = [String::new()];
         let expected = if tolerated.is_some() { &any } else { &options.expected_panics[..] };
-        let values = options.has_values && (wants.values || peer.is_some());
-        progress.tick(tally.executions);
+        let values = options.has_values && (wants.values || reference.is_some());
+        progress.tick(statistics.executions);
         pool.run(words, Wants { values, ..wants }, expected, timeout, &mut |finished| {
-            progress.tick(tally.executions + finished)
+            progress.tick(statistics.executions + finished)
         })
     }
 
@@ -406,20 +412,20 @@ fn cast(
     names: &[String],
     options: &Options,
     instruments: &Instruments,
-) -> Result<(Vocabulary, Roster, Pool), Error> {
-    let (vocabulary, roster) = (alphabet(names)?, Roster::new(names));
+) -> Result<(Vocabulary, ActionNames, Pool), Error> {
+    let (vocabulary, action_names) = (alphabet(names)?, ActionNames::new(names));
     let journal = instruments
         .journal
         .as_ref()
         .map(|path| Journal::create(path, names).map_err(|error| Error::file(path, error)));
     let pool = Pool::new(
         Arc::clone(source),
-        roster.clone(),
+        action_names.clone(),
         options,
         Variation::None.world(options, true),
         journal.transpose()?,
     );
-    Ok((vocabulary, roster, pool))
+    Ok((vocabulary, action_names, pool))
 }
 
 fn alphabet(names: &[String]) -> Result<Vocabulary, Error> {

@@ -1,6 +1,6 @@
 //! Asks a model how the rules could be broken.
 
-use super::{Drawn, Lab};
+use super::{Drawn, Executor};
 use crate::data::Datum;
 use crate::model::{Label, Machine, Symbol, Word};
 use crate::rules::{Pattern, Roles, way_to_break};
@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 /// Of one sample, for each argument.
 const MOST_VARIATIONS: usize = 256;
 
-impl Lab<'_> {
+impl Executor<'_> {
     /// For each rule that `machine` breaks within `max_len`, its place and a shortest way to.
     pub fn ways_to_break(&mut self, machine: &Machine) -> Vec<(usize, Word)> {
         if self.monitor.rules.is_empty() {
@@ -21,8 +21,8 @@ impl Lab<'_> {
 
     /// As [`Self::ways_to_break`], where `real` has the action for each of the machine's.
     pub fn ways_through(&mut self, machine: &Machine, real: &[Symbol]) -> Vec<(usize, Word)> {
-        // Under a lens, an output is a gist, which has no text.
-        let (has_outputs, max_len) = (self.lens.is_none(), self.max_len());
+        // Under a sub-alphabet, an output is a reply class, which has no text.
+        let (has_outputs, max_len) = (self.sub_alphabet.is_none(), self.max_len());
         let mut ways = Vec::new();
         for (nth, watched) in self.monitor.in_focus() {
             let rule = watched.rule.clone();
@@ -37,18 +37,18 @@ impl Lab<'_> {
     }
 
     /// Runs those ways. Either a rule is broken, or the tree now shows the model to be wrong.
-    pub fn challenge(&mut self, machine: &Machine) -> Result<(), super::Halt> {
+    pub fn challenge(&mut self, machine: &Machine) -> Result<(), super::Stop> {
         let ways = self.ways_to_break(machine);
         self.ask(ways.into_iter().map(|(_, way)| way).collect())
     }
 
     /// The samples, with each value that a rule spells in place of each argument that can take it.
     pub fn spelt_actions(&self) -> Vec<Datum> {
-        let Some(Drawn { shape, palette, .. }) = &self.drawn else { return Vec::new() };
+        let Some(Drawn { shape, sample_values, .. }) = &self.drawn else { return Vec::new() };
         let patterns = self.monitor.rules.iter().flat_map(|watched| watched.rule.patterns());
         let (literals, mut spelt) =
             (Vec::from_iter(patterns.flat_map(Pattern::literals)), BTreeSet::new());
-        for action in palette.actions(shape).iter().filter(|_| !literals.is_empty()) {
+        for action in sample_values.actions(shape).iter().filter(|_| !literals.is_empty()) {
             let mut variations = vec![action.clone()];
             for slot in shape.slots(action) {
                 let values: Vec<Datum> =
@@ -72,7 +72,8 @@ impl Lab<'_> {
     pub fn with_drawn_roles(&mut self, machine: &Machine) -> (Machine, Word) {
         let mut columns: Vec<(Symbol, Symbol)> = machine.symbols().map(|it| (it, it)).collect();
         let mut seen = BTreeSet::new();
-        for symbol in Symbol::all(self.tally.succeeded.len()).filter(|_| self.drawn.is_some()) {
+        for symbol in Symbol::all(self.statistics.succeeded.len()).filter(|_| self.drawn.is_some())
+        {
             let Self { monitor, vocabulary, .. } = self;
             let roles: Vec<Roles> = monitor
                 .rules

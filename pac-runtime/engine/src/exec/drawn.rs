@@ -1,8 +1,8 @@
 //! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
 
-use super::{Lab, Tally, Views};
-use crate::data::{Datum, Palette, Shape};
-use crate::model::{Gists, Kinds, Symbol, Tree, Word};
+use super::{Executor, Statistics, Views};
+use crate::data::{Datum, SampleValues, Shape};
+use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word};
 use crate::system::in_order_of_name;
 use crate::{Error, text};
 use std::collections::BTreeSet;
@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 pub struct Drawn {
     pub shape: Rc<Shape>,
-    pub palette: Palette,
+    pub sample_values: SampleValues,
     /// By symbol.
     data: Vec<Datum>,
     /// The executions that have an action from outside the model.
@@ -21,7 +21,7 @@ pub struct Drawn {
 impl Drawn {
     pub(super) fn new(
         shape: Rc<Shape>,
-        palette: Palette,
+        sample_values: SampleValues,
         names: &[String],
         tree: Tree,
     ) -> Result<Self, Error> {
@@ -29,7 +29,7 @@ impl Drawn {
             shape.parse(name).ok_or_else(|| Error::Driver(format!("the name `{}` can't be read back; give each listed value in it `Debug` text of its own", text::printable(name))))
         };
         let data = names.iter().map(read).collect::<Result<_, _>>()?;
-        Ok(Self { shape, palette, data, tree, views: Views::default() })
+        Ok(Self { shape, sample_values, data, tree, views: Views::default() })
     }
 
     pub fn datum(&self, symbol: Symbol) -> &Datum {
@@ -43,26 +43,28 @@ impl Drawn {
             Some(_) => {
                 Err(format!("an argument of `{shown}` is outside its type, `range` or `len`"))
             }
-            None => Err(text::unknown_action(name, &Palette::default().names(&self.shape))),
+            None => Err(text::unknown_action(name, &SampleValues::default().names(&self.shape))),
         }
     }
 }
 
-impl Lab<'_> {
+impl Executor<'_> {
     /// Makes these samples the model's actions. Every symbol and answer so far is forgotten.
-    pub fn repaint(&mut self, palette: Palette) -> Result<(), Error> {
+    pub fn set_sample_values(&mut self, sample_values: SampleValues) -> Result<(), Error> {
         let Some(shape) = self.drawn.as_ref().map(|drawn| Rc::clone(&drawn.shape)) else {
             return Ok(());
         };
-        let names = in_order_of_name(palette.names(&shape));
-        (self.vocabulary, self.roster, self.pool) =
+        let names = in_order_of_name(sample_values.names(&shape));
+        (self.vocabulary, self.action_names, self.pool) =
             super::cast(&self.source, &names, self.options, &self.instruments)?;
-        (self.tree, self.views, self.gists) =
-            (Tree::new(self.form()), Views::default(), Gists::default());
+        (self.tree, self.views, self.reply_classes) =
+            (Tree::new(self.form()), Views::default(), ReplyClasses::default());
         self.monitor.forget_symbols();
-        self.tally =
-            Tally { succeeded: vec![false; names.len()], ..std::mem::take(&mut self.tally) };
-        let drawn = Drawn::new(shape, palette, &names, self.tree.clone())?;
+        self.statistics = Statistics {
+            succeeded: vec![false; names.len()],
+            ..std::mem::take(&mut self.statistics)
+        };
+        let drawn = Drawn::new(shape, sample_values, &names, self.tree.clone())?;
         let is_drawn = |symbol| !drawn.shape.slots(drawn.datum(symbol)).is_empty();
         self.kinds = Rc::new(Kinds::with_drawn(&names, is_drawn));
         self.drawn = Some(drawn);
@@ -70,8 +72,8 @@ impl Lab<'_> {
     }
 
     /// Whether the system tells apart more arguments than the model has samples for.
-    pub fn has_open_palette(&self) -> bool {
-        self.drawn.as_ref().is_some_and(|drawn| drawn.palette.is_open(&drawn.shape))
+    pub fn has_open_sample_values(&self) -> bool {
+        self.drawn.as_ref().is_some_and(|drawn| drawn.sample_values.is_open(&drawn.shape))
     }
 
     /// Empty if the driver's actions are all listed.
@@ -84,7 +86,7 @@ impl Lab<'_> {
 
     /// `actions` are of the driver's shape.
     pub fn word_of(&mut self, actions: &[Datum]) -> Word {
-        let Self { drawn: Some(drawn), vocabulary, roster, tally, .. } = self else {
+        let Self { drawn: Some(drawn), vocabulary, action_names, statistics, .. } = self else {
             return Word::new();
         };
         let symbol = |action: &Datum| {
@@ -92,8 +94,8 @@ impl Lab<'_> {
             let symbol = vocabulary.add_drawn(&name);
             if symbol.index() == drawn.data.len() {
                 drawn.data.push(action.clone());
-                tally.succeeded.push(false);
-                roster.add(name);
+                statistics.succeeded.push(false);
+                action_names.add(name);
             }
             symbol
         };
@@ -110,7 +112,7 @@ impl Lab<'_> {
 
     /// As [`Self::word`], with the model's action for each that is drawn.
     pub fn modelled_word(&self, names: &[impl AsRef<str>]) -> Result<Word, String> {
-        let Some(drawn @ Drawn { shape, palette, data, .. }) = &self.drawn else {
+        let Some(drawn @ Drawn { shape, sample_values, data, .. }) = &self.drawn else {
             return self
                 .vocabulary
                 .word(names)
@@ -118,7 +120,7 @@ impl Lab<'_> {
         };
         let modelled = &data[..self.vocabulary.actions().len()];
         let symbol = |name: &str| {
-            let action = palette.stand_in_for(shape, &drawn.read(name)?);
+            let action = sample_values.stand_in_for(shape, &drawn.read(name)?);
             let relative =
                 || modelled.iter().position(|it| shape.family(it) == shape.family(&action));
             Ok(Symbol::new(
@@ -130,7 +132,7 @@ impl Lab<'_> {
 
     /// The model's actions that never did, with any arguments.
     pub fn never_succeeded(&self) -> Vec<String> {
-        let (succeeded, actions) = (&self.tally.succeeded, self.vocabulary.actions());
+        let (succeeded, actions) = (&self.statistics.succeeded, self.vocabulary.actions());
         let family = |nth: usize| {
             self.drawn
                 .as_ref()

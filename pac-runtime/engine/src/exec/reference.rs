@@ -1,6 +1,6 @@
 //! Another system that must answer each sequence as ours does: a reference, or another revision.
 
-use super::{Fault, FaultKind, Halt, Lab};
+use super::{Executor, Fault, FaultKind, Stop};
 use crate::Error;
 use crate::model::{Case, Reply, Word};
 use crate::options::Randomness;
@@ -14,10 +14,10 @@ const RERUNS: u32 = 12;
 /// So many times in a run, a difference that a mask covers is looked into all the same.
 const MOST_DOUBTS: usize = 16;
 
-pub struct Peer {
+pub struct Reference {
     system: Box<dyn Answers>,
     /// It is our own driver, so a value that only one side gives is a difference too.
-    is_twin: bool,
+    is_remote: bool,
     /// How many sequences were compared.
     pub sequences: usize,
     /// What was seen to move, as values were compared.
@@ -36,12 +36,12 @@ pub struct Peer {
     doubts: usize,
 }
 
-impl Peer {
+impl Reference {
     pub fn reference(system: impl Answers + 'static) -> Self {
         let (learner, uncompared, random, excused, masked_pairs) = Default::default();
         Self {
             system: Box::new(system),
-            is_twin: false,
+            is_remote: false,
             sequences: 0,
             learner,
             uncompared,
@@ -54,8 +54,8 @@ impl Peer {
         }
     }
 
-    pub fn twin(system: impl Answers + 'static) -> Self {
-        Self { is_twin: true, ..Self::reference(system) }
+    pub fn remote(system: impl Answers + 'static) -> Self {
+        Self { is_remote: true, ..Self::reference(system) }
     }
 
     /// What reports say of the parts that were not compared.
@@ -81,7 +81,7 @@ impl Peer {
     fn agrees(&mut self, kind: &str, ours: &Reply, theirs: &Reply) -> bool {
         let mut is_alike = |texts: [Option<&str>; 2]| match texts {
             [a, b] if a == b => true,
-            [a, b] if self.is_twin || (a.is_some() && b.is_some()) => false,
+            [a, b] if self.is_remote || (a.is_some() && b.is_some()) => false,
             _ => {
                 self.uncompared.insert(kind.to_owned());
                 true
@@ -105,7 +105,7 @@ impl Peer {
         let differs = |&nth: &usize| {
             !others.get(nth).is_some_and(|other| self.agrees(&asked.kind(nth), &ours[nth], other))
         };
-        // Where we ended the sequence, so has a peer that agrees.
+        // Where we ended the sequence, so has a reference that agrees.
         let at_the_end = theirs
             .trouble
             .as_ref()
@@ -154,7 +154,7 @@ fn reruns(
     Ok(all?.into_iter().flatten().collect())
 }
 
-impl Lab<'_> {
+impl Executor<'_> {
     /// With their values, if the case has any.
     pub fn replies(&self, case: &Case) -> Vec<Reply> {
         let reply = |(nth, &label)| {
@@ -163,27 +163,28 @@ impl Lab<'_> {
         case.answer.iter().enumerate().filter_map(reply).collect()
     }
 
-    /// Halts at the first of `cases` that the peer answers otherwise.
-    pub(super) fn consult_peer(&mut self, cases: &[Case]) -> Result<(), Halt> {
-        let Some(mut peer) = self.peer.take() else { return Ok(()) };
-        let consulted = self.consult(&mut peer, cases);
-        self.peer = Some(peer);
+    /// Stops at the first of `cases` that the reference answers otherwise.
+    pub(super) fn consult_reference(&mut self, cases: &[Case]) -> Result<(), Stop> {
+        let Some(mut reference) = self.reference.take() else { return Ok(()) };
+        let consulted = self.consult(&mut reference, cases);
+        self.reference = Some(reference);
         consulted
     }
 
-    fn consult(&mut self, peer: &mut Peer, cases: &[Case]) -> Result<(), Halt> {
+    fn consult(&mut self, reference: &mut Reference, cases: &[Case]) -> Result<(), Stop> {
         let sequences: Vec<Vec<String>> =
             cases.iter().map(|case| self.vocabulary.names(&case.word)).collect();
         let mut done = 0;
         while done < cases.len() {
-            for theirs in peer.system.transcribe(&sequences[done..]).map_err(Halt::Error)? {
-                peer.sequences += 1;
-                self.tally.hangs += usize::from(matches!(theirs.trouble, Some(Trouble::Hang(_))));
-                peer.has_crashed |= theirs.trouble == Some(Trouble::Crash);
+            for theirs in reference.system.transcribe(&sequences[done..]).map_err(Stop::Error)? {
+                reference.sequences += 1;
+                self.statistics.hangs +=
+                    usize::from(matches!(theirs.trouble, Some(Trouble::Hang(_))));
+                reference.has_crashed |= theirs.trouble == Some(Trouble::Crash);
                 let found = self
-                    .settle(peer, &cases[done], &sequences[done], &theirs)
-                    .map_err(Halt::Error)?;
-                found.map_or(Ok(()), |fault| Err(Halt::Fault(fault)))?;
+                    .settle(reference, &cases[done], &sequences[done], &theirs)
+                    .map_err(Stop::Error)?;
+                found.map_or(Ok(()), |fault| Err(Stop::Fault(fault)))?;
                 done += 1;
             }
         }
@@ -196,25 +197,25 @@ impl Lab<'_> {
     /// moves, has changed.
     fn confirm(
         &mut self,
-        peer: &mut Peer,
+        reference: &mut Reference,
         asked: Asked,
         ours: &[Reply],
         theirs: &Transcript,
     ) -> Result<Option<usize>, Error> {
         let variations = Variation::series(RERUNS, self.options);
-        let others = reruns(&mut *peer.system, &variations, asked.1, &theirs.replies)?;
+        let others = reruns(&mut *reference.system, &variations, asked.1, &theirs.replies)?;
         let own = reruns(&mut self.replica, &variations, asked.1, ours)?;
         let runs = [(asked, &theirs.replies[..], &others[..]), (asked, ours, &own[..])];
-        let runs = &runs[..if peer.is_twin { 1 } else { 2 }];
-        peer.learner.learn(runs);
-        let Some(nth) = peer.difference(asked, ours, theirs) else { return Ok(None) };
+        let runs = &runs[..if reference.is_remote { 1 } else { 2 }];
+        reference.learner.learn(runs);
+        let Some(nth) = reference.difference(asked, ours, theirs) else { return Ok(None) };
         let mut random_steps: Vec<usize> = Vec::new();
         for (_, first, reruns) in runs {
             let diverging = reruns.iter().filter(|it| it.shows_random_outcome(first));
             random_steps.extend(diverging.map(|it| it.alike(first)));
         }
         if random_steps.contains(&nth) {
-            peer.random.insert(asked.kind(nth).into_owned());
+            reference.random.insert(asked.kind(nth).into_owned());
         }
         // After a random outcome, few reruns get as far as the difference, so nothing is known of it.
         if random_steps.iter().any(|&step| step <= nth) {
@@ -222,32 +223,32 @@ impl Lab<'_> {
         }
         // Where the date can't be varied, a second may have ended between our run and theirs.
         let has_caught_up = own.len() == variations.len() * RERUNS as usize
-            && own.iter().all(|it| peer.difference(asked, &it.replies, theirs).is_none());
+            && own.iter().all(|it| reference.difference(asked, &it.replies, theirs).is_none());
         Ok((!has_caught_up).then_some(nth))
     }
 
     fn settle(
         &mut self,
-        peer: &mut Peer,
+        reference: &mut Reference,
         case: &Case,
         names: &[String],
         theirs: &Transcript,
     ) -> Result<Option<Fault>, Error> {
         let (asked, ours) = (Asked(self.form(), names), self.replies(case));
-        let mut found = peer.difference(asked, &ours, theirs);
+        let mut found = reference.difference(asked, &ours, theirs);
         let may_be_chance = |nth: usize| {
             ours.get(nth).zip(theirs.replies.get(nth)).is_some_and(|(a, b)| {
                 a.outcome() == b.outcome() || self.options.random == Randomness::Seeded
             })
         };
-        let is_doubtful = |peer: &mut Peer| {
-            found.map_or_else(|| peer.doubts_a_mask(&ours, &theirs.replies), may_be_chance)
+        let is_doubtful = |reference: &mut Reference| {
+            found.map_or_else(|| reference.doubts_a_mask(&ours, &theirs.replies), may_be_chance)
         };
-        if !peer.is_trusting && is_doubtful(peer) {
-            found = self.confirm(peer, asked, &ours, theirs)?;
+        if !reference.is_trusting && is_doubtful(reference) {
+            found = self.confirm(reference, asked, &ours, theirs)?;
         }
         let Some(nth) = found else { return Ok(None) };
-        let [own, others] = peer.masked(asked, [&ours, &theirs.replies]);
+        let [own, others] = reference.masked(asked, [&ours, &theirs.replies]);
         let (ours, other) = Reply::describe_pair(own.get(nth), others.get(nth));
         let trouble = theirs.trouble.as_ref().filter(|_| nth >= theirs.replies.len());
         let theirs = trouble.map_or(other, |trouble| trouble.describe().to_owned());
