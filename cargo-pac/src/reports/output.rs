@@ -88,16 +88,16 @@ impl Output {
     }
 
     pub fn publish(&self, summary: &Summary) -> Result<()> {
-        self.respond(summary, None)
+        self.deliver(summary, None)
     }
 
     /// A result from outside any workspace. Its JSON is the one result, and its text has no table.
     pub fn publish_one(&self, result: &TestResult) -> Result<()> {
-        self.respond(&Summary::new(vec![result.clone()], Vec::new()), Some(result))
+        self.deliver(&Summary::new(vec![result.clone()], Vec::new()), Some(result))
     }
 
     /// One destination's failure does not cost the others their report.
-    fn respond(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
+    fn deliver(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
         exit::all_of([self.print(summary, alone), self.write(summary, alone)])
     }
 

@@ -152,7 +152,7 @@ impl Plan {
                 "lists its actions, but the driver's are drawn".to_owned()
             }
             None => {
-                executor.reference = Some(Reference::reference(reference));
+                executor.reference = Some(Reference::new(reference));
                 return Ok(executor);
             }
         };

@@ -37,7 +37,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn reference(system: impl Answers + 'static) -> Self {
+    pub fn new(system: impl Answers + 'static) -> Self {
         let (learner, uncompared, random, excused, masked_pairs) = Default::default();
         Self {
             system: Box::new(system),
@@ -55,7 +55,7 @@ impl Reference {
     }
 
     pub fn remote(system: impl Answers + 'static) -> Self {
-        Self { is_remote: true, ..Self::reference(system) }
+        Self { is_remote: true, ..Self::new(system) }
     }
 
     /// What reports say of the parts that were not compared.
