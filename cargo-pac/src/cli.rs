@@ -7,7 +7,6 @@ use anyhow::Result;
 use clap::builder::Styles;
 use clap::{ColorChoice, CommandFactory, Parser};
 use pac_runtime::__tooling::suite::DEFAULT_SUGGESTIONS;
-use std::ffi::OsString;
 
 /// Have I tested this stateful code enough? Runs the adequacy tests, aggregates them, and gates.
 #[derive(Parser)]
@@ -144,18 +143,7 @@ pub fn parse() -> Cli {
     if arguments.get(1).is_some_and(|first| first == "pac") {
         arguments.remove(1);
     }
-    as_filter(&arguments).unwrap_or_else(|| Cli::parse_from(arguments))
-}
-
-/// `init` and `explain` are filters too, wherever a test matches them.
-fn as_filter(arguments: &[OsString]) -> Option<Cli> {
-    let [program, name, flags @ ..] = arguments else { return None };
-    let reordered = [program].into_iter().chain(flags).cloned().chain(["--".into(), name.clone()]);
-    let filtered = Cli::try_parse_from(reordered)
-        .ok()
-        .filter(|it| (name == "init" || name == "explain") && it.command.is_none())?;
-    let is_no_command = Cli::try_parse_from(arguments).is_err();
-    (is_no_command || filtered.test.selects_any()).then_some(filtered)
+    Cli::parse_from(arguments)
 }
 
 impl Cli {

@@ -1,12 +1,14 @@
 //! The `cargo pac` command. It is a library only so that this project's tests and benchmarks can
 //! reach its readers; nothing here is promised.
 
+mod against;
 mod api;
 pub mod bounds;
 mod calls;
 mod cli;
 mod commands;
 pub mod diagram;
+mod existing;
 mod exit;
 mod explain;
 pub mod formats;
@@ -14,6 +16,7 @@ mod gate;
 mod init;
 mod interrupt;
 mod passive;
+mod paths;
 mod plain;
 mod reports;
 mod rustfmt;
@@ -26,7 +29,7 @@ use exit::Exit;
 pub fn main() -> Exit {
     let outcome = match workspace::launch::as_runner() {
         Some(noted) => noted.map(|()| Exit::Passed),
-        None => match workspace::as_compiler() {
+        None => match existing::as_compiler() {
             Some(compiled) => compiled.map(|status| std::process::exit(status)),
             None => cli::parse().run(),
         },

@@ -3,11 +3,12 @@
 use super::files::Files;
 use super::options;
 use super::written::Written;
+use crate::against::Revision;
 use crate::exit::{self, Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
 use crate::reports::{self, Output};
 use crate::terminal;
-use crate::workspace::{Revision, Selection, Session, Test, origin};
+use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::{Result, bail};
 use pac_runtime::__tooling::report::RESULT_VERSION;
 use pac_runtime::__tooling::store::is_ci;
@@ -225,15 +226,6 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
 }
 
 impl Args {
-    /// Whether the filter matches a test, or may: a failed build is for the run to report.
-    pub fn selects_any(&self) -> bool {
-        let Ok(metadata) = self.selection.metadata() else { return false };
-        let mut dependencies = metadata.packages.iter().flat_map(|package| &package.dependencies);
-        let tests = || Session::build_in(&self.selection, &metadata)?.tests();
-        dependencies.any(|it| it.name == "pac-runtime")
-            && !tests().is_ok_and(|tests| tests.is_empty())
-    }
-
     fn shaping_flags(&self) -> Vec<String> {
         let mut flags = self.selection.cargo.shaping();
         let seed = match self.running.seed {

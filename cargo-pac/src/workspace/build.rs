@@ -63,7 +63,7 @@ pub fn binaries(
     Ok((marked.into_iter().map(binary).collect::<Result<_>>()?, built))
 }
 
-pub(super) fn run(selection: &Selection) -> Result<Build> {
+pub fn run(selection: &Selection) -> Result<Build> {
     let mut cargo = selection
         .cargo
         .command(&["test", "--no-run", "--message-format=json-render-diagnostics"], "--profile");
@@ -84,7 +84,7 @@ pub(super) fn run(selection: &Selection) -> Result<Build> {
     Ok(messages.into_iter().collect())
 }
 
-pub(super) fn label(target: &Target) -> String {
+pub fn label(target: &Target) -> String {
     let kinds = [
         (target.is_bin(), "bin"),
         (target.is_test(), "test"),
@@ -99,7 +99,7 @@ pub(super) fn label(target: &Target) -> String {
 
 /// A binary holds its tests' names as text. One without the mark is never started, which matters
 /// for `harness = false` targets: they may ignore `--list` and do anything.
-pub(super) fn holds(executable: &Path, mark: &str) -> io::Result<bool> {
+pub fn holds(executable: &Path, mark: &str) -> io::Result<bool> {
     const CHUNK: u64 = 1 << 20;
     let (mut file, mut window) = (File::open(executable)?, Vec::new());
     while file.by_ref().take(CHUNK).read_to_end(&mut window)? > 0 {

@@ -1,7 +1,7 @@
 //! Runs each test in a process of its own, and accounts for every one.
 
 use super::process;
-use super::{Session, Test, origin, revision};
+use super::{Session, Test, origin};
 use crate::gate::{TestId, TestResult};
 use crate::terminal;
 use anyhow::{Result, anyhow};
@@ -52,7 +52,7 @@ impl Session<'_> {
         Ok(results?.into_iter().flatten().collect())
     }
 
-    pub(super) fn run_one(&self, test: &Test, bar: &ProgressBar) -> Result<TestResult> {
+    pub fn run_one(&self, test: &Test, bar: &ProgressBar) -> Result<TestResult> {
         let started = Instant::now();
         let ending = process::spawn(test, &self.request, bar)?;
         let seconds = started.elapsed().as_secs_f64();
@@ -63,10 +63,10 @@ impl Session<'_> {
         Ok(self.result_of(test, Response { seconds, ..response }))
     }
 
-    pub(super) fn result_of(&self, test: &Test, response: Response) -> TestResult {
+    pub fn result_of(&self, test: &Test, response: Response) -> TestResult {
         let Response { mut report, mut is_error, place, seconds, .. } = response;
         if let Some(against) = &self.request.against {
-            is_error |= revision::fail_if_uncompared(&mut report, against);
+            is_error |= crate::against::fail_if_uncompared(&mut report, against);
         }
         report.details.reproduce = Some(self.command_for(&test.id));
         let (file, line) = place

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub struct Test {
     pub id: TestId,
     pub ignored: bool,
-    pub(super) binary: Arc<Binary>,
+    pub binary: Arc<Binary>,
 }
 
 impl Session<'_> {
@@ -40,13 +40,13 @@ impl Session<'_> {
     }
 }
 
-pub(super) fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
+pub fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     let all = all_names(binary, flags)?;
     Ok(all.iter().filter_map(|name| Some(name.strip_suffix(MARK)?.to_owned())).collect())
 }
 
 /// Ordinary tests too, and with their marks.
-pub(super) fn all_names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
+pub fn all_names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     let failure = || format!("could not list the tests of {} ({})", binary.package, binary.target);
     let mut command = binary.launch.command();
     command.args(["--list", "--format", "terse"]).args(flags).stderr(Stdio::piped());

@@ -1,31 +1,26 @@
 //! Finds and runs a workspace's adequacy tests: build through cargo, list, then one process a test.
 
-mod attempt;
-mod build;
+pub mod attempt;
+pub mod build;
 mod coverage;
 mod crash;
 mod execute;
-mod existing;
-mod folders;
+pub mod folders;
 pub mod launch;
-mod list;
+pub mod list;
 mod nextest;
 pub mod origin;
-mod paths;
 mod process;
-mod recording;
-mod revision;
-mod runners;
+pub mod recording;
+pub mod runners;
 mod selection;
-mod stamps;
+pub mod stamps;
 mod stems;
 mod stored;
 mod suites;
-mod tape;
+pub mod tape;
 
-pub use existing::as_compiler;
 pub use list::Test;
-pub use revision::Revision;
 pub use selection::{CargoFlags, Selection};
 
 use crate::api::Build;
@@ -39,12 +34,12 @@ use std::sync::Arc;
 
 /// One build of the tests, and a private folder for what they leave.
 pub struct Session<'a> {
-    selection: &'a Selection,
-    build: Build,
-    binaries: Vec<Arc<Binary>>,
-    built: Vec<build::Built>,
-    root: PathBuf,
-    scratch: Scratch,
+    pub selection: &'a Selection,
+    pub build: Build,
+    pub binaries: Vec<Arc<Binary>>,
+    pub built: Vec<build::Built>,
+    pub root: PathBuf,
+    pub scratch: Scratch,
     pub request: Request,
 }
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Marks a folder of build output.
-pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
+pub const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
     let mut git = Command::new("git");
@@ -157,7 +157,7 @@ fn find_sources(folder: &Path, target: &Path, found: &mut Vec<PathBuf>) -> std::
 }
 
 /// Turns what `file!()` gave, which starts at the workspace, into a path from the repository's root.
-pub(super) fn in_repository(workspace: &Path, file: &str) -> Option<String> {
+pub fn in_repository(workspace: &Path, file: &str) -> Option<String> {
     let root = workspace.ancestors().find(|folder| folder.join(".git").exists());
     let root = fs::canonicalize(root.unwrap_or(workspace)).ok()?;
     relative(&root, &fs::canonicalize(workspace.join(file)).ok()?)

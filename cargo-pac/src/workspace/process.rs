@@ -16,7 +16,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-pub(super) struct Ending {
+pub struct Ending {
     pub status: ExitStatus,
     /// The last lines that it printed.
     pub output: Vec<String>,
@@ -25,7 +25,7 @@ pub(super) struct Ending {
 }
 
 /// The test's answer to `request`, if it left one.
-pub(super) fn answer<T: DeserializeOwned>(test: &Test, request: &Request) -> Result<Option<T>> {
+pub fn answer<T: DeserializeOwned>(test: &Test, request: &Request) -> Result<Option<T>> {
     let Ok(json) =
         std::fs::read_to_string(request.result_path(&test.binary.executable, &test.id.name))
     else {
@@ -36,7 +36,7 @@ pub(super) fn answer<T: DeserializeOwned>(test: &Test, request: &Request) -> Res
     Ok(Some(message.body))
 }
 
-pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result<Ending> {
+pub fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result<Ending> {
     let (reader, writer) = std::io::pipe()?;
     let mut command = test.binary.launch.command();
     command.args(["--exact", &format!("{}{MARK}", test.id.name), "--include-ignored", "--quiet"]);
@@ -60,7 +60,7 @@ pub(super) fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result
     Ok(Ending { status, output, is_summed_up })
 }
 
-pub(super) fn tell(bar: &ProgressBar, progress: &str) {
+pub fn tell(bar: &ProgressBar, progress: &str) {
     let label = match progress {
         _ if progress.contains(FAULT_NEWS) => "found",
         _ if progress.starts_with(NO_SANDBOX) => "warning",

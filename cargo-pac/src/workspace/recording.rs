@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Recorded {
-    pub(super) drivers: Vec<Test>,
-    pub(super) tapes: Vec<Tape>,
+    pub drivers: Vec<Test>,
+    pub tapes: Vec<Tape>,
 }
 
 impl Session<'_> {

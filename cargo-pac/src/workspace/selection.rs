@@ -150,7 +150,7 @@ impl CargoFlags {
         }
     }
 
-    pub(super) fn names_targets(&self) -> bool {
+    pub fn names_targets(&self) -> bool {
         self.lib || !self.bin.is_empty() || !self.test.is_empty()
     }
 
@@ -261,7 +261,7 @@ impl CargoFlags {
     }
 
     /// Every test target of one package, with those of its features and of `more` that apply to it.
-    pub(super) fn for_recording(&self, package: &Package, more: Option<&str>) -> Self {
+    pub fn for_recording(&self, package: &Package, more: Option<&str>) -> Self {
         let applies = |feature: &&str| match feature.split_once('/') {
             None => package.features.contains_key(*feature),
             Some((owner, _)) => {
@@ -284,12 +284,12 @@ impl CargoFlags {
         }
     }
 
-    pub(super) fn target_directory(&self, metadata: &Metadata) -> PathBuf {
+    pub fn target_directory(&self, metadata: &Metadata) -> PathBuf {
         self.target_dir.clone().unwrap_or_else(|| metadata.target_directory.clone().into())
     }
 
     /// The same variant of another revision, whose lock file is ours to change.
-    pub(super) fn for_revision(&self, manifest: &Path, target: &Path, rustflags: String) -> Self {
+    pub fn for_revision(&self, manifest: &Path, target: &Path, rustflags: String) -> Self {
         Self {
             package: Vec::new(),
             workspace: false,
@@ -311,16 +311,16 @@ impl CargoFlags {
         }
     }
 
-    pub(super) fn with_variables(self, variables: Vec<(&'static str, OsString)>) -> Self {
+    pub fn with_variables(self, variables: Vec<(&'static str, OsString)>) -> Self {
         Self { variables, ..self }
     }
 
-    pub(super) fn with_packages(self, package: Vec<String>) -> Self {
+    pub fn with_packages(self, package: Vec<String>) -> Self {
         Self { package, ..self }
     }
 
     /// Completes the lock file and builds nothing. `cargo update` would hold to it less strictly.
-    pub(super) fn locking(&self) -> Command {
+    pub fn locking(&self) -> Command {
         let mut tree = cargo();
         tree.args(["tree", "--depth=0", "--edges=normal", "--quiet"]).args(self.manifest().0);
         tree

@@ -5,7 +5,7 @@ use pac_runtime::__tooling::files::{Files, LONGEST_SLUG};
 
 /// Whether the filter may select the test of the file with this stem. A hashed name has lost its
 /// punctuation and perhaps its end, and then the doubt goes against the file.
-pub(super) fn may_match(selection: &Selection, stem: &str) -> bool {
+pub fn may_match(selection: &Selection, stem: &str) -> bool {
     let Some(filter) = &selection.filter else { return true };
     match stem.rsplit_once('~') {
         Some(_) if selection.exact => stem_of(filter) == stem,

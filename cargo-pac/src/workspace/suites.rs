@@ -1,10 +1,10 @@
 //! Gives a result the score of its recorded calls, where its own automaton could give none.
 
-use super::existing::Existing;
 use super::recording::Recorded;
 use super::tape::Tape;
 use super::{Session, Test, process};
 use crate::calls::{Player, Scorer, Subject, Suggestion};
+use crate::existing::Existing;
 use crate::gate::{Policy, TestResult};
 use crate::terminal;
 use anyhow::{Context, Result};

@@ -258,7 +258,7 @@ fn the_2015_edition_and_a_renamed_dependency_work() {
 }
 
 #[test]
-fn only_calls_on_the_type_count_and_init_is_still_a_filter() {
+fn only_calls_on_the_type_count_and_init_is_a_filter_only_after_two_dashes() {
     let drivers = "use init_counting::Shelf; use pac_runtime::{Run, pac_adequate};
         #[derive(Default)] struct System { log: Vec<u8>, shelf: Option<Shelf<u8, u8>> }
         impl System { fn put(&mut self) { self.shelf.get_or_insert_with(Shelf::new).insert(1, 1); } }
@@ -294,6 +294,6 @@ fn only_calls_on_the_type_count_and_init_is_still_a_filter() {
         json!(["script", ["len", "new"], true]),
     ];
     assert_eq!(found, expected);
-    project.pac(&["init"]).exits(0).prints("1 of 1");
-    project.pac(&["init", "--exact", "--seed=1"]).exits(3);
+    project.pac(&["--", "init"]).exits(0).prints("1 of 1");
+    project.pac(&["init", "--exact"]).exits(2).complains("unexpected argument");
 }

@@ -3,13 +3,14 @@
 use super::Existing;
 use super::mend::Mend;
 use crate::calls::Suggestion;
+use crate::existing;
 use crate::gate::TestId;
 use crate::interrupt::Interruptible;
+use crate::paths::real;
 use crate::plain::{self, Bench, Ran};
+use crate::workspace::CargoFlags;
 use crate::workspace::attempt::{Attempt, call_site};
 use crate::workspace::build::Binary;
-use crate::workspace::paths::real;
-use crate::workspace::{CargoFlags, existing};
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use pac_runtime::__tooling::paste::DriverName;
@@ -31,7 +32,7 @@ struct Trial<'a> {
 
 impl Existing {
     /// For each suggestion, a test of plain calls, if there is one that passes.
-    pub(in crate::workspace) fn plain_tests(
+    pub fn plain_tests(
         &mut self,
         test: &TestId,
         name: &DriverName,

@@ -14,10 +14,10 @@ mod tree;
 
 pub use git::Revision;
 
-use super::build::{self, Binary};
-use super::launch::Launches;
-use super::{CargoFlags, Session, Test, list};
 use crate::terminal;
+use crate::workspace::build::{self, Binary};
+use crate::workspace::launch::Launches;
+use crate::workspace::{CargoFlags, Session, Test, list};
 use anyhow::{Context, Result, anyhow};
 use audit::Audit;
 use cargo_metadata::{Artifact, Metadata, Package};
@@ -177,7 +177,7 @@ fn with_missing_submodules(error: anyhow::Error, tree: &Tree) -> anyhow::Error {
 }
 
 /// Returns whether it did so. A runtime from before `--against` ignores that part of the request.
-pub(super) fn fail_if_uncompared(report: &mut Report, against: &Against) -> bool {
+pub fn fail_if_uncompared(report: &mut Report, against: &Against) -> bool {
     let is_uncompared = report.passed() && report.details.against.is_none();
     if is_uncompared {
         report.verdict = Verdict::Inconclusive;

@@ -1,7 +1,7 @@
 //! Which files the compiler read for an artifact.
 
 use super::drivers::files_of_crate;
-use crate::workspace::paths::real;
+use crate::paths::real;
 use cargo_metadata::Artifact;
 use std::collections::BTreeSet;
 use std::fs;

@@ -3,9 +3,9 @@
 use super::copy::Copy;
 use super::mend::{self, Mend};
 use crate::api::{Family, Role, Site};
+use crate::paths::real;
 use crate::workspace::CargoFlags;
 use crate::workspace::attempt::{Attempt, call_site};
-use crate::workspace::paths::real;
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use cargo_metadata::{Artifact, CompilerMessage};

@@ -12,7 +12,7 @@ pub use targets::is_taken_whole;
 use super::Job;
 use super::tree::Tree;
 use crate::interrupt::Interruptible;
-use crate::workspace::paths::{folder_of, real};
+use crate::paths::{folder_of, real};
 use crate::workspace::runners::Runners;
 use crate::workspace::{CargoFlags, Selection};
 use anyhow::{Context, Result, anyhow, bail};

@@ -4,8 +4,8 @@
 //! today's build did would turn features off on one side.
 
 use super::manifest::Manifest;
+use crate::against::tree::Tree;
 use crate::workspace::build::label;
-use crate::workspace::revision::tree::Tree;
 use anyhow::{Context, Result};
 use cargo_metadata::{Package, Target};
 use toml::{Table, Value};

@@ -1,7 +1,7 @@
 //! A crate's source as a tree of modules and items, each known to be test code or not.
 
 use super::reader::Reader;
-use crate::workspace::paths::folder_of;
+use crate::paths::folder_of;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::ops::Range;

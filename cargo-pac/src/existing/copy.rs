@@ -1,8 +1,8 @@
 //! The copy of the workspace, in which files are marked and tests run.
 
 use super::compiler::Setting;
+use crate::paths::real;
 use crate::workspace::folders::{clear, lock};
-use crate::workspace::paths::real;
 use crate::workspace::stamps;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};

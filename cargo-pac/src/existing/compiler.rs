@@ -3,8 +3,8 @@
 //! Cargo still reads the user's manifests, so no path in them needs mending, and every dependency
 //! that it has built is used again. It keeps the files of a wrapped build apart from the others.
 
+use crate::paths::{folder_of, real};
 use crate::workspace::launch::PLACES;
-use crate::workspace::paths::{folder_of, real};
 use crate::workspace::{folders, stamps};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@
 use super::attributes::{marks_a_test, needs_test};
 use super::syntax::{Import, Item, Kind, Module};
 use crate::api::text_of;
-use crate::workspace::paths::{folder_of, real};
+use crate::paths::{folder_of, real};
 use anyhow::{Context, Result, anyhow};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;

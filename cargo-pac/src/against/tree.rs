@@ -1,8 +1,8 @@
 //! The folder that holds the other revision's files, and how its paths answer to today's.
 
 use super::Revision;
+use crate::paths::{folder_of, real, tidy};
 use crate::workspace::folders::{clear, lock};
-use crate::workspace::paths::{folder_of, real, tidy};
 use crate::workspace::stamps;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};

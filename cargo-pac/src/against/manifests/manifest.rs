@@ -1,7 +1,7 @@
 //! One `Cargo.toml`, and the dependencies that it declares.
 
-use crate::workspace::paths::{folder_of, tidy};
-use crate::workspace::revision::tree::Tree;
+use crate::against::tree::Tree;
+use crate::paths::{folder_of, tidy};
 use anyhow::{Context, Result};
 use pac_runtime::__tooling::store;
 use std::collections::BTreeSet;

@@ -9,14 +9,14 @@ mod trial;
 
 pub use compiler::as_compiler;
 
-use super::attempt::Attempt;
-use super::recording::Recorded;
-use super::tape::Tape;
-use super::{CargoFlags, Session, Test, build};
 use crate::api::{CrateId, Index, name_and_version};
 use crate::calls::Subject;
 use crate::gate::TestId;
 use crate::terminal;
+use crate::workspace::attempt::Attempt;
+use crate::workspace::recording::Recorded;
+use crate::workspace::tape::Tape;
+use crate::workspace::{CargoFlags, Session, Test, build};
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Metadata, Package};
 use copy::Copy;
@@ -27,8 +27,8 @@ use std::collections::BTreeMap;
 
 pub struct Existing {
     /// Each driver's type, or why its calls can't be recorded.
-    pub(super) subjects: BTreeMap<TestId, Result<Subject, String>>,
-    pub(super) tapes: Vec<Tape>,
+    pub subjects: BTreeMap<TestId, Result<Subject, String>>,
+    pub tapes: Vec<Tape>,
     index: Index,
     crates: BTreeMap<TestId, CrateId>,
     marks: Marks,
@@ -167,7 +167,7 @@ impl Existing {
     }
 
     /// Names the methods of a driver's type whose calls went unseen.
-    pub(super) fn note(&self, test: &TestId) -> Option<String> {
+    pub fn note(&self, test: &TestId) -> Option<String> {
         let names = self.marks.unmarked.get(&self.subjects.get(test)?.as_ref().ok()?.id)?;
         let names = text::list(&Vec::from_iter(names), 12);
         Some(format!(

@@ -1,10 +1,10 @@
 //! Which files are the code under test. None of today's may reach the old side.
 
 use super::syntax::Module;
-use crate::workspace::paths::{folder_of, real};
-use crate::workspace::revision::manifests::{OldWorkspace, is_taken_whole};
-use crate::workspace::revision::tree::Tree;
-use crate::workspace::revision::{Job, sources};
+use crate::against::manifests::{OldWorkspace, is_taken_whole};
+use crate::against::tree::Tree;
+use crate::against::{Job, sources};
+use crate::paths::{folder_of, real};
 use cargo_metadata::{Package, Target};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,8 +1,8 @@
 //! Makes path dependencies lead to the other revision's code, and `pac-runtime` to today's.
 
 use super::manifest::{Dependency, FILE_NAME, Manifest};
-use crate::workspace::paths::{own_files, tidy};
-use crate::workspace::revision::tree::Tree;
+use crate::against::tree::Tree;
+use crate::paths::{own_files, tidy};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use toml::Value;

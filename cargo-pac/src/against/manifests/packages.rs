@@ -1,8 +1,8 @@
 //! Finds today's packages in the other revision, and the workspace that they were in.
 
 use super::manifest::{FILE_NAME, Manifest};
-use crate::workspace::paths::{folder_of, real};
-use crate::workspace::revision::tree::Tree;
+use crate::against::tree::Tree;
+use crate::paths::{folder_of, real};
 use anyhow::Result;
 use cargo_metadata::{Metadata, Package};
 use std::path::{Path, PathBuf};
