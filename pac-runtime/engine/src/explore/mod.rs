@@ -2,26 +2,19 @@
 //!
 //! The `README.md` beside this file has the method.
 
-mod blind;
-mod close;
-mod data;
+mod approximate;
+mod corpus;
 mod effort;
-mod follow;
-mod hunt;
-mod recover;
+mod learn;
+mod search;
 pub mod shrink;
-mod survey;
-mod walks;
+mod walk;
 
-pub use blind::Blind;
-pub use close::{Closure, Depth, Growth, MealyLearner, Size, Stage};
-pub use data::{ArgumentSearch, Walker};
+pub use approximate::{NoveltySearch, Survey};
 pub use effort::Effort;
-pub use follow::follow_view;
-pub use hunt::{RandomSearch, varied_walks};
-pub use recover::ReachabilitySearch;
-pub use survey::{NoveltySearch, Survey};
-pub use walks::{LONG_WALK, Walks};
+pub use learn::{Blind, Closure, Depth, Growth, LONG_WALK, MealyLearner, Size, Stage, Walks};
+pub use search::{ArgumentSearch, RandomSearch, ReachabilitySearch, follow_view};
+pub use walk::{Walker, varied_walks};
 
 use crate::exec::{Executor, Stop};
 use crate::holdout::{HoldOutPlan, HoldOutResult};

@@ -1,0 +1,141 @@
+//! The distribution of the approximate claim: random walks, half of them from places that
+//! exploration reached. The guards have no say in it.
+
+use crate::exec::{Executor, Stop};
+use crate::explore::corpus::Atlas;
+use crate::explore::walk::Swarm;
+use crate::guards::Walk;
+use crate::holdout::{Distribution, HoldOut, Metric};
+use crate::model::{Case, Kind, Kinds, Label, Symbol, Word};
+use crate::random::Random;
+use std::rc::Rc;
+
+/// In the sequence form each step of a walk takes an execution.
+pub const LONGEST_SEQUENCE_WALK: usize = 24;
+
+/// The start of a walk, and its random steps.
+pub fn draw(
+    executor: &Executor,
+    swarm: &Swarm,
+    atlas: &Atlas,
+    random: &mut Random,
+) -> (Word, usize) {
+    let start = if random.one_in(2) { atlas.place(random) } else { Word::new() };
+    go_on(executor, swarm, start, Swarm::length(random), random)
+}
+
+/// `word` and up to `steps` random steps, and where those begin.
+pub fn go_on(
+    executor: &Executor,
+    swarm: &Swarm,
+    mut word: Word,
+    steps: usize,
+    random: &mut Random,
+) -> (Word, usize) {
+    let from = word.len();
+    let most = if executor.form().answers_prefixes() { steps } else { LONGEST_SEQUENCE_WALK };
+    word.extend(swarm.walk(steps.min(most), random));
+    word.truncate(executor.max_len());
+    (word, from)
+}
+
+/// Which steps can earn a score, and how common each reply is.
+#[derive(Clone)]
+pub struct Scoring {
+    kinds: Rc<Kinds>,
+    /// By action: it was seen to give two different replies, not counting a skip.
+    pub is_scored: Vec<bool>,
+    /// By kind, for its scored actions.
+    counts: Vec<Vec<(Label, usize)>>,
+}
+
+impl Scoring {
+    pub fn new(executor: &Executor, walks: &[Walk]) -> Self {
+        let mut counts = vec![Vec::new(); executor.action_count()];
+        for Walk { case, from } in walks {
+            let steps = case.word.iter().zip(&case.answer).skip(*from);
+            for (symbol, &reply_class) in steps.filter(|(_, reply_class)| reply_class.is_scored()) {
+                count(&mut counts[symbol.index()], reply_class, 1);
+            }
+        }
+        let mut this = Self {
+            kinds: Rc::clone(&executor.kinds),
+            is_scored: counts.iter().map(|reply_classes| reply_classes.len() > 1).collect(),
+            counts: vec![Vec::new(); executor.kinds.count()],
+        };
+        for (symbol, reply_classes) in
+            Symbol::all(counts.len()).zip(counts).filter(|it| it.1.len() > 1)
+        {
+            for (reply_class, times) in reply_classes {
+                count(&mut this.counts[executor.kinds.of(symbol).index()], reply_class, times);
+            }
+        }
+        this
+    }
+
+    pub fn scored_kinds(&self) -> impl Iterator<Item = Kind> {
+        Kind::all(self.counts.len()).filter(|kind| !self.counts[kind.index()].is_empty())
+    }
+
+    pub fn metric(&self) -> Metric {
+        let any = |is: fn(Label) -> bool| {
+            self.counts.iter().flatten().any(|&(reply_class, _)| is(reply_class))
+        };
+        Metric::given(any(Label::is_ok) && any(Label::is_refused))
+    }
+
+    /// One of the random steps of a walk. The rarer its kind and reply were in training, the
+    /// likelier, so that a common and easy step can't carry the score.
+    fn choose(&self, case: &Case, from: usize, random: &mut Random) -> Option<usize> {
+        const SCALE: usize = 1 << 30;
+        let weight = |step: usize| {
+            let (symbol, reply_class) = (case.word[step], case.answer[step]);
+            let counts = &self.counts[self.kinds.of(symbol).index()];
+            let count = counts.iter().find(|(known, _)| *known == reply_class).map_or(1, |it| it.1);
+            if self.is_scored[symbol.index()] && reply_class.is_scored() {
+                (SCALE / count) as u64
+            } else {
+                0
+            }
+        };
+        let weights: Vec<u64> = (from..case.word.len()).map(weight).collect();
+        let mut left = random.bits().checked_rem(weights.iter().sum())?;
+        let is_chosen = |&weight: &u64| left.checked_sub(weight).map(|rest| left = rest).is_none();
+        Some(from + weights.iter().position(is_chosen)?)
+    }
+}
+
+fn count(counts: &mut Vec<(Label, usize)>, reply_class: Label, times: usize) {
+    match counts.iter_mut().find(|(known, _)| *known == reply_class) {
+        Some((_, count)) => *count += times,
+        None => counts.push((reply_class, times)),
+    }
+}
+
+/// Nothing here changes once it is built, so draws are independent and identically distributed.
+pub struct Trails {
+    pub atlas: Atlas,
+    pub scoring: Scoring,
+}
+
+/// Each walk gives at most one case, which ends at the chosen step.
+impl Distribution for Trails {
+    fn hold_out(
+        &self,
+        executor: &mut Executor,
+        size: usize,
+        random: &mut Random,
+    ) -> Result<HoldOut, Stop> {
+        let swarm = Swarm::new(executor);
+        let (words, froms): (Vec<Word>, Vec<usize>) =
+            (0..size).map(|_| draw(executor, &swarm, &self.atlas, random)).unzip();
+        let walks = executor.walk(&words)?;
+        let case =
+            |(walk, from)| Some(Case::cut(walk, self.scoring.choose(walk, from, random)? + 1));
+        Ok(HoldOut {
+            cases: walks.iter().zip(froms).filter_map(case).collect(),
+            novel: walks.iter().filter(|walk| self.atlas.is_novel(walk)).count(),
+            walks,
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! Where a wrong step is fatal, walks take only the steps that should succeed. They seldom notice a
+//! state that answers those as the expected one does, and differs on a fatal step or far on.
+
+use super::check::Check;
+use super::trap::Site;
+use crate::exec::{Executor, Stop};
+use crate::model::{Machine, Paths, Separators, StateId, Word};
+use crate::order::Order;
+use std::collections::HashSet;
+
+/// One execution takes on trials until it has this many steps.
+const LONG_ENOUGH: usize = 80;
+/// Executions that are asked together. After a surprise among them, all their trials are due again.
+const AT_ONCE: usize = 16;
+/// A large model is dear to plan for, so a surprise in so many batches is borne.
+const PATIENCE: usize = 8;
+
+/// From a state: two live steps, and then what tells their target from a look-alike.
+type Trial = (StateId, Word);
+
+#[derive(Default)]
+pub struct Lookalikes {
+    passed: HashSet<Trial>,
+}
+
+impl Lookalikes {
+    /// Runs the trials that are due, in at most `executions`. False if there was a surprise.
+    pub fn check(
+        &mut self,
+        executor: &mut Executor,
+        check: &mut Check,
+        site: &Site,
+        executions: usize,
+    ) -> Result<bool, Stop> {
+        let mut due = trials(site.machine);
+        due.retain(|trial| !self.passed.contains(trial));
+        let mut strung = string_together(site, due);
+        strung.truncate(executions);
+        let mut surprises = 0;
+        for batch in strung.chunks(AT_ONCE) {
+            if check.through(executor, batch.iter().map(|(word, _)| word.clone()).collect())? {
+                self.passed.extend(batch.iter().flat_map(|(_, trials)| trials.iter().cloned()));
+            } else if surprises == PATIENCE {
+                break;
+            } else {
+                surprises += 1;
+            }
+        }
+        Ok(!check.is_surprised())
+    }
+}
+
+/// New states come first. Of second steps that do the same, one stands for all.
+fn trials(machine: &Machine) -> Vec<Trial> {
+    let (live, separators) = (machine.live_steps(), Separators::new(machine));
+    let tells = |state: StateId| telling(machine, &separators, state, &live[state.index()]);
+    let tells = Vec::from_iter(machine.states().map(tells));
+    let endings = |middle: StateId| {
+        let (mut met, mut endings) = (Vec::new(), Vec::new());
+        for &second in &live[middle.index()] {
+            let step = machine.step(middle, second);
+            if !met.contains(&step) {
+                met.push(step);
+                endings.extend(
+                    tells[step.target.index()].iter().map(|it| [&[second], &it[..]].concat()),
+                );
+            }
+        }
+        endings
+    };
+    let endings: Vec<Vec<Word>> = machine.states().map(endings).collect();
+    let mut trials = Vec::new();
+    for state in machine.states().rev() {
+        for &first in &live[state.index()] {
+            let endings = &endings[machine.step(state, first).target.index()];
+            trials.extend(endings.iter().map(|it| (state, [&[first], &it[..]].concat())));
+        }
+    }
+    trials
+}
+
+/// Few sequences that tell `state` from each that gives the same replies to its `live` steps.
+fn telling(machine: &Machine, separators: &Separators, state: StateId, live: &Word) -> Vec<Word> {
+    let is_alike = |other: &StateId| {
+        live.iter().all(|&it| machine.step(*other, it).label == machine.step(state, it).label)
+    };
+    let alike = machine.states().filter(|_| !live.is_empty()).filter(is_alike);
+    let mut rivals =
+        Vec::from_iter(alike.filter_map(|it| Some((it, separators.between(state, it)?))));
+    rivals.order_by_key(|(_, separator)| separator.len());
+    let mut words = Vec::new();
+    while let Some((_, word)) = rivals.pop() {
+        rivals.retain(|&(rival, _)| !machine.tells_apart(&word, state, rival));
+        words.push(word);
+    }
+    words
+}
+
+/// Each execution with its trials. One goes on to the next trial wherever there is a way to it.
+fn string_together(site: &Site, trials: Vec<Trial>) -> Vec<(Word, Vec<Trial>)> {
+    let (paths, mut at) = (Paths::from_each(site.machine), site.trap);
+    let mut strung: Vec<(Word, Vec<Trial>)> = Vec::new();
+    for (from, steps) in trials {
+        let open = strung.last_mut().filter(|(word, _)| word.len() < LONG_ENOUGH);
+        match (open, paths[at.index()].to(from)) {
+            (Some((word, trials)), Some(way)) => {
+                word.extend(way.iter().chain(&steps));
+                trials.push((from, steps.clone()));
+            }
+            _ => strung.push((
+                [&site.ways[from.index()], &steps[..]].concat(),
+                vec![(from, steps.clone())],
+            )),
+        }
+        let end = site.machine.run(from, &steps);
+        at = if end == StateId::DEAD { site.trap } else { end };
+    }
+    strung
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Form, Label, Symbol, Transition};
+
+    const NEXT: Symbol = Symbol(0);
+    const EXTRA: Symbol = Symbol(1);
+
+    /// `NEXT` goes round three states. `EXTRA` is fatal in all but the last.
+    fn ring() -> Machine {
+        let (mut machine, trap) = (Machine::new(Form::Steps, 4, 2), StateId(3));
+        let ok = |target| Transition { target: StateId(target), label: Label::OK };
+        for (state, symbol) in machine.states().flat_map(|it| [(it, NEXT), (it, EXTRA)]) {
+            machine.set(state, symbol, Transition { target: trap, label: Label::REFUSED });
+        }
+        (0..3).for_each(|state| machine.set(StateId(state), NEXT, ok((state + 1) % 3)));
+        machine.set(StateId(2), EXTRA, ok(2));
+        machine
+    }
+
+    #[test]
+    fn two_live_steps_are_followed_by_what_tells_their_target_from_each_lookalike() {
+        let machine = ring();
+        let trials = trials(&machine);
+        for (from, target, lookalikes) in [(1, 0, [1, 2]), (2, 1, [0, 2])] {
+            let from_here = trials.iter().filter(|(state, _)| *state == StateId(from));
+            let endings: Vec<&[Symbol]> =
+                from_here.filter_map(|(_, word)| word.strip_prefix(&[NEXT, NEXT])).collect();
+            for other in lookalikes.map(StateId) {
+                let tells = |word: &&[Symbol]| machine.tells_apart(word, StateId(target), other);
+                assert!(endings.iter().any(tells), "{target} and {other:?}: {endings:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,479 @@
+//! The explorer of the closed claim: separate, question and draw, until nothing surprises the model.
+
+use super::equivalence::check::Check;
+use super::equivalence::questions::{self, Extent, Questions, Task};
+use super::equivalence::similar_states::Lookalikes;
+use super::equivalence::tours::{Guide, Pairs, Tours};
+use super::equivalence::trap::{self, Prober, Site};
+use super::lsharp::{Limits, basis::Basis, separate};
+use super::model_walks::Walks;
+use super::size::{Size, growth, sampling};
+use crate::exec::{Executor, Stop};
+use crate::explore::{Effort, Explorer, Findings, Proposal, finished};
+use crate::holdout::{HoldOutPlan, HoldOutResult, Metric};
+use crate::infer::{self, Inferred};
+use crate::model::{Machine, Symbol, Word};
+use crate::options::ALWAYS_CLOSED_STATES;
+use crate::random::Random;
+
+/// At this many states, or transitions, it is worth asking whether closing can succeed at all.
+const EARLY_STATES: usize = 24;
+const EARLY_TRANSITIONS: usize = 600;
+/// Where arguments are data, a control model takes the first sign of it past this many transitions.
+const OUTLINE_TRANSITIONS: usize = 800;
+/// States × actions², past which closing is not tried unless the test gives a limit of its own.
+const MOST_PAIRS: usize = 10_000_000;
+/// Past `max_states`, closing goes on only to count the states, and only while that is quick.
+const MOST_PAIRS_AFTER_FAILURE: usize = 250_000;
+
+/// Where closing must succeed, or is the only way on, it goes on to this many states or transitions.
+const WIDENED_STATES: usize = 1_000;
+const WIDENED_TRANSITIONS: usize = 40_000;
+/// On the off chance, it goes on to fewer, and through only so many wrong models.
+const HOPEFUL_TRANSITIONS: usize = 8_000;
+const HOPEFUL_MISTAKES: usize = 40;
+
+/// How far closing got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The budget ran out while closing.
+    Unclosed,
+    /// Closing finished, and then the budget ran out while drawing.
+    Closed,
+    /// A whole round of draws brought no surprise.
+    Settled,
+    TooManyStates,
+    /// The model is far past the limit on states, though that many were not told apart.
+    Sprawling,
+    TooManyOutputs,
+    TooManyPairs,
+}
+
+impl Stage {
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Closed | Self::Settled)
+    }
+
+    pub fn is_too_large(self) -> bool {
+        !self.is_closed() && self != Self::Unclosed
+    }
+}
+
+/// How far the checks beyond closing went.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Depth {
+    /// The share of the triples of actions that were tried.
+    pub triples: Option<f64>,
+    /// How often each cycle of up to four steps was repeated, if they all were.
+    pub cycle_repeats: Option<usize>,
+    pub longest_walk: usize,
+    /// Pairs were not tried whose first step enters the trap.
+    pub spares_trap: bool,
+    /// The budget ended these checks.
+    pub is_cut: bool,
+}
+
+pub struct Closure {
+    pub machine: Machine,
+    pub stage: Stage,
+    pub size: Size,
+    pub depth: Depth,
+    pub repeats: usize,
+    /// Each model so far, and the executions that it had behind it.
+    pub history: Vec<(usize, Machine)>,
+}
+
+pub struct MealyLearner {
+    pub(super) effort: Effort,
+    limits: Limits,
+    /// The number of states at which to pause, and see whether there are too many.
+    pause_at: usize,
+    /// It needs no proof that the system is too large, only to know what makes it so.
+    is_hasty: bool,
+    pub(super) basis: Basis,
+    questions: Questions,
+    tours: Tours,
+    pub(super) prober: Prober,
+    pub(super) lookalikes: Lookalikes,
+    pub(super) random: Random,
+    /// Not yet run.
+    scenarios: Vec<Word>,
+    stage: Stage,
+    size: Size,
+    pub(super) depth: Depth,
+    history: Vec<(usize, Machine)>,
+}
+
+/// The transitions that random draws are in proportion to.
+pub fn weight(machine: &Machine) -> usize {
+    let states = machine.state_count();
+    trap::live_transitions(machine).map_or(states * machine.action_count(), |live| live + states)
+}
+
+impl Explorer for MealyLearner {
+    fn explore(&mut self, executor: &mut Executor, delta: f64) -> Result<Proposal, Stop> {
+        let (effort, eps, most) =
+            (self.effort, executor.options.eps, executor.remaining().div_ceil(3));
+        let cases = |transitions| effort.cases(transitions, eps, delta);
+        let closure = self.close(executor, &|transitions| cases(transitions).min(most))?;
+        let machine = &closure.machine;
+        let hold_out_plan = (!closure.stage.is_too_large()).then(|| HoldOutPlan {
+            predictor: Box::new(machine.clone()),
+            distribution: Box::new(Walks::new(machine, executor.max_len())),
+            size: cases(weight(machine)).min(executor.remaining()),
+            metric: Metric::given(executor.statistics.any_refused),
+        });
+        Ok(Proposal { findings: Findings::Closure(Box::new(closure)), hold_out_plan })
+    }
+
+    /// A mistake is in the tree now, and the next model will be free of it.
+    fn can_improve(&mut self, executor: &Executor, look: &HoldOutResult) -> bool {
+        self.stage == Stage::Settled
+            && executor.remaining() >= 6 * look.hold_out_plan.size
+            && !look.mistakes().is_empty()
+    }
+}
+
+impl MealyLearner {
+    pub fn new(executor: &Executor, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
+        Self {
+            effort,
+            // Past a low `max_states` too, so as to say how many there are.
+            limits: Limits {
+                states: executor.options.state_limit().max(ALWAYS_CLOSED_STATES),
+                mistakes: None,
+            },
+            pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / executor.action_count()),
+            is_hasty: false,
+            basis: Basis::new(executor.action_count()),
+            questions: Questions::default(),
+            tours: Tours::default(),
+            prober: Prober::default(),
+            lookalikes: Lookalikes::default(),
+            random,
+            scenarios,
+            stage: Stage::Unclosed,
+            size: Size::default(),
+            depth: Depth::default(),
+            history: Vec::new(),
+        }
+    }
+
+    /// For a model that only guides other work.
+    pub fn outlining(
+        executor: &Executor,
+        effort: Effort,
+        scenarios: Vec<Word>,
+        random: Random,
+    ) -> Self {
+        let is_hasty =
+            executor.has_open_sample_values() && executor.options.min_states <= EARLY_STATES / 4;
+        let effort = effort.for_control_model(is_hasty, executor.action_count());
+        Self { is_hasty, ..Self::new(executor, effort, scenarios, random) }
+    }
+
+    /// Lets it go on to as many states as is affordable. False if that can't help.
+    pub fn widen(&mut self, executor: &Executor) -> bool {
+        let is_cheap = self.basis.trap().is_some();
+        self.raise_limit(if is_cheap {
+            WIDENED_STATES
+        } else {
+            WIDENED_TRANSITIONS / executor.action_count()
+        })
+    }
+
+    /// As [`Self::widen`], for a system that seemed to hold data, and so with little patience.
+    pub fn widen_hopefully(&mut self, executor: &Executor) -> bool {
+        self.limits.mistakes = Some(HOPEFUL_MISTAKES);
+        self.raise_limit(HOPEFUL_TRANSITIONS / executor.action_count())
+    }
+
+    /// For a model that only suggests places to go.
+    pub fn never_widen(&mut self) {
+        self.limits.mistakes = Some(usize::MAX);
+    }
+
+    /// Not for a counter: its states are the dearest to tell apart, and seldom end.
+    fn raise_limit(&mut self, states: usize) -> bool {
+        let states = states.min(WIDENED_STATES);
+        let can_help = self.stage == Stage::TooManyStates
+            && !self.size.is_counter()
+            && states > self.limits.states.max(self.size.proven);
+        if can_help {
+            (self.limits.states, self.pause_at) = (states, 0);
+        }
+        can_help
+    }
+
+    /// From now on, no checks beyond closing.
+    pub fn stay_shallow(&mut self) {
+        self.effort = self.effort.shallow();
+    }
+
+    /// For a model that no hold-out is to follow.
+    pub fn close_unscored(&mut self, executor: &mut Executor) -> Result<Closure, Stop> {
+        self.close(executor, &|_| 0)
+    }
+
+    /// Explores until the model settles or can't go on. `reserve` says how many executions to
+    /// leave for the hold-out of a model with so many transitions.
+    fn close(
+        &mut self,
+        executor: &mut Executor,
+        reserve: &dyn Fn(usize) -> usize,
+    ) -> Result<Closure, Stop> {
+        match self.refine(executor, reserve) {
+            Ok(()) => {}
+            Err(Stop::Budget) => {
+                let closed = self.history.last().map(|(_, machine)| machine.clone());
+                // The very last draws may have changed the model, and the new one is not closed.
+                if closed != Some(self.infer(executor, false).machine) {
+                    self.stage = Stage::Unclosed;
+                }
+            }
+            Err(Stop::TooManyStates) => self.stage = Stage::TooManyStates,
+            Err(Stop::TooManyOutputs) => self.stage = Stage::TooManyOutputs,
+            Err(stop) => return Err(stop),
+        }
+        let machine = match self.history.last() {
+            Some((_, machine)) if !self.stage.is_too_large() => machine.clone(),
+            _ => self.basis.hypothesis(&executor.tree),
+        };
+        let is_explained = self.size.growth.is_some()
+            || self.size.proven > self.limits.states + 1
+            || self.has_seen_enough(executor);
+        if self.stage.is_too_large() && !is_explained {
+            self.measure(executor)?;
+        }
+        self.size.proven = self.size.proven.max(self.basis.size());
+        if self.stage.is_too_large() {
+            self.size.diagnose(executor, &self.basis);
+            // What holds data does not end at nearly every step.
+            if self.basis.trap().is_some() && !self.size.is_counter() {
+                self.size.builders.clear();
+            }
+            if self.size.builders.is_empty()
+                && self.limits.mistakes.is_none()
+                && self.widen(executor)
+            {
+                return self.close(executor, reserve);
+            }
+        }
+        let size = self.size.clone();
+        self.depth.spares_trap =
+            self.trap_of(&machine).is_some() && !trap::are_all_pairs_affordable(&machine);
+        let (stage, depth, repeats) = (self.stage, self.depth, self.effort.repeats);
+        Ok(Closure { machine, stage, size, depth, repeats, history: self.history.clone() })
+    }
+
+    fn refine(
+        &mut self,
+        executor: &mut Executor,
+        reserve: &dyn Fn(usize) -> usize,
+    ) -> Result<(), Stop> {
+        loop {
+            self.stage = Stage::Unclosed;
+            let held_back = reserve(self.basis.size() * executor.action_count());
+            let share = executor.remaining().saturating_sub(held_back);
+            if executor.spending(share, |executor| self.round(executor, held_back))? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Makes a model and tests it. False if there was a surprise, and so another is needed.
+    fn round(&mut self, executor: &mut Executor, held_back: usize) -> Result<bool, Stop> {
+        self.run_scenarios(executor)?;
+        let is_separated = self.separate(executor)?;
+        let model = self.infer(executor, is_separated);
+        let (machine, actions) = (&model.machine, executor.action_count());
+        let has_own_limit = executor.options.max_states.or(executor.options.budget).is_some();
+        if machine.state_count() > 2 * self.limits.states + 10 {
+            self.stage = Stage::Sprawling;
+            return Ok(true);
+        }
+        let pairs = weight(machine).saturating_mul(actions);
+        // One more state may be a rejecting sink, which does not count.
+        let has_failed =
+            executor.options.max_states.is_some_and(|most| self.basis.size() > most + 1);
+        if has_failed && pairs > MOST_PAIRS_AFTER_FAILURE {
+            self.stage = Stage::TooManyStates;
+            return Ok(true);
+        }
+        if pairs > MOST_PAIRS && !has_own_limit {
+            self.stage = Stage::TooManyPairs;
+            return Ok(true);
+        }
+        // With a trap, journeys take the place of most draws.
+        let drawn = weight(machine) / if self.basis.trap().is_some() { 4 } else { 1 };
+        let draws = self.effort.draws(executor.options, drawn, self.history.len());
+        let walks = Walks::new(machine, executor.max_len());
+        // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
+        let mut check = Check::new(machine, self.effort.batch, is_separated);
+        let site = self.trap_of(machine).filter(|_| is_separated).map(|trap| {
+            let ways = model.nodes.iter().map(|&node| executor.tree.word(node)).collect();
+            Site { machine, trap, walks: &walks, ways }
+        });
+        // Probes are dear, and a new state may take new ones, so what is cheap comes before them.
+        if site.as_ref().map_or(Ok(true), |site| self.scout(executor, &mut check, site))? {
+            self.question(executor, &mut check, &model, &walks, site.as_ref(), draws + held_back)?;
+        }
+        if check.is_surprised() {
+            return Ok(false);
+        }
+        self.stage = Stage::Closed;
+        if !self.tell_lookalikes_apart(executor, &mut check, site.as_ref(), draws + held_back)? {
+            return Ok(false);
+        }
+        executor.announce("drawing", draws + held_back);
+        let mut drawn = std::iter::repeat_with(|| walks.draw(&mut self.random)).take(draws);
+        check.all(executor, &mut drawn)?;
+        if check.is_surprised() {
+            return Ok(false);
+        }
+        self.stage = Stage::Settled;
+        // These are owed only as far as the budget goes.
+        let is_whole = finished(self.deepen(executor, &mut check, &walks, site.as_ref()))?;
+        self.depth.is_cut |= !is_whole;
+        Ok(!check.is_surprised())
+    }
+
+    /// Each is also followed by every action, since it may only lead to what is new.
+    fn run_scenarios(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let (scenarios, actions) =
+            (std::mem::take(&mut self.scenarios), Symbol::all(executor.action_count()));
+        executor.ask(scenarios.clone())?;
+        scenarios.iter().try_for_each(|scenario| {
+            executor.ask(actions.clone().map(|symbol| [scenario, &[symbol][..]].concat()).collect())
+        })
+    }
+
+    /// Pauses whenever the states have doubled, in case a few cheap experiments can prove that there are too many states.
+    fn separate(&mut self, executor: &mut Executor) -> Result<bool, Stop> {
+        let is_early = self.pause_at < self.limits.states / 4 * 3;
+        let mut limits = self.limits;
+        limits.states = if is_early { self.pause_at } else { limits.states };
+        let previous = self.history.last().map(|(_, machine)| machine);
+        let separated = separate(executor, &mut self.basis, previous, &mut limits);
+        self.limits.mistakes = limits.mistakes;
+        match separated {
+            Err(Stop::TooManyStates) if is_early && limits.mistakes != Some(0) => {
+                self.pause_at = 2 * self.basis.size();
+                self.measure(executor)?;
+                if self.size.proven > self.limits.states + 1 || self.has_seen_enough(executor) {
+                    return Err(Stop::TooManyStates);
+                }
+                self.separate(executor)
+            }
+            other => other,
+        }
+    }
+
+    fn has_seen_enough(&mut self, executor: &Executor) -> bool {
+        let transitions = self.basis.size() * executor.action_count();
+        if !self.is_hasty || transitions < OUTLINE_TRANSITIONS {
+            return false;
+        }
+        self.size.diagnose(executor, &self.basis);
+        let only_suggests = self.limits.mistakes.is_some();
+        !self.size.builders.is_empty() || (only_suggests && transitions >= 2 * OUTLINE_TRANSITIONS)
+    }
+
+    /// Tries to tell more states apart than may be closed, with part of what is left of the budget.
+    fn measure(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let Self { size, basis, random, .. } = self;
+        let enough = self.limits.states + 2;
+        let experiments = |executor: &mut Executor| {
+            growth::recheck(executor, basis.nodes())?;
+            size.growth = growth::find(executor, basis.nodes(), enough)?;
+            let known = basis.size().max(size.growth.as_ref().map_or(0, |growth| growth.states));
+            size.proven = size.proven.max(known);
+            if size.proven < enough {
+                size.met_at_random = sampling::take(executor, basis.nodes(), enough, random)?;
+                size.proven = size.proven.max(size.met_at_random);
+            }
+            Ok(())
+        };
+        finished(executor.spending(executor.remaining() / 8, experiments)).map(drop)
+    }
+
+    /// EDSM is needed only if something stopped every state from being separated.
+    fn infer(&mut self, executor: &Executor, is_separated: bool) -> Inferred {
+        let known = self.basis.known();
+        let model = if is_separated {
+            let machine = self.basis.hypothesis(&executor.tree);
+            Inferred { machine, nodes: known.states, hurried: false }
+        } else {
+            infer::edsm(&executor.tree, executor.action_count(), &known)
+        };
+        self.history.push((executor.statistics.executions, model.machine.clone()));
+        model
+    }
+
+    fn question(
+        &mut self,
+        executor: &mut Executor,
+        check: &mut Check,
+        model: &Inferred,
+        walks: &Walks,
+        site: Option<&Site>,
+        later: usize,
+    ) -> Result<(), Stop> {
+        if let Some(site) = site {
+            let errands = self.prober.errands(site, &executor.tree, &mut self.random);
+            executor.announce("closing", later + errands.len() * executor.action_count());
+            if !self.run_errands(executor, check, site, errands)? {
+                return Ok(());
+            }
+        }
+        let nearer =
+            executor.options.max_len.map(|_| questions::by_shortest_ways(executor, check, model));
+        let nearer = nearer.transpose()?;
+        let model = nearer.as_ref().unwrap_or(model);
+        let Self { effort, random, tours, questions, .. } = self;
+        // Under `max_len` a tour may be cut before a pair that a sequence of its own would reach.
+        let is_toured = executor.form().answers_prefixes()
+            && !(effort.is_exhaustive && executor.options.max_len.is_some());
+        let (jobs, actions) = (questions.jobs(model, effort, is_toured), executor.action_count());
+        executor
+            .announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
+        if site.is_some() || is_toured && effort.tries_pairs {
+            let pairs = match site {
+                Some(_) => Pairs::Live,
+                None if effort.is_exhaustive => Pairs::All,
+                None => Pairs::Frugal,
+            };
+            let mut guide = Guide::new(&model.machine, walks, executor.max_len(), pairs);
+            tours.stock(&guide, random);
+            // A tour has many steps, and after a surprise they must all be planned again.
+            let at_once = effort.batch.div_ceil(8).max(8);
+            loop {
+                let batch: Vec<Word> =
+                    std::iter::from_fn(|| tours.next(&mut guide, random)).take(at_once).collect();
+                if batch.is_empty() && !tours.reopen(&mut guide, &executor.tree) {
+                    break;
+                }
+                let goes_on = check.all(executor, &mut batch.into_iter());
+                tours.conclude(!matches!(goes_on, Ok(true)));
+                if !goes_on? {
+                    return Ok(());
+                }
+            }
+        }
+        let extent = Extent::new(&model.machine, effort.repeats, executor.max_len());
+        let mut waiting: Vec<Word> = Vec::new();
+        let mut tasks: Vec<Task> = Vec::new();
+        for (place, job) in jobs.iter().enumerate() {
+            waiting.extend(job.questions(model, walks, executor, extent, random));
+            tasks.push(job.task);
+            if waiting.len() < effort.batch && place + 1 < jobs.len() {
+                continue;
+            }
+            if !check.all(executor, &mut waiting.drain(..))? {
+                return Ok(());
+            }
+            tasks.drain(..).for_each(|task| questions.finish(task));
+        }
+        Ok(())
+    }
+}

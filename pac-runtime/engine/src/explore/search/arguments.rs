@@ -1,0 +1,275 @@
+//! The explorer of drawn arguments. It hunts with them, and finds the few that a model needs.
+//!
+//! Its executions are beside the budget, which is the model's; but a small budget makes them few.
+
+use super::samples::Refiner;
+use super::view;
+use crate::data::{SampleValues, Shape};
+use crate::exec::{BATCH, Executor, Stop};
+use crate::explore::Effort;
+use crate::explore::walk::{Walk, Walker};
+use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
+use crate::order::Order;
+use crate::random::Random;
+use crate::system::Variation;
+use crate::values::{Asked, MaskLearner};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+const FIRST_BATCH: usize = 2;
+/// Walks are cut and carried on this many times, each time with what they have returned so far.
+const GENERATIONS: usize = 3;
+const LONGEST_STEM: usize = 40;
+const BRANCHES: usize = 4;
+/// After a model is learned there are this many rounds of walks, and one more for every few kinds.
+const LATER_ROUNDS: usize = 4;
+const KINDS_PER_ROUND: usize = 4;
+/// Under a budget, each stage has at most this share of it in walks, but no fewer than a batch.
+const BUDGET_SHARE: usize = 8;
+
+pub struct ArgumentSearch {
+    effort: Effort,
+    random: Random,
+    shape: Rc<Shape>,
+    walker: Walker,
+    refiner: Option<Refiner>,
+    most_walks: usize,
+    /// What is not drawn again, since it would make the run differ from the last.
+    learner: MaskLearner,
+    walks: usize,
+}
+
+impl ArgumentSearch {
+    /// `None` if the driver's actions are all listed. With no model to follow, it only hunts.
+    pub fn new(
+        executor: &Executor,
+        effort: Effort,
+        has_model: bool,
+        random: &mut Random,
+    ) -> Option<Self> {
+        let shape = Rc::clone(&executor.drawn.as_ref()?.shape);
+        let mut learner = MaskLearner::default();
+        // A hash order that no experiment has shown yet must not steer the draws either.
+        learner.masks.sorts_braces = true;
+        Some(Self {
+            effort,
+            random: random.fork(),
+            walker: Walker::new(Rc::clone(&shape), executor.max_len()),
+            refiner: has_model.then(|| Refiner::new(Rc::clone(&shape))),
+            shape,
+            most_walks: executor
+                .options
+                .budget
+                .map_or(usize::MAX, |budget| BATCH.max(budget / BUDGET_SHARE)),
+            learner,
+            walks: 0,
+        })
+    }
+
+    pub fn walks(&self) -> usize {
+        self.walks
+    }
+
+    /// The samples that stand for every argument that was drawn so far, as far as any can.
+    pub fn sample_values(&self) -> SampleValues {
+        self.refiner
+            .as_ref()
+            .map_or_else(SampleValues::full, |refiner| refiner.sample_values.clone())
+    }
+
+    /// Gives up on finding a few that stand for all.
+    pub fn fill_sample_values(&mut self) {
+        self.refiner.iter_mut().for_each(|refiner| refiner.sample_values.fill());
+    }
+
+    /// Before any model.
+    pub fn open(&mut self, executor: &mut Executor, scenarios: &[Word]) -> Result<(), Stop> {
+        executor.announce("hunting", 0);
+        executor.beside_budget(|executor| {
+            let (count, mut cases) = (self.effort.first_walks.min(self.most_walks), Vec::new());
+            while cases.len() < count {
+                // Small batches at first, since most bugs are met early.
+                let batch = cases.len()
+                    ..count.min(cases.len() + (cases.len() / 4).clamp(FIRST_BATCH, BATCH));
+                let walks: Vec<Walk> =
+                    batch.map(|nth| self.walker.opening(nth, count, &mut self.random)).collect();
+                cases.extend(self.run(executor, &walks)?);
+            }
+            let mut latest = 0..cases.len();
+            for _ in 0..GENERATIONS {
+                let walks = self.branch(executor, &cases[latest.clone()], count / 2)?;
+                cases.extend(self.run(executor, &walks)?);
+                latest = latest.end..cases.len();
+            }
+            let mut given = executor.attempt(scenarios)?;
+            given.extend(self.follow_view(executor)?);
+            self.refiner
+                .iter_mut()
+                .try_for_each(|refiner| refiner.take(executor, &[&given[..], &cases].concat()))
+        })
+    }
+
+    /// After a model, from its states and along the sequences that explored it. True if the system
+    /// told an argument from the sample that stood for it.
+    pub fn follow_up(
+        &mut self,
+        executor: &mut Executor,
+        model: Option<&Machine>,
+    ) -> Result<bool, Stop> {
+        let rounds = LATER_ROUNDS + self.walker.kinds() / KINDS_PER_ROUND;
+        let count = (rounds * self.effort.round).min(self.most_walks);
+        executor.announce("drawing arguments", count);
+        let (before, was_open) = (self.sample_values(), self.sample_values().is_open(&self.shape));
+        let mut walks = model.map_or(Vec::new(), |model| self.at_each_state(executor, model));
+        self.random.shuffle(&mut walks);
+        walks.truncate(count);
+        walks.extend((0..count).map(|_| self.later_walk(executor)).collect::<Vec<_>>());
+        walks.extend(self.with_spelt_actions(executor, model, count));
+        walks.extend(self.walker.last_walks(&self.effort, count, &mut self.random));
+        executor.beside_budget(|executor| {
+            for batch in walks.chunks(self.effort.round) {
+                let mut cases = self.run(executor, batch)?;
+                let branches = self.branch(executor, &cases, batch.len() / 8)?;
+                cases.extend(self.run(executor, &branches)?);
+                self.refiner
+                    .iter_mut()
+                    .filter(|_| !was_open)
+                    .try_for_each(|refiner| refiner.take(executor, &cases))?;
+            }
+            Ok(self.sample_values() != before)
+        })
+    }
+
+    /// With the commonest small arguments, since one that only moves the view is never a sample.
+    fn follow_view(&self, executor: &mut Executor) -> Result<Vec<Case>, Stop> {
+        const WALKS: usize = 32;
+        executor.observe(&[Word::new()])?;
+        if executor.has_views() != Some(true) {
+            return Ok(Vec::new());
+        }
+        let (mut counts, mut random) = (BTreeMap::new(), Random::new(executor.options.seed));
+        for _ in 0..WALKS {
+            for symbol in executor.word_of(&self.walker.simple(&mut random)) {
+                *counts.entry(symbol).or_insert(0) += 1;
+            }
+        }
+        let mut actions: Word = counts.keys().copied().collect();
+        actions.order_by_key(|symbol| std::cmp::Reverse(counts[symbol]));
+        actions.truncate(view::MOST_FOLLOWERS);
+        let executions = executor.options.execution_limit();
+        executor
+            .spending(executions, |executor| view::follow(executor, self.effort, actions, false))
+    }
+
+    fn run(&mut self, executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {
+        self.walks += walks.len();
+        let words: Vec<Word> = walks.iter().map(|walk| executor.word_of(walk)).collect();
+        executor.attempt(&words)
+    }
+
+    /// About `count` walks that start as some of `cases` do, and go on with the values returned.
+    fn branch(
+        &mut self,
+        executor: &mut Executor,
+        cases: &[Case],
+        count: usize,
+    ) -> Result<Vec<Walk>, Stop> {
+        if !executor.may_give_values() {
+            return Ok(Vec::new());
+        }
+        let mut stem = |_| {
+            let Case { word, answer, .. } = self.random.pick(cases)?;
+            let live = word.len() - usize::from(answer.last()?.ends());
+            let longest = self.random.between(1, LONGEST_STEM).min(live);
+            (longest > 0).then(|| word[..self.random.between(1, longest)].to_vec())
+        };
+        let stems: Vec<Word> = (0..count / BRANCHES).filter_map(&mut stem).collect();
+        let first = executor.transcribe(&stems)?;
+        let names: Vec<Vec<String>> =
+            stems.iter().map(|stem| executor.vocabulary.names(stem)).collect();
+        executor.learn_masks(&mut self.learner, &[Variation::Surroundings(1)], &names, &first)?;
+        let mut walks = Vec::new();
+        for ((stem, names), replies) in stems.iter().zip(&names).zip(&first) {
+            let masked = self.learner.masks.apply(Asked(executor.form(), names), replies);
+            let returned: Vec<String> =
+                masked.into_iter().filter_map(|it| Some(it.into_value()?.into())).collect();
+            walks.extend(
+                (0..BRANCHES)
+                    .map(|_| self.walker.go_on(executor.data(stem), &returned, &mut self.random)),
+            );
+        }
+        Ok(walks)
+    }
+
+    /// Walks with the values that rules spell: at each state, and among other steps.
+    fn with_spelt_actions(
+        &mut self,
+        executor: &Executor,
+        model: Option<&Machine>,
+        most: usize,
+    ) -> Vec<Walk> {
+        let (spelt, Self { random, walker, .. }) = (executor.spelt_actions(), self);
+        let paths = model.map(|model| Paths::new(model, StateId::START));
+        let ways =
+            paths.iter().flat_map(|paths| paths.order().iter().filter_map(|&it| paths.to(it)));
+        let mut starts: Vec<Walk> = ways
+            .filter(|way| way.len() < executor.max_len())
+            .flat_map(|way| {
+                spelt.iter().map(move |action| [executor.data(&way), vec![action.clone()]].concat())
+            })
+            .collect();
+        random.shuffle(&mut starts);
+        let mut walks: Vec<Walk> =
+            starts.into_iter().take(most).map(|it| walker.go_on(it, &[], random)).collect();
+        for _ in (0..most / 4).filter(|_| !spelt.is_empty()) {
+            let mut walk = walker.fresh(random);
+            for step in &mut walk {
+                random
+                    .pick(&spelt)
+                    .filter(|_| random.one_in(4))
+                    .into_iter()
+                    .for_each(|it| step.clone_from(it));
+            }
+            walks.push(walk);
+        }
+        walks
+    }
+
+    /// Each action with other arguments, at each state.
+    fn at_each_state(&mut self, executor: &Executor, model: &Machine) -> Vec<Walk> {
+        let paths = Paths::new(model, StateId::START);
+        let ways = paths.order().iter().filter_map(|&state| paths.to(state));
+        let pairs: Vec<(Word, _)> =
+            ways.flat_map(|way| model.symbols().map(move |symbol| (way.clone(), symbol))).collect();
+        let mut walk = |(way, symbol): &(Word, _)| {
+            let varied = self.walker.vary(
+                executor.data(&[way, &[*symbol][..]].concat()),
+                way.len(),
+                &mut self.random,
+            );
+            self.walker.go_on(varied, &[], &mut self.random)
+        };
+        pairs.iter().cycle().take(BRANCHES * pairs.len()).map(&mut walk).collect()
+    }
+
+    /// As often a new one as one that the model's explorers ran, with other arguments.
+    fn later_walk(&mut self, executor: &Executor) -> Walk {
+        const DRAWS: usize = 8;
+        let Self { random, walker, .. } = self;
+        let mut nodes = (0..DRAWS).map(|_| NodeId::new(random.below(executor.tree.node_count())));
+        let explored = nodes.find(|&node| {
+            executor.tree.depth(node) <= 2 * LONGEST_STEM && !executor.tree.label(node).ends()
+        });
+        match explored.filter(|_| random.one_in(2)) {
+            Some(node) => {
+                let from = random.below(executor.tree.depth(node) + 1);
+                walker.go_on(
+                    walker.vary(executor.data(&executor.tree.word(node)), from, random),
+                    &[],
+                    random,
+                )
+            }
+            None => walker.fresh(random),
+        }
+    }
+}

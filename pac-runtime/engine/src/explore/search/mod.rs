@@ -1,0 +1,13 @@
+//! Searches for faults and for new behaviour. Nothing here learns a model.
+
+mod arguments;
+mod opening;
+mod random;
+mod reachability;
+mod samples;
+mod view;
+
+pub use arguments::ArgumentSearch;
+pub use random::RandomSearch;
+pub use reachability::ReachabilitySearch;
+pub use view::follow_view;

@@ -1,0 +1,135 @@
+//! Looks for a way to make an action succeed, from a place that the system has reached.
+
+use super::view::REPEATS;
+use crate::exec::{Executor, Stop};
+use crate::explore::shrink::delete_steps;
+use crate::explore::walk::Swarm;
+use crate::model::{Case, Label, NodeId, Symbol, Word};
+use crate::order::Order;
+use crate::random::Random;
+
+const PLACES: usize = 64;
+const DEEPEST_PLACE: usize = 128;
+/// Walks from a place come in batches of these sizes, until one succeeds.
+const BATCHES: [usize; 4] = [4, 12, 48, 192];
+const MOST_DELETIONS: usize = 40;
+const MOST_ATTEMPTS: usize = 64;
+/// Last, each action is repeated this often.
+const WAIT: usize = 1_100;
+/// Of the places that a cycle was repeated to, in following the view.
+const DEEP_PLACES: usize = 8;
+
+/// The goal is the action of the rule at `rule`.
+pub struct ReachabilitySearch {
+    rule: usize,
+    random: Random,
+    attempts: Word,
+    /// A shortest sequence that was seen to reach the goal. Its end may do so from elsewhere too.
+    known_way: Word,
+}
+
+impl ReachabilitySearch {
+    pub fn new(executor: &mut Executor, rule: usize) -> Self {
+        let Executor { monitor, vocabulary, tree, statistics, .. } = executor;
+        let mut roles = |symbol, label| monitor.rules[rule].roles(vocabulary, symbol, label);
+        let attempts = Symbol::all(statistics.succeeded.len())
+            .filter(|&symbol| roles(symbol, Label::OK).is_attempt)
+            .take(MOST_ATTEMPTS)
+            .collect();
+        let nearest = NodeId::all(tree.node_count())
+            .skip(1)
+            .filter(|&it| {
+                tree.label(it).is_ok() && roles(tree.symbol(it), tree.label(it)).is_action
+            })
+            .min_by_key(|&it| tree.depth(it));
+        let known_way = nearest.map_or(Word::new(), |node| tree.word(node));
+        Self { rule, random: Random::new(executor.options.seed), attempts, known_way }
+    }
+
+    /// Whether any action so far could be the goal.
+    pub fn has_attempts(&self) -> bool {
+        !self.attempts.is_empty()
+    }
+
+    /// There must be attempts, and no `max_len`.
+    pub fn recovers(&mut self, executor: &mut Executor, place: &[Symbol]) -> Result<bool, Stop> {
+        let swarm = Swarm::new(executor);
+        for size in BATCHES {
+            let words: Vec<Word> = (0..size).map(|_| self.go_on(&swarm, place)).collect();
+            if executor
+                .attempt(&words)?
+                .iter()
+                .any(|case| self.succeeds(executor, case, place.len()))
+            {
+                return Ok(true);
+            }
+        }
+        // The way back may be to wait.
+        let waits = Symbol::all(executor.action_count().min(MOST_ATTEMPTS));
+        let ends = [&self.attempts[..1], &self.known_way];
+        let word = |symbol, end: &[Symbol]| [place, &[symbol; WAIT], end].concat();
+        let words: Vec<Word> = waits.flat_map(|it| ends.map(|end| word(it, end))).collect();
+        Ok(executor.attempt(&words)?.iter().any(|case| self.succeeds(executor, case, place.len())))
+    }
+
+    fn go_on(&mut self, swarm: &Swarm, place: &[Symbol]) -> Word {
+        let Self { random, attempts, known_way, .. } = self;
+        let steps = if random.one_in(2) { random.below(3) } else { Swarm::length(random) };
+        let mut word = [place, &swarm.walk(steps, random)].concat();
+        word.extend(&known_way[random.below(known_way.len() + 1).saturating_sub(1)..]);
+        word.extend(random.pick(attempts).filter(|_| known_way.is_empty() || random.one_in(2)));
+        word
+    }
+
+    fn succeeds(&self, executor: &mut Executor, case: &Case, from: usize) -> bool {
+        let is_whole = !executor.form().answers_prefixes();
+        (from..case.word.len()).any(|step| {
+            let label = case.answer[if is_whole { 0 } else { step }];
+            let watched = &mut executor.monitor.rules[self.rule];
+            label.is_ok() && watched.roles(&executor.vocabulary, case.word[step], label).is_action
+        })
+    }
+
+    /// Tries a sample of the places that exploration reached. `Ok` is their number, and `Err` a
+    /// short way to one from which no walk recovered.
+    pub fn sample(&mut self, executor: &mut Executor) -> Result<Result<usize, Word>, Stop> {
+        let tree = &executor.tree;
+        let is_place = |&node: &NodeId| {
+            tree.depth(node) <= DEEPEST_PLACE && executor.form().goes_on(tree.label(node))
+        };
+        let nodes: Vec<NodeId> = NodeId::all(tree.node_count()).skip(1).filter(is_place).collect();
+        let drawn = (0..PLACES).filter_map(|_| self.random.pick(&nodes).map(|&it| tree.word(it)));
+        let is_deep = |&node: &NodeId| {
+            tree.depth(node) == REPEATS && executor.form().goes_on(tree.label(node))
+        };
+        let deep = NodeId::all(tree.node_count())
+            .filter(is_deep)
+            .take(DEEP_PLACES)
+            .map(|it| tree.word(it));
+        let mut places: Vec<Word> = drawn.chain(deep).chain([Word::new()]).collect();
+        places.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        places.dedup();
+        for place in &places {
+            if !self.recovers(executor, place)? {
+                return self.shorten(executor, place.clone()).map(Err);
+            }
+        }
+        Ok(Ok(places.len()))
+    }
+
+    fn shorten(&mut self, executor: &mut Executor, place: Word) -> Result<Word, Stop> {
+        let (mut stop, tries) =
+            (None, if place.len() > DEEPEST_PLACE { 0 } else { MOST_DELETIONS });
+        let shorter = delete_steps(place, tries, |candidate| {
+            let mut is_stuck = || {
+                let answer = executor.execute(&[candidate.to_vec()])?.concat();
+                let is_place = answer.last().is_none_or(|&last| executor.form().goes_on(last));
+                Ok(is_place && !self.recovers(executor, candidate)?)
+            };
+            let is_stuck =
+                stop.is_none() && is_stuck().unwrap_or_else(|it| stop.replace(it).is_some());
+            is_stuck.then(|| candidate.to_vec())
+        });
+        stop.map_or(Ok(shorter), Err)
+    }
+}

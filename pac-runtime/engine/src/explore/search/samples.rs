@@ -1,0 +1,164 @@
+//! Runs each drawn walk again with the model's samples for its arguments. Where the answers differ,
+//! it finds the argument that mattered, and makes its simplest telling value a sample too.
+
+use crate::data::{Datum, SampleValues, Shape, Slot};
+use crate::exec::{BATCH, Executor, Stop};
+use crate::explore::walk::Walk;
+use crate::model::{Case, Label, Word};
+use std::rc::Rc;
+
+/// After this many executions spent on tracing differences, every argument is taken to matter.
+const MOST_TRACING: usize = 4_000;
+/// Once no model can be exact, tracing only chooses its samples, and gets less.
+const MOST_WHEN_OPEN: usize = 1_000;
+const MOST_SIMPLIFYING: usize = 64;
+
+pub struct Refiner {
+    shape: Rc<Shape>,
+    pub sample_values: SampleValues,
+    is_open: bool,
+    tracing: usize,
+}
+
+impl Refiner {
+    pub fn new(shape: Rc<Shape>) -> Self {
+        Self { shape, sample_values: SampleValues::default(), is_open: false, tracing: 0 }
+    }
+
+    pub fn take(&mut self, executor: &mut Executor, cases: &[Case]) -> Result<(), Stop> {
+        for batch in cases.chunks(BATCH) {
+            if self.is_done() {
+                break;
+            }
+            let walks: Vec<Walk> =
+                batch.iter().map(|case| self.telling_part(executor, case)).collect();
+            let plain: Vec<Word> =
+                walks.iter().map(|walk| executor.word_of(&self.plain(walk))).collect();
+            let answers = executor.execute(&plain)?;
+            for ((case, walk), answer) in batch.iter().zip(walks).zip(answers) {
+                let differing = answer.iter().zip(&case.answer).position(|(a, b)| a != b);
+                let steps =
+                    differing.map(|nth| executor.form().answered(&case.word, nth + 1).len());
+                if let Some(start) = steps.and_then(|steps| walk.get(..steps)) {
+                    self.explain(executor, start)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_done(&self) -> bool {
+        self.tracing > if self.is_open { MOST_WHEN_OPEN } else { MOST_TRACING }
+    }
+
+    /// Less a last step that may have failed only for want of memory.
+    fn telling_part(&self, executor: &Executor, case: &Case) -> Walk {
+        let is_suspect = executor.statistics.overflowed.is_some()
+            && case.answer.last().is_some_and(|label| !label.is_ok())
+            && executor.has_argument(&case.word, Shape::has_huge);
+        executor.data(&case.word[..case.word.len() - usize::from(is_suspect)])
+    }
+
+    fn plain(&self, walk: &[Datum]) -> Walk {
+        walk.iter().map(|action| self.sample_values.stand_in_for(&self.shape, action)).collect()
+    }
+
+    fn answer(&mut self, executor: &mut Executor, walk: &[Datum]) -> Result<Vec<Label>, Stop> {
+        self.tracing += 1;
+        let word = executor.word_of(walk);
+        Ok(executor.execute(&[word])?.concat())
+    }
+
+    /// Adds samples until the walk's answer is that of its stand-ins.
+    fn explain(&mut self, executor: &mut Executor, walk: &[Datum]) -> Result<(), Stop> {
+        let answer = self.answer(executor, walk)?;
+        while !self.is_done() {
+            if self.answer(executor, &self.plain(walk))? == answer {
+                return Ok(());
+            }
+            let (mut telling, step, slot) = self.culprit(executor, walk, &answer)?;
+            self.simplify(executor, &mut telling, step, &slot)?;
+            self.sample_values.add(
+                &slot,
+                slot.shape(&self.shape),
+                slot.get(&telling[step]).clone(),
+            );
+            self.is_open = self.sample_values.is_open(&self.shape);
+        }
+        if !self.is_open {
+            self.sample_values.fill();
+            self.is_open = true;
+        }
+        Ok(())
+    }
+
+    /// A walk with `answer`, and an argument in it whose stand-in gives another.
+    fn culprit(
+        &mut self,
+        executor: &mut Executor,
+        walk: &[Datum],
+        answer: &[Label],
+    ) -> Result<(Walk, usize, Slot), Stop> {
+        let (plain, shape) = (self.plain(walk), Rc::clone(&self.shape));
+        let slots = walk.iter().enumerate().flat_map(|(step, action)| {
+            shape.slots(action).into_iter().map(move |slot| (step, slot))
+        });
+        let mut changed: Vec<(usize, Slot)> = slots
+            .filter(|(step, slot)| slot.get(&walk[*step]) != slot.get(&plain[*step]))
+            .collect();
+        let with_first = |changed: &[(usize, Slot)]| {
+            let mut hybrid = walk.to_vec();
+            for (step, slot) in changed {
+                hybrid[*step] = slot.set(&hybrid[*step], slot.get(&plain[*step]).clone());
+            }
+            hybrid
+        };
+        let (mut alike, mut unlike) = (0, changed.len());
+        while alike + 1 < unlike {
+            let middle = usize::midpoint(alike, unlike);
+            *if self.answer(executor, &with_first(&changed[..middle]))? == answer {
+                &mut alike
+            } else {
+                &mut unlike
+            } = middle;
+        }
+        let telling = with_first(&changed[..alike]);
+        // The executor stops at two answers to one walk, so some argument was changed.
+        let (step, slot) = changed.swap_remove(alike);
+        Ok((telling, step, slot))
+    }
+
+    /// So that a threshold's sample is the threshold itself.
+    fn simplify(
+        &mut self,
+        executor: &mut Executor,
+        walk: &mut Walk,
+        step: usize,
+        slot: &Slot,
+    ) -> Result<(), Stop> {
+        let (whole, limit) = (Rc::clone(&self.shape), self.tracing + 2 * MOST_SIMPLIFYING);
+        let shape = slot.shape(&whole);
+        'simpler: while self.tracing < limit && !self.is_open {
+            for value in shape.simpler(slot.get(&walk[step])) {
+                let stand_in = self.sample_values.stand_in(slot, shape, &value);
+                // On the way down from an end of its type lie sizes that would exhaust memory.
+                if stand_in == value
+                    || (executor.statistics.overflowed.is_some() && shape.has_extreme(&value))
+                {
+                    continue;
+                }
+                let [with_value, with_stand_in] = [value, stand_in].map(|it| {
+                    let mut changed = walk.clone();
+                    changed[step] = slot.set(&walk[step], it);
+                    changed
+                });
+                if self.answer(executor, &with_value)? != self.answer(executor, &with_stand_in)? {
+                    *walk = with_value;
+                    continue 'simpler;
+                }
+            }
+            break;
+        }
+        Ok(())
+    }
+}

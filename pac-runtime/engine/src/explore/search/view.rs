@@ -1,0 +1,162 @@
+//! Follows up each step that changes the view, though every reply may be the same. It only adds
+//! executions, which the budget pays for, so no view can make a pass easier.
+
+use crate::exec::{Executor, Stop};
+use crate::explore::corpus::Places;
+use crate::explore::walk::Swarm;
+use crate::explore::{Effort, finished};
+use crate::model::{Case, Field, Symbol, Word, variant_of};
+use crate::random::Random;
+use std::collections::HashSet;
+
+const FIRST_WALKS: usize = 64;
+const FIRST_STEPS: usize = 100;
+/// A place is followed by every action if there are at most this many, and else by a sample.
+pub const MOST_FOLLOWERS: usize = 64;
+/// Random steps at the end, for what the view does not show.
+const TAIL: usize = 4;
+/// A cycle that keeps a field moving is repeated this often, and then followed by some actions.
+pub const REPEATS: usize = 2_100;
+const LONGEST_CYCLE: usize = 4;
+const AFTER_REPEATS: usize = 12;
+/// Each stage takes at most this many times the steps that cycles get.
+const CYCLES_WORTH: usize = 12;
+/// It takes at most this share of what is left of the budget.
+const BUDGET_SHARE: usize = 8;
+
+/// With the model's actions.
+pub fn follow_view(executor: &mut Executor, effort: Effort) -> Result<(), Stop> {
+    let actions = Symbol::all(executor.action_count()).collect();
+    follow(executor, effort, actions, true).map(drop)
+}
+
+/// Gives each execution in which an action first got some reply.
+pub fn follow(
+    executor: &mut Executor,
+    effort: Effort,
+    actions: Word,
+    repeats_cycles: bool,
+) -> Result<Vec<Case>, Stop> {
+    if executor.has_views() != Some(true) {
+        return Ok(Vec::new());
+    }
+    let mut follower = Follower {
+        // A stream of its own, so that all else is drawn as it would be with no view.
+        random: Random::new(executor.options.seed),
+        places: Places::new(effort.round / 8),
+        most_steps: CYCLES_WORTH * effort.cycle_steps,
+        actions,
+        replies: HashSet::new(),
+        telling: Vec::new(),
+    };
+    let work = |executor: &mut Executor| {
+        follower.open(executor)?;
+        follower.spread(executor, effort.round / 2)?;
+        if repeats_cycles {
+            follower.repeat_cycles(executor)?;
+            follower.spread(executor, effort.round / 8)?;
+        }
+        Ok(())
+    };
+    executor.announce("following the view", 0);
+    finished(executor.spending(executor.remaining() / BUDGET_SHARE, work))?;
+    Ok(follower.telling)
+}
+
+struct Follower {
+    random: Random,
+    places: Places,
+    most_steps: usize,
+    actions: Word,
+    replies: HashSet<(String, u32)>,
+    telling: Vec<Case>,
+}
+
+impl Follower {
+    fn run(&mut self, executor: &mut Executor, mut words: Vec<Word>) -> Result<Vec<Case>, Stop> {
+        words.iter_mut().for_each(|word| word.truncate(executor.max_len()));
+        let cases = executor.observe(&words)?;
+        for case in &cases {
+            self.places.add(case);
+            let known = self.replies.len();
+            let steps = case.word.iter().zip(&case.answer).rev().take(TAIL + 1);
+            self.replies.extend(steps.map(|(&symbol, label)| {
+                (variant_of(executor.vocabulary.name(symbol)).to_owned(), label.0)
+            }));
+            self.telling.extend((self.replies.len() > known).then(|| case.clone()));
+        }
+        Ok(cases)
+    }
+
+    /// Shows which fields are counters.
+    fn open(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let swarm = Swarm::new(executor);
+        let walks = (0..FIRST_WALKS).map(|_| swarm.walk(FIRST_STEPS, &mut self.random));
+        let words = walks.chain([Word::new()]).collect();
+        self.run(executor, words).map(drop)
+    }
+
+    fn after(&mut self, way: &[Symbol], followers: usize) -> Vec<Word> {
+        self.random.shuffle(&mut self.actions);
+        let Self { actions, random, .. } = self;
+        let word = |&first: &Symbol| {
+            let tail = (0..TAIL).filter_map(|_| random.pick(actions).copied());
+            way.iter().copied().chain([first]).chain(tail).collect()
+        };
+        actions.iter().take(followers).map(word).collect()
+    }
+
+    fn spread(&mut self, executor: &mut Executor, most_places: usize) -> Result<(), Stop> {
+        let limit = executor.statistics.steps + self.most_steps;
+        for _ in 0..most_places {
+            let Some(way) = self.places.take().filter(|_| executor.statistics.steps < limit) else {
+                break;
+            };
+            let words = self.after(&way, MOST_FOLLOWERS);
+            self.run(executor, words)?;
+        }
+        Ok(())
+    }
+
+    /// To count to a thousand place by place would take a thousand times as many steps.
+    fn repeat_cycles(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let (limit, mut repeated) = (executor.statistics.steps + self.most_steps, Vec::new());
+        for (field, ways) in self.places.counters() {
+            let cycles =
+                (1..=LONGEST_CYCLE).flat_map(|steps| ways.iter().map(move |way| (way, steps)));
+            for (way, steps) in cycles.filter(|(way, steps)| *steps <= way.len()) {
+                let cycle = &way[way.len() - steps..];
+                if executor.statistics.steps >= limit {
+                    return Ok(());
+                }
+                if self.keeps_moving(executor, field, way, cycle)? {
+                    // Fields often move together.
+                    let start =
+                        way.iter().rposition(|it| !cycle.contains(it)).map_or(0, |at| at + 1);
+                    let before = &way[..start];
+                    if !repeated.contains(&(before.to_vec(), cycle.to_vec())) {
+                        repeated.push((before.to_vec(), cycle.to_vec()));
+                        let words =
+                            self.after(&[way, &cycle.repeat(REPEATS)[..]].concat(), AFTER_REPEATS);
+                        self.run(executor, words)?;
+                    }
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn keeps_moving(
+        &mut self,
+        executor: &mut Executor,
+        field: Field,
+        way: &Word,
+        cycle: &[Symbol],
+    ) -> Result<bool, Stop> {
+        const TURNS: usize = 8;
+        let cases = self.run(executor, vec![[way, &cycle.repeat(TURNS)[..]].concat()])?;
+        let number = |turn| Some(cases[0].view(way.len() + turn * cycle.len())?.number(field));
+        Ok((0..=TURNS).filter_map(number).collect::<HashSet<_>>().len() > TURNS)
+    }
+}
