@@ -29,13 +29,20 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }
 
+/// Whether this is a folder that a tool such as cargo has marked as its cache.
+pub fn is_build_output(folder: &Path) -> bool {
+    folder.join("CACHEDIR.TAG").exists()
+}
+
+/// Whether this folder, inside a package, is another package or build output.
+pub fn is_foreign(folder: &Path) -> bool {
+    folder.join("Cargo.toml").exists() || is_build_output(folder)
+}
+
 /// The files under `folder`, but for other packages, repositories and build output.
 pub fn own_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_own = |entry: &DirEntry| {
-        let holds = |name: &&str| entry.path().join(name).exists();
-        entry.depth() == 0
-            || entry.file_name() != ".git" && !["Cargo.toml", "CACHEDIR.TAG"].iter().any(holds)
-    };
+    let is_own =
+        |it: &DirEntry| it.depth() == 0 || it.file_name() != ".git" && !is_foreign(it.path());
     let entries = WalkDir::new(folder).into_iter().filter_entry(is_own).flatten();
     entries.map(DirEntry::into_path).filter(|path| path.is_file())
 }

@@ -49,6 +49,11 @@ pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
+/// A line of progress, laid out as cargo's own are.
+pub fn status(verb: &str, text: &str) {
+    note(&format!("{verb:>12} {text}"));
+}
+
 pub fn warn(text: &str) {
     note(&format!("{DOUBTFUL}warning{DOUBTFUL:#}: {text}"));
 }

@@ -1,12 +1,13 @@
 //! Checks, by what the compiler read, that the old side is old. Else a pass would say nothing.
 
 use super::drivers::Drivers;
+use super::job::Job;
 use super::manifests::{OldWorkspace, RUNTIME};
+use super::sources;
 use super::tree::Tree;
-use super::{Job, sources};
+use crate::cargo::{label, name_and_version};
 use crate::paths::{folder_of, real};
-use crate::workspace::build::label;
-use crate::workspace::stamps::hash;
+use crate::source_copy::hash;
 use anyhow::{Result, bail};
 use cargo_metadata::Artifact;
 use pac_engine::text::list;
@@ -20,10 +21,6 @@ pub struct Audit<'a> {
     pub tree: &'a Tree,
     /// Of the old side.
     pub artifacts: &'a [Artifact],
-}
-
-fn name_and_version(artifact: &Artifact) -> (&str, &str) {
-    crate::api::name_and_version(&artifact.package_id).unwrap_or_default()
 }
 
 fn is_runtime(artifact: &Artifact) -> bool {
@@ -89,7 +86,7 @@ impl Audit<'_> {
     fn shared(&self) -> Option<String> {
         let is_shared = |artifact: &&Artifact| {
             let folder = real(folder_of(artifact.manifest_path.as_std_path()));
-            !folder.starts_with(&self.tree.root) || self.old.borrowed.contains(&folder)
+            !folder.starts_with(&self.tree.files.root) || self.old.borrowed.contains(&folder)
         };
         let names: BTreeSet<&str> =
             self.local().filter(is_shared).map(|it| name_and_version(it).0).collect();

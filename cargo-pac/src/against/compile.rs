@@ -1,12 +1,11 @@
 //! Builds the other revision, without whatever test code does not compile there and is not needed.
 
 use super::drivers::{Blame, Drivers, STAND_IN};
+use super::job::{Job, TestTarget};
 use super::manifests::OldWorkspace;
 use super::tree::Tree;
-use super::{Job, Wanted};
+use crate::cargo::{self, Build, Repairable, call_site, code, label};
 use crate::paths::real;
-use crate::workspace::attempt::{Attempt, call_site};
-use crate::workspace::build::label;
 use anyhow::{Error, Result, anyhow, bail};
 use cargo_metadata::{Artifact, CompilerMessage, PackageId, Target};
 use pac_engine::text;
@@ -15,58 +14,63 @@ use std::path::PathBuf;
 
 const MOST_ERRORS_SHOWN: usize = 8;
 
-pub struct Build<'a> {
+/// The build of the other revision, with the errors that were met on the way.
+pub struct OldBuild<'a> {
     job: &'a Job<'a>,
     old: &'a OldWorkspace,
+    tree: &'a Tree,
+    drivers: &'a Drivers<'a>,
     pub artifacts: Vec<Artifact>,
     /// Of all the tries.
     errors: Vec<CompilerMessage>,
 }
 
-impl<'a> Build<'a> {
-    /// Each try but the last takes something out, so they come to an end.
+impl Repairable for OldBuild<'_> {
+    fn compile(&mut self) -> Result<Build> {
+        self.tree.files.restore_times()?;
+        cargo::try_build_tests(&self.old.flags)
+    }
+
+    fn repair(&mut self, build: &Build) -> Result<bool> {
+        self.errors.extend(build.errors().cloned());
+        let mut has_pared = false;
+        for (file, blames) in self.blames(build) {
+            has_pared |= self.drivers.pare(&file, &blames)?;
+        }
+        Ok(has_pared)
+    }
+}
+
+impl<'a> OldBuild<'a> {
     pub fn run(
         job: &'a Job,
         old: &'a OldWorkspace,
-        tree: &Tree,
-        drivers: &Drivers,
+        tree: &'a Tree,
+        drivers: &'a Drivers,
     ) -> Result<Self> {
-        let mut build = Self { job, old, artifacts: Vec::new(), errors: Vec::new() };
-        loop {
-            tree.settle()?;
-            let Attempt { has_built, artifacts, errors, said, .. } = Attempt::make(&old.flags)?;
-            if has_built {
-                return Ok(Self { artifacts, ..build });
+        let mut this = Self { job, old, tree, drivers, artifacts: Vec::new(), errors: Vec::new() };
+        let last = this.compile_and_repair()?;
+        if last.has_succeeded {
+            return Ok(Self { artifacts: last.artifacts, ..this });
+        }
+        match job.wanted.iter().find(|it| last.errors().any(|error| this.is_about(it, error))) {
+            Some(wanted) => Err(this.failure(wanted, &[])),
+            None => {
+                let (revision, errors) = (job.revision, shown(last.errors()));
+                bail!("the code of {revision} does not build\n\n{errors}{}", last.stderr)
             }
-            let mut has_pared = false;
-            for (file, blames) in build.blames(&errors) {
-                has_pared |= drivers.pare(&file, &blames)?;
-            }
-            build.errors.extend(errors.iter().cloned());
-            if has_pared {
-                continue;
-            }
-            let is_its = |it: &&Wanted| errors.iter().any(|error| build.is_about(it, error));
-            if let Some(wanted) = job.wanted.iter().find(is_its) {
-                return Err(build.failure(wanted, &[]));
-            }
-            bail!(
-                "the code of {} does not build\n\n{}{}",
-                job.revision,
-                shown(errors.iter()),
-                said
-            );
         }
     }
 
-    pub fn executable(&self, wanted: &Wanted) -> Option<PathBuf> {
-        let mut tests = self.artifacts.iter().filter(|it| it.profile.test);
-        let artifact = tests.find(|it| self.is(wanted, &it.package_id, &it.target))?;
-        Some(artifact.executable.clone()?.into())
+    /// The other revision's build of one of today's targets.
+    pub fn artifact(&self, wanted: &TestTarget) -> Option<&Artifact> {
+        self.artifacts
+            .iter()
+            .find(|it| it.profile.test && self.is(wanted, &it.package_id, &it.target))
     }
 
     /// Why the other revision has none of the `lost` tests, or no such target at all.
-    pub fn failure(&self, wanted: &Wanted, lost: &[&str]) -> Error {
+    pub fn failure(&self, wanted: &TestTarget, lost: &[&str]) -> Error {
         let revision = self.job.revision;
         let what = match lost {
             [] => format!("the drivers of {wanted} do"),
@@ -86,23 +90,22 @@ impl<'a> Build<'a> {
         }
     }
 
-    fn is(&self, wanted: &Wanted, package: &PackageId, target: &Target) -> bool {
+    fn is(&self, wanted: &TestTarget, package: &PackageId, target: &Target) -> bool {
         self.old.package(&wanted.package.name).is_some_and(|old| old.id == *package)
             && label(target) == wanted.binary.target
     }
 
-    fn is_about(&self, wanted: &Wanted, error: &CompilerMessage) -> bool {
+    fn is_about(&self, wanted: &TestTarget, error: &CompilerMessage) -> bool {
         self.is(wanted, &error.package_id, &error.target)
     }
 
-    fn blames(&self, errors: &[CompilerMessage]) -> BTreeMap<PathBuf, Vec<Blame>> {
+    fn blames(&self, build: &Build) -> BTreeMap<PathBuf, Vec<Blame>> {
         let mut blames = BTreeMap::<_, Vec<_>>::new();
-        for CompilerMessage { message, .. } in errors {
-            let code = message.code.as_ref().map_or("", |code| &code.code);
+        for CompilerMessage { message, .. } in build.errors() {
             for span in message.spans.iter().filter(|span| span.is_primary).map(call_site) {
                 let file = real(self.old.metadata.workspace_root.join(&span.file_name));
                 let at = (span.byte_end as usize).saturating_sub(1);
-                blames.entry(file).or_default().push(Blame { at, code: code.to_owned() });
+                blames.entry(file).or_default().push(Blame { at, code: code(message).to_owned() });
             }
         }
         blames

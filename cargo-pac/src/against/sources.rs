@@ -1,6 +1,6 @@
 //! Which files the compiler read for an artifact.
 
-use super::drivers::files_of_crate;
+use super::reader::read_crate;
 use crate::paths::real;
 use cargo_metadata::Artifact;
 use std::collections::BTreeSet;
@@ -17,7 +17,10 @@ pub fn of(artifact: &Artifact, workspace: &Path) -> BTreeSet<PathBuf> {
     let mut lists = artifact.filenames.iter().flat_map(|it| dep_info(artifact, it.as_std_path()));
     match lists.find_map(|list| fs::read_to_string(list).ok()) {
         Some(list) => listed(&list).map(|file| real(workspace.join(file))).collect(),
-        None => files_of_crate(artifact.target.src_path.as_std_path()),
+        None => {
+            let root = artifact.target.src_path.as_std_path();
+            read_crate(root).map_or_else(|_| [real(root)].into(), |module| module.files(false))
+        }
     }
 }
 

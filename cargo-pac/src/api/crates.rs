@@ -1,7 +1,8 @@
 //! The crates of a build: where each one's source is, and how it was configured.
 
-use super::conditions::Conditions;
-use cargo_metadata::{Artifact, BuildScript, Edition, Message, Package, PackageId};
+use crate::cargo::{Build, name_and_version};
+use crate::source::Conditions;
+use cargo_metadata::{Artifact, Edition, Package};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -25,37 +26,8 @@ impl CrateSource {
     }
 }
 
-/// What cargo said as it built.
-#[derive(Default)]
-pub struct Build {
-    pub artifacts: Vec<Artifact>,
-    scripts: Vec<BuildScript>,
-}
-
-impl FromIterator<Message> for Build {
-    fn from_iter<I: IntoIterator<Item = Message>>(messages: I) -> Self {
-        let mut build = Self::default();
-        for message in messages {
-            match message {
-                Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
-                Message::BuildScriptExecuted(script) => build.scripts.push(script),
-                _ => {}
-            }
-        }
-        build
-    }
-}
-
 fn is_library(artifact: &&Artifact) -> bool {
     (artifact.target.is_lib() || artifact.target.is_rlib()) && !artifact.profile.test
-}
-
-/// An id ends in `#name@version`; or in `/name#version`, where the folder has the name.
-pub fn name_and_version(id: &PackageId) -> Option<(&str, &str)> {
-    let (url, fragment) = id.repr.rsplit_once('#')?;
-    fragment
-        .split_once('@')
-        .or_else(|| Some((url.split('?').next()?.rsplit('/').next()?, fragment)))
 }
 
 impl Build {
@@ -87,7 +59,7 @@ impl Build {
         let mut externs = BTreeMap::new();
         for library in self.artifacts.iter().filter(is_library) {
             let (own, root) = (&library.target.name, &library.target.src_path);
-            let Some((name, version)) = name_and_version(&library.package_id) else { continue };
+            let (name, version) = name_and_version(library);
             let wanting = package.dependencies.iter().filter(|dependency| {
                 let fits = |version| {
                     dependency.req.matches(&version) || dependency.req.comparators.is_empty()

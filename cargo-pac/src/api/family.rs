@@ -1,8 +1,8 @@
 //! The places in the source where calls on a type begin: its methods, those of the types that
 //! belong with it, and those of what it lends.
 
-use super::conditions::Presence;
 use super::{DefId, Index, Method, Name, Receiver, Ty};
+use crate::source::Presence;
 use std::ops::Range;
 use std::path::PathBuf;
 use syn::spanned::Spanned;

@@ -1,8 +1,9 @@
 //! Finds what a path names, across the crates of a build. A crate is read when it is first entered.
 
-use super::conditions::{Conditions, Presence};
+use super::CrateSource;
 use super::load::{self, Binding, Def, Module, Parsed, Target};
-use super::{Build, CrateSource};
+use crate::cargo::Build;
+use crate::source::{Conditions, Presence};
 use cargo_metadata::{Artifact, Package};
 use std::cell::OnceCell;
 use std::path::Path;

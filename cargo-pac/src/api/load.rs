@@ -1,17 +1,16 @@
 //! Reads a crate's files into modules, definitions and `impl` blocks.
 
-use super::conditions::{Presence, arguments};
 use super::index::Space;
 use super::signatures::with_bodies_wrapped;
 use super::{CrateSource, DefId};
+use crate::source::{Import, ModuleFolders, Presence, arguments, attributes, imports};
 use pac_runtime::__tooling::store::read_text;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, Ident, Item, ItemImpl, Lit, Meta, UseTree, Visibility};
+use syn::{Attribute, Ident, Item, ItemImpl, Visibility};
 
 /// Deeper modules are not read, which also ends a `#[path]` that leads in a circle.
 const DEEPEST_MODULE: usize = 32;
@@ -80,10 +79,7 @@ pub struct Impl {
 struct Place {
     module: usize,
     depth: usize,
-    /// Where the file of `mod name;` is.
-    folder: PathBuf,
-    /// What `#[path]` starts from.
-    base: PathBuf,
+    folders: ModuleFolders,
     presence: Presence,
     within_macro: Option<usize>,
 }
@@ -97,12 +93,10 @@ pub fn load(source: &CrateSource) -> Parsed {
     let mut loader = Loader { source, parsed: Parsed::default() };
     let root = Module { parent: None, file: source.root.clone(), bindings: Vec::new() };
     loader.parsed.modules.push(root);
-    let folder = source.root.parent().unwrap_or(Path::new("")).to_owned();
     let place = Place {
         module: 0,
         depth: 0,
-        base: folder.clone(),
-        folder,
+        folders: ModuleFolders::beside(&source.root),
         presence: Presence::Present,
         within_macro: None,
     };
@@ -113,13 +107,6 @@ pub fn load(source: &CrateSource) -> Parsed {
 pub fn is_hidden(attributes: &[Attribute]) -> bool {
     let docs = attributes.iter().filter(|it| it.path().is_ident("doc"));
     docs.flat_map(|it| arguments(&it.meta)).any(|it| it.path().is_ident("hidden"))
-}
-
-pub fn text_of(meta: &Meta, key: &str) -> Option<String> {
-    match &meta.require_name_value().ok().filter(|it| it.path.is_ident(key))?.value {
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-        _ => None,
-    }
 }
 
 impl Loader<'_> {
@@ -183,8 +170,7 @@ impl Loader<'_> {
                 );
             }
             Item::Use(it) => {
-                let start = Vec::from_iter(it.leading_colon.map(|_| String::new()));
-                for (name, path) in imports(&it.tree, start) {
+                for Import { name, path, .. } in imports(it) {
                     bind(&mut self.parsed, name, &it.vis, Target::Import(path));
                 }
                 return;
@@ -273,24 +259,10 @@ impl Loader<'_> {
     }
 
     fn module(&mut self, declared: &syn::ItemMod, outer: &Place) -> usize {
-        let (name, module) = (declared.ident.unraw().to_string(), self.parsed.modules.len());
+        let module = self.parsed.modules.len();
         let attributes = self.source.conditions.effective(&declared.attrs);
-        let path =
-            attributes.iter().find_map(|it| text_of(it, "path")).map(|it| outer.base.join(it));
-        let folder = outer.folder.join(&name);
-        let parent_of = |file: &Path| file.parent().unwrap_or(file).to_owned();
-        let (file, base, folder) = match (&declared.content, path) {
-            (Some(_), path) => {
-                let folder = path.unwrap_or(folder);
-                (self.parsed.modules[outer.module].file.clone(), folder.clone(), folder)
-            }
-            (None, Some(file)) => (file.clone(), parent_of(&file), parent_of(&file)),
-            (None, None) => {
-                let beside = outer.folder.join(format!("{name}.rs"));
-                let file = if beside.exists() { beside } else { folder.join("mod.rs") };
-                (file.clone(), parent_of(&file), folder)
-            }
-        };
+        let (file, folders) = outer.folders.enter(declared, &attributes);
+        let file = file.unwrap_or_else(|| self.parsed.modules[outer.module].file.clone());
         self.parsed.modules.push(Module {
             parent: Some(outer.module),
             file: file.clone(),
@@ -299,8 +271,7 @@ impl Loader<'_> {
         let place = Place {
             module,
             depth: outer.depth + 1,
-            folder,
-            base,
+            folders,
             presence: outer.presence.clone(),
             within_macro: None,
         };
@@ -312,43 +283,5 @@ impl Loader<'_> {
             None => self.file(&file, &place),
         }
         module
-    }
-}
-
-pub fn attributes(item: &Item) -> &[Attribute] {
-    match item {
-        Item::Const(it) => &it.attrs,
-        Item::Enum(it) => &it.attrs,
-        Item::ExternCrate(it) => &it.attrs,
-        Item::Fn(it) => &it.attrs,
-        Item::Impl(it) => &it.attrs,
-        Item::Macro(it) => &it.attrs,
-        Item::Mod(it) => &it.attrs,
-        Item::Struct(it) => &it.attrs,
-        Item::Trait(it) => &it.attrs,
-        Item::Type(it) => &it.attrs,
-        Item::Use(it) => &it.attrs,
-        _ => &[],
-    }
-}
-
-/// Each name that a `use` binds, with its path.
-pub fn imports(tree: &UseTree, path: Vec<String>) -> Vec<(String, Vec<String>)> {
-    let through = |segment: &Ident| {
-        let own = Some(segment.to_token_stream().to_string())
-            .filter(|it| it != "self" || path.is_empty());
-        path.iter().cloned().chain(own).collect::<Vec<_>>()
-    };
-    match tree {
-        UseTree::Path(it) => imports(&it.tree, through(&it.ident)),
-        UseTree::Group(it) => {
-            it.items.iter().flat_map(|tree| imports(tree, path.clone())).collect()
-        }
-        UseTree::Name(it) => {
-            let path = through(&it.ident);
-            vec![(path.last().cloned().unwrap_or_default(), path)]
-        }
-        UseTree::Rename(it) => vec![(it.rename.to_string(), through(&it.ident))],
-        UseTree::Glob(_) => vec![("*".to_owned(), path)],
     }
 }

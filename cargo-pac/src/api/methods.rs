@@ -1,10 +1,10 @@
 //! A type's `impl` blocks, and the methods that can be called from outside its crate.
 
 use super::calls::Callee;
-use super::conditions::Presence;
 use super::load::{self, Impl, Parsed};
 use super::lower::Scope;
 use super::{Bound, CrateId, DefId, Generics, Index, ModuleId, Substitution, Ty};
+use crate::source::Presence;
 use std::collections::BTreeSet;
 use syn::{
     Attribute, FnArg, ImplItem, Item, Pat, ReceiverKind, Safety, Signature, TraitItem, Visibility,
@@ -311,7 +311,7 @@ impl Index {
             is_deprecated: attributes.iter().any(|it| it.path().is_ident("deprecated")),
             docs: attributes
                 .iter()
-                .filter_map(|it| load::text_of(it, "doc"))
+                .filter_map(|it| crate::source::text_of(it, "doc"))
                 .map(|line| line + "\n")
                 .collect(),
             needs,

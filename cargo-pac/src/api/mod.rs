@@ -4,7 +4,6 @@
 //! is not seen.
 
 mod calls;
-mod conditions;
 mod crates;
 mod effects;
 mod family;
@@ -18,13 +17,10 @@ mod signatures;
 mod ty;
 
 pub use calls::{ATTRIBUTE, Driver};
-pub use conditions::Conditions;
-pub use conditions::arguments;
-pub use crates::{Build, CrateSource, name_and_version};
+pub use crates::CrateSource;
 pub use effects::{CallGraph, Effect, Effects, sleeps};
 pub use family::{Family, Role, Site};
 pub use index::{CrateId, DefId, Found, Index, ModuleId, Space};
-pub use load::text_of;
 pub use methods::{Block, Method, Receiver};
 pub use ty::{Bound, Generics, Name, Param, Substitution, Ty};
 

@@ -1,9 +1,9 @@
 //! `cargo pac init`: write a driver.
 
+use crate::cargo::CargoFlags;
 use crate::exit::Exit;
 use crate::init::{Project, Written};
 use crate::terminal::{self, GOOD};
-use crate::workspace::CargoFlags;
 use anyhow::{Result, bail};
 use pac_engine::options::Options;
 use pac_engine::text::{counted, list, printable};

@@ -1,8 +1,9 @@
 //! `cargo pac replay`: one sequence, step by step.
 
+use crate::cargo::{self, CargoFlags};
 use crate::exit::{Exit, NothingRan};
 use crate::terminal::{self, BAD};
-use crate::workspace::{CargoFlags, Selection, Session, Test};
+use crate::workspace::{Selection, Session, Test};
 use anyhow::{Result, bail};
 use pac_engine::text::printable;
 use pac_runtime::__tooling::assess::Replay;
@@ -28,7 +29,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         include_ignored: true,
         cargo: args.cargo.clone(),
     };
-    let session = Session::build(&selection)?;
+    let metadata = cargo::metadata(&args.cargo)?;
+    let session = Session::build(&selection, &metadata)?;
     let test = only(session.tests()?, &args.name, &selection)?;
     // Reports separate actions with commas, and people paste them.
     let actions: Vec<String> = args

@@ -3,7 +3,8 @@
 use super::files::Files;
 use super::options;
 use super::written::Written;
-use crate::against::Revision;
+use crate::against::{self, Revision};
+use crate::cargo::{self, TestRunner};
 use crate::exit::{self, Exit, NothingRan};
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
 use crate::reports::{self, Output};
@@ -59,7 +60,7 @@ struct Running {
 
     /// What starts the tests
     #[arg(long, default_value = "cargo")]
-    runner: Runner,
+    runner: TestRunner,
 
     /// Run one shard of the tests: M/N, count:M/N or hash:M/N
     #[arg(long, value_name = "SHARD")]
@@ -72,12 +73,6 @@ struct Running {
     /// A name that all shards of this run share [default: the CI service's]
     #[arg(long, value_name = "ID", env = "PAC_RUN_ID")]
     run_id: Option<String>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Runner {
-    Cargo,
-    Nextest,
 }
 
 #[derive(Clone, Copy)]
@@ -116,12 +111,12 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     if let Some(folder) = &running.results_dir {
         Shard::clear(folder, partition)?;
     }
-    let metadata = selection.metadata()?;
+    let metadata = cargo::metadata(&selection.cargo)?;
     let written = Policy::read(&metadata)?;
     let policy = written.clone().under(thresholds);
     let root = metadata.workspace_root.as_std_path();
     let revision = running.against.as_ref().map(|name| Revision::find(name, root)).transpose()?;
-    let mut session = Session::build_in(selection, &metadata)?;
+    let mut session = Session::build(selection, &metadata)?;
 
     let (ignored, tests): (Vec<_>, Vec<_>) =
         session.tests()?.into_iter().partition(|test| test.ignored);
@@ -138,7 +133,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     }
 
     if let Some(Seed { value, is_random: true }) = running.seed {
-        terminal::note(&format!("{:>12} {value}; --seed {value} repeats this run", "Seed"));
+        terminal::status("Seed", &format!("{value}; --seed {value} repeats this run"));
     }
     session.request.seed = running.seed.map(|seed| seed.value);
     session.request.accept = purpose == Purpose::Accept;
@@ -153,24 +148,25 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
     let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
-        .map(|revision| session.compare_with(revision, &metadata, &tests))
+        .map(|revision| against::prepare(&mut session, revision, &tests))
         .transpose()?;
     let mut recorded = session.record(&metadata, &tests)?;
     let mut existing = (running.existing_tests && !tests.is_empty())
-        .then(|| session.record_existing(&metadata, &tests, &recorded))
+        .then(|| session.record_existing(&tests, &recorded))
         .transpose()?;
     let (mut results, mut problems) = match running.runner {
-        Runner::Cargo => (session.run(&tests)?, Vec::new()),
-        Runner::Nextest => session.run_by_nextest(&tests)?,
+        TestRunner::Cargo => (session.run(&tests)?, Vec::new()),
+        TestRunner::Nextest => session.run_by_nextest(&tests)?,
     };
+    revision.iter().try_for_each(|revision| against::confirm(revision, &results))?;
     results.iter_mut().filter(|_| session.request.explains).for_each(TestResult::explain);
     session.score_recorded(&mut recorded, &policy, &mut results)?;
     if let Some(existing) = &mut existing {
         session.score_existing(existing, &tests, &mut results)?;
     }
-    session.add_coverage(&metadata, &mut results);
+    session.add_coverage(&mut results);
     let mut summary = policy.judge(results, ignored.clone());
-    let mut account = session.account(&metadata, &summary.results, &ignored)?;
+    let mut account = session.account(&summary.results, &ignored)?;
     account.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes));
     let (is_filtered, is_ci) = (selection.filter.is_some(), is_ci());
     problems.extend(account.problems);
@@ -227,7 +223,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
 
 impl Args {
     fn shaping_flags(&self) -> Vec<String> {
-        let mut flags = self.selection.cargo.shaping();
+        let mut flags = self.selection.cargo.affecting_results();
         let seed = match self.running.seed {
             // Each shard draws its own.
             Some(Seed { is_random: true, .. }) => Some("random".to_owned()),

@@ -3,10 +3,11 @@
 //! Cargo still reads the user's manifests, so no path in them needs mending, and every dependency
 //! that it has built is used again. It keeps the files of a wrapped build apart from the others.
 
+use crate::interrupt::Interruptible;
 use crate::paths::{folder_of, real};
+use crate::source_copy::{hash, lock};
 use crate::workspace::launch::PLACES;
-use crate::workspace::{folders, stamps};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -52,7 +53,7 @@ impl Setting {
 
     /// Changes when what the marked files are compiled with does, which cargo can't see.
     pub fn stamp(&self) -> Result<u64> {
-        Ok(stamps::hash((self.recorder_hash()?, fs::metadata(&self.macros)?.modified()?)))
+        Ok(hash((self.recorder_hash()?, fs::metadata(&self.macros)?.modified()?)))
     }
 
     fn recorder_source(&self) -> String {
@@ -68,7 +69,7 @@ impl Setting {
         let files = walkdir::WalkDir::new(self.recorder.with_file_name("")).sort_by_file_name();
         let texts: Vec<_> =
             files.into_iter().flatten().map(|it| fs::read(it.path()).ok()).collect();
-        Ok(stamps::hash((self.recorder_source(), texts)))
+        Ok(hash((self.recorder_source(), texts)))
     }
 
     fn compile(&self, rustc: &OsString, mut arguments: Vec<OsString>) -> Result<i32> {
@@ -100,11 +101,11 @@ impl Setting {
 
     /// Once for each compiler and target.
     fn build_recorder(&self, rustc: &OsString, target: &[OsString]) -> Result<PathBuf> {
-        let version = Command::new(rustc).arg("-vV").output()?.stdout;
-        let key = stamps::hash((version, target, self.recorder_hash()?));
+        let version = Command::new(rustc).arg("-vV").read_output()?;
+        let key = hash((version, target, self.recorder_hash()?));
         let folder = self.built.join(format!("{key:016x}"));
         let (source, library) = (folder.join("recorder.rs"), folder.join("lib__pac.rlib"));
-        let _lock = folders::lock(&folder)?;
+        let _lock = lock(&folder)?;
         if !library.exists() {
             fs::write(&source, self.recorder_source())?;
             let mut command = Command::new(rustc);
@@ -114,10 +115,8 @@ impl Setting {
                 "--edition=2024",
                 "--cap-lints=allow",
             ]);
-            let output =
-                command.args(target).arg("--out-dir").arg(&folder).arg(&source).output()?;
-            let said = String::from_utf8_lossy(&output.stderr);
-            ensure!(output.status.success(), "could not build the recorder:\n{said}");
+            command.args(target).arg("--out-dir").arg(&folder).arg(&source);
+            command.read_output().context("could not build the recorder")?;
         }
         Ok(library)
     }

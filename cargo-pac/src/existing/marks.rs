@@ -3,12 +3,11 @@
 use super::copy::Copy;
 use super::mend::{self, Mend};
 use crate::api::{Family, Role, Site};
+use crate::cargo::{self, Build, CargoFlags, Repairable, call_site, primary_span};
 use crate::paths::real;
-use crate::workspace::CargoFlags;
-use crate::workspace::attempt::{Attempt, call_site};
 use anyhow::{Result, bail};
+use cargo_metadata::Artifact;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use cargo_metadata::{Artifact, CompilerMessage};
 use heck::ToSnakeCase;
 use pac_runtime::__tooling::store::read_text;
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,6 +28,31 @@ pub struct Marks {
     originals: BTreeMap<PathBuf, String>,
 }
 
+/// One package of the copy, as it is compiled with the marks.
+struct MarkedCopy<'a> {
+    marks: &'a mut Marks,
+    copy: &'a Copy,
+    flags: &'a CargoFlags,
+}
+
+impl Repairable for MarkedCopy<'_> {
+    fn compile(&mut self) -> Result<Build> {
+        let sites = self.marks.families.iter().flat_map(|family| &family.sites);
+        let files = sites.map(|site| &site.file).chain(self.marks.originals.keys());
+        for file in BTreeSet::from_iter(files.cloned()) {
+            self.marks.write(self.copy, &file, None)?;
+        }
+        self.copy.files.restore_times()?;
+        cargo::try_build_tests(self.flags)
+    }
+
+    fn repair(&mut self, build: &Build) -> Result<bool> {
+        let errors = Vec::from_iter(build.errors().map(|it| &it.message));
+        Ok(!build.has_succeeded
+            && (self.marks.answer(&errors, self.copy)? || self.marks.give_up(&errors)))
+    }
+}
+
 impl Marks {
     pub fn add(&mut self, mut family: Family) {
         family.sites.iter_mut().for_each(|site| site.file = real(&site.file));
@@ -37,27 +61,16 @@ impl Marks {
         }
     }
 
-    /// Each try but the last mends or gives up something, so they come to an end.
     pub fn build(&mut self, copy: &Copy, flags: &CargoFlags) -> Result<Vec<Artifact>> {
-        loop {
-            let sites = self.families.iter().flat_map(|family| &family.sites);
-            let files = sites.map(|site| &site.file).chain(self.originals.keys()).cloned();
-            for file in files.collect::<BTreeSet<_>>() {
-                self.write(copy, &file, None)?;
-            }
-            copy.settle()?;
-            let Attempt { has_built, artifacts, errors, said, .. } = Attempt::make(flags)?;
-            if has_built {
-                return Ok(artifacts);
-            }
-            if !self.answer(&errors, copy)? && !self.give_up(&errors) {
-                let first = errors.iter().find_map(|it| it.message.rendered.clone());
-                bail!(
-                    "a copy of the workspace does not build, even unchanged; --existing-tests can't take source that reaches outside the workspace by a relative path\n\n{}",
-                    first.unwrap_or(said)
-                );
-            }
+        let last = MarkedCopy { marks: self, copy, flags }.compile_and_repair()?;
+        if !last.has_succeeded {
+            let first = last.errors().find_map(|it| it.message.rendered.as_ref());
+            bail!(
+                "a copy of the workspace does not build, even unchanged; --existing-tests can't take source that reaches outside the workspace by a relative path\n\n{}",
+                first.unwrap_or(&last.stderr)
+            );
         }
+        Ok(last.artifacts)
     }
 
     /// Writes the file with its marks and `extra`, and says where that starts.
@@ -119,17 +132,16 @@ impl Marks {
     }
 
     /// Says whether anything has changed.
-    fn answer(&mut self, errors: &[CompilerMessage], copy: &Copy) -> Result<bool> {
+    fn answer(&mut self, errors: &[&Diagnostic], copy: &Copy) -> Result<bool> {
         // All are placed before any moves the others.
         let place = |error: &Diagnostic| {
-            let span = error.spans.iter().find(|span| span.is_primary)?;
+            let span = primary_span(error)?;
             self.locate(span, copy).or_else(|| self.locate(call_site(span), copy))
         };
-        let placed: Vec<_> =
-            errors.iter().filter_map(|it| Some((&it.message, place(&it.message)?))).collect();
+        let placed: Vec<_> = errors.iter().filter_map(|&it| Some((it, place(it)?))).collect();
         let (mut has_mended, mut others) = (false, Vec::new());
         for (error, (file, at)) in placed {
-            let code = error.code.as_ref().map_or("", |code| &code.code);
+            let code = cargo::code(error);
             match mend::of(code, self.original(&file)?, at) {
                 Some(mend) => has_mended |= self.mends.entry(file).or_default().insert(mend),
                 None => others.push((error, code, file, at)),
@@ -162,9 +174,9 @@ impl Marks {
     }
 
     /// Gives up the family that the errors speak of, or else any. `false` if none is left.
-    fn give_up(&mut self, errors: &[CompilerMessage]) -> bool {
-        let names = |error: &CompilerMessage, family: &Family| {
-            error.message.rendered.as_ref().is_some_and(|it| it.contains(&family.name))
+    fn give_up(&mut self, errors: &[&Diagnostic]) -> bool {
+        let names = |error: &Diagnostic, family: &Family| {
+            error.rendered.as_ref().is_some_and(|it| it.contains(&family.name))
         };
         let blamed = errors.iter().find_map(|error| {
             Some((self.families.iter().position(|family| names(error, family))?, Some(error)))
@@ -172,11 +184,11 @@ impl Marks {
         let any = self.families.len().checked_sub(1).map(|last| (last, errors.first()));
         let Some((place, error)) = blamed.or(any) else { return false };
         let Family { subject, name, .. } = self.families.remove(place);
-        let said = error.map_or(String::new(), |CompilerMessage { message, .. }| {
-            let span = message.spans.iter().find(|span| span.is_primary).map(call_site);
+        let said = error.map_or(String::new(), |error| {
+            let span = primary_span(error).map(call_site);
             let place =
                 span.map_or(String::new(), |it| format!("{}:{}: ", it.file_name, it.line_start));
-            format!(" ({place}{})", message.message)
+            format!(" ({place}{})", error.message)
         });
         let why = format!("`{name}` does not compile with a field to follow it by{said}");
         self.refused.insert(subject, why);

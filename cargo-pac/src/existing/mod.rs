@@ -9,16 +9,16 @@ mod trial;
 
 pub use compiler::as_compiler;
 
-use crate::api::{CrateId, Index, name_and_version};
+use crate::api::{CrateId, Index};
 use crate::calls::Subject;
+use crate::cargo::{self, CargoFlags, name_and_version};
 use crate::gate::TestId;
 use crate::terminal;
-use crate::workspace::attempt::Attempt;
 use crate::workspace::recording::Recorded;
 use crate::workspace::tape::Tape;
-use crate::workspace::{CargoFlags, Session, Test, build};
+use crate::workspace::{Session, Test};
 use anyhow::{Context, Result};
-use cargo_metadata::{Artifact, Metadata, Package};
+use cargo_metadata::{Artifact, Package};
 use copy::Copy;
 use marks::Marks;
 use pac_engine::text;
@@ -41,25 +41,20 @@ pub struct Existing {
 
 impl Session<'_> {
     /// For those of `tests` that don't say how to record them.
-    pub fn record_existing(
-        &mut self,
-        metadata: &Metadata,
-        tests: &[Test],
-        recorded: &Recorded,
-    ) -> Result<Existing> {
-        let copy = self.copy(metadata)?;
+    pub fn record_existing(&mut self, tests: &[Test], recorded: &Recorded) -> Result<Existing> {
+        let copy = self.copy()?;
         let mut existing = Existing {
             subjects: BTreeMap::new(),
             tapes: Vec::new(),
             index: Index::new(&self.build, self.selection.cargo.target.as_deref()),
             crates: BTreeMap::new(),
             marks: Marks::default(),
-            flags: self.selection.cargo.clone().with_variables(copy.setting.variables()?),
+            flags: self.selection.cargo.with_variables(copy.setting.variables()?),
             with_programs: Vec::new(),
             copy,
         };
         let folder = self.request.recordings.join("existing");
-        for package in &metadata.packages {
+        for package in &self.metadata.packages {
             let is_its = |test: &&Test| {
                 package.name == test.id.package
                     && recorded.drivers.iter().all(|it| it.id != test.id)
@@ -73,16 +68,10 @@ impl Session<'_> {
         Ok(existing)
     }
 
-    fn copy(&self, metadata: &Metadata) -> Result<Copy> {
-        let library = |name: &'static str| {
-            let is_it = move |it: &&Artifact| {
-                name_and_version(&it.package_id).is_some_and(|it| it.0 == name)
-            };
-            self.build
-                .artifacts
-                .iter()
-                .filter(is_it)
-                .find(|it| !it.profile.test && !it.target.is_custom_build())
+    fn copy(&self) -> Result<Copy> {
+        let library = |name: &str| {
+            let is_library = |it: &&Artifact| !it.profile.test && !it.target.is_custom_build();
+            self.build.artifacts.iter().filter(is_library).find(|it| name_and_version(it).0 == name)
         };
         let too_old =
             "the tests' pac-runtime is older than --existing-tests; run `cargo update pac-runtime`";
@@ -90,22 +79,21 @@ impl Session<'_> {
             .map(|it| it.target.src_path.with_file_name("").join(RECORDER_SOURCE));
         let recorder = recorder.filter(|path| path.exists()).context(too_old)?;
         let macros = library("pac-macros").and_then(|it| it.filenames.first()).context(too_old)?;
-        let target = self.selection.cargo.target_directory(metadata);
-        Copy::make(&self.root, &target, recorder.into(), macros.into())
+        let target = self.selection.cargo.target_directory(self.metadata);
+        Copy::make(
+            self.metadata.workspace_root.as_std_path(),
+            &target,
+            recorder.into(),
+            macros.into(),
+        )
     }
 
     fn find_subject(&self, existing: &mut Existing, package: &Package, test: &Test) {
-        let is_its = |it: &&Artifact| {
-            it.profile.test
-                && it.package_id == package.id
-                && build::label(&it.target) == test.id.target
-        };
         let Existing { index, crates, marks, copy, .. } = existing;
-        let artifact = self.build.artifacts.iter().find(is_its);
-        let krate = artifact.map(|artifact| index.add_target(&self.build, artifact, package));
-        crates.extend(krate.map(|krate| (test.id.clone(), krate)));
+        let krate = index.add_target(&self.build, &test.binary.artifact, package);
+        crates.insert(test.id.clone(), krate);
         let family =
-            match krate.and_then(|it| index.driver(it, &test.id.name)?.subject()) {
+            match index.driver(krate, &test.id.name).and_then(|it| it.subject()) {
                 None => Err("there is no telling which type it tests; name that with `api = Type`"
                     .to_owned()),
                 Some(def) if !copy.holds(index.file(def)) => {
@@ -133,7 +121,7 @@ impl Existing {
         if tests.iter().all(|test| self.subjects[&test.id].is_err()) {
             return Ok(());
         }
-        terminal::note(&format!("{:>12} a copy of {} that records", "Building", package.name));
+        terminal::status("Building", &format!("a copy of {} that records", package.name));
         let flags = self.flags.for_recording(package, None);
         let artifacts = self.marks.build(&self.copy, &flags)?;
         let has_program = artifacts.iter().any(|it| it.executable.is_some() && !it.profile.test);
@@ -161,8 +149,8 @@ impl Existing {
     }
 
     fn put_programs_back(&self) -> Result<()> {
-        let plain = self.flags.clone().with_variables(Vec::new());
-        let build = |package| Attempt::make(&plain.for_recording(package, None)).map(drop);
+        let plain = self.flags.with_variables(Vec::new());
+        let build = |package| cargo::try_build_tests(&plain.for_recording(package, None)).map(drop);
         self.with_programs.iter().try_for_each(build)
     }
 

@@ -3,17 +3,17 @@
 use super::Existing;
 use super::mend::Mend;
 use crate::calls::Suggestion;
+use crate::cargo::{self, Build, CargoFlags, Repairable, call_site};
 use crate::existing;
 use crate::gate::TestId;
 use crate::interrupt::Interruptible;
 use crate::paths::real;
 use crate::plain::{self, Bench, Ran};
-use crate::workspace::CargoFlags;
-use crate::workspace::attempt::{Attempt, call_site};
 use crate::workspace::build::Binary;
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use pac_runtime::__tooling::paste::DriverName;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -77,62 +77,68 @@ impl Trial<'_> {
         let is_here = real(self.copy.setting.original.join(&span.file_name)) == self.file;
         is_here.then(|| (nth, start - places[nth].start..end - places[nth].start))
     }
+}
 
-    /// Takes the compiler's advice on a `mut` or a name that is not needed.
-    fn tidy(
-        &self,
-        tests: &mut [Option<String>],
-        warnings: &[&Diagnostic],
-        places: &[Range<usize>],
-    ) {
-        let is_plain = |warning: &&&Diagnostic| {
-            warning
-                .code
-                .as_ref()
-                .is_some_and(|it| ["unused_mut", "unused_variables"].contains(&&*it.code))
+/// Suggested tests, pasted after the driver. One that does not compile becomes `None`.
+struct Pasted<'a, 't> {
+    trial: &'a mut Trial<'t>,
+    tests: &'a mut [Option<String>],
+    /// Where each stands in the file.
+    places: Vec<Range<usize>>,
+}
+
+impl Repairable for Pasted<'_, '_> {
+    fn compile(&mut self) -> Result<Build> {
+        let Trial { marks, copy, file, at, flags, .. } = self.trial;
+        let text = self.tests.iter().flatten().map(String::as_str).collect();
+        let mut end = marks.write(copy, file, Some(Mend { at: *at, text }))?;
+        let place = |test: &Option<String>| {
+            let start = end;
+            end += test.as_ref().map_or(0, String::len);
+            start..end
         };
-        let spans =
-            warnings.iter().filter(is_plain).flat_map(|it| &it.children).flat_map(|it| &it.spans);
+        self.places = self.tests.iter().map(place).collect();
+        copy.files.restore_times()?;
+        cargo::try_build_tests(flags)
+    }
+
+    fn repair(&mut self, build: &Build) -> Result<bool> {
+        if build.has_succeeded {
+            return Ok(false);
+        }
+        let spans = build.errors().flat_map(|error| &error.message.spans);
+        let blame = |span| Some(self.trial.locate(call_site(span), &self.places)?.0);
+        let blamed = Vec::from_iter(spans.filter_map(blame));
+        for (nth, test) in self.tests.iter_mut().enumerate() {
+            test.take_if(|_| blamed.is_empty() || blamed.contains(&nth));
+        }
+        Ok(self.tests.iter().any(Option::is_some))
+    }
+}
+
+impl Pasted<'_, '_> {
+    /// Takes the compiler's advice on a `mut` or a name that is not needed.
+    fn tidy(&mut self, build: &Build) {
+        let is_plain =
+            |it: &&Diagnostic| ["unused_mut", "unused_variables"].contains(&cargo::code(it));
+        let notes = build.diagnostics().filter(is_plain).flat_map(|it| &it.children);
         let advice = |span: &DiagnosticSpan| {
-            let (nth, range) = self.locate(span, places)?;
+            let (nth, range) = self.trial.locate(span, &self.places)?;
             Some((nth, range.start, range.end, span.suggested_replacement.clone()?))
         };
-        for (nth, start, end, text) in
-            spans.filter_map(advice).collect::<std::collections::BTreeSet<_>>().iter().rev()
-        {
-            tests[*nth].iter_mut().for_each(|test| test.replace_range(start..end, text));
+        let advice = BTreeSet::from_iter(notes.flat_map(|it| &it.spans).filter_map(advice));
+        for (nth, start, end, text) in advice.into_iter().rev() {
+            self.tests[nth].iter_mut().for_each(|test| test.replace_range(start..end, &text));
         }
     }
 }
 
 impl Bench for Trial<'_> {
     fn compile(&mut self, tests: &mut [Option<String>]) -> Result<()> {
-        while tests.iter().any(Option::is_some) {
-            let text = tests.iter().flatten().map(String::as_str).collect();
-            let mut end =
-                self.marks.write(self.copy, &self.file, Some(Mend { at: self.at, text }))?;
-            let place = |test: &Option<String>| {
-                let start = end;
-                end += test.as_ref().map_or(0, String::len);
-                start..end
-            };
-            let places: Vec<_> = tests.iter().map(place).collect();
-            self.copy.settle()?;
-            let attempt = Attempt::make(&self.flags)?;
-            if attempt.has_built {
-                self.tidy(
-                    tests,
-                    &Vec::from_iter(attempt.warnings.iter().map(|it| &it.message)),
-                    &places,
-                );
-                break;
-            }
-            let spans = attempt.errors.iter().flat_map(|error| &error.message.spans);
-            let blamed: Vec<_> =
-                spans.filter_map(|it| Some(self.locate(call_site(it), &places)?.0)).collect();
-            for (nth, test) in tests.iter_mut().enumerate() {
-                test.take_if(|_| blamed.is_empty() || blamed.contains(&nth));
-            }
+        if tests.iter().any(Option::is_some) {
+            let mut pasted = Pasted { trial: self, tests, places: Vec::new() };
+            let build = pasted.compile_and_repair()?;
+            pasted.tidy(&build);
         }
         Ok(())
     }

@@ -60,7 +60,7 @@ fn names_in(tree: &syn::UseTree, names: &mut BTreeSet<String>) {
 
 impl Existing {
     pub fn read(text: String, function: &str) -> Result<Self> {
-        let file = super::options::parse(&text)?;
+        let file = crate::source::parse(&text)?;
         let (mut taken, mut driver, mut imports_at) = (BTreeSet::new(), None, None);
         for item in &file.items {
             match item {

@@ -18,11 +18,11 @@ pub use project::Project;
 use crate::api::{Coverage, CrateId, Index};
 use crate::rustfmt;
 use anyhow::{Context, Result, anyhow, bail};
-use cargo_metadata::{Artifact, Edition};
+use cargo_metadata::Edition;
 use file::File;
 use heck::ToSnakeCase;
 use plan::{Plan, SEEDED_RANDOM};
-use project::{Checked, RUNTIME};
+use project::RUNTIME;
 use settle::Target;
 use std::path::PathBuf;
 use subject::Libraries;
@@ -45,24 +45,16 @@ pub struct Written {
 }
 
 impl Project {
-    fn index(&self, checked: &Checked, artifact: &Artifact) -> (Index, CrateId) {
-        let mut index = Index::new(&checked.build, self.flags.target.as_deref());
-        let krate = index.add_target(&checked.build, artifact, &self.package);
-        (index, krate)
-    }
-
     /// Of one test, which must compile.
     fn read(&self, test: &str, is_quiet: bool) -> Result<(Index, CrateId)> {
-        let checked = self.check("check", test, is_quiet)?;
-        let error = checked
-            .diagnostics
-            .iter()
-            .find(|it| settle::is_error(it))
-            .and_then(|it| it.rendered.as_deref());
-        let artifact = checked.tests().next().with_context(|| {
+        let build = self.check("check", test, is_quiet)?;
+        let error = build.errors().find_map(|it| it.message.rendered.as_deref());
+        let artifact = build.tests().next().with_context(|| {
             format!("the test `{test}` does not compile:\n{}", error.unwrap_or_default().trim_end())
         })?;
-        Ok(self.index(&checked, artifact))
+        let mut index = Index::new(&build, self.flags.target.as_deref());
+        let krate = index.add_target(&build, artifact, &self.package);
+        Ok((index, krate))
     }
 
     /// Their paths, and their numbers of public methods.

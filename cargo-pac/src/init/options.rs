@@ -38,13 +38,6 @@ impl Visit<'_> for Attributes<'_> {
     }
 }
 
-/// A byte order mark has three bytes, so with spaces for it every place stays where it is.
-pub fn parse(text: &str) -> syn::Result<syn::File> {
-    syn::parse_str(
-        &text.strip_prefix('\u{feff}').map_or(text.to_owned(), |rest| format!("   {rest}")),
-    )
-}
-
 fn has_key(list: &Group, key: &str) -> bool {
     let tokens = Vec::from_iter(list.stream().into_iter().map(|it| it.to_string()));
     let is_at = |at: usize| tokens[at] == key && (at == 0 || tokens[at - 1] == ",");
@@ -55,7 +48,7 @@ fn has_key(list: &Group, key: &str) -> bool {
 /// has that option already, with whatever value.
 pub fn with_option(text: &str, function: &str, option: &str) -> Result<Option<String>> {
     let mut attributes = Attributes(function, Vec::new());
-    attributes.visit_file(&parse(text)?);
+    attributes.visit_file(&crate::source::parse(text)?);
     let (key, mut changed) = (option.split(' ').next().unwrap_or(option), text.to_owned());
     for (end, list) in attributes.1.into_iter().rev() {
         let Some(list) = list else {

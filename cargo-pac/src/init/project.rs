@@ -1,13 +1,11 @@
 //! The package that gets a driver: its files, and cargo's and rustfmt's work on them.
 
 use super::origin;
-use crate::api::Build;
+use crate::cargo::{self, Build, CargoFlags};
 use crate::exit::NothingRan;
 use crate::interrupt::{Backup, Interruptible};
-use crate::workspace::{CargoFlags, Selection};
 use anyhow::{Context, Result, bail};
-use cargo_metadata::diagnostic::Diagnostic;
-use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, Package};
+use cargo_metadata::{CompilerMessage, DependencyKind, Metadata, Package};
 use pac_engine::text;
 use pac_runtime::__tooling::store::write_atomically;
 use std::path::{Path, PathBuf};
@@ -20,18 +18,6 @@ pub struct Project {
     pub package: Package,
     /// Everything that is written goes back to what it was, unless this is kept.
     pub backup: Backup,
-}
-
-pub struct Checked {
-    pub build: Build,
-    /// Those of the one test.
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Checked {
-    pub fn tests(&self) -> impl Iterator<Item = &Artifact> {
-        self.build.artifacts.iter().filter(|it| it.profile.test)
-    }
 }
 
 fn only_package(flags: &CargoFlags, metadata: &Metadata) -> Result<Package> {
@@ -49,7 +35,7 @@ fn only_package(flags: &CargoFlags, metadata: &Metadata) -> Result<Package> {
 
 impl Project {
     pub fn open(flags: &CargoFlags) -> Result<Self> {
-        let metadata = Selection { cargo: flags.clone(), ..Selection::default() }.metadata()?;
+        let metadata = cargo::metadata(flags)?;
         let (package, backup) = (only_package(flags, &metadata)?, Backup::new()?);
         backup.add(package.manifest_path.as_std_path())?;
         backup.add(metadata.workspace_root.join("Cargo.lock").as_std_path())?;
@@ -76,8 +62,7 @@ impl Project {
             );
         }
         self.write(&path, "")?;
-        let metadata =
-            Selection { cargo: self.flags.clone(), ..Selection::default() }.metadata()?;
+        let metadata = cargo::metadata(&self.flags)?;
         if !only_package(&self.flags, &metadata)?
             .targets
             .iter()
@@ -102,13 +87,14 @@ impl Project {
 
     /// Runs `cargo add --dev`, which keeps the source and the features of an entry that is there.
     fn add(&self, name: &str, arguments: &[String]) -> Result<()> {
-        let mut add =
-            self.flags.on_manifest(&["add", "--dev", "--quiet", "--package", &self.package.name]);
-        let output =
-            add.args(arguments).stderr(Stdio::piped()).capture().context("could not run cargo")?;
-        if !output.status.success() {
-            bail!("could not add {name}: {}", String::from_utf8_lossy(&output.stderr).trim());
-        }
+        let mut add = self.flags.manifest_command(&[
+            "add",
+            "--dev",
+            "--quiet",
+            "--package",
+            &self.package.name,
+        ]);
+        add.args(arguments).read_output().with_context(|| format!("could not add {name}"))?;
         Ok(())
     }
 
@@ -124,8 +110,7 @@ impl Project {
     /// Makes sure that the tests have the crate `name` with these features, and says what that added.
     pub fn add_features(&self, name: &str, features: &[&str]) -> Result<Option<String>> {
         // The manifest may have changed since it was read.
-        let metadata =
-            Selection { cargo: self.flags.clone(), ..Selection::default() }.metadata()?;
+        let metadata = cargo::metadata(&self.flags)?;
         let package = only_package(&self.flags, &metadata)?;
         let entries = package.dependencies.iter().filter(|it| {
             it.name == name
@@ -154,35 +139,23 @@ impl Project {
         )))
     }
 
-    /// `cargo check` or `cargo clippy` of one test.
-    pub fn check(&self, tool: &str, test: &str, is_quiet: bool) -> Result<Checked> {
-        let mut cargo = self.flags.checking(tool, &self.package);
+    /// `cargo check` or `cargo clippy` of one test. The messages are those about that test.
+    pub fn check(&self, tool: &str, test: &str, is_quiet: bool) -> Result<Build> {
+        let mut cargo = self.flags.check_command(tool, &self.package);
         cargo.arg(format!("--test={test}")).args(is_quiet.then_some("--quiet"));
         if tool == "clippy" {
             cargo.args(["--no-deps", "--", "--cap-lints=warn"]);
         }
-        let output = cargo
-            .stdin(Stdio::null())
-            .stderr(if is_quiet { Stdio::piped() } else { Stdio::inherit() })
-            .capture();
-        let output = output.context("could not run cargo")?;
-        let messages: Vec<Message> = Message::parse_stream(&output.stdout[..]).flatten().collect();
-        let (mut diagnostics, mut others) =
-            (Vec::new(), String::from_utf8_lossy(&output.stderr).into_owned());
-        for message in &messages {
-            match message {
-                Message::CompilerMessage(it) if it.target.is_test() && it.target.name == test => {
-                    diagnostics.push(it.message.clone())
-                }
-                Message::CompilerMessage(it) if super::settle::is_error(&it.message) => {
-                    others.extend(it.message.rendered.clone())
-                }
-                _ => {}
-            }
+        let stderr = if is_quiet { Stdio::piped() } else { Stdio::inherit() };
+        let mut build = Build::run(cargo.stderr(stderr))?;
+        let is_its = |it: &CompilerMessage| it.target.is_test() && it.target.name == test;
+        if !build.has_succeeded && !build.messages.iter().any(is_its) {
+            let errors = build.errors().filter(|it| !it.message.spans.is_empty());
+            let errors = String::from_iter(errors.filter_map(|it| it.message.rendered.clone()));
+            let said = format!("{}\n{errors}", build.stderr);
+            bail!(NothingRan(format!("the build failed\n{}", said.trim())));
         }
-        if !output.status.success() && diagnostics.is_empty() {
-            bail!(NothingRan(format!("the build failed\n{others}").trim_end().to_owned()));
-        }
-        Ok(Checked { build: messages.into_iter().collect(), diagnostics })
+        build.messages.retain(is_its);
+        Ok(build)
     }
 }

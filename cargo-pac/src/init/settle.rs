@@ -3,6 +3,7 @@
 use super::lines::Lines;
 use super::plan::{Owner, Plan};
 use super::project::Project;
+use crate::cargo::{Build, Repairable, code};
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use std::collections::BTreeMap;
@@ -19,10 +20,10 @@ pub struct Target<'p> {
 }
 
 fn lint(diagnostic: &Diagnostic) -> Option<&str> {
-    diagnostic.code.as_ref().map(|it| it.code.as_str()).filter(|code| !code.starts_with('E'))
+    Some(code(diagnostic)).filter(|code| !code.is_empty() && !code.starts_with('E'))
 }
 
-pub fn is_error(diagnostic: &Diagnostic) -> bool {
+fn is_error(diagnostic: &Diagnostic) -> bool {
     matches!(diagnostic.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
         && !diagnostic.spans.is_empty()
 }
@@ -40,54 +41,7 @@ impl Target<'_> {
     }
 
     pub fn settle(&self, plan: &mut Plan, render: &dyn Fn(&Plan) -> Lines) -> Result<()> {
-        for _ in 0..MOST_ROUNDS {
-            let lines = render(plan);
-            self.project.write(self.path, &lines.text)?;
-            let diagnostics = self.project.check("check", self.name, true)?.diagnostics;
-            let is_fatal = |it: &&Diagnostic| {
-                lint(it).map_or(is_error(it), |lint| {
-                    ["deprecated", "unconditional_panic"].contains(&lint)
-                })
-            };
-            let errors: Vec<&Diagnostic> = diagnostics.iter().filter(is_fatal).collect();
-            let mut blamed: BTreeMap<Owner, &Diagnostic> = errors
-                .iter()
-                .rev()
-                .filter_map(|&it| Some((self.blamed(it, &lines)?, it)))
-                .collect();
-            if blamed.is_empty() && errors.iter().all(|it| lint(it).is_some()) {
-                plan.allowed_lints.extend(
-                    diagnostics
-                        .iter()
-                        .filter(|it| is_error(it))
-                        .filter_map(lint)
-                        .map(str::to_owned),
-                );
-                return Ok(());
-            }
-            // A bad import or item spoils the arms that use it, and those must not lose a call twice.
-            if blamed.keys().any(|owner| matches!(owner, Owner::Name(_))) {
-                blamed.retain(|owner, _| !matches!(owner, Owner::Arm(..)));
-            }
-            let mut has_changed = false;
-            for (owner, error) in &blamed {
-                let line = error.message.lines().next().unwrap_or_default();
-                let reason = pac_engine::text::shortened(line, LONGEST_REASON);
-                has_changed |= plan.give_up(owner, &reason);
-                if *owner == Owner::Fresh && plan.fresh.is_empty() {
-                    has_changed = false;
-                    break;
-                }
-            }
-            if !has_changed {
-                let cause = blamed
-                    .get(&Owner::Fresh)
-                    .or(errors.first())
-                    .and_then(|it| it.rendered.as_deref());
-                bail!("the driver does not compile:\n{}", cause.unwrap_or_default().trim_end());
-            }
-        }
-        bail!("the driver still does not compile after {MOST_ROUNDS} tries")
+        Draft { target: self, plan, render, rounds: 0 }.compile_and_repair().map(drop)
     }
 
     /// The lints that the file sets off: clippy's too, if that is installed.
@@ -96,6 +50,62 @@ impl Target<'_> {
             .project
             .check("clippy", self.name, true)
             .or_else(|_| self.project.check("check", self.name, true))?;
-        Ok(checked.diagnostics.iter().filter_map(lint).map(str::to_owned).collect())
+        Ok(checked.diagnostics().filter_map(lint).map(str::to_owned).collect())
+    }
+}
+
+/// A driver that is being compiled, and loses the calls that the compiler refuses.
+struct Draft<'a> {
+    target: &'a Target<'a>,
+    plan: &'a mut Plan,
+    render: &'a dyn Fn(&Plan) -> Lines,
+    rounds: usize,
+}
+
+impl Repairable for Draft<'_> {
+    fn compile(&mut self) -> Result<Build> {
+        self.rounds += 1;
+        if self.rounds > MOST_ROUNDS {
+            bail!("the driver still does not compile after {MOST_ROUNDS} tries");
+        }
+        let Target { project, name, path } = self.target;
+        project.write(path, &(self.render)(self.plan).text)?;
+        project.check("check", name, true)
+    }
+
+    fn repair(&mut self, build: &Build) -> Result<bool> {
+        let (lines, plan) = ((self.render)(self.plan), &mut *self.plan);
+        let is_fatal = |it: &&Diagnostic| {
+            lint(it)
+                .map_or(is_error(it), |lint| ["deprecated", "unconditional_panic"].contains(&lint))
+        };
+        let errors: Vec<&Diagnostic> = build.diagnostics().filter(is_fatal).collect();
+        let blame = |&error| Some((self.target.blamed(error, &lines)?, error));
+        let mut blamed: BTreeMap<Owner, &Diagnostic> =
+            errors.iter().rev().filter_map(blame).collect();
+        if blamed.is_empty() && errors.iter().all(|it| lint(it).is_some()) {
+            let denied = build.diagnostics().filter(|it| is_error(it)).filter_map(lint);
+            plan.allowed_lints.extend(denied.map(str::to_owned));
+            return Ok(false);
+        }
+        // A bad import or item spoils the arms that use it, and those must not lose a call twice.
+        if blamed.keys().any(|owner| matches!(owner, Owner::Name(_))) {
+            blamed.retain(|owner, _| !matches!(owner, Owner::Arm(..)));
+        }
+        let mut has_changed = false;
+        for (owner, error) in &blamed {
+            let line = error.message.lines().next().unwrap_or_default();
+            has_changed |= plan.give_up(owner, &pac_engine::text::shortened(line, LONGEST_REASON));
+            if *owner == Owner::Fresh && plan.fresh.is_empty() {
+                has_changed = false;
+                break;
+            }
+        }
+        if !has_changed {
+            let cause = blamed.get(&Owner::Fresh).or(errors.first());
+            let cause = cause.and_then(|it| it.rendered.as_deref()).unwrap_or_default();
+            bail!("the driver does not compile:\n{}", cause.trim_end());
+        }
+        Ok(true)
     }
 }

@@ -7,7 +7,7 @@ mod backup;
 mod descendants;
 mod signals;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use signals::Signal;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -77,6 +77,9 @@ pub trait Interruptible {
 
     /// Standard error is captured only if the command pipes it.
     fn capture(&mut self) -> io::Result<Output>;
+
+    /// Standard output, without its last line break. A failure is an error in the program's own words.
+    fn read_output(&mut self) -> Result<String>;
 }
 
 impl Interruptible for Command {
@@ -90,6 +93,19 @@ impl Interruptible for Command {
         let output = self.stdout(Stdio::piped()).start()?.wait_with_output();
         stop_if_signalled();
         output
+    }
+
+    fn read_output(&mut self) -> Result<String> {
+        let program = self.get_program().display().to_string();
+        let output = self.stdin(Stdio::null()).stderr(Stdio::piped()).capture();
+        let Output { status, stdout, stderr } =
+            output.with_context(|| format!("could not run {program}"))?;
+        match String::from_utf8_lossy(&stderr).trim() {
+            _ if status.success() => {}
+            "" => bail!("{program} failed ({status})"),
+            said => bail!("{}", said.trim_start_matches("error: ").trim_start_matches("fatal: ")),
+        }
+        Ok(String::from_utf8_lossy(&stdout).trim_end_matches(['\r', '\n']).to_owned())
     }
 }
 

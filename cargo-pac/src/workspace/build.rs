@@ -1,100 +1,49 @@
-//! Builds the test targets, and keeps those that hold adequacy tests.
+//! The test binaries of a build, and which of them hold adequacy tests.
 
-use super::Selection;
 use super::launch::{Launch, Launches};
-use crate::api::Build;
-use crate::exit::NothingRan;
-use crate::interrupt::Interruptible;
-use anyhow::{Context, Result, bail};
-use cargo_metadata::{Artifact, Message, Metadata, Target};
+use crate::cargo::{Build, CargoFlags, label, name_and_version};
+use anyhow::{Context, Result};
+use cargo_metadata::Artifact;
 use pac_runtime::__tooling::protocol::MARK;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::Arc;
 
+/// One target's compiled tests, and how to start them.
 pub struct Binary {
     pub package: String,
-    /// `lib`, `bin/NAME`, `test/NAME`, `example/NAME` or `bench/NAME`.
+    /// The target's [`label`].
     pub target: String,
     pub executable: PathBuf,
     pub launch: Launch,
+    pub artifact: Artifact,
 }
 
-/// The package and label of a target that was built for testing.
-pub type Built = (String, String);
+impl Binary {
+    pub fn new(artifact: &Artifact, launches: &Launches) -> Result<Self> {
+        let (package, target) = (name_and_version(artifact).0.to_owned(), label(&artifact.target));
+        let executable = (artifact.executable.clone().map(PathBuf::from))
+            .with_context(|| format!("cargo built no binary for {package} ({target})"))?;
+        let launch = launches.of(&executable)?;
+        Ok(Self { package, target, executable, launch, artifact: artifact.clone() })
+    }
+}
 
-/// The binaries that hold adequacy tests, and every target that was built.
-pub fn binaries(
-    artifacts: &[Artifact],
-    selection: &Selection,
-    metadata: &Metadata,
-    scratch: &Path,
-) -> Result<(Vec<Arc<Binary>>, Vec<Built>)> {
-    let package = |artifact: &Artifact| {
-        let member = metadata.packages.iter().find(|package| package.id == artifact.package_id);
-        member.map_or(artifact.package_id.repr.clone(), |package| package.name.to_string())
-    };
-    let (mut marked, mut built) = (Vec::new(), Vec::new());
-    for artifact in artifacts {
-        let Some(executable) = artifact.executable.clone().filter(|_| artifact.profile.test) else {
-            continue;
-        };
-        built.push((package(artifact), label(&artifact.target)));
-        if holds(executable.as_std_path(), MARK)
-            .with_context(|| format!("could not read {executable}"))?
-        {
-            marked.push((artifact, executable.into_std_path_buf()));
+/// The binaries that hold adequacy tests. `flags` made the build.
+pub fn binaries(build: &Build, flags: &CargoFlags, scratch: &Path) -> Result<Vec<Arc<Binary>>> {
+    let mut marked = Vec::new();
+    for artifact in build.tests() {
+        let Some(path) = &artifact.executable else { continue };
+        if holds(path.as_std_path(), MARK).with_context(|| format!("could not read {path}"))? {
+            marked.push(artifact);
         }
     }
     if marked.is_empty() {
-        return Ok((Vec::new(), built));
+        return Ok(Vec::new());
     }
-    let launches = Launches::note(&selection.cargo, scratch)?;
-    let binary = |(artifact, executable): (&Artifact, PathBuf)| {
-        Ok(Arc::new(Binary {
-            package: package(artifact),
-            target: label(&artifact.target),
-            launch: launches.of(&executable)?,
-            executable,
-        }))
-    };
-    Ok((marked.into_iter().map(binary).collect::<Result<_>>()?, built))
-}
-
-pub fn run(selection: &Selection) -> Result<Build> {
-    let mut cargo = selection
-        .cargo
-        .command(&["test", "--no-run", "--message-format=json-render-diagnostics"], "--profile");
-    let output = cargo
-        .stdin(Stdio::null())
-        .stderr(Stdio::inherit())
-        .capture()
-        .context("could not run cargo")?;
-    let messages: Vec<Message> = Message::parse_stream(&output.stdout[..]).flatten().collect();
-    if !output.status.success() {
-        // Cargo reports on a build only once it has accepted the flags and resolved the dependencies.
-        let began = messages.iter().any(|message| matches!(message, Message::BuildFinished(_)));
-        if !began && selection.cargo.dependencies_resolve() {
-            bail!("cargo refused these flags");
-        }
-        bail!(NothingRan("the build failed".to_owned()));
-    }
-    Ok(messages.into_iter().collect())
-}
-
-pub fn label(target: &Target) -> String {
-    let kinds = [
-        (target.is_bin(), "bin"),
-        (target.is_test(), "test"),
-        (target.is_example(), "example"),
-        (target.is_bench(), "bench"),
-    ];
-    kinds
-        .iter()
-        .find(|(is, _)| *is)
-        .map_or("lib".to_owned(), |(_, kind)| format!("{kind}/{}", target.name))
+    let launches = Launches::note(flags, scratch)?;
+    marked.into_iter().map(|artifact| Binary::new(artifact, &launches).map(Arc::new)).collect()
 }
 
 /// A binary holds its tests' names as text. One without the mark is never started, which matters

@@ -1,25 +1,20 @@
 //! Says of each result how much of its type's API the driver calls.
 
-use super::{Session, build};
+use super::Session;
 use crate::api::Index;
 use crate::gate::TestResult;
-use cargo_metadata::Metadata;
 
 impl Session<'_> {
-    pub fn add_coverage(&self, metadata: &Metadata, results: &mut [TestResult]) {
+    pub fn add_coverage(&self, results: &mut [TestResult]) {
         let mut index = Index::new(&self.build, self.selection.cargo.target.as_deref());
-        for artifact in self.build.artifacts.iter().filter(|it| it.profile.test) {
-            let Some(package) = metadata.packages.iter().find(|it| it.id == artifact.package_id)
-            else {
-                continue;
-            };
-            let (krate, label) =
-                (index.add_target(&self.build, artifact, package), build::label(&artifact.target));
-            for result in
-                results.iter_mut().filter(|it| package.name == it.package && it.target == label)
-            {
-                result.api =
-                    index.driver(krate, &result.report.name).and_then(|driver| driver.coverage());
+        for binary in &self.binaries {
+            let Some(package) = self.package_of(&binary.artifact) else { continue };
+            let krate = index.add_target(&self.build, &binary.artifact, package);
+            for result in results.iter_mut() {
+                if (&result.package, &result.target) == (&binary.package, &binary.target) {
+                    let driver = index.driver(krate, &result.report.name);
+                    result.api = driver.and_then(|driver| driver.coverage());
+                }
             }
         }
     }

@@ -64,13 +64,11 @@ impl Session<'_> {
     }
 
     pub fn result_of(&self, test: &Test, response: Response) -> TestResult {
-        let Response { mut report, mut is_error, place, seconds, .. } = response;
-        if let Some(against) = &self.request.against {
-            is_error |= crate::against::fail_if_uncompared(&mut report, against);
-        }
+        let Response { mut report, is_error, place, seconds, .. } = response;
+        let root = self.metadata.workspace_root.as_std_path();
         report.details.reproduce = Some(self.command_for(&test.id));
         let (file, line) = place
-            .and_then(|(file, line)| Some((origin::in_repository(&self.root, &file)?, line)))
+            .and_then(|(file, line)| Some((origin::in_repository(root, &file)?, line)))
             .unzip();
         let result = TestResult::new(&test.id.package, &test.id.target, report);
         TestResult { file, line, is_error, seconds, ..result }
@@ -89,8 +87,8 @@ impl Session<'_> {
             self.selection.include_ignored.then(|| " --include-ignored".to_owned()),
         ];
         let flags: String = flags.into_iter().flatten().collect();
-        let (build, name) = (self.selection.cargo.again(test), shell_word(&test.name));
-        format!("cargo pac {build} --exact {name}{flags}")
+        let build = self.selection.cargo.for_shell(&test.package, &test.target);
+        format!("cargo pac {build} --exact {}{flags}", shell_word(&test.name))
     }
 }
 

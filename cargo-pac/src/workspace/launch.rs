@@ -7,11 +7,10 @@
 //! An environment holds secrets, so the notes come back through cargo's standard output, and are
 //! never on disk.
 
-use super::runners::{self, Runners};
-use super::selection::CargoFlags;
+use crate::cargo::{self, CargoFlags, Config, TestRunner};
 use crate::interrupt::{self, Interruptible};
 use crate::terminal;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use pac_runtime::__tooling::protocol::{self, RemoteDriver};
 use pac_runtime::__tooling::remote::RemoteCommand;
 use serde::{Deserialize, Serialize};
@@ -73,29 +72,24 @@ struct Platform {
 
 impl Launches {
     pub fn note(flags: &CargoFlags, folder: &Path) -> Result<Self> {
-        let configured = Runners::load()?;
+        let configured = Config::load()?;
         let targets = configured.targets(flags.target.as_deref())?;
         let platform = |target: &String| {
             Ok(Platform {
-                triple: runners::triple(target).to_owned(),
+                triple: cargo::triple(target).to_owned(),
                 runner: configured.runner(target)?,
             })
         };
         let platforms: Vec<Platform> = targets.iter().map(platform).collect::<Result<_>>()?;
 
         let us = without_spaces(env::current_exe()?, folder).into_os_string();
-        let mut cargo = flags.command(&["test", "--quiet"], "--profile");
+        let mut cargo = cargo::test_command(flags, TestRunner::Cargo);
         for Platform { triple, .. } in &platforms {
-            runners::impose(&mut cargo, triple, &[us.clone(), RUNNER_ARGUMENT.into()])?;
+            cargo::impose_runner(&mut cargo, triple, &[us.clone(), RUNNER_ARGUMENT.into()])?;
         }
-        let output = cargo.stdin(Stdio::null()).stderr(Stdio::piped()).capture()?;
-        if !output.status.success() {
-            bail!(
-                "cargo could not start the tests:\n{}",
-                String::from_utf8_lossy(&output.stderr).trim_end()
-            );
-        }
-        let notes = String::from_utf8_lossy(&output.stdout)
+        let output =
+            cargo.arg("--quiet").read_output().context("cargo could not start the tests")?;
+        let notes = output
             .lines()
             .filter_map(|line| line.strip_prefix(NOTE_PREFIX))
             .map(serde_json::from_str)
@@ -110,7 +104,9 @@ impl Launches {
             format!("cargo built {} but did not start it", executable.display())
         })?;
         for platform in &self.platforms {
-            noted.environment.retain(|(name, _)| *name != *runners::variable(&platform.triple));
+            noted
+                .environment
+                .retain(|(name, _)| *name != *cargo::runner_variable(&platform.triple));
         }
         // Cargo puts what it builds for a named target in a folder of that name.
         let is_its = |it: &&Platform| executable.iter().any(|folder| *folder == *it.triple);

@@ -1,8 +1,8 @@
 //! Lets nextest start the tests. What counts is still the result that each listed test leaves.
 
 use super::process;
-use super::runners::Runners;
 use super::{Session, Test};
+use crate::cargo::{self, Config, TestRunner};
 use crate::exit::NothingRan;
 use crate::gate::{TestId, TestResult};
 use crate::interrupt::{self, Interruptible};
@@ -56,8 +56,8 @@ impl Session<'_> {
 
     /// False if a test failed.
     fn start_nextest(&self, filters: &[String]) -> Result<bool> {
-        let mut nextest = self.selection.cargo.command(&["nextest", "run"], "--cargo-profile");
-        Runners::load()?.pass_on(&mut nextest, self.selection.cargo.target.as_deref())?;
+        let mut nextest = cargo::test_command(&self.selection.cargo, TestRunner::Nextest);
+        Config::load()?.pass_on(&mut nextest, self.selection.cargo.target.as_deref())?;
         nextest.args(EACH_ONCE).args(filters);
         nextest.env(REQUEST_VARIABLE, serde_json::to_string(&self.request)?);
         let status =

@@ -1,43 +1,33 @@
 //! Which code is being tested, and where it lies in its repository.
 
-use super::Selection;
+use crate::cargo::{self, CargoFlags};
 use crate::gate::{Expected, Hashes, Origin, Workspace, fingerprint};
+use crate::git;
+use crate::paths::is_build_output;
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_engine::text::stable_hash;
 use pac_runtime::__tooling::store::is_ci;
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::ErrorKind::PermissionDenied;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-
-/// Marks a folder of build output.
-pub const CACHE_TAG: &str = "CACHEDIR.TAG";
-
-fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
-    let mut git = Command::new("git");
-    git.args(arguments).current_dir(folder).stdin(Stdio::null());
-    let output = git.output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
-}
+use walkdir::{DirEntry, WalkDir};
 
 /// `None` outside a git checkout, or without git.
 fn commit(folder: &Path) -> Option<String> {
-    Some(git(folder, &["rev-parse", "--verify", "HEAD"])?.trim().to_owned())
+    git::ask(folder, &["rev-parse", "--verify", "HEAD"]).ok()
 }
 
 /// The checkout's root and its edits. Those are of tracked files, but for prose and the faults that
 /// a run appends to; and new Rust files.
 fn checkout(folder: &Path) -> Option<(PathBuf, Hashes)> {
-    let top = git(folder, &["rev-parse", "--show-toplevel"])?;
-    let top = Path::new(top.trim_end_matches(['\r', '\n']));
-    let tracked = git(top, &["diff", "--name-only", "--no-renames", "-z", "HEAD", "--"])?;
-    let new = git(
-        top,
-        &["ls-files", "--others", "--exclude-standard", "-z", "--", "*.rs", "*Cargo.toml"],
-    )?;
+    let top = PathBuf::from(git::ask(folder, &["rev-parse", "--show-toplevel"]).ok()?);
+    let tracked = ["diff", "--name-only", "--no-renames", "-z", "HEAD", "--"];
+    let new = ["ls-files", "--others", "--exclude-standard", "-z", "--", "*.rs", "*Cargo.toml"];
+    let (tracked, new) = (git::ask(&top, &tracked).ok()?, git::ask(&top, &new).ok()?);
     let is_built =
-        |path: &str| Path::new(path).ancestors().any(|it| top.join(it).join(CACHE_TAG).exists());
+        |path: &str| Path::new(path).ancestors().any(|it| is_build_output(&top.join(it)));
     let paths = (tracked
         .split_terminator('\0')
         .filter(|path| !path.ends_with(".md") && !path.ends_with(".faults")))
@@ -49,7 +39,7 @@ fn checkout(folder: &Path) -> Option<(PathBuf, Hashes)> {
 
 /// Git shows no edit of a file that it ignores, or that lies in a submodule.
 fn untracked(root: &Path, sources: &[PathBuf]) -> Option<Hashes> {
-    let tracked = git(root, &["ls-files", "-z"])?;
+    let tracked = git::ask(root, &["ls-files", "-z"]).ok()?;
     let tracked: BTreeSet<&str> = tracked.split_terminator('\0').collect();
     let is_untracked = |path: &&PathBuf| {
         !path.ends_with("Cargo.lock")
@@ -73,8 +63,7 @@ fn relative(root: &Path, file: &Path) -> Option<String> {
 pub fn expected(chosen_id: Option<&str>) -> Expected {
     let here = Path::new(".");
     // A fresh copy without a lock file can't be told from an edited one.
-    let metadata = Selection::default()
-        .metadata()
+    let metadata = cargo::metadata(&CargoFlags::default())
         .ok()
         .filter(|it| it.workspace_root.join("Cargo.lock").exists());
     let workspace = metadata.and_then(|metadata| {
@@ -101,12 +90,11 @@ pub fn run_id(chosen: Option<&str>) -> Option<String> {
 pub fn origin(metadata: &Metadata) -> Result<Origin> {
     let root = metadata.workspace_root.as_std_path();
     let sources = sources(metadata)?;
-    let folder = git(root, &["rev-parse", "--show-prefix"]);
     Ok(Origin {
         commit: commit(root),
         sources: hash_all(&sources)?,
         edits: checkout(root).map(|(_, edits)| edits),
-        folder: folder.map(|folder| folder.trim_end_matches(['\r', '\n']).to_owned()),
+        folder: git::ask(root, &["rev-parse", "--show-prefix"]).ok(),
         untracked: untracked(root, &sources).unwrap_or_default(),
     })
 }
@@ -123,37 +111,30 @@ fn hash_all(sources: &[PathBuf]) -> Result<String> {
     Ok(format!("{:016x}", stable_hash(&format!("{hashes:?}"))))
 }
 
+/// The workspace's Rust files and manifests. It skips links, hidden folders and build output, which
+/// differ between machines.
 fn sources(metadata: &Metadata) -> Result<Vec<PathBuf>> {
-    let root = metadata.workspace_root.as_std_path();
-    let mut found = Vec::new();
-    find_sources(root, metadata.target_directory.as_std_path(), &mut found)
-        .with_context(|| format!("could not read the source files in {}", root.display()))?;
-    Ok(found)
-}
-
-/// Skips links, hidden folders and build output, which differ between machines.
-fn find_sources(folder: &Path, target: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    let entries = match fs::read_dir(folder) {
-        // Cargo could not read it either, so it holds nothing that was tested.
-        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => return Ok(()),
-        entries => entries?,
+    let is_own = |entry: &DirEntry| {
+        !entry.file_name().as_encoded_bytes().starts_with(b".")
+            && entry.path() != metadata.target_directory
+            && !is_build_output(entry.path())
     };
-    for entry in entries {
-        let entry = entry?;
-        let (path, kind, name) = (entry.path(), entry.file_type()?, entry.file_name());
-        let name = name.to_string_lossy();
-        if name.starts_with('.') {
-            continue;
-        }
-        if kind.is_dir() && path != target && !path.join(CACHE_TAG).exists() {
-            find_sources(&path, target, found)?;
-        } else if kind.is_file()
-            && (name.ends_with(".rs") || name == "Cargo.toml" || name == "Cargo.lock")
-        {
-            found.push(path);
+    let (root, mut found) = (&metadata.workspace_root, Vec::new());
+    for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(is_own) {
+        let entry = match entry {
+            // Cargo could not read it either, so it holds nothing that was tested.
+            Err(error) if error.io_error().is_some_and(|it| it.kind() == PermissionDenied) => {
+                continue;
+            }
+            other => other.with_context(|| format!("could not read the source files in {root}"))?,
+        };
+        let name = entry.file_name().to_string_lossy();
+        let is_source = name.ends_with(".rs") || name == "Cargo.toml" || name == "Cargo.lock";
+        if is_source && entry.file_type().is_file() {
+            found.push(entry.into_path());
         }
     }
-    Ok(())
+    Ok(found)
 }
 
 /// Turns what `file!()` gave, which starts at the workspace, into a path from the repository's root.

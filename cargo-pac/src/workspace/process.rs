@@ -66,7 +66,7 @@ pub fn tell(bar: &ProgressBar, progress: &str) {
         _ if progress.starts_with(NO_SANDBOX) => "warning",
         _ => "slow",
     };
-    bar.suspend(|| terminal::note(&format!("{label:>12} {progress}")));
+    bar.suspend(|| terminal::status(label, progress));
 }
 
 /// Passes progress lines on, and keeps the last few others that are not libtest's own. True if its summary came.

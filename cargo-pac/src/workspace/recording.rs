@@ -49,7 +49,7 @@ impl Session<'_> {
     fn record_package(&self, package: &Package) -> Result<Tape> {
         let mut selection = self.selection.clone();
         selection.cargo = selection.cargo.for_recording(package, Some(FEATURE));
-        let build = build::run(&selection).with_context(|| {
+        let build = crate::cargo::build_tests(&selection.cargo).with_context(|| {
             NothingRan(format!(
                 "could not build the tests of {} for recording; if `_pac_recorder` is missing above, put `record` above the struct's derives and on the `impl` block that builds it; or take `record` and `recorded` out, and run `cargo pac --existing-tests`, which needs no edit",
                 package.name

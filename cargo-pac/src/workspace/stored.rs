@@ -1,13 +1,13 @@
 //! Accounts for the files under `pac/`. Each protects something only while a test uses it.
 
 use super::Session;
-use super::build::label;
 use super::list::names;
-use super::origin::CACHE_TAG;
 use super::stems;
+use crate::cargo::label;
 use crate::gate::{Neglect, TestId, TestResult, UnusedFile};
+use crate::paths;
 use anyhow::Result;
-use cargo_metadata::{Metadata, Package};
+use cargo_metadata::Package;
 use pac_runtime::__tooling::files::{BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, SNAPSHOT};
 use pac_runtime::__tooling::report::SnapshotStatus;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,19 +34,13 @@ struct Owner {
 
 impl Session<'_> {
     /// Judges only the files of the packages, targets and names that the flags select.
-    pub fn account(
-        &self,
-        metadata: &Metadata,
-        results: &[TestResult],
-        ignored: &[TestId],
-    ) -> Result<Account> {
+    pub fn account(&self, results: &[TestResult], ignored: &[TestId]) -> Result<Account> {
         let mut account =
             Account { notes: results.iter().filter_map(written).collect(), ..Account::default() };
-        for package in metadata.workspace_packages() {
+        for package in self.metadata.workspace_packages() {
             let root = package.manifest_path.with_file_name("");
             let files = files_under(root.as_std_path());
-            let is_built = self.built.iter().any(|(name, _)| package.name == *name);
-            if files.is_empty() || !(is_built || self.selection.cargo.names(package, metadata)) {
+            if files.is_empty() || !self.selects(package) {
                 continue;
             }
             let (owners, name) = (self.owners(package, root.as_std_path())?, &package.name);
@@ -116,9 +110,9 @@ impl Session<'_> {
             let folder = homes(package, target, "").next().map(|files| files.preferred(""));
             folder.is_some_and(|folder| Path::new(&folder).parent() == Path::new(path).parent())
         };
-        let mut built = self.built.iter().filter(|(name, _)| package.name == *name);
+        let mut built = self.build.tests().filter(|it| it.package_id == package.id);
         let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
-        (!self.selection.cargo.names_targets() || built.any(|(_, target)| is_in(target)))
+        (!self.selection.cargo.names_targets() || built.any(|it| is_in(&label(&it.target))))
             && stems::may_match(self.selection, &stem)
     }
 }
@@ -199,8 +193,7 @@ fn files_under(root: &Path) -> BTreeSet<String> {
     let (mut files, mut folders) = (BTreeSet::new(), vec![(FOLDER.to_owned(), false)]);
     while let Some((folder, is_foreign)) = folders.pop() {
         // Another package, or build output, may lie under this name too.
-        let marks = ["Cargo.toml", CACHE_TAG].map(|mark| root.join(&folder).join(mark));
-        let is_foreign = is_foreign || marks.iter().any(|mark| mark.exists());
+        let is_foreign = is_foreign || paths::is_foreign(&root.join(&folder));
         for entry in root.join(&folder).read_dir().into_iter().flatten().flatten() {
             let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
             let depth = path.split('/').count();

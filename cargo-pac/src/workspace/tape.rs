@@ -2,10 +2,11 @@
 //!
 //! Each gets a process, so whatever that records belongs to one test, on whichever thread it happens.
 
-use super::build::{self, Binary};
+use super::build::Binary;
 use super::launch::Launches;
-use super::{CargoFlags, list};
+use super::list;
 use crate::calls::{Fingerprint, MOST_CALLS};
+use crate::cargo::{CargoFlags, label};
 use crate::interrupt::Interruptible;
 use crate::terminal;
 use anyhow::{Context, Result};
@@ -62,16 +63,8 @@ impl Tape {
             store::read_text(package.manifest_path.as_std_path())?.parse()?;
         let launches = Launches::note(flags, &tape.logs())?;
         for artifact in artifacts {
-            if let Some(executable) = artifact.executable
-                && artifact.profile.test
-                && has_harness(&manifest, &artifact.target)
-            {
-                tape.binaries.push(Binary {
-                    package: package.name.to_string(),
-                    target: build::label(&artifact.target),
-                    launch: launches.of(executable.as_std_path())?,
-                    executable: executable.into(),
-                });
+            if artifact.profile.test && has_harness(&manifest, &artifact.target) {
+                tape.binaries.push(Binary::new(&artifact, &launches)?);
             }
         }
         tape.binaries.sort_by(|a, b| a.target.cmp(&b.target));
@@ -157,7 +150,7 @@ impl Tape {
 
 /// Only the manifest says; `cargo metadata` does not.
 fn has_harness(manifest: &toml::Table, target: &Target) -> bool {
-    let label = build::label(target);
+    let label = label(target);
     let entry = match label.split_once('/') {
         None => manifest.get("lib"),
         Some((kind, name)) => (manifest.get(kind).and_then(toml::Value::as_array).into_iter())

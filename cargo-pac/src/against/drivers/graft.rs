@@ -2,14 +2,15 @@
 //!
 //! Nothing else of today's may cross, but for imports, or today's code would be compared with itself.
 
-use super::edits::Edits;
-use super::syntax::{Item, Kind, Module};
+use crate::against::syntax::{Item, Kind, Module};
 use crate::api::ATTRIBUTE;
+use crate::source::Edits;
 use anyhow::{Result, bail};
 use proc_macro2::TokenStream;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+pub const ADVICE: &str = "move the driver to a plain `#[cfg(test)]` module, or to tests/";
 const FOR_TESTS: &str = "#[cfg(test)] ";
 
 /// The new text of each old file that has a counterpart today.
@@ -100,11 +101,13 @@ impl Graft {
                     })
                 };
                 let needed = imports.iter().filter(|import| match import.name.as_str() {
-                    "*" => old.is_none() || import.path.starts_with("pac_runtime"),
+                    "*" => old.is_none() || import.text().starts_with("pac_runtime"),
                     _ => self.test_words.contains(&import.name) && is_free(&import.name),
                 });
                 let visibility = &item.visibility;
-                needed.map(|import| format!("{start}{visibility} use {};\n", import.path)).collect()
+                needed
+                    .map(|import| format!("{start}{visibility} use {};\n", import.text()))
+                    .collect()
             }
             _ if is_driver(item)
                 && !olds.any(|(old, it)| old.text[it.range.clone()] == *text(item)) =>
@@ -122,7 +125,7 @@ fn is_driver(item: &Item) -> bool {
 
 fn refuse<T>(today: &Module, item: &Item, why: &str) -> Result<T> {
     let line = today.text[..item.range.start].matches('\n').count() + 1;
-    bail!("{}:{line}: {why}; {}", today.file.display(), super::ADVICE)
+    bail!("{}:{line}: {why}; {ADVICE}", today.file.display())
 }
 
 /// Test code today, but part of the old code itself, which must stay.

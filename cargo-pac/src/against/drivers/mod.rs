@@ -1,31 +1,27 @@
 //! Puts today's drivers on the old code, and none of the code that they test.
 
-mod attributes;
-mod edits;
 mod graft;
 mod pare;
 mod product;
-mod reader;
-mod syntax;
 #[cfg(test)]
 mod tests;
 
 pub use pare::{Blame, STAND_IN};
 
+use super::job::{Job, TestTarget};
 use super::manifests::{OldWorkspace, is_taken_whole};
+use super::reader::{read_crate, read_file};
+use super::syntax::Module;
 use super::tree::Tree;
-use super::{Job, Wanted};
 use crate::api::ATTRIBUTE;
-use crate::paths::{folder_of, own_files, real};
-use crate::workspace::build::label;
+use crate::cargo::label;
+use crate::paths::{folder_of, own_files};
 use anyhow::{Context, Result, bail};
+use graft::ADVICE;
 use product::{Product, product_targets};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use syntax::Module;
-
-const ADVICE: &str = "move the driver to a plain `#[cfg(test)]` module, or to tests/";
 
 /// The files of the tree that hold today's test code.
 pub struct Drivers<'a> {
@@ -38,11 +34,6 @@ pub struct Drivers<'a> {
     grafted: BTreeSet<PathBuf>,
 }
 
-/// The files of a crate, for when the compiler's own list is not at hand.
-pub fn files_of_crate(root: &Path) -> BTreeSet<PathBuf> {
-    Module::read(root).map_or_else(|_| BTreeSet::from([real(root)]), |module| module.files(false))
-}
-
 impl<'a> Drivers<'a> {
     pub fn put(job: &Job, old: &OldWorkspace, tree: &'a Tree) -> Result<Self> {
         let product = Product::find(job, old, tree);
@@ -50,7 +41,7 @@ impl<'a> Drivers<'a> {
         let mut drivers = Self { tree, replaced, copied, grafted };
         // Libraries come first, since they know their modules' places best.
         let (whole, inside): (Vec<_>, Vec<_>) =
-            job.wanted.iter().partition(|it| is_taken_whole(&it.artifact.target));
+            job.wanted.iter().partition(|it| is_taken_whole(&it.binary.artifact.target));
         for wanted in inside.into_iter().chain(whole) {
             drivers.put_target(wanted, old, &product).with_context(|| {
                 format!("the drivers of {wanted} can't be put on the code of {}", job.revision)
@@ -66,8 +57,13 @@ impl<'a> Drivers<'a> {
         Ok(drivers)
     }
 
-    fn put_target(&mut self, wanted: &Wanted, old: &OldWorkspace, product: &Product) -> Result<()> {
-        let target = &wanted.artifact.target;
+    fn put_target(
+        &mut self,
+        wanted: &TestTarget,
+        old: &OldWorkspace,
+        product: &Product,
+    ) -> Result<()> {
+        let target = &wanted.binary.artifact.target;
         let root = target.src_path.as_std_path();
         let pairs: Vec<_> = (wanted.sources.iter())
             .filter_map(|file| Some((file, self.tree.counterpart(file)?)))
@@ -79,7 +75,7 @@ impl<'a> Drivers<'a> {
                     self.copy(today, product)?;
                 } else if is_rust(old) && old.exists() && !self.grafted.contains(old) {
                     // A file that is included as an expression is no module.
-                    if let (Ok(today), Ok(old)) = (Module::read(today), Module::read(old)) {
+                    if let (Ok(today), Ok(old)) = (read_crate(today), read_crate(old)) {
                         self.graft(&today, &old, product)?;
                     }
                 }
@@ -89,8 +85,8 @@ impl<'a> Drivers<'a> {
                 old.package(&wanted.package.name).into_iter().flat_map(product_targets);
             let former = (targets.find(|it| label(it) == label(target)))
                 .context("there was no such target; select other tests with a filter, or --test")?;
-            let former = Module::read(former.src_path.as_std_path())?;
-            let today = Module::read(root)?;
+            let former = read_crate(former.src_path.as_std_path())?;
+            let today = read_crate(root)?;
             self.graft(&today, &former, product)?;
             // The tests of these are in, though perhaps in another file.
             let mut reached = BTreeSet::from([&today.file]);
@@ -123,8 +119,8 @@ impl<'a> Drivers<'a> {
     fn graft(&mut self, today: &Module, old: &Module, product: &Product) -> Result<()> {
         for (file, text) in graft::graft(today, old)? {
             // A library and a binary may share a module, and a file outside is the same for both sides.
-            if file.starts_with(&self.tree.root) && self.grafted.insert(file.clone()) {
-                self.tree.write(&file, text)?;
+            if file.starts_with(&self.tree.files.root) && self.grafted.insert(file.clone()) {
+                self.tree.files.write(&file, text)?;
             }
         }
         let mut files = today.files(true).into_iter().filter(|file| file.is_file());
@@ -138,14 +134,14 @@ impl<'a> Drivers<'a> {
             && self.copied.insert(old.clone())
             && fs::read(today).ok() != fs::read(&old).ok()
         {
-            self.tree.copy(today, &old)?;
+            self.tree.files.import(today, &old)?;
             // Rustc refuses a module that has both.
             if let Some(rival) = other_module_file(&old)
                 && rival.is_file()
                 && !product.files.contains(&rival)
                 && other_module_file(today).is_some_and(|it| !it.exists())
             {
-                self.tree.remove(&rival)?;
+                self.tree.files.remove(&rival)?;
             }
             self.replaced.insert(old);
         }
@@ -155,12 +151,12 @@ impl<'a> Drivers<'a> {
     /// Takes the blamed test code out of a file. Returns whether there was any.
     pub fn pare(&self, file: &Path, blames: &[Blame]) -> Result<bool> {
         let is_all_test = self.copied.contains(file);
-        let is_ours = file.starts_with(&self.tree.root);
-        let Some(module) = is_ours.then(|| Module::read_file(file).ok()).flatten() else {
+        let is_ours = file.starts_with(&self.tree.files.root);
+        let Some(module) = is_ours.then(|| read_file(file).ok()).flatten() else {
             return Ok(false);
         };
         let text = pare::pare(&module, is_all_test, blames);
-        self.tree.write(file, &text)?;
+        self.tree.files.write(file, &text)?;
         Ok(text != *module.text)
     }
 }

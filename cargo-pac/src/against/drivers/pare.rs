@@ -4,8 +4,8 @@
 //! A function or a type gives way to one of the same name that nothing can use. So whatever needs it
 //! fails in turn, and never comes to mean something else.
 
-use super::edits::Edits;
-use super::syntax::{Item, Kind, Module};
+use crate::against::syntax::{Item, Kind, Module};
+use crate::source::{Edits, Import};
 
 /// In every stand-in, and so in the errors that only follow from one.
 pub const STAND_IN: &str = "NOT_AT_THAT_REVISION";
@@ -56,9 +56,9 @@ fn pare_items(items: &[Item], in_test: bool, blames: &[Blame], edits: &mut Edits
             Kind::Type { .. } => edits.replace(&item.range, stand_in("enum", "")),
             Kind::Use { keyword, imports } => {
                 let sound = imports.iter().filter(|import| {
-                    !blames.iter().any(|it| import.segments.iter().any(|at| at.contains(&it.at)))
+                    !blames.iter().any(|it| import.spans.iter().any(|at| at.contains(&it.at)))
                 });
-                let mut paths: Vec<&str> = sound.map(|import| import.path.as_str()).collect();
+                let mut paths: Vec<String> = sound.map(Import::text).collect();
                 if paths.len() == imports.len() {
                     paths.clear();
                 }

@@ -1,9 +1,10 @@
 //! Which files are the code under test. None of today's may reach the old side.
 
-use super::syntax::Module;
+use crate::against::job::Job;
 use crate::against::manifests::{OldWorkspace, is_taken_whole};
+use crate::against::reader::read_crate;
+use crate::against::sources;
 use crate::against::tree::Tree;
-use crate::against::{Job, sources};
 use crate::paths::{folder_of, real};
 use cargo_metadata::{Package, Target};
 use std::collections::BTreeSet;
@@ -35,14 +36,14 @@ impl Product {
             for target in product_targets(package) {
                 let root = target.src_path.as_std_path();
                 folders.extend(tree.counterpart(folder_of(root)));
-                if let Ok(today) = Module::read(root) {
+                if let Ok(today) = read_crate(root) {
                     files.extend(today.files(false).iter().filter_map(|it| tree.counterpart(it)));
                     test_files
                         .extend(today.files(true).iter().filter_map(|it| tree.counterpart(it)));
                 }
             }
             let targets = old.package(&package.name).into_iter().flat_map(product_targets);
-            let modules = targets.filter_map(|it| Module::read(it.src_path.as_std_path()).ok());
+            let modules = targets.filter_map(|it| read_crate(it.src_path.as_std_path()).ok());
             files.extend(modules.flat_map(|module| module.files(false)));
         }
         Self { files, test_files, folders }

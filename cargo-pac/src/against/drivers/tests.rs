@@ -1,6 +1,6 @@
 use super::graft::graft;
 use super::pare::{Blame, STAND_IN, pare};
-use super::syntax::Module;
+use crate::against::syntax::Module;
 use std::fs;
 use tempfile::TempDir;
 
@@ -12,7 +12,7 @@ fn read(files: &[(&str, &str)]) -> Module {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    Module::read(&folder.path().join(files[0].0)).unwrap()
+    crate::against::reader::read_crate(&folder.path().join(files[0].0)).unwrap()
 }
 
 fn squeezed(text: &str) -> String {

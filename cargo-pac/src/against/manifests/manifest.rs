@@ -8,6 +8,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
+/// Our own crates, which are today's on both sides.
+pub const RUNTIME: [&str; 4] = ["pac-runtime", "pac-engine", "pac-macros", "pac-world"];
 pub const FILE_NAME: &str = "Cargo.toml";
 const KINDS: [&str; 5] = [
     "dependencies",
@@ -39,7 +41,7 @@ impl Manifest {
     }
 
     pub fn save(&self, tree: &Tree) -> Result<()> {
-        tree.write(&self.path, toml::to_string(&self.table)?)
+        tree.files.write(&self.path, toml::to_string(&self.table)?)
     }
 
     pub fn folder(&self) -> &Path {
@@ -151,7 +153,7 @@ impl Dependency {
     }
 
     pub fn is_of_runtime(&self) -> bool {
-        super::RUNTIME.contains(&self.package())
+        RUNTIME.contains(&self.package())
     }
 
     pub fn is_patch(&self) -> bool {

@@ -7,15 +7,14 @@ mod packages;
 mod relocation;
 mod targets;
 
+pub use manifest::RUNTIME;
 pub use targets::is_taken_whole;
 
-use super::Job;
+use super::job::Job;
 use super::tree::Tree;
-use crate::interrupt::Interruptible;
+use crate::cargo::{self, CargoFlags, Config};
 use crate::paths::{folder_of, real};
-use crate::workspace::runners::Runners;
-use crate::workspace::{CargoFlags, Selection};
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use cargo_config2::Flags;
 use cargo_metadata::semver::Version;
 use cargo_metadata::{Metadata, Package};
@@ -24,10 +23,6 @@ use lockfile::Lockfile;
 use manifest::Manifest;
 use relocation::Relocation;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-
-/// These are today's on both sides.
-pub const RUNTIME: [&str; 4] = ["pac-runtime", "pac-engine", "pac-macros", "pac-world"];
 
 pub struct OldWorkspace {
     pub metadata: Metadata,
@@ -63,9 +58,8 @@ pub fn prepare(job: &Job, tree: &mut Tree) -> Result<OldWorkspace> {
     let moved = (old_lock.zip(Lockfile::read(folder_of(&root))?))
         .map_or(Vec::new(), |(old, resolved)| old.moved_in(&resolved));
 
-    let selection = Selection { cargo: flags, ..Selection::default() };
-    let metadata = selection.metadata().with_context(unusable)?;
-    let flags = selection.cargo.with_packages(select(job, tree, &metadata)?);
+    let metadata = cargo::metadata(&flags).with_context(unusable)?;
+    let flags = flags.with_packages(select(job, tree, &metadata)?);
     Ok(OldWorkspace { metadata, flags, borrowed: relocation.borrowed, moved })
 }
 
@@ -81,7 +75,7 @@ fn former(job: &Job, tree: &Tree, package: &Package) -> Result<Manifest> {
 
 /// Today's, and no lint is an error: the old code was written for another compiler, and other tests.
 fn rustflags(flags: &CargoFlags) -> Result<String> {
-    let config = Runners::load()?;
+    let config = Config::load()?;
     let mut rustflags = Flags::from(config.rustflags(&config.target(flags.target.as_deref())?));
     rustflags.push("--cap-lints=warn");
     Ok(rustflags.encode()?)
@@ -153,21 +147,18 @@ fn lock(
         Some(old) => vec![old.extended(&today, &Vec::from_iter(added)), old.extended(&today, &[])],
         None => vec![today],
     };
-    let mut first_error = None;
+    let mut first_failure = Ok(());
     for (lock, is_full) in locks.iter().flat_map(|lock| [(lock, true), (lock, false)]) {
         for Lent { full, modest, .. } in lent {
             if is_full { full } else { modest }.save(tree)?;
         }
-        tree.write(&root.with_file_name(lockfile::FILE_NAME), toml::to_string(lock)?)?;
-        let mut cargo = flags.locking();
-        let output = cargo.stdin(Stdio::null()).stderr(Stdio::piped()).capture()?;
-        if output.status.success() {
-            return Ok(());
+        tree.files.write(&root.with_file_name(lockfile::FILE_NAME), toml::to_string(lock)?)?;
+        match cargo::resolve(flags, "--edges=normal") {
+            Ok(()) => return Ok(()),
+            failure => first_failure = first_failure.and(failure),
         }
-        first_error.get_or_insert(output.stderr);
     }
-    let error = String::from_utf8_lossy(&first_error.unwrap_or_default()).into_owned();
-    Err(anyhow!("{}", error.trim().trim_start_matches("error: ")))
+    first_failure
 }
 
 /// Narrows the packages that today's flags select, and returns their ids.
@@ -175,7 +166,7 @@ fn select(job: &Job, tree: &Tree, old: &Metadata) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for package in &job.selected {
         let wanted = job.wanted.iter().filter(|it| it.package.id == package.id);
-        let wanted: Vec<_> = wanted.map(|it| &it.artifact.target).collect();
+        let wanted: Vec<_> = wanted.map(|it| &it.binary.artifact.target).collect();
         match old.packages.iter().find(|it| it.name == package.name) {
             Some(old) => {
                 let today = Manifest::read(package.manifest_path.as_std_path())?;

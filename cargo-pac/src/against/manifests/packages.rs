@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 /// A manifest that can't be read is some test's data, or else cargo will name it.
 pub fn all(tree: &Tree) -> Vec<Manifest> {
-    let files = tree.entries().filter(|entry| entry.file_name() == FILE_NAME);
+    let files = tree.files.entries().filter(|entry| entry.file_name() == FILE_NAME);
     files.filter_map(|file| Manifest::read(file.path()).ok()).collect()
 }
 
@@ -40,7 +40,7 @@ pub fn former(tree: &Tree, package: &Package) -> Option<Manifest> {
 /// The root manifest of the package's workspace. A package that had none becomes one, or cargo
 /// would look further up, and find the user's.
 pub fn enclose(tree: &Tree, mut package: Manifest, manifests: &[Manifest]) -> Result<PathBuf> {
-    if let Some(root) = package.workspace(&tree.root) {
+    if let Some(root) = package.workspace(&tree.files.root) {
         return Ok(root.path);
     }
     let inner = (manifests.iter())

@@ -60,7 +60,7 @@ impl Relocation<'_> {
     /// along by its own path dependencies.
     fn supply(&mut self, today: &Path, old: &Path, is_runtime: bool) -> Result<()> {
         let is_wanted = (is_runtime || !old.join(FILE_NAME).exists())
-            && old.starts_with(&self.tree.root)
+            && old.starts_with(&self.tree.files.root)
             && today.join(FILE_NAME).exists()
             && !self.borrowed.iter().any(|folder| folder == old)
             && !self.tree.missing.iter().any(|submodule| old.starts_with(submodule));
@@ -69,12 +69,12 @@ impl Relocation<'_> {
         }
         self.borrowed.push(old.to_owned());
         if is_runtime {
-            own_files(old).try_for_each(|file| self.tree.remove(&file))?;
+            own_files(old).try_for_each(|file| self.tree.files.remove(&file))?;
         }
         for file in own_files(today) {
             let to = old.join(file.strip_prefix(today)?);
             if !to.exists() {
-                self.tree.copy(&file, &to)?;
+                self.tree.files.import(&file, &to)?;
             }
         }
         let manifest = self.standing_alone(&Manifest::read(&today.join(FILE_NAME))?, is_runtime)?;

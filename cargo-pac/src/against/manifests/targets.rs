@@ -5,7 +5,7 @@
 
 use super::manifest::Manifest;
 use crate::against::tree::Tree;
-use crate::workspace::build::label;
+use crate::cargo::label;
 use anyhow::{Context, Result};
 use cargo_metadata::{Package, Target};
 use toml::{Table, Value};

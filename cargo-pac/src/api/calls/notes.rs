@@ -25,8 +25,8 @@ impl Walk<'_> {
         if !self.is_shallow {
             return;
         }
-        let imported = self.imports.iter().rfind(|(name, _)| Some(name) == written.first());
-        let path = imported.map_or(written.to_vec(), |(_, start)| [start, &written[1..]].concat());
+        let imported = self.imports.iter().rfind(|it| Some(&it.name) == written.first());
+        let path = imported.map_or(written.to_vec(), |it| [&it.path, &written[1..]].concat());
         let Some((name, owner)) = path.split_last() else { return };
         let (index, module) = (self.index, self.scope.module);
         let ty = |path: &[String]| Some(self.written(&syn::parse_str(&path.join("::")).ok()?));

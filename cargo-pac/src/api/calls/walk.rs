@@ -4,11 +4,10 @@
 //! value earns nothing, and a doubt goes against the driver.
 
 use super::Calls;
-use crate::api::conditions::Presence;
-use crate::api::load::imports;
 use crate::api::lower::{Scope, segments};
 use crate::api::signatures::BODY;
 use crate::api::{CrateId, DefId, Found, Index, ModuleId, Space, Substitution, Ty};
+use crate::source::{Import, Presence, imports};
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::parse::{ParseStream, Parser};
@@ -62,7 +61,7 @@ pub(super) struct Walk<'i> {
     pub is_shallow: bool,
     pub calls: Calls,
     /// The names that the body's own `use` statements bind, with their paths.
-    pub imports: Vec<(String, Vec<String>)>,
+    pub imports: Vec<Import>,
     /// The macros whose rules have been read.
     pub expanded: BTreeSet<String>,
     subject: Option<DefId>,
@@ -231,7 +230,7 @@ impl<'i> Walk<'i> {
             let compiled: Vec<_> = statements.iter().filter(|it| walk.is_compiled(it)).collect();
             for statement in &compiled {
                 if let Stmt::Item(Item::Use(it)) = statement {
-                    walk.imports.extend(imports(&it.tree, Vec::new()));
+                    walk.imports.extend(imports(it));
                 }
             }
             compiled.into_iter().fold(unknown(), |_, statement| walk.statement(statement))

@@ -1,11 +1,9 @@
 //! A crate's source as a tree of modules and items, each known to be test code or not.
 
-use super::reader::Reader;
-use crate::paths::folder_of;
-use anyhow::Result;
+use crate::source::Import;
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 pub struct Module {
@@ -65,29 +63,7 @@ pub enum Kind {
     Other,
 }
 
-#[derive(Clone, Default)]
-pub struct Import {
-    /// `*` for a glob.
-    pub name: String,
-    /// What would follow `use`, were it alone.
-    pub path: String,
-    pub segments: Vec<Range<usize>>,
-}
-
 impl Module {
-    /// The file, and the files of its modules.
-    pub fn read(root: &Path) -> Result<Self> {
-        let mut module = Reader::read(root, folder_of(root), Some(&[]))?;
-        let product = module.words(false);
-        module.claim_actions(&product);
-        Ok(module)
-    }
-
-    /// The file alone.
-    pub fn read_file(file: &Path) -> Result<Self> {
-        Reader::read(file, folder_of(file), None)
-    }
-
     /// Visits each item at any depth, with its module, and whether it is in test code.
     pub fn visit<'a>(&'a self, in_test: bool, visit: &mut impl FnMut(&'a Self, &'a Item, bool)) {
         for item in &self.items {
@@ -129,7 +105,7 @@ impl Module {
     }
 
     /// The actions of a driver that stands among the rest are test code, unless the rest uses them.
-    fn claim_actions(&mut self, product: &BTreeSet<String>) {
+    pub fn claim_actions(&mut self, product: &BTreeSet<String>) {
         for item in &mut self.items {
             match &mut item.kind {
                 Kind::Module(Some(inner)) => inner.claim_actions(product),

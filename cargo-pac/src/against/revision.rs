@@ -1,10 +1,11 @@
 //! Finds a revision and copies its files out. Nothing here writes to a repository.
 
+use crate::git;
 use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
 use pac_engine::text::printable;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{fmt, fs};
 
 /// With these, filling an index of our own leaves no file out, and nothing in the repository.
@@ -34,7 +35,9 @@ impl fmt::Display for Revision {
 impl Revision {
     /// In the repository that holds `folder`.
     pub fn find(name: &str, folder: &Path) -> Result<Self> {
-        let ask = |arguments: &[&str]| answer(git(folder).arg("rev-parse").args(arguments));
+        let ask = |arguments: &[&str]| {
+            git::command(folder).arg("rev-parse").args(arguments).read_output()
+        };
         let top = ask(&["--show-toplevel"]).with_context(|| {
             format!("--against needs a git repository, and found none at {}", folder.display())
         })?;
@@ -76,12 +79,12 @@ struct Source {
 
 impl Source {
     fn at(working_tree: &Path) -> Result<Self> {
-        let git_folder = answer(git(working_tree).args(["rev-parse", "--absolute-git-dir"]))?;
+        let git_folder = git::ask(working_tree, &["rev-parse", "--absolute-git-dir"])?;
         Ok(Self { git_folder: git_folder.into(), working_tree: working_tree.to_owned() })
     }
 
     fn git(&self, to: &Path) -> Command {
-        let mut git = git(to);
+        let mut git = git::command(to);
         git.arg("--git-dir").arg(&self.git_folder).arg("--work-tree").arg(to);
         git
     }
@@ -90,18 +93,19 @@ impl Source {
     fn export(&self, commit: &str, to: &Path, index: &Path) -> Result<Vec<PathBuf>> {
         for step in [["read-tree", commit], ["checkout-index", "--all"]] {
             let settings = PLAIN_INDEX.iter().flat_map(|setting| ["-c", setting]);
-            answer(self.git(to).env("GIT_INDEX_FILE", index).args(settings).args(step))?;
+            self.git(to).env("GIT_INDEX_FILE", index).args(settings).args(step).read_output()?;
         }
         fs::remove_file(index)?;
 
         let mut missing = Vec::new();
-        let entries = answer(self.git(to).args(["ls-tree", "-r", "-z", commit]))?;
+        let entries = self.git(to).args(["ls-tree", "-r", "-z", commit]).read_output()?;
         let submodules =
             entries.split('\0').filter_map(|it| it.strip_prefix(SUBMODULE_MODE)?.split_once('\t'));
         for (commit, path) in submodules {
             let folder = to.join(path);
-            let has_commit =
-                |source: &Self| answer(source.git(to).args(["cat-file", "-e", commit])).is_ok();
+            let has_commit = |source: &Self| {
+                source.git(to).args(["cat-file", "-e", commit]).read_output().is_ok()
+            };
             match self.submodule(path, to).find(has_commit) {
                 Some(source) => missing.extend(source.export(commit, &folder, index)?),
                 None => missing.push(folder),
@@ -114,7 +118,7 @@ impl Source {
     fn submodule(&self, path: &str, exported: &Path) -> impl Iterator<Item = Self> {
         let working_tree = self.working_tree.join(path);
         let listing = ["config", "--file", ".gitmodules", "--null", "--list"];
-        let settings = answer(self.git(exported).args(listing)).unwrap_or_default();
+        let settings = self.git(exported).args(listing).read_output().unwrap_or_default();
         let name = settings.split('\0').find_map(|setting| {
             setting.strip_prefix("submodule.")?.strip_suffix(path)?.strip_suffix(".path\n")
         });
@@ -124,22 +128,4 @@ impl Source {
         });
         Self::at(&working_tree).ok().into_iter().chain(kept)
     }
-}
-
-fn git(folder: &Path) -> Command {
-    let mut git = Command::new("git");
-    // A hook is given these, and they would hold for the submodules too.
-    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        git.env_remove(variable);
-    }
-    git.current_dir(folder).stdin(Stdio::null()).stderr(Stdio::piped());
-    git
-}
-
-fn answer(git: &mut Command) -> Result<String> {
-    let output = git.capture().context("could not run git")?;
-    if !output.status.success() {
-        bail!("{}", String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: "));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).to_owned())
 }

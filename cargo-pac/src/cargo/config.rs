@@ -1,8 +1,8 @@
-//! The targets and runners in cargo's configuration.
+//! The targets, runners and profiles in cargo's configuration.
 //!
 //! cargo-config2 follows no `include`, and takes `debug_assertions` in a `cfg(..)` for false.
 
-use crate::api::Conditions;
+use crate::source::Conditions;
 use anyhow::{Context, Result, bail};
 use pac_runtime::__tooling::store::read_text;
 use std::env;
@@ -11,31 +11,33 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use toml::{Table, Value};
 
-/// Cargo refuses a cycle of includes. This is for one that is too old to follow any.
-const MOST_INCLUDES: usize = 32;
+/// Ends a cycle of includes or of profiles, which cargo refuses only after we have followed it.
+const MOST_LINKS: usize = 32;
 
-pub struct Runners {
+/// The configuration that cargo reads in the current folder.
+pub struct Config {
     /// Each with its path, and the one that overrules all others first.
     files: Vec<(PathBuf, Table)>,
     host: String,
     config: cargo_config2::Config,
 }
 
-pub fn variable(triple: &str) -> String {
+/// The environment variable that names the runner of a target.
+pub fn runner_variable(triple: &str) -> String {
     format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace(['-', '.'], "_"))
 }
 
 /// Makes cargo or nextest start the tests of `triple` through these words.
-pub fn impose(cargo: &mut Command, triple: &str, words: &[OsString]) -> Result<()> {
+pub fn impose_runner(cargo: &mut Command, triple: &str, words: &[OsString]) -> Result<()> {
     let texts = Vec::from_iter(words.iter().map(|word| word.to_string_lossy()));
     if has_spaces(words) {
         // Both split the variable at spaces. The variable is still better where it will do,
         // since `--config` can't replace a runner that is configured as a string.
         let value = serde_json::to_string(&texts)?;
         cargo.arg("--config").arg(format!("target.\"{triple}\".runner={value}"));
-        cargo.env_remove(variable(triple));
+        cargo.env_remove(runner_variable(triple));
     } else {
-        cargo.env(variable(triple), texts.join(" "));
+        cargo.env(runner_variable(triple), texts.join(" "));
     }
     Ok(())
 }
@@ -55,7 +57,7 @@ fn words(value: &Value) -> Vec<&str> {
     }
 }
 
-impl Runners {
+impl Config {
     pub fn load() -> Result<Self> {
         let config =
             cargo_config2::Config::load().context("could not read cargo's configuration")?;
@@ -73,13 +75,30 @@ impl Runners {
         let named = |it: &Value| Some(path.with_file_name(it.get("path").unwrap_or(it).as_str()?));
         let included: Vec<PathBuf> = included.filter_map(named).collect();
         self.files.push((path, table));
-        let is_read = |path: &PathBuf| path.exists() && depth < MOST_INCLUDES;
+        let is_read = |path: &PathBuf| path.exists() && depth < MOST_LINKS;
         included.into_iter().filter(is_read).try_for_each(|path| self.read(path, depth + 1))
     }
 
     /// The one that overrules all others first.
-    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+    fn tables(&self) -> impl Iterator<Item = &Table> {
         self.files.iter().map(|(_, table)| table)
+    }
+
+    /// The specs of the packages that have settings of their own in `profile`, or in one that it
+    /// inherits from. `manifest` is the workspace's.
+    pub(super) fn overridden_packages(&self, profile: &str, manifest: &Table) -> Vec<String> {
+        let settings = |profile: &str, key: &str| -> Vec<&Value> {
+            let tables = self.tables().chain([manifest]);
+            tables.filter_map(|it| it.get("profile")?.get(profile)?.get(key)).collect()
+        };
+        let parent = |&profile: &&str| match profile {
+            "test" => Some("dev"),
+            "bench" => Some("release"),
+            _ => settings(profile, "inherits").first()?.as_str(),
+        };
+        let lineage = std::iter::successors(Some(profile), parent).take(MOST_LINKS);
+        let overrides = lineage.flat_map(|profile| settings(profile, "package"));
+        overrides.filter_map(Value::as_table).flat_map(Table::keys).cloned().collect()
     }
 
     /// From included files too. A `--cfg` among them can choose the runner.
@@ -124,7 +143,7 @@ impl Runners {
             let (words, is_seen) = (self.runner(&target)?, self.config.runner(&target)?.is_some());
             // With spaces it takes `--config`, which clashes with a string that nextest finds anyway.
             if !(words.is_empty() || is_seen && has_spaces(&words)) {
-                impose(nextest, triple(&target), &words)?;
+                impose_runner(nextest, triple(&target), &words)?;
             }
         }
         Ok(())
@@ -133,7 +152,7 @@ impl Runners {
     /// The user's own, such as an emulator, with its arguments. It is empty if there is none.
     pub fn runner(&self, target: &str) -> Result<Vec<OsString>> {
         let triple = triple(target);
-        if let Ok(words) = env::var(variable(triple)) {
+        if let Ok(words) = env::var(runner_variable(triple)) {
             return Ok(command(words.split_whitespace(), &env::current_dir()?));
         }
         let runners = self.files.iter().flat_map(|(path, table)| {
@@ -188,7 +207,7 @@ mod tests {
                 config.host_triple().unwrap().to_owned(),
                 vec![("config.toml".into(), text.parse().unwrap())],
             );
-            Runners { files, host: host.clone(), config }.runner(&host).unwrap()
+            Config { files, host: host.clone(), config }.runner(&host).unwrap()
         };
         assert_eq!(runner("--cfg emulated"), ["qemu"]);
         assert!(runner("--cfg other").is_empty());

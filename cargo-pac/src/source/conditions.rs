@@ -1,11 +1,13 @@
 //! `#[cfg(..)]` and `#[cfg_attr(..)]`.
 
+use super::arguments;
+use crate::interrupt::Interruptible;
 use cargo_platform::{Cfg, CfgExpr};
 use quote::ToTokens;
 use std::process::Command;
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Meta, Token};
+use syn::{Attribute, Meta};
 
+/// The `cfg` options that are set for one crate or platform.
 #[derive(Clone, Default)]
 pub struct Conditions(Vec<Cfg>);
 
@@ -24,11 +26,6 @@ impl Presence {
     }
 }
 
-pub fn arguments(meta: &Meta) -> Vec<Meta> {
-    let parse = Punctuated::<Meta, Token![,]>::parse_terminated;
-    meta.require_list().and_then(|list| list.parse_args_with(parse)).into_iter().flatten().collect()
-}
-
 impl Conditions {
     /// Those that the compiler sets. There are none if it can't be asked.
     pub fn of_platform(target: Option<&str>, rustflags: &[String]) -> Self {
@@ -37,8 +34,7 @@ impl Conditions {
             .arg("--print=cfg")
             .args(rustflags)
             .args(target.map(|target| format!("--target={target}")));
-        let printed = rustc.output().map(|output| output.stdout).unwrap_or_default();
-        Self::default().with(String::from_utf8_lossy(&printed).lines().map(str::to_owned))
+        Self::default().with(rustc.read_output().unwrap_or_default().lines().map(str::to_owned))
     }
 
     pub fn with(&self, more: impl IntoIterator<Item = String>) -> Self {

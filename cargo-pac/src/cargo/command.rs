@@ -1,0 +1,127 @@
+//! Composes cargo's command lines from the user's flags. Nothing here runs a process or reads a file.
+
+use super::CargoFlags;
+use cargo_metadata::Package;
+use pac_engine::text::shell_word;
+use std::process::Command;
+
+/// How `pac-engine` is built: as for a release, which shortens its one optimised build.
+/// Level 3 runs no faster. The user's own code keeps its checks.
+const ENGINE_SETTINGS: [&str; 5] = [
+    "opt-level=2",
+    "debug=false",
+    "debug-assertions=false",
+    "overflow-checks=false",
+    "incremental=false",
+];
+
+/// The program that starts the test binaries.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum TestRunner {
+    Cargo,
+    Nextest,
+}
+
+/// The words of a command line, added flag by flag.
+#[derive(Default)]
+struct Arguments(Vec<String>);
+
+impl Arguments {
+    fn switch(mut self, flag: &str, is_on: bool) -> Self {
+        self.0.extend(is_on.then(|| flag.to_owned()));
+        self
+    }
+
+    fn each(mut self, flag: &str, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.0.extend(values.into_iter().flat_map(|value| [flag.to_owned(), value.to_string()]));
+        self
+    }
+
+    fn after(self, subcommand: &[&str]) -> Command {
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        command.args(subcommand).args(self.0);
+        command
+    }
+}
+
+impl CargoFlags {
+    /// A command that builds nothing, such as `cargo add`.
+    pub fn manifest_command(&self, subcommand: &[&str]) -> Command {
+        self.manifest().after(subcommand)
+    }
+
+    /// `cargo check` or `cargo clippy` of one package, with its messages in JSON.
+    pub fn check_command(&self, tool: &str, package: &Package) -> Command {
+        self.build().each("--package", [&package.id]).after(&[tool, "--message-format=json"])
+    }
+
+    /// `engine` is the spec by which the profile names `pac-engine`.
+    pub(super) fn test_command(&self, runner: TestRunner, engine: &str) -> Command {
+        let (subcommand, profile_flag): (&[&str], _) = match runner {
+            TestRunner::Cargo => (&["test"], "--profile"),
+            TestRunner::Nextest => (&["nextest", "run"], "--cargo-profile"),
+        };
+        let color = match anstream::ColorChoice::global() {
+            anstream::ColorChoice::Auto => None,
+            anstream::ColorChoice::Never => Some("never"),
+            _ => Some("always"),
+        };
+        let (profile, targets) = (self.profile_name(), &self.targets);
+        let settings =
+            ENGINE_SETTINGS.map(|it| format!("profile.{profile}.package.{engine:?}.{it}"));
+        let mut command = self
+            .build()
+            .each(profile_flag, &self.profile)
+            .each("--package", &targets.package)
+            .switch("--workspace", targets.workspace)
+            .each("--exclude", &targets.exclude)
+            .switch("--lib", targets.lib)
+            .each("--bin", &targets.bin)
+            .each("--test", &targets.test)
+            .switch("--tests", !self.names_targets())
+            .each("--color", color)
+            .each("--config", settings)
+            .after(subcommand);
+        command.envs(self.variables.iter().cloned());
+        command
+    }
+
+    /// The flags that can change what a test does.
+    pub fn affecting_results(&self) -> Vec<String> {
+        self.variant(Arguments::default()).each("--profile", &self.profile).0
+    }
+
+    /// The flags with which one target is built the same way again, quoted for a shell.
+    pub fn for_shell(&self, package: &str, target: &str) -> String {
+        let arguments = self
+            .variant(self.manifest())
+            .each("--profile", &self.profile)
+            .each("-p", [package])
+            .switch("--lib", target == "lib")
+            .each("--bin", target.strip_prefix("bin/"))
+            .each("--test", target.strip_prefix("test/"));
+        Vec::from_iter(arguments.0.iter().map(|word| shell_word(word))).join(" ")
+    }
+
+    fn manifest(&self) -> Arguments {
+        Arguments::default()
+            .each("--manifest-path", self.manifest_path.iter().map(|path| path.display()))
+            .switch("--locked", self.locked)
+            .switch("--offline", self.offline)
+            .switch("--frozen", self.frozen)
+    }
+
+    fn variant(&self, before: Arguments) -> Arguments {
+        before
+            .each("--features", &self.features)
+            .switch("--all-features", self.all_features)
+            .switch("--no-default-features", self.no_default_features)
+            .switch("--release", self.release)
+            .each("--target", &self.target)
+    }
+
+    fn build(&self) -> Arguments {
+        let folder = self.target_dir.iter().map(|path| path.display());
+        self.variant(self.manifest()).each("--target-dir", folder)
+    }
+}

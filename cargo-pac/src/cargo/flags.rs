@@ -1,0 +1,150 @@
+//! Cargo's own flags, as the user gave them, and the variants of them that other builds need.
+
+use cargo_metadata::{Metadata, Package};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+/// The flags that are passed on to cargo: what to build, and how.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Cargo's flags")]
+pub struct CargoFlags {
+    #[command(flatten)]
+    pub(super) targets: TargetFlags,
+    /// Features to turn on, separated by spaces or commas
+    #[arg(short = 'F', long)]
+    pub(super) features: Vec<String>,
+    /// Turn on all features
+    #[arg(long)]
+    pub(super) all_features: bool,
+    /// Don't turn on the default features
+    #[arg(long)]
+    pub(super) no_default_features: bool,
+    /// Build with the release profile
+    #[arg(short, long, conflicts_with = "profile")]
+    pub(super) release: bool,
+    /// Build with this profile
+    #[arg(long, value_name = "NAME")]
+    pub(super) profile: Option<String>,
+    /// Build for this target
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Where built files go
+    #[arg(long, value_name = "DIR")]
+    pub(super) target_dir: Option<PathBuf>,
+    /// The Cargo.toml to start from
+    #[arg(long, value_name = "PATH")]
+    pub(super) manifest_path: Option<PathBuf>,
+    /// Fail if Cargo.lock would change
+    #[arg(long)]
+    pub(super) locked: bool,
+    /// Don't use the network
+    #[arg(long)]
+    pub(super) offline: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    pub(super) frozen: bool,
+    /// For cargo's environment.
+    #[arg(skip)]
+    pub(super) variables: Vec<(&'static str, OsString)>,
+}
+
+/// The flags that choose packages, and targets within them.
+#[derive(clap::Args, Clone, Default)]
+pub(super) struct TargetFlags {
+    /// Only this package
+    #[arg(short, long, value_name = "SPEC")]
+    pub package: Vec<String>,
+    /// All packages of the workspace
+    #[arg(long, alias = "all")]
+    pub workspace: bool,
+    /// Leave this package out
+    #[arg(long, value_name = "SPEC", requires = "workspace")]
+    pub exclude: Vec<String>,
+    /// Only the library's unit tests
+    #[arg(long)]
+    pub lib: bool,
+    /// Only this binary's unit tests
+    #[arg(long, value_name = "NAME")]
+    pub bin: Vec<String>,
+    /// Only this integration test
+    #[arg(long, value_name = "NAME")]
+    pub test: Vec<String>,
+}
+
+impl CargoFlags {
+    /// Whether these flags plainly select the package. Cargo alone knows what a pattern does.
+    pub fn names(&self, package: &Package, metadata: &Metadata) -> bool {
+        match (self.targets.workspace, &self.targets.package[..]) {
+            (true, _) => self.targets.exclude.iter().all(|spec| {
+                package.name != *spec && metadata.packages.iter().any(|it| it.name == *spec)
+            }),
+            (false, []) => metadata.workspace_default_members.contains(&package.id),
+            (false, specs) => specs.contains(&package.name),
+        }
+    }
+
+    pub fn names_targets(&self) -> bool {
+        self.targets.lib || !self.targets.bin.is_empty() || !self.targets.test.is_empty()
+    }
+
+    /// The profile that tests are built with.
+    pub(super) fn profile_name(&self) -> &str {
+        self.profile.as_deref().unwrap_or(if self.release { "release" } else { "test" })
+    }
+
+    pub fn target_directory(&self, metadata: &Metadata) -> PathBuf {
+        self.target_dir.clone().unwrap_or_else(|| metadata.target_directory.clone().into())
+    }
+
+    fn named_features(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().flat_map(|list| list.split([' ', ',']))
+    }
+
+    /// Those of the package's own features that these flags turn on.
+    pub fn own_features(&self, package: &Package) -> Vec<String> {
+        let all = package.features.keys().filter(|name| self.all_features && *name != "default");
+        let named = self.named_features().map(str::to_owned);
+        named.chain(all.cloned()).filter(|name| package.features.contains_key(name)).collect()
+    }
+
+    /// Every test target of one package, with those of these features and of `more` that apply to it.
+    pub fn for_recording(&self, package: &Package, more: Option<&str>) -> Self {
+        let applies = |feature: &&str| match feature.split_once('/') {
+            None => package.features.contains_key(*feature),
+            Some((owner, _)) => {
+                let owner = owner.trim_end_matches('?');
+                let mut dependencies = package.dependencies.iter();
+                package.name == owner
+                    || dependencies.any(|it| it.rename.as_ref().unwrap_or(&it.name) == owner)
+            }
+        };
+        let features = self.named_features().chain(more).filter(applies).map(str::to_owned);
+        Self { features: features.collect(), ..self.with_packages(vec![package.id.repr.clone()]) }
+    }
+
+    /// The same variant of another revision, whose lock file is ours to change.
+    pub fn for_revision(&self, manifest: &Path, target: &Path, rustflags: String) -> Self {
+        Self {
+            target_dir: Some(target.to_owned()),
+            manifest_path: Some(manifest.to_owned()),
+            locked: false,
+            offline: self.offline || self.frozen,
+            frozen: false,
+            variables: vec![
+                // Cargo would take the two revisions' packages for the same, were this shared.
+                ("CARGO_BUILD_BUILD_DIR", target.into()),
+                ("CARGO_ENCODED_RUSTFLAGS", rustflags.into()),
+            ],
+            ..self.clone()
+        }
+    }
+
+    pub fn with_variables(&self, variables: Vec<(&'static str, OsString)>) -> Self {
+        Self { variables, ..self.clone() }
+    }
+
+    /// Every test target of these packages, in place of what the flags select.
+    pub fn with_packages(&self, package: Vec<String>) -> Self {
+        Self { targets: TargetFlags { package, ..TargetFlags::default() }, ..self.clone() }
+    }
+}

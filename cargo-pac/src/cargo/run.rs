@@ -1,0 +1,77 @@
+//! Runs cargo's commands, and turns their output into values and errors.
+
+use super::{Build, CargoFlags, Config, TestRunner};
+use crate::exit::NothingRan;
+use crate::interrupt::Interruptible;
+use anyhow::{Context, Result, bail};
+use cargo_metadata::{Metadata, MetadataCommand};
+use pac_runtime::__tooling::store::read_text;
+use std::process::{Command, Stdio};
+
+const ENGINE: &str = "pac-engine";
+
+/// Describes the workspace's own packages, and not their dependencies.
+pub fn metadata(flags: &CargoFlags) -> Result<Metadata> {
+    let mut cargo = flags.manifest_command(&["metadata", "--format-version=1", "--no-deps"]);
+    let output = cargo.read_output()?;
+    // A wrapper around cargo may print lines of its own.
+    let json = output.lines().find(|line| line.starts_with('{')).unwrap_or_default();
+    MetadataCommand::parse(json).context("could not read the output of `cargo metadata`")
+}
+
+/// Completes the lock file and builds nothing. `cargo update` would hold to it less strictly.
+/// `scope` is the flag of `cargo tree` that says how much to resolve.
+pub fn resolve(flags: &CargoFlags, scope: &str) -> Result<()> {
+    flags.manifest_command(&["tree", "--depth=0", "--quiet", scope]).read_output().map(drop)
+}
+
+/// Builds the selected tests where the user can watch. A failure is an error.
+pub fn build_tests(flags: &CargoFlags) -> Result<Build> {
+    let mut cargo = test_command(flags, TestRunner::Cargo);
+    let build = Build::run(cargo.args(["--no-run", "--message-format=json-render-diagnostics"]))?;
+    if build.has_succeeded {
+        Ok(build)
+    } else if !build.has_begun && resolve(flags, "--workspace").is_ok() {
+        bail!("cargo refused these flags")
+    } else {
+        bail!(NothingRan("the build failed".to_owned()))
+    }
+}
+
+/// Builds the selected tests in silence. A failure is for the caller to judge.
+pub fn try_build_tests(flags: &CargoFlags) -> Result<Build> {
+    let mut cargo = test_command(flags, TestRunner::Cargo);
+    Build::run(cargo.args(["--no-run", "--quiet", "--message-format=json"]).stderr(Stdio::piped()))
+}
+
+/// The command that builds and runs the selected tests, with the engine optimised.
+pub fn test_command(flags: &CargoFlags, runner: TestRunner) -> Command {
+    flags.test_command(runner, &engine_spec(flags).unwrap_or(ENGINE.to_owned()))
+}
+
+/// The user's own spelling of the engine in this profile, such as `pac-engine@0.1.0`, if there
+/// is one. Cargo refuses two names for one package.
+fn engine_spec(flags: &CargoFlags) -> Option<String> {
+    let locate = ["locate-project", "--workspace", "--message-format=plain"];
+    let root = flags.manifest_command(&locate).read_output().ok()?;
+    let manifest = read_text(root.as_ref()).ok()?.parse().ok()?;
+    let specs = Config::load().ok()?.overridden_packages(flags.profile_name(), &manifest);
+    specs.into_iter().find(|spec| names_engine(spec))
+}
+
+/// A package's name is the last part of its spec, but for a version.
+fn names_engine(spec: &str) -> bool {
+    let mut parts = spec.rsplit(['/', '#', '@', ':']);
+    parts.find(|part| !part.starts_with(|it: char| it.is_ascii_digit())) == Some(ENGINE)
+}
+
+#[test]
+fn only_the_engines_own_name_is_taken_for_it() {
+    for spec in ["pac-engine", "pac-engine@0.1", "pac-engine:0.1.0", "file:///a/b#pac-engine@0.1.0"]
+    {
+        assert!(names_engine(spec), "{spec}");
+    }
+    for spec in ["proxy-pac-engine", "pac-engine-ext@0.1.0", "file:///pac-engine/app#0.1.0", "*"] {
+        assert!(!names_engine(spec), "{spec}");
+    }
+}

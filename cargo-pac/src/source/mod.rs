@@ -1,0 +1,13 @@
+//! What every reader of users' Rust source needs: parsing, modules' files, imports, `cfg`, and edits.
+
+mod conditions;
+mod edits;
+mod imports;
+mod modules;
+mod syntax;
+
+pub use conditions::{Conditions, Presence};
+pub use edits::Edits;
+pub use imports::{Import, imports};
+pub use modules::ModuleFolders;
+pub use syntax::{arguments, attributes, parse, text_of};
