@@ -6,7 +6,7 @@ use crate::rules::Written;
 use crate::store::Stored;
 use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
 use crate::{
-    Claim, Clock, Error, IntoReply, Learner, Program, Randomness, Refusal, Report, Run, Sampler,
+    Actions, Claim, Clock, Error, IntoReply, Learner, Program, Randomness, Refusal, Report, Run, Sampler,
 };
 use std::fmt::{self, Debug};
 use std::path::PathBuf;
@@ -17,7 +17,8 @@ use std::time::Duration;
 /// it has on [`pac_adequate`](crate::pac_adequate).
 ///
 /// The functions run on a thread of ours, so that a hang can be reported. They must be `Send` and
-/// `'static`; the system and its actions need not be `Send`.
+/// `'static`; the system and its actions need not be `Send`. The first argument of each form says which
+/// [`Actions`] there are, and is usually the `all` of an [`Action`](crate::Action) type.
 ///
 /// ```
 /// use pac_runtime::{Action, Adequacy};
@@ -47,7 +48,7 @@ pub struct Adequacy {
 impl Adequacy {
     /// The step form: `step` applies one action to a system, which `init` builds afresh for each sequence.
     pub fn steps<A, S, R>(
-        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        actions: impl Into<Actions<A>>,
         init: impl Fn() -> S + Send + Sync + 'static,
         step: impl Fn(&mut S, A) -> R + Send + Sync + 'static,
     ) -> Self
@@ -65,7 +66,7 @@ impl Adequacy {
 
     /// The sequence form: `judge` gives one verdict on a whole sequence.
     pub fn sequences<A, R>(
-        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        actions: impl Into<Actions<A>>,
         judge: impl Fn(&[A]) -> R + Send + Sync + 'static,
     ) -> Self
     where
@@ -76,15 +77,15 @@ impl Adequacy {
             let sequence = run.whole();
             run.report(judge(&sequence));
         };
-        Self::of(Driver::new(Form::Sequences, actions, script))
+        Self::of(Driver::new(Form::Sequences, actions.into(), script))
     }
 
     /// The script form: `script` builds the system and owns the loop. See [`Run`].
     pub fn script<A: Clone + Debug + 'static>(
-        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        actions: impl Into<Actions<A>>,
         script: impl Fn(&mut Run<A>) + Send + Sync + 'static,
     ) -> Self {
-        Self::of(Driver::new(Form::Steps, actions, script))
+        Self::of(Driver::new(Form::Steps, actions.into(), script))
     }
 
     /// Any program, through the line protocol of [`Program`]. Each of [`threads`](Self::threads)

@@ -48,7 +48,7 @@ use pac_engine::{
     system, text, values,
 };
 
-pub use action::{Action, Handles, Pick, TimeStep};
+pub use action::{Action, Actions, Handles, Pick, TimeStep};
 pub use adequacy::Adequacy;
 pub use model::{Outcome, Reply};
 pub use options::{Claim, Clock, Learner, Randomness, Refusal, Sampler};

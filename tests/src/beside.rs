@@ -74,7 +74,7 @@ impl Beside {
             }
         };
         let test =
-            Adequacy::steps(move || actions.clone(), || (StateId::START, BTreeSet::new()), step);
+            Adequacy::steps(pac_runtime::Actions::listed(move || actions.clone()), || (StateId::START, BTreeSet::new()), step);
         let report = options(test.refusal(self.refusal)).run().expect("the options are valid");
         (report, entered.iter().all(|it| it.load(Relaxed)))
     }

@@ -148,20 +148,19 @@ impl Context<'_> {
         Ok(adequacy)
     }
 
-    /// A function that lists them.
+    /// The test's `Actions`.
     pub fn actions(&self) -> TokenStream {
-        let action = self.form.action();
-        match self.options.value("actions") {
-            Some(listed) => {
-                let span = Span::call_site().located_at(listed.span());
-                let (collect, listed) = (self.hidden_at(span, "actions"), value_of(listed));
-                quote_spanned!(span=> || #collect::<#action>(#listed))
-            }
-            // Called in a closure, or a type without the derive is reported twice.
-            None => {
-                let krate = &self.krate;
-                quote!(|| <#action as #krate::Action>::all())
-            }
+        let (Self { krate, hidden, .. }, action) = (self, self.form.action());
+        let Some(given) = self.options.value("actions") else {
+            return quote!(#hidden::all_actions::<#action>());
+        };
+        let span = Span::call_site().located_at(given.span());
+        let (collect, listed) = (self.hidden_at(span, "actions"), value_of(given));
+        let list = quote_spanned!(span=> || #collect::<#action>(#listed));
+        // Only a list that is not written out can turn out to be the type's `all()`.
+        match elements(given) {
+            Some(_) => quote!(#krate::Actions::listed(#list)),
+            None => quote!(#hidden::Given::<#action>(::core::marker::PhantomData).by(#list)),
         }
     }
 

@@ -110,8 +110,8 @@ impl Plan {
         {
             report = run(&demands)?;
         }
-        if self.source.lists_only_samples() {
-            report.note("no arguments were drawn: the actions are a list made from `all()`, which holds only a few samples of each".to_owned());
+        if self.source.forgoes_drawing() {
+            report.note("no arguments were drawn: the actions are a list other than `all()`, so only the values in that list were tried".to_owned());
         }
         if let Some(news) = self.options.missing_sandbox() {
             report.warn(Warning::NoSandbox, &news);

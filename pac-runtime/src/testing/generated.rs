@@ -2,13 +2,13 @@
 
 use super::paste::DriverName;
 use super::site::{self, Site};
-use crate::action::{List, name_of};
+use crate::action::name_of;
 use crate::rules::{Pattern, Rule, Written};
 use crate::values::Sightings;
-use crate::{Adequacy, IntoReply, Reply, Run, record};
+use crate::{Action, Actions, Adequacy, IntoReply, Reply, Run, record};
 use std::borrow::Borrow;
 use std::fmt::Debug;
-use std::sync::Arc;
+use std::marker::PhantomData;
 use std::time::Duration;
 
 pub use crate::rules::Sort;
@@ -67,9 +67,38 @@ impl Test {
     }
 }
 
+pub fn all_actions<A: Action + 'static>() -> Actions<A> {
+    A::all.into()
+}
+
 /// Takes an array, slice or vector, of actions or of references to them.
 pub fn actions<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<A> {
     listed.into_iter().map(|action| action.borrow().clone()).collect()
+}
+
+/// `Given::<A>(PhantomData).by(list)` makes [`Actions`] of `actions = ..`, as the builder does if `A`
+/// is an [`Action`]. For any other type the call goes through `Deref` to [`AnyType::by`].
+pub struct Given<A>(pub PhantomData<A>);
+pub struct AnyType;
+
+impl<A: Action + 'static> Given<A> {
+    pub fn by(&self, list: impl Fn() -> Vec<A> + Send + Sync + 'static) -> Actions<A> {
+        list.into()
+    }
+}
+
+impl<A> std::ops::Deref for Given<A> {
+    type Target = AnyType;
+
+    fn deref(&self) -> &AnyType {
+        &AnyType
+    }
+}
+
+impl AnyType {
+    pub fn by<A>(&self, list: impl Fn() -> Vec<A> + Send + Sync + 'static) -> Actions<A> {
+        Actions::listed(list)
+    }
 }
 
 pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {
@@ -87,14 +116,13 @@ pub fn scenarios<A: Debug>(
 /// Each is the text of a pattern, and a test of an action.
 pub fn rule<A: Debug + 'static>(
     mut adequacy: Adequacy,
-    actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+    actions: Actions<A>,
     sort: Sort,
     action: Matching<A>,
     after: Option<Matching<A>>,
     until: Option<Matching<A>>,
 ) -> Adequacy {
-    let actions: List<A> = Arc::new(actions);
-    let pattern = |(text, test)| Pattern::typed(text, Arc::clone(&actions), test);
+    let pattern = |(text, test)| Pattern::typed(text, actions.clone(), test);
     let rule = Rule {
         sort,
         action: pattern(action),
@@ -129,7 +157,7 @@ pub struct Plain;
 impl Plain {
     pub fn or_steps<A: Clone + Debug + 'static, S: Init + 'static>(
         self,
-        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        actions: Actions<A>,
         step: impl Fn(&mut S, A) -> Reply + Send + Sync + 'static,
     ) -> Adequacy {
         Adequacy::steps(actions, S::init, step)
@@ -142,7 +170,7 @@ impl Plain {
 
 impl Adequacy {
     #[doc(hidden)]
-    pub fn or_steps<A, S>(self, _: impl Fn() -> Vec<A>, _: impl Fn(&mut S, A) -> Reply) -> Self {
+    pub fn or_steps<A, S>(self, _: Actions<A>, _: impl Fn(&mut S, A) -> Reply) -> Self {
         self
     }
 

@@ -196,7 +196,7 @@ fn handshake(needs_data: bool, reply: fn(Option<usize>) -> Reply) -> Adequacy {
         }
         Call::Command(_) => reply(None),
     };
-    Adequacy::steps(calls, || (0, 0), step)
+    Adequacy::steps(pac_runtime::Actions::listed(calls), || (0, 0), step)
 }
 
 #[test]

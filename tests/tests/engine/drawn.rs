@@ -215,3 +215,17 @@ fn no_pass_comes_before_the_last_state_of_a_protocol_beside_drawn_data() {
     let found = witness(Adequacy::steps(Op::all, Default::default, step));
     assert_eq!(found.matches("Say").count(), usize::from(LAST_STAGE), "{found}");
 }
+
+#[test]
+fn arguments_are_drawn_however_all_is_passed() {
+    #[derive(Action, Clone, Debug)]
+    struct Tagged(#[action(with = |n: u8| (n, std::time::Instant::now()))] (u8, std::time::Instant));
+
+    // Its `Debug` text differs each time that it is built.
+    let tagged = Adequacy::steps(Tagged::all, || (), |(), Tagged((tag, _))| tag == 77);
+    assert_eq!(tagged.replay(&["Tagged(77)"]), ["ok"]);
+    let is_drawn = |list: fn() -> Vec<u8>| {
+        Adequacy::steps(list, || (), |(), _| true).plan.source.shape().is_some()
+    };
+    assert!(is_drawn(|| u8::all().to_vec()) && !is_drawn(|| vec![0, 1, 2]));
+}

@@ -49,8 +49,8 @@ fn cycle(order: &'static [&'static str], others: &'static [&'static str]) -> Ade
     let step = |at: &mut usize, Name(name)| {
         (order[*at] == name).then(|| *at = (*at + 1) % order.len()).is_some()
     };
-    Adequacy::steps(move || order.iter().chain(others).map(|name| Name(name)).collect(), || 0, step)
-        .max_states(6)
+    let names = move || order.iter().chain(others).map(|name| Name(name)).collect();
+    Adequacy::steps(pac_runtime::Actions::listed(names), || 0, step).max_states(6)
 }
 
 fn session() -> Adequacy {

@@ -113,3 +113,11 @@ fn a_repeat_is_read_unless_it_is_huge() {
     assert_eq!(read(r#"([[7; 3]; 2], "ab" * 2)"#), Some((vec![vec![7; 3]; 2], "abab".to_owned())));
     assert_eq!(read(r#"([[7; 9999]; 9999], "")"#), None);
 }
+
+#[pac_adequate(actions = u8::all, claim = faults, learner = active)]
+fn listed_by_all(_: &mut (), _: u8) {}
+
+#[test]
+fn actions_that_are_the_types_all_are_still_drawn() {
+    assert_eq!(pac_runtime::driver!(listed_by_all).replay(&["200"]), ["ok"]);
+}

@@ -1,10 +1,8 @@
 //! What `#[derive(Action)]` calls for a field. `Action`'s methods can't return an error, so a
 //! mistake in an attribute is a panic, which the engine reports.
 
-pub use super::drawing::samples;
-
 use super::{Action, name_of};
-use crate::data::{Datum, Numbers, Shape};
+use crate::data::{Datum, Numbers, SampleValues, Shape};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -12,6 +10,11 @@ use std::ops::{Bound, Deref, RangeBounds};
 
 const MOST_VALUES: usize = 65_536;
 const LONGEST_LIST: i128 = 1 << 20;
+
+/// The [`Action::all`] of a type whose arguments are drawn.
+pub fn samples<A: Action>() -> Vec<A> {
+    SampleValues::full().actions(&A::shape()).iter().map(A::build).collect()
+}
 
 pub fn nth<A>(mut listed: Vec<A>, datum: &Datum) -> A {
     listed.swap_remove(datum.index())

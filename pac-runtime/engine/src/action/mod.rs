@@ -1,6 +1,7 @@
 //! Users' actions: listed, drawn, or picked from what earlier calls returned.
 
-mod drawing;
+#[warn(missing_docs)]
+mod actions;
 #[doc(hidden)]
 pub mod fields;
 #[warn(missing_docs)]
@@ -9,7 +10,7 @@ mod standard;
 #[warn(missing_docs)]
 mod time_step;
 
-pub use drawing::{Drawing, List, alters_samples, listed_by};
+pub use actions::{Actions, DrawnType, Resolved};
 pub use handles::{Handles, Pick};
 pub use time_step::TimeStep;
 
@@ -63,7 +64,7 @@ pub fn name_of(action: &dyn Debug) -> String {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be listed or drawn",
     label = "this is no action",
-    note = "derive `Action` for it; or, on a field, write `#[action(values = [..])]` or `#[action(with = |n: u8| ..)]`; or, on the test, write `actions = [..]`"
+    note = "derive `Action` for it; or, on a field, write `#[action(values = [..])]` or `#[action(with = |n: u8| ..)]`; or, on the test, write `actions = [..]`, which in the builder is `Actions::listed(..)`"
 )]
 #[warn(missing_docs)]
 pub trait Action: Clone + Debug + Sized {

@@ -1,6 +1,6 @@
 //! Which steps a part of a rule is about.
 
-use crate::action::{List, listed_by};
+use crate::action::{Actions, Resolved};
 use crate::system::catch_panic;
 use crate::values::visit_leaves;
 use std::collections::HashMap;
@@ -29,7 +29,7 @@ pub struct Pattern {
 
 impl Pattern {
     /// Those of `actions`, drawn ones too, that pass `test`.
-    pub fn typed<A: Debug + 'static>(text: &str, actions: List<A>, test: fn(A) -> bool) -> Self {
+    pub fn typed<A: Debug + 'static>(text: &str, actions: Actions<A>, test: fn(A) -> bool) -> Self {
         let fit = move |mut action: Option<A>| {
             let mut holds = false;
             match catch_panic(&mut || holds = action.take().is_some_and(test)) {
@@ -39,16 +39,16 @@ impl Pattern {
             }
         };
         let open = move || -> Matcher {
-            match listed_by(&actions) {
-                (_, Some(drawing)) => Box::new(move |name, _| {
+            match actions.resolve() {
+                Resolved::Drawn(drawn) => Box::new(move |name, _| {
                     // An action that panics as it is built is the fault of the step that takes it.
                     let mut action = None;
                     _ = catch_panic(&mut || {
-                        action = drawing.shape.parse(name).map(|it| drawing.build(&it))
+                        action = drawn.shape.parse(name).as_ref().map(drawn.build)
                     });
                     fit(action)
                 }),
-                (listed, None) => {
+                Resolved::Listed(listed) => {
                     let fits: HashMap<String, Fit> =
                         listed.into_iter().map(|it| (format!("{it:?}"), fit(Some(it)))).collect();
                     Box::new(move |name, _| fits.get(name).copied().unwrap_or(Fit::No))

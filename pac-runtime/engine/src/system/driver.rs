@@ -3,7 +3,7 @@
 use super::pool::driver_thread;
 use super::repertoire::{Drawn, Repertoire};
 use super::{Execution, Failure, Run, Source, System, Watch, catch_panic, take_stray_panic};
-use crate::action::{Drawing, List, alters_samples, listed_by, name_of};
+use crate::action::{Actions, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
 use crate::model::{Form, Symbol};
 use crate::options::Refusal;
@@ -13,20 +13,20 @@ use std::sync::Arc;
 
 type Script<A> = Arc<dyn Fn(&mut Run<A>) + Send + Sync>;
 
-/// Holds a function that lists the actions, not the list, so that they need not be `Send`.
+/// A Rust function that plays sequences of actions on a system.
 pub struct Driver<A> {
     form: Form,
-    actions: List<A>,
+    actions: Actions<A>,
     script: Script<A>,
 }
 
 impl<A> Driver<A> {
     pub fn new(
         form: Form,
-        actions: impl Fn() -> Vec<A> + Send + Sync + 'static,
+        actions: Actions<A>,
         script: impl Fn(&mut Run<A>) + Send + Sync + 'static,
     ) -> Self {
-        Self { form, actions: Arc::new(actions), script: Arc::new(script) }
+        Self { form, actions, script: Arc::new(script) }
     }
 }
 
@@ -36,18 +36,21 @@ impl<A: Debug + 'static> Source for Driver<A> {
     }
 
     fn actions(&self) -> Vec<String> {
-        match listed_by(&self.actions) {
-            (_, Some(Drawing { shape, .. })) => SampleValues::full().names(&shape),
-            (listed, None) => names(&listed),
+        match self.actions.resolve() {
+            Resolved::Drawn(drawn) => SampleValues::full().names(&drawn.shape),
+            Resolved::Listed(listed) => listed.iter().map(|action| name_of(action)).collect(),
         }
     }
 
     fn shape(&self) -> Option<Shape> {
-        listed_by(&self.actions).1.map(|drawing| drawing.shape)
+        match self.actions.resolve() {
+            Resolved::Drawn(drawn) => Some(drawn.shape),
+            Resolved::Listed(_) => None,
+        }
     }
 
-    fn lists_only_samples(&self) -> bool {
-        alters_samples(&self.actions)
+    fn forgoes_drawing(&self) -> bool {
+        self.actions.forgoes_drawing()
     }
 
     fn may_give_values(&self) -> bool {
@@ -65,15 +68,11 @@ impl<A: Debug + 'static> Source for Driver<A> {
     fn open(&self, _: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
         let (repertoire, script) = (Repertoire::new(&self.actions), Arc::clone(&self.script));
         if watch.world().needs_new_threads() {
-            let (drawn, actions) = (repertoire.suspend(), Arc::clone(&self.actions));
+            let (drawn, actions) = (repertoire.suspend(), self.actions.clone());
             return Box::new(NewThreadPlayer { drawn, actions, refusal, script, watch });
         }
         Box::new(Player { run: Run::new(repertoire, refusal, Arc::clone(&watch)), script, watch })
     }
-}
-
-pub(super) fn names<A: Debug>(actions: &[A]) -> Vec<String> {
-    actions.iter().map(|action| name_of(action)).collect()
 }
 
 fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch) -> Execution {
@@ -104,7 +103,7 @@ impl<A> System for Player<A> {
 /// Plays each sequence on a thread of its own, so that no thread-local is left from the one before.
 struct NewThreadPlayer<A> {
     drawn: Option<Drawn<A>>,
-    actions: List<A>,
+    actions: Actions<A>,
     refusal: Refusal,
     script: Script<A>,
     watch: Arc<Watch>,

@@ -51,8 +51,8 @@ pub trait Source: Send + Sync {
     fn shape(&self) -> Option<Shape> {
         None
     }
-    /// Whether its actions were listed from the samples of a type that is drawn.
-    fn lists_only_samples(&self) -> bool {
+    /// Whether its actions are a fixed list, though their arguments could be drawn.
+    fn forgoes_drawing(&self) -> bool {
         false
     }
     fn may_give_values(&self) -> bool {

@@ -1,7 +1,7 @@
 //! A worker's own actions, by symbol. Only their names cross threads.
 
 use super::Watch;
-use crate::action::{Drawing, List, listed_by};
+use crate::action::{Actions, DrawnType, Resolved, name_of};
 use crate::data::Datum;
 use crate::model::Symbol;
 use std::collections::HashMap;
@@ -23,22 +23,25 @@ pub(super) struct Repertoire<A> {
 
 /// The part of a [`Repertoire`] that holds no action, and so can go to another thread.
 pub(super) struct Drawn<A> {
-    drawing: Option<Drawing<A>>,
+    drawing: Option<DrawnType<A>>,
     entries: Vec<Option<Entry>>,
 }
 
 impl<A: Debug> Repertoire<A> {
-    pub fn new(list: &List<A>) -> Self {
-        let (listed, drawing) = listed_by(list);
-        let places = super::driver::names(&listed).into_iter().zip(0..).collect();
+    pub fn new(actions: &Actions<A>) -> Self {
+        let (listed, drawing) = match actions.resolve() {
+            Resolved::Listed(listed) => (listed, None),
+            Resolved::Drawn(drawn) => (Vec::new(), Some(drawn)),
+        };
+        let places = listed.iter().map(|action| name_of(action)).zip(0..).collect();
         Self { listed, places, drawn: Drawn { drawing, entries: Vec::new() } }
     }
 
     /// The same again, on another thread. Actions that are listed have to be listed there.
-    pub fn resume(drawn: Option<Drawn<A>>, list: &List<A>) -> Self {
+    pub fn resume(drawn: Option<Drawn<A>>, actions: &Actions<A>) -> Self {
         match drawn {
             Some(drawn) => Self { listed: Vec::new(), places: HashMap::new(), drawn },
-            None => Self::new(list),
+            None => Self::new(actions),
         }
     }
 }
@@ -58,7 +61,7 @@ impl<A> Repertoire<A> {
         }
         let name = watch.action_names().name(symbol);
         let entry = match drawing {
-            Some(Drawing { shape, .. }) => {
+            Some(DrawnType { shape, .. }) => {
                 shape.parse(&name).filter(|it| shape.admits(it)).map(Entry::Drawn)
             }
             None => self.places.get(&name).copied().map(Entry::Listed),
@@ -75,7 +78,7 @@ impl<A> Repertoire<A> {
     {
         match (&self.drawn.entries[symbol.index()], &self.drawn.drawing) {
             (Some(Entry::Listed(place)), _) => self.listed[*place].clone(),
-            (Some(Entry::Drawn(datum)), Some(drawing)) => drawing.build(datum),
+            (Some(Entry::Drawn(datum)), Some(drawing)) => (drawing.build)(datum),
             _ => unreachable!("a word is prepared before it is played"),
         }
     }
