@@ -1,7 +1,6 @@
 //! A view's `Debug` text as facts with names, and an action's as its arguments.
 
-use pac_engine::model::quoted_length;
-use pac_engine::values::{Node, Sort};
+use pac_engine::debug_text::{Node, NodeKind, quoted_length};
 use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST_NAME: usize = 32;
@@ -45,8 +44,8 @@ impl Facts {
             _ => format!("{path}.len()"),
         };
         let own = |node: &Node| text[node.span.clone()].to_owned();
-        match (node.sort, &node.parts[..]) {
-            (Sort::Leaf, _) => {
+        match (node.kind, &node.parts[..]) {
+            (NodeKind::Leaf, _) => {
                 if let Ok(number) = node.head.parse() {
                     self.numbers.insert(name.to_owned(), number);
                     return;
@@ -56,14 +55,14 @@ impl Facts {
                     self.words.insert(name.to_owned(), node.head.to_owned());
                 }
             }
-            (Sort::List | Sort::Set, items) => {
+            (NodeKind::List | NodeKind::Set, items) => {
                 self.numbers.insert(size, items.len() as i64);
                 let mut note = |place: &str, item| {
                     self.members.entry(format!("{place} `{name}`")).or_default().insert(own(item));
                 };
                 for item in items {
                     match &item.parts[..] {
-                        [key, .., value] if item.head.is_empty() && item.sort == Sort::Record => {
+                        [key, .., value] if item.head.is_empty() && item.kind == NodeKind::Record => {
                             note("a key of", key);
                             note("a value of", value);
                         }
@@ -71,7 +70,7 @@ impl Facts {
                     }
                 }
             }
-            (Sort::Record, parts) => {
+            (NodeKind::Record, parts) => {
                 for (nth, part) in parts.iter().enumerate() {
                     match part.field {
                         Some(field) if path.is_empty() => self.add(text, part, field),
@@ -84,7 +83,7 @@ impl Facts {
                     let inner = self
                         .words
                         .remove(name)
-                        .filter(|_| parts.iter().all(|it| it.sort == Sort::Leaf));
+                        .filter(|_| parts.iter().all(|it| it.kind == NodeKind::Leaf));
                     let word =
                         inner.map_or(node.head.to_owned(), |it| format!("{}({it})", node.head));
                     self.words.insert(name.to_owned(), word);
@@ -139,11 +138,11 @@ pub fn arguments(action: &str) -> Vec<Argument> {
     let root = Node::parse(action);
     let argument = |(part, ordinal): (&Node, &str)| {
         let mut inner = part;
-        while let (Sort::Record, [only]) = (inner.sort, &inner.parts[..]) {
+        while let (NodeKind::Record, [only]) = (inner.kind, &inner.parts[..]) {
             inner = only;
         }
         let size =
-            length(inner.head).or((inner.sort == Sort::List).then_some(inner.parts.len() as i64));
+            length(inner.head).or((inner.kind == NodeKind::List).then_some(inner.parts.len() as i64));
         Argument {
             name: match part.field {
                 Some(field) => format!("its `{field}`"),

@@ -4,6 +4,7 @@
 
 pub mod action;
 pub mod data;
+pub mod debug_text;
 #[warn(missing_docs)]
 mod error;
 pub mod exec;

@@ -1,6 +1,7 @@
 //! Draws the arguments of one walk.
 
 use super::{Datum, Numbers, Reals, Shape, Unit};
+use crate::debug_text::{Node, nanoseconds};
 use crate::random::Random;
 
 /// A walk keeps its small numbers below one of these, so that keys collide in some walks and
@@ -72,12 +73,12 @@ impl ArgumentGenerator {
         let len = Numbers::new(Unit::Size, 0, 0);
         let text = Shape::List { item: Box::new(letter), len, is_text: true };
         let mut leaves = Vec::new();
-        crate::values::visit_leaves(value, &mut |leaf| {
+        Node::parse(value).visit_leaves(&mut |&Node { head: leaf, .. }| {
             let number = || leaf.parse().ok().map(Datum::Number);
             let real = || leaf.parse().ok().map(Datum::real);
             leaves.extend(number().or_else(real).or_else(|| text.parse(leaf)));
-            if let Some(duration) = Shape::Number(Numbers::time_steps()).parse(leaf) {
-                remember(&mut self.durations, duration.as_number());
+            if let Some(duration) = nanoseconds(leaf) {
+                remember(&mut self.durations, duration);
             }
         });
         leaves.into_iter().take(8).for_each(|leaf| remember(&mut self.returned, leaf));

@@ -1,6 +1,10 @@
 //! Reads an action back from its name. Spaces outside quotes are free, since people edit names.
+//!
+//! The shape says what must come next, so this follows the shape and not a [tree](crate::debug_text)
+//! of the text. The name of a listed value may be any text, with commas and unpaired brackets.
 
 use super::{Datum, Shape, Unit, Variant};
+use crate::debug_text::nanoseconds;
 
 const MOST_REPEATED: usize = 1 << 20;
 
@@ -26,7 +30,7 @@ impl Shape {
                         (letters, rest) if letters.len() == 1 => (letters[0].as_number(), rest),
                         _ => return None,
                     },
-                    Unit::Nanoseconds | Unit::TimeStep => nanoseconds(text)?,
+                    Unit::Nanoseconds | Unit::TimeStep => numeral(text).and_then(|(it, rest)| Some((nanoseconds(it)?, rest)))?,
                     _ => numeral(text).and_then(|(it, rest)| Some((it.parse().ok()?, rest)))?,
                 };
                 Some((Datum::Number(number), rest))
@@ -103,16 +107,6 @@ fn numeral(text: &str) -> Parsed<'_, &str> {
     let end = text.find(|letter| !is_in(letter)).unwrap_or(text.len());
     let end = text[..end].find("..").unwrap_or(end);
     (end > 0).then(|| text.split_at(end))
-}
-
-fn nanoseconds(text: &str) -> Parsed<'_, i128> {
-    const UNITS: [(&str, usize); 5] = [("ns", 0), ("µs", 3), ("us", 3), ("ms", 6), ("s", 9)];
-    let (numeral, rest) = numeral(text)?;
-    let (amount, places) =
-        UNITS.iter().find_map(|&(unit, places)| Some((numeral.strip_suffix(unit)?, places)))?;
-    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
-    let digits = (fraction.len() <= places).then(|| format!("{whole}{fraction:0<places$}"))?;
-    Some((digits.parse().ok()?, rest))
 }
 
 fn quoted(text: &str, quote: char) -> Parsed<'_, Vec<Datum>> {

@@ -1,7 +1,7 @@
 //! What the names of actions say of them: their kinds, and their arguments.
 
-use super::tokens::{Token, quoted_length, tokens};
 use super::{Interner, Kind, Symbol};
+use crate::debug_text::{Atom, Node, atoms, nanoseconds, quoted_length};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Later arguments only tell actions apart.
@@ -25,7 +25,7 @@ pub struct Kinds {
 }
 
 /// The values that one argument of one variant takes.
-type Domain<'t> = BTreeSet<Token<'t>>;
+type Domain<'t> = BTreeSet<Atom<'t>>;
 
 impl Kinds {
     /// A kind is a variant. But `Send(Hello)` and `Send(Bye)` are two, as are the actions of a lone
@@ -36,7 +36,7 @@ impl Kinds {
 
     /// As [`Self::new`], where an argument that was drawn is known to be data.
     pub fn with_drawn(actions: &[String], is_drawn: impl Fn(Symbol) -> bool) -> Self {
-        let parsed: Vec<(&str, Vec<Token>)> = actions.iter().map(|name| parse(name)).collect();
+        let parsed: Vec<(&str, Vec<Atom>)> = actions.iter().map(|name| parse(name)).collect();
         let mut domains = BTreeMap::<(&str, usize), Domain>::new();
         for (variant, values) in &parsed {
             for (slot, &value) in values.iter().enumerate() {
@@ -63,9 +63,9 @@ impl Kinds {
         };
         let mut keys = BTreeMap::new();
         for (symbol, (variant, values)) in Symbol::all(actions.len()).zip(&parsed) {
-            let is_data = |(slot, value): (usize, &Token)| {
+            let is_data = |(slot, value): (usize, &Atom)| {
                 let pool = pools[&(*variant, slot)];
-                matches!(value, Token::Number(_))
+                matches!(value, Atom::Number(_))
                     || pools.values().filter(|&&other| other == pool).count() > 1
             };
             let is_own_kind = (is_alone
@@ -144,22 +144,17 @@ impl Kinds {
 /// A variant with more values than this is data, whatever they are.
 const MOST_SPLIT: usize = 64;
 
-/// `Debug` writes a duration of a millisecond or more as in `1.5ms` or `90s`.
+/// The first duration in the action's name, rounded to milliseconds, or 0.
 fn milliseconds_in(name: &str) -> i64 {
-    let read = |word: &str| {
-        let (number, unit) = word
-            .strip_suffix("ms")
-            .map(|it| (it, 1.0))
-            .or(word.strip_suffix('s').map(|it| (it, 1e3)))?;
-        Some((number.parse::<f64>().ok().filter(|it| it.is_finite())? * unit).round() as i64)
-    };
-    name.split(['(', ')', ',', ' ']).find_map(read).unwrap_or(0).max(0)
+    let mut first = None;
+    Node::parse(name).visit_leaves(&mut |leaf| first = first.or_else(|| nanoseconds(leaf.head)));
+    (first.unwrap_or(0).saturating_add(500_000) / 1_000_000).clamp(0, i64::MAX.into()) as i64
 }
 
-fn size(value: Token) -> i32 {
+fn size(value: Atom) -> i32 {
     match value {
-        Token::Number(number) => number,
-        Token::Quoted(text) => quoted_length(text),
+        Atom::Number(number) => number,
+        Atom::Quoted(text) => quoted_length(text),
         _ => 0,
     }
 }
@@ -174,15 +169,14 @@ pub fn variant_of(name: &str) -> &str {
 }
 
 /// The variant and its first values. Names of fields, and wrappers such as `Some`, are no values.
-fn parse(name: &str) -> (&str, Vec<Token<'_>>) {
+fn parse(name: &str) -> (&str, Vec<Atom<'_>>) {
     let variant = variant_of(name);
-    let all = tokens(name.strip_prefix(variant).unwrap_or(name));
-    let value = |(at, &token): (usize, &_)| match (token, all.get(at + 1)) {
-        (Token::Word(_), Some(Token::Colon | Token::Open(_) | Token::Quoted(_))) => None,
-        (Token::Word(_) | Token::Number(_) | Token::Quoted(_), _) => Some(token),
-        _ => None,
-    };
-    (variant, all.iter().enumerate().filter_map(value).take(ARGUMENTS).collect())
+    let (after_variant, mut values) = (if name.starts_with(variant) { variant.len() } else { 0 }, Vec::new());
+    Node::parse(name).visit_leaves(&mut |Node { span, .. }| {
+        atoms(&name[span.start.max(after_variant).min(span.end)..span.end], &mut |it| values.push(it));
+    });
+    values.truncate(ARGUMENTS);
+    (variant, values)
 }
 
 #[cfg(test)]

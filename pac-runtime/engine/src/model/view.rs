@@ -1,14 +1,16 @@
-//! A view of a system's inside, read from its `Debug` text.
+//! A view of a system's inside, reduced from its `Debug` text to numbers that guards can test.
 
-use super::tokens::{Token, quoted_length, tokens};
+use crate::debug_text::{Atom, Node, NodeKind, atoms, quoted_length};
 use crate::text::stable_hash;
 
 /// What lies deeper is counted with what lies at this depth, so that a linked list has few fields.
 const MOST_DEPTH: usize = 8;
+/// A linked list of up to this length leaves the fields after it in their places.
+const DEEPEST_PARSED: usize = 256;
 /// A string outside any collection is also known by one of this many hashes, as it may name a state.
 const STRING_CLASSES: u64 = 16;
 
-/// A place in the text. The elements of a collection share theirs.
+/// A place in a view, as a hash of the path to it. The elements of a collection share one field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Field(pub u64);
 
@@ -18,6 +20,7 @@ impl Field {
     }
 }
 
+/// What a driver showed of its system at one moment, as numbers by field.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
     /// Numbers, sizes, and how often each variant occurs. Sorted.
@@ -26,67 +29,58 @@ pub struct View {
     pub members: Vec<(Field, u64)>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Brackets {
+/// Where in the view a node stands.
+#[derive(Clone, Copy)]
+struct Position {
     field: Field,
-    /// Where the value that is being read belongs.
-    item: Field,
-    items: i32,
-    is_collection: bool,
+    /// The field of the brackets around it.
+    parent: Field,
+    depth: usize,
     is_in_collection: bool,
 }
 
 impl View {
     pub fn parse(text: &str) -> Self {
-        let (all, mut view) = (tokens(text), Self::default());
-        let (mut outer, mut here) = (Vec::<Brackets>::new(), Brackets::default());
-        let mut at = 0;
-        while at < all.len() {
-            let (token, previous) = (all[at], if at > 0 { all[at - 1] } else { Token::Comma });
-            at += 1;
-            if matches!(previous, Token::Open(_) | Token::Comma) && !matches!(token, Token::Close) {
-                here.items += 1;
-                if here.is_collection {
-                    view.numbers.push((here.field, 1));
-                }
-                here.item = here.field.then(if here.is_collection { 0 } else { here.items as u64 });
-            }
-            match token {
-                Token::Open(bracket) => {
-                    let is_collection =
-                        bracket == b'[' || (bracket == b'{' && !matches!(previous, Token::Word(_)));
-                    outer.push(here);
-                    here = Brackets {
-                        field: if outer.len() > MOST_DEPTH { here.field } else { here.item },
-                        is_collection,
-                        is_in_collection: is_collection || here.is_in_collection,
-                        ..Brackets::default()
-                    };
-                }
-                Token::Close => here = outer.pop().unwrap_or(here),
-                Token::Colon => here.item = here.item.then(0),
-                Token::Comma => {}
-                Token::Word(_) if !here.is_collection && all.get(at) == Some(&Token::Colon) => {}
-                Token::Word(word) => view.numbers.push((here.item.then(stable_hash(word)), 1)),
-                Token::Number(number) => view.note(&here, number),
-                Token::Quoted(text) => {
-                    view.note(&here, quoted_length(text));
-                    if !here.is_in_collection {
-                        view.numbers.push((here.item.then(stable_hash(text) % STRING_CLASSES), 1));
-                    }
-                }
-            }
-        }
+        let (mut view, parent) = (Self::default(), Field::default());
+        let root = Position { field: parent.then(1), parent, depth: 0, is_in_collection: false };
+        view.add(&Node::parse_to_depth(text, DEEPEST_PARSED), root);
         merge(&mut view.numbers, i32::saturating_add);
         merge(&mut view.members, |a, b| a | b);
         view
     }
 
-    fn note(&mut self, here: &Brackets, number: i32) {
-        if here.is_in_collection {
-            self.members.push((here.item, bit(number)));
-        } else {
-            self.numbers.push((here.item, number));
+    fn add(&mut self, node: &Node, at: Position) {
+        let is_collection = match node.kind {
+            NodeKind::Leaf => return atoms(node.head, &mut |atom| self.add_atom(atom, at)),
+            NodeKind::Record => false,
+            NodeKind::List => true,
+            // A hand-written `Debug` may give a struct as `Name{a: 1}`.
+            NodeKind::Set => node.head.is_empty(),
+        };
+        if !node.head.is_empty() {
+            self.add_atom(Atom::Word(node.head), at);
+        }
+        let (parent, parts) = (if at.depth < MOST_DEPTH { at.field } else { at.parent }, &node.parts[..]);
+        if is_collection && !parts.is_empty() {
+            self.numbers.push((parent, parts.len() as i32));
+        }
+        let (depth, is_in_collection) = (at.depth + 1, at.is_in_collection || is_collection);
+        for (part, nth) in parts.iter().zip(1..) {
+            let field = parent.then(if is_collection { 0 } else { nth });
+            self.add(part, Position { field, parent, depth, is_in_collection });
+        }
+    }
+
+    fn add_atom(&mut self, atom: Atom, Position { field, is_in_collection, .. }: Position) {
+        match atom {
+            Atom::Word(word) => self.numbers.push((field.then(stable_hash(word)), 1)),
+            Atom::Number(number) if is_in_collection => self.members.push((field, bit(number))),
+            Atom::Number(number) => self.numbers.push((field, number)),
+            Atom::Quoted(text) if is_in_collection => self.members.push((field, bit(quoted_length(text)))),
+            Atom::Quoted(text) => {
+                let class = field.then(stable_hash(text) % STRING_CLASSES);
+                self.numbers.extend([(field, quoted_length(text)), (class, 1)]);
+            }
         }
     }
 
@@ -152,6 +146,13 @@ mod tests {
     #[test]
     fn deep_nesting_adds_no_fields() {
         let nested = |depth| View::parse(&"Cons(1, ".repeat(depth)).numbers.len();
-        assert_eq!(nested(20), nested(2_000));
+        assert_eq!([nested(20), nested(300)], [nested(200), nested(2_000)]);
+    }
+
+    #[test]
+    fn a_field_after_a_long_linked_list_keeps_its_place() {
+        let list = |len| format!("S {{ list: {}Nil{}, cap: 777 }}", "Link(".repeat(len), ")".repeat(len));
+        let cap = |len| View::parse(&list(len)).numbers.into_iter().find(|it| it.1 == 777);
+        assert!(cap(1).is_some() && cap(1) == cap(100));
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::action::{Actions, Resolved};
 use crate::system::catch_panic;
-use crate::values::visit_leaves;
+use crate::debug_text::Node;
 use std::collections::HashMap;
 use std::fmt::{self, Debug};
 use std::sync::Arc;
@@ -62,7 +62,8 @@ impl Pattern {
     /// The values that it spells, and the neighbours of each number. Chance would seldom draw them.
     pub fn literals(&self) -> Vec<String> {
         let mut literals = Vec::new();
-        visit_leaves(&self.text.replace("..=", " ").replace("..", " "), &mut |leaf| {
+        let text = self.text.replace("..=", " ").replace("..", " ");
+Node::parse(&text).visit_leaves(&mut |&Node { head: leaf, .. }| {
             let digits = leaf.split(['u', 'i']).next().unwrap_or(leaf).replace('_', "");
             let number = match digits.strip_prefix("0x") {
                 Some(hex) => i128::from_str_radix(hex, 16),

@@ -1,5 +1,6 @@
 //! Which kind of action each reply to a sequence belongs to.
 
+use crate::debug_text::{Node, NodeKind};
 use crate::model::{Form, variant_of};
 use std::borrow::Cow;
 
@@ -29,7 +30,7 @@ fn kind_of(name: &str) -> Cow<'_, str> {
     let outer = variant_of(name);
     let mut words = Vec::new();
     if name.get(outer.len()..).is_some_and(|rest| rest.contains(char::is_uppercase)) {
-        super::node::visit_names(name, &mut |word| words.push(word));
+        collect_names(&Node::parse(name), &mut words);
     }
     let is_own = |word: &&&str| word.starts_with(char::is_uppercase) && !STANDARD.contains(word);
     words
@@ -37,4 +38,12 @@ fn kind_of(name: &str) -> Cow<'_, str> {
         .skip(1)
         .find(is_own)
         .map_or(outer.into(), |inner| format!("{outer}({inner})").into())
+}
+
+/// Collects the names of variants and structs, and the leaves, that lie outside any collection.
+fn collect_names<'t>(node: &Node<'t>, names: &mut Vec<&'t str>) {
+    names.push(node.head);
+    if node.kind == NodeKind::Record {
+        node.parts.iter().for_each(|part| collect_names(part, names));
+    }
 }

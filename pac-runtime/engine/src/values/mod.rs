@@ -5,7 +5,6 @@ mod asked;
 mod capture;
 mod format;
 mod masks;
-mod node;
 mod placeholders;
 mod sightings;
 
@@ -13,6 +12,5 @@ pub use asked::Asked;
 pub use capture::Probe;
 pub use format::{excerpt, wanting};
 pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
-pub use node::{Node, Sort, visit_leaves};
 pub use placeholders::{Placeholder, conceal, restore};
 pub use sightings::Sightings;

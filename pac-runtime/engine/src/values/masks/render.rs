@@ -6,7 +6,7 @@ use super::words::Words;
 use super::{Mask, Places};
 use crate::model::Interner;
 use crate::order::Order;
-use crate::values::{Node, Sort};
+use crate::debug_text::{Node, NodeKind};
 use std::fmt::Write;
 
 /// The ids that one sequence has shown so far.
@@ -87,11 +87,11 @@ impl<'r> Renderer<'r> {
             return;
         }
         let is_unordered = self.places.contains_key(path.as_str());
-        if node.sort == Sort::Leaf {
+        if node.kind == NodeKind::Leaf {
             return self.write_leaf(value, node, path, to);
         }
-        let is_sorted = (is_unordered && node.sort != Sort::Record)
-            || (self.sorts_braces && node.sort == Sort::Set);
+        let is_sorted = (is_unordered && node.kind != NodeKind::Record)
+            || (self.sorts_braces && node.kind == NodeKind::Set);
         let sorted = is_sorted.then(|| self.sorted_parts(value, node, path));
         let mut at = node.span.start;
         for (nth, part) in node.parts.iter().enumerate() {

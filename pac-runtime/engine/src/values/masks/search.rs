@@ -7,7 +7,7 @@ use super::words::Words;
 use super::{Mask, Places};
 use crate::order::Order;
 use crate::secrets::unquoted;
-use crate::values::{Node, Sort};
+use crate::debug_text::{Node, NodeKind};
 use std::collections::BTreeMap;
 
 /// A string that needs more masks for its words than this gets one for all its middle.
@@ -104,7 +104,7 @@ impl Search<'_> {
         }
         let outline = |node: &&Node| match Words::of(node) {
             Some(_) => "\"".to_owned(),
-            None => format!("{} {} {}", node.sort as u8, node.head, node.parts.len()),
+            None => format!("{} {} {}", node.kind as u8, node.head, node.parts.len()),
         };
         let is_masked = self.places.get(path).is_some_and(|it| it.mask > Mask::Order);
         if is_masked || differ(group.each_ref().map(|it| it.iter().map(outline).collect())) {
@@ -121,7 +121,7 @@ impl Search<'_> {
             group[side].iter().map(|it| &self.values[side][it.span.clone()]).collect()
         };
         // Random bytes are an id too.
-        let is_flat = |node: &&Node| node.parts.iter().all(|part| part.sort == Sort::Leaf);
+        let is_flat = |node: &&Node| node.parts.iter().all(|part| part.kind == NodeKind::Leaf);
         if group.iter().flatten().all(is_flat) {
             self.mask_for(&[0, 1].map(texts))
         } else {
@@ -212,7 +212,7 @@ impl Search<'_> {
         let is_string = group[0].iter().any(|it| Words::of(it).is_some());
         let mut items = Items::ALL.map(|it| it.path(path)).into_iter();
         let items = items.find(|it| is_string && !self.places.contains_key(it));
-        let is_collection = group[0].iter().any(|it| matches!(it.sort, Sort::List | Sort::Set));
+        let is_collection = group[0].iter().any(|it| matches!(it.kind, NodeKind::List | NodeKind::Set));
         Some(match items {
             Some(items) => (items, Mask::Order),
             None if is_string => self.middle(&group, path, |_, _| Mask::Order),
