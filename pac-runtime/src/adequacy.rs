@@ -6,7 +6,8 @@ use crate::rules::Written;
 use crate::store::Stored;
 use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
 use crate::{
-    Actions, Claim, Clock, Error, IntoReply, Learner, Program, Randomness, Refusal, Report, Run, Sampler,
+    Actions, Claim, Clock, Error, IntoReply, Learner, Program, Randomness, Refusal, Report, Run,
+    Sampler,
 };
 use std::fmt::{self, Debug};
 use std::path::PathBuf;

@@ -73,8 +73,11 @@ impl Beside {
                 step.label.is_ok()
             }
         };
-        let test =
-            Adequacy::steps(pac_runtime::Actions::listed(move || actions.clone()), || (StateId::START, BTreeSet::new()), step);
+        let test = Adequacy::steps(
+            pac_runtime::Actions::listed(move || actions.clone()),
+            || (StateId::START, BTreeSet::new()),
+            step,
+        );
         let report = options(test.refusal(self.refusal)).run().expect("the options are valid");
         (report, entered.iter().all(|it| it.load(Relaxed)))
     }

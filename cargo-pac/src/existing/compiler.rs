@@ -61,14 +61,15 @@ impl Setting {
             .replace("= RECORDER]", &format!("= {:?}]", self.recorder))
             .replace(
                 "= SECRETS]",
-                &format!("= {:?}]", self.recorder.with_file_name("../secrets.rs")),
+                &format!("= {:?}]", self.recorder.with_file_name("../secrets/mod.rs")),
             )
     }
 
     fn recorder_hash(&self) -> Result<u64> {
-        let files = walkdir::WalkDir::new(self.recorder.with_file_name("")).sort_by_file_name();
-        let texts: Vec<_> =
-            files.into_iter().flatten().map(|it| fs::read(it.path()).ok()).collect();
+        let files = ["", "../secrets"].into_iter().flat_map(|folder| {
+            walkdir::WalkDir::new(self.recorder.with_file_name(folder)).sort_by_file_name()
+        });
+        let texts: Vec<_> = files.flatten().map(|it| fs::read(it.path()).ok()).collect();
         Ok(hash((self.recorder_source(), texts)))
     }
 

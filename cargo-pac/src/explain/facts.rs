@@ -62,7 +62,9 @@ impl Facts {
                 };
                 for item in items {
                     match &item.parts[..] {
-                        [key, .., value] if item.head.is_empty() && item.kind == NodeKind::Record => {
+                        [key, .., value]
+                            if item.head.is_empty() && item.kind == NodeKind::Record =>
+                        {
                             note("a key of", key);
                             note("a value of", value);
                         }
@@ -141,8 +143,8 @@ pub fn arguments(action: &str) -> Vec<Argument> {
         while let (NodeKind::Record, [only]) = (inner.kind, &inner.parts[..]) {
             inner = only;
         }
-        let size =
-            length(inner.head).or((inner.kind == NodeKind::List).then_some(inner.parts.len() as i64));
+        let size = length(inner.head)
+            .or((inner.kind == NodeKind::List).then_some(inner.parts.len() as i64));
         Argument {
             name: match part.field {
                 Some(field) => format!("its `{field}`"),

@@ -219,7 +219,9 @@ fn no_pass_comes_before_the_last_state_of_a_protocol_beside_drawn_data() {
 #[test]
 fn arguments_are_drawn_however_all_is_passed() {
     #[derive(Action, Clone, Debug)]
-    struct Tagged(#[action(with = |n: u8| (n, std::time::Instant::now()))] (u8, std::time::Instant));
+    struct Tagged(
+        #[action(with = |n: u8| (n, std::time::Instant::now()))] (u8, std::time::Instant),
+    );
 
     // Its `Debug` text differs each time that it is built.
     let tagged = Adequacy::steps(Tagged::all, || (), |(), Tagged((tag, _))| tag == 77);

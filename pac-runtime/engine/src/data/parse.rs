@@ -30,7 +30,9 @@ impl Shape {
                         (letters, rest) if letters.len() == 1 => (letters[0].as_number(), rest),
                         _ => return None,
                     },
-                    Unit::Nanoseconds | Unit::TimeStep => numeral(text).and_then(|(it, rest)| Some((nanoseconds(it)?, rest)))?,
+                    Unit::Nanoseconds | Unit::TimeStep => {
+                        numeral(text).and_then(|(it, rest)| Some((nanoseconds(it)?, rest)))?
+                    }
                     _ => numeral(text).and_then(|(it, rest)| Some((it.parse().ok()?, rest)))?,
                 };
                 Some((Datum::Number(number), rest))

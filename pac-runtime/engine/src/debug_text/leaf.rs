@@ -12,7 +12,9 @@ pub enum Atom<'t> {
 
 #[inline(always)]
 fn end_of_word(bytes: &[u8], mut at: usize) -> usize {
-    while at < bytes.len() && matches!(bytes[at], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | 0x80..) {
+    while at < bytes.len()
+        && matches!(bytes[at], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | 0x80..)
+    {
         at += 1;
     }
     at

@@ -171,9 +171,12 @@ pub fn variant_of(name: &str) -> &str {
 /// The variant and its first values. Names of fields, and wrappers such as `Some`, are no values.
 fn parse(name: &str) -> (&str, Vec<Atom<'_>>) {
     let variant = variant_of(name);
-    let (after_variant, mut values) = (if name.starts_with(variant) { variant.len() } else { 0 }, Vec::new());
+    let (after_variant, mut values) =
+        (if name.starts_with(variant) { variant.len() } else { 0 }, Vec::new());
     Node::parse(name).visit_leaves(&mut |Node { span, .. }| {
-        atoms(&name[span.start.max(after_variant).min(span.end)..span.end], &mut |it| values.push(it));
+        atoms(&name[span.start.max(after_variant).min(span.end)..span.end], &mut |it| {
+            values.push(it)
+        });
     });
     values.truncate(ARGUMENTS);
     (variant, values)

@@ -60,7 +60,8 @@ impl View {
         if !node.head.is_empty() {
             self.add_atom(Atom::Word(node.head), at);
         }
-        let (parent, parts) = (if at.depth < MOST_DEPTH { at.field } else { at.parent }, &node.parts[..]);
+        let (parent, parts) =
+            (if at.depth < MOST_DEPTH { at.field } else { at.parent }, &node.parts[..]);
         if is_collection && !parts.is_empty() {
             self.numbers.push((parent, parts.len() as i32));
         }
@@ -76,7 +77,9 @@ impl View {
             Atom::Word(word) => self.numbers.push((field.then(stable_hash(word)), 1)),
             Atom::Number(number) if is_in_collection => self.members.push((field, bit(number))),
             Atom::Number(number) => self.numbers.push((field, number)),
-            Atom::Quoted(text) if is_in_collection => self.members.push((field, bit(quoted_length(text)))),
+            Atom::Quoted(text) if is_in_collection => {
+                self.members.push((field, bit(quoted_length(text))))
+            }
             Atom::Quoted(text) => {
                 let class = field.then(stable_hash(text) % STRING_CLASSES);
                 self.numbers.extend([(field, quoted_length(text)), (class, 1)]);
@@ -151,7 +154,8 @@ mod tests {
 
     #[test]
     fn a_field_after_a_long_linked_list_keeps_its_place() {
-        let list = |len| format!("S {{ list: {}Nil{}, cap: 777 }}", "Link(".repeat(len), ")".repeat(len));
+        let list =
+            |len| format!("S {{ list: {}Nil{}, cap: 777 }}", "Link(".repeat(len), ")".repeat(len));
         let cap = |len| View::parse(&list(len)).numbers.into_iter().find(|it| it.1 == 777);
         assert!(cap(1).is_some() && cap(1) == cap(100));
     }

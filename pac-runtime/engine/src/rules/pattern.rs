@@ -1,8 +1,8 @@
 //! Which steps a part of a rule is about.
 
 use crate::action::{Actions, Resolved};
-use crate::system::catch_panic;
 use crate::debug_text::Node;
+use crate::system::catch_panic;
 use std::collections::HashMap;
 use std::fmt::{self, Debug};
 use std::sync::Arc;
@@ -63,7 +63,7 @@ impl Pattern {
     pub fn literals(&self) -> Vec<String> {
         let mut literals = Vec::new();
         let text = self.text.replace("..=", " ").replace("..", " ");
-Node::parse(&text).visit_leaves(&mut |&Node { head: leaf, .. }| {
+        Node::parse(&text).visit_leaves(&mut |&Node { head: leaf, .. }| {
             let digits = leaf.split(['u', 'i']).next().unwrap_or(leaf).replace('_', "");
             let number = match digits.strip_prefix("0x") {
                 Some(hex) => i128::from_str_radix(hex, 16),

@@ -3,7 +3,8 @@
 use super::{Answers, Local, Source, Transcript};
 use crate::model::Reply;
 use crate::options::{Options, Randomness};
-use crate::values::{Placeholder, Rerun};
+use crate::secrets::Placeholder;
+use crate::values::Rerun;
 use crate::{Error, secrets};
 use std::sync::Arc;
 

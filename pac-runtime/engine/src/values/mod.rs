@@ -12,5 +12,5 @@ pub use asked::Asked;
 pub use capture::Probe;
 pub use format::{excerpt, wanting};
 pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
-pub use placeholders::{Placeholder, conceal, restore};
+pub use placeholders::{conceal, placeholders_in, restore};
 pub use sightings::Sightings;

@@ -10,7 +10,8 @@ use crate::order::Order;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot, Version};
 use crate::system::{Variation, rerun};
-use crate::values::{Asked, Placeholder, Rerun, conceal, restore};
+use crate::values::{Asked, Rerun, conceal, placeholders_in, restore};
+use pac_engine::secrets::Placeholder;
 use std::collections::BTreeMap;
 
 /// A difference is believed after so many reruns, under each of so many variations.
@@ -181,7 +182,7 @@ impl Comparer<'_, '_> {
     fn restorations<'r>(&self, replies: &'r [Reply]) -> impl Iterator<Item = Vec<Reply>> + use<'r> {
         /// Of more placeholders than this, not every combination is tried.
         const MOST_COMBINED: usize = 5;
-        let all = [self.former.clone(), Placeholder::all_in(replies.iter())].concat();
+        let all = [self.former.clone(), placeholders_in(replies.iter())].concat();
         (1..1_u32 << all.len().min(MOST_COMBINED)).map(move |bits| {
             let chosen = all
                 .iter()

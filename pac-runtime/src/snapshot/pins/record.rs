@@ -9,7 +9,7 @@ use crate::model::{Form, Machine, Reply};
 use crate::options::Randomness;
 use crate::snapshot::Snapshot;
 use crate::system::{Variation, constants};
-use crate::values::{Asked, MaskLearner, Placeholder, restore};
+use crate::values::{Asked, MaskLearner, placeholders_in, restore};
 use std::collections::BTreeMap;
 
 /// One walk in this many is first run to choose examples from.
@@ -114,7 +114,7 @@ fn with_constants_restored(
     mut runs: [Vec<Run>; 2],
 ) -> Result<[Vec<Run>; 2], Error> {
     let all = || runs.iter().flatten().flatten();
-    let placeholders = Placeholder::all_in(all().flat_map(|(_, replies)| replies));
+    let placeholders = placeholders_in(all().flat_map(|(_, replies)| replies));
     if !placeholders.is_empty() {
         let sequences = Vec::from_iter(all().map(|(names, _)| names.clone()));
         let constants = constants(&mut executor.replica, placeholders, &sequences)?;

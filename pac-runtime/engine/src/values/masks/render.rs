@@ -4,9 +4,9 @@ use super::items::Items;
 use super::middle::Middle;
 use super::words::Words;
 use super::{Mask, Places};
+use crate::debug_text::{Node, NodeKind};
 use crate::model::Interner;
 use crate::order::Order;
-use crate::debug_text::{Node, NodeKind};
 use std::fmt::Write;
 
 /// The ids that one sequence has shown so far.

@@ -5,9 +5,9 @@ use super::middle::Middle;
 use super::render::{Ids, Renderer};
 use super::words::Words;
 use super::{Mask, Places};
+use crate::debug_text::{Node, NodeKind};
 use crate::order::Order;
 use crate::secrets::unquoted;
-use crate::debug_text::{Node, NodeKind};
 use std::collections::BTreeMap;
 
 /// A string that needs more masks for its words than this gets one for all its middle.
@@ -212,7 +212,8 @@ impl Search<'_> {
         let is_string = group[0].iter().any(|it| Words::of(it).is_some());
         let mut items = Items::ALL.map(|it| it.path(path)).into_iter();
         let items = items.find(|it| is_string && !self.places.contains_key(it));
-        let is_collection = group[0].iter().any(|it| matches!(it.kind, NodeKind::List | NodeKind::Set));
+        let is_collection =
+            group[0].iter().any(|it| matches!(it.kind, NodeKind::List | NodeKind::Set));
         Some(match items {
             Some(items) => (items, Mask::Order),
             None if is_string => self.middle(&group, path, |_, _| Mask::Order),

@@ -1,7 +1,7 @@
 //! A quoted string as its words, so that a mask can cover one word and leave the others.
 
-use crate::text::stable_hash;
 use crate::debug_text::{Node, NodeKind};
+use crate::text::stable_hash;
 use std::ops::Range;
 
 /// What always parts two words, beside white space and escapes.
@@ -77,7 +77,8 @@ fn words_in(run: &str) -> Vec<Range<usize>> {
 impl Words {
     /// `None` if `node` is no string.
     pub fn of(node: &Node) -> Option<Self> {
-        let is_string = node.kind == NodeKind::Leaf && node.head.len() >= 2 && node.head.ends_with('"');
+        let is_string =
+            node.kind == NodeKind::Leaf && node.head.len() >= 2 && node.head.ends_with('"');
         let inner = node.head.strip_prefix('"').filter(|_| is_string)?;
         let (inner, mut is_escaped) = (&inner[..inner.len() - 1], false);
         let is_separator = |letter: char| {
