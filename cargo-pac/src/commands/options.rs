@@ -38,7 +38,7 @@ pub struct OptionFlags {
     #[arg(long, default_value = "steered", value_parser = choice(&[("steered", Sampler::Steered), ("uniform", Sampler::Uniform), ("paper", Sampler::Paper)]))]
     sampler: Sampler,
     /// How hard to look for a mistake; `active` takes far fewer executions
-    #[arg(long, default_value = "edsm", value_parser = choice(&[("edsm", Learner::Edsm), ("active", Learner::Active)]))]
+    #[arg(long, default_value = "thorough", value_parser = choice(&[("thorough", Learner::Thorough), ("active", Learner::Active)]))]
     learner: Learner,
     /// Whether a sequence goes on after a refused step
     #[arg(long, default_value = "continues", value_parser = choice(&[("continues", Refusal::Continues), ("ends", Refusal::Ends)]))]

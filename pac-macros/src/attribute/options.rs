@@ -33,7 +33,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("eps", Kind::Probability),
     ("expect_panic", Kind::Any),
     ("init", Kind::Any),
-    ("learner", Kind::Choice("Learner", &["edsm", "active"])),
+    ("learner", Kind::Choice("Learner", &["thorough", "active"])),
     ("max_len", Kind::Count),
     ("max_states", Kind::Count),
     ("min_states", Kind::Count),

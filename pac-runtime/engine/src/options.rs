@@ -57,14 +57,15 @@ impl fmt::Display for Claim {
 #[non_exhaustive]
 #[warn(missing_docs)]
 pub enum Learner {
-    /// Thorough: every pair of actions, and triples and short cycles where they are affordable.
+    /// Tries every pair of actions, and triples and short cycles where they are affordable.
     #[default]
-    Edsm,
-    /// Frugal: fewer checks and walks, for slow systems.
+    Thorough,
+    /// Makes fewer checks and walks, for slow systems.
     Active,
 }
 
-serde_variants!(Learner { Edsm = "edsm", Active = "active" });
+// Stored results name the thorough learner `edsm`.
+serde_variants!(Learner { Thorough = "edsm", Active = "active" });
 
 /// What happens to a sequence after a refused step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,7 +10,7 @@ fn a_mutant_that_breaks_a_rule_gives_the_shortest_witness_and_the_original_keeps
     let mutants = lawbreakers(&truth, 12, 0);
     assert_eq!(mutants.len(), 12);
     for (nth, (mutant, law)) in mutants.iter().enumerate() {
-        let learner = [Learner::Edsm, Learner::Active][nth % 2];
+        let learner = [Learner::Thorough, Learner::Active][nth % 2];
         let report = black_box(mutant).learner(learner).rule(law.text(&truth)).run().unwrap();
         let steps = report.witness.as_ref().map(Vec::len);
         assert_eq!(

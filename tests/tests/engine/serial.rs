@@ -29,7 +29,7 @@ fn a_variant_is_read_by_its_name_or_its_place() {
         (Outcome::Refused, "refused"),
         (Outcome::Skipped, "skipped"),
     ]);
-    assert_variants(&[(Learner::Edsm, "edsm"), (Learner::Active, "active")]);
+    assert_variants(&[(Learner::Thorough, "edsm"), (Learner::Active, "active")]);
     assert_variants(&[
         (Sampler::Steered, "steered"),
         (Sampler::Uniform, "uniform"),

@@ -53,7 +53,7 @@ const MOST_PAIRED_SAMPLES: usize = 32;
 impl Effort {
     pub fn of(options: &Options) -> Self {
         let effort = match options.learner {
-            Learner::Edsm => Self {
+            Learner::Thorough => Self {
                 first_walks: 256,
                 long_walks: 4,
                 cycle_steps: 30_000,
@@ -168,7 +168,7 @@ mod tests {
     #[test]
     fn a_hold_out_grows_with_the_model_and_with_the_demand() {
         let of = |learner| Effort::of(&Options { learner, ..Options::default() });
-        let (thorough, frugal) = (of(Learner::Edsm), of(Learner::Active));
+        let (thorough, frugal) = (of(Learner::Thorough), of(Learner::Active));
         assert_eq!([10, 1_000].map(|size| thorough.cases(size, 0.1, 0.05)), [561, 2_000]);
         assert_eq!(thorough.cases(10, 0.01, 0.05), 5_873);
         assert_eq!([10, 1_000].map(|size| frugal.cases(size, 0.1, 0.05)), [141, 500]);
