@@ -93,7 +93,7 @@ impl Session<'_> {
             let failed =
                 tape.recording.tests.iter().filter(|it| it.failed).map(|it| it.name.clone());
             if let Some(text) = SuiteReport::failure_warning(&Vec::from_iter(failed)) {
-                report.warnings.retain(|it| Warning::of(it) != Some(Warning::FailedTest));
+                report.withdraw(Warning::FailedTest);
                 report.warn(Warning::FailedTest, &text);
             }
             let material = self.material(test)?;
@@ -146,9 +146,8 @@ impl Session<'_> {
             "Scoring", subject.name, test.id
         ));
         // These spoke of the automaton's score.
-        report.warnings.retain(|it| {
-            !matches!(Warning::of(it), Some(Warning::SetAside | Warning::UnscoredSuite))
-        });
+        report.withdraw(Warning::SetAside);
+        report.withdraw(Warning::UnscoredSuite);
         (report.details.suite, report.details.suite_is_unscored) = (None, false);
         let score = || {
             let binary = tape.binary(&test.id.target).context("it has a harness of its own")?;
@@ -159,8 +158,7 @@ impl Session<'_> {
             command.variables.extend(variables.map(|(name, value)| (name.to_owned(), Some(value))));
             let player = Player::new(subject, RemoteDriver::new(command, &Options::default()), log);
             let mut scorer = Scorer::new(player, material, &tape.recording.tests, report)?;
-            let is_told =
-                report.warnings.iter().any(|it| Warning::of(it) == Some(Warning::FailedTest));
+            let is_told = report.has_warning(Warning::FailedTest);
             if let Some(text) = SuiteReport::failure_warning(&scorer.failed).filter(|_| !is_told) {
                 report.warn(Warning::FailedTest, &text);
             }

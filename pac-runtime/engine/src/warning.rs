@@ -72,12 +72,8 @@ impl FromStr for Warning {
 }
 
 impl Warning {
-    /// The name comes last, where no text of the user's can stand.
+    /// The line that a report shows. The name comes last, where no text of the user's can stand.
     pub fn tag(self, text: &str) -> String {
         format!("{text} [{self}]")
-    }
-
-    pub fn of(tagged: &str) -> Option<Self> {
-        tagged.strip_suffix(']')?.rsplit_once(" [")?.1.parse().ok()
     }
 }

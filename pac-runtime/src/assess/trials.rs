@@ -4,7 +4,7 @@ use crate::holdout::clopper_pearson;
 use crate::options::Options;
 use crate::order::Order;
 use crate::random::Random;
-use crate::report::{FailedTrial, SnapshotStatus, Trials, Warning};
+use crate::report::{FailedTrial, SnapshotStatus, Trials};
 use crate::text::{counted, percent};
 use crate::verdict::Judgement;
 use crate::{Claim, Error, Report, Verdict};
@@ -54,11 +54,7 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
     let weakest =
         (passed && adequate < count).then_some(FailedTrial { seed, verdict, reason, bcr_lower });
     let mut report = reports.remove(if passed { count - adequate } else { 0 });
-    for tagged in reports.iter().flat_map(|other| &other.warnings) {
-        if !report.warnings.iter().any(|own| Warning::of(own) == Warning::of(tagged)) {
-            report.warnings.push(tagged.clone());
-        }
-    }
+    reports.iter().for_each(|other| report.adopt_warnings(other));
     reports.iter().for_each(|other| adopt_writes(&mut report, other));
     let shown_seed = report.seed;
 
@@ -105,6 +101,7 @@ fn adopt_writes(report: &mut Report, other: &Report) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::Warning;
 
     fn outcome_of(verdicts: &[Verdict]) -> (Report, Vec<u64>) {
         let options = Options { trials: verdicts.len(), seed: 7, ..Options::default() };

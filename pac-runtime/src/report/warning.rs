@@ -2,6 +2,12 @@
 
 use super::{Report, Warning};
 
+/// `Report::warnings` and the JSON promise plain lines that end in the warning's name, so a result
+/// that was read from a file has nothing else to tell their kinds by.
+fn is_of_kind(line: &str, warning: Warning) -> bool {
+    line.ends_with(&warning.tag(""))
+}
+
 impl Report {
     /// Adds a warning, unless the test allows it or has it already.
     #[doc(hidden)]
@@ -13,8 +19,28 @@ impl Report {
     }
 
     #[doc(hidden)]
+    pub fn has_warning(&self, warning: Warning) -> bool {
+        self.warnings.iter().any(|line| is_of_kind(line, warning))
+    }
+
+    /// Removes the warnings of this kind. A later one is still added.
+    #[doc(hidden)]
+    pub fn withdraw(&mut self, warning: Warning) {
+        self.warnings.retain(|line| !is_of_kind(line, warning));
+    }
+
+    /// Takes from `other` the first warning of each kind that this report lacks.
+    pub(crate) fn adopt_warnings(&mut self, other: &Self) {
+        for &warning in Warning::ALL {
+            let first = other.warnings.iter().find(|line| is_of_kind(line, warning));
+            self.warnings.extend(first.filter(|_| !self.has_warning(warning)).cloned());
+        }
+    }
+
+    /// Removes the warnings of this kind, and keeps out later ones.
+    #[doc(hidden)]
     pub fn allow(&mut self, warning: Warning) {
-        self.warnings.retain(|tagged| Warning::of(tagged) != Some(warning));
+        self.withdraw(warning);
         if !self.allows(warning) {
             self.details.allow.push(warning.to_string());
         }
