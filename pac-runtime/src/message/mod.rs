@@ -1,16 +1,26 @@
-//! serde's data as JSON, for what this product's own processes write. Users' JSON is read with
-//! nojson, which names places and limits nesting. [`crate::json`] says why neither is serde_json.
+//! Writes and reads serde's data as JSON: the messages between our own processes, and traces.
+//!
+//! The parser is nojson's, which names places and limits nesting, but has no support for serde.
+//! [`crate::json`] says why it is not serde_json's.
+
+mod read;
+mod write;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::io;
 
+/// Gives one line, without spaces.
 pub fn encode(value: &impl Serialize) -> io::Result<String> {
-    ser_write_json::to_string(value).map_err(io::Error::other)
+    let mut json = String::new();
+    value.serialize(write::Writer(&mut json)).map_err(io::Error::other)?;
+    Ok(json)
 }
 
-pub fn decode<T: DeserializeOwned>(json: impl Into<Vec<u8>>) -> io::Result<T> {
-    ser_write_json::from_mut_slice(&mut json.into()).map_err(io::Error::other)
+/// The error names the cause and the column.
+pub fn decode<T: DeserializeOwned>(json: impl AsRef<[u8]>) -> io::Result<T> {
+    let json = str::from_utf8(json.as_ref()).map_err(io::Error::other)?;
+    read::parse(json).map_err(io::Error::other)
 }
 
 #[cfg(test)]
@@ -26,5 +36,29 @@ mod tests {
         let json = encode(&sent).unwrap();
         assert!(!json.contains('\n'));
         assert_eq!(decode(json).ok(), Some(sent));
+    }
+
+    #[test]
+    fn each_form_of_struct_and_enum_is_written_as_serde_json_writes_it() {
+        #[derive(Debug, PartialEq, Serialize, serde::Deserialize)]
+        enum Form {
+            Unit,
+            Newtype(Option<i8>),
+            Tuple((), char),
+            Struct { empty: Vec<u8>, map: std::collections::BTreeMap<String, bool> },
+        }
+        let last = Form::Struct { empty: Vec::new(), map: [("k".to_owned(), true)].into() };
+        let sent = [Form::Unit, Form::Newtype(Some(-1)), Form::Tuple((), 'é'), last];
+        let json = r#"["Unit",{"Newtype":-1},{"Tuple":[null,"é"]},{"Struct":{"empty":[],"map":{"k":true}}}]"#;
+        assert_eq!(encode(&sent).unwrap(), json);
+        assert_eq!(decode(json).ok(), Some(sent));
+    }
+
+    #[test]
+    fn what_json_cannot_hold_is_null_or_an_error() {
+        assert_eq!(encode(&[f64::NAN, f64::INFINITY]).unwrap(), "[null,null]");
+        assert!(encode(&std::collections::BTreeMap::from([(1, 2)])).is_err());
+        assert!(decode::<(u8, u8)>("[1, 2, 3]").is_err());
+        assert!(decode::<Vec<u8>>("[1, 256]").unwrap_err().to_string().ends_with("at column 5"));
     }
 }

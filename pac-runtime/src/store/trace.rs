@@ -1,10 +1,11 @@
 //! One execution, as a line of a trace file.
 
 use crate::model::{Form, Label, Outcome, Reply, Symbol, Vocabulary};
-use nojson::{JsonParseError, RawJson, RawJsonValue};
-use serde::Serialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     /// The test that it came from.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -17,27 +18,17 @@ pub struct Trace {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<bool>,
     /// The whole sequence was skipped.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub skipped: bool,
     /// One for each outcome, or one for the verdict.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outputs: Option<Vec<Option<String>>>,
     /// No step can follow the last one.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ended: bool,
     /// Those that it was read with, and that mean nothing here.
-    #[serde(skip)]
-    pub other_keys: Vec<String>,
-}
-
-fn outcome(value: RawJsonValue) -> Result<Outcome, JsonParseError> {
-    let name = value.to_unquoted_string_str()?;
-    Outcome::named(&name).ok_or_else(|| {
-        let name = crate::text::printable(&name);
-        value.invalid(format!(
-            "unknown variant `{name}`, expected one of `ok`, `refused`, `skipped`"
-        ))
-    })
+    #[serde(flatten, skip_serializing)]
+    pub other_keys: BTreeMap<String, IgnoredAny>,
 }
 
 impl Trace {
@@ -49,8 +40,7 @@ impl Trace {
                     .to_owned(),
             );
         }
-        let trace = RawJson::parse(line).and_then(|json| Self::read(json.value()));
-        let trace = trace.map_err(|error| crate::json::describe(&error, line))?;
+        let trace: Self = crate::message::decode(line).map_err(|error| error.to_string())?;
         let (actions, is_whole) = (trace.actions.len(), trace.accepted.is_some() || trace.skipped);
         let replies = if is_whole { 1 } else { trace.outcomes.as_ref().map_or(actions, Vec::len) };
         match (&trace.outcomes, &trace.outputs) {
@@ -71,37 +61,6 @@ impl Trace {
                 Err(format!("there are {} outputs for {replies} outcomes", outputs.len()))
             }
             _ => Ok(trace),
-        }
-    }
-
-    fn read(object: RawJsonValue) -> Result<Self, JsonParseError> {
-        let (mut trace, mut keys) = (Self::default(), Vec::new());
-        for (name, value) in object.to_object()? {
-            let key = name.to_unquoted_string_str()?;
-            match &*key {
-                "name" => trace.name = value.try_into()?,
-                "actions" => trace.actions = value.try_into()?,
-                "outcomes" if value.kind().is_null() => {}
-                "outcomes" => {
-                    trace.outcomes = Some(value.to_array()?.map(outcome).collect::<Result<_, _>>()?)
-                }
-                "accepted" => trace.accepted = value.try_into()?,
-                "skipped" => trace.skipped = value.try_into()?,
-                "outputs" => trace.outputs = value.try_into()?,
-                "ended" => trace.ended = value.try_into()?,
-                _ => {
-                    trace.other_keys.push(key.into_owned());
-                    continue;
-                }
-            }
-            if keys.contains(&key) {
-                return Err(name.invalid(format!("duplicate field `{key}`")));
-            }
-            keys.push(key);
-        }
-        match keys.contains(&"actions".into()) {
-            true => Ok(trace),
-            false => Err(object.invalid("missing field `actions`")),
         }
     }
 
@@ -159,7 +118,7 @@ mod tests {
         let deep = format!(r#"{{"x": {}"#, "[".repeat(100_000));
         for (line, cause) in [
             (r#"{"actions": ["é", 1]}"#, "at column 19"),
-            (r#"{"actions": [], "actions": ["a"]}"#, "duplicate field `actions` at column 17"),
+            (r#"{"actions": [], "actions": ["a"]}"#, "duplicate field `actions`"),
             (r#"{"outcomes": []}"#, "missing field `actions`"),
             (r#"{"actions": ["a"], "outcomes": ["OK"]}"#, "unknown variant `OK`"),
             (r#"{"actions": ["a"]"#, "cut short"),
@@ -179,7 +138,7 @@ mod tests {
             Trace::parse(line),
             Ok(Trace {
                 actions: vec!["😀/".into()],
-                other_keys: vec!["ms".into()],
+                other_keys: [("ms".into(), IgnoredAny)].into(),
                 ..Trace::default()
             })
         );

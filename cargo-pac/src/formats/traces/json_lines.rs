@@ -29,7 +29,7 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
         let labels: Vec<Label> =
             replies.iter().map(|reply| reader.vocabulary.label(reply)).collect();
         reader.finish(form, &labels, &[number])?;
-        for key in trace.other_keys {
+        for key in trace.other_keys.into_keys() {
             if other_keys.len() < MOST_OTHER_KEYS {
                 other_keys.entry(key).or_insert(number);
             }

@@ -1,0 +1,213 @@
+//! Writes serde's data as compact JSON, in the forms that serde_json reads.
+
+use serde::de::value::Error;
+use serde::ser::{self, Error as _, Serialize, Serializer};
+use std::fmt::{Display, Write};
+
+type Written = Result<(), Error>;
+
+/// Appends one value to a text.
+pub(super) struct Writer<'t>(pub &'t mut String);
+
+/// An array or an object that is being written.
+pub(super) struct Open<'t> {
+    text: &'t mut String,
+    closing: &'static str,
+}
+
+impl<'t> Writer<'t> {
+    fn put(self, value: impl Display) -> Written {
+        write!(self.0, "{value}").map_err(Error::custom)
+    }
+
+    fn open(self, opening: char, closing: &'static str) -> Result<Open<'t>, Error> {
+        self.0.push(opening);
+        Ok(Open { text: self.0, closing })
+    }
+
+    /// Opens the object whose one key is the name of a variant.
+    fn variant(self, name: &str) -> Result<Self, Error> {
+        write!(self.0, "{{{}:", nojson::Json(name)).map_err(Error::custom)?;
+        Ok(self)
+    }
+}
+
+impl Open<'_> {
+    fn item(&mut self, item: &(impl Serialize + ?Sized)) -> Written {
+        if !self.text.ends_with(['[', '{']) {
+            self.text.push(',');
+        }
+        item.serialize(Writer(self.text))
+    }
+
+    fn close(self) -> Written {
+        Writer(self.text).put(self.closing)
+    }
+}
+
+macro_rules! displayed {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method(self, value: $type) -> Written {
+            self.put(value)
+        }
+    )*};
+}
+
+impl<'t> Serializer for Writer<'t> {
+    type Ok = ();
+    type Error = Error;
+    type SerializeSeq = Open<'t>;
+    type SerializeTuple = Open<'t>;
+    type SerializeTupleStruct = Open<'t>;
+    type SerializeTupleVariant = Open<'t>;
+    type SerializeMap = Open<'t>;
+    type SerializeStruct = Open<'t>;
+    type SerializeStructVariant = Open<'t>;
+
+    displayed!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64);
+    displayed!(serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64);
+    displayed!(serialize_bool: bool);
+
+    fn serialize_f32(self, value: f32) -> Written {
+        self.serialize_f64(value.into())
+    }
+
+    fn serialize_f64(self, value: f64) -> Written {
+        if value.is_finite() { self.put(format_args!("{value:?}")) } else { self.put("null") }
+    }
+
+    fn serialize_char(self, value: char) -> Written {
+        self.collect_str(&value)
+    }
+
+    fn serialize_str(self, value: &str) -> Written {
+        self.put(nojson::Json(value))
+    }
+
+    fn serialize_bytes(self, value: &[u8]) -> Written {
+        self.collect_seq(value)
+    }
+
+    fn serialize_none(self) -> Written {
+        self.put("null")
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
+        value.serialize(self)
+    }
+
+    fn serialize_unit(self) -> Written {
+        self.put("null")
+    }
+
+    fn serialize_unit_struct(self, _: &str) -> Written {
+        self.put("null")
+    }
+
+    fn serialize_unit_variant(self, _: &str, _: u32, name: &str) -> Written {
+        self.serialize_str(name)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Written {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        _: u32,
+        name: &str,
+        value: &T,
+    ) -> Written {
+        self.collect_map([(name, value)])
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Result<Open<'t>, Error> {
+        self.open('[', "]")
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Open<'t>, Error> {
+        self.open('[', "]")
+    }
+
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Open<'t>, Error> {
+        self.open('[', "]")
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: &str,
+        _: u32,
+        name: &str,
+        _: usize,
+    ) -> Result<Open<'t>, Error> {
+        self.variant(name)?.open('[', "]}")
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Open<'t>, Error> {
+        self.open('{', "}")
+    }
+
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Open<'t>, Error> {
+        self.open('{', "}")
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        name: &str,
+        _: usize,
+    ) -> Result<Open<'t>, Error> {
+        self.variant(name)?.open('{', "}}")
+    }
+}
+
+impl ser::SerializeMap for Open<'_> {
+    type Ok = ();
+    type Error = Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
+        self.item(key)?;
+        self.text
+            .ends_with('"')
+            .then_some(())
+            .ok_or_else(|| Error::custom("a key must be a string"))
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+        self.text.push(':');
+        value.serialize(Writer(self.text))
+    }
+
+    fn end(self) -> Written {
+        self.close()
+    }
+}
+
+/// Implements the traits that differ only in the name of the method which takes the next part.
+macro_rules! parts {
+    ($($name:ident::$method:ident($($key:ident)?) => $write:path;)*) => {$(
+        impl ser::$name for Open<'_> {
+            type Ok = ();
+            type Error = Error;
+
+            fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? part: &T) -> Written {
+                $write(self, $($key,)? part)
+            }
+
+            fn end(self) -> Written {
+                self.close()
+            }
+        }
+    )*};
+}
+
+parts! {
+    SerializeSeq::serialize_element() => Open::item;
+    SerializeTuple::serialize_element() => Open::item;
+    SerializeTupleStruct::serialize_field() => Open::item;
+    SerializeTupleVariant::serialize_field() => Open::item;
+    SerializeStruct::serialize_field(key) => ser::SerializeMap::serialize_entry;
+    SerializeStructVariant::serialize_field(key) => ser::SerializeMap::serialize_entry;
+}
