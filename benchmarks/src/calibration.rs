@@ -51,7 +51,7 @@ impl Truth {
             return Ok(None);
         };
         let mut random = Random::new(!plan.options.seed);
-        let fresh = executor.unmetered(|executor| {
+        let fresh = executor.beside_budget(|executor| {
             look.hold_out_plan.distribution.hold_out(executor, draws, &mut random)
         });
         Ok(Some(Self { fresh: fresh.map_err(|stop| anyhow!("{stop:?}"))?, look }))

@@ -15,6 +15,7 @@ use pac_runtime::__tooling::suite::DEFAULT_SUGGESTIONS;
 #[command(after_help = examples(&[
     ("", "run every adequacy test, and gate"),
     ("door -p my-crate", "only those with `door` in their name"),
+    ("--time 10s", "finish each test in about ten seconds"),
     ("--against main", "what has changed since that revision?"),
     ("--min-bcr 0.95 --deny warnings", "a stricter gate"),
     ("--html report.html", "also write a page with state diagrams"),
@@ -58,10 +59,17 @@ enum Command {
     /// Run the tests, and update the snapshots and baselines that differ
     #[command(after_help = examples(&[
         ("accept", "update them all"),
+        ("accept --faults", "and stop failing on the faults that are there today"),
         ("accept door", "only those of tests with `door` in their name"),
     ]))]
     #[command(mut_arg("against", |against| against.hide(true)))]
-    Accept(Box<commands::test::Args>),
+    Accept {
+        /// Also mark the faults that are found as known, so that the rest can be gated
+        #[arg(long)]
+        faults: bool,
+        #[command(flatten)]
+        tests: Box<commands::test::Args>,
+    },
 
     /// Print the few short tests that would add most to your own
     #[command(after_help = examples(&[("suggest door --limit 3", "three tests to paste")]))]
@@ -155,7 +163,9 @@ impl Cli {
         match command {
             Command::Init(args) => commands::init::run(&args),
             Command::Explain(args) => commands::test::run(&args, Purpose::Explain),
-            Command::Accept(args) => commands::test::run(&args, Purpose::Accept),
+            Command::Accept { faults, tests } => {
+                commands::test::run(&tests, Purpose::Accept { faults })
+            }
             Command::Suggest { limit, tests } => {
                 commands::test::run(&tests, Purpose::Suggest(limit))
             }

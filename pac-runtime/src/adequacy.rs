@@ -159,6 +159,12 @@ impl Adequacy {
         self
     }
 
+    /// End the run when it has found this many faults. The default is 50; with 1, it ends at the first.
+    pub fn max_faults(mut self, faults: usize) -> Self {
+        self.plan.options.max_faults = faults;
+        self
+    }
+
     /// The seed of all random choices. The default is 0.
     pub fn seed(mut self, seed: u64) -> Self {
         self.plan.options.seed = seed;

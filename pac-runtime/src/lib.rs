@@ -55,7 +55,7 @@ pub use options::{Claim, Clock, Learner, Randomness, Refusal, Sampler};
 pub use pac_engine::{Error, reply};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
-pub use system::{IntoReply, Program, Run, may_panic};
+pub use system::{IntoReply, Program, Run, may_panic, may_panic_up_to};
 #[cfg(feature = "harness")]
 pub use testing::harness;
 pub use verdict::Verdict;

@@ -16,7 +16,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// Holds the name of the test that is to serve.
 pub const REMOTE_VARIABLE: &str = "PAC_TWIN";
-/// Holds its seed, and the numbers of its variations of surroundings and of seed.
+/// Holds its seed, the numbers of its variations of surroundings and of seed, and what it avoids.
 const CONDITIONS_VARIABLE: &str = "PAC_TWIN_CONDITIONS";
 const MARK: &str = "\u{1}pac twin ";
 
@@ -26,6 +26,7 @@ type Answer = Result<Vec<Transcript>, String>;
 #[derive(Serialize, Deserialize)]
 enum Sent {
     Whole(Vec<Reply>),
+    Panic(Vec<Reply>, String),
     Hang(Vec<Reply>, usize),
     Crash(Vec<Reply>),
     Other(Vec<Reply>, String),
@@ -35,6 +36,7 @@ impl From<Transcript> for Sent {
     fn from(Transcript { replies, trouble }: Transcript) -> Self {
         match trouble {
             None => Self::Whole(replies),
+            Some(Trouble::Panic(words)) => Self::Panic(replies, words),
             Some(Trouble::Hang(step)) => Self::Hang(replies, step),
             Some(Trouble::Crash) => Self::Crash(replies),
             Some(Trouble::Other(words)) => Self::Other(replies, words),
@@ -46,6 +48,7 @@ impl From<Sent> for Transcript {
     fn from(sent: Sent) -> Self {
         let (replies, trouble) = match sent {
             Sent::Whole(replies) => (replies, None),
+            Sent::Panic(replies, words) => (replies, Some(Trouble::Panic(words))),
             Sent::Hang(replies, step) => (replies, Some(Trouble::Hang(step))),
             Sent::Crash(replies) => (replies, Some(Trouble::Crash)),
             Sent::Other(replies, words) => (replies, Some(Trouble::Other(words))),
@@ -54,6 +57,7 @@ impl From<Sent> for Transcript {
     }
 }
 
+/// How to start a [`RemoteDriver`].
 #[derive(Clone, Debug, Default)]
 pub struct RemoteCommand {
     pub program: PathBuf,
@@ -63,11 +67,11 @@ pub struct RemoteCommand {
     pub variables: BTreeMap<String, Option<String>>,
 }
 
+/// A test's driver in another process.
 pub struct RemoteDriver {
     command: RemoteCommand,
-    seed: u64,
+    options: Options,
     variation: Variation,
-    scratch_parent: Option<PathBuf>,
     process: Option<Process>,
 }
 
@@ -81,8 +85,7 @@ struct Process {
 impl RemoteDriver {
     /// It starts when it is first asked.
     pub fn new(command: RemoteCommand, options: &Options) -> Self {
-        let (seed, scratch_parent) = (options.seed, options.scratch_parent.clone());
-        Self { command, seed, variation: Variation::None, scratch_parent, process: None }
+        Self { command, options: options.clone(), variation: Variation::None, process: None }
     }
 
     fn start(&self) -> io::Result<Process> {
@@ -103,8 +106,9 @@ impl RemoteDriver {
             Variation::Surroundings(n) => (n, 0),
             Variation::Seed(n) => (0, n),
         };
-        command.env(CONDITIONS_VARIABLE, message::encode(&(self.seed, surroundings, seeds))?);
-        let temporary = Scratch::new(self.scratch_parent.as_deref())?;
+        let Options { seed, avoided, scratch_parent, .. } = &self.options;
+        command.env(CONDITIONS_VARIABLE, message::encode(&(seed, surroundings, seeds, avoided))?);
+        let temporary = Scratch::new(scratch_parent.as_deref())?;
         command.envs(["TMPDIR", "TMP"].map(|name| (name, temporary.path())));
         let mut child = command.envs(self.variation.variables()).spawn()?;
         let output = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
@@ -116,13 +120,16 @@ impl RemoteDriver {
     }
 }
 
-/// The remote driver's side: the seed and the variation under which it is to run.
-pub fn conditions() -> Option<(u64, Variation)> {
-    Some(match message::decode(std::env::var(CONDITIONS_VARIABLE).ok()?).ok()? {
-        (seed, 0, 0) => (seed, Variation::None),
-        (seed, n, 0) => (seed, Variation::Surroundings(n)),
-        (seed, _, n) => (seed, Variation::Seed(n)),
-    })
+/// The remote driver's side: the options and the variation under which it is to run.
+pub fn conditions(own: &Options) -> Option<(Options, Variation)> {
+    let (seed, surroundings, seeds, avoided) =
+        message::decode(std::env::var(CONDITIONS_VARIABLE).ok()?).ok()?;
+    let variation = match (surroundings, seeds) {
+        (0, 0) => Variation::None,
+        (n, 0) => Variation::Surroundings(n),
+        (_, n) => Variation::Seed(n),
+    };
+    Some((Options { seed, avoided, ..own.clone() }, variation))
 }
 
 impl Answers for RemoteDriver {
@@ -148,7 +155,7 @@ impl Answers for RemoteDriver {
         // One of them took the process down.
         let mut transcripts: Vec<Transcript> = Vec::new();
         for sequence in sequences.chunks(1) {
-            if transcripts.last().is_none_or(|last| last.trouble.is_none()) {
+            if transcripts.last().is_none_or(|last| !last.ends_batch()) {
                 transcripts.extend(self.transcribe(sequence)?);
             }
         }

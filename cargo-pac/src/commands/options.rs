@@ -55,6 +55,9 @@ pub struct OptionFlags {
     /// How long one execution, or 100 steps of it, may take: 500ms, 2s, 1m, or a number of seconds
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     timeout: Duration,
+    /// Finish in about this time, and print the budget that repeats the run
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
     /// How many executions run at once; the result is the same for any number
     #[arg(long, value_name = "N", default_value_t = 1)]
     threads: usize,
@@ -81,6 +84,7 @@ impl OptionFlags {
             learner: self.learner,
             refusal: self.refusal,
             timeout: self.timeout,
+            time: self.time,
             threads: self.threads,
             trials: self.trials,
             scenarios: self.scenario.iter().map(names).collect(),

@@ -15,6 +15,7 @@ use pac_runtime::__tooling::report::RESULT_VERSION;
 use pac_runtime::__tooling::store::is_ci;
 use serde_json::json;
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,6 +46,10 @@ struct Running {
     /// Use this seed in place of each test's own
     #[arg(long, value_name = "N|random", value_parser = seed)]
     seed: Option<Seed>,
+
+    /// Finish each test in about this time, such as 10s or 2m, and print the budget that repeats the run
+    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    time: Option<Duration>,
 
     /// Repeat each test this many times, and pass it when 1 - delta of them are adequate
     #[arg(long, value_name = "N")]
@@ -89,8 +94,10 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Gate,
-    /// Rewrite the stored files that no longer match.
-    Accept,
+    /// Rewrite the stored files that no longer match. With `faults`, mark the faults as known too.
+    Accept {
+        faults: bool,
+    },
     /// Print this many tests to add to each suite.
     Suggest(usize),
     Explain,
@@ -136,7 +143,9 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         terminal::status("Seed", &format!("{value}; --seed {value} repeats this run"));
     }
     session.request.seed = running.seed.map(|seed| seed.value);
-    session.request.accept = purpose == Purpose::Accept;
+    session.request.accept = matches!(purpose, Purpose::Accept { .. });
+    session.request.accepts_faults = purpose == Purpose::Accept { faults: true };
+    session.request.time = running.time;
     session.request.suite = running.suite.as_deref().map(std::path::absolute).transpose()?;
     if let Purpose::Suggest(count) = purpose {
         session.request.suggestions = Some(count);
@@ -195,9 +204,10 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         let (id, flags) = (origin::run_id(running.run_id.as_deref()), args.shaping_flags());
         let against = revision.map(|revision| revision.commit);
         let run = Run { id, origin, against, flags, policy, selected, ignored, is_filtered, is_ci };
-        if purpose == Purpose::Accept
+        if session.request.accept
             && is_ci
-            && summary.results.iter().any(TestResult::wrote_a_file)
+            && (session.request.accepts_faults
+                || summary.results.iter().any(TestResult::wrote_a_file))
         {
             problems.push("`accept` rewrote files, so its results gate nothing".to_owned());
         }
@@ -231,6 +241,7 @@ impl Args {
             None => std::env::var("PAC_SEED").ok().map(|seed| seed.trim().to_owned()),
         };
         flags.extend(seed.map(|seed| format!("--seed={seed}")));
+        flags.extend(self.running.time.map(|time| format!("--time={time:?}")));
         flags.extend(self.running.trials.map(|trials| format!("--trials={trials}")));
         flags.extend(self.running.existing_tests.then(|| "--existing-tests".to_owned()));
         let suite = self.running.suite.as_deref().and_then(fingerprint);

@@ -78,7 +78,8 @@ fn survey(result: &TestResult) -> Option<String> {
 
 /// What a pass drew, compared and called, and what it left out.
 fn data(result: &TestResult) -> Vec<String> {
-    const LABELS: [&str; 5] = ["arguments", "reference", "against", "note", "api"];
+    const LABELS: [&str; 8] =
+        ["known", "fixed", "time", "arguments", "reference", "against", "note", "api"];
     let name = printable(&result.report.name);
     let facts = content::facts(result).into_iter().filter(|(label, _)| LABELS.contains(label));
     facts.map(|(label, fact)| format!("{label}: {name}: {fact}")).collect()

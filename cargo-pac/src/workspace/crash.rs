@@ -6,31 +6,37 @@ use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use pac_engine::exec::fault_news;
 use pac_engine::explore::shrink::delete_steps;
-use pac_engine::options::Options;
 use pac_engine::system::Journal;
 use pac_engine::text;
 use pac_runtime::__tooling::assess::Replay;
 use pac_runtime::__tooling::protocol::{REQUEST_VARIABLE, Request, Response, Task};
-use pac_runtime::__tooling::verdict::Judgement;
-use pac_runtime::{Report, Verdict};
+use pac_runtime::__tooling::report::{FaultNote, FaultSort};
 use serde::de::DeserializeOwned;
 use std::ffi::OsString;
 
 /// Each try at a shorter sequence costs a process.
 const MOST_SHRINKING_TRIES: usize = 150;
 
-enum Followed<T> {
+/// How a process that was followed ended.
+pub(super) enum Followed<T> {
     Answered(T),
     /// With the steps that had begun, if any sequence had.
     Died(Ending, Option<Vec<String>>),
 }
 
+/// What is known of why a test's process died.
+pub(super) enum Crash {
+    Witnessed(FaultNote),
+    /// No sequence repeats it. It comes with what to do next.
+    Unexplained(FaultNote, &'static str),
+}
+
 impl Session<'_> {
-    fn asking(&self, task: Task) -> Request {
+    pub(super) fn asking(&self, task: Task) -> Request {
         Request { task, ..self.request.clone() }
     }
 
-    fn follow<T: DeserializeOwned>(
+    pub(super) fn follow<T: DeserializeOwned>(
         &self,
         test: &Test,
         request: Request,
@@ -72,15 +78,20 @@ impl Session<'_> {
         }
     }
 
-    /// The result of a test whose process left none. Run again with the same seed, it dies again.
+    /// The fault of a test whose process left no result for `request`. Run again with the same seed,
+    /// it dies again.
     pub(super) fn post_mortem(
         &self,
         test: &Test,
+        request: &Request,
         ending: &Ending,
         bar: &ProgressBar,
-    ) -> Result<Response> {
-        let options = Options { seed: self.request.seed.unwrap_or_default(), ..Options::default() };
-        let again = self.follow::<Response>(test, self.asking(Task::Assess), bar)?;
+    ) -> Result<Crash> {
+        let crash = |witness: &[String]| {
+            let message = format!("ends the process ({}){}", ending.status, last_words(ending));
+            FaultNote::new(FaultSort::Crash, message, witness.to_vec(), fatal(witness, ending))
+        };
+        let again = self.follow::<Response>(test, request.clone(), bar)?;
         let Followed::Died(_, Some(witness)) = again else {
             if let Followed::Died(..) = again {
                 suspect_runner(test, ending)?;
@@ -101,40 +112,19 @@ impl Session<'_> {
                     "no one sequence does this every time; run the test alone to see all that it prints",
                 ),
             };
-            let mut report = Report::new(
-                &test.id.name,
-                &options,
-                Judgement::new(Verdict::Fault, reason, next_step),
-            );
-            report.witness = Some(Vec::new());
-            return Ok(Response::of(report));
+            return Ok(Crash::Unexplained(FaultNote { reason, ..crash(&[]) }, next_step));
         };
-        let remember = |witness: &[String], unshrunk| -> Result<Response> {
-            let next_step = "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`";
-            let judgement = Judgement::new(Verdict::Fault, fatal(witness, ending), next_step);
-            let mut report = Report::new(&test.id.name, &options, judgement);
-            report.witness = Some(witness.to_vec());
-            let request = self.asking(Task::Remember(Box::new(report.clone())));
-            Ok(match self.follow(test, Request { unshrunk, ..request }, bar)? {
-                Followed::Answered(response) => response,
-                Followed::Died(..) => Response::of(report),
-            })
-        };
-        let Response { report, is_newly_saved, .. } = remember(&witness, None)?;
-        let news = format!("{}: {}", test.id.name, fault_news(&report.reason, is_newly_saved));
-        process::tell(bar, &text::printable(&news));
-        let shrunk =
-            delete_steps(witness.clone(), MOST_SHRINKING_TRIES, |candidate| {
-                match self.follow::<Result<Replay, String>>(
-                    test,
-                    self.asking(Task::Replay(candidate.to_vec())),
-                    bar,
-                ) {
-                    Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
-                    _ => None,
-                }
-            });
-        remember(&shrunk, is_newly_saved.then_some(witness))
+        let saved = self.follow(test, self.asking(Task::Remember(witness.clone())), bar)?;
+        let news = fault_news(&fatal(&witness, ending), matches!(saved, Followed::Answered(true)));
+        process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
+        let shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
+            let request = self.asking(Task::Replay(candidate.to_vec()));
+            match self.follow::<Result<Replay, String>>(test, request, bar) {
+                Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
+                _ => None,
+            }
+        });
+        Ok(Crash::Witnessed(crash(&shrunk)))
     }
 }
 

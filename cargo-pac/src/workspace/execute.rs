@@ -1,6 +1,5 @@
 //! Runs each test in a process of its own, and accounts for every one.
 
-use super::process;
 use super::{Session, Test, origin};
 use crate::gate::{TestId, TestResult};
 use crate::terminal;
@@ -25,7 +24,7 @@ impl Session<'_> {
         let work = || -> Result<Vec<TestResult>> {
             let mut results = Vec::new();
             while let Some(test) = tests.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let result = self.run_one(test, &bar)?;
+                let result = self.run_one(test, None, &bar)?;
                 let count = finished.fetch_add(1, Ordering::Relaxed) + 1;
                 let (verdict, style) =
                     (result.report.verdict, crate::terminal::style(result.report.verdict));
@@ -52,18 +51,20 @@ impl Session<'_> {
         Ok(results?.into_iter().flatten().collect())
     }
 
-    pub fn run_one(&self, test: &Test, bar: &ProgressBar) -> Result<TestResult> {
-        let started = Instant::now();
-        let ending = process::spawn(test, &self.request, bar)?;
-        let seconds = started.elapsed().as_secs_f64();
-        let response = match process::answer::<Response>(test, &self.request)? {
-            Some(response) if ending.status.success() || !response.report.passed() => response,
-            _ => self.post_mortem(test, &ending, bar)?,
-        };
+    /// `first` is the response that the test left under another runner, if it left one.
+    pub fn run_one(
+        &self,
+        test: &Test,
+        first: Option<Response>,
+        bar: &ProgressBar,
+    ) -> Result<TestResult> {
+        let (started, earlier) = (Instant::now(), first.as_ref().map_or(0.0, |it| it.seconds));
+        let response = self.assess(test, first, bar)?;
+        let seconds = earlier + started.elapsed().as_secs_f64();
         Ok(self.result_of(test, Response { seconds, ..response }))
     }
 
-    pub fn result_of(&self, test: &Test, response: Response) -> TestResult {
+    fn result_of(&self, test: &Test, response: Response) -> TestResult {
         let Response { mut report, is_error, place, seconds, .. } = response;
         let root = self.metadata.workspace_root.as_std_path();
         report.details.reproduce = Some(self.command_for(&test.id));
@@ -76,11 +77,12 @@ impl Session<'_> {
 
     /// Runs one test again as it ran now, with its share of a suite-wide delta.
     fn command_for(&self, test: &TestId) -> String {
-        let Request { seed, trials, tightening, against, existing, .. } = &self.request;
+        let Request { seed, trials, tightening, against, existing, time, .. } = &self.request;
         let flags = [
             against.as_ref().map(|against| format!(" --against {}", shell_word(&against.revision))),
             existing.as_ref().map(|_| " --existing-tests".to_owned()),
             seed.map(|seed| format!(" --seed {seed}")),
+            time.map(|time| format!(" --time {}s", time.as_secs_f64())),
             trials.map(|trials| format!(" --trials {trials}")),
             tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),
             tightening.delta.map(|delta| format!(" --suite-delta {delta}")),

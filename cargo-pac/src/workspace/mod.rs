@@ -10,6 +10,7 @@ mod nextest;
 pub mod origin;
 mod process;
 pub mod recording;
+mod reruns;
 mod selection;
 mod stems;
 mod stored;

@@ -33,13 +33,10 @@ impl Session<'_> {
         }
         let (mut results, mut problems, bar) = (Vec::new(), Vec::new(), ProgressBar::hidden());
         for test in tests {
-            if let Some(response) = process::answer::<Response>(test, &self.request)? {
-                results.push(self.result_of(test, response));
-                continue;
-            }
+            let response = process::answer::<Response>(test, &self.request)?;
             // Run alone, a crash gets its witness. A pass at the second try must not count.
-            let result = self.run_one(test, &bar)?;
-            if result.report.passed() {
+            let (is_lost, result) = (response.is_none(), self.run_one(test, response, &bar)?);
+            if is_lost && result.report.passed() && !self.request.accepts_faults {
                 problems.push(format!(
                     "{} left no result under nextest, though it passes alone; look for a timeout or a crash above",
                     test.id

@@ -15,7 +15,7 @@ use pac_runtime::__tooling::record::{DRIVER_VARIABLE, LOG_VARIABLE};
 use pac_runtime::__tooling::remote::RemoteDriver;
 use pac_runtime::__tooling::report::Warning;
 use pac_runtime::__tooling::suite::{SuiteReport, name_apart};
-use pac_runtime::__tooling::verdict::Judgement;
+use pac_runtime::__tooling::verdict::{Finding, weigh};
 use pac_runtime::{Report, Verdict};
 use std::collections::BTreeSet;
 use std::{env, fs};
@@ -60,7 +60,7 @@ impl Session<'_> {
                 let why = suite.describe(result.report.details.metric).join("; ");
                 let reason = format!("nothing was recorded for `{id}` that the driver does: {why}");
                 let next = "give the driver an action for each method that the tests call";
-                result.report.overrule(Judgement::new(Verdict::Inconclusive, reason, next));
+                weigh(&mut result.report, Finding::unchecked(reason, next));
                 result.is_error = true;
             }
         }

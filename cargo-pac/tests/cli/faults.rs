@@ -29,8 +29,8 @@ fn a_failed_check_of_unsafe_code_is_quoted() {
 fn faults_are_named_saved_replayed_and_pasteable() {
     let project = Project::with_drivers("faults", DRIVERS);
     let all = (project.pac(&["--format", "json"]).exits(1))
-        .complains("found panics: shrinking a fault that was just found and saved")
-        .complains("found aborts: shrinking a fault that was just found and saved")
+        .complains("found panics: a fault was just found and saved")
+        .complains("found aborts: a fault was just found and saved")
         .json();
     let result = |name: &str| -> &Value {
         all["results"].as_array().unwrap().iter().find(|result| result["name"] == name).unwrap()
@@ -89,4 +89,77 @@ fn faults_are_named_saved_replayed_and_pasteable() {
         .pac(&["fine"])
         .exits(2)
         .prints("fine.faults:3: there is no action `Shut`; was it renamed or removed?");
+}
+
+#[test]
+fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
+    let source = |is_fixed: bool| {
+        format!(
+            r#"#[pac_adequate(snapshot, timeout = "400ms")]
+            fn door(door: &mut Door, op: Op) -> bool {{
+                match (*door, op) {{
+                    (Door::Closed, Op::Close) if !{is_fixed} => std::process::abort(),
+                    (Door::Open, Op::Unlock) => loop {{ std::thread::park() }},
+                    (Door::Locked, Op::Lock) => panic!("jammed"),
+                    _ => door.apply(op),
+                }}
+            }}"#
+        )
+    };
+    let project = Project::with_drivers("every-fault", &source(false));
+    let faults = |arguments: &[&str], status| {
+        let all = project.pac(&[arguments, &["--format", "json"]].concat()).exits(status).json();
+        let faults = all["results"][0]["faults"].as_array().unwrap().iter();
+        let mut faults = Vec::from_iter(
+            faults.map(|it| format!("{} {} {}", it["kind"], it["witness"], it["known"])),
+        );
+        faults.sort();
+        faults
+    };
+    let expected = |known: bool| {
+        [r#""crash" ["Close"]"#, r#""hang" ["Open","Unlock"]"#, r#""panic" ["Lock","Lock"]"#]
+            .map(|it| format!("{it} {known}"))
+    };
+    assert_eq!(faults(&["accept"], 1), expected(false));
+    assert_eq!(faults(&["accept", "--faults"], 0), expected(true));
+    let file = project.read("pac/test-door/door.faults");
+    assert!(
+        file.contains("pac faults 2\n")
+            && file.contains(r#"known panic "jammed" at "tests/door.rs:"#),
+        "{file}"
+    );
+    assert!(project.path("pac/test-door/door.snapshot").exists());
+    project.cargo(&["test", "--test", "door"]).exits(0);
+
+    project.write(
+        "tests/door.rs",
+        &project.read("tests/door.rs").replace(&source(false), &source(true)),
+    );
+    project
+        .pac(&[])
+        .exits(0)
+        .prints("2 known faults")
+        .prints("the known crash at `Close` no longer happens");
+    assert_eq!(faults(&["accept", "--faults"], 0), expected(true)[1..]);
+}
+
+#[test]
+fn a_time_limit_gives_a_budget_that_repeats_the_run_or_says_that_it_was_too_short() {
+    let driver = "#[pac_adequate(seed = 0)] fn door(door: &mut Door, op: Op) -> bool {
+        std::thread::sleep(std::time::Duration::from_micros(200));
+        door.apply(op)
+    }";
+    let project = Project::with_drivers("time-limit", driver);
+    project.pac(&["--time", "1ms"]).exits(1).prints("inconclusive").prints("a longer `--time`");
+    let result = |arguments: &[&str]| {
+        project.pac(&[arguments, &["--format", "json"]].concat()).json()["results"][0].take()
+    };
+    let timed = result(&["--time", "3s"]);
+    let budget = format!("budget = {}", timed["time"]["budget"].as_u64().unwrap());
+    project.write("tests/door.rs", &project.read("tests/door.rs").replace("seed = 0", &budget));
+    let again = result(&[]);
+    // A busy machine may stop the first run by the clock, and the result then says so.
+    let is_repeated =
+        ["verdict", "executions", "steps", "bcr_lower"].iter().all(|it| timed[it] == again[it]);
+    assert!(is_repeated || timed["time"]["is_cut"] == true, "{timed}\n{again}");
 }

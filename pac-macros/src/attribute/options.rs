@@ -34,6 +34,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("expect_panic", Kind::Any),
     ("init", Kind::Any),
     ("learner", Kind::Choice("Learner", &["thorough", "active"])),
+    ("max_faults", Kind::Count),
     ("max_len", Kind::Count),
     ("max_states", Kind::Count),
     ("min_states", Kind::Count),

@@ -101,6 +101,8 @@ const UNBUDGETED_EXECUTIONS: usize = 2_000_000;
 const PAPER_SET: usize = 42_410;
 pub const MOST_ACTIONS: usize = 4_096;
 pub const MOST_STATES: usize = 5_000;
+const LONGEST_TIME: Duration = Duration::from_secs(30 * 86_400);
+const MOST_FAULTS: usize = 1_000;
 const MOST_THREADS: usize = 256;
 const MOST_TRIALS: usize = 100_000;
 const MOST_EFFORT: usize = 100;
@@ -108,6 +110,7 @@ const MOST_STEPS: usize = 100_000;
 /// The tree's ids are 32 bits, and an execution adds some tens of nodes.
 pub const MOST_EXECUTIONS: usize = 20_000_000;
 
+/// The settings of one test.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub eps: f64,
@@ -127,6 +130,12 @@ pub struct Options {
     pub allowed: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
     pub rules: Vec<Written>,
+    /// The run ends when it has found so many faults that are not known.
+    pub max_faults: usize,
+    /// The witnesses of hangs, crashes and varying answers, which executions keep away from.
+    pub avoided: Vec<Vec<String>>,
+    /// About how long the whole test may take.
+    pub time: Option<Duration>,
     pub timeout: Duration,
     pub threads: usize,
     pub trials: usize,
@@ -159,6 +168,9 @@ impl Default for Options {
             allowed: Vec::new(),
             scenarios: Vec::new(),
             rules: Vec::new(),
+            max_faults: 50,
+            avoided: Vec::new(),
+            time: None,
             timeout: Duration::from_secs(5),
             threads: 1,
             trials: 1,
@@ -201,6 +213,7 @@ impl Options {
         count("min_states", self.min_states, self.state_limit())?;
         count("max_len", self.max_len.unwrap_or(1), MOST_STEPS)?;
         count("budget", self.execution_limit(), MOST_EXECUTIONS)?;
+        count("max_faults", self.max_faults, MOST_FAULTS)?;
         count("threads", self.threads, MOST_THREADS)?;
         count("trials", self.trials, MOST_TRIALS)?;
         count("effort", self.effort, MOST_EFFORT)?;
@@ -224,6 +237,9 @@ impl Options {
         for name in &self.allowed {
             name.parse::<Warning>()
                 .map_err(|cause| Error::Options(format!("in `allow`, {cause}")))?;
+        }
+        if self.time.is_some_and(|time| time > LONGEST_TIME) {
+            return Err(Error::Options("`--time` must be at most 30 days".to_owned()));
         }
         if self.timeout.is_zero() {
             return Err(Error::Options("`timeout` must be more than zero".to_owned()));

@@ -2,7 +2,7 @@
 
 use super::summary::MOST_DIFFERENCES;
 use crate::Report;
-use crate::exec::{Executor, Fault, FaultKind, Reference, Stop};
+use crate::exec::{BATCH, Executor, FaultKind, Found, Reference, Stop};
 use crate::explore::shrink::shrink;
 use crate::explore::{Effort, varied_walks};
 use crate::model::{NodeId, Tree, Word};
@@ -10,13 +10,15 @@ use crate::order::Order;
 use crate::random::Random;
 use crate::remote::{RemoteCommand, RemoteDriver};
 use crate::report::{AgainstNote, Difference};
-use crate::values::Asked;
+use crate::system::Wants;
+use crate::verdict::Finding;
 
 /// Of what was explored, at most this many steps are run again.
 const MOST_STEPS: usize = 1_000_000;
 /// A small model closes in few executions, which need not show many of its values.
 const FRESH_ROUNDS: usize = 2;
 
+/// Another revision of the code, built with today's drivers.
 #[derive(Clone)]
 pub struct Revision {
     /// As reports give it.
@@ -25,25 +27,27 @@ pub struct Revision {
 }
 
 impl Revision {
-    pub(super) fn compare(&self, executor: &mut Executor, report: &mut Report) -> Result<(), Stop> {
+    pub(super) fn compare(
+        &self,
+        executor: &mut Executor,
+        report: &mut Report,
+    ) -> Result<Finding, Stop> {
         let words = choose(executor);
         executor.announce("comparing with the other revision", words.len());
         let reference = executor
             .reference
             .replace(Reference::remote(RemoteDriver::new(self.remote.clone(), executor.options)));
-        let found = executor.unmetered(|executor| differences(executor, &words));
+        let found = executor.beside_budget(|executor| differences(executor, &words));
         let remote = std::mem::replace(&mut executor.reference, reference);
-        let mut differences = found?;
+        let differences = found?;
         remote.iter().flat_map(Reference::notes).for_each(|note| report.note(note));
-        differences.order_by_key(|difference| difference.actions.len());
         report.details.against = Some(AgainstNote {
             revision: self.name.clone(),
             sequences: remote.map_or(0, |remote| remote.sequences),
             differs: !differences.is_empty(),
         });
-        let advice = "if that is meant, there is nothing to accept; if not, `cargo pac replay` shows each step".to_owned();
-        report.change(differences, &format!(", against {}", self.name), advice);
-        Ok(())
+        let next_step = "if that is meant, there is nothing to accept; if not, `cargo pac replay` shows each step".to_owned();
+        Ok(Finding::Changes { differences, remark: format!(", against {}", self.name), next_step })
     }
 }
 
@@ -73,34 +77,41 @@ fn choose(executor: &mut Executor) -> Vec<Word> {
     words
 }
 
-/// One for each of a few kinds.
+/// One for each of a few kinds of action, shortest first.
 fn differences(executor: &mut Executor, words: &[Word]) -> Result<Vec<Difference>, Stop> {
-    let (mut found, mut batches) = (Vec::new(), words.chunks(crate::exec::BATCH).peekable());
-    while let Some(batch) = batches.peek().filter(|_| found.len() < MOST_DIFFERENCES) {
-        let fault = match executor.attempt(batch) {
-            Err(Stop::Fault(fault @ Fault { kind: FaultKind::Differs { .. }, .. })) => fault,
-            other => {
-                other?;
-                batches.next();
-                continue;
-            }
-        };
-        let Fault { word, kind: FaultKind::Differs { ours, theirs } } =
-            shrink(executor, fault, &|_, _| None)
-        else {
-            break;
-        };
-        let actions = executor.vocabulary.names(&word);
-        let kind =
-            Asked(executor.form(), &actions).kind(actions.len().saturating_sub(1)).into_owned();
-        executor.reference.iter_mut().for_each(|reference| reference.excused.push(kind.clone()));
-        found.push(Difference { actions, expected: theirs, observed: ours });
-        // Each further hang would take the timeout, and a crash names no step to excuse.
-        if executor.statistics.hangs > 0
-            || executor.reference.as_ref().is_some_and(|reference| reference.has_crashed)
+    for batch in words.chunks(BATCH) {
+        let ran = executor.run(batch, Wants::REPLIES);
+        while let Some(found) = executor
+            .faults
+            .changes()
+            .into_iter()
+            .take(MOST_DIFFERENCES)
+            .find(|it| !it.is_shrunk)
+            .cloned()
         {
-            break;
+            if !shrink(executor, &found, &|_, _| Vec::new()) {
+                executor.faults.replace(&found.cause, None);
+            }
+        }
+        // Each further hang of the other revision would take the timeout.
+        let count = executor.faults.changes().len();
+        match ran {
+            Err(Stop::Faults) if count > 0 => break,
+            Ok(_) if count >= MOST_DIFFERENCES => break,
+            other => drop(other?),
         }
     }
-    Ok(found)
+    let difference = |found: &Found| match found.kind.clone() {
+        FaultKind::Changed { ours, theirs } => {
+            Some(Difference { actions: found.witness.clone(), expected: theirs, observed: ours })
+        }
+        _ => None,
+    };
+    Ok(executor
+        .faults
+        .changes()
+        .into_iter()
+        .take(MOST_DIFFERENCES)
+        .filter_map(difference)
+        .collect())
 }

@@ -1,156 +1,313 @@
-//! Tells, saves and writes up a panic, a hang, a failed program or a flaky answer.
+//! The faults of one run: those that were saved or accepted before it, and those that it finds.
 
-use super::summary::difference;
-use super::{Pipeline, Plan, rules};
+use super::{Pipeline, Plan};
 use crate::data::Shape;
-use crate::exec::{Executor, Fault, FaultKind};
+use crate::exec::{Cause, Executor, FaultKind, Found, Stop, fault_news};
 use crate::explore::shrink::shrink;
-use crate::report::{RuleStatus, Warning};
-use crate::system::take_stray_panic;
-use crate::verdict::Judgement;
-use crate::{Claim, Report, Verdict, store, text};
+use crate::model::Word;
+use crate::report::{FaultNote, FaultSort, Warning};
+use crate::store::{Entry, FaultFile, Stored};
+use crate::system::{Origin, Panic, Wants, owns_the_process, wording};
+use crate::verdict::{Finding, Judgement, weigh};
+use crate::{Error, Report, Verdict, text};
+
+/// A saved sequence is run this many times, in case its fault does not come each time.
+const REPLAYS: usize = 4;
+
+/// Sorts a run's faults into new, known and fixed ones, and holds those that the executor can't see.
+#[derive(Default)]
+pub(super) struct FaultReview {
+    known: Vec<Known>,
+    /// `possible` rules that are broken. No one execution shows that.
+    stuck: Vec<FaultNote>,
+    /// Panics on threads that may not be the system's.
+    unexplained: Vec<Panic>,
+}
+
+/// A fault that the user has accepted.
+struct Known {
+    note: FaultNote,
+    status: Status,
+}
+
+enum Status {
+    /// It was seen in this run, or it is fatal and so was avoided.
+    Present,
+    /// It has no witness, so it is present only if the search meets this cause.
+    Awaited(Cause),
+    Absent,
+}
+
+fn note(executor: &Executor, kind: &FaultKind, witness: &[String]) -> FaultNote {
+    FaultNote::of(kind, witness, executor.options, executor.form())
+}
+
+impl FaultReview {
+    /// Finds out where each known fault is today, by running its witness. Then runs the other saved
+    /// sequences. From then on, each new fault is saved as soon as it is seen.
+    pub fn replay(&mut self, executor: &mut Executor, stored: Option<&Stored>) -> Result<(), Stop> {
+        let file = stored.map(|it| FaultFile::read(&it.path)).transpose()?;
+        let mut sequences = Vec::new();
+        for (file, (line, entry)) in
+            file.iter().flat_map(|file| file.entries().map(move |it| (file, it)))
+        {
+            let word =
+                executor.word(entry.actions()).map_err(|cause| file.unusable(line, &cause))?;
+            match entry {
+                Entry::Sequence(_) => sequences.push(word),
+                Entry::Known(note) => self.known.push(recognise(executor, note, word)?),
+            }
+        }
+        let (path, options, form) =
+            (stored.map(|it| it.path.clone()), executor.options, executor.form());
+        executor.on_new_fault = Some(Box::new(move |Found { kind, witness, .. }| {
+            // A failure to save is reported at the end.
+            let save = |path| FaultFile::edit(path, |file| file.add_unshrunk(witness)).is_ok();
+            fault_news(
+                &FaultNote::of(kind, witness, options, form).reason,
+                path.as_deref().is_some_and(save),
+            )
+        }));
+        match (0..REPLAYS).try_for_each(|_| executor.run(&sequences, Wants::VIEWS).map(drop)) {
+            Err(Stop::Budget) => Ok(()),
+            other => other,
+        }
+    }
+
+    /// Hears that a `possible` rule is broken.
+    pub fn add_stuck(&mut self, fault: FaultNote) {
+        let is_same =
+            |it: &&mut Known| it.note.kind == FaultSort::Rule && it.note.message == fault.message;
+        match self.known.iter_mut().find(is_same) {
+            Some(known) => known.status = Status::Present,
+            None => self.stuck.push(FaultNote { replays: false, ..fault }),
+        }
+    }
+
+    /// Shrinks each fault that is not known. True if any of them holds up.
+    pub fn confirm(&mut self, executor: &mut Executor, pipeline: &Pipeline) -> bool {
+        while let Some(found) =
+            executor.faults.unknown().into_iter().find(|it| !it.is_shrunk).cloned()
+        {
+            if shrink(executor, &found, &|executor, fault| pipeline.shortcuts(executor, fault)) {
+                continue;
+            }
+            match &found.kind {
+                FaultKind::Differs { .. } => executor.faults.replace(&found.cause, None),
+                // The thread panicked long after its sequence, or it works for another test too.
+                FaultKind::Panic(panic) if panic.origin == Origin::Thread => {
+                    let unplaced = Found { witness: Vec::new(), is_shrunk: true, ..found.clone() };
+                    executor.faults.replace(&found.cause, Some(unplaced));
+                    if !owns_the_process() {
+                        executor.faults.accept(&found.kind, &[]);
+                        self.unexplained.push(panic.clone());
+                    }
+                }
+                _ => {}
+            }
+        }
+        !(executor.faults.unknown().is_empty() && self.stuck.is_empty())
+    }
+
+    /// All the faults. `earlier` are the fatal ones that ended earlier runs of the same test.
+    pub fn finding(&self, executor: &Executor, earlier: &[FaultNote]) -> Finding {
+        let found = executor.faults.unknown();
+        let described =
+            found.iter().map(|it| (note(executor, &it.kind, &it.witness), advice(executor, it)));
+        let stuck = self.stuck.iter().map(|it| (it.clone(), STUCK_ADVICE));
+        let earlier = earlier.iter().map(|it| (it.clone(), fatal_advice(it.kind)));
+        let known =
+            self.known.iter().filter(|it| it.is_present(executor)).map(|it| (it.note.clone(), ""));
+        distinct(earlier.chain(described).chain(stuck).chain(known))
+    }
+
+    /// Adds what is no fault, but worth knowing. `is_whole` says that the run got to its end.
+    pub fn mention(&self, executor: &Executor, is_whole: bool, report: &mut Report) {
+        let fatal = executor.faults.unknown().into_iter().find(|it| it.kind.is_fatal());
+        report.details.ended_at = fatal.map(|it| note(executor, &it.kind, &it.witness));
+        let fixed = self.known.iter().filter(|it| is_whole && !it.is_present(executor));
+        report.details.fixed = fixed.map(|it| it.note.clone()).collect();
+        if let Some((word, panic)) = &executor.statistics.swallowed {
+            let (message, place) = (panic.said(), &panic.place);
+            report.warn(Warning::CaughtPanic, &format!(
+                "the system panicked and caught it, as an executor does for a task, in {}: {message} at {place}",
+                text::sequence(word)
+            ));
+        }
+        for panic in &self.unexplained {
+            report.warn(Warning::ThreadPanic, &format!(
+                "a thread that the system started panicked at {}, but no one sequence makes it: {}",
+                panic.place, panic.said()
+            ));
+        }
+        for Found { kind, witness, .. } in executor.faults.excused() {
+            let Some(panic) = kind.panic() else { continue };
+            let (sequence, place) = (text::sequence(witness), panic.place_in_crate());
+            report.note(format!(
+                "{sequence} panics at {place}, which the driver allows: {}",
+                panic.said()
+            ));
+        }
+        if let Some(names) = &executor.statistics.overflowed {
+            report.note(format!(
+                "a \"capacity overflow\" after an argument of a billion or more was taken for a refusal, as at {}; with a `range`, it is a fault",
+                text::list(names.last().map(String::as_str).as_slice(), 1)
+            ));
+        }
+    }
+}
+
+/// Each fault comes with the advice for it.
+fn distinct(faults: impl Iterator<Item = (FaultNote, &'static str)>) -> Finding {
+    let mut all = Vec::<(FaultNote, &str)>::new();
+    for (note, advice) in faults {
+        let is_same = |other: &FaultNote| {
+            let is_same_panic = note.location.is_some()
+                && (&note.location, &note.witness) == (&other.location, &other.witness);
+            note.known == other.known && (note.is_fatal_like(other) || is_same_panic)
+        };
+        if !all.iter().any(|(other, _)| is_same(other)) {
+            all.push((note, advice));
+        }
+    }
+    all.sort_by_key(|(note, _)| (note.known, note.witness.len()));
+    let next_step = all.first().map_or("", |it| it.1).to_owned();
+    Finding::Faults { faults: all.into_iter().map(|it| it.0).collect(), next_step }
+}
+
+impl Known {
+    fn is_present(&self, executor: &Executor) -> bool {
+        match &self.status {
+            Status::Awaited(cause) => executor.faults.get(cause).is_some(),
+            status => matches!(status, Status::Present),
+        }
+    }
+}
+
+/// Runs a known fault's witness. What goes wrong at its last step in the same words is that fault,
+/// wherever its line has moved to.
+fn recognise(executor: &mut Executor, known: &FaultNote, word: Word) -> Result<Known, Error> {
+    let as_stored = |status| Ok(Known { note: known.clone(), status });
+    if known.kind.is_fatal() {
+        return as_stored(Status::Present);
+    }
+    let words = [word];
+    for _ in 0..REPLAYS {
+        let executed = executor.probe(&words, Wants::VIEWS, executor.options.timeout, None)?;
+        for fault in executed.into_iter().flat_map(|it| it.faults).filter(|it| it.word == words[0])
+        {
+            let today = note(executor, &fault.kind, &known.witness);
+            let is_alike = today.kind == FaultSort::Difference
+                || wording(&today.message) == wording(&known.message);
+            if today.kind == known.kind && is_alike {
+                executor.faults.accept(&fault.kind, &known.witness);
+                return Ok(Known {
+                    note: FaultNote { known: true, message: known.message.clone(), ..today },
+                    status: Status::Present,
+                });
+            }
+            // It is another fault, which the search may never come by.
+            executor.note_fault(&fault, false);
+        }
+    }
+    match known.location.clone().filter(|_| known.witness.is_empty()) {
+        Some(place) => {
+            let panic = Panic { message: known.message.clone(), place, origin: Origin::Thread };
+            as_stored(Status::Awaited(executor.faults.accept(&FaultKind::Panic(panic), &[])))
+        }
+        None => as_stored(Status::Absent),
+    }
+}
 
 impl Plan {
-    /// Shrinking can take minutes, and be interrupted, so the fault is told and saved before it.
-    pub(super) fn pursue(
-        &self,
-        executor: &mut Executor,
-        pipeline: &Pipeline,
-        fault: Fault,
-    ) -> Report {
-        let first = executor.vocabulary.names(&fault.word);
-        // A failure to save is reported for the shrunk sequence.
-        let saved = (self.saved_faults.as_ref())
-            .filter(|path| store::FAULTS.remember(path, &first).unwrap_or(false));
-        executor.tell_fault(&judge(executor, &fault).reason, saved.is_some());
-
-        let kind = fault.kind.clone();
-        let fault = shrink(executor, fault, &|executor, word| match &kind {
-            FaultKind::Panic(panic) => pipeline.chase(executor, word, &panic.place),
-            FaultKind::Broken(_) => {
-                let machine = pipeline.sketch(executor, vec![word.clone()])?.machine;
-                executor.ways_to_break(&machine).pop().map(|(_, way)| way)
-            }
-            _ => None,
-        });
-        let shrunk = executor.vocabulary.names(&fault.word);
-        if let Some(path) = saved {
-            let _ = store::FAULTS.replace(path, &first, &shrunk);
-        }
-        let mut report = Report::new(&self.name, executor.options, judge(executor, &fault));
-        report.claim = Some(executor.options.claim).filter(|&claim| claim == Claim::Faults);
-        report.witness = Some(shrunk);
-        if let FaultKind::Broken(nth) = fault.kind {
-            let note =
-                rules::note(&executor.monitor.rules[nth], RuleStatus::Broken, "is broken".into());
-            report.details.rules.push(note);
-        }
+    /// The report of a test that can't be run any further.
+    pub fn report_earlier_faults(&self) -> Report {
+        let mut report = Report::new(
+            &self.name,
+            &self.options,
+            Judgement::new(Verdict::Inconclusive, "it was not run", ""),
+        );
+        weigh(
+            &mut report,
+            distinct(self.earlier_faults.iter().map(|it| (it.clone(), fatal_advice(it.kind)))),
+        );
+        self.save_faults(&mut report);
         report
     }
-}
 
-/// Those that ended no execution.
-pub(super) fn mention_panics(executor: &Executor, report: &mut Report) {
-    if let Some((word, panic)) = &executor.statistics.swallowed {
-        let (message, place) = (panic.said(), &panic.place);
-        report.warn(Warning::CaughtPanic, &format!(
-            "the system panicked and caught it, as an executor does for a task, in {}: {message} at {place}",
-            text::sequence(word)
-        ));
-    }
-    for ((_, place), (names, message)) in
-        executor.statistics.allowed.iter().filter(|_| report.passed()).collect::<Vec<_>>()
-    {
-        report.note(format!(
-            "{} panics at {}, which the driver allows: {message}",
-            text::sequence(names),
-            in_crate(place)
-        ));
-    }
-    if let Some(names) = &executor.statistics.overflowed {
-        report.note(format!(
-            "a \"capacity overflow\" after an argument of a billion or more was taken for a refusal, as at {}; with a `range`, it is a fault",
-            text::list(names.last().map(String::as_str).as_slice(), 1)
-        ));
-    }
-    let early = executor.statistics.stray.as_ref();
-    let early = early
-        .map(|(word, panic)| (format!(", by the end of {}", text::sequence(word)), panic.clone()));
-    let late =
-        take_stray_panic().filter(|panic| !panic.is_among(&executor.options.expected_panics));
-    if let Some((when, panic)) = early.or(late.map(|panic| (String::new(), panic))) {
-        report.warn(
-            Warning::ThreadPanic,
-            &format!("a thread of the system panicked{when}: {} at {}", panic.said(), panic.place),
-        );
-    }
-}
-
-pub(super) fn judge(executor: &Executor, fault: &Fault) -> Judgement {
-    let names = executor.vocabulary.names(&fault.word);
-    let sequence = text::sequence(&names);
-    let (reason, next_step) = match &fault.kind {
-        FaultKind::Panic(panic) => {
-            let place =
-                if panic.place.is_empty() { String::new() } else { format!(" at {}", panic.place) };
-            (
-                format!("{sequence} panics{place}: {}", panic.said()),
-                if panic.message.contains("no reactor running") {
-                    "give the driver a tokio runtime, with `runtime = ..`"
-                } else if executor.has_argument(&fault.word, Shape::has_extreme) {
-                    "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or declare the panic with `expect_panic`"
-                } else {
-                    "fix it; or, if the panic is meant, declare it with `expect_panic = \"part of its message\"`, or put that one `reply!(..)` in `may_panic(|| ..)`"
-                },
-            )
+    /// Writes the report's faults to the test's file: as sequences to replay, or as known if the
+    /// user has asked for that.
+    pub(super) fn save_faults(&self, report: &mut Report) {
+        let Some(stored) = &self.saved_faults else { return };
+        let unknown = Vec::from_iter(report.details.faults.iter().filter(|it| !it.known));
+        let saved = FaultFile::edit(&stored.path, |file| {
+            file.remove_unshrunk();
+            if !stored.accept {
+                return unknown
+                    .iter()
+                    .filter(|it| it.kind != FaultSort::Rule || it.replays)
+                    .for_each(|it| file.add(&it.witness));
+            }
+            report.details.fixed.iter().for_each(|fixed| file.retire(fixed));
+            // The report names only one of the witnesses that it took to avoid a fatal fault.
+            let fatal = self.earlier_faults.iter().chain(&report.details.ended_at);
+            let others = unknown.iter().copied().filter(|it| !it.kind.is_fatal());
+            fatal.chain(others).for_each(|fault| file.accept(fault));
+        });
+        match saved {
+            _ if unknown.is_empty() => {}
+            Ok(()) => report.details.saved = stored.path.exists().then(|| stored.shown.clone()),
+            Err(error) => report
+                .warn(Warning::UnsavedFault, &format!("the sequence could not be saved: {error}")),
         }
-        FaultKind::Differs { ours, theirs } => (
-            format!("{sequence} gives {ours}, but the reference gives {theirs}"),
-            "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree",
-        ),
-        &FaultKind::Broken(nth) => (
-            format!("{sequence} breaks `{}`", executor.monitor.rules[nth].rule),
-            "fix it; or, if that sequence is meant to succeed, change the rule",
-        ),
-        FaultKind::Breach(breach) => (breach.describe(&names), breach.next_step()),
-        &FaultKind::Hang { in_reset } => {
-            let step = match names.last() {
-                _ if in_reset => " at the reset that follows it".to_owned(),
-                Some(action) if executor.form().answers_prefixes() => {
-                    format!(" at step {}, `{action}`", names.len())
-                }
-                _ => String::new(),
-            };
-            let (timeout, retry) = (executor.options.timeout, executor.options.retry_timeout());
-            (
-                format!(
-                    "{sequence} hangs{step}: no answer in {timeout:?}, nor in {retry:?} on a retry"
-                ),
-                match executor.has_argument(&fault.word, Shape::has_extreme) {
-                    true => {
-                        "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"
-                    }
-                    false => {
-                        "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
-                    }
-                },
-            )
-        }
-        &FaultKind::TwoAnswers { first, second } => (
-            format!(
-                "the system is not deterministic: {}",
-                difference(&executor.vocabulary, &fault.word, first, second)
-                    .describe(Verdict::Fault)
-            ),
-            "look for a clock, randomness, state shared between executions (a static, a file), or an id or address in an observed output",
-        ),
-    };
-    Judgement::new(Verdict::Fault, reason, next_step)
+    }
 }
 
-/// A place from its crate's folder on. What lies before that differs from machine to machine.
-fn in_crate(place: &str) -> &str {
-    let separators = ['/', '\\'];
-    let source = place.rfind("/src/").or(place.rfind("\\src\\")).unwrap_or(0);
-    &place[place[..source].rfind(separators).map_or(0, |at| at + 1)..]
+const STUCK_ADVICE: &str = "give the system a way back; or show the one that it has, in `scenarios`; or, if it is meant to end there, drop the rule";
+
+fn fatal_advice(sort: FaultSort) -> &'static str {
+    match sort {
+        FaultSort::Hang => {
+            "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
+        }
+        FaultSort::Nondeterminism => {
+            "look for a clock, randomness, state shared between executions (a static, a file), or an id or address in an observed output"
+        }
+        _ => {
+            "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`"
+        }
+    }
+}
+
+fn advice(executor: &Executor, found: &Found) -> &'static str {
+    let has_extreme = executor.drawn.as_ref().is_some_and(|drawn| {
+        let mut actions = found.witness.iter().filter_map(|name| drawn.shape.parse(name));
+        actions.any(|action| Shape::has_extreme(&drawn.shape, &action))
+    });
+    match &found.kind {
+        FaultKind::Panic(panic) if panic.message.contains("no reactor running") => {
+            "give the driver a tokio runtime, with `runtime = ..`"
+        }
+        FaultKind::Panic(Panic { origin: Origin::Allowed { .. }, .. }) => {
+            "fix it: `may_panic` already excuses another panic of this action. If both are documented, write `may_panic_up_to(2, || ..)`"
+        }
+        FaultKind::Panic(_) if has_extreme => {
+            "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
+        }
+        FaultKind::Panic(_) => {
+            "fix it; or, if the panic is meant, put that one `reply!(..)` in `may_panic(|| ..)`, or declare it with `expect_panic`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
+        }
+        FaultKind::Differs { .. } | FaultKind::Changed { .. } => {
+            "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree"
+        }
+        FaultKind::Broken(..) => {
+            "fix it; or, if that sequence is meant to succeed, change the rule"
+        }
+        FaultKind::Breach(breach) => breach.next_step(),
+        FaultKind::Hang { .. } if has_extreme => {
+            "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"
+        }
+        FaultKind::Hang { .. } => fatal_advice(FaultSort::Hang),
+        FaultKind::TwoAnswers { .. } => fatal_advice(FaultSort::Nondeterminism),
+    }
 }

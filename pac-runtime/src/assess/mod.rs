@@ -11,6 +11,8 @@ mod sample_runs;
 mod snapshots;
 mod suites;
 mod summary;
+mod time_limit;
+mod trial;
 mod trials;
 
 pub use against::Revision;
@@ -18,20 +20,18 @@ pub use pipeline::{Measured, Pipeline};
 pub use replay::Replay;
 
 use crate::cache::Cache;
-use crate::exec::{Executor, FaultKind, Instruments, Reference, Stop};
-use crate::explore::{Effort, Findings};
-use crate::model::Model;
+use crate::exec::{Executor, Instruments, Reference};
 use crate::options::Options;
 use crate::remote::{RemoteCommand, RemoteDriver};
-use crate::report::{ReferenceNote, Warning};
-use crate::store::Stored;
+use crate::report::{FaultNote, Warning};
+use crate::store::{FaultFile, Stored};
 use crate::suite::Suite;
 use crate::system::{Local, Source};
 use crate::verdict::Demand;
-use crate::{Claim, Error, Report, store, text};
-use snapshots::SnapshotFile;
-use std::path::PathBuf;
+use crate::{Claim, Error, Report, text};
 use std::sync::Arc;
+use time_limit::TimeLimit;
+use trial::Trial;
 
 /// Everything that an assessment is made from.
 #[derive(Clone)]
@@ -40,8 +40,10 @@ pub struct Plan {
     pub source: Arc<dyn Source>,
     pub options: Options,
     pub instruments: Instruments,
-    /// A file of sequences to run before any others, to which a fault is added.
-    pub saved_faults: Option<PathBuf>,
+    /// The file of sequences to run before any others, and of known faults. New faults are added to it.
+    pub saved_faults: Option<Stored>,
+    /// The fatal faults at which earlier runs of this test ended. This run avoids them, and reports them.
+    pub earlier_faults: Vec<FaultNote>,
     pub suite: Suite,
     /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
     pub recorded: Option<&'static str>,
@@ -72,6 +74,7 @@ impl Plan {
             options: Options::default(),
             instruments: Instruments::default(),
             saved_faults: None,
+            earlier_faults: Vec::new(),
             suite: Suite::default(),
             recorded: None,
             suggests: false,
@@ -95,9 +98,15 @@ impl Plan {
                 "`claim = faults` learns no model, which {demand} needs"
             )));
         }
+        if self.earlier_faults.len() >= self.options.max_faults {
+            return Ok(self.report_earlier_faults());
+        }
+        let mut options = Options { avoided: self.avoided()?, ..self.options.clone() };
+        let limit = TimeLimit::fit(self, &mut options)?;
         let run = |demands: &[Demand]| {
-            let trial = |seed| self.trial(&Options { seed, ..self.options.clone() }, demands);
-            trials::repeat(&self.options, trial)
+            trials::repeat(&options, |seed| {
+                Trial::run(self, &Options { seed, ..options.clone() }, demands, limit.as_ref())
+            })
         };
         // Recorded calls are best scored on a closed model, but can do without one.
         let demands = self.demands();
@@ -110,6 +119,7 @@ impl Plan {
         {
             report = run(&demands)?;
         }
+        self.save_faults(&mut report);
         if self.source.forgoes_drawing() {
             report.note("no arguments were drawn: the actions are a list other than `all()`, so only the values in that list were tried".to_owned());
         }
@@ -121,6 +131,13 @@ impl Plan {
             report.warn(Warning::FailedExit, &exit.describe());
         }
         Ok(report)
+    }
+
+    /// The witnesses of the fatal faults that are known, or that earlier runs found.
+    fn avoided(&self) -> Result<Vec<Vec<String>>, Error> {
+        let file = self.saved_faults.as_ref().map(|it| FaultFile::read(&it.path)).transpose()?;
+        let all = file.iter().flat_map(FaultFile::known).chain(&self.earlier_faults);
+        Ok(all.filter_map(FaultNote::avoided).collect())
     }
 
     /// Each thing that rules out the approximate claim.
@@ -157,117 +174,5 @@ impl Plan {
             }
         };
         Err(Error::Options(format!("the reference {problem}")))
-    }
-
-    fn trial(&self, options: &Options, demands: &[Demand]) -> Result<Report, Error> {
-        let mut executor = self.executor(options)?;
-        let effort = Effort::of(options);
-        let mut pipeline = Pipeline::new(
-            &executor,
-            if self.snapshot.is_some() { effort.for_snapshot() } else { effort },
-        );
-        let (mut may_rerun, mut is_rule_broken) = (true, false);
-        let mut report = match self.examine(&mut executor, &mut pipeline, demands) {
-            Ok(report) => report,
-            Err(Stop::Fault(fault)) => {
-                may_rerun = !matches!(fault.kind, FaultKind::Hang { .. } | FaultKind::Breach(_));
-                is_rule_broken = matches!(fault.kind, FaultKind::Broken(_));
-                self.pursue(&mut executor, &pipeline, fault)
-            }
-            Err(other) => return Err(other.into_error()),
-        };
-        faults::mention_panics(&executor, &mut report);
-        mention_reference(&executor, &mut report);
-        let compares =
-            self.snapshot.is_some() || self.reference.is_some() || self.against.is_some();
-        for name in executor.statistics.valueless.iter().filter(|_| compares && options.has_values)
-        {
-            report.note(format!(
-                "a `{name}` was returned and gave no value to compare; that takes `Debug`, and outside the attribute's function `reply!(..)` too"
-            ));
-        }
-        (report.executions, report.details.steps) =
-            (executor.statistics.executions, executor.statistics.steps);
-        if self.explains {
-            if is_rule_broken {
-                let machine =
-                    pipeline.sketch(&mut executor, Vec::new()).filter(|it| it.stage.is_closed());
-                let model = machine.map(|it| Model::new(&it.machine, &executor.vocabulary));
-                report.details.sample_runs.get_or_insert_default().sketch = model;
-            }
-            self.add_sample_runs(&mut executor, &mut report, may_rerun);
-        }
-        Ok(report)
-    }
-
-    fn replay_saved_faults(&self, executor: &mut Executor) -> Result<(), Stop> {
-        // More than once, in case the fault was that the answer varies.
-        const TIMES: usize = 4;
-        let Some(path) = &self.saved_faults else { return Ok(()) };
-        let words = store::FAULTS
-            .words(path, |names| executor.word(names), "Edit this line, or delete it")
-            .map_err(Stop::Error)?;
-        match (0..TIMES).try_for_each(|_| executor.observe(&words).map(drop)) {
-            Err(Stop::Budget) => Ok(()),
-            other => other,
-        }
-    }
-
-    fn examine(
-        &self,
-        executor: &mut Executor,
-        pipeline: &mut Pipeline,
-        demands: &[Demand],
-    ) -> Result<Report, Stop> {
-        // Read first, so that a bad file costs no executions.
-        let snapshot = self.snapshot.as_ref().map(|stored| SnapshotFile { stored });
-        let stored = snapshot.as_ref().map_or(Ok(None), SnapshotFile::read).map_err(Stop::Error)?;
-        executor.initialise_statics()?;
-        self.replay_saved_faults(executor)?;
-        let claim = if demands.is_empty() { executor.options.claim } else { Claim::Closed };
-        let measured = pipeline.measure(executor, claim)?;
-        let mut report = summary::report(&self.name, executor, &measured, demands.to_vec());
-        if let (true, Findings::Survey(survey)) = (self.explains, &measured.findings) {
-            let control_model = survey
-                .control_model
-                .as_ref()
-                .map(|it| Model::new(&it.without_outputs(), &executor.vocabulary));
-            report.details.sample_runs.get_or_insert_default().control_model = control_model;
-        }
-        rules::settle(executor, &measured, &mut report)?;
-        if report.verdict == crate::Verdict::Fault {
-            return Ok(report);
-        }
-        // Before any file is written, so that none is made from stale answers.
-        self.cache.iter().try_for_each(|cache| {
-            resume::confirm(executor, cache, &measured, snapshot.is_some())
-        })?;
-        let mut settled = self.score_suite(executor, &measured, &mut report);
-        // No snapshot is written of code that has changed. Where there is one, the revision's
-        // witness is the better, and so comes last.
-        let (before, after) =
-            if stored.is_none() { (&self.against, &None) } else { (&None, &self.against) };
-        if let (Ok(()), Some(revision)) = (&settled, before) {
-            settled = revision.compare(executor, &mut report);
-        }
-        if let (Ok(()), Some(file)) = (&settled, snapshot) {
-            settled = file.settle(stored.as_ref(), executor, pipeline, &measured, &mut report);
-        }
-        if let (Ok(()), Some(revision)) = (&settled, after) {
-            settled = revision.compare(executor, &mut report);
-        }
-        if let Err(Stop::Error(Error::File { cause, .. })) = &mut settled {
-            let Report { verdict, reason, .. } = &report;
-            cause.push_str(&format!(". Apart from this file, the verdict is {verdict}: {reason}"));
-        }
-        settled.map(|()| report)
-    }
-}
-
-fn mention_reference(executor: &Executor, report: &mut Report) {
-    let Some(reference) = &executor.reference else { return };
-    reference.notes().into_iter().for_each(|note| report.note(note));
-    if report.verdict != crate::Verdict::Fault {
-        report.details.reference = Some(ReferenceNote { sequences: reference.sequences });
     }
 }

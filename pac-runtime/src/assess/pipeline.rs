@@ -1,15 +1,15 @@
 //! The one place that chooses explorers and runs them.
 
-use crate::exec::{Executor, Stop};
+use crate::exec::{Executor, Fault, FaultKind, Stop};
 use crate::explore::{
     ArgumentSearch, Blind, Closure, Effort, Explorer, Findings, MealyLearner, NoveltySearch,
-    Proposal, RandomSearch, Stage, follow_view,
+    Proposal, RandomSearch, Stage, follow_view, search_past_faults,
 };
 use crate::holdout::{self, HoldOutResult};
 use crate::model::{Label, Machine, Paths, StateId, Word};
 use crate::random::Random;
-use crate::rules::Focus;
 use crate::{Claim, Error, Sampler};
+use std::time::Instant;
 
 /// An explorer that learns something from its hold-out gets another, this many times at most.
 const MOST_LOOKS: u32 = 6;
@@ -56,7 +56,10 @@ impl Measured {
     }
 }
 
+/// Runs the explorers that a claim needs, in their order, and draws a hold-out for each model.
 pub struct Pipeline {
+    /// Under `--time`, explorers stop here, and leave the rest of the time to the hold-out.
+    pub search_deadline: Option<Instant>,
     effort: Effort,
     random: Random,
     looks: u32,
@@ -66,11 +69,27 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(executor: &Executor, effort: Effort) -> Self {
-        Self { effort, random: Random::new(executor.options.seed), looks: 0, mealy: None }
+        Self {
+            search_deadline: None,
+            effort,
+            random: Random::new(executor.options.seed),
+            looks: 0,
+            mealy: None,
+        }
     }
 
     /// `claim` is the weakest that will do.
     pub fn measure(&mut self, executor: &mut Executor, claim: Claim) -> Result<Measured, Stop> {
+        let measured = self.search_and_learn(executor, claim)?;
+        search_past_faults(executor, self.effort)?;
+        Ok(measured)
+    }
+
+    fn search_and_learn(
+        &mut self,
+        executor: &mut Executor,
+        claim: Claim,
+    ) -> Result<Measured, Stop> {
         let has_model = claim != Claim::Faults && executor.options.sampler == Sampler::Steered;
         let Some(mut argument_search) =
             ArgumentSearch::new(executor, self.effort, has_model, &mut self.random)
@@ -87,7 +106,11 @@ impl Pipeline {
             }
             executor.set_sample_values(argument_search.sample_values()).map_err(Stop::Error)?;
             let measured = self.learn(executor, claim)?;
-            if !argument_search.follow_up(executor, measured.closed())? {
+            let has_new_samples = match argument_search.follow_up(executor, measured.closed()) {
+                Err(Stop::Budget) => false,
+                other => other?,
+            };
+            if !has_new_samples {
                 return Ok(Measured { drawn_walks: argument_search.walks(), ..measured });
             }
         }
@@ -165,8 +188,10 @@ impl Pipeline {
         let last = self.looks + MOST_LOOKS;
         loop {
             let delta = share(executor.options.delta, self.looks + 1);
-            let Proposal { findings, hold_out_plan } =
-                executor.recalling(|executor| explorer.explore(executor, delta))?;
+            let deadline = std::mem::replace(&mut executor.budget.deadline, self.search_deadline);
+            let proposal = executor.recalling(|executor| explorer.explore(executor, delta));
+            executor.budget.deadline = deadline;
+            let Proposal { findings, hold_out_plan } = proposal?;
             let look = match hold_out_plan.map(|hold_out_plan| {
                 HoldOutResult::take(hold_out_plan, executor, delta, &mut self.random)
             }) {
@@ -194,24 +219,23 @@ impl Pipeline {
         Ok(closure.stage.is_closed().then_some(closure.machine))
     }
 
-    /// Learns on, with the panic at `place` as one more reply, and reads the shortest way to it off
-    /// the model. `witness` is a longer way.
-    pub fn chase(&self, executor: &mut Executor, witness: &Word, place: &str) -> Option<Word> {
-        let reply = executor.form().dead_end().with_output("panic");
-        let label = executor.vocabulary.label(&reply);
-        executor.tolerated = Some((place.to_owned(), label));
+    /// Ways to a fault that a model shows, shortest first. They may be shorter than its witness.
+    pub fn shortcuts(&self, executor: &mut Executor, fault: &Fault) -> Vec<Word> {
+        let scenarios = vec![fault.word.clone()];
+        if let FaultKind::Broken(nth, _) = fault.kind {
+            let ways =
+                self.sketch(executor, scenarios).map(|it| executor.ways_to_break(&it.machine));
+            return ways.into_iter().flatten().filter(|it| it.0 == nth).map(|it| it.1).collect();
+        }
         let executions = (4 * executor.statistics.executions).clamp(CHASING.0, CHASING.1);
-        let closure = self.learn_on(executor, vec![witness.clone()], executions);
-        executor.tolerated = None;
-        shortest_to(&closure?.machine, label)
+        let panicked = executor.vocabulary.label(&executor.form().panicked());
+        self.learn_on(executor, scenarios, executions)
+            .map_or(Vec::new(), |it| ways_to(&it.machine, panicked))
     }
 
-    /// Learns on, with no rule enforced.
+    /// A quick model, without the checks that go beyond closing.
     pub fn sketch(&self, executor: &mut Executor, scenarios: Vec<Word>) -> Option<Closure> {
-        let focus = std::mem::replace(&mut executor.monitor.focus, Focus::Nothing);
-        let closure = self.learn_on(executor, scenarios, SKETCHING);
-        executor.monitor.focus = focus;
-        closure
+        self.learn_on(executor, scenarios, SKETCHING)
     }
 
     fn learn_on(
@@ -230,13 +254,13 @@ impl Pipeline {
     }
 }
 
-fn shortest_to(machine: &Machine, label: Label) -> Option<Word> {
+/// The shortest way to each transition that has `label`, nearest first.
+fn ways_to(machine: &Machine, label: Label) -> Vec<Word> {
     let paths = Paths::new(machine, StateId::START);
-    paths.order().iter().find_map(|&state| {
-        let symbol =
-            machine.symbols().find(|&symbol| machine.step(state, symbol).label == label)?;
-        Some([paths.to(state)?, vec![symbol]].concat())
-    })
+    let steps =
+        paths.order().iter().flat_map(|&state| machine.symbols().map(move |it| (state, it)));
+    let steps = steps.filter(|&(state, symbol)| machine.step(state, symbol).label == label);
+    steps.filter_map(|(state, symbol)| Some([paths.to(state)?, vec![symbol]].concat())).collect()
 }
 
 fn scenarios(

@@ -1,12 +1,13 @@
 //! Runs one given sequence, and nothing else.
 
-use super::{Plan, faults};
+use super::Plan;
 use crate::Error;
-use crate::exec::Stop;
 use crate::model::{Form, Reply, Word};
+use crate::report::{FaultNote, FaultSort};
 use crate::system::Wants;
 use serde::{Deserialize, Serialize};
 
+/// What came of one sequence.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Replay {
     pub form: Form,
@@ -27,23 +28,38 @@ impl Plan {
             if !form.answers_prefixes() && each_prefix { word.len().min(1) } else { word.len() };
         let mut replay = Replay { form, replies: Vec::new(), fault: None };
         for prefix in (first..=word.len()).map(|steps| Word::from(&word[..steps])) {
-            let words = [prefix];
             // With its view too, in case it is the view that panics.
-            let stop = executor
-                .unmetered(|executor| {
-                    executor.perform(&words, Wants { views: true, values: each_prefix })
-                })
-                .err();
-            replay.replies.extend(executor.replies(&executor.latest));
-            match stop {
-                None => continue,
-                Some(Stop::Fault(fault)) => {
-                    replay.fault = Some(faults::judge(&executor, &fault).reason)
-                }
-                Some(other) => return Err(other.into_error()),
+            let wants = Wants { views: true, values: each_prefix };
+            for executed in executor.probe(&[prefix], wants, self.options.retry_timeout(), None)? {
+                executed.faults.iter().for_each(|fault| executor.note_fault(fault, true));
+                replay.replies.extend(executor.replies(&executed.case));
             }
-            break;
+            if let Some(found) = executor.faults.unknown().first() {
+                replay.replies.pop_if(|last| *last == form.panicked());
+                replay.fault =
+                    Some(FaultNote::of(&found.kind, &found.witness, &self.options, form).reason);
+                break;
+            }
         }
         Ok(replay)
+    }
+
+    /// Whether the witness of a fatal fault runs without one now. If it still crashes, so does this.
+    pub fn is_fixed(&self, fault: &FaultNote) -> Result<bool, Error> {
+        /// An answer that varies may stay the same for many runs.
+        const RUNS: usize = 256;
+        let mut executor = self.executor(&self.options)?;
+        let words = vec![executor.word(&fault.witness).map_err(Error::Options)?; RUNS];
+        let runs = if fault.kind == FaultSort::Nondeterminism { RUNS } else { 1 };
+        let mut done = 0;
+        while done < runs {
+            let all =
+                executor.probe(&words[done..runs], Wants::VIEWS, self.options.timeout, None)?;
+            done += all.len();
+            if all.iter().flat_map(|it| &it.faults).any(|it| it.kind.is_fatal()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }

@@ -92,9 +92,9 @@ fn execute_again(
     cache: &Cache,
     words: &[Word],
 ) -> Result<Vec<Vec<Label>>, Stop> {
-    executor.unmetered(|executor| executor.execute(words)).map_err(|stop| match stop {
+    executor.beside_budget(|executor| executor.execute(words)).map_err(|stop| match stop {
         // A fault may be a change too. If it is not, the run that starts over meets it again.
-        Stop::Fault(_) => {
+        Stop::Faults => {
             cache.distrust();
             Stop::Error(Error::Driver("the system has changed since the cache was written".into()))
         }

@@ -1,27 +1,29 @@
 //! Says what became of each rule, once exploration is over, and decides the `possible` ones.
 
 use super::Measured;
+use crate::Report;
 use crate::exec::{Executor, Stop};
 use crate::explore::ReachabilitySearch;
 use crate::model::{Machine, Paths, StateId, Symbol};
-use crate::report::{RuleNote, RuleStatus, Warning};
+use crate::report::{FaultNote, FaultSort, RuleNote, RuleStatus, Warning};
 use crate::rules::{Sort, Watched, stuck_states};
 use crate::text::{counted, grouped, sequence};
-use crate::verdict::Judgement;
-use crate::{Report, Verdict};
 
-type Finding = (RuleStatus, String);
+/// A rule's status, and the words that follow the rule in the report.
+type Outcome = (RuleStatus, String);
 
 /// A closed model, with the real action for each of its own.
 type Closed<'m> = Option<(&'m Machine, &'m [Symbol])>;
 
-pub(super) fn settle(
+/// Gives the `possible` rules that are broken. The executor has the faults of the other rules.
+pub(super) fn check(
     executor: &mut Executor,
     measured: &Measured,
     report: &mut Report,
-) -> Result<(), Stop> {
+) -> Result<Vec<FaultNote>, Stop> {
+    let mut faults = Vec::new();
     if executor.monitor.rules.is_empty() {
-        return Ok(());
+        return Ok(faults);
     }
     executor.beside_budget(|executor| {
         let model = measured.machine().map(|machine| executor.with_drawn_roles(machine));
@@ -40,6 +42,7 @@ pub(super) fn settle(
                 idleness(executor, &executor.monitor.rules[nth]),
                 &executor.monitor.rules[nth],
             ) {
+                (_, Watched { is_broken: true, .. }) => continue,
                 (Some(why), Watched { rule, .. }) => {
                     report.warn(
                         Warning::UntriggeredRule,
@@ -48,17 +51,27 @@ pub(super) fn settle(
                     (RuleStatus::Untriggered, "was never triggered".to_owned())
                 }
                 (None, watched) if watched.rule.sort == Sort::Possible => {
-                    possible(executor, nth, closed, report)?
+                    possible(executor, nth, closed, report, &mut faults)?
                 }
                 (None, watched) => kept(executor, watched, closed),
             };
             report.details.rules.push(note(&executor.monitor.rules[nth], status, finding));
         }
         executor.monitor.check_patterns().map_err(Stop::Error)
-    })
+    })?;
+    Ok(faults)
 }
 
-pub(super) fn note(watched: &Watched, status: RuleStatus, finding: String) -> RuleNote {
+/// Notes each rule that an execution broke, whether or not that fault is known.
+pub(super) fn mention_broken(executor: &Executor, report: &mut Report) {
+    let broken = executor.monitor.rules.iter().filter(|it| it.is_broken);
+    report
+        .details
+        .rules
+        .extend(broken.map(|it| note(it, RuleStatus::Broken, "is broken".to_owned())));
+}
+
+fn note(watched: &Watched, status: RuleStatus, finding: String) -> RuleNote {
     RuleNote { rule: watched.rule.to_string(), status, walks: watched.triggered, finding }
 }
 
@@ -90,7 +103,7 @@ fn idleness(executor: &Executor, watched: &Watched) -> Option<String> {
 }
 
 /// Of a `never` or an `only` that no execution broke.
-fn kept(executor: &Executor, watched: &Watched, closed: Closed) -> Finding {
+fn kept(executor: &Executor, watched: &Watched, closed: Closed) -> Outcome {
     let walks = counted(watched.triggered, "walk");
     match closed {
         Some((machine, _)) => (
@@ -106,7 +119,8 @@ fn possible(
     nth: usize,
     closed: Closed,
     report: &mut Report,
-) -> Result<Finding, Stop> {
+    faults: &mut Vec<FaultNote>,
+) -> Result<Outcome, Stop> {
     let (mut reachability, rule) =
         (ReachabilitySearch::new(executor, nth), executor.monitor.rules[nth].rule.clone());
     let action = &rule.action.text;
@@ -134,14 +148,11 @@ fn possible(
             };
             if !reachability.recovers(executor, &way)? {
                 let witness = executor.vocabulary.names(&way);
-                if report.verdict != Verdict::Fault {
-                    report.overrule(Judgement::new(
-                        Verdict::Fault,
-                        format!("{} breaks `{rule}`: from there, neither the model nor any walk has a way to `{action}`", sequence(&witness)),
-                        "give the system a way back; or show the one that it has, in `scenarios`; or, if it is meant to end there, drop the rule",
-                    ));
-                    report.witness = Some(witness);
-                }
+                let reason = format!(
+                    "{} breaks `{rule}`: from there, neither the model nor any walk has a way to `{action}`",
+                    sequence(&witness)
+                );
+                faults.push(FaultNote::new(FaultSort::Rule, rule.to_string(), witness, reason));
                 let (stuck, all) =
                     (grouped(stuck.len()), counted(machine.reported_states(), "state"));
                 return Ok((RuleStatus::Stuck, format!("is broken in {stuck} of {all}")));

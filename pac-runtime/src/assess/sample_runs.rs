@@ -1,12 +1,12 @@
 //! Gathers what `cargo pac` makes an explanation of, after the verdict and apart from it.
 
-use super::Plan;
+use super::{Pipeline, Plan};
 use crate::exec::Executor;
 use crate::explore::{Effort, Walker, varied_walks};
-use crate::model::{Interner, Label, Paths, Reply, StateId, Word};
+use crate::model::{Interner, Label, Model, Paths, Reply, StateId, Word};
 use crate::random::Random;
-use crate::report::{SampleRun, WitnessStep};
-use crate::system::{Execution, Failure, Wants};
+use crate::report::{FaultSort, SampleRun, WitnessStep};
+use crate::system::{Execution, Origin, Wants};
 use crate::{Outcome, Report, Verdict};
 
 /// As many walks as this many rounds have, each from the start or from a state of the model.
@@ -14,13 +14,20 @@ const ROUNDS: usize = 3;
 const LONGEST_WALK: usize = 48;
 
 impl Plan {
-    /// `may_run` is false if the witness would hang, or end a program.
     pub(super) fn add_sample_runs(
         &self,
         executor: &mut Executor,
+        pipeline: &Pipeline,
         report: &mut Report,
-        may_run: bool,
     ) {
+        let first = report.details.faults.first().filter(|it| !it.known).map(|it| it.kind);
+        // The witness would hang, or end a program.
+        let may_run = !matches!(first, Some(FaultSort::Hang | FaultSort::Crash));
+        if first == Some(FaultSort::Rule) && report.details.model.is_none() {
+            let closure = pipeline.sketch(executor, Vec::new()).filter(|it| it.stage.is_closed());
+            report.details.sample_runs.get_or_insert_default().sketch =
+                closure.map(|it| Model::new(&it.machine, &executor.vocabulary));
+        }
         let words = walks(executor, report);
         let mut sample_runs = report.details.sample_runs.take().unwrap_or_default();
         sample_runs.action_type = executor.action_type().map(str::to_owned);
@@ -35,18 +42,21 @@ impl Plan {
         for (word, execution) in
             words.iter().zip(executor.inspect(&words, Wants { views: true, values: false }))
         {
-            let mut outcomes: Vec<Outcome> = execution.replies.iter().map(Reply::outcome).collect();
-            let is_mid_step =
-                matches!(execution.failure, Some(Failure::Panic { mid_step: true, .. }));
-            outcomes.extend(is_mid_step.then_some(Outcome::Refused));
+            let outcomes: Vec<Outcome> = execution.replies.iter().map(Reply::outcome).collect();
             let names = executor.vocabulary.names(&word[..outcomes.len().min(word.len())]);
             let labels: Vec<Label> =
                 execution.replies.iter().map(|it| executor.vocabulary.label(it)).collect();
             let broken =
                 executor.monitor.check(&executor.vocabulary, &word[..labels.len()], &labels, false);
-            if let Some((steps, _)) = broken.filter(|_| report.verdict != Verdict::Fault) {
+            let has_panicked = execution
+                .panics
+                .iter()
+                .any(|(_, it)| it.origin == Origin::Step && !it.is_capacity_overflow());
+            // The run has not looked for it in these walks, so it may be a fault that nobody knows of.
+            let is_news = report.details.faults.is_empty();
+            if let Some(&(steps, _)) = broken.iter().min().filter(|_| is_news) {
                 sample_runs.trouble = Some(names[..steps].to_vec());
-            } else if executor.fails(&execution) {
+            } else if execution.failure.is_some() || (has_panicked && is_news) {
                 sample_runs.trouble = Some(names);
                 continue;
             }
@@ -76,7 +86,11 @@ fn steps(executor: &mut Executor, word: Word) -> Vec<WitnessStep> {
     let first = executor.form().first_replied(word.len());
     let step = |(nth, action): (usize, String)| WitnessStep {
         action,
-        reply: nth.checked_sub(first).and_then(|it| execution.replies.get(it)).map(Reply::in_full),
+        reply: nth
+            .checked_sub(first)
+            .and_then(|it| execution.replies.get(it))
+            .filter(|&it| *it != executor.form().panicked())
+            .map(Reply::in_full),
         view: view(execution, nth + 1).map(str::to_owned),
     };
     executor.vocabulary.names(&word).into_iter().enumerate().map(step).collect()

@@ -10,10 +10,14 @@ use crate::report::{SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Automaton, Comparison, Doubt, Pins, Pool, Snapshot, Version};
 use crate::store::Stored;
 use crate::text::{self, counted};
-use crate::verdict::Judgement;
-use crate::{Error, Report, Verdict, store};
+use crate::verdict::Finding;
+use crate::{Error, Report, store};
 use pac_engine::secrets;
 
+/// A snapshot's status after a run, and what keeps the test from passing.
+type Checked = (SnapshotStatus, Option<Finding>);
+
+/// The place of a test's snapshot.
 pub(super) struct SnapshotFile<'a> {
     pub stored: &'a Stored,
 }
@@ -31,23 +35,31 @@ impl SnapshotFile<'_> {
         })
     }
 
-    pub(super) fn settle(
+    /// Compares the system with the `old` snapshot, or writes a new one.
+    pub(super) fn check(
         &self,
         old: Option<&Snapshot>,
         executor: &mut Executor,
         pipeline: &mut Pipeline,
         measured: &Measured,
         report: &mut Report,
-    ) -> Result<(), Stop> {
+    ) -> Result<Option<Finding>, Stop> {
         let comparable = old.filter(|old| old.form == executor.form());
         // Also before it is replaced, so that the new one keeps the states that it knew.
         let comparison =
             comparable.map(|old| compare_automaton(old, executor, measured)).transpose()?;
         let wants_writing = self.stored.accept || (old.is_none() && self.stored.may_create);
         // Only a test that passes knows the behaviour well enough to pin it.
-        let status = match comparable.zip(comparison) {
+        let (status, finding) = match comparable.zip(comparison) {
             _ if wants_writing && report.passed() => {
-                self.write(comparable, executor, pipeline, measured, report)?
+                match self.write(comparable, executor, pipeline, measured, report) {
+                    // Nothing was promised of a snapshot that did not exist, and that nobody asked for.
+                    Err(Stop::Budget) if !self.stored.accept => {
+                        report.note("there was no time to write the snapshot; run the test once without `--time`".to_owned());
+                        (SnapshotStatus::Missing, None)
+                    }
+                    other => other?,
+                }
             }
             Some((old, comparison)) => self.compare(old, comparison, executor, report)?,
             None => {
@@ -56,19 +68,19 @@ impl SnapshotFile<'_> {
                 } else {
                     "is missing, and CI writes none"
                 };
-                self.ask_to_accept(format!("the snapshot {} {problem}", self.stored.shown), report);
-                SnapshotStatus::Missing
+                let reason = format!("the snapshot {} {problem}", self.stored.shown);
+                (SnapshotStatus::Missing, Some(self.ask_to_accept(reason)))
             }
         };
         report.details.snapshot = Some(SnapshotNote { path: self.stored.shown.clone(), status });
-        Ok(())
+        Ok(finding)
     }
 
-    fn ask_to_accept(&self, reason: String, report: &mut Report) {
-        if report.passed() {
-            let next_step = format!("run {}, and commit the file", self.stored.accept_command);
-            report.overrule(Judgement::new(Verdict::Inconclusive, reason, next_step));
-        }
+    fn ask_to_accept(&self, reason: String) -> Finding {
+        Finding::unchecked(
+            reason,
+            format!("run {}, and commit the file", self.stored.accept_command),
+        )
     }
 
     fn compare(
@@ -77,7 +89,7 @@ impl SnapshotFile<'_> {
         mut found: Comparison,
         executor: &mut Executor,
         report: &mut Report,
-    ) -> Result<SnapshotStatus, Stop> {
+    ) -> Result<Checked, Stop> {
         let accept = self.stored.accept_command;
         if found.changes.is_empty() {
             found.doubt = None;
@@ -96,18 +108,19 @@ impl SnapshotFile<'_> {
         }
         mention(&found, accept, report);
         if !found.changes.is_empty() {
-            declare(found, accept, report);
-            return Ok(SnapshotStatus::Differs);
+            return Ok((SnapshotStatus::Differs, Some(changes(found, accept, report))));
         }
         if old.depth == executor.options.max_len {
-            return Ok(SnapshotStatus::Matches);
+            return Ok((SnapshotStatus::Matches, None));
         }
         // One side knows nothing of the other's longer sequences, and a change may lie there.
         let [then, now] = [old.depth, executor.options.max_len].map(|depth| {
             depth.map_or("no `max_len`".to_owned(), |steps| format!("`max_len = {steps}`"))
         });
-        self.ask_to_accept(format!("the snapshot was taken with {then} and the test has {now}, so only the shorter sequences could be compared"), report);
-        Ok(SnapshotStatus::Differs)
+        let reason = format!(
+            "the snapshot was taken with {then} and the test has {now}, so only the shorter sequences could be compared"
+        );
+        Ok((SnapshotStatus::Differs, Some(self.ask_to_accept(reason))))
     }
 
     fn write(
@@ -117,7 +130,7 @@ impl SnapshotFile<'_> {
         pipeline: &mut Pipeline,
         measured: &Measured,
         report: &mut Report,
-    ) -> Result<SnapshotStatus, Stop> {
+    ) -> Result<Checked, Stop> {
         let mut snapshot = Snapshot {
             version: Version::LATEST,
             form: executor.form(),
@@ -132,12 +145,13 @@ impl SnapshotFile<'_> {
             snapshot.automaton =
                 record(old.and_then(|old| old.automaton.as_ref()), machine, executor, pipeline)?;
             if snapshot.automaton.is_none() {
-                report.overrule(Judgement::new(
-                    Verdict::Inconclusive,
-                    "no snapshot was written: a closer look found behaviour that the model could not settle on",
-                    "run it without `snapshot` and with other seeds, to see how large the system is",
+                return Ok((
+                    SnapshotStatus::Missing,
+                    Some(Finding::unchecked(
+                        "no snapshot was written: a closer look found behaviour that the model could not settle on",
+                        "run it without `snapshot` and with other seeds, to see how large the system is",
+                    )),
                 ));
-                return Ok(SnapshotStatus::Missing);
             }
         }
         let previous = old.and_then(|old| old.pins.as_ref());
@@ -154,12 +168,15 @@ impl SnapshotFile<'_> {
             snapshot.actions = actions;
             snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
         }
+        if !executor.faults.unknown().is_empty() {
+            return Err(Stop::Faults);
+        }
         mention_masks(&snapshot, report);
         if old == Some(&snapshot) {
-            return Ok(SnapshotStatus::Matches);
+            return Ok((SnapshotStatus::Matches, None));
         }
         store::write_atomically(&self.stored.path, &snapshot.to_string()).map_err(Stop::Error)?;
-        Ok(SnapshotStatus::Written)
+        Ok((SnapshotStatus::Written, None))
     }
 }
 
@@ -234,7 +251,11 @@ fn mention(
     }
 }
 
-fn declare(Comparison { mut changes, doubt, .. }: Comparison, accept: &str, report: &mut Report) {
+fn changes(
+    Comparison { mut changes, doubt, .. }: Comparison,
+    accept: &str,
+    report: &Report,
+) -> Finding {
     let more = match changes.len() - 1 {
         0 => String::new(),
         others => format!(" (and {})", counted(others, "more change")),
@@ -263,5 +284,5 @@ fn declare(Comparison { mut changes, doubt, .. }: Comparison, accept: &str, repo
             format!("{next_step}; but the test must first be adequate, and {}", report.reason);
     }
     changes.truncate(MOST_DIFFERENCES);
-    report.change(changes, &format!("{more}{remark}"), next_step);
+    Finding::Changes { differences: changes, remark: format!("{more}{remark}"), next_step }
 }

@@ -53,7 +53,7 @@ impl Plan {
         };
         let (metric, baseline) = (report.details.metric, self.baseline.as_ref().map(Baseline));
         let scored = executor
-            .unmetered(|executor| suite::assess(executor, machine, metric, &suite, baseline))?;
+            .beside_budget(|executor| suite::assess(executor, machine, metric, &suite, baseline))?;
         if !scored.set_aside.is_empty() {
             let mut names: Vec<&str> = scored.set_aside.iter().map(|test| &*test.name).collect();
             names.dedup();

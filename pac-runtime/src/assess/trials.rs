@@ -6,7 +6,7 @@ use crate::order::Order;
 use crate::random::Random;
 use crate::report::{FailedTrial, SnapshotStatus, Trials};
 use crate::text::{counted, percent};
-use crate::verdict::Judgement;
+use crate::verdict::{Finding, weigh};
 use crate::{Claim, Error, Report, Verdict};
 
 /// The first trial has the test's own seed. A fault, a change or a proof of too many states is no
@@ -64,13 +64,7 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
         if options.claim == Claim::Faults { Verdict::Unscored } else { Verdict::Adequate },
         percent(needed)
     );
-    let judgement = if passed {
-        Judgement { verdict: report.verdict, reason: share, next_step: None }
-    } else {
-        let reason = format!("{share}; with seed {}, {}", report.seed, report.reason);
-        Judgement { verdict: report.verdict, reason, next_step: report.details.next_step.clone() }
-    };
-    report.overrule(judgement);
+    weigh(&mut report, Finding::Trials { tally: share });
     (report.executions, report.details.steps, report.seed) = (executions, steps, options.seed);
     report.details.trials = Some(Trials {
         count,
@@ -102,6 +96,7 @@ fn adopt_writes(report: &mut Report, other: &Report) {
 mod tests {
     use super::*;
     use crate::report::Warning;
+    use crate::verdict::Judgement;
 
     fn outcome_of(verdicts: &[Verdict]) -> (Report, Vec<u64>) {
         let options = Options { trials: verdicts.len(), seed: 7, ..Options::default() };

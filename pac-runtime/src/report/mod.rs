@@ -1,6 +1,7 @@
 //! The result of one assessment, as data and as text.
 
 mod data;
+mod faults;
 mod rules;
 mod sample_runs;
 mod survey;
@@ -8,6 +9,7 @@ mod text;
 mod warning;
 
 pub use data::{AgainstNote, Arguments, ReferenceNote};
+pub use faults::{FaultNote, FaultSort};
 pub use pac_engine::Warning;
 pub use rules::{RuleNote, RuleStatus};
 pub use sample_runs::{SampleRun, SampleRuns, WitnessStep};
@@ -74,6 +76,17 @@ pub struct Report {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Details {
+    /// One for each distinct fault. Those that are not known come first.
+    pub faults: Vec<FaultNote>,
+    /// The known faults that no longer happen.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fixed: Vec<FaultNote>,
+    /// The fatal fault at which the run ended. `faults` may hold an earlier one like it in its place.
+    #[serde(skip)]
+    pub ended_at: Option<FaultNote>,
+    /// Set under `--time`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<TimeNote>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -145,6 +158,17 @@ pub struct Details {
     pub sample_runs: Option<Box<SampleRuns>>,
 }
 
+/// How a time limit was kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TimeNote {
+    pub seconds: f64,
+    /// The `budget` that was chosen to fit the time. `None` if the run needed none.
+    pub budget: Option<usize>,
+    /// The clock stopped some work, so a run with that budget does more than this one did.
+    pub is_cut: bool,
+}
+
+/// The counts of the last hold-out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HoldOutSummary {
     #[serde(flatten, with = "StoredConfusion")]
@@ -285,24 +309,10 @@ impl Report {
         self.claim = self.claim.or(self.details.reach.as_ref().map(|_| Claim::Closed));
     }
 
-    /// Makes the verdict `changed`, if there are `differences`. `remark` follows the first of them.
-    pub(crate) fn change(&mut self, differences: Vec<Difference>, remark: &str, next_step: String) {
-        let Some(first) = differences.first() else { return };
-        let reason = format!("{}{remark}", first.describe(Verdict::Changed));
-        self.overrule(Judgement::new(Verdict::Changed, reason, next_step));
-        self.witness = Some(first.actions.clone());
-        self.details.differences = differences;
-    }
-
     #[doc(hidden)]
     pub fn note(&mut self, note: String) {
         if !self.details.notes.contains(&note) {
             self.details.notes.push(note);
         }
-    }
-
-    #[doc(hidden)]
-    pub fn overrule(&mut self, Judgement { verdict, reason, next_step }: Judgement) {
-        (self.verdict, self.reason, self.details.next_step) = (verdict, reason, next_step);
     }
 }

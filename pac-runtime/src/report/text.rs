@@ -1,6 +1,9 @@
 //! A report as a person reads it.
 
-use super::{Difference, FailedTrial, Reach, Report, SnapshotNote, SnapshotStatus};
+use super::{
+    Difference, FailedTrial, FaultNote, Reach, Report, SnapshotNote, SnapshotStatus, TimeNote,
+};
+use crate::model::variant_of;
 use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
 use crate::{Claim, Learner, Sampler, Verdict};
 use std::fmt;
@@ -10,11 +13,26 @@ impl Difference {
     pub fn describe(&self, verdict: Verdict) -> String {
         let (before, after) = match verdict {
             Verdict::Changed => ("was", "now"),
-            Verdict::Fault => ("first", "then"),
             _ => ("predicted", "got"),
         };
         let (expected, observed) = (printable(&self.expected), printable(&self.observed));
         format!("{}: {before} {expected}, {after} {observed}", text::sequence(&self.actions))
+    }
+}
+
+impl TimeNote {
+    fn describe(&self) -> String {
+        let time = format!("{:?}", std::time::Duration::from_secs_f64(self.seconds));
+        match (self.budget, self.is_cut) {
+            (Some(budget), false) => {
+                format!("to keep to {time} it ran with `budget = {budget}`, which repeats this run")
+            }
+            (Some(budget), true) => {
+                format!("it ran with `budget = {budget}`, and was cut short to keep to {time}")
+            }
+            (None, false) => format!("the whole run fitted in {time}, with no `budget`"),
+            (None, true) => format!("it was cut short to keep to {time}"),
+        }
     }
 }
 
@@ -61,6 +79,28 @@ impl Report {
         self.bcr.is_some_and(|estimate| estimate >= 1.0 - self.details.eps)
     }
 
+    /// All of them in one line.
+    fn known_faults(&self) -> Option<String> {
+        const MOST_NAMED: usize = 4;
+        let known = Vec::from_iter(self.details.faults.iter().filter(|it| it.known));
+        let name = |fault: &&FaultNote| {
+            let last = fault
+                .witness
+                .last()
+                .map_or(String::new(), |it| format!(" in `{}`", variant_of(it)));
+            let place = fault.location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
+            let skipped = if fault.kind.is_fatal() { ", whose steps are skipped" } else { "" };
+            format!("{}{last}{place}{skipped}", fault.kind.name())
+        };
+        let mut names = Vec::from_iter(known.iter().take(MOST_NAMED).map(name));
+        names.extend(
+            known.get(MOST_NAMED).map(|_| format!("and {} more", known.len() - MOST_NAMED)),
+        );
+        known
+            .first()
+            .map(|_| format!("{}: {}", counted(known.len(), "known fault"), names.join("; ")))
+    }
+
     fn explain_claim(&self) -> Option<String> {
         let explanation = match (self.claim?, &self.details.survey) {
             (_, Some(survey)) => return Some(survey.explain(self.states)),
@@ -80,7 +120,8 @@ impl Report {
     #[doc(hidden)]
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let details = &self.details;
-        let mut facts = Vec::new();
+        let unknown = details.faults.iter().filter(|it| !it.known);
+        let mut facts = Vec::from_iter(unknown.skip(1).map(|it| ("fault", it.reason.clone())));
         if let Some(trials) = &details.trials {
             let (share, lower, upper) =
                 (rate(trials.share), rate(trials.lower), rate(trials.upper));
@@ -187,6 +228,16 @@ impl Report {
         let differences =
             details.differences.iter().filter(|_| details.survey.is_none() || !self.passed());
         facts.extend(differences.map(|difference| (kind, difference.describe(self.verdict))));
+        facts.extend(self.known_faults().map(|line| ("known", line)));
+        facts.extend(details.fixed.iter().map(|it| {
+            let line = format!(
+                "the known {} at {} no longer happens",
+                it.kind.name(),
+                text::sequence(&it.witness)
+            );
+            ("fixed", format!("{line}; `cargo pac accept --faults` takes it off the list"))
+        }));
+        facts.extend(details.time.iter().map(|time| ("time", time.describe())));
         facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
         facts.extend(details.notes.iter().map(|note| ("note", note.clone())));
         if let Some(SnapshotNote { path, status }) = &details.snapshot {

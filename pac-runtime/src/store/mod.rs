@@ -1,5 +1,6 @@
 //! The files that users keep.
 
+mod faults;
 mod files;
 mod header;
 pub mod model;
@@ -7,8 +8,9 @@ mod sequences;
 mod stored;
 mod trace;
 
+pub use faults::{Entry, FaultFile};
 pub use files::{copy_atomically, decode, is_own_stream, read_text, resolve, write_atomically};
 pub use header::Header;
-pub use sequences::{FAULTS, SequenceFile};
+pub use sequences::SequenceFile;
 pub use stored::{Stored, is_ci};
 pub use trace::Trace;

@@ -10,11 +10,6 @@ pub struct SequenceFile {
     pub preface: &'static str,
 }
 
-pub const FAULTS: SequenceFile = SequenceFile {
-    header: Header { kind: "faults", version: 1 },
-    preface: "# Sequences that once showed a fault. The test replays them first. Commit this file.",
-};
-
 fn line(names: &[String]) -> String {
     json::list(names) + "\n"
 }
@@ -53,31 +48,5 @@ impl SequenceFile {
     pub fn write(&self, path: &Path, sequences: &[Vec<String>]) -> Result<(), Error> {
         let lines: String = sequences.iter().map(|names| line(names)).collect();
         write_atomically(path, &format!("{}\n{}\n{lines}", self.preface, self.header))
-    }
-
-    /// Appends the sequence, keeping whatever people wrote. False if it was there already.
-    pub fn remember(&self, path: &Path, names: &[String]) -> Result<bool, Error> {
-        if self.read(path)?.iter().any(|(_, saved)| saved == names) {
-            return Ok(false);
-        }
-        match path.exists() {
-            true => {
-                write_atomically(path, &format!("{}\n{}", read_text(path)?.trim_end(), line(names)))
-            }
-            false => self.write(path, &[names.to_vec()]),
-        }
-        .map(|()| true)
-    }
-
-    /// Puts `new` in the place of `old`, which was the last to be remembered.
-    pub fn replace(&self, path: &Path, old: &[String], new: &[String]) -> Result<(), Error> {
-        if old != new {
-            self.remember(path, new)?;
-            write_atomically(
-                path,
-                &read_text(path)?.replacen(&format!("\n{}", line(old)), "\n", 1),
-            )?;
-        }
-        Ok(())
     }
 }

@@ -254,9 +254,8 @@ pub fn view_with<'s, A, S, V: Viewable>(
     system: &'s S,
     look: impl FnOnce(&'s S) -> V,
 ) {
-    if run.wants_view() {
-        run.view(pac_world::unobserved(|| look(system)));
-    }
+    let mut look = Some(look);
+    run.view_by(&mut |show| look.take().into_iter().for_each(|look| show(&look(system))));
 }
 
 pub fn view_debug<A, S: Viewable>(run: &mut Run<A>, system: &S) {

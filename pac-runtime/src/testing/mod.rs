@@ -13,8 +13,7 @@ pub mod site;
 
 use crate::assess::Plan;
 use crate::record::Recording;
-use crate::report::{RuleStatus, Warning};
-use crate::store::{self, Stored};
+use crate::store::{self, FaultFile, Stored};
 use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, system, text};
@@ -45,14 +44,16 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
             let replay = configured.and_then(|()| plan.replay(names, true));
             request.respond(site, replay.map_err(|error| error.to_string())).map(|()| String::new())
         }
-        Some((request, Task::Remember(report))) => {
-            if let Some((first, shrunk)) = request.unshrunk.as_ref().zip(report.witness.as_ref()) {
-                // A failure to save is reported when that is tried again.
-                let _ = store::FAULTS.replace(&site.file(FAULTS), first, shrunk);
-            }
-            request
-                .respond(site, conclude(site, Report::clone(report), false))
-                .map(|()| String::new())
+        Some((request, Task::Remember(witness))) => {
+            let saved = FaultFile::edit(&site.file(FAULTS), |file| file.add_unshrunk(witness));
+            request.respond(site, saved.is_ok()).map(|()| String::new())
+        }
+        Some((request, Task::Conclude)) => {
+            let response = conclude(site, plan.report_earlier_faults(), false);
+            request.respond(site, response).map(|()| String::new())
+        }
+        Some((request, Task::IsFixed(fault))) => {
+            request.respond(site, plan.is_fixed(fault).unwrap_or(false)).map(|()| String::new())
         }
         Some((request, Task::WantsRecording)) => {
             request.respond(site, plan.recorded.is_some()).map(|()| String::new())
@@ -98,9 +99,10 @@ fn assess(
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {
     plan.instruments.progress = site.gated.then(|| site.name.clone());
     plan.remote = remote::of_this_build(site);
-    plan.saved_faults = site.gated.then(|| site.file(FAULTS));
     let stored =
         |extension| Stored { shown: site.shown(extension), ..Stored::new(site.file(extension)) };
+    let accept = request.is_some_and(|request| request.accepts_faults);
+    plan.saved_faults = site.gated.then(|| Stored { accept, ..stored(FAULTS) });
     if plan.wants_snapshot {
         plan.snapshot = Some(stored(SNAPSHOT));
     }
@@ -121,6 +123,13 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);
         plan.suite.tests.extend(request.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?);
+        plan.options.time = request.time;
+        plan.earlier_faults.clone_from(&request.earlier_faults);
+        if !request.fixed_faults.is_empty() {
+            let retire =
+                |file: &mut FaultFile| request.fixed_faults.iter().for_each(|it| file.retire(it));
+            FaultFile::edit(&site.file(FAULTS), retire)?;
+        }
         plan.explains = request.explains;
         plan.suggests = request.suggestions.is_some();
         plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);
@@ -142,30 +151,18 @@ fn number_in<N: std::str::FromStr>(variable: &str) -> Result<Option<N>, Error> {
     env::var(variable).ok().map(parse).transpose()
 }
 
-/// Adds what only a test knows: how to run it again, and where its faults are kept.
+/// Adds what only a test knows: how to run it again, and how to replay its fault.
 fn conclude(site: &Site, mut report: Report, is_error: bool) -> Response {
     report.details.reproduce = Some(command(site));
     if let Some(suite) = &mut report.details.suite {
         suite.rust = site.source.as_ref().map_or(Vec::new(), |driver| driver.replay_tests(suite));
     }
-    let mut is_newly_saved = false;
-    // To replay the way to a state that is stuck would show nothing wrong.
-    let is_stuck = report.details.rules.iter().any(|note| note.status == RuleStatus::Stuck);
-    if let Some(witness) = report
-        .witness
-        .as_ref()
-        .filter(|_| report.verdict == Verdict::Fault && site.gated && !is_stuck)
+    if let Some(fault) =
+        report.details.faults.first().filter(|it| !it.known && it.replays && site.gated)
     {
-        report.details.test = site.source.as_ref().map(|driver| driver.fault_test(witness));
-        match store::FAULTS.remember(&site.file(FAULTS), witness) {
-            Ok(is_new) => {
-                (report.details.saved, is_newly_saved) = (Some(site.shown(FAULTS)), is_new)
-            }
-            Err(error) => report
-                .warn(Warning::UnsavedFault, &format!("the sequence could not be saved: {error}")),
-        }
+        report.details.test = site.source.as_ref().map(|driver| driver.fault_test(&fault.witness));
     }
-    Response { is_error, is_newly_saved, place: site.place.clone(), ..Response::of(report) }
+    Response { is_error, place: site.place.clone(), ..Response::of(report) }
 }
 
 fn unusable(plan: &Plan, error: &Error) -> Report {

@@ -3,11 +3,13 @@
 use super::paste::DriverName;
 use crate::options::Options;
 use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
+use crate::report::FaultNote;
 use crate::{Claim, Report, Sampler, message, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// Ends the name of every adequacy test. `pac-macros` writes it.
 pub const MARK: &str = "__pac_adequate";
@@ -15,7 +17,7 @@ pub const MARK: &str = "__pac_adequate";
 pub const UNGATED_MARK: &str = "__pac_should_panic";
 pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
 /// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 /// In every version's refusal of another, which is how `cargo pac` knows one in a test's output.
 pub const INCOMPATIBLE: &str = "are incompatible (protocols";
 pub const RUNTIME_VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -54,6 +56,7 @@ pub fn parse<T: serde::de::DeserializeOwned>(
     message::decode(json).map_err(unreadable)
 }
 
+/// What `cargo pac` tells a test process.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Request {
     pub sender: Sender,
@@ -72,16 +75,17 @@ pub struct Request {
     pub suggestions: Option<usize>,
     pub tightening: Tightening,
     pub journal: Option<PathBuf>,
-    /// For [`Task::Remember`]: a longer sequence to the same fault, which this run saved.
-    #[serde(default)]
-    pub unshrunk: Option<Vec<String>>,
-    #[serde(default)]
+    /// Mark the faults that are found as known, and take those that are fixed off the list.
+    pub accepts_faults: bool,
+    /// The fatal faults at which earlier runs of this test ended.
+    pub earlier_faults: Vec<FaultNote>,
+    /// The known fatal faults that no longer happen.
+    pub fixed_faults: Vec<FaultNote>,
+    pub time: Option<Duration>,
     pub against: Option<Against>,
     /// As `recordings`, for `--existing-tests`.
-    #[serde(default)]
     pub existing: Option<PathBuf>,
     /// Gather what an explanation is made of.
-    #[serde(default)]
     pub explains: bool,
 }
 
@@ -123,7 +127,6 @@ pub struct Tightening {
     /// The packages whose suites are compared with their baselines.
     pub ratcheted: Vec<String>,
     /// The packages whose gates refuse the approximate claim.
-    #[serde(default)]
     pub closed: Vec<String>,
     /// Each test's share of the suite's delta, which its trials share in turn.
     pub delta: Option<f64>,
@@ -150,6 +153,7 @@ impl Tightening {
     }
 }
 
+/// What the test process is to do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Task {
     /// Answered by a [`Response`].
@@ -157,8 +161,12 @@ pub enum Task {
     Assess,
     /// Run these actions and no others. Answered by a `Result<Replay, String>`.
     Replay(Vec<String>),
-    /// Keep the fault that took an earlier process down. Answered by a [`Response`].
-    Remember(Box<Report>),
+    /// Save the witness of a crash, which is not shrunk yet. Answered by a `bool`: whether it is saved.
+    Remember(Vec<String>),
+    /// Run nothing, and report the earlier faults. Answered by a [`Response`].
+    Conclude,
+    /// Has this fatal fault gone? Answered by a `bool`, unless it still takes the process down.
+    IsFixed(Box<FaultNote>),
     /// Has the driver `recorded = ..`? Answered by a `bool`.
     WantsRecording,
     /// Answered by a `Result<Material, String>`.
@@ -200,6 +208,7 @@ impl Request {
     }
 }
 
+/// The result of a test, with what `cargo pac` needs to know beside it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Response {
     pub report: Report,
@@ -208,14 +217,14 @@ pub struct Response {
     /// The driver's `file!()` and `line!()`.
     pub place: Option<(String, u32)>,
     pub seconds: f64,
-    /// The witness was not among the saved faults before.
-    #[serde(default)]
-    pub is_newly_saved: bool,
+    /// The fatal fault at which the run ended, which another run could avoid.
+    pub ended_at: Option<FaultNote>,
 }
 
 impl Response {
     pub fn of(report: Report) -> Self {
-        Self { report, is_error: false, place: None, seconds: 0.0, is_newly_saved: false }
+        let ended_at = report.details.ended_at.clone();
+        Self { report, is_error: false, place: None, seconds: 0.0, ended_at }
     }
 }
 

@@ -4,7 +4,6 @@ use super::protocol::{self, Against};
 use super::site::Site;
 use crate::Error;
 use crate::assess::{Plan, Revision};
-use crate::options::Options;
 use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
 use crate::system::{Answers, Local};
 use std::env;
@@ -13,8 +12,7 @@ use std::sync::Arc;
 /// `Some` if this process is only to answer sequences, and has done so.
 pub(super) fn serve(site: &Site, plan: &Plan) -> Option<Result<(), String>> {
     env::var(REMOTE_VARIABLE).ok().filter(|test| *test == site.name)?;
-    let (seed, variation) = crate::remote::conditions().unwrap_or_default();
-    let options = Options { seed, ..plan.options.clone() };
+    let (options, variation) = crate::remote::conditions(&plan.options).unwrap_or_default();
     let mut local =
         Local::in_world(Arc::clone(&plan.source), &options, variation.world(&options, false))
             .map_err(|error| error.to_string());

@@ -3,11 +3,14 @@
 mod approximate;
 mod closed;
 mod evidence;
+mod findings;
 mod rules;
 mod warnings;
 
 pub use closed::too_many_states;
 pub use evidence::{Demand, Evidence, Method, NamedGrowth, Surveyed};
+pub use findings::{Finding, weigh};
+pub use rules::out_of_time;
 pub use warnings::warnings;
 
 use crate::options::Options;
@@ -48,6 +51,7 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// A verdict, why it was given, and what the user should do next.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
     pub verdict: Verdict,
@@ -61,6 +65,7 @@ impl Judgement {
     }
 }
 
+/// The verdict that the exploration and its hold-out earn.
 pub fn judge(evidence: &Evidence, options: &Options) -> Judgement {
     match &evidence.method {
         Method::Sampling { .. } | Method::Closing(_) => closed::judge(evidence, options),

@@ -6,9 +6,12 @@ use crate::Sampler;
 use crate::options::Options;
 use crate::text::{counted, grouped, rate};
 
+const MORE_TIME: &str = "give it a longer `--time`, or none";
+
 pub(super) fn more_tests(evidence: &Evidence, options: &Options) -> String {
     let ample = evidence.ample_budget;
     match (options.sampler, options.budget) {
+        _ if options.time.is_some() => MORE_TIME.to_owned(),
         (Sampler::Steered, Some(_)) => {
             format!("remove `budget`, so that the run sizes itself; or set `budget = {ample}`")
         }
@@ -19,9 +22,17 @@ pub(super) fn more_tests(evidence: &Evidence, options: &Options) -> String {
 
 /// `work` is what was not done.
 pub(super) fn starved(evidence: &Evidence, options: &Options, work: &str) -> Judgement {
+    if options.time.is_some() {
+        return out_of_time(work);
+    }
     let budget = counted(options.execution_limit(), "execution");
     let reason = format!("the budget of {budget} ran out before {work}");
     Judgement::new(Inconclusive, reason, more_tests(evidence, options))
+}
+
+/// `work` is what was not done.
+pub fn out_of_time(work: &str) -> Judgement {
+    Judgement::new(Inconclusive, format!("the time ran out before {work}"), MORE_TIME)
 }
 
 /// A driver that hardly lets the system run tests nothing, however well that is predicted.

@@ -64,11 +64,12 @@ only_where!(
 
 pub use clock::Clock;
 pub use scratch::Scratch;
-pub use thread::{end_step, unobserved, with_sandbox_folder};
+pub use thread::{current_world, end_step, unobserved, with_sandbox_folder};
 
 use clock::Time;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use thread::Thread;
 use workers::Workers;
 
@@ -122,6 +123,17 @@ struct Shared {
     time: Time,
     scratch: Option<Scratch>,
     workers: Workers,
+    is_closed: AtomicBool,
+}
+
+/// Tells one [`World`] from the others that are open.
+#[derive(Clone, Copy, PartialEq)]
+pub struct WorldId(usize);
+
+impl WorldId {
+    fn of(world: &Arc<Shared>) -> Self {
+        Self(Arc::as_ptr(world).addr())
+    }
 }
 
 /// The surroundings of one worker's executions. Each execution finds them as the first did.
@@ -129,12 +141,11 @@ pub struct World(Arc<Shared>);
 
 impl World {
     pub fn new(settings: &Settings) -> std::io::Result<Self> {
-        let Settings { sandbox, imitates_process, clock_shifts, .. } = *settings;
+        let Settings { sandbox, imitates_process, .. } = *settings;
         settings.check().map_err(std::io::Error::other)?;
-        if sandbox || imitates_process || clock_shifts > 0 {
-            // Without hooks the sandbox still holds, and an experiment only varies less.
-            let _ = hooks::install();
-        }
+        // Without hooks the sandbox still holds. An experiment only varies less, and the threads
+        // that the system starts are not known to be its own.
+        let _ = hooks::install();
         let scratch = (sandbox || imitates_process)
             .then(|| Scratch::new(settings.scratch_parent.as_deref()))
             .transpose()?;
@@ -143,7 +154,12 @@ impl World {
             time: Time::default(),
             scratch,
             workers: Workers::default(),
+            is_closed: false.into(),
         })))
+    }
+
+    pub fn id(&self) -> WorldId {
+        WorldId::of(&self.0)
     }
 
     /// Puts this thread in the sandbox for good, with all the threads and processes that it goes on
@@ -159,10 +175,12 @@ impl World {
     }
 
     /// Runs one execution. The clock and the random numbers start anew, in an empty scratch folder.
+    /// It waits a moment for the threads that the execution started, so that what they do is not
+    /// laid to the next one.
     pub fn run<T>(&self, execution: impl FnOnce() -> T) -> T {
         self.0.time.reset();
         self.0.scratch.iter().for_each(Scratch::empty);
-        Thread::driving(Arc::clone(&self.0)).enter(execution)
+        self.0.workers.outlasting(|| Thread::driving(Arc::clone(&self.0)).enter(execution))
     }
 
     /// Whether an execution repeats only [on a new thread](Self::run_on_new_thread). A generator
@@ -186,6 +204,7 @@ impl World {
 
     /// Removes the scratch folder now, since a thread that hangs or lingers would keep it for ever.
     pub fn close(&self) {
+        self.0.is_closed.store(true, Relaxed);
         self.0.scratch.iter().for_each(Scratch::remove);
     }
 }

@@ -3,11 +3,12 @@
 //! The hooks ask this on every call, from any thread, and even from inside an allocator. So it
 //! allocates nothing, and its thread-local has no destructor.
 
-use crate::Shared;
 use crate::random::Stream;
+use crate::{Shared, WorldId};
 use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 thread_local! {
     static CURRENT: Cell<*const Thread> = const { Cell::new(std::ptr::null()) };
@@ -88,6 +89,11 @@ pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
     let result = work();
     outer.map(set);
     result
+}
+
+/// The world that this thread is in, unless that is closed.
+pub fn current_world() -> Option<WorldId> {
+    current(|Thread { world, .. }| (!world.is_closed.load(Relaxed)).then(|| WorldId::of(world)))
 }
 
 /// Says that the driver has reported a step.

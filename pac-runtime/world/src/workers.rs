@@ -52,9 +52,32 @@ pub(crate) struct Workers {
     pub live: AtomicUsize,
     next_id: AtomicUsize,
     blocked: Mutex<Vec<Blocked>>,
+    /// How many executions in a row have left a thread running.
+    lingerers: AtomicUsize,
 }
 
 impl Workers {
+    /// Does `work`, and then waits a moment for the threads that it started to end or to be idle.
+    pub fn outlasting<T>(&self, work: impl FnOnce() -> T) -> T {
+        const PATIENCE: Duration = Duration::from_millis(20);
+        /// A system whose threads keep running is waited for in only the first few of so many executions.
+        const RETRIES: (usize, usize) = (4, 1_024);
+        let (before, result) = (self.live.load(SeqCst), work());
+        if self.live.load(SeqCst) > before
+            && self.lingerers.fetch_add(1, SeqCst) % RETRIES.1 < RETRIES.0
+        {
+            let start = Instant::now();
+            while start.elapsed() < PATIENCE {
+                if self.live.load(SeqCst) <= before || self.are_idle_until(start) {
+                    self.lingerers.store(0, SeqCst);
+                    break;
+                }
+                std::thread::yield_now();
+            }
+        }
+        result
+    }
+
     /// Call it [outside](thread::outside) the world, since the lock itself waits on a futex.
     fn blocked(&self) -> MutexGuard<'_, Vec<Blocked>> {
         self.blocked.lock().unwrap_or_else(PoisonError::into_inner)

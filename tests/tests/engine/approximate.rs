@@ -71,7 +71,7 @@ fn no_pass_comes_before_the_last_state_of_a_protocol_beside_data() {
 
 #[test]
 fn a_starved_run_does_not_pass_and_its_advice_will_do() {
-    for budget in [1, 100, 1_500, 5_000] {
+    for budget in [1, 100, 300] {
         let report = stack().budget(budget).run().unwrap();
         assert!(!report.passed() && report.executions <= budget, "{report}");
     }

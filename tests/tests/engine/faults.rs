@@ -1,3 +1,4 @@
+use pac_runtime::__tooling::store::Stored;
 use pac_runtime::{Action, Adequacy, Refusal, Report, Run, Verdict};
 use pac_tests::planted::Planted;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -136,8 +137,8 @@ fn a_fault_is_saved_before_it_is_shrunk_and_shrinking_ends_when_nothing_can_be_s
         };
         stack(surprise)(depth, op)
     };
-    let mut test = Adequacy::steps(Op::all, || 0, step);
-    test.plan.saved_faults = Some(path.clone());
+    let mut test = Adequacy::steps(Op::all, || 0, step).max_faults(1);
+    test.plan.saved_faults = Some(Stored::new(path.clone()));
     let report = test.run().unwrap();
     assert_eq!(STEPS_UNSAVED.load(Relaxed), 0);
     assert!(report.executions < 100, "{report}");

@@ -161,7 +161,7 @@ fn only_hunting_is_unscored_and_can_not_be_starved_or_given_a_models_job() {
     let report = hunt().run().unwrap();
     assert_eq!((report.verdict, report.bcr, report.passed()), (Verdict::Unscored, None, true));
     assert_eq!(hunt().trials(2).run().unwrap().verdict, Verdict::Unscored);
-    assert_eq!(hunt().budget(500).run().unwrap().verdict, Verdict::Inconclusive);
+    assert_eq!(hunt().budget(50).run().unwrap().verdict, Verdict::Inconclusive);
     for test in [hunt().max_states(9), hunt().min_states(3)] {
         assert!(matches!(test.run(), Err(Error::Options(_))));
     }

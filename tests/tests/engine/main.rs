@@ -4,6 +4,7 @@ mod active;
 mod approximate;
 mod cache;
 mod drawn;
+mod every_fault;
 mod faults;
 mod growth;
 mod hunting;

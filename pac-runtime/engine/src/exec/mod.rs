@@ -1,19 +1,27 @@
-//! The one door to the system. It counts executions against the budget, puts every answer in
-//! the observation tree, and turns what goes wrong into a [`Stop`].
+//! The executor, through which every other part runs sequences on the system under test. It counts
+//! executions against the budget, puts every answer in the observation tree, and collects the faults.
 
+mod budget;
 mod drawn;
+mod fault;
+mod faults;
 mod progress;
 mod record;
 mod reference;
 mod rules;
+mod run;
 mod statistics;
 mod sub_alphabet;
 mod views;
 mod walks;
 
+pub use budget::Budget;
 pub use drawn::Drawn;
+pub use fault::{Cause, Fault, FaultKind};
+pub use faults::{Faults, Found};
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use reference::Reference;
+pub use run::{Executed, Interrupted};
 pub use statistics::Statistics;
 
 use crate::data::SampleValues;
@@ -21,8 +29,7 @@ use crate::model::{Case, Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, 
 use crate::options::{Clock, MOST_ACTIONS, Options};
 use crate::rules::Monitor;
 use crate::system::{
-    ActionNames, Breach, Execution, Failure, Journal, Panic, Pool, Replica, Source, Variation,
-    Wants, experiment, list_actions,
+    ActionNames, Journal, Pool, Replica, Source, Variation, Wants, experiment, list_actions,
 };
 use crate::values::{Asked, MaskLearner, Rerun};
 use crate::{Error, text};
@@ -30,7 +37,6 @@ use progress::Progress;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
 use sub_alphabet::SubAlphabet;
 use views::Views;
 
@@ -42,11 +48,19 @@ pub const MOST_OUTPUTS: usize = 2_000;
 /// Why work stopped before it was done.
 #[derive(Debug)]
 pub enum Stop {
+    /// The executions or the time ran out.
     Budget,
     TooManyStates,
     TooManyOutputs,
-    Fault(Fault),
+    /// There was a [fatal](FaultKind::is_fatal) fault, or there are `max_faults` of them.
+    Faults,
     Error(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
 }
 
 impl Stop {
@@ -57,33 +71,6 @@ impl Stop {
             other => Error::Options(format!("the run stopped at a limit: {other:?}")),
         }
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Fault {
-    /// Up to and including the step that went wrong.
-    pub word: Word,
-    pub kind: FaultKind,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum FaultKind {
-    Panic(Panic),
-    Hang {
-        in_reset: bool,
-    },
-    Breach(Box<Breach>),
-    TwoAnswers {
-        first: Label,
-        second: Label,
-    },
-    /// The rule at this place.
-    Broken(usize),
-    /// The answers of our system and of its reference, in words.
-    Differs {
-        ours: String,
-        theirs: String,
-    },
 }
 
 /// Hears every execution: the steps that ran, and their labels.
@@ -99,6 +86,10 @@ pub struct Instruments {
     pub progress: Option<String>,
 }
 
+/// Hears of a fault when it is first seen, and gives a line for the progress output.
+pub type FaultListener<'l> = Box<dyn Fn(&Found) -> String + 'l>;
+
+/// One run's access to the system under test, and all that the run has seen of it.
 pub struct Executor<'o> {
     pub options: &'o Options,
     pub tree: Tree,
@@ -107,8 +98,9 @@ pub struct Executor<'o> {
     pub kinds: Rc<Kinds>,
     /// Set by [`Self::settle_reply_classes`].
     pub reply_classes: ReplyClasses,
-    /// The answers in the latest execution, even if it ended in a fault.
-    pub latest: Case,
+    pub faults: Faults,
+    pub on_new_fault: Option<FaultListener<'o>>,
+    pub budget: Budget,
     /// Set if the driver's arguments are drawn.
     pub drawn: Option<Drawn>,
     pub monitor: Monitor,
@@ -116,12 +108,8 @@ pub struct Executor<'o> {
     pub reference: Option<Reference>,
     /// For reruns that are no part of the pipeline, and that no budget counts.
     pub replica: Replica,
-    /// While this is set no panic stops, and one at this place gets this label.
-    pub tolerated: Option<(String, Label)>,
-    /// What a shrinker's executions ask for: views, in case it is the view that panics.
-    pub probing: Wants,
-    /// The number of executions at which work stops.
-    limit: usize,
+    /// Those that lost few steps, and those that lost many.
+    interrupted: [Vec<Interrupted>; 2],
     sub_alphabet: Option<SubAlphabet>,
     views: Views,
     source: Arc<dyn Source>,
@@ -156,12 +144,12 @@ impl<'o> Executor<'o> {
             sub_alphabet: None,
             views: Views::default(),
             vocabulary,
-            limit: options.execution_limit(),
-            latest: Case::default(),
+            budget: Budget::new(options.execution_limit()),
+            faults: Faults::default(),
+            on_new_fault: None,
             reference: None,
             replica: Replica::new(Arc::clone(&source), options),
-            tolerated: None,
-            probing: Wants { views: true, values: false },
+            interrupted: Default::default(),
             source,
             action_names,
             pool,
@@ -184,32 +172,6 @@ impl<'o> Executor<'o> {
         self.options.max_len.unwrap_or(usize::MAX)
     }
 
-    pub fn remaining(&self) -> usize {
-        self.limit.saturating_sub(self.statistics.executions)
-    }
-
-    /// Does `work` on a budget of its own, which may be a part of what remains, or go beyond it.
-    pub fn spending<T>(&mut self, executions: usize, work: impl FnOnce(&mut Self) -> T) -> T {
-        let own = self.statistics.executions.saturating_add(executions);
-        let outer = std::mem::replace(&mut self.limit, own);
-        let result = work(self);
-        self.limit = outer;
-        result
-    }
-
-    /// Does `work` that the budget does not limit.
-    pub fn unmetered<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.spending(usize::MAX, work)
-    }
-
-    /// As [`Self::unmetered`], and takes nothing from what remains.
-    pub fn beside_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let remaining = self.remaining();
-        let result = self.unmetered(work);
-        self.limit = self.statistics.executions.saturating_add(remaining);
-        result
-    }
-
     /// Does `work`, for which answers from an earlier run will do.
     pub fn recalling<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.source.allow_recall(true);
@@ -220,12 +182,7 @@ impl<'o> Executor<'o> {
 
     /// Tells the progress line what is happening, and how many executions are known to be left.
     pub fn announce(&mut self, phase: &'static str, left: usize) {
-        self.progress.plan(phase, self.statistics.executions + left);
-    }
-
-    /// Says now, where progress is shown, that there is a fault.
-    pub fn tell_fault(&self, reason: &str, is_saved: bool) {
-        self.progress.tell(&fault_news(reason, is_saved));
+        self.progress.plan(phase, self.statistics.executions, left);
     }
 
     /// Executes those of `words` that are within `max_len` and not yet answered by the tree.
@@ -237,9 +194,7 @@ impl<'o> Executor<'o> {
     /// As [`Self::ask`], with no limit on executions or outputs.
     pub fn complete(&mut self, mut words: Vec<Word>) -> Result<(), Stop> {
         words.retain(|word| word.len() <= self.max_len() && !self.tree.knows(word));
-        self.unmetered(|executor| {
-            words.chunks(BATCH).try_for_each(|batch| executor.execute(batch).map(drop))
-        })
+        self.beside_budget(|executor| executor.execute(&words).map(drop))
     }
 
     /// Executes every word, known or not, and gives the labels of each.
@@ -250,19 +205,17 @@ impl<'o> Executor<'o> {
         Ok(self.attempt(words)?.into_iter().map(|case| case.answer).collect())
     }
 
-    /// As [`Self::execute`], with the system's views. A case holds only the steps that ran.
     pub fn observe(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
-        self.perform(words, Wants { views: true, values: false })
+        self.run(words, Wants::VIEWS)
     }
 
-    /// As [`Self::observe`], with no views.
     pub fn attempt(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
-        self.perform(words, Wants::default())
+        self.run(words, Wants::REPLIES)
     }
 
     /// Every reply to each word, with its value.
     pub fn transcribe(&mut self, words: &[Word]) -> Result<Vec<Vec<Reply>>, Stop> {
-        let cases = self.perform(words, Wants { views: false, values: true })?;
+        let cases = self.run(words, Wants::VALUES)?;
         Ok(cases.iter().map(|case| self.replies(case)).collect())
     }
 
@@ -295,36 +248,6 @@ impl<'o> Executor<'o> {
         self.source.can_be_viewed().then_some(!self.views.is_empty())
     }
 
-    pub fn perform(&mut self, words: &[Word], wants: Wants) -> Result<Vec<Case>, Stop> {
-        let allowed = words.len().min(self.remaining());
-        let mut cases = Vec::with_capacity(allowed);
-        while cases.len() < allowed {
-            let done = cases.len();
-            let batch = &words[done..allowed.min(done + BATCH)];
-            for mut execution in self.run(batch, wants, self.options.timeout) {
-                let word = &words[cases.len()];
-                if matches!(execution.failure, Some(Failure::Hang { .. })) {
-                    execution = self.run_one(word, wants, self.options.retry_timeout());
-                }
-                cases.push(self.record(word, execution)?);
-            }
-            self.check_with_reference(&mut cases[done..], wants)?;
-        }
-        if allowed < words.len() {
-            return Err(Stop::Budget);
-        }
-        Ok(cases)
-    }
-
-    /// Values that only the reference needed are dropped after it.
-    fn check_with_reference(&mut self, cases: &mut [Case], wants: Wants) -> Result<(), Stop> {
-        if self.tolerated.is_none() {
-            self.consult_reference(cases)?;
-        }
-        cases.iter_mut().filter(|_| !wants.values).for_each(|case| case.values = Vec::new());
-        Ok(())
-    }
-
     /// Exploration calls this between batches. A hold-out does not: its size is fixed.
     pub fn check_outputs(&self) -> Result<(), Stop> {
         if self.sub_alphabet.is_none() && self.vocabulary.outputs().len() > MOST_OUTPUTS {
@@ -352,57 +275,8 @@ impl<'o> Executor<'o> {
             .try_for_each(|batch| self.execute(batch).and_then(|_| self.check_outputs()))
     }
 
-    /// Executes one word outside the budget, with no retry, and gives its fault if it has one.
-    pub fn probe(&mut self, word: &Word, timeout: Duration) -> Option<Fault> {
-        let wants = self.probing;
-        let execution = self.run_one(word, wants, timeout);
-        match self
-            .record(word, execution)
-            .and_then(|case| self.check_with_reference(&mut [case], wants))
-        {
-            Err(Stop::Fault(fault)) => Some(fault),
-            _ => None,
-        }
-    }
-
-    /// Runs each word for a person to look at. Nothing is counted or learned, and nothing stops;
-    /// but a failure ends the list.
-    pub fn inspect(&mut self, words: &[Word], wants: Wants) -> Vec<Execution> {
-        let mut executions: Vec<Execution> = Vec::new();
-        while executions.len() < words.len() && !executions.last().is_some_and(|it| self.fails(it))
-        {
-            let batch = &words[executions.len()..words.len().min(executions.len() + BATCH)];
-            executions.extend(self.run(batch, wants, self.options.timeout));
-        }
-        executions
-    }
-
-    pub fn fails(&self, execution: &Execution) -> bool {
-        execution.failure.as_ref().is_some_and(|failure| match failure {
-            Failure::Panic { panic, .. } => {
-                !panic.is_among(&self.options.expected_panics) && !panic.is_overflow()
-            }
-            _ => true,
-        })
-    }
-
     pub fn action_type(&self) -> Option<&'static str> {
         self.source.action_type()
-    }
-
-    fn run(&mut self, words: &[Word], wants: Wants, timeout: Duration) -> Vec<Execution> {
-        let Self { pool, progress, statistics, tolerated, options, reference, .. } = self;
-        let any = [String::new()];
-        let expected = if tolerated.is_some() { &any } else { &options.expected_panics[..] };
-        let values = options.has_values && (wants.values || reference.is_some());
-        progress.tick(statistics.executions);
-        pool.run(words, Wants { values, ..wants }, expected, timeout, &mut |finished| {
-            progress.tick(statistics.executions + finished)
-        })
-    }
-
-    fn run_one(&mut self, word: &Word, wants: Wants, timeout: Duration) -> Execution {
-        self.run(std::slice::from_ref(word), wants, timeout).pop().unwrap_or_default()
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 /// Starts each progress line, so that `cargo pac` can pass them on.
 pub const PROGRESS_PREFIX: &str = "pac: ";
-pub const FAULT_NEWS: &str = "shrinking a fault that was just found";
+pub const FAULT_NEWS: &str = "a fault was just found";
 const INTERVAL: Duration = Duration::from_secs(5);
 
 /// The sequence in `reason` may have thousands of steps, so its middle is left out.
@@ -30,11 +30,15 @@ pub(super) fn tell_missing_sandbox(options: &Options) {
     }
 }
 
+/// Prints where a run is, every few seconds.
 pub(super) struct Progress {
     name: Option<String>,
     started: Instant,
     due: Duration,
     phase: &'static str,
+    /// The count of executions, and the time, at which the phase began.
+    phase_start: (usize, Duration),
+    /// The count of executions at which it should end.
     planned: usize,
     /// The count of executions, and when it last rose.
     latest: (usize, Duration),
@@ -47,16 +51,18 @@ impl Progress {
             started: Instant::now(),
             due: INTERVAL,
             phase: "exploring",
+            phase_start: (0, Duration::ZERO),
             planned: 0,
             latest: (0, Duration::ZERO),
         }
     }
 
-    pub(super) fn plan(&mut self, phase: &'static str, planned: usize) {
-        (self.phase, self.planned) = (phase, planned);
+    pub(super) fn plan(&mut self, phase: &'static str, executions: usize, left: usize) {
+        (self.phase, self.planned) = (phase, executions + left);
+        self.phase_start = (executions, self.started.elapsed());
     }
 
-    pub(super) fn tick(&mut self, executions: usize) {
+    pub(super) fn tick(&mut self, executions: usize, deadline: Option<Instant>) {
         if self.name.is_none() {
             return;
         }
@@ -68,7 +74,8 @@ impl Progress {
             return;
         }
         self.due = elapsed + INTERVAL.max(elapsed / 10);
-        self.tell(&self.line(executions, elapsed));
+        let allowed = deadline.map(|it| it.saturating_duration_since(Instant::now()));
+        self.tell(&self.line(executions, elapsed, allowed));
     }
 
     pub(super) fn tell(&self, line: &str) {
@@ -78,7 +85,8 @@ impl Progress {
         let _ = writeln!(std::io::stderr(), "{PROGRESS_PREFIX}{name}: {line}");
     }
 
-    fn line(&self, executions: usize, elapsed: Duration) -> String {
+    /// `allowed` is what `--time` leaves.
+    fn line(&self, executions: usize, elapsed: Duration, allowed: Option<Duration>) -> String {
         let done = format!(
             "{}, {} in {}",
             self.phase,
@@ -92,11 +100,18 @@ impl Progress {
                 clock(waited.as_secs_f64())
             );
         }
-        if executions == 0 || self.planned <= executions {
+        // Executions differ in length from phase to phase, so only this phase's rate says anything.
+        let (first, since) = self.phase_start;
+        if executions <= first || self.planned <= executions {
             return done;
         }
-        let left = elapsed.as_secs_f64() / executions as f64 * (self.planned - executions) as f64;
-        format!("{done}; about {} left, unless more states turn up", clock(left))
+        let rate = elapsed.saturating_sub(since).as_secs_f64() / (executions - first) as f64;
+        let left = (rate * (self.planned - executions) as f64)
+            .min(allowed.map_or(f64::MAX, |it| it.as_secs_f64()));
+        match left < INTERVAL.as_secs_f64() {
+            true => done,
+            false => format!("{done}; about {} more for this phase", clock(left)),
+        }
     }
 }
 
@@ -120,18 +135,21 @@ mod tests {
     }
 
     #[test]
-    fn the_time_left_follows_the_rate_so_far() {
-        let mut progress = Progress::new(None);
-        progress.plan("closing", 3_100);
-        assert!(
-            progress
-                .line(100, Duration::from_secs(10))
-                .ends_with("has run for 10 s, and may be hanging")
-        );
-        progress.latest = (100, Duration::from_secs(10));
+    fn the_time_left_is_that_of_the_phase_and_is_never_said_to_be_none() {
+        let (mut progress, now) = (Progress::new(None), Duration::from_secs(10));
+        progress.plan("closing", 0, 3_100);
+        assert!(progress.line(100, now, None).ends_with("has run for 10 s, and may be hanging"));
+        progress.latest = (100, now);
+        let done = "closing, 100 executions in 10 s";
         assert_eq!(
-            progress.line(100, Duration::from_secs(10)),
-            "closing, 100 executions in 10 s; about 5 min left, unless more states turn up"
+            progress.line(100, now, None),
+            format!("{done}; about 5 min more for this phase")
         );
+        assert_eq!(
+            progress.line(100, now, Some(now)),
+            format!("{done}; about 10 s more for this phase")
+        );
+        progress.plan("closing", 0, 101);
+        assert_eq!(progress.line(100, now, None), done);
     }
 }

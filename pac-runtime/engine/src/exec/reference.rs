@@ -1,10 +1,10 @@
 //! Another system that must answer each sequence as ours does: a reference, or another revision.
 
-use super::{Executor, Fault, FaultKind, Stop};
+use super::{Executed, Executor, Fault, FaultKind};
 use crate::Error;
 use crate::model::{Case, Reply, Word};
 use crate::options::Randomness;
-use crate::system::{Answers, Transcript, Trouble, Variation, experiment};
+use crate::system::{Answers, Origin, Transcript, Trouble, Variation, experiment};
 use crate::text::stable_hash;
 use crate::values::{Asked, MaskLearner, Rerun};
 use std::collections::{BTreeSet, HashMap};
@@ -14,6 +14,7 @@ const RERUNS: u32 = 12;
 /// So many times in a run, a difference that a mask covers is looked into all the same.
 const MOST_DOUBTS: usize = 16;
 
+/// The system that ours is compared with, and what the comparison has left out.
 pub struct Reference {
     system: Box<dyn Answers>,
     /// It is our own driver, so a value that only one side gives is a difference too.
@@ -26,11 +27,8 @@ pub struct Reference {
     pub uncompared: BTreeSet<String>,
     /// Kinds whose outcome the random numbers decide. A difference at one only ends the comparison.
     pub random: BTreeSet<String>,
-    /// So does a difference at one of these kinds, which is known already.
-    pub excused: Vec<String>,
-    pub has_crashed: bool,
-    /// A difference is believed with no rerun, as while one is being shrunk.
-    pub is_trusting: bool,
+    /// It has hung or crashed. That would take as long each time, so the comparison ends.
+    pub has_failed: bool,
     /// How often each pair of values has differed only under a mask, by its hash.
     masked_pairs: HashMap<u64, usize>,
     doubts: usize,
@@ -38,7 +36,7 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(system: impl Answers + 'static) -> Self {
-        let (learner, uncompared, random, excused, masked_pairs) = Default::default();
+        let (learner, uncompared, random, masked_pairs) = Default::default();
         Self {
             system: Box::new(system),
             is_remote: false,
@@ -46,9 +44,7 @@ impl Reference {
             learner,
             uncompared,
             random,
-            excused,
-            has_crashed: false,
-            is_trusting: false,
+            has_failed: false,
             masked_pairs,
             doubts: 0,
         }
@@ -103,7 +99,8 @@ impl Reference {
         }
         let [ours, others] = self.masked(asked, [ours, &theirs.replies]);
         let differs = |&nth: &usize| {
-            !others.get(nth).is_some_and(|other| self.agrees(&asked.kind(nth), &ours[nth], other))
+            let other = others.get(nth).filter(|&it| *it != asked.0.panicked());
+            !other.is_some_and(|other| self.agrees(&asked.kind(nth), &ours[nth], other))
         };
         // Where we ended the sequence, so has a reference that agrees.
         let at_the_end = theirs
@@ -116,8 +113,7 @@ impl Reference {
             Some(Trouble::Crash) => ours.len().saturating_sub(1),
             _ => (0..ours.len()).find(differs).or(at_the_end)?,
         };
-        let kind = asked.kind(nth);
-        (!self.excused.iter().chain(&self.random).any(|known| *known == kind)).then_some(nth)
+        (!self.random.contains(&*asked.kind(nth))).then_some(nth)
     }
 
     /// Whether two values that differ only under a mask have differed in just that way before. A
@@ -163,29 +159,34 @@ impl Executor<'_> {
         case.answer.iter().enumerate().filter_map(reply).collect()
     }
 
-    /// Stops at the first of `cases` that the reference answers otherwise.
-    pub(super) fn consult_reference(&mut self, cases: &[Case]) -> Result<(), Stop> {
+    /// Adds a fault to each of `all` that the reference answers otherwise.
+    pub(super) fn consult_reference(&mut self, all: &mut [Executed]) -> Result<(), Error> {
         let Some(mut reference) = self.reference.take() else { return Ok(()) };
-        let consulted = self.consult(&mut reference, cases);
+        let consulted = self.consult(&mut reference, all);
         self.reference = Some(reference);
         consulted
     }
 
-    fn consult(&mut self, reference: &mut Reference, cases: &[Case]) -> Result<(), Stop> {
-        let sequences: Vec<Vec<String>> =
-            cases.iter().map(|case| self.vocabulary.names(&case.word)).collect();
+    fn consult(&mut self, reference: &mut Reference, all: &mut [Executed]) -> Result<(), Error> {
+        let is_answered = |it: &&mut Executed| !it.faults.iter().any(|it| it.kind.is_fatal());
+        let mut all = Vec::from_iter(all.iter_mut().filter(is_answered));
+        let sequences = Vec::from_iter(all.iter().map(|it| self.vocabulary.names(&it.case.word)));
         let mut done = 0;
-        while done < cases.len() {
-            for theirs in reference.system.transcribe(&sequences[done..]).map_err(Stop::Error)? {
+        while done < all.len() {
+            for theirs in reference.system.transcribe(&sequences[done..])? {
                 reference.sequences += 1;
+                let has_failed = matches!(theirs.trouble, Some(Trouble::Hang(_) | Trouble::Crash));
                 self.statistics.hangs +=
                     usize::from(matches!(theirs.trouble, Some(Trouble::Hang(_))));
-                reference.has_crashed |= theirs.trouble == Some(Trouble::Crash);
-                let found = self
-                    .settle(reference, &cases[done], &sequences[done], &theirs)
-                    .map_err(Stop::Error)?;
-                found.map_or(Ok(()), |fault| Err(Stop::Fault(fault)))?;
+                let fault = self.compare(reference, all[done], &sequences[done], theirs)?;
+                // It is noted at once, so that the next one like it is not rerun.
+                fault.iter().for_each(|fault| self.note_fault(fault, false));
+                all[done].faults.extend(fault);
                 done += 1;
+                if has_failed {
+                    reference.has_failed = true;
+                    return Ok(());
+                }
             }
         }
         Ok(())
@@ -227,32 +228,48 @@ impl Executor<'_> {
         Ok((!has_caught_up).then_some(nth))
     }
 
-    fn settle(
+    fn compare(
         &mut self,
         reference: &mut Reference,
-        case: &Case,
+        executed: &Executed,
         names: &[String],
-        theirs: &Transcript,
+        mut theirs: Transcript,
     ) -> Result<Option<Fault>, Error> {
-        let (asked, ours) = (Asked(self.form(), names), self.replies(case));
-        let mut found = reference.difference(asked, &ours, theirs);
+        let (asked, mut ours) = (Asked(self.form(), names), self.replies(&executed.case));
+        let panics = || executed.faults.iter().filter_map(|it| it.kind.panic());
+        // Our own panic is a fault already, so only the steps before it are compared.
+        if panics().any(|it| matches!(it.origin, Origin::Step | Origin::Thread)) {
+            ours.pop_if(|last| *last == self.form().panicked());
+            theirs.trouble.take_if(|it| {
+                matches!(it, Trouble::Panic(_)) && theirs.replies.len() >= ours.len()
+            });
+            theirs.replies.truncate(ours.len());
+        }
+        let is_revision = reference.is_remote;
+        let fault = |nth: usize, (ours, theirs)| Fault {
+            word: Word::from(&executed.case.word[..asked.steps_to(nth)]),
+            kind: if is_revision {
+                FaultKind::Changed { ours, theirs }
+            } else {
+                FaultKind::Differs { ours, theirs }
+            },
+        };
+        let mut found = reference.difference(asked, &ours, &theirs);
         let may_be_chance = |nth: usize| {
-            ours.get(nth).zip(theirs.replies.get(nth)).is_some_and(|(a, b)| {
-                a.outcome() == b.outcome() || self.options.random == Randomness::Seeded
-            })
+            let cause = self.faults.cause(&fault(nth, Default::default()), &self.vocabulary);
+            self.faults.get(&cause).is_none()
+                && ours.get(nth).zip(theirs.replies.get(nth)).is_some_and(|(a, b)| {
+                    a.outcome() == b.outcome() || self.options.random == Randomness::Seeded
+                })
         };
-        let is_doubtful = |reference: &mut Reference| {
-            found.map_or_else(|| reference.doubts_a_mask(&ours, &theirs.replies), may_be_chance)
-        };
-        if !reference.is_trusting && is_doubtful(reference) {
-            found = self.confirm(reference, asked, &ours, theirs)?;
+        if found.map_or_else(|| reference.doubts_a_mask(&ours, &theirs.replies), may_be_chance) {
+            found = self.confirm(reference, asked, &ours, &theirs)?;
         }
         let Some(nth) = found else { return Ok(None) };
         let [own, others] = reference.masked(asked, [&ours, &theirs.replies]);
         let (ours, other) = Reply::describe_pair(own.get(nth), others.get(nth));
-        let trouble = theirs.trouble.as_ref().filter(|_| nth >= theirs.replies.len());
-        let theirs = trouble.map_or(other, |trouble| trouble.describe().to_owned());
-        let word = Word::from(&case.word[..asked.steps_to(nth)]);
-        Ok(Some(Fault { word, kind: FaultKind::Differs { ours, theirs } }))
+        let has_reply = others.get(nth).is_some_and(|it| *it != self.form().panicked());
+        let trouble = theirs.trouble.as_ref().filter(|_| !has_reply);
+        Ok(Some(fault(nth, (ours, trouble.map_or(other, |it| it.describe().to_owned())))))
     }
 }

@@ -24,7 +24,7 @@ impl Executor<'_> {
         // Under a sub-alphabet, an output is a reply class, which has no text.
         let (has_outputs, max_len) = (self.sub_alphabet.is_none(), self.max_len());
         let mut ways = Vec::new();
-        for (nth, watched) in self.monitor.in_focus() {
+        for (nth, watched) in self.monitor.breakable() {
             let rule = watched.rule.clone();
             let mut roles = |symbol: Symbol, label| {
                 let label = if has_outputs { label } else { Label::OK };

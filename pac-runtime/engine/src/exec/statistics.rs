@@ -2,8 +2,9 @@
 
 use crate::model::{Label, Symbol};
 use crate::system::Panic;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+/// Counts and first sightings, for the verdict and the report.
 #[derive(Default)]
 pub struct Statistics {
     pub executions: usize,
@@ -20,10 +21,8 @@ pub struct Statistics {
     /// Something was returned that says more than its outcome; and the types of what gave no value.
     pub has_value: bool,
     pub valueless: BTreeSet<&'static str>,
-    /// By kind and place, the shortest sequence with a panic that the driver allowed, and its message.
-    pub allowed: BTreeMap<(String, String), (Vec<String>, String)>,
+    /// The first sequence in which the system caught a panic of its own.
     pub swallowed: Option<(Vec<String>, Panic)>,
-    pub stray: Option<(Vec<String>, Panic)>,
 }
 
 impl Statistics {

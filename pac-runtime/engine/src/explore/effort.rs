@@ -31,6 +31,8 @@ pub struct Effort {
     /// How many times the fewest possible cases a hold-out has, since one class may be scarce.
     margin: f64,
     cases_per_transition: f64,
+    /// The largest hold-out for guards, unless the bound needs more.
+    most_walks: usize,
 }
 
 /// The random draws that a model must get right.
@@ -69,6 +71,7 @@ impl Effort {
                 draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
                 margin: 16.0,
                 cases_per_transition: 2.0,
+                most_walks: usize::MAX,
             },
             Learner::Active => Self {
                 first_walks: 16,
@@ -85,9 +88,26 @@ impl Effort {
                 draws: Draws::Angluin,
                 margin: 4.0,
                 cases_per_transition: 0.5,
+                most_walks: usize::MAX,
             },
         };
-        effort.times(options.effort)
+        let effort = effort.times(options.effort);
+        options.budget.map_or(effort, |budget| effort.within(budget))
+    }
+
+    /// A budget counts executions, but it is steps that take the time. So a small one also shortens
+    /// the phases whose sequences are long, and leaves room for every phase.
+    fn within(self, budget: usize) -> Self {
+        const FEWEST: usize = 12;
+        Self {
+            long_walks: self.long_walks.min(budget / 1_000),
+            cycle_steps: self.cycle_steps.min(4 * budget),
+            triple_steps: self.triple_steps.min(16 * budget),
+            repeats: self.repeats.min(FEWEST.max(budget / 10)),
+            round: self.round.min(FEWEST.max(budget / 32)),
+            most_walks: budget / 4,
+            ..self
+        }
     }
 
     fn times(self, factor: usize) -> Self {
@@ -146,7 +166,8 @@ impl Effort {
     /// The size of a hold-out for guards. A lax `eps` makes it no smaller: it must show what is new.
     pub fn walks(&self, eps: f64, delta: f64) -> usize {
         let eps = eps.min(Options::default().eps);
-        (GUARDS_MARGIN * self.margin * fewest_cases(eps, delta / 2.0)).ceil() as usize
+        let least = GUARDS_MARGIN * fewest_cases(eps, delta / 2.0);
+        ((self.margin * least).ceil() as usize).min(self.most_walks.max(least as usize))
     }
 }
 

@@ -13,7 +13,9 @@ mod walk;
 pub use approximate::{NoveltySearch, Survey};
 pub use effort::Effort;
 pub use learn::{Blind, Closure, Depth, Growth, LONG_WALK, MealyLearner, Size, Stage, Walks};
-pub use search::{ArgumentSearch, RandomSearch, ReachabilitySearch, follow_view};
+pub use search::{
+    ArgumentSearch, RandomSearch, ReachabilitySearch, follow_view, search_past_faults,
+};
 pub use walk::{Walker, varied_walks};
 
 use crate::exec::{Executor, Stop};

@@ -71,4 +71,9 @@ impl Form {
     pub fn dead_end(self) -> Reply {
         Reply::new(Outcome::Refused).ending(self.answers_prefixes())
     }
+
+    /// The reply to a step that panicked. Models and snapshots hold it where a fault is known.
+    pub fn panicked(self) -> Reply {
+        self.dead_end().with_output("panicked")
+    }
 }

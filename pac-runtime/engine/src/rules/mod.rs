@@ -5,7 +5,7 @@ mod pattern;
 mod reader;
 mod search;
 
-pub use monitor::{Focus, Monitor, Watched};
+pub use monitor::{Monitor, Watched};
 pub use pattern::Pattern;
 pub use search::{Roles, stuck_states, way_to_break};
 

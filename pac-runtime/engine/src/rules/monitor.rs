@@ -6,26 +6,19 @@ use crate::model::{Label, Symbol, Vocabulary};
 use crate::{Error, text};
 use std::collections::HashMap;
 
-/// The rules whose breaking is a fault just now.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Focus {
-    #[default]
-    All,
-    One(usize),
-    Nothing,
-}
-
+/// The rules of a test, and what executions have shown about each.
 #[derive(Default)]
 pub struct Monitor {
     pub rules: Vec<Watched>,
-    pub focus: Focus,
 }
 
+/// One rule, and how far it has been put to the test.
 pub struct Watched {
     pub rule: Rule,
     /// The executions that made the action while it was forbidden.
     pub triggered: usize,
     pub has_succeeded: bool,
+    pub is_broken: bool,
     /// A step that succeeded matched `after`; and `until`.
     pub has_begun: bool,
     pub has_ended: bool,
@@ -45,12 +38,13 @@ impl Monitor {
             rule,
             triggered: 0,
             has_succeeded: false,
+            is_broken: false,
             has_begun: false,
             has_ended: false,
             panicked_on: None,
             known: HashMap::new(),
         };
-        Self { rules: rules.into_iter().map(watched).collect(), focus: Focus::All }
+        Self { rules: rules.into_iter().map(watched).collect() }
     }
 
     /// For when actions are numbered anew.
@@ -70,14 +64,11 @@ impl Monitor {
     }
 
     /// Those that one sequence can break, with their places.
-    pub fn in_focus(&mut self) -> impl Iterator<Item = (usize, &mut Watched)> {
-        let focus = self.focus;
-        self.rules.iter_mut().enumerate().filter(move |(nth, watched)| {
-            watched.rule.sort != Sort::Possible && [Focus::All, Focus::One(*nth)].contains(&focus)
-        })
+    pub fn breakable(&mut self) -> impl Iterator<Item = (usize, &mut Watched)> {
+        self.rules.iter_mut().enumerate().filter(|(_, watched)| watched.rule.sort != Sort::Possible)
     }
 
-    /// The steps up to the first that breaks a rule, and that rule's place. One label stands for
+    /// For each rule that is broken, the steps up to the first that breaks it, and the rule's place. One label stands for
     /// every step of a sequence that is judged whole.
     pub fn check(
         &mut self,
@@ -85,11 +76,11 @@ impl Monitor {
         ran: &[Symbol],
         labels: &[Label],
         is_whole: bool,
-    ) -> Option<(usize, usize)> {
+    ) -> Vec<(usize, usize)> {
         let broken = |(nth, watched): (usize, &mut Watched)| {
             Some((watched.check(vocabulary, ran, labels, is_whole)?, nth))
         };
-        self.in_focus().filter_map(broken).min()
+        self.breakable().filter_map(broken).collect()
     }
 }
 
@@ -135,6 +126,7 @@ impl Watched {
             if label.is_ok() && roles.is_action {
                 self.has_succeeded = true;
                 if is_forbidden {
+                    self.is_broken = true;
                     return Some(if is_whole { ran.len() } else { step + 1 });
                 }
             }

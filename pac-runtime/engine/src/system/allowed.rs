@@ -1,21 +1,14 @@
 //! Panics that a driver allows of one call.
 
-use super::{Panic, catch_panic, panics};
+use super::{Origin, Panic, catch_panic, catching};
 use crate::model::{Outcome, Reply};
 use std::cell::RefCell;
-
-/// No documentation allows those of `unreachable!` and `todo!`.
-const NEVER_ALLOWED: [&str; 2] =
-    ["internal error: entered unreachable code", "not yet implemented"];
 
 thread_local! {
     static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
 }
 
-/// Makes a refusal of a panic in `call`, such as one that a method documents. The sequence goes on.
-///
-/// The report shows each such panic, so that you can check that it is the documented one. That of
-/// `unreachable!` or `todo!` is still a fault.
+/// Makes a refusal of the one panic that a method documents. The sequence goes on.
 ///
 /// ```
 /// use pac_runtime::{Outcome, may_panic, reply};
@@ -24,21 +17,39 @@ thread_local! {
 /// assert_eq!(may_panic(|| reply!(items.remove(3))).outcome(), Outcome::Refused);
 /// assert_eq!(may_panic(|| reply!(items.remove(0))).value(), Some("7"));
 /// ```
+///
+/// The report shows that panic, so that you can check that it is the documented one. If the same
+/// action panics in a second place, that is a fault. So is an arithmetic overflow, `unreachable!`
+/// or `todo!`.
 pub fn may_panic(call: impl FnOnce() -> Reply) -> Reply {
+    may_panic_up_to(1, call)
+}
+
+/// As [`may_panic`], for a method that documents several panics.
+///
+/// ```
+/// use pac_runtime::{Outcome, may_panic_up_to, reply};
+///
+/// // Panics if `start > end`, or if `end` is past the length.
+/// let (mut items, start, end) = (vec![7], 0, 2);
+/// let reply = may_panic_up_to(2, || reply!(items.drain(start..end).count()));
+/// assert_eq!(reply.outcome(), Outcome::Refused);
+/// ```
+pub fn may_panic_up_to(panics: usize, call: impl FnOnce() -> Reply) -> Reply {
     let (mut call, mut reply) = (Some(call), None);
-    settle(catch_panic(&mut || reply = call.take().map(|call| call())));
+    settle(catch_panic(&mut || reply = call.take().map(|call| call())), panics);
     reply.unwrap_or(Reply::new(Outcome::Refused))
 }
 
-fn settle(ending: Result<Option<Panic>, Panic>) {
+fn settle(ending: Result<Option<Panic>, Panic>, documented: usize) {
     match ending {
-        Ok(swallowed) => swallowed.into_iter().for_each(panics::note),
-        Err(panic) if NEVER_ALLOWED.iter().any(|it| panic.message.starts_with(it)) => {
+        Ok(swallowed) => swallowed.into_iter().for_each(catching::note),
+        Err(panic) if panic.is_never_meant() => {
             let message = Box::new(panic.message.clone());
-            panics::note(panic);
+            catching::note(panic);
             std::panic::resume_unwind(message)
         }
-        Err(panic) => LATEST.set(Some(panic)),
+        Err(panic) => LATEST.set(Some(Panic { origin: Origin::Allowed { documented }, ..panic })),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::pool::driver_thread;
 use super::repertoire::{Drawn, Repertoire};
-use super::{Execution, Failure, Run, Source, System, Watch, catch_panic, take_stray_panic};
+use super::{Execution, Failure, Run, Source, System, Watch, catch_panic};
 use crate::action::{Actions, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
 use crate::model::{Form, Symbol};
@@ -79,12 +79,13 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
     if let Err(name) = run.load(word) {
         return Failure::NoSuchAction(name).into();
     }
+    let form = watch.form();
     let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))
     {
-        Ok(swallowed) => Execution { swallowed, ..run.tape.finish(None) },
-        Err(panic) => run.tape.finish(Some(panic)),
+        Ok(swallowed) => Execution { swallowed, ..run.playback.finish(form, None) },
+        Err(panic) => run.playback.finish(form, Some(panic)),
     };
-    Execution { stray: take_stray_panic(), sightings: values::Sightings::take(), ..execution }
+    Execution { sightings: values::Sightings::take(), ..execution }
 }
 
 /// Plays each sequence on the worker's own thread.

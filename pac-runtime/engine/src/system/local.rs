@@ -1,7 +1,7 @@
 //! A system in this process that only answers sequences: a reference, or a copy for experiments.
 
 use super::{
-    ActionNames, Answers, Failure, Pool, Source, Transcript, Trouble, Variation, Wants,
+    ActionNames, Answers, Batch, Failure, Pool, Source, Transcript, Trouble, Variation, Wants,
     list_actions,
 };
 use crate::Error;
@@ -72,9 +72,13 @@ impl Answers for Local {
         };
         let words: Vec<Word> = sequences.iter().map(word).collect();
         let Self { pool, options, .. } = self;
-        let (wants, form) = (Wants { views: false, values: options.has_values }, pool.form());
+        let wants = Wants { views: false, values: options.has_values };
         let mut run = |words: &[Word], timeout| {
-            pool.run(words, wants, &options.expected_panics, timeout, &mut |_| {})
+            pool.run(
+                words,
+                &Batch { wants, timeout, seen_panics: None, deadline: None },
+                &mut |_| {},
+            )
         };
         let mut transcripts = Vec::with_capacity(words.len());
         while transcripts.len() < words.len() {
@@ -84,11 +88,11 @@ impl Answers for Local {
                     execution =
                         run(&words[nth..=nth], options.retry_timeout()).pop().unwrap_or_default();
                 }
-                let mut transcript = Transcript::of(execution, form, options)?;
+                let mut transcript = Transcript::of(execution)?;
                 if let Some(name) = sequences[nth].get(words[nth].len()) {
                     transcript.trouble.get_or_insert(Trouble::no_such_action(name));
                 }
-                let is_last = transcript.trouble.is_some();
+                let is_last = transcript.ends_batch();
                 transcripts.push(transcript);
                 if is_last {
                     return Ok(transcripts);

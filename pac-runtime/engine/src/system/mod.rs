@@ -2,13 +2,15 @@
 
 mod action_names;
 mod allowed;
+mod avoidance;
+mod catching;
 mod driver;
 mod experiment;
 mod into_reply;
 mod journal;
 mod local;
 mod outcomes;
-mod panics;
+mod panic;
 mod pool;
 mod program;
 mod repertoire;
@@ -18,15 +20,16 @@ mod transcript;
 mod watch;
 
 pub use action_names::ActionNames;
-pub use allowed::may_panic;
+pub use allowed::{may_panic, may_panic_up_to};
+pub use catching::{catch_panic, own_the_process, owns_the_process};
 pub use driver::Driver;
 pub use experiment::{Replica, Variation, constants, experiment, rerun};
 pub use into_reply::IntoReply;
 pub use journal::Journal;
 pub use local::Local;
 pub use outcomes::OutcomesOnly;
-pub use panics::{catch_panic, own_the_process, take_stray_panic};
-pub use pool::Pool;
+pub use panic::{Origin, Panic, wording};
+pub use pool::{Batch, Pool};
 pub use program::{Breach, FailedExit, Offence, Program, ProgramSource};
 pub use run::Run;
 pub use simulation::Simulation;
@@ -84,32 +87,34 @@ pub fn in_order_of_name(mut actions: Vec<String>) -> Vec<String> {
 pub fn list_actions(source: &dyn Source) -> Result<(Vec<String>, Option<Shape>), Error> {
     let mut listed = (Vec::new(), None);
     catch_panic(&mut || listed = (in_order_of_name(source.actions()), source.shape())).map_err(
-        |Panic { message, place }| {
+        |Panic { message, place, .. }| {
             Error::Driver(format!("listing the actions panicked at {place}: {message}"))
         },
     )?;
     Ok(listed)
 }
 
+/// One copy of the system under test.
 pub trait System {
     /// Runs `word` from the initial state.
     fn execute(&mut self, word: &[Symbol]) -> Execution;
 }
 
+/// What came of running one sequence.
 #[derive(Clone, Debug, Default)]
 pub struct Execution {
     /// One for each step that finished, or one for the whole sequence.
     pub replies: Vec<Reply>,
     pub sightings: crate::values::Sightings,
-    /// The panics that the driver made refusals of, each with the steps up to it.
-    pub allowed: Vec<(usize, Panic)>,
+    /// Each with the number of steps up to it.
+    pub panics: Vec<(usize, Panic)>,
+    /// The last reply is for a step that was avoided, and not run.
+    pub was_avoided: bool,
     /// If views were wanted, each with the number of steps before it.
     pub views: Vec<(usize, String)>,
     pub failure: Option<Failure>,
     /// A panic that the system caught itself, as an executor does for a spawned task.
     pub swallowed: Option<Panic>,
-    /// A panic on another thread, by the time that this ended.
-    pub stray: Option<Panic>,
 }
 
 impl From<Failure> for Execution {
@@ -118,27 +123,9 @@ impl From<Failure> for Execution {
     }
 }
 
-impl Execution {
-    /// Each sequence after a fault would go unread, and keep the user waiting to hear of it.
-    /// A panic is none if its message has one of the `expected` texts.
-    fn ends_batch(&self, expected: &[String]) -> bool {
-        match &self.failure {
-            Some(Failure::Panic { panic, .. }) => !panic.is_among(expected),
-            failure => matches!(
-                failure,
-                Some(Failure::Breach { .. } | Failure::Unusable(_) | Failure::NoSuchAction(_))
-            ),
-        }
-    }
-}
-
+/// Why an execution has no replies to go by.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
-    /// `mid_step` is false if it came while the system was being built or dropped.
-    Panic {
-        panic: Panic,
-        mid_step: bool,
-    },
     /// No answer in time, after this many steps had begun.
     Hang {
         steps: usize,
@@ -154,28 +141,4 @@ pub enum Failure {
     NoSuchAction(String),
     /// The driver broke a rule.
     Misuse(String),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Panic {
-    pub message: String,
-    /// `file:line:column`.
-    pub place: String,
-}
-
-impl Panic {
-    /// The standard library's refusal to allocate more than can be addressed.
-    pub fn is_overflow(&self) -> bool {
-        self.message.ends_with("capacity overflow")
-    }
-
-    /// The message on one line. That of `assert_eq!` has three.
-    pub fn said(&self) -> String {
-        let lines = self.message.lines().map(str::trim).filter(|line| !line.is_empty());
-        lines.collect::<Vec<_>>().join(" / ")
-    }
-
-    pub fn is_among(&self, expected: &[String]) -> bool {
-        expected.iter().any(|text| self.message.contains(text))
-    }
 }

@@ -1,7 +1,11 @@
 //! Runs batches of sequences on worker threads, while the calling thread watches for hangs.
 
-use super::{ActionNames, Execution, Failure, Journal, Source, Wants, Watch};
-use crate::model::{Form, Word};
+use super::avoidance::Avoidance;
+use super::watch::Setup;
+use super::{
+    ActionNames, Execution, Failure, Journal, Origin, Source, System, Wants, Watch, catching,
+};
+use crate::model::{Form, Outcome, Reply, Word};
 use crate::options::{Options, Refusal};
 use pac_world::World;
 use std::path::PathBuf;
@@ -32,11 +36,68 @@ fn recorder_log() -> Option<PathBuf> {
     std::fs::File::options().append(true).create(true).open(&path).ok().map(|_| path)
 }
 
-/// Sequences to run, and the texts of the panics that do not stop them.
-type Job = (Vec<Word>, Vec<String>);
+/// How a batch of sequences is run, and what ends it early.
+#[derive(Clone)]
+pub struct Batch {
+    pub wants: Wants,
+    /// For one sequence.
+    pub timeout: Duration,
+    /// The batch ends at a panic whose place is not among these, so that it is dealt with at once.
+    /// `None` lets every panic pass.
+    pub seen_panics: Option<Vec<String>>,
+    /// No sequence but the first is begun after this.
+    pub deadline: Option<Instant>,
+}
 
+impl Batch {
+    fn ends_at(&self, execution: &Execution) -> bool {
+        let is_unseen = |place| self.seen_panics.as_ref().is_some_and(|it| !it.contains(place));
+        execution.failure.is_some() || execution.panics.iter().any(|(_, it)| is_unseen(&it.place))
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|it| Instant::now() >= it)
+    }
+}
+
+/// Runs `word` up to the first step that is avoided, and adds the panics of the system's threads.
+fn execute(system: &mut dyn System, word: &Word, watch: &Watch) -> Execution {
+    let Setup { form, action_names, avoidance, .. } = &*watch.setup;
+    let avoided = avoidance.first_in(word.iter().map(|&symbol| action_names.name(symbol)));
+    let mut execution = Execution::default();
+    if avoided.is_none() || form.answers_prefixes() {
+        let word = &word[..avoided.unwrap_or(word.len())];
+        watch.begin(word);
+        execution = system.execute(word);
+    }
+    let of_threads = catching::take_thread_panics(watch.world().id());
+    // A thread's panic often makes the driver's thread panic too, through `join` or a poisoned lock.
+    let is_passed_on = |message: &str| {
+        execution.panics.iter().any(|(_, it)| {
+            matches!(it.origin, Origin::Allowed { .. } | Origin::Declared)
+                && (it.message == message || it.message.ends_with("Any { .. }"))
+        })
+    };
+    let steps = form.answered(word, execution.replies.len()).len();
+    let is_fault =
+        |it: &super::Panic| !is_passed_on(&it.message) && !it.is_among(watch.expected_panics());
+    if let Some(panic) = of_threads.into_iter().find(is_fault) {
+        execution.panics.retain(|(_, it)| it.origin != Origin::Step);
+        execution.panics.push((steps, panic));
+    }
+    if avoided.is_some()
+        && execution.failure.is_none()
+        && !execution.replies.last().is_some_and(Reply::ends)
+    {
+        execution.replies.push(Reply::new(Outcome::Skipped).ending(form.answers_prefixes()));
+        execution.was_avoided = true;
+    }
+    execution
+}
+
+/// A thread that runs one copy of the system.
 struct Worker {
-    jobs: Sender<Job>,
+    jobs: Sender<(Vec<Word>, Batch)>,
     done: Receiver<()>,
     watch: Arc<Watch>,
     thread: JoinHandle<()>,
@@ -48,7 +109,7 @@ impl Worker {
         refusal: Refusal,
         watch: Arc<Watch>,
     ) -> std::io::Result<Self> {
-        let (jobs, inbox) = mpsc::channel::<Job>();
+        let (jobs, inbox) = mpsc::channel::<(Vec<Word>, Batch)>();
         let (outbox, done) = mpsc::channel();
         let shared = Arc::clone(&watch);
         let work = move || {
@@ -56,16 +117,15 @@ impl Worker {
             let mut system = confined.map(|()| {
                 source.open(shared.action_names().modelled(), refusal, Arc::clone(&shared))
             });
-            for (words, expected) in inbox {
+            for (words, batch) in inbox {
                 for word in words.iter().take_while(|_| !shared.is_abandoned()) {
-                    shared.begin(word);
                     let execution = match &mut system {
-                        Ok(system) => system.execute(word),
+                        Ok(system) => execute(&mut **system, word, &shared),
                         Err(why) => {
                             Failure::Unusable(format!("could not enter the sandbox: {why}")).into()
                         }
                     };
-                    let is_last = execution.ends_batch(&expected);
+                    let is_last = batch.ends_at(&execution) || batch.is_late();
                     lock(&shared.finished).push(execution);
                     if is_last {
                         break;
@@ -107,13 +167,13 @@ impl Worker {
     }
 }
 
+/// The workers that run one system's sequences.
 pub struct Pool {
     source: Arc<dyn Source>,
-    action_names: ActionNames,
+    setup: Arc<Setup>,
     refusal: Refusal,
     threads: usize,
     world: pac_world::Settings,
-    journal: Option<Arc<Journal>>,
     idle: Vec<Worker>,
 }
 
@@ -127,22 +187,22 @@ impl Pool {
     ) -> Self {
         // One journal can follow only one execution.
         let threads = if journal.is_some() { 1 } else { options.threads };
-        let (refusal, journal) = (options.refusal, journal.map(Arc::new));
-        Self { source, action_names, refusal, threads, world, journal, idle: Vec::new() }
+        let setup = Arc::new(Setup {
+            form: source.form(),
+            action_names,
+            expected_panics: options.expected_panics.clone(),
+            avoidance: Avoidance::new(&options.avoided),
+            journal,
+        });
+        Self { source, setup, refusal: options.refusal, threads, world, idle: Vec::new() }
     }
 
-    pub fn form(&self) -> Form {
-        self.source.form()
-    }
-
-    /// One execution for each word, in order, up to and including the first that hangs or
-    /// ends its batch. `tick` hears how many are finished whenever the wait is long.
+    /// One execution for each word, in order, up to and including the first that ends the batch.
+    /// `tick` hears how many are finished whenever the wait is long.
     pub fn run(
         &mut self,
         words: &[Word],
-        wants: Wants,
-        expected_panics: &[String],
-        timeout: Duration,
+        batch: &Batch,
         tick: &mut dyn FnMut(usize),
     ) -> Vec<Execution> {
         let _unrecorded = crate::recorder::Pause::begin();
@@ -151,9 +211,9 @@ impl Pool {
         for share in words.chunks(words.len().div_ceil(self.threads).max(1)) {
             match self.worker() {
                 Ok(worker) => {
-                    worker.watch.want(wants);
+                    worker.watch.want(batch.wants);
                     // A worker that has died is noticed when we wait for it.
-                    let _ = worker.jobs.send((share.to_vec(), expected_panics.to_vec()));
+                    let _ = worker.jobs.send((share.to_vec(), batch.clone()));
                     busy.push((worker, share.len()));
                 }
                 Err(error) => {
@@ -165,21 +225,19 @@ impl Pool {
         let mut executions = Vec::with_capacity(words.len());
         let mut busy = busy.into_iter();
         for (worker, share) in busy.by_ref() {
-            let failure = worker.wait(self.source.form(), timeout, &mut |finished| {
+            let failure = worker.wait(self.source.form(), batch.timeout, &mut |finished| {
                 tick(executions.len() + finished)
             });
             let mut finished = std::mem::take(&mut *lock(&worker.watch.finished));
             if matches!(failure, Some(Failure::Breach { .. })) {
                 // The worker may have seen the program die of our own kill.
-                finished.pop_if(|last| last.ends_batch(expected_panics));
+                finished.pop_if(|last| last.failure.is_some());
             }
-            let (is_complete, is_last) = (
-                finished.len() == share,
-                finished.last().is_some_and(|last| last.ends_batch(expected_panics)),
-            );
+            let (is_complete, is_last) =
+                (finished.len() == share, finished.last().is_some_and(|last| batch.ends_at(last)));
             executions.extend(finished);
             match failure {
-                None if is_last => {
+                None if is_last || !is_complete => {
                     self.idle.push(worker);
                     stopped = None;
                     break;
@@ -193,7 +251,14 @@ impl Pool {
                 }
             }
         }
-        busy.for_each(|(worker, _)| worker.watch.abandon());
+        for (worker, _) in busy {
+            // Unless something has failed, the run goes on, and needs no copy left running beside it.
+            let is_done = stopped.is_none()
+                && executions.last().is_some_and(|it| it.failure.is_none())
+                && worker.wait(self.source.form(), batch.timeout, &mut |_| {}).is_none();
+            lock(&worker.watch.finished).clear();
+            if is_done { self.idle.push(worker) } else { worker.watch.abandon() }
+        }
         executions.extend(stopped.map(Execution::from));
         executions
     }
@@ -201,8 +266,7 @@ impl Pool {
     fn worker(&mut self) -> std::io::Result<Worker> {
         self.idle.pop().map(Ok).unwrap_or_else(|| {
             let world = World::new(&self.world)?;
-            let watch =
-                Arc::new(Watch::new(self.action_names.clone(), world, self.journal.clone()));
+            let watch = Arc::new(Watch::new(Arc::clone(&self.setup), world));
             Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
         })
     }

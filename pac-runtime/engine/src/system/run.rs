@@ -1,8 +1,8 @@
 //! The sequence that a driver is playing. Every form of driver is a loop over this.
 
 use super::repertoire::Repertoire;
-use super::{Execution, Failure, IntoReply, Panic, Watch};
-use crate::model::{Outcome, Reply, Symbol, Word};
+use super::{Execution, Failure, IntoReply, Origin, Panic, Watch, catch_panic};
+use crate::model::{Form, Outcome, Reply, Symbol, Word};
 use crate::options::Refusal;
 use crate::values::{conceal, excerpt};
 use std::fmt::Debug;
@@ -35,34 +35,34 @@ use std::sync::Arc;
 /// ```
 pub struct Run<A> {
     pub(super) repertoire: Repertoire<A>,
-    pub(super) tape: Tape,
+    pub(super) playback: Playback,
 }
 
 #[warn(missing_docs)]
 impl<A> Run<A> {
     pub(super) fn new(repertoire: Repertoire<A>, refusal: Refusal, watch: Arc<Watch>) -> Self {
-        let tape = Tape {
+        let playback = Playback {
             refusal,
             watch,
             word: Word::new(),
             replies: Vec::new(),
             views: Vec::new(),
-            allowed: Vec::new(),
+            panics: Vec::new(),
             phase: Phase::Ready,
             misuse: None,
         };
-        Self { repertoire, tape }
+        Self { repertoire, playback }
     }
 
     /// Makes ready to play `word`. `Err` is the name of an action that the driver does not have.
     pub(super) fn load(&mut self, word: &[Symbol]) -> Result<(), String> {
-        self.tape.load(word);
-        word.iter().try_for_each(|&symbol| self.repertoire.prepare(symbol, &self.tape.watch))
+        self.playback.load(word);
+        word.iter().try_for_each(|&symbol| self.repertoire.prepare(symbol, &self.playback.watch))
     }
 
     /// Says how the action that was last taken went.
     pub fn report(&mut self, result: impl IntoReply) {
-        self.tape.report(result.into_reply());
+        self.playback.report(result.into_reply());
     }
 
     /// Shows the engine the system's inside, as it is now. Call it before the first step, and after
@@ -71,12 +71,13 @@ impl<A> Run<A> {
     /// A view helps to explore and to predict a system that is too large to close. It is never
     /// what is scored. Only its first 2 KiB of `Debug` text are read.
     pub fn view(&mut self, view: impl Debug) {
-        self.tape.view(&view);
+        self.view_by(&mut |show| show(&view));
     }
 
+    /// As [`Self::view`]. `look` is called only if a view is wanted, and passes it to its argument.
     #[doc(hidden)]
-    pub fn wants_view(&self) -> bool {
-        self.tape.wants_view()
+    pub fn view_by(&mut self, look: Look) {
+        self.playback.view(look);
     }
 
     /// All the actions at once, to be answered by one `report`.
@@ -85,7 +86,7 @@ impl<A> Run<A> {
     where
         A: Clone,
     {
-        self.tape.take_whole().iter().map(|&symbol| self.repertoire.action(symbol)).collect()
+        self.playback.take_whole().iter().map(|&symbol| self.repertoire.action(symbol)).collect()
     }
 }
 
@@ -93,9 +94,11 @@ impl<A: Clone> Iterator for Run<A> {
     type Item = A;
 
     fn next(&mut self) -> Option<A> {
-        self.tape.next().map(|symbol| self.repertoire.action(symbol))
+        self.playback.next().map(|symbol| self.repertoire.action(symbol))
     }
 }
+
+type Look<'l> = &'l mut dyn FnMut(&mut dyn FnMut(&dyn Debug));
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -106,13 +109,13 @@ enum Phase {
 }
 
 /// The part of a [`Run`] that is not generic, and so is optimised along with this crate.
-pub(super) struct Tape {
+pub(super) struct Playback {
     refusal: Refusal,
     watch: Arc<Watch>,
     word: Word,
     replies: Vec<Reply>,
     views: Vec<(usize, String)>,
-    allowed: Vec<(usize, Panic)>,
+    panics: Vec<(usize, Panic)>,
     phase: Phase,
     misuse: Option<&'static str>,
 }
@@ -123,7 +126,7 @@ const VIEWED_STEPS: usize = 128;
 
 const MISSING_REPORT: &str = "an action from `run.next()` got no `run.report(..)`";
 
-impl Tape {
+impl Playback {
     fn load(&mut self, word: &[Symbol]) {
         self.word.clear();
         self.word.extend_from_slice(word);
@@ -153,15 +156,17 @@ impl Tape {
         self.replies.len() + usize::from(self.phase == Phase::AwaitingStep)
     }
 
-    fn wants_view(&self) -> bool {
-        self.watch.wants().views && self.steps_begun() + VIEWED_STEPS >= self.word.len()
-    }
-
-    fn view(&mut self, view: &dyn Debug) {
-        if self.wants_view() {
-            let (steps, text) = (self.steps_begun(), excerpt(view, MOST_VIEW_BYTES));
-            self.views.pop_if(|(earlier, _)| *earlier == steps);
-            self.views.push((steps, text));
+    fn view(&mut self, look: Look) {
+        let (steps, mut text) = (self.steps_begun(), String::new());
+        if !self.watch.wants().views || steps + VIEWED_STEPS < self.word.len() {
+            return;
+        }
+        self.views.pop_if(|(earlier, _)| *earlier == steps);
+        // Only some executions take views, so a panic here must not change the replies.
+        let mut take = || look(&mut |view| text = excerpt(view, MOST_VIEW_BYTES));
+        match pac_world::unobserved(|| catch_panic(&mut take)) {
+            Ok(_) => self.views.push((steps, text)),
+            Err(panic) => self.panics.push((steps, Panic { origin: Origin::View, ..panic })),
         }
     }
 
@@ -178,7 +183,7 @@ impl Tape {
             } else {
                 self.steps_begun()
             };
-            self.allowed.push((steps, panic));
+            self.panics.push((steps, panic));
         }
         let reply = if self.watch.wants().values { reply } else { reply.with_value(None) };
         let reply = match reply.output().map(|output| conceal(output.to_owned())) {
@@ -205,7 +210,8 @@ impl Tape {
         }
     }
 
-    pub(super) fn finish(&mut self, panic: Option<Panic>) -> Execution {
+    /// `panic` is one that ended the driver.
+    pub(super) fn finish(&mut self, form: Form, panic: Option<Panic>) -> Execution {
         let mid_step = matches!(self.phase, Phase::AwaitingStep | Phase::AwaitingWhole);
         let mut replies = std::mem::take(&mut self.replies);
         if panic.is_none() && mid_step {
@@ -218,13 +224,27 @@ impl Tape {
                 ),
             }
         }
-        let misuse = self.misuse.map(|rule| Failure::Misuse(rule.to_owned()));
-        let failure = misuse.or(panic.map(|panic| Failure::Panic { panic, mid_step }));
+        if let Some(mut panic) = panic {
+            let steps = form.answered(&self.word, replies.len() + usize::from(mid_step)).len();
+            let is_declared = panic.is_among(self.watch.expected_panics());
+            // After a panic between two steps, the next one is the first that has no answer.
+            let is_cut = match form {
+                Form::Steps => {
+                    replies.len() < self.word.len() && !replies.last().is_some_and(Reply::ends)
+                }
+                Form::Sequences => replies.is_empty(),
+            };
+            let is_refusal = is_declared || panic.is_capacity_overflow();
+            replies
+                .extend(is_cut.then(|| if is_refusal { form.dead_end() } else { form.panicked() }));
+            panic.origin = if is_declared { Origin::Declared } else { Origin::Step };
+            self.panics.push((steps, panic));
+        }
         Execution {
             replies,
             views: std::mem::take(&mut self.views),
-            allowed: std::mem::take(&mut self.allowed),
-            failure,
+            panics: std::mem::take(&mut self.panics),
+            failure: self.misuse.map(|rule| Failure::Misuse(rule.to_owned())),
             ..Execution::default()
         }
     }

@@ -1,19 +1,21 @@
 //! What a system answered, in a form that can be compared with another's and sent to another process.
 
-use super::{Execution, Failure, Variation};
+use super::{Execution, Failure, Origin, Panic, Variation};
 use crate::Error;
-use crate::model::{Form, Reply};
-use crate::options::Options;
+use crate::model::Reply;
 
+/// The replies to one sequence.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Transcript {
     pub replies: Vec<Reply>,
-    /// What happened in place of the next reply.
     pub trouble: Option<Trouble>,
 }
 
+/// What cut a sequence short.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trouble {
+    /// In words. The step that panicked has a reply that says so.
+    Panic(String),
     /// At this step. As with a crash, the replies before it are lost.
     Hang(usize),
     Crash,
@@ -29,28 +31,24 @@ impl Trouble {
         match self {
             Self::Hang(_) => "a hang",
             Self::Crash => "a crash of the process",
-            Self::Other(words) => words,
+            Self::Panic(words) | Self::Other(words) => words,
         }
     }
 }
 
 impl Transcript {
-    pub(super) fn of(
-        Execution { mut replies, failure, .. }: Execution,
-        form: Form,
-        options: &Options,
-    ) -> Result<Self, Error> {
+    /// Whether the sequences after this one go unanswered.
+    pub fn ends_batch(&self) -> bool {
+        !matches!(self.trouble, None | Some(Trouble::Panic(_)))
+    }
+
+    pub(super) fn of(Execution { replies, failure, panics, .. }: Execution) -> Result<Self, Error> {
+        let is_fault = |it: &&Panic| {
+            matches!(it.origin, Origin::Step | Origin::Thread) && !it.is_capacity_overflow()
+        };
         let trouble = match failure {
-            None => None,
-            Some(Failure::Panic { panic, mid_step: true })
-                if panic.is_among(&options.expected_panics) || panic.is_overflow() =>
-            {
-                replies.push(form.dead_end());
-                None
-            }
-            Some(Failure::Panic { panic, .. }) => {
-                Some(Trouble::Other(format!("a panic at {}: {}", panic.place, panic.said())))
-            }
+            None => (panics.iter().map(|it| &it.1).find(is_fault))
+                .map(|it| Trouble::Panic(format!("a panic at {}: {}", it.place, it.said()))),
             Some(Failure::Hang { steps, .. }) => Some(Trouble::Hang(steps)),
             Some(Failure::Breach { .. }) => Some(Trouble::Other("a failed program".to_owned())),
             Some(Failure::NoSuchAction(name)) => Some(Trouble::no_such_action(&name)),
@@ -64,7 +62,7 @@ impl Transcript {
 
 /// A system that is asked by the names of its actions, outside any budget.
 pub trait Answers {
-    /// One for each sequence, up to and including the first with trouble.
+    /// One for each sequence, up to and including the first that [ends the batch](Transcript::ends_batch).
     fn transcribe(&mut self, sequences: &[Vec<String>]) -> Result<Vec<Transcript>, Error>;
 
     /// The next answers come from another thread or process, which runs under `variation`.

@@ -1,9 +1,10 @@
 //! What a worker shares with the thread that watches it.
 
+use super::avoidance::Avoidance;
 use super::pool::lock;
 use super::program::{Breach, Offence, Process};
 use super::{ActionNames, Execution, Failure, Journal};
-use crate::model::Word;
+use crate::model::{Form, Symbol, Word};
 use pac_world::World;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -26,6 +27,24 @@ pub struct Wants {
     pub values: bool,
 }
 
+impl Wants {
+    /// Only the replies.
+    pub const REPLIES: Self = Self { views: false, values: false };
+    pub const VIEWS: Self = Self { views: true, values: false };
+    pub const VALUES: Self = Self { views: false, values: true };
+    pub const ALL: Self = Self { views: true, values: true };
+}
+
+/// What all the workers of a pool go by.
+pub(super) struct Setup {
+    pub form: Form,
+    pub action_names: ActionNames,
+    pub expected_panics: Vec<String>,
+    pub avoidance: Avoidance,
+    pub journal: Option<Journal>,
+}
+
+/// The state of one worker. The worker writes it, and the thread that waits for the worker reads it.
 pub struct Watch {
     pub(super) finished: Mutex<Vec<Execution>>,
     steps_begun: AtomicUsize,
@@ -33,20 +52,16 @@ pub struct Watch {
     abandoned: AtomicBool,
     wants_views: AtomicBool,
     wants_values: AtomicBool,
-    action_names: ActionNames,
+    pub(super) setup: Arc<Setup>,
     world: World,
     process: Mutex<Option<Arc<Process>>>,
-    journal: Option<(Arc<Journal>, Mutex<Word>)>,
+    /// The sequence that is running, if there is a journal.
+    word: Mutex<Word>,
 }
 
 impl Watch {
-    pub(super) fn new(
-        action_names: ActionNames,
-        world: World,
-        journal: Option<Arc<Journal>>,
-    ) -> Self {
-        let journal = journal.map(|journal| (journal, Mutex::default()));
-        let (finished, steps_begun, phase, abandoned, wants_views, wants_values, process) =
+    pub(super) fn new(setup: Arc<Setup>, world: World) -> Self {
+        let (finished, steps_begun, phase, abandoned, wants_views, wants_values, process, word) =
             Default::default();
         Self {
             finished,
@@ -55,11 +70,19 @@ impl Watch {
             abandoned,
             wants_views,
             wants_values,
-            action_names,
+            setup,
             world,
             process,
-            journal,
+            word,
         }
+    }
+
+    pub(super) fn form(&self) -> Form {
+        self.setup.form
+    }
+
+    pub(super) fn expected_panics(&self) -> &[String] {
+        &self.setup.expected_panics
     }
 
     /// The one in which the worker runs a driver.
@@ -68,21 +91,21 @@ impl Watch {
     }
 
     pub(super) fn action_names(&self) -> &ActionNames {
-        &self.action_names
+        &self.setup.action_names
     }
 
     /// `steps` counts the one that is about to run.
     pub fn begin_step(&self, steps: usize) {
         self.steps_begun.store(steps, Relaxed);
-        if let Some((journal, word)) = &self.journal {
+        if let Some(journal) = &self.setup.journal {
             // Without the note, a crash is still a fault; it only lacks its witness.
-            let _ = journal.note(&lock(word)[..steps], &self.action_names);
+            let _ = journal.note(&lock(&self.word)[..steps], self.action_names());
         }
     }
 
-    pub(super) fn begin(&self, word: &Word) {
-        if let Some((_, current)) = &self.journal {
-            lock(current).clone_from(word);
+    pub(super) fn begin(&self, word: &[Symbol]) {
+        if self.setup.journal.is_some() {
+            word.clone_into(&mut lock(&self.word));
         }
         self.begin_step(0);
     }

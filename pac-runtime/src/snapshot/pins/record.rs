@@ -132,5 +132,5 @@ pub(super) fn answer(
 ) -> Result<Vec<Vec<Reply>>, Stop> {
     let words: Result<Vec<_>, _> = sequences.iter().map(|names| executor.word(names)).collect();
     let words = words.map_err(|cause| Stop::Error(Error::Driver(cause)))?;
-    executor.unmetered(|executor| executor.transcribe(&words))
+    executor.beside_budget(|executor| executor.transcribe(&words))
 }

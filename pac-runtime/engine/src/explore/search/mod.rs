@@ -2,12 +2,14 @@
 
 mod arguments;
 mod opening;
+mod past_faults;
 mod random;
 mod reachability;
 mod samples;
 mod view;
 
 pub use arguments::ArgumentSearch;
+pub use past_faults::search_past_faults;
 pub use random::RandomSearch;
 pub use reachability::ReachabilitySearch;
 pub use view::follow_view;

@@ -4,11 +4,11 @@
 
 mod drawn;
 
-use crate::exec::{Executor, Fault, FaultKind};
+use crate::exec::{BATCH, Cause, Executor, Fault, FaultKind, Found};
 use crate::model::{Symbol, Word};
 use crate::order::Order;
-use crate::rules::Focus;
-use crate::system::{Breach, Phase};
+use crate::system::{Breach, Origin, Phase, Wants};
+use std::time::Duration;
 
 const MOST_DELETIONS: usize = 1_500;
 /// Learning a way to a panic takes more executions than this.
@@ -53,102 +53,129 @@ pub fn delete_steps<T: Clone>(
     }
 }
 
-/// Finds another way to the fault that a sequence is known to reach.
-pub type Chase<'c> = &'c dyn Fn(&mut Executor, &Word) -> Option<Word>;
+/// Gives ways to a fault that take other steps than a sequence which is known to reach it, shortest first.
+pub type Shortcuts<'s> = &'s dyn Fn(&mut Executor, &Fault) -> Vec<Word>;
 
-pub fn shrink(executor: &mut Executor, fault: Fault, chase: Chase) -> Fault {
+/// Shrinks the witness of `found`, among the executor's faults. False if the fault did not come again.
+pub fn shrink(executor: &mut Executor, found: &Found, shortcuts: Shortcuts) -> bool {
     executor.announce("shrinking a fault", 0);
-    // Another broken rule would hide the fault.
-    executor.monitor.focus = match fault.kind {
-        FaultKind::Broken(nth) => Focus::One(nth),
-        _ => Focus::Nothing,
-    };
-    let shrunk = match &fault.kind {
-        FaultKind::Broken(_) => shrink_steady(executor, fault, Goal::Broken, chase),
-        FaultKind::Panic(panic) => {
-            let place = panic.place.clone();
-            // A view of a broken system may panic first, and so hide a panic that needs no view.
-            if executor.has_views().is_some() {
-                executor.probing.views = false;
-                executor.probing.views =
-                    Goal::Panic(&place).attempt(executor, &fault.word).is_none();
-            }
-            shrink_steady(executor, fault, Goal::Panic(&place), chase)
+    let is_view = found.kind.panic().is_some_and(|it| it.origin == Origin::View);
+    let wants = if is_view { Wants::VIEWS } else { Wants::REPLIES };
+    let goal = Goal { cause: &found.cause, wants, most_hangs: executor.statistics.hangs + 1 };
+    let word = executor.word(&found.witness).unwrap_or_default();
+    let fault = Fault { word, kind: found.kind.clone() };
+    let shrunk = match &found.kind {
+        FaultKind::Panic(_) | FaultKind::Broken(..) => {
+            let is_repeated = goal.attempt(executor, &fault.word).is_some();
+            is_repeated.then(|| shrink_steady(executor, fault, goal, shortcuts))
         }
-        FaultKind::Differs { .. } => shrink_difference(executor, fault),
-        FaultKind::Hang { .. } => shrink_hang(executor, fault),
-        FaultKind::Breach(breach) => shrink_breach(executor, &fault.word, breach),
-        // It may not happen again, and the tree already gives its shortest prefix.
-        FaultKind::TwoAnswers { .. } => fault,
+        FaultKind::Differs { .. } | FaultKind::Changed { .. } => {
+            shrink_difference(executor, found, fault, goal)
+        }
+        FaultKind::Hang { .. } => Some(shrink_hang(executor, fault)),
+        FaultKind::Breach(breach) => Some(shrink_breach(executor, &fault.word, breach)),
+        FaultKind::TwoAnswers { .. } => Some(shrink_two_answers(executor, fault)),
     };
-    executor.monitor.focus = Focus::All;
-    shrunk
+    let mut found = found.clone();
+    if let Some(Fault { word, kind }) = &shrunk {
+        (found.witness, found.kind) = (executor.vocabulary.names(word), kind.clone());
+    }
+    found.is_shrunk = true;
+    executor.faults.replace(&found.cause.clone(), Some(found));
+    shrunk.is_some()
 }
 
 /// What a shorter sequence must still do.
 #[derive(Clone, Copy)]
-enum Goal<'p> {
-    /// The place identifies a panic. Its message may hold values that shrinking changes.
-    Panic(&'p str),
-    Difference,
-    /// The one rule that is in focus.
-    Broken,
+struct Goal<'c> {
+    cause: &'c Cause,
+    wants: Wants,
+    /// Shrinking ends when there have been more hangs than this in the run.
+    most_hangs: usize,
 }
 
 impl Goal<'_> {
-    fn is_met_by(self, fault: &Fault) -> bool {
-        match (self, &fault.kind) {
-            (Self::Panic(place), FaultKind::Panic(panic)) => panic.place == place,
-            (Self::Difference, FaultKind::Differs { .. }) => true,
-            (Self::Broken, FaultKind::Broken(_)) => true,
-            _ => false,
+    fn may_go_on(self, executor: &mut Executor) -> bool {
+        executor.statistics.hangs <= self.most_hangs && !executor.budget.is_past_deadline()
+    }
+
+    /// The first of `words` that meets the goal, by its place. Other faults on the way are noted.
+    fn first_among(self, executor: &mut Executor, words: &[Word]) -> Option<(usize, Fault)> {
+        let mut done = 0;
+        while done < words.len() && executor.statistics.hangs <= self.most_hangs {
+            let timeout = executor.options.timeout;
+            for executed in
+                executor.probe(&words[done..], self.wants, timeout, Some(self.cause)).ok()?
+            {
+                for fault in executed.faults.into_iter().filter(|it| !it.kind.is_fatal()) {
+                    if executor.faults.cause(&fault, &executor.vocabulary) == *self.cause {
+                        return Some((done, fault));
+                    }
+                    executor.note_fault(&fault, false);
+                }
+                done += 1;
+            }
         }
+        None
     }
 
     fn attempt(self, executor: &mut Executor, word: &Word) -> Option<Fault> {
-        (executor.statistics.hangs <= 1)
-            .then(|| executor.probe(word, executor.options.timeout))?
-            .filter(|fault| self.is_met_by(fault))
+        self.first_among(executor, std::slice::from_ref(word)).map(|it| it.1)
     }
 }
 
 /// For a fault that comes each time, and is cheap to meet.
-fn shrink_steady(executor: &mut Executor, fault: Fault, goal: Goal, chase: Chase) -> Fault {
+fn shrink_steady(executor: &mut Executor, fault: Fault, goal: Goal, shortcuts: Shortcuts) -> Fault {
     if let Some(shape) = executor.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
         let shrunk = drawn::shrink(executor, shape, fault, goal);
         // A protocol's witness may go round a cycle, of which no part can be left out alone.
-        return if matches!(goal, Goal::Broken) { delete(executor, shrunk, goal) } else { shrunk };
+        let is_rule = matches!(shrunk.kind, FaultKind::Broken(..));
+        return if is_rule { delete(executor, shrunk, goal) } else { shrunk };
     }
     let shrunk = delete(executor, fault, goal);
     // Deleting steps can't find a shorter way that takes other steps.
-    if let Some(shorter) = all_shorter(executor, shrunk.word.len()) {
-        return first_to_fail(executor, shorter, goal).unwrap_or(shrunk);
-    }
-    let is_worthwhile = executor.statistics.hangs == 0 && shrunk.word.len() <= LONGEST_CHASED;
-    let shortcut = is_worthwhile
-        .then(|| chase(executor, &shrunk.word))
-        .flatten()
-        .filter(|word| word.len() < shrunk.word.len());
-    match shortcut.and_then(|word| goal.attempt(executor, &word)) {
-        Some(shorter) => delete(executor, shorter, goal),
-        None => shrunk,
-    }
+    let mut others = match all_shorter(executor, shrunk.word.len()) {
+        _ if !goal.may_go_on(executor) => return shrunk,
+        Some(all) => all,
+        None if executor.statistics.hangs == 0 && shrunk.word.len() <= LONGEST_CHASED => {
+            shortcuts(executor, &shrunk)
+        }
+        None => return shrunk,
+    };
+    // The tree shows which sequences have run without a panic.
+    let is_tried = |word: &Word| {
+        shrunk.kind.panic().is_some_and(|it| it.origin == Origin::Step)
+            && executor
+                .tree
+                .answer(word)
+                .is_some_and(|it| it.last().is_some_and(|it| it.output() == 0))
+    };
+    others.retain(|word| word.len() < shrunk.word.len() && !is_tried(word));
+    let mut batches = others.chunks(BATCH);
+    let shorter =
+        batches.find_map(|it| goal.may_go_on(executor).then(|| goal.first_among(executor, it))?);
+    shorter.map_or(shrunk, |(_, shorter)| delete(executor, shorter, goal))
 }
 
-/// Candidates are not rerun, so shrinking may drift to a value that only varies. The last run tells,
-/// and adds the mask.
-fn shrink_difference(executor: &mut Executor, fault: Fault) -> Fault {
+/// A difference like one that is among the faults is not rerun, so shrinking may drift to a value
+/// that only varies. The last run is made without it there, and adds the mask.
+fn shrink_difference(
+    executor: &mut Executor,
+    found: &Found,
+    fault: Fault,
+    goal: Goal,
+) -> Option<Fault> {
     const MOST_ATTEMPTS: usize = 4;
-    let trust = |executor: &mut Executor, is_trusting| {
-        executor.reference.iter_mut().for_each(|reference| reference.is_trusting = is_trusting)
-    };
+    let listener = executor.on_new_fault.take();
     let attempt = |_| {
-        trust(executor, true);
-        let shrunk = shrink_steady(executor, fault.clone(), Goal::Difference, &|_, _| None);
-        trust(executor, false);
-        Goal::Difference.attempt(executor, &shrunk.word)
+        executor.faults.replace(goal.cause, Some(found.clone()));
+        let shrunk = shrink_steady(executor, fault.clone(), goal, &|_, _| Vec::new());
+        executor.faults.replace(goal.cause, None);
+        goal.attempt(executor, &shrunk.word)
     };
-    (0..MOST_ATTEMPTS).find_map(attempt).unwrap_or(fault)
+    let shrunk = (0..MOST_ATTEMPTS).find_map(attempt);
+    executor.on_new_fault = listener;
+    shrunk
 }
 
 /// Every sequence of fewer steps than `length`, shortest first. `None` if there are too many.
@@ -167,18 +194,10 @@ fn all_shorter(executor: &Executor, length: usize) -> Option<Vec<Word>> {
     Some(words)
 }
 
-/// A sequence that the tree can answer ran without a panic.
-fn first_to_fail(executor: &mut Executor, words: Vec<Word>, goal: Goal) -> Option<Fault> {
-    words.iter().find_map(|word| {
-        let is_open = matches!(goal, Goal::Difference) || !executor.tree.knows(word);
-        (is_open && executor.statistics.hangs == 0).then(|| goal.attempt(executor, word)).flatten()
-    })
-}
-
 fn delete(executor: &mut Executor, fault: Fault, goal: Goal) -> Fault {
     let mut fault = thin(executor, fault, goal);
     delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
-        fault = goal.attempt(executor, &candidate.to_vec())?;
+        fault = goal.may_go_on(executor).then(|| goal.attempt(executor, &candidate.to_vec()))??;
         Some(fault.word.clone())
     });
     fault
@@ -199,12 +218,18 @@ fn thin(executor: &mut Executor, mut fault: Fault, goal: Goal) -> Fault {
             });
             let is_worthwhile =
                 candidate.len() < fault.word.len() && fault.word.len() > LONG_WITNESS;
-            if is_worthwhile {
+            if is_worthwhile && goal.may_go_on(executor) {
                 fault = goal.attempt(executor, &candidate).unwrap_or(fault);
             }
         }
     }
     fault
+}
+
+/// Runs `word` alone, and gives the fault at which a run would end.
+fn fatal_fault(executor: &mut Executor, word: &[Symbol], timeout: Duration) -> Option<Fault> {
+    let executed = executor.probe(&[word.to_vec()], Wants::VIEWS, timeout, None).ok()?.pop()?;
+    executed.faults.into_iter().find(|it| it.kind.is_fatal())
 }
 
 fn shrink_breach(executor: &mut Executor, word: &Word, breach: &Breach) -> Fault {
@@ -220,7 +245,7 @@ fn shrink_breach(executor: &mut Executor, word: &Word, breach: &Breach) -> Fault
         if restarts >= MOST_RESTARTS || executor.statistics.hangs > hangs + 1 {
             return None;
         }
-        let fault = executor.probe(&candidate.to_vec(), executor.options.timeout)?;
+        let fault = fatal_fault(executor, candidate, executor.options.timeout)?;
         restarts += 1;
         matches!(&fault.kind, FaultKind::Breach(other) if other.is_like(breach)).then_some(fault)
     };
@@ -232,14 +257,33 @@ fn shrink_breach(executor: &mut Executor, word: &Word, breach: &Breach) -> Fault
     fault
 }
 
+/// A candidate is run several times, since it may give the same answer twice by chance.
+fn shrink_two_answers(executor: &mut Executor, mut fault: Fault) -> Fault {
+    const RUNS: usize = 12;
+    const MOST_TRIES: usize = 600;
+    let (last, hangs) = (fault.word.last().copied(), executor.statistics.hangs);
+    delete_steps(fault.word.clone(), MOST_TRIES, |candidate| {
+        let may_try = executor.statistics.hangs == hangs && !executor.budget.is_past_deadline();
+        let words = vec![candidate.to_vec(); if may_try { RUNS } else { 0 }];
+        let all = executor.probe(&words, Wants::REPLIES, executor.options.timeout, None).ok()?;
+        let is_same = |it: &Fault| {
+            matches!(it.kind, FaultKind::TwoAnswers { .. }) && it.word.last().copied() == last
+        };
+        fault = all.into_iter().flat_map(|it| it.faults).find(is_same)?;
+        Some(fault.word.clone())
+    });
+    fault
+}
+
 /// Tries candidates with a short timeout, and believes the result only if it hangs in earnest.
 fn shrink_hang(executor: &mut Executor, fault: Fault) -> Fault {
     let timeout = executor.options.timeout;
     let hangs = |executor: &mut Executor, word: &Word, timeout| {
-        executor.probe(word, timeout).filter(|fault| matches!(fault.kind, FaultKind::Hang { .. }))
+        fatal_fault(executor, word, timeout)
+            .filter(|fault| matches!(fault.kind, FaultKind::Hang { .. }))
     };
     let shrunk = delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
-        let may_try = executor.statistics.hangs < MOST_HANGS;
+        let may_try = executor.statistics.hangs < MOST_HANGS && !executor.budget.is_past_deadline();
         may_try
             .then(|| hangs(executor, &candidate.to_vec(), timeout / QUICK_TIMEOUT_DIVISOR))
             .flatten()

@@ -8,7 +8,7 @@ mod steps;
 
 use super::Goal;
 use crate::data::{Datum, Shape};
-use crate::exec::{BATCH, Executor, Fault, FaultKind, Stop};
+use crate::exec::{BATCH, Executor, Fault};
 use crate::model::{Symbol, Word};
 use crate::random::Random;
 use std::collections::HashSet;
@@ -19,6 +19,7 @@ const MOST_EXECUTIONS: usize = 7_500;
 const LONGEST_EDITED: usize = 24;
 const FIRST_BATCH: usize = 8;
 
+/// The shortest fault so far, and what has been tried on it.
 struct Shrinker<'l, 'o, 'p> {
     executor: &'l mut Executor<'o>,
     shape: Rc<Shape>,
@@ -66,8 +67,8 @@ impl Shrinker<'_, '_, '_> {
         self.executor.data(&self.fault.word)
     }
 
-    fn may_go_on(&self) -> bool {
-        self.executor.statistics.executions < self.limit && self.executor.statistics.hangs <= 1
+    fn may_go_on(&mut self) -> bool {
+        self.executor.statistics.executions < self.limit && self.goal.may_go_on(self.executor)
     }
 
     /// Takes the first of `candidates` whose word meets the goal, and gives it back.
@@ -91,33 +92,13 @@ impl Shrinker<'_, '_, '_> {
             if words.is_empty() {
                 break;
             }
-            if let Some(nth) = self.try_batch(&words) {
+            if let Some((nth, fault)) = self.goal.first_among(self.executor, &words) {
+                self.fault = fault;
                 words[nth..].iter().for_each(|word| _ = self.failed.remove(&fingerprint(word)));
                 return Some(batch.swap_remove(nth));
             }
             size = BATCH.min(2 * size);
         }
         None
-    }
-
-    /// Takes the first of `words` that meets the goal, and gives its place.
-    fn try_batch(&mut self, words: &[Word]) -> Option<usize> {
-        let Err(Stop::Fault(fault)) =
-            self.executor.unmetered(|executor| executor.perform(words, executor.probing))
-        else {
-            return None;
-        };
-        let nth = words.iter().position(|word| word.starts_with(&fault.word))?;
-        if self.goal.is_met_by(&fault) {
-            self.fault = fault;
-            return Some(nth);
-        }
-        // Another fault hid those after it; and, since a reference is asked last, those before it too.
-        let is_unasked = matches!(self.goal, Goal::Difference)
-            && !matches!(fault.kind, FaultKind::Differs { .. });
-        let hidden = [0..if is_unasked { nth } else { 0 }, nth + 1..words.len()];
-        hidden.into_iter().filter(|part| !part.is_empty()).find_map(|part| {
-            self.may_go_on().then(|| Some(part.start + self.try_batch(&words[part])?))?
-        })
     }
 }

@@ -1,9 +1,11 @@
 //! Catching the system's panics quietly, while other tests' panics print as ever.
 
-use super::Panic;
 use super::pool::lock;
+use super::{Origin, Panic};
+use pac_world::WorldId;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -22,16 +24,25 @@ thread_local! {
 }
 
 static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
-static STRAY: Mutex<Option<Panic>> = Mutex::new(None);
+/// The panics of threads that systems started, each with its thread's world if that is known.
+static OF_THREADS: Mutex<Vec<(Option<WorldId>, Panic)>> = Mutex::new(Vec::new());
+/// The places of those that were printed.
+static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// Says that no other test runs in this process, so that a panic on any thread is the system's.
 pub fn own_the_process() {
     OWNS_PROCESS.store(true, Relaxed);
 }
 
-/// The first panic on a thread of the system's own since the last call.
-pub fn take_stray_panic() -> Option<Panic> {
-    lock(&STRAY).take()
+/// Whether [`own_the_process`] was called.
+pub fn owns_the_process() -> bool {
+    OWNS_PROCESS.load(Relaxed)
+}
+
+/// The panics on the threads that the system in `world` started, since the last call.
+pub(super) fn take_thread_panics(world: WorldId) -> Vec<Panic> {
+    let mut all = lock(&OF_THREADS);
+    all.extract_if(.., |(own, _)| own.is_none_or(|it| it == world)).map(|it| it.1).collect()
 }
 
 /// The hook is global, so it is installed once and passes on whatever is not ours.
@@ -41,7 +52,7 @@ fn install_hook() {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             let place = info.location().map(ToString::to_string).unwrap_or_default();
-            let panic = Panic { message: message(info.payload()), place };
+            let panic = Panic { message: message(info.payload()), place, origin: Origin::Step };
             if CATCHING.get() {
                 if ABORTING.iter().any(|start| panic.message.starts_with(start)) {
                     // Not by `eprintln!`: what libtest has captured dies with the process.
@@ -50,8 +61,13 @@ fn install_hook() {
                 }
                 return LATEST.set(Some(panic));
             }
-            if OWNS_PROCESS.load(Relaxed) {
-                lock(&STRAY).get_or_insert(panic);
+            let world = pac_world::current_world();
+            if world.is_some() || owns_the_process() {
+                let is_first = lock(&PRINTED).insert(panic.place.clone());
+                lock(&OF_THREADS).push((world, Panic { origin: Origin::Thread, ..panic }));
+                if !is_first {
+                    return;
+                }
             }
             previous(info);
         }));
@@ -75,9 +91,11 @@ pub fn catch_panic(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
     match result {
         Ok(()) => Ok(latest),
         // No hook runs for `resume_unwind`, and the system may have replaced ours.
-        Err(payload) => {
-            Err(latest.unwrap_or(Panic { message: message(&*payload), place: String::new() }))
-        }
+        Err(payload) => Err(latest.unwrap_or(Panic {
+            message: message(&*payload),
+            place: String::new(),
+            origin: Origin::Step,
+        })),
     }
 }
 

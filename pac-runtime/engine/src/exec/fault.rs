@@ -1,0 +1,92 @@
+//! What can go wrong in an execution, and when two such things are the same fault.
+
+use crate::model::{Word, variant_of};
+use crate::system::{Breach, Origin, Panic};
+
+/// Something that went wrong in one execution.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// Up to and including the step that went wrong.
+    pub word: Word,
+    pub kind: FaultKind,
+}
+
+/// What went wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FaultKind {
+    Panic(Panic),
+    Hang {
+        in_reset: bool,
+    },
+    /// A program died, or broke the line protocol.
+    Breach(Box<Breach>),
+    /// One sequence got both of these answers.
+    TwoAnswers {
+        first: String,
+        second: String,
+    },
+    /// The rule at this place among the test's, and its text.
+    Broken(usize, String),
+    /// The answers of our system and of its reference, in words.
+    Differs {
+        ours: String,
+        theirs: String,
+    },
+    /// As `Differs`, where the reference is another revision. It is a change, and fails no test as a fault.
+    Changed {
+        ours: String,
+        theirs: String,
+    },
+}
+
+impl FaultKind {
+    /// Whether the run has to end at it. A hang leaves a thread running, a program that has failed
+    /// must be started again, and no model can be learned from answers that vary.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Hang { .. } | Self::Breach(_) | Self::TwoAnswers { .. })
+    }
+
+    pub fn panic(&self) -> Option<&Panic> {
+        if let Self::Panic(panic) = self { Some(panic) } else { None }
+    }
+}
+
+/// Faults with equal causes are one fault.
+///
+/// A panic is told by its place, whatever its message and whichever action led there. Nothing else
+/// has a place, so it is told by the kind of action at which it showed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cause {
+    pub(super) sort: std::mem::Discriminant<FaultKind>,
+    /// The place of a panic, or the text of a rule.
+    pub(super) detail: String,
+    /// Empty where it makes no difference.
+    pub(super) action: String,
+    /// The user has accepted this fault.
+    pub(super) is_known: bool,
+}
+
+impl Cause {
+    /// `last` is the name of the action at which it went wrong.
+    pub(super) fn of(kind: &FaultKind, last: &str) -> Self {
+        let (detail, is_by_action) = match kind {
+            FaultKind::Panic(panic) => (
+                panic.place_in_crate(),
+                match panic.origin {
+                    Origin::Step => panic.is_unlocated(),
+                    Origin::Allowed { .. } | Origin::Declared => true,
+                    Origin::View | Origin::Thread => false,
+                },
+            ),
+            FaultKind::Broken(_, rule) => (&**rule, true),
+            _ => ("", true),
+        };
+        let action = if is_by_action { variant_of(last) } else { "" };
+        Self {
+            sort: std::mem::discriminant(kind),
+            detail: detail.to_owned(),
+            action: action.to_owned(),
+            is_known: false,
+        }
+    }
+}

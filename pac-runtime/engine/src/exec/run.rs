@@ -1,0 +1,155 @@
+//! Runs sequences on the system. Every execution that a result rests on goes through this file.
+
+use super::{BATCH, Cause, Executor, Fault, FaultKind, Stop};
+use crate::Error;
+use crate::model::{Case, Word};
+use crate::system::{Batch, Execution, Failure, Origin, Wants};
+use std::time::Duration;
+
+/// A sequence is worth going on with if a fault cut off at least this many of its steps.
+const FEWEST_LOST_STEPS: usize = 12;
+/// So many such sequences are kept of those that lost few steps, and of those that lost many.
+const MOST_INTERRUPTED: [usize; 2] = [1_024, 128];
+const MANY_STEPS: usize = 200;
+
+/// One execution, with what went wrong in it.
+pub struct Executed {
+    pub case: Case,
+    pub faults: Vec<Fault>,
+    pub(super) was_avoided: bool,
+}
+
+/// A sequence whose later steps were not run or not compared, because of a fault.
+pub struct Interrupted {
+    pub actions: Vec<String>,
+    /// The place of the step that went wrong.
+    pub step: usize,
+}
+
+impl Executor<'_> {
+    /// Executes every word, known or not. A case holds only the steps that ran.
+    ///
+    /// Faults are added to [`Self::faults`], and stop the work only if they are fatal or too many.
+    pub fn run(&mut self, words: &[Word], wants: Wants) -> Result<Vec<Case>, Stop> {
+        let allowed = words.len().min(self.remaining());
+        let mut cases = Vec::with_capacity(allowed);
+        while cases.len() < allowed && !self.budget.is_past_deadline() {
+            let words = &words[cases.len()..allowed.min(cases.len() + BATCH)];
+            let batch = self.batch(wants, self.options.timeout, None);
+            let mut executions = self.execute_batch(words, &batch);
+            if executions.pop_if(|it| matches!(it.failure, Some(Failure::Hang { .. }))).is_some() {
+                let retry = Batch { timeout: self.options.retry_timeout(), ..batch };
+                let hung = &words[executions.len()..=executions.len()];
+                executions.extend(self.execute_batch(hung, &retry));
+            }
+            let (mut must_stop, earlier) = (false, self.faults.count());
+            for (word, executed) in words.iter().zip(self.take_in(words, executions, wants)?) {
+                self.note_interruption(word, &executed);
+                for fault in &executed.faults {
+                    must_stop |= fault.kind.is_fatal();
+                    self.note_fault(fault, true);
+                }
+                cases.push(executed.case);
+            }
+            must_stop |= self.faults.count() > earlier
+                && self.faults.unknown().len() >= self.options.max_faults;
+            if must_stop || self.reference.as_ref().is_some_and(|it| it.has_failed) {
+                return Err(Stop::Faults);
+            }
+        }
+        if cases.len() < words.len() { Err(Stop::Budget) } else { Ok(cases) }
+    }
+
+    /// Executes words that are made to show faults, as a replay or a shrinker does. It gives one
+    /// result for each, up to the first that fails or has a panic with the cause `sought`.
+    ///
+    /// No budget limits it, a hang is not retried, and no fault stops the run.
+    pub fn probe(
+        &mut self,
+        words: &[Word],
+        wants: Wants,
+        timeout: Duration,
+        sought: Option<&Cause>,
+    ) -> Result<Vec<Executed>, Error> {
+        let batch = Batch { deadline: None, ..self.batch(wants, timeout, sought) };
+        self.beside_budget(|this| {
+            let executions = this.execute_batch(words, &batch);
+            this.take_in(words, executions, wants)
+        })
+    }
+
+    /// Runs each word for a person to look at. Nothing is counted or learned, and a failure ends the list.
+    pub fn inspect(&mut self, words: &[Word], wants: Wants) -> Vec<Execution> {
+        let batch = Batch { seen_panics: None, ..self.batch(wants, self.options.timeout, None) };
+        self.execute_batch(words, &batch)
+    }
+
+    /// Adds `fault` to [`Self::faults`], and tells of it if it is new. `is_counted` is false
+    /// for a sequence that was not drawn, and so says nothing of how common the fault is.
+    pub fn note_fault(&mut self, fault: &Fault, is_counted: bool) {
+        let cause = self.faults.cause(fault, &self.vocabulary);
+        let is_first = self.faults.add(&cause, fault, &self.vocabulary, is_counted);
+        // Whether a panic in `may_panic` is excused is known only at the end.
+        let is_sure =
+            !matches!(fault.kind.panic().map(|it| it.origin), Some(Origin::Allowed { .. }));
+        if let Some(tell) = self.on_new_fault.as_ref().filter(|_| is_first && is_sure) {
+            let unknown = self.faults.unknown().into_iter().find(|it| it.cause == cause);
+            unknown.into_iter().for_each(|found| self.progress.tell(&tell(found)));
+        }
+    }
+
+    /// The sequences that faults have interrupted since the last call.
+    pub fn take_interrupted(&mut self) -> Vec<Interrupted> {
+        std::mem::take(&mut self.interrupted).into_iter().flatten().collect()
+    }
+
+    fn note_interruption(&mut self, word: &Word, executed: &Executed) {
+        let ends_sequence = |fault: &&Fault| match &fault.kind {
+            FaultKind::Panic(panic) => matches!(panic.origin, Origin::Step | Origin::Declared),
+            kind => matches!(kind, FaultKind::Differs { .. } | FaultKind::Broken(..)),
+        };
+        let faulty = executed.faults.iter().filter(ends_sequence).map(|it| it.word.len());
+        let steps = faulty.chain(executed.was_avoided.then_some(executed.case.word.len())).min();
+        if let Some(steps) = steps.filter(|&it| it > 0 && it + FEWEST_LOST_STEPS <= word.len()) {
+            let size = usize::from(steps + MANY_STEPS <= word.len());
+            if self.interrupted[size].len() < MOST_INTERRUPTED[size] {
+                let actions = self.vocabulary.names(word);
+                self.interrupted[size].push(Interrupted { actions, step: steps - 1 });
+            }
+        }
+    }
+
+    fn batch(&self, wants: Wants, timeout: Duration, sought: Option<&Cause>) -> Batch {
+        let values = self.options.has_values && (wants.values || self.reference.is_some());
+        Batch {
+            wants: Wants { values, ..wants },
+            timeout,
+            seen_panics: Some(self.faults.places(sought)),
+            deadline: self.budget.deadline,
+        }
+    }
+
+    fn execute_batch(&mut self, words: &[Word], batch: &Batch) -> Vec<Execution> {
+        let Self { pool, progress, statistics, budget, .. } = self;
+        progress.tick(statistics.executions, budget.deadline);
+        pool.run(words, batch, &mut |finished| {
+            progress.tick(statistics.executions + finished, budget.deadline)
+        })
+    }
+
+    /// Records the executions of the first of `words`, and has the reference answer them too.
+    fn take_in(
+        &mut self,
+        words: &[Word],
+        executions: Vec<Execution>,
+        wants: Wants,
+    ) -> Result<Vec<Executed>, Error> {
+        let record = |(word, execution): (&Word, _)| self.record(word, execution);
+        let mut all: Vec<Executed> =
+            words.iter().zip(executions).map(record).collect::<Result<_, _>>()?;
+        self.consult_reference(&mut all)?;
+        // Only the reference needed these.
+        all.iter_mut().filter(|_| !wants.values).for_each(|it| it.case.values = Vec::new());
+        Ok(all)
+    }
+}

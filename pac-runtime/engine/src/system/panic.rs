@@ -1,0 +1,88 @@
+//! A panic of the system under test, and what its message says about it.
+
+/// One panic.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panic {
+    pub message: String,
+    /// `file:line:column`. It is empty if the panic did not go through the panic hook.
+    pub place: String,
+    pub origin: Origin,
+}
+
+/// Where in an execution a panic came from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// The driver's own thread. It ends the sequence.
+    Step,
+    /// As `Step`, but `expect_panic` has its message.
+    Declared,
+    /// A call in `may_panic`, whose docs name so many panics. The sequence goes on.
+    Allowed { documented: usize },
+    /// The view. The sequence goes on without that view.
+    View,
+    /// A thread that the system started.
+    Thread,
+}
+
+impl Panic {
+    /// The standard library's refusal to allocate more than can be addressed.
+    pub fn is_capacity_overflow(&self) -> bool {
+        self.message.ends_with("capacity overflow")
+    }
+
+    /// Whether no documentation can mean this one: `unreachable!`, `todo!`, or an arithmetic
+    /// overflow, which a release build does not check.
+    pub fn is_never_meant(&self) -> bool {
+        self.starts_with_any(&["internal error: entered unreachable code", "not yet implemented"])
+            || (self.message.starts_with("attempt to ") && self.message.ends_with(" with overflow"))
+    }
+
+    /// Whether it comes from a check that nobody wrote for this case, as that of `unwrap` or of
+    /// indexing does. `assert!`, `panic!` and `expect` are deliberate.
+    pub fn is_incidental(&self) -> bool {
+        self.starts_with_any(&[
+            "called `Option::unwrap()`",
+            "called `Result::unwrap()`",
+            "index out of bounds: the len is",
+            "attempt to ",
+            "RefCell already",
+        ])
+    }
+
+    /// Whether its place is shared by all callers of some function, and so says nothing of its cause.
+    pub fn is_unlocated(&self) -> bool {
+        let place = self.place.replace('\\', "/");
+        place.is_empty()
+            || ["core", "alloc", "std"]
+                .iter()
+                .any(|it| place.contains(&format!("library/{it}/src/")))
+    }
+
+    /// Its place from its crate's folder on. What lies before that differs from machine to machine.
+    pub fn place_in_crate(&self) -> &str {
+        let place = &self.place;
+        let source = place.rfind("/src/").or(place.rfind("\\src\\")).unwrap_or(0);
+        let folder = place[..source].rfind(['/', '\\']).map_or(0, |at| at + 1);
+        if std::path::Path::new(place).is_absolute() { &place[folder..] } else { place }
+    }
+
+    /// The message on one line. That of `assert_eq!` has three.
+    pub fn said(&self) -> String {
+        let lines = self.message.lines().map(str::trim).filter(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join(" / ")
+    }
+
+    pub fn is_among(&self, expected: &[String]) -> bool {
+        expected.iter().any(|text| self.message.contains(text))
+    }
+
+    fn starts_with_any(&self, starts: &[&str]) -> bool {
+        starts.iter().any(|start| self.message.starts_with(start))
+    }
+}
+
+/// The words of a message that have no digit. They stay the same when its numbers and addresses change.
+pub fn wording(message: &str) -> std::collections::BTreeSet<&str> {
+    let words = message.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).collect()
+}

@@ -1,0 +1,190 @@
+//! One trial of a test, from its saved faults to its snapshot.
+
+use super::faults::FaultReview;
+use super::snapshots::SnapshotFile;
+use super::time_limit::TimeLimit;
+use super::{Measured, Pipeline, Plan, resume, rules, summary};
+use crate::exec::{Executor, Stop};
+use crate::explore::{Effort, Findings};
+use crate::model::Model;
+use crate::options::Options;
+use crate::report::ReferenceNote;
+use crate::snapshot::Snapshot;
+use crate::verdict::{self, Demand, Judgement, weigh};
+use crate::{Claim, Error, Report, Verdict};
+
+/// A trial under way.
+pub(super) struct Trial<'t> {
+    plan: &'t Plan,
+    executor: Executor<'t>,
+    pipeline: Pipeline,
+    faults: FaultReview,
+    limit: Option<&'t TimeLimit>,
+}
+
+impl<'t> Trial<'t> {
+    pub fn run(
+        plan: &'t Plan,
+        options: &'t Options,
+        demands: &[Demand],
+        limit: Option<&'t TimeLimit>,
+    ) -> Result<Report, Error> {
+        let (mut executor, effort) = (plan.executor(options)?, Effort::of(options));
+        let effort = if plan.snapshot.is_some() { effort.for_snapshot() } else { effort };
+        let mut pipeline = Pipeline::new(&executor, effort);
+        pipeline.search_deadline = limit.map(TimeLimit::for_search);
+        executor.budget.deadline = limit.map(TimeLimit::for_checks);
+        let mut trial = Self { plan, executor, pipeline, faults: FaultReview::default(), limit };
+        let examined = trial.examine(demands);
+        trial.conclude(examined)
+    }
+
+    /// The phases of a trial, in their order.
+    fn examine(&mut self, demands: &[Demand]) -> Result<Report, Stop> {
+        let Self { plan, executor, pipeline, faults, .. } = self;
+        // Read first, so that a bad file costs no executions.
+        let file = plan.snapshot.as_ref().map(|stored| SnapshotFile { stored });
+        let snapshot = file.as_ref().map_or(Ok(None), SnapshotFile::read)?;
+        executor.initialise_statics()?;
+        faults.replay(executor, plan.saved_faults.as_ref())?;
+        let claim = if demands.is_empty() { executor.options.claim } else { Claim::Closed };
+        let measured = pipeline.measure(executor, claim)?;
+        let mut report = summary::report(&plan.name, executor, &measured, demands.to_vec());
+        if let (true, Findings::Survey(survey)) = (plan.explains, &measured.findings) {
+            let model = survey.control_model.as_ref();
+            report.details.sample_runs.get_or_insert_default().control_model =
+                model.map(|it| Model::new(&it.without_outputs(), &executor.vocabulary));
+        }
+        for stuck in rules::check(executor, &measured, &mut report)? {
+            faults.add_stuck(stuck);
+        }
+        // Code that has a fault is compared with nothing, and no file is written from it.
+        if self.has_faults() {
+            return Ok(report);
+        }
+        match self.compare(file, snapshot.as_ref(), &measured, &mut report) {
+            Err(Stop::Error(mut error)) => {
+                if let (Error::File { cause, .. }, Report { verdict, reason, .. }) =
+                    (&mut error, &report)
+                {
+                    cause.push_str(&format!(
+                        ". Apart from this file, the verdict is {verdict}: {reason}"
+                    ));
+                }
+                Err(Stop::Error(error))
+            }
+            Err(Stop::Budget) => {
+                let Judgement { reason, next_step, .. } =
+                    verdict::out_of_time("the comparisons were over");
+                weigh(
+                    &mut report,
+                    verdict::Finding::unchecked(reason, next_step.unwrap_or_default()),
+                );
+                Ok(report)
+            }
+            other => other.map(|()| report),
+        }
+    }
+
+    /// Compares the system with the user's own tests, its snapshot and another revision.
+    fn compare(
+        &mut self,
+        file: Option<SnapshotFile>,
+        snapshot: Option<&Snapshot>,
+        measured: &Measured,
+        report: &mut Report,
+    ) -> Result<(), Stop> {
+        let Self { plan, executor, pipeline, .. } = self;
+        // Before any file is written, so that none is made from stale answers.
+        if let Some(cache) = &plan.cache {
+            resume::confirm(executor, cache, measured, file.is_some())?;
+        }
+        plan.score_suite(executor, measured, report)?;
+        // No snapshot is written of code that has changed. Where there is one, the revision's
+        // witness is the better, and so comes last.
+        let mut against = plan.against.as_ref();
+        if let Some(revision) = against.take_if(|_| snapshot.is_none()) {
+            let finding = revision.compare(executor, report)?;
+            weigh(report, finding);
+        }
+        if let Some(finding) =
+            file.map_or(Ok(None), |it| it.check(snapshot, executor, pipeline, measured, report))?
+        {
+            weigh(report, finding);
+        }
+        if let Some(revision) = against {
+            let finding = revision.compare(executor, report)?;
+            weigh(report, finding);
+        }
+        Ok(())
+    }
+
+    /// Shrinks the faults so far, and says whether any fails the test.
+    fn has_faults(&mut self) -> bool {
+        let later = self.limit.map(TimeLimit::for_shrinking);
+        let deadline = std::mem::replace(&mut self.executor.budget.deadline, later);
+        let has_own = self.faults.confirm(&mut self.executor, &self.pipeline);
+        self.executor.budget.deadline = deadline;
+        has_own || !self.plan.earlier_faults.is_empty()
+    }
+
+    /// Adds the faults to the report, if the trial got as far as one.
+    fn conclude(mut self, examined: Result<Report, Stop>) -> Result<Report, Error> {
+        let (is_whole, has_faults) = (examined.is_ok(), self.has_faults());
+        let Self { plan, executor, faults, .. } = &mut self;
+        let unscored = |judgement| Report {
+            claim: Some(executor.options.claim).filter(|&claim| claim == Claim::Faults),
+            ..Report::new(&plan.name, executor.options, judgement)
+        };
+        let cut_short = Judgement::new(
+            Verdict::Inconclusive,
+            "the run ended at a fault that is known, or that did not come again",
+            "run it again; if it is known, take it out of the test's `.faults` file to see it",
+        );
+        let mut report = match examined {
+            // A score of code that has a fault would only distract from it.
+            Ok(report)
+                if executor.faults.unknown().is_empty() && plan.earlier_faults.is_empty() =>
+            {
+                report
+            }
+            Ok(_) | Err(Stop::Faults) => unscored(cut_short),
+            Err(Stop::Budget) => unscored(verdict::out_of_time("the search was over")),
+            Err(other) if has_faults => {
+                let mut report = unscored(cut_short);
+                report.note(format!("the run ended early: {}", other.into_error()));
+                report
+            }
+            Err(other) => return Err(other.into_error()),
+        };
+        weigh(&mut report, faults.finding(executor, &plan.earlier_faults));
+        rules::mention_broken(executor, &mut report);
+        faults.mention(executor, is_whole, &mut report);
+        self.mention_the_run(&mut report);
+        if self.plan.explains {
+            self.plan.add_sample_runs(&mut self.executor, &self.pipeline, &mut report);
+        }
+        Ok(report)
+    }
+
+    /// What was executed, and what could not be compared.
+    fn mention_the_run(&self, report: &mut Report) {
+        let Self {
+            plan, executor: Executor { statistics, reference, budget, options, .. }, ..
+        } = self;
+        (report.executions, report.details.steps) = (statistics.executions, statistics.steps);
+        report.details.time = self.limit.map(|it| it.note(options, budget.has_run_late));
+        if let Some(reference) = reference {
+            reference.notes().into_iter().for_each(|note| report.note(note));
+            let has_agreed = report.details.faults.is_empty();
+            report.details.reference =
+                has_agreed.then_some(ReferenceNote { sequences: reference.sequences });
+        }
+        let compares = plan.snapshot.is_some() || reference.is_some() || plan.against.is_some();
+        for name in statistics.valueless.iter().filter(|_| compares && options.has_values) {
+            report.note(format!(
+                "a `{name}` was returned and gave no value to compare; that takes `Debug`, and outside the attribute's function `reply!(..)` too"
+            ));
+        }
+    }
+}

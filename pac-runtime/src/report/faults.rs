@@ -1,0 +1,142 @@
+//! A fault as a result gives it.
+
+use crate::exec::FaultKind;
+use crate::model::Form;
+use crate::model::variant_of;
+use crate::options::Options;
+use crate::system::{Origin, wording};
+use crate::text;
+use serde::{Deserialize, Serialize};
+
+/// One distinct fault.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FaultNote {
+    pub kind: FaultSort,
+    /// A panic's message, a rule, or the two answers.
+    pub message: String,
+    /// Of a panic, as `file:line:column`.
+    pub location: Option<String>,
+    pub witness: Vec<String>,
+    /// The user has accepted it, so it does not fail the test.
+    pub known: bool,
+    /// The name of the law that is broken, if that is the fault.
+    pub law: Option<String>,
+    /// All of the above as a sentence.
+    pub reason: String,
+    /// To run the witness alone shows the fault.
+    #[serde(skip, default = "yes")]
+    pub replays: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// The sorts of fault, by the names that results and files give them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FaultSort {
+    Panic,
+    Rule,
+    Difference,
+    Hang,
+    Crash,
+    Nondeterminism,
+}
+
+impl FaultSort {
+    pub const ALL: [Self; 6] =
+        [Self::Panic, Self::Rule, Self::Difference, Self::Hang, Self::Crash, Self::Nondeterminism];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Whether a run ends at it. The next run then avoids its witness.
+    pub fn is_fatal(self) -> bool {
+        matches!(self, Self::Hang | Self::Crash | Self::Nondeterminism)
+    }
+}
+
+impl FaultNote {
+    pub fn new(kind: FaultSort, message: String, witness: Vec<String>, reason: String) -> Self {
+        Self {
+            kind,
+            message,
+            location: None,
+            witness,
+            known: false,
+            law: None,
+            reason,
+            replays: true,
+        }
+    }
+
+    /// Whether both are fatal faults of one sort that end in the same kind of action.
+    pub fn is_fatal_like(&self, other: &Self) -> bool {
+        let [own, others] =
+            [self, other].map(|it| (it.kind, it.witness.last().map(|it| variant_of(it))));
+        self.kind.is_fatal()
+            && own == others
+            && (self.kind != FaultSort::Crash || wording(&self.message) == wording(&other.message))
+    }
+
+    /// The witness that later runs must keep away from, if there is one.
+    pub fn avoided(&self) -> Option<Vec<String>> {
+        // Which earlier steps make an answer vary can't be told for sure.
+        let skipped = match self.kind {
+            FaultSort::Nondeterminism => self.witness.len().saturating_sub(1),
+            _ => 0,
+        };
+        self.kind.is_fatal().then(|| self.witness[skipped..].to_vec())
+    }
+
+    pub(crate) fn of(kind: &FaultKind, witness: &[String], options: &Options, form: Form) -> Self {
+        let sequence = text::sequence(witness);
+        let note = |sort, message, reason| Self::new(sort, message, witness.to_vec(), reason);
+        match kind {
+            FaultKind::Panic(panic) => {
+                let what = match panic.origin {
+                    Origin::Thread if witness.is_empty() => {
+                        "a thread of the system panics".to_owned()
+                    }
+                    Origin::Thread => format!("{sequence} makes a thread of the system panic"),
+                    Origin::View => format!("the view after {sequence} panics"),
+                    _ => format!("{sequence} panics"),
+                };
+                let location = Some(panic.place_in_crate().to_owned()).filter(|it| !it.is_empty());
+                let place = location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
+                let replays = !matches!(panic.origin, Origin::Allowed { .. });
+                let reason = format!("{what}{place}: {}", panic.said());
+                Self { location, replays, ..note(FaultSort::Panic, panic.said(), reason) }
+            }
+            FaultKind::Differs { ours, theirs } | FaultKind::Changed { ours, theirs } => {
+                let message = format!("gives {ours}, but the reference gives {theirs}");
+                note(FaultSort::Difference, message.clone(), format!("{sequence} {message}"))
+            }
+            FaultKind::Broken(_, rule) => {
+                note(FaultSort::Rule, rule.clone(), format!("{sequence} breaks `{rule}`"))
+            }
+            FaultKind::Breach(breach) => {
+                note(FaultSort::Crash, breach.describe(&[]), breach.describe(witness))
+            }
+            &FaultKind::Hang { in_reset } => {
+                let step = match witness.last() {
+                    _ if in_reset => " at the reset that follows it".to_owned(),
+                    Some(action) if form.answers_prefixes() => {
+                        format!(" at step {}, `{action}`", witness.len())
+                    }
+                    _ => String::new(),
+                };
+                let (timeout, retry) = (options.timeout, options.retry_timeout());
+                let message = format!("no answer in {timeout:?}, nor in {retry:?} on a retry");
+                note(FaultSort::Hang, message.clone(), format!("{sequence} hangs{step}: {message}"))
+            }
+            FaultKind::TwoAnswers { first, second } => {
+                let message = format!("first {first}, then {second}");
+                let reason = format!("the system is not deterministic: {sequence}: {message}");
+                note(FaultSort::Nondeterminism, message, reason)
+            }
+        }
+    }
+}
