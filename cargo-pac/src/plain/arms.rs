@@ -174,8 +174,8 @@ impl<'a> Arms<'a> {
             }
             _ => match as_call(expr)? {
                 (name, given) if name == "joined" => self.follow(given.last()?, names),
-                (name, given) if name == "may_panic" => {
-                    let Expr::Closure(closure) = given.first()? else { return None };
+                (name, given) if ["may_panic", "may_panic_up_to"].contains(&&*name) => {
+                    let Expr::Closure(closure) = given.last()? else { return None };
                     self.follow(&closure.body, names)
                 }
                 (name, given) => self.enter(&name, &given, names),

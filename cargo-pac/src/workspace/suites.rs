@@ -16,7 +16,7 @@ use pac_runtime::__tooling::remote::RemoteDriver;
 use pac_runtime::__tooling::report::Warning;
 use pac_runtime::__tooling::suite::{SuiteReport, name_apart};
 use pac_runtime::__tooling::verdict::{Finding, weigh};
-use pac_runtime::{Report, Verdict};
+use pac_runtime::Report;
 use std::collections::BTreeSet;
 use std::{env, fs};
 

@@ -1,6 +1,7 @@
 //! An arm for each method of a type.
 
 use super::names::{INTEGERS, free};
+use super::panic_condition::{Operands, places};
 use super::{Draft, Part, Reason, Role, Writer, docs};
 use crate::api::{Block, Method, Name, Receiver, Substitution, Ty};
 use crate::init::plan::{Arm, Call, mentions};
@@ -44,6 +45,29 @@ pub fn make_unique(arms: &mut [Arm], taken: &[String]) {
 
 fn trait_name(block: &Block) -> &str {
     block.of_trait.as_ref().filter(|it| it.name.is_standard()).map_or("", |it| it.name.word())
+}
+
+/// `reply` in `may_panic`, for a method whose docs say `remark`. With `sizes`, only under the
+/// condition that the remark gives, if it gives one.
+fn allowing_panics(
+    reply: &str,
+    remark: &str,
+    call: &Call,
+    sizes: Option<&[(String, String)]>,
+) -> String {
+    let numbers = call.fields.iter().filter(|it| INTEGERS.contains(&&*it.declaration));
+    let numbers = Vec::from_iter(numbers.map(|it| (it.name.clone(), it.declaration.clone())));
+    let ends = |ty: &str| {
+        usize::from(ty == "usize") + 2 * usize::from(ty.contains("Range") || ty.contains("Bound"))
+    };
+    let allowed = match places(remark, call.fields.iter().map(|it| ends(&it.declaration)).sum()) {
+        1 => format!("may_panic(|| {reply})"),
+        places => format!("may_panic_up_to({places}, || {reply})"),
+    };
+    match sizes.and_then(|sizes| Operands { numbers, sizes: sizes.to_vec() }.condition(remark)) {
+        Some(condition) => format!("if {condition} {{ {allowed} }} else {{ {reply} }}"),
+        None => allowed,
+    }
 }
 
 impl Draft {
@@ -100,7 +124,16 @@ impl Writer<'_> {
                 block.of_trait.is_none() && it.name == name && it.needs.is_none()
             })
         };
-        let mut arms = Vec::new();
+        let is_size = |(block, it): &&(Block, Method)| {
+            (part.role, self.nesting, it.receiver) == (Role::Core, 0, Receiver::Shared)
+                && block.of_trait.is_none()
+                && it.inputs.is_empty()
+                && it.output.standard().0 == "usize"
+        };
+        let size =
+            |(_, it): &(Block, Method)| (it.name.clone(), format!("{}.{}()", part.name, it.name));
+        let (sizes, mut arms) =
+            (Vec::from_iter(methods.iter().filter(is_size).map(size)), Vec::new());
         for (block, method) in &methods {
             let is_standard = !trait_name(block).is_empty();
             let is_pointless = match (method.receiver, trait_name(block)) {
@@ -131,8 +164,11 @@ impl Writer<'_> {
                 _ => method.name.trim_start_matches("r#").to_owned(),
             };
             let method = &self.with_builders_docs(method, &part.ty);
-            let mut arm =
-                self.arm(method, &|writer, draft, method| writer.call(draft, part, block, method));
+            let mut arm = self.arm(
+                method,
+                if method.receiver == Receiver::None { &[] } else { &sizes },
+                &|writer, draft, method| writer.call(draft, part, block, method),
+            );
             if self.needs_real_clock(block, &part.ty) {
                 let reason = "only for the real clock, and the system is given the test's";
                 (arm.calls, arm.start, arm.reason) =
@@ -152,10 +188,12 @@ impl Writer<'_> {
         arms
     }
 
-    /// `write` gives the reply, for the method with types chosen for its own parameters.
+    /// `write` gives the reply, for the method with types chosen for its own parameters. `sizes` are
+    /// the getters that its docs may speak of, each with its call.
     pub(super) fn arm(
         &mut self,
         method: &Method,
+        sizes: &[(String, String)],
         write: &dyn Fn(&mut Self, &mut Draft, &Method) -> Result<String, Reason>,
     ) -> Arm {
         let is_indexing =
@@ -184,18 +222,9 @@ impl Writer<'_> {
                         draft.setup.drain(..).partition(|it: &String| it.starts_with("let Some("));
                     let mut inner = Draft { setup: inner, ..Draft::default() }.finish(reply).body;
                     if let Some(remark) = &arm.remark {
-                        let is_number =
-                            |name: &str| {
-                                draft.call.fields.iter().any(|it| {
-                                    it.name == name && INTEGERS.contains(&&*it.declaration)
-                                })
-                            };
-                        inner = match docs::condition(remark, &is_number) {
-                            Some(condition) => format!(
-                                "if {condition} {{ may_panic(|| {inner}) }} else {{ {inner} }}"
-                            ),
-                            None => format!("may_panic(|| {inner})"),
-                        };
+                        // The last attempt does without a condition, in case that did not compile.
+                        let sizes = Some(sizes).filter(|_| attempt + 1 < ATTEMPTS);
+                        inner = allowing_panics(&inner, remark, &draft.call, sizes);
                         draft.call.can_refuse = true;
                     }
                     let call = Draft { setup: hoisted, ..draft }.finish(inner);

@@ -78,7 +78,7 @@ impl Writer<'_> {
         let mut arms = Vec::new();
         for setter in setters {
             // The arm that builds allows the panics.
-            let arm = self.arm(&Method { docs: String::new(), ..setter.clone() }, &write);
+            let arm = self.arm(&Method { docs: String::new(), ..setter.clone() }, &[], &write);
             arms.push(Arm { variant: setter.name.to_upper_camel_case(), ..arm });
         }
         self.parts = outer;

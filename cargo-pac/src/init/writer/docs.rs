@@ -98,27 +98,6 @@ pub fn fails(docs: &str) -> Option<String> {
     texts.find(|text| affirms(text, &["fails if", "fails when"])).map(|text| text.trim().to_owned())
 }
 
-/// As Rust, if `remark` gives one plain condition on arguments that are numbers. Any other panic of
-/// that method is then a fault.
-pub fn condition(remark: &str, is_number: &dyn Fn(&str) -> bool) -> Option<String> {
-    let (start, text) = remark
-        .trim_end_matches('.')
-        .split_once(" if ")
-        .or(remark.trim_end_matches('.').split_once(" when "))?;
-    let words: Vec<&str> = text.split([' ', '`']).filter(|word| !word.is_empty()).collect();
-    let (left, operator, right) = match words[..] {
-        _ if start.contains(". ") => return None,
-        [a, "and", b, "are", "equal"] | [a, "and", b, "are", "the", "same"] | [a, "==", b] => {
-            (a, "==", b)
-        }
-        [a, "is", "zero" | "0"] => (a, "==", "0"),
-        [a, "is", "greater" | "larger", "than", b] | [a, ">", b] => (a, ">", b),
-        _ => return None,
-    };
-    (is_number(left) && (right == "0" || is_number(right)))
-        .then(|| format!("{left} {operator} {right}"))
-}
-
 /// Whether an example awaits what the method returns.
 pub fn is_awaited(name: &str, docs: &str) -> bool {
     let mut calls = docs.lines().filter_map(|line| line.split_once(&format!(".{name}(")));
@@ -147,19 +126,5 @@ mod tests {
             assert_eq!(under(text), None);
         }
         assert_eq!(panics("It will not panic if it is empty.\n```\n// panics if\n```"), None);
-    }
-
-    #[test]
-    fn only_a_whole_condition_on_arguments_is_read() {
-        let read = |remark| condition(remark, &|name| name != "len");
-        assert_eq!(read("It will panic if `a` and `b` are the same.").unwrap(), "a == b");
-        assert_eq!(read("Panics if `cap` is zero.").unwrap(), "cap == 0");
-        for remark in [
-            "Panics if `at > len`.",
-            "Panics if `a` is 0, or it is full.",
-            "If full. Or if `a` is 0.",
-        ] {
-            assert_eq!(read(remark), None);
-        }
     }
 }

@@ -73,12 +73,13 @@ fn polled<F: IntoFuture>(future: F) -> Option<F::Output> {
     ),
 ];
 
-const IMPORTS: [&str; 15] = [
+const IMPORTS: [&str; 16] = [
     "pac_runtime::Action",
     "pac_runtime::Handles",
     "pac_runtime::Pick",
     "pac_runtime::Reply",
     "pac_runtime::may_panic",
+    "pac_runtime::may_panic_up_to",
     "pac_runtime::pac_adequate",
     "pac_runtime::reply",
     "std::fmt::Debug",

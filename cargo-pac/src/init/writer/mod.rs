@@ -11,6 +11,7 @@ mod docs;
 mod guards;
 mod helpers;
 mod names;
+mod panic_condition;
 mod results;
 mod stubs;
 mod system;

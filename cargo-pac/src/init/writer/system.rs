@@ -199,7 +199,7 @@ impl Writer<'_> {
                     .stored(draft, &call, &function.output, true)
                     .ok_or("gives more than this system has".to_owned())
             };
-            let arm = self.arm(&function, &write);
+            let arm = self.arm(&function, &[], &write);
             arms.push(Arm { variant: function.name.to_upper_camel_case(), ..arm });
         }
         arms.extend(self.arms_of(main, ""));
