@@ -17,6 +17,7 @@ mod gate;
 mod git;
 mod init;
 mod interrupt;
+mod parallel;
 mod passive;
 mod paths;
 mod plain;

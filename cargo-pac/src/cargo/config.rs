@@ -2,9 +2,9 @@
 //!
 //! cargo-config2 follows no `include`, and takes `debug_assertions` in a `cfg(..)` for false.
 
+use super::read_toml;
 use crate::source::Conditions;
 use anyhow::{Context, Result, bail};
-use pac_runtime::__tooling::store::read_text;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -70,7 +70,7 @@ impl Config {
 
     /// A file overrules those that it includes, and a later of those an earlier.
     fn read(&mut self, path: PathBuf, depth: usize) -> Result<()> {
-        let table: Table = read_text(&path)?.parse().with_context(|| path.display().to_string())?;
+        let table: Table = read_toml(&path)?;
         let included = table.get("include").map(list).unwrap_or_default().into_iter().rev();
         let named = |it: &Value| Some(path.with_file_name(it.get("path").unwrap_or(it).as_str()?));
         let included: Vec<PathBuf> = included.filter_map(named).collect();

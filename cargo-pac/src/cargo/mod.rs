@@ -9,6 +9,7 @@ mod config;
 mod flags;
 mod repair;
 mod run;
+mod toml_file;
 
 pub use build::{Build, call_site, code, label, name_and_version, primary_span};
 pub use command::TestRunner;
@@ -16,3 +17,4 @@ pub use config::{Config, impose_runner, runner_variable, triple};
 pub use flags::CargoFlags;
 pub use repair::Repairable;
 pub use run::{build_tests, metadata, resolve, test_command, try_build_tests};
+pub use toml_file::read_toml;

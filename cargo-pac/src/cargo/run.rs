@@ -1,11 +1,10 @@
 //! Runs cargo's commands, and turns their output into values and errors.
 
-use super::{Build, CargoFlags, Config, TestRunner};
+use super::{Build, CargoFlags, Config, TestRunner, read_toml};
 use crate::exit::NothingRan;
 use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Metadata, MetadataCommand};
-use pac_runtime::__tooling::store::read_text;
 use std::process::{Command, Stdio};
 
 const ENGINE: &str = "pac-engine";
@@ -54,7 +53,7 @@ pub fn test_command(flags: &CargoFlags, runner: TestRunner) -> Command {
 fn engine_spec(flags: &CargoFlags) -> Option<String> {
     let locate = ["locate-project", "--workspace", "--message-format=plain"];
     let root = flags.manifest_command(&locate).read_output().ok()?;
-    let manifest = read_text(root.as_ref()).ok()?.parse().ok()?;
+    let manifest = read_toml(root.as_ref()).ok()?;
     let specs = Config::load().ok()?.overridden_packages(flags.profile_name(), &manifest);
     specs.into_iter().find(|spec| names_engine(spec))
 }

@@ -3,6 +3,7 @@
 use super::options::Format;
 use crate::bounds::{self, Goal, Pilot, RareShare};
 use crate::exit::Exit;
+use crate::gate::share;
 use crate::terminal;
 use anyhow::{Result, ensure};
 use pac_engine::text::grouped;
@@ -12,10 +13,10 @@ use serde_json::{Map, Value, json};
 #[command(allow_negative_numbers = true)]
 pub struct Args {
     /// The error to allow
-    #[arg(long, value_name = "E", default_value = "0.1", value_parser = probability)]
+    #[arg(long, value_name = "E", default_value = "0.1", value_parser = share)]
     eps: f64,
     /// The chance to allow that the error is larger
-    #[arg(long, value_name = "D", default_value = "0.1", value_parser = probability)]
+    #[arg(long, value_name = "D", default_value = "0.1", value_parser = share)]
     delta: f64,
     /// The most states that the system has, counting a rejecting sink
     #[arg(long, value_name = "N", value_parser = count)]
@@ -27,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "L", value_parser = length)]
     max_len: Option<u64>,
     /// Also bound BCR, given the rarer class's share of the tests
-    #[arg(long, value_name = "P", value_parser = share)]
+    #[arg(long, value_name = "P", value_parser = rare_share)]
     rare_share: Option<f64>,
     /// Also bound BCR, given a pilot sample in which RARE of TOTAL tests were in the rarer class
     #[arg(long, value_name = "RARE/TOTAL", conflicts_with = "rare_share")]
@@ -37,13 +38,8 @@ pub struct Args {
     format: Format,
 }
 
-fn probability(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|&number| 0.0 < number && number < 1.0);
-    number.ok_or("expected a number above 0 and below 1, such as 0.1")
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    let share = probability(text).ok().filter(|&share| share <= 0.5);
+fn rare_share(text: &str) -> Result<f64, &'static str> {
+    let share = share(text).ok().filter(|&share| share <= 0.5);
     share.ok_or("expected the rarer class's share: a number above 0 and at most 0.5")
 }
 

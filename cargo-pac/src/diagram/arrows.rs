@@ -1,7 +1,7 @@
 //! Which transitions earn an arrow. Drawing all of them turns a real protocol into a tangle, so
 //! arrows go to the shortest way into each state, to witnesses, and to steps between near states.
 
-use super::scene::{Bundle, Destination};
+use super::bundle::{Bundle, Destination};
 use pac_engine::model::{Machine, StateId};
 
 /// The breadth-first tree. States are known by their place in `order`.

@@ -1,6 +1,7 @@
 //! The words in a diagram: short ones in sight, whole ones on hover.
 
-use super::scene::{Bundle, Card, Destination, Scene};
+use super::bundle::{Bundle, Destination};
+use super::scene::{Card, Scene};
 use pac_engine::model::{Model, StateId, Symbol, Transition};
 use pac_engine::text::{counted, printable, sequence};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};

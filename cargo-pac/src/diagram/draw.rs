@@ -1,9 +1,10 @@
 //! A scene as SVG. It has no ids, so that any number of diagrams can share a page.
 
+use super::bundle::{Bundle, Destination, Tint};
 use super::captions::{self, width};
 use super::escape;
 use super::layout::{Connector, Layout, Size};
-use super::scene::{Arrow, Bundle, Card, Destination, Scene, Tint};
+use super::scene::{Arrow, Card, Scene};
 use pac_engine::model::Model;
 use pac_engine::text::counted;
 

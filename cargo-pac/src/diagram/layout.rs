@@ -1,6 +1,7 @@
 //! A layered layout, top down, after Sugiyama. Cards take the even rows. An edge takes a slot in
 //! each row that it crosses and keeps its label in one of them, so nothing can overlap.
 
+use super::slot::Slot;
 use super::{order, place};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,20 +15,6 @@ pub struct Connector {
     pub from: usize,
     pub to: usize,
     pub label: Size,
-}
-
-/// A card, or a place that an edge passes through.
-#[derive(Default)]
-pub struct Slot {
-    pub row: usize,
-    /// The room that it needs on each side of `x`.
-    pub left: f64,
-    pub right: f64,
-    pub height: f64,
-    pub is_card: bool,
-    pub above: Vec<usize>,
-    pub below: Vec<usize>,
-    pub x: f64,
 }
 
 pub struct Layout {

@@ -1,6 +1,7 @@
 //! A model as a picture: choose what to show, lay it out in layers, write SVG.
 
 mod arrows;
+mod bundle;
 mod captions;
 mod draw;
 mod layout;
@@ -8,30 +9,18 @@ mod markup;
 mod order;
 mod place;
 mod scene;
+mod slot;
 #[cfg(test)]
 mod tests;
 
+pub use bundle::Marks;
 pub use markup::escape;
+pub use scene::MOST_STATES;
 
-use pac_engine::model::{Model, StateId, Symbol};
-use std::collections::BTreeSet;
-
-/// Of a larger model, this many states are drawn, those nearest the start.
-pub const MOST_STATES: usize = 600;
+use pac_engine::model::Model;
 
 /// The rules that a page needs, once, for all its [`inline_svg`] diagrams.
 pub const STYLE: &str = include_str!("style.css");
-
-/// What to colour, and what to call states.
-#[derive(Clone, Debug, Default)]
-pub struct Marks {
-    /// Sequences of action names. Each is followed from the start for as long as the model can.
-    pub witnesses: Vec<Vec<String>>,
-    pub untested_transitions: BTreeSet<(StateId, Symbol)>,
-    pub untested_states: BTreeSet<StateId>,
-    /// By state, if they have any.
-    pub names: Vec<String>,
-}
 
 /// A whole SVG file.
 pub fn svg(model: &Model, marks: &Marks) -> String {

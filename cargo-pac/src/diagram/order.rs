@@ -1,6 +1,6 @@
 //! The order within each row, chosen for few crossings.
 
-use super::layout::Slot;
+use super::slot::Slot;
 
 const SWEEPS: usize = 12;
 

@@ -1,6 +1,6 @@
 //! Coordinates for rows whose order is fixed.
 
-use super::layout::Slot;
+use super::slot::Slot;
 
 const SWEEPS: usize = 30;
 const GAP: f64 = 16.0;

@@ -1,7 +1,7 @@
 use super::layout::{Connector, Layout, Size};
 use super::*;
 use crate::formats::dot;
-use pac_engine::model::{Form, Label, Machine, Transition, Vocabulary};
+use pac_engine::model::{Form, Label, Machine, StateId, Symbol, Transition, Vocabulary};
 use std::path::Path;
 
 fn door() -> Model {

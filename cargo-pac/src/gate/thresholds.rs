@@ -1,9 +1,9 @@
 //! The thresholds, as flags and as the keys of a `metadata.pac` table.
 //!
-//! A new one is a field, a row of [`KEYS`] and a line of [`Thresholds::or`].
+//! A new one is a field, and a line each of [`Thresholds::set`] and [`Thresholds::or`].
 
-use anyhow::{Result, anyhow, bail};
-use clap::ValueEnum;
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
 use pac_engine::text::printable;
 use pac_runtime::__tooling::report::Warning;
 use pac_runtime::Claim;
@@ -77,96 +77,50 @@ impl LeastClaim {
 }
 
 /// What a table speaks for.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scope {
     Package,
     Workspace,
 }
 
-struct Key {
-    name: &'static str,
-    /// The least that it can be set for.
-    scope: Scope,
-    expected: &'static str,
-    /// `None` if the value is not as expected.
-    set: fn(&mut Thresholds, &Value) -> Option<()>,
-}
-
 const SHARE: &str = "a number above 0 and below 1";
-
 const COVERAGE: &str = "a number from 0 to 1";
-
-const KEYS: &[Key] = &[
-    Key {
-        name: "min-bcr",
-        scope: Scope::Package,
-        expected: SHARE,
-        set: |all, value| value.as_f64().filter(is_share).map(|bcr| all.min_bcr = Some(bcr)),
-    },
-    Key {
-        name: "deny",
-        scope: Scope::Package,
-        expected: "a list, either [\"warnings\"] or []",
-        set: |all, value| Vec::deserialize(value).ok().map(|list| all.deny = Some(list)),
-    },
-    Key {
-        name: "allow",
-        scope: Scope::Package,
-        expected: "a list of warnings' names, as they stand in brackets at the end of each",
-        set: |all, value| Vec::deserialize(value).ok().map(|list| all.allow = Some(list)),
-    },
-    Key {
-        name: "claim",
-        scope: Scope::Package,
-        expected: "\"closed\" or \"approximate\"",
-        set: |all, value| LeastClaim::deserialize(value).ok().map(|claim| all.claim = Some(claim)),
-    },
-    Key {
-        name: "min-suite-bcr",
-        scope: Scope::Package,
-        expected: SHARE,
-        set: |all, value| value.as_f64().filter(is_share).map(|bcr| all.min_suite_bcr = Some(bcr)),
-    },
-    Key {
-        name: "min-transition-coverage",
-        scope: Scope::Package,
-        expected: COVERAGE,
-        set: |all, value| {
-            value
-                .as_f64()
-                .filter(is_coverage)
-                .map(|share| all.min_transition_coverage = Some(share))
-        },
-    },
-    Key {
-        name: "min-api-coverage",
-        scope: Scope::Package,
-        expected: COVERAGE,
-        set: |all, value| {
-            value.as_f64().filter(is_coverage).map(|share| all.min_api_coverage = Some(share))
-        },
-    },
-    Key {
-        name: "ratchet",
-        scope: Scope::Package,
-        expected: "true or false",
-        set: |all, value| value.as_bool().map(|is_on| all.ratchet = Some(is_on)),
-    },
-    Key {
-        name: "suite-delta",
-        scope: Scope::Workspace,
-        expected: SHARE,
-        set: |all, value| value.as_f64().filter(is_share).map(|risk| all.suite_delta = Some(risk)),
-    },
-    Key {
-        name: "report-only",
-        scope: Scope::Workspace,
-        expected: "true or false",
-        set: |all, value| value.as_bool().map(|is_on| all.report_only = Some(is_on)),
-    },
-];
+/// The keys that can't be set for one package alone.
+const WORKSPACE_KEYS: [&str; 2] = ["suite-delta", "report-only"];
 
 impl Thresholds {
+    /// Sets the threshold of a table's key.
+    fn set(&mut self, key: &str, value: &Value) -> Result<()> {
+        let wrong = |expected: &str| format!("`{key}` must be {expected}, but is {value}");
+        let share = || value.as_f64().filter(is_share).with_context(|| wrong(SHARE));
+        let coverage = || value.as_f64().filter(is_coverage).with_context(|| wrong(COVERAGE));
+        let switch = || value.as_bool().with_context(|| wrong("true or false"));
+        match key {
+            "min-bcr" => self.min_bcr = Some(share()?),
+            "suite-delta" => self.suite_delta = Some(share()?),
+            "min-suite-bcr" => self.min_suite_bcr = Some(share()?),
+            "min-transition-coverage" => self.min_transition_coverage = Some(coverage()?),
+            "min-api-coverage" => self.min_api_coverage = Some(coverage()?),
+            "ratchet" => self.ratchet = Some(switch()?),
+            "report-only" => self.report_only = Some(switch()?),
+            "claim" => {
+                let expected = r#""closed" or "approximate""#;
+                self.claim = Some(LeastClaim::deserialize(value).ok().context(wrong(expected))?);
+            }
+            "deny" => {
+                let expected = r#"a list, either ["warnings"] or []"#;
+                self.deny = Some(Vec::deserialize(value).ok().context(wrong(expected))?);
+            }
+            "allow" => {
+                let expected =
+                    "a list of warnings' names, as they stand in brackets at the end of each";
+                self.allow = Some(Vec::deserialize(value).ok().context(wrong(expected))?);
+            }
+            _ => bail!("there is no key `{}`; {}", printable(key), suggestion(key)),
+        }
+        Ok(())
+    }
+
     /// Each of these thresholds, or the fallback's where it is not set.
     pub fn or(&self, fallback: &Self) -> Self {
         Self {
@@ -209,14 +163,10 @@ impl Thresholds {
         let Some(table) = metadata.get("pac") else { return Ok(thresholds) };
         let Some(table) = table.as_object() else { bail!("this must be a table, but is {table}") };
         for (name, value) in table {
-            let Some(key) = KEYS.iter().find(|key| key.name == name) else {
-                bail!("there is no key `{}`; {}", printable(name), suggestion(name))
-            };
-            if key.scope > scope {
+            if scope == Scope::Package && WORKSPACE_KEYS.contains(&name.as_str()) {
                 bail!("`{name}` applies to all packages; move it to [workspace.metadata.pac]");
             }
-            (key.set)(&mut thresholds, value)
-                .ok_or_else(|| anyhow!("`{name}` must be {}, but is {value}", key.expected))?;
+            thresholds.set(name, value)?;
         }
         Ok(thresholds)
     }
@@ -240,7 +190,8 @@ fn is_misnamed(name: &str) -> bool {
 }
 
 fn suggestion(misspelt: &str) -> String {
-    let names: Vec<&str> = KEYS.iter().map(|key| key.name).collect();
+    let flags = Thresholds::augment_args(clap::Command::default());
+    let names: Vec<&str> = flags.get_arguments().filter_map(|flag| flag.get_long()).collect();
     let likeness = |name: &str| strsim::jaro(name, &misspelt.to_lowercase());
     let closest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match closest.filter(|name| likeness(name) > 0.7) {
@@ -295,7 +246,7 @@ mod tests {
         for (table, cause) in [
             (json!({"min_bcr": 0.9}), "did you mean `min-bcr`?"),
             (json!({"deny-warnings": true}), "did you mean `deny`?"),
-            (json!({"xyz": 1}), "the keys are `min-bcr`, `deny`"),
+            (json!({"xyz": 1}), "the keys are `min-bcr`, `claim`"),
             (json!({"min-bcr": "0.9"}), "must be a number above 0 and below 1, but is \"0.9\""),
             (json!({"min-bcr": 95}), "but is 95"),
             (json!({"min-bcr": 1.0}), "but is 1.0"),

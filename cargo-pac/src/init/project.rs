@@ -3,7 +3,7 @@
 use super::origin;
 use crate::cargo::{self, Build, CargoFlags};
 use crate::exit::NothingRan;
-use crate::interrupt::{Backup, Interruptible};
+use crate::interrupt::{self, Backup, Interruptible};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{CompilerMessage, DependencyKind, Metadata, Package};
 use pac_engine::text;
@@ -36,7 +36,7 @@ fn only_package(flags: &CargoFlags, metadata: &Metadata) -> Result<Package> {
 impl Project {
     pub fn open(flags: &CargoFlags) -> Result<Self> {
         let metadata = cargo::metadata(flags)?;
-        let (package, backup) = (only_package(flags, &metadata)?, Backup::new()?);
+        let (package, backup) = (only_package(flags, &metadata)?, interrupt::backup()?);
         backup.add(package.manifest_path.as_std_path())?;
         backup.add(metadata.workspace_root.join("Cargo.lock").as_std_path())?;
         Ok(Self { flags: flags.clone(), package, backup })

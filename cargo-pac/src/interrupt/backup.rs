@@ -1,6 +1,5 @@
 //! Puts a user's files back, when a command that changes them fails or is stopped.
 
-use super::Scratch;
 use anyhow::{Context, Result};
 use std::fs;
 use std::io::ErrorKind;
@@ -16,15 +15,9 @@ fn saved() -> MutexGuard<'static, Saved> {
     SAVED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub struct Backup {
-    _handles_signals: Scratch,
-}
+pub struct Backup(pub(super) ());
 
 impl Backup {
-    pub fn new() -> Result<Self> {
-        Ok(Self { _handles_signals: Scratch::new()? })
-    }
-
     /// Call it before each change. Only the first counts.
     pub fn add(&self, path: &Path) -> Result<()> {
         let mut saved = saved();

@@ -12,6 +12,7 @@ use signals::Signal;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use tempfile::TempDir;
@@ -31,10 +32,8 @@ pub struct Scratch(TempDir);
 
 impl Scratch {
     pub fn new() -> Result<Self> {
+        handle_signals()?;
         let mut folders = folders();
-        if folders.is_empty() {
-            signals::on_first(clean_up).context("could not handle signals")?;
-        }
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -46,6 +45,19 @@ impl Scratch {
 
     pub fn path(&self) -> &Path {
         self.0.path()
+    }
+}
+
+/// Starts to keep what the user's files held before this command changed them.
+pub fn backup() -> Result<Backup> {
+    handle_signals().map(|()| Backup(()))
+}
+
+fn handle_signals() -> Result<()> {
+    static IS_HANDLING: AtomicBool = AtomicBool::new(false);
+    match IS_HANDLING.swap(true, Ordering::SeqCst) {
+        true => Ok(()),
+        false => signals::on_first(clean_up).context("could not handle signals"),
     }
 }
 

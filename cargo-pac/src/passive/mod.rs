@@ -2,22 +2,27 @@
 //!
 //! The `README.md` beside this file has the method.
 
+mod cross_validation;
 mod follows;
 mod independence;
+mod training;
 mod unseen;
 
+pub use cross_validation::cross_validate;
 pub use follows::directly_follows;
+pub use training::Training;
 
 use crate::formats::traces::{Remarks, Sample};
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use cross_validation::CrossValidation;
 use pac_engine::holdout::{Case, Confusion, Metric, baseline};
-use pac_engine::model::{Form, Label, Machine, NodeId, Vocabulary};
-use pac_engine::random::Random;
+use pac_engine::model::{Form, Machine, NodeId};
 use pac_engine::text::{counted, grouped, percent, rate};
 use pac_runtime::__tooling::report::RESULT_VERSION;
 use serde::Serialize;
 use std::collections::HashSet;
 use std::fmt;
+use training::is_right;
 
 #[derive(Serialize)]
 pub struct Inference {
@@ -54,33 +59,6 @@ struct Scores {
     eps: Option<f64>,
     /// Test traces that the training file answers.
     overlap: usize,
-}
-
-#[derive(Serialize)]
-pub struct CrossValidation {
-    folds: usize,
-    accuracy: Option<f64>,
-    bcr: Option<f64>,
-    harmonic_bcr: Option<f64>,
-    /// Always false. It is there for whoever reads only the JSON.
-    is_guarantee: bool,
-}
-
-/// A model, what it was learned from, and how to learn another from part of that.
-#[derive(Clone, Copy)]
-pub struct Training<'a> {
-    pub sample: &'a Sample,
-    pub machine: &'a Machine,
-    pub vocabulary: &'a Vocabulary,
-    pub learn: &'a dyn Fn(&Sample) -> Machine,
-}
-
-/// An action that the model has never seen is a step that it does not know.
-fn is_right(machine: &Machine, case: &Case) -> bool {
-    if case.word.iter().all(|symbol| symbol.index() < machine.action_count()) {
-        return machine.predict(&case.word) == case.answer;
-    }
-    machine.form().labels_states() && case.answer == [Label::REFUSED]
 }
 
 fn has_refusals(Sample { tree, .. }: &Sample) -> bool {
@@ -195,42 +173,6 @@ impl Inference {
         });
         Ok(())
     }
-}
-
-/// Copies of one trace share a fold, or each would vouch for the others.
-pub fn cross_validate(
-    sample: &Sample,
-    vocabulary: &Vocabulary,
-    folds: usize,
-    learn: impl Fn(&Sample) -> Machine,
-) -> Result<CrossValidation> {
-    let mut cases: Vec<(Case, u32)> = sample.cases().collect();
-    ensure!(
-        cases.len() >= folds,
-        "there are only {}, too few for {folds} folds",
-        counted(cases.len(), "different trace")
-    );
-    Random::new(0).shuffle(&mut cases);
-    let mut machines = Vec::new();
-    for fold in 0..folds {
-        let kept = cases.iter().enumerate().filter(|(place, _)| place % folds != fold);
-        let kept = kept.map(|(_, (case, count))| (case, *count));
-        let training = Sample::of(sample.tree.form(), kept, vocabulary)?;
-        machines.push(learn(&training));
-    }
-    let of_fold = |(fold, machine)| {
-        Confusion::count(cases.iter().skip(fold).step_by(folds).map(|(case, _)| case), |case| {
-            is_right(machine, case)
-        })
-    };
-    let all: Confusion = machines.iter().enumerate().map(of_fold).sum();
-    Ok(CrossValidation {
-        folds,
-        accuracy: all.accuracy(),
-        bcr: all.estimate(Metric::Bcr),
-        harmonic_bcr: all.harmonic(0.5).estimate,
-        is_guarantee: false,
-    })
 }
 
 fn figure(value: Option<f64>) -> String {

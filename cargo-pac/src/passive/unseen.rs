@@ -1,7 +1,7 @@
 //! Scores a test file that is no independent sample: each different trace once, and by a model
 //! that was learned without the training trace that it may be a copy of.
 
-use super::{Training, is_right};
+use super::training::{Training, is_right};
 use crate::formats::traces::Sample;
 use anyhow::Result;
 use pac_engine::holdout::{Case, Confusion};

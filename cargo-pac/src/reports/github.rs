@@ -10,8 +10,6 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::Path;
 
-/// `##[`, the runner's older command prefix, as Rust and our messages escape characters.
-pub const DEFUSED: &str = r"##\u{5b}";
 /// GitHub shows this many annotations of a level for a step, and drops the rest in silence.
 const MOST_OF_A_LEVEL: usize = 10;
 /// GitHub cuts off the rest of an annotation.

@@ -1,7 +1,6 @@
 //! GitHub-flavoured Markdown, for a step summary or a pull request's comment.
 
-use super::content::{self, CAVEAT, FIGURES};
-use super::github::DEFUSED;
+use super::content::{self, CAVEAT, DEFUSED, FIGURES};
 use crate::gate::{Summary, TestId, TestResult};
 use pac_engine::text::{counted, printable};
 

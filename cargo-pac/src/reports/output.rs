@@ -1,6 +1,6 @@
 //! The flags that choose reports, and where each goes.
 
-use super::content::CAVEAT;
+use super::content::{CAVEAT, DEFUSED};
 use super::{explanation, github, html, human, json, junit, markdown};
 use crate::exit;
 use crate::gate::{Summary, TestResult};
@@ -18,6 +18,19 @@ enum Format {
     Github,
     Markdown,
     Html,
+}
+
+impl Format {
+    /// GitHub's runner obeys `##[` anywhere in a line of any output, so each format spells that
+    /// bracket with an escape of its own.
+    fn defuse(self, text: &str) -> String {
+        let escaped = match self {
+            Self::Human | Self::Github | Self::Markdown => DEFUSED,
+            Self::Json => r"##\u005b",
+            Self::Junit | Self::Html => "##&#91;",
+        };
+        text.replace("##[", escaped)
+    }
 }
 
 #[derive(clap::Args)]
@@ -75,12 +88,12 @@ impl Output {
         let printed = match self.format {
             Format::Human => {
                 let text = results.map(explanation::screen).collect::<Vec<_>>().join("\n\n");
-                terminal::show(&text.replace("##[", github::DEFUSED))
+                terminal::show(&self.format.defuse(&text))
             }
             Format::Json => {
                 let results = Vec::from_iter(results.map(explanation::as_json));
                 let all = serde_json::json!({ "version": RESULT_VERSION, "results": results });
-                terminal::emit(&format!("{all:#}").replace("##[", r"##\u005b"))
+                terminal::emit(&self.format.defuse(&format!("{all:#}")))
             }
             _ => self.print(summary, None),
         };
@@ -128,20 +141,15 @@ pub fn is_report(opening: &str) -> bool {
         || opening.starts_with(&format!("## Test adequacy\n\n{CAVEAT}"))
 }
 
-/// GitHub's runner obeys `##[` anywhere in a line of any output, so each format spells that
-/// bracket with an escape of its own.
 fn render(format: Format, summary: &Summary, alone: Option<&TestResult>) -> Result<String> {
     let human = || alone.map_or_else(|| human::render(summary), human::alone);
-    let (text, defused) = match (format, alone) {
-        (Format::Human, _) => (human(), github::DEFUSED),
-        (Format::Github, _) => (github::annotations(summary) + &human(), github::DEFUSED),
-        (Format::Json, None) => (json::render(summary)?, r"##\u005b"),
-        (Format::Json, Some(result)) => {
-            (serde_json::to_string_pretty(&json::alone(result)?)?, r"##\u005b")
-        }
-        (Format::Junit, _) => (junit::render(summary)?, "##&#91;"),
-        (Format::Markdown, _) => (markdown::render(summary, usize::MAX), github::DEFUSED),
-        (Format::Html, _) => (html::render(summary)?, "##&#91;"),
-    };
-    Ok(text.replace("##[", defused))
+    Ok(format.defuse(&match (format, alone) {
+        (Format::Human, _) => human(),
+        (Format::Github, _) => github::annotations(summary) + &human(),
+        (Format::Json, None) => json::render(summary)?,
+        (Format::Json, Some(result)) => serde_json::to_string_pretty(&json::alone(result)?)?,
+        (Format::Junit, _) => junit::render(summary)?,
+        (Format::Markdown, _) => markdown::render(summary, usize::MAX),
+        (Format::Html, _) => html::render(summary)?,
+    }))
 }

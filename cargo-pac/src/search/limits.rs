@@ -1,8 +1,10 @@
 //! Effort, the clock and the threads. Only effort shapes the result, unless the clock runs out.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
+
+/// Told each stage's name, and the number of states of the machine that it ended with.
+pub type Progress<'a> = &'a dyn Fn(&str, usize);
 
 pub(super) struct Limits {
     start: Instant,
@@ -50,25 +52,5 @@ impl Limits {
 
     pub fn was_cut(&self) -> bool {
         self.cut.load(Ordering::Relaxed)
-    }
-
-    /// Does the jobs on the threads, and returns the results in the jobs' order.
-    pub fn map<J: Send, R: Send>(&self, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
-        let mut results: Vec<Option<R>> = jobs.iter().map(|_| None).collect();
-        let threads = self.threads.min(jobs.len());
-        let queue = Mutex::new(jobs.into_iter().zip(&mut results));
-        let next = || queue.lock().ok()?.next();
-        let drain = || {
-            while let Some((job, result)) = next() {
-                *result = Some(work(job));
-            }
-        };
-        std::thread::scope(|scope| {
-            for _ in 1..threads {
-                scope.spawn(drain);
-            }
-            drain();
-        });
-        results.into_iter().flatten().collect()
     }
 }

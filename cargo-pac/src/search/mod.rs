@@ -6,6 +6,7 @@
 //!
 //! The `README.md` beside this file has the method.
 
+mod candidate;
 mod labels;
 mod limits;
 mod nats;
@@ -14,8 +15,8 @@ mod tests;
 mod traffic;
 mod walks;
 
-use limits::Limits;
-use nats::Nats;
+use candidate::Candidate;
+use limits::{Limits, Progress};
 use pac_engine::model::{Machine, Tree};
 use std::time::Duration;
 
@@ -55,15 +56,6 @@ pub struct Found {
     pub ending: Ending,
 }
 
-/// Told each stage's name, and the number of states of the machine that it ended with.
-pub type Progress<'a> = &'a dyn Fn(&str, usize);
-
-struct Candidate {
-    machine: Machine,
-    /// In whichever code it was found by.
-    length: Nats,
-}
-
 /// `start` must agree with `tree`. So does the result, whose description is never longer.
 pub fn improve(tree: &Tree, start: Machine, settings: &Settings, progress: Progress) -> Found {
     let limits = Limits::new(settings.time_limit, settings.threads);
@@ -99,6 +91,6 @@ pub fn glance(tree: &Tree, start: Machine) -> Machine {
 
 fn shortest(tree: &Tree, start: Machine, found: impl IntoIterator<Item = Candidate>) -> Machine {
     let best = found.into_iter().min_by_key(|candidate| candidate.length);
-    best.filter(|best| best.length < labels::length(tree, &start))
+    best.filter(|best| best.length < candidate::length(tree, &start))
         .map_or(start, |best| best.machine)
 }

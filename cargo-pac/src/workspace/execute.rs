@@ -2,8 +2,8 @@
 
 use super::{Session, Test, origin};
 use crate::gate::{TestId, TestResult};
-use crate::terminal;
-use anyhow::{Result, anyhow};
+use crate::{parallel, terminal};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text::shell_word;
 use pac_runtime::__tooling::protocol::{Request, Response};
@@ -20,35 +20,19 @@ impl Session<'_> {
             .with_style(style.progress_chars("=> "))
             .with_prefix("Assessing");
         bar.enable_steady_tick(Duration::from_millis(200));
-        let (next, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let work = || -> Result<Vec<TestResult>> {
-            let mut results = Vec::new();
-            while let Some(test) = tests.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let result = self.run_one(test, None, &bar)?;
-                let count = finished.fetch_add(1, Ordering::Relaxed) + 1;
-                let (verdict, style) =
-                    (result.report.verdict, crate::terminal::style(result.report.verdict));
-                bar.suspend(|| {
-                    terminal::note(&format!(
-                        "{style}{verdict:>12}{style:#} [{count}/{}] {}",
-                        tests.len(),
-                        test.id
-                    ))
-                });
-                bar.inc(1);
-                results.push(result);
-            }
-            Ok(results)
-        };
-        let results: Result<Vec<_>> = thread::scope(|scope| {
-            let workers: Vec<_> = (0..jobs().min(tests.len())).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .map(|worker| worker.join().map_err(|_| anyhow!("a test runner panicked"))?)
-                .collect()
+        let finished = AtomicUsize::new(0);
+        let results = parallel::map(jobs(), Vec::from_iter(tests), |test| {
+            let result = self.run_one(test, None, &bar)?;
+            let (count, verdict) =
+                (finished.fetch_add(1, Ordering::Relaxed) + 1, result.report.verdict);
+            let (style, total) = (terminal::style(verdict), tests.len());
+            let line = format!("{style}{verdict:>12}{style:#} [{count}/{total}] {}", test.id);
+            bar.suspend(|| terminal::note(&line));
+            bar.inc(1);
+            Ok(result)
         });
         bar.finish_and_clear();
-        Ok(results?.into_iter().flatten().collect())
+        results.into_iter().collect()
     }
 
     /// `first` is the response that the test left under another runner, if it left one.

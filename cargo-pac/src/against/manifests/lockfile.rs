@@ -1,9 +1,9 @@
 //! The old `Cargo.lock`, with today's versions of only those packages that it lacks.
 
 use super::RUNTIME;
-use anyhow::{Context, Result};
+use crate::cargo::read_toml;
+use anyhow::Result;
 use cargo_metadata::semver::{Version, VersionReq};
-use pac_runtime::__tooling::store;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -59,11 +59,7 @@ impl Lockfile {
     /// `None` if the workspace in `folder` has none.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(FILE_NAME);
-        if !path.exists() {
-            return Ok(None);
-        }
-        toml::from_str(&store::read_text(&path)?)
-            .with_context(|| format!("could not read {}", path.display()))
+        path.exists().then(|| read_toml(&path)).transpose()
     }
 
     /// The locked version in the series that `required` starts from.

@@ -1,9 +1,9 @@
 //! One `Cargo.toml`, and the dependencies that it declares.
 
 use crate::against::tree::Tree;
+use crate::cargo::read_toml;
 use crate::paths::{folder_of, tidy};
-use anyhow::{Context, Result};
-use pac_runtime::__tooling::store;
+use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
@@ -35,9 +35,7 @@ pub struct Dependency {
 
 impl Manifest {
     pub fn read(path: &Path) -> Result<Self> {
-        let table = (store::read_text(path)?.parse())
-            .with_context(|| format!("could not read {}", path.display()))?;
-        Ok(Self { path: path.to_owned(), table })
+        Ok(Self { path: path.to_owned(), table: read_toml(path)? })
     }
 
     pub fn save(&self, tree: &Tree) -> Result<()> {

@@ -1,8 +1,9 @@
 //! The machine that a graph draws.
 
+use super::error::{LineError, cited, error_at};
 use super::graph::{Attributes, Edge, Graph, Key, Node};
 use super::labels::{self, Step};
-use super::{Fault, cited, escape, fault, start};
+use super::{escape, start};
 use pac_engine::model::{
     Form, Label, Machine, Model, Outcome, Reply, StateId, Symbol, Transition, Vocabulary,
 };
@@ -13,7 +14,7 @@ use std::collections::HashMap;
 /// States times actions: the table is dense, however few edges there are.
 const MOST_CELLS: usize = 16_000_000;
 
-pub fn model(graph: &Graph) -> Result<Model, Fault> {
+pub fn model(graph: &Graph) -> Result<Model, LineError> {
     let drawing = Drawing::new(graph)?;
     let mut vocabulary = Vocabulary::default();
     if let Some(header) = drawing.header {
@@ -28,12 +29,12 @@ pub fn model(graph: &Graph) -> Result<Model, Fault> {
 
     let (states, actions) = (drawing.states.len(), vocabulary.actions().len());
     if actions == 0 && drawing.header.is_none() {
-        return fault(graph.line, "the machine has no transitions");
+        return error_at(graph.line, "the machine has no transitions");
     }
     if states * actions > MOST_CELLS {
         let [states, actions, limit] = [states, actions, MOST_CELLS].map(grouped);
         let cause = format!("{states} states times {actions} actions is over the limit of {limit}");
-        return fault(graph.line, cause);
+        return error_at(graph.line, cause);
     }
     // One spare row, for a DFA's sink. It is dropped if nothing leads to it.
     let mut machine = Machine::new(form, states + 1, actions);
@@ -67,10 +68,10 @@ pub fn model(graph: &Graph) -> Result<Model, Fault> {
     Ok(Model::new(&machine, &vocabulary))
 }
 
-fn add_action(vocabulary: &mut Vocabulary, name: &str, line: usize) -> Result<Symbol, Fault> {
+fn add_action(vocabulary: &mut Vocabulary, name: &str, line: usize) -> Result<Symbol, LineError> {
     let symbol = vocabulary.add_action(name);
     if symbol.index() == MOST_ACTIONS {
-        return fault(line, format!("over the limit of {} actions", grouped(MOST_ACTIONS)));
+        return error_at(line, format!("over the limit of {} actions", grouped(MOST_ACTIONS)));
     }
     Ok(symbol)
 }
@@ -89,7 +90,7 @@ struct Drawing<'g> {
 }
 
 impl<'g> Drawing<'g> {
-    fn new(graph: &'g Graph) -> Result<Self, Fault> {
+    fn new(graph: &'g Graph) -> Result<Self, LineError> {
         let is_marker = start::markers(graph);
         let start = start::state(graph, &is_marker)?;
         let others = (0..graph.nodes.len()).filter(|&node| node != start && !is_marker[node]);
@@ -103,7 +104,7 @@ impl<'g> Drawing<'g> {
     }
 
     /// The transitions, and the first line on which an edge has an output.
-    fn moves(&self, vocabulary: &mut Vocabulary) -> Result<(Moves, Option<usize>), Fault> {
+    fn moves(&self, vocabulary: &mut Vocabulary) -> Result<(Moves, Option<usize>), LineError> {
         let mut moves = Moves::new();
         let (mut with_output, mut without_output) = (None, None);
         for edge in &self.graph.edges {
@@ -116,7 +117,7 @@ impl<'g> Drawing<'g> {
                         "mixed kinds of machine: the edge on line {with} has an output, \
                          and the edge on line {without} has none"
                     );
-                    return fault(edge.line, cause);
+                    return error_at(edge.line, cause);
                 }
                 let label = match output {
                     Some(text) if edge.attributes.get(Key::Reply).is_some() => {
@@ -138,7 +139,7 @@ impl<'g> Drawing<'g> {
                             cited(&input),
                             edge.line
                         );
-                        return fault(edge.line, cause);
+                        return error_at(edge.line, cause);
                     }
                 }
             }
@@ -146,30 +147,30 @@ impl<'g> Drawing<'g> {
         Ok((moves, with_output))
     }
 
-    fn steps(&self, edge: &Edge) -> Result<Vec<Step>, Fault> {
+    fn steps(&self, edge: &Edge) -> Result<Vec<Step>, LineError> {
         let label = edge.attributes.get(Key::Label);
         label.and_then(|label| labels::steps(label, self.header.is_some())).ok_or_else(|| {
             let [from, to] = [edge.from, edge.to].map(|node| cited(&self.graph.nodes[node].name));
             let cause = format!("the edge from {from} to {to} has no label that names an input");
-            Fault { line: edge.line, cause }
+            LineError { line: edge.line, cause }
         })
     }
 
     /// The form, and the reply to a step that enters each state and has no output of its own.
-    fn kind(&self, outputs_line: Option<usize>) -> Result<(Form, Vec<Reply>), Fault> {
+    fn kind(&self, outputs_line: Option<usize>) -> Result<(Form, Vec<Reply>), LineError> {
         let all_ok = || Ok((Form::Steps, vec![Reply::new(Outcome::Ok); self.states.len()]));
         let mixed = |node: &Node, what: &str, line: usize| {
             let cause = format!(
                 "mixed kinds of machine: {what}, and the edge on line {line} has an output"
             );
-            fault(node.line, cause)
+            error_at(node.line, cause)
         };
         if let Some(header) = self.header {
             return match (header.attributes.text(Key::Form), outputs_line) {
                 ("steps", _) => all_ok(),
                 ("sequences", None) => self.verdicts(),
                 ("sequences", Some(line)) => mixed(header, "`pac_form` says DFA", line),
-                _ => fault(header.line, "`pac_form` must be `steps` or `sequences`"),
+                _ => error_at(header.line, "`pac_form` must be `steps` or `sequences`"),
             };
         }
         let outputs: Vec<_> =
@@ -193,7 +194,7 @@ impl<'g> Drawing<'g> {
                          and state {without} has none",
                         moore.line
                     );
-                    fault(node.line, cause)
+                    error_at(node.line, cause)
                 }
             };
             let replies: Result<_, _> = self.states.iter().zip(&outputs).map(reply).collect();
@@ -203,7 +204,7 @@ impl<'g> Drawing<'g> {
         if accepting == 0 || accepting == self.states.len() { all_ok() } else { self.verdicts() }
     }
 
-    fn verdicts(&self) -> Result<(Form, Vec<Reply>), Fault> {
+    fn verdicts(&self) -> Result<(Form, Vec<Reply>), LineError> {
         let verdict = |node: &&Node| match node.attributes.get(Key::Verdict) {
             Some(value) => spelled_reply(&escape::decode(&value.text), &node.attributes, node.line),
             None => Ok(Reply::new(if accepts(node) { Outcome::Ok } else { Outcome::Refused })),
@@ -218,10 +219,10 @@ fn accepts(node: &Node) -> bool {
 }
 
 /// A reply as it is displayed. `pac_reply` says whether it ends the sequence.
-fn spelled_reply(text: &str, attributes: &Attributes, line: usize) -> Result<Reply, Fault> {
+fn spelled_reply(text: &str, attributes: &Attributes, line: usize) -> Result<Reply, LineError> {
     let (outcome, output) = text.split_once(": ").unwrap_or((text, ""));
     let Some(outcome) = Outcome::named(outcome) else {
-        return fault(
+        return error_at(
             line,
             format!("expected `ok`, `refused` or `skipped`, found {}", cited(outcome)),
         );
@@ -229,7 +230,7 @@ fn spelled_reply(text: &str, attributes: &Attributes, line: usize) -> Result<Rep
     let ends = match attributes.text(Key::Reply) {
         "ends" => true,
         "continues" | "" => false,
-        _ => return fault(line, "`pac_reply` must be `continues` or `ends`"),
+        _ => return error_at(line, "`pac_reply` must be `continues` or `ends`"),
     };
     Ok(Reply::new(outcome).with_output(output).ending(ends))
 }

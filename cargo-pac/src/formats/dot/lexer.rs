@@ -1,6 +1,6 @@
 //! DOT's tokens, one at a time.
 
-use super::{Fault, cited, fault};
+use super::error::{LineError, cited, error_at};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
@@ -51,7 +51,7 @@ impl<'t> Lexer<'t> {
     }
 
     /// The next token, and the line on which it starts.
-    pub fn token(&mut self) -> Result<(Token, usize), Fault> {
+    pub fn token(&mut self) -> Result<(Token, usize), LineError> {
         self.skip_blanks_and_comments()?;
         let line = self.line;
         let mut ahead = self.rest.chars();
@@ -80,14 +80,14 @@ impl<'t> Lexer<'t> {
         taken
     }
 
-    fn skip_blanks_and_comments(&mut self) -> Result<(), Fault> {
+    fn skip_blanks_and_comments(&mut self) -> Result<(), LineError> {
         loop {
             self.take(self.rest.len() - self.rest.trim_start_matches(is_blank).len());
             if self.rest.starts_with("//") || self.rest.starts_with('#') {
                 self.take(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
             } else if let Some(comment) = self.rest.strip_prefix("/*") {
                 let Some(length) = comment.find("*/") else {
-                    return fault(self.line, "this comment has no closing `*/`");
+                    return error_at(self.line, "this comment has no closing `*/`");
                 };
                 self.take(length + "/**/".len());
             } else {
@@ -102,7 +102,7 @@ impl<'t> Lexer<'t> {
     }
 
     /// As in Graphviz, only `\"` and a backslash that ends a line are resolved here.
-    fn quoted(&mut self) -> Result<String, Fault> {
+    fn quoted(&mut self) -> Result<String, LineError> {
         let mut text = String::new();
         let mut chars = self.rest.char_indices().skip(1).peekable();
         while let Some((at, c)) = chars.next() {
@@ -120,10 +120,10 @@ impl<'t> Lexer<'t> {
                 _ => text.push(c),
             }
         }
-        fault(self.line, "this text has no closing `\"`")
+        error_at(self.line, "this text has no closing `\"`")
     }
 
-    fn html(&mut self) -> Result<String, Fault> {
+    fn html(&mut self) -> Result<String, LineError> {
         let mut depth = 0_usize;
         for (at, byte) in self.rest.bytes().enumerate() {
             match byte {
@@ -133,6 +133,6 @@ impl<'t> Lexer<'t> {
                 _ => {}
             }
         }
-        fault(self.line, "this HTML label has no closing `>`")
+        error_at(self.line, "this HTML label has no closing `>`")
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The `README.md` beside this file has the method.
 
+mod error;
 mod escape;
 mod graph;
 mod interpret;
@@ -17,8 +18,8 @@ pub use writer::write;
 
 use super::traces::lookalikes;
 use crate::terminal;
+use error::{LineError, cited};
 use pac_engine::model::Model;
-use pac_engine::text;
 use pac_runtime::__tooling::store;
 use pac_runtime::Error;
 use std::collections::HashSet;
@@ -37,7 +38,7 @@ pub fn parse(text: &str, path: &Path) -> Result<Model, Error> {
 }
 
 fn parse_and_warn(text: &str, path: &Path) -> Result<(Model, Vec<String>), Error> {
-    let placed = |Fault { line, cause }| Error::line(path, line, cause);
+    let placed = |LineError { line, cause }| Error::line(path, line, cause);
     let graph = parser::parse(text).map_err(placed)?;
     let model = interpret::model(&graph).map_err(placed)?;
     let replaced = graph.replaced.map(|(old, new)| format!(
@@ -52,21 +53,4 @@ fn parse_and_warn(text: &str, path: &Path) -> Result<(Model, Vec<String>), Error
     let warnings = replaced.into_iter().chain(twin).chain(lookalikes(&model.vocabulary));
     let warnings = warnings.collect();
     Ok((model, warnings))
-}
-
-/// An error that does not know its file yet.
-#[derive(Debug)]
-struct Fault {
-    line: usize,
-    cause: String,
-}
-
-fn fault<T>(line: usize, cause: impl Into<String>) -> Result<T, Fault> {
-    Err(Fault { line, cause: cause.into() })
-}
-
-/// A piece of the file, fit for a message.
-fn cited(piece: &str) -> String {
-    const MOST_CHARS: usize = 60;
-    format!("`{}`", text::printable(&text::shortened(piece, MOST_CHARS)))
 }

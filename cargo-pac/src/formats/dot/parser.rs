@@ -1,8 +1,8 @@
 //! DOT's grammar, by recursive descent.
 
+use super::error::{LineError, error_at};
 use super::graph::{Attributes, Edge, Graph, Key, Node, Value};
 use super::lexer::{Lexer, Token};
-use super::{Fault, fault};
 use pac_engine::text::grouped;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -17,7 +17,7 @@ const MOST_ATTRIBUTE_BYTES: usize = 256 << 20;
 const MEMBER_BYTES: usize = 64;
 const UNDIRECTED: &str = "the graph is undirected; a machine needs `digraph` and `->`";
 
-pub fn parse(text: &str) -> Result<Graph, Fault> {
+pub fn parse(text: &str) -> Result<Graph, LineError> {
     let mut lexer = Lexer::new(text);
     let (token, line) = lexer.token()?;
     let parser = Parser {
@@ -74,31 +74,31 @@ struct Parser<'t> {
 }
 
 impl Parser<'_> {
-    fn advance(&mut self) -> Result<(), Fault> {
+    fn advance(&mut self) -> Result<(), LineError> {
         (self.token, self.line) = self.lexer.token()?;
         Ok(())
     }
 
-    fn advance_if(&mut self, found: bool) -> Result<bool, Fault> {
+    fn advance_if(&mut self, found: bool) -> Result<bool, LineError> {
         if found {
             self.advance()?;
         }
         Ok(found)
     }
 
-    fn eat(&mut self, mark: char) -> Result<bool, Fault> {
+    fn eat(&mut self, mark: char) -> Result<bool, LineError> {
         self.advance_if(self.token == Token::Mark(mark))
     }
 
-    fn eat_keyword(&mut self, keyword: &str) -> Result<bool, Fault> {
+    fn eat_keyword(&mut self, keyword: &str) -> Result<bool, LineError> {
         self.advance_if(self.token.is_keyword(keyword))
     }
 
-    fn expected<T>(&self, what: &str) -> Result<T, Fault> {
-        fault(self.line, format!("expected {what}, found {}", self.token.describe()))
+    fn expected<T>(&self, what: &str) -> Result<T, LineError> {
+        error_at(self.line, format!("expected {what}, found {}", self.token.describe()))
     }
 
-    fn value(&mut self, what: &str) -> Result<Value, Fault> {
+    fn value(&mut self, what: &str) -> Result<Value, LineError> {
         let is_html = matches!(self.token, Token::Html(_));
         let is_quoted = matches!(self.token, Token::Quoted(_));
         let (Token::Bare(text) | Token::Quoted(text) | Token::Html(text)) = &mut self.token else {
@@ -116,11 +116,11 @@ impl Parser<'_> {
         Ok(Value { text: text.into(), is_html })
     }
 
-    fn file(mut self) -> Result<Graph, Fault> {
+    fn file(mut self) -> Result<Graph, LineError> {
         self.strict = self.eat_keyword("strict")?.then(HashMap::new);
         self.graph.line = self.line;
         if self.token.is_keyword("graph") {
-            return fault(self.line, UNDIRECTED);
+            return error_at(self.line, UNDIRECTED);
         }
         if !self.eat_keyword("digraph")? {
             return self.expected("`digraph`");
@@ -134,13 +134,13 @@ impl Parser<'_> {
         Ok(self.graph)
     }
 
-    fn name(&mut self) -> Result<Option<Value>, Fault> {
+    fn name(&mut self) -> Result<Option<Value>, LineError> {
         (self.token != Token::Mark('{')).then(|| self.value("`{`")).transpose()
     }
 
-    fn block(&mut self, scope: &mut Scope) -> Result<(), Fault> {
+    fn block(&mut self, scope: &mut Scope) -> Result<(), LineError> {
         if scope.depth > MOST_NESTING {
-            return fault(self.line, format!("subgraphs nest past the limit of {MOST_NESTING}"));
+            return error_at(self.line, format!("subgraphs nest past the limit of {MOST_NESTING}"));
         }
         if !self.eat('{')? {
             return self.expected("`{`");
@@ -156,7 +156,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn statement(&mut self, scope: &mut Scope) -> Result<(), Fault> {
+    fn statement(&mut self, scope: &mut Scope) -> Result<(), LineError> {
         if self.eat_keyword("node")? {
             let set = self.defaults()?;
             scope.defaults.node.update(&set);
@@ -189,7 +189,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn subgraph(&mut self, scope: &Scope) -> Result<Option<Range<usize>>, Fault> {
+    fn subgraph(&mut self, scope: &Scope) -> Result<Option<Range<usize>>, LineError> {
         if !self.eat_keyword("subgraph")? && self.token != Token::Mark('{') {
             return Ok(None);
         }
@@ -219,13 +219,13 @@ impl Parser<'_> {
         mut name: Value,
         line: usize,
         scope: &Scope,
-    ) -> Result<Range<usize>, Fault> {
+    ) -> Result<Range<usize>, LineError> {
         let first = self.mentions.len();
         loop {
             let known = self.graph.nodes.len();
             let number = *self.numbers.entry(name.text.clone()).or_insert(known);
             if number == MOST_NODES {
-                return fault(line, format!("over the limit of {} nodes", grouped(MOST_NODES)));
+                return error_at(line, format!("over the limit of {} nodes", grouped(MOST_NODES)));
             }
             if number == known {
                 self.spend(scope.defaults.node.bytes(), 1, line)?;
@@ -244,12 +244,12 @@ impl Parser<'_> {
     }
 
     /// The rest of a chain that starts at `tails`. It may have no arrow at all.
-    fn edges(&mut self, mut tails: Range<usize>, scope: &Scope) -> Result<(), Fault> {
+    fn edges(&mut self, mut tails: Range<usize>, scope: &Scope) -> Result<(), LineError> {
         let mut links = Vec::new();
         while matches!(self.token, Token::Arrow | Token::Dashes) {
             let line = self.line;
             if self.token == Token::Dashes {
-                return fault(line, UNDIRECTED);
+                return error_at(line, UNDIRECTED);
             }
             self.advance()?;
             let heads = match self.subgraph(scope)? {
@@ -267,7 +267,7 @@ impl Parser<'_> {
         for (tails, heads, line) in links {
             let count = tails.len().saturating_mul(heads.len());
             if count > MOST_EDGES - self.graph.edges.len() {
-                return fault(line, format!("over the limit of {} edges", grouped(MOST_EDGES)));
+                return error_at(line, format!("over the limit of {} edges", grouped(MOST_EDGES)));
             }
             self.spend(attributes.bytes(), count, line)?;
             for &from in &self.mentions[tails] {
@@ -289,14 +289,14 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn defaults(&mut self) -> Result<Attributes, Fault> {
+    fn defaults(&mut self) -> Result<Attributes, LineError> {
         if self.token != Token::Mark('[') {
             return self.expected("`[` after `node`, `edge` or `graph`");
         }
         self.attributes()
     }
 
-    fn attributes(&mut self) -> Result<Attributes, Fault> {
+    fn attributes(&mut self) -> Result<Attributes, LineError> {
         let mut attributes = Attributes::default();
         while self.eat('[')? {
             while !self.eat(']')? {
@@ -315,11 +315,11 @@ impl Parser<'_> {
         Ok(attributes)
     }
 
-    fn spend(&mut self, bytes: usize, copies: usize, line: usize) -> Result<(), Fault> {
+    fn spend(&mut self, bytes: usize, copies: usize, line: usize) -> Result<(), LineError> {
         self.attribute_bytes = self.attribute_bytes.saturating_add(bytes.saturating_mul(copies));
         if self.attribute_bytes > MOST_ATTRIBUTE_BYTES {
             let limit = MOST_ATTRIBUTE_BYTES >> 20;
-            return fault(line, format!("the labels add up to over the limit of {limit} MiB"));
+            return error_at(line, format!("the labels add up to over the limit of {limit} MiB"));
         }
         Ok(())
     }

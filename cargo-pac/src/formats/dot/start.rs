@@ -1,7 +1,7 @@
 //! Where a machine starts. DOT has no word for it, so tools draw an arrow from a hidden node.
 
+use super::error::{LineError, cited, error_at};
 use super::graph::{Graph, Key};
-use super::{Fault, cited, fault};
 
 /// For each node, whether it is there only to point at the start.
 pub fn markers(graph: &Graph) -> Vec<bool> {
@@ -21,11 +21,11 @@ pub fn markers(graph: &Graph) -> Vec<bool> {
 }
 
 /// The node of the one start state.
-pub fn state(graph: &Graph, is_marker: &[bool]) -> Result<usize, Fault> {
+pub fn state(graph: &Graph, is_marker: &[bool]) -> Result<usize, LineError> {
     let name = |node: usize| cited(&graph.nodes[node].name);
     if let Some(edge) = graph.edges.iter().find(|edge| is_marker[edge.to]) {
         let cause = format!("an edge leads to {}, which only marks the start", name(edge.to));
-        return fault(edge.line, cause);
+        return error_at(edge.line, cause);
     }
     let pointed = graph.edges.iter().filter(|edge| is_marker[edge.from]);
     let flagged = graph.nodes.iter().enumerate().filter(|&(number, node)| {
@@ -35,13 +35,13 @@ pub fn state(graph: &Graph, is_marker: &[bool]) -> Result<usize, Fault> {
         .map(|edge| (edge.to, edge.line))
         .chain(flagged.map(|(number, node)| (number, node.line)));
     let Some((start, first_line)) = starts.next() else {
-        return fault(graph.line, "the machine has no start state; add `__start0 -> STATE`");
+        return error_at(graph.line, "the machine has no start state; add `__start0 -> STATE`");
     };
     match starts.find(|&(other, _)| other != start) {
         None => Ok(start),
         Some((other, line)) => {
             let [start, other] = [start, other].map(name);
-            fault(
+            error_at(
                 line,
                 format!(
                     "two start states: {start} on line {first_line}, and {other} on line {line}"

@@ -1,4 +1,5 @@
 use super::*;
+use pac_engine::model::Label;
 use pac_engine::random::Random;
 
 const ABBADINGO: &str = "3 2\n1 2 a b\n0 1 b\n1 0\n";

@@ -1,5 +1,6 @@
 //! Merges in one dense table, whose every change can be taken back, so that a beam can share it.
 
+use crate::search::candidate::census;
 use crate::search::nats::{Nats, nats};
 use crate::search::traffic::Link;
 use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
@@ -55,7 +56,7 @@ impl BacktrackingMerger {
         let outputs = if form.labels_states() { 1 } else { actions };
         let width = CHILDREN + actions + outputs;
         let size = (tree.node_count() + 1).checked_mul(width).filter(|&n| n <= Self::MAX_CELLS)?;
-        let counts = super::census(tree);
+        let counts = census(tree);
         let total = counts.values().sum::<u64>() as f64;
         let mut labels = vec![(Label::UNKNOWN, 0)];
         labels.extend(counts.iter().map(|(&l, &n)| (l, nats((total / n as f64).ln()))));

@@ -1,6 +1,7 @@
 //! Beam search over merges, ranked by how probable each partial hypothesis is given the labels.
 
 use super::backtracking_merger::{BacktrackingMerger, Decision};
+use crate::parallel;
 use crate::search::limits::Limits;
 use crate::search::nats::{NAT, Nats, choice};
 use std::cmp::Reverse;
@@ -46,7 +47,7 @@ impl Beam {
             }
             let share = beam.len().div_ceil(copies.len() + 1).max(LEAST_SHARE);
             let jobs = std::iter::once(&mut *merger).chain(&mut copies).zip(beam.chunks(share));
-            let extensions = limits.map(jobs.collect(), |(merger, parents)| {
+            let extensions = parallel::map(limits.threads, jobs.collect(), |(merger, parents)| {
                 let mut extensions = Vec::new();
                 for parent in parents.iter().take_while(|_| !limits.out_of_time()) {
                     self.extend(merger, parent, &mut extensions);

@@ -7,13 +7,13 @@
 mod backtracking_merger;
 mod beam;
 
-use super::limits::Limits;
-use super::nats::{NAT, Nats, choice, entropy, wiring};
-use super::traffic::{Link, busiest_links, links};
-use super::{Candidate, Progress};
+use super::candidate::{Candidate, length, listing};
+use super::limits::{Limits, Progress};
+use super::nats::{NAT, Nats, choice};
+use super::traffic::{Link, busiest_links};
 use backtracking_merger::{BacktrackingMerger, Decision};
 use beam::Beam;
-use pac_engine::model::{Label, Machine, NodeId, StateId, Tree};
+use pac_engine::model::{Machine, StateId, Tree};
 use pac_engine::random::Random;
 use std::collections::BTreeMap;
 
@@ -25,28 +25,6 @@ const TRUST: Nats = 10 * NAT;
 const MAX_PASSES: usize = 6;
 /// Regrowing ends after this many tries in a row that gain nothing.
 const PATIENCE: usize = 40;
-
-/// How often each label occurs.
-pub(super) fn census(tree: &Tree) -> BTreeMap<Label, u64> {
-    let mut counts = BTreeMap::new();
-    let labels = NodeId::all(tree.node_count()).map(|node| tree.label(node));
-    labels
-        .filter(|label| label.is_known())
-        .for_each(|label| *counts.entry(label).or_default() += 1);
-    counts
-}
-
-/// The cost of listing the labels, with no machine to predict them.
-pub(super) fn listing(tree: &Tree) -> Nats {
-    entropy(&census(tree).into_values().collect::<Vec<_>>())
-}
-
-/// The cost of describing the machine, and so the labels.
-pub(super) fn length(tree: &Tree, machine: &Machine) -> Nats {
-    let (states, links) = (machine.state_count(), links(machine).count());
-    let labels = if machine.form().labels_states() { states } else { links };
-    wiring(states, links) + labels as Nats * choice(census(tree).len())
-}
 
 struct Search<'a> {
     tree: &'a Tree,

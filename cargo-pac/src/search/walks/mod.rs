@@ -8,10 +8,10 @@ mod likelihood_merger;
 mod repair;
 mod sketch;
 
-use super::Candidate;
-use super::labels::listing;
+use super::candidate::{Candidate, listing};
 use super::limits::Limits;
 use super::nats::{Nats, choice, entropy};
+use crate::parallel;
 use code::Code;
 use likelihood_merger::{LikelihoodMerger, WalkCounts};
 use pac_engine::model::{Machine, Tree};
@@ -33,7 +33,7 @@ pub(super) struct Search<'a> {
     actions: usize,
     walks: WalkCounts,
     code: Code,
-    /// Makes lengths comparable with [`super::labels::length`]. This code must still say which
+    /// Makes lengths comparable with [`super::candidate::length`]. This code must still say which
     /// traces are accepted, and that one must spell the accepted traces out.
     handicap: Nats,
 }
@@ -76,16 +76,17 @@ impl<'a> Search<'a> {
         let merger = || LikelihoodMerger::new(&self.walks, &self.code);
         let seeds = (0..DOUBTS).filter(|_| afresh).map(|doubt| Repair::of(Sketch::EMPTY, doubt));
         let seeds = seeds.chain([Repair::of(Sketch::of(start), 0)]).collect();
-        let grown = limits.map(seeds, |seed: Repair| {
+        let grown = parallel::map(limits.threads, seeds, |seed: Repair| {
             let stop = |merger: &LikelihoodMerger| merger.effort > effort || limits.out_of_time();
             seed.run(&mut merger(), &mut Random::new(0), stop)
         });
         let mut grown: Vec<(Sketch, Nats)> = grown.into_iter().flatten().collect();
         grown.sort_by_key(|&(_, length)| length);
         grown.truncate(CHAINS);
-        let chains = limits.map(grown.into_iter().zip(0..).collect(), |(first, seed)| {
-            climb(first, merger(), Random::new(seed), effort, limits)
-        });
+        let chains =
+            parallel::map(limits.threads, grown.into_iter().zip(0..).collect(), |(first, seed)| {
+                climb(first, merger(), Random::new(seed), effort, limits)
+            });
         Some(self.candidate(chains.into_iter().min_by_key(|&(_, length)| length)?))
     }
 }

@@ -1,6 +1,8 @@
 //! Which column of an event log holds what.
 
-use super::{Reader, Row, Table};
+use super::table::{Row, Table};
+use crate::formats::traces::dialect::ColumnFlags;
+use crate::formats::traces::reader::Reader;
 use pac_engine::text::{list, printable};
 use pac_runtime::Error;
 use std::collections::HashSet;
@@ -40,30 +42,7 @@ const STAGE: &str = "lifecycletransition";
 /// In a flag, this says that there is no such column.
 const NONE: &str = "none";
 
-#[derive(clap::Args, Clone, Default)]
-#[command(next_help_heading = "Event logs")]
-pub struct ColumnFlags {
-    /// The column that says which trace a row is in
-    #[arg(long, value_name = "NAME")]
-    pub(super) case_column: Option<String>,
-    /// The column of actions
-    #[arg(long, value_name = "NAME")]
-    pub(super) action_column: Option<String>,
-    /// The column of outcomes, or `none` if every step is ok
-    #[arg(long, value_name = "NAME")]
-    pub(super) outcome_column: Option<String>,
-    /// The column that orders a trace's steps, or `none` for the order of the rows
-    #[arg(long, value_name = "NAME")]
-    pub(super) time_column: Option<String>,
-}
-
 impl ColumnFlags {
-    pub fn are_given(&self) -> bool {
-        [&self.case_column, &self.action_column, &self.outcome_column, &self.time_column]
-            .iter()
-            .any(|flag| flag.is_some())
-    }
-
     /// Whether this row names a column of actions, and one that may be of cases.
     pub(super) fn is_header(&self, row: &Row) -> bool {
         let has = |flag: &Option<String>| flag.as_ref().and_then(|name| named(row, name)).is_some();

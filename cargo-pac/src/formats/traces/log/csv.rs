@@ -1,8 +1,9 @@
 //! An event log as CSV, with any usual delimiter, perhaps below a title.
 
+use super::outcome;
 use super::records::{Record, Text, is_comment};
-use super::{Reader, Row, Rows, Table, outcome};
-use crate::formats::traces::Lines;
+use super::table::{Row, Rows, Table};
+use crate::formats::traces::{Lines, Reader};
 use csv::StringRecord;
 use pac_runtime::Error;
 

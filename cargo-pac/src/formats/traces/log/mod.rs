@@ -3,54 +3,23 @@
 mod columns;
 pub(super) mod csv;
 mod records;
+mod table;
 #[cfg(test)]
 mod tests;
 mod times;
 pub(super) mod xes;
 
-pub use columns::ColumnFlags;
-
 use super::Reader;
-use ::csv::StringRecord;
 use columns::Columns;
 use pac_engine::model::{Form, Interner, Label, Symbol};
 use pac_engine::text::printable;
 use pac_runtime::{Error, Outcome, Reply};
+use table::{Row, Step, Table};
 use times::Clock;
 use unicode_normalization::UnicodeNormalization;
 
 /// How databases and data frames write a missing value.
 const NULLS: [&str; 7] = ["NULL", "null", r"\N", "None", "NA", "NaN", "nan"];
-
-#[derive(Clone)]
-struct Row {
-    line: usize,
-    cells: StringRecord,
-}
-
-impl Row {
-    fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).unwrap_or_default()
-    }
-}
-
-type Rows<'t> = Box<dyn Iterator<Item = Result<Row, Error>> + 't>;
-
-struct Table<'t> {
-    header: Row,
-    /// From the first on, as often as it is called.
-    rows: &'t dyn Fn() -> Rows<'t>,
-    /// The standard then says what is a trace and what an action, whatever other keys there are.
-    is_xes: bool,
-}
-
-struct Step {
-    symbol: Symbol,
-    label: Label,
-    line: usize,
-    /// Its place among the rows.
-    row: usize,
-}
 
 fn outcome(text: &str) -> Result<Outcome, String> {
     let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));

@@ -1,6 +1,6 @@
 //! Splits CSV text into rows and comments.
 
-use super::Row;
+use super::table::Row;
 use csv::{Position, StringRecord};
 use pac_runtime::Error;
 use std::io::{Cursor, SeekFrom};

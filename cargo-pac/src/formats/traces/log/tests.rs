@@ -1,4 +1,4 @@
-use super::ColumnFlags;
+use crate::formats::traces::ColumnFlags;
 use crate::formats::traces::tests::{read_with, traces};
 
 fn flags(time: &str) -> ColumnFlags {

@@ -3,7 +3,8 @@
 //! Every way to read every column of times is followed to the end. They need only agree on the order.
 
 use super::columns::{Columns, plain};
-use super::{Reader, Row, Step};
+use super::table::{Row, Step};
+use crate::formats::traces::Reader;
 use chrono::format::{Parsed, StrftimeItems, parse_and_remainder};
 use chrono::{NaiveTime, TimeDelta};
 use pac_engine::text::printable;

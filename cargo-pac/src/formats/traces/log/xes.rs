@@ -1,7 +1,7 @@
 //! An event log as XES (IEEE 1849). Each key of its events is a column.
 
-use super::{Reader, Row, Rows, Table};
-use crate::formats::traces::Lines;
+use super::table::{Row, Rows, Table};
+use crate::formats::traces::{Lines, Reader};
 use pac_engine::model::Interner;
 use pac_runtime::Error;
 use quick_xml::XmlVersion;

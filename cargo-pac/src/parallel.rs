@@ -1,0 +1,23 @@
+//! Shares jobs out among threads.
+
+use std::sync::Mutex;
+
+/// Does the jobs on at most `threads` threads, and returns the results in the jobs' order.
+pub fn map<J: Send, R: Send>(threads: usize, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
+    let mut results: Vec<Option<R>> = jobs.iter().map(|_| None).collect();
+    let threads = threads.min(jobs.len());
+    let queue = Mutex::new(jobs.into_iter().zip(&mut results));
+    let next = || queue.lock().ok()?.next();
+    let drain = || {
+        while let Some((job, result)) = next() {
+            *result = Some(work(job));
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..threads {
+            scope.spawn(drain);
+        }
+        drain();
+    });
+    results.into_iter().flatten().collect()
+}

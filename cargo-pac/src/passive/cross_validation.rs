@@ -1,0 +1,56 @@
+//! Estimates the score where there is no test file.
+
+use super::training::is_right;
+use crate::formats::traces::Sample;
+use anyhow::{Result, ensure};
+use pac_engine::holdout::{Case, Confusion, Metric};
+use pac_engine::model::{Machine, Vocabulary};
+use pac_engine::random::Random;
+use pac_engine::text::counted;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct CrossValidation {
+    pub folds: usize,
+    pub accuracy: Option<f64>,
+    pub bcr: Option<f64>,
+    pub harmonic_bcr: Option<f64>,
+    /// Always false. It is there for whoever reads only the JSON.
+    pub is_guarantee: bool,
+}
+
+/// Copies of one trace share a fold, or each would vouch for the others.
+pub fn cross_validate(
+    sample: &Sample,
+    vocabulary: &Vocabulary,
+    folds: usize,
+    learn: impl Fn(&Sample) -> Machine,
+) -> Result<CrossValidation> {
+    let mut cases: Vec<(Case, u32)> = sample.cases().collect();
+    ensure!(
+        cases.len() >= folds,
+        "there are only {}, too few for {folds} folds",
+        counted(cases.len(), "different trace")
+    );
+    Random::new(0).shuffle(&mut cases);
+    let mut machines = Vec::new();
+    for fold in 0..folds {
+        let kept = cases.iter().enumerate().filter(|(place, _)| place % folds != fold);
+        let kept = kept.map(|(_, (case, count))| (case, *count));
+        let training = Sample::of(sample.tree.form(), kept, vocabulary)?;
+        machines.push(learn(&training));
+    }
+    let of_fold = |(fold, machine)| {
+        Confusion::count(cases.iter().skip(fold).step_by(folds).map(|(case, _)| case), |case| {
+            is_right(machine, case)
+        })
+    };
+    let all: Confusion = machines.iter().enumerate().map(of_fold).sum();
+    Ok(CrossValidation {
+        folds,
+        accuracy: all.accuracy(),
+        bcr: all.estimate(Metric::Bcr),
+        harmonic_bcr: all.harmonic(0.5).estimate,
+        is_guarantee: false,
+    })
+}
