@@ -40,6 +40,7 @@ pub struct Cli {
     color: ColorChoice,
 }
 
+/// The subcommands. Without one, `cargo pac` runs the tests and gates.
 #[derive(clap::Subcommand)]
 enum Command {
     /// Write a driver that calls all the methods of a type

@@ -5,6 +5,7 @@ use anyhow::Result;
 use std::fmt;
 use std::process::ExitCode;
 
+/// The status with which `cargo pac` exits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Passed = 0,

@@ -15,6 +15,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+/// A look at what the compiler read for the other revision, to confirm that it was that revision's
+/// code.
 pub struct Audit<'a> {
     pub job: &'a Job<'a>,
     pub old: &'a OldWorkspace,

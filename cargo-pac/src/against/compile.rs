@@ -1,6 +1,6 @@
 //! Builds the other revision, without whatever test code does not compile there and is not needed.
 
-use super::drivers::{Blame, Drivers, STAND_IN};
+use super::drivers::{Drivers, ErrorSite, STAND_IN};
 use super::job::{Job, TestTarget};
 use super::manifests::OldWorkspace;
 use super::tree::Tree;
@@ -33,11 +33,11 @@ impl Repairable for OldBuild<'_> {
 
     fn repair(&mut self, build: &Build) -> Result<bool> {
         self.errors.extend(build.errors().cloned());
-        let mut has_pared = false;
-        for (file, blames) in self.blames(build) {
-            has_pared |= self.drivers.pare(&file, &blames)?;
+        let mut has_pruned = false;
+        for (file, sites) in self.sites(build) {
+            has_pruned |= self.drivers.prune(&file, &sites)?;
         }
-        Ok(has_pared)
+        Ok(has_pruned)
     }
 }
 
@@ -99,16 +99,19 @@ impl<'a> OldBuild<'a> {
         self.is(wanted, &error.package_id, &error.target)
     }
 
-    fn blames(&self, build: &Build) -> BTreeMap<PathBuf, Vec<Blame>> {
-        let mut blames = BTreeMap::<_, Vec<_>>::new();
+    fn sites(&self, build: &Build) -> BTreeMap<PathBuf, Vec<ErrorSite>> {
+        let mut sites = BTreeMap::<_, Vec<_>>::new();
         for CompilerMessage { message, .. } in build.errors() {
             for span in message.spans.iter().filter(|span| span.is_primary).map(call_site) {
                 let file = real(self.old.metadata.workspace_root.join(&span.file_name));
                 let at = (span.byte_end as usize).saturating_sub(1);
-                blames.entry(file).or_default().push(Blame { at, code: code(message).to_owned() });
+                sites
+                    .entry(file)
+                    .or_default()
+                    .push(ErrorSite { at, code: code(message).to_owned() });
             }
         }
-        blames
+        sites
     }
 }
 

@@ -18,6 +18,7 @@ const PLAIN_INDEX: [&str; 5] = [
 ];
 const SUBMODULE_MODE: &str = "160000 commit ";
 
+/// The commit that `--against` names.
 pub struct Revision {
     /// As the user wrote it.
     pub name: String,
@@ -66,18 +67,20 @@ impl Revision {
 
     /// Fills the folder `to`, by way of a new file `index`. Returns the submodules that it could not.
     pub(super) fn export(&self, to: &Path, index: &Path) -> Result<Vec<PathBuf>> {
-        let source = Source::at(&self.repository)?;
-        source.export(&self.commit, to, index).with_context(|| format!("could not export {self}"))
+        let repository = Repository::at(&self.repository)?;
+        repository
+            .export(&self.commit, to, index)
+            .with_context(|| format!("could not export {self}"))
     }
 }
 
 /// A repository, or one of its submodules.
-struct Source {
+struct Repository {
     git_folder: PathBuf,
     working_tree: PathBuf,
 }
 
-impl Source {
+impl Repository {
     fn at(working_tree: &Path) -> Result<Self> {
         let git_folder = git::ask(working_tree, &["rev-parse", "--absolute-git-dir"])?;
         Ok(Self { git_folder: git_folder.into(), working_tree: working_tree.to_owned() })
@@ -103,11 +106,11 @@ impl Source {
             entries.split('\0').filter_map(|it| it.strip_prefix(SUBMODULE_MODE)?.split_once('\t'));
         for (commit, path) in submodules {
             let folder = to.join(path);
-            let has_commit = |source: &Self| {
-                source.git(to).args(["cat-file", "-e", commit]).read_output().is_ok()
+            let has_commit = |repository: &Self| {
+                repository.git(to).args(["cat-file", "-e", commit]).read_output().is_ok()
             };
             match self.submodule(path, to).find(has_commit) {
-                Some(source) => missing.extend(source.export(commit, &folder, index)?),
+                Some(repository) => missing.extend(repository.export(commit, &folder, index)?),
                 None => missing.push(folder),
             }
         }

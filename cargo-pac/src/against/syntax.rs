@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+/// The items of one file or one inline module, with the text that they stand in.
 pub struct Module {
     pub file: PathBuf,
     /// All of the file, also for an inline module.
@@ -18,6 +19,7 @@ pub struct Module {
     pub is_test_only: bool,
 }
 
+/// One item of a module or of an `impl` block, with what it takes to move it to another file.
 pub struct Item {
     pub kind: Kind,
     /// With its attributes.
@@ -39,6 +41,7 @@ pub struct Item {
     pub includes: Vec<PathBuf>,
 }
 
+/// What sort of item an [`Item`] is, with the parts that only that sort has.
 pub enum Kind {
     /// `None` if its file could not be found or parsed.
     Module(Option<Module>),

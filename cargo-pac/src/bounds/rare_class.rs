@@ -75,6 +75,7 @@ impl FromStr for Pilot {
     }
 }
 
+/// Why a pilot sample can't bound the rarer class's share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PilotError {
     Malformed,

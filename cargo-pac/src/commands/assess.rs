@@ -1,10 +1,10 @@
 //! `cargo pac assess`: one system, outside any test.
 
-use super::files::Files;
+use super::files::FileUses;
 use super::options::OptionFlags;
+use super::output_kind::OutputKind;
 use super::saved_traces::SavedTraces;
 use super::subject::Subject;
-use super::written::Written;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
 use crate::gate::{self, Denial, Summary, TestResult};
@@ -17,6 +17,7 @@ use pac_runtime::__tooling::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::{Claim, Report, Sampler};
 use std::path::{Path, PathBuf};
 
+/// The flags of `cargo pac assess`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -60,6 +61,7 @@ pub struct Args {
     suite: SuiteFlags,
 }
 
+/// The flags that have `assess` score a suite of the user's sequences too.
 #[derive(clap::Args)]
 #[command(next_help_heading = "A suite of your own")]
 struct SuiteFlags {
@@ -106,12 +108,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     plan.explains = args.explain || args.output.has_page();
     plan.instruments.progress = Some(plan.name.clone());
-    Files::default()
+    FileUses::default()
         .reading(args.subject.files().chain(args.suite.suite.clone()))
         .storing([&args.snapshot, &args.suite.baseline, &args.cache].into_iter().flatten())
-        .writing(Written::Model, &args.save_model)
-        .writing(Written::Traces, &args.save_traces)
-        .writing(Written::Report, args.output.files())
+        .writing(OutputKind::Model, &args.save_model)
+        .writing(OutputKind::Traces, &args.save_traces)
+        .writing(OutputKind::Report, args.output.files())
         .check()?;
     let traces = args.save_traces.as_deref().map(SavedTraces::new);
     plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);

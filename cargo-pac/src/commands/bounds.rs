@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use pac_engine::text::grouped;
 use serde_json::{Map, Value, json};
 
+/// The flags of `cargo pac bounds`.
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
@@ -56,6 +57,7 @@ const ASSUMED_BY_ALL: &str = "the tests are independent draws from one fixed dis
     is measured on that distribution, and the learner agrees with every test and stays within the \
     class of machines";
 
+/// The number of tests that one theorem asks for, and what that theorem assumes.
 struct Bound {
     key: &'static str,
     /// Infinite if `f64` can't hold it.

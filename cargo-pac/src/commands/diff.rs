@@ -12,6 +12,7 @@ use serde_json::json;
 use std::num::NonZero;
 use std::path::PathBuf;
 
+/// The flags of `cargo pac diff`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The model before: a DOT or JSON file, or a snapshot

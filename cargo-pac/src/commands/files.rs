@@ -1,6 +1,6 @@
 //! The files that one command reads and writes, checked before it starts its work.
 
-use super::written::Written;
+use super::output_kind::OutputKind;
 use crate::terminal;
 use anyhow::{Context, Result, bail, ensure};
 use pac_runtime::__tooling::files::EXTENSIONS;
@@ -9,23 +9,24 @@ use same_file::Handle;
 use std::io;
 use std::path::{Path, PathBuf};
 
+/// The files that a command will read and write, gathered so that none is written over another.
 #[derive(Default)]
-pub struct Files {
-    inputs: Vec<Place>,
+pub struct FileUses {
+    inputs: Vec<NamedFile>,
     /// Inputs that are written only when they are missing, or accepted.
-    stored: Vec<Place>,
-    outputs: Vec<(Place, Written)>,
+    stored: Vec<NamedFile>,
+    outputs: Vec<(NamedFile, OutputKind)>,
 }
 
 /// A file, however it is spelt, and whether or not it exists.
-struct Place {
+struct NamedFile {
     spelt: PathBuf,
     resolved: PathBuf,
     /// Tells hard links. Only for a regular file, since opening a pipe may block.
     handle: Option<Handle>,
 }
 
-impl Place {
+impl NamedFile {
     fn new(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         let handle = path.is_file().then(|| Handle::from_path(path).ok()).flatten();
@@ -57,7 +58,7 @@ impl Place {
     }
 
     /// Tests and programs read files that no flag names, so only the content can tell.
-    fn check_content(&self, kind: Written) -> Result<()> {
+    fn check_content(&self, kind: OutputKind) -> Result<()> {
         if is_own_stream(&self.spelt) || !self.resolved.is_file() {
             return Ok(());
         }
@@ -85,29 +86,29 @@ impl Place {
     }
 }
 
-impl Files {
+impl FileUses {
     pub fn reading(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        self.inputs.extend(paths.into_iter().map(Place::new));
+        self.inputs.extend(paths.into_iter().map(NamedFile::new));
         self
     }
 
     /// For the file that standard input may come from.
     pub fn reading_standard_input(mut self) -> Self {
-        self.inputs.push(Place { handle: Handle::stdin().ok(), ..Place::new("-") });
+        self.inputs.push(NamedFile { handle: Handle::stdin().ok(), ..NamedFile::new("-") });
         self
     }
 
     pub fn storing(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        self.stored.extend(paths.into_iter().map(Place::new));
+        self.stored.extend(paths.into_iter().map(NamedFile::new));
         self
     }
 
     pub fn writing(
         mut self,
-        kind: Written,
+        kind: OutputKind,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Self {
-        self.outputs.extend(paths.into_iter().map(|path| (Place::new(path), kind)));
+        self.outputs.extend(paths.into_iter().map(|path| (NamedFile::new(path), kind)));
         self
     }
 
@@ -115,7 +116,7 @@ impl Files {
     /// warning, since the verdict and the other outputs are still worth having.
     pub fn check(&self) -> Result<()> {
         let outputs = || self.outputs.iter().map(|(place, _)| place);
-        let written: Vec<&Place> = self.stored.iter().chain(outputs()).collect();
+        let written: Vec<&NamedFile> = self.stored.iter().chain(outputs()).collect();
         for (position, place) in written.iter().enumerate() {
             let path = place.spelt.display();
             let mut others = self.inputs.iter().chain(written[..position].iter().copied());

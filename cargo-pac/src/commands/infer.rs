@@ -1,13 +1,13 @@
 //! `cargo pac infer`: learn a model from trace files, and score it.
 
-use super::files::Files;
-use super::written::Written;
+use super::files::FileUses;
+use super::output_kind::OutputKind;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
-use crate::formats::traces::{self, Backlog, Cases, Dialect, Sample};
+use crate::formats::traces::{self, Cases, Dialect, Sample, SortingSink};
 use crate::gate::share;
 use crate::passive::{self, Inference, Training};
-use crate::search::{self, Ending, Settings};
+use crate::search::{self, Settings, StopReason};
 use crate::terminal;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -20,6 +20,7 @@ use std::cell::Cell;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+/// The flags of `cargo pac infer`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The traces to learn from; - is standard input
@@ -57,6 +58,7 @@ pub struct Args {
     learning: Learning,
 }
 
+/// The flags that choose how `infer` learns its model.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learning")]
 struct Learning {
@@ -78,7 +80,7 @@ struct Learning {
 
     /// How a search ended, if any did not finish.
     #[arg(skip)]
-    unfinished: Cell<Option<Ending>>,
+    unfinished: Cell<Option<StopReason>>,
 }
 
 impl Learning {
@@ -94,7 +96,7 @@ impl Learning {
         match (self.search, self.plain) {
             (true, _) => self.improve(sample, inferred.machine, started),
             (false, true) => inferred.machine,
-            (false, false) => search::glance(&sample.tree, inferred.machine),
+            (false, false) => search::improve_quickly(&sample.tree, inferred.machine),
         }
     }
 
@@ -108,8 +110,8 @@ impl Learning {
             Duration::from_secs(self.time_limit.into()).saturating_sub(started.elapsed());
         let settings = Settings { time_limit, threads: self.threads.into() };
         let found = search::improve(&sample.tree, machine, &settings, &progress);
-        if found.ending != Ending::Finished {
-            self.unfinished.set(Some(found.ending));
+        if found.stop_reason != StopReason::Finished {
+            self.unfinished.set(Some(found.stop_reason));
         }
         found.machine
     }
@@ -118,7 +120,7 @@ impl Learning {
 pub fn run(args: &Args) -> Result<Exit> {
     let formats =
         args.save_model.iter().map(|path| ModelFormat::of(path)).collect::<Result<Vec<_>>>()?;
-    let mut files = Files::default().writing(Written::Model, &args.save_model);
+    let mut files = FileUses::default().writing(OutputKind::Model, &args.save_model);
     for input in args.test.iter().chain([&args.train]) {
         files = if input.as_os_str() == "-" {
             files.reading_standard_input()
@@ -132,9 +134,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         "only one of the two files can be standard input"
     );
 
-    let (mut vocabulary, mut backlog) = (Vocabulary::default(), Backlog::default());
-    let mut remarks = traces::read(&args.train, &args.dialect, &mut vocabulary, &mut backlog)?;
-    let sample = backlog.sample;
+    let (mut vocabulary, mut sink) = (Vocabulary::default(), SortingSink::default());
+    let mut remarks = traces::read(&args.train, &args.dialect, &mut vocabulary, &mut sink)?;
+    let sample = sink.sample;
     // The test file is read early so that a bad one costs no time. The learner sees none of it.
     let (mut wider, mut test) = (vocabulary.clone(), Cases::default());
     if let Some(path) = &args.test {
@@ -171,7 +173,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             Some(passive::cross_validate(&sample, &vocabulary, folds as usize, learn)?);
     }
 
-    inference.warnings.extend(args.learning.unfinished.get().and_then(Ending::warning));
+    inference.warnings.extend(args.learning.unfinished.get().and_then(StopReason::warning));
 
     let model = || Model::new(&machine, &vocabulary);
     let shown = show(&inference, &args.format, model);

@@ -10,6 +10,7 @@ use pac_engine::text::{counted, list, printable};
 
 const MOST_LISTED: usize = 40;
 
+/// The flags of `cargo pac init`.
 #[derive(clap::Args)]
 pub struct Args {
     /// A type of this package, or the path of one in a dependency; without it, list those with state

@@ -7,6 +7,7 @@ use pac_runtime::__tooling::report::Warning;
 use pac_runtime::{Claim, Learner, Refusal, Sampler};
 use std::time::Duration;
 
+/// The options of `#[pac_adequate]`, as `assess` takes them on the command line.
 #[derive(clap::Args)]
 #[command(next_help_heading = "The attribute's options")]
 pub struct OptionFlags {
@@ -126,7 +127,7 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a time above zero, such as 500ms, 2s or 1m")
 }
 
-/// For commands that print something other than results.
+/// The output formats of the commands that print something other than test results.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
     Human,

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use pac_engine::text::printable;
 use pac_runtime::__tooling::assess::Replay;
 
+/// The flags of `cargo pac replay`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The test's name, or enough of it to tell it from the others

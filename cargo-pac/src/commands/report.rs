@@ -1,7 +1,7 @@
 //! `cargo pac report`: merge the results of shards, and gate once.
 
-use super::files::Files;
-use super::written::Written;
+use super::files::FileUses;
+use super::output_kind::OutputKind;
 use crate::exit::Exit;
 use crate::gate::{self, Thresholds};
 use crate::reports::Output;
@@ -9,6 +9,7 @@ use crate::workspace::origin;
 use anyhow::Result;
 use std::path::PathBuf;
 
+/// The flags of `cargo pac report`.
 #[derive(clap::Args)]
 pub struct Args {
     /// Folders that --results-dir wrote, or a folder of such folders
@@ -27,9 +28,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    Files::default()
+    FileUses::default()
         .reading(&args.folders)
-        .writing(Written::Report, args.output.files())
+        .writing(OutputKind::Report, args.output.files())
         .check()?;
     let expected = origin::expected(args.run_id.as_deref());
     let summary = gate::merge(&args.folders, &expected, &args.thresholds)?;

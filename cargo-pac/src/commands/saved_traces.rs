@@ -10,9 +10,11 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+/// Writes each execution to a file as it happens. Clones write to the same file.
 #[derive(Clone)]
 pub struct SavedTraces(Arc<Mutex<State>>);
 
+/// What the clones of a [`SavedTraces`] share.
 struct State {
     path: PathBuf,
     /// Opened for the first trace. An error waits here until the verdict has been shown.
@@ -20,6 +22,7 @@ struct State {
     has_answer: bool,
 }
 
+/// The open file that traces are added to.
 struct Sink {
     file: File,
     /// The file has no name, and stands in for one with earlier content until the run is over.

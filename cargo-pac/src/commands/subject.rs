@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+/// The flags that say which system `assess` is to run.
 #[derive(clap::Args)]
 pub struct Subject {
     /// A machine in a DOT file; it is only ever executed, never inspected
@@ -40,6 +41,7 @@ pub struct Subject {
     pub command: Vec<OsString>,
 }
 
+/// How much of each reply the model must predict.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Observe {
     /// Each step's outcome and its output

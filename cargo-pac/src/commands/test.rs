@@ -1,8 +1,8 @@
 //! `cargo pac`: build, list, run, gate, report.
 
-use super::files::Files;
+use super::files::FileUses;
 use super::options;
-use super::written::Written;
+use super::output_kind::OutputKind;
 use crate::against::{self, Revision};
 use crate::cargo::{self, TestRunner};
 use crate::exit::{self, Exit, NothingRan};
@@ -17,6 +17,7 @@ use serde_json::json;
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// The flags of `cargo pac` itself, and of `accept`, `suggest` and `explain`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -32,6 +33,7 @@ pub struct Args {
     output: Output,
 }
 
+/// The flags that say how the selected tests are run.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 struct Running {
@@ -80,6 +82,7 @@ struct Running {
     run_id: Option<String>,
 }
 
+/// The value of `--seed`, which may have been drawn just now.
 #[derive(Clone, Copy)]
 struct Seed {
     value: u64,
@@ -104,9 +107,9 @@ pub enum Purpose {
 }
 
 pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
-    Files::default()
+    FileUses::default()
         .reading(&args.running.suite)
-        .writing(Written::Report, args.output.files())
+        .writing(OutputKind::Report, args.output.files())
         .check()?;
     let Args { selection, thresholds, running, .. } = args;
     if running.against.is_some() && purpose != Purpose::Gate {
@@ -175,10 +178,10 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     }
     session.add_coverage(&mut results);
     let mut summary = policy.judge(results, ignored.clone());
-    let mut account = session.account(&summary.results, &ignored)?;
-    account.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes));
+    let mut files = session.check_stored_files(&summary.results, &ignored)?;
+    files.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes));
     let (is_filtered, is_ci) = (selection.filter.is_some(), is_ci());
-    problems.extend(account.problems);
+    problems.extend(files.problems);
     if partition.count == 1 {
         summary.problems.extend(policy.missing_suites(&summary, is_filtered));
         let is_scored = |result: &TestResult| {
@@ -194,8 +197,8 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         }
     }
     summary.problems.extend(problems.iter().cloned());
-    summary.notes.extend(account.notes.iter().cloned());
-    policy.charge(&mut summary, &account.unused, is_ci);
+    summary.notes.extend(files.notes.iter().cloned());
+    policy.report_unused(&mut summary, &files.unused, is_ci);
 
     let mut kept = Ok(());
     if let Some((folder, origin)) = running.results_dir.as_ref().zip(origin) {
@@ -211,8 +214,8 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         {
             problems.push("`accept` rewrote files, so its results gate nothing".to_owned());
         }
-        let (notes, unused, results) = (account.notes, account.unused, summary.results.clone());
-        let stored = origin::hashes(metadata.workspace_root.as_std_path(), &account.stored);
+        let (notes, unused, results) = (files.notes, files.unused, summary.results.clone());
+        let stored = origin::hashes(metadata.workspace_root.as_std_path(), &files.stored);
         kept = Shard { run, partition, problems, notes, unused, stored, results }.write(folder);
     }
     if partition.count > 1 {

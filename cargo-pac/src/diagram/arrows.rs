@@ -66,7 +66,8 @@ pub fn choose(bundles: &[Bundle], tree: &Tree, shown: usize) -> Vec<Option<usize
             continue;
         }
         let distance = tree.distance(from, to);
-        let is_witness = !bundle.tint.witnesses.is_empty() && distance <= FARTHEST_WITNESS_STEP;
+        let is_witness =
+            !bundle.highlight.witnesses.is_empty() && distance <= FARTHEST_WITNESS_STEP;
         if tree.parents[to] == from || is_witness {
             chosen[number] = Some(to);
         } else {

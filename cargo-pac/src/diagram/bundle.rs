@@ -14,7 +14,7 @@ pub struct Marks {
     pub names: Vec<String>,
 }
 
-/// In the order of the lines on a card.
+/// Where a transition leads. The variants are in the order of the lines on a card.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Destination {
     Same,
@@ -23,8 +23,9 @@ pub enum Destination {
     Nowhere,
 }
 
+/// Why a state or a transition is drawn in colour, if it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Tint {
+pub struct Highlight {
     /// The witnesses that pass here, by their place in [`Marks::witnesses`].
     pub witnesses: Vec<usize>,
     /// A witness ends here.
@@ -39,29 +40,30 @@ pub struct Bundle {
     /// Refused or skipped.
     pub fails: bool,
     pub symbols: Vec<Symbol>,
-    pub tint: Tint,
+    pub highlight: Highlight,
 }
 
-type Tints = BTreeMap<(StateId, Symbol), Tint>;
+/// The highlight of each transition that has one.
+type Highlights = BTreeMap<(StateId, Symbol), Highlight>;
 
-pub fn tints(model: &Model, marks: &Marks) -> Tints {
-    let mut tints = Tints::new();
+pub fn highlights(model: &Model, marks: &Marks) -> Highlights {
+    let mut highlights = Highlights::new();
     for &transition in &marks.untested_transitions {
-        tints.entry(transition).or_default().is_untested = true;
+        highlights.entry(transition).or_default().is_untested = true;
     }
     for (number, witness) in marks.witnesses.iter().enumerate() {
         let mut state = StateId::START;
         for (step, name) in witness.iter().enumerate() {
             let Some(symbol) = model.vocabulary.symbol(name) else { break };
-            let tint = tints.entry((state, symbol)).or_default();
-            if tint.witnesses.last() != Some(&number) {
-                tint.witnesses.push(number);
+            let highlight = highlights.entry((state, symbol)).or_default();
+            if highlight.witnesses.last() != Some(&number) {
+                highlight.witnesses.push(number);
             }
-            tint.is_last |= step + 1 == witness.len();
+            highlight.is_last |= step + 1 == witness.len();
             state = model.machine.step(state, symbol).target;
         }
     }
-    tints
+    highlights
 }
 
 /// A failure that changes the state, as in a lockout, is behaviour and stays. Other failures are
@@ -70,12 +72,12 @@ pub fn bundles_from(
     model: &Model,
     from: StateId,
     sink: Option<StateId>,
-    tints: &Tints,
+    highlights: &Highlights,
 ) -> Vec<Bundle> {
-    let mut groups: BTreeMap<(Destination, bool, Tint), Vec<Symbol>> = BTreeMap::new();
+    let mut groups: BTreeMap<(Destination, bool, Highlight), Vec<Symbol>> = BTreeMap::new();
     for symbol in model.machine.symbols() {
         let step = model.machine.step(from, symbol);
-        let tint = tints.get(&(from, symbol)).cloned().unwrap_or_default();
+        let highlight = highlights.get(&(from, symbol)).cloned().unwrap_or_default();
         let to = match step.target {
             target if target == from => Destination::Same,
             target if target == StateId::DEAD || Some(target) == sink => Destination::Nowhere,
@@ -83,10 +85,10 @@ pub fn bundles_from(
         };
         let fails = model.machine.outcome(step, sink) != Some(Outcome::Ok);
         let is_dull = step == Transition::UNKNOWN || fails && !matches!(to, Destination::Other(_));
-        if !is_dull || tint != Tint::default() {
-            groups.entry((to, fails, tint)).or_default().push(symbol);
+        if !is_dull || highlight != Highlight::default() {
+            groups.entry((to, fails, highlight)).or_default().push(symbol);
         }
     }
-    let bundle = |((to, fails, tint), symbols)| Bundle { from, to, fails, symbols, tint };
+    let bundle = |((to, fails, highlight), symbols)| Bundle { from, to, fails, symbols, highlight };
     groups.into_iter().map(bundle).collect()
 }

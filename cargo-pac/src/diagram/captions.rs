@@ -60,7 +60,7 @@ pub fn label(model: &Model, bundle: &Bundle) -> Vec<String> {
 
 /// The lines of a card under its heading, marked ones first to be kept, each with its bundle.
 pub fn card_lines<'c>(model: &Model, card: &'c Card) -> Vec<(String, Option<&'c Bundle>)> {
-    let is_marked = |bundle: &Bundle| bundle.tint != Default::default();
+    let is_marked = |bundle: &Bundle| bundle.highlight != Default::default();
     let marked = card.lines.iter().filter(|bundle| is_marked(bundle)).count();
     let mut room = MOST_CARD_LINES.saturating_sub(marked);
     let mut lines = Vec::new();
@@ -153,8 +153,8 @@ pub fn legend(scene: &Scene) -> Vec<(&'static str, String)> {
     let on_a_card = |test: fn(&Bundle) -> bool| scene.cards.iter().flat_map(|c| &c.lines).any(test);
     let anywhere = |test: fn(&Bundle) -> bool| scene.bundles().any(test);
     let is_other = |bundle: &Bundle| matches!(bundle.to, Destination::Other(_));
-    let is_untested =
-        anywhere(|b| b.tint.is_untested) || scene.cards.iter().any(|card| card.tint.is_untested);
+    let is_untested = anywhere(|b| b.highlight.is_untested)
+        || scene.cards.iter().any(|card| card.highlight.is_untested);
     let entries = [
         (scene.model.machine.form().labels_states(), "", "double border: accepting"),
         (on_a_card(|b| b.to == Destination::Same && !b.fails), "", "↻ stays"),
@@ -162,8 +162,8 @@ pub fn legend(scene: &Scene) -> Vec<(&'static str, String)> {
         (on_a_card(|b| b.to == Destination::Nowhere && !b.fails), "", "■ ends"),
         (scene.bundles().any(|b| b.fails && !is_other(b)), "", "× not ok"),
         (scene.bundles().any(|b| b.fails && is_other(b)), "fails", "italic: not ok, yet moves"),
-        (anywhere(|b| !b.tint.witnesses.is_empty()), "witness", "━ witness"),
-        (anywhere(|b| b.tint.is_last), "witness last", "━ its last step"),
+        (anywhere(|b| !b.highlight.witnesses.is_empty()), "witness", "━ witness"),
+        (anywhere(|b| b.highlight.is_last), "witness last", "━ its last step"),
         (is_untested, "untested", "━ untested"),
     ];
     let used = entries.into_iter().filter(|entry| entry.0);

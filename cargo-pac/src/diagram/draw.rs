@@ -1,6 +1,6 @@
 //! A scene as SVG. It has no ids, so that any number of diagrams can share a page.
 
-use super::bundle::{Bundle, Destination, Tint};
+use super::bundle::{Bundle, Destination, Highlight};
 use super::captions::{self, width};
 use super::escape;
 use super::layout::{Connector, Layout, Size};
@@ -60,18 +60,21 @@ fn card_size(model: &Model, card: &Card) -> Size {
     }
 }
 
-fn attributes(class: &str, tint: &Tint) -> String {
-    let is_witness = !tint.witnesses.is_empty();
-    let flags =
-        [(is_witness, " witness"), (tint.is_last, " last"), (tint.is_untested, " untested")];
+fn attributes(class: &str, highlight: &Highlight) -> String {
+    let is_witness = !highlight.witnesses.is_empty();
+    let flags = [
+        (is_witness, " witness"),
+        (highlight.is_last, " last"),
+        (highlight.is_untested, " untested"),
+    ];
     let classes: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
-    let numbers: String = tint.witnesses.iter().map(|number| format!(" w{number}")).collect();
+    let numbers: String = highlight.witnesses.iter().map(|number| format!(" w{number}")).collect();
     format!(r#"class="{class}{classes}{numbers}""#)
 }
 
 fn bundle_attributes(class: &str, bundle: &Bundle) -> String {
     let class = format!("{class}{}", if bundle.fails { " fails" } else { "" });
-    let common = attributes(&class, &bundle.tint);
+    let common = attributes(&class, &bundle.highlight);
     match bundle.to {
         Destination::Other(to) => {
             format!(r#"{common} data-from="{}" data-to="{}""#, bundle.from.0, to.0)
@@ -94,7 +97,7 @@ fn draw_card(scene: &Scene, place: usize, size: Size, layout: &Layout) -> String
     let accepts = scene.model.machine.verdict(card.state).is_ok();
     let mut svg = format!(
         r#"<g {} data-state="{}" tabindex="0" transform="translate({:.0} {:.0})">{}{}{}<text class="name" x="{:.0}" y="17">{}</text>"#,
-        attributes(if place == 0 { "state start" } else { "state" }, &card.tint),
+        attributes(if place == 0 { "state start" } else { "state" }, &card.highlight),
         card.state.0,
         layout.slots[place].x - width / 2.0,
         layout.top(place),

@@ -4,19 +4,21 @@
 use super::slot::Slot;
 use super::{order, place};
 
+/// A width and a height, in pixels.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Size {
     pub width: f64,
     pub height: f64,
 }
 
-/// Between two different cards.
+/// An edge between two different cards, and the room that its label needs.
 pub struct Connector {
     pub from: usize,
     pub to: usize,
     pub label: Size,
 }
 
+/// The place of every card of a diagram, and the route of every edge.
 pub struct Layout {
     /// The cards come first.
     pub slots: Vec<Slot>,

@@ -2,19 +2,21 @@
 //! arrow, as a line on its state's card, or not at all.
 
 use super::arrows::{self, Tree};
-use super::bundle::{Bundle, Destination, Marks, Tint, bundles_from, tints};
+use super::bundle::{Bundle, Destination, Highlight, Marks, bundles_from, highlights};
 use pac_engine::model::{Model, StateId};
 
 /// Of a larger model, this many states are drawn, those nearest the start.
 pub const MOST_STATES: usize = 600;
 
+/// The box that stands for one state. It lists the transitions that get no arrow.
 pub struct Card {
     pub state: StateId,
     pub name: Option<String>,
-    pub tint: Tint,
+    pub highlight: Highlight,
     pub lines: Vec<Bundle>,
 }
 
+/// A bundle of transitions that is drawn as an arrow between two cards.
 pub struct Arrow {
     /// Places in [`Scene::cards`].
     pub from: usize,
@@ -22,6 +24,7 @@ pub struct Arrow {
     pub bundle: Bundle,
 }
 
+/// Everything that a diagram shows, before it is laid out.
 pub struct Scene<'m> {
     pub model: &'m Model,
     /// Breadth-first from the start.
@@ -36,7 +39,7 @@ impl<'m> Scene<'m> {
         let machine = &model.machine;
         let sink = machine.implied_sink();
         let tree = Tree::new(machine, sink);
-        let tints = tints(model, marks);
+        let highlights = highlights(model, marks);
         let mut cards = Vec::new();
         let mut bundles = Vec::new();
         for &state in tree.order.iter().take(MOST_STATES) {
@@ -44,10 +47,10 @@ impl<'m> Scene<'m> {
             cards.push(Card {
                 state,
                 name: marks.names.get(state.index()).cloned(),
-                tint: Tint { is_untested, ..Tint::default() },
+                highlight: Highlight { is_untested, ..Highlight::default() },
                 lines: vec![],
             });
-            bundles.extend(bundles_from(model, state, sink, &tints));
+            bundles.extend(bundles_from(model, state, sink, &highlights));
         }
         let mut arrows = Vec::new();
         let targets = arrows::choose(&bundles, &tree, cards.len());
@@ -56,9 +59,9 @@ impl<'m> Scene<'m> {
             let other = if let Destination::Other(to) = bundle.to { tree.place(to) } else { from };
             for place in [from, other] {
                 if let Some(card) = cards.get_mut(place) {
-                    card.tint.witnesses.extend(&bundle.tint.witnesses);
-                    card.tint.witnesses.sort_unstable();
-                    card.tint.witnesses.dedup();
+                    card.highlight.witnesses.extend(&bundle.highlight.witnesses);
+                    card.highlight.witnesses.sort_unstable();
+                    card.highlight.witnesses.dedup();
                 }
             }
             match target {

@@ -20,6 +20,7 @@ const WRAPPER_VARIABLE: &str = "RUSTC_WORKSPACE_WRAPPER";
 const CACHE_VARIABLE: &str = "RUSTC_WRAPPER";
 pub const VARIABLES: [&str; 3] = [SETTING_VARIABLE, WRAPPER_VARIABLE, CACHE_VARIABLE];
 
+/// What this program must know to stand in for rustc. Cargo passes it on in an environment variable.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setting {
     pub original: PathBuf,

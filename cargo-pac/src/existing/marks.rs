@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 /// A non-const call in a constant.
 const NOT_CONST: &str = "E0015";
 
+/// The edits that make the copy record calls, and the types and methods that could not take them.
 #[derive(Default)]
 pub struct Marks {
     pub families: Vec<Family>,

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 const RECORDER: &str = "__pac::Recorder::new()";
 
-/// Text to insert.
+/// A piece of text that is inserted at a byte offset of a user's file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mend {
     pub at: usize,

@@ -25,6 +25,7 @@ use pac_engine::text;
 use pac_runtime::__tooling::record::{RECORDER_SOURCE, Recording};
 use std::collections::BTreeMap;
 
+/// The recordings of the packages' ordinary tests, and the copy of the workspace that made them.
 pub struct Existing {
     /// Each driver's type, or why its calls can't be recorded.
     pub subjects: BTreeMap<TestId, Result<Subject, String>>,

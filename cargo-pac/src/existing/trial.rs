@@ -19,6 +19,7 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use syn::spanned::Spanned;
 
+/// The place in the copy where suggested tests are pasted, compiled and run.
 struct Trial<'a> {
     copy: &'a existing::Copy,
     marks: &'a mut existing::Marks,

@@ -10,14 +10,14 @@ const PRICE: f64 = 0.003;
 /// What can't be exact had better be short.
 const ROUGH_PRICE: f64 = 0.025;
 
-/// Any of its clauses, each of which is all of its conditions.
+/// A formula in disjunctive normal form: it holds if all the conditions of any one clause do.
 pub struct Formula {
     clauses: Vec<Vec<usize>>,
     holds: Bits,
 }
 
 /// The steps at which a formula should hold, and those at which it should not.
-pub struct Sides {
+pub struct Examples {
     pub yes: Bits,
     pub no: Bits,
 }
@@ -30,7 +30,7 @@ fn both(a: &[u64], b: &[u64]) -> Bits {
     a.iter().zip(b).map(|(a, b)| a & b).collect()
 }
 
-impl Sides {
+impl Examples {
     pub fn within(&self, steps: &[u64]) -> Self {
         Self { yes: both(&self.yes, steps), no: both(&self.no, steps) }
     }
@@ -46,22 +46,22 @@ impl Sides {
 
 impl Formula {
     /// A first clause that is nearly right can spoil an exact whole, so a wary search is made too.
-    pub fn learn(conditions: &[Condition], sides: &Sides) -> Self {
-        let bold = Self::grow(conditions, sides, 1.0, PRICE);
-        if bold.score(sides) == 1.0 && bold.size() == 1 {
+    pub fn learn(conditions: &[Condition], examples: &Examples) -> Self {
+        let bold = Self::grow(conditions, examples, 1.0, PRICE);
+        if bold.score(examples) == 1.0 && bold.size() == 1 {
             return bold;
         }
-        let wary = Self::grow(conditions, sides, 30.0, PRICE);
-        let rough = Self::grow(conditions, sides, 1.0, ROUGH_PRICE);
-        let better = |a: Self, b: Self| if b.worth(sides) > a.worth(sides) { b } else { a };
+        let wary = Self::grow(conditions, examples, 30.0, PRICE);
+        let rough = Self::grow(conditions, examples, 1.0, ROUGH_PRICE);
+        let better = |a: Self, b: Self| if b.worth(examples) > a.worth(examples) { b } else { a };
         better(better(rough, bold), wary)
     }
 
-    fn grow(conditions: &[Condition], sides: &Sides, wariness: f64, price: f64) -> Self {
-        let mut formula = Self { clauses: Vec::new(), holds: vec![0; sides.yes.len()] };
-        let (yes, no) = sides.sizes();
+    fn grow(conditions: &[Condition], examples: &Examples, wariness: f64, price: f64) -> Self {
+        let mut formula = Self { clauses: Vec::new(), holds: vec![0; examples.yes.len()] };
+        let (yes, no) = examples.sizes();
         while formula.clauses.len() < MOST_CLAUSES {
-            let open = sides.within(&Vec::from_iter(formula.holds.iter().map(|bits| !bits)));
+            let open = examples.within(&Vec::from_iter(formula.holds.iter().map(|bits| !bits)));
             let Some(clause) =
                 best_clause(conditions, open, (0.5 / yes, 0.5 * wariness / no), price)
             else {
@@ -80,14 +80,15 @@ impl Formula {
     }
 
     /// Its balanced classification rate.
-    pub fn score(&self, sides: &Sides) -> f64 {
-        let (yes, no) = sides.sizes();
-        (common(&self.holds, &sides.yes) / yes + 1.0 - common(&self.holds, &sides.no) / no) / 2.0
+    pub fn score(&self, examples: &Examples) -> f64 {
+        let (yes, no) = examples.sizes();
+        (common(&self.holds, &examples.yes) / yes + 1.0 - common(&self.holds, &examples.no) / no)
+            / 2.0
     }
 
     /// Its score, less the price of its conditions.
-    pub fn worth(&self, sides: &Sides) -> f64 {
-        let score = self.score(sides);
+    pub fn worth(&self, examples: &Examples) -> f64 {
+        let score = self.score(examples);
         score - if score == 1.0 { PRICE } else { ROUGH_PRICE } * self.size() as f64
     }
 
@@ -103,7 +104,7 @@ impl Formula {
 /// `weights` are those of a step that is rightly covered, and of one that is wrongly.
 fn best_clause(
     conditions: &[Condition],
-    open: Sides,
+    open: Examples,
     weights: (f64, f64),
     price: f64,
 ) -> Option<Vec<usize>> {

@@ -10,6 +10,7 @@ const MOST_COMPARED: usize = 8;
 const MOST_CONSTANTS: usize = 20;
 const MOST_REMEMBERED_KINDS: usize = 24;
 
+/// A relation between two numbers, in words and as a function.
 type Comparison = (&'static str, fn(i64, i64) -> bool);
 const COMPARISONS: [Comparison; 6] = [
     ("is", |a, b| a == b),
@@ -29,6 +30,7 @@ pub fn bits(count: usize, holds: impl Fn(usize) -> bool) -> Bits {
     bits
 }
 
+/// A statement about the moment before a step, and the steps at which it is true.
 pub struct Condition {
     pub text: String,
     pub holds: Bits,
@@ -40,7 +42,8 @@ struct Column {
     values: Vec<Option<i64>>,
 }
 
-/// The simplest come first. Of those that hold at the same steps, only the first is kept.
+/// The conditions that a formula may use, the simplest first. Of those that hold at the same steps,
+/// only the first is kept.
 pub struct Conditions<'w> {
     walks: &'w Observations<'w>,
     steps: &'w [Step<'w>],

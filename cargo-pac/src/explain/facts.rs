@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const LONGEST_NAME: usize = 32;
 const LONGEST_WORD: usize = 24;
 
+/// The numbers, words and collections in one view, each by its name.
 #[derive(Default)]
 pub struct Facts {
     pub numbers: BTreeMap<String, i64>,
@@ -126,6 +127,7 @@ fn length(leaf: &str) -> Option<i64> {
     Some(quoted_length(inside.strip_suffix('"').unwrap_or(inside)).into())
 }
 
+/// One argument of an action, as a sentence can speak of it.
 pub struct Argument {
     /// Such as "its argument".
     pub name: String,

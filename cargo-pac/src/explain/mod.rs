@@ -1,16 +1,16 @@
 //! Says in words what a run learned, from its model and from the walks that the test sent along.
 
-mod chart;
 mod clauses;
 mod conditions;
 mod facts;
+mod graph;
 mod observations;
 mod oddities;
 mod offers;
 mod sentences;
 mod states;
 
-use chart::Chart;
+use graph::StepGraph;
 use observations::Observations;
 use pac_engine::model::Model;
 use pac_runtime::__tooling::report::WitnessStep;
@@ -18,6 +18,7 @@ use pac_runtime::__tooling::store;
 use pac_runtime::Report;
 use serde::{Deserialize, Serialize};
 
+/// What one run learned, in words. `cargo pac explain` and the HTML page show it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Explanation {
@@ -47,17 +48,17 @@ pub fn explain(report: &mut Report) -> Explanation {
     let model = details.model.as_ref().filter(|_| is_closed).or(sample_runs.sketch.as_ref());
     let (walks, action_type) =
         (Observations::new(&sample_runs), sample_runs.action_type.as_deref());
-    let mut chart = model.map_or_else(
-        || Chart::of_walks(&walks, action_type),
-        |it| Chart::of_model(it, action_type),
+    let mut graph = model.map_or_else(
+        || StepGraph::of_walks(&walks, action_type),
+        |it| StepGraph::of_model(it, action_type),
     );
     // What lies past `max_len` may be a way out of a trap, or break a rule.
-    chart.is_whole &= details.reach.as_ref().is_none_or(|reach| reach.max_len.is_none());
+    graph.is_whole &= details.reach.as_ref().is_none_or(|reach| reach.max_len.is_none());
     let states = model.map_or(Vec::new(), |model| states::names(model, &walks));
-    let mut offers = offers::find(&chart);
+    let mut offers = offers::find(&graph);
     offers.retain(|offer| details.rules.iter().all(|own| own.rule != *offer));
     Explanation {
-        oddities: oddities::find(&chart, model, &walks),
+        oddities: oddities::find(&graph, model, &walks),
         actions: match model {
             Some(model) => sentences::of_model(model, &states, &walks),
             None => sentences::of_walks(&walks),

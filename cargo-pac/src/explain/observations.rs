@@ -6,6 +6,7 @@ use pac_engine::model::{Kind, Kinds, Symbol};
 use pac_runtime::__tooling::report::{SampleRun, SampleRuns};
 use pac_runtime::Outcome;
 
+/// The sample runs that a test sent along, with their views and arguments parsed.
 pub struct Observations<'s> {
     pub sample_runs: &'s SampleRuns,
     /// By view.
@@ -16,6 +17,7 @@ pub struct Observations<'s> {
     pub kind_names: Vec<String>,
 }
 
+/// One step of a sample run.
 #[derive(Clone, Copy)]
 pub struct Step<'w> {
     pub walk: &'w SampleRun,

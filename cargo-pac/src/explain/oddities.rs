@@ -1,6 +1,6 @@
 //! What a maintainer should look at first. Each may be just what they meant.
 
-use super::chart::{Chart, Passage};
+use super::graph::{Edge, StepGraph};
 use super::observations::{Observations, Step};
 use pac_engine::model::{Model, Paths, StateId, Symbol, variant_of};
 use pac_engine::text::{counted, list, sequence};
@@ -12,7 +12,7 @@ const MOST_NAMED: usize = 5;
 /// The steps in which nothing succeeded, to take a walk's end for a trap; and the walks with one.
 const TRAPPED: (usize, usize) = (400, 20);
 
-pub fn find(chart: &Chart, model: Option<&Model>, walks: &Observations) -> Vec<String> {
+pub fn find(graph: &StepGraph, model: Option<&Model>, walks: &Observations) -> Vec<String> {
     let sample_runs = walks.sample_runs;
     let mut found = Vec::from_iter(sample_runs.trouble.iter().map(|names| {
         format!(
@@ -22,17 +22,17 @@ pub fn find(chart: &Chart, model: Option<&Model>, walks: &Observations) -> Vec<S
     }));
     match (model, &sample_runs.control_model) {
         (Some(model), _) => {
-            found.extend(orders(chart));
+            found.extend(orders(graph));
             found.extend(moving_refusals(model));
-            found.extend(traps(model).filter(|_| chart.is_whole));
+            found.extend(traps(model).filter(|_| graph.is_whole));
         }
         (None, control_model) => {
             let control_model = control_model
                 .iter()
-                .map(|it| Chart::of_model(it, sample_runs.action_type.as_deref()));
+                .map(|it| StepGraph::of_model(it, sample_runs.action_type.as_deref()));
             found.extend(
                 control_model
-                    .flat_map(|control_model| orders_in_control_model(&control_model, chart)),
+                    .flat_map(|control_model| orders_in_control_model(&control_model, graph)),
             );
             found.extend(refusals_in_view(walks));
             found.extend(dead_ends(walks));
@@ -46,9 +46,9 @@ pub fn find(chart: &Chart, model: Option<&Model>, walks: &Observations) -> Vec<S
 }
 
 /// A control model lacks some actions, and so may need what the whole does not.
-fn orders_in_control_model(control_model: &Chart, walks: &Chart) -> Vec<String> {
+fn orders_in_control_model(control_model: &StepGraph, walks: &StepGraph) -> Vec<String> {
     let (own, real) = (control_model.ways(&|_| true), walks.ways(&|_| true));
-    let has_shortcut = |(name, way): (&String, &Option<Vec<Passage>>)| {
+    let has_shortcut = |(name, way): (&String, &Option<Vec<Edge>>)| {
         let real = walks.names.iter().position(|it| it == name).and_then(|it| real[it].as_ref());
         way.as_ref().zip(real).is_some_and(|(own, real)| real.len() < own.len())
     };
@@ -60,40 +60,37 @@ fn orders_in_control_model(control_model: &Chart, walks: &Chart) -> Vec<String> 
 }
 
 /// One action comes first on every shortest way to another, and would on every way but for one transition.
-fn orders(chart: &Chart) -> Vec<String> {
-    let shortest = chart.ways(&|_| true);
+fn orders(graph: &StepGraph) -> Vec<String> {
+    let shortest = graph.ways(&|_| true);
     let on_a_way = shortest.iter().flatten().flat_map(|way| &way[..way.len() - 1]);
     let mut found = Vec::new();
-    for first in BTreeSet::from_iter(on_a_way.filter_map(|edge| chart.success(edge))) {
-        let avoids = |edge: &Passage| chart.success(edge) != Some(first);
-        let mut exceptions: Vec<(usize, Vec<Passage>)> = (chart
-            .ways(&avoids)
-            .into_iter()
-            .enumerate())
-        .filter_map(|(group, way)| Some((group, way?)))
-        .filter(|(group, way)| shortest[*group].as_ref().is_some_and(|it| it.len() < way.len()))
-        .collect();
+    for first in BTreeSet::from_iter(on_a_way.filter_map(|edge| graph.success(edge))) {
+        let avoids = |edge: &Edge| graph.success(edge) != Some(first);
+        let mut exceptions: Vec<(usize, Vec<Edge>)> = (graph.ways(&avoids).into_iter().enumerate())
+            .filter_map(|(group, way)| Some((group, way?)))
+            .filter(|(group, way)| shortest[*group].as_ref().is_some_and(|it| it.len() < way.len()))
+            .collect();
         exceptions.retain(|(group, way)| {
             let is_only_way =
-                |cut: &Passage| chart.ways(&|edge| avoids(edge) && edge != cut)[*group].is_none();
+                |cut: &Edge| graph.ways(&|edge| avoids(edge) && edge != cut)[*group].is_none();
             way[..way.len() - 1].iter().rev().any(is_only_way)
         });
         // The one with the most behind it says most.
         let depends = |group: usize| {
-            let ways = chart.ways(&|edge| chart.success(edge) != Some(group));
+            let ways = graph.ways(&|edge| graph.success(edge) != Some(group));
             ways.iter().filter(|way| way.is_none()).count()
         };
         exceptions
             .sort_by_cached_key(|(group, way)| (way.len(), std::cmp::Reverse(depends(*group))));
         let Some((_, way)) = exceptions.first() else { continue };
         let later: Vec<&String> =
-            exceptions.iter().map(|(group, _)| &chart.names[*group]).collect();
-        let names: Vec<&String> = way.iter().map(|edge| &chart.actions[edge.action]).collect();
+            exceptions.iter().map(|(group, _)| &graph.names[*group]).collect();
+        let names: Vec<&String> = way.iter().map(|edge| &graph.actions[edge.action]).collect();
         let text = format!(
             "{} nearly always {} `{}` first, but {} succeeds without it",
             list(&later, MOST_NAMED),
             if later.len() == 1 { "needs" } else { "need" },
-            chart.names[first],
+            graph.names[first],
             sequence(&names)
         );
         found.push((std::cmp::Reverse(later.len()), way.len(), text));

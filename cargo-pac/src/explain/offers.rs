@@ -1,6 +1,6 @@
 //! Rules that hold today, and account for the most refusals.
 
-use super::chart::Chart;
+use super::graph::StepGraph;
 use pac_runtime::Outcome;
 use std::cmp::Reverse;
 
@@ -11,7 +11,7 @@ const MOST_WORK: usize = 100_000_000;
 /// On walks, a rule is believed once chance would have broken it this many times.
 const UNLIKELY: f64 = 30.0;
 
-/// In the order of preference.
+/// The part of a `never` or `only` rule that says when it applies. The lesser of two is preferred.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Condition {
     until: Option<usize>,
@@ -19,6 +19,7 @@ struct Condition {
     after: usize,
 }
 
+/// How often the steps of one group succeeded, and how often they were refused.
 #[derive(Clone, Copy, Default)]
 struct Count {
     ok: usize,
@@ -27,15 +28,15 @@ struct Count {
     accounted: usize,
 }
 
-pub fn find(chart: &Chart) -> Vec<String> {
-    if chart.patterns.is_empty() {
+pub fn find(graph: &StepGraph) -> Vec<String> {
+    if graph.patterns.is_empty() {
         return Vec::new();
     }
-    let mut all = vec![Count::default(); chart.names.len()];
-    chart.edges.iter().flatten().for_each(|edge| all[chart.groups[edge.action]].add(edge.outcome));
+    let mut all = vec![Count::default(); graph.names.len()];
+    graph.edges.iter().flatten().for_each(|edge| all[graph.groups[edge.action]].add(edge.outcome));
     let working: Vec<usize> = (0..all.len()).filter(|&group| all[group].ok > 0).collect();
     let mut offers: Vec<(usize, Condition, Vec<&str>)> = Vec::new();
-    for (pattern, best) in chart.patterns.iter().zip(best_conditions(chart, &all, &working)) {
+    for (pattern, best) in graph.patterns.iter().zip(best_conditions(graph, &all, &working)) {
         let Some((worth, condition)) = best else { continue };
         match offers.iter_mut().find(|offer| offer.1 == condition) {
             Some(offer) => {
@@ -49,24 +50,24 @@ pub fn find(chart: &Chart) -> Vec<String> {
     let text =
         |(_, Condition { until, is_never, after }, patterns): &(usize, Condition, Vec<&str>)| {
             let until =
-                until.map_or(String::new(), |until| format!(", until = {}", chart.patterns[until]));
+                until.map_or(String::new(), |until| format!(", until = {}", graph.patterns[until]));
             let sort = if *is_never { "never" } else { "only" };
-            format!("{sort}({}, after = {}{until})", patterns.join(" | "), chart.patterns[*after])
+            format!("{sort}({}, after = {}{until})", patterns.join(" | "), graph.patterns[*after])
         };
     let possible = (working
         .iter()
-        .filter(|&&it| chart.is_whole && all[it].refused > 0 && is_possible(chart, it)))
-    .map(|&group| format!("possible({})", chart.patterns[group]));
+        .filter(|&&it| graph.is_whole && all[it].refused > 0 && is_possible(graph, it)))
+    .map(|&group| format!("possible({})", graph.patterns[group]));
     offers.iter().take(MOST_OFFERS).map(text).chain(possible.take(MOST_POSSIBLE)).collect()
 }
 
 /// By group, the condition that holds and is worth most.
 fn best_conditions(
-    chart: &Chart,
+    graph: &StepGraph,
     all: &[Count],
     working: &[usize],
 ) -> Vec<Option<(usize, Condition)>> {
-    let work = 4 * working.len() * chart.edges.iter().map(Vec::len).sum::<usize>();
+    let work = 4 * working.len() * graph.edges.iter().map(Vec::len).sum::<usize>();
     let untils = working.iter().filter(|_| work * working.len() <= MOST_WORK).map(|&it| Some(it));
     let starts =
         [false, true].into_iter().flat_map(|it| working.iter().map(move |&after| (it, after)));
@@ -74,7 +75,7 @@ fn best_conditions(
     for until in [None].into_iter().chain(untils).filter(|_| work <= MOST_WORK) {
         for (is_never, after) in starts.clone().filter(|&(_, after)| until != Some(after)) {
             let condition = Condition { until, is_never, after };
-            let forbidden = while_forbidden(chart, condition);
+            let forbidden = while_forbidden(graph, condition);
             for &group in
                 working.iter().filter(|&&it| forbidden[it].ok == 0 && forbidden[it].refused > 0)
             {
@@ -83,7 +84,7 @@ fn best_conditions(
                 // An `until` must earn its place, and less so if it is the action itself.
                 let weight = until.map_or(5, |until| if until == group { 4 } else { 3 });
                 let worth = weight * (refused + 2 * accounted);
-                let is_believed = chart.is_whole || refused as f64 * chance >= UNLIKELY;
+                let is_believed = graph.is_whole || refused as f64 * chance >= UNLIKELY;
                 if is_believed && best[group].is_none_or(|it| worth > it.0) {
                     best[group] = Some((worth, condition));
                 }
@@ -101,19 +102,22 @@ impl Count {
 }
 
 /// By group, its steps from the places that can be reached with `condition` forbidding it.
-fn while_forbidden(chart: &Chart, Condition { until, is_never, after }: Condition) -> Vec<Count> {
+fn while_forbidden(
+    graph: &StepGraph,
+    Condition { until, is_never, after }: Condition,
+) -> Vec<Count> {
     let (mut counts, mut seen) =
-        (vec![Count::default(); chart.names.len()], vec![[false; 2]; chart.edges.len()]);
+        (vec![Count::default(); graph.names.len()], vec![[false; 2]; graph.edges.len()]);
     let mut open = vec![(0, !is_never)];
     while let Some((place, is_forbidden)) = open.pop() {
         if std::mem::replace(&mut seen[place][usize::from(is_forbidden)], true) {
             continue;
         }
-        for edge in &chart.edges[place] {
+        for edge in &graph.edges[place] {
             if is_forbidden {
-                counts[chart.groups[edge.action]].add(edge.outcome);
+                counts[graph.groups[edge.action]].add(edge.outcome);
             }
-            let next = match chart.success(edge) {
+            let next = match graph.success(edge) {
                 Some(group) if group == after => is_never,
                 Some(group) if Some(group) == until => !is_never,
                 _ => is_forbidden,
@@ -121,20 +125,20 @@ fn while_forbidden(chart: &Chart, Condition { until, is_never, after }: Conditio
             open.extend(edge.to.map(|to| (to, next)));
         }
     }
-    let refusals = chart.edges.iter().flatten().filter(|edge| edge.outcome == Outcome::Refused);
+    let refusals = graph.edges.iter().flatten().filter(|edge| edge.outcome == Outcome::Refused);
     for edge in refusals.filter(|edge| seen[edge.from] == [false, true]) {
-        counts[chart.groups[edge.action]].accounted += 1;
+        counts[graph.groups[edge.action]].accounted += 1;
     }
     counts
 }
 
-fn is_possible(chart: &Chart, group: usize) -> bool {
-    let mut recovers: Vec<bool> = chart.edges.iter().map(Vec::is_empty).collect();
+fn is_possible(graph: &StepGraph, group: usize) -> bool {
+    let mut recovers: Vec<bool> = graph.edges.iter().map(Vec::is_empty).collect();
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
-        for edge in chart.edges.iter().flatten().rev() {
+        for edge in graph.edges.iter().flatten().rev() {
             let helps =
-                chart.success(edge) == Some(group) || edge.to.is_some_and(|to| recovers[to]);
+                graph.success(edge) == Some(group) || edge.to.is_some_and(|to| recovers[to]);
             has_grown |= helps && !std::mem::replace(&mut recovers[edge.from], true);
         }
     }

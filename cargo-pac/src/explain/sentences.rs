@@ -1,6 +1,6 @@
 //! A sentence for each action, on when it succeeds.
 
-use super::clauses::{Formula, Sides};
+use super::clauses::{Examples, Formula};
 use super::conditions::{Conditions, bits};
 use super::observations::{Observations, Step, kinds_of};
 use pac_engine::model::{Kind, Model, StateId, Symbol};
@@ -16,6 +16,7 @@ const HISTORY_GAIN: f64 = 0.02;
 const MOST_LISTED_STATES: usize = 4;
 const MOST_NAMED: usize = 12;
 
+/// A learned condition for an action's refusal, in words, with its score on held-out steps.
 struct Guard {
     text: String,
     score: f64,
@@ -28,13 +29,13 @@ impl Guard {
     fn learn(walks: &Observations, steps: &[Step], unlike: Outcome) -> Option<Self> {
         let steps = sample(steps, unlike);
         let of_steps = |is: &dyn Fn(&Step) -> bool| bits(steps.len(), |nth| is(&steps[nth]));
-        let all = Sides {
+        let all = Examples {
             yes: of_steps(&|it| it.outcome() == unlike),
             no: of_steps(&|it| it.outcome() != unlike),
         };
-        let [training_set, hold_out_plan] =
+        let [training_set, hold_out] =
             [false, true].map(|held| all.within(&of_steps(&|it| it.is_held_out == held)));
-        if [&training_set, &hold_out_plan]
+        if [&training_set, &hold_out]
             .iter()
             .any(|it| it.sizes().0.min(it.sizes().1) < FEWEST_OF_A_SORT)
         {
@@ -52,7 +53,7 @@ impl Guard {
             let (text, score, size) = match direct.worth(&training_set) + 1e-9 >= worth {
                 true => (
                     format!("is {verb} when {}", direct.text(&conditions.all)),
-                    direct.score(&hold_out_plan),
+                    direct.score(&hold_out),
                     direct.size(),
                 ),
                 false => (
@@ -60,7 +61,7 @@ impl Guard {
                         "{other} when {}, and is otherwise {verb}",
                         inverse.text(&conditions.all)
                     ),
-                    inverse.score(&hold_out_plan.swapped()),
+                    inverse.score(&hold_out.swapped()),
                     inverse.size(),
                 ),
             };
@@ -70,7 +71,7 @@ impl Guard {
                     text,
                     score,
                     size,
-                    steps: (hold_out_plan.sizes().0 + hold_out_plan.sizes().1) as usize,
+                    steps: (hold_out.sizes().0 + hold_out.sizes().1) as usize,
                 },
             )
         };

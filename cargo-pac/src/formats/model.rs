@@ -42,6 +42,7 @@ pub fn is_saved(opening: &str) -> bool {
     .any(|start| opening.starts_with(start))
 }
 
+/// A format in which a model can be saved or printed.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum ModelFormat {
     Dot,

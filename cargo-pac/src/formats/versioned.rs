@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
+/// A JSON object with a `version` beside its own fields.
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
     version: u32,

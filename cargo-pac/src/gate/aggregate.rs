@@ -4,6 +4,7 @@ use super::{TestId, TestResult};
 use pac_runtime::{Claim, Verdict};
 use serde::Serialize;
 
+/// The counts of verdicts, and the weakest bound, of one package's tests or of all.
 #[derive(Clone, Debug, Serialize)]
 pub struct Aggregate {
     /// The package's name, or `workspace`.

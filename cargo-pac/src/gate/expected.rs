@@ -5,8 +5,9 @@ use pac_engine::text::list;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+/// What `cargo pac report` can see of the run that it gates. A shard that disagrees with it is stale.
 #[derive(Default)]
-pub struct Expected {
+pub struct ExpectedRun {
     pub run_id: Option<String>,
     pub commit: Option<String>,
     /// The root of the git checkout that is here, and its edits.
@@ -15,6 +16,7 @@ pub struct Expected {
     pub is_ci: bool,
 }
 
+/// The cargo workspace in which `cargo pac report` runs.
 pub struct Workspace {
     pub root: PathBuf,
     pub packages: Vec<String>,
@@ -27,7 +29,7 @@ pub(super) struct Drift {
     pub note: Option<String>,
 }
 
-impl Expected {
+impl ExpectedRun {
     pub(super) fn mismatch(&self, shard: &Shard) -> Option<String> {
         let pairs = [
             ("run", &shard.run.id, &self.run_id),

@@ -1,12 +1,12 @@
 //! Joins shards into one summary. Each selected test must have exactly one result, from this run.
 
-use super::{Expected, Shard, Summary, TestId, TestResult, Thresholds};
+use super::{ExpectedRun, Shard, Summary, TestId, TestResult, Thresholds};
 use anyhow::{Result, bail};
 use pac_engine::text::{list, printable};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Result<Summary> {
+pub fn merge(folders: &[PathBuf], expected: &ExpectedRun, flags: &Thresholds) -> Result<Summary> {
     let (mut shards, mut problems, mut empty) = (Vec::new(), Vec::new(), Vec::new());
     for folder in folders {
         let paths = Shard::find(folder, 0)?;
@@ -59,7 +59,7 @@ pub fn merge(folders: &[PathBuf], expected: &Expected, flags: &Thresholds) -> Re
     let mut summary = policy.judge(results, first.run.ignored.clone());
     summary.problems.splice(..0, problems.iter().map(|problem| printable(problem).into_owned()));
     summary.problems.extend(policy.missing_suites(&summary, first.run.is_filtered));
-    policy.charge(&mut summary, unused, is_ci);
+    policy.report_unused(&mut summary, unused, is_ci);
     summary.notes.extend(notes);
     if first.run.is_filtered {
         summary.notes.push("the shards ran under a filter, so tests may be left out".to_owned());

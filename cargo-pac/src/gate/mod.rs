@@ -17,7 +17,7 @@ mod thresholds;
 mod unused;
 
 pub use aggregate::Aggregate;
-pub use expected::{Expected, Workspace};
+pub use expected::{ExpectedRun, Workspace};
 pub use merge::merge;
 pub use origin::{Hashes, Origin, fingerprint};
 pub use partition::Partition;
@@ -26,4 +26,4 @@ pub use result::{TestId, TestResult};
 pub use shard::{Run, Shard};
 pub use summary::Summary;
 pub use thresholds::{Denial, LeastClaim, Thresholds, coverage, share};
-pub use unused::{Neglect, UnusedFile};
+pub use unused::{UnusedFile, UnusedReason};

@@ -8,6 +8,7 @@ use std::path::Path;
 /// A [`fingerprint`] of each file, by its path.
 pub type Hashes = BTreeMap<String, String>;
 
+/// Identifies the code that a shard tested: its commit, and the edits on top of that.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub commit: Option<String>,

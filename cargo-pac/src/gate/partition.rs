@@ -8,6 +8,7 @@ use std::str::FromStr;
 
 const MOST_SHARDS: usize = 10_000;
 
+/// One shard of a run, as `--partition` names it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Partition {

@@ -10,6 +10,7 @@ use pac_runtime::__tooling::report::Warning;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+/// The thresholds of the workspace and of each of its packages.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     workspace: Thresholds,
@@ -96,7 +97,7 @@ impl Policy {
     }
 
     /// Outside CI they are only notes, since a test is often renamed before its files are.
-    pub fn charge<'a>(
+    pub fn report_unused<'a>(
         &self,
         summary: &mut Summary,
         files: impl IntoIterator<Item = &'a UnusedFile>,

@@ -13,6 +13,7 @@ use std::fmt;
 /// It lets 9 of 10 meet 0.9 in floating point.
 const SLACK: f64 = 1e-12;
 
+/// Names one adequacy test within a workspace.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TestId {
     pub package: String,
@@ -26,6 +27,7 @@ impl fmt::Display for TestId {
     }
 }
 
+/// One test's report, with the thresholds that the gate holds it to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestResult {
     pub package: String,

@@ -36,6 +36,7 @@ pub struct Run {
     pub is_ci: bool,
 }
 
+/// The content of one results file.
 #[derive(Serialize, Deserialize)]
 pub struct Shard {
     pub run: Run,

@@ -6,6 +6,7 @@ use pac_engine::text::printable;
 use pac_runtime::Verdict;
 use std::collections::BTreeSet;
 
+/// The results of a whole run, from which the gate's decision and every report are made.
 pub struct Summary {
     /// Failures first, then the weakest.
     pub results: Vec<TestResult>,

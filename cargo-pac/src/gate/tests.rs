@@ -187,7 +187,7 @@ fn merged(shards: &[Shard], commit: &str) -> Summary {
     for (place, shard) in shards.iter().enumerate() {
         shard.write(&folder.path().join(place.to_string())).unwrap();
     }
-    let expected = Expected { commit: Some(commit.to_owned()), ..Expected::default() };
+    let expected = ExpectedRun { commit: Some(commit.to_owned()), ..ExpectedRun::default() };
     merge(&[folder.path().to_owned()], &expected, &Thresholds::default()).unwrap()
 }
 

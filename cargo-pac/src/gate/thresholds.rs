@@ -10,7 +10,8 @@ use pac_runtime::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// `None` leaves the choice to the next level.
+/// The gate's thresholds at one level: the flags, a package or the workspace. `None` leaves the choice
+/// to the next level.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[command(next_help_heading = "Thresholds")]
 #[serde(default)]
@@ -56,12 +57,14 @@ pub struct Thresholds {
     pub report_only: Option<bool>,
 }
 
+/// Something that `--deny` turns into a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Denial {
     Warnings,
 }
 
+/// The weakest claim that the gate accepts of a test.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum LeastClaim {
@@ -76,7 +79,7 @@ impl LeastClaim {
     }
 }
 
-/// What a table speaks for.
+/// Whether a table of thresholds speaks for one package or for them all.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scope {
     Package,

@@ -3,6 +3,7 @@
 use pac_runtime::__tooling::report::Warning;
 use serde::{Deserialize, Serialize};
 
+/// A stored file that no test of the run used.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct UnusedFile {
     pub package: String,
@@ -10,12 +11,13 @@ pub struct UnusedFile {
     pub path: String,
     pub why: String,
     #[serde(default)]
-    pub neglect: Neglect,
+    pub neglect: UnusedReason,
 }
 
+/// Why a stored file went unused, which decides whether that can fail the gate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Neglect {
+pub enum UnusedReason {
     #[default]
     Orphaned,
     /// A baseline in a run with no ratchet. Another job may be the one that ratchets.
@@ -26,7 +28,8 @@ pub enum Neglect {
 
 impl UnusedFile {
     pub(super) fn is_owed(&self, is_ratcheted: bool) -> bool {
-        self.neglect == Neglect::Orphaned || self.neglect == Neglect::Unratcheted && is_ratcheted
+        self.neglect == UnusedReason::Orphaned
+            || self.neglect == UnusedReason::Unratcheted && is_ratcheted
     }
 
     pub(super) fn describe(&self, fails: bool) -> String {
@@ -34,11 +37,13 @@ impl UnusedFile {
         let kind = path.rsplit('.').next().unwrap_or_default().replace("faults", "file of faults");
         let in_ci = if fails { "" } else { ", which fails the gate in CI" };
         let state = match neglect {
-            Neglect::Orphaned => {
+            UnusedReason::Orphaned => {
                 format!("is orphaned{in_ci}: {why}; restore the test, or rename or delete the file")
             }
-            Neglect::Unratcheted => format!("was not checked: {why}; run the tests with --ratchet"),
-            Neglect::Misplaced => format!("was not checked: {why}"),
+            UnusedReason::Unratcheted => {
+                format!("was not checked: {why}; run the tests with --ratchet")
+            }
+            UnusedReason::Misplaced => format!("was not checked: {why}"),
         };
         Warning::UnusedFile.tag(&format!("the {kind} {path} in {package} {state}"))
     }

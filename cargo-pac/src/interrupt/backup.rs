@@ -6,7 +6,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// `None` for what did not exist. A folder comes before the file in it.
+/// The former content of each changed file, or `None` for what did not exist. A folder comes before the
+/// file in it.
 type Saved = Vec<(PathBuf, Option<Vec<u8>>)>;
 
 static SAVED: Mutex<Saved> = Mutex::new(Vec::new());
@@ -15,6 +16,7 @@ fn saved() -> MutexGuard<'static, Saved> {
     SAVED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Puts the user's files back when it is dropped or a signal comes, unless the changes are kept.
 pub struct Backup(pub(super) ());
 
 impl Backup {

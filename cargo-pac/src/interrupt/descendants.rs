@@ -26,7 +26,7 @@ pub fn mark(command: &mut Command) -> &mut Command {
     command.env(MARK_VARIABLE, &*MARK)
 }
 
-/// Ids are used again, but not with the same start time.
+/// Tells one process from all others. Ids are used again, but not with the same start time.
 #[derive(PartialEq, Eq, Hash)]
 struct Identity(Pid, u64);
 

@@ -13,6 +13,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// The latest signal's number, or 0. The handler itself sets it, so no thread has to be quick.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
+/// A signal that asks this process to end.
 #[derive(Clone, Copy)]
 pub struct Signal(c_int);
 

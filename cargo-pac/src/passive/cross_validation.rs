@@ -9,6 +9,7 @@ use pac_engine::random::Random;
 use pac_engine::text::counted;
 use serde::Serialize;
 
+/// The scores of models that were each learned without the traces that they are scored on.
 #[derive(Serialize)]
 pub struct CrossValidation {
     pub folds: usize,

@@ -18,6 +18,7 @@ struct Pooled {
     prefix: Option<usize>,
 }
 
+/// The traces of both files together, which can be dealt out to two files again.
 struct Pool {
     traces: Vec<Pooled>,
     size: usize,

@@ -24,6 +24,7 @@ use std::collections::HashSet;
 use std::fmt;
 use training::is_right;
 
+/// What `cargo pac infer` reports: the model's size, and its scores.
 #[derive(Serialize)]
 pub struct Inference {
     version: u32,
@@ -43,6 +44,7 @@ pub struct Inference {
     lacks_outcomes: bool,
 }
 
+/// How well the model predicts the test file.
 #[derive(Serialize)]
 struct Scores {
     #[serde(with = "pac_runtime::__tooling::report::StoredConfusion")]

@@ -19,6 +19,7 @@ const MOST_SUMMARY_BYTES: usize = 1 << 20;
 /// A fact with this label is shown without it.
 const PLAIN: &str = "failed";
 
+/// A message that GitHub shows beside a run, and at the driver's line if it is about one test.
 struct Annotation<'r> {
     about: Option<&'r TestResult>,
     message: String,

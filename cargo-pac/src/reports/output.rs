@@ -10,6 +10,7 @@ use pac_runtime::__tooling::report::RESULT_VERSION;
 use pac_runtime::__tooling::store::write_atomically;
 use std::path::PathBuf;
 
+/// A format in which results can be reported.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Human,
@@ -33,6 +34,7 @@ impl Format {
     }
 }
 
+/// The flags that choose which reports are printed and written.
 #[derive(clap::Args)]
 #[group(id = "reports")]
 pub struct Output {

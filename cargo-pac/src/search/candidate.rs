@@ -5,6 +5,7 @@ use super::traffic::links;
 use pac_engine::model::{Label, Machine, NodeId, Tree};
 use std::collections::BTreeMap;
 
+/// A machine that agrees with the traces, and the length of its description.
 pub(super) struct Candidate {
     pub machine: Machine,
     /// In whichever code it was found by.
@@ -12,7 +13,7 @@ pub(super) struct Candidate {
 }
 
 /// How often each label occurs.
-pub(super) fn census(tree: &Tree) -> BTreeMap<Label, u64> {
+pub(super) fn label_counts(tree: &Tree) -> BTreeMap<Label, u64> {
     let mut counts = BTreeMap::new();
     let labels = NodeId::all(tree.node_count()).map(|node| tree.label(node));
     labels
@@ -23,12 +24,12 @@ pub(super) fn census(tree: &Tree) -> BTreeMap<Label, u64> {
 
 /// The cost of listing the labels, with no machine to predict them.
 pub(super) fn listing(tree: &Tree) -> Nats {
-    entropy(&census(tree).into_values().collect::<Vec<_>>())
+    entropy(&label_counts(tree).into_values().collect::<Vec<_>>())
 }
 
 /// The cost of describing the machine, and so the labels.
 pub(super) fn length(tree: &Tree, machine: &Machine) -> Nats {
     let (states, links) = (machine.state_count(), links(machine).count());
     let labels = if machine.form().labels_states() { states } else { links };
-    wiring(states, links) + labels as Nats * choice(census(tree).len())
+    wiring(states, links) + labels as Nats * choice(label_counts(tree).len())
 }

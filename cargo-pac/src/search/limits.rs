@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-/// Told each stage's name, and the number of states of the machine that it ended with.
+/// A callback that is told each stage's name, and the number of states that the stage ended with.
 pub type Progress<'a> = &'a dyn Fn(&str, usize);
 
+/// The effort, time and threads that a search may use. Its threads share one.
 pub(super) struct Limits {
     start: Instant,
     time: Duration,

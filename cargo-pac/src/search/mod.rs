@@ -20,14 +20,16 @@ use limits::{Limits, Progress};
 use pac_engine::model::{Machine, Tree};
 use std::time::Duration;
 
+/// What the user allows a search.
 pub struct Settings {
     /// A safeguard: the search normally ends sooner, after a fixed amount of work.
     pub time_limit: Duration,
     pub threads: usize,
 }
 
+/// Why a search stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum StopReason {
     /// The same traces always give this machine.
     Finished,
     /// A faster or idler computer might have given another machine.
@@ -36,7 +38,7 @@ pub enum Ending {
     TooLarge,
 }
 
-impl Ending {
+impl StopReason {
     pub fn warning(self) -> Option<String> {
         let text = match self {
             Self::Finished => return None,
@@ -51,9 +53,10 @@ impl Ending {
     }
 }
 
+/// The best machine of a search.
 pub struct Found {
     pub machine: Machine,
-    pub ending: Ending,
+    pub stop_reason: StopReason,
 }
 
 /// `start` must agree with `tree`. So does the result, whose description is never longer.
@@ -75,17 +78,18 @@ pub fn improve(tree: &Tree, start: Machine, settings: &Settings, progress: Progr
         }
         found.push(small);
     }
-    let ending = match (limits.was_cut(), found.is_empty()) {
-        (true, _) => Ending::OutOfTime,
-        (false, true) => Ending::TooLarge,
-        (false, false) => Ending::Finished,
+    let stop_reason = match (limits.was_cut(), found.is_empty()) {
+        (true, _) => StopReason::OutOfTime,
+        (false, true) => StopReason::TooLarge,
+        (false, false) => StopReason::Finished,
     };
-    Found { machine: shortest(tree, start, found), ending }
+    Found { machine: shortest(tree, start, found), stop_reason }
 }
 
 /// As [`improve`], with so little effort that it is worth making on any traces.
-pub fn glance(tree: &Tree, start: Machine) -> Machine {
-    let found = walks::Search::new(tree, start.action_count()).and_then(|walks| walks.glance());
+pub fn improve_quickly(tree: &Tree, start: Machine) -> Machine {
+    let found =
+        walks::Search::new(tree, start.action_count()).and_then(|walks| walks.improve_quickly());
     shortest(tree, start, found)
 }
 

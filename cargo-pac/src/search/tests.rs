@@ -90,7 +90,7 @@ fn a_glance_improves_on_edsm_for_walks_and_leaves_other_samples_alone() {
     let glanced = |truth: &Machine, words: &[Word]| {
         let tree = tree_of(truth, words);
         let start = edsm(&tree, truth.action_count(), &Known::default()).machine;
-        [start.clone(), glance(&tree, start)]
+        [start.clone(), improve_quickly(&tree, start)]
     };
     let [before, after] =
         glanced(&truth, &walks[..100]).map(|found| mistakes(&found, &truth, &walks));
@@ -132,7 +132,7 @@ fn any_labels_are_kept_and_threads_change_nothing() {
                 "seed {seed}"
             );
         }
-        assert_eq!(found.ending, Ending::Finished);
+        assert_eq!(found.stop_reason, StopReason::Finished);
         assert_eq!(found.machine, searched(&tree, actions, 3, 600).1.machine, "seed {seed}");
     }
 }
@@ -151,5 +151,5 @@ fn with_no_time_the_start_is_kept_and_the_cut_is_reported() {
     let (truth, mut random) = (target(Form::Sequences, 12, 2, 1, 1), Random::new(1));
     let words: Vec<Word> = (0..160).map(|_| uniform(&truth, 10, &mut random)).collect();
     let (start, found) = searched(&tree_of(&truth, &words), 2, 1, 0);
-    assert_eq!((found.machine, found.ending), (start, Ending::OutOfTime));
+    assert_eq!((found.machine, found.stop_reason), (start, StopReason::OutOfTime));
 }

@@ -12,7 +12,7 @@ pub(super) fn reached(tree: &Tree, machine: &Machine) -> Vec<StateId> {
     states
 }
 
-/// Source, action and target.
+/// A transition, as its source, action and target.
 pub(super) type Link = (StateId, Symbol, StateId);
 
 /// The transitions that have a target, in the order of their sources.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+/// Changes to a text that are gathered first and made together, so that no change moves another.
 #[derive(Default)]
 pub struct Edits(Vec<(Range<usize>, String)>);
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use walkdir::DirEntry;
 
+/// What the files of the copy were at the last build.
 #[derive(Default, Serialize, Deserialize)]
 struct Stamps {
     /// A hash of where all links lead. One that turns to another old file shows in no file's time.

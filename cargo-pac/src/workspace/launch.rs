@@ -25,8 +25,9 @@ const RUNNER_ARGUMENT: &str = "__note-launch";
 /// Starts a note's line, which sets it apart from whatever a wrapper around cargo prints.
 const NOTE_PREFIX: &str = "pac-launch ";
 
+/// The folder and the environment that cargo gave one test binary.
 #[derive(Clone, Serialize, Deserialize)]
-struct Noted {
+struct Environment {
     executable_name: OsString,
     directory: OsString,
     environment: Vec<(OsString, OsString)>,
@@ -39,7 +40,7 @@ pub fn as_runner() -> Option<Result<()>> {
     let executable_name = Path::new(&arguments.next()?).file_name()?.to_owned();
     let note = || {
         let (directory, environment) = (env::current_dir()?.into(), env::vars_os().collect());
-        let json = serde_json::to_string(&Noted { executable_name, directory, environment })?;
+        let json = serde_json::to_string(&Environment { executable_name, directory, environment })?;
         terminal::emit(&format!("\n{NOTE_PREFIX}{json}"))
     };
     Some(note())
@@ -59,12 +60,14 @@ fn without_spaces(program: PathBuf, folder: &Path) -> PathBuf {
     program
 }
 
+/// How cargo starts each test binary of one build.
 pub struct Launches {
-    notes: Vec<Noted>,
+    notes: Vec<Environment>,
     /// The target's, and then the host's.
     platforms: Vec<Platform>,
 }
 
+/// A target that tests are built for, and the user's runner for it, which may be empty.
 struct Platform {
     triple: String,
     runner: Vec<OsString>,
@@ -99,7 +102,7 @@ impl Launches {
     }
 
     pub fn of(&self, executable: &Path) -> Result<Launch> {
-        let is_its = |noted: &&Noted| executable.file_name() == Some(&noted.executable_name);
+        let is_its = |noted: &&Environment| executable.file_name() == Some(&noted.executable_name);
         let mut noted = self.notes.iter().rfind(is_its).cloned().with_context(|| {
             format!("cargo built {} but did not start it", executable.display())
         })?;
@@ -116,9 +119,10 @@ impl Launches {
     }
 }
 
+/// All that it takes to start one test binary as cargo would.
 pub struct Launch {
     words: Vec<OsString>,
-    noted: Noted,
+    noted: Environment,
 }
 
 impl Launch {
@@ -145,7 +149,7 @@ impl Launch {
 
     /// As if the package were where `moved` puts it, and cargo had been started without `unset`.
     pub fn relocate(&mut self, moved: impl Fn(&Path) -> PathBuf, unset: &[&str]) {
-        let Noted { directory, environment, .. } = &mut self.noted;
+        let Environment { directory, environment, .. } = &mut self.noted;
         *directory = moved(Path::new(directory)).into();
         environment.retain(|(name, _)| !unset.iter().any(|it| name == it));
         for (_, value) in

@@ -10,6 +10,7 @@ use pac_runtime::__tooling::protocol::MARK;
 use std::process::Stdio;
 use std::sync::Arc;
 
+/// An adequacy test that the flags select.
 #[derive(Clone)]
 pub struct Test {
     pub id: TestId,

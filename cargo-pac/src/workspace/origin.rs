@@ -1,7 +1,7 @@
 //! Which code is being tested, and where it lies in its repository.
 
 use crate::cargo::{self, CargoFlags};
-use crate::gate::{Expected, Hashes, Origin, Workspace, fingerprint};
+use crate::gate::{ExpectedRun, Hashes, Origin, Workspace, fingerprint};
 use crate::git;
 use crate::paths::is_build_output;
 use anyhow::{Context, Result};
@@ -60,7 +60,7 @@ fn relative(root: &Path, file: &Path) -> Option<String> {
 }
 
 /// What the current folder says of the run that is to be reported on. It may say nothing.
-pub fn expected(chosen_id: Option<&str>) -> Expected {
+pub fn expected(chosen_id: Option<&str>) -> ExpectedRun {
     let here = Path::new(".");
     // A fresh copy without a lock file can't be told from an edited one.
     let metadata = cargo::metadata(&CargoFlags::default())
@@ -71,7 +71,7 @@ pub fn expected(chosen_id: Option<&str>) -> Expected {
         let sources = hash_all(&sources(&metadata).ok()?).ok()?;
         Some(Workspace { root: metadata.workspace_root.into(), packages, sources })
     });
-    Expected {
+    ExpectedRun {
         run_id: run_id(chosen_id),
         commit: commit(here),
         checkout: checkout(here),

@@ -16,6 +16,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+/// How a test's process ended.
 pub struct Ending {
     pub status: ExitStatus,
     /// The last lines that it printed.

@@ -4,7 +4,7 @@ use super::Session;
 use super::list::names;
 use super::stems;
 use crate::cargo::label;
-use crate::gate::{Neglect, TestId, TestResult, UnusedFile};
+use crate::gate::{TestId, TestResult, UnusedFile, UnusedReason};
 use crate::paths;
 use anyhow::Result;
 use cargo_metadata::Package;
@@ -16,8 +16,9 @@ use std::path::{Path, PathBuf};
 /// Of `pac/TARGET/FILE`.
 const DEPTH: usize = 3;
 
+/// What became of the files under `pac/` in one run.
 #[derive(Default)]
-pub struct Account {
+pub struct StoredFiles {
     /// The snapshots and baselines of the tests that ran.
     pub stored: Vec<PathBuf>,
     pub unused: Vec<UnusedFile>,
@@ -34,9 +35,15 @@ struct Owner {
 
 impl Session<'_> {
     /// Judges only the files of the packages, targets and names that the flags select.
-    pub fn account(&self, results: &[TestResult], ignored: &[TestId]) -> Result<Account> {
-        let mut account =
-            Account { notes: results.iter().filter_map(written).collect(), ..Account::default() };
+    pub fn check_stored_files(
+        &self,
+        results: &[TestResult],
+        ignored: &[TestId],
+    ) -> Result<StoredFiles> {
+        let mut found = StoredFiles {
+            notes: results.iter().filter_map(written).collect(),
+            ..StoredFiles::default()
+        };
         for package in self.metadata.workspace_packages() {
             let root = package.manifest_path.with_file_name("");
             let files = files_under(root.as_std_path());
@@ -46,25 +53,25 @@ impl Session<'_> {
             let (owners, name) = (self.owners(package, root.as_std_path())?, &package.name);
             for path in files {
                 let why = match owners.get(&path).map_or(&[][..], Vec::as_slice) {
-                    [] => self.is_selected(package, &path).then(|| ownerless(&path)),
+                    [] => self.is_selected(package, &path).then(|| why_ownerless(&path)),
                     [Owner { test, preferred }] => {
                         if *preferred != path {
-                            account.notes.push(format!("in {name}, rename {path} to {preferred}, which no other test shares on any system"));
+                            found.notes.push(format!("in {name}, rename {path} to {preferred}, which no other test shares on any system"));
                         }
                         if !path.ends_with(FAULTS) && results.iter().any(|it| it.id() == *test) {
-                            account.stored.push(root.join(&path).into());
+                            found.stored.push(root.join(&path).into());
                         }
-                        neglect(test, &path, results, ignored)
+                        why_unused(test, &path, results, ignored)
                     }
                     [first, second, ..] => {
                         let (first, second) = (&first.test, &second.test);
-                        account
+                        found
                             .problems
                             .push(format!("{first} and {second} share {path}; rename one of them"));
                         None
                     }
                 };
-                account.unused.extend(why.map(|(neglect, why)| UnusedFile {
+                found.unused.extend(why.map(|(neglect, why)| UnusedFile {
                     package: name.to_string(),
                     path,
                     why,
@@ -72,7 +79,7 @@ impl Session<'_> {
                 }));
             }
         }
-        Ok(account)
+        Ok(found)
     }
 
     fn owners(&self, package: &Package, root: &Path) -> Result<BTreeMap<String, Vec<Owner>>> {
@@ -147,22 +154,22 @@ fn kind_and_crate(package: &Package, target: &str) -> (&'static str, String) {
     (kind, name.replace('-', "_"))
 }
 
-fn ownerless(path: &str) -> (Neglect, String) {
+fn why_ownerless(path: &str) -> (UnusedReason, String) {
     if path.split('/').count() == DEPTH {
-        (Neglect::Orphaned, "no test of this build has its name".to_owned())
+        (UnusedReason::Orphaned, "no test of this build has its name".to_owned())
     } else {
-        (Neglect::Misplaced, format!("tests keep their files directly in {FOLDER}/TARGET/"))
+        (UnusedReason::Misplaced, format!("tests keep their files directly in {FOLDER}/TARGET/"))
     }
 }
 
 /// Why `test` made no use of its file. One that is in another shard, or not selected, is not judged.
-fn neglect(
+fn why_unused(
     test: &TestId,
     path: &str,
     results: &[TestResult],
     ignored: &[TestId],
-) -> Option<(Neglect, String)> {
-    let orphaned = |why| Some((Neglect::Orphaned, format!("`{}` {why}", test.name)));
+) -> Option<(UnusedReason, String)> {
+    let orphaned = |why| Some((UnusedReason::Orphaned, format!("`{}` {why}", test.name)));
     if ignored.contains(test) {
         return orphaned("is ignored");
     }
@@ -177,7 +184,7 @@ fn neglect(
     } else if result.is_ratcheted {
         orphaned("scored no suite")
     } else {
-        Some((Neglect::Unratcheted, format!("`{}` ran with the ratchet off", test.name)))
+        Some((UnusedReason::Unratcheted, format!("`{}` ran with the ratchet off", test.name)))
     }
 }
 

@@ -20,6 +20,7 @@ pub fn graft(today: &Module, old: &Module) -> Result<BTreeMap<PathBuf, String>> 
     Ok(graft.files)
 }
 
+/// Collects the new text of each old file, as today's test code is put into it.
 struct Graft {
     test_words: BTreeSet<String>,
     files: BTreeMap<PathBuf, String>,
@@ -41,14 +42,14 @@ impl Graft {
     }
 
     fn module(&mut self, today: &Module, old: &Module, edits: &mut Edits) -> Result<()> {
-        let (taken, lent): (Vec<_>, Vec<_>) =
+        let (taken, added): (Vec<_>, Vec<_>) =
             today.items.iter().filter(|it| it.is_test_only).partition(|it| is_taken(it, old));
         if let Some(item) = taken.iter().find(|it| it.holds(is_driver)) {
             return refuse(today, item, "a module of this name was not test code there");
         }
-        remove_old_tests(old, &lent, edits);
+        remove_old_tests(old, &added, edits);
         let start = old.items.first().map_or(old.end, |first| first.range.start);
-        for item in &lent {
+        for item in &added {
             // A driver among the rest may have needed `pac-runtime` as a full dependency.
             let was_bare = old
                 .items
@@ -148,9 +149,9 @@ fn counterpart<'a>(item: &Item, today: &Module, old: &'a Module) -> Option<Optio
 }
 
 /// Keeps the helpers that today's tests lack, since the old code may use a mock under `cfg(test)`.
-fn remove_old_tests(old: &Module, lent: &[&Item], edits: &mut Edits) {
+fn remove_old_tests(old: &Module, added: &[&Item], edits: &mut Edits) {
     let is_kept = |item: &Item| {
-        let is_replaced = |name| lent.iter().any(|it| it.names.contains(name));
+        let is_replaced = |name| added.iter().any(|it| it.names.contains(name));
         !item.names.is_empty()
             && !item.names.iter().any(is_replaced)
             && !item.holds(|it| it.is_test || is_driver(it))

@@ -1,12 +1,12 @@
 //! Puts today's drivers on the old code, and none of the code that they test.
 
 mod graft;
-mod pare;
 mod product;
+mod prune;
 #[cfg(test)]
 mod tests;
 
-pub use pare::{Blame, STAND_IN};
+pub use prune::{ErrorSite, STAND_IN};
 
 use super::job::{Job, TestTarget};
 use super::manifests::{OldWorkspace, is_taken_whole};
@@ -18,7 +18,7 @@ use crate::cargo::label;
 use crate::paths::{folder_of, own_files};
 use anyhow::{Context, Result, bail};
 use graft::ADVICE;
-use product::{Product, product_targets};
+use product::{CodeUnderTest, product_targets};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ pub struct Drivers<'a> {
 
 impl<'a> Drivers<'a> {
     pub fn put(job: &Job, old: &OldWorkspace, tree: &'a Tree) -> Result<Self> {
-        let product = Product::find(job, old, tree);
+        let product = CodeUnderTest::find(job, old, tree);
         let [replaced, copied, grafted] = Default::default();
         let mut drivers = Self { tree, replaced, copied, grafted };
         // Libraries come first, since they know their modules' places best.
@@ -61,7 +61,7 @@ impl<'a> Drivers<'a> {
         &mut self,
         wanted: &TestTarget,
         old: &OldWorkspace,
-        product: &Product,
+        product: &CodeUnderTest,
     ) -> Result<()> {
         let target = &wanted.binary.artifact.target;
         let root = target.src_path.as_std_path();
@@ -116,7 +116,7 @@ impl<'a> Drivers<'a> {
         Ok(())
     }
 
-    fn graft(&mut self, today: &Module, old: &Module, product: &Product) -> Result<()> {
+    fn graft(&mut self, today: &Module, old: &Module, product: &CodeUnderTest) -> Result<()> {
         for (file, text) in graft::graft(today, old)? {
             // A library and a binary may share a module, and a file outside is the same for both sides.
             if file.starts_with(&self.tree.files.root) && self.grafted.insert(file.clone()) {
@@ -127,7 +127,7 @@ impl<'a> Drivers<'a> {
         files.try_for_each(|file| self.copy(&file, product))
     }
 
-    fn copy(&mut self, today: &Path, product: &Product) -> Result<()> {
+    fn copy(&mut self, today: &Path, product: &CodeUnderTest) -> Result<()> {
         let Some(old) = self.tree.counterpart(today) else { return Ok(()) };
         let is_settled = product.files.contains(&old) || self.grafted.contains(&old);
         if !is_settled
@@ -149,13 +149,13 @@ impl<'a> Drivers<'a> {
     }
 
     /// Takes the blamed test code out of a file. Returns whether there was any.
-    pub fn pare(&self, file: &Path, blames: &[Blame]) -> Result<bool> {
+    pub fn prune(&self, file: &Path, sites: &[ErrorSite]) -> Result<bool> {
         let is_all_test = self.copied.contains(file);
         let is_ours = file.starts_with(&self.tree.files.root);
         let Some(module) = is_ours.then(|| read_file(file).ok()).flatten() else {
             return Ok(false);
         };
-        let text = pare::pare(&module, is_all_test, blames);
+        let text = prune::prune(&module, is_all_test, sites);
         self.tree.files.write(file, &text)?;
         Ok(text != *module.text)
     }

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The files whose code is under test on either side, by their paths in the tree.
-pub struct Product {
+pub struct CodeUnderTest {
     pub files: BTreeSet<PathBuf>,
     /// Those that a library or a binary has only under `cfg(test)`.
     test_files: BTreeSet<PathBuf>,
@@ -19,7 +19,7 @@ pub struct Product {
     folders: Vec<PathBuf>,
 }
 
-impl Product {
+impl CodeUnderTest {
     pub fn find(job: &Job, old: &OldWorkspace, tree: &Tree) -> Self {
         let root = job.metadata.workspace_root.as_std_path();
         let compiled =

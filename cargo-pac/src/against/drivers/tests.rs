@@ -1,5 +1,5 @@
 use super::graft::graft;
-use super::pare::{Blame, STAND_IN, pare};
+use super::prune::{ErrorSite, STAND_IN, prune};
 use crate::against::syntax::Module;
 use std::fs;
 use tempfile::TempDir;
@@ -121,17 +121,17 @@ fn files_belong_to_what_brings_them_in() {
 }
 
 /// Each `bad` is blamed, with this code.
-fn pared(source: &str, is_all_test: bool, code: &str) -> String {
-    let blame = |(at, _)| Blame { at, code: code.to_owned() };
-    let blames: Vec<_> = source.match_indices("bad").map(blame).collect();
+fn pruned(source: &str, is_all_test: bool, code: &str) -> String {
+    let blame = |(at, _)| ErrorSite { at, code: code.to_owned() };
+    let sites: Vec<_> = source.match_indices("bad").map(blame).collect();
     let parameters = format!("const {STAND_IN}: char, const {STAND_IN}_EITHER: char");
-    squeezed(&pare(&read(&[("lib.rs", source)]), is_all_test, &blames)).replace(&parameters, "..")
+    squeezed(&prune(&read(&[("lib.rs", source)]), is_all_test, &sites)).replace(&parameters, "..")
 }
 
 #[test]
-fn what_is_pared_keeps_its_name() {
+fn what_is_pruned_keeps_its_name() {
     assert_eq!(
-        pared(
+        pruned(
             "use a::{b::{self, bad}, c as d}; pub fn f() { bad() } struct S(bad); m!(bad);",
             true,
             ""
@@ -141,11 +141,11 @@ fn what_is_pared_keeps_its_name() {
 }
 
 #[test]
-fn the_code_under_test_and_a_working_trait_are_never_pared() {
+fn the_code_under_test_and_a_working_trait_are_never_pruned() {
     for (source, is_all_test) in
         [("fn f() { bad() }", false), ("impl Drop for A { fn drop(&mut self) { bad() } }", true)]
     {
-        assert_eq!(pared(source, is_all_test, "E0425"), source);
+        assert_eq!(pruned(source, is_all_test, "E0425"), source);
     }
-    assert_eq!(pared("impl Drop for bad {}", true, "E0425"), "");
+    assert_eq!(pruned("impl Drop for bad {}", true, "E0425"), "");
 }

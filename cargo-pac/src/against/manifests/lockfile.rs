@@ -9,16 +9,18 @@ use std::path::Path;
 
 pub const FILE_NAME: &str = "Cargo.lock";
 
+/// A `Cargo.lock`. The keys that we don't use are kept as they are.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Lockfile {
     #[serde(flatten)]
     rest: toml::Table,
     #[serde(default, rename = "package")]
-    packages: Vec<Locked>,
+    packages: Vec<LockedPackage>,
 }
 
+/// One package of a lock file.
 #[derive(Clone, Serialize, Deserialize)]
-struct Locked {
+struct LockedPackage {
     name: String,
     version: Version,
     /// `None` for a path.
@@ -39,7 +41,7 @@ fn series(major: u64, minor: u64, patch: u64) -> [u64; 3] {
     }
 }
 
-impl Locked {
+impl LockedPackage {
     fn series(&self) -> [u64; 3] {
         series(self.version.major, self.version.minor, self.version.patch)
     }
@@ -82,17 +84,20 @@ impl Lockfile {
         extended.packages.retain(|it| !RUNTIME.contains(&it.name.as_str()));
         let runtime = today.packages.iter().filter(|it| RUNTIME.contains(&it.name.as_str()));
         for package in today.needed_by(added).into_iter().chain(runtime) {
-            let is_taken = |it: &Locked| it.name == package.name && it.series() == package.series();
+            let is_taken =
+                |it: &LockedPackage| it.name == package.name && it.series() == package.series();
             if package.source.is_some() && !extended.packages.iter().any(is_taken) {
                 // Cargo fills them in, from the versions that are locked.
-                extended.packages.push(Locked { dependencies: Vec::new(), ..package.clone() });
+                extended
+                    .packages
+                    .push(LockedPackage { dependencies: Vec::new(), ..package.clone() });
             }
         }
         extended
     }
 
-    fn needed_by<'a>(&'a self, names: &'a [String]) -> Vec<&'a Locked> {
-        let (mut needed, mut open) = (Vec::<&Locked>::new(), Vec::from_iter(names));
+    fn needed_by<'a>(&'a self, names: &'a [String]) -> Vec<&'a LockedPackage> {
+        let (mut needed, mut open) = (Vec::<&LockedPackage>::new(), Vec::from_iter(names));
         while let Some(dependency) = open.pop() {
             for package in self.packages.iter().filter(|it| it.is_meant_by(dependency)) {
                 if !needed.iter().any(|it| it.is(package)) {
@@ -106,11 +111,12 @@ impl Lockfile {
 
     /// Each package that is at another version in `resolved`: its name, and the two versions.
     pub fn moved_in(&self, resolved: &Self) -> Vec<(String, Version, Version)> {
-        let lacks = |lock: &Self, package: &Locked| !lock.packages.iter().any(|it| it.is(package));
+        let lacks =
+            |lock: &Self, package: &LockedPackage| !lock.packages.iter().any(|it| it.is(package));
         let gone = self.packages.iter().filter(|old| {
             old.source.is_some() && !RUNTIME.contains(&old.name.as_str()) && lacks(resolved, old)
         });
-        let successor = |old: &Locked| {
+        let successor = |old: &LockedPackage| {
             let new = resolved.packages.iter().filter(|it| it.name == old.name && lacks(self, it));
             let new = new.max_by_key(|it| it.series() == old.series())?;
             Some((old.name.clone(), old.version.clone(), new.version.clone()))

@@ -19,12 +19,14 @@ const KINDS: [&str; 5] = [
     "build_dependencies",
 ];
 
+/// A `Cargo.toml` that is being read or edited.
 #[derive(Clone)]
 pub struct Manifest {
     pub path: PathBuf,
     pub table: Table,
 }
 
+/// One entry in any of a manifest's tables of dependencies.
 #[derive(Clone)]
 pub struct Dependency {
     /// The keys that lead to its table.

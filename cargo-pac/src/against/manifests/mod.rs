@@ -1,6 +1,6 @@
 //! Makes the other revision's workspace one that builds today's test targets.
 
-mod lending;
+mod additions;
 mod lockfile;
 mod manifest;
 mod packages;
@@ -14,16 +14,17 @@ use super::job::Job;
 use super::tree::Tree;
 use crate::cargo::{self, CargoFlags, Config};
 use crate::paths::{folder_of, real};
+use additions::ExtendedManifest;
 use anyhow::{Context, Result, bail};
 use cargo_config2::Flags;
 use cargo_metadata::semver::Version;
 use cargo_metadata::{Metadata, Package};
-use lending::Lent;
 use lockfile::Lockfile;
 use manifest::Manifest;
 use relocation::Relocation;
 use std::path::{Path, PathBuf};
 
+/// The other revision's workspace, once its manifests can build today's test targets.
 pub struct OldWorkspace {
     pub metadata: Metadata,
     /// They build the wanted targets, and no others.
@@ -52,9 +53,9 @@ pub fn prepare(job: &Job, tree: &mut Tree) -> Result<OldWorkspace> {
 
     let workspace = Manifest::read(&root)?;
     let mut relocation = Relocation { tree, workspace, borrowed: Vec::new() };
-    let lent = lend(job, &manifests, old_lock.as_ref(), &mut relocation)?;
+    let extended = extend(job, &manifests, old_lock.as_ref(), &mut relocation)?;
     let unusable = || format!("cargo can't use the manifests of {}", job.revision);
-    lock(job, tree, &flags, &root, &lent, old_lock.as_ref()).with_context(unusable)?;
+    lock(job, tree, &flags, &root, &extended, old_lock.as_ref()).with_context(unusable)?;
     let moved = (old_lock.zip(Lockfile::read(folder_of(&root))?))
         .map_or(Vec::new(), |(old, resolved)| old.moved_in(&resolved));
 
@@ -82,17 +83,17 @@ fn rustflags(flags: &CargoFlags) -> Result<String> {
 }
 
 /// Saves all that is settled, and returns the manifests of the packages that hold the drivers.
-fn lend(
+fn extend(
     job: &Job,
     manifests: &[Manifest],
     lock: Option<&Lockfile>,
     relocation: &mut Relocation,
-) -> Result<Vec<Lent>> {
+) -> Result<Vec<ExtendedManifest>> {
     let tree = relocation.tree;
     let today_root = job.metadata.workspace_root.join(manifest::FILE_NAME);
     let today_root = Manifest::read(today_root.as_std_path())?;
     let for_tests = |package: &Package| -> Result<_> {
-        Ok(lending::for_tests(&Manifest::read(package.manifest_path.as_std_path())?, &today_root))
+        Ok(additions::for_tests(&Manifest::read(package.manifest_path.as_std_path())?, &today_root))
     };
     let holders = job.packages();
     let olds: Vec<_> = holders.iter().map(|it| former(job, tree, it)).collect::<Result<_>>()?;
@@ -107,14 +108,14 @@ fn lend(
     relocation.workspace = Manifest::read(&relocation.workspace.path)?;
     for package in &job.selected {
         if let Some(mut old) = packages::former(tree, package) {
-            lending::features(&mut old, &Manifest::read(package.manifest_path.as_std_path())?);
+            additions::features(&mut old, &Manifest::read(package.manifest_path.as_std_path())?);
             old.save(tree)?;
         }
     }
 
-    let lend_all = |relocation: &mut Relocation| -> Result<Vec<Lent>> {
+    let extend_all = |relocation: &mut Relocation| -> Result<Vec<ExtendedManifest>> {
         let to_one = |(package, old): (&&Package, &Manifest)| {
-            lending::dev_dependencies(
+            additions::dev_dependencies(
                 Manifest::read(&old.path)?,
                 for_tests(package)?,
                 lock,
@@ -123,12 +124,12 @@ fn lend(
         };
         holders.iter().zip(&olds).map(to_one).collect()
     };
-    let added: Vec<String> = lend_all(relocation)?.into_iter().flat_map(|it| it.added).collect();
+    let added: Vec<String> = extend_all(relocation)?.into_iter().flat_map(|it| it.added).collect();
     let mut root = Manifest::read(&relocation.workspace.path)?;
-    lending::workspace_settings(&mut root, &today_root, &added, relocation)?;
+    additions::workspace_settings(&mut root, &today_root, &added, relocation)?;
     root.save(tree)?;
     // Anew, since the root may be one of them.
-    lend_all(relocation)
+    extend_all(relocation)
 }
 
 /// Leaves the first manifests and lock file that cargo can resolve, of those that are tried in turn.
@@ -137,11 +138,11 @@ fn lock(
     tree: &Tree,
     flags: &CargoFlags,
     root: &Path,
-    lent: &[Lent],
+    extended: &[ExtendedManifest],
     old: Option<&Lockfile>,
 ) -> Result<()> {
     let today = Lockfile::read(job.metadata.workspace_root.as_std_path())?.unwrap_or_default();
-    let added = lent.iter().flat_map(|it| it.added.clone()).chain([RUNTIME[0].to_owned()]);
+    let added = extended.iter().flat_map(|it| it.added.clone()).chain([RUNTIME[0].to_owned()]);
     let locks = match old {
         // Today's version of what is new may need more than the old versions give.
         Some(old) => vec![old.extended(&today, &Vec::from_iter(added)), old.extended(&today, &[])],
@@ -149,7 +150,7 @@ fn lock(
     };
     let mut first_failure = Ok(());
     for (lock, is_full) in locks.iter().flat_map(|lock| [(lock, true), (lock, false)]) {
-        for Lent { full, modest, .. } in lent {
+        for ExtendedManifest { full, modest, .. } in extended {
             if is_full { full } else { modest }.save(tree)?;
         }
         tree.files.write(&root.with_file_name(lockfile::FILE_NAME), toml::to_string(lock)?)?;

@@ -10,6 +10,7 @@ use toml::Value;
 /// The keys that say where a dependency comes from.
 const SOURCE: [&str; 7] = ["version", "path", "git", "branch", "tag", "rev", "registry"];
 
+/// Rewrites the path dependencies of the other revision, and copies in the packages that it lacks.
 pub struct Relocation<'a> {
     pub tree: &'a Tree,
     /// The root of the old workspace.

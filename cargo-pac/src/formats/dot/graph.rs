@@ -33,12 +33,14 @@ impl Key {
     }
 }
 
+/// The value of one attribute.
 #[derive(Clone)]
 pub struct Value {
     pub text: Rc<str>,
     pub is_html: bool,
 }
 
+/// The attributes of a node or an edge.
 #[derive(Clone, Default)]
 pub struct Attributes(Vec<(Key, Value)>);
 
@@ -72,6 +74,7 @@ impl Attributes {
     }
 }
 
+/// A node of the graph, which may be a state or only point at the start.
 pub struct Node {
     pub name: String,
     pub attributes: Attributes,
@@ -79,6 +82,7 @@ pub struct Node {
     pub line: usize,
 }
 
+/// An edge of the graph, whose label may name several transitions.
 pub struct Edge {
     /// An index into [`Graph::nodes`], as is `to`.
     pub from: usize,
@@ -87,6 +91,7 @@ pub struct Edge {
     pub line: usize,
 }
 
+/// The nodes and edges of a DOT file, before they are read as a machine.
 #[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,

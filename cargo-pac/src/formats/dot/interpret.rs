@@ -79,6 +79,7 @@ fn add_action(vocabulary: &mut Vocabulary, name: &str, line: usize) -> Result<Sy
 /// Each transition with its line. The label is unknown where the target state decides it.
 type Moves = HashMap<(StateId, Symbol), (Transition, usize)>;
 
+/// A graph whose nodes have been sorted into states and markers.
 struct Drawing<'g> {
     graph: &'g Graph,
     /// The node with `pac_form`, in a file that we wrote.

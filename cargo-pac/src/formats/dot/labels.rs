@@ -3,6 +3,7 @@
 use super::escape;
 use super::graph::{Attributes, Key, Value};
 
+/// The inputs and the output that one line of an edge's label names.
 pub struct Step {
     /// Several, where one edge stands for parallel edges.
     pub inputs: Vec<String>,

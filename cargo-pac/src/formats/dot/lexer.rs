@@ -2,6 +2,7 @@
 
 use super::error::{LineError, cited, error_at};
 
+/// A word or a mark of the DOT language.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
     /// A name, a number or a keyword.
@@ -32,6 +33,7 @@ impl Token {
     }
 }
 
+/// Splits DOT text into tokens, and counts its lines.
 pub struct Lexer<'t> {
     rest: &'t str,
     line: usize,

@@ -35,12 +35,14 @@ pub fn parse(text: &str) -> Result<Graph, LineError> {
     parser.file()
 }
 
+/// The attributes that new nodes and edges start with.
 #[derive(Clone, Default)]
 struct Defaults {
     node: Attributes,
     edge: Attributes,
 }
 
+/// The graph or subgraph whose statements are being read.
 #[derive(Clone, Default)]
 struct Scope {
     defaults: Defaults,
@@ -57,6 +59,7 @@ struct Subgraph {
     members: Vec<usize>,
 }
 
+/// Builds a [`Graph`] by recursive descent, looking one token ahead.
 struct Parser<'t> {
     lexer: Lexer<'t>,
     token: Token,

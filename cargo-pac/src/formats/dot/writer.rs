@@ -9,6 +9,7 @@ const PIECE_CHARS: usize = 4_000;
 /// Where a step leads that does not end the sequence, and after which nothing was observed.
 const UNSEEN: StateId = StateId(StateId::DEAD.0 - 1);
 
+/// One transition that is to be written.
 struct Arrow {
     from: StateId,
     symbol: Symbol,

@@ -11,6 +11,7 @@ fn bare(word: &str) -> &str {
     word.bytes().position(|byte| byte == b':' || byte == b'/').map_or(word, |end| &word[..end])
 }
 
+/// Turns a file's words into actions, and notes where dropping their data merges two words.
 #[derive(Default)]
 struct Symbols {
     has_attributes: bool,

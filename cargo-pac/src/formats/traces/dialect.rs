@@ -1,5 +1,6 @@
 //! The flags that say how a trace file is to be read, and the guess that is made without them.
 
+/// The flags that say how trace files are to be read.
 #[derive(clap::Args, Default)]
 pub struct Dialect {
     /// The files' format [default: told from the first line]
@@ -9,6 +10,7 @@ pub struct Dialect {
     pub columns: ColumnFlags,
 }
 
+/// A format of trace files.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Kind {
     /// Our own JSON Lines
@@ -41,6 +43,7 @@ impl Kind {
     }
 }
 
+/// The flags that name an event log's columns.
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Event logs")]
 pub struct ColumnFlags {

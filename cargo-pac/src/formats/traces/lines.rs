@@ -10,6 +10,7 @@ const LONGEST_LINE: usize = 256 << 20;
 /// For what can't be streamed: UTF-16, and event logs.
 pub(super) const MOST_HELD_BYTES: usize = 2 << 30;
 
+/// Reads a trace file line by line, passing over blank lines and comments.
 pub(super) struct Lines<'a> {
     input: Box<dyn BufRead + 'a>,
     path: &'a Path,

@@ -1,7 +1,6 @@
 //! Reads trace files of five kinds, one trace at a time. `docs/formats.md` describes them.
 
 mod abbadingo;
-mod backlog;
 mod dialect;
 mod json_lines;
 mod lines;
@@ -10,16 +9,17 @@ mod lookalikes;
 mod reader;
 mod sample;
 mod sink;
+mod sorting;
 mod stamina;
 #[cfg(test)]
 mod tests;
 
-pub use backlog::Backlog;
 pub use dialect::{ColumnFlags, Dialect};
 pub use lookalikes::lookalikes;
 pub use reader::Remarks;
 pub use sample::{Cases, Sample};
 pub use sink::{Record, Sink};
+pub use sorting::SortingSink;
 
 use dialect::Kind;
 use lines::Lines;

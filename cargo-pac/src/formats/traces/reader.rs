@@ -18,7 +18,8 @@ pub struct Remarks {
     pub lacks_outcomes: bool,
 }
 
-/// What the readers share.
+/// Takes the actions of one trace at a time from a format's parser, checks them, and hands them to the
+/// sink.
 pub(super) struct Reader<'a> {
     pub path: &'a Path,
     pub vocabulary: &'a mut Vocabulary,

@@ -10,6 +10,7 @@ use pac_runtime::Reply;
 const MOST_NODES: usize = 200_000_000;
 const LONGEST_SHOWN: usize = 20;
 
+/// The traces to learn from, as a prefix tree. Two that contradict each other are refused.
 pub struct Sample {
     pub tree: Tree,
     /// By node: how many traces end there.

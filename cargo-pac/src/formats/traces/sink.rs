@@ -2,6 +2,7 @@
 
 use pac_engine::model::{Form, Label, Symbol, Vocabulary};
 
+/// One trace, as it was just read.
 pub struct Record<'a> {
     pub form: Form,
     pub word: &'a [Symbol],

@@ -154,15 +154,10 @@ fn a_file_that_is_large_enough_to_be_sorted_loses_no_trace_and_no_line() {
     let row = |step: usize| format!("{},{},ok\n", step / 20, random.below(9));
     let text: String = (0..100_000).map(row).collect();
     let read = |text: &str| {
-        let (vocabulary, mut backlog) = (&mut Vocabulary::default(), Backlog::default());
-        let read = parse(
-            &mut text.as_bytes(),
-            Path::new("f"),
-            &Dialect::default(),
-            vocabulary,
-            &mut backlog,
-        );
-        read.map(|_| backlog.sample.cases().map(|(case, _)| case.word.len()).sum::<usize>())
+        let (vocabulary, mut sink) = (&mut Vocabulary::default(), SortingSink::default());
+        let read =
+            parse(&mut text.as_bytes(), Path::new("f"), &Dialect::default(), vocabulary, &mut sink);
+        read.map(|_| sink.sample.cases().map(|(case, _)| case.word.len()).sum::<usize>())
     };
     assert_eq!(read(&text).unwrap(), 100_000);
     let error = read(&format!("{text}x,new,ok\ny,new,refused\n")).unwrap_err().to_string();

@@ -8,12 +8,14 @@ const RIGHT: f64 = 350.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 136.0;
 
+/// A point of the chart, with its label.
 pub struct Dot {
     pub x: f64,
     pub y: f64,
     pub text: String,
 }
 
+/// A learning curve, as the points and axis labels that the page draws.
 pub struct Chart {
     pub points: Vec<Dot>,
     pub scores: Vec<Dot>,

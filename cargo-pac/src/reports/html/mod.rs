@@ -19,6 +19,7 @@ const MOST_STEPS: usize = 40;
 /// A browser lays out only the open sections.
 const MOST_OPEN: usize = 3;
 
+/// The HTML report.
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Page<'s> {
@@ -26,6 +27,7 @@ struct Page<'s> {
     tests: Vec<Section<'s>>,
 }
 
+/// The part of the page that is about one test.
 struct Section<'s> {
     result: &'s TestResult,
     is_open: bool,

@@ -1,6 +1,6 @@
 //! Merges in one dense table, whose every change can be taken back, so that a beam can share it.
 
-use crate::search::candidate::census;
+use crate::search::candidate::label_counts;
 use crate::search::nats::{Nats, nats};
 use crate::search::traffic::Link;
 use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
@@ -27,8 +27,9 @@ pub(super) struct Decision {
     pub evidence: Nats,
 }
 
-/// A node is the offset of its row: its fate, how many observations lie at or below it, a child
-/// for each action, then its labels (one in a DFA, one for each action in a Mealy machine).
+/// Merges states of a prefix tree, and can undo any merge. A node is the offset of its row: its fate,
+/// how many observations lie at or below it, a child for each action, then its labels (one in a DFA,
+/// one for each action in a Mealy machine).
 #[derive(Clone)]
 pub(super) struct BacktrackingMerger {
     form: Form,
@@ -56,7 +57,7 @@ impl BacktrackingMerger {
         let outputs = if form.labels_states() { 1 } else { actions };
         let width = CHILDREN + actions + outputs;
         let size = (tree.node_count() + 1).checked_mul(width).filter(|&n| n <= Self::MAX_CELLS)?;
-        let counts = census(tree);
+        let counts = label_counts(tree);
         let total = counts.values().sum::<u64>() as f64;
         let mut labels = vec![(Label::UNKNOWN, 0)];
         labels.extend(counts.iter().map(|(&l, &n)| (l, nats((total / n as f64).ln()))));

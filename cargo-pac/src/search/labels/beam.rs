@@ -11,6 +11,7 @@ const MARGIN: Nats = 15 * NAT;
 /// Fewer hypotheses are not worth a thread.
 const LEAST_SHARE: usize = 16;
 
+/// The settings of one beam search.
 #[derive(Clone, Copy)]
 pub(super) struct Beam {
     pub width: usize,
@@ -21,6 +22,7 @@ pub(super) struct Beam {
     pub is_polishing: bool,
 }
 
+/// The merges and promotions that have been made on one branch of the search.
 #[derive(Default)]
 struct Hypothesis {
     /// The log of its probability, up to a constant.

@@ -26,6 +26,7 @@ const MAX_PASSES: usize = 6;
 /// Regrowing ends after this many tries in a row that gain nothing.
 const PATIENCE: usize = 40;
 
+/// One search for the smallest machine that agrees with a tree's labels.
 struct Search<'a> {
     tree: &'a Tree,
     fresh: BacktrackingMerger,

@@ -15,6 +15,7 @@ const SPARSITY: f64 = 0.6;
 /// The Dirichlet parameter: the larger, the more evenly a state's exits are taken.
 const EVENNESS: usize = 4;
 
+/// Gives the description length of the ways in which walks left a state.
 pub(super) struct Code {
     ln_factorials: Vec<f64>,
     exits: usize,

@@ -2,7 +2,7 @@
 //! have full rows, and trees hang off them.
 
 use super::code::Code;
-use super::sketch::{Sketch, WalkedEdge};
+use super::sparse_dfa::{SparseDfa, WalkedEdge};
 use crate::search::nats::{NAT, Nats, wiring};
 use pac_engine::model::{Label, NodeId, Tree};
 
@@ -92,6 +92,7 @@ pub(super) struct Blue {
     edge: u32,
 }
 
+/// Merges states of a prefix tree, scoring each merge by how likely it makes the accepted walks.
 pub(super) struct LikelihoodMerger<'a> {
     walks: &'a WalkCounts,
     code: &'a Code,
@@ -115,17 +116,17 @@ impl<'a> LikelihoodMerger<'a> {
         Self { walks, code, nodes, reds, rows, blues, old_nodes, filled_slots, pending, effort: 0 }
     }
 
-    /// Starts again from the sketch's states and edges. False if they contradict the traces.
-    pub fn load(&mut self, sketch: &Sketch) -> bool {
+    /// Starts again from the states and edges of `dfa`. False if they contradict the traces.
+    pub fn load(&mut self, dfa: &SparseDfa) -> bool {
         self.nodes.clone_from(&self.walks.nodes);
         let first = self.nodes.len() as u32;
-        self.reds = (first..first + sketch.states as u32).collect();
-        self.nodes.extend((0..sketch.states as u32).map(|state| Node { state, ..BLANK }));
+        self.reds = (first..first + dfa.states as u32).collect();
+        self.nodes.extend((0..dfa.states as u32).map(|state| Node { state, ..BLANK }));
         self.rows.clear();
-        self.rows.resize(sketch.states * self.walks.actions, NONE);
+        self.rows.resize(dfa.states * self.walks.actions, NONE);
         self.blues.clear();
         self.effort += (self.nodes.len() + self.rows.len()) as u64 / 8;
-        for edge in &sketch.edges {
+        for edge in &dfa.edges {
             let slot = self.slot(edge.from, edge.symbol);
             self.rows[slot] = self.nodes.len() as u32;
             self.nodes.push(Node { symbol: edge.symbol, target: first + edge.to, ..BLANK });
@@ -285,8 +286,8 @@ impl<'a> LikelihoodMerger<'a> {
     }
 
     /// The edges that walks take, and the description length. No blue node may be left.
-    pub fn sketch(&self) -> (Sketch, Nats) {
-        let mut sketch = Sketch { states: self.reds.len(), edges: Vec::new() };
+    pub fn dfa(&self) -> (SparseDfa, Nats) {
+        let mut dfa = SparseDfa { states: self.reds.len(), edges: Vec::new() };
         let mut length = 0;
         for (from, &red) in (0..).zip(&self.reds) {
             let node = &self.nodes[red as usize];
@@ -297,12 +298,12 @@ impl<'a> LikelihoodMerger<'a> {
                 if walks > 0 {
                     length += self.code.exit(walks);
                     let to = self.nodes[target as usize].state;
-                    sketch.edges.push(WalkedEdge { from, symbol, to, walks });
+                    dfa.edges.push(WalkedEdge { from, symbol, to, walks });
                 }
             }
         }
-        sketch.drop_unreachable();
-        length += wiring(sketch.states, sketch.edges.len());
-        (sketch, length)
+        dfa.drop_unreachable();
+        length += wiring(dfa.states, dfa.edges.len());
+        (dfa, length)
     }
 }

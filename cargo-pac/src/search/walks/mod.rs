@@ -6,7 +6,7 @@
 mod code;
 mod likelihood_merger;
 mod repair;
-mod sketch;
+mod sparse_dfa;
 
 use super::candidate::{Candidate, listing};
 use super::limits::Limits;
@@ -17,17 +17,18 @@ use likelihood_merger::{LikelihoodMerger, WalkCounts};
 use pac_engine::model::{Machine, Tree};
 use pac_engine::random::Random;
 use repair::{DOUBTS, Repair};
-use sketch::Sketch;
+use sparse_dfa::SparseDfa;
 use std::collections::BTreeMap;
 
 /// The nodes that one chain may visit: a second or two. A large tree gets more.
 const EFFORT: u64 = 30_000_000;
 const EFFORT_PER_NODE: u64 = 300;
-const GLANCE_PER_NODE: u64 = 60;
+const QUICK_EFFORT_PER_NODE: u64 = 60;
 /// A chain ends after this many repairs for each edge, in a row, that gain nothing.
 const PATIENCE: usize = 10;
 const CHAINS: usize = 4;
 
+/// One search for the DFA on which the accepted traces are the likeliest walks.
 pub(super) struct Search<'a> {
     tree: &'a Tree,
     actions: usize,
@@ -55,32 +56,33 @@ impl<'a> Search<'a> {
     }
 
     /// One greedy pass, which is given up if it is not quick.
-    pub fn glance(&self) -> Option<Candidate> {
+    pub fn improve_quickly(&self) -> Option<Candidate> {
         let stop = |merger: &LikelihoodMerger| {
-            merger.effort > self.tree.node_count() as u64 * GLANCE_PER_NODE
+            merger.effort > self.tree.node_count() as u64 * QUICK_EFFORT_PER_NODE
         };
         let merger = &mut LikelihoodMerger::new(&self.walks, &self.code);
-        Some(self.candidate(Repair::of(Sketch::EMPTY, 0).run(merger, &mut Random::new(0), stop)?))
+        Some(self.candidate(Repair::of(SparseDfa::EMPTY, 0).run(
+            merger,
+            &mut Random::new(0),
+            stop,
+        )?))
     }
 
-    fn candidate(&self, (sketch, length): (Sketch, Nats)) -> Candidate {
-        Candidate {
-            machine: sketch.machine(self.tree, self.actions),
-            length: length + self.handicap,
-        }
+    fn candidate(&self, (dfa, length): (SparseDfa, Nats)) -> Candidate {
+        Candidate { machine: dfa.machine(self.tree, self.actions), length: length + self.handicap }
     }
 
     /// Starts from `start`, and if `afresh`, from the tree too.
     pub fn run(&self, start: &Machine, afresh: bool, limits: &Limits) -> Option<Candidate> {
         let effort = EFFORT.max(self.tree.node_count() as u64 * EFFORT_PER_NODE);
         let merger = || LikelihoodMerger::new(&self.walks, &self.code);
-        let seeds = (0..DOUBTS).filter(|_| afresh).map(|doubt| Repair::of(Sketch::EMPTY, doubt));
-        let seeds = seeds.chain([Repair::of(Sketch::of(start), 0)]).collect();
+        let seeds = (0..DOUBTS).filter(|_| afresh).map(|doubt| Repair::of(SparseDfa::EMPTY, doubt));
+        let seeds = seeds.chain([Repair::of(SparseDfa::of(start), 0)]).collect();
         let grown = parallel::map(limits.threads, seeds, |seed: Repair| {
             let stop = |merger: &LikelihoodMerger| merger.effort > effort || limits.out_of_time();
             seed.run(&mut merger(), &mut Random::new(0), stop)
         });
-        let mut grown: Vec<(Sketch, Nats)> = grown.into_iter().flatten().collect();
+        let mut grown: Vec<(SparseDfa, Nats)> = grown.into_iter().flatten().collect();
         grown.sort_by_key(|&(_, length)| length);
         grown.truncate(CHAINS);
         let chains =
@@ -92,12 +94,12 @@ impl<'a> Search<'a> {
 }
 
 fn climb(
-    mut best: (Sketch, Nats),
+    mut best: (SparseDfa, Nats),
     mut merger: LikelihoodMerger,
     mut random: Random,
     effort: u64,
     limits: &Limits,
-) -> (Sketch, Nats) {
+) -> (SparseDfa, Nats) {
     let mut tries = 0;
     while tries < PATIENCE * best.0.edges.len() && merger.effort < effort && !limits.out_of_time() {
         tries += 1;

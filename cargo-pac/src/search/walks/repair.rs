@@ -1,13 +1,14 @@
 //! One step of the local search: damage the machine at random, and regrow it by greedy merging.
 
 use super::likelihood_merger::{Blue, LikelihoodMerger};
-use super::sketch::Sketch;
+use super::sparse_dfa::SparseDfa;
 use crate::search::nats::{NAT, Nats};
 use pac_engine::random::Random;
 
 /// How many levels of doubt are tried.
 pub(super) const DOUBTS: u32 = 4;
 
+/// A way to change a machine at random before it is regrown.
 #[derive(Clone, Copy)]
 enum Damage {
     /// An edge gets a new state as its target.
@@ -28,7 +29,7 @@ const DAMAGES: [Damage; 8] = {
 
 /// Makes a repair differ from the machine that was damaged.
 #[derive(Clone, Copy)]
-enum Nudge {
+enum Constraint {
     None,
     /// The edge from this state by this action leads to a new state.
     Split(u32, u32),
@@ -36,9 +37,10 @@ enum Nudge {
     Join(Option<u32>),
 }
 
+/// A part of a machine, and the settings with which greedy merging is to complete it.
 pub(super) struct Repair {
-    sketch: Sketch,
-    nudge: Nudge,
+    dfa: SparseDfa,
+    constraint: Constraint,
     /// See [`LikelihoodMerger::gain`]. A node's saving overstates the case for a merge, since the node would
     /// most likely have been merged somewhere else.
     doubt: u32,
@@ -47,18 +49,18 @@ pub(super) struct Repair {
 }
 
 impl Repair {
-    pub fn of(sketch: Sketch, doubt: u32) -> Self {
-        Self { sketch, nudge: Nudge::None, doubt, noise: 0 }
+    pub fn of(dfa: SparseDfa, doubt: u32) -> Self {
+        Self { dfa, constraint: Constraint::None, doubt, noise: 0 }
     }
 
-    pub fn after_damage(whole: &Sketch, random: &mut Random) -> Self {
-        let mut sketch = whole.clone();
-        let Some(&edge) = random.pick(&whole.edges) else { return Self::of(sketch, 0) };
+    pub fn after_damage(whole: &SparseDfa, random: &mut Random) -> Self {
+        let mut dfa = whole.clone();
+        let Some(&edge) = random.pick(&whole.edges) else { return Self::of(dfa, 0) };
         let [state, other] = [(); 2].map(|()| random.below(whole.states) as u32);
         let damage = DAMAGES[random.below(DAMAGES.len())];
         // Light edges were placed on little evidence, and may stand in the way of a better shape.
         let light = if random.one_in(2) { 0 } else { 1 << random.below(5) };
-        sketch.edges.retain(|e| {
+        dfa.edges.retain(|e| {
             let cut = match damage {
                 Damage::Split | Damage::Repoint => (e.from, e.symbol) == (edge.from, edge.symbol),
                 Damage::Dissolve | Damage::Remove => e.to == state,
@@ -67,15 +69,15 @@ impl Repair {
             };
             !cut && e.walks > light
         });
-        let numbers = sketch.drop_unreachable();
-        let nudge = match (damage, numbers[edge.from as usize]) {
-            (Damage::Split, Some(from)) => Nudge::Split(from, edge.symbol),
-            (Damage::Repoint, _) => Nudge::Join(numbers[edge.to as usize]),
-            (Damage::Dissolve, _) => Nudge::Join(None),
-            _ => Nudge::None,
+        let numbers = dfa.drop_unreachable();
+        let constraint = match (damage, numbers[edge.from as usize]) {
+            (Damage::Split, Some(from)) => Constraint::Split(from, edge.symbol),
+            (Damage::Repoint, _) => Constraint::Join(numbers[edge.to as usize]),
+            (Damage::Dissolve, _) => Constraint::Join(None),
+            _ => Constraint::None,
         };
         let (doubt, noise) = (random.below(DOUBTS as usize) as u32, random.below(3) as Nats * NAT);
-        Self { sketch, nudge, doubt, noise }
+        Self { dfa, constraint, doubt, noise }
     }
 
     /// The whole machine and its description length. `None` if `stop` says so first.
@@ -84,8 +86,8 @@ impl Repair {
         merger: &mut LikelihoodMerger,
         random: &mut Random,
         stop: impl Fn(&LikelihoodMerger) -> bool,
-    ) -> Option<(Sketch, Nats)> {
-        if !merger.load(&self.sketch) {
+    ) -> Option<(SparseDfa, Nats)> {
+        if !merger.load(&self.dfa) {
             return None;
         }
         while let Some(blue) = merger.take_heaviest_blue() {
@@ -97,7 +99,7 @@ impl Repair {
                 None => merger.promote(blue),
             }
         }
-        Some(merger.sketch())
+        Some(merger.dfa())
     }
 
     fn target(
@@ -107,11 +109,13 @@ impl Repair {
         random: &mut Random,
     ) -> Option<u32> {
         let (mut least, mut banned) = (0, None);
-        match self.nudge {
-            Nudge::Split(from, symbol) if (from, symbol) == (blue.from, blue.symbol) => {
+        match self.constraint {
+            Constraint::Split(from, symbol) if (from, symbol) == (blue.from, blue.symbol) => {
                 return None;
             }
-            Nudge::Join(old) => (least, banned, self.nudge) = (Nats::MIN, old, Nudge::None),
+            Constraint::Join(old) => {
+                (least, banned, self.constraint) = (Nats::MIN, old, Constraint::None)
+            }
             _ => {}
         }
         let states = (0..merger.states()).filter(|&state| Some(state) != banned);

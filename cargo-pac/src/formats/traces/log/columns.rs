@@ -53,6 +53,7 @@ impl ColumnFlags {
     }
 }
 
+/// The position of each column of an event log that has a meaning.
 pub(super) struct Columns {
     pub case: usize,
     pub action: usize,

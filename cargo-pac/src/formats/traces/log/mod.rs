@@ -15,7 +15,7 @@ use pac_engine::model::{Form, Interner, Label, Symbol};
 use pac_engine::text::printable;
 use pac_runtime::{Error, Outcome, Reply};
 use table::{Row, Step, Table};
-use times::Clock;
+use times::Timeline;
 use unicode_normalization::UnicodeNormalization;
 
 /// How databases and data frames write a missing value.
@@ -44,7 +44,7 @@ fn outcome(text: &str) -> Result<Outcome, String> {
 
 fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
     let columns = Columns::choose(table, reader)?;
-    let mut clock = Clock::new(&table.header, &columns);
+    let mut timeline = Timeline::new(&table.header, &columns);
     let (mut ids, mut traces) = (Interner::default(), Vec::<Vec<Step>>::new());
     let mut rows = 0;
     for row in (table.rows)() {
@@ -54,10 +54,10 @@ fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
         let trace = ids.intern(&String::from_iter(case.nfc())) as usize;
         traces.resize_with(traces.len().max(trace + 1), Vec::new);
         traces[trace].push(Step { symbol, label, line: row.line, row: rows });
-        clock.hear(&row);
+        timeline.add_row(&row);
         rows += 1;
     }
-    let order = clock.order(&mut traces, reader)?;
+    let order = timeline.order(&mut traces, reader)?;
     if rows > 1 && traces.len() == rows {
         let name = printable(table.header.cell(columns.case));
         reader.warn(format!("no two rows have the same `{name}`, so each is a trace of one step; --case-column names another column"));

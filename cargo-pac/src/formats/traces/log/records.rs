@@ -6,6 +6,7 @@ use pac_runtime::Error;
 use std::io::{Cursor, SeekFrom};
 use std::path::Path;
 
+/// The text of a CSV file, with the delimiter that it is to be split at.
 #[derive(Clone, Copy)]
 pub(super) struct Text<'t> {
     pub path: &'t Path,
@@ -14,6 +15,7 @@ pub(super) struct Text<'t> {
     pub delimiter: u8,
 }
 
+/// A row, with its text as it was written.
 pub(super) struct Record<'t> {
     pub row: Row,
     pub written: &'t str,

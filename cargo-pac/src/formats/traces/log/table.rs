@@ -4,6 +4,7 @@ use csv::StringRecord;
 use pac_engine::model::{Label, Symbol};
 use pac_runtime::Error;
 
+/// The cells of one row, and the line on which it starts.
 #[derive(Clone)]
 pub(super) struct Row {
     pub line: usize,
@@ -16,8 +17,10 @@ impl Row {
     }
 }
 
+/// One pass over the rows of a table.
 pub(super) type Rows<'t> = Box<dyn Iterator<Item = Result<Row, Error>> + 't>;
 
+/// An event log's header and rows.
 pub(super) struct Table<'t> {
     pub header: Row,
     /// From the first on, as often as it is called.
@@ -26,6 +29,7 @@ pub(super) struct Table<'t> {
     pub is_xes: bool,
 }
 
+/// One row, read as a step of its trace.
 pub(super) struct Step {
     pub symbol: Symbol,
     pub label: Label,

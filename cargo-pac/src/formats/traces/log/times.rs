@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
+/// One way to write a time: as a number, or in any of some formats of dates.
 #[derive(Clone, Copy)]
 enum Notation {
     Number,
@@ -27,7 +28,7 @@ const NOTATIONS: [Notation; 4] = [
     Notation::Dates(&["%m/%d/%Y", "%m-%d-%Y"]),
 ];
 
-/// Its whole part, and the rest in billionths.
+/// A point in time, as its whole part and the rest in billionths.
 type Moment = (i64, i64);
 /// For an empty cell.
 const UNKNOWN: Moment = (0, -1);
@@ -67,6 +68,7 @@ impl Notation {
     }
 }
 
+/// The times in one column, if it is read in one notation.
 struct Reading {
     column: usize,
     /// Such as `time`, beside the column `date`.
@@ -82,7 +84,7 @@ impl Reading {
     }
 
     /// The error is the column that can't be read.
-    fn hear(&mut self, row: &Row) -> Result<(), usize> {
+    fn add_row(&mut self, row: &Row) -> Result<(), usize> {
         let date = row.cell(self.column);
         let mut moment = self.notation.read(date).ok_or(self.column)?;
         if let Some(column) = self.time_of_day {
@@ -103,7 +105,8 @@ impl Reading {
     }
 }
 
-pub(super) struct Clock<'h> {
+/// Gathers the times of an event log's rows, and then puts each trace's steps in their order.
+pub(super) struct Timeline<'h> {
     header: &'h Row,
     readings: Vec<Reading>,
     /// Of columns that hold dates, and are not named like a time.
@@ -112,7 +115,7 @@ pub(super) struct Clock<'h> {
     unread: BTreeMap<usize, (usize, String)>,
 }
 
-impl<'h> Clock<'h> {
+impl<'h> Timeline<'h> {
     pub fn new(header: &'h Row, columns: &Columns) -> Self {
         let readings = |&column: &usize| {
             let name = plain(header.cell(column));
@@ -130,14 +133,14 @@ impl<'h> Clock<'h> {
         }
     }
 
-    pub fn hear(&mut self, row: &Row) {
+    pub fn add_row(&mut self, row: &Row) {
         self.spare.retain_mut(|reading| {
             let is_empty = row.cell(reading.column).is_empty();
             reading.moments.extend(is_empty.then_some(UNKNOWN));
-            is_empty || reading.hear(row).is_ok()
+            is_empty || reading.add_row(row).is_ok()
         });
         self.readings.retain_mut(|reading| {
-            let Err(column) = reading.hear(row) else { return true };
+            let Err(column) = reading.add_row(row) else { return true };
             self.unread.insert(column, (row.line, row.cell(column).to_owned()));
             false
         });

@@ -10,6 +10,7 @@ use quick_xml::events::{BytesStart, Event};
 /// The first column numbers the `trace` elements, since their names need not differ.
 const TRACE: &str = "trace";
 
+/// Collects the events of an XES file as rows, while its elements open and close.
 #[derive(Default)]
 struct Events {
     keys: Interner,

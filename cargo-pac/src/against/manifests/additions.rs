@@ -9,7 +9,7 @@ use toml::Value;
 const BUILT_IN_PROFILES: [&str; 4] = ["dev", "test", "release", "bench"];
 
 /// An old manifest with today's dev-dependencies.
-pub struct Lent {
+pub struct ExtendedManifest {
     /// With the features that today's tests ask of the dependencies that it had.
     pub full: Manifest,
     /// Without them, since an old version may have no such feature.
@@ -29,29 +29,29 @@ pub fn dev_dependencies(
     wanted: Vec<Dependency>,
     lock: Option<&Lockfile>,
     relocation: &mut Relocation,
-) -> Result<Lent> {
-    let mut lent = Lent { full: old.clone(), modest: old, added: Vec::new() };
+) -> Result<ExtendedManifest> {
+    let mut extended = ExtendedManifest { full: old.clone(), modest: old, added: Vec::new() };
     for mut today in wanted {
         if today.is_normal() {
             today.section = vec!["dev-dependencies".to_owned()];
         }
-        let had = (lent.full.dependencies().into_iter())
+        let had = (extended.full.dependencies().into_iter())
             .filter(|old| old.name == today.name && (old.is_dev() || old.is_normal()))
             .max_by_key(|old| old.section == today.section);
         let mut dependency = match had {
             Some(old) => Dependency { section: today.section.clone(), ..old },
             None => {
-                lent.added.push(today.package().to_owned());
+                extended.added.push(today.package().to_owned());
                 at_old_version(relocation.adopt(today.clone())?, lock)
             }
         };
         dependency.keys.remove("optional");
         let modest = dependency.clone();
         dependency.add_features_of(&today);
-        lent.modest.declare(if today.is_of_runtime() { dependency.clone() } else { modest });
-        lent.full.declare(dependency);
+        extended.modest.declare(if today.is_of_runtime() { dependency.clone() } else { modest });
+        extended.full.declare(dependency);
     }
-    Ok(lent)
+    Ok(extended)
 }
 
 /// The old code may have used it by way of another package, and cargo would raise it for both.

@@ -12,8 +12,9 @@ const SMALL_TREE: usize = 1 << 16;
 /// At 16 bytes each.
 const MOST_HELD_STEPS: usize = 1 << 25;
 
+/// A sink that holds a large file's traces back, and adds them to its sample in sorted order.
 #[derive(Default)]
-pub struct Backlog {
+pub struct SortingSink {
     pub sample: Sample,
     /// These three have an entry for each step.
     symbols: Vec<Symbol>,
@@ -23,7 +24,7 @@ pub struct Backlog {
     traces: Vec<(u128, Range<usize>)>,
 }
 
-impl Sink for Backlog {
+impl Sink for SortingSink {
     fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)> {
         let Record { form, word, labels, lines } = *record;
         let is_small = self.sample.tree.node_count() < SMALL_TREE;

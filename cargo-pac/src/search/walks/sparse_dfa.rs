@@ -3,6 +3,7 @@
 use crate::search::traffic::{links, reached};
 use pac_engine::model::{Form, Label, Machine, NodeId, StateId, Symbol, Transition, Tree};
 
+/// A transition, with how often it is used.
 #[derive(Clone, Copy)]
 pub(super) struct WalkedEdge {
     pub from: u32,
@@ -12,14 +13,15 @@ pub(super) struct WalkedEdge {
     pub walks: u32,
 }
 
-/// State 0 is the start. Edges are in the order of their sources.
+/// The states and transitions of a DFA, without its verdicts. State 0 is the start, and edges are in
+/// the order of their sources.
 #[derive(Clone)]
-pub(super) struct Sketch {
+pub(super) struct SparseDfa {
     pub states: usize,
     pub edges: Vec<WalkedEdge>,
 }
 
-impl Sketch {
+impl SparseDfa {
     pub const EMPTY: Self = Self { states: 1, edges: Vec::new() };
 
     pub fn of(machine: &Machine) -> Self {

@@ -4,8 +4,9 @@ use super::observations::Observations;
 use pac_engine::model::{Interner, Model, StateId, variant_of};
 use pac_runtime::Outcome;
 
+/// One step of a [`StepGraph`], from a state or from a point in a walk.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Passage {
+pub struct Edge {
     pub from: usize,
     pub action: usize,
     pub outcome: Outcome,
@@ -13,7 +14,8 @@ pub struct Passage {
     pub to: Option<usize>,
 }
 
-pub struct Chart<'a> {
+/// A model, or a tree of walks, as one graph in which the order of actions can be studied.
+pub struct StepGraph<'a> {
     pub actions: &'a [String],
     /// By action.
     pub groups: Vec<usize>,
@@ -21,16 +23,16 @@ pub struct Chart<'a> {
     pub names: Vec<String>,
     pub patterns: Vec<String>,
     /// By place. The start is the first.
-    pub edges: Vec<Vec<Passage>>,
+    pub edges: Vec<Vec<Edge>>,
     /// It has every step that there is.
     pub is_whole: bool,
 }
 
-impl<'a> Chart<'a> {
+impl<'a> StepGraph<'a> {
     fn new(
         actions: &'a [String],
         action_type: Option<&str>,
-        edges: Vec<Vec<Passage>>,
+        edges: Vec<Vec<Edge>>,
         is_whole: bool,
     ) -> Self {
         let mut order: Vec<usize> = (0..actions.len()).collect();
@@ -54,7 +56,7 @@ impl<'a> Chart<'a> {
                 let step = machine.step(state, symbol);
                 let to = Some(step.target).filter(|&to| to != StateId::DEAD && Some(to) != sink);
                 let outcome = model.machine.outcome(step, sink)?;
-                Some(Passage {
+                Some(Edge {
                     from: state.index(),
                     action: symbol.index(),
                     outcome,
@@ -75,20 +77,20 @@ impl<'a> Chart<'a> {
         let mut edges = vec![Vec::new()];
         for step in walks.steps() {
             let (from, to) = (if step.nth == 0 { 0 } else { edges.len() - 1 }, Some(edges.len()));
-            edges[from].push(Passage { from, action: step.action(), outcome: step.outcome(), to });
+            edges[from].push(Edge { from, action: step.action(), outcome: step.outcome(), to });
             edges.push(Vec::new());
         }
         Self::new(&walks.sample_runs.actions, action_type, edges, false)
     }
 
     /// The group of a step that succeeds.
-    pub fn success(&self, edge: &Passage) -> Option<usize> {
+    pub fn success(&self, edge: &Edge) -> Option<usize> {
         (edge.outcome == Outcome::Ok).then(|| self.groups[edge.action])
     }
 
     /// For each group, a shortest way to its success that takes only steps that are `allowed`.
-    pub fn ways(&self, allowed: &dyn Fn(&Passage) -> bool) -> Vec<Option<Vec<Passage>>> {
-        let (mut came_by, mut order) = (vec![None::<Passage>; self.edges.len()], vec![0]);
+    pub fn ways(&self, allowed: &dyn Fn(&Edge) -> bool) -> Vec<Option<Vec<Edge>>> {
+        let (mut came_by, mut order) = (vec![None::<Edge>; self.edges.len()], vec![0]);
         let (mut ways, mut visited) = (vec![None; self.names.len()], 0);
         while let Some(&place) = order.get(visited) {
             visited += 1;

@@ -12,14 +12,15 @@ const OPENING: u64 = 1024;
 /// So that a large file of another kind is not held in memory.
 const LONGEST_TRACE: u64 = 256 << 20;
 
+/// A kind of file that a command writes.
 #[derive(Clone, Copy)]
-pub enum Written {
+pub enum OutputKind {
     Report,
     Model,
     Traces,
 }
 
-impl Written {
+impl OutputKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Report => "an earlier report",

@@ -12,21 +12,22 @@ pub const STAND_IN: &str = "NOT_AT_THAT_REVISION";
 /// The errors of a name that is missing, or is a stand-in.
 const UNKNOWN_NAME: [&str; 5] = ["E0107", "E0405", "E0412", "E0425", "E0433"];
 
-pub struct Blame {
+/// A place at which the compiler reported an error.
+pub struct ErrorSite {
     /// The last byte of what the compiler pointed at.
     pub at: usize,
     pub code: String,
 }
 
 /// The file's text without the test code that is blamed.
-pub fn pare(file: &Module, is_all_test: bool, blames: &[Blame]) -> String {
+pub fn prune(file: &Module, is_all_test: bool, sites: &[ErrorSite]) -> String {
     let mut edits = Edits::default();
-    pare_items(&file.items, is_all_test, blames, &mut edits);
+    prune_items(&file.items, is_all_test, sites, &mut edits);
     edits.apply(&file.text)
 }
 
-fn pare_items(items: &[Item], in_test: bool, blames: &[Blame], edits: &mut Edits) {
-    for item in items.iter().filter(|item| blames.iter().any(|it| item.range.contains(&it.at))) {
+fn prune_items(items: &[Item], in_test: bool, sites: &[ErrorSite], edits: &mut Edits) {
+    for item in items.iter().filter(|item| sites.iter().any(|it| item.range.contains(&it.at))) {
         let in_test = in_test || item.is_test_only;
         // No caller gives these parameters, and they can't be inferred.
         let stand_in = |keyword: &str, rest: &str| {
@@ -35,15 +36,15 @@ fn pare_items(items: &[Item], in_test: bool, blames: &[Blame], edits: &mut Edits
             format!("#[cfg(test)] {visibility} {keyword} {name}<{parameters}>{rest} {{}}")
         };
         match &item.kind {
-            Kind::Module(Some(inner)) => pare_items(&inner.items, in_test, blames, edits),
+            Kind::Module(Some(inner)) => prune_items(&inner.items, in_test, sites, edits),
             Kind::Impl { header, is_inherent, members } => {
-                let is_for_nothing = (blames.iter())
+                let is_for_nothing = (sites.iter())
                     .any(|it| header.contains(&it.at) && UNKNOWN_NAME.contains(&it.code.as_str()));
                 // Any other impl of a trait stays, since one such as `Drop` acts without being named.
                 if in_test && is_for_nothing {
                     edits.remove(&item.range);
                 } else if *is_inherent {
-                    pare_items(members, in_test, blames, edits);
+                    prune_items(members, in_test, sites, edits);
                 }
             }
             _ if !in_test => {}
@@ -56,7 +57,7 @@ fn pare_items(items: &[Item], in_test: bool, blames: &[Blame], edits: &mut Edits
             Kind::Type { .. } => edits.replace(&item.range, stand_in("enum", "")),
             Kind::Use { keyword, imports } => {
                 let sound = imports.iter().filter(|import| {
-                    !blames.iter().any(|it| import.spans.iter().any(|at| at.contains(&it.at)))
+                    !sites.iter().any(|it| import.spans.iter().any(|at| at.contains(&it.at)))
                 });
                 let mut paths: Vec<String> = sound.map(Import::text).collect();
                 if paths.len() == imports.len() {
