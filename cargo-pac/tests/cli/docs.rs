@@ -1,18 +1,17 @@
 //! The manual's code compiles and passes, its links lead somewhere, and the README's output is real.
 
-use crate::project::{Project, repository};
+use crate::project::{Output, Project, repository};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde_json::Value;
 use std::fs;
-use std::path::PathBuf;
 
-fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.chain(
-        ["README.md", "ARCHITECTURE.md", "CHANGELOG.md"].map(|name| repository().join(name)),
-    );
-    let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+/// Each page by its path in the repository, the README first.
+fn pages() -> Vec<(String, String)> {
+    let docs = fs::read_dir(repository().join("docs")).unwrap();
+    let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let paths = ["README.md", "ARCHITECTURE.md", "CHANGELOG.md"].map(String::from).into_iter();
+    let read = |path: String| (path.clone(), fs::read_to_string(repository().join(path)).unwrap());
+    paths.chain(docs).filter(|path| path.ends_with(".md")).map(read).collect()
 }
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
@@ -40,12 +39,11 @@ fn modules(page: &str) -> Vec<String> {
     modules
 }
 
-#[test]
-fn the_code_passes_and_the_readme_shows_what_it_prints() {
-    let readme = fs::read_to_string(repository().join("README.md")).unwrap();
-    let mut source = modules(&readme).concat();
-    for (path, page) in pages().iter().filter(|(_, page)| *page != readme) {
-        let stem = path.file_stem().unwrap().to_string_lossy().replace('-', "_");
+/// Runs the Rust of all `pages` as the tests of a package `name`, and asserts that each passes.
+pub fn run_examples(name: &str, pages: &[(String, String)]) -> Output {
+    let mut source = modules(&pages[0].1).concat();
+    for (path, page) in &pages[1..] {
+        let stem = path.replace(['/', '-', '.'], "_");
         for (number, module) in modules(page).iter().enumerate() {
             source += &format!("mod {stem}_{number} {{\n{module}}}\n");
         }
@@ -56,13 +54,19 @@ fn the_code_passes_and_the_readme_shows_what_it_prints() {
          tokio = {{ version = \"1\", features = [\"test-util\"] }}\n[features]\npac = []\n",
         path("examples/basics")
     );
-    let project = Project::new("manual").file("tests/manual.rs", &source);
+    let project = Project::new(name).file("tests/manual.rs", &source);
     project.write("Cargo.toml", &project.read("Cargo.toml").replace(" }\n", &more));
     let output = project.cargo(&["test", "--features=pac", "--", "--show-output"]).exits(0);
     let tests = source.matches("pac_adequate(").count()
         + source.matches("pac_adequate]").count()
         + source.matches("#[test]").count();
-    output.prints(&format!("{tests} passed")).prints(&blocks(&readme, "text")[0]);
+    output.prints(&format!("{tests} passed"))
+}
+
+#[test]
+fn the_code_passes_and_the_readme_shows_what_it_prints() {
+    let pages = pages();
+    run_examples("manual", &pages).prints(&blocks(&pages[0].1, "text")[0]);
 }
 
 #[test]
@@ -72,6 +76,7 @@ fn every_link_within_the_repository_leads_to_a_file_and_a_heading() {
         words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
     };
     for (path, page) in pages() {
+        let path = repository().join(path);
         for event in Parser::new_ext(&page, pulldown_cmark::Options::ENABLE_TABLES) {
             let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
             else {

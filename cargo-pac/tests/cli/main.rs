@@ -21,6 +21,7 @@ mod processes;
 mod programs;
 mod project;
 mod recording;
+mod released;
 mod reports;
 mod running;
 mod secrets;
