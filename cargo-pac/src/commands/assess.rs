@@ -6,7 +6,7 @@ use super::output_kind::OutputKind;
 use super::saved_traces::SavedTraces;
 use super::subject::Subject;
 use crate::exit::{self, Exit};
-use crate::formats::model::ModelFormat;
+use crate::formats::{self, model::ModelFormat};
 use crate::gate::{self, Denial, Summary, TestResult};
 use crate::reports::Output;
 use crate::terminal;
@@ -98,7 +98,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     plan.snapshot = args.snapshot.clone().map(stored);
     plan.baseline = args.suite.baseline.clone().map(stored);
-    plan.suite.tests = args.suite.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?;
+    let read_suite = |path| SuiteTest::parse(&formats::text::read(path)?, path);
+    plan.suite.tests = args.suite.suite.as_deref().map_or(Ok(Vec::new()), read_suite)?;
     plan.suite.most_suggestions = args.suite.suggestions;
     if args.cache.is_some() && plan.options.trials > 1 {
         bail!("--trials repeats the whole experiment, so it can't resume from --cache");

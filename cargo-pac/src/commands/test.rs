@@ -6,15 +6,17 @@ use super::output_kind::OutputKind;
 use crate::against::{self, Revision};
 use crate::cargo::{self, TestRunner};
 use crate::exit::{self, Exit, NothingRan};
+use crate::formats;
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
 use crate::reports::{self, Output};
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::{Result, bail};
 use pac_runtime::__tooling::report::RESULT_VERSION;
-use pac_runtime::__tooling::store::is_ci;
+use pac_runtime::__tooling::store::{is_ci, write_atomically};
+use pac_runtime::__tooling::suite::SuiteTest;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// The flags of `cargo pac` itself, and of `accept`, `suggest` and `explain`.
@@ -149,7 +151,8 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     session.request.accept = matches!(purpose, Purpose::Accept { .. });
     session.request.accepts_faults = purpose == Purpose::Accept { faults: true };
     session.request.time = running.time;
-    session.request.suite = running.suite.as_deref().map(std::path::absolute).transpose()?;
+    session.request.suite =
+        running.suite.as_deref().map(|it| suite_for_tests(it, &session)).transpose()?;
     if let Purpose::Suggest(count) = purpose {
         session.request.suggestions = Some(count);
     }
@@ -251,6 +254,15 @@ impl Args {
         flags.extend(suite.map(|hash| format!("--suite={hash}")));
         flags
     }
+}
+
+/// Checks a `--suite` file, and returns a copy of it in UTF-8, which is all that the tests read.
+fn suite_for_tests(path: &Path, session: &Session) -> Result<PathBuf> {
+    let text = formats::text::read(path)?;
+    SuiteTest::parse(&text, path)?;
+    let copy = std::path::absolute(session.scratch.path().join("suite.jsonl"))?;
+    write_atomically(&copy, &text)?;
+    Ok(copy)
 }
 
 fn ids(tests: &[Test]) -> Vec<TestId> {

@@ -3,5 +3,6 @@
 pub mod dot;
 mod mermaid;
 pub mod model;
+pub mod text;
 pub mod traces;
 pub mod versioned;

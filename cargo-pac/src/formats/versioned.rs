@@ -1,7 +1,6 @@
 //! JSON files whose `version` is checked before anything else in them is believed.
 
 use anyhow::{Context, Result, ensure};
-use pac_runtime::__tooling::store::read_text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -20,7 +19,7 @@ pub fn wrap(version: u32, body: impl Serialize) -> impl Serialize {
 
 /// `remedy` says what to do about a corrupt file.
 pub fn read<T: DeserializeOwned>(path: &Path, known: u32, remedy: &str) -> Result<T> {
-    let json = read_text(path)?;
+    let json = super::text::read(path)?;
     let corrupt = || format!("{} is corrupt; {remedy}", path.display());
     let Versioned { version, body: () } = serde_json::from_str(&json).with_context(corrupt)?;
     ensure!(

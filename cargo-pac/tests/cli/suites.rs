@@ -21,6 +21,13 @@ fn scenarios_are_scored_and_gated_and_suggestions_compile_and_pass() {
         .exits(1)
         .prints("exercises 0.333 of the transitions");
     project.pac(&["--min-suite-bcr", "0.8"]).exits(1).prints("but min-suite-bcr is 0.8");
+
+    // As PowerShell redirects output.
+    let saved = "\u{feff}{\"actions\": [\"Lock\", \"Lock\"]}\r\n".encode_utf16();
+    std::fs::write(project.path("more.jsonl"), Vec::from_iter(saved.flat_map(u16::to_le_bytes)))
+        .unwrap();
+    let more = project.pac(&["steps", "--suite=more.jsonl", "--format=json"]).exits(0).json();
+    assert_eq!(more["results"][0]["suite"]["tests"], 3);
     project.pac(&["--ratchet"]).exits(0).prints("wrote the baseline pac/test-door/steps.baseline");
 
     let suggested =

@@ -139,6 +139,11 @@ pub fn stable_hash(text: &str) -> u64 {
     })
 }
 
+/// UTF-8 without the byte-order mark that some editors and runtimes put at its start.
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -103,8 +103,8 @@ impl State {
         for number in 1.. {
             bytes.clear();
             reader.read_until(b'\n', &mut bytes).map_err(failed)?;
-            let text = String::from_utf8_lossy(&bytes);
-            let line = text.trim_start_matches('\u{feff}').trim();
+            let text = String::from_utf8_lossy(crate::text::without_bom(&bytes));
+            let line = text.trim();
             // Somebody's other file must not be taken for a header that was cut short.
             if !bytes.ends_with(b"\n") && (whole_lines > 0 || preamble.starts_with(line)) {
                 break;

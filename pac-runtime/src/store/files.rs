@@ -1,6 +1,6 @@
-//! Reading text as people save it, and writing so that no reader ever sees half a file.
+//! Reading UTF-8 text, and writing so that no reader ever sees half a file.
 
-use crate::Error;
+use crate::{Error, text};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -8,37 +8,25 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 const MOST_BYTES: u64 = 256 << 20;
 
-/// The file's text, from UTF-8 or, after a byte-order mark, UTF-16, with every line ending as `\n`.
+/// The text of a UTF-8 file, with no byte-order mark, and with every line ending as `\n`.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| Error::file(path, error))? as u64 > MOST_BYTES {
-        return Err(Error::file(
-            path,
-            format!("the file is over the limit of {} MiB", MOST_BYTES >> 20),
-        ));
-    }
-    let text = decode(bytes, path)?;
-    let text = text.trim_start_matches('\u{feff}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    read_text_from(&mut File::open(path).map_err(|error| Error::file(path, error))?, path)
 }
 
-/// UTF-8 or, after a byte-order mark, UTF-16.
-pub fn decode(bytes: Vec<u8>, path: &Path) -> Result<String, Error> {
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => {
-            return String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-                Error::line(path, line, "this is not UTF-8; save the file as UTF-8")
-            });
-        }
-    };
-    let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-    String::from_utf16(&units)
-        .map_err(|_| Error::file(path, "the file starts as UTF-16, but is not"))
+/// [`read_text`], for a file that is already open. `path` only names it in errors.
+pub fn read_text_from(input: &mut dyn Read, path: &Path) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    let read = input.take(MOST_BYTES + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| Error::file(path, error))? as u64 > MOST_BYTES {
+        let cause = format!("the file is over the limit of {} MiB", MOST_BYTES >> 20);
+        return Err(Error::file(path, cause));
+    }
+    let bytes = text::without_bom(&bytes);
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        Error::line(path, line, "this is not UTF-8; save the file as UTF-8")
+    })?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The absolute path that writing to `path` leads to, though the file, its folders or the target

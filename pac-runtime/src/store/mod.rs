@@ -9,7 +9,9 @@ mod stored;
 mod trace;
 
 pub use faults::{Entry, FaultFile};
-pub use files::{copy_atomically, decode, is_own_stream, read_text, resolve, write_atomically};
+pub use files::{
+    copy_atomically, is_own_stream, read_text, read_text_from, resolve, write_atomically,
+};
 pub use header::Header;
 pub use sequences::SequenceFile;
 pub use stored::{Stored, is_ci};

@@ -64,6 +64,11 @@ pub struct SuiteTest {
 impl SuiteTest {
     /// The tests in a trace file. One without a `name` is named for its line.
     pub fn read(path: &Path) -> Result<Vec<Self>, Error> {
+        Self::parse(&read_text(path)?, path)
+    }
+
+    /// As [`Self::read`], from the file's text. `path` only names the file in errors.
+    pub fn parse(text: &str, path: &Path) -> Result<Vec<Self>, Error> {
         let test = |(line, number): (&str, usize)| {
             let mut trace = Trace::parse(line).map_err(|cause| Error::line(path, number, cause))?;
             trace.actions.truncate(trace.outcomes.as_ref().map_or(usize::MAX, Vec::len));
@@ -74,7 +79,7 @@ impl SuiteTest {
                 called_from: None,
             })
         };
-        let tests: Vec<Self> = read_text(path)?
+        let tests: Vec<Self> = text
             .lines()
             .zip(1..)
             .filter(|(line, _)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))

@@ -39,12 +39,8 @@ pub struct Lexer<'t> {
     line: usize,
 }
 
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c == '\u{feff}'
-}
-
 fn is_bare(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || c == '.' || (!c.is_ascii() && !is_blank(c))
+    c.is_ascii_alphanumeric() || c == '_' || c == '.' || (!c.is_ascii() && !c.is_whitespace())
 }
 
 impl<'t> Lexer<'t> {
@@ -84,7 +80,7 @@ impl<'t> Lexer<'t> {
 
     fn skip_blanks_and_comments(&mut self) -> Result<(), LineError> {
         loop {
-            self.take(self.rest.len() - self.rest.trim_start_matches(is_blank).len());
+            self.take(self.rest.len() - self.rest.trim_start_matches(char::is_whitespace).len());
             if self.rest.starts_with("//") || self.rest.starts_with('#') {
                 self.take(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
             } else if let Some(comment) = self.rest.strip_prefix("/*") {

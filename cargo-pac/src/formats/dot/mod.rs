@@ -20,14 +20,13 @@ use super::traces::lookalikes;
 use crate::terminal;
 use error::{LineError, cited};
 use pac_engine::model::Model;
-use pac_runtime::__tooling::store;
 use pac_runtime::Error;
 use std::collections::HashSet;
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 pub fn read(path: &Path) -> Result<Model, Error> {
-    let (model, warnings) = parse_and_warn(&store::read_text(path)?, path)?;
+    let (model, warnings) = parse_and_warn(&super::text::read(path)?, path)?;
     warnings.iter().for_each(|text| terminal::warn(&format!("{}: {text}", path.display())));
     Ok(model)
 }

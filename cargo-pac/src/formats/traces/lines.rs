@@ -1,14 +1,14 @@
 //! The lines of a file as people save it, without holding the whole of it in memory.
 
-use pac_runtime::__tooling::store::decode;
+use crate::formats::text::decoded;
 use pac_runtime::Error;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 /// Room for some millions of steps.
 const LONGEST_LINE: usize = 256 << 20;
-/// For what can't be streamed: UTF-16, and event logs.
-pub(super) const MOST_HELD_BYTES: usize = 2 << 30;
+/// For event logs, which can't be streamed.
+const MOST_HELD_BYTES: usize = 2 << 30;
 
 /// Reads a trace file line by line, passing over blank lines and comments.
 pub(super) struct Lines<'a> {
@@ -23,39 +23,16 @@ pub(super) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(input: &'a mut dyn Read, path: &'a Path) -> Result<Self, Error> {
-        let failed = |error| Error::file(path, error);
-        let mut start = Vec::new();
-        input.take(3).read_to_end(&mut start).map_err(failed)?;
-        let input: Box<dyn BufRead> = match start[..] {
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                if input.take(MOST_HELD_BYTES as u64).read_to_end(&mut start).map_err(failed)?
-                    == MOST_HELD_BYTES
-                {
-                    return Err(Error::file(
-                        path,
-                        "UTF-16 is read up to 2 GiB; save the file as UTF-8",
-                    ));
-                }
-                Box::new(Cursor::new(decode(start, path)?))
-            }
-            [0x1f, 0x8b, _] | [b'P', b'K', 3] => {
-                return Err(Error::file(
-                    path,
-                    "this is compressed, or a spreadsheet; unpack it, or save it as CSV",
-                ));
-            }
-            _ => Box::new(BufReader::new(Cursor::new(start).chain(input))),
-        };
-        Ok(Self {
-            input,
+    pub fn new(input: &'a mut dyn Read, path: &'a Path) -> Self {
+        Self {
+            input: Box::new(BufReader::new(decoded(input))),
             path,
             line: String::new(),
             number: 0,
             opening: Some(String::new()),
             is_peeked: false,
             after_carriage_return: false,
-        })
+        }
     }
 
     /// The next line that is neither blank nor a `#` comment, trimmed, with its number.
@@ -130,13 +107,9 @@ impl<'a> Lines<'a> {
                 break end.is_some();
             }
         };
-        // Joining files leaves a byte-order mark at the start of any line.
-        if bytes.starts_with("\u{feff}".as_bytes()) {
-            bytes.drain(..3);
-        }
         let is_text = memchr::memchr(0, &bytes).is_none();
         self.line = String::from_utf8(bytes).ok().filter(|_| is_text).ok_or_else(|| {
-            Error::line(self.path, self.number, "this is not UTF-8 text; save the file as UTF-8")
+            Error::line(self.path, self.number, "this is not UTF-8 text; save the file as UTF-8, unpack it if it is compressed, or export a spreadsheet as CSV")
         })?;
         Ok(is_ended || !self.line.is_empty())
     }

@@ -62,7 +62,7 @@ pub fn parse(
     vocabulary: &mut Vocabulary,
     sink: &mut dyn Sink,
 ) -> Result<Remarks, Error> {
-    let mut lines = Lines::new(input, path)?;
+    let mut lines = Lines::new(input, path);
     let guess = lines.peek()?.map(Kind::guess);
     // Rows whose ids start with `#` look like comments.
     let guess = guess.unwrap_or(if lines.has_comments() { Kind::Csv } else { Kind::Jsonl });

@@ -85,6 +85,12 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn joined_exports_bring_no_step_named_for_a_column() {
+    let export = |id: usize| format!("\u{feff}\"case\",\"action\"\r\n{id},a\r\n{id},b\r\n");
+    assert_eq!(traces(export(1) + &export(2)).unwrap(), ["a b = ok ok"; 2]);
+}
+
+#[test]
 fn an_error_gives_the_file_the_line_and_the_cause() {
     for (text, error) in [
         ("+ a b c\n+ a\n\n- a\n", "f:4: this contradicts line 2: `a` is refused here and ok there"),

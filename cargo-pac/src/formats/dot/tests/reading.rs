@@ -32,7 +32,14 @@ fn the_whole_grammar_is_read() {
 #[test]
 fn a_file_saved_on_windows_reads_like_a_clean_one() {
     let saved = format!("\u{feff}{}", EVERY_CONSTRUCT.replace('\n', "\r\n"));
-    assert_eq!(parsed(&saved).unwrap(), parsed(EVERY_CONSTRUCT).unwrap());
+    let units = || saved.encode_utf16();
+    let (little, big) = (units().flat_map(u16::to_le_bytes), units().flat_map(u16::to_be_bytes));
+    for bytes in [saved.as_bytes().to_vec(), little.collect(), big.collect()] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        let model = crate::formats::dot::read(file.path()).unwrap();
+        assert_eq!(model, parsed(EVERY_CONSTRUCT).unwrap());
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! An event log as CSV, with any usual delimiter, perhaps below a title.
 
+use super::columns::plain;
 use super::outcome;
 use super::records::{Record, Text, is_comment};
 use super::table::{Row, Rows, Table};
@@ -52,6 +53,12 @@ fn is_remark(row: &Row, width: usize) -> bool {
         && !row.cell(0).contains(|it: char| it.is_ascii_digit())
 }
 
+/// Exports that were joined each bring their header, and whatever unseen mark starts their file.
+fn is_header_again(row: &Row, header: &Row) -> bool {
+    row.cells.iter().skip(1).eq(header.cells.iter().skip(1))
+        && plain(row.cell(0)) == plain(header.cell(0))
+}
+
 /// Why what is not read as a row may have been meant as one.
 fn doubt(Record { row, written }: &Record, text: Text, header: &Row) -> Option<String> {
     let width = header.cells.len();
@@ -89,10 +96,9 @@ pub(in crate::formats::traces) fn read(
             more => format!("{first}; there are {more} more such lines"),
         });
     }
-    let names = &header.cells.clone();
+    let names = &header.clone();
     let checked = move |row: Result<Row, Error>| match row {
-        // Exports that were joined each bring their header.
-        Ok(row) if is_remark(&row, width) || row.cells == *names => None,
+        Ok(row) if is_remark(&row, width) || is_header_again(&row, names) => None,
         Ok(row) if row.cells.iter().skip(width).any(|cell| !cell.is_empty()) => {
             let cause = format!(
                 "this row has {} cells, and the others have {width}; is a quote missing?",

@@ -6,8 +6,6 @@ use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::process::Command;
 use std::sync::Arc;
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
-
 /// Dropping it kills the program.
 pub struct Connection {
     process: Arc<Process>,
@@ -69,5 +67,5 @@ impl Drop for Connection {
 }
 
 fn content(line: &[u8]) -> &[u8] {
-    line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
+    crate::text::without_bom(line).trim_ascii()
 }
