@@ -52,8 +52,9 @@ fn the_manuals_commands_and_flags_are_still_there() {
         words.filter(is_flag).map(str::to_owned).collect()
     };
     let mut documented = BTreeSet::new();
-    // The figures' flags are those of the benchmarks.
-    for (_, page) in manual().iter().filter(|(path, _)| path != "docs/figures.md") {
+    // The flags on these two pages are those of the benchmarks, and of test binaries.
+    let others = ["docs/figures.md", "docs/harness.md"];
+    for (_, page) in manual().iter().filter(|(path, _)| !others.contains(&path.as_str())) {
         let pieces = page.split(['`', '\n']);
         let ours = pieces.filter(|it| it.starts_with("--") || it.contains("cargo pac "));
         documented.extend(ours.flat_map(flags));
@@ -65,16 +66,37 @@ fn the_manuals_commands_and_flags_are_still_there() {
 #[test]
 #[ignore = "needs the history in git"]
 fn a_result_has_the_manuals_fields() {
-    let driver = "#[pac_adequate] fn door(door: &mut Door, op: Op) -> bool { door.apply(op) }";
-    let project = Project::with_drivers("released-fields", driver);
-    let output = project.pac(&["--format=json"]).exits(0).json();
+    // Many fields are there only where they apply, so each driver brings out some.
+    let drivers = r#"
+        #[pac_adequate(snapshot, scenarios = [[Op::Open]], rules = [possible(Op::Open)], allow = "never-succeeded")]
+        fn passing(door: &mut Door, op: Op) -> bool { door.apply(op) }
+        #[pac_adequate(trials = 2, reference = passing)]
+        fn compared(door: &mut Door, op: Op) -> bool { door.apply(op) }
+        #[pac_adequate(max_states = 2)]
+        fn too_large(door: &mut Door, op: Op) -> bool { door.apply(op) }
+        #[pac_adequate]
+        fn faulty(door: &mut Door, op: Op) { assert!(door.apply(op)) }
+        #[pac_adequate(snapshot)]
+        fn changing(door: &mut Door, op: Op) -> bool { door.apply(op) /* later */ }
+        #[pac_adequate(learner = active)]
+        fn drawn(total: &mut u64, more: u8) -> bool { *total += u64::from(more); *total % 1000 < 500 }
+        #[pac_adequate(actions = [0, 1], learner = active)]
+        fn listed(last: &mut u8, next: u8) -> bool { std::mem::replace(last, next) != next }"#;
+    let project = Project::with_drivers("released-fields", drivers);
+    project.pac(&["changing"]).exits(0);
+    project
+        .write("tests/door.rs", &project.read("tests/door.rs").replace("/* later */", "== false"));
+    let output = project.pac(&["--format=json"]).exits(1).json();
+    let results = output["results"].as_array().unwrap();
+
     let page = released("docs/formats.md");
     let table = page.lines().skip_while(|line| !line.starts_with("| field of a result"));
     let first_cells = table.map_while(|row| row.split('|').nth(1));
     let fields = Vec::from_iter(first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)));
     assert!(fields.len() > 40, "{fields:?}");
-    let lost = fields.into_iter().filter(|field| output["results"][0].get(field).is_none());
-    assert_eq!(Vec::from_iter(lost), [""; 0]);
+    let lost = fields.into_iter().filter(|field| results.iter().all(|it| it.get(field).is_none()));
+    // These take `--against` and `assess --cache`, whose own tests read them.
+    assert_eq!(Vec::from_iter(lost), ["against", "cache"]);
 }
 
 /// The tests named `stored`, here and of the engine, open and use each of them.
