@@ -96,6 +96,10 @@ impl Writer<'_> {
         let (stub, mut choices) = (Ty::Named(Name::Stub(of_trait), Vec::new()), Vec::new());
         let mut blocks = self.index.implementors(of_trait);
         blocks.retain(|block| !self.is_harmful(&block.self_ty, of_trait));
+        // A crate's own `RangeBounds`. Its parameter, if it has one, is taken to be an index.
+        if blocks.iter().any(|it| it.self_ty.standard().0 == "Range") {
+            choices.push(Ty::foreign("std::ops::Range", [Ty::foreign("usize", [])]));
+        }
         let is_callback =
             |(method, is_required): &(Method, bool)| !is_required || method.output == Ty::unit();
         let methods = self.index.methods_of_trait(of_trait);

@@ -45,7 +45,7 @@ fn words(remark: &str) -> Option<Vec<&str>> {
         .or(remark.split_once(" when "))
         .filter(|_| !remark.contains(". "))?;
     let is_filler = |word: &&str| ["", "the", "given", "provided"].contains(word);
-    Some(text.1.split([' ', '`', ',']).filter(|word| !is_filler(word)).collect())
+    Some(text.1.split([' ', '`', '*', ',']).filter(|word| !is_filler(word)).collect())
 }
 
 impl Operands {
@@ -113,7 +113,12 @@ impl Operands {
 /// of its own, and so may each index, and each end of a range.
 pub fn places(remark: &str, indices: usize) -> usize {
     let text = remark.to_lowercase().replace("or equal", "").replace("or more", "");
-    let sentences = text.split(". ").flat_map(|it| it.split(" - ")).flat_map(|it| it.split(" * "));
+    // A later sentence often only explains the first.
+    let is_cause = |it: &&str| {
+ it.contains("panic") || ["if ", "also ", "or ", "- ", "* "].iter().any(|start| it.starts_with(start))};
+    let mut sentences = text.split(". ");
+    let causes = sentences.next().into_iter().chain(sentences.filter(is_cause));
+    let sentences = causes.flat_map(|it| it.split(" - ")).flat_map(|it| it.split(" * "));
     let alternatives =
         sentences.map(|it| 1 + it.matches(" or ").count() + it.matches(", if ").count());
     alternatives.sum::<usize>().max(indices)
@@ -153,6 +158,7 @@ mod tests {
     fn each_alternative_may_be_a_panic_of_its_own() {
         assert_eq!(places("Panics if `at` is greater than or equal to the length.", 1), 1);
         assert_eq!(places("Panics if it is empty or closed. Also if it is full.", 0), 3);
+        assert_eq!(places("Panics if there are too many keys. That takes billions.", 0), 1);
         assert_eq!(places("Panics if an index is out of bounds.", 2), 2);
     }
 }
