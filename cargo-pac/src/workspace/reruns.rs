@@ -8,13 +8,17 @@ use super::{Session, Test, process};
 use anyhow::Result;
 use indicatif::ProgressBar;
 use pac_engine::options::Options;
+use pac_runtime::__tooling::assess::Extent;
 use pac_runtime::__tooling::protocol::{Request, Response, Task};
-use pac_runtime::__tooling::report::FaultNote;
+use pac_runtime::__tooling::report::{FaultNote, FaultSort};
 use pac_runtime::__tooling::verdict::{Finding, Judgement, weigh};
 use pac_runtime::{Report, Verdict};
 use std::time::Instant;
 
-const MOST_RUNS: usize = 12;
+/// A test is not started again once its runs add up to this much. Accepting may take twice as much.
+const MOST_COST: usize = 12;
+/// A run costs 1, but one that ends at a hang has waited through several timeouts.
+const COST_OF_HANG: usize = 4;
 
 impl Session<'_> {
     /// `first` is the response of a run that was made already, if there is one.
@@ -24,67 +28,82 @@ impl Session<'_> {
         mut first: Option<Response>,
         bar: &ProgressBar,
     ) -> Result<Response> {
-        let (mut request, started, mut accepted) =
-            (self.request.clone(), Instant::now(), Vec::new());
-        for run in 1.. {
-            let may_go_on = run < MOST_RUNS;
-            let mut response = match first
-                .take()
-                .map_or_else(|| self.run_once(test, &request, bar), |it| Ok(Ok(it)))?
-            {
-                Ok(response) => response,
-                Err(Crash::Witnessed(fault)) => {
-                    let can_avoid = is_avoidable(&fault, &request);
-                    request.earlier_faults.push(fault);
-                    if can_avoid && may_go_on {
-                        continue;
-                    }
-                    return Ok(
-                        match self.follow(
-                            test,
-                            Request { task: Task::Conclude, ..request.clone() },
-                            bar,
-                        )? {
-                            Followed::Answered(response) => response,
-                            Followed::Died(..) => {
-                                of_faults(test, &request, request.earlier_faults.clone(), "")
-                            }
-                        },
-                    );
-                }
-                Err(Crash::Unexplained(fault, next_step)) => {
-                    let faults = [fault].into_iter().chain(request.earlier_faults.clone());
-                    return Ok(of_faults(test, &request, faults.collect(), next_step));
-                }
+        let (mut request, started) = (self.request.clone(), Instant::now());
+        let (mut cost, mut accepted) = (0, Vec::new());
+        let most_cost = if request.accepts_faults { 2 * MOST_COST } else { MOST_COST };
+        loop {
+            let ran =
+                first.take().map_or_else(|| self.run_once(test, &request, bar), |it| Ok(Ok(it)))?;
+            let fatal = match &ran {
+                Ok(response) => response.ended_at.clone(),
+                Err(Crash::Witnessed(fault)) => Some(fault.clone()),
+                Err(Crash::Unexplained(..)) => None,
+            };
+            cost += if fatal.as_ref().is_some_and(|it| it.kind == FaultSort::Hang) {
+                COST_OF_HANG
+            } else {
+                1
             };
             request.time =
-                self.request.time.map(|time| time.saturating_sub(started.elapsed()).max(time / 3));
-            let fatal =
-                response.ended_at.clone().filter(|it| is_avoidable(it, &request) && may_go_on);
-            if let Some(fault) = fatal.filter(|_| !request.accepts_faults) {
+                self.request.time.map(|it| it.saturating_sub(started.elapsed()).max(it / 3));
+            let is_accepted = request.accepts_faults && ran.is_ok();
+            if let Some(fault) =
+                fatal.filter(|it| !is_accepted && is_avoidable(it, &request) && cost < most_cost)
+            {
                 request.earlier_faults.push(fault);
                 continue;
             }
+            let mut response = match ran {
+                Ok(response) => response,
+                Err(crash) => return self.conclude_after(crash, test, request, bar),
+            };
             let fixed = self.fixed_fatal_faults(test, &mut response.report, bar)?;
-            let details = &response.report.details;
-            let new = Vec::from_iter(details.faults.iter().filter(|it| !it.known));
-            let is_saved = details.saved.is_some() || new.is_empty();
-            let has_changed = !(new.is_empty() && details.fixed.is_empty());
-            if request.accepts_faults && has_changed && is_saved && may_go_on {
-                accepted
-                    .extend(new.iter().map(|it| format!("this fault is now known: {}", it.reason)));
-                accepted.extend(
-                    details.fixed.iter().map(|it| {
-                        format!("this fault is fixed, and no longer known: {}", it.message)
-                    }),
-                );
-                (request.earlier_faults, request.fixed_faults) = (Vec::new(), fixed);
-                continue;
+            let changes = changes_to_accept(&response.report);
+            if !request.accepts_faults || changes.is_empty() || cost >= most_cost {
+                accepted.into_iter().for_each(|note| response.report.note(note));
+                return Ok(response);
             }
-            accepted.into_iter().for_each(|note| response.report.note(note));
-            return Ok(response);
+            accepted.extend(changes);
+            (request.earlier_faults, request.fixed_faults) = (Vec::new(), fixed);
         }
-        unreachable!("each run either returns, or is not the last")
+    }
+
+    /// The response of a test that is not searched again. Its dead processes saved the other faults
+    /// that they found, so those sequences are replayed.
+    fn conclude_after(
+        &self,
+        crash: Crash,
+        test: &Test,
+        mut request: Request,
+        bar: &ProgressBar,
+    ) -> Result<Response> {
+        let (fault, mut next_step) = match crash {
+            Crash::Witnessed(fault) => {
+                request.earlier_faults.push(fault);
+                (None, String::new())
+            }
+            Crash::Unexplained(fault, next_step) => (Some(fault), next_step.to_owned()),
+        };
+        let options = Options { seed: request.seed.unwrap_or_default(), ..Options::default() };
+        let unrun = Judgement::new(Verdict::Inconclusive, "it was not run", "");
+        let mut response = Response::of(Report::new(&test.id.name, &options, unrun));
+        response.report.details.faults.clone_from(&request.earlier_faults);
+        for extent in [Extent::Saved, Extent::SavedUnshrunk] {
+            let request = Request { extent, time: None, ..request.clone() };
+            if let Followed::Answered(answer) = self.follow(test, request, bar)? {
+                response = answer;
+                break;
+            }
+        }
+        let Report { details, verdict, .. } = &mut response.report;
+        if *verdict == Verdict::Fault {
+            next_step = details.next_step.take().unwrap_or_default();
+        }
+        let mut faults = std::mem::take(&mut details.faults);
+        let unknown = faults.partition_point(|it| !it.known);
+        faults.splice(unknown..unknown, fault);
+        weigh(&mut response.report, Finding::Faults { faults, next_step });
+        Ok(response)
     }
 
     fn run_once(
@@ -129,14 +148,13 @@ fn is_avoidable(fault: &FaultNote, request: &Request) -> bool {
     !fault.witness.is_empty() && !request.earlier_faults.iter().any(is_again)
 }
 
-/// The response of a test that can't give one itself.
-fn of_faults(test: &Test, request: &Request, faults: Vec<FaultNote>, next_step: &str) -> Response {
-    let options = Options { seed: request.seed.unwrap_or_default(), ..Options::default() };
-    let mut report = Report::new(
-        &test.id.name,
-        &options,
-        Judgement::new(Verdict::Inconclusive, "it was not run", ""),
-    );
-    weigh(&mut report, Finding::Faults { faults, next_step: next_step.to_owned() });
-    Response::of(report)
+/// What a run under `accept --faults` has written to the test's file, in words.
+fn changes_to_accept(Report { details, .. }: &Report) -> Vec<String> {
+    let new = details.faults.iter().filter(|it| !it.known && details.saved.is_some());
+    let new = new.map(|it| format!("this fault is now known: {}", it.reason));
+    let fixed = details
+        .fixed
+        .iter()
+        .map(|it| format!("this fault is fixed, and no longer known: {}", it.message));
+    new.chain(fixed).collect()
 }

@@ -61,7 +61,6 @@ fn guards_name_the_view_and_stay_text_in_the_page() {
         .prints("`Pop` is refused when `stack.len()` is 0 (right on all")
         .prints("`Get` is refused when its argument is at least `stack.len()` (right on all");
     assert!(project.read("r.html").contains("<code>Pop</code> is refused when"));
-    project.pac(&["explain"]).exits(0).prints("passed: 1 of 1");
 }
 
 #[test]

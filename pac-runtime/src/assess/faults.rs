@@ -8,8 +8,8 @@ use crate::model::Word;
 use crate::report::{FaultNote, FaultSort, Warning};
 use crate::store::{Entry, FaultFile, Stored};
 use crate::system::{Origin, Panic, Wants, owns_the_process, wording};
-use crate::verdict::{Finding, Judgement, weigh};
-use crate::{Error, Report, Verdict, text};
+use crate::verdict::Finding;
+use crate::{Error, Report, text};
 
 /// A saved sequence is run this many times, in case its fault does not come each time.
 const REPLAYS: usize = 4;
@@ -42,10 +42,25 @@ fn note(executor: &Executor, kind: &FaultKind, witness: &[String]) -> FaultNote 
     FaultNote::of(kind, witness, executor.options, executor.form())
 }
 
+/// Has each new fault saved and told as soon as it is seen, since the run may be long or be interrupted.
+fn save_as_found(executor: &mut Executor, stored: Option<&Stored>) {
+    let (path, options, form) =
+        (stored.map(|it| it.path.clone()), executor.options, executor.form());
+    executor.on_new_fault = Some(Box::new(move |Found { kind, witness, .. }| {
+        // A failure to save is reported at the end.
+        let save = |path| FaultFile::edit(path, |file| file.add_unshrunk(witness)).is_ok();
+        fault_news(
+            &FaultNote::of(kind, witness, options, form).reason,
+            path.as_deref().is_some_and(save),
+        )
+    }));
+}
+
 impl FaultReview {
     /// Finds out where each known fault is today, by running its witness. Then runs the other saved
     /// sequences. From then on, each new fault is saved as soon as it is seen.
-    pub fn replay(&mut self, executor: &mut Executor, stored: Option<&Stored>) -> Result<(), Stop> {
+    pub fn replay(&mut self, executor: &mut Executor, plan: &Plan) -> Result<(), Stop> {
+        let stored = plan.saved_faults.as_ref();
         let file = stored.map(|it| FaultFile::read(&it.path)).transpose()?;
         let mut sequences = Vec::new();
         for (file, (line, entry)) in
@@ -58,17 +73,14 @@ impl FaultReview {
                 Entry::Known(note) => self.known.push(recognise(executor, note, word)?),
             }
         }
-        let (path, options, form) =
-            (stored.map(|it| it.path.clone()), executor.options, executor.form());
-        executor.on_new_fault = Some(Box::new(move |Found { kind, witness, .. }| {
-            // A failure to save is reported at the end.
-            let save = |path| FaultFile::edit(path, |file| file.add_unshrunk(witness)).is_ok();
-            fault_news(
-                &FaultNote::of(kind, witness, options, form).reason,
-                path.as_deref().is_some_and(save),
-            )
-        }));
-        match (0..REPLAYS).try_for_each(|_| executor.run(&sequences, Wants::VIEWS).map(drop)) {
+        // An earlier run of this test has told of these already.
+        if plan.earlier_faults.is_empty() && plan.instruments.journal.is_none() {
+            save_as_found(executor, stored);
+        }
+        let replayed =
+            (0..REPLAYS).try_for_each(|_| executor.run(&sequences, Wants::VIEWS).map(drop));
+        save_as_found(executor, stored);
+        match replayed {
             Err(Stop::Budget) => Ok(()),
             other => other,
         }
@@ -220,21 +232,6 @@ fn recognise(executor: &mut Executor, known: &FaultNote, word: Word) -> Result<K
 }
 
 impl Plan {
-    /// The report of a test that can't be run any further.
-    pub fn report_earlier_faults(&self) -> Report {
-        let mut report = Report::new(
-            &self.name,
-            &self.options,
-            Judgement::new(Verdict::Inconclusive, "it was not run", ""),
-        );
-        weigh(
-            &mut report,
-            distinct(self.earlier_faults.iter().map(|it| (it.clone(), fatal_advice(it.kind)))),
-        );
-        self.save_faults(&mut report);
-        report
-    }
-
     /// Writes the report's faults to the test's file: as sequences to replay, or as known if the
     /// user has asked for that.
     pub(super) fn save_faults(&self, report: &mut Report) {

@@ -18,6 +18,7 @@ mod trials;
 pub use against::Revision;
 pub use pipeline::{Measured, Pipeline};
 pub use replay::Replay;
+pub use trial::Extent;
 
 use crate::cache::Cache;
 use crate::exec::{Executor, Instruments, Reference};
@@ -44,6 +45,7 @@ pub struct Plan {
     pub saved_faults: Option<Stored>,
     /// The fatal faults at which earlier runs of this test ended. This run avoids them, and reports them.
     pub earlier_faults: Vec<FaultNote>,
+    pub extent: Extent,
     pub suite: Suite,
     /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
     pub recorded: Option<&'static str>,
@@ -75,6 +77,7 @@ impl Plan {
             instruments: Instruments::default(),
             saved_faults: None,
             earlier_faults: Vec::new(),
+            extent: Extent::default(),
             suite: Suite::default(),
             recorded: None,
             suggests: false,
@@ -97,9 +100,6 @@ impl Plan {
             return Err(Error::Options(format!(
                 "`claim = faults` learns no model, which {demand} needs"
             )));
-        }
-        if self.earlier_faults.len() >= self.options.max_faults {
-            return Ok(self.report_earlier_faults());
         }
         let mut options = Options { avoided: self.avoided()?, ..self.options.clone() };
         let limit = TimeLimit::fit(self, &mut options)?;

@@ -12,6 +12,19 @@ use crate::report::ReferenceNote;
 use crate::snapshot::Snapshot;
 use crate::verdict::{self, Demand, Judgement, weigh};
 use crate::{Claim, Error, Report, Verdict};
+use serde::{Deserialize, Serialize};
+
+/// How much of a test is run. Less is for a test that keeps ending at fatal faults, so that its other
+/// faults can still be reported.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Extent {
+    #[default]
+    Whole,
+    /// The saved sequences are run, and their faults are shrunk.
+    Saved,
+    /// Only the saved sequences are run.
+    SavedUnshrunk,
+}
 
 /// A trial under way.
 pub(super) struct Trial<'t> {
@@ -46,7 +59,11 @@ impl<'t> Trial<'t> {
         let file = plan.snapshot.as_ref().map(|stored| SnapshotFile { stored });
         let snapshot = file.as_ref().map_or(Ok(None), SnapshotFile::read)?;
         executor.initialise_statics()?;
-        faults.replay(executor, plan.saved_faults.as_ref())?;
+        faults.replay(executor, plan)?;
+        if plan.extent != Extent::Whole || plan.earlier_faults.len() >= executor.options.max_faults
+        {
+            return Err(Stop::Faults);
+        }
         let claim = if demands.is_empty() { executor.options.claim } else { Claim::Closed };
         let measured = pipeline.measure(executor, claim)?;
         let mut report = summary::report(&plan.name, executor, &measured, demands.to_vec());
@@ -121,7 +138,10 @@ impl<'t> Trial<'t> {
 
     /// Shrinks the faults so far, and says whether any fails the test.
     fn has_faults(&mut self) -> bool {
-        let later = self.limit.map(TimeLimit::for_shrinking);
+        let later = match self.plan.extent {
+            Extent::SavedUnshrunk => Some(std::time::Instant::now()),
+            _ => self.limit.map(TimeLimit::for_shrinking),
+        };
         let deadline = std::mem::replace(&mut self.executor.budget.deadline, later);
         let has_own = self.faults.confirm(&mut self.executor, &self.pipeline);
         self.executor.budget.deadline = deadline;

@@ -48,10 +48,6 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
             let saved = FaultFile::edit(&site.file(FAULTS), |file| file.add_unshrunk(witness));
             request.respond(site, saved.is_ok()).map(|()| String::new())
         }
-        Some((request, Task::Conclude)) => {
-            let response = conclude(site, plan.report_earlier_faults(), false);
-            request.respond(site, response).map(|()| String::new())
-        }
         Some((request, Task::IsFixed(fault))) => {
             request.respond(site, plan.is_fixed(fault).unwrap_or(false)).map(|()| String::new())
         }
@@ -123,7 +119,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);
         plan.suite.tests.extend(request.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?);
-        plan.options.time = request.time;
+        (plan.options.time, plan.extent) = (request.time, request.extent);
         plan.earlier_faults.clone_from(&request.earlier_faults);
         if !request.fixed_faults.is_empty() {
             let retire =

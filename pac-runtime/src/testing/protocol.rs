@@ -1,6 +1,7 @@
 //! What `cargo pac` asks of a test process, and what it gets back.
 
 use super::paste::DriverName;
+use crate::assess::Extent;
 use crate::options::Options;
 use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
 use crate::report::FaultNote;
@@ -81,6 +82,7 @@ pub struct Request {
     pub earlier_faults: Vec<FaultNote>,
     /// The known fatal faults that no longer happen.
     pub fixed_faults: Vec<FaultNote>,
+    pub extent: Extent,
     pub time: Option<Duration>,
     pub against: Option<Against>,
     /// As `recordings`, for `--existing-tests`.
@@ -163,8 +165,6 @@ pub enum Task {
     Replay(Vec<String>),
     /// Save the witness of a crash, which is not shrunk yet. Answered by a `bool`: whether it is saved.
     Remember(Vec<String>),
-    /// Run nothing, and report the earlier faults. Answered by a [`Response`].
-    Conclude,
     /// Has this fatal fault gone? Answered by a `bool`, unless it still takes the process down.
     IsFixed(Box<FaultNote>),
     /// Has the driver `recorded = ..`? Answered by a `bool`.

@@ -115,7 +115,9 @@ pub fn places(remark: &str, indices: usize) -> usize {
     let text = remark.to_lowercase().replace("or equal", "").replace("or more", "");
     // A later sentence often only explains the first.
     let is_cause = |it: &&str| {
- it.contains("panic") || ["if ", "also ", "or ", "- ", "* "].iter().any(|start| it.starts_with(start))};
+        it.contains("panic")
+            || ["if ", "also ", "or ", "- ", "* "].iter().any(|start| it.starts_with(start))
+    };
     let mut sentences = text.split(". ");
     let causes = sentences.next().into_iter().chain(sentences.filter(is_cause));
     let sentences = causes.flat_map(|it| it.split(" - ")).flat_map(|it| it.split(" * "));

@@ -67,6 +67,8 @@ impl Progress {
             return;
         }
         let elapsed = self.started.elapsed();
+        // A retry counts from the start of its batch again.
+        let executions = executions.max(self.latest.0);
         if executions != self.latest.0 {
             self.latest = (executions, elapsed);
         }
