@@ -1,8 +1,10 @@
 //! What `#[derive(Action)]` calls for a field. `Action`'s methods can't return an error, so a
 //! mistake in an attribute is a panic, which the engine reports.
 
+pub use super::definition::{listed_shape, nth, samples};
+
 use super::{Action, name_of};
-use crate::data::{Datum, Numbers, SampleValues, Shape};
+use crate::data::{Datum, Numbers, Shape};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -10,21 +12,6 @@ use std::ops::{Bound, Deref, RangeBounds};
 
 const MOST_VALUES: usize = 65_536;
 const LONGEST_LIST: i128 = 1 << 20;
-
-/// The [`Action::all`] of a type whose arguments are drawn.
-pub fn samples<A: Action>() -> Vec<A> {
-    SampleValues::full().actions(&A::shape()).iter().map(A::build).collect()
-}
-
-pub fn nth<A>(mut listed: Vec<A>, datum: &Datum) -> A {
-    listed.swap_remove(datum.index())
-}
-
-pub fn listed_shape<A: Action>() -> Shape {
-    let names: Vec<String> = A::all().iter().map(|value| name_of(value)).collect();
-    assert!(!names.is_empty(), "`{}` has no values", std::any::type_name::<A>());
-    Shape::Listed(names)
-}
 
 /// With no values the variant would silently go untested, and an endless range would fill memory.
 #[track_caller]

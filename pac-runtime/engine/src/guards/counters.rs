@@ -4,7 +4,7 @@
 //! the change if a threshold on the counter then tells a kind's replies apart better.
 
 use super::events::Events;
-use super::{Row, TrainingSet};
+use super::training_set::{Row, TrainingSet};
 use crate::model::{Kind, Label, Symbol};
 
 /// Steps replayed, over all searches.

@@ -4,6 +4,7 @@
 use super::TrainingSet;
 use super::counters::Counter;
 use super::events::Events;
+use super::feature_row::FeatureRow;
 use super::times::Times;
 use super::viewed::Viewed;
 use crate::model::{ARGUMENTS, Case, Kinds, Machine, StateId, Symbol};
@@ -27,26 +28,6 @@ pub(super) struct Features {
     is_telling: Vec<bool>,
     is_foreign: bool,
     are_categories: Vec<bool>,
-}
-
-/// The features of one step, as they are written.
-pub(super) struct FeatureRow<'s> {
-    values: &'s mut Vec<i16>,
-    /// Noted only once, so that the order of the features is written down in one place.
-    are_categories: Option<&'s mut Vec<bool>>,
-}
-
-impl FeatureRow<'_> {
-    fn write(&mut self, values: &[i16], are_categories: bool) {
-        self.values.extend_from_slice(values);
-        if let Some(all) = &mut self.are_categories {
-            all.resize(all.len() + values.len(), are_categories);
-        }
-    }
-
-    pub fn number(&mut self, number: i32) {
-        self.write(&[number.clamp(i16::MIN.into(), i16::MAX.into()) as i16], false);
-    }
 }
 
 /// The steps before the one to predict.

@@ -5,20 +5,24 @@
 
 mod counters;
 mod events;
+mod feature_row;
 mod features;
 mod table;
 mod times;
+mod training_set;
 mod trees;
 mod viewed;
 
+pub use training_set::{TrainingSet, Walk};
+
 use crate::holdout::{Mistake, Predictor};
-use crate::model::{Case, Kind, Kinds, Label, Machine};
+use crate::model::{Case, Kind, Label};
 use crate::order::Order;
 use crate::random::Random;
 use events::Events;
 use features::Features;
-use std::rc::Rc;
 use table::Table;
+use training_set::Row;
 use trees::Forest;
 
 /// The steps to learn from, over all kinds, and the fewest and most for one.
@@ -32,35 +36,6 @@ const FEWEST_FEATURES: usize = 32;
 const MOST_WEIGHT: f32 = 4.0;
 /// A step's features take a pass over all before it. This bounds the passes for one kind and reply class.
 const MOST_HISTORY: usize = 300_000;
-
-/// A walk, of which the steps from `from` on were drawn at random.
-pub struct Walk {
-    pub case: Case,
-    pub from: usize,
-}
-
-pub struct TrainingSet<'l> {
-    pub walks: &'l [Walk],
-    pub kinds: Rc<Kinds>,
-    /// By action: its steps are to be predicted.
-    pub is_scored: &'l [bool],
-    /// By kind: it seldom succeeds, so a success says where the system is.
-    pub is_picky: &'l [bool],
-    pub control_model: &'l Machine,
-    /// As much of the whole system as was learned before closing was given up.
-    pub partial: &'l Machine,
-    /// Multiplies the steps to learn from.
-    pub thoroughness: usize,
-    /// The walks are not drawn as those to predict are. They have other arguments, and may be far longer.
-    pub is_foreign: bool,
-}
-
-/// A step to learn from.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Row {
-    walk: usize,
-    step: usize,
-}
 
 pub struct Guards {
     features: Features,

@@ -4,7 +4,7 @@
 //! one that does, and as one that sets a time limit.
 
 use super::events::Events;
-use super::features::FeatureRow;
+use super::feature_row::FeatureRow;
 use crate::model::{Case, Kind, Kinds};
 
 const MOST_KINDS: usize = 6;

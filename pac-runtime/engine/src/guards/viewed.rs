@@ -2,7 +2,7 @@
 //! arguments, and whether an argument occurs in it.
 
 use super::Walk;
-use super::features::FeatureRow;
+use super::feature_row::FeatureRow;
 use crate::model::{ARGUMENTS, Field, View};
 use crate::order::Order;
 use std::cmp::Reverse;

@@ -1,7 +1,6 @@
 //! Tries and makes merges of blue nodes into red states, scored by the observations that agree.
 //! A merge that is made stays, so a node needs only 16 bytes.
 
-use super::Inferred;
 use super::folded_tree::{FoldedTree, NONE, Node, id_of, node_of};
 use crate::model::{Machine, NodeId, StateId, Symbol, Transition, Tree};
 
@@ -9,6 +8,15 @@ use crate::model::{Machine, NodeId, StateId, Symbol, Transition, Tree};
 const RED: u32 = 1 << 31;
 /// A fold's visit takes about as long as this many of the sieve's.
 const WORK_PER_VISIT: u64 = 4;
+
+/// A machine that agrees with every observation.
+pub struct Inferred {
+    pub machine: Machine,
+    /// For each state, the tree node that it grew from.
+    pub nodes: Vec<NodeId>,
+    /// The search met its limit, and the remaining merges were made without weighing evidence.
+    pub hurried: bool,
+}
 
 /// A transition from a red state to a node that is not red.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,6 +1,5 @@
 //! The blue nodes, the scores kept for them, and the choice of the next step.
 
-use super::Tuning;
 use super::evidence_merger::{Blue, EvidenceMerger, Footprint};
 use super::folded_tree::NONE;
 use super::sieve::Sieve;
@@ -14,6 +13,20 @@ const OVERWHELMING: u32 = 1_000;
 const UNRIVALLED: u32 = 50;
 /// Looking at a blue's scores takes about as long as this many of the sieve's visits.
 const WORK_PER_BLUE: u64 = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Make exactly the textbook's choices: every blue competes in every step.
+    pub plain: bool,
+    /// The most threads to use. The result doesn't depend on it.
+    pub threads: usize,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { plain: false, threads: 1 }
+    }
+}
 
 /// A red that a blue fitted when last tried. A failed merge stays failed, so others are dropped.
 struct Candidate {
@@ -62,7 +75,7 @@ impl Fringe {
     }
 
     /// Promotes and merges until no blue is left. Returns false if it met a limit first.
-    pub(super) fn settle(mut self, merger: &mut EvidenceMerger, limits: Limits) -> bool {
+    pub(super) fn merge_all(mut self, merger: &mut EvidenceMerger, limits: Limits) -> bool {
         loop {
             self.update(merger);
             if self.blues.is_empty() {

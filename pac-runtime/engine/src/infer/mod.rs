@@ -6,21 +6,15 @@
 mod evidence_merger;
 mod folded_tree;
 mod fringe;
-mod hurry;
+mod greedy;
 mod sieve;
 
-use crate::model::{Machine, NodeId, StateId, Symbol, Tree};
+pub use evidence_merger::Inferred;
+pub use fringe::Tuning;
+
+use crate::model::{NodeId, StateId, Symbol, Tree};
 use evidence_merger::{Blue, EvidenceMerger};
 use fringe::{Fringe, Limits};
-
-/// A machine that agrees with every observation.
-pub struct Inferred {
-    pub machine: Machine,
-    /// For each state, the tree node that it grew from.
-    pub nodes: Vec<NodeId>,
-    /// The search met its limit, and the remaining merges were made without weighing evidence.
-    pub hurried: bool,
-}
 
 /// What exploration has already established.
 #[derive(Default)]
@@ -29,20 +23,6 @@ pub struct Known {
     pub states: Vec<NodeId>,
     /// Transitions of those states that have one possible target left among them.
     pub merges: Vec<(StateId, Symbol, StateId)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Tuning {
-    /// Make exactly the textbook's choices: every blue competes in every step.
-    pub plain: bool,
-    /// The most threads to use. The result doesn't depend on it.
-    pub threads: usize,
-}
-
-impl Default for Tuning {
-    fn default() -> Self {
-        Self { plain: false, threads: 1 }
-    }
 }
 
 /// The search may do this much work, and `WORK_PER_NODE` more for each node of the tree.
@@ -79,9 +59,10 @@ pub fn edsm_within(
             merger.merge(blue, into);
         }
     }
-    let settled = Fringe::new(tuning).settle(&mut merger, Limits { work, candidates: CANDIDATES });
-    if !settled {
-        hurry::settle(&mut merger);
+    let is_finished =
+        Fringe::new(tuning).merge_all(&mut merger, Limits { work, candidates: CANDIDATES });
+    if !is_finished {
+        greedy::merge_all(&mut merger);
     }
-    merger.finish(!settled)
+    merger.finish(!is_finished)
 }

@@ -1,20 +1,8 @@
 //! What a model says of a rule.
 
-use super::Rule;
+use super::{Roles, Rule};
 use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
 use std::collections::hash_map::{Entry, HashMap};
-
-/// Which parts of a rule a step matches, should it succeed.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Roles {
-    /// It is the rule's action, whatever its output.
-    pub is_attempt: bool,
-    pub is_action: bool,
-    pub is_after: bool,
-    pub is_until: bool,
-    /// One of the patterns' guards did.
-    pub has_panicked: bool,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Place {

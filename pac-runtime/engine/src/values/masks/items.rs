@@ -1,7 +1,13 @@
 //! A string as the items of the lists that are written in it, so that their order can be left out
 //! while each item stays whole.
 
-use super::render::sort;
+use crate::order::Order;
+
+/// Sorts texts, with numbers in their natural order.
+pub(super) fn sort(texts: &mut [String]) {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    texts.order_by(|a, b| (digits(a), a).cmp(&(digits(b), b)));
+}
 
 /// How a string is read as lists. An experiment tries these in turn, since a later one leaves out more.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,8 +1,9 @@
 //! Finds the narrowest masks that make the reruns of a sequence equal to its first run.
 
+use super::Masks;
+use super::place::{Mask, Places, add};
 use super::render::{Ids, Renderer};
 use super::search::narrowest_mask;
-use super::{Mask, Masks, Places, add};
 use crate::model::Reply;
 use crate::order::Order;
 use crate::text::stable_hash;

@@ -1,8 +1,8 @@
 //! The middle of a string whose words can't be told apart by their places, because their number or
 //! their order varies. The words before and after it are still compared.
 
+use super::place::{Mask, Places};
 use super::words::Words;
-use super::{Mask, Places};
 use crate::order::Order;
 use std::ops::Range;
 

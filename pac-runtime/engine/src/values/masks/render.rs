@@ -1,12 +1,11 @@
 //! Writes a value with its masks applied.
 
-use super::items::Items;
+use super::items::{Items, sort};
 use super::middle::Middle;
+use super::place::{Mask, Places};
 use super::words::Words;
-use super::{Mask, Places};
 use crate::debug_text::{Node, NodeKind};
 use crate::model::Interner;
-use crate::order::Order;
 use std::fmt::Write;
 
 /// The ids that one sequence has shown so far.
@@ -22,12 +21,6 @@ pub(super) struct Renderer<'r> {
     pub numbers_ids: bool,
     /// If this is `Some`, it gets the path and the text of each part that is left out.
     pub masked: Option<Vec<(String, String)>>,
-}
-
-/// With numbers in their natural order.
-pub(super) fn sort(texts: &mut [String]) {
-    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    texts.order_by(|a, b| (digits(a), a).cmp(&(digits(b), b)));
 }
 
 impl<'r> Renderer<'r> {

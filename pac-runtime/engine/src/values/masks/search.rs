@@ -2,9 +2,9 @@
 
 use super::items::Items;
 use super::middle::Middle;
+use super::place::{Mask, Places};
 use super::render::{Ids, Renderer};
 use super::words::Words;
-use super::{Mask, Places};
 use crate::debug_text::{Node, NodeKind};
 use crate::order::Order;
 use crate::secrets::unquoted;

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 const ALLOWANCE: u64 = 200;
 
 /// Merges each blue into the first red that fits, newest first, while the allowance lasts.
-pub(super) fn settle(merger: &mut EvidenceMerger) {
+pub(super) fn merge_all(merger: &mut EvidenceMerger) {
     let mut blues = VecDeque::new();
     let mut allowed = merger.work;
     loop {

@@ -1,0 +1,33 @@
+//! The walks that guards are learned from.
+
+use crate::model::{Case, Kinds, Machine};
+use std::rc::Rc;
+
+/// A walk, of which the steps from `from` on were drawn at random.
+pub struct Walk {
+    pub case: Case,
+    pub from: usize,
+}
+
+pub struct TrainingSet<'l> {
+    pub walks: &'l [Walk],
+    pub kinds: Rc<Kinds>,
+    /// By action: its steps are to be predicted.
+    pub is_scored: &'l [bool],
+    /// By kind: it seldom succeeds, so a success says where the system is.
+    pub is_picky: &'l [bool],
+    pub control_model: &'l Machine,
+    /// As much of the whole system as was learned before closing was given up.
+    pub partial: &'l Machine,
+    /// Multiplies the steps to learn from.
+    pub thoroughness: usize,
+    /// The walks are not drawn as those to predict are. They have other arguments, and may be far longer.
+    pub is_foreign: bool,
+}
+
+/// A step to learn from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Row {
+    pub walk: usize,
+    pub step: usize,
+}

@@ -1,0 +1,71 @@
+//! A rule, and when it forbids its action.
+
+use super::Pattern;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Never,
+    Only,
+    Possible,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub sort: Sort,
+    pub action: Pattern,
+    pub after: Option<Pattern>,
+    pub until: Option<Pattern>,
+}
+
+impl Rule {
+    /// Whether the action may not succeed at the start.
+    pub fn starts_forbidden(&self) -> bool {
+        self.sort == Sort::Only || (self.sort == Sort::Never && self.after.is_none())
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        [&self.action].into_iter().chain(&self.after).chain(&self.until)
+    }
+
+    /// It says that the action never succeeds, whatever came before.
+    pub fn is_ban(&self) -> bool {
+        self.sort == Sort::Never && self.after.is_none() && self.until.is_none()
+    }
+
+    /// Whether the action is forbidden once a step with these roles has succeeded. A step that is
+    /// both `after` and `until` is `after`.
+    pub fn is_forbidden_after(&self, roles: Roles, was_forbidden: bool) -> bool {
+        match (roles.is_after, roles.is_until) {
+            (true, _) => self.sort == Sort::Never,
+            (_, true) => self.sort == Sort::Only,
+            _ => was_forbidden,
+        }
+    }
+}
+
+impl std::fmt::Display for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = match self.sort {
+            Sort::Never => "never",
+            Sort::Only => "only",
+            Sort::Possible => "possible",
+        };
+        write!(f, "{name}({}", self.action.text)?;
+        for (key, pattern) in [("after", &self.after), ("until", &self.until)] {
+            pattern.iter().try_for_each(|pattern| write!(f, ", {key} = {}", pattern.text))?;
+        }
+        f.write_str(")")
+    }
+}
+
+/// Which parts of a rule a step matches, should it succeed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Roles {
+    /// It is the rule's action, whatever its output.
+    pub is_attempt: bool,
+    pub is_action: bool,
+    pub is_after: bool,
+    pub is_until: bool,
+    /// One of the patterns' guards did.
+    pub has_panicked: bool,
+}
