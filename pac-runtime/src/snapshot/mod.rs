@@ -15,6 +15,7 @@ pub use pins::{Pins, Pool};
 use crate::model::{Form, Model};
 use crate::report::Difference;
 
+/// The contents of a snapshot file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub version: Version,
@@ -28,6 +29,8 @@ pub struct Snapshot {
     pub holds_secret: bool,
 }
 
+/// The version of a snapshot's format. Older files are compared as they were when they were
+/// written.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Version {
     /// It has only an automaton.
@@ -41,6 +44,7 @@ impl Version {
     pub const LATEST: Self = Self::Third;
 }
 
+/// How the system now differs from its snapshot.
 #[derive(Default)]
 pub struct Comparison {
     /// Shortest first.
@@ -56,6 +60,7 @@ pub struct Comparison {
     pub holds_secret: bool,
 }
 
+/// Why a change can't be shown with the answer that the system gave before.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Doubt {
     /// The old answer was only inferred, so the snapshot may have been wrong all along.

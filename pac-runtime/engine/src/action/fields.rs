@@ -26,9 +26,11 @@ pub fn values<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>, place:
     values
 }
 
-/// `shape` names them by their `Debug` text if they have any, and else, through `Deref`, by number.
+/// The `values` of a field. `shape` names them by their `Debug` text if they have any, and
+/// otherwise goes through `Deref` to [`Numbered`].
 pub struct Values<'v, A>(&'v [A], Numbered);
 
+/// A count of values without `Debug`, which are named `#0`, `#1` and so on.
 pub struct Numbered(usize);
 
 impl<'v, A> Values<'v, A> {
@@ -57,7 +59,7 @@ impl Numbered {
     }
 }
 
-/// An end of a `range`.
+/// A type that can be an end of a `range`.
 pub trait Scalar {
     fn datum(&self) -> Datum;
 }
@@ -66,10 +68,12 @@ pub trait Scalar {
     message = "`{Self}` has no numbers for `range` to bound",
     note = "put `range` on a field that holds one type of number, `char` or `Duration`"
 )]
+/// A type whose numbers a `range` can bound.
 pub trait Ranged {
     type Scalar: Scalar;
 }
 
+/// A type whose length a `len` can bound.
 #[diagnostic::on_unimplemented(message = "`len` is for a `String` or a `Vec`, not `{Self}`")]
 pub trait Long {}
 

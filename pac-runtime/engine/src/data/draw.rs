@@ -7,23 +7,26 @@ use crate::random::Random;
 /// A walk keeps its small numbers below one of these, so that keys collide in some walks and
 /// containers fill in others.
 const SPREADS: [usize; 4] = [3, 4, 8, 32];
-/// In ticks. A walk counts time in one of these.
-const TEMPOS: [i128; 4] = [1, 100, 100, 1_000];
+/// A walk draws its small durations as multiples of one of these, in ticks.
+const TIME_SCALES: [i128; 4] = [1, 100, 100, 1_000];
 const LONGEST_SHORT_LIST: usize = 4;
-/// Unless it is asked for. A list inside another is always short.
+/// No longer list is drawn unless a `len` asks for it. A list inside another is always short.
 const LONGEST_LIST: i128 = 257;
 const MOST_REMEMBERED: usize = 64;
 
-/// A walk's habits, and the values that it has met.
+/// Draws the arguments of one walk. Each walk gets its own settings (swarm testing), so that keys
+/// collide in some walks and boundaries are tried in others. Values that the walk has used, or that
+/// the system has returned, are often drawn again.
 #[derive(Clone)]
 pub struct ArgumentGenerator {
     spread: usize,
-    tempo: i128,
-    /// Out of 16 draws. Boundaries and large values often spoil the rest of a walk, so many have none.
-    daring: usize,
+    time_scale: i128,
+    /// How many of 16 draws are a boundary or a large value. Those often spoil the rest of a walk, so
+    /// many walks have none.
+    extreme_odds: usize,
     used: Vec<Datum>,
     returned: Vec<Datum>,
-    /// Those among both, in nanoseconds.
+    /// The durations that were used or returned, in nanoseconds.
     durations: Vec<i128>,
 }
 
@@ -31,26 +34,33 @@ impl ArgumentGenerator {
     pub fn new(random: &mut Random) -> Self {
         Self {
             spread: SPREADS[random.below(SPREADS.len())],
-            tempo: TEMPOS[random.below(TEMPOS.len())],
-            daring: [0, 0, 0, 2, 4, 12][random.below(6)],
+            time_scale: TIME_SCALES[random.below(TIME_SCALES.len())],
+            extreme_odds: [0, 0, 0, 2, 4, 12][random.below(6)],
             used: Vec::new(),
             returned: Vec::new(),
             durations: Vec::new(),
         }
     }
 
-    /// With no boundaries and no large values, which a long walk would pile up.
+    /// A generator of no boundaries and no large values, which a long walk would pile up.
     pub fn modest(random: &mut Random) -> Self {
-        Self { daring: 0, ..Self::new(random) }
+        Self { extreme_odds: 0, ..Self::new(random) }
     }
 
-    /// With only the few smallest values.
+    /// A generator of only the few smallest values.
     pub fn plain() -> Self {
         let (used, returned, durations) = Default::default();
-        Self { spread: SPREADS[1], tempo: TEMPOS[1], daring: 0, used, returned, durations }
+        Self {
+            spread: SPREADS[1],
+            time_scale: TIME_SCALES[1],
+            extreme_odds: 0,
+            used,
+            returned,
+            durations,
+        }
     }
 
-    /// Hears of an action that the walk has taken.
+    /// Remembers the arguments of an action that the walk has taken.
     pub fn note(&mut self, shape: &Shape, datum: &Datum) {
         match shape {
             Shape::Listed(_) => {}
@@ -67,7 +77,7 @@ impl ArgumentGenerator {
         remember(&mut self.used, datum.clone());
     }
 
-    /// Hears of a value that the system has returned, by its `Debug` text.
+    /// Remembers the numbers, strings and durations in the `Debug` text of a returned value.
     pub fn note_returned(&mut self, value: &str) {
         let letter = Shape::Number(Numbers::new(Unit::Letter, 0, 0));
         let len = Numbers::new(Unit::Size, 0, 0);
@@ -88,7 +98,7 @@ impl ArgumentGenerator {
         self.draw_in(shape, false, random)
     }
 
-    /// That variant of a [`Shape::Choice`].
+    /// Draws the fields of the variant `index` of a [`Shape::Choice`].
     pub fn draw_variant(&mut self, shape: &Shape, index: usize, random: &mut Random) -> Datum {
         match shape {
             Shape::Choice(_) => self.variant(shape, index, false, random),
@@ -149,7 +159,7 @@ impl ArgumentGenerator {
         numbers.time_step(count.map(|it| it * unit).as_slice(), random)
     }
 
-    /// One that was used or returned earlier, or a number next to one.
+    /// Sometimes gives a value that was used or returned earlier, or a number next to one.
     fn recall(&self, shape: &Shape, random: &mut Random) -> Option<Datum> {
         let known = match random.below(8) {
             0..=1 => &self.returned,
@@ -181,13 +191,13 @@ impl ArgumentGenerator {
     fn number(&self, numbers: &Numbers, random: &mut Random) -> i128 {
         // A narrow range is all small.
         let is_narrow = numbers.is_asked && numbers.high.abs_diff(numbers.low) < 16;
-        let number = if numbers.unit != Unit::Pick && random.below(16) < self.daring {
+        let number = if numbers.unit != Unit::Pick && random.below(16) < self.extreme_odds {
             if random.one_in(2) { numbers.boundary(random) } else { numbers.wide(random) }
         } else if is_narrow && self.spread > SPREADS[0] {
             numbers.wide(random)
         } else {
-            let tempo = if numbers.unit == Unit::Nanoseconds { self.tempo } else { 1 };
-            let steps = numbers.either_sign(random.below(self.spread) as i128 * tempo, random);
+            let time_scale = if numbers.unit == Unit::Nanoseconds { self.time_scale } else { 1 };
+            let steps = numbers.either_sign(random.below(self.spread) as i128 * time_scale, random);
             numbers.near_origin(steps).unwrap_or_else(|| numbers.wide(random))
         };
         if numbers.is_safe(number) { number } else { numbers.origin() }
@@ -195,7 +205,7 @@ impl ArgumentGenerator {
 
     fn real(&self, reals: &Reals, random: &mut Random) -> f64 {
         let small = random.below(self.spread) as f64 * [1.0, 1.0, 0.5, -1.0][random.below(4)] + 0.0;
-        match random.below(16) < self.daring {
+        match random.below(16) < self.extreme_odds {
             true if random.one_in(2) => reals.boundary(random),
             false if reals.admits(small) => reals.fit(small),
             _ => reals.wide(random),
@@ -207,7 +217,11 @@ impl ArgumentGenerator {
         let longest = if is_text && self.spread < 8 { 2 } else { LONGEST_SHORT_LIST };
         let short = len.near_origin(random.between(0, longest.min(self.spread)) as i128);
         let drawn = match short {
-            Some(short) if in_list || random.below(16) >= self.daring.max(self.spread / 8) => short,
+            Some(short)
+                if in_list || random.below(16) >= self.extreme_odds.max(self.spread / 8) =>
+            {
+                short
+            }
             _ => self.number(len, random),
         };
         if len.is_asked { drawn } else { drawn.min(LONGEST_LIST) }

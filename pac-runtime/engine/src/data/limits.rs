@@ -32,10 +32,10 @@ impl Shape {
                 vec![value.clone(), Datum::Number(number - number.signum())]
             }
             (Self::List { .. }, Datum::List(items)) => {
-                let sub_alphabet = [items.len(), items.len().saturating_sub(1)];
+                let lengths = [items.len(), items.len().saturating_sub(1)];
                 [value.clone()]
                     .into_iter()
-                    .chain(sub_alphabet.iter().filter_map(|&len| repeated(value, len)))
+                    .chain(lengths.iter().filter_map(|&len| repeated(value, len)))
                     .collect()
             }
             _ => vec![value.clone()],

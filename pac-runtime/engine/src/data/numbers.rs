@@ -18,6 +18,7 @@ const ROUND: [i128; 11] = [0, 8, 10, 16, 32, 64, 100, 128, 256, 1_000, 1_024];
 const ODD_LETTERS: [char; 14] =
     [' ', '\n', '\0', '"', '\\', '/', '-', '0', 'A', '\u{7f}', 'é', 'ß', '日', '🦀'];
 
+/// What a whole number stands for, which decides how it is drawn and written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     /// An integer of a fixed width, whose ends are tried.
@@ -37,6 +38,7 @@ impl Unit {
     }
 }
 
+/// The whole numbers that an argument may be. Letters and durations are numbers too.
 #[derive(Clone, Copy, Debug)]
 pub struct Numbers {
     pub unit: Unit,
@@ -85,7 +87,7 @@ impl Numbers {
         self.unit == Unit::Integer && !self.is_asked && number.saturating_abs() > MODEST
     }
 
-    /// What shrinking leads to.
+    /// The simplest value, which shrinking leads to.
     pub fn origin(&self) -> i128 {
         let zero = if self.unit == Unit::Letter { 'a' as i128 } else { 0 };
         if self.admits(zero) || self.unit != Unit::Letter {
@@ -95,6 +97,7 @@ impl Numbers {
         }
     }
 
+    /// The smallest step that is worth taking: a millisecond for most durations, and otherwise 1.
     pub(super) fn tick(&self) -> i128 {
         let is_coarse = self.unit.is_time() && self.high - self.low >= 2 * MILLISECOND;
         if is_coarse { MILLISECOND } else { 1 }
@@ -107,7 +110,7 @@ impl Numbers {
         sides.into_iter().find(|&number| self.admits(number))
     }
 
-    /// The few that stand for all, in a model.
+    /// The few values that stand for all the others in a model.
     pub(super) fn samples(&self) -> Vec<i128> {
         let steps = match self.unit {
             Unit::Nanoseconds => [100, 0, 1_000],
@@ -140,7 +143,7 @@ impl Numbers {
         if self.low < 0 && random.one_in(4) { -number } else { number }
     }
 
-    /// From all over its range, or as much of it as is modest.
+    /// Draws from all over the range, or from as much of it as is modest.
     pub(super) fn wide(&self, random: &mut Random) -> i128 {
         let bits = u128::from(random.bits()) << 64 | u128::from(random.bits());
         let width = self.high.abs_diff(self.low).saturating_add(1);
@@ -160,6 +163,7 @@ impl Numbers {
     }
 }
 
+/// The floating-point numbers that an argument may be.
 #[derive(Clone, Copy, Debug)]
 pub struct Reals {
     /// An `f32`.
@@ -177,7 +181,7 @@ impl Reals {
         self.asked.is_none() && (real.is_nan() || real.abs() > MODEST as f64)
     }
 
-    /// The nearest that it can be.
+    /// The nearest value that the argument can have.
     pub(super) fn fit(&self, real: f64) -> f64 {
         let real = match self.asked {
             Some((low, _)) if real.is_nan() => low,

@@ -12,7 +12,8 @@ const MOST_REPEATED: usize = 1 << 20;
 type Parsed<'t, T> = Option<(T, &'t str)>;
 
 impl Shape {
-    /// Whether the shape [admits](Self::admits) it is another question.
+    /// Reads a name that [`Self::name`] or [`Self::short_name`] wrote. The result may be out of
+    /// range, which [`Self::admits`] checks.
     pub fn parse(&self, name: &str) -> Option<Datum> {
         self.read(name).filter(|(_, rest)| rest.trim().is_empty()).map(|(datum, _)| datum)
     }

@@ -1,6 +1,7 @@
 //! The few values of each argument that stand for all the others in a model.
 //!
-//! An argument starts with one. It gets more only when the system is seen to tell them apart.
+//! An argument starts with one sample. If a drawn value gives an outcome that no sample gives, that
+//! value is added.
 
 use super::{Datum, Shape, Variant};
 use std::collections::BTreeMap;
@@ -15,18 +16,20 @@ const MOST_SAMPLED: usize = 9;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot(Vec<(usize, usize)>);
 
+/// What is known of one argument whose value matters to the system.
 #[derive(Clone, Default, PartialEq)]
-struct Paints {
-    /// Beyond the usual samples.
+struct SlotValues {
+    /// The values that were added to the usual samples.
     found: Vec<Datum>,
     /// No few values stand for all.
     is_open: bool,
 }
 
+/// The sample values of each drawn argument. Their combinations are the actions of the model.
 #[derive(Clone, Default, PartialEq)]
 pub struct SampleValues {
-    /// Those that are known to matter.
-    slots: BTreeMap<Slot, Paints>,
+    /// The arguments that are known to matter.
+    slots: BTreeMap<Slot, SlotValues>,
     /// Every argument is taken to matter.
     is_full: bool,
 }
@@ -47,13 +50,13 @@ impl Shape {
             Self::Real(reals) => reals.samples().into_iter().map(Datum::real).collect(),
             Self::List { item, len, .. } => {
                 let items = item.samples();
-                let sub_alphabet = len.samples().into_iter().cycle().take(3).enumerate();
+                let lengths = len.samples().into_iter().cycle().take(3).enumerate();
                 let list = |(nth, len): (usize, i128)| {
                     Datum::List(
                         items.iter().cycle().skip(nth + 1).take(len as usize).cloned().collect(),
                     )
                 };
-                sub_alphabet.map(list).collect()
+                lengths.map(list).collect()
             }
             Self::Choice(variants) if variants[0].is_ordered => {
                 let ends = variants[0].fields[0].samples();
@@ -70,7 +73,7 @@ impl Shape {
         samples
     }
 
-    /// Its drawn arguments.
+    /// The drawn arguments of the action `datum`.
     pub fn slots(&self, datum: &Datum) -> Vec<Slot> {
         let Some(_) = self.variants() else {
             return Vec::from_iter((!matches!(self, Self::Listed(_))).then_some(Slot(Vec::new())));
@@ -109,6 +112,7 @@ impl Slot {
 }
 
 impl SampleValues {
+    /// The usual samples of every argument, whether or not it is known to matter.
     pub fn full() -> Self {
         Self { is_full: true, ..Self::default() }
     }
@@ -117,7 +121,7 @@ impl SampleValues {
     pub fn is_open(&self, shape: &Shape) -> bool {
         let mut is_cut = false;
         self.combine(shape, &mut Vec::new(), MOST_EXACT, &mut is_cut);
-        self.is_full || is_cut || self.slots.values().any(|paints| paints.is_open)
+        self.is_full || is_cut || self.slots.values().any(|known| known.is_open)
     }
 
     /// The variants that have an argument which matters.
@@ -135,7 +139,7 @@ impl SampleValues {
 
     /// The values of this argument that the system was seen to tell from smaller ones.
     pub fn found(&self, slot: &Slot) -> &[Datum] {
-        self.slots.get(slot).map_or(&[], |paints| &paints.found)
+        self.slots.get(slot).map_or(&[], |known| &known.found)
     }
 
     pub fn fill(&mut self) {
@@ -145,7 +149,7 @@ impl SampleValues {
     fn values(&self, slot: &Slot, shape: &Shape) -> Vec<Datum> {
         let mut values = shape.samples();
         match self.slots.get(slot) {
-            Some(paints) => values.extend(paints.found.iter().cloned()),
+            Some(known) => values.extend(known.found.iter().cloned()),
             None if self.is_full => {}
             None => values.truncate(1),
         }
@@ -156,7 +160,7 @@ impl SampleValues {
     /// threshold. In an open slot, each stands for itself.
     pub fn stand_in(&self, slot: &Slot, shape: &Shape, value: &Datum) -> Datum {
         let mut values = self.values(slot, shape);
-        if values.contains(value) || self.slots.get(slot).is_some_and(|paints| paints.is_open) {
+        if values.contains(value) || self.slots.get(slot).is_some_and(|known| known.is_open) {
             return value.clone();
         }
         let (size, first) = (value.magnitude(), values[0].clone());
@@ -172,12 +176,12 @@ impl SampleValues {
         })
     }
 
-    /// Hears that the system tells `value` from its stand-in.
+    /// Records that the system tells `value` from the sample that stands for it.
     pub fn add(&mut self, slot: &Slot, shape: &Shape, value: Datum) {
-        let is_any_open = self.slots.values().any(|paints| paints.is_open);
+        let is_any_open = self.slots.values().any(|known| known.is_open);
         let is_known = self.slots.contains_key(slot);
         let samples = shape.samples();
-        let paints = self.slots.entry(slot.clone()).or_default();
+        let known = self.slots.entry(slot.clone()).or_default();
         if !is_known {
             return;
         }
@@ -187,17 +191,17 @@ impl SampleValues {
                 if let Shape::Number(numbers) = shape { numbers.tick() as f64 } else { 1.0 };
             others.iter().any(|it| (it.magnitude() - value.magnitude()).abs() <= reach)
         };
-        let all = [&samples[..], &paints.found].concat();
-        paints.is_open = all.len() >= MOST_VALUES || is_any_open && is_next(&value, &all);
-        if paints.is_open {
+        let all = [&samples[..], &known.found].concat();
+        known.is_open = all.len() >= MOST_VALUES || is_any_open && is_next(&value, &all);
+        if known.is_open {
             let mut nth = samples.len();
-            paints.found.retain(|it| {
+            known.found.retain(|it| {
                 nth += 1;
                 !is_next(it, &all[..nth - 1])
             });
-            paints.found.truncate(2);
+            known.found.truncate(2);
         } else if !all.contains(&value) {
-            paints.found.push(value);
+            known.found.push(value);
         }
     }
 

@@ -1,4 +1,4 @@
-//! The values of a type, and one of them.
+//! Describes an action type as a `Shape`, and one of its values as a `Datum`.
 
 use super::{Numbers, Reals, Unit};
 
@@ -13,9 +13,11 @@ fn names_a_size(name: &str) -> bool {
     words.split(|letter: char| !letter.is_alphabetic()).any(|word| WORDS.contains(&word))
 }
 
+/// The values that an action type, or one of its fields, may have. The engine draws, names and
+/// shrinks values by their shape, and never sees the Rust type.
 #[derive(Clone, Debug)]
 pub enum Shape {
-    /// By their `Debug` text.
+    /// A fixed list of values, by their `Debug` text.
     Listed(Vec<String>),
     Number(Numbers),
     Real(Reals),
@@ -29,6 +31,7 @@ pub enum Shape {
     Choice(Vec<Variant>),
 }
 
+/// One variant of a [`Shape::Choice`].
 #[derive(Clone, Debug)]
 pub struct Variant {
     /// Its `Debug` text before, between and after the fields.
@@ -53,7 +56,7 @@ impl Variant {
     }
 }
 
-/// It has a meaning only beside its [`Shape`].
+/// One value of an action type, or of a field. It has a meaning only beside its [`Shape`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Datum {
     Listed(usize),

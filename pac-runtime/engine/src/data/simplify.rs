@@ -6,8 +6,8 @@ use super::{Datum, Numbers, Shape};
 const MOST_SIMPLIFIED_ITEMS: usize = 32;
 
 impl Shape {
-    /// The boldest first. Each is nearer to the simplest value, so that shrinking ends. An action
-    /// keeps its own variant.
+    /// The values to try in place of `datum`, the simplest first. Each is nearer to the simplest
+    /// value, so that shrinking ends. An action keeps its own variant.
     pub fn simpler(&self, datum: &Datum) -> Vec<Datum> {
         let mut simpler: Vec<Datum> = match self {
             Self::Listed(_) => (0..datum.index().min(4)).map(Datum::Listed).collect(),

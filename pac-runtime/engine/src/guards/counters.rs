@@ -15,7 +15,7 @@ const SWEEPS: usize = 3;
 const MOST_COUNTERS: usize = 24;
 /// A kind whose replies are less mixed than this, on either side of a threshold, needs no more.
 const SOLVED: f32 = 0.01;
-/// A change must remove this much of the mixing, or it is taken for luck.
+/// A change must remove this much of the impurity, or it is taken for luck.
 const WORTHWHILE: f32 = 0.004;
 /// A kind's actions get thresholds of their own, in up to this many groups.
 const GROUPS: usize = 8;
@@ -23,7 +23,7 @@ const BINS: usize = 64;
 const LOWEST: i32 = -8;
 const HIGHEST: i32 = 4_095;
 
-/// `Size` is that of the action's first argument.
+/// What one event does to a counter. `Size` is that of the action's first argument.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Effect {
     Add(i32),
@@ -54,7 +54,7 @@ const PLAIN_EFFECTS: [Effect; 12] = [
 const SIZED_EFFECTS: [Effect; 4] =
     [Effect::AddSize, Effect::TakeSize, Effect::SetSize, Effect::CutToSize];
 
-/// Add this, then keep to these bounds. Every effect is of this form, which replays fast.
+/// An effect in the form that replays fast: add a number, then clamp the sum.
 #[derive(Clone, Copy)]
 struct Update {
     add: i32,
@@ -92,7 +92,7 @@ impl Update {
     }
 }
 
-/// By event. It starts at 0.
+/// A learned counter, as its effect at each event. It starts at 0.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Counter(Vec<Effect>);
 
@@ -103,20 +103,20 @@ impl Counter {
     }
 }
 
-/// Some walks end to end, for one kind.
+/// Some walks joined end to end, on which counters are tried for one kind of action.
 struct Stream {
     /// For each step, a place in `moves`. Each walk starts with move 0, which resets the counter.
     steps: Vec<u32>,
     /// The different events and sizes.
     moves: Vec<(usize, i32)>,
-    marks: Vec<Mark>,
+    targets: Vec<Target>,
     /// For each value from `LOWEST`, its bin: exact when small, then five to each doubling.
     bins: Vec<u8>,
 }
 
-/// A step of the kind, whose reply the counter should give.
+/// A step of that kind, whose reply the counter should predict.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Target {
     step: usize,
     group: usize,
     /// 1 for the commonest reply class, 0 for any other.
@@ -137,16 +137,16 @@ pub(super) fn learn(
         let mut stream = Stream::new(training_set, events, kind, &rows[kind.index()], length);
         for _ in 0..2 {
             let blank = Counter(vec![NOTHING; events.count()]);
-            let before = stream.mixing(&stream.updates(&blank)).0;
-            let scores = counters.iter().map(|it| (stream.mixing(&stream.updates(it)).0, it));
+            let before = stream.impurity(&stream.updates(&blank)).0;
+            let scores = counters.iter().map(|it| (stream.impurity(&stream.updates(it)).0, it));
             let (known, best) =
                 scores.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((before, &blank));
             if known < SOLVED || counters.len() == MOST_COUNTERS {
                 break;
             }
             let start = if 2.0 * known < before { best } else { &blank };
-            let (found, mixing) = stream.improve(start.clone(), events);
-            if mixing < known - 2.0 * WORTHWHILE {
+            let (found, impurity) = stream.improve(start.clone(), events);
+            if impurity < known - 2.0 * WORTHWHILE {
                 stream.divide(&found);
                 counters.push(found);
             } else {
@@ -172,7 +172,7 @@ impl Stream {
         let mut this = Self {
             steps: Vec::new(),
             moves: vec![(0, 0)],
-            marks: Vec::new(),
+            targets: Vec::new(),
             bins: (LOWEST..=HIGHEST)
                 .map(|value| bin(value).max(value.min(24) - LOWEST) as u8)
                 .collect(),
@@ -202,7 +202,11 @@ impl Stream {
                 let (symbol, reply_class) = (case.word[step], case.answer[step]);
                 if step >= from && kinds.of(symbol) == kind && reply_class.is_scored() {
                     let class = usize::from(Some(reply_class) == commonest);
-                    this.marks.push(Mark { step: this.steps.len(), group: group(symbol), class });
+                    this.targets.push(Target {
+                        step: this.steps.len(),
+                        group: group(symbol),
+                        class,
+                    });
                 }
                 this.steps.push(*places.entry((event, kinds.size(symbol))).or_insert_with(|| {
                     this.moves.push((event, kinds.size(symbol)));
@@ -221,29 +225,29 @@ impl Stream {
         [Effect::Set(0).update(0)].into_iter().chain(others).collect()
     }
 
-    /// Calls `note` with the number of each mark, and the counter's bin before that step.
+    /// Calls `note` with the number of each target, and the counter's bin before that step.
     #[inline(always)]
     fn replay(&self, updates: &[Update], mut note: impl FnMut(usize, usize)) {
-        let (steps, marks, bins) =
-            (self.steps.as_slice(), self.marks.as_slice(), self.bins.as_slice());
-        let (mut value, mut step, mut mark) = (0, 0, 0);
-        while mark < marks.len() {
-            while step < marks[mark].step {
+        let (steps, targets, bins) =
+            (self.steps.as_slice(), self.targets.as_slice(), self.bins.as_slice());
+        let (mut value, mut step, mut target) = (0, 0, 0);
+        while target < targets.len() {
+            while step < targets[target].step {
                 value = updates[steps[step] as usize].apply(value);
                 step += 1;
             }
-            note(mark, bins[(value - LOWEST) as usize] as usize);
-            mark += 1;
+            note(target, bins[(value - LOWEST) as usize] as usize);
+            target += 1;
         }
     }
 
     /// The Gini impurity that is left by the best test in each group, and those tests: a range of bins.
-    fn mixing(&self, updates: &[Update]) -> (f32, Vec<(usize, usize)>) {
-        let (marks, mut counts) = (self.marks.as_slice(), [[[0u32; 2]; BINS]; 2 * GROUPS]);
+    fn impurity(&self, updates: &[Update]) -> (f32, Vec<(usize, usize)>) {
+        let (targets, mut counts) = (self.targets.as_slice(), [[[0u32; 2]; BINS]; 2 * GROUPS]);
         let mut totals = [[0u32; 2]; 2 * GROUPS];
-        self.replay(updates, |mark, bin| {
-            counts[marks[mark].group][bin][marks[mark].class] += 1;
-            totals[marks[mark].group][marks[mark].class] += 1;
+        self.replay(updates, |target, bin| {
+            counts[targets[target].group][bin][targets[target].class] += 1;
+            totals[targets[target].group][targets[target].class] += 1;
         });
         let (mut sum, mut tests) = (0.0, Vec::with_capacity(totals.len()));
         for (counts, [no, yes]) in counts.iter().zip(totals) {
@@ -263,24 +267,24 @@ impl Stream {
             sum += best.0;
             tests.push(best.1);
         }
-        (sum / marks.len().max(1) as f32, tests)
+        (sum / targets.len().max(1) as f32, tests)
     }
 
     /// Splits each group by its best test on `counter`.
     fn divide(&mut self, counter: &Counter) {
         let updates = self.updates(counter);
-        let (tests, mut marks) = (self.mixing(&updates).1, self.marks.clone());
-        self.replay(&updates, |mark, bin| {
-            let (low, high) = tests[marks[mark].group];
+        let (tests, mut targets) = (self.impurity(&updates).1, self.targets.clone());
+        self.replay(&updates, |target, bin| {
+            let (low, high) = tests[targets[target].group];
             let side = usize::from((low..=high).contains(&bin));
-            marks[mark].group = marks[mark].group % GROUPS + side * GROUPS;
+            targets[target].group = targets[target].group % GROUPS + side * GROUPS;
         });
-        self.marks = marks;
+        self.targets = targets;
     }
 
     fn improve(&self, mut counter: Counter, events: &Events) -> (Counter, f32) {
         let cost = |effect: Effect| if effect == NOTHING { 0.0 } else { WORTHWHILE };
-        let mut mixing = self.mixing(&self.updates(&counter)).0;
+        let mut impurity = self.impurity(&self.updates(&counter)).0;
         for sweep in 0..=SWEEPS {
             let before = counter.clone();
             for (event, &(_, reply_class)) in events.all.iter().enumerate() {
@@ -293,24 +297,27 @@ impl Stream {
                 let sized = SIZED_EFFECTS.iter().filter(|_| sizes().any(|size| size > 1));
                 for &effect in plain.iter().chain(sized) {
                     let old = std::mem::replace(&mut counter.0[event], effect);
-                    let tried =
-                        if old == effect { mixing } else { self.mixing(&self.updates(&counter)).0 };
-                    if tried + cost(effect) < mixing + cost(old) {
-                        mixing = tried;
+                    let tried = if old == effect {
+                        impurity
+                    } else {
+                        self.impurity(&self.updates(&counter)).0
+                    };
+                    if tried + cost(effect) < impurity + cost(old) {
+                        impurity = tried;
                     } else {
                         counter.0[event] = old;
                     }
                 }
             }
-            if sweep > 0 && counter == before || mixing < SOLVED / 4.0 {
+            if sweep > 0 && counter == before || impurity < SOLVED / 4.0 {
                 break;
             }
         }
-        (counter, mixing)
+        (counter, impurity)
     }
 }
 
-/// Times the number of steps.
+/// The Gini impurity, multiplied by the number of steps.
 #[inline(always)]
 fn gini(no: u32, yes: u32) -> f32 {
     if no == 0 { 0.0 } else { 2.0 * no as f32 * yes as f32 / (no + yes) as f32 }

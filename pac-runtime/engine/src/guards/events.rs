@@ -4,6 +4,7 @@ use super::TrainingSet;
 use crate::model::{Case, Kind, Kinds, Label, Symbol};
 use std::rc::Rc;
 
+/// Numbers the events that occur in a training set.
 pub(super) struct Events {
     pub kinds: Rc<Kinds>,
     /// By kind: each reply class that was seen, and its event.

@@ -1,6 +1,6 @@
 //! Collects the features of one step.
 
-/// The features of one step, as they are written.
+/// Appends the features of one step to a table.
 pub(super) struct FeatureRow<'s> {
     pub values: &'s mut Vec<i16>,
     /// Noted only once, so that the order of the features is written down in one place.

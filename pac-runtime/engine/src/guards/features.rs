@@ -5,8 +5,8 @@ use super::TrainingSet;
 use super::counters::Counter;
 use super::events::Events;
 use super::feature_row::FeatureRow;
-use super::times::Times;
-use super::viewed::Viewed;
+use super::times::TimeFeatures;
+use super::viewed::ViewFeatures;
 use crate::model::{ARGUMENTS, Case, Kinds, Machine, StateId, Symbol};
 
 /// The age of what never happened.
@@ -16,11 +16,12 @@ const NONE: i16 = -1;
 /// The latest events of a sort that are known by name.
 const LATEST: usize = 2;
 
+/// Computes the numbers that describe a step to the decision trees.
 pub(super) struct Features {
     events: Events,
     counters: Vec<Counter>,
-    viewed: Viewed,
-    times: Times,
+    viewed: ViewFeatures,
+    times: TimeFeatures,
     control_model: Machine,
     partial: Machine,
     /// By event.
@@ -47,8 +48,8 @@ impl Features {
         let is_telling =
             of_events(&|event| is_ok[event] && training_set.is_picky[events.all[event].0.index()]);
         let mut this = Self {
-            viewed: Viewed::new(training_set.walks),
-            times: Times::new(&events),
+            viewed: ViewFeatures::new(training_set.walks),
+            times: TimeFeatures::new(&events),
             control_model: training_set.control_model.clone(),
             partial: training_set.partial.clone(),
             is_foreign: training_set.is_foreign,

@@ -1,7 +1,9 @@
-//! The predictor of the approximate claim. For each kind of action, decision trees give the reply class of
-//! its reply, from the steps before it and the latest view. Like `infer`, it never sees the system.
+//! The predictor of the approximate claim. For each kind of action, decision trees predict the
+//! class of the reply from the earlier steps and the latest view. Like `infer`, this never sees the
+//! system.
 //!
-//! Only addition, multiplication and division of floats are used, which every platform rounds alike.
+//! Only addition, multiplication and division of floats are used, which every platform rounds
+//! alike.
 
 mod counters;
 mod events;
@@ -37,12 +39,14 @@ const MOST_WEIGHT: f32 = 4.0;
 /// A step's features take a pass over all before it. This bounds the passes for one kind and reply class.
 const MOST_HISTORY: usize = 300_000;
 
+/// Predicts the class of a step's reply, by a learned guard for each kind of action.
 pub struct Guards {
     features: Features,
     /// By kind.
     guards: Vec<Guard>,
 }
 
+/// Predicts the replies to one kind of action.
 #[derive(Default)]
 struct Guard {
     reply_classes: Vec<Label>,
@@ -50,7 +54,8 @@ struct Guard {
     forests: Vec<Forest>,
 }
 
-/// Of two reply classes, only the first needs one.
+/// How many forests it takes to tell so many reply classes apart. Of two classes, only the first
+/// needs one.
 fn forests_for(reply_classes: usize) -> usize {
     if reply_classes > 2 { reply_classes } else { reply_classes / 2 }
 }

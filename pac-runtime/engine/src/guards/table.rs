@@ -4,10 +4,12 @@ const MOST_BINS: usize = 256;
 /// Ordered values beyond these share a bin with them.
 const RANGE: (i16, i16) = (-4_096, 4_096);
 
+/// The features of the training steps, a column for each feature that varies.
 pub(super) struct Table {
     pub columns: Vec<Column>,
 }
 
+/// One feature of every training step, with its values grouped into at most 256 bins.
 pub(super) struct Column {
     /// Its place among a step's features.
     pub feature: usize,

@@ -9,7 +9,8 @@ use crate::model::{Case, Kind, Kinds};
 
 const MOST_KINDS: usize = 6;
 
-pub(super) struct Times {
+/// Computes the features that say how much time has passed since an earlier step.
+pub(super) struct TimeFeatures {
     /// Those whose actions have a duration.
     timed: Vec<Kind>,
     /// By kind.
@@ -23,7 +24,7 @@ fn compressed(milliseconds: i64) -> i32 {
     milliseconds.signum() as i32 * ((dropped << 8) + (size >> dropped) as u32) as i32
 }
 
-impl Times {
+impl TimeFeatures {
     pub fn new(events: &Events) -> Self {
         let kinds = &events.kinds;
         let is_timed =

@@ -9,6 +9,7 @@ pub struct Walk {
     pub from: usize,
 }
 
+/// The walks to learn guards from, with what exploration has found out about the system.
 pub struct TrainingSet<'l> {
     pub walks: &'l [Walk],
     pub kinds: Rc<Kinds>,

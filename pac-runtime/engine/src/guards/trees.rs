@@ -9,16 +9,18 @@ const FIRST_LEAVES: usize = 32;
 const LATER_LEAVES: usize = 12;
 const MOST_TREES: usize = 24;
 /// The share of its correction that a later tree makes, so that none fits noise alone.
-const CAUTION: f32 = 0.5;
+const LEARNING_RATE: f32 = 0.5;
 /// Added to a leaf's weight, so that a few steps don't make a strong vote.
-const DOUBT: f32 = 2.0;
+const REGULARISATION: f32 = 2.0;
 /// A step whose vote is this far on the right side is left out of later trees.
-const SURE: f32 = 0.9;
+const MARGIN: f32 = 0.9;
 /// A split must explain as much as this many wholly mispredicted steps.
 const LEAST_GAIN: f32 = 1.5;
 
+/// Boosted decision trees, whose votes add up to tell one reply class from the others.
 pub(super) struct Forest(Vec<Vec<Node>>);
 
+/// A node of a decision tree: a vote, or a test of one feature.
 enum Node {
     Leaf(f32),
     /// The children are at `yes` and the place after it.
@@ -29,6 +31,7 @@ enum Node {
     },
 }
 
+/// What a split asks of a feature's value.
 enum Test {
     AtMost(i16),
     OneOf(Vec<i16>),
@@ -43,9 +46,9 @@ impl Test {
     }
 }
 
-/// A step that the trees so far are not sure of.
+/// A training step that the trees so far are not sure of, and their error on it.
 #[derive(Clone, Copy)]
-struct Doubtful {
+struct Residual {
     row: usize,
     /// What its vote lacks, times its weight.
     error: f32,
@@ -59,17 +62,19 @@ struct Sum(f32, f32);
 impl Sum {
     #[inline(always)]
     fn explained(self) -> f32 {
-        self.0 * self.0 / (self.1 + DOUBT)
+        self.0 * self.0 / (self.1 + REGULARISATION)
     }
 }
 
+/// A leaf of a tree that is still growing, with the training steps that reach it.
 struct Leaf {
     node: usize,
-    steps: Vec<Doubtful>,
+    steps: Vec<Residual>,
     sum: Sum,
     best: Option<Split>,
 }
 
+/// The best test that was found for a leaf, and how much error it explains.
 struct Split {
     gain: f32,
     column: usize,
@@ -81,18 +86,18 @@ impl Forest {
         let (mut trees, mut votes) = (Vec::new(), vec![0.0; is_it.len()]);
         let mut columns = Vec::from_iter(&table.columns);
         while trees.len() < MOST_TREES {
-            let doubtful = |row: usize| {
+            let residual = |row: usize| {
                 let (side, weight) = (if is_it[row] { 1.0 } else { -1.0 }, weights[row]);
                 let error = (side - votes[row]) * weight;
-                (side * votes[row] < SURE).then_some(Doubtful { row, error, weight })
+                (side * votes[row] < MARGIN).then_some(Residual { row, error, weight })
             };
-            let steps: Vec<Doubtful> = (0..is_it.len()).filter_map(doubtful).collect();
-            let (leaves, caution) =
-                if trees.is_empty() { (FIRST_LEAVES, 1.0) } else { (LATER_LEAVES, CAUTION) };
+            let steps: Vec<Residual> = (0..is_it.len()).filter_map(residual).collect();
+            let (leaves, learning_rate) =
+                if trees.is_empty() { (FIRST_LEAVES, 1.0) } else { (LATER_LEAVES, LEARNING_RATE) };
             if columns.len() > most_columns {
                 keep_strongest(&mut columns, &steps, most_columns);
             }
-            let tree = tree(&columns, steps, leaves, caution);
+            let tree = tree(&columns, steps, leaves, learning_rate);
             if tree.len() == 1 && !trees.is_empty() {
                 break;
             }
@@ -133,7 +138,7 @@ fn add_votes(table: &Table, tree: &[Node], votes: &mut [f32]) {
 }
 
 /// Those that gain most as a first split.
-fn keep_strongest(columns: &mut Vec<&Column>, steps: &[Doubtful], count: usize) {
+fn keep_strongest(columns: &mut Vec<&Column>, steps: &[Residual], count: usize) {
     let all = steps.iter().fold(Sum::default(), |sum, it| Sum(sum.0 + it.error, sum.1 + it.weight));
     let mut sums = Vec::new();
     columns.order_by_key(|column| {
@@ -145,7 +150,12 @@ fn keep_strongest(columns: &mut Vec<&Column>, steps: &[Doubtful], count: usize) 
 }
 
 /// Splits the leaf that gains most, until there are enough or none gains.
-fn tree(columns: &[&Column], steps: Vec<Doubtful>, most_leaves: usize, caution: f32) -> Vec<Node> {
+fn tree(
+    columns: &[&Column],
+    steps: Vec<Residual>,
+    most_leaves: usize,
+    learning_rate: f32,
+) -> Vec<Node> {
     let mut nodes = vec![Node::Leaf(0.0)];
     let mut leaves = vec![Leaf::new(columns, 0, steps)];
     while leaves.len() < most_leaves {
@@ -154,20 +164,20 @@ fn tree(columns: &[&Column], steps: Vec<Doubtful>, most_leaves: usize, caution: 
         let Some(Split { column, test, .. }) = leaves[at].best.take() else { break };
         let (leaf, column, yes) = (leaves.swap_remove(at), columns[column], nodes.len());
         let holds: Vec<bool> = column.tops.iter().map(|&value| test.holds(value)).collect();
-        let (ayes, noes) =
+        let (passing, failing) =
             leaf.steps.iter().partition(|step| holds[column.bins[step.row] as usize]);
         nodes[leaf.node] = Node::Split { feature: column.feature, test, yes };
         nodes.extend([Node::Leaf(0.0), Node::Leaf(0.0)]);
-        leaves.extend([Leaf::new(columns, yes, ayes), Leaf::new(columns, yes + 1, noes)]);
+        leaves.extend([Leaf::new(columns, yes, passing), Leaf::new(columns, yes + 1, failing)]);
     }
     for Leaf { node, sum, .. } in leaves {
-        nodes[node] = Node::Leaf(caution * sum.0 / (sum.1 + DOUBT));
+        nodes[node] = Node::Leaf(learning_rate * sum.0 / (sum.1 + REGULARISATION));
     }
     nodes
 }
 
 impl Leaf {
-    fn new(columns: &[&Column], node: usize, steps: Vec<Doubtful>) -> Self {
+    fn new(columns: &[&Column], node: usize, steps: Vec<Residual>) -> Self {
         let (mut sum, mut squares) = (Sum::default(), 0.0);
         for step in &steps {
             sum = Sum(sum.0 + step.error, sum.1 + step.weight);
@@ -190,7 +200,7 @@ impl Leaf {
 }
 
 /// This is where learning spends its time, so it is a plain loop, which is quick unoptimised too.
-fn sum_by_bin(column: &Column, steps: &[Doubtful], sums: &mut Vec<Sum>) {
+fn sum_by_bin(column: &Column, steps: &[Residual], sums: &mut Vec<Sum>) {
     sums.clear();
     sums.resize(column.tops.len(), Sum::default());
     let (sums, bins, mut at) = (sums.as_mut_slice(), column.bins.as_slice(), 0);
@@ -209,7 +219,7 @@ fn best_test(column: &Column, sums: &[Sum], all: Sum, to_beat: f32) -> Option<(f
         return Some((gain, Test::AtMost(column.tops[last])));
     }
     let mut order: Vec<usize> = (0..sums.len()).filter(|&bin| sums[bin].1 > 0.0).collect();
-    let mean = |&bin: &usize| sums[bin].0 / (sums[bin].1 + DOUBT);
+    let mean = |&bin: &usize| sums[bin].0 / (sums[bin].1 + REGULARISATION);
     order.order_by(|a, b| mean(a).total_cmp(&mean(b)));
     let sorted: Vec<Sum> = order.iter().map(|&bin| sums[bin]).collect();
     let (gain, last) = best_cut(&sorted, all, to_beat)?;

@@ -14,13 +14,14 @@ const MOST_COMPARED: usize = 8;
 const MOST_COLLECTIONS: usize = 8;
 const SAMPLED_VIEWS: usize = 2_000;
 
-pub(super) struct Viewed {
+/// The fields of the view that vary most, which are used as features.
+pub(super) struct ViewFeatures {
     numbers: Vec<Field>,
     compared: usize,
     collections: Vec<Field>,
 }
 
-impl Viewed {
+impl ViewFeatures {
     pub fn new(walks: &[Walk]) -> Self {
         let lasts = walks.iter().filter_map(|walk| walk.case.view(walk.case.word.len()));
         let views: Vec<&View> = lasts.step_by(walks.len().div_ceil(SAMPLED_VIEWS).max(1)).collect();

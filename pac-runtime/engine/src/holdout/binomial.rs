@@ -3,7 +3,8 @@
 //! The tail is summed term by term and inverted by bisection. Library inverses of the incomplete
 //! beta function are wrong in places, some in the unsafe direction.
 
-/// Each end fails with probability at most the `alpha` that it was made with.
+/// Confidence bounds on a rate. Each bound fails with probability at most the `alpha` that it was
+/// made with.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
     pub lower: f64,

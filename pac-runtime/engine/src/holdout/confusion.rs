@@ -3,8 +3,8 @@
 use super::{Case, clopper_pearson};
 use crate::variants::serde_variants;
 
-/// A case is positive if its last step was ok, and negative if it was refused. "True" means that
-/// the predictor made no mistake in it.
+/// A confusion matrix. A case is positive if its last step was ok, and negative if it was refused.
+/// "True" means that the predictor made no mistake in the case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Confusion {
     pub true_positives: usize,
@@ -13,6 +13,7 @@ pub struct Confusion {
     pub false_positives: usize,
 }
 
+/// The rate by which a predictor is scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Metric {
     /// The mean of the two classes' rates.
@@ -37,6 +38,7 @@ impl Metric {
     }
 }
 
+/// A measured rate, with its confidence bounds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Score {
     /// `None` if a class that counts has no case.

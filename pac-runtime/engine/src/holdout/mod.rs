@@ -15,7 +15,7 @@ use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
 
-/// Says what the system will answer.
+/// A model that can be scored: it says what the system will answer.
 pub trait Predictor {
     /// The first scored step of `case` that it gets wrong.
     fn mistake(&self, case: &Case) -> Option<Mistake>;
@@ -32,6 +32,7 @@ pub trait Distribution {
     ) -> Result<HoldOut, Stop>;
 }
 
+/// A step whose reply a predictor got wrong.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mistake {
     /// Up to and including the step.
@@ -50,7 +51,8 @@ impl Predictor for Machine {
     }
 }
 
-/// All that a score depends on. It is fixed before the first draw, which is why the bounds hold.
+/// Everything that a score depends on. It is fixed before the first draw, which is why the bounds
+/// hold.
 pub struct HoldOutPlan {
     pub predictor: Box<dyn Predictor>,
     pub distribution: Box<dyn Distribution>,
@@ -58,6 +60,7 @@ pub struct HoldOutPlan {
     pub metric: Metric,
 }
 
+/// Fresh executions, which played no part in making the predictor.
 #[derive(Default)]
 pub struct HoldOut {
     pub cases: Vec<Case>,
@@ -67,7 +70,7 @@ pub struct HoldOut {
     pub novel: usize,
 }
 
-/// A hold-out, taken.
+/// A hold-out that has been executed, with the predictor's score on it.
 pub struct HoldOutResult {
     pub hold_out_plan: HoldOutPlan,
     pub hold_out: HoldOut,

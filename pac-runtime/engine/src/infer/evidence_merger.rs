@@ -36,6 +36,8 @@ fn footprint(state: Node, symbol: Symbol) -> Footprint {
 /// Stands for a state's verdict in a footprint.
 const VERDICT: Symbol = Symbol(u32::MAX);
 
+/// The result of folding a blue node's subtree into a red state: its score, and what it read and
+/// wrote.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fold {
     /// How many observations agree.
@@ -44,6 +46,8 @@ pub(super) struct Fold {
     pub(super) written: Footprint,
 }
 
+/// The hypothesis during state merging. Red states are known to be distinct, and the nodes that
+/// hang off them are blue.
 pub(super) struct EvidenceMerger {
     pub(super) graph: FoldedTree,
     reds: Vec<Node>,

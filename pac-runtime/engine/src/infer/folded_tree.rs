@@ -15,6 +15,7 @@ const SYMBOL: u32 = 3;
 /// In `FIRST_CHILD`, marks the offset of a red state's row: a target and a label for each action.
 const ROW: u32 = 1 << 31;
 
+/// An edge that was looked up in a [`FoldedTree`].
 #[derive(Clone, Copy)]
 pub(super) struct FoldedEdge {
     pub(super) target: Node,
@@ -24,6 +25,8 @@ pub(super) struct FoldedEdge {
     pub(super) passed: u64,
 }
 
+/// A copy of the observation tree that merges rewrite in place. A log of the writes lets a trial
+/// merge be undone.
 pub(super) struct FoldedTree {
     pub(super) form: Form,
     pub(super) actions: u32,

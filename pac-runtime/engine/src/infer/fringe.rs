@@ -14,6 +14,7 @@ const UNRIVALLED: u32 = 50;
 /// Looking at a blue's scores takes about as long as this many of the sieve's visits.
 const WORK_PER_BLUE: u64 = 16;
 
+/// Settings of the search for merges.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// Make exactly the textbook's choices: every blue competes in every step.
@@ -35,6 +36,7 @@ struct Candidate {
     read: Footprint,
 }
 
+/// The red states that one blue node could merge into, and how fresh their scores are.
 #[derive(Default)]
 struct Scores {
     candidates: Vec<Candidate>,
@@ -45,10 +47,12 @@ struct Scores {
     grown: bool,
 }
 
-/// Heaviest first. Blues too light to overwhelm, and all in plain mode, count as 0, which leaves
-/// them in the textbook's order. On sparse data that order is the more accurate.
+/// The order in which blue nodes are looked at, heaviest first. Blues too light to overwhelm, and
+/// all in plain mode, count as 0, which leaves them in the textbook's order. On sparse data that
+/// order is the more accurate.
 type Rank = (Reverse<u32>, Blue);
 
+/// The blue nodes with their scores, from which each next merge is chosen.
 pub(super) struct Fringe {
     tuning: Tuning,
     blues: BTreeMap<Rank, Scores>,
@@ -60,7 +64,7 @@ pub(super) struct Fringe {
     held: usize,
 }
 
-/// What a run may use before the search gives way.
+/// How much work and memory the search may use, before the remaining merges are made greedily.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     pub(super) work: u64,

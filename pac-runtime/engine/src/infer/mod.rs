@@ -40,7 +40,7 @@ pub fn edsm_with(tree: &Tree, actions: usize, known: &Known, tuning: Tuning) -> 
     edsm_within(tree, actions, known, tuning, work)
 }
 
-/// Hurries once the search has done `work`.
+/// As [`edsm_with`], but the remaining merges are made greedily once the search has done `work`.
 pub fn edsm_within(
     tree: &Tree,
     actions: usize,

@@ -14,6 +14,7 @@ const BATCH: usize = 128;
 /// Starting threads pays if this many visits are still to come.
 const WORTH_THREADS: u64 = 200_000;
 
+/// The scratch space of the walk that rules out merges, kept to save allocations.
 #[derive(Default)]
 pub(super) struct Sieve {
     /// For each depth, the reds that still follow: where each is now, and its place in the batch.

@@ -1,3 +1,5 @@
+//! One execution, as scoring and training see it.
+
 use super::{Label, View, Word};
 use std::rc::Rc;
 

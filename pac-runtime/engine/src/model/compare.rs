@@ -3,6 +3,7 @@
 use super::{Label, Model, Reply, StateId, Symbol};
 use std::collections::HashSet;
 
+/// A sequence whose last step two models answer differently, with both answers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Disagreement {
     pub actions: Vec<String>,

@@ -2,8 +2,8 @@
 
 use super::{Machine, Paths, StateId};
 
-/// Takes a search for each strongly connected component, where [`Paths::from_each`] takes and keeps
-/// one for each state.
+/// The strongly connected components of a machine. Finding them takes one search for each
+/// component, where [`Paths::from_each`] takes and keeps one for each state.
 pub struct Components {
     /// By state, the first state of its component.
     leaders: Vec<StateId>,

@@ -3,7 +3,7 @@
 use super::{Label, Outcome, Reply};
 use crate::variants::serde_variants;
 
-/// What one execution tells us.
+/// Whether a driver answers each step, or only a whole sequence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// A reply for each step. The model is a Mealy machine.

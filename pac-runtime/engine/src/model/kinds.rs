@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Later arguments only tell actions apart.
 pub const ARGUMENTS: usize = 2;
 
+/// An argument of an action, reduced to what guards and walks can use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Argument {
     /// Equal for arguments that may name the same thing, such as a map's key.
@@ -15,6 +16,8 @@ pub struct Argument {
     pub size: i32,
 }
 
+/// Groups the actions into kinds, such as all the `Put(..)`, and knows each action's arguments. All
+/// of it is read from the actions' names.
 pub struct Kinds {
     names: Interner,
     kinds: Vec<Kind>,
@@ -125,17 +128,17 @@ impl Kinds {
         &self.actions[kind.index()]
     }
 
-    /// At most [`ARGUMENTS`].
+    /// The action's first arguments, at most [`ARGUMENTS`] of them.
     pub fn arguments(&self, symbol: Symbol) -> &[Argument] {
         &self.arguments[symbol.index()]
     }
 
-    /// Of the first duration in the action, or 0.
+    /// The first duration in the action, or 0.
     pub fn milliseconds(&self, symbol: Symbol) -> i64 {
         self.milliseconds[symbol.index()]
     }
 
-    /// Of the first argument, or 0.
+    /// The size of the first argument, or 0.
     pub fn size(&self, symbol: Symbol) -> i32 {
         self.arguments(symbol).first().map_or(0, |argument| argument.size)
     }
@@ -159,7 +162,7 @@ fn size(value: Atom) -> i32 {
     }
 }
 
-/// `_` for an action that is a number, a string or a tuple.
+/// The name of an action's variant. It is `_` for an action that is a number, a string or a tuple.
 pub fn variant_of(name: &str) -> &str {
     if name.starts_with(char::is_alphabetic) {
         &name[..name.find(['(', '{', '[', ' ']).unwrap_or(name.len())]

@@ -2,6 +2,7 @@
 
 use super::{Form, Label, Outcome, StateId, Symbol};
 
+/// Where one action leads from one state, and what the system answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Transition {
     /// [`StateId::DEAD`] if the step ends the sequence or was never observed.
@@ -14,6 +15,8 @@ impl Transition {
     pub const UNKNOWN: Self = Self { target: StateId::DEAD, label: Label::UNKNOWN };
 }
 
+/// A Mealy machine or a DFA, as its [`Form`] says. It holds only integers, and may leave
+/// transitions unknown.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Machine {
     form: Form,

@@ -3,6 +3,7 @@
 use super::{Form, Label, Machine, Paths, Reply, StateId, Symbol, Transition, Vocabulary};
 use crate::order::Order;
 
+/// A machine with the names of its actions and outputs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub machine: Machine,

@@ -1,8 +1,8 @@
-//! The reply class of a reply: its outcome, and as much of its output as seems to name something.
+//! Groups replies into classes: the outcome, with as much of the output as seems to name something.
 //!
-//! A system too large to close has no end of outputs either, so the approximate claim is about
-//! reply classes. A kind with few outputs, such as status codes, keeps them whole. Of others only the first
-//! word is kept, so `Some(7)` and `Some(8)` have one reply class.
+//! A system that is too large to close has no end of outputs either, so the approximate claim is
+//! about reply classes. A kind of action with few outputs, such as status codes, keeps them whole.
+//! Other kinds keep only the first word, so that `Some(7)` and `Some(8)` are in one class.
 
 use super::{Interner, Kind, Kinds, Label, NodeId, Symbol, Tree, Vocabulary};
 use crate::model::Outcome;
@@ -15,7 +15,8 @@ const MOST_WHOLE: usize = 32;
 /// A shorter run of letters is more likely data than a name.
 const SHORTEST_WORD: usize = 3;
 
-/// Reply classes are labels whose outputs are numbered apart from the vocabulary's.
+/// Gives the class of each reply. A class is a [`Label`] whose outputs are numbered here, and not
+/// by the vocabulary.
 #[derive(Clone, Default)]
 pub struct ReplyClasses {
     words: Interner,
@@ -28,13 +29,14 @@ pub struct ReplyClasses {
     kept: Vec<Kept>,
 }
 
-/// What one kind has given, up to one more than can be kept.
+/// The outputs and first words that one kind of action has given, up to one more than can be kept.
 #[derive(Clone, Default)]
 struct Seen {
     outputs: BTreeSet<u32>,
     words: BTreeSet<u32>,
 }
 
+/// How much of its outputs a kind of action keeps in its reply classes.
 #[derive(Clone, Copy, PartialEq)]
 enum Kept {
     Whole,

@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 
 const NEVER: u32 = u32::MAX;
 
-/// Takes 2n² bytes, and n²·k time for each step of the longest separator. Ties go to the earlier action.
+/// A shortest separating sequence for each pair of a machine's states. Ties go to the earlier
+/// action. It takes 2n² bytes, and n²·k time for each step of the longest separator.
 pub struct Separators<'m> {
     machine: &'m Machine,
     /// Of each pair's separator, in a triangle.

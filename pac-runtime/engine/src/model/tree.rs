@@ -5,7 +5,8 @@ use super::{Form, Label, NodeId, Symbol, Word};
 /// The root is nobody's child or sibling, so its id can stand for "none".
 const NONE: NodeId = NodeId::ROOT;
 
-/// Most nodes lie on a chain, so children are a list, sorted by action, and not a row.
+/// One observed sequence. Most nodes lie on a chain, so the children are a list, sorted by action,
+/// and not a row.
 #[derive(Clone, Copy)]
 struct Node {
     first_child: NodeId,
@@ -16,6 +17,8 @@ struct Node {
     depth: u32,
 }
 
+/// A prefix tree of every sequence that was executed, with the system's answers.
+///
 /// A node's label is the reply to its last step, or the verdict on its whole sequence. A parent
 /// always has a lower id than its children.
 #[derive(Clone)]

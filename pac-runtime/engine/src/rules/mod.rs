@@ -1,4 +1,5 @@
-//! What a user says must hold, of the steps that succeed.
+//! Users' rules, such as `never(Ship, after = Cancel)`: how they are read, checked on each
+//! execution, and decided on a model.
 
 mod monitor;
 mod pattern;

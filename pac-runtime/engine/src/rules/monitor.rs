@@ -52,7 +52,8 @@ impl Monitor {
         self.rules.iter_mut().for_each(|rule| rule.known.clear());
     }
 
-    /// Such a rule says nothing of that action, which may be the very one that breaks it.
+    /// Fails if the guard of a pattern has panicked. That rule then says nothing of the action,
+    /// which may be the very one that breaks it.
     pub fn check_patterns(&self) -> Result<(), Error> {
         match self.rules.iter().find_map(|it| Some((&it.rule, it.panicked_on.as_ref()?))) {
             Some((rule, action)) => Err(Error::Options(format!(

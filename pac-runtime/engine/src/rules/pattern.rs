@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
+/// How well a step matches a pattern.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     No,
@@ -16,19 +17,21 @@ pub(super) enum Fit {
     Panics,
 }
 
-/// Takes an action's name and its output. It may hold actions, and so stays on one thread.
+/// Matches a step, given by its action's name and its output. It may hold actions, and so stays on
+/// one thread.
 pub(super) type Matcher = Box<dyn Fn(&str, &str) -> Fit>;
 
+/// The steps that one part of a rule is about, such as `Op::Put(1, _)`.
 #[derive(Clone)]
 pub struct Pattern {
     pub text: String,
-    /// Those that it asks for.
+    /// The outputs that it asks for.
     pub outputs: Vec<String>,
     pub(super) open: Arc<dyn Fn() -> Matcher + Send + Sync>,
 }
 
 impl Pattern {
-    /// Those of `actions`, drawn ones too, that pass `test`.
+    /// A pattern for those of `actions`, drawn ones too, that pass `test`.
     pub fn typed<A: Debug + 'static>(text: &str, actions: Actions<A>, test: fn(A) -> bool) -> Self {
         let fit = move |mut action: Option<A>| {
             let mut holds = false;
@@ -59,7 +62,8 @@ impl Pattern {
         Self { text, outputs: Vec::new(), open: Arc::new(open) }
     }
 
-    /// The values that it spells, and the neighbours of each number. Chance would seldom draw them.
+    /// The values that the pattern spells out, and the neighbours of each number. Chance would
+    /// seldom draw them.
     pub fn literals(&self) -> Vec<String> {
         let mut literals = Vec::new();
         let text = self.text.replace("..=", " ").replace("..", " ");

@@ -65,14 +65,14 @@ fn split(text: &str, separator: char) -> Vec<&str> {
 
 /// One of the alternatives of a pattern.
 #[derive(Clone)]
-struct Choice {
+struct Alternative {
     action: String,
     /// It names just one action, whatever it looks like.
     is_exact: bool,
     output: Option<String>,
 }
 
-impl Choice {
+impl Alternative {
     fn read(text: &str, actions: &[String]) -> Self {
         let is_action = |name: &str| actions.iter().any(|action| action == name);
         let (action, output) = match split(text, '/')[..] {
@@ -117,24 +117,30 @@ impl Choice {
 }
 
 fn pattern(text: &str, actions: &[String], are_samples: bool) -> Result<Pattern, String> {
-    let choices: Vec<Choice> =
-        split(text, '|').iter().map(|it| Choice::read(it, actions)).collect();
-    for choice in &choices {
+    let alternatives: Vec<Alternative> =
+        split(text, '|').iter().map(|it| Alternative::read(it, actions)).collect();
+    for alternative in &alternatives {
         let is_known = |name: &String| {
-            choice.fits(name) || (are_samples && variant_of(name) == variant_of(&choice.action))
+            alternative.fits(name)
+                || (are_samples && variant_of(name) == variant_of(&alternative.action))
         };
         if !actions.iter().any(is_known) {
-            return Err(text::unknown_action(&choice.action, actions));
+            return Err(text::unknown_action(&alternative.action, actions));
         }
     }
-    let outputs: Vec<String> = choices.iter().filter_map(|choice| choice.output.clone()).collect();
+    let outputs: Vec<String> =
+        alternatives.iter().filter_map(|alternative| alternative.output.clone()).collect();
     if outputs.iter().any(String::is_empty) {
         return Err("there is no output after a `/`".to_owned());
     }
     let open = move || -> Matcher {
-        let choices = choices.clone();
+        let alternatives = alternatives.clone();
         Box::new(move |name, output| {
-            choices.iter().map(|choice| choice.fit(name, output)).max().unwrap_or(Fit::No)
+            alternatives
+                .iter()
+                .map(|alternative| alternative.fit(name, output))
+                .max()
+                .unwrap_or(Fit::No)
         })
     };
     Ok(Pattern { text: text.to_owned(), outputs, open: Arc::new(open) })

@@ -2,6 +2,7 @@
 
 use super::Pattern;
 
+/// Which of the three forms a rule has: `never(..)`, `only(..)` or `possible(..)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
     Never,
@@ -9,6 +10,8 @@ pub enum Sort {
     Possible,
 }
 
+/// A temporal property that a user states, such as `never(Ship, after = Cancel)`. It speaks only of
+/// steps that succeed.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub sort: Sort,
@@ -66,6 +69,6 @@ pub struct Roles {
     pub is_action: bool,
     pub is_after: bool,
     pub is_until: bool,
-    /// One of the patterns' guards did.
+    /// The guard of one of the patterns panicked on it.
     pub has_panicked: bool,
 }

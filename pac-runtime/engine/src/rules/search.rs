@@ -4,8 +4,9 @@ use super::{Roles, Rule};
 use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
 use std::collections::hash_map::{Entry, HashMap};
 
+/// A state of the model, together with the state of the rule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Place {
+struct ProductState {
     state: StateId,
     is_forbidden: bool,
     is_broken: bool,
@@ -18,15 +19,18 @@ pub fn way_to_break(
     machine: &Machine,
     roles: &mut dyn FnMut(Symbol, Label) -> Roles,
 ) -> Option<Word> {
-    let start =
-        Place { state: StateId::START, is_forbidden: rule.starts_forbidden(), is_broken: false };
+    let start = ProductState {
+        state: StateId::START,
+        is_forbidden: rule.starts_forbidden(),
+        is_broken: false,
+    };
     let (mut order, mut came_by) = (vec![start], HashMap::from([(start, None)]));
     let mut visited = 0;
     while let Some(&from) = order.get(visited) {
         visited += 1;
         for symbol in machine.symbols() {
             let Transition { target, label } = machine.step(from.state, symbol);
-            let mut to = Place { state: target, ..from };
+            let mut to = ProductState { state: target, ..from };
             if machine.form().takes_effect(label) {
                 let roles = roles(symbol, label);
                 to.is_broken |= roles.is_action && from.is_forbidden;

@@ -4,12 +4,13 @@ use crate::debug_text::{Node, NodeKind};
 use crate::model::{Form, variant_of};
 use std::borrow::Cow;
 
-/// The names of a sequence's actions, with the form that says which of them a reply is to.
+/// A sequence by the names of its actions, with the driver's form. Masks and digests are kept by
+/// kind of action, and this says which kind each reply belongs to.
 #[derive(Clone, Copy)]
 pub struct Asked<'n>(pub Form, pub &'n [String]);
 
 impl<'n> Asked<'n> {
-    /// That which the `nth` reply's value belongs to.
+    /// The kind of action that gave the `nth` reply.
     pub fn kind(self, nth: usize) -> Cow<'n, str> {
         if !self.0.answers_prefixes() {
             return "result".into();
@@ -23,7 +24,8 @@ impl<'n> Asked<'n> {
     }
 }
 
-/// Its variant, and the first of the user's own inside it: `Ask(Len)` and `Ask(Age)` return unlike things.
+/// An action's variant, with the first variant of the user's own inside it, since `Ask(Len)` and
+/// `Ask(Age)` return unlike things.
 fn kind_of(name: &str) -> Cow<'_, str> {
     const STANDARD: [&str; 7] =
         ["Some", "None", "Pick", "NaN", "Included", "Excluded", "Unbounded"];

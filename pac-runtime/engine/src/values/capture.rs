@@ -41,10 +41,15 @@ fn answer(is_ok: bool, value: Value) -> Reply {
     Reply::new(if is_ok { Outcome::Ok } else { Outcome::Refused }).with_value(value)
 }
 
+/// Wraps a returned value, so that a method call finds the best way to make a reply of its type.
 pub struct Probe<'v, T: ?Sized>(Second<'v, T>);
+/// The methods that are tried if none on [`Probe`] applies.
 pub struct Second<'v, T: ?Sized>(Third<'v, T>);
+/// The methods that are tried after those on [`Second`].
 pub struct Third<'v, T: ?Sized>(Fourth<'v, T>);
+/// The methods that are tried after those on [`Third`].
 pub struct Fourth<'v, T: ?Sized>(Last<'v, T>);
+/// The methods that apply to any type.
 pub struct Last<'v, T: ?Sized>(&'v T);
 
 macro_rules! fall_back {
@@ -224,7 +229,9 @@ impl<T> Second<'_, Option<T>> {
     }
 }
 
+/// Passes on a returned value that is an `IntoReply` already.
 pub struct AsItIs;
+/// Turns a plain `Option` into a `Result`, so that `None` is a refusal and not a skipped step.
 pub struct NoneRefuses;
 
 impl AsItIs {

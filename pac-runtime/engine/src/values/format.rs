@@ -13,7 +13,8 @@ thread_local! {
     static IS_WANTED: Cell<bool> = const { Cell::new(true) };
 }
 
-/// Does `work`. Most executions need no values, and are spared their formatting.
+/// Does `work` with the formatting of values on or off. Most executions need no values, and are
+/// faster without them.
 pub fn wanting<T>(is_wanted: bool, work: impl FnOnce() -> T) -> T {
     let outer = IS_WANTED.replace(is_wanted);
     let result = work();
@@ -53,6 +54,7 @@ fn start_of(value: &dyn Debug, most_bytes: usize) -> String {
     excerpt.0
 }
 
+/// The `Debug` text of what a call returned. It is `None` if there is no text, or none was wanted.
 pub type Value = Option<Box<str>>;
 
 /// A `Debug` that panics gives no value: the test never asked for it to be called.

@@ -3,6 +3,8 @@
 use std::any::type_name;
 use std::cell::Cell;
 
+/// What the types that a driver returned say about its values. It is collected on every step, even
+/// when no value is formatted, so that a run can tell whether there are values to compare.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sightings {
     /// Something was returned that has a value, which may say more than its outcome.
@@ -37,14 +39,14 @@ impl Sightings {
         }
     }
 
-    /// Does `work`, on something whose value has been taken already.
+    /// Does `work` without noting any type, for a result whose value has been taken already.
     pub fn sparing<T>(work: impl FnOnce() -> T) -> T {
         let (before, result) = (LATEST.get(), work());
         LATEST.set(before);
         result
     }
 
-    /// Those on this thread since the last call.
+    /// Gives what this thread has noted since the last call.
     pub fn take() -> Self {
         LATEST.take()
     }

@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 
 const FEW_REPEATS: usize = 6;
 
-/// Each list is sorted.
+/// The sequences that were executed before an automaton was written, and are executed again to
+/// compare with it. Each list is sorted.
 pub(super) struct Checks {
     /// Each transition, then each sequence that tells its target from another state. Together they
     /// expose any change that adds no state.

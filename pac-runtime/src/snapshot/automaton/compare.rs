@@ -12,6 +12,7 @@ use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION};
 use crate::values::conceal;
 use std::collections::HashSet;
 
+/// A sequence whose last reply differs from the snapshot's.
 struct Change {
     /// By today's names.
     actions: Vec<String>,

@@ -14,6 +14,7 @@ mod suspects;
 
 use crate::model::Model;
 
+/// The closed model in a snapshot, with the settings that define its checks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Automaton {
     /// In canonical form: actions sorted by name, states numbered breadth-first.

@@ -2,6 +2,7 @@
 
 use crate::model::{Label, Machine, Model, Symbol, Vocabulary, Word};
 
+/// Maps a snapshot's actions to today's, across renames and removals.
 pub(super) struct Translation<'a> {
     old: &'a Model,
     new: Vocabulary,

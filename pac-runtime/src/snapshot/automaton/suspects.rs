@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, HashSet};
 
 const MOST_PREDICTED: usize = 2_000;
 
-/// All sequences here are in the snapshot's actions.
+/// Finds sequences beyond the checks on which the system seems to have changed. They are given in
+/// the snapshot's actions.
 pub(super) struct Suspects<'a> {
     old: &'a Machine,
     translation: &'a Translation<'a>,

@@ -1,3 +1,5 @@
+//! Reads a snapshot of any version.
+
 use super::HEADER;
 use super::states::States;
 use super::tokens::Token::{self, Bare, Quoted};
@@ -11,6 +13,7 @@ use std::path::Path;
 
 const MOST_REPEATS: usize = 256;
 
+/// What the lines that were read so far have said.
 #[derive(Default)]
 struct Draft {
     form: Option<Form>,

@@ -11,12 +11,14 @@ use std::path::Path;
 const MOST_STATES: usize = 5_001;
 const MOST_PAIRS: usize = 20_000_000;
 
+/// A transition as the file gives it, with its line for error messages.
 struct Step {
     line: usize,
     target: Option<u32>,
     reply: Option<Reply>,
 }
 
+/// A state as the file gives it.
 struct Row {
     line: usize,
     verdict: Option<Reply>,
@@ -24,6 +26,7 @@ struct Row {
     steps: BTreeMap<Option<String>, Step>,
 }
 
+/// The states that were read so far, by their numbers in the file.
 #[derive(Default)]
 pub(super) struct States {
     pub vocabulary: Vocabulary,

@@ -3,6 +3,7 @@
 use crate::json;
 use crate::model::{Outcome, Reply};
 
+/// A word of a line: a keyword or a number, or else users' text without its quotes.
 #[derive(Debug, PartialEq)]
 pub(super) enum Token<'t> {
     Bare(&'t str),

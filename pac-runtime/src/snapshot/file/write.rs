@@ -1,3 +1,5 @@
+//! Writes a snapshot in the latest version.
+
 use super::HEADER;
 use super::tokens::{all_quoted, quoted, reply_text};
 use crate::model::{Form, Label, Paths, StateId, Transition};

@@ -1,7 +1,7 @@
 //! Runs a snapshot's examples and walks on the system as it is now.
 
 use super::record::answer;
-use super::walks::Generator;
+use super::walks::PinnedWalks;
 use super::{Example, Pins, Sequence};
 use crate::Error;
 use crate::exec::{Executor, Stop};
@@ -25,6 +25,7 @@ const MOST_CHANGES: usize = 3;
 const MOST_UNSTEADY: usize = 24;
 const MOST_SHOWN_REPLIES: usize = 4;
 
+/// One comparison of the system with a snapshot's pins.
 struct Comparer<'c, 'o> {
     executor: &'c mut Executor<'o>,
     pins: &'c Pins,
@@ -48,7 +49,7 @@ impl Snapshot {
         if self.automaton.is_none() {
             found.added = self.actions.lacks(executor);
         }
-        let generator = Generator::new(&self.actions, &pins.examples, self.model(), self.depth);
+        let generator = PinnedWalks::new(&self.actions, &pins.examples, self.model(), self.depth);
         let walks: Vec<Sequence> = (0..pins.digests.len()).map(|nth| generator.walk(nth)).collect();
         executor.announce("comparing values with the snapshot", walks.len());
         let (is_old, former) = (self.version < Version::Third, Vec::new());
@@ -192,7 +193,7 @@ impl Comparer<'_, '_> {
         })
     }
 
-    /// Hears that an example of an old file may hold a secret whose value has changed since.
+    /// Notes that an example of an old file may hold a secret whose value has changed since.
     fn note_former_secret(&mut self, was: &Reply, now: &[Reply]) {
         let values = was.value().zip(now.last().and_then(Reply::value));
         let former =

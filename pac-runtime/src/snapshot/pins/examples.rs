@@ -15,6 +15,7 @@ const LONGEST: usize = 12;
 /// Past this, it is no use as a start either.
 const LONGEST_RARE: usize = 300;
 
+/// A kind of action and an outcome. Each group gets a few examples.
 type Group = (String, Outcome);
 
 fn group(Example { actions, reply }: &Example) -> Group {

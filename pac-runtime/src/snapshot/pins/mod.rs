@@ -14,8 +14,10 @@ use crate::text::grouped;
 use crate::values::Masks;
 use std::collections::BTreeMap;
 
+/// A sequence by the names of its actions.
 type Sequence = Vec<String>;
 
+/// The part of a snapshot that needs no model: the answers to fixed sequences, values included.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pins {
     /// False under `values = off`, and for a system that has no way to give any.

@@ -15,7 +15,8 @@ const MOST_WITH_LIMITS: usize = 96;
 const LONGEST_NAME: usize = 72;
 const LONGEST_LINE: usize = 800;
 
-/// By kind. Of drawn actions, the plainest come first.
+/// The actions that a snapshot's walks choose from, grouped by kind. Of drawn actions, the plainest
+/// come first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pool(pub Vec<Vec<String>>);
 

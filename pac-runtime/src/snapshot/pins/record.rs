@@ -1,6 +1,6 @@
 //! Makes the pins of a new snapshot.
 
-use super::walks::Generator;
+use super::walks::PinnedWalks;
 use super::{Example, Pins, Sequence, examples};
 use crate::Error;
 use crate::exec::{Executor, Stop};
@@ -13,7 +13,7 @@ use crate::values::{Asked, MaskLearner, placeholders_in, restore};
 use std::collections::BTreeMap;
 
 /// One walk in this many is first run to choose examples from.
-const SCOUTED: usize = 8;
+const WALKS_PER_EXAMPLE_WALK: usize = 8;
 /// Each sequence is rerun under this many variations.
 const VARIATIONS: u32 = 2;
 /// For where a few may agree by chance: on the order of a static set, or on a random outcome.
@@ -41,8 +41,9 @@ impl Pins {
         }
         let count = Effort::of(executor.options).pinned_walks;
         executor.announce("pinning values", count);
-        let scout = Generator::new(actions, &[], model, depth);
-        let common: Vec<Sequence> = (0..count / SCOUTED).map(|nth| scout.walk(nth)).collect();
+        let first_walks = PinnedWalks::new(actions, &[], model, depth);
+        let common: Vec<Sequence> =
+            (0..count / WALKS_PER_EXAMPLE_WALK).map(|nth| first_walks.walk(nth)).collect();
         let rare = examples::explored(executor);
         let mut kept: Vec<Sequence> = match (previous, closed.filter(|_| model.is_none())) {
             (Some(previous), _) => previous.examples.iter().map(|it| it.actions.clone()).collect(),
@@ -82,7 +83,7 @@ impl Pins {
             run(&mut pins, chosen.into_iter().map(|it| it.actions).collect(), MORE_VARIATIONS)?;
         pins.examples = pins.whole(form, &shown);
 
-        let generator = Generator::new(actions, &pins.examples, model, depth);
+        let generator = PinnedWalks::new(actions, &pins.examples, model, depth);
         let count = generator.count(count).max(2 * generator.transitions().min(MOST_TRANSITIONS));
         let walks = (0..count).map(|nth| generator.walk(nth)).collect();
         let is_by_chance = common.iter().any(Option::is_none);

@@ -24,7 +24,9 @@ const NARROW_STEPS: usize = 120;
 /// One step in this many of a narrow walk is of any kind, to read what the others built.
 const ANY_KIND: usize = 8;
 
-pub(super) struct Generator<'p> {
+/// Generates the walks whose digests a snapshot holds. Each depends only on the file and on its own
+/// number.
+pub(super) struct PinnedWalks<'p> {
     pool: &'p Pool,
     starts: Vec<Sequence>,
     /// The way to each of a model's transitions, and through it.
@@ -32,7 +34,7 @@ pub(super) struct Generator<'p> {
     depth: usize,
 }
 
-impl<'p> Generator<'p> {
+impl<'p> PinnedWalks<'p> {
     pub fn new(
         pool: &'p Pool,
         examples: &[Example],
@@ -128,7 +130,7 @@ mod tests {
     #[test]
     fn some_walks_build_much_though_a_quarter_of_the_kinds_start_anew() {
         let pool = Pool((0..48).map(|kind| vec![kind.to_string()]).collect());
-        let generator = Generator::new(&pool, &[], None, None);
+        let generator = PinnedWalks::new(&pool, &[], None, None);
         let builds = |nth: &usize| {
             let walk = generator.walk(*nth);
             let mut stretches = walk.split(|name| name.parse::<usize>().unwrap() >= 36);

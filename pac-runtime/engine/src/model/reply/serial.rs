@@ -32,6 +32,7 @@ impl<'de> Deserialize<'de> for Reply {
     }
 }
 
+/// Reads the fields of a [`Reply`].
 struct Fields;
 
 impl<'de> Visitor<'de> for Fields {

@@ -9,9 +9,10 @@ pub(super) fn sort(texts: &mut [String]) {
     texts.order_by(|a, b| (digits(a), a).cmp(&(digits(b), b)));
 }
 
-/// How a string is read as lists. An experiment tries these in turn, since a later one leaves out more.
+/// A way to find the lists that are written in a string. An experiment tries these in turn, since a
+/// later one leaves out more.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Items {
+pub(super) enum ListSyntax {
     /// The whole string is a list, as in `a=1&b=2`. So is what stands in braces, as in JSON.
     Plain,
     /// So is what stands in any brackets, and a list may have words around it, as in `tags: a, b`.
@@ -20,7 +21,7 @@ pub(super) enum Items {
 
 const SEPARATORS: [char; 5] = [',', ';', '&', '|', '\n'];
 
-impl Items {
+impl ListSyntax {
     pub const ALL: [Self; 2] = [Self::Plain, Self::Inner];
 
     /// The path of this mask on the string at `path`.

@@ -38,9 +38,9 @@ impl Rerun {
     }
 }
 
-/// The texts that stood in one masked place.
+/// The texts that have stood in one masked place.
 #[derive(Default)]
-struct Texts {
+struct SeenTexts {
     /// The same in every rerun of their sequence.
     steady: BTreeSet<String>,
     /// By their hashes.
@@ -49,7 +49,7 @@ struct Texts {
 
 /// How often the values of one kind of action have stayed and moved.
 #[derive(Default)]
-struct Record {
+struct KindHistory {
     steps: usize,
     /// The hashes of the values that stayed in every rerun.
     steady: HashSet<u64>,
@@ -58,7 +58,7 @@ struct Record {
 }
 
 /// The first value in which a rerun differs, and the mask that would cover it.
-struct Move {
+struct Difference {
     kind: String,
     /// The hash of the value in each run.
     values: [u64; 2],
@@ -66,19 +66,20 @@ struct Move {
     mask: Mask,
 }
 
-/// Masks, and what it takes to go on refining them.
+/// Learns masks from reruns of sequences, and keeps the counts that it needs to refine them later.
 #[derive(Default)]
 pub struct MaskLearner {
     pub masks: Masks,
     /// By kind and path.
-    texts: BTreeMap<(String, String), Texts>,
+    texts: BTreeMap<(String, String), SeenTexts>,
     /// By kind.
-    records: BTreeMap<String, Record>,
+    histories: BTreeMap<String, KindHistory>,
 }
 
 impl MaskLearner {
-    /// Hears of some sequences: each one's first replies, and those reruns that differ from them.
-    /// Gives, for each, whether it must be left out, since no mask makes its reruns equal.
+    /// Learns from some sequences, each with its first replies and the reruns that differ from
+    /// them. Returns for each sequence whether it must be left out, because no mask makes its
+    /// reruns equal.
     pub fn learn(&mut self, runs: &[(Asked, &[Reply], &[Rerun])]) -> Vec<bool> {
         runs.iter().for_each(|&(asked, first, reruns)| self.count(asked, first, reruns));
         let mut is_left_out = vec![false; runs.len()];
@@ -97,7 +98,7 @@ impl MaskLearner {
         let is_unsteady = |(&(asked, first, reruns), is_left_out): (&(_, _, &[Rerun]), bool)| {
             reruns.iter().any(|it| {
                 it.shows_random_outcome(first)
-                    || (is_left_out && self.first_move(asked, first, it).is_some())
+                    || (is_left_out && self.first_difference(asked, first, it).is_some())
             })
         };
         runs.iter().zip(is_left_out).map(is_unsteady).collect()
@@ -106,10 +107,10 @@ impl MaskLearner {
     fn count(&mut self, asked: Asked, first: &[Reply], reruns: &[Rerun]) {
         for (nth, reply) in first.iter().enumerate() {
             let Some(value) = reply.telling_value() else { continue };
-            let record = self.records.entry(asked.kind(nth).into_owned()).or_default();
-            record.steps += 1;
+            let history = self.histories.entry(asked.kind(nth).into_owned()).or_default();
+            history.steps += 1;
             if reruns.iter().all(|it| it.replies.get(nth) == Some(reply)) {
-                record.steady.insert(stable_hash(value));
+                history.steady.insert(stable_hash(value));
             }
         }
     }
@@ -118,12 +119,14 @@ impl MaskLearner {
     /// as a length at the moment when an item expires. A mask would then hide far more than it has to.
     fn cover(&mut self, asked: Asked, first: &[Reply], rerun: &Rerun) -> bool {
         // Each mask leaves out more, so the loop ends.
-        while let Some(Move { kind, values, path, mask }) = self.first_move(asked, first, rerun) {
-            let record = self.records.entry(kind.clone()).or_default();
-            let is_rare = (record.left_out + 1) * RARELY <= record.steps;
-            if mask == Mask::Whole && is_rare && values.iter().any(|it| record.steady.contains(it))
+        while let Some(Difference { kind, values, path, mask }) =
+            self.first_difference(asked, first, rerun)
+        {
+            let history = self.histories.entry(kind.clone()).or_default();
+            let is_rare = (history.left_out + 1) * RARELY <= history.steps;
+            if mask == Mask::Whole && is_rare && values.iter().any(|it| history.steady.contains(it))
             {
-                record.left_out += 1;
+                history.left_out += 1;
                 return false;
             }
             let places = self.masks.kinds.entry(kind).or_default();
@@ -134,7 +137,7 @@ impl MaskLearner {
         true
     }
 
-    fn first_move(&self, asked: Asked, first: &[Reply], rerun: &Rerun) -> Option<Move> {
+    fn first_difference(&self, asked: Asked, first: &[Reply], rerun: &Rerun) -> Option<Difference> {
         let (mut ids, none) = (<[Ids; 2]>::default(), Places::new());
         for (nth, reply) in first.iter().enumerate().take(rerun.alike(first)) {
             let values =
@@ -156,7 +159,7 @@ impl MaskLearner {
                 earlier
             });
             let (path, mask) = narrowest_mask(places, values, ids, rerun.is_reseeded);
-            return Some(Move {
+            return Some(Difference {
                 kind: kind.into_owned(),
                 values: values.map(stable_hash),
                 path,
@@ -193,7 +196,7 @@ impl MaskLearner {
 
     /// Where one text was seen both to move and to stay, as with the winner of a tie, staying is luck.
     fn keep_steady_texts(&mut self) {
-        for ((kind, path), Texts { steady, moved }) in &self.texts {
+        for ((kind, path), SeenTexts { steady, moved }) in &self.texts {
             let Some(place) = self.masks.kinds.get_mut(kind).and_then(|it| it.get_mut(path)) else {
                 continue;
             };

@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 
 const MOST_NAMED: usize = 6;
 
-/// The masked places of each kind of action.
+/// The parts of returned values that are not compared, for each kind of action.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Masks {
     kinds: BTreeMap<String, Places>,
@@ -32,7 +32,7 @@ pub struct Masks {
 }
 
 impl Masks {
-    /// Each with its kind and its path.
+    /// Each masked place, with its kind of action and its path.
     pub fn places(&self) -> impl Iterator<Item = (&str, &str, &Place)> {
         (self.kinds.iter()).flat_map(|(kind, places)| {
             places.iter().map(move |(path, place)| (&**kind, &**path, place))
@@ -63,7 +63,7 @@ impl Masks {
         replies.iter().enumerate().map(masked).collect()
     }
 
-    /// What a report says of them. `None` if nothing is left out.
+    /// What a report says of the masks. It is `None` if nothing is left out.
     pub fn describe(&self) -> Option<String> {
         let name = |(kind, path, place): (&str, &str, &Place)| {
             let (path, is_word) = path.split_once('"').map_or((path, false), |(it, _)| (it, true));

@@ -22,7 +22,7 @@ pub struct Place {
     pub steady: BTreeSet<String>,
 }
 
-/// By the path into a value, such as `.Ok.items[]`.
+/// The masked places of one kind of action, by their paths into its values, such as `.Ok.items[]`.
 pub(super) type Places = BTreeMap<String, Place>;
 
 /// Adds a mask, and removes the masks that it covers. Returns false if `path` has such a mask already.

@@ -1,6 +1,6 @@
 //! Writes a value with its masks applied.
 
-use super::items::{Items, sort};
+use super::items::{ListSyntax, sort};
 use super::middle::Middle;
 use super::place::{Mask, Places};
 use super::words::Words;
@@ -11,6 +11,7 @@ use std::fmt::Write;
 /// The ids that one sequence has shown so far.
 pub(super) type Ids = Interner;
 
+/// Writes a value's text with the masks of one kind of action applied.
 pub(super) struct Renderer<'r> {
     places: &'r Places,
     ids: &'r mut Ids,
@@ -142,7 +143,8 @@ impl<'r> Renderer<'r> {
             return to.push_str(node.head);
         };
         let middle = Middle::of(self.places, path);
-        let items = Items::ALL.into_iter().rfind(|it| self.places.contains_key(&it.path(path)));
+        let items =
+            ListSyntax::ALL.into_iter().rfind(|it| self.places.contains_key(&it.path(path)));
         let items = items.filter(|_| middle.is_none());
         let outer = self.numbers_ids;
         self.numbers_ids &= items.is_none();

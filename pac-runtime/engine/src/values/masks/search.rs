@@ -1,6 +1,6 @@
 //! Finds the one place that best explains why two values differ.
 
-use super::items::Items;
+use super::items::ListSyntax;
 use super::middle::Middle;
 use super::place::{Mask, Places};
 use super::render::{Ids, Renderer};
@@ -40,6 +40,8 @@ pub(super) fn narrowest_mask(
 /// no guess at which item of one list is which of the other.
 type Group<'n> = [Vec<&'n Node<'n>>; 2];
 
+/// A search of two values, from the outside in, for the place where they differ under the masks so
+/// far.
 struct Search<'s> {
     places: &'s Places,
     values: [&'s str; 2],
@@ -210,7 +212,7 @@ impl Search<'_> {
         }
         // In a string, the order of its items is tried before that of all its words.
         let is_string = group[0].iter().any(|it| Words::of(it).is_some());
-        let mut items = Items::ALL.map(|it| it.path(path)).into_iter();
+        let mut items = ListSyntax::ALL.map(|it| it.path(path)).into_iter();
         let items = items.find(|it| is_string && !self.places.contains_key(it));
         let is_collection =
             group[0].iter().any(|it| matches!(it.kind, NodeKind::List | NodeKind::Set));

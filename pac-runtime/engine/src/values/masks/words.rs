@@ -16,6 +16,7 @@ const UUIDS: &str = "\"uuid\"";
 /// A longer pattern is named by its hash.
 const LONGEST_PATTERN: usize = 40;
 
+/// A quoted string, divided into words and the gaps between them.
 pub(super) struct Words {
     /// What is between the quotes, and each word, by their places in the whole value.
     pub inner: Range<usize>,
