@@ -22,7 +22,8 @@ fn end_of_word(bytes: &[u8], mut at: usize) -> usize {
 
 /// Calls `visit` on each atom of `leaf`. Punctuation is passed over, and so is a prefix, such as
 /// the `Color` of `Color::Red` or the `b` of `b"text"`.
-pub fn atoms<'t>(leaf: &'t str, visit: &mut dyn FnMut(Atom<'t>)) {
+#[inline(always)]
+pub fn atoms<'t>(leaf: &'t str, mut visit: impl FnMut(Atom<'t>)) {
     let (bytes, mut at) = (leaf.as_bytes(), 0);
     while at < bytes.len() {
         let (start, first) = (at, bytes[at]);
@@ -91,7 +92,7 @@ mod tests {
 
     fn all(leaf: &str) -> Vec<Atom<'_>> {
         let mut all = Vec::new();
-        atoms(leaf, &mut |atom| all.push(atom));
+        atoms(leaf, |atom| all.push(atom));
         all
     }
 

@@ -1,25 +1,11 @@
 //! `Debug` text as a tree. Any text parses, and can be put back together from its nodes.
-//!
-//! A snapshot stores paths into this tree, so how a text is divided is part of the file format.
 
+use super::tokens::{NodeKind, Token, Tokens};
 use std::fmt::Write;
 use std::ops::Range;
 
-/// [`Node::parse`] takes deeper brackets for plain text.
+/// Deeper brackets are plain text, which bounds the recursion.
 const DEEPEST: usize = 32;
-
-/// What a [`Node`] is, as its brackets show.
-#[derive(Clone, Copy, PartialEq)]
-pub enum NodeKind {
-    /// A number, a word or a quoted text.
-    Leaf,
-    /// A struct, a tuple, or an entry of a map. Each part has a meaning of its own.
-    Record,
-    /// A collection in square brackets.
-    List,
-    /// A set or a map, in braces.
-    Set,
-}
 
 /// One value in a `Debug` text, with the values inside it.
 pub struct Node<'t> {
@@ -35,12 +21,7 @@ pub struct Node<'t> {
 
 impl<'t> Node<'t> {
     pub fn parse(text: &'t str) -> Self {
-        Self::parse_to_depth(text, DEEPEST)
-    }
-
-    /// Brackets that lie deeper than `deepest` are plain text. The limit bounds the recursion.
-    pub fn parse_to_depth(text: &'t str, deepest: usize) -> Self {
-        let parts = Reader { text, at: 0, deepest }.items(0, false);
+        let parts = items(&mut Tokens::new(text), 0, false);
         match <[Self; 1]>::try_from(parts) {
             Ok([only]) if only.span == (0..text.len()) => only,
             Ok(only) => Self::record(0..text.len(), only.into()),
@@ -86,85 +67,30 @@ impl<'t> Node<'t> {
     }
 }
 
-/// A recursive-descent parser. It runs on every new view, in unoptimised builds too, so its loops are plain.
-struct Reader<'t> {
-    text: &'t str,
-    at: usize,
-    deepest: usize,
-}
-
-impl<'t> Reader<'t> {
-    /// Reads up to and including a closing bracket.
-    fn items(&mut self, depth: usize, has_fields: bool) -> Vec<Node<'t>> {
-        let (bytes, mut items, mut first_piece) = (self.text.as_bytes(), Vec::new(), 0);
-        while self.at < bytes.len() {
-            match bytes[self.at] {
-                b')' | b']' | b'}' if depth > 0 => {
-                    self.at += 1;
-                    break;
-                }
-                b',' | b')' | b']' | b'}' => {
-                    self.at += 1;
-                    join_pieces(&mut items, first_piece, has_fields);
-                    first_piece = items.len();
-                }
-                b':' | b' ' | b'\t' | b'\n' | b'\x0c' | b'\r' => self.at += 1,
-                _ => items.push(self.piece(depth)),
+/// Reads up to and including a closing bracket.
+fn items<'t>(tokens: &mut Tokens<'t>, depth: usize, has_fields: bool) -> Vec<Node<'t>> {
+    let (mut all, mut first_piece) = (Vec::new(), 0);
+    while let Some(token) = tokens.next() {
+        let start = tokens.start;
+        let (kind, head, parts) = match token {
+            Token::Close if depth > 0 => break,
+            Token::Comma | Token::Close => {
+                join_pieces(&mut all, first_piece, has_fields);
+                first_piece = all.len();
+                continue;
             }
-        }
-        join_pieces(&mut items, first_piece, has_fields);
-        items
-    }
-
-    /// Reads a word, and the brackets that follow it.
-    fn piece(&mut self, depth: usize) -> Node<'t> {
-        let (bytes, start) = (self.text.as_bytes(), self.at);
-        let end = end_of_word(bytes, start);
-        let head = &self.text[start..end];
-        let (mut kind, width) = match bytes[end..] {
-            [b'(', ..] => (NodeKind::Record, 1),
-            [b' ', b'{', ..] if head.starts_with(char::is_alphabetic) => (NodeKind::Record, 2),
-            [b'[', ..] => (NodeKind::List, 1),
-            [b'{', ..] => (NodeKind::Set, 1),
-            _ => (NodeKind::Leaf, 0),
+            Token::Open { head, kind, has_fields } if depth < DEEPEST => {
+                let parts = items(tokens, depth + 1, has_fields);
+                // Such as `IndexSet {1, 2}`, which has a name but no fields.
+                let is_set = has_fields && parts.iter().all(|part| part.field.is_none());
+                (if is_set { NodeKind::Set } else { kind }, head, parts)
+            }
+            _ => (NodeKind::Leaf, &tokens.text[start..tokens.end], Vec::new()),
         };
-        self.at = end + width;
-        if width == 0 || depth == self.deepest {
-            let head = if width == 0 { head } else { &self.text[start..self.at] };
-            let span = start..self.at;
-            return Node { span, kind: NodeKind::Leaf, head, field: None, parts: Vec::new() };
-        }
-        let parts = self.items(depth + 1, width == 2);
-        // Such as `IndexSet {1, 2}`, which has a name but no fields.
-        if width == 2 && parts.iter().all(|part| part.field.is_none()) {
-            kind = NodeKind::Set;
-        }
-        Node { span: start..self.at, kind, head, field: None, parts }
+        all.push(Node { span: start..tokens.end, kind, head, field: None, parts });
     }
-}
-
-/// A colon stays in a word unless a space follows, as in `12:30` and `io::Error`.
-fn end_of_word(bytes: &[u8], mut at: usize) -> usize {
-    while at < bytes.len() {
-        at += match bytes[at] {
-            b',' | b'(' | b')' | b'[' | b']' | b'{' | b'}' => break,
-            b' ' | b'\t' | b'\n' | b'\x0c' | b'\r' => break,
-            b':' if matches!(bytes[at..], [_, b' ', ..]) => break,
-            b'\'' if matches!(bytes[at..], [_, b'\\', _, b'\'', ..]) => 4,
-            b'\'' if matches!(bytes[at..], [_, _, b'\'', ..]) => 3,
-            b'"' => quoted_bytes(&bytes[at..]),
-            _ => 1,
-        };
-    }
-    at
-}
-
-fn quoted_bytes(text: &[u8]) -> usize {
-    let mut at = 1;
-    while at < text.len() && text[at] != b'"' {
-        at += 1 + usize::from(text[at] == b'\\');
-    }
-    text.len().min(at + 1)
+    join_pieces(&mut all, first_piece, has_fields);
+    all
 }
 
 /// Makes one item of the pieces from `first` on, which stand between two commas: `name: value` in a

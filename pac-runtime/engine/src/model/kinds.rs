@@ -177,9 +177,7 @@ fn parse(name: &str) -> (&str, Vec<Atom<'_>>) {
     let (after_variant, mut values) =
         (if name.starts_with(variant) { variant.len() } else { 0 }, Vec::new());
     Node::parse(name).visit_leaves(&mut |Node { span, .. }| {
-        atoms(&name[span.start.max(after_variant).min(span.end)..span.end], &mut |it| {
-            values.push(it)
-        });
+        atoms(&name[span.start.max(after_variant).min(span.end)..span.end], |it| values.push(it));
     });
     values.truncate(ARGUMENTS);
     (variant, values)

@@ -1,12 +1,10 @@
 //! A view of a system's inside, reduced from its `Debug` text to numbers that guards can test.
 
-use crate::debug_text::{Atom, Node, NodeKind, atoms, quoted_length};
+use crate::debug_text::{Atom, NodeKind, Token, Tokens, atoms, quoted_length};
 use crate::text::stable_hash;
 
 /// What lies deeper is counted with what lies at this depth, so that a linked list has few fields.
 const MOST_DEPTH: usize = 8;
-/// A linked list of up to this length leaves the fields after it in their places.
-const DEEPEST_PARSED: usize = 256;
 /// A string outside any collection is also known by one of this many hashes, as it may name a state.
 const STRING_CLASSES: u64 = 16;
 
@@ -15,6 +13,7 @@ const STRING_CLASSES: u64 = 16;
 pub struct Field(pub u64);
 
 impl Field {
+    #[inline(always)]
     fn then(self, part: u64) -> Self {
         Self((self.0.rotate_left(17) ^ part).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
@@ -29,50 +28,70 @@ pub struct View {
     pub members: Vec<(Field, u64)>,
 }
 
-/// Where in the view a node stands.
-#[derive(Clone, Copy)]
-struct Position {
+/// A pair of brackets that is being read.
+#[derive(Clone, Copy, Default)]
+struct Brackets {
     field: Field,
-    /// The field of the brackets around it.
-    parent: Field,
-    depth: usize,
+    /// How many items have begun, and how many pieces the latest has, such as a key and its value.
+    items: u64,
+    pieces: u64,
+    is_collection: bool,
     is_in_collection: bool,
 }
 
 impl View {
+    /// This reads the tokens as they come. Building their tree would double its time.
     pub fn parse(text: &str) -> Self {
-        let (mut view, parent) = (Self::default(), Field::default());
-        let root = Position { field: parent.then(1), parent, depth: 0, is_in_collection: false };
-        view.add(&Node::parse_to_depth(text, DEEPEST_PARSED), root);
+        let (mut tokens, mut view) = (Tokens::new(text), Self::default());
+        let (mut outer, mut here) = (Vec::<Brackets>::new(), Brackets::default());
+        while let Some(token) = tokens.next() {
+            match token {
+                Token::Comma => here.pieces = 0,
+                Token::Close => here = outer.pop().unwrap_or(here),
+                Token::Leaf(leaf) => {
+                    let field = view.next_piece(&mut here);
+                    if here.is_collection || !tokens.is_before_colon() {
+                        atoms(leaf, |atom| view.add(atom, field, here.is_in_collection));
+                    }
+                }
+                Token::Open { head, kind, .. } => {
+                    let field = view.next_piece(&mut here);
+                    if !head.is_empty() {
+                        view.add(Atom::Word(head), field, here.is_in_collection);
+                    }
+                    // A hand-written `Debug` may give a struct as `Name{a: 1}`.
+                    let is_collection =
+                        kind == NodeKind::List || (kind == NodeKind::Set && head.is_empty());
+                    outer.push(here);
+                    here = Brackets {
+                        field: if outer.len() > MOST_DEPTH { here.field } else { field },
+                        is_collection,
+                        is_in_collection: is_collection || here.is_in_collection,
+                        ..Brackets::default()
+                    };
+                }
+            }
+        }
         merge(&mut view.numbers, i32::saturating_add);
         merge(&mut view.members, |a, b| a | b);
         view
     }
 
-    fn add(&mut self, node: &Node, at: Position) {
-        let is_collection = match node.kind {
-            NodeKind::Leaf => return atoms(node.head, &mut |atom| self.add_atom(atom, at)),
-            NodeKind::Record => false,
-            NodeKind::List => true,
-            // A hand-written `Debug` may give a struct as `Name{a: 1}`.
-            NodeKind::Set => node.head.is_empty(),
-        };
-        if !node.head.is_empty() {
-            self.add_atom(Atom::Word(node.head), at);
+    /// The field of the next piece within `here`. A collection's own field counts its items.
+    #[inline(always)]
+    fn next_piece(&mut self, here: &mut Brackets) -> Field {
+        if here.pieces == 0 {
+            here.items += 1;
+            if here.is_collection {
+                self.numbers.push((here.field, 1));
+            }
         }
-        let (parent, parts) =
-            (if at.depth < MOST_DEPTH { at.field } else { at.parent }, &node.parts[..]);
-        if is_collection && !parts.is_empty() {
-            self.numbers.push((parent, parts.len() as i32));
-        }
-        let (depth, is_in_collection) = (at.depth + 1, at.is_in_collection || is_collection);
-        for (part, nth) in parts.iter().zip(1..) {
-            let field = parent.then(if is_collection { 0 } else { nth });
-            self.add(part, Position { field, parent, depth, is_in_collection });
-        }
+        here.pieces += 1;
+        here.field.then(if here.is_collection { 0 } else { here.items }).then(here.pieces)
     }
 
-    fn add_atom(&mut self, atom: Atom, Position { field, is_in_collection, .. }: Position) {
+    #[inline(always)]
+    fn add(&mut self, atom: Atom, field: Field, is_in_collection: bool) {
         match atom {
             Atom::Word(word) => self.numbers.push((field.then(stable_hash(word)), 1)),
             Atom::Number(number) if is_in_collection => self.members.push((field, bit(number))),
@@ -149,7 +168,7 @@ mod tests {
     #[test]
     fn deep_nesting_adds_no_fields() {
         let nested = |depth| View::parse(&"Cons(1, ".repeat(depth)).numbers.len();
-        assert_eq!([nested(20), nested(300)], [nested(200), nested(2_000)]);
+        assert_eq!(nested(20), nested(2_000));
     }
 
     #[test]
