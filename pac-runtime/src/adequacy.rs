@@ -2,7 +2,7 @@
 
 use crate::assess::{Plan, Replay};
 use crate::model::Form;
-use crate::rules::Written;
+use crate::rules::RuleSource;
 use crate::store::Stored;
 use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
 use crate::{
@@ -227,7 +227,7 @@ impl Adequacy {
     /// # Ok::<(), pac_runtime::Error>(())
     /// ```
     pub fn rule(mut self, rule: impl Into<String>) -> Self {
-        self.plan.options.rules.push(Written::Text(rule.into()));
+        self.plan.options.rules.push(RuleSource::Text(rule.into()));
         self
     }
 

@@ -44,8 +44,8 @@ mod testing;
 mod verdict;
 
 use pac_engine::{
-    action, data, exec, explore, holdout, infer, json, model, options, order, random, rules,
-    system, text, values,
+    action, data, exec, explore, holdout, infer, json, model, options, order, panics, placeholders,
+    random, rules, system, text, values,
 };
 
 pub use action::{Action, Actions, Handles, Pick, TimeStep};

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pac_engine::options::Options;
-use pac_engine::rules::Written;
+use pac_engine::rules::RuleSource;
 use pac_runtime::__tooling::report::Warning;
 use pac_runtime::{Claim, Learner, Refusal, Sampler};
 use std::time::Duration;
@@ -89,7 +89,7 @@ impl OptionFlags {
             threads: self.threads,
             trials: self.trials,
             scenarios: self.scenario.iter().map(names).collect(),
-            rules: self.rule.iter().cloned().map(Written::Text).collect(),
+            rules: self.rule.iter().cloned().map(RuleSource::Text).collect(),
             ..Options::default()
         }
     }

@@ -10,7 +10,7 @@ use syn::{Error, Expr, Ident, Result, Token};
 const FORMS: &str = "write `never(X, after = A, until = B)`, `only(X, after = A, until = B)` or `possible(X)`; `until` is optional, and so is the `after` of `never`";
 
 struct Rule {
-    sort: &'static str,
+    kind: &'static str,
     action: TokenStream,
     after: Option<TokenStream>,
     until: Option<TokenStream>,
@@ -54,7 +54,7 @@ impl Parse for Rule {
                 return Err(Error::new(key.span(), format!("`{key}` is given twice")));
             }
         }
-        let sort = match (name.to_string().as_str(), &after, &until) {
+        let kind = match (name.to_string().as_str(), &after, &until) {
             ("never", ..) => "Never",
             ("only", Some(_), _) => "Only",
             ("possible", None, None) => "Possible",
@@ -63,7 +63,7 @@ impl Parse for Rule {
         for pattern in [Some(&action), after.as_ref(), until.as_ref()].into_iter().flatten() {
             refuse_binding(pattern)?;
         }
-        Ok(Self { sort, action, after, until })
+        Ok(Self { kind, action, after, until })
     }
 }
 
@@ -100,10 +100,10 @@ impl Context<'_> {
             None => quote!(::core::option::Option::None),
         };
         for rule in Punctuated::<Rule, Token![,]>::parse_terminated.parse2(quote!(#rules))? {
-            let (actions, sort) = (self.actions(), format_ident!("{}", rule.sort));
+            let (actions, kind) = (self.actions(), format_ident!("{}", rule.kind));
             let (own, after, until) =
                 (matching(&rule.action), optional(&rule.after), optional(&rule.until));
-            adequacy = quote!(#hidden::rule::<#action>(#adequacy, #actions, #hidden::Sort::#sort, #own, #after, #until));
+            adequacy = quote!(#hidden::rule::<#action>(#adequacy, #actions, #hidden::RuleKind::#kind, #own, #after, #until));
         }
         Ok(adequacy)
     }

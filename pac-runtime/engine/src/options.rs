@@ -1,6 +1,6 @@
 //! What a user can set, with the defaults and the limits.
 
-use crate::rules::Written;
+use crate::rules::RuleSource;
 use crate::variants::serde_variants;
 use crate::{Error, Warning};
 pub use pac_world::Clock;
@@ -99,7 +99,6 @@ pub const ALWAYS_CLOSED_STATES: usize = 100;
 const UNBUDGETED_EXECUTIONS: usize = 2_000_000;
 /// The size of each of the paper's two sets.
 const PAPER_SET: usize = 42_410;
-pub const MOST_ACTIONS: usize = 4_096;
 pub const MOST_STATES: usize = 5_000;
 const LONGEST_TIME: Duration = Duration::from_secs(30 * 86_400);
 const MOST_FAULTS: usize = 1_000;
@@ -129,7 +128,7 @@ pub struct Options {
     /// The names of warnings.
     pub allowed: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
-    pub rules: Vec<Written>,
+    pub rules: Vec<RuleSource>,
     /// The run ends when it has found so many faults that are not known.
     pub max_faults: usize,
     /// The witnesses of hangs, crashes and varying answers, which executions keep away from.

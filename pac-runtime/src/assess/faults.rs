@@ -5,9 +5,10 @@ use crate::data::Shape;
 use crate::exec::{Cause, Executor, FaultKind, Found, Stop, fault_news};
 use crate::explore::shrink::shrink;
 use crate::model::Word;
+use crate::panics::{Origin, Panic, owns_the_process, wording};
 use crate::report::{FaultNote, FaultSort, Warning};
 use crate::store::{Entry, FaultFile, Stored};
-use crate::system::{Origin, Panic, Wants, owns_the_process, wording};
+use crate::system::Wants;
 use crate::verdict::Finding;
 use crate::{Error, Report, text};
 

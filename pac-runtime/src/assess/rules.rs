@@ -6,7 +6,7 @@ use crate::exec::{Executor, Stop};
 use crate::explore::ReachabilitySearch;
 use crate::model::{Machine, Paths, StateId, Symbol};
 use crate::report::{FaultNote, FaultSort, RuleNote, RuleStatus, Warning};
-use crate::rules::{Sort, Watched, stuck_states};
+use crate::rules::{RuleKind, Watched, stuck_states};
 use crate::text::{counted, grouped, sequence};
 
 /// A rule's status, and the words that follow the rule in the report.
@@ -50,7 +50,7 @@ pub(super) fn check(
                     );
                     (RuleStatus::Untriggered, "was never triggered".to_owned())
                 }
-                (None, watched) if watched.rule.sort == Sort::Possible => {
+                (None, watched) if watched.rule.kind == RuleKind::Possible => {
                     possible(executor, nth, closed, report, &mut faults)?
                 }
                 (None, watched) => kept(executor, watched, closed),
@@ -93,7 +93,7 @@ fn idleness(executor: &Executor, watched: &Watched) -> Option<String> {
     }
     let action = &rule.action.text;
     match (&rule.after, &rule.until) {
-        _ if rule.sort == Sort::Possible => None,
+        _ if rule.kind == RuleKind::Possible => None,
         (Some(after), _) if !has_begun => Some(format!("`{}` never succeeded", after.text)),
         (_, Some(until)) if !has_ended => Some(format!("`{}` never succeeded", until.text)),
         _ if *triggered == 0 => Some(format!("`{action}` was never called while it was forbidden")),

@@ -4,9 +4,10 @@ use super::{Pipeline, Plan};
 use crate::exec::Executor;
 use crate::explore::{Effort, Walker, varied_walks};
 use crate::model::{Interner, Label, Model, Paths, Reply, StateId, Word};
+use crate::panics::Origin;
 use crate::random::Random;
 use crate::report::{FaultSort, SampleRun, WitnessStep};
-use crate::system::{Execution, Origin, Wants};
+use crate::system::{Execution, Wants};
 use crate::{Outcome, Report, Verdict};
 
 /// As many walks as this many rounds have, each from the start or from a state of the model.

@@ -4,6 +4,7 @@ use serde::de::value::Error;
 use serde::ser::{self, Error as _, Serialize, Serializer};
 use std::fmt::{Display, Write};
 
+/// The result of writing one value.
 type Written = Result<(), Error>;
 
 /// Appends one value to a text.

@@ -4,7 +4,7 @@ use crate::exec::FaultKind;
 use crate::model::Form;
 use crate::model::variant_of;
 use crate::options::Options;
-use crate::system::{Origin, wording};
+use crate::panics::{Origin, wording};
 use crate::text;
 use serde::{Deserialize, Serialize};
 

@@ -3,15 +3,15 @@
 use super::paste::DriverName;
 use super::site::{self, Site};
 use crate::action::name_of;
-use crate::rules::{Pattern, Rule, Written};
-use crate::values::Sightings;
+use crate::rules::{Pattern, Rule, RuleSource};
+use crate::values::ReturnTypes;
 use crate::{Action, Actions, Adequacy, IntoReply, Reply, Run, record};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::time::Duration;
 
-pub use crate::rules::Sort;
+pub use crate::rules::RuleKind;
 pub use pollster::block_on;
 
 pub struct Test {
@@ -117,19 +117,19 @@ pub fn scenarios<A: Debug>(
 pub fn rule<A: Debug + 'static>(
     mut adequacy: Adequacy,
     actions: Actions<A>,
-    sort: Sort,
+    kind: RuleKind,
     action: Matching<A>,
     after: Option<Matching<A>>,
     until: Option<Matching<A>>,
 ) -> Adequacy {
     let pattern = |(text, test)| Pattern::typed(text, actions.clone(), test);
     let rule = Rule {
-        sort,
+        kind,
         action: pattern(action),
         after: after.map(pattern),
         until: until.map(pattern),
     };
-    adequacy.plan.options.rules.push(Written::Typed(rule));
+    adequacy.plan.options.rules.push(RuleSource::Typed(rule));
     adequacy
 }
 
@@ -181,7 +181,7 @@ impl Adequacy {
 }
 
 pub fn reply(result: impl IntoReply) -> Reply {
-    Sightings::sparing(|| result.into_reply())
+    ReturnTypes::sparing(|| result.into_reply())
 }
 
 /// `Returned(&value).waiter()` gives what waits for the value, if it is a future. As with a

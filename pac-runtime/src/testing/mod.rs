@@ -16,7 +16,7 @@ use crate::record::Recording;
 use crate::store::{self, FaultFile, Stored};
 use crate::suite::SuiteTest;
 use crate::verdict::Judgement;
-use crate::{Adequacy, Error, Report, Verdict, system, text};
+use crate::{Adequacy, Error, Report, Verdict, text};
 use files::{BASELINE, FAULTS, SNAPSHOT};
 use protocol::{Request, Response, Sender, Task};
 use site::Site;
@@ -112,7 +112,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
     plan.options.seed = number_in(SEED_VARIABLE)?.unwrap_or(plan.options.seed);
     plan.options.effort = number_in(EFFORT_VARIABLE)?.unwrap_or(plan.options.effort);
     if let Some(request) = request {
-        system::own_the_process();
+        crate::panics::own_the_process();
         // `cargo pac` removes that folder, even after a crash.
         plan.options.scratch_parent = Some(request.results.clone()).filter(|it| it.is_dir());
         plan.options.seed = request.seed.unwrap_or(plan.options.seed);

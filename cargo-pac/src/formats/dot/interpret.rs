@@ -5,9 +5,9 @@ use super::graph::{Attributes, Edge, Graph, Key, Node};
 use super::labels::{self, Step};
 use super::{escape, start};
 use pac_engine::model::{
-    Form, Label, Machine, Model, Outcome, Reply, StateId, Symbol, Transition, Vocabulary,
+    Form, Label, MOST_ACTIONS, Machine, Model, Outcome, Reply, StateId, Symbol, Transition,
+    Vocabulary,
 };
-use pac_engine::options::MOST_ACTIONS;
 use pac_engine::text::grouped;
 use std::collections::HashMap;
 

@@ -251,7 +251,7 @@ impl SampleValues {
 fn product(rows: &[Vec<Datum>], values: &[Datum]) -> Vec<Vec<Datum>> {
     let with = |row: &Vec<Datum>, value| [&row[..], std::slice::from_ref(value)].concat();
     // One more than the engine takes, which then says so.
-    let most = crate::options::MOST_ACTIONS + 1;
+    let most = crate::model::MOST_ACTIONS + 1;
     rows.iter().flat_map(|row| values.iter().map(move |it| with(row, it))).take(most).collect()
 }
 

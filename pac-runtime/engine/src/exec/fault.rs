@@ -1,7 +1,8 @@
 //! What can go wrong in an execution, and when two such things are the same fault.
 
 use crate::model::{Word, variant_of};
-use crate::system::{Breach, Origin, Panic};
+use crate::panics::{Origin, Panic};
+use crate::system::Breach;
 
 /// Something that went wrong in one execution.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use super::{Cause, Fault, FaultKind};
 use crate::model::{Symbol, Vocabulary, variant_of};
 use crate::order::Order;
-use crate::system::{Origin, Panic, wording};
+use crate::panics::{Origin, Panic, wording};
 
 /// One distinct fault, or one panic that the driver excuses.
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ pub struct Found {
     pub witness: Vec<String>,
     pub is_shrunk: bool,
     /// How many executions of the search have shown it.
-    pub sightings: usize,
+    pub return_types: usize,
 }
 
 /// A fault that the user has accepted.
@@ -62,10 +62,10 @@ impl Faults {
         let Fault { word, kind } = fault;
         let Some(found) = self.found.iter_mut().find(|it| it.cause == *cause) else {
             let (cause, kind, witness) = (cause.clone(), kind.clone(), vocabulary.names(word));
-            self.found.push(Found { cause, kind, witness, is_shrunk: false, sightings: 1 });
+            self.found.push(Found { cause, kind, witness, is_shrunk: false, return_types: 1 });
             return true;
         };
-        found.sightings += usize::from(is_counted);
+        found.return_types += usize::from(is_counted);
         let letters =
             |word: &[Symbol]| word.iter().map(|&it| vocabulary.name(it).len()).sum::<usize>();
         let is_shorter = word.len() <= found.witness.len()
@@ -139,7 +139,7 @@ impl Faults {
         };
         let mut rivals =
             Vec::from_iter(self.found.iter().filter(|it| it.cause.action == found.cause.action));
-        rivals.order_by_key(|it| std::cmp::Reverse(it.sightings));
+        rivals.order_by_key(|it| std::cmp::Reverse(it.return_types));
         let mut rivals = Vec::from_iter(rivals.into_iter().filter_map(|it| Some(allowed(it)?.0)));
         if rivals.iter().any(|it| !it.is_incidental()) {
             rivals.retain(|it| !it.is_incidental());

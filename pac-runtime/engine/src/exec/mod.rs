@@ -25,13 +25,14 @@ pub use run::{Executed, Interrupted};
 pub use statistics::Statistics;
 
 use crate::data::SampleValues;
+use crate::model::MOST_ACTIONS;
 use crate::model::{Case, Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, Vocabulary, Word};
-use crate::options::{Clock, MOST_ACTIONS, Options};
+use crate::options::{Clock, Options};
 use crate::rules::Monitor;
 use crate::system::{
     ActionNames, Journal, Pool, Replica, Source, Variation, Wants, experiment, list_actions,
 };
-use crate::values::{Asked, MaskLearner, Rerun};
+use crate::values::{MaskLearner, NamedSequence, Rerun};
 use crate::{Error, text};
 use progress::Progress;
 use std::path::PathBuf;
@@ -233,8 +234,10 @@ impl<'o> Executor<'o> {
         let variations = Vec::from_iter(variations.iter().filter(matters).copied());
         let reruns =
             experiment(&mut self.replica, &variations, sequences, first).map_err(Stop::Error)?;
-        let runs: Vec<(Asked, &[Reply], &[Rerun])> = (0..sequences.len())
-            .map(|nth| (Asked(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..]))
+        let runs: Vec<(NamedSequence, &[Reply], &[Rerun])> = (0..sequences.len())
+            .map(|nth| {
+                (NamedSequence(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..])
+            })
             .collect();
         Ok(learner.learn(&runs))
     }

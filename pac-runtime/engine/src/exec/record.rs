@@ -3,7 +3,8 @@
 use super::{Executed, Executor, Fault, FaultKind};
 use crate::data::Shape;
 use crate::model::{Case, Conflict, Reply, Symbol};
-use crate::system::{Execution, Failure, Origin};
+use crate::panics::Origin;
+use crate::system::{Execution, Failure};
 use crate::{Error, text};
 
 impl Executor<'_> {
@@ -12,11 +13,11 @@ impl Executor<'_> {
         word: &[Symbol],
         execution: Execution,
     ) -> Result<Executed, Error> {
-        let Execution { replies, sightings, panics, was_avoided, views, failure, swallowed } =
+        let Execution { replies, return_types, panics, was_avoided, views, failure, swallowed } =
             execution;
         self.statistics.executions += 1;
-        self.statistics.has_value |= sightings.has_value;
-        self.statistics.valueless.extend(sightings.lost);
+        self.statistics.has_value |= return_types.has_value;
+        self.statistics.valueless.extend(return_types.lost);
         let answer = Vec::from_iter(replies.iter().map(|reply| self.vocabulary.label(reply)));
         let values = match replies.iter().any(|reply| reply.value().is_some()) {
             true => replies.into_iter().map(Reply::into_value).collect(),

@@ -4,9 +4,10 @@ use super::{Executed, Executor, Fault, FaultKind};
 use crate::Error;
 use crate::model::{Case, Reply, Word};
 use crate::options::Randomness;
-use crate::system::{Answers, Origin, Transcript, Trouble, Variation, experiment};
+use crate::panics::Origin;
+use crate::system::{Answers, Transcript, Trouble, Variation, experiment};
 use crate::text::stable_hash;
-use crate::values::{Asked, MaskLearner, Rerun};
+use crate::values::{MaskLearner, NamedSequence, Rerun};
 use std::collections::{BTreeSet, HashMap};
 
 /// A difference is believed after this many reruns, under each of as many variations.
@@ -88,12 +89,17 @@ impl Reference {
             && is_alike([ours, theirs].map(Reply::telling_value))
     }
 
-    fn masked(&self, asked: Asked, sides: [&[Reply]; 2]) -> [Vec<Reply>; 2] {
+    fn masked(&self, asked: NamedSequence, sides: [&[Reply]; 2]) -> [Vec<Reply>; 2] {
         sides.map(|replies| self.learner.masks.apply(asked, replies))
     }
 
     /// The place of the first reply that differs.
-    fn difference(&mut self, asked: Asked, ours: &[Reply], theirs: &Transcript) -> Option<usize> {
+    fn difference(
+        &mut self,
+        asked: NamedSequence,
+        ours: &[Reply],
+        theirs: &Transcript,
+    ) -> Option<usize> {
         if ours == theirs.replies && theirs.trouble.is_none() {
             return None;
         }
@@ -199,7 +205,7 @@ impl Executor<'_> {
     fn confirm(
         &mut self,
         reference: &mut Reference,
-        asked: Asked,
+        asked: NamedSequence,
         ours: &[Reply],
         theirs: &Transcript,
     ) -> Result<Option<usize>, Error> {
@@ -235,7 +241,7 @@ impl Executor<'_> {
         names: &[String],
         mut theirs: Transcript,
     ) -> Result<Option<Fault>, Error> {
-        let (asked, mut ours) = (Asked(self.form(), names), self.replies(&executed.case));
+        let (asked, mut ours) = (NamedSequence(self.form(), names), self.replies(&executed.case));
         let panics = || executed.faults.iter().filter_map(|it| it.kind.panic());
         // Our own panic is a fault already, so only the steps before it are compared.
         if panics().any(|it| matches!(it.origin, Origin::Step | Origin::Thread)) {

@@ -3,7 +3,8 @@
 use super::{BATCH, Cause, Executor, Fault, FaultKind, Stop};
 use crate::Error;
 use crate::model::{Case, Word};
-use crate::system::{Batch, Execution, Failure, Origin, Wants};
+use crate::panics::Origin;
+use crate::system::{Batch, Execution, Failure, Wants};
 use std::time::Duration;
 
 /// A sequence is worth going on with if a fault cut off at least this many of its steps.

@@ -1,7 +1,7 @@
 //! Facts about all the executions so far.
 
 use crate::model::{Label, Symbol};
-use crate::system::Panic;
+use crate::panics::Panic;
 use std::collections::BTreeSet;
 
 /// Counts and first sightings, for the verdict and the report.

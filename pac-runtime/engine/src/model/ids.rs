@@ -1,5 +1,8 @@
 //! Indices into flat tables. Each is 32 bits, to keep the tables small.
 
+/// The most actions that a model may have.
+pub const MOST_ACTIONS: usize = 4_096;
+
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*

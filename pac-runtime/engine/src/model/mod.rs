@@ -20,7 +20,7 @@ pub use case::Case;
 pub use compare::Disagreement;
 pub use components::Components;
 pub use form::Form;
-pub use ids::{Kind, NodeId, StateId, Symbol, Word};
+pub use ids::{Kind, MOST_ACTIONS, NodeId, StateId, Symbol, Word};
 pub use kinds::{ARGUMENTS, Argument, Kinds, variant_of};
 pub use machine::{Machine, Transition};
 pub use named::Model;

@@ -9,19 +9,19 @@ mod search;
 
 pub use monitor::{Monitor, Watched};
 pub use pattern::Pattern;
-pub use rule::{Roles, Rule, Sort};
+pub use rule::{Roles, Rule, RuleKind};
 pub use search::{stuck_states, way_to_break};
 
 use crate::Error;
 
 /// A rule as it was given. Text is read once the actions are known.
 #[derive(Clone, Debug)]
-pub enum Written {
+pub enum RuleSource {
     Typed(Rule),
     Text(String),
 }
 
-impl Written {
+impl RuleSource {
     pub fn read(&self, actions: &[String], are_samples: bool) -> Result<Rule, Error> {
         match self {
             Self::Typed(rule) => Ok(rule.clone()),

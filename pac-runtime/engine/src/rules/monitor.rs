@@ -1,7 +1,7 @@
 //! Checks each execution against the rules, and counts those that put one to the test.
 
 use super::pattern::{Fit, Matcher, Pattern};
-use super::{Roles, Rule, Sort};
+use super::{Roles, Rule, RuleKind};
 use crate::model::{Label, Symbol, Vocabulary};
 use crate::{Error, text};
 use std::collections::HashMap;
@@ -66,7 +66,10 @@ impl Monitor {
 
     /// Those that one sequence can break, with their places.
     pub fn breakable(&mut self) -> impl Iterator<Item = (usize, &mut Watched)> {
-        self.rules.iter_mut().enumerate().filter(|(_, watched)| watched.rule.sort != Sort::Possible)
+        self.rules
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, watched)| watched.rule.kind != RuleKind::Possible)
     }
 
     /// For each rule that is broken, the steps up to the first that breaks it, and the rule's place. One label stands for

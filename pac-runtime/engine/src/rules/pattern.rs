@@ -2,7 +2,7 @@
 
 use crate::action::{Actions, Resolved};
 use crate::debug_text::Node;
-use crate::system::catch_panic;
+use crate::panics::catch_panic;
 use std::collections::HashMap;
 use std::fmt::{self, Debug};
 use std::sync::Arc;

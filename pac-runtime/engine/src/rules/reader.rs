@@ -1,7 +1,7 @@
 //! A rule from its text, for actions that are known only by name.
 
 use super::pattern::{Fit, Matcher, Pattern};
-use super::{Rule, Sort};
+use super::{Rule, RuleKind};
 use crate::json::unquoted;
 use crate::model::variant_of;
 use crate::text;
@@ -26,13 +26,13 @@ pub(super) fn rule(text: &str, actions: &[String], are_samples: bool) -> Result<
             return Err(format!("`{}` is given twice", key.trim()));
         }
     }
-    let sort = match (name, &after, &until) {
-        ("never", ..) => Sort::Never,
-        ("only", Some(_), _) => Sort::Only,
-        ("possible", None, None) => Sort::Possible,
+    let kind = match (name, &after, &until) {
+        ("never", ..) => RuleKind::Never,
+        ("only", Some(_), _) => RuleKind::Only,
+        ("possible", None, None) => RuleKind::Possible,
         _ => return Err(FORMS.to_owned()),
     };
-    Ok(Rule { sort, action: pattern(parts[0])?, after, until })
+    Ok(Rule { kind, action: pattern(parts[0])?, after, until })
 }
 
 fn call(text: &str) -> Option<(&str, &str)> {

@@ -4,7 +4,7 @@ use super::Pattern;
 
 /// Which of the three forms a rule has: `never(..)`, `only(..)` or `possible(..)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum RuleKind {
     Never,
     Only,
     Possible,
@@ -14,7 +14,7 @@ pub enum Sort {
 /// steps that succeed.
 #[derive(Clone, Debug)]
 pub struct Rule {
-    pub sort: Sort,
+    pub kind: RuleKind,
     pub action: Pattern,
     pub after: Option<Pattern>,
     pub until: Option<Pattern>,
@@ -23,7 +23,7 @@ pub struct Rule {
 impl Rule {
     /// Whether the action may not succeed at the start.
     pub fn starts_forbidden(&self) -> bool {
-        self.sort == Sort::Only || (self.sort == Sort::Never && self.after.is_none())
+        self.kind == RuleKind::Only || (self.kind == RuleKind::Never && self.after.is_none())
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
@@ -32,15 +32,15 @@ impl Rule {
 
     /// It says that the action never succeeds, whatever came before.
     pub fn is_ban(&self) -> bool {
-        self.sort == Sort::Never && self.after.is_none() && self.until.is_none()
+        self.kind == RuleKind::Never && self.after.is_none() && self.until.is_none()
     }
 
     /// Whether the action is forbidden once a step with these roles has succeeded. A step that is
     /// both `after` and `until` is `after`.
     pub fn is_forbidden_after(&self, roles: Roles, was_forbidden: bool) -> bool {
         match (roles.is_after, roles.is_until) {
-            (true, _) => self.sort == Sort::Never,
-            (_, true) => self.sort == Sort::Only,
+            (true, _) => self.kind == RuleKind::Never,
+            (_, true) => self.kind == RuleKind::Only,
             _ => was_forbidden,
         }
     }
@@ -48,10 +48,10 @@ impl Rule {
 
 impl std::fmt::Display for Rule {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let name = match self.sort {
-            Sort::Never => "never",
-            Sort::Only => "only",
-            Sort::Possible => "possible",
+        let name = match self.kind {
+            RuleKind::Never => "never",
+            RuleKind::Only => "only",
+            RuleKind::Possible => "possible",
         };
         write!(f, "{name}({}", self.action.text)?;
         for (key, pattern) in [("after", &self.after), ("until", &self.until)] {

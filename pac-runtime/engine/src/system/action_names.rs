@@ -1,7 +1,7 @@
 //! The names of all symbols, for workers to look up. It grows as arguments are drawn.
 
-use super::pool::lock;
 use crate::model::Symbol;
+use crate::sync::lock;
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Default)]

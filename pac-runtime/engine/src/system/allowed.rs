@@ -1,7 +1,7 @@
 //! Panics that a driver allows of one call.
 
-use super::{Origin, Panic, catch_panic, catching};
 use crate::model::{Outcome, Reply};
+use crate::panics::{self, Origin, Panic, catch_panic};
 use std::cell::RefCell;
 
 thread_local! {
@@ -43,10 +43,10 @@ pub fn may_panic_up_to(panics: usize, call: impl FnOnce() -> Reply) -> Reply {
 
 fn settle(ending: Result<Option<Panic>, Panic>, documented: usize) {
     match ending {
-        Ok(swallowed) => swallowed.into_iter().for_each(catching::note),
+        Ok(swallowed) => swallowed.into_iter().for_each(panics::note),
         Err(panic) if panic.is_never_meant() => {
             let message = Box::new(panic.message.clone());
-            catching::note(panic);
+            panics::note(panic);
             std::panic::resume_unwind(message)
         }
         Err(panic) => LATEST.set(Some(Panic { origin: Origin::Allowed { documented }, ..panic })),

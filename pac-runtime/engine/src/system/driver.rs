@@ -2,11 +2,12 @@
 
 use super::pool::driver_thread;
 use super::repertoire::{Drawn, Repertoire};
-use super::{Execution, Failure, Run, Source, System, Watch, catch_panic};
+use super::{Execution, Failure, Run, Source, System, Watch};
 use crate::action::{Actions, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
 use crate::model::{Form, Symbol};
 use crate::options::Refusal;
+use crate::panics::catch_panic;
 use crate::values;
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -85,7 +86,7 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
         Ok(swallowed) => Execution { swallowed, ..run.playback.finish(form, None) },
         Err(panic) => run.playback.finish(form, Some(panic)),
     };
-    Execution { sightings: values::Sightings::take(), ..execution }
+    Execution { return_types: values::ReturnTypes::take(), ..execution }
 }
 
 /// Plays each sequence on the worker's own thread.

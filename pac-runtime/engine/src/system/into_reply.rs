@@ -1,5 +1,5 @@
 use crate::model::{Outcome, Reply};
-use crate::values::Sightings;
+use crate::values::ReturnTypes;
 
 /// What a driver may return.
 ///
@@ -50,7 +50,7 @@ impl IntoReply for bool {
 impl<T, E> IntoReply for Result<T, E> {
     fn into_reply(self) -> Reply {
         // There is no telling here whether it has `Debug`.
-        Sightings::note_loss::<Self>();
+        ReturnTypes::note_loss::<Self>();
         self.is_ok().into_reply()
     }
 }

@@ -3,14 +3,12 @@
 mod action_names;
 mod allowed;
 mod avoidance;
-mod catching;
 mod driver;
 mod experiment;
 mod into_reply;
 mod journal;
 mod local;
 mod outcomes;
-mod panic;
 mod pool;
 mod program;
 mod repertoire;
@@ -21,14 +19,12 @@ mod watch;
 
 pub use action_names::ActionNames;
 pub use allowed::{may_panic, may_panic_up_to};
-pub use catching::{catch_panic, own_the_process, owns_the_process};
 pub use driver::Driver;
 pub use experiment::{Replica, Variation, constants, experiment, rerun};
 pub use into_reply::IntoReply;
 pub use journal::Journal;
 pub use local::Local;
 pub use outcomes::OutcomesOnly;
-pub use panic::{Origin, Panic, wording};
 pub use pool::{Batch, Pool};
 pub use program::{Breach, FailedExit, Offence, Program, ProgramSource};
 pub use run::Run;
@@ -41,6 +37,7 @@ use crate::data::Shape;
 use crate::model::{Form, Reply, Symbol};
 use crate::options::Refusal;
 use crate::order::Order;
+use crate::panics::{Panic, catch_panic};
 use std::sync::Arc;
 
 /// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
@@ -105,7 +102,7 @@ pub trait System {
 pub struct Execution {
     /// One for each step that finished, or one for the whole sequence.
     pub replies: Vec<Reply>,
-    pub sightings: crate::values::Sightings,
+    pub return_types: crate::values::ReturnTypes,
     /// Each with the number of steps up to it.
     pub panics: Vec<(usize, Panic)>,
     /// The last reply is for a step that was avoided, and not run.

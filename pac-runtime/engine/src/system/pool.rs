@@ -2,15 +2,15 @@
 
 use super::avoidance::Avoidance;
 use super::watch::Setup;
-use super::{
-    ActionNames, Execution, Failure, Journal, Origin, Source, System, Wants, Watch, catching,
-};
+use super::{ActionNames, Execution, Failure, Journal, Source, System, Wants, Watch};
 use crate::model::{Form, Outcome, Reply, Word};
 use crate::options::{Options, Refusal};
+use crate::panics::Origin;
+use crate::sync::lock;
 use pac_world::World;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -20,10 +20,6 @@ const LONGEST_TICK: Duration = Duration::from_millis(100);
 /// A longer sequence gets the timeout anew for each stretch of this many steps, so that a long
 /// walk on a slow system is no hang.
 const STEPS_PER_TIMEOUT: usize = 100;
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// For each thread that runs a driver.
 pub(super) fn driver_thread() -> thread::Builder {
@@ -70,7 +66,7 @@ fn execute(system: &mut dyn System, word: &Word, watch: &Watch) -> Execution {
         watch.begin(word);
         execution = system.execute(word);
     }
-    let of_threads = catching::take_thread_panics(watch.world().id());
+    let of_threads = crate::panics::take_thread_panics(watch.world().id());
     // A thread's panic often makes the driver's thread panic too, through `join` or a poisoned lock.
     let is_passed_on = |message: &str| {
         execution.panics.iter().any(|(_, it)| {

@@ -1,10 +1,12 @@
 //! The sequence that a driver is playing. Every form of driver is a loop over this.
 
 use super::repertoire::Repertoire;
-use super::{Execution, Failure, IntoReply, Origin, Panic, Watch, catch_panic};
+use super::{Execution, Failure, IntoReply, Watch};
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
 use crate::options::Refusal;
-use crate::values::{conceal, excerpt};
+use crate::panics::{Origin, Panic, catch_panic};
+use crate::placeholders::conceal;
+use crate::values::excerpt;
 use std::fmt::Debug;
 use std::sync::Arc;
 

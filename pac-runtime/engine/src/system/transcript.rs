@@ -1,8 +1,9 @@
 //! What a system answered, in a form that can be compared with another's and sent to another process.
 
-use super::{Execution, Failure, Origin, Panic, Variation};
+use super::{Execution, Failure, Variation};
 use crate::Error;
 use crate::model::Reply;
+use crate::panics::{Origin, Panic};
 
 /// The replies to one sequence.
 #[derive(Clone, Debug, Default, PartialEq)]

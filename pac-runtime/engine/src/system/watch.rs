@@ -1,10 +1,10 @@
 //! What a worker shares with the thread that watches it.
 
 use super::avoidance::Avoidance;
-use super::pool::lock;
 use super::program::{Breach, Offence, Process};
 use super::{ActionNames, Execution, Failure, Journal};
 use crate::model::{Form, Symbol, Word};
+use crate::sync::lock;
 use pac_world::World;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};

@@ -1,7 +1,7 @@
 //! Takes a value's `Debug` text, when it is wanted.
 
-use super::Sightings;
-use super::placeholders::{conceal, conceal_in_value};
+use super::ReturnTypes;
+use crate::placeholders::{conceal, conceal_in_value};
 use std::cell::Cell;
 use std::fmt::{self, Debug, Write};
 
@@ -60,7 +60,7 @@ pub type Value = Option<Box<str>>;
 /// A `Debug` that panics gives no value: the test never asked for it to be called.
 fn formatted(value: &dyn Debug) -> Value {
     let mut text = String::new();
-    let _ = crate::system::catch_panic(&mut || text = start_of(value, MOST_HASHED_BYTES));
+    let _ = crate::panics::catch_panic(&mut || text = start_of(value, MOST_HASHED_BYTES));
     text = conceal_in_value(text);
     if let Some(end) = (MOST_VALUE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
         text = format!("{}… #{:016x}", &text[..end], crate::text::stable_hash(&text[end..]));
@@ -69,11 +69,11 @@ fn formatted(value: &dyn Debug) -> Value {
 }
 
 pub(super) fn text<T: Debug + ?Sized>(value: &T) -> Value {
-    Sightings::note_value::<T>();
+    ReturnTypes::note_value::<T>();
     if IS_WANTED.get() { formatted(&value) } else { None }
 }
 
 pub(super) fn lost<T: ?Sized>() -> Value {
-    Sightings::note_loss::<T>();
+    ReturnTypes::note_loss::<T>();
     None
 }

@@ -1,16 +1,14 @@
 //! What calls return, as `Debug` text: how it is taken, and how two are compared when parts of them
 //! differ from run to run.
 
-mod asked;
 mod capture;
 mod format;
 mod masks;
-mod placeholders;
-mod sightings;
+mod named_sequence;
+mod return_types;
 
-pub use asked::Asked;
 pub use capture::Probe;
 pub use format::{excerpt, wanting};
 pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
-pub use placeholders::{conceal, placeholders_in, restore};
-pub use sightings::Sightings;
+pub use named_sequence::NamedSequence;
+pub use return_types::ReturnTypes;

@@ -7,9 +7,9 @@ use super::suspects::Suspects;
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Reply, StateId, Symbol, Word};
 use crate::order::Order;
+use crate::placeholders::conceal;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION};
-use crate::values::conceal;
 use std::collections::HashSet;
 
 /// A sequence whose last reply differs from the snapshot's.

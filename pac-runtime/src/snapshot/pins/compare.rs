@@ -7,10 +7,11 @@ use crate::Error;
 use crate::exec::{Executor, Stop};
 use crate::model::Reply;
 use crate::order::Order;
+use crate::placeholders::{conceal, placeholders_in, restore};
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot, Version};
 use crate::system::{Variation, rerun};
-use crate::values::{Asked, Rerun, conceal, placeholders_in, restore};
+use crate::values::{NamedSequence, Rerun};
 use pac_engine::secrets::Placeholder;
 use std::collections::BTreeMap;
 
@@ -107,7 +108,7 @@ impl Comparer<'_, '_> {
                 break;
             }
             let last = |replies: &[Reply]| {
-                pins.example(Asked(form, actions), replies).map(|example| example.reply)
+                pins.example(NamedSequence(form, actions), replies).map(|example| example.reply)
             };
             let now = answer(self.executor, std::slice::from_ref(&today))?.concat();
             self.note_former_secret(reply, &now);
@@ -131,19 +132,19 @@ impl Comparer<'_, '_> {
             .collect();
         let (answers, mut kinds) = (answer(self.executor, &today)?, BTreeMap::new());
         for nth in (0..walks.len()).filter(|&nth| pins.digests[nth].is_some()) {
-            let digest = pins.digest(Asked(form, &walks[nth]), &answers[nth], &mut kinds);
+            let digest = pins.digest(NamedSequence(form, &walks[nth]), &answers[nth], &mut kinds);
             is_alike[nth] = Some(digest) == pins.digests[nth];
         }
         let mut runnable: Vec<usize> = (0..walks.len())
             .filter(|&nth| !is_alike[nth] && walks[nth].len() <= self.executor.max_len())
             .collect();
         runnable.order_by_key(|&nth| {
-            Asked(form, &walks[nth]).steps_to(answers[nth].len().saturating_sub(1))
+            NamedSequence(form, &walks[nth]).steps_to(answers[nth].len().saturating_sub(1))
         });
         for nth in runnable {
-            let (asked, replies) = (Asked(form, &walks[nth]), &answers[nth]);
+            let (sequence, replies) = (NamedSequence(form, &walks[nth]), &answers[nth]);
             let digest =
-                |replies: &[Reply]| Some(pins.digest(asked, replies, &mut BTreeMap::new()));
+                |replies: &[Reply]| Some(pins.digest(sequence, replies, &mut BTreeMap::new()));
             if !self
                 .has_changed(&today[nth], &pins.digests[nth], replies, &digest)
                 .map_err(Stop::Error)?
@@ -151,22 +152,22 @@ impl Comparer<'_, '_> {
                 continue;
             }
             let is_suspect = |step: &usize| {
-                kinds.get(&*asked.kind(*step)) != pins.kinds.get(&*asked.kind(*step))
+                kinds.get(&*sequence.kind(*step)) != pins.kinds.get(&*sequence.kind(*step))
             };
             let suspects: Vec<usize> = (0..replies.len()).filter(is_suspect).collect();
-            let pinned = pins.pinned(asked, replies);
+            let pinned = pins.pinned(sequence, replies);
             let said = |&step: &usize| {
                 format!(
                     "{} at step {}",
                     Pins::shown(pinned[step].clone()).in_full(),
-                    asked.steps_to(step)
+                    sequence.steps_to(step)
                 )
             };
             let latest: Vec<String> = suspects[suspects.len().saturating_sub(MOST_SHOWN_REPLIES)..]
                 .iter()
                 .map(said)
                 .collect();
-            let steps = suspects.last().map_or(today[nth].len(), |&last| asked.steps_to(last));
+            let steps = suspects.last().map_or(today[nth].len(), |&last| sequence.steps_to(last));
             self.found.changes.push(Difference {
                 actions: today[nth][..steps].to_vec(),
                 expected: "something else".to_owned(),

@@ -3,19 +3,19 @@
 use super::Pins;
 use crate::model::Reply;
 use crate::text::stable_hash;
-use crate::values::Asked;
+use crate::values::NamedSequence;
 use std::collections::BTreeMap;
 
 const LONGEST_SHOWN_VALUE: usize = 160;
 
 impl Pins {
     /// The replies to a sequence, as they are compared.
-    pub(super) fn pinned(&self, asked: Asked, replies: &[Reply]) -> Vec<Reply> {
+    pub(super) fn pinned(&self, sequence: NamedSequence, replies: &[Reply]) -> Vec<Reply> {
         let telling = |reply: &Reply| {
             let value = reply.telling_value().filter(|_| self.has_values);
             reply.clone().with_value(value.map(Box::from))
         };
-        self.masks.apply(asked, &Vec::from_iter(replies.iter().map(telling)))
+        self.masks.apply(sequence, &Vec::from_iter(replies.iter().map(telling)))
     }
 
     /// A pinned reply as an example holds it, with a long value cut.
@@ -33,7 +33,7 @@ impl Pins {
     /// Of one walk. Its replies are added to the digests of their `kinds` too.
     pub(super) fn digest(
         &self,
-        asked: Asked,
+        sequence: NamedSequence,
         replies: &[Reply],
         kinds: &mut BTreeMap<String, u32>,
     ) -> u16 {
@@ -41,8 +41,8 @@ impl Pins {
             (digest ^ hash).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
         };
         let mut digest = 0;
-        for (nth, reply) in self.pinned(asked, replies).iter().enumerate() {
-            let kind = &*asked.kind(nth);
+        for (nth, reply) in self.pinned(sequence, replies).iter().enumerate() {
+            let kind = &*sequence.kind(nth);
             let texts =
                 [reply.output(), reply.value()].map(|text| stable_hash(text.unwrap_or_default()));
             let hash =

@@ -4,7 +4,7 @@ use super::{Example, Pins, Sequence};
 use crate::exec::Executor;
 use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
 use crate::order::Order;
-use crate::values::Asked;
+use crate::values::NamedSequence;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_EXAMPLES: usize = 200;
@@ -20,7 +20,7 @@ type Group = (String, Outcome);
 
 fn group(Example { actions, reply }: &Example) -> Group {
     (
-        Asked(Form::Steps, actions).kind(actions.len().saturating_sub(1)).into_owned(),
+        NamedSequence(Form::Steps, actions).kind(actions.len().saturating_sub(1)).into_owned(),
         reply.outcome(),
     )
 }
@@ -61,16 +61,21 @@ pub(super) fn to_states(executor: &Executor, machine: &Machine) -> Vec<Sequence>
 
 impl Pins {
     /// `None` if the sequence ended before its last step.
-    pub(super) fn example(&self, asked: Asked, replies: &[Reply]) -> Option<Example> {
-        replies.len().checked_sub(1).filter(|&nth| asked.steps_to(nth) == asked.1.len())?;
-        let reply = Self::shown(self.pinned(asked, replies).pop()?);
-        Some(Example { actions: asked.1.to_vec(), reply })
+    pub(super) fn example(&self, sequence: NamedSequence, replies: &[Reply]) -> Option<Example> {
+        replies.len().checked_sub(1).filter(|&nth| sequence.steps_to(nth) == sequence.1.len())?;
+        let reply = Self::shown(self.pinned(sequence, replies).pop()?);
+        Some(Example { actions: sequence.1.to_vec(), reply })
     }
 
     /// Each step of a walk that an example could end at.
-    pub(super) fn candidates(&self, Asked(form, names): Asked, replies: &[Reply]) -> Vec<Example> {
-        let example =
-            |count| self.example(Asked(form, form.answered(names, count)), &replies[..count]);
+    pub(super) fn candidates(
+        &self,
+        NamedSequence(form, names): NamedSequence,
+        replies: &[Reply],
+    ) -> Vec<Example> {
+        let example = |count| {
+            self.example(NamedSequence(form, form.answered(names, count)), &replies[..count])
+        };
         (1..=replies.len().min(LONGEST)).filter_map(example).collect()
     }
 }

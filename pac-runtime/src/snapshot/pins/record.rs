@@ -7,9 +7,10 @@ use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
 use crate::model::{Form, Machine, Reply};
 use crate::options::Randomness;
+use crate::placeholders::{placeholders_in, restore};
 use crate::snapshot::Snapshot;
 use crate::system::{Variation, constants};
-use crate::values::{Asked, MaskLearner, placeholders_in, restore};
+use crate::values::{MaskLearner, NamedSequence};
 use std::collections::BTreeMap;
 
 /// One walk in this many is first run to choose examples from.
@@ -75,8 +76,10 @@ impl Pins {
         if model.is_some() && !kept.iter().chain(&common).chain(&rare).any(says_more) {
             return Ok(None);
         }
-        let steps =
-            common.iter().flatten().flat_map(|(names, it)| pins.candidates(Asked(form, names), it));
+        let steps = common
+            .iter()
+            .flatten()
+            .flat_map(|(names, it)| pins.candidates(NamedSequence(form, names), it));
         let chosen =
             examples::choose(pins.whole(form, &kept), steps.collect(), pins.whole(form, &rare));
         let shown =
@@ -94,7 +97,7 @@ impl Pins {
         pins.examples = pins.whole(form, &shown);
         let mut kinds = BTreeMap::new();
         let digest = |run: &Run| {
-            run.as_ref().map(|(names, it)| pins.digest(Asked(form, names), it, &mut kinds))
+            run.as_ref().map(|(names, it)| pins.digest(NamedSequence(form, names), it, &mut kinds))
         };
         pins.digests = walks.iter().map(digest).collect();
         Ok(Some(Self { kinds, ..pins }))
@@ -104,7 +107,7 @@ impl Pins {
     fn whole(&self, form: Form, runs: &[Run]) -> Vec<Example> {
         runs.iter()
             .flatten()
-            .filter_map(|(names, it)| self.example(Asked(form, names), it))
+            .filter_map(|(names, it)| self.example(NamedSequence(form, names), it))
             .collect()
     }
 }

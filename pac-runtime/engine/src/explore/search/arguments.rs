@@ -12,7 +12,7 @@ use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
 use crate::order::Order;
 use crate::random::Random;
 use crate::system::Variation;
-use crate::values::{Asked, MaskLearner};
+use crate::values::{MaskLearner, NamedSequence};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -190,7 +190,7 @@ impl ArgumentSearch {
         executor.learn_masks(&mut self.learner, &[Variation::Surroundings(1)], &names, &first)?;
         let mut walks = Vec::new();
         for ((stem, names), replies) in stems.iter().zip(&names).zip(&first) {
-            let masked = self.learner.masks.apply(Asked(executor.form(), names), replies);
+            let masked = self.learner.masks.apply(NamedSequence(executor.form(), names), replies);
             let returned: Vec<String> =
                 masked.into_iter().filter_map(|it| Some(it.into_value()?.into())).collect();
             walks.extend(

@@ -7,7 +7,8 @@ mod drawn;
 use crate::exec::{BATCH, Cause, Executor, Fault, FaultKind, Found};
 use crate::model::{Symbol, Word};
 use crate::order::Order;
-use crate::system::{Breach, Origin, Phase, Wants};
+use crate::panics::Origin;
+use crate::system::{Breach, Phase, Wants};
 use std::time::Duration;
 
 const MOST_DELETIONS: usize = 1_500;

@@ -9,10 +9,10 @@ mod wire;
 pub use breach::{Breach, FailedExit, Offence};
 pub(super) use process::Process;
 
-use super::pool::lock;
 use super::{Execution, Failure, Phase, Source, System, Watch};
 use crate::model::{Form, Outcome, Reply, Symbol};
 use crate::options::Refusal;
+use crate::sync::lock;
 use crate::text;
 use connection::Connection;
 use std::ffi::OsString;

@@ -2,7 +2,7 @@
 
 use super::breach::{MOST_LOGGING, Offence, excerpt};
 use super::group::{GRACE, Group, await_status};
-use crate::system::pool::lock;
+use crate::sync::lock;
 use std::io::{self, PipeReader, Read};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};

@@ -7,7 +7,7 @@ use super::search::narrowest_mask;
 use crate::model::Reply;
 use crate::order::Order;
 use crate::text::stable_hash;
-use crate::values::Asked;
+use crate::values::NamedSequence;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// Of the texts that never moved in a masked place, the shortest so many are still compared.
@@ -80,34 +80,35 @@ impl MaskLearner {
     /// Learns from some sequences, each with its first replies and the reruns that differ from
     /// them. Returns for each sequence whether it must be left out, because no mask makes its
     /// reruns equal.
-    pub fn learn(&mut self, runs: &[(Asked, &[Reply], &[Rerun])]) -> Vec<bool> {
-        runs.iter().for_each(|&(asked, first, reruns)| self.count(asked, first, reruns));
+    pub fn learn(&mut self, runs: &[(NamedSequence, &[Reply], &[Rerun])]) -> Vec<bool> {
+        runs.iter().for_each(|&(sequence, first, reruns)| self.count(sequence, first, reruns));
         let mut is_left_out = vec![false; runs.len()];
         for is_reseeded in [false, true] {
-            for (&(asked, first, reruns), is_left_out) in runs.iter().zip(&mut is_left_out) {
+            for (&(sequence, first, reruns), is_left_out) in runs.iter().zip(&mut is_left_out) {
                 for rerun in reruns.iter().filter(|it| it.is_reseeded == is_reseeded) {
-                    *is_left_out = *is_left_out || !self.cover(asked, first, rerun);
+                    *is_left_out = *is_left_out || !self.cover(sequence, first, rerun);
                 }
             }
         }
         if !self.masks.kinds.is_empty() {
-            runs.iter().for_each(|&(asked, first, reruns)| self.note_texts(asked, first, reruns));
+            runs.iter()
+                .for_each(|&(sequence, first, reruns)| self.note_texts(sequence, first, reruns));
             self.keep_steady_texts();
         }
         // A later mask may have covered what was rare at first.
-        let is_unsteady = |(&(asked, first, reruns), is_left_out): (&(_, _, &[Rerun]), bool)| {
+        let is_unsteady = |(&(sequence, first, reruns), is_left_out): (&(_, _, &[Rerun]), bool)| {
             reruns.iter().any(|it| {
                 it.shows_random_outcome(first)
-                    || (is_left_out && self.first_difference(asked, first, it).is_some())
+                    || (is_left_out && self.first_difference(sequence, first, it).is_some())
             })
         };
         runs.iter().zip(is_left_out).map(is_unsteady).collect()
     }
 
-    fn count(&mut self, asked: Asked, first: &[Reply], reruns: &[Rerun]) {
+    fn count(&mut self, sequence: NamedSequence, first: &[Reply], reruns: &[Rerun]) {
         for (nth, reply) in first.iter().enumerate() {
             let Some(value) = reply.telling_value() else { continue };
-            let history = self.histories.entry(asked.kind(nth).into_owned()).or_default();
+            let history = self.histories.entry(sequence.kind(nth).into_owned()).or_default();
             history.steps += 1;
             if reruns.iter().all(|it| it.replies.get(nth) == Some(reply)) {
                 history.steady.insert(stable_hash(value));
@@ -117,10 +118,10 @@ impl MaskLearner {
 
     /// Masks what differs in `rerun`. False if that is a value which is nearly always steady, such
     /// as a length at the moment when an item expires. A mask would then hide far more than it has to.
-    fn cover(&mut self, asked: Asked, first: &[Reply], rerun: &Rerun) -> bool {
+    fn cover(&mut self, sequence: NamedSequence, first: &[Reply], rerun: &Rerun) -> bool {
         // Each mask leaves out more, so the loop ends.
         while let Some(Difference { kind, values, path, mask }) =
-            self.first_difference(asked, first, rerun)
+            self.first_difference(sequence, first, rerun)
         {
             let history = self.histories.entry(kind.clone()).or_default();
             let is_rare = (history.left_out + 1) * RARELY <= history.steps;
@@ -137,12 +138,17 @@ impl MaskLearner {
         true
     }
 
-    fn first_difference(&self, asked: Asked, first: &[Reply], rerun: &Rerun) -> Option<Difference> {
+    fn first_difference(
+        &self,
+        sequence: NamedSequence,
+        first: &[Reply],
+        rerun: &Rerun,
+    ) -> Option<Difference> {
         let (mut ids, none) = (<[Ids; 2]>::default(), Places::new());
         for (nth, reply) in first.iter().enumerate().take(rerun.alike(first)) {
             let values =
                 [reply, &rerun.replies[nth]].map(|it| it.telling_value().unwrap_or_default());
-            let kind = asked.kind(nth);
+            let kind = sequence.kind(nth);
             let places = self.masks.kinds.get(&*kind).unwrap_or(&none);
             if values[0] == values[1] && places.values().all(|it| it.mask != Mask::Id) {
                 continue;
@@ -169,10 +175,10 @@ impl MaskLearner {
         None
     }
 
-    fn note_texts(&mut self, asked: Asked, first: &[Reply], reruns: &[Rerun]) {
+    fn note_texts(&mut self, sequence: NamedSequence, first: &[Reply], reruns: &[Rerun]) {
         let known = reruns.iter().map(|it| it.alike(first)).min().unwrap_or(first.len());
         for (nth, own) in first.iter().enumerate().take(known) {
-            let kind = asked.kind(nth);
+            let kind = sequence.kind(nth);
             let Some(places) = self.masks.kinds.get(&*kind) else { continue };
             let masked = |reply: &Reply| {
                 let mut ids = Ids::default();

@@ -14,7 +14,7 @@ mod words;
 pub use learn::{MaskLearner, Rerun};
 pub use place::{Mask, Place};
 
-use super::Asked;
+use super::NamedSequence;
 use crate::model::Reply;
 use crate::text;
 use place::{Places, add};
@@ -44,12 +44,12 @@ impl Masks {
     }
 
     /// The replies to one sequence, as they are compared.
-    pub fn apply(&self, asked: Asked, replies: &[Reply]) -> Vec<Reply> {
+    pub fn apply(&self, sequence: NamedSequence, replies: &[Reply]) -> Vec<Reply> {
         let (none, mut ids) = (Places::new(), Ids::default());
         let masked = |(nth, reply): (usize, &Reply)| {
             let value = reply.telling_value().unwrap_or_default();
             let places =
-                (!self.kinds.is_empty()).then(|| self.kinds.get(&*asked.kind(nth))).flatten();
+                (!self.kinds.is_empty()).then(|| self.kinds.get(&*sequence.kind(nth))).flatten();
             if places.is_none() && !(self.sorts_braces && value.contains('{')) {
                 return reply.clone();
             }

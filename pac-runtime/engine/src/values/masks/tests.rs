@@ -18,12 +18,12 @@ fn names(count: usize) -> Vec<String> {
 fn learned(first: &[&str], second: &[&str], is_reseeded: bool) -> Masks {
     let (mut learner, rerun) =
         (MaskLearner::default(), Rerun { replies: replies(second), is_reseeded });
-    learner.learn(&[(Asked(Form::Steps, &names(first.len())), &replies(first), &[rerun])]);
+    learner.learn(&[(NamedSequence(Form::Steps, &names(first.len())), &replies(first), &[rerun])]);
     learner.masks
 }
 
 fn shown(masks: &Masks, values: &[&str]) -> Vec<String> {
-    let masked = masks.apply(Asked(Form::Steps, &names(values.len())), &replies(values));
+    let masked = masks.apply(NamedSequence(Form::Steps, &names(values.len())), &replies(values));
     masked.iter().map(|it| it.value().unwrap_or_default().to_owned()).collect()
 }
 
@@ -98,7 +98,8 @@ fn a_value_that_rarely_moves_costs_its_sequence_and_stays_compared() {
     let moved = [Rerun { replies: replies(&["1"]), is_reseeded: false }];
     let learn = |movers: usize| {
         let reruns = |nth| &moved[..usize::from(nth < movers)];
-        let runs = (0..100).map(|nth| (Asked(Form::Steps, &names), &first[..], reruns(nth)));
+        let runs =
+            (0..100).map(|nth| (NamedSequence(Form::Steps, &names), &first[..], reruns(nth)));
         let mut learner = MaskLearner::default();
         let is_left_out = learner.learn(&Vec::from_iter(runs));
         (is_left_out.iter().filter(|it| **it).count(), shown(&learner.masks, &["2"]).concat())

@@ -29,7 +29,7 @@ pub fn conceal(text: String) -> String {
 }
 
 /// As [`conceal`], for a value, which is compared with one from another machine.
-pub(super) fn conceal_in_value(text: String) -> String {
+pub(crate) fn conceal_in_value(text: String) -> String {
     FOLDERS.iter().fold(conceal(text), |text, Placeholder { name, text: folder }| {
         match text.contains(folder) {
             true => replace_word(&text, folder, name),

@@ -6,7 +6,7 @@ use std::cell::Cell;
 /// What the types that a driver returned say about its values. It is collected on every step, even
 /// when no value is formatted, so that a run can tell whether there are values to compare.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Sightings {
+pub struct ReturnTypes {
     /// Something was returned that has a value, which may say more than its outcome.
     pub has_value: bool,
     /// The type of something that was returned, and gave no value.
@@ -14,7 +14,7 @@ pub struct Sightings {
 }
 
 thread_local! {
-    static LATEST: Cell<Sightings> = const { Cell::new(Sightings { has_value: false, lost: None }) };
+    static LATEST: Cell<ReturnTypes> = const { Cell::new(ReturnTypes { has_value: false, lost: None }) };
 }
 
 /// Whether a `T` can hold more than an outcome.
@@ -26,7 +26,7 @@ fn is_telling<T: ?Sized>() -> bool {
         && !name.ends_with("Result<(), ()>")
 }
 
-impl Sightings {
+impl ReturnTypes {
     pub fn note_value<T: ?Sized>() {
         if !LATEST.get().has_value && is_telling::<T>() {
             LATEST.set(Self { has_value: true, ..LATEST.get() });

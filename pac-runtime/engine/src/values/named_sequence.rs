@@ -7,9 +7,9 @@ use std::borrow::Cow;
 /// A sequence by the names of its actions, with the driver's form. Masks and digests are kept by
 /// kind of action, and this says which kind each reply belongs to.
 #[derive(Clone, Copy)]
-pub struct Asked<'n>(pub Form, pub &'n [String]);
+pub struct NamedSequence<'n>(pub Form, pub &'n [String]);
 
-impl<'n> Asked<'n> {
+impl<'n> NamedSequence<'n> {
     /// The kind of action that gave the `nth` reply.
     pub fn kind(self, nth: usize) -> Cow<'n, str> {
         if !self.0.answers_prefixes() {

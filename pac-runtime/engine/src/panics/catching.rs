@@ -1,7 +1,7 @@
 //! Catching the system's panics quietly, while other tests' panics print as ever.
 
-use super::pool::lock;
 use super::{Origin, Panic};
+use crate::sync::lock;
 use pac_world::WorldId;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -40,7 +40,7 @@ pub fn owns_the_process() -> bool {
 }
 
 /// The panics on the threads that the system in `world` started, since the last call.
-pub(super) fn take_thread_panics(world: WorldId) -> Vec<Panic> {
+pub(crate) fn take_thread_panics(world: WorldId) -> Vec<Panic> {
     let mut all = lock(&OF_THREADS);
     all.extract_if(.., |(own, _)| own.is_none_or(|it| it == world)).map(|it| it.1).collect()
 }
@@ -77,7 +77,7 @@ fn install_hook() {
 fn message(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<&str>().copied();
     let text = text.or(payload.downcast_ref::<String>().map(String::as_str));
-    crate::values::conceal(text.unwrap_or("a value that is not text").to_owned())
+    crate::placeholders::conceal(text.unwrap_or("a value that is not text").to_owned())
 }
 
 /// `Err` is a panic that escaped `body`; `Ok(Some(_))` is one that `body` caught itself.
@@ -100,6 +100,6 @@ pub fn catch_panic(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
 }
 
 /// Hands a panic on to the [`catch_panic`] around the one that caught it.
-pub(super) fn note(panic: Panic) {
+pub(crate) fn note(panic: Panic) {
     LATEST.set(Some(panic));
 }

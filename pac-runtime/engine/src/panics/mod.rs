@@ -1,0 +1,8 @@
+//! The panics of users' code: catching them quietly, and telling one from another.
+
+mod catching;
+mod panic;
+
+pub use catching::{catch_panic, own_the_process, owns_the_process};
+pub(crate) use catching::{note, take_thread_panics};
+pub use panic::{Origin, Panic, wording};
