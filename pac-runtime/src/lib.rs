@@ -55,10 +55,10 @@ pub use options::{Claim, Clock, Learner, Randomness, Refusal, Sampler};
 pub use pac_engine::{Error, reply};
 pub use pac_macros::{Action, driver, pac_adequate, record};
 pub use report::Report;
+pub use report::Verdict;
 pub use system::{IntoReply, Program, Run, may_panic, may_panic_up_to};
 #[cfg(feature = "harness")]
 pub use testing::harness;
-pub use verdict::Verdict;
 
 /// The test's clock, under `clock = simulated` or `clock = manual`. It stands still until the driver
 /// advances it.

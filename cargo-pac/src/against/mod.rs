@@ -118,7 +118,7 @@ fn with_missing_submodules(error: anyhow::Error, tree: &Tree) -> anyhow::Error {
 mod tests {
     use super::*;
     use pac_engine::options::Options;
-    use pac_runtime::__tooling::verdict::Judgement;
+    use pac_runtime::__tooling::report::Judgement;
     use pac_runtime::{Report, Verdict};
 
     #[test]

@@ -10,8 +10,8 @@ use indicatif::ProgressBar;
 use pac_engine::options::Options;
 use pac_runtime::__tooling::assess::Extent;
 use pac_runtime::__tooling::protocol::{Request, Response, Task};
-use pac_runtime::__tooling::report::{FaultNote, FaultSort};
-use pac_runtime::__tooling::verdict::{Finding, Judgement, weigh};
+use pac_runtime::__tooling::report::{FaultNote, FaultSort, Judgement};
+use pac_runtime::__tooling::verdict::{Finding, weigh};
 use pac_runtime::{Report, Verdict};
 use std::time::Instant;
 

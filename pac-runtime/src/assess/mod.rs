@@ -16,6 +16,7 @@ mod trial;
 mod trials;
 
 pub use against::Revision;
+pub use faults::FaultFile;
 pub use pipeline::{Measured, Pipeline};
 pub use replay::Replay;
 pub use trial::Extent;
@@ -25,7 +26,7 @@ use crate::exec::{Executor, Instruments, Reference};
 use crate::options::Options;
 use crate::remote::{RemoteCommand, RemoteDriver};
 use crate::report::{FaultNote, Warning};
-use crate::store::{FaultFile, Stored};
+use crate::store::Stored;
 use crate::suite::Suite;
 use crate::system::{Local, Source};
 use crate::verdict::Demand;

@@ -8,9 +8,9 @@ use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Findings};
 use crate::model::Model;
 use crate::options::Options;
-use crate::report::ReferenceNote;
+use crate::report::{Judgement, ReferenceNote};
 use crate::snapshot::Snapshot;
-use crate::verdict::{self, Demand, Judgement, weigh};
+use crate::verdict::{self, Demand, weigh};
 use crate::{Claim, Error, Report, Verdict};
 use serde::{Deserialize, Serialize};
 

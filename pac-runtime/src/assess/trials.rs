@@ -95,8 +95,8 @@ fn adopt_writes(report: &mut Report, other: &Report) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::Judgement;
     use crate::report::Warning;
-    use crate::verdict::Judgement;
 
     fn outcome_of(verdicts: &[Verdict]) -> (Report, Vec<u64>) {
         let options = Options { trials: verdicts.len(), seed: 7, ..Options::default() };

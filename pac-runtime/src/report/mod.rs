@@ -6,6 +6,7 @@ mod rules;
 mod sample_runs;
 mod survey;
 mod text;
+mod verdict;
 mod warning;
 
 pub use data::{AgainstNote, Arguments, ReferenceNote};
@@ -14,13 +15,13 @@ pub use pac_engine::Warning;
 pub use rules::{RuleNote, RuleStatus};
 pub use sample_runs::{SampleRun, SampleRuns, WitnessStep};
 pub use survey::{GuardScore, SurveySummary};
+pub use verdict::{Judgement, Verdict};
 
 use crate::holdout::{Confusion, Metric};
 use crate::model::Model;
 use crate::options::Options;
 use crate::suite::SuiteReport;
-use crate::verdict::Judgement;
-use crate::{Claim, Learner, Sampler, Verdict};
+use crate::{Claim, Learner, Sampler};
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON form. Fields may be added within a version.

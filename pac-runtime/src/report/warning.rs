@@ -57,7 +57,7 @@ mod tests {
     use super::*;
     use crate::Verdict;
     use crate::options::Options;
-    use crate::verdict::Judgement;
+    use crate::report::Judgement;
 
     #[test]
     fn allowing_one_warning_leaves_another_that_quotes_its_name() {

@@ -1,6 +1,5 @@
 //! The files that users keep.
 
-mod faults;
 mod files;
 mod header;
 pub mod model;
@@ -8,7 +7,6 @@ mod sequences;
 mod stored;
 mod trace;
 
-pub use faults::{Entry, FaultFile};
 pub use files::{
     copy_atomically, is_own_stream, read_text, read_text_from, resolve, write_atomically,
 };

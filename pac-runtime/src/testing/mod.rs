@@ -11,11 +11,11 @@ mod recording;
 mod remote;
 pub mod site;
 
-use crate::assess::Plan;
+use crate::assess::{FaultFile, Plan};
 use crate::record::Recording;
-use crate::store::{self, FaultFile, Stored};
+use crate::report::Judgement;
+use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
-use crate::verdict::Judgement;
 use crate::{Adequacy, Error, Report, Verdict, text};
 use files::{BASELINE, FAULTS, SNAPSHOT};
 use protocol::{Request, Response, Sender, Task};

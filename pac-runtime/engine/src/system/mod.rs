@@ -15,22 +15,24 @@ mod repertoire;
 mod run;
 mod simulation;
 mod transcript;
+mod variation;
 mod watch;
 
 pub use action_names::ActionNames;
 pub use allowed::{may_panic, may_panic_up_to};
 pub use driver::Driver;
-pub use experiment::{Replica, Variation, constants, experiment, rerun};
+pub use experiment::{Replica, constants, experiment, rerun};
 pub use into_reply::IntoReply;
 pub use journal::Journal;
 pub use local::Local;
 pub use outcomes::OutcomesOnly;
 pub use pool::{Batch, Pool};
-pub use program::{Breach, FailedExit, Offence, Program, ProgramSource};
+pub use program::{Breach, FailedExit, Offence, Phase, Program, ProgramSource};
 pub use run::Run;
 pub use simulation::Simulation;
 pub use transcript::{Answers, Transcript, Trouble};
-pub use watch::{Phase, Wants, Watch};
+pub use variation::Variation;
+pub use watch::{Wants, Watch};
 
 use crate::Error;
 use crate::data::Shape;

@@ -1,7 +1,7 @@
 //! What a worker shares with the thread that watches it.
 
 use super::avoidance::Avoidance;
-use super::program::{Breach, Offence, Process};
+use super::program::{Breach, Offence, Phase, Process};
 use super::{ActionNames, Execution, Failure, Journal};
 use crate::model::{Form, Symbol, Word};
 use crate::sync::lock;
@@ -9,16 +9,6 @@ use pac_world::World;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
-
-/// A driver is always `Running`; only a program has the others.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Phase {
-    /// It may take this long, which is not counted against the execution.
-    Starting(Duration),
-    #[default]
-    Running,
-    Resetting,
-}
 
 /// What an execution gives beside its replies. Each takes time to format.
 #[derive(Clone, Copy, Default)]

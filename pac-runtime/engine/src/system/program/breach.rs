@@ -1,6 +1,5 @@
 //! The ways in which a program fails, and the words for them.
 
-use crate::system::Phase;
 use crate::text;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -9,6 +8,17 @@ pub(super) const LONGEST_LINE: usize = 64 << 10;
 /// On standard error, from one request to the next.
 pub(super) const MOST_LOGGING: usize = 1 << 20;
 
+/// What a worker is doing. A driver is always `Running`; only a program has the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    /// It may take this long, which is not counted against the execution.
+    Starting(Duration),
+    #[default]
+    Running,
+    Resetting,
+}
+
+/// A failure of a program.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Breach {
     pub offence: Offence,
@@ -19,6 +29,7 @@ pub struct Breach {
     pub is_elusive: bool,
 }
 
+/// What a program did wrong.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Offence {
     Exit(ExitStatus),

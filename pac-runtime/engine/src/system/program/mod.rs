@@ -6,10 +6,10 @@ mod group;
 mod process;
 mod wire;
 
-pub use breach::{Breach, FailedExit, Offence};
+pub use breach::{Breach, FailedExit, Offence, Phase};
 pub(super) use process::Process;
 
-use super::{Execution, Failure, Phase, Source, System, Watch};
+use super::{Execution, Failure, Source, System, Watch};
 use crate::model::{Form, Outcome, Reply, Symbol};
 use crate::options::Refusal;
 use crate::sync::lock;

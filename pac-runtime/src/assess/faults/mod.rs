@@ -1,16 +1,22 @@
 //! The faults of one run: those that were saved or accepted before it, and those that it finds.
 
+mod advice;
+mod file;
+
+pub use file::FaultFile;
+
 use super::{Pipeline, Plan};
-use crate::data::Shape;
 use crate::exec::{Cause, Executor, FaultKind, Found, Stop, fault_news};
 use crate::explore::shrink::shrink;
 use crate::model::Word;
 use crate::panics::{Origin, Panic, owns_the_process, wording};
 use crate::report::{FaultNote, FaultSort, Warning};
-use crate::store::{Entry, FaultFile, Stored};
+use crate::store::Stored;
 use crate::system::Wants;
 use crate::verdict::Finding;
 use crate::{Error, Report, text};
+use advice::{STUCK_ADVICE, advice, fatal_advice};
+use file::Entry;
 
 /// A saved sequence is run this many times, in case its fault does not come each time.
 const REPLAYS: usize = 4;
@@ -258,54 +264,5 @@ impl Plan {
             Err(error) => report
                 .warn(Warning::UnsavedFault, &format!("the sequence could not be saved: {error}")),
         }
-    }
-}
-
-const STUCK_ADVICE: &str = "give the system a way back; or show the one that it has, in `scenarios`; or, if it is meant to end there, drop the rule";
-
-fn fatal_advice(sort: FaultSort) -> &'static str {
-    match sort {
-        FaultSort::Hang => {
-            "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
-        }
-        FaultSort::Nondeterminism => {
-            "look for a clock, randomness, state shared between executions (a static, a file), or an id or address in an observed output"
-        }
-        _ => {
-            "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`"
-        }
-    }
-}
-
-fn advice(executor: &Executor, found: &Found) -> &'static str {
-    let has_extreme = executor.drawn.as_ref().is_some_and(|drawn| {
-        let mut actions = found.witness.iter().filter_map(|name| drawn.shape.parse(name));
-        actions.any(|action| Shape::has_extreme(&drawn.shape, &action))
-    });
-    match &found.kind {
-        FaultKind::Panic(panic) if panic.message.contains("no reactor running") => {
-            "give the driver a tokio runtime, with `runtime = ..`"
-        }
-        FaultKind::Panic(Panic { origin: Origin::Allowed { .. }, .. }) => {
-            "fix it: `may_panic` already excuses another panic of this action. If both are documented, write `may_panic_up_to(2, || ..)`"
-        }
-        FaultKind::Panic(_) if has_extreme => {
-            "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
-        }
-        FaultKind::Panic(_) => {
-            "fix it; or, if the panic is meant, put that one `reply!(..)` in `may_panic(|| ..)`, or declare it with `expect_panic`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
-        }
-        FaultKind::Differs { .. } | FaultKind::Changed { .. } => {
-            "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree"
-        }
-        FaultKind::Broken(..) => {
-            "fix it; or, if that sequence is meant to succeed, change the rule"
-        }
-        FaultKind::Breach(breach) => breach.next_step(),
-        FaultKind::Hang { .. } if has_extreme => {
-            "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"
-        }
-        FaultKind::Hang { .. } => fatal_advice(FaultSort::Hang),
-        FaultKind::TwoAnswers { .. } => fatal_advice(FaultSort::Nondeterminism),
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! It is edited line by line, so that people's comments stay.
 
-use super::{Header, read_text, write_atomically};
 use crate::report::{FaultNote, FaultSort};
+use crate::store::{Header, read_text, write_atomically};
 use crate::{Error, json, text};
 use std::path::{Path, PathBuf};
 

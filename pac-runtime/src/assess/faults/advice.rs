@@ -1,0 +1,57 @@
+//! What the user should do about a fault.
+
+use crate::data::Shape;
+use crate::exec::{Executor, FaultKind, Found};
+use crate::panics::{Origin, Panic};
+use crate::report::FaultSort;
+
+/// For a `possible` rule that is broken.
+pub const STUCK_ADVICE: &str = "give the system a way back; or show the one that it has, in `scenarios`; or, if it is meant to end there, drop the rule";
+
+/// For a fault that an earlier run ended at.
+pub fn fatal_advice(sort: FaultSort) -> &'static str {
+    match sort {
+        FaultSort::Hang => {
+            "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
+        }
+        FaultSort::Nondeterminism => {
+            "look for a clock, randomness, state shared between executions (a static, a file), or an id or address in an observed output"
+        }
+        _ => {
+            "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`"
+        }
+    }
+}
+
+pub fn advice(executor: &Executor, found: &Found) -> &'static str {
+    let has_extreme = executor.drawn.as_ref().is_some_and(|drawn| {
+        let mut actions = found.witness.iter().filter_map(|name| drawn.shape.parse(name));
+        actions.any(|action| Shape::has_extreme(&drawn.shape, &action))
+    });
+    match &found.kind {
+        FaultKind::Panic(panic) if panic.message.contains("no reactor running") => {
+            "give the driver a tokio runtime, with `runtime = ..`"
+        }
+        FaultKind::Panic(Panic { origin: Origin::Allowed { .. }, .. }) => {
+            "fix it: `may_panic` already excuses another panic of this action. If both are documented, write `may_panic_up_to(2, || ..)`"
+        }
+        FaultKind::Panic(_) if has_extreme => {
+            "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
+        }
+        FaultKind::Panic(_) => {
+            "fix it; or, if the panic is meant, put that one `reply!(..)` in `may_panic(|| ..)`, or declare it with `expect_panic`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
+        }
+        FaultKind::Differs { .. } | FaultKind::Changed { .. } => {
+            "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree"
+        }
+        FaultKind::Broken(..) => {
+            "fix it; or, if that sequence is meant to succeed, change the rule"
+        }
+        FaultKind::Breach(breach) => breach.next_step(),
+        FaultKind::Hang { .. } if has_extreme => {
+            "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"
+        }
+        FaultKind::Hang { .. } => fatal_advice(FaultSort::Hang),
+        FaultKind::TwoAnswers { .. } => fatal_advice(FaultSort::Nondeterminism),
+    }
+}
