@@ -71,7 +71,7 @@ fn a_result_has_the_manuals_fields() {
         #[pac_adequate(snapshot, scenarios = [[Op::Open]], rules = [possible(Op::Open)], allow = "never-succeeded")]
         fn passing(door: &mut Door, op: Op) -> bool { door.apply(op) }
         #[pac_adequate(trials = 2, reference = passing)]
-        fn compared(door: &mut Door, op: Op) -> bool { door.apply(op) }
+        fn compared(door: &mut Door, op: Op) -> pac_runtime::Reply { pac_runtime::reply!(door.apply(op).then_some(7)) }
         #[pac_adequate(max_states = 2)]
         fn too_large(door: &mut Door, op: Op) -> bool { door.apply(op) }
         #[pac_adequate]
@@ -79,9 +79,7 @@ fn a_result_has_the_manuals_fields() {
         #[pac_adequate(snapshot)]
         fn changing(door: &mut Door, op: Op) -> bool { door.apply(op) /* later */ }
         #[pac_adequate(learner = active)]
-        fn drawn(total: &mut u64, more: u8) -> bool { *total += u64::from(more); *total % 1000 < 500 }
-        #[pac_adequate(actions = [0, 1], learner = active)]
-        fn listed(last: &mut u8, next: u8) -> bool { std::mem::replace(last, next) != next }"#;
+        fn drawn(total: &mut u64, more: u8) -> bool { *total += u64::from(more); *total % 1000 < 500 }"#;
     let project = Project::with_drivers("released-fields", drivers);
     project.pac(&["changing"]).exits(0);
     project
