@@ -4,7 +4,6 @@
 mod against;
 mod api;
 pub mod bounds;
-mod calls;
 mod cargo;
 mod cli;
 mod commands;
@@ -20,12 +19,13 @@ mod interrupt;
 mod parallel;
 mod passive;
 mod paths;
-mod plain;
+mod recording;
 mod reports;
 mod rustfmt;
 mod search;
 mod source;
 mod source_copy;
+mod suites;
 mod terminal;
 mod workspace;
 

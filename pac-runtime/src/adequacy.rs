@@ -332,7 +332,7 @@ impl Adequacy {
     /// If the system panics, hangs, breaks a rule or differs from its reference, or a name is no action.
     #[track_caller]
     pub fn replay(&self, names: &[&str]) -> Vec<String> {
-        crate::record::note_replay(self.plan.recorded, &self.plan.name, names);
+        crate::recorder::note_replay(self.plan.recorded, &self.plan.name, names);
         match self.plan.replay(names, false) {
             Ok(Replay { fault: None, replies, .. }) => {
                 replies.iter().map(ToString::to_string).collect()

@@ -34,7 +34,6 @@ mod assess;
 mod bounds;
 mod cache;
 mod message;
-mod record;
 mod remote;
 mod report;
 mod snapshot;
@@ -45,7 +44,7 @@ mod verdict;
 
 use pac_engine::{
     action, data, exec, explore, holdout, infer, json, model, options, order, panics, placeholders,
-    random, rules, system, text, values,
+    random, recorder, rules, system, text, values,
 };
 
 pub use action::{Action, Actions, Handles, Pick, TimeStep};
@@ -104,6 +103,6 @@ pub mod __tooling {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(assess, bounds, record, report, snapshot, store, suite, remote, verdict);
+    expose!(assess, bounds, report, snapshot, store, suite, remote, verdict);
     pub use crate::testing::{EFFORT_VARIABLE, files, paste, protocol};
 }

@@ -9,6 +9,7 @@ use crate::exit::{self, Exit, NothingRan};
 use crate::formats;
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
 use crate::reports::{self, Output};
+use crate::suites::RecordedSuites;
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::{Result, bail};
@@ -159,26 +160,21 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     // Shards' results may yet be made into a page.
     session.request.explains =
         purpose == Purpose::Explain || args.output.has_page() || running.results_dir.is_some();
+    session.request.existing_tests = running.existing_tests;
     session.request.trials = running.trials;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
     let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
         .map(|revision| against::prepare(&mut session, revision, &tests))
         .transpose()?;
-    let mut recorded = session.record(&metadata, &tests)?;
-    let mut existing = (running.existing_tests && !tests.is_empty())
-        .then(|| session.record_existing(&tests, &recorded))
-        .transpose()?;
+    let recorded = RecordedSuites::record(&session, &tests)?;
     let (mut results, mut problems) = match running.runner {
         TestRunner::Cargo => (session.run(&tests)?, Vec::new()),
         TestRunner::Nextest => session.run_by_nextest(&tests)?,
     };
     revision.iter().try_for_each(|revision| against::confirm(revision, &results))?;
     results.iter_mut().filter(|_| session.request.explains).for_each(TestResult::explain);
-    session.score_recorded(&mut recorded, &policy, &mut results)?;
-    if let Some(existing) = &mut existing {
-        session.score_existing(existing, &tests, &mut results)?;
-    }
+    recorded.score(&session, &policy, &mut results)?;
     session.add_coverage(&mut results);
     let mut summary = policy.judge(results, ignored.clone());
     let mut files = session.check_stored_files(&summary.results, &ignored)?;

@@ -2,17 +2,16 @@
 
 use super::Existing;
 use super::mend::Mend;
-use crate::calls::Suggestion;
+use crate::api::{Driver, Index};
 use crate::cargo::{self, Build, CargoFlags, Repairable, call_site};
 use crate::existing;
 use crate::gate::TestId;
 use crate::interrupt::Interruptible;
 use crate::paths::real;
-use crate::plain::{self, Bench, Ran};
+use crate::recording::Recording;
 use crate::workspace::build::Binary;
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use pac_runtime::__tooling::paste::DriverName;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -20,7 +19,7 @@ use std::process::Stdio;
 use syn::spanned::Spanned;
 
 /// The place in the copy where suggested tests are pasted, compiled and run.
-struct Trial<'a> {
+pub struct Trial<'a> {
     copy: &'a existing::Copy,
     marks: &'a mut existing::Marks,
     flags: CargoFlags,
@@ -31,24 +30,29 @@ struct Trial<'a> {
     module: &'a str,
 }
 
+/// How one run of a test went.
+pub struct TestRun {
+    pub has_passed: bool,
+    pub printed: String,
+}
+
 impl Existing {
-    /// For each suggestion, a test of plain calls, if there is one that passes.
-    pub fn plain_tests(
+    /// Lets `write` try out tests beside the driver of `test`, and formats those that it keeps.
+    /// There are none if the driver's source is not in the copy.
+    pub fn try_tests(
         &mut self,
         test: &TestId,
-        name: &DriverName,
-        suggestions: &[Suggestion],
+        recording: &Recording,
+        write: impl FnOnce(&Index, &Driver, &mut Trial) -> Result<Vec<Option<String>>>,
     ) -> Result<Vec<Option<String>>> {
         let driver = self.crates.get(test).and_then(|&krate| self.index.driver(krate, &test.name));
-        let tape = self.tapes.iter().find(|tape| tape.package.name == test.package);
-        let binary = tape.and_then(|tape| tape.binary(&test.target));
-        let (Some(driver), Some(tape), Some(binary)) = (driver, tape, binary) else {
+        let (Some(driver), Some(binary)) = (driver, recording.binary(&test.target)) else {
             return Ok(Vec::new());
         };
         let mut trial = Trial {
             copy: &self.copy,
             marks: &mut self.marks,
-            flags: self.flags.for_recording(&tape.package, None),
+            flags: self.flags.for_recording(&recording.package, None),
             binary,
             file: real(self.index.file(driver.def)),
             at: driver.function.span().byte_range().end,
@@ -57,17 +61,17 @@ impl Existing {
         if !self.copy.holds(&trial.file) {
             return Ok(Vec::new());
         }
-        let tests = plain::tests(&self.index, &driver, name, suggestions, &mut trial)?;
+        let tests = write(&self.index, &driver, &mut trial)?;
         trial.marks.write(trial.copy, &trial.file, None)?;
         self.put_programs_back()?;
         let formatted =
-            |text: String| crate::rustfmt::formatted(&tape.package, &text).unwrap_or(text);
+            |text: String| crate::rustfmt::formatted(&recording.package, &text).unwrap_or(text);
         Ok(tests.into_iter().map(|it| it.map(|it| formatted(it).trim_end().to_owned())).collect())
     }
 }
 
 impl Trial<'_> {
-    /// Which of the tests at `places` it is about, and where in that.
+    /// Which of the tests at `places` the span lies in, and where in that test.
     fn locate(
         &self,
         span: &DiagnosticSpan,
@@ -77,6 +81,28 @@ impl Trial<'_> {
         let nth = places.iter().position(|place| place.contains(&start))?;
         let is_here = real(self.copy.setting.original.join(&span.file_name)) == self.file;
         is_here.then(|| (nth, start - places[nth].start..end - places[nth].start))
+    }
+
+    /// Takes out the tests that don't compile, and tidies the others.
+    pub fn compile(&mut self, tests: &mut [Option<String>]) -> Result<()> {
+        if tests.iter().any(Option::is_some) {
+            let mut pasted = Pasted { trial: self, tests, places: Vec::new() };
+            let build = pasted.compile_and_repair()?;
+            pasted.tidy(&build);
+        }
+        Ok(())
+    }
+
+    /// Runs one of the tests that were compiled last.
+    pub fn run(&self, name: &str) -> Result<TestRun> {
+        let mut command = self.binary.launch.command();
+        command.args(["--exact", &format!("{}{name}", self.module), "--nocapture"]);
+        let output = command.stderr(Stdio::null()).capture()?;
+        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+        Ok(TestRun {
+            has_passed: output.status.success() && printed.contains(" 1 passed"),
+            printed,
+        })
     }
 }
 
@@ -131,24 +157,5 @@ impl Pasted<'_, '_> {
         for (nth, start, end, text) in advice.into_iter().rev() {
             self.tests[nth].iter_mut().for_each(|test| test.replace_range(start..end, &text));
         }
-    }
-}
-
-impl Bench for Trial<'_> {
-    fn compile(&mut self, tests: &mut [Option<String>]) -> Result<()> {
-        if tests.iter().any(Option::is_some) {
-            let mut pasted = Pasted { trial: self, tests, places: Vec::new() };
-            let build = pasted.compile_and_repair()?;
-            pasted.tidy(&build);
-        }
-        Ok(())
-    }
-
-    fn run(&self, name: &str) -> Result<Ran> {
-        let mut command = self.binary.launch.command();
-        command.args(["--exact", &format!("{}{name}", self.module), "--nocapture"]);
-        let output = command.stderr(Stdio::null()).capture()?;
-        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-        Ok(Ran { has_passed: output.status.success() && printed.contains(" 1 passed"), printed })
     }
 }

@@ -87,13 +87,11 @@ impl Policy {
         summary
     }
 
-    /// Whether there is a threshold on suites, and the result's suite meets all of them; or a
-    /// ratchet, which no other kind of score can serve.
+    /// Whether there is a minimum on suites, and the result meets the whole gate.
     pub fn is_met_by_suite(&self, result: &TestResult) -> bool {
         let thresholds = self.of(&result.package);
         let judged = || self.judge(vec![result.clone()], Vec::new()).results;
-        thresholds.ratchet == Some(true)
-            || thresholds.has_suite_minimum() && judged().iter().all(TestResult::passed)
+        thresholds.has_suite_minimum() && judged().iter().all(TestResult::passed)
     }
 
     /// Outside CI they are only notes, since a test is often renamed before its files are.

@@ -61,10 +61,10 @@ impl Session<'_> {
 
     /// Runs one test again as it ran now, with its share of a suite-wide delta.
     fn command_for(&self, test: &TestId) -> String {
-        let Request { seed, trials, tightening, against, existing, time, .. } = &self.request;
+        let Request { seed, trials, tightening, against, existing_tests, time, .. } = &self.request;
         let flags = [
             against.as_ref().map(|against| format!(" --against {}", shell_word(&against.revision))),
-            existing.as_ref().map(|_| " --existing-tests".to_owned()),
+            existing_tests.then(|| " --existing-tests".to_owned()),
             seed.map(|seed| format!(" --seed {seed}")),
             time.map(|time| format!(" --time {}s", time.as_secs_f64())),
             trials.map(|trials| format!(" --trials {trials}")),

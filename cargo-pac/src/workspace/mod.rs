@@ -8,14 +8,11 @@ pub mod launch;
 pub mod list;
 mod nextest;
 pub mod origin;
-mod process;
-pub mod recording;
+pub mod process;
 mod reruns;
 mod selection;
 mod stems;
 mod stored;
-mod suites;
-pub mod tape;
 
 pub use list::Test;
 pub use selection::Selection;

@@ -3,7 +3,7 @@
 use super::{Measured, Plan};
 use crate::exec::{Executor, Stop};
 use crate::report::Warning;
-use crate::suite::{self, Baseline, SuiteReport, SuiteTest};
+use crate::suite::{self, Baseline, SuiteTest};
 use crate::text::{self, counted};
 use crate::{Report, Sampler};
 
@@ -31,8 +31,7 @@ impl Plan {
         report: &mut Report,
     ) -> Result<(), Stop> {
         let mut suite = self.suite.clone();
-        let is_asked_for =
-            !suite.tests.is_empty() || self.recorded.is_some() && suite.recorded.is_some();
+        let is_asked_for = !suite.tests.is_empty();
         suite.tests.extend(self.scenarios_as_tests());
         if executor.options.sampler != Sampler::Steered {
             if is_asked_for {
@@ -62,9 +61,6 @@ impl Plan {
             let warning =
                 format!("{count} set aside, from {}; in the first, {first}", text::list(&names, 5));
             report.warn(Warning::SetAside, &warning);
-        }
-        if let Some(text) = suite.recorded.and_then(|it| SuiteReport::failure_warning(&it.failed)) {
-            report.warn(Warning::FailedTest, &text);
         }
         if let Some(name) = &scored.beyond_model {
             report.warn(Warning::BeyondModel, &format!("the test `{name}` reaches behaviour that exploration missed; add its sequence to `scenarios`"));

@@ -1,17 +1,21 @@
-//! Scores tests that people wrote, against the model that the driver's own test learned.
+//! Scores sequences that people wrote, against the closed model that the driver's own test learned.
+//!
+//! The sequences are scenarios, the lines of a trace file, or recorded calls that `cargo pac` has
+//! matched to actions. `cargo pac` scores other calls by guards, and reports in these same types.
 
+mod coverage;
+mod executions;
 mod gaps;
-mod observe;
+mod names;
 mod ratchet;
 mod report;
 mod score;
-mod strength;
 mod suggest;
 
-pub use gaps::{name_apart, snake_case};
-pub use observe::Observed;
+pub use gaps::{Omission, describe_gaps};
+pub use names::{name_apart, snake_case};
 pub use ratchet::{Baseline, Ratchet};
-pub use report::{SuiteModel, SuiteReport, Untested};
+pub use report::{Exclusion, SuiteModel, SuiteReport, Untested};
 pub use score::assess;
 pub use suggest::tour;
 
@@ -22,10 +26,13 @@ use std::path::Path;
 
 pub const DEFAULT_SUGGESTIONS: usize = 10;
 
+/// The tests to score beside a driver.
 #[derive(Clone, Debug)]
 pub struct Suite {
+    /// The tests of trace files. They demand a closed model.
     pub tests: Vec<SuiteTest>,
-    pub recorded: Option<Recorded>,
+    /// The package's ordinary tests, if they were recorded. They can do without a closed model.
+    pub recorded: Option<Vec<SuiteTest>>,
     pub most_suggestions: usize,
 }
 
@@ -35,34 +42,19 @@ impl Default for Suite {
     }
 }
 
-/// The package's ordinary tests, as far as their calls are listed actions.
-#[derive(Clone, Debug, Default)]
-pub struct Recorded {
-    pub tests: Vec<SuiteTest>,
-    /// Tests that went on past their part in `tests`.
-    pub cut_short: Vec<SetAside>,
-    pub failed: Vec<String>,
-    pub calls: usize,
-    /// Those of constructors, and those of getters that are no action.
-    pub builds: usize,
-    pub passed_over: usize,
-    /// Whether the user has said which action each method is, as under `recorded`.
-    pub is_mapped: bool,
-}
-
 /// What a test did to one object. A test with several objects is several of these, of one name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SuiteTest {
     pub name: String,
     pub actions: Vec<String>,
     /// What the test saw, if that is known: one for each action, or one for them all.
     pub outcomes: Option<Vec<Outcome>>,
-    /// If it was recorded, its first own call. A clone has its original's steps before that.
+    /// If it was recorded, the index of its first own call. A clone's earlier steps are its original's.
     pub called_from: Option<usize>,
 }
 
 impl SuiteTest {
-    /// The tests in a trace file. One without a `name` is named for its line.
+    /// Reads the tests in a trace file. A test without a `name` is named for its line.
     pub fn read(path: &Path) -> Result<Vec<Self>, Error> {
         Self::parse(&read_text(path)?, path)
     }
@@ -87,11 +79,4 @@ impl SuiteTest {
             .collect::<Result<_, _>>()?;
         if tests.is_empty() { Err(Error::file(path, "the file holds no trace")) } else { Ok(tests) }
     }
-}
-
-/// A trace, or the end of one, that earns no score.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SetAside {
-    pub name: String,
-    pub why: String,
 }

@@ -3,7 +3,7 @@
 //! The baseline holds sequences, not a score, and both they and today's suite are measured on
 //! today's model. So nothing but losing a test can trip it: not a new one, a seed, or the learner.
 
-use super::strength::Strength;
+use super::coverage::FaultCoverage;
 use crate::Error;
 use crate::model::{Machine, Vocabulary, Word};
 use crate::order::Order;
@@ -16,8 +16,10 @@ const FILE: SequenceFile = SequenceFile {
     preface: "# What the test suite once ran. It must stay as strong. Update this with `cargo pac accept`.",
 };
 
+/// The committed file of sequences that a suite is compared with.
 pub struct Baseline<'a>(pub &'a Stored);
 
+/// How a suite compares with its baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ratchet {
     pub path: String,
@@ -27,13 +29,14 @@ pub struct Ratchet {
 }
 
 impl Baseline<'_> {
-    /// `useful` are the suite's sequences that add something, and `strength` is theirs.
-    pub(super) fn settle(
+    /// Compares the suite with the baseline, or writes the baseline. `useful` are the suite's
+    /// sequences that add something, and `coverage` is theirs.
+    pub(super) fn compare(
         &self,
         machine: &Machine,
         vocabulary: &Vocabulary,
         useful: &[Word],
-        strength: &Strength,
+        coverage: &FaultCoverage,
     ) -> Result<Ratchet, Error> {
         let Stored { path, shown, accept, accept_command, may_create } = self.0;
         let ratchet = |holds, written, reason: String| {
@@ -63,13 +66,13 @@ impl Baseline<'_> {
             vocabulary.word(names).map_err(|name| text::unknown_action(name, vocabulary.actions()))
         };
         let words = FILE.words(path, read, &format!("Edit this line, or run {accept_command}"))?;
-        let mut before = Strength::new(machine);
+        let mut before = FaultCoverage::new(machine);
         words.iter().for_each(|word| _ = before.add(word));
-        let fewer = strength.untaken().len().saturating_sub(before.untaken().len());
-        let missed = strength.surviving_targets().saturating_sub(before.surviving_targets());
+        let fewer = coverage.untaken().len().saturating_sub(before.untaken().len());
+        let missed = coverage.surviving_targets().saturating_sub(before.surviving_targets());
         let Some(lost) = words
             .iter()
-            .filter(|word| fewer + missed > 0 && strength.gain(word) > 0.0)
+            .filter(|word| fewer + missed > 0 && coverage.gain(word) > 0.0)
             .min_by_key(|word| word.len())
         else {
             return ratchet(true, false, format!("the suite is at least as strong as {shown}"));

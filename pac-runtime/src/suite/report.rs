@@ -1,25 +1,27 @@
 //! A suite's figures, as data and as text.
 
-use super::{Ratchet, SetAside};
+use super::names::name_apart;
+use super::ratchet::Ratchet;
 use crate::holdout::Metric;
 use crate::order::Order;
-use crate::text::{self, counted, grouped, rate, whole_percent};
+use crate::text::{counted, grouped, rate, whole_percent};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 const MOST_GAPS_SHOWN: usize = 5;
 
-/// What was learned from a suite.
+/// The kind of model that was learned from a suite, and scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SuiteModel {
     #[default]
     Automaton,
-    /// They have no states, so nothing is known of coverage.
+    /// Guards have no states, so nothing is known of coverage.
     Guards,
 }
 
+/// A suite's score, gaps and suggestions, from either scorer. It is the `suite` of a JSON result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SuiteReport {
@@ -29,7 +31,9 @@ pub struct SuiteReport {
     /// The calls that were recorded, and those of them that reached the score.
     pub calls: usize,
     pub calls_used: usize,
-    /// Why others did not.
+    /// The recorded calls in traces that are set aside.
+    pub calls_set_aside: usize,
+    /// Why other calls did not reach the score.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused: Vec<String>,
     /// So few of the calls are listed actions that the automaton says little of the tests.
@@ -57,9 +61,9 @@ pub struct SuiteReport {
     /// Tests that, all together, add nothing to the others.
     pub redundant: Vec<String>,
     /// Traces that disagree with the driver.
-    pub set_aside: Vec<SetAside>,
+    pub set_aside: Vec<Exclusion>,
     /// Traces that count only up to a call, which `why` gives.
-    pub cut_short: Vec<SetAside>,
+    pub cut_short: Vec<Exclusion>,
     /// A test that the driver's own model gets wrong, so that exploration missed something.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub beyond_model: Option<String>,
@@ -68,7 +72,15 @@ pub struct SuiteReport {
     pub ratchet: Option<Ratchet>,
 }
 
-/// By the state numbers of the report's model.
+/// A trace, or the end of one, that earns no score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exclusion {
+    /// The name of the trace's test.
+    pub name: String,
+    pub why: String,
+}
+
+/// The parts of the report's model that no test reaches, by the model's state numbers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Untested {
     pub states: Vec<u32>,
@@ -76,7 +88,24 @@ pub struct Untested {
 }
 
 impl SuiteReport {
-    /// The score; what it rests on; and what the tests leave out.
+    /// The report of a suite that has no score.
+    pub fn unscored(why: String) -> Self {
+        Self { unscored: Some(why), bcr_upper: 1.0, ..Self::default() }
+    }
+
+    pub fn add_suggestion(&mut self, name: String, actions: Vec<String>, replies: Vec<String>) {
+        self.names.push(name_apart(name, &self.names));
+        self.suggestions.push(actions);
+        self.replies.push(replies);
+    }
+
+    /// The name, the actions and the replies of each suggestion.
+    pub fn named_suggestions(&self) -> impl Iterator<Item = (&str, &[String], &[String])> {
+        let all = self.names.iter().zip(&self.suggestions).zip(&self.replies);
+        all.map(|((name, actions), replies)| (&name[..], &actions[..], &replies[..]))
+    }
+
+    /// Lines that give the score, what it rests on, and what the tests leave out.
     pub fn describe(&self, metric: Metric) -> Vec<String> {
         let gaps = self.gaps.iter().take(MOST_GAPS_SHOWN).cloned();
         let more = self.gaps.len().saturating_sub(MOST_GAPS_SHOWN);
@@ -115,12 +144,6 @@ impl SuiteReport {
         let (used, all) = (grouped(self.calls_used), counted(self.calls, "recorded call"));
         let parts = [format!("used {used} of {all} ({share})")].into_iter();
         (self.calls > 0).then(|| Vec::from_iter(parts.chain(self.unused.clone())).join("; "))
-    }
-
-    pub fn failure_warning(failed: &[String]) -> Option<String> {
-        let (count, names) = (counted(failed.len(), "recorded test"), text::list(failed, 5));
-        (!failed.is_empty())
-            .then(|| format!("{count} failed: {names}; a trace counts as far as it got"))
     }
 
     /// How many traces count only in part, and the commonest reasons.

@@ -1,6 +1,6 @@
 //! Chooses the short sequences that add most to a suite. It reads the model, and no hold-out.
 
-use super::strength::Strength;
+use super::coverage::FaultCoverage;
 use crate::explore::Walks;
 use crate::infer::{self, Known};
 use crate::model::{Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
@@ -20,12 +20,14 @@ const CHOICES_PER_EXTENSION: usize = 12;
 /// A suggestion is no longer, while any that short would add something.
 const MOST_STEPS: usize = 8;
 
-/// The way to one transition, that `step`, and perhaps a check of where it led.
-pub(super) struct Idea {
+/// A sequence that may be suggested: the way to one transition, the transition itself at index
+/// `step`, and perhaps a check of where it led.
+pub(super) struct Candidate {
     pub word: Word,
     pub step: usize,
 }
 
+/// Plans sequences on a model that kill the mutants which a suite leaves alive.
 pub(super) struct Suggester<'m> {
     machine: &'m Machine,
     paths: Vec<Paths>,
@@ -53,29 +55,29 @@ impl<'m> Suggester<'m> {
         }
     }
 
-    /// Steps that change the state come first, since where they lead is the system's logic.
-    /// `None` if nothing is left to find.
-    pub fn idea(&mut self, strength: &Strength) -> Option<Idea> {
+    /// The best short test of one transition, or `None` if nothing is left to find. Steps that change
+    /// the state come first, since where they lead is the system's logic.
+    pub fn best(&mut self, coverage: &FaultCoverage) -> Option<Candidate> {
         let drafts: Vec<_> =
-            (0..DRAFTS).flat_map(|_| self.extensions(strength, &Word::new())).collect();
-        let rated = drafts.into_iter().map(|idea| {
-            let onward = self.onward(&idea);
-            let (moves, gain) = (onward.is_some(), strength.gain(&idea.word));
-            let word = onward.filter(|it| strength.gain(it) >= gain).unwrap_or(idea.word);
-            let worth = strength.gain(&word) / (word.len() as f64 + STEPS_PER_TEST);
-            ((word.len() <= MOST_STEPS, moves), worth, Idea { word, ..idea })
+            (0..DRAFTS).flat_map(|_| self.extensions(coverage, &Word::new())).collect();
+        let rated = drafts.into_iter().map(|candidate| {
+            let onward = self.onward(&candidate);
+            let (moves, gain) = (onward.is_some(), coverage.gain(&candidate.word));
+            let word = onward.filter(|it| coverage.gain(it) >= gain).unwrap_or(candidate.word);
+            let worth = coverage.gain(&word) / (word.len() as f64 + STEPS_PER_TEST);
+            ((word.len() <= MOST_STEPS, moves), worth, Candidate { word, ..candidate })
         });
         let useful = rated.filter(|(_, worth, _)| *worth > 0.0);
-        let (.., Idea { word, step }) =
+        let (.., Candidate { word, step }) =
             useful.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
         // If tests take that step already, the news is in the check.
-        let is_new = strength.gain(&word[..=step]) > 0.0;
-        Some(Idea { step: if is_new { step } else { word.len() - 1 }, word })
+        let is_new = coverage.gain(&word[..=step]) > 0.0;
+        Some(Candidate { step: if is_new { step } else { word.len() - 1 }, word })
     }
 
-    /// If the idea's step changes the state: the steps up to it, and then as far on as the system
+    /// If the candidate's step changes the state: the steps up to it, and then as far on as the system
     /// goes. A reader sees there what the step has made possible.
-    fn onward(&self, Idea { word, step }: &Idea) -> Option<Word> {
+    fn onward(&self, Candidate { word, step }: &Candidate) -> Option<Word> {
         let [from, to] = [*step, step + 1].map(|it| self.machine.run(StateId::START, &word[..it]));
         let moves = from != to && self.machine.step(from, word[*step]).label.is_ok();
         let paths = self.paths.get(to.index()).filter(|_| moves)?;
@@ -84,15 +86,15 @@ impl<'m> Suggester<'m> {
         Some(onward)
     }
 
-    /// The best of several greedy drafts, each of many ideas.
-    fn next(&mut self, strength: &Strength) -> Option<Word> {
-        let drafts: Vec<(f64, Word)> = (0..DRAFTS).filter_map(|_| self.draft(strength)).collect();
+    /// The best of several greedy drafts, each of which tests many transitions.
+    fn longer_test(&mut self, coverage: &FaultCoverage) -> Option<Word> {
+        let drafts: Vec<(f64, Word)> = (0..DRAFTS).filter_map(|_| self.draft(coverage)).collect();
         drafts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
     }
 
     /// Once every single fault would show, a learner may still merge the wrong states. This is the
     /// sequence, of a few that its model gets wrong, that mends most. `None` if there is none.
-    pub fn correction(&mut self, suite: &Tree, walks: &Walks) -> Option<Idea> {
+    pub fn correction(&mut self, suite: &Tree, walks: &Walks) -> Option<Candidate> {
         if suite.node_count() > MOST_NODES_TO_CORRECT {
             return None;
         }
@@ -126,15 +128,15 @@ impl<'m> Suggester<'m> {
                 .insert(word, &machine.predict(word))
                 .map_or(usize::MAX, |_| mistakes(&mended).len())
         })?;
-        Some(Idea { step: word.len().saturating_sub(1), word })
+        Some(Candidate { step: word.len().saturating_sub(1), word })
     }
 
-    fn draft(&mut self, strength: &Strength) -> Option<(f64, Word)> {
+    fn draft(&mut self, coverage: &FaultCoverage) -> Option<(f64, Word)> {
         let (mut word, mut gain, mut best) = (Word::new(), 0.0, None);
         loop {
-            let extensions = self.extensions(strength, &word);
-            let rated = extensions.into_iter().map(|Idea { word: longer, .. }| {
-                let total = strength.gain(&longer);
+            let extensions = self.extensions(coverage, &word);
+            let rated = extensions.into_iter().map(|Candidate { word: longer, .. }| {
+                let total = coverage.gain(&longer);
                 ((total - gain) / (longer.len() - word.len()) as f64, total, longer)
             });
             let Some((_, total, longer)) =
@@ -151,7 +153,7 @@ impl<'m> Suggester<'m> {
     }
 
     /// Ways to go on: to an open transition, mostly a near one, and then to check where it led.
-    fn extensions(&mut self, strength: &Strength, word: &Word) -> Vec<Idea> {
+    fn extensions(&mut self, coverage: &FaultCoverage, word: &Word) -> Vec<Candidate> {
         let Some(paths) = self.paths.get(self.machine.run(StateId::START, word).index()) else {
             return Vec::new();
         };
@@ -160,7 +162,7 @@ impl<'m> Suggester<'m> {
             .iter()
             .flat_map(|&state| self.machine.symbols().map(move |symbol| (state, symbol)));
         let open: Vec<(StateId, Symbol, &[StateId])> = transitions
-            .filter_map(|(state, symbol)| Some((state, symbol, strength.open(state, symbol)?)))
+            .filter_map(|(state, symbol)| Some((state, symbol, coverage.survivors(state, symbol)?)))
             .collect();
         let mut extensions = Vec::new();
         for _ in 0..if open.is_empty() { 0 } else { CHOICES_PER_EXTENSION } {
@@ -177,11 +179,12 @@ impl<'m> Suggester<'m> {
                 .pick(survivors)
                 .and_then(|&wrong| self.separators.between(target, wrong));
             let step = taken.len() - 1;
-            extensions.extend(check.map(|it| Idea { word: [taken.clone(), it].concat(), step }));
-            extensions.push(Idea { word: taken, step });
+            extensions
+                .extend(check.map(|it| Candidate { word: [taken.clone(), it].concat(), step }));
+            extensions.push(Candidate { word: taken, step });
         }
         // A first stretch is as long as it has to be.
-        extensions.retain(|Idea { word: longer, .. }| {
+        extensions.retain(|Candidate { word: longer, .. }| {
             longer.len() <= self.max_len && (word.is_empty() || longer.len() <= self.longest)
         });
         extensions
@@ -190,8 +193,8 @@ impl<'m> Suggester<'m> {
 
 /// Few sequences that together would expose any change to one transition of `machine`.
 pub fn tour(machine: &Machine, max_len: usize) -> Vec<Word> {
-    let (mut suggester, mut strength) =
-        (Suggester::new(machine, max_len, Random::new(0)), Strength::new(machine));
-    std::iter::from_fn(|| suggester.next(&strength).inspect(|word| _ = strength.add(word)))
+    let (mut suggester, mut coverage) =
+        (Suggester::new(machine, max_len, Random::new(0)), FaultCoverage::new(machine));
+    std::iter::from_fn(|| suggester.longer_test(&coverage).inspect(|word| _ = coverage.add(word)))
         .collect()
 }

@@ -5,7 +5,7 @@ use super::site::{self, Site};
 use crate::action::name_of;
 use crate::rules::{Pattern, Rule, RuleSource};
 use crate::values::ReturnTypes;
-use crate::{Action, Actions, Adequacy, IntoReply, Reply, Run, record};
+use crate::{Action, Actions, Adequacy, IntoReply, Reply, Run, recorder};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -146,8 +146,8 @@ pub fn snapshot(mut adequacy: Adequacy, is_wanted: bool) -> Adequacy {
 }
 
 pub fn recorded<T: ?Sized>(mut adequacy: Adequacy) -> Adequacy {
-    std::hint::black_box(record::RECORDED_MARK);
-    adequacy.plan.recorded = Some(record::subject::<T>());
+    std::hint::black_box(super::protocol::RECORDED_MARK);
+    adequacy.plan.recorded = Some(recorder::subject::<T>());
     adequacy
 }
 

@@ -1,24 +1,22 @@
 //! An assessment as a `#[test]`: what generated code calls, and how it talks to `cargo pac`.
 
+mod describe;
 pub mod files;
 pub mod generated;
 #[cfg(feature = "harness")]
 pub mod harness;
-mod material;
 pub mod paste;
 pub mod protocol;
-mod recording;
 mod remote;
 pub mod site;
 
 use crate::assess::{FaultFile, Plan};
-use crate::record::Recording;
 use crate::report::Judgement;
 use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
 use crate::{Adequacy, Error, Report, Verdict, text};
 use files::{BASELINE, FAULTS, SNAPSHOT};
-use protocol::{Request, Response, Sender, Task};
+use protocol::{RecordedSuite, Request, Response, Sender, Task};
 use site::Site;
 use std::env;
 use std::path::PathBuf;
@@ -51,12 +49,12 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
         Some((request, Task::IsFixed(fault))) => {
             request.respond(site, plan.is_fixed(fault).unwrap_or(false)).map(|()| String::new())
         }
-        Some((request, Task::WantsRecording)) => {
-            request.respond(site, plan.recorded.is_some()).map(|()| String::new())
+        Some((request, Task::Describe)) => {
+            request.respond(site, describe::driver(&plan, site)).map(|()| String::new())
         }
-        Some((request, Task::Material)) => {
-            let material = configured.and_then(|()| material::gather(&plan, site));
-            request.respond(site, material.map_err(|it| it.to_string())).map(|()| String::new())
+        Some((request, Task::DrawWalks)) => {
+            let walks = configured.and_then(|()| describe::walks(&plan));
+            request.respond(site, walks.map_err(|it| it.to_string())).map(|()| String::new())
         }
         _ => {
             let assessed =
@@ -82,14 +80,13 @@ fn assess(
     for file in suites {
         plan.suite.tests.extend(SuiteTest::read(file)?);
     }
-    let recording = request.map(|request| Recording::path(&request.recordings, &site.package));
-    let warnings = recording.map_or(Ok(Vec::new()), |file| recording::load(plan, &file))?;
-    if let Some(folder) = request.and_then(|request| request.existing.as_ref()) {
-        recording::load_existing(plan, &Recording::path(folder, &site.package), &site.name)?;
+    let recorded = request.map(|request| request.recorded_path(&site::binary(), &site.name));
+    if let Some(file) = recorded.filter(|file| plan.recorded.is_some() || file.exists()) {
+        let suite: RecordedSuite = (std::fs::read(&file).and_then(crate::message::decode))
+            .map_err(|error| Error::file(&file, error))?;
+        plan.suite.recorded = Some(suite.map_err(Error::Options)?);
     }
-    let mut report = plan.assess()?;
-    warnings.iter().for_each(|(warning, text)| report.warn(*warning, text));
-    Ok(report)
+    plan.assess()
 }
 
 fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<(), Error> {

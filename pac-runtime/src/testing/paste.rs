@@ -5,7 +5,7 @@
 use crate::suite::SuiteReport;
 use serde::{Deserialize, Serialize};
 
-/// As code beside the driver writes them.
+/// The names by which a test beside a driver refers to the runtime and to the driver.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DriverName {
     /// The path of this crate.
@@ -31,10 +31,10 @@ impl DriverName {
         self.test("fault", &format!("{}(&{actions:?});", self.replay()))
     }
 
-    /// One for each suggestion.
+    /// A test for each suggestion, which asserts the replies that it got.
     pub fn replay_tests(&self, suite: &SuiteReport) -> Vec<String> {
         let replay = self.replay();
-        let test = |((name, actions), replies): ((&String, &Vec<String>), &Vec<String>)| {
+        let test = |(name, actions, replies): (&str, &[String], &[String])| {
             let body = if actions.len() == replies.len() {
                 let steps: String =
                     actions.iter().zip(replies).map(|step| format!("    {step:?},\n")).collect();
@@ -46,6 +46,6 @@ impl DriverName {
             };
             self.test(name, &body)
         };
-        suite.names.iter().zip(&suite.suggestions).zip(&suite.replies).map(test).collect()
+        suite.named_suggestions().map(test).collect()
     }
 }

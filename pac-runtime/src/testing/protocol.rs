@@ -5,6 +5,7 @@ use crate::assess::Extent;
 use crate::options::Options;
 use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
 use crate::report::FaultNote;
+use crate::suite::SuiteTest;
 use crate::{Claim, Report, Sampler, message, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -16,6 +17,8 @@ use std::time::Duration;
 pub const MARK: &str = "__pac_adequate";
 /// In place of [`MARK`], for an adequacy test that is meant to fail.
 pub const UNGATED_MARK: &str = "__pac_should_panic";
+/// A test binary holds this text if one of its drivers has `recorded = ..`.
+pub const RECORDED_MARK: &str = "__pac_wants_recording";
 pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
 /// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
 pub const PROTOCOL: u32 = 2;
@@ -63,7 +66,7 @@ pub struct Request {
     pub sender: Sender,
     /// Made afresh for each run, so that a stale result can't be counted.
     pub results: PathBuf,
-    /// Holds a `Recording` for each package that asked for one.
+    /// The folder of what was recorded of ordinary tests. Unlike `results`, it is the same in a rerun.
     pub recordings: PathBuf,
     pub task: Task,
     /// Rewrite snapshots that differ.
@@ -85,8 +88,8 @@ pub struct Request {
     pub extent: Extent,
     pub time: Option<Duration>,
     pub against: Option<Against>,
-    /// As `recordings`, for `--existing-tests`.
-    pub existing: Option<PathBuf>,
+    /// Whether the run has `--existing-tests`.
+    pub existing_tests: bool,
     /// Gather what an explanation is made of.
     pub explains: bool,
 }
@@ -167,23 +170,39 @@ pub enum Task {
     Remember(Vec<String>),
     /// Has this fatal fault gone? Answered by a `bool`, unless it still takes the process down.
     IsFixed(Box<FaultNote>),
-    /// Has the driver `recorded = ..`? Answered by a `bool`.
-    WantsRecording,
-    /// Answered by a `Result<Material, String>`.
-    Material,
+    /// Answered by a [`Description`].
+    Describe,
+    /// Answered by a `Result<SampleWalks, String>`.
+    DrawWalks,
 }
 
-/// Sequences of a driver's actions, by name. None has been run.
-#[derive(Serialize, Deserialize)]
-pub struct Material {
-    /// Drawn independently.
-    pub walks: Vec<Vec<String>>,
-    /// With no large or extreme argument.
-    pub simple_walks: Vec<Vec<String>>,
-    /// Its scenarios, and the tests of a trace file, each with its name.
-    pub given: Vec<(String, Vec<String>)>,
+/// What `cargo pac` must know of a driver to match recorded calls to its actions.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Description {
+    /// The type that its option `recorded` names.
     pub recorded: Option<String>,
-    pub driver: Option<DriverName>,
+    /// Its actions. If it draws arguments, they are only samples.
+    pub actions: Vec<String>,
+    pub draws_arguments: bool,
+    /// Whether it has `expect_panic`, under which a panic is a refusal.
+    pub panics_refuse: bool,
+    /// `None` if it is no function that a pasted test could name.
+    pub name: Option<DriverName>,
+}
+
+/// The sequences that a package's ordinary tests ran on a driver's type, or the reason that the
+/// recording is broken. `cargo pac` leaves it at [`Request::recorded_path`].
+pub type RecordedSuite = Result<Vec<SuiteTest>, String>;
+
+/// Sequences of a driver's actions, by name, for `cargo pac` to run. None has been run yet.
+#[derive(Serialize, Deserialize)]
+pub struct SampleWalks {
+    /// Walks that were drawn independently.
+    pub random: Vec<Vec<String>>,
+    /// Walks with no large or extreme argument.
+    pub simple: Vec<Vec<String>>,
+    /// The driver's scenarios and the tests of a trace file, each with its name.
+    pub given: Vec<(String, Vec<String>)>,
     pub max_len: usize,
 }
 
@@ -201,11 +220,21 @@ impl Request {
             .transpose()
     }
 
-    /// Cargo puts a hash in each test binary's name, so equal test names in two targets don't clash.
+    /// The file in which the test leaves its answer.
     pub fn result_path(&self, binary: &Path, test: &str) -> PathBuf {
-        let binary = binary.file_stem().unwrap_or_default().to_string_lossy();
-        self.results.join(format!("{binary}-{:016x}.json", text::stable_hash(test)))
+        self.results.join(file_name(binary, test))
     }
+
+    /// The file of the test's [`RecordedSuite`], which exists only if its type was recorded.
+    pub fn recorded_path(&self, binary: &Path, test: &str) -> PathBuf {
+        self.recordings.join(file_name(binary, test))
+    }
+}
+
+/// Cargo puts a hash in each test binary's name, so equal test names in two targets don't clash.
+fn file_name(binary: &Path, test: &str) -> String {
+    let binary = binary.file_stem().unwrap_or_default().to_string_lossy();
+    format!("{binary}-{:016x}.json", text::stable_hash(test))
 }
 
 /// The result of a test, with what `cargo pac` needs to know beside it.

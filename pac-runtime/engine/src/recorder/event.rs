@@ -10,7 +10,7 @@ pub const KEY_MARK: char = '\0';
 pub struct ObjectId(pub u64);
 
 /// What a method's signature, or its mapping, says of its calls.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Meaning {
     Builds,
     Reads,
@@ -22,7 +22,7 @@ pub enum Meaning {
     Ignored,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Invocation {
     pub method: Cow<'static, str>,
     pub meaning: Meaning,

@@ -8,12 +8,13 @@ use syn::{Expr, GenericArgument, Ident, Pat, PathArguments, Stmt, Type, UnOp, pa
 /// What a name of the driver stands for in the test.
 #[derive(Clone)]
 pub enum Bound {
-    /// As an action's name has it.
+    /// An argument, as the action's name spells it, and its type.
     Value(Box<(Expr, Type)>),
     /// The driver has a `&mut` to it, and the test a variable.
     Place(Ident),
 }
 
+/// The driver's names that are in scope.
 pub type Names = BTreeMap<String, Bound>;
 
 pub fn name_of(expr: &Expr) -> Option<String> {
@@ -65,6 +66,7 @@ fn typed(value: &Expr, ty: &Type) -> Expr {
     }
 }
 
+/// Rewrites an expression of the driver into the one that a person would put in a test.
 pub struct Substitution<'s> {
     pub names: &'s Names,
     /// What a closure answers in place of `choose`, with `_` for its first argument.

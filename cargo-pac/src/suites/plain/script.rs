@@ -2,8 +2,8 @@
 
 use super::literal;
 use super::substitute::name_of;
-use crate::calls::Suggestion;
-use pac_runtime::__tooling::record::KEY_MARK;
+use crate::suites::suggestion::Suggestion;
+use pac_engine::recorder::KEY_MARK;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,33 +12,35 @@ use syn::{Expr, Ident, Pat, Type};
 
 const MOST_STEPS: usize = 8;
 /// Starts a line that a probe prints.
-const MARK: &str = "\u{1}pac seen ";
+const MARK: &str = "\u{1}pac returned ";
 
+/// One statement of a test.
 pub enum Line {
-    /// Of the system's variables. It is left out if they are not used.
-    Let {
-        names: Vec<Ident>,
-        ty: Option<Box<Type>>,
-        value: Expr,
-    },
-    /// Of what a call lends.
+    /// Binds variables of the system. The line is left out if they are not used.
+    Let { names: Vec<Ident>, ty: Option<Box<Type>>, value: Expr },
+    /// Binds what a call lends, such as an iterator.
     Hold(Ident, Expr),
+    /// Binds the fields of the variant that a call is expected to return.
     Expect(Box<Pat>, Expr),
+    /// Makes a call, and asserts what it returns.
     Check(Expr),
 }
 
+/// The statements of one test, without the values to assert.
 pub struct Script {
-    /// Each with whether it is of the step that the test is about.
+    /// Each line comes with whether it belongs to the step that the test is about.
     lines: Vec<(Line, bool)>,
 }
 
-/// By line: the type of its value, and the `Debug` text if there is one that never varies.
+/// What each line of a script returned when it was run: the name of the type, and the `Debug` text
+/// if there is one that never varies.
 #[derive(Default)]
-pub struct Seen(BTreeMap<usize, (String, Option<String>)>);
+pub struct Returned(BTreeMap<usize, (String, Option<String>)>);
 
-impl Seen {
-    pub fn steady<'p>(runs: impl Iterator<Item = &'p str>) -> Self {
-        let mut seen = Self::default();
+impl Returned {
+    /// Reads what the runs of a probe printed.
+    pub fn read<'p>(runs: impl Iterator<Item = &'p str>) -> Self {
+        let mut returned = Self::default();
         for line in runs.flat_map(str::lines) {
             let parse = || {
                 let (nth, rest) = line.split_once(MARK)?.1.split_once('\t')?;
@@ -47,10 +49,10 @@ impl Seen {
             let Some((nth, (ty, text))) = parse() else { continue };
             let text = (!text.is_empty() && !text.starts_with(KEY_MARK))
                 .then(|| text.replace('\u{1e}', "\n"));
-            let known = seen.0.entry(nth).or_insert((ty.to_owned(), text.clone()));
+            let known = returned.0.entry(nth).or_insert((ty.to_owned(), text.clone()));
             known.1.take_if(|known| Some(&*known) != text.as_ref());
         }
-        seen
+        returned
     }
 
     fn text(&self, line: usize) -> Option<&str> {
@@ -115,7 +117,7 @@ impl Script {
         Self { lines: kept }
     }
 
-    /// A test that prints what [`Seen`] reads.
+    /// A test that prints what [`Returned`] reads.
     pub fn probe(&self, name: &str) -> String {
         let statement = |(nth, (line, _)): (usize, &(Line, bool))| {
             let value = line.value();
@@ -131,7 +133,7 @@ impl Script {
     }
 
     /// What the step that the test is about does, for its name.
-    pub fn claim(&self, suggestion: &Suggestion, seen: &Seen) -> String {
+    pub fn claim(&self, suggestion: &Suggestion, returned: &Returned) -> String {
         let mut focus = self.lines.iter().enumerate().filter(|(_, (_, is_focus))| *is_focus);
         let iterates = focus
             .clone()
@@ -139,7 +141,7 @@ impl Script {
         let Some((nth, (last, _))) = focus.next_back() else {
             return suggestion.outcome().to_owned();
         };
-        let text = seen.text(nth).unwrap_or("()");
+        let text = returned.text(nth).unwrap_or("()");
         let word = text.split('(').next().unwrap_or_default();
         match (last, suggestion.changes) {
             _ if suggestion.panics => "panics",
@@ -166,11 +168,11 @@ impl Script {
     }
 
     /// `None` if it is too long, or would assert nothing from its own step on.
-    pub fn test(&self, name: &str, seen: &Seen, panics: bool) -> Option<String> {
+    pub fn test(&self, name: &str, returned: &Returned, panics: bool) -> Option<String> {
         let (mut body, mut is_reached, mut asserts) = (TokenStream::new(), false, panics);
         for (nth, (line, is_focus)) in self.lines.iter().enumerate() {
-            let (value, ty) = (line.value(), seen.0.get(&nth).map_or("", |it| &it.0));
-            let assertion = seen
+            let (value, ty) = (line.value(), returned.0.get(&nth).map_or("", |it| &it.0));
+            let assertion = returned
                 .text(nth)
                 .filter(|_| ty != "()")
                 .map(|text| literal::assertion(value, ty, text));

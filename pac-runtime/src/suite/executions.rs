@@ -1,40 +1,41 @@
 //! Runs a suite's sequences on the driver, and keeps what they show apart from all else.
 
-use super::{SetAside, SuiteTest};
+use super::{Exclusion, SuiteTest};
 use crate::exec::{Executor, Stop};
 use crate::model::{Label, Outcome, Tree, Word};
 use crate::order::Order;
 use crate::text;
 
-pub struct Observed {
+/// The sequences of a suite that the driver has confirmed, and an account of the rest.
+pub(super) struct Executions {
     /// The suite's executions and no others, so that its score borrows nothing.
     pub tree: Tree,
     /// Each test that counts, with what it ran.
     pub tests: Vec<(String, Vec<Word>)>,
-    pub set_aside: Vec<SetAside>,
-    pub cut_short: Vec<SetAside>,
+    pub set_aside: Vec<Exclusion>,
+    pub cut_short: Vec<Exclusion>,
     /// The recorded calls that are steps in the tree.
     pub calls: usize,
-    /// Those in the traces that are set aside.
+    /// The recorded calls in the traces that are set aside.
     pub calls_set_aside: usize,
 }
 
 /// A sequence to run, and the outcomes that its last steps should have.
-type Claim = (Word, Vec<Outcome>);
+type Expectation = (Word, Vec<Outcome>);
 
-impl Observed {
-    pub(super) fn new(executor: &mut Executor, tests: &[SuiteTest]) -> Result<Self, Stop> {
-        let claims: Vec<Result<Vec<Claim>, String>> =
-            tests.iter().map(|test| claims(executor, test)).collect();
+impl Executions {
+    pub fn run(executor: &mut Executor, tests: &[SuiteTest]) -> Result<Self, Stop> {
+        let expectations: Vec<Result<Vec<Expectation>, String>> =
+            tests.iter().map(|test| expectations(executor, test)).collect();
         let mut words: Vec<Word> =
-            claims.iter().flatten().flatten().map(|(word, _)| word.clone()).collect();
+            expectations.iter().flatten().flatten().map(|(word, _)| word.clone()).collect();
         words.order();
         words.dedup();
         words.retain(|word| !executor.tree.knows(word));
         executor.announce("running the suite", words.len());
         words.chunks(crate::exec::BATCH).try_for_each(|batch| executor.execute(batch).map(drop))?;
 
-        let mut observed = Self {
+        let mut suite = Self {
             tree: Tree::new(executor.form()),
             tests: Vec::new(),
             set_aside: Vec::new(),
@@ -42,33 +43,33 @@ impl Observed {
             calls: 0,
             calls_set_aside: 0,
         };
-        for (test, claims) in tests.iter().zip(claims) {
+        for (test, expectations) in tests.iter().zip(expectations) {
             let mut cut = None;
-            let confirmed = claims.and_then(|mut claims| {
-                cut = cut_at_skip(executor, &mut claims);
-                claims
+            let confirmed = expectations.and_then(|mut expectations| {
+                cut = cut_at_skip(executor, &mut expectations);
+                expectations
                     .into_iter()
-                    .map(|claim| confirm(executor, claim))
+                    .map(|expectation| confirm(executor, expectation))
                     .collect::<Result<Vec<_>, _>>()
             });
-            let note = |why| SetAside { name: test.name.clone(), why };
+            let note = |why| Exclusion { name: test.name.clone(), why };
             let calls = |steps: usize| test.called_from.map_or(0, |it| steps.saturating_sub(it));
             match confirmed {
                 Ok(executions) => {
-                    observed.calls += calls(executions.last().map_or(0, |(word, _)| word.len()));
-                    observed.add(&test.name, executions);
-                    observed.cut_short.extend(cut.map(note));
+                    suite.calls += calls(executions.last().map_or(0, |(word, _)| word.len()));
+                    suite.add(&test.name, executions);
+                    suite.cut_short.extend(cut.map(note));
                 }
                 Err(why) => {
-                    observed.calls_set_aside += calls(test.actions.len());
-                    observed.set_aside.push(note(why));
+                    suite.calls_set_aside += calls(test.actions.len());
+                    suite.set_aside.push(note(why));
                 }
             }
         }
-        Ok(observed)
+        Ok(suite)
     }
 
-    pub(super) fn add(&mut self, name: &str, executions: Vec<(Word, Vec<Label>)>) {
+    pub fn add(&mut self, name: &str, executions: Vec<(Word, Vec<Label>)>) {
         if self.tests.last().is_none_or(|(latest, _)| latest != name) {
             self.tests.push((name.to_owned(), Vec::new()));
         }
@@ -80,7 +81,8 @@ impl Observed {
     }
 }
 
-fn claims(executor: &Executor, test: &SuiteTest) -> Result<Vec<Claim>, String> {
+/// What the driver must answer if the test is right about it.
+fn expectations(executor: &Executor, test: &SuiteTest) -> Result<Vec<Expectation>, String> {
     let word = executor.modelled_word(&test.actions)?;
     let outcomes = test.outcomes.clone().unwrap_or_default();
     if outcomes.len() != word.len() {
@@ -104,31 +106,34 @@ fn claims(executor: &Executor, test: &SuiteTest) -> Result<Vec<Claim>, String> {
 
 /// A driver bounds a system by skipping steps that tests do take. That is no disagreement, so the
 /// steps before it count. Returns the reason for the cut.
-fn cut_at_skip(executor: &Executor, claims: &mut [Claim]) -> Option<String> {
-    let ([(word, claimed)], true) = (claims, executor.form().answers_prefixes()) else {
+fn cut_at_skip(executor: &Executor, expectations: &mut [Expectation]) -> Option<String> {
+    let ([(word, expected)], true) = (expectations, executor.form().answers_prefixes()) else {
         return None;
     };
-    let step = first_disagreement(claimed, &executor.tree.answer(word)?)
+    let step = first_disagreement(expected, &executor.tree.answer(word)?)
         .filter(|&(step, got)| step > 0 && got == Outcome::Skipped)?
         .0;
     let why = format!("`{}`, which the driver skips", executor.vocabulary.name(word[step]));
     word.truncate(step);
-    claimed.truncate(step);
+    expected.truncate(step);
     Some(why)
 }
 
-/// The step, and the driver's outcome there.
-fn first_disagreement(claimed: &[Outcome], labels: &[Label]) -> Option<(usize, Outcome)> {
+/// The first step whose outcome is not the expected one, and the driver's outcome there.
+fn first_disagreement(expected: &[Outcome], labels: &[Label]) -> Option<(usize, Outcome)> {
     let got = labels.iter().map(|label| label.outcome().unwrap_or(Outcome::Skipped));
-    got.take(claimed.len()).enumerate().find(|&(step, got)| got != claimed[step])
+    got.take(expected.len()).enumerate().find(|&(step, got)| got != expected[step])
 }
 
-fn confirm(executor: &Executor, (word, claimed): Claim) -> Result<(Word, Vec<Label>), String> {
+fn confirm(
+    executor: &Executor,
+    (word, expected): Expectation,
+) -> Result<(Word, Vec<Label>), String> {
     let labels = executor.tree.answer(&word).unwrap_or_default();
-    let Some((step, got)) = first_disagreement(&claimed, &labels) else {
+    let Some((step, got)) = first_disagreement(&expected, &labels) else {
         return Ok((executor.form().answered(&word, labels.len()).to_vec(), labels));
     };
     let sequence =
         text::sequence(&executor.vocabulary.names(executor.form().answered(&word, step + 1)));
-    Err(format!("{sequence} was {} in the test, but is {got} in the driver", claimed[step]))
+    Err(format!("{sequence} was {} in the test, but is {got} in the driver", expected[step]))
 }

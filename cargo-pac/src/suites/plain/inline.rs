@@ -3,23 +3,25 @@
 use super::script::{Line, Script};
 use super::substitute::{Bound, Names, Substitution, as_call, name_of, parts};
 use crate::api::{Driver, Found, Index, ModuleId, Space};
-use crate::calls::Suggestion;
+use crate::suites::suggestion::Suggestion;
 use quote::{ToTokens, format_ident};
 use syn::{Expr, ExprMatch, FnArg, Ident, Item, ItemFn, Pat, Stmt, Type, parse_quote};
 
-/// A helper that calls itself is none of ours.
+/// `init` writes no helper that calls itself, so deeper calls are not followed.
 const DEEPEST_HELPER: usize = 8;
 
-pub struct Arms<'a> {
+/// Inlines the body of a driver once for each action of a suggestion, with that action's arguments.
+pub struct Inliner<'a> {
     index: &'a Index,
     module: ModuleId,
+    /// What a closure that is passed to a method answers.
     choice: &'a str,
     /// The type of each variable of the system.
     types: Vec<(Ident, Type)>,
     lines: Vec<Line>,
-    /// The step is the one that the test is about.
+    /// Whether the current step is the one that the test is about.
     is_focus: bool,
-    /// The helper that is being followed has returned.
+    /// Whether the helper function that is being followed has returned.
     has_returned: bool,
     depth: usize,
 }
@@ -36,7 +38,7 @@ fn ident(pattern: &Pat) -> Option<&Ident> {
     if let Pat::Ident(it) = pattern { Some(&it.ident) } else { None }
 }
 
-impl<'a> Arms<'a> {
+impl<'a> Inliner<'a> {
     /// `None` if the driver is not of the form that `init` writes.
     pub fn script(
         index: &'a Index,
@@ -45,7 +47,7 @@ impl<'a> Arms<'a> {
         choice: &'a str,
     ) -> Option<Script> {
         let (module, types, lines) = (index.module_of(driver.def), Vec::new(), Vec::new());
-        let mut arms = Self {
+        let mut inliner = Self {
             index,
             module,
             choice,
@@ -61,18 +63,18 @@ impl<'a> Arms<'a> {
             return None;
         };
         let init = driver.option("init").unwrap_or(parse_quote!(Default::default()));
-        arms.build(system, &system_type.elem, &init)?;
+        inliner.build(system, &system_type.elem, &init)?;
         let place = |(name, _): &(Ident, Type)| (name.to_string(), Bound::Place(name.clone()));
-        let (mut names, mut focus) = (arms.types.iter().map(place).collect::<Names>(), 0..0);
+        let (mut names, mut focus) = (inliner.types.iter().map(place).collect::<Names>(), 0..0);
         for (step, action) in suggestion.actions.iter().enumerate() {
             let value = Box::new((syn::parse_str(action).ok()?, op_type.clone()));
             names.insert(ident(op)?.to_string(), Bound::Value(value));
-            let start = arms.lines.len();
-            arms.is_focus = step == suggestion.step;
-            arms.block(&driver.function.block.stmts, &names)?;
-            focus = if arms.is_focus { start..arms.lines.len() } else { focus };
+            let start = inliner.lines.len();
+            inliner.is_focus = step == suggestion.step;
+            inliner.block(&driver.function.block.stmts, &names)?;
+            focus = if inliner.is_focus { start..inliner.lines.len() } else { focus };
         }
-        Some(Script::new(arms.lines, focus))
+        Some(Script::new(inliner.lines, focus))
     }
 
     fn item(&self, name: &str, space: Space) -> Option<&'a Item> {

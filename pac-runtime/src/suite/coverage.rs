@@ -1,74 +1,78 @@
-//! What some sequences exercise in a model, and which of its one-transition faults they would
-//! expose. Unlike a learner's score, neither can fall when a sequence is added.
+//! Fault coverage: which transitions of a model some sequences take, and which mutants of one
+//! transition they would expose. Unlike a learner's score, neither can fall when a sequence is added.
 
 use crate::model::{Machine, Outcome, StateId, Symbol};
 use crate::order::Order;
 
-pub(super) struct Strength<'m> {
+/// The mutants of a model that the sequences so far have killed, and those that survive.
+pub(super) struct FaultCoverage<'m> {
     machine: &'m Machine,
-    cells: Vec<Cell>,
+    table: Vec<Transition>,
     visited: Vec<bool>,
     /// How many wrong targets weigh as much as one transition.
     targets_per_transition: f64,
 }
 
-struct Cell {
-    /// A skipped step is one that no test can write, and a DFA's sink only restates a refusal.
+/// What is left to find at one transition.
+struct Transition {
+    /// Whether a test can cover it. A skipped step is one that no test can write, and
+    /// a DFA's sink only restates a refusal.
     counts: bool,
     taken: bool,
     /// Wrong targets that no sequence has exposed.
     survivors: Vec<StateId>,
 }
 
-/// A transition, and a wrong target for it; or `None` for a wrong reply.
-type Find = (usize, Option<StateId>);
+/// The index of a transition, with a wrong target for it, or with `None` for a wrong reply.
+type Mutant = (usize, Option<StateId>);
 
-impl<'m> Strength<'m> {
+impl<'m> FaultCoverage<'m> {
     pub fn new(machine: &'m Machine) -> Self {
         let sink = machine.implied_sink();
-        let cell = |(state, symbol)| {
+        let entry = |(state, symbol)| {
             let step = machine.step(state, symbol);
             let counts = Some(state) != sink
                 && matches!(step.label.outcome(), Some(Outcome::Ok | Outcome::Refused));
             let others = machine
                 .states()
                 .filter(|&other| counts && step.target != StateId::DEAD && other != step.target);
-            Cell { counts, taken: false, survivors: others.collect() }
+            Transition { counts, taken: false, survivors: others.collect() }
         };
-        let cells: Vec<Cell> = machine
+        let table: Vec<Transition> = machine
             .states()
             .flat_map(|state| machine.symbols().map(move |symbol| (state, symbol)))
-            .map(cell)
+            .map(entry)
             .collect();
-        let targets: usize = cells.iter().map(|cell| cell.survivors.len()).sum();
+        let targets: usize = table.iter().map(|entry| entry.survivors.len()).sum();
         let targets_per_transition =
-            targets.max(1) as f64 / cells.iter().filter(|cell| cell.counts).count().max(1) as f64;
-        Self { machine, cells, visited: vec![false; machine.state_count()], targets_per_transition }
+            targets.max(1) as f64 / table.iter().filter(|entry| entry.counts).count().max(1) as f64;
+        Self { machine, table, visited: vec![false; machine.state_count()], targets_per_transition }
     }
 
     fn index(&self, state: StateId, symbol: Symbol) -> usize {
         state.index() * self.machine.action_count() + symbol.index()
     }
 
-    fn finds(&self, word: &[Symbol]) -> Vec<Find> {
-        let (mut finds, mut state) = (Vec::new(), StateId::START);
+    /// The surviving mutants that `word` would kill.
+    fn kills(&self, word: &[Symbol]) -> Vec<Mutant> {
+        let (mut kills, mut state) = (Vec::new(), StateId::START);
         for (step, &symbol) in word.iter().enumerate() {
             let index = self.index(state, symbol);
-            let cell = &self.cells[index];
-            finds.extend((cell.counts && !cell.taken).then_some((index, None)));
-            let exposed = cell
+            let entry = &self.table[index];
+            kills.extend((entry.counts && !entry.taken).then_some((index, None)));
+            let exposed = entry
                 .survivors
                 .iter()
                 .filter(|&&wrong| self.exposes((state, symbol), wrong, &word[step + 1..]));
-            finds.extend(exposed.map(|&wrong| (index, Some(wrong))));
+            kills.extend(exposed.map(|&wrong| (index, Some(wrong))));
             state = self.machine.step(state, symbol).target;
             if state == StateId::DEAD {
                 break;
             }
         }
-        finds.order();
-        finds.dedup();
-        finds
+        kills.order();
+        kills.dedup();
+        kills
     }
 
     /// Whether `rest` is answered differently if the transition `changed` leads to `wrong`.
@@ -91,7 +95,7 @@ impl<'m> Strength<'m> {
 
     /// What adding `word` would be worth. All wrong replies weigh as much as all wrong targets.
     pub fn gain(&self, word: &[Symbol]) -> f64 {
-        self.finds(word)
+        self.kills(word)
             .iter()
             .map(|(_, wrong)| if wrong.is_some() { 1.0 / self.targets_per_transition } else { 1.0 })
             .sum()
@@ -99,10 +103,10 @@ impl<'m> Strength<'m> {
 
     /// Says whether `word` added anything.
     pub fn add(&mut self, word: &[Symbol]) -> bool {
-        let finds = self.finds(word);
-        for &(index, wrong) in &finds {
-            self.cells[index].taken = true;
-            self.cells[index].survivors.retain(|&survivor| Some(survivor) != wrong);
+        let kills = self.kills(word);
+        for &(index, wrong) in &kills {
+            self.table[index].taken = true;
+            self.table[index].survivors.retain(|&survivor| Some(survivor) != wrong);
         }
         let passed = word.iter().scan(StateId::START, |state, &symbol| {
             *state = self.machine.step(*state, symbol).target;
@@ -111,17 +115,19 @@ impl<'m> Strength<'m> {
         for state in passed.chain([StateId::START]).filter(|&state| state != StateId::DEAD) {
             self.visited[state.index()] = true;
         }
-        !finds.is_empty()
+        !kills.is_empty()
     }
 
-    /// Whether there is more to find at this transition, and the wrong targets among that.
-    pub fn open(&self, state: StateId, symbol: Symbol) -> Option<&[StateId]> {
-        let cell = &self.cells[self.index(state, symbol)];
-        (cell.counts && (!cell.taken || !cell.survivors.is_empty())).then_some(&cell.survivors)
+    /// The wrong targets that survive at this transition, or `None` if no mutant of it does.
+    pub fn survivors(&self, state: StateId, symbol: Symbol) -> Option<&[StateId]> {
+        let entry = &self.table[self.index(state, symbol)];
+        (entry.counts && (!entry.taken || !entry.survivors.is_empty())).then_some(&entry.survivors)
     }
 
-    pub fn transitions(&self) -> usize {
-        self.cells.iter().filter(|cell| cell.counts).count()
+    /// The share of the transitions that are taken.
+    pub fn share_taken(&self) -> f64 {
+        let all = self.table.iter().filter(|entry| entry.counts).count();
+        1.0 - self.untaken().len() as f64 / all.max(1) as f64
     }
 
     pub fn untaken(&self) -> Vec<(StateId, Symbol)> {
@@ -129,8 +135,8 @@ impl<'m> Strength<'m> {
             .machine
             .states()
             .flat_map(|state| self.machine.symbols().map(move |symbol| (state, symbol)));
-        all.zip(&self.cells)
-            .filter(|(_, cell)| cell.counts && !cell.taken)
+        all.zip(&self.table)
+            .filter(|(_, entry)| entry.counts && !entry.taken)
             .map(|(transition, _)| transition)
             .collect()
     }
@@ -145,6 +151,6 @@ impl<'m> Strength<'m> {
     }
 
     pub fn surviving_targets(&self) -> usize {
-        self.cells.iter().map(|cell| cell.survivors.len()).sum()
+        self.table.iter().map(|entry| entry.survivors.len()).sum()
     }
 }

@@ -2,44 +2,32 @@
 //!
 //! The calls are compiled and run, to learn what each returns. Only a test that then passes is given.
 
-mod arms;
+mod inline;
 mod literal;
 mod script;
 mod substitute;
 
+use super::suggestion::Suggestion;
 use crate::api::{Driver, Index};
-use crate::calls::Suggestion;
+use crate::existing::Trial;
 use anyhow::Result;
-use arms::Arms;
+use inline::Inliner;
 use pac_runtime::__tooling::paste::DriverName;
 use pac_runtime::__tooling::suite::name_apart;
-use script::{Script, Seen};
+use script::{Returned, Script};
 
-/// A value that differs between these is not asserted.
+/// Each test is run this often, and a value that differs between the runs is not asserted.
 const RUNS: usize = 6;
 /// What a closure may answer, with `_` for its first argument. The first that compiles is taken.
 const CHOICES: [&str; 3] = ["_ % 2 == 0", "*_ % 2 == 0", "true"];
 
-/// Where tests are tried.
-pub trait Bench {
-    /// Takes out those that don't compile, and tidies the others.
-    fn compile(&mut self, tests: &mut [Option<String>]) -> Result<()>;
-    /// One of those that were compiled last.
-    fn run(&self, name: &str) -> Result<Ran>;
-}
-
-pub struct Ran {
-    pub has_passed: bool,
-    pub printed: String,
-}
-
-/// One for each suggestion.
+/// Gives a test for each suggestion, or `None` where no test of plain calls compiles and passes.
 pub fn tests(
     index: &Index,
     driver: &Driver,
     name: &DriverName,
     suggestions: &[Suggestion],
-    bench: &mut dyn Bench,
+    trial: &mut Trial,
 ) -> Result<Vec<Option<String>>> {
     let mut drafts: Vec<(usize, Script)> = Vec::new();
     for (nth, suggestion) in suggestions.iter().enumerate() {
@@ -47,14 +35,14 @@ pub fn tests(
         drafts.extend(
             choices
                 .iter()
-                .filter_map(|it| Some((nth, Arms::script(index, driver, suggestion, it)?))),
+                .filter_map(|it| Some((nth, Inliner::script(index, driver, suggestion, it)?))),
         );
     }
     drafts.dedup_by_key(|(nth, script)| (*nth, script.probe("")));
     let probe_name = |place: usize| format!("pac_probe_{place}");
     let mut probes: Vec<_> =
         drafts.iter().enumerate().map(|(place, it)| Some(it.1.probe(&probe_name(place)))).collect();
-    bench.compile(&mut probes)?;
+    trial.compile(&mut probes)?;
 
     let (mut tests, mut names) =
         (vec![None; suggestions.len()], vec![String::new(); suggestions.len()]);
@@ -63,17 +51,17 @@ pub fn tests(
         if tests[*nth].is_some() {
             continue;
         }
-        let runs = (0..RUNS).map(|_| bench.run(&probe_name(place))).collect::<Result<Vec<_>>>()?;
+        let runs = (0..RUNS).map(|_| trial.run(&probe_name(place))).collect::<Result<Vec<_>>>()?;
         if runs.iter().all(|run| run.has_passed != suggestion.panics) {
-            let seen = Seen::steady(runs.iter().map(|run| run.printed.as_str()));
-            let own = name.test_name(&suggestion.name(&script.claim(suggestion, &seen)));
+            let returned = Returned::read(runs.iter().map(|run| run.printed.as_str()));
+            let own = name.test_name(&suggestion.name(&script.claim(suggestion, &returned)));
             names[*nth] = name_apart(own, &names);
-            tests[*nth] = script.test(&names[*nth], &seen, suggestion.panics);
+            tests[*nth] = script.test(&names[*nth], &returned, suggestion.panics);
         }
     }
-    bench.compile(&mut tests)?;
+    trial.compile(&mut tests)?;
     for (test, name) in tests.iter_mut().zip(&names) {
-        if test.is_some() && !bench.run(name)?.has_passed {
+        if test.is_some() && !trial.run(name)?.has_passed {
             *test = None;
         }
     }

@@ -1,25 +1,17 @@
 //! Which of the driver's actions a call stands for.
 
-use super::{Invocation, KEY_MARK, Meaning};
+use pac_engine::recorder::{Invocation, KEY_MARK, Meaning};
 use std::collections::HashMap;
 
-#[derive(Debug, PartialEq)]
-pub enum Match<'a> {
-    Action(&'a str),
-    /// A constructor, or a `&self` method that no action is named for.
-    Harmless,
-    /// With the call, as a person would write it.
-    Unknown(String),
-}
-
+/// Finds the action for a recorded call, by its method's name or mapping and by its arguments.
 pub struct Matcher<'a> {
-    /// Each action and its fields' text, under its folded name.
+    /// Each action and the text of its fields, under its name without case and underscores.
     by_name: HashMap<String, Vec<(&'a str, &'a str)>>,
     /// The field of each action like `Get(7)`, in the driver's order.
     values: Vec<&'a str>,
 }
 
-/// The driver's value that each key of one object stands for, by the key's hash.
+/// For one object, the driver's value that each key stands for, where only the key's hash is known.
 #[derive(Clone, Default)]
 pub struct Keys<'a>(HashMap<String, &'a str>);
 
@@ -46,11 +38,27 @@ impl<'a> Matcher<'a> {
         self.by_name.get(&split(text.trim_matches('"')).0).map_or(&[], Vec::as_slice)
     }
 
-    /// A key that is known only by its hash takes the first value that fits and is still free.
-    pub fn find(&self, call: &Invocation, keys: &mut Keys<'a>) -> Match<'a> {
-        if matches!(call.meaning, Meaning::Builds | Meaning::Lent) {
-            return Match::Harmless;
+    /// In the sender's driver, the receiver's `close` is `ReceiverClose` or `Close`.
+    fn named_for(&self, method: &str) -> &[(&'a str, &'a str)] {
+        match self.named(&method.replace("::", "")) {
+            [] => self.named(method.rsplit(':').next().unwrap_or_default()),
+            prefixed => prefixed,
         }
+    }
+
+    /// Whether a sequence can leave the call out: a constructor, a method of something that the
+    /// object lent, or a `&self` method that no action is named for.
+    pub fn passes_over(&self, call: &Invocation) -> bool {
+        match call.meaning {
+            Meaning::Builds | Meaning::Lent => true,
+            Meaning::Reads => self.named_for(&call.method).is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Gives the action, or else the call as a person would write it. A key that is known only by
+    /// its hash takes the first value that fits and is still free.
+    pub fn find(&self, call: &Invocation, keys: &mut Keys<'a>) -> Result<&'a str, String> {
         let hashes = || call.arguments.iter().flatten().filter(|text| text.starts_with(KEY_MARK));
         let with = |keys: &Keys<'a>| {
             let text = |argument: &'_ Option<String>| match argument.as_deref() {
@@ -61,7 +69,7 @@ impl<'a> Matcher<'a> {
             self.find_by_text(call, &texts.iter().map(String::as_str).collect::<Vec<_>>())
         };
         let found = with(keys);
-        if !matches!(found, Match::Unknown(_)) {
+        if found.is_ok() {
             return found;
         }
         let taken: Vec<&str> = keys.0.values().copied().collect();
@@ -69,7 +77,7 @@ impl<'a> Matcher<'a> {
             for &value in self.values.iter().filter(|value| !taken.contains(value)) {
                 let mut tried = keys.clone();
                 tried.0.insert(hash.clone(), value);
-                if let found @ Match::Action(_) = with(&tried) {
+                if let found @ Ok(_) = with(&tried) {
                     *keys = tried;
                     return found;
                 }
@@ -78,21 +86,17 @@ impl<'a> Matcher<'a> {
         found
     }
 
-    fn find_by_text(&self, call: &Invocation, arguments: &[&str]) -> Match<'a> {
+    fn find_by_text(&self, call: &Invocation, arguments: &[&str]) -> Result<&'a str, String> {
         if let Meaning::Action(template) = &call.meaning {
             let wanted = fill(template, arguments);
-            let found = self.named(&wanted).iter().find(|(action, _)| *action == wanted);
-            return found.map_or(Match::Unknown(wanted), |(action, _)| Match::Action(action));
+            let mut actions = self.named(&wanted).iter().map(|(action, _)| *action);
+            return actions.find(|action| *action == wanted).ok_or(wanted);
         }
-        // In the sender's driver, the receiver's `close` is `ReceiverClose` or `Close`.
-        let prefixed = self.named(&call.method.replace("::", ""));
-        let bare = call.method.rsplit(':').next().unwrap_or_default();
-        let named = if prefixed.is_empty() { self.named(bare) } else { prefixed };
+        let named = self.named_for(&call.method);
         let mut fitting = named.iter().filter(|(_, fields)| fits(fields, arguments));
         match (fitting.next(), fitting.next()) {
-            (Some((action, _)), None) => Match::Action(action),
-            _ if named.is_empty() && call.meaning == Meaning::Reads => Match::Harmless,
-            _ => Match::Unknown(format!("{}({})", call.method, arguments.join(", "))),
+            (Some((action, _)), None) => Ok(action),
+            _ => Err(format!("{}({})", call.method, arguments.join(", "))),
         }
     }
 }
@@ -109,6 +113,7 @@ fn fits(fields: &str, arguments: &[&str]) -> bool {
     rest == Some(" }")
 }
 
+/// Puts argument N in place of each `{N}`.
 fn fill(template: &str, arguments: &[&str]) -> String {
     let mut pieces = template.split('{');
     let start = pieces.next().unwrap_or_default().to_owned();
@@ -136,16 +141,21 @@ mod tests {
                 &mut Keys::default(),
             )
         };
-        let unknown = |call: &str| Match::Unknown(call.to_owned());
-        assert_eq!(find("log_in", Meaning::Mutates, &["7"]), Match::Action("LogIn"));
-        assert_eq!(find("stop", Meaning::Reads, &[]), Match::Action("\"stop\""));
-        assert_eq!(find("enter", Meaning::Mutates, &["12"]), Match::Action("Enter(12)"));
-        assert_eq!(find("move", Meaning::Mutates, &["1", "2"]), Match::Action(&actions[3]));
+        let unknown = |call: &str| Err(call.to_owned());
+        assert_eq!(find("log_in", Meaning::Mutates, &["7"]), Ok("LogIn"));
+        assert_eq!(find("stop", Meaning::Reads, &[]), Ok("\"stop\""));
+        assert_eq!(find("enter", Meaning::Mutates, &["12"]), Ok("Enter(12)"));
+        assert_eq!(find("move", Meaning::Mutates, &["1", "2"]), Ok(&*actions[3]));
         assert_eq!(find("move", Meaning::Mutates, &["1"]), unknown("move(1)"));
         assert_eq!(find("enter", Meaning::Reads, &["3"]), unknown("enter(3)"));
-        assert_eq!(find("len", Meaning::Reads, &[]), Match::Harmless);
+        let getter = |method: &'static str| Invocation {
+            method: method.into(),
+            meaning: Meaning::Reads,
+            arguments: Vec::new(),
+        };
+        assert!(matcher.passes_over(&getter("len")) && !matcher.passes_over(&getter("stop")));
         let mapped = Meaning::Action("Move { x: {1}, y: {0} }".into());
-        assert_eq!(find("go", mapped, &["2", "1"]), Match::Action(&actions[3]));
+        assert_eq!(find("go", mapped, &["2", "1"]), Ok(&*actions[3]));
     }
 
     #[test]
@@ -158,7 +168,7 @@ mod tests {
             let call = Invocation { method: method.into(), meaning: Meaning::Reads, arguments };
             matcher.find(&call, &mut keys)
         });
-        assert_eq!(found[..4], ["Put(1)", "Get(2)", "Get(1)", "Put(2)"].map(Match::Action));
-        assert_eq!(found[4], Match::Unknown("put(_)".to_owned()));
+        assert_eq!(found[..4], ["Put(1)", "Get(2)", "Get(1)", "Put(2)"].map(Ok));
+        assert_eq!(found[4], Err("put(_)".to_owned()));
     }
 }

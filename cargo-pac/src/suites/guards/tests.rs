@@ -1,8 +1,9 @@
-use super::hold_out_plan::HoldOutPlan;
-use super::traces::Log;
+use super::gaps::CallCounts;
+use super::methods::{Methods, Step};
 use super::*;
+use crate::recording::{Log, Subject, Trace};
+use pac_engine::recorder::{Called, End, Event, Invocation, Meaning, ObjectId};
 use pac_engine::system::{Answers, Transcript};
-use pac_runtime::__tooling::record::{Called, End, Event, Invocation, Meaning, ObjectId};
 use std::path::PathBuf;
 
 /// What a set logs, for actions such as `insert 3`.
@@ -48,33 +49,34 @@ fn walks(count: usize, methods: &[&str], keys: &[&str], random: &mut Random) -> 
     (0..count).map(|_| (0..16).map(&mut step).collect()).collect()
 }
 
-fn log(subject: &mut Subject, events: Vec<Event>) -> Log {
-    let mut tracer = Tracer::new(subject);
-    events.into_iter().for_each(|event| tracer.hear(event));
-    tracer.finish()
+fn set() -> Subject {
+    Subject { id: "Set".into(), name: "Set".into(), is_shared: false }
+}
+
+fn log(events: &[Event]) -> Log {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, String::from_iter(events.iter().map(Event::line))).unwrap();
+    Log::read(file.path(), &set()).unwrap()
 }
 
 #[test]
 fn tests_with_keys_of_their_own_score_by_what_they_show() {
     let methods = ["insert", "remove", "contains", "shrink", "reserve", "flush"];
     let random = &mut Random::new(0);
-    let material = Material {
-        walks: walks(800, &methods, &["0", "1", "2", "3"], random),
-        simple_walks: Vec::new(),
+    let sample = SampleWalks {
+        random: walks(800, &methods, &["0", "1", "2", "3"], random),
+        simple: Vec::new(),
         given: Vec::new(),
-        recorded: None,
-        driver: None,
         max_len: usize::MAX,
     };
     let file = tempfile::NamedTempFile::new().unwrap();
     let path = file.path().to_owned();
-    let mut player = Player::new(Subject::new("Set", "Set", false), Driver(path.clone()), path);
-    let hold_out_plan = HoldOutPlan::set(&mut player, &material, random).unwrap();
+    let mut runner = Runner::new(set(), Driver(path.clone()), path);
+    let hold_out = HoldOut::draw(&mut runner, &sample, random).unwrap();
     let mut score = |tests: Vec<Vec<String>>| {
-        let subject = &mut player.subject;
-        let traces: Vec<Trace> =
-            tests.iter().flat_map(|it| log(subject, events(it)).traces).collect();
-        hold_out_plan.score(subject, &traces.iter().collect(), 0, 0.1).estimate.unwrap()
+        let traces: Vec<Trace<Step>> =
+            tests.iter().flat_map(|it| runner.methods.steps(&log(&events(it)).traces)).collect();
+        hold_out.score(&runner.methods, &traces.iter().collect(), 0, 0.1).estimate.unwrap()
     };
     let fruit = ["apple", "pear", "fig"];
     let thorough = walks(60, &methods, &fruit, random);
@@ -88,31 +90,31 @@ fn tests_with_keys_of_their_own_score_by_what_they_show() {
     assert!((0.4..0.6).contains(&smoke), "{smoke}");
 }
 
+fn counts(methods: &mut Methods, events: &[Event]) -> CallCounts {
+    let traces = methods.steps(&log(events).traces);
+    CallCounts::of(methods, &traces)
+}
+
 #[test]
-fn an_unsteady_test_teaches_nothing_even_by_calls_that_are_never_refused() {
-    let subject = &mut Subject::new("Set", "Set", false);
-    let mut calls = || log(subject, events(&["insert 1".to_owned()]));
-    let (driver, log) = (calls().traces, calls());
-    let tests = [Tested { name: "race".into(), log, is_unsteady: true }];
-    let usage = Usage::of(subject, &Census::of(subject, &driver), &tests);
-    assert_eq!((usage.calls, usage.used, usage.training_sets.len()), (1, 0, 0));
-    assert!(usage.shortfall(subject).unwrap().starts_with("on average 0%"));
+fn an_unrepeatable_test_teaches_nothing_even_by_calls_that_are_never_refused() {
+    let (methods, events) = (&mut Methods::new(set()), events(&["insert 1".to_owned()]));
+    let (driver, mut training) = (counts(methods, &events), TrainingData::default());
+    training.add_test(methods, &driver, "race", &log(&events), false);
+    assert_eq!((training.calls, training.calls_used, training.traces.len()), (1, 0, 0));
+    assert!(training.check_enough("Set").unwrap_err().starts_with("on average 0%"));
 }
 
 #[test]
 fn a_call_past_the_limit_is_no_gap_and_is_not_counted() {
-    let subject = &mut Subject::new("Set", "Set", false);
-    let actions = ["insert 1", "remove 1"].map(String::from);
-    let driver = log(subject, events(&actions)).traces;
-    let mut late = events(&actions);
-    late.insert(1, Event::Full { subject: "Set".into() });
-    let log = log(subject, late);
-    let (driver, mut tested) = (Census::of(subject, &driver), Census::of(subject, &log.traces));
-    assert_eq!(gaps::describe(subject, &driver.gaps(&tested)), ["no test calls `remove`"]);
-    tested.add_late(&log.late[0]);
-    assert_eq!(driver.gaps(&tested), []);
-    let usage =
-        Usage::of(subject, &driver, &[Tested { name: "long".into(), log, is_unsteady: false }]);
-    assert_eq!((usage.calls, usage.training_sets.len()), (1, 2));
-    assert!(usage.unused()[0].contains("only the first 30,000 calls"));
+    let methods = &mut Methods::new(set());
+    let mut events = events(&["insert 1", "remove 1"].map(String::from));
+    let (driver, early) = (counts(methods, &events), counts(methods, &events[..1]));
+    assert_eq!(gaps::describe(methods, &gaps::find(&driver, &early)), ["no test calls `remove`"]);
+
+    events.insert(1, Event::Full { subject: "Set".into() });
+    let mut training = TrainingData::default();
+    training.add_test(methods, &driver, "long", &log(&events), true);
+    assert_eq!(gaps::find(&driver, &training.counts), []);
+    assert_eq!((training.calls, training.traces.len()), (1, 2));
+    assert!(training.unused()[0].contains("only the first 30,000 calls"));
 }

@@ -1,19 +1,32 @@
-//! What `cargo pac` needs of a driver, to score recorded calls against the calls that it makes.
+//! What `cargo pac` needs to know of a driver, to score the recorded calls on its type.
 
-use super::protocol::Material;
+use super::protocol::{Description, SampleWalks};
 use super::site::Site;
 use crate::Error;
 use crate::assess::Plan;
 use crate::exec::Executor;
 use crate::explore::{Walker, varied_walks};
 use crate::random::Random;
+use crate::system::list_actions;
 use std::rc::Rc;
 use std::sync::Arc;
 
 const WALKS: usize = 4_000;
 const SIMPLE_WALKS: usize = 400;
 
-pub(super) fn gather(plan: &Plan, site: &Site) -> Result<Material, Error> {
+pub(super) fn driver(plan: &Plan, site: &Site) -> Description {
+    // If the actions can't be listed, the test's own run says why.
+    let (actions, shape) = list_actions(&*plan.source).unwrap_or_default();
+    Description {
+        recorded: plan.recorded.map(str::to_owned),
+        actions,
+        draws_arguments: shape.is_some(),
+        panics_refuse: !plan.options.expected_panics.is_empty(),
+        name: site.source.clone(),
+    }
+}
+
+pub(super) fn walks(plan: &Plan) -> Result<SampleWalks, Error> {
     plan.options.validate()?;
     let executor = Executor::new(Arc::clone(&plan.source), &plan.options, &plan.instruments)?;
     let (mut random, count) = (Random::new(plan.options.seed), WALKS + SIMPLE_WALKS);
@@ -33,12 +46,10 @@ pub(super) fn gather(plan: &Plan, site: &Site) -> Result<Material, Error> {
     };
     let scenarios = plan.scenarios_as_tests();
     let given = plan.suite.tests.iter().chain(&scenarios);
-    Ok(Material {
-        simple_walks: walks.split_off(WALKS),
-        walks,
+    Ok(SampleWalks {
+        simple: walks.split_off(WALKS),
+        random: walks,
         given: given.map(|test| (test.name.clone(), test.actions.clone())).collect(),
-        recorded: plan.recorded.map(str::to_owned),
-        driver: site.source.clone(),
         max_len: executor.max_len(),
     })
 }
