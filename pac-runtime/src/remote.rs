@@ -75,6 +75,7 @@ pub struct RemoteDriver {
     process: Option<Process>,
 }
 
+/// The other process, while it runs.
 struct Process {
     child: Child,
     output: BufReader<ChildStdout>,

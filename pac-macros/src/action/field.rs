@@ -6,6 +6,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Ident, Result, Type};
 
+/// The code that lists, draws and builds the values of one field of an action.
 pub struct Field {
     /// A constant `bool`. `None` if its values are given.
     pub is_drawn: Option<TokenStream>,

@@ -79,6 +79,7 @@ pub fn test(mut function: ItemFn, form: &DriverForm, options: &Options) -> Resul
     })
 }
 
+/// What every part of the expansion needs: the paths of the runtime, the driver's form and its options.
 pub(super) struct Context<'a> {
     pub krate: TokenStream,
     pub hidden: TokenStream,

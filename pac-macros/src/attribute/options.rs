@@ -6,6 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprLit, ExprUnary, Ident, Lit, Result, Token, UnOp};
 
+/// The sort of value that an option takes, as far as the macro can check it.
 #[derive(Clone, Copy)]
 pub enum Kind {
     /// Strictly between 0 and 1.
@@ -57,12 +58,14 @@ const KINDS: &[(&str, Kind)] = &[
     ("view", Kind::Any),
 ];
 
+/// One `key = value` of the attribute.
 pub struct Setting {
     pub key: Ident,
     pub kind: Kind,
     pub value: Expr,
 }
 
+/// All the settings of one attribute, in their order.
 pub struct Options(pub Vec<Setting>);
 
 impl Options {

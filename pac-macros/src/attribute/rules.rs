@@ -9,6 +9,7 @@ use syn::{Error, Expr, Ident, Result, Token};
 
 const FORMS: &str = "write `never(X, after = A, until = B)`, `only(X, after = A, until = B)` or `possible(X)`; `until` is optional, and so is the `after` of `never`";
 
+/// One rule as it is written, such as `never(X, after = A)`.
 struct Rule {
     kind: &'static str,
     action: TokenStream,

@@ -8,6 +8,7 @@ use syn::{
     Result, ReturnType, Safety, Type,
 };
 
+/// Which of the three forms a driver has, with the types in its parameters.
 pub enum DriverForm {
     Step { system: Box<Type>, action: Type },
     Sequence { action: Type },

@@ -8,6 +8,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, ExprLit, Ident, Lit, LitStr, Result, Token};
 
+/// Which action a recorded method stands for.
 pub enum Mapping {
     Ignore,
     /// The action that has the method's name.
@@ -15,6 +16,7 @@ pub enum Mapping {
     Action(LitStr),
 }
 
+/// The mapping of each method, as `#[record(..)]` gives them.
 pub struct Mappings {
     /// The path of the runtime's `record` module.
     pub hidden: TokenStream,

@@ -7,6 +7,7 @@ use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Error, Fields, Index, Item, ItemMacro, ItemStruct, Path, Result, Token, parse_quote};
 
+/// Adds the field by which the recorder tells one value of a struct from another.
 pub struct Fitting<'f> {
     /// The path of the recorder's module.
     pub hidden: &'f TokenStream,

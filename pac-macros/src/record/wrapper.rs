@@ -5,6 +5,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{FnArg, Pat, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
+/// How a method takes the value that it is called on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     /// It has no receiver.
@@ -43,6 +44,7 @@ pub fn parameters(signature: &Signature) -> Vec<Option<Ident>> {
     signature.inputs.iter().filter_map(name).collect()
 }
 
+/// The code that goes around one method's body, to record its calls.
 pub struct Wrapper<'w> {
     /// The path of the recorder's module.
     pub hidden: &'w TokenStream,

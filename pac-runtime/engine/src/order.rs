@@ -3,6 +3,7 @@
 
 use std::cmp::Ordering;
 
+/// Sorting for slices. Every sort of the engine goes through this.
 pub trait Order<T> {
     fn order_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering);
 

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 /// A system that answers this many sequences is no mistyped name or broken build.
 const ANSWERS_TO_REPLACE: usize = 16;
 
+/// The file of a cache, to which answers are added as they come.
 pub struct CacheFile {
     path: PathBuf,
     file: File,
@@ -16,6 +17,7 @@ pub struct CacheFile {
     mode: Mode,
 }
 
+/// What happens to the answers that are added.
 enum Mode {
     Appending,
     /// The file's answers are stale. These lines take their place once there are enough.

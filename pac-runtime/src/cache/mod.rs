@@ -21,6 +21,7 @@ pub struct Cache {
     state: Arc<Mutex<State>>,
 }
 
+/// The answers of earlier runs, and which of them this run has used.
 struct State {
     file: CacheFile,
     vocabulary: Vocabulary,
@@ -198,6 +199,7 @@ impl Source for Cache {
     }
 }
 
+/// One copy of the system, which answers from the cache where it may.
 struct Cached {
     cache: Cache,
     system: Box<dyn System>,

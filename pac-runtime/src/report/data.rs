@@ -3,6 +3,7 @@
 use crate::text::{counted, list};
 use serde::{Deserialize, Serialize};
 
+/// How the actions' arguments were drawn, and how far the model's samples stand for them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arguments {
     /// How many had drawn arguments.
@@ -29,12 +30,14 @@ impl Arguments {
     }
 }
 
+/// A comparison with a reference that found no difference.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReferenceNote {
     /// How many were run on both.
     pub sequences: usize,
 }
 
+/// A comparison with another revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgainstNote {
     pub revision: String,

@@ -178,6 +178,7 @@ pub struct HoldOutSummary {
     pub distinct_negatives: usize,
 }
 
+/// The JSON form of a [`Confusion`].
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Confusion")]
 pub struct StoredConfusion {
@@ -203,6 +204,7 @@ pub struct Trials {
     pub weakest: Option<FailedTrial>,
 }
 
+/// A trial that did not pass, in a test that did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FailedTrial {
     pub seed: u64,
@@ -211,12 +213,14 @@ pub struct FailedTrial {
     pub bcr_lower: Option<f64>,
 }
 
+/// Where the test's snapshot is, and what became of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SnapshotNote {
     pub path: String,
     pub status: SnapshotStatus,
 }
 
+/// How a run compared with its snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SnapshotStatus {
@@ -226,6 +230,7 @@ pub enum SnapshotStatus {
     Missing,
 }
 
+/// How many answers came from a cache, and whether the cache had to be thrown away.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CacheNote {
     pub recalled: usize,
@@ -250,6 +255,7 @@ pub struct Reach {
     pub spares_trap: bool,
 }
 
+/// A sequence whose last reply is not the one that a model or a snapshot gives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     pub actions: Vec<String>,

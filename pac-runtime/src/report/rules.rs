@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// One rule, and what the run found out about it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleNote {
     pub rule: String,
@@ -12,6 +13,7 @@ pub struct RuleNote {
     pub finding: String,
 }
 
+/// How sure the run is that a rule holds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RuleStatus {

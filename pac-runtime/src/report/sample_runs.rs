@@ -3,6 +3,7 @@
 use crate::model::{Model, Outcome};
 use serde::{Deserialize, Serialize};
 
+/// Executions, with their views, from which `cargo pac explain` describes the system.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SampleRuns {
@@ -28,6 +29,7 @@ pub struct SampleRuns {
     pub sketch: Option<Model>,
 }
 
+/// One execution. Its actions and views are places in the lists of [`SampleRuns`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SampleRun {
     pub actions: Vec<u32>,
@@ -36,6 +38,7 @@ pub struct SampleRun {
     pub views: Vec<Option<u32>>,
 }
 
+/// One step of a witness, as today's code answers it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WitnessStep {
     pub action: String,

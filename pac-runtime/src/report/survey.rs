@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 const MOST_NAMED: usize = 6;
 
+/// What a result under the approximate claim rests on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SurveySummary {
@@ -26,6 +27,7 @@ pub struct SurveySummary {
     pub unscored: Vec<String>,
 }
 
+/// How well the steps of one kind of action were predicted in the hold-out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GuardScore {
     pub kind: String,

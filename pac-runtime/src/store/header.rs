@@ -6,6 +6,7 @@ use std::path::Path;
 
 type Lines<'t> = Vec<(usize, &'t str)>;
 
+/// A kind of file, and the latest version of it that this release reads.
 #[derive(Clone, Copy)]
 pub struct Header {
     pub kind: &'static str,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// A small file can ask for a vast table. This is above 5,000 states by 4,096 actions.
 const MOST_STORED_CELLS: usize = 50_000_000;
 
+/// The JSON form of a model.
 #[derive(Serialize, Deserialize)]
 pub struct StoredModel {
     form: Form,
@@ -13,6 +14,7 @@ pub struct StoredModel {
     states: Vec<StoredState>,
 }
 
+/// One state of a [`StoredModel`].
 #[derive(Serialize, Deserialize)]
 struct StoredState {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -20,6 +22,7 @@ struct StoredState {
     transitions: Vec<StoredTransition>,
 }
 
+/// One transition of a [`StoredState`].
 #[derive(Serialize, Deserialize)]
 struct StoredTransition {
     action: String,

@@ -5,6 +5,7 @@ use crate::model::Word;
 use crate::{Error, json};
 use std::path::Path;
 
+/// A kind of file that lists sequences: its header, and the comment above that.
 pub struct SequenceFile {
     pub header: Header,
     pub preface: &'static str,

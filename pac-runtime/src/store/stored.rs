@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+/// The place of one such file, and what this run may do to it.
 #[derive(Clone)]
 pub struct Stored {
     pub path: PathBuf,

@@ -14,6 +14,7 @@ use std::time::Duration;
 pub use crate::rules::RuleKind;
 pub use pollster::block_on;
 
+/// What the attribute knows about a test when it is compiled.
 pub struct Test {
     pub package: &'static str,
     pub module: &'static str,

@@ -206,6 +206,7 @@ pub struct SampleWalks {
     pub max_len: usize,
 }
 
+/// What a test process leaves for `cargo pac`.
 #[derive(Serialize, Deserialize)]
 pub struct Message<T> {
     pub sender: Sender,

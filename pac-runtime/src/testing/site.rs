@@ -8,6 +8,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// The name of a test, its package, and the files that are its own.
 pub struct Site {
     pub package: String,
     pub files: Files,

@@ -5,6 +5,7 @@ use crate::explore::Stage;
 use crate::holdout::{Confusion, Interval, Metric, Score};
 use std::fmt;
 
+/// The measurements from which the score's verdict and its warnings follow.
 #[derive(Clone, Debug)]
 pub struct Evidence {
     pub method: Method,
@@ -34,6 +35,7 @@ pub struct Evidence {
     pub ample_budget: usize,
 }
 
+/// How the system was explored, and how far that got.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Method {
     Sampling { has_too_many_outputs: bool },
@@ -42,6 +44,7 @@ pub enum Method {
     Hunting { is_finished: bool },
 }
 
+/// How far the exploration for the approximate claim got.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surveyed {
     pub is_finished: bool,
@@ -103,6 +106,7 @@ impl fmt::Display for Demand {
     }
 }
 
+/// Steps that reach a new state each time that they are repeated.
 #[derive(Clone, Debug)]
 pub struct NamedGrowth {
     pub after: Vec<String>,

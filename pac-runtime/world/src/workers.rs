@@ -47,6 +47,7 @@ struct Blocked {
     due: Option<Instant>,
 }
 
+/// Counts the threads that a system has started, and knows which of them are blocked.
 #[derive(Default)]
 pub(crate) struct Workers {
     pub live: AtomicUsize,

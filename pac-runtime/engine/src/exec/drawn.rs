@@ -8,6 +8,7 @@ use crate::{Error, text};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+/// What the executor keeps for a driver whose arguments are drawn.
 pub struct Drawn {
     pub shape: Rc<Shape>,
     pub sample_values: SampleValues,

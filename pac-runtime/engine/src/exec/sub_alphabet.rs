@@ -3,6 +3,7 @@
 use super::{Executor, Stop};
 use crate::model::{Label, ReplyClasses, Symbol, Tree, Word};
 
+/// A few of the system's actions, which a learner sees as if they were all.
 pub(super) struct SubAlphabet {
     /// The real action for each of the smaller system's.
     symbols: Word,

@@ -9,6 +9,7 @@ use std::rc::Rc;
 /// The texts are kept only for the error message, and only up to this much in all.
 const MOST_KEPT_BYTES: usize = 4 << 20;
 
+/// The views that the executions in one tree have shown.
 #[derive(Default)]
 pub(super) struct Views {
     /// By the hash of the text, a place in `read`.

@@ -4,6 +4,7 @@ use crate::model::Symbol;
 use crate::sync::lock;
 use std::sync::{Arc, Mutex};
 
+/// The name of each symbol, shared between the executor and its workers.
 #[derive(Clone, Default)]
 pub struct ActionNames {
     /// Those of the model's actions, which come first.

@@ -9,6 +9,7 @@ use crate::model::{Interner, Symbol, Word};
 use crate::options::{Clock, Options};
 use std::sync::Arc;
 
+/// Answers sequences, by the names of their actions, on worker threads of this process.
 pub struct Local {
     source: Arc<dyn Source>,
     options: Options,

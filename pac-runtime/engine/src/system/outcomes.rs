@@ -5,6 +5,7 @@ use crate::model::{Form, Reply, Symbol};
 use crate::options::Refusal;
 use std::sync::Arc;
 
+/// Wraps a system, and drops the outputs from its replies.
 pub struct OutcomesOnly<S>(pub S);
 
 impl Source for OutcomesOnly<Arc<dyn Source>> {

@@ -7,6 +7,7 @@ use crate::model::Symbol;
 use std::collections::HashMap;
 use std::fmt::Debug;
 
+/// Where the action for one symbol comes from.
 #[derive(Clone)]
 enum Entry {
     Listed(usize),
@@ -14,6 +15,7 @@ enum Entry {
     Drawn(Datum),
 }
 
+/// Turns symbols into the driver's own actions, on the worker's thread.
 pub(super) struct Repertoire<A> {
     listed: Vec<A>,
     /// By name, a place in `listed`.

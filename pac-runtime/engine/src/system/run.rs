@@ -102,6 +102,7 @@ impl<A: Clone> Iterator for Run<A> {
 
 type Look<'l> = &'l mut dyn FnMut(&mut dyn FnMut(&dyn Debug));
 
+/// How far the driver is with the sequence: between steps, inside one, or past its end.
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Ready,

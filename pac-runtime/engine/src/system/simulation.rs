@@ -5,6 +5,7 @@ use crate::model::{Form, Model, Outcome, Reply, Symbol, Word};
 use crate::options::Refusal;
 use std::sync::Arc;
 
+/// A system that answers as a model predicts.
 #[derive(Clone)]
 pub struct Simulation {
     model: Arc<Model>,

@@ -37,6 +37,7 @@ struct Known {
     status: Status,
 }
 
+/// Whether a known fault still happens.
 enum Status {
     /// It was seen in this run, or it is fatal and so was avoided.
     Present,

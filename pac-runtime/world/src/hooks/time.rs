@@ -36,6 +36,7 @@ fn timespec_of(time: Duration) -> timespec {
     timespec { tv_sec: time.as_secs() as i64, tv_nsec: time.subsec_nanos().into() }
 }
 
+/// Which way a time is converted: from the real clock to an experiment's, or back.
 enum Towards {
     Experiment,
     Kernel,

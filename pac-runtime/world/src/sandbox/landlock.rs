@@ -31,6 +31,7 @@ struct Ruleset {
     scopes: u64,
 }
 
+/// The kernel's `landlock_path_beneath_attr`.
 #[repr(C, packed)]
 struct PathBeneath {
     allowed: u64,

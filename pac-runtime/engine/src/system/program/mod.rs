@@ -106,6 +106,7 @@ impl Program {
     }
 }
 
+/// Starts copies of a [`Program`].
 pub struct ProgramSource {
     program: Program,
     actions: Vec<String>,

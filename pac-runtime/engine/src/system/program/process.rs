@@ -12,6 +12,7 @@ use std::thread;
 const KEPT_BYTES: usize = 4 << 10;
 const KEPT_LINES: usize = 4;
 
+/// One running copy of a program.
 pub struct Process {
     child: Mutex<Child>,
     group: Mutex<Option<Group>>,
