@@ -5,7 +5,7 @@ use super::{Measured, Pipeline};
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
 use crate::model::Machine;
-use crate::options::Randomness;
+use crate::options::{Options, Randomness};
 use crate::report::{SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Automaton, Comparison, Doubt, Pins, Pool, Snapshot, Version};
 use crate::store::Stored;
@@ -200,7 +200,8 @@ fn record(
     pipeline: &mut Pipeline,
 ) -> Result<Option<Automaton>, Stop> {
     const MOST_ATTEMPTS: usize = 30;
-    let effort = Effort::of(executor.options);
+    // The file must not depend on the budget, which `--time` chooses anew on each machine.
+    let effort = Effort::of(&Options { budget: None, ..executor.options.clone() });
     let (repeats, mut machine) = (effort.is_exhaustive.then_some(effort.repeats), machine.clone());
     for _ in 0..MOST_ATTEMPTS {
         if let Some(automaton) = Automaton::record(executor, &machine, repeats, old)? {

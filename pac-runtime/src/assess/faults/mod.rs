@@ -9,6 +9,7 @@ use super::{Pipeline, Plan};
 use crate::exec::{Cause, Executor, FaultKind, Found, Stop, fault_news};
 use crate::explore::shrink::shrink;
 use crate::model::Word;
+use crate::order::Order;
 use crate::panics::{Origin, Panic, owns_the_process, wording};
 use crate::report::{FaultNote, FaultSort, Warning};
 use crate::store::Stored;
@@ -190,7 +191,7 @@ fn distinct(faults: impl Iterator<Item = (FaultNote, &'static str)>) -> Finding 
             all.push((note, advice));
         }
     }
-    all.sort_by_key(|(note, _)| (note.known, note.witness.len()));
+    all.order_by_key(|(note, _)| (note.known, note.witness.len()));
     let next_step = all.first().map_or("", |it| it.1).to_owned();
     Finding::Faults { faults: all.into_iter().map(|it| it.0).collect(), next_step }
 }
