@@ -1,7 +1,7 @@
 //! Random machines, each a function of its seed.
 
 use pac_engine::model::{
-    Form, Label, Machine, Model, Separators, StateId, Symbol, Transition, Vocabulary,
+    Form, Label, Machine, Model, Paths, Separators, StateId, Symbol, Transition, Vocabulary,
 };
 use pac_engine::random::Random;
 use pac_runtime::{Outcome, Reply};
@@ -136,5 +136,40 @@ pub fn with_trap(states: usize, actions: usize, seed: u64) -> Model {
             (state != trap).then(|| narrow.step(state, symbol)).filter(|it| it.label.is_ok());
         machine.set(state, symbol, live.unwrap_or(Transition { target: trap, label }));
     }
+    Model::new(&machine, &vocabulary)
+}
+
+/// A machine [`with_trap`] that has a hidden flag. One transition sets it, any step off the shortest
+/// ways from there clears it, and only one step from the farthest state shows it.
+pub fn with_far_flag(states: usize, actions: usize, seed: u64) -> Model {
+    let Model { machine: plain, mut vocabulary } = with_trap(states, actions, seed);
+    let (live, paths, count) = (plain.live_steps(), Paths::from_each(&plain), plain.state_count());
+    let depths = paths[0].distances();
+    // The flag is set on the way back to a state that a shorter way reaches too.
+    let far_pair = |(from, symbol): (StateId, Symbol)| {
+        let entered = plain.step(from, symbol).target;
+        let far =
+            *paths[entered.index()].order().iter().rfind(|it| !live[it.index()].is_empty())?;
+        (depths[entered.index()] < depths[from.index()]).then_some((from, symbol, entered, far))
+    };
+    let (from, symbol, entered, far) = (plain.states())
+        .flat_map(|from| live[from.index()].iter().map(move |&it| (from, it)))
+        .filter_map(far_pair)
+        .max_by_key(|&(.., entered, far)| paths[entered.index()].to(far).map(|way| way.len()))
+        .expect("a step leads back");
+    let distances = paths[entered.index()].distances();
+    let flagged = |state: StateId| StateId::new(count + state.index());
+    let mut machine = Machine::new(Form::Steps, 2 * count, actions);
+    for (state, symbol) in plain.states().flat_map(|it| plain.symbols().map(move |s| (it, s))) {
+        let step = plain.step(state, symbol);
+        let keeps_flag = distances[step.target.index()] > distances[state.index()];
+        let target = if keeps_flag { flagged(step.target) } else { step.target };
+        machine.set(state, symbol, step);
+        machine.set(flagged(state), symbol, Transition { target, ..step });
+    }
+    machine.set(from, symbol, Transition { target: flagged(entered), ..plain.step(from, symbol) });
+    let (shows, label) =
+        (live[far.index()][0], vocabulary.label(&Reply::new(Outcome::Ok).with_output("flag")));
+    machine.set(flagged(far), shows, Transition { label, ..plain.step(far, shows) });
     Model::new(&machine, &vocabulary)
 }

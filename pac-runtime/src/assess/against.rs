@@ -4,7 +4,7 @@ use super::summary::MOST_DIFFERENCES;
 use crate::Report;
 use crate::exec::{BATCH, Executor, FaultKind, Found, Reference, Stop};
 use crate::explore::shrink::shrink;
-use crate::explore::{Effort, varied_walks};
+use crate::explore::{Effort, WalkGenerator};
 use crate::model::{NodeId, Tree, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -67,12 +67,9 @@ fn choose(executor: &mut Executor) -> Vec<Word> {
         steps <= MOST_STEPS
     });
     let mut words: Vec<Word> = executed.into_iter().map(|(tree, node)| tree.word(node)).collect();
-    words.extend(varied_walks(
-        executor,
-        &[],
-        FRESH_ROUNDS * Effort::of(executor.options).round,
-        &mut random,
-    ));
+    let generator = WalkGenerator::listed(executor);
+    let fresh = FRESH_ROUNDS * Effort::of(executor.options).round;
+    words.extend((0..fresh).map(|_| generator.walk(&[], &mut random)));
     words.order_by_key(Vec::len);
     words
 }

@@ -2,8 +2,8 @@
 
 use crate::exec::{Executor, Fault, FaultKind, Stop};
 use crate::explore::{
-    ArgumentSearch, Blind, Closure, Effort, Explorer, Findings, MealyLearner, NoveltySearch,
-    Proposal, RandomSearch, Stage, follow_view, search_past_faults,
+    ArgumentSearch, Closure, Effort, Explorer, Findings, GuardLearner, MealyLearner,
+    PassiveLearner, Proposal, RandomSearch, Stage, follow_view, search_past_faults,
 };
 use crate::holdout::{self, HoldOutResult};
 use crate::model::{Label, Machine, Paths, StateId, Word};
@@ -120,8 +120,8 @@ impl Pipeline {
         let (scenarios, effort) =
             (scenarios(executor, |executor, names| executor.modelled_word(names))?, self.effort);
         if executor.options.sampler != Sampler::Steered {
-            let mut blind = Blind::new(executor, scenarios, &mut self.random);
-            return self.examine(executor, &mut blind, |delta, _| delta);
+            let mut passive = PassiveLearner::new(executor, scenarios, &mut self.random);
+            return self.examine(executor, &mut passive, |delta, _| delta);
         }
         if claim == Claim::Faults {
             let mut random_search = RandomSearch::whole_run(effort, scenarios, self.fork());
@@ -133,10 +133,10 @@ impl Pipeline {
         follow_view(executor, effort)?;
         if executor.has_open_sample_values() && claim != Claim::Closed {
             let mut mealy =
-                MealyLearner::outlining(executor, effort, scenarios.clone(), self.fork());
+                MealyLearner::for_control_model(executor, effort, scenarios.clone(), self.fork());
             let closure = mealy.close_unscored(executor)?;
-            let mut novelty_search = NoveltySearch::new(effort, scenarios, &closure, self.fork());
-            return self.run(executor, &mut novelty_search);
+            let mut guard_learner = GuardLearner::new(effort, scenarios, &closure, self.fork());
+            return self.run(executor, &mut guard_learner);
         }
         let mut mealy = MealyLearner::new(executor, effort, scenarios.clone(), self.fork());
         let mut measured = self.run(executor, &mut mealy)?;
@@ -148,9 +148,8 @@ impl Pipeline {
                     measured = self.run(executor, &mut mealy)?;
                 }
             } else {
-                let mut novelty_search =
-                    NoveltySearch::new(effort, scenarios, closure, self.fork());
-                measured = self.run(executor, &mut novelty_search)?;
+                let mut guard_learner = GuardLearner::new(effort, scenarios, closure, self.fork());
+                measured = self.run(executor, &mut guard_learner)?;
                 // What guards can't predict may yet be a machine of some hundreds of states.
                 let falls_short =
                     |look: &HoldOutResult| look.score.lower < executor.options.threshold();

@@ -2,7 +2,7 @@
 
 use super::{Pipeline, Plan};
 use crate::exec::Executor;
-use crate::explore::{Effort, Walker, varied_walks};
+use crate::explore::{Effort, WalkGenerator};
 use crate::model::{Interner, Label, Model, Paths, Reply, StateId, Word};
 use crate::panics::Origin;
 use crate::random::Random;
@@ -118,13 +118,11 @@ fn walks(executor: &mut Executor, report: &Report) -> Vec<Word> {
         paths.order().iter().filter_map(|&state| paths.to(state)).collect()
     });
     let longest = LONGEST_WALK + places.last().map_or(0, Vec::len);
-    let mut words = varied_walks(executor, &places, count, &mut random);
-    if let Some(shape) =
-        executor.drawn.as_ref().filter(|_| closed.is_none()).map(|it| it.shape.clone())
-    {
-        let walker = Walker::new(shape, executor.max_len());
+    let listed = WalkGenerator::listed(executor);
+    let mut words = Vec::from_iter((0..count).map(|_| listed.walk(&places, &mut random)));
+    if let Some(drawn) = WalkGenerator::drawn(executor).filter(|_| closed.is_none()) {
         for word in words.iter_mut().step_by(2) {
-            *word = executor.word_of(&walker.simple(&mut random));
+            *word = executor.word_of(&drawn.simple_walk(&mut random));
         }
     }
     words.iter_mut().for_each(|word| word.truncate(longest));

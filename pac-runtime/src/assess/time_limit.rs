@@ -6,7 +6,7 @@
 use super::Plan;
 use crate::Error;
 use crate::exec::{Instruments, Stop};
-use crate::explore::varied_walks;
+use crate::explore::WalkGenerator;
 use crate::options::Options;
 use crate::random::Random;
 use crate::report::TimeNote;
@@ -72,8 +72,9 @@ impl TimeLimit {
             ..plan.clone()
         };
         let mut executor = plan.executor(options)?;
+        let (generator, mut random) = (WalkGenerator::listed(&executor), Random::new(options.seed));
         let mut walks =
-            varied_walks(&executor, &[], MOST_PILOT_WALKS, &mut Random::new(options.seed));
+            Vec::from_iter((0..MOST_PILOT_WALKS).map(|_| generator.walk(&[], &mut random)));
         walks.iter_mut().for_each(|walk| walk.truncate(PILOT_STEPS));
         // The first execution starts the system's thread or process, which the others don't pay for.
         let _ = executor.probe(&[Vec::new()], Wants::REPLIES, options.timeout, None)?;

@@ -5,10 +5,9 @@ use super::site::Site;
 use crate::Error;
 use crate::assess::Plan;
 use crate::exec::Executor;
-use crate::explore::{Walker, varied_walks};
+use crate::explore::WalkGenerator;
 use crate::random::Random;
 use crate::system::list_actions;
-use std::rc::Rc;
 use std::sync::Arc;
 
 const WALKS: usize = 4_000;
@@ -30,18 +29,20 @@ pub(super) fn walks(plan: &Plan) -> Result<SampleWalks, Error> {
     plan.options.validate()?;
     let executor = Executor::new(Arc::clone(&plan.source), &plan.options, &plan.instruments)?;
     let (mut random, count) = (Random::new(plan.options.seed), WALKS + SIMPLE_WALKS);
-    let mut walks: Vec<Vec<String>> = match executor.drawn.as_ref().map(|drawn| &drawn.shape) {
-        Some(shape) => {
-            let walker = Walker::new(Rc::clone(shape), executor.max_len());
+    let mut walks: Vec<Vec<String>> = match WalkGenerator::drawn(&executor) {
+        Some(generator) => {
+            let shape = generator.shape();
             let walk = |nth| match nth {
-                ..WALKS => walker.fresh(&mut random),
-                _ => walker.simple(&mut random),
+                ..WALKS => generator.walk(&[], &mut random),
+                _ => generator.simple_walk(&mut random),
             };
             (0..count).map(walk).map(|it| it.iter().map(|it| shape.name(it)).collect()).collect()
         }
         None => {
-            let words = varied_walks(&executor, &[], count, &mut random);
-            words.iter().map(|word| executor.vocabulary.names(word)).collect()
+            let generator = WalkGenerator::listed(&executor);
+            (0..count)
+                .map(|_| executor.vocabulary.names(&generator.walk(&[], &mut random)))
+                .collect()
         }
     };
     let scenarios = plan.scenarios_as_tests();

@@ -4,7 +4,7 @@ use crate::faults::Op;
 use crate::growth::{both_forms, unbounded};
 use pac_engine::random::Random;
 use pac_runtime::{
-    Action, Adequacy, Claim, IntoReply, Outcome, Refusal, Reply, Report, Run, Verdict,
+    Action, Actions, Adequacy, Claim, IntoReply, Outcome, Refusal, Reply, Report, Run, Verdict,
 };
 use pac_tests::beside::{Beside, Data};
 use pac_tests::{black_box, generate, learned, ssh};
@@ -67,6 +67,60 @@ fn no_pass_comes_before_the_last_state_of_a_protocol_beside_data() {
         let (report, _) = Beside { has_panic: true, ..sound }.run(|test| test);
         assert_eq!(report.verdict, Verdict::Fault, "{report}");
     }
+}
+
+/// `count` slots that each hold one item, beside a handshake of 10 steps. `check` sees the slots and
+/// the handshake's stage after each step.
+fn slots(count: usize, check: fn(&[bool], usize)) -> Adequacy {
+    #[derive(Clone, Copy)]
+    enum Call {
+        Put(usize),
+        Take(usize),
+        Send(usize),
+    }
+    /// Each call is a kind of its own, as each method of a type is.
+    impl std::fmt::Debug for Call {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            match self {
+                Self::Put(slot) => write!(f, "Put{slot}"),
+                Self::Take(slot) => write!(f, "Take{slot}"),
+                Self::Send(message) => write!(f, "Send{message}"),
+            }
+        }
+    }
+    const STEPS: [usize; 10] = [3, 1, 2, 1, 0, 2, 3, 3, 1, 0];
+    let calls = move || {
+        let of_slots = (0..count).flat_map(|slot| [Call::Put(slot), Call::Take(slot)]);
+        of_slots.chain((0..4).map(Call::Send)).collect()
+    };
+    let step = move |(slots, stage): &mut (Vec<bool>, usize), call| {
+        let is_ok = match call {
+            Call::Put(slot) => !std::mem::replace(&mut slots[slot], true),
+            Call::Take(slot) => std::mem::take(&mut slots[slot]),
+            Call::Send(message) => {
+                let is_next = STEPS.get(*stage) == Some(&message);
+                *stage = if is_next { *stage + 1 } else { 0 };
+                is_next
+            }
+        };
+        check(slots, *stage);
+        is_ok
+    };
+    Adequacy::steps(Actions::listed(calls), move || (vec![false; count], 0), step)
+}
+
+#[test]
+fn many_independent_parts_pass_and_the_largest_is_still_closed() {
+    let report = slots(25, |_, _| {}).run().unwrap();
+    assert_is(&report, Verdict::Adequate, Claim::Approximate);
+    assert!(report.executions < 150_000, "{report}");
+    assert!(report.to_string().contains("a rough model has 11 states"), "{report}");
+}
+
+#[test]
+fn a_fault_that_takes_two_of_many_parts_is_found() {
+    let report = slots(25, |slots, stage| assert!(!slots[17] || stage < 10)).run().unwrap();
+    assert_eq!(report.verdict, Verdict::Fault, "{report}");
 }
 
 #[test]

@@ -58,6 +58,15 @@ fn a_loop_that_unlocks_one_fatal_action_is_found_out() {
     assert!(learned(&black_box(&truth).run().unwrap(), &truth));
 }
 
+#[test]
+fn a_flag_that_only_a_far_step_reads_is_found_out() {
+    for seed in 0..4 {
+        let truth = generate::with_far_flag(60, 30, seed);
+        let report = black_box(&truth).run().unwrap();
+        assert!(report.passed() && learned(&report, &truth), "seed {seed}: {report}");
+    }
+}
+
 /// Those that start within `room` steps, and not with a fatal one.
 fn untried_pairs(machine: &Machine, executions: &[Word], room: usize) -> usize {
     let mut tried = BTreeSet::new();
@@ -86,7 +95,7 @@ fn each_live_step_is_followed_by_each_action_however_that_is_fatal() {
     for (state, symbol) in plain.states().flat_map(|it| plain.symbols().map(move |s| (it, s))) {
         let step = plain.step(state, symbol);
         let is_fatal = Some(step.target) == trap && Some(state) != trap;
-        let step = match (state.index() + symbol.index()) % 14 {
+        let step = match (state.index() + symbol.index()) % 20 {
             0 if is_fatal => ends,
             1 if is_fatal => other_trap,
             // With these, triples are too dear to make up for a missing pair.

@@ -5,6 +5,7 @@ use crate::holdout::fewest_cases;
 use crate::options::Learner;
 use crate::options::Options;
 
+/// The amount of work that each phase does. The options `learner` and `effort` decide it.
 #[derive(Clone, Copy)]
 pub struct Effort {
     /// Varied random walks, before anything else.

@@ -78,6 +78,16 @@ impl Paths {
         &self.order
     }
 
+    /// By state, the number of steps to it, if it can be reached.
+    pub fn distances(&self) -> Vec<Option<u32>> {
+        let mut distances = vec![None; self.last_step.len()];
+        for state in &self.order {
+            let before = self.last_step[state.index()].and_then(|(it, _)| distances[it.index()]);
+            distances[state.index()] = Some(before.map_or(0, |steps: u32| steps + 1));
+        }
+        distances
+    }
+
     pub fn reaches(&self, state: StateId) -> bool {
         state == self.order[0] || self.last_step.get(state.index()).is_some_and(Option::is_some)
     }

@@ -1,43 +1,15 @@
-//! The distribution of the approximate claim: random walks, half of them from places that
-//! exploration reached. The guards have no say in it.
+//! The distribution of the approximate claim: random walks, half of them from sequences in the
+//! corpus. The guards have no say in it.
 
 use crate::exec::{Executor, Stop};
-use crate::explore::corpus::Atlas;
-use crate::explore::walk::Swarm;
+use crate::explore::corpus::{Corpus, ReplyFeatures};
+use crate::explore::search::NoveltySearch;
+use crate::explore::walk::WalkGenerator;
 use crate::guards::Walk;
 use crate::holdout::{Distribution, HoldOut, Metric};
 use crate::model::{Case, Kind, Kinds, Label, Symbol, Word};
 use crate::random::Random;
 use std::rc::Rc;
-
-/// In the sequence form each step of a walk takes an execution.
-pub const LONGEST_SEQUENCE_WALK: usize = 24;
-
-/// The start of a walk, and its random steps.
-pub fn draw(
-    executor: &Executor,
-    swarm: &Swarm,
-    atlas: &Atlas,
-    random: &mut Random,
-) -> (Word, usize) {
-    let start = if random.one_in(2) { atlas.place(random) } else { Word::new() };
-    go_on(executor, swarm, start, Swarm::length(random), random)
-}
-
-/// `word` and up to `steps` random steps, and where those begin.
-pub fn go_on(
-    executor: &Executor,
-    swarm: &Swarm,
-    mut word: Word,
-    steps: usize,
-    random: &mut Random,
-) -> (Word, usize) {
-    let from = word.len();
-    let most = if executor.form().answers_prefixes() { steps } else { LONGEST_SEQUENCE_WALK };
-    word.extend(swarm.walk(steps.min(most), random));
-    word.truncate(executor.max_len());
-    (word, from)
-}
 
 /// Which steps can earn a score, and how common each reply is.
 #[derive(Clone)]
@@ -112,29 +84,32 @@ fn count(counts: &mut Vec<(Label, usize)>, reply_class: Label, times: usize) {
     }
 }
 
+/// The walks of a hold-out, which are drawn as those of the search were, from a frozen corpus.
 /// Nothing here changes once it is built, so draws are independent and identically distributed.
-pub struct Trails {
-    pub atlas: Atlas,
+pub struct CorpusWalks {
+    pub features: ReplyFeatures,
+    pub corpus: Corpus,
     pub scoring: Scoring,
 }
 
 /// Each walk gives at most one case, which ends at the chosen step.
-impl Distribution for Trails {
+impl Distribution for CorpusWalks {
     fn hold_out(
         &self,
         executor: &mut Executor,
         size: usize,
         random: &mut Random,
     ) -> Result<HoldOut, Stop> {
-        let swarm = Swarm::new(executor);
-        let (words, froms): (Vec<Word>, Vec<usize>) =
-            (0..size).map(|_| draw(executor, &swarm, &self.atlas, random)).unzip();
+        let generator = WalkGenerator::listed(executor);
+        let (words, froms): (Vec<Word>, Vec<usize>) = (0..size)
+            .map(|_| NoveltySearch::draw(executor, &generator, &self.corpus, random))
+            .unzip();
         let walks = executor.walk(&words)?;
         let case =
             |(walk, from)| Some(Case::cut(walk, self.scoring.choose(walk, from, random)? + 1));
         Ok(HoldOut {
             cases: walks.iter().zip(froms).filter_map(case).collect(),
-            novel: walks.iter().filter(|walk| self.atlas.is_novel(walk)).count(),
+            novel: walks.iter().filter(|walk| self.features.is_novel(&self.corpus, walk)).count(),
             walks,
         })
     }

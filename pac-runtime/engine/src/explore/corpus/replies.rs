@@ -1,165 +1,83 @@
-//! What has been seen, as classes of step, and the shortest way to each.
+//! The features of a walk's replies, which define what the approximate claim calls *new*.
 //!
-//! A step is in several classes, one or more of each sort. Counts and sizes are known only by
-//! their order of magnitude, and each sort gets an equal share of the walks, so a counter that
-//! keeps growing can't starve the rest.
+//! Counts and sizes are known only by their order of magnitude, so the features run out even where
+//! the states do not.
 
+use super::store::{Corpus, Group, Interest, Sighting};
 use crate::exec::Executor;
-use crate::model::{Case, Kinds, Label, Machine, NodeId, StateId, Symbol, Word};
-use crate::order::Order;
-use crate::random::Random;
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use crate::model::{Case, Kinds, Label, Machine, NodeId, StateId};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// Only a new reply is worth a longer way than this.
-const LONGEST_WAY: usize = 128;
-/// More successes of a kind than this are all one class.
+/// Only a new reply is worth keeping a longer sequence than this.
+const LONGEST_KEPT: usize = 128;
+/// More successes of a kind than this are all one feature.
 const MOST_COUNTED: i32 = 64;
 /// A reply class is rare if its action gives it less than once in this many times.
 const RARE: usize = 6;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Sort {
-    /// A kind and a reply class.
-    Reply,
-    /// Those, in a state of the control model.
-    State,
-    /// Those, after the latest rare success.
-    Context,
-    /// A kind, and how often it has succeeded.
-    Count,
-    /// A field of the view, and its size.
-    View,
-}
-
-const SORTS: usize = Sort::View as usize + 1;
-
+/// Finds the features of each step of a walk, whose labels must be reply classes.
 #[derive(Clone)]
-pub struct Atlas {
-    kinds: Rc<Kinds>,
-    control_model: Rc<Machine>,
+pub struct ReplyFeatures {
+    pub kinds: Rc<Kinds>,
+    pub control_model: Rc<Machine>,
     /// By action, the reply classes that it often gives. Any other success is rare.
-    common: Rc<[Vec<Label>]>,
-    /// For each class, its place among the ways of its sort, if it has one.
-    seen: HashMap<u64, Option<usize>>,
-    ways: [Vec<Word>; SORTS],
-    /// Ways to what may be a door to more, and so should be followed by every action.
-    leads: Vec<Word>,
-    /// Classes of the sort `Reply`.
-    replies: usize,
+    pub common: Rc<[Vec<Label>]>,
 }
 
-struct Sighting {
-    sort: Sort,
-    class: u64,
-    /// The steps that lead to it and leave the system usable.
-    steps: usize,
-    is_lead: bool,
-}
-
-impl Atlas {
-    pub fn new(kinds: Rc<Kinds>, control_model: Rc<Machine>, common: Rc<[Vec<Label>]>) -> Self {
-        let (seen, ways, leads) = Default::default();
-        Self { kinds, control_model, common, seen, ways, leads, replies: 0 }
+impl ReplyFeatures {
+    /// Whether `case` has a feature that `corpus` lacks.
+    pub fn is_novel(&self, corpus: &Corpus, case: &Case) -> bool {
+        let mut is_novel = false;
+        self.visit(case, &mut |sighting| is_novel |= !corpus.has_seen(&sighting));
+        is_novel
     }
 
-    fn classify(&self, case: &Case, sight: &mut dyn FnMut(Sighting)) {
+    /// Adds the features of `case` to `corpus`, and says whether any was new.
+    pub fn add(&self, corpus: &mut Corpus, case: &Case) -> bool {
+        let (word, mut is_novel) = (Rc::from(&case.word[..]), false);
+        self.visit(case, &mut |sighting| is_novel |= corpus.add(&word, sighting));
+        is_novel
+    }
+
+    fn visit(&self, case: &Case, sight: &mut dyn FnMut(Sighting)) {
         let (mut state, mut context) = (StateId::START, u64::MAX);
         let mut successes = vec![0; self.kinds.count()];
-        for (step, (&symbol, &reply_class)) in case.word.iter().zip(&case.answer).enumerate() {
-            let (kind, steps) = (self.kinds.of(symbol), step + usize::from(!reply_class.ends()));
-            let reply = u64::from(kind.0) << 32 | u64::from(reply_class.0);
-            let is_telling =
-                reply_class.is_ok() && !self.common[symbol.index()].contains(&reply_class);
-            let mut note = |sort: Sort, what: u64, when: u64, is_lead: bool| {
-                let class = mix(mix(sort as u64, what), when);
-                sight(Sighting { sort, class, steps, is_lead: is_lead && !reply_class.ends() });
+        for (step, (&symbol, &class)) in case.word.iter().zip(&case.answer).enumerate() {
+            // A step that ends the sequence is not kept, since nothing could follow it.
+            let (kind, steps) = (self.kinds.of(symbol), step + usize::from(!class.ends()));
+            let reply = u64::from(kind.0) << 32 | u64::from(class.0);
+            let is_rare = class.is_ok() && !self.common[symbol.index()].contains(&class);
+            let mut note = |group: Group, what: u64, when: u64, is_lead: bool| {
+                let interest = if group != Group::Reply && steps > LONGEST_KEPT {
+                    Interest::None
+                } else if is_lead && !class.ends() {
+                    Interest::Lead
+                } else {
+                    Interest::Start
+                };
+                sight(Sighting { group, feature: mix(mix(0, what), when), steps, interest });
             };
-            note(Sort::Reply, reply, 0, true);
-            note(Sort::State, reply, state.0.into(), false);
-            note(Sort::Context, reply, context, is_telling);
-            if reply_class.is_ok() && successes[kind.index()] < MOST_COUNTED {
+            note(Group::Reply, reply, 0, true);
+            note(Group::State, reply, state.0.into(), false);
+            note(Group::Context, reply, context, is_rare);
+            if class.is_ok() && successes[kind.index()] < MOST_COUNTED {
                 successes[kind.index()] += 1;
                 if (successes[kind.index()] as u32).is_power_of_two() {
-                    note(Sort::Count, kind.0.into(), magnitude(successes[kind.index()]), false);
+                    note(Group::Count, kind.0.into(), magnitude(successes[kind.index()]), false);
                 }
             }
             if let Some(view) = case.view(step + 1) {
                 let before = case.view(step);
                 for &(field, number) in &view.numbers {
                     if before.is_none_or(|before| before.number(field) != number) {
-                        note(Sort::View, field.0, magnitude(number), false);
+                        note(Group::Magnitude, field.0, magnitude(number), false);
                     }
                 }
             }
-            state = self.control_model.follow(state, symbol, reply_class);
-            context = if is_telling { reply } else { context };
+            state = self.control_model.follow(state, symbol, class);
+            context = if is_rare { reply } else { context };
         }
-    }
-
-    pub fn is_novel(&self, case: &Case) -> bool {
-        let mut is_novel = false;
-        self.classify(case, &mut |sighting| is_novel |= !self.seen.contains_key(&sighting.class));
-        is_novel
-    }
-
-    /// Says whether `case` showed anything new.
-    pub fn add(&mut self, case: &Case) -> bool {
-        let (mut sightings, known) = (Vec::new(), self.seen.len());
-        self.classify(case, &mut |sighting| sightings.push(sighting));
-        for Sighting { sort, class, steps, is_lead } in sightings {
-            let (ways, way) = (&mut self.ways[sort as usize], &case.word[..steps]);
-            let is_near = sort == Sort::Reply || steps <= LONGEST_WAY;
-            let entry = self.seen.entry(class);
-            self.replies += usize::from(sort == Sort::Reply && matches!(entry, Entry::Vacant(_)));
-            match entry.or_default() {
-                Some(at) if steps < ways[*at].len() => ways[*at] = way.to_vec(),
-                place @ None if is_near => {
-                    *place = Some(ways.len());
-                    ways.push(way.to_vec());
-                    self.leads.extend(is_lead.then(|| way.to_vec()));
-                }
-                _ => {}
-            }
-        }
-        self.seen.len() > known
-    }
-
-    /// Takes `way` for a lead, and for a place to start walks from.
-    pub fn add_lead(&mut self, way: Word) {
-        self.ways[Sort::State as usize].push(way.clone());
-        self.leads.push(way);
-    }
-
-    pub fn take_leads(&mut self) -> Vec<Word> {
-        let mut leads = std::mem::take(&mut self.leads);
-        leads.order();
-        leads.dedup();
-        leads
-    }
-
-    pub fn has_leads(&self) -> bool {
-        !self.leads.is_empty()
-    }
-
-    /// How many different replies the kinds have given.
-    pub fn replies(&self) -> usize {
-        self.replies
-    }
-
-    /// The shortest way to each reply of each kind.
-    pub fn ways_to_replies(&self) -> &[Word] {
-        &self.ways[Sort::Reply as usize]
-    }
-
-    pub fn places(&self) -> impl Iterator<Item = &Word> {
-        self.ways.iter().flatten()
-    }
-
-    pub fn place(&self, random: &mut Random) -> Word {
-        let sorts: Vec<&Vec<Word>> = self.ways.iter().filter(|ways| !ways.is_empty()).collect();
-        random.pick(&sorts).and_then(|ways| random.pick(ways)).cloned().unwrap_or_default()
     }
 }
 
@@ -190,13 +108,4 @@ pub fn common_replies(executor: &mut Executor) -> Rc<[Vec<Label>]> {
             .collect()
     };
     counts.into_iter().map(common).collect()
-}
-
-/// By kind: it failed more often than not, among these steps.
-pub fn picky_kinds(kinds: &Kinds, steps: impl Iterator<Item = (Symbol, Label)>) -> Vec<bool> {
-    let mut balance = vec![0i64; kinds.count()];
-    for (symbol, label) in steps.filter(|(_, label)| label.is_known()) {
-        balance[kinds.of(symbol).index()] += if label.is_ok() { 1 } else { -1 };
-    }
-    balance.into_iter().map(|balance| balance < 0).collect()
 }

@@ -4,63 +4,108 @@
 //! Random walks never get through a long protocol. With a stack beside it, neither does closing,
 //! which is lost among the stack's depths. So the protocol is closed without the stack.
 
+use super::mealy::MealyLearner;
+use super::parts::{self, MANY_KINDS};
 use crate::exec::{Executor, Stop};
-use crate::explore::{Effort, MealyLearner, Size, Stage};
+use crate::explore::effort::Effort;
+use crate::explore::findings::{Size, Stage};
 use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
+use crate::order::Order;
 use crate::random::Random;
 
+/// A closed model of a system without the actions that build up data. Reports call it the *outline*.
 pub struct ControlModel {
-    /// Over all actions. One that it knows nothing of has no label, and changes nothing.
+    /// It has every action. One that it knows nothing of has no label, and changes nothing.
     pub machine: Machine,
+    /// The groups of actions that it leaves out.
     pub set_aside: Vec<Word>,
+    /// The ways to the states of the independent parts that it leaves out.
+    pub ways_in_parts: Vec<Word>,
 }
 
 impl ControlModel {
-    /// `size` is what closing the whole system found, if it was too large. `None` if what is left is a protocol that
-    /// is too large by itself. Stops if the budget runs out.
-    pub fn draw(
+    /// Sets actions aside until the rest closes. `size` is what closing the whole system found, if it
+    /// was too large. Gives `None` if the rest is a protocol that is too large by itself, and stops if
+    /// the budget runs out.
+    pub fn learn(
         executor: &mut Executor,
         effort: Effort,
         scenarios: &[Word],
         size: Option<&Size>,
         random: &mut Random,
     ) -> Result<Option<Self>, Stop> {
-        let (mut kept, mut set_aside): (Word, _) =
-            (Symbol::all(executor.action_count()).collect(), Vec::new());
+        let machine = widened(executor, &Machine::new(executor.form(), 1, 0), &[]);
+        let mut this = Self { machine, set_aside: Vec::new(), ways_in_parts: Vec::new() };
         // It may be only the outputs that are too many.
         let mut size = size.filter(|_| executor.vocabulary.outputs().is_empty()).cloned();
+        // Where arguments are data, an attempt stops at the first sign of more, and so is cheap.
+        let are_attempts_dear =
+            executor.kinds.count() > MANY_KINDS && !executor.has_open_sample_values();
+        let mut has_sought_parts = false;
         loop {
-            if let Some(size) = size {
-                if size.builders.is_empty() {
-                    return Ok(None);
+            if let Some(Size { builders, .. }) = size {
+                let seeks_parts = (are_attempts_dear || builders.is_empty())
+                    && !std::mem::replace(&mut has_sought_parts, true);
+                if !(seeks_parts && this.set_parts_aside(executor, effort, random)?) {
+                    if builders.is_empty() {
+                        return Ok(None);
+                    }
+                    // Each try costs as much as a small model, so a type with many growing kinds loses them in heaps.
+                    let heap = this.set_aside.len().max(1);
+                    this.set_aside.extend(builders.into_iter().take(heap));
                 }
-                // Each try costs as much as a small model, so a type with many growing kinds loses them in heaps.
-                set_aside.extend(size.builders.into_iter().take(set_aside.len().max(1)));
-                kept.retain(|symbol| !set_aside.iter().any(|group: &Word| group.contains(symbol)));
             }
+            let kept = this.kept(executor);
             if kept.is_empty() {
-                let machine = widened(executor, &Machine::new(executor.form(), 1, 0), &kept);
-                return Ok(Some(Self { machine, set_aside }));
+                return Ok(Some(this));
             }
             let narrow = |word: &Word| {
                 word.iter().filter_map(|it| kept.binary_search(it).ok().map(Symbol::new)).collect()
             };
             let scenarios = scenarios.iter().map(narrow).collect();
             let closure = executor.narrowed(&[], &kept, |executor| {
-                MealyLearner::outlining(executor, effort, scenarios, random.fork())
+                MealyLearner::for_control_model(executor, effort, scenarios, random.fork())
                     .close_unscored(executor)
             })?;
             match closure.stage {
                 Stage::Settled => {
-                    return Ok(Some(Self {
-                        machine: widened(executor, &closure.machine, &kept),
-                        set_aside,
-                    }));
+                    this.machine = widened(executor, &closure.machine, &kept);
+                    return Ok(Some(this));
                 }
                 Stage::Unclosed | Stage::Closed => return Err(Stop::Budget),
                 _ => size = Some(closure.size),
             }
         }
+    }
+
+    /// Sets aside the system's independent parts. False if it does not have several.
+    fn set_parts_aside(
+        &mut self,
+        executor: &mut Executor,
+        effort: Effort,
+        random: &mut Random,
+    ) -> Result<bool, Stop> {
+        let mut parts = parts::find(executor, effort, random)?;
+        parts.order_by_key(|part| part.ways.len());
+        let [.., second, largest] = &parts[..] else { return Ok(false) };
+        // A part with more states than any other may be a protocol, which guards need a model of.
+        let stays = if largest.ways.len() > second.ways.len() { parts.pop() } else { None };
+        let mut kept = self.kept(executor);
+        kept.retain(|symbol| stays.as_ref().is_none_or(|part| !part.actions.contains(symbol)));
+        for mut part in parts {
+            // Parts may share an action, such as one that asks whether all are empty.
+            part.actions.retain(|symbol| kept.contains(symbol));
+            kept.retain(|symbol| !part.actions.contains(symbol));
+            self.set_aside.extend(Some(part.actions).filter(|it| !it.is_empty()));
+            self.ways_in_parts.extend(part.ways.into_iter().filter(|way| !way.is_empty()));
+        }
+        Ok(true)
+    }
+
+    /// The actions that are not set aside, in order.
+    fn kept(&self, executor: &Executor) -> Word {
+        let is_kept = |symbol: &Symbol| !self.set_aside.iter().any(|group| group.contains(symbol));
+        Symbol::all(executor.action_count()).filter(is_kept).collect()
     }
 
     /// The ways to the states that the kept actions reach once each group that was set aside has
@@ -72,8 +117,7 @@ impl ControlModel {
         random: &mut Random,
     ) -> Result<Vec<Word>, Stop> {
         let start: Word = self.set_aside.iter().map(|group| group[0]).collect();
-        let is_kept = |symbol: &Symbol| !self.set_aside.iter().any(|group| group.contains(symbol));
-        let kept: Word = Symbol::all(executor.action_count()).filter(is_kept).collect();
+        let kept = self.kept(executor);
         if start.is_empty() || kept.is_empty() || executor.options.max_len.is_some() {
             return Ok(Vec::new());
         }
@@ -82,7 +126,8 @@ impl ControlModel {
             return Ok(Vec::new());
         }
         let closure = executor.narrowed(&start, &kept, |executor| {
-            let mut mealy = MealyLearner::outlining(executor, effort, Vec::new(), random.fork());
+            let mut mealy =
+                MealyLearner::for_control_model(executor, effort, Vec::new(), random.fork());
             mealy.never_widen();
             mealy.close_unscored(executor)
         })?;

@@ -1,18 +1,17 @@
 //! The explorer of the closed claim: separate, question and draw, until nothing surprises the model.
 
-use super::equivalence::check::Check;
-use super::equivalence::questions::{self, Extent, Questions, Task};
-use super::equivalence::similar_states::Lookalikes;
-use super::equivalence::tours::{Guide, Pairs, Tours};
-use super::equivalence::trap::{self, Prober, Site};
-use super::lsharp::{Limits, basis::Basis, separate};
+use super::equivalence::{EquivalenceOracle, Hypothesis};
+use super::lsharp::{Basis, Limits, separate};
 use super::model_walks::Walks;
-use super::size::{Size, growth, sampling};
+use super::size;
+use super::wide::{are_all_pairs_affordable, weight};
 use crate::exec::{Executor, Stop};
-use crate::explore::{Effort, Explorer, Findings, Proposal, finished};
+use crate::explore::effort::Effort;
+use crate::explore::explorer::{Explorer, Proposal, finished};
+use crate::explore::findings::{Closure, Findings, Size, Stage};
 use crate::holdout::{HoldOutPlan, HoldOutResult, Metric};
 use crate::infer::{self, Inferred};
-use crate::model::{Machine, Symbol, Word};
+use crate::model::{Machine, StateId, Symbol, Word};
 use crate::options::ALWAYS_CLOSED_STATES;
 use crate::random::Random;
 
@@ -20,7 +19,7 @@ use crate::random::Random;
 const EARLY_STATES: usize = 24;
 const EARLY_TRANSITIONS: usize = 600;
 /// Where arguments are data, a control model takes the first sign of it past this many transitions.
-const OUTLINE_TRANSITIONS: usize = 800;
+const CONTROL_TRANSITIONS: usize = 800;
 /// States × actions², past which closing is not tried unless the test gives a limit of its own.
 const MOST_PAIRS: usize = 10_000_000;
 /// Past `max_states`, closing goes on only to count the states, and only while that is quick.
@@ -33,87 +32,27 @@ const WIDENED_TRANSITIONS: usize = 40_000;
 const HOPEFUL_TRANSITIONS: usize = 8_000;
 const HOPEFUL_MISTAKES: usize = 40;
 
-/// How far closing got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// The budget ran out while closing.
-    Unclosed,
-    /// Closing finished, and then the budget ran out while drawing.
-    Closed,
-    /// A whole round of draws brought no surprise.
-    Settled,
-    TooManyStates,
-    /// The model is far past the limit on states, though that many were not told apart.
-    Sprawling,
-    TooManyOutputs,
-    TooManyPairs,
-}
-
-impl Stage {
-    pub fn is_closed(self) -> bool {
-        matches!(self, Self::Closed | Self::Settled)
-    }
-
-    pub fn is_too_large(self) -> bool {
-        !self.is_closed() && self != Self::Unclosed
-    }
-}
-
-/// How far the checks beyond closing went.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Depth {
-    /// The share of the triples of actions that were tried.
-    pub triples: Option<f64>,
-    /// How often each cycle of up to four steps was repeated, if they all were.
-    pub cycle_repeats: Option<usize>,
-    pub longest_walk: usize,
-    /// Pairs were not tried whose first step enters the trap.
-    pub spares_trap: bool,
-    /// The budget ended these checks.
-    pub is_cut: bool,
-}
-
-pub struct Closure {
-    pub machine: Machine,
-    pub stage: Stage,
-    pub size: Size,
-    pub depth: Depth,
-    pub repeats: usize,
-    /// Each model so far, and the executions that it had behind it.
-    pub history: Vec<(usize, Machine)>,
-}
-
+/// Learns one automaton of the whole system, by asking it questions. That is a Mealy machine, or a DFA
+/// in the sequence form. It can be resumed, to take in later executions or to go on to more states.
 pub struct MealyLearner {
-    pub(super) effort: Effort,
     limits: Limits,
     /// The number of states at which to pause, and see whether there are too many.
     pause_at: usize,
     /// It needs no proof that the system is too large, only to know what makes it so.
     is_hasty: bool,
-    pub(super) basis: Basis,
-    questions: Questions,
-    tours: Tours,
-    pub(super) prober: Prober,
-    pub(super) lookalikes: Lookalikes,
-    pub(super) random: Random,
-    /// Not yet run.
+    basis: Basis,
+    oracle: EquivalenceOracle,
+    /// The user's scenarios that have not yet been run.
     scenarios: Vec<Word>,
     stage: Stage,
     size: Size,
-    pub(super) depth: Depth,
     history: Vec<(usize, Machine)>,
-}
-
-/// The transitions that random draws are in proportion to.
-pub fn weight(machine: &Machine) -> usize {
-    let states = machine.state_count();
-    trap::live_transitions(machine).map_or(states * machine.action_count(), |live| live + states)
 }
 
 impl Explorer for MealyLearner {
     fn explore(&mut self, executor: &mut Executor, delta: f64) -> Result<Proposal, Stop> {
         let (effort, eps, most) =
-            (self.effort, executor.options.eps, executor.remaining().div_ceil(3));
+            (self.oracle.effort, executor.options.eps, executor.remaining().div_ceil(3));
         let cases = |transitions| effort.cases(transitions, eps, delta);
         let closure = self.close(executor, &|transitions| cases(transitions).min(most))?;
         let machine = &closure.machine;
@@ -137,7 +76,6 @@ impl Explorer for MealyLearner {
 impl MealyLearner {
     pub fn new(executor: &Executor, effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
         Self {
-            effort,
             // Past a low `max_states` too, so as to say how many there are.
             limits: Limits {
                 states: executor.options.state_limit().max(ALWAYS_CLOSED_STATES),
@@ -146,21 +84,16 @@ impl MealyLearner {
             pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / executor.action_count()),
             is_hasty: false,
             basis: Basis::new(executor.action_count()),
-            questions: Questions::default(),
-            tours: Tours::default(),
-            prober: Prober::default(),
-            lookalikes: Lookalikes::default(),
-            random,
+            oracle: EquivalenceOracle::new(effort, random),
             scenarios,
             stage: Stage::Unclosed,
             size: Size::default(),
-            depth: Depth::default(),
             history: Vec::new(),
         }
     }
 
-    /// For a model that only guides other work.
-    pub fn outlining(
+    /// A learner of a model that only guides other work, and so is tested less.
+    pub fn for_control_model(
         executor: &Executor,
         effort: Effort,
         scenarios: Vec<Word>,
@@ -188,12 +121,12 @@ impl MealyLearner {
         self.raise_limit(HOPEFUL_TRANSITIONS / executor.action_count())
     }
 
-    /// For a model that only suggests places to go.
+    /// Keeps it to the usual limit on states, for a model that only suggests places to go.
     pub fn never_widen(&mut self) {
         self.limits.mistakes = Some(usize::MAX);
     }
 
-    /// Not for a counter: its states are the dearest to tell apart, and seldom end.
+    /// The limit is not raised for a counter: its states are the dearest to tell apart, and seldom end.
     fn raise_limit(&mut self, states: usize) -> bool {
         let states = states.min(WIDENED_STATES);
         let can_help = self.stage == Stage::TooManyStates
@@ -205,12 +138,12 @@ impl MealyLearner {
         can_help
     }
 
-    /// From now on, no checks beyond closing.
+    /// Turns off the checks beyond closing.
     pub fn stay_shallow(&mut self) {
-        self.effort = self.effort.shallow();
+        self.oracle.effort = self.oracle.effort.shallow();
     }
 
-    /// For a model that no hold-out is to follow.
+    /// Learns a model that no hold-out is to follow, and so keeps no executions back.
     pub fn close_unscored(&mut self, executor: &mut Executor) -> Result<Closure, Stop> {
         self.close(executor, &|_| 0)
     }
@@ -247,7 +180,7 @@ impl MealyLearner {
         }
         self.size.proven = self.size.proven.max(self.basis.size());
         if self.stage.is_too_large() {
-            self.size.diagnose(executor, &self.basis);
+            size::diagnose(&mut self.size, executor, &self.basis);
             // What holds data does not end at nearly every step.
             if self.basis.trap().is_some() && !self.size.is_counter() {
                 self.size.builders.clear();
@@ -260,9 +193,9 @@ impl MealyLearner {
             }
         }
         let size = self.size.clone();
-        self.depth.spares_trap =
-            self.trap_of(&machine).is_some() && !trap::are_all_pairs_affordable(&machine);
-        let (stage, depth, repeats) = (self.stage, self.depth, self.effort.repeats);
+        self.oracle.depth.spares_trap =
+            self.trap_of(&machine).is_some() && !are_all_pairs_affordable(&machine);
+        let (stage, depth, repeats) = (self.stage, self.oracle.depth, self.oracle.effort.repeats);
         Ok(Closure { machine, stage, size, depth, repeats, history: self.history.clone() })
     }
 
@@ -304,38 +237,19 @@ impl MealyLearner {
             self.stage = Stage::TooManyPairs;
             return Ok(true);
         }
-        // With a trap, journeys take the place of most draws.
+        // With a trap, distant pairs take the place of most draws.
         let drawn = weight(machine) / if self.basis.trap().is_some() { 4 } else { 1 };
-        let draws = self.effort.draws(executor.options, drawn, self.history.len());
-        let walks = Walks::new(machine, executor.max_len());
-        // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
-        let mut check = Check::new(machine, self.effort.batch, is_separated);
-        let site = self.trap_of(machine).filter(|_| is_separated).map(|trap| {
-            let ways = model.nodes.iter().map(|&node| executor.tree.word(node)).collect();
-            Site { machine, trap, walks: &walks, ways }
-        });
-        // Probes are dear, and a new state may take new ones, so what is cheap comes before them.
-        if site.as_ref().map_or(Ok(true), |site| self.scout(executor, &mut check, site))? {
-            self.question(executor, &mut check, &model, &walks, site.as_ref(), draws + held_back)?;
-        }
-        if check.is_surprised() {
-            return Ok(false);
-        }
-        self.stage = Stage::Closed;
-        if !self.tell_lookalikes_apart(executor, &mut check, site.as_ref(), draws + held_back)? {
-            return Ok(false);
-        }
-        executor.announce("drawing", draws + held_back);
-        let mut drawn = std::iter::repeat_with(|| walks.draw(&mut self.random)).take(draws);
-        check.all(executor, &mut drawn)?;
-        if check.is_surprised() {
-            return Ok(false);
-        }
-        self.stage = Stage::Settled;
-        // These are owed only as far as the budget goes.
-        let is_whole = finished(self.deepen(executor, &mut check, &walks, site.as_ref()))?;
-        self.depth.is_cut |= !is_whole;
-        Ok(!check.is_surprised())
+        let draws = self.oracle.effort.draws(executor.options, drawn, self.history.len());
+        let trap = self.trap_of(machine);
+        let hypothesis = Hypothesis { model: &model, is_separated, trap, draws, held_back };
+        self.oracle.test(executor, hypothesis, &mut self.stage)
+    }
+
+    /// The state that steps were presumed to enter, if it is a trap in `machine`.
+    fn trap_of(&self, machine: &Machine) -> Option<StateId> {
+        self.basis
+            .trap()
+            .filter(|&trap| trap.index() < machine.state_count() && machine.is_trap(trap))
     }
 
     /// Each is also followed by every action, since it may only lead to what is new.
@@ -371,28 +285,19 @@ impl MealyLearner {
 
     fn has_seen_enough(&mut self, executor: &Executor) -> bool {
         let transitions = self.basis.size() * executor.action_count();
-        if !self.is_hasty || transitions < OUTLINE_TRANSITIONS {
+        if !self.is_hasty || transitions < CONTROL_TRANSITIONS {
             return false;
         }
-        self.size.diagnose(executor, &self.basis);
+        size::diagnose(&mut self.size, executor, &self.basis);
         let only_suggests = self.limits.mistakes.is_some();
-        !self.size.builders.is_empty() || (only_suggests && transitions >= 2 * OUTLINE_TRANSITIONS)
+        !self.size.builders.is_empty() || (only_suggests && transitions >= 2 * CONTROL_TRANSITIONS)
     }
 
     /// Tries to tell more states apart than may be closed, with part of what is left of the budget.
     fn measure(&mut self, executor: &mut Executor) -> Result<(), Stop> {
-        let Self { size, basis, random, .. } = self;
-        let enough = self.limits.states + 2;
+        let Self { size, basis, oracle, limits, .. } = self;
         let experiments = |executor: &mut Executor| {
-            growth::recheck(executor, basis.nodes())?;
-            size.growth = growth::find(executor, basis.nodes(), enough)?;
-            let known = basis.size().max(size.growth.as_ref().map_or(0, |growth| growth.states));
-            size.proven = size.proven.max(known);
-            if size.proven < enough {
-                size.met_at_random = sampling::take(executor, basis.nodes(), enough, random)?;
-                size.proven = size.proven.max(size.met_at_random);
-            }
-            Ok(())
+            size::measure(size, executor, basis, limits.states + 2, &mut oracle.random)
         };
         finished(executor.spending(executor.remaining() / 8, experiments)).map(drop)
     }
@@ -408,72 +313,5 @@ impl MealyLearner {
         };
         self.history.push((executor.statistics.executions, model.machine.clone()));
         model
-    }
-
-    fn question(
-        &mut self,
-        executor: &mut Executor,
-        check: &mut Check,
-        model: &Inferred,
-        walks: &Walks,
-        site: Option<&Site>,
-        later: usize,
-    ) -> Result<(), Stop> {
-        if let Some(site) = site {
-            let errands = self.prober.errands(site, &executor.tree, &mut self.random);
-            executor.announce("closing", later + errands.len() * executor.action_count());
-            if !self.run_errands(executor, check, site, errands)? {
-                return Ok(());
-            }
-        }
-        let nearer =
-            executor.options.max_len.map(|_| questions::by_shortest_ways(executor, check, model));
-        let nearer = nearer.transpose()?;
-        let model = nearer.as_ref().unwrap_or(model);
-        let Self { effort, random, tours, questions, .. } = self;
-        // Under `max_len` a tour may be cut before a pair that a sequence of its own would reach.
-        let is_toured = executor.form().answers_prefixes()
-            && !(effort.is_exhaustive && executor.options.max_len.is_some());
-        let (jobs, actions) = (questions.jobs(model, effort, is_toured), executor.action_count());
-        executor
-            .announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
-        if site.is_some() || is_toured && effort.tries_pairs {
-            let pairs = match site {
-                Some(_) => Pairs::Live,
-                None if effort.is_exhaustive => Pairs::All,
-                None => Pairs::Frugal,
-            };
-            let mut guide = Guide::new(&model.machine, walks, executor.max_len(), pairs);
-            tours.stock(&guide, random);
-            // A tour has many steps, and after a surprise they must all be planned again.
-            let at_once = effort.batch.div_ceil(8).max(8);
-            loop {
-                let batch: Vec<Word> =
-                    std::iter::from_fn(|| tours.next(&mut guide, random)).take(at_once).collect();
-                if batch.is_empty() && !tours.reopen(&mut guide, &executor.tree) {
-                    break;
-                }
-                let goes_on = check.all(executor, &mut batch.into_iter());
-                tours.conclude(!matches!(goes_on, Ok(true)));
-                if !goes_on? {
-                    return Ok(());
-                }
-            }
-        }
-        let extent = Extent::new(&model.machine, effort.repeats, executor.max_len());
-        let mut waiting: Vec<Word> = Vec::new();
-        let mut tasks: Vec<Task> = Vec::new();
-        for (place, job) in jobs.iter().enumerate() {
-            waiting.extend(job.questions(model, walks, executor, extent, random));
-            tasks.push(job.task);
-            if waiting.len() < effort.batch && place + 1 < jobs.len() {
-                continue;
-            }
-            if !check.all(executor, &mut waiting.drain(..))? {
-                return Ok(());
-            }
-            tasks.drain(..).for_each(|task| questions.finish(task));
-        }
-        Ok(())
     }
 }

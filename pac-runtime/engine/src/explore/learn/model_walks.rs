@@ -42,6 +42,7 @@ struct Endings {
     detour: Option<Word>,
 }
 
+/// What a walk may do in one state.
 #[derive(Default)]
 struct Choices {
     access: Word,
@@ -58,6 +59,7 @@ struct Choices {
     endings: [Endings; 2],
 }
 
+/// Draws test sequences from the states of a model, for testing it and for its hold-out.
 /// Draws are independent and identically distributed: nothing here changes once it is built.
 pub struct Walks {
     machine: Machine,
@@ -141,18 +143,18 @@ impl Walks {
         let mut word = self.choices[start].access.clone();
         let longest = if random.one_in(2) { SHORT_WALK } else { LONG_WALK };
         let steps = random.between(0, longest).min(self.max_len.saturating_sub(word.len() + 1));
-        let mut trail = self.walk(StateId::new(start), steps, &mut word, random);
+        let mut states = self.walk(StateId::new(start), steps, &mut word, random);
 
         let reaches = |state: &StateId, class: usize| {
             self.choices[state.index()].endings[class].detour.is_some()
         };
         let wanted = random.below(2);
-        let class = if reaches(&trail[0], wanted) { wanted } else { 1 - wanted };
-        while trail.len() > 1 && !reaches(&trail[trail.len() - 1], class) {
-            trail.pop();
+        let class = if reaches(&states[0], wanted) { wanted } else { 1 - wanted };
+        while states.len() > 1 && !reaches(&states[states.len() - 1], class) {
+            states.pop();
             word.pop();
         }
-        self.end(trail[trail.len() - 1], class, &mut word, random);
+        self.end(states[states.len() - 1], class, &mut word, random);
         word.truncate(self.max_len);
         word
     }
@@ -166,13 +168,13 @@ impl Walks {
         random: &mut Random,
     ) -> Vec<StateId> {
         let straying = STRAYING[random.below(STRAYING.len())];
-        let mut trail = Vec::with_capacity(steps + 1);
-        trail.push(from);
+        let mut states = Vec::with_capacity(steps + 1);
+        states.push(from);
         let mut state = from;
         while steps > 0 {
             let here = &self.choices[state.index()];
             let anything =
-                random.one_in(if trail.len() == 1 { ANY_FIRST_STEP } else { ANY_LATER_STEP });
+                random.one_in(if states.len() == 1 { ANY_FIRST_STEP } else { ANY_LATER_STEP });
             let pool = if anything || here.safe.is_empty() {
                 &here.continuing
             } else if here.onward.is_empty() || random.below(8) < straying {
@@ -185,13 +187,13 @@ impl Walks {
             let Some(&symbol) = random.pick(pool) else { break };
             word.push(symbol);
             state = self.machine.step(state, symbol).target;
-            trail.push(state);
+            states.push(state);
             steps -= 1;
             if self.choices[state.index()].is_trap && !here.is_trap {
                 steps = steps.min(STEPS_IN_TRAP);
             }
         }
-        trail
+        states
     }
 
     fn end(&self, state: StateId, class: usize, word: &mut Word, random: &mut Random) {
@@ -233,8 +235,8 @@ impl Walks {
         let state = self.machine.run(StateId::START, word);
         if state != StateId::DEAD {
             let steps = random.between(0, SHORT_WALK);
-            let trail = self.walk(state, steps, word, random);
-            self.identify(trail[trail.len() - 1], word, random);
+            let states = self.walk(state, steps, word, random);
+            self.identify(states[states.len() - 1], word, random);
         }
         word.truncate(self.max_len);
     }

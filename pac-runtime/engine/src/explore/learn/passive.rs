@@ -1,7 +1,8 @@
 //! The samplers that never look at the model. They reach only what random sequences reach.
 
 use crate::exec::{Executor, Stop};
-use crate::explore::{Explorer, Findings, Proposal, Sampled};
+use crate::explore::explorer::{Explorer, Proposal};
+use crate::explore::findings::{Findings, Sampled};
 use crate::holdout::{Distribution, HoldOut, HoldOutPlan, Metric};
 use crate::infer::{self, Known};
 use crate::model::{Symbol, Word};
@@ -13,12 +14,13 @@ use std::collections::HashSet;
 /// The paper's longest sequence.
 const DEFAULT_MAX_LEN: usize = 13;
 
-pub struct Blind {
+/// Infers a model from sequences that are all drawn beforehand, under `sampler = uniform` or `paper`.
+pub struct PassiveLearner {
     training: Vec<Word>,
     fresh: Fresh,
 }
 
-/// Drawn with the training set, since the paper's two sets are disjoint.
+/// The hold-out. It is drawn with the training set, since the paper's two sets are disjoint.
 #[derive(Clone)]
 struct Fresh(Vec<Word>);
 
@@ -33,7 +35,7 @@ impl Distribution for Fresh {
     }
 }
 
-impl Blind {
+impl PassiveLearner {
     pub fn new(executor: &Executor, scenarios: Vec<Word>, random: &mut Random) -> Self {
         let (training, fresh) =
             two_sets(executor.options, executor.action_count(), scenarios, random);
@@ -41,7 +43,7 @@ impl Blind {
     }
 }
 
-impl Explorer for Blind {
+impl Explorer for PassiveLearner {
     fn explore(&mut self, executor: &mut Executor, _: f64) -> Result<Proposal, Stop> {
         executor.announce("sampling", self.training.len() + self.fresh.0.len());
         let has_too_many_outputs = match executor.train(&self.training) {

@@ -1,13 +1,13 @@
-//! The explorer of drawn arguments. It hunts with them, and finds the few that a model needs.
+//! Searches for faults with drawn arguments, and finds the few sample values that a model needs.
 //!
 //! Its executions are beside the budget, which is the model's; but a small budget makes them few.
 
 use super::samples::Refiner;
 use super::view;
-use crate::data::{SampleValues, Shape};
+use crate::data::{Datum, SampleValues};
 use crate::exec::{BATCH, Executor, Stop};
-use crate::explore::Effort;
-use crate::explore::walk::{Walk, Walker};
+use crate::explore::effort::Effort;
+use crate::explore::walk::{Drawn, Spread, WalkGenerator};
 use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -17,6 +17,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const FIRST_BATCH: usize = 2;
+/// The very first walks, one in this many, keep to the smallest values. Most bugs need no others, and
+/// their witnesses then need little shrinking.
+const PLAIN_SHARE: usize = 16;
 /// Walks are cut and carried on this many times, each time with what they have returned so far.
 const GENERATIONS: usize = 3;
 const LONGEST_STEM: usize = 40;
@@ -27,14 +30,18 @@ const KINDS_PER_ROUND: usize = 4;
 /// Under a budget, each stage has at most this share of it in walks, but no fewer than a batch.
 const BUDGET_SHARE: usize = 8;
 
+/// A sequence of actions with their arguments.
+type Walk = Vec<Datum>;
+
+/// Runs walks with drawn arguments, before and after a model is learned over sample values. Where the
+/// system tells a drawn argument from the sample that stands for it, the samples are refined.
 pub struct ArgumentSearch {
     effort: Effort,
     random: Random,
-    shape: Rc<Shape>,
-    walker: Walker,
+    generator: WalkGenerator<Drawn>,
     refiner: Option<Refiner>,
     most_walks: usize,
-    /// What is not drawn again, since it would make the run differ from the last.
+    /// Masks the returned values that vary. Drawing from those would make one run differ from the next.
     learner: MaskLearner,
     walks: usize,
 }
@@ -47,16 +54,15 @@ impl ArgumentSearch {
         has_model: bool,
         random: &mut Random,
     ) -> Option<Self> {
-        let shape = Rc::clone(&executor.drawn.as_ref()?.shape);
+        let generator = WalkGenerator::drawn(executor)?;
         let mut learner = MaskLearner::default();
         // A hash order that no experiment has shown yet must not steer the draws either.
         learner.masks.sorts_braces = true;
         Some(Self {
             effort,
             random: random.fork(),
-            walker: Walker::new(Rc::clone(&shape), executor.max_len()),
-            refiner: has_model.then(|| Refiner::new(Rc::clone(&shape))),
-            shape,
+            refiner: has_model.then(|| Refiner::new(Rc::clone(generator.shape()))),
+            generator,
             most_walks: executor
                 .options
                 .budget
@@ -82,7 +88,7 @@ impl ArgumentSearch {
         self.refiner.iter_mut().for_each(|refiner| refiner.sample_values.fill());
     }
 
-    /// Before any model.
+    /// Searches before any model is learned.
     pub fn open(&mut self, executor: &mut Executor, scenarios: &[Word]) -> Result<(), Stop> {
         executor.announce("hunting", 0);
         executor.beside_budget(|executor| {
@@ -91,8 +97,7 @@ impl ArgumentSearch {
                 // Small batches at first, since most bugs are met early.
                 let batch = cases.len()
                     ..count.min(cases.len() + (cases.len() / 4).clamp(FIRST_BATCH, BATCH));
-                let walks: Vec<Walk> =
-                    batch.map(|nth| self.walker.opening(nth, count, &mut self.random)).collect();
+                let walks: Vec<Walk> = batch.map(|nth| self.opening_walk(nth, count)).collect();
                 cases.extend(self.run(executor, &walks)?);
             }
             let mut latest = 0..cases.len();
@@ -109,23 +114,33 @@ impl ArgumentSearch {
         })
     }
 
-    /// After a model, from its states and along the sequences that explored it. True if the system
+    /// The `nth` of the `count` first walks.
+    fn opening_walk(&mut self, nth: usize, count: usize) -> Walk {
+        let spread = if nth < count / PLAIN_SHARE { Spread::Plain } else { Spread::Wide };
+        let (mut walker, steps) = self.generator.opening(nth, spread, &mut self.random);
+        walker.walk(steps, &mut self.random)
+    }
+
+    /// Searches after a model is learned, from its states and along the sequences that explored it. True if the system
     /// told an argument from the sample that stood for it.
     pub fn follow_up(
         &mut self,
         executor: &mut Executor,
         model: Option<&Machine>,
     ) -> Result<bool, Stop> {
-        let rounds = LATER_ROUNDS + self.walker.kinds() / KINDS_PER_ROUND;
+        let rounds = LATER_ROUNDS + self.generator.kind_count() / KINDS_PER_ROUND;
         let count = (rounds * self.effort.round).min(self.most_walks);
         executor.announce("drawing arguments", count);
-        let (before, was_open) = (self.sample_values(), self.sample_values().is_open(&self.shape));
+        let (before, was_open) =
+            (self.sample_values(), self.sample_values().is_open(self.generator.shape()));
         let mut walks = model.map_or(Vec::new(), |model| self.at_each_state(executor, model));
         self.random.shuffle(&mut walks);
         walks.truncate(count);
         walks.extend((0..count).map(|_| self.later_walk(executor)).collect::<Vec<_>>());
         walks.extend(self.with_spelt_actions(executor, model, count));
-        walks.extend(self.walker.last_walks(&self.effort, count, &mut self.random));
+        walks.extend(self.generator.long_walks(self.effort.long_walks, &mut self.random));
+        let cycles = self.generator.repeated_cycles(&[], self.effort.cycle_steps, &mut self.random);
+        walks.extend(cycles.into_iter().take(count));
         executor.beside_budget(|executor| {
             for batch in walks.chunks(self.effort.round) {
                 let mut cases = self.run(executor, batch)?;
@@ -140,7 +155,7 @@ impl ArgumentSearch {
         })
     }
 
-    /// With the commonest small arguments, since one that only moves the view is never a sample.
+    /// Follows the view with the commonest small arguments, since one that only moves the view is never a sample.
     fn follow_view(&self, executor: &mut Executor) -> Result<Vec<Case>, Stop> {
         const WALKS: usize = 32;
         executor.observe(&[Word::new()])?;
@@ -149,7 +164,7 @@ impl ArgumentSearch {
         }
         let (mut counts, mut random) = (BTreeMap::new(), Random::new(executor.options.seed));
         for _ in 0..WALKS {
-            for symbol in executor.word_of(&self.walker.simple(&mut random)) {
+            for symbol in executor.word_of(&self.generator.simple_walk(&mut random)) {
                 *counts.entry(symbol).or_insert(0) += 1;
             }
         }
@@ -194,8 +209,9 @@ impl ArgumentSearch {
             let returned: Vec<String> =
                 masked.into_iter().filter_map(|it| Some(it.into_value()?.into())).collect();
             walks.extend(
-                (0..BRANCHES)
-                    .map(|_| self.walker.go_on(executor.data(stem), &returned, &mut self.random)),
+                (0..BRANCHES).map(|_| {
+                    self.generator.branch(executor.data(stem), &returned, &mut self.random)
+                }),
             );
         }
         Ok(walks)
@@ -208,7 +224,7 @@ impl ArgumentSearch {
         model: Option<&Machine>,
         most: usize,
     ) -> Vec<Walk> {
-        let (spelt, Self { random, walker, .. }) = (executor.spelt_actions(), self);
+        let (spelt, Self { random, generator, .. }) = (executor.spelt_actions(), self);
         let paths = model.map(|model| Paths::new(model, StateId::START));
         let ways =
             paths.iter().flat_map(|paths| paths.order().iter().filter_map(|&it| paths.to(it)));
@@ -220,9 +236,9 @@ impl ArgumentSearch {
             .collect();
         random.shuffle(&mut starts);
         let mut walks: Vec<Walk> =
-            starts.into_iter().take(most).map(|it| walker.go_on(it, &[], random)).collect();
+            starts.into_iter().take(most).map(|it| generator.branch(it, &[], random)).collect();
         for _ in (0..most / 4).filter(|_| !spelt.is_empty()) {
-            let mut walk = walker.fresh(random);
+            let mut walk = generator.walk(&[], random);
             for step in &mut walk {
                 random
                     .pick(&spelt)
@@ -242,20 +258,20 @@ impl ArgumentSearch {
         let pairs: Vec<(Word, _)> =
             ways.flat_map(|way| model.symbols().map(move |symbol| (way.clone(), symbol))).collect();
         let mut walk = |(way, symbol): &(Word, _)| {
-            let varied = self.walker.vary(
+            let varied = self.generator.vary(
                 executor.data(&[way, &[*symbol][..]].concat()),
                 way.len(),
                 &mut self.random,
             );
-            self.walker.go_on(varied, &[], &mut self.random)
+            self.generator.branch(varied, &[], &mut self.random)
         };
         pairs.iter().cycle().take(BRANCHES * pairs.len()).map(&mut walk).collect()
     }
 
-    /// As often a new one as one that the model's explorers ran, with other arguments.
+    /// A new walk or, as often, a sequence that learning ran, with other arguments.
     fn later_walk(&mut self, executor: &Executor) -> Walk {
         const DRAWS: usize = 8;
-        let Self { random, walker, .. } = self;
+        let Self { random, generator, .. } = self;
         let mut nodes = (0..DRAWS).map(|_| NodeId::new(random.below(executor.tree.node_count())));
         let explored = nodes.find(|&node| {
             executor.tree.depth(node) <= 2 * LONGEST_STEM && !executor.tree.label(node).ends()
@@ -263,13 +279,13 @@ impl ArgumentSearch {
         match explored.filter(|_| random.one_in(2)) {
             Some(node) => {
                 let from = random.below(executor.tree.depth(node) + 1);
-                walker.go_on(
-                    walker.vary(executor.data(&executor.tree.word(node)), from, random),
+                generator.branch(
+                    generator.vary(executor.data(&executor.tree.word(node)), from, random),
                     &[],
                     random,
                 )
             }
-            None => walker.fresh(random),
+            None => generator.walk(&[], random),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Searches for faults and for new behaviour. Nothing here learns a model.
 
 mod arguments;
+mod novelty;
 mod opening;
 mod past_faults;
 mod random;
@@ -9,6 +10,7 @@ mod samples;
 mod view;
 
 pub use arguments::ArgumentSearch;
+pub use novelty::NoveltySearch;
 pub use past_faults::search_past_faults;
 pub use random::RandomSearch;
 pub use reachability::ReachabilitySearch;

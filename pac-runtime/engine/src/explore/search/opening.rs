@@ -1,23 +1,12 @@
 //! The first walks, which are made to meet a shallow bug in as few steps as possible.
 
 use crate::exec::Executor;
-use crate::explore::walk::{ActionWeights, Odds, Swarm};
+use crate::explore::walk::{Listed, Spread, WalkGenerator, Walker};
 use crate::model::{Case, Kinds, Symbol, Word};
 use crate::random::Random;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-/// The walks take these turns: odds between the kinds, their weights, and the most steps. Even
-/// weights find most bugs soonest, and uneven ones the rest, which take a large or lopsided state.
-const TURNS: [(Odds, &[usize], usize); 4] = [
-    (Odds::ByAction, &[1], 32),
-    (Odds::ByAction, &[0, 1, 1, 2, 4], LONGEST),
-    (Odds::Between, &[1], 32),
-    (Odds::ByAction, &[0, 1, 1, 4, 16], LONGEST),
-];
-const LONGEST: usize = 48;
-/// A shorter walk spends its steps on getting started.
-const FEWEST_STEPS: usize = 12;
 /// One step in this many takes up the latest key again.
 const SAME_KEY: usize = 4;
 /// A step is drawn up to this many times, in search of an action or a pair that no walk has had.
@@ -29,31 +18,33 @@ const USED_UP: usize = 40;
 /// The walks that have not used it up by then are the ones that matter.
 const FEWEST_USEFUL: usize = 20;
 
+/// Makes the first walks over listed actions. Each favours the actions and pairs that no earlier walk
+/// had, and stops where the earlier ones found the system used up.
 pub struct Opening {
-    swarm: Swarm,
+    generator: WalkGenerator<Listed>,
     kinds: Rc<Kinds>,
-    max_len: usize,
     walks: usize,
     is_taken: Vec<bool>,
     pairs: BTreeSet<(Option<Symbol>, Symbol)>,
-    /// For each stretch, the steps that were skipped, and all.
-    skips: [(usize, usize); LONGEST / STRETCH],
+    /// For each stretch, the steps that were skipped, and all its steps.
+    skips: Vec<(usize, usize)>,
 }
 
 impl Opening {
     pub fn new(executor: &Executor) -> Self {
         Self {
-            swarm: Swarm::new(executor),
+            generator: WalkGenerator::listed(executor),
             kinds: Rc::clone(&executor.kinds),
-            max_len: executor.max_len(),
             walks: 0,
             is_taken: vec![false; executor.action_count()],
             pairs: BTreeSet::new(),
-            skips: Default::default(),
+            skips: Vec::new(),
         }
     }
 
+    /// Counts the skipped steps of a walk that was run.
     pub fn learn(&mut self, case: &Case) {
+        self.skips.resize(self.skips.len().max(case.answer.len().div_ceil(STRETCH)), (0, 0));
         for (step, label) in case.answer.iter().enumerate() {
             let (skipped, all) = &mut self.skips[step / STRETCH];
             (*skipped, *all) = (*skipped + usize::from(!label.is_scored()), *all + 1);
@@ -67,18 +58,15 @@ impl Opening {
         self.skips
             .iter()
             .position(is_used_up)
-            .map_or(LONGEST, |nth| FEWEST_USEFUL.max(STRETCH * (nth + 1)))
+            .map_or(usize::MAX, |nth| FEWEST_USEFUL.max(STRETCH * (nth + 1)))
     }
 
     pub fn walk(&mut self, random: &mut Random) -> Word {
-        let (odds, weights, longest) = TURNS[self.walks % TURNS.len()];
+        let (mut walker, steps) = self.generator.opening(self.walks, Spread::Plain, random);
         self.walks += 1;
-        let swarm = self.swarm.clone();
-        let (action_weights, mut word, mut key) =
-            (swarm.weighted(odds, weights, random), Word::new(), None);
-        let steps = random.between(FEWEST_STEPS, longest).min(self.useful_steps());
-        while word.len() < steps.min(self.max_len) {
-            let symbol = self.step(&action_weights, word.last().copied(), key, random);
+        let (mut word, mut key) = (Word::new(), None);
+        for _ in 0..steps.min(self.useful_steps()) {
+            let symbol = self.step(&mut walker, word.last().copied(), key, random);
             self.is_taken[symbol.index()] = true;
             self.pairs.insert((word.last().copied(), symbol));
             key = self.key_of(symbol).or(key);
@@ -93,14 +81,14 @@ impl Opening {
 
     fn step(
         &self,
-        action_weights: &ActionWeights,
+        walker: &mut Walker<Listed>,
         last: Option<Symbol>,
         key: Option<usize>,
         random: &mut Random,
     ) -> Symbol {
         let mut best = (usize::MAX, Symbol(0));
         for _ in 0..DRAWS {
-            let mut symbol = action_weights.step(random);
+            let mut symbol = walker.step(random);
             if key.is_some() && random.one_in(SAME_KEY) {
                 let mut alike = self.kinds.actions(self.kinds.of(symbol)).to_vec();
                 alike.retain(|&other| self.key_of(other) == key);

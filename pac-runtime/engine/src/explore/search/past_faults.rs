@@ -1,7 +1,8 @@
 //! Goes on with the sequences that faults cut short, so that a common fault does not hide a deep one.
 
 use crate::exec::{Executor, Interrupted, Stop};
-use crate::explore::{Effort, finished};
+use crate::explore::effort::Effort;
+use crate::explore::explorer::finished;
 use crate::model::variant_of;
 use crate::system::Wants;
 

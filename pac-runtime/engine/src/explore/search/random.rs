@@ -1,9 +1,11 @@
-//! Hunts for faults with random walks, which find most shallow bugs sooner than learning does.
+//! Searches for faults with random walks, which find most shallow bugs sooner than learning does.
 
 use super::opening::Opening;
 use crate::exec::{Executor, Stop};
-use crate::explore::walk::{last_walks, varied_walks};
-use crate::explore::{Effort, Explorer, Findings, Proposal, finished};
+use crate::explore::effort::Effort;
+use crate::explore::explorer::{Explorer, Proposal, finished};
+use crate::explore::findings::Findings;
+use crate::explore::walk::WalkGenerator;
 use crate::model::{Symbol, Word};
 use crate::random::Random;
 
@@ -16,7 +18,8 @@ const FIRST_BATCH: usize = 4;
 const FEWEST_ROUNDS: usize = 8;
 const ACTIONS_PER_ROUND: usize = 8;
 
-/// The explorer of `claim = faults`, and the first to run under the other claims.
+/// Runs random walks over the listed actions. That is the whole of `claim = faults`, and the first
+/// phase under the other claims.
 pub struct RandomSearch {
     effort: Effort,
     scenarios: Vec<Word>,
@@ -25,11 +28,12 @@ pub struct RandomSearch {
 }
 
 impl RandomSearch {
-    /// Only the first walks.
+    /// A search that runs only the first walks.
     pub fn opening(effort: Effort, random: Random) -> Self {
         Self { effort, scenarios: Vec::new(), random, is_whole_run: false }
     }
 
+    /// A search that goes on to thousands of walks, which start from `scenarios` too.
     pub fn whole_run(effort: Effort, scenarios: Vec<Word>, random: Random) -> Self {
         Self { effort, scenarios, random, is_whole_run: true }
     }
@@ -58,10 +62,11 @@ impl RandomSearch {
         executor.announce("hunting", count);
         executor.execute(scenarios)?;
         executor.execute(&Vec::from_iter(Symbol::all(actions).map(|symbol| vec![symbol])))?;
-        let walks = varied_walks(executor, scenarios, count, random);
-        executor.execute(&walks)?;
-        let last = last_walks(executor, effort, None, scenarios, random);
-        executor.execute(&last).map(drop)
+        let generator = WalkGenerator::listed(executor);
+        let mut walks = Vec::from_iter((0..count).map(|_| generator.walk(scenarios, random)));
+        walks.extend(generator.long_walks(2 * effort.long_walks, random));
+        walks.extend(generator.repeated_cycles(scenarios, effort.cycle_steps, random));
+        executor.execute(&walks).map(drop)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::view::REPEATS;
 use crate::exec::{Executor, Stop};
 use crate::explore::shrink::delete_steps;
-use crate::explore::walk::Swarm;
+use crate::explore::walk::{Listed, WalkGenerator, walk_length};
 use crate::model::{Case, Label, NodeId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
@@ -19,10 +19,13 @@ const WAIT: usize = 1_100;
 /// Of the places that a cycle was repeated to, in following the view.
 const DEEP_PLACES: usize = 8;
 
-/// The goal is the action of the rule at `rule`.
+/// Checks a `possible` rule where there is no closed model, by searching for a walk on which the rule's
+/// action succeeds. That action is the *goal*.
 pub struct ReachabilitySearch {
+    /// The place of the rule among all.
     rule: usize,
     random: Random,
+    /// The actions that would be the goal if they succeeded.
     attempts: Word,
     /// A shortest sequence that was seen to reach the goal. Its end may do so from elsewhere too.
     known_way: Word,
@@ -53,9 +56,9 @@ impl ReachabilitySearch {
 
     /// There must be attempts, and no `max_len`.
     pub fn recovers(&mut self, executor: &mut Executor, place: &[Symbol]) -> Result<bool, Stop> {
-        let swarm = Swarm::new(executor);
+        let generator = WalkGenerator::listed(executor);
         for size in BATCHES {
-            let words: Vec<Word> = (0..size).map(|_| self.go_on(&swarm, place)).collect();
+            let words: Vec<Word> = (0..size).map(|_| self.go_on(&generator, place)).collect();
             if executor
                 .attempt(&words)?
                 .iter()
@@ -72,10 +75,10 @@ impl ReachabilitySearch {
         Ok(executor.attempt(&words)?.iter().any(|case| self.succeeds(executor, case, place.len())))
     }
 
-    fn go_on(&mut self, swarm: &Swarm, place: &[Symbol]) -> Word {
+    fn go_on(&mut self, generator: &WalkGenerator<Listed>, place: &[Symbol]) -> Word {
         let Self { random, attempts, known_way, .. } = self;
-        let steps = if random.one_in(2) { random.below(3) } else { Swarm::length(random) };
-        let mut word = [place, &swarm.walk(steps, random)].concat();
+        let steps = if random.one_in(2) { random.below(3) } else { walk_length(random) };
+        let mut word = generator.extend(place.to_vec(), steps, random);
         word.extend(&known_way[random.below(known_way.len() + 1).saturating_sub(1)..]);
         word.extend(random.pick(attempts).filter(|_| known_way.is_empty() || random.one_in(2)));
         word

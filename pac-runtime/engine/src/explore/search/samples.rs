@@ -3,7 +3,6 @@
 
 use crate::data::{Datum, SampleValues, Shape, Slot};
 use crate::exec::{BATCH, Executor, Stop};
-use crate::explore::walk::Walk;
 use crate::model::{Case, Label, Word};
 use std::rc::Rc;
 
@@ -13,10 +12,15 @@ const MOST_TRACING: usize = 4_000;
 const MOST_WHEN_OPEN: usize = 1_000;
 const MOST_SIMPLIFYING: usize = 64;
 
+/// A sequence of actions with their arguments.
+type Walk = Vec<Datum>;
+
+/// Adds sample values until they give the same answers as the drawn arguments that they stand for.
 pub struct Refiner {
     shape: Rc<Shape>,
     pub sample_values: SampleValues,
     is_open: bool,
+    /// The executions spent so far on tracing differences.
     tracing: usize,
 }
 

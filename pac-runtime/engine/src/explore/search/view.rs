@@ -2,10 +2,12 @@
 //! executions, which the budget pays for, so no view can make a pass easier.
 
 use crate::exec::{Executor, Stop};
-use crate::explore::corpus::Places;
-use crate::explore::walk::Swarm;
-use crate::explore::{Effort, finished};
+use crate::explore::corpus::{Corpus, Group, add_views};
+use crate::explore::effort::Effort;
+use crate::explore::explorer::finished;
+use crate::explore::walk::WalkGenerator;
 use crate::model::{Case, Field, Symbol, Word, variant_of};
+use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
 
@@ -19,18 +21,22 @@ const TAIL: usize = 4;
 pub const REPEATS: usize = 2_100;
 const LONGEST_CYCLE: usize = 4;
 const AFTER_REPEATS: usize = 12;
+/// A number with fewer values than this is no counter.
+const COUNTED_VALUES: usize = 8;
+/// The last steps of this many ways to a counter's first values are tried as its cycle.
+const WAYS_TO_COUNT: usize = 6;
 /// Each stage takes at most this many times the steps that cycles get.
 const CYCLES_WORTH: usize = 12;
 /// It takes at most this share of what is left of the budget.
 const BUDGET_SHARE: usize = 8;
 
-/// With the model's actions.
+/// Follows the view with the model's actions.
 pub fn follow_view(executor: &mut Executor, effort: Effort) -> Result<(), Stop> {
     let actions = Symbol::all(executor.action_count()).collect();
     follow(executor, effort, actions, true).map(drop)
 }
 
-/// Gives each execution in which an action first got some reply.
+/// Follows the view with `actions`, and gives each execution in which an action first got some reply.
 pub fn follow(
     executor: &mut Executor,
     effort: Effort,
@@ -40,44 +46,49 @@ pub fn follow(
     if executor.has_views() != Some(true) {
         return Ok(Vec::new());
     }
-    let mut follower = Follower {
+    let mut search = ViewSearch {
         // A stream of its own, so that all else is drawn as it would be with no view.
         random: Random::new(executor.options.seed),
-        places: Places::new(effort.round / 8),
+        corpus: Corpus::default(),
+        most_of_field: effort.round / 8,
         most_steps: CYCLES_WORTH * effort.cycle_steps,
         actions,
         replies: HashSet::new(),
         telling: Vec::new(),
     };
     let work = |executor: &mut Executor| {
-        follower.open(executor)?;
-        follower.spread(executor, effort.round / 2)?;
+        search.open(executor)?;
+        search.spread(executor, effort.round / 2)?;
         if repeats_cycles {
-            follower.repeat_cycles(executor)?;
-            follower.spread(executor, effort.round / 8)?;
+            search.repeat_cycles(executor)?;
+            search.spread(executor, effort.round / 8)?;
         }
         Ok(())
     };
     executor.announce("following the view", 0);
     finished(executor.spending(executor.remaining() / BUDGET_SHARE, work))?;
-    Ok(follower.telling)
+    Ok(search.telling)
 }
 
-struct Follower {
+/// Tries every action after each sequence that gave a field of the view a new value.
+struct ViewSearch {
     random: Random,
-    places: Places,
+    corpus: Corpus,
+    /// The most values of one field that are followed up.
+    most_of_field: usize,
     most_steps: usize,
     actions: Word,
+    /// Each variant and label that was seen. `telling` has the execution that first showed each.
     replies: HashSet<(String, u32)>,
     telling: Vec<Case>,
 }
 
-impl Follower {
+impl ViewSearch {
     fn run(&mut self, executor: &mut Executor, mut words: Vec<Word>) -> Result<Vec<Case>, Stop> {
         words.iter_mut().for_each(|word| word.truncate(executor.max_len()));
         let cases = executor.observe(&words)?;
         for case in &cases {
-            self.places.add(case);
+            add_views(&mut self.corpus, case);
             let known = self.replies.len();
             let steps = case.word.iter().zip(&case.answer).rev().take(TAIL + 1);
             self.replies.extend(steps.map(|(&symbol, label)| {
@@ -90,8 +101,9 @@ impl Follower {
 
     /// Shows which fields are counters.
     fn open(&mut self, executor: &mut Executor) -> Result<(), Stop> {
-        let swarm = Swarm::new(executor);
-        let walks = (0..FIRST_WALKS).map(|_| swarm.walk(FIRST_STEPS, &mut self.random));
+        let generator = WalkGenerator::listed(executor);
+        let walks =
+            (0..FIRST_WALKS).map(|_| generator.extend(Word::new(), FIRST_STEPS, &mut self.random));
         let words = walks.chain([Word::new()]).collect();
         self.run(executor, words).map(drop)
     }
@@ -109,7 +121,8 @@ impl Follower {
     fn spread(&mut self, executor: &mut Executor, most_places: usize) -> Result<(), Stop> {
         let limit = executor.statistics.steps + self.most_steps;
         for _ in 0..most_places {
-            let Some(way) = self.places.take().filter(|_| executor.statistics.steps < limit) else {
+            let lead = self.corpus.next_lead(self.most_of_field);
+            let Some(way) = lead.filter(|_| executor.statistics.steps < limit) else {
                 break;
             };
             let words = self.after(&way, MOST_FOLLOWERS);
@@ -118,10 +131,26 @@ impl Follower {
         Ok(())
     }
 
+    /// Each number with many values, and the shortest ways to some. Those with the fewest values come
+    /// first, since they count what is rare.
+    fn counters(&self) -> Vec<(Field, Vec<Word>)> {
+        let mut groups = Vec::from_iter(self.corpus.groups());
+        groups.retain(|&group| self.corpus.feature_count(group) >= COUNTED_VALUES);
+        groups.order_by_key(|&group| self.corpus.feature_count(group));
+        let counter = |group| {
+            let Group::Number(field) = group else { return None };
+            let ways = self.corpus.sequences_of(group).filter(|way| !way.is_empty());
+            let mut ways: Vec<&[Symbol]> = ways.collect();
+            ways.order_by_key(|way| way.len());
+            Some((field, ways.iter().take(WAYS_TO_COUNT).map(|way| way.to_vec()).collect()))
+        };
+        groups.into_iter().filter_map(counter).collect()
+    }
+
     /// To count to a thousand place by place would take a thousand times as many steps.
     fn repeat_cycles(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         let (limit, mut repeated) = (executor.statistics.steps + self.most_steps, Vec::new());
-        for (field, ways) in self.places.counters() {
+        for (field, ways) in self.counters() {
             let cycles =
                 (1..=LONGEST_CYCLE).flat_map(|steps| ways.iter().map(move |way| (way, steps)));
             for (way, steps) in cycles.filter(|(way, steps)| *steps <= way.len()) {

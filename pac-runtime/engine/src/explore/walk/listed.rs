@@ -1,141 +1,113 @@
-//! Random walks that each have a taste of their own (Groce and others, *Swarm Testing*, 2012).
-//!
-//! Under even odds, actions that undo each other keep a system small, and keys seldom collide.
+//! Walks over the actions of a model, which are all listed.
 
+use super::generator::{Actions, LOPSIDED, Odds, Spread, WalkGenerator, Walker};
 use crate::exec::Executor;
-use crate::model::{Kind, Kinds, Machine, StateId, Symbol, Word};
+use crate::model::{Machine, StateId, Symbol, Word};
 use crate::random::Random;
 use std::rc::Rc;
 
-/// A walk draws each kind's weight from these: some are left out, and a few dominate.
-const WEIGHTS: [usize; 5] = [0, 1, 1, 4, 16];
-/// A walk keeps to about this many of a kind's actions, so that keys collide in some.
+/// A walk keeps to about this many of a kind's actions, so that keys collide in some walks.
 const VARIETIES: [usize; 3] = [3, 8, usize::MAX];
-/// A walk has up to one of these many steps.
-const LENGTHS: [usize; 3] = [8, 40, 100];
 const MOST_REDRAWS: usize = 16;
 
+/// The actions that the executor lists, by kind.
 #[derive(Clone)]
-pub struct Swarm(Rc<[Vec<Choice>]>);
+pub struct Listed(Rc<[Vec<Keyed>]>);
 
+/// An action, and the key that its first argument names. Actions with one key are favoured together.
 #[derive(Clone, Copy)]
-struct Choice {
+struct Keyed {
     symbol: Symbol,
-    /// Actions with one key are favoured together.
     key: usize,
 }
 
-/// Whether a kind with many actions comes up more often.
-#[derive(Clone, Copy)]
-pub enum Odds {
-    ByKind,
-    Between,
-    ByAction,
-}
-
-pub struct ActionWeights<'s> {
-    swarm: &'s Swarm,
-    /// Each kind, as often as its weight.
-    urn: Vec<usize>,
+/// The keys that one walk favours: the first `variety`, in an order that `salt` decides.
+pub struct FavouredKeys {
     variety: usize,
     salt: u64,
 }
 
-impl Swarm {
-    pub fn new(executor: &Executor) -> Self {
-        let kinds: &Kinds = &executor.kinds;
-        let mut choices = vec![Vec::new(); kinds.count()];
-        for symbol in Symbol::all(executor.action_count()) {
-            let real = executor.real(symbol);
-            let (Kind(kind), arguments) = (kinds.of(real), kinds.arguments(real));
-            let key = arguments.first().map_or(0, |argument| argument.key);
-            choices[kind as usize].push(Choice { symbol, key });
-        }
-        choices.retain(|of_kind| !of_kind.is_empty());
-        Self(choices.into())
+impl Actions for Listed {
+    type Action = Symbol;
+    type Arguments = FavouredKeys;
+    const WEIGHTS: &[&[usize]] = &[LOPSIDED];
+
+    fn kind_count(&self) -> usize {
+        self.0.len()
     }
 
-    pub fn action_weights(&self, random: &mut Random) -> ActionWeights<'_> {
-        let action_weights = self.weighted(Odds::ByKind, &WEIGHTS, random);
-        ActionWeights {
-            variety: VARIETIES[random.below(VARIETIES.len())],
-            salt: random.bits() | 1,
-            ..action_weights
+    fn share(&self, kind: usize, odds: Odds) -> usize {
+        match odds {
+            Odds::ByKind => 1,
+            Odds::Between => self.0[kind].len().isqrt(),
+            Odds::ByAction => self.0[kind].len(),
         }
     }
 
-    /// Each kind gets one of `weights`, on top of `odds`.
-    pub fn weighted(
-        &self,
-        odds: Odds,
-        weights: &[usize],
-        random: &mut Random,
-    ) -> ActionWeights<'_> {
-        let mut urn = Vec::new();
-        while urn.is_empty() {
-            for (kind, choices) in self.0.iter().enumerate() {
-                let share = match odds {
-                    Odds::ByKind => 1,
-                    Odds::Between => choices.len().isqrt(),
-                    Odds::ByAction => choices.len(),
-                };
-                urn.resize(urn.len() + share * weights[random.below(weights.len())], kind);
-            }
+    fn arguments(&self, spread: Spread, _: &[Symbol], random: &mut Random) -> FavouredKeys {
+        if spread == Spread::Plain {
+            return FavouredKeys { variety: usize::MAX, salt: 1 };
         }
-        ActionWeights { urn, ..self.even() }
+        FavouredKeys { variety: VARIETIES[random.below(VARIETIES.len())], salt: random.bits() | 1 }
     }
 
-    /// Each kind as often as `steps` has it; or even odds, if there are none.
-    pub fn like(&self, steps: &[Symbol]) -> ActionWeights<'_> {
-        let kind = |step: &Symbol| {
-            self.0.iter().position(|choices| choices.iter().any(|choice| choice.symbol == *step))
-        };
-        let urn: Vec<usize> = steps.iter().filter_map(kind).collect();
-        if urn.is_empty() { self.even() } else { ActionWeights { urn, ..self.even() } }
-    }
-
-    /// Even odds for each kind.
-    pub fn even(&self) -> ActionWeights<'_> {
-        ActionWeights {
-            swarm: self,
-            urn: (0..self.0.len()).collect(),
-            variety: usize::MAX,
-            salt: 1,
-        }
-    }
-
-    pub fn walk(&self, steps: usize, random: &mut Random) -> Word {
-        self.action_weights(random).walk(steps, random)
-    }
-
-    pub fn length(random: &mut Random) -> usize {
-        let longest = LENGTHS[random.below(LENGTHS.len())];
-        random.between(1, longest)
-    }
-}
-
-impl ActionWeights<'_> {
-    pub fn step(&self, random: &mut Random) -> Symbol {
-        let choices = &self.swarm.0[self.urn[random.below(self.urn.len())]];
-        let mut redraws = 0;
+    fn draw(&self, kind: usize, favoured: &mut FavouredKeys, random: &mut Random) -> Symbol {
+        let (actions, mut redraws) = (&self.0[kind], 0);
         loop {
-            let Choice { symbol, key } = choices[random.below(choices.len())];
-            let rank = (key as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ self.salt;
-            let rank = (rank.wrapping_mul(self.salt) >> 32) as usize % choices.len();
+            let Keyed { symbol, key } = actions[random.below(actions.len())];
+            let rank = (key as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ favoured.salt;
+            let rank = (rank.wrapping_mul(favoured.salt) >> 32) as usize % actions.len();
             redraws += 1;
-            if rank < self.variety || redraws > MOST_REDRAWS {
+            if rank < favoured.variety || redraws > MOST_REDRAWS {
                 return symbol;
             }
         }
     }
+}
 
-    pub fn walk(&self, steps: usize, random: &mut Random) -> Word {
-        (0..steps).map(|_| self.step(random)).collect()
+impl WalkGenerator<Listed> {
+    /// A generator over the actions of the model. Where arguments are drawn, those are the samples.
+    pub fn listed(executor: &Executor) -> Self {
+        let mut by_kind = vec![Vec::new(); executor.kinds.count()];
+        for symbol in Symbol::all(executor.action_count()) {
+            let real = executor.real(symbol);
+            let key = executor.kinds.arguments(real).first().map_or(0, |argument| argument.key);
+            by_kind[executor.kinds.of(real).index()].push(Keyed { symbol, key });
+        }
+        by_kind.retain(|actions| !actions.is_empty());
+        Self { actions: Listed(by_kind.into()), max_len: executor.max_len() }
     }
 
+    /// A walker that takes each kind as often as `steps` does, or evenly if there are no steps.
+    pub fn imitating(&self, steps: &[Symbol], random: &mut Random) -> Walker<'_, Listed> {
+        let kind = |step: &Symbol| {
+            self.actions.0.iter().position(|actions| actions.iter().any(|it| it.symbol == *step))
+        };
+        let (urn, even) =
+            (Vec::from_iter(steps.iter().filter_map(kind)), self.even(Spread::Plain, random));
+        if urn.is_empty() { even } else { Walker { urn, ..even } }
+    }
+
+    /// Walks of thousands of steps, kept out of the traps that `guide` knows.
+    pub fn long_walks_along(
+        &self,
+        guide: &Machine,
+        count: usize,
+        random: &mut Random,
+    ) -> Vec<Word> {
+        let live = guide.live_steps();
+        let walk = |nth| {
+            let (mut walker, steps) = self.long(nth, random);
+            walker.walk_along(guide, &live, steps, random)
+        };
+        (0..count).map(walk).collect()
+    }
+}
+
+impl Walker<'_, Listed> {
     /// A walk that `guide` expects neither to end nor to fall into a trap. `live` are its live steps.
     pub fn walk_along(
-        &self,
+        &mut self,
         guide: &Machine,
         live: &[Word],
         steps: usize,
@@ -145,8 +117,8 @@ impl ActionWeights<'_> {
         while word.len() < steps {
             let here = &live[state.index()];
             let is_live = |symbol: &Symbol| here.binary_search(symbol).is_ok();
-            let liked = (0..MOST_REDRAWS).map(|_| self.step(random)).find(is_live);
-            let Some(symbol) = liked.or_else(|| random.pick(here).copied()) else { break };
+            let favoured = (0..MOST_REDRAWS).map(|_| self.step(random)).find(is_live);
+            let Some(symbol) = favoured.or_else(|| random.pick(here).copied()) else { break };
             word.push(symbol);
             state = guide.step(state, symbol).target;
         }

@@ -3,6 +3,7 @@
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Word};
 
+/// Executes sequences in batches, and notes any *surprise*: an answer that the model did not predict.
 pub struct Check<'m> {
     machine: &'m Machine,
     batch: usize,
@@ -13,10 +14,6 @@ pub struct Check<'m> {
 impl<'m> Check<'m> {
     pub fn new(machine: &'m Machine, batch: usize, stops_early: bool) -> Self {
         Self { machine, batch, stops_early, is_surprised: false }
-    }
-
-    pub fn machine(&self) -> &'m Machine {
-        self.machine
     }
 
     pub fn is_surprised(&self) -> bool {

@@ -18,12 +18,15 @@ const LONGEST_PROBE: usize = 24;
 const MOST_LISTED: usize = 8_192;
 const MOST_SEARCH: usize = 500_000;
 
+/// The transitions of a cycle, in order.
 type Cycle = Vec<(StateId, Symbol)>;
 
+/// A way to try one cycle.
 #[derive(Clone, Copy, PartialEq)]
 enum Trial {
     /// Repeated, and followed by a tour of what is near.
     Plain,
+    /// As `Plain`, with enough repeats to overflow a byte.
     Many,
     /// Left midway by a random action, which a tour might have come to only after resetting the count.
     Interrupted,
@@ -39,6 +42,7 @@ struct Queue {
     spent: usize,
 }
 
+/// Plans the executions that repeat cycles, until all are tried or the allowance of steps is spent.
 pub struct Cycles<'m> {
     machine: &'m Machine,
     live: Vec<Word>,
@@ -210,6 +214,7 @@ fn families(machine: &Machine, live: &[Word], random: &mut Random) -> (Vec<Vec<C
     (families, are_all)
 }
 
+/// Round trips through the states, by their length and their number of idle steps.
 type Rounds = BTreeMap<(usize, usize), Vec<Vec<StateId>>>;
 
 /// The short round trips through the states, each from its lowest, and whether all were found.

@@ -1,118 +1,160 @@
-//! The checks that go beyond closing, in the order of their cost.
+//! The checks that go beyond closing. They look for states that take several particular steps, or
+//! very many, to show.
 
 use super::check::Check;
-use super::trap::Site;
-use super::{cycles, moving_walks, triples};
+use super::cycles::Cycles;
+use super::distant_pairs::DistantPairs;
+use super::moving_walks::moving_walks;
+use super::triples::{self, Triples};
 use crate::exec::{Executor, Stop};
-use crate::explore::learn::mealy::{Depth, MealyLearner, weight};
+use crate::explore::effort::Effort;
+use crate::explore::explorer::finished;
+use crate::explore::findings::Depth;
 use crate::explore::learn::model_walks::Walks;
-use crate::explore::{finished, walk};
-use crate::model::Machine;
+use crate::explore::learn::wide::{live_transitions, weight};
+use crate::explore::walk::WalkGenerator;
+use crate::model::{Machine, Word};
+use crate::random::Random;
 
-/// For each live transition of a machine with a trap.
-const JOURNEYS: usize = 4;
+/// Distant pairs may add this share to the steps so far.
+const DISTANT_SHARE: usize = 8;
+/// With no trap, distant pairs are tried only if at most this many transitions change the state.
+const MOST_MOVES: usize = 500;
 /// Deeper checks may take a wide machine up to this many executions for each transition, and some more.
 const WIDE_EXECUTIONS: (usize, usize) = (10, 15_000);
+/// However much the owed checks took, the others may add this share to the executions so far.
+const LEAST_SHARE: usize = 32;
 /// For each live transition: the hold-out's cases.
 const HELD_BACK: usize = 2;
 
-fn affordable(executor: &Executor, machine: &Machine) -> usize {
-    if super::trap::live_transitions(machine).is_none() {
+/// The executions that checks which are not owed may still take.
+pub fn affordable(executor: &Executor, machine: &Machine) -> usize {
+    if live_transitions(machine).is_none() {
         return usize::MAX;
     }
     let transitions = machine.state_count() * machine.action_count();
     let spent = executor.statistics.executions + HELD_BACK * weight(machine);
-    (WIDE_EXECUTIONS.0 * transitions + WIDE_EXECUTIONS.1).saturating_sub(spent)
+    let left = (WIDE_EXECUTIONS.0 * transitions + WIDE_EXECUTIONS.1).saturating_sub(spent);
+    left.max(spent / LEAST_SHARE)
 }
 
-impl MealyLearner {
-    /// It finds more for its cost than draws do, so it comes before them. False if there was a surprise.
-    pub(in crate::explore::learn) fn tell_lookalikes_apart(
-        &mut self,
-        executor: &mut Executor,
-        check: &mut Check,
-        site: Option<&Site>,
-        later: usize,
-    ) -> Result<bool, Stop> {
-        let Some(site) = site.filter(|_| self.effort.tries_triples) else { return Ok(true) };
-        // The draws are owed, and this is not.
-        let spare = executor.remaining().saturating_sub(later) / 2;
-        self.lookalikes.check(executor, check, site, affordable(executor, site.machine).min(spare))
-    }
+/// The deep checks of one model.
+pub struct DeepChecks<'m> {
+    pub machine: &'m Machine,
+    pub walks: &'m Walks,
+    /// The machine is wide, and its fatal steps were presumed to enter one trap.
+    pub has_trap: bool,
+    pub effort: &'m Effort,
+}
 
-    /// Looks for states that take several particular steps, or very many, to show.
-    pub(in crate::explore::learn) fn deepen(
-        &mut self,
+impl DeepChecks<'_> {
+    /// Runs the checks in the order of their cost, until one brings a surprise. `depth` says how far they got.
+    pub fn run(
+        &self,
         executor: &mut Executor,
         check: &mut Check,
-        walks: &Walks,
-        site: Option<&Site>,
+        depth: &mut Depth,
+        random: &mut Random,
     ) -> Result<(), Stop> {
-        let Self { effort, random, depth, .. } = self;
-        let (machine, max_len) = (check.machine(), executor.max_len());
+        let (&Self { machine, effort, .. }, max_len) = (self, executor.max_len());
         if effort.long_walks == 0 {
             return Ok(());
         }
         *depth = Depth::default();
         executor.announce("hunting", 0);
-        let long = walk::long_walks(executor, Some(machine), effort.long_walks, random);
+        let long =
+            WalkGenerator::listed(executor).long_walks_along(machine, effort.long_walks, random);
         let longest = long.iter().map(Vec::len).max().unwrap_or(0);
         if !check.all(executor, &mut long.into_iter())? {
             return Ok(());
         }
         depth.longest_walk = longest;
-        if let Some(site) = site.filter(|_| effort.tries_triples) {
-            let count = (JOURNEYS * weight(machine)).min(affordable(executor, machine) / 2);
-            if !check.all(executor, &mut site.journeys(random).take(count))? {
-                return Ok(());
-            }
-        } else if effort.tries_triples {
-            let mut rambles =
-                moving_walks::rambles(machine, walks, random).into_iter().map(|mut word| {
-                    word.truncate(max_len);
-                    word
-                });
-            if !check.all(executor, &mut rambles)? {
-                return Ok(());
-            }
-        }
         if effort.tries_triples
-            && let Some(mut triples) =
-                triples::Triples::new(machine, executor, effort.triple_steps, random.fork())
-            && triples.executions() <= affordable(executor, machine)
+            && !(self.try_paths(executor, check, random)?
+                && self.try_triples(executor, check, depth, random)?)
         {
-            let mut pairs = triples.lone_pairs().into_iter().map(|mut word| {
-                walks.pad(&mut word, random);
-                word
-            });
-            if !check.all(executor, &mut pairs)? {
-                return Ok(());
-            }
-            executor.announce("trying triples of actions", triples.executions());
-            // Part of the budget stays for the cycles.
-            let share = executor.remaining() - executor.remaining() / 4;
-            let all = |executor: &mut Executor| check.all(executor, &mut triples).map(drop);
-            let is_whole = finished(executor.spending(share, all))?;
-            depth.is_cut = !is_whole;
-            depth.triples = is_whole.then(|| triples.share_tried());
-            if check.is_surprised() {
-                return Ok(());
-            }
-        }
-        if effort.tries_triples
-            && !machine.form().answers_prefixes()
-            && let Some(words) = triples::as_sequences(machine, max_len)
-        {
-            executor.announce("trying triples of actions", words.len());
-            if !check.all(executor, &mut words.into_iter())? {
-                return Ok(());
-            }
-            depth.triples = Some(1.0);
+            return Ok(());
         }
         executor.announce("repeating short cycles", 0);
-        let mut cycles = cycles::Cycles::new(machine, effort.cycle_steps, max_len, random.fork());
+        let mut cycles = Cycles::new(machine, effort.cycle_steps, max_len, random.fork());
         check.all(executor, &mut cycles)?;
         depth.cycle_repeats = cycles.repeats_of_all();
         Ok(())
+    }
+
+    /// Tries walks of which every step moves, and distant pairs. False if there was a surprise.
+    fn try_paths(
+        &self,
+        executor: &mut Executor,
+        check: &mut Check,
+        random: &mut Random,
+    ) -> Result<bool, Stop> {
+        let (&Self { machine, walks, has_trap, .. }, max_len) = (self, executor.max_len());
+        let cut = |mut word: Word| {
+            word.truncate(max_len);
+            word
+        };
+        let mut actions = machine.live_steps();
+        if !has_trap {
+            if !check
+                .all(executor, &mut moving_walks(machine, walks, random).into_iter().map(cut))?
+            {
+                return Ok(false);
+            }
+            for (state, actions) in machine.states().zip(&mut actions) {
+                actions.retain(|&symbol| machine.step(state, symbol).target != state);
+            }
+            let moves: usize = actions.iter().map(Vec::len).sum();
+            // Where only the end of a sequence is answered, each pair would take an execution.
+            if moves > MOST_MOVES || !machine.form().answers_prefixes() {
+                return Ok(true);
+            }
+        }
+        let mut pairs = DistantPairs::new(machine, walks, &actions, random.fork());
+        pairs.strike_known(&executor.tree);
+        let mut left = executor.statistics.steps / DISTANT_SHARE;
+        let fits = |word: &Word| left.checked_sub(word.len()).map(|rest| left = rest).is_some();
+        check.all(executor, &mut pairs.map(cut).take_while(fits))
+    }
+
+    /// Tries the triples of actions, if they are affordable. False if there was a surprise.
+    fn try_triples(
+        &self,
+        executor: &mut Executor,
+        check: &mut Check,
+        depth: &mut Depth,
+        random: &mut Random,
+    ) -> Result<bool, Stop> {
+        let &Self { machine, walks, effort, .. } = self;
+        if !machine.form().answers_prefixes() {
+            let Some(words) = triples::as_sequences(machine, executor.max_len()) else {
+                return Ok(true);
+            };
+            executor.announce("trying triples of actions", words.len());
+            let goes_on = check.all(executor, &mut words.into_iter())?;
+            depth.triples = goes_on.then_some(1.0);
+            return Ok(goes_on);
+        }
+        let triples = Triples::new(machine, executor, effort.triple_steps, random.fork());
+        let Some(mut triples) =
+            triples.filter(|it| it.executions() <= affordable(executor, machine))
+        else {
+            return Ok(true);
+        };
+        let mut pairs = triples.lone_pairs().into_iter().map(|mut word| {
+            walks.pad(&mut word, random);
+            word
+        });
+        if !check.all(executor, &mut pairs)? {
+            return Ok(false);
+        }
+        executor.announce("trying triples of actions", triples.executions());
+        // Part of the budget stays for the cycles.
+        let share = executor.remaining() - executor.remaining() / 4;
+        let all = |executor: &mut Executor| check.all(executor, &mut triples).map(drop);
+        let is_whole = finished(executor.spending(share, all))?;
+        depth.is_cut = !is_whole;
+        depth.triples = is_whole.then(|| triples.share_tried());
+        Ok(!check.is_surprised())
     }
 }

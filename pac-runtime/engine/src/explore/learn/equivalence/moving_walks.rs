@@ -7,13 +7,14 @@ use crate::order::Order;
 use crate::random::Random;
 
 const STEPS: usize = 32;
-/// The paths that the rambles are meant to cover have this many steps.
+/// The paths that the walks are meant to cover have this many steps.
 const PATH: usize = 5;
 /// The most steps in all, for each pair of states, and at most.
 const STEPS_PER_PAIR: usize = 80;
 const MOST_STEPS: usize = 400_000;
 
-pub fn rambles(machine: &Machine, walks: &Walks, random: &mut Random) -> Vec<Word> {
+/// Enough walks to cover most paths of [`PATH`] steps, each of which changes the state.
+pub fn moving_walks(machine: &Machine, walks: &Walks, random: &mut Random) -> Vec<Word> {
     let (paths, components) = (Paths::new(machine, StateId::START), Components::new(machine));
     // For each state, the actions to each other state from which there is a way back.
     let moves_of = |from: StateId| {
@@ -35,7 +36,7 @@ pub fn rambles(machine: &Machine, walks: &Walks, random: &mut Random) -> Vec<Wor
     let steps =
         counts.iter().sum::<usize>().min(STEPS_PER_PAIR * moves.len().pow(2)).min(MOST_STEPS);
     let starts = machine.states().filter(|state| !moves[state.index()].is_empty()).cycle();
-    let ramble = |mut state: StateId| {
+    let walk = |mut state: StateId| {
         let mut word = paths.to(state).unwrap_or_default();
         for _ in 0..STEPS {
             let Some(&symbol) =
@@ -49,5 +50,5 @@ pub fn rambles(machine: &Machine, walks: &Walks, random: &mut Random) -> Vec<Wor
         walks.pad(&mut word, random);
         word
     };
-    starts.take(steps.div_ceil(STEPS)).map(ramble).collect()
+    starts.take(steps.div_ceil(STEPS)).map(walk).collect()
 }

@@ -2,8 +2,8 @@
 
 use super::check::Check;
 use crate::exec::{Executor, Stop};
-use crate::explore::Effort;
-use crate::explore::learn::model_walks::Walks;
+use crate::explore::effort::Effort;
+use crate::explore::learn::{model_walks::Walks, wide};
 use crate::infer::Inferred;
 use crate::model::{Components, Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::order::Order;
@@ -32,11 +32,13 @@ pub enum Task {
     Idling(NodeId),
 }
 
+/// Lists the tasks that a model still owes, and remembers those that are done from one model to the next.
 #[derive(Default)]
 pub struct Questions {
     done: HashSet<Task>,
 }
 
+/// A task, with the state and the cycle that it is about in the current model.
 pub struct Job {
     pub task: Task,
     state: StateId,
@@ -123,7 +125,7 @@ impl Extent {
     pub fn new(machine: &Machine, repeats: usize, max_len: usize) -> Self {
         let loops =
             |state| machine.symbols().filter(|&it| machine.step(state, it).target == state).count();
-        let is_wide = super::trap::live_transitions(machine).is_some();
+        let is_wide = wide::live_transitions(machine).is_some();
         // A trap has no way out to probe, so its many loops should not stint the others.
         let probed = machine.states().filter(|&state| !(is_wide && machine.is_trap(state)));
         let steps = repeats * probed.map(loops).sum::<usize>();

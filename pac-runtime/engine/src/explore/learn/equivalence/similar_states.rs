@@ -2,7 +2,7 @@
 //! state that answers those as the expected one does, and differs on a fatal step or far on.
 
 use super::check::Check;
-use super::trap::Site;
+use super::trap::WideModel;
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Paths, Separators, StateId, Word};
 use crate::order::Order;
@@ -15,26 +15,28 @@ const AT_ONCE: usize = 16;
 /// A large model is dear to plan for, so a surprise in so many batches is borne.
 const PATIENCE: usize = 8;
 
-/// From a state: two live steps, and then what tells their target from a look-alike.
+/// From a state: two live steps, and then what tells their target from a similar state.
 type Trial = (StateId, Word);
 
+/// Tells each state of a wide model from the *similar* states, which give the same replies to its live
+/// steps. It remembers the trials that passed from one model to the next.
 #[derive(Default)]
-pub struct Lookalikes {
+pub struct SimilarStates {
     passed: HashSet<Trial>,
 }
 
-impl Lookalikes {
+impl SimilarStates {
     /// Runs the trials that are due, in at most `executions`. False if there was a surprise.
     pub fn check(
         &mut self,
         executor: &mut Executor,
         check: &mut Check,
-        site: &Site,
+        wide: &WideModel,
         executions: usize,
     ) -> Result<bool, Stop> {
-        let mut due = trials(site.machine);
+        let mut due = trials(wide.machine);
         due.retain(|trial| !self.passed.contains(trial));
-        let mut strung = string_together(site, due);
+        let mut strung = string_together(wide, due);
         strung.truncate(executions);
         let mut surprises = 0;
         for batch in strung.chunks(AT_ONCE) {
@@ -97,8 +99,8 @@ fn telling(machine: &Machine, separators: &Separators, state: StateId, live: &Wo
 }
 
 /// Each execution with its trials. One goes on to the next trial wherever there is a way to it.
-fn string_together(site: &Site, trials: Vec<Trial>) -> Vec<(Word, Vec<Trial>)> {
-    let (paths, mut at) = (Paths::from_each(site.machine), site.trap);
+fn string_together(wide: &WideModel, trials: Vec<Trial>) -> Vec<(Word, Vec<Trial>)> {
+    let (paths, mut at) = (Paths::from_each(wide.machine), wide.trap);
     let mut strung: Vec<(Word, Vec<Trial>)> = Vec::new();
     for (from, steps) in trials {
         let open = strung.last_mut().filter(|(word, _)| word.len() < LONG_ENOUGH);
@@ -108,12 +110,12 @@ fn string_together(site: &Site, trials: Vec<Trial>) -> Vec<(Word, Vec<Trial>)> {
                 trials.push((from, steps.clone()));
             }
             _ => strung.push((
-                [&site.ways[from.index()], &steps[..]].concat(),
+                [&wide.ways[from.index()], &steps[..]].concat(),
                 vec![(from, steps.clone())],
             )),
         }
-        let end = site.machine.run(from, &steps);
-        at = if end == StateId::DEAD { site.trap } else { end };
+        let end = wide.machine.run(from, &steps);
+        at = if end == StateId::DEAD { wide.trap } else { end };
     }
     strung
 }
@@ -139,14 +141,14 @@ mod tests {
     }
 
     #[test]
-    fn two_live_steps_are_followed_by_what_tells_their_target_from_each_lookalike() {
+    fn two_live_steps_are_followed_by_what_tells_their_target_from_each_similar_state() {
         let machine = ring();
         let trials = trials(&machine);
-        for (from, target, lookalikes) in [(1, 0, [1, 2]), (2, 1, [0, 2])] {
+        for (from, target, similar) in [(1, 0, [1, 2]), (2, 1, [0, 2])] {
             let from_here = trials.iter().filter(|(state, _)| *state == StateId(from));
             let endings: Vec<&[Symbol]> =
                 from_here.filter_map(|(_, word)| word.strip_prefix(&[NEXT, NEXT])).collect();
-            for other in lookalikes.map(StateId) {
+            for other in similar.map(StateId) {
                 let tells = |word: &&[Symbol]| machine.tells_apart(word, StateId(target), other);
                 assert!(endings.iter().any(tells), "{target} and {other:?}: {endings:?}");
             }

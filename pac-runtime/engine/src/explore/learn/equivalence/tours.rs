@@ -9,7 +9,7 @@ const LONGEST_TOUR: usize = 60;
 /// Steps that try no new pair, before a tour gives up looking for one.
 const PATIENCE: usize = 3;
 
-/// For each transition, the actions that have not yet followed it. States keep their numbers from
+/// Plans the tours. It keeps, for each transition, the actions that have not yet followed it. States keep their numbers from
 /// one model to the next, so this carries over.
 #[derive(Default)]
 pub struct Tours {
@@ -30,6 +30,7 @@ pub enum Pairs {
     Live,
 }
 
+/// What tours need to know of the current model.
 pub struct Guide<'m> {
     machine: &'m Machine,
     walks: &'m Walks,

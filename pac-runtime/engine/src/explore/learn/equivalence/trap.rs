@@ -1,64 +1,46 @@
-//! Wide machines, in which nearly every step falls into one trap.
+//! Checks the steps of a wide machine that are presumed to enter its trap.
 //!
 //! A step with the trap's reply is presumed to enter it, so the rest of the machine is learned at
 //! the cost of its live transitions. The presumption is then checked, with the fewest sequences
 //! that tell the trap from every other state.
 
-use crate::explore::learn::model_walks::Walks;
-use crate::model::{Machine, Paths, Separators, StateId, Symbol, Tree, Word};
+use super::check::Check;
+use crate::exec::{Executor, Stop};
+use crate::explore::learn::wide::are_all_pairs_affordable;
+use crate::model::{Machine, Separators, StateId, Symbol, Tree, Word};
 use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
 
-/// With fewer actions, to ask everything costs little more.
-pub const FEWEST_ACTIONS: usize = 24;
-/// Of a hundred transitions, those that must be fatal.
-pub const FATAL_SHARE: usize = 75;
-/// Up to this many, pairs whose first step enters the trap are tried as well.
-const AFFORDABLE_PAIRS: usize = 20_000;
 const COVER_ATTEMPTS: usize = 48;
-const LEGS: usize = 8;
 const LONGEST_ENDING: usize = 4;
 
-/// If `machine` is wide and nearly all fatal, its transitions that are not.
-pub fn live_transitions(machine: &Machine) -> Option<usize> {
-    let (states, actions) = (machine.state_count(), machine.action_count());
-    if !machine.form().answers_prefixes() || actions < FEWEST_ACTIONS {
-        return None;
-    }
-    let live: usize = machine.live_steps().iter().map(Vec::len).sum();
-    (100 * live <= (100 - FATAL_SHARE) * states * actions).then_some(live)
-}
-
-pub fn are_all_pairs_affordable(machine: &Machine) -> bool {
-    machine.state_count() * machine.action_count().pow(2) <= AFFORDABLE_PAIRS
-}
-
-pub struct Site<'m> {
+/// A model of a wide machine, with the trap that its fatal steps were presumed to enter.
+pub struct WideModel<'m> {
     pub machine: &'m Machine,
     pub trap: StateId,
-    pub walks: &'m Walks,
-    /// By state.
+    /// The access sequence of each state.
     pub ways: Vec<Word>,
 }
 
-/// A way to a state, which each fatal action is to follow; and, if that enters the trap, a probe.
-/// Tours try the live actions.
+/// A test of all the fatal actions in one state. Each follows `entrance`, which leads to that state.
+/// If the action should enter the trap, `probe` then follows it. Tours try the live actions.
 #[derive(Clone)]
-pub struct Errand {
+pub struct FatalTest {
     entrance: Word,
     probe: Word,
 }
 
+/// Plans and runs the [`FatalTest`]s, and remembers them from one model to the next.
 #[derive(Default)]
-pub struct Prober {
-    /// Together they tell the trap from each other state.
+pub struct TrapTests {
+    /// Sequences that together tell the trap from each other state.
     cover: Vec<Word>,
-    /// Each with the state that it was taken to be about.
-    done: Vec<(Errand, StateId)>,
+    /// The tests that were run, each with the state that its entrance was thought to reach.
+    done: Vec<(FatalTest, StateId)>,
 }
 
-/// What the errands so far have asked of today's model.
+/// What the tests so far have asked of the current model.
 #[derive(Default)]
 struct Asked {
     probes: HashSet<(StateId, Word)>,
@@ -67,7 +49,7 @@ struct Asked {
 }
 
 impl Asked {
-    fn add(&mut self, machine: &Machine, Errand { entrance, probe }: &Errand) {
+    fn add(&mut self, machine: &Machine, FatalTest { entrance, probe }: &FatalTest) {
         self.probes.insert((machine.run(StateId::START, entrance), probe.clone()));
         for steps in 1..=entrance.len().min(LONGEST_ENDING) {
             let (before, ending) = entrance.split_at(entrance.len() - steps);
@@ -76,33 +58,44 @@ impl Asked {
     }
 }
 
-impl Prober {
-    pub fn finish(&mut self, site: &Site, errand: Errand) {
-        let state = site.machine.run(StateId::START, &errand.entrance);
-        self.done.push((errand, state));
+impl TrapTests {
+    /// Runs `tests`. False if there was a surprise.
+    pub fn run(
+        &mut self,
+        executor: &mut Executor,
+        check: &mut Check,
+        wide: &WideModel,
+        tests: Vec<FatalTest>,
+    ) -> Result<bool, Stop> {
+        // A large model is dear to plan for, and most tests still hold in the next one.
+        let mut patience = wide.machine.state_count() / 8;
+        for test in tests {
+            let is_as_expected = check.through(executor, test.questions(wide))?;
+            let state = wide.machine.run(StateId::START, &test.entrance);
+            self.done.push((test, state));
+            let Some(left) = patience.checked_sub((!is_as_expected).into()) else { break };
+            patience = left;
+        }
+        Ok(!check.is_surprised())
     }
 
-    /// An errand that led to another state than was thought is due again. The tree has most of its answers.
-    fn take_stock(&mut self, machine: &Machine) -> (Asked, Vec<Errand>) {
-        let is_astray = |(errand, state): &mut (Errand, StateId)| {
-            machine.run(StateId::START, &errand.entrance) != *state
+    /// A test that led to another state than was thought is due again. The tree has most of its answers.
+    fn take_stock(&mut self, machine: &Machine) -> (Asked, Vec<FatalTest>) {
+        let is_astray = |(test, state): &mut (FatalTest, StateId)| {
+            machine.run(StateId::START, &test.entrance) != *state
         };
-        let due: Vec<Errand> =
-            self.done.extract_if(.., is_astray).map(|(errand, _)| errand).collect();
+        let due: Vec<FatalTest> =
+            self.done.extract_if(.., is_astray).map(|(test, _)| test).collect();
         let mut asked = Asked::default();
-        self.done
-            .iter()
-            .map(|(errand, _)| errand)
-            .chain(&due)
-            .for_each(|it| asked.add(machine, it));
+        self.done.iter().map(|(test, _)| test).chain(&due).for_each(|it| asked.add(machine, it));
         (asked, due)
     }
 
     /// Steps that seem to enter the trap, but have a reply of their own. Most lead to a state that
     /// only some action shows to be alive.
-    pub fn suspects(&mut self, site: &Site) -> Vec<Errand> {
-        let (Site { machine, trap, ways, .. }, (asked, mut due)) =
-            (site, self.take_stock(site.machine));
+    pub fn suspects(&mut self, wide: &WideModel) -> Vec<FatalTest> {
+        let (WideModel { machine, trap, ways, .. }, (asked, mut due)) =
+            (wide, self.take_stock(wide.machine));
         for (from, symbol) in
             machine.states().rev().flat_map(|it| machine.symbols().map(move |s| (it, s)))
         {
@@ -110,7 +103,7 @@ impl Prober {
             let is_suspect =
                 step.target == *trap && step.label != machine.step(*trap, symbol).label;
             if is_suspect && !asked.endings.contains(&(from, vec![symbol])) {
-                due.push(Errand {
+                due.push(FatalTest {
                     entrance: [&ways[from.index()], &[symbol][..]].concat(),
                     probe: Word::new(),
                 });
@@ -119,12 +112,12 @@ impl Prober {
         due
     }
 
-    /// Each state needs each probe, and each live transition needs each fatal action after it. One errand
+    /// Each state needs each probe, and each live transition needs each fatal action after it. One test
     /// does both; and where there are more probes than transitions, it comes by a longer way that is
     /// new, in case that leads to a state that only looks the same.
-    pub fn errands(&mut self, site: &Site, tree: &Tree, random: &mut Random) -> Vec<Errand> {
-        let (Site { machine, trap, ways, .. }, (mut asked, mut due)) =
-            (site, self.take_stock(site.machine));
+    pub fn due(&mut self, wide: &WideModel, tree: &Tree, random: &mut Random) -> Vec<FatalTest> {
+        let (WideModel { machine, trap, ways, .. }, (mut asked, mut due)) =
+            (wide, self.take_stock(wide.machine));
         self.cover = cover(machine, *trap, &self.cover, random);
         let mut probes = self.cover.clone();
         if are_all_pairs_affordable(machine) {
@@ -139,9 +132,9 @@ impl Prober {
         }
         let states = machine.states().rev();
         let mut add = |asked: &mut Asked, entrance: Word, probe: &Word| {
-            let errand = Errand { entrance, probe: probe.clone() };
-            asked.add(machine, &errand);
-            due.push(errand);
+            let test = FatalTest { entrance, probe: probe.clone() };
+            asked.add(machine, &test);
+            due.push(test);
         };
         for (probe, state) in
             probes.iter().flat_map(|it| states.clone().map(move |state| (it, state)))
@@ -151,7 +144,7 @@ impl Prober {
                 let is_known = |it: &Symbol| tree.knows(&[way, &[*it][..], probe].concat());
                 let is_half_done =
                     2 * machine.symbols().filter(is_known).count() > machine.action_count();
-                let fresh = fresh_entrance(site, &sources, &asked, state).filter(|_| !is_half_done);
+                let fresh = fresh_entrance(wide, &sources, &asked, state).filter(|_| !is_half_done);
                 add(&mut asked, fresh.unwrap_or(way.clone()), probe);
             }
         }
@@ -164,39 +157,9 @@ impl Prober {
     }
 }
 
-impl Site<'_> {
-    pub fn journeys(&self, random: &mut Random) -> impl Iterator<Item = Word> {
-        let (live, paths) = (self.machine.live_steps(), Paths::from_each(self.machine));
-        std::iter::repeat_with(move || self.journey(&live, &paths, random))
-    }
-
-    /// Any live transition, then the shortest way to some far state, and so on. Where a whole part
-    /// of the machine is taken for another, they differ only far from where they are entered.
-    fn journey(&self, live: &[Word], paths: &[Paths], random: &mut Random) -> Word {
-        let mut state = StateId::new(random.below(self.ways.len()));
-        let mut word = self.ways[state.index()].clone();
-        for _ in 0..LEGS {
-            for _ in 0..random.between(1, 3) {
-                let Some(&symbol) = random.pick(&live[state.index()]) else { break };
-                word.push(symbol);
-                state = self.machine.step(state, symbol).target;
-            }
-            let paths = &paths[state.index()];
-            let near = random.between(1, paths.order().len());
-            if let Some(&far) = random.pick(&paths.order()[..near]).filter(|&&far| far != self.trap)
-            {
-                word.extend(paths.to(far).unwrap_or_default());
-                state = far;
-            }
-        }
-        self.walks.identify(state, &mut word, random);
-        word
-    }
-}
-
 /// A way to `state` with the shortest ending that no entrance has had.
 fn fresh_entrance(
-    site: &Site,
+    wide: &WideModel,
     sources: &[Vec<(StateId, Symbol)>],
     asked: &Asked,
     state: StateId,
@@ -210,15 +173,15 @@ fn fresh_entrance(
         };
         endings = endings.iter().flat_map(longer).collect();
         if let Some((from, ending)) = endings.iter().find(|it| !asked.endings.contains(it)) {
-            return Some([&site.ways[from.index()], &ending[..]].concat());
+            return Some([&wide.ways[from.index()], &ending[..]].concat());
         }
     }
     None
 }
 
-impl Errand {
-    pub fn questions(&self, site: &Site) -> Vec<Word> {
-        let Site { machine, trap, .. } = site;
+impl FatalTest {
+    fn questions(&self, wide: &WideModel) -> Vec<Word> {
+        let WideModel { machine, trap, .. } = wide;
         let state = machine.run(StateId::START, &self.entrance);
         let question = |symbol| {
             let target = machine.step(state, symbol).target;

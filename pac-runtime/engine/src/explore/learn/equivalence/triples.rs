@@ -28,6 +28,7 @@ struct Live {
     untried: usize,
 }
 
+/// Plans tours until every triple has been tried, or the allowance of steps is spent.
 pub struct Triples {
     actions: usize,
     /// In the order of their states.

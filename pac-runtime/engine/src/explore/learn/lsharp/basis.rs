@@ -1,8 +1,8 @@
 //! The states that observations have proved distinct, and where their transitions may lead.
 //! The terms are those of L# (Vaandrager, Garhewal, Rot and Wißmann, 2022).
 
-use super::fingerprint::{self, Mark, Marker};
-use crate::explore::learn::equivalence::trap::{FATAL_SHARE, FEWEST_ACTIONS};
+use super::fingerprint::{self, Fingerprint, Fingerprinter};
+use crate::explore::learn::wide::{FATAL_SHARE, FEWEST_ACTIONS};
 use crate::infer::Known;
 use crate::model::{Label, Machine, NodeId, StateId, Symbol, Transition, Tree, Word};
 
@@ -27,9 +27,11 @@ pub struct Frontier {
     pub out_of_room: bool,
     /// It has the trap's reply, and so the trap as its one candidate until they are told apart.
     is_presumed: bool,
-    mark: Option<Mark>,
+    fingerprint: Option<Fingerprint>,
 }
 
+/// The states of the model, as nodes of the observation tree, with what is known of their transitions.
+///
 /// Invariant: `nodes` are pairwise apart, and each comes after its parent.
 pub struct Basis {
     nodes: Vec<NodeId>,
@@ -38,9 +40,9 @@ pub struct Basis {
     /// The state that nearly every step falls into, and the reply to such a step.
     trap: Option<(StateId, Label)>,
     wrong_presumptions: usize,
-    marker: Option<Marker>,
+    fingerprinter: Option<Fingerprinter>,
     /// Of `nodes`.
-    marks: Vec<Option<Mark>>,
+    fingerprints: Vec<Option<Fingerprint>>,
 }
 
 /// A transition, as an index into the basis's table.
@@ -55,8 +57,8 @@ impl Basis {
             edges: (0..actions).map(|_| Branch::Unseen).collect(),
             trap: None,
             wrong_presumptions: 0,
-            marker: None,
-            marks: vec![None],
+            fingerprinter: None,
+            fingerprints: vec![None],
         }
     }
 
@@ -91,25 +93,26 @@ impl Basis {
         }
     }
 
-    pub fn marker(&self) -> Option<&Marker> {
-        self.marker.as_ref()
+    pub fn fingerprinter(&self) -> Option<&Fingerprinter> {
+        self.fingerprinter.as_ref()
     }
 
-    /// The sequences that `marker` needs, to mark the states and the frontier.
-    pub fn marking_words(&self, marker: &Marker, tree: &Tree) -> Vec<Word> {
+    /// The sequences that `fingerprinter` needs, to identify the states and the frontier.
+    pub fn fingerprint_words(&self, fingerprinter: &Fingerprinter, tree: &Tree) -> Vec<Word> {
         let nodes = self.nodes.iter().copied().chain(self.frontier().map(|(_, it)| it.node));
-        nodes.flat_map(|node| marker.words(&tree.word(node))).collect()
+        nodes.flat_map(|node| fingerprinter.words(&tree.word(node))).collect()
     }
 
-    /// From now on, a transition is unseen until it has a mark.
-    pub fn mark_with(&mut self, marker: Marker, tree: &Tree) {
-        self.marks = self.nodes.iter().map(|&node| marker.mark(tree, node)).collect();
-        self.marker = Some(marker);
+    /// From now on, a transition is unseen until it has a fingerprint.
+    pub fn fingerprint_with(&mut self, fingerprinter: Fingerprinter, tree: &Tree) {
+        self.fingerprints =
+            self.nodes.iter().map(|&node| fingerprinter.fingerprint(tree, node)).collect();
+        self.fingerprinter = Some(fingerprinter);
         self.reconsider(tree);
     }
 
-    fn mark(&self, node: NodeId, tree: &Tree) -> Option<Mark> {
-        self.marker.as_ref()?.mark(tree, node)
+    fn fingerprint(&self, node: NodeId, tree: &Tree) -> Option<Fingerprint> {
+        self.fingerprinter.as_ref()?.fingerprint(tree, node)
     }
 
     fn reconsider(&mut self, tree: &Tree) {
@@ -121,9 +124,9 @@ impl Basis {
     }
 
     fn frontier_at(&self, node: NodeId, tree: &Tree) -> Branch {
-        let mark = self.mark(node, tree);
+        let fingerprint = self.fingerprint(node, tree);
         let is_alike = |&state: &StateId| {
-            !fingerprint::differ(mark, self.marks[state.index()])
+            !fingerprint::differ(fingerprint, self.fingerprints[state.index()])
                 && !tree.apart(node, self.node(state))
         };
         let presumed =
@@ -137,7 +140,7 @@ impl Basis {
             candidates,
             out_of_room: false,
             is_presumed: presumed.is_some(),
-            mark,
+            fingerprint,
         })
     }
 
@@ -190,7 +193,7 @@ impl Basis {
             };
             if tree.label(node).ends() {
                 self.edges[index] = Branch::Ends;
-            } else if self.marker.is_none() || self.mark(node, tree).is_some() {
+            } else if self.fingerprinter.is_none() || self.fingerprint(node, tree).is_some() {
                 self.edges[index] = self.frontier_at(node, tree);
             }
         }
@@ -226,19 +229,19 @@ impl Basis {
     /// Makes a state of the shallowest frontier node that is apart from every state.
     pub fn promote(&mut self, tree: &Tree) -> bool {
         let isolated = self.frontier().filter(|(_, frontier)| frontier.candidates.is_empty());
-        let Some((id, &Frontier { node, mark, .. })) =
+        let Some((id, &Frontier { node, fingerprint, .. })) =
             isolated.min_by_key(|(_, frontier)| tree.depth(frontier.node))
         else {
             return false;
         };
         let state = StateId::new(self.size());
-        self.marks.push(mark);
+        self.fingerprints.push(fingerprint);
         self.nodes.push(node);
         self.edges[id.0] = Branch::Basis(state);
         for edge in &mut self.edges {
             if let Branch::Frontier(frontier) = edge
                 && !frontier.is_presumed
-                && !fingerprint::differ(frontier.mark, mark)
+                && !fingerprint::differ(frontier.fingerprint, fingerprint)
                 && !tree.apart(frontier.node, node)
             {
                 frontier.candidates.push(state);
@@ -246,9 +249,9 @@ impl Basis {
             }
         }
         self.edges.extend((0..self.actions).map(|_| Branch::Unseen));
-        // A large basis has many unseen edges, which wait for their marks.
+        // A large basis has many unseen edges, which wait for their fingerprints.
         self.extend_from(
-            if self.marker.is_some() { state.index() * self.actions } else { 0 },
+            if self.fingerprinter.is_some() { state.index() * self.actions } else { 0 },
             tree,
         );
         true

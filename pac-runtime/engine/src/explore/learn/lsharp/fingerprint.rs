@@ -7,16 +7,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 const STEPS: usize = 16;
 
-pub struct Marker {
+/// The two walks that follow each node.
+pub struct Fingerprinter {
     /// They start differently. One alone would confuse the many states that its first step joins.
     walks: [Word; 2],
 }
 
-/// A hash of the replies to the marker's walks. Nodes with different marks are apart.
+/// A hash of the replies to the fingerprinter's walks. Nodes with different fingerprints are apart.
 #[derive(Clone, Copy)]
-pub struct Mark(u32);
+pub struct Fingerprint(u32);
 
-impl Marker {
+impl Fingerprinter {
     pub fn new(actions: usize) -> Self {
         let mut random = Random::new(0);
         let walk = |first: usize| {
@@ -26,13 +27,13 @@ impl Marker {
         Self { walks: [0, actions - 1].map(walk) }
     }
 
-    /// What to run, for the node that `way` reaches to have a mark.
+    /// What to run, for the node that `way` reaches to have a fingerprint.
     pub fn words(&self, way: &[Symbol]) -> [Word; 2] {
         self.walks.each_ref().map(|walk| [way, walk].concat())
     }
 
     /// `None` if the walks have not been run from there.
-    pub fn mark(&self, tree: &Tree, from: NodeId) -> Option<Mark> {
+    pub fn fingerprint(&self, tree: &Tree, from: NodeId) -> Option<Fingerprint> {
         let mut hasher = DefaultHasher::new();
         for walk in &self.walks {
             let mut node = from;
@@ -44,11 +45,11 @@ impl Marker {
                 }
             }
         }
-        Some(Mark(hasher.finish() as u32))
+        Some(Fingerprint(hasher.finish() as u32))
     }
 }
 
 #[inline(always)]
-pub fn differ(left: Option<Mark>, right: Option<Mark>) -> bool {
+pub fn differ(left: Option<Fingerprint>, right: Option<Fingerprint>) -> bool {
     matches!((left, right), (Some(left), Some(right)) if left.0 != right.0)
 }

@@ -1,6 +1,7 @@
 //! Looks for a few steps whose repetition keeps reaching new states, as in a counter or a stack.
 
 use crate::exec::{Executor, Stop};
+use crate::explore::findings::Growth;
 use crate::model::{NodeId, Symbol, Word};
 use crate::order::Order;
 use std::collections::BTreeSet;
@@ -16,14 +17,6 @@ const MOST_DRAINS: usize = 64;
 const MOST_COUNTED: usize = 300;
 const MOST_COUNTS: usize = 3;
 const RECHECKS: usize = 200;
-
-/// After `after`, repeats of `unit` were seen to reach this many different states.
-#[derive(Clone, Debug)]
-pub struct Growth {
-    pub after: Word,
-    pub unit: Word,
-    pub states: usize,
-}
 
 /// In the sequence form no answer is otherwise asked for twice, so random ones look like states.
 pub fn recheck(executor: &mut Executor, states: &[NodeId]) -> Result<(), Stop> {

@@ -3,14 +3,15 @@
 //! Either it holds data, which random walks explore well; or it is a long protocol, of which they
 //! see little. To take the second for the first would let a run pass that never left the start.
 
-pub mod growth;
-pub mod sampling;
+mod growth;
+mod sampling;
 
-use super::lsharp::basis::{Basis, Branch, Frontier};
-use crate::exec::Executor;
+use super::lsharp::{Basis, Branch, Frontier};
+use crate::exec::{Executor, Stop};
+use crate::explore::findings::Size;
 use crate::model::{Kind, StateId, Symbol, Word};
 use crate::order::Order;
-use growth::Growth;
+use crate::random::Random;
 use std::cmp::Reverse;
 
 /// A state that lies deeper is taken for a counter's.
@@ -24,22 +25,9 @@ const NARROW: usize = 80;
 const DATA_SPREAD: usize = 25;
 const DATA_SPREAD_IF_NARROW: usize = 80;
 
-#[derive(Clone, Debug, Default)]
-pub struct Size {
-    /// States that observations tell apart, a rejecting sink included.
-    pub proven: usize,
-    /// How many different states random walks were seen to end in.
-    pub met_at_random: usize,
-    pub growth: Option<Growth>,
-    /// The farthest state takes very many steps to reach, and they mostly repeat.
-    pub is_deep: bool,
-    /// The real actions that seem to build up data, in groups, the likeliest first. A protocol has none.
-    pub builders: Vec<Word>,
-}
-
 /// What one kind does in the older half of the states. The newer have yet to be explored.
 #[derive(Clone, Default)]
-struct Habit {
+struct KindSummary {
     transitions: usize,
     refusals: usize,
     /// Successes that surely go elsewhere than most steps do.
@@ -50,80 +38,92 @@ struct Habit {
     uses: usize,
 }
 
-impl Habit {
+impl KindSummary {
     /// Per hundred transitions.
     fn spread(&self) -> usize {
         100 * self.targets / self.transitions.max(1)
     }
 }
 
-impl Size {
-    pub fn is_counter(&self) -> bool {
-        self.growth.is_some() || self.is_deep
+/// Runs experiments that tell more states apart than `basis` does, up to `enough`, and notes them in `size`.
+pub fn measure(
+    size: &mut Size,
+    executor: &mut Executor,
+    basis: &Basis,
+    enough: usize,
+    random: &mut Random,
+) -> Result<(), Stop> {
+    growth::recheck(executor, basis.nodes())?;
+    size.growth = growth::find(executor, basis.nodes(), enough)?;
+    let known = basis.size().max(size.growth.as_ref().map_or(0, |growth| growth.states));
+    size.proven = size.proven.max(known);
+    if size.proven < enough {
+        size.met_at_random = sampling::count_states(executor, basis, enough, random)?;
+        size.proven = size.proven.max(size.met_at_random);
     }
-
-    pub fn diagnose(&mut self, executor: &Executor, basis: &Basis) {
-        let ways: Vec<Word> = basis.nodes().iter().map(|&node| executor.tree.word(node)).collect();
-        let farthest = ways.iter().max_by_key(|way| way.len()).map_or(&[][..], Vec::as_slice);
-        let repeats =
-            |period: usize| farthest.windows(period + 1).filter(|it| it[0] == it[period]).count();
-        self.is_deep = farthest.len() > PROTOCOL_DEPTH
-            && (1..=LONGEST_PERIOD).any(|period| 2 * repeats(period) > farthest.len());
-        let (habits, dead_ends) = habits(executor, basis);
-        let habit = |kind: &Kind| &habits[kind.index()];
-        let grows = |kind: &Kind| {
-            let mut unit = self.growth.iter().flat_map(|growth| &growth.unit);
-            unit.any(|&symbol| executor.kinds.of(executor.real(symbol)) == *kind)
-        };
-        // One value of a variant may grow while its others are a protocol's messages.
-        let is_mixed =
-            |kind: &Kind| grows(kind) && 2 * habit(kind).refusals > habit(kind).transitions;
-        // An insertion leads somewhere new from most states, and is refused only for its argument.
-        let least = if dead_ends < NARROW { DATA_SPREAD } else { DATA_SPREAD_IF_NARROW };
-        let builds = |kind: &Kind| {
-            let is_free = 10 * habit(kind).refusals <= habit(kind).transitions;
-            match executor.kinds.actions(*kind).len() {
-                1 => is_free && habit(kind).spread() >= least,
-                // Where new keys are told apart only slowly, the ways to the states still show them.
-                _ => {
-                    let is_busy = 2 * habit(kind).live >= habit(kind).transitions
-                        && 2 * habit(kind).uses >= basis.size();
-                    is_busy || (habit(kind).spread() >= DATA_SPREAD && !is_mixed(kind))
-                }
-            }
-        };
-        let blame = |kind: &Kind| habit(kind).uses * habit(kind).spread();
-        let mut kinds: Vec<Kind> =
-            Kind::all(habits.len()).filter(|it| habit(it).uses > 0).collect();
-        kinds.order_by_key(|kind| {
-            Reverse((grows(kind), !self.is_deep && builds(kind), blame(kind)))
-        });
-        let is_evident = self.is_counter() || self.met_at_random > PROTOCOL_VARIETY;
-        let is_builder = |&(nth, kind): &(usize, &Kind)| {
-            (nth == 0 && is_evident) || (builds(kind) && 4 * blame(kind) >= blame(&kinds[0]))
-        };
-        let actions = |(_, kind): (usize, &Kind)| {
-            let all = executor.kinds.actions(*kind);
-            let uses = |action: &&Symbol| {
-                ways.iter().flatten().filter(|&&it| executor.real(it) == **action).count()
-            };
-            if builds(kind) {
-                all.to_vec()
-            } else {
-                all.iter().max_by_key(uses).into_iter().copied().collect()
-            }
-        };
-        self.builders = kinds.iter().enumerate().filter(is_builder).map(actions).collect();
-    }
+    Ok(())
 }
 
-/// By kind; and of a hundred transitions, how many fail or go to the commonest target.
-fn habits(executor: &Executor, basis: &Basis) -> (Vec<Habit>, usize) {
+/// Notes in `size` which actions seem to build up data, judging by what they do in `basis`.
+pub fn diagnose(size: &mut Size, executor: &Executor, basis: &Basis) {
+    let ways: Vec<Word> = basis.nodes().iter().map(|&node| executor.tree.word(node)).collect();
+    let farthest = ways.iter().max_by_key(|way| way.len()).map_or(&[][..], Vec::as_slice);
+    let repeats =
+        |period: usize| farthest.windows(period + 1).filter(|it| it[0] == it[period]).count();
+    size.is_deep = farthest.len() > PROTOCOL_DEPTH
+        && (1..=LONGEST_PERIOD).any(|period| 2 * repeats(period) > farthest.len());
+    let (summaries, dead_ends) = summaries(executor, basis);
+    let summary = |kind: &Kind| &summaries[kind.index()];
+    let grows = |kind: &Kind| {
+        let mut unit = size.growth.iter().flat_map(|growth| &growth.unit);
+        unit.any(|&symbol| executor.kinds.of(executor.real(symbol)) == *kind)
+    };
+    // One value of a variant may grow while its others are a protocol's messages.
+    let is_mixed =
+        |kind: &Kind| grows(kind) && 2 * summary(kind).refusals > summary(kind).transitions;
+    // An insertion leads somewhere new from most states, and is refused only for its argument.
+    let least = if dead_ends < NARROW { DATA_SPREAD } else { DATA_SPREAD_IF_NARROW };
+    let builds = |kind: &Kind| {
+        let is_free = 10 * summary(kind).refusals <= summary(kind).transitions;
+        match executor.kinds.actions(*kind).len() {
+            1 => is_free && summary(kind).spread() >= least,
+            // Where new keys are told apart only slowly, the ways to the states still show them.
+            _ => {
+                let is_busy = 2 * summary(kind).live >= summary(kind).transitions
+                    && 2 * summary(kind).uses >= basis.size();
+                is_busy || (summary(kind).spread() >= DATA_SPREAD && !is_mixed(kind))
+            }
+        }
+    };
+    let blame = |kind: &Kind| summary(kind).uses * summary(kind).spread();
+    let mut kinds: Vec<Kind> =
+        Kind::all(summaries.len()).filter(|it| summary(it).uses > 0).collect();
+    kinds.order_by_key(|kind| Reverse((grows(kind), !size.is_deep && builds(kind), blame(kind))));
+    let is_evident = size.is_counter() || size.met_at_random > PROTOCOL_VARIETY;
+    let is_builder = |&(nth, kind): &(usize, &Kind)| {
+        (nth == 0 && is_evident) || (builds(kind) && 4 * blame(kind) >= blame(&kinds[0]))
+    };
+    let actions = |(_, kind): (usize, &Kind)| {
+        let all = executor.kinds.actions(*kind);
+        let uses = |action: &&Symbol| {
+            ways.iter().flatten().filter(|&&it| executor.real(it) == **action).count()
+        };
+        if builds(kind) {
+            all.to_vec()
+        } else {
+            all.iter().max_by_key(uses).into_iter().copied().collect()
+        }
+    };
+    size.builders = kinds.iter().enumerate().filter(is_builder).map(actions).collect();
+}
+
+/// The summary of each kind, and how many transitions in a hundred fail or go to the commonest target.
+fn summaries(executor: &Executor, basis: &Basis) -> (Vec<KindSummary>, usize) {
     let (tree, kind_of) =
         (&executor.tree, |symbol: Symbol| executor.kinds.of(executor.real(symbol)).index());
-    let mut habits = vec![Habit::default(); executor.kinds.count()];
+    let mut summaries = vec![KindSummary::default(); executor.kinds.count()];
     for symbol in basis.nodes().iter().flat_map(|&node| tree.word(node)) {
-        habits[kind_of(symbol)].uses += 1;
+        summaries[kind_of(symbol)].uses += 1;
     }
     let older = basis.size().div_ceil(2) * executor.action_count();
     let (mut failures, mut arrivals) = (0, vec![0; basis.size()]);
@@ -133,9 +133,9 @@ fn habits(executor: &Executor, basis: &Basis) -> (Vec<Habit>, usize) {
         let Some(label) = tree.child(basis.node(state), symbol).map(|node| tree.label(node)) else {
             continue;
         };
-        let habit = &mut habits[kind_of(symbol)];
-        habit.transitions += 1;
-        habit.refusals += usize::from(label.is_refused());
+        let summary = &mut summaries[kind_of(symbol)];
+        summary.transitions += 1;
+        summary.refusals += usize::from(label.is_refused());
         failures += usize::from(!label.is_ok());
         match (Basis::target(edge), edge) {
             (Some(target), _) => {
@@ -146,14 +146,14 @@ fn habits(executor: &Executor, basis: &Basis) -> (Vec<Habit>, usize) {
             (None, Branch::Frontier(Frontier { candidates, .. }))
                 if !candidates.contains(&state) =>
             {
-                habit.targets += 1;
+                summary.targets += 1;
             }
             _ => {}
         }
     }
     moves.order();
     moves.dedup();
-    moves.iter().for_each(|&(symbol, _)| habits[kind_of(symbol)].targets += 1);
+    moves.iter().for_each(|&(symbol, _)| summaries[kind_of(symbol)].targets += 1);
     let commonest = StateId::all(basis.size()).max_by_key(|state| arrivals[state.index()]);
     let commonest = commonest.unwrap_or(StateId::START);
     for (id, edge) in basis.edges().take(older) {
@@ -165,7 +165,7 @@ fn habits(executor: &Executor, basis: &Basis) -> (Vec<Habit>, usize) {
             Branch::Frontier(Frontier { candidates, .. }) => !candidates.contains(&commonest),
             Branch::Unseen | Branch::Ends => false,
         };
-        habits[kind_of(symbol)].live += usize::from(is_ok && is_elsewhere);
+        summaries[kind_of(symbol)].live += usize::from(is_ok && is_elsewhere);
     }
-    (habits, 100 * (failures + arrivals[commonest.index()]) / older)
+    (summaries, 100 * (failures + arrivals[commonest.index()]) / older)
 }
