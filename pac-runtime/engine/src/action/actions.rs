@@ -20,7 +20,8 @@ use std::sync::Arc;
 ///
 /// // `&str` is no `Action`.
 /// let words = Actions::listed(|| vec!["on", "off"]);
-/// assert_eq!(Adequacy::steps(words, || (), |(), it| it == "on").replay(&["off"]), ["refused"]);
+/// let listed = Adequacy::steps(words, || (), |(), word| word == "on");
+/// assert_eq!(listed.replay(&[r#""off""#]), ["refused"]);
 /// ```
 pub struct Actions<A> {
     /// Each thread calls this for itself, so that the actions need not be `Send`.
