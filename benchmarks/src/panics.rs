@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<()> {
             for seed in 0..args.count {
                 let steps = 5 + seed as usize % 11;
                 let planted = Planted::new(steps, needs_arming, refusal, seed);
-                let report = planted.test().run()?;
+                let report = planted.test().max_faults(1).run()?;
                 let (ours, theirs) = (
                     report.witness.map(|witness| witness.len()),
                     proptest_finds(&planted, report.executions, seed),

@@ -23,7 +23,7 @@ pub fn run(args: &Args) -> Result<()> {
         let mutants = lawbreakers(&truth, args.mutants, 0);
         let (mut found, mut shortest, mut executions) = (0, 0, vec![]);
         for (seed, (mutant, law)) in (0..).zip(&mutants) {
-            let report = black_box(mutant).rule(law.text(&truth)).seed(seed).run()?;
+            let report = black_box(mutant).rule(law.text(&truth)).seed(seed).max_faults(1).run()?;
             if report.verdict != Verdict::Fault {
                 eprintln!("missed: {report}");
             }

@@ -67,7 +67,7 @@ fn row(bug: &Bug, seeds: u64, is_verbose: bool) -> Result<Option<(f64, f64)>, Er
     let (mut times, mut passed, mut shortest) = (Vec::new(), 0, 0);
     for seed in 0..seeds {
         let started = ProcessTime::now();
-        let report = bug.driver.clone().seed(seed).run()?;
+        let report = bug.driver.clone().seed(seed).max_faults(1).run()?;
         times.extend((report.verdict == Verdict::Fault).then(|| started.elapsed()));
         passed += usize::from(report.passed());
         let is_assertion = report.reason.contains("assertion");

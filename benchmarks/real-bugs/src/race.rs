@@ -1,18 +1,21 @@
 //! Counts the steps up to the first fault, for cargo-pac and for random testing.
 
-use pac_engine::data::Dice;
+use pac_engine::data::ArgumentGenerator;
+use pac_engine::exec::{BATCH, Executor, Stop};
 use pac_engine::explore::Effort;
-use pac_engine::lab::{BATCH, Halt, Lab};
 use pac_engine::random::Random;
-use pac_runtime::__tooling::assess::Study;
+use pac_engine::system::Wants;
+use pac_runtime::__tooling::assess::Pipeline;
 use pac_runtime::{Adequacy, Claim, Error};
 
 const MOST_RANDOM_WALKS: usize = 20_000;
 const LONGEST_RANDOM_WALK: usize = 40;
 
 pub fn our_steps(driver: &Adequacy, seed: u64) -> Result<usize, Error> {
-    steps(driver, seed, |lab| {
-        Study::new(lab, Effort::of(lab.options)).measure(lab, Claim::Approximate).map(drop)
+    steps(driver, seed, |executor| {
+        Pipeline::new(executor, Effort::of(executor.options))
+            .measure(executor, Claim::Approximate)
+            .map(drop)
     })
 }
 
@@ -21,13 +24,14 @@ pub fn random_steps(driver: &Adequacy, seed: u64) -> Result<usize, Error> {
     let shape = driver.plan.source.shape().expect("every driver here has drawn arguments");
     let random = &mut Random::new(seed);
     let mut walk = || -> Vec<_> {
-        let (mut dice, length) = (Dice::new(random), random.between(1, LONGEST_RANDOM_WALK));
-        (0..length).map(|_| dice.draw(&shape, random)).collect()
+        let (mut generator, length) =
+            (ArgumentGenerator::new(random), random.between(1, LONGEST_RANDOM_WALK));
+        (0..length).map(|_| generator.draw(&shape, random)).collect()
     };
-    steps(driver, seed, |lab| {
+    steps(driver, seed, |executor| {
         (0..MOST_RANDOM_WALKS / BATCH).try_for_each(|_| {
-            let words: Vec<_> = (0..BATCH).map(|_| lab.word_of(&walk())).collect();
-            lab.attempt(&words).map(drop)
+            let words: Vec<_> = (0..BATCH).map(|_| executor.word_of(&walk())).collect();
+            executor.run(&words, Wants::REPLIES).map(drop)
         })
     })
 }
@@ -35,12 +39,12 @@ pub fn random_steps(driver: &Adequacy, seed: u64) -> Result<usize, Error> {
 fn steps(
     driver: &Adequacy,
     seed: u64,
-    hunt: impl FnOnce(&mut Lab) -> Result<(), Halt>,
+    hunt: impl FnOnce(&mut Executor) -> Result<(), Stop>,
 ) -> Result<usize, Error> {
-    let plan = driver.clone().seed(seed).plan;
-    let mut lab = Lab::new(plan.source, &plan.options, &plan.instruments)?;
-    match hunt(&mut lab) {
-        Err(Halt::Error(error)) => Err(error),
-        _ => Ok(lab.tally.steps),
+    let plan = driver.clone().seed(seed).max_faults(1).plan;
+    let mut executor = Executor::new(plan.source, &plan.options, &plan.instruments)?;
+    match hunt(&mut executor) {
+        Err(Stop::Error(error)) => Err(error),
+        _ => Ok(executor.statistics.steps),
     }
 }

@@ -40,6 +40,12 @@ impl Measured {
         self.closure().is_some_and(|it| it.stage.is_closed() && !it.depth.spares_trap)
     }
 
+    /// How far closing got, if it gave up on the number of states or outputs. With too many pairs of
+    /// actions, a control model would do no better.
+    fn unclosed_for_size(&self) -> Option<&Closure> {
+        self.closure().filter(|it| it.stage.is_too_large() && it.stage != Stage::TooManyPairs)
+    }
+
     fn closure(&self) -> Option<&Closure> {
         match &self.findings {
             Findings::Closure(closure) => Some(closure),
@@ -78,90 +84,135 @@ impl Pipeline {
         }
     }
 
-    /// `claim` is the weakest that will do.
+    /// Searches, learns and scores. `claim` is the weakest that will do.
     pub fn measure(&mut self, executor: &mut Executor, claim: Claim) -> Result<Measured, Stop> {
-        let measured = self.search_and_learn(executor, claim)?;
+        let has_model = claim != Claim::Faults && executor.options.sampler == Sampler::Steered;
+        let measured = match ArgumentSearch::new(executor, self.effort, has_model, &mut self.random)
+        {
+            Some(search) => self.learn_with_samples(executor, claim, search)?,
+            None => self.learn(executor, claim)?,
+        };
         search_past_faults(executor, self.effort)?;
         Ok(measured)
     }
 
-    fn search_and_learn(
+    /// For drawn arguments. A model is learned over sample values, and learned again as long as
+    /// the search finds a value for which no sample stands.
+    fn learn_with_samples(
         &mut self,
         executor: &mut Executor,
         claim: Claim,
+        mut search: ArgumentSearch,
     ) -> Result<Measured, Stop> {
-        let has_model = claim != Claim::Faults && executor.options.sampler == Sampler::Steered;
-        let Some(mut argument_search) =
-            ArgumentSearch::new(executor, self.effort, has_model, &mut self.random)
-        else {
-            return self.learn(executor, claim);
-        };
         let given = scenarios(executor, |executor, names| executor.word(names))?;
-        argument_search.open(executor, &given)?;
+        search.open(executor, &given)?;
         let mut samplings = 0;
         loop {
             samplings += 1;
             if samplings > MOST_SAMPLINGS {
-                argument_search.fill_sample_values();
+                search.fill_sample_values();
             }
-            executor.set_sample_values(argument_search.sample_values()).map_err(Stop::Error)?;
+            executor.set_sample_values(search.sample_values())?;
             let measured = self.learn(executor, claim)?;
-            let has_new_samples = match argument_search.follow_up(executor, measured.closed()) {
-                Err(Stop::Budget) => false,
-                other => other?,
-            };
-            if !has_new_samples {
-                return Ok(Measured { drawn_walks: argument_search.walks(), ..measured });
+            match search.follow_up(executor, measured.closed()) {
+                Ok(true) => {}
+                Ok(false) | Err(Stop::Budget) => {
+                    return Ok(Measured { drawn_walks: search.walks(), ..measured });
+                }
+                Err(stop) => return Err(stop),
             }
         }
     }
 
+    /// The method, over the model's own actions.
     fn learn(&mut self, executor: &mut Executor, claim: Claim) -> Result<Measured, Stop> {
-        let (scenarios, effort) =
-            (scenarios(executor, |executor, names| executor.modelled_word(names))?, self.effort);
+        let scenarios = scenarios(executor, |executor, names| executor.modelled_word(names))?;
         if executor.options.sampler != Sampler::Steered {
-            let mut passive = PassiveLearner::new(executor, scenarios, &mut self.random);
-            return self.examine(executor, &mut passive, |delta, _| delta);
+            return self.learn_passively(executor, scenarios);
         }
         if claim == Claim::Faults {
-            let mut random_search = RandomSearch::whole_run(effort, scenarios, self.fork());
-            let measured = self.run(executor, &mut random_search)?;
-            return follow_view(executor, effort).map(|()| measured);
+            return self.search(executor, |effort, random| {
+                RandomSearch::whole_run(effort, scenarios, random)
+            });
         }
-        let mut random_search = RandomSearch::opening(effort, self.fork());
-        self.run(executor, &mut random_search)?;
-        follow_view(executor, effort)?;
-        if executor.has_open_sample_values() && claim != Claim::Closed {
-            let mut mealy =
-                MealyLearner::for_control_model(executor, effort, scenarios.clone(), self.fork());
-            let closure = mealy.close_unscored(executor)?;
-            let mut guard_learner = GuardLearner::new(effort, scenarios, &closure, self.fork());
-            return self.run(executor, &mut guard_learner);
+        self.search(executor, RandomSearch::opening)?;
+        match claim {
+            Claim::Closed => self.learn_automaton(executor, scenarios),
+            _ if executor.has_open_sample_values() => self.learn_guards(executor, scenarios),
+            _ => self.learn_automaton_or_guards(executor, scenarios),
         }
-        let mut mealy = MealyLearner::new(executor, effort, scenarios.clone(), self.fork());
-        let mut measured = self.run(executor, &mut mealy)?;
-        // With too many pairs its states were few, and a survey's control model would have as many pairs.
-        let goes_on = |it: &&Closure| it.stage.is_too_large() && it.stage != Stage::TooManyPairs;
-        if let Some(closure) = measured.closure().filter(goes_on) {
-            if claim == Claim::Closed {
-                if mealy.widen(executor) {
-                    measured = self.run(executor, &mut mealy)?;
-                }
-            } else {
-                let mut guard_learner = GuardLearner::new(effort, scenarios, closure, self.fork());
-                measured = self.run(executor, &mut guard_learner)?;
-                // What guards can't predict may yet be a machine of some hundreds of states.
-                let falls_short =
-                    |look: &HoldOutResult| look.score.lower < executor.options.threshold();
-                if measured.look.as_ref().is_none_or(falls_short) && mealy.widen_hopefully(executor)
-                {
-                    measured = Some(self.run(executor, &mut mealy)?)
-                        .filter(|it| it.closed().is_some())
-                        .unwrap_or(measured);
-                }
+    }
+
+    /// Looks for faults with random walks, and then wherever the view changes.
+    fn search(
+        &mut self,
+        executor: &mut Executor,
+        search: impl FnOnce(Effort, Random) -> RandomSearch,
+    ) -> Result<Measured, Stop> {
+        let mut search = search(self.effort, self.fork());
+        let measured = self.run(executor, &mut search)?;
+        follow_view(executor, self.effort)?;
+        Ok(measured)
+    }
+
+    /// The paper's method: one model from random sequences, and one hold-out with all of `delta`.
+    fn learn_passively(
+        &mut self,
+        executor: &mut Executor,
+        scenarios: Vec<Word>,
+    ) -> Result<Measured, Stop> {
+        let mut learner = PassiveLearner::new(executor, scenarios, &mut self.random);
+        self.examine(executor, &mut learner, |delta, _| delta)
+    }
+
+    /// For a test that needs a closed model, however many states that takes.
+    fn learn_automaton(
+        &mut self,
+        executor: &mut Executor,
+        scenarios: Vec<Word>,
+    ) -> Result<Measured, Stop> {
+        let mut learner = MealyLearner::new(executor, self.effort, scenarios, self.fork());
+        let mut measured = self.run(executor, &mut learner)?;
+        if measured.unclosed_for_size().is_some() && learner.widen(executor) {
+            measured = self.run(executor, &mut learner)?;
+        }
+        self.mealy = Some(learner);
+        Ok(measured)
+    }
+
+    /// For a system whose arguments are data, and which therefore can't close.
+    fn learn_guards(
+        &mut self,
+        executor: &mut Executor,
+        scenarios: Vec<Word>,
+    ) -> Result<Measured, Stop> {
+        let mut learner =
+            MealyLearner::for_control_model(executor, self.effort, scenarios.clone(), self.fork());
+        let closure = learner.close_unscored(executor)?;
+        let mut guards = GuardLearner::new(self.effort, scenarios, &closure, self.fork());
+        self.run(executor, &mut guards)
+    }
+
+    /// Closes a model if the system is small enough, and else learns guards.
+    fn learn_automaton_or_guards(
+        &mut self,
+        executor: &mut Executor,
+        scenarios: Vec<Word>,
+    ) -> Result<Measured, Stop> {
+        let mut learner = MealyLearner::new(executor, self.effort, scenarios.clone(), self.fork());
+        let mut measured = self.run(executor, &mut learner)?;
+        if let Some(closure) = measured.unclosed_for_size() {
+            let mut guards = GuardLearner::new(self.effort, scenarios, closure, self.fork());
+            measured = self.run(executor, &mut guards)?;
+            // What guards can't predict may yet be a machine of some hundreds of states.
+            let falls_short =
+                |look: &HoldOutResult| look.score.lower < executor.options.threshold();
+            if measured.look.as_ref().is_none_or(falls_short) && learner.widen_hopefully(executor) {
+                let wider = self.run(executor, &mut learner)?;
+                measured = if wider.closed().is_some() { wider } else { measured };
             }
         }
-        self.mealy = Some(mealy);
+        self.mealy = Some(learner);
         Ok(measured)
     }
 

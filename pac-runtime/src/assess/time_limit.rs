@@ -17,18 +17,18 @@ use std::time::{Duration, Instant};
 /// The timed walks take about this much.
 const PILOT: f64 = 0.03;
 /// The budget is meant to take this much.
-const PLANNED: f64 = 0.7;
+const PLANNED: f64 = 0.85;
 /// The search ends here, so that its hold-out can follow.
 const SEARCH: f64 = 0.8;
-const CHECKS: f64 = 1.15;
-const SHRINKING: f64 = 1.4;
+const CHECKS: f64 = 1.25;
+const SHRINKING: f64 = 1.5;
 
 const MOST_PILOT_WALKS: usize = 256;
 /// A timed walk is cut to this many steps, so that a slow system can finish a few.
 const PILOT_STEPS: usize = 24;
 /// The steps that a run makes for each execution of its budget. Drawn arguments are searched beside the budget.
-const STEPS_PER_EXECUTION: f64 = 24.0;
-const STEPS_PER_DRAWN_EXECUTION: f64 = 48.0;
+const STEPS_PER_EXECUTION: f64 = 16.0;
+const STEPS_PER_DRAWN_EXECUTION: f64 = 64.0;
 /// What learning adds to a step, in seconds.
 const LEARNING: f64 = 2e-6;
 /// About how many steps it takes to compare a snapshot.

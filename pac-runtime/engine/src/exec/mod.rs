@@ -6,6 +6,7 @@ mod drawn;
 mod fault;
 mod faults;
 mod progress;
+mod queries;
 mod record;
 mod reference;
 mod rules;
@@ -20,13 +21,14 @@ pub use drawn::Drawn;
 pub use fault::{Cause, Fault, FaultKind};
 pub use faults::{Faults, Found};
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
+pub use queries::MOST_OUTPUTS;
 pub use reference::Reference;
 pub use run::{Executed, Interrupted};
 pub use statistics::Statistics;
 
 use crate::data::SampleValues;
 use crate::model::MOST_ACTIONS;
-use crate::model::{Case, Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, Vocabulary, Word};
+use crate::model::{Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, Vocabulary};
 use crate::options::{Clock, Options};
 use crate::rules::Monitor;
 use crate::system::{
@@ -44,7 +46,6 @@ use views::Views;
 /// Sequences run between two decisions. It does not depend on the number of threads, which is
 /// why results don't.
 pub const BATCH: usize = 64;
-pub const MOST_OUTPUTS: usize = 2_000;
 
 /// Why work stopped before it was done.
 #[derive(Debug)]
@@ -186,40 +187,6 @@ impl<'o> Executor<'o> {
         self.progress.plan(phase, self.statistics.executions, left);
     }
 
-    /// Executes those of `words` that are within `max_len` and not yet answered by the tree.
-    pub fn ask(&mut self, mut words: Vec<Word>) -> Result<(), Stop> {
-        words.retain(|word| word.len() <= self.max_len() && !self.tree.knows(word));
-        self.train(&words)
-    }
-
-    /// As [`Self::ask`], with no limit on executions or outputs.
-    pub fn complete(&mut self, mut words: Vec<Word>) -> Result<(), Stop> {
-        words.retain(|word| word.len() <= self.max_len() && !self.tree.knows(word));
-        self.beside_budget(|executor| executor.execute(&words).map(drop))
-    }
-
-    /// Executes every word, known or not, and gives the labels of each.
-    pub fn execute(&mut self, words: &[Word]) -> Result<Vec<Vec<Label>>, Stop> {
-        if self.sub_alphabet.is_some() {
-            return self.execute_through_sub_alphabet(words);
-        }
-        Ok(self.attempt(words)?.into_iter().map(|case| case.answer).collect())
-    }
-
-    pub fn observe(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
-        self.run(words, Wants::VIEWS)
-    }
-
-    pub fn attempt(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
-        self.run(words, Wants::REPLIES)
-    }
-
-    /// Every reply to each word, with its value.
-    pub fn transcribe(&mut self, words: &[Word]) -> Result<Vec<Vec<Reply>>, Stop> {
-        let cases = self.run(words, Wants::VALUES)?;
-        Ok(cases.iter().map(|case| self.replies(case)).collect())
-    }
-
     /// Reruns `sequences` under each variation, and masks what moves. `first` are their replies so
     /// far. Gives, for each, whether it still differs from run to run.
     pub fn learn_masks(
@@ -251,15 +218,6 @@ impl<'o> Executor<'o> {
         self.source.can_be_viewed().then_some(!self.views.is_empty())
     }
 
-    /// Exploration calls this between batches. A hold-out does not: its size is fixed.
-    pub fn check_outputs(&self) -> Result<(), Stop> {
-        if self.sub_alphabet.is_none() && self.vocabulary.outputs().len() > MOST_OUTPUTS {
-            Err(Stop::TooManyOutputs)
-        } else {
-            Ok(())
-        }
-    }
-
     /// Runs each action once, as the first step of a sequence, if the test has a clock of its own.
     ///
     /// A static such as `LazyLock<Instant>` keeps the time at which it was first used. This makes that
@@ -268,14 +226,7 @@ impl<'o> Executor<'o> {
         let actions =
             Symbol::all(self.action_count()).filter(|_| self.options.clock != Clock::Real);
         let words = Vec::from_iter(actions.map(|symbol| vec![symbol]));
-        self.beside_budget(|executor| executor.attempt(&words)).map(drop)
-    }
-
-    /// Executes every word, to learn from it.
-    pub fn train(&mut self, words: &[Word]) -> Result<(), Stop> {
-        words
-            .chunks(BATCH)
-            .try_for_each(|batch| self.execute(batch).and_then(|_| self.check_outputs()))
+        self.beside_budget(|executor| executor.run(&words, Wants::REPLIES)).map(drop)
     }
 
     pub fn action_type(&self) -> Option<&'static str> {

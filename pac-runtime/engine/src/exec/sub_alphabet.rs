@@ -2,6 +2,7 @@
 
 use super::{Executor, Stop};
 use crate::model::{Label, ReplyClasses, Symbol, Tree, Word};
+use crate::system::Wants;
 
 /// A few of the system's actions, which a learner sees as if they were all.
 pub(super) struct SubAlphabet {
@@ -71,7 +72,7 @@ impl Executor<'_> {
         };
         let real: Vec<Word> = words.iter().map(real).collect();
         self.swap_trees();
-        let cases = self.attempt(&real);
+        let cases = self.run(&real, Wants::REPLIES);
         self.swap_trees();
         let mut answers = Vec::with_capacity(words.len());
         for (word, mut case) in words.iter().zip(cases?) {

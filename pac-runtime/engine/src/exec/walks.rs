@@ -3,12 +3,13 @@
 use super::{Executor, Stop};
 use crate::model::{Case, Label, NodeId, Word};
 use crate::order::Order;
+use crate::system::Wants;
 
 impl Executor<'_> {
     /// Runs each word. In the sequence form, a step's reply is the verdict on the steps so far.
     pub fn walk(&mut self, words: &[Word]) -> Result<Vec<Case>, Stop> {
         let mut cases = if self.form().answers_prefixes() {
-            self.observe(words)?
+            self.run(words, Wants::VIEWS)?
         } else {
             self.ask_each_prefix(words)?
         };

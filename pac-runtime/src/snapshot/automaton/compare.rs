@@ -59,7 +59,8 @@ impl Automaton {
             chosen.filter_map(|word| translation.runnable(&word).map(|new| (word, new))).collect();
 
         executor.announce("comparing with the snapshot", translated.len());
-        executor.complete(translated.iter().map(|(_, new)| new.clone()).collect())?;
+        let words = executor.unanswered(translated.iter().map(|(_, new)| new.clone()).collect());
+        executor.beside_budget(|executor| executor.execute(&words))?;
         let removals = checks.core.iter().filter_map(|word| self.removal(word, &translation));
         let changes = translated.iter().filter_map(|(old, new)| self.change(executor, old, new));
         let (seen, inferred): (Vec<_>, Vec<_>) =

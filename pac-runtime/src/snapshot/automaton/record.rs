@@ -23,7 +23,8 @@ impl Automaton {
         let Checks { core, wider } = snapshot.checks();
         let words: Vec<Word> = [core, wider].concat();
         executor.announce("verifying the snapshot", words.len());
-        executor.complete(words.clone())?;
+        let unanswered = executor.unanswered(words.clone());
+        executor.beside_budget(|executor| executor.execute(&unanswered))?;
         let agrees = |word: &Word| executor.tree.answer(word) == Some(machine.predict(word));
         Ok(words.iter().all(agrees).then_some(snapshot))
     }

@@ -9,7 +9,7 @@ use crate::model::{Form, Machine, Reply};
 use crate::options::Randomness;
 use crate::placeholders::{placeholders_in, restore};
 use crate::snapshot::Snapshot;
-use crate::system::{Variation, constants};
+use crate::system::{Variation, Wants, constants};
 use crate::values::{MaskLearner, NamedSequence};
 use std::collections::BTreeMap;
 
@@ -136,5 +136,6 @@ pub(super) fn answer(
 ) -> Result<Vec<Vec<Reply>>, Stop> {
     let words: Result<Vec<_>, _> = sequences.iter().map(|names| executor.word(names)).collect();
     let words = words.map_err(|cause| Stop::Error(Error::Driver(cause)))?;
-    executor.beside_budget(|executor| executor.transcribe(&words))
+    let cases = executor.beside_budget(|executor| executor.run(&words, Wants::VALUES))?;
+    Ok(cases.iter().map(|case| executor.replies(case)).collect())
 }

@@ -9,7 +9,7 @@ use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::explorer::{Explorer, Proposal, finished};
 use crate::explore::findings::{Closure, Findings, Size, Stage};
-use crate::holdout::{HoldOutPlan, HoldOutResult, Metric};
+use crate::holdout::{HoldOutPlan, HoldOutResult, Metric, fewest_cases};
 use crate::infer::{self, Inferred};
 use crate::model::{Machine, StateId, Symbol, Word};
 use crate::options::ALWAYS_CLOSED_STATES;
@@ -51,8 +51,10 @@ pub struct MealyLearner {
 
 impl Explorer for MealyLearner {
     fn explore(&mut self, executor: &mut Executor, delta: f64) -> Result<Proposal, Stop> {
-        let (effort, eps, most) =
-            (self.oracle.effort, executor.options.eps, executor.remaining().div_ceil(3));
+        let (effort, eps, left) = (self.oracle.effort, executor.options.eps, executor.remaining());
+        // Each of the two classes needs the fewest cases, and chance gives one of them less than half.
+        let needed = (3.2 * fewest_cases(eps, delta)) as usize;
+        let most = left.div_ceil(3).max(needed.min(3 * left / 5));
         let cases = |transitions| effort.cases(transitions, eps, delta);
         let closure = self.close(executor, &|transitions| cases(transitions).min(most))?;
         let machine = &closure.machine;

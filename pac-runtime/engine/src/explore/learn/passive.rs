@@ -1,6 +1,6 @@
 //! The samplers that never look at the model. They reach only what random sequences reach.
 
-use crate::exec::{Executor, Stop};
+use crate::exec::{BATCH, Executor, Stop};
 use crate::explore::explorer::{Explorer, Proposal};
 use crate::explore::findings::{Findings, Sampled};
 use crate::holdout::{Distribution, HoldOut, HoldOutPlan, Metric};
@@ -46,7 +46,8 @@ impl PassiveLearner {
 impl Explorer for PassiveLearner {
     fn explore(&mut self, executor: &mut Executor, _: f64) -> Result<Proposal, Stop> {
         executor.announce("sampling", self.training.len() + self.fresh.0.len());
-        let has_too_many_outputs = match executor.train(&self.training) {
+        let train = |batch| executor.execute(batch).and_then(|_| executor.check_outputs());
+        let has_too_many_outputs = match self.training.chunks(BATCH).try_for_each(train) {
             Ok(()) | Err(Stop::Budget) => false,
             Err(Stop::TooManyOutputs) => true,
             Err(stop) => return Err(stop),

@@ -11,7 +11,7 @@ use crate::explore::walk::{Drawn, Spread, WalkGenerator};
 use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
 use crate::order::Order;
 use crate::random::Random;
-use crate::system::Variation;
+use crate::system::{Variation, Wants};
 use crate::values::{MaskLearner, NamedSequence};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -24,6 +24,8 @@ const PLAIN_SHARE: usize = 16;
 const GENERATIONS: usize = 3;
 const LONGEST_STEM: usize = 40;
 const BRANCHES: usize = 4;
+const NARROW_WALKS_PER_KIND: usize = 4;
+const MOST_NARROW_WALKS: usize = 96;
 /// After a model is learned there are this many rounds of walks, and one more for every few kinds.
 const LATER_ROUNDS: usize = 4;
 const KINDS_PER_ROUND: usize = 4;
@@ -106,7 +108,7 @@ impl ArgumentSearch {
                 cases.extend(self.run(executor, &walks)?);
                 latest = latest.end..cases.len();
             }
-            let mut given = executor.attempt(scenarios)?;
+            let mut given = executor.run(scenarios, Wants::REPLIES)?;
             given.extend(self.follow_view(executor)?);
             self.refiner
                 .iter_mut()
@@ -151,14 +153,33 @@ impl ArgumentSearch {
                     .filter(|_| !was_open)
                     .try_for_each(|refiner| refiner.take(executor, &cases))?;
             }
+            self.grow(executor)?;
             Ok(self.sample_values() != before)
         })
+    }
+
+    /// Runs narrow walks, and runs those again in which lookups both hit and missed. A table that
+    /// misplaces its keys as it grows then gives two answers to one sequence.
+    fn grow(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        const RERUNS: usize = 3;
+        let kinds = self.generator.kind_count();
+        let count =
+            (NARROW_WALKS_PER_KIND * kinds).min(MOST_NARROW_WALKS) * self.effort.long_walks / 4;
+        let walks =
+            Vec::from_iter((0..count).map(|_| self.generator.narrow_walk(&mut self.random)));
+        let is_mixed = |case: &Case| {
+            let late = &case.answer[case.answer.len() / 2..];
+            late.iter().any(|it| it.is_ok()) && late.iter().any(|it| it.is_refused() && !it.ends())
+        };
+        let mixed = self.run(executor, &walks)?.into_iter().filter(is_mixed);
+        let words = Vec::from_iter(mixed.map(|case| case.word).take(count / 2));
+        (0..RERUNS).try_for_each(|_| executor.run(&words, Wants::REPLIES).map(drop))
     }
 
     /// Follows the view with the commonest small arguments, since one that only moves the view is never a sample.
     fn follow_view(&self, executor: &mut Executor) -> Result<Vec<Case>, Stop> {
         const WALKS: usize = 32;
-        executor.observe(&[Word::new()])?;
+        executor.run(&[Word::new()], Wants::VIEWS)?;
         if executor.has_views() != Some(true) {
             return Ok(Vec::new());
         }
@@ -179,7 +200,7 @@ impl ArgumentSearch {
     fn run(&mut self, executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {
         self.walks += walks.len();
         let words: Vec<Word> = walks.iter().map(|walk| executor.word_of(walk)).collect();
-        executor.attempt(&words)
+        executor.run(&words, Wants::REPLIES)
     }
 
     /// About `count` walks that start as some of `cases` do, and go on with the values returned.
@@ -199,7 +220,8 @@ impl ArgumentSearch {
             (longest > 0).then(|| word[..self.random.between(1, longest)].to_vec())
         };
         let stems: Vec<Word> = (0..count / BRANCHES).filter_map(&mut stem).collect();
-        let first = executor.transcribe(&stems)?;
+        let first = executor.run(&stems, Wants::VALUES)?;
+        let first = Vec::from_iter(first.iter().map(|case| executor.replies(case)));
         let names: Vec<Vec<String>> =
             stems.iter().map(|stem| executor.vocabulary.names(stem)).collect();
         executor.learn_masks(&mut self.learner, &[Variation::Surroundings(1)], &names, &first)?;

@@ -8,6 +8,7 @@ use crate::explore::findings::Findings;
 use crate::explore::walk::WalkGenerator;
 use crate::model::{Symbol, Word};
 use crate::random::Random;
+use crate::system::Wants;
 
 /// The first walks take at most this part of the budget.
 const FIRST_SHARE: usize = 16;
@@ -45,12 +46,12 @@ impl RandomSearch {
             // Small batches at first, since each teaches the next.
             let size = done.max(FIRST_BATCH).min(count - done);
             let walks: Vec<Word> = (0..size).map(|_| opening.walk(&mut self.random)).collect();
-            executor.observe(&walks)?.iter().for_each(|case| opening.learn(case));
+            executor.run(&walks, Wants::VIEWS)?.iter().for_each(|case| opening.learn(case));
             first.extend(walks.into_iter().take(RECHECKED - first.len()));
             done += size;
         }
         if executor.has_views() == Some(true) || self.is_whole_run {
-            executor.observe(&first)?;
+            executor.run(&first, Wants::VIEWS)?;
         }
         Ok(())
     }

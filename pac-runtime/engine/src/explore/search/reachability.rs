@@ -7,6 +7,7 @@ use crate::explore::walk::{Listed, WalkGenerator, walk_length};
 use crate::model::{Case, Label, NodeId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
+use crate::system::Wants;
 
 const PLACES: usize = 64;
 const DEEPEST_PLACE: usize = 128;
@@ -60,7 +61,7 @@ impl ReachabilitySearch {
         for size in BATCHES {
             let words: Vec<Word> = (0..size).map(|_| self.go_on(&generator, place)).collect();
             if executor
-                .attempt(&words)?
+                .run(&words, Wants::REPLIES)?
                 .iter()
                 .any(|case| self.succeeds(executor, case, place.len()))
             {
@@ -72,7 +73,10 @@ impl ReachabilitySearch {
         let ends = [&self.attempts[..1], &self.known_way];
         let word = |symbol, end: &[Symbol]| [place, &[symbol; WAIT], end].concat();
         let words: Vec<Word> = waits.flat_map(|it| ends.map(|end| word(it, end))).collect();
-        Ok(executor.attempt(&words)?.iter().any(|case| self.succeeds(executor, case, place.len())))
+        Ok(executor
+            .run(&words, Wants::REPLIES)?
+            .iter()
+            .any(|case| self.succeeds(executor, case, place.len())))
     }
 
     fn go_on(&mut self, generator: &WalkGenerator<Listed>, place: &[Symbol]) -> Word {

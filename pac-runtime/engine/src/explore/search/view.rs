@@ -9,6 +9,7 @@ use crate::explore::walk::WalkGenerator;
 use crate::model::{Case, Field, Symbol, Word, variant_of};
 use crate::order::Order;
 use crate::random::Random;
+use crate::system::Wants;
 use std::collections::HashSet;
 
 const FIRST_WALKS: usize = 64;
@@ -86,7 +87,7 @@ struct ViewSearch {
 impl ViewSearch {
     fn run(&mut self, executor: &mut Executor, mut words: Vec<Word>) -> Result<Vec<Case>, Stop> {
         words.iter_mut().for_each(|word| word.truncate(executor.max_len()));
-        let cases = executor.observe(&words)?;
+        let cases = executor.run(&words, Wants::VIEWS)?;
         for case in &cases {
             add_views(&mut self.corpus, case);
             let known = self.replies.len();

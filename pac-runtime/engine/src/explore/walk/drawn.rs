@@ -1,6 +1,6 @@
 //! Walks over actions whose arguments are drawn anew for each step.
 
-use super::generator::{Actions, EVEN, LOPSIDED, MILD, Odds, Spread, WalkGenerator};
+use super::generator::{Actions, EVEN, LOPSIDED, MILD, Odds, Spread, WalkGenerator, Walker};
 use crate::data::{ArgumentGenerator, Datum, Shape};
 use crate::exec::Executor;
 use crate::random::Random;
@@ -9,6 +9,7 @@ use std::rc::Rc;
 /// A variant with arguments comes up this much more often, since it stands for many actions.
 const SHARE_WITH_ARGUMENTS: usize = 3;
 const LONGEST_BRANCH: usize = 12;
+const NARROW_STEPS: usize = 400;
 
 /// The actions of a driver that draws arguments. Each variant of its action type is a kind.
 pub struct Drawn(Rc<Shape>);
@@ -70,6 +71,18 @@ impl WalkGenerator<Drawn> {
         start.extend(walker.walk(random.between(1, LONGEST_BRANCH), random));
         start.truncate(self.max_len);
         start
+    }
+
+    /// A walk of only two or three of the kinds that have arguments. With no step to empty it, a
+    /// container grows to the sizes at which it rehashes or splits.
+    pub fn narrow_walk(&self, random: &mut Random) -> Vec<Datum> {
+        let mut urn = Vec::from_iter(0..self.kind_count());
+        urn.retain(|&kind| self.actions.share(kind, Odds::ByKind) == SHARE_WITH_ARGUMENTS);
+        random.shuffle(&mut urn);
+        urn.truncate(random.between(2, 3));
+        let steps = if urn.is_empty() { 0 } else { NARROW_STEPS.min(self.max_len) };
+        let arguments = self.actions.arguments(Spread::Modest, &[], random);
+        Walker { actions: &self.actions, urn, arguments }.walk(steps, random)
     }
 
     /// The actions of `walk`, with other arguments from step `from` on.
