@@ -75,6 +75,9 @@ impl<'t> Trial<'t> {
         for stuck in rules::check(executor, &measured, &mut report)? {
             faults.add_stuck(stuck);
         }
+        if let Some(error) = executor.unsteady_view.take() {
+            return Err(Stop::Error(error));
+        }
         // Code that has a fault is compared with nothing, and no file is written from it.
         if self.has_faults() {
             return Ok(report);
@@ -172,7 +175,7 @@ impl<'t> Trial<'t> {
             Err(Stop::Budget) => unscored(verdict::out_of_time("the search was over")),
             Err(other) if has_faults => {
                 let mut report = unscored(cut_short);
-                report.note(format!("the run ended early: {}", other.into_error()));
+                report.note(format!("the test has this problem too: {}", other.into_error()));
                 report
             }
             Err(other) => return Err(other.into_error()),

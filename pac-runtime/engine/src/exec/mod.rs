@@ -103,6 +103,9 @@ pub struct Executor<'o> {
     pub faults: Faults,
     pub on_new_fault: Option<FaultListener<'o>>,
     pub budget: Budget,
+    /// Set once a sequence has had two different views. No more are taken, and the search goes on,
+    /// since the cause may be a fault.
+    pub unsteady_view: Option<Error>,
     /// Set if the driver's arguments are drawn.
     pub drawn: Option<Drawn>,
     pub monitor: Monitor,
@@ -149,6 +152,7 @@ impl<'o> Executor<'o> {
             budget: Budget::new(options.execution_limit()),
             faults: Faults::default(),
             on_new_fault: None,
+            unsteady_view: None,
             reference: None,
             replica: Replica::new(Arc::clone(&source), options),
             interrupted: Default::default(),
@@ -215,7 +219,9 @@ impl<'o> Executor<'o> {
 
     /// Whether the driver has shown a view. `None` if it has no way to.
     pub fn has_views(&self) -> Option<bool> {
-        self.source.can_be_viewed().then_some(!self.views.is_empty())
+        self.source
+            .can_be_viewed()
+            .then_some(!self.views.is_empty() && self.unsteady_view.is_none())
     }
 
     /// Runs each action once, as the first step of a sequence, if the test has a clock of its own.

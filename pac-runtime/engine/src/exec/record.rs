@@ -60,7 +60,10 @@ impl Executor<'_> {
             _ => (&mut self.tree, &mut self.views),
         };
         match tree.insert(ran, &case.answer) {
-            Ok(node) => case.views = known_views.take(tree, &self.vocabulary, node, views)?,
+            Ok(node) => match known_views.take(tree, &self.vocabulary, node, views) {
+                Ok(views) => case.views = views,
+                Err(error) => _ = self.unsteady_view.get_or_insert(error),
+            },
             Err(Conflict { node, first, second }) => {
                 let [first, second] = [first, second].map(|it| self.vocabulary.reply(it));
                 let (first, second) = Reply::describe_pair(first.as_ref(), second.as_ref());

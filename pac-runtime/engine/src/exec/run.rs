@@ -123,7 +123,10 @@ impl Executor<'_> {
     fn batch(&self, wants: Wants, timeout: Duration, sought: Option<&Cause>) -> Batch {
         let values = self.options.has_values && (wants.values || self.reference.is_some());
         Batch {
-            wants: Wants { values, ..wants },
+            wants: Wants {
+                values,
+                views: wants.views && (self.unsteady_view.is_none() || sought.is_some()),
+            },
             timeout,
             seen_panics: Some(self.faults.places(sought)),
             deadline: self.budget.deadline,

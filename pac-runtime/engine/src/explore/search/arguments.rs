@@ -2,6 +2,7 @@
 //!
 //! Its executions are beside the budget, which is the model's; but a small budget makes them few.
 
+use super::repeats::{repeat, up_to_last_miss};
 use super::samples::Refiner;
 use super::view;
 use crate::data::{Datum, SampleValues};
@@ -24,7 +25,6 @@ const PLAIN_SHARE: usize = 16;
 const GENERATIONS: usize = 3;
 const LONGEST_STEM: usize = 40;
 const BRANCHES: usize = 4;
-const NARROW_WALKS_PER_KIND: usize = 4;
 const MOST_NARROW_WALKS: usize = 96;
 /// After a model is learned there are this many rounds of walks, and one more for every few kinds.
 const LATER_ROUNDS: usize = 4;
@@ -143,37 +143,23 @@ impl ArgumentSearch {
         walks.extend(self.generator.long_walks(self.effort.long_walks, &mut self.random));
         let cycles = self.generator.repeated_cycles(&[], self.effort.cycle_steps, &mut self.random);
         walks.extend(cycles.into_iter().take(count));
+        let narrow = (self.generator.kind_count() * self.effort.long_walks).min(MOST_NARROW_WALKS);
+        walks.extend((0..narrow).map(|_| self.generator.narrow_walk(&mut self.random)));
         executor.beside_budget(|executor| {
+            let mut misses = Vec::new();
             for batch in walks.chunks(self.effort.round) {
                 let mut cases = self.run(executor, batch)?;
                 let branches = self.branch(executor, &cases, batch.len() / 8)?;
                 cases.extend(self.run(executor, &branches)?);
+                misses.extend(cases.iter().filter_map(|case| up_to_last_miss(executor, case)));
                 self.refiner
                     .iter_mut()
                     .filter(|_| !was_open)
                     .try_for_each(|refiner| refiner.take(executor, &cases))?;
             }
-            self.grow(executor)?;
+            repeat(executor, &misses, self.effort)?;
             Ok(self.sample_values() != before)
         })
-    }
-
-    /// Runs narrow walks, and runs those again in which lookups both hit and missed. A table that
-    /// misplaces its keys as it grows then gives two answers to one sequence.
-    fn grow(&mut self, executor: &mut Executor) -> Result<(), Stop> {
-        const RERUNS: usize = 3;
-        let kinds = self.generator.kind_count();
-        let count =
-            (NARROW_WALKS_PER_KIND * kinds).min(MOST_NARROW_WALKS) * self.effort.long_walks / 4;
-        let walks =
-            Vec::from_iter((0..count).map(|_| self.generator.narrow_walk(&mut self.random)));
-        let is_mixed = |case: &Case| {
-            let late = &case.answer[case.answer.len() / 2..];
-            late.iter().any(|it| it.is_ok()) && late.iter().any(|it| it.is_refused() && !it.ends())
-        };
-        let mixed = self.run(executor, &walks)?.into_iter().filter(is_mixed);
-        let words = Vec::from_iter(mixed.map(|case| case.word).take(count / 2));
-        (0..RERUNS).try_for_each(|_| executor.run(&words, Wants::REPLIES).map(drop))
     }
 
     /// Follows the view with the commonest small arguments, since one that only moves the view is never a sample.

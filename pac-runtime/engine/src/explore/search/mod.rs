@@ -6,6 +6,7 @@ mod opening;
 mod past_faults;
 mod random;
 mod reachability;
+mod repeats;
 mod samples;
 mod view;
 

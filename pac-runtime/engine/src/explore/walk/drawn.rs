@@ -9,7 +9,8 @@ use std::rc::Rc;
 /// A variant with arguments comes up this much more often, since it stands for many actions.
 const SHARE_WITH_ARGUMENTS: usize = 3;
 const LONGEST_BRANCH: usize = 12;
-const NARROW_STEPS: usize = 400;
+const NARROW_START: usize = 4;
+const NARROW_STEPS: usize = 200;
 
 /// The actions of a driver that draws arguments. Each variant of its action type is a kind.
 pub struct Drawn(Rc<Shape>);
@@ -80,9 +81,13 @@ impl WalkGenerator<Drawn> {
         urn.retain(|&kind| self.actions.share(kind, Odds::ByKind) == SHARE_WITH_ARGUMENTS);
         random.shuffle(&mut urn);
         urn.truncate(random.between(2, 3));
-        let steps = if urn.is_empty() { 0 } else { NARROW_STEPS.min(self.max_len) };
-        let arguments = self.actions.arguments(Spread::Modest, &[], random);
-        Walker { actions: &self.actions, urn, arguments }.walk(steps, random)
+        let steps = if urn.is_empty() { 0 } else { NARROW_STEPS };
+        // A constructor among the first steps may set a small capacity.
+        let mut walk = self.even(Spread::Modest, random).walk(random.below(NARROW_START), random);
+        let arguments = self.actions.arguments(Spread::Modest, &walk, random);
+        walk.extend(Walker { actions: &self.actions, urn, arguments }.walk(steps, random));
+        walk.truncate(self.max_len);
+        walk
     }
 
     /// The actions of `walk`, with other arguments from step `from` on.
