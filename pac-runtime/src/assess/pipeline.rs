@@ -105,7 +105,7 @@ impl Pipeline {
         mut search: ArgumentSearch,
     ) -> Result<Measured, Stop> {
         let given = scenarios(executor, |executor, names| executor.word(names))?;
-        search.open(executor, &given)?;
+        self.searching(executor, |executor| search.open(executor, &given))?;
         let mut samplings = 0;
         loop {
             samplings += 1;
@@ -216,6 +216,14 @@ impl Pipeline {
         Ok(measured)
     }
 
+    /// Does `work` that a hold-out has yet to follow.
+    fn searching<T>(&self, executor: &mut Executor, work: impl FnOnce(&mut Executor) -> T) -> T {
+        let deadline = std::mem::replace(&mut executor.budget.deadline, self.search_deadline);
+        let result = work(executor);
+        executor.budget.deadline = deadline;
+        result
+    }
+
     fn fork(&mut self) -> Random {
         self.random.fork()
     }
@@ -238,10 +246,9 @@ impl Pipeline {
         let last = self.looks + MOST_LOOKS;
         loop {
             let delta = share(executor.options.delta, self.looks + 1);
-            let deadline = std::mem::replace(&mut executor.budget.deadline, self.search_deadline);
-            let proposal = executor.recalling(|executor| explorer.explore(executor, delta));
-            executor.budget.deadline = deadline;
-            let Proposal { findings, hold_out_plan } = proposal?;
+            let explore =
+                |executor: &mut Executor| executor.recalling(|it| explorer.explore(it, delta));
+            let Proposal { findings, hold_out_plan } = self.searching(executor, explore)?;
             let look = match hold_out_plan.map(|hold_out_plan| {
                 HoldOutResult::take(hold_out_plan, executor, delta, &mut self.random)
             }) {

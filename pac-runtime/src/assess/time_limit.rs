@@ -29,6 +29,8 @@ const PILOT_STEPS: usize = 24;
 /// The steps that a run makes for each execution of its budget. Drawn arguments are searched beside the budget.
 const STEPS_PER_EXECUTION: f64 = 16.0;
 const STEPS_PER_DRAWN_EXECUTION: f64 = 64.0;
+/// That search takes at most about this many steps, however large the budget is.
+const MOST_DRAWN_STEPS: f64 = 400_000.0;
 /// What learning adds to a step, in seconds.
 const LEARNING: f64 = 2e-6;
 /// About how many steps it takes to compare a snapshot.
@@ -52,12 +54,12 @@ impl TimeLimit {
         if plan.snapshot.is_some() && steps > 2.0 * SNAPSHOT_STEPS {
             steps -= SNAPSHOT_STEPS;
         }
-        let each = if plan.source.shape().is_some() {
-            STEPS_PER_DRAWN_EXECUTION
-        } else {
-            STEPS_PER_EXECUTION
-        };
-        let budget = ((steps / each) as usize).max(LEAST_BUDGET);
+        let mut budget = steps / STEPS_PER_EXECUTION;
+        if plan.source.shape().is_some() {
+            budget = (steps / STEPS_PER_DRAWN_EXECUTION)
+                .max(budget - MOST_DRAWN_STEPS / STEPS_PER_EXECUTION);
+        }
+        let budget = (budget as usize).max(LEAST_BUDGET);
         if budget < options.execution_limit() {
             // Two digits are all that the estimate is good for.
             options.budget = Some(budget - budget % 10_usize.pow(budget.ilog10() - 1));

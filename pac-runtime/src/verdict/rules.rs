@@ -6,7 +6,8 @@ use crate::Sampler;
 use crate::options::Options;
 use crate::text::{counted, grouped, rate};
 
-const MORE_TIME: &str = "give it a longer `--time`, or none";
+const MORE_TIME: &str =
+    "give it a longer `--time`, or none; or, to only look for faults, set `claim = faults`";
 
 pub(super) fn more_tests(evidence: &Evidence, options: &Options) -> String {
     let ample = evidence.ample_budget;

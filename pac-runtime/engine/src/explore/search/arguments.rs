@@ -29,8 +29,9 @@ const MOST_NARROW_WALKS: usize = 96;
 /// After a model is learned there are this many rounds of walks, and one more for every few kinds.
 const LATER_ROUNDS: usize = 4;
 const KINDS_PER_ROUND: usize = 4;
-/// Under a budget, each stage has at most this share of it in walks, but no fewer than a batch.
+/// Under a budget, each stage has at most this share of it in walks.
 const BUDGET_SHARE: usize = 8;
+const FEWEST_WALKS: usize = 16;
 
 /// A sequence of actions with their arguments.
 type Walk = Vec<Datum>;
@@ -68,7 +69,7 @@ impl ArgumentSearch {
             most_walks: executor
                 .options
                 .budget
-                .map_or(usize::MAX, |budget| BATCH.max(budget / BUDGET_SHARE)),
+                .map_or(usize::MAX, |budget| FEWEST_WALKS.max(budget / BUDGET_SHARE)),
             learner,
             walks: 0,
         })
