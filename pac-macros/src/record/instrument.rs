@@ -1,6 +1,6 @@
 //! The attribute that `cargo pac --existing-tests` puts on single items of its copy of the source.
 
-use super::structure::Fitting;
+use super::structure::FieldAdder;
 use super::wrapper::{Access, Wrapper, access};
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::quote;
@@ -44,10 +44,10 @@ impl Parse for Function {
 pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let (Options { role, subject, name }, hidden) = (syn::parse2(options)?, &quote!(::__pac));
     if role == "object" {
-        let fitting = Fitting { hidden, subject: Some(&subject) };
+        let adder = FieldAdder { hidden, subject: Some(&subject) };
         return match syn::parse2(item)? {
-            Item::Struct(item) => fitting.alone(item),
-            Item::Macro(call) => fitting.within(call, Some(&syn::parse_str(&name)?)),
+            Item::Struct(item) => adder.alone(item),
+            Item::Macro(call) => adder.within(call, Some(&syn::parse_str(&name)?)),
             _ => Err(Error::new(role.span(), "only a struct can be recorded")),
         };
     }

@@ -10,7 +10,7 @@ mod wrapper;
 use mappings::Mappings;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use structure::Fitting;
+use structure::FieldAdder;
 use syn::{Error, Item, Result};
 
 const WRAP_IT: &str = "hold the value in a struct with named fields, and record that wrapper";
@@ -37,14 +37,14 @@ fn or_error(expanded: Result<TokenStream>, item: &TokenStream) -> TokenStream {
 
 fn record(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mappings: Mappings = syn::parse2(options)?;
-    let fitting = Fitting { hidden: &mappings.hidden, subject: None };
+    let adder = FieldAdder { hidden: &mappings.hidden, subject: None };
     match (syn::parse2(item)?, mappings.methods.first()) {
         (Item::Impl(block), _) => methods::expand(block, &mappings),
         (Item::Struct(_) | Item::Macro(_), Some((method, _))) => {
             Err(Error::new(method.span(), "map a method on the `impl` block that holds it"))
         }
-        (Item::Struct(structure), None) => fitting.alone(structure),
-        (Item::Macro(call), None) => fitting.within(call, None),
+        (Item::Struct(structure), None) => adder.alone(structure),
+        (Item::Macro(call), None) => adder.within(call, None),
         (Item::Enum(item), _) => Err(Error::new_spanned(
             item.enum_token,
             format!("an enum has no room for a recorder; {WRAP_IT}"),

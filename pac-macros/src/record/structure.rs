@@ -8,14 +8,14 @@ use syn::punctuated::Punctuated;
 use syn::{Error, Fields, Index, Item, ItemMacro, ItemStruct, Path, Result, Token, parse_quote};
 
 /// Adds the field by which the recorder tells one value of a struct from another.
-pub struct Fitting<'f> {
+pub struct FieldAdder<'f> {
     /// The path of the recorder's module.
     pub hidden: &'f TokenStream,
     /// Under `--existing-tests`, which also mends every literal, and so can take a tuple struct.
     pub subject: Option<&'f str>,
 }
 
-impl Fitting<'_> {
+impl FieldAdder<'_> {
     pub fn alone(&self, mut item: ItemStruct) -> Result<TokenStream> {
         let impls = self.fit(&mut item, &quote!(#[doc(hidden)]))?;
         Ok(quote!(#item #impls))

@@ -1,6 +1,7 @@
 //! Runs a suite's sequences on the driver, and keeps what they show apart from all else.
 
-use super::{Exclusion, SuiteTest};
+use super::input::SuiteTest;
+use super::report::Exclusion;
 use crate::exec::{Executor, Stop};
 use crate::model::{Label, Outcome, Tree, Word};
 use crate::order::Order;

@@ -73,3 +73,27 @@ pub(super) fn describe_untaken(
     }
     describe_gaps(&gaps)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_names_that_share_a_gap_share_a_sentence() {
+        let when = |when: &str| Omission::Call { when: when.to_owned() };
+        let gaps = [
+            (Omission::Refusal, "Pay"),
+            (Omission::Refusal, "Ship"),
+            (Omission::Success, "Refund"),
+            (when("at the start"), "Hold"),
+            (when("after `Pay`"), "Hold"),
+        ];
+        let sentences = [
+            "`Pay`, `Ship` are never refused",
+            "`Refund` is only ever refused",
+            "no test calls `Hold` at the start",
+            "no test calls `Hold` after `Pay`",
+        ];
+        assert_eq!(describe_gaps(&gaps), sentences);
+    }
+}

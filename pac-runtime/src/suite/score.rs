@@ -2,8 +2,11 @@
 
 use super::coverage::FaultCoverage;
 use super::executions::Executions;
+use super::input::Suite;
+use super::ratchet::Baseline;
+use super::report::{SuiteReport, Untested};
 use super::suggest::{Candidate, Suggester};
-use super::{Baseline, Suite, SuiteReport, Untested, gaps, names};
+use super::{gaps, names};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Walks};
 use crate::holdout::{Distribution, Metric, Score};

@@ -6,11 +6,13 @@ use std::cell::RefCell;
 use std::future::poll_fn;
 use std::pin::pin;
 
+/// The text of each argument, where it has any.
 type Arguments = Vec<Option<String>>;
 
 /// A subject, and one of its objects.
 type Target = (&'static str, ObjectId);
 
+/// What the recorder keeps for each thread, to tell a test's calls from a type's own.
 #[derive(Default)]
 struct Thread {
     /// 0 until it logs a call.
@@ -30,6 +32,7 @@ fn thread<T: Default>(with: impl FnOnce(&mut Thread) -> T) -> T {
     THREAD.try_with(|thread| with(&mut thread.borrow_mut())).unwrap_or_default()
 }
 
+/// While this lives, the thread is inside a method of one object.
 struct Inside;
 
 impl Inside {
@@ -56,6 +59,7 @@ enum Lineage {
     Heir,
 }
 
+/// A call that is under way. It is logged when it finishes, or when a panic or a dropped future drops it.
 pub struct Call {
     subject: &'static str,
     /// `None` while nothing is being recorded.

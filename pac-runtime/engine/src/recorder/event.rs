@@ -22,6 +22,7 @@ pub enum Meaning {
     Ignored,
 }
 
+/// A method, with the arguments that it was called with.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Invocation {
     pub method: Cow<'static, str>,
@@ -30,6 +31,7 @@ pub struct Invocation {
     pub arguments: Vec<Option<String>>,
 }
 
+/// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum End {
     Ok,
@@ -40,6 +42,7 @@ pub enum End {
     Cancelled,
 }
 
+/// A finished call on one object of a subject, which is a type that is being recorded.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Called {
     pub subject: Cow<'static, str>,
@@ -53,6 +56,7 @@ pub struct Called {
     pub handle: Option<String>,
 }
 
+/// One line of a log.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     Called(Called),

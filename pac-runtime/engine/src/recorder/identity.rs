@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
+/// A type that has a [`Recorder`] field. `#[record]` implements this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no recorder",
     note = "put `#[cfg_attr(feature = \"pac\", pac_runtime::record)]` on the struct too, above its derives"

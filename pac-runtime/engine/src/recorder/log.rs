@@ -18,6 +18,7 @@ pub const DRIVER_VARIABLE: &str = "PAC_RECORD_DRIVER";
 /// The name of the threads on which drivers run.
 pub const DRIVER_THREAD: &str = "pac-driver";
 
+/// This process's log file, with the settings that `cargo pac` passed in the environment.
 struct Log {
     file: File,
     limit: Option<usize>,

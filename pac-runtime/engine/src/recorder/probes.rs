@@ -9,8 +9,10 @@ use super::{Call, End, KEY_MARK, Recorded};
 use std::fmt::{self, Debug, Write};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
+/// Wraps an argument or a result, so that method lookup picks the best way to read its type.
 pub struct Probe<'a, T>(pub &'a T);
 
+/// The last resort for any type: the call succeeded, and the value has no text and holds no object.
 pub trait PacAnything {
     fn pac_outcome(&self) -> End {
         End::Ok
@@ -35,6 +37,7 @@ impl<T, E> Probe<'_, Option<Result<T, E>>> {
     }
 }
 
+/// A result that says whether the call was refused.
 pub trait PacOutcome {
     fn pac_outcome(self) -> End;
 }
@@ -57,6 +60,7 @@ impl<T, E> PacOutcome for Probe<'_, Result<T, E>> {
     }
 }
 
+/// A value that can be logged by its `Debug` text.
 pub trait PacText {
     fn pac_text(self) -> Option<String>;
 }
