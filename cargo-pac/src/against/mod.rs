@@ -1,6 +1,6 @@
 //! `--against REV`: builds another revision with today's drivers, for each test to compare itself with.
 //!
-//! Export its files, mend its manifests, put the drivers on it, compile, and audit what was compiled.
+//! Export its files, adapt its manifests, put the drivers on it, compile, and audit what was compiled.
 //!
 //! The `README.md` beside this file has the method.
 

@@ -23,7 +23,7 @@ impl Tree {
         let missing = revision.export(&files.root, &std::path::absolute(scratch.join("index"))?)?;
         let repository = revision.repository.clone();
         let tree = Self { files, missing, repository, packages: Vec::new() };
-        tree.mend_links()?;
+        tree.redirect_links()?;
         Ok(tree)
     }
 
@@ -69,7 +69,7 @@ impl Tree {
     }
 
     /// A link out of the repository would lead nowhere from here, and an absolute one to today's code.
-    fn mend_links(&self) -> Result<()> {
+    fn redirect_links(&self) -> Result<()> {
         #[cfg(unix)]
         for link in self.files.entries().filter(|it| it.path_is_symlink()).map(|it| it.into_path())
         {

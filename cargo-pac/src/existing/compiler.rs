@@ -1,6 +1,6 @@
 //! Stands between cargo and rustc, and has the workspace's crates compiled from the copy.
 //!
-//! Cargo still reads the user's manifests, so no path in them needs mending, and every dependency
+//! Cargo still reads the user's manifests, so no path in them needs changing, and every dependency
 //! that it has built is used again. It keeps the files of a wrapped build apart from the others.
 
 use crate::interrupt::Interruptible;
@@ -14,15 +14,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SETTING_VARIABLE: &str = "__PAC_COPY";
+const SETTINGS_VARIABLE: &str = "__PAC_COPY";
 const WRAPPER_VARIABLE: &str = "RUSTC_WORKSPACE_WRAPPER";
 /// A cache in front of us would know the user's files, and not the copy's.
 const CACHE_VARIABLE: &str = "RUSTC_WRAPPER";
-pub const VARIABLES: [&str; 3] = [SETTING_VARIABLE, WRAPPER_VARIABLE, CACHE_VARIABLE];
+pub const VARIABLES: [&str; 3] = [SETTINGS_VARIABLE, WRAPPER_VARIABLE, CACHE_VARIABLE];
 
 /// What this program must know to stand in for rustc. Cargo passes it on in an environment variable.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Setting {
+pub struct WrapperSettings {
     pub original: PathBuf,
     pub copy: PathBuf,
     /// The root of the recorder's source, and where it is built.
@@ -33,13 +33,14 @@ pub struct Setting {
 
 /// `Some` exit status if cargo started this process in rustc's place.
 pub fn as_compiler() -> Option<Result<i32>> {
-    let setting: Setting = serde_json::from_str(&env::var(SETTING_VARIABLE).ok()?).ok()?;
+    let settings: WrapperSettings =
+        serde_json::from_str(&env::var(SETTINGS_VARIABLE).ok()?).ok()?;
     let mut arguments = env::args_os().skip(1);
     let rustc = arguments.next()?;
-    Some(setting.compile(&rustc, arguments.collect()))
+    Some(settings.compile(&rustc, arguments.collect()))
 }
 
-impl Setting {
+impl WrapperSettings {
     pub fn variables(&self) -> Result<Vec<(&'static str, OsString)>> {
         let values =
             [serde_json::to_string(self)?.into(), env::current_exe()?.into(), OsString::new()];

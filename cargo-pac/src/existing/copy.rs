@@ -1,6 +1,6 @@
 //! The copy of the workspace, in which files are marked and tests run.
 
-use super::compiler::Setting;
+use super::compiler::WrapperSettings;
 use crate::paths::{is_build_output, real};
 use crate::source_copy::SourceCopy;
 use anyhow::{Context, Result};
@@ -10,13 +10,13 @@ use walkdir::{DirEntry, WalkDir};
 
 const HISTORIES: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
-/// A copy of the whole workspace, and the setting that makes cargo compile it in the original's place.
-pub struct Copy {
+/// A copy of the whole workspace, and the settings that make cargo compile it in the original's place.
+pub struct WorkspaceCopy {
     pub files: SourceCopy,
-    pub setting: Setting,
+    pub settings: WrapperSettings,
 }
 
-impl Copy {
+impl WorkspaceCopy {
     /// `target` is cargo's folder, which is left out wherever it is.
     pub fn make(root: &Path, target: &Path, recorder: PathBuf, macros: PathBuf) -> Result<Self> {
         let (files, target) = (SourceCopy::empty(target, "existing")?, real(target));
@@ -26,28 +26,31 @@ impl Copy {
                 && !is_build_output(entry.path())
         };
         let (copy, built) = (files.root.clone(), files.home.join("recorder"));
-        let setting = Setting { original: real(root), copy, recorder, built, macros };
+        let settings = WrapperSettings { original: real(root), copy, recorder, built, macros };
         let entries =
-            WalkDir::new(&setting.original).min_depth(1).into_iter().filter_entry(is_source);
+            WalkDir::new(&settings.original).min_depth(1).into_iter().filter_entry(is_source);
         // What can't be listed, no test can read.
         for entry in entries.flatten() {
             let shown = entry.path().display();
-            duplicate(&entry, &setting).with_context(|| format!("could not copy {shown}"))?;
+            duplicate(&entry, &settings).with_context(|| format!("could not copy {shown}"))?;
         }
-        Ok(Self { files, setting })
+        Ok(Self { files, settings })
     }
 
     /// `file` is the user's.
     pub fn write(&self, file: &Path, text: &str) -> Result<()> {
-        self.files.write(&real(self.setting.moved(file)), text)
+        self.files.write(&real(self.settings.moved(file)), text)
     }
 
     pub fn holds(&self, file: &Path) -> bool {
-        self.setting.moved(file).starts_with(&self.setting.copy)
+        self.settings.moved(file).starts_with(&self.settings.copy)
     }
 }
 
-fn duplicate(entry: &DirEntry, Setting { original, copy, .. }: &Setting) -> Result<()> {
+fn duplicate(
+    entry: &DirEntry,
+    WrapperSettings { original, copy, .. }: &WrapperSettings,
+) -> Result<()> {
     let (from, kind) = (entry.path(), entry.file_type());
     let to = copy.join(from.strip_prefix(original)?);
     if kind.is_dir() {

@@ -1,10 +1,11 @@
 //! Puts an attribute on each site of the copy, and then does what the compiler asks until it builds.
 
-use super::copy::Copy;
-use super::mend::{self, Mend};
+use super::copy::WorkspaceCopy;
+use super::insertion::{self, Insertion};
 use crate::api::{Family, Role, Site};
 use crate::cargo::{self, Build, CargoFlags, Repairable, call_site, primary_span};
 use crate::paths::real;
+use crate::source::Edits;
 use anyhow::{Result, bail};
 use cargo_metadata::Artifact;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
@@ -24,7 +25,7 @@ pub struct Marks {
     pub refused: BTreeMap<String, String>,
     /// By subject: the methods that were given up.
     pub unmarked: BTreeMap<String, BTreeSet<String>>,
-    mends: BTreeMap<PathBuf, BTreeSet<Mend>>,
+    fixes: BTreeMap<PathBuf, BTreeSet<Insertion>>,
     /// The user's text of each file that has been written.
     originals: BTreeMap<PathBuf, String>,
 }
@@ -32,7 +33,7 @@ pub struct Marks {
 /// One package of the copy, as it is compiled with the marks.
 struct MarkedCopy<'a> {
     marks: &'a mut Marks,
-    copy: &'a Copy,
+    copy: &'a WorkspaceCopy,
     flags: &'a CargoFlags,
 }
 
@@ -62,7 +63,7 @@ impl Marks {
         }
     }
 
-    pub fn build(&mut self, copy: &Copy, flags: &CargoFlags) -> Result<Vec<Artifact>> {
+    pub fn build(&mut self, copy: &WorkspaceCopy, flags: &CargoFlags) -> Result<Vec<Artifact>> {
         let last = MarkedCopy { marks: self, copy, flags }.compile_and_repair()?;
         if !last.has_succeeded {
             let first = last.errors().find_map(|it| it.message.rendered.as_ref());
@@ -75,21 +76,21 @@ impl Marks {
     }
 
     /// Writes the file with its marks and `extra`, and says where that starts.
-    pub fn write(&mut self, copy: &Copy, file: &Path, extra: Option<Mend>) -> Result<usize> {
+    pub fn write(
+        &mut self,
+        copy: &WorkspaceCopy,
+        file: &Path,
+        extra: Option<Insertion>,
+    ) -> Result<usize> {
         let mut insertions = self.insertions(file);
         insertions.extend(extra.clone());
-        let (mut text, mut start) = (String::new(), 0);
-        let (original, mut done) = (self.original(file)?, 0);
-        for insertion in insertions {
-            text += &original[done..insertion.at];
-            start = if Some(&insertion) == extra.as_ref() { text.len() } else { start };
-            text += &insertion.text;
-            done = insertion.at;
-        }
-        copy.write(
-            file,
-            &format!("{text}{}\n// {:x}\n", &original[done..], copy.setting.stamp()?),
-        )?;
+        let before =
+            |extra: &Insertion| insertions.range(..extra).map(|it| it.text.len()).sum::<usize>();
+        let start = extra.as_ref().map_or(0, |extra| extra.at + before(extra));
+        let mut edits = Edits::default();
+        insertions.into_iter().for_each(|it| edits.insert(it.at, it.text));
+        let text = edits.apply(self.original(file)?);
+        copy.write(file, &format!("{text}\n// {:x}\n", copy.settings.stamp()?))?;
         Ok(start)
     }
 
@@ -101,21 +102,21 @@ impl Marks {
     }
 
     /// None has a line break, so that messages and panics name the user's lines.
-    fn insertions(&self, file: &Path) -> BTreeSet<Mend> {
-        let mut all = self.mends.get(file).cloned().unwrap_or_default();
+    fn insertions(&self, file: &Path) -> BTreeSet<Insertion> {
+        let mut all = self.fixes.get(file).cloned().unwrap_or_default();
         for Family { subject, sites, .. } in &self.families {
             all.extend(sites.iter().filter(|site| site.file == file).map(|site| {
                 let (role, name) = (format!("{:?}", site.role).to_snake_case(), &site.name);
                 let text = format!("#[__pac_macros::instrument({role}, {subject:?}, {name:?})] ");
-                Mend { at: site.range.start, text }
+                Insertion { at: site.range.start, text }
             }));
         }
         all
     }
 
     /// The user's file, and the place in it.
-    fn locate(&self, span: &DiagnosticSpan, copy: &Copy) -> Option<(PathBuf, usize)> {
-        let file = real(copy.setting.original.join(&span.file_name));
+    fn locate(&self, span: &DiagnosticSpan, copy: &WorkspaceCopy) -> Option<(PathBuf, usize)> {
+        let file = real(copy.settings.original.join(&span.file_name));
         let mut at = span.byte_start as usize;
         if !self.originals.contains_key(&file) {
             // It is not rewritten yet, so the compiler counted any BOM and CR in it.
@@ -133,23 +134,23 @@ impl Marks {
     }
 
     /// Says whether anything has changed.
-    fn answer(&mut self, errors: &[&Diagnostic], copy: &Copy) -> Result<bool> {
+    fn answer(&mut self, errors: &[&Diagnostic], copy: &WorkspaceCopy) -> Result<bool> {
         // All are placed before any moves the others.
         let place = |error: &Diagnostic| {
             let span = primary_span(error)?;
             self.locate(span, copy).or_else(|| self.locate(call_site(span), copy))
         };
         let placed: Vec<_> = errors.iter().filter_map(|&it| Some((it, place(it)?))).collect();
-        let (mut has_mended, mut others) = (false, Vec::new());
+        let (mut has_fixed, mut others) = (false, Vec::new());
         for (error, (file, at)) in placed {
             let code = cargo::code(error);
-            match mend::of(code, self.original(&file)?, at) {
-                Some(mend) => has_mended |= self.mends.entry(file).or_default().insert(mend),
+            match insertion::for_error(code, self.original(&file)?, at) {
+                Some(fix) => has_fixed |= self.fixes.entry(file).or_default().insert(fix),
                 None => others.push((error, code, file, at)),
             }
         }
         // The other errors may only follow from those.
-        if has_mended {
+        if has_fixed {
             return Ok(true);
         }
         let is_blamed = |site: &mut Site| {
@@ -193,7 +194,7 @@ impl Marks {
         });
         let why = format!("`{name}` does not compile with a field to follow it by{said}");
         self.refused.insert(subject, why);
-        self.mends.clear();
+        self.fixes.clear();
         true
     }
 }

@@ -3,8 +3,8 @@
 
 mod compiler;
 mod copy;
+mod insertion;
 mod marks;
-mod mend;
 mod trial;
 
 pub use compiler::as_compiler;
@@ -18,7 +18,7 @@ use crate::terminal;
 use crate::workspace::{Session, Test};
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package};
-use copy::Copy;
+use copy::WorkspaceCopy;
 use marks::Marks;
 use pac_engine::text;
 use std::collections::BTreeMap;
@@ -37,7 +37,7 @@ pub struct Existing {
     flags: CargoFlags,
     /// The packages with programs, which a build of the copy puts in place of the user's.
     with_programs: Vec<Package>,
-    copy: Copy,
+    copy: WorkspaceCopy,
 }
 
 impl Existing {
@@ -47,13 +47,13 @@ impl Existing {
             index: Index::new(&session.build, flags.target.as_deref()),
             crates: BTreeMap::new(),
             marks: Marks::default(),
-            flags: flags.with_variables(copy.setting.variables()?),
+            flags: flags.with_variables(copy.settings.variables()?),
             with_programs: Vec::new(),
             copy,
         })
     }
 
-    fn copy(session: &Session) -> Result<Copy> {
+    fn copy(session: &Session) -> Result<WorkspaceCopy> {
         let library = |name: &str| {
             let is_library = |it: &&Artifact| !it.profile.test && !it.target.is_custom_build();
             session
@@ -71,7 +71,12 @@ impl Existing {
         let macros = library("pac-macros").and_then(|it| it.filenames.first()).context(too_old)?;
         let Session { selection, metadata, .. } = session;
         let target = selection.cargo.target_directory(metadata);
-        Copy::make(metadata.workspace_root.as_std_path(), &target, recorder.into(), macros.into())
+        WorkspaceCopy::make(
+            metadata.workspace_root.as_std_path(),
+            &target,
+            recorder.into(),
+            macros.into(),
+        )
     }
 
     /// Finds the type that a driver tests, and marks it. `Err` says why it can't be recorded.
@@ -122,7 +127,7 @@ impl Existing {
         let folder = session.request.recordings.join("existing");
         let mut recording = Recording::new(package, &flags, artifacts, &folder)?;
         for binary in &mut recording.binaries {
-            binary.launch.relocate(|path| self.copy.setting.moved(path), &compiler::VARIABLES);
+            binary.launch.relocate(|path| self.copy.settings.moved(path), &compiler::VARIABLES);
         }
         for subject in &mut subjects {
             if let Some(why) = subject.as_ref().ok().and_then(|it| self.marks.refused.get(&it.id)) {

@@ -1,7 +1,7 @@
 //! Runs suggested tests where they would be pasted, in the copy.
 
 use super::Existing;
-use super::mend::Mend;
+use super::insertion::Insertion;
 use crate::api::{Driver, Index};
 use crate::cargo::{self, Build, CargoFlags, Repairable, call_site};
 use crate::existing;
@@ -20,7 +20,7 @@ use syn::spanned::Spanned;
 
 /// The place in the copy where suggested tests are pasted, compiled and run.
 pub struct Trial<'a> {
-    copy: &'a existing::Copy,
+    copy: &'a existing::WorkspaceCopy,
     marks: &'a mut existing::Marks,
     flags: CargoFlags,
     binary: &'a Binary,
@@ -79,7 +79,7 @@ impl Trial<'_> {
     ) -> Option<(usize, Range<usize>)> {
         let (start, end) = (span.byte_start as usize, span.byte_end as usize);
         let nth = places.iter().position(|place| place.contains(&start))?;
-        let is_here = real(self.copy.setting.original.join(&span.file_name)) == self.file;
+        let is_here = real(self.copy.settings.original.join(&span.file_name)) == self.file;
         is_here.then(|| (nth, start - places[nth].start..end - places[nth].start))
     }
 
@@ -118,7 +118,7 @@ impl Repairable for Pasted<'_, '_> {
     fn compile(&mut self) -> Result<Build> {
         let Trial { marks, copy, file, at, flags, .. } = self.trial;
         let text = self.tests.iter().flatten().map(String::as_str).collect();
-        let mut end = marks.write(copy, file, Some(Mend { at: *at, text }))?;
+        let mut end = marks.write(copy, file, Some(Insertion { at: *at, text }))?;
         let place = |test: &Option<String>| {
             let start = end;
             end += test.as_ref().map_or(0, String::len);

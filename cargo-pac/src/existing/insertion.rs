@@ -6,22 +6,22 @@ const RECORDER: &str = "__pac::Recorder::new()";
 
 /// A piece of text that is inserted at a byte offset of a user's file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Mend {
+pub struct Insertion {
     pub at: usize,
     pub text: String,
 }
 
-/// For an error with this `code` that starts `at` a place in `source`.
-pub fn of(code: &str, source: &str, at: usize) -> Option<Mend> {
+/// The insertion that answers an error with this `code`, which starts `at` a place in `source`.
+pub fn for_error(code: &str, source: &str, at: usize) -> Option<Insertion> {
     let tokens = || source.parse().ok();
-    let first = |group: Group, text| Mend { at: group.span_open().byte_range().end, text };
+    let first = |group: Group, text| Insertion { at: group.span_open().byte_range().end, text };
     let last = |group: Group, text: &str| {
         let comma = match group.stream().into_iter().last() {
             Some(TokenTree::Punct(mark)) if mark.as_char() == ',' => "",
             None => "",
             Some(_) => ", ",
         };
-        Mend { at: group.span_close().byte_range().start, text: format!("{comma}{text}") }
+        Insertion { at: group.span_close().byte_range().start, text: format!("{comma}{text}") }
     };
     Some(match code {
         "E0063" => {
@@ -69,10 +69,10 @@ mod tests {
             ("E0023", "let S(^(a, b), c) = s;", "let S((a, b), c, _) = s;"),
         ] {
             let mut source = before.replace('^', "");
-            let mend = of(code, &source, before.find('^').unwrap()).unwrap();
-            source.insert_str(mend.at, &mend.text.replace(RECORDER, "R"));
+            let fix = for_error(code, &source, before.find('^').unwrap()).unwrap();
+            source.insert_str(fix.at, &fix.text.replace(RECORDER, "R"));
             assert_eq!(source, after);
         }
-        assert_eq!(of("E0063", "#[derive(Arbitrary)] struct S {}", 9), None);
+        assert_eq!(for_error("E0063", "#[derive(Arbitrary)] struct S {}", 9), None);
     }
 }
