@@ -93,3 +93,47 @@ fn every_link_within_the_repository_leads_to_a_file_and_a_heading() {
         }
     }
 }
+
+/// The row of ARCHITECTURE.md's table for `name` that each module is in.
+fn rows_of(name: &str) -> std::collections::BTreeMap<String, usize> {
+    let text = std::fs::read_to_string(repository().join("ARCHITECTURE.md")).unwrap();
+    let section = text.split("\n## ").find(|it| it.starts_with(&format!("`{name}`"))).unwrap();
+    let cells = section.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
+    let rows = cells
+        .enumerate()
+        .flat_map(|(row, (cell, _))| cell.split("`, `").map(move |it| (it.to_owned(), row)));
+    rows.collect()
+}
+
+fn source_under(path: &std::path::Path) -> String {
+    match path.read_dir() {
+        Ok(entries) => entries.map(|it| source_under(&it.unwrap().path())).collect(),
+        Err(_) => std::fs::read_to_string(path).unwrap(),
+    }
+}
+
+#[test]
+fn the_architecture_lists_every_module_and_imports_point_up_its_tables() {
+    for (name, folder, is_layered) in [
+        ("pac-engine", "pac-runtime/engine/src", true),
+        ("pac-runtime", "pac-runtime/src", true),
+        ("cargo-pac", "cargo-pac/src", false),
+    ] {
+        let (rows, mut count) = (rows_of(name), 0);
+        for path in repository().join(folder).read_dir().unwrap().map(|it| it.unwrap().path()) {
+            let module = path.file_stem().unwrap().to_str().unwrap();
+            if ["lib", "main"].contains(&module) {
+                continue;
+            }
+            count += 1;
+            let (row, source) = (rows.get(module).expect(module), source_under(&path));
+            for (lower, _) in rows.iter().filter(|(_, other)| is_layered && *other > row) {
+                assert!(
+                    !source.contains(&format!("\nuse crate::{lower}::")),
+                    "{module} imports {lower}"
+                );
+            }
+        }
+        assert_eq!(count, rows.len(), "a module of {name} is gone");
+    }
+}
