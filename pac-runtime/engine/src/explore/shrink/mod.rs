@@ -278,10 +278,12 @@ fn shrink_two_answers(executor: &mut Executor, mut fault: Fault) -> Fault {
 
 /// Tries candidates with a short timeout, and believes the result only if it hangs in earnest.
 fn shrink_hang(executor: &mut Executor, fault: Fault) -> Fault {
-    let timeout = executor.options.timeout;
+    let (timeout, last) = (executor.options.timeout, fault.word.last().copied());
+    // On a busy machine a short timeout may pass at any step, so the hang must be at the same action.
+    let is_same =
+        |it: &Fault| matches!(it.kind, FaultKind::Hang { .. }) && it.word.last().copied() == last;
     let hangs = |executor: &mut Executor, word: &Word, timeout| {
-        fatal_fault(executor, word, timeout)
-            .filter(|fault| matches!(fault.kind, FaultKind::Hang { .. }))
+        fatal_fault(executor, word, timeout).filter(is_same)
     };
     let shrunk = delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
         let may_try = executor.statistics.hangs < MOST_HANGS && !executor.budget.is_past_deadline();
