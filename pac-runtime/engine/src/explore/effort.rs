@@ -101,7 +101,7 @@ impl Effort {
     fn within(self, budget: usize) -> Self {
         const FEWEST: usize = 12;
         Self {
-            long_walks: self.long_walks.min(budget / 1_000),
+            long_walks: self.long_walks.min(budget / 500),
             cycle_steps: self.cycle_steps.min(4 * budget),
             triple_steps: self.triple_steps.min(16 * budget),
             repeats: self.repeats.min(FEWEST.max(budget / 10)),
