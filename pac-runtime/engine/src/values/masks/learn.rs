@@ -2,7 +2,7 @@
 
 use super::Masks;
 use super::place::{Mask, Places, add};
-use super::render::{Ids, Renderer};
+use super::render::{Ids, MaskedPart, Renderer};
 use super::search::narrowest_mask;
 use crate::model::Reply;
 use crate::order::Order;
@@ -47,6 +47,24 @@ struct SeenTexts {
     moved: HashSet<u64>,
 }
 
+impl SeenTexts {
+    fn note(&mut self, text: &str, is_steady: bool) {
+        if !is_steady {
+            self.moved.insert(stable_hash(text));
+        } else if text.len() <= LONGEST_STEADY {
+            self.steady.insert(text.to_owned());
+        }
+    }
+
+    /// Those that were steady each time, with the shortest first.
+    fn never_moved(&self) -> Vec<&String> {
+        let mut all =
+            Vec::from_iter(self.steady.iter().filter(|it| !self.moved.contains(&stable_hash(it))));
+        all.order_by_key(|text| text.len());
+        all
+    }
+}
+
 /// How often the values of one kind of action have stayed and moved.
 #[derive(Default)]
 struct KindHistory {
@@ -70,8 +88,8 @@ struct Difference {
 #[derive(Default)]
 pub struct MaskLearner {
     pub masks: Masks,
-    /// By kind and path.
-    texts: BTreeMap<(String, String), SeenTexts>,
+    /// By kind and path: the texts in that place, and the openings of the strings that held them.
+    texts: BTreeMap<(String, String), [SeenTexts; 2]>,
     /// By kind.
     histories: BTreeMap<String, KindHistory>,
 }
@@ -188,13 +206,17 @@ impl MaskLearner {
                 BTreeSet::from_iter(renderer.masked.unwrap_or_default())
             };
             let replies = reruns.iter().map(|it| &it.replies[nth]).chain([own]);
-            let runs: Vec<BTreeSet<(String, String)>> = replies.map(masked).collect();
-            for seen @ (path, text) in runs.iter().flatten() {
-                let texts = self.texts.entry((kind.to_string(), path.clone())).or_default();
-                if runs.iter().any(|run| !run.contains(seen)) {
-                    texts.moved.insert(stable_hash(text));
-                } else if text.len() <= LONGEST_STEADY {
-                    texts.steady.insert(text.clone());
+            let runs: Vec<BTreeSet<MaskedPart>> = replies.map(masked).collect();
+            let shown = Vec::from_iter(
+                runs.iter()
+                    .map(|run| BTreeSet::from_iter(run.iter().map(|it| (&it.path, &it.text)))),
+            );
+            for part @ MaskedPart { path, text, opening } in runs.iter().flatten() {
+                let [texts, openings] =
+                    self.texts.entry((kind.to_string(), path.clone())).or_default();
+                texts.note(text, shown.iter().all(|run| run.contains(&(path, text))));
+                if let Some(opening) = opening {
+                    openings.note(opening, runs.iter().all(|run| run.contains(part)));
                 }
             }
         }
@@ -202,14 +224,13 @@ impl MaskLearner {
 
     /// Where one text was seen both to move and to stay, as with the winner of a tie, staying is luck.
     fn keep_steady_texts(&mut self) {
-        for ((kind, path), SeenTexts { steady, moved }) in &self.texts {
+        for ((kind, path), [texts, openings]) in &self.texts {
             let Some(place) = self.masks.kinds.get_mut(kind).and_then(|it| it.get_mut(path)) else {
                 continue;
             };
-            let is_luck = steady.iter().any(|text| moved.contains(&stable_hash(text)));
-            let mut kept = Vec::from_iter(steady.iter().filter(|_| !is_luck));
-            kept.order_by_key(|text| text.len());
-            place.steady = kept.into_iter().take(MOST_STEADY).cloned().collect();
+            let is_luck = texts.never_moved().len() < texts.steady.len();
+            let kept = [texts, openings].map(|it| it.never_moved().into_iter().take(MOST_STEADY));
+            place.steady = kept.into_iter().flatten().filter(|_| !is_luck).cloned().collect();
         }
     }
 }

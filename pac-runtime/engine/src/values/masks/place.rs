@@ -19,6 +19,7 @@ pub enum Mask {
 pub struct Place {
     pub mask: Mask,
     /// Texts that stood here and never moved, such as `0` among timestamps. They are still compared.
+    /// So is this place in any string whose opening is among them, such as `"total …"`.
     pub steady: BTreeSet<String>,
 }
 

@@ -3,13 +3,22 @@
 use super::items::{ListSyntax, sort};
 use super::middle::Middle;
 use super::place::{Mask, Places};
-use super::words::Words;
+use super::words::{Words, opening};
 use crate::debug_text::{Node, NodeKind};
 use crate::model::Interner;
 use std::fmt::Write;
 
 /// The ids that one sequence has shown so far.
 pub(super) type Ids = Interner;
+
+/// A part of a value that is left out.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct MaskedPart {
+    pub path: String,
+    pub text: String,
+    /// Of the string that it is a part of.
+    pub opening: Option<String>,
+}
 
 /// Writes a value's text with the masks of one kind of action applied.
 pub(super) struct Renderer<'r> {
@@ -20,8 +29,10 @@ pub(super) struct Renderer<'r> {
     pub keeps_steady: bool,
     /// An id that is new gets a number. Where the order is left out, it is written `#` alone.
     pub numbers_ids: bool,
-    /// If this is `Some`, it gets the path and the text of each part that is left out.
-    pub masked: Option<Vec<(String, String)>>,
+    /// If this is `Some`, it gets each part that is left out.
+    pub masked: Option<Vec<MaskedPart>>,
+    /// Of the string that is being written.
+    opening: Option<String>,
 }
 
 impl<'r> Renderer<'r> {
@@ -33,6 +44,7 @@ impl<'r> Renderer<'r> {
             keeps_steady: false,
             numbers_ids: true,
             masked: None,
+            opening: None,
         }
     }
 
@@ -61,8 +73,16 @@ impl<'r> Renderer<'r> {
         let Some(place) = self.places.get(path).filter(|it| it.mask > Mask::Order) else {
             return false;
         };
-        self.masked.iter_mut().for_each(|all| all.push((path.to_owned(), text.to_owned())));
-        if self.keeps_steady && place.steady.contains(text) {
+        if let Some(all) = &mut self.masked {
+            all.push(MaskedPart {
+                path: path.to_owned(),
+                text: text.to_owned(),
+                opening: self.opening.clone(),
+            });
+        }
+        let is_steady = |it: &str| place.steady.contains(it);
+        if self.keeps_steady && (is_steady(text) || self.opening.as_deref().is_some_and(is_steady))
+        {
             to.push_str(text);
         } else if place.mask == Mask::Whole {
             to.push('_');
@@ -77,6 +97,7 @@ impl<'r> Renderer<'r> {
     }
 
     fn write(&mut self, value: &str, node: &Node, path: &mut String, to: &mut String) {
+        self.opening = opening(node);
         if self.write_masked(&value[node.span.clone()], path, to) {
             return;
         }
@@ -153,7 +174,7 @@ impl<'r> Renderer<'r> {
         if let Some((middle, _)) = middle {
             let range = middle.range(spans.len());
             let own = range.start..texts.len() - (spans.len() - range.end);
-            let joined = format!(" {} ", texts[own.clone()].join(" "));
+            let joined = format!(" {} ", texts[own.clone()].join(" ").trim());
             let joined = if range.start == 0 { joined.trim_start() } else { &joined };
             let joined = if range.end == spans.len() { joined.trim_end() } else { joined };
             texts.splice(own, [joined.to_owned()]);

@@ -93,6 +93,17 @@ fn a_text_that_never_moved_counts_though_its_place_is_masked() {
 }
 
 #[test]
+fn a_mask_for_one_message_leaves_another_in_its_place_compared() {
+    for [first, second] in [["a/b c", "d"], ["aa bb cc", "dd ee ff"]] {
+        let [first, second] = [first, second].map(|it| format!("\"token {it}\""));
+        let total = r#""total is 5 units""#;
+        let masks = learned(&[&first, total], &[&second, total], false);
+        let later = shown(&masks, &[&first, &second, r#""total is 6 units""#]);
+        assert_eq!([&*later[0], &later[2]], [&*later[1], r#""total is 6 units""#]);
+    }
+}
+
+#[test]
 fn a_value_that_rarely_moves_costs_its_sequence_and_stays_compared() {
     let (names, first) = (names(1), replies(&["2"]));
     let moved = [Rerun { replies: replies(&["1"]), is_reseeded: false }];

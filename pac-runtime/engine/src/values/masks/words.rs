@@ -75,6 +75,14 @@ fn words_in(run: &str) -> Vec<Range<usize>> {
     words
 }
 
+/// The first word of a string that has more, written as in `"total …"`. It tells one message from
+/// another that can stand in the same place.
+pub(super) fn opening(node: &Node) -> Option<String> {
+    let inner = node.head.strip_prefix('"').filter(|_| node.kind == NodeKind::Leaf)?;
+    let (word, _) = inner.split_once([' ', ':', '='])?;
+    (word.len() > 1 && word.chars().all(char::is_alphabetic)).then(|| format!("\"{word} …\""))
+}
+
 impl Words {
     /// `None` if `node` is no string.
     pub fn of(node: &Node) -> Option<Self> {
