@@ -1,6 +1,6 @@
 //! The rules of the approximate claim, in the order in which they apply.
 
-use super::Verdict::{Adequate, Inadequate, Inconclusive};
+use super::Verdict::{Adequate, Inconclusive};
 use super::{Evidence, Judgement, Surveyed, rules};
 use crate::options::{MOST_STATES, Options};
 use crate::text::{self, percent, rate};
@@ -54,7 +54,7 @@ pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -
         let reason = format!(
             "the system is too large to close, and guards mispredict fresh walks: {metric} is at most {most}, below {needed}"
         );
-        return Judgement::new(Inadequate, reason, better_guards(evidence, survey));
+        return rules::scored_low(reason, better_guards(evidence, survey), options);
     }
     if evidence.score.lower < options.threshold() {
         let reason = rules::undecided(evidence, options);
@@ -119,6 +119,7 @@ fn settle(shortfall: f64) -> String {
 
 #[cfg(test)]
 mod tests {
+    use super::super::Verdict::Inadequate;
     use super::*;
     use crate::holdout::Interval;
     use crate::verdict::Method;

@@ -113,7 +113,7 @@ fn shown_bad(evidence: &Evidence, score: Score, options: &Options) -> Option<Jud
         rate(options.threshold()),
     );
     (score.upper < options.threshold() && score.estimate.is_some())
-        .then(|| Judgement::new(Inadequate, reason, more_tests(evidence, options)))
+        .then(|| rules::scored_low(reason, more_tests(evidence, options), options))
 }
 
 fn unfinished(evidence: &Evidence, options: &Options) -> Option<Judgement> {
@@ -204,6 +204,8 @@ mod tests {
         good().scored(0.749, 1.0).assert_judged(options, Inconclusive, "between 0.749 and 1.000");
         good().scored(0.5, 0.75).assert_judged(options, Inconclusive, "`budget = 300000`");
         good().scored(0.5, 0.749).assert_judged(options, Inadequate, "at most 0.749");
+        let hurried = &Options { time: Some(std::time::Duration::from_secs(1)), ..options.clone() };
+        good().scored(0.5, 0.749).assert_judged(hurried, Inconclusive, "a longer `--time`");
     }
 
     #[test]

@@ -31,6 +31,16 @@ pub(super) fn starved(evidence: &Evidence, options: &Options, work: &str) -> Jud
     Judgement::new(Inconclusive, reason, more_tests(evidence, options))
 }
 
+/// A low score is the test's fault, unless a time limit cut its training short.
+pub(super) fn scored_low(reason: String, next_step: String, options: &Options) -> Judgement {
+    match options.time {
+        Some(_) => {
+            Judgement::new(Inconclusive, format!("in the time that it had, {reason}"), MORE_TIME)
+        }
+        None => Judgement::new(super::Verdict::Inadequate, reason, next_step),
+    }
+}
+
 /// `work` is what was not done.
 pub fn out_of_time(work: &str) -> Judgement {
     Judgement::new(Inconclusive, format!("the time ran out before {work}"), MORE_TIME)
