@@ -1,13 +1,16 @@
 //! What a method's documentation says that a driver must heed.
 
 /// Modest arguments don't reach these, so a driver that allowed them would only hide other panics.
-const OUT_OF_REACH: [&str; 8] = [
+const OUT_OF_REACH: [&str; 11] = [
     "overflow",
     "isize::max",
     "usize::max",
-    "alloca",
+    "allocation",
+    "allocator",
+    "to allocate",
+    "be allocated",
     "out of memory",
-    "oom",
+    " oom",
     "max value",
     "poison",
 ];
@@ -31,9 +34,9 @@ const DENIALS: [&str; 7] = ["never ", "not ", "n't ", "non-", "without ", "inste
 const CONTRASTS: [&str; 8] = [
     "unlike ",
     "whereas ",
-    "no longer",
-    "used to ",
-    "previously",
+    "no longer panic",
+    "used to panic",
+    "previously panic",
     "which panic",
     "which will panic",
     "would panic",
@@ -49,9 +52,14 @@ fn paragraphs(docs: &str) -> Vec<(String, String)> {
         if line.starts_with('#') && !is_code {
             heading = line.trim_matches(['#', ' ', ':']).to_lowercase();
         }
+        let is_link_target = line.starts_with('[') && line.contains("]:");
         match all.last_mut() {
             Some((_, text))
-                if !(is_code || is_fence || line.is_empty() || line.starts_with(['#', '['])) =>
+                if !(is_code
+                    || is_fence
+                    || is_link_target
+                    || line.is_empty()
+                    || line.starts_with('#')) =>
             {
                 text.extend([line, " "])
             }
@@ -69,6 +77,15 @@ fn affirms(text: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| text.match_indices(phrase).any(|(at, _)| !is_denied(at)))
 }
 
+/// Whether it speaks of more items than a walk can add, as in "more than 65,535 keys". A text with
+/// code in it may speak of an argument, which can be that large.
+fn names_a_vast_count(text: &str) -> bool {
+    let is_vast =
+        |word: &str| word.replace([',', '_', '.'], "").parse::<u64>().is_ok_and(|it| it >= 10_000);
+    let mut counts = text.split("more than ").skip(1).filter_map(|it| it.split(' ').next());
+    !text.contains('`') && counts.any(is_vast)
+}
+
 /// What it says of when the method panics, if a driver can bring that about.
 pub fn panics(docs: &str) -> Option<String> {
     const PHRASES: [&str; 6] =
@@ -83,12 +100,11 @@ pub fn panics(docs: &str) -> Option<String> {
     let text: String = paragraphs(docs).into_iter().filter(says_so).map(|(_, text)| text).collect();
     let has =
         |text: &str, phrases: &[&str]| phrases.iter().any(|it| text.to_lowercase().contains(it));
+    let is_out_of_reach = |text: &str| has(text, &OUT_OF_REACH) || names_a_vast_count(text);
     // One cause that is out of reach says nothing of another sentence's.
-    let is_own_cause =
-        |sentence: &str| affirms(sentence, &PHRASES) && !has(sentence, &OUT_OF_REACH);
-    let can_happen = has(&text, &WITHIN_REACH)
-        || !has(&text, &OUT_OF_REACH)
-        || text.split(". ").any(is_own_cause);
+    let is_own_cause = |sentence: &str| affirms(sentence, &PHRASES) && !is_out_of_reach(sentence);
+    let can_happen =
+        has(&text, &WITHIN_REACH) || !is_out_of_reach(&text) || text.split(". ").any(is_own_cause);
     (!text.is_empty() && can_happen).then(|| text.trim().to_owned())
 }
 
@@ -117,6 +133,16 @@ mod tests {
         assert!(under("Panics if `at > len`.\n\nPanics if the length overflows.").is_some());
         assert!(panics("Does it.\n\n**Panics** if it is shut.").is_some());
         for text in [
+            "Panics if the room is locked.",
+            "Panics if the slot was deallocated.",
+            "Panics if the key is no longer valid.",
+            "Panics if it was previously closed.",
+            "[`Pool::take`] panics if it is shut.",
+        ] {
+            assert_eq!(under(text).as_deref(), Some(text));
+        }
+        for text in [
+            "Panics if there are more than 65,535 keys.",
             "Panics if the new capacity overflows `usize`.",
             "This never panics.",
             "Unlike `Vec::remove`, which panics if `at` is out of bounds, this returns `None`.",

@@ -37,6 +37,8 @@ const RELATIONS: [(&str, &str); 24] = [
     ("== _", "=="),
 ];
 
+const INDEX_NAMES: [&str; 9] = ["index", "idx", "i", "j", "at", "pos", "position", "a", "b"];
+
 /// The words that follow the `if` of a remark of one sentence.
 fn words(remark: &str) -> Option<Vec<&str>> {
     let remark = remark.trim_end_matches('.');
@@ -69,8 +71,10 @@ impl Operands {
         let (&left, rest) = words.split_first()?;
         let (_, ty) = self.numbers.iter().find(|(name, _)| name == left)?;
         if let ["is", "out", "of", "bounds" | "range", after @ ..] = rest {
+            // A column or a bit has other bounds than the length.
+            let is_index = ty == "usize" && INDEX_NAMES.contains(&left);
             return Some((
-                format!("{left} >= {}", self.only_length().filter(|_| ty == "usize")?),
+                format!("{left} >= {}", self.only_length().filter(|_| is_index)?),
                 after,
             ));
         }
@@ -121,8 +125,13 @@ pub fn places(remark: &str, indices: usize) -> usize {
     let mut sentences = text.split(". ");
     let causes = sentences.next().into_iter().chain(sentences.filter(is_cause));
     let sentences = causes.flat_map(|it| it.split(" - ")).flat_map(|it| it.split(" * "));
-    let alternatives =
-        sentences.map(|it| 1 + it.matches(" or ").count() + it.matches(", if ").count());
+    // In "a, b or c", a comma before the last "or" parts two alternatives.
+    let commas =
+        |sentence: &str| match sentence.split_once("if ").and_then(|it| it.1.rsplit_once(" or ")) {
+            Some((list, _)) => list.matches(", ").count() - list.matches(", or ").count(),
+            None => sentence.matches(", if ").count(),
+        };
+    let alternatives = sentences.map(|it| 1 + it.matches(" or ").count() + commas(it));
     alternatives.sum::<usize>().max(indices)
 }
 
@@ -132,7 +141,7 @@ mod tests {
 
     fn operands(sizes: &[&str]) -> Operands {
         Operands {
-            numbers: ["at", "b"].map(|it| (it.to_owned(), "usize".to_owned())).into(),
+            numbers: ["at", "b", "column"].map(|it| (it.to_owned(), "usize".to_owned())).into(),
             sizes: sizes.iter().map(|it| ((*it).to_owned(), format!("x.{it}()"))).collect(),
         }
     }
@@ -147,6 +156,7 @@ mod tests {
             ("Panics when `at >= self.len()`.", Some("at >= x.len()")),
             ("Panics if `at` is out of bounds.", Some("at >= x.len()")),
             ("Panics if `at > capacity`.", None),
+            ("Panics if `column` is out of bounds.", None),
             ("Panics if `at` is 0, or it is full.", None),
             ("If full. Or if `at` is 0.", None),
             ("Panics if `at` is 0. It also does if it is full.", None),
@@ -161,6 +171,8 @@ mod tests {
         assert_eq!(places("Panics if `at` is greater than or equal to the length.", 1), 1);
         assert_eq!(places("Panics if it is empty or closed. Also if it is full.", 0), 3);
         assert_eq!(places("Panics if there are too many keys. That takes billions.", 0), 1);
+        assert_eq!(places("Panics if it is empty, closed or full.", 0), 3);
+        assert_eq!(places("Panics if it is empty, if it is closed, or if it is full.", 0), 3);
         assert_eq!(places("Panics if an index is out of bounds.", 2), 2);
     }
 }
