@@ -57,14 +57,19 @@ impl Session<'_> {
                 Ok(response) => response,
                 Err(crash) => return self.conclude_after(crash, test, request, bar),
             };
-            let fixed = self.fixed_fatal_faults(test, &mut response.report, bar)?;
+            // The steps that were skipped for such a fault may now go wrong in another way.
+            let fixed = self.fixed_fatal_faults(test, &response.report, bar)?;
+            if fixed.iter().any(|it| !request.fixed_faults.contains(it)) {
+                request.fixed_faults.extend(fixed);
+                continue;
+            }
             let changes = changes_to_accept(&response.report);
             if !request.accepts_faults || changes.is_empty() || cost >= most_cost {
                 accepted.into_iter().for_each(|note| response.report.note(note));
                 return Ok(response);
             }
             accepted.extend(changes);
-            (request.earlier_faults, request.fixed_faults) = (Vec::new(), fixed);
+            (request.earlier_faults, request.fixed_faults) = Default::default();
         }
     }
 
@@ -122,11 +127,11 @@ impl Session<'_> {
     }
 
     /// Runs the witness of each known fatal fault in a process of its own, since the test avoids them.
-    /// Moves those that are gone to the report's fixed faults, and gives them.
+    /// Gives those that are gone.
     fn fixed_fatal_faults(
         &self,
         test: &Test,
-        report: &mut Report,
+        report: &Report,
         bar: &ProgressBar,
     ) -> Result<Vec<FaultNote>> {
         let mut fixed = Vec::new();
@@ -136,8 +141,6 @@ impl Session<'_> {
                 fixed.push(fault.clone());
             }
         }
-        report.details.faults.retain(|it| !fixed.contains(it));
-        report.details.fixed.extend(fixed.clone());
         Ok(fixed)
     }
 }

@@ -93,12 +93,12 @@ fn faults_are_named_saved_replayed_and_pasteable() {
 
 #[test]
 fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
-    let source = |is_fixed: bool| {
+    let source = |on_close: &str| {
         format!(
             r#"#[pac_adequate(snapshot, timeout = "400ms")]
             fn door(door: &mut Door, op: Op) -> bool {{
                 match (*door, op) {{
-                    (Door::Closed, Op::Close) if !{is_fixed} => std::process::abort(),
+                    (Door::Closed, Op::Close) => {on_close},
                     (Door::Open, Op::Unlock) => loop {{ std::thread::park() }},
                     (Door::Locked, Op::Lock) => panic!("jammed"),
                     _ => door.apply(op),
@@ -106,7 +106,9 @@ fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
             }}"#
         )
     };
-    let project = Project::with_drivers("every-fault", &source(false));
+    let [aborts, panics, refuses] =
+        ["std::process::abort()", r#"panic!("shut")"#, "false"].map(source);
+    let project = Project::with_drivers("every-fault", &aborts);
     let faults = |arguments: &[&str], status| {
         let all = project.pac(&[arguments, &["--format", "json"]].concat()).exits(status).json();
         let faults = all["results"][0]["faults"].as_array().unwrap().iter();
@@ -131,13 +133,14 @@ fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
     assert!(project.path("pac/test-door/door.snapshot").exists());
     project.cargo(&["test", "--test", "door"]).exits(0);
 
-    project.write(
-        "tests/door.rs",
-        &project.read("tests/door.rs").replace(&source(false), &source(true)),
-    );
+    let before = project.read("tests/door.rs");
+    project.write("tests/door.rs", &before.replace(&aborts, &panics));
+    project.pac(&[]).exits(1).prints("`Close` panics");
+    project.write("tests/door.rs", &before.replace(&aborts, &refuses));
     project
         .pac(&[])
-        .exits(0)
+        .exits(1)
+        .prints("changed")
         .prints("2 known faults")
         .prints("the known crash at `Close` no longer happens");
     assert_eq!(faults(&["accept", "--faults"], 0), expected(true)[1..]);

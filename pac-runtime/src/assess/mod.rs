@@ -46,6 +46,8 @@ pub struct Plan {
     pub saved_faults: Option<Stored>,
     /// The fatal faults at which earlier runs of this test ended. This run avoids them, and reports them.
     pub earlier_faults: Vec<FaultNote>,
+    /// The known fatal faults that `cargo pac` has seen to be gone. This run no longer avoids them.
+    pub fixed_faults: Vec<FaultNote>,
     pub extent: Extent,
     pub suite: Suite,
     /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
@@ -78,6 +80,7 @@ impl Plan {
             instruments: Instruments::default(),
             saved_faults: None,
             earlier_faults: Vec::new(),
+            fixed_faults: Vec::new(),
             extent: Extent::default(),
             suite: Suite::default(),
             recorded: None,
@@ -137,8 +140,12 @@ impl Plan {
     /// The witnesses of the fatal faults that are known, or that earlier runs found.
     fn avoided(&self) -> Result<Vec<Vec<String>>, Error> {
         let file = self.saved_faults.as_ref().map(|it| FaultFile::read(&it.path)).transpose()?;
-        let all = file.iter().flat_map(FaultFile::known).chain(&self.earlier_faults);
-        Ok(all.filter_map(FaultNote::avoided).collect())
+        let known = file.iter().flat_map(FaultFile::known).filter(|it| !self.is_gone(it));
+        Ok(known.chain(&self.earlier_faults).filter_map(FaultNote::avoided).collect())
+    }
+
+    fn is_gone(&self, known: &FaultNote) -> bool {
+        self.fixed_faults.iter().any(|it| (it.kind, &it.witness) == (known.kind, &known.witness))
     }
 
     /// Each thing that rules out the approximate claim.

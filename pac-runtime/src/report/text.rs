@@ -90,7 +90,8 @@ impl Report {
                 .map_or(String::new(), |it| format!(" in `{}`", variant_of(it)));
             let place = fault.location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
             let skipped = if fault.kind.is_fatal() { ", whose steps are skipped" } else { "" };
-            format!("{}{last}{place}{skipped}", fault.kind.name())
+            let broken = if fault.kind == super::FaultSort::Rule { "broken " } else { "" };
+            format!("{broken}{}{last}{place}{skipped}", fault.kind.name())
         };
         let mut names = Vec::from_iter(known.iter().take(MOST_NAMED).map(name));
         names.extend(

@@ -118,11 +118,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.suite.tests.extend(request.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?);
         (plan.options.time, plan.extent) = (request.time, request.extent);
         plan.earlier_faults.clone_from(&request.earlier_faults);
-        if !request.fixed_faults.is_empty() {
-            let retire =
-                |file: &mut FaultFile| request.fixed_faults.iter().for_each(|it| file.retire(it));
-            FaultFile::edit(&site.file(FAULTS), retire)?;
-        }
+        plan.fixed_faults.clone_from(&request.fixed_faults);
         plan.explains = request.explains;
         plan.suggests = request.suggestions.is_some();
         plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);

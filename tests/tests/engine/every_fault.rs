@@ -4,6 +4,7 @@ use pac_runtime::__tooling::store::Stored;
 use pac_runtime::{
     Action, Adequacy, Claim, Reply, Report, Run, Verdict, may_panic, may_panic_up_to, reply,
 };
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 #[derive(Action, Clone, Copy, Debug, PartialEq)]
@@ -173,6 +174,38 @@ fn a_known_break_of_a_rule_does_not_cover_another_way_to_break_it() {
     run(door(&[Op::Push]), &file, true);
     assert!(run(door(&[Op::Push]), &file, false).passed());
     assert_eq!(witnesses(&run(door(&[Op::Push, Op::Pop]), &file, false)), ["Pop Peek"]);
+}
+
+#[test]
+fn a_known_break_of_a_rule_does_not_cover_a_simpler_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("faults");
+    let door = |needed: u8| {
+        let step = move |pushes: &mut u8, op| {
+            *pushes = (*pushes + u8::from(op == Op::Push)).min(3);
+            op != Op::Peek || *pushes >= needed
+        };
+        Adequacy::steps(Op::all, || 0, step).rule("never(Peek)")
+    };
+    run(door(3), &file, true);
+    assert!(run(door(3), &file, false).passed());
+    assert_eq!(witnesses(&run(door(1), &file, true)), ["Push Peek"]);
+    assert!(run(door(1), &file, false).passed());
+}
+
+#[test]
+fn a_known_panic_may_have_other_words_on_each_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("faults");
+    let named = || {
+        stack(|depth| {
+            let bits = RandomState::new().hash_one(0).to_le_bytes();
+            let name = String::from_iter(bits.map(|it| char::from(b'a' + it % 26)));
+            assert!(depth != 1, "no such file: {name}");
+        })
+    };
+    run(named(), &file, true);
+    assert!(run(named(), &file, false).passed());
 }
 
 #[test]

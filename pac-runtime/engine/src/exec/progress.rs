@@ -104,7 +104,8 @@ impl Progress {
         }
         // Executions differ in length from phase to phase, so only this phase's rate says anything.
         let (first, since) = self.phase_start;
-        if executions <= first || self.planned <= executions {
+        let is_early = elapsed.saturating_sub(since) < INTERVAL / 2;
+        if is_early || executions <= first || self.planned <= executions {
             return done;
         }
         let rate = elapsed.saturating_sub(since).as_secs_f64() / (executions - first) as f64;

@@ -7,7 +7,7 @@ pub use file::FaultFile;
 
 use super::{Pipeline, Plan};
 use crate::exec::{Cause, Executor, FaultKind, Found, Stop, fault_news};
-use crate::explore::shrink::shrink;
+use crate::explore::shrink::{one_edit_simpler, shrink};
 use crate::model::Word;
 use crate::order::Order;
 use crate::panics::{Origin, Panic, owns_the_process, wording};
@@ -79,6 +79,10 @@ impl FaultReview {
                 executor.word(entry.actions()).map_err(|cause| file.unusable(line, &cause))?;
             match entry {
                 Entry::Sequence(_) => sequences.push(word),
+                Entry::Known(note) if plan.is_gone(note) => {
+                    sequences.push(word);
+                    self.known.push(Known { note: note.clone(), status: Status::Absent });
+                }
                 Entry::Known(note) => self.known.push(recognise(executor, note, word)?),
             }
         }
@@ -212,25 +216,25 @@ fn recognise(executor: &mut Executor, known: &FaultNote, word: Word) -> Result<K
     if known.kind.is_fatal() {
         return as_stored(Status::Present);
     }
-    let words = [word];
+    let (words, mut seen) = ([word], Vec::new());
     for _ in 0..REPLAYS {
         let executed = executor.probe(&words, Wants::VIEWS, executor.options.timeout, None)?;
-        for fault in executed.into_iter().flat_map(|it| it.faults).filter(|it| it.word == words[0])
-        {
-            let today = note(executor, &fault.kind, &known.witness);
-            let is_alike = today.kind == FaultSort::Difference
-                || wording(&today.message) == wording(&known.message);
-            if today.kind == known.kind && is_alike {
-                executor.faults.accept(&fault.kind, &known.witness);
-                return Ok(Known {
-                    note: FaultNote { known: true, message: known.message.clone(), ..today },
-                    status: Status::Present,
-                });
-            }
-            // It is another fault, which the search may never come by.
-            executor.note_fault(&fault, false);
-        }
+        seen.extend(executed.into_iter().flat_map(|it| it.faults).filter(|it| it.word == words[0]));
     }
+    let notes = Vec::from_iter(seen.iter().map(|it| note(executor, &it.kind, &known.witness)));
+    if let Some(nth) = notes.iter().position(|today| is_the_known(today, known, &notes)) {
+        // Only a panic has a place. Any other fault is told from a new one by its witness, which was
+        // as simple as it could be when it was accepted.
+        let has_place = known.kind == FaultSort::Panic;
+        match (!has_place).then(|| one_edit_simpler(executor, &seen[nth])).flatten() {
+            Some(new) => executor.note_fault(&new, false),
+            None => _ = executor.faults.accept(&seen[nth].kind, &known.witness),
+        }
+        let note = FaultNote { known: true, message: known.message.clone(), ..notes[nth].clone() };
+        return Ok(Known { note, status: Status::Present });
+    }
+    // These are other faults, which the search may never come by.
+    seen.iter().for_each(|fault| _ = executor.note_fault(fault, false));
     match known.location.clone().filter(|_| known.witness.is_empty()) {
         Some(place) => {
             let panic = Panic { message: known.message.clone(), place, origin: Origin::Thread };
@@ -238,6 +242,20 @@ fn recognise(executor: &mut Executor, known: &FaultNote, word: Word) -> Result<K
         }
         None => as_stored(Status::Absent),
     }
+}
+
+/// Words that differ between the `replays` of one panic, as those of a random name do, don't count.
+fn is_the_known(today: &FaultNote, known: &FaultNote, replays: &[FaultNote]) -> bool {
+    let (words, stored) = (wording(&today.message), wording(&known.message));
+    let same_place =
+        || replays.iter().filter(|it| it.location.is_some() && it.location == today.location);
+    let (steady, varying): (Vec<&str>, Vec<&str>) =
+        words.iter().partition(|word| same_place().all(|it| wording(&it.message).contains(*word)));
+    let is_alike = match varying.is_empty() {
+        true => words == stored,
+        false => steady.iter().all(|word| stored.contains(word)),
+    };
+    today.kind == known.kind && (is_alike || today.kind == FaultSort::Difference)
 }
 
 impl Plan {

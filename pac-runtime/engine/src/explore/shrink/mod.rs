@@ -86,6 +86,23 @@ pub fn shrink(executor: &mut Executor, found: &Found, shortcuts: Shortcuts) -> b
     shrunk.is_some()
 }
 
+/// The same fault from a sequence that has one step less, or one simpler argument, if there is one.
+pub fn one_edit_simpler(executor: &mut Executor, fault: &Fault) -> Option<Fault> {
+    let (word, cause) = (&fault.word, executor.faults.cause(fault, &executor.vocabulary));
+    let steps = 0..word.len().min(LONG_WITNESS);
+    let mut simpler =
+        Vec::from_iter(steps.clone().map(|at| [&word[..at], &word[at + 1..]].concat()));
+    if let Some(shape) = executor.drawn.as_ref().map(|it| it.shape.clone()) {
+        for (at, action) in steps.zip(executor.data(word)) {
+            let actions = executor.word_of(&shape.simpler(&action));
+            simpler
+                .extend(actions.iter().map(|&it| [&word[..at], &[it], &word[at + 1..]].concat()));
+        }
+    }
+    let goal = Goal { cause: &cause, wants: Wants::REPLIES, most_hangs: executor.statistics.hangs };
+    goal.first_among(executor, &simpler).map(|(_, fault)| fault)
+}
+
 /// What a shorter sequence must still do.
 #[derive(Clone, Copy)]
 struct Goal<'c> {
