@@ -234,7 +234,7 @@ fn recognise(executor: &mut Executor, known: &FaultNote, word: Word) -> Result<K
         return Ok(Known { note, status: Status::Present });
     }
     // These are other faults, which the search may never come by.
-    seen.iter().for_each(|fault| _ = executor.note_fault(fault, false));
+    seen.iter().for_each(|fault| executor.note_fault(fault, false));
     match known.location.clone().filter(|_| known.witness.is_empty()) {
         Some(place) => {
             let panic = Panic { message: known.message.clone(), place, origin: Origin::Thread };
