@@ -13,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 /// Of the texts that never moved in a masked place, the shortest so many are still compared.
 const MOST_STEADY: usize = 32;
 const LONGEST_STEADY: usize = 80;
+/// An opening that was steady in so many runs, and never moved, is not steady by luck.
+const SURE_SIGHTINGS: usize = 100;
 /// A value that moves in at most one of so many steps of its kind is not masked for that.
 const RARELY: usize = 32;
 
@@ -41,8 +43,8 @@ impl Rerun {
 /// The texts that have stood in one masked place.
 #[derive(Default)]
 struct SeenTexts {
-    /// The same in every rerun of their sequence.
-    steady: BTreeSet<String>,
+    /// The same in every rerun of their sequence, with how often that was seen.
+    steady: BTreeMap<String, usize>,
     /// By their hashes.
     moved: HashSet<u64>,
 }
@@ -52,14 +54,14 @@ impl SeenTexts {
         if !is_steady {
             self.moved.insert(stable_hash(text));
         } else if text.len() <= LONGEST_STEADY {
-            self.steady.insert(text.to_owned());
+            *self.steady.entry(text.to_owned()).or_default() += 1;
         }
     }
 
     /// Those that were steady each time, with the shortest first.
     fn never_moved(&self) -> Vec<&String> {
         let mut all =
-            Vec::from_iter(self.steady.iter().filter(|it| !self.moved.contains(&stable_hash(it))));
+            Vec::from_iter(self.steady.keys().filter(|it| !self.moved.contains(&stable_hash(it))));
         all.order_by_key(|text| text.len());
         all
     }
@@ -229,8 +231,10 @@ impl MaskLearner {
                 continue;
             };
             let is_luck = texts.never_moved().len() < texts.steady.len();
-            let kept = [texts, openings].map(|it| it.never_moved().into_iter().take(MOST_STEADY));
-            place.steady = kept.into_iter().flatten().filter(|_| !is_luck).cloned().collect();
+            let is_sure = |it: &&String| !is_luck || openings.steady[*it] >= SURE_SIGHTINGS;
+            let sure = openings.never_moved().into_iter().filter(is_sure).take(MOST_STEADY);
+            let constants = texts.never_moved().into_iter().filter(|_| !is_luck).take(MOST_STEADY);
+            place.steady = sure.chain(constants).cloned().collect();
         }
     }
 }

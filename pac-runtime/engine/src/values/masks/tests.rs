@@ -104,6 +104,24 @@ fn a_mask_for_one_message_leaves_another_in_its_place_compared() {
 }
 
 #[test]
+fn a_message_that_is_steady_by_luck_costs_only_the_messages_that_were_seldom_seen() {
+    let with = |[first, second]: [&'static str; 2]| {
+        let mut all = vec![first, second, r#""rolled a 2""#, r#""drew a 3""#];
+        all.extend([r#""total is 5""#; 60]);
+        all
+    };
+    let masks = learned(
+        &with([r#""rolled a 5""#, r#""rolled a 1""#]),
+        &with([r#""rolled a 6""#, r#""rolled a 2""#]),
+        false,
+    );
+    assert_eq!(
+        shown(&masks, &[r#""rolled a 2""#, r#""drew a 3""#, r#""total is 6""#]),
+        [r#""rolled a _""#, r#""drew a _""#, r#""total is 6""#]
+    );
+}
+
+#[test]
 fn a_value_that_rarely_moves_costs_its_sequence_and_stays_compared() {
     let (names, first) = (names(1), replies(&["2"]));
     let moved = [Rerun { replies: replies(&["1"]), is_reseeded: false }];
