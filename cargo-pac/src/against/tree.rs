@@ -1,7 +1,7 @@
 //! The folder that holds the other revision's files, and how its paths answer to today's.
 
 use super::Revision;
-use crate::paths::{folder_of, real, tidy};
+use crate::paths::{real, tidy};
 use crate::source_copy::SourceCopy;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -73,9 +73,9 @@ impl Tree {
         #[cfg(unix)]
         for link in self.files.entries().filter(|it| it.path_is_symlink()).map(|it| it.into_path())
         {
-            let written = std::fs::read_link(&link)?;
-            let destination = self.destination(folder_of(&link), &written);
-            if destination != tidy(&folder_of(&link).join(written)) {
+            let (written, folder) = (std::fs::read_link(&link)?, crate::paths::folder_of(&link));
+            let destination = self.destination(folder, &written);
+            if destination != tidy(&folder.join(written)) {
                 std::fs::remove_file(&link)?;
                 std::os::unix::fs::symlink(destination, &link)?;
             }
