@@ -21,6 +21,7 @@ mod passive;
 mod paths;
 mod recording;
 mod reports;
+mod restarts;
 mod rustfmt;
 mod search;
 mod source;

@@ -9,13 +9,16 @@ use crate::exit::{self, Exit};
 use crate::formats::{self, model::ModelFormat};
 use crate::gate::{self, Denial, Summary, TestResult};
 use crate::reports::Output;
+use crate::restarts::{Restarts, time_left};
 use crate::terminal;
 use anyhow::{Result, bail};
 use pac_engine::text::shell_word;
+use pac_runtime::__tooling::assess::Plan;
 use pac_runtime::__tooling::store::{self, Stored};
 use pac_runtime::__tooling::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::{Claim, Report, Sampler};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 /// The flags of `cargo pac assess`.
 #[derive(clap::Args)]
@@ -121,10 +124,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let open_cache = |path| plan.open_cache(path, &args.subject.identity());
     let cache = args.cache.as_deref().map(open_cache).transpose()?;
 
-    let mut report = match &cache {
-        Some(cache) => plan.assess_from(cache.clone())?,
-        None => plan.assess()?,
-    };
+    let mut report = assess_past_fatal_faults(&mut plan, |plan| {
+        cache.clone().map_or_else(|| plan.assess(), |cache| plan.assess_from(cache))
+    })?;
     report.details.reproduce = Some(command_again(plan.options.seed));
     let SuiteFlags { min_suite_bcr, min_transition_coverage, .. } = args.suite;
     let mut result = TestResult {
@@ -146,6 +148,24 @@ pub fn run(args: &Args) -> Result<Exit> {
         cache.map_or(Ok(()), |cache| Ok(cache.written()?)),
     ])?;
     Ok(Exit::gate(result.passed()))
+}
+
+/// A run ends at a hang, a crash or an answer that varies. The next one avoids that fault, and reports it too.
+fn assess_past_fatal_faults(
+    plan: &mut Plan,
+    assess: impl Fn(&Plan) -> Result<Report, pac_runtime::Error>,
+) -> Result<Report> {
+    let (mut restarts, time, started) = (Restarts::new(false), plan.options.time, Instant::now());
+    loop {
+        let report = assess(plan)?;
+        let fatal = report.details.ended_at.clone();
+        restarts.count(fatal.as_ref());
+        match fatal.filter(|it| restarts.may_go_past(it, &plan.earlier_faults)) {
+            Some(fault) => plan.earlier_faults.push(fault),
+            None => return Ok(report),
+        }
+        plan.options.time = time.map(|it| time_left(it, started));
+    }
 }
 
 fn save_model(path: &Path, report: &Report) -> Result<()> {

@@ -5,20 +5,16 @@
 
 use super::crash::{Crash, Followed};
 use super::{Session, Test, process};
+use crate::restarts::{Restarts, time_left};
 use anyhow::Result;
 use indicatif::ProgressBar;
 use pac_engine::options::Options;
 use pac_runtime::__tooling::assess::Extent;
 use pac_runtime::__tooling::protocol::{Request, Response, Task};
-use pac_runtime::__tooling::report::{FaultNote, FaultSort, Judgement};
+use pac_runtime::__tooling::report::{FaultNote, Judgement};
 use pac_runtime::__tooling::verdict::{Finding, weigh};
 use pac_runtime::{Report, Verdict};
 use std::time::Instant;
-
-/// A test is not started again once its runs add up to this much. Accepting may take twice as much.
-const MOST_COST: usize = 12;
-/// A run costs 1, but one that ends at a hang has waited through several timeouts.
-const COST_OF_HANG: usize = 4;
 
 impl Session<'_> {
     /// `first` is the response of a run that was made already, if there is one.
@@ -29,8 +25,7 @@ impl Session<'_> {
         bar: &ProgressBar,
     ) -> Result<Response> {
         let (mut request, started) = (self.request.clone(), Instant::now());
-        let (mut cost, mut accepted) = (0, Vec::new());
-        let most_cost = if request.accepts_faults { 2 * MOST_COST } else { MOST_COST };
+        let (mut restarts, mut accepted) = (Restarts::new(request.accepts_faults), Vec::new());
         loop {
             let ran =
                 first.take().map_or_else(|| self.run_once(test, &request, bar), |it| Ok(Ok(it)))?;
@@ -39,16 +34,11 @@ impl Session<'_> {
                 Err(Crash::Witnessed(fault)) => Some(fault.clone()),
                 Err(Crash::Unexplained(..)) => None,
             };
-            cost += if fatal.as_ref().is_some_and(|it| it.kind == FaultSort::Hang) {
-                COST_OF_HANG
-            } else {
-                1
-            };
-            request.time =
-                self.request.time.map(|it| it.saturating_sub(started.elapsed()).max(it / 3));
+            restarts.count(fatal.as_ref());
+            request.time = self.request.time.map(|it| time_left(it, started));
             let is_accepted = request.accepts_faults && ran.is_ok();
             if let Some(fault) =
-                fatal.filter(|it| !is_accepted && is_avoidable(it, &request) && cost < most_cost)
+                fatal.filter(|it| !is_accepted && restarts.may_go_past(it, &request.earlier_faults))
             {
                 request.earlier_faults.push(fault);
                 continue;
@@ -64,7 +54,7 @@ impl Session<'_> {
                 continue;
             }
             let changes = changes_to_accept(&response.report);
-            if !request.accepts_faults || changes.is_empty() || cost >= most_cost {
+            if !request.accepts_faults || changes.is_empty() || restarts.are_spent() {
                 accepted.into_iter().for_each(|note| response.report.note(note));
                 return Ok(response);
             }
@@ -143,12 +133,6 @@ impl Session<'_> {
         }
         Ok(fixed)
     }
-}
-
-/// A fault that comes before any step, or in spite of being avoided, would only come again.
-fn is_avoidable(fault: &FaultNote, request: &Request) -> bool {
-    let is_again = |earlier: &FaultNote| earlier.witness == fault.witness;
-    !fault.witness.is_empty() && !request.earlier_faults.iter().any(is_again)
 }
 
 /// What a run under `accept --faults` has written to the test's file, in words.

@@ -1,4 +1,4 @@
-use crate::project::Project;
+use crate::project::{Output, Project};
 use serde_json::{Value, json};
 
 const DRIVERS: &str = r#"
@@ -144,6 +144,24 @@ fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
         .prints("2 known faults")
         .prints("the known crash at `Close` no longer happens");
     assert_eq!(faults(&["accept", "--faults"], 0), expected(true)[1..]);
+}
+
+#[test]
+fn hangs_at_large_arguments_leave_the_small_ones_tested() {
+    let driver = r#"#[derive(pac_runtime::Action, Clone, Debug)]
+        enum Call { Feed(u16), Rest }
+        #[pac_adequate(timeout = "400ms", claim = faults)]
+        fn feeds(_: &mut (), call: Call) -> bool {
+            match call {
+                Call::Feed(1_000..) => loop { std::thread::park() },
+                Call::Feed(3) if std::env::var_os("JAMS").is_some() => panic!("jammed"),
+                _ => true,
+            }
+        }"#;
+    let project = Project::with_drivers("large-hangs", driver);
+    project.pac(&["accept", "--faults"]).exits(0).prints("known fault");
+    let jams = Output::of(project.pac_command().env("JAMS", "1"));
+    jams.exits(1).prints("`Feed(3)` panics");
 }
 
 #[test]

@@ -111,6 +111,18 @@ fn a_hang_is_a_fault_and_its_processes_are_killed() {
 }
 
 #[test]
+fn a_hang_does_not_hide_a_fault_that_a_rule_finds() {
+    let folder = switch("", "exec sleep 60", "");
+    let flags = ["--timeout", "300ms", "--rule", "never(On, after = Hit)"];
+    let result = assess(&folder, &flags).exits(1).json();
+    let faults = result["faults"].as_array().unwrap().iter();
+    let mut faults = Vec::from_iter(faults.map(|it| format!("{} {}", it["kind"], it["witness"])));
+    faults.sort();
+    assert_eq!(faults, [r#""hang" ["On","Hit"]"#, r#""rule" ["Hit","On"]"#]);
+    assert_all_ended(&folder);
+}
+
+#[test]
 fn a_crash_is_no_hang_though_a_descendant_holds_the_output_open() {
     let folder = switch(GRANDCHILD, "exit 7", "");
     assert_fault(&folder, &["--timeout", "500ms"], &["On", "Hit"], &["status: 7"]);

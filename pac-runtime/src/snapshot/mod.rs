@@ -10,6 +10,7 @@ mod file;
 mod pins;
 
 pub use automaton::Automaton;
+pub(crate) use pins::PinnedWalks;
 pub use pins::{Pins, Pool};
 
 use crate::model::{Form, Model};

@@ -41,6 +41,11 @@ fn run(mut test: Adequacy, file: &Path, accept: bool) -> Report {
     test.run().unwrap()
 }
 
+/// As `cargo pac accept --faults` does, this runs the test until no fault is new.
+fn accept(test: Adequacy, file: &Path) {
+    assert!((0..4).any(|_| witnesses(&run(test.clone(), file, true)).is_empty()));
+}
+
 #[test]
 fn each_place_is_one_fault_whatever_its_message_says() {
     let test = stack(|depth| {
@@ -187,10 +192,59 @@ fn a_known_break_of_a_rule_does_not_cover_a_simpler_one() {
         };
         Adequacy::steps(Op::all, || 0, step).rule("never(Peek)")
     };
-    run(door(3), &file, true);
+    accept(door(3), &file);
     assert!(run(door(3), &file, false).passed());
     assert_eq!(witnesses(&run(door(1), &file, true)), ["Push Peek"]);
     assert!(run(door(1), &file, false).passed());
+}
+
+#[test]
+fn a_known_difference_covers_its_longer_sequences_but_not_a_second_bug_in_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("faults");
+    let wrong_at = |depths: &'static [u8]| {
+        let step = move |depth: &mut u8, op| match op {
+            Op::Peek => reply!(if depths.contains(depth) { 0 } else { *depth }),
+            Op::Push => reply!((*depth < 9).then(|| *depth += 1)),
+            Op::Pop => reply!((*depth > 0).then(|| *depth -= 1)),
+        };
+        Adequacy::steps(Op::all, || 0, step)
+    };
+    let test = |depths| wrong_at(depths).reference(wrong_at(&[]));
+    accept(test(&[1, 2]), &file);
+    assert!((0..3).all(|seed| run(test(&[1, 2]).seed(seed), &file, false).passed()));
+    assert_eq!(witnesses(&run(test(&[1, 2, 4]), &file, false)), ["Push Push Push Push Peek"]);
+    accept(test(&[1, 2, 4]), &file);
+    assert!(run(test(&[1, 2, 4]), &file, false).passed());
+    assert_eq!(run(test(&[1, 2, 4, 9]), &file, false).verdict, Verdict::Fault);
+    accept(test(&[]), &file);
+    assert!(!std::fs::read_to_string(&file).unwrap().contains("passing"));
+}
+
+#[test]
+fn a_new_caller_of_a_known_panic_fails_but_a_drop_has_no_caller() {
+    struct Dirty(bool);
+
+    impl Drop for Dirty {
+        fn drop(&mut self) {
+            assert!(!self.0 || std::thread::panicking(), "dropped dirty");
+        }
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("faults");
+    let reached_by = |callers: &'static [Op]| {
+        let step = move |dirty: &mut Dirty, op| {
+            assert!(!callers.contains(&op), "shared helper");
+            dirty.0 |= op == Op::Push;
+            true
+        };
+        Adequacy::steps(Op::all, || Dirty(false), step).claim(Claim::Faults)
+    };
+    run(reached_by(&[Op::Peek]), &file, true);
+    assert!(run(reached_by(&[Op::Peek]), &file, false).passed());
+    assert_eq!(witnesses(&run(reached_by(&[Op::Peek, Op::Pop]), &file, true)), ["Pop"]);
+    assert!(run(reached_by(&[Op::Peek, Op::Pop]), &file, false).passed());
 }
 
 #[test]
@@ -238,4 +292,19 @@ fn may_panic_excuses_only_the_documented_panic() {
     assert_eq!(faults(1, asserts_twice), ["Push Push Peek"]);
     assert!(faults(2, asserts_twice).is_empty());
     assert!(faults(1, |depth| _ = depth.checked_sub(1).unwrap()).is_empty());
+
+    let unwraps_deep = |depth: u8| _ = 2_u8.checked_sub(depth).unwrap();
+    assert_eq!(faults(1, unwraps_deep), ["Push Push Push Peek"]);
+    assert!(faults(1, |depth| _ = u8::try_from(100 * u32::from(depth)).unwrap()).is_empty());
+    let needs_two = |depth: u8| {
+        let rest = depth.checked_sub(1).unwrap();
+        rest.checked_sub(1).unwrap();
+    };
+    assert!(faults(1, needs_two).is_empty());
+    let indexes = |depth: u8| {
+        assert!(depth < 3, "it is frozen");
+        let _ = vec![0; depth.into()][0];
+    };
+    assert!(faults(2, indexes).is_empty());
+    assert_eq!(faults(1, indexes), ["Peek"]);
 }

@@ -47,6 +47,10 @@ impl FaultKind {
         matches!(self, Self::Hang { .. } | Self::Breach(_) | Self::TwoAnswers { .. })
     }
 
+    pub fn is_in_may_panic(&self) -> bool {
+        self.panic().is_some_and(|it| matches!(it.origin, Origin::Allowed { .. }))
+    }
+
     pub fn panic(&self) -> Option<&Panic> {
         if let Self::Panic(panic) = self { Some(panic) } else { None }
     }

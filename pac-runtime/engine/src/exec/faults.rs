@@ -1,9 +1,10 @@
 //! The distinct faults of a run, and which of them count.
 
-use super::{Cause, Fault, FaultKind};
+use super::{Cause, Fault, FaultKind, documented};
 use crate::model::{Symbol, Vocabulary, variant_of};
 use crate::order::Order;
-use crate::panics::{Origin, Panic, wording};
+use crate::panics::Origin;
+use std::collections::BTreeSet;
 
 /// One distinct fault, or one panic that the driver excuses.
 #[derive(Clone, Debug)]
@@ -15,7 +16,7 @@ pub struct Found {
     pub witness: Vec<String>,
     pub is_shrunk: bool,
     /// How many executions of the search have shown it.
-    pub return_types: usize,
+    pub sightings: usize,
 }
 
 /// A fault that the user has accepted.
@@ -24,6 +25,13 @@ struct Known {
     /// For a fault that has no place, the kinds of action in its witness. A sequence that shows the
     /// same symptom without all of them has another cause.
     kinds: Vec<String>,
+    /// For a panic, the kind of action that was seen to reach its place.
+    caller: Option<String>,
+}
+
+/// The kind of `last`, if `kind` is a panic in that action's own step.
+fn caller<'n>(kind: &FaultKind, last: &'n str) -> Option<&'n str> {
+    kind.panic().filter(|it| it.is_in_step).map(|_| variant_of(last))
 }
 
 /// All that has gone wrong in a run.
@@ -31,24 +39,49 @@ struct Known {
 pub struct Faults {
     found: Vec<Found>,
     known: Vec<Known>,
+    /// Sequences that showed no fault when the known ones were accepted.
+    passing: BTreeSet<Vec<String>>,
 }
 
 impl Faults {
+    /// At the place of a known panic, each kind of action counts apart, so that a new caller fails.
     pub fn cause(&self, Fault { word, kind }: &Fault, vocabulary: &Vocabulary) -> Cause {
-        let cause = Cause::of(kind, word.last().map_or("", |&last| vocabulary.name(last)));
+        let last = word.last().map_or("", |&last| vocabulary.name(last));
+        let (cause, caller) = (Cause::of(kind, last), caller(kind, last));
+        if !self.known.iter().any(|it| it.cause == cause) {
+            return cause;
+        }
         let has = |kind: &String| word.iter().any(|&it| variant_of(vocabulary.name(it)) == kind);
-        let is_known = self.known.iter().any(|it| it.cause == cause && it.kinds.iter().all(has));
-        Cause { is_known, ..cause }
+        let covers = |it: &Known| {
+            it.cause == cause && it.caller.as_deref() == caller && it.kinds.iter().all(has)
+        };
+        let is_known = self.known.iter().any(covers)
+            && (kind.panic().is_some() || !self.has_passed(vocabulary.names(word)));
+        Cause { is_known, action: caller.map_or(cause.action, str::to_owned), ..cause }
     }
 
     /// Accepts the fault that `witness` shows. It is still met and gone past, but no longer counts.
     pub fn accept(&mut self, kind: &FaultKind, witness: &[String]) -> Cause {
-        let cause = Cause::of(kind, witness.last().map_or("", String::as_str));
+        let last = witness.last().map_or("", String::as_str);
+        let (cause, caller) = (Cause::of(kind, last), caller(kind, last).map(str::to_owned));
+        let own = Cause { action: caller.clone().unwrap_or(cause.action.clone()), ..cause.clone() };
+        self.found.retain(|it| it.cause != cause && it.cause != own);
         let needed = witness.iter().filter(|_| kind.panic().is_none());
-        self.found.retain(|it| it.cause != cause);
         let kinds = needed.map(|it| variant_of(it).to_owned()).collect();
-        self.known.push(Known { cause: cause.clone(), kinds });
-        Cause { is_known: true, ..cause }
+        self.known.push(Known { cause, kinds, caller });
+        Cause { is_known: true, ..own }
+    }
+
+    /// From now on, no known difference or broken rule covers a fault in one of `sequences`.
+    pub fn expect_to_pass(&mut self, sequences: impl IntoIterator<Item = Vec<String>>) {
+        self.passing.extend(sequences);
+    }
+
+    fn has_passed(&self, names: Vec<String>) -> bool {
+        self.passing
+            .range::<Vec<String>, _>(&names..)
+            .next()
+            .is_some_and(|it| it.starts_with(&names))
     }
 
     /// Notes one more sighting. True if it is the first of its cause.
@@ -62,10 +95,10 @@ impl Faults {
         let Fault { word, kind } = fault;
         let Some(found) = self.found.iter_mut().find(|it| it.cause == *cause) else {
             let (cause, kind, witness) = (cause.clone(), kind.clone(), vocabulary.names(word));
-            self.found.push(Found { cause, kind, witness, is_shrunk: false, return_types: 1 });
+            self.found.push(Found { cause, kind, witness, is_shrunk: false, sightings: 1 });
             return true;
         };
-        found.return_types += usize::from(is_counted);
+        found.sightings += usize::from(is_counted);
         let letters =
             |word: &[Symbol]| word.iter().map(|&it| vocabulary.name(it).len()).sum::<usize>();
         let is_shorter = word.len() <= found.witness.len()
@@ -110,6 +143,12 @@ impl Faults {
         })
     }
 
+    /// How many of them are sure to fail the test. Whether `may_panic` excuses a panic is known only
+    /// at the end.
+    pub(super) fn sure_count(&self) -> usize {
+        self.unknown().iter().filter(|it| !it.kind.is_in_may_panic()).count()
+    }
+
     /// The differences from another revision.
     pub fn changes(&self) -> Vec<&Found> {
         self.sorted(|it| matches!(it.kind, FaultKind::Changed { .. }))
@@ -126,32 +165,8 @@ impl Faults {
         kept
     }
 
-    /// Of the panics in one action's `may_panic`, the documented ones are taken to be those that
-    /// are deliberate, if any is; and among equals, those that come most often.
     fn is_excused(&self, found: &Found) -> bool {
-        fn allowed(found: &Found) -> Option<(&Panic, usize)> {
-            let panic = found.kind.panic().filter(|_| !found.cause.is_known)?;
-            let Origin::Allowed { documented } = panic.origin else { return None };
-            Some((panic, documented))
-        }
-        let Some((panic, documented)) = allowed(found) else {
-            return found.kind.panic().is_some_and(|it| it.origin == Origin::Declared);
-        };
-        let mut rivals =
-            Vec::from_iter(self.found.iter().filter(|it| it.cause.action == found.cause.action));
-        rivals.order_by_key(|it| std::cmp::Reverse(it.return_types));
-        let mut rivals = Vec::from_iter(rivals.into_iter().filter_map(|it| Some(allowed(it)?.0)));
-        if rivals.iter().any(|it| !it.is_incidental()) {
-            rivals.retain(|it| !it.is_incidental());
-        }
-        // One check may be written out in several places.
-        let is_same = |a: &Panic, b: &Panic| {
-            a.place == b.place || (!a.is_incidental() && wording(&a.message) == wording(&b.message))
-        };
-        let mut distinct = Vec::<&Panic>::new();
-        for rival in rivals {
-            distinct.extend((!distinct.iter().any(|it| is_same(it, rival))).then_some(rival));
-        }
-        distinct.iter().take(documented).any(|it| is_same(it, panic))
+        found.kind.panic().is_some_and(|it| it.origin == Origin::Declared)
+            || documented::is_documented(found, &self.found)
     }
 }

@@ -2,6 +2,7 @@
 //! executions against the budget, puts every answer in the observation tree, and collects the faults.
 
 mod budget;
+mod documented;
 mod drawn;
 mod fault;
 mod faults;

@@ -53,7 +53,7 @@ impl Executor<'_> {
                 cases.push(executed.case);
             }
             must_stop |= self.faults.count() > earlier
-                && self.faults.unknown().len() >= self.options.max_faults;
+                && self.faults.sure_count() >= self.options.max_faults;
             if must_stop || self.reference.as_ref().is_some_and(|it| it.has_failed) {
                 return Err(Stop::Faults);
             }
@@ -91,8 +91,7 @@ impl Executor<'_> {
         let cause = self.faults.cause(fault, &self.vocabulary);
         let is_first = self.faults.add(&cause, fault, &self.vocabulary, is_counted);
         // Whether a panic in `may_panic` is excused is known only at the end.
-        let is_sure =
-            !matches!(fault.kind.panic().map(|it| it.origin), Some(Origin::Allowed { .. }));
+        let is_sure = !fault.kind.is_in_may_panic();
         if let Some(tell) = self.on_new_fault.as_ref().filter(|_| is_first && is_sure) {
             let unknown = self.faults.unknown().into_iter().find(|it| it.cause == cause);
             unknown.into_iter().for_each(|found| self.progress.tell(&tell(found)));

@@ -52,7 +52,7 @@ fn install_hook() {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             let place = info.location().map(ToString::to_string).unwrap_or_default();
-            let panic = Panic { message: message(info.payload()), place, origin: Origin::Step };
+            let panic = Panic::new(message(info.payload()), place, Origin::Step);
             if CATCHING.get() {
                 if ABORTING.iter().any(|start| panic.message.starts_with(start)) {
                     // Not by `eprintln!`: what libtest has captured dies with the process.
@@ -91,11 +91,9 @@ pub fn catch_panic(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
     match result {
         Ok(()) => Ok(latest),
         // No hook runs for `resume_unwind`, and the system may have replaced ours.
-        Err(payload) => Err(latest.unwrap_or(Panic {
-            message: message(&*payload),
-            place: String::new(),
-            origin: Origin::Step,
-        })),
+        Err(payload) => {
+            Err(latest.unwrap_or(Panic::new(message(&*payload), String::new(), Origin::Step)))
+        }
     }
 }
 

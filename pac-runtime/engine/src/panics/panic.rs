@@ -7,6 +7,8 @@ pub struct Panic {
     /// `file:line:column`. It is empty if the panic did not go through the panic hook.
     pub place: String,
     pub origin: Origin,
+    /// It ended the step of one action, and not the set-up, the drop or a sequence that is run whole.
+    pub is_in_step: bool,
 }
 
 /// Where in an execution a panic came from.
@@ -25,6 +27,10 @@ pub enum Origin {
 }
 
 impl Panic {
+    pub fn new(message: String, place: String, origin: Origin) -> Self {
+        Self { message, place, origin, is_in_step: false }
+    }
+
     /// The standard library's refusal to allocate more than can be addressed.
     pub fn is_capacity_overflow(&self) -> bool {
         self.message.ends_with("capacity overflow")
@@ -40,13 +46,26 @@ impl Panic {
     /// Whether it comes from a check that nobody wrote for this case, as that of `unwrap` or of
     /// indexing does. `assert!`, `panic!` and `expect` are deliberate.
     pub fn is_incidental(&self) -> bool {
-        self.starts_with_any(&[
-            "called `Option::unwrap()`",
-            "called `Result::unwrap()`",
-            "index out of bounds: the len is",
-            "attempt to ",
-            "RefCell already",
-        ])
+        self.is_unwrap()
+            || self.starts_with_any(&[
+                "index out of bounds: the len is",
+                "attempt to ",
+                "RefCell already",
+            ])
+    }
+
+    pub fn is_unwrap(&self) -> bool {
+        self.is_unwrap_of_none() || self.message.starts_with("called `Result::unwrap()`")
+    }
+
+    pub fn is_unwrap_of_none(&self) -> bool {
+        self.message.starts_with("called `Option::unwrap()`")
+    }
+
+    /// The file and the line of its place.
+    pub fn line(&self) -> Option<(&str, usize)> {
+        let (file, line) = self.place.rsplit_once(':')?.0.rsplit_once(':')?;
+        Some((file, line.parse().ok()?))
     }
 
     /// Whether its place is shared by all callers of some function, and so says nothing of its cause.

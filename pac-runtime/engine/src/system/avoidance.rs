@@ -1,6 +1,11 @@
 //! Keeps executions away from the faults that a run can't go past: hangs, crashes, and answers that vary.
 
+use crate::debug_text::{Node, NodeKind};
 use crate::model::variant_of;
+use std::collections::BTreeSet;
+
+/// Once a kind of action has gone wrong after this many different starts, it is skipped after any.
+const MOST_STARTS: usize = 3;
 
 /// Steps that are not run. The last one is skipped in any sequence that has had the others, in
 /// their order.
@@ -9,8 +14,30 @@ struct Pattern {
     /// The kinds of the earlier steps.
     before: Vec<String>,
     last: String,
-    /// The last step is matched by its kind, whatever its arguments.
-    is_by_kind: bool,
+    /// Other actions of the last step's kind are skipped too, if their [`magnitude`] is at least this.
+    least_magnitude: Option<u32>,
+}
+
+impl Pattern {
+    fn ends_with(&self, name: &str) -> bool {
+        let is_large =
+            |least| variant_of(name) == variant_of(&self.last) && magnitude(name) >= least;
+        name == self.last || self.least_magnitude.is_some_and(is_large)
+    }
+}
+
+/// How large the arguments of an action are: the bits of its largest number, or of the length of its
+/// longest string or list.
+fn magnitude(name: &str) -> u32 {
+    fn size(node: &Node) -> u128 {
+        let own = match node.head.strip_prefix('"') {
+            Some(text) => text.len().saturating_sub(1) as u128,
+            None => node.head.parse::<f64>().map_or(0, |it| it.abs() as u128),
+        };
+        let items = if node.kind == NodeKind::Record { 0 } else { node.parts.len() as u128 };
+        node.parts.iter().map(size).fold(own.max(items), u128::max)
+    }
+    u128::BITS - size(&Node::parse(name)).leading_zeros()
 }
 
 /// What a run avoids.
@@ -18,19 +45,26 @@ struct Pattern {
 pub struct Avoidance(Vec<Pattern>);
 
 impl Avoidance {
-    /// From the witnesses of faults, in the order in which they were found. Each further witness
-    /// that ends in the same kind of action avoids more, since the earlier ones did not avoid enough.
+    /// From the witnesses of faults, in the order in which they were found.
+    ///
+    /// A further witness that ends in the same kind of action shows that too little was avoided. If it
+    /// has other arguments, all that are as large as the smallest so far are skipped, and each witness
+    /// after that halves the magnitude.
     pub fn new(witnesses: &[Vec<String>]) -> Self {
         let mut patterns = Vec::<Pattern>::new();
         for (last, before) in witnesses.iter().filter_map(|it| it.split_last()) {
-            let is_alike = |it: &&Pattern| variant_of(&it.last) == variant_of(last);
-            let earlier = patterns.iter().filter(is_alike).count();
-            let before = if earlier < 2 { before } else { &[] };
-            patterns.push(Pattern {
-                before: before.iter().map(|name| variant_of(name).to_owned()).collect(),
-                last: last.clone(),
-                is_by_kind: earlier > 0,
-            });
+            let before = Vec::from_iter(before.iter().map(|name| variant_of(name).to_owned()));
+            let alike = Vec::from_iter(
+                patterns.iter().filter(|it| variant_of(&it.last) == variant_of(last)),
+            );
+            let mut starts = BTreeSet::from_iter(alike.iter().map(|it| &it.before));
+            starts.insert(&before);
+            let lasts = BTreeSet::from_iter(alike.iter().map(|it| &it.last).chain([last]));
+            let smallest = lasts.iter().map(|it| magnitude(it)).min().unwrap_or(0);
+            let least_magnitude =
+                (lasts.len() > 1).then(|| smallest.unbounded_shr(lasts.len() as u32 - 2));
+            let before = if starts.len() < MOST_STARTS { before } else { Vec::new() };
+            patterns.push(Pattern { before, last: last.clone(), least_magnitude });
         }
         Self(patterns)
     }
@@ -41,8 +75,7 @@ impl Avoidance {
         names.take_while(|_| !self.0.is_empty()).position(|name| {
             self.0.iter().zip(&mut matched).any(|(pattern, matched)| {
                 let Some(kind) = pattern.before.get(*matched) else {
-                    return name == pattern.last
-                        || (pattern.is_by_kind && variant_of(&name) == variant_of(&pattern.last));
+                    return pattern.ends_with(&name);
                 };
                 *matched += usize::from(kind == variant_of(&name));
                 false
@@ -55,16 +88,30 @@ impl Avoidance {
 mod tests {
     use super::*;
 
-    #[test]
-    fn each_further_witness_of_one_kind_avoids_more() {
+    fn first(witnesses: &[&str], sequence: &str) -> Option<usize> {
         let names = |text: &str| Vec::from_iter(text.split(' ').map(str::to_owned));
-        let witnesses = ["Open(1) Set(0)", "Open(1) Set(7)", "Shut Set(2)"].map(names);
-        let first = |count: usize, text| {
-            Avoidance::new(&witnesses[..count]).first_in(names(text).into_iter())
-        };
-        assert_eq!(first(1, "Set(0) Open(2) Set(5) Set(0)"), Some(3));
-        assert_eq!(first(2, "Set(0) Open(2) Set(5) Set(0)"), Some(2));
-        assert_eq!(first(3, "Set(0) Open(2) Set(5) Set(0)"), Some(0));
-        assert_eq!(first(3, "Open(1) Shut"), None);
+        let witnesses = Vec::from_iter(witnesses.iter().map(|it| names(it)));
+        Avoidance::new(&witnesses).first_in(names(sequence).into_iter())
+    }
+
+    #[test]
+    fn each_further_argument_that_goes_wrong_has_smaller_ones_skipped() {
+        let witnesses = ["Open Set(900)", "Open Set(5000)", "Open Set(300)", "Open Set(0)"];
+        let sequence = "Set(900) Open Set(3) Set(40) Set(600) Set(900)";
+        let skipped = [1, 2, 3, 4].map(|count| first(&witnesses[..count], sequence));
+        assert_eq!(skipped, [5, 4, 3, 2].map(Some));
+    }
+
+    #[test]
+    fn an_action_that_goes_wrong_after_three_starts_is_skipped_after_any() {
+        let witnesses = ["Open Set(7)", "Shut Set(7)", "Lock Set(7)"];
+        assert_eq!(first(&witnesses[..2], "Set(7) Shut Set(8) Set(7)"), Some(3));
+        assert_eq!(first(&witnesses, "Set(8) Set(7)"), Some(1));
+    }
+
+    #[test]
+    fn a_string_or_a_list_is_as_large_as_it_is_long() {
+        let names = ["Go", "Go(-5, 1)", r#"Go("abcd")"#, "Go([0, 0])", "Go { at: Some(255) }"];
+        assert_eq!(names.map(magnitude), [0, 3, 3, 2, 8]);
     }
 }

@@ -241,6 +241,7 @@ impl Playback {
             replies
                 .extend(is_cut.then(|| if is_refusal { form.dead_end() } else { form.panicked() }));
             panic.origin = if is_declared { Origin::Declared } else { Origin::Step };
+            panic.is_in_step = self.phase == Phase::AwaitingStep;
             self.panics.push((steps, panic));
         }
         Execution {

@@ -32,6 +32,9 @@ pub fn advice(executor: &Executor, found: &Found) -> &'static str {
         FaultKind::Panic(panic) if panic.message.contains("no reactor running") => {
             "give the driver a tokio runtime, with `runtime = ..`"
         }
+        FaultKind::Panic(panic) if found.kind.is_in_may_panic() && panic.is_unwrap() => {
+            "fix it: `may_panic` does not take this `unwrap` for the documented panic. If it is, write `expect(\"..\")` in its place, or run `cargo pac accept --faults`"
+        }
         FaultKind::Panic(Panic { origin: Origin::Allowed { .. }, .. }) => {
             "fix it: `may_panic` already excuses another panic of this action. If both are documented, write `may_panic_up_to(2, || ..)`"
         }

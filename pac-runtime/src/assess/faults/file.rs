@@ -2,6 +2,7 @@
 //!
 //! It is edited line by line, so that people's comments stay.
 
+use super::PassingWalks;
 use crate::report::{FaultNote, FaultSort};
 use crate::store::{Header, read_text, write_atomically};
 use crate::{Error, json, text};
@@ -20,6 +21,7 @@ const UNSHRUNK: &str = "# The next sequence is not shrunk yet.";
 pub enum Entry {
     Sequence(Vec<String>),
     Known(FaultNote),
+    Passing(PassingWalks),
 }
 
 /// The file as it was read, with the edits since.
@@ -33,11 +35,16 @@ impl Entry {
         match self {
             Self::Sequence(actions) => actions,
             Self::Known(fault) => &fault.witness,
+            Self::Passing(_) => &[],
         }
     }
 
     fn line(&self) -> String {
-        let Self::Known(fault) = self else { return json::list(self.actions()) };
+        let fault = match self {
+            Self::Sequence(actions) => return json::list(actions),
+            Self::Passing(walks) => return format!("passing {}", walks.text()),
+            Self::Known(fault) => fault,
+        };
         let place =
             fault.location.as_ref().map_or(String::new(), |it| format!(" at {}", json::quoted(it)));
         format!(
@@ -49,6 +56,11 @@ impl Entry {
     }
 
     fn parse(line: &str) -> Result<Self, &'static str> {
+        if let Some(rest) = line.strip_prefix("passing ") {
+            return PassingWalks::parse(rest)
+                .map(Self::Passing)
+                .ok_or("this line is damaged; delete it, and run `cargo pac accept --faults`");
+        }
         match line.strip_prefix("known") {
             None => json::unlisted(line).map(Self::Sequence).ok_or(r#"expected a list of action names, such as ["Open", "Close"]"#),
             Some(rest) => parse_known(rest.trim_start()).map(Self::Known).ok_or(
@@ -125,7 +137,7 @@ impl FaultFile {
     }
 
     fn has(&self, actions: &[String]) -> bool {
-        self.entries().any(|(_, it)| it.actions() == actions)
+        self.entries().any(|(_, it)| !matches!(it, Entry::Passing(_)) && it.actions() == actions)
     }
 
     fn push(&mut self, entry: Entry) {
@@ -155,7 +167,14 @@ impl FaultFile {
         });
     }
 
+    pub fn set_passing(&mut self, walks: Option<PassingWalks>) {
+        self.lines.retain(|(_, it)| !matches!(it, Some(Entry::Passing(_))));
+        walks.into_iter().for_each(|walks| self.push(Entry::Passing(walks)));
+    }
+
+    /// The fault may lie in a walk that passed, so the next run that accepts records those anew.
     pub fn accept(&mut self, fault: &FaultNote) {
+        self.set_passing(None);
         self.lines
             .retain(|(_, it)| !matches!(it, Some(Entry::Sequence(own)) if *own == fault.witness));
         self.push(Entry::Known(fault.clone()));
@@ -170,6 +189,7 @@ impl FaultFile {
         };
         self.lines.retain(|(_, it)| !matches!(it, Some(Entry::Known(known)) if is_same(known)));
         self.add(&fixed.witness);
+        self.set_passing(None);
     }
 }
 

@@ -2,22 +2,25 @@
 
 mod advice;
 mod file;
+mod known;
+mod passing;
 
 pub use file::FaultFile;
 
-use super::{Pipeline, Plan};
-use crate::exec::{Cause, Executor, FaultKind, Found, Stop, fault_news};
-use crate::explore::shrink::{one_edit_simpler, shrink};
-use crate::model::Word;
+use super::{Extent, Pipeline, Plan};
+use crate::exec::{Executor, FaultKind, Found, Stop, fault_news};
+use crate::explore::shrink::shrink;
 use crate::order::Order;
-use crate::panics::{Origin, Panic, owns_the_process, wording};
+use crate::panics::{Origin, Panic, owns_the_process};
 use crate::report::{FaultNote, FaultSort, Warning};
 use crate::store::Stored;
 use crate::system::Wants;
 use crate::verdict::Finding;
-use crate::{Error, Report, text};
+use crate::{Report, text};
 use advice::{STUCK_ADVICE, advice, fatal_advice};
 use file::Entry;
+use known::{Known, Status, recognise};
+use passing::PassingWalks;
 
 /// A saved sequence is run this many times, in case its fault does not come each time.
 const REPLAYS: usize = 4;
@@ -30,21 +33,6 @@ pub(super) struct FaultReview {
     stuck: Vec<FaultNote>,
     /// Panics on threads that may not be the system's.
     unexplained: Vec<Panic>,
-}
-
-/// A fault that the user has accepted.
-struct Known {
-    note: FaultNote,
-    status: Status,
-}
-
-/// Whether a known fault still happens.
-enum Status {
-    /// It was seen in this run, or it is fatal and so was avoided.
-    Present,
-    /// It has no witness, so it is present only if the search meets this cause.
-    Awaited(Cause),
-    Absent,
 }
 
 fn note(executor: &Executor, kind: &FaultKind, witness: &[String]) -> FaultNote {
@@ -71,7 +59,7 @@ impl FaultReview {
     pub fn replay(&mut self, executor: &mut Executor, plan: &Plan) -> Result<(), Stop> {
         let stored = plan.saved_faults.as_ref();
         let file = stored.map(|it| FaultFile::read(&it.path)).transpose()?;
-        let mut sequences = Vec::new();
+        let (mut sequences, mut passing) = (Vec::new(), None);
         for (file, (line, entry)) in
             file.iter().flat_map(|file| file.entries().map(move |it| (file, it)))
         {
@@ -79,6 +67,7 @@ impl FaultReview {
                 executor.word(entry.actions()).map_err(|cause| file.unusable(line, &cause))?;
             match entry {
                 Entry::Sequence(_) => sequences.push(word),
+                Entry::Passing(walks) => passing = (plan.extent == Extent::Whole).then_some(walks),
                 Entry::Known(note) if plan.is_gone(note) => {
                     sequences.push(word);
                     self.known.push(Known { note: note.clone(), status: Status::Absent });
@@ -90,13 +79,28 @@ impl FaultReview {
         if plan.earlier_faults.is_empty() && plan.instruments.journal.is_none() {
             save_as_found(executor, stored);
         }
-        let replayed =
-            (0..REPLAYS).try_for_each(|_| executor.run(&sequences, Wants::VIEWS).map(drop));
+        let replayed = (passing.map_or(Ok(()), |walks| walks.check(executor))).and_then(|()| {
+            (0..REPLAYS).try_for_each(|_| executor.run(&sequences, Wants::VIEWS).map(drop))
+        });
         save_as_found(executor, stored);
-        match replayed {
-            Err(Stop::Budget) => Ok(()),
-            other => other,
+        match (replayed, stored.filter(|it| it.accept)) {
+            (Ok(()), Some(stored)) => self.record_passing_walks(executor, stored),
+            (Err(Stop::Budget), _) => Ok(()),
+            (other, _) => other,
         }
+    }
+
+    /// Stores how far fixed walks get today, if a known fault has no place to tell it by.
+    fn record_passing_walks(&self, executor: &mut Executor, stored: &Stored) -> Result<(), Stop> {
+        let has_no_place = |it: &Known| {
+            matches!(it.note.kind, FaultSort::Difference | FaultSort::Rule)
+                && it.is_present(executor)
+        };
+        if self.known.iter().any(has_no_place) {
+            let walks = PassingWalks::record(executor)?;
+            FaultFile::edit(&stored.path, |file| file.set_passing(Some(walks)))?;
+        }
+        Ok(())
     }
 
     /// Hears that a `possible` rule is broken.
@@ -198,64 +202,6 @@ fn distinct(faults: impl Iterator<Item = (FaultNote, &'static str)>) -> Finding 
     all.order_by_key(|(note, _)| (note.known, note.witness.len()));
     let next_step = all.first().map_or("", |it| it.1).to_owned();
     Finding::Faults { faults: all.into_iter().map(|it| it.0).collect(), next_step }
-}
-
-impl Known {
-    fn is_present(&self, executor: &Executor) -> bool {
-        match &self.status {
-            Status::Awaited(cause) => executor.faults.get(cause).is_some(),
-            status => matches!(status, Status::Present),
-        }
-    }
-}
-
-/// Runs a known fault's witness. What goes wrong at its last step in the same words is that fault,
-/// wherever its line has moved to.
-fn recognise(executor: &mut Executor, known: &FaultNote, word: Word) -> Result<Known, Error> {
-    let as_stored = |status| Ok(Known { note: known.clone(), status });
-    if known.kind.is_fatal() {
-        return as_stored(Status::Present);
-    }
-    let (words, mut seen) = ([word], Vec::new());
-    for _ in 0..REPLAYS {
-        let executed = executor.probe(&words, Wants::VIEWS, executor.options.timeout, None)?;
-        seen.extend(executed.into_iter().flat_map(|it| it.faults).filter(|it| it.word == words[0]));
-    }
-    let notes = Vec::from_iter(seen.iter().map(|it| note(executor, &it.kind, &known.witness)));
-    if let Some(nth) = notes.iter().position(|today| is_the_known(today, known, &notes)) {
-        // Only a panic has a place. Any other fault is told from a new one by its witness, which was
-        // as simple as it could be when it was accepted.
-        let has_place = known.kind == FaultSort::Panic;
-        match (!has_place).then(|| one_edit_simpler(executor, &seen[nth])).flatten() {
-            Some(new) => executor.note_fault(&new, false),
-            None => _ = executor.faults.accept(&seen[nth].kind, &known.witness),
-        }
-        let note = FaultNote { known: true, message: known.message.clone(), ..notes[nth].clone() };
-        return Ok(Known { note, status: Status::Present });
-    }
-    // These are other faults, which the search may never come by.
-    seen.iter().for_each(|fault| executor.note_fault(fault, false));
-    match known.location.clone().filter(|_| known.witness.is_empty()) {
-        Some(place) => {
-            let panic = Panic { message: known.message.clone(), place, origin: Origin::Thread };
-            as_stored(Status::Awaited(executor.faults.accept(&FaultKind::Panic(panic), &[])))
-        }
-        None => as_stored(Status::Absent),
-    }
-}
-
-/// Words that differ between the `replays` of one panic, as those of a random name do, don't count.
-fn is_the_known(today: &FaultNote, known: &FaultNote, replays: &[FaultNote]) -> bool {
-    let (words, stored) = (wording(&today.message), wording(&known.message));
-    let same_place =
-        || replays.iter().filter(|it| it.location.is_some() && it.location == today.location);
-    let (steady, varying): (Vec<&str>, Vec<&str>) =
-        words.iter().partition(|word| same_place().all(|it| wording(&it.message).contains(*word)));
-    let is_alike = match varying.is_empty() {
-        true => words == stored,
-        false => steady.iter().all(|word| stored.contains(word)),
-    };
-    today.kind == known.kind && (is_alike || today.kind == FaultSort::Difference)
 }
 
 impl Plan {

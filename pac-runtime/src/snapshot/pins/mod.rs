@@ -8,6 +8,7 @@ mod record;
 mod walks;
 
 pub use pool::Pool;
+pub(crate) use walks::PinnedWalks;
 
 use crate::model::Reply;
 use crate::text::grouped;
@@ -47,7 +48,7 @@ impl Pins {
 
 /// A sequence and its last reply, for people to read. Walks start from it too.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Example {
+pub(crate) struct Example {
     pub actions: Sequence,
     pub reply: Reply,
 }

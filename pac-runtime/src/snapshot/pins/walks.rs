@@ -26,7 +26,7 @@ const ANY_KIND: usize = 8;
 
 /// Generates the walks whose digests a snapshot holds. Each depends only on the file and on its own
 /// number.
-pub(super) struct PinnedWalks<'p> {
+pub(crate) struct PinnedWalks<'p> {
     pool: &'p Pool,
     starts: Vec<Sequence>,
     /// The way to each of a model's transitions, and through it.

@@ -20,6 +20,8 @@ const LONGEST_CHASED: usize = 200;
 const MOST_THINNED: usize = 256;
 /// Each sequence that hangs leaves a thread behind, and takes a timeout to notice.
 const MOST_HANGS: usize = 12;
+/// So many of those may go to making an argument simpler.
+const MOST_SIMPLER_HANGS: usize = 4;
 /// Each sequence that fails costs a new start of the program.
 const MOST_RESTARTS: usize = 30;
 const QUICK_TIMEOUT_DIVISOR: u32 = 25;
@@ -84,23 +86,6 @@ pub fn shrink(executor: &mut Executor, found: &Found, shortcuts: Shortcuts) -> b
     found.is_shrunk = true;
     executor.faults.replace(&found.cause.clone(), Some(found));
     shrunk.is_some()
-}
-
-/// The same fault from a sequence that has one step less, or one simpler argument, if there is one.
-pub fn one_edit_simpler(executor: &mut Executor, fault: &Fault) -> Option<Fault> {
-    let (word, cause) = (&fault.word, executor.faults.cause(fault, &executor.vocabulary));
-    let steps = 0..word.len().min(LONG_WITNESS);
-    let mut simpler =
-        Vec::from_iter(steps.clone().map(|at| [&word[..at], &word[at + 1..]].concat()));
-    if let Some(shape) = executor.drawn.as_ref().map(|it| it.shape.clone()) {
-        for (at, action) in steps.zip(executor.data(word)) {
-            let actions = executor.word_of(&shape.simpler(&action));
-            simpler
-                .extend(actions.iter().map(|&it| [&word[..at], &[it], &word[at + 1..]].concat()));
-        }
-    }
-    let goal = Goal { cause: &cause, wants: Wants::REPLIES, most_hangs: executor.statistics.hangs };
-    goal.first_among(executor, &simpler).map(|(_, fault)| fault)
 }
 
 /// What a shorter sequence must still do.
@@ -295,21 +280,40 @@ fn shrink_two_answers(executor: &mut Executor, mut fault: Fault) -> Fault {
 
 /// Tries candidates with a short timeout, and believes the result only if it hangs in earnest.
 fn shrink_hang(executor: &mut Executor, fault: Fault) -> Fault {
-    let (timeout, last) = (executor.options.timeout, fault.word.last().copied());
-    // On a busy machine a short timeout may pass at any step, so the hang must be at the same action.
-    let is_same =
-        |it: &Fault| matches!(it.kind, FaultKind::Hang { .. }) && it.word.last().copied() == last;
+    let (timeout, cause) =
+        (executor.options.timeout, executor.faults.cause(&fault, &executor.vocabulary));
+    // On a busy machine a short timeout may pass at any step, so the hang must be at the same kind of action.
     let hangs = |executor: &mut Executor, word: &Word, timeout| {
-        fatal_fault(executor, word, timeout).filter(is_same)
+        let fault = fatal_fault(executor, word, timeout)?;
+        (executor.faults.cause(&fault, &executor.vocabulary) == cause).then_some(fault)
     };
-    let shrunk = delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
+    let quickly = |executor: &mut Executor, word: &Word| {
         let may_try = executor.statistics.hangs < MOST_HANGS && !executor.budget.is_past_deadline();
-        may_try
-            .then(|| hangs(executor, &candidate.to_vec(), timeout / QUICK_TIMEOUT_DIVISOR))
-            .flatten()
-            .map(|fault| fault.word)
+        may_try.then(|| hangs(executor, word, timeout / QUICK_TIMEOUT_DIVISOR)).flatten()
+    };
+    let shorter = delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
+        quickly(executor, &candidate.to_vec()).map(|fault| fault.word)
     });
-    if shrunk == fault.word { fault } else { hangs(executor, &shrunk, timeout).unwrap_or(fault) }
+    // Later runs skip the arguments that are as large as the last step's, so those matter most.
+    let mut simpler = shorter.clone();
+    for _ in 0..MOST_SIMPLER_HANGS {
+        let words = with_simpler_end(executor, &simpler);
+        let Some(next) = words.iter().find_map(|word| quickly(executor, word)) else { break };
+        simpler = next.word;
+    }
+    let mut candidates = vec![simpler, shorter];
+    candidates.dedup();
+    let mut changed = candidates.iter().filter(|it| **it != fault.word);
+    changed.find_map(|word| hangs(executor, word, timeout)).unwrap_or(fault)
+}
+
+/// `word` with each simpler action in place of its last one.
+fn with_simpler_end(executor: &mut Executor, word: &[Symbol]) -> Vec<Word> {
+    let (Some(drawn), Some((&last, start))) = (&executor.drawn, word.split_last()) else {
+        return Vec::new();
+    };
+    let simpler = drawn.shape.simpler(drawn.datum(last));
+    executor.word_of(&simpler).iter().map(|&it| [start, &[it]].concat()).collect()
 }
 
 #[cfg(test)]

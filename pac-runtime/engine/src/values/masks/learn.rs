@@ -40,7 +40,15 @@ impl Rerun {
     }
 }
 
-/// The texts that have stood in one masked place.
+/// What has been seen in one masked place.
+#[derive(Default)]
+struct PlaceHistory {
+    texts: SeenTexts,
+    /// Of the strings that held those texts.
+    openings: SeenTexts,
+}
+
+/// Some texts, sorted by whether they moved between reruns.
 #[derive(Default)]
 struct SeenTexts {
     /// The same in every rerun of their sequence, with how often that was seen.
@@ -90,8 +98,8 @@ struct Difference {
 #[derive(Default)]
 pub struct MaskLearner {
     pub masks: Masks,
-    /// By kind and path: the texts in that place, and the openings of the strings that held them.
-    texts: BTreeMap<(String, String), [SeenTexts; 2]>,
+    /// By kind and path.
+    texts: BTreeMap<(String, String), PlaceHistory>,
     /// By kind.
     histories: BTreeMap<String, KindHistory>,
 }
@@ -214,7 +222,7 @@ impl MaskLearner {
                     .map(|run| BTreeSet::from_iter(run.iter().map(|it| (&it.path, &it.text)))),
             );
             for part @ MaskedPart { path, text, opening } in runs.iter().flatten() {
-                let [texts, openings] =
+                let PlaceHistory { texts, openings } =
                     self.texts.entry((kind.to_string(), path.clone())).or_default();
                 texts.note(text, shown.iter().all(|run| run.contains(&(path, text))));
                 if let Some(opening) = opening {
@@ -226,7 +234,7 @@ impl MaskLearner {
 
     /// Where one text was seen both to move and to stay, as with the winner of a tie, staying is luck.
     fn keep_steady_texts(&mut self) {
-        for ((kind, path), [texts, openings]) in &self.texts {
+        for ((kind, path), PlaceHistory { texts, openings }) in &self.texts {
             let Some(place) = self.masks.kinds.get_mut(kind).and_then(|it| it.get_mut(path)) else {
                 continue;
             };

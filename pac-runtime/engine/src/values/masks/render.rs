@@ -7,6 +7,7 @@ use super::words::{Words, opening};
 use crate::debug_text::{Node, NodeKind};
 use crate::model::Interner;
 use std::fmt::Write;
+use std::ops::Bound;
 
 /// The ids that one sequence has shown so far.
 pub(super) type Ids = Interner;
@@ -97,7 +98,7 @@ impl<'r> Renderer<'r> {
     }
 
     fn write(&mut self, value: &str, node: &Node, path: &mut String, to: &mut String) {
-        self.opening = opening(node);
+        self.opening = self.has_masks(path).then(|| opening(node)).flatten();
         if self.write_masked(&value[node.span.clone()], path, to) {
             return;
         }
@@ -149,17 +150,15 @@ impl<'r> Renderer<'r> {
         texts
     }
 
+    /// Whether the value at `path` has a mask, or a word of the string there does.
+    fn has_masks(&self, path: &str) -> bool {
+        let later = self.places.range::<str, _>((Bound::Included(path), Bound::Unbounded));
+        let mut rests = later.map_while(|(place, _)| place.strip_prefix(path));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('"'))
+    }
+
     fn write_leaf(&mut self, value: &str, node: &Node, path: &str, to: &mut String) {
-        let has_masks = || {
-            let start = format!("{path}\"");
-            self.places.contains_key(path)
-                || self
-                    .places
-                    .range(start.clone()..)
-                    .next()
-                    .is_some_and(|it| it.0.starts_with(&start))
-        };
-        let is_split = node.head.starts_with('"') && has_masks();
+        let is_split = node.head.starts_with('"') && self.has_masks(path);
         let Some(words) = is_split.then(|| Words::of(node)).flatten() else {
             return to.push_str(node.head);
         };

@@ -1,0 +1,70 @@
+//! Decides which of the panics in an action's `may_panic` are the ones that its docs mean.
+//!
+//! A run can't read the docs. It goes by the sort of check that panicked, by how short a sequence
+//! shows the panic, and by how often it comes.
+
+use super::Found;
+use crate::order::Order;
+use crate::panics::{Origin, Panic, wording};
+use std::cmp::Reverse;
+
+/// A caller can break most preconditions within this many steps. A stale handle takes three: one to
+/// make it, one to remove it and one to use it. A panic that needs more is likelier a broken invariant.
+const MOST_STEPS_TO_MISUSE: usize = 3;
+/// Two `unwrap`s or indexings that are at most this many lines apart may be one check.
+const NEAR_LINES: usize = 2;
+
+/// A panic in a `may_panic`.
+#[derive(Clone, Copy)]
+struct Candidate<'f> {
+    panic: &'f Panic,
+    /// How many panics the docs name.
+    documented: usize,
+    sightings: usize,
+    is_shallow: bool,
+}
+
+impl<'f> Candidate<'f> {
+    fn of(found: &'f Found) -> Option<Self> {
+        let panic = found.kind.panic().filter(|_| !found.cause.is_known)?;
+        let Origin::Allowed { documented } = panic.origin else { return None };
+        let is_shallow = found.witness.len() <= MOST_STEPS_TO_MISUSE;
+        Some(Self { panic, documented, sightings: found.sightings, is_shallow })
+    }
+
+    /// `has_deliberate` says that the action also panics in an `assert!`, a `panic!` or an `expect`.
+    fn is_plausible(&self, has_deliberate: bool) -> bool {
+        match (self.panic.is_incidental(), has_deliberate) {
+            (false, _) => true,
+            (true, true) => self.is_shallow && !self.panic.is_unwrap(),
+            (true, false) => self.is_shallow || !self.panic.is_unwrap_of_none(),
+        }
+    }
+
+    /// One check may be written out in several places.
+    fn is_same_check(&self, other: &Self) -> bool {
+        let lines = self.panic.line().zip(other.panic.line());
+        let is_near = lines.is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) <= NEAR_LINES);
+        let may_repeat =
+            !self.panic.is_incidental() || (is_near && self.is_shallow && other.is_shallow);
+        self.panic.place == other.panic.place
+            || (may_repeat && wording(&self.panic.message) == wording(&other.panic.message))
+    }
+}
+
+/// Whether `found`, which is one of `all`, is a panic that its `may_panic` excuses.
+pub(super) fn is_documented(found: &Found, all: &[Found]) -> bool {
+    let Some(own) = Candidate::of(found) else { return false };
+    let of_action = all.iter().filter(|it| it.cause.action == found.cause.action);
+    let mut rivals = Vec::from_iter(of_action.filter_map(Candidate::of));
+    let has_deliberate = rivals.iter().any(|it| !it.panic.is_incidental());
+    rivals.retain(|it| it.is_plausible(has_deliberate));
+    rivals.order_by_key(|it| (it.panic.is_incidental(), Reverse(it.sightings)));
+    let mut checks = Vec::<Candidate>::new();
+    for rival in rivals {
+        if !checks.iter().any(|it| it.is_same_check(&rival)) {
+            checks.push(rival);
+        }
+    }
+    checks.iter().take(own.documented).any(|it| it.is_same_check(&own))
+}
