@@ -231,3 +231,33 @@ fn arguments_are_drawn_however_all_is_passed() {
     };
     assert!(is_drawn(|| u8::all().to_vec()) && !is_drawn(|| vec![0, 1, 2]));
 }
+
+#[test]
+fn a_lost_key_that_is_seldom_found_again_shows_as_two_answers() {
+    #[derive(Action, Clone, Debug)]
+    enum Table {
+        Insert(u32),
+        Get(u32),
+        Remove(u32),
+        WithCapacity(u8),
+        Clear,
+    }
+
+    for seed in 0..3 {
+        let lost_look_ups = AtomicUsize::new(1);
+        let step = move |keys: &mut Vec<u32>, op| match op {
+            Table::Insert(key) => reply!(keys.push(key)),
+            // The table grows at its fourth key, and misplaces the first three.
+            Table::Get(key) if keys.len() > 3 && keys[..3].contains(&key) => {
+                reply!(lost_look_ups.fetch_add(1, Relaxed).is_multiple_of(1_000))
+            }
+            Table::Get(key) => reply!(keys.contains(&key)),
+            Table::Remove(key) => reply!(keys.retain(|it| *it != key)),
+            Table::WithCapacity(room) => reply!(*keys = Vec::with_capacity(room.into())),
+            Table::Clear => reply!(keys.clear()),
+        };
+        let test = Adequacy::steps(Table::all, Vec::new, step).claim(Claim::Faults).seed(seed);
+        let report = test.run().unwrap();
+        assert!(report.reason.contains("not deterministic"), "{report}");
+    }
+}

@@ -2,7 +2,7 @@
 //!
 //! Its executions are beside the budget, which is the model's; but a small budget makes them few.
 
-use super::repeats::{repeat, up_to_last_miss};
+use super::repeats::{Miss, repeat};
 use super::samples::Refiner;
 use super::view;
 use crate::data::{Datum, SampleValues};
@@ -152,7 +152,7 @@ impl ArgumentSearch {
                 let mut cases = self.run(executor, batch)?;
                 let branches = self.branch(executor, &cases, batch.len() / 8)?;
                 cases.extend(self.run(executor, &branches)?);
-                misses.extend(cases.iter().filter_map(|case| up_to_last_miss(executor, case)));
+                misses.extend(cases.iter().filter_map(|case| Miss::of(executor, case)));
                 self.refiner
                     .iter_mut()
                     .filter(|_| !was_open)
