@@ -3,7 +3,7 @@
 use crate::corpus::{Corpus, median};
 use anyhow::{Context, Result, ensure};
 use pac_engine::model::{Model, Word};
-use pac_runtime::__tooling::store::model::StoredModel;
+use pac_runtime::__protocol::stored_model::StoredModel;
 use pac_runtime::Learner;
 use pac_tests::black_box;
 use pac_tests::mutants::{Mutant, caught, mutants, run_and_keep};

@@ -6,7 +6,7 @@ use pac_engine::explore::Effort;
 use pac_engine::holdout::{HoldOut, HoldOutResult};
 use pac_engine::model::Model;
 use pac_engine::random::Random;
-use pac_runtime::__tooling::assess::Pipeline;
+use pac_runtime::__tooling::Pipeline;
 use pac_runtime::Adequacy;
 use pac_tests::{black_box, generate};
 

@@ -6,7 +6,7 @@ use crate::terminal;
 use anyhow::Result;
 use clap::builder::Styles;
 use clap::{ColorChoice, CommandFactory, Parser};
-use pac_runtime::__tooling::suite::DEFAULT_SUGGESTIONS;
+use pac_runtime::__protocol::DEFAULT_SUGGESTIONS;
 
 /// Have I tested this stateful code enough? Runs the adequacy tests, aggregates them, and gates.
 #[derive(Parser)]

@@ -1,6 +1,6 @@
 //! Decides whether a run that ended at a hang, a crash or an answer that varies is started again.
 
-use pac_runtime::__tooling::report::{FaultNote, FaultSort};
+use pac_runtime::__protocol::{FaultNote, FaultSort};
 use std::time::{Duration, Instant};
 
 /// A test is not started again once its runs add up to this much.

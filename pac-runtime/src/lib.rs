@@ -97,12 +97,39 @@ pub mod __private {
     pub use pac_engine::values;
 }
 
-/// For `cargo-pac` and this project's benchmarks, which pin the exact version. Nothing in it is promised.
+/// All that `cargo-pac` knows of a test in another process: its messages, its result and its files.
+/// Nothing in it is promised.
+#[doc(hidden)]
+pub mod __protocol {
+    pub use crate::assess::{Extent, Replay, Restart};
+    pub use crate::remote::{RemoteCommand, RemoteDriver};
+    pub use crate::report::{
+        CurvePoint, Difference, FaultNote, FaultSort, Judgement, RESULT_VERSION, SampleRun,
+        SampleRuns, SnapshotStatus, StoredConfusion, Trials, Warning, WitnessStep,
+    };
+    pub use crate::store::{Trace, is_ci, model as stored_model};
+    pub use crate::suite::{
+        DEFAULT_SUGGESTIONS, Exclusion, Omission, SuiteModel, SuiteReport, SuiteTest,
+        describe_gaps, name_apart, snake_case,
+    };
+    pub use crate::testing::files::{
+        BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, LONGEST_SLUG, SNAPSHOT,
+    };
+    pub use crate::testing::paste::DriverName;
+    pub use crate::testing::protocol::*;
+    pub use crate::verdict::{Finding, weigh};
+}
+
+/// For the commands that do the runtime's work in their own process (`assess`, `diff` and `bounds`),
+/// and for this project's benchmarks. Nothing in it is promised.
 #[doc(hidden)]
 pub mod __tooling {
-    macro_rules! expose {
-        ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
+    pub use crate::assess::{Pipeline, Plan};
+    pub use crate::bounds::{Goal, counting};
+    pub use crate::snapshot::Snapshot;
+    pub use crate::testing::EFFORT_VARIABLE;
+
+    pub mod store {
+        pub use crate::store::{Stored, read_text, write_atomically};
     }
-    expose!(assess, bounds, report, snapshot, store, suite, remote, verdict);
-    pub use crate::testing::{EFFORT_VARIABLE, files, paste, protocol};
 }

@@ -16,49 +16,43 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// Holds the name of the test that is to serve.
 pub const REMOTE_VARIABLE: &str = "PAC_TWIN";
-/// Holds its seed, the numbers of its variations of surroundings and of seed, and what it avoids.
+/// Holds its [`Conditions`].
 const CONDITIONS_VARIABLE: &str = "PAC_TWIN_CONDITIONS";
 const MARK: &str = "\u{1}pac twin ";
 
 type Answer = Result<Vec<Transcript>, String>;
 
 /// A [`Transcript`] on its way.
+type Sent = (Vec<Reply>, Option<SentTrouble>);
+
 #[derive(Serialize, Deserialize)]
-enum Sent {
-    Whole(Vec<Reply>),
-    Panic(Vec<Reply>, String),
-    Hang(Vec<Reply>, usize),
-    Crash(Vec<Reply>),
-    Other(Vec<Reply>, String),
+struct SentTrouble(#[serde(with = "TroubleForm")] Trouble);
+
+/// The JSON form of a [`Trouble`].
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Trouble")]
+enum TroubleForm {
+    Panic(String),
+    Hang(usize),
+    Crash,
+    Other(String),
 }
 
-impl From<Transcript> for Sent {
-    fn from(Transcript { replies, trouble }: Transcript) -> Self {
-        match trouble {
-            None => Self::Whole(replies),
-            Some(Trouble::Panic(words)) => Self::Panic(replies, words),
-            Some(Trouble::Hang(step)) => Self::Hang(replies, step),
-            Some(Trouble::Crash) => Self::Crash(replies),
-            Some(Trouble::Other(words)) => Self::Other(replies, words),
-        }
-    }
+/// The JSON form of a [`Variation`].
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Variation")]
+enum VariationForm {
+    None,
+    Surroundings(u32),
+    Seed(u32),
 }
 
-impl From<Sent> for Transcript {
-    fn from(sent: Sent) -> Self {
-        let (replies, trouble) = match sent {
-            Sent::Whole(replies) => (replies, None),
-            Sent::Panic(replies, words) => (replies, Some(Trouble::Panic(words))),
-            Sent::Hang(replies, step) => (replies, Some(Trouble::Hang(step))),
-            Sent::Crash(replies) => (replies, Some(Trouble::Crash)),
-            Sent::Other(replies, words) => (replies, Some(Trouble::Other(words))),
-        };
-        Self { replies, trouble }
-    }
-}
+/// The seed, the variation, and the witnesses to avoid.
+#[derive(Serialize, Deserialize)]
+struct Conditions(u64, #[serde(with = "VariationForm")] Variation, Vec<Vec<String>>);
 
 /// How to start a [`RemoteDriver`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RemoteCommand {
     pub program: PathBuf,
     pub arguments: Vec<String>,
@@ -102,13 +96,11 @@ impl RemoteDriver {
                 None => command.env_remove(name),
             };
         }
-        let (surroundings, seeds) = match self.variation {
-            Variation::None => (0, 0),
-            Variation::Surroundings(n) => (n, 0),
-            Variation::Seed(n) => (0, n),
-        };
         let Options { seed, avoided, scratch_parent, .. } = &self.options;
-        command.env(CONDITIONS_VARIABLE, message::encode(&(seed, surroundings, seeds, avoided))?);
+        command.env(
+            CONDITIONS_VARIABLE,
+            message::encode(&Conditions(*seed, self.variation, avoided.clone()))?,
+        );
         let temporary = Scratch::new(scratch_parent.as_deref())?;
         command.envs(["TMPDIR", "TMP"].map(|name| (name, temporary.path())));
         let mut child = command.envs(self.variation.variables()).spawn()?;
@@ -123,13 +115,8 @@ impl RemoteDriver {
 
 /// The remote driver's side: the options and the variation under which it is to run.
 pub fn conditions(own: &Options) -> Option<(Options, Variation)> {
-    let (seed, surroundings, seeds, avoided) =
+    let Conditions(seed, variation, avoided) =
         message::decode(std::env::var(CONDITIONS_VARIABLE).ok()?).ok()?;
-    let variation = match (surroundings, seeds) {
-        (0, 0) => Variation::None,
-        (n, 0) => Variation::Surroundings(n),
-        (_, n) => Variation::Seed(n),
-    };
     Some((Options { seed, avoided, ..own.clone() }, variation))
 }
 
@@ -171,7 +158,11 @@ impl Process {
         for line in (&mut self.output).split(b'\n') {
             if let Some(answer) = line?.strip_prefix(MARK.as_bytes()) {
                 let sent: Result<Vec<Sent>, String> = message::decode(answer)?;
-                return Ok(sent.map(|all| all.into_iter().map(Transcript::from).collect()));
+                let received = |(replies, trouble): Sent| Transcript {
+                    replies,
+                    trouble: trouble.map(|it| it.0),
+                };
+                return Ok(sent.map(|all| all.into_iter().map(received).collect()));
             }
         }
         Err(io::ErrorKind::UnexpectedEof.into())
@@ -187,10 +178,10 @@ impl Drop for Process {
 
 /// The remote driver's side, until its input ends.
 pub fn serve(mut answer: impl FnMut(&[Vec<String>]) -> Answer) -> io::Result<()> {
+    let sent = |it: Transcript| -> Sent { (it.replies, it.trouble.map(SentTrouble)) };
     for line in io::stdin().lines() {
         let answer = answer(&message::decode::<Vec<_>>(line?)?);
-        let answer =
-            message::encode(&answer.map(|all| Vec::from_iter(all.into_iter().map(Sent::from))))?;
+        let answer = message::encode(&answer.map(|all| Vec::from_iter(all.into_iter().map(sent))))?;
         // One write, so that no other thread's output comes between.
         io::stdout().write_all(format!("\n{MARK}{answer}\n").as_bytes())?;
     }

@@ -4,7 +4,7 @@ use crate::black_box;
 use pac_engine::explore::Walks;
 use pac_engine::model::{Machine, Model, Paths, StateId, Symbol, Word};
 use pac_engine::random::Random;
-use pac_runtime::__tooling::suite::{SuiteReport, SuiteTest};
+use pac_runtime::__protocol::{SuiteReport, SuiteTest};
 use pac_runtime::Adequacy;
 
 /// The shortest way to a random state, and then a few steps that succeed and lead on.

@@ -5,7 +5,7 @@ use pac_engine::exec::{BATCH, Executor, Stop};
 use pac_engine::explore::Effort;
 use pac_engine::random::Random;
 use pac_engine::system::Wants;
-use pac_runtime::__tooling::assess::Pipeline;
+use pac_runtime::__tooling::Pipeline;
 use pac_runtime::{Adequacy, Claim, Error};
 
 const MOST_RANDOM_WALKS: usize = 20_000;

@@ -7,7 +7,7 @@ use super::{Catches, lines};
 use crate::ranks::spearman;
 use anyhow::{Context, Result};
 use pac_engine::random::Random;
-use pac_runtime::__tooling::protocol::MARK;
+use pac_runtime::__protocol::MARK;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

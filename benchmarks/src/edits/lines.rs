@@ -4,7 +4,7 @@
 use super::UNEDITED_LIMIT;
 use super::tests::{self, Binary};
 use anyhow::{Context, Result, ensure};
-use pac_runtime::__tooling::protocol::MARK;
+use pac_runtime::__protocol::MARK;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;

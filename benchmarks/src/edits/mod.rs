@@ -7,7 +7,8 @@ mod tests;
 
 use anyhow::{Context, Result};
 use edit::Edit;
-use pac_runtime::__tooling::{EFFORT_VARIABLE, protocol::MARK};
+use pac_runtime::__protocol::MARK;
+use pac_runtime::__tooling::EFFORT_VARIABLE;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs;

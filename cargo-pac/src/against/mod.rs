@@ -29,7 +29,8 @@ use drivers::Drivers;
 use indicatif::{ProgressBar, ProgressStyle};
 use job::{Job, TestTarget};
 use pac_engine::text;
-use pac_runtime::__tooling::protocol::{Against, MARK, RemoteDriver};
+use pac_runtime::__protocol::{Against, MARK, RemoteCommand};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 use tree::Tree;
@@ -73,7 +74,7 @@ fn build_remotes(
     job: &Job,
     tree: &mut Tree,
     scratch: &Path,
-) -> Result<(Vec<RemoteDriver>, Vec<String>)> {
+) -> Result<(BTreeMap<String, RemoteCommand>, Vec<String>)> {
     let old = manifests::prepare(job, tree)?;
     let drivers = Drivers::put(job, &old, tree)?;
     let build = OldBuild::run(job, &old, tree, &drivers)?;
@@ -118,7 +119,7 @@ fn with_missing_submodules(error: anyhow::Error, tree: &Tree) -> anyhow::Error {
 mod tests {
     use super::*;
     use pac_engine::options::Options;
-    use pac_runtime::__tooling::report::Judgement;
+    use pac_runtime::__protocol::Judgement;
     use pac_runtime::{Report, Verdict};
 
     #[test]

@@ -8,7 +8,7 @@ mod bell;
 mod rare_class;
 
 use bell::ln_bell;
-pub use pac_runtime::__tooling::bounds::{Goal, counting};
+pub use pac_runtime::__tooling::{Goal, counting};
 pub use rare_class::{Pilot, RareShare};
 
 /// Blumer et al.'s bound, with Walkinshaw's VC dimension of n·log2(n) for n states.

@@ -1,7 +1,7 @@
 //! Reads cargo's own files: manifests, lock files and configuration.
 
 use anyhow::{Context, Result};
-use pac_runtime::__tooling::store::read_text;
+use pac_engine::files::read_text;
 use serde::de::DeserializeOwned;
 use std::path::Path;
 

@@ -12,10 +12,10 @@ use crate::reports::Output;
 use crate::restarts::{Restarts, time_left};
 use crate::terminal;
 use anyhow::{Result, bail};
+use pac_engine::files;
 use pac_engine::text::shell_word;
-use pac_runtime::__tooling::assess::Plan;
-use pac_runtime::__tooling::store::{self, Stored};
-use pac_runtime::__tooling::suite::{DEFAULT_SUGGESTIONS, SuiteTest};
+use pac_runtime::__protocol::{DEFAULT_SUGGESTIONS, SuiteTest};
+use pac_runtime::__tooling::{Plan, store::Stored};
 use pac_runtime::{Claim, Report, Sampler};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -100,7 +100,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         ..Stored::new(path)
     };
     plan.snapshot = args.snapshot.clone().map(stored);
-    plan.baseline = args.suite.baseline.clone().map(stored);
+    plan.suite.baseline = args.suite.baseline.clone().map(stored);
     let read_suite = |path| SuiteTest::parse(&formats::text::read(path)?, path);
     plan.suite.tests = args.suite.suite.as_deref().map_or(Ok(Vec::new()), read_suite)?;
     plan.suite.most_suggestions = args.suite.suggestions;
@@ -160,8 +160,8 @@ fn assess_past_fatal_faults(
         let report = assess(plan)?;
         let fatal = report.details.ended_at.clone();
         restarts.count(fatal.as_ref());
-        match fatal.filter(|it| restarts.may_go_past(it, &plan.earlier_faults)) {
-            Some(fault) => plan.earlier_faults.push(fault),
+        match fatal.filter(|it| restarts.may_go_past(it, &plan.restart.earlier)) {
+            Some(fault) => plan.restart.earlier.push(fault),
             None => return Ok(report),
         }
         plan.options.time = time.map(|it| time_left(it, started));
@@ -171,7 +171,7 @@ fn assess_past_fatal_faults(
 fn save_model(path: &Path, report: &Report) -> Result<()> {
     let why_not = match (&report.details.model, report.claim) {
         (Some(model), _) => {
-            return Ok(store::write_atomically(path, &ModelFormat::of(path)?.write(model)?)?);
+            return Ok(files::write_atomically(path, &ModelFormat::of(path)?.write(model)?)?);
         }
         (None, Some(claim @ (Claim::Approximate | Claim::Faults))) => {
             format!("the claim `{claim}` has no automaton")

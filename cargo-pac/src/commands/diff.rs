@@ -5,7 +5,7 @@ use crate::exit::Exit;
 use crate::formats::model::read;
 use crate::terminal;
 use anyhow::Result;
-use pac_runtime::__tooling::report::{Difference, RESULT_VERSION};
+use pac_runtime::__protocol::{Difference, RESULT_VERSION};
 use pac_runtime::Reply;
 use pac_runtime::Verdict;
 use serde_json::json;

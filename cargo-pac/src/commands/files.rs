@@ -3,8 +3,8 @@
 use super::output_kind::OutputKind;
 use crate::terminal;
 use anyhow::{Context, Result, bail, ensure};
-use pac_runtime::__tooling::files::EXTENSIONS;
-use pac_runtime::__tooling::store::{is_own_stream, resolve};
+use pac_engine::files::{is_own_stream, resolve};
+use pac_runtime::__protocol::EXTENSIONS;
 use same_file::Handle;
 use std::io;
 use std::path::{Path, PathBuf};

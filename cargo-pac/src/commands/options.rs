@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pac_engine::options::Options;
 use pac_engine::rules::RuleSource;
-use pac_runtime::__tooling::report::Warning;
+use pac_runtime::__protocol::Warning;
 use pac_runtime::{Claim, Learner, Refusal, Sampler};
 use std::time::Duration;
 

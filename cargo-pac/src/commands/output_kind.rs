@@ -2,7 +2,7 @@
 
 use crate::formats::model;
 use crate::reports;
-use pac_runtime::__tooling::store::Trace;
+use pac_runtime::__protocol::Trace;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;

@@ -6,7 +6,7 @@ use crate::terminal::{self, BAD};
 use crate::workspace::{Selection, Session, Test};
 use anyhow::{Result, bail};
 use pac_engine::text::printable;
-use pac_runtime::__tooling::assess::Replay;
+use pac_runtime::__protocol::Replay;
 
 /// The flags of `cargo pac replay`.
 #[derive(clap::Args)]

@@ -3,7 +3,8 @@
 use crate::terminal;
 use anyhow::Result;
 use pac_engine::exec::Tap;
-use pac_runtime::__tooling::store::{self, Trace};
+use pac_engine::files;
+use pac_runtime::__protocol::Trace;
 use pac_runtime::Error;
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
@@ -31,10 +32,10 @@ struct Sink {
 
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
-        let target = store::resolve(path);
+        let target = files::resolve(path);
         let path = if path.exists() { path } else { &target };
         let is_in_use = |found: fs::Metadata| {
-            found.is_file() && (found.len() > 0 || store::is_own_stream(path))
+            found.is_file() && (found.len() > 0 || files::is_own_stream(path))
         };
         let folder = target.parent().unwrap_or(&target);
         if fs::metadata(path).is_ok_and(is_in_use) {
@@ -84,7 +85,7 @@ impl SavedTraces {
             sink.take().unwrap_or_else(|| Sink::open(path)).map_err(failed)?;
         if is_draft && *has_answer {
             file.rewind().map_err(failed)?;
-            store::copy_atomically(path, &mut file)?;
+            files::copy_atomically(path, &mut file)?;
         } else if is_draft {
             terminal::note(&format!("{} was not replaced: no step was answered", path.display()));
         }

@@ -5,7 +5,7 @@ use crate::formats::dot;
 use anyhow::{Result, bail};
 use pac_engine::system::{OutcomesOnly, Simulation};
 use pac_engine::text;
-use pac_runtime::__tooling::assess::Plan;
+use pac_runtime::__tooling::Plan;
 use pac_runtime::{Adequacy, Program};
 use std::collections::HashSet;
 use std::ffi::OsString;

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use cargo_metadata::Artifact;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use heck::ToSnakeCase;
-use pac_runtime::__tooling::store::read_text;
+use pac_engine::files::read_text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

@@ -13,8 +13,7 @@ mod states;
 use graph::StepGraph;
 use observations::Observations;
 use pac_engine::model::Model;
-use pac_runtime::__tooling::report::WitnessStep;
-use pac_runtime::__tooling::store;
+use pac_runtime::__protocol::{WitnessStep, stored_model};
 use pac_runtime::Report;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +35,7 @@ pub struct Explanation {
     pub has_view: bool,
     pub witness: Vec<WitnessStep>,
     /// The model that all this is about, if the result has none.
-    #[serde(skip_serializing_if = "Option::is_none", with = "store::model")]
+    #[serde(skip_serializing_if = "Option::is_none", with = "stored_model")]
     pub sketch: Option<Model>,
 }
 

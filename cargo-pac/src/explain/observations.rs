@@ -3,7 +3,7 @@
 use super::facts::{Argument, Facts, arguments};
 use pac_engine::model::{Interner, variant_of};
 use pac_engine::model::{Kind, Kinds, Symbol};
-use pac_runtime::__tooling::report::{SampleRun, SampleRuns};
+use pac_runtime::__protocol::{SampleRun, SampleRuns};
 use pac_runtime::Outcome;
 
 /// The sample runs that a test sent along, with their views and arguments parsed.

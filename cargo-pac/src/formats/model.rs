@@ -4,10 +4,10 @@ use super::{dot, mermaid, versioned};
 use crate::diagram::{self, Marks};
 use crate::terminal;
 use anyhow::{Result, bail};
+use pac_engine::files::read_text;
 use pac_engine::model::Model;
-use pac_runtime::__tooling::files::SNAPSHOT;
-use pac_runtime::__tooling::snapshot::Snapshot;
-use pac_runtime::__tooling::store::{model::StoredModel, read_text};
+use pac_runtime::__protocol::{SNAPSHOT, stored_model::StoredModel};
+use pac_runtime::__tooling::Snapshot;
 use std::path::Path;
 
 /// Of the JSON form. Fields may be added within a version.

@@ -1,7 +1,7 @@
 //! The one place where files that people save, such as traces, logs and DOT, become text.
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use pac_runtime::__tooling::store::read_text_from;
+use pac_engine::files::read_text_from;
 use pac_runtime::Error;
 use std::fs::File;
 use std::io::Read;

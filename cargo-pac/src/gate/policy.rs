@@ -5,8 +5,7 @@ use super::{LeastClaim, Summary, TestId, TestResult, Thresholds, UnusedFile};
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_engine::text::{percent, printable};
-use pac_runtime::__tooling::protocol::Tightening;
-use pac_runtime::__tooling::report::Warning;
+use pac_runtime::__protocol::{Tightening, Warning};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 

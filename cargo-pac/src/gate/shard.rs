@@ -3,7 +3,7 @@
 use super::{Hashes, Origin, Partition, Policy, TestId, TestResult, UnusedFile};
 use crate::formats::versioned;
 use anyhow::{Context, Result};
-use pac_runtime::__tooling::store;
+use pac_engine::files;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::io::ErrorKind;
@@ -69,7 +69,7 @@ impl Shard {
 
     pub fn write(&self, folder: &Path) -> Result<()> {
         let json = serde_json::to_string(&versioned::wrap(VERSION, self))?;
-        Ok(store::write_atomically(&path_in(folder, self.partition), &(json + "\n"))?)
+        Ok(files::write_atomically(&path_in(folder, self.partition), &(json + "\n"))?)
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {

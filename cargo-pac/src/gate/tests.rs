@@ -3,7 +3,7 @@
 use super::*;
 use crate::exit::Exit;
 use pac_engine::options::Options;
-use pac_runtime::__tooling::report::{Judgement, Trials};
+use pac_runtime::__protocol::{Judgement, Trials};
 use pac_runtime::Verdict::{self, Adequate, Changed, Fault, Inadequate, Inconclusive};
 use pac_runtime::{Action, Adequacy, Report};
 use serde_json::{Value, json};

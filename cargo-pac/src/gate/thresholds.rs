@@ -5,7 +5,7 @@
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use pac_engine::text::printable;
-use pac_runtime::__tooling::report::Warning;
+use pac_runtime::__protocol::Warning;
 use pac_runtime::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

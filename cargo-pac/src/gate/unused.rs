@@ -1,6 +1,6 @@
 //! A file under `pac/` that no test used, so that what it protected is unprotected.
 
-use pac_runtime::__tooling::report::Warning;
+use pac_runtime::__protocol::Warning;
 use serde::{Deserialize, Serialize};
 
 /// A stored file that no test of the run used.

@@ -18,7 +18,7 @@ use cross_validation::CrossValidation;
 use pac_engine::holdout::{Case, Confusion, Metric, baseline};
 use pac_engine::model::{Form, Machine, NodeId};
 use pac_engine::text::{counted, grouped, percent, rate};
-use pac_runtime::__tooling::report::RESULT_VERSION;
+use pac_runtime::__protocol::RESULT_VERSION;
 use serde::Serialize;
 use std::collections::HashSet;
 use std::fmt;
@@ -47,7 +47,7 @@ pub struct Inference {
 /// How well the model predicts the test file.
 #[derive(Serialize)]
 struct Scores {
-    #[serde(with = "pac_runtime::__tooling::report::StoredConfusion")]
+    #[serde(with = "pac_runtime::__protocol::StoredConfusion")]
     hold_out: Confusion,
     accuracy: Option<f64>,
     metric: Metric,

@@ -15,10 +15,10 @@ use crate::workspace::launch::Launches;
 use crate::workspace::{Session, list};
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package, Target};
+use pac_engine::files;
 use pac_engine::recorder::{LIMIT_VARIABLE, LOG_VARIABLE};
 use pac_engine::text;
-use pac_runtime::__tooling::protocol::{MARK, REQUEST_VARIABLE, UNGATED_MARK};
-use pac_runtime::__tooling::store;
+use pac_runtime::__protocol::{MARK, REQUEST_VARIABLE, UNGATED_MARK};
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -98,7 +98,7 @@ impl Recording {
         let folder = parent_folder.join(package.name.as_str());
         fs::create_dir_all(&folder)?;
         let manifest: toml::Table =
-            store::read_text(package.manifest_path.as_std_path())?.parse()?;
+            files::read_text(package.manifest_path.as_std_path())?.parse()?;
         let (launches, mut binaries) = (Launches::note(flags, &folder)?, Vec::new());
         for artifact in artifacts {
             if artifact.profile.test && has_harness(&manifest, &artifact.target) {

@@ -2,7 +2,7 @@
 
 use crate::gate::{Summary, TestResult};
 use anyhow::Result;
-use pac_runtime::__tooling::report::RESULT_VERSION;
+use pac_runtime::__protocol::RESULT_VERSION;
 use serde::Serialize;
 use serde_json::{Value, json};
 

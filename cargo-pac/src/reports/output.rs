@@ -6,8 +6,8 @@ use crate::exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
 use anyhow::Result;
-use pac_runtime::__tooling::report::RESULT_VERSION;
-use pac_runtime::__tooling::store::write_atomically;
+use pac_engine::files::write_atomically;
+use pac_runtime::__protocol::RESULT_VERSION;
 use std::path::PathBuf;
 
 /// A format in which results can be reported.

@@ -2,7 +2,7 @@
 
 use crate::gate::{Summary, TestResult};
 use pac_engine::text::{self, counted, printable, rate, whole_percent};
-use pac_runtime::__tooling::suite::{SuiteModel, SuiteReport};
+use pac_runtime::__protocol::{SuiteModel, SuiteReport};
 
 const CAVEAT: &str =
     "These pin what the code does today, right or wrong. Check each reply before you keep it.";

@@ -2,7 +2,7 @@
 //! So a file that is as it was at the last build gets its time back, and any other stays new.
 
 use anyhow::Result;
-use pac_runtime::__tooling::store;
+use pac_engine::files;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -50,7 +50,7 @@ pub fn restore(entries: impl Iterator<Item = DirEntry>, record: &Path) -> Result
         }
         now.files.insert(name, (content, fs::metadata(path)?.modified()?));
     }
-    Ok(store::write_atomically(record, &serde_json::to_string(&now)?)?)
+    Ok(files::write_atomically(record, &serde_json::to_string(&now)?)?)
 }
 
 fn listing(folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -25,12 +25,11 @@ use automaton::Matched;
 use cargo_metadata::Package;
 use guards::{Runner, Scorer};
 use indicatif::ProgressBar;
+use pac_engine::files;
 use pac_engine::text;
-use pac_runtime::__tooling::protocol::{Description, RECORDED_MARK, Request, SampleWalks, Task};
-use pac_runtime::__tooling::report::Warning;
-use pac_runtime::__tooling::store;
-use pac_runtime::__tooling::suite::SuiteReport;
-use pac_runtime::__tooling::verdict::{Finding, weigh};
+use pac_runtime::__protocol::{
+    Description, Finding, RECORDED_MARK, Request, SampleWalks, SuiteReport, Task, Warning, weigh,
+};
 use pac_runtime::Report;
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
@@ -115,7 +114,7 @@ impl RecordedSuites {
         if is_worth_matching {
             let (sequences, tally) = automaton::sequences(&test.id.name, description, &source)?;
             let path = session.request.recorded_path(&test.binary.executable, &test.id.name);
-            store::write_atomically(&path, &serde_json::to_string(&sequences)?)?;
+            files::write_atomically(&path, &serde_json::to_string(&sequences)?)?;
             matched = Some(tally);
         }
         let driver =

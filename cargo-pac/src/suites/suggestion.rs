@@ -1,6 +1,6 @@
 //! A sequence to add as a test, before it is written as Rust.
 
-use pac_runtime::__tooling::suite::{SuiteReport, snake_case};
+use pac_runtime::__protocol::{SuiteReport, snake_case};
 
 /// A sequence of the driver's actions that fills a gap in the suite, from either scorer.
 pub struct Suggestion {

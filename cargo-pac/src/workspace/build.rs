@@ -4,7 +4,7 @@ use super::launch::{Launch, Launches};
 use crate::cargo::{Build, CargoFlags, label, name_and_version};
 use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
-use pac_runtime::__tooling::protocol::MARK;
+use pac_runtime::__protocol::MARK;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};

@@ -8,9 +8,9 @@ use pac_engine::exec::fault_news;
 use pac_engine::explore::shrink::delete_steps;
 use pac_engine::system::Journal;
 use pac_engine::text;
-use pac_runtime::__tooling::assess::Replay;
-use pac_runtime::__tooling::protocol::{REQUEST_VARIABLE, Request, Response, Task};
-use pac_runtime::__tooling::report::{FaultNote, FaultSort};
+use pac_runtime::__protocol::{
+    FaultNote, FaultSort, REQUEST_VARIABLE, Replay, Request, Response, Task,
+};
 use serde::de::DeserializeOwned;
 use std::ffi::OsString;
 

@@ -6,7 +6,7 @@ use crate::{parallel, terminal};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text::shell_word;
-use pac_runtime::__tooling::protocol::{Request, Response};
+use pac_runtime::__protocol::{Request, Response};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};

@@ -11,8 +11,8 @@ use crate::cargo::{self, CargoFlags, Config, TestRunner};
 use crate::interrupt::{self, Interruptible};
 use crate::terminal;
 use anyhow::{Context, Result};
-use pac_runtime::__tooling::protocol::{self, RemoteDriver};
-use pac_runtime::__tooling::remote::RemoteCommand;
+use pac_runtime::__protocol as protocol;
+use pac_runtime::__protocol::RemoteCommand;
 use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;
@@ -130,21 +130,21 @@ impl Launch {
         self.words.first().filter(|_| self.words.len() > 1)
     }
 
-    /// How a test that was started as `today` says can start this binary.
-    pub fn as_remote_of(&self, today: &Launch) -> Result<RemoteDriver> {
+    /// How a test that was started as `today` can start this binary, with the file name of its own.
+    pub fn as_remote_of(&self, today: &Launch) -> Result<(String, RemoteCommand)> {
         let text = |word: &OsString| {
             word.to_str().map(str::to_owned).with_context(|| format!("{word:?} is not UTF-8"))
         };
         let variables = (self.noted.environment.iter())
             .filter(|variable| !today.noted.environment.contains(variable))
-            .map(|(name, value)| Ok((text(name)?, text(value)?)));
-        Ok(RemoteDriver {
-            of: text(&today.noted.executable_name)?,
+            .map(|(name, value)| Ok((text(name)?, Some(text(value)?))));
+        let command = RemoteCommand {
             program: text(&self.words[0])?.into(),
             arguments: self.words[1..].iter().map(text).collect::<Result<_>>()?,
-            directory: text(&self.noted.directory)?.into(),
+            directory: Some(text(&self.noted.directory)?.into()),
             variables: variables.collect::<Result<_>>()?,
-        })
+        };
+        Ok((text(&today.noted.executable_name)?, command))
     }
 
     /// As if the package were where `moved` puts it, and cargo had been started without `unset`.

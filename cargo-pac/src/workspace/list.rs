@@ -6,7 +6,7 @@ use crate::exit::NothingRan;
 use crate::gate::TestId;
 use crate::interrupt::Interruptible;
 use anyhow::{Context, Result, bail};
-use pac_runtime::__tooling::protocol::MARK;
+use pac_runtime::__protocol::MARK;
 use std::process::Stdio;
 use std::sync::Arc;
 

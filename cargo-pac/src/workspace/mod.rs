@@ -22,7 +22,7 @@ use crate::interrupt::Scratch;
 use anyhow::Result;
 use build::Binary;
 use cargo_metadata::{Artifact, Metadata, Package};
-use pac_runtime::__tooling::protocol::Request;
+use pac_runtime::__protocol::Request;
 use std::sync::Arc;
 
 /// One build of the selected tests, which can then be listed and run.

@@ -8,7 +8,7 @@ use crate::gate::{TestId, TestResult};
 use crate::interrupt::{self, Interruptible};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
-use pac_runtime::__tooling::protocol::{MARK, REQUEST_VARIABLE, Response};
+use pac_runtime::__protocol::{MARK, REQUEST_VARIABLE, Response};
 use std::process::Stdio;
 
 /// These overrule nextest's configuration, so that each test runs exactly once.

@@ -7,7 +7,7 @@ use crate::paths::is_build_output;
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_engine::text::stable_hash;
-use pac_runtime::__tooling::store::is_ci;
+use pac_runtime::__protocol::is_ci;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind::PermissionDenied;

@@ -9,10 +9,9 @@ use crate::restarts::{Restarts, time_left};
 use anyhow::Result;
 use indicatif::ProgressBar;
 use pac_engine::options::Options;
-use pac_runtime::__tooling::assess::Extent;
-use pac_runtime::__tooling::protocol::{Request, Response, Task};
-use pac_runtime::__tooling::report::{FaultNote, Judgement};
-use pac_runtime::__tooling::verdict::{Finding, weigh};
+use pac_runtime::__protocol::{
+    Extent, FaultNote, Finding, Judgement, Request, Response, Restart, Task, weigh,
+};
 use pac_runtime::{Report, Verdict};
 use std::time::Instant;
 
@@ -37,10 +36,10 @@ impl Session<'_> {
             restarts.count(fatal.as_ref());
             request.time = self.request.time.map(|it| time_left(it, started));
             let is_accepted = request.accepts_faults && ran.is_ok();
-            if let Some(fault) =
-                fatal.filter(|it| !is_accepted && restarts.may_go_past(it, &request.earlier_faults))
+            if let Some(fault) = fatal
+                .filter(|it| !is_accepted && restarts.may_go_past(it, &request.restart.earlier))
             {
-                request.earlier_faults.push(fault);
+                request.restart.earlier.push(fault);
                 continue;
             }
             let mut response = match ran {
@@ -49,8 +48,8 @@ impl Session<'_> {
             };
             // The steps that were skipped for such a fault may now go wrong in another way.
             let fixed = self.fixed_fatal_faults(test, &response.report, bar)?;
-            if fixed.iter().any(|it| !request.fixed_faults.contains(it)) {
-                request.fixed_faults.extend(fixed);
+            if fixed.iter().any(|it| !request.restart.fixed.contains(it)) {
+                request.restart.fixed.extend(fixed);
                 continue;
             }
             let changes = changes_to_accept(&response.report);
@@ -59,7 +58,7 @@ impl Session<'_> {
                 return Ok(response);
             }
             accepted.extend(changes);
-            (request.earlier_faults, request.fixed_faults) = Default::default();
+            request.restart = Restart::default();
         }
     }
 
@@ -74,7 +73,7 @@ impl Session<'_> {
     ) -> Result<Response> {
         let (fault, mut next_step) = match crash {
             Crash::Witnessed(fault) => {
-                request.earlier_faults.push(fault);
+                request.restart.earlier.push(fault);
                 (None, String::new())
             }
             Crash::Unexplained(fault, next_step) => (Some(fault), next_step.to_owned()),
@@ -82,9 +81,10 @@ impl Session<'_> {
         let options = Options { seed: request.seed.unwrap_or_default(), ..Options::default() };
         let unrun = Judgement::new(Verdict::Inconclusive, "it was not run", "");
         let mut response = Response::of(Report::new(&test.id.name, &options, unrun));
-        response.report.details.faults.clone_from(&request.earlier_faults);
+        response.report.details.faults.clone_from(&request.restart.earlier);
         for extent in [Extent::Saved, Extent::SavedUnshrunk] {
-            let request = Request { extent, time: None, ..request.clone() };
+            let restart = Restart { extent, ..request.restart.clone() };
+            let request = Request { restart, time: None, ..request.clone() };
             if let Followed::Answered(answer) = self.follow(test, request, bar)? {
                 response = answer;
                 break;

@@ -1,7 +1,7 @@
 //! What a stored file's name says of a test that is gone.
 
 use super::Selection;
-use pac_runtime::__tooling::files::{Files, LONGEST_SLUG};
+use pac_runtime::__protocol::{Files, LONGEST_SLUG};
 
 /// Whether the filter may select the test of the file with this stem. A hashed name has lost its
 /// punctuation and perhaps its end, and then the doubt goes against the file.

@@ -8,8 +8,9 @@ use crate::gate::{TestId, TestResult, UnusedFile, UnusedReason};
 use crate::paths;
 use anyhow::Result;
 use cargo_metadata::Package;
-use pac_runtime::__tooling::files::{BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, SNAPSHOT};
-use pac_runtime::__tooling::report::SnapshotStatus;
+use pac_runtime::__protocol::{
+    BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, SNAPSHOT, SnapshotStatus,
+};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

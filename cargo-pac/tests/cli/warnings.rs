@@ -45,7 +45,7 @@ fn a_warning_has_a_name_by_which_it_alone_is_allowed() {
 fn the_manual_names_every_warning() {
     let manual =
         std::fs::read_to_string(crate::project::repository().join("docs/warnings.md")).unwrap();
-    for warning in pac_runtime::__tooling::report::Warning::ALL {
+    for warning in pac_runtime::__protocol::Warning::ALL {
         assert!(manual.contains(&format!("| `{warning}` |")), "{warning}");
     }
 }

@@ -9,6 +9,7 @@ pub mod debug_text;
 mod error;
 pub mod exec;
 pub mod explore;
+pub mod files;
 pub mod guards;
 pub mod holdout;
 pub mod infer;

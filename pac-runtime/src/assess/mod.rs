@@ -5,6 +5,7 @@ mod evidence;
 mod faults;
 mod pipeline;
 mod replay;
+mod restart;
 mod resume;
 mod rules;
 mod sample_runs;
@@ -19,7 +20,7 @@ pub use against::Revision;
 pub use faults::FaultFile;
 pub use pipeline::{Measured, Pipeline};
 pub use replay::Replay;
-pub use trial::Extent;
+pub use restart::{Extent, Restart};
 
 use crate::cache::Cache;
 use crate::exec::{Executor, Instruments, Reference};
@@ -44,17 +45,10 @@ pub struct Plan {
     pub instruments: Instruments,
     /// The file of sequences to run before any others, and of known faults. New faults are added to it.
     pub saved_faults: Option<Stored>,
-    /// The fatal faults at which earlier runs of this test ended. This run avoids them, and reports them.
-    pub earlier_faults: Vec<FaultNote>,
-    /// The known fatal faults that `cargo pac` has seen to be gone. This run no longer avoids them.
-    pub fixed_faults: Vec<FaultNote>,
-    pub extent: Extent,
+    pub restart: Restart,
     pub suite: Suite,
     /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
     pub recorded: Option<&'static str>,
-    /// Suggest tests even if there is no suite yet.
-    pub suggests: bool,
-    pub baseline: Option<Stored>,
     pub snapshot: Option<Stored>,
     /// The attribute asks for a snapshot. Only the running test knows where that is.
     pub wants_snapshot: bool,
@@ -79,13 +73,9 @@ impl Plan {
             options: Options::default(),
             instruments: Instruments::default(),
             saved_faults: None,
-            earlier_faults: Vec::new(),
-            fixed_faults: Vec::new(),
-            extent: Extent::default(),
+            restart: Restart::default(),
             suite: Suite::default(),
             recorded: None,
-            suggests: false,
-            baseline: None,
             snapshot: None,
             wants_snapshot: false,
             reference: None,
@@ -140,17 +130,13 @@ impl Plan {
     /// The witnesses of the fatal faults that are known, or that earlier runs found.
     fn avoided(&self) -> Result<Vec<Vec<String>>, Error> {
         let file = self.saved_faults.as_ref().map(|it| FaultFile::read(&it.path)).transpose()?;
-        let known = file.iter().flat_map(FaultFile::known).filter(|it| !self.is_gone(it));
-        Ok(known.chain(&self.earlier_faults).filter_map(FaultNote::avoided).collect())
-    }
-
-    fn is_gone(&self, known: &FaultNote) -> bool {
-        self.fixed_faults.iter().any(|it| (it.kind, &it.witness) == (known.kind, &known.witness))
+        let known = file.iter().flat_map(FaultFile::known).filter(|it| !self.restart.has_fixed(it));
+        Ok(known.chain(&self.restart.earlier).filter_map(FaultNote::avoided).collect())
     }
 
     /// Each thing that rules out the approximate claim.
     fn demands(&self) -> Vec<Demand> {
-        let has_suite = !self.suite.tests.is_empty() || self.has_baseline();
+        let has_suite = !self.suite.tests.is_empty() || self.suite.has_baseline();
         let all = [
             (Demand::MaxStates, self.options.max_states.is_some()),
             (Demand::Claim, self.options.claim == Claim::Closed),

@@ -17,10 +17,6 @@ const SAMPLE: usize = 32;
 
 impl Plan {
     /// `identity` is whatever is known to change when the system does, such as its command line.
-    pub fn assess_with_cache(&self, path: &Path, identity: &str) -> Result<Report, Error> {
-        self.assess_from(self.open_cache(path, identity)?)
-    }
-
     pub fn open_cache(&self, path: &Path, identity: &str) -> Result<Cache, Error> {
         self.options.validate()?;
         let identity =

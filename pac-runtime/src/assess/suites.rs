@@ -3,16 +3,11 @@
 use super::{Measured, Plan};
 use crate::exec::{Executor, Stop};
 use crate::report::Warning;
-use crate::suite::{self, Baseline, SuiteTest};
+use crate::suite::{self, SuiteTest};
 use crate::text::{self, counted};
 use crate::{Report, Sampler};
 
 impl Plan {
-    /// A suite that has lost its last test must still face its baseline.
-    pub(super) fn has_baseline(&self) -> bool {
-        self.baseline.as_ref().is_some_and(|baseline| baseline.path.exists())
-    }
-
     pub fn scenarios_as_tests(&self) -> Vec<SuiteTest> {
         let test = |(actions, number): (&Vec<String>, usize)| SuiteTest {
             name: format!("scenario {number}"),
@@ -43,16 +38,16 @@ impl Plan {
             return Ok(());
         }
         let has_tests = !suite.tests.is_empty() || suite.recorded.is_some();
-        if !report.passed() || !(has_tests || self.suggests || self.has_baseline()) {
+        if !report.passed() || !(has_tests || suite.suggests_when_empty || suite.has_baseline()) {
             return Ok(());
         }
         let Some(machine) = measured.closed() else {
             report.details.suite_is_unscored = true;
             return Ok(());
         };
-        let (metric, baseline) = (report.details.metric, self.baseline.as_ref().map(Baseline));
-        let scored = executor
-            .beside_budget(|executor| suite::assess(executor, machine, metric, &suite, baseline))?;
+        let metric = report.details.metric;
+        let scored =
+            executor.beside_budget(|executor| suite::assess(executor, machine, metric, &suite))?;
         if !scored.set_aside.is_empty() {
             let mut names: Vec<&str> = scored.set_aside.iter().map(|test| &*test.name).collect();
             names.dedup();

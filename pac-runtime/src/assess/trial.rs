@@ -3,7 +3,7 @@
 use super::faults::FaultReview;
 use super::snapshots::SnapshotFile;
 use super::time_limit::TimeLimit;
-use super::{Measured, Pipeline, Plan, resume, rules, summary};
+use super::{Extent, Measured, Pipeline, Plan, resume, rules, summary};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Findings};
 use crate::model::Model;
@@ -12,19 +12,6 @@ use crate::report::{Judgement, ReferenceNote};
 use crate::snapshot::Snapshot;
 use crate::verdict::{self, Demand, weigh};
 use crate::{Claim, Error, Report, Verdict};
-use serde::{Deserialize, Serialize};
-
-/// How much of a test is run. Less is for a test that keeps ending at fatal faults, so that its other
-/// faults can still be reported.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Extent {
-    #[default]
-    Whole,
-    /// The saved sequences are run, and their faults are shrunk.
-    Saved,
-    /// Only the saved sequences are run.
-    SavedUnshrunk,
-}
 
 /// A trial under way.
 pub(super) struct Trial<'t> {
@@ -60,7 +47,8 @@ impl<'t> Trial<'t> {
         let snapshot = file.as_ref().map_or(Ok(None), SnapshotFile::read)?;
         executor.initialise_statics()?;
         faults.replay(executor, plan)?;
-        if plan.extent != Extent::Whole || plan.earlier_faults.len() >= executor.options.max_faults
+        if plan.restart.extent != Extent::Whole
+            || plan.restart.earlier.len() >= executor.options.max_faults
         {
             return Err(Stop::Faults);
         }
@@ -141,14 +129,14 @@ impl<'t> Trial<'t> {
 
     /// Shrinks the faults so far, and says whether any fails the test.
     fn has_faults(&mut self) -> bool {
-        let later = match self.plan.extent {
+        let later = match self.plan.restart.extent {
             Extent::SavedUnshrunk => Some(std::time::Instant::now()),
             _ => self.limit.map(TimeLimit::for_shrinking),
         };
         let deadline = std::mem::replace(&mut self.executor.budget.deadline, later);
         let has_own = self.faults.confirm(&mut self.executor, &self.pipeline);
         self.executor.budget.deadline = deadline;
-        has_own || !self.plan.earlier_faults.is_empty()
+        has_own || !self.plan.restart.earlier.is_empty()
     }
 
     /// Adds the faults to the report, if the trial got as far as one.
@@ -167,7 +155,7 @@ impl<'t> Trial<'t> {
         let mut report = match examined {
             // A score of code that has a fault would only distract from it.
             Ok(report)
-                if executor.faults.unknown().is_empty() && plan.earlier_faults.is_empty() =>
+                if executor.faults.unknown().is_empty() && plan.restart.earlier.is_empty() =>
             {
                 report
             }
@@ -180,7 +168,7 @@ impl<'t> Trial<'t> {
             }
             Err(other) => return Err(other.into_error()),
         };
-        weigh(&mut report, faults.finding(executor, &plan.earlier_faults));
+        weigh(&mut report, faults.finding(executor, &plan.restart.earlier));
         rules::mention_broken(executor, &mut report);
         faults.mention(executor, is_whole, &mut report);
         self.mention_the_run(&mut report);

@@ -1,6 +1,6 @@
 //! The tests that make up a suite, and reading them from a trace file.
 
-use crate::store::{Trace, read_text};
+use crate::store::{Stored, Trace, read_text};
 use crate::{Error, Outcome};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -8,18 +8,35 @@ use std::path::Path;
 pub const DEFAULT_SUGGESTIONS: usize = 10;
 
 /// The tests to score beside a driver.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Suite {
     /// The tests of trace files. They demand a closed model.
     pub tests: Vec<SuiteTest>,
     /// The package's ordinary tests, if they were recorded. They can do without a closed model.
     pub recorded: Option<Vec<SuiteTest>>,
     pub most_suggestions: usize,
+    /// Tests are suggested even if there are none yet.
+    pub suggests_when_empty: bool,
+    /// The file of sequences that the suite must stay as strong as.
+    pub baseline: Option<Stored>,
 }
 
 impl Default for Suite {
     fn default() -> Self {
-        Self { tests: Vec::new(), recorded: None, most_suggestions: DEFAULT_SUGGESTIONS }
+        Self {
+            tests: Vec::new(),
+            recorded: None,
+            most_suggestions: DEFAULT_SUGGESTIONS,
+            suggests_when_empty: false,
+            baseline: None,
+        }
+    }
+}
+
+impl Suite {
+    /// A suite that has lost its last test must still face its baseline.
+    pub(crate) fn has_baseline(&self) -> bool {
+        self.baseline.as_ref().is_some_and(|baseline| baseline.path.exists())
     }
 }
 

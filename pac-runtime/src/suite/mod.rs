@@ -16,7 +16,6 @@ mod suggest;
 pub use gaps::{Omission, describe_gaps};
 pub use input::{DEFAULT_SUGGESTIONS, Suite, SuiteTest};
 pub use names::{name_apart, snake_case};
-pub use ratchet::{Baseline, Ratchet};
-pub use report::{Exclusion, SuiteModel, SuiteReport, Untested};
+pub use report::{Exclusion, SuiteModel, SuiteReport};
 pub use score::assess;
 pub use suggest::tour;

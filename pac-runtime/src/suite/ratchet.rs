@@ -5,19 +5,17 @@
 
 use super::coverage::FaultCoverage;
 use crate::Error;
+use crate::json;
 use crate::model::{Machine, Vocabulary, Word};
 use crate::order::Order;
-use crate::store::{Header, SequenceFile, Stored};
+use crate::store::{Header, Stored, parse_sequence, read_text, write_atomically};
 use crate::text::{self, counted};
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
-const FILE: SequenceFile = SequenceFile {
-    header: Header { kind: "baseline", version: 1 },
-    preface: "# What the test suite once ran. It must stay as strong. Update this with `cargo pac accept`.",
-};
-
-/// The committed file of sequences that a suite is compared with.
-pub struct Baseline<'a>(pub &'a Stored);
+const HEADER: Header = Header { kind: "baseline", version: 1 };
+const PREFACE: &str =
+    "# What the test suite once ran. It must stay as strong. Update this with `cargo pac accept`.";
 
 /// How a suite compares with its baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,67 +26,76 @@ pub struct Ratchet {
     pub reason: String,
 }
 
-impl Baseline<'_> {
-    /// Compares the suite with the baseline, or writes the baseline. `useful` are the suite's
-    /// sequences that add something, and `coverage` is theirs.
-    pub(super) fn compare(
-        &self,
-        machine: &Machine,
-        vocabulary: &Vocabulary,
-        useful: &[Word],
-        coverage: &FaultCoverage,
-    ) -> Result<Ratchet, Error> {
-        let Stored { path, shown, accept, accept_command, may_create } = self.0;
-        let ratchet = |holds, written, reason: String| {
-            Ok(Ratchet { path: shown.clone(), holds, written, reason })
-        };
-        let stored = FILE.read(path)?;
-        if *accept || (!path.exists() && *may_create) {
-            let mut sequences: Vec<Vec<String>> =
-                useful.iter().map(|word| vocabulary.names(word)).collect();
-            sequences.order();
-            if path.exists() && stored.iter().map(|(_, names)| names).eq(&sequences) {
-                return ratchet(true, false, format!("the suite is as strong as {shown}"));
-            }
-            FILE.write(path, &sequences)?;
-            return ratchet(true, true, format!("wrote the baseline {shown}; commit it"));
+/// Compares the suite with the baseline, or writes the baseline. `useful` are the suite's
+/// sequences that add something, and `coverage` is theirs.
+pub(super) fn compare(
+    baseline: &Stored,
+    machine: &Machine,
+    vocabulary: &Vocabulary,
+    useful: &[Word],
+    coverage: &FaultCoverage,
+) -> Result<Ratchet, Error> {
+    let Stored { path, shown, accept, accept_command, may_create } = baseline;
+    let ratchet = |holds, written, reason: String| {
+        Ok(Ratchet { path: shown.clone(), holds, written, reason })
+    };
+    let stored = if path.exists() { read(path)? } else { Vec::new() };
+    if *accept || (!path.exists() && *may_create) {
+        let mut sequences: Vec<Vec<String>> =
+            useful.iter().map(|word| vocabulary.names(word)).collect();
+        sequences.order();
+        if path.exists() && stored.iter().map(|(_, names)| names).eq(&sequences) {
+            return ratchet(true, false, format!("the suite is as strong as {shown}"));
         }
-        if !path.exists() {
-            return ratchet(
-                false,
-                false,
-                format!(
-                    "the baseline {shown} is missing, and CI writes none; run {accept_command}"
-                ),
-            );
-        }
-        let read = |names: &[String]| {
-            vocabulary.word(names).map_err(|name| text::unknown_action(name, vocabulary.actions()))
-        };
-        let words = FILE.words(path, read, &format!("Edit this line, or run {accept_command}"))?;
-        let mut before = FaultCoverage::new(machine);
-        words.iter().for_each(|word| _ = before.add(word));
-        let fewer = coverage.untaken().len().saturating_sub(before.untaken().len());
-        let missed = coverage.surviving_targets().saturating_sub(before.surviving_targets());
-        let Some(lost) = words
-            .iter()
-            .filter(|word| fewer + missed > 0 && coverage.gain(word) > 0.0)
-            .min_by_key(|word| word.len())
-        else {
-            return ratchet(true, false, format!("the suite is at least as strong as {shown}"));
-        };
-        let loss = if fewer > 0 {
-            format!("exercises {} fewer", counted(fewer, "transition"))
-        } else {
-            "checks less of where its steps lead".to_owned()
-        };
-        let lost = text::sequence(&vocabulary.names(lost));
-        ratchet(
-            false,
-            false,
-            format!(
-                "the suite {loss} than its baseline: no test runs {lost} any more; restore it, or run {accept_command}"
-            ),
-        )
+        let lines = String::from_iter(sequences.iter().map(|names| json::list(names) + "\n"));
+        write_atomically(path, &format!("{PREFACE}\n{HEADER}\n{lines}"))?;
+        return ratchet(true, true, format!("wrote the baseline {shown}; commit it"));
     }
+    if !path.exists() {
+        return ratchet(
+            false,
+            false,
+            format!("the baseline {shown} is missing, and CI writes none; run {accept_command}"),
+        );
+    }
+    // To drop a sequence that can no longer be run would drop a check unseen.
+    let word = |(line, names): &(usize, Vec<String>)| {
+        vocabulary.word(names).map_err(|name| {
+            let cause = text::unknown_action(name, vocabulary.actions());
+            Error::line(path, *line, format!("{cause}. Edit this line, or run {accept_command}"))
+        })
+    };
+    let words: Vec<Word> = stored.iter().map(word).collect::<Result<_, _>>()?;
+    let mut before = FaultCoverage::new(machine);
+    words.iter().for_each(|word| _ = before.add(word));
+    let fewer = coverage.untaken().len().saturating_sub(before.untaken().len());
+    let missed = coverage.surviving_targets().saturating_sub(before.surviving_targets());
+    let Some(lost) = words
+        .iter()
+        .filter(|word| fewer + missed > 0 && coverage.gain(word) > 0.0)
+        .min_by_key(|word| word.len())
+    else {
+        return ratchet(true, false, format!("the suite is at least as strong as {shown}"));
+    };
+    let loss = if fewer > 0 {
+        format!("exercises {} fewer", counted(fewer, "transition"))
+    } else {
+        "checks less of where its steps lead".to_owned()
+    };
+    let lost = text::sequence(&vocabulary.names(lost));
+    ratchet(
+        false,
+        false,
+        format!(
+            "the suite {loss} than its baseline: no test runs {lost} any more; restore it, or run {accept_command}"
+        ),
+    )
+}
+
+/// Each sequence of a baseline, with its line.
+fn read(path: &Path) -> Result<Vec<(usize, Vec<String>)>, Error> {
+    let sequence = |(number, line)| {
+        Ok((number, parse_sequence(line).map_err(|cause| Error::line(path, number, cause))?))
+    };
+    HEADER.body(&read_text(path)?, path)?.into_iter().map(sequence).collect()
 }

@@ -3,10 +3,9 @@
 use super::coverage::FaultCoverage;
 use super::executions::Executions;
 use super::input::Suite;
-use super::ratchet::Baseline;
 use super::report::{SuiteReport, Untested};
 use super::suggest::{Candidate, Suggester};
-use super::{gaps, names};
+use super::{gaps, names, ratchet};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Walks};
 use crate::holdout::{Distribution, Metric, Score};
@@ -27,7 +26,6 @@ pub fn assess(
     learned: &Machine,
     metric: Metric,
     suite: &Suite,
-    baseline: Option<Baseline>,
 ) -> Result<SuiteReport, Stop> {
     // Numbered by behaviour, so that the draws don't depend on the order in which states were found.
     let machine = &learned.renumbered(Paths::new(learned, StateId::START).order());
@@ -79,8 +77,8 @@ pub fn assess(
                 .map(|&(state, symbol)| (state.0, executor.vocabulary.name(symbol).to_owned()))
                 .collect(),
         },
-        ratchet: baseline
-            .map(|baseline| baseline.compare(machine, &executor.vocabulary, &useful, &coverage))
+        ratchet: (suite.baseline.as_ref())
+            .map(|file| ratchet::compare(file, machine, &executor.vocabulary, &useful, &coverage))
             .transpose()
             .map_err(Stop::Error)?,
         ..SuiteReport::default()

@@ -99,10 +99,10 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
     if plan.wants_snapshot {
         plan.snapshot = Some(stored(SNAPSHOT));
     }
-    plan.baseline = request
+    plan.suite.baseline = request
         .filter(|request| request.tightening.ratcheted.contains(&site.package))
         .map(|_| stored(BASELINE));
-    for file in plan.snapshot.iter_mut().chain(&mut plan.baseline) {
+    for file in plan.snapshot.iter_mut().chain(&mut plan.suite.baseline) {
         file.accept = request.is_some_and(|request| request.accept)
             || (env::var_os(ACCEPT_VARIABLE).is_some_and(|value| value == "1") && !store::is_ci());
     }
@@ -116,11 +116,10 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.options.trials = request.trials.unwrap_or(plan.options.trials);
         request.tightening.apply(&site.package, &mut plan.options);
         plan.suite.tests.extend(request.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?);
-        (plan.options.time, plan.extent) = (request.time, request.extent);
-        plan.earlier_faults.clone_from(&request.earlier_faults);
-        plan.fixed_faults.clone_from(&request.fixed_faults);
+        plan.options.time = request.time;
+        plan.restart.clone_from(&request.restart);
         plan.explains = request.explains;
-        plan.suggests = request.suggestions.is_some();
+        plan.suite.suggests_when_empty = request.suggestions.is_some();
         plan.suite.most_suggestions = request.suggestions.unwrap_or(plan.suite.most_suggestions);
         plan.instruments.journal.clone_from(&request.journal);
         plan.against = request

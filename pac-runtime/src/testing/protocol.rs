@@ -1,7 +1,7 @@
 //! What `cargo pac` asks of a test process, and what it gets back.
 
 use super::paste::DriverName;
-use crate::assess::Extent;
+use crate::assess::Restart;
 use crate::options::Options;
 use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
 use crate::report::FaultNote;
@@ -81,11 +81,7 @@ pub struct Request {
     pub journal: Option<PathBuf>,
     /// Mark the faults that are found as known, and take those that are fixed off the list.
     pub accepts_faults: bool,
-    /// The fatal faults at which earlier runs of this test ended.
-    pub earlier_faults: Vec<FaultNote>,
-    /// The known fatal faults that no longer happen.
-    pub fixed_faults: Vec<FaultNote>,
-    pub extent: Extent,
+    pub restart: Restart,
     pub time: Option<Duration>,
     pub against: Option<Against>,
     /// Whether the run has `--existing-tests`.
@@ -99,20 +95,9 @@ pub struct Request {
 pub struct Against {
     /// As reports name it.
     pub revision: String,
-    pub remotes: Vec<RemoteDriver>,
-}
-
-/// How to start the other revision's build of a test binary.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RemoteDriver {
-    /// The file name of today's build.
-    pub of: String,
-    pub program: PathBuf,
-    /// Those that come before libtest's own, as under a runner.
-    pub arguments: Vec<String>,
-    pub directory: PathBuf,
-    /// Only those that differ from today's build, since the rest are inherited.
-    pub variables: BTreeMap<String, String>,
+    /// How to start its build of each test binary, by the file name of today's. A command has only the
+    /// variables that differ from today's, since the rest are inherited.
+    pub remotes: BTreeMap<String, RemoteCommand>,
 }
 
 /// Makes the command of a test binary run `test` as a remote driver.

@@ -36,18 +36,9 @@ pub(super) fn of_revision(
     Against { revision, remotes }: &Against,
 ) -> Result<Revision, Error> {
     let binary = super::site::binary();
-    let remote =
-        remotes.iter().find(|remote| binary.file_name().is_some_and(|name| *name == *remote.of));
+    let remote = binary.file_name().and_then(|name| remotes.get(name.to_str()?)).cloned();
     let remote = remote.ok_or_else(|| {
         Error::Options(format!("{} was not built at {revision}", binary.display()))
     })?;
-    let variables =
-        remote.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone())));
-    let remote = RemoteCommand {
-        program: remote.program.clone(),
-        arguments: remote.arguments.clone(),
-        directory: Some(remote.directory.clone()),
-        variables: variables.collect(),
-    };
     Ok(Revision { name: revision.clone(), remote: protocol::answering(&site.name, remote) })
 }

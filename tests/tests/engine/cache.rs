@@ -5,8 +5,12 @@ use pac_tests::{black_box, generate, learned, with_snapshot};
 use std::fs;
 use std::path::Path;
 
+fn with_cache(test: pac_runtime::Adequacy, path: &Path) -> Result<Report, pac_runtime::Error> {
+    test.plan.assess_from(test.plan.open_cache(path, "same")?)
+}
+
 fn run(truth: &Model, cache: &Path) -> Report {
-    black_box(truth).learner(Learner::Active).plan.assess_with_cache(cache, "same").unwrap()
+    with_cache(black_box(truth).learner(Learner::Active), cache).unwrap()
 }
 
 #[test]
@@ -47,7 +51,7 @@ fn a_file_that_is_no_cache_is_left_alone() {
     let path = folder.path().join("notes");
     for text in ["my notes", "my notes\n", "pac cache 2\n"] {
         fs::write(&path, text).unwrap();
-        assert!(black_box(&generate::lock(2)).plan.assess_with_cache(&path, "").is_err());
+        assert!(with_cache(black_box(&generate::lock(2)), &path).is_err());
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
     }
 }
@@ -58,7 +62,7 @@ fn a_snapshot_is_neither_made_from_nor_compared_with_stale_answers() {
     let [cache, pinned, new] = ["cache", "pinned", "new"].map(|name| folder.path().join(name));
     let run_with = |system: &Model, snapshot: &Path| {
         let test = with_snapshot(black_box(system).learner(Learner::Active), snapshot);
-        test.plan.assess_with_cache(&cache, "same").unwrap()
+        with_cache(test, &cache).unwrap()
     };
     assert!(run_with(&truth, &pinned).passed());
     let of_the_original = fs::read(&cache).unwrap();
@@ -76,9 +80,8 @@ fn a_snapshot_is_neither_made_from_nor_compared_with_stale_answers() {
 fn the_cache_hides_no_new_state_from_a_snapshot() {
     let folder = tempfile::tempdir().unwrap();
     let [cache, pinned] = ["cache", "pinned"].map(|name| folder.path().join(name));
-    let run_with = |system: &Model| {
-        with_snapshot(black_box(system), &pinned).plan.assess_with_cache(&cache, "same").unwrap()
-    };
+    let run_with =
+        |system: &Model| with_cache(with_snapshot(black_box(system), &pinned), &cache).unwrap();
     assert!(run_with(&generate::lock(2_500)).passed());
     assert_eq!(run_with(&generate::lock(20)).verdict, Verdict::Changed);
 }

@@ -308,3 +308,14 @@ fn may_panic_excuses_only_the_documented_panic() {
     assert!(faults(2, indexes).is_empty());
     assert_eq!(faults(1, indexes), ["Peek"]);
 }
+
+#[test]
+fn a_documented_unwrap_is_excused_late_in_a_replay() {
+    let step = |items: &mut Vec<u8>, op| match op {
+        Op::Push => reply!(items.push(0)),
+        Op::Pop => reply!(items.pop()),
+        Op::Peek => may_panic(|| reply!(items.last().unwrap())),
+    };
+    let test = Adequacy::steps(Op::all, Vec::new, step);
+    assert_eq!(test.replay(&["Push", "Pop", "Push", "Pop", "Peek"])[4], "refused");
+}

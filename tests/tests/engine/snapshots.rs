@@ -1,6 +1,6 @@
 use pac_engine::model::Model;
 use pac_engine::random::Random;
-use pac_runtime::__tooling::snapshot::Snapshot;
+use pac_runtime::__tooling::Snapshot;
 use pac_runtime::{Action, Adequacy, Learner, Outcome, Report, Verdict};
 use pac_tests::mutants::{mutants, with_hidden_states};
 use pac_tests::{black_box, generate, with_snapshot};

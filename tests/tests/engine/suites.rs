@@ -1,7 +1,7 @@
 use pac_engine::model::{Model, Word};
 use pac_engine::random::Random;
+use pac_runtime::__protocol::SuiteTest;
 use pac_runtime::__tooling::store::Stored;
-use pac_runtime::__tooling::suite::SuiteTest;
 use pac_runtime::{Action, Adequacy, Outcome};
 use pac_tests::mutants::{caught, mutants};
 use pac_tests::suites::{happy_paths, score, steered, with_suite};
@@ -94,7 +94,7 @@ proptest! {
         let tests = steered(&truth.machine, 8, &mut Random::new(seed));
         let holds = |count: usize| {
             let mut test = with_suite(&truth, &tests[..count]).seed(count as u64).max_states(6);
-            test.plan.baseline = Some(Stored { may_create: true, ..Stored::new(folder.path().join("baseline")) });
+            test.plan.suite.baseline = Some(Stored { may_create: true, ..Stored::new(folder.path().join("baseline")) });
             test.run().unwrap().details.suite.unwrap().ratchet.unwrap().holds
         };
         prop_assert_eq!([4, 5, 8, 4, 0].map(holds), [true, true, true, true, false]);

@@ -3,7 +3,7 @@
 use super::{Lines, Reader};
 use pac_engine::model::{Form, Label};
 use pac_engine::text::printable;
-use pac_runtime::__tooling::store::Trace;
+use pac_runtime::__protocol::Trace;
 use pac_runtime::Error;
 use std::collections::BTreeMap;
 

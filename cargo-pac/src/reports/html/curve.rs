@@ -1,7 +1,7 @@
 //! The learning curve's geometry, in a 360 by 170 box.
 
 use pac_engine::text::{counted, grouped, rate};
-use pac_runtime::__tooling::report::CurvePoint;
+use pac_runtime::__protocol::CurvePoint;
 
 const LEFT: f64 = 36.0;
 const RIGHT: f64 = 350.0;

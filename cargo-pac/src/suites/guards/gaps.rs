@@ -3,7 +3,7 @@
 use super::methods::{Effect, Methods, Step};
 use crate::recording::Trace;
 use pac_engine::model::Kind;
-use pac_runtime::__tooling::suite::{Omission, describe_gaps};
+use pac_runtime::__protocol::{Omission, describe_gaps};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// A situation is worth a test if the driver met it this often, nearly always with one outcome,

@@ -9,7 +9,7 @@ use pac_engine::guards::{Guards, TrainingSet, Walk};
 use pac_engine::holdout::{Confusion, Metric, Predictor, Score};
 use pac_engine::model::{Case, Form, Kind, Kinds, Label, Machine, Symbol};
 use pac_engine::random::Random;
-use pac_runtime::__tooling::protocol::SampleWalks;
+use pac_runtime::__protocol::SampleWalks;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 

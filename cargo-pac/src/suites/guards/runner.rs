@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use pac_engine::options::Options;
 use pac_engine::recorder::{DRIVER_VARIABLE, LOG_VARIABLE};
 use pac_engine::system::{Answers, Trouble, Variation};
-use pac_runtime::__tooling::remote::RemoteDriver;
+use pac_runtime::__protocol::RemoteDriver;
 use pac_runtime::Reply;
 use std::fs::File;
 use std::path::PathBuf;

@@ -12,8 +12,7 @@ use crate::api::{Driver, Index};
 use crate::existing::Trial;
 use anyhow::Result;
 use inline::Inliner;
-use pac_runtime::__tooling::paste::DriverName;
-use pac_runtime::__tooling::suite::name_apart;
+use pac_runtime::__protocol::{DriverName, name_apart};
 use script::{Returned, Script};
 
 /// Each test is run this often, and a value that differs between the runs is not asserted.

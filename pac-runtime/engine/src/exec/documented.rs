@@ -21,6 +21,7 @@ struct Candidate<'f> {
     /// How many panics the docs name.
     documented: usize,
     sightings: usize,
+    /// It is not known to take more than [`MOST_STEPS_TO_MISUSE`].
     is_shallow: bool,
 }
 
@@ -28,7 +29,7 @@ impl<'f> Candidate<'f> {
     fn of(found: &'f Found) -> Option<Self> {
         let panic = found.kind.panic().filter(|_| !found.cause.is_known)?;
         let Origin::Allowed { documented } = panic.origin else { return None };
-        let is_shallow = found.witness.len() <= MOST_STEPS_TO_MISUSE;
+        let is_shallow = !found.is_shrunk || found.witness.len() <= MOST_STEPS_TO_MISUSE;
         Some(Self { panic, documented, sightings: found.sightings, is_shallow })
     }
 
@@ -67,4 +68,10 @@ pub(super) fn is_documented(found: &Found, all: &[Found]) -> bool {
         }
     }
     checks.iter().take(own.documented).any(|it| it.is_same_check(&own))
+}
+
+/// Whether `found` is excused only until shrinking shows that no short sequence causes it.
+pub(super) fn is_in_doubt(found: &Found) -> bool {
+    Candidate::of(found).is_some_and(|it| it.panic.is_incidental())
+        && found.witness.len() > MOST_STEPS_TO_MISUSE
 }

@@ -143,7 +143,13 @@ impl Faults {
         })
     }
 
-    /// How many of them are sure to fail the test. Whether `may_panic` excuses a panic is known only
+    /// One that fails the test, or may do so once it is shrunk.
+    pub fn next_to_shrink(&self) -> Option<&Found> {
+        let in_doubt = self.sorted(documented::is_in_doubt);
+        in_doubt.into_iter().chain(self.unknown()).find(|it| !it.is_shrunk)
+    }
+
+    /// How many faults are sure to fail the test. Whether `may_panic` excuses a panic is known only
     /// at the end.
     pub(super) fn sure_count(&self) -> usize {
         self.unknown().iter().filter(|it| !it.kind.is_in_may_panic()).count()

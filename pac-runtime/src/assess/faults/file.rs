@@ -4,7 +4,7 @@
 
 use super::PassingWalks;
 use crate::report::{FaultNote, FaultSort};
-use crate::store::{Header, read_text, write_atomically};
+use crate::store::{Header, parse_sequence, read_text, write_atomically};
 use crate::{Error, json, text};
 use std::path::{Path, PathBuf};
 
@@ -62,7 +62,7 @@ impl Entry {
                 .ok_or("this line is damaged; delete it, and run `cargo pac accept --faults`");
         }
         match line.strip_prefix("known") {
-            None => json::unlisted(line).map(Self::Sequence).ok_or(r#"expected a list of action names, such as ["Open", "Close"]"#),
+            None => parse_sequence(line).map(Self::Sequence),
             Some(rest) => parse_known(rest.trim_start()).map(Self::Known).ok_or(
                 r#"expected a known fault, such as: known panic "message" at "src/lib.rs:1:1" after ["Open"]"#,
             ),

@@ -67,8 +67,10 @@ impl FaultReview {
                 executor.word(entry.actions()).map_err(|cause| file.unusable(line, &cause))?;
             match entry {
                 Entry::Sequence(_) => sequences.push(word),
-                Entry::Passing(walks) => passing = (plan.extent == Extent::Whole).then_some(walks),
-                Entry::Known(note) if plan.is_gone(note) => {
+                Entry::Passing(walks) => {
+                    passing = (plan.restart.extent == Extent::Whole).then_some(walks)
+                }
+                Entry::Known(note) if plan.restart.has_fixed(note) => {
                     sequences.push(word);
                     self.known.push(Known { note: note.clone(), status: Status::Absent });
                 }
@@ -76,7 +78,7 @@ impl FaultReview {
             }
         }
         // An earlier run of this test has told of these already.
-        if plan.earlier_faults.is_empty() && plan.instruments.journal.is_none() {
+        if plan.restart.earlier.is_empty() && plan.instruments.journal.is_none() {
             save_as_found(executor, stored);
         }
         let replayed = (passing.map_or(Ok(()), |walks| walks.check(executor))).and_then(|()| {
@@ -115,9 +117,7 @@ impl FaultReview {
 
     /// Shrinks each fault that is not known. True if any of them holds up.
     pub fn confirm(&mut self, executor: &mut Executor, pipeline: &Pipeline) -> bool {
-        while let Some(found) =
-            executor.faults.unknown().into_iter().find(|it| !it.is_shrunk).cloned()
-        {
+        while let Some(found) = executor.faults.next_to_shrink().cloned() {
             if shrink(executor, &found, &|executor, fault| pipeline.shortcuts(executor, fault)) {
                 continue;
             }
@@ -220,7 +220,7 @@ impl Plan {
             }
             report.details.fixed.iter().for_each(|fixed| file.retire(fixed));
             // The report names only one of the witnesses that it took to avoid a fatal fault.
-            let fatal = self.earlier_faults.iter().chain(&report.details.ended_at);
+            let fatal = self.restart.earlier.iter().chain(&report.details.ended_at);
             let others = unknown.iter().copied().filter(|it| !it.kind.is_fatal());
             fatal.chain(others).for_each(|fault| file.accept(fault));
         });
