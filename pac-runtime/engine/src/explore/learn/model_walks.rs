@@ -225,6 +225,11 @@ impl Walks {
             .map_or(&[], Vec::as_slice)
     }
 
+    /// Sequences that together tell `state` from every other, longest first.
+    pub fn identifiers(&self, state: StateId) -> &[Word] {
+        self.choices.get(state.index()).map_or(&[], |it| &it.identifiers)
+    }
+
     /// Lengthens `word` with a check of where it led, and a short walk. Where every step is
     /// answered, those steps cost no execution.
     pub fn pad(&self, word: &mut Word, random: &mut Random) {

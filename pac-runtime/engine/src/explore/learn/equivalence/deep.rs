@@ -1,6 +1,7 @@
 //! The checks that go beyond closing. They look for states that take several particular steps, or
 //! very many, to show.
 
+use super::after_loops::after_loops;
 use super::check::Check;
 use super::cycles::Cycles;
 use super::distant_pairs::DistantPairs;
@@ -82,7 +83,7 @@ impl DeepChecks<'_> {
         Ok(())
     }
 
-    /// Tries walks of which every step moves, and distant pairs. False if there was a surprise.
+    /// Tries walks of which every step moves, exits after all loops, and distant pairs. False if there was a surprise.
     fn try_paths(
         &self,
         executor: &mut Executor,
@@ -108,6 +109,11 @@ impl DeepChecks<'_> {
             // Where only the end of a sequence is answered, each pair would take an execution.
             if moves > MOST_MOVES || !machine.form().answers_prefixes() {
                 return Ok(true);
+            }
+            if !check
+                .all(executor, &mut after_loops(machine, walks, &actions).into_iter().map(cut))?
+            {
+                return Ok(false);
             }
         }
         let mut pairs = DistantPairs::new(machine, walks, &actions, random.fork());

@@ -1,6 +1,7 @@
 //! Looks for a sequence that a model gets wrong. This stands in for the equivalence query of active
 //! learning, which no real system can answer.
 
+mod after_loops;
 mod check;
 mod cycles;
 mod deep;
