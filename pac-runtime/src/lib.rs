@@ -33,6 +33,8 @@ mod adequacy;
 mod assess;
 mod bounds;
 mod cache;
+#[warn(missing_docs)]
+pub mod drive;
 mod message;
 mod remote;
 mod report;
@@ -47,7 +49,7 @@ use pac_engine::{
     random, recorder, rules, system, text, values,
 };
 
-pub use action::{Action, Actions, Handles, Pick, TimeStep};
+pub use action::{Action, Actions, Handles, Moment, Pick, PickOr, TimeStep};
 pub use adequacy::Adequacy;
 pub use model::{Outcome, Reply};
 pub use options::{Claim, Clock, Learner, Randomness, Refusal, Sampler};

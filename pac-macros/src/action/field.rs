@@ -15,14 +15,35 @@ pub struct Field {
     pub shape: TokenStream,
     /// A function, and its argument before the datum.
     builder: (TokenStream, Option<TokenStream>),
+    /// It says `drawn`, so its datum is a list that holds its value.
+    is_wrapped: bool,
 }
 
 impl Field {
     pub fn new(field: &syn::Field, owner: &Ident, krate: &TokenStream) -> Result<Self> {
-        let (ty, hidden) = (&field.ty, quote!(#krate::__private::fields));
-        let [values, range, len, with] =
-            settings(&field.attrs, ["values", "range", "len", "with"], "on a field")?;
-        let drawing = range.as_ref().or(len.as_ref()).or(with.as_ref());
+        let keys = ["values", "range", "len", "with", "examples", "drawn"];
+        let [values, range, len, with, examples, drawn] =
+            settings(&field.attrs, keys, "on a field")?;
+        let own =
+            Self::with_settings(&field.ty, owner, krate, [values, range, len, with, examples])?;
+        Ok(match drawn {
+            None => own,
+            Some(_) => {
+                let inner = &own.shape;
+                let shape = quote!(#krate::__private::fields::drawn(#inner));
+                Self { is_drawn: Some(quote!(true)), listed: None, shape, is_wrapped: true, ..own }
+            }
+        })
+    }
+
+    fn with_settings(
+        ty: &Type,
+        owner: &Ident,
+        krate: &TokenStream,
+        [values, range, len, with, examples]: [Option<Expr>; 5],
+    ) -> Result<Self> {
+        let hidden = quote!(#krate::__private::fields);
+        let drawing = range.as_ref().or(len.as_ref()).or(with.as_ref()).or(examples.as_ref());
         if let Some(values) = values {
             if let Some(other) = drawing {
                 return Err(Error::new_spanned(
@@ -33,7 +54,13 @@ impl Field {
             let listed = listed(&values, ty, owner, &hidden)?;
             let shape = quote!(#hidden::Values::of(&#listed).shape());
             let builder = (quote!(#hidden::nth), Some(listed.clone()));
-            return Ok(Self { is_drawn: None, listed: Some(listed), shape, builder });
+            return Ok(Self {
+                is_drawn: None,
+                listed: Some(listed),
+                shape,
+                builder,
+                is_wrapped: false,
+            });
         }
         if with.is_none() && mentions(quote!(#ty), owner) {
             return Err(Error::new_spanned(
@@ -52,7 +79,7 @@ impl Field {
                 (quote!(#action::build), None),
             ),
         };
-        for (key, ends) in [("range", &range), ("len", &len)] {
+        for (key, ends) in [("range", &range), ("len", &len), ("examples", &examples)] {
             let Some(ends) = ends else { continue };
             let (method, place) = (Ident::new(key, ends.span()), place(key, ends, owner));
             shape = quote_spanned!(ends.span()=> #shape.#method(#ends, #place));
@@ -66,12 +93,14 @@ impl Field {
             listed: drawing.is_none().then(|| quote!(#action::all())),
             shape: quote!(#shape.0),
             builder,
+            is_wrapped: false,
         })
     }
 
     pub fn build(&self, datum: TokenStream) -> TokenStream {
         let (function, first) = (&self.builder.0, self.builder.1.iter());
-        quote!(#function(#(#first,)* #datum))
+        let inner = self.is_wrapped.then(|| quote!(.parts()[0]));
+        quote!(#function(#(#first,)* #datum #inner))
     }
 }
 

@@ -9,6 +9,9 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, Member, Result};
 
+/// The one setting that takes no value.
+const FLAG: &str = "drawn";
+
 pub fn expand(item: &DeriveInput) -> TokenStream {
     let krate = settings(&item.attrs, ["crate"], "on a type")
         .and_then(|[path]| runtime_path(path.as_ref()));
@@ -175,12 +178,16 @@ fn settings<const N: usize>(
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("action")) {
         attribute.parse_nested_meta(|meta| {
             let Some(nth) = keys.iter().position(|key| meta.path.is_ident(key)) else {
-                let keys = keys.join(" = ..`, `");
-                return Err(
-                    meta.error(format!("{place}, `#[action(..)]` takes only `{keys} = ..`"))
-                );
+                let keys = keys
+                    .map(|key| if key == FLAG { key.to_owned() } else { format!("{key} = ..") });
+                return Err(meta.error(format!(
+                    "{place}, `#[action(..)]` takes only `{}`",
+                    keys.join("`, `")
+                )));
             };
-            match values[nth].replace(meta.value()?.parse()?) {
+            let value =
+                if keys[nth] == FLAG { syn::parse_quote!(true) } else { meta.value()?.parse()? };
+            match values[nth].replace(value) {
                 Some(_) => Err(meta.error(format!("`{}` is given twice", keys[nth]))),
                 None => Ok(()),
             }

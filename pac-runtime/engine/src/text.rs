@@ -134,9 +134,12 @@ pub fn unknown_action(name: &str, actions: &[String]) -> String {
 
 /// FNV-1a. Stored files and shard plans depend on it, so it must never change.
 pub fn stable_hash(text: &str) -> u64 {
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
+    hash_on(0xcbf2_9ce4_8422_2325, text.as_bytes())
+}
+
+/// The [`stable_hash`] of what gave `hash`, followed by `bytes`.
+pub fn hash_on(hash: u64, bytes: &[u8]) -> u64 {
+    bytes.iter().fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 /// UTF-8 without the byte-order mark that some editors and runtimes put at its start.

@@ -126,7 +126,9 @@ impl Pipeline {
 
     /// The method, over the model's own actions.
     fn learn(&mut self, executor: &mut Executor, claim: Claim) -> Result<Measured, Stop> {
-        let scenarios = scenarios(executor, |executor, names| executor.modelled_word(names))?;
+        let mut scenarios = scenarios(executor, |executor, names| executor.modelled_word(names))?;
+        let sampled = executor.drawn.as_ref().map(|drawn| drawn.sample_values.sequences().to_vec());
+        scenarios.extend(sampled.iter().flatten().map(|walk| executor.word_of(walk)));
         if executor.options.sampler != Sampler::Steered {
             return self.learn_passively(executor, scenarios);
         }

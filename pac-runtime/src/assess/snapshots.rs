@@ -163,7 +163,7 @@ impl SnapshotFile<'_> {
         {
             snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
         }
-        let actions = snapshot.actions.with_limits(executor);
+        let actions = snapshot.actions.with_findings(executor);
         if old != Some(&snapshot) && actions != snapshot.actions {
             snapshot.actions = actions;
             snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;

@@ -191,6 +191,13 @@ impl<'t> Trial<'t> {
             report.details.reference =
                 has_agreed.then_some(ReferenceNote { sequences: reference.sequences });
         }
+        if !statistics.constant_arguments.is_empty() {
+            let names = Vec::from_iter(&statistics.constant_arguments);
+            let names = crate::text::list(&names, names.len());
+            report.note(format!(
+                "only one value was tried for {names}; draw it in place of `constant(..)`"
+            ));
+        }
         let compares = plan.snapshot.is_some() || reference.is_some() || plan.against.is_some();
         for name in statistics.valueless.iter().filter(|_| compares && options.has_values) {
             report.note(format!(

@@ -1,4 +1,5 @@
-//! Writes and reads serde's data as JSON: the messages between our own processes, and traces.
+//! Writes and reads serde's data as JSON: the messages between our own processes, traces, and the
+//! serde form of a type under test.
 //!
 //! The parser is nojson's, which names places and limits nesting, but has no support for serde.
 //! [`crate::json`] says why it is not serde_json's.
@@ -57,7 +58,7 @@ mod tests {
     #[test]
     fn what_json_cannot_hold_is_null_or_an_error() {
         assert_eq!(encode(&[f64::NAN, f64::INFINITY]).unwrap(), "[null,null]");
-        assert!(encode(&std::collections::BTreeMap::from([(1, 2)])).is_err());
+        assert!(encode(&std::collections::BTreeMap::from([((1, 1), 2)])).is_err());
         assert!(decode::<(u8, u8)>("[1, 2, 3]").is_err());
         assert!(decode::<Vec<u8>>("[1, 256]").unwrap_err().to_string().ends_with("at column 5"));
     }

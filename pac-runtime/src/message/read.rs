@@ -42,7 +42,7 @@ impl de::Error for Error {
 #[derive(Clone, Copy)]
 struct Value<'t, 'j>(RawJsonValue<'t, 'j>);
 
-impl<'t> Value<'t, '_> {
+impl<'t, 'j> Value<'t, 'j> {
     fn place(self, error: Error) -> Error {
         match error {
             Error::Unplaced(cause) => Error::Placed(self.0.invalid(cause)),
@@ -54,8 +54,12 @@ impl<'t> Value<'t, '_> {
         self.0.to_unquoted_string_str().map_err(Error::Placed)
     }
 
-    fn members(self) -> Result<impl Iterator<Item = (Self, Self)>, Error> {
-        Ok(self.0.to_object().map_err(Error::Placed)?.map(|(key, value)| (Self(key), Self(value))))
+    fn members(self) -> Result<impl Iterator<Item = (Key<'t, 'j>, Self)>, Error> {
+        Ok(self
+            .0
+            .to_object()
+            .map_err(Error::Placed)?
+            .map(|(key, value)| (Key(Self(key)), Self(value))))
     }
 }
 
@@ -117,8 +121,69 @@ impl<'de> Deserializer<'de> for Value<'_, '_> {
         result.map_err(|error| self.place(error))
     }
 
+    fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_i128(self.0.as_raw_str().parse().map_err(de::Error::custom)?)
+    }
+
+    fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_u128(self.0.as_raw_str().parse().map_err(de::Error::custom)?)
+    }
+
     serde::forward_to_deserialize_any! {
         bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct
         seq tuple tuple_struct map struct identifier ignored_any
+    }
+}
+
+/// The key of an object. It is always a text, and may stand for a number or a flag.
+struct Key<'t, 'j>(Value<'t, 'j>);
+
+impl<'de> IntoDeserializer<'de, Error> for Key<'_, '_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+macro_rules! quoted {
+    ($($method:ident => $visit:ident),*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            visitor.$visit(self.0.text()?.parse().map_err(de::Error::custom)?)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Key<'_, '_> {
+    type Error = Error;
+
+    quoted!(deserialize_u8 => visit_u8, deserialize_u16 => visit_u16, deserialize_u32 => visit_u32);
+    quoted!(deserialize_i8 => visit_i8, deserialize_i16 => visit_i16, deserialize_i32 => visit_i32);
+    quoted!(deserialize_u64 => visit_u64, deserialize_i64 => visit_i64, deserialize_bool => visit_bool);
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.0.deserialize_any(visitor)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.0.deserialize_enum("", &[], visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct map struct
+        identifier ignored_any
     }
 }

@@ -67,7 +67,7 @@ impl<'t> Serializer for Writer<'t> {
 
     displayed!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64);
     displayed!(serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64);
-    displayed!(serialize_bool: bool);
+    displayed!(serialize_bool: bool, serialize_i128: i128, serialize_u128: u128);
 
     fn serialize_f32(self, value: f32) -> Written {
         self.serialize_f64(value.into())
@@ -169,11 +169,14 @@ impl ser::SerializeMap for Open<'_> {
     type Error = Error;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
-        self.item(key)?;
-        self.text
-            .ends_with('"')
-            .then_some(())
-            .ok_or_else(|| Error::custom("a key must be a string"))
+        let mut text = String::new();
+        key.serialize(Writer(&mut text))?;
+        match text.chars().next() {
+            Some('"') => self.item(key),
+            // JSON has only texts for keys, so a number or a flag is quoted.
+            Some('-' | '0'..='9' | 't' | 'f') => self.item(&text),
+            _ => Err(Error::custom("a key must be a string")),
+        }
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {

@@ -230,6 +230,7 @@ pub async fn steps<A: Clone, S, R: IntoReply>(
 ) {
     show(run, &system);
     while let Some(action) = run.next() {
+        crate::drive::yield_now().await;
         run.report(step(&mut system, action).await);
         show(run, &system);
     }

@@ -64,7 +64,7 @@ only_where!(
 
 pub use clock::Clock;
 pub use scratch::Scratch;
-pub use thread::{current_world, end_step, unobserved, with_sandbox_folder};
+pub use thread::{current_world, end_step, scratch_folder, unobserved, with_sandbox_folder};
 
 use clock::Time;
 use std::path::{Path, PathBuf};

@@ -6,7 +6,7 @@
 use crate::random::Stream;
 use crate::{Shared, WorldId};
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -111,4 +111,10 @@ pub fn with_sandbox_folder<T>(read: impl FnOnce(&Path) -> T) -> Option<T> {
             world.scratch.as_ref().filter(|it| world.settings.sandbox && it.is_known())?;
         Some(read(scratch.path()))
     })
+}
+
+/// The sandbox's folder, if this thread is in one. From now on it is emptied before each execution.
+pub fn scratch_folder() -> Option<PathBuf> {
+    current(|Thread { world, .. }| Some(world.scratch.as_ref()?.reveal()))?;
+    with_sandbox_folder(Path::to_owned)
 }

@@ -27,13 +27,15 @@ pub fn name_of(action: &dyn Debug) -> String {
 /// ```
 ///
 /// A field with no `values` is drawn and shrunk, if it is a number, a `char`, a `String`, a
-/// `Duration`, a [`TimeStep`](super::TimeStep) or a [`Pick`](super::Pick); or a `Vec`, array, `Option`, tuple or range of what can be drawn.
+/// `Duration`, a [`TimeStep`](super::TimeStep), a [`Moment`](super::Moment) or a [`Pick`](super::Pick); or a `Vec`, array, `Option`, `Result`, tuple or range of what can be drawn.
 ///
 /// | on a field | meaning |
 /// |---|---|
 /// | `values = [..]` | only these, and each is an action of the model |
 /// | `range = a..=b` | draw its numbers, letters or durations from here |
 /// | `len = a..=b` | draw a `String` or a `Vec` of this length |
+/// | `examples = [..]` | draw a `String` from these most of the time |
+/// | `drawn` | draw its listed values, so that they are not each an action of the model |
 /// | `with = function` | draw the function's argument, and call it. The name shows the argument. |
 ///
 /// ```

@@ -4,7 +4,7 @@
 pub use super::definition::{listed_shape, nth, samples};
 
 use super::{Action, name_of};
-use crate::data::{Datum, Numbers, Shape};
+use crate::data::{Datum, ListStyle, Numbers, Shape};
 use std::borrow::Borrow;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -81,6 +81,21 @@ impl Long for String {}
 impl<A> Long for Vec<A> {}
 impl<A: Long> Long for Option<A> {}
 
+/// A type whose texts `examples` can be given for.
+#[diagnostic::on_unimplemented(
+    message = "`examples` is for a field that holds a `String`, not `{Self}`"
+)]
+pub trait Textual {}
+
+impl Textual for String {}
+impl<A: Textual> Textual for Vec<A> {}
+impl<A: Textual> Textual for Option<A> {}
+
+/// The shape of a field that says `drawn`, and whose values have the shape `inner`.
+pub fn drawn(inner: Shape) -> Shape {
+    Shape::list(inner, super::standard::exactly(1), ListStyle::Single)
+}
+
 /// The shape of a field that is drawn as an `A`.
 pub struct Field<A>(pub Shape, PhantomData<A>);
 
@@ -122,6 +137,32 @@ impl<A> Field<A> {
             _ => {}
         });
         self
+    }
+
+    pub fn examples(mut self, texts: impl IntoIterator<Item = impl AsRef<str>>, place: &str) -> Self
+    where
+        A: Textual,
+    {
+        let letters =
+            |text: &str| Datum::List(text.chars().map(|it| Datum::Number(it as i128)).collect());
+        let given = Vec::from_iter(texts.into_iter().map(|text| letters(text.as_ref())));
+        let mut shape = &mut self.0;
+        loop {
+            shape = match shape {
+                Shape::Choice(option) => &mut option[1].fields[0],
+                Shape::List { item, style: ListStyle::Brackets, .. } => item,
+                text => {
+                    assert!(
+                        given.iter().all(|it| text.admits(it)),
+                        "{place} has a text that is outside the field's `range` or `len`"
+                    );
+                    if let Shape::List { examples, .. } = text {
+                        *examples = given;
+                    }
+                    return self;
+                }
+            };
+        }
     }
 
     pub fn len(mut self, range: impl RangeBounds<usize>, place: &str) -> Self

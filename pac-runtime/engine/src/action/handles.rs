@@ -9,11 +9,57 @@ use crate::data::{Datum, Numbers, Shape, Unit, Variant};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pick(pub usize);
 
+/// An argument that is one of the [`Handles`], or a new value. It suits ids that are plain numbers or
+/// strings, of which a caller may also make one up.
+///
+/// ```
+/// use pac_runtime::{Handles, PickOr};
+///
+/// let mut ids = Handles::new();
+/// ids.add(1_000);
+/// assert_eq!([PickOr::Pick(0), PickOr::New(7)].map(|id| id.among(&ids)), [Some(1_000), Some(7)]);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PickOr<T> {
+    /// The handle that a [`Pick`] of this number names.
+    Pick(usize),
+    /// This value.
+    New(T),
+}
+
+impl<T> PickOr<T> {
+    /// With `make` applied to a new value.
+    pub fn map<U>(self, make: impl FnOnce(T) -> U) -> PickOr<U> {
+        match self {
+            Self::Pick(nth) => PickOr::Pick(nth),
+            Self::New(value) => PickOr::New(make(value)),
+        }
+    }
+
+    /// `None` if it is a pick, and there are no handles.
+    pub fn among(self, handles: &Handles<T>) -> Option<T>
+    where
+        T: Clone,
+    {
+        match self {
+            Self::Pick(nth) => handles.get(Pick(nth)).cloned(),
+            Self::New(value) => Some(value),
+        }
+    }
+}
+
+fn pick() -> Variant {
+    let place = Shape::Number(Numbers::new(Unit::Pick, 0, i128::from(u32::MAX)));
+    Variant::new(&["Pick(", ")"], vec![place])
+}
+
 drawn! {
-    impl[] Pick = {
-        let place = Shape::Number(Numbers::new(Unit::Pick, 0, i128::from(u32::MAX)));
-        Shape::Choice(vec![Variant::new(&["Pick(", ")"], vec![place])])
-    }, |datum| Self(usize::build(&datum.parts()[0]));
+    impl[] Pick = Shape::Choice(vec![pick()]), |datum| Self(usize::build(&datum.parts()[0]));
+    impl[A: Action] PickOr<A> = Shape::Choice(vec![pick(), Variant::new(&["New(", ")"], vec![A::shape()])]),
+        |datum| match datum.index() {
+            0 => Self::Pick(usize::build(&datum.parts()[0])),
+            _ => Self::New(A::build(&datum.parts()[0])),
+        };
 }
 
 /// What earlier calls returned, for later actions to [`Pick`] from. A handle stays until it is

@@ -7,11 +7,14 @@ mod definition;
 pub mod fields;
 #[warn(missing_docs)]
 mod handles;
+#[warn(missing_docs)]
+mod moment;
 mod standard;
 #[warn(missing_docs)]
 mod time_step;
 
 pub use actions::{Actions, DrawnType, Resolved};
 pub use definition::{Action, name_of};
-pub use handles::{Handles, Pick};
+pub use handles::{Handles, Pick, PickOr};
+pub use moment::Moment;
 pub use time_step::TimeStep;

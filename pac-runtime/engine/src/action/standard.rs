@@ -2,7 +2,7 @@
 
 use super::Action;
 use super::fields::{Ranged, Scalar, samples};
-use crate::data::{Datum, Numbers, Reals, Shape, Unit, Variant};
+use crate::data::{Datum, ListStyle, Numbers, Reals, Shape, Unit, Variant};
 use std::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::time::Duration;
 
@@ -83,15 +83,15 @@ scalar!(f64, |end| Datum::real(end));
 scalar!(char, |end| Datum::Number(end as i128));
 scalar!(Duration, |end| Datum::Number(widened(end.as_nanos())));
 
-fn list<A: Action>(len: Numbers, is_text: bool) -> Shape {
-    Shape::List { item: Box::new(A::shape()), len, is_text }
+fn list<A: Action>(len: Numbers, style: ListStyle) -> Shape {
+    Shape::list(A::shape(), len, style)
 }
 
 fn any_length() -> Numbers {
     Numbers::new(Unit::Size, 0, widened(isize::MAX))
 }
 
-fn exactly(len: usize) -> Numbers {
+pub(super) fn exactly(len: usize) -> Numbers {
     Numbers { is_asked: true, ..Numbers::new(Unit::Size, widened(len), widened(len)) }
 }
 
@@ -111,9 +111,9 @@ drawn! {
     impl[] char = Shape::Number(Numbers::new(Unit::Letter, 0, Self::MAX as i128)), |datum| datum.as_char();
     impl[] Duration = Shape::Number(Numbers::new(Unit::Nanoseconds, 0, widened(Self::MAX.as_nanos()))),
         |datum| datum.as_duration();
-    impl[] String = list::<char>(any_length(), true), |datum| datum.as_string();
-    impl[A: Action] Vec<A> = list::<A>(any_length(), false), |datum| datum.parts().iter().map(A::build).collect();
-    impl[A: Action, const N: usize] [A; N] = list::<A>(exactly(N), false),
+    impl[] String = list::<char>(any_length(), ListStyle::Text), |datum| datum.as_string();
+    impl[A: Action] Vec<A> = list::<A>(any_length(), ListStyle::Brackets), |datum| datum.parts().iter().map(A::build).collect();
+    impl[A: Action, const N: usize] [A; N] = list::<A>(exactly(N), ListStyle::Brackets),
         |datum| std::array::from_fn(|at| part(datum, at));
     impl[A: Action] Range<A> = range::<A>(&["", "..", ""]), |datum| part(datum, 0)..part(datum, 1);
     impl[A: Action] RangeInclusive<A> = range::<A>(&["", "..=", ""]), |datum| part(datum, 0)..=part(datum, 1);
@@ -149,6 +149,23 @@ impl<A: Action> Action for Option<A> {
 
     fn build(datum: &Datum) -> Self {
         datum.parts().first().map(A::build)
+    }
+}
+
+impl<A: Action, E: Action> Action for Result<A, E> {
+    const IS_DRAWN: bool = A::IS_DRAWN || E::IS_DRAWN;
+
+    fn all() -> Vec<Self> {
+        samples()
+    }
+
+    fn shape() -> Shape {
+        let error = Variant::new(&["Err(", ")"], vec![E::shape()]);
+        Shape::Choice(vec![Variant::new(&["Ok(", ")"], vec![A::shape()]), error])
+    }
+
+    fn build(datum: &Datum) -> Self {
+        if datum.index() == 0 { Ok(part(datum, 0)) } else { Err(part(datum, 0)) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Draws the arguments of one walk.
 
-use super::{Datum, Numbers, Reals, Shape, Unit};
+use super::{Datum, ListStyle, Numbers, Reals, Shape, Unit};
 use crate::debug_text::{Node, nanoseconds};
 use crate::random::Random;
 
@@ -81,7 +81,7 @@ impl ArgumentGenerator {
     pub fn note_returned(&mut self, value: &str) {
         let letter = Shape::Number(Numbers::new(Unit::Letter, 0, 0));
         let len = Numbers::new(Unit::Size, 0, 0);
-        let text = Shape::List { item: Box::new(letter), len, is_text: true };
+        let text = Shape::list(letter, len, ListStyle::Text);
         let mut leaves = Vec::new();
         Node::parse(value).visit_leaves(&mut |&Node { head: leaf, .. }| {
             let number = || leaf.parse().ok().map(Datum::Number);
@@ -96,6 +96,24 @@ impl ArgumentGenerator {
 
     pub fn draw(&mut self, shape: &Shape, random: &mut Random) -> Datum {
         self.draw_in(shape, false, random)
+    }
+
+    /// `datum` with one part drawn anew, or with one more item in a list. An action keeps its variant.
+    pub fn mutated(&mut self, shape: &Shape, datum: &Datum, random: &mut Random) -> Datum {
+        let (mut changed, count) = (datum.clone(), datum.parts().len());
+        if count == 0 {
+            return changed;
+        }
+        let at = random.below(count);
+        let (inner, part) = (shape.of_part(datum, at), &datum.parts()[at]);
+        let goes_deeper = !inner.is_text() && !part.parts().is_empty() && !random.one_in(4);
+        let new =
+            if goes_deeper { self.mutated(inner, part, random) } else { self.draw(inner, random) };
+        match &mut changed {
+            Datum::List(items) if random.one_in(2) => items.push(new),
+            other => other.parts_mut()[at] = new,
+        }
+        if shape.admits(&changed) { changed } else { datum.clone() }
     }
 
     /// Draws the fields of the variant `index` of a [`Shape::Choice`].
@@ -137,8 +155,15 @@ impl ArgumentGenerator {
             }
             Shape::Number(numbers) => Datum::Number(self.number(numbers, random)),
             Shape::Real(reals) => Datum::real(self.real(reals, random)),
-            Shape::List { item, len, is_text } => {
-                let len = self.length(len, *is_text, in_list, random);
+            Shape::List { item, style: ListStyle::Single, .. } => {
+                return Datum::List(vec![self.draw_in(item, in_list, random)]);
+            }
+            // Few of them are used in one walk, so that they collide as small keys do.
+            Shape::List { examples, .. } if !examples.is_empty() && !random.one_in(4) => {
+                examples[random.below(examples.len().min(self.spread))].clone()
+            }
+            Shape::List { item, len, style, .. } => {
+                let len = self.length(len, *style == ListStyle::Text, in_list, random);
                 Datum::List((0..len).map(|_| self.draw_in(item, true, random)).collect())
             }
         };

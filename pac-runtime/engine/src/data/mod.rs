@@ -2,6 +2,7 @@
 //! written, read and made simpler, and which few of them stand for the rest in a model.
 
 mod draw;
+mod example;
 mod limits;
 mod name;
 mod numbers;
@@ -13,4 +14,4 @@ mod simplify;
 pub use draw::ArgumentGenerator;
 pub use numbers::{Numbers, Reals, Unit};
 pub use sample_values::{SampleValues, Slot};
-pub use shape::{Datum, Shape, Variant};
+pub use shape::{Datum, ListStyle, Shape, Variant};

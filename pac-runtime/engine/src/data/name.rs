@@ -1,6 +1,6 @@
 //! A datum as the text that `#[derive(Debug)]` gives the value.
 
-use super::{Datum, Shape, Unit};
+use super::{Datum, ListStyle, Shape, Unit};
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -36,10 +36,13 @@ impl Shape {
     fn write(&self, datum: &Datum, most_repeats: usize, to: &mut String) -> std::fmt::Result {
         let items = datum.parts();
         match self {
-            Self::List { item, is_text, .. }
+            Self::List { item, style: ListStyle::Single, .. } => {
+                item.write(&items[0], most_repeats, to)
+            }
+            Self::List { item, style, .. }
                 if items.len() > most_repeats && items.iter().all(|it| *it == items[0]) =>
             {
-                match is_text {
+                match *style == ListStyle::Text {
                     true => write!(to, "{:?} * {}", items[0].as_char().to_string(), items.len()),
                     false => write!(to, "[{}; {}]", item.name(&items[0]), items.len()),
                 }
@@ -52,7 +55,7 @@ impl Shape {
             },
             Self::Real(reals) if reals.is_single => write!(to, "{:?}", datum.as_real() as f32),
             Self::Real(_) => write!(to, "{:?}", datum.as_real()),
-            Self::List { is_text: true, .. } => write!(to, "{:?}", datum.as_string()),
+            Self::List { style: ListStyle::Text, .. } => write!(to, "{:?}", datum.as_string()),
             Self::List { item, .. } => {
                 to.push('[');
                 for (at, part) in datum.parts().iter().enumerate() {

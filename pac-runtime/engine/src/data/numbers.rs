@@ -14,6 +14,8 @@ const ROUND_TIMES: [i128; 9] =
     [MILLISECOND, 100 * MILLISECOND, SECOND, 60 * SECOND, 900 * SECOND, HOUR, DAY, 30 * DAY, YEAR];
 /// Where buffers, bytes and decimal limits end. Each is tried with its two neighbours.
 const ROUND: [i128; 11] = [0, 8, 10, 16, 32, 64, 100, 128, 256, 1_000, 1_024];
+/// The exponents of the larger powers of two, where narrow integers and blocks end.
+const LARGE_POWERS: (usize, usize) = (11, 32);
 /// What parsers and slicing get wrong: blanks, quotes, digits, and each length of UTF-8.
 const ODD_LETTERS: [char; 14] =
     [' ', '\n', '\0', '"', '\\', '/', '-', '0', 'A', '\u{7f}', 'é', 'ß', '日', '🦀'];
@@ -135,7 +137,12 @@ impl Numbers {
             Unit::Nanoseconds => {
                 [0, MILLISECOND, SECOND, 60 * SECOND, HOUR][random.below(5)] + neighbour
             }
-            _ => self.either_sign(ROUND[random.below(ROUND.len())] + neighbour, random),
+            _ => {
+                let power = 1 << random.between(LARGE_POWERS.0, LARGE_POWERS.1);
+                let is_large = random.one_in(3) && self.is_safe(power + neighbour);
+                let round = if is_large { power } else { ROUND[random.below(ROUND.len())] };
+                self.either_sign(round + neighbour, random)
+            }
         }
     }
 

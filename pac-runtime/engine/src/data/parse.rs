@@ -3,7 +3,7 @@
 //! The shape says what must come next, so this follows the shape and not a [tree](crate::debug_text)
 //! of the text. The name of a listed value may be any text, with commas and unpaired brackets.
 
-use super::{Datum, Shape, Unit, Variant};
+use super::{Datum, ListStyle, Shape, Unit, Variant};
 use crate::debug_text::nanoseconds;
 
 const MOST_REPEATED: usize = 1 << 20;
@@ -46,7 +46,10 @@ impl Shape {
                 };
                 Some((Datum::real(real.ok()?), rest))
             }
-            Self::List { is_text: true, .. } => {
+            Self::List { item, style: ListStyle::Single, .. } => {
+                item.read(text).map(|(only, rest)| (Datum::List(vec![only]), rest))
+            }
+            Self::List { style: ListStyle::Text, .. } => {
                 let (letters, rest) = quoted(text, '"')?;
                 match after(rest, "*") {
                     Some(count) => repeated(&letters, count),

@@ -32,6 +32,8 @@ pub struct SampleValues {
     slots: BTreeMap<Slot, SlotValues>,
     /// Every argument is taken to matter.
     is_full: bool,
+    /// Sequences whose actions are samples as they are, since only those arguments together succeed.
+    sequences: Vec<Vec<Datum>>,
 }
 
 impl Shape {
@@ -48,6 +50,9 @@ impl Shape {
         let mut samples: Vec<Datum> = match self {
             Self::Number(numbers) => numbers.samples().into_iter().map(Datum::Number).collect(),
             Self::Real(reals) => reals.samples().into_iter().map(Datum::real).collect(),
+            Self::List { examples, .. } if !examples.is_empty() => {
+                examples.iter().take(3).cloned().collect()
+            }
             Self::List { item, len, .. } => {
                 let items = item.samples();
                 let lengths = len.samples().into_iter().cycle().take(3).enumerate();
@@ -142,6 +147,16 @@ impl SampleValues {
         self.slots.get(slot).map_or(&[], |known| &known.found)
     }
 
+    /// No few samples stand for all then, so every argument is taken to matter.
+    pub fn add_sequence(&mut self, sequence: Vec<Datum>) {
+        self.fill();
+        self.sequences.push(sequence);
+    }
+
+    pub fn sequences(&self) -> &[Vec<Datum>] {
+        &self.sequences
+    }
+
     pub fn fill(&mut self) {
         self.is_full = true;
     }
@@ -171,6 +186,9 @@ impl SampleValues {
 
     /// The action of the model that stands for `action`.
     pub fn stand_in_for(&self, shape: &Shape, action: &Datum) -> Datum {
+        if self.sequences.iter().any(|it| it.contains(action)) {
+            return action.clone();
+        }
         shape.slots(action).iter().fold(action.clone(), |action, slot| {
             slot.set(&action, self.stand_in(slot, slot.shape(shape), slot.get(&action)))
         })
@@ -208,7 +226,11 @@ impl SampleValues {
     /// The actions of the model.
     pub fn actions(&self, shape: &Shape) -> Vec<Datum> {
         let most = if self.is_open(shape) { MOST_SAMPLED } else { MOST_EXACT };
-        self.combine(shape, &mut Vec::new(), most, &mut false)
+        let mut actions = self.combine(shape, &mut Vec::new(), most, &mut false);
+        for action in self.sequences.iter().flatten() {
+            actions.extend((!actions.contains(action)).then(|| action.clone()));
+        }
+        actions
     }
 
     pub fn names(&self, shape: &Shape) -> Vec<String> {

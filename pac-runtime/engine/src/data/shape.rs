@@ -25,10 +25,21 @@ pub enum Shape {
     List {
         item: Box<Shape>,
         len: Numbers,
-        is_text: bool,
+        style: ListStyle,
+        /// The values that are likeliest to be accepted.
+        examples: Vec<Datum>,
     },
     /// An enum; or, with one variant, a struct, a tuple or a range.
     Choice(Vec<Variant>),
+}
+
+/// How a [`Shape::List`] is written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ListStyle {
+    Brackets,
+    Text,
+    /// As its one item. It stands for a field that is drawn whole, though its values could be listed.
+    Single,
 }
 
 /// One variant of a [`Shape::Choice`].
@@ -140,8 +151,16 @@ impl Datum {
 }
 
 impl Shape {
+    pub fn list(item: Self, len: Numbers, style: ListStyle) -> Self {
+        Self::List { item: Box::new(item), len, style, examples: Vec::new() }
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::List { style: ListStyle::Text, .. })
+    }
+
     /// The shape of `datum.parts()[at]`.
-    pub(super) fn of_part(&self, datum: &Datum, at: usize) -> &Self {
+    pub fn of_part(&self, datum: &Datum, at: usize) -> &Self {
         match self {
             Self::List { item, .. } => item,
             Self::Choice(variants) => &variants[datum.index()].fields[at],

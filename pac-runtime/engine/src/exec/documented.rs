@@ -37,6 +37,13 @@ impl<'f> Candidate<'f> {
     fn is_plausible(&self, has_deliberate: bool) -> bool {
         match (self.panic.is_incidental(), has_deliberate) {
             (false, _) => true,
+            // A method that has a `try_` twin unwraps that one's error.
+            _ if self.documented > 1
+                && self.panic.is_unwrap()
+                && !self.panic.is_unwrap_of_none() =>
+            {
+                true
+            }
             (true, true) => self.is_shallow && !self.panic.is_unwrap(),
             (true, false) => self.is_shallow || !self.panic.is_unwrap_of_none(),
         }
@@ -56,6 +63,9 @@ impl<'f> Candidate<'f> {
 /// Whether `found`, which is one of `all`, is a panic that its `may_panic` excuses.
 pub(super) fn is_documented(found: &Found, all: &[Found]) -> bool {
     let Some(own) = Candidate::of(found) else { return false };
+    if own.documented == Origin::ANY_NUMBER {
+        return true;
+    }
     let of_action = all.iter().filter(|it| it.cause.action == found.cause.action);
     let mut rivals = Vec::from_iter(of_action.filter_map(Candidate::of));
     let has_deliberate = rivals.iter().any(|it| !it.panic.is_incidental());

@@ -12,6 +12,8 @@ use std::rc::Rc;
 pub struct Drawn {
     pub shape: Rc<Shape>,
     pub sample_values: SampleValues,
+    /// The shortest sequences that were found to the kinds of action which are seldom ok.
+    pub rare_calls: Vec<Vec<Datum>>,
     /// By symbol.
     data: Vec<Datum>,
     /// The executions that have an action from outside the model.
@@ -30,7 +32,14 @@ impl Drawn {
             shape.parse(name).ok_or_else(|| Error::Driver(format!("the name `{}` can't be read back; give each listed value in it `Debug` text of its own", text::printable(name))))
         };
         let data = names.iter().map(read).collect::<Result<_, _>>()?;
-        Ok(Self { shape, sample_values, data, tree, views: Views::default() })
+        Ok(Self {
+            shape,
+            sample_values,
+            rare_calls: Vec::new(),
+            data,
+            tree,
+            views: Views::default(),
+        })
     }
 
     pub fn datum(&self, symbol: Symbol) -> &Datum {
@@ -68,7 +77,8 @@ impl Executor<'_> {
         let drawn = Drawn::new(shape, sample_values, &names, self.tree.clone())?;
         let is_drawn = |symbol| !drawn.shape.slots(drawn.datum(symbol)).is_empty();
         self.kinds = Rc::new(Kinds::with_drawn(&names, is_drawn));
-        self.drawn = Some(drawn);
+        let rare_calls = self.drawn.take().map(|old| old.rare_calls).unwrap_or_default();
+        self.drawn = Some(Drawn { rare_calls, ..drawn });
         Ok(())
     }
 

@@ -13,11 +13,20 @@ impl Executor<'_> {
         word: &[Symbol],
         execution: Execution,
     ) -> Result<Executed, Error> {
-        let Execution { replies, return_types, panics, was_avoided, views, failure, swallowed } =
-            execution;
+        let Execution {
+            replies,
+            return_types,
+            constant_arguments,
+            panics,
+            was_avoided,
+            views,
+            failure,
+            swallowed,
+        } = execution;
         self.statistics.executions += 1;
         self.statistics.has_value |= return_types.has_value;
         self.statistics.valueless.extend(return_types.lost);
+        self.statistics.constant_arguments.extend(constant_arguments);
         let answer = Vec::from_iter(replies.iter().map(|reply| self.vocabulary.label(reply)));
         let values = match replies.iter().any(|reply| reply.value().is_some()) {
             true => replies.into_iter().map(Reply::into_value).collect(),

@@ -21,6 +21,8 @@ pub struct Statistics {
     /// Something was returned that says more than its outcome; and the types of what gave no value.
     pub has_value: bool,
     pub valueless: BTreeSet<&'static str>,
+    /// The arguments that the driver says it never varies.
+    pub constant_arguments: BTreeSet<&'static str>,
     /// The first sequence in which the system caught a panic of its own.
     pub swallowed: Option<(Vec<String>, Panic)>,
 }

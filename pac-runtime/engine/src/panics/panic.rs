@@ -26,6 +26,11 @@ pub enum Origin {
     Thread,
 }
 
+impl Origin {
+    /// For the `documented` of a call that is meant to panic, wherever it does.
+    pub const ANY_NUMBER: usize = usize::MAX;
+}
+
 impl Panic {
     pub fn new(message: String, place: String, origin: Origin) -> Self {
         Self { message, place, origin, is_in_step: false }

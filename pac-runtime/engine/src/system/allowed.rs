@@ -1,5 +1,6 @@
 //! Panics that a driver allows of one call.
 
+use super::IntoReply;
 use crate::model::{Outcome, Reply};
 use crate::panics::{self, Origin, Panic, catch_panic};
 use std::cell::RefCell;
@@ -21,7 +22,7 @@ thread_local! {
 /// The report shows that panic, so that you can check that it is the documented one. If the same
 /// action panics in a second place, that is a fault. So is an arithmetic overflow, `unreachable!`
 /// or `todo!`.
-pub fn may_panic(call: impl FnOnce() -> Reply) -> Reply {
+pub fn may_panic<R: IntoReply>(call: impl FnOnce() -> R) -> Reply {
     may_panic_up_to(1, call)
 }
 
@@ -35,16 +36,33 @@ pub fn may_panic(call: impl FnOnce() -> Reply) -> Reply {
 /// let reply = may_panic_up_to(2, || reply!(items.drain(start..end).count()));
 /// assert_eq!(reply.outcome(), Outcome::Refused);
 /// ```
-pub fn may_panic_up_to(panics: usize, call: impl FnOnce() -> Reply) -> Reply {
+pub fn may_panic_up_to<R: IntoReply>(panics: usize, call: impl FnOnce() -> R) -> Reply {
     let (mut call, mut reply) = (Some(call), None);
-    settle(catch_panic(&mut || reply = call.take().map(|call| call())), panics);
+    settle(catch_panic(&mut || reply = call.take().map(|call| call().into_reply())), panics);
     reply.unwrap_or(Reply::new(Outcome::Refused))
+}
+
+/// For a call whose documented condition for a panic is known to hold. Any panic is then a refusal,
+/// even an overflow.
+///
+/// ```
+/// use pac_runtime::{Outcome, drive::panics_as_documented, reply};
+///
+/// let (mut items, at) = (vec![7], 3);
+/// let reply = match at >= items.len() {
+///     true => panics_as_documented(|| reply!(items.remove(at))),
+///     false => reply!(items.remove(at)),
+/// };
+/// assert_eq!(reply.outcome(), Outcome::Refused);
+/// ```
+pub fn panics_as_documented<R: IntoReply>(call: impl FnOnce() -> R) -> Reply {
+    may_panic_up_to(Origin::ANY_NUMBER, call)
 }
 
 fn settle(ending: Result<Option<Panic>, Panic>, documented: usize) {
     match ending {
         Ok(swallowed) => swallowed.into_iter().for_each(panics::note),
-        Err(panic) if panic.is_never_meant() => {
+        Err(panic) if panic.is_never_meant() && documented != Origin::ANY_NUMBER => {
             let message = Box::new(panic.message.clone());
             panics::note(panic);
             std::panic::resume_unwind(message)

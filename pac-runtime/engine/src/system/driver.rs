@@ -81,12 +81,14 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
         return Failure::NoSuchAction(name).into();
     }
     let form = watch.form();
+    super::stub::begin_sequence();
     let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))
     {
         Ok(swallowed) => Execution { swallowed, ..run.playback.finish(form, None) },
         Err(panic) => run.playback.finish(form, Some(panic)),
     };
-    Execution { return_types: values::ReturnTypes::take(), ..execution }
+    let constant_arguments = super::constant::take_names();
+    Execution { return_types: values::ReturnTypes::take(), constant_arguments, ..execution }
 }
 
 /// Plays each sequence on the worker's own thread.

@@ -3,6 +3,7 @@
 mod action_names;
 mod allowed;
 mod avoidance;
+mod constant;
 mod driver;
 mod experiment;
 mod into_reply;
@@ -14,12 +15,14 @@ mod program;
 mod repertoire;
 mod run;
 mod simulation;
+mod stub;
 mod transcript;
 mod variation;
 mod watch;
 
 pub use action_names::ActionNames;
-pub use allowed::{may_panic, may_panic_up_to};
+pub use allowed::{may_panic, may_panic_up_to, panics_as_documented};
+pub use constant::constant;
 pub use driver::Driver;
 pub use experiment::{Replica, constants, experiment, rerun};
 pub use into_reply::IntoReply;
@@ -30,6 +33,7 @@ pub use pool::{Batch, Pool};
 pub use program::{Breach, FailedExit, Offence, Phase, Program, ProgramSource};
 pub use run::Run;
 pub use simulation::Simulation;
+pub use stub::Stub;
 pub use transcript::{Answers, Transcript, Trouble};
 pub use variation::Variation;
 pub use watch::{Wants, Watch};
@@ -105,6 +109,8 @@ pub struct Execution {
     /// One for each step that finished, or one for the whole sequence.
     pub replies: Vec<Reply>,
     pub return_types: crate::values::ReturnTypes,
+    /// The arguments that the driver says it never varies.
+    pub constant_arguments: Vec<&'static str>,
     /// Each with the number of steps up to it.
     pub panics: Vec<(usize, Panic)>,
     /// The last reply is for a step that was avoided, and not run.

@@ -167,7 +167,7 @@ impl Playback {
         self.views.pop_if(|(earlier, _)| *earlier == steps);
         // Only some executions take views, so a panic here must not change the replies.
         let mut take = || look(&mut |view| text = excerpt(view, MOST_VIEW_BYTES));
-        match pac_world::unobserved(|| catch_panic(&mut take)) {
+        match super::stub::paused(|| pac_world::unobserved(|| catch_panic(&mut take))) {
             Ok(_) => self.views.push((steps, text)),
             Err(panic) => self.panics.push((steps, Panic { origin: Origin::View, ..panic })),
         }
@@ -188,6 +188,7 @@ impl Playback {
             };
             self.panics.push((steps, panic));
         }
+        let reply = super::stub::with_calls(reply);
         let reply = if self.watch.wants().values { reply } else { reply.with_value(None) };
         let reply = match reply.output().map(|output| conceal(output.to_owned())) {
             Some(output) => reply.with_output(output),

@@ -1,7 +1,7 @@
 //! Chooses the sequences that a snapshot shows in full.
 
 use super::{Example, Pins, Sequence};
-use crate::exec::Executor;
+use crate::exec::{Drawn, Executor};
 use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
 use crate::order::Order;
 use crate::values::NamedSequence;
@@ -49,6 +49,13 @@ pub(super) fn explored(executor: &Executor) -> Vec<Sequence> {
         }
     }
     shortest.into_values().map(|(tree, node)| executor.vocabulary.names(&tree.word(node))).collect()
+}
+
+/// The ways to the calls that random walks seldom get right. Those of one step are met anyway.
+pub(super) fn to_rare_calls(executor: &Executor) -> Vec<Sequence> {
+    let Some(Drawn { shape, rare_calls, .. }) = &executor.drawn else { return Vec::new() };
+    let deep = rare_calls.iter().filter(|walk| walk.len() > 1);
+    deep.map(|walk| walk.iter().map(|action| shape.short_name(action)).collect()).collect()
 }
 
 /// The way to each state of a model that the snapshot does not hold.

@@ -13,6 +13,8 @@ const DRAWS: usize = 96;
 const MOST_OF_A_KIND: usize = 40;
 const MOST_WITH_LIMITS: usize = 96;
 const LONGEST_NAME: usize = 72;
+const MOST_RARE_OF_A_KIND: usize = 20;
+const LONGEST_RARE_NAME: usize = 400;
 const LONGEST_LINE: usize = 800;
 
 /// The actions that a snapshot's walks choose from, grouped by kind. Of drawn actions, the plainest
@@ -42,11 +44,13 @@ impl Pool {
         Self(lines)
     }
 
-    /// With the limits that this run found. They may depend on its seed, so they are added only to a
-    /// file that changes anyway.
-    pub fn with_limits(&self, executor: &Executor) -> Self {
+    /// With the limits that this run found, and the actions that lead to its rare calls. They depend on
+    /// the run, so they are added only to a file that changes anyway.
+    pub fn with_findings(&self, executor: &Executor) -> Self {
         let Some(drawn) = &executor.drawn else { return self.clone() };
-        let line = |names: &Vec<String>| with_limits(drawn, names.clone(), executor.options.effort);
+        let line = |names: &Vec<String>| {
+            with_rare_calls(drawn, with_limits(drawn, names.clone(), executor.options.effort))
+        };
         Self(self.0.iter().map(line).collect())
     }
 
@@ -126,4 +130,30 @@ fn with_limits(drawn: &Drawn, mut names: Vec<String>, effort: usize) -> Vec<Stri
         }
     }
     names
+}
+
+/// Those of this kind come first, since many walks keep to the first few.
+fn with_rare_calls(drawn: &Drawn, names: Vec<String>) -> Vec<String> {
+    let kind = names.first().map(|name| variant_of(name));
+    let mut counts: Vec<(String, usize)> = Vec::new();
+    // An action that others build on is worth more than one that only ends a sequence.
+    for action in
+        drawn.rare_calls.iter().flat_map(|walk| walk.iter().chain(&walk[..walk.len() - 1]))
+    {
+        let name = drawn.shape.short_name(action);
+        match counts.iter_mut().find(|it| it.0 == name) {
+            Some((_, count)) => *count += 1,
+            None => counts.extend(
+                (Some(variant_of(&name)) == kind && name.len() <= LONGEST_RARE_NAME)
+                    .then_some((name, 1)),
+            ),
+        }
+    }
+    counts.order_by_key(|it| std::cmp::Reverse(it.1));
+    let first = Vec::from_iter(counts.into_iter().take(MOST_RARE_OF_A_KIND).map(|it| it.0));
+    if first.iter().all(|name| names.contains(name)) || names.len() > MOST_WITH_LIMITS {
+        return names;
+    }
+    let rest = Vec::from_iter(names.into_iter().filter(|name| !first.contains(name)));
+    [first, rest].concat()
 }

@@ -49,7 +49,9 @@ impl Pins {
         let mut kept: Vec<Sequence> = match (previous, closed.filter(|_| model.is_none())) {
             (Some(previous), _) => previous.examples.iter().map(|it| it.actions.clone()).collect(),
             (None, closed) => {
-                closed.map_or(Vec::new(), |machine| examples::to_states(executor, machine))
+                let ways =
+                    closed.map_or(Vec::new(), |machine| examples::to_states(executor, machine));
+                [ways, examples::to_rare_calls(executor)].concat()
             }
         };
         kept.retain(|names| names.len() <= executor.max_len() && executor.word(names).is_ok());

@@ -8,5 +8,5 @@ mod store;
 mod views;
 
 pub use replies::{ReplyFeatures, common_replies};
-pub use store::{Corpus, Group};
+pub use store::{Corpus, Group, Interest, Sighting};
 pub use views::add_views;

@@ -12,6 +12,8 @@ use std::rc::Rc;
 pub enum Group {
     /// A kind of action, and the class of its reply.
     Reply,
+    /// A kind that was ok, and the form of one of its drawn arguments.
+    Argument,
     /// A kind and a reply class, in one state of the control model.
     State,
     /// A kind and a reply class, after the latest rare success.

@@ -2,6 +2,7 @@
 //!
 //! Its executions are beside the budget, which is the model's; but a small budget makes them few.
 
+use super::rare_calls::search_rare_calls;
 use super::repeats::{Miss, repeat};
 use super::samples::Refiner;
 use super::view;
@@ -111,9 +112,14 @@ impl ArgumentSearch {
             }
             let mut given = executor.run(scenarios, Wants::REPLIES)?;
             given.extend(self.follow_view(executor)?);
-            self.refiner
-                .iter_mut()
-                .try_for_each(|refiner| refiner.take(executor, &[&given[..], &cases].concat()))
+            let rare = search_rare_calls(executor, &self.generator, count / 2)?;
+            let walks = Vec::from_iter(rare.iter().map(|word| executor.data(word)));
+            executor.drawn.iter_mut().for_each(|drawn| drawn.rare_calls.clone_from(&walks));
+            let rare = executor.run(&rare, Wants::REPLIES)?;
+            self.refiner.iter_mut().try_for_each(|refiner| {
+                refiner.take(executor, &[&given[..], &cases, &rare].concat())?;
+                refiner.add_whole(executor, &rare)
+            })
         })
     }
 
@@ -277,7 +283,7 @@ impl ArgumentSearch {
         pairs.iter().cycle().take(BRANCHES * pairs.len()).map(&mut walk).collect()
     }
 
-    /// A new walk or, as often, a sequence that learning ran, with other arguments.
+    /// A new walk, which may follow a rare call; or, as often, a sequence that learning ran, with other arguments.
     fn later_walk(&mut self, executor: &Executor) -> Walk {
         const DRAWS: usize = 8;
         let Self { random, generator, .. } = self;
@@ -294,7 +300,9 @@ impl ArgumentSearch {
                     random,
                 )
             }
-            None => generator.walk(&[], random),
+            None => {
+                generator.walk(executor.drawn.as_ref().map_or(&[], |it| &it.rare_calls), random)
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod novelty;
 mod opening;
 mod past_faults;
 mod random;
+mod rare_calls;
 mod reachability;
 mod repeats;
 mod samples;

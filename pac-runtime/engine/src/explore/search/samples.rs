@@ -51,6 +51,29 @@ impl Refiner {
         Ok(())
     }
 
+    /// Makes samples of the actions of each of `cases` that ends in a success, where no combination of
+    /// the few sample values leads to a success of that kind.
+    pub fn add_whole(&mut self, executor: &mut Executor, cases: &[Case]) -> Result<(), Stop> {
+        let mut reached = Vec::new();
+        for case in cases.iter().filter(|case| case.answer.last().is_some_and(|it| it.is_ok())) {
+            let walk = executor.data(&case.word);
+            let kind = walk.last().map(Datum::index);
+            if !reached.contains(&kind) {
+                reached.push(kind);
+                let (plain, modelled) =
+                    (self.plain(&walk), self.sample_values.actions(&self.shape));
+                // Of many combinations, a model has only some.
+                if !plain.iter().all(|it| modelled.contains(it))
+                    || self.answer(executor, &plain)? != case.answer
+                {
+                    self.sample_values.add_sequence(walk);
+                    self.is_open = true;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn is_done(&self) -> bool {
         self.tracing > if self.is_open { MOST_WHEN_OPEN } else { MOST_TRACING }
     }

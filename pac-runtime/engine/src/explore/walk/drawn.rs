@@ -101,3 +101,14 @@ impl WalkGenerator<Drawn> {
         walk
     }
 }
+
+impl Walker<'_, Drawn> {
+    pub fn step_of(&mut self, kind: usize, random: &mut Random) -> Datum {
+        self.actions.draw(kind, &mut self.arguments, random)
+    }
+
+    /// `action`, with one of its arguments changed.
+    pub fn mutated(&mut self, action: &Datum, random: &mut Random) -> Datum {
+        self.arguments.mutated(&self.actions.0, action, random)
+    }
+}

@@ -1,0 +1,89 @@
+//! Tools that turn the result of a call into something that a reply can show.
+
+use super::StableHasher;
+use crate::{Reply, message, reply};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::hash::{Hash, Hasher};
+
+/// No more items are taken, since an iterator may have no end.
+const MOST_ITEMS: usize = 1_000;
+
+/// What [`Iterator::size_hint`] gives.
+pub type Hint = (usize, Option<usize>);
+
+/// Takes an item from the back for each `true` and from the front for each `false`, and then the rest.
+/// After a single one the rest is dropped, so that an unfinished iterator is tried too. Gives the size
+/// hints before each of these, and the items.
+///
+/// ```
+/// let (hints, items) = pac_runtime::drive::from_ends(1..=3, &[true, false]);
+/// assert_eq!((hints[0], items), ((3, Some(3)), vec![3, 1, 2]));
+/// ```
+pub fn from_ends<I: DoubleEndedIterator>(mut items: I, ends: &[bool]) -> (Vec<Hint>, Vec<I::Item>) {
+    let (mut hints, mut taken) = (Vec::new(), Vec::new());
+    for &is_back in ends {
+        hints.push(items.size_hint());
+        taken.extend(if is_back { items.next_back() } else { items.next() });
+    }
+    hints.push(items.size_hint());
+    taken.extend(items.take(if ends.len() == 1 { 0 } else { MOST_ITEMS }));
+    (hints, taken)
+}
+
+/// As [`from_ends`], for an iterator with one end. It takes `first` items, and then the rest.
+pub fn from_front<I: Iterator>(mut items: I, first: usize) -> ([Hint; 2], Vec<I::Item>) {
+    let before = items.size_hint();
+    let mut taken: Vec<_> = items.by_ref().take(first).collect();
+    let hints = [before, items.size_hint()];
+    taken.extend(items.take(if first == 1 { 0 } else { MOST_ITEMS }));
+    (hints, taken)
+}
+
+/// Changes a value through its reference, and gives what it was.
+pub fn bump(value: &mut u16) -> u16 {
+    std::mem::replace(value, value.wrapping_add(1))
+}
+
+/// One reply that holds the outcome and the value of each of several calls.
+pub fn joined(mut replies: Vec<Reply>, last: Reply) -> Reply {
+    replies.push(last);
+    // Each value is written as it is, so that a part of it can be masked by itself.
+    let each =
+        replies.iter().map(|it| format!("({:?}, {})", it.outcome(), it.value().unwrap_or("()")));
+    reply!(format_args!("[{}]", Vec::from_iter(each).join(", ")))
+}
+
+/// Its hash under a [`StableHasher`].
+pub fn hash(value: &impl Hash) -> u64 {
+    let mut hasher = StableHasher::default();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Its serde form as JSON. A reply shows that as it is, without quotes.
+pub fn to_json(value: &impl Serialize) -> Result<impl std::fmt::Debug + 'static, String> {
+    struct Json(String);
+
+    impl std::fmt::Debug for Json {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str(&self.0)
+        }
+    }
+
+    message::encode(value).map(Json).map_err(|error| error.to_string())
+}
+
+/// The value that is read back from its serde form as JSON.
+///
+/// ```
+/// let stock = std::collections::BTreeMap::from([(7_u8, vec![u128::MAX])]);
+/// assert_eq!(pac_runtime::drive::through_json(&stock), Ok(stock));
+/// ```
+pub fn through_json<T: Serialize + DeserializeOwned>(value: &T) -> Result<T, String> {
+    // The place in the text would vary with the order of a hash table.
+    let cause = |error: std::io::Error| {
+        error.to_string().split(" at column ").next().unwrap_or_default().to_owned()
+    };
+    message::encode(value).and_then(message::decode).map_err(cause)
+}
