@@ -2,7 +2,6 @@
 //! reach its readers; nothing here is promised.
 
 mod against;
-mod api;
 pub mod bounds;
 mod cargo;
 mod cli;
@@ -24,18 +23,18 @@ mod reports;
 mod restarts;
 mod rustfmt;
 mod search;
-mod source;
 mod source_copy;
 mod suites;
 mod terminal;
 mod workspace;
 
 use exit::Exit;
+use pac_codegen::{api, source};
 
 pub fn main() -> Exit {
     let outcome = match workspace::launch::as_runner() {
         Some(noted) => noted.map(|()| Exit::Passed),
-        None => match existing::as_compiler() {
+        None => match existing::as_compiler().or_else(init::as_expander) {
             Some(compiled) => compiled.map(|status| std::process::exit(status)),
             None => cli::parse().run(),
         },

@@ -50,9 +50,11 @@ impl CargoFlags {
         self.manifest().after(subcommand)
     }
 
-    /// `cargo check` or `cargo clippy` of one package, with its messages in JSON.
+    /// `cargo check` or `cargo clippy` of one package, with its messages in JSON. Nothing is run, so the
+    /// profile does not matter.
     pub fn check_command(&self, tool: &str, package: &Package) -> Command {
-        self.build().each("--package", [&package.id]).after(&[tool, "--message-format=json"])
+        let flags = Self { release: false, ..self.clone() };
+        flags.build().each("--package", [&package.id]).after(&[tool, "--message-format=json"])
     }
 
     /// `engine` is the spec by which the profile names `pac-engine`.

@@ -3,8 +3,10 @@
 //! cargo-config2 follows no `include`, and takes `debug_assertions` in a `cfg(..)` for false.
 
 use super::read_toml;
+use crate::interrupt::Interruptible;
 use crate::source::Conditions;
 use anyhow::{Context, Result, bail};
+use cargo_metadata::Artifact;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -57,6 +59,11 @@ fn words(value: &Value) -> Vec<&str> {
     }
 }
 
+/// A package's name is the last part of its spec, but for a version.
+pub(super) fn package_in(spec: &str) -> Option<&str> {
+    spec.rsplit(['/', '#', '@', ':']).find(|part| !part.starts_with(|it: char| it.is_ascii_digit()))
+}
+
 impl Config {
     pub fn load() -> Result<Self> {
         let config =
@@ -101,6 +108,14 @@ impl Config {
         overrides.filter_map(Value::as_table).flat_map(Table::keys).cloned().collect()
     }
 
+    /// The spec by which the `dev` profile names the package of `artifact`, or else a full one. Cargo
+    /// refuses two specs for one package.
+    pub fn spec_for(&self, artifact: &Artifact, manifest: &Table) -> String {
+        let mut specs = self.overridden_packages("dev", manifest).into_iter();
+        let own = specs.find(|spec| package_in(spec) == Some(super::name_and_version(artifact).0));
+        own.unwrap_or_else(|| artifact.package_id.repr.clone())
+    }
+
     /// From included files too. A `--cfg` among them can choose the runner.
     pub fn rustflags(&self, target: &str) -> Vec<String> {
         let included = || {
@@ -113,6 +128,16 @@ impl Config {
         };
         let direct = self.config.rustflags(target).ok().flatten();
         direct.map(|it| it.flags).or_else(included).unwrap_or_default()
+    }
+
+    /// The `cfg` options that the compiler sets for `target`, with those of the rustflags. There are
+    /// none if it can't be asked.
+    pub fn conditions(&self, target: &str) -> Conditions {
+        let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+        rustc.arg("--print=cfg").args(self.rustflags(target));
+        rustc.args((target != self.host).then(|| format!("--target={target}")));
+        Conditions::default()
+            .with(rustc.read_output().unwrap_or_default().lines().map(str::to_owned))
     }
 
     /// What tests are built for, as cargo takes it: a triple, or the path of a specification.
@@ -161,10 +186,7 @@ impl Config {
         });
         let runners = Vec::from_iter(runners);
         let by_condition = || {
-            let conditions = Conditions::of_platform(
-                Some(target).filter(|it| *it != self.host),
-                &self.rustflags(target),
-            );
+            let conditions = self.conditions(target);
             runners.iter().find(|(key, ..)| conditions.admit(key))
         };
         let by_triple = runners.iter().find(|(key, ..)| *key == triple);

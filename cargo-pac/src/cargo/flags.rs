@@ -1,6 +1,7 @@
 //! Cargo's own flags, as the user gave them, and the variants of them that other builds need.
 
 use cargo_metadata::{Metadata, Package};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -100,11 +101,37 @@ impl CargoFlags {
         self.features.iter().flat_map(|list| list.split([' ', ',']))
     }
 
+    /// The name of a feature of `package` itself, which may be written `package/name`.
+    fn own_feature<'f>(package: &Package, written: &'f str) -> Option<&'f str> {
+        let name = written.strip_prefix(&format!("{}/", package.name)).unwrap_or(written);
+        package.features.contains_key(name).then_some(name)
+    }
+
     /// Those of the package's own features that these flags turn on.
     pub fn own_features(&self, package: &Package) -> Vec<String> {
         let all = package.features.keys().filter(|name| self.all_features && *name != "default");
-        let named = self.named_features().map(str::to_owned);
-        named.chain(all.cloned()).filter(|name| package.features.contains_key(name)).collect()
+        let named = self.named_features().filter_map(|it| Self::own_feature(package, it));
+        BTreeSet::from_iter(named.chain(all.map(String::as_str)))
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// The features of its dependencies that these flags turn on, each after its dependency's name.
+    pub fn dependency_features(&self, package: &Package) -> impl Iterator<Item = (&str, &str)> {
+        let others = self.named_features().filter(|it| Self::own_feature(package, it).is_none());
+        others.filter_map(|it| it.split_once('/'))
+    }
+
+    /// With only these of the package's own features, beside its defaults.
+    pub fn with_own_features(&self, package: &Package, features: &[String]) -> Self {
+        let others =
+            self.dependency_features(package).map(|(owner, name)| format!("{owner}/{name}"));
+        Self {
+            features: others.chain(features.iter().cloned()).collect(),
+            all_features: false,
+            ..self.clone()
+        }
     }
 
     /// Every test target of one package, with those of these features and of `more` that apply to it.

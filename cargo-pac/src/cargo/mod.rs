@@ -1,11 +1,12 @@
 //! The one client of cargo.
 //!
 //! `flags` holds what the user asked for, `command` composes command lines from that and runs
-//! nothing, and `run` runs them. `build` is cargo's answer, and `config` reads its configuration.
+//! nothing, and `run` runs them. `build` is cargo's answer, `crates` says where its source is, and `config` reads its configuration.
 
 mod build;
 mod command;
 mod config;
+mod crates;
 mod flags;
 mod repair;
 mod run;
@@ -14,6 +15,7 @@ mod toml_file;
 pub use build::{Build, call_site, code, label, name_and_version, primary_span};
 pub use command::TestRunner;
 pub use config::{Config, impose_runner, runner_variable, triple};
+pub use crates::Crates;
 pub use flags::CargoFlags;
 pub use repair::Repairable;
 pub use run::{build_tests, metadata, resolve, test_command, try_build_tests};

@@ -58,10 +58,8 @@ fn engine_spec(flags: &CargoFlags) -> Option<String> {
     specs.into_iter().find(|spec| names_engine(spec))
 }
 
-/// A package's name is the last part of its spec, but for a version.
 fn names_engine(spec: &str) -> bool {
-    let mut parts = spec.rsplit(['/', '#', '@', ':']);
-    parts.find(|part| !part.starts_with(|it: char| it.is_ascii_digit())) == Some(ENGINE)
+    super::config::package_in(spec) == Some(ENGINE)
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use crate::cargo::CargoFlags;
 use crate::exit::Exit;
-use crate::init::{Project, Written};
+use crate::init::{Project, Sources, Written};
 use crate::terminal::{self, GOOD};
 use anyhow::{Result, bail};
 use pac_engine::options::Options;
 use pac_engine::text::{counted, list, printable};
+use std::rc::Rc;
 
 const MOST_LISTED: usize = 40;
 
@@ -17,7 +18,7 @@ pub struct Args {
     #[arg(value_name = "TYPE")]
     name: Option<String>,
 
-    /// Add an action for each method that a driver does not call, and keep its edits
+    /// Add the methods and variants that a driver's type has gained, and keep the driver's edits
     #[arg(long)]
     update: bool,
 
@@ -26,14 +27,22 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let project = Project::open(&args.cargo)?;
+    let last = args.name.as_deref().and_then(|name| name.rsplit("::").next());
+    if last.is_some_and(|last| syn::parse_str::<syn::Ident>(last.trim()).is_err()) {
+        bail!(
+            "`{}` is no type's name; write one such as `Cache` or `lru::LruCache`, with no `<..>`",
+            printable(args.name.as_deref().unwrap_or_default())
+        );
+    }
+    let project = Rc::new(Project::open(&args.cargo)?);
+    let sources = Sources::check(&project)?;
     let lines = match (&args.name, args.update) {
         (name, true) => {
-            project.update(name.as_deref())?.iter().flat_map(|it| updated(&project, it)).collect()
+            sources.update(name.as_deref())?.iter().flat_map(|it| updated(&project, it)).collect()
         }
-        (Some(name), false) => created(&project, &project.create(name)?),
+        (Some(name), false) => created(&project, &sources.create(name)?),
         (None, false) => {
-            return terminal::show(&listing(&project.stateful_types()?)?).map(|()| Exit::Passed);
+            return terminal::show(&listing(&sources.stateful_types()?)?).map(|()| Exit::Passed);
         }
     };
     project.backup.keep();
@@ -46,9 +55,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn listing(types: &[(String, usize)]) -> Result<String> {
     let Some((first, _)) = types.first() else {
-        bail!(
-            "neither this package's library nor a dependency exports a type whose methods change it"
-        )
+        bail!("neither this package nor a dependency has a type whose methods change it")
     };
     let width =
         types.iter().take(MOST_LISTED).map(|(path, _)| path.chars().count()).max().unwrap_or(0);
@@ -66,11 +73,15 @@ fn step(verb: &str, text: &str) -> String {
     format!("{GOOD}{verb:>7}{GOOD:#} {}", printable(text))
 }
 
+fn relative(project: &Project, path: &std::path::Path) -> String {
+    path.strip_prefix(project.folder()).unwrap_or(path).display().to_string()
+}
+
 fn described(project: &Project, Written { path, coverage, .. }: &Written) -> String {
-    let path = path.strip_prefix(project.folder()).unwrap_or(path).display();
+    let path = relative(project, path);
     coverage
         .as_ref()
-        .map_or(path.to_string(), |coverage| format!("{path}, which {}", coverage.describe()))
+        .map_or(path.clone(), |coverage| format!("{path}, which {}", coverage.describe()))
 }
 
 fn dependencies(written: &Written) -> impl Iterator<Item = String> {
@@ -79,7 +90,15 @@ fn dependencies(written: &Written) -> impl Iterator<Item = String> {
 
 fn created(project: &Project, written: &Written) -> Vec<String> {
     let next = format!("\nRead its calls first. Then: cargo pac {}", written.test);
-    dependencies(written).chain([step("Wrote", &described(project, written)), next]).collect()
+    let module = written
+        .declared_in
+        .as_ref()
+        .map(|file| step("Added", &format!("its `mod` line to {}", relative(project, file))));
+    let constants = (!written.constants.is_empty()).then(|| {
+        step("Note", &format!("only one value is tried for {}", list(&written.constants, 12)))
+    });
+    let wrote = step("Wrote", &described(project, written));
+    dependencies(written).chain([wrote]).chain(module).chain(constants).chain([next]).collect()
 }
 
 fn updated(project: &Project, written: &Written) -> Vec<String> {

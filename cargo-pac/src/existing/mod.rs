@@ -11,7 +11,7 @@ pub use compiler::as_compiler;
 pub use trial::Trial;
 
 use crate::api::{CrateId, Index};
-use crate::cargo::{self, CargoFlags, name_and_version};
+use crate::cargo::{self, CargoFlags, Crates, name_and_version};
 use crate::gate::TestId;
 use crate::recording::{MOST_CALLS, Recording, Source, Subject};
 use crate::terminal;
@@ -44,7 +44,7 @@ impl Existing {
     pub fn new(session: &Session) -> Result<Self> {
         let (copy, flags) = (Self::copy(session)?, &session.selection.cargo);
         Ok(Self {
-            index: Index::new(&session.build, flags.target.as_deref()),
+            index: Index::new(Crates::new(&session.build, flags).libraries(), None),
             crates: BTreeMap::new(),
             marks: Marks::default(),
             flags: flags.with_variables(copy.settings.variables()?),
@@ -87,7 +87,10 @@ impl Existing {
         test: &Test,
     ) -> Result<Subject, String> {
         let Self { index, crates, marks, copy, .. } = self;
-        let krate = index.add_target(&session.build, &test.binary.artifact, package);
+        let krate = index.add(
+            Crates::new(&session.build, &session.selection.cargo)
+                .test_target(&test.binary.artifact, package),
+        );
         crates.insert(test.id.clone(), krate);
         let family =
             match index.driver(krate, &test.id.name).and_then(|it| it.subject()) {

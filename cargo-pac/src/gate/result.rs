@@ -1,7 +1,7 @@
 //! One test's result, and whether it meets its thresholds.
 
+use super::Coverage;
 use super::LeastClaim;
-use crate::api::Coverage;
 use crate::explain::{Explanation, explain};
 use pac_engine::text::{printable, rate};
 use pac_runtime::__protocol::{SnapshotStatus, SuiteModel};

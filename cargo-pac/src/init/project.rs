@@ -1,21 +1,23 @@
-//! The package that gets a driver: its files, and cargo's and rustfmt's work on them.
+//! The package that gets a driver: its files, its dependencies, and cargo's checks of it.
 
 use super::origin;
 use crate::cargo::{self, Build, CargoFlags};
 use crate::exit::NothingRan;
 use crate::interrupt::{self, Backup, Interruptible};
 use anyhow::{Context, Result, bail};
-use cargo_metadata::{CompilerMessage, DependencyKind, Metadata, Package};
+use cargo_metadata::{Artifact, CompilerMessage, Dependency, DependencyKind, Metadata, Package};
+use pac_codegen::plan::{Plan, SEEDED_RANDOM};
 use pac_engine::text;
 use pac_runtime::__tooling::store::write_atomically;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-pub const RUNTIME: &str = "pac-runtime";
+const RUNTIME: &str = "pac-runtime";
 
 pub struct Project {
     pub flags: CargoFlags,
     pub package: Package,
+    pub workspace_manifest: PathBuf,
     /// Everything that is written goes back to what it was, unless this is kept.
     pub backup: Backup,
 }
@@ -39,7 +41,8 @@ impl Project {
         let (package, backup) = (only_package(flags, &metadata)?, interrupt::backup()?);
         backup.add(package.manifest_path.as_std_path())?;
         backup.add(metadata.workspace_root.join("Cargo.lock").as_std_path())?;
-        Ok(Self { flags: flags.clone(), package, backup })
+        let workspace_manifest = metadata.workspace_root.join("Cargo.toml").into();
+        Ok(Self { flags: flags.clone(), package, workspace_manifest, backup })
     }
 
     pub fn folder(&self) -> &Path {
@@ -78,11 +81,34 @@ impl Project {
         Ok(path)
     }
 
-    fn depends_on(&self, name: &str) -> bool {
+    /// Its entry for the package `name`, if its tests can use that.
+    fn dependency(&self, name: &str) -> Option<&Dependency> {
         self.package
             .dependencies
             .iter()
-            .any(|it| it.name == name && it.kind != DependencyKind::Build)
+            .find(|it| it.name == name && it.kind != DependencyKind::Build)
+    }
+
+    /// The key under which the workspace offers the runtime to its members, if it does.
+    fn inherited_runtime(&self) -> Option<String> {
+        let manifest: toml::Table = cargo::read_toml(&self.workspace_manifest).ok()?;
+        let offered = manifest.get("workspace")?.get("dependencies")?.as_table()?;
+        let is_it = |(key, entry): &(&String, &toml::Value)| {
+            entry.get("package").and_then(|it| it.as_str()).unwrap_or(key) == RUNTIME
+        };
+        offered.iter().find(is_it).map(|it| it.0.clone())
+    }
+
+    /// The key of the runtime in its manifest, once it is there.
+    fn runtime_key(&self) -> String {
+        let own =
+            self.dependency(RUNTIME).map(|it| it.rename.clone().unwrap_or(RUNTIME.to_owned()));
+        own.or_else(|| self.inherited_runtime()).unwrap_or(RUNTIME.to_owned())
+    }
+
+    /// The name by which its tests know the runtime.
+    pub fn runtime_name(&self) -> String {
+        self.runtime_key().replace('-', "_")
     }
 
     /// Runs `cargo add --dev`, which keeps the source and the features of an entry that is there.
@@ -100,15 +126,49 @@ impl Project {
 
     /// Says what it added, unless the package has it already.
     pub fn add_runtime(&self) -> Result<Option<String>> {
-        if self.depends_on(RUNTIME) {
+        if self.dependency(RUNTIME).is_some() {
             return Ok(None);
         }
-        self.add(RUNTIME, &origin::of_runtime())?;
+        // With no source, `cargo add` inherits the workspace's entry.
+        self.add(
+            RUNTIME,
+            &self.inherited_runtime().map_or_else(origin::of_runtime, |key| vec![key]),
+        )?;
         Ok(Some(format!("{RUNTIME} to the dev-dependencies")))
+    }
+
+    /// Lets the tests name a library that the build has already, and gives its package's name. `None`
+    /// if that is not from a registry or a folder.
+    pub fn add_library(&self, library: &Artifact) -> Result<Option<String>> {
+        let ((name, version), id) = (cargo::name_and_version(library), &library.package_id.repr);
+        let source = match library.manifest_path.parent() {
+            Some(folder) if id.starts_with("path+") => format!("--path={folder}"),
+            _ if id.contains("crates.io") => {
+                format!("{name}@{}", version.split('+').next().unwrap_or(version))
+            }
+            _ => return Ok(None),
+        };
+        self.add(name, &[source, "--no-default-features".to_owned()])?;
+        Ok(Some(name.to_owned()))
+    }
+
+    pub fn remove_library(&self, name: &str) -> Result<()> {
+        let mut remove = self.flags.manifest_command(&[
+            "remove",
+            "--dev",
+            "--quiet",
+            "--package",
+            &self.package.name,
+            name,
+        ]);
+        remove.read_output().with_context(|| format!("could not remove {name} again")).map(drop)
     }
 
     /// Makes sure that the tests have the crate `name` with these features, and says what that added.
     pub fn add_features(&self, name: &str, features: &[&str]) -> Result<Option<String>> {
+        if features.is_empty() {
+            return Ok(None);
+        }
         // The manifest may have changed since it was read.
         let metadata = cargo::metadata(&self.flags)?;
         let package = only_package(&self.flags, &metadata)?;
@@ -124,7 +184,8 @@ impl Project {
         if lacking.is_empty() {
             return Ok(None);
         }
-        let mut arguments = vec![name.to_owned(), format!("--features={}", lacking.join(","))];
+        let key = entries.clone().find_map(|it| it.rename.clone()).unwrap_or(name.to_owned());
+        let mut arguments = vec![key, format!("--features={}", lacking.join(","))];
         if let Err(error) = self.add(name, &arguments) {
             // `cargo add` takes a path that starts with `..` for one inside this workspace, and so
             // reads the wrong workspace's manifest for it.
@@ -139,23 +200,100 @@ impl Project {
         )))
     }
 
-    /// `cargo check` or `cargo clippy` of one test. The messages are those about that test.
-    pub fn check(&self, tool: &str, test: &str, is_quiet: bool) -> Result<Build> {
-        let mut cargo = self.flags.check_command(tool, &self.package);
-        cargo.arg(format!("--test={test}")).args(is_quiet.then_some("--quiet"));
+    /// Adds the features of the runtime that these options of a driver need.
+    pub fn add_features_for(&self, options: &[&str]) -> Result<Option<String>> {
+        self.add_features(
+            RUNTIME,
+            if options.contains(&SEEDED_RANDOM) { &["seeded-random"] } else { &[] },
+        )
+    }
+
+    pub fn add_tokio_for(&self, plan: &Plan) -> Result<Option<String>> {
+        self.add_features(
+            "tokio",
+            if plan.has_runtime { &["rt", "time", "test-util"] } else { &[] },
+        )
+    }
+
+    /// Those of its own features that the flags turn on, and without which `target` does not compile.
+    pub fn needed_features(&self, target: &TestTarget) -> Vec<String> {
+        let compiles = |features: &[String]| {
+            let flags = self.flags.with_own_features(&self.package, features);
+            self.check(&flags, "check", target, true).is_ok_and(|build| build.has_succeeded)
+        };
+        let mut needed = self.flags.own_features(&self.package);
+        if needed.is_empty() || compiles(&[]) {
+            return Vec::new();
+        }
+        for nth in (0..needed.len()).rev() {
+            let others = [&needed[..nth], &needed[nth + 1..]].concat();
+            if !others.is_empty() && compiles(&others) {
+                needed = others;
+            }
+        }
+        needed
+    }
+
+    /// `cargo check` of its library and of all its tests. One that fails does not stop the others.
+    pub fn check_all_command(&self) -> std::process::Command {
+        let mut cargo = self.flags.check_command("check", &self.package);
+        let has_library = self.package.targets.iter().any(|it| it.is_lib() || it.is_rlib());
+        cargo.args(["--tests", "--keep-going"]).args(has_library.then_some("--lib"));
+        cargo
+    }
+
+    /// `cargo check` or `cargo clippy` of the target that has a driver. The messages are those about it.
+    pub fn check(
+        &self,
+        flags: &CargoFlags,
+        tool: &str,
+        target: &TestTarget,
+        is_quiet: bool,
+    ) -> Result<Build> {
+        let mut cargo = flags.check_command(tool, &self.package);
+        cargo.args(&target.flags).args(is_quiet.then_some("--quiet"));
         if tool == "clippy" {
             cargo.args(["--no-deps", "--", "--cap-lints=warn"]);
         }
         let stderr = if is_quiet { Stdio::piped() } else { Stdio::inherit() };
         let mut build = Build::run(cargo.stderr(stderr))?;
-        let is_its = |it: &CompilerMessage| it.target.is_test() && it.target.name == test;
+        let is_its = |it: &CompilerMessage| it.target.src_path == target.root;
         if !build.has_succeeded && !build.messages.iter().any(is_its) {
-            let errors = build.errors().filter(|it| !it.message.spans.is_empty());
-            let errors = String::from_iter(errors.filter_map(|it| it.message.rendered.clone()));
-            let said = format!("{}\n{errors}", build.stderr);
-            bail!(NothingRan(format!("the build failed\n{}", said.trim())));
+            return Err(failure(&build));
         }
         build.messages.retain(is_its);
         Ok(build)
     }
+}
+
+/// A target whose tests have a driver.
+pub struct TestTarget {
+    /// Its root file.
+    root: PathBuf,
+    /// The flags with which cargo checks it as a test.
+    flags: Vec<String>,
+}
+
+impl TestTarget {
+    pub fn integration(name: &str, root: &Path) -> Self {
+        Self { root: root.to_owned(), flags: vec![format!("--test={name}")] }
+    }
+
+    pub fn of(target: &cargo_metadata::Target) -> Self {
+        let own = match () {
+            () if target.is_test() => format!("--test={}", target.name),
+            () if target.is_bin() => format!("--bin={}", target.name),
+            () => "--lib".to_owned(),
+        };
+        Self { root: target.src_path.clone().into(), flags: vec![own, "--profile=test".to_owned()] }
+    }
+}
+
+/// The error for a build that failed, in the compiler's words.
+pub fn failure(build: &Build) -> anyhow::Error {
+    let errors = build.errors().filter(|it| !it.message.spans.is_empty());
+    let errors =
+        std::collections::BTreeSet::from_iter(errors.filter_map(|it| it.message.rendered.clone()));
+    let said = format!("{}\n{}", build.stderr, String::from_iter(errors));
+    NothingRan(format!("the build failed\n{}", said.trim())).into()
 }

@@ -1,194 +1,233 @@
 //! Which types a package's tests can drive, and which of them a name means.
 
-use crate::api::{CrateId, DefId, Found, Index, Receiver, Space, Ty};
-use anyhow::{Result, bail};
+use super::sources::{Location, Reading, Sources};
+use crate::api::{CrateId, CrateKind, DefId, Found, Index, Paths, Receiver, Space, Ty};
+use anyhow::{Result, anyhow, bail};
 use pac_engine::text::{list, printable};
-use std::collections::BTreeMap;
-use syn::Item;
 
+/// The type that a driver is for.
 pub struct Subject {
-    pub def: DefId,
-    /// What the alias stands for, if it was named by one.
-    pub aliased: Option<Ty>,
+    /// Of its name, which may be an alias.
+    pub named: Location,
+    /// The crate through which the driver names it. For a private type, that is a target's unit tests.
+    pub home: CrateId,
+    /// The crate that defines the type itself.
+    pub origin: CrateId,
+    /// As the user would write it.
     pub path: String,
-    /// The paths of all that its crate exports.
-    pub exports: BTreeMap<DefId, String>,
 }
 
-pub struct Libraries<'i> {
-    index: &'i Index,
-    /// The package's own first, if it has one.
-    all: Vec<(&'i str, CrateId)>,
-    has_own: bool,
+/// A type's name, in a crate that a test can reach.
+struct Candidate {
+    def: DefId,
+    home: CrateId,
+    path: String,
 }
 
-impl<'i> Libraries<'i> {
-    pub fn of(index: &'i Index, test: CrateId, package: &cargo_metadata::Package) -> Self {
-        let is_own =
-            |krate| package.targets.iter().any(|it| it.src_path == index.source(krate).root);
-        let mut all = index.externs(test);
-        all.sort_by_key(|&(_, krate)| !is_own(krate));
-        Self { index, has_own: all.first().is_some_and(|&(_, krate)| is_own(krate)), all }
-    }
-
-    fn types(&self, (name, krate): (&str, CrateId)) -> Vec<Subject> {
-        let exports = self.index.exports(krate, name);
-        let types = exports.iter().filter(|(def, _)| {
-            matches!(self.index.item(**def), Item::Struct(_) | Item::Enum(_) | Item::Type(_))
-        });
-        types
-            .map(|(&def, path)| Subject {
-                def,
-                path: path.clone(),
-                exports: BTreeMap::new(),
-                aliased: None,
-            })
-            .collect()
-    }
-
-    pub fn holding(&self, def: DefId) -> Option<Subject> {
-        let is_near = |&&(_, krate): &&(&str, CrateId)| krate == def.0;
-        self.all.iter().filter(is_near).chain(&self.all).find_map(|&(name, krate)| {
-            let exports = self.index.exports(krate, name);
-            Some(Subject { def, path: exports.get(&def)?.clone(), exports, aliased: None })
-        })
+impl Sources {
+    /// The crates to look for types in, with their names. The package's own come first, and are counted.
+    fn homes(
+        &self,
+        Reading { index, outside, tests }: &Reading,
+    ) -> (Vec<(String, CrateId)>, usize) {
+        let is_own = |krate: &CrateId| {
+            self.project.package.targets.iter().any(|it| it.src_path == index.source(*krate).root)
+        };
+        let (own, others): (Vec<_>, Vec<_>) =
+            index.externs(*outside).into_iter().partition(|it| is_own(&it.1));
+        let units = tests
+            .iter()
+            .filter(|&&it| index.source(it).kind != CrateKind::Test)
+            .map(|&it| (&*index.source(it).name, it));
+        let own = Vec::from_iter(own.into_iter().chain(units));
+        (
+            own.iter().chain(&others).map(|&(name, krate)| (name.to_owned(), krate)).collect(),
+            own.len(),
+        )
     }
 
     /// A path from a crate's name, or the end of one. The package's own types come first.
     pub fn find(&self, wanted: &str) -> Result<Subject> {
-        let segments: Vec<String> = wanted
-            .trim_start_matches("::")
-            .split("::")
-            .map(|it| it.trim().replace('-', "_"))
-            .collect();
-        let is_start = |&(nth, (name, _)): &(usize, &(&str, CrateId))| {
-            *name == segments[0] || (nth == 0 && self.has_own && segments[0] == "crate")
+        let reading = self.all_expanded();
+        let (index, (mut homes, mut own_count)) = (&reading.index, self.homes(&reading));
+        let mut segments = Vec::from_iter(
+            wanted.trim_start_matches("::").split("::").map(|it| it.trim().replace('-', "_")),
+        );
+        let is_start = |nth: usize, name: &str| {
+            segments.len() > 1 && (name == segments[0] || nth < own_count && segments[0] == "crate")
         };
-        let start = self
-            .all
-            .iter()
-            .enumerate()
-            .find(is_start)
-            .map(|(_, it)| *it)
-            .filter(|_| segments.len() > 1);
-        let (searched, ending) = match start {
-            Some((name, krate)) => {
-                let found = self.index.resolve(krate.root(), &segments[1..], Space::Types);
-                if let Some(Found::Def(def)) = found {
-                    return self.checked(def, (name, krate));
+        let started = Vec::from_iter(
+            homes
+                .iter()
+                .enumerate()
+                .filter(|(nth, it)| is_start(*nth, &it.0))
+                .map(|it| it.1.clone()),
+        );
+        if !started.is_empty() {
+            segments.remove(0);
+            (own_count, homes) = (started.len(), started);
+        }
+        let (ending, mut matches, mut others) =
+            (format!("::{}", segments.join("::")), Vec::new(), Vec::new());
+        for (nth, (name, krate)) in homes.iter().enumerate() {
+            let all = candidates(&reading, name, *krate);
+            // A type may be exported by several paths, of which a candidate has only the shortest.
+            let exact = match index.resolve(krate.root(), &segments, Space::Types) {
+                Some(Found::Def(def)) => {
+                    Some(def).filter(|&def| all.iter().any(|it| it.def == def))
                 }
-                (vec![(name, krate)], format!("::{}", segments[segments.len() - 1]))
-            }
-            None => (self.all.clone(), format!("::{}", segments.join("::"))),
-        };
-        let (mut matches, mut others) = (Vec::new(), Vec::new());
-        for (nth, &library) in searched.iter().enumerate() {
-            let (matching, rest): (Vec<_>, Vec<_>) =
-                self.types(library).into_iter().partition(|it| it.path.ends_with(&ending));
-            matches.extend(matching.into_iter().map(|it| (it, library)));
+                _ => None,
+            };
+            let (matching, rest): (Vec<_>, Vec<_>) = all
+                .into_iter()
+                .partition(|it| exact.map_or(it.path.ends_with(&ending), |def| it.def == def));
+            matches.extend(matching);
             others.extend(rest.into_iter().map(|it| it.path));
-            let is_own = nth == 0 && self.has_own && start.is_none();
-            let is_private = |def| is_own && format!("::{}", self.index.name(def)) == ending;
-            match self.index.defs(library.1).find(|&def| is_private(def)) {
-                Some(def) if matches.is_empty() => return self.checked(def, library),
-                _ if is_own && !matches.is_empty() => break,
-                _ => {}
+            if nth < own_count && !matches.is_empty() {
+                break;
             }
         }
         // One crate may re-export another's.
-        matches.sort_by_key(|(it, _)| (it.def, it.path.len()));
-        matches.dedup_by_key(|(it, _)| it.def);
-        let wanted = printable(wanted);
+        matches.sort_by_key(|it| (it.def, it.path.len()));
+        matches.dedup_by_key(|it| it.def);
         match &matches[..] {
-            [(only, library)] => self.checked(only.def, *library),
-            [] => {
-                let likeness = |path: &String| {
-                    strsim::jaro(
-                        &path[path.rfind("::").unwrap_or(0)..].to_lowercase(),
-                        &ending.to_lowercase(),
-                    )
-                };
-                let closest = others
-                    .iter()
-                    .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-                    .filter(|it| likeness(it) > 0.85);
-                let unread =
-                    searched.iter().flat_map(|&(_, krate)| self.index.problems(krate)).next();
-                match (closest, unread) {
-                    (Some(path), _) => bail!("there is no type `{wanted}`; did you mean `{path}`?"),
-                    (_, Some(problem)) => bail!(
-                        "no type `{wanted}` was found, but a file could not be read: {problem}"
-                    ),
-                    _ => bail!(
-                        "neither this package's library nor a dependency exports a type `{wanted}`; `cargo pac init` lists those that they do"
-                    ),
-                }
+            [Candidate { def, home, path }] => {
+                let origin = index
+                    .named_type(*def)
+                    .and_then(|it| it.def())
+                    .ok_or(anyhow!("`{path}` is no struct or enum that can be read"))?;
+                Ok(Subject {
+                    named: Location::of(index, *def),
+                    home: *home,
+                    origin: origin.0,
+                    path: path.clone(),
+                })
             }
+            [] => Err(self.not_found(wanted, &ending, &others, index, &homes)),
             several => bail!(
-                "`{wanted}` could be {}; give its path",
-                list(&Vec::from_iter(several.iter().map(|it| &it.0.path)), 8)
+                "`{}` could be {}; give its path",
+                printable(wanted),
+                list(&Vec::from_iter(several.iter().map(|it| &it.path)), 8)
             ),
         }
     }
 
-    fn checked(&self, named: DefId, (name, krate): (&str, CrateId)) -> Result<Subject> {
-        let (index, exports) = (self.index, self.index.exports(krate, name));
-        let aliased = match index.item(named) {
-            Item::Type(alias) => Some(index.type_in(named, &alias.ty)),
-            _ => None,
-        };
-        let def = match index.item(named) {
-            Item::Struct(_) | Item::Enum(_) => Some(named),
-            _ => aliased.as_ref().and_then(Ty::def),
-        };
-        let shown = index.name(named);
-        let Some(def) = def else { bail!("`{shown}` is no struct or enum of its crate") };
-        if let Some(feature) = index.needs(def) {
-            bail!(
-                "`{shown}` needs the feature `{feature}` of `{name}`; turn that on, and try again"
-            );
+    fn not_found(
+        &self,
+        wanted: &str,
+        ending: &str,
+        others: &[String],
+        index: &Index,
+        homes: &[(String, CrateId)],
+    ) -> anyhow::Error {
+        let (wanted, files) = (printable(wanted), self.files().index);
+        let last = |path: &str| path.rsplit(':').next().unwrap_or(path).to_owned();
+        for (name, krate) in homes {
+            if let Some(problem) = index.problems(*krate).first() {
+                return anyhow!(
+                    "no type `{wanted}` was found, but some source could not be read: {problem}"
+                );
+            }
+            let mut namesakes = files
+                .defs(*krate)
+                .filter(|&def| files.name(def) == last(ending) && files.named_type(def).is_some());
+            if let Some(def) = namesakes.next() {
+                return match files.needs(def) {
+                    Some(feature) => anyhow!(
+                        "`{wanted}` needs the feature `{feature}` of `{name}`; turn that on, and try again"
+                    ),
+                    None if index.source(*krate).externs.is_none() && !self.build.has_succeeded => {
+                        super::project::failure(&self.build)
+                    }
+                    None => anyhow!(
+                        "`{name}` has a `{}`, but no test can reach it by the path `{wanted}`",
+                        last(ending)
+                    ),
+                };
+            }
         }
-        let Some(path) = exports.get(&def).cloned() else {
-            bail!(
-                "`{shown}` is not public, so a test in `tests/` can't reach it; export it, or write its driver by hand beside it"
-            )
+        let likeness = |path: &&String| {
+            strsim::jaro_winkler(&last(path).to_lowercase(), &last(ending).to_lowercase())
         };
-        Ok(Subject { def, path, exports, aliased })
+        match others
+            .iter()
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+            .filter(|it| likeness(it) > 0.85)
+        {
+            Some(path) => anyhow!("there is no type `{wanted}`; did you mean `{path}`?"),
+            None => anyhow!(
+                "neither this package nor a dependency has a type `{wanted}`; `cargo pac init` lists those that they have"
+            ),
+        }
     }
 
-    /// With their numbers of methods, the most first: the package's own, or else its dependencies'.
-    pub fn stateful(&self) -> Vec<(String, usize)> {
-        let of = |libraries: &[(&str, CrateId)]| {
-            let types = libraries
-                .iter()
-                .flat_map(|&library| self.types(library))
-                .filter(|it| self.is_stateful(it.def));
-            let mut found: Vec<_> =
-                types.map(|it| (it.path, self.index.owed_methods(it.def).len())).collect();
+    /// The paths of the types that have state, with their numbers of methods, the most first. They are
+    /// the package's own, or else its dependencies'.
+    pub fn stateful_types(&self) -> Result<Vec<(String, usize)>> {
+        let reading = self.all_expanded();
+        let (index, (homes, own_count)) = (&reading.index, self.homes(&reading));
+        let of = |homes: &[(String, CrateId)]| {
+            let all = homes.iter().flat_map(|(name, krate)| candidates(&reading, name, *krate));
+            let count = |it: Candidate| {
+                let ty = index.named_type(it.def).filter(|ty| is_stateful(index, ty))?;
+                // An alias of a type of the same crate would list that type twice.
+                Some((
+                    it.path,
+                    index
+                        .owed_methods(ty.def().filter(|&def| def == it.def || def.0 != it.def.0)?)
+                        .len(),
+                ))
+            };
+            let mut found = Vec::from_iter(all.filter_map(count));
             found.sort_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
             found
         };
-        Some(of(&self.all[..usize::from(self.has_own)]))
-            .filter(|own| !own.is_empty())
-            .unwrap_or_else(|| of(&self.all))
+        let own = of(&homes[..own_count]);
+        if let Some(problem) = homes[..own_count].iter().find_map(|it| index.problems(it.1).first())
+        {
+            bail!("{problem}");
+        }
+        Ok(if own.is_empty() { of(&homes[own_count..]) } else { own })
     }
+}
 
-    fn is_stateful(&self, def: DefId) -> bool {
-        let (index, ty) = (self.index, Ty::Named(crate::api::Name::Def(def), Vec::new()));
-        let changes_within = index.changes_within(&ty);
-        let blocks = index.blocks(def);
-        let own = || {
-            blocks
-                .iter()
-                .filter(|it| it.of_trait.as_ref().is_none_or(|it| it.name.def().is_some()))
-                .flat_map(|it| &it.methods)
-                .filter(|it| it.is_owed())
-        };
-        let is_lent = !index.generics(def).lifetimes.is_empty()
-            && !own().any(|it| it.receiver == Receiver::None);
-        let changes = own().any(|it| {
-            it.receiver == Receiver::Mutable || (changes_within && it.receiver == Receiver::Shared)
-        });
-        changes && !is_lent && index.needs(def).is_none()
+/// What a library exports; or what only the unit tests of a target can reach.
+fn candidates(
+    Reading { index, outside, .. }: &Reading,
+    name: &str,
+    home: CrateId,
+) -> Vec<Candidate> {
+    let is_type = |def: &DefId| index.named_type(*def).is_some();
+    if index.source(home).kind == CrateKind::Library {
+        let table = Paths::new(index, outside.root(), home).table(home);
+        return table
+            .iter()
+            .filter(|it| is_type(it.0))
+            .map(|(&def, path)| Candidate { def, home, path: path.clone() })
+            .collect();
     }
+    let is_linked =
+        index.externs(*outside).iter().any(|it| index.source(it.1).root == index.source(home).root);
+    let private =
+        index.defs(home).filter(is_type).filter(|&def| !(is_linked && index.is_exported(def)));
+    let own = private.filter(|&def| !index.is_of_tests(def) && !index.name(def).starts_with('_'));
+    own.map(|def| Candidate {
+        def,
+        home,
+        path: format!("{name}::{}", index.def_path(def).join("::")),
+    })
+    .collect()
+}
+
+fn is_stateful(index: &Index, ty: &Ty) -> bool {
+    let Some(def) = ty.def() else { return false };
+    let (owed, changes_within) = (index.owed_methods(def), index.changes_within(ty));
+    let methods =
+        Vec::from_iter(index.methods(def).into_iter().filter(|it| owed.contains(&it.name)));
+    let is_lent = !index.generics(def).lifetimes.is_empty()
+        && !methods.iter().any(|it| it.receiver == Receiver::None);
+    !is_lent
+        && methods.iter().any(|it| {
+            it.receiver == Receiver::Mutable || (changes_within && it.receiver == Receiver::Shared)
+        })
 }

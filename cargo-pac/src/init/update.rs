@@ -1,137 +1,153 @@
-//! `init --update`: adds to each driver the actions and the options that it lacks.
+//! `init --update`: adds to each driver the actions, the variants and the options that it lacks.
 
-use super::existing::{self, Existing};
-use super::plan::world_options;
-use super::settle::Target;
-use super::subject::{Libraries, Subject};
-use super::writer::Writer;
-use super::{Project, Written, methods, options};
-use crate::api::{ATTRIBUTE, Driver, Effect, Effects, Index};
+use super::compile::Compiler;
+use super::project::{TestTarget, failure};
+use super::sources::{Location, Reading, Sources};
+use super::{Written, coverage};
+use crate::api::{CrateId, DefId, Driver, Paths};
 use crate::rustfmt;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use pac_codegen::plan::{Plan, Planner};
+use pac_codegen::print::{Existing, Printer, parts_of, with_option};
 use std::path::Path;
 
-impl Project {
-    /// Each driver in the package's integration tests, or those of the `wanted` type.
+impl Sources {
+    /// Each driver in the package's tests, or those of the `wanted` type.
     pub fn update(&self, wanted: Option<&str>) -> Result<Vec<Written>> {
-        let mut all = Vec::new();
-        let has_driver =
-            |path: &Path| std::fs::read_to_string(path).is_ok_and(|text| text.contains(ATTRIBUTE));
-        for target in self
-            .package
-            .targets
-            .iter()
-            .filter(|it| it.is_test() && has_driver(it.src_path.as_std_path()))
-        {
-            let (index, krate) = self.read(&target.name, false)?;
-            let libraries = Libraries::of(&index, krate, &self.package);
-            let only = wanted.map(|wanted| libraries.find(wanted)).transpose()?;
-            for driver in index.defs(krate).filter_map(|def| index.as_driver(def)) {
-                let subject = driver.subject().and_then(|def| libraries.holding(def));
-                let Some(subject) =
-                    subject.filter(|it| only.as_ref().is_none_or(|only| only.def == it.def))
+        if !self.build.has_succeeded {
+            return Err(failure(&self.build));
+        }
+        let (files, all, mut updated) = (self.files(), self.all_expanded(), Vec::new());
+        let only = wanted.map(|wanted| self.find(wanted)).transpose()?;
+        let only = only.and_then(|it| all.index.named_type(it.named.find(&all.index)?)?.def());
+        for &krate in &files.tests {
+            for driver in files.index.defs(krate).filter_map(|def| files.index.as_driver(def)) {
+                let subject = driver.in_index(&all.index, krate).and_then(|it| it.subject());
+                let subject = subject.filter(|&def| only.is_none_or(|only| only == def));
+                let Some((def, home)) =
+                    subject.and_then(|def| Some((def, home(&all, krate, def)?)))
                 else {
                     continue;
                 };
-                let (path, test) = (index.file(driver.def), index.name(driver.def));
-                let place = Target { project: self, name: &target.name, path };
-                let (added, options) = self
-                    .extend(&index, &driver, &subject, &place)
-                    .with_context(|| format!("could not update `{test}` in {}", path.display()))?;
-                let coverage = if added.is_empty() {
-                    driver.coverage()
-                } else {
-                    self.coverage(&target.name, test)?
-                };
-                all.push(Written {
-                    path: path.to_owned(),
-                    test: test.to_owned(),
-                    coverage,
-                    added,
-                    dependencies: self.add_features_for(&options)?.into_iter().collect(),
-                    options,
-                });
+                let (path, test) = (files.index.file(driver.def), files.index.name(driver.def));
+                let written = self.extend(&driver, path, &Location::of(&all.index, def), home);
+                updated.push(
+                    written.with_context(|| {
+                        format!("could not update `{test}` in {}", path.display())
+                    })?,
+                );
             }
         }
-        if all.is_empty() {
+        if updated.is_empty() {
             bail!(
                 "no test of this package has a driver{}; `cargo pac init TYPE` writes one",
-                if wanted.is_some() { " of that type" } else { " of a library's type" }
+                if wanted.is_some() { " of that type" } else { " of a type with methods" }
             );
         }
-        Ok(all)
+        Ok(updated)
     }
 
-    /// Gives the methods and the options that it added.
+    /// `path` is the file of the `written` driver.
     fn extend(
         &self,
-        index: &Index,
-        driver: &Driver,
-        subject: &Subject,
-        target: &Target,
-    ) -> Result<(Vec<String>, Vec<&'static str>)> {
-        let (before, name) = (std::fs::read_to_string(target.path)?, index.name(driver.def));
-        let (mut text, added, effects) = match Existing::read(before.clone(), name) {
-            Ok(existing) => add_arms(index, driver, subject, target, &existing)?,
-            Err(error) if driver.coverage().is_some_and(|it| !it.uncalled.is_empty()) => {
-                return Err(error);
+        written: &Driver,
+        path: &Path,
+        subject: &Location,
+        home: CrateId,
+    ) -> Result<Written> {
+        let (project, krate) = (&self.project, written.def.0);
+        let Reading { index, .. } = &self.expanded(&[home, subject.krate]);
+        let (driver, def) = written
+            .in_index(index, krate)
+            .zip(subject.find(index))
+            .context("its source changed while it was read")?;
+        let (paths, test) =
+            (Paths::new(index, index.module_of(driver.def), home), index.name(driver.def));
+        let has_clock = driver.option::<syn::Expr>("clock").is_some();
+        let mut plan = Planner::new(index, &paths, def)
+            .existing_driver(parts_of(index, &driver, def), has_clock);
+        let (called, lacking) =
+            driver.method_calls().map_or(Default::default(), |it| (it.called, it.uncalled));
+        let (before, mut dependencies) = (std::fs::read_to_string(path)?, Vec::new());
+        let (existing, mut options) = (Existing::read(before.clone(), test), plan.world_options());
+        let (mut text, added) = match existing {
+            Ok(_) if plan.arms().is_empty() && !lacking.is_empty() => {
+                bail!("its first parameter gives no name to a `{}`", index.name(def))
             }
-            Err(_) => (before.clone(), Vec::new(), Effects::new()),
+            Ok(existing) => {
+                let (additions, runtime) =
+                    (existing.trim(&mut plan, &called), project.runtime_name());
+                let print = |plan: &Plan| {
+                    existing.print(Printer::new(index, &paths, plan, &runtime), &additions)
+                };
+                let target = TestTarget::of(
+                    &self
+                        .artifact(&index.source(krate).root)
+                        .context("its target was not compiled")?
+                        .target,
+                );
+                let mut compiler = Compiler {
+                    sources: self,
+                    index,
+                    paths: &paths,
+                    target: &target,
+                    path,
+                    added: Default::default(),
+                };
+                if print(&plan).text != before {
+                    compiler.settle(&mut plan, &print)?;
+                    dependencies.extend(compiler.keep_dependencies(&print(&plan))?);
+                }
+                options.retain(|it| !existing.had_option(it));
+                (print(&plan).text, additions.names(&plan))
+            }
+            Err(reason) if !lacking.is_empty() => return Err(anyhow!(reason)),
+            Err(_) => {
+                plan.sets[0].arms.clear();
+                (before.clone(), Default::default())
+            }
         };
-        let mut options = Vec::new();
-        for option in world_options(&effects, false).into_iter().rev() {
-            if let Some(changed) = options::with_option(&text, name, option)? {
+        // Only the driver's own reading of the test's clock calls for this one.
+        options.retain(|it| !it.ends_with("manual") || text.contains("Moment"));
+        for option in std::mem::take(&mut options).into_iter().rev() {
+            if let Some(changed) = with_option(&text, test, option)? {
                 text = changed;
                 options.insert(0, option);
             }
         }
-        if text == before {
-            return Ok((added, options));
+        if text != before {
+            project.write(path, &self.laid_out_like(&before, text))?;
         }
+        dependencies.extend(project.add_features_for(&options)?);
+        let (coverage, added) = (coverage(index, def, &plan, &called), added.into_iter().collect());
+        Ok(Written {
+            path: path.to_owned(),
+            declared_in: None,
+            test: test.to_owned(),
+            coverage,
+            constants: Vec::new(),
+            added,
+            options,
+            dependencies,
+        })
+    }
+
+    /// `text`, with the line ends of `before`. A file that was laid out by hand stays so.
+    fn laid_out_like(&self, before: &str, mut text: String) -> String {
+        let format = |text: &str| rustfmt::formatted(&self.project.package, text);
         if before.contains("\r\n") {
             text = text.replace("\r\n", "\n").replace('\n', "\r\n");
         }
-        // A file that was laid out by hand stays so.
-        if rustfmt::formatted(&self.package, &before).is_some_and(|it| it == before) {
-            text = rustfmt::formatted(&self.package, &text).unwrap_or(text);
-        }
-        self.write(target.path, &text)?;
-        Ok((added, options))
+        format(before).filter(|it| it == before).and_then(|_| format(&text)).unwrap_or(text)
     }
 }
 
-/// The text of a driver's file with the arms that it lacks, their methods, and the effects of all its calls.
-fn add_arms(
-    index: &Index,
-    driver: &Driver,
-    subject: &Subject,
-    target: &Target,
-    existing: &Existing,
-) -> Result<(String, Vec<String>, Effects)> {
-    let (called, mut lacking) =
-        driver.coverage().map_or(Default::default(), |it| (it.called, it.uncalled));
-    lacking.retain(|method| !existing.leaves_out(method));
-    let mut writer = Writer::new(index, subject.def, subject.exports.clone());
-    writer.parts = existing::parts(index, driver, subject.def);
-    writer.write_arms(subject.def);
-    if writer.plan.arms.is_empty() && !lacking.is_empty() {
-        bail!("its first parameter gives no name to a `{}`", index.name(subject.def));
-    }
-    writer
-        .plan
-        .arms
-        .retain(|arm| arm.is_owed && [&called, &lacking].iter().any(|it| it.contains(&arm.method)));
-    // A driver that gives the system a clock has its own way to move it.
-    let mut effects = writer.plan.effects();
-    effects.remove(&Effect::ClockTrait);
-    writer.plan.arms.retain(|arm| lacking.contains(&arm.method));
-    let has_clock = driver.option::<syn::Expr>("clock").is_some();
-    writer
-        .finish_arms(&if has_clock { Effects::new() } else { effects.clone() }, &existing.variants);
-    let mut plan = writer.plan;
-    if plan.arms.is_empty() {
-        return Ok((existing.text().to_owned(), Vec::new(), effects));
-    }
-    target.settle(&mut plan, &|plan| existing.render(plan))?;
-    Ok((existing.render(&plan).text, methods(&plan), effects))
+/// The crate through which the driver's crate names `def`.
+fn home(Reading { index, .. }: &Reading, driver: CrateId, def: DefId) -> Option<CrateId> {
+    let mut externs = Vec::from_iter(index.externs(driver).into_iter().map(|it| it.1));
+    externs.sort_by_key(|&it| it != def.0);
+    let exports =
+        |krate: &CrateId| Paths::new(index, driver.root(), *krate).table(*krate).contains_key(&def);
+    let is_own = def.0 == driver && index.source(driver).is_expanded;
+    is_own.then_some(driver).or_else(|| externs.into_iter().find(exports))
 }

@@ -34,7 +34,7 @@ impl Backup {
         Ok(())
     }
 
-    pub fn keep(self) {
+    pub fn keep(&self) {
         saved().clear();
     }
 }

@@ -108,6 +108,7 @@ fn rows_of(name: &str) -> std::collections::BTreeMap<String, usize> {
 fn source_under(path: &std::path::Path) -> String {
     match path.read_dir() {
         Ok(entries) => entries.map(|it| source_under(&it.unwrap().path())).collect(),
+        Err(_) if path.ends_with("tests.rs") => String::new(),
         Err(_) => std::fs::read_to_string(path).unwrap(),
     }
 }
@@ -117,6 +118,7 @@ fn the_architecture_lists_every_module_and_imports_point_up_its_tables() {
     for (name, folder, is_layered) in [
         ("pac-engine", "pac-runtime/engine/src", true),
         ("pac-runtime", "pac-runtime/src", true),
+        ("pac-codegen", "cargo-pac/codegen/src", true),
         ("cargo-pac", "cargo-pac/src", false),
     ] {
         let (rows, mut count) = (rows_of(name), 0);

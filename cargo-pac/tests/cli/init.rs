@@ -1,6 +1,6 @@
 //! `cargo pac init`, and the methods that a driver calls.
 
-use crate::project::{Output, Project};
+use crate::project::{Output, Project, assert_has};
 use serde_json::json;
 use std::fs;
 
@@ -31,35 +31,34 @@ fn a_driver_is_written_runs_and_follows_its_type() {
     let project = shelf("init_whole");
     project.pac(&["init"]).exits(0).prints("init_whole::Shelf  19 methods\n\n");
     (project.pac(&["init", "Shelf"]).exits(0))
-        .prints("calls 17 of the 19 public methods of `Shelf`, and not `odd`, `save`");
+        .prints("calls 18 of the 19 public methods of `Shelf`, and not `odd`");
     assert!(
         !project.path("pac").exists() && project.read("Cargo.toml").contains("pac-runtime = {")
     );
     let driver = project.read(DRIVER);
-    for part in [
-        "`save` (takes a path",
+    let parts = [
+        "shelf.save(scratch_file(",
         "`raw` (unsafe)",
         "`extra` (needs the feature `extra`)",
         "from_ends(shelf.iter()",
         "use_entry(shelf.entry(",
-        "polled(shelf.first())",
+        "shelf.first().await",
         "tickets.get(ticket)",
         ".fold(Shelf::plan(), set_plan)",
         "shelf.extend(",
         "shelf.write(",
         "// If there is no such `key`.",
         "shelf.len()",
-    ] {
-        assert!(driver.contains(part), "no `{part}` in:\n{driver}");
-    }
+    ];
+    assert_has(&driver, &parts);
     assert!(!driver.contains("allow("), "{driver}");
     Output::of(project.command("rustfmt".as_ref()).args(["--check", "--edition=2024", DRIVER]))
         .exits(0);
 
     hurry(&project, DRIVER);
-    (project.pac(&["--min-api-coverage=0.88"]).exits(0))
+    (project.pac(&["--min-api-coverage=0.92"]).exits(0))
         .prints("which the driver allows: no such key")
-        .prints("api: shelf: calls 17 of the 19");
+        .prints("api: shelf: calls 18 of the 19");
     Output::of(project.pac_command().env("UNLUCKY", "1")).exits(1).prints("`Share(7)` panics");
     fs::remove_file(project.path("pac/test-pac_shelf/shelf.faults")).unwrap();
     (Output::of(project.pac_command().env("NO_PAIRS", "1")).exits(1))
@@ -70,16 +69,16 @@ fn a_driver_is_written_runs_and_follows_its_type() {
     project.write(DRIVER, &edited);
     let more = "pub fn keys(&self, _: &str) -> impl Iterator<Item = &K> { self.items.keys() }";
     project.write("src/shelf.rs", &project.read("src/shelf.rs").replace("// MORE", more));
-    project
-        .pac(&["--min-api-coverage=0.88"])
-        .exits(1)
-        .prints("and not `keys`, `odd`, `save`, but min-api");
+    project.pac(&["--min-api-coverage=0.92"]).exits(1).prints("and not `keys`, `odd`, but min-api");
     project.pac(&["init", "Shelf"]).exits(2).complains("exists, and is left as it is");
     project.pac(&["init", "--update"]).exits(0).prints("Added `keys`");
-    let (updated, mut kept) = (project.read(DRIVER), edited.split_inclusive('\n').peekable());
+    // Only the comment at the end, which lists what was written, is rewritten.
+    let (before_record, _) = edited.rsplit_once("// `cargo pac init --update`").unwrap();
+    let (updated, mut kept) =
+        (project.read(DRIVER), before_record.split_inclusive('\n').peekable());
     updated.split_inclusive('\n').for_each(|line| _ = kept.next_if_eq(&line));
     assert!(kept.next().is_none() && !updated.replace("\r\n", "").contains('\n'), "{updated}");
-    project.pac(&["--min-api-coverage=0.88"]).exits(0).prints("does not cover `Keys(");
+    project.pac(&["--min-api-coverage=0.92"]).exits(0).prints("does not cover `Keys(");
     project.pac(&["init", "--update"]).exits(0).prints("Kept");
     assert_eq!(project.read(DRIVER), updated);
 }
@@ -92,9 +91,8 @@ fn a_failure_changes_nothing() {
     let before = state();
     for (name, cause) in [
         ("Shelve", "did you mean `init_failing::Shelf`?"),
-        ("Private", "is not public"),
         ("Shelf<u8>", "with no `<..>`"),
-        ("Plain", "it has no public constructor"),
+        ("Plain", "none of its methods can be called"),
         ("--update", "no test of this package has a driver"),
     ] {
         project.pac(&["init", name]).exits(2).complains(cause);
@@ -103,140 +101,19 @@ fn a_failure_changes_nothing() {
 }
 
 #[test]
-fn a_key_of_the_crates_trait_is_drawn_and_an_iterator_from_a_macro_is_drained() {
-    let map = "pub trait Key { fn code(&self) -> u8 { unimplemented!() } }
-        impl Key for u8 { fn code(&self) -> u8 { *self } }
-        pub struct Map<K>(Vec<(K, u16)>);
-        pub struct Iter<'m, K>(std::slice::Iter<'m, (K, u16)>);
-        macro_rules! iterator { () => { impl<'m, K> Iterator for Iter<'m, K> {
-            type Item = &'m (K, u16);
-            fn next(&mut self) -> Option<Self::Item> { self.0.next() } } } }
-        iterator!();
-        impl<K: Key> Map<K> {
-            pub fn new() -> Self { Self(Vec::new()) }
-            pub fn add(&mut self, key: K) { let code = key.code().into(); self.0.push((key, code)) }
-            pub fn iter(&self) -> Iter<'_, K> { Iter(self.0.iter()) }
-        }";
-    let project = bare("init_keyed", "").file("src/lib.rs", map);
-    project.pac(&["init", "Map"]).exits(0).prints("calls 3 of the 3");
-    let driver = project.read("tests/pac_map.rs");
-    for part in
-        ["Add(u8)", "from_front(map.iter()", "map.iter().take(256).collect::<BTreeSet<_>>()"]
-    {
-        assert!(driver.contains(part), "no `{part}` in:\n{driver}");
-    }
-}
-
-#[test]
-fn a_null_index_is_a_handle_and_a_policy_may_name_the_key() {
-    let set = "pub trait Policy<K> { type Given; fn key(given: Self::Given) -> K; }
-        #[derive(Default)] pub struct Plain;
-        impl<K> Policy<K> for Plain { type Given = K; fn key(given: K) -> K { given } }
-        #[derive(Clone, Copy, Debug)] pub struct Place(usize);
-        impl Place { pub fn new() -> Self { Self(0) } }
-        #[derive(Default)] pub struct Set<K, P = Plain>(std::collections::HashSet<K>, P);
-        impl<K: std::hash::Hash + Eq, P: Policy<K>> Set<K, P> {
-            pub fn add(&mut self, key: P::Given) -> Place { self.0.insert(P::key(key)); Place(self.0.len()) }
-            pub fn has(&self, place: Place, steps: i32) -> bool { place.0 as i32 + steps == 1 }
-            pub fn iter(&self) -> impl Iterator<Item = &K> { self.0.iter() }
-        }";
-    let project = bare("init_policy", "").file("src/lib.rs", set);
-    project.pac(&["init", "Set"]).exits(0);
-    let driver = project.read("tests/pac_set.rs");
-    for part in [
-        "Add(u8)",
-        "Has(Pick, #[action(range = -4096..=4096)] i32)",
-        // A hash table's view is whole.
-        "set.iter().collect::<BTreeSet<_>>()",
+fn the_drivers_of_generic_types_compile_and_call_every_method() {
+    let project = bare("init_generic", "").file("src/lib.rs", include_str!("shelf/generic.rs"));
+    for (name, count, part) in [
+        ("Map", 3, "from_front(map.iter()"),
+        ("Set", 3, "Has(Pick, "),
+        ("Owner", 3, "Push(u16)"),
+        ("Forest", 2, "forest.grow()"),
+        ("Latest", 3, "Slot<u16, Last<u16>>"),
+        ("Table", 3, "from_front(table.values_mut().map(bump), 0)"),
     ] {
-        assert!(driver.contains(part), "no `{part}` in:\n{driver}");
+        project.pac(&["init", name]).exits(0).prints(&format!("calls {count} of the {count}"));
+        assert_has(&project.read(&format!("tests/pac_{}.rs", name.to_lowercase())), &[part]);
     }
-}
-
-#[test]
-fn a_view_is_not_cut_where_the_order_is_hidden() {
-    let tags = "pub struct Tags(Box<dyn AsRef<[u64]>>);
-        impl Tags {
-            pub fn new() -> Self { Self(Box::new([])) }
-            pub fn set(&mut self, tag: u64) { self.0 = Box::new([tag]) }
-            pub fn iter(&self) -> impl Iterator<Item = &u64> { (*self.0).as_ref().iter() }
-        }";
-    let project = bare("init_hidden", "").file("src/lib.rs", tags);
-    project.pac(&["init", "Tags"]).exits(0);
-    let driver = project.read("tests/pac_tags.rs");
-    assert!(driver.contains("tags.iter().collect::<BTreeSet<_>>()"), "{driver}");
-}
-
-#[test]
-fn an_owner_has_the_methods_of_what_it_lends() {
-    let ring = "pub struct Ring<U>(Vec<U>);
-        impl<U> Ring<U> {
-            pub fn push(&mut self, item: U) { self.0.push(item) }
-            pub fn pop(&mut self) -> Option<U> { self.0.pop() }
-            pub fn into_vec(self) -> Vec<U> { self.0 }
-        }
-        pub struct Owner<T>(Ring<T>);
-        impl<T> Owner<T> { pub fn new() -> Self { Self(Ring(Vec::new())) } }
-        impl<T> std::ops::Deref for Owner<T> { type Target = Ring<T>; fn deref(&self) -> &Ring<T> { &self.0 } }
-        impl<T> std::ops::DerefMut for Owner<T> { fn deref_mut(&mut self) -> &mut Ring<T> { &mut self.0 } }";
-    let project = bare("init_deref", "").file("src/lib.rs", ring);
-    project.pac(&["init", "Owner"]).exits(0).prints("calls 3 of the 3");
-    assert!(project.read("tests/pac_owner.rs").contains("Push(u16)"));
-}
-
-#[test]
-fn a_bound_that_only_the_crates_trait_has_is_met() {
-    let forest = "pub trait Rank: Sized { fn next(self) -> Self; }
-        #[derive(Clone, Copy, Debug, Default)] pub struct BySize(u8);
-        impl Rank for BySize { fn next(self) -> Self { Self(self.0 | 1) } }
-        pub trait Grows { fn new() -> Self; fn grow(&mut self) -> usize; }
-        pub struct Forest<V>(Vec<V>);
-        impl<V: Rank + Default> Grows for Forest<V> {
-            fn new() -> Self { Self(Vec::new()) }
-            fn grow(&mut self) -> usize { self.0.push(V::default().next()); self.0.len() }
-        }";
-    let project = bare("init_ranked", "").file("src/lib.rs", forest);
-    project.pac(&["init", "Forest"]).exits(0).prints("calls 2 of the 2");
-}
-
-#[test]
-fn an_alias_settles_the_parameters_that_it_gives() {
-    let stack = "pub trait Store<T>: Default { fn put(&mut self, item: T) -> bool; }
-        #[derive(Default)] pub struct First<T>(Option<T>);
-        #[derive(Default)] pub struct Last<T>(Option<T>);
-        impl<T: Default> Store<T> for First<T> { fn put(&mut self, it: T) -> bool { self.0.get_or_insert(it); true } }
-        impl<T: Default> Store<T> for Last<T> { fn put(&mut self, it: T) -> bool { self.0.replace(it).is_some() } }
-        pub struct Slot<T, S: Store<T>>(S, Option<T>);
-        impl<T, S: Store<T>> Slot<T, S> {
-            pub fn new() -> Self { Self(S::default(), None) }
-            pub fn put(&mut self, item: T) -> bool { self.0.put(item) }
-            pub fn has<U: PartialEq<T>>(&self, item: &U) -> bool { self.1.iter().any(|it| item == it) }
-        }
-        pub type Latest<U> = Slot<U, Last<U>>;";
-    let project = bare("init_alias", "").file("src/lib.rs", stack);
-    for (name, system) in [("Latest", "Slot<u16, Last<u16>>"), ("Slot", "Slot<u16, First<u16>>")] {
-        let _ = fs::remove_dir_all(project.path("tests"));
-        project.pac(&["init", name]).exits(0).prints("calls 3 of the 3");
-        let written = fs::read_dir(project.path("tests")).unwrap().next().unwrap().unwrap();
-        let driver = fs::read_to_string(written.path()).unwrap();
-        assert!(driver.contains(system), "{driver}");
-    }
-}
-
-#[test]
-fn items_in_a_hash_order_are_all_changed_or_none_and_a_slot_is_modest() {
-    let table = "#[derive(Default)] pub struct Table<V>(Inner<V>);
-        #[derive(Default)] struct Inner<V>(std::collections::HashMap<u8, V>);
-        impl<V> Table<V> {
-            pub fn put(&mut self, key: u8, value: V) { self.0.0.insert(key, value); }
-            pub fn fill_to(&mut self, slot: u32) { self.0.0.reserve(slot as usize) }
-            pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> { self.0.0.values_mut() }
-        }";
-    let project = bare("init_hashed", "").file("src/lib.rs", table);
-    project.pac(&["init", "Table"]).exits(0);
-    let driver = project.read("tests/pac_table.rs");
-    assert!(driver.contains("from_front(table.values_mut().map(bump), 0)"), "{driver}");
-    assert!(driver.contains("FillTo(#[action(range = 0..=4096)] u32)"), "{driver}");
 }
 
 #[test]

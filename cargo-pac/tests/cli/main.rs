@@ -1,6 +1,7 @@
 //! `cargo pac` as a user runs it: the real binary, in real little projects.
 
 mod against;
+mod applications;
 mod assess;
 mod browser;
 mod claims;

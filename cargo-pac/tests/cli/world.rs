@@ -1,7 +1,7 @@
 //! What `init` does about files, clocks and random numbers, and the sandbox under both runners.
 
 use crate::init::{bare, hurry};
-use crate::project::{Output, Project};
+use crate::project::{Output, Project, assert_has};
 use std::process::Command;
 
 const NOTES: &str = r#"
@@ -20,10 +20,6 @@ const NOTES: &str = r#"
         pub fn forget(&mut self, name: &str) -> std::io::Result<()> { wipe(name) }
         pub fn die(&self) -> ! { unreachable!() }
     }"#;
-
-fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text}"));
-}
 
 #[test]
 fn init_leaves_out_what_could_do_harm_and_controls_the_clock() {

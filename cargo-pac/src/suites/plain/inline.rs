@@ -134,6 +134,7 @@ impl<'a> Inliner<'a> {
     }
 
     fn block(&mut self, statements: &[Stmt], names: &Names) -> Option<()> {
+        let names = &mut names.clone();
         for statement in statements {
             let is_about_replies =
                 statement.to_token_stream().to_string().starts_with("let mut replies");
@@ -144,7 +145,13 @@ impl<'a> Inliner<'a> {
                 Stmt::Local(it) if ident(&it.pat)? == "reply" => {
                     self.follow(&it.init.as_ref()?.expr, names)?
                 }
-                _ => return None,
+                Stmt::Local(it) => {
+                    let value = self.plain(&it.init.as_ref()?.expr, names);
+                    self.lines.push(Line::Hold(ident(&it.pat)?.clone(), value));
+                    // From here on, the name is the test's own variable.
+                    names.remove(&ident(&it.pat)?.to_string());
+                }
+                Stmt::Item(_) => return None,
             }
         }
         Some(())
@@ -159,6 +166,9 @@ impl<'a> Inliner<'a> {
             Expr::If(it) => self.block(&it.then_branch.stmts, names),
             Expr::Assign(_) => self.observe(expr, names),
             Expr::MethodCall(it) if name_of(&it.receiver)? == "replies" => Some(()),
+            Expr::MethodCall(_) => self.observe(expr, names),
+            // The suggested steps met their preconditions.
+            Expr::Try(it) if as_call(&it.expr)?.0 == "require" => Some(()),
             Expr::Return(it) => {
                 self.follow(it.expr.as_ref()?, names).map(|()| self.has_returned = true)
             }
@@ -175,8 +185,13 @@ impl<'a> Inliner<'a> {
                 })
             }
             _ => match as_call(expr)? {
-                (name, given) if name == "joined" => self.follow(given.last()?, names),
-                (name, given) if ["may_panic", "may_panic_up_to"].contains(&&*name) => {
+                (name, given) if name == "joined" || name == "Some" => {
+                    self.follow(given.last()?, names)
+                }
+                (name, given)
+                    if ["may_panic", "may_panic_up_to", "panics_as_documented"]
+                        .contains(&&*name) =>
+                {
                     let Expr::Closure(closure) = given.last()? else { return None };
                     self.follow(&closure.body, names)
                 }
@@ -186,7 +201,7 @@ impl<'a> Inliner<'a> {
     }
 
     fn choose(&mut self, choice: &ExprMatch, names: &Names) -> Option<()> {
-        let Some(Bound::Value(value)) = names.get(&name_of(&choice.expr)?) else {
+        let Some(Bound::Value(value)) = name_of(&choice.expr).and_then(|it| names.get(&it)) else {
             // Which variant an entry is, only a run shows.
             let first = choice.arms.first()?;
             self.lines

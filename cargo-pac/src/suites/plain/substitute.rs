@@ -23,11 +23,10 @@ pub fn name_of(expr: &Expr) -> Option<String> {
 
 /// The name and the arguments of a call of a plain function.
 pub fn as_call(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
-    if let Expr::Call(it) = expr {
-        Some((name_of(&it.func)?, it.args.iter().collect()))
-    } else {
-        None
-    }
+    let Expr::Call(call) = expr else { return None };
+    let Expr::Path(function) = &*call.func else { return None };
+    let only = function.path.segments.first().filter(|_| function.path.segments.len() == 1)?;
+    Some((only.ident.to_string(), call.args.iter().collect()))
 }
 
 /// The last segment of its path, and the type arguments of that.
@@ -57,6 +56,14 @@ fn typed(value: &Expr, ty: &Type) -> Expr {
         (Expr::Call(some), _, "Option", [inner]) if some.args.len() == 1 => {
             let inner = typed(&some.args[0], inner);
             parse_quote!(Some(#inner))
+        }
+        (Expr::Call(call), _, "Result", [ok, error]) if call.args.len() == 1 => {
+            let variant = &call.func;
+            let inner = typed(
+                &call.args[0],
+                if name_of(variant).is_some_and(|it| it == "Ok") { ok } else { error },
+            );
+            parse_quote!(#variant::<#ok, #error>(#inner))
         }
         (Expr::Tuple(values), Type::Tuple(types), ..) if values.elems.len() > 1 => {
             let items = values.elems.iter().zip(&types.elems).map(|(it, ty)| typed(it, ty));
@@ -103,15 +110,6 @@ impl Substitution<'_> {
             Expr::Call(call) if name_of(&call.func)? == "bump" => call.args.first().cloned(),
             Expr::MethodCall(call) if call.method == "map" && bumps(&call.args) => {
                 Some((*call.receiver).clone())
-            }
-            Expr::MethodCall(call) if call.method == "ok_or_else" => {
-                let Bound::Value(value) = self.names.get(&name_of(&call.receiver)?)? else {
-                    return None;
-                };
-                Some(match as_call(&value.0) {
-                    Some((_, held)) => parse_quote!(Ok::<_, ()>(#(#held)*)),
-                    None => parse_quote!(Err(())),
-                })
             }
             Expr::Block(it) => match &it.block.stmts[..] {
                 [Stmt::Local(taken), rest] if bumps(rest) => {

@@ -15,6 +15,3 @@ pub mod labels {
 }
 
 pub struct Plain;
-
-#[allow(dead_code)]
-struct Private(u8);

@@ -121,8 +121,8 @@ impl<K: Ord + Clone, V> Shelf<K, V> {
         self.items.keys().next().cloned()
     }
 
-    pub fn save(&self, _: impl AsRef<Path>) {
-        unreachable!()
+    pub fn save(&self, to: impl AsRef<Path>) {
+        assert!(to.as_ref().starts_with(std::env::temp_dir()));
     }
 
     pub fn odd(&self, _: fn(*const u8)) {}

@@ -1,0 +1,166 @@
+//! Finds a driver in its crate, the type that it tests, and the methods of it that it calls.
+
+mod callees;
+mod notes;
+mod patterns;
+mod tokens;
+mod walk;
+
+pub use callees::{Callee, Calls};
+
+use super::lower::segments;
+use super::{CrateId, CrateKind, DefId, Found, Index, Space, Ty};
+use proc_macro2::{TokenStream, TokenTree};
+use std::collections::BTreeSet;
+use syn::{FnArg, Item, ItemFn};
+use walk::Walk;
+
+pub const ATTRIBUTE: &str = "pac_adequate";
+/// How far into a system's fields its subject is looked for.
+const DEEPEST_FIELD: usize = 4;
+
+/// The methods of a type that a driver is expected to call, by whether it does.
+pub struct MethodCalls {
+    pub type_name: String,
+    pub called: Vec<String>,
+    pub uncalled: Vec<String>,
+}
+
+/// A function with `#[pac_adequate]`.
+pub struct Driver<'i> {
+    index: &'i Index,
+    pub def: DefId,
+    pub function: &'i ItemFn,
+    options: Vec<(String, TokenStream)>,
+}
+
+impl Index {
+    /// The function at this path, if it has the attribute.
+    pub fn driver(&self, krate: CrateId, path: &str) -> Option<Driver<'_>> {
+        let path: Vec<String> = path.split("::").map(str::to_owned).collect();
+        match self.resolve(krate.root(), &path, Space::Values)? {
+            Found::Def(def) => self.as_driver(def),
+            _ => None,
+        }
+    }
+
+    pub fn as_driver(&self, def: DefId) -> Option<Driver<'_>> {
+        let Item::Fn(function) = self.item(def) else { return None };
+        let attributes = self.source(def.0).conditions.effective(&function.attrs);
+        let attribute =
+            attributes.iter().find(|it| segments(it.path()).ends_with(&[ATTRIBUTE.to_owned()]))?;
+        let options =
+            attribute.require_list().map_or(Vec::new(), |list| options(list.tokens.clone()));
+        Some(Driver { index: self, def, function, options })
+    }
+}
+
+/// Each `key = value`. A comma in a closure's parameters or a type's arguments is followed by no such pair.
+fn options(tokens: TokenStream) -> Vec<(String, TokenStream)> {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let is = |at: usize, mark| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
+    let is_key = |at: usize| {
+        let is_flag = ["snapshot", "sandbox"].contains(&&*tokens[at].to_string());
+        (at == 0 || is(at - 1, ',')) && (is(at + 1, '=') || is_flag)
+    };
+    let starts: Vec<usize> =
+        (0..tokens.len()).filter(|&at| is_key(at)).chain([tokens.len()]).collect();
+    let option = |pair: &[usize]| {
+        let end = pair[1] - usize::from(is(pair[1] - 1, ','));
+        (tokens[pair[0]].to_string(), tokens[end.min(pair[0] + 2)..end].iter().cloned().collect())
+    };
+    starts.windows(2).map(option).collect()
+}
+
+impl Driver<'_> {
+    /// The same driver in another index, where `krate` is its crate. Once that crate is expanded, the
+    /// function no longer has its attribute.
+    pub fn in_index<'o>(&self, index: &'o Index, krate: CrateId) -> Option<Driver<'o>> {
+        let path = self.index.def_path(self.def);
+        let Found::Def(def) = index.resolve(krate.root(), &path, Space::Values)? else {
+            return None;
+        };
+        let Item::Fn(function) = index.item(def) else { return None };
+        Some(Driver { index, def, function, options: self.options.clone() })
+    }
+
+    pub fn option<T: syn::parse::Parse>(&self, key: &str) -> Option<T> {
+        syn::parse2(self.options.iter().find(|(own, _)| own == key)?.1.clone()).ok()
+    }
+
+    /// The type of its first parameter, in the step form.
+    pub fn system(&self) -> Option<Ty> {
+        match self.function.sig.inputs.first().filter(|_| self.function.sig.inputs.len() == 2)? {
+            FnArg::Typed(it) => Some(self.index.type_in(self.def, &it.ty).without_refs().clone()),
+            FnArg::Receiver(_) => None,
+        }
+    }
+
+    /// The type that `api` names. Or else the first with public methods that is in its system; or
+    /// that it builds. One that is defined beside the driver comes after those that it holds.
+    pub fn subject(&self) -> Option<DefId> {
+        if let Some(named) = self.option::<syn::Type>("api") {
+            return self.index.type_in(self.def, &named).def();
+        }
+        let held = self.system().and_then(|system| self.find_in(&system, 0));
+        held.or_else(|| self.walk(None).built.into_iter().find(|&def| self.has_methods(def)))
+    }
+
+    fn has_methods(&self, def: DefId) -> bool {
+        !self.index.owed_methods(def).is_empty()
+    }
+
+    fn find_in(&self, ty: &Ty, depth: usize) -> Option<DefId> {
+        let among = |parts: &[Ty]| parts.iter().find_map(|part| self.find_in(part, depth + 1));
+        match (ty.without_refs(), ty.without_refs().def()) {
+            _ if depth > DEEPEST_FIELD => None,
+            (_, Some(def)) => {
+                let own = || self.has_methods(def).then_some(def);
+                let fields = || {
+                    among(&Vec::from_iter(
+                        self.index.fields(ty.without_refs()).into_iter().map(|it| it.1),
+                    ))
+                };
+                // In a unit test, the code under test is of the driver's crate too.
+                let is_product =
+                    def.0 != self.def.0 || self.index.source(def.0).kind != CrateKind::Test;
+                if is_product {
+                    own().or_else(|| (def.0 == self.def.0).then(fields)?)
+                } else {
+                    fields().or_else(own)
+                }
+            }
+            (Ty::Tuple(parts), _) => among(parts),
+            (Ty::Named(name, parts), _) if name.word() != "Handles" => among(parts),
+            (Ty::Array(item, _), _) => self.find_in(item, depth + 1),
+            _ => None,
+        }
+    }
+
+    fn walk(&self, subject: Option<DefId>) -> Walk<'_> {
+        let mut walk = Walk::new(self.index, self.def.0, subject);
+        walk.function(self.def, &[]);
+        let (module, system) = (self.index.module_of(self.def), self.system());
+        match self.option("init") {
+            Some(init) => walk.applied(module, &init, None),
+            None => system.iter().for_each(|system| walk.default_of(system)),
+        }
+        self.option("view")
+            .into_iter()
+            .for_each(|view| walk.applied(module, &view, system.clone()));
+        walk
+    }
+
+    /// `None` if there is no telling which type it tests.
+    pub fn method_calls(&self) -> Option<MethodCalls> {
+        let def = self.subject()?;
+        let calls: BTreeSet<String> = self.walk(Some(def)).called;
+        let (called, uncalled) =
+            self.index.owed_methods(def).into_iter().partition(|it| calls.contains(it));
+        let calls = MethodCalls { type_name: self.index.name(def).to_owned(), called, uncalled };
+        // A file that was not read may hold more methods.
+        Some(calls).filter(|it| {
+            it.called.len() + it.uncalled.len() > 0 && self.index.problems(def.0).is_empty()
+        })
+    }
+}

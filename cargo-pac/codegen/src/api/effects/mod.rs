@@ -1,0 +1,219 @@
+//! What a method does besides computing, judged by the calls in its body and in the functions of its
+//! crate that those calls reach.
+//!
+//! Where the type of a receiver can't be told, the call may go to any method of that name on a type
+//! that the subject holds or builds. Calls through operators and function pointers in fields
+//! are not seen. The sandbox is there for those.
+
+mod foreign;
+
+use super::calls::{Callee, Calls};
+use super::{DefId, Index, Method, Receiver, Ty};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+/// One thing that a call may do besides computing its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    Files,
+    /// It takes a path from the source, the environment or the user's folders, and not from its caller.
+    OwnPath,
+    /// It makes a path inside another, or lists a folder.
+    UsesFolder,
+    Network,
+    /// It starts or ends a process, or changes this one's environment.
+    Process,
+    /// It waits for another thread, with no timeout.
+    Waits,
+    /// It makes a channel. If it also waits, that is for an answer that it has asked for.
+    OpensChannel,
+    /// It reads the machine's clock, or sleeps.
+    Clock,
+    /// It asks a clock trait of its crate.
+    ClockTrait,
+    /// The driver itself reads the test's clock for it.
+    TestClock,
+    /// It reads the time out of a uuid.
+    IdTime,
+    /// It needs a tokio runtime.
+    Tokio,
+    SpawnsTask,
+    Random,
+    /// It may change something behind a shared reference.
+    WritesShared,
+    /// It goes through the items of a collection.
+    Iterates,
+    /// It calls a crate other than `std`, whose bodies are not read.
+    OtherCrate,
+}
+
+/// The standard traits whose method runs on a value though no code that builds it calls that method.
+const IMPLIED: [(&str, &str); 3] = [("Drop", "drop"), ("Iterator", "next"), ("Future", "poll")];
+
+/// All that one call may do.
+pub type Effects = BTreeSet<Effect>;
+
+/// What a method does, with all the functions that it reaches.
+#[derive(Clone, Default)]
+pub struct Reach {
+    pub effects: Effects,
+    /// The types of which it makes a value, other than by cloning one.
+    pub built: BTreeSet<DefId>,
+    /// The messages of the panics that are written there.
+    pub panics: BTreeSet<String>,
+}
+
+/// The calls between the functions of a subject's crate. A function is read when it is first reached.
+pub struct CallGraph<'i> {
+    index: &'i Index,
+    /// The types that the subject holds, and those that the functions read so far build.
+    types: BTreeSet<DefId>,
+    calls: BTreeMap<Callee, Rc<Calls>>,
+}
+
+impl<'i> CallGraph<'i> {
+    pub fn new(index: &'i Index, subject: DefId) -> Self {
+        let (mut types, mut waiting) = (BTreeSet::new(), vec![subject]);
+        while let Some(def) = waiting.pop() {
+            if index.follows(subject.0, def.0) && types.insert(def) {
+                waiting.extend(index.field_types(def).iter().flat_map(Ty::defs));
+            }
+        }
+        let mut graph = Self { index, types, calls: BTreeMap::new() };
+        // What a constructor builds, any other method may call.
+        for method in &index.methods(subject) {
+            graph.reach(method);
+        }
+        graph
+    }
+
+    /// Counts `def` among the types that the subject may hold, as when a driver passes one.
+    pub fn add_type(&mut self, def: DefId) {
+        self.types.insert(def);
+    }
+
+    pub fn reach(&mut self, method: &Method) -> Reach {
+        loop {
+            let known = self.types.len();
+            let reach = method.callee.clone().map(|it| self.follow(it)).unwrap_or_default();
+            if self.types.len() == known {
+                return reach;
+            }
+        }
+    }
+
+    fn follow(&mut self, start: Callee) -> Reach {
+        let (index, mut reach) = (self.index, Reach::default());
+        let (mut waiting, mut seen) = (vec![start], BTreeSet::new());
+        let Reach { effects, built, panics } = &mut reach;
+        while let Some(callee) = waiting.pop() {
+            if !seen.insert(callee.clone()) {
+                continue;
+            }
+            if let Callee::Foreign(path) = &callee {
+                effects.extend(foreign::of_path(path));
+                continue;
+            }
+            if let Callee::Unknown(krate, name) | Callee::Dynamic(krate, name) = &callee {
+                let is_dynamic = matches!(callee, Callee::Dynamic(..));
+                if is_dynamic && index.clock_traits(*krate).any(|it| index.trait_has(it, name)) {
+                    effects.insert(Effect::ClockTrait);
+                    continue;
+                }
+                let owners =
+                    self.types.iter().filter(|&&def| !index.bodies(def.0, def, name).is_empty());
+                let methods = Vec::from_iter(owners.map(|&def| Callee::Method(def, name.clone())));
+                if !is_dynamic {
+                    effects.extend(foreign::of_method(name, !methods.is_empty()));
+                }
+                waiting.extend(methods);
+            }
+            let is_clone = matches!(&callee, Callee::Method(_, name) if name == "clone");
+            let calls =
+                self.calls.entry(callee).or_insert_with_key(|it| Rc::new(index.calls_in(it)));
+            waiting.extend(calls.callees.iter().cloned());
+            built.extend(calls.built.iter().filter(|_| !is_clone));
+            panics.extend(calls.panics.iter().cloned());
+            effects.extend(calls.has_fixed_path.then_some(Effect::OwnPath));
+            for &def in &calls.named {
+                self.types.insert(def);
+                // What is built is dropped some time. An iterator is drained, a future polled, and a clock read.
+                for it in index.implemented_traits(def) {
+                    match it.def() {
+                        None => {
+                            let implied = IMPLIED.iter().filter(|(name, _)| *name == it.word());
+                            waiting.extend(
+                                implied.map(|&(_, method)| Callee::Method(def, method.to_owned())),
+                            )
+                        }
+                        Some(it) if index.is_clock_trait(it) => {
+                            let methods = index.methods_of_trait(it).into_iter();
+                            waiting.extend(
+                                methods.map(|(method, _)| Callee::Method(def, method.name)),
+                            );
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        reach
+    }
+}
+
+/// Whether a method of a clock trait tells the time.
+fn tells_time(index: &Index, method: &Method) -> bool {
+    const TIMES: [&str; 12] = [
+        "NaiveDate",
+        "NaiveDateTime",
+        "Date",
+        "Instant",
+        "SystemTime",
+        "Duration",
+        "DateTime",
+        "OffsetDateTime",
+        "u64",
+        "i64",
+        "u128",
+        "f64",
+    ];
+    let is_time =
+        matches!(&method.output, Ty::Named(name, _) if TIMES.contains(&index.origin(name).1));
+    is_time && method.inputs.is_empty() && method.receiver != Receiver::Owned
+}
+
+/// Whether a method of a clock trait lets time pass.
+pub fn sleeps(method: &Method) -> bool {
+    let is_duration = matches!(&method.inputs[..], [(_, ty)] if ty.standard().0 == "Duration");
+    is_duration && method.output == Ty::unit() && !method.is_async
+}
+
+impl Index {
+    /// Whether all that the trait asks for is to tell the time, and perhaps to sleep.
+    pub fn is_clock_trait(&self, def: DefId) -> bool {
+        if !matches!(self.item(def), syn::Item::Trait(_)) {
+            return false;
+        }
+        let required =
+            self.methods_of_trait(def).into_iter().filter(|(_, is_required)| *is_required);
+        let required = Vec::from_iter(required.map(|(method, _)| method));
+        // By its types alone, a trait that gives a weight or a timeout would be one too.
+        let is_named =
+            ["Clock", "TimeSource", "TimeProvider"].iter().any(|it| self.name(def).contains(it))
+                || required.iter().any(|it| it.name.split('_').any(|word| word == "now"));
+        is_named
+            && required.iter().any(|it| tells_time(self, it))
+            && required.iter().all(|it| tells_time(self, it) || sleeps(it))
+    }
+
+    fn clock_traits(&self, krate: super::CrateId) -> impl Iterator<Item = DefId> {
+        self.defs(krate).filter(|&def| self.is_clock_trait(def))
+    }
+
+    fn trait_has(&self, def: DefId, name: &str) -> bool {
+        self.methods_of_trait(def).iter().any(|(method, _)| method.name == name)
+    }
+}
+
+#[cfg(test)]
+mod tests;

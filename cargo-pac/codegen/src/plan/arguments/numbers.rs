@@ -1,0 +1,140 @@
+//! Arguments that the runtime draws as they are, and how large their numbers may be.
+
+use super::Argument;
+use crate::api::{Effect, NumberUse, Ty};
+use crate::plan::{Planner, Setting, Value};
+
+const RANGES: [&str; 6] =
+    ["Range", "RangeInclusive", "RangeFrom", "RangeTo", "RangeToInclusive", "Bound"];
+
+/// Whether it implements `Action`.
+pub fn is_drawn(ty: &Ty) -> bool {
+    match (ty, ty.standard()) {
+        (Ty::Tuple(parts), _) => parts.len() <= 6 && parts.iter().all(is_drawn),
+        (Ty::Array(item, len), _) => is_drawn(item) && matches!(**len, Ty::Const(_)),
+        (_, ("bool" | "char" | "f32" | "f64" | "String" | "Duration" | "RangeFull", [])) => true,
+        (_, (name, [inner])) => {
+            (["Vec", "Option"].contains(&name) || RANGES.contains(&name)) && is_drawn(inner)
+        }
+        _ => ty.is_integer(),
+    }
+}
+
+/// The number or the text in it, if a setting on its field can reach that.
+fn scalar(ty: &Ty) -> &Ty {
+    match ty.standard() {
+        (name, [inner]) if name == "Option" || RANGES.contains(&name) => scalar(inner),
+        _ => ty,
+    }
+}
+
+/// The range to draw an integer of this type from, where the runtime's own would not do.
+fn range(argument: &Argument, number: &str, is_private: bool) -> Option<&'static str> {
+    let (is_signed, bits) = (number.starts_with('i'), &number[1..]);
+    let [unsigned, signed] = match (argument.number_use, bits) {
+        (NumberUse::Exponent, _) => ["0..=12", "0..=12"],
+        (NumberUse::Size, _) if argument.has_several_sizes => ["0..=64", "-64..=64"],
+        (NumberUse::Size, "8" | "size") => return None,
+        (NumberUse::Size, _) => ["0..=4096", "-4096..=4096"],
+        (NumberUse::Plain, "size") => ["0..=1 << 32", "-(1 << 32)..=1 << 32"],
+        // Anyone may pass a public method the largest number, but no program has such an amount or id.
+        (NumberUse::Plain, "64" | "128") if is_private || argument.is_domain => {
+            ["0..=1 << 32", "-(1 << 32)..=1 << 32"]
+        }
+        (NumberUse::Plain, _) => return None,
+    };
+    Some(if is_signed { signed } else { unsigned })
+}
+
+impl Planner<'_> {
+    /// The rule for a type that implements `Action`.
+    pub(super) fn drawn(&mut self, argument: &Argument, ty: &Ty) -> Option<Value> {
+        let own = scalar(ty);
+        let names_file = argument.effects.contains(&Effect::Files) || self.has_folder;
+        let has_text = ty.has(&|it| it.is("String") || it.is("char"));
+        // The parts of a tuple or a list each need a setting of their own.
+        let needs_parts = names_file && has_text
+            || matches!(ty, Ty::Tuple(_)) && argument.number_use != NumberUse::Plain;
+        if !is_drawn(ty) || *ty == Ty::unit() || needs_parts && !own.is("String") && !own.is("char")
+        {
+            return None;
+        }
+        let is_modest = |it: &(u64, u64)| own.is_integer() && it.1 <= 64 && self.attempt < 2;
+        let documented =
+            argument.range.filter(is_modest).map(|(low, high)| format!("{low}..={high}"));
+        let setting = match own.standard().0 {
+            "String" if names_file && argument.examples.iter().all(|it| !is_harmless(it)) => {
+                Setting::FileName
+            }
+            "String" => {
+                let mut examples = argument.examples.clone();
+                let compared = self.index.texts_compared_with(self.subject.0, &argument.name);
+                // Such a text is a special case, so an ordinary one comes before it.
+                examples
+                    .extend((examples.is_empty() && !compared.is_empty()).then(|| "a".to_owned()));
+                examples.extend(Vec::from_iter(
+                    compared.into_iter().filter(|it| !examples.contains(it)),
+                ));
+                examples.retain(|it| !names_file || is_harmless(it));
+                match examples.is_empty() {
+                    true => Setting::None,
+                    false if names_file => Setting::Values(
+                        examples
+                            .iter()
+                            .map(|it| Value::code(format!("{it:?}.to_owned()"), []))
+                            .collect(),
+                    ),
+                    false => Setting::Examples(examples),
+                }
+            }
+            "char" if names_file => Setting::Range("'a'..='z'".into()),
+            _ if documented.is_some() => Setting::Range(documented.unwrap_or_default()),
+            number
+                if own.is_integer() && self.attempt < 2
+                    || own.is_integer() && argument.number_use != NumberUse::Plain =>
+            {
+                range(argument, number, !self.index.is_exported(self.subject))
+                    .map_or(Setting::None, |it| Setting::Range(it.into()))
+            }
+            _ => Setting::None,
+        };
+        Some(Value::drawn(&argument.name, ty.clone(), setting))
+    }
+}
+
+/// Whether it names nothing outside the folder that it is joined to.
+fn is_harmless(text: &str) -> bool {
+    text.chars().all(|it| it.is_alphanumeric() || "-_".contains(it))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{call, driver};
+
+    #[test]
+    fn a_number_is_large_where_that_is_safe_and_modest_where_it_is_a_size() {
+        driver(
+            "#[derive(Default)] pub struct Subject(Vec<u8>);
+            impl Subject {
+                pub fn look(&self, size: usize) -> Option<&u8> { self.0.get(size) }
+                pub fn fill_to(&mut self, slot: u32) { self.0.reserve(slot as usize) }
+                pub fn grid(&mut self, rows: u16, columns: u16) { self.0 = vec![0; rows as usize * columns as usize] }
+                pub fn double(&mut self, times: u8) { self.0.reserve(1 << times) }
+                pub fn add(&mut self, amount: u64) {}
+            }",
+        )
+        .has(&[
+            "Look(#[action(range = 0..=1 << 32)] usize)",
+            "FillTo(#[action(range = 0..=4096)] u32)",
+            "Grid(#[action(range = 0..=64)] u16, #[action(range = 0..=64)] u16)",
+            "Double(#[action(range = 0..=12)] u8)",
+            "Add(u64)",
+        ]);
+    }
+
+    #[test]
+    fn a_text_gets_the_literals_that_its_name_is_compared_with() {
+        call("fn is_declined(last4: &str) -> bool { last4 == \"0002\" }", "last4: String")
+            .has(&["Call(#[action(examples = [\"a\", \"0002\"])] String)"]);
+    }
+}

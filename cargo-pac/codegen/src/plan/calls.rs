@@ -1,0 +1,193 @@
+//! Plans one call: its type arguments, its arguments, and what it asks of them.
+
+use super::arguments::Argument;
+use super::members::Member;
+use super::{Call, Planner, Reason, Target, Value, docs};
+use crate::api::{Method, NumberUse, Receiver, Ty};
+
+/// A planned call, and the type that it gives once any future is awaited.
+pub struct Called {
+    pub value: Value,
+    pub output: Ty,
+}
+
+impl Planner<'_> {
+    /// `outer` is the argument that the call is to build, or the default for an action's own call.
+    pub(super) fn call(
+        &mut self,
+        target: Target,
+        member: &Member,
+        outer: &Argument,
+    ) -> Result<Called, Reason> {
+        let (method, turbofish) = self.specialise(&member.method)?;
+        let arguments = self.arguments(&method, member, outer)?;
+        let (preconditions, unstated) = self.preconditions(&member.method, &target);
+        let panics = docs::panics(&method.docs)
+            .or(docs::fails(&method.docs).filter(|_| method.output == Ty::unit()));
+        let call = Call {
+            name: method.name.clone(),
+            owner: method.owner(),
+            import: self.import_for(member).filter(|_| !matches!(target, Target::Trait(..))),
+            // Where the docs promise a panic, the driver meets it and pins it.
+            preconditions: if panics.is_some() && outer.name.is_empty() || self.attempt > 1 {
+                Vec::new()
+            } else {
+                preconditions
+            },
+            panics: panics.or(unstated),
+            target,
+            turbofish,
+            arguments,
+        };
+        let value = Value::Call(Box::new(call));
+        let future = if method.is_async {
+            Some(method.output.clone())
+        } else {
+            self.output_of_future(&method.output)
+        };
+        Ok(match (future, method.output.standard()) {
+            (Some(_), _) if outer.is_nested => {
+                return Err("is async, and is needed where nothing can be awaited".to_owned());
+            }
+            (Some(output), _) => Called { value: Value::Await(Box::new(value)), output },
+            (None, ("Poll", [output])) => Called {
+                value: Value::code("@[pac_runtime::drive::ready]($0)", [value]),
+                output: Ty::foreign("Option", [output.clone()]),
+            },
+            (None, _) => Called { value, output: method.output },
+        })
+    }
+
+    /// The arguments of `method`, which is that of `member` with types for its parameters.
+    pub(super) fn arguments(
+        &mut self,
+        method: &Method,
+        member: &Member,
+        outer: &Argument,
+    ) -> Result<Vec<(String, Value)>, Reason> {
+        let effects = self.admit(method)?;
+        let has_numbers = |ty: &Ty| ty.has(&Ty::is_integer) || ty.without_refs().def().is_some();
+        let uses =
+            Vec::from_iter(method.inputs.iter().enumerate().map(
+                |(nth, (_, ty))| match has_numbers(ty) {
+                    true => self.index.use_of_argument(method, nth).max(outer.number_use),
+                    false => NumberUse::Plain,
+                },
+            ));
+        let sizes = method
+            .inputs
+            .iter()
+            .zip(&uses)
+            .filter(|(input, it)| **it != NumberUse::Plain && input.1.is_integer());
+        let (has_several_sizes, mut arguments) = (sizes.count() > 1, Vec::new());
+        for (nth, (name, ty)) in method.inputs.iter().enumerate() {
+            let own = name.trim_start_matches("r#").trim_matches('_');
+            let is_only = method.inputs.len() == 1 && !outer.name.is_empty();
+            let is_text = ty.has(&|it| it.is("str") || it.is("String"));
+            let can_fail =
+                (!outer.name.is_empty() || outer.is_for_start) && method.output.payload().is_some();
+            let mut examples = Vec::new();
+            if is_text && method.output.payload().is_some() && nth == 0 {
+                examples = docs::example_texts(&method.docs, &method.name);
+            }
+            if is_text && can_fail {
+                examples.extend(self.index.texts_accepted_by(method, nth));
+            }
+            let argument = Argument {
+                name: if is_only {
+                    outer.name.clone()
+                } else if own.is_empty() {
+                    "value".to_owned()
+                } else {
+                    own.to_owned()
+                },
+                number_use: uses[nth],
+                has_several_sizes: has_several_sizes || outer.has_several_sizes,
+                examples,
+                range: docs::range(&method.docs)
+                    .filter(|_| method.inputs.len() == 1 && method.receiver == Receiver::None),
+                lasting: member.lasting.clone(),
+                lasts: (outer.lasts || outer.is_for_start) && self.may_borrow(&method.output),
+                effects: [&effects, &outer.effects].into_iter().flatten().copied().collect(),
+                ends_handles: Self::ends_handles(method),
+                may_borrow_core: outer.may_borrow_core,
+                ..outer.inner()
+            };
+            arguments.push((argument.name.clone(), self.argument(&argument, ty)?));
+        }
+        Ok(arguments)
+    }
+
+    /// Whether a result of this type may borrow from the call's arguments.
+    fn may_borrow(&self, ty: &Ty) -> bool {
+        let has_lifetimes = |part: &Ty| {
+            part.def().is_some_and(|def| !self.index.generics(def).lifetimes.is_empty())
+        };
+        self.product(ty).has(&|part| matches!(part, Ty::Ref { .. }) || has_lifetimes(part))
+    }
+
+    /// `method` with types chosen for its own parameters, and those types if they must be written.
+    pub(super) fn specialise(
+        &mut self,
+        method: &Method,
+    ) -> Result<(Method, Vec<Option<Ty>>), Reason> {
+        match method {
+            Method { is_unsafe: true, .. } => return Err("unsafe".to_owned()),
+            Method { is_deprecated: true, .. } => return Err("deprecated".to_owned()),
+            _ => {}
+        }
+        let chosen = self.choose(&method.generics, &method.generics.bounds, self.attempt);
+        let special = method.map_types(&|ty| self.normalise(&ty.substitute(&chosen)));
+        let is_inferred = |name: &String| {
+            let bounds = method.generics.bounds.iter().map(|it| &it.1);
+            let in_bounds =
+                bounds.flat_map(|it| it.args.iter().chain(it.assoc.iter().map(|it| &it.1)));
+            let mut types = method.inputs.iter().map(|it| &it.1).chain(in_bounds);
+            types.any(|ty| ty.has(&|part| *part == Ty::Param(name.clone())))
+        };
+        let params = method.generics.params.iter().map(|it| &it.name);
+        let turbofish =
+            Vec::from_iter(params.map(|name| (!is_inferred(name)).then(|| chosen[name].clone())));
+        if turbofish.iter().flatten().any(|ty| !self.paths.can_name(ty) || matches!(ty, Ty::Any(_)))
+        {
+            return Err("involves a type that has no name".to_owned());
+        }
+        Ok((special, if turbofish.iter().all(Option::is_none) { Vec::new() } else { turbofish }))
+    }
+
+    /// What awaiting it gives, if it is a future.
+    pub(super) fn output_of_future(&self, ty: &Ty) -> Option<Ty> {
+        let unknown = || Ty::Unknown(String::new());
+        match (ty, ty.standard()) {
+            (_, ("Pin" | "Box", [inner])) => self.output_of_future(inner),
+            (Ty::Any(bounds), _) => {
+                let future = bounds.iter().find(|it| it.name.word() == "Future")?;
+                Some(future.assoc("Output").cloned().unwrap_or_else(unknown))
+            }
+            _ if self.implements(ty, "Future") => {
+                Some(self.normalise(&Ty::Assoc(Box::new(ty.clone()), "Output".to_owned())))
+            }
+            (Ty::Named(name, _), _) if name.word().ends_with("Future") => Some(unknown()),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::driver;
+
+    #[test]
+    fn a_future_is_awaited_so_that_its_error_is_a_refusal() {
+        driver(
+            "use std::{future::Future, pin::Pin, task::Poll};
+            #[derive(Default)] pub struct Subject;
+            impl Subject {
+                pub async fn pay(&mut self) -> Result<u8, ()> { Ok(1) }
+                pub fn boxed(&self) -> Pin<Box<dyn Future<Output = bool>>> { Box::pin(async { true }) }
+                pub fn poll_one(&self, context: &mut std::task::Context) -> Poll<u8> { Poll::Pending }
+            }",
+        )
+        .has(&["reply!(subject.pay().await)", "reply!(subject.boxed().await)", "ready(subject.poll_one(", "polled(step)"]);
+    }
+}

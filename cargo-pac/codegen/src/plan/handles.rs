@@ -1,0 +1,410 @@
+//! Values that only the system should make, such as ids and tokens. A driver keeps those that calls
+//! return, and passes one of them where another call takes one.
+
+use super::arguments::Argument;
+use super::makers::Source;
+use super::{Access, Arm, Handling, PartId, Planner, Reason, Role, Target, Value, docs, is_same};
+use crate::api::{Effect, Method, Receiver, Ty};
+
+/// A type or a parameter whose name ends in one of these stands for something that was handed out.
+const IDENTIFYING: [&str; 8] =
+    ["id", "token", "handle", "ticket", "uuid", "receipt", "lease", "session"];
+/// So does a type whose name ends in one of these, though a parameter of such a name is often plain data.
+const IDENTIFYING_TYPES: [&str; 8] =
+    ["key", "index", "idx", "ref", "symbol", "op", "operation", "ctx"];
+/// A method with one of these words in its name ends what a handle stands for.
+const ENDING: [&str; 16] = [
+    "remove",
+    "delete",
+    "deallocate",
+    "dealloc",
+    "free",
+    "release",
+    "destroy",
+    "drop",
+    "close",
+    "clear",
+    "reset",
+    "drain",
+    "retain",
+    "truncate",
+    "compact",
+    "rearrange",
+];
+
+/// A type of handle.
+pub struct Issued {
+    ty: Ty,
+    /// Every method that takes one can refuse it, so a stale one is a fair test.
+    tolerates_stale: bool,
+    /// Some method makes new ones, so those that getters give need not be kept again.
+    has_creator: bool,
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    name.split('_').any(|word| words.contains(&word))
+}
+
+fn ends_in(name: &str, words: &[&str]) -> bool {
+    name.rsplit('_').next().is_some_and(|word| words.contains(&word))
+}
+
+impl Planner<'_> {
+    /// The methods of the core parts, and those of what these return.
+    fn reachable_methods(&mut self) -> Vec<Method> {
+        let cores =
+            Vec::from_iter(self.plan.parts_in(Role::Core).map(|it| self.plan.part(it).ty.clone()));
+        let (mut types, mut methods, mut done) = (cores.clone(), Vec::new(), 0);
+        while let Some(ty) = types.get(done).cloned() {
+            for member in self
+                .members(&ty)
+                .iter()
+                .filter(|it| it.method.is_owed() && it.method.receiver != Receiver::None)
+            {
+                let product = self.product(&member.method.output).without_refs().clone();
+                let is_new = product.def().is_some_and(|def| self.is_under_test(def))
+                    && !types.iter().any(|it| it.def() == product.def());
+                types.extend((done < cores.len() && is_new).then_some(product));
+                methods.extend(
+                    (done < cores.len() || member.known_trait().is_empty())
+                        .then(|| member.method.clone()),
+                );
+            }
+            done += 1;
+        }
+        methods
+    }
+
+    /// The values in a result that could be handles, each with the field that it is in, if any.
+    fn yielded(&self, output: &Ty) -> Vec<(Ty, Option<String>)> {
+        match (self.product(output), self.product(output).standard()) {
+            (Ty::Tuple(parts), _) => parts.iter().flat_map(|it| self.yielded(it)).collect(),
+            (_, ("Vec" | "Option", [item])) => self.yielded(item),
+            (whole, _) => {
+                let fields = self
+                    .index
+                    .variants(&whole)
+                    .into_iter()
+                    .filter(|it| it.name.is_none())
+                    .flat_map(|it| it.fields);
+                let is_id = |it: &crate::api::Field| {
+                    self.paths.sees(it.visibility) && ends_in(&it.name, &IDENTIFYING)
+                };
+                let fields = fields.filter(is_id).map(|it| (it.ty, Some(it.name)));
+                [(whole, None)].into_iter().chain(fields).collect()
+            }
+        }
+    }
+
+    /// Whether it has no meaning of its own, so that only a parameter's name tells that one is a handle.
+    fn is_plain(&self, ty: &Ty) -> bool {
+        ["String", "u64", "u128", "i64"].contains(&ty.standard().0)
+            || matches!(ty, Ty::Named(name, _) if self.index.origin(name) == ("uuid", "Uuid"))
+    }
+
+    fn takes(&self, method: &Method, ty: &Ty) -> bool {
+        method.inputs.iter().any(|(name, input)| match self.is_plain(ty) {
+            true => {
+                ends_in(name, &IDENTIFYING)
+                    && (is_same(input.without_refs(), ty)
+                        || ty.is("String") && input.without_refs().is("str"))
+            }
+            false => {
+                self.part(Role::Core, input.without_refs()).is_none()
+                    && self.index.holds(input, &|part| is_same(part, ty))
+            }
+        })
+    }
+
+    /// Whether `method` makes a new value of this type, and does not only pass one on.
+    fn creates(&mut self, method: &Method, ty: &Ty) -> bool {
+        let reach = self.graph.reach(method);
+        let may_change = method.receiver == Receiver::Mutable
+            || reach.effects.contains(&Effect::WritesShared) && method.receiver == Receiver::Shared;
+        match ty.def().filter(|_| !self.is_plain(ty)) {
+            Some(def) => {
+                reach.built.contains(&def)
+                    || (method.receiver == Receiver::Mutable && !self.is_data(ty))
+            }
+            None => {
+                may_change
+                    && !method.inputs.iter().any(|it| it.0 == "id")
+                    && !has_word(&method.name, &ENDING)
+            }
+        }
+    }
+
+    /// Whether anyone may make one from plain data.
+    fn is_data(&mut self, ty: &Ty) -> bool {
+        let can_change = self
+            .members(ty)
+            .iter()
+            .any(|it| it.method.receiver == Receiver::Mutable && it.of_trait.is_none());
+        let is_for_anyone = |it: &super::makers::Maker| {
+            let (member, inputs) = (&it.member, &it.member.method.inputs);
+            let is_plain = inputs.iter().all(|it| it.1.without_refs().def().is_none());
+            let is_public =
+                member.of_trait.is_none() || (!member.known_trait().is_empty() && is_plain);
+            let is_its_own = matches!(&it.source, Source::Type(own) if own.def() == ty.def());
+            is_its_own && it.is_ordinary() && is_public && (can_change || !inputs.is_empty())
+        };
+        !self.is_opaque(ty) || self.makers(ty).iter().any(is_for_anyone)
+    }
+
+    pub(super) fn find_issued(&mut self) {
+        let methods = self.reachable_methods();
+        for method in &methods {
+            for (ty, _) in self.yielded(&method.output) {
+                let takers = Vec::from_iter(methods.iter().filter(|it| self.takes(it, &ty)));
+                let is_candidate = self.is_plain(&ty)
+                    || ty.def().is_some_and(|def| self.index.generics(def).lifetimes.is_empty());
+                if !is_candidate
+                    || takers.is_empty()
+                    || self.takes(method, &ty)
+                    || self.issued(&ty).is_some()
+                    || self.part(Role::Core, &ty).is_some()
+                {
+                    continue;
+                }
+                let name = self.variable_for(&ty);
+                let is_id = self.is_plain(&ty)
+                    || ends_in(&name, &IDENTIFYING)
+                    || ends_in(&name, &IDENTIFYING_TYPES);
+                let is_own = ty.def().is_some_and(|def| self.is_under_test(def));
+                if (is_id && self.creates(method, &ty)) || (is_own && !self.is_data(&ty)) {
+                    let can_refuse = |it: &&Method| {
+                        let output =
+                            self.output_of_future(&it.output).unwrap_or_else(|| it.output.clone());
+                        output.payload().is_some()
+                            || output.is("bool")
+                            || docs::panics(&it.docs).is_some()
+                            || it.name.starts_with("index")
+                    };
+                    // A method that takes any id and gives a list, say, has no entry to miss.
+                    let tolerates_stale = takers.iter().all(can_refuse)
+                        || !self.is_opaque(&ty) && takers.iter().any(can_refuse);
+                    // As in `node.depth(&arena)`.
+                    let takes_core = |it: &Method| {
+                        it.inputs
+                            .iter()
+                            .any(|it| self.part(Role::Core, it.1.without_refs()).is_some())
+                    };
+                    let own = Vec::from_iter(
+                        ty.def()
+                            .into_iter()
+                            .flat_map(|def| self.index.methods(def))
+                            .filter(takes_core),
+                    );
+                    let tolerates_stale = tolerates_stale
+                        && own.iter().all(|it| it.output.is("bool") || it.output.is("Result"));
+                    let givers = Vec::from_iter(methods.iter().filter(|it| {
+                        self.yielded(&it.output).iter().any(|it| is_same(&it.0, &ty))
+                    }));
+                    let has_creator = givers.into_iter().any(|it| self.creates(it, &ty));
+                    self.issued.push(Issued { ty, tolerates_stale, has_creator });
+                }
+            }
+        }
+    }
+
+    fn issued(&self, ty: &Ty) -> Option<&Issued> {
+        self.issued.iter().find(|it| is_same(&it.ty, ty))
+    }
+
+    pub(super) fn add_handles(&mut self) {
+        for ty in Vec::from_iter(self.issued.iter().map(|it| it.ty.clone())) {
+            let name = if ty.is("String") {
+                "token".to_owned()
+            } else if self.is_plain(&ty) {
+                "id".to_owned()
+            } else {
+                self.variable_for(&ty)
+            };
+            if self.paths.can_name(&ty) {
+                self.add_part(
+                    &format!("{name}{}", if name.ends_with(['s', 'x']) { "es" } else { "s" }),
+                    &ty,
+                    Role::Handles,
+                );
+            }
+        }
+    }
+
+    /// The rule for an argument that is a handle, or a reference to one.
+    pub(super) fn handle(&mut self, argument: &Argument, ty: &Ty) -> Option<Result<Value, Reason>> {
+        let own = if let Ty::Ref { to, .. } = ty { to } else { ty };
+        if self.is_plain(own) {
+            let handles = self
+                .part(Role::Handles, ty)
+                .filter(|_| ends_in(&argument.name, &IDENTIFYING) && !argument.is_standalone)?;
+            let new = self
+                .argument(
+                    &Argument { is_standalone: true, is_nested: true, ..argument.clone() },
+                    ty,
+                )
+                .ok()?;
+            return Some(Ok(Value::Pick {
+                name: argument.name.clone(),
+                handles,
+                access: Access::Clone,
+                or_drawn: Some(Box::new(new)),
+            }));
+        }
+        let Some(handles) = self.part(Role::Handles, own).filter(|_| !argument.is_standalone)
+        else {
+            // What a stub answers with, the system has not made.
+            self.issued(own).filter(|_| !argument.is_answer)?;
+            return Some(Err(format!(
+                "takes a `{}`, which only another call should make",
+                self.describe(own)
+            )));
+        };
+        let is_ended =
+            argument.ends_handles && self.issued(own).is_some_and(|it| !it.tolerates_stale);
+        let access = match ty {
+            Ty::Ref { is_mut: true, .. } => Access::Mutable,
+            Ty::Ref { .. } if is_ended => return None,
+            Ty::Ref { .. } => Access::Shared,
+            _ if is_ended => Access::Take,
+            _ if self.implements(own, "Copy") => Access::Place,
+            _ if self.implements(own, "Clone") => Access::Clone,
+            _ => Access::Take,
+        };
+        Some(Ok(Value::Pick { name: argument.name.clone(), handles, access, or_drawn: None }))
+    }
+
+    /// Whether `method` may end what the handles that it is given stand for.
+    pub(super) fn ends_handles(method: &Method) -> bool {
+        has_word(&method.name, &ENDING)
+    }
+
+    /// The handles that may all be stale after `method` of `part`, where a stale one is misuse.
+    pub(super) fn handles_ended_by(&self, method: &Method, part: PartId) -> Vec<PartId> {
+        let is_replaced = method.receiver == Receiver::Owned
+            && self.moved_out(part) == Value::Part(part, Access::Take);
+        let is_ending = method.receiver == Receiver::Mutable && Self::ends_handles(method);
+        let ended = self.issued.iter().filter(|it| {
+            !it.tolerates_stale && (is_replaced || is_ending && !self.takes(method, &it.ty))
+        });
+        ended
+            .filter_map(|it| self.part(Role::Handles, &it.ty))
+            .filter(|_| self.plan.part(part).role == Role::Core)
+            .collect()
+    }
+
+    /// The rule for a result of `method` that is a handle, or has one in a field.
+    pub(super) fn keeping(&mut self, ty: &Ty, method: &Method) -> Option<Handling> {
+        for (found, field) in self
+            .yielded(ty)
+            .into_iter()
+            .filter(|_| !matches!(ty, Ty::Tuple(_)) && ty.standard().1.is_empty())
+        {
+            let Some(handles) = self.part(Role::Handles, &found) else { continue };
+            let (has_creator, tolerates_stale) = self
+                .issued(&found)
+                .map_or((false, true), |it| (it.has_creator, it.tolerates_stale));
+            let is_seen_again = field.is_none()
+                && tolerates_stale
+                && self.is_opaque(&found)
+                && !self.is_plain(&found);
+            let is_shown = field.is_some() || self.is_plain(&found);
+            // As `from_index(7)` does.
+            let is_made_up = method.receiver == Receiver::Shared
+                && has_word(&method.name, &["from"])
+                && method.inputs.iter().all(|it| it.1.is_integer());
+            if is_made_up {
+                return None;
+            }
+            if !has_creator
+                || is_seen_again
+                || self.creates(method, &found)
+                    && !(self.is_plain(&found) && field.is_some() && self.takes(method, &found))
+            {
+                return Some(if is_shown {
+                    Handling::ShowAndKeep(handles, field)
+                } else {
+                    Handling::Keep(handles)
+                });
+            }
+        }
+        None
+    }
+
+    /// The arms for the methods of a handle that take the system, as in `node.append(child, &mut arena)`.
+    pub(super) fn arms_of_handles(&mut self, handles: PartId) -> Vec<Arm> {
+        let ty = self.plan.part(handles).ty.clone();
+        let (prefix, mut arms) = (self.describe(&ty), Vec::new());
+        for member in self
+            .members(&ty)
+            .iter()
+            .filter(|it| it.of_trait.is_none() && it.method.receiver != Receiver::None)
+        {
+            let is_core = |it: &&(String, Ty)| matches!(&it.1, Ty::Ref { to, .. } if to.def() == Some(self.subject) || self.part(Role::Core, to).is_some());
+            // With a second system, a handle would be used in one that did not make it.
+            if member.method.inputs.iter().filter(is_core).count() != 1 {
+                continue;
+            }
+            let arm = self.arm(member, &prefix, &|planner| {
+                let argument = Argument {
+                    name: planner.noun(&ty),
+                    ends_handles: Self::ends_handles(&member.method),
+                    ..Argument::default()
+                };
+                let receiver = planner.argument(&argument, &ty)?;
+                let called = planner.call(
+                    Target::Method(receiver),
+                    member,
+                    &Argument { may_borrow_core: true, ..Argument::default() },
+                )?;
+                Ok(planner.step_of(called, member, None))
+            });
+            arms.push(Arm { is_owed: false, ..arm });
+        }
+        arms
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::driver;
+
+    #[test]
+    fn an_id_is_picked_though_it_could_be_built_and_money_is_built_though_it_is_returned() {
+        driver(
+            "#[derive(Clone, Copy)] pub struct OrderId(pub u64); #[derive(Clone, Copy)] pub struct Money(pub i32);
+            #[derive(Clone, Copy)] pub struct CustomerId(pub u8); pub struct Order { pub id: OrderId, pub customer: CustomerId }
+            #[derive(Default)] pub struct Subject;
+            impl Subject {
+                pub fn place(&mut self, customer: CustomerId, total: Money) -> OrderId { OrderId(1) }
+                pub fn pay(&mut self, id: OrderId) -> Option<Money> { Some(Money(1)) }
+                pub fn get(&self, id: OrderId) -> Option<Order> { None }
+            }",
+        )
+        .has(&["order_ids.add(subject.place(CustomerId(customer), Money(total)))", "subject.pay(*order_ids.get(id)?)", "reply!(subject.get(*order_ids.get(id)?))"]);
+    }
+
+    #[test]
+    fn a_handle_is_never_forged_and_is_gone_once_it_is_freed() {
+        driver(
+            "#[derive(Clone, Copy)] pub struct Slot(u32); pub struct Allocation { pub id: Slot, pub size: u8 }
+            impl Slot { pub fn deserialize(bits: u32) -> Self { Self(bits) } }
+            #[derive(Default)] pub struct Subject;
+            impl Subject {
+                pub fn allocate(&mut self) -> Option<Allocation> { Some(Allocation { id: Slot(0), size: 1 }) }
+                pub fn deallocate(&mut self, slot: Slot) {}
+                pub fn clear(&mut self) {}
+            }",
+        )
+        .has(&["slots.add(it.id)", "subject.deallocate(slots.take(slot)?)", "*slots = Default::default(); reply!(subject.clear())"])
+        .lacks(&["deserialize"]);
+    }
+
+    #[test]
+    fn a_token_that_is_a_plain_string_is_picked_or_drawn() {
+        driver(
+            "#[derive(Default)] pub struct Subject;
+            impl Subject { pub fn log_in(&mut self, user: &str) -> String { String::new() } pub fn check(&self, token: &str) -> bool { true } }",
+        )
+        .has(&["Check(PickOr<String>)", "LogIn(String)", "tokens.add("]);
+    }
+}

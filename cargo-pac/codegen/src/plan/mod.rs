@@ -1,0 +1,142 @@
+//! Decides how a driver calls each method: where its arguments come from, and what becomes of its result.
+//!
+//! The result is a [`Plan`], which is data. A kind of argument is one rule in `arguments`, and a kind
+//! of result is one in `results`. The plan need only be right most of the time, since the compiler has
+//! the last word: each action comes with plainer ways to write it.
+
+mod arguments;
+mod arms;
+mod calls;
+mod docs;
+mod driver;
+mod explore;
+mod generics;
+mod handles;
+mod makers;
+mod members;
+mod naming;
+mod panic_condition;
+mod preconditions;
+mod results;
+mod stubs;
+mod system;
+mod value;
+mod view;
+mod world;
+
+pub use driver::{
+    ActionSet, AllowedPanics, Arm, Getter, Mirror, Part, Piece, Plan, Role, SEEDED_RANDOM,
+    SIMULATED_CLOCK, Start, Step, Stub, StubImpl, StubMethod, Usage, Way,
+};
+pub use naming::{RESERVED, free, make_unique};
+pub use value::{
+    Access, Call, Closure, ClosureBody, Code, Container, Draw, Handling, ItemOrder, Literal,
+    MirrorId, PartId, SetId, Setting, Target, Value, Wrapper,
+};
+
+use crate::api::{CallGraph, DefId, Index, Paths, Substitution, Ty};
+use std::rc::Rc;
+
+/// Why something can't be planned, as it goes in brackets after a method's name.
+pub type Reason = String;
+
+/// How many ways are planned to write each action, and how many choices of type arguments for the system.
+pub const ATTEMPTS: usize = 3;
+
+/// Makes the [`Plan`] of one driver.
+pub struct Planner<'i> {
+    index: &'i Index,
+    paths: &'i Paths<'i>,
+    /// The type under test.
+    subject: DefId,
+    /// What its parameters stand for, once that is decided.
+    subjects_arguments: Substitution,
+    graph: CallGraph<'i>,
+    plan: Plan,
+    /// Of the step that is being planned. Later attempts make other choices, and plainer ones.
+    attempt: usize,
+    /// The system keeps its files under a path that the driver gives it.
+    has_folder: bool,
+    /// The types whose values only the system makes.
+    issued: Vec<handles::Issued>,
+    /// The crate's own types that stand in for a trait.
+    dependencies: Vec<Ty>,
+    /// The types whose values are being planned, the outermost first.
+    building: Vec<Ty>,
+    /// How many results deep the actions are that are being planned.
+    nesting: usize,
+    members: Vec<(Ty, Rc<[members::Member]>)>,
+    domain_values: Vec<(arguments::Key, Result<Value, Reason>)>,
+}
+
+impl<'i> Planner<'i> {
+    pub fn new(index: &'i Index, paths: &'i Paths<'i>, subject: DefId) -> Self {
+        let driver = ActionSet { usage: Usage::Once, local: None, arms: Vec::new() };
+        Self {
+            index,
+            paths,
+            subject,
+            subjects_arguments: Substitution::new(),
+            graph: CallGraph::new(index, subject),
+            plan: Plan { sets: vec![driver], ..Plan::default() },
+            attempt: 0,
+            has_folder: false,
+            issued: Vec::new(),
+            dependencies: Vec::new(),
+            building: Vec::new(),
+            nesting: 0,
+            members: Vec::new(),
+            domain_values: Vec::new(),
+        }
+    }
+
+    /// Whether `ty` implements the standard trait of this name, as far as its blocks show.
+    fn implements(&self, ty: &Ty, name: &str) -> bool {
+        ty.def().is_some_and(|def| self.index.has_standard_trait(def, name))
+    }
+
+    /// Whether it has `Debug`. The types of `std` are taken to.
+    fn can_show(&self, ty: &Ty) -> bool {
+        !ty.has(&|part| match part {
+            Ty::Any(_) | Ty::Param(_) => true,
+            _ => part.def().is_some() && !self.implements(part, "Debug"),
+        })
+    }
+
+    /// The part that has this role and this type.
+    fn part(&self, role: Role, ty: &Ty) -> Option<PartId> {
+        self.plan.parts_in(role).find(|&id| is_same(&self.plan.part(id).ty, ty))
+    }
+
+    fn add_part(&mut self, wish: &str, ty: &Ty, role: Role) -> PartId {
+        let is_taken =
+            |name: &str| self.plan.parts.iter().any(|it| it.name == name && it.role != Role::Local);
+        let (name, is_reference) =
+            (free(wish, is_taken), role != Role::Local || matches!(ty, Ty::Ref { .. }));
+        self.plan.parts.push(Part { name, is_reference, ty: ty.clone(), role });
+        PartId(self.plan.parts.len() - 1)
+    }
+}
+
+/// Whether two types are one, giving the benefit of the doubt where either is not fully known.
+fn is_same(first: &Ty, second: &Ty) -> bool {
+    let all = |own: &[Ty], others: &[Ty]| {
+        own.iter().zip(others).all(|(own, other)| {
+            matches!(own, Ty::Param(_) | Ty::Assoc(..) | Ty::Const(_))
+                || matches!(other, Ty::Param(_) | Ty::Assoc(..) | Ty::Const(_))
+                || is_same(own, other)
+        })
+    };
+    match (first, second) {
+        (Ty::Named(name, own), Ty::Named(other, others)) if name.def().is_some() => {
+            name == other && all(own, others)
+        }
+        (Ty::Named(name, own), Ty::Named(other, others)) => {
+            name.word() == other.word() && other.def().is_none() && all(own, others)
+        }
+        (Ty::Array(own, _), Ty::Array(other, _)) if first.is_open() || second.is_open() => {
+            all(&[(**own).clone()], &[(**other).clone()])
+        }
+        _ => first.erased() == second.erased(),
+    }
+}

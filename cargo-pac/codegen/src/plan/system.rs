@@ -1,0 +1,281 @@
+//! What the system is made of, how it starts, and the driver's own arms.
+
+use super::arguments::Argument;
+use super::calls::Called;
+use super::makers::Maker;
+use super::naming::camel;
+use super::{
+    Access, Arm, Handling, Part, PartId, Plan, Planner, Reason, Role, Start, Step, Value, Wrapper,
+    make_unique,
+};
+use crate::api::{Effect, Method, Receiver, Ty};
+
+impl Planner<'_> {
+    /// Plans a whole driver. `named` is the type as the user named it, which an alias may give some
+    /// arguments. `attempt` chooses among the types that its other parameters may have.
+    pub fn new_driver(mut self, named: &Ty, attempt: usize) -> Result<Plan, Reason> {
+        let ty = self.instantiate(named, attempt)?;
+        self.settle_subject(&ty);
+        let makers = self.makers(&ty);
+        let products =
+            Vec::from_iter(makers.iter().map(|it| self.product(&it.member.method.output)));
+        let cores = match products.first() {
+            Some(Ty::Tuple(together)) if products.iter().all(|it| it.def().is_none()) => {
+                together.clone()
+            }
+            _ => vec![ty.clone()],
+        };
+        for core in &cores {
+            self.add_part(&self.noun(core), core, Role::Core);
+        }
+        self.plan_world(&ty, &makers);
+        self.plan_starts(&makers)?;
+        self.find_issued();
+        self.add_handles();
+        self.add_lent_and_spare(&ty);
+        self.plan_arms();
+        self.plan_view(&ty);
+        let clock = self.clock_arms(&ty);
+        self.plan.sets[0].arms.extend(clock);
+        make_unique(&mut self.plan.sets[0].arms, &[]);
+        Ok(self.plan)
+    }
+
+    /// Plans the arms of a driver that exists, whose system has these `parts`. Their variants may clash.
+    pub fn existing_driver(mut self, parts: Vec<Part>, has_clock: bool) -> Plan {
+        self.plan.parts = parts;
+        if let Some(ty) = self.main_part().map(|it| self.plan.part(it).ty.clone()) {
+            self.settle_subject(&ty);
+            let makers = self.makers(&ty);
+            self.plan_world(&ty, &makers);
+            self.find_issued();
+            self.plan_arms();
+            // A driver that gives the system a clock has its own way to move it.
+            self.plan.effects.remove(&Effect::ClockTrait);
+            let reads_clock = self.plan.effects.contains(&Effect::Clock);
+            let clock = if reads_clock && !has_clock { self.advancing_arms() } else { Vec::new() };
+            self.plan.sets[0].arms.extend(clock);
+        }
+        self.plan
+    }
+
+    fn main_part(&self) -> Option<PartId> {
+        self.plan.parts_in(Role::Core).find(|&it| self.plan.part(it).ty.def() == Some(self.subject))
+    }
+
+    fn plan_starts(&mut self, makers: &[Maker]) -> Result<(), Reason> {
+        let outer = Argument { is_for_start: true, is_standalone: true, ..Argument::default() };
+        let (mut starts, mut failure) = (Vec::new(), None);
+        for attempt in 0..super::ATTEMPTS {
+            self.attempt = attempt;
+            for maker in makers.iter().filter(|it| !it.member.is_for_another) {
+                match self.start(maker, &outer) {
+                    Ok(start) => starts.extend(start.into_iter().map(|start| {
+                        let method = &maker.member.method;
+                        let lacks_folder = self.has_folder
+                            && !method.inputs.iter().any(|it| self.is_folder_argument(it));
+                        let rank = (
+                            attempt,
+                            lacks_folder,
+                            !maker.is_ordinary(),
+                            start.is_searched,
+                            method.name != "new",
+                            start.value.field_count(),
+                        );
+                        (rank, start)
+                    })),
+                    Err(reason) => _ = failure.get_or_insert((&maker.member.method.name, reason)),
+                }
+            }
+        }
+        self.attempt = 0;
+        starts.sort_by_key(|it| it.0);
+        for (_, start) in starts {
+            if self
+                .plan
+                .starts
+                .iter()
+                .all(|it| (&it.value, it.is_searched) != (&start.value, start.is_searched))
+            {
+                self.plan.starts.push_back(start);
+            }
+        }
+        // A type with no constructor may be written out, field by field.
+        if let (true, Some(ty)) =
+            (self.plan.starts.is_empty(), self.main_part().map(|it| self.plan.part(it).ty.clone()))
+        {
+            let written = self.domain_value(&outer, &ty).and_then(Result::ok);
+            self.plan.starts.extend(written.map(|value| Start { value, is_searched: false }));
+        }
+        match failure {
+            _ if !self.plan.starts.is_empty() => Ok(()),
+            Some((name, reason)) => Err(format!("no constructor can be called, as with `{name}` ({reason})")),
+            None => Err("nothing makes one: it has no constructor that a test can call, and no other type gives one".to_owned()),
+        }
+    }
+
+    /// The ways to start with `maker`, the most readable first.
+    fn start(&mut self, maker: &Maker, outer: &Argument) -> Result<Vec<Start>, Reason> {
+        let Called { value, output } = self.make(maker, outer)?;
+        let product = self.product(&output);
+        let count = if let Ty::Tuple(parts) = &product { parts.len() } else { 1 };
+        if count != self.plan.parts_in(Role::Core).count() || self.storing(&product, true).is_none()
+        {
+            return Err("gives more or less than the system has".to_owned());
+        }
+        let value = match Wrapper::of(&output) {
+            Some(wrapper) => Value::Success(Box::new(value), wrapper),
+            None => value,
+        };
+        let (mut is_choosy, mut is_async, mut has_choices) = (false, false, false);
+        self.plan.visit(&value, &mut |part| match part {
+            Value::Success(..) => is_choosy = true,
+            Value::Call(call) => {
+                is_choosy |= !call.preconditions.is_empty() || call.panics.is_some()
+            }
+            Value::Await(_) => is_async = true,
+            Value::Drawn(it) => {
+                has_choices |= matches!(it.setting, super::Setting::None | super::Setting::Range(_))
+            }
+            _ => {}
+        });
+        let start = |is_searched| Start { value: value.clone(), is_searched };
+        Ok(match () {
+            () if is_async => vec![start(false)],
+            () if is_choosy && has_choices => vec![start(true)],
+            () => vec![start(false), start(true)],
+        })
+    }
+
+    /// How a result of this type takes the place of core parts, if it can. A value that `is_new` has
+    /// nothing to do with the handles of the old one.
+    pub(super) fn storing(&self, ty: &Ty, is_new: bool) -> Option<Handling> {
+        let parts = match ty.payload().unwrap_or(ty) {
+            Ty::Tuple(types) if !types.is_empty() => {
+                types.iter().map(|it| self.part(Role::Core, it)).collect::<Option<_>>()?
+            }
+            one => vec![self.part(Role::Core, one)?],
+        };
+        let stale = self
+            .plan
+            .parts_in(Role::Handles)
+            .chain(self.plan.parts_in(Role::Lent))
+            .filter(|_| is_new);
+        let store = Handling::Store { parts, stale: stale.collect() };
+        Some(if ty.payload().is_some() { Handling::Map(Box::new(store)) } else { store })
+    }
+
+    fn add_lent_and_spare(&mut self, ty: &Ty) {
+        // What a parameter's own associated type stands for, such as the text that edits apply to.
+        for block in self.index.blocks(self.subject).iter() {
+            for (name, input) in block.methods.iter().flat_map(|it| &it.inputs) {
+                let Ty::Ref { is_mut: true, to, .. } = input else { continue };
+                let lent = self.normalise(&to.substitute(&block.given(ty)));
+                if matches!(**to, Ty::Assoc(..))
+                    && self.part(Role::Lent, &lent).is_none()
+                    && self.paths.can_name(&lent)
+                {
+                    self.add_part(name, &lent, Role::Lent);
+                }
+            }
+        }
+        let is_own = |other: &Ty| super::is_same(other.without_refs(), ty);
+        let needs_two = |method: &Method| {
+            let gives_another = matches!(method.receiver, Receiver::Shared | Receiver::Mutable)
+                && method.name != "clone"
+                && method.output.payload().unwrap_or(&method.output).def() == ty.def();
+            method.is_owed() && (gives_another || method.inputs.iter().any(|it| is_own(&it.1)))
+        };
+        // Handles, and what is lent, belong to one subject.
+        let is_alone = self.plan.parts.iter().filter(|it| it.role != Role::Local).count() == 1;
+        if is_alone && self.members(ty).iter().any(|it| needs_two(&it.method)) {
+            self.add_part("spare", ty, Role::Spare);
+        }
+    }
+
+    fn plan_arms(&mut self) {
+        let Some(main) = self.main_part() else { return };
+        let ty = self.plan.part(main).ty.clone();
+        let mut arms =
+            Vec::from_iter(self.makers(&ty).iter().map(|maker| self.maker_arm(maker, main)));
+        arms.extend(self.arms_of(main, ""));
+        for part in (0..self.plan.parts.len()).map(PartId).filter(|&it| it != main) {
+            let (name, this) =
+                (camel(&self.plan.part(part).name), |access| Value::Part(part, access));
+            let plain = |variant: &str, value| Arm::plain(variant, Step::of(value));
+            match self.plan.part(part).role {
+                Role::Core => {
+                    arms.extend(self.arms_of(part, &name));
+                    arms.push(plain(
+                        &format!("Drop{name}"),
+                        Value::code("$0 = $1", [this(Access::Place), Value::Fresh(part)]),
+                    ));
+                }
+                Role::Spare => {
+                    let both = [Value::Part(main, Access::Mutable), this(Access::Mutable)];
+                    arms.push(plain(
+                        "SwapWithSpare",
+                        Value::code("@[std::mem]::swap($0, $1)", both),
+                    ));
+                }
+                Role::Lent => arms.push(plain(&format!("Read{name}"), this(Access::Shared))),
+                Role::Handles => arms.extend(self.arms_of_handles(part)),
+                Role::Local => {}
+            }
+        }
+        self.plan.sets[0].arms.splice(..0, arms);
+    }
+
+    /// An action that starts anew.
+    fn maker_arm(&mut self, maker: &Maker, main: PartId) -> Arm {
+        let mut arm = self.arm(&maker.member, "", &|planner| {
+            let called =
+                planner.make(maker, &Argument { is_for_start: true, ..Argument::default() })?;
+            let stored = planner
+                .storing(&called.output, !planner.has_folder)
+                .ok_or("gives more than the system has")?;
+            let step = planner.step_of(called, &maker.member, Some(stored));
+            let comment = "The old value is dropped first, so that its files can be opened again.";
+            Ok(match planner.has_folder {
+                true => Step {
+                    resets: vec![main],
+                    comment: step.comment.or(Some(comment.to_owned())),
+                    ..step
+                },
+                false => step,
+            })
+        });
+        arm.is_owed &= maker.member.method.owner() == Some(self.subject);
+        arm
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::driver;
+
+    #[test]
+    fn the_two_ends_that_one_function_gives_are_one_system() {
+        driver(
+            "pub struct Subject; pub struct Receiver;
+            pub fn channel() -> (Subject, Receiver) { (Subject, Receiver) }
+            impl Subject { pub fn send(&self) {} } impl Receiver { pub fn take(&mut self) {} }",
+        )
+        .has(&[
+            "Op::ReceiverTake => reply!(receiver.take())",
+            "Op::DropReceiver => reply!(*receiver = fresh().1)",
+        ]);
+    }
+
+    #[test]
+    fn a_constructor_that_may_fail_is_given_examples_until_it_does_not() {
+        driver("pub struct Subject; impl Subject { pub fn new(low: u8, high: u8) -> Result<Self, ()> { Ok(Self) } }")
+            .has(&["first_valid(|(low, high): (u8, u8)| Subject::new(low, high).ok())"]);
+    }
+
+    #[test]
+    fn a_type_with_no_constructor_is_written_out() {
+        driver("pub struct Subject { pub count: u8, pub open: bool } impl Subject { pub fn step(&mut self) {} }")
+            .has(&["fn fresh() -> Subject { Subject { count: 4, open: false } }"]);
+    }
+}
