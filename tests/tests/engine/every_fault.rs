@@ -307,6 +307,11 @@ fn may_panic_excuses_only_the_documented_panic() {
     };
     assert!(faults(2, indexes).is_empty());
     assert_eq!(faults(1, indexes), ["Peek"]);
+    let indexes_past_its_check = |depth: u8| {
+        assert!(depth > 0, "out of bounds");
+        let _ = vec![0; depth.into()][1];
+    };
+    assert_eq!(faults(2, indexes_past_its_check), ["Push Peek"]);
 }
 
 #[test]

@@ -23,6 +23,8 @@ struct Candidate<'f> {
     sightings: usize,
     /// It is not known to take more than [`MOST_STEPS_TO_MISUSE`].
     is_shallow: bool,
+    /// One step on a fresh system shows it.
+    is_immediate: bool,
 }
 
 impl<'f> Candidate<'f> {
@@ -30,22 +32,23 @@ impl<'f> Candidate<'f> {
         let panic = found.kind.panic().filter(|_| !found.cause.is_known)?;
         let Origin::Allowed { documented } = panic.origin else { return None };
         let is_shallow = !found.is_shrunk || found.witness.len() <= MOST_STEPS_TO_MISUSE;
-        Some(Self { panic, documented, sightings: found.sightings, is_shallow })
+        let is_immediate = found.witness.len() <= 1;
+        Some(Self { panic, documented, sightings: found.sightings, is_shallow, is_immediate })
     }
 
-    /// `has_deliberate` says that the action also panics in an `assert!`, a `panic!` or an `expect`.
-    fn is_plausible(&self, has_deliberate: bool) -> bool {
-        match (self.panic.is_incidental(), has_deliberate) {
-            (false, _) => true,
-            // A method that has a `try_` twin unwraps that one's error.
-            _ if self.documented > 1
-                && self.panic.is_unwrap()
-                && !self.panic.is_unwrap_of_none() =>
-            {
-                true
-            }
-            (true, true) => self.is_shallow && !self.panic.is_unwrap(),
-            (true, false) => self.is_shallow || !self.panic.is_unwrap_of_none(),
+    /// `deliberate` are the action's panics in an `assert!`, a `panic!` or an `expect`. One that is
+    /// immediate most likely checks the arguments, so a bad index that gets past it is a bug.
+    fn is_plausible(&self, deliberate: &[Self]) -> bool {
+        // A method that has a `try_` twin unwraps that one's error.
+        let unwraps_error = self.panic.is_unwrap() && !self.panic.is_unwrap_of_none();
+        if !self.panic.is_incidental() || (self.documented > 1 && unwraps_error) {
+            true
+        } else if deliberate.is_empty() {
+            self.is_shallow || !self.panic.is_unwrap_of_none()
+        } else {
+            self.is_shallow
+                && !self.panic.is_unwrap()
+                && !deliberate.iter().any(|it| it.is_immediate)
         }
     }
 
@@ -68,8 +71,8 @@ pub(super) fn is_documented(found: &Found, all: &[Found]) -> bool {
     }
     let of_action = all.iter().filter(|it| it.cause.action == found.cause.action);
     let mut rivals = Vec::from_iter(of_action.filter_map(Candidate::of));
-    let has_deliberate = rivals.iter().any(|it| !it.panic.is_incidental());
-    rivals.retain(|it| it.is_plausible(has_deliberate));
+    let deliberate = Vec::from_iter(rivals.iter().copied().filter(|it| !it.panic.is_incidental()));
+    rivals.retain(|it| it.is_plausible(&deliberate));
     rivals.order_by_key(|it| (it.panic.is_incidental(), Reverse(it.sightings)));
     let mut checks = Vec::<Candidate>::new();
     for rival in rivals {
