@@ -18,6 +18,7 @@ mod interrupt;
 mod parallel;
 mod passive;
 mod paths;
+mod plain;
 mod recording;
 mod reports;
 mod restarts;

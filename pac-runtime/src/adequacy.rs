@@ -337,7 +337,7 @@ impl Adequacy {
             Ok(Replay { fault: None, replies, .. }) => {
                 replies.iter().map(ToString::to_string).collect()
             }
-            Ok(Replay { fault: Some(fault), .. }) => panic!("{fault}"),
+            Ok(Replay { fault: Some(fault), .. }) => panic!("{}", fault.reason),
             Err(error) => panic!("{error}"),
         }
     }

@@ -89,7 +89,7 @@ pub mod clock {
 /// What generated code calls. Nothing in it is promised.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::testing::generated;
+    pub use crate::testing::{generated, laws};
     pub use pac_engine::action::fields;
     pub use pac_engine::recorder as record;
 
@@ -106,8 +106,8 @@ pub mod __protocol {
     pub use crate::assess::{Extent, Replay, Restart};
     pub use crate::remote::{RemoteCommand, RemoteDriver};
     pub use crate::report::{
-        CurvePoint, Difference, FaultNote, FaultSort, Judgement, RESULT_VERSION, SampleRun,
-        SampleRuns, SnapshotStatus, StoredConfusion, Trials, Warning, WitnessStep,
+        CurvePoint, Difference, FaultNote, FaultSort, Judgement, Offer, RESULT_VERSION, SampleRun,
+        SampleRuns, SnapshotStatus, StoredConfusion, Trials, Warning, WitnessStep, describe_laws,
     };
     pub use crate::store::{Trace, is_ci, model as stored_model};
     pub use crate::suite::{

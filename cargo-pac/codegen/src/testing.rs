@@ -1,7 +1,7 @@
 //! What the unit tests share: a library that is made of one text, and the driver that it gets.
 
 use crate::api::{CrateId, CrateKind, CrateSource, DefId, Expansion, Index, Method, Paths};
-use crate::plan::Planner;
+use crate::plan::{Choice, Planner};
 use crate::print::{NewFile, Printer};
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -93,9 +93,12 @@ impl Text {
 /// The file that the type of this name gets.
 pub fn file_of(source: &str, name: &str) -> String {
     let library = Library::of(source);
-    let (index, named) = (&library.index, library.index.named_type(library.def(name)).unwrap());
+    let (index, named) =
+        (&library.index, library.index.type_with_defaults(library.def(name)).unwrap());
     let paths = Paths::new(index, library.test.root(), library.krate);
-    let plan = Planner::new(index, &paths, named.def().unwrap()).new_driver(&named, 0).unwrap();
+    let plan = Planner::new(index, &paths, named.def().unwrap())
+        .new_driver(&named, Choice::ALL[0])
+        .unwrap();
     let file = NewFile {
         subject: name.to_owned(),
         function: "subject".to_owned(),

@@ -97,7 +97,12 @@ fn created(project: &Project, written: &Written) -> Vec<String> {
     let constants = (!written.constants.is_empty()).then(|| {
         step("Note", &format!("only one value is tried for {}", list(&written.constants, 12)))
     });
-    let wrote = step("Wrote", &described(project, written));
+    let laws = if written.laws > 0 {
+        format!("; it checks {}", counted(written.laws, "law"))
+    } else {
+        String::new()
+    };
+    let wrote = step("Wrote", &(described(project, written) + &laws));
     dependencies(written).chain([wrote]).chain(module).chain(constants).chain([next]).collect()
 }
 

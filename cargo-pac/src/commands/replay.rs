@@ -1,10 +1,13 @@
 //! `cargo pac replay`: one sequence, step by step.
 
-use crate::cargo::{self, CargoFlags};
+use crate::api::Index;
+use crate::cargo::{self, CargoFlags, Crates};
 use crate::exit::{Exit, NothingRan};
+use crate::plain::FaultWriter;
+use crate::rustfmt;
 use crate::terminal::{self, BAD};
 use crate::workspace::{Selection, Session, Test};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use pac_engine::text::printable;
 use pac_runtime::__protocol::Replay;
 
@@ -18,6 +21,10 @@ pub struct Args {
     /// The actions, by their `Debug` text
     #[arg(value_name = "ACTION")]
     actions: Vec<String>,
+
+    /// Print the fault as a test of plain calls; with no actions, each of the test's saved faults
+    #[arg(long)]
+    rust: bool,
 
     #[command(flatten)]
     cargo: CargoFlags,
@@ -41,9 +48,42 @@ pub fn run(args: &Args) -> Result<Exit> {
             action.strip_suffix(',').filter(|rest| !rest.is_empty()).unwrap_or(action).to_owned()
         })
         .collect();
+    if args.rust {
+        let witnesses =
+            if actions.is_empty() { session.saved_faults(&test)? } else { vec![actions] };
+        return terminal::show(&as_rust(&session, &test, &witnesses)?).map(|()| Exit::Passed);
+    }
     let replay = session.replay(&test, &actions)?;
     terminal::show(&render(&actions, &replay))?;
     Ok(Exit::gate(replay.fault.is_none()))
+}
+
+/// A test for each of `witnesses` that shows a fault, after the imports that they need.
+fn as_rust(session: &Session, test: &Test, witnesses: &[Vec<String>]) -> Result<String> {
+    let mut faults = Vec::new();
+    for witness in witnesses {
+        faults.extend(session.replay(test, witness)?.fault.filter(|it| !faults.contains(it)));
+    }
+    if faults.is_empty() {
+        bail!(
+            "{}",
+            match witnesses {
+                [] => "this test has no saved fault; run `cargo pac` first, or give the actions",
+                _ => "there is no fault to show: the steps run without one",
+            }
+        );
+    }
+    let package = session
+        .package_of(&test.binary.artifact)
+        .context("the test's package is not of this workspace")?;
+    let crates = Crates::new(&session.build, &session.selection.cargo);
+    let mut index = Index::new(crates.libraries(), None);
+    let krate = index.add(crates.test_target(&test.binary.artifact, package));
+    let driver = index.driver(krate, &test.id.name).context("the driver's source was not found")?;
+    let text = FaultWriter::new(&index, &driver)
+        .file(&faults)
+        .map_err(|reason| anyhow!("these faults have no plain form, since {reason}"))?;
+    Ok(rustfmt::formatted(package, &text).unwrap_or(text).trim_end().to_owned())
 }
 
 fn only(mut tests: Vec<Test>, name: &str, selection: &Selection) -> Result<Test> {
@@ -88,7 +128,7 @@ fn render(actions: &[String], replay: &Replay) -> String {
             .map(|reply| format!("the empty sequence: {}", printable(&reply.in_full()))),
     );
     lines.extend(
-        replay.fault.iter().map(|fault| format!("{BAD}fault{BAD:#}: {}", printable(fault))),
+        replay.fault.iter().map(|fault| format!("{BAD}fault{BAD:#}: {}", printable(&fault.reason))),
     );
     lines.join("\n")
 }

@@ -13,7 +13,7 @@ mod states;
 use graph::StepGraph;
 use observations::Observations;
 use pac_engine::model::Model;
-use pac_runtime::__protocol::{WitnessStep, stored_model};
+use pac_runtime::__protocol::{Offer, WitnessStep, stored_model};
 use pac_runtime::Report;
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +28,8 @@ pub struct Explanation {
     pub actions: Vec<String>,
     /// Rules that hold, as the attribute or `--rule` takes them.
     pub offers: Vec<String>,
+    /// The laws that the attribute has as an `offer`.
+    pub laws: Vec<Offer>,
     /// The random walks that guards and offers rest on, where there is no closed model.
     pub walks: usize,
     /// The driver is not in Rust.
@@ -67,6 +69,7 @@ pub fn explain(report: &mut Report) -> Explanation {
         has_view: !sample_runs.views.is_empty(),
         states,
         offers,
+        laws: sample_runs.offers,
         witness: sample_runs.witness,
         sketch: sample_runs.sketch,
     }

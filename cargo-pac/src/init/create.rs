@@ -8,7 +8,7 @@ use crate::api::{DefId, Paths, Ty};
 use crate::rustfmt;
 use anyhow::{Context, Result, anyhow, bail};
 use heck::ToSnakeCase;
-use pac_codegen::plan::{ATTEMPTS, Arm, Plan, Planner, RESERVED};
+use pac_codegen::plan::{Arm, Choice, Plan, Planner, RESERVED};
 use pac_codegen::print::{NewFile, Printed, Printer};
 
 impl Sources {
@@ -17,7 +17,7 @@ impl Sources {
         let reading = self.expanded(&[subject.home, subject.origin]);
         let index = &reading.index;
         let named = subject.named.find(index).context("its source changed while it was read")?;
-        let ty = index.named_type(named).unwrap_or(Ty::of(named));
+        let ty = index.type_with_defaults(named).unwrap_or(Ty::of(named));
         let (def, name) = (ty.def().unwrap_or(named), index.name(named).to_snake_case());
         let place = self.make_place(&reading, &subject, named, &format!("pac_{name}"))?;
         let mut dependencies = Vec::from_iter(project.add_runtime()?);
@@ -83,6 +83,7 @@ impl Sources {
         );
         Ok(Written {
             coverage: coverage(index, def, &plan, &[]),
+            laws: plan.laws.iter().filter(|it| !it.is_dropped && !it.is_offer).count(),
             constants: constants.into_iter().collect(),
             path: place.path,
             declared_in: place.declared_in,
@@ -104,9 +105,10 @@ impl Sources {
         let Some(def): Option<DefId> = ty.def() else { bail!("it is no struct or enum") };
         let (index, paths) = (compiler.index, compiler.paths);
         let share = |plan: &Plan| coverage(index, def, plan, &[]).map_or(1.0, |it| it.share());
+        let is_empty = |plan: &Plan| plan.arms().iter().all(|arm| arm.steps.is_empty());
         let (mut best, mut failure, mut tried) = (None, None, Vec::new());
-        for attempt in 0..ATTEMPTS {
-            let mut plan = match Planner::new(index, paths, def).new_driver(ty, attempt) {
+        for choice in Choice::ALL {
+            let mut plan = match Planner::new(index, paths, def).new_driver(ty, choice) {
                 Ok(plan) if tried.contains(&plan.parts[0].ty) => continue,
                 Ok(plan) => plan,
                 Err(reason) => {
@@ -115,8 +117,12 @@ impl Sources {
                 }
             };
             tried.push(plan.parts[0].ty.clone());
+            if is_empty(&plan) {
+                continue;
+            }
             dependencies.extend(self.project.add_tokio_for(&plan)?);
             match compiler.settle(&mut plan, print) {
+                Ok(()) if is_empty(&plan) => {}
                 Ok(()) if best.as_ref().is_some_and(|best| share(best) >= share(&plan)) => {}
                 Ok(()) => best = Some(plan),
                 Err(error) => _ = failure.get_or_insert(error),
@@ -125,11 +131,7 @@ impl Sources {
                 break;
             }
         }
-        let best = best.ok_or_else(|| failure.unwrap_or(anyhow!("there is nothing to call")))?;
-        if best.arms().iter().all(|arm| arm.steps.is_empty()) {
-            bail!("none of its methods can be called");
-        }
-        Ok(best)
+        best.ok_or_else(|| failure.unwrap_or(anyhow!("none of its methods can be called")))
     }
 
     /// An arm with no step for each method that a feature would add. Only the files show those.

@@ -30,6 +30,8 @@ pub struct Written {
     /// The driver's name.
     pub test: String,
     pub coverage: Option<Coverage>,
+    /// How many it enforces, if it is new.
+    pub laws: usize,
     /// The arguments of which it has only one value.
     pub constants: Vec<String>,
     /// The methods and the variants that an update added.

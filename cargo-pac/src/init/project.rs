@@ -7,8 +7,8 @@ use crate::interrupt::{self, Backup, Interruptible};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, CompilerMessage, Dependency, DependencyKind, Metadata, Package};
 use pac_codegen::plan::{Plan, SEEDED_RANDOM};
+use pac_engine::files::write_atomically;
 use pac_engine::text;
-use pac_runtime::__tooling::store::write_atomically;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 

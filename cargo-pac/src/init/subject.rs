@@ -155,6 +155,11 @@ impl Sources {
             .filter(|it| likeness(it) > 0.85)
         {
             Some(path) => anyhow!("there is no type `{wanted}`; did you mean `{path}`?"),
+            None if ["std::", "core::", "alloc::"].iter().any(|it| wanted.starts_with(it)) => {
+                anyhow!(
+                    "`init` does not read the standard library, so a driver for `{wanted}` has to be written by hand"
+                )
+            }
             None => anyhow!(
                 "neither this package nor a dependency has a type `{wanted}`; `cargo pac init` lists those that they have"
             ),

@@ -125,6 +125,7 @@ impl Sources {
             declared_in: None,
             test: test.to_owned(),
             coverage,
+            laws: 0,
             constants: Vec::new(),
             added,
             options,

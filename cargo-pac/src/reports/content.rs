@@ -1,7 +1,7 @@
 //! What every format says, before any markup.
 
 use crate::gate::{Aggregate, Summary, TestResult};
-use pac_engine::text::{grouped, percent, printable, rate};
+use pac_engine::text::{grouped, percent, printable, rate, shell_word};
 use pac_runtime::{Claim, Report, Verdict};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";
@@ -80,8 +80,18 @@ pub fn facts(result: &TestResult) -> Vec<(&'static str, String)> {
         facts.push((verdict, printable(&report.reason).into_owned()));
     }
     facts.extend(report.facts());
+    facts.extend(plain_command(result).map(|command| ("as Rust", command)));
     facts.extend(result.api.iter().map(|api| ("api", api.describe())));
     facts
+}
+
+/// The command that prints its faults as plain tests, if they may have such a form.
+pub fn plain_command(result: &TestResult) -> Option<String> {
+    let report = &result.report;
+    let has_form = report.details.faults.iter().any(|it| !it.known && crate::plain::has_form(it));
+    // Only a driver whose source was read has calls to show.
+    let command = format!("cargo pac replay {} --rust", shell_word(&report.name));
+    (has_form && result.api.is_some()).then(|| printable(&command).into_owned())
 }
 
 /// The test that replays the witness, with no control character but its line ends.

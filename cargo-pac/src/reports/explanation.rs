@@ -5,6 +5,7 @@ use crate::explain::Explanation;
 use crate::gate::TestResult;
 use crate::terminal::{BAD, GOOD};
 use pac_engine::text::{counted, list, printable, shell_word};
+use pac_runtime::__protocol::describe_laws;
 use serde_json::{Value, json};
 
 const MOST_STATES: usize = 12;
@@ -39,12 +40,26 @@ pub fn screen(result: &TestResult) -> String {
     );
     let rules = report.details.rules.iter().map(|note| format!("`{}` {}", note.rule, note.finding));
     block("rules", &Vec::from_iter(rules));
+    block("laws", &Vec::from_iter(describe_laws(&report.details.laws)));
+    block("no law", &Vec::from_iter(explanation.laws.iter().filter_map(|it| it.broken.clone())));
     block("warning", &report.warnings);
     block("next", &Vec::from_iter(advice(explanation)));
     if !explanation.offers.is_empty() {
         lines.push(format!("\n{}\n\n{}", invitation(explanation), pasted(explanation)));
     }
+    lines.extend(offered_laws(explanation).map(|laws| format!("\n{LAW_INVITATION}\n\n{laws}")));
     lines.join("\n")
+}
+
+pub const LAW_INVITATION: &str = "These laws held in every check, but nothing promises them. To enforce one, paste it into `laws = [..]` in place of its `offer(..)`:";
+
+/// A line for each offer that held, if any did.
+pub fn offered_laws(explanation: &Explanation) -> Option<String> {
+    let held = explanation.laws.iter().filter(|it| it.broken.is_none());
+    let lines = Vec::from_iter(
+        held.map(|it| format!("    {}, // {}", printable(&it.law), counted(it.checks, "check"))),
+    );
+    lines.first().map(|_| lines.join("\n"))
 }
 
 fn basis(result: &TestResult, explanation: &Explanation) -> String {

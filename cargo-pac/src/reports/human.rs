@@ -53,7 +53,9 @@ pub fn alone(result: &TestResult) -> String {
 /// A verdict explains itself. An adequate test that fails needs the gate's reasons.
 fn failure(result: &TestResult) -> String {
     if !result.report.passed() {
-        return block(&result.report);
+        let plain = content::plain_command(result)
+            .map(|command| format!("\n\nFor tests that call your type directly, run `{command}`."));
+        return block(&result.report) + &plain.unwrap_or_default();
     }
     let reasons: Vec<String> = result.failures();
     format!(
@@ -78,8 +80,8 @@ fn survey(result: &TestResult) -> Option<String> {
 
 /// What a pass drew, compared and called, and what it left out.
 fn data(result: &TestResult) -> Vec<String> {
-    const LABELS: [&str; 8] =
-        ["known", "fixed", "time", "arguments", "reference", "against", "note", "api"];
+    const LABELS: [&str; 9] =
+        ["known", "fixed", "time", "laws", "arguments", "reference", "against", "note", "api"];
     let name = printable(&result.report.name);
     let facts = content::facts(result).into_iter().filter(|(label, _)| LABELS.contains(label));
     facts.map(|(label, fact)| format!("{label}: {name}: {fact}")).collect()

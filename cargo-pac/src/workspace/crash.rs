@@ -69,12 +69,27 @@ impl Session<'_> {
             {
                 let mut before = self.replay(test, &begun[..begun.len() - 1])?;
                 before.replies.truncate(begun.len() - 1);
-                Ok(Replay { fault: Some(fatal(&begun, &ending)), ..before })
+                let reason = fatal(&begun, &ending);
+                let fault =
+                    FaultNote::new(FaultSort::Crash, ending.status.to_string(), begun, reason);
+                Ok(Replay { fault: Some(fault), ..before })
             }
             Followed::Died(ending, _) => {
                 suspect_runner(test, &ending)?;
                 bail!("{}", fatal(&[], &ending))
             }
+        }
+    }
+
+    /// The witnesses in the test's `.faults` file, known or not.
+    pub fn saved_faults(&self, test: &Test) -> Result<Vec<Vec<String>>> {
+        match self.follow::<Result<_, String>>(
+            test,
+            self.asking(Task::SavedFaults),
+            &ProgressBar::hidden(),
+        )? {
+            Followed::Answered(saved) => saved.map_err(|error| anyhow!(error)),
+            Followed::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
         }
     }
 

@@ -15,6 +15,7 @@ mod gate;
 mod harness;
 mod infer;
 mod init;
+mod laws;
 mod names;
 mod overlap;
 mod owed;

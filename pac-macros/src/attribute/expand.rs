@@ -8,7 +8,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, ItemFn, Result, ReturnType};
+use syn::{Expr, Ident, ItemFn, Pat, Result, ReturnType};
 
 /// `cargo pac` finds adequacy tests by this; it is `protocol::MARK` in `pac-runtime`.
 const MARK: &str = "__pac_adequate";
@@ -142,7 +142,7 @@ impl Context<'_> {
     }
 
     fn adequacy(&self, function: &ItemFn) -> Result<TokenStream> {
-        let mut adequacy = self.constructor(function);
+        let mut adequacy = self.with_laws(self.constructor(function)?)?;
         for setting in &self.options.0 {
             adequacy = self.apply(adequacy, setting)?;
         }
@@ -165,7 +165,7 @@ impl Context<'_> {
         }
     }
 
-    fn constructor(&self, function: &ItemFn) -> TokenStream {
+    fn constructor(&self, function: &ItemFn) -> Result<TokenStream> {
         let Self { krate, hidden, form, options } = self;
         let (driver, action) = (&function.sig.ident, form.action());
         let actions = self.actions();
@@ -182,7 +182,7 @@ impl Context<'_> {
             ReturnType::Default => driver.span(),
         };
         let reply = |call: TokenStream| self.reply(returned, quote!(#call #wait));
-        match form {
+        Ok(match form {
             DriverForm::Sequence { .. } => {
                 let judge = block_on(reply(quote!(#driver(#input))));
                 quote!(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge))
@@ -191,16 +191,18 @@ impl Context<'_> {
                 let script = block_on(quote!(#driver(#run) #wait));
                 quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
             }
-            DriverForm::Step { system, .. } => {
+            DriverForm::Step { names, system, .. } => {
                 let default = || quote!(<#system as #hidden::Init>::init());
                 let init = options.value("init").map_or_else(default, value_of);
                 // A system of the wrong type is reported where it was built.
                 let built_at = options.value("init").map_or(system.span(), Spanned::span);
                 let state = Ident::new("__pac_system", Span::mixed_site().located_at(built_at));
                 let step = reply(quote!(#driver(#state, #input)));
-                let show = self.show();
+                let show = self.show(names)?;
                 if !is_async && show.is_none() {
-                    return quote!(#krate::Adequacy::steps::<#action, _, _>(#actions, || #init, |#state, #input| #step));
+                    return Ok(
+                        quote!(#krate::Adequacy::steps::<#action, _, _>(#actions, || #init, |#state, #input| #step)),
+                    );
                 }
                 let show = show.unwrap_or(quote!(|_, _| ()));
                 let script = block_on(match is_async {
@@ -213,20 +215,24 @@ impl Context<'_> {
                 });
                 quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
             }
-        }
+        })
     }
 
-    /// A closure that gives a run the view of a system.
-    fn show(&self) -> Option<TokenStream> {
-        let view = self.options.value("view")?;
-        let run = local("viewer");
-        let system = Ident::new("__pac_viewed", Span::mixed_site().located_at(view.span()));
-        let (function, look) = match options::word(view).as_deref() {
-            Some("debug") => ("view_debug", None),
-            _ => ("view_with", Some(view)),
-        };
-        let function = self.hidden_at(view.span(), function);
-        Some(quote!(|#run, #system| #function(#run, #system, #look)))
+    /// A closure that gives a run the view of a system, and checks its laws.
+    fn show(&self, names: &Pat) -> Result<Option<TokenStream>> {
+        let (view, run) = (self.options.value("view"), local("viewer"));
+        let at = view.map_or(Span::call_site(), Spanned::span);
+        let system = Ident::new("__pac_viewed", Span::mixed_site().located_at(at));
+        let view = view.map(|view| {
+            let (function, look) = match options::word(view).as_deref() {
+                Some("debug") => ("view_debug", None),
+                _ => ("view_with", Some(view)),
+            };
+            let function = self.hidden_at(at, function);
+            quote!(#function(#run, #system, #look);)
+        });
+        let checks = self.checks(&run, &system, names)?;
+        Ok((view.is_some() || checks.is_some()).then(|| quote!(|#run, #system| { #view #checks })))
     }
 
     fn apply(
@@ -237,7 +243,9 @@ impl Context<'_> {
         let Self { krate, hidden, form, .. } = self;
         let action = form.action();
         Ok(match (key.to_string().as_str(), kind) {
-            ("actions" | "crate" | "init" | "observe" | "runtime", _) => adequacy,
+            ("actions" | "crate" | "init" | "invariant" | "laws" | "observe" | "runtime", _) => {
+                adequacy
+            }
             ("view", _) => {
                 let parts = parts_of_view(value);
                 quote!(#hidden::view_names(#adequacy, &[#(::core::stringify!(#parts)),*]))

@@ -1,6 +1,7 @@
 //! `#[pac_adequate]`: parse the options, validate them against the signature, expand.
 
 mod expand;
+mod laws;
 pub mod options;
 mod reference;
 mod reply;

@@ -1,5 +1,6 @@
 //! Parses the attribute's options. Values stay expressions, so constants and calls work.
 
+use proc_macro2::{Delimiter, Group};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -18,7 +19,8 @@ pub enum Kind {
     /// Alone, or with a `bool`.
     Flag,
     Type,
-    Rules,
+    /// A list in brackets that is no expression, with an example of one.
+    List(&'static str),
     Any,
 }
 
@@ -34,6 +36,8 @@ const KINDS: &[(&str, Kind)] = &[
     ("eps", Kind::Probability),
     ("expect_panic", Kind::Any),
     ("init", Kind::Any),
+    ("invariant", Kind::Any),
+    ("laws", Kind::List("length(..), iterator(..)")),
     ("learner", Kind::Choice("Learner", &["thorough", "active"])),
     ("max_faults", Kind::Count),
     ("max_len", Kind::Count),
@@ -44,7 +48,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("recorded", Kind::Type),
     ("reference", Kind::Any),
     ("refusal", Kind::Choice("Refusal", &["continues", "ends"])),
-    ("rules", Kind::Rules),
+    ("rules", Kind::List("never(..), only(..), possible(..)")),
     ("runtime", Kind::Any),
     ("sampler", Kind::Choice("Sampler", &["steered", "uniform", "paper"])),
     ("sandbox", Kind::Flag),
@@ -110,7 +114,12 @@ impl Parse for Setting {
             (Some(_), Kind::Type) => {
                 Expr::Verbatim(input.parse::<syn::Type>()?.into_token_stream())
             }
-            (Some(_), Kind::Rules) => super::rules::bracketed(input)?,
+            (Some(_), Kind::List(example)) => match input.parse::<Group>() {
+                Ok(group) if group.delimiter() == Delimiter::Bracket => {
+                    Expr::Verbatim(group.stream())
+                }
+                _ => return Err(input.error(format!("write `{key} = [{example}]`"))),
+            },
             (Some(_), _) => input.parse()?,
             (None, Kind::Flag) => syn::parse_quote_spanned!(key.span()=> true),
             (None, _) => {

@@ -1,7 +1,7 @@
-//! `rules = [..]`. A pattern stays the user's own tokens, and goes to `matches!`.
+//! `rules = [..]`. A pattern stays the user's own tokens, and goes to a `match`.
 
 use super::expand::{Context, local};
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -15,17 +15,11 @@ struct Rule {
     action: TokenStream,
     after: Option<TokenStream>,
     until: Option<TokenStream>,
+    same: Option<Ident>,
 }
 
-/// The tokens between the brackets, which are no expression.
-pub fn bracketed(input: ParseStream) -> Result<Expr> {
-    match input.parse::<Group>() {
-        Ok(group) if group.delimiter() == Delimiter::Bracket => Ok(Expr::Verbatim(group.stream())),
-        _ => Err(input.error("write `rules = [never(..), only(..), possible(..)]`")),
-    }
-}
-
-fn pattern(input: ParseStream) -> Result<TokenStream> {
+/// The tokens up to the next comma.
+pub fn pattern(input: ParseStream) -> Result<TokenStream> {
     let mut tokens = TokenStream::new();
     while !input.is_empty() && !input.peek(Token![,]) {
         tokens.extend([input.parse::<TokenTree>()?]);
@@ -34,7 +28,7 @@ fn pattern(input: ParseStream) -> Result<TokenStream> {
         return Err(input.error("expected a pattern, such as `Op::Send(_)`"));
     }
     input.parse::<Option<Token![,]>>()?;
-    Ok(tokens)
+    refuse_binding(&tokens).map(|()| tokens)
 }
 
 impl Parse for Rule {
@@ -42,9 +36,18 @@ impl Parse for Rule {
         let name: Ident = input.parse().map_err(|error| Error::new(error.span(), FORMS))?;
         let inside;
         syn::parenthesized!(inside in input);
-        let (action, mut after, mut until) = (pattern(&inside)?, None, None);
+        let (action, mut after, mut until, mut same) =
+            (pattern(&inside)?, None, None, None::<Ident>);
         while !inside.is_empty() {
             let key: Ident = inside.parse().map_err(|error| Error::new(error.span(), FORMS))?;
+            if key == "same" && same.is_none() {
+                (_, same, _) = (
+                    inside.parse::<Token![=]>()?,
+                    Some(inside.parse()?),
+                    inside.parse::<Option<Token![,]>>()?,
+                );
+                continue;
+            }
             let slot = match key.to_string().as_str() {
                 "after" => &mut after,
                 "until" => &mut until,
@@ -61,10 +64,15 @@ impl Parse for Rule {
             ("possible", None, None) => "Possible",
             _ => return Err(Error::new(name.span(), FORMS)),
         };
-        for pattern in [Some(&action), after.as_ref(), until.as_ref()].into_iter().flatten() {
-            refuse_binding(pattern)?;
+        match same.as_ref().filter(|name| kind == "Possible" || !binds(&action, name)) {
+            Some(name) => Err(Error::new(
+                name.span(),
+                format!(
+                    "`same` is for a `never` or an `only` whose action names the entity, as in `Op::Ship({name})`"
+                ),
+            )),
+            None => Ok(Self { kind, action, after, until, same }),
         }
-        Ok(Self { kind, action, after, until })
     }
 }
 
@@ -85,27 +93,62 @@ fn refuse_binding(pattern: &TokenStream) -> Result<()> {
     }
 }
 
+/// Whether `name` stands in `pattern`.
+fn binds(pattern: &TokenStream, name: &Ident) -> bool {
+    pattern.clone().into_iter().any(|token| match token {
+        TokenTree::Ident(it) => it == *name,
+        TokenTree::Group(group) => binds(&group.stream(), name),
+        _ => false,
+    })
+}
+
 impl Context<'_> {
+    /// The runtime's `Matching` for `pattern`. It gives the entity that `same` names, if the pattern has that.
+    pub fn matching(&self, pattern: &TokenStream, same: Option<&Ident>) -> TokenStream {
+        let (action, input) = (self.form.action(), local("input"));
+        let entity = match same.filter(|name| binds(pattern, name)) {
+            Some(name) => quote!(::std::format!("{:?}", #name)),
+            None => quote!(::std::string::String::new()),
+        };
+        // `Ship` for `Op::Ship` is a binding, which this lint alone would point out.
+        quote!((::core::stringify!(#pattern), |#input: #action| {
+            #[deny(non_snake_case)]
+            let entity = match #input {
+                #pattern => ::core::option::Option::Some(#entity),
+                _ => ::core::option::Option::None,
+            };
+            entity
+        }))
+    }
+
+    pub fn optional_matching(
+        &self,
+        pattern: &Option<TokenStream>,
+        same: Option<&Ident>,
+    ) -> TokenStream {
+        optional(pattern.as_ref().map(|it| self.matching(it, same)))
+    }
+
     pub fn rules(&self, mut adequacy: TokenStream, rules: &Expr) -> Result<TokenStream> {
-        let (hidden, action, input) = (&self.hidden, self.form.action(), local("input"));
-        let matching = |pattern: &TokenStream| {
-            // `Ship` for `Op::Ship` is a binding, which this lint alone would point out.
-            quote!((::core::stringify!(#pattern), |#input: #action| {
-                #[deny(non_snake_case)]
-                let fits = ::core::matches!(#input, #pattern);
-                fits
-            }))
-        };
-        let optional = |pattern: &Option<TokenStream>| match pattern.as_ref().map(matching) {
-            Some(matching) => quote!(::core::option::Option::Some(#matching)),
-            None => quote!(::core::option::Option::None),
-        };
+        let (hidden, action) = (&self.hidden, self.form.action());
         for rule in Punctuated::<Rule, Token![,]>::parse_terminated.parse2(quote!(#rules))? {
-            let (actions, kind) = (self.actions(), format_ident!("{}", rule.kind));
-            let (own, after, until) =
-                (matching(&rule.action), optional(&rule.after), optional(&rule.until));
-            adequacy = quote!(#hidden::rule::<#action>(#adequacy, #actions, #hidden::RuleKind::#kind, #own, #after, #until));
+            let (actions, kind, same) =
+                (self.actions(), format_ident!("{}", rule.kind), rule.same.as_ref());
+            let [after, until] =
+                [&rule.after, &rule.until].map(|it| self.optional_matching(it, same));
+            let (own, same) = (
+                self.matching(&rule.action, same),
+                optional(same.map(|it| quote!(::core::stringify!(#it)))),
+            );
+            adequacy = quote!(#hidden::rule::<#action>(#adequacy, #actions, #hidden::RuleKind::#kind, #own, #after, #until, #same));
         }
         Ok(adequacy)
     }
+}
+
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(
+        quote!(::core::option::Option::None),
+        |it| quote!(::core::option::Option::Some(#it)),
+    )
 }

@@ -10,9 +10,19 @@ use syn::{
 
 /// Which of the three forms a driver has, with the types in its parameters.
 pub enum DriverForm {
-    Step { system: Box<Type>, action: Type },
-    Sequence { action: Type },
-    Script { run: Box<Pat>, action: Type },
+    /// `names` is the pattern of its first parameter.
+    Step {
+        names: Box<Pat>,
+        system: Box<Type>,
+        action: Type,
+    },
+    Sequence {
+        action: Type,
+    },
+    Script {
+        run: Box<Pat>,
+        action: Type,
+    },
 }
 
 impl DriverForm {
@@ -94,6 +104,16 @@ pub fn validate(function: &ItemFn, options: &Options) -> Result<DriverForm> {
         matches!(form, DriverForm::Step { .. }),
         "is for the step form; a script calls `run.view(..)` before its first step and after each",
     )?;
+    refuse(
+        "invariant",
+        matches!(form, DriverForm::Step { .. }),
+        "is for the step form; this driver can assert what it likes",
+    )?;
+    refuse(
+        "laws",
+        !matches!(form, DriverForm::Sequence { .. }),
+        "are for the step and script forms; this driver answers no single step",
+    )?;
     refuse("runtime", signature.asyncness.is_some(), "is for an `async fn`")?;
     if let (DriverForm::Script { .. }, ReturnType::Type(_, returned)) = (&form, &signature.output)
         && !matches!(bare(returned), Type::Tuple(tuple) if tuple.elems.is_empty())
@@ -125,7 +145,11 @@ fn form(function: &ItemFn) -> Result<DriverForm> {
     match &parameters[..] {
         [system, action] => match (bare(&system.ty), bare(&action.ty)) {
             (Type::Reference(reference), action) if reference.mutability.is_some() => {
-                Ok(DriverForm::Step { system: reference.elem.clone(), action: action.clone() })
+                Ok(DriverForm::Step {
+                    names: system.pat.clone(),
+                    system: reference.elem.clone(),
+                    action: action.clone(),
+                })
             }
             _ => Err(Error::new_spanned(&system.ty, "the step form takes its system as `&mut S`")),
         },

@@ -14,6 +14,7 @@ pub mod guards;
 pub mod holdout;
 pub mod infer;
 pub mod json;
+pub mod laws;
 pub mod model;
 pub mod options;
 pub mod order;

@@ -1,5 +1,6 @@
 //! What a user can set, with the defaults and the limits.
 
+use crate::laws::Law;
 use crate::rules::RuleSource;
 use crate::variants::serde_variants;
 use crate::{Error, Warning};
@@ -129,6 +130,7 @@ pub struct Options {
     pub allowed: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
     pub rules: Vec<RuleSource>,
+    pub laws: Vec<Law>,
     /// The run ends when it has found so many faults that are not known.
     pub max_faults: usize,
     /// The witnesses of hangs, crashes and varying answers, which executions keep away from.
@@ -167,6 +169,7 @@ impl Default for Options {
             allowed: Vec::new(),
             scenarios: Vec::new(),
             rules: Vec::new(),
+            laws: Vec::new(),
             max_faults: 50,
             avoided: Vec::new(),
             time: None,

@@ -3,6 +3,7 @@
 mod against;
 mod evidence;
 mod faults;
+mod laws;
 mod pipeline;
 mod replay;
 mod restart;

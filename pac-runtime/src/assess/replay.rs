@@ -14,7 +14,7 @@ pub struct Replay {
     /// For each step that finished, its reply; or, in the sequence form, the verdict so far.
     pub replies: Vec<Reply>,
     /// What went wrong, if anything did.
-    pub fault: Option<String>,
+    pub fault: Option<FaultNote>,
 }
 
 impl Plan {
@@ -29,7 +29,7 @@ impl Plan {
         let mut replay = Replay { form, replies: Vec::new(), fault: None };
         for prefix in (first..=word.len()).map(|steps| Word::from(&word[..steps])) {
             // With its view too, in case it is the view that panics.
-            let wants = Wants { views: true, values: each_prefix };
+            let wants = Wants { values: each_prefix, ..Wants::VIEWS };
             for executed in executor.probe(&[prefix], wants, self.options.retry_timeout(), None)? {
                 executed.faults.iter().for_each(|fault| executor.note_fault(fault, true));
                 replay.replies.extend(executor.replies(&executed.case));
@@ -37,7 +37,7 @@ impl Plan {
             if let Some(found) = executor.faults.unknown().first() {
                 replay.replies.pop_if(|last| *last == form.panicked());
                 replay.fault =
-                    Some(FaultNote::of(&found.kind, &found.witness, &self.options, form).reason);
+                    Some(FaultNote::of(&found.kind, &found.witness, &self.options, form));
                 break;
             }
         }

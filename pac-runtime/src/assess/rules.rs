@@ -53,7 +53,9 @@ pub(super) fn check(
                 (None, watched) if watched.rule.kind == RuleKind::Possible => {
                     possible(executor, nth, closed, report, &mut faults)?
                 }
-                (None, watched) => kept(executor, watched, closed),
+                (None, watched) => {
+                    kept(executor, watched, closed.filter(|_| watched.rule.same.is_none()))
+                }
             };
             report.details.rules.push(note(&executor.monitor.rules[nth], status, finding));
         }

@@ -1,6 +1,6 @@
 //! Gathers what `cargo pac` makes an explanation of, after the verdict and apart from it.
 
-use super::{Pipeline, Plan};
+use super::{Pipeline, Plan, laws};
 use crate::exec::Executor;
 use crate::explore::{Effort, WalkGenerator};
 use crate::model::{Interner, Label, Model, Paths, Reply, StateId, Word};
@@ -40,15 +40,18 @@ impl Plan {
             sample_runs.witness = steps(executor, word);
         }
         let (mut actions, mut views) = (Interner::default(), Interner::default());
-        for (word, execution) in
-            words.iter().zip(executor.inspect(&words, Wants { views: true, values: false }))
-        {
+        for (word, execution) in words.iter().zip(executor.inspect(&words, Wants::VIEWS)) {
             let outcomes: Vec<Outcome> = execution.replies.iter().map(Reply::outcome).collect();
             let names = executor.vocabulary.names(&word[..outcomes.len().min(word.len())]);
             let labels: Vec<Label> =
                 execution.replies.iter().map(|it| executor.vocabulary.label(it)).collect();
-            let broken =
-                executor.monitor.check(&executor.vocabulary, &word[..labels.len()], &labels, false);
+            let broken = executor.monitor.check(
+                &executor.vocabulary,
+                &word[..labels.len()],
+                &labels,
+                &execution.picked,
+                false,
+            );
             let has_panicked = execution
                 .panics
                 .iter()
@@ -69,6 +72,11 @@ impl Plan {
                 outcomes,
             });
         }
+        if may_run && executor.form().answers_prefixes() {
+            let mut words = random_walks(executor, &[], true);
+            words.truncate(Effort::of(executor.options).round);
+            sample_runs.offers = laws::try_offers(executor, &words);
+        }
         (sample_runs.actions, sample_runs.views) =
             (actions.texts().to_vec(), views.texts().to_vec());
         report.details.sample_runs = Some(sample_runs);
@@ -81,8 +89,7 @@ fn view(execution: &Execution, steps: usize) -> Option<&str> {
 }
 
 fn steps(executor: &mut Executor, word: Word) -> Vec<WitnessStep> {
-    let executions =
-        executor.inspect(std::slice::from_ref(&word), Wants { views: true, values: true });
+    let executions = executor.inspect(std::slice::from_ref(&word), Wants::ALL);
     let Some(execution) = executions.first() else { return Vec::new() };
     let first = executor.form().first_replied(word.len());
     let step = |(nth, action): (usize, String)| WitnessStep {
@@ -110,22 +117,28 @@ fn walks(executor: &mut Executor, report: &Report) -> Vec<Word> {
     if !is_wanted || !executor.form().answers_prefixes() {
         return Vec::new();
     }
-    let (count, mut random) =
-        (ROUNDS * Effort::of(executor.options).round, Random::new(executor.options.seed));
     let guide = closed.or(details.sample_runs.as_ref().and_then(|it| it.control_model.as_ref()));
     let mut places: Vec<Word> = guide.map_or(Vec::new(), |model| {
         let paths = Paths::new(&model.machine, StateId::START);
         paths.order().iter().filter_map(|&state| paths.to(state)).collect()
     });
-    let longest = LONGEST_WALK + places.last().map_or(0, Vec::len);
+    let mut words = random_walks(executor, &places, closed.is_none());
+    places.append(&mut words);
+    places
+}
+
+/// They start from `places`, of which the last is the furthest. If it `draws`, half have drawn arguments.
+fn random_walks(executor: &mut Executor, places: &[Word], draws: bool) -> Vec<Word> {
+    let (count, mut random) =
+        (ROUNDS * Effort::of(executor.options).round, Random::new(executor.options.seed));
     let listed = WalkGenerator::listed(executor);
-    let mut words = Vec::from_iter((0..count).map(|_| listed.walk(&places, &mut random)));
-    if let Some(drawn) = WalkGenerator::drawn(executor).filter(|_| closed.is_none()) {
+    let mut words = Vec::from_iter((0..count).map(|_| listed.walk(places, &mut random)));
+    if let Some(drawn) = WalkGenerator::drawn(executor).filter(|_| draws) {
         for word in words.iter_mut().step_by(2) {
             *word = executor.word_of(&drawn.simple_walk(&mut random));
         }
     }
+    let longest = executor.max_len().min(LONGEST_WALK + places.last().map_or(0, Vec::len));
     words.iter_mut().for_each(|word| word.truncate(longest));
-    places.append(&mut words);
-    places
+    words
 }

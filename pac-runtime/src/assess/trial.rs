@@ -3,7 +3,7 @@
 use super::faults::FaultReview;
 use super::snapshots::SnapshotFile;
 use super::time_limit::TimeLimit;
-use super::{Extent, Measured, Pipeline, Plan, resume, rules, summary};
+use super::{Extent, Measured, Pipeline, Plan, laws, resume, rules, summary};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Findings};
 use crate::model::Model;
@@ -171,6 +171,7 @@ impl<'t> Trial<'t> {
         weigh(&mut report, faults.finding(executor, &plan.restart.earlier));
         rules::mention_broken(executor, &mut report);
         faults.mention(executor, is_whole, &mut report);
+        laws::mention(executor, is_whole, &mut report);
         self.mention_the_run(&mut report);
         if self.plan.explains {
             self.plan.add_sample_runs(&mut self.executor, &self.pipeline, &mut report);

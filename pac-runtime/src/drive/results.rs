@@ -4,6 +4,7 @@ use super::StableHasher;
 use crate::{Reply, message, reply};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::borrow::BorrowMut;
 use std::hash::{Hash, Hasher};
 
 /// No more items are taken, since an iterator may have no end.
@@ -41,7 +42,8 @@ pub fn from_front<I: Iterator>(mut items: I, first: usize) -> ([Hint; 2], Vec<I:
 }
 
 /// Changes a value through its reference, and gives what it was.
-pub fn bump(value: &mut u16) -> u16 {
+pub fn bump(value: &mut impl BorrowMut<u16>) -> u16 {
+    let value = value.borrow_mut();
     std::mem::replace(value, value.wrapping_add(1))
 }
 

@@ -13,6 +13,18 @@ use std::io;
 
 /// Gives one line, without spaces.
 pub fn encode(value: &impl Serialize) -> io::Result<String> {
+    Ok(written(value)?.replace(write::NOT_FINITE, "null"))
+}
+
+/// As [`encode`], if JSON can hold all of `value`. It is an error only if no format could rely on `value`.
+pub fn encode_exactly(value: &impl Serialize) -> Option<Result<String, String>> {
+    match written(value).map_err(|it| it.to_string()) {
+        Ok(json) => (!json.contains(write::NOT_FINITE)).then_some(Ok(json)),
+        Err(error) => error.starts_with(write::WRONG_LENGTH).then_some(Err(error)),
+    }
+}
+
+fn written(value: &impl Serialize) -> io::Result<String> {
     let mut json = String::new();
     value.serialize(write::Writer(&mut json)).map_err(io::Error::other)?;
     Ok(json)

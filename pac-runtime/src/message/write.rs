@@ -7,6 +7,12 @@ use std::fmt::{Display, Write};
 /// The result of writing one value.
 type Written = Result<(), Error>;
 
+/// Stands for a float that JSON can't hold. JSON never has this character outside an escape.
+pub(super) const NOT_FINITE: char = '\0';
+
+/// Begins the error of a value that a format which writes lengths first could not read again.
+pub(super) const WRONG_LENGTH: &str = "it announces a length of";
+
 /// Appends one value to a text.
 pub(super) struct Writer<'t>(pub &'t mut String);
 
@@ -14,6 +20,9 @@ pub(super) struct Writer<'t>(pub &'t mut String);
 pub(super) struct Open<'t> {
     text: &'t mut String,
     closing: &'static str,
+    /// How many items were announced, and how many have come.
+    length: Option<usize>,
+    items: usize,
 }
 
 impl<'t> Writer<'t> {
@@ -23,7 +32,7 @@ impl<'t> Writer<'t> {
 
     fn open(self, opening: char, closing: &'static str) -> Result<Open<'t>, Error> {
         self.0.push(opening);
-        Ok(Open { text: self.0, closing })
+        Ok(Open { text: self.0, closing, length: None, items: 0 })
     }
 
     /// Opens the object whose one key is the name of a variant.
@@ -35,6 +44,7 @@ impl<'t> Writer<'t> {
 
 impl Open<'_> {
     fn item(&mut self, item: &(impl Serialize + ?Sized)) -> Written {
+        self.items += 1;
         if !self.text.ends_with(['[', '{']) {
             self.text.push(',');
         }
@@ -42,6 +52,12 @@ impl Open<'_> {
     }
 
     fn close(self) -> Written {
+        if let Some(length) = self.length.filter(|&it| it != self.items) {
+            return Err(Error::custom(format!(
+                "{WRONG_LENGTH} {length}, but the items that it writes are {}",
+                self.items
+            )));
+        }
         Writer(self.text).put(self.closing)
     }
 }
@@ -74,7 +90,7 @@ impl<'t> Serializer for Writer<'t> {
     }
 
     fn serialize_f64(self, value: f64) -> Written {
-        if value.is_finite() { self.put(format_args!("{value:?}")) } else { self.put("null") }
+        if value.is_finite() { self.put(format_args!("{value:?}")) } else { self.put(NOT_FINITE) }
     }
 
     fn serialize_char(self, value: char) -> Written {
@@ -123,8 +139,8 @@ impl<'t> Serializer for Writer<'t> {
         self.collect_map([(name, value)])
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Open<'t>, Error> {
-        self.open('[', "]")
+    fn serialize_seq(self, length: Option<usize>) -> Result<Open<'t>, Error> {
+        Ok(Open { length, ..self.open('[', "]")? })
     }
 
     fn serialize_tuple(self, _: usize) -> Result<Open<'t>, Error> {
@@ -145,8 +161,8 @@ impl<'t> Serializer for Writer<'t> {
         self.variant(name)?.open('[', "]}")
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Open<'t>, Error> {
-        self.open('{', "}")
+    fn serialize_map(self, length: Option<usize>) -> Result<Open<'t>, Error> {
+        Ok(Open { length, ..self.open('{', "}")? })
     }
 
     fn serialize_struct(self, _: &str, _: usize) -> Result<Open<'t>, Error> {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FaultNote {
     pub kind: FaultSort,
-    /// A panic's message, a rule, or the two answers.
+    /// A panic's message, a rule, a law, or the two answers.
     pub message: String,
     /// Of a panic, as `file:line:column`.
     pub location: Option<String>,
@@ -21,6 +21,12 @@ pub struct FaultNote {
     pub known: bool,
     /// The name of the law that is broken, if that is the fault.
     pub law: Option<String>,
+    /// For a law of a state, plain Rust that fails after the witness. It uses the names of the law's line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assertion: Option<String>,
+    /// For a law of sequences, the one whose last answer should be the witness's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Vec<String>>,
     /// All of the above as a sentence.
     pub reason: String,
     /// To run the witness alone shows the fault.
@@ -38,6 +44,8 @@ fn yes() -> bool {
 pub enum FaultSort {
     Panic,
     Rule,
+    /// A law, or the invariant.
+    Law,
     Difference,
     Hang,
     Crash,
@@ -45,8 +53,15 @@ pub enum FaultSort {
 }
 
 impl FaultSort {
-    pub const ALL: [Self; 6] =
-        [Self::Panic, Self::Rule, Self::Difference, Self::Hang, Self::Crash, Self::Nondeterminism];
+    pub const ALL: [Self; 7] = [
+        Self::Panic,
+        Self::Rule,
+        Self::Law,
+        Self::Difference,
+        Self::Hang,
+        Self::Crash,
+        Self::Nondeterminism,
+    ];
 
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
@@ -67,9 +82,16 @@ impl FaultNote {
             witness,
             known: false,
             law: None,
+            assertion: None,
+            twin: None,
             reason,
             replays: true,
         }
+    }
+
+    /// Whether it breaks the law with this text. How that is spaced depends on the compiler.
+    pub fn is_of_law(&self, text: &str) -> bool {
+        self.kind == FaultSort::Law && self.message.replace(' ', "") == text.replace(' ', "")
     }
 
     /// Whether both are fatal faults of one sort that end in the same kind of action.
@@ -116,6 +138,16 @@ impl FaultNote {
             }
             FaultKind::Broken(_, rule) => {
                 note(FaultSort::Rule, rule.clone(), format!("{sequence} breaks `{rule}`"))
+            }
+            FaultKind::Law { name, text, violation } => {
+                let what = if *name == "invariant" { "invariant" } else { "law" };
+                let reason = format!("{sequence} breaks the {what} `{text}`: {}", violation.sides);
+                Self {
+                    law: Some((*name).to_owned()),
+                    assertion: Some(violation.assertion.clone()).filter(|it| !it.is_empty()),
+                    twin: violation.twin.clone(),
+                    ..note(FaultSort::Law, text.clone(), reason)
+                }
             }
             FaultKind::Breach(breach) => {
                 note(FaultSort::Crash, breach.describe(&[]), breach.describe(witness))

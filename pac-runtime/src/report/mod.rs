@@ -2,6 +2,7 @@
 
 mod data;
 mod faults;
+mod laws;
 mod rules;
 mod sample_runs;
 mod survey;
@@ -11,6 +12,7 @@ mod warning;
 
 pub use data::{AgainstNote, Arguments, ReferenceNote};
 pub use faults::{FaultNote, FaultSort};
+pub use laws::{LawNote, Offer, describe_laws};
 pub use pac_engine::Warning;
 pub use rules::{RuleNote, RuleStatus};
 pub use sample_runs::{SampleRun, SampleRuns, WitnessStep};
@@ -108,6 +110,8 @@ pub struct Details {
     pub reference: Option<ReferenceNote>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<RuleNote>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub laws: Vec<LawNote>,
     /// Set if arguments are drawn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Arguments>,

@@ -19,6 +19,8 @@ pub struct SampleRuns {
     pub never_succeeded: Vec<String>,
     /// One of them ended in what would have been a fault.
     pub trouble: Option<Vec<String>>,
+    /// The laws that are on offer, and that applied.
+    pub offers: Vec<super::Offer>,
     /// The witness, step by step.
     pub witness: Vec<WitnessStep>,
     /// The part of a large system that closes. It knows nothing of the other actions.

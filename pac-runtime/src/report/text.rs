@@ -90,7 +90,9 @@ impl Report {
                 .map_or(String::new(), |it| format!(" in `{}`", variant_of(it)));
             let place = fault.location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
             let skipped = if fault.kind.is_fatal() { ", whose steps are skipped" } else { "" };
-            let broken = if fault.kind == super::FaultSort::Rule { "broken " } else { "" };
+            let is_broken = matches!(fault.kind, super::FaultSort::Rule | super::FaultSort::Law);
+            let broken = if is_broken { "broken " } else { "" };
+            let last = fault.law.as_ref().map_or(last, |name| format!(" `{name}`"));
             format!("{broken}{}{last}{place}{skipped}", fault.kind.name())
         };
         let mut names = Vec::from_iter(known.iter().take(MOST_NAMED).map(name));
@@ -209,6 +211,7 @@ impl Report {
         facts.extend(
             details.rules.iter().map(|it| ("rule", format!("`{}` {}", it.rule, it.finding))),
         );
+        facts.extend(super::describe_laws(&details.laws).map(|line| ("laws", line)));
         facts.extend(details.arguments.iter().map(|arguments| ("arguments", arguments.describe())));
         facts.extend(details.reference.iter().map(|note| {
             (

@@ -3,7 +3,7 @@
 use super::paste::DriverName;
 use super::site::{self, Site};
 use crate::action::name_of;
-use crate::rules::{Pattern, Rule, RuleSource};
+use crate::rules::{Entity, Pattern, Rule, RuleSource};
 use crate::values::ReturnTypes;
 use crate::{Action, Actions, Adequacy, IntoReply, Reply, Run, recorder};
 use std::borrow::Borrow;
@@ -122,6 +122,7 @@ pub fn rule<A: Debug + 'static>(
     action: Matching<A>,
     after: Option<Matching<A>>,
     until: Option<Matching<A>>,
+    same: Option<&str>,
 ) -> Adequacy {
     let pattern = |(text, test)| Pattern::typed(text, actions.clone(), test);
     let rule = Rule {
@@ -129,12 +130,13 @@ pub fn rule<A: Debug + 'static>(
         action: pattern(action),
         after: after.map(pattern),
         until: until.map(pattern),
+        same: same.map(str::to_owned),
     };
     adequacy.plan.options.rules.push(RuleSource::Typed(rule));
     adequacy
 }
 
-type Matching<A> = (&'static str, fn(A) -> bool);
+pub type Matching<A> = (&'static str, fn(A) -> Option<Entity>);
 
 pub fn view_names(mut adequacy: Adequacy, names: &[&str]) -> Adequacy {
     adequacy.plan.view_names = names.iter().map(|&name| name.to_owned()).collect();
@@ -236,7 +238,7 @@ pub async fn steps<A: Clone, S, R: IntoReply>(
     }
 }
 
-/// The step form's loop, for a driver with a view.
+/// The step form's loop, for a driver with a view, an invariant or laws.
 pub fn viewed_steps<A: Clone, S, R: IntoReply>(
     run: &mut Run<A>,
     mut system: S,

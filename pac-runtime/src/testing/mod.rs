@@ -5,6 +5,7 @@ pub mod files;
 pub mod generated;
 #[cfg(feature = "harness")]
 pub mod harness;
+pub mod laws;
 pub mod paste;
 pub mod protocol;
 mod remote;
@@ -45,6 +46,10 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
         Some((request, Task::Remember(witness))) => {
             let saved = FaultFile::edit(&site.file(FAULTS), |file| file.add_unshrunk(witness));
             request.respond(site, saved.is_ok()).map(|()| String::new())
+        }
+        Some((request, Task::SavedFaults)) => {
+            let saved = FaultFile::read(&site.file(FAULTS)).map(|file| file.witnesses());
+            request.respond(site, saved.map_err(|it| it.to_string())).map(|()| String::new())
         }
         Some((request, Task::IsFixed(fault))) => {
             request.respond(site, plan.is_fixed(fault).unwrap_or(false)).map(|()| String::new())

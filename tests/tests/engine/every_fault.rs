@@ -324,3 +324,14 @@ fn a_documented_unwrap_is_excused_late_in_a_replay() {
     let test = Adequacy::steps(Op::all, Vec::new, step);
     assert_eq!(test.replay(&["Push", "Pop", "Push", "Pop", "Peek"])[4], "refused");
 }
+
+#[test]
+fn each_may_panic_of_one_action_excuses_a_panic_of_its_own() {
+    let step = |depth: &mut u8, op| match op {
+        Op::Peek if *depth == 0 => may_panic(|| reply!(assert!(*depth > 0, "it is empty"))),
+        Op::Peek => may_panic(|| reply!(assert!(*depth > 1, "it has no second item"))),
+        _ => reply!(*depth = (*depth + u8::from(op == Op::Push)).min(3)),
+    };
+    let report = Adequacy::steps(Op::all, || 0, step).claim(Claim::Faults).run().unwrap();
+    assert!(report.passed(), "{report}");
+}

@@ -6,6 +6,7 @@ mod derive;
 mod door;
 mod drawn;
 mod forms;
+mod laws;
 mod lints;
 mod observe;
 mod options;

@@ -1,6 +1,6 @@
 //! `rules = [..]`, on drivers that keep them, break them and never meet them.
 
-use pac_runtime::{Action, Report, Verdict, driver, pac_adequate};
+use pac_runtime::{Action, Handles, Pick, Reply, Report, Verdict, driver, pac_adequate, reply};
 
 #[derive(Action, Clone, Copy, Debug)]
 enum Op {
@@ -171,4 +171,51 @@ fn a_way_back_that_takes_waiting_is_no_fault() {
         report.verdict != Verdict::Fault && warnings(&report).contains("[undecided-rule]"),
         "{report}"
     );
+}
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Order {
+    Place,
+    Cancel(Pick),
+    Ship(Pick),
+    Forget(Pick),
+    Reopen,
+}
+
+/// Whether each order is cancelled, and the places of those that are not forgotten.
+type Orders = (Vec<bool>, Handles<usize>);
+
+fn orders((are_cancelled, ids): &mut Orders, op: Order, checked: usize) -> Option<Reply> {
+    Some(match op {
+        Order::Place => reply!((ids.add(are_cancelled.len()), are_cancelled.push(false))),
+        Order::Cancel(id) => reply!(are_cancelled[*ids.get(id)?] = true),
+        Order::Ship(id) => reply!(ids.get(id).map(|&id| id >= checked || !are_cancelled[id])?),
+        Order::Forget(id) => reply!(ids.take(id)?),
+        Order::Reopen => reply!(are_cancelled.fill(false)),
+    })
+}
+
+#[pac_adequate(
+    claim = faults,
+    rules = [never(Order::Ship(id), after = Order::Cancel(id), until = Order::Reopen, same = id)],
+)]
+fn careful(system: &mut Orders, op: Order) -> Option<Reply> {
+    orders(system, op, usize::MAX)
+}
+
+#[pac_adequate(claim = faults, rules = [never(Order::Ship(id), after = Order::Cancel(id), until = Order::Reopen, same = id)])]
+#[ignore = "it ships any cancelled order but the first"]
+fn careless(system: &mut Orders, op: Order) -> Option<Reply> {
+    orders(system, op, 1)
+}
+
+#[test]
+fn a_rule_for_each_entity_is_about_the_handle_that_was_picked() {
+    let report = driver!(careful).run().unwrap();
+    assert!(
+        report.passed() && report.warnings.is_empty() && report.details.rules[0].walks > 0,
+        "{report}"
+    );
+    let report = driver!(careless).run().unwrap();
+    assert_eq!(report.witness.unwrap(), ["Place", "Place", "Cancel(Pick(1))", "Ship(Pick(1))"]);
 }

@@ -75,8 +75,11 @@ impl Function {
 }
 
 impl Bodies {
-    pub fn find(&self, owner: &str, name: &str) -> Option<&Function> {
-        self.functions.iter().find(|it| it.owner == owner && it.name == name)
+    /// Types of one name may be in several modules, so the number of `params` must fit too.
+    pub fn find(&self, owner: &str, name: &str, params: usize) -> Option<&Function> {
+        self.functions
+            .iter()
+            .find(|it| it.owner == owner && it.name == name && it.params.len() == params)
     }
 }
 

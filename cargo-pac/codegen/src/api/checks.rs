@@ -113,14 +113,15 @@ impl Reader<'_> {
             | Expr::Block(syn::ExprBlock { block, .. }) => {
                 return self.statements(&block.stmts, within, variables, depth);
             }
-            Expr::MethodCall(it) if is_self(&it.receiver) => {
-                self.bodies.find(&within.owner, &it.method.to_string()).zip(Some(&it.args))
-            }
+            Expr::MethodCall(it) if is_self(&it.receiver) => self
+                .bodies
+                .find(&within.owner, &it.method.to_string(), it.args.len())
+                .zip(Some(&it.args)),
             Expr::Call(syn::ExprCall { func, args, .. }) => {
                 let path = if let Expr::Path(it) = &**func { Some(&it.path) } else { None };
                 let callee = path
                     .map(|it| within.callee(it))
-                    .and_then(|(owner, name)| self.bodies.find(&owner, &name));
+                    .and_then(|(owner, name)| self.bodies.find(&owner, &name, args.len()));
                 callee.filter(|it| !it.has_receiver).zip(Some(args))
             }
             _ => None,

@@ -79,10 +79,22 @@ impl Index {
         whole.flat_map(|it| it.fields).map(|field| (field.name, field.ty)).collect()
     }
 
-    /// Of a struct, or of all of an enum's variants, as they are declared.
+    /// Of a struct or a union, or of all of an enum's variants, as they are declared.
     pub(super) fn field_types(&self, def: DefId) -> Vec<Ty> {
-        let variants = self.variants(&Ty::of(def)).into_iter();
-        variants.flat_map(|it| it.fields).map(|field| field.ty).collect()
+        if let Some(known) = self.field_types.borrow().get(&def) {
+            return known.clone();
+        }
+        let types: Vec<Ty> = match self.item(def) {
+            Item::Union(it) => it.fields.named.iter().map(|it| self.type_in(def, &it.ty)).collect(),
+            _ => self
+                .variants(&Ty::of(def))
+                .into_iter()
+                .flat_map(|it| it.fields)
+                .map(|it| it.ty)
+                .collect(),
+        };
+        self.field_types.borrow_mut().insert(def, types.clone());
+        types
     }
 
     /// Whether a clone of it shares its state.

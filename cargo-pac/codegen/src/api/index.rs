@@ -62,6 +62,7 @@ pub struct Index {
     /// Only `init` has one. It needs every type in a signature, so it enters private dependencies too.
     expander: Option<Expander>,
     pub(super) blocks: RefCell<BTreeMap<DefId, Rc<[Block]>>>,
+    pub(super) field_types: RefCell<BTreeMap<DefId, Vec<super::Ty>>>,
 }
 
 /// How far one search has come.
@@ -82,7 +83,7 @@ impl CrateId {
 impl Index {
     pub fn new(libraries: Vec<CrateSource>, expander: Option<Expander>) -> Self {
         let crates = libraries.into_iter().map(|source| (source, OnceCell::new())).collect();
-        Self { crates, expander, blocks: RefCell::default() }
+        Self { crates, expander, blocks: RefCell::default(), field_types: RefCell::default() }
     }
 
     /// Adds a target that has drivers, or is to have one.

@@ -25,9 +25,10 @@ pub struct Parsed {
     /// For each of the `impls`, the type of this crate that it is for. Names are resolved on first use.
     pub owners: OnceCell<Vec<Option<DefId>>>,
     pub initialisers: Vec<Initialiser>,
-    /// The items that the crate's docs show, and its functions' bodies. Both are found on first use.
+    /// The items that the crate's docs show, its functions' bodies and its clock traits. Each is found on first use.
     pub documented: OnceCell<BTreeSet<DefId>>,
     pub bodies: OnceCell<Bodies>,
+    pub clock_traits: OnceCell<Vec<DefId>>,
     /// Those that the compiler was given, if it expanded the crate.
     pub externs: Option<Externs>,
     /// Why some files were not read.

@@ -141,6 +141,22 @@ impl Index {
         self.blocks(def).iter().flat_map(|block| block.methods.iter().cloned()).collect()
     }
 
+    /// The type that `def` names. Each parameter of an alias is its default, if it has one.
+    pub fn type_with_defaults(&self, def: DefId) -> Option<Ty> {
+        let defaults =
+            self.generics(def).params.into_iter().filter_map(|it| Some((it.name, it.default?)));
+        Some(self.named_type(def)?.substitute(&defaults.collect()))
+    }
+
+    /// Of a struct or an enum.
+    pub fn docs_of(&self, def: DefId) -> String {
+        match self.item(def) {
+            Item::Struct(syn::ItemStruct { attrs, .. })
+            | Item::Enum(syn::ItemEnum { attrs, .. }) => docs_in(attrs.iter().map(|it| &it.meta)),
+            _ => String::new(),
+        }
+    }
+
     pub fn has_standard_trait(&self, def: DefId, name: &str) -> bool {
         self.blocks(def).iter().any(|block| block.is(name) && block.self_ty.def().is_some())
     }
@@ -348,15 +364,19 @@ impl Index {
             is_async: signature.asyncness.is_some(),
             is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
             is_deprecated: attributes.iter().any(|it| it.path().is_ident("deprecated")),
-            docs: attributes
-                .iter()
-                .filter_map(|it| crate::source::text_of(it, "doc"))
-                .map(|line| line + "\n")
-                .collect(),
+            docs: docs_in(&attributes),
             needs,
             callee: None,
         })
     }
+}
+
+fn docs_in<'m>(attributes: impl IntoIterator<Item = &'m syn::Meta>) -> String {
+    attributes
+        .into_iter()
+        .filter_map(|it| crate::source::text_of(it, "doc"))
+        .map(|line| line + "\n")
+        .collect()
 }
 
 fn receiver(scope: &Scope, kind: &ReceiverKind) -> Receiver {

@@ -110,9 +110,22 @@ impl<'i> Paths<'i> {
         let arguments = |Alias { params, aliased, .. }: &Alias| {
             let mut given = Substitution::new();
             aliased.unify(ty, &mut given);
-            let arguments =
+            // A parameter may be used only in another's default.
+            for (default, actual) in Vec::from_iter(
+                params
+                    .iter()
+                    .filter_map(|it| Some((it.default.as_ref()?, given.get(&it.name)?.clone()))),
+            ) {
+                default.unify(&actual, &mut given);
+            }
+            let mut arguments =
                 params.iter().map(|it| given.get(&it.name).cloned()).collect::<Option<Vec<_>>>()?;
-            let is_it = (is_hidden || params.is_empty()) && aliased.substitute(&given) == *ty;
+            while arguments.last().is_some_and(|it| {
+                params[arguments.len() - 1].default.is_some() && it != ty && !self.can_name(it)
+            }) {
+                arguments.pop();
+            }
+            let is_it = (is_hidden || params.is_empty()) && fits(&aliased.substitute(&given), ty);
             (is_it && arguments.iter().all(|it| it != ty && self.can_name(it))).then_some(arguments)
         };
         let mut aliases = self
@@ -146,6 +159,19 @@ impl<'i> Paths<'i> {
     /// Whether the driver can write it. An `impl Trait` is taken for a `dyn Trait`.
     pub fn can_name(&self, ty: &Ty) -> bool {
         !ty.has(&|part| self.is_nameless(part)) || self.alias(ty).is_some()
+    }
+}
+
+/// Whether `ty` is `written`, in which an associated type may stand for any.
+fn fits(written: &Ty, ty: &Ty) -> bool {
+    match (written, ty) {
+        (Ty::Assoc(..), _) => true,
+        (Ty::Named(name, own), Ty::Named(other, others)) => {
+            name == other
+                && own.len() == others.len()
+                && own.iter().zip(others).all(|(a, b)| fits(a, b))
+        }
+        _ => written == ty,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which types implement a trait, by a block of their own or by a blanket `impl`.
 
 use super::calls::Callee;
-use super::{Block, Bound, CrateId, DefId, Index, Name, Substitution, Ty};
+use super::{Block, Bound, CrateId, DefId, Index, Name, Param, Substitution, Ty};
 use std::collections::BTreeSet;
 
 /// Almost every type has these, with no block to show it.
@@ -42,13 +42,6 @@ impl Index {
     /// Adds each block such as `impl<T: Ends> Walk for T` whose bounds the type meets, of the traits
     /// that its crate defines or exports.
     pub(super) fn add_blanket_blocks(&self, def: DefId, blocks: &mut Vec<Block>) {
-        let Some(own) = blocks
-            .iter()
-            .find(|it| it.self_ty.def().is_some())
-            .map(|it| (it.self_ty.clone(), it.generics.clone()))
-        else {
-            return;
-        };
         let implemented = blocks.iter().filter_map(|it| it.of_trait.as_ref()?.name.def());
         let crates = BTreeSet::from_iter(implemented.map(|it| it.0).chain([def.0]));
         let is_blanket = |(scope, it): &(super::lower::Scope, &super::load::Impl)| {
@@ -62,12 +55,12 @@ impl Index {
             block.of_trait.as_ref().and_then(|it| it.name.def()).is_some_and(is_offered)
         });
         // One blanket `impl` may build on another.
-        while let Some((nth, given)) =
-            waiting.iter().enumerate().find_map(|(nth, it)| Some((nth, meets(blocks, it, &own.0)?)))
+        while let Some((nth, (given, params))) =
+            waiting.iter().enumerate().find_map(|(nth, it)| Some((nth, meets(blocks, it)?)))
         {
             let mut block = waiting.remove(nth).substitute(&given);
             block.generics.params.retain(|param| !given.contains_key(&param.name));
-            block.generics.params.extend(own.1.params.iter().cloned());
+            block.generics.params.extend(params);
             for method in &mut block.methods {
                 method.callee = Some(Callee::Method(def, method.name.clone()));
             }
@@ -77,27 +70,32 @@ impl Index {
 }
 
 /// If the type with these `blocks` meets the bounds of a `blanket` block, gives what the parameters of
-/// that block then stand for. `own` is the type, as one of its blocks spells it.
-fn meets(blocks: &[Block], blanket: &Block, own: &Ty) -> Option<Substitution> {
-    let mut given = Substitution::new();
-    blanket.self_ty.unify(own, &mut given);
+/// that block then stand for, and the parameters that this leaves open.
+fn meets(blocks: &[Block], blanket: &Block) -> Option<(Substitution, Vec<Param>)> {
     let bounds = blanket.generics.bounds.iter().filter(|(ty, _)| *ty == blanket.self_ty);
-    let needed =
-        Vec::from_iter(bounds.map(|it| &it.1).filter(|it| !AUTOMATIC.contains(&it.name.word())));
-    for bound in &needed {
-        let is_it = |name: &Name| {
+    let needed = bounds.map(|it| &it.1).filter(|it| !AUTOMATIC.contains(&it.name.word()));
+    let with_block = |bound| {
+        let is_it = |name: &Name, bound: &Bound| {
             *name == bound.name || (name.is_standard() && name.word() == bound.name.word())
         };
-        let found = blocks
-            .iter()
-            .find(|it| it.is_present && it.of_trait.as_ref().is_some_and(|it| is_it(&it.name)))?;
-        let theirs = found.given(own);
+        let meets = |it: &&Block| {
+            it.is_present && it.of_trait.as_ref().is_some_and(|it| is_it(&it.name, bound))
+        };
+        Some((bound, blocks.iter().find(meets)?))
+    };
+    let needed: Vec<(&Bound, &Block)> = needed.map(with_block).collect::<Option<_>>()?;
+    // The type is spelled as in a block that meets a bound, since another may be for other arguments.
+    // A trait for all types has no such block, and says nothing about this one.
+    let (_, own) = needed.first()?;
+    let (ty, mut given) = (own.self_ty.without_refs(), Substitution::new());
+    blanket.self_ty.unify(ty, &mut given);
+    for (bound, found) in &needed {
+        let theirs = found.given(ty);
         for (wanted, actual) in bound.args.iter().zip(&found.of_trait.as_ref()?.args) {
             wanted.unify(&actual.substitute(&theirs), &mut given);
         }
     }
-    // A trait for all types says nothing about this one.
-    (!needed.is_empty()).then_some(given)
+    Some((given, own.generics.params.clone()))
 }
 
 impl Block {
@@ -133,5 +131,15 @@ mod tests {
         );
         let owed = library.index.owed_methods(library.def("Subject"));
         assert_eq!(Vec::from_iter(owed), ["run", "walk"]);
+    }
+
+    #[test]
+    fn a_blanket_impl_is_for_the_arguments_that_meet_its_bounds() {
+        crate::testing::driver(
+            "pub trait Ends {} pub trait Walk { fn walk(&self) {} } impl<L: Ends> Walk for L {}
+            pub struct Lazy; pub struct Eager; pub struct List<M>(M); pub type Subject = List<Eager>;
+            impl List<Lazy> { pub fn reclaim(&self) {} } impl<M> List<M> { pub fn new() -> Self { loop {} } } impl<M> Ends for List<M> {}",
+        )
+        .has(&[".walk()"]);
     }
 }

@@ -73,6 +73,12 @@ impl Planner<'_> {
             is_owed,
             ..Arm::default()
         };
+        if member.method.name.split('_').any(|word| word == "unchecked") {
+            return Arm {
+                reason: Some("trusts its caller to check the arguments".to_owned()),
+                ..arm
+            };
+        }
         if member.is_for_another {
             let is_clock = self.plan.stubs.values().any(|it| it.is_clock);
             let reason = if is_clock {
@@ -332,7 +338,8 @@ fn is_call(value: &Value) -> bool {
 /// How many indices and ends of ranges a call takes. Each may have a check of its own.
 fn index_count(value: &Value) -> usize {
     let own = match value {
-        Value::Drawn(it) if it.ty.is("usize") => 1,
+        // A drawn range never runs backwards, so only its end can be too large.
+        Value::Drawn(it) if it.ty.is("usize") || it.ty.is("Range") => 1,
         Value::Drawn(it)
             if it.ty.has(&|it| it.standard().0.starts_with("Range") || it.is("Bound")) =>
         {

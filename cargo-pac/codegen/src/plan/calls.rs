@@ -34,7 +34,7 @@ impl Planner<'_> {
             } else {
                 preconditions
             },
-            panics: panics.or(unstated),
+            panics: panics.or(unstated).or_else(|| self.implied_panic(&method, member, outer)),
             target,
             turbofish,
             arguments,
@@ -58,6 +58,31 @@ impl Planner<'_> {
         })
     }
 
+    /// Why a call that has no way to give an error may refuse its arguments with a panic.
+    fn implied_panic(
+        &mut self,
+        method: &Method,
+        member: &Member,
+        outer: &Argument,
+    ) -> Option<String> {
+        let is_bounded = self.index.methods(self.subject).iter().any(|it| it.name == "is_full");
+        if ["Extend", "FromIterator"].contains(&member.known_trait())
+            && is_bounded
+            && self.index.unwraps(method)
+        {
+            return Some("It can't give an error, so it panics when there is no room.".to_owned());
+        }
+        let is_own_data =
+            |ty: &Ty| ty.def().is_some_and(|def| def != self.subject && self.index.is_enum(ty));
+        let takes_list = method.inputs.iter().any(|it| it.1.is("Vec") && it.1.has(&is_own_data));
+        let is_maker = method.receiver == Receiver::None
+            && outer.name.is_empty()
+            && method.output.payload().is_none();
+        (is_maker && takes_list && !self.graph.reach(method).panics.is_empty()).then(|| {
+            "It can't give an error, so it panics at items that don't fit together.".to_owned()
+        })
+    }
+
     /// The arguments of `method`, which is that of `member` with types for its parameters.
     pub(super) fn arguments(
         &mut self,
@@ -67,13 +92,13 @@ impl Planner<'_> {
     ) -> Result<Vec<(String, Value)>, Reason> {
         let effects = self.admit(method)?;
         let has_numbers = |ty: &Ty| ty.has(&Ty::is_integer) || ty.without_refs().def().is_some();
-        let uses =
-            Vec::from_iter(method.inputs.iter().enumerate().map(
-                |(nth, (_, ty))| match has_numbers(ty) {
-                    true => self.index.use_of_argument(method, nth).max(outer.number_use),
-                    false => NumberUse::Plain,
-                },
-            ));
+        let uses = Vec::from_iter(method.inputs.iter().enumerate().map(|(nth, (name, ty))| {
+            match has_numbers(ty) {
+                true if is_exponent(method, name, ty) => NumberUse::Exponent,
+                true => self.index.use_of_argument(method, nth).max(outer.number_use),
+                false => NumberUse::Plain,
+            }
+        }));
         let sizes = method
             .inputs
             .iter()
@@ -109,6 +134,7 @@ impl Planner<'_> {
                 lasting: member.lasting.clone(),
                 lasts: (outer.lasts || outer.is_for_start) && self.may_borrow(&method.output),
                 effects: [&effects, &outer.effects].into_iter().flatten().copied().collect(),
+                is_for_insertion: method.name.contains("insert"),
                 ends_handles: Self::ends_handles(method),
                 may_borrow_core: outer.may_borrow_core,
                 ..outer.inner()
@@ -173,6 +199,14 @@ impl Planner<'_> {
     }
 }
 
+/// Whether a constructor's argument is called a power of two. Its use may come long after the call.
+fn is_exponent(method: &Method, name: &str, ty: &Ty) -> bool {
+    let has = |name: &str, words: &[&str]| name.split('_').any(|it| words.contains(&it));
+    method.receiver == Receiver::None
+        && (has(name, &["shift", "exponent", "power", "log2"])
+            || ty.is("u8") && has(name, &["bits"]))
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::driver;
@@ -189,5 +223,26 @@ mod tests {
             }",
         )
         .has(&["reply!(subject.pay().await)", "reply!(subject.boxed().await)", "ready(subject.poll_one(", "polled(step)"]);
+    }
+
+    #[test]
+    fn a_call_that_can_give_no_error_may_refuse_with_a_panic() {
+        driver(
+            "#[derive(Default)] pub struct Subject; pub enum Element { Node, Edge(u8) }
+            impl Subject {
+                pub fn with_bits(bits: u8) -> Self { Self }
+                pub fn from_elements(elements: Vec<Element>) -> Self { for it in elements { panic!(\"no such node\") } Self }
+                pub fn is_full(&self) -> bool { true }
+                pub fn push(&mut self, item: u8) -> Result<(), u8> { Err(item) }
+                pub fn get_unchecked(&self, at: usize) {}
+            }
+            impl Extend<u8> for Subject { fn extend<I: IntoIterator<Item = u8>>(&mut self, items: I) { for it in items { self.push(it).unwrap() } } }",
+        )
+        .has(&[
+            "WithBits(#[action(range = 0..=12)] u8)",
+            "that don't fit together. Op::FromElements(elements) => may_panic(",
+            "when there is no room. Op::Extend(items) => may_panic(",
+            "`get_unchecked` (trusts its caller",
+        ]);
     }
 }

@@ -114,6 +114,39 @@ pub fn fails(docs: &str) -> Option<String> {
     texts.find(|text| affirms(text, &["fails if", "fails when"])).map(|text| text.trim().to_owned())
 }
 
+/// Whether its prose has one of `phrases`, with no denial before it.
+pub fn mentions(docs: &str, phrases: &[&str]) -> bool {
+    paragraphs(docs).iter().any(|(_, text)| affirms(text, phrases))
+}
+
+/// Whether it leaves open which item a call gives, or in which order.
+pub fn leaves_open(docs: &str) -> bool {
+    mentions(
+        docs,
+        &[
+            "arbitrary",
+            "unspecified",
+            "random",
+            "unordered",
+            "no particular",
+            "not specified",
+            "not guaranteed",
+            "no guarantee",
+        ],
+    )
+}
+
+/// Whether it says that a call which fails changes nothing.
+pub fn promises_no_change(docs: &str) -> bool {
+    let says_so = |sentence: &str| {
+        affirms(
+            sentence,
+            &["unchanged", "not modified", "not be modified", "untouched", "no effect"],
+        ) && affirms(sentence, &["err", "fail"])
+    };
+    paragraphs(docs).iter().flat_map(|it| it.1.split(". ")).any(says_so)
+}
+
 /// The range that it gives for a function's one number, as in "on a scale of 0-9" or "between 1 and 22".
 pub fn range(docs: &str) -> Option<(u64, u64)> {
     let text = String::from_iter(paragraphs(docs).into_iter().map(|it| it.1.replace('`', "")));

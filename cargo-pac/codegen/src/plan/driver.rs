@@ -1,6 +1,6 @@
 //! A driver as it is to be written, with other ways to write each piece in case the compiler refuses one.
 
-use super::{Handling, MirrorId, PartId, SetId, Target, Value};
+use super::{Handling, Law, MirrorId, PartId, SetId, Target, Value};
 use crate::api::{Bound, DefId, Effect, Effects, Ty};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -21,6 +21,7 @@ pub struct Plan {
     /// The ways to build the core parts. The first is printed.
     pub starts: VecDeque<Start>,
     pub view: Vec<Getter>,
+    pub laws: Vec<Law>,
     /// Of all its calls.
     pub effects: Effects,
     /// It needs a tokio runtime.
@@ -104,6 +105,8 @@ pub struct Step {
     pub panics: Option<AllowedPanics>,
     /// The parts that start anew before the call. For a core part, that closes its files.
     pub resets: Vec<PartId>,
+    /// The step is skipped unless this holds.
+    pub limit: Option<Value>,
     pub can_refuse: bool,
     pub mutates: bool,
     pub consumes: bool,
@@ -181,6 +184,7 @@ pub enum Piece {
     Arm(SetId, usize),
     Way(MirrorId, usize),
     Getter(usize),
+    Law(usize),
     Start,
 }
 
@@ -195,6 +199,7 @@ impl Step {
             comment,
             panics,
             resets,
+            limit: None,
             can_refuse: false,
             mutates: false,
             consumes: false,
@@ -304,6 +309,7 @@ impl Plan {
             }
             Piece::Way(mirror, nth) => self.mirrors[mirror.0].ways[nth].is_dropped = true,
             Piece::Getter(nth) => self.view[nth].is_dropped = true,
+            Piece::Law(nth) => self.laws[nth].is_dropped = true,
             Piece::Start => _ = self.starts.pop_front(),
         }
     }

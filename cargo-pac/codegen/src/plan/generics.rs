@@ -1,6 +1,7 @@
 //! Chooses plain types for generic parameters.
 
 use super::arguments::is_drawn;
+use super::laws::counted;
 use super::{Planner, Reason, is_same};
 use crate::api::{Block, Bound, DefId, Generics, Name, Param, Substitution, Ty};
 
@@ -12,7 +13,7 @@ pub const CLOSURES: [&str; 3] = ["Fn", "FnMut", "FnOnce"];
 const LOOKING_UP: [&str; 2] = ["Equivalent", "Comparable"];
 
 /// For what is compared or hashed, and so must not be changed in place.
-fn key() -> Ty {
+pub fn key() -> Ty {
     Ty::foreign("u8", [])
 }
 
@@ -50,9 +51,10 @@ fn standard(name: &str, bound: &Bound, all: &[Bound]) -> Option<Ty> {
         ("Iterator" | "ExactSizeIterator" | "DoubleEndedIterator", _) => {
             Ty::foreign("std::vec::IntoIter", [item()])
         }
-        ("RangeBounds", [end]) => {
-            Ty::foreign("std::ops::Range", [if is_drawn(end) { end.clone() } else { key() }])
-        }
+        ("RangeBounds", [end]) => Ty::foreign(
+            "std::ops::Range",
+            [if is_drawn(end) || matches!(end, Ty::Param(_)) { end.clone() } else { key() }],
+        ),
         (
             "Into" | "TryInto" | "AsRef" | "AsMut" | "Borrow" | "Equivalent" | "Comparable",
             [target],
@@ -122,7 +124,7 @@ impl Planner<'_> {
         let Some(of_trait) = own.first().and_then(|it| it.name.def()) else { return plain };
         let mut skipped = 0;
         let mut last = plain.clone();
-        for choice in self.implementing(of_trait, &plain) {
+        for choice in self.implementing(of_trait, &own[0].args, &plain) {
             let Some(ty) = choice.or_else(|| self.stub(&own).ok()) else { continue };
             last = ty;
             if skipped == attempt {
@@ -134,8 +136,8 @@ impl Planner<'_> {
         last
     }
 
-    /// The types to try for a trait, the best first. `None` stands for a stub.
-    fn implementing(&mut self, of_trait: DefId, plain: &Ty) -> Vec<Option<Ty>> {
+    /// The types to try for a trait with these `args`, the best first. `None` stands for a stub.
+    fn implementing(&mut self, of_trait: DefId, args: &[Ty], plain: &Ty) -> Vec<Option<Ty>> {
         if self.index.is_clock_trait(of_trait) {
             return vec![None];
         }
@@ -143,7 +145,9 @@ impl Planner<'_> {
         let blocks = self.index.implementors(of_trait, self.paths.home);
         // A trait with parameters, such as a store's `Core<T>`, is for the crate's generic types.
         let has_params = !self.index.generics(of_trait).params.is_empty();
-        for Block { self_ty, generics, .. } in &blocks {
+        let (declared, wanted) =
+            (self.index.generics(of_trait), self.index.generics(of_trait).given(args));
+        for Block { self_ty, generics, of_trait: implemented, .. } in &blocks {
             let filled = |it: &Param| {
                 (it.name.clone(), if it.constant.is_some() { four.clone() } else { plain.clone() })
             };
@@ -167,6 +171,11 @@ impl Planner<'_> {
                     .into_iter()
                     .filter(|it| generics.params.iter().any(|own| own.name == it.0)),
             );
+            let mut asked = Substitution::new();
+            for (own, param) in implemented.iter().flat_map(|it| &it.args).zip(&declared.params) {
+                wanted.get(&param.name).iter().for_each(|it| own.unify(it, &mut asked));
+            }
+            given.extend(asked.into_iter().filter(|it| !it.1.is_open()));
             let ty = self_ty.substitute(&given);
             let is_wrapper =
                 !has_params && generics.bounds.iter().any(|it| it.1.name.def() == Some(of_trait));
@@ -210,7 +219,9 @@ impl Planner<'_> {
             let own: Vec<Bound> =
                 bounds.iter().filter(|(ty, _)| *ty == param).map(|(_, it)| it.clone()).collect();
             let lends = |(ty, it): &&(Ty, Bound)| {
-                it.name.word() == "Borrow" && it.args == [param.clone()] && is_drawn(ty)
+                ["Borrow", "From"].contains(&it.name.word())
+                    && it.args == [param.clone()]
+                    && (is_drawn(ty) || *ty == counted())
             };
             let is_clock =
                 own.iter().filter_map(|it| it.name.def()).any(|it| self.index.is_clock_trait(it));
@@ -377,7 +388,7 @@ mod tests {
     fn an_alias_names_a_type_whose_storage_has_no_name() {
         let source = "mod hidden { pub struct Cells<A>(pub A); }
             pub struct Subject<T, S>(T, S);
-            pub type Ring<T, const N: usize> = Subject<T, hidden::Cells<[T; N]>>;
+            pub type Ring<T, const N: usize, S = hidden::Cells<[T; N]>> = Subject<T, S>;
             impl<T, const N: usize> Ring<T, N> { pub fn new() -> Self { loop {} } }";
         driver_of(source, "Ring").has(&["fn fresh() -> Ring<u16, 4> { Ring::new() }"]);
     }
@@ -396,5 +407,14 @@ mod tests {
     fn a_hasher_is_one_that_no_toolchain_changes() {
         driver("#[derive(Default)] pub struct Subject<H>(H); impl<H: std::hash::Hasher> Subject<H> { pub fn get(&self) {} }")
             .has(&["Subject<StableHasher>"]);
+    }
+
+    #[test]
+    fn a_crates_own_trait_for_ranges_gets_a_range_of_its_index() {
+        driver(
+            "pub trait Span<T = usize> {} impl<T> Span<T> for std::ops::RangeFull {} impl<T> Span<T> for std::ops::Range<T> {}
+            #[derive(Default)] pub struct Subject; impl Subject { pub fn count<S: Span>(&self, span: S) {} }",
+        )
+        .has(&["Range<usize>)"]);
     }
 }

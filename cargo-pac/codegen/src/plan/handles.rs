@@ -32,6 +32,9 @@ const ENDING: [&str; 16] = [
     "rearrange",
 ];
 
+/// A method that ends a handle, and has one of these in its name, ends others with it.
+const SPREADING: [&str; 5] = ["children", "subtree", "descendants", "recursive", "all"];
+
 /// A type of handle.
 pub struct Issued {
     ty: Ty,
@@ -39,6 +42,8 @@ pub struct Issued {
     tolerates_stale: bool,
     /// Some method makes new ones, so those that getters give need not be kept again.
     has_creator: bool,
+    /// Such a method takes `&mut self`.
+    is_made_by_change: bool,
 }
 
 fn has_word(name: &str, words: &[&str]) -> bool {
@@ -200,8 +205,17 @@ impl Planner<'_> {
                     let givers = Vec::from_iter(methods.iter().filter(|it| {
                         self.yielded(&it.output).iter().any(|it| is_same(&it.0, &ty))
                     }));
-                    let has_creator = givers.into_iter().any(|it| self.creates(it, &ty));
-                    self.issued.push(Issued { ty, tolerates_stale, has_creator });
+                    let creators =
+                        Vec::from_iter(givers.into_iter().filter(|it| self.creates(it, &ty)));
+                    let is_made_by_change =
+                        creators.iter().any(|it| it.receiver == Receiver::Mutable);
+                    let has_creator = !creators.is_empty();
+                    self.issued.push(Issued {
+                        ty,
+                        tolerates_stale,
+                        has_creator,
+                        is_made_by_change,
+                    });
                 }
             }
         }
@@ -284,7 +298,10 @@ impl Planner<'_> {
             && self.moved_out(part) == Value::Part(part, Access::Take);
         let is_ending = method.receiver == Receiver::Mutable && Self::ends_handles(method);
         let ended = self.issued.iter().filter(|it| {
-            !it.tolerates_stale && (is_replaced || is_ending && !self.takes(method, &it.ty))
+            !it.tolerates_stale
+                && (is_replaced
+                    || is_ending
+                        && (!self.takes(method, &it.ty) || has_word(&method.name, &SPREADING)))
         });
         ended
             .filter_map(|it| self.part(Role::Handles, &it.ty))
@@ -312,7 +329,13 @@ impl Planner<'_> {
             let is_made_up = method.receiver == Receiver::Shared
                 && has_word(&method.name, &["from"])
                 && method.inputs.iter().all(|it| it.1.is_integer());
-            if is_made_up {
+            // A second copy would still be there once the first has been ended.
+            let is_copy = method.receiver == Receiver::Shared
+                && !is_shown
+                && self
+                    .issued(&found)
+                    .is_some_and(|it| it.is_made_by_change && !it.tolerates_stale);
+            if is_made_up || is_copy {
                 return None;
             }
             if !has_creator
@@ -356,7 +379,12 @@ impl Planner<'_> {
                     member,
                     &Argument { may_borrow_core: true, ..Argument::default() },
                 )?;
-                Ok(planner.step_of(called, member, None))
+                let ends_others = argument.ends_handles
+                    && has_word(&member.method.name, &SPREADING)
+                    && planner.issued(&ty).is_some_and(|it| !it.tolerates_stale);
+                let resets =
+                    Vec::from_iter(planner.part(Role::Handles, &ty).filter(|_| ends_others));
+                Ok(super::Step { resets, ..planner.step_of(called, member, None) })
             });
             arms.push(Arm { is_owed: false, ..arm });
         }

@@ -11,7 +11,9 @@ mod docs;
 mod driver;
 mod explore;
 mod generics;
+mod growth;
 mod handles;
+mod laws;
 mod makers;
 mod members;
 mod naming;
@@ -28,6 +30,7 @@ pub use driver::{
     ActionSet, AllowedPanics, Arm, Getter, Mirror, Part, Piece, Plan, Role, SEEDED_RANDOM,
     SIMULATED_CLOCK, Start, Step, Stub, StubImpl, StubMethod, Usage, Way,
 };
+pub use laws::Law;
 pub use naming::{RESERVED, free, make_unique};
 pub use value::{
     Access, Call, Closure, ClosureBody, Code, Container, Draw, Handling, ItemOrder, Literal,
@@ -40,8 +43,26 @@ use std::rc::Rc;
 /// Why something can't be planned, as it goes in brackets after a method's name.
 pub type Reason = String;
 
-/// How many ways are planned to write each action, and how many choices of type arguments for the system.
-pub const ATTEMPTS: usize = 3;
+/// How many ways are planned to write each action.
+const ATTEMPTS: usize = 3;
+
+/// One choice of type arguments for the system.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    attempt: usize,
+    /// Its items count their drops, if it manages their memory by hand.
+    may_count: bool,
+}
+
+impl Choice {
+    /// The best first.
+    pub const ALL: [Self; 4] =
+        [Self { attempt: 0, may_count: true }, Self::plain(0), Self::plain(1), Self::plain(2)];
+
+    const fn plain(attempt: usize) -> Self {
+        Self { attempt, may_count: false }
+    }
+}
 
 /// Makes the [`Plan`] of one driver.
 pub struct Planner<'i> {
@@ -57,6 +78,8 @@ pub struct Planner<'i> {
     attempt: usize,
     /// The system keeps its files under a path that the driver gives it.
     has_folder: bool,
+    /// Its items count their drops, and are values, which may be changed in place.
+    changes_counted: bool,
     /// The types whose values only the system makes.
     issued: Vec<handles::Issued>,
     /// The crate's own types that stand in for a trait.
@@ -81,6 +104,7 @@ impl<'i> Planner<'i> {
             plan: Plan { sets: vec![driver], ..Plan::default() },
             attempt: 0,
             has_folder: false,
+            changes_counted: false,
             issued: Vec::new(),
             dependencies: Vec::new(),
             building: Vec::new(),

@@ -108,7 +108,10 @@ impl Operands {
 
     /// What "out of bounds" must mean, where the type has only one length.
     fn only_length(&self) -> Option<&str> {
-        let is_plain = self.sizes.iter().all(|(name, _)| name == "len" || name == "capacity");
+        let is_limit = |name: &str| {
+            name.split('_').any(|it| ["capacity", "inline", "max", "limit"].contains(&it))
+        };
+        let is_plain = self.sizes.iter().all(|(name, _)| name == "len" || is_limit(name));
         self.sizes.iter().find(|(name, _)| is_plain && name == "len").map(|(_, call)| &**call)
     }
 }
@@ -161,7 +164,11 @@ mod tests {
             ("If full. Or if `at` is 0.", None),
             ("Panics if `at` is 0. It also does if it is full.", None),
         ] {
-            assert_eq!(operands(&["len"]).condition(remark).as_deref(), expected, "{remark}");
+            assert_eq!(
+                operands(&["len", "inline_size"]).condition(remark).as_deref(),
+                expected,
+                "{remark}"
+            );
         }
         assert_eq!(operands(&["len", "rows"]).condition("Panics if `at` is out of bounds."), None);
     }

@@ -1,6 +1,7 @@
 //! What a driver does with each kind of result.
 
 use super::generics::value;
+use super::laws::counted;
 use super::{Handling, ItemOrder, Planner, Role};
 use crate::api::{Method, Name, Ty};
 
@@ -110,7 +111,11 @@ impl Planner<'_> {
             })
         };
         match ty {
-            Ty::Ref { is_mut: true, to, .. } if **to == value() => Some(Handling::Bump),
+            Ty::Ref { is_mut: true, to, .. }
+                if **to == value() || self.changes_counted && **to == counted() =>
+            {
+                Some(Handling::Bump)
+            }
             // Such as a builder's own `&mut self`, whose `Debug` would pin its inside.
             Ty::Ref { to, is_mut, .. }
                 if self.part(Role::Core, to).is_some()

@@ -5,16 +5,17 @@ use super::calls::Called;
 use super::makers::Maker;
 use super::naming::camel;
 use super::{
-    Access, Arm, Handling, Part, PartId, Plan, Planner, Reason, Role, Start, Step, Value, Wrapper,
-    make_unique,
+    Access, Arm, Choice, Handling, Part, PartId, Plan, Planner, Reason, Role, Start, Step, Value,
+    Wrapper, make_unique,
 };
 use crate::api::{Effect, Method, Receiver, Ty};
 
 impl Planner<'_> {
     /// Plans a whole driver. `named` is the type as the user named it, which an alias may give some
-    /// arguments. `attempt` chooses among the types that its other parameters may have.
-    pub fn new_driver(mut self, named: &Ty, attempt: usize) -> Result<Plan, Reason> {
-        let ty = self.instantiate(named, attempt)?;
+    /// arguments. `choice` decides which types its other parameters get.
+    pub fn new_driver(mut self, named: &Ty, choice: Choice) -> Result<Plan, Reason> {
+        let ty = self.instantiate(named, choice.attempt)?;
+        let ty = choice.may_count.then(|| self.with_counted_items(&ty)).flatten().unwrap_or(ty);
         self.settle_subject(&ty);
         let makers = self.makers(&ty);
         let products =
@@ -36,8 +37,11 @@ impl Planner<'_> {
         self.plan_arms();
         self.plan_view(&ty);
         let clock = self.clock_arms(&ty);
-        self.plan.sets[0].arms.extend(clock);
+        let for_laws = self.arms_for_laws(&ty);
+        self.plan.sets[0].arms.extend(for_laws.into_iter().chain(clock));
         make_unique(&mut self.plan.sets[0].arms, &[]);
+        self.limit_growth(&ty);
+        self.plan_laws(&ty);
         Ok(self.plan)
     }
 

@@ -202,6 +202,8 @@ pub enum ClosureBody {
     Assigns(usize, Value),
     /// Compares the first half of its arguments with the second.
     Compares { by_reference: bool },
+    /// Gives a copy of its one argument.
+    Copies,
     /// Adds its arguments to the reply.
     Logs,
 }

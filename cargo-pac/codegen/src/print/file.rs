@@ -80,7 +80,7 @@ impl NewFile {
             };
             body.line(&Owner::Nobody, &format!("fn runtime() -> tokio::runtime::Runtime {{ {RUNTIME}{paused}.build().unwrap() }}\n"));
         }
-        body.append(printer.attribute(&system, has_view));
+        body.append(printer.attribute(&system, has_view, &arms));
         body.append(printer.driver(&self.function, &system, &ty, &arms));
 
         let (drawn, items) = printer.new_items();
@@ -168,7 +168,7 @@ impl Printer<'_> {
         lines
     }
 
-    fn attribute(&mut self, system: &System, has_view: bool) -> Lines {
+    fn attribute(&mut self, system: &System, has_view: bool, arms: &Arms) -> Lines {
         let (plan, mut lines) = (self.plan, Lines::default());
         let mut options =
             Vec::from_iter(["snapshot"].into_iter().chain(plan.world_options()).map(str::to_owned));
@@ -192,15 +192,25 @@ impl Printer<'_> {
             lines.comment(0, "No call can be refused, so there is nothing for a model to predict.");
             options.push("claim = faults".to_owned());
         }
+        let (laws, name) = (self.laws(arms), self.runtime("pac_adequate"));
         // rustfmt leaves such an attribute as it is.
-        let is_long = options.concat().len() + 2 * options.len() > 84;
-        let list = if is_long {
-            format!("\n    {},\n", options.join(",\n    "))
-        } else {
-            options.join(", ")
-        };
-        let name = self.runtime("pac_adequate");
-        lines.line(&START, &format!("#[{name}({list})]"));
+        if laws.text.is_empty() && options.concat().len() + 2 * options.len() <= 84 {
+            lines.line(&START, &format!("#[{name}({})]", options.join(", ")));
+            return lines;
+        }
+        lines.line(&START, &format!("#[{name}(\n    {},", options.join(",\n    ")));
+        if !laws.text.is_empty() {
+            let offers = if laws.text.contains("offer(") {
+                " An `offer` fails no test; `cargo pac explain` tries it."
+            } else {
+                ""
+            };
+            lines.comment(4, &format!("Delete a law that this type does not promise.{offers}"));
+            lines.line(&Owner::Nobody, "    laws = [");
+            lines.append(laws);
+            lines.line(&Owner::Nobody, "    ],");
+        }
+        lines.line(&START, ")]");
         lines
     }
 

@@ -7,6 +7,7 @@ mod actions;
 mod examples;
 mod existing;
 mod file;
+mod laws;
 mod lines;
 mod mirrors;
 mod names;

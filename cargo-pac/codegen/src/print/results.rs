@@ -10,6 +10,12 @@ use crate::plan::{
 impl Printer<'_> {
     /// An expression of the type `Reply`.
     pub(super) fn step(&mut self, step: &Step, scope: &mut Scope) -> String {
+        if let Some(limit) = &step.limit {
+            let statement =
+                format!("{}({})?;", self.runtime("drive::require"), self.value(limit, scope));
+            scope.statements.push(statement);
+            scope.can_fail = true;
+        }
         for &part in &step.resets {
             let statement =
                 format!("{} = {};", self.part(part, Access::Place, scope), self.fresh(part, scope));

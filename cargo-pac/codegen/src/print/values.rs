@@ -472,6 +472,7 @@ impl Printer<'_> {
                     names[second]
                 )
             }
+            ClosureBody::Copies => "ToOwned::to_owned".to_owned(),
             ClosureBody::Logs => {
                 let logged = Vec::from_iter(names.iter().map(|it| format!("&{it}"))).join(", ");
                 format!(

@@ -3,7 +3,7 @@
 mod curve;
 
 use super::content::{self, CAVEAT, FIGURES};
-use super::explanation::{invitation, pasted};
+use super::explanation::{LAW_INVITATION, invitation, offered_laws, pasted};
 use crate::diagram::{self, Marks};
 use crate::gate::{Summary, TestResult};
 use anyhow::Result;

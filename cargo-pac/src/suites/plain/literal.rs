@@ -1,6 +1,6 @@
 //! Asserts a value, by its type's name and its `Debug` text.
 
-use super::substitute::{as_call, name_of, parts};
+use crate::plain::{as_call, name_of, parts};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Type, parse_quote};

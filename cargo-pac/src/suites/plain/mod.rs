@@ -2,16 +2,14 @@
 //!
 //! The calls are compiled and run, to learn what each returns. Only a test that then passes is given.
 
-mod inline;
 mod literal;
 mod script;
-mod substitute;
 
 use super::suggestion::Suggestion;
 use crate::api::{Driver, Index};
 use crate::existing::Trial;
+use crate::plain::Inliner;
 use anyhow::Result;
-use inline::Inliner;
 use pac_runtime::__protocol::{DriverName, name_apart};
 use script::{Returned, Script};
 
@@ -31,11 +29,9 @@ pub fn tests(
     let mut drafts: Vec<(usize, Script)> = Vec::new();
     for (nth, suggestion) in suggestions.iter().enumerate() {
         let choices = if suggestion.is_ok { &CHOICES[..] } else { &["false"] };
-        drafts.extend(
-            choices
-                .iter()
-                .filter_map(|it| Some((nth, Inliner::script(index, driver, suggestion, it)?))),
-        );
+        drafts.extend(choices.iter().filter_map(|it| {
+            Some((nth, Script::of(Inliner::new(index, driver, Some(it))?, suggestion)?))
+        }));
     }
     drafts.dedup_by_key(|(nth, script)| (*nth, script.probe("")));
     let probe_name = |place: usize| format!("pac_probe_{place}");

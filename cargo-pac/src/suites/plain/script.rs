@@ -1,30 +1,18 @@
 //! The statements of one test, before and after it is known what its calls return.
 
 use super::literal;
-use super::substitute::name_of;
+use crate::plain::{Inliner, Line, name_of, words};
 use crate::suites::suggestion::Suggestion;
 use pac_engine::recorder::KEY_MARK;
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use syn::{Expr, Ident, Pat, Type};
+use syn::Expr;
 
 const MOST_STEPS: usize = 8;
 /// Starts a line that a probe prints.
 const MARK: &str = "\u{1}pac returned ";
-
-/// One statement of a test.
-pub enum Line {
-    /// Binds variables of the system. The line is left out if they are not used.
-    Let { names: Vec<Ident>, ty: Option<Box<Type>>, value: Expr },
-    /// Binds what a call lends, such as an iterator.
-    Hold(Ident, Expr),
-    /// Binds the fields of the variant that a call is expected to return.
-    Expect(Box<Pat>, Expr),
-    /// Makes a call, and asserts what it returns.
-    Check(Expr),
-}
 
 /// The statements of one test, without the values to assert.
 pub struct Script {
@@ -60,48 +48,19 @@ impl Returned {
     }
 }
 
-fn words(tokens: TokenStream, found: &mut BTreeSet<String>) {
-    for token in tokens {
-        match token {
-            TokenTree::Ident(word) => _ = found.insert(word.to_string()),
-            TokenTree::Group(group) => words(group.stream(), found),
-            _ => {}
-        }
-    }
-}
-
-impl Line {
-    fn value(&self) -> &Expr {
-        let (Self::Let { value, .. }
-        | Self::Hold(_, value)
-        | Self::Expect(_, value)
-        | Self::Check(value)) = self;
-        value
-    }
-
-    /// `None` for a check.
-    fn binding(&self) -> Option<TokenStream> {
-        Some(match self {
-            Self::Let { names, ty, value } => {
-                let pattern = if let [only] = &names[..] {
-                    quote!(mut #only)
-                } else {
-                    quote!((#(mut #names),*))
-                };
-                let ty = ty.iter();
-                quote!(let #pattern #(: #ty)* = #value;)
-            }
-            Self::Hold(name, value) => quote!(let mut #name = #value;),
-            Self::Expect(pattern, value) => {
-                quote!(let #pattern = #value else { panic!("it is of another variant") };)
-            }
-            Self::Check(_) => return None,
-        })
-    }
-}
-
 impl Script {
-    pub fn new(lines: Vec<Line>, focus: Range<usize>) -> Self {
+    /// `None` if the driver is not of the form that `init` writes.
+    pub fn of(mut inliner: Inliner, suggestion: &Suggestion) -> Option<Self> {
+        let mut focus = 0..0;
+        for (step, action) in suggestion.actions.iter().enumerate() {
+            let own = inliner.step(action, step == suggestion.step)?;
+            focus = if step == suggestion.step { own } else { focus };
+        }
+        Some(Self::new(inliner.lines, focus))
+    }
+
+    /// A variable of the system is left out if nothing uses it.
+    fn new(lines: Vec<Line>, focus: Range<usize>) -> Self {
         let (mut kept, mut used) = (Vec::new(), BTreeSet::new());
         for (nth, line) in lines.into_iter().enumerate().rev() {
             if let Line::Let { names, .. } = &line

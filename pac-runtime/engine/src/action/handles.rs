@@ -1,9 +1,10 @@
 //! Keys, tokens and guards that one call returns and a later one takes.
 
-use super::Action;
 use super::fields::samples;
 use super::standard::drawn;
+use super::{Action, Picked};
 use crate::data::{Datum, Numbers, Shape, Unit, Variant};
+use std::fmt;
 
 /// An argument that names one of the [`Handles`]. `Pick(0)` is the oldest, and the count wraps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,12 +40,17 @@ impl<T> PickOr<T> {
     /// `None` if it is a pick, and there are no handles.
     pub fn among(self, handles: &Handles<T>) -> Option<T>
     where
-        T: Clone,
+        T: Clone + PartialEq,
     {
-        match self {
-            Self::Pick(nth) => handles.get(Pick(nth)).cloned(),
-            Self::New(value) => Some(value),
+        let (pick, value) = match self {
+            Self::Pick(nth) => (Some(nth), handles.all[nth.checked_rem(handles.len())?].clone()),
+            Self::New(value) => (None, value),
+        };
+        // Equal ids are one entity, however they were come by.
+        if let Some(place) = handles.all.iter().position(|it| *it == value) {
+            Picked { pick, serial: handles.serials[place] }.note();
         }
+        Some(value)
     }
 }
 
@@ -75,8 +81,24 @@ drawn! {
 /// assert_eq!(keys.take(Pick(0)), Some('a'));
 /// assert_eq!(keys.len(), 1);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Handles<T>(Vec<T>);
+#[derive(Clone, Eq)]
+pub struct Handles<T> {
+    all: Vec<T>,
+    /// What tells each from the others of its sequence, though it moves up.
+    serials: Vec<usize>,
+}
+
+impl<T: fmt::Debug> fmt::Debug for Handles<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Handles").field(&self.all).finish()
+    }
+}
+
+impl<T: PartialEq> PartialEq for Handles<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.all == other.all
+    }
+}
 
 impl<T> Default for Handles<T> {
     fn default() -> Self {
@@ -87,46 +109,51 @@ impl<T> Default for Handles<T> {
 impl<T> Handles<T> {
     /// None yet.
     pub fn new() -> Self {
-        Self(Vec::new())
+        Self { all: Vec::new(), serials: Vec::new() }
     }
 
     /// Returns its pick, which is the same for a reference whose handles are of another type.
     pub fn add(&mut self, handle: T) -> Pick {
-        self.0.push(handle);
-        Pick(self.0.len() - 1)
+        self.all.push(handle);
+        self.serials.push(Picked::next_serial(std::any::type_name::<T>()));
+        Pick(self.all.len() - 1)
     }
 
     fn place(&self, Pick(nth): Pick) -> Option<usize> {
-        nth.checked_rem(self.0.len())
+        let place = nth.checked_rem(self.all.len())?;
+        Picked { pick: Some(nth), serial: self.serials[place] }.note();
+        Some(place)
     }
 
     /// `None` only if there are none.
     pub fn get(&self, pick: Pick) -> Option<&T> {
-        self.place(pick).map(|place| &self.0[place])
+        self.place(pick).map(|place| &self.all[place])
     }
 
     /// As [`get`](Self::get).
     pub fn get_mut(&mut self, pick: Pick) -> Option<&mut T> {
-        self.place(pick).map(|place| &mut self.0[place])
+        self.place(pick).map(|place| &mut self.all[place])
     }
 
     /// Removes it, for a call that consumes it or to drop a guard. Later ones move up.
     pub fn take(&mut self, pick: Pick) -> Option<T> {
-        self.place(pick).map(|place| self.0.remove(place))
+        let place = self.place(pick)?;
+        self.serials.remove(place);
+        Some(self.all.remove(place))
     }
 
     /// How many there are.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
     }
 
     /// The oldest first.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.0.iter()
+        self.all.iter()
     }
 }

@@ -13,6 +13,9 @@ const LONGEST_SHORT_LIST: usize = 4;
 /// No longer list is drawn unless a `len` asks for it. A list inside another is always short.
 const LONGEST_LIST: i128 = 257;
 const MOST_REMEMBERED: usize = 64;
+/// What the readers of text and of bytes most often treat apart. Chance would seldom put two together.
+const SYNTAX: [&str; 16] =
+    ["a", "b", "1", "\r\n", "\n", "\r", " ", "\t", ",", "\"", "\\", "/", ".", "é", "€", "😀"];
 
 /// Draws the arguments of one walk. Each walk gets its own settings (swarm testing), so that keys
 /// collide in some walks and boundaries are tried in others. Values that the walk has used, or that
@@ -161,6 +164,22 @@ impl ArgumentGenerator {
             // Few of them are used in one walk, so that they collide as small keys do.
             Shape::List { examples, .. } if !examples.is_empty() && !random.one_in(4) => {
                 examples[random.below(examples.len().min(self.spread))].clone()
+            }
+            Shape::List { style, .. }
+                if !in_list
+                    && self.spread > SPREADS[1]
+                    && shape.holds_bytes_or_text()
+                    && random.one_in(4) =>
+            {
+                let text = String::from_iter(
+                    (0..random.between(1, 6)).map(|_| SYNTAX[random.below(SYNTAX.len())]),
+                );
+                let numbers = if *style == ListStyle::Text {
+                    Vec::from_iter(text.chars().map(u32::from))
+                } else {
+                    Vec::from_iter(text.bytes().map(u32::from))
+                };
+                Datum::List(numbers.into_iter().map(|it| Datum::Number(it.into())).collect())
             }
             Shape::List { item, len, style, .. } => {
                 let len = self.length(len, *style == ListStyle::Text, in_list, random);

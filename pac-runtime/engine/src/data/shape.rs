@@ -155,6 +155,17 @@ impl Shape {
         Self::List { item: Box::new(item), len, style, examples: Vec::new() }
     }
 
+    /// Whether it is a `String` or a `Vec<u8>` that nothing narrows.
+    pub(super) fn holds_bytes_or_text(&self) -> bool {
+        let Self::List { item, len, .. } = self else { return false };
+        let is_any = |it: &Numbers| {
+            !it.is_asked && (it.unit == Unit::Letter || (it.low, it.high) == (0, 255))
+        };
+        !len.is_asked
+            && len.low < len.high
+            && matches!(&**item, Self::Number(numbers) if is_any(numbers))
+    }
+
     pub fn is_text(&self) -> bool {
         matches!(self, Self::List { style: ListStyle::Text, .. })
     }

@@ -30,7 +30,7 @@ struct Candidate<'f> {
 impl<'f> Candidate<'f> {
     fn of(found: &'f Found) -> Option<Self> {
         let panic = found.kind.panic().filter(|_| !found.cause.is_known)?;
-        let Origin::Allowed { documented } = panic.origin else { return None };
+        let Origin::Allowed { documented, .. } = panic.origin else { return None };
         let is_shallow = !found.is_shrunk || found.witness.len() <= MOST_STEPS_TO_MISUSE;
         let is_immediate = found.witness.len() <= 1;
         Some(Self { panic, documented, sightings: found.sightings, is_shallow, is_immediate })
@@ -71,6 +71,8 @@ pub(super) fn is_documented(found: &Found, all: &[Found]) -> bool {
     }
     let of_action = all.iter().filter(|it| it.cause.action == found.cause.action);
     let mut rivals = Vec::from_iter(of_action.filter_map(Candidate::of));
+    // An action that goes on to use its result has a `may_panic` for each of those calls.
+    rivals.retain(|it| it.panic.origin == own.panic.origin);
     let deliberate = Vec::from_iter(rivals.iter().copied().filter(|it| !it.panic.is_incidental()));
     rivals.retain(|it| it.is_plausible(&deliberate));
     rivals.order_by_key(|it| (it.panic.is_incidental(), Reverse(it.sightings)));

@@ -70,6 +70,7 @@ impl Executor<'_> {
         (self.tree, self.views, self.reply_classes) =
             (Tree::new(self.form()), Views::default(), ReplyClasses::default());
         self.monitor.forget_symbols();
+        self.laws.forget_symbols();
         self.statistics = Statistics {
             succeeded: vec![false; names.len()],
             ..std::mem::take(&mut self.statistics)

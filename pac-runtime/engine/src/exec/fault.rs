@@ -1,5 +1,6 @@
 //! What can go wrong in an execution, and when two such things are the same fault.
 
+use crate::laws::Violation;
 use crate::model::{Word, variant_of};
 use crate::panics::{Origin, Panic};
 use crate::system::Breach;
@@ -28,6 +29,12 @@ pub enum FaultKind {
     },
     /// The rule at this place among the test's, and its text.
     Broken(usize, String),
+    /// The law or the invariant with this name and this text.
+    Law {
+        name: &'static str,
+        text: String,
+        violation: Box<Violation>,
+    },
     /// The answers of our system and of its reference, in words.
     Differs {
         ours: String,
@@ -47,6 +54,28 @@ impl FaultKind {
         matches!(self, Self::Hang { .. } | Self::Breach(_) | Self::TwoAnswers { .. })
     }
 
+    /// The text of the law that it breaks, and how.
+    pub fn law(&self) -> Option<(&str, &Violation)> {
+        if let Self::Law { text, violation, .. } = self { Some((text, violation)) } else { None }
+    }
+
+    /// Whether it breaks a law that any action may break by keeping a wrong record of the items. With the
+    /// other laws of a state, the fault lies in the method that the law itself calls.
+    pub(super) fn is_of_records(&self) -> bool {
+        matches!(self, Self::Law { name: "length" | "emptiness" | "each" | "drops", violation, .. } if violation.panic_place.is_none())
+    }
+
+    /// The place of its panic, be that in a step or in a law's line.
+    pub(super) fn panic_place(&self) -> Option<&str> {
+        self.panic().map(Panic::place_in_crate).or_else(|| self.law()?.1.panic_place.as_deref())
+    }
+
+    /// Whether it is a difference between two runs, and so may be one by chance.
+    pub fn is_difference(&self) -> bool {
+        matches!(self, Self::Differs { .. } | Self::Changed { .. })
+            || self.law().is_some_and(|it| it.1.twin.is_some())
+    }
+
     pub fn is_in_may_panic(&self) -> bool {
         self.panic().is_some_and(|it| matches!(it.origin, Origin::Allowed { .. }))
     }
@@ -58,12 +87,12 @@ impl FaultKind {
 
 /// Faults with equal causes are one fault.
 ///
-/// A panic is told by its place, whatever its message and whichever action led there. Nothing else
-/// has a place, so it is told by the kind of action at which it showed.
+/// A panic is told by its place, whatever its message and whichever action led there. A broken law is
+/// told by its line, and a wrong record of items also by the kind of action that made it. Anything else is told by the kind of action at which it showed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
     pub(super) sort: std::mem::Discriminant<FaultKind>,
-    /// The place of a panic, or the text of a rule.
+    /// The place of a panic, or the text of a rule or a law.
     pub(super) detail: String,
     /// Empty where it makes no difference.
     pub(super) action: String,
@@ -84,6 +113,7 @@ impl Cause {
                 },
             ),
             FaultKind::Broken(_, rule) => (&**rule, true),
+            FaultKind::Law { text, .. } => (&**text, kind.is_of_records()),
             _ => ("", true),
         };
         let action = if is_by_action { variant_of(last) } else { "" };

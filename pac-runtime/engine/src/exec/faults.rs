@@ -6,6 +6,9 @@ use crate::order::Order;
 use crate::panics::Origin;
 use std::collections::BTreeSet;
 
+/// One bug may break a law through many kinds of action, so no more than this many count apart.
+const MOST_ACTIONS_OF_A_LAW: usize = 3;
+
 /// One distinct fault, or one panic that the driver excuses.
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -27,6 +30,7 @@ struct Known {
     kinds: Vec<String>,
     /// For a panic, the kind of action that was seen to reach its place.
     caller: Option<String>,
+    panic_place: Option<String>,
 }
 
 /// The kind of `last`, if `kind` is a panic in that action's own step.
@@ -45,8 +49,10 @@ pub struct Faults {
 
 impl Faults {
     /// At the place of a known panic, each kind of action counts apart, so that a new caller fails.
-    pub fn cause(&self, Fault { word, kind }: &Fault, vocabulary: &Vocabulary) -> Cause {
+    pub fn cause(&self, fault: &Fault, vocabulary: &Vocabulary) -> Cause {
+        let Fault { word, kind } = fault;
         let last = word.last().map_or("", |&last| vocabulary.name(last));
+        let last = self.blamed_action(fault, vocabulary).unwrap_or(last);
         let (cause, caller) = (Cause::of(kind, last), caller(kind, last));
         if !self.known.iter().any(|it| it.cause == cause) {
             return cause;
@@ -55,9 +61,39 @@ impl Faults {
         let covers = |it: &Known| {
             it.cause == cause && it.caller.as_deref() == caller && it.kinds.iter().all(has)
         };
+        // A law is checked where a sequence ends, so one that passed says nothing of its beginnings.
         let is_known = self.known.iter().any(covers)
-            && (kind.panic().is_some() || !self.has_passed(vocabulary.names(word)));
+            && (kind.panic().is_some()
+                || kind.law().is_some()
+                || !self.has_passed(vocabulary.names(word)));
         Cause { is_known, action: caller.map_or(cause.action, str::to_owned), ..cause }
+    }
+
+    /// A wrong record stays wrong, so it is put down to a kind of action in the sequence that is known to
+    /// make one.
+    fn blamed_action(&self, Fault { word, kind }: &Fault, vocabulary: &Vocabulary) -> Option<&str> {
+        let (law, _) = kind.law().filter(|_| kind.is_of_records())?;
+        let is_of_law = |it: &&Cause| it.detail == law;
+        let found = Vec::from_iter(
+            self.found.iter().map(|it| &it.cause).filter(|it| is_of_law(it) && !it.is_known),
+        );
+        let known = self.known.iter().map(|it| &it.cause).filter(is_of_law);
+        // A law that the empty sequence breaks has no action to blame.
+        let is_in_word = |it: &&Cause| {
+            it.action.is_empty()
+                || word.iter().any(|&step| variant_of(vocabulary.name(step)) == it.action)
+        };
+        let blamed = known.chain(found.iter().copied()).find(is_in_word);
+        Some(
+            &blamed
+                .or(found.first().copied().filter(|_| found.len() >= MOST_ACTIONS_OF_A_LAW))?
+                .action,
+        )
+    }
+
+    /// Whether it is a wrong record, and no action in its sequence is known to make one.
+    pub(super) fn is_by_new_action(&self, fault: &Fault, vocabulary: &Vocabulary) -> bool {
+        fault.kind.is_of_records() && self.blamed_action(fault, vocabulary).is_none()
     }
 
     /// Accepts the fault that `witness` shows. It is still met and gone past, but no longer counts.
@@ -66,9 +102,15 @@ impl Faults {
         let (cause, caller) = (Cause::of(kind, last), caller(kind, last).map(str::to_owned));
         let own = Cause { action: caller.clone().unwrap_or(cause.action.clone()), ..cause.clone() };
         self.found.retain(|it| it.cause != cause && it.cause != own);
-        let needed = witness.iter().filter(|_| kind.panic().is_none());
+        let needed =
+            witness.iter().filter(|_| kind.panic_place().is_none() && !kind.is_of_records());
         let kinds = needed.map(|it| variant_of(it).to_owned()).collect();
-        self.known.push(Known { cause, kinds, caller });
+        self.known.push(Known {
+            cause,
+            kinds,
+            caller,
+            panic_place: kind.panic_place().map(str::to_owned),
+        });
         Cause { is_known: true, ..own }
     }
 
@@ -105,8 +147,7 @@ impl Faults {
             && (word.len(), letters(word))
                 < (found.witness.len(), found.witness.iter().map(String::len).sum());
         // Only the first sighting of a difference was rerun, so a later one may be chance.
-        let is_sure = !matches!(kind, FaultKind::Differs { .. } | FaultKind::Changed { .. });
-        if is_shorter && is_sure && !found.is_shrunk {
+        if is_shorter && !kind.is_difference() && !found.is_shrunk {
             (found.kind, found.witness) = (kind.clone(), vocabulary.names(word));
         }
         false
@@ -139,6 +180,7 @@ impl Faults {
         self.sorted(|it| {
             !it.cause.is_known
                 && !self.is_excused(it)
+                && !self.repeats_panic(it)
                 && !matches!(it.kind, FaultKind::Changed { .. })
         })
     }
@@ -169,6 +211,19 @@ impl Faults {
         let mut kept = Vec::from_iter(self.found.iter().filter(|it| keep(it)));
         kept.order_by(|a, b| (a.witness.len(), &a.witness).cmp(&(b.witness.len(), &b.witness)));
         kept
+    }
+
+    /// Whether a law's line met a panic that another fault has too. A step's comes first.
+    fn repeats_panic(&self, found: &Found) -> bool {
+        let Some(place) = found.kind.law().and_then(|it| it.1.panic_place.as_deref()) else {
+            return false;
+        };
+        let is_earlier = |it: &Found| match it.kind.law() {
+            Some((law, _)) => *law < *found.cause.detail,
+            None => !self.is_excused(it),
+        };
+        self.known.iter().any(|it| it.panic_place.as_deref() == Some(place))
+            || self.found.iter().any(|it| it.kind.panic_place() == Some(place) && is_earlier(it))
     }
 
     fn is_excused(&self, found: &Found) -> bool {

@@ -6,6 +6,7 @@ mod documented;
 mod drawn;
 mod fault;
 mod faults;
+mod laws;
 mod progress;
 mod queries;
 mod record;
@@ -21,6 +22,7 @@ pub use budget::Budget;
 pub use drawn::Drawn;
 pub use fault::{Cause, Fault, FaultKind};
 pub use faults::{Faults, Found};
+pub use laws::LawBook;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use queries::MOST_OUTPUTS;
 pub use reference::Reference;
@@ -110,6 +112,7 @@ pub struct Executor<'o> {
     /// Set if the driver's arguments are drawn.
     pub drawn: Option<Drawn>,
     pub monitor: Monitor,
+    pub laws: LawBook,
     /// It is asked every sequence too.
     pub reference: Option<Reference>,
     /// For reruns that are no part of the pipeline, and that no budget counts.
@@ -144,6 +147,7 @@ impl<'o> Executor<'o> {
             drawn: drawn.transpose()?,
             tree,
             monitor,
+            laws: LawBook::new(&options.laws),
             statistics: Statistics::new(names.len()),
             kinds: Rc::new(Kinds::new(&names)),
             reply_classes: ReplyClasses::default(),

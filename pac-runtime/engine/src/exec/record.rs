@@ -18,6 +18,8 @@ impl Executor<'_> {
             return_types,
             constant_arguments,
             panics,
+            checks,
+            picked,
             was_avoided,
             views,
             failure,
@@ -53,12 +55,15 @@ impl Executor<'_> {
                 faults.push(Fault { word: word.to_vec(), kind: FaultKind::Panic(panic) });
             }
         }
+        faults.extend(checks.into_iter().filter_map(|it| self.take_check(word, it)));
         if let Some(failure) = failure {
             faults.push(self.fault_of(failure, word, case.answer.len())?);
             return Ok(Executed { case, faults, was_avoided });
         }
         let is_whole = !self.form().answers_prefixes();
-        for (steps, nth) in self.monitor.check(&self.vocabulary, ran, &case.answer, is_whole) {
+        for (steps, nth) in
+            self.monitor.check(&self.vocabulary, ran, &case.answer, &picked, is_whole)
+        {
             let kind = FaultKind::Broken(nth, self.monitor.rules[nth].rule.to_string());
             faults.push(Fault { word: ran[..steps].to_vec(), kind });
         }
@@ -86,7 +91,7 @@ impl Executor<'_> {
     }
 
     /// `Err` if it is the driver that is at fault, and not the system.
-    fn fault_of(
+    pub(super) fn fault_of(
         &mut self,
         failure: Failure,
         word: &[Symbol],

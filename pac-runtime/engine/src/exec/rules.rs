@@ -24,7 +24,8 @@ impl Executor<'_> {
         // Under a sub-alphabet, an output is a reply class, which has no text.
         let (has_outputs, max_len) = (self.sub_alphabet.is_none(), self.max_len());
         let mut ways = Vec::new();
-        for (nth, watched) in self.monitor.breakable() {
+        // A model does not know which handle a pick picks, so a rule for each entity is left to walks.
+        for (nth, watched) in self.monitor.breakable().filter(|it| it.1.rule.same.is_none()) {
             let rule = watched.rule.clone();
             let mut roles = |symbol: Symbol, label| {
                 let label = if has_outputs { label } else { Label::OK };

@@ -2,6 +2,7 @@
 
 use super::{BATCH, Cause, Executor, Fault, FaultKind, Stop};
 use crate::Error;
+use crate::laws::Checking;
 use crate::model::{Case, Word};
 use crate::panics::Origin;
 use crate::system::{Batch, Execution, Failure, Wants};
@@ -36,7 +37,9 @@ impl Executor<'_> {
         let mut cases = Vec::with_capacity(allowed);
         while cases.len() < allowed && !self.budget.is_past_deadline() {
             let words = &words[cases.len()..allowed.min(cases.len() + BATCH)];
-            let batch = self.batch(wants, self.options.timeout, None);
+            let is_sampled = wants.laws == Checking::Nothing;
+            let laws = if is_sampled { self.sampled_laws() } else { wants.laws };
+            let batch = self.batch(Wants { laws, ..wants }, self.options.timeout, None);
             let mut executions = self.execute_batch(words, &batch);
             if executions.pop_if(|it| matches!(it.failure, Some(Failure::Hang { .. }))).is_some() {
                 let retry = Batch { timeout: self.options.retry_timeout(), ..batch };
@@ -44,7 +47,9 @@ impl Executor<'_> {
                 executions.extend(self.execute_batch(hung, &retry));
             }
             let (mut must_stop, earlier) = (false, self.faults.count());
-            for (word, executed) in words.iter().zip(self.take_in(words, executions, wants)?) {
+            let mut all = self.take_in(words, executions, wants)?;
+            self.check_sequences(&mut all, if is_sampled { Checking::Sample } else { laws })?;
+            for (word, executed) in words.iter().zip(all) {
                 self.note_interruption(word, &executed);
                 for fault in &executed.faults {
                     must_stop |= fault.kind.is_fatal();
@@ -72,10 +77,14 @@ impl Executor<'_> {
         timeout: Duration,
         sought: Option<&Cause>,
     ) -> Result<Vec<Executed>, Error> {
-        let batch = Batch { deadline: None, ..self.batch(wants, timeout, sought) };
+        let laws =
+            if wants.laws == Checking::Nothing { self.probed_laws(sought) } else { wants.laws };
+        let batch =
+            Batch { deadline: None, ..self.batch(Wants { laws, ..wants }, timeout, sought) };
         self.beside_budget(|this| {
             let executions = this.execute_batch(words, &batch);
-            this.take_in(words, executions, wants)
+            let mut all = this.take_in(words, executions, wants)?;
+            this.check_sequences(&mut all, laws).map(|()| all)
         })
     }
 
@@ -124,6 +133,7 @@ impl Executor<'_> {
         Batch {
             wants: Wants {
                 values,
+                laws: wants.laws,
                 views: wants.views && (self.unsteady_view.is_none() || sought.is_some()),
             },
             timeout,
@@ -132,7 +142,7 @@ impl Executor<'_> {
         }
     }
 
-    fn execute_batch(&mut self, words: &[Word], batch: &Batch) -> Vec<Execution> {
+    pub(super) fn execute_batch(&mut self, words: &[Word], batch: &Batch) -> Vec<Execution> {
         let Self { pool, progress, statistics, budget, .. } = self;
         progress.tick(statistics.executions, budget.deadline);
         pool.run(words, batch, &mut |finished| {

@@ -18,8 +18,8 @@ pub enum Origin {
     Step,
     /// As `Step`, but `expect_panic` has its message.
     Declared,
-    /// A call in `may_panic`, whose docs name so many panics. The sequence goes on.
-    Allowed { documented: usize },
+    /// A call in the `may_panic` at `place`, whose docs name so many panics. The sequence goes on.
+    Allowed { documented: usize, place: &'static std::panic::Location<'static> },
     /// The view. The sequence goes on without that view.
     View,
     /// A thread that the system started.

@@ -8,7 +8,7 @@ mod rule;
 mod search;
 
 pub use monitor::{Monitor, Watched};
-pub use pattern::Pattern;
+pub use pattern::{Entity, Pattern, StepTest};
 pub use rule::{Roles, Rule, RuleKind};
 pub use search::{stuck_states, way_to_break};
 

@@ -1,7 +1,8 @@
 //! Checks each execution against the rules, and counts those that put one to the test.
 
-use super::pattern::{Fit, Matcher, Pattern};
+use super::pattern::{Entity, Fit, Matcher, NO_FIT, Pattern};
 use super::{Roles, Rule, RuleKind};
+use crate::action::Picked;
 use crate::model::{Label, Symbol, Vocabulary};
 use crate::{Error, text};
 use std::collections::HashMap;
@@ -26,8 +27,8 @@ pub struct Watched {
     pub panicked_on: Option<String>,
     /// Of the action, `after` and `until`.
     matchers: [Option<Matcher>; 3],
-    /// By action and output.
-    known: HashMap<(Symbol, u32), Roles>,
+    /// By action and output. The entities are those of the action, `after` and `until`.
+    known: HashMap<(Symbol, u32), (Roles, [Entity; 3])>,
 }
 
 impl Monitor {
@@ -79,10 +80,11 @@ impl Monitor {
         vocabulary: &Vocabulary,
         ran: &[Symbol],
         labels: &[Label],
+        picked: &[(usize, Picked)],
         is_whole: bool,
     ) -> Vec<(usize, usize)> {
         let broken = |(nth, watched): (usize, &mut Watched)| {
-            Some((watched.check(vocabulary, ran, labels, is_whole)?, nth))
+            Some((watched.check(vocabulary, ran, labels, picked, is_whole)?, nth))
         };
         self.breakable().filter_map(broken).collect()
     }
@@ -90,29 +92,29 @@ impl Monitor {
 
 impl Watched {
     pub fn roles(&mut self, vocabulary: &Vocabulary, symbol: Symbol, label: Label) -> Roles {
+        self.matched(vocabulary, symbol, label).0
+    }
+
+    fn matched(
+        &mut self,
+        vocabulary: &Vocabulary,
+        symbol: Symbol,
+        label: Label,
+    ) -> &(Roles, [Entity; 3]) {
         let number = if label.is_known() { label.output() } else { 0 };
-        if let Some(&roles) = self.known.get(&(symbol, number)) {
-            return roles;
-        }
-        let output = number.checked_sub(1).map_or("", |nth| &vocabulary.outputs()[nth as usize]);
-        let roles = self.fit(vocabulary.name(symbol), output);
-        if roles.has_panicked {
-            self.panicked_on.get_or_insert_with(|| vocabulary.name(symbol).to_owned());
-        }
-        self.known.insert((symbol, number), roles);
-        roles
+        self.known.entry((symbol, number)).or_insert_with(|| {
+            let output =
+                number.checked_sub(1).map_or("", |nth| &vocabulary.outputs()[nth as usize]);
+            let matched = fit(&self.matchers, vocabulary.name(symbol), output);
+            if matched.0.has_panicked {
+                self.panicked_on.get_or_insert_with(|| vocabulary.name(symbol).to_owned());
+            }
+            matched
+        })
     }
 
     pub fn fit(&self, name: &str, output: &str) -> Roles {
-        let [action, after, until] =
-            self.matchers.each_ref().map(|it| it.as_ref().map_or(Fit::No, |fit| fit(name, output)));
-        Roles {
-            is_attempt: action != Fit::No,
-            is_action: action == Fit::Whole,
-            is_after: after == Fit::Whole,
-            is_until: until == Fit::Whole,
-            has_panicked: [action, after, until].contains(&Fit::Panics),
-        }
+        fit(&self.matchers, name, output).0
     }
 
     fn check(
@@ -120,12 +122,26 @@ impl Watched {
         vocabulary: &Vocabulary,
         ran: &[Symbol],
         labels: &[Label],
+        picked: &[(usize, Picked)],
         is_whole: bool,
     ) -> Option<usize> {
-        let (mut is_forbidden, mut is_triggered) = (self.rule.starts_forbidden(), false);
+        let (mut forbidden, mut is_triggered) =
+            (Forbidden::new(self.rule.starts_forbidden()), false);
         for (step, &symbol) in ran.iter().enumerate() {
             let label = *if is_whole { labels.last() } else { labels.get(step) }?;
-            let roles = self.roles(vocabulary, symbol, label);
+            let (roles, entities) = self.matched(vocabulary, symbol, label);
+            if *roles == Roles::default() {
+                continue;
+            }
+            let (roles, own) =
+                (*roles, Vec::from_iter(picked.iter().filter(|it| it.0 == step).map(|it| it.1)));
+            // Where it can't be told which entity a step was about, nothing can be said of the later ones.
+            let [Some(action), Some(after), Some(until)] =
+                entities.each_ref().map(|it| Picked::resolve(it, &own))
+            else {
+                break;
+            };
+            let is_forbidden = forbidden.holds_for(&action);
             is_triggered |= roles.is_attempt && is_forbidden && label.is_scored();
             if label.is_ok() && roles.is_action {
                 self.has_succeeded = true;
@@ -137,10 +153,53 @@ impl Watched {
             if label.is_ok() || is_whole {
                 self.has_begun |= roles.is_after && label.is_ok();
                 self.has_ended |= roles.is_until && label.is_ok();
-                is_forbidden = self.rule.is_forbidden_after(roles, is_forbidden);
+                // A step that is both is `after`, so that comes last.
+                if roles.is_until {
+                    forbidden.set(until, self.rule.kind == RuleKind::Only);
+                }
+                if roles.is_after {
+                    forbidden.set(after, self.rule.kind == RuleKind::Never);
+                }
             }
         }
         self.triggered += usize::from(is_triggered);
         None
+    }
+}
+
+fn fit(matchers: &[Option<Matcher>; 3], name: &str, output: &str) -> (Roles, [Entity; 3]) {
+    let matched = matchers.each_ref().map(|it| it.as_ref().map_or(NO_FIT, |fit| fit(name, output)));
+    let [action, after, until] = matched.each_ref().map(|it| it.0);
+    let roles = Roles {
+        is_attempt: action != Fit::No,
+        is_action: action == Fit::Whole,
+        is_after: after == Fit::Whole,
+        is_until: until == Fit::Whole,
+        has_panicked: [action, after, until].contains(&Fit::Panics),
+    };
+    (roles, matched.map(|it| it.1))
+}
+
+/// For which entities a rule forbids its action, at one point of a sequence.
+struct Forbidden {
+    usually: bool,
+    exceptions: HashMap<Entity, bool>,
+}
+
+impl Forbidden {
+    fn new(usually: bool) -> Self {
+        Self { usually, exceptions: HashMap::new() }
+    }
+
+    fn holds_for(&self, entity: &Entity) -> bool {
+        *self.exceptions.get(entity).unwrap_or(&self.usually)
+    }
+
+    /// A step that names no entity is about all of them.
+    fn set(&mut self, entity: Entity, is_forbidden: bool) {
+        match entity.is_empty() {
+            true => *self = Self::new(is_forbidden),
+            false => _ = self.exceptions.insert(entity, is_forbidden),
+        }
     }
 }

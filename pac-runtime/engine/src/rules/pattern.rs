@@ -17,9 +17,17 @@ pub(super) enum Fit {
     Panics,
 }
 
+pub(super) const NO_FIT: (Fit, Entity) = (Fit::No, Entity::new());
+
 /// Matches a step, given by its action's name and its output. It may hold actions, and so stays on
 /// one thread.
-pub(super) type Matcher = Box<dyn Fn(&str, &str) -> Fit>;
+pub(super) type Matcher = Box<dyn Fn(&str, &str) -> (Fit, Entity)>;
+
+/// The `Debug` text of the argument that a rule's `same` names. It is empty if the pattern has none.
+pub type Entity = String;
+
+/// Whether the action of this name matches a pattern.
+pub type StepTest = Box<dyn Fn(&str) -> bool>;
 
 /// The steps that one part of a rule is about, such as `Op::Put(1, _)`.
 #[derive(Clone)]
@@ -31,14 +39,18 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// A pattern for those of `actions`, drawn ones too, that pass `test`.
-    pub fn typed<A: Debug + 'static>(text: &str, actions: Actions<A>, test: fn(A) -> bool) -> Self {
+    /// A pattern for those of `actions`, drawn ones too, for which `test` gives an entity.
+    pub fn typed<A: Debug + 'static>(
+        text: &str,
+        actions: Actions<A>,
+        test: fn(A) -> Option<Entity>,
+    ) -> Self {
         let fit = move |mut action: Option<A>| {
-            let mut holds = false;
-            match catch_panic(&mut || holds = action.take().is_some_and(test)) {
-                Err(_) => Fit::Panics,
-                Ok(_) if holds => Fit::Whole,
-                Ok(_) => Fit::No,
+            let mut entity = None;
+            match (catch_panic(&mut || entity = action.take().and_then(test)), entity) {
+                (Err(_), _) => (Fit::Panics, Entity::new()),
+                (Ok(_), Some(entity)) => (Fit::Whole, entity),
+                (Ok(_), None) => NO_FIT,
             }
         };
         let open = move || -> Matcher {
@@ -52,14 +64,19 @@ impl Pattern {
                     fit(action)
                 }),
                 Resolved::Listed(listed) => {
-                    let fits: HashMap<String, Fit> =
+                    let fits: HashMap<String, (Fit, Entity)> =
                         listed.into_iter().map(|it| (format!("{it:?}"), fit(Some(it)))).collect();
-                    Box::new(move |name, _| fits.get(name).copied().unwrap_or(Fit::No))
+                    Box::new(move |name, _| fits.get(name).cloned().unwrap_or(NO_FIT))
                 }
             }
         };
         let text = text.replace('\n', " ").replace(" :: ", "::");
         Self { text, outputs: Vec::new(), open: Arc::new(open) }
+    }
+
+    pub fn test(&self) -> StepTest {
+        let matcher = (self.open)();
+        Box::new(move |name| matcher(name, "").0 == Fit::Whole)
     }
 
     /// The values that the pattern spells out, and the neighbours of each number. Chance would

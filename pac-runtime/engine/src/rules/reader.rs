@@ -1,6 +1,6 @@
 //! A rule from its text, for actions that are known only by name.
 
-use super::pattern::{Fit, Matcher, Pattern};
+use super::pattern::{Entity, Fit, Matcher, NO_FIT, Pattern};
 use super::{Rule, RuleKind};
 use crate::json::unquoted;
 use crate::model::variant_of;
@@ -12,8 +12,13 @@ const FORMS: &str = "write `never(X, after = A, until = B)`, `only(X, after = A,
 /// With `are_samples`, there are more actions than these, of the same variants.
 pub(super) fn rule(text: &str, actions: &[String], are_samples: bool) -> Result<Rule, String> {
     let (name, inside) = call(text.trim()).ok_or(FORMS)?;
-    let parts = split(inside, ',');
-    let pattern = |text| pattern(text, actions, are_samples);
+    let mut parts = split(inside, ',');
+    let named = |part: &str| {
+        Some(part.strip_prefix("same")?.trim_start().strip_prefix('=')?.trim().to_owned())
+    };
+    let same = parts.iter().skip(1).find_map(|it| named(it));
+    parts.retain(|it| same.is_none() || named(it) != same);
+    let pattern = |text| pattern(text, actions, are_samples, same.as_deref());
     let (mut after, mut until) = (None, None);
     for part in &parts[1..] {
         let (key, value) = part.split_once('=').ok_or(FORMS)?;
@@ -29,10 +34,17 @@ pub(super) fn rule(text: &str, actions: &[String], are_samples: bool) -> Result<
     let kind = match (name, &after, &until) {
         ("never", ..) => RuleKind::Never,
         ("only", Some(_), _) => RuleKind::Only,
-        ("possible", None, None) => RuleKind::Possible,
+        ("possible", None, None) if same.is_none() => RuleKind::Possible,
         _ => return Err(FORMS.to_owned()),
     };
-    Ok(Rule { kind, action: pattern(parts[0])?, after, until })
+    let action = pattern(parts.first().ok_or(FORMS)?)?;
+    let is_named = |name: &String| action.text.split(['(', ',', ')']).any(|it| it.trim() == name);
+    match same.as_ref().filter(|it| !is_named(it)) {
+        Some(name) => {
+            Err(format!("its action must have an argument `{name}`, as in `Ship({name})`"))
+        }
+        None => Ok(Rule { kind, action, after, until, same }),
+    }
 }
 
 fn call(text: &str) -> Option<(&str, &str)> {
@@ -70,10 +82,12 @@ struct Alternative {
     /// It names just one action, whatever it looks like.
     is_exact: bool,
     output: Option<String>,
+    /// The place of the argument that the rule's `same` names.
+    entity: Option<usize>,
 }
 
 impl Alternative {
-    fn read(text: &str, actions: &[String]) -> Self {
+    fn read(text: &str, actions: &[String], same: Option<&str>) -> Self {
         let is_action = |name: &str| actions.iter().any(|action| action == name);
         let (action, output) = match split(text, '/')[..] {
             [action, _, ..] if !is_action(text) => {
@@ -83,6 +97,8 @@ impl Alternative {
         };
         let quoted = unquoted(action).filter(|_| !is_action(action));
         Self {
+            entity: call(action)
+                .and_then(|it| split(it.1, ',').iter().position(|it| Some(*it) == same)),
             is_exact: quoted.is_some() || is_action(action),
             action: quoted.unwrap_or(action.to_owned()),
             output: output.map(|it| unquoted(it).unwrap_or(it.to_owned())),
@@ -98,8 +114,11 @@ impl Alternative {
             let fixed = own.strip_suffix(&[".."]);
             let is_long_enough =
                 fixed.map_or(own.len() == theirs.len(), |it| it.len() <= theirs.len());
-            let mut pairs = fixed.unwrap_or(&own).iter().zip(theirs);
-            is_long_enough && pairs.all(|(&own, theirs)| own == "_" || own == theirs)
+            let mut pairs = fixed.unwrap_or(&own).iter().zip(theirs).enumerate();
+            is_long_enough
+                && pairs.all(|(at, (&own, theirs))| {
+                    own == "_" || Some(at) == self.entity || own == theirs
+                })
         };
         match (call(&self.action), call(name)) {
             (Some(own), Some(theirs)) => own.0 == theirs.0 && fits_each(own.1, theirs.1),
@@ -107,18 +126,25 @@ impl Alternative {
         }
     }
 
-    fn fit(&self, name: &str, output: &str) -> Fit {
+    fn fit(&self, name: &str, output: &str) -> (Fit, Entity) {
+        let argument = |at| split(call(name)?.1, ',').into_iter().nth(at);
+        let entity = self.entity.and_then(argument).unwrap_or_default().to_owned();
         match self.fits(name) {
-            false => Fit::No,
-            true if self.output.as_ref().is_none_or(|own| own == output) => Fit::Whole,
-            true => Fit::Action,
+            false => NO_FIT,
+            true if self.output.as_ref().is_none_or(|own| own == output) => (Fit::Whole, entity),
+            true => (Fit::Action, entity),
         }
     }
 }
 
-fn pattern(text: &str, actions: &[String], are_samples: bool) -> Result<Pattern, String> {
+fn pattern(
+    text: &str,
+    actions: &[String],
+    are_samples: bool,
+    same: Option<&str>,
+) -> Result<Pattern, String> {
     let alternatives: Vec<Alternative> =
-        split(text, '|').iter().map(|it| Alternative::read(it, actions)).collect();
+        split(text, '|').iter().map(|it| Alternative::read(it, actions, same)).collect();
     for alternative in &alternatives {
         let is_known = |name: &String| {
             alternative.fits(name)
@@ -140,7 +166,7 @@ fn pattern(text: &str, actions: &[String], are_samples: bool) -> Result<Pattern,
                 .iter()
                 .map(|alternative| alternative.fit(name, output))
                 .max()
-                .unwrap_or(Fit::No)
+                .unwrap_or(NO_FIT)
         })
     };
     Ok(Pattern { text: text.to_owned(), outputs, open: Arc::new(open) })
@@ -158,7 +184,7 @@ mod tests {
 
     fn fitting(pattern: &str) -> Vec<&'static str> {
         let matcher = (read(&format!("never({pattern})")).unwrap().action.open)();
-        ACTIONS.into_iter().filter(|name| matcher(name, "done") == Fit::Whole).collect()
+        ACTIONS.into_iter().filter(|name| matcher(name, "done").0 == Fit::Whole).collect()
     }
 
     #[test]
@@ -180,5 +206,16 @@ mod tests {
         for text in ["only(Pay)", "possible(Pay, after = Pay)", "always(Pay)", "never(Pay", "é"] {
             assert_eq!(error(text), FORMS);
         }
+    }
+
+    #[test]
+    fn same_names_an_argument_of_the_action() {
+        let rule = read("never(Put(key, _), after = Pay, same = key)").unwrap();
+        assert_eq!((rule.action.open)()("Put(2, 2)", "").1, "2");
+        assert!(
+            read("never(Pay, after = Put(key, _), same = key)")
+                .unwrap_err()
+                .starts_with("its action must")
+        );
     }
 }

@@ -18,6 +18,8 @@ pub struct Rule {
     pub action: Pattern,
     pub after: Option<Pattern>,
     pub until: Option<Pattern>,
+    /// The name that its patterns give to one entity, if the rule holds for each apart.
+    pub same: Option<String>,
 }
 
 impl Rule {
@@ -57,6 +59,7 @@ impl std::fmt::Display for Rule {
         for (key, pattern) in [("after", &self.after), ("until", &self.until)] {
             pattern.iter().try_for_each(|pattern| write!(f, ", {key} = {}", pattern.text))?;
         }
+        self.same.iter().try_for_each(|name| write!(f, ", same = {name}"))?;
         f.write_str(")")
     }
 }

@@ -20,8 +20,9 @@ thread_local! {
 /// ```
 ///
 /// The report shows that panic, so that you can check that it is the documented one. If the same
-/// action panics in a second place, that is a fault. So is an arithmetic overflow, `unreachable!`
+/// call panics in a second place, that is a fault. So is an arithmetic overflow, `unreachable!`
 /// or `todo!`.
+#[track_caller]
 pub fn may_panic<R: IntoReply>(call: impl FnOnce() -> R) -> Reply {
     may_panic_up_to(1, call)
 }
@@ -36,6 +37,7 @@ pub fn may_panic<R: IntoReply>(call: impl FnOnce() -> R) -> Reply {
 /// let reply = may_panic_up_to(2, || reply!(items.drain(start..end).count()));
 /// assert_eq!(reply.outcome(), Outcome::Refused);
 /// ```
+#[track_caller]
 pub fn may_panic_up_to<R: IntoReply>(panics: usize, call: impl FnOnce() -> R) -> Reply {
     let (mut call, mut reply) = (Some(call), None);
     settle(catch_panic(&mut || reply = call.take().map(|call| call().into_reply())), panics);
@@ -55,10 +57,12 @@ pub fn may_panic_up_to<R: IntoReply>(panics: usize, call: impl FnOnce() -> R) ->
 /// };
 /// assert_eq!(reply.outcome(), Outcome::Refused);
 /// ```
+#[track_caller]
 pub fn panics_as_documented<R: IntoReply>(call: impl FnOnce() -> R) -> Reply {
     may_panic_up_to(Origin::ANY_NUMBER, call)
 }
 
+#[track_caller]
 fn settle(ending: Result<Option<Panic>, Panic>, documented: usize) {
     match ending {
         Ok(swallowed) => swallowed.into_iter().for_each(panics::note),
@@ -67,7 +71,10 @@ fn settle(ending: Result<Option<Panic>, Panic>, documented: usize) {
             panics::note(panic);
             std::panic::resume_unwind(message)
         }
-        Err(panic) => LATEST.set(Some(Panic { origin: Origin::Allowed { documented }, ..panic })),
+        Err(panic) => {
+            let origin = Origin::Allowed { documented, place: std::panic::Location::caller() };
+            LATEST.set(Some(Panic { origin, ..panic }));
+        }
     }
 }
 

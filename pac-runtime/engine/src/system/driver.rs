@@ -3,7 +3,7 @@
 use super::pool::driver_thread;
 use super::repertoire::{Drawn, Repertoire};
 use super::{Execution, Failure, Run, Source, System, Watch};
-use crate::action::{Actions, Resolved, name_of};
+use crate::action::{Actions, Picked, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
 use crate::model::{Form, Symbol};
 use crate::options::Refusal;
@@ -82,6 +82,8 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
     }
     let form = watch.form();
     super::stub::begin_sequence();
+    crate::laws::begin_counting();
+    Picked::begin_sequence();
     let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))
     {
         Ok(swallowed) => Execution { swallowed, ..run.playback.finish(form, None) },

@@ -73,7 +73,7 @@ impl Answers for Local {
         };
         let words: Vec<Word> = sequences.iter().map(word).collect();
         let Self { pool, options, .. } = self;
-        let wants = Wants { views: false, values: options.has_values };
+        let wants = Wants { values: options.has_values, ..Wants::REPLIES };
         let mut run = |words: &[Word], timeout| {
             pool.run(
                 words,

@@ -3,6 +3,7 @@
 mod action_names;
 mod allowed;
 mod avoidance;
+mod checks;
 mod constant;
 mod driver;
 mod experiment;
@@ -22,6 +23,7 @@ mod watch;
 
 pub use action_names::ActionNames;
 pub use allowed::{may_panic, may_panic_up_to, panics_as_documented};
+pub use checks::{Line, When};
 pub use constant::constant;
 pub use driver::Driver;
 pub use experiment::{Replica, constants, experiment, rerun};
@@ -39,7 +41,9 @@ pub use variation::Variation;
 pub use watch::{Wants, Watch};
 
 use crate::Error;
+use crate::action::Picked;
 use crate::data::Shape;
+use crate::laws::Checked;
 use crate::model::{Form, Reply, Symbol};
 use crate::options::Refusal;
 use crate::order::Order;
@@ -113,6 +117,10 @@ pub struct Execution {
     pub constant_arguments: Vec<&'static str>,
     /// Each with the number of steps up to it.
     pub panics: Vec<(usize, Panic)>,
+    /// The laws of a state that applied.
+    pub checks: Vec<Checked>,
+    /// Each with the place of its step.
+    pub picked: Vec<(usize, Picked)>,
     /// The last reply is for a step that was avoided, and not run.
     pub was_avoided: bool,
     /// If views were wanted, each with the number of steps before it.

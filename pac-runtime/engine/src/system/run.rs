@@ -1,7 +1,10 @@
 //! The sequence that a driver is playing. Every form of driver is a loop over this.
 
+use super::checks::{Checks, Given, Line, Point};
 use super::repertoire::Repertoire;
-use super::{Execution, Failure, IntoReply, Watch};
+use super::{Execution, Failure, IntoReply, Wants, Watch};
+use crate::action::Picked;
+use crate::laws::Check;
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
 use crate::options::Refusal;
 use crate::panics::{Origin, Panic, catch_panic};
@@ -46,6 +49,9 @@ impl<A> Run<A> {
         let playback = Playback {
             refusal,
             watch,
+            wants: Wants::REPLIES,
+            checks: Checks::default(),
+            picked: Vec::new(),
             word: Word::new(),
             replies: Vec::new(),
             views: Vec::new(),
@@ -82,6 +88,24 @@ impl<A> Run<A> {
         self.playback.view(look);
     }
 
+    /// Whether any law is to be checked between these two steps.
+    #[doc(hidden)]
+    pub fn has_laws_due(&self) -> bool {
+        self.playback.point().is_some_and(|it| self.playback.checks.is_due(it.steps_left))
+    }
+
+    /// Has `line` report on the system, if its law is to be checked between these two steps.
+    #[doc(hidden)]
+    pub fn check(&mut self, line: &Line, report: &mut dyn FnMut(&mut Check, Option<A>))
+    where
+        A: Clone,
+    {
+        let Self { repertoire, playback } = self;
+        playback.check(line, &mut |check, symbol| {
+            report(check, symbol.map(|it| repertoire.action(it)))
+        });
+    }
+
     /// All the actions at once, to be answered by one `report`.
     #[doc(hidden)]
     pub fn whole(&mut self) -> Vec<A>
@@ -115,6 +139,9 @@ enum Phase {
 pub(super) struct Playback {
     refusal: Refusal,
     watch: Arc<Watch>,
+    wants: Wants,
+    checks: Checks,
+    picked: Vec<(usize, Picked)>,
     word: Word,
     replies: Vec<Reply>,
     views: Vec<(usize, String)>,
@@ -131,6 +158,9 @@ const MISSING_REPORT: &str = "an action from `run.next()` got no `run.report(..)
 
 impl Playback {
     fn load(&mut self, word: &[Symbol]) {
+        self.wants = self.watch.wants();
+        self.checks =
+            Checks::new(self.wants.laws, word.len() + word.last().map_or(0, |it| it.index()));
         self.word.clear();
         self.word.extend_from_slice(word);
         self.replies = Vec::with_capacity(word.len());
@@ -151,6 +181,8 @@ impl Playback {
         }
         self.phase = Phase::AwaitingStep;
         self.watch.begin_step(done + 1);
+        // Any that there are, a view or a law made.
+        Picked::take(drop);
         Some(self.word[done])
     }
 
@@ -161,7 +193,7 @@ impl Playback {
 
     fn view(&mut self, look: Look) {
         let (steps, mut text) = (self.steps_begun(), String::new());
-        if !self.watch.wants().views || steps + VIEWED_STEPS < self.word.len() {
+        if !self.wants.views || steps + VIEWED_STEPS < self.word.len() {
             return;
         }
         self.views.pop_if(|(earlier, _)| *earlier == steps);
@@ -171,6 +203,27 @@ impl Playback {
             Ok(_) => self.views.push((steps, text)),
             Err(panic) => self.panics.push((steps, Panic { origin: Origin::View, ..panic })),
         }
+    }
+
+    /// `None` once a step has ended the sequence, since nothing is promised of the system then.
+    fn point(&self) -> Option<Point> {
+        let (steps, last) = (self.replies.len(), self.replies.last());
+        let has_succeeded = last.is_some_and(|it| it.outcome() == Outcome::Ok);
+        (!last.is_some_and(Reply::ends)).then(|| Point {
+            steps,
+            steps_left: self.word.len() - steps,
+            has_succeeded,
+        })
+    }
+
+    fn check(&mut self, line: &Line, report: &mut dyn FnMut(&mut Check, Option<Symbol>)) {
+        let Some(point) = self.point() else { return };
+        let symbol = |given| match given {
+            Given::None => None,
+            Given::Last => Some(self.word[point.steps - 1]),
+            Given::Next => Some(self.word[point.steps]),
+        };
+        self.checks.check(line, point, &mut |check, given| report(check, symbol(given)));
     }
 
     fn take_whole(&mut self) -> &[Symbol] {
@@ -188,8 +241,9 @@ impl Playback {
             };
             self.panics.push((steps, panic));
         }
+        Picked::take(|it| self.picked.push((self.replies.len(), it)));
         let reply = super::stub::with_calls(reply);
-        let reply = if self.watch.wants().values { reply } else { reply.with_value(None) };
+        let reply = if self.wants.values { reply } else { reply.with_value(None) };
         let reply = match reply.output().map(|output| conceal(output.to_owned())) {
             Some(output) => reply.with_output(output),
             None => reply,
@@ -246,6 +300,8 @@ impl Playback {
             self.panics.push((steps, panic));
         }
         Execution {
+            checks: self.checks.take(self.word.len(), !self.panics.is_empty()),
+            picked: std::mem::take(&mut self.picked),
             replies,
             views: std::mem::take(&mut self.views),
             panics: std::mem::take(&mut self.panics),

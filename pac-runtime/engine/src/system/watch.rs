@@ -3,6 +3,7 @@
 use super::avoidance::Avoidance;
 use super::program::{Breach, Offence, Phase, Process};
 use super::{ActionNames, Execution, Failure, Journal};
+use crate::laws::Checking;
 use crate::model::{Form, Symbol, Word};
 use crate::sync::lock;
 use pac_world::World;
@@ -15,14 +16,15 @@ use std::time::Duration;
 pub struct Wants {
     pub views: bool,
     pub values: bool,
+    pub laws: Checking,
 }
 
 impl Wants {
     /// Only the replies.
-    pub const REPLIES: Self = Self { views: false, values: false };
-    pub const VIEWS: Self = Self { views: true, values: false };
-    pub const VALUES: Self = Self { views: false, values: true };
-    pub const ALL: Self = Self { views: true, values: true };
+    pub const REPLIES: Self = Self { views: false, values: false, laws: Checking::Nothing };
+    pub const VIEWS: Self = Self { views: true, ..Self::REPLIES };
+    pub const VALUES: Self = Self { values: true, ..Self::REPLIES };
+    pub const ALL: Self = Self { views: true, ..Self::VALUES };
 }
 
 /// What all the workers of a pool go by.
@@ -40,8 +42,7 @@ pub struct Watch {
     steps_begun: AtomicUsize,
     phase: Mutex<Phase>,
     abandoned: AtomicBool,
-    wants_views: AtomicBool,
-    wants_values: AtomicBool,
+    wants: Mutex<Wants>,
     pub(super) setup: Arc<Setup>,
     world: World,
     process: Mutex<Option<Arc<Process>>>,
@@ -51,20 +52,8 @@ pub struct Watch {
 
 impl Watch {
     pub(super) fn new(setup: Arc<Setup>, world: World) -> Self {
-        let (finished, steps_begun, phase, abandoned, wants_views, wants_values, process, word) =
-            Default::default();
-        Self {
-            finished,
-            steps_begun,
-            phase,
-            abandoned,
-            wants_views,
-            wants_values,
-            setup,
-            world,
-            process,
-            word,
-        }
+        let (finished, steps_begun, phase, abandoned, wants, process, word) = Default::default();
+        Self { finished, steps_begun, phase, abandoned, wants, setup, world, process, word }
     }
 
     pub(super) fn form(&self) -> Form {
@@ -104,13 +93,12 @@ impl Watch {
         self.steps_begun.load(Relaxed)
     }
 
-    pub(super) fn want(&self, Wants { views, values }: Wants) {
-        self.wants_views.store(views, Relaxed);
-        self.wants_values.store(values, Relaxed);
+    pub(super) fn want(&self, wants: Wants) {
+        *lock(&self.wants) = wants;
     }
 
     pub fn wants(&self) -> Wants {
-        Wants { views: self.wants_views.load(Relaxed), values: self.wants_values.load(Relaxed) }
+        *lock(&self.wants)
     }
 
     pub(super) fn enter(&self, phase: Phase) {

@@ -50,6 +50,9 @@ pub fn advice(executor: &Executor, found: &Found) -> &'static str {
         FaultKind::Broken(..) => {
             "fix it; or, if that sequence is meant to succeed, change the rule"
         }
+        FaultKind::Law { .. } => {
+            "fix it; or, if the type does not promise this, take that line out of the attribute; or, to test the rest meanwhile, run `cargo pac accept --faults`"
+        }
         FaultKind::Breach(breach) => breach.next_step(),
         FaultKind::Hang { .. } if has_extreme => {
             "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"

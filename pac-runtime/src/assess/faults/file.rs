@@ -126,6 +126,11 @@ impl FaultFile {
             .filter_map(|((_, entry), number)| Some((number, entry.as_ref()?)))
     }
 
+    pub fn witnesses(&self) -> Vec<Vec<String>> {
+        let own = self.entries().filter(|(_, it)| !matches!(it, Entry::Passing(_)));
+        own.map(|(_, it)| it.actions().to_vec()).collect()
+    }
+
     pub fn known(&self) -> impl Iterator<Item = &FaultNote> {
         self.entries()
             .filter_map(|(_, it)| if let Entry::Known(fault) = it { Some(fault) } else { None })

@@ -82,8 +82,11 @@ pub(super) fn recognise(
 /// The answers in a difference's message may be masked in one run and not in the next, so they don't count.
 fn has_same_words(today: &FaultNote, known: &FaultNote) -> bool {
     today.kind == known.kind
-        && (today.kind == FaultSort::Difference
-            || wording(&today.message) == wording(&known.message))
+        && match today.kind {
+            FaultSort::Difference => true,
+            FaultSort::Law => today.is_of_law(&known.message),
+            _ => wording(&today.message) == wording(&known.message),
+        }
 }
 
 /// For a panic with words that differ between its `replays`, as those of a random name do. The known

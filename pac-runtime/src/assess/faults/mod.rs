@@ -20,6 +20,7 @@ use crate::{Report, text};
 use advice::{STUCK_ADVICE, advice, fatal_advice};
 use file::Entry;
 use known::{Known, Status, recognise};
+use pac_engine::laws::Checking;
 use passing::PassingWalks;
 
 /// A saved sequence is run this many times, in case its fault does not come each time.
@@ -82,7 +83,11 @@ impl FaultReview {
             save_as_found(executor, stored);
         }
         let replayed = (passing.map_or(Ok(()), |walks| walks.check(executor))).and_then(|()| {
-            (0..REPLAYS).try_for_each(|_| executor.run(&sequences, Wants::VIEWS).map(drop))
+            (0..REPLAYS).try_for_each(|_| {
+                executor
+                    .run(&sequences, Wants { laws: Checking::Enforced, ..Wants::VIEWS })
+                    .map(drop)
+            })
         });
         save_as_found(executor, stored);
         match (replayed, stored.filter(|it| it.accept)) {
@@ -122,7 +127,7 @@ impl FaultReview {
                 continue;
             }
             match &found.kind {
-                FaultKind::Differs { .. } => executor.faults.replace(&found.cause, None),
+                kind if kind.is_difference() => executor.faults.replace(&found.cause, None),
                 // The thread panicked long after its sequence, or it works for another test too.
                 FaultKind::Panic(panic) if panic.origin == Origin::Thread => {
                     let unplaced = Found { witness: Vec::new(), is_shrunk: true, ..found.clone() };

@@ -88,7 +88,8 @@ fn passing_steps(executor: &mut Executor, word: Word) -> Result<usize, Stop> {
         // If it comes again, this reports it and ends the run.
         executor.beside_budget(|it| it.run(&words, Wants::REPLIES))?;
     }
-    let faults = executed.faults.iter().filter(|it| !it.kind.is_in_may_panic());
+    let faults =
+        executed.faults.iter().filter(|it| !it.kind.is_in_may_panic() && it.kind.law().is_none());
     Ok(match faults.map(|it| it.word.len()).min() {
         Some(steps) if form.answers_prefixes() => steps.saturating_sub(1),
         Some(_) => 0,

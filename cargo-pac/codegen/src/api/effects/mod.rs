@@ -69,6 +69,10 @@ pub struct CallGraph<'i> {
     /// The types that the subject holds, and those that the functions read so far build.
     types: BTreeSet<DefId>,
     calls: BTreeMap<Callee, Rc<Calls>>,
+    /// The methods of each type that may run with no call written.
+    implied: BTreeMap<DefId, Vec<Callee>>,
+    /// Whether a type has a method of some name.
+    has_body: BTreeMap<(DefId, String), bool>,
 }
 
 impl<'i> CallGraph<'i> {
@@ -79,7 +83,13 @@ impl<'i> CallGraph<'i> {
                 waiting.extend(index.field_types(def).iter().flat_map(Ty::defs));
             }
         }
-        let mut graph = Self { index, types, calls: BTreeMap::new() };
+        let mut graph = Self {
+            index,
+            types,
+            calls: BTreeMap::new(),
+            implied: BTreeMap::new(),
+            has_body: BTreeMap::new(),
+        };
         // What a constructor builds, any other method may call.
         for method in &index.methods(subject) {
             graph.reach(method);
@@ -120,8 +130,10 @@ impl<'i> CallGraph<'i> {
                     effects.insert(Effect::ClockTrait);
                     continue;
                 }
-                let owners =
-                    self.types.iter().filter(|&&def| !index.bodies(def.0, def, name).is_empty());
+                let owners = self.types.iter().filter(|&&def| {
+                    let look = || !index.bodies(def.0, def, name).is_empty();
+                    *self.has_body.entry((def, name.clone())).or_insert_with(look)
+                });
                 let methods = Vec::from_iter(owners.map(|&def| Callee::Method(def, name.clone())));
                 if !is_dynamic {
                     effects.extend(foreign::of_method(name, !methods.is_empty()));
@@ -137,28 +149,32 @@ impl<'i> CallGraph<'i> {
             effects.extend(calls.has_fixed_path.then_some(Effect::OwnPath));
             for &def in &calls.named {
                 self.types.insert(def);
-                // What is built is dropped some time. An iterator is drained, a future polled, and a clock read.
-                for it in index.implemented_traits(def) {
-                    match it.def() {
-                        None => {
-                            let implied = IMPLIED.iter().filter(|(name, _)| *name == it.word());
-                            waiting.extend(
-                                implied.map(|&(_, method)| Callee::Method(def, method.to_owned())),
-                            )
-                        }
-                        Some(it) if index.is_clock_trait(it) => {
-                            let methods = index.methods_of_trait(it).into_iter();
-                            waiting.extend(
-                                methods.map(|(method, _)| Callee::Method(def, method.name)),
-                            );
-                        }
-                        _ => {}
-                    }
-                }
+                waiting.extend(
+                    self.implied.entry(def).or_insert_with(|| implied(index, def)).iter().cloned(),
+                );
             }
         }
         reach
     }
+}
+
+/// What is built is dropped some time. An iterator is drained, a future polled, and a clock read.
+fn implied(index: &Index, def: DefId) -> Vec<Callee> {
+    let methods = |of_trait: super::Name| match of_trait.def() {
+        None => Vec::from_iter(
+            IMPLIED.iter().filter(|it| it.0 == of_trait.word()).map(|it| it.1.to_owned()),
+        ),
+        Some(it) if index.is_clock_trait(it) => {
+            index.methods_of_trait(it).into_iter().map(|it| it.0.name).collect()
+        }
+        Some(_) => Vec::new(),
+    };
+    index
+        .implemented_traits(def)
+        .into_iter()
+        .flat_map(methods)
+        .map(|name| Callee::Method(def, name))
+        .collect()
 }
 
 /// Whether a method of a clock trait tells the time.
@@ -207,7 +223,8 @@ impl Index {
     }
 
     fn clock_traits(&self, krate: super::CrateId) -> impl Iterator<Item = DefId> {
-        self.defs(krate).filter(|&def| self.is_clock_trait(def))
+        let find = || self.defs(krate).filter(|&def| self.is_clock_trait(def)).collect();
+        self.parsed(krate).clock_traits.get_or_init(find).iter().copied()
     }
 
     fn trait_has(&self, def: DefId, name: &str) -> bool {

@@ -35,6 +35,12 @@ impl Planner<'_> {
             Some(nth) if output == Ty::unit() => self
                 .argument(&inner("value"), bound.args[nth].without_refs())
                 .map(|it| ClosureBody::Assigns(nth, it)),
+            // What a set is to hold in place of a key must equal that key.
+            _ if argument.is_for_insertion
+                && matches!(&bound.args[..], [Ty::Ref { to, .. }] if **to == output) =>
+            {
+                Ok(ClosureBody::Copies)
+            }
             _ if output == Ty::unit() && looks => Ok(ClosureBody::Logs),
             _ if looks => self
                 .argument(&Argument { is_item: true, ..inner("result") }, &output)
@@ -59,5 +65,11 @@ mod tests {
     fn a_closure_that_gives_nothing_changes_its_argument_or_logs_it() {
         call("", "change: impl FnOnce(&mut u16)").has(&["|a| *a = value"]);
         call("", "visit: impl FnMut(&u8)").has(&["|a| Stub::default().log(\"closure\", &[&a])"]);
+    }
+
+    #[test]
+    fn what_is_inserted_for_a_key_equals_it() {
+        let source = "#[derive(Default)] pub struct Subject; impl Subject { pub fn get_or_insert_with(&mut self, make: impl Fn(&u8) -> u8) {} }";
+        crate::testing::driver(source).has(&["subject.get_or_insert_with(ToOwned::to_owned)"]);
     }
 }

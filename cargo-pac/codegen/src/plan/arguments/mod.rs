@@ -46,6 +46,8 @@ pub struct Argument {
     pub is_answer: bool,
     /// It is a factory or a builder, whose method makes the value that is wanted.
     pub is_factory: bool,
+    /// The call inserts something.
+    pub is_for_insertion: bool,
     /// The call may end what a handle stands for.
     pub ends_handles: bool,
     /// The call is not on the system, so it can be lent that.

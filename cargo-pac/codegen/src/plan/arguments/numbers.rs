@@ -62,6 +62,20 @@ impl Planner<'_> {
         let is_modest = |it: &(u64, u64)| own.is_integer() && it.1 <= 64 && self.attempt < 2;
         let documented =
             argument.range.filter(is_modest).map(|(low, high)| format!("{low}..={high}"));
+        // The work is in proportion to a range's width, and it may lie anywhere.
+        if ty.is("Range")
+            && (own.is("u32") || own.is("u64"))
+            && argument.number_use == NumberUse::Size
+            && self.attempt == 0
+        {
+            let drawn = |name, range: &str| {
+                Value::drawn(name, own.clone(), Setting::Range(range.to_owned()))
+            };
+            return Some(Value::code(
+                "$0..$0 + $1",
+                [drawn("start", "0..=1 << 17"), drawn("width", "0..=4096")],
+            ));
+        }
         let setting = match own.standard().0 {
             "String" if names_file && argument.examples.iter().all(|it| !is_harmless(it)) => {
                 Setting::FileName
@@ -72,10 +86,9 @@ impl Planner<'_> {
                 // Such a text is a special case, so an ordinary one comes before it.
                 examples
                     .extend((examples.is_empty() && !compared.is_empty()).then(|| "a".to_owned()));
-                examples.extend(Vec::from_iter(
-                    compared.into_iter().filter(|it| !examples.contains(it)),
-                ));
-                examples.retain(|it| !names_file || is_harmless(it));
+                examples.extend(compared);
+                let mut seen = std::collections::BTreeSet::new();
+                examples.retain(|it| seen.insert(it.clone()) && (!names_file || is_harmless(it)));
                 match examples.is_empty() {
                     true => Setting::None,
                     false if names_file => Setting::Values(
@@ -136,5 +149,11 @@ mod tests {
     fn a_text_gets_the_literals_that_its_name_is_compared_with() {
         call("fn is_declined(last4: &str) -> bool { last4 == \"0002\" }", "last4: String")
             .has(&["Call(#[action(examples = [\"a\", \"0002\"])] String)"]);
+    }
+
+    #[test]
+    fn a_range_that_is_gone_through_is_narrow_but_may_start_far_off() {
+        driver("#[derive(Default)] pub struct Subject; impl Subject { pub fn fill(&mut self, range: std::ops::Range<u32>) { for _ in range {} } }")
+            .has(&["Fill(#[action(range = 0..=1 << 17)] u32, #[action(range = 0..=4096)] u32)", "subject.fill(start..start + width)"]);
     }
 }

@@ -20,7 +20,7 @@ enum Input {
 use Input::*;
 
 /// A crate, one of its types, and the code that builds one. `$C` stands for the crate's name.
-const TYPES: [(&str, &str, Input, &str); 29] = [
+const TYPES: [(&str, &str, Input, &str); 30] = [
     ("std", "Context", Nothing, "@[std::task::Context]::from_waker(@[std::task::Waker]::noop())"),
     ("std", "Waker", Nothing, "@[std::task::Waker]::noop().clone()"),
     ("std", "PhantomData", Nothing, "@[std::marker::PhantomData]"),
@@ -34,6 +34,7 @@ const TYPES: [(&str, &str, Input, &str); 29] = [
     ("std", "SystemTime", Moment, "$0.time()"),
     ("std", "Instant", Moment, "$0.instant()"),
     ("pac_runtime", "StableHasher", Nothing, "$T::default()"),
+    ("pac_runtime", "Counted", Drawn("u16"), "$T::new($0)"),
     ("tokio", "Instant", Drawn("std::time::Duration"), "tokio::time::Instant::now() + $0"),
     ("anyhow", "Error", Nothing, "$C::Error::msg(\"failed\")"),
     ("bytes", "Bytes", Bytes, "$T::from($0)"),

@@ -68,7 +68,10 @@ pub fn shrink(executor: &mut Executor, found: &Found, shortcuts: Shortcuts) -> b
     let word = executor.word(&found.witness).unwrap_or_default();
     let fault = Fault { word, kind: found.kind.clone() };
     let shrunk = match &found.kind {
-        FaultKind::Panic(_) | FaultKind::Broken(..) => {
+        FaultKind::Law { .. } if found.kind.is_difference() => {
+            shrink_difference(executor, found, fault, goal)
+        }
+        FaultKind::Panic(_) | FaultKind::Broken(..) | FaultKind::Law { .. } => {
             let is_repeated = goal.attempt(executor, &fault.word).is_some();
             is_repeated.then(|| shrink_steady(executor, fault, goal, shortcuts))
         }

@@ -1,24 +1,29 @@
 //! Follows a driver's code for known actions, and keeps the calls that it comes to.
 
-use super::script::{Line, Script};
+use super::Line;
+use super::mirrors::Mirrors;
 use super::substitute::{Bound, Names, Substitution, as_call, name_of, parts};
 use crate::api::{Driver, Found, Index, ModuleId, Space};
-use crate::suites::suggestion::Suggestion;
 use quote::{ToTokens, format_ident};
+use std::ops::Range;
 use syn::{Expr, ExprMatch, FnArg, Ident, Item, ItemFn, Pat, Stmt, Type, parse_quote};
 
 /// `init` writes no helper that calls itself, so deeper calls are not followed.
 const DEEPEST_HELPER: usize = 8;
+const MOST_TAKEN_SINGLY: usize = 4;
 
-/// Inlines the body of a driver once for each action of a suggestion, with that action's arguments.
+/// Inlines the body of a driver once for each action of a sequence, with that action's arguments.
 pub struct Inliner<'a> {
     index: &'a Index,
     module: ModuleId,
-    /// What a closure that is passed to a method answers.
-    choice: &'a str,
+    function: &'a ItemFn,
+    mirrors: Mirrors,
+    /// What a closure that is passed to a method answers. Without it, every call is made as the driver
+    /// makes it, as a fault needs.
+    choice: Option<&'a str>,
     /// The type of each variable of the system.
-    types: Vec<(Ident, Type)>,
-    lines: Vec<Line>,
+    pub types: Vec<(Ident, Type)>,
+    pub lines: Vec<Line>,
     /// Whether the current step is the one that the test is about.
     is_focus: bool,
     /// Whether the helper function that is being followed has returned.
@@ -39,17 +44,16 @@ fn ident(pattern: &Pat) -> Option<&Ident> {
 }
 
 impl<'a> Inliner<'a> {
-    /// `None` if the driver is not of the form that `init` writes.
-    pub fn script(
-        index: &'a Index,
-        driver: &Driver,
-        suggestion: &Suggestion,
-        choice: &'a str,
-    ) -> Option<Script> {
-        let (module, types, lines) = (index.module_of(driver.def), Vec::new(), Vec::new());
+    /// It starts with the lines that build the system. `None` if the driver is not of the form that `init` writes.
+    pub fn new(index: &'a Index, driver: &Driver<'a>, choice: Option<&'a str>) -> Option<Self> {
+        let (module, function, mirrors) =
+            (index.module_of(driver.def), driver.function, Mirrors::read(index.file(driver.def)));
+        let (types, lines) = Default::default();
         let mut inliner = Self {
             index,
             module,
+            function,
+            mirrors,
             choice,
             types,
             lines,
@@ -57,24 +61,87 @@ impl<'a> Inliner<'a> {
             has_returned: false,
             depth: 0,
         };
-        let [(system, Type::Reference(system_type)), (op, op_type)] =
-            parameters(driver.function)?[..]
-        else {
+        let [(system, Type::Reference(system_type)), _] = parameters(function)?[..] else {
             return None;
         };
         let init = driver.option("init").unwrap_or(parse_quote!(Default::default()));
-        inliner.build(system, &system_type.elem, &init)?;
-        let place = |(name, _): &(Ident, Type)| (name.to_string(), Bound::Place(name.clone()));
-        let (mut names, mut focus) = (inliner.types.iter().map(place).collect::<Names>(), 0..0);
-        for (step, action) in suggestion.actions.iter().enumerate() {
-            let value = Box::new((syn::parse_str(action).ok()?, op_type.clone()));
-            names.insert(ident(op)?.to_string(), Bound::Value(value));
-            let start = inliner.lines.len();
-            inliner.is_focus = step == suggestion.step;
-            inliner.block(&driver.function.block.stmts, &names)?;
-            focus = if inliner.is_focus { start..inliner.lines.len() } else { focus };
+        inliner.build(system, &system_type.elem, &init).map(|()| inliner)
+    }
+
+    /// Adds the lines of one action, and gives their places. The test is about the one that `is_focus`.
+    pub fn step(&mut self, action: &str, is_focus: bool) -> Option<Range<usize>> {
+        let (start, (op, value)) = (self.lines.len(), self.action(action)?);
+        let mut names = self.places();
+        names.insert(op, value);
+        self.is_focus = is_focus;
+        self.block(&self.function.block.stmts, &names).map(|()| start..self.lines.len())
+    }
+
+    /// The name of the driver's second parameter, and what it stands for.
+    fn action(&self, action: &str) -> Option<(String, Bound)> {
+        let (op, ty) = *parameters(self.function)?.get(1)?;
+        Some((
+            ident(op)?.to_string(),
+            Bound::Value(Box::new((syn::parse_str(&as_rust(action)).ok()?, ty.clone()))),
+        ))
+    }
+
+    fn places(&self) -> Names {
+        self.types.iter().map(|(name, _)| (name.to_string(), Bound::Place(name.clone()))).collect()
+    }
+
+    /// The statements of `code`, which a law wrote in its own names. The law's `on` pattern, if it has one,
+    /// binds the arguments of `action`.
+    pub fn law(&self, code: &str, on: Option<&Pat>, action: &str) -> Option<Vec<Stmt>> {
+        let mut names = Names::new();
+        let cases = on.map_or(Vec::new(), |it| {
+            if let Pat::Or(it) = it { it.cases.iter().collect() } else { vec![it] }
+        });
+        if let Some((_, Bound::Value(value))) = self.action(action) {
+            names.extend(
+                cases.into_iter().find_map(|it| self.bindings(it, &value)).into_iter().flatten(),
+            );
         }
-        Some(Script::new(inliner.lines, focus))
+        let block = Expr::Block(syn::parse_str(&format!("{{ {code} }}")).ok()?);
+        if let Expr::Block(plain) = self.plain(&block, &names) {
+            Some(plain.block.stmts)
+        } else {
+            None
+        }
+    }
+
+    /// What `pattern` binds, if it is of the variant of the action `value`.
+    fn bindings(&self, pattern: &Pat, value: &(Expr, Type)) -> Option<Names> {
+        let (variant, values) =
+            as_call(&value.0).or_else(|| Some((name_of(&value.0)?, Vec::new())))?;
+        let (path, patterns) = match pattern {
+            Pat::Path(it) => (&it.path, Vec::new()),
+            Pat::TupleStruct(it) => (&it.path, it.elems.iter().collect()),
+            _ => return None,
+        };
+        path.segments.last().filter(|it| it.ident == variant)?;
+        let Item::Enum(actions) = self.item(&parts(&value.1).0, Space::Types)? else { return None };
+        let fields = &actions.variants.iter().find(|it| it.ident == variant)?.fields;
+        let each = patterns.into_iter().zip(values).zip(fields);
+        Some(
+            each.filter_map(|((pattern, value), field)| {
+                Some((
+                    ident(pattern)?.to_string(),
+                    Bound::Value(Box::new((value.clone(), field.ty.clone()))),
+                ))
+            })
+            .collect(),
+        )
+    }
+
+    /// The body of the file's function `name`, if that is one expression.
+    pub fn body_of(&self, name: &str) -> Option<Expr> {
+        let Item::Fn(function) = self.item(name, Space::Values)? else { return None };
+        if let [Stmt::Expr(body, None)] = &function.block.stmts[..] {
+            Some(self.plain(body, &Names::new()))
+        } else {
+            None
+        }
     }
 
     fn item(&self, name: &str, space: Space) -> Option<&'a Item> {
@@ -89,19 +156,9 @@ impl<'a> Inliner<'a> {
             Some(Item::Type(alias)) => &alias.ty,
             _ => ty,
         };
-        let helper = as_call(init)
-            .filter(|it| it.1.is_empty())
-            .and_then(|it| self.item(&it.0, Space::Values));
-        let init = match helper {
-            Some(Item::Fn(it)) => {
-                if let [Stmt::Expr(body, None)] = &it.block.stmts[..] {
-                    body
-                } else {
-                    init
-                }
-            }
-            _ => init,
-        };
+        let init = if let Expr::Await(it) = init { &*it.base } else { init };
+        let helper = as_call(init).filter(|it| it.1.is_empty()).and_then(|it| self.body_of(&it.0));
+        let init = helper.as_ref().unwrap_or(init);
         let names = match (pattern, ty, init) {
             (Pat::Tuple(names), Type::Tuple(types), Expr::Tuple(values)) => {
                 let mut each = names.elems.iter().zip(&types.elems).zip(&values.elems);
@@ -113,7 +170,11 @@ impl<'a> Inliner<'a> {
             _ => vec![(pattern, ty)],
         };
         for (name, ty) in &names {
-            self.types.push((ident(name)?.clone(), (*ty).clone()));
+            let ty = match parts(ty) {
+                (name, given) if name == "Handles" => parse_quote!(Vec<#(#given)*>),
+                _ => (*ty).clone(),
+            };
+            self.types.push((ident(name)?.clone(), ty));
         }
         self.declare(names.iter().filter_map(|it| ident(it.0).cloned()).collect(), init.clone())
     }
@@ -130,7 +191,7 @@ impl<'a> Inliner<'a> {
     }
 
     fn plain(&self, expr: &Expr, names: &Names) -> Expr {
-        Substitution { names, choice: self.choice }.of(expr)
+        Substitution { names, choice: self.choice, mirrors: &self.mirrors }.of(expr)
     }
 
     fn block(&mut self, statements: &[Stmt], names: &Names) -> Option<()> {
@@ -142,7 +203,11 @@ impl<'a> Inliner<'a> {
                 _ if self.has_returned || is_about_replies => {}
                 Stmt::Expr(expr, _) => self.follow(expr, names)?,
                 Stmt::Macro(it) => self.reply(&it.mac, names)?,
-                Stmt::Local(it) if ident(&it.pat)? == "reply" => {
+                Stmt::Local(it)
+                    if ["reply", "step"]
+                        .iter()
+                        .any(|name| ident(&it.pat).is_some_and(|it| it == name)) =>
+                {
                     self.follow(&it.init.as_ref()?.expr, names)?
                 }
                 Stmt::Local(it) => {
@@ -159,16 +224,27 @@ impl<'a> Inliner<'a> {
 
     fn follow(&mut self, expr: &Expr, names: &Names) -> Option<()> {
         match expr {
-            Expr::Block(it) => self.block(&it.block.stmts, names),
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Async(syn::ExprAsync { block, .. }) => self.block(&block.stmts, names),
+            // The step of an async driver has been followed, and this waits for it.
+            Expr::MethodCall(it)
+                if it.method == "unwrap_or"
+                    && it.receiver.to_token_stream().to_string().contains("(step") =>
+            {
+                Some(())
+            }
             Expr::Macro(it) => self.reply(&it.mac, names),
             Expr::Match(it) => self.choose(it, names),
             // Both branches make the same call, and only one may panic.
             Expr::If(it) => self.block(&it.then_branch.stmts, names),
             Expr::Assign(_) => self.observe(expr, names),
-            Expr::MethodCall(it) if name_of(&it.receiver)? == "replies" => Some(()),
+            Expr::MethodCall(it) if name_of(&it.receiver).is_some_and(|it| it == "replies") => {
+                Some(())
+            }
             Expr::MethodCall(_) => self.observe(expr, names),
-            // The suggested steps met their preconditions.
+            // The steps met their preconditions.
             Expr::Try(it) if as_call(&it.expr)?.0 == "require" => Some(()),
+            Expr::Try(it) => self.follow(&it.expr, names),
             Expr::Return(it) => {
                 self.follow(it.expr.as_ref()?, names).map(|()| self.has_returned = true)
             }
@@ -208,24 +284,9 @@ impl<'a> Inliner<'a> {
                 .push(Line::Expect(Box::new(first.pat.clone()), self.plain(&choice.expr, names)));
             return self.follow(&first.body, names);
         };
-        let (variant, values) =
-            as_call(&value.0).or_else(|| Some((name_of(&value.0)?, Vec::new())))?;
-        let Item::Enum(actions) = self.item(&parts(&value.1).0, Space::Types)? else { return None };
-        let fields = &actions.variants.iter().find(|it| it.ident == variant)?.fields;
-        let (patterns, body) = choice.arms.iter().find_map(|arm| {
-            let (path, patterns) = match &arm.pat {
-                Pat::Path(it) => (&it.path, Vec::new()),
-                Pat::TupleStruct(it) => (&it.path, it.elems.iter().collect()),
-                _ => return None,
-            };
-            (path.segments.last()?.ident == variant).then_some((patterns, &arm.body))
-        })?;
-        let mut names = names.clone();
-        for ((pattern, value), field) in patterns.into_iter().zip(values).zip(fields) {
-            let value = Bound::Value(Box::new((value.clone(), field.ty.clone())));
-            names.insert(ident(pattern)?.to_string(), value);
-        }
-        self.follow(body, &names)
+        let (own, arm) =
+            choice.arms.iter().find_map(|arm| Some((self.bindings(&arm.pat, value)?, arm)))?;
+        self.follow(&arm.body, &names.clone().into_iter().chain(own).collect())
     }
 
     /// Follows one of the file's functions, such as the one that uses an entry.
@@ -261,7 +322,11 @@ impl<'a> Inliner<'a> {
     fn observe(&mut self, expr: &Expr, names: &Names) -> Option<()> {
         match (self.plain(expr, names), as_call(expr)) {
             (_, Some((name, given))) if name == "from_ends" || name == "from_front" => {
-                self.iterate(self.plain(given.first()?, names), name == "from_ends");
+                let items = self.plain(given.first()?, names);
+                match self.choice {
+                    Some(_) => self.iterate(items, name == "from_ends"),
+                    None => self.iterate_as_drawn(items, &self.plain(given.last()?, names)),
+                }
             }
             (Expr::Tuple(it), _) if it.elems.is_empty() => {}
             (Expr::Assign(it), _) => {
@@ -278,6 +343,30 @@ impl<'a> Inliner<'a> {
         Some(())
     }
 
+    /// As `from_ends` and `from_front` do, where `how` is their second argument.
+    fn iterate_as_drawn(&mut self, items: Expr, how: &Expr) {
+        let how = how.to_token_stream().to_string();
+        let calls: Vec<Expr> = match how.parse::<usize>() {
+            Ok(first) => vec![parse_quote!(items.next()); first.min(MOST_TAKEN_SINGLY)],
+            Err(_) => how
+                .split(|it: char| !it.is_alphabetic())
+                .filter_map(|word| match word {
+                    "true" => Some(parse_quote!(items.next_back())),
+                    "false" => Some(parse_quote!(items.next())),
+                    _ => None,
+                })
+                .collect(),
+        };
+        let rest = (calls.len() != 1).then(|| quote::quote!(items.collect::<Vec<_>>()));
+        let all = match calls.is_empty() {
+            true => parse_quote!({ let items = #items; (items.size_hint(), #rest) }),
+            false => {
+                parse_quote!(match #items { mut items => (#(#calls,)* items.size_hint(), #rest) })
+            }
+        };
+        self.lines.push(Line::Check(all));
+    }
+
     fn iterate(&mut self, items: Expr, has_two_ends: bool) {
         if !self.is_focus {
             let mut call: syn::ExprMethodCall = parse_quote!(items.collect::<Vec<_>>());
@@ -291,4 +380,29 @@ impl<'a> Inliner<'a> {
             [first, parse_quote!(items.size_hint()), parse_quote!(items.collect::<Vec<_>>())];
         self.lines.extend(checks.map(Line::Check));
     }
+}
+
+/// The name of an action as an expression. Only a few things that `Debug` prints are none.
+fn as_rust(action: &str) -> String {
+    let word = |piece: &str| {
+        let digits =
+            piece.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(piece.len());
+        let nanoseconds = pac_engine::debug_text::nanoseconds(piece)
+            .filter(|_| digits > 0 && digits < piece.len());
+        match (piece, nanoseconds) {
+            ("NaN", _) => "0.0 / 0.0".to_owned(),
+            ("inf" | "-inf", _) => piece.replace("inf", "1.0 / 0.0"),
+            (_, Some(count)) => format!("std::time::Duration::from_nanos({count})"),
+            _ => piece.to_owned(),
+        }
+    };
+    let mut text = action.to_owned();
+    let mut leaves = Vec::new();
+    pac_engine::debug_text::Node::parse(action).visit_leaves(&mut |leaf| {
+        leaves.push((leaf.span.clone(), word(leaf.head), leaf.head.len()))
+    });
+    for (span, rust, len) in leaves.into_iter().rev() {
+        text.replace_range(span.end - len..span.end, &rust);
+    }
+    text
 }

@@ -1,0 +1,284 @@
+//! The laws about a collection's items: its length, its iterators, its ends and its lookups.
+
+use super::{Law, Subject, has_word, made_on};
+use crate::api::{Receiver, Ty};
+use crate::plan::{Access, Handling, PartId, Planner, Value, docs, is_same};
+
+/// A getter, and how to get the same from the items.
+const ENDS: [(&[&str], &str); 4] = [
+    (&["front", "first", "first_key_value"], "next()"),
+    (&["back", "last", "last_key_value"], "last()"),
+    (&["min", "get_min"], "min()"),
+    (&["max", "get_max"], "max()"),
+];
+/// A length whose docs have one of these may count something other than items.
+const OTHER_UNITS: [&str; 7] =
+    ["byte", "capacity", "approximate", "estimate", "upper bound", "including", "not the number"];
+
+impl Planner<'_> {
+    /// An expression that gives all the items of `part`, and the type of one.
+    pub(super) fn items_of(&self, subject: &Subject, part: PartId) -> Option<(Value, Ty)> {
+        let this = Value::Part(part, Access::Receiver);
+        if let Some((step, _)) = subject.getter(&["iter"]) {
+            return Some((made_on(&step.value, this), self.as_iterator(&step.output)?.0));
+        }
+        let blocks = self.index.blocks(subject.ty.def()?);
+        let is_lent = blocks
+            .iter()
+            .any(|it| it.is("IntoIterator") && matches!(it.self_ty, Ty::Ref { is_mut: false, .. }));
+        is_lent.then(|| (Value::code("$0.into_iter()", [this]), Ty::Unknown(String::new())))
+    }
+
+    pub(super) fn item_laws(&self, subject: &Subject) -> Vec<Law> {
+        let length = subject
+            .getter(&["len", "size", "length", "count"])
+            .filter(|it| it.0.output.is_integer());
+        let (mut laws, items) = (Vec::new(), self.items_of(subject, subject.part));
+        if let Some(((length, _), (is_empty, _))) =
+            length.filter(|it| it.1.name == "len").zip(subject.getter(&["is_empty"]))
+        {
+            laws.push(
+                Law::of("emptiness", [is_empty.value.clone(), length.value.clone()])
+                    .enforced_if(!self.is_timed()),
+            );
+        }
+        if let Some(((length, method), (items, _))) = length.zip(items.as_ref()) {
+            let is_of_items = !docs::mentions(&method.docs, &OTHER_UNITS)
+                && (method.name == "len" || docs::mentions(&method.docs, &["number of"]));
+            laws.push(
+                Law::of("length", [length.value.clone(), items.clone()])
+                    .enforced_if(is_of_items && !self.is_timed()),
+            );
+        }
+        laws.extend(self.named_counts(subject));
+        if let Some((items, item)) = items.filter(|_| subject.is_plain) {
+            laws.extend(self.ends(subject, &items, &item));
+            laws.extend(self.lookups(subject, &items, &item));
+            laws.extend(Self::range_length(subject));
+            let empties = |it: &crate::api::Method| {
+                it.name == "clear" && docs::mentions(&it.docs, &["remov", "empt"])
+            };
+            let on = Vec::from_iter(
+                subject
+                    .calls()
+                    .filter(|it| empties(it.3) && it.2.arguments.is_empty())
+                    .map(|it| it.0),
+            );
+            laws.extend(
+                (!on.is_empty())
+                    .then(|| Law { on, ..Law::of("length", [Value::code("0", []), items]) }),
+            );
+        }
+        laws.extend(self.iterators(subject));
+        laws
+    }
+
+    /// Items may expire, and be counted until something removes them.
+    fn is_timed(&self) -> bool {
+        self.plan.world_options().iter().any(|it| it.starts_with("clock"))
+    }
+
+    /// Such as `node_count()` beside `nodes()`.
+    fn named_counts(&self, subject: &Subject) -> Vec<Law> {
+        let law = |method: &crate::api::Method| {
+            let noun = method
+                .name
+                .strip_suffix("_count")
+                .or(method.name.strip_prefix("num_"))
+                .or(method.name.strip_prefix("count_"))?;
+            let names = [
+                noun.to_owned(),
+                format!("{noun}s"),
+                format!("{noun}_indices"),
+                format!("iter_{noun}"),
+            ];
+            let (count, items) = subject
+                .getter(&[&method.name])
+                .zip(subject.getter(&names.each_ref().map(String::as_str)))?;
+            self.as_iterator(&items.0.output).filter(|_| count.0.output.is_integer())?;
+            Some(
+                Law::of("length", [count.0.value.clone(), items.0.value.clone()])
+                    .enforced_if(!self.is_timed()),
+            )
+        };
+        subject.methods.iter().filter_map(law).collect()
+    }
+
+    /// In a sequence, a range of places has as many items as it is wide. In a set, it has those that are there.
+    fn range_length(subject: &Subject) -> Option<Law> {
+        subject
+            .method("push_back")
+            .or(subject.method("push"))
+            .filter(|_| subject.method("get").is_some())?;
+        let (nth, step, call, _) = subject.calls().find(|it| it.2.name == "range")?;
+        let [(_, Value::Drawn(range))] = &call.arguments[..] else { return None };
+        let is_of_places = range.ty.is("Range") && range.ty.has(&|it| it.is("usize"));
+        // One that has no panic for a range past its end may cut the range short.
+        (is_of_places && step.panics.is_some() && matches!(step.handling, Handling::Items { .. }))
+            .then(|| Law {
+                on: vec![nth],
+                repeats_call: true,
+                ..Law::of("length", [Value::code(format!("{}.len()", range.name), [])])
+            })
+    }
+
+    fn ends(&self, subject: &Subject, items: &Value, item: &Ty) -> Vec<Law> {
+        let plain = |ty: &Ty| ty.map(&|part| part.without_refs().clone());
+        let is_ordered = !self.is_hashed(&subject.ty)
+            && subject.method("iter").is_some_and(|it| !docs::leaves_open(&it.docs));
+        let law = |(names, way): &(&[&str], &str)| {
+            let (end, _) = subject.getter(names).filter(|it| it.0.output.is("Option"))?;
+            let is_item = is_same(&plain(end.output.payload()?), &plain(item));
+            // Of pairs, only the keys need have an order.
+            let is_apt =
+                if way.starts_with('m') { !matches!(item, Ty::Tuple(_)) } else { is_ordered };
+            (is_item && is_apt).then(|| {
+                Law::of(
+                    "agrees",
+                    [end.value.clone(), Value::code(format!("$0.{way}"), [items.clone()])],
+                )
+            })
+        };
+        ENDS.iter().filter_map(law).collect()
+    }
+
+    /// Each item, or its key, is found.
+    fn lookups(&self, subject: &Subject, items: &Value, item: &Ty) -> Vec<Law> {
+        let (keys, names): (Vec<(&str, &Ty)>, &[&str]) = match item.without_refs() {
+            Ty::Tuple(parts) if parts.len() == 2 => (
+                vec![("(key, _)", &parts[0]), ("(_, key)", &parts[1])],
+                &["contains_key", "contains", "get"],
+            ),
+            _ => (vec![("key", item)], &["contains"]),
+        };
+        let law = |(_, step, call, method): (
+            usize,
+            &crate::plan::Step,
+            &crate::plan::Call,
+            &crate::api::Method,
+        )| {
+            let found = match step.output.standard().0 {
+                "bool" => "",
+                "Option" => ".is_some()",
+                _ => return None,
+            };
+            let [(_, argument)] = &call.arguments[..] else { return None };
+            let (taken, is_lent) = self.taken_by(argument)?;
+            let is_text = |ty: &Ty| ty.is("str") || ty.is("String");
+            let (pattern, key) = keys.iter().find(|it| {
+                is_same(it.1.without_refs(), &taken)
+                    || is_text(it.1.without_refs()) && is_text(&taken)
+            })?;
+            let is_reference = matches!(key, Ty::Ref { .. }) || matches!(item, Ty::Ref { .. });
+            let key = match (is_lent, is_reference) {
+                (true, false) => "&key",
+                (false, true) if !is_text(&taken) => "*key",
+                _ => "key",
+            };
+            let is_found = subject.code(format!("|{pattern}| $0.{}({key}){found}", call.name));
+            (method.receiver == Receiver::Shared && names.contains(&&*call.name))
+                .then(|| Law::of("each", [items.clone(), is_found]))
+        };
+        subject.calls().filter_map(law).collect()
+    }
+
+    /// The type of an argument that is drawn as it is, and whether it is passed by reference.
+    fn taken_by(&self, argument: &Value) -> Option<(Ty, bool)> {
+        match argument {
+            Value::Drawn(it) => Some((it.ty.clone(), false)),
+            Value::Code(it) if it.template == "&$0" => {
+                Some((self.taken_by(it.parts.first()?)?.0, true))
+            }
+            Value::Code(it) => Some((it.ty.clone()?, false)),
+            Value::Pick { handles, access, .. } => {
+                Some((self.plan.part(*handles).ty.clone(), *access == Access::Shared))
+            }
+            _ => None,
+        }
+    }
+
+    /// One for each iterator that the crate has written.
+    fn iterators(&self, subject: &Subject) -> Vec<Law> {
+        let (can_copy, mut laws) =
+            (subject.is_plain && self.implements(&subject.ty, "Clone"), Vec::new());
+        let copy = subject.code("$0.clone()");
+        for (nth, step, call, method) in subject.calls() {
+            let is_own = step.output.def().is_some() || matches!(step.output, Ty::Any(_));
+            let is_by_reference = matches!(
+                call.target,
+                crate::plan::Target::Method(Value::Part(_, Access::Shared | Access::Mutable))
+                    | crate::plan::Target::Trait(..)
+            );
+            if !is_own || is_by_reference || !matches!(step.handling, Handling::Items { .. }) {
+                continue;
+            }
+            let takes_range =
+                matches!(&call.arguments[..], [(_, Value::Drawn(it))] if it.ty.is("Range"));
+            let law = |value| Law::of("iterator", [value]);
+            laws.extend(match (method.receiver == Receiver::Shared, &call.arguments[..]) {
+                (_, []) if step.panics.is_some() => None,
+                (true, []) => Some(law(step.value.clone())),
+                (true, _) => subject.is_plain.then(|| Law {
+                    on: vec![nth],
+                    repeats_call: true,
+                    ..Law::of("iterator", [])
+                }),
+                (false, []) => can_copy.then(|| law(made_on(&step.value, copy.clone()))),
+                (false, _) => (can_copy && takes_range && has_word(&call.name, &["drain"]))
+                    .then(|| law(subject.code(format!("$0.clone().{}(..)", call.name)))),
+            });
+        }
+        laws.extend(
+            (can_copy && self.implements(&subject.ty, "Iterator"))
+                .then(|| Law::of("iterator", [copy])),
+        );
+        laws
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::driver;
+
+    const MAP: &str = "#[derive(Clone, Default)] pub struct Subject(Vec<(u8, u16)>); pub struct Iter<'m>(&'m Subject);
+        impl<'m> Iterator for Iter<'m> { type Item = (&'m u8, &'m u16); fn next(&mut self) -> Option<Self::Item> { None } }
+        impl Subject {
+            /// The number of entries.
+            pub fn len(&self) -> usize { 0 }
+            pub fn is_empty(&self) -> bool { true }
+            /// Removes all entries.
+            pub fn clear(&mut self) {}
+            pub fn get(&self, key: &u8) -> Option<&u16> { None }
+            pub fn first(&self) -> Option<(&u8, &u16)> { None }
+            pub fn iter(&self) -> Iter<'_> { Iter(self) }
+            pub fn after(&self, key: u8) -> Iter<'_> { Iter(self) }
+            pub fn drain(&mut self) -> Iter<'_> { Iter(self) }
+        }";
+
+    #[test]
+    fn a_map_owes_laws_about_its_length_its_lookups_and_its_iterators() {
+        driver(MAP).has(&[
+            "emptiness(subject.is_empty(), subject.len()), length(subject.len(), subject.iter()),",
+            "agrees(subject.first(), subject.iter().next()),",
+            "each(subject.iter(), |(key, _)| subject.get(key).is_some()),",
+            "length(0, subject.iter(), on = Op::Clear),",
+            "iterator(subject.iter()), iterator(subject.after(key), on = Op::After(key, ..)), iterator(subject.clone().drain()),",
+        ]);
+    }
+
+    #[test]
+    fn a_length_that_may_count_something_else_is_only_offered() {
+        driver(&MAP.replace("entries.", "bytes."))
+            .has(&["offer(length(subject.len(), subject.iter()))"]);
+    }
+
+    #[test]
+    fn a_range_of_a_sequence_is_as_long_as_it_is_wide() {
+        let more = "pub fn push(&mut self) {}
+            /// Panics if it is past the end.
+            pub fn range(&self, range: std::ops::Range<usize>) -> Iter<'_> { Iter(self) } pub fn drain";
+        let law = "length(range.len(), subject.range(range), on = Op::Range(range, ..))";
+        driver(&MAP.replace("pub fn drain", more)).has(&[law]);
+        driver(&MAP.replace("pub fn drain", &more.replace("push", "add"))).lacks(&[law]);
+    }
+}

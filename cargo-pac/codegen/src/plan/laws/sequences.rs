@@ -1,0 +1,348 @@
+//! The laws about what a step does to the rest of a sequence: nothing, or as much as two smaller steps.
+
+use super::{Law, Subject, has_word, made_on};
+use crate::api::{Method, Receiver, Ty};
+use crate::plan::{Access, Arm, Call, Handling, Planner, Role, Step, Value, docs};
+
+/// A method with one of these in its name answers about memory or layout, of which no law speaks.
+const OF_LAYOUT: [&str; 17] = [
+    "capacity",
+    "cap",
+    "full",
+    "spare",
+    "remaining",
+    "allocated",
+    "allocation",
+    "memory",
+    "mem",
+    "heap",
+    "inline",
+    "spilled",
+    "slices",
+    "ptr",
+    "raw",
+    "hasher",
+    "storage",
+];
+/// A method with one of these in its name changes a setting, which a reset keeps.
+const SETTING: [&str; 8] =
+    ["set", "with", "resize", "grow", "enable", "disable", "configure", "auto"];
+/// An offer that must leave out more is not worth its lines.
+const MOST_LEFT_OUT_OF_AN_OFFER: usize = 10;
+const MERGING: [&str; 3] = ["merge", "union_with", "append"];
+const FEEDING: [&str; 9] =
+    ["update", "input", "write", "advance", "feed", "process", "consume", "absorb", "push_str"];
+const YIELDING: [&str; 5] = ["read", "squeeze", "fill", "apply_keystream", "generate"];
+/// Docs with one of these say that a stream may come in parts of any size.
+const IN_PARTS: [&str; 10] = [
+    "streaming",
+    "incremental",
+    "chunk",
+    "number of times",
+    "multiple times",
+    "repeatedly",
+    "concatenat",
+    "extendable",
+    "piece",
+    "partial",
+];
+const AS_NEW: [&str; 7] = ["initial", "as new", "fresh", "original", "as if", "newly", "a new "];
+
+impl Planner<'_> {
+    /// The arms that exist only so that a law has a step to be about.
+    pub(in crate::plan) fn arms_for_laws(&self, ty: &Ty) -> Vec<Arm> {
+        let (Some(main), Some(spare)) = (self.part(Role::Core, ty), self.part(Role::Spare, ty))
+        else {
+            return Vec::new();
+        };
+        let copy = Value::code(
+            "$0 = $1",
+            [Value::Part(spare, Access::Place), Value::Part(main, Access::Clone)],
+        );
+        let mut arms = Vec::from_iter(
+            self.implements(ty, "Clone").then(|| Arm::plain(CLONE_TO_SPARE, Step::of(copy))),
+        );
+        // Only a value that is made of nothing is sure to be empty.
+        let is_empty = self.plan.starts.front().is_some_and(|it| it.value.field_count() == 0);
+        for arm in self.plan.arms().iter().filter(|it| is_empty && MERGING.contains(&&*it.method)) {
+            let Some((step, Value::Call(call))) = arm.steps.front().map(|it| (it, &it.value))
+            else {
+                continue;
+            };
+            let [(name, Value::Part(_, access))] = &call.arguments[..] else { continue };
+            let template = match access {
+                Access::Shared => "&$0",
+                Access::Mutable => "&mut $0",
+                _ => "$0",
+            };
+            let arguments = vec![(name.clone(), Value::code(template, [Value::Fresh(main)]))];
+            let value = Value::Call(Box::new(Call { arguments, ..(**call).clone() }));
+            arms.extend(step.mutates.then(|| {
+                Arm::plain(&format!("{}{NEW}", arm.variant), Step { value, ..step.clone() })
+            }));
+        }
+        arms
+    }
+
+    pub(super) fn sequence_laws(&self, subject: &Subject) -> Vec<Law> {
+        let (items, mut laws) = (self.items_of(subject, subject.part).map(|it| it.0), Vec::new());
+        let of_layout = subject.places(|arm, _| {
+            let is_open = subject.method(&arm.method).is_some_and(|it| docs::leaves_open(&it.docs));
+            has_word(&arm.method, &OF_LAYOUT) && !arm.method.starts_with("with_")
+                || is_open
+                || arm.variant == "Debug"
+        });
+        let has_handles = self.plan.parts_in(Role::Handles).next().is_some();
+        let is_determined = subject.is_plain && !has_handles;
+        let mut changes_nothing = |on: Vec<usize>, is_promised: bool| {
+            let without = Vec::from_iter(of_layout.iter().copied().filter(|it| !on.contains(it)));
+            let law = Law { on, without, ..Law::of("changes_nothing", []) };
+            laws.extend((!law.on.is_empty()).then(|| law.enforced_if(is_promised)));
+        };
+        let clones = subject
+            .places(|arm, _| arm.method == "clone" && self.is_hand_written(&subject.ty, "Clone"));
+        let rereads = subject.places(|arm, step| {
+            arm.method == "deserialize" && matches!(step.value, Value::Code(_))
+        });
+        let reserves = subject
+            .places(|arm, step| has_word(&arm.method, &["reserve", "shrink"]) && step.mutates);
+        changes_nothing(clones.clone(), is_determined);
+        changes_nothing(
+            subject.places(|arm, _| arm.method.is_empty() && arm.variant.ends_with(NEW)),
+            subject.is_plain,
+        );
+        // A collection promises to keep its items, but not which free slot it takes next.
+        changes_nothing(rereads.clone(), is_determined && items.is_none());
+        changes_nothing(reserves.clone(), false);
+        if let Some(items) = items.filter(|_| subject.is_plain) {
+            let keeps = |nth: &usize| {
+                self.plan.arms()[*nth].method != "shrink_to" || subject.method("is_full").is_none()
+            };
+            let on = Vec::from_iter([clones, rereads, reserves].concat().into_iter().filter(keeps));
+            laws.extend(
+                (!on.is_empty()).then(|| Law { on, ..Law::of("keeps_items", [items.clone()]) }),
+            );
+            laws.extend(self.apartness(subject, &items));
+        }
+        laws.extend(subject.calls().filter_map(|(nth, step, call, method)| {
+            self.law_of_call(subject, nth, step, call, method, &of_layout)
+        }));
+        laws.extend(self.any_size(subject));
+        let is_said = |arm: &Arm| {
+            subject.method(&arm.method).is_some_and(|it| docs::promises_no_change(&it.docs))
+        };
+        let refusals =
+            subject.places(|arm, step| step.mutates && step.output.is("Result") && is_said(arm));
+        let law =
+            |on| Law { on, without: of_layout.clone(), ..Law::of("refusal_changes_nothing", []) };
+        laws.extend(
+            (!refusals.is_empty()).then(|| law(refusals.clone()).enforced_if(is_determined)),
+        );
+        let others = subject.places(|arm, step| {
+            step.can_refuse && (step.mutates || !subject.is_plain) && step.output.is("Result") && !is_said(arm) && !has_word(&arm.method, &["reserve"]) && !matches!(step.handling, Handling::Map(ref it) if matches!(**it, Handling::Store { .. }))
+        });
+        laws.extend((!others.is_empty()).then(|| law(others).enforced_if(false)));
+        laws
+    }
+
+    /// A clone that shares memory with the original must not change with it.
+    fn apartness(&self, subject: &Subject, items: &Value) -> Option<Law> {
+        let may_share = self.index.holds_any(&subject.ty, &["Rc", "Arc", "NonNull"])
+            || self.index.holds(&subject.ty, &|it| *it == Ty::Pointer);
+        let spare = subject.spare.filter(|_| {
+            may_share && self.implements(&subject.ty, "Clone") && matches!(items, Value::Call(_))
+        })?;
+        let without = subject.places(|_, step| self.changes_spare(step));
+        Some(Law {
+            without,
+            ..Law::of("keeps_items", [made_on(items, Value::Part(spare, Access::Receiver))])
+        })
+    }
+
+    fn changes_spare(&self, step: &Step) -> bool {
+        fn stores(handling: &Handling) -> Vec<crate::plan::PartId> {
+            match handling {
+                Handling::Store { parts, .. } => parts.clone(),
+                Handling::Map(inner) | Handling::Collect(inner) => stores(inner),
+                Handling::Tuple(parts) => parts.iter().flat_map(stores).collect(),
+                _ => Vec::new(),
+            }
+        }
+        let mut parts = stores(&step.handling);
+        self.plan.visit(&step.value, &mut |value| match value {
+            Value::Part(part, Access::Mutable | Access::Take) => parts.push(*part),
+            Value::Code(it) if it.template.starts_with("$0 = ") => {
+                parts.extend(it.parts.iter().take(1).filter_map(|it| {
+                    if let Value::Part(part, _) = it { Some(*part) } else { None }
+                }))
+            }
+            _ => {}
+        });
+        parts.iter().any(|&it| self.plan.part(it).role == Role::Spare)
+    }
+
+    /// For a reset, or for a call that takes or gives a part of a stream.
+    fn law_of_call(
+        &self,
+        subject: &Subject,
+        nth: usize,
+        step: &Step,
+        call: &Call,
+        method: &Method,
+        of_layout: &[usize],
+    ) -> Option<Law> {
+        let law = |name, without| Law { on: vec![nth], without, ..Law::of(name, []) };
+        if method.receiver != Receiver::Mutable {
+            return None;
+        }
+        if ["reset", "clear"].contains(&&*call.name) && call.arguments.is_empty() {
+            let is_setter = |arm: &Arm, step: &Step| {
+                let takes_one = subject.method(&arm.method).is_some_and(|it| it.inputs.len() == 1);
+                step.mutates && takes_one && has_word(&arm.method, &SETTING)
+            };
+            let replaces = |step: &Step| {
+                matches!(&step.handling, Handling::Store { .. })
+                    || matches!(&step.handling, Handling::Map(it) if matches!(**it, Handling::Store { .. }))
+            };
+            let starts_anew = |arm: &Arm, step: &Step| {
+                replaces(step)
+                    && subject.method(&arm.method).is_none_or(|it| it.receiver == Receiver::None)
+            };
+            let mut without = subject.places(|arm, step| {
+                arm.method.is_empty()
+                    || starts_anew(arm, step)
+                    || is_setter(arm, step)
+                    || self.changes_spare(step)
+            });
+            without.extend(Vec::from_iter(
+                of_layout.iter().copied().filter(|it| !without.contains(it)),
+            ));
+            // A collection that is made of its items alone has nothing left once those are gone.
+            let is_only_items = self.implements(&subject.ty, "FromIterator")
+                && docs::mentions(&method.docs, &["remov", "empt"]);
+            let starts_empty = self.plan.starts.front().is_some_and(|it| is_of_sizes(&it.value));
+            let is_alone =
+                self.plan.parts.iter().all(|it| !matches!(it.role, Role::Handles | Role::Lent));
+            let is_promised = (docs::mentions(&method.docs, &AS_NEW) || is_only_items)
+                && starts_empty
+                && is_alone
+                && subject.is_plain;
+            return (is_promised || without.len() <= MOST_LEFT_OUT_OF_AN_OFFER)
+                .then(|| law("resets", without).enforced_if(is_promised));
+        }
+        let is_stream = |value: &Value| matches!(value, Value::Drawn(it) if it.ty.is("String") || it.ty == Ty::foreign("Vec", [Ty::foreign("u8", [])]));
+        let (last, others) = call.arguments.split_last()?;
+        let stream = last.1.parts().first().copied().unwrap_or(&last.1);
+        if !is_stream(stream)
+            || others.iter().any(|it| it.1.field_count() > 0)
+            || step.can_refuse
+            || step.output.is("Result")
+            || step.output.is_integer()
+        {
+            return None;
+        }
+        let is_output = matches!(last.1, Value::Variable { .. });
+        let name = self.index.name(self.subject);
+        let is_promised = [&method.docs, &self.index.docs_of(self.subject)]
+            .iter()
+            .any(|it| docs::mentions(it, &IN_PARTS))
+            || name.contains("Xof");
+        // The inside of a buffer depends on how it was filled.
+        let without = subject.places(|arm, _| {
+            arm.variant == "Debug" || arm.method.contains("serialize") || arm.method == "eq"
+        });
+        let names: &[&str] = if is_output { &YIELDING } else { &FEEDING };
+        names.contains(&&*call.name).then(|| {
+            law(if is_output { "split_output" } else { "split_input" }, without)
+                .enforced_if(is_promised)
+        })
+    }
+
+    /// The items of an iterator over a reader do not depend on the size of its buffer.
+    fn any_size(&self, subject: &Subject) -> Option<Law> {
+        let is_sized = |method: &Method| {
+            let is_size = |(name, ty): &(String, Ty)| {
+                ty.is("usize") && has_word(name, &["cap", "capacity", "buffer", "buf"])
+            };
+            method.receiver == Receiver::None
+                && method.inputs.len() > 1
+                && method.inputs.iter().find(|it| it.1.is_integer()).is_some_and(is_size)
+                && docs::mentions(&method.docs, &["buffer"])
+        };
+        let on = subject.places(|arm, _| subject.method(&arm.method).is_some_and(is_sized));
+        let without = subject.places(|arm, step| {
+            arm.method != "next"
+                && !matches!(step.handling, Handling::Store { .. } | Handling::Map(_))
+        });
+        (!on.is_empty() && self.implements(&subject.ty, "Iterator")).then(|| Law {
+            on,
+            without,
+            ..Law::of("any_size", [])
+        })
+    }
+}
+
+const CLONE_TO_SPARE: &str = "CloneToSpare";
+/// Ends the name of an action that merges a new value in.
+const NEW: &str = "WithNew";
+
+/// Whether it is built from nothing, or from numbers that are called sizes.
+fn is_of_sizes(value: &Value) -> bool {
+    match value {
+        Value::Drawn(it) => has_word(&it.name, &["cap", "capacity", "size", "limit", "max"]),
+        other => {
+            other.parts().into_iter().all(is_of_sizes)
+                && (other.field_count() == 0 || !other.parts().is_empty())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::driver;
+
+    const HASHER: &str = "#[derive(Default)] pub struct Subject(u64);
+        impl Subject {
+            pub fn with_seed(seed: u64) -> Self { Self(seed) }
+            /// May be called any number of times.
+            pub fn update(&mut self, bytes: &[u8]) {}
+            pub fn squeeze(&mut self, into: &mut [u8]) {}
+            /// Goes back to the initial state.
+            pub fn reset(&mut self) {}
+        }";
+
+    #[test]
+    fn a_stream_and_a_reset_are_enforced_only_where_the_docs_promise_it() {
+        driver(HASHER).has(&[
+            " split_input(Op::Update(..)),",
+            "offer(split_output(Op::Squeeze(..))),",
+            " resets(Op::Reset, without = Op::WithSeed(..) | Op::Default),",
+        ]);
+        driver(&HASHER.replace("initial state", "start")).has(&["offer(resets(Op::Reset"]);
+    }
+
+    #[test]
+    fn a_clone_and_a_merge_of_nothing_change_no_answer_but_the_capacity() {
+        driver(
+            "#[derive(Default)] pub struct Subject(Vec<u8>); impl Clone for Subject { fn clone(&self) -> Self { Self(Vec::new()) } }
+            impl Subject { pub fn capacity(&self) -> usize { 0 } pub fn merge(&mut self, other: &Self) {} }",
+        )
+        .has(&[
+            " changes_nothing(Op::Clone, without = Op::Capacity),",
+            " changes_nothing(Op::MergeWithNew, without = Op::Capacity),",
+            "Op::MergeWithNew => reply!(subject.merge(&fresh()))",
+        ]);
+    }
+
+    #[test]
+    fn the_items_of_a_reader_do_not_depend_on_its_buffer() {
+        driver(
+            "pub struct Subject; impl Iterator for Subject { type Item = u8; fn next(&mut self) -> Option<u8> { None } }
+            impl Subject {
+                /// Its buffer has this size.
+                pub fn with_capacity(cap: usize, input: Vec<u8>) -> Self { Self }
+            }",
+        )
+        .has(&["any_size(Op::WithCapacity(..))"]);
+    }
+}

@@ -1,0 +1,68 @@
+//! Turns a sequence of actions into plain calls, by following the code of a driver such as `init` writes.
+
+mod fault;
+mod inline;
+mod mirrors;
+mod substitute;
+
+pub use fault::{FaultWriter, has_form};
+pub use inline::Inliner;
+pub use substitute::{as_call, name_of, parts};
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use std::collections::BTreeSet;
+use syn::{Expr, Ident, Pat, Type};
+
+/// One statement of a test.
+pub enum Line {
+    /// Binds variables of the system.
+    Let { names: Vec<Ident>, ty: Option<Box<Type>>, value: Expr },
+    /// Binds what a call lends, such as an iterator.
+    Hold(Ident, Expr),
+    /// Binds the fields of the variant that a call is expected to return.
+    Expect(Box<Pat>, Expr),
+    /// Makes a call, whose result may be asserted.
+    Check(Expr),
+}
+
+/// Adds each identifier in `tokens` to `found`.
+pub fn words(tokens: TokenStream, found: &mut BTreeSet<String>) {
+    for token in tokens {
+        match token {
+            TokenTree::Ident(word) => _ = found.insert(word.to_string()),
+            TokenTree::Group(group) => words(group.stream(), found),
+            _ => {}
+        }
+    }
+}
+
+impl Line {
+    pub fn value(&self) -> &Expr {
+        let (Self::Let { value, .. }
+        | Self::Hold(_, value)
+        | Self::Expect(_, value)
+        | Self::Check(value)) = self;
+        value
+    }
+
+    /// `None` for a check.
+    pub fn binding(&self) -> Option<TokenStream> {
+        Some(match self {
+            Self::Let { names, ty, value } => {
+                let pattern = if let [only] = &names[..] {
+                    quote!(mut #only)
+                } else {
+                    quote!((#(mut #names),*))
+                };
+                let ty = ty.iter();
+                quote!(let #pattern #(: #ty)* = #value;)
+            }
+            Self::Hold(name, value) => quote!(let mut #name = #value;),
+            Self::Expect(pattern, value) => {
+                quote!(let #pattern = #value else { panic!("it is of another variant") };)
+            }
+            Self::Check(_) => return None,
+        })
+    }
+}

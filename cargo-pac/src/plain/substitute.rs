@@ -1,0 +1,329 @@
+//! An expression of a driver, with the values of one action in it, and without the driver's devices.
+
+use super::mirrors::Mirrors;
+use quote::{ToTokens, quote};
+use std::collections::BTreeMap;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, GenericArgument, Ident, Pat, PathArguments, Stmt, Type, UnOp, parse_quote};
+
+/// What a name of the driver stands for in the test.
+#[derive(Clone)]
+pub enum Bound {
+    /// An argument, as the action's name spells it, and its type.
+    Value(Box<(Expr, Type)>),
+    /// The driver has a `&mut` to it, and the test a variable.
+    Place(Ident),
+}
+
+/// The driver's names that are in scope.
+pub type Names = BTreeMap<String, Bound>;
+
+pub fn name_of(expr: &Expr) -> Option<String> {
+    if let Expr::Path(it) = expr { Some(it.path.get_ident()?.to_string()) } else { None }
+}
+
+/// The name and the arguments of a call of a plain function.
+pub fn as_call(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
+    let Expr::Call(call) = expr else { return None };
+    let Expr::Path(function) = &*call.func else { return None };
+    let only = function.path.segments.first().filter(|_| function.path.segments.len() == 1)?;
+    Some((only.ident.to_string(), call.args.iter().collect()))
+}
+
+/// The last segment of its path, and the type arguments of that.
+pub fn parts(ty: &Type) -> (String, Vec<&Type>) {
+    let Some(last) = (if let Type::Path(it) = ty { it.path.segments.last() } else { None }) else {
+        return Default::default();
+    };
+    let given = match &last.arguments {
+        PathArguments::AngleBracketed(it) => it.args.iter().collect(),
+        _ => Vec::new(),
+    };
+    let types = given
+        .into_iter()
+        .filter_map(|it| if let GenericArgument::Type(it) = it { Some(it) } else { None });
+    (last.ident.to_string(), types.collect())
+}
+
+/// `Debug` text as an expression of the type.
+fn typed(value: &Expr, ty: &Type) -> Expr {
+    let (name, given) = parts(ty);
+    match (value, ty, name.as_str(), &given[..]) {
+        (Expr::Lit(_), _, "String", _) => parse_quote!(#value.to_string()),
+        (Expr::Array(items), _, "Vec", [item]) => {
+            let items = items.elems.iter().map(|it| typed(it, item));
+            parse_quote!(vec![#(#items),*])
+        }
+        (Expr::Repeat(list), _, "Vec", [item]) => {
+            let (item, len) = (typed(&list.expr, item), &list.len);
+            parse_quote!(vec![#item; #len])
+        }
+        (Expr::Binary(syn::ExprBinary { left, right, .. }), _, "String", _) => {
+            parse_quote!(#left.repeat(#right))
+        }
+        // A variant of the user's enum prints without that enum's name.
+        (Expr::Path(variant), Type::Path(ty), _, [])
+            if name.starts_with(char::is_uppercase)
+                && variant.path.get_ident().is_some_and(|it| *it != name) =>
+        {
+            parse_quote!(#ty::#variant)
+        }
+        (Expr::Call(some), _, "Option", [inner]) if some.args.len() == 1 => {
+            let inner = typed(&some.args[0], inner);
+            parse_quote!(Some(#inner))
+        }
+        (Expr::Call(call), _, "Result", [ok, error]) if call.args.len() == 1 => {
+            let variant = &call.func;
+            let inner = typed(
+                &call.args[0],
+                if name_of(variant).is_some_and(|it| it == "Ok") { ok } else { error },
+            );
+            parse_quote!(#variant::<#ok, #error>(#inner))
+        }
+        (Expr::Tuple(values), Type::Tuple(types), ..) if values.elems.len() > 1 => {
+            let items = values.elems.iter().zip(&types.elems).map(|(it, ty)| typed(it, ty));
+            parse_quote!((#(#items),*))
+        }
+        _ => value.clone(),
+    }
+}
+
+/// Rewrites an expression of the driver into the one that a person would put in a test.
+pub struct Substitution<'s> {
+    pub names: &'s Names,
+    /// What a closure answers in place of `choose`, with `_` for its first argument.
+    pub choice: Option<&'s str>,
+    pub mirrors: &'s Mirrors,
+}
+
+impl Substitution<'_> {
+    pub fn of(&mut self, expr: &Expr) -> Expr {
+        let mut expr = expr.clone();
+        self.operand(&mut expr);
+        expr
+    }
+
+    fn place(&self, expr: &Expr) -> Option<Expr> {
+        let Bound::Place(name) = self.names.get(&name_of(expr)?)? else { return None };
+        Some(parse_quote!(#name))
+    }
+
+    /// Where a variable will do for a reference to it.
+    fn operand(&mut self, expr: &mut Expr) {
+        match self.place(expr) {
+            Some(variable) => *expr = variable,
+            None => self.visit_expr_mut(expr),
+        }
+    }
+
+    /// The argument that `expr` names, and its type.
+    fn value(&self, expr: &Expr) -> Option<&(Expr, Type)> {
+        if let Bound::Value(value) = self.names.get(&name_of(expr)?)? { Some(value) } else { None }
+    }
+
+    /// `expr` with `more` names in scope.
+    fn with(&self, more: Names, expr: &Expr) -> Expr {
+        let names = self.names.clone().into_iter().chain(more).collect();
+        Substitution { names: &names, ..*self }.of(expr)
+    }
+
+    /// The value that a mirror's `build` gives, or the list or the option of such values.
+    fn built(&self, expr: &Expr) -> Option<Expr> {
+        let Expr::MethodCall(call) = expr else { return None };
+        if call.method == "build" {
+            let (value, ty) = self.value(&call.receiver)?;
+            let (names, body) = self.mirrors.build(value, ty)?;
+            return Some(self.with(names, &body));
+        }
+        if call.method == "fold" || call.method == "try_fold" {
+            // A builder that gets no settings.
+            let Expr::MethodCall(list) = &*call.receiver else { return None };
+            let is_empty =
+                matches!(&self.value(&list.receiver)?.0, Expr::Array(it) if it.elems.is_empty());
+            let start = call.args.first().filter(|_| is_empty)?;
+            return Some(if call.method == "fold" {
+                start.clone()
+            } else {
+                parse_quote!(Some(#start))
+            });
+        }
+        let Some(Expr::Closure(closure)) = call.args.first().filter(|it| {
+            call.method == "map" && it.to_token_stream().to_string().contains(". build (")
+        }) else {
+            return None;
+        };
+        let (value, ty) = self.value(if let Expr::MethodCall(it) = &*call.receiver {
+            &it.receiver
+        } else {
+            &call.receiver
+        })?;
+        let (Some(Pat::Ident(name)), [item]) = (closure.inputs.first(), &parts(ty).1[..]) else {
+            return None;
+        };
+        let each = |value: &Expr| {
+            self.with(
+                [(
+                    name.ident.to_string(),
+                    Bound::Value(Box::new((value.clone(), (*item).clone()))),
+                )]
+                .into(),
+                &closure.body,
+            )
+        };
+        Some(match value {
+            Expr::Array(list) => {
+                let items = list.elems.iter().map(each);
+                parse_quote!([#(#items),*].into_iter())
+            }
+            Expr::Call(some) => {
+                let held = each(some.args.first()?);
+                parse_quote!(Some(#held))
+            }
+            none => none.clone(),
+        })
+    }
+
+    /// A call on `Handles`, as one on a `Vec`.
+    fn handle(&self, expr: &Expr) -> Option<Expr> {
+        let (is_copied, expr) =
+            if let Expr::Unary(it) = expr { (true, &*it.expr) } else { (false, expr) };
+        let Expr::MethodCall(call) = (if let Expr::Try(it) = expr { &*it.expr } else { expr })
+        else {
+            return None;
+        };
+        let (list, argument) = (&call.receiver, call.args.first()?);
+        if call.method == "add"
+            && name_of(list)?.ends_with('s')
+            && self.place(list).is_some()
+            && self.mirrors.has_handles
+        {
+            return Some(parse_quote!(#list.push(#argument)));
+        }
+        let (name, number) = as_call(&self.value(argument)?.0)?;
+        let number = number.first().filter(|_| name == "Pick" && matches!(expr, Expr::Try(_)))?;
+        let place: Expr = if number.to_token_stream().to_string() == "0" {
+            parse_quote!(0)
+        } else {
+            parse_quote!(#number % #list.len())
+        };
+        Some(match call.method.to_string().as_str() {
+            "take" => parse_quote!(#list.remove(#place)),
+            "get" if is_copied => parse_quote!(#list[#place]),
+            "get" => parse_quote!((&#list[#place])),
+            _ => parse_quote!((&mut #list[#place])),
+        })
+    }
+
+    fn simpler(&self, expr: &Expr) -> Option<Expr> {
+        let bumps = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string().contains("bump");
+        if let Some(built) =
+            self.built(expr).or_else(|| self.handle(expr)).or_else(|| without_helper(expr))
+        {
+            return Some(built);
+        }
+        match expr {
+            Expr::Try(syn::ExprTry { expr, .. }) => Some(match &**expr {
+                Expr::MethodCall(it) if it.method == "ok" => {
+                    Expr::MethodCall(syn::ExprMethodCall {
+                        method: parse_quote!(unwrap),
+                        ..it.clone()
+                    })
+                }
+                other => parse_quote!(#other.unwrap()),
+            }),
+            Expr::Call(call) if call.func.to_token_stream().to_string().ends_with("into_iter") => {
+                let variable = self.place(call.args.first()?)?;
+                Some(parse_quote!((&mut *#variable).into_iter()))
+            }
+            Expr::Call(call) if name_of(&call.func)? == "bump" => call.args.first().cloned(),
+            Expr::MethodCall(call) if call.method == "map" && bumps(&call.args) => {
+                Some((*call.receiver).clone())
+            }
+            Expr::Block(it) => match &it.block.stmts[..] {
+                [Stmt::Local(taken), rest] if bumps(rest) => {
+                    Some((*taken.init.as_ref()?.expr).clone())
+                }
+                _ => None,
+            },
+            Expr::Closure(closure) if as_call(&closure.body)?.0 == "choose" => {
+                let choice = self.choice?;
+                let is_read =
+                    choice.contains('_') && matches!(closure.inputs.first()?, Pat::Ident(_));
+                let name = |nth| if nth == 0 && is_read { quote!(it) } else { quote!(_) };
+                let names = (0..closure.inputs.len()).map(name);
+                let answer: Expr = syn::parse_str(&choice.replace('_', "it")).ok()?;
+                Some(parse_quote!(|#(#names),*| #answer))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A call of one of the runtime's helpers, without it.
+fn without_helper(expr: &Expr) -> Option<Expr> {
+    let (name, given) = as_call(expr)?;
+    let last = given.last()?;
+    Some(match name.as_str() {
+        "constant" => (*last).clone(),
+        "to_json" => parse_quote!(serde_json::to_string(#last)),
+        "through_json" => {
+            parse_quote!(serde_json::to_string(#last).and_then(|json| serde_json::from_str(&json)))
+        }
+        "hash" => {
+            parse_quote!(std::hash::BuildHasher::hash_one(&std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default(), #last))
+        }
+        _ => return None,
+    })
+}
+
+impl VisitMut for Substitution<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        while let Some(simpler) = self.simpler(expr) {
+            *expr = simpler;
+        }
+        match (name_of(expr).and_then(|name| self.names.get(&name)), &mut *expr) {
+            (Some(Bound::Value(value)), _) => *expr = typed(&value.0, &value.1),
+            (Some(Bound::Place(name)), _) => *expr = parse_quote!(&mut #name),
+            (_, Expr::Unary(it))
+                if matches!(it.op, UnOp::Deref(_)) && self.place(&it.expr).is_some() =>
+            {
+                *expr = self.of(&it.expr);
+            }
+            (_, Expr::MethodCall(call)) => {
+                self.operand(&mut call.receiver);
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            }
+            (_, Expr::Index(it)) => {
+                self.operand(&mut it.expr);
+                self.visit_expr_mut(&mut it.index);
+            }
+            (_, Expr::Macro(it))
+                if it.mac.path.segments.last().is_some_and(|it| it.ident != "vec") =>
+            {
+                let parser = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
+                if let Ok(mut arguments) = it.mac.parse_body_with(parser) {
+                    arguments.iter_mut().for_each(|it| self.visit_expr_mut(it));
+                    it.mac.tokens = arguments.into_token_stream();
+                }
+            }
+            (_, Expr::Field(it)) => self.operand(&mut it.base),
+            (_, Expr::Binary(it)) => {
+                [&mut it.left, &mut it.right].into_iter().for_each(|it| self.operand(it))
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(syn::StmtMacro { attrs, mac, semi_token }) = statement.clone() {
+            *statement = Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, statement);
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        // `Line { price }` is short for `Line { price: price }`, and only the second is replaced.
+        field.colon_token.get_or_insert_default();
+        self.visit_expr_mut(&mut field.expr);
+    }
+}

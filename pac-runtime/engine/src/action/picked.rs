@@ -1,0 +1,90 @@
+//! Which handle each `Pick` of a step picked, so that a rule can tell one entity from another.
+
+use std::cell::RefCell;
+
+/// One lookup among a driver's handles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Picked {
+    /// The number in the `Pick`. A `PickOr::New` that equals a handle has none.
+    pub pick: Option<usize>,
+    /// How many handles of its type the sequence had added before that one.
+    pub serial: usize,
+}
+
+thread_local! {
+    static PICKED: RefCell<Vec<Picked>> = const { RefCell::new(Vec::new()) };
+    static ADDED: RefCell<Vec<(&'static str, usize)>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Picked {
+    pub(crate) fn begin_sequence() {
+        ADDED.with_borrow_mut(Vec::clear);
+    }
+
+    /// The serial of a new handle of the type with this name.
+    pub(super) fn next_serial(ty: &'static str) -> usize {
+        ADDED.with_borrow_mut(|added| match added.iter_mut().find(|it| it.0 == ty) {
+            Some((_, last)) => {
+                *last += 1;
+                *last
+            }
+            None => {
+                added.push((ty, 0));
+                0
+            }
+        })
+    }
+
+    pub(super) fn note(self) {
+        /// Outside a test, nothing ever takes them.
+        const MOST_IN_A_STEP: usize = 1_024;
+        PICKED.with_borrow_mut(|all| all.extend((all.len() < MOST_IN_A_STEP).then_some(self)));
+    }
+
+    /// Visits and forgets those of this thread since the last call.
+    pub(crate) fn take(visit: impl FnMut(Self)) {
+        PICKED.with_borrow_mut(|all| all.drain(..).for_each(visit));
+    }
+
+    /// The `Debug` text of an argument, with the handle in place of each pick. `None` if the step had
+    /// equal picks that led to unlike handles, so that it can't be told which is which.
+    pub fn resolve(argument: &str, picked: &[Self]) -> Option<String> {
+        let serial = |pick| {
+            let mut serials = picked.iter().filter(|it| it.pick == pick).map(|it| it.serial);
+            let first = serials.next();
+            serials.all(|it| Some(it) == first).then_some(first)
+        };
+        if argument.starts_with("New(")
+            && let Some(serial) = serial(None)?
+        {
+            return Some(format!("#{serial}"));
+        }
+        let mut pieces = argument.split("Pick(");
+        let mut text = pieces.next()?.to_owned();
+        for piece in pieces {
+            let (number, rest) = piece.split_once(')').unwrap_or_default();
+            text += &match number.parse().ok().map_or(Some(None), |it| serial(Some(it)))? {
+                Some(serial) => format!("#{serial}{rest}"),
+                None => format!("Pick({piece}"),
+            };
+        }
+        Some(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Picked;
+
+    #[test]
+    fn a_pick_stands_for_its_handle_unless_that_is_in_doubt() {
+        let picked = |pick, serial| Picked { pick, serial };
+        let step = [picked(Some(3), 1), picked(Some(0), 0), picked(Some(0), 2), picked(None, 4)];
+        let resolved =
+            ["(Pick(3), 7)", "Pick(9)", "New(70)", "Pick(0)"].map(|it| Picked::resolve(it, &step));
+        assert_eq!(
+            resolved.each_ref().map(Option::as_deref),
+            [Some("(#1, 7)"), Some("Pick(9)"), Some("#4"), None]
+        );
+    }
+}

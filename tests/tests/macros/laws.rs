@@ -1,0 +1,422 @@
+//! `laws = [..]` and `invariant = ..`, on a list and a hasher with one planted bug at a time.
+
+use pac_runtime::drive::Counted;
+use pac_runtime::{
+    Action, Adequacy, Claim, Learner, Reply, Report, Verdict, driver, pac_adequate, reply,
+};
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Bug {
+    #[default]
+    None,
+    Length,
+    Hint,
+    Nth,
+    Back,
+    Hash,
+    Shrink,
+    Clone,
+    Clear,
+    Leak,
+    Refusal,
+}
+
+#[derive(Debug, Default)]
+struct List {
+    items: Vec<Counted>,
+    len: usize,
+    /// What `pop` has given, which `clear` forgets.
+    popped: usize,
+    bug: Bug,
+}
+
+struct Iter<'l>(std::slice::Iter<'l, Counted>, Bug);
+
+impl<'l> Iterator for Iter<'l> {
+    type Item = &'l Counted;
+
+    fn next(&mut self) -> Option<&'l Counted> {
+        self.0.next()
+    }
+
+    fn nth(&mut self, nth: usize) -> Option<&'l Counted> {
+        self.0.nth(if self.1 == Bug::Nth { nth.min(1) } else { nth })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len() + usize::from(self.1 == Bug::Hint && self.0.len() == 2), None)
+    }
+}
+
+impl DoubleEndedIterator for Iter<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        if self.1 == Bug::Back { self.0.next() } else { self.0.next_back() }
+    }
+}
+
+impl List {
+    fn iter(&self) -> Iter<'_> {
+        Iter(self.items.iter(), self.bug)
+    }
+
+    fn skipping(&self, count: usize) -> Iter<'_> {
+        Iter(self.items[count.min(self.items.len())..].iter(), self.bug)
+    }
+
+    fn push(&mut self, item: u16) -> bool {
+        let has_room = self.items.len() < 5;
+        self.popped += usize::from(!has_room && self.bug == Bug::Refusal);
+        self.len += usize::from(has_room);
+        self.items.extend(has_room.then(|| Counted::new(item)));
+        has_room
+    }
+
+    fn pop(&mut self) -> Option<usize> {
+        let item = self.items.pop()?;
+        self.len -= usize::from(self.bug != Bug::Length || self.len != 3);
+        self.popped += 1;
+        if self.bug == Bug::Leak && self.len == 1 {
+            std::mem::forget(item);
+        }
+        Some(self.popped)
+    }
+
+    fn clear(&mut self) {
+        let popped = if self.bug == Bug::Clear { self.popped } else { 0 };
+        *self = Self { bug: self.bug, popped, ..Self::default() };
+    }
+
+    fn shrink(&mut self) {
+        self.items.shrink_to_fit();
+        if self.bug == Bug::Shrink && self.len == 2 {
+            self.items[0] = self.items[1].clone();
+        }
+    }
+}
+
+impl Clone for List {
+    fn clone(&self) -> Self {
+        Self {
+            items: self.items.clone(),
+            popped: if self.bug == Bug::Clone { 0 } else { self.popped },
+            ..*self
+        }
+    }
+}
+
+impl PartialEq for List {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items
+    }
+}
+
+impl Hash for List {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.items, self.bug == Bug::Hash && self.popped > 0).hash(hasher);
+    }
+}
+
+#[derive(Action, Clone, Debug)]
+enum Op {
+    Push(u16),
+    Pop,
+    Clear,
+    Shrink,
+    Clone,
+    Capacity,
+    Skipping(usize),
+    Table,
+}
+
+fn step(list: &mut List, op: Op) -> Reply {
+    match op {
+        Op::Push(item) => reply!(list.push(item)),
+        Op::Pop => reply!(list.pop()),
+        Op::Clear => reply!(list.clear()),
+        Op::Shrink => reply!(list.shrink()),
+        Op::Clone => reply!(*list = list.clone()),
+        Op::Capacity => reply!(list.items.capacity()),
+        Op::Skipping(count) => reply!(list.skipping(count).next()),
+        // Its order varies from run to run, which breaks no law.
+        Op::Table => reply!(HashSet::<_>::from_iter(list.iter())),
+    }
+}
+
+macro_rules! lists {
+    ($($(#[$attribute:meta])* $name:ident: $bug:ident;)*) => {$(
+        #[pac_adequate(
+            claim = faults,
+            learner = active,
+            max_faults = 1,
+            init = List { bug: Bug::$bug, ..List::default() },
+            laws = [
+                length(list.len, list.iter()),
+                emptiness(list.items.is_empty(), list.len),
+                iterator(list.skipping(count), on = Op::Skipping(count)),
+                hash(list, &List { items: list.items.clone(), ..List::default() }),
+                equal_clone(list),
+                keeps_items(list.iter(), on = Op::Shrink),
+                changes_nothing(Op::Clone, without = Op::Capacity),
+                refusal_changes_nothing(Op::Push(_)),
+                resets(Op::Clear),
+                drops(),
+                offer(changes_nothing(Op::Pop)),
+            ],
+        )]
+        $(#[$attribute])*
+        fn $name(list: &mut List, op: Op) -> Reply {
+            step(list, op)
+        }
+    )*};
+}
+
+lists! {
+    sound: None;
+    #[ignore = "it has a fault"] miscounted: Length;
+    #[ignore = "it has a fault"] overpromising: Hint;
+    #[ignore = "it has a fault"] skipping_short: Nth;
+    #[ignore = "it has a fault"] one_way: Back;
+    #[ignore = "it has a fault"] hashing_more: Hash;
+    #[ignore = "it has a fault"] overwriting: Shrink;
+    #[ignore = "it has a fault"] cloning_less: Clone;
+    #[ignore = "it has a fault"] remembering: Clear;
+    #[ignore = "it has a fault"] leaking: Leak;
+    #[ignore = "it has a fault"] counting_refusals: Refusal;
+}
+
+#[track_caller]
+fn assert_breaks(test: Adequacy, law: &str, steps: usize, sides: &str) {
+    let report = test.run().unwrap();
+    let fault = report.details.faults.first().unwrap_or_else(|| panic!("{report}"));
+    assert_eq!(
+        (report.verdict, fault.law.as_deref(), fault.witness.len()),
+        (Verdict::Fault, Some(law), steps),
+        "{report}"
+    );
+    assert!(fault.reason.contains(sides), "{report}");
+}
+
+#[test]
+fn each_bug_breaks_its_law_in_the_fewest_steps_and_both_sides_are_shown() {
+    assert_breaks(
+        driver!(miscounted),
+        "length",
+        4,
+        "`list.len` is 3, but `list.iter()` gives 2 items",
+    );
+    assert_breaks(
+        driver!(overpromising),
+        "iterator",
+        3,
+        "`size_hint()` is (3, None), but the items left are 2",
+    );
+    assert_breaks(
+        driver!(skipping_short),
+        "iterator",
+        3,
+        "`nth(2)` gives 0, where `next` gives nothing",
+    );
+    assert_breaks(driver!(one_way), "iterator", 3, "where `next` gives");
+    assert_breaks(
+        driver!(hashing_more),
+        "hash",
+        2,
+        "the two are equal, but give a hasher different bytes",
+    );
+    assert_breaks(driver!(overwriting), "keeps_items", 3, "gave [0, 1] before the last step");
+    assert_breaks(driver!(cloning_less), "changes_nothing", 5, "it gives Some(1), but `Push(0), ");
+    assert_breaks(
+        driver!(remembering),
+        "resets",
+        5,
+        "it gives Some(2), but `Push(0), Pop` gives Some(1)",
+    );
+    assert_breaks(driver!(leaking), "drops", 3, "2 items made, and 1 never dropped");
+    assert_breaks(
+        driver!(counting_refusals),
+        "refusal_changes_nothing",
+        7,
+        "it gives Some(2), but",
+    );
+}
+
+#[test]
+fn a_sound_type_has_every_law_checked_and_an_offer_fails_nothing() {
+    for seed in 1..4 {
+        let report = driver!(sound).seed(seed).run().unwrap();
+        assert!(report.passed() && report.warnings.is_empty(), "{report}");
+        assert_eq!(report.details.laws.iter().filter(|it| it.checks > 0).count(), 10, "{report}");
+    }
+}
+
+#[test]
+fn explaining_says_whether_an_offer_held() {
+    let mut test = driver!(sound);
+    test.plan.explains = true;
+    let offers = test.run().unwrap().details.sample_runs.unwrap().offers;
+    assert!(
+        offers[0].broken.as_ref().unwrap().contains("breaks the law `changes_nothing(Op::Pop)`"),
+        "{offers:?}"
+    );
+}
+
+#[derive(Action, Clone, Debug)]
+enum Stream {
+    Write(Vec<u8>),
+    Read(Vec<u8>),
+    Start(#[action(range = 0..=8)] usize),
+    Sum,
+}
+
+/// A sum of bytes that also counts calls, and a counter that starts each read anew.
+#[pac_adequate(laws = [split_input(Stream::Write(_)), split_output(Stream::Read(_)), any_size(Stream::Start(_))])]
+#[ignore = "it has faults"]
+fn chunked(sum: &mut usize, op: Stream) -> Reply {
+    match op {
+        Stream::Write(bytes) => reply!(*sum += bytes.len() + 1),
+        Stream::Read(buffer) => reply!(Vec::from_iter(0..buffer.len())),
+        Stream::Start(size) => reply!(*sum = usize::from(size == 1)),
+        Stream::Sum => reply!(sum),
+    }
+}
+
+fn hunted(test: Adequacy) -> Report {
+    test.claim(Claim::Faults).learner(Learner::Active).run().unwrap()
+}
+
+#[test]
+fn a_stream_must_not_depend_on_its_parts_or_its_buffer() {
+    let report = hunted(driver!(chunked));
+    let reasons = Vec::from_iter(report.details.faults.iter().map(|it| &*it.reason));
+    assert_eq!(
+        reasons,
+        [
+            "`Read([0, 0])` breaks the law `split_output(Stream::Read(_))`: it gives [0, 1], but `Read([0]), Read([0])` gives [0, 0]",
+            "`Start(1), Sum` breaks the law `any_size(Stream::Start(_))`: it gives 1, but `Start(2), Sum` gives 0",
+            "`Write([0, 0]), Sum` breaks the law `split_input(Stream::Write(_))`: it gives 3, but `Write([0]), Write([0]), Sum` gives 4",
+        ]
+    );
+}
+
+/// The balance is below zero for one step, and the next step of any kind repairs that.
+#[pac_adequate(invariant = |(balance, _)| if *balance < 0 { Err(*balance) } else { Ok(()) })]
+#[ignore = "it has a fault"]
+fn account((balance, steps): &mut (i32, u8), pays_in: bool) {
+    *steps = (*steps + 1) % 4;
+    *balance = if pays_in || *steps != 3 { 0 } else { -5 };
+}
+
+#[test]
+fn an_invariant_is_checked_after_each_step() {
+    assert_breaks(driver!(account), "invariant", 3, "it gives Err(-5)");
+}
+
+/// The law's call changes the system, but only where the sequence has ended.
+#[pac_adequate(laws = [agrees(calls.replace(1), 0), length(0, 0..0, on = false)])]
+#[ignore = "its second law never applies"]
+fn touchy(calls: &mut Cell<u8>, succeeds: bool) -> bool {
+    succeeds && calls.get() == 0
+}
+
+#[test]
+fn a_law_changes_no_reply_and_one_that_never_applies_is_a_warning() {
+    let report = hunted(driver!(touchy));
+    assert!(report.passed(), "{report}");
+    assert!(
+        report
+            .warnings
+            .iter()
+            .any(|it| it.contains("`length(0, 0..0, on = false)`: it never applied")),
+        "{report}"
+    );
+}
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Tally {
+    Add,
+    Take,
+    Empty,
+}
+
+/// Two actions forget to count.
+#[pac_adequate(laws = [length(*count, 0..*items)])]
+#[ignore = "it has faults"]
+fn tally((items, count): &mut (u8, u8), op: Tally) {
+    match op {
+        Tally::Add if *items < 3 && *count < 9 => (*items, *count) = (*items + 1, *count + 1),
+        Tally::Add => {}
+        Tally::Take => *items = items.saturating_sub(1),
+        Tally::Empty => *items = 0,
+    }
+}
+
+#[test]
+fn each_action_that_keeps_a_wrong_count_is_a_fault_of_its_own() {
+    let faults = hunted(driver!(tally)).details.faults;
+    let witnesses = Vec::from_iter(faults.iter().map(|it| it.witness.join(" ")));
+    assert_eq!(witnesses, ["Add Empty", "Add Take"]);
+}
+
+fn halved(number: &u8) -> u8 {
+    assert!(*number < 2, "too large");
+    number / 2
+}
+
+#[pac_adequate(laws = [agrees(halved(count), 0), length(halved(count), 0..0)])]
+#[ignore = "it has a fault"]
+fn halving(count: &mut u8, adds: bool) {
+    *count = count.saturating_add(adds.into());
+}
+
+#[test]
+fn a_panic_that_two_laws_meet_is_one_fault() {
+    let faults = hunted(driver!(halving)).details.faults;
+    assert_eq!(Vec::from_iter(faults.iter().map(|it| it.witness.len())), [2]);
+}
+
+/// All are equal. The number says where its bytes are split for a hasher, and what length serde is told.
+#[derive(Default)]
+struct Pair(usize);
+
+impl PartialEq for Pair {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Pair {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let (start, end) = [1, 2].split_at(self.0);
+        state.write(start);
+        state.write(end);
+    }
+}
+
+impl serde::Serialize for Pair {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        serde::ser::SerializeSeq::end(to.serialize_seq(Some(self.0))?)
+    }
+}
+
+impl<'d> serde::Deserialize<'d> for Pair {
+    fn deserialize<D: serde::Deserializer<'d>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self(Vec::<u8>::deserialize(from)?.len()))
+    }
+}
+
+#[pac_adequate(laws = [hash(pair, &Pair(0)), serde_round_trip(pair)])]
+#[ignore = "it has faults"]
+fn pair(pair: &mut Pair, is_split: bool) {
+    pair.0 = is_split.into();
+}
+
+#[test]
+fn what_only_some_hashers_and_formats_would_notice_is_a_fault() {
+    let faults = hunted(driver!(pair)).details.faults;
+    for end in ["into different writes", "a length of 1, but the items that it writes are 0"] {
+        assert!(faults.iter().any(|it| it.reason.ends_with(end)), "{faults:?}");
+    }
+}
