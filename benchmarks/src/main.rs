@@ -15,6 +15,7 @@ mod detection;
 mod edits;
 mod exactness;
 mod first_attempts;
+mod first_try;
 mod panics;
 mod peers;
 mod protocol;
@@ -48,6 +49,8 @@ enum Benchmark {
     ApproximateCalibration(approximate_calibration::Args),
     /// Do drivers of real types pass as a new user first writes them, and at what cost?
     FirstAttempts(first_attempts::Args),
+    /// What do `init` and one short run find in published crates, with no line written?
+    FirstTry(first_try::Args),
     /// With data beside a protocol, does a pass still wait for every state of the protocol?
     Trap(trap::Args),
     /// Which of cargo-mutants' edits do a crate's adequacy tests catch, and which its own?
@@ -99,6 +102,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Calibration(args) => calibration::run(&args),
         Benchmark::ApproximateCalibration(args) => approximate_calibration::run(&args),
         Benchmark::FirstAttempts(args) => first_attempts::run(&args),
+        Benchmark::FirstTry(args) => first_try::run(&args),
         Benchmark::Edits(args) => edits::run(&args),
         Benchmark::Existing(args) => edits::existing::run(&args),
         Benchmark::Trap(args) => trap::run(&args),

@@ -1,0 +1,195 @@
+//! What does `cargo pac init` and one short run find in published crates, with no line written?
+//!
+//! The cases are a JSON file, such as those in `benchmarks/cases`. A case with a `buggy` version is a
+//! reported bug. It counts as found if a fault's text has all that it `shows`, and no fault of the `fixed`
+//! version has. For any other case, all faults are printed, to be read.
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+#[derive(clap::Args)]
+pub struct Args {
+    cases: PathBuf,
+    /// Where the scratch crates are made. A driver that is there already is kept
+    folder: PathBuf,
+    /// Only the crates with these names
+    only: Vec<String>,
+    /// A build of cargo-pac
+    #[arg(long, default_value = "target/release/cargo-pac")]
+    cargo_pac: PathBuf,
+    #[arg(long, default_value_t = 1)]
+    seeds: u64,
+    /// For each run, after its build
+    #[arg(long, default_value_t = 10)]
+    seconds: u32,
+    /// Only write the drivers, so that they can be read before they are run
+    #[arg(long)]
+    write_only: bool,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    #[serde(rename = "crate")]
+    name: String,
+    type_path: String,
+    buggy: Option<String>,
+    fixed: String,
+    #[serde(default)]
+    features: Vec<String>,
+    default_features: Option<bool>,
+    /// The parts of the text of the fault that is the reported bug.
+    shows: Option<Shows>,
+}
+
+#[derive(Deserialize)]
+struct Shows(Vec<String>);
+
+impl Shows {
+    fn fits(&self, fault: &str) -> bool {
+        self.0.iter().all(|it| fault.contains(it))
+    }
+}
+
+/// A package with one dependency, and the driver that `init` wrote for it.
+struct Scratch<'a> {
+    args: &'a Args,
+    folder: PathBuf,
+}
+
+impl<'a> Scratch<'a> {
+    fn new(args: &'a Args, case: &Case, version: &str) -> Result<Self> {
+        let name = format!("try-{}-{}", case.name, version.replace(['.', '+'], "-"));
+        let kind = case.type_path.rsplit(':').next().unwrap_or_default();
+        let scratch = Self {
+            args,
+            folder: args.folder.join(format!("{name}-{kind}{}", case.features.concat())),
+        };
+        if scratch.folder.join("tests").exists() {
+            return Ok(scratch);
+        }
+        let manifest = format!(
+            "[workspace]\n[package]\nname = \"{name}\"\nedition = \"2024\"\n[profile.dev]\ndebug = false\nincremental = false\n\
+             [dependencies]\n{} = {{ version = \"={version}\", features = {:?}, default-features = {} }}\n",
+            case.name,
+            case.features,
+            case.default_features.unwrap_or(true)
+        );
+        fs::create_dir_all(scratch.folder.join("src"))?;
+        fs::write(scratch.folder.join("Cargo.toml"), manifest)?;
+        fs::write(scratch.folder.join("src/lib.rs"), "")?;
+        let output = scratch.pac()?.args(["init", &case.type_path]).output()?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        ensure!(
+            output.status.success(),
+            "{}",
+            said.lines().find(|it| it.starts_with("error")).unwrap_or("init failed")
+        );
+        Ok(scratch)
+    }
+
+    fn pac(&self) -> Result<Command> {
+        let mut command =
+            Command::new(self.args.cargo_pac.canonicalize().context("build cargo-pac first")?);
+        command.arg("pac").current_dir(&self.folder).env_remove("CI");
+        command.env("CARGO_TARGET_DIR", std::path::absolute(self.args.folder.join("target"))?);
+        Ok(command)
+    }
+
+    /// A run that knows nothing of the earlier ones, with its build done.
+    fn run(&self, seed: u64) -> Result<Command> {
+        _ = fs::remove_dir_all(self.folder.join("pac"));
+        ensure!(self.pac()?.arg("--list").output()?.status.success(), "the driver does not build");
+        let mut command = self.pac()?;
+        command.args([
+            format!("--seed={seed}"),
+            format!("--time={}s", self.args.seconds),
+            "--format=json".to_owned(),
+        ]);
+        Ok(command)
+    }
+
+    /// The text of each fault.
+    fn faults(&self, seed: u64) -> Result<Vec<String>> {
+        faults_in(&self.run(seed)?.output()?.stdout)
+    }
+
+    /// The seconds until a fault with `shows` in it is told. The run is stopped there.
+    fn time_to(&self, shows: &Shows, seed: u64) -> Result<Option<f64>> {
+        let result = self.folder.join("result.json");
+        let mut child =
+            self.run(seed)?.stdout(fs::File::create(&result)?).stderr(Stdio::piped()).spawn()?;
+        let (started, told) =
+            (Instant::now(), BufReader::new(child.stderr.take().context("no output")?));
+        let is_told = told.lines().map_while(Result::ok).any(|line| shows.fits(&line));
+        let seconds = started.elapsed().as_secs_f64();
+        if is_told {
+            // At this signal, `cargo pac` ends its test too.
+            Command::new("kill").arg(child.id().to_string()).status()?;
+        }
+        child.wait()?;
+        Ok((is_told || faults_in(&fs::read(result)?)?.iter().any(|it| shows.fits(it)))
+            .then_some(seconds))
+    }
+}
+
+/// A test that could not be run counts as a fault.
+fn faults_in(json: &[u8]) -> Result<Vec<String>> {
+    let summary: Value = serde_json::from_slice(json).context("the run gave no result")?;
+    let result = &summary["results"][0];
+    let error = Some(result)
+        .filter(|it| it["reason"].as_str().is_some_and(|it| it.contains("could not be run")));
+    let faults = result["faults"].as_array().into_iter().flatten().chain(error);
+    Ok(faults.filter_map(|it| Some(it["reason"].as_str()?.to_owned())).collect())
+}
+
+/// Prints what the case gave, and says whether it went as hoped.
+fn try_case(args: &Args, case: &Case) -> Result<bool> {
+    let buggy = case.buggy.as_ref().map(|it| Scratch::new(args, case, it)).transpose()?;
+    let fixed = Scratch::new(args, case, &case.fixed);
+    if args.write_only {
+        return fixed.map(|_| true);
+    }
+    let (Some(buggy), Some(shows)) = (&buggy, &case.shows) else {
+        let faults = buggy.map_or(fixed, Ok)?.faults(0)?;
+        faults.iter().for_each(|fault| println!("    {fault}"));
+        return Ok(faults.is_empty());
+    };
+    let times =
+        (0..args.seeds).map(|seed| buggy.time_to(shows, seed)).collect::<Result<Vec<_>>>()?;
+    let times = Vec::from_iter(times.into_iter().flatten().filter(|&it| it <= args.seconds.into()));
+    let slowest = times.iter().copied().fold(0.0, f64::max);
+    println!("    on {} of {} seeds, in at most {slowest:.1} s", times.len(), args.seeds);
+    let lingering = if times.is_empty() {
+        None
+    } else {
+        fixed?.faults(0)?.into_iter().find(|it| shows.fits(it))
+    };
+    lingering.iter().for_each(|fault| println!("    but the fixed version has it too: {fault}"));
+    Ok(lingering.is_none() && 10 * times.len() as u64 >= 9 * args.seeds)
+}
+
+fn read(path: &Path) -> Result<Vec<Case>> {
+    serde_json::from_slice(&fs::read(path)?)
+        .with_context(|| format!("could not read {}", path.display()))
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let mut cases = read(&args.cases)?;
+    cases.retain(|it| args.only.is_empty() || args.only.contains(&it.name));
+    let mut hoped = 0;
+    for case in &cases {
+        println!("{} {}", case.type_path, case.buggy.as_ref().unwrap_or(&case.fixed));
+        match try_case(args, case) {
+            Ok(is_as_hoped) => hoped += usize::from(is_as_hoped),
+            Err(error) => println!("    {error:#}"),
+        }
+    }
+    println!("\n{hoped} of {} were found; or, where no bug was sought, had no fault", cases.len());
+    Ok(())
+}
