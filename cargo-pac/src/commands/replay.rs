@@ -3,7 +3,7 @@
 use crate::api::Index;
 use crate::cargo::{self, CargoFlags, Crates};
 use crate::exit::{Exit, NothingRan};
-use crate::plain::FaultWriter;
+use crate::plain::{Examples, FaultWriter};
 use crate::rustfmt;
 use crate::terminal::{self, BAD};
 use crate::workspace::{Selection, Session, Test};
@@ -49,25 +49,28 @@ pub fn run(args: &Args) -> Result<Exit> {
         })
         .collect();
     if args.rust {
-        let witnesses =
-            if actions.is_empty() { session.saved_faults(&test)? } else { vec![actions] };
-        return terminal::show(&as_rust(&session, &test, &witnesses)?).map(|()| Exit::Passed);
+        return terminal::show(&as_rust(&session, &test, actions)?).map(|()| Exit::Passed);
     }
     let replay = session.replay(&test, &actions)?;
     terminal::show(&render(&actions, &replay))?;
     Ok(Exit::gate(replay.fault.is_none()))
 }
 
-/// A test for each of `witnesses` that shows a fault, after the imports that they need.
-fn as_rust(session: &Session, test: &Test, witnesses: &[Vec<String>]) -> Result<String> {
-    let mut faults = Vec::new();
-    for witness in witnesses {
-        faults.extend(session.replay(test, witness)?.fault.filter(|it| !faults.contains(it)));
+/// A test for the fault that `actions` show, or with none for each saved fault, after the imports that they need.
+fn as_rust(session: &Session, test: &Test, actions: Vec<String>) -> Result<String> {
+    let are_saved = actions.is_empty();
+    let witnesses = if are_saved { session.saved_faults(test)? } else { vec![actions] };
+    let (mut faults, mut examples) = (Vec::new(), Examples::new());
+    for witness in &witnesses {
+        let replay = session.replay(test, witness)?;
+        let fault = replay.fault.or(replay.excused.filter(|_| are_saved));
+        faults.extend(fault.filter(|it| !faults.contains(it)));
+        examples.extend(replay.examples);
     }
     if faults.is_empty() {
         bail!(
             "{}",
-            match witnesses {
+            match witnesses[..] {
                 [] => "this test has no saved fault; run `cargo pac` first, or give the actions",
                 _ => "there is no fault to show: the steps run without one",
             }
@@ -80,7 +83,7 @@ fn as_rust(session: &Session, test: &Test, witnesses: &[Vec<String>]) -> Result<
     let mut index = Index::new(crates.libraries(), None);
     let krate = index.add(crates.test_target(&test.binary.artifact, package));
     let driver = index.driver(krate, &test.id.name).context("the driver's source was not found")?;
-    let text = FaultWriter::new(&index, &driver)
+    let text = FaultWriter::new(&index, &driver, examples)
         .file(&faults)
         .map_err(|reason| anyhow!("these faults have no plain form, since {reason}"))?;
     Ok(rustfmt::formatted(package, &text).unwrap_or(text).trim_end().to_owned())

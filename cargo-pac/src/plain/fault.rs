@@ -1,7 +1,7 @@
 //! Writes faults as tests that call the type under test, and need nothing of ours.
 
 use super::mirrors::Mirrors;
-use super::{Inliner, Line, words};
+use super::{Examples, Inliner, Line, words};
 use crate::api::{Driver, Index};
 use pac_engine::laws::Check;
 use pac_engine::text::printable;
@@ -35,11 +35,16 @@ pub struct FaultWriter<'a> {
     index: &'a Index,
     driver: &'a Driver<'a>,
     items: Vec<Item>,
+    examples: Examples,
 }
 
 impl<'a> FaultWriter<'a> {
-    pub fn new(index: &'a Index, driver: &'a Driver<'a>) -> Self {
-        Self { index, driver, items: Mirrors::read(index.file(driver.def)).items }
+    pub fn new(index: &'a Index, driver: &'a Driver<'a>, examples: Examples) -> Self {
+        Self { index, driver, items: Mirrors::read(index.file(driver.def)).items, examples }
+    }
+
+    fn inliner(&self) -> Option<Inliner<'a>> {
+        Inliner::new(self.index, self.driver, None, self.examples.clone())
     }
 
     /// A test for each of `faults`, after the imports that they need. One that has no plain form is a
@@ -128,7 +133,7 @@ impl<'a> FaultWriter<'a> {
             None if is_of_drops => self.steps(fault).map(|steps| quote!({ #steps } assert_eq!(LIVE.get(), 0, "items were leaked or dropped twice");)),
             None => self.steps(fault),
         };
-        let inliner = Inliner::new(self.index, self.driver, None).ok_or(NOT_FOLLOWED)?;
+        let inliner = self.inliner().ok_or(NOT_FOLLOWED)?;
         let fresh = inliner.body_of("fresh").map(ToTokens::into_token_stream);
         Ok(rewritten(
             body.ok_or(NOT_FOLLOWED)?,
@@ -139,7 +144,7 @@ impl<'a> FaultWriter<'a> {
 
     /// The witness, with the assertion of its law if it has one.
     fn steps(&self, fault: &FaultNote) -> Option<TokenStream> {
-        let mut inliner = Inliner::new(self.index, self.driver, None)?;
+        let mut inliner = self.inliner()?;
         let mut last = inliner.lines.len();
         for action in &fault.witness {
             last = inliner.step(action, false)?.start;
@@ -178,7 +183,7 @@ impl<'a> FaultWriter<'a> {
         // Where a split step is the last, its two parts together must give what it gives.
         let is_split_last = twin.len() > fault.witness.len() && twin.last() != fault.witness.last();
         let side = |actions: &[String], shown: usize| {
-            let mut inliner = Inliner::new(self.index, self.driver, None)?;
+            let mut inliner = self.inliner()?;
             let ends = actions
                 .iter()
                 .map(|it| Some(inliner.step(it, false)?.end - 1))

@@ -1,8 +1,8 @@
 //! Follows a driver's code for known actions, and keeps the calls that it comes to.
 
-use super::Line;
 use super::mirrors::Mirrors;
 use super::substitute::{Bound, Names, Substitution, as_call, name_of, parts};
+use super::{Examples, Line};
 use crate::api::{Driver, Found, Index, ModuleId, Space};
 use quote::{ToTokens, format_ident};
 use std::ops::Range;
@@ -18,6 +18,7 @@ pub struct Inliner<'a> {
     module: ModuleId,
     function: &'a ItemFn,
     mirrors: Mirrors,
+    examples: Examples,
     /// What a closure that is passed to a method answers. Without it, every call is made as the driver
     /// makes it, as a fault needs.
     choice: Option<&'a str>,
@@ -45,7 +46,12 @@ fn ident(pattern: &Pat) -> Option<&Ident> {
 
 impl<'a> Inliner<'a> {
     /// It starts with the lines that build the system. `None` if the driver is not of the form that `init` writes.
-    pub fn new(index: &'a Index, driver: &Driver<'a>, choice: Option<&'a str>) -> Option<Self> {
+    pub fn new(
+        index: &'a Index,
+        driver: &Driver<'a>,
+        choice: Option<&'a str>,
+        examples: Examples,
+    ) -> Option<Self> {
         let (module, function, mirrors) =
             (index.module_of(driver.def), driver.function, Mirrors::read(index.file(driver.def)));
         let (types, lines) = Default::default();
@@ -54,6 +60,7 @@ impl<'a> Inliner<'a> {
             module,
             function,
             mirrors,
+            examples,
             choice,
             types,
             lines,
@@ -191,7 +198,13 @@ impl<'a> Inliner<'a> {
     }
 
     fn plain(&self, expr: &Expr, names: &Names) -> Expr {
-        Substitution { names, choice: self.choice, mirrors: &self.mirrors }.of(expr)
+        Substitution {
+            names,
+            choice: self.choice,
+            mirrors: &self.mirrors,
+            examples: &self.examples,
+        }
+        .of(expr)
     }
 
     fn block(&mut self, statements: &[Stmt], names: &Names) -> Option<()> {
@@ -286,7 +299,21 @@ impl<'a> Inliner<'a> {
         };
         let (own, arm) =
             choice.arms.iter().find_map(|arm| Some((self.bindings(&arm.pat, value)?, arm)))?;
-        self.follow(&arm.body, &names.clone().into_iter().chain(own).collect())
+        let mut names = Names::from_iter(names.clone().into_iter().chain(own));
+        // A buffer that the call fills is read afterwards, so it must be a variable.
+        let fields = if let Pat::TupleStruct(it) = &arm.pat {
+            it.elems.iter().collect()
+        } else {
+            Vec::new()
+        };
+        for field in fields {
+            if let Pat::Ident(syn::PatIdent { ident, mutability: Some(_), .. }) = field {
+                self.lines
+                    .push(Line::Hold(ident.clone(), self.plain(&parse_quote!(#ident), &names)));
+                names.remove(&ident.to_string());
+            }
+        }
+        self.follow(&arm.body, &names)
     }
 
     /// Follows one of the file's functions, such as the one that uses an entry.
@@ -383,7 +410,7 @@ impl<'a> Inliner<'a> {
 }
 
 /// The name of an action as an expression. Only a few things that `Debug` prints are none.
-fn as_rust(action: &str) -> String {
+pub(super) fn as_rust(action: &str) -> String {
     let word = |piece: &str| {
         let digits =
             piece.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(piece.len());

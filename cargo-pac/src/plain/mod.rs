@@ -14,6 +14,9 @@ use quote::quote;
 use std::collections::BTreeSet;
 use syn::{Expr, Ident, Pat, Type};
 
+/// For the line of each `first_valid` in a driver, the `Debug` text of the example that it took.
+pub type Examples = std::collections::BTreeMap<u32, String>;
+
 /// One statement of a test.
 pub enum Line {
     /// Binds variables of the system.

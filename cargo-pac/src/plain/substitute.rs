@@ -1,5 +1,6 @@
 //! An expression of a driver, with the values of one action in it, and without the driver's devices.
 
+use super::inline::as_rust;
 use super::mirrors::Mirrors;
 use quote::{ToTokens, quote};
 use std::collections::BTreeMap;
@@ -94,6 +95,7 @@ pub struct Substitution<'s> {
     /// What a closure answers in place of `choose`, with `_` for its first argument.
     pub choice: Option<&'s str>,
     pub mirrors: &'s Mirrors,
+    pub examples: &'s super::Examples,
 }
 
 impl Substitution<'_> {
@@ -183,6 +185,43 @@ impl Substitution<'_> {
         })
     }
 
+    /// What a call of `first_valid` gave.
+    fn first_valid(&self, expr: &Expr) -> Option<Expr> {
+        let (_, given) = as_call(expr).filter(|it| it.0 == "first_valid")?;
+        let [Expr::Closure(closure)] = given[..] else { return None };
+        let Pat::Type(parameter) = closure.inputs.first()? else { return None };
+        let line = expr.to_token_stream().into_iter().next()?.span().start().line;
+        let value: Expr = syn::parse_str(&as_rust(self.examples.get(&(line as u32))?)).ok()?;
+        let each: Vec<(&Pat, (&Expr, &Type))> = match (&*parameter.pat, &value, &*parameter.ty) {
+            (Pat::Tuple(names), Expr::Tuple(values), Type::Tuple(types)) => {
+                names.elems.iter().zip(values.elems.iter().zip(&types.elems)).collect()
+            }
+            (name, value, ty) => vec![(name, (value, ty))],
+        };
+        let bound = |(name, (value, ty)): (&Pat, (&Expr, &Type))| {
+            (
+                name.to_token_stream().to_string(),
+                Bound::Value(Box::new((value.clone(), ty.clone()))),
+            )
+        };
+        // The example has met the preconditions, which come before the last expression.
+        let last = match &*closure.body {
+            Expr::Block(it) => {
+                if let Stmt::Expr(last, None) = it.block.stmts.last()? {
+                    last
+                } else {
+                    return None;
+                }
+            }
+            only => only,
+        };
+        let made = match as_call(last) {
+            Some((name, held)) if name == "Some" => (*held.first()?).clone(),
+            _ => parse_quote!(#last?),
+        };
+        Some(self.with(each.into_iter().map(bound).collect(), &made))
+    }
+
     /// A call on `Handles`, as one on a `Vec`.
     fn handle(&self, expr: &Expr) -> Option<Expr> {
         let (is_copied, expr) =
@@ -216,8 +255,11 @@ impl Substitution<'_> {
 
     fn simpler(&self, expr: &Expr) -> Option<Expr> {
         let bumps = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string().contains("bump");
-        if let Some(built) =
-            self.built(expr).or_else(|| self.handle(expr)).or_else(|| without_helper(expr))
+        if let Some(built) = self
+            .built(expr)
+            .or_else(|| self.first_valid(expr))
+            .or_else(|| self.handle(expr))
+            .or_else(|| without_helper(expr))
         {
             return Some(built);
         }

@@ -62,3 +62,22 @@ fn a_broken_law_is_found_pasted_and_accepted_and_a_new_way_to_break_it_fails() {
     project.write("src/lib.rs", &STACK.replace("self.len -= 1; ", ""));
     project.pac(&[]).exits(1).prints("Pop` breaks the law `length(");
 }
+
+#[test]
+fn a_plain_test_has_the_arguments_of_the_start_and_the_buffer_that_a_call_filled() {
+    let stream = "pub struct Stream(u8);
+        impl Stream {
+            pub fn new(start: u8) -> Self { assert!(start > 1); Self(start) }
+            /// May be called any number of times.
+            pub fn squeeze(&mut self, into: &mut [u8]) { into.fill(self.0); self.0 = self.0.wrapping_add(1) }
+        }";
+    let project = bare("laws_plain", "").file("src/lib.rs", stream);
+    project.pac(&["init", "Stream"]).exits(0);
+    let plain =
+        project.pac(&["replay", "stream", "--rust", "Squeeze([0, 0])"]).exits(0).stdout.clone();
+    project.write("tests/plain.rs", &plain);
+    let cargo = || Output::of(project.command("cargo".as_ref()).args(["test", "--test=plain"]));
+    cargo().prints("0 passed; 1 failed");
+    project.write("src/lib.rs", &stream.replace("wrapping_add(1)", "wrapping_add(0)"));
+    cargo().exits(0).prints("1 passed");
+}

@@ -24,7 +24,7 @@ pub mod random;
 pub mod recorder;
 pub mod rules;
 pub mod secrets;
-mod sync;
+pub mod sync;
 pub mod system;
 pub mod text;
 pub mod values;

@@ -6,6 +6,7 @@ use crate::model::{Form, Reply, Word};
 use crate::report::{FaultNote, FaultSort};
 use crate::system::Wants;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// What came of one sequence.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,6 +16,10 @@ pub struct Replay {
     pub replies: Vec<Reply>,
     /// What went wrong, if anything did.
     pub fault: Option<FaultNote>,
+    /// A panic of the last step that `may_panic` excused. A whole run may have found it to be a fault.
+    pub excused: Option<FaultNote>,
+    /// For the line of each `first_valid`, the example that it took.
+    pub examples: BTreeMap<u32, String>,
 }
 
 impl Plan {
@@ -26,7 +31,13 @@ impl Plan {
         let form = executor.form();
         let first =
             if !form.answers_prefixes() && each_prefix { word.len().min(1) } else { word.len() };
-        let mut replay = Replay { form, replies: Vec::new(), fault: None };
+        let mut replay = Replay {
+            form,
+            replies: Vec::new(),
+            fault: None,
+            excused: None,
+            examples: BTreeMap::new(),
+        };
         for prefix in (first..=word.len()).map(|steps| Word::from(&word[..steps])) {
             // With its view too, in case it is the view that panics.
             let wants = Wants { values: each_prefix, ..Wants::VIEWS };
@@ -41,7 +52,11 @@ impl Plan {
                 break;
             }
         }
-        Ok(replay)
+        let excused =
+            executor.faults.excused().into_iter().find(|it| it.witness.len() == word.len());
+        replay.excused =
+            excused.map(|it| FaultNote::of(&it.kind, &it.witness, &self.options, form));
+        Ok(Replay { examples: crate::drive::examples_taken(), ..replay })
     }
 
     /// Whether the witness of a fatal fault runs without one now. If it still crashes, so does this.

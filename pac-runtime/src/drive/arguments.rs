@@ -4,10 +4,20 @@ use crate::data::ArgumentGenerator;
 use crate::random::Random;
 use crate::text::stable_hash;
 use crate::{Action, IntoReply, Reply};
+use pac_engine::sync::lock;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::hash::Hasher;
+use std::sync::Mutex;
 
 const MOST_EXAMPLES: usize = 2_000;
+
+/// For the line of each `first_valid`, the example that it took. A fault's plain form needs those.
+static EXAMPLES: Mutex<BTreeMap<u32, String>> = Mutex::new(BTreeMap::new());
+
+pub(crate) fn examples_taken() -> BTreeMap<u32, String> {
+    lock(&EXAMPLES).clone()
+}
 
 /// For a precondition of a call. With `?` after it, the step is skipped unless `condition` holds.
 ///
@@ -63,8 +73,11 @@ pub fn choose<A: Action>(salt: u8, seen: impl Debug) -> A {
 pub fn first_valid<A: Action, T>(mut make: impl FnMut(A) -> Option<T>) -> T {
     let shape = A::shape();
     let count = if A::IS_DRAWN { MOST_EXAMPLES } else { 2 * A::all().len() };
-    let found = (0..count).find_map(|nth| make(A::build(&shape.example(nth))));
-    found.expect("no example of the arguments was accepted; write arguments that are, in place of `first_valid`")
+    let found = (0..count).find_map(|nth| Some((nth, make(A::build(&shape.example(nth)))?)));
+    let (nth, made) = found.expect("no example of the arguments was accepted; write arguments that are, in place of `first_valid`");
+    let text = || format!("{:?}", A::build(&shape.example(nth)));
+    lock(&EXAMPLES).entry(std::panic::Location::caller().line()).or_insert_with(text);
+    made
 }
 
 /// A hasher that gives the same hashes in every run and with every toolchain, as `DefaultHasher` does

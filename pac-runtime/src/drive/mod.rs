@@ -7,6 +7,7 @@ mod futures;
 mod results;
 mod scratch;
 
+pub(crate) use arguments::examples_taken;
 pub use arguments::{StableHasher, choose, first_valid, may_skip, require};
 pub(crate) use futures::yield_now;
 pub use futures::{awaited, may_panic_async, polled, ready};

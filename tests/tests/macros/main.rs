@@ -11,5 +11,6 @@ mod lints;
 mod observe;
 mod options;
 mod rules;
+mod standard_laws;
 mod values;
 mod view;

@@ -207,6 +207,7 @@ impl Loader<'_> {
         let (name, visibility, space) = match &item {
             Item::Struct(it) => (&it.ident, &it.vis, Space::Types),
             Item::Enum(it) => (&it.ident, &it.vis, Space::Types),
+            Item::Union(it) => (&it.ident, &it.vis, Space::Types),
             Item::Type(it) => (&it.ident, &it.vis, Space::Types),
             Item::Trait(it) => (&it.ident, &it.vis, Space::Types),
             Item::Const(it) => match &*it.expr {

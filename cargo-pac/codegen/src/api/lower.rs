@@ -34,6 +34,7 @@ impl Index {
         match self.item(def) {
             Item::Struct(it) => Some(&it.generics),
             Item::Enum(it) => Some(&it.generics),
+            Item::Union(it) => Some(&it.generics),
             Item::Type(it) => Some(&it.generics),
             Item::Trait(it) => Some(&it.generics),
             _ => None,

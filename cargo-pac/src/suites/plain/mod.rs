@@ -30,7 +30,10 @@ pub fn tests(
     for (nth, suggestion) in suggestions.iter().enumerate() {
         let choices = if suggestion.is_ok { &CHOICES[..] } else { &["false"] };
         drafts.extend(choices.iter().filter_map(|it| {
-            Some((nth, Script::of(Inliner::new(index, driver, Some(it))?, suggestion)?))
+            Some((
+                nth,
+                Script::of(Inliner::new(index, driver, Some(it), Default::default())?, suggestion)?,
+            ))
         }));
     }
     drafts.dedup_by_key(|(nth, script)| (*nth, script.probe("")));

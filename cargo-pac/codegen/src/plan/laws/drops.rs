@@ -123,6 +123,8 @@ mod tests {
         driver(&CELL.replace("std::mem::MaybeUninit", "Option"))
             .has(&["Subject<u16>"])
             .lacks(&["drops"]);
+        let in_union = "Slot<T>); union Slot<T> { item: std::mem::ManuallyDrop<T> }";
+        driver(&CELL.replace("std::mem::MaybeUninit<T>);", in_union)).has(&["drops(),"]);
         driver(&CELL.replace("impl<T>", "impl<T: Copy>")).has(&["Subject<u16>"]);
     }
 }
