@@ -190,7 +190,10 @@ impl Planner<'_> {
         });
         let comment = (!remarks.is_empty()).then(|| remarks.join(" "));
         let panics = comment.as_ref().map(|remark| AllowedPanics {
-            places: places(remark, index_count(&value)) * self.storage_count(),
+            places: match remark.contains(super::calls::CHECKS_SETTINGS) {
+                true => AllowedPanics::ANYWHERE,
+                false => places(remark, index_count(&value)) * self.storage_count(),
+            },
             // The last attempt does without a condition, in case that did not compile.
             condition: self
                 .operands(&value)

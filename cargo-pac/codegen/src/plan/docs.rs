@@ -136,6 +136,11 @@ pub fn leaves_open(docs: &str) -> bool {
     )
 }
 
+/// Whether it says that a buffer for output has a least size of its own, whatever the input.
+pub fn asks_for_room(docs: &str) -> bool {
+    mentions(docs, &["output buffer must have at least", "output buffer must be at least"])
+}
+
 /// Whether it says that a call which fails changes nothing.
 pub fn promises_no_change(docs: &str) -> bool {
     let says_so = |sentence: &str| {

@@ -121,6 +121,11 @@ pub struct AllowedPanics {
     pub condition: Option<String>,
 }
 
+impl AllowedPanics {
+    /// For the `places` of a call whose every panic is a refusal.
+    pub const ANYWHERE: usize = usize::MAX;
+}
+
 /// A type that derives `Action`, and builds a value of one of the user's types.
 pub struct Mirror {
     pub name: String,

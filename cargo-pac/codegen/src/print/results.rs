@@ -28,12 +28,14 @@ impl Printer<'_> {
         let reply = scope.block(&reply);
         let Some(AllowedPanics { places, condition }) = &step.panics else { return reply };
         let inner = if scope.can_fail { some(&reply) } else { reply.clone() };
-        let allowed = match (scope.is_async, places) {
+        let is_anywhere = *places == AllowedPanics::ANYWHERE;
+let allowed = match (scope.is_async, places) {
             (true, _) => format!(
-                "{}({places}, async {{ {inner} }}).await",
-                self.runtime("drive::may_panic_async")
+                "{}({}, async {{ {inner} }}).await",
+                self.runtime("drive::may_panic_async"),
+                if is_anywhere { "usize::MAX".to_owned() } else { places.to_string() }
             ),
-            (false, _) if condition.is_some() => {
+            (false, _) if condition.is_some() || is_anywhere => {
                 format!("{}(|| {inner})", self.runtime("drive::panics_as_documented"))
             }
             (false, 1) => format!("{}(|| {inner})", self.runtime("may_panic")),

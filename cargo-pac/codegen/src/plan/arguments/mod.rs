@@ -48,7 +48,9 @@ pub struct Argument {
     pub is_factory: bool,
     /// The call inserts something.
     pub is_for_insertion: bool,
-    /// The call may end what a handle stands for.
+    /// If it is a buffer to write to, the docs ask for some room in it.
+ pub needs_room: bool,
+ /// The call may end what a handle stands for.
     pub ends_handles: bool,
     /// The call is not on the system, so it can be lent that.
     pub may_borrow_core: bool,

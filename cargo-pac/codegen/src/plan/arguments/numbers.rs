@@ -31,7 +31,10 @@ fn scalar(ty: &Ty) -> &Ty {
 /// The range to draw an integer of this type from, where the runtime's own would not do.
 fn range(argument: &Argument, number: &str, is_private: bool) -> Option<&'static str> {
     let (is_signed, bits) = (number.starts_with('i'), &number[1..]);
+    let is_count = argument.name.starts_with("num_") || argument.name.ends_with("count");
     let [unsigned, signed] = match (argument.number_use, bits) {
+        // Nobody sets a system up with fewer than none of something.
+        _ if is_signed && is_count && argument.is_for_start => ["0..=64"; 2],
         (NumberUse::Exponent, _) => ["0..=12", "0..=12"],
         (NumberUse::Size, _) if argument.has_several_sizes => ["0..=64", "-64..=64"],
         (NumberUse::Size, "8" | "size") => return None,

@@ -2,7 +2,7 @@
 
 use super::Argument;
 use crate::api::Ty;
-use crate::plan::{Access, Planner, Reason, Role, Value};
+use crate::plan::{Access, Planner, Reason, Role, Setting, Value};
 
 /// The type that owns what a reference to `ty` refers to.
 pub fn owned(ty: &Ty) -> Ty {
@@ -13,6 +13,19 @@ pub fn owned(ty: &Ty) -> Ty {
         _ if ty.is("OsStr") => Ty::foreign("std::ffi::OsString", []),
         _ => ty.clone(),
     }
+}
+
+/// An empty buffer of this type, with more room than any one item takes.
+fn with_room(ty: &Ty) -> Option<Value> {
+    let template = match ty {
+        Ty::Slice(item) if item.is_integer() => "vec![0; $0]",
+        _ if ty.is("str") => "\" \".repeat($0)",
+        _ if ty.is("String") => "String::with_capacity($0)",
+        _ if ty.is("Vec") => "Vec::with_capacity($0)",
+        _ => return None,
+    };
+    let room = Value::drawn("room", Ty::foreign("usize", []), Setting::Range("16..=64".to_owned()));
+    Some(Value::code(template, [room]))
 }
 
 impl Argument {
@@ -49,7 +62,8 @@ impl Planner<'_> {
             return Some(Ok(value));
         }
         // The owner of a temporary lives as long as the reference, so what is inside it need not last.
-        Some(self.argument(argument, &owned(to)).map(|value| {
+        let roomy = with_room(to).filter(|_| *is_mut && argument.needs_room);
+Some(roomy.map_or_else(|| self.argument(argument, &owned(to)), Ok).map(|value| {
             match (argument.must_last(ty), is_mut) {
                 (true, _) if to.is("str") || matches!(**to, Ty::Slice(_)) => {
                     Value::code(if *is_mut { "$0.leak()" } else { "&*$0.leak()" }, [value])
@@ -92,5 +106,14 @@ mod tests {
     fn a_reference_that_the_system_keeps_is_leaked() {
         driver("pub struct Subject<'a>(&'a [u8]); impl<'a> Subject<'a> { pub fn new(bytes: &'a [u8]) -> Self { Self(bytes) } }")
             .has(&["Subject::new(&*bytes.leak())"]);
+    }
+
+    #[test]
+    fn a_buffer_has_room_if_the_docs_ask_for_that() {
+        driver(
+            "/// The output buffer must have at least 4 bytes of space.
+            #[derive(Default)] pub struct Subject; impl Subject { pub fn decode(&mut self, into: &mut String) {} }",
+        )
+        .has(&["Decode(#[action(range = 16..=64)] usize)", "let mut into = String::with_capacity(room);"]);
     }
 }
