@@ -89,7 +89,13 @@ fn dependencies(written: &Written) -> impl Iterator<Item = String> {
 }
 
 fn created(project: &Project, written: &Written) -> Vec<String> {
-    let next = format!("\nRead its calls first. Then: cargo pac {}", written.test);
+    let commands = <crate::cli::Cli as clap::CommandFactory>::command();
+    let is_command = written.test == "help" || commands.find_subcommand(&written.test).is_some();
+    let next = format!(
+        "\nRead its calls first. Then: cargo pac {}{}",
+        if is_command { "-- " } else { "" },
+        written.test
+    );
     let module = written
         .declared_in
         .as_ref()
@@ -97,13 +103,28 @@ fn created(project: &Project, written: &Written) -> Vec<String> {
     let constants = (!written.constants.is_empty()).then(|| {
         step("Note", &format!("only one value is tried for {}", list(&written.constants, 12)))
     });
+    let undrawn = (!written.undrawn.is_empty()).then(|| {
+        step(
+            "Note",
+            &format!(
+                "it never passes {}, since no value was found for a field",
+                list(&written.undrawn, 12)
+            ),
+        )
+    });
     let laws = if written.laws > 0 {
         format!("; it checks {}", counted(written.laws, "law"))
     } else {
         String::new()
     };
     let wrote = step("Wrote", &(described(project, written) + &laws));
-    dependencies(written).chain([wrote]).chain(module).chain(constants).chain([next]).collect()
+    dependencies(written)
+        .chain([wrote])
+        .chain(module)
+        .chain(constants)
+        .chain(undrawn)
+        .chain([next])
+        .collect()
 }
 
 fn updated(project: &Project, written: &Written) -> Vec<String> {

@@ -85,6 +85,7 @@ impl Sources {
             coverage: coverage(index, def, &plan, &[]),
             laws: plan.laws.iter().filter(|it| !it.is_dropped && !it.is_offer).count(),
             constants: constants.into_iter().collect(),
+            undrawn: print(&plan, &features).undrawn.into_iter().collect(),
             path: place.path,
             declared_in: place.declared_in,
             test: function,

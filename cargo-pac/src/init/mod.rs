@@ -34,6 +34,8 @@ pub struct Written {
     pub laws: usize,
     /// The arguments of which it has only one value.
     pub constants: Vec<String>,
+    /// The variants of its arguments that it never passes.
+    pub undrawn: Vec<String>,
     /// The methods and the variants that an update added.
     pub added: Vec<String>,
     /// The options that an update added to its attribute.

@@ -127,6 +127,7 @@ impl Sources {
             coverage,
             laws: 0,
             constants: Vec::new(),
+            undrawn: Vec::new(),
             added,
             options,
             dependencies,

@@ -78,7 +78,13 @@ impl<'a> FaultWriter<'a> {
             return Err(failures.swap_remove(0));
         }
         let counted = if used.contains("Counted") { COUNTED } else { "" };
-        Ok(format!("#![allow(unused)]\n\n{}\n{counted}{text}", self.imports(&used)))
+        let crates = Vec::from_iter(
+            ["serde", "serde_json", "postcard"].into_iter().filter(|it| used.contains(*it)),
+        );
+        let needs = crates.first().map_or(String::new(), |_| {
+            format!("// It needs these dev-dependencies: {}.\n", crates.join(", "))
+        });
+        Ok(format!("{needs}#![allow(unused)]\n\n{}\n{counted}{text}", self.imports(&used)))
     }
 
     /// Each name that the driver's file imports, with its path.
@@ -113,7 +119,9 @@ impl<'a> FaultWriter<'a> {
         let text = format!(" {body}");
         let is_used = |name: &String| {
             [" (", " ::", " >"].iter().any(|after| {
-                text.replace(&format!(". {name} "), "").contains(&format!(" {name}{after}"))
+                text.replace(&format!(". {name} "), "")
+                    .replace(&format!(":: {name} "), "")
+                    .contains(&format!(" {name}{after}"))
                     || text.contains(&format!("({name}{after}"))
             })
         };

@@ -177,7 +177,8 @@ impl Law {
 
     fn when(&self) -> &'static str {
         match self.kind {
-            Kind::Kept => "AroundStep",
+            Kind::Kept if self.on.is_some() => "AroundStep",
+            Kind::Kept => "AroundAnyStep",
             Kind::Drops => "AfterDrop",
             _ if self.on.is_some() => "AfterStep",
             _ => "AtTheEnd",
@@ -248,13 +249,13 @@ impl Context<'_> {
     pub fn checks(&self, run: &Ident, system: &Ident, names: &Pat) -> Result<Option<TokenStream>> {
         let (module, laws, [check, action]) =
             (self.laws_module(), self.listed_laws()?, ["check", "action"].map(local));
-        let line = |law: usize,
+        let line = |(law, name): (usize, String),
                     is_offer: bool,
                     when: &str,
                     source: &[TokenStream],
                     body: TokenStream| {
             let when = format_ident!("{when}");
-            let line = quote!(#module::Line { law: #law, is_offer: #is_offer, when: #module::When::#when, source: &[#(::core::stringify!(#source)),*] });
+            let line = quote!(#module::Line { law: #law, name: #name, is_offer: #is_offer, when: #module::When::#when, source: &[#(::core::stringify!(#source)),*] });
             quote!(#run.check(&#line, &mut |#check, #action| #body);)
         };
         let mut lines = Vec::new();
@@ -270,7 +271,13 @@ impl Context<'_> {
                 }
                 false => quote!({ _ = #action; #body; }),
             };
-            lines.push(line(nth, law.is_offer, law.when(), &law.values, body));
+            lines.push(line(
+                (nth, law.name.to_string()),
+                law.is_offer,
+                law.when(),
+                &law.values,
+                body,
+            ));
         }
         let invariant = self.options.value("invariant").map(|holds| {
             let source = match bare(holds) {
@@ -284,7 +291,7 @@ impl Context<'_> {
                 function => [quote!(system), quote!(#function(system))],
             };
             line(
-                laws.len(),
+                (laws.len(), "invariant".to_owned()),
                 false,
                 "Always",
                 &source,

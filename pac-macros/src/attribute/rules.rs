@@ -64,6 +64,12 @@ impl Parse for Rule {
             ("possible", None, None) => "Possible",
             _ => return Err(Error::new(name.span(), FORMS)),
         };
+        if same.is_some() {
+            [Some(&action), after.as_ref(), until.as_ref()]
+                .into_iter()
+                .flatten()
+                .try_for_each(refuse_overlap)?;
+        }
         match same.as_ref().filter(|name| kind == "Possible" || !binds(&action, name)) {
             Some(name) => Err(Error::new(
                 name.span(),
@@ -91,6 +97,31 @@ fn refuse_binding(pattern: &TokenStream) -> Result<()> {
         )),
         None => Ok(()),
     }
+}
+
+/// A `match` takes the first alternative that fits, so a second one for the same variant would name no entity.
+fn refuse_overlap(pattern: &TokenStream) -> Result<()> {
+    let Ok(syn::Pat::Or(all)) = syn::Pat::parse_multi_with_leading_vert.parse2(pattern.clone())
+    else {
+        return Ok(());
+    };
+    let mut variants = Vec::new();
+    for case in &all.cases {
+        let (syn::Pat::TupleStruct(syn::PatTupleStruct { path, .. })
+        | syn::Pat::Struct(syn::PatStruct { path, .. })) = case
+        else {
+            continue;
+        };
+        let variant = quote!(#path).to_string();
+        if variants.contains(&variant) {
+            return Err(Error::new_spanned(
+                case,
+                "with `same`, a pattern can name each variant only once; write a rule of its own for this one",
+            ));
+        }
+        variants.push(variant);
+    }
+    Ok(())
 }
 
 /// Whether `name` stands in `pattern`.

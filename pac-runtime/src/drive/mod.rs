@@ -13,5 +13,7 @@ pub(crate) use futures::yield_now;
 pub use futures::{awaited, may_panic_async, polled, ready};
 pub use pac_engine::laws::Counted;
 pub use pac_engine::system::{Stub, constant, panics_as_documented};
-pub use results::{Hint, bump, from_ends, from_front, hash, joined, through_json, to_json};
+pub use results::{
+    Bump, Hint, Shown, bump, from_ends, from_front, hash, joined, shown, through_json, to_json,
+};
 pub use scratch::{new_scratch_file, new_scratch_folder, scratch_file, scratch_folder};

@@ -1,10 +1,11 @@
 //! Tools that turn the result of a call into something that a reply can show.
 
-use super::StableHasher;
+use super::{Counted, StableHasher};
 use crate::{Reply, message, reply};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::borrow::BorrowMut;
+use std::fmt::{self, Debug};
 use std::hash::{Hash, Hasher};
 
 /// No more items are taken, since an iterator may have no end.
@@ -42,9 +43,51 @@ pub fn from_front<I: Iterator>(mut items: I, first: usize) -> ([Hint; 2], Vec<I:
 }
 
 /// Changes a value through its reference, and gives what it was.
-pub fn bump(value: &mut impl BorrowMut<u16>) -> u16 {
-    let value = value.borrow_mut();
-    std::mem::replace(value, value.wrapping_add(1))
+pub fn bump<N: Bump>(value: &mut N) -> N::Number {
+    value.bump()
+}
+
+/// What [`bump`] can change: an integer, or a [`Counted`].
+pub trait Bump {
+    /// Its number.
+    type Number;
+
+    /// Adds one, and gives the number that it had.
+    fn bump(&mut self) -> Self::Number;
+}
+
+macro_rules! bumped {
+    ($($type:ty: $number:ty),*) => {$(
+        impl Bump for $type {
+            type Number = $number;
+
+            fn bump(&mut self) -> $number {
+                let number: &mut $number = self.borrow_mut();
+                std::mem::replace(number, number.wrapping_add(1))
+            }
+        }
+    )*};
+}
+bumped!(Counted: u16, u8: u8, u16: u16, u32: u32, u64: u64, u128: u128, usize: usize);
+bumped!(i8: i8, i16: i16, i32: i32, i64: i64, i128: i128, isize: isize);
+
+/// `Debug` text that is printed as it is, without quotes.
+pub struct Shown(String);
+
+impl Debug for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Stands for a value that lacks `Debug`, by its name and its fields.
+///
+/// ```
+/// assert_eq!(format!("{:?}", pac_runtime::drive::shown("Paid", &[&7, &"EUR"])), r#"Paid(7, "EUR")"#);
+/// ```
+pub fn shown(name: &str, fields: &[&dyn Debug]) -> Shown {
+    let fields = Vec::from_iter(fields.iter().map(|it| format!("{it:?}"))).join(", ");
+    Shown(if fields.is_empty() { name.to_owned() } else { format!("{name}({fields})") })
 }
 
 /// One reply that holds the outcome and the value of each of several calls.
@@ -64,16 +107,8 @@ pub fn hash(value: &impl Hash) -> u64 {
 }
 
 /// Its serde form as JSON. A reply shows that as it is, without quotes.
-pub fn to_json(value: &impl Serialize) -> Result<impl std::fmt::Debug + 'static, String> {
-    struct Json(String);
-
-    impl std::fmt::Debug for Json {
-        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str(&self.0)
-        }
-    }
-
-    message::encode(value).map(Json).map_err(|error| error.to_string())
+pub fn to_json(value: &impl Serialize) -> Result<Shown, String> {
+    message::encode(value).map(Shown).map_err(|error| error.to_string())
 }
 
 /// The value that is read back from its serde form as JSON.

@@ -46,7 +46,7 @@ pub fn serde_round_trip<T: Serialize + DeserializeOwned>(check: &mut Check, valu
         Some(Ok(json)) => json,
         Some(Err(wrong_length)) => {
             let assertion = "fn reread<T: serde::Serialize + serde::de::DeserializeOwned>(it: &T) {
-                let bytes = postcard::to_stdvec(it).unwrap(); assert!(postcard::take_from_bytes::<T>(&bytes).unwrap().1.is_empty()); } reread($0);";
+                let bytes = postcard::to_extend(it, Vec::new()).unwrap(); assert!(postcard::take_from_bytes::<T>(&bytes).unwrap().1.is_empty()); } reread($0);";
             return check.expect(false, &|| (wrong_length.clone(), assertion.to_owned()));
         }
         None => return,

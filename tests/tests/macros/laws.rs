@@ -217,9 +217,9 @@ fn each_bug_breaks_its_law_in_the_fewest_steps_and_both_sides_are_shown() {
         driver!(skipping_short),
         "iterator",
         3,
-        "`nth(2)` gives 0, where `next` gives nothing",
+        "`nth(2)` gives 0, but going by `next` alone it should give nothing",
     );
-    assert_breaks(driver!(one_way), "iterator", 3, "where `next` gives");
+    assert_breaks(driver!(one_way), "iterator", 3, "but going by `next` alone");
     assert_breaks(
         driver!(hashing_more),
         "hash",
@@ -419,4 +419,47 @@ fn what_only_some_hashers_and_formats_would_notice_is_a_fault() {
     for end in ["into different writes", "a length of 1, but the items that it writes are 0"] {
         assert!(faults.iter().any(|it| it.reason.ends_with(end)), "{faults:?}");
     }
+}
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Chore {
+    Add,
+    Tidy,
+    Refuse,
+}
+
+/// `Tidy` changes the far end of a long list, and `Refuse` changes a price though it fails.
+#[pac_adequate(
+    init = (vec![0; 4_000], "$1.50".to_owned()),
+    laws = [keeps(list, on = Chore::Tidy), keeps(price, without = Chore::Add)],
+)]
+#[ignore = "it has faults"]
+fn chores((list, price): &mut (Vec<u8>, String), op: Chore) -> bool {
+    match op {
+        Chore::Add => {}
+        Chore::Tidy => list[3_900] = 7,
+        Chore::Refuse => price.truncate(2),
+    }
+    !matches!(op, Chore::Refuse)
+}
+
+#[test]
+fn a_change_far_into_a_value_and_one_by_a_refused_step_are_faults() {
+    let faults = hunted(driver!(chores)).details.faults;
+    assert_eq!(Vec::from_iter(faults.iter().map(|it| it.witness.join(" "))), ["Refuse", "Tidy"]);
+    assert!(faults[0].reason.contains(r#"`price` gave ["$1.50"] before"#), "{faults:?}");
+}
+
+/// No action looks at the items, and their order differs each time that they are given.
+#[pac_adequate(laws = [changes_nothing(Chore::Tidy), iterator(HashSet::<u8>::from_iter(0..*items))])]
+#[ignore = "its first law has nothing to compare"]
+fn blind(items: &mut u8, op: Chore) {
+    *items = if matches!(op, Chore::Add) { 2 } else { 0 };
+}
+
+#[test]
+fn answers_that_say_nothing_are_no_check_and_an_order_that_varies_is_no_fault() {
+    let report = hunted(driver!(blind));
+    assert!(report.passed(), "{report}");
+    assert_eq!(Vec::from_iter(report.details.laws.iter().map(|it| it.checks > 0)), [false, true]);
 }

@@ -73,6 +73,11 @@ impl Index {
         ty.def().is_some_and(|def| matches!(self.item(def), Item::Enum(_)))
     }
 
+    /// Whether another crate must allow for variants that it can't name.
+    pub fn is_non_exhaustive(&self, def: DefId) -> bool {
+        matches!(self.item(def), Item::Enum(it) if it.attrs.iter().any(|it| it.path().is_ident("non_exhaustive")))
+    }
+
     /// Of a struct: each one's name or number, and its type.
     pub fn fields(&self, ty: &Ty) -> Vec<(String, Ty)> {
         let whole = self.variants(ty).into_iter().filter(|it| it.name.is_none());

@@ -6,7 +6,8 @@ use super::{Call, Planner, Reason, Target, Value, docs};
 use crate::api::{Method, NumberUse, Receiver, Ty};
 
 /// The remark on a constructor whose numbers must fit together. Any panic of it is a refusal.
-pub(super) const CHECKS_SETTINGS: &str = "It can't give an error, so it panics at settings that don't fit together.";
+pub(super) const CHECKS_SETTINGS: &str =
+    "It can't give an error, so it panics at settings that don't fit together.";
 
 /// A planned call, and the type that it gives once any future is awaited.
 pub struct Called {
@@ -76,11 +77,15 @@ impl Planner<'_> {
             return Some("It can't give an error, so it panics when there is no room.".to_owned());
         }
         let is_settings = |ty: &Ty| {
-            ty.def().is_some_and(|def| def != self.subject) && !self.is_opaque(ty) && self.index.holds(ty, &Ty::is_integer)
+            ty.def().is_some_and(|def| def != self.subject)
+                && !self.is_opaque(ty)
+                && self.index.holds(ty, &Ty::is_integer)
         };
         let takes_settings = method.inputs.iter().any(|it| it.1.has(&is_settings));
-        let is_maker = outer.is_for_start && outer.name.is_empty() && method.output.payload().is_none();
-        (is_maker && takes_settings && !self.graph.reach(method).panics.is_empty()).then(|| CHECKS_SETTINGS.to_owned())
+        let is_maker =
+            outer.is_for_start && outer.name.is_empty() && method.output.payload().is_none();
+        (is_maker && takes_settings && !self.graph.reach(method).panics.is_empty())
+            .then(|| CHECKS_SETTINGS.to_owned())
     }
 
     /// The arguments of `method`, which is that of `member` with types for its parameters.
@@ -104,7 +109,9 @@ impl Planner<'_> {
             .iter()
             .zip(&uses)
             .filter(|(input, it)| **it != NumberUse::Plain && input.1.is_integer());
-        let needs_room = [&method.docs, &self.index.docs_of(self.subject)].iter().any(|it| docs::asks_for_room(it));
+        let needs_room = [&method.docs, &self.index.docs_of(self.subject)]
+            .iter()
+            .any(|it| docs::asks_for_room(it));
         let (has_several_sizes, mut arguments) = (sizes.count() > 1, Vec::new());
         for (nth, (name, ty)) in method.inputs.iter().enumerate() {
             let own = name.trim_start_matches("r#").trim_matches('_');
@@ -137,7 +144,7 @@ impl Planner<'_> {
                 effects: [&effects, &outer.effects].into_iter().flatten().copied().collect(),
                 is_for_insertion: method.name.contains("insert"),
                 ends_handles: Self::ends_handles(method),
-needs_room,
+                needs_room,
                 may_borrow_core: outer.may_borrow_core,
                 ..outer.inner()
             };

@@ -136,6 +136,27 @@ pub fn leaves_open(docs: &str) -> bool {
     )
 }
 
+/// Whether it says that a call keeps something other than memory.
+pub fn keeps_something(docs: &str) -> bool {
+    const KEEPING: [&str; 10] = [
+        "kept",
+        "keep",
+        "retain",
+        "preserv",
+        "except",
+        "remain",
+        "surviv",
+        "unchanged",
+        "not reset",
+        "not clear",
+    ];
+    let says_so = |sentence: &str| {
+        affirms(sentence, &KEEPING)
+            && !["memory", "capacity", "alloc"].iter().any(|it| sentence.contains(it))
+    };
+    paragraphs(docs).iter().flat_map(|it| it.1.split(". ")).any(says_so)
+}
+
 /// Whether it says that a buffer for output has a least size of its own, whatever the input.
 pub fn asks_for_room(docs: &str) -> bool {
     mentions(docs, &["output buffer must have at least", "output buffer must be at least"])

@@ -140,8 +140,15 @@ pub struct Way {
     /// That of the mirror's variant, if it is an enum.
     pub name: Option<String>,
     pub value: Value,
-    /// The compiler refused it.
+    /// No value was found for one of its fields, or the compiler refused it.
     pub is_dropped: bool,
+}
+
+impl Mirror {
+    /// The names of the variants that it can't build.
+    pub fn undrawn(&self) -> impl Iterator<Item = &str> {
+        self.ways.iter().filter(|it| it.is_dropped).filter_map(|it| it.name.as_deref())
+    }
 }
 
 /// A type that the driver defines, to implement traits that the system depends on.

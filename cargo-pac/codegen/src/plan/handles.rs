@@ -40,6 +40,8 @@ pub struct Issued {
     ty: Ty,
     /// Every method that takes one can refuse it, so a stale one is a fair test.
     tolerates_stale: bool,
+    /// Every method that takes one has a way to refuse it.
+    is_always_checked: bool,
     /// Some method makes new ones, so those that getters give need not be kept again.
     has_creator: bool,
     /// Such a method takes `&mut self`.
@@ -101,9 +103,21 @@ impl Planner<'_> {
         }
     }
 
+    /// The ids in the variants of an enum that is in a result, as in `Response::Placed(OrderId)`.
+    fn carried(&self, output: &Ty) -> Vec<Ty> {
+        let enums = self.yielded(output).into_iter().filter(|it| self.index.is_enum(&it.0));
+        let fields = enums.flat_map(|it| self.index.variants(&it.0)).flat_map(|it| it.fields);
+        let is_id = |ty: &Ty| {
+            !self.is_plain(ty)
+                && ty.def().is_some()
+                && ends_in(&self.variable_for(ty), &IDENTIFYING)
+        };
+        fields.map(|it| it.ty).filter(is_id).collect()
+    }
+
     /// Whether it has no meaning of its own, so that only a parameter's name tells that one is a handle.
     fn is_plain(&self, ty: &Ty) -> bool {
-        ["String", "u64", "u128", "i64"].contains(&ty.standard().0)
+        ["String", "u64", "u128", "i64", "u32", "usize"].contains(&ty.standard().0)
             || matches!(ty, Ty::Named(name, _) if self.index.origin(name) == ("uuid", "Uuid"))
     }
 
@@ -159,13 +173,15 @@ impl Planner<'_> {
     pub(super) fn find_issued(&mut self) {
         let methods = self.reachable_methods();
         for method in &methods {
-            for (ty, _) in self.yielded(&method.output) {
+            let carried = self.carried(&method.output);
+            for ty in self.yielded(&method.output).into_iter().map(|it| it.0).chain(carried.clone())
+            {
                 let takers = Vec::from_iter(methods.iter().filter(|it| self.takes(it, &ty)));
                 let is_candidate = self.is_plain(&ty)
                     || ty.def().is_some_and(|def| self.index.generics(def).lifetimes.is_empty());
                 if !is_candidate
                     || takers.is_empty()
-                    || self.takes(method, &ty)
+                    || self.takes(method, &ty) && !carried.contains(&ty)
                     || self.issued(&ty).is_some()
                     || self.part(Role::Core, &ty).is_some()
                 {
@@ -186,8 +202,9 @@ impl Planner<'_> {
                             || it.name.starts_with("index")
                     };
                     // A method that takes any id and gives a list, say, has no entry to miss.
-                    let tolerates_stale = takers.iter().all(can_refuse)
-                        || !self.is_opaque(&ty) && takers.iter().any(can_refuse);
+                    let is_always_checked = takers.iter().all(can_refuse);
+                    let tolerates_stale =
+                        is_always_checked || !self.is_opaque(&ty) && takers.iter().any(can_refuse);
                     // As in `node.depth(&arena)`.
                     let takes_core = |it: &Method| {
                         it.inputs
@@ -204,6 +221,7 @@ impl Planner<'_> {
                         && own.iter().all(|it| it.output.is("bool") || it.output.is("Result"));
                     let givers = Vec::from_iter(methods.iter().filter(|it| {
                         self.yielded(&it.output).iter().any(|it| is_same(&it.0, &ty))
+                            || self.carried(&it.output).contains(&ty)
                     }));
                     let creators =
                         Vec::from_iter(givers.into_iter().filter(|it| self.creates(it, &ty)));
@@ -213,6 +231,7 @@ impl Planner<'_> {
                     self.issued.push(Issued {
                         ty,
                         tolerates_stale,
+                        is_always_checked,
                         has_creator,
                         is_made_by_change,
                     });
@@ -251,6 +270,15 @@ impl Planner<'_> {
             let handles = self
                 .part(Role::Handles, ty)
                 .filter(|_| ends_in(&argument.name, &IDENTIFYING) && !argument.is_standalone)?;
+            // A place in a list that no call can refuse must be one that the system gave.
+            if ty.is("usize") && self.issued(ty).is_some_and(|it| !it.is_always_checked) {
+                return Some(Ok(Value::Pick {
+                    name: argument.name.clone(),
+                    handles,
+                    access: Access::Place,
+                    or_drawn: None,
+                }));
+            }
             let new = self
                 .argument(
                     &Argument { is_standalone: true, is_nested: true, ..argument.clone() },
@@ -329,12 +357,14 @@ impl Planner<'_> {
             let is_made_up = method.receiver == Receiver::Shared
                 && has_word(&method.name, &["from"])
                 && method.inputs.iter().all(|it| it.1.is_integer());
+            // A list in a hash order would make each pick another handle in each run.
+            let is_shuffled =
+                method.output.has(&|it| it.is("Vec")) && self.is_hashed(&Ty::of(self.subject));
             // A second copy would still be there once the first has been ended.
             let is_copy = method.receiver == Receiver::Shared
-                && !is_shown
-                && self
-                    .issued(&found)
-                    .is_some_and(|it| it.is_made_by_change && !it.tolerates_stale);
+                && self.issued(&found).is_some_and(|it| {
+                    it.is_made_by_change && (is_shuffled || !is_shown && !it.tolerates_stale)
+                });
             if is_made_up || is_copy {
                 return None;
             }
@@ -408,7 +438,7 @@ mod tests {
                 pub fn get(&self, id: OrderId) -> Option<Order> { None }
             }",
         )
-        .has(&["order_ids.add(subject.place(CustomerId(customer), Money(total)))", "subject.pay(*order_ids.get(id)?)", "reply!(subject.get(*order_ids.get(id)?))"]);
+        .has(&["order_ids.add(subject.place(CustomerId(customer), Money(total)))", "subject.pay(*order_ids.get(id)?)", "subject.get(*order_ids.get(id)?)"]);
     }
 
     #[test]
@@ -434,5 +464,19 @@ mod tests {
             impl Subject { pub fn log_in(&mut self, user: &str) -> String { String::new() } pub fn check(&self, token: &str) -> bool { true } }",
         )
         .has(&["Check(PickOr<String>)", "LogIn(String)", "tokens.add("]);
+    }
+
+    #[test]
+    fn a_place_that_no_call_checks_is_picked_and_a_list_in_a_hash_order_is_not_kept() {
+        driver(
+            "#[derive(Default)] pub struct Subject(std::collections::HashMap<usize, u8>);
+            impl Subject {
+                pub fn hire(&mut self) -> usize { 0 } pub fn grade(&self, id: usize) -> u8 { 0 }
+                pub fn add(&mut self) -> NoteId { NoteId(0) } pub fn has(&self, id: NoteId) -> bool { true }
+                pub fn notes(&self) -> Vec<NoteId> { vec![NoteId(0)] }
+            }
+            #[derive(Clone, Copy, Debug)] pub struct NoteId(u8);",
+        )
+        .has(&["subject.grade(*ids.get(id)?)", "reply!(subject.notes())"]);
     }
 }

@@ -320,4 +320,14 @@ mod tests {
         )
         .has(&["`from` (takes a value that only the type itself should make)"]);
     }
+
+    #[test]
+    fn a_builder_that_may_need_settings_starts_with_some() {
+        driver(
+            "pub struct Subject; #[derive(Default)] pub struct Builder { max: Option<u8> }
+            impl Subject { pub fn builder() -> Builder { Builder::default() } pub fn hit(&mut self) {} }
+            impl Builder { pub fn max(self, max: u8) -> Self { self } pub fn build(self) -> Result<Subject, ()> { Err(()) } }",
+        )
+        .has(&["first_valid(|settings: Vec<"]);
+    }
 }

@@ -10,6 +10,7 @@ mod calls;
 mod docs;
 mod driver;
 mod explore;
+mod fields;
 mod generics;
 mod growth;
 mod handles;

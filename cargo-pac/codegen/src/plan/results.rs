@@ -1,6 +1,5 @@
 //! What a driver does with each kind of result.
 
-use super::generics::value;
 use super::laws::counted;
 use super::{Handling, ItemOrder, Planner, Role};
 use crate::api::{Method, Name, Ty};
@@ -23,11 +22,7 @@ const RULES: [Rule; 6] = [
             .map(|it| Handling::Store { parts: vec![it], stale: Vec::new() })
     },
     |planner, ty, _| planner.through_reference(ty),
-    |planner, ty, _| {
-        let is_unshown = planner.index.is_enum(ty.without_refs())
-            && !planner.implements(ty.without_refs(), "Debug");
-        is_unshown.then_some(Handling::Discriminant { is_reference: matches!(ty, Ty::Ref { .. }) })
-    },
+    |planner, ty, _| planner.taking_apart(ty),
 ];
 
 impl Planner<'_> {
@@ -112,7 +107,7 @@ impl Planner<'_> {
         };
         match ty {
             Ty::Ref { is_mut: true, to, .. }
-                if **to == value() || self.changes_counted && **to == counted() =>
+                if to.is_integer() || self.changes_counted && **to == counted() =>
             {
                 Some(Handling::Bump)
             }
@@ -199,11 +194,5 @@ mod tests {
             impl<V> Subject<V> { pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> { self.0.0.values_mut() } }",
         )
         .has(&["from_front(subject.values_mut().map(bump), 0)"]);
-    }
-
-    #[test]
-    fn an_enum_without_debug_shows_its_variant() {
-        driver("pub enum State { Off } #[derive(Default)] pub struct Subject; impl Subject { pub fn state(&self) -> &State { &State::Off } }")
-            .has(&["mem::discriminant(subject.state())"]);
     }
 }

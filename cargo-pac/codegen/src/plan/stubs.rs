@@ -156,18 +156,19 @@ impl Planner<'_> {
 
     /// A method that logs its call, and gives the next answer that an action has left for it.
     fn stub_method(&mut self, key: DefId, method: &Method) -> Result<StubMethod, Reason> {
-        let mut params: Vec<Option<String>> = Vec::new();
+        let (mut params, mut logged) = (Vec::<Option<String>>::new(), Vec::new());
         for (wish, ty) in &method.inputs {
             let wish = Some(wish.trim_start_matches("r#").trim_matches('_'))
                 .filter(|it| !it.is_empty())
                 .unwrap_or("value");
-            params.push(
-                self.can_show(ty)
-                    .then(|| free(wish, |name| params.iter().flatten().any(|it| it == name))),
-            );
+            let name = free(wish, |name| params.iter().flatten().any(|it| it == name));
+            let is_matched = self.index.is_enum(ty) && !self.can_show(ty);
+            let shown =
+                self.shown(ty, &if is_matched { format!("&{name}") } else { name.clone() }, 0);
+            params.push(shown.as_ref().map(|_| name));
+            logged.extend(shown.map(|it| format!("&{it}")));
         }
-        let logged =
-            Vec::from_iter(params.iter().flatten().map(|name| format!("&{name}"))).join(", ");
+        let logged = logged.join(", ");
         let stub = if method.receiver == Receiver::None {
             "@[pac_runtime::drive::Stub]::default()"
         } else {

@@ -305,10 +305,8 @@ pub enum Handling {
     Show,
     /// Its text would say nothing, or too much.
     Discard,
-    /// An enum without `Debug` shows which variant it is.
-    Discriminant {
-        is_reference: bool,
-    },
+    /// This code is shown in its place, in which it is called `it`.
+    Code(Box<Value>),
     /// It is changed through its reference.
     Bump,
     /// It is a handle, and later actions may pick it.

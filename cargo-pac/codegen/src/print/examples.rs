@@ -2,8 +2,8 @@
 
 use super::Printer;
 use super::scope::{Scope, Source, receiver};
-use crate::api::Ty;
-use crate::plan::{Code, Container, Draw, Setting, Value};
+use crate::api::{Method, Ty};
+use crate::plan::{Code, Container, Draw, SetId, Setting, Value};
 
 /// The most that one tuple of the runtime's can hold.
 const MOST_SEARCHED: usize = 6;
@@ -38,6 +38,11 @@ impl Printer<'_> {
                 format!("{}()", self.runtime("drive::new_scratch_folder"))
             }
             Value::Scratch { .. } => format!("{}()", self.runtime("drive::new_scratch_file")),
+            Value::Configured { settings, .. }
+                if scope.source == Source::Search && self.may_need(*settings) =>
+            {
+                return None;
+            }
             Value::Configured { start: inner, .. } | Value::Constant { value: inner, .. } => {
                 self.value(inner, scope)
             }
@@ -61,6 +66,17 @@ impl Printer<'_> {
                 literal.map_or_else(|| self.fill(template, ty.as_ref(), &parts), str::to_owned)
             }
             _ => return None,
+        })
+    }
+
+    /// Whether a builder may refuse to build until some of these settings are made.
+    fn may_need(&self, settings: SetId) -> bool {
+        let builder = self.plan.sets[settings.0].local.map(|it| &self.plan.part(it).ty);
+        builder.is_some_and(|ty| {
+            let can_refuse =
+                |it: &Method| it.name.contains("build") && it.output.payload().is_some();
+            self.index.fields(ty).iter().any(|it| it.1.is("Option"))
+                && ty.def().is_some_and(|def| self.index.methods(def).iter().any(can_refuse))
         })
     }
 

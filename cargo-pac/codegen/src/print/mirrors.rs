@@ -87,6 +87,14 @@ impl Printer<'_> {
                         drawn.append(way.variant());
                         lines.append(way.arm());
                     }
+                    let undrawn =
+                        Vec::from_iter(mirror.undrawn().map(|it| format!("`{it}`"))).join(", ");
+                    if !undrawn.is_empty() {
+                        drawn.comment(
+                            8,
+                            &format!("Not drawn, since no value was found for a field: {undrawn}."),
+                        );
+                    }
                     drawn.line(&owner, "}");
                     lines.line(&owner, if can_fail { "})" } else { "}" });
                 }

@@ -80,6 +80,8 @@ pub struct Printed {
     pub text: String,
     /// The first segment of each path that it uses.
     pub crates: BTreeSet<String>,
+    /// The variants of its arguments that it never passes.
+    pub undrawn: BTreeSet<String>,
     lines: Lines,
     users: BTreeMap<Item, BTreeSet<Owner>>,
 }
@@ -171,7 +173,13 @@ impl<'p> Printer<'p> {
             .keys()
             .filter_map(|item| if let Item::Import(path) = item { Some(path) } else { None });
         let crates = paths.filter_map(|path| Some(path.split_once("::")?.0.to_owned())).collect();
-        Printed { text: lines.text.clone(), crates, lines, users: self.users }
+        let mirrors = self.users.keys().filter_map(|item| {
+            if let Item::Mirror(id) = item { Some(&self.plan.mirrors[id.0]) } else { None }
+        });
+        let undrawn = mirrors
+            .flat_map(|mirror| mirror.undrawn().map(|it| format!("{}::{it}", mirror.name)))
+            .collect();
+        Printed { text: lines.text.clone(), crates, undrawn, lines, users: self.users }
     }
 }
 

@@ -29,7 +29,7 @@ impl Printer<'_> {
         let Some(AllowedPanics { places, condition }) = &step.panics else { return reply };
         let inner = if scope.can_fail { some(&reply) } else { reply.clone() };
         let is_anywhere = *places == AllowedPanics::ANYWHERE;
-let allowed = match (scope.is_async, places) {
+        let allowed = match (scope.is_async, places) {
             (true, _) => format!(
                 "{}({}, async {{ {inner} }}).await",
                 self.runtime("drive::may_panic_async"),
@@ -73,11 +73,8 @@ let allowed = match (scope.is_async, places) {
         match handling {
             Handling::Show | Handling::Explore(..) => code.to_owned(),
             Handling::Discard => format!("{{ let _ = {code}; }}"),
-            Handling::Discriminant { is_reference } => format!(
-                "{}::discriminant({}{code})",
-                self.import("std::mem"),
-                if *is_reference { "" } else { "&" }
-            ),
+            Handling::Code(value) if code == "it" => format!("{{ {} }}", self.value(value, scope)),
+            Handling::Code(value) => format!("{{ let it = {code}; {} }}", self.value(value, scope)),
             Handling::Bump => format!("{}({code})", self.runtime("drive::bump")),
             Handling::Keep(handles) => {
                 format!("{}.add({code})", self.part(*handles, Access::Receiver, scope))

@@ -40,16 +40,16 @@ impl<T> PickOr<T> {
     /// `None` if it is a pick, and there are no handles.
     pub fn among(self, handles: &Handles<T>) -> Option<T>
     where
-        T: Clone + PartialEq,
+        T: Clone + PartialEq + fmt::Debug,
     {
         let (pick, value) = match self {
             Self::Pick(nth) => (Some(nth), handles.all[nth.checked_rem(handles.len())?].clone()),
             Self::New(value) => (None, value),
         };
-        // Equal ids are one entity, however they were come by.
-        if let Some(place) = handles.all.iter().position(|it| *it == value) {
-            Picked { pick, serial: handles.serials[place] }.note();
-        }
+        let serial =
+            handles.all.iter().position(|it| *it == value).map(|place| handles.serials[place]);
+        let serial = Picked::serial_of(std::any::type_name::<T>(), format!("{value:?}"), serial);
+        Picked { pick, serial }.note();
         Some(value)
     }
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 /// One lookup among a driver's handles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Picked {
-    /// The number in the `Pick`. A `PickOr::New` that equals a handle has none.
+    /// The number in the `Pick`. A `PickOr::New` has none.
     pub pick: Option<usize>,
     /// How many handles of its type the sequence had added before that one.
     pub serial: usize,
@@ -13,12 +13,15 @@ pub struct Picked {
 
 thread_local! {
     static PICKED: RefCell<Vec<Picked>> = const { RefCell::new(Vec::new()) };
+    /// The `Debug` text of each value that a `PickOr` has given, with its type and its serial.
+static GIVEN: RefCell<Vec<(&'static str, String, usize)>> = const { RefCell::new(Vec::new()) };
     static ADDED: RefCell<Vec<(&'static str, usize)>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Picked {
     pub(crate) fn begin_sequence() {
         ADDED.with_borrow_mut(Vec::clear);
+        GIVEN.with_borrow_mut(Vec::clear);
     }
 
     /// The serial of a new handle of the type with this name.
@@ -32,6 +35,19 @@ impl Picked {
                 added.push((ty, 0));
                 0
             }
+        })
+    }
+
+    /// Equal ids are one entity, whether they were picked or drawn. `serial` is that of a handle which equals it.
+    pub(super) fn serial_of(ty: &'static str, text: String, serial: Option<usize>) -> usize {
+        /// Outside a test, nothing ever clears them.
+        const MOST_KEPT: usize = 4_096;
+        GIVEN.with_borrow_mut(|given| {
+            given.iter().find(|it| it.0 == ty && it.1 == text).map(|it| it.2).unwrap_or_else(|| {
+                let serial = serial.unwrap_or_else(|| Self::next_serial(ty));
+                given.extend((given.len() < MOST_KEPT).then_some((ty, text, serial)));
+                serial
+            })
         })
     }
 

@@ -44,6 +44,17 @@ struct Side {
     replies: Vec<Reply>,
 }
 
+impl Side {
+    /// Whether an answer that is compared says more than that its step succeeded.
+    fn tells_something(&self, relation: Relation) -> bool {
+        let from = if relation == Relation::Splits { self.changed.start } else { self.changed.end };
+        let tells = |it: &Reply| {
+            it.outcome() == Outcome::Refused || it.output().is_some() || it.value().is_some()
+        };
+        self.replies.iter().skip(from).any(tells)
+    }
+}
+
 impl LawBook {
     pub(super) fn new(laws: &[Law]) -> Self {
         let tests = laws.iter().map(|law| {
@@ -233,7 +244,8 @@ impl Executor<'_> {
                 })
             };
             if sides.iter().all(went_as_due) {
-                self.laws.checks[law] += 1;
+                self.laws.checks[law] +=
+                    usize::from(sides.iter().any(|it| it.tells_something(relation)));
                 if let Some(violation) = self.violation(law, relation, &word, &mut sides)? {
                     word.truncate(sides[0].names.len());
                     return Ok(Some(self.law_fault(law, word, violation)));

@@ -5,7 +5,6 @@ use super::iterator::Passes;
 use crate::order::Order;
 use crate::panics::Panic;
 use crate::text::{contrast, counted};
-use crate::values::excerpt;
 use std::cmp::Ordering;
 use std::fmt::{Debug, Display};
 use std::hash::{Hash, Hasher};
@@ -13,7 +12,6 @@ use std::str::FromStr;
 
 /// No more items of an iterator are counted or compared, since it may have no end.
 const MOST_ITEMS: usize = 5_000;
-const MOST_TEXT_BYTES: usize = 4 << 10;
 
 /// One check of one law. If no method is called, the law did not apply.
 #[derive(Default)]
@@ -65,8 +63,10 @@ impl Hasher for Writes {
     }
 }
 
+/// Its `Debug` text, with a hash in place of a long end. Each `$` is doubled, as a template wants it.
 pub(super) fn text(value: &dyn Debug) -> String {
-    excerpt(value, MOST_TEXT_BYTES)
+    let text = crate::values::digested(value);
+    if text.contains('$') { text.replace('$', "$$") } else { text }
 }
 
 /// `None` if there are too many.
@@ -134,13 +134,16 @@ impl Check {
         self.is_preparing = is_preparing;
     }
 
-    /// Says that the law's line panicked.
-    pub(crate) fn panicked(&mut self, panic: &Panic) {
+    /// Says that the line of the law `name` panicked.
+    pub(crate) fn panicked(&mut self, name: &str, panic: &Panic) {
         if !self.is_preparing && !self.is_broken() {
             let place = panic.place_in_crate();
             self.found = Some(Some(Violation {
                 sides: format!("it panics at {place}: {}", panic.said()),
-                assertion: filled(&self.passes.in_progress(), self.source),
+                assertion: filled(
+                    &self.passes.in_progress().unwrap_or(calls_of(name).to_owned()),
+                    self.source,
+                ),
                 twin: None,
                 panic_place: Some(place.to_owned()),
             }));
@@ -200,7 +203,8 @@ impl Check {
         for item in items.into_iter().take(MOST_ITEMS) {
             let shown = text(&item);
             self.cost += 1;
-            self.expect(holds(item), &|| {
+            // A float that is not a number equals nothing, so no lookup finds it.
+            self.expect(holds(item) || shown.contains("NaN"), &|| {
                 (
                     format!("`$0` gives {shown}, for which the test is false"),
                     "assert!($0.into_iter().all($1));".to_owned(),
@@ -350,9 +354,42 @@ impl Check {
     pub const LAST_STEP: &str = " /* the last step */ ";
 }
 
-/// `template` with the `nth` of `source` for each `$nth`. A value's own text may hold a `$` too, but
-/// only in a string, where a wrong replacement does no harm.
+/// Plain Rust that makes the calls of the law `name`, for when one of them has panicked.
+fn calls_of(name: &str) -> &'static str {
+    match name {
+        "invariant" => "let $0 = &system; let _ = $1;",
+        "agrees" | "emptiness" => "format!(\"{:?} {:?}\", $0, $1);",
+        "length" => "let _ = $0; for _ in $1 {}",
+        "each" => "$0.into_iter().all($1);",
+        "equal_items" => "let _ = $0; for _ in $1 {} for _ in $2 {}",
+        "equality" => "let (a, b) = ($0, $1); let _ = (a == b, b == a, a != b);",
+        "hash" => {
+            "use std::hash::{BuildHasher, RandomState}; let (a, b) = ($0, $1); let _ = (a == b, RandomState::new().hash_one((a, b)));"
+        }
+        "partial_order" => {
+            "let (a, b) = ($0, $1); let _ = (a == b, a.partial_cmp(b), b.partial_cmp(a));"
+        }
+        "order" => {
+            "let (a, b) = ($0, $1); let _ = (a == b, a.partial_cmp(b), b.partial_cmp(a), Ord::cmp(a, b));"
+        }
+        "equal_clone" => "let _ = (*$0 == *$0, Clone::clone($0) == *$0);",
+        "text_round_trip" => {
+            "fn reread<T: std::str::FromStr + ToString>(it: &T) { it.to_string().parse::<T>().map(|it| it.to_string()); } reread($0);"
+        }
+        "serde_round_trip" => {
+            "fn reread<T: serde::Serialize + serde::de::DeserializeOwned>(it: &T) { serde_json::from_str::<T>(&serde_json::to_string(it).unwrap()); } reread($0);"
+        }
+        "keeps" => "format!(\"{:?}\", $0);",
+        _ => "for _ in $0 {}",
+    }
+}
+
+/// `template` with the `nth` of `source` for each `$nth`, and `$` for each `$$`.
 fn filled(template: &str, source: &[&str]) -> String {
+    Vec::from_iter(template.split("$$").map(|it| filled_piece(it, source))).join("$")
+}
+
+fn filled_piece(template: &str, source: &[&str]) -> String {
     let mut pieces = template.split('$');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

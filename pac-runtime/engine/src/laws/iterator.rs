@@ -1,7 +1,7 @@
 //! The law of iterators: every way to take their items agrees with `next`, and so does each size hint.
 
-use super::Check;
 use super::check::text;
+use super::{Check, Violation};
 use std::fmt::Debug;
 use std::ops::Range;
 
@@ -9,6 +9,9 @@ use std::ops::Range;
 const MOST_ITEMS: usize = 400;
 /// A sample takes one in this many of the scripts.
 const SAMPLE_STRIDE: usize = 9;
+
+/// Two items in a random order come the same way so many times with a chance of one in a trillion.
+const STEADY_PASSES: usize = 40;
 
 /// An iterator whose items are given as their `Debug` text.
 pub trait Items {
@@ -126,8 +129,9 @@ pub struct Passes {
     /// What `next` gave in the first pass.
     items: Option<Vec<String>>,
     waiting: Vec<Script>,
-    /// A second pass by `next` has given the same, so a difference in another is the iterator's own.
-    is_steady: bool,
+    /// A difference from the first pass, and how many more passes by `next` must give what that gave.
+    /// Otherwise the order only varies.
+    suspect: Option<(Violation, usize)>,
     /// The one that is being followed.
     current: Option<Script>,
 }
@@ -138,8 +142,8 @@ impl Passes {
     }
 
     /// Plain Rust for the pass that is being made, if one of its calls panics.
-    pub(super) fn in_progress(&self) -> String {
-        let Some((calls, ending)) = &self.current else { return String::new() };
+    pub(super) fn in_progress(&self) -> Option<String> {
+        let (calls, ending) = self.current.as_ref()?;
         let calls = String::from_iter(
             calls.iter().map(|it| format!("items.{}; items.size_hint(); ", it.source())),
         );
@@ -149,7 +153,7 @@ impl Passes {
             Ending::Fold => "items.fold((), |(), _| ());",
             Ending::Rfold => "items.rfold((), |(), _| ());",
         });
-        format!("match $0 {{ mut items => {{ {calls}{ending} }} }}")
+        Some(format!("match $0 {{ mut items => {{ {calls}{ending} }} }}"))
     }
 }
 
@@ -177,7 +181,7 @@ impl Call {
 impl Check {
     /// Whether the law's line must be run again, to give it a new iterator.
     pub(crate) fn wants_another_pass(&self) -> bool {
-        !self.passes.waiting.is_empty() && !self.is_broken()
+        (self.passes.suspect.is_some() || !self.passes.waiting.is_empty()) && !self.is_broken()
     }
 
     /// One pass over the iterator. If it `is_exact`, it is an `ExactSizeIterator`.
@@ -186,15 +190,19 @@ impl Check {
             return self.first_pass(&mut *items, is_exact);
         };
         self.cost += all.len() + 1;
-        if !std::mem::replace(&mut self.passes.is_steady, true) {
-            if (0..=all.len())
-                .any(|nth| items.take_one(Call::Next).flatten().as_ref() != all.get(nth))
-            {
-                self.passes.waiting.clear();
+        if let Some((violation, passes)) = self.passes.suspect.take() {
+            let is_same = (0..=all.len())
+                .all(|nth| items.take_one(Call::Next).flatten().as_ref() == all.get(nth));
+            match (is_same, passes) {
+                (false, _) => self.passes.waiting.clear(),
+                (true, 0) => self.found = Some(Some(violation)),
+                (true, _) => self.passes.suspect = Some((violation, passes - 1)),
             }
         } else if let Some(script) = self.passes.waiting.pop() {
             self.passes.current = Some(script.clone());
             self.follow(&script, items, &all, is_exact);
+            self.passes.suspect =
+                self.found.as_mut().and_then(Option::take).map(|it| (it, STEADY_PASSES));
         }
         self.passes.items = Some(all);
     }
@@ -239,7 +247,7 @@ impl Check {
             let due = place.map(|it| &all[it]);
             self.expect_after(given.as_ref() == due, &calls[..made], &|| {
                 let sides = format!(
-                    "`{}` gives {}, where `next` gives {}",
+                    "`{}` gives {}, but going by `next` alone it should give {}",
                     call.source(),
                     or_none(given.as_ref()),
                     or_none(due)
@@ -283,10 +291,13 @@ impl Check {
             }
         };
         self.expect_after(given == due, calls, &|| {
-            let [given, due] =
-                crate::text::contrast([&given, &due].map(|it| format!("[{}]", it.join(", "))));
+            let shown = |texts: &Vec<String>| match ending {
+                Some(Ending::Count | Ending::Last) => or_none(texts.first()),
+                _ => format!("[{}]", texts.join(", ")),
+            };
+            let [given, due] = crate::text::contrast([&given, &due].map(shown));
             (
-                format!("`{name}` gives {given}, where `next` gives {due}"),
+                format!("`{name}` gives {given}, but going by `next` alone it should give {due}"),
                 format!("assert_eq!({assertion});"),
             )
         });

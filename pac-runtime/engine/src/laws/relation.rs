@@ -9,7 +9,7 @@ const SIZES: [i128; 4] = [1, 2, 3, 64];
 /// A list of at most this many items is split at each place, and a longer one at three.
 const MOST_SPLIT_EVERYWHERE: usize = 9;
 /// Two floats agree if they differ by less than this share, since rounding depends on the order of operations.
-const ROUNDING: f64 = 1e-9;
+const ROUNDING: f64 = 1e-12;
 
 /// What may be done to one step of a sequence, with no effect on the answers after it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,28 +109,26 @@ pub fn joined_lists(replies: &[Reply]) -> String {
 
 /// Whether two replies are the same, but for the rounding of floats.
 pub fn are_alike(first: &Reply, second: &Reply) -> bool {
-    let words = |reply: &'_ Reply| {
-        let is_gap = |it: char| !it.is_alphanumeric() && !".-".contains(it);
-        Vec::from_iter(
-            reply.telling_value().unwrap_or_default().split_inclusive(is_gap).map(str::to_owned),
-        )
+    // The text with its floats cut out, and those floats.
+    let apart = |reply: &Reply| {
+        let (text, mut rest, mut floats, mut end) =
+            (reply.telling_value().unwrap_or_default(), String::new(), Vec::new(), 0);
+        Node::parse(text).visit_leaves(&mut |leaf| {
+            if let Some(float) =
+                leaf.head.parse::<f64>().ok().filter(|_| leaf.head.contains(['.', 'e']))
+            {
+                rest.extend([&text[end..leaf.span.end - leaf.head.len()], "\0"]);
+                floats.push(float);
+                end = leaf.span.end;
+            }
+        });
+        (rest + &text[end..], floats)
     };
-    let float = |word: &str| {
-        word.trim_end_matches(|it: char| !it.is_alphanumeric())
-            .parse::<f64>()
-            .ok()
-            .filter(|_| word.contains(['.', 'e']))
-    };
-    let is_near = |(a, b): (&String, &String)| {
-        a == b
-            || float(a)
-                .zip(float(b))
-                .is_some_and(|(a, b)| (a - b).abs() <= ROUNDING * a.abs().max(1.0))
-    };
+    let is_near = |(a, b): (&f64, &f64)| (a - b).abs() <= ROUNDING * a.abs().max(1.0);
     first == second
         || (first.outcome(), first.output()) == (second.outcome(), second.output()) && {
-            let (first, second) = (words(first), words(second));
-            first.len() == second.len() && first.iter().zip(&second).all(is_near)
+            let (first, second) = (apart(first), apart(second));
+            first.0 == second.0 && first.1.iter().zip(&second.1).all(is_near)
         }
 }
 
@@ -145,7 +143,14 @@ mod tests {
     #[test]
     fn floats_may_differ_by_rounding_and_integers_may_not() {
         assert!(are_alike(&reply("Some((0.3, 1))"), &reply("Some((0.30000000000000004, 1))")));
-        assert!(!are_alike(&reply("0.0"), &reply("NaN")));
+        for [a, b] in [
+            ["0.0", "NaN"],
+            ["\"1.10\"", "\"1.1\""],
+            ["1e-10", "-1e-10"],
+            ["1700000000.0", "1700000001.0"],
+        ] {
+            assert!(!are_alike(&reply(a), &reply(b)), "{a}");
+        }
         assert!(!are_alike(&reply("18446744073709551615"), &reply("18446744073709551614")));
     }
 

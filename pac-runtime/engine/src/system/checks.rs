@@ -14,6 +14,7 @@ const CHECKED_STEPS: usize = 8;
 pub struct Line {
     /// Its place among the test's laws.
     pub law: usize,
+    pub name: &'static str,
     pub is_offer: bool,
     pub when: When,
     /// The source of each of its expressions.
@@ -30,6 +31,8 @@ pub enum When {
     AfterStep,
     /// As `AfterStep`, and before that step too.
     AroundStep,
+    /// As `AroundStep`, whether or not the step succeeds.
+    AroundAnyStep,
     /// Once the system has been dropped.
     AfterDrop,
 }
@@ -84,23 +87,25 @@ impl Checks {
             )
         };
         match line.when {
-            When::Always => self.finish(line, point, ran(new(self), Given::None, run)),
+            When::Always => self.finish(line, point, ran(new(self), line, Given::None, run)),
             When::AtTheEnd if point.steps_left == 0 => {
-                self.finish(line, point, ran(new(self), Given::None, run))
+                self.finish(line, point, ran(new(self), line, Given::None, run))
             }
             When::AfterStep if point.has_succeeded => {
-                self.finish(line, point, ran(new(self), Given::Last, run))
+                self.finish(line, point, ran(new(self), line, Given::Last, run))
             }
-            When::AroundStep => {
+            When::AroundStep | When::AroundAnyStep => {
                 let begun = self
                     .begun
                     .iter()
                     .position(|it| it.0 == line.law)
                     .map(|it| self.begun.remove(it).1);
-                if let Some(check) = begun.filter(|_| point.has_succeeded) {
-                    self.finish(line, point, ran(check, Given::Last, run));
+                if let Some(check) =
+                    begun.filter(|_| point.has_succeeded || line.when == When::AroundAnyStep)
+                {
+                    self.finish(line, point, ran(check, line, Given::Last, run));
                 }
-                let before = (point.steps_left > 0).then(|| ran(new(self), Given::Next, run));
+                let before = (point.steps_left > 0).then(|| ran(new(self), line, Given::Next, run));
                 self.begun.extend(before.filter(Check::has_kept).map(|it| (line.law, it)));
             }
             When::AfterDrop if point.steps_left == 0 => self.drops = Some(line.law),
@@ -134,7 +139,12 @@ impl Checks {
 }
 
 /// `check`, after the law's line has reported to it.
-fn ran(mut check: Check, given: Given, run: &mut dyn FnMut(&mut Check, Given)) -> Check {
+fn ran(
+    mut check: Check,
+    line: &Line,
+    given: Given,
+    run: &mut dyn FnMut(&mut Check, Given),
+) -> Check {
     let mut passes = || {
         run(&mut check, given);
         while check.wants_another_pass() {
@@ -142,7 +152,7 @@ fn ran(mut check: Check, given: Given, run: &mut dyn FnMut(&mut Check, Given)) -
         }
     };
     if let Err(panic) = super::stub::paused(|| pac_world::unobserved(|| catch_panic(&mut passes))) {
-        check.panicked(&panic);
+        check.panicked(line.name, &panic);
     }
     check
 }

@@ -16,6 +16,9 @@ const MOST_CALLS_IN_A_STEP: usize = 256;
 /// Makes one answer. It is made on the thread that asks, so the answer itself need not be `Send`.
 type MakeAnswer<A> = Box<dyn FnOnce() -> A + Send>;
 
+/// Takes the next item from a channel, if there is one, and gives its text.
+type Receive = Box<dyn FnMut() -> Option<String>>;
+
 #[derive(Default)]
 struct Shared {
     /// Those of the current step.
@@ -28,6 +31,7 @@ struct Shared {
 
 thread_local! {
     static CURRENT: RefCell<Option<Stub>> = const { RefCell::new(None) };
+    static RECEIVERS: RefCell<Vec<Receive>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The inside of a type that stands in for a dependency of the system.
@@ -88,6 +92,22 @@ impl Stub {
         Some(make())
     }
 
+    /// Gives the sending end of a channel. After each step, what `receive` takes from the other end joins
+    /// the reply.
+    ///
+    /// ```
+    /// let events = pac_runtime::drive::Stub::receiving(std::sync::mpsc::channel(), |it| it.try_recv().ok());
+    /// assert!(events.send("opened").is_ok());
+    /// ```
+    pub fn receiving<S, R: 'static, T: Debug + 'static>(
+        (sender, mut receiver): (S, R),
+        receive: fn(&mut R) -> Option<T>,
+    ) -> S {
+        let next = move || receive(&mut receiver).map(|it| excerpt(&it, MOST_ARGUMENT_BYTES));
+        RECEIVERS.with_borrow_mut(|all| all.push(Box::new(next)));
+        sender
+    }
+
     /// Leaves an answer for one call of `method`, after those that are waiting already.
     pub fn will_answer<A: 'static>(
         method: &'static str,
@@ -101,10 +121,15 @@ impl Stub {
 /// Makes this thread's next stub start with no calls and no answers.
 pub(super) fn begin_sequence() {
     CURRENT.set(None);
+    RECEIVERS.take();
 }
 
 /// `reply`, with the calls that stubs have got since the last one.
 pub(super) fn with_calls(reply: Reply) -> Reply {
+    RECEIVERS.with_borrow_mut(|all| {
+        let items = all.iter_mut().flat_map(std::iter::from_fn);
+        items.for_each(|item| Stub::default().log("sent", &[&format_args!("{item}")]));
+    });
     let calls = CURRENT
         .with_borrow(|current| current.as_ref().map(|it| std::mem::take(&mut lock(&it.0).calls)));
     let Some(calls) = calls.filter(|it| !it.is_empty()) else { return reply };

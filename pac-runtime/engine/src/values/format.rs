@@ -57,14 +57,19 @@ fn start_of(value: &dyn Debug, most_bytes: usize) -> String {
 /// The `Debug` text of what a call returned. It is `None` if there is no text, or none was wanted.
 pub type Value = Option<Box<str>>;
 
+/// A value's `Debug` text, with secrets concealed, and a hash in place of a long end.
+pub fn digested(value: &dyn Debug) -> String {
+    let text = conceal_in_value(start_of(value, MOST_HASHED_BYTES));
+    match (MOST_VALUE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
+        Some(end) => format!("{}… #{:016x}", &text[..end], crate::text::stable_hash(&text[end..])),
+        None => text,
+    }
+}
+
 /// A `Debug` that panics gives no value: the test never asked for it to be called.
 fn formatted(value: &dyn Debug) -> Value {
     let mut text = String::new();
-    let _ = crate::panics::catch_panic(&mut || text = start_of(value, MOST_HASHED_BYTES));
-    text = conceal_in_value(text);
-    if let Some(end) = (MOST_VALUE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
-        text = format!("{}… #{:016x}", &text[..end], crate::text::stable_hash(&text[end..]));
-    }
+    let _ = crate::panics::catch_panic(&mut || text = digested(value));
     (!["", "()"].contains(&text.as_str())).then(|| text.into())
 }
 

@@ -8,7 +8,7 @@ mod named_sequence;
 mod return_types;
 
 pub use capture::Probe;
-pub use format::{excerpt, wanting};
+pub use format::{digested, excerpt, wanting};
 pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
 pub use named_sequence::NamedSequence;
 pub use return_types::ReturnTypes;

@@ -70,11 +70,18 @@ impl Planner<'_> {
             let is_foreign = ty.def().is_some_and(|def| def.0 != self.paths.module.0);
             let open = variants.iter().filter(|it| !(it.is_sealed && is_foreign));
             let inner = in_mirror(argument);
+            // Inside itself it must end, so there it is no loss to leave a variant out.
+            let is_whole = self.building.iter().filter(|it| *it == ty).count() == 1
+                && ty.def().is_some_and(|def| self.is_under_test(def));
             let built =
-                Vec::from_iter(open.filter_map(|it| {
-                    Some(way(it.name.clone(), self.literal(&inner, ty, it).ok()?))
+                Vec::from_iter(open.filter_map(|it| match self.literal(&inner, ty, it) {
+                    Ok(value) => Some(way(it.name.clone(), value)),
+                    Err(_) => is_whole.then(|| Way {
+                        is_dropped: true,
+                        ..way(it.name.clone(), Value::code("", []))
+                    }),
                 }));
-            return if built.is_empty() { Err(failure) } else { Ok(built) };
+            return if built.iter().all(|it| it.is_dropped) { Err(failure) } else { Ok(built) };
         }
         let is_dependency = self.dependencies.contains(ty);
         let mut makers = self.makers(ty);
@@ -82,6 +89,16 @@ impl Planner<'_> {
             it.is_ordinary()
                 && it.member.method.name != "now"
                 && !matches!(self.product(&it.member.method.output), Ty::Tuple(_))
+        });
+        // One that only unwraps what a twin checks would make a fault of each bad argument.
+        let inputs =
+            |it: &Maker| Vec::from_iter(it.member.method.inputs.iter().map(|it| it.1.clone()));
+        let can_refuse = |it: &Maker| it.member.method.output.payload().is_some();
+        let checked = Vec::from_iter(makers.iter().filter(|it| can_refuse(it)).map(inputs));
+        makers.retain(|it| {
+            can_refuse(it)
+                || !checked.contains(&inputs(it))
+                || !self.index.unwraps(&it.member.method)
         });
         makers.sort_by_key(|it| self.rank(it, is_dependency));
         // Where a constructor checks its arguments, a literal would make values that the program never has.
@@ -282,7 +299,7 @@ impl Planner<'_> {
 
     /// The value that is built in one of these `ways`. `depth` says whether the type is inside itself.
     fn one_of(&mut self, argument: &Argument, ty: &Ty, mut ways: Vec<Way>, depth: usize) -> Value {
-        let is_listed = ways.iter().all(|it| it.value.field_count() == 0);
+        let is_listed = ways.iter().all(|it| it.value.field_count() == 0 && !it.is_dropped);
         let can_list = matches!(ty, Ty::Ref { .. }) || self.implements(ty, "Clone");
         if ways.len() == 1
             && (ways[0].value.field_count() <= 1
@@ -400,5 +417,12 @@ mod tests {
             "flags: Flags",
         )
         .has(&["#[action(drawn)] pub a: bool, pub b: bool"]);
+    }
+
+    #[test]
+    fn a_constructor_that_unwraps_gives_way_to_its_checked_twin() {
+        let name = "pub struct Name(u8); impl Name {
+            pub fn new(text: &str) -> Self { Self::checked(text).expect(\"bad\") } pub fn checked(text: &str) -> Option<Self> { None } }";
+        crate::testing::call(name, "name: Name").has(&["Name::checked(&name)?"]);
     }
 }

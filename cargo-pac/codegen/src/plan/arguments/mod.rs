@@ -49,8 +49,8 @@ pub struct Argument {
     /// The call inserts something.
     pub is_for_insertion: bool,
     /// If it is a buffer to write to, the docs ask for some room in it.
- pub needs_room: bool,
- /// The call may end what a handle stands for.
+    pub needs_room: bool,
+    /// The call may end what a handle stands for.
     pub ends_handles: bool,
     /// The call is not on the system, so it can be lent that.
     pub may_borrow_core: bool,

@@ -60,6 +60,7 @@ impl Planner<'_> {
                 Ok(Value::code("$0.display().to_string()", [scratch]))
             }
             _ if OUTSIDE_TYPES.contains(&word)
+                && !ty.def().is_some_and(|def| self.is_under_test(def))
                 || is_unread && (is_address || is_named_path) && !argument.is_domain =>
             {
                 Err("takes a path, an address or a command".to_owned())
@@ -79,6 +80,8 @@ mod tests {
     #[test]
     fn a_path_is_in_the_scratch_folder_and_an_address_is_not_made_up() {
         call("", "file: impl AsRef<std::path::Path>").has(&["subject.call(scratch_file(file))"]);
+        call("pub enum Command { Stop, Go(u8) }", "command: Command")
+            .has(&["subject.call(command.build())"]);
         call("", "to: std::net::SocketAddr")
             .has(&["`call` (takes a path, an address or a command)"]);
         driver("#[derive(Default)] pub struct Subject; impl Subject { pub fn go(&self, url: &str) { other::fetch(url) } pub fn route(&self, path: &str) {} }")

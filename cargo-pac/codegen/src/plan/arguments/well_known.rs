@@ -98,6 +98,9 @@ impl Planner<'_> {
             (Ty::Named(name, args), _) if name.def() != Some(self.subject) => (name, args),
             _ => return None,
         };
+        if let Some(channel) = self.channel(name, args) {
+            return Some(Ok(channel));
+        }
         if let Some(number) = name.word().strip_prefix("NonZero") {
             let number =
                 args.first().cloned().unwrap_or_else(|| Ty::foreign(&number.to_lowercase(), []));
@@ -141,6 +144,30 @@ impl Planner<'_> {
             }
         };
         Some(Ok(self.filled(template, name, ty, input)))
+    }
+
+    /// The sending end of a channel, whose items join the reply of the step that sent them.
+    fn channel(&self, name: &Name, args: &[Ty]) -> Option<Value> {
+        let make = match self.index.origin(name) {
+            ("std", "Sender") => "std::sync::mpsc::channel()",
+            ("std", "SyncSender") => "std::sync::mpsc::sync_channel(1_024)",
+            ("tokio", "UnboundedSender") => "tokio::sync::mpsc::unbounded_channel()",
+            ("tokio", "Sender") if matches!(name, Name::Foreign(path) if path.contains("mpsc")) => {
+                "tokio::sync::mpsc::channel(1_024)"
+            }
+            _ => return None,
+        };
+        let item = args.first()?;
+        let shown = match self.can_show(item) {
+            true => String::new(),
+            false => self
+                .shown(item, if self.index.is_enum(item) { "&it" } else { "it" }, 0)
+                .map_or(".map(drop)".to_owned(), |it| format!(".map(|it| {it})")),
+        };
+        let template = format!(
+            "@[pac_runtime::drive::Stub]::receiving({make}, |it| it.try_recv().ok(){shown})"
+        );
+        Some(Value::typed(template.replace("channel(", "channel::<$U>("), item, []))
     }
 
     fn known_type(&self, name: &Name) -> Option<(&'static str, &'static str, Input, &'static str)> {
@@ -210,5 +237,11 @@ mod tests {
             "clock = manual",
             "AdvanceClock(TimeStep)",
         ]);
+    }
+
+    #[test]
+    fn a_sender_gets_a_channel_whose_items_are_shown() {
+        crate::testing::call("", "to: std::sync::mpsc::Sender<u8>")
+            .has(&["Stub::receiving(std::sync::mpsc::channel::<u8>(), |it| it.try_recv().ok())"]);
     }
 }

@@ -12,15 +12,42 @@ const ENDS: [(&[&str], &str); 4] = [
     (&["max", "get_max"], "max()"),
 ];
 /// A length whose docs have one of these may count something other than items.
-const OTHER_UNITS: [&str; 7] =
-    ["byte", "capacity", "approximate", "estimate", "upper bound", "including", "not the number"];
+const OTHER_UNITS: [&str; 2] = ["byte", "capacity"];
+
+/// A length whose docs have one of these counts items, whatever else they speak of.
+const OF_ITEMS: [&str; 4] =
+    ["number of elements", "number of items", "number of entries", "number of values"];
+const INEXACT: [&str; 5] =
+    ["approximate", "estimate", "upper bound", "including", "not the number"];
+/// The docs of an `is_empty` that has its usual meaning have one of these.
+const NO_ITEMS: [&str; 12] = [
+    "empty",
+    "no element",
+    "no item",
+    "no entr",
+    "no value",
+    "no key",
+    "no data",
+    "no byte",
+    "len",
+    "nothing",
+    "zero",
+    "any",
+];
+const ENDLESS: [&str; 4] = ["forever", "for ever", "infinite", "endless"];
+const BACKWARDS: [&str; 6] =
+    ["top", "revers", "newest", "most recent", "backward", "back to front"];
 
 impl Planner<'_> {
     /// An expression that gives all the items of `part`, and the type of one.
     pub(super) fn items_of(&self, subject: &Subject, part: PartId) -> Option<(Value, Ty)> {
         let this = Value::Part(part, Access::Receiver);
-        if let Some((step, _)) = subject.getter(&["iter"]) {
-            return Some((made_on(&step.value, this), self.as_iterator(&step.output)?.0));
+        if let Some((step, method)) = subject.getter(&["iter"]) {
+            let item = self
+                .as_iterator(&step.output)
+                .filter(|_| !docs::mentions(&method.docs, &ENDLESS))?
+                .0;
+            return Some((made_on(&step.value, this), item));
         }
         let blocks = self.index.blocks(subject.ty.def()?);
         let is_lent = blocks
@@ -34,16 +61,24 @@ impl Planner<'_> {
             .getter(&["len", "size", "length", "count"])
             .filter(|it| it.0.output.is_integer());
         let (mut laws, items) = (Vec::new(), self.items_of(subject, subject.part));
-        if let Some(((length, _), (is_empty, _))) =
+        if let Some(((length, _), (is_empty, method))) =
             length.filter(|it| it.1.name == "len").zip(subject.getter(&["is_empty"]))
         {
             laws.push(
-                Law::of("emptiness", [is_empty.value.clone(), length.value.clone()])
-                    .enforced_if(!self.is_timed()),
+                Law::of("emptiness", [is_empty.value.clone(), length.value.clone()]).enforced_if(
+                    !self.is_timed()
+                        && (method.docs.is_empty() || docs::mentions(&method.docs, &NO_ITEMS)),
+                ),
             );
         }
-        if let Some(((length, method), (items, _))) = length.zip(items.as_ref()) {
-            let is_of_items = !docs::mentions(&method.docs, &OTHER_UNITS)
+        if let Some(((length, method), (items, item))) = length.zip(items.as_ref()) {
+            // A multiset gives each item once, with how many there are of it.
+            let is_tally = matches!(item, Ty::Tuple(parts) if parts.last().is_some_and(|it| ["usize", "u32", "u64"].contains(&it.without_refs().standard().0)))
+                && subject.method("contains_key").is_none();
+            let says = |phrases| docs::mentions(&method.docs, phrases);
+            let is_of_items = (says(&OF_ITEMS) || !says(&OTHER_UNITS))
+                && !says(&INEXACT)
+                && !is_tally
                 && (method.name == "len" || docs::mentions(&method.docs, &["number of"]));
             laws.push(
                 Law::of("length", [length.value.clone(), items.clone()])
@@ -51,10 +86,14 @@ impl Planner<'_> {
             );
         }
         laws.extend(self.named_counts(subject));
-        if let Some((items, item)) = items.filter(|_| subject.is_plain) {
+        if let Some((items, item)) = items.clone().filter(|_| subject.is_plain) {
             laws.extend(self.ends(subject, &items, &item));
             laws.extend(self.lookups(subject, &items, &item));
             laws.extend(Self::range_length(subject));
+        }
+        if let Some((items, _)) = items {
+            // Another owner may add an item at any time.
+            let is_shared = !subject.is_plain && self.index.holds_any(&subject.ty, &["Arc"]);
             let empties = |it: &crate::api::Method| {
                 it.name == "clear" && docs::mentions(&it.docs, &["remov", "empt"])
             };
@@ -64,10 +103,14 @@ impl Planner<'_> {
                     .filter(|it| empties(it.3) && it.2.arguments.is_empty())
                     .map(|it| it.0),
             );
-            laws.extend(
-                (!on.is_empty())
-                    .then(|| Law { on, ..Law::of("length", [Value::code("0", []), items]) }),
-            );
+            laws.extend((!on.is_empty()).then(|| {
+                Law { on, ..Law::of("length", [Value::code("0", []), items]) }.enforced_if(
+                    !is_shared
+                        && !subject.method("clear").is_some_and(|it| {
+                            docs::mentions(&it.docs, &["except", "but ", "pinned", "unless"])
+                        }),
+                )
+            }));
         }
         laws.extend(self.iterators(subject));
         laws
@@ -125,7 +168,9 @@ impl Planner<'_> {
     fn ends(&self, subject: &Subject, items: &Value, item: &Ty) -> Vec<Law> {
         let plain = |ty: &Ty| ty.map(&|part| part.without_refs().clone());
         let is_ordered = !self.is_hashed(&subject.ty)
-            && subject.method("iter").is_some_and(|it| !docs::leaves_open(&it.docs));
+            && subject.method("iter").is_some_and(|it| {
+                !docs::leaves_open(&it.docs) && !docs::mentions(&it.docs, &BACKWARDS)
+            });
         let law = |(names, way): &(&[&str], &str)| {
             let (end, _) = subject.getter(names).filter(|it| it.0.output.is("Option"))?;
             let is_item = is_same(&plain(end.output.payload()?), &plain(item));
@@ -270,6 +315,9 @@ mod tests {
     fn a_length_that_may_count_something_else_is_only_offered() {
         driver(&MAP.replace("entries.", "bytes."))
             .has(&["offer(length(subject.len(), subject.iter()))"]);
+        driver(&MAP.replace("u16", "usize")).has(&["offer(length(subject.len(), subject.iter()))"]);
+        driver(&MAP.replace("entries.", "entries, at most the capacity."))
+            .has(&[" length(subject.len(), subject.iter())"]);
     }
 
     #[test]

@@ -34,19 +34,17 @@ const FEEDING: [&str; 9] =
     ["update", "input", "write", "advance", "feed", "process", "consume", "absorb", "push_str"];
 const YIELDING: [&str; 5] = ["read", "squeeze", "fill", "apply_keystream", "generate"];
 /// Docs with one of these say that a stream may come in parts of any size.
-const IN_PARTS: [&str; 10] = [
-    "streaming",
-    "incremental",
-    "chunk",
-    "number of times",
-    "multiple times",
-    "repeatedly",
-    "concatenat",
-    "extendable",
-    "piece",
-    "partial",
-];
-const AS_NEW: [&str; 7] = ["initial", "as new", "fresh", "original", "as if", "newly", "a new "];
+const IN_PARTS: [&str; 7] =
+    ["streaming", "incremental", "chunk", "concatenat", "extendable", "piece", "partial"];
+/// So do these, of bytes. Of a text, they may as well say that each call adds one more.
+const REPEATED: [&str; 3] = ["number of times", "multiple times", "repeatedly"];
+/// Docs with one of these say that the end of each call's input means something.
+const UNITS: [&str; 7] = ["line", "record", "message", "frame", "packet", "entry", "row"];
+const AS_NEW: [&str; 8] =
+    ["initial", "as new", "fresh", "original", "as if", "newly", "as a new ", "like a new "];
+/// The docs of a `clone` with one of these say that it is no exact copy.
+const INEXACT: [&str; 8] =
+    ["reset", "not cop", "not clon", "fresh", "start", "without", "empty", "except"];
 
 impl Planner<'_> {
     /// The arms that exist only so that a law has a step to be about.
@@ -106,19 +104,27 @@ impl Planner<'_> {
         });
         let reserves = subject
             .places(|arm, step| has_word(&arm.method, &["reserve", "shrink"]) && step.mutates);
-        changes_nothing(clones.clone(), is_determined);
+        changes_nothing(clones.clone(), is_determined && subject.clones_exactly());
         changes_nothing(
             subject.places(|arm, _| arm.method.is_empty() && arm.variant.ends_with(NEW)),
-            subject.is_plain,
+            // To append may also be to start a new part.
+            subject.is_plain
+                && (subject.method("append").is_none()
+                    || self.implements(&subject.ty, "FromIterator")),
         );
-        // A collection promises to keep its items, but not which free slot it takes next.
-        changes_nothing(rereads.clone(), is_determined && items.is_none());
+        // serde may skip a field, and a collection promises its items, but not which free slot it takes next.
+        changes_nothing(rereads.clone(), false);
         changes_nothing(reserves.clone(), false);
         if let Some(items) = items.filter(|_| subject.is_plain) {
             let keeps = |nth: &usize| {
                 self.plan.arms()[*nth].method != "shrink_to" || subject.method("is_full").is_none()
             };
-            let on = Vec::from_iter([clones, rereads, reserves].concat().into_iter().filter(keeps));
+            let on = Vec::from_iter(
+                [if subject.clones_exactly() { clones } else { Vec::new() }, rereads, reserves]
+                    .concat()
+                    .into_iter()
+                    .filter(keeps),
+            );
             laws.extend(
                 (!on.is_empty()).then(|| Law { on, ..Law::of("keeps_items", [items.clone()]) }),
             );
@@ -217,13 +223,11 @@ impl Planner<'_> {
             without.extend(Vec::from_iter(
                 of_layout.iter().copied().filter(|it| !without.contains(it)),
             ));
-            // A collection that is made of its items alone has nothing left once those are gone.
-            let is_only_items = self.implements(&subject.ty, "FromIterator")
-                && docs::mentions(&method.docs, &["remov", "empt"]);
             let starts_empty = self.plan.starts.front().is_some_and(|it| is_of_sizes(&it.value));
             let is_alone =
                 self.plan.parts.iter().all(|it| !matches!(it.role, Role::Handles | Role::Lent));
-            let is_promised = (docs::mentions(&method.docs, &AS_NEW) || is_only_items)
+            let is_promised = docs::mentions(&method.docs, &AS_NEW)
+                && !docs::keeps_something(&method.docs)
                 && starts_empty
                 && is_alone
                 && subject.is_plain;
@@ -243,9 +247,14 @@ impl Planner<'_> {
         }
         let is_output = matches!(last.1, Value::Variable { .. });
         let name = self.index.name(self.subject);
-        let is_promised = [&method.docs, &self.index.docs_of(self.subject)]
-            .iter()
-            .any(|it| docs::mentions(it, &IN_PARTS))
+        let is_text = matches!(stream, Value::Drawn(it) if it.ty.is("String"));
+        let says_so = |text: &&String| {
+            docs::mentions(text, &IN_PARTS) || !is_text && docs::mentions(text, &REPEATED)
+        };
+        let has_units =
+            method.docs.split(|it: char| !it.is_alphabetic()).any(|word| UNITS.contains(&word));
+        let is_promised = [&method.docs, &self.index.docs_of(self.subject)].iter().any(says_so)
+            && !has_units
             || name.contains("Xof");
         // The inside of a buffer depends on how it was filled.
         let without = subject.places(|arm, _| {
@@ -279,6 +288,13 @@ impl Planner<'_> {
             without,
             ..Law::of("any_size", [])
         })
+    }
+}
+
+impl Subject {
+    pub(super) fn clones_exactly(&self) -> bool {
+        self.method("clone")
+            .is_none_or(|it| !INEXACT.iter().any(|word| it.docs.to_lowercase().contains(word)))
     }
 }
 
@@ -318,7 +334,10 @@ mod tests {
             "offer(split_output(Op::Squeeze(..))),",
             " resets(Op::Reset, without = Op::WithSeed(..) | Op::Default),",
         ]);
-        driver(&HASHER.replace("initial state", "start")).has(&["offer(resets(Op::Reset"]);
+        for other in ["start", "start of a new round", "initial state. The best score is kept"] {
+            driver(&HASHER.replace("initial state", other)).has(&["offer(resets(Op::Reset"]);
+        }
+        driver(&HASHER.replace("May be", "Adds one line. May be")).has(&["offer(split_input("]);
     }
 
     #[test]

@@ -31,16 +31,26 @@ impl Planner<'_> {
             // A value that is built from its items alone has nothing else to differ in, but for a limit.
             let is_only_items =
                 has("FromIterator") && subject.method("is_full").is_none() && subject.is_plain;
+            // A type with texts or data of its own may take some that differ for equal, as when it ignores case.
+            let is_of_numbers = self.items_of(subject, subject.part).is_some_and(|it| {
+                !it.1.has(&|it| {
+                    it.is("String") || it.is("str") || it.is("char") || it.def().is_some()
+                })
+            });
+            let is_generic =
+                ty.def().is_some_and(|def| !self.index.generics(def).params.is_empty());
             laws.push(
                 Law::of(
                     "equal_items",
                     [Value::code("$0 == $1", [subject.this(), spare]), own, others],
                 )
-                .enforced_if(is_only_items),
+                .enforced_if(is_only_items && (is_generic || is_of_numbers)),
             );
         }
         if has("Clone") && has("PartialEq") && (is_written("Clone") || is_written("PartialEq")) {
-            laws.push(Law::of("equal_clone", [subject.this()]));
+            laws.push(
+                Law::of("equal_clone", [subject.this()]).enforced_if(subject.clones_exactly()),
+            );
         }
         if let Some(parse) = subject.method("from_str").filter(|_| has("Display") && has("FromStr"))
         {
