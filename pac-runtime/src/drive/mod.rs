@@ -12,7 +12,7 @@ pub use arguments::{StableHasher, choose, first_valid, may_skip, require};
 pub(crate) use futures::yield_now;
 pub use futures::{awaited, may_panic_async, polled, ready};
 pub use pac_engine::laws::Counted;
-pub use pac_engine::system::{Stub, constant, panics_as_documented};
+pub use pac_engine::system::{Stub, constant, panics_as_documented, times_before};
 pub use results::{
     Bump, Hint, Shown, bump, from_ends, from_front, hash, joined, shown, through_json, to_json,
 };

@@ -261,3 +261,24 @@ fn a_lost_key_that_is_seldom_found_again_shows_as_two_answers() {
         assert!(report.reason.contains("not deterministic"), "{report}");
     }
 }
+
+#[derive(Action, Clone, Copy, Debug)]
+struct Slot {
+    start: u32,
+    end: u32,
+}
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Booking {
+    Book(Slot),
+}
+
+#[test]
+fn a_model_has_valid_arguments_though_equal_samples_are_not() {
+    let book = |slots: &mut Vec<Slot>, Booking::Book(slot)| {
+        let is_free = slots.iter().all(|it| it.end <= slot.start || slot.end <= it.start);
+        (slot.start < slot.end).then(|| pac_runtime::reply!(is_free.then(|| slots.push(slot))))
+    };
+    let report = Adequacy::steps(Booking::all, Vec::new, book).run().unwrap();
+    assert!(report.passed(), "{report}");
+}

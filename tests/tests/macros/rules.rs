@@ -1,6 +1,8 @@
 //! `rules = [..]`, on drivers that keep them, break them and never meet them.
 
-use pac_runtime::{Action, Handles, Pick, Reply, Report, Verdict, driver, pac_adequate, reply};
+use pac_runtime::{
+    Action, Handles, Pick, PickOr, Reply, Report, Verdict, driver, pac_adequate, reply,
+};
 
 #[derive(Action, Clone, Copy, Debug)]
 enum Op {
@@ -218,4 +220,21 @@ fn a_rule_for_each_entity_is_about_the_handle_that_was_picked() {
     );
     let report = driver!(careless).run().unwrap();
     assert_eq!(report.witness.unwrap(), ["Place", "Place", "Cancel(Pick(1))", "Ship(Pick(1))"]);
+}
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Door {
+    Make,
+    Unlock(PickOr<u8>),
+    Open(PickOr<u8>),
+}
+
+/// A door may be unlocked by its number before it is made.
+#[pac_adequate(claim = faults, rules = [only(Door::Open(id), after = Door::Unlock(id), same = id)])]
+fn doors((unlocked, ids): &mut (Vec<u8>, Handles<u8>), op: Door) -> Option<Reply> {
+    Some(match op {
+        Door::Make => reply!(ids.add(ids.len() as u8 % 2)),
+        Door::Unlock(id) => reply!(unlocked.push(id.among(ids)?)),
+        Door::Open(id) => reply!(unlocked.contains(&id.among(ids)?)),
+    })
 }

@@ -265,7 +265,16 @@ impl Index {
                         None => self.visibility(scope.module, &it.vis),
                     };
                     let method = self.method(scope, &it.attrs, &it.sig, presence);
-                    methods.extend(method.map(|method| Method { visibility, ..method }));
+                    // The docs of a trait's one method are often written above its block.
+                    let above = || {
+                        docs_in(item.attrs.iter().filter(|_| of_trait.is_some()).map(|it| &it.meta))
+                    };
+                    let docs = method
+                        .as_ref()
+                        .map(|it| it.docs.clone())
+                        .filter(|it| !it.is_empty() || item.items.len() > 1)
+                        .unwrap_or_else(above);
+                    methods.extend(method.map(|method| Method { visibility, docs, ..method }));
                 }
                 _ => {}
             }

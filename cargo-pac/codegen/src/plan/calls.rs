@@ -78,7 +78,7 @@ impl Planner<'_> {
         }
         let is_settings = |ty: &Ty| {
             ty.def().is_some_and(|def| def != self.subject)
-                && !self.is_opaque(ty)
+                && !self.dependencies.contains(ty)
                 && self.index.holds(ty, &Ty::is_integer)
         };
         let takes_settings = method.inputs.iter().any(|it| it.1.has(&is_settings));

@@ -4,13 +4,15 @@ use super::{Access, Handling, Planner, Role, Step, Value};
 use crate::api::{Receiver, Ty};
 
 const LARGEST_DOUBLED: usize = 4_096;
+const MOST_DOUBLINGS: usize = 8;
 /// A method with one of these in its name may multiply the size of its own value.
 const MULTIPLYING: [&str; 5] = ["grow", "double", "within", "repeat", "duplicate"];
 /// A method with one of these in its name may add a second value's items to those that are there.
 const JOINING: [&str; 7] = ["add", "append", "concat", "extend", "insert", "merge", "push"];
 
 impl Planner<'_> {
-    /// Has each such step skipped once the value is large, if the type says how large it is.
+    /// Has each such step skipped once the value is large. If the type does not say how large it is, a step that
+    /// adds the spare is counted.
     pub(super) fn limit_growth(&mut self, ty: &Ty) {
         let (Some(main), spare, members) =
             (self.part(Role::Core, ty), self.part(Role::Spare, ty), self.members(ty))
@@ -47,6 +49,16 @@ impl Planner<'_> {
                 () if has(&MULTIPLYING) && step.value.field_count() == 0 || has(&["factor"]) => {
                     capacity.clone().or(length.clone())
                 }
+                () if has(&JOINING)
+                    && uses_spare
+                    && length.is_none()
+                    && self.index.holds_any(ty, &["Vec", "String"]) =>
+                {
+                    Some(Value::code(
+                        format!("@[pac_runtime::drive::times_before]() < {MOST_DOUBLINGS}"),
+                        [],
+                    ))
+                }
                 () if has(&MULTIPLYING[2..]) || has(&JOINING) && uses_spare => length.clone(),
                 () => None,
             };
@@ -73,5 +85,11 @@ mod tests {
             "Op::ExtendFrom => { require(subject.len() <= 4096)?;",
             "Op::Push(item) => reply!(",
         ]);
+    }
+
+    #[test]
+    fn with_no_length_such_steps_are_counted() {
+        driver("#[derive(Default)] pub struct Subject(Vec<u8>); impl Subject { pub fn append(&mut self, other: &Self) {} }")
+            .has(&["Op::Append => { require(times_before() < 8)?;"]);
     }
 }

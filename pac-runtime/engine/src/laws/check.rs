@@ -176,10 +176,11 @@ impl Check {
             count += 1;
         }
         self.cost += count / 8;
+        let is_literal = self.source.first().is_some_and(|it| it.parse::<u64>().is_ok());
         self.expect(count as u64 == length.min(MOST_ITEMS as u64), &|| {
+            let stated = if is_literal { String::new() } else { format!("`$0` is {length}, but ") };
             let more = if count == MOST_ITEMS { " or more" } else { "" };
-            let sides =
-                format!("`$0` is {length}, but `$1` gives {}{more}", counted(count, "item"));
+            let sides = format!("{stated}`$1` gives {}{more}", counted(count, "item"));
             let assertion = "let mut items = 0; for _ in $1 { items += 1 } assert_eq!($0, items);";
             (sides, assertion.to_owned())
         });

@@ -82,6 +82,7 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
     }
     let form = watch.form();
     super::stub::begin_sequence();
+    super::repeats::begin_sequence();
     crate::laws::begin_counting();
     Picked::begin_sequence();
     let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))

@@ -118,7 +118,8 @@ impl ArgumentSearch {
             let rare = executor.run(&rare, Wants::REPLIES)?;
             self.refiner.iter_mut().try_for_each(|refiner| {
                 refiner.take(executor, &[&given[..], &cases, &rare].concat())?;
-                refiner.add_whole(executor, &rare)
+                refiner.add_whole(executor, &rare)?;
+                refiner.keep_successes(executor, &cases)
             })
         })
     }

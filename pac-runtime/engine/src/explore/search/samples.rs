@@ -11,6 +11,8 @@ const MOST_TRACING: usize = 4_000;
 /// Once no model can be exact, tracing only chooses its samples, and gets less.
 const MOST_WHEN_OPEN: usize = 1_000;
 const MOST_SIMPLIFYING: usize = 64;
+/// A success within so many steps most likely rests on its own arguments.
+const EARLY_STEPS: usize = 2;
 
 /// A sequence of actions with their arguments.
 type Walk = Vec<Datum>;
@@ -69,6 +71,37 @@ impl Refiner {
                     self.sample_values.add_sequence(walk);
                     self.is_open = true;
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// Of many combinations of sample values a model has only some, and these may all be invalid, as when a
+    /// start must come before an end. So an early success in `cases` becomes a sample if no sample of its
+    /// kind succeeds in its place.
+    pub fn keep_successes(&mut self, executor: &mut Executor, cases: &[Case]) -> Result<(), Stop> {
+        let mut tried = Vec::new();
+        for (step, case) in (0..EARLY_STEPS).flat_map(|step| cases.iter().map(move |it| (step, it)))
+        {
+            if !self.is_open
+                || !case.answer.get(step).is_some_and(|it| it.is_ok())
+                || case.answer.len() != case.word.len()
+            {
+                continue;
+            }
+            let mut walk = executor.data(&case.word[..=step]);
+            let kind = walk[step].index();
+            if tried.contains(&kind) || self.shape.slots(&walk[step]).len() < 2 {
+                continue;
+            }
+            tried.push(kind);
+            let samples =
+                self.sample_values.actions(&self.shape).into_iter().filter(|it| it.index() == kind);
+            let words = Vec::from_iter(
+                samples.map(|it| executor.word_of(&[&walk[..step], &[it]].concat())),
+            );
+            if !executor.execute(&words)?.iter().any(|it| it.last().is_some_and(|it| it.is_ok())) {
+                self.sample_values.add_sequence(walk.split_off(step));
             }
         }
         Ok(())
