@@ -142,6 +142,7 @@ impl Planner<'_> {
                 lasting: member.lasting.clone(),
                 lasts: (outer.lasts || outer.is_for_start) && self.may_borrow(&method.output),
                 effects: [&effects, &outer.effects].into_iter().flatten().copied().collect(),
+                is_for_waiting: method.is_async && method.receiver != Receiver::None,
                 is_for_insertion: method.name.contains("insert"),
                 ends_handles: Self::ends_handles(method),
                 needs_room,

@@ -46,6 +46,8 @@ pub struct Argument {
     pub is_answer: bool,
     /// It is a factory or a builder, whose method makes the value that is wanted.
     pub is_factory: bool,
+    /// The call is awaited, so a time in it may be waited for, in many short sleeps.
+    pub is_for_waiting: bool,
     /// The call inserts something.
     pub is_for_insertion: bool,
     /// If it is a buffer to write to, the docs ask for some room in it.

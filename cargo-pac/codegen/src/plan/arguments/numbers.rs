@@ -103,6 +103,9 @@ impl Planner<'_> {
                     false => Setting::Examples(examples),
                 }
             }
+            "Duration" if argument.is_for_waiting && self.attempt == 0 => {
+                Setting::Range("..=std::time::Duration::from_millis(250)".into())
+            }
             "char" if names_file => Setting::Range("'a'..='z'".into()),
             _ if documented.is_some() => Setting::Range(documented.unwrap_or_default()),
             number
@@ -158,5 +161,11 @@ mod tests {
     fn a_range_that_is_gone_through_is_narrow_but_may_start_far_off() {
         driver("#[derive(Default)] pub struct Subject; impl Subject { pub fn fill(&mut self, range: std::ops::Range<u32>) { for _ in range {} } }")
             .has(&["Fill(#[action(range = 0..=1 << 17)] u32, #[action(range = 0..=4096)] u32)", "subject.fill(start..start + width)"]);
+    }
+
+    #[test]
+    fn a_time_that_may_be_waited_for_is_short() {
+        crate::testing::driver("#[derive(Default)] pub struct Subject; impl Subject { pub async fn wait(&self, patience: std::time::Duration) {} }")
+            .has(&["range = ..=std::time::Duration::from_millis(250)"]);
     }
 }
