@@ -83,6 +83,12 @@ enum Command {
         tests: Box<commands::test::Args>,
     },
 
+    /// Go on searching for faults and for new code, on all cores
+    #[command(after_help = examples(&[
+        ("fuzz --time 10m", "search with every test, and save what is found"),
+        ("fuzz parser --time 8h", "only those with `parser` in their name"),
+    ]))]
+    Fuzz(Box<commands::fuzz::Args>),
     /// Run one sequence on a test's driver, and print it step by step
     #[command(after_help = examples(&[("replay door Lock 'Enter(7)' Open", "three steps")]))]
     Replay(commands::replay::Args),
@@ -170,6 +176,7 @@ impl Cli {
             Command::Suggest { limit, tests } => {
                 commands::test::run(&tests, Purpose::Suggest(limit))
             }
+            Command::Fuzz(args) => commands::fuzz::run(&args),
             Command::Replay(args) => commands::replay::run(&args),
             Command::Report(args) => commands::report::run(&args),
             Command::Assess(args) => commands::assess::run(&args),

@@ -6,11 +6,13 @@ pub mod bounds;
 mod cargo;
 mod cli;
 mod commands;
+mod coverage;
 pub mod diagram;
 mod existing;
 mod exit;
 mod explain;
 pub mod formats;
+mod fuzz;
 mod gate;
 mod git;
 mod init;
@@ -35,7 +37,10 @@ use pac_codegen::{api, source};
 pub fn main() -> Exit {
     let outcome = match workspace::launch::as_runner() {
         Some(noted) => noted.map(|()| Exit::Passed),
-        None => match existing::as_compiler().or_else(init::as_expander) {
+        None => match existing::as_compiler()
+            .or_else(init::as_expander)
+            .or_else(coverage::as_instrumenter)
+        {
             Some(compiled) => compiled.map(|status| std::process::exit(status)),
             None => cli::parse().run(),
         },

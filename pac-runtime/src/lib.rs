@@ -103,7 +103,7 @@ pub mod __private {
 /// Nothing in it is promised.
 #[doc(hidden)]
 pub mod __protocol {
-    pub use crate::assess::{Extent, Replay, Restart};
+    pub use crate::assess::{Extent, Fuzzing, Replay, Restart};
     pub use crate::remote::{RemoteCommand, RemoteDriver};
     pub use crate::report::{
         CurvePoint, Difference, FaultNote, FaultSort, Judgement, Offer, RESULT_VERSION, SampleRun,
@@ -115,7 +115,7 @@ pub mod __protocol {
         describe_gaps, name_apart, snake_case,
     };
     pub use crate::testing::files::{
-        BASELINE, EXTENSIONS, FAULTS, FOLDER, Files, LONGEST_SLUG, SNAPSHOT,
+        BASELINE, CORPUS, EXTENSIONS, FAULTS, FOLDER, Files, LONGEST_SLUG, SNAPSHOT,
     };
     pub use crate::testing::paste::DriverName;
     pub use crate::testing::protocol::*;

@@ -2,8 +2,10 @@
 
 use crate::git;
 use crate::interrupt::Interruptible;
+use crate::paths::real;
 use anyhow::{Context, Result, bail};
 use pac_engine::text::printable;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fmt, fs};
@@ -34,6 +36,40 @@ impl fmt::Display for Revision {
 }
 
 impl Revision {
+    /// Those of `lines` in today's `file` that this revision lacks. A file outside the repository has none.
+    pub fn changed_lines(
+        &self,
+        file: &Path,
+        lines: impl Iterator<Item = u32>,
+    ) -> Result<BTreeSet<u32>> {
+        let Ok(path) = file.strip_prefix(real(&self.repository)) else {
+            return Ok(BTreeSet::new());
+        };
+        let ask = |arguments: &[&str]| {
+            git::command(&self.repository)
+                .arg("--literal-pathspecs")
+                .args(arguments)
+                .arg("--")
+                .arg(path)
+                .read_output()
+        };
+        // A new file that is not added yet is in no diff.
+        if !ask(&["ls-files", "--others", "--exclude-standard"])?.is_empty() {
+            return Ok(lines.collect());
+        }
+        // Unlike `git diff`, this never writes the index.
+        let diff = ask(&["diff-index", "--patch", "--unified=0", "--text", &self.commit])?;
+        let added = |header: &str| {
+            let range = header.strip_prefix("@@ ")?.split(' ').nth(1)?.strip_prefix('+')?;
+            let (first, count) = range.split_once(',').unwrap_or((range, "1"));
+            Some(first.parse::<u32>().ok()?)
+                .zip(count.parse::<u32>().ok())
+                .map(|(first, count)| first..first + count)
+        };
+        let hunks = Vec::from_iter(diff.lines().filter_map(added));
+        Ok(lines.filter(|line| hunks.iter().any(|it| it.contains(line))).collect())
+    }
+
     /// In the repository that holds `folder`.
     pub fn find(name: &str, folder: &Path) -> Result<Self> {
         let ask = |arguments: &[&str]| {

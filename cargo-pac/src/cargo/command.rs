@@ -1,6 +1,7 @@
 //! Composes cargo's command lines from the user's flags. Nothing here runs a process or reads a file.
 
 use super::CargoFlags;
+use super::config::package_in;
 use cargo_metadata::Package;
 use pac_engine::text::shell_word;
 use std::process::Command;
@@ -14,6 +15,12 @@ const ENGINE_SETTINGS: [&str; 5] = [
     "overflow-checks=false",
     "incremental=false",
 ];
+
+const ENGINE: &str = "pac-engine";
+/// The setting that marks a package for instrumenting. Cargo passes it to rustc in just these words.
+pub const INSTRUMENTED_UNITS: &str = "codegen-units=251";
+/// Set while this program stands in front of rustc to instrument. It holds the user's own wrapper, if any.
+pub const WRAPPER_VARIABLE: &str = "__PAC_INSTRUMENT";
 
 /// The program that starts the test binaries.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -57,8 +64,9 @@ impl CargoFlags {
         flags.build().each("--package", [&package.id]).after(&[tool, "--message-format=json"])
     }
 
-    /// `engine` is the spec by which the profile names `pac-engine`.
-    pub(super) fn test_command(&self, runner: TestRunner, engine: &str) -> Command {
+    /// `specs` are those of the packages that the user's profile has settings for. Cargo refuses a second
+    /// spec for one package, so these are used where they apply.
+    pub(super) fn test_command(&self, runner: TestRunner, specs: &[String]) -> Command {
         let (subcommand, profile_flag): (&[&str], _) = match runner {
             TestRunner::Cargo => (&["test"], "--profile"),
             TestRunner::Nextest => (&["nextest", "run"], "--cargo-profile"),
@@ -69,8 +77,18 @@ impl CargoFlags {
             _ => Some("always"),
         };
         let (profile, targets) = (self.profile_name(), &self.targets);
-        let settings =
-            ENGINE_SETTINGS.map(|it| format!("profile.{profile}.package.{engine:?}.{it}"));
+        let set = |package: &str, setting: &str| {
+            let own = specs.iter().find(|spec| package_in(spec) == Some(package));
+            format!("profile.{profile}.package.{:?}.{setting}", own.map_or(package, String::as_str))
+        };
+        let mut settings = Vec::from(ENGINE_SETTINGS.map(|it| set(ENGINE, it)));
+        if let Some((packages, wrapper)) = &self.instrumented {
+            settings.extend(packages.iter().map(|package| set(package, INSTRUMENTED_UNITS)));
+            settings.push(format!(
+                "build.rustc-wrapper={}",
+                toml::Value::from(&*wrapper.to_string_lossy())
+            ));
+        }
         let mut command = self
             .build()
             .each(profile_flag, &self.profile)
@@ -84,6 +102,10 @@ impl CargoFlags {
             .each("--color", color)
             .each("--config", settings)
             .after(subcommand);
+        if self.instrumented.is_some() {
+            // These would overrule the setting.
+            command.env_remove("RUSTC_WRAPPER").env_remove("CARGO_BUILD_RUSTC_WRAPPER");
+        }
         command.envs(self.variables.iter().cloned());
         command
     }

@@ -133,11 +133,25 @@ impl Config {
     /// The `cfg` options that the compiler sets for `target`, with those of the rustflags. There are
     /// none if it can't be asked.
     pub fn conditions(&self, target: &str) -> Conditions {
+        Conditions::default().with(self.ask_rustc("cfg", target).lines().map(str::to_owned))
+    }
+
+    /// The folder of the compiled standard library for `target`.
+    pub fn standard_libraries(&self, target: &str) -> PathBuf {
+        self.ask_rustc("target-libdir", target).into()
+    }
+
+    /// The answer is empty if the compiler can't be asked.
+    fn ask_rustc(&self, what: &str, target: &str) -> String {
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-        rustc.arg("--print=cfg").args(self.rustflags(target));
+        rustc.arg(format!("--print={what}")).args(self.rustflags(target));
         rustc.args((target != self.host).then(|| format!("--target={target}")));
-        Conditions::default()
-            .with(rustc.read_output().unwrap_or_default().lines().map(str::to_owned))
+        rustc.read_output().unwrap_or_default()
+    }
+
+    /// The user's own program in front of rustc, such as sccache.
+    pub fn rustc_wrapper(&self) -> Option<PathBuf> {
+        self.config.build.rustc_wrapper.clone()
     }
 
     /// What tests are built for, as cargo takes it: a triple, or the path of a specification.

@@ -47,6 +47,9 @@ pub struct CargoFlags {
     /// For cargo's environment.
     #[arg(skip)]
     pub(super) variables: Vec<(&'static str, OsString)>,
+    /// The names of the packages to instrument, and the program that stands in front of rustc to do so.
+    #[arg(skip)]
+    pub(super) instrumented: Option<(BTreeSet<String>, PathBuf)>,
 }
 
 /// The flags that choose packages, and targets within them.
@@ -168,6 +171,10 @@ impl CargoFlags {
 
     pub fn with_variables(&self, variables: Vec<(&'static str, OsString)>) -> Self {
         Self { variables, ..self.clone() }
+    }
+
+    pub fn instrumenting(self, packages: BTreeSet<String>, wrapper: PathBuf) -> Self {
+        Self { instrumented: Some((packages, wrapper)), ..self }
     }
 
     /// Every test target of these packages, in place of what the flags select.

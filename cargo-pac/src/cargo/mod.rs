@@ -13,7 +13,7 @@ mod run;
 mod toml_file;
 
 pub use build::{Build, call_site, code, label, name_and_version, primary_span};
-pub use command::TestRunner;
+pub use command::{INSTRUMENTED_UNITS, TestRunner, WRAPPER_VARIABLE};
 pub use config::{Config, impose_runner, runner_variable, triple};
 pub use crates::Crates;
 pub use flags::CargoFlags;

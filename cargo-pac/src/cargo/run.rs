@@ -7,8 +7,6 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{Metadata, MetadataCommand};
 use std::process::{Command, Stdio};
 
-const ENGINE: &str = "pac-engine";
-
 /// Describes the workspace's own packages, and not their dependencies.
 pub fn metadata(flags: &CargoFlags) -> Result<Metadata> {
     let mut cargo = flags.manifest_command(&["metadata", "--format-version=1", "--no-deps"]);
@@ -45,25 +43,20 @@ pub fn try_build_tests(flags: &CargoFlags) -> Result<Build> {
 
 /// The command that builds and runs the selected tests, with the engine optimised.
 pub fn test_command(flags: &CargoFlags, runner: TestRunner) -> Command {
-    flags.test_command(runner, &engine_spec(flags).unwrap_or(ENGINE.to_owned()))
+    flags.test_command(runner, &overridden_packages(flags).unwrap_or_default())
 }
 
-/// The user's own spelling of the engine in this profile, such as `pac-engine@0.1.0`, if there
-/// is one. Cargo refuses two names for one package.
-fn engine_spec(flags: &CargoFlags) -> Option<String> {
+/// The user's own spellings of the packages that have settings in this profile, such as `pac-engine@0.1.0`.
+fn overridden_packages(flags: &CargoFlags) -> Option<Vec<String>> {
     let locate = ["locate-project", "--workspace", "--message-format=plain"];
     let root = flags.manifest_command(&locate).read_output().ok()?;
     let manifest = read_toml(root.as_ref()).ok()?;
-    let specs = Config::load().ok()?.overridden_packages(flags.profile_name(), &manifest);
-    specs.into_iter().find(|spec| names_engine(spec))
-}
-
-fn names_engine(spec: &str) -> bool {
-    super::config::package_in(spec) == Some(ENGINE)
+    Some(Config::load().ok()?.overridden_packages(flags.profile_name(), &manifest))
 }
 
 #[test]
 fn only_the_engines_own_name_is_taken_for_it() {
+    let names_engine = |spec| super::config::package_in(spec) == Some("pac-engine");
     for spec in ["pac-engine", "pac-engine@0.1", "pac-engine:0.1.0", "file:///a/b#pac-engine@0.1.0"]
     {
         assert!(names_engine(spec), "{spec}");

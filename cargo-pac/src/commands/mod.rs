@@ -4,6 +4,7 @@ pub mod assess;
 pub mod bounds;
 pub mod diff;
 mod files;
+pub mod fuzz;
 pub mod infer;
 pub mod init;
 mod options;

@@ -120,7 +120,9 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let in_unit = |(unit, scale): (&str, f64)| {
         Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * scale)
     };
-    let seconds = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("", 1.0)].into_iter().find_map(in_unit);
+    let seconds = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3_600.0), ("", 1.0)]
+        .into_iter()
+        .find_map(in_unit);
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration
         .filter(|duration| !duration.is_zero())

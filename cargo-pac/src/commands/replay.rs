@@ -26,6 +26,9 @@ pub struct Args {
     #[arg(long)]
     rust: bool,
 
+    /// Use the build that `cargo pac --no-coverage` makes
+    #[arg(long, env = "PAC_NO_COVERAGE", value_parser = clap::builder::FalseyValueParser::new(), hide_env_values = true)]
+    no_coverage: bool,
     #[command(flatten)]
     cargo: CargoFlags,
 }
@@ -35,6 +38,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         filter: Some(args.name.clone()),
         exact: false,
         include_ignored: true,
+        no_coverage: args.no_coverage,
         cargo: args.cargo.clone(),
     };
     let metadata = cargo::metadata(&args.cargo)?;

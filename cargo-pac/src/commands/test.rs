@@ -166,6 +166,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
         .map(|revision| against::prepare(&mut session, revision, &tests))
         .transpose()?;
+    session.prepare_measurement(&tests)?;
     let recorded = RecordedSuites::record(&session, &tests)?;
     let (mut results, mut problems) = match running.runner {
         TestRunner::Cargo => (session.run(&tests)?, Vec::new()),
@@ -174,7 +175,11 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     revision.iter().try_for_each(|revision| against::confirm(revision, &results))?;
     results.iter_mut().filter(|_| session.request.explains).for_each(TestResult::explain);
     recorded.score(&session, &policy, &mut results)?;
-    session.add_coverage(&mut results);
+    if let Some(revision) = &revision {
+        for file in results.iter_mut().flat_map(|it| &mut it.code).flat_map(|it| &mut it.files) {
+            file.changed = revision.changed_lines(&file.path, file.counts.keys().copied())?;
+        }
+    }
     let mut summary = policy.judge(results, ignored.clone());
     let mut files = session.check_stored_files(&summary.results, &ignored)?;
     files.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes));

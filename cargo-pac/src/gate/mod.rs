@@ -3,7 +3,6 @@
 //! The `README.md` beside this file has the method.
 
 mod aggregate;
-mod coverage;
 mod expected;
 mod merge;
 mod origin;
@@ -18,7 +17,6 @@ mod thresholds;
 mod unused;
 
 pub use aggregate::Aggregate;
-pub use coverage::Coverage;
 pub use expected::{ExpectedRun, Workspace};
 pub use merge::merge;
 pub use origin::{Hashes, Origin, fingerprint};

@@ -2,6 +2,7 @@
 
 use super::thresholds::Scope;
 use super::{LeastClaim, Summary, TestId, TestResult, Thresholds, UnusedFile};
+use crate::coverage::unreached_changes;
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_engine::text::{percent, printable};
@@ -59,6 +60,7 @@ impl Policy {
             min_bcr: selected.iter().filter_map(min_bcr).collect(),
             ratcheted: packages_where(|own| own.ratchet == Some(true)),
             closed: packages_where(|own| own.claim == Some(LeastClaim::Closed)),
+            allowing_failure: packages_where(|own| own.allows(Warning::NeverSucceeded)),
             delta: self.workspace.suite_delta.map(|delta| delta / selected.len() as f64),
         }
     }
@@ -70,6 +72,7 @@ impl Policy {
             result.min_suite_bcr = thresholds.min_suite_bcr;
             result.min_transition_coverage = thresholds.min_transition_coverage;
             result.min_api_coverage = thresholds.min_api_coverage;
+            result.min_code_coverage = thresholds.min_code_coverage;
             result.least_claim = thresholds.claim;
             result.is_ratcheted = thresholds.ratchet == Some(true);
             result.denies_warnings = thresholds.denies_warnings();
@@ -82,6 +85,9 @@ impl Policy {
         }
         let mut summary = Summary::new(results, ignored);
         summary.report_only = self.workspace.report_only == Some(true);
+        summary
+            .notes
+            .extend(unreached_changes(summary.results.iter().filter_map(|it| it.code.as_ref())));
         summary.problems.extend(self.joint_shortfall(&summary));
         summary
     }

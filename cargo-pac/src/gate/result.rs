@@ -1,7 +1,7 @@
 //! One test's result, and whether it meets its thresholds.
 
-use super::Coverage;
 use super::LeastClaim;
+use crate::coverage::{ApiCoverage, CodeCoverage};
 use crate::explain::{Explanation, explain};
 use pac_engine::text::{printable, rate};
 use pac_runtime::__protocol::{SnapshotStatus, SuiteModel};
@@ -36,11 +36,18 @@ pub struct TestResult {
     pub line: Option<u32>,
     #[serde(flatten)]
     pub report: Report,
-    /// `None` if there is no telling which type the driver tests.
+    /// Both are `None` if there is no telling which type the driver tests, or if nothing was measured.
     #[serde(default)]
-    pub api: Option<Coverage>,
+    pub api: Option<ApiCoverage>,
+    #[serde(default)]
+    pub code: Option<CodeCoverage>,
+    /// Why nothing was measured, though the type is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unmeasured: Option<String>,
     #[serde(default)]
     pub min_api_coverage: Option<f64>,
+    #[serde(default)]
+    pub min_code_coverage: Option<f64>,
     /// Made only for `explain` and the page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
@@ -66,7 +73,10 @@ impl TestResult {
             line: None,
             report,
             api: None,
+            code: None,
+            unmeasured: None,
             min_api_coverage: None,
+            min_code_coverage: None,
             explanation: None,
             min_bcr: None,
             min_suite_bcr: None,
@@ -106,6 +116,34 @@ impl TestResult {
         self.failures().is_empty()
     }
 
+    /// A minimum that can't be checked is not met.
+    fn coverage_failures(&self) -> impl Iterator<Item = String> {
+        let api = self.api.as_ref().map(|it| {
+            (it.share(), it.describe(), "`cargo pac init --update` adds actions".to_owned())
+        });
+        let code = self.code.as_ref().map(|it| {
+            (
+                it.share(),
+                it.describe(),
+                format!("it never ran {}", it.describe_unreached().unwrap_or_default()),
+            )
+        });
+        let minimums = [
+            ("min-api-coverage", self.min_api_coverage, api),
+            ("min-code-coverage", self.min_code_coverage, code),
+        ];
+        minimums.into_iter().filter_map(|(key, least, measured)| {
+            let least = least.filter(|&it| it > 0.0)?;
+            match (measured, &self.unmeasured) {
+                (Some((share, what, more)), _) => (share < least - SLACK).then(|| format!("it {what}, but {key} is {least}; {more}")),
+                (None, Some(why)) => Some(format!("{key} is set, but coverage was not measured: {why}")),
+                (None, None) => Some(format!(
+                    "{key} is set, but the public methods of its type could not be read; name the type with `api = Type`"
+                )),
+            }
+        })
+    }
+
     /// Why it fails the gate, a line for each reason, free of control characters.
     pub fn failures(&self) -> Vec<String> {
         let report = &self.report;
@@ -130,15 +168,7 @@ impl TestResult {
         } else if let Some(least) = self.min_bcr.filter(|&least| shown < least) {
             failures.push(format!("a BCR of {} is shown, but min-bcr is {least}", rate(shown)));
         }
-        match (self.min_api_coverage.filter(|_| report.passed()), &self.api) {
-            (Some(least), Some(api)) if api.share() < least - SLACK => failures.push(format!(
-                "it {}, but min-api-coverage is {least}; `cargo pac init --update` adds actions", api.describe()
-            )),
-            (Some(least), None) if least > 0.0 => failures.push(
-                "min-api-coverage is set, but the public methods of its type could not be read; name the type with `api = Type`".to_owned(),
-            ),
-            _ => {}
-        }
+        failures.extend(self.coverage_failures().filter(|_| report.passed()));
         let suite = report.details.suite.as_ref();
         if let Some(why) = suite.and_then(|suite| suite.unscored.as_ref()) {
             failures.extend((has_suite_minimum || self.is_ratcheted).then(|| {

@@ -39,6 +39,9 @@ pub struct Thresholds {
     /// Each driver must call at least this share of its type's public methods
     #[arg(long, value_name = "SHARE", value_parser = coverage, allow_negative_numbers = true)]
     pub min_api_coverage: Option<f64>,
+    /// Each test must run at least this share of the lines that its type's methods can reach
+    #[arg(long, value_name = "SHARE", value_parser = coverage, allow_negative_numbers = true)]
+    pub min_code_coverage: Option<f64>,
 
     /// Each suite must stay as strong as its committed baseline
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -104,6 +107,7 @@ impl Thresholds {
             "min-suite-bcr" => self.min_suite_bcr = Some(share()?),
             "min-transition-coverage" => self.min_transition_coverage = Some(coverage()?),
             "min-api-coverage" => self.min_api_coverage = Some(coverage()?),
+            "min-code-coverage" => self.min_code_coverage = Some(coverage()?),
             "ratchet" => self.ratchet = Some(switch()?),
             "report-only" => self.report_only = Some(switch()?),
             "claim" => {
@@ -135,6 +139,7 @@ impl Thresholds {
                 .min_transition_coverage
                 .or(fallback.min_transition_coverage),
             min_api_coverage: self.min_api_coverage.or(fallback.min_api_coverage),
+            min_code_coverage: self.min_code_coverage.or(fallback.min_code_coverage),
             ratchet: self.ratchet.or(fallback.ratchet),
             deny: self.deny.as_ref().or(fallback.deny.as_ref()).cloned(),
             allow: self.allow.as_ref().or(fallback.allow.as_ref()).cloned(),

@@ -18,7 +18,7 @@ pub use project::Project;
 pub use sources::Sources;
 
 use crate::api::{DefId, Index};
-use crate::gate::Coverage;
+use crate::coverage::ApiCoverage;
 use pac_codegen::plan::Plan;
 use std::path::PathBuf;
 
@@ -29,7 +29,7 @@ pub struct Written {
     pub declared_in: Option<PathBuf>,
     /// The driver's name.
     pub test: String,
-    pub coverage: Option<Coverage>,
+    pub coverage: Option<ApiCoverage>,
     /// How many it enforces, if it is new.
     pub laws: usize,
     /// The arguments of which it has only one value.
@@ -45,10 +45,10 @@ pub struct Written {
 }
 
 /// The methods of `def` that the arms of `plan` call, with those that were `called` before.
-fn coverage(index: &Index, def: DefId, plan: &Plan, called: &[String]) -> Option<Coverage> {
+fn coverage(index: &Index, def: DefId, plan: &Plan, called: &[String]) -> Option<ApiCoverage> {
     let planned = plan.called(def);
     let owed = Some(index.owed_methods(def)).filter(|it| !it.is_empty())?;
     let (called, uncalled) =
         owed.into_iter().partition(|it| planned.contains(it) || called.contains(it));
-    Some(Coverage { type_name: index.name(def).to_owned(), called, uncalled })
+    Some(ApiCoverage { type_name: index.name(def).to_owned(), called, uncalled })
 }

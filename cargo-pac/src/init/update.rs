@@ -66,8 +66,9 @@ impl Sources {
         let has_clock = driver.option::<syn::Expr>("clock").is_some();
         let mut plan = Planner::new(index, &paths, def)
             .existing_driver(parts_of(index, &driver, def), has_clock);
-        let (called, lacking) =
-            driver.method_calls().map_or(Default::default(), |it| (it.called, it.uncalled));
+        let written_calls = driver.written_calls(def);
+        let (called, lacking): (Vec<_>, Vec<_>) =
+            index.owed_methods(def).into_iter().partition(|it| written_calls.contains(it));
         let (before, mut dependencies) = (std::fs::read_to_string(path)?, Vec::new());
         let (existing, mut options) = (Existing::read(before.clone(), test), plan.world_options());
         let (mut text, added) = match existing {

@@ -13,7 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 use tempfile::TempDir;
 
@@ -22,6 +22,14 @@ pub use descendants::mark;
 
 /// The scratch folders. Cleaning up holds the lock for good, so that no process starts meanwhile.
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// What the command still has to say if it is stopped.
+static LAST_WORDS: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+
+/// Has `say` called once a signal has ended the run's processes.
+pub fn on_stop(say: impl Fn() + Send + Sync + 'static) {
+    let _ = LAST_WORDS.set(Box::new(say));
+}
 
 fn folders() -> MutexGuard<'static, Vec<PathBuf>> {
     FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -68,6 +76,7 @@ fn clean_up(signal: Signal) {
     for folder in folders.iter() {
         let _ = std::fs::remove_dir_all(folder);
     }
+    LAST_WORDS.get().into_iter().for_each(|say| say());
     signal.die();
 }
 

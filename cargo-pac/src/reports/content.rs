@@ -1,7 +1,7 @@
 //! What every format says, before any markup.
 
 use crate::gate::{Aggregate, Summary, TestResult};
-use pac_engine::text::{grouped, percent, printable, rate, shell_word};
+use pac_engine::text::{grouped, percent, printable, rate, shell_word, whole_percent};
 use pac_runtime::{Claim, Report, Verdict};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";
@@ -9,19 +9,36 @@ pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not t
 /// `##[`, which GitHub's runner takes for a command, as Rust and our messages escape characters.
 pub const DEFUSED: &str = r"##\u{5b}";
 
-pub const FIGURES: [&str; 5] = ["BCR", "at least", "needed", "states", "executions"];
+pub const FIGURES: [&str; 6] = ["BCR", "at least", "needed", "code", "states", "executions"];
 
 /// The cells under [`FIGURES`].
-pub fn figures(result: &TestResult) -> [String; 5] {
+pub fn figures(result: &TestResult) -> [String; 6] {
     let report = &result.report;
     let score = |value: Option<f64>| value.map_or("-".to_owned(), rate);
     [
         score(report.bcr),
         score(report.bcr_lower),
         score((report.claim != Some(Claim::Faults)).then(|| result.threshold())),
+        code(result),
         states(report),
         grouped(report.executions),
     ]
+}
+
+/// The share of its type's lines that the test ran.
+pub fn code(result: &TestResult) -> String {
+    result.code.as_ref().map_or("-".to_owned(), |code| whole_percent(code.share()))
+}
+
+/// What the test ran of its type's code, and what it did not.
+pub fn coverage(result: &TestResult) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::from_iter(result.api.iter().map(|api| ("api", api.describe())));
+    facts.extend(result.code.iter().map(|code| ("code", code.describe())));
+    facts.extend(
+        result.code.iter().filter_map(|code| Some(("never ran", code.describe_unreached()?))),
+    );
+    facts.extend(result.unmeasured.iter().map(|why| ("code", format!("not measured: {why}"))));
+    facts.into_iter().map(|(label, fact)| (label, printable(&fact).into_owned())).collect()
 }
 
 /// Where a system is too large to close, only a lower bound is known.
@@ -81,7 +98,7 @@ pub fn facts(result: &TestResult) -> Vec<(&'static str, String)> {
     }
     facts.extend(report.facts());
     facts.extend(plain_command(result).map(|command| ("as Rust", command)));
-    facts.extend(result.api.iter().map(|api| ("api", api.describe())));
+    facts.extend(coverage(result));
     facts
 }
 
@@ -91,7 +108,8 @@ pub fn plain_command(result: &TestResult) -> Option<String> {
     let has_form = report.details.faults.iter().any(|it| !it.known && crate::plain::has_form(it));
     // Only a driver whose source was read has calls to show.
     let command = format!("cargo pac replay {} --rust", shell_word(&report.name));
-    (has_form && result.api.is_some()).then(|| printable(&command).into_owned())
+    (has_form && (result.code.is_some() || result.unmeasured.is_some()))
+        .then(|| printable(&command).into_owned())
 }
 
 /// The test that replays the witness, with no control character but its line ends.

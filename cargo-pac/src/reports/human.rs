@@ -5,7 +5,7 @@ use crate::gate::{Summary, TestResult};
 use crate::terminal::{BAD, DOUBTFUL, GOOD, style};
 use anstyle::Style;
 use pac_engine::text::{grouped, printable, rate};
-use pac_runtime::Report;
+use pac_runtime::{Report, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 pub fn render(summary: &Summary) -> String {
@@ -55,7 +55,12 @@ fn failure(result: &TestResult) -> String {
     if !result.report.passed() {
         let plain = content::plain_command(result)
             .map(|command| format!("\n\nFor tests that call your type directly, run `{command}`."));
-        return block(&result.report) + &plain.unwrap_or_default();
+        // A verdict that says too little was explored is best read beside the code that was not.
+        let facts = content::coverage(result)
+            .into_iter()
+            .filter(|_| result.report.verdict == Verdict::Inconclusive);
+        let facts = String::from_iter(facts.map(|(label, fact)| format!("\n  {label:<9} {fact}")));
+        return block(&result.report) + &facts + &plain.unwrap_or_default();
     }
     let reasons: Vec<String> = result.failures();
     format!(
@@ -66,7 +71,7 @@ fn failure(result: &TestResult) -> String {
 }
 
 /// The whole report, with its verdict in colour.
-fn block(report: &Report) -> String {
+pub fn block(report: &Report) -> String {
     let (verdict, style) = (report.verdict.to_string(), style(report.verdict));
     report.to_string().replacen(&verdict, &format!("{style}{verdict}{style:#}"), 1)
 }
@@ -80,8 +85,19 @@ fn survey(result: &TestResult) -> Option<String> {
 
 /// What a pass drew, compared and called, and what it left out.
 fn data(result: &TestResult) -> Vec<String> {
-    const LABELS: [&str; 9] =
-        ["known", "fixed", "time", "laws", "arguments", "reference", "against", "note", "api"];
+    const LABELS: [&str; 11] = [
+        "known",
+        "fixed",
+        "time",
+        "laws",
+        "arguments",
+        "reference",
+        "against",
+        "note",
+        "api",
+        "code",
+        "never ran",
+    ];
     let name = printable(&result.report.name);
     let facts = content::facts(result).into_iter().filter(|(label, _)| LABELS.contains(label));
     facts.map(|(label, fact)| format!("{label}: {name}: {fact}")).collect()
@@ -122,6 +138,7 @@ fn table(summary: &Summary) -> String {
         "BCR",
         "at least",
         "baseline",
+        "code",
         "states",
         "executions",
         "sampler",
@@ -136,6 +153,7 @@ fn table(summary: &Summary) -> String {
             figure(report.bcr),
             figure(report.bcr_lower),
             figure(report.details.baseline),
+            content::code(result),
             content::states(report),
             grouped(report.executions),
             report.details.sampler.to_string(),
@@ -145,12 +163,12 @@ fn table(summary: &Summary) -> String {
     }
     for test in &summary.ignored {
         let (name, target) = (printable(&test.name), format!("{} {}", test.package, test.target));
-        let cells = ["ignored", "", &name, "", "", "", "", "", "", &target];
+        let cells = ["ignored", "", &name, "", "", "", "", "", "", "", &target];
         rows.push((Style::new(), cells.map(str::to_owned), None));
     }
     let width = |column: usize| rows.iter().map(|(_, cells, _)| cells[column].width()).max();
     let widths: Vec<usize> = (0..heading.len()).filter_map(width).collect();
-    let line = |(style, cells, remark): &(Style, [String; 10], Option<String>)| {
+    let line = |(style, cells, remark): &(Style, [String; 11], Option<String>)| {
         let cell = |(column, cell): (usize, &String)| {
             let gap = " ".repeat(widths[column] - cell.width());
             match column {

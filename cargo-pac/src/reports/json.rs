@@ -28,6 +28,7 @@ fn gated(test: &TestResult) -> Result<Value> {
     value["threshold"] = json!(test.threshold());
     value["passed"] = json!(test.passed());
     value["failures"] = json!(test.failures());
+    value["code"].as_object_mut().map(|code| code.shift_remove("files"));
     Ok(value)
 }
 

@@ -44,7 +44,7 @@ pub fn render(summary: &Summary, limit: usize) -> String {
     text
 }
 
-fn row(status: &str, test: &TestId, figures: [String; 5]) -> String {
+fn row(status: &str, test: &TestId, figures: [String; FIGURES.len()]) -> String {
     let target = literal(&format!("{} {}", test.package, test.target));
     format!("| {status} | {} | {target} | {} |\n", literal(&test.name), figures.join(" | "))
 }

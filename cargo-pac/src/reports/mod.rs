@@ -7,11 +7,13 @@ mod html;
 mod human;
 mod json;
 mod junit;
+mod lcov;
 mod markdown;
 mod output;
 mod suggestions;
 #[cfg(test)]
 mod tests;
 
+pub use human::block;
 pub use output::{Output, is_report};
 pub use suggestions::suggestions;

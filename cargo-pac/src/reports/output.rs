@@ -1,7 +1,7 @@
 //! The flags that choose reports, and where each goes.
 
 use super::content::{CAVEAT, DEFUSED};
-use super::{explanation, github, html, human, json, junit, markdown};
+use super::{explanation, github, html, human, json, junit, lcov, markdown};
 use crate::exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
@@ -19,6 +19,7 @@ enum Format {
     Github,
     Markdown,
     Html,
+    Lcov,
 }
 
 impl Format {
@@ -26,7 +27,7 @@ impl Format {
     /// bracket with an escape of its own.
     fn defuse(self, text: &str) -> String {
         let escaped = match self {
-            Self::Human | Self::Github | Self::Markdown => DEFUSED,
+            Self::Human | Self::Github | Self::Markdown | Self::Lcov => DEFUSED,
             Self::Json => r"##\u005b",
             Self::Junit | Self::Html => "##&#91;",
         };
@@ -53,6 +54,9 @@ pub struct Output {
     /// Also write Markdown here
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     markdown: Option<PathBuf>,
+    /// Also write here which lines the tests ran, in the lcov format
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    lcov: Option<PathBuf>,
 }
 
 impl Output {
@@ -66,6 +70,7 @@ impl Output {
             (Format::Junit, &self.junit),
             (Format::Html, &self.html),
             (Format::Markdown, &self.markdown),
+            (Format::Lcov, &self.lcov),
         ]
         .into_iter()
         .filter_map(|(format, path)| Some((format, path.as_ref()?)))
@@ -140,6 +145,7 @@ impl Output {
 pub fn is_report(opening: &str) -> bool {
     opening.starts_with("<?xml") && opening.contains("<testsuites name=\"cargo-pac\"")
         || opening.starts_with("<!doctype html>") && opening.contains("<title>Test adequacy: ")
+        || opening.starts_with(lcov::OPENING)
         || opening.starts_with(&format!("## Test adequacy\n\n{CAVEAT}"))
 }
 
@@ -152,6 +158,7 @@ fn render(format: Format, summary: &Summary, alone: Option<&TestResult>) -> Resu
         (Format::Json, Some(result)) => serde_json::to_string_pretty(&json::alone(result)?)?,
         (Format::Junit, _) => junit::render(summary)?,
         (Format::Markdown, _) => markdown::render(summary, usize::MAX),
+        (Format::Lcov, _) => lcov::render(summary),
         (Format::Html, _) => html::render(summary)?,
     }))
 }

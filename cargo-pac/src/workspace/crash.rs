@@ -81,6 +81,12 @@ impl Session<'_> {
         }
     }
 
+    /// Adds a sequence to the test's `.faults` file, and says whether that went well.
+    pub fn remember(&self, test: &Test, witness: &[String], bar: &ProgressBar) -> Result<bool> {
+        let request = self.asking(Task::Remember(witness.to_vec()));
+        Ok(matches!(self.follow(test, request, bar)?, Followed::Answered(true)))
+    }
+
     /// The witnesses in the test's `.faults` file, known or not.
     pub fn saved_faults(&self, test: &Test) -> Result<Vec<Vec<String>>> {
         match self.follow::<Result<_, String>>(
@@ -129,8 +135,7 @@ impl Session<'_> {
             };
             return Ok(Crash::Unexplained(FaultNote { reason, ..crash(&[]) }, next_step));
         };
-        let saved = self.follow(test, self.asking(Task::Remember(witness.clone())), bar)?;
-        let news = fault_news(&fatal(&witness, ending), matches!(saved, Followed::Answered(true)));
+        let news = fault_news(&fatal(&witness, ending), self.remember(test, &witness, bar)?);
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
         let shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
             let request = self.asking(Task::Replay(candidate.to_vec()));

@@ -8,7 +8,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text::shell_word;
 use pac_runtime::__protocol::{Request, Response};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 use std::time::{Duration, Instant};
 
 impl Session<'_> {
@@ -21,7 +20,7 @@ impl Session<'_> {
             .with_prefix("Assessing");
         bar.enable_steady_tick(Duration::from_millis(200));
         let finished = AtomicUsize::new(0);
-        let results = parallel::map(jobs(), Vec::from_iter(tests), |test| {
+        let results = parallel::map(parallel::jobs(), Vec::from_iter(tests), |test| {
             let result = self.run_one(test, None, &bar)?;
             let (count, verdict) =
                 (finished.fetch_add(1, Ordering::Relaxed) + 1, result.report.verdict);
@@ -43,12 +42,14 @@ impl Session<'_> {
         bar: &ProgressBar,
     ) -> Result<TestResult> {
         let (started, earlier) = (Instant::now(), first.as_ref().map_or(0.0, |it| it.seconds));
-        let response = self.assess(test, first, bar)?;
+        let response = self.assess(test, self.request.clone(), first, bar)?;
         let seconds = earlier + started.elapsed().as_secs_f64();
-        Ok(self.result_of(test, Response { seconds, ..response }))
+        let mut result = self.result_of(test, Response { seconds, ..response });
+        self.measurement.complete(&mut result, &test.binary.executable, self.request.explains);
+        Ok(result)
     }
 
-    fn result_of(&self, test: &Test, response: Response) -> TestResult {
+    pub fn result_of(&self, test: &Test, response: Response) -> TestResult {
         let Response { mut report, is_error, place, seconds, .. } = response;
         let root = self.metadata.workspace_root.as_std_path();
         report.details.reproduce = Some(self.command_for(&test.id));
@@ -70,16 +71,11 @@ impl Session<'_> {
             trials.map(|trials| format!(" --trials {trials}")),
             tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),
             tightening.delta.map(|delta| format!(" --suite-delta {delta}")),
+            self.selection.no_coverage.then(|| " --no-coverage".to_owned()),
             self.selection.include_ignored.then(|| " --include-ignored".to_owned()),
         ];
         let flags: String = flags.into_iter().flatten().collect();
         let build = self.selection.cargo.for_shell(&test.package, &test.target);
         format!("cargo pac {build} --exact {}{flags}", shell_word(&test.name))
     }
-}
-
-/// As many as `cargo test` would run at once.
-fn jobs() -> usize {
-    let asked = std::env::var("RUST_TEST_THREADS").ok().and_then(|threads| threads.parse().ok());
-    asked.or(thread::available_parallelism().ok()).map_or(1, std::num::NonZero::get)
 }

@@ -111,6 +111,7 @@ impl Launches {
                 .environment
                 .retain(|(name, _)| *name != *cargo::runner_variable(&platform.triple));
         }
+        noted.environment.retain(|(name, _)| name != cargo::WRAPPER_VARIABLE);
         // Cargo puts what it builds for a named target in a folder of that name.
         let is_its = |it: &&Platform| executable.iter().any(|folder| *folder == *it.triple);
         let platform = self.platforms.iter().find(is_its).or(self.platforms.last());

@@ -1,7 +1,7 @@
 //! Finds and runs a workspace's adequacy tests: build through cargo, list, then one process a test.
 
 pub mod build;
-mod coverage;
+mod compile;
 mod crash;
 mod execute;
 pub mod launch;
@@ -17,7 +17,8 @@ mod stored;
 pub use list::Test;
 pub use selection::Selection;
 
-use crate::cargo::{self, Build};
+use crate::cargo::{Build, CargoFlags};
+use crate::coverage::Measurement;
 use crate::interrupt::Scratch;
 use anyhow::Result;
 use build::Binary;
@@ -29,7 +30,10 @@ use std::sync::Arc;
 pub struct Session<'a> {
     pub selection: &'a Selection,
     pub metadata: &'a Metadata,
+    /// The selection's flags, with what it takes to measure coverage.
+    flags: CargoFlags,
     pub build: Build,
+    pub measurement: Measurement,
     /// Those that hold adequacy tests.
     pub binaries: Vec<Arc<Binary>>,
     /// A private folder for what the tests leave.
@@ -41,14 +45,23 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn build(selection: &'a Selection, metadata: &'a Metadata) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let build = cargo::build_tests(&selection.cargo)?;
-        let binaries = build::binaries(&build, &selection.cargo, scratch.path())?;
+        let (flags, build, measurement) =
+            compile::measured(selection, metadata, &std::path::absolute(scratch.path())?)?;
+        let binaries = build::binaries(&build, &flags, scratch.path())?;
         let request = Request {
             results: std::path::absolute(scratch.path())?.join("results"),
             recordings: std::path::absolute(scratch.path())?.join("recordings"),
             ..Request::default()
         };
-        Ok(Self { selection, metadata, build, binaries, scratch, request })
+        Ok(Self { selection, metadata, flags, build, measurement, binaries, scratch, request })
+    }
+
+    /// Leaves each test the regions that guide its search.
+    pub fn prepare_measurement(&mut self, tests: &[Test]) -> Result<()> {
+        tests.iter().try_for_each(|Test { id, binary, .. }| {
+            let table = self.request.regions_path(&binary.executable, &id.name);
+            self.measurement.prepare(id, &binary.executable, &table)
+        })
     }
 
     /// The workspace's member that an artifact belongs to.

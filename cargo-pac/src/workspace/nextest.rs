@@ -53,7 +53,7 @@ impl Session<'_> {
 
     /// False if a test failed.
     fn start_nextest(&self, filters: &[String]) -> Result<bool> {
-        let mut nextest = cargo::test_command(&self.selection.cargo, TestRunner::Nextest);
+        let mut nextest = cargo::test_command(&self.flags, TestRunner::Nextest);
         Config::load()?.pass_on(&mut nextest, self.selection.cargo.target.as_deref())?;
         nextest.args(EACH_ONCE).args(filters);
         nextest.env(REQUEST_VARIABLE, serde_json::to_string(&self.request)?);

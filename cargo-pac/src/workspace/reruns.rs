@@ -17,17 +17,19 @@ use std::time::Instant;
 
 impl Session<'_> {
     /// `first` is the response of a run that was made already, if there is one.
-    pub(super) fn assess(
+    pub fn assess(
         &self,
         test: &Test,
+        mut request: Request,
         mut first: Option<Response>,
         bar: &ProgressBar,
     ) -> Result<Response> {
-        let (mut request, started) = (self.request.clone(), Instant::now());
+        let started = Instant::now();
         let (mut restarts, mut accepted) = (Restarts::new(request.accepts_faults), Vec::new());
         loop {
             let ran =
                 first.take().map_or_else(|| self.run_once(test, &request, bar), |it| Ok(Ok(it)))?;
+            ran.iter().for_each(|response| self.measurement.collect(&test.id, response.process));
             let fatal = match &ran {
                 Ok(response) => response.ended_at.clone(),
                 Err(Crash::Witnessed(fault)) => Some(fault.clone()),

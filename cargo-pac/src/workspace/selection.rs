@@ -17,6 +17,9 @@ pub struct Selection {
     #[arg(long)]
     pub include_ignored: bool,
 
+    /// Don't measure which code runs; the tests are then built as they are
+    #[arg(long, env = "PAC_NO_COVERAGE", value_parser = clap::builder::FalseyValueParser::new(), hide_env_values = true)]
+    pub no_coverage: bool,
     #[command(flatten)]
     pub cargo: CargoFlags,
 }

@@ -1,6 +1,7 @@
 //! Writes the driver back, with a function that builds its `Adequacy` and a `#[test]` that runs it.
 
 use super::builder_name;
+use super::libraries;
 use super::options::{self, Kind, Options, Setting, bare};
 use super::signature::{self, DriverForm};
 use crate::runtime_path;
@@ -142,11 +143,34 @@ impl Context<'_> {
     }
 
     fn adequacy(&self, function: &ItemFn) -> Result<TokenStream> {
-        let mut adequacy = self.with_laws(self.constructor(function)?)?;
+        let mut adequacy = self.with_sources(self.with_laws(self.constructor(function)?)?);
         for setting in &self.options.0 {
             adequacy = self.apply(adequacy, setting)?;
         }
         Ok(adequacy)
+    }
+
+    /// Tells the test where the code is whose literals it draws.
+    fn with_sources(&self, adequacy: TokenStream) -> TokenStream {
+        let subject = match (self.options.value("api"), self.form) {
+            (Some(api), _) => quote!(::core::any::type_name::<#api>()),
+            (None, DriverForm::Step { system, .. }) => quote!(::core::any::type_name::<#system>()),
+            (None, _) => quote!(""),
+        };
+        let (hidden, workspace) = (&self.hidden, libraries::absolute(".").unwrap_or_default());
+        let libraries = libraries::LIBRARIES.iter().map(|(name, folder)| quote!((#name, #folder)));
+        quote! {
+            #hidden::Sources {
+                subject: #subject,
+                module: ::core::module_path!(),
+                file: ::core::file!(),
+                workspace: #workspace,
+                package: ::core::env!("CARGO_PKG_NAME"),
+                manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
+                libraries: &[#(#libraries),*],
+            }
+            .add_to(#adequacy)
+        }
     }
 
     /// The test's `Actions`.
@@ -243,16 +267,15 @@ impl Context<'_> {
         let Self { krate, hidden, form, .. } = self;
         let action = form.action();
         Ok(match (key.to_string().as_str(), kind) {
-            ("actions" | "crate" | "init" | "invariant" | "laws" | "observe" | "runtime", _) => {
-                adequacy
-            }
+            (
+                "actions" | "api" | "crate" | "init" | "invariant" | "laws" | "observe" | "runtime",
+                _,
+            ) => adequacy,
             ("view", _) => {
                 let parts = parts_of_view(value);
                 quote!(#hidden::view_names(#adequacy, &[#(::core::stringify!(#parts)),*]))
             }
             ("rules", _) => self.rules(adequacy, value)?,
-            // `cargo pac` reads it from the source. This only checks that there is such a type.
-            ("api", _) => quote!((#adequacy, ::core::marker::PhantomData::<#value>).0),
             ("allow" | "expect_panic", _) => {
                 let texts = elements(value).unwrap_or(vec![value]);
                 quote!(#adequacy #(.#key(#texts))*)

@@ -2,6 +2,7 @@
 
 mod expand;
 mod laws;
+mod libraries;
 pub mod options;
 mod reference;
 mod reply;

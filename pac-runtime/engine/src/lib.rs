@@ -3,6 +3,7 @@
 //! Depend on that crate. Nothing here is promised, except through its re-exports.
 
 pub mod action;
+pub mod coverage;
 pub mod data;
 pub mod debug_text;
 #[warn(missing_docs)]
@@ -15,6 +16,7 @@ pub mod holdout;
 pub mod infer;
 pub mod json;
 pub mod laws;
+pub mod literals;
 pub mod model;
 pub mod options;
 pub mod order;

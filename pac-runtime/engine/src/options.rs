@@ -1,12 +1,15 @@
 //! What a user can set, with the defaults and the limits.
 
+use crate::coverage::Meter;
 use crate::laws::Law;
+use crate::literals::SourceFiles;
 use crate::rules::RuleSource;
 use crate::variants::serde_variants;
 use crate::{Error, Warning};
 pub use pac_world::Clock;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Where test sequences come from.
@@ -149,6 +152,10 @@ pub struct Options {
     pub random: Randomness,
     /// Where scratch folders are made, if not in the temporary folder.
     pub scratch_parent: Option<PathBuf>,
+    /// The source of the code under test, whose literals are drawn.
+    pub sources: SourceFiles,
+    /// Set where `cargo pac` has instrumented that code.
+    pub meter: Option<Arc<Meter>>,
 }
 
 impl Default for Options {
@@ -182,6 +189,8 @@ impl Default for Options {
             clock: Clock::default(),
             random: Randomness::default(),
             scratch_parent: None,
+            sources: SourceFiles::default(),
+            meter: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::Measured;
 use crate::exec::Executor;
 use crate::explore::{Effort, Findings, Size, Survey};
 use crate::holdout::{self, Case, Confusion, HoldOutResult, Metric};
-use crate::model::{Form, Kind, Machine};
+use crate::model::{Form, Kind, Machine, variant_of};
 use crate::options::MOST_EXECUTIONS;
 use crate::report::GuardScore;
 use crate::verdict::{Demand, Evidence, Method, NamedGrowth, Surveyed};
@@ -76,6 +76,7 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
         baseline: look.and_then(|look| baseline(executor, look)),
         actions: executor.action_count(),
         never_succeeded: executor.never_succeeded(),
+        fallible: fallible(executor),
         banned: executor.banned(),
         open_arguments: (executor.drawn.iter().filter(|_| executor.has_open_sample_values()))
             .flat_map(|drawn| drawn.sample_values.telling_variants(&drawn.shape))
@@ -89,6 +90,22 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
             checked_to: growth.states,
         }),
     }
+}
+
+fn fallible(executor: &Executor) -> Vec<(String, bool)> {
+    let banned = executor.banned();
+    let is_allowed = |variant: &str| {
+        executor
+            .vocabulary
+            .actions()
+            .iter()
+            .any(|it| variant_of(it) == variant && !banned.contains(it))
+    };
+    let all = executor
+        .outcomes_by_variant()
+        .into_iter()
+        .filter(|(variant, it)| it.has_failed && is_allowed(variant));
+    all.map(|(variant, it)| (variant, it.has_succeeded)).collect()
 }
 
 fn baseline(

@@ -1,8 +1,11 @@
 //! The flow of one assessment: explore, infer, hold out, verdict, report.
 
 mod against;
+mod corpus;
 mod evidence;
 mod faults;
+mod fuzz;
+mod guidance;
 mod laws;
 mod pipeline;
 mod replay;
@@ -18,7 +21,9 @@ mod trial;
 mod trials;
 
 pub use against::Revision;
+pub use corpus::EXTENSION as CORPUS;
 pub use faults::FaultFile;
+pub use fuzz::Fuzzing;
 pub use pipeline::{Measured, Pipeline};
 pub use replay::Replay;
 pub use restart::{Extent, Restart};
@@ -46,6 +51,10 @@ pub struct Plan {
     pub instruments: Instruments,
     /// The file of sequences to run before any others, and of known faults. New faults are added to it.
     pub saved_faults: Option<Stored>,
+    /// The file of sequences that reach the code. It is written along with the snapshot.
+    pub corpus: Option<Stored>,
+    /// Set under `cargo pac fuzz`, where the test only searches.
+    pub fuzzing: Option<Fuzzing>,
     pub restart: Restart,
     pub suite: Suite,
     /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
@@ -74,6 +83,8 @@ impl Plan {
             options: Options::default(),
             instruments: Instruments::default(),
             saved_faults: None,
+            corpus: None,
+            fuzzing: None,
             restart: Restart::default(),
             suite: Suite::default(),
             recorded: None,
@@ -148,6 +159,9 @@ impl Plan {
 
     fn executor<'o>(&self, options: &'o Options) -> Result<Executor<'o>, Error> {
         let mut executor = Executor::new(Arc::clone(&self.source), options, &self.instruments)?;
+        if let Some(stored) = &self.corpus {
+            executor.corpus = corpus::read(&stored.path, &executor)?;
+        }
         if let Some(command) = &self.remote {
             executor.replica.use_process(RemoteDriver::new(command.clone(), options));
         }

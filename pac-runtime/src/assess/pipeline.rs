@@ -129,6 +129,9 @@ impl Pipeline {
         let mut scenarios = scenarios(executor, |executor, names| executor.modelled_word(names))?;
         let sampled = executor.drawn.as_ref().map(|drawn| drawn.sample_values.sequences().to_vec());
         scenarios.extend(sampled.iter().flatten().map(|walk| executor.word_of(walk)));
+        if executor.drawn.is_none() && executor.options.sampler == Sampler::Steered {
+            scenarios.extend(executor.stored_words());
+        }
         if executor.options.sampler != Sampler::Steered {
             return self.learn_passively(executor, scenarios);
         }

@@ -1,5 +1,6 @@
 //! What a test does about its snapshot: compare, write, or ask for one.
 
+use super::corpus::Sequence;
 use super::summary::MOST_DIFFERENCES;
 use super::{Measured, Pipeline};
 use crate::exec::{Executor, Stop};
@@ -35,10 +36,15 @@ impl SnapshotFile<'_> {
         })
     }
 
-    /// Compares the system with the `old` snapshot, or writes a new one.
+    pub(super) fn wants_writing(&self, old: Option<&Snapshot>) -> bool {
+        self.stored.accept || (old.is_none() && self.stored.may_create)
+    }
+
+    /// Compares the system with the `old` snapshot, or writes a new one, which pins the sequences of `corpus`.
     pub(super) fn check(
         &self,
         old: Option<&Snapshot>,
+        corpus: &[Sequence],
         executor: &mut Executor,
         pipeline: &mut Pipeline,
         measured: &Measured,
@@ -48,11 +54,10 @@ impl SnapshotFile<'_> {
         // Also before it is replaced, so that the new one keeps the states that it knew.
         let comparison =
             comparable.map(|old| compare_automaton(old, executor, measured)).transpose()?;
-        let wants_writing = self.stored.accept || (old.is_none() && self.stored.may_create);
         // Only a test that passes knows the behaviour well enough to pin it.
         let (status, finding) = match comparable.zip(comparison) {
-            _ if wants_writing && report.passed() => {
-                match self.write(comparable, executor, pipeline, measured, report) {
+            _ if self.wants_writing(old) && report.passed() => {
+                match self.write(comparable, corpus, executor, pipeline, measured, report) {
                     // Nothing was promised of a snapshot that did not exist, and that nobody asked for.
                     Err(Stop::Budget) if !self.stored.accept => {
                         report.note("there was no time to write the snapshot; run the test once without `--time`".to_owned());
@@ -126,6 +131,7 @@ impl SnapshotFile<'_> {
     fn write(
         &self,
         old: Option<&Snapshot>,
+        corpus: &[Sequence],
         executor: &mut Executor,
         pipeline: &mut Pipeline,
         measured: &Measured,
@@ -155,18 +161,30 @@ impl SnapshotFile<'_> {
             }
         }
         let previous = old.and_then(|old| old.pins.as_ref());
-        snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
-        // An automaton would pin what this seed's random numbers happened to decide.
-        if executor.options.random == Randomness::Seeded
-            && snapshot.pins.as_ref().is_some_and(Pins::has_unsteady_walks)
-            && snapshot.automaton.take().is_some()
-        {
-            snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
+        let pin = |snapshot: &mut Snapshot, executor: &mut Executor, corpus: &[Sequence]| {
+            snapshot.pins = Pins::record(executor, snapshot, measured.closed(), previous, corpus)?;
+            // An automaton would pin what this seed's random numbers happened to decide.
+            if executor.options.random == Randomness::Seeded
+                && snapshot.pins.as_ref().is_some_and(Pins::has_unsteady_walks)
+                && snapshot.automaton.take().is_some()
+            {
+                snapshot.pins =
+                    Pins::record(executor, snapshot, measured.closed(), previous, corpus)?;
+            }
+            Ok::<(), Stop>(())
+        };
+        // What this run has found is added only to a file that changes anyway.
+        let stored =
+            if executor.corpus.is_empty() { corpus.to_vec() } else { executor.corpus.clone() };
+        if old.is_some() {
+            pin(&mut snapshot, executor, &stored)?;
         }
         let actions = snapshot.actions.with_findings(executor);
-        if old != Some(&snapshot) && actions != snapshot.actions {
+        if old.is_none()
+            || old != Some(&snapshot) && (actions != snapshot.actions || corpus != stored)
+        {
             snapshot.actions = actions;
-            snapshot.pins = Pins::record(executor, &snapshot, measured.closed(), previous)?;
+            pin(&mut snapshot, executor, corpus)?;
         }
         if !executor.faults.unknown().is_empty() {
             return Err(Stop::Faults);

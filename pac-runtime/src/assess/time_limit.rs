@@ -93,6 +93,11 @@ impl TimeLimit {
         self.start + self.length.mul_f64(SEARCH)
     }
 
+    /// The search for new code gets what the hold-out leaves.
+    pub fn for_guidance(&self) -> Instant {
+        self.start + self.length.mul_f64(PLANNED)
+    }
+
     pub fn for_checks(&self) -> Instant {
         self.start + self.length.mul_f64(CHECKS)
     }

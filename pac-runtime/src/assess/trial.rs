@@ -1,6 +1,7 @@
 //! One trial of a test, from its saved faults to its snapshot.
 
 use super::faults::FaultReview;
+use super::guidance::{self, Guidance};
 use super::snapshots::SnapshotFile;
 use super::time_limit::TimeLimit;
 use super::{Extent, Measured, Pipeline, Plan, laws, resume, rules, summary};
@@ -8,7 +9,7 @@ use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Findings};
 use crate::model::Model;
 use crate::options::Options;
-use crate::report::{Judgement, ReferenceNote};
+use crate::report::{Judgement, ReferenceNote, SnapshotStatus};
 use crate::snapshot::Snapshot;
 use crate::verdict::{self, Demand, weigh};
 use crate::{Claim, Error, Report, Verdict};
@@ -20,6 +21,17 @@ pub(super) struct Trial<'t> {
     pipeline: Pipeline,
     faults: FaultReview,
     limit: Option<&'t TimeLimit>,
+    corpus: CorpusState,
+}
+
+/// What has become of the test's corpus in this run.
+#[derive(Clone, Copy, PartialEq)]
+enum CorpusState {
+    Unchanged,
+    /// It has just got sequences that the model knew nothing of. The trial starts again from them, so that its
+    /// result is the one that the next run will have.
+    Opened,
+    Written,
 }
 
 impl<'t> Trial<'t> {
@@ -29,14 +41,21 @@ impl<'t> Trial<'t> {
         demands: &[Demand],
         limit: Option<&'t TimeLimit>,
     ) -> Result<Report, Error> {
-        let (mut executor, effort) = (plan.executor(options)?, Effort::of(options));
-        let effort = if plan.snapshot.is_some() { effort.for_snapshot() } else { effort };
-        let mut pipeline = Pipeline::new(&executor, effort);
-        pipeline.search_deadline = limit.map(TimeLimit::for_search);
-        executor.budget.deadline = limit.map(TimeLimit::for_checks);
-        let mut trial = Self { plan, executor, pipeline, faults: FaultReview::default(), limit };
-        let examined = trial.examine(demands);
-        trial.conclude(examined)
+        let mut corpus = CorpusState::Unchanged;
+        loop {
+            let (mut executor, effort) = (plan.executor(options)?, Effort::of(options));
+            let effort = if plan.snapshot.is_some() { effort.for_snapshot() } else { effort };
+            let mut pipeline = Pipeline::new(&executor, effort);
+            pipeline.search_deadline = limit.map(TimeLimit::for_search);
+            executor.budget.deadline = limit.map(TimeLimit::for_checks);
+            let mut trial =
+                Self { plan, executor, pipeline, faults: FaultReview::default(), limit, corpus };
+            let examined = trial.examine(demands);
+            if trial.corpus != CorpusState::Opened {
+                return trial.conclude(examined);
+            }
+            corpus = CorpusState::Written;
+        }
     }
 
     /// The phases of a trial, in their order.
@@ -52,6 +71,9 @@ impl<'t> Trial<'t> {
         {
             return Err(Stop::Faults);
         }
+        if let Some(fuzzing) = &plan.fuzzing {
+            return fuzzing.run(plan, executor);
+        }
         let claim = if demands.is_empty() { executor.options.claim } else { Claim::Closed };
         let measured = pipeline.measure(executor, claim)?;
         let mut report = summary::report(&plan.name, executor, &measured, demands.to_vec());
@@ -66,11 +88,24 @@ impl<'t> Trial<'t> {
         if let Some(error) = executor.unsteady_view.take() {
             return Err(Stop::Error(error));
         }
+        // A snapshot is compared before the search for new code, which some machines can't make.
+        let is_comparing = file.as_ref().is_some_and(|it| snapshot.is_some() && !it.stored.accept);
+        let guidance =
+            (!is_comparing || self.has_faults()).then(|| self.follow_new_code()).transpose()?;
         // Code that has a fault is compared with nothing, and no file is written from it.
         if self.has_faults() {
             return Ok(report);
         }
-        match self.compare(file, snapshot.as_ref(), &measured, &mut report) {
+        let may_write = file.as_ref().is_some_and(|it| it.wants_writing(snapshot.as_ref()));
+        let may_start_again =
+            may_write && self.corpus == CorpusState::Unchanged && self.limit.is_none();
+        if let Some(guidance) = guidance.as_ref().filter(|it| it.opens_the_way && may_start_again)
+            && guidance.save()?
+        {
+            self.corpus = CorpusState::Opened;
+            return Ok(report);
+        }
+        match self.compare(file, snapshot.as_ref(), guidance, &measured, &mut report) {
             Err(Stop::Error(mut error)) => {
                 if let (Error::File { cause, .. }, Report { verdict, reason, .. }) =
                     (&mut error, &report)
@@ -94,11 +129,21 @@ impl<'t> Trial<'t> {
         }
     }
 
-    /// Compares the system with the user's own tests, its snapshot and another revision.
+    fn follow_new_code(&mut self) -> Result<Guidance<'t>, Stop> {
+        Guidance::search(
+            &mut self.executor,
+            self.plan.corpus.as_ref(),
+            self.limit.map(TimeLimit::for_guidance),
+        )
+    }
+
+    /// Compares the system with the user's own tests, its snapshot and another revision. Without `guidance`, the
+    /// search for new code is yet to be made.
     fn compare(
         &mut self,
         file: Option<SnapshotFile>,
         snapshot: Option<&Snapshot>,
+        guidance: Option<Guidance>,
         measured: &Measured,
         report: &mut Report,
     ) -> Result<(), Stop> {
@@ -115,13 +160,20 @@ impl<'t> Trial<'t> {
             let finding = revision.compare(executor, report)?;
             weigh(report, finding);
         }
-        if let Some(finding) =
-            file.map_or(Ok(None), |it| it.check(snapshot, executor, pipeline, measured, report))?
-        {
-            weigh(report, finding);
+        if let Some(file) = file {
+            let corpus = guidance.as_ref().map_or(&[][..], |it| &it.sequences);
+            let finding = file.check(snapshot, corpus, executor, pipeline, measured, report)?;
+            finding.into_iter().for_each(|finding| weigh(report, finding));
+        }
+        let is_written =
+            report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written);
+        match guidance {
+            Some(guidance) if is_written && guidance.save()? => self.corpus = CorpusState::Written,
+            Some(_) => {}
+            None => drop(self.follow_new_code()?),
         }
         if let Some(revision) = against {
-            let finding = revision.compare(executor, report)?;
+            let finding = revision.compare(&mut self.executor, report)?;
             weigh(report, finding);
         }
         Ok(())
@@ -159,7 +211,12 @@ impl<'t> Trial<'t> {
             {
                 report
             }
-            Ok(_) | Err(Stop::Faults) => unscored(cut_short),
+            Ok(Report { details, .. }) => {
+                let mut report = unscored(cut_short);
+                report.details.fuzz = details.fuzz;
+                report
+            }
+            Err(Stop::Faults) => unscored(cut_short),
             Err(Stop::Budget) => unscored(verdict::out_of_time("the search was over")),
             Err(other) if has_faults => {
                 let mut report = unscored(cut_short);
@@ -186,6 +243,9 @@ impl<'t> Trial<'t> {
         } = self;
         (report.executions, report.details.steps) = (statistics.executions, statistics.steps);
         report.details.time = self.limit.map(|it| it.note(options, budget.has_run_late));
+        if let Some(file) = plan.corpus.as_ref().filter(|_| self.corpus == CorpusState::Written) {
+            guidance::mention_written(file, report);
+        }
         if let Some(reference) = reference {
             reference.notes().into_iter().for_each(|note| report.note(note));
             let has_agreed = report.details.faults.is_empty();

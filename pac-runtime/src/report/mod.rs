@@ -161,6 +161,19 @@ pub struct Details {
     /// Only on the way from a test to `cargo pac`, and only if it asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sample_runs: Option<Box<SampleRuns>>,
+    /// Only on the way from a test to `cargo pac fuzz`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuzz: Option<FuzzNote>,
+}
+
+/// What one stretch of `cargo pac fuzz` did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FuzzNote {
+    /// How long before its end it last reached new code, if it did.
+    pub seconds_since_find: Option<f64>,
+    /// How many sequences it added to the committed corpus, and that file if it changed.
+    pub added: usize,
+    pub written: Option<String>,
 }
 
 /// How a time limit was kept.

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 /// Where a package keeps its tests' files, relative to its manifest.
 pub const FOLDER: &str = "pac";
 pub const BASELINE: &str = "baseline";
+pub use crate::assess::CORPUS;
 pub const FAULTS: &str = "faults";
 /// Not `snap`, which insta would take for its own.
 pub const SNAPSHOT: &str = "snapshot";
-pub const EXTENSIONS: [&str; 3] = [BASELINE, FAULTS, SNAPSHOT];
+pub const EXTENSIONS: [&str; 4] = [BASELINE, CORPUS, FAULTS, SNAPSHOT];
 
 /// In bytes. Windows allows a whole path only 260.
 const LONGEST_STEM: usize = 100;

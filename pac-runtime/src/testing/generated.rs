@@ -11,6 +11,7 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::time::Duration;
 
+pub use super::sources::Sources;
 pub use crate::rules::RuleKind;
 pub use pollster::block_on;
 

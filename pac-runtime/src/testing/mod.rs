@@ -10,17 +10,20 @@ pub mod paste;
 pub mod protocol;
 mod remote;
 pub mod site;
+mod sources;
 
 use crate::assess::{FaultFile, Plan};
 use crate::report::Judgement;
 use crate::store::{self, Stored};
 use crate::suite::SuiteTest;
 use crate::{Adequacy, Error, Report, Verdict, text};
-use files::{BASELINE, FAULTS, SNAPSHOT};
+use files::{BASELINE, CORPUS, FAULTS, SNAPSHOT};
+use pac_engine::coverage::{Meter, RegionTable};
 use protocol::{RecordedSuite, Request, Response, Sender, Task};
 use site::Site;
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Overrides the seed under plain `cargo test`.
 const SEED_VARIABLE: &str = "PAC_SEED";
@@ -101,6 +104,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         |extension| Stored { shown: site.shown(extension), ..Stored::new(site.file(extension)) };
     let accept = request.is_some_and(|request| request.accepts_faults);
     plan.saved_faults = site.gated.then(|| Stored { accept, ..stored(FAULTS) });
+    plan.corpus = site.gated.then(|| stored(CORPUS));
     if plan.wants_snapshot {
         plan.snapshot = Some(stored(SNAPSHOT));
     }
@@ -132,8 +136,28 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
             .as_ref()
             .map(|against| remote::of_revision(site, against))
             .transpose()?;
+        plan.options.meter =
+            meter(&request.regions_path(&site::binary(), &site.name)).map(Arc::new);
+        plan.fuzzing.clone_from(&request.fuzzing);
+        plan.instruments.progress.take_if(|_| plan.fuzzing.is_some());
+        // Workers run side by side, so each saves its faults to a copy. `cargo pac` adds them to the real file.
+        if let Some((copy, saved)) = plan
+            .fuzzing
+            .as_ref()
+            .filter(|it| it.time.is_some())
+            .map(|it| it.output(FAULTS))
+            .zip(plan.saved_faults.as_mut())
+        {
+            FaultFile::read(&saved.path)?.write_to(&copy)?;
+            saved.path = copy;
+        }
     }
     Ok(())
+}
+
+/// `None` if `cargo pac` has left no table of regions, or if this platform can't read its own counters.
+fn meter(table: &Path) -> Option<Meter> {
+    Meter::of_this_process(RegionTable::parse(&std::fs::read_to_string(table).ok()?)?).ok()
 }
 
 fn number_in<N: std::str::FromStr>(variable: &str) -> Result<Option<N>, Error> {

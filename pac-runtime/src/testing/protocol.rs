@@ -1,10 +1,12 @@
 //! What `cargo pac` asks of a test process, and what it gets back.
 
 use super::paste::DriverName;
+use crate::assess::Fuzzing;
 use crate::assess::Restart;
 use crate::options::Options;
 use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
 use crate::report::FaultNote;
+use crate::report::Warning;
 use crate::suite::SuiteTest;
 use crate::{Claim, Report, Sampler, message, text};
 use serde::{Deserialize, Serialize};
@@ -21,7 +23,7 @@ pub const UNGATED_MARK: &str = "__pac_should_panic";
 pub const RECORDED_MARK: &str = "__pac_wants_recording";
 pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
 /// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 /// In every version's refusal of another, which is how `cargo pac` knows one in a test's output.
 pub const INCOMPATIBLE: &str = "are incompatible (protocols";
 pub const RUNTIME_VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -66,7 +68,7 @@ pub struct Request {
     pub sender: Sender,
     /// Made afresh for each run, so that a stale result can't be counted.
     pub results: PathBuf,
-    /// The folder of what was recorded of ordinary tests. Unlike `results`, it is the same in a rerun.
+    /// The folder of what `cargo pac` leaves for the tests to read. Unlike `results`, it is the same in a rerun.
     pub recordings: PathBuf,
     pub task: Task,
     /// Rewrite snapshots that differ.
@@ -88,6 +90,7 @@ pub struct Request {
     pub existing_tests: bool,
     /// Gather what an explanation is made of.
     pub explains: bool,
+    pub fuzzing: Option<Fuzzing>,
 }
 
 /// Another revision of the code, built with today's drivers, for each test to compare itself with.
@@ -118,6 +121,8 @@ pub struct Tightening {
     pub ratcheted: Vec<String>,
     /// The packages whose gates refuse the approximate claim.
     pub closed: Vec<String>,
+    /// The packages whose gates allow calls that never succeed.
+    pub allowing_failure: Vec<String>,
     /// Each test's share of the suite's delta, which its trials share in turn.
     pub delta: Option<f64>,
 }
@@ -136,6 +141,9 @@ impl Tightening {
             options.claim == Claim::Approximate && options.sampler == Sampler::Steered;
         if could_close && self.closed.iter().any(|name| name == package) {
             options.claim = Claim::Closed;
+        }
+        if self.allowing_failure.iter().any(|name| name == package) {
+            options.allowed.push(Warning::NeverSucceeded.to_string());
         }
         if let Some(delta) = self.delta {
             options.delta = options.delta.min(delta / options.trials as f64);
@@ -217,6 +225,11 @@ impl Request {
     pub fn recorded_path(&self, binary: &Path, test: &str) -> PathBuf {
         self.recordings.join(file_name(binary, test))
     }
+
+    /// The file of the regions that guide the test, which exists only if its code is instrumented.
+    pub fn regions_path(&self, binary: &Path, test: &str) -> PathBuf {
+        self.recorded_path(binary, test).with_extension("regions")
+    }
 }
 
 /// Cargo puts a hash in each test binary's name, so equal test names in two targets don't clash.
@@ -236,12 +249,21 @@ pub struct Response {
     pub seconds: f64,
     /// The fatal fault at which the run ended, which another run could avoid.
     pub ended_at: Option<FaultNote>,
+    /// The id of the test's process, which names the file of its coverage counts.
+    pub process: u32,
 }
 
 impl Response {
     pub fn of(report: Report) -> Self {
         let ended_at = report.details.ended_at.clone();
-        Self { report, is_error: false, place: None, seconds: 0.0, ended_at }
+        Self {
+            report,
+            is_error: false,
+            place: None,
+            seconds: 0.0,
+            ended_at,
+            process: std::process::id(),
+        }
     }
 }
 

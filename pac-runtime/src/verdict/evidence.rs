@@ -20,6 +20,9 @@ pub struct Evidence {
     pub baseline: Option<f64>,
     pub actions: usize,
     pub never_succeeded: Vec<String>,
+    /// The variants that were ever refused or skipped, each with whether it also succeeded. Those that a rule
+    /// bans are left out.
+    pub fallible: Vec<(String, bool)>,
     /// A rule says that these never do.
     pub banned: Vec<String>,
     /// The kinds whose drawn arguments matter, if they do in more ways than the model has samples.
@@ -145,6 +148,7 @@ impl Evidence {
             baseline: Some(0.5),
             actions: 3,
             never_succeeded: Vec::new(),
+            fallible: Vec::new(),
             banned: Vec::new(),
             open_arguments: Vec::new(),
             most_made: 40,

@@ -18,7 +18,7 @@ use crate::report::{Judgement, Verdict};
 
 /// The verdict that the exploration and its hold-out earn.
 pub fn judge(evidence: &Evidence, options: &Options) -> Judgement {
-    match &evidence.method {
+    let judgement = match &evidence.method {
         Method::Sampling { .. } | Method::Closing(_) => closed::judge(evidence, options),
         Method::Surveying(survey) => approximate::judge(evidence, survey, options),
         Method::Hunting { is_finished: false } => {
@@ -31,5 +31,7 @@ pub fn judge(evidence: &Evidence, options: &Options) -> Judgement {
                     .to_owned(),
             next_step: None,
         }),
-    }
+    };
+    let is_pass = matches!(judgement.verdict, Verdict::Adequate | Verdict::Unscored);
+    rules::mostly_failing(evidence, options).filter(|_| is_pass).unwrap_or(judgement)
 }

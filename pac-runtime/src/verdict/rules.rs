@@ -4,7 +4,8 @@ use super::Verdict::Inconclusive;
 use super::{Evidence, Judgement};
 use crate::Sampler;
 use crate::options::Options;
-use crate::text::{counted, grouped, rate};
+use crate::report::Warning;
+use crate::text::{counted, grouped, list, rate};
 
 const MORE_TIME: &str =
     "give it a longer `--time`, or none; or, to only look for faults, set `claim = faults`";
@@ -62,6 +63,27 @@ pub(super) fn hardly_ran(evidence: &Evidence) -> Option<Judgement> {
         return None;
     };
     Some(Judgement::new(Inconclusive, reason, next_step))
+}
+
+/// A system that refuses most calls every time is easy to predict, and what those calls do is untested.
+pub(super) fn mostly_failing(evidence: &Evidence, options: &Options) -> Option<Judgement> {
+    let failing = Vec::from_iter(evidence.fallible.iter().filter(|it| !it.1).map(|it| &it.0));
+    let is_meant = options.allowed.iter().any(|it| it == Warning::NeverSucceeded.name());
+    let (first, count) = (failing.first()?, evidence.fallible.len());
+    (2 * failing.len() >= count && !is_meant).then(|| {
+        let share = match count {
+            1 => "the only call that can fail".to_owned(),
+            _ => format!("{} of the {count} calls that can fail", failing.len()),
+        };
+        Judgement::new(
+            Inconclusive,
+            format!("{share} never succeeded, so what success leads to is untested: {}", list(&failing, 8)),
+            format!(
+                "give one of `scenarios` that makes them succeed, or the arguments that they need as `values` or `examples`; \
+                 or let `cargo pac fuzz` look for a way. If they are meant to fail, add a rule such as `never({first})`, or `allow = \"never-succeeded\"`"
+            ),
+        )
+    })
 }
 
 pub(super) fn too_few_states(evidence: &Evidence, options: &Options) -> Option<String> {

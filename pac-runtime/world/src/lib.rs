@@ -26,13 +26,13 @@ mod workers;
 
 /// Takes the real `$module` where `$condition` holds, and else one whose `$function`s say why not.
 macro_rules! only_where {
-    ($condition:meta, mod $module:ident, $(fn $function:ident($($input:ty),*)),+, $reason:literal) => {
+    ($condition:meta, mod $module:ident, $(fn $function:ident($($input:ty),*) -> $output:ty),+, $reason:literal) => {
         #[cfg($condition)]
         mod $module;
 
         #[cfg(not($condition))]
         mod $module {
-            $(pub fn $function($(_: $input),*) -> Result<(), String> {
+            $(pub fn $function($(_: $input),*) -> Result<$output, String> {
                 Err($reason.to_owned())
             })+
         }
@@ -47,7 +47,8 @@ only_where!(
         any(target_arch = "x86_64", target_arch = "aarch64")
     ),
     mod hooks,
-    fn install(),
+    fn install() -> (),
+    fn counters(usize, usize) -> &'static [std::sync::atomic::AtomicU64],
     "it works only on Linux with glibc, on x86-64 and AArch64"
 );
 only_where!(
@@ -57,12 +58,13 @@ only_where!(
         any(target_arch = "x86_64", target_arch = "aarch64")
     ),
     mod sandbox,
-    fn check(),
-    fn enforce(&[&std::path::Path]),
+    fn check() -> (),
+    fn enforce(&[&std::path::Path]) -> (),
     "it works only on Linux, on x86-64 and AArch64"
 );
 
 pub use clock::Clock;
+pub use hooks::counters;
 pub use scratch::Scratch;
 pub use thread::{current_world, end_step, scratch_folder, unobserved, with_sandbox_folder};
 

@@ -1,4 +1,4 @@
-//! Discovers a type's methods, what they do, and which of them a driver calls.
+//! Discovers a type's methods, what they do, and which type a driver tests.
 //!
 //! An [`Index`] parses crates and resolves their names. For `init`, the crates under test are read
 //! after the compiler has expanded their macros, so the index has what the compiler has. That text is
@@ -23,7 +23,7 @@ mod sizes;
 mod traits;
 mod ty;
 
-pub use calls::{ATTRIBUTE, Driver, MethodCalls};
+pub use calls::{ATTRIBUTE, Driver};
 pub use checks::Check;
 pub use crates::{CrateKind, CrateSource, Expander, Expansion, Externs};
 pub use effects::{CallGraph, Effect, Effects, Reach, sleeps};

@@ -1,6 +1,7 @@
 //! One page that needs no network.
 
 mod curve;
+mod source;
 
 use super::content::{self, CAVEAT, FIGURES};
 use super::explanation::{LAW_INVITATION, invitation, offered_laws, pasted};
@@ -35,6 +36,7 @@ struct Section<'s> {
     witnesses: Vec<String>,
     diagram: Option<String>,
     curve: Option<curve::Chart>,
+    listings: Vec<source::Listing<'s>>,
 }
 
 pub fn render(summary: &Summary) -> Result<String> {
@@ -54,6 +56,7 @@ pub fn render(summary: &Summary) -> Result<String> {
             is_open: place == 0 || place < MOST_OPEN && !result.passed(),
             witnesses: marks.witnesses.iter().map(|witness| sequence(witness)).collect(),
             diagram,
+            listings: result.code.as_ref().map_or(Vec::new(), source::listings),
             curve: curve::Chart::new(&result.report.details.curve, result.threshold()),
         }
     };

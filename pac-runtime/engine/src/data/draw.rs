@@ -1,8 +1,11 @@
 //! Draws the arguments of one walk.
 
+use super::literal::SYNTAX;
 use super::{Datum, ListStyle, Numbers, Reals, Shape, Unit};
 use crate::debug_text::{Node, nanoseconds};
+use crate::literals::Literals;
 use crate::random::Random;
+use std::rc::Rc;
 
 /// A walk keeps its small numbers below one of these, so that keys collide in some walks and
 /// containers fill in others.
@@ -13,9 +16,6 @@ const LONGEST_SHORT_LIST: usize = 4;
 /// No longer list is drawn unless a `len` asks for it. A list inside another is always short.
 const LONGEST_LIST: i128 = 257;
 const MOST_REMEMBERED: usize = 64;
-/// What the readers of text and of bytes most often treat apart. Chance would seldom put two together.
-const SYNTAX: [&str; 16] =
-    ["a", "b", "1", "\r\n", "\n", "\r", " ", "\t", ",", "\"", "\\", "/", ".", "é", "€", "😀"];
 
 /// Draws the arguments of one walk. Each walk gets its own settings (swarm testing), so that keys
 /// collide in some walks and boundaries are tried in others. Values that the walk has used, or that
@@ -27,6 +27,9 @@ pub struct ArgumentGenerator {
     /// How many of 16 draws are a boundary or a large value. Those often spoil the rest of a walk, so
     /// many walks have none.
     extreme_odds: usize,
+    literals: Rc<Literals>,
+    /// How many of 16 draws are one of those.
+    literal_odds: usize,
     used: Vec<Datum>,
     returned: Vec<Datum>,
     /// The durations that were used or returned, in nanoseconds.
@@ -39,10 +42,14 @@ impl ArgumentGenerator {
             spread: SPREADS[random.below(SPREADS.len())],
             time_scale: TIME_SCALES[random.below(TIME_SCALES.len())],
             extreme_odds: [0, 0, 0, 2, 4, 12][random.below(6)],
-            used: Vec::new(),
-            returned: Vec::new(),
-            durations: Vec::new(),
+            ..Self::plain()
         }
+    }
+
+    /// In some walks, it also draws the literals of the code under test.
+    pub fn with_literals(self, literals: &Rc<Literals>, random: &mut Random) -> Self {
+        let literal_odds = if literals.is_empty() { 0 } else { [0, 0, 2, 6][random.below(4)] };
+        Self { literals: Rc::clone(literals), literal_odds, ..self }
     }
 
     /// A generator of no boundaries and no large values, which a long walk would pile up.
@@ -52,11 +59,13 @@ impl ArgumentGenerator {
 
     /// A generator of only the few smallest values.
     pub fn plain() -> Self {
-        let (used, returned, durations) = Default::default();
+        let (literals, used, returned, durations) = Default::default();
         Self {
             spread: SPREADS[1],
             time_scale: TIME_SCALES[1],
             extreme_odds: 0,
+            literals,
+            literal_odds: 0,
             used,
             returned,
             durations,
@@ -119,6 +128,38 @@ impl ArgumentGenerator {
         if shape.admits(&changed) { changed } else { datum.clone() }
     }
 
+    /// As [`Self::mutated`], but a text or a list of bytes is more often edited than drawn anew. A number may
+    /// move by a little, or become a literal.
+    pub fn edited(&mut self, shape: &Shape, datum: &Datum, random: &mut Random) -> Datum {
+        let (mut changed, at) = (datum.clone(), random.below(datum.parts().len()));
+        match (shape, random.below(8)) {
+            (_, 1..) if shape.takes_text() => {
+                changed = shape.edit_text(datum.parts(), &self.literals, random)
+            }
+            (Shape::Number(numbers), 0..=2) => {
+                let step =
+                    [-1, 1][random.below(2)] * numbers.tick() * [1, 1, 2, 8][random.below(4)];
+                let number = datum.as_number().saturating_add(step);
+                changed =
+                    Datum::Number(if numbers.is_safe(number) { number } else { numbers.origin() });
+            }
+            (Shape::Choice(_), 0) | (Shape::List { .. }, 0..=2) => {
+                changed = self.mutated(shape, datum, random)
+            }
+            (Shape::Choice(_) | Shape::List { .. }, _) if !datum.parts().is_empty() => {
+                changed.parts_mut()[at] =
+                    self.edited(shape.of_part(datum, at), &datum.parts()[at], random);
+            }
+            (_, choice) => {
+                let literal =
+                    shape.draw_literal(&self.literals, random).filter(|_| choice % 2 == 1);
+                changed = literal.unwrap_or_else(|| self.draw(shape, random));
+            }
+        }
+        let is_modest = changed.parts().len() <= datum.parts().len().max(LONGEST_LIST as usize);
+        if is_modest && shape.admits(&changed) { changed } else { datum.clone() }
+    }
+
     /// Draws the fields of the variant `index` of a [`Shape::Choice`].
     pub fn draw_variant(&mut self, shape: &Shape, index: usize, random: &mut Random) -> Datum {
         match shape {
@@ -145,6 +186,13 @@ impl ArgumentGenerator {
     }
 
     fn draw_in(&mut self, shape: &Shape, in_list: bool, random: &mut Random) -> Datum {
+        if self.literal_odds > 0
+            && random.below(16) < self.literal_odds
+            && let Some(literal) = shape.draw_literal(&self.literals, random)
+        {
+            self.note_used(shape, &literal);
+            return literal;
+        }
         if let Shape::Number(numbers @ Numbers { unit: Unit::TimeStep, .. }) = shape {
             return Datum::Number(self.time_step(numbers, random));
         }
@@ -165,7 +213,7 @@ impl ArgumentGenerator {
             Shape::List { examples, .. } if !examples.is_empty() && !random.one_in(4) => {
                 examples[random.below(examples.len().min(self.spread))].clone()
             }
-            Shape::List { style, .. }
+            Shape::List { .. }
                 if !in_list
                     && self.spread > SPREADS[1]
                     && shape.holds_bytes_or_text()
@@ -174,12 +222,7 @@ impl ArgumentGenerator {
                 let text = String::from_iter(
                     (0..random.between(1, 6)).map(|_| SYNTAX[random.below(SYNTAX.len())]),
                 );
-                let numbers = if *style == ListStyle::Text {
-                    Vec::from_iter(text.chars().map(u32::from))
-                } else {
-                    Vec::from_iter(text.bytes().map(u32::from))
-                };
-                Datum::List(numbers.into_iter().map(|it| Datum::Number(it.into())).collect())
+                Datum::List(shape.items_of(text.as_bytes()))
             }
             Shape::List { item, len, style, .. } => {
                 let len = self.length(len, *style == ListStyle::Text, in_list, random);

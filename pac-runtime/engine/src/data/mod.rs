@@ -4,6 +4,7 @@
 mod draw;
 mod example;
 mod limits;
+mod literal;
 mod name;
 mod numbers;
 mod parse;

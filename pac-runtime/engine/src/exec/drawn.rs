@@ -1,16 +1,18 @@
 //! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
 
-use super::{Executor, Statistics, Views};
+use super::{Executor, Outcomes, Statistics, Views};
 use crate::data::{Datum, SampleValues, Shape};
-use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word};
+use crate::literals::Literals;
+use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word, variant_of};
 use crate::system::in_order_of_name;
 use crate::{Error, text};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// What the executor keeps for a driver whose arguments are drawn.
 pub struct Drawn {
     pub shape: Rc<Shape>,
+    pub literals: Rc<Literals>,
     pub sample_values: SampleValues,
     /// The shortest sequences that were found to the kinds of action which are seldom ok.
     pub rare_calls: Vec<Vec<Datum>>,
@@ -24,6 +26,7 @@ pub struct Drawn {
 impl Drawn {
     pub(super) fn new(
         shape: Rc<Shape>,
+        literals: Rc<Literals>,
         sample_values: SampleValues,
         names: &[String],
         tree: Tree,
@@ -34,6 +37,7 @@ impl Drawn {
         let data = names.iter().map(read).collect::<Result<_, _>>()?;
         Ok(Self {
             shape,
+            literals,
             sample_values,
             rare_calls: Vec::new(),
             data,
@@ -61,9 +65,12 @@ impl Drawn {
 impl Executor<'_> {
     /// Makes these samples the model's actions. Every symbol and answer so far is forgotten.
     pub fn set_sample_values(&mut self, sample_values: SampleValues) -> Result<(), Error> {
-        let Some(shape) = self.drawn.as_ref().map(|drawn| Rc::clone(&drawn.shape)) else {
+        let Some((shape, literals)) =
+            self.drawn.as_ref().map(|it| (Rc::clone(&it.shape), Rc::clone(&it.literals)))
+        else {
             return Ok(());
         };
+        self.statistics.earlier = self.outcomes_by_variant();
         let names = in_order_of_name(sample_values.names(&shape));
         (self.vocabulary, self.action_names, self.pool) =
             super::cast(&self.source, &names, self.options, &self.instruments)?;
@@ -72,10 +79,10 @@ impl Executor<'_> {
         self.monitor.forget_symbols();
         self.laws.forget_symbols();
         self.statistics = Statistics {
-            succeeded: vec![false; names.len()],
+            outcomes: vec![Outcomes::default(); names.len()],
             ..std::mem::take(&mut self.statistics)
         };
-        let drawn = Drawn::new(shape, sample_values, &names, self.tree.clone())?;
+        let drawn = Drawn::new(shape, literals, sample_values, &names, self.tree.clone())?;
         let is_drawn = |symbol| !drawn.shape.slots(drawn.datum(symbol)).is_empty();
         self.kinds = Rc::new(Kinds::with_drawn(&names, is_drawn));
         let rare_calls = self.drawn.take().map(|old| old.rare_calls).unwrap_or_default();
@@ -106,7 +113,7 @@ impl Executor<'_> {
             let symbol = vocabulary.add_drawn(&name);
             if symbol.index() == drawn.data.len() {
                 drawn.data.push(action.clone());
-                statistics.succeeded.push(false);
+                statistics.outcomes.push(Outcomes::default());
                 action_names.add(name);
             }
             symbol
@@ -120,6 +127,13 @@ impl Executor<'_> {
         let actions: Result<Vec<Datum>, _> =
             names.iter().map(|name| drawn.read(name.as_ref())).collect();
         Ok(self.word_of(&actions?))
+    }
+
+    pub fn has_action(&self, name: &str) -> bool {
+        match &self.drawn {
+            Some(Drawn { shape, .. }) => shape.parse(name).is_some_and(|it| shape.admits(&it)),
+            None => self.vocabulary.symbol(name).is_some(),
+        }
     }
 
     /// As [`Self::word`], with the model's action for each that is drawn.
@@ -144,16 +158,34 @@ impl Executor<'_> {
 
     /// The model's actions that never did, with any arguments.
     pub fn never_succeeded(&self) -> Vec<String> {
-        let (succeeded, actions) = (&self.statistics.succeeded, self.vocabulary.actions());
+        let (outcomes, actions) = (&self.statistics.outcomes, self.vocabulary.actions());
         let family = |nth: usize| {
             self.drawn
                 .as_ref()
                 .map_or(Datum::Listed(nth), |drawn| drawn.shape.family(&drawn.data[nth]))
         };
         let families: BTreeSet<Datum> =
-            (0..succeeded.len()).filter(|&nth| succeeded[nth]).map(family).collect();
+            (0..outcomes.len()).filter(|&nth| outcomes[nth].has_succeeded).map(family).collect();
         let failed = (0..actions.len()).filter(|&nth| !families.contains(&family(nth)));
         failed.map(|nth| actions[nth].clone()).collect()
+    }
+
+    /// How the actions of each variant have gone in the whole run, with any arguments.
+    pub fn outcomes_by_variant(&self) -> BTreeMap<String, Outcomes> {
+        let mut all = self.statistics.earlier.clone();
+        for (nth, own) in self.statistics.outcomes.iter().enumerate() {
+            let variant = variant_of(self.vocabulary.name(Symbol::new(nth)));
+            match all.get_mut(variant) {
+                Some(outcomes) => outcomes.add(*own),
+                None => _ = all.insert(variant.to_owned(), *own),
+            }
+        }
+        all
+    }
+
+    /// The sequences of the test's committed corpus.
+    pub fn stored_words(&mut self) -> Vec<Word> {
+        self.corpus.clone().iter().filter_map(|names| self.word(names).ok()).collect()
     }
 
     /// Whether one of the actions passes `test`, such as [`Shape::has_extreme`].

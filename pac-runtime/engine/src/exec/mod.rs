@@ -27,9 +27,10 @@ pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use queries::MOST_OUTPUTS;
 pub use reference::Reference;
 pub use run::{Executed, Interrupted};
-pub use statistics::Statistics;
+pub use statistics::{Outcomes, Statistics};
 
 use crate::data::SampleValues;
+use crate::literals::Literals;
 use crate::model::MOST_ACTIONS;
 use crate::model::{Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, Vocabulary};
 use crate::options::{Clock, Options};
@@ -111,6 +112,8 @@ pub struct Executor<'o> {
     pub unsteady_view: Option<Error>,
     /// Set if the driver's arguments are drawn.
     pub drawn: Option<Drawn>,
+    /// The sequences of the test's committed corpus, by the names that their actions have today.
+    pub corpus: Vec<Vec<String>>,
     pub monitor: Monitor,
     pub laws: LawBook,
     /// It is asked every sequence too.
@@ -140,12 +143,18 @@ impl<'o> Executor<'o> {
         let tree = Tree::new(source.form());
         let rules = options.rules.iter().map(|rule| rule.read(&names, shape.is_some()));
         let monitor = Monitor::new(rules.collect::<Result<_, _>>()?);
-        let drawn = shape
-            .map(|shape| Drawn::new(Rc::new(shape), SampleValues::full(), &names, tree.clone()));
+        let drawn = shape.map(|shape| {
+            let literals = Rc::new(Literals::read(
+                &options.sources,
+                options.sandbox && options.missing_sandbox().is_none(),
+            ));
+            Drawn::new(Rc::new(shape), literals, SampleValues::full(), &names, tree.clone())
+        });
         Ok(Self {
             options,
             drawn: drawn.transpose()?,
             tree,
+            corpus: Vec::new(),
             monitor,
             laws: LawBook::new(&options.laws),
             statistics: Statistics::new(names.len()),

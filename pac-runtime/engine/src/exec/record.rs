@@ -22,6 +22,7 @@ impl Executor<'_> {
             picked,
             was_avoided,
             views,
+            hits,
             failure,
             swallowed,
         } = execution;
@@ -35,7 +36,7 @@ impl Executor<'_> {
             false => Vec::new(),
         };
         let ran = self.form().answered(word, answer.len());
-        let mut case = Case { word: ran.to_vec(), answer, views: Vec::new(), values };
+        let mut case = Case { word: ran.to_vec(), answer, views: Vec::new(), values, hits };
         self.statistics.count(ran, &case.answer);
         if let (None, Some(panic)) = (&self.statistics.swallowed, swallowed) {
             self.statistics.swallowed = Some((self.vocabulary.names(ran), panic));

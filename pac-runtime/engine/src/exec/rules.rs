@@ -73,8 +73,7 @@ impl Executor<'_> {
     pub fn with_drawn_roles(&mut self, machine: &Machine) -> (Machine, Word) {
         let mut columns: Vec<(Symbol, Symbol)> = machine.symbols().map(|it| (it, it)).collect();
         let mut seen = BTreeSet::new();
-        for symbol in Symbol::all(self.statistics.succeeded.len()).filter(|_| self.drawn.is_some())
-        {
+        for symbol in Symbol::all(self.statistics.outcomes.len()).filter(|_| self.drawn.is_some()) {
             let Self { monitor, vocabulary, .. } = self;
             let roles: Vec<Roles> = monitor
                 .rules

@@ -37,7 +37,7 @@ impl Executor<'_> {
         let mut cases = Vec::with_capacity(allowed);
         while cases.len() < allowed && !self.budget.is_past_deadline() {
             let words = &words[cases.len()..allowed.min(cases.len() + BATCH)];
-            let is_sampled = wants.laws == Checking::Nothing;
+            let is_sampled = wants.laws == Checking::Nothing && !wants.coverage;
             let laws = if is_sampled { self.sampled_laws() } else { wants.laws };
             let batch = self.batch(Wants { laws, ..wants }, self.options.timeout, None);
             let mut executions = self.execute_batch(words, &batch);
@@ -133,8 +133,8 @@ impl Executor<'_> {
         Batch {
             wants: Wants {
                 values,
-                laws: wants.laws,
                 views: wants.views && (self.unsteady_view.is_none() || sought.is_some()),
+                ..wants
             },
             timeout,
             seen_panics: Some(self.faults.places(sought)),

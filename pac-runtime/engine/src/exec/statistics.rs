@@ -2,7 +2,22 @@
 
 use crate::model::{Label, Symbol};
 use crate::panics::Panic;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// How an action, or a group of them, has gone. In the sequence form, each step goes as its sequence does.
+#[derive(Clone, Copy, Default)]
+pub struct Outcomes {
+    pub has_succeeded: bool,
+    /// It was refused or skipped.
+    pub has_failed: bool,
+}
+
+impl Outcomes {
+    pub(super) fn add(&mut self, other: Self) {
+        self.has_succeeded |= other.has_succeeded;
+        self.has_failed |= other.has_failed;
+    }
+}
 
 /// Counts and first sightings, for the verdict and the report.
 #[derive(Default)]
@@ -12,8 +27,10 @@ pub struct Statistics {
     /// Confirmed or not. Each has left a thread behind.
     pub hangs: usize,
     pub any_refused: bool,
-    /// By action: it was ok, or was part of an accepted sequence.
-    pub succeeded: Vec<bool>,
+    /// By action.
+    pub outcomes: Vec<Outcomes>,
+    /// By variant, from before the actions were last numbered anew.
+    pub(super) earlier: BTreeMap<String, Outcomes>,
     /// The most steps that one execution made and did not skip.
     pub most_made: usize,
     /// The first sequence in which an extreme argument asked for more memory than there can be.
@@ -29,7 +46,7 @@ pub struct Statistics {
 
 impl Statistics {
     pub(super) fn new(actions: usize) -> Self {
-        Self { succeeded: vec![false; actions], ..Self::default() }
+        Self { outcomes: vec![Outcomes::default(); actions], ..Self::default() }
     }
 
     pub(super) fn count(&mut self, ran: &[Symbol], labels: &[Label]) {
@@ -39,9 +56,8 @@ impl Statistics {
         for (step, symbol) in ran.iter().enumerate() {
             // A verdict on a whole sequence stands for each of its steps.
             let label = if step < labels.len() { labels[step] } else { last };
-            if label.is_ok() {
-                self.succeeded[symbol.index()] = true;
-            }
+            self.outcomes[symbol.index()]
+                .add(Outcomes { has_succeeded: label.is_ok(), has_failed: !label.is_ok() });
             self.any_refused |= label.is_refused();
             made += usize::from(label.is_scored());
         }

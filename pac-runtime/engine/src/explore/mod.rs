@@ -26,6 +26,7 @@ pub use explorer::{Explorer, Proposal};
 pub use findings::{Closure, Depth, Findings, Growth, Sampled, Size, Stage, Survey};
 pub use learn::{LONG_WALK, MealyLearner, PassiveLearner, Walks};
 pub use search::{
-    ArgumentSearch, RandomSearch, ReachabilitySearch, follow_view, search_past_faults,
+    ArgumentSearch, CoverageSearch, RandomSearch, ReachabilitySearch, follow_view,
+    search_past_faults,
 };
 pub use walk::WalkGenerator;

@@ -1,6 +1,7 @@
 //! One execution, as scoring and training see it.
 
 use super::{Label, View, Word};
+use crate::coverage::Hit;
 use std::rc::Rc;
 
 /// A sequence, and what the system answered.
@@ -12,6 +13,8 @@ pub struct Case {
     pub views: Vec<Option<Rc<View>>>,
     /// For each reply, if values were wanted.
     pub values: Vec<Option<Box<str>>>,
+    /// The regions of the code that it ran, if coverage was wanted.
+    pub hits: Vec<Hit>,
 }
 
 impl Case {
@@ -30,7 +33,7 @@ impl Case {
             word: self.word[..steps].to_vec(),
             answer: self.answer[..steps].to_vec(),
             views: self.views.iter().take(steps).cloned().collect(),
-            values: Vec::new(),
+            ..Self::default()
         }
     }
 }

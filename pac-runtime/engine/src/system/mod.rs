@@ -44,6 +44,7 @@ pub use watch::{Wants, Watch};
 
 use crate::Error;
 use crate::action::Picked;
+use crate::coverage::Hit;
 use crate::data::Shape;
 use crate::laws::Checked;
 use crate::model::{Form, Reply, Symbol};
@@ -127,6 +128,8 @@ pub struct Execution {
     pub was_avoided: bool,
     /// If views were wanted, each with the number of steps before it.
     pub views: Vec<(usize, String)>,
+    /// The regions of the code that it ran, if coverage was wanted.
+    pub hits: Vec<Hit>,
     pub failure: Option<Failure>,
     /// A panic that the system caught itself, as an executor does for a spawned task.
     pub swallowed: Option<Panic>,

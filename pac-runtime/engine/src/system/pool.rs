@@ -114,13 +114,17 @@ impl Worker {
                 source.open(shared.action_names().modelled(), refusal, Arc::clone(&shared))
             });
             for (words, batch) in inbox {
+                let meter = shared.setup.meter.as_ref().filter(|_| batch.wants.coverage);
+                // What ran before this batch belongs to none of its sequences.
+                meter.iter().for_each(|meter| _ = meter.read());
                 for word in words.iter().take_while(|_| !shared.is_abandoned()) {
-                    let execution = match &mut system {
+                    let mut execution = match &mut system {
                         Ok(system) => execute(&mut **system, word, &shared),
                         Err(why) => {
                             Failure::Unusable(format!("could not enter the sandbox: {why}")).into()
                         }
                     };
+                    execution.hits = meter.map_or(Vec::new(), |meter| meter.read());
                     let is_last = batch.ends_at(&execution) || batch.is_late();
                     lock(&shared.finished).push(execution);
                     if is_last {
@@ -189,6 +193,7 @@ impl Pool {
             expected_panics: options.expected_panics.clone(),
             avoidance: Avoidance::new(&options.avoided),
             journal,
+            meter: options.meter.clone(),
         });
         Self { source, setup, refusal: options.refusal, threads, world, idle: Vec::new() }
     }
@@ -204,7 +209,9 @@ impl Pool {
         let _unrecorded = crate::recorder::Pause::begin();
         let mut busy = Vec::new();
         let mut stopped = None;
-        for share in words.chunks(words.len().div_ceil(self.threads).max(1)) {
+        // All threads share the counters.
+        let threads = if batch.wants.coverage { 1 } else { self.threads };
+        for share in words.chunks(words.len().div_ceil(threads).max(1)) {
             match self.worker() {
                 Ok(worker) => {
                     worker.watch.want(batch.wants);

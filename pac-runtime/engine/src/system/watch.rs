@@ -3,6 +3,7 @@
 use super::avoidance::Avoidance;
 use super::program::{Breach, Offence, Phase, Process};
 use super::{ActionNames, Execution, Failure, Journal};
+use crate::coverage::Meter;
 use crate::laws::Checking;
 use crate::model::{Form, Symbol, Word};
 use crate::sync::lock;
@@ -17,11 +18,15 @@ pub struct Wants {
     pub views: bool,
     pub values: bool,
     pub laws: Checking,
+    /// Views and laws run the same code, and only now and then. So neither goes with this.
+    pub coverage: bool,
 }
 
 impl Wants {
     /// Only the replies.
-    pub const REPLIES: Self = Self { views: false, values: false, laws: Checking::Nothing };
+    pub const REPLIES: Self =
+        Self { views: false, values: false, laws: Checking::Nothing, coverage: false };
+    pub const COVERAGE: Self = Self { coverage: true, ..Self::REPLIES };
     pub const VIEWS: Self = Self { views: true, ..Self::REPLIES };
     pub const VALUES: Self = Self { values: true, ..Self::REPLIES };
     pub const ALL: Self = Self { views: true, ..Self::VALUES };
@@ -34,6 +39,7 @@ pub(super) struct Setup {
     pub expected_panics: Vec<String>,
     pub avoidance: Avoidance,
     pub journal: Option<Journal>,
+    pub meter: Option<Arc<Meter>>,
 }
 
 /// The state of one worker. The worker writes it, and the thread that waits for the worker reads it.

@@ -114,6 +114,10 @@ impl FaultFile {
         if file.text() == before { Ok(()) } else { write_atomically(&file.path, &file.text()) }
     }
 
+    pub fn write_to(&self, path: &Path) -> Result<(), Error> {
+        write_atomically(path, &self.text())
+    }
+
     fn text(&self) -> String {
         self.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect()
     }

@@ -109,7 +109,14 @@ pub(super) fn choose(
     groups.retain(|group, _| !covered.contains(group));
     let each = MOST_EXAMPLES.saturating_sub(kept.len()) / groups.len().max(1);
     kept.extend(groups.into_values().flat_map(|alike| alike.into_iter().take(each.max(1))));
-    kept.order_by_key(|example| (group(example).0, example.actions.len(), example.actions.clone()));
-    kept.dedup();
     kept
+}
+
+/// Puts the sequences of the examples in the file's order, which is by the kind of their last step.
+pub(super) fn arrange(sequences: &mut Vec<Sequence>) {
+    let kind = |steps: &Sequence| {
+        NamedSequence(Form::Steps, steps).kind(steps.len().saturating_sub(1)).into_owned()
+    };
+    sequences.order_by_key(|steps| (kind(steps), steps.len(), steps.clone()));
+    sequences.dedup();
 }

@@ -25,13 +25,15 @@ const MOST_TRANSITIONS: usize = 2_048;
 type Run = Option<(Sequence, Vec<Reply>)>;
 
 impl Pins {
-    /// For `snapshot`, which has all but its pins. `closed` is the run's model, if it has one.
+    /// For `snapshot`, which has all but its pins. `closed` is the run's model, if it has one. Each
+    /// sequence of `corpus` becomes an example, from which walks start too.
     /// `None` if they would say no more than the automaton does.
     pub fn record(
         executor: &mut Executor,
         snapshot: &Snapshot,
         closed: Option<&Machine>,
         previous: Option<&Self>,
+        corpus: &[Sequence],
     ) -> Result<Option<Self>, Stop> {
         let Snapshot { form, depth, ref actions, .. } = *snapshot;
         let (mut pins, model) =
@@ -84,8 +86,10 @@ impl Pins {
             .flat_map(|(names, it)| pins.candidates(NamedSequence(form, names), it));
         let chosen =
             examples::choose(pins.whole(form, &kept), steps.collect(), pins.whole(form, &rare));
-        let shown =
-            run(&mut pins, chosen.into_iter().map(|it| it.actions).collect(), MORE_VARIATIONS)?;
+        let mut chosen = Vec::from_iter(chosen.into_iter().map(|it| it.actions));
+        chosen.extend_from_slice(corpus);
+        examples::arrange(&mut chosen);
+        let shown = run(&mut pins, chosen, MORE_VARIATIONS)?;
         pins.examples = pins.whole(form, &shown);
 
         let generator = PinnedWalks::new(actions, &pins.examples, model, depth);

@@ -7,7 +7,7 @@
 use libc::{Elf64_Phdr, Elf64_Sym, c_int, c_void};
 use std::ffi::CStr;
 use std::io;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 
 /// Tags of the dynamic section.
 const DT_NULL: usize = 0;
@@ -113,6 +113,22 @@ impl Program {
             _ => Err(io::Error::last_os_error()),
         }
     }
+}
+
+/// The `count` coverage counters that the program's file has at `address`. `Err` if no such memory is there.
+pub fn counters(address: usize, count: usize) -> Result<&'static [AtomicU64], String> {
+    let Program { base, segments } = Program::running();
+    let end = address.saturating_add(count.saturating_mul(size_of::<AtomicU64>()));
+    let holds = |it: &Elf64_Phdr| {
+        let is_data = it.p_type == libc::PT_LOAD && it.p_flags & libc::PF_W != 0;
+        is_data && it.p_vaddr as usize <= address && end <= (it.p_vaddr + it.p_memsz) as usize
+    };
+    if !segments.iter().any(holds) || !address.is_multiple_of(align_of::<AtomicU64>()) {
+        return Err("the running program is not the one that was instrumented".to_owned());
+    }
+    // SAFETY: the words are aligned, and lie in the program's own data, which stays mapped for good. They
+    // are only ever loaded from, and any bits are a valid count.
+    Ok(unsafe { std::slice::from_raw_parts((base + address) as *const AtomicU64, count) })
 }
 
 /// From now on, the program calls `replacement(name)` in place of each import that has one.

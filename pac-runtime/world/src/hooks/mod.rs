@@ -9,6 +9,8 @@ mod process;
 mod random;
 mod time;
 
+pub use imports::counters;
+
 use crate::{Clock, Settings, Shared, thread::Thread};
 use libc::{c_char, c_int, c_long, c_void, clockid_t, timespec};
 use std::ffi::CStr;

@@ -27,6 +27,8 @@ pub struct Calls {
     pub named: BTreeSet<DefId>,
     /// Those of them that it builds from their fields.
     pub built: BTreeSet<DefId>,
+    /// The types of any crate whose functions it calls by path, in order.
+    pub owners: Vec<DefId>,
     /// The messages of its own panics.
     pub panics: BTreeSet<String>,
     /// It gives a file function a path that is written in the source.
@@ -42,8 +44,7 @@ impl Index {
             Callee::Dynamic(krate, _) | Callee::Unknown(krate, _) => *krate,
             Callee::Foreign(_) => return Calls::default(),
         };
-        let mut walk = Walk::new(self, krate, None);
-        walk.is_shallow = true;
+        let mut walk = Walk::new(self, krate);
         match callee {
             Callee::Function(def) => {
                 if let Item::Fn(it) = self.item(*def) {

@@ -13,18 +13,11 @@ use super::{CrateId, CrateKind, DefId, Found, Index, Space, Ty};
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::BTreeSet;
 use syn::{FnArg, Item, ItemFn};
-use walk::Walk;
+use walk::{Walk, unknown};
 
 pub const ATTRIBUTE: &str = "pac_adequate";
 /// How far into a system's fields its subject is looked for.
 const DEEPEST_FIELD: usize = 4;
-
-/// The methods of a type that a driver is expected to call, by whether it does.
-pub struct MethodCalls {
-    pub type_name: String,
-    pub called: Vec<String>,
-    pub uncalled: Vec<String>,
-}
 
 /// A function with `#[pac_adequate]`.
 pub struct Driver<'i> {
@@ -103,7 +96,9 @@ impl Driver<'_> {
             return self.index.type_in(self.def, &named).def();
         }
         let held = self.system().and_then(|system| self.find_in(&system, 0));
-        held.or_else(|| self.walk(None).built.into_iter().find(|&def| self.has_methods(def)))
+        held.or_else(|| {
+            self.calls(None).into_iter().flat_map(|it| it.owners).find(|&def| self.has_methods(def))
+        })
     }
 
     fn has_methods(&self, def: DefId) -> bool {
@@ -137,30 +132,46 @@ impl Driver<'_> {
         }
     }
 
-    fn walk(&self, subject: Option<DefId>) -> Walk<'_> {
-        let mut walk = Walk::new(self.index, self.def.0, subject);
-        walk.function(self.def, &[]);
-        let (module, system) = (self.index.module_of(self.def), self.system());
-        match self.option("init") {
-            Some(init) => walk.applied(module, &init, None),
-            None => system.iter().for_each(|system| walk.default_of(system)),
-        }
-        self.option("view")
+    /// The calls in the driver and its options, and in the functions of its crate that those lead to. The
+    /// methods of `subject` are not entered.
+    fn calls(&self, subject: Option<DefId>) -> Vec<Calls> {
+        let mut options = Walk::new(self.index, self.def.0);
+        options.scope = self.index.scope(self.index.module_of(self.def));
+        ["init", "view"]
             .into_iter()
-            .for_each(|view| walk.applied(module, &view, system.clone()));
-        walk
+            .filter_map(|key| self.option(key))
+            .for_each(|it| _ = options.passed(&it, &self.system().unwrap_or_else(unknown)));
+        let (mut all, mut seen, mut next) = (
+            vec![self.index.calls_in(&Callee::Function(self.def)), options.calls],
+            BTreeSet::new(),
+            0,
+        );
+        while let Some(calls) = all.get(next) {
+            let is_helper = |it: &&Callee| matches!(it, Callee::Function(def) | Callee::Method(def, _) if def.0 == self.def.0 && Some(*def) != subject);
+            let helpers = Vec::from_iter(
+                calls
+                    .callees
+                    .iter()
+                    .filter(is_helper)
+                    .filter(|it| seen.insert((*it).clone()))
+                    .cloned(),
+            );
+            all.extend(helpers.iter().map(|it| self.index.calls_in(it)));
+            next += 1;
+        }
+        all
     }
 
-    /// `None` if there is no telling which type it tests.
-    pub fn method_calls(&self) -> Option<MethodCalls> {
-        let def = self.subject()?;
-        let calls: BTreeSet<String> = self.walk(Some(def)).called;
-        let (called, uncalled) =
-            self.index.owed_methods(def).into_iter().partition(|it| calls.contains(it));
-        let calls = MethodCalls { type_name: self.index.name(def).to_owned(), called, uncalled };
-        // A file that was not read may hold more methods.
-        Some(calls).filter(|it| {
-            it.called.len() + it.uncalled.len() > 0 && self.index.problems(def.0).is_empty()
-        })
+    /// The methods of `subject` for which the driver has a call, whether or not that ever runs. `init --update`
+    /// adds the others.
+    pub fn written_calls(&self, subject: DefId) -> BTreeSet<String> {
+        let own = |callee| {
+            if let Callee::Method(def, name) = callee {
+                (def == subject).then_some(name)
+            } else {
+                None
+            }
+        };
+        self.calls(Some(subject)).into_iter().flat_map(|it| it.callees).filter_map(own).collect()
     }
 }

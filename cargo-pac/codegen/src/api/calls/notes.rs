@@ -25,9 +25,6 @@ const FORWARDED: [(&[&str], &[&str]); 5] = [
 impl Walk<'_> {
     /// A path that is called, or that stands for a value.
     pub(super) fn note_path(&mut self, written: &[String], is_called: bool) {
-        if !self.is_shallow {
-            return;
-        }
         let imported = self.imports.iter().rfind(|it| Some(&it.name) == written.first());
         let path = imported.map_or(written.to_vec(), |it| [&it.path, &written[1..]].concat());
         let Some((name, owner)) = path.split_last() else { return };

@@ -1,12 +1,9 @@
-//! Follows the code of a driver or of a library, and the types of its variables as far as that is plain.
-//!
-//! A driver's call counts only where its receiver is known to be the subject. So a `len` of some other
-//! value earns nothing, and a doubt goes against the driver.
+//! Reads the calls in one body, and the types of its variables as far as those are plain.
 
 use super::Calls;
 use crate::api::lower::{Scope, segments};
 use crate::api::signatures::BODY;
-use crate::api::{CrateId, DefId, Found, Index, ModuleId, Space, Substitution, Ty};
+use crate::api::{CrateId, Found, Index, ModuleId, Space, Substitution, Ty};
 use crate::source::{Import, Presence, imports};
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,18 +54,11 @@ type Variables = BTreeMap<String, Ty>;
 pub(super) struct Walk<'i> {
     pub index: &'i Index,
     pub krate: CrateId,
-    /// It stays in one body, and only notes its `calls`.
-    pub is_shallow: bool,
     pub calls: Calls,
     /// The names that the body's own `use` statements bind, with their paths.
     pub imports: Vec<Import>,
     /// The statics and constants whose values have been read.
     pub initialised: BTreeSet<String>,
-    subject: Option<DefId>,
-    pub called: BTreeSet<String>,
-    /// The types whose functions it calls by path, in order.
-    pub built: Vec<DefId>,
-    visited: BTreeSet<*const Block>,
     pub scope: Scope<'i>,
     pub variables: Variables,
     /// What `Self` stands for.
@@ -96,47 +86,28 @@ pub(super) fn through_pointers(ty: &Ty) -> Ty {
 }
 
 impl<'i> Walk<'i> {
-    pub fn new(index: &'i Index, krate: CrateId, subject: Option<DefId>) -> Self {
-        let (called, built, visited, variables, given, calls, imports, initialised) =
-            Default::default();
+    pub fn new(index: &'i Index, krate: CrateId) -> Self {
+        let (variables, given, calls, imports, initialised) = Default::default();
         Self {
             index,
             krate,
-            is_shallow: false,
             calls,
             imports,
             initialised,
-            subject,
-            called,
-            built,
-            visited,
             scope: index.scope(krate.root()),
             variables,
             given,
         }
     }
 
-    /// Gives what it returns.
-    pub fn function(&mut self, def: DefId, arguments: &[Ty]) -> Ty {
-        let Item::Fn(it) = self.index.item(def) else { return unknown() };
-        self.body(self.index.module_of(def), &it.sig, &it.block, arguments, None)
-    }
-
-    fn body(
-        &mut self,
-        module: ModuleId,
-        signature: &Signature,
-        block: &Block,
-        arguments: &[Ty],
-        own: Option<&Ty>,
-    ) -> Ty {
-        let scope = self.index.scope(module);
+    /// What a function returns. `own` is the type of its `self`.
+    fn output(&self, module: ModuleId, signature: &Signature, own: Option<&Ty>) -> Ty {
         let given = Substitution::from_iter(own.map(|own| ("Self".to_owned(), own.clone())));
-        let output = scope.with(&signature.generics).output(&signature.output).substitute(&given);
-        if !self.is_shallow && module.0 == self.krate && self.visited.insert(block) {
-            self.enter(scope, signature, block, arguments, own);
-        }
-        output
+        self.index
+            .scope(module)
+            .with(&signature.generics)
+            .output(&signature.output)
+            .substitute(&given)
     }
 
     /// Notes the calls of one function. `own` is the type of its `self`.
@@ -147,17 +118,6 @@ impl<'i> Walk<'i> {
         block: &Block,
         own: Option<&Ty>,
     ) {
-        self.enter(scope, signature, block, &[], own);
-    }
-
-    fn enter(
-        &mut self,
-        scope: Scope<'i>,
-        signature: &Signature,
-        block: &Block,
-        arguments: &[Ty],
-        own: Option<&Ty>,
-    ) {
         let scope = scope.with(&signature.generics);
         let given = Substitution::from_iter(own.map(|own| ("Self".to_owned(), own.clone())));
         let outer = (
@@ -165,14 +125,12 @@ impl<'i> Walk<'i> {
             std::mem::take(&mut self.variables),
             std::mem::replace(&mut self.given, given),
         );
-        for (nth, input) in signature.inputs.iter().enumerate() {
+        for input in &signature.inputs {
             let FnArg::Typed(input) = input else {
                 self.variables.extend(own.map(|own| ("self".to_owned(), own.clone())));
                 continue;
             };
-            let declared = self.written(&input.ty);
-            let is_generic = matches!(declared.without_refs(), Ty::Param(_) | Ty::Any(_));
-            self.bind(&input.pat, arguments.get(nth).filter(|_| is_generic).unwrap_or(&declared));
+            self.bind(&input.pat, &self.written(&input.ty));
         }
         self.block(block);
         (self.scope, self.variables, self.given) = outer;
@@ -182,21 +140,8 @@ impl<'i> Walk<'i> {
         self.scope.ty(ty).substitute(&self.given)
     }
 
-    /// An option's value: an expression, or a function that is called with `argument`.
-    pub fn applied(&mut self, module: ModuleId, value: &Expr, argument: Option<Ty>) {
-        self.scope = self.index.scope(module);
-        self.passed(value, &argument.unwrap_or_else(unknown));
-    }
-
-    pub fn default_of(&mut self, ty: &Ty) {
-        match ty {
-            Ty::Tuple(parts) => parts.iter().for_each(|part| self.default_of(part)),
-            _ => _ = self.method(ty, "default", &[]),
-        }
-    }
-
     /// A closure or a function that may be called with `argument`; or any other expression.
-    fn passed(&mut self, value: &Expr, argument: &Ty) -> Ty {
+    pub fn passed(&mut self, value: &Expr, argument: &Ty) -> Ty {
         match value {
             Expr::Closure(closure) => self.scoped(|walk| {
                 closure.inputs.iter().for_each(|input| walk.bind(input, &unknown()));
@@ -340,9 +285,8 @@ impl<'i> Walk<'i> {
             (through_pointers(&self.expr(&call.receiver)), call.method.to_string());
         self.note_method(&receiver, &name, is_awaited);
         call.turbofish.iter().for_each(|it| self.visit_angle_bracketed_generic_arguments(it));
-        let arguments = call.args.iter().map(|it| self.passed(it, &held(&receiver)));
-        let arguments: Vec<Ty> = [receiver.clone()].into_iter().chain(arguments).collect();
-        self.method(&receiver, &name, &arguments)
+        call.args.iter().for_each(|it| _ = self.passed(it, &held(&receiver)));
+        self.method(&receiver, &name)
     }
 
     fn call(&mut self, function: &syn::ExprPath, arguments: &[Ty]) -> Ty {
@@ -358,7 +302,8 @@ impl<'i> Walk<'i> {
         if let Some(Found::Def(def)) =
             self.index.resolve(self.scope.module, &segments(&path), Space::Values)
         {
-            return self.function(def, arguments);
+            let Item::Fn(it) = self.index.item(def) else { return unknown() };
+            return self.output(self.index.module_of(def), &it.sig, None);
         }
         let name = segments(&path).pop().unwrap_or_default();
         path.segments = path.segments.iter().take(path.segments.len() - 1).cloned().collect();
@@ -367,10 +312,10 @@ impl<'i> Walk<'i> {
             None => self.scope.path(&path).substitute(&self.given),
         };
         match (&owner, name.as_str()) {
-            (Ty::Any(_), _) => self.method(&first, &name, arguments),
+            (Ty::Any(_), _) => self.method(&first, &name),
             (Ty::Named(owner_name, _), _) if owner_name.def().is_some() => {
-                self.built.extend(owner.def());
-                self.method(&owner, &name, arguments)
+                self.calls.owners.extend(owner.def());
+                self.method(&owner, &name)
             }
             (_, "take" | "replace") => first,
             (_, "Some" | "Ok") => Ty::foreign("Option", [first]),
@@ -380,7 +325,8 @@ impl<'i> Walk<'i> {
         }
     }
 
-    fn method(&mut self, receiver: &Ty, name: &str, arguments: &[Ty]) -> Ty {
+    /// What the method of this name returns.
+    fn method(&self, receiver: &Ty, name: &str) -> Ty {
         let receiver = receiver.without_refs();
         let Some(def) = receiver.def() else {
             return match name {
@@ -390,25 +336,14 @@ impl<'i> Walk<'i> {
                 _ => unknown(),
             };
         };
-        let is_subject = self.subject == Some(def);
-        if is_subject {
-            self.called.insert(name.to_owned());
-        }
-        // What the subject calls of itself is not the driver's doing.
-        let is_followed = !is_subject || def.0 != self.krate;
-        if let Some(&(module, it)) =
-            self.index.bodies(self.krate, def, name).first().filter(|_| is_followed)
+        match [self.krate, def.0]
+            .into_iter()
+            .find_map(|krate| self.index.bodies(krate, def, name).into_iter().next())
         {
-            return self.body(module, &it.sig, &it.block, arguments, Some(receiver));
+            Some((module, it)) => self.output(module, &it.sig, Some(receiver)),
+            None if ["clone", "default"].contains(&name) => receiver.clone(),
+            None => unknown(),
         }
-        let declared = self.index.bodies(def.0, def, name);
-        let output =
-            declared.first().map(|&(module, it)| self.index.scope(module).output(&it.sig.output));
-        let derived =
-            || if ["clone", "default"].contains(&name) { receiver.clone() } else { unknown() };
-        output.map_or_else(derived, |it| {
-            it.substitute(&Substitution::from([("Self".to_owned(), receiver.clone())]))
-        })
     }
 }
 

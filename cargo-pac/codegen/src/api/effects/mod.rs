@@ -97,6 +97,38 @@ impl<'i> CallGraph<'i> {
         graph
     }
 
+    /// The functions that the subject's methods can reach, each by the name of its type or its module, and its own.
+    /// The type is `_` for a method that may be of a trait's own, or of a foreign type.
+    pub fn functions(mut self) -> BTreeSet<(String, String)> {
+        let (index, mut known) = (self.index, 0);
+        while known < self.types.len() {
+            known = self.types.len();
+            let callbacks =
+                Vec::from_iter(self.types.iter().flat_map(|&def| callbacks(index, def)));
+            for callee in callbacks.into_iter().chain(Vec::from_iter(self.calls.keys().cloned())) {
+                // Only a call by name can gain from the types that were found since it was followed.
+                if !self.calls.contains_key(&callee)
+                    || matches!(callee, Callee::Dynamic(..) | Callee::Unknown(..))
+                {
+                    self.follow(callee);
+                }
+            }
+        }
+        let name = |callee| match callee {
+            Callee::Function(def) => {
+                let module = index.module_path(index.module_of(def)).pop();
+                Some((
+                    module.unwrap_or(index.source(def.0).name.clone()),
+                    index.name(def).to_owned(),
+                ))
+            }
+            Callee::Method(def, name) => Some((index.name(def).to_owned(), name)),
+            Callee::Dynamic(_, name) | Callee::Unknown(_, name) => Some(("_".to_owned(), name)),
+            Callee::Foreign(_) => None,
+        };
+        self.calls.into_keys().filter_map(name).collect()
+    }
+
     /// Counts `def` among the types that the subject may hold, as when a driver passes one.
     pub fn add_type(&mut self, def: DefId) {
         self.types.insert(def);
@@ -175,6 +207,18 @@ fn implied(index: &Index, def: DefId) -> Vec<Callee> {
         .flat_map(methods)
         .map(|name| Callee::Method(def, name))
         .collect()
+}
+
+/// The methods that another crate may call on `def`, through a trait of its own, as a parser calls its handlers.
+fn callbacks(index: &Index, def: DefId) -> Vec<Callee> {
+    let blocks = index.blocks(def);
+    let is_foreign = |it: &super::Bound| {
+        !it.name.is_standard() && it.name.def().is_none_or(|own| own.0 != def.0)
+    };
+    let foreign = blocks.iter().filter(|it| {
+        it.is_present && !it.is_derived && it.of_trait.as_ref().is_some_and(is_foreign)
+    });
+    foreign.flat_map(|it| &it.methods).filter_map(|it| it.callee.clone()).collect()
 }
 
 /// Whether a method of a clock trait tells the time.

@@ -1,7 +1,7 @@
 //! The sequences that showed something new, kept as starting points for more.
 //!
-//! `replies` and `views` each turn an execution into features, and `store` keeps them. Another source
-//! of features needs only a [`Group`] of its own.
+//! `replies` and `views` each turn an execution into features, and `store` keeps them. Code coverage
+//! needs only a [`Group`] of its own, since an execution gives its features as they are.
 
 mod replies;
 mod store;

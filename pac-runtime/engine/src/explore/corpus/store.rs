@@ -28,6 +28,8 @@ pub enum Group {
     Number(Field),
     /// The members of this collection in the view.
     Members(Field),
+    /// A region of the code under test, and roughly how often it ran.
+    Code,
 }
 
 /// What a search should do with the sequence that shows a new feature.

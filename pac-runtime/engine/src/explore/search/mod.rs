@@ -1,6 +1,7 @@
 //! Searches for faults and for new behaviour. Nothing here learns a model.
 
 mod arguments;
+mod coverage;
 mod novelty;
 mod opening;
 mod past_faults;
@@ -12,6 +13,7 @@ mod samples;
 mod view;
 
 pub use arguments::ArgumentSearch;
+pub use coverage::CoverageSearch;
 pub use novelty::NoveltySearch;
 pub use past_faults::search_past_faults;
 pub use random::RandomSearch;

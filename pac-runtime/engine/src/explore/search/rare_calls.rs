@@ -21,6 +21,8 @@ const RARE: usize = 20;
 /// The search ends after this many rounds in a row with nothing new, or after the most.
 const QUIET_ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 32;
+/// Trying each literal may take as many walks as this many rounds.
+const LITERAL_ROUNDS: usize = 8;
 const NEW_STEPS: usize = 16;
 const MOST_SEQUENCES: usize = 96;
 /// A value gives at most this many features, since a long one may hold any number of names.
@@ -59,14 +61,20 @@ pub fn search_rare_calls(
     let mut cases = run(executor, &walks)?;
     search.rare = rare_kinds(executor, &cases, generator.kind_count());
     let (mut quiet, rounds) = (0, if search.rare.is_empty() { 0 } else { MOST_ROUNDS });
+    let mut has_tried_all = false;
     for _ in 0..rounds {
         let known = search.found.len();
         cases.iter().try_for_each(|case| search.take(executor, case))?;
         quiet = if search.found.len() == known { quiet + 1 } else { 0 };
-        if quiet == QUIET_ROUNDS || search.found.len() >= MOST_SEQUENCES {
+        let is_stuck = quiet >= QUIET_ROUNDS;
+        if is_stuck && has_tried_all || search.found.len() >= MOST_SEQUENCES {
             break;
         }
-        let walks = Vec::from_iter((0..round).map(|_| search.walk(executor)));
+        has_tried_all |= is_stuck;
+        let walks = match is_stuck {
+            true => search.last_resorts(executor, LITERAL_ROUNDS * round),
+            false => Vec::from_iter((0..round).map(|_| search.walk(executor))),
+        };
         cases = run(executor, &walks)?;
     }
     Ok(search.found)
@@ -75,6 +83,14 @@ pub fn search_rare_calls(
 fn run(executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {
     let words = Vec::from_iter(walks.iter().map(|walk| executor.word_of(walk)));
     executor.run(&words, Wants::VALUES)
+}
+
+fn feature(group: Group, kind: usize, is_ok: bool, what: &str) -> (Group, u64) {
+    (group, stable_hash(&format!("{kind} {is_ok} {what}")))
+}
+
+fn sighting(&(group, feature): &(Group, u64), steps: usize) -> Sighting {
+    Sighting { group, feature, steps, interest: Interest::Start }
 }
 
 fn rare_kinds(executor: &Executor, cases: &[Case], kinds: usize) -> Vec<usize> {
@@ -111,6 +127,30 @@ impl RareCallSearch<'_> {
         walk
     }
 
+    /// Walks for the kinds that have yet to succeed: the stored sequences that have one, and up to `most`
+    /// that try one literal as its argument, after each of many steps.
+    fn last_resorts(&mut self, executor: &mut Executor, most: usize) -> Vec<Walk> {
+        let has_succeeded = |kind: usize| {
+            self.corpus.has_seen(&sighting(&feature(Group::Reply, kind, true, ""), 0))
+        };
+        let failing =
+            Vec::from_iter(self.rare.iter().copied().filter(|&kind| !has_succeeded(kind)));
+        let stored = executor.stored_words();
+        let mut walks = Vec::from_iter(stored.iter().map(|word| executor.data(word)));
+        walks.retain(|walk| walk.iter().any(|it| failing.contains(&it.index())));
+        for &kind in &failing {
+            let actions = self.generator.with_each_literal(kind, &mut self.random);
+            for action in actions.into_iter().take(most / failing.len()) {
+                let mut walk = self.walk(executor);
+                let steps = walk.split_off(walk.len().saturating_sub(NEW_STEPS));
+                walk.extend(steps.into_iter().flat_map(|step| [action.clone(), step]));
+                walk.truncate(executor.max_len());
+                walks.push(walk);
+            }
+        }
+        walks
+    }
+
     /// The features of one step of `case`. Only a rare kind has any.
     fn features(&self, executor: &Executor, case: &Case, step: usize) -> BTreeSet<(Group, u64)> {
         let (Some(label), Some(action)) =
@@ -121,9 +161,7 @@ impl RareCallSearch<'_> {
         if !self.rare.contains(&action.index()) || !label.is_scored() || label.ends() {
             return BTreeSet::new();
         }
-        let feature = |group, what: &str| {
-            (group, stable_hash(&format!("{} {} {what}", action.index(), label.is_ok())))
-        };
+        let feature = |group, what: &str| feature(group, action.index(), label.is_ok(), what);
         let value = case.values.get(step).and_then(Option::as_deref).unwrap_or_default();
         let mut features =
             BTreeSet::from_iter(names_in(value).iter().map(|name| feature(Group::Reply, name)));
@@ -138,12 +176,6 @@ impl RareCallSearch<'_> {
 
     /// Keeps the way to each step of `case` that shows something new.
     fn take(&mut self, executor: &mut Executor, case: &Case) -> Result<(), Stop> {
-        let sighting = |&(group, feature): &(Group, u64), steps| Sighting {
-            group,
-            feature,
-            steps,
-            interest: Interest::Start,
-        };
         for step in 0..case.answer.len() {
             let mut new = self.features(executor, case, step);
             new.retain(|it| !self.corpus.has_seen(&sighting(it, 0)));

@@ -36,7 +36,7 @@ impl ReachabilitySearch {
     pub fn new(executor: &mut Executor, rule: usize) -> Self {
         let Executor { monitor, vocabulary, tree, statistics, .. } = executor;
         let mut roles = |symbol, label| monitor.rules[rule].roles(vocabulary, symbol, label);
-        let attempts = Symbol::all(statistics.succeeded.len())
+        let attempts = Symbol::all(statistics.outcomes.len())
             .filter(|&symbol| roles(symbol, Label::OK).is_attempt)
             .take(MOST_ATTEMPTS)
             .collect();

@@ -3,17 +3,24 @@
 use super::generator::{Actions, EVEN, LOPSIDED, MILD, Odds, Spread, WalkGenerator, Walker};
 use crate::data::{ArgumentGenerator, Datum, Shape};
 use crate::exec::Executor;
+use crate::literals::Literals;
+use crate::order::Order;
 use crate::random::Random;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// A variant with arguments comes up this much more often, since it stands for many actions.
 const SHARE_WITH_ARGUMENTS: usize = 3;
 const LONGEST_BRANCH: usize = 12;
+const SAMPLES_OF_A_KIND: usize = 8;
 const NARROW_START: usize = 4;
 const NARROW_STEPS: usize = 200;
 
 /// The actions of a driver that draws arguments. Each variant of its action type is a kind.
-pub struct Drawn(Rc<Shape>);
+pub struct Drawn {
+    shape: Rc<Shape>,
+    literals: Rc<Literals>,
+}
 
 impl Actions for Drawn {
     type Action = Datum;
@@ -21,14 +28,14 @@ impl Actions for Drawn {
     const WEIGHTS: &[&[usize]] = &[EVEN, MILD, EVEN, LOPSIDED];
 
     fn kind_count(&self) -> usize {
-        match &*self.0 {
+        match &*self.shape {
             Shape::Choice(variants) => variants.len(),
             _ => 1,
         }
     }
 
     fn share(&self, kind: usize, _: Odds) -> usize {
-        match &*self.0 {
+        match &*self.shape {
             Shape::Choice(variants) if !variants[kind].fields.is_empty() => SHARE_WITH_ARGUMENTS,
             _ => 1,
         }
@@ -38,26 +45,54 @@ impl Actions for Drawn {
         let mut arguments = match spread {
             Spread::Plain => ArgumentGenerator::plain(),
             Spread::Modest => ArgumentGenerator::modest(random),
-            Spread::Wide => ArgumentGenerator::new(random),
+            Spread::Wide => ArgumentGenerator::new(random).with_literals(&self.literals, random),
         };
-        start.iter().for_each(|action| arguments.note(&self.0, action));
+        start.iter().for_each(|action| arguments.note(&self.shape, action));
         arguments
     }
 
     fn draw(&self, kind: usize, arguments: &mut ArgumentGenerator, random: &mut Random) -> Datum {
-        arguments.draw_variant(&self.0, kind, random)
+        arguments.draw_variant(&self.shape, kind, random)
+    }
+
+    fn edit(
+        &self,
+        action: &Datum,
+        arguments: &mut ArgumentGenerator,
+        random: &mut Random,
+    ) -> Datum {
+        arguments.edited(&self.shape, action, random)
     }
 }
 
 impl WalkGenerator<Drawn> {
     /// A generator that draws arguments, or `None` if the driver's actions are all listed.
     pub fn drawn(executor: &Executor) -> Option<Self> {
-        let shape = Rc::clone(&executor.drawn.as_ref()?.shape);
-        Some(Self { actions: Drawn(shape), max_len: executor.max_len() })
+        let drawn = executor.drawn.as_ref()?;
+        let actions =
+            Drawn { shape: Rc::clone(&drawn.shape), literals: Rc::clone(&drawn.literals) };
+        Some(Self { actions, max_len: executor.max_len() })
+    }
+
+    /// Actions of this kind, which have each literal in turn as each argument that can take it. The
+    /// literals near the type come first.
+    pub fn with_each_literal(&self, kind: usize, random: &mut Random) -> Vec<Datum> {
+        let (shape, mut walker) = (self.shape(), self.even(Spread::Plain, random));
+        let (mut slots, mut actions) = (BTreeSet::new(), Vec::new());
+        // Some arguments are only in some variants of the others.
+        for sample in (0..SAMPLES_OF_A_KIND).map(|_| walker.step_of(kind, random)) {
+            for slot in shape.slots(&sample).into_iter().filter(|it| slots.insert(it.clone())) {
+                let values = slot.shape(shape).literal_values(&self.actions.literals);
+                actions
+                    .extend(values.into_iter().map(|value| slot.set(&sample, value)).enumerate());
+            }
+        }
+        actions.order_by_key(|(rank, _)| *rank);
+        actions.into_iter().map(|(_, action)| action).collect()
     }
 
     pub fn shape(&self) -> &Rc<Shape> {
-        &self.actions.0
+        &self.actions.shape
     }
 
     /// `start` and a few more steps, which favour its arguments and the values that it `returned`.
@@ -109,6 +144,6 @@ impl Walker<'_, Drawn> {
 
     /// `action`, with one of its arguments changed.
     pub fn mutated(&mut self, action: &Datum, random: &mut Random) -> Datum {
-        self.arguments.mutated(&self.actions.0, action, random)
+        self.arguments.mutated(&self.actions.shape, action, random)
     }
 }

@@ -31,6 +31,9 @@ const REPEATS: [usize; 8] = [12, 12, 12, 12, 12, 36, 36, 260];
 /// The random steps after a repeated cycle, which may show what the repeats changed.
 const STEPS_AFTER_CYCLE: usize = 20;
 
+/// A mutant is cut to this many steps, which is enough to overflow a byte.
+const LONGEST_MUTANT: usize = 300;
+
 /// The actions that walks are made of, grouped into kinds that are numbered from 0.
 pub trait Actions {
     /// One step of a walk.
@@ -56,6 +59,14 @@ pub trait Actions {
     fn draw(
         &self,
         kind: usize,
+        arguments: &mut Self::Arguments,
+        random: &mut Random,
+    ) -> Self::Action;
+
+    /// An action like `action`, for a mutant.
+    fn edit(
+        &self,
+        action: &Self::Action,
         arguments: &mut Self::Arguments,
         random: &mut Random,
     ) -> Self::Action;
@@ -181,6 +192,43 @@ impl<A: Actions> WalkGenerator<A> {
     /// A short walk with arguments that a person might write.
     pub fn simple_walk(&self, random: &mut Random) -> Vec<A::Action> {
         self.even(Spread::Modest, random).walk(SIMPLE_STEPS.min(self.max_len), random)
+    }
+
+    /// `walk` with a few changes: to an argument or to its steps, or by a splice with `other`. The mutant of
+    /// the empty walk is a new one.
+    pub fn mutant(
+        &self,
+        mut walk: Vec<A::Action>,
+        other: &[A::Action],
+        random: &mut Random,
+    ) -> Vec<A::Action> {
+        let mut walker = self.weighted(Spread::Wide, &walk, random);
+        for _ in 0..[1, 1, 2, 4][random.below(4)] {
+            // The last step is the one that reached the new code.
+            let at = if random.one_in(2) {
+                walk.len().saturating_sub(1)
+            } else {
+                random.below(walk.len())
+            };
+            match random.below(16) {
+                _ if walk.is_empty() => walk = walker.walk(random.between(1, SIMPLE_STEPS), random),
+                0..=6 => walk[at] = self.actions.edit(&walk[at], &mut walker.arguments, random),
+                7 | 8 => walk.extend(walker.walk(random.between(1, LONGEST_CYCLE), random)),
+                9 => walk.insert(at, walker.step(random)),
+                10 => walk.push(self.actions.edit(&walk[at], &mut walker.arguments, random)),
+                11 => walk.extend_from_slice(&other[random.below(other.len())..]),
+                12 | 13 => drop(walk.splice(at..at, other.iter().cloned())),
+                14 => {
+                    let cycle =
+                        walk[at..walk.len().min(at + random.between(1, LONGEST_CYCLE))].to_vec();
+                    let repeats = cycle.iter().cycle().take(cycle.len() << random.below(5));
+                    walk.splice(at..at, repeats.cloned());
+                }
+                _ => drop(walk.remove(at)),
+            }
+        }
+        walk.truncate(LONGEST_MUTANT.min(self.max_len));
+        walk
     }
 
     /// Walks of thousands of steps.

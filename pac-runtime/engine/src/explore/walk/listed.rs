@@ -63,6 +63,10 @@ impl Actions for Listed {
             }
         }
     }
+
+    fn edit(&self, _: &Symbol, favoured: &mut FavouredKeys, random: &mut Random) -> Symbol {
+        self.draw(random.below(self.kind_count()), favoured, random)
+    }
 }
 
 impl WalkGenerator<Listed> {

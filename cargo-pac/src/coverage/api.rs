@@ -1,0 +1,54 @@
+//! How many of its type's methods a driver calls.
+
+use super::Subject;
+use super::mapping::{Counts, Mapping};
+use pac_engine::text::{counted, list};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+const MOST_NAMED: usize = 12;
+
+/// A type's safe public methods, by whether a driver calls them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApiCoverage {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub called: Vec<String>,
+    pub uncalled: Vec<String>,
+}
+
+impl ApiCoverage {
+    /// A method counts if it ran, whoever called it. `None` if the type's methods could not be read.
+    pub(super) fn of(subject: &Subject, mapping: &Mapping, counts: &Counts) -> Option<Self> {
+        let ran = mapping
+            .functions
+            .iter()
+            .filter(|it| counts.has_run(it))
+            .filter_map(|it| it.name.as_method());
+        let ran =
+            BTreeSet::from_iter(ran.filter(|it| subject.owners.contains(it.0)).map(|it| it.1));
+        let (called, uncalled) = subject
+            .methods
+            .iter()
+            .cloned()
+            .partition(|it| ran.contains(it.trim_start_matches("r#")));
+        (!subject.methods.is_empty()).then(|| Self {
+            type_name: subject.name.clone(),
+            called,
+            uncalled,
+        })
+    }
+
+    pub fn share(&self) -> f64 {
+        self.called.len() as f64 / (self.called.len() + self.uncalled.len()).max(1) as f64
+    }
+
+    pub fn describe(&self) -> String {
+        let all = counted(self.called.len() + self.uncalled.len(), "public method");
+        let rest = match &self.uncalled[..] {
+            [] => String::new(),
+            names => format!(", and not {}", list(names, MOST_NAMED)),
+        };
+        format!("calls {} of the {all} of `{}`{rest}", self.called.len(), self.type_name)
+    }
+}

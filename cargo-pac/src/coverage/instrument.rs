@@ -1,0 +1,140 @@
+//! Has a few packages of a build compiled with `-Cinstrument-coverage`, and leaves the rest as they are.
+//!
+//! Stable cargo can't give a flag to one package. But it can give one a profile setting, and it then keeps that
+//! package's files apart from those of a plain build. So each package to measure gets a number of codegen units
+//! that no one uses, and this program stands in front of rustc and turns that number into the flag.
+
+use crate::cargo::{CargoFlags, Config, INSTRUMENTED_UNITS, WRAPPER_VARIABLE};
+use anyhow::{Context, Result};
+use cargo_metadata::Metadata;
+use pac_engine::files::write_atomically;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const PROFILE_VARIABLE: &str = "LLVM_PROFILE_FILE";
+
+/// Which packages to instrument. Only a build shows which dependency a driver tests, so the answer is kept in the
+/// target folder, and the next build need not be made twice. No result depends on what is kept there.
+pub struct Instrumentation {
+    file: PathBuf,
+    /// By the name of each member that has drivers, the packages of their types.
+    packages: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Instrumentation {
+    pub fn remembered(metadata: &Metadata, flags: &CargoFlags) -> Self {
+        let file = flags.target_directory(metadata).join("pac/instrumented.json");
+        let stored = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let mut packages: BTreeMap<_, _> = stored.unwrap_or_default();
+        packages.retain(|name: &String, _| metadata.packages.iter().any(|it| it.name == *name));
+        for member in &metadata.packages {
+            if member.dependencies.iter().any(|it| it.name == "pac-runtime") {
+                packages.entry(member.name.to_string()).or_default();
+            }
+        }
+        Self { file, packages }
+    }
+
+    /// Notes that a driver of `member` tests a type of `package`. True if that takes another build.
+    pub fn add(&mut self, member: &str, package: &str) -> bool {
+        let before = self.names();
+        if self.packages.entry(member.to_owned()).or_default().insert(package.to_owned()) {
+            // Without the file, the next run only builds twice again.
+            let _ = serde_json::to_string(&self.packages)
+                .map(|json| write_atomically(&self.file, &json));
+        }
+        self.names() != before
+    }
+
+    fn names(&self) -> BTreeSet<String> {
+        self.packages
+            .iter()
+            .flat_map(|(member, others)| others.iter().chain([member]))
+            .cloned()
+            .collect()
+    }
+
+    /// `Err` says why coverage can't be measured in a build with these flags.
+    pub fn check(flags: &CargoFlags) -> Result<(), String> {
+        if env::var_os(PROFILE_VARIABLE).is_some() {
+            return Err(format!("{PROFILE_VARIABLE} is set, so another tool is measuring it"));
+        }
+        let config = Config::load().map_err(|error| format!("{error:#}"))?;
+        let target =
+            config.target(flags.target.as_deref()).map_err(|error| format!("{error:#}"))?;
+        let libraries =
+            config.standard_libraries(&target).read_dir().into_iter().flatten().flatten();
+        match { libraries }
+            .any(|it| it.file_name().to_string_lossy().starts_with("libprofiler_builtins"))
+        {
+            true => Ok(()),
+            false => Err(format!("this Rust has no profiler runtime for {target}")),
+        }
+    }
+
+    /// `flags`, for a build whose processes each leave their counts in the folder `profiles`.
+    pub fn flags(&self, flags: &CargoFlags, profiles: &Path) -> Result<CargoFlags> {
+        let own_wrapper = Config::load()?.rustc_wrapper().unwrap_or_default();
+        let variables = vec![
+            (WRAPPER_VARIABLE, own_wrapper.into()),
+            (PROFILE_VARIABLE, profile_of(profiles, "%p").into()),
+        ];
+        Ok(flags.with_variables(variables).instrumenting(self.names(), env::current_exe()?))
+    }
+}
+
+pub(super) fn profile_of(folder: &Path, process: &str) -> PathBuf {
+    folder.join(format!("{process}.profraw"))
+}
+
+/// `Some` exit status if cargo started this process in rustc's place.
+pub fn as_instrumenter() -> Option<Result<i32>> {
+    let own_wrapper = env::var_os(WRAPPER_VARIABLE)?;
+    let words = Vec::from_iter(env::args_os().skip(1));
+    // A test that nextest starts has the variable too, and may run `cargo pac`.
+    words.first().filter(|first| *first != "pac")?;
+    let mut words =
+        Some(own_wrapper).filter(|it| !it.is_empty()).into_iter().chain(instrumented(words));
+    let status = Command::new(words.next()?).args(words).status().context("could not run rustc");
+    Some(status.map(|it| it.code().unwrap_or(1)))
+}
+
+/// A build script or a program of the package is left plain, since it would leave its counts wherever it is run.
+fn instrumented(mut words: Vec<OsString>) -> Vec<OsString> {
+    let has = |pair: [&str; 2]| words.windows(2).any(|it| it == pair);
+    let is_test = has(["--cfg", "test"]) || words.iter().any(|it| it == "--test");
+    let is_measured = is_test || has(["--crate-type", "lib"]) || has(["--crate-type", "rlib"]);
+    if let Some(mark) =
+        words.iter_mut().find(|it| **it == *INSTRUMENTED_UNITS).filter(|_| is_measured)
+    {
+        *mark = "instrument-coverage".into();
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_libraries_and_tests_of_a_marked_package_are_instrumented() {
+        let is_instrumented = |line: &str| {
+            let words =
+                line.replace("MARK", INSTRUMENTED_UNITS).split(' ').map(OsString::from).collect();
+            instrumented(words).iter().any(|it| it == "instrument-coverage")
+        };
+        assert!(
+            ["--crate-type lib -C MARK", "--test -C MARK", "--crate-type bin --cfg test -C MARK"]
+                .into_iter()
+                .all(is_instrumented)
+        );
+        assert!(
+            !["--crate-type bin -C MARK", "--crate-type lib -C codegen-units=1", "-vV"]
+                .into_iter()
+                .any(is_instrumented)
+        );
+    }
+}

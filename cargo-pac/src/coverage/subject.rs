@@ -1,0 +1,95 @@
+//! The type that a driver tests, and which functions count as its code.
+
+use super::mapping::Function;
+use crate::api::{CallGraph, Driver, Index};
+use crate::cargo::{Build, name_and_version};
+use crate::paths::{folder_of, real};
+use cargo_metadata::Package;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// What the source says about the type of one driver.
+pub struct Subject {
+    pub name: String,
+    pub package: String,
+    krate: String,
+    /// The folders of its package, of its crate's root, and of the workspace.
+    package_folder: PathBuf,
+    crate_folder: PathBuf,
+    workspace: PathBuf,
+    driver_file: PathBuf,
+    /// The methods that a driver is expected to call. It is empty if they could not all be read.
+    pub(super) methods: BTreeSet<String>,
+    /// Its own name, and those of the types whose methods it has through `DerefMut`.
+    pub(super) owners: BTreeSet<String>,
+    /// The functions that its methods can reach, each by the name of its type or module, and its own.
+    functions: BTreeSet<(String, String)>,
+}
+
+impl Subject {
+    /// `None` if there is no telling which type the driver tests. `member` is the driver's package.
+    pub fn of(
+        index: &Index,
+        driver: &Driver,
+        member: &Package,
+        build: &Build,
+        workspace: &Path,
+    ) -> Option<Self> {
+        let def = driver.subject()?;
+        let source = index.source(def.0);
+        let is_its = |it: &&cargo_metadata::Artifact| it.target.src_path == source.root;
+        let artifact = build.artifacts.iter().find(is_its)?;
+        let owners = index.methods(def).into_iter().filter_map(|it| it.owner()).chain([def]);
+        let is_whole = index.problems(def.0).is_empty();
+        let package = if artifact.package_id == member.id {
+            &member.name
+        } else {
+            name_and_version(artifact).0
+        };
+        Some(Self {
+            name: index.name(def).to_owned(),
+            package: package.to_owned(),
+            krate: source.name.clone(),
+            package_folder: real(folder_of(artifact.manifest_path.as_std_path())),
+            crate_folder: real(folder_of(&source.root)),
+            workspace: real(workspace),
+            driver_file: real(index.file(driver.def)),
+            methods: if is_whole { index.owed_methods(def) } else { BTreeSet::new() },
+            owners: owners.map(|it| index.name(it).to_owned()).collect(),
+            functions: CallGraph::new(index, def).functions(),
+        })
+    }
+
+    /// Whether the source shows a way from the type's methods to `function`.
+    pub(super) fn can_reach(&self, Function { name, file, .. }: &Function) -> bool {
+        let has =
+            |owner: &str, name: &str| self.functions.contains(&(owner.to_owned(), name.to_owned()));
+        let is_called = match name.as_method() {
+            Some((owner, own)) => has(owner, own) || name.owner[0] != self.krate && has("_", own),
+            None => name.path.windows(2).any(|it| has(&it[0], &it[1])),
+        };
+        is_called
+            && (file.starts_with(&self.package_folder) || name.owner.first() == Some(&self.krate))
+    }
+
+    /// Whether `function` is of the type's crate, and is no test code. The source does not show every call, so such
+    /// a function counts too if it ran.
+    pub(super) fn is_beside(&self, Function { name, file, .. }: &Function) -> bool {
+        let is_test_code =
+            name.owner.iter().chain(&name.path).any(|it| it == "tests" || it.starts_with("__pac_"));
+        file.starts_with(&self.crate_folder) && *file != self.driver_file && !is_test_code
+    }
+
+    /// It must not depend on which other packages are instrumented.
+    pub(super) fn is_guided_by(&self, function: &Function) -> bool {
+        self.is_beside(function) || self.can_reach(function)
+    }
+
+    /// A file as reports name it: from the workspace's root, or else from the folder that holds its package.
+    pub(super) fn shown(&self, file: &Path) -> String {
+        let from = [&self.workspace, folder_of(&self.package_folder)]
+            .into_iter()
+            .find_map(|it| file.strip_prefix(it).ok());
+        from.unwrap_or(file).to_string_lossy().replace('\\', "/")
+    }
+}

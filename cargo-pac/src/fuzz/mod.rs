@@ -1,0 +1,171 @@
+//! Runs the stretches of `cargo pac fuzz`, and gathers what they find.
+//!
+//! Each stretch is a process of its own, which starts from all that the earlier ones left in the target folder. So
+//! a crash loses little, memory stays bounded, and a run that was stopped goes on where it was.
+
+mod tally;
+
+use crate::exit::Exit;
+use crate::gate::TestResult;
+use crate::workspace::{Session, Test};
+use crate::{interrupt, parallel, terminal};
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use pac_engine::files::{read_text, write_atomically};
+use pac_engine::sync::lock;
+use pac_engine::text::{printable, stable_hash};
+use pac_runtime::__protocol::{CORPUS, Fuzzing, Request, Response, Restart};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use tally::Tally;
+
+/// Workers share their finds this often, and a stop loses no more than this.
+const LONGEST_STRETCH: Duration = Duration::from_secs(10);
+const SHORTEST_STRETCH: Duration = Duration::from_millis(200);
+
+/// What the user asked of a run.
+pub struct Settings {
+    pub time: Duration,
+    pub jobs: usize,
+    pub seed: u64,
+}
+
+/// The search of one test.
+struct Campaign<'a> {
+    session: &'a Session<'a>,
+    test: &'a Test,
+    /// Holds a corpus for each worker, from one run to the next.
+    folder: PathBuf,
+    /// It is never held while a process runs, since a signal stops the thread there and then reads it.
+    tally: Arc<Mutex<Tally>>,
+    editing_faults: Mutex<()>,
+}
+
+pub fn run(session: &Session, tests: &[Test], settings: &Settings) -> Result<Exit> {
+    let campaigns =
+        parallel::map(settings.jobs, Vec::from_iter(tests), |test| Campaign::start(session, test));
+    let campaigns = campaigns.into_iter().collect::<Result<Vec<_>>>()?;
+    let tallies = Vec::from_iter(campaigns.iter().map(|it| Arc::clone(&it.tally)));
+    interrupt::on_stop(move || {
+        tallies.iter().for_each(|tally| terminal::note(&lock(tally).describe()));
+        terminal::note(
+            "Stopped. `cargo pac fuzz` goes on from here, and adds what was found to the corpus.",
+        );
+    });
+    search(&campaigns, settings)?;
+    let mut has_passed = true;
+    for campaign in &campaigns {
+        let result = campaign.gather()?;
+        has_passed &= result.report.passed();
+        if !result.report.passed() {
+            terminal::show(&format!("\n{}", crate::reports::block(&result.report)))?;
+        }
+        terminal::show(&format!("\n{}", lock(&campaign.tally).conclude(&result)))?;
+    }
+    Ok(Exit::gate(has_passed))
+}
+
+/// The workers take the tests in turn, until the time is over and each test has had a stretch.
+fn search(campaigns: &[Campaign], &Settings { time, jobs, seed }: &Settings) -> Result<()> {
+    let style =
+        ProgressStyle::with_template("{prefix:>12.cyan.bold} {spinner} {elapsed} {wide_msg}")?;
+    let bar = ProgressBar::new_spinner().with_style(style).with_prefix("Fuzzing");
+    bar.enable_steady_tick(Duration::from_millis(200));
+    let (end, turns) = (Instant::now() + time, AtomicUsize::new(0));
+    // Even a short run has a few stretches, so that its workers can build on each other's finds.
+    let stretch = (time / (3 * campaigns.len().div_ceil(jobs)) as u32).min(LONGEST_STRETCH);
+    let outcomes = parallel::map(jobs, Vec::from_iter(0..jobs), |worker| {
+        loop {
+            let (turn, left) =
+                (turns.fetch_add(1, Relaxed), end.saturating_duration_since(Instant::now()));
+            if left < SHORTEST_STRETCH && turn >= campaigns.len() {
+                return Ok(());
+            }
+            let campaign = &campaigns[turn % campaigns.len()];
+            campaign.stretch(
+                worker,
+                seed.wrapping_add(turn as u64),
+                stretch.min(left).max(SHORTEST_STRETCH),
+                &bar,
+            )?;
+            let mut tally = lock(&campaign.tally);
+            bar.set_message(tally.describe());
+            if bar.is_hidden() && tally.is_line_due() {
+                terminal::status("Fuzzing", &tally.describe());
+            }
+        }
+    });
+    bar.finish_and_clear();
+    outcomes.into_iter().collect()
+}
+
+impl<'a> Campaign<'a> {
+    fn start(session: &'a Session, test: &'a Test) -> Result<Self> {
+        let target = session.selection.cargo.target_directory(session.metadata);
+        let folder = target.join(format!("pac/fuzz/{:016x}", stable_hash(&test.id.to_string())));
+        let campaign =
+            Self { session, test, folder, tally: Arc::default(), editing_faults: Mutex::default() };
+        let before = campaign.gather()?;
+        *lock(&campaign.tally) = Tally::starting_from(&before);
+        Ok(campaign)
+    }
+
+    /// Has the test add the workers' finds to its committed corpus, and shrink and save its faults.
+    fn gather(&self) -> Result<TestResult> {
+        let fuzzing = Fuzzing { folder: std::path::absolute(&self.folder)?, time: None };
+        self.session.measurement.forget(&self.test.id);
+        let response = self.ask(
+            Request { fuzzing: Some(fuzzing), ..self.session.request.clone() },
+            &ProgressBar::hidden(),
+        )?;
+        let mut result = self.session.result_of(self.test, response);
+        self.session.measurement.complete(&mut result, &self.test.binary.executable, false);
+        Ok(result)
+    }
+
+    /// A stretch works on copies of the workers' files, so that it can be run again to explain a crash.
+    fn stretch(&self, worker: usize, seed: u64, time: Duration, bar: &ProgressBar) -> Result<()> {
+        let own = tempfile::tempdir_in(std::path::absolute(self.session.scratch.path())?)?;
+        for file in self.folder.read_dir().into_iter().flatten().flatten() {
+            if file.path().extension().is_some_and(|it| it == CORPUS) {
+                fs::copy(file.path(), own.path().join(file.file_name()))
+                    .context("could not copy a corpus")?;
+            }
+        }
+        let fuzzing = Fuzzing { folder: own.path().to_owned(), time: Some(time) };
+        let (found, restart) = (
+            fuzzing.output(CORPUS),
+            Restart { earlier: lock(&self.tally).fatal_faults(), ..Restart::default() },
+        );
+        let (results, fuzzing) = (own.path().to_owned(), Some(fuzzing));
+        let response = self.ask(
+            Request { results, fuzzing, restart, seed: Some(seed), ..self.session.request.clone() },
+            bar,
+        )?;
+        if found.exists() {
+            write_atomically(&self.folder.join(format!("{worker}.{CORPUS}")), &read_text(&found)?)?;
+        }
+        let new = lock(&self.tally).add(&response.report);
+        let _no_other_edit = lock(&self.editing_faults);
+        for fault in new {
+            self.session.remember(self.test, &fault.witness, bar)?;
+            bar.suspend(|| {
+                terminal::status(
+                    "found",
+                    &printable(&format!("{}: {}", self.test.id.name, fault.reason)),
+                )
+            });
+        }
+        Ok(())
+    }
+
+    fn ask(&self, request: Request, bar: &ProgressBar) -> Result<Response> {
+        let response =
+            self.session.assess(self.test, Request { trials: Some(1), ..request }, None, bar)?;
+        ensure!(!response.is_error, "{}: {}", self.test.id, response.report.reason);
+        Ok(response)
+    }
+}

@@ -1,0 +1,79 @@
+//! Builds the selected tests, with the code that their drivers test instrumented.
+
+use super::Selection;
+use crate::api::Index;
+use crate::cargo::{self, Build, CargoFlags, Crates, label};
+use crate::coverage::{Instrumentation, Measurement, Subject};
+use crate::gate::TestId;
+use anyhow::Result;
+use cargo_metadata::Metadata;
+use pac_runtime::__protocol::MARK;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// Gives the flags that made the build too. `scratch` is a folder that lasts as long as the run.
+pub fn measured(
+    selection: &Selection,
+    metadata: &Metadata,
+    scratch: &Path,
+) -> Result<(CargoFlags, Build, Measurement)> {
+    let profiles = match selection.no_coverage {
+        true => Err("--no-coverage is set".to_owned()),
+        false => Instrumentation::check(&selection.cargo).map(|()| scratch.join("profiles")),
+    };
+    let mut instrumentation = Instrumentation::remembered(metadata, &selection.cargo);
+    loop {
+        let flags = match &profiles {
+            Ok(folder) => instrumentation.flags(&selection.cargo, folder)?,
+            Err(_) => selection.cargo.clone(),
+        };
+        let build = cargo::build_tests(&flags)?;
+        let subjects = subjects(selection, metadata, &build);
+        let lacking = subjects
+            .iter()
+            .filter(|(test, it)| instrumentation.add(&test.package, &it.package))
+            .count();
+        if lacking == 0 || profiles.is_err() {
+            return Ok((flags, build, Measurement::new(profiles, subjects)));
+        }
+    }
+}
+
+/// The type of each selected driver, as far as the source tells.
+fn subjects(
+    selection: &Selection,
+    metadata: &Metadata,
+    build: &Build,
+) -> BTreeMap<TestId, Subject> {
+    let crates = Crates::new(build, &selection.cargo);
+    let (mut index, mut subjects) = (Index::new(crates.libraries(), None), BTreeMap::new());
+    for artifact in build.tests() {
+        let has_drivers = artifact
+            .executable
+            .iter()
+            .any(|it| super::build::holds(it.as_std_path(), MARK).is_ok_and(|it| it));
+        let Some(member) =
+            metadata.packages.iter().find(|it| it.id == artifact.package_id && has_drivers)
+        else {
+            continue;
+        };
+        let krate = index.add(crates.test_target(artifact, member));
+        for driver in index.defs(krate).filter_map(|def| index.as_driver(def)) {
+            let mut path = index.def_path(driver.def);
+            path.last_mut()
+                .into_iter()
+                .for_each(|own| *own = own.trim_start_matches("r#").to_owned());
+            let test = TestId {
+                package: member.name.to_string(),
+                target: label(&artifact.target),
+                name: path.join("::"),
+            };
+            let subject = || {
+                Subject::of(&index, &driver, member, build, metadata.workspace_root.as_std_path())
+            };
+            subjects
+                .extend(selection.matches(&test.name).then(subject).flatten().map(|it| (test, it)));
+        }
+    }
+    subjects
+}

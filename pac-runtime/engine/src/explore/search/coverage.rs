@@ -1,0 +1,274 @@
+//! Searches for faults by mutating the sequences that reach new code, as a fuzzer does.
+//!
+//! It runs once the score is known, so a machine that can't measure coverage gets the same score.
+
+use crate::coverage::Hit;
+use crate::exec::{Executor, Stop};
+use crate::explore::corpus::{Corpus, Group, Interest, Sighting};
+use crate::explore::walk::{Drawn, Listed, WalkGenerator};
+use crate::explore::{Effort, shrink::delete_steps};
+use crate::laws::Checking;
+use crate::model::{Case, Symbol, Word};
+use crate::random::Random;
+use crate::system::Wants;
+use std::collections::HashSet;
+use std::time::Instant;
+
+/// A test's own search ends after this many rounds in a row that reach no new code.
+const QUIET_ROUNDS: usize = 12;
+/// It also ends when it has added this part to the steps of the run.
+const STEP_SHARE: usize = 5;
+/// Without coverage, the stored sequences are mutated for so many rounds.
+const BLIND_ROUNDS: usize = 2;
+/// A sequence that reaches new code gets this many mutants at once.
+const MUTANTS_OF_A_FIND: usize = 24;
+/// The tries at deleting its steps, and then as many at simplifying its arguments.
+const TRIMMING_TRIES: usize = 24;
+/// One mutant in this many is a new walk, and one is also run with the laws.
+const FRESH: usize = 8;
+
+/// Makes mutants, of whichever sort the driver's actions are.
+enum Mutator {
+    Drawn(WalkGenerator<Drawn>),
+    Listed(WalkGenerator<Listed>),
+}
+
+/// A sequence that was the first to reach some region.
+struct Find {
+    word: Word,
+    regions: Vec<u32>,
+}
+
+/// The search, with all the code that it has reached.
+pub struct CoverageSearch {
+    effort: Effort,
+    mutator: Mutator,
+    random: Random,
+    corpus: Corpus,
+    /// The regions that the run had reached before this search began.
+    earlier: HashSet<u32>,
+    reached: HashSet<u32>,
+    /// The regions that one sequence ran differently on two runs. They would steer the search by chance.
+    unsteady: HashSet<u32>,
+    finds: Vec<Find>,
+    /// How many of the finds are of the test's own corpus, and how many have had their mutants.
+    stored: usize,
+    followed: usize,
+    /// When a mutant last reached new code. It is only reported, and decides nothing.
+    pub last_find: Option<Instant>,
+}
+
+impl CoverageSearch {
+    /// Runs the test's own corpus, and then the `others` that earlier searches have left.
+    pub fn start(
+        executor: &mut Executor,
+        effort: Effort,
+        others: &[Vec<String>],
+    ) -> Result<Self, Stop> {
+        let options = executor.options;
+        let mut search = Self {
+            effort,
+            mutator: WalkGenerator::drawn(executor)
+                .map_or_else(|| Mutator::Listed(WalkGenerator::listed(executor)), Mutator::Drawn),
+            random: Random::new(options.seed).fork(),
+            corpus: Corpus::default(),
+            earlier: options.meter.iter().flat_map(|it| it.read()).map(|it| it.region).collect(),
+            reached: HashSet::new(),
+            unsteady: HashSet::new(),
+            finds: Vec::new(),
+            stored: 0,
+            followed: 0,
+            last_find: None,
+        };
+        let stored = executor.stored_words();
+        let others = Vec::from_iter(others.iter().filter_map(|it| executor.word(it).ok()));
+        executor.beside_budget(|executor| {
+            search.replay(executor, &stored)?;
+            search.stored = search.finds.len();
+            search.replay(executor, &others)?;
+            search.followed = search.finds.len();
+            Ok(search)
+        })
+    }
+
+    fn replay(&mut self, executor: &mut Executor, words: &[Word]) -> Result<(), Stop> {
+        if executor.options.meter.is_none() {
+            words.iter().for_each(|word| self.corpus.seed(Group::Code, word.clone()));
+            return executor
+                .run(words, Wants { laws: Checking::Enforced, ..Wants::REPLIES })
+                .map(drop);
+        }
+        executor
+            .run(words, Wants::COVERAGE)?
+            .into_iter()
+            .try_for_each(|case| self.take(executor, case, false))
+    }
+
+    /// Searches for as long as a test can afford.
+    pub fn run(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let is_blind = executor.options.meter.is_none();
+        if is_blind && executor.corpus.is_empty() {
+            return Ok(());
+        }
+        let (last_step, mut quiet) =
+            (executor.statistics.steps + executor.statistics.steps / STEP_SHARE, 0);
+        while quiet < if is_blind { BLIND_ROUNDS } else { QUIET_ROUNDS }
+            && executor.statistics.steps < last_step
+        {
+            quiet = if self.round(executor)? { 0 } else { quiet + 1 };
+        }
+        Ok(())
+    }
+
+    /// Runs some hundreds of mutants, and says whether any reached new code.
+    pub fn round(&mut self, executor: &mut Executor) -> Result<bool, Stop> {
+        executor.announce("following new code", 0);
+        let (known, size) = (self.finds.len(), self.effort.round);
+        let leads = &self.finds
+            [self.followed..known.min(self.followed + size.div_ceil(2 * MUTANTS_OF_A_FIND))];
+        self.followed += leads.len();
+        let mut parents =
+            Vec::from_iter(leads.iter().flat_map(|it| vec![it.word.clone(); MUTANTS_OF_A_FIND]));
+        parents.extend((parents.len()..size).map(|_| self.pick()).collect::<Vec<_>>());
+        let words = Vec::from_iter(parents.iter().map(|parent| self.mutant(executor, parent)));
+        executor.beside_budget(|executor| {
+            if executor.options.meter.is_none() {
+                return executor.run(&words, Wants::REPLIES).map(|_| false);
+            }
+            executor.run(&Vec::from_iter(words.iter().step_by(FRESH).cloned()), Wants::REPLIES)?;
+            for case in executor.run(&words, Wants::COVERAGE)? {
+                self.take(executor, case, true)?;
+            }
+            self.last_find = (self.finds.len() > known).then(Instant::now).or(self.last_find);
+            Ok(self.finds.len() > known)
+        })
+    }
+
+    /// The sequence of a random feature, or as often one of the later finds, which lie deepest.
+    fn pick(&mut self) -> Word {
+        let from = self.random.below(self.finds.len());
+        match self.random.pick(&self.finds[from..]).filter(|_| self.random.one_in(2)) {
+            _ if self.random.one_in(FRESH) => Word::new(),
+            Some(find) => find.word.clone(),
+            None => self.corpus.pick(&mut self.random),
+        }
+    }
+
+    fn mutant(&mut self, executor: &mut Executor, parent: &Word) -> Word {
+        let other = self.pick();
+        match &self.mutator {
+            Mutator::Listed(generator) => {
+                generator.mutant(parent.clone(), &other, &mut self.random)
+            }
+            Mutator::Drawn(generator) => {
+                let walk = generator.mutant(
+                    executor.data(parent),
+                    &executor.data(&other),
+                    &mut self.random,
+                );
+                executor.word_of(&walk)
+            }
+        }
+    }
+
+    /// Keeps `case` for each feature that is new, or that it shows in fewer steps.
+    fn take(&mut self, executor: &mut Executor, case: Case, trims: bool) -> Result<(), Stop> {
+        if self.steady(&case).any(|hit| !self.corpus.has_seen(&sighting(hit, 0))) {
+            let again = measure(executor, &case.word)?;
+            for (one, other) in [(&case.hits, &again.hits), (&again.hits, &case.hits)] {
+                self.unsteady.extend(
+                    one.iter().filter(|it| other.binary_search(it).is_err()).map(|it| it.region),
+                );
+            }
+            let new = Vec::from_iter(
+                self.steady(&case).map(|it| it.region).filter(|it| !self.reached.contains(it)),
+            );
+            if !new.is_empty() {
+                let find = if trims { trimmed(executor, again, &new)? } else { again };
+                executor.run(
+                    std::slice::from_ref(&find.word),
+                    Wants { laws: Checking::Enforced, ..Wants::REPLIES },
+                )?;
+                let regions = Vec::from_iter(self.steady(&find).map(|it| it.region));
+                self.reached.extend(&regions);
+                self.add(&find);
+                self.finds.push(Find { word: find.word, regions });
+            }
+        }
+        self.add(&case);
+        Ok(())
+    }
+
+    fn steady(&self, case: &Case) -> impl Iterator<Item = Hit> {
+        case.hits.iter().copied().filter(|it| !self.unsteady.contains(&it.region))
+    }
+
+    fn add(&mut self, case: &Case) {
+        let word = case.word[..].into();
+        for hit in Vec::from_iter(self.steady(case)) {
+            self.corpus.add(&word, sighting(hit, case.word.len()));
+        }
+    }
+
+    /// The stored sequences that still reach something of their own; and up to `most` others, which together
+    /// reach the rest. `skips_earlier` leaves out the code that the run had reached before this search.
+    pub fn cover(&self, most: usize, skips_earlier: bool) -> [Vec<Word>; 2] {
+        let (stored, others) = self.finds.split_at(self.stored);
+        let mut covered =
+            HashSet::<u32>::from_iter(stored.iter().flat_map(|it| &it.regions).copied());
+        covered.extend(self.earlier.iter().filter(|_| skips_earlier));
+        // The later finds were the hardest to make, and they pass through much that the earlier ones reach.
+        let adds = |find: &&Find| find.regions.iter().filter(|&&it| covered.insert(it)).count() > 0;
+        let word = |find: &Find| find.word.clone();
+        [
+            stored.iter().map(word).collect(),
+            others.iter().rev().filter(adds).take(most).map(word).collect(),
+        ]
+    }
+
+    /// All that a later search needs to go on from here.
+    pub fn sequences(&self) -> Vec<Word> {
+        let mut seen = HashSet::new();
+        let all = self.finds.iter().map(|it| &it.word[..]).chain(self.corpus.sequences());
+        all.filter(|it| seen.insert(*it)).map(<[_]>::to_vec).collect()
+    }
+}
+
+fn sighting(Hit { region, magnitude }: Hit, steps: usize) -> Sighting {
+    let feature = u64::from(region) << 8 | u64::from(magnitude);
+    Sighting { group: Group::Code, feature, steps, interest: Interest::Start }
+}
+
+fn measure(executor: &mut Executor, word: &[Symbol]) -> Result<Case, Stop> {
+    Ok(executor.run(&[word.to_vec()], Wants::COVERAGE)?.pop().unwrap_or_default())
+}
+
+/// `case` with fewer steps and simpler arguments, as far as it still reaches all the `wanted` regions.
+fn trimmed(executor: &mut Executor, mut case: Case, wanted: &[u32]) -> Result<Case, Stop> {
+    let (mut stop, word) = (None, case.word.clone());
+    let mut attempt = |executor: &mut Executor, word: &[_]| {
+        let tried =
+            stop.is_none().then(|| measure(executor, word))?.map_err(|it| stop = Some(it)).ok()?;
+        let has = |region: &u32| tried.hits.binary_search_by_key(region, |it| it.region).is_ok();
+        wanted.iter().all(has).then(|| {
+            case = tried;
+            case.word.clone()
+        })
+    };
+    let word = delete_steps(word, TRIMMING_TRIES, |word| attempt(executor, word));
+    if let Some(shape) = executor.drawn.as_ref().map(|it| it.shape.clone()) {
+        let (mut walk, mut tries) = (executor.data(&word), 0..TRIMMING_TRIES);
+        for step in (0..walk.len()).rev() {
+            let mut simpler = shape.simpler(&walk[step]).into_iter();
+            while let Some(action) = simpler.next().filter(|_| tries.next().is_some()) {
+                let before = std::mem::replace(&mut walk[step], action);
+                let word = executor.word_of(&walk);
+                match attempt(executor, &word) {
+                    Some(_) => simpler = shape.simpler(&walk[step]).into_iter(),
+                    None => walk[step] = before,
+                }
+            }
+        }
+    }
+    stop.map_or(Ok(case), Err)
+}

@@ -1,0 +1,81 @@
+//! One stretch of `cargo pac fuzz`: the search for new code, with no model and no score.
+//!
+//! `cargo pac` starts many stretches, since a process keeps all that it has executed. They hand on their
+//! sequences through the files in one folder.
+
+use super::{Plan, corpus};
+use crate::exec::{Executor, Stop};
+use crate::explore::{CoverageSearch, Effort};
+use crate::report::{FuzzNote, Judgement};
+use crate::{Report, Verdict};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// A stretch ends here, so that its memory stays within bounds.
+const MOST_STEPS: usize = 4_000_000;
+
+/// What a test is to do under `cargo pac fuzz`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fuzzing {
+    /// Holds the files of what earlier stretches have found for this test.
+    pub folder: PathBuf,
+    /// How long the test may search. With none, it adds those finds to its committed corpus.
+    pub time: Option<Duration>,
+}
+
+impl Fuzzing {
+    /// Where a stretch leaves its own file with this extension.
+    pub fn output(&self, extension: &str) -> PathBuf {
+        self.folder.join(format!("output.{extension}"))
+    }
+
+    pub(super) fn run(&self, plan: &Plan, executor: &mut Executor) -> Result<Report, Stop> {
+        let started = Instant::now();
+        let files = self.folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let mut others = Vec::new();
+        for file in BTreeSet::from_iter(
+            files.filter(|it| it.extension().is_some_and(|it| it == corpus::EXTENSION)),
+        ) {
+            others.extend(corpus::read(&file, executor)?);
+        }
+        let mut search = CoverageSearch::start(executor, Effort::of(executor.options), &others)?;
+        let (mut note, mut outcome) = (FuzzNote::default(), Ok(false));
+        if let Some(time) = self.time {
+            let last_step = executor.statistics.steps + MOST_STEPS;
+            // The replay of a large corpus must not take all the time.
+            let end = (started + time).max(Instant::now() + time / 2);
+            // With a journal, the stretch is run again to find its crash, and takes longer to get there.
+            executor.budget.deadline = plan.instruments.journal.is_none().then_some(end);
+            while outcome.is_ok() && executor.statistics.steps < last_step {
+                outcome = search.round(executor);
+            }
+            executor.budget.deadline = None;
+            corpus::write(
+                &self.output(corpus::EXTENSION),
+                &Vec::from_iter(search.sequences().iter().map(|it| corpus::sequence(executor, it))),
+            )?;
+            note.seconds_since_find = search.last_find.map(|it| it.elapsed().as_secs_f64());
+        } else if let Some(stored) =
+            plan.corpus.as_ref().filter(|_| executor.options.meter.is_some())
+        {
+            let [kept, added] = search.cover(usize::MAX, false);
+            note.added = added.len();
+            let all =
+                Vec::from_iter(kept.iter().chain(&added).map(|it| corpus::sequence(executor, it)));
+            note.written = corpus::write(&stored.path, &all)?.then(|| stored.shown.clone());
+        }
+        if let Err(stop @ (Stop::Faults | Stop::Error(_))) = outcome {
+            return Err(stop);
+        }
+        let judgement = Judgement {
+            verdict: Verdict::Unscored,
+            reason: "the search found no fault".to_owned(),
+            next_step: None,
+        };
+        let mut report = Report::new(&plan.name, executor.options, judgement);
+        report.details.fuzz = Some(note);
+        Ok(report)
+    }
+}
