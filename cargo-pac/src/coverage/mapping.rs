@@ -5,7 +5,8 @@ use crate::paths::real;
 use anyhow::{Context, Result, anyhow};
 use llvm_profparser::coverage::coverage_mapping::read_object_file;
 use llvm_profparser::{Counter, CounterType, ExprKind, Expression, FunctionRecordV3, RegionKind};
-use object::{Object, ObjectSection};
+use object::read::archive::ArchiveFile;
+use object::{Architecture, BinaryFormat, Endianness, Object, ObjectSection, SectionKind, write};
 use pac_engine::coverage::{RegionTable, Term};
 use pac_engine::panics::catch_panic;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -57,6 +58,23 @@ fn parsed<T>(mut parse: impl FnMut() -> Result<T>) -> Result<T> {
 
 impl Mapping {
     pub fn read(binary: &Path) -> Result<Self> {
+        let functions = Self::functions_in(binary)?;
+        Ok(Self { layout: layout(binary, &functions), functions })
+    }
+
+    /// Adds the functions of a library that the binary lacks. A linker leaves out each object that nothing calls
+    /// into, and with it the records of generic functions that were never used. Those would then not be missed.
+    pub fn add_library(&mut self, rlib: &Path) -> Result<()> {
+        let Some(records) = records_of(&std::fs::read(rlib)?)? else { return Ok(()) };
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, records)?;
+        let mut known = BTreeSet::from_iter(self.functions.iter().map(|it| it.id));
+        self.functions
+            .extend(Self::functions_in(file.path())?.into_iter().filter(|it| known.insert(it.id)));
+        Ok(())
+    }
+
+    fn functions_in(binary: &Path) -> Result<Vec<Function>> {
         let info = parsed(|| read_object_file(binary, FORMAT_VERSION))
             .context("the test binary's table of regions could not be read")?;
         let mut files = HashMap::new();
@@ -80,8 +98,7 @@ impl Mapping {
                 regions: regions.collect(),
             })
         };
-        let functions = Vec::from_iter(info.cov_fun.iter().filter_map(function));
-        Ok(Self { layout: layout(binary, &functions), functions })
+        Ok(info.cov_fun.iter().filter_map(function).collect())
     }
 
     /// The regions of the `wanted` functions, each once. `None` if a test can't read its own counters.
@@ -97,6 +114,32 @@ impl Mapping {
         }
         Some(RegionTable { address: *address, regions: regions.into_iter().collect() })
     }
+}
+
+/// One object file with the coverage sections of all those in `archive`, joined as a linker would. `None` if
+/// there are none, as under link-time optimisation, which leaves nothing out of the binary.
+fn records_of(archive: &[u8]) -> Result<Option<Vec<u8>>> {
+    // Each with its name on Windows, and its alignment.
+    const SECTIONS: [(&str, &str, u64); 3] = [
+        ("__llvm_covfun", ".lcovfun", 8),
+        ("__llvm_covmap", ".lcovmap", 8),
+        ("__llvm_prf_names", ".lprfn", 1),
+    ];
+    let mut joined =
+        write::Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
+    let ids =
+        SECTIONS.map(|(name, ..)| joined.add_section(Vec::new(), name.into(), SectionKind::Other));
+    for member in ArchiveFile::parse(archive)?.members() {
+        let Ok(object) = object::File::parse(member?.data(archive)?) else { continue };
+        for section in object.sections() {
+            let name = section.name()?;
+            if let Some(nth) = SECTIONS.iter().position(|it| name == it.0 || name.starts_with(it.1))
+            {
+                joined.append_section_data(ids[nth], section.data()?, SECTIONS[nth].2);
+            }
+        }
+    }
+    Ok((!joined.section(ids[0]).data().is_empty()).then(|| joined.write()).transpose()?)
 }
 
 /// `known` has the expressions that were worked out before, since many share their parts.
@@ -131,7 +174,7 @@ fn layout(binary: &Path, functions: &[Function]) -> Option<(usize, HashMap<Funct
     let cache = object::ReadCache::new(std::fs::File::open(binary).ok()?);
     let file = object::File::parse(&cache).ok()?;
     let is_supported =
-        file.format() == object::BinaryFormat::Elf && file.is_64() && file.is_little_endian();
+        file.format() == BinaryFormat::Elf && file.is_64() && file.is_little_endian();
     let counters = file.section_by_name("__llvm_prf_cnts").filter(|_| is_supported)?.address();
     let records = file.section_by_name("__llvm_prf_data")?;
     let words =

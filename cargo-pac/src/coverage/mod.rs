@@ -22,7 +22,7 @@ use anyhow::{Context, Result};
 use mapping::{Counts, Mapping};
 use pac_engine::files::write_atomically;
 use pac_engine::sync::lock;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -33,13 +33,21 @@ pub struct Measurement {
     subjects: BTreeMap<TestId, Subject>,
     /// By test binary.
     mappings: BTreeMap<PathBuf, Result<Mapping, String>>,
+    /// Each binary with each library that its mapping has got.
+    libraries: BTreeSet<(PathBuf, PathBuf)>,
     /// By test, the counts of its processes so far.
     counts: Mutex<BTreeMap<TestId, Result<Counts, String>>>,
 }
 
 impl Measurement {
     pub fn new(profiles: Result<PathBuf, String>, subjects: BTreeMap<TestId, Subject>) -> Self {
-        Self { profiles, subjects, mappings: BTreeMap::new(), counts: Mutex::default() }
+        Self {
+            profiles,
+            subjects,
+            mappings: BTreeMap::new(),
+            libraries: BTreeSet::new(),
+            counts: Mutex::default(),
+        }
     }
 
     pub fn why_not(&self) -> Option<&str> {
@@ -52,7 +60,14 @@ impl Measurement {
             return Ok(());
         };
         let read = || Mapping::read(binary).map_err(|error| format!("{error:#}"));
-        if let Ok(mapping) = self.mappings.entry(binary.to_owned()).or_insert_with(read)
+        let entry = self.mappings.entry(binary.to_owned()).or_insert_with(read);
+        if let (Ok(mapping), Some(rlib)) = (&mut *entry, &subject.rlib)
+            && self.libraries.insert((binary.to_owned(), rlib.clone()))
+            && let Err(error) = mapping.add_library(rlib)
+        {
+            *entry = Err(format!("{} could not be read: {error:#}", rlib.display()));
+        }
+        if let Ok(mapping) = entry
             && let Some(regions) = mapping.region_table(|function| subject.is_guided_by(function))
         {
             write_atomically(table, &regions.to_string())

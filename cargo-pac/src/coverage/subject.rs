@@ -4,7 +4,7 @@ use super::mapping::Function;
 use crate::api::{CallGraph, Driver, Index};
 use crate::cargo::{Build, name_and_version};
 use crate::paths::{folder_of, real};
-use cargo_metadata::Package;
+use cargo_metadata::{Artifact, Package};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +13,8 @@ pub struct Subject {
     pub name: String,
     pub package: String,
     krate: String,
+    /// Its compiled library, unless it is of the driver's own crate.
+    pub(super) rlib: Option<PathBuf>,
     /// The folders of its package, of its crate's root, and of the workspace.
     package_folder: PathBuf,
     crate_folder: PathBuf,
@@ -37,8 +39,14 @@ impl Subject {
     ) -> Option<Self> {
         let def = driver.subject()?;
         let source = index.source(def.0);
-        let is_its = |it: &&cargo_metadata::Artifact| it.target.src_path == source.root;
-        let artifact = build.artifacts.iter().find(is_its)?;
+        let is_its = |it: &&Artifact| it.target.src_path == source.root;
+        let is_for_driver = |it: &&Artifact| it.profile.test == (def.0 == driver.def.0);
+        let artifact = build
+            .artifacts
+            .iter()
+            .filter(is_its)
+            .filter(is_for_driver)
+            .max_by_key(|it| it.features.len())?;
         let owners = index.methods(def).into_iter().filter_map(|it| it.owner()).chain([def]);
         let is_whole = index.problems(def.0).is_empty();
         let package = if artifact.package_id == member.id {
@@ -50,6 +58,11 @@ impl Subject {
             name: index.name(def).to_owned(),
             package: package.to_owned(),
             krate: source.name.clone(),
+            rlib: artifact
+                .filenames
+                .iter()
+                .find(|it| it.extension() == Some("rlib"))
+                .map(Into::into),
             package_folder: real(folder_of(artifact.manifest_path.as_std_path())),
             crate_folder: real(folder_of(&source.root)),
             workspace: real(workspace),

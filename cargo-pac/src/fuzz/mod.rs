@@ -105,7 +105,9 @@ fn search(campaigns: &[Campaign], &Settings { time, jobs, seed }: &Settings) -> 
 impl<'a> Campaign<'a> {
     fn start(session: &'a Session, test: &'a Test) -> Result<Self> {
         let target = session.selection.cargo.target_directory(session.metadata);
-        let folder = target.join(format!("pac/fuzz/{:016x}", stable_hash(&test.id.to_string())));
+        // Several checkouts may share a target folder.
+        let hash = stable_hash(&format!("{} {}", test.binary.artifact.manifest_path, test.id));
+        let folder = target.join(format!("pac/fuzz/{hash:016x}"));
         let campaign =
             Self { session, test, folder, tally: Arc::default(), editing_faults: Mutex::default() };
         let before = campaign.gather()?;

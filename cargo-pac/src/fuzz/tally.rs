@@ -79,6 +79,9 @@ impl Tally {
             0 => "no new fault".to_owned(),
             count => counted(count, "new fault"),
         };
+        let older =
+            (self.old_faults > 0).then(|| format!(", beside {} from before", self.old_faults));
+        let faults = faults + &older.unwrap_or_default();
         let last = match self.last_find {
             Some(time) => format!("it last found something {} ago", HumanDuration(time.elapsed())),
             None => "it has reached no new code".to_owned(),

@@ -5,7 +5,8 @@ use super::sources::Sources;
 use super::subject::Subject;
 use super::{Written, coverage};
 use crate::api::{DefId, Paths, Ty};
-use crate::rustfmt;
+use crate::coverage::Instrumentation;
+use crate::{cargo, rustfmt};
 use anyhow::{Context, Result, anyhow, bail};
 use heck::ToSnakeCase;
 use pac_codegen::plan::{Arm, Choice, Plan, Planner, RESERVED};
@@ -77,6 +78,12 @@ impl Sources {
         plan.allowed_lints.extend(compiler.lints()?);
         let features = project.needed_features(&place.target);
         write(print(&plan, &features))?;
+        if let Some(tested) = self.artifact(&index.source(def.0).root) {
+            // So that the first `cargo pac` builds the right packages at once.
+            let mut instrumentation =
+                Instrumentation::remembered(&cargo::metadata(&project.flags)?, &project.flags);
+            instrumentation.add(&project.package.name, cargo::name_and_version(tested).0);
+        }
         let values = plan.arms().iter().filter_map(|arm| arm.steps.front());
         let constants = std::collections::BTreeSet::from_iter(
             values.flat_map(|step| plan.constants(&step.value)).map(str::to_owned),

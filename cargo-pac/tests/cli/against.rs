@@ -46,7 +46,7 @@ fn commit_in(project: &Project, folder: &str) {
     }
 }
 
-fn commit(project: &Project) {
+pub fn commit(project: &Project) {
     commit_in(project, ".");
 }
 

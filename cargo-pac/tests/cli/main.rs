@@ -5,6 +5,7 @@ mod applications;
 mod assess;
 mod browser;
 mod claims;
+mod coverage;
 mod data;
 mod docs;
 mod existing;

@@ -46,7 +46,7 @@ fn an_update_adds_the_sandbox_and_both_runners_enforce_it() {
         use world_update::Notes;
         #[derive(Action, Clone, Debug)]
         enum Op { Touch, IsFresh, Forget }
-        #[pac_adequate(claim = faults, learner = active)]
+        #[pac_adequate(claim = faults, learner = active, allow = \"never-succeeded\")]
         fn notes(notes: &mut Notes, op: Op) -> Reply {
             match op {
                 Op::Touch => reply!(notes.touch()),

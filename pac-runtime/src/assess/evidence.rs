@@ -92,7 +92,11 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
     }
 }
 
+/// Where the actions are `true` and `false`, they are the argument of one call.
 fn fallible(executor: &Executor) -> Vec<(String, bool)> {
+    if executor.action_type() == Some("bool") {
+        return Vec::new();
+    }
     let banned = executor.banned();
     let is_allowed = |variant: &str| {
         executor
@@ -104,7 +108,7 @@ fn fallible(executor: &Executor) -> Vec<(String, bool)> {
     let all = executor
         .outcomes_by_variant()
         .into_iter()
-        .filter(|(variant, it)| it.has_failed && is_allowed(variant));
+        .filter(|(variant, it)| it.has_failed && !it.has_faulted && is_allowed(variant));
     all.map(|(variant, it)| (variant, it.has_succeeded)).collect()
 }
 

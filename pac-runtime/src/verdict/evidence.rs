@@ -21,7 +21,7 @@ pub struct Evidence {
     pub actions: usize,
     pub never_succeeded: Vec<String>,
     /// The variants that were ever refused or skipped, each with whether it also succeeded. Those that a rule
-    /// bans are left out.
+    /// bans are left out, and so are those whose fault is reported.
     pub fallible: Vec<(String, bool)>,
     /// A rule says that these never do.
     pub banned: Vec<String>,

@@ -69,8 +69,8 @@ pub(super) fn hardly_ran(evidence: &Evidence) -> Option<Judgement> {
 pub(super) fn mostly_failing(evidence: &Evidence, options: &Options) -> Option<Judgement> {
     let failing = Vec::from_iter(evidence.fallible.iter().filter(|it| !it.1).map(|it| &it.0));
     let is_meant = options.allowed.iter().any(|it| it == Warning::NeverSucceeded.name());
-    let (first, count) = (failing.first()?, evidence.fallible.len());
-    (2 * failing.len() >= count && !is_meant).then(|| {
+    let count = evidence.fallible.len();
+    (count > 0 && 2 * failing.len() >= count && !is_meant).then(|| {
         let share = match count {
             1 => "the only call that can fail".to_owned(),
             _ => format!("{} of the {count} calls that can fail", failing.len()),
@@ -78,10 +78,8 @@ pub(super) fn mostly_failing(evidence: &Evidence, options: &Options) -> Option<J
         Judgement::new(
             Inconclusive,
             format!("{share} never succeeded, so what success leads to is untested: {}", list(&failing, 8)),
-            format!(
-                "give one of `scenarios` that makes them succeed, or the arguments that they need as `values` or `examples`; \
-                 or let `cargo pac fuzz` look for a way. If they are meant to fail, add a rule such as `never({first})`, or `allow = \"never-succeeded\"`"
-            ),
+            "give one of `scenarios` that makes them succeed, or the arguments that they need as `values` or `examples`; \
+                 or let `cargo pac fuzz` look for a way. If they are meant to fail, add a `never` rule for each, or `allow = \"never-succeeded\"`",
         )
     })
 }

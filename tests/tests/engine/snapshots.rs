@@ -73,10 +73,11 @@ fn every_mutant_is_changed_with_a_true_witness() {
 #[test]
 fn what_the_snapshot_had_missed_is_no_match_until_it_is_accepted() {
     let truth = generate::secret(12, 6, Outcome::Refused, 0);
-    let stored = Stored::of(black_box(&truth).max_states(20));
+    let test = || black_box(&truth).max_states(20).allow("never-succeeded");
+    let stored = Stored::of(test());
     let old = Snapshot::read(&stored.path).unwrap().unwrap();
     let secret = old.model().unwrap().differences(&truth, 1).remove(0).actions;
-    let knowing = || black_box(&truth).max_states(20).scenario(&secret).seed(9);
+    let knowing = || test().scenario(&secret).seed(9);
     let report = stored.run(knowing());
     assert_eq!((report.verdict, report.witness.as_ref()), (Verdict::Changed, Some(&secret)));
     assert!(report.reason.contains("either the behaviour changed or the snapshot had missed it"));
@@ -84,8 +85,8 @@ fn what_the_snapshot_had_missed_is_no_match_until_it_is_accepted() {
     assert!(stored.run(knowing()).passed());
 
     // A run that learns less than the snapshot raises no alarm, and takes nothing from it.
-    assert!(stored.run(black_box(&truth).max_states(20)).passed());
-    assert_eq!(stored.accept(black_box(&truth).max_states(20)), accepted);
+    assert!(stored.run(test()).passed());
+    assert_eq!(stored.accept(test()), accepted);
 }
 
 /// A door that no longer opens after it was closed `limit` times.

@@ -88,9 +88,23 @@ fn bad_options_and_bad_alphabets_are_errors() {
 }
 
 #[test]
+fn a_system_that_mostly_refuses_passes_only_if_that_is_meant() {
+    let truth = generate::secret(12, 4, Outcome::Refused, 0);
+    let test = || black_box(&truth).learner(Learner::Active);
+    let report = test().run().unwrap();
+    assert_eq!((report.verdict, report.bcr), (Verdict::Inconclusive, Some(1.0)));
+    assert!(
+        report.reason.starts_with("2 of the 4 calls that can fail never succeeded"),
+        "{report}"
+    );
+    assert!(test().allow("never-succeeded").run().unwrap().passed());
+    assert!(test().rule("never(a2)").run().unwrap().passed());
+}
+
+#[test]
 fn no_share_of_trials_outvotes_a_proof_of_too_many_states() {
     let truth = generate::secret(6, 5, Outcome::Refused, 0);
-    let test = || black_box(&truth).learner(Learner::Active).max_states(7);
+    let test = || black_box(&truth).learner(Learner::Active).max_states(7).allow("never-succeeded");
     let misses = |seed: &u64| test().seed(*seed).run().unwrap().passed();
     let seed = (0..20).find(misses).expect("the secret is often missed");
     let report = test().seed(seed).delta(0.99).trials(100).run().unwrap();

@@ -43,7 +43,7 @@ async fn async_script(run: &mut Run<Op>) {
 }
 
 /// Only the skips tell an open door from a locked one.
-#[pac_adequate(min_states = 3, max_states = 3)]
+#[pac_adequate(min_states = 3, max_states = 3, allow = "never-succeeded")]
 fn skipped_steps_are_learned(door: &mut Door, op: Op) -> Option<Result<(), Door>> {
     match (*door, op) {
         (Door::Open, _) => None,

@@ -112,6 +112,10 @@ impl Ty {
         bits.is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
     }
 
+    pub fn is_non_zero(&self) -> bool {
+        self.standard().0.starts_with("NonZero")
+    }
+
     /// Whether some part of it could not be worked out.
     pub fn is_open(&self) -> bool {
         self.has(&|it| matches!(it, Self::Param(_) | Self::Assoc(..) | Self::Unknown(_)))

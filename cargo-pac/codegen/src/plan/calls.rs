@@ -104,11 +104,9 @@ impl Planner<'_> {
                 false => NumberUse::Plain,
             }
         }));
-        let sizes = method
-            .inputs
-            .iter()
-            .zip(&uses)
-            .filter(|(input, it)| **it != NumberUse::Plain && input.1.is_integer());
+        let sizes = method.inputs.iter().zip(&uses).filter(|(input, it)| {
+            **it != NumberUse::Plain && input.1.is_integer() || input.1.is_non_zero()
+        });
         let needs_room = [&method.docs, &self.index.docs_of(self.subject)]
             .iter()
             .any(|it| docs::asks_for_room(it));

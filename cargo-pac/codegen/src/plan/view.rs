@@ -76,8 +76,7 @@ impl Planner<'_> {
         let is_unsteady = |word| UNSTEADY.contains(&word) || (holds_table && word == "capacity");
         let output =
             if let ("Option", [inner]) = method.output.standard() { inner } else { &method.output };
-        let is_plain =
-            output.is("bool") || output.is_integer() || output.standard().0.starts_with("NonZero");
+        let is_plain = output.is("bool") || output.is_integer() || output.is_non_zero();
         // Where `&self` can change it, as a channel's `close` does, a getter has the name of one, or a
         // body that plainly only reads.
         let is_shared = self.index.changes_within(ty)

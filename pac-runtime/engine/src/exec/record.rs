@@ -38,6 +38,12 @@ impl Executor<'_> {
         let ran = self.form().answered(word, answer.len());
         let mut case = Case { word: ran.to_vec(), answer, views: Vec::new(), values, hits };
         self.statistics.count(ran, &case.answer);
+        if let Some(last) = ran
+            .last()
+            .filter(|_| was_avoided || panics.iter().any(|it| it.1.origin == Origin::Step))
+        {
+            self.statistics.outcomes[last.index()].has_faulted = true;
+        }
         if let (None, Some(panic)) = (&self.statistics.swallowed, swallowed) {
             self.statistics.swallowed = Some((self.vocabulary.names(ran), panic));
         }

@@ -10,12 +10,15 @@ pub struct Outcomes {
     pub has_succeeded: bool,
     /// It was refused or skipped.
     pub has_failed: bool,
+    /// It ended at a panic that is a fault, or was avoided for the sake of one.
+    pub has_faulted: bool,
 }
 
 impl Outcomes {
     pub(super) fn add(&mut self, other: Self) {
         self.has_succeeded |= other.has_succeeded;
         self.has_failed |= other.has_failed;
+        self.has_faulted |= other.has_faulted;
     }
 }
 
@@ -56,8 +59,9 @@ impl Statistics {
         for (step, symbol) in ran.iter().enumerate() {
             // A verdict on a whole sequence stands for each of its steps.
             let label = if step < labels.len() { labels[step] } else { last };
-            self.outcomes[symbol.index()]
-                .add(Outcomes { has_succeeded: label.is_ok(), has_failed: !label.is_ok() });
+            let outcomes = &mut self.outcomes[symbol.index()];
+            outcomes.has_succeeded |= label.is_ok();
+            outcomes.has_failed |= !label.is_ok();
             self.any_refused |= label.is_refused();
             made += usize::from(label.is_scored());
         }

@@ -234,10 +234,9 @@ impl Planner<'_> {
     ) -> Result<Value, Reason> {
         let arguments =
             Vec::from_iter(variant.fields.iter().map(|it| self.field_argument(it, ty, argument)));
-        let sizes = arguments
-            .iter()
-            .zip(&variant.fields)
-            .filter(|(it, field)| it.number_use != NumberUse::Plain && field.ty.is_integer());
+        let sizes = arguments.iter().zip(&variant.fields).filter(|(it, field)| {
+            it.number_use != NumberUse::Plain && field.ty.is_integer() || field.ty.is_non_zero()
+        });
         let (has_several_sizes, mut fields) = (sizes.count() > 1, Vec::new());
         for ((field, mut inner), letter) in variant.fields.iter().zip(arguments).zip('a'..) {
             inner.has_several_sizes |= has_several_sizes;

@@ -226,6 +226,8 @@ mod tests {
         call("", "due: time::Date").has(&["Date::from_julian_day(2_462_503 + due)"]);
         call("", "tries: std::num::NonZeroU32")
             .has(&["#[action(range = 1..=4096)] u32", "NonZeroU32::new(tries).unwrap()"]);
+        call("", "rows: std::num::NonZeroU16, columns: std::num::NonZeroU16")
+            .has(&["Call(#[action(range = 1..=64)] u16, #[action(range = 1..=64)] u16)"]);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use crate::explore::walk::{Drawn, Listed, WalkGenerator};
 use crate::explore::{Effort, shrink::delete_steps};
 use crate::laws::Checking;
 use crate::model::{Case, Symbol, Word};
+use crate::order::Order;
 use crate::random::Random;
 use crate::system::Wants;
 use std::collections::HashSet;
@@ -98,8 +99,13 @@ impl CoverageSearch {
                 .run(words, Wants { laws: Checking::Enforced, ..Wants::REPLIES })
                 .map(drop);
         }
+        // The shortest sequence to a region should be the one that finds it.
+        let mut words = words.to_vec();
+        words.order_by_key(|word| {
+            word.iter().map(|&it| executor.vocabulary.name(it).len()).sum::<usize>()
+        });
         executor
-            .run(words, Wants::COVERAGE)?
+            .run(&words, Wants::COVERAGE)?
             .into_iter()
             .try_for_each(|case| self.take(executor, case, false))
     }

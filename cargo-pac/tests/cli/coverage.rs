@@ -1,0 +1,146 @@
+//! The code that a test ran, the literals that it draws, its corpus, and `cargo pac fuzz`.
+
+use crate::against::commit;
+use crate::project::{Output, Project, assert_has};
+use serde_json::json;
+
+/// `enter` compares its code digit by digit with numbers that no literal gives, so only coverage leads in.
+const SAFE: &str = "#[derive(Default)]
+pub struct Safe { is_on: bool, is_open: bool }
+impl Safe {
+    pub fn switch(&mut self, is_on: bool) -> bool { std::mem::replace(&mut self.is_on, is_on) != is_on }
+    pub fn enter(&mut self, code: &[u8]) -> bool {
+        if self.is_on && digit(code, 0) == Some(3) {
+            if digit(code, 1) == Some(6) {
+                if digit(code, 2) == Some(9) {
+                    if digit(code, 3) == Some(12) {
+                        self.is_open = true;
+                    }
+                }
+            }
+        }
+        self.is_open
+    }
+    pub fn service(&self) -> u8 {
+        helper()
+    }
+}
+fn digit(code: &[u8], at: usize) -> Option<u8> { Some(code.get(at)?.wrapping_mul(37) % 16) }
+fn helper() -> u8 { 7 }
+pub fn unrelated() {}
+";
+
+const DRIVER: &str = "use pac_runtime::{Action, pac_adequate};
+#[derive(Action, Clone, Debug)]
+enum Op { Switch(bool), Enter(Vec<u8>) }
+#[pac_adequate(claim = faults, snapshot)]
+fn safe(safe: &mut NAME::Safe, op: Op) -> bool {
+    if false { safe.service(); }
+    match op { Op::Switch(is_on) => safe.switch(is_on), Op::Enter(code) => safe.enter(&code) }
+}";
+
+const CORPUS: &str = "pac/test-safe/safe.corpus";
+
+fn safe(name: &str) -> Project {
+    Project::new(name).file("src/lib.rs", SAFE).file("tests/safe.rs", &DRIVER.replace("NAME", name))
+}
+
+#[test]
+fn a_run_says_what_it_never_ran_and_keeps_the_way_to_the_rest() {
+    let project = safe("coverage_whole");
+    (project.pac(&["--no-coverage"]).exits(1))
+        .prints("inconclusive (faults) safe: 1 of the 2 calls that can fail never succeeded")
+        .prints("not measured: --no-coverage is set");
+
+    let report =
+        project.pac(&["--format=json", "--lcov=out.info", "--html=out.html"]).exits(0).json();
+    let (api, code) = (&report["results"][0]["api"], &report["results"][0]["code"]);
+    assert_eq!(api["uncalled"], json!(["service"]));
+    let unreached =
+        |function, lines| json!({ "file": "src/lib.rs", "function": function, "lines": lines });
+    assert_eq!(
+        code["unreached"],
+        json!([unreached("Safe::service", &[17, 18, 19][..]), unreached("helper", &[22])])
+    );
+    assert_eq!((&code["reached"], &code["lines"]), (&json!(14), &json!(18)));
+    assert_has(
+        &project.read("out.info"),
+        &["src/lib.rs\n", "FNDA:0,helper\n", "DA:18,0\n", "LF:18\nLH:14\n"],
+    );
+    assert_has(&project.read("out.html"), &["class=\"unreached\"><i>18</i>        helper()"]);
+    assert!(
+        project.path("").read_dir().unwrap().all(|it| !it
+            .unwrap()
+            .path()
+            .to_string_lossy()
+            .ends_with("profraw"))
+    );
+
+    // With the corpus, a run that measures nothing gets in too, and sees an edit behind the code.
+    let (corpus, snapshot) = (project.read(CORPUS), project.read("pac/test-safe/safe.snapshot"));
+    project.cargo(&["test"]).exits(0);
+    project.pac(&["accept"]).exits(0);
+    assert_eq!(
+        (project.read(CORPUS), project.read("pac/test-safe/safe.snapshot")),
+        (corpus, snapshot)
+    );
+    project
+        .pac(&["--min-code-coverage=0.8"])
+        .exits(1)
+        .prints("(77%), but min-code-coverage is 0.8");
+    project
+        .pac(&["--min-code-coverage=0.1", "--no-coverage"])
+        .exits(1)
+        .prints("coverage was not measured");
+    commit(&project);
+    project.write("src/lib.rs", &SAFE.replace("Some(12)", "Some(13)").replace("{ 7 }", "{ 8 }"));
+    project.pac(&["--no-coverage"]).exits(1).prints("was ok, now refused");
+    project.pac(&["--against=HEAD"]).exits(1).prints("no test ran 1 changed line: src/lib.rs:22");
+}
+
+#[test]
+fn fuzzing_saves_faults_and_sequences_and_goes_on_from_them() {
+    let project =
+        safe("coverage_fuzz").file("src/lib.rs", &SAFE.replace("self.is_open = true", "todo!()"));
+    let fuzz = || Output::of(project.pac_command().args(["fuzz", "--time=1s", "--seed=0"]));
+    // How far one second gets depends on the machine, and each run goes on from the last.
+    let found = (0..60)
+        .map(|_| fuzz())
+        .find(|it| it.status != Some(0))
+        .expect("the fault is found")
+        .exits(1);
+    found.prints("panics at src/lib.rs:10:").prints("1 new fault; it last found something");
+    assert_has(&project.read(CORPUS), &["pac corpus 1\n", "[\"Switch(true)\", \"Enter(["]);
+    project.cargo(&["test"]).exits(101).prints("not yet implemented");
+    fuzz().exits(1).prints("no new fault");
+}
+
+#[test]
+fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
+    let vault = "#[derive(Default)] pub struct Vault<T>(T, bool);
+        impl<T> Vault<T> {
+            pub fn unlock(&mut self, key: u32) -> bool { self.1 = key == 481_516; self.1 }
+            pub fn take(&self, phrase: &str) -> bool { self.1 && phrase == \"made-up phrase\" && todo!() }
+            pub fn unused(&self) {}
+        }";
+    let driver = "#[derive(pac_runtime::Action, Clone, Debug)] enum Op { Unlock(u32), Take(String) }
+        #[pac_runtime::pac_adequate(learner = active)]
+        fn vault(vault: &mut coverage_vault::Vault<u8>, op: Op) -> bool {
+            match op { Op::Unlock(key) => vault.unlock(key), Op::Take(phrase) => vault.take(&phrase) }
+        }";
+    let library = Project::empty()
+        .file("src/lib.rs", vault)
+        .file("Cargo.toml", "[package]\nname = \"coverage_vault\"\nedition = \"2024\"\n");
+    let project = Project::new("coverage_literals").file("tests/vault.rs", driver);
+    let path = toml::Value::from(library.path("").to_str().unwrap());
+    project.write(
+        "Cargo.toml",
+        &format!("{}coverage_vault.path = {path}\n", project.read("Cargo.toml")),
+    );
+    project.cargo(&["test"]).exits(101).prints("`Unlock(481516), Take(\"made-up phrase\")` panics");
+    let code = &project.pac(&["--format=json"]).exits(1).json()["results"][0]["code"];
+    assert_eq!(
+        (&code["reached"], &code["unreached"][0]["function"]),
+        (&json!(2), &json!("Vault::unused"))
+    );
+}
