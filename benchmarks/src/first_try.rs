@@ -9,20 +9,36 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-#[derive(clap::Args)]
-pub struct Args {
-    cases: PathBuf,
+/// Which crates to try, and where.
+#[derive(Clone, clap::Args)]
+pub struct Cases {
+    pub file: PathBuf,
     /// Where the scratch crates are made. A driver that is there already is kept
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// Only the crates with these names
-    only: Vec<String>,
+    pub only: Vec<String>,
     /// A build of cargo-pac
     #[arg(long, default_value = "target/release/cargo-pac")]
-    cargo_pac: PathBuf,
+    pub cargo_pac: PathBuf,
+}
+
+impl Cases {
+    pub fn read(&self) -> Result<Vec<Case>> {
+        let mut cases: Vec<Case> = serde_json::from_slice(&fs::read(&self.file)?)
+            .with_context(|| format!("could not read {}", self.file.display()))?;
+        cases.retain(|it| self.only.is_empty() || self.only.contains(&it.name));
+        Ok(cases)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    cases: Cases,
     #[arg(long, default_value_t = 1)]
     seeds: u64,
     /// For each run, after its build
@@ -34,12 +50,12 @@ pub struct Args {
 }
 
 #[derive(Deserialize)]
-struct Case {
+pub struct Case {
     #[serde(rename = "crate")]
-    name: String,
-    type_path: String,
+    pub name: String,
+    pub type_path: String,
     buggy: Option<String>,
-    fixed: String,
+    pub fixed: String,
     #[serde(default)]
     features: Vec<String>,
     default_features: Option<bool>,
@@ -57,13 +73,13 @@ impl Shows {
 }
 
 /// A package with one dependency, and the driver that `init` wrote for it.
-struct Scratch<'a> {
-    args: &'a Args,
-    folder: PathBuf,
+pub struct Scratch<'a> {
+    args: &'a Cases,
+    pub folder: PathBuf,
 }
 
 impl<'a> Scratch<'a> {
-    fn new(args: &'a Args, case: &Case, version: &str) -> Result<Self> {
+    pub fn new(args: &'a Cases, case: &Case, version: &str) -> Result<Self> {
         let name = format!("try-{}-{}", case.name, version.replace(['.', '+'], "-"));
         let kind = case.type_path.rsplit(':').next().unwrap_or_default();
         let scratch = Self {
@@ -93,7 +109,7 @@ impl<'a> Scratch<'a> {
         Ok(scratch)
     }
 
-    fn pac(&self) -> Result<Command> {
+    pub fn pac(&self) -> Result<Command> {
         let mut command =
             Command::new(self.args.cargo_pac.canonicalize().context("build cargo-pac first")?);
         command.arg("pac").current_dir(&self.folder).env_remove("CI");
@@ -102,28 +118,31 @@ impl<'a> Scratch<'a> {
     }
 
     /// A run that knows nothing of the earlier ones, with its build done.
-    fn run(&self, seed: u64) -> Result<Command> {
+    fn run(&self, seed: u64, seconds: u32) -> Result<Command> {
         _ = fs::remove_dir_all(self.folder.join("pac"));
         ensure!(self.pac()?.arg("--list").output()?.status.success(), "the driver does not build");
         let mut command = self.pac()?;
         command.args([
             format!("--seed={seed}"),
-            format!("--time={}s", self.args.seconds),
+            format!("--time={seconds}s"),
             "--format=json".to_owned(),
         ]);
         Ok(command)
     }
 
     /// The text of each fault.
-    fn faults(&self, seed: u64) -> Result<Vec<String>> {
-        faults_in(&self.run(seed)?.output()?.stdout)
+    fn faults(&self, seconds: u32) -> Result<Vec<String>> {
+        faults_in(&self.run(0, seconds)?.output()?.stdout)
     }
 
     /// The seconds until a fault with `shows` in it is told. The run is stopped there.
-    fn time_to(&self, shows: &Shows, seed: u64) -> Result<Option<f64>> {
+    fn time_to(&self, shows: &Shows, seed: u64, seconds: u32) -> Result<Option<f64>> {
         let result = self.folder.join("result.json");
-        let mut child =
-            self.run(seed)?.stdout(fs::File::create(&result)?).stderr(Stdio::piped()).spawn()?;
+        let mut child = self
+            .run(seed, seconds)?
+            .stdout(fs::File::create(&result)?)
+            .stderr(Stdio::piped())
+            .spawn()?;
         let (started, told) =
             (Instant::now(), BufReader::new(child.stderr.take().context("no output")?));
         let is_told = told.lines().map_while(Result::ok).any(|line| shows.fits(&line));
@@ -150,38 +169,33 @@ fn faults_in(json: &[u8]) -> Result<Vec<String>> {
 
 /// Prints what the case gave, and says whether it went as hoped.
 fn try_case(args: &Args, case: &Case) -> Result<bool> {
-    let buggy = case.buggy.as_ref().map(|it| Scratch::new(args, case, it)).transpose()?;
-    let fixed = Scratch::new(args, case, &case.fixed);
+    let buggy = case.buggy.as_ref().map(|it| Scratch::new(&args.cases, case, it)).transpose()?;
+    let fixed = Scratch::new(&args.cases, case, &case.fixed);
     if args.write_only {
         return fixed.map(|_| true);
     }
     let (Some(buggy), Some(shows)) = (&buggy, &case.shows) else {
-        let faults = buggy.map_or(fixed, Ok)?.faults(0)?;
+        let faults = buggy.map_or(fixed, Ok)?.faults(args.seconds)?;
         faults.iter().for_each(|fault| println!("    {fault}"));
         return Ok(faults.is_empty());
     };
-    let times =
-        (0..args.seeds).map(|seed| buggy.time_to(shows, seed)).collect::<Result<Vec<_>>>()?;
+    let times = (0..args.seeds)
+        .map(|seed| buggy.time_to(shows, seed, args.seconds))
+        .collect::<Result<Vec<_>>>()?;
     let times = Vec::from_iter(times.into_iter().flatten().filter(|&it| it <= args.seconds.into()));
     let slowest = times.iter().copied().fold(0.0, f64::max);
     println!("    on {} of {} seeds, in at most {slowest:.1} s", times.len(), args.seeds);
     let lingering = if times.is_empty() {
         None
     } else {
-        fixed?.faults(0)?.into_iter().find(|it| shows.fits(it))
+        fixed?.faults(args.seconds)?.into_iter().find(|it| shows.fits(it))
     };
     lingering.iter().for_each(|fault| println!("    but the fixed version has it too: {fault}"));
     Ok(lingering.is_none() && 10 * times.len() as u64 >= 9 * args.seeds)
 }
 
-fn read(path: &Path) -> Result<Vec<Case>> {
-    serde_json::from_slice(&fs::read(path)?)
-        .with_context(|| format!("could not read {}", path.display()))
-}
-
 pub fn run(args: &Args) -> Result<()> {
-    let mut cases = read(&args.cases)?;
-    cases.retain(|it| args.only.is_empty() || args.only.contains(&it.name));
+    let cases = args.cases.read()?;
     let mut hoped = 0;
     for case in &cases {
         println!("{} {}", case.type_path, case.buggy.as_ref().unwrap_or(&case.fixed));

@@ -9,6 +9,7 @@ mod calibration;
 mod corpus;
 mod cost;
 mod counters;
+mod coverage;
 mod dense;
 mod depth;
 mod detection;
@@ -51,6 +52,8 @@ enum Benchmark {
     FirstAttempts(first_attempts::Args),
     /// What do `init` and one short run find in published crates, with no line written?
     FirstTry(first_try::Args),
+    /// Which of a type's lines does a generated driver reach, beside the crate's own tests and a fuzzer?
+    Coverage(coverage::Args),
     /// With data beside a protocol, does a pass still wait for every state of the protocol?
     Trap(trap::Args),
     /// Which of cargo-mutants' edits do a crate's adequacy tests catch, and which its own?
@@ -103,6 +106,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::ApproximateCalibration(args) => approximate_calibration::run(&args),
         Benchmark::FirstAttempts(args) => first_attempts::run(&args),
         Benchmark::FirstTry(args) => first_try::run(&args),
+        Benchmark::Coverage(args) => coverage::run(&args),
         Benchmark::Edits(args) => edits::run(&args),
         Benchmark::Existing(args) => edits::existing::run(&args),
         Benchmark::Trap(args) => trap::run(&args),

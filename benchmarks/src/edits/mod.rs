@@ -23,7 +23,7 @@ const MOMENT: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A copy of a crate, with adequacy tests. Its source is edited in place, and its snapshots are written anew
+    /// A copy of a crate, with adequacy tests and the files that `cargo pac accept --faults` wrote for them. Its source is edited in place
     package: PathBuf,
     /// Where the result of each edit is kept. Edits that it has are not run again
     results: PathBuf,
@@ -70,13 +70,17 @@ struct Bench<'a> {
     package: PathBuf,
     effort: (&'static str, String),
     originals: BTreeMap<String, Original>,
+    /// What each file of faults held before any edit.
+    faults: Vec<(Vec<u8>, PathBuf)>,
 }
 
 impl<'a> Bench<'a> {
     fn new(args: &'a Args) -> Result<Self> {
         let package = args.package.canonicalize()?;
         let effort = (EFFORT_VARIABLE, args.effort.unwrap_or(1).to_string());
-        let variables = [effort.clone(), ("PAC_ACCEPT", "1".to_owned())];
+        // More effort takes a snapshot with more walks.
+        let variables =
+            [effort.clone(), ("PAC_ACCEPT", u8::from(args.effort.is_some()).to_string())];
         let mut originals = BTreeMap::new();
         for binary in tests::build(&package, &args.targets, &[])?.context("it does not compile")? {
             let mut tests = Vec::new();
@@ -88,7 +92,10 @@ impl<'a> Bench<'a> {
             }
             originals.insert(binary.name, Original { digest: binary.digest, tests });
         }
-        Ok(Self { args, package, effort, originals })
+        let faults = fault_files(&package)
+            .map(|path| Ok((fs::read(&path)?, path)))
+            .collect::<Result<_>>()?;
+        Ok(Self { args, package, effort, originals, faults })
     }
 
     /// By target, the tests that fail. `None` if the edit does not compile.
@@ -109,13 +116,16 @@ impl<'a> Bench<'a> {
             }
         }
         // A saved fault would catch the next edit for free.
-        for file in walkdir::WalkDir::new(self.package.join("pac")).into_iter().flatten() {
-            if file.path().extension().is_some_and(|it| it == "faults") {
-                fs::remove_file(file.path())?;
-            }
-        }
+        fault_files(&self.package).try_for_each(fs::remove_file)?;
+        self.faults.iter().try_for_each(|(text, path)| fs::write(path, text))?;
         Ok(failed)
     }
+}
+
+fn fault_files(package: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let files =
+        walkdir::WalkDir::new(package.join("pac")).into_iter().flatten().map(|it| it.into_path());
+    files.filter(|path| path.extension().is_some_and(|it| it == "faults"))
 }
 
 pub fn run(args: &Args) -> Result<()> {
