@@ -13,7 +13,8 @@ const IDENTIFYING: [&str; 8] =
 const IDENTIFYING_TYPES: [&str; 8] =
     ["key", "index", "idx", "ref", "symbol", "op", "operation", "ctx"];
 /// A method with one of these words in its name ends what a handle stands for.
-const ENDING: [&str; 16] = [
+const ENDING: [&str; 17] = [
+    "filter",
     "remove",
     "delete",
     "deallocate",
@@ -149,6 +150,7 @@ impl Planner<'_> {
                 may_change
                     && !method.inputs.iter().any(|it| it.0 == "id")
                     && !has_word(&method.name, &ENDING)
+                    || method.name == "clone_from"
             }
         }
     }
@@ -324,7 +326,8 @@ impl Planner<'_> {
     pub(super) fn handles_ended_by(&self, method: &Method, part: PartId) -> Vec<PartId> {
         let is_replaced = method.receiver == Receiver::Owned
             && self.moved_out(part) == Value::Part(part, Access::Take);
-        let is_ending = method.receiver == Receiver::Mutable && Self::ends_handles(method);
+        let is_ending = matches!(method.receiver, Receiver::Mutable | Receiver::Owned)
+            && Self::ends_handles(method);
         let ended = self.issued.iter().filter(|it| {
             !it.tolerates_stale
                 && (is_replaced
@@ -451,9 +454,10 @@ mod tests {
                 pub fn allocate(&mut self) -> Option<Allocation> { Some(Allocation { id: Slot(0), size: 1 }) }
                 pub fn deallocate(&mut self, slot: Slot) {}
                 pub fn clear(&mut self) {}
+                pub fn clone_from(&mut self, other: &Self) {}
             }",
         )
-        .has(&["slots.add(it.id)", "subject.deallocate(slots.take(slot)?)", "*slots = Default::default(); reply!(subject.clear())"])
+        .has(&["slots.add(it.id)", "subject.deallocate(slots.take(slot)?)", "*slots = Default::default(); reply!(subject.clear())", "*slots = Default::default(); reply!(subject.clone_from("])
         .lacks(&["deserialize"]);
     }
 
