@@ -36,6 +36,15 @@ pub fn literals(mut rest: &str) -> Vec<Literal> {
             '/' if rest.starts_with("//") => (None, rest.split_once('\n').map_or("", |it| it.1)),
             '/' if rest.starts_with("/*") => (None, after_comment(rest)),
             '0'..='9' => number(rest, word.len()),
+            'u' | 'i'
+                if ["::MAX", "::max_value"].iter().any(|it| rest[word.len()..].starts_with(it)) =>
+            {
+                let bits = word[1..].parse::<u32>().ok().filter(|it| (1..=64).contains(it));
+                (
+                    bits.map(|bits| Literal::Integer((1 << (bits - u32::from(first == 'i'))) - 1)),
+                    &rest[word.len()..],
+                )
+            }
             _ => quoted(word, &rest[word.len()..])
                 .map_or((None, &rest[word.len().max(first.len_utf8())..]), |it| (Some(it.0), it.1)),
         };
@@ -79,7 +88,17 @@ fn number(text: &str, digits: usize) -> (Option<Literal>, &str) {
     let in_radix = |(prefix, radix)| i128::from_str_radix(bare.strip_prefix(prefix)?, radix).ok();
     let integer = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter().find_map(in_radix);
     let real = || bare.split('f').next()?.parse().ok().map(Literal::Real);
-    (integer.map(Literal::Integer).or_else(real), &text[end..])
+    // A limit is often written as `1 << 16`.
+    let shifted = || {
+        let bits = text[end..]
+            .trim_start()
+            .strip_prefix("<<")?
+            .trim_start()
+            .split(|it: char| !it.is_ascii_digit())
+            .next()?;
+        integer?.checked_mul(2_i128.checked_pow(bits.parse().ok()?)?)
+    };
+    (shifted().or(integer).map(Literal::Integer).or_else(real), &text[end..])
 }
 
 /// A string or a character, if `text` starts with one whose prefix, such as `b` or `r`, is `prefix`.
@@ -154,6 +173,10 @@ mod tests {
             Integer(3),
         ];
         assert_eq!(literals("86_400 + 0x1f_u8 - 0b101 * 0.5f32 / 2f64; x1[1..3]"), numbers);
+        assert_eq!(
+            literals("3 << 4, u16::MAX, i8::max_value()"),
+            [48, 4, 65_535, 127].map(Integer)
+        );
         let texts = [&b"\x1b[\"\xc3\xa9"[..], b"\xff", br#"a"\n"#, b"ab"].map(|it| Text(it.into()));
         assert_eq!(
             literals(
