@@ -147,6 +147,19 @@ fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
 }
 
 #[test]
+fn a_hang_that_outlasts_the_time_limit_is_still_reported() {
+    let driver = r#"#[pac_adequate(timeout = "1s")] fn door(door: &mut Door, op: Op) -> bool {
+        if let Op::Lock = op { loop { std::thread::park() } }
+        door.apply(op)
+    }"#;
+    Project::with_drivers("timed-hang", driver)
+        .pac(&["--time=2s"])
+        .exits(1)
+        .prints("`Lock` ")
+        .prints("fault door");
+}
+
+#[test]
 fn hangs_at_large_arguments_leave_the_small_ones_tested() {
     let driver = r#"#[derive(pac_runtime::Action, Clone, Debug)]
         enum Call { Feed(u16), Rest }

@@ -73,19 +73,29 @@ impl TimeLimit {
             instruments: Instruments { tap: None, ..plan.instruments.clone() },
             ..plan.clone()
         };
+        // A hang must not use up the time before the run has begun, which would then never report it.
+        let options = &Options {
+            timeout: options.timeout.min(self.length.mul_f64(PILOT)),
+            ..options.clone()
+        };
         let mut executor = plan.executor(options)?;
         let (generator, mut random) = (WalkGenerator::listed(&executor), Random::new(options.seed));
         let mut walks =
             Vec::from_iter((0..MOST_PILOT_WALKS).map(|_| generator.walk(&[], &mut random)));
         walks.iter_mut().for_each(|walk| walk.truncate(PILOT_STEPS));
         // The first execution starts the system's thread or process, which the others don't pay for.
-        let _ = executor.probe(&[Vec::new()], Wants::REPLIES, options.timeout, None)?;
+        let _ = executor.probe(&[Vec::new()], Wants::REPLIES, plan.options.timeout, None)?;
         let start = Instant::now();
         executor.budget.deadline = Some(start + self.length.mul_f64(PILOT));
         match executor.beside_budget(|it| it.run(&walks, Wants::ALL)) {
             Err(Stop::Error(error)) => Err(error),
             // The run itself meets that fault again.
-            _ => Ok(start.elapsed().as_secs_f64() / executor.statistics.steps.max(1) as f64),
+            _ => {
+                let waited =
+                    (options.timeout + options.retry_timeout()) * executor.statistics.hangs as u32;
+                Ok(start.elapsed().saturating_sub(waited).as_secs_f64()
+                    / executor.statistics.steps.max(1) as f64)
+            }
         }
     }
 
