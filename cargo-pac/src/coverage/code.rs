@@ -70,9 +70,13 @@ impl CodeCoverage {
         let ran = BTreeSet::from_iter(
             mapping.functions.iter().filter(|it| counts.has_run(it)).map(|it| &it.name),
         );
+        let used =
+            mapping.functions.iter().filter(|it| ran.contains(&it.name) && subject.is_beside(it));
+        let used = BTreeSet::from_iter(used.filter_map(|it| Some(it.name.as_method()?.0)));
         for ((file, (first, _)), instances) in instances {
             let counts_too = |it: &&&Function| {
-                subject.can_reach(it) || ran.contains(&it.name) && subject.is_beside(it)
+                subject.can_reach(it, |owner| used.contains(owner))
+                    || ran.contains(&it.name) && subject.is_beside(it)
             };
             let Some(name) =
                 instances.iter().filter(counts_too).map(|it| it.name.to_string()).min()

@@ -4,7 +4,9 @@
 //! package's files apart from those of a plain build. So each package to measure gets a number of codegen units
 //! that no one uses, and this program stands in front of rustc and turns that number into the flag.
 
-use crate::cargo::{CargoFlags, Config, INSTRUMENTED_UNITS, WRAPPER_VARIABLE};
+use crate::cargo::{
+    Build, CargoFlags, Config, INSTRUMENTED_UNITS, WRAPPER_VARIABLE, name_and_version,
+};
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 use pac_engine::files::write_atomically;
@@ -42,11 +44,31 @@ impl Instrumentation {
     pub fn add(&mut self, member: &str, package: &str) -> bool {
         let before = self.names();
         if self.packages.entry(member.to_owned()).or_default().insert(package.to_owned()) {
-            // Without the file, the next run only builds twice again.
-            let _ = serde_json::to_string(&self.packages)
-                .map(|json| write_atomically(&self.file, &json));
+            self.save();
         }
         self.names() != before
+    }
+
+    /// Forgets what the members in `build` no longer depend on, since cargo would warn of a setting for it.
+    pub fn keep_those_in(&mut self, build: &Build) {
+        let (before, built) = (
+            self.names(),
+            BTreeSet::from_iter(build.artifacts.iter().map(|it| name_and_version(it).0)),
+        );
+        for (_, others) in
+            self.packages.iter_mut().filter(|(member, _)| built.contains(member.as_str()))
+        {
+            others.retain(|it| built.contains(it.as_str()));
+        }
+        if self.names() != before {
+            self.save();
+        }
+    }
+
+    /// Without the file, the next run only builds twice again.
+    fn save(&self) {
+        let _ =
+            serde_json::to_string(&self.packages).map(|json| write_atomically(&self.file, &json));
     }
 
     fn names(&self) -> BTreeSet<String> {

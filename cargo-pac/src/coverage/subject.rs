@@ -73,16 +73,24 @@ impl Subject {
         })
     }
 
-    /// Whether the source shows a way from the type's methods to `function`.
-    pub(super) fn can_reach(&self, Function { name, file, .. }: &Function) -> bool {
+    /// Whether the type's methods can reach `function`. The source shows no method that a macro makes, so all the
+    /// type's own count. Nor does it show which types stand behind a `dyn`, so `is_used` tells those that ran.
+    pub(super) fn can_reach(
+        &self,
+        Function { name, file, .. }: &Function,
+        is_used: impl Fn(&str) -> bool,
+    ) -> bool {
         let has =
             |owner: &str, name: &str| self.functions.contains(&(owner.to_owned(), name.to_owned()));
+        let is_own = name.owner.first() == Some(&self.krate);
         let is_called = match name.as_method() {
-            Some((owner, own)) => has(owner, own) || name.owner[0] != self.krate && has("_", own),
+            Some((owner, _)) if is_own && owner == self.name => true,
+            Some((owner, method)) => {
+                has(owner, method) || has("_", method) && (!is_own || is_used(owner))
+            }
             None => name.path.windows(2).any(|it| has(&it[0], &it[1])),
         };
-        is_called
-            && (file.starts_with(&self.package_folder) || name.owner.first() == Some(&self.krate))
+        is_called && (is_own || file.starts_with(&self.package_folder))
     }
 
     /// Whether `function` is of the type's crate, and is no test code. The source does not show every call, so such
@@ -95,7 +103,7 @@ impl Subject {
 
     /// It must not depend on which other packages are instrumented.
     pub(super) fn is_guided_by(&self, function: &Function) -> bool {
-        self.is_beside(function) || self.can_reach(function)
+        self.is_beside(function) || self.can_reach(function, |_| false)
     }
 
     /// A file as reports name it: from the workspace's root, or else from the folder that holds its package.

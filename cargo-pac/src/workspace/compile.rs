@@ -28,6 +28,7 @@ pub fn measured(
             Err(_) => selection.cargo.clone(),
         };
         let build = cargo::build_tests(&flags)?;
+        instrumentation.keep_those_in(&build);
         let subjects = subjects(selection, metadata, &build);
         let lacking = subjects
             .iter()
