@@ -117,11 +117,29 @@ impl<'a> Scratch<'a> {
         Ok(command)
     }
 
+    pub fn driver(&self) -> Result<PathBuf> {
+        Ok(self.folder.join("tests").read_dir()?.next().context("no driver")??.path())
+    }
+
     /// A run that knows nothing of the earlier ones, with its build done.
-    fn run(&self, seed: u64, seconds: u32) -> Result<Command> {
+    fn first_run(&self, arguments: &[&str]) -> Result<Command> {
         _ = fs::remove_dir_all(self.folder.join("pac"));
-        ensure!(self.pac()?.arg("--list").output()?.status.success(), "the driver does not build");
+        let built = self.pac()?.args(arguments).arg("--list").output()?;
+        ensure!(built.status.success(), "the driver does not build");
         let mut command = self.pac()?;
+        command.args(arguments);
+        Ok(command)
+    }
+
+    /// The seconds that a first run takes after its build.
+    pub fn time(&self, arguments: &[&str]) -> Result<f64> {
+        let (mut command, started) = (self.first_run(arguments)?, Instant::now());
+        command.output()?;
+        Ok(started.elapsed().as_secs_f64())
+    }
+
+    fn run(&self, seed: u64, seconds: u32) -> Result<Command> {
+        let mut command = self.first_run(&[])?;
         command.args([
             format!("--seed={seed}"),
             format!("--time={seconds}s"),

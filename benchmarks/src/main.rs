@@ -17,6 +17,7 @@ mod edits;
 mod exactness;
 mod first_attempts;
 mod first_try;
+mod laws;
 mod panics;
 mod peers;
 mod protocol;
@@ -52,6 +53,8 @@ enum Benchmark {
     FirstAttempts(first_attempts::Args),
     /// What do `init` and one short run find in published crates, with no line written?
     FirstTry(first_try::Args),
+    /// What do the laws that `init` writes add to the time of a run?
+    Laws(first_try::Cases),
     /// Which of a type's lines does a generated driver reach, beside the crate's own tests and a fuzzer?
     Coverage(coverage::Args),
     /// With data beside a protocol, does a pass still wait for every state of the protocol?
@@ -106,6 +109,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::ApproximateCalibration(args) => approximate_calibration::run(&args),
         Benchmark::FirstAttempts(args) => first_attempts::run(&args),
         Benchmark::FirstTry(args) => first_try::run(&args),
+        Benchmark::Laws(cases) => laws::run(&cases),
         Benchmark::Coverage(args) => coverage::run(&args),
         Benchmark::Edits(args) => edits::run(&args),
         Benchmark::Existing(args) => edits::existing::run(&args),

@@ -9,7 +9,6 @@ use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 use std::{env, fs};
 
 const INSTRUMENTED: &str = "-Cinstrument-coverage --cap-lints=allow";
@@ -147,9 +146,7 @@ impl Comparison<'_> {
     fn fuzzer(&self, seconds: f64) -> Result<Lines> {
         let (from, folder) =
             (&self.scratch.folder, self.args.cases.folder.join(format!("fuzz-{}", self.case.name)));
-        let driver = fs::read_to_string(
-            from.join("tests").read_dir()?.next().context("no driver")??.path(),
-        )?;
+        let driver = fs::read_to_string(self.scratch.driver()?)?;
         let (start, end) =
             driver.find("#[pac_adequate(").zip(driver.find(")]\nfn ")).context("no attribute")?;
         let init = driver[start..end].split_once("init = ").and_then(|it| it.1.split(",\n").next());
@@ -194,18 +191,9 @@ impl Comparison<'_> {
     }
 }
 
-/// The seconds that a first run takes after its build.
-fn timed(scratch: &Scratch, arguments: &[&str]) -> Result<f64> {
-    _ = fs::remove_dir_all(scratch.folder.join("pac"));
-    output(scratch.pac()?.args(arguments).arg("--list"))?;
-    let started = Instant::now();
-    quietly(scratch.pac()?.args(arguments))?;
-    Ok(started.elapsed().as_secs_f64())
-}
-
 fn compare(args: &Args, case: &Case) -> Result<String> {
     let scratch = Scratch::new(&args.cases, case, &case.fixed)?;
-    let seconds = timed(&scratch, &["--lcov=lcov.info"])?;
+    let seconds = scratch.time(&["--lcov=lcov.info"])?;
     let lcov = fs::read_to_string(scratch.folder.join("lcov.info"))?;
     let file = Path::new(
         lcov.lines().find_map(|it| it.strip_prefix("SF:")).context("nothing was measured")?,
@@ -227,7 +215,7 @@ fn compare(args: &Args, case: &Case) -> Result<String> {
     };
     let mut row = format!("{} lines; ours {} in {seconds:.1} s", counted.len(), reached(Ok(ours)));
     if !args.alone {
-        row += &format!(", beside {:.1} s unmeasured", timed(&scratch, &["--no-coverage"])?);
+        row += &format!(", beside {:.1} s unmeasured", scratch.time(&["--no-coverage"])?);
         let comparison = Comparison { args, case, scratch, package };
         row.extend(
             args.released
