@@ -155,8 +155,7 @@ fn a_hang_that_outlasts_the_time_limit_is_still_reported() {
     Project::with_drivers("timed-hang", driver)
         .pac(&["--time=2s"])
         .exits(1)
-        .prints("`Lock` ")
-        .prints("fault door");
+        .prints("`Lock`: no answer in 1s");
 }
 
 #[test]

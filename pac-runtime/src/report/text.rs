@@ -22,7 +22,8 @@ impl Difference {
 
 impl TimeNote {
     fn describe(&self) -> String {
-        let time = format!("{:?}", std::time::Duration::from_secs_f64(self.seconds));
+        let time =
+            format!("{:?}", std::time::Duration::from_millis((self.seconds * 1e3).round() as u64));
         match (self.budget, self.is_cut) {
             (Some(budget), false) => {
                 format!("to keep to {time} it ran with `budget = {budget}`, which repeats this run")
