@@ -150,7 +150,6 @@ impl Planner<'_> {
                 may_change
                     && !method.inputs.iter().any(|it| it.0 == "id")
                     && !has_word(&method.name, &ENDING)
-                    || method.name == "clone_from"
             }
         }
     }
@@ -319,7 +318,7 @@ impl Planner<'_> {
 
     /// Whether `method` may end what the handles that it is given stand for.
     pub(super) fn ends_handles(method: &Method) -> bool {
-        has_word(&method.name, &ENDING)
+        has_word(&method.name, &ENDING) || method.name == "clone_from"
     }
 
     /// The handles that may all be stale after `method` of `part`, where a stale one is misuse.
