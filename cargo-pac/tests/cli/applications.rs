@@ -23,7 +23,7 @@ fn edit(project: &Project, path: &str, old: &str, new: &str) {
 
 #[test]
 fn a_private_service_gets_a_module_that_reaches_every_method_and_notices_an_edit() {
-    let project = till("application_till");
+    let project = till("application_till").measured();
     project.pac(&["init"]).exits(0).prints("application_till::till::Till     4 methods\n");
     project.pac(&["init", "Till"]).exits(0).prints("calls 4 of the 4");
     let main = [include_str!("till/main.rs"), "\n#[cfg(test)]\nmod pac_till;\n"].concat();

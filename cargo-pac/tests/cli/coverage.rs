@@ -42,7 +42,10 @@ fn safe(safe: &mut NAME::Safe, op: Op) -> bool {
 const CORPUS: &str = "pac/test-safe/safe.corpus";
 
 fn safe(name: &str) -> Project {
-    Project::new(name).file("src/lib.rs", SAFE).file("tests/safe.rs", &DRIVER.replace("NAME", name))
+    Project::new(name)
+        .measured()
+        .file("src/lib.rs", SAFE)
+        .file("tests/safe.rs", &DRIVER.replace("NAME", name))
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
     let library = Project::empty()
         .file("src/lib.rs", vault)
         .file("Cargo.toml", "[package]\nname = \"coverage_vault\"\nedition = \"2024\"\n");
-    let project = Project::new("coverage_literals").file("tests/vault.rs", driver);
+    let project = Project::new("coverage_literals").measured().file("tests/vault.rs", driver);
     let path = toml::Value::from(library.path("").to_str().unwrap());
     project.write(
         "Cargo.toml",

@@ -28,7 +28,7 @@ pub fn hurry(project: &Project, path: &str) {
 
 #[test]
 fn a_driver_is_written_runs_and_follows_its_type() {
-    let project = shelf("init_whole");
+    let project = shelf("init_whole").measured();
     project.pac(&["init"]).exits(0).prints("init_whole::Shelf  19 methods\n\n");
     (project.pac(&["init", "Shelf"]).exits(0))
         .prints("calls 18 of the 19 public methods of `Shelf`, and not `odd`");
@@ -156,9 +156,10 @@ fn only_calls_on_the_type_count_and_init_is_a_filter_only_after_two_dashes() {
         }
         #[pac_adequate(claim = faults, learner = active)] fn nameless(_: &mut u8, _: bool) {}
         #[pac_adequate(claim = faults, learner = active, api = Shelf<u8, u8>)] fn named(_: &mut u8, _: bool) {}";
-    let project = (Project::new("init_counting").file("src/lib.rs", include_str!("shelf/lib.rs")))
-        .file("src/shelf.rs", include_str!("shelf/shelf.rs"))
-        .file("tests/hand.rs", drivers);
+    let project =
+        (Project::new("init_counting").measured().file("src/lib.rs", include_str!("shelf/lib.rs")))
+            .file("src/shelf.rs", include_str!("shelf/shelf.rs"))
+            .file("tests/hand.rs", drivers);
     let report = project.pac(&["--format=json", "--min-api-coverage=0.1"]).exits(1).json();
     let results = report["results"].as_array().unwrap();
     let found = Vec::from_iter(

@@ -38,12 +38,15 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     }
 }
 
-pub struct Project(TempDir);
+pub struct Project {
+    folder: TempDir,
+    measures_coverage: bool,
+}
 
 impl Project {
     /// An empty folder, for commands that need no project.
     pub fn empty() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { folder: TempDir::new().unwrap(), measures_coverage: false }
     }
 
     /// A package with an empty library. All projects share a target folder, so that dependencies
@@ -65,6 +68,11 @@ impl Project {
         Self::new(name).file("tests/door.rs", &source)
     }
 
+    /// Has `cargo pac` measure coverage, as it does for users. That costs builds, which most tests have no use for.
+    pub fn measured(self) -> Self {
+        Self { measures_coverage: true, ..self }
+    }
+
     pub fn file(self, path: &str, text: &str) -> Self {
         self.write(path, text);
         self
@@ -82,7 +90,7 @@ impl Project {
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
-        self.0.path().join(path)
+        self.folder.path().join(path)
     }
 
     /// Runs `cargo pac` with these arguments.
@@ -93,7 +101,7 @@ impl Project {
     /// `cargo pac`, for a test that sets variables. [`Output::of`] runs it.
     pub fn pac_command(&self) -> Command {
         let mut command = self.command(Path::new(env!("CARGO_BIN_EXE_cargo-pac")));
-        command.arg("pac");
+        command.arg("pac").env("PAC_NO_COVERAGE", if self.measures_coverage { "0" } else { "1" });
         command
     }
 
@@ -112,7 +120,7 @@ impl Project {
             }
         }
         command
-            .current_dir(self.0.path())
+            .current_dir(self.folder.path())
             .env_remove("CI")
             .env("CARGO", env!("CARGO"))
             .env("CARGO_NET_OFFLINE", "true")

@@ -66,7 +66,7 @@ fn client((is_up, token): &mut (bool, String), op: Op) -> Reply {
 
 #[test]
 fn a_secret_shows_as_its_name_and_another_value_is_no_change() {
-    let project = Project::new("secret_values").file("tests/client.rs", CLIENT);
+    let project = Project::new("secret_values").measured().file("tests/client.rs", CLIENT);
     let run = |token: &str, more: &[(&str, &str)]| {
         let mut command = project.pac_command();
         let output = Output::of(command.env("ACME_API_TOKEN", token).envs(more.iter().copied()));
