@@ -57,6 +57,11 @@ fn ends_in(name: &str, words: &[&str]) -> bool {
     name.rsplit('_').next().is_some_and(|word| words.contains(&word))
 }
 
+/// Whether a handle that `method` returns may be one that was given out before.
+fn may_repeat(method: &Method) -> bool {
+    method.receiver == Receiver::Shared || has_word(&method.name, &["update", "upsert"])
+}
+
 impl Planner<'_> {
     /// The methods of the core parts, and those of what these return.
     fn reachable_methods(&mut self) -> Vec<Method> {
@@ -226,8 +231,9 @@ impl Planner<'_> {
                     }));
                     let creators =
                         Vec::from_iter(givers.into_iter().filter(|it| self.creates(it, &ty)));
-                    let is_made_by_change =
-                        creators.iter().any(|it| it.receiver == Receiver::Mutable);
+                    let is_made_by_change = creators
+                        .iter()
+                        .any(|it| it.receiver == Receiver::Mutable && !may_repeat(it));
                     let has_creator = !creators.is_empty();
                     self.issued.push(Issued {
                         ty,
@@ -363,7 +369,7 @@ impl Planner<'_> {
             let is_shuffled =
                 method.output.has(&|it| it.is("Vec")) && self.is_hashed(&Ty::of(self.subject));
             // A second copy would still be there once the first has been ended.
-            let is_copy = method.receiver == Receiver::Shared
+            let is_copy = may_repeat(method)
                 && self.issued(&found).is_some_and(|it| {
                     it.is_made_by_change && (is_shuffled || !is_shown && !it.tolerates_stale)
                 });
@@ -452,12 +458,13 @@ mod tests {
             impl Subject {
                 pub fn allocate(&mut self) -> Option<Allocation> { Some(Allocation { id: Slot(0), size: 1 }) }
                 pub fn deallocate(&mut self, slot: Slot) {}
+                pub fn update(&mut self, size: u8) -> Slot { Slot(0) }
                 pub fn clear(&mut self) {}
                 pub fn clone_from(&mut self, other: &Self) {}
             }",
         )
         .has(&["slots.add(it.id)", "subject.deallocate(slots.take(slot)?)", "*slots = Default::default(); reply!(subject.clear())", "*slots = Default::default(); reply!(subject.clone_from("])
-        .lacks(&["deserialize"]);
+        .lacks(&["deserialize", "slots.add(subject.update("]);
     }
 
     #[test]
