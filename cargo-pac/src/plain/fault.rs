@@ -214,8 +214,9 @@ impl<'a> FaultWriter<'a> {
     }
 }
 
+/// Whether `path` leads into the runtime, which a manifest may have renamed.
 fn is_ours(path: &[String]) -> bool {
-    path.first().is_some_and(|it| it.starts_with("pac"))
+    path.first().is_some_and(|it| it == "pac" || it.starts_with("pac_"))
 }
 
 fn statements(lines: &[Line]) -> TokenStream {
@@ -266,4 +267,13 @@ fn rewritten(tokens: TokenStream, fresh: Option<&TokenStream>, counts: bool) -> 
         rest = &rest[taken..];
     }
     plain
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_crate_whose_name_only_begins_as_ours_does_is_the_users() {
+        let are_ours = ["pac_runtime", "pac", "packet"].map(|it| super::is_ours(&[it.to_owned()]));
+        assert_eq!(are_ours, [true, true, false]);
+    }
 }
