@@ -1,6 +1,6 @@
 //! Plans one call: its type arguments, its arguments, and what it asks of them.
 
-use super::arguments::Argument;
+use super::arguments::{Argument, is_size};
 use super::members::Member;
 use super::{Call, Planner, Reason, Target, Value, docs};
 use crate::api::{Method, NumberUse, Receiver, Ty};
@@ -104,9 +104,7 @@ impl Planner<'_> {
                 false => NumberUse::Plain,
             }
         }));
-        let sizes = method.inputs.iter().zip(&uses).filter(|(input, it)| {
-            **it != NumberUse::Plain && input.1.is_integer() || input.1.is_non_zero()
-        });
+        let sizes = method.inputs.iter().zip(&uses).filter(|(input, it)| is_size(&input.1, **it));
         let needs_room = [&method.docs, &self.index.docs_of(self.subject)]
             .iter()
             .any(|it| docs::asks_for_room(it));

@@ -3,6 +3,7 @@
 
 use super::arguments::Argument;
 use super::makers::Source;
+use super::naming::has_word;
 use super::{Access, Arm, Handling, PartId, Planner, Reason, Role, Target, Value, docs, is_same};
 use crate::api::{Effect, Method, Receiver, Ty};
 
@@ -47,10 +48,6 @@ pub struct Issued {
     has_creator: bool,
     /// Such a method takes `&mut self`.
     is_made_by_change: bool,
-}
-
-fn has_word(name: &str, words: &[&str]) -> bool {
-    name.split('_').any(|word| words.contains(&word))
 }
 
 fn ends_in(name: &str, words: &[&str]) -> bool {

@@ -42,6 +42,11 @@ pub fn make_unique(arms: &mut [Arm], taken: &[String]) {
     }
 }
 
+/// Whether one of `words` is a whole word of the snake-case `name`.
+pub fn has_word(name: &str, words: &[&str]) -> bool {
+    name.split('_').any(|word| words.contains(&word))
+}
+
 /// The name of a method or a parameter, as that of a variant.
 pub fn camel(name: &str) -> String {
     name.trim_start_matches("r#").to_upper_camel_case()

@@ -1,7 +1,7 @@
 //! Arguments of the user's own types. Each is built from its variants, its fields, its constants or a
 //! constructor. One that takes several drawn values gets a mirror type.
 
-use super::{Argument, constant};
+use super::{Argument, constant, is_size};
 use crate::api::{Field, Name, NumberUse, Ty, Variant};
 use crate::plan::calls::Called;
 use crate::plan::makers::Maker;
@@ -234,9 +234,10 @@ impl Planner<'_> {
     ) -> Result<Value, Reason> {
         let arguments =
             Vec::from_iter(variant.fields.iter().map(|it| self.field_argument(it, ty, argument)));
-        let sizes = arguments.iter().zip(&variant.fields).filter(|(it, field)| {
-            it.number_use != NumberUse::Plain && field.ty.is_integer() || field.ty.is_non_zero()
-        });
+        let sizes = arguments
+            .iter()
+            .zip(&variant.fields)
+            .filter(|(it, field)| is_size(&field.ty, it.number_use));
         let (has_several_sizes, mut fields) = (sizes.count() > 1, Vec::new());
         for ((field, mut inner), letter) in variant.fields.iter().zip(arguments).zip('a'..) {
             inner.has_several_sizes |= has_several_sizes;

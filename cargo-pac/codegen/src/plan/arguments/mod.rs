@@ -9,7 +9,7 @@ mod references;
 mod well_known;
 
 pub use domain::Key;
-pub use numbers::is_drawn;
+pub use numbers::{is_drawn, is_size};
 
 use super::{Planner, Reason, Role, Value};
 use crate::api::{Effects, Name, NumberUse, Ty};

@@ -20,6 +20,11 @@ pub fn is_drawn(ty: &Ty) -> bool {
     }
 }
 
+/// Whether an argument of this type, which is used so, may be multiplied with another to size an allocation.
+pub fn is_size(ty: &Ty, number_use: NumberUse) -> bool {
+    number_use != NumberUse::Plain && ty.is_integer() || ty.is_non_zero()
+}
+
 /// The number or the text in it, if a setting on its field can reach that.
 fn scalar(ty: &Ty) -> &Ty {
     match ty.standard() {

@@ -8,6 +8,7 @@ mod items;
 mod sequences;
 mod values;
 
+use super::naming::has_word;
 use super::{Access, Arm, Call, PartId, Planner, Role, Step, Target, Value};
 use crate::api::{Effect, Method, Receiver, Ty};
 
@@ -107,10 +108,6 @@ fn made_on(call: &Value, receiver: Value) -> Value {
         }
         other => other.clone(),
     }
-}
-
-fn has_word(name: &str, words: &[&str]) -> bool {
-    name.split('_').any(|word| words.contains(&word))
 }
 
 impl Planner<'_> {
