@@ -1,11 +1,12 @@
 //! Finds the numbers that size an allocation or bound a loop, which a driver must keep modest.
 //!
 //! A number is followed through variables, fields and calls, by their names and in any order. Where
-//! there is doubt, it counts as a size.
+//! there is doubt, it counts as a size. It is not followed into another crate, so a call that reaches
+//! one is taken to use each `usize` as a size.
 
 use super::bodies::{Bodies, Function};
-use super::{DefId, Index, Method};
-use std::collections::BTreeMap;
+use super::{DefId, Effect, Effects, Index, Method, Ty};
+use std::collections::{BTreeMap, BTreeSet};
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Member};
 
@@ -52,8 +53,13 @@ enum Variable {
 /// A variable that a value is computed from, and whether it is an exponent there.
 type Input = (Variable, bool);
 
-/// The use of each variable of a crate that is not plain.
-pub struct Sizes(BTreeMap<Variable, NumberUse>);
+/// What a crate does with the numbers in its variables.
+pub struct Sizes {
+    /// The use of each variable that is not plain.
+    uses: BTreeMap<Variable, NumberUse>,
+    /// The variables that a `usize` is made from.
+    converted: BTreeSet<Variable>,
+}
 
 impl Sizes {
     fn of(bodies: &Bodies) -> Self {
@@ -68,6 +74,7 @@ impl Sizes {
             is_in_loop: false,
             inputs: BTreeMap::new(),
             sizes: Vec::new(),
+            converted: Vec::new(),
         };
         for (nth, function) in bodies.functions.iter().enumerate() {
             flow.nth = nth;
@@ -75,27 +82,30 @@ impl Sizes {
             let unread = function.params.iter().filter(|_| function.statements.is_none());
             flow.sizes.extend(unread.map(|name| (Variable::Local(nth, name.clone()), false)));
         }
-        let (mut uses, mut waiting) = (BTreeMap::new(), flow.sizes);
-        while let Some((variable, is_exponent)) = waiting.pop() {
-            let found = if is_exponent { NumberUse::Exponent } else { NumberUse::Size };
-            if uses.get(&variable) < Some(&found) {
-                let inputs = flow.inputs.get(&variable).into_iter().flatten();
-                waiting
-                    .extend(inputs.map(|(input, is_own)| (input.clone(), is_exponent || *is_own)));
-                uses.insert(variable, found);
-            }
+        Self {
+            uses: flow.trace_back(&flow.sizes),
+            converted: flow.trace_back(&flow.converted).into_keys().collect(),
         }
-        Self(uses)
+    }
+
+    /// `variable` is of type `ty`, and is given to a call that has these `effects`.
+    fn number_use(&self, variable: &Variable, ty: &Ty, effects: &Effects) -> NumberUse {
+        let leaves_crate = !effects.is_disjoint(&[Effect::OtherCrate, Effect::SiblingCrate].into());
+        let is_usize = ty.has(&|it| it.is("usize")) || self.converted.contains(variable);
+        let least = if leaves_crate && is_usize { NumberUse::Size } else { NumberUse::Plain };
+        self.uses.get(variable).map_or(least, |&found| found)
+    }
+}
+
+impl Bodies {
+    fn sizes(&self) -> &Sizes {
+        self.sizes.get_or_init(|| Sizes::of(self))
     }
 }
 
 impl Index {
-    fn number_use(&self, bodies: &Bodies, variable: &Variable) -> NumberUse {
-        bodies.sizes.get_or_init(|| Sizes::of(bodies)).0.get(variable).copied().unwrap_or_default()
-    }
-
-    /// What `method` does with its `nth` argument.
-    pub fn use_of_argument(&self, method: &Method, nth: usize) -> NumberUse {
+    /// What `method` does with its `nth` argument. `effects` are those of a call of it.
+    pub fn use_of_argument(&self, method: &Method, nth: usize, effects: &Effects) -> NumberUse {
         let found =
             self.body(method).filter(|(_, function)| self.source(function.module.0).is_expanded);
         let Some((bodies, function)) = found else { return NumberUse::Size };
@@ -107,12 +117,15 @@ impl Index {
             .filter(|it| (&it.1.owner, &it.1.name) == (&function.owner, &function.name));
         let params = namesakes
             .filter_map(|(place, it)| Some(Variable::Local(place, it.params.get(nth)?.clone())));
-        params.map(|param| self.number_use(bodies, &param)).max().unwrap_or_default()
+        params
+            .map(|it| bodies.sizes().number_use(&it, &method.inputs[nth].1, effects))
+            .max()
+            .unwrap_or_default()
     }
 
-    /// What the crate of `user` does with a field of this name.
-    pub fn use_of_field(&self, user: DefId, name: &str) -> NumberUse {
-        self.number_use(self.bodies_of(user.0), &Variable::Field(name.to_owned()))
+    /// What the crate of `user` does with a field of this name and type. `effects` are those of all its methods.
+    pub fn use_of_field(&self, user: DefId, name: &str, ty: &Ty, effects: &Effects) -> NumberUse {
+        self.bodies_of(user.0).sizes().number_use(&Variable::Field(name.to_owned()), ty, effects)
     }
 }
 
@@ -125,9 +138,26 @@ struct Flow<'b> {
     is_in_loop: bool,
     inputs: BTreeMap<Variable, Vec<Input>>,
     sizes: Vec<Input>,
+    /// What is turned into a `usize`.
+    converted: Vec<Input>,
 }
 
 impl Flow<'_> {
+    /// The use of each variable that one of `sizes` is computed from.
+    fn trace_back(&self, sizes: &[Input]) -> BTreeMap<Variable, NumberUse> {
+        let (mut uses, mut waiting) = (BTreeMap::new(), sizes.to_vec());
+        while let Some((variable, is_exponent)) = waiting.pop() {
+            let found = if is_exponent { NumberUse::Exponent } else { NumberUse::Size };
+            if uses.get(&variable) < Some(&found) {
+                let inputs = self.inputs.get(&variable).into_iter().flatten();
+                waiting
+                    .extend(inputs.map(|(input, is_own)| (input.clone(), is_exponent || *is_own)));
+                uses.insert(variable, found);
+            }
+        }
+        uses
+    }
+
     fn function(&self) -> &Function {
         &self.bodies.functions[self.nth]
     }
@@ -296,6 +326,10 @@ impl<'e> Visit<'e> for Flow<'_> {
             {
                 [&it.left, &it.right].into_iter().for_each(|side| self.use_as_size(side));
             }
+            Expr::Cast(it) if matches!(&*it.ty, syn::Type::Path(to) if to.path.is_ident("usize")) =>
+            {
+                self.converted.extend(self.sources(&it.expr));
+            }
             Expr::While(_) | Expr::Loop(_) => self.is_in_loop = true,
             Expr::ForLoop(it) => self.use_as_size(&it.expr),
             Expr::MethodCall(it) => {
@@ -304,6 +338,9 @@ impl<'e> Visit<'e> for Flow<'_> {
                 {
                     self.use_as_size(&it.receiver);
                 }
+                if it.method == "try_into" {
+                    self.converted.extend(self.sources(&it.receiver));
+                }
                 let is_own = matches!(&*it.receiver, Expr::Path(it) if it.path.is_ident("self"));
                 let owner = if is_own { self.function().owner.clone() } else { String::new() };
                 self.call(&owner, &it.method.to_string(), &Vec::from_iter(&it.args));
@@ -311,6 +348,9 @@ impl<'e> Visit<'e> for Flow<'_> {
             Expr::Call(syn::ExprCall { func, args, .. }) => {
                 if let Expr::Path(path) = &**func {
                     let (owner, name) = self.function().callee(&path.path);
+                    if path.path.segments.first().is_some_and(|it| it.ident == "usize") {
+                        self.converted.extend(self.sources(expr));
+                    }
                     let built =
                         if name == "Self" { self.function().owner.clone() } else { name.clone() };
                     for (at, argument) in
@@ -331,12 +371,13 @@ impl<'e> Visit<'e> for Flow<'_> {
 #[cfg(test)]
 mod tests {
     use super::NumberUse::*;
+    use crate::api::CallGraph;
     use crate::testing::Library;
 
     #[test]
     fn a_number_is_a_size_by_its_use_whatever_its_name() {
         let library = Library::of(
-            "pub struct Subject { items: Vec<u8>, later: usize, total: u64 }
+            "pub struct Subject { items: Vec<u8>, later: usize, total: u64, list: other::List }
             fn fill(items: &mut Vec<u8>, to: usize) { items.resize(to + 1, 0) }
             impl Subject {
                 pub fn allocated(&mut self, x: u32) { self.items = vec![0; x as usize] }
@@ -345,6 +386,10 @@ mod tests {
                 pub fn grow(&mut self) { while self.items.len() < self.later { self.items.push(0) } }
                 pub fn counted(&mut self, x: u64) { for _ in 0..x { self.total += 1 } }
                 pub fn handed_over(&mut self, x: usize) { other::Ring::new(x); }
+                pub fn pack_to(&mut self, x: usize) { self.list.pack_to(x) }
+                pub fn cast(&mut self, x: u32) { let y = x + 1; self.list.widen(y as usize) }
+                pub fn converted(&mut self, x: u64) { other::widen(usize::try_from(x).unwrap()) }
+                pub fn logged(&mut self, x: u64) { other::log(x) }
                 pub fn shifted(&mut self, x: u32) { self.items.reserve(1 << x) }
                 pub fn added(&mut self, size: u64) { self.total += size }
                 pub fn looked_up(&self, len: usize) -> Option<&u8> { self.items.get(len) }
@@ -357,12 +402,22 @@ mod tests {
             ("stored", Size),
             ("counted", Size),
             ("handed_over", Size),
+            ("pack_to", Size),
+            ("cast", Size),
+            ("converted", Size),
+            ("logged", Plain),
             ("shifted", Exponent),
             ("added", Plain),
             ("looked_up", Plain),
             ("limited", Plain),
         ] {
-            assert_eq!(library.index.use_of_argument(&library.method(name), 0), expected, "{name}");
+            let method = library.method(name);
+            let reach = CallGraph::new(&library.index, library.def("Subject")).reach(&method);
+            assert_eq!(
+                library.index.use_of_argument(&method, 0, &reach.effects),
+                expected,
+                "{name}"
+            );
         }
     }
 }

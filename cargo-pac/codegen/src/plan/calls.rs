@@ -100,7 +100,7 @@ impl Planner<'_> {
         let uses = Vec::from_iter(method.inputs.iter().enumerate().map(|(nth, (name, ty))| {
             match has_numbers(ty) {
                 true if is_exponent(method, name, ty) => NumberUse::Exponent,
-                true => self.index.use_of_argument(method, nth).max(outer.number_use),
+                true => self.index.use_of_argument(method, nth, &effects).max(outer.number_use),
                 false => NumberUse::Plain,
             }
         }));

@@ -1,6 +1,6 @@
 //! Chooses plain types for generic parameters.
 
-use super::arguments::is_drawn;
+use super::arguments::{is_drawn, owned};
 use super::laws::counted;
 use super::{Planner, Reason, is_same};
 use crate::api::{Block, Bound, DefId, Generics, Name, Param, Substitution, Ty};
@@ -29,15 +29,6 @@ fn length() -> Ty {
 
 fn list(item: Ty) -> Ty {
     Ty::foreign("Vec", [item])
-}
-
-fn owned(borrowed: &Ty) -> Ty {
-    match borrowed {
-        Ty::Slice(item) => list((**item).clone()),
-        _ if borrowed.is("str") => Ty::foreign("String", []),
-        _ if borrowed.is("Path") => Ty::foreign("std::path::PathBuf", []),
-        _ => borrowed.clone(),
-    }
 }
 
 /// A standard type that meets the bound, if the bound calls for a particular one.

@@ -38,7 +38,7 @@ pub use value::{
     MirrorId, PartId, SetId, Setting, Target, Value, Wrapper,
 };
 
-use crate::api::{CallGraph, DefId, Index, Paths, Substitution, Ty};
+use crate::api::{CallGraph, DefId, Effects, Index, Paths, Substitution, Ty};
 use std::rc::Rc;
 
 /// Why something can't be planned, as it goes in brackets after a method's name.
@@ -77,6 +77,8 @@ pub struct Planner<'i> {
     plan: Plan,
     /// Of the step that is being planned. Later attempts make other choices, and plainer ones.
     attempt: usize,
+    /// What any method or constructor of the system may do.
+    effects: Effects,
     /// The system keeps its files under a path that the driver gives it.
     has_folder: bool,
     /// Its items count their drops, and are values, which may be changed in place.
@@ -104,6 +106,7 @@ impl<'i> Planner<'i> {
             graph: CallGraph::new(index, subject),
             plan: Plan { sets: vec![driver], ..Plan::default() },
             attempt: 0,
+            effects: Effects::new(),
             has_folder: false,
             changes_counted: false,
             issued: Vec::new(),

@@ -47,8 +47,10 @@ impl Planner<'_> {
             .plan
             .parts_in(Role::Core)
             .any(|it| self.implements(&self.plan.part(it).ty, "Write"));
+        // Behind a glob import, `io::Result` has no path.
+        let may_be_io = writes && ty.standard().1.len() == 1;
         // Writing to a vector never fails.
-        let never_fails = ty.is("Result") && (is_io || writes) && !self.has_folder;
+        let never_fails = ty.is("Result") && (is_io || may_be_io) && !self.has_folder;
         ["Option", "Result", "bool"].contains(&ty.standard().0) && !never_fails
     }
 
@@ -185,6 +187,15 @@ mod tests {
             }",
         )
         .has(&["from_ends(subject.iter(), &ends)", "from_front(subject.pairs().map(|(a, b)| (a, bump(b))), first)", "subject.first_mut().map(bump)"]);
+    }
+
+    #[test]
+    fn a_writer_can_refuse_only_with_an_error_of_its_own() {
+        let writer = "use std::io::{self, Write}; #[derive(Default)] pub struct Subject(Vec<u8>);
+            impl Write for Subject { fn write(&mut self, bytes: &[u8]) -> io::Result<usize> { self.0.write(bytes) } fn flush(&mut self) -> io::Result<()> { Ok(()) } }";
+        driver(writer).has(&["claim = faults"]);
+        driver(&format!("{writer} #[derive(Debug)] pub struct Closed; impl Subject {{ pub fn close(&mut self) -> Result<(), Closed> {{ Err(Closed) }} }}"))
+            .lacks(&["claim = faults"]);
     }
 
     #[test]

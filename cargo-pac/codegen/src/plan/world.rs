@@ -72,7 +72,8 @@ impl Planner<'_> {
             members.iter().chain(makers.iter().map(|it| &it.member)).map(|it| &it.method),
         );
         let all = Vec::from_iter(methods.iter().map(|it| self.graph.reach(it).effects));
-        self.has_folder = takes_folder && all.iter().any(|it| it.contains(&Effect::Files));
+        self.effects = all.iter().flatten().copied().collect();
+        self.has_folder = takes_folder && self.effects.contains(&Effect::Files);
         let uses_tokio =
             all.iter().any(|it| it.contains(&Effect::Tokio) && self.objection(it, false).is_none());
         // A future may reach tokio through a trait object, or through a crate whose bodies are not read.

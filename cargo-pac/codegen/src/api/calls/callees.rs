@@ -19,6 +19,17 @@ pub enum Callee {
     Foreign(Vec<String>),
 }
 
+impl Callee {
+    /// `None` for a crate that is not read.
+    pub fn krate(&self) -> Option<CrateId> {
+        match self {
+            Self::Function(def) | Self::Method(def, _) => Some(def.0),
+            Self::Dynamic(krate, _) | Self::Unknown(krate, _) => Some(*krate),
+            Self::Foreign(_) => None,
+        }
+    }
+}
+
 /// What the body of one function does itself.
 #[derive(Default)]
 pub struct Calls {
@@ -39,11 +50,7 @@ impl Index {
     /// For a method that is known only by its name, these are the calls of the bodies that belong to
     /// none of the crate's types: those that traits provide, and those for foreign types.
     pub fn calls_in(&self, callee: &Callee) -> Calls {
-        let krate = match callee {
-            Callee::Function(def) | Callee::Method(def, _) => def.0,
-            Callee::Dynamic(krate, _) | Callee::Unknown(krate, _) => *krate,
-            Callee::Foreign(_) => return Calls::default(),
-        };
+        let Some(krate) = callee.krate() else { return Calls::default() };
         let mut walk = Walk::new(self, krate);
         match callee {
             Callee::Function(def) => {

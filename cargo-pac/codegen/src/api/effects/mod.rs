@@ -45,6 +45,8 @@ pub enum Effect {
     Iterates,
     /// It calls a crate other than `std`, whose bodies are not read.
     OtherCrate,
+    /// It calls another crate whose bodies are read, such as a member of the same workspace.
+    SiblingCrate,
 }
 
 /// The standard traits whose method runs on a value though no code that builds it calls that method.
@@ -172,10 +174,13 @@ impl<'i> CallGraph<'i> {
                 }
                 waiting.extend(methods);
             }
+            let krate = callee.krate();
             let is_clone = matches!(&callee, Callee::Method(_, name) if name == "clone");
             let calls =
                 self.calls.entry(callee).or_insert_with_key(|it| Rc::new(index.calls_in(it)));
             waiting.extend(calls.callees.iter().cloned());
+            let is_elsewhere = |it: &Callee| it.krate().is_some_and(|it| Some(it) != krate);
+            effects.extend(calls.callees.iter().any(is_elsewhere).then_some(Effect::SiblingCrate));
             built.extend(calls.built.iter().filter(|_| !is_clone));
             panics.extend(calls.panics.iter().cloned());
             effects.extend(calls.has_fixed_path.then_some(Effect::OwnPath));

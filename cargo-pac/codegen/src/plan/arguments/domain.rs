@@ -2,7 +2,7 @@
 //! constructor. One that takes several drawn values gets a mirror type.
 
 use super::{Argument, constant, is_size};
-use crate::api::{Field, Name, NumberUse, Ty, Variant};
+use crate::api::{Field, Name, Ty, Variant};
 use crate::plan::calls::Called;
 use crate::plan::makers::Maker;
 use crate::plan::naming::camel;
@@ -16,7 +16,13 @@ const DEEPEST: usize = 6;
 
 /// All that decides how a value of a domain type is built, so that each is planned only once.
 #[derive(PartialEq)]
-pub struct Key(Ty, String, [bool; 7], NumberUse, usize);
+pub struct Key {
+    ty: Ty,
+    argument: Argument,
+    is_retry: bool,
+    /// How many values of the same type it is inside.
+    depth: usize,
+}
 
 impl Planner<'_> {
     pub(in crate::plan) fn domain_value(
@@ -31,25 +37,8 @@ impl Planner<'_> {
         if depth > 1 || self.building.len() > DEEPEST || !self.paths.can_name(ty) {
             return Some(Err(format!("no `{name}` can be made")));
         }
-        let Argument {
-            lasts,
-            is_nested,
-            is_item,
-            is_standalone,
-            is_factory,
-            has_several_sizes,
-            ..
-        } = *argument;
-        let flags = [
-            lasts,
-            is_nested,
-            is_item,
-            is_standalone,
-            is_factory,
-            has_several_sizes,
-            self.attempt > 0,
-        ];
-        let key = Key(ty.clone(), argument.name.clone(), flags, argument.number_use, depth);
+        let key =
+            Key { ty: ty.clone(), argument: argument.clone(), is_retry: self.attempt > 0, depth };
         if let Some((_, known)) = self.domain_values.iter().find(|it| it.0 == key) {
             return Some(known.clone());
         }
@@ -211,7 +200,7 @@ impl Planner<'_> {
         } else {
             format!("{}.{}", self.describe(ty), field.name)
         };
-        let number_use = self.index.use_of_field(self.subject, &key);
+        let number_use = self.index.use_of_field(self.subject, &key, &field.ty, &self.effects);
         match is_named {
             true => Argument {
                 name: field.name.trim_start_matches("r#").to_owned(),
@@ -381,6 +370,20 @@ mod tests {
             "pub enum Discount { None, Percent(u8), Fixed { off: i32 }, }",
             "Self::Fixed { off } => Discount::Fixed { off: Money(off) }",
         ]);
+    }
+
+    #[test]
+    fn a_text_in_a_struct_is_harmless_wherever_it_may_name_a_file() {
+        crate::testing::driver(
+            "pub struct Name(pub String); pub struct Subject(std::path::PathBuf);
+            impl Default for Subject { fn default() -> Self { Self(std::env::temp_dir()) } }
+            impl Subject {
+                pub fn a_look(&self, name: Name) -> usize { name.0.len() }
+                pub fn b_save(&self, dir: &std::path::Path, name: Name) { std::fs::write(dir.join(name.0), \"\"); }
+            }",
+        )
+        .has(&["ALook(String)"])
+        .lacks(&["BSave(u8, String)", ", String)"]);
     }
 
     #[test]

@@ -10,12 +10,13 @@ mod well_known;
 
 pub use domain::Key;
 pub use numbers::{is_drawn, is_size};
+pub use references::owned;
 
 use super::{Planner, Reason, Role, Value};
 use crate::api::{Effects, Name, NumberUse, Ty};
 
 /// What is known of an argument, besides its type.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Argument {
     /// That of its parameter or field. An action's own call is no argument, and has none.
     pub name: String,

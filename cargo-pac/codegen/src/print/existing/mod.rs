@@ -1,11 +1,11 @@
-//! A driver that is there already: what it has, what it lacks, and where in its file that goes.
+//! A driver that is there already: what it has, and where in its file more can go.
 
-use super::file::record;
-use super::lines::{Lines, Owner};
-use super::mirrors::drawn_module;
-use super::scope::{Scope, some};
-use super::{LEFT_OUT, Printed, Printer, WRITTEN};
-use crate::plan::{Draw, MirrorId, Plan, Setting, Value, make_unique};
+mod additions;
+mod write;
+
+pub use additions::Additions;
+
+use super::{LEFT_OUT, WRITTEN};
 use crate::source::imports;
 use proc_macro2::Span;
 use quote::ToTokens;
@@ -53,16 +53,6 @@ struct End {
     at: usize,
 }
 
-/// What an update adds besides the arms of its plan.
-#[derive(Default)]
-pub struct Additions {
-    /// Variants for mirrors, and values for the list with this number.
-    ways: Vec<(MirrorId, usize)>,
-    values: Vec<(usize, Value, String)>,
-    /// All that there is to write, whether the file has it or not.
-    known: BTreeSet<String>,
-}
-
 impl End {
     fn new(text: &str, last: Span, lacks_comma: bool, closing: Span) -> Self {
         let closing = closing.byte_range().start;
@@ -71,15 +61,6 @@ impl End {
             after_last: last.byte_range().end,
             lacks_comma,
             at: if line.ends_with('\n') { line.len() } else { closing },
-        }
-    }
-
-    fn insertions(self, added: Lines) -> Vec<(usize, Lines)> {
-        let comma = Lines::plain(if self.lacks_comma { "," } else { "" });
-        if added.text.is_empty() {
-            Vec::new()
-        } else {
-            vec![(self.after_last, comma), (self.at, added)]
         }
     }
 }
@@ -283,208 +264,6 @@ impl Existing {
     pub fn had_option(&self, option: &str) -> bool {
         self.leaves_out(&option_key(option))
     }
-
-    /// Takes out of `plan` the arms that the driver has, or is not meant to have, and finds the
-    /// variants that it lacks. `called` are the methods that it calls.
-    pub fn trim(&self, plan: &mut Plan, called: &[String]) -> Additions {
-        let known = plan.world_options().into_iter().map(option_key).collect();
-        let mut additions = Additions { known, ..Additions::default() };
-        for step in plan.arms().iter().filter_map(|arm| arm.steps.front()) {
-            plan.visit(&step.value, &mut |value| self.note_variants(plan, value, &mut additions));
-        }
-        let arms = &mut plan.sets[Plan::DRIVER.0].arms;
-        // Without a record, only the methods that API coverage asks for are known to be lacking.
-        let is_offered = |arm: &crate::plan::Arm| {
-            arm.is_owed || self.record.is_some() || arm.variant.starts_with("Advance")
-        };
-        let is_there = |arm: &crate::plan::Arm| {
-            called.contains(&arm.method)
-                || !arm.is_owed && self.actions.variants.contains(&arm.variant)
-        };
-        additions.known.extend(
-            arms.iter()
-                .filter(|arm| !arm.steps.is_empty() && (is_there(arm) || !is_offered(arm)))
-                .map(|arm| arm.key().to_owned()),
-        );
-        arms.retain(|arm| is_offered(arm) && !is_there(arm) && !self.leaves_out(arm.key()));
-        make_unique(arms, &self.actions.variants);
-        additions
-    }
-
-    fn note_variants(&self, plan: &Plan, value: &Value, additions: &mut Additions) {
-        match value {
-            Value::Mirror { mirror, .. } => {
-                let planned = &plan.mirrors[mirror.0];
-                let Some(own) = self.mirrors.get(&planned.name) else { return };
-                for (nth, name) in planned
-                    .ways
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(nth, way)| Some((nth, way.name.as_ref()?)))
-                {
-                    let key = format!("{}::{name}", planned.name.trim_start_matches("Inner"));
-                    let is_added = additions
-                        .ways
-                        .iter()
-                        .any(|it| plan.mirrors[it.0.0].name == planned.name && it.1 == nth);
-                    match own.variants.contains(name) {
-                        true => _ = additions.known.insert(key),
-                        false => additions.ways.extend(
-                            (!is_added && !self.leaves_out(&key)).then_some((*mirror, nth)),
-                        ),
-                    }
-                }
-            }
-            Value::Drawn(Draw { setting: Setting::Values(values), .. }) => {
-                let names = Vec::from_iter(values.iter().map(|it| {
-                    if let Value::Literal(it) = it { it.variant.as_deref() } else { None }
-                }));
-                for (place, (paths, _)) in self.value_lists.iter().enumerate() {
-                    let Some((ty, _)) = paths.first().and_then(|it| it.rsplit_once("::")) else {
-                        continue;
-                    };
-                    let has = |name: &str| paths.contains(&format!("{ty}::{name}"));
-                    // A list is of this enum if all that it holds is.
-                    if names.iter().flatten().filter(|name| has(name)).count() < paths.len() {
-                        continue;
-                    }
-                    for (value, name) in values
-                        .iter()
-                        .zip(&names)
-                        .filter_map(|(value, name)| Some((value, (*name)?)))
-                    {
-                        let key = format!("{}::{name}", ty.rsplit(':').next().unwrap_or(ty));
-                        let is_added =
-                            additions.values.iter().any(|it| (it.0, &it.2) == (place, &key));
-                        match has(name) {
-                            true => _ = additions.known.insert(key),
-                            false => additions.values.extend(
-                                (!is_added && !self.leaves_out(&key))
-                                    .then(|| (place, value.clone(), key)),
-                            ),
-                        }
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// The file with the arms of the printer's plan, and with `additions`.
-    pub fn print(&self, mut printer: Printer, additions: &Additions) -> Printed {
-        (printer.imported, printer.defined) = (self.imported.clone(), self.defined.clone());
-        let mut insertions = self.new_actions(&mut printer);
-        for (name, own) in &self.mirrors {
-            let (mut variants, mut arms) = (Lines::default(), Lines::default());
-            for &(mirror, nth) in additions
-                .live_ways(printer.plan)
-                .filter(|it| printer.plan.mirrors[it.0.0].name == *name)
-            {
-                let mut way = printer.way(mirror, nth);
-                variants.append(way.variant());
-                arms.append(way.arm());
-            }
-            insertions.extend(
-                own.variants_end
-                    .insertions(variants)
-                    .into_iter()
-                    .chain(own.arms_end.insertions(arms)),
-            );
-        }
-        for (place, (_, end)) in self.value_lists.iter().enumerate() {
-            let values = additions.values.iter().filter(|it| it.0 == place);
-            let codes = Vec::from_iter(
-                values.map(|it| format!(" {}", printer.value(&it.1, &mut Scope::default()))),
-            );
-            insertions.extend(end.insertions(Lines::plain(&codes.join(","))));
-        }
-        let (drawn, items) = printer.new_items();
-        let end = self.record.as_ref().map_or(self.text.len()..self.text.len(), |it| it.1.clone());
-        let mut written = BTreeSet::from_iter(
-            self.record.iter().flat_map(|it| &it.0).chain(&additions.known).cloned(),
-        );
-        written.extend(printer.written.iter().cloned());
-        let items_at = self.text[..end.start].trim_end().len() + 1;
-        insertions.push((self.imports_at, printer.use_items()));
-        insertions.push(match self.drawn_end {
-            Some(at) => (at, drawn),
-            None => (items_at, drawn_module(drawn)),
-        });
-        insertions.push((items_at, items));
-        insertions.sort_by_key(|&(at, _)| at);
-        let (mut file, mut done) = (Lines::default(), 0);
-        for (at, added) in insertions.into_iter().filter(|it| !it.1.text.is_empty()) {
-            let at = at.min(end.start)
-                + usize::from(
-                    self.text[..end.start].get(at.saturating_sub(1)..=at) == Some("\r\n"),
-                );
-            file.write(&Owner::Nobody, &self.text[done..at]);
-            file.append(added);
-            done = at;
-        }
-        let is_unchanged = file.text.is_empty();
-        file.write(
-            &Owner::Nobody,
-            &self.text[done..if is_unchanged { self.text.len() } else { end.start }],
-        );
-        if !is_unchanged {
-            let comment = record(&written).text;
-            file.write(
-                &Owner::Nobody,
-                &format!(
-                    "{}{}",
-                    if self.record.is_some() { comment.trim_start() } else { &comment },
-                    &self.text[end.end..]
-                ),
-            );
-        }
-        printer.finish(file)
-    }
-
-    /// The variants and the arms, each arm fitted to what the driver's `match` allows.
-    fn new_actions(&self, printer: &mut Printer) -> Vec<(usize, Lines)> {
-        let (mut arms, own) = (printer.arms(Plan::DRIVER), &self.actions);
-        for arm in &mut arms.arms {
-            let body = if arm.can_fail { some(&arm.body) } else { arm.body.clone() };
-            if arm.is_async && !own.can_await {
-                let future = printer.finished(
-                    &format!("async {{ {body} }}"),
-                    self.is_async && printer.plan.has_runtime,
-                );
-                arm.body = format!(
-                    "{future}{}.unwrap_or({})",
-                    if arm.can_fail { ".flatten()" } else { "" },
-                    printer.reply_of("false")
-                );
-            } else if arm.can_fail && !own.can_fail {
-                arm.body = format!("{}(|| {body})", printer.runtime("drive::may_skip"));
-            }
-        }
-        let matching = arms.matching(&self.op, if own.can_await { 4 } else { 0 });
-        own.variants_end
-            .insertions(arms.variants())
-            .into_iter()
-            .chain(own.arms_end.insertions(matching))
-            .collect()
-    }
-}
-
-impl Additions {
-    fn live_ways<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = &'a (MirrorId, usize)> {
-        self.ways.iter().filter(|(mirror, nth)| !plan.mirrors[mirror.0].ways[*nth].is_dropped)
-    }
-
-    /// The methods and the variants that an update adds.
-    pub fn names(&self, plan: &Plan) -> BTreeSet<String> {
-        let arms = plan.arms().iter().filter(|arm| !arm.steps.is_empty() && !arm.method.is_empty());
-        let way = |(mirror, nth): &(MirrorId, usize)| {
-            let mirror = &plan.mirrors[mirror.0];
-            Some(format!("{}::{}", mirror.name, mirror.ways[*nth].name.as_ref()?))
-        };
-        let variants =
-            self.live_ways(plan).filter_map(way).chain(self.values.iter().map(|it| it.2.clone()));
-        arms.map(|arm| arm.method.clone()).chain(variants).collect()
-    }
 }
 
 /// What the record calls an option, such as `#[clock]`.
@@ -513,6 +292,7 @@ mod tests {
     use super::*;
     use crate::api::Paths;
     use crate::plan::{Part, Planner, Role};
+    use crate::print::Printer;
     use crate::testing::{Library, Text, file_of};
 
     const SOURCE: &str = "#[derive(Clone, Debug)] pub enum Mode { On, Off, /* Idle */ }

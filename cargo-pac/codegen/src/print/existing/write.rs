@@ -1,0 +1,121 @@
+//! Writes additions into the file of a driver, and leaves the rest of its text as it is.
+
+use super::{Additions, End, Existing};
+use crate::plan::Plan;
+use crate::print::file::record;
+use crate::print::lines::{Lines, Owner};
+use crate::print::mirrors::drawn_module;
+use crate::print::scope::{Scope, some};
+use crate::print::{Printed, Printer};
+use std::collections::BTreeSet;
+
+impl End {
+    fn insertions(self, added: Lines) -> Vec<(usize, Lines)> {
+        let comma = Lines::plain(if self.lacks_comma { "," } else { "" });
+        if added.text.is_empty() {
+            Vec::new()
+        } else {
+            vec![(self.after_last, comma), (self.at, added)]
+        }
+    }
+}
+
+impl Existing {
+    /// The file with the arms of the printer's plan, and with `additions`.
+    pub fn print(&self, mut printer: Printer, additions: &Additions) -> Printed {
+        (printer.imported, printer.defined) = (self.imported.clone(), self.defined.clone());
+        let mut insertions = self.new_actions(&mut printer);
+        for (name, own) in &self.mirrors {
+            let (mut variants, mut arms) = (Lines::default(), Lines::default());
+            for &(mirror, nth) in additions
+                .live_ways(printer.plan)
+                .filter(|it| printer.plan.mirrors[it.0.0].name == *name)
+            {
+                let mut way = printer.way(mirror, nth);
+                variants.append(way.variant());
+                arms.append(way.arm());
+            }
+            insertions.extend(
+                own.variants_end
+                    .insertions(variants)
+                    .into_iter()
+                    .chain(own.arms_end.insertions(arms)),
+            );
+        }
+        for (place, (_, end)) in self.value_lists.iter().enumerate() {
+            let values = additions.values.iter().filter(|it| it.0 == place);
+            let codes = Vec::from_iter(
+                values.map(|it| format!(" {}", printer.value(&it.1, &mut Scope::default()))),
+            );
+            insertions.extend(end.insertions(Lines::plain(&codes.join(","))));
+        }
+        let (drawn, items) = printer.new_items();
+        let end = self.record.as_ref().map_or(self.text.len()..self.text.len(), |it| it.1.clone());
+        let mut written = BTreeSet::from_iter(
+            self.record.iter().flat_map(|it| &it.0).chain(&additions.known).cloned(),
+        );
+        written.extend(printer.written.iter().cloned());
+        let items_at = self.text[..end.start].trim_end().len() + 1;
+        insertions.push((self.imports_at, printer.use_items()));
+        insertions.push(match self.drawn_end {
+            Some(at) => (at, drawn),
+            None => (items_at, drawn_module(drawn)),
+        });
+        insertions.push((items_at, items));
+        insertions.sort_by_key(|&(at, _)| at);
+        let (mut file, mut done) = (Lines::default(), 0);
+        for (at, added) in insertions.into_iter().filter(|it| !it.1.text.is_empty()) {
+            let at = at.min(end.start)
+                + usize::from(
+                    self.text[..end.start].get(at.saturating_sub(1)..=at) == Some("\r\n"),
+                );
+            file.write(&Owner::Nobody, &self.text[done..at]);
+            file.append(added);
+            done = at;
+        }
+        let is_unchanged = file.text.is_empty();
+        file.write(
+            &Owner::Nobody,
+            &self.text[done..if is_unchanged { self.text.len() } else { end.start }],
+        );
+        if !is_unchanged {
+            let comment = record(&written).text;
+            file.write(
+                &Owner::Nobody,
+                &format!(
+                    "{}{}",
+                    if self.record.is_some() { comment.trim_start() } else { &comment },
+                    &self.text[end.end..]
+                ),
+            );
+        }
+        printer.finish(file)
+    }
+
+    /// The variants and the arms, each arm fitted to what the driver's `match` allows.
+    fn new_actions(&self, printer: &mut Printer) -> Vec<(usize, Lines)> {
+        let (mut arms, own) = (printer.arms(Plan::DRIVER), &self.actions);
+        for arm in &mut arms.arms {
+            let body = if arm.can_fail { some(&arm.body) } else { arm.body.clone() };
+            if arm.is_async && !own.can_await {
+                let future = printer.finished(
+                    &format!("async {{ {body} }}"),
+                    self.is_async && printer.plan.has_runtime,
+                );
+                arm.body = format!(
+                    "{future}{}.unwrap_or({})",
+                    if arm.can_fail { ".flatten()" } else { "" },
+                    printer.reply_of("false")
+                );
+            } else if arm.can_fail && !own.can_fail {
+                arm.body = format!("{}(|| {body})", printer.runtime("drive::may_skip"));
+            }
+        }
+        let matching = arms.matching(&self.op, if own.can_await { 4 } else { 0 });
+        own.variants_end
+            .insertions(arms.variants())
+            .into_iter()
+            .chain(own.arms_end.insertions(matching))
+            .collect()
+    }
+}
