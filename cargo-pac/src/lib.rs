@@ -1,5 +1,5 @@
-//! The `cargo pac` command. It is a library only so that this project's tests and benchmarks can
-//! reach its readers; nothing here is promised.
+//! The `cargo pac` command. It is a library only so that this project's benchmarks can reach
+//! the bounds and the DOT format; nothing here is promised.
 
 mod against;
 pub mod bounds;
@@ -7,7 +7,7 @@ mod cargo;
 mod cli;
 mod commands;
 mod coverage;
-pub mod diagram;
+mod diagram;
 mod existing;
 mod exit;
 mod explain;

@@ -52,13 +52,19 @@ impl Pilot {
     /// The exact confidence bound takes time in proportion to the rare cases.
     const MOST_RARE: usize = 10_000_000;
 
-    pub fn new(rare: usize, total: usize) -> Result<Self, PilotError> {
+    /// The error says why such a sample can't bound the rarer class's share.
+    pub fn new(rare: usize, total: usize) -> Result<Self, String> {
         if rare > total / 2 {
-            Err(PilotError::NotRare)
+            Err("RARE counts the rarer class, so it is at most half of TOTAL".to_owned())
         } else if rare == 0 {
-            Err(PilotError::NoRareCase)
+            Err("with no rare case the share may be 0, and no number of tests is enough; \
+                draw a larger pilot"
+                .to_owned())
         } else if rare > Self::MOST_RARE {
-            Err(PilotError::TooLarge)
+            Err(format!(
+                "RARE is at most {}; give the share itself instead",
+                grouped(Self::MOST_RARE)
+            ))
         } else {
             Ok(Self { rare, total })
         }
@@ -66,47 +72,15 @@ impl Pilot {
 }
 
 impl FromStr for Pilot {
-    type Err = PilotError;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Self, PilotError> {
-        let (rare, total) = text.split_once('/').ok_or(PilotError::Malformed)?;
-        let count = |digits: &str| digits.trim().parse().map_err(|_| PilotError::Malformed);
+    fn from_str(text: &str) -> Result<Self, String> {
+        const MALFORMED: &str = "expected two whole numbers, RARE/TOTAL, such as 8/42410";
+        let (rare, total) = text.split_once('/').ok_or(MALFORMED)?;
+        let count = |digits: &str| digits.trim().parse().map_err(|_| MALFORMED);
         Self::new(count(rare)?, count(total)?)
     }
 }
-
-/// Why a pilot sample can't bound the rarer class's share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PilotError {
-    Malformed,
-    NoRareCase,
-    NotRare,
-    TooLarge,
-}
-
-impl std::fmt::Display for PilotError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Malformed => {
-                f.write_str("expected two whole numbers, RARE/TOTAL, such as 8/42410")
-            }
-            Self::NoRareCase => f.write_str(
-                "with no rare case the share may be 0, and no number of tests is enough; \
-                 draw a larger pilot",
-            ),
-            Self::NotRare => {
-                f.write_str("RARE counts the rarer class, so it is at most half of TOTAL")
-            }
-            Self::TooLarge => write!(
-                f,
-                "RARE is at most {}; give the share itself instead",
-                grouped(Pilot::MOST_RARE)
-            ),
-        }
-    }
-}
-
-impl std::error::Error for PilotError {}
 
 #[cfg(test)]
 mod tests {
@@ -127,16 +101,16 @@ mod tests {
 
     #[test]
     fn a_useless_pilot_is_refused_with_its_cause() {
-        for (text, error) in [
-            ("8", PilotError::Malformed),
-            ("-1/9", PilotError::Malformed),
-            ("0/0", PilotError::NoRareCase),
-            ("0/100", PilotError::NoRareCase),
-            ("51/100", PilotError::NotRare),
-            ("1/0", PilotError::NotRare),
-            ("10000001/99999999", PilotError::TooLarge),
+        for (text, cause) in [
+            ("8", "two whole numbers"),
+            ("-1/9", "two whole numbers"),
+            ("0/0", "no rare case"),
+            ("0/100", "no rare case"),
+            ("51/100", "at most half"),
+            ("1/0", "at most half"),
+            ("10000001/99999999", "at most 10,000,000"),
         ] {
-            assert_eq!(text.parse::<Pilot>(), Err(error), "{text}");
+            assert!(text.parse::<Pilot>().unwrap_err().contains(cause), "{text}");
         }
     }
 }

@@ -4,10 +4,10 @@ use super::files::FileUses;
 use super::output_kind::OutputKind;
 use crate::exit::{self, Exit};
 use crate::formats::model::ModelFormat;
-use crate::formats::traces::{self, Cases, Dialect, Sample, SortingSink};
+use crate::formats::traces::{self, Dialect, Sample};
 use crate::gate::share;
 use crate::passive::{self, Inference, Training};
-use crate::search::{self, Settings, StopReason};
+use crate::search::{self, Limits, StopReason};
 use crate::terminal;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -108,8 +108,8 @@ impl Learning {
         progress("EDSM", machine.state_count());
         let time_limit =
             Duration::from_secs(self.time_limit.into()).saturating_sub(started.elapsed());
-        let settings = Settings { time_limit, threads: self.threads.into() };
-        let found = search::improve(&sample.tree, machine, &settings, &progress);
+        let limits = Limits::new(time_limit, self.threads.into());
+        let found = search::improve(&sample.tree, machine, &limits, &progress);
         if found.stop_reason != StopReason::Finished {
             self.unfinished.set(Some(found.stop_reason));
         }
@@ -134,20 +134,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         "only one of the two files can be standard input"
     );
 
-    let (mut vocabulary, mut sink) = (Vocabulary::default(), SortingSink::default());
-    let mut remarks = traces::read(&args.train, &args.dialect, &mut vocabulary, &mut sink)?;
-    let sample = sink.sample;
+    let mut vocabulary = Vocabulary::default();
+    let (sample, mut remarks) = traces::read(&args.train, &args.dialect, &mut vocabulary)?;
     // The test file is read early so that a bad one costs no time. The learner sees none of it.
-    let (mut wider, mut test) = (vocabulary.clone(), Cases::default());
+    let (mut wider, mut cases) = (vocabulary.clone(), Vec::new());
     if let Some(path) = &args.test {
-        let more = traces::read(path, &args.dialect, &mut wider, &mut test)?;
+        let (test, more) = traces::read(path, &args.dialect, &mut wider)?;
         remarks.warnings.extend(more.warnings);
         remarks.notes.extend(more.notes);
         ensure!(
-            test.sample.tree.form() == sample.tree.form(),
+            test.tree.form() == sample.tree.form(),
             "one of the two files judges each step, and the other whole sequences"
         );
-        test.sample = Sample::default();
+        cases.extend(test.cases_with_repeats());
     }
 
     remarks.warnings.extend(traces::lookalikes(&wider));
@@ -166,7 +165,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.test.is_some() {
         let training =
             Training { sample: &sample, machine: &machine, vocabulary: &vocabulary, learn: &learn };
-        inference.score(training, &test.cases, args.delta, args.eps)?;
+        inference.score(training, &cases, args.delta, args.eps)?;
     }
     if let Some(folds) = args.folds {
         inference.cross_validation =

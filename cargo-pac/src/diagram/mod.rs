@@ -15,7 +15,6 @@ mod tests;
 
 pub use bundle::Marks;
 pub use markup::escape;
-pub use scene::MOST_STATES;
 
 use pac_engine::model::Model;
 
@@ -23,8 +22,8 @@ use pac_engine::model::Model;
 pub const STYLE: &str = include_str!("style.css");
 
 /// A whole SVG file.
-pub fn svg(model: &Model, marks: &Marks) -> String {
-    draw::draw(&scene::Scene::new(model, marks), &format!("<style>{STYLE}</style>"))
+pub fn svg(model: &Model) -> String {
+    draw::draw(&scene::Scene::new(model, &Marks::default()), &format!("<style>{STYLE}</style>"))
 }
 
 /// An `<svg>` element for a page that holds [`STYLE`].

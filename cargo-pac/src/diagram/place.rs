@@ -9,7 +9,7 @@ const GAP: f64 = 16.0;
 pub fn across(slots: &mut [Slot], rows: &[Vec<usize>]) -> f64 {
     for _ in 0..SWEEPS {
         for row in rows.iter().chain(rows.iter().rev()) {
-            settle(slots, row);
+            fit_row(slots, row);
         }
     }
     rows.iter().for_each(|row| straighten(slots, row));
@@ -19,7 +19,7 @@ pub fn across(slots: &mut [Slot], rows: &[Vec<usize>]) -> f64 {
 }
 
 /// The least-squares places that keep the row's order and gaps, by pooling adjacent violators.
-fn settle(slots: &mut [Slot], row: &[usize]) {
+fn fit_row(slots: &mut [Slot], row: &[usize]) {
     struct Pool {
         pull: f64,
         weight: f64,

@@ -1,4 +1,5 @@
 use super::layout::{Connector, Layout, Size};
+use super::scene::MOST_STATES;
 use super::*;
 use crate::formats::dot;
 use pac_engine::model::{Form, Label, Machine, StateId, Symbol, Transition, Vocabulary};
@@ -54,7 +55,7 @@ fn untested_parts_are_coloured_and_explained() {
 fn a_rejecting_sink_is_hidden() {
     let text = "digraph { __start0 -> a; a [shape=doublecircle]; a -> a [label=x];
         a -> sink [label=y]; sink -> sink [label=x]; sink -> sink [label=y] }";
-    let svg = svg(&dot::parse(text, Path::new("a.dot")).unwrap(), &Marks::default());
+    let svg = svg(&dot::parse(text, Path::new("a.dot")).unwrap());
     assert_eq!(svg.matches("data-state").count(), 1);
 }
 
@@ -69,7 +70,7 @@ fn a_model_past_the_limit_is_cut_and_says_so() {
         }
     }
     let model = Model::new(&machine, &Vocabulary::with_actions(["a", "b"]));
-    let svg = svg(&model, &Marks::default());
+    let svg = svg(&model);
     assert_eq!(svg.matches("data-state").count(), MOST_STATES);
     assert!(svg.contains("50 more states not drawn"));
 }

@@ -2,7 +2,7 @@
 
 pub mod dot;
 mod mermaid;
-pub mod model;
-pub mod text;
-pub mod traces;
-pub mod versioned;
+pub(crate) mod model;
+pub(crate) mod text;
+pub(crate) mod traces;
+pub(crate) mod versioned;

@@ -1,8 +1,7 @@
 //! The files that hold a model, told apart by their extensions.
 
 use super::{dot, mermaid, versioned};
-use crate::diagram::{self, Marks};
-use crate::terminal;
+use crate::{diagram, terminal};
 use anyhow::{Result, bail};
 use pac_engine::files::read_text;
 use pac_engine::model::Model;
@@ -75,7 +74,7 @@ impl ModelFormat {
                 mermaid::excess(&chart).iter().for_each(|text| terminal::warn(text));
                 chart
             }
-            Self::Svg => diagram::svg(model, &Marks::default()),
+            Self::Svg => diagram::svg(model),
         })
     }
 }

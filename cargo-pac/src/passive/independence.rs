@@ -8,7 +8,7 @@ use pac_engine::model::{Form, Word};
 use pac_engine::random::Random;
 use std::collections::BTreeMap;
 
-/// Each of the three signs wrongly accuses at most one pair of samples in this many, plus one.
+/// Each of the three statistics wrongly accuses at most one pair of samples in this many, plus one.
 const DEALS: usize = 999;
 
 /// One different trace of the two files.
@@ -25,8 +25,8 @@ struct Pool {
     test_size: usize,
 }
 
-/// What copying leaves in a test file.
-struct Signs {
+/// The statistics of a permutation test, each of which shows one way of copying traces into a test file.
+struct Statistics {
     /// Different test traces that the training file answers. Copies from there raise it.
     answered: usize,
     /// Different test traces. Copies within the file lower it.
@@ -49,10 +49,10 @@ pub fn could_be_independent(
         return false;
     }
     let pool = Pool::new(form, &counts);
-    let actual = pool.signs(&counts.values().map(|&(_, in_test)| in_test).collect::<Vec<_>>());
+    let actual = pool.statistics(&counts.values().map(|&(_, in_test)| in_test).collect::<Vec<_>>());
     let (mut random, mut by_chance) = (Random::new(0), [false; 3]);
     (0..DEALS).any(|_| {
-        let dealt = pool.signs(&pool.deal(&mut random));
+        let dealt = pool.statistics(&pool.deal(&mut random));
         by_chance[0] |= dealt.answered >= actual.answered;
         by_chance[1] |= dealt.different <= actual.different;
         // Equal sums may be rounded differently.
@@ -88,21 +88,21 @@ impl Pool {
         in_test
     }
 
-    fn signs(&self, in_test: &[usize]) -> Signs {
+    fn statistics(&self, in_test: &[usize]) -> Statistics {
         let test_share = self.test_size as f64 / self.size as f64;
-        let mut signs = Signs { answered: 0, different: 0, unevenness: 0.0 };
+        let mut statistics = Statistics { answered: 0, different: 0, unevenness: 0.0 };
         let mut is_answered = vec![false; self.traces.len()];
         for (place, (trace, &taken)) in self.traces.iter().zip(in_test).enumerate().rev() {
             is_answered[place] |= taken < trace.copies;
             if let Some(prefix) = trace.prefix {
                 is_answered[prefix] |= is_answered[place];
             }
-            signs.answered += usize::from(taken > 0 && is_answered[place]);
-            signs.different += usize::from(taken > 0);
+            statistics.answered += usize::from(taken > 0 && is_answered[place]);
+            statistics.different += usize::from(taken > 0);
             let expected = trace.copies as f64 * test_share;
-            signs.unevenness += (taken as f64 - expected).powi(2) / trace.copies as f64;
+            statistics.unevenness += (taken as f64 - expected).powi(2) / trace.copies as f64;
         }
-        signs
+        statistics
     }
 }
 

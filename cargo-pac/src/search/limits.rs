@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 pub type Progress<'a> = &'a dyn Fn(&str, usize);
 
 /// The effort, time and threads that a search may use. Its threads share one.
-pub(super) struct Limits {
+pub struct Limits {
     start: Instant,
     time: Duration,
     cut: AtomicBool,
@@ -17,6 +17,7 @@ pub(super) struct Limits {
 }
 
 impl Limits {
+    /// `time` is only a safeguard: a search normally ends sooner, after a fixed amount of work.
     pub fn new(time: Duration, threads: usize) -> Self {
         let (cut, allowed, spent) = Default::default();
         Self { start: Instant::now(), time, cut, allowed, spent, threads: threads.max(1) }

@@ -15,17 +15,11 @@ mod tests;
 mod traffic;
 mod walks;
 
-use candidate::Candidate;
-use limits::{Limits, Progress};
-use pac_engine::model::{Machine, Tree};
-use std::time::Duration;
+pub use limits::Limits;
 
-/// What the user allows a search.
-pub struct Settings {
-    /// A safeguard: the search normally ends sooner, after a fixed amount of work.
-    pub time_limit: Duration,
-    pub threads: usize,
-}
+use candidate::Candidate;
+use limits::Progress;
+use pac_engine::model::{Machine, Tree};
 
 /// Why a search stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,18 +54,17 @@ pub struct Found {
 }
 
 /// `start` must agree with `tree`. So does the result, whose description is never longer.
-pub fn improve(tree: &Tree, start: Machine, settings: &Settings, progress: Progress) -> Found {
-    let limits = Limits::new(settings.time_limit, settings.threads);
+pub fn improve(tree: &Tree, start: Machine, limits: &Limits, progress: Progress) -> Found {
     let walks = walks::Search::new(tree, start.action_count());
     let walk_from = |start: &Machine, afresh| {
-        let found = walks.as_ref()?.run(start, afresh, &limits)?;
+        let found = walks.as_ref()?.run(start, afresh, limits)?;
         progress("fitting random walks", found.machine.state_count());
         Some(found)
     };
     let mut found = Vec::from_iter(walk_from(&start, true));
     // No machine's own description is shorter than nothing.
     if found.iter().all(|walked| walked.length > 0)
-        && let Some(small) = labels::search(tree, &start, &limits, progress)
+        && let Some(small) = labels::search(tree, &start, limits, progress)
     {
         if small.machine != start {
             found.extend(walk_from(&small.machine, false));

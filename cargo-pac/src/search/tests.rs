@@ -2,6 +2,7 @@ use super::*;
 use pac_engine::infer::{Known, edsm};
 use pac_engine::model::{Form, Label, NodeId, StateId, Symbol, Transition, Word};
 use pac_engine::random::Random;
+use std::time::Duration;
 
 /// Each transition is present one time in `sparsity`, and always for one action of a state.
 fn target(form: Form, states: usize, actions: usize, sparsity: usize, seed: u64) -> Machine {
@@ -57,8 +58,8 @@ fn tree_of(truth: &Machine, words: &[Word]) -> Tree {
 
 fn searched(tree: &Tree, actions: usize, threads: usize, seconds: u64) -> (Machine, Found) {
     let start = edsm(tree, actions, &Known::default()).machine;
-    let settings = Settings { time_limit: Duration::from_secs(seconds), threads };
-    (start.clone(), improve(tree, start, &settings, &|_, _| ()))
+    let limits = Limits::new(Duration::from_secs(seconds), threads);
+    (start.clone(), improve(tree, start, &limits, &|_, _| ()))
 }
 
 fn mistakes(machine: &Machine, truth: &Machine, words: &[Word]) -> usize {

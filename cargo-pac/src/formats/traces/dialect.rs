@@ -5,14 +5,14 @@
 pub struct Dialect {
     /// The files' format [default: told from the first line]
     #[arg(long, value_name = "FORMAT")]
-    pub input_format: Option<Kind>,
+    pub input_format: Option<TraceFormat>,
     #[command(flatten)]
     pub columns: ColumnFlags,
 }
 
 /// A format of trace files.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Kind {
+pub enum TraceFormat {
     /// Our own JSON Lines
     Jsonl,
     /// Abbadingo and FlexFringe
@@ -26,7 +26,7 @@ pub enum Kind {
     Xes,
 }
 
-impl Kind {
+impl TraceFormat {
     pub(super) fn guess(first_line: &str) -> Self {
         let words: Vec<&str> = first_line.split_whitespace().take(3).collect();
         let is_number =

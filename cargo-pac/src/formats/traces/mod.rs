@@ -1,4 +1,4 @@
-//! Reads trace files of five kinds, one trace at a time. `docs/formats.md` describes them.
+//! Reads trace files in five formats. `docs/formats.md` describes them.
 
 mod abbadingo;
 mod dialect;
@@ -8,20 +8,17 @@ mod log;
 mod lookalikes;
 mod reader;
 mod sample;
-mod sink;
 mod sorting;
 mod stamina;
 #[cfg(test)]
 mod tests;
 
-pub use dialect::{ColumnFlags, Dialect};
+pub use dialect::Dialect;
 pub use lookalikes::lookalikes;
 pub use reader::Remarks;
-pub use sample::{Cases, Sample};
-pub use sink::{Record, Sink};
-pub use sorting::SortingSink;
+pub use sample::Sample;
 
-use dialect::Kind;
+use dialect::TraceFormat;
 use lines::Lines;
 use pac_engine::model::Vocabulary;
 use pac_runtime::Error;
@@ -35,15 +32,13 @@ pub fn read(
     path: &Path,
     dialect: &Dialect,
     vocabulary: &mut Vocabulary,
-    sink: &mut dyn Sink,
-) -> Result<Remarks, Error> {
+) -> Result<(Sample, Remarks), Error> {
     if path == Path::new("-") {
         return parse(
             &mut std::io::stdin().lock(),
             Path::new("standard input"),
             dialect,
             vocabulary,
-            sink,
         );
     }
     parse(
@@ -51,32 +46,31 @@ pub fn read(
         path,
         dialect,
         vocabulary,
-        sink,
     )
 }
 
-pub fn parse(
+fn parse(
     input: &mut dyn Read,
     path: &Path,
     dialect: &Dialect,
     vocabulary: &mut Vocabulary,
-    sink: &mut dyn Sink,
-) -> Result<Remarks, Error> {
+) -> Result<(Sample, Remarks), Error> {
     let mut lines = Lines::new(input, path);
-    let guess = lines.peek()?.map(Kind::guess);
+    let guess = lines.peek()?.map(TraceFormat::guess);
     // Rows whose ids start with `#` look like comments.
-    let guess = guess.unwrap_or(if lines.has_comments() { Kind::Csv } else { Kind::Jsonl });
-    let kind = dialect.input_format.unwrap_or(guess);
-    if dialect.columns.are_given() && ![Kind::Csv, Kind::Xes].contains(&kind) {
+    let guess =
+        guess.unwrap_or(if lines.has_comments() { TraceFormat::Csv } else { TraceFormat::Jsonl });
+    let format = dialect.input_format.unwrap_or(guess);
+    if dialect.columns.are_given() && ![TraceFormat::Csv, TraceFormat::Xes].contains(&format) {
         return Err(Error::file(path, "this is no event log, so it has no columns to name"));
     }
-    let mut reader = Reader::new(path, &dialect.columns, vocabulary, sink);
-    match kind {
-        Kind::Jsonl => json_lines::read(&mut lines, &mut reader)?,
-        Kind::Abbadingo => abbadingo::read(&mut lines, &mut reader)?,
-        Kind::Stamina => stamina::read(&mut lines, &mut reader)?,
-        Kind::Csv => log::csv::read(&mut lines, &mut reader)?,
-        Kind::Xes => log::xes::read(&mut lines, &mut reader)?,
+    let mut reader = Reader::new(path, &dialect.columns, vocabulary);
+    match format {
+        TraceFormat::Jsonl => json_lines::read(&mut lines, &mut reader)?,
+        TraceFormat::Abbadingo => abbadingo::read(&mut lines, &mut reader)?,
+        TraceFormat::Stamina => stamina::read(&mut lines, &mut reader)?,
+        TraceFormat::Csv => log::csv::read(&mut lines, &mut reader)?,
+        TraceFormat::Xes => log::xes::read(&mut lines, &mut reader)?,
     }
     reader.close()
 }

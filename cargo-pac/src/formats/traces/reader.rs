@@ -1,7 +1,8 @@
-//! What the readers of all formats share: checks, remarks, and the way to the sink.
+//! What the readers of all formats share: checks, remarks, and the sample that they fill.
 
 use super::dialect::ColumnFlags;
-use super::sink::{Record, Sink};
+use super::sample::{Record, Rejection, Sample};
+use super::sorting::SampleBuilder;
 use pac_engine::model::{Form, Label, Symbol, Vocabulary, Word};
 use pac_runtime::Error;
 use std::path::Path;
@@ -18,12 +19,12 @@ pub struct Remarks {
     pub lacks_outcomes: bool,
 }
 
-/// Takes the actions of one trace at a time from a format's parser, checks them, and hands them to the
-/// sink.
+/// Takes the actions of one trace at a time from a format's parser, checks them, and adds them to the
+/// sample.
 pub(super) struct Reader<'a> {
     pub path: &'a Path,
     pub vocabulary: &'a mut Vocabulary,
-    sink: &'a mut dyn Sink,
+    sample: SampleBuilder,
     /// Most benchmark alphabets are single characters, and this spares them a hash.
     by_byte: [Option<Symbol>; 128],
     pub word: Word,
@@ -34,17 +35,12 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(
-        path: &'a Path,
-        columns: &'a ColumnFlags,
-        vocabulary: &'a mut Vocabulary,
-        sink: &'a mut dyn Sink,
-    ) -> Self {
-        let (word, first, unlabelled, remarks) = Default::default();
+    pub fn new(path: &'a Path, columns: &'a ColumnFlags, vocabulary: &'a mut Vocabulary) -> Self {
+        let (sample, word, first, unlabelled, remarks) = Default::default();
         Self {
             path,
             vocabulary,
-            sink,
+            sample,
             by_byte: [None; 128],
             word,
             first,
@@ -86,13 +82,13 @@ impl<'a> Reader<'a> {
             return Err(self.error(lines[0], format!("there are more than {MOST_ACTIONS} different actions; do their names hold ids or times?")));
         }
         let taken =
-            self.sink.take(&Record { form, word: &self.word, labels, lines }, self.vocabulary);
+            self.sample.add(&Record { form, word: &self.word, labels, lines }, self.vocabulary);
         self.word.clear();
-        taken.map_err(|refusal| self.refused(refusal))
+        taken.map_err(|rejection| self.rejected(rejection))
     }
 
     /// Two traces may contradict each other only because of how the file was read.
-    fn refused(&self, (line, cause): (usize, String)) -> Error {
+    fn rejected(&self, (line, cause): Rejection) -> Error {
         let remarks = self.remarks.warnings.iter().chain(&self.remarks.notes);
         self.error(line, remarks.fold(cause, |text, remark| format!("{text}. In {remark}")))
     }
@@ -108,8 +104,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Call it after the last trace.
-    pub fn close(mut self) -> Result<Remarks, Error> {
-        self.sink.flush(self.vocabulary).map_err(|refusal| self.refused(refusal))?;
+    pub fn close(mut self) -> Result<(Sample, Remarks), Error> {
+        let sample =
+            self.sample.finish(self.vocabulary).map_err(|rejection| self.rejected(rejection))?;
         match (self.first, self.unlabelled) {
             (None, 0) => return Err(Error::file(self.path, "there is no trace in it")),
             (None, _) => return Err(Error::file(self.path, "none of its sequences has a label")),
@@ -118,6 +115,6 @@ impl<'a> Reader<'a> {
                 self.warn(format!("{count} of its sequences have no label, and are left out"))
             }
         }
-        Ok(self.remarks)
+        Ok((sample, self.remarks))
     }
 }

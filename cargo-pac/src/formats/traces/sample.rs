@@ -1,8 +1,7 @@
-//! The two things that traces are read into: a tree to learn from, and cases to score on.
+//! The traces of one file, as a prefix tree.
 
-use super::{Record, Sink};
 use pac_engine::holdout::Case;
-use pac_engine::model::{Conflict, Form, NodeId, Tree, Vocabulary};
+use pac_engine::model::{Conflict, Form, Label, NodeId, Symbol, Tree, Vocabulary};
 use pac_engine::text::{self, printable};
 use pac_runtime::Reply;
 
@@ -10,7 +9,20 @@ use pac_runtime::Reply;
 const MOST_NODES: usize = 200_000_000;
 const LONGEST_SHOWN: usize = 20;
 
-/// The traces to learn from, as a prefix tree. Two that contradict each other are refused.
+/// One trace, as it was just read.
+pub(super) struct Record<'a> {
+    pub form: Form,
+    pub word: &'a [Symbol],
+    /// One for each step, or one for the whole.
+    pub labels: &'a [Label],
+    /// The line of each step, or the one line of them all.
+    pub lines: &'a [usize],
+}
+
+/// The line of a trace that a sample can't take, and the cause.
+pub(super) type Rejection = (usize, String);
+
+/// Traces to learn from or to score on, as a prefix tree. Two that contradict each other are refused.
 pub struct Sample {
     pub tree: Tree,
     /// By node: how many traces end there.
@@ -36,7 +48,7 @@ impl Sample {
         for (Case { word, answer, .. }, count) in cases {
             let record = Record { form, word, labels: answer, lines: &[0] };
             (0..count)
-                .try_for_each(|_| sample.take(&record, vocabulary))
+                .try_for_each(|_| sample.add(&record, vocabulary))
                 .map_err(|(_, cause)| anyhow::anyhow!(cause))?;
         }
         Ok(sample)
@@ -55,6 +67,11 @@ impl Sample {
                 (Case::new(word, answer), count)
             },
         )
+    }
+
+    /// Each trace, as often as it was given.
+    pub fn cases_with_repeats(&self) -> impl Iterator<Item = Case> + '_ {
+        self.cases().flat_map(|(case, count)| std::iter::repeat_n(case, count as usize))
     }
 
     fn contradiction(
@@ -76,10 +93,12 @@ impl Sample {
             printable(&there)
         )
     }
-}
 
-impl Sink for Sample {
-    fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)> {
+    pub(super) fn add(
+        &mut self,
+        record: &Record,
+        vocabulary: &Vocabulary,
+    ) -> Result<(), Rejection> {
         if self.counts.is_empty() {
             self.tree = Tree::new(record.form);
         }
@@ -111,19 +130,5 @@ impl Sink for Sample {
         }
         self.counts[end.index()] = self.counts[end.index()].saturating_add(1);
         Ok(())
-    }
-}
-
-/// Test cases, which are also checked against each other.
-#[derive(Default)]
-pub struct Cases {
-    pub cases: Vec<Case>,
-    pub sample: Sample,
-}
-
-impl Sink for Cases {
-    fn take(&mut self, record: &Record, vocabulary: &Vocabulary) -> Result<(), (usize, String)> {
-        self.cases.push(Case::new(record.word.to_vec(), record.labels.to_vec()));
-        self.sample.take(record, vocabulary)
     }
 }

@@ -1,3 +1,4 @@
+use super::dialect::ColumnFlags;
 use super::*;
 use pac_engine::model::Label;
 use pac_engine::random::Random;
@@ -12,13 +13,14 @@ pub(super) fn traces(bytes: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
     read_with(bytes, &ColumnFlags::default()).map(|(traces, _)| traces)
 }
 
+/// Gives the traces in the order of the tree, where each comes after its prefixes.
 pub(super) fn read_with(
     bytes: impl AsRef<[u8]>,
     columns: &ColumnFlags,
 ) -> Result<(Vec<String>, Remarks), String> {
     let dialect = Dialect { input_format: None, columns: columns.clone() };
-    let (mut vocabulary, mut cases) = (Vocabulary::default(), Cases::default());
-    let remarks = parse(&mut bytes.as_ref(), Path::new("f"), &dialect, &mut vocabulary, &mut cases)
+    let mut vocabulary = Vocabulary::default();
+    let (sample, remarks) = parse(&mut bytes.as_ref(), Path::new("f"), &dialect, &mut vocabulary)
         .map_err(|error| error.to_string())?;
     let replies = |labels: &[Label]| {
         labels
@@ -28,9 +30,8 @@ pub(super) fn read_with(
             .collect::<Vec<_>>()
     };
     Ok((
-        cases
-            .cases
-            .iter()
+        sample
+            .cases_with_repeats()
             .map(|case| {
                 format!(
                     "{} = {}",
@@ -46,7 +47,7 @@ pub(super) fn read_with(
 #[test]
 fn each_format_gives_the_same_traces() {
     for text in [ABBADINGO, STAMINA, WHOLE, "4 2:0\n1 2:x a:0.5/data b/c\n-1 1 a\n0 1 b\n1 0"] {
-        assert_eq!(traces(text).unwrap(), ["a b = ok", "b = refused", " = ok"], "{text}");
+        assert_eq!(traces(text).unwrap(), [" = ok", "a b = ok", "b = refused"], "{text}");
     }
     let titled = "Export of Monday\n\nid;Outcome;Case ID;Activity\n7;TRUE;x;a\n;;;\n8;Error;y;\"b\"\n9;ok;x; b \n";
     for text in [STEPS, CSV, "1\ta\tok\n1\tb\tok\n2\tb\trefused", titled] {
@@ -160,10 +161,9 @@ fn a_file_that_is_large_enough_to_be_sorted_loses_no_trace_and_no_line() {
     let row = |step: usize| format!("{},{},ok\n", step / 20, random.below(9));
     let text: String = (0..100_000).map(row).collect();
     let read = |text: &str| {
-        let (vocabulary, mut sink) = (&mut Vocabulary::default(), SortingSink::default());
-        let read =
-            parse(&mut text.as_bytes(), Path::new("f"), &Dialect::default(), vocabulary, &mut sink);
-        read.map(|_| sink.sample.cases().map(|(case, _)| case.word.len()).sum::<usize>())
+        let vocabulary = &mut Vocabulary::default();
+        let read = parse(&mut text.as_bytes(), Path::new("f"), &Dialect::default(), vocabulary);
+        read.map(|(sample, _)| sample.cases().map(|(case, _)| case.word.len()).sum::<usize>())
     };
     assert_eq!(read(&text).unwrap(), 100_000);
     let error = read(&format!("{text}x,new,ok\ny,new,refused\n")).unwrap_err().to_string();

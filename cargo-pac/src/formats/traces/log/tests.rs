@@ -1,4 +1,4 @@
-use crate::formats::traces::ColumnFlags;
+use crate::formats::traces::dialect::ColumnFlags;
 use crate::formats::traces::tests::{read_with, traces};
 
 fn flags(time: &str) -> ColumnFlags {
@@ -66,7 +66,7 @@ fn a_row_id_is_not_taken_for_the_case() {
 fn no_row_is_lost_to_a_hash_or_a_quote() {
     assert_eq!(
         traces("#note\n#1001,a,ok\n#1001,b,ok\n1002,a,ok").unwrap(),
-        ["a b = ok ok", "a = ok"]
+        ["a = ok", "a b = ok ok"]
     );
     assert_eq!(traces("#1,a,ok\n#1,b,ok").unwrap(), ["a b = ok ok"]);
     assert_eq!(
@@ -97,7 +97,7 @@ const XES: &str = r#"<?xml version="1.0"?>
 
 #[test]
 fn xes_gives_a_trace_for_each_element() {
-    assert_eq!(traces(XES).unwrap(), ["a b & c = ok ok", "a = ok"]);
+    assert_eq!(traces(XES).unwrap(), ["a = ok", "a b & c = ok ok"]);
     assert!(warnings(XES).contains("1 of its traces have no event"));
     assert_eq!(
         traces(XES.replace("</log>", "")).unwrap_err(),
