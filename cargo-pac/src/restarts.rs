@@ -8,15 +8,18 @@ const MOST_COST: usize = 12;
 /// A run costs 1, but one that ends at a hang has waited through several timeouts.
 const COST_OF_HANG: usize = 3;
 
-/// What is left for the runs of one test.
+/// The allowance of runs, and of time, that is left for one test.
 pub struct Restarts {
     left: usize,
+    time_limit: Option<Duration>,
+    started: Instant,
 }
 
 impl Restarts {
     /// Accepting faults may take twice as many runs.
-    pub fn new(accepts_faults: bool) -> Self {
-        Self { left: if accepts_faults { 2 * MOST_COST } else { MOST_COST } }
+    pub fn new(accepts_faults: bool, time_limit: Option<Duration>) -> Self {
+        let left = if accepts_faults { 2 * MOST_COST } else { MOST_COST };
+        Self { left, time_limit, started: Instant::now() }
     }
 
     /// Counts a run, and the fault at which it ended if there is one.
@@ -34,9 +37,9 @@ impl Restarts {
         let is_again = avoided.iter().any(|earlier| earlier.witness == fault.witness);
         !(self.are_spent() || fault.witness.is_empty() || is_again)
     }
-}
 
-/// The time for the next run of a test that may take `limit` in all. Each run gets at least a third.
-pub fn time_left(limit: Duration, started: Instant) -> Duration {
-    limit.saturating_sub(started.elapsed()).max(limit / 3)
+    /// The time for the next run, if the test has a limit. Each run gets at least a third of that.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()).max(limit / 3))
+    }
 }

@@ -1,10 +1,8 @@
 //! Checks, by what the compiler read, that the old side is old. Else a pass would say nothing.
 
-use super::drivers::Drivers;
-use super::job::Job;
-use super::manifests::{OldWorkspace, RUNTIME};
+use super::compile::OldBuild;
+use super::manifests::RUNTIME;
 use super::sources;
-use super::tree::Tree;
 use crate::cargo::{label, name_and_version};
 use crate::paths::{folder_of, real};
 use crate::source_copy::hash;
@@ -15,22 +13,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-/// A look at what the compiler read for the other revision, to confirm that it was that revision's
-/// code.
-pub struct Audit<'a> {
-    pub job: &'a Job<'a>,
-    pub old: &'a OldWorkspace,
-    pub tree: &'a Tree,
-    /// Of the old side.
-    pub artifacts: &'a [Artifact],
-}
-
 fn is_runtime(artifact: &Artifact) -> bool {
     RUNTIME.contains(&name_and_version(artifact).0)
 }
 
-impl Audit<'_> {
-    pub fn check(&self, drivers: &Drivers) -> Result<()> {
+impl OldBuild<'_> {
+    /// Fails if the compiler read any of today's code under test for the other revision.
+    pub fn audit(&self) -> Result<()> {
         let revision = self.job.revision;
         for artifact in self.artifacts.iter().filter(|it| is_runtime(it)) {
             let (name, version) = name_and_version(artifact);
@@ -42,7 +31,7 @@ impl Audit<'_> {
         }
         for artifact in self.local() {
             let sources = sources::of(artifact, self.old.metadata.workspace_root.as_std_path());
-            let is_replaced = |file| !artifact.profile.test && drivers.replaced.contains(file);
+            let is_replaced = |file| !artifact.profile.test && self.drivers.replaced.contains(file);
             let name = name_and_version(artifact).0;
             if let Some(file) = sources.iter().find(|file| self.tree.is_todays(file)) {
                 bail!(
@@ -75,7 +64,7 @@ impl Audit<'_> {
         let prints = |artifacts: &[Artifact], root: &Path| -> BTreeSet<u64> {
             artifacts.iter().filter(|it| !is_runtime(it)).map(|it| fingerprint(it, root)).collect()
         };
-        let old = prints(self.artifacts, self.old.metadata.workspace_root.as_std_path());
+        let old = prints(&self.artifacts, self.old.metadata.workspace_root.as_std_path());
         let today = prints(self.job.artifacts, self.job.metadata.workspace_root.as_std_path());
         old.is_subset(&today).then(|| {
             format!(

@@ -16,10 +16,10 @@ const MOST_ERRORS_SHOWN: usize = 8;
 
 /// The build of the other revision, with the errors that were met on the way.
 pub struct OldBuild<'a> {
-    job: &'a Job<'a>,
-    old: &'a OldWorkspace,
-    tree: &'a Tree,
-    drivers: &'a Drivers<'a>,
+    pub job: &'a Job<'a>,
+    pub old: &'a OldWorkspace,
+    pub tree: &'a Tree,
+    pub drivers: &'a Drivers<'a>,
     pub artifacts: Vec<Artifact>,
     /// Of all the tries.
     errors: Vec<CompilerMessage>,

@@ -23,7 +23,6 @@ use crate::workspace::build::{self, Binary};
 use crate::workspace::launch::Launches;
 use crate::workspace::{Session, Test, list};
 use anyhow::{Result, anyhow, bail};
-use audit::Audit;
 use compile::OldBuild;
 use drivers::Drivers;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -58,13 +57,10 @@ pub fn prepare(session: &mut Session, revision: &Revision, tests: &[Test]) -> Re
     Ok(Comparison { notes, _tree: tree })
 }
 
-/// Refuses a pass that compared nothing. A runtime from before `--against` ignores that part of the request.
+/// Refuses a pass that compared nothing.
 pub fn confirm(revision: &Revision, results: &[TestResult]) -> Result<()> {
     match results.iter().find(|it| it.report.passed() && it.report.details.against.is_none()) {
-        Some(result) => bail!(
-            "{} was not compared with {revision}: its pac-runtime is older than --against; run `cargo update pac-runtime`",
-            result.id()
-        ),
+        Some(result) => bail!("{} passed, but was not compared with {revision}", result.id()),
         None => Ok(()),
     }
 }
@@ -78,8 +74,7 @@ fn build_remotes(
     let old = manifests::prepare(job, tree)?;
     let drivers = Drivers::put(job, &old, tree)?;
     let build = OldBuild::run(job, &old, tree, &drivers)?;
-    let audit = Audit { job, old: &old, tree, artifacts: &build.artifacts };
-    audit.check(&drivers)?;
+    build.audit()?;
 
     let launches = Launches::note(&old.flags, tempfile::tempdir_in(scratch)?.path())?;
     let remote = |wanted: &TestTarget| {
@@ -98,7 +93,7 @@ fn build_remotes(
         }
         remote.launch.as_remote_of(&wanted.binary.launch)
     };
-    Ok((job.wanted.iter().map(remote).collect::<Result<_>>()?, audit.notes()))
+    Ok((job.wanted.iter().map(remote).collect::<Result<_>>()?, build.notes()))
 }
 
 /// Most submodules are not needed for a build, so they matter only when it fails.

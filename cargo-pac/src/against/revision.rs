@@ -62,9 +62,8 @@ impl Revision {
         let added = |header: &str| {
             let range = header.strip_prefix("@@ ")?.split(' ').nth(1)?.strip_prefix('+')?;
             let (first, count) = range.split_once(',').unwrap_or((range, "1"));
-            Some(first.parse::<u32>().ok()?)
-                .zip(count.parse::<u32>().ok())
-                .map(|(first, count)| first..first + count)
+            let (first, count) = (first.parse::<u32>().ok()?, count.parse::<u32>().ok()?);
+            Some(first..first + count)
         };
         let hunks = Vec::from_iter(diff.lines().filter_map(added));
         Ok(lines.filter(|line| hunks.iter().any(|it| it.contains(line))).collect())

@@ -4,12 +4,12 @@ use super::files::FileUses;
 use super::options::OptionFlags;
 use super::output_kind::OutputKind;
 use super::saved_traces::SavedTraces;
-use super::subject::Subject;
+use super::system::SystemFlags;
 use crate::exit::{self, Exit};
 use crate::formats::{self, model::ModelFormat};
 use crate::gate::{self, Denial, Summary, TestResult};
 use crate::reports::Output;
-use crate::restarts::{Restarts, time_left};
+use crate::restarts::Restarts;
 use crate::terminal;
 use anyhow::{Result, bail};
 use pac_engine::files;
@@ -18,13 +18,12 @@ use pac_runtime::__protocol::{DEFAULT_SUGGESTIONS, SuiteTest};
 use pac_runtime::__tooling::{Plan, store::Stored};
 use pac_runtime::{Claim, Report, Sampler};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 /// The flags of `cargo pac assess`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    subject: Subject,
+    system: SystemFlags,
 
     /// Compare behaviour with this file; a missing one is written, except in CI
     #[arg(long, value_name = "FILE")]
@@ -90,7 +89,7 @@ struct SuiteFlags {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let mut plan = args.subject.plan()?;
+    let mut plan = args.system.plan()?;
     plan.options = args.options.options();
     plan.options.validate()?;
     args.save_model.as_deref().map(ModelFormat::of).transpose()?;
@@ -113,7 +112,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     plan.explains = args.explain || args.output.has_page();
     plan.instruments.progress = Some(plan.name.clone());
     FileUses::default()
-        .reading(args.subject.files().chain(args.suite.suite.clone()))
+        .reading(args.system.files().chain(args.suite.suite.clone()))
         .storing([&args.snapshot, &args.suite.baseline, &args.cache].into_iter().flatten())
         .writing(OutputKind::Model, &args.save_model)
         .writing(OutputKind::Traces, &args.save_traces)
@@ -121,7 +120,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .check()?;
     let traces = args.save_traces.as_deref().map(SavedTraces::new);
     plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);
-    let open_cache = |path| plan.open_cache(path, &args.subject.identity());
+    let open_cache = |path| plan.open_cache(path, &args.system.identity());
     let cache = args.cache.as_deref().map(open_cache).transpose()?;
 
     let mut report = assess_past_fatal_faults(&mut plan, |plan| {
@@ -155,7 +154,7 @@ fn assess_past_fatal_faults(
     plan: &mut Plan,
     assess: impl Fn(&Plan) -> Result<Report, pac_runtime::Error>,
 ) -> Result<Report> {
-    let (mut restarts, time, started) = (Restarts::new(false), plan.options.time, Instant::now());
+    let mut restarts = Restarts::new(false, plan.options.time);
     loop {
         let report = assess(plan)?;
         let fatal = report.details.ended_at.clone();
@@ -164,7 +163,7 @@ fn assess_past_fatal_faults(
             Some(fault) => plan.restart.earlier.push(fault),
             None => return Ok(report),
         }
-        plan.options.time = time.map(|it| time_left(it, started));
+        plan.options.time = restarts.time_left();
     }
 }
 

@@ -12,5 +12,5 @@ mod output_kind;
 pub mod replay;
 pub mod report;
 mod saved_traces;
-mod subject;
+mod system;
 pub mod test;

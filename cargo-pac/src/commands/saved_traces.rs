@@ -4,12 +4,13 @@ use crate::terminal;
 use anyhow::Result;
 use pac_engine::exec::Tap;
 use pac_engine::files;
+use pac_engine::sync::lock;
 use pac_runtime::__protocol::Trace;
 use pac_runtime::Error;
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// Writes each execution to a file as it happens. Clones write to the same file.
 #[derive(Clone)]
@@ -59,14 +60,10 @@ impl SavedTraces {
         Self(Arc::new(Mutex::new(State { path: path.to_owned(), sink: None, has_answer: false })))
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn tap(&self) -> Tap {
         let traces = self.clone();
         Arc::new(move |vocabulary, form, word, labels| {
-            let State { path, sink, has_answer } = &mut *traces.state();
+            let State { path, sink, has_answer } = &mut *lock(&traces.0);
             *has_answer |= !labels.is_empty();
             if let Ok(open) = sink.get_or_insert_with(|| Sink::open(path))
                 && let Err(error) = open.add(&Trace::new(vocabulary, form, word, labels))
@@ -79,7 +76,7 @@ impl SavedTraces {
 
     /// For a run that reached a verdict. Any other leaves an earlier file as it was.
     pub fn finish(self) -> Result<()> {
-        let State { path, sink, has_answer } = &mut *self.state();
+        let State { path, sink, has_answer } = &mut *lock(&self.0);
         let failed = |error| Error::file(path, error);
         let Sink { mut file, is_draft } =
             sink.take().unwrap_or_else(|| Sink::open(path)).map_err(failed)?;

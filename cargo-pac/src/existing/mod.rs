@@ -5,10 +5,10 @@ mod compiler;
 mod copy;
 mod insertion;
 mod marks;
-mod trial;
+mod test_bed;
 
 pub use compiler::as_compiler;
-pub use trial::Trial;
+pub use test_bed::TestBed;
 
 use crate::api::{CrateId, Index};
 use crate::cargo::{self, CargoFlags, Crates, name_and_version};
@@ -62,13 +62,14 @@ impl Existing {
                 .iter()
                 .filter(is_library)
                 .find(|it| name_and_version(it).0 == name)
+                .with_context(|| format!("the tests were built without {name}"))
         };
-        let too_old =
-            "the tests' pac-runtime is older than --existing-tests; run `cargo update pac-runtime`";
-        let recorder = library("pac-engine")
-            .map(|it| it.target.src_path.with_file_name("").join(RECORDER_SOURCE));
-        let recorder = recorder.filter(|path| path.exists()).context(too_old)?;
-        let macros = library("pac-macros").and_then(|it| it.filenames.first()).context(too_old)?;
+        let recorder =
+            library("pac-engine")?.target.src_path.with_file_name("").join(RECORDER_SOURCE);
+        let macros = library("pac-macros")?
+            .filenames
+            .first()
+            .context("cargo built no file for pac-macros")?;
         let Session { selection, metadata, .. } = session;
         let target = selection.cargo.target_directory(metadata);
         WorkspaceCopy::make(

@@ -1,10 +1,11 @@
 //! Puts a user's files back, when a command that changes them fails or is stopped.
 
 use anyhow::{Context, Result};
+use pac_engine::sync::lock;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 /// The former content of each changed file, or `None` for what did not exist. A folder comes before the
 /// file in it.
@@ -12,17 +13,13 @@ type Saved = Vec<(PathBuf, Option<Vec<u8>>)>;
 
 static SAVED: Mutex<Saved> = Mutex::new(Vec::new());
 
-fn saved() -> MutexGuard<'static, Saved> {
-    SAVED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Puts the user's files back when it is dropped or a signal comes, unless the changes are kept.
 pub struct Backup(pub(super) ());
 
 impl Backup {
     /// Call it before each change. Only the first counts.
     pub fn add(&self, path: &Path) -> Result<()> {
-        let mut saved = saved();
+        let mut saved = lock(&SAVED);
         if saved.iter().all(|(known, _)| known != path) {
             saved.extend(path.parent().filter(|it| !it.exists()).map(|it| (it.to_owned(), None)));
             let content = match fs::read(path) {
@@ -35,7 +32,7 @@ impl Backup {
     }
 
     pub fn keep(&self) {
-        saved().clear();
+        lock(&SAVED).clear();
     }
 }
 
@@ -46,7 +43,7 @@ impl Drop for Backup {
 }
 
 pub(super) fn restore() -> MutexGuard<'static, Saved> {
-    let mut saved = saved();
+    let mut saved = lock(&SAVED);
     for (path, content) in saved.drain(..).rev() {
         let restored = match content {
             Some(content) if fs::read(&path).is_ok_and(|now| now == content) => Ok(()),

@@ -8,12 +8,13 @@ mod descendants;
 mod signals;
 
 use anyhow::{Context, Result, bail};
+use pac_engine::sync::lock;
 use signals::Signal;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use tempfile::TempDir;
 
@@ -31,17 +32,13 @@ pub fn on_stop(say: impl Fn() + Send + Sync + 'static) {
     let _ = LAST_WORDS.set(Box::new(say));
 }
 
-fn folders() -> MutexGuard<'static, Vec<PathBuf>> {
-    FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A temporary folder that only this user can read. Signals are handled from the first one on.
 pub struct Scratch(TempDir);
 
 impl Scratch {
     pub fn new() -> Result<Self> {
         handle_signals()?;
-        let mut folders = folders();
+        let mut folders = lock(&FOLDERS);
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -70,7 +67,7 @@ fn handle_signals() -> Result<()> {
 }
 
 fn clean_up(signal: Signal) {
-    let folders = folders();
+    let folders = lock(&FOLDERS);
     descendants::end_all();
     let _no_more_writing = backup::restore();
     for folder in folders.iter() {
@@ -106,7 +103,7 @@ pub trait Interruptible {
 impl Interruptible for Command {
     fn start(&mut self) -> io::Result<Child> {
         stop_if_signalled();
-        let _no_cleaning_up = folders();
+        let _no_cleaning_up = lock(&FOLDERS);
         self.spawn()
     }
 

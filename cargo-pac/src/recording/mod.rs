@@ -15,7 +15,6 @@ use crate::workspace::launch::Launches;
 use crate::workspace::{Session, list};
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package, Target};
-use pac_engine::files;
 use pac_engine::recorder::{LIMIT_VARIABLE, LOG_VARIABLE};
 use pac_engine::text;
 use pac_runtime::__protocol::{MARK, REQUEST_VARIABLE, UNGATED_MARK};
@@ -97,8 +96,7 @@ impl Recording {
     ) -> Result<Self> {
         let folder = parent_folder.join(package.name.as_str());
         fs::create_dir_all(&folder)?;
-        let manifest: toml::Table =
-            files::read_text(package.manifest_path.as_std_path())?.parse()?;
+        let manifest: toml::Table = cargo::read_toml(package.manifest_path.as_std_path())?;
         let (launches, mut binaries) = (Launches::note(flags, &folder)?, Vec::new());
         for artifact in artifacts {
             if artifact.profile.test && has_harness(&manifest, &artifact.target) {

@@ -19,7 +19,7 @@ use crate::existing::Existing;
 use crate::gate::{Policy, TestId, TestResult};
 use crate::recording::{Recording, Source, Subject};
 use crate::terminal;
-use crate::workspace::{Session, Test, build, process};
+use crate::workspace::{Session, Test, build};
 use anyhow::{Context, Result};
 use automaton::Matched;
 use cargo_metadata::Package;
@@ -28,10 +28,9 @@ use indicatif::ProgressBar;
 use pac_engine::files;
 use pac_engine::text;
 use pac_runtime::__protocol::{
-    Description, Finding, RECORDED_MARK, Request, SampleWalks, SuiteReport, Task, Warning, weigh,
+    Description, Finding, RECORDED_MARK, SampleWalks, SuiteReport, Task, Warning, weigh,
 };
 use pac_runtime::Report;
-use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::{env, fs};
@@ -227,7 +226,8 @@ impl Driver {
         session: &Session,
         report: &mut Report,
     ) -> Result<(SuiteReport, Vec<Suggestion>)> {
-        let walks: Option<Result<SampleWalks, String>> = ask(session, &self.test, Task::DrawWalks)?;
+        let walks: Option<Result<SampleWalks, String>> =
+            session.ask(&self.test, Task::DrawWalks, &ProgressBar::hidden())?.answer();
         let walks = walks.context("it drew no walks")?.map_err(anyhow::Error::msg)?;
         let runner = Runner::start(&self.source, &self.test.id)?;
         let mut scorer = Scorer::new(runner, &walks, &self.source, report)?;
@@ -256,8 +256,8 @@ impl Driver {
     ) -> Result<()> {
         let mut plain = match (copy, &self.description.name) {
             (Some(copy), Some(name)) if !suggestions.is_empty() => {
-                copy.try_tests(&self.test.id, &self.source.recording, |index, driver, trial| {
-                    plain::tests(index, driver, name, &suggestions, trial)
+                copy.try_tests(&self.test.id, &self.source.recording, |index, driver, bed| {
+                    plain::tests(index, driver, name, &suggestions, bed)
                 })?
             }
             _ => Vec::new(),
@@ -286,19 +286,13 @@ fn describe<'t>(session: &Session, tests: &'t [Test]) -> Result<Vec<(&'t Test, D
         let executable = &tests[0].binary.executable;
         if session.request.existing_tests || build::holds(executable, RECORDED_MARK)? {
             for test in tests {
-                described.extend(ask(session, test, Task::Describe)?.map(|it| (test, it)));
+                let description =
+                    session.ask(test, Task::Describe, &ProgressBar::hidden())?.answer();
+                described.extend(description.map(|it| (test, it)));
             }
         }
     }
     Ok(described)
-}
-
-/// Starts the test for this one task. The answer is `None` if the test left none.
-fn ask<T: DeserializeOwned>(session: &Session, test: &Test, task: Task) -> Result<Option<T>> {
-    let results = session.request.recordings.join(format!("{task:?}"));
-    let request = Request { task, results, ..session.request.clone() };
-    process::spawn(test, &request, &ProgressBar::hidden())?;
-    process::answer(test, &request)
 }
 
 /// Says why the ordinary tests have no score. A suite of scenarios keeps its own.

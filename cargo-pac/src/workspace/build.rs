@@ -30,8 +30,8 @@ impl Binary {
     }
 }
 
-/// The binaries that hold adequacy tests. `flags` made the build.
-pub fn binaries(build: &Build, flags: &CargoFlags, scratch: &Path) -> Result<Vec<Arc<Binary>>> {
+/// The test targets that hold adequacy tests.
+pub fn with_drivers(build: &Build) -> Result<Vec<&Artifact>> {
     let mut marked = Vec::new();
     for artifact in build.tests() {
         let Some(path) = &artifact.executable else { continue };
@@ -39,6 +39,12 @@ pub fn binaries(build: &Build, flags: &CargoFlags, scratch: &Path) -> Result<Vec
             marked.push(artifact);
         }
     }
+    Ok(marked)
+}
+
+/// The binaries that hold adequacy tests. `flags` made the build.
+pub fn binaries(build: &Build, flags: &CargoFlags, scratch: &Path) -> Result<Vec<Arc<Binary>>> {
+    let marked = with_drivers(build)?;
     if marked.is_empty() {
         return Ok(Vec::new());
     }

@@ -1,13 +1,13 @@
 //! Builds the selected tests, with the code that their drivers test instrumented.
 
 use super::Selection;
+use super::build::with_drivers;
 use crate::api::Index;
 use crate::cargo::{self, Build, CargoFlags, Crates, label};
 use crate::coverage::{Instrumentation, Measurement, Subject};
 use crate::gate::TestId;
 use anyhow::Result;
 use cargo_metadata::Metadata;
-use pac_runtime::__protocol::MARK;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -29,7 +29,7 @@ pub fn measured(
         };
         let build = cargo::build_tests(&flags)?;
         instrumentation.keep_those_in(&build);
-        let subjects = subjects(selection, metadata, &build);
+        let subjects = subjects(selection, metadata, &build)?;
         let lacking = subjects
             .iter()
             .filter(|(test, it)| instrumentation.add(&test.package, &it.package))
@@ -45,17 +45,11 @@ fn subjects(
     selection: &Selection,
     metadata: &Metadata,
     build: &Build,
-) -> BTreeMap<TestId, Subject> {
+) -> Result<BTreeMap<TestId, Subject>> {
     let crates = Crates::new(build, &selection.cargo);
     let (mut index, mut subjects) = (Index::new(crates.libraries(), None), BTreeMap::new());
-    for artifact in build.tests() {
-        let has_drivers = artifact
-            .executable
-            .iter()
-            .any(|it| super::build::holds(it.as_std_path(), MARK).is_ok_and(|it| it));
-        let Some(member) =
-            metadata.packages.iter().find(|it| it.id == artifact.package_id && has_drivers)
-        else {
+    for artifact in with_drivers(build)? {
+        let Some(member) = metadata.packages.iter().find(|it| it.id == artifact.package_id) else {
             continue;
         };
         let krate = index.add(crates.test_target(artifact, member));
@@ -76,5 +70,5 @@ fn subjects(
                 .extend(selection.matches(&test.name).then(subject).flatten().map(|it| (test, it)));
         }
     }
-    subjects
+    Ok(subjects)
 }

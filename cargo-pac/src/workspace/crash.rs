@@ -17,11 +17,20 @@ use std::ffi::OsString;
 /// Each try at a shorter sequence costs a process.
 const MOST_SHRINKING_TRIES: usize = 150;
 
-/// How a process that was followed ended.
-pub(super) enum Followed<T> {
+/// How a test's process ended, in a run that noted each step in a journal.
+pub enum Followed<T> {
     Answered(T),
     /// With the steps that had begun, if any sequence had.
     Died(Ending, Option<Vec<String>>),
+}
+
+impl<T> Followed<T> {
+    pub fn answer(self) -> Option<T> {
+        match self {
+            Self::Answered(answer) => Some(answer),
+            Self::Died(..) => None,
+        }
+    }
 }
 
 /// What is known of why a test's process died.
@@ -32,10 +41,17 @@ pub(super) enum Crash {
 }
 
 impl Session<'_> {
-    pub(super) fn asking(&self, task: Task) -> Request {
-        Request { task, ..self.request.clone() }
+    /// Starts the test for one task, which says what type its answer has.
+    pub fn ask<T: DeserializeOwned>(
+        &self,
+        test: &Test,
+        task: Task,
+        bar: &ProgressBar,
+    ) -> Result<Followed<T>> {
+        self.follow(test, Request { task, ..self.request.clone() }, bar)
     }
 
+    /// Starts the test in a process of its own, which notes each step before it takes it.
     pub(super) fn follow<T: DeserializeOwned>(
         &self,
         test: &Test,
@@ -57,11 +73,8 @@ impl Session<'_> {
     }
 
     pub fn replay(&self, test: &Test, actions: &[String]) -> Result<Replay> {
-        match self.follow::<Result<Replay, String>>(
-            test,
-            self.asking(Task::Replay(actions.to_vec())),
-            &ProgressBar::hidden(),
-        )? {
+        let task = Task::Replay(actions.to_vec());
+        match self.ask::<Result<Replay, String>>(test, task, &ProgressBar::hidden())? {
             Followed::Answered(replay) => replay.map_err(|error| anyhow!(error)),
             // The replies died with the process, so ask again for the steps before the fatal one.
             Followed::Died(ending, Some(begun))
@@ -83,17 +96,12 @@ impl Session<'_> {
 
     /// Adds a sequence to the test's `.faults` file, and says whether that went well.
     pub fn remember(&self, test: &Test, witness: &[String], bar: &ProgressBar) -> Result<bool> {
-        let request = self.asking(Task::Remember(witness.to_vec()));
-        Ok(matches!(self.follow(test, request, bar)?, Followed::Answered(true)))
+        Ok(self.ask(test, Task::Remember(witness.to_vec()), bar)?.answer() == Some(true))
     }
 
     /// The witnesses in the test's `.faults` file, known or not.
     pub fn saved_faults(&self, test: &Test) -> Result<Vec<Vec<String>>> {
-        match self.follow::<Result<_, String>>(
-            test,
-            self.asking(Task::SavedFaults),
-            &ProgressBar::hidden(),
-        )? {
+        match self.ask::<Result<_, String>>(test, Task::SavedFaults, &ProgressBar::hidden())? {
             Followed::Answered(saved) => saved.map_err(|error| anyhow!(error)),
             Followed::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
         }
@@ -138,8 +146,7 @@ impl Session<'_> {
         let news = fault_news(&fatal(&witness, ending), self.remember(test, &witness, bar)?);
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
         let shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
-            let request = self.asking(Task::Replay(candidate.to_vec()));
-            match self.follow::<Result<Replay, String>>(test, request, bar) {
+            match self.ask::<Result<Replay, String>>(test, Task::Replay(candidate.to_vec()), bar) {
                 Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
                 _ => None,
             }

@@ -133,19 +133,25 @@ impl Launch {
 
     /// How a test that was started as `today` can start this binary, with the file name of its own.
     pub fn as_remote_of(&self, today: &Launch) -> Result<(String, RemoteCommand)> {
-        let text = |word: &OsString| {
-            word.to_str().map(str::to_owned).with_context(|| format!("{word:?} is not UTF-8"))
-        };
+        Ok((utf8(&today.noted.executable_name)?, self.remote(&today.noted.environment)?))
+    }
+
+    /// Starts an adequacy test that only answers sequences.
+    pub fn as_answering(&self, test: &str) -> Result<RemoteCommand> {
+        Ok(protocol::answering(test, self.remote(&Vec::from_iter(env::vars_os()))?))
+    }
+
+    /// The command for a process that has the `inherited` variables already.
+    fn remote(&self, inherited: &[(OsString, OsString)]) -> Result<RemoteCommand> {
         let variables = (self.noted.environment.iter())
-            .filter(|variable| !today.noted.environment.contains(variable))
-            .map(|(name, value)| Ok((text(name)?, Some(text(value)?))));
-        let command = RemoteCommand {
-            program: text(&self.words[0])?.into(),
-            arguments: self.words[1..].iter().map(text).collect::<Result<_>>()?,
-            directory: Some(text(&self.noted.directory)?.into()),
+            .filter(|variable| !inherited.contains(variable))
+            .map(|(name, value)| Ok((utf8(name)?, Some(utf8(value)?))));
+        Ok(RemoteCommand {
+            program: utf8(&self.words[0])?.into(),
+            arguments: self.words[1..].iter().map(utf8).collect::<Result<_>>()?,
+            directory: Some(utf8(&self.noted.directory)?.into()),
             variables: variables.collect::<Result<_>>()?,
-        };
-        Ok((text(&today.noted.executable_name)?, command))
+        })
     }
 
     /// As if the package were where `moved` puts it, and cargo had been started without `unset`.
@@ -160,21 +166,6 @@ impl Launch {
         }
     }
 
-    /// Starts an adequacy test that only answers sequences.
-    pub fn answering(&self, test: &str) -> RemoteCommand {
-        let text = |word: &OsString| Some(word.to_str()?.to_owned());
-        let environment = self.noted.environment.iter();
-        let command = RemoteCommand {
-            program: self.words[0].clone().into(),
-            arguments: self.words[1..].iter().filter_map(text).collect(),
-            directory: Some(self.noted.directory.clone().into()),
-            variables: environment
-                .filter_map(|it| Some((text(&it.0)?, Some(text(&it.1)?))))
-                .collect(),
-        };
-        protocol::answering(test, command)
-    }
-
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).current_dir(&self.noted.directory).stdin(Stdio::null());
@@ -182,4 +173,8 @@ impl Launch {
         interrupt::mark(&mut command);
         command
     }
+}
+
+fn utf8(word: &OsString) -> Result<String> {
+    word.to_str().map(str::to_owned).with_context(|| format!("{word:?} is not UTF-8"))
 }

@@ -8,7 +8,7 @@ pub mod launch;
 pub mod list;
 mod nextest;
 pub mod origin;
-pub mod process;
+mod process;
 mod reruns;
 mod selection;
 mod stems;

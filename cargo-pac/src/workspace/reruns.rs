@@ -3,9 +3,9 @@
 //! A hang, a crash or an answer that varies ends a run. The test is then started again, in a new
 //! process, and avoids that fault. Under `accept --faults` it is started again until no fault is new.
 
-use super::crash::{Crash, Followed};
+use super::crash::Crash;
 use super::{Session, Test, process};
-use crate::restarts::{Restarts, time_left};
+use crate::restarts::Restarts;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use pac_engine::options::Options;
@@ -13,7 +13,6 @@ use pac_runtime::__protocol::{
     Extent, FaultNote, Finding, Judgement, Request, Response, Restart, Task, weigh,
 };
 use pac_runtime::{Report, Verdict};
-use std::time::Instant;
 
 impl Session<'_> {
     /// `first` is the response of a run that was made already, if there is one.
@@ -24,8 +23,8 @@ impl Session<'_> {
         mut first: Option<Response>,
         bar: &ProgressBar,
     ) -> Result<Response> {
-        let started = Instant::now();
-        let (mut restarts, mut accepted) = (Restarts::new(request.accepts_faults), Vec::new());
+        let mut restarts = Restarts::new(request.accepts_faults, self.request.time);
+        let mut accepted = Vec::new();
         loop {
             let ran =
                 first.take().map_or_else(|| self.run_once(test, &request, bar), |it| Ok(Ok(it)))?;
@@ -36,7 +35,7 @@ impl Session<'_> {
                 Err(Crash::Unexplained(..)) => None,
             };
             restarts.count(fatal.as_ref());
-            request.time = self.request.time.map(|it| time_left(it, started));
+            request.time = restarts.time_left();
             let is_accepted = request.accepts_faults && ran.is_ok();
             if let Some(fault) = fatal
                 .filter(|it| !is_accepted && restarts.may_go_past(it, &request.restart.earlier))
@@ -87,7 +86,7 @@ impl Session<'_> {
         for extent in [Extent::Saved, Extent::SavedUnshrunk] {
             let restart = Restart { extent, ..request.restart.clone() };
             let request = Request { restart, time: None, ..request.clone() };
-            if let Followed::Answered(answer) = self.follow(test, request, bar)? {
+            if let Some(answer) = self.follow(test, request, bar)?.answer() {
                 response = answer;
                 break;
             }
@@ -128,8 +127,7 @@ impl Session<'_> {
     ) -> Result<Vec<FaultNote>> {
         let mut fixed = Vec::new();
         for fault in report.details.faults.iter().filter(|it| it.known && it.kind.is_fatal()) {
-            let request = self.asking(Task::IsFixed(Box::new(fault.clone())));
-            if let Followed::Answered(true) = self.follow(test, request, bar)? {
+            if self.ask(test, Task::IsFixed(Box::new(fault.clone())), bar)?.answer() == Some(true) {
                 fixed.push(fault.clone());
             }
         }

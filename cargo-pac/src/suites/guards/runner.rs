@@ -50,7 +50,7 @@ impl Runner {
     pub fn start(Source { subject, recording }: &Source, test: &TestId) -> Result<Self> {
         let binary = recording.binary(&test.target).context("it has a harness of its own")?;
         let (mut command, log) =
-            (binary.launch.answering(&test.name), recording.folder.join("driver"));
+            (binary.launch.as_answering(&test.name)?, recording.folder.join("driver"));
         let variables =
             [(LOG_VARIABLE, log.display().to_string()), (DRIVER_VARIABLE, "1".to_owned())];
         command.variables.extend(variables.map(|(name, value)| (name.to_owned(), Some(value))));

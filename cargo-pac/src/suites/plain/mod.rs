@@ -7,7 +7,7 @@ mod script;
 
 use super::suggestion::Suggestion;
 use crate::api::{Driver, Index};
-use crate::existing::Trial;
+use crate::existing::TestBed;
 use crate::plain::Inliner;
 use anyhow::Result;
 use pac_runtime::__protocol::{DriverName, name_apart};
@@ -24,7 +24,7 @@ pub fn tests(
     driver: &Driver,
     name: &DriverName,
     suggestions: &[Suggestion],
-    trial: &mut Trial,
+    bed: &mut TestBed,
 ) -> Result<Vec<Option<String>>> {
     let mut drafts: Vec<(usize, Script)> = Vec::new();
     for (nth, suggestion) in suggestions.iter().enumerate() {
@@ -40,7 +40,7 @@ pub fn tests(
     let probe_name = |place: usize| format!("pac_probe_{place}");
     let mut probes: Vec<_> =
         drafts.iter().enumerate().map(|(place, it)| Some(it.1.probe(&probe_name(place)))).collect();
-    trial.compile(&mut probes)?;
+    bed.compile(&mut probes)?;
 
     let (mut tests, mut names) =
         (vec![None; suggestions.len()], vec![String::new(); suggestions.len()]);
@@ -49,7 +49,7 @@ pub fn tests(
         if tests[*nth].is_some() {
             continue;
         }
-        let runs = (0..RUNS).map(|_| trial.run(&probe_name(place))).collect::<Result<Vec<_>>>()?;
+        let runs = (0..RUNS).map(|_| bed.run(&probe_name(place))).collect::<Result<Vec<_>>>()?;
         if runs.iter().all(|run| run.has_passed != suggestion.panics) {
             let returned = Returned::read(runs.iter().map(|run| run.printed.as_str()));
             let own = name.test_name(&suggestion.name(&script.claim(suggestion, &returned)));
@@ -57,9 +57,9 @@ pub fn tests(
             tests[*nth] = script.test(&names[*nth], &returned, suggestion.panics);
         }
     }
-    trial.compile(&mut tests)?;
+    bed.compile(&mut tests)?;
     for (test, name) in tests.iter_mut().zip(&names) {
-        if test.is_some() && !trial.run(name)?.has_passed {
+        if test.is_some() && !bed.run(name)?.has_passed {
             *test = None;
         }
     }

@@ -1,10 +1,11 @@
 //! Runs suggested tests where they would be pasted, in the copy.
 
 use super::Existing;
+use super::copy::WorkspaceCopy;
 use super::insertion::Insertion;
+use super::marks::Marks;
 use crate::api::{Driver, Index};
 use crate::cargo::{self, Build, CargoFlags, Repairable, call_site};
-use crate::existing;
 use crate::gate::TestId;
 use crate::interrupt::Interruptible;
 use crate::paths::real;
@@ -19,9 +20,9 @@ use std::process::Stdio;
 use syn::spanned::Spanned;
 
 /// The place in the copy where suggested tests are pasted, compiled and run.
-pub struct Trial<'a> {
-    copy: &'a existing::WorkspaceCopy,
-    marks: &'a mut existing::Marks,
+pub struct TestBed<'a> {
+    copy: &'a WorkspaceCopy,
+    marks: &'a mut Marks,
     flags: CargoFlags,
     binary: &'a Binary,
     /// The driver's file, where the driver ends in it, and the start of its test's name.
@@ -43,13 +44,13 @@ impl Existing {
         &mut self,
         test: &TestId,
         recording: &Recording,
-        write: impl FnOnce(&Index, &Driver, &mut Trial) -> Result<Vec<Option<String>>>,
+        write: impl FnOnce(&Index, &Driver, &mut TestBed) -> Result<Vec<Option<String>>>,
     ) -> Result<Vec<Option<String>>> {
         let driver = self.crates.get(test).and_then(|&krate| self.index.driver(krate, &test.name));
         let (Some(driver), Some(binary)) = (driver, recording.binary(&test.target)) else {
             return Ok(Vec::new());
         };
-        let mut trial = Trial {
+        let mut bed = TestBed {
             copy: &self.copy,
             marks: &mut self.marks,
             flags: self.flags.for_recording(&recording.package, None),
@@ -58,11 +59,11 @@ impl Existing {
             at: driver.function.span().byte_range().end,
             module: test.name.trim_end_matches(|letter| letter != ':'),
         };
-        if !self.copy.holds(&trial.file) {
+        if !self.copy.holds(&bed.file) {
             return Ok(Vec::new());
         }
-        let tests = write(&self.index, &driver, &mut trial)?;
-        trial.marks.write(trial.copy, &trial.file, None)?;
+        let tests = write(&self.index, &driver, &mut bed)?;
+        bed.marks.write(bed.copy, &bed.file, None)?;
         self.put_programs_back()?;
         let formatted =
             |text: String| crate::rustfmt::formatted(&recording.package, &text).unwrap_or(text);
@@ -70,7 +71,7 @@ impl Existing {
     }
 }
 
-impl Trial<'_> {
+impl TestBed<'_> {
     /// Which of the tests at `places` the span lies in, and where in that test.
     fn locate(
         &self,
@@ -86,7 +87,7 @@ impl Trial<'_> {
     /// Takes out the tests that don't compile, and tidies the others.
     pub fn compile(&mut self, tests: &mut [Option<String>]) -> Result<()> {
         if tests.iter().any(Option::is_some) {
-            let mut pasted = Pasted { trial: self, tests, places: Vec::new() };
+            let mut pasted = Pasted { bed: self, tests, places: Vec::new() };
             let build = pasted.compile_and_repair()?;
             pasted.tidy(&build);
         }
@@ -108,7 +109,7 @@ impl Trial<'_> {
 
 /// Suggested tests, pasted after the driver. One that does not compile becomes `None`.
 struct Pasted<'a, 't> {
-    trial: &'a mut Trial<'t>,
+    bed: &'a mut TestBed<'t>,
     tests: &'a mut [Option<String>],
     /// Where each stands in the file.
     places: Vec<Range<usize>>,
@@ -116,7 +117,7 @@ struct Pasted<'a, 't> {
 
 impl Repairable for Pasted<'_, '_> {
     fn compile(&mut self) -> Result<Build> {
-        let Trial { marks, copy, file, at, flags, .. } = self.trial;
+        let TestBed { marks, copy, file, at, flags, .. } = self.bed;
         let text = self.tests.iter().flatten().map(String::as_str).collect();
         let mut end = marks.write(copy, file, Some(Insertion { at: *at, text }))?;
         let place = |test: &Option<String>| {
@@ -134,7 +135,7 @@ impl Repairable for Pasted<'_, '_> {
             return Ok(false);
         }
         let spans = build.errors().flat_map(|error| &error.message.spans);
-        let blame = |span| Some(self.trial.locate(call_site(span), &self.places)?.0);
+        let blame = |span| Some(self.bed.locate(call_site(span), &self.places)?.0);
         let blamed = Vec::from_iter(spans.filter_map(blame));
         for (nth, test) in self.tests.iter_mut().enumerate() {
             test.take_if(|_| blamed.is_empty() || blamed.contains(&nth));
@@ -150,7 +151,7 @@ impl Pasted<'_, '_> {
             |it: &&Diagnostic| ["unused_mut", "unused_variables"].contains(&cargo::code(it));
         let notes = build.diagnostics().filter(is_plain).flat_map(|it| &it.children);
         let advice = |span: &DiagnosticSpan| {
-            let (nth, range) = self.trial.locate(span, &self.places)?;
+            let (nth, range) = self.bed.locate(span, &self.places)?;
             Some((nth, range.start, range.end, span.suggested_replacement.clone()?))
         };
         let advice = BTreeSet::from_iter(notes.flat_map(|it| &it.spans).filter_map(advice));

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 /// The flags that say which system `assess` is to run.
 #[derive(clap::Args)]
-pub struct Subject {
+pub struct SystemFlags {
     /// A machine in a DOT file; it is only ever executed, never inspected
     #[arg(long, value_name = "FILE.dot", conflicts_with_all = ["actions", "action", "start_timeout", "command"])]
     pub model: Option<PathBuf>,
@@ -50,7 +50,7 @@ pub enum Observe {
     Outcomes,
 }
 
-impl Subject {
+impl SystemFlags {
     pub fn plan(&self) -> Result<Plan> {
         let stem =
             |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
