@@ -187,16 +187,8 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     problems.extend(files.problems);
     if partition.count == 1 {
         summary.problems.extend(policy.missing_suites(&summary, is_filtered));
-        let is_scored = |result: &TestResult| {
-            result
-                .report
-                .details
-                .suite
-                .as_ref()
-                .is_some_and(|it| it.calls_used > 0 && it.unscored.is_none())
-        };
-        if running.existing_tests && !summary.results.iter().any(is_scored) {
-            summary.problems.push("--existing-tests gave no score".to_owned());
+        if running.existing_tests {
+            summary.problems.extend(summary.missing_recorded_score());
         }
     }
     summary.problems.extend(problems.iter().cloned());
@@ -249,7 +241,7 @@ impl Args {
         flags.extend(seed.map(|seed| format!("--seed={seed}")));
         flags.extend(self.running.time.map(|time| format!("--time={time:?}")));
         flags.extend(self.running.trials.map(|trials| format!("--trials={trials}")));
-        flags.extend(self.running.existing_tests.then(|| "--existing-tests".to_owned()));
+        flags.extend(self.running.existing_tests.then(|| Run::EXISTING_TESTS.to_owned()));
         let suite = self.running.suite.as_deref().and_then(fingerprint);
         flags.extend(suite.map(|hash| format!("--suite={hash}")));
         flags

@@ -59,6 +59,9 @@ pub fn merge(folders: &[PathBuf], expected: &ExpectedRun, flags: &Thresholds) ->
     let mut summary = policy.judge(results, first.run.ignored.clone());
     summary.problems.splice(..0, problems.iter().map(|problem| printable(problem).into_owned()));
     summary.problems.extend(policy.missing_suites(&summary, first.run.is_filtered));
+    if first.run.has_existing_tests() {
+        summary.problems.extend(summary.missing_recorded_score());
+    }
     policy.report_unused(&mut summary, unused, is_ci);
     summary.notes.extend(notes);
     if first.run.is_filtered {

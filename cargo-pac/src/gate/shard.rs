@@ -36,6 +36,15 @@ pub struct Run {
     pub is_ci: bool,
 }
 
+impl Run {
+    /// Stands among the `flags` of a run that scored the ordinary tests.
+    pub const EXISTING_TESTS: &str = "--existing-tests";
+
+    pub(super) fn has_existing_tests(&self) -> bool {
+        self.flags.iter().any(|flag| flag == Self::EXISTING_TESTS)
+    }
+}
+
 /// The content of one results file.
 #[derive(Serialize, Deserialize)]
 pub struct Shard {
@@ -73,7 +82,9 @@ impl Shard {
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
-        versioned::read(path, VERSION, "run its shard again")
+        let mut shard: Self = versioned::read(path, VERSION, "run its shard again")?;
+        shard.results.iter_mut().for_each(|result| result.report.name_its_claim());
+        Ok(shard)
     }
 
     /// The results files at or under `path`, sorted.

@@ -26,7 +26,6 @@ pub struct Summary {
 
 impl Summary {
     pub fn new(mut results: Vec<TestResult>, ignored: Vec<TestId>) -> Self {
-        results.iter_mut().for_each(|result| result.report.name_its_claim());
         let severity = |result: &TestResult| {
             let order = [
                 Verdict::Fault,
@@ -61,6 +60,13 @@ impl Summary {
             report_only: false,
             is_shard: false,
         }
+    }
+
+    /// Under `--existing-tests`, a whole run in which no driver got a score has checked nothing.
+    pub fn missing_recorded_score(&self) -> Option<String> {
+        let mut suites = self.results.iter().flat_map(|result| &result.report.details.suite);
+        let is_scored = suites.any(|suite| suite.calls_used > 0 && suite.unscored.is_none());
+        (!is_scored).then(|| "--existing-tests gave no score".to_owned())
     }
 
     /// Whether the gate is met, whatever `report_only` says.

@@ -221,6 +221,18 @@ fn shards_pass_only_when_they_are_complete_and_of_one_run() {
 }
 
 #[test]
+fn shards_of_existing_tests_need_a_score_among_them() {
+    let mut shards = [1, 2, 3].map(shard);
+    shards.iter_mut().for_each(|shard| shard.run.flags.push(Run::EXISTING_TESTS.to_owned()));
+    assert_eq!(merged(&shards, "commit").problems, ["--existing-tests gave no score"]);
+
+    let mut suite = with_suite(1.0, 1.0).report.details.suite.unwrap();
+    suite.calls_used = 1;
+    shards[1].results[0].report.details.suite = Some(suite);
+    assert_eq!(merged(&shards, "commit").problems, [""; 0]);
+}
+
+#[test]
 fn results_are_found_three_folders_down_and_cleared_before_a_run() {
     let folder = tempfile::tempdir().unwrap();
     let (near, far) = (folder.path().join("a/b/c"), folder.path().join("a/b/c/d"));
