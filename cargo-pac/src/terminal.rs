@@ -4,11 +4,30 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 use pac_runtime::Verdict;
+use serde::Serialize;
 use std::io::{ErrorKind, Write};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// GitHub's runner takes this for the start of a command, anywhere in a line of any output.
+const RUNNER_COMMAND: &str = "##[";
+
+/// `text` with the bracket of each [`RUNNER_COMMAND`] escaped, as in a Rust string.
+pub fn defused(text: &str) -> String {
+    text.replace(RUNNER_COMMAND, r"##\u{5b}")
+}
+
+/// As [`defused`], for HTML and XML.
+pub fn defused_markup(text: &str) -> String {
+    text.replace(RUNNER_COMMAND, "##&#91;")
+}
+
+/// `value` as indented JSON, with JSON's own escape for the bracket of each [`RUNNER_COMMAND`].
+pub fn defused_json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)?.replace(RUNNER_COMMAND, r"##\u005b"))
+}
 
 pub fn style(verdict: Verdict) -> Style {
     match verdict {
@@ -29,12 +48,16 @@ pub fn choose_color(choice: ColorChoice) {
 
 /// Text for people, whose colours are dropped where they are not wanted.
 pub fn show(text: &str) -> Result<()> {
-    finish(writeln!(anstream::stdout(), "{text}"))
+    finish(writeln!(anstream::stdout(), "{}", defused(text)))
 }
 
 /// Text for programs, byte for byte.
 pub fn emit(text: &str) -> Result<()> {
     finish(writeln!(std::io::stdout(), "{}", text.trim_end_matches('\n')))
+}
+
+pub fn emit_json(value: &impl Serialize) -> Result<()> {
+    emit(&defused_json(value)?)
 }
 
 /// A reader that has seen enough, such as `head`, must not change the exit status.
@@ -46,7 +69,7 @@ fn finish(written: std::io::Result<()>) -> Result<()> {
 }
 
 pub fn note(text: &str) {
-    let _ = writeln!(anstream::stderr(), "{text}");
+    let _ = writeln!(anstream::stderr(), "{}", defused(text));
 }
 
 /// A line of progress, laid out as cargo's own are.
@@ -60,4 +83,20 @@ pub fn warn(text: &str) {
 
 pub fn error(text: &str) {
     note(&format!("{BAD}error{BAD:#}: {text}"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn defused_text_is_no_command_and_reads_back_the_same() {
+        let text = "a ###[error]b";
+        let (rust, json) = (defused(&format!("{text:?}")), defused_json(&text).unwrap());
+        let xml = defused_markup(&format!("<p>{text}</p>"));
+        assert!([&rust, &json, &xml].iter().all(|it| !it.contains(RUNNER_COMMAND)));
+        assert_eq!(syn::parse_str::<syn::LitStr>(&rust).unwrap().value(), text);
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
+        assert_eq!(roxmltree::Document::parse(&xml).unwrap().root_element().text(), Some(text));
+    }
 }

@@ -137,11 +137,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     if plan.explains {
         result.explain();
     }
+    let summary = Summary::of_standalone(result.clone());
     exit::all_of([
-        match args.explain {
-            true => args.output.explain(&Summary::new(vec![result.clone()], Vec::new())),
-            false => args.output.publish_one(&result),
-        },
+        if args.explain { args.output.explain(&summary) } else { args.output.publish(&summary) },
         args.save_model.as_deref().map_or(Ok(()), |path| save_model(path, &result.report)),
         traces.map_or(Ok(()), SavedTraces::finish),
         cache.map_or(Ok(()), |cache| Ok(cache.written()?)),

@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     );
     match args.format {
         Format::Human => terminal::show(&human(args)),
-        Format::Json => terminal::emit(&serde_json::to_string_pretty(&json(args))?),
+        Format::Json => terminal::emit_json(&json(args)),
     }?;
     Ok(Exit::Passed)
 }

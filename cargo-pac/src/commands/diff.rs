@@ -48,10 +48,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let lines: Vec<String> =
         differences.iter().map(|difference| difference.describe(Verdict::Changed)).collect();
     match args.format {
-        Format::Json => terminal::emit(&format!(
-            "{:#}",
-            json!({ "version": RESULT_VERSION, "equivalent": lines.is_empty(), "differences": differences })
-        ))?,
+        Format::Json => terminal::emit_json(
+            &json!({ "version": RESULT_VERSION, "equivalent": lines.is_empty(), "differences": differences }),
+        )?,
         _ if lines.is_empty() => terminal::show("The models are equivalent.")?,
         _ => terminal::show(&lines.join("\n"))?,
     }

@@ -188,7 +188,7 @@ fn show(inference: &Inference, format: &str, model: impl Fn() -> Model) -> Resul
         terminal::warn(warning);
     }
     match (format, ModelFormat::from_str(format, false)) {
-        ("json", _) => terminal::emit(&serde_json::to_string_pretty(inference)?),
+        ("json", _) => terminal::emit_json(inference),
         (_, Ok(format)) => {
             terminal::note(&inference.to_string());
             terminal::emit(&format.write(&model())?)

@@ -8,7 +8,7 @@ use crate::cargo::{self, TestRunner};
 use crate::exit::{self, Exit, NothingRan};
 use crate::formats;
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
-use crate::reports::{self, Output};
+use crate::reports::Output;
 use crate::suites::RecordedSuites;
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
@@ -217,16 +217,14 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         summary.is_shard = true;
         summary.notes.push(format!("this is shard {partition}; `cargo pac report` gates them all"));
     }
-    if matches!(purpose, Purpose::Suggest(_)) && args.output.is_human() {
-        exit::all_of([terminal::emit(&reports::suggestions(&summary)), kept])?;
-        return Ok(Exit::gate(summary.results.iter().all(|result| result.report.passed())));
-    }
-    if purpose == Purpose::Explain {
-        exit::all_of([args.output.explain(&summary), kept])?;
-        return Ok(Exit::gate(summary.results.iter().all(|result| result.report.passed())));
-    }
-    exit::all_of([args.output.publish(&summary), kept])?;
-    Ok(summary.exit())
+    let (reported, exit) = match purpose {
+        Purpose::Suggest(_) if args.output.is_human() => {
+            (args.output.suggest(&summary), summary.exit_by_verdicts())
+        }
+        Purpose::Explain => (args.output.explain(&summary), summary.exit_by_verdicts()),
+        _ => (args.output.publish(&summary), summary.exit()),
+    };
+    exit::all_of([reported, kept]).map(|()| exit)
 }
 
 impl Args {
@@ -264,7 +262,7 @@ fn ids(tests: &[Test]) -> Vec<TestId> {
 fn list(tests: &[TestId], ignored: &[TestId], as_json: bool) -> Result<()> {
     if as_json {
         let all = json!({ "version": RESULT_VERSION, "tests": tests, "ignored": ignored });
-        return terminal::emit(&serde_json::to_string_pretty(&all)?);
+        return terminal::emit_json(&all);
     }
     let ignored = ignored.iter().map(|test| format!("{test}: ignored"));
     tests.iter().map(TestId::to_string).chain(ignored).try_for_each(|line| terminal::emit(&line))

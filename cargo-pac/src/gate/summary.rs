@@ -22,6 +22,8 @@ pub struct Summary {
     pub report_only: bool,
     /// These are one shard's results, so there may be none.
     pub is_shard: bool,
+    /// It holds the one result of `assess`, which belongs to no package and gets no table.
+    is_standalone: bool,
 }
 
 impl Summary {
@@ -59,7 +61,17 @@ impl Summary {
             notes: Vec::new(),
             report_only: false,
             is_shard: false,
+            is_standalone: false,
         }
+    }
+
+    pub fn of_standalone(result: TestResult) -> Self {
+        Self { is_standalone: true, ..Self::new(vec![result], Vec::new()) }
+    }
+
+    /// The result that [`Self::of_standalone`] was given.
+    pub fn standalone(&self) -> Option<&TestResult> {
+        self.results.first().filter(|_| self.is_standalone)
     }
 
     /// Under `--existing-tests`, a whole run in which no driver got a score has checked nothing.
@@ -107,10 +119,18 @@ impl Summary {
     }
 
     pub fn exit(&self) -> Exit {
-        if self.results.iter().any(|result| result.is_error) {
-            Exit::BadInput
-        } else {
-            Exit::gate(self.report_only || self.passed())
+        self.exit_if(self.report_only || self.passed())
+    }
+
+    /// For `explain` and `suggest`, which apply no threshold.
+    pub fn exit_by_verdicts(&self) -> Exit {
+        self.exit_if(self.results.iter().all(|result| result.report.passed()))
+    }
+
+    fn exit_if(&self, has_passed: bool) -> Exit {
+        match self.results.iter().any(|result| result.is_error) {
+            true => Exit::BadInput,
+            false => Exit::gate(has_passed),
         }
     }
 }

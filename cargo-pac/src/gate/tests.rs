@@ -104,6 +104,16 @@ fn the_headline_counts_what_a_threshold_stopped_and_what_else_failed() {
 }
 
 #[test]
+fn without_thresholds_a_test_that_could_not_run_is_still_bad_input() {
+    let mut summary = judged(json!({"min_bcr": 0.99}), &[good("t")]);
+    assert_eq!((summary.exit(), summary.exit_by_verdicts()), (Exit::GateFailed, Exit::Passed));
+    summary.results[0].report.verdict = Inconclusive;
+    assert_eq!(summary.exit_by_verdicts(), Exit::GateFailed);
+    summary.results[0].is_error = true;
+    assert_eq!(summary.exit_by_verdicts(), Exit::BadInput);
+}
+
+#[test]
 fn only_a_shard_may_be_empty() {
     let mut summary = judged(json!({}), &[]);
     assert_eq!(summary.headline(), "failed: 0 of 0 adequate; no adequacy test ran");

@@ -6,9 +6,6 @@ use pac_runtime::{Claim, Report, Verdict};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";
 
-/// `##[`, which GitHub's runner takes for a command, as Rust and our messages escape characters.
-pub const DEFUSED: &str = r"##\u{5b}";
-
 pub const FIGURES: [&str; 6] = ["BCR", "at least", "needed", "code", "states", "executions"];
 
 /// The cells under [`FIGURES`].

@@ -9,6 +9,9 @@ use pac_runtime::{Report, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 pub fn render(summary: &Summary) -> String {
+    if let Some(result) = summary.standalone() {
+        return standalone(result);
+    }
     let (passes, failures): (Vec<_>, Vec<_>) =
         summary.results.iter().partition(|result| result.passed());
     let mut blocks: Vec<String> = failures.into_iter().map(failure).collect();
@@ -34,7 +37,7 @@ pub fn render(summary: &Summary) -> String {
 }
 
 /// A result from outside any package.
-pub fn alone(result: &TestResult) -> String {
+fn standalone(result: &TestResult) -> String {
     let suggestions = result
         .report
         .details

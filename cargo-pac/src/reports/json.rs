@@ -6,9 +6,12 @@ use pac_runtime::__protocol::RESULT_VERSION;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub fn render(summary: &Summary) -> Result<String> {
+pub fn render(summary: &Summary) -> Result<Value> {
+    if let Some(result) = summary.standalone() {
+        return standalone(result);
+    }
     let results = summary.results.iter().map(gated).collect::<Result<Vec<_>>>()?;
-    let all = json!({
+    Ok(json!({
         "version": RESULT_VERSION,
         "passed": summary.passed(),
         "headline": summary.headline(),
@@ -19,8 +22,7 @@ pub fn render(summary: &Summary) -> Result<String> {
         "packages": summary.packages,
         "results": results,
         "ignored": summary.ignored,
-    });
-    Ok(serde_json::to_string_pretty(&all)?)
+    }))
 }
 
 fn gated(test: &TestResult) -> Result<Value> {
@@ -33,7 +35,7 @@ fn gated(test: &TestResult) -> Result<Value> {
 }
 
 /// A result from outside any package.
-pub fn alone(test: &TestResult) -> Result<Value> {
+fn standalone(test: &TestResult) -> Result<Value> {
     let mut value = result(&test.report)?;
     value["passed"] = json!(test.passed());
     value["failures"] = json!(test.failures());

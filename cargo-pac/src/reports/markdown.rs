@@ -1,7 +1,8 @@
 //! GitHub-flavoured Markdown, for a step summary or a pull request's comment.
 
-use super::content::{self, CAVEAT, DEFUSED, FIGURES};
+use super::content::{self, CAVEAT, FIGURES};
 use crate::gate::{Summary, TestId, TestResult};
+use crate::terminal;
 use pac_engine::text::{counted, printable};
 
 /// At most `limit` bytes. Whole pieces are dropped from the end, where the passes are.
@@ -34,7 +35,7 @@ pub fn render(summary: &Summary, limit: usize) -> String {
 
     let mut text = String::new();
     for (done, piece) in pieces.iter().enumerate() {
-        let piece = &piece.replace("##[", DEFUSED);
+        let piece = &terminal::defused(piece);
         if text.len() + piece.len() + ROOM_FOR_APOLOGY > limit {
             let rest = counted(pieces.len() - done, "more part");
             return text + &format!("\n{rest} did not fit; `--markdown FILE` writes them all.\n");

@@ -16,4 +16,3 @@ mod tests;
 
 pub use human::block;
 pub use output::{Output, is_report};
-pub use suggestions::suggestions;

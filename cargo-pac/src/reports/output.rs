@@ -1,9 +1,9 @@
 //! The flags that choose reports, and where each goes.
 
-use super::content::{CAVEAT, DEFUSED};
-use super::{explanation, github, html, human, json, junit, lcov, markdown};
+use super::content::CAVEAT;
+use super::{explanation, github, html, human, json, junit, lcov, markdown, suggestions};
 use crate::exit;
-use crate::gate::{Summary, TestResult};
+use crate::gate::Summary;
 use crate::terminal;
 use anyhow::Result;
 use pac_engine::files::write_atomically;
@@ -23,15 +23,17 @@ enum Format {
 }
 
 impl Format {
-    /// GitHub's runner obeys `##[` anywhere in a line of any output, so each format spells that
-    /// bracket with an escape of its own.
-    fn defuse(self, text: &str) -> String {
-        let escaped = match self {
-            Self::Human | Self::Github | Self::Markdown | Self::Lcov => DEFUSED,
-            Self::Json => r"##\u005b",
-            Self::Junit | Self::Html => "##&#91;",
-        };
-        text.replace("##[", escaped)
+    /// [`terminal::show`] defuses the formats that are only ever printed.
+    fn render(self, summary: &Summary) -> Result<String> {
+        Ok(match self {
+            Self::Human => human::render(summary),
+            Self::Github => github::annotations(summary) + &human::render(summary),
+            Self::Json => terminal::defused_json(&json::render(summary)?)?,
+            Self::Junit => terminal::defused_markup(&junit::render(summary)?),
+            Self::Html => terminal::defused_markup(&html::render(summary)?),
+            Self::Markdown => markdown::render(summary, usize::MAX),
+            Self::Lcov => terminal::defused(&lcov::render(summary)),
+        })
     }
 }
 
@@ -95,41 +97,38 @@ impl Output {
         let printed = match self.format {
             Format::Human => {
                 let text = results.map(explanation::screen).collect::<Vec<_>>().join("\n\n");
-                terminal::show(&self.format.defuse(&text))
+                terminal::show(&text)
             }
             Format::Json => {
                 let results = Vec::from_iter(results.map(explanation::as_json));
                 let all = serde_json::json!({ "version": RESULT_VERSION, "results": results });
-                terminal::emit(&self.format.defuse(&format!("{all:#}")))
+                terminal::emit_json(&all)
             }
-            _ => self.print(summary, None),
+            _ => self.print(summary),
         };
-        exit::all_of([printed, self.write(summary, None)])
+        self.write_files(summary, printed)
+    }
+
+    /// Prints the suggested tests in place of the report.
+    pub fn suggest(&self, summary: &Summary) -> Result<()> {
+        let printed = terminal::show(suggestions::render(summary).trim_end_matches('\n'));
+        self.write_files(summary, printed)
     }
 
     pub fn publish(&self, summary: &Summary) -> Result<()> {
-        self.deliver(summary, None)
+        self.write_files(summary, self.print(summary))
     }
 
-    /// A result from outside any workspace. Its JSON is the one result, and its text has no table.
-    pub fn publish_one(&self, result: &TestResult) -> Result<()> {
-        self.deliver(&Summary::new(vec![result.clone()], Vec::new()), Some(result))
-    }
-
-    /// One destination's failure does not cost the others their report.
-    fn deliver(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
-        exit::all_of([self.print(summary, alone), self.write(summary, alone)])
-    }
-
-    fn write(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
-        let write = |(format, path): (_, &PathBuf)| {
-            Ok(write_atomically(path, &render(format, summary, alone)?)?)
+    /// A failure to print, or to write one file, does not cost the other files their report.
+    fn write_files(&self, summary: &Summary, printed: Result<()>) -> Result<()> {
+        let write = |(format, path): (Format, &PathBuf)| {
+            Ok(write_atomically(path, &format.render(summary)?)?)
         };
-        exit::all_of(self.destinations().map(write))
+        exit::all_of([printed].into_iter().chain(self.destinations().map(write)))
     }
 
-    fn print(&self, summary: &Summary, alone: Option<&TestResult>) -> Result<()> {
-        let text = render(self.format, summary, alone)?;
+    fn print(&self, summary: &Summary) -> Result<()> {
+        let text = self.format.render(summary)?;
         match self.format {
             Format::Human => terminal::show(&text),
             Format::Github => {
@@ -149,16 +148,18 @@ pub fn is_report(opening: &str) -> bool {
         || opening.starts_with(&format!("## Test adequacy\n\n{CAVEAT}"))
 }
 
-fn render(format: Format, summary: &Summary, alone: Option<&TestResult>) -> Result<String> {
-    let human = || alone.map_or_else(|| human::render(summary), human::alone);
-    Ok(format.defuse(&match (format, alone) {
-        (Format::Human, _) => human(),
-        (Format::Github, _) => github::annotations(summary) + &human(),
-        (Format::Json, None) => json::render(summary)?,
-        (Format::Json, Some(result)) => serde_json::to_string_pretty(&json::alone(result)?)?,
-        (Format::Junit, _) => junit::render(summary)?,
-        (Format::Markdown, _) => markdown::render(summary, usize::MAX),
-        (Format::Lcov, _) => lcov::render(summary),
-        (Format::Html, _) => html::render(summary)?,
-    }))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggesting_tests_writes_the_report_files_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("report.xml");
+        let junit = Some(path.clone());
+        let output =
+            Output { format: Format::Human, junit, html: None, markdown: None, lcov: None };
+        output.suggest(&Summary::new(Vec::new(), Vec::new())).unwrap();
+        assert!(is_report(&std::fs::read_to_string(path).unwrap()));
+    }
 }

@@ -8,7 +8,7 @@ const CAVEAT: &str =
     "These pin what the code does today, right or wrong. Check each reply before you keep it.";
 const MOST_NAMES: usize = 20;
 
-pub fn suggestions(summary: &Summary) -> String {
+pub fn render(summary: &Summary) -> String {
     summary.results.iter().map(for_driver).collect::<Vec<_>>().join("\n\n")
 }
 
