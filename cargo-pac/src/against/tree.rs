@@ -20,7 +20,7 @@ impl Tree {
     /// `target` is cargo's folder.
     pub fn export(revision: &Revision, target: &Path, scratch: &Path) -> Result<Self> {
         let files = SourceCopy::empty(target, "against")?;
-        let missing = revision.export(&files.root, &std::path::absolute(scratch.join("index"))?)?;
+        let missing = revision.export(&files.root, &scratch.join("index"))?;
         let repository = revision.repository.clone();
         let tree = Self { files, missing, repository, packages: Vec::new() };
         tree.redirect_links()?;

@@ -6,17 +6,15 @@ use super::output_kind::OutputKind;
 use crate::against::{self, Revision};
 use crate::cargo::{self, TestRunner};
 use crate::exit::{self, Exit, NothingRan};
-use crate::formats;
 use crate::gate::{Partition, Policy, Run, Shard, TestId, TestResult, Thresholds, fingerprint};
 use crate::reports::Output;
 use crate::suites::RecordedSuites;
 use crate::terminal;
 use crate::workspace::{Selection, Session, Test, origin};
 use anyhow::{Result, bail};
-use pac_engine::files::write_atomically;
-use pac_runtime::__protocol::{RESULT_VERSION, SuiteTest, is_ci};
+use pac_runtime::__protocol::{RESULT_VERSION, is_ci};
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// The flags of `cargo pac` itself, and of `accept`, `suggest` and `explain`.
@@ -144,23 +142,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         return Ok(Exit::Passed);
     }
 
-    if let Some(Seed { value, is_random: true }) = running.seed {
-        terminal::status("Seed", &format!("{value}; --seed {value} repeats this run"));
-    }
-    session.request.seed = running.seed.map(|seed| seed.value);
-    session.request.accept = matches!(purpose, Purpose::Accept { .. });
-    session.request.accepts_faults = purpose == Purpose::Accept { faults: true };
-    session.request.time = running.time;
-    session.request.suite =
-        running.suite.as_deref().map(|it| suite_for_tests(it, &session)).transpose()?;
-    if let Purpose::Suggest(count) = purpose {
-        session.request.suggestions = Some(count);
-    }
-    // Shards' results may yet be made into a page.
-    session.request.explains =
-        purpose == Purpose::Explain || args.output.has_page() || running.results_dir.is_some();
-    session.request.existing_tests = running.existing_tests;
-    session.request.trials = running.trials;
+    args.fill_request(&mut session, purpose)?;
     session.request.tightening = policy.tightening(&selected);
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
     let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
@@ -228,6 +210,28 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
 }
 
 impl Args {
+    /// Puts what the flags ask of each test into the session's request.
+    fn fill_request(&self, session: &mut Session, purpose: Purpose) -> Result<()> {
+        let (running, request) = (&self.running, &mut session.request);
+        if let Some(Seed { value, is_random: true }) = running.seed {
+            terminal::status("Seed", &format!("{value}; --seed {value} repeats this run"));
+        }
+        request.seed = running.seed.map(|seed| seed.value);
+        request.accept = matches!(purpose, Purpose::Accept { .. });
+        request.accepts_faults = purpose == Purpose::Accept { faults: true };
+        request.time = running.time;
+        request.trials = running.trials;
+        request.existing_tests = running.existing_tests;
+        if let Purpose::Suggest(count) = purpose {
+            request.suggestions = Some(count);
+        }
+        // Shards' results may yet be made into a page.
+        request.explains =
+            purpose == Purpose::Explain || self.output.has_page() || running.results_dir.is_some();
+        running.suite.iter().try_for_each(|path| session.add_suite(path))
+    }
+
+    /// The flags that all shards of a run must share, since they change the results.
     fn shaping_flags(&self) -> Vec<String> {
         let mut flags = self.selection.cargo.affecting_results();
         let seed = match self.running.seed {
@@ -244,15 +248,6 @@ impl Args {
         flags.extend(suite.map(|hash| format!("--suite={hash}")));
         flags
     }
-}
-
-/// Checks a `--suite` file, and returns a copy of it in UTF-8, which is all that the tests read.
-fn suite_for_tests(path: &Path, session: &Session) -> Result<PathBuf> {
-    let text = formats::text::read(path)?;
-    SuiteTest::parse(&text, path)?;
-    let copy = std::path::absolute(session.scratch.path().join("suite.jsonl"))?;
-    write_atomically(&copy, &text)?;
-    Ok(copy)
 }
 
 fn ids(tests: &[Test]) -> Vec<TestId> {

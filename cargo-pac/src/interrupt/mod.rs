@@ -42,12 +42,16 @@ impl Scratch {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder =
-            builder.prefix("cargo-pac-").tempdir().context("could not make a temporary folder")?;
+        let parent = std::path::absolute(std::env::temp_dir())?;
+        let folder = builder
+            .prefix("cargo-pac-")
+            .tempdir_in(parent)
+            .context("could not make a temporary folder")?;
         folders.push(folder.path().to_owned());
         Ok(Self(folder))
     }
 
+    /// It is absolute, so it holds in a test's working directory too.
     pub fn path(&self) -> &Path {
         self.0.path()
     }

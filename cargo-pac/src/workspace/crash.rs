@@ -58,7 +58,7 @@ impl Session<'_> {
         request: Request,
         bar: &ProgressBar,
     ) -> Result<Followed<T>> {
-        let folder = tempfile::tempdir_in(std::path::absolute(self.scratch.path())?)?;
+        let folder = tempfile::tempdir_in(self.scratch.path())?;
         let journal = folder.path().join("journal");
         let request = Request {
             results: folder.path().to_owned(),

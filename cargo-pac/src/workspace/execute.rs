@@ -1,12 +1,13 @@
 //! Runs each test in a process of its own, and accounts for every one.
 
-use super::{Session, Test, origin};
+use super::{Selection, Session, Test, origin};
 use crate::gate::{TestId, TestResult};
 use crate::{parallel, terminal};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text::shell_word;
 use pac_runtime::__protocol::{Request, Response};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -52,30 +53,55 @@ impl Session<'_> {
     pub fn result_of(&self, test: &Test, response: Response) -> TestResult {
         let Response { mut report, is_error, place, seconds, .. } = response;
         let root = self.metadata.workspace_root.as_std_path();
-        report.details.reproduce = Some(self.command_for(&test.id));
+        report.details.reproduce =
+            Some(rerun_command(&test.id, self.selection, &self.request, self.suite.as_deref()));
         let (file, line) = place
             .and_then(|(file, line)| Some((origin::in_repository(root, &file)?, line)))
             .unzip();
         let result = TestResult::new(&test.id.package, &test.id.target, report);
         TestResult { file, line, is_error, seconds, ..result }
     }
+}
 
-    /// Runs one test again as it ran now, with its share of a suite-wide delta.
-    fn command_for(&self, test: &TestId) -> String {
-        let Request { seed, trials, tightening, against, existing_tests, time, .. } = &self.request;
-        let flags = [
-            against.as_ref().map(|against| format!(" --against {}", shell_word(&against.revision))),
-            existing_tests.then(|| " --existing-tests".to_owned()),
-            seed.map(|seed| format!(" --seed {seed}")),
-            time.map(|time| format!(" --time {}s", time.as_secs_f64())),
-            trials.map(|trials| format!(" --trials {trials}")),
-            tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),
-            tightening.delta.map(|delta| format!(" --suite-delta {delta}")),
-            self.selection.no_coverage.then(|| " --no-coverage".to_owned()),
-            self.selection.include_ignored.then(|| " --include-ignored".to_owned()),
-        ];
-        let flags: String = flags.into_iter().flatten().collect();
-        let build = self.selection.cargo.for_shell(&test.package, &test.target);
-        format!("cargo pac {build} --exact {}{flags}", shell_word(&test.name))
-    }
+/// Runs one test again as it ran now, with its share of a suite-wide delta.
+fn rerun_command(
+    test: &TestId,
+    selection: &Selection,
+    request: &Request,
+    suite: Option<&Path>,
+) -> String {
+    let Request { seed, trials, tightening, against, existing_tests, time, .. } = request;
+    let flags = [
+        against.as_ref().map(|against| format!(" --against {}", shell_word(&against.revision))),
+        existing_tests.then(|| " --existing-tests".to_owned()),
+        suite.map(|path| format!(" --suite {}", shell_word(&path.to_string_lossy()))),
+        seed.map(|seed| format!(" --seed {seed}")),
+        time.map(|time| format!(" --time {}s", time.as_secs_f64())),
+        trials.map(|trials| format!(" --trials {trials}")),
+        tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),
+        tightening.closed.contains(&test.package).then(|| " --claim closed".to_owned()),
+        tightening.ratcheted.contains(&test.package).then(|| " --ratchet".to_owned()),
+        tightening.delta.map(|delta| format!(" --suite-delta {delta}")),
+        selection.no_coverage.then(|| " --no-coverage".to_owned()),
+        selection.include_ignored.then(|| " --include-ignored".to_owned()),
+    ];
+    let flags: String = flags.into_iter().flatten().collect();
+    let build = selection.cargo.for_shell(&test.package, &test.target);
+    format!("cargo pac {build} --exact {}{flags}", shell_word(&test.name))
+}
+
+#[test]
+fn a_rerun_has_the_flags_that_the_verdict_rests_on() {
+    let mut request = Request::default();
+    request.tightening.closed.push("doors".to_owned());
+    request.tightening.ratcheted.push("doors".to_owned());
+    let command = |package: &str, suite| {
+        let test = TestId { package: package.into(), target: "lib".into(), name: "door".into() };
+        rerun_command(&test, &Selection::default(), &request, suite)
+    };
+    assert_eq!(
+        command("doors", Some(Path::new("my suite"))),
+        "cargo pac -p doors --lib --exact door --suite 'my suite' --claim closed --ratchet"
+    );
+    assert_eq!(command("other", None), "cargo pac -p other --lib --exact door");
 }

@@ -50,7 +50,7 @@ pub fn as_runner() -> Option<Result<()>> {
 fn without_spaces(program: PathBuf, folder: &Path) -> PathBuf {
     #[cfg(unix)]
     if program.to_string_lossy().contains(char::is_whitespace)
-        && let Ok(link) = std::path::absolute(folder.join("cargo-pac"))
+        && let link = folder.join("cargo-pac")
         && std::os::unix::fs::symlink(&program, &link).is_ok()
     {
         return link;

@@ -19,11 +19,14 @@ pub use selection::Selection;
 
 use crate::cargo::{Build, CargoFlags};
 use crate::coverage::Measurement;
+use crate::formats;
 use crate::interrupt::Scratch;
 use anyhow::Result;
 use build::Binary;
 use cargo_metadata::{Artifact, Metadata, Package};
-use pac_runtime::__protocol::Request;
+use pac_engine::files::write_atomically;
+use pac_runtime::__protocol::{Request, SuiteTest};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// One build of the selected tests, which can then be listed and run.
@@ -40,20 +43,38 @@ pub struct Session<'a> {
     pub scratch: Scratch,
     /// What each test is asked.
     pub request: Request,
+    /// The file of `--suite`, as the user named it.
+    suite: Option<PathBuf>,
 }
 
 impl<'a> Session<'a> {
     pub fn build(selection: &'a Selection, metadata: &'a Metadata) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let (flags, build, measurement) =
-            compile::measured(selection, metadata, &std::path::absolute(scratch.path())?)?;
+        let (flags, build, measurement) = compile::measured(selection, metadata, scratch.path())?;
         let binaries = build::binaries(&build, &flags, scratch.path())?;
-        let request = Request {
-            results: std::path::absolute(scratch.path())?.join("results"),
-            recordings: std::path::absolute(scratch.path())?.join("recordings"),
-            ..Request::default()
-        };
-        Ok(Self { selection, metadata, flags, build, measurement, binaries, scratch, request })
+        let (request, suite) = (request_in(scratch.path())?, None);
+        Ok(Self {
+            selection,
+            metadata,
+            flags,
+            build,
+            measurement,
+            binaries,
+            scratch,
+            request,
+            suite,
+        })
+    }
+
+    /// Has each test score the sequences of this trace file too. The tests get a copy in UTF-8, which
+    /// is all that they read.
+    pub fn add_suite(&mut self, path: &Path) -> Result<()> {
+        let text = formats::text::read(path)?;
+        SuiteTest::parse(&text, path)?;
+        let copy = self.scratch.path().join("suite.jsonl");
+        write_atomically(&copy, &text)?;
+        (self.request.suite, self.suite) = (Some(copy), Some(path.to_owned()));
+        Ok(())
     }
 
     /// Leaves each test the regions that guide its search.
@@ -74,4 +95,18 @@ impl<'a> Session<'a> {
         self.selection.cargo.names(package, self.metadata)
             || self.build.tests().any(|it| it.package_id == package.id)
     }
+}
+
+/// The folder of results exists from the start, since tests then keep their own temporary folders in
+/// it. One that crashes leaves nothing behind, whether or not another test has finished before it.
+fn request_in(scratch: &Path) -> Result<Request> {
+    let (results, recordings) = (scratch.join("results"), scratch.join("recordings"));
+    std::fs::create_dir(&results)?;
+    Ok(Request { results, recordings, ..Request::default() })
+}
+
+#[test]
+fn the_first_test_already_has_a_folder_of_results() {
+    let scratch = tempfile::tempdir().unwrap();
+    assert!(request_in(scratch.path()).unwrap().results.is_dir());
 }
