@@ -29,6 +29,7 @@ mod search;
 mod source_copy;
 mod suites;
 mod terminal;
+mod tokens;
 mod workspace;
 
 use exit::Exit;

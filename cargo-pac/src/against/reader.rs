@@ -4,10 +4,10 @@ use super::syntax::{Item, Kind, Module};
 use crate::api::ATTRIBUTE;
 use crate::paths::{folder_of, real};
 use crate::source::{self, ModuleFolders, arguments, attributes, imports};
+use crate::tokens::identifiers;
 use anyhow::{Context, Result, anyhow};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use syn::spanned::Spanned;
@@ -63,7 +63,7 @@ impl Reader<'_> {
             ..plain(kind)
         };
         let derives_action = attributes(item).iter().any(|it| {
-            let words = words(it.to_token_stream());
+            let words = identifiers(it);
             words.contains("derive") && words.contains("Action")
         });
         let data = Kind::Type { derives_action };
@@ -145,7 +145,7 @@ impl Reader<'_> {
             is_test_only: is_test || attributes.iter().any(needs_test),
             is_test,
             defines_macros: attributes.iter().any(|it| it.path().is_ident("macro_use")),
-            words: words(node.to_token_stream()),
+            words: identifiers(node),
             includes: included(node.to_token_stream())
                 .iter()
                 .map(|it| real(folder.join(it)))
@@ -169,7 +169,7 @@ impl Reader<'_> {
 impl Item {
     /// What is inside belongs to its own items, of which some may be test code.
     fn without_body(self, subject: Option<&syn::Type>) -> Self {
-        Self { words: words(subject.to_token_stream()), includes: Vec::new(), ..self }
+        Self { words: identifiers(subject), includes: Vec::new(), ..self }
     }
 }
 
@@ -190,15 +190,6 @@ fn needs_test(attribute: &Attribute) -> bool {
 /// Not under `cfg_attr`, where the function is also there without it.
 fn marks_a_test(meta: &Meta) -> bool {
     meta.path().segments.last().is_some_and(|last| last.ident == "test" || last.ident == ATTRIBUTE)
-}
-
-fn words(tokens: TokenStream) -> BTreeSet<String> {
-    let of_token = |token| match token {
-        TokenTree::Ident(word) => BTreeSet::from([word.to_string()]),
-        TokenTree::Group(group) => words(group.stream()),
-        _ => BTreeSet::new(),
-    };
-    tokens.into_iter().flat_map(of_token).collect()
 }
 
 fn included(tokens: TokenStream) -> Vec<String> {

@@ -1,8 +1,10 @@
 //! Writes faults as tests that call the type under test, and need nothing of ours.
 
 use super::mirrors::Mirrors;
-use super::{Examples, Inliner, Line, words};
+use super::{Examples, Inliner, Line};
 use crate::api::{Driver, Index};
+use crate::source::{Import, imports};
+use crate::tokens::{identifiers, is_member};
 use pac_engine::laws::Check;
 use pac_engine::text::printable;
 use pac_runtime::__protocol::{FaultNote, FaultSort};
@@ -60,7 +62,7 @@ impl<'a> FaultWriter<'a> {
             text += &format!("// {}\n", printable(&fault.reason));
             match self.body(fault).and_then(|body| self.checked(body)) {
                 Ok(body) => {
-                    words(body.clone(), &mut used);
+                    used.extend(identifiers(&body));
                     let start = if body.to_string().contains(". await") {
                         quote!(#[tokio::test] async)
                     } else {
@@ -77,7 +79,8 @@ impl<'a> FaultWriter<'a> {
         if failures.len() == faults.len() {
             return Err(failures.swap_remove(0));
         }
-        let counted = if used.contains("Counted") { COUNTED } else { "" };
+        let counted =
+            if used.contains("Counted") && !self.has_own_counted() { COUNTED } else { "" };
         let crates = Vec::from_iter(
             ["serde", "serde_json", "postcard"].into_iter().filter(|it| used.contains(*it)),
         );
@@ -88,15 +91,22 @@ impl<'a> FaultWriter<'a> {
     }
 
     /// Each name that the driver's file imports, with its path.
-    fn imported(&self) -> impl Iterator<Item = crate::source::Import> {
-        self.items.iter().flat_map(|item| {
-            if let Item::Use(it) = item { crate::source::imports(it) } else { Vec::new() }
-        })
+    fn imported(&self) -> impl Iterator<Item = Import> {
+        self.items.iter().flat_map(
+            |item| {
+                if let Item::Use(it) = item { imports(it) } else { Vec::new() }
+            },
+        )
+    }
+
+    /// Whether the name `Counted` is a type of the user's, and not the runtime's.
+    fn has_own_counted(&self) -> bool {
+        self.imported().any(|it| it.name == "Counted" && !is_ours(&it.path))
     }
 
     /// A trait is used without its name, so all of the user's own crates' names are kept.
     fn imports(&self, used: &BTreeSet<String>) -> String {
-        let is_needed = |it: &crate::source::Import| {
+        let is_needed = |it: &Import| {
             let is_plumbing =
                 ["BTreeSet", "Debug", "Duration", "mem", "sleep"].contains(&&*it.name);
             !is_ours(&it.path) && (used.contains(&it.name) || !is_plumbing)
@@ -143,11 +153,8 @@ impl<'a> FaultWriter<'a> {
         };
         let inliner = self.inliner().ok_or(NOT_FOLLOWED)?;
         let fresh = inliner.body_of("fresh").map(ToTokens::into_token_stream);
-        Ok(rewritten(
-            body.ok_or(NOT_FOLLOWED)?,
-            fresh.as_ref(),
-            is_of_drops || fault.kind == FaultSort::Crash,
-        ))
+        let keeps_counted = is_of_drops || fault.kind == FaultSort::Crash || self.has_own_counted();
+        Ok(rewritten(body.ok_or(NOT_FOLLOWED)?, fresh.as_ref(), keeps_counted))
     }
 
     /// The witness, with the assertion of its law if it has one.
@@ -170,8 +177,7 @@ impl<'a> FaultWriter<'a> {
                 pattern_after_on(&fault.message).as_ref(),
                 fault.witness.last().map_or("", String::as_str),
             )?;
-            let mut used = BTreeSet::new();
-            words(quote!(#(#statements)*), &mut used);
+            let used = identifiers(quote!(#(#statements)*));
             let lent = names.iter().filter(|it| used.contains(&it.to_string()));
             let system = match &names[..] {
                 _ if !used.contains("system") => quote!(#(let #lent = &#lent;)*),
@@ -229,35 +235,37 @@ fn statements(lines: &[Line]) -> TokenStream {
 
 /// The pattern of the `on` in a law's line.
 fn pattern_after_on(law: &str) -> Option<Pat> {
-    let (_, rest) = law
-        .replace("on=", "on =")
-        .rsplit_once(" on =")
-        .map(|(start, rest)| (start.to_owned(), rest.to_owned()))?;
+    let law = law.replace("on=", "on =");
+    let (_, rest) = law.rsplit_once(" on =")?;
     syn::parse::Parser::parse_str(Pat::parse_multi, rest.trim().strip_suffix(')')?).ok()
 }
 
-/// `tokens` with the body of `fresh` for each call of it. Unless the test `counts` its items, they are plain numbers.
-fn rewritten(tokens: TokenStream, fresh: Option<&TokenStream>, counts: bool) -> TokenStream {
+/// `tokens` with the body of `fresh` for each call of it. Unless the test `keeps_counted`, a `Counted`
+/// becomes a plain number.
+fn rewritten(tokens: TokenStream, fresh: Option<&TokenStream>, keeps_counted: bool) -> TokenStream {
     let (all, mut plain) = (Vec::from_iter(tokens), TokenStream::new());
     let mut rest = &all[..];
     while let [first, after @ ..] = rest {
         let (made, taken) = match (first, after, fresh) {
+            (TokenTree::Ident(it), ..) if is_member(&all[..all.len() - rest.len()]) => {
+                (it.to_token_stream(), 1)
+            }
             (TokenTree::Ident(it), [TokenTree::Group(_), ..], Some(body)) if it == "fresh" => {
-                (rewritten(body.clone(), None, counts), 2)
+                (rewritten(body.clone(), None, keeps_counted), 2)
             }
             (
                 TokenTree::Ident(it),
                 [_, _, TokenTree::Ident(new), TokenTree::Group(number), ..],
                 _,
-            ) if it == "Counted" && new == "new" && !counts => (number.stream(), 5),
+            ) if it == "Counted" && new == "new" && !keeps_counted => (number.stream(), 5),
             (TokenTree::Ident(it), [_, _, TokenTree::Ident(new), ..], _)
-                if it == "Counted" && new == "new" && !counts =>
+                if it == "Counted" && new == "new" && !keeps_counted =>
             {
                 (quote!(u16::from), 4)
             }
-            (TokenTree::Ident(it), ..) if it == "Counted" && !counts => (quote!(u16), 1),
+            (TokenTree::Ident(it), ..) if it == "Counted" && !keeps_counted => (quote!(u16), 1),
             (TokenTree::Group(it), ..) => (
-                Group::new(it.delimiter(), rewritten(it.stream(), fresh, counts))
+                Group::new(it.delimiter(), rewritten(it.stream(), fresh, keeps_counted))
                     .into_token_stream(),
                 1,
             ),
@@ -271,6 +279,23 @@ fn rewritten(tokens: TokenStream, fresh: Option<&TokenStream>, counts: bool) -> 
 
 #[cfg(test)]
 mod tests {
+    use quote::quote;
+
+    #[test]
+    fn only_the_drivers_own_helpers_are_written_out() {
+        let code = quote!(Pot::fresh().fresh(
+            fresh(),
+            Pot { a: fresh(), ..fresh() },
+            Mode::Counted,
+            Counted::new(1)
+        ));
+        let plain = quote!(Pot::fresh().fresh(new(), Pot { a: new(), ..new() }, Mode::Counted, 1));
+        assert_eq!(
+            super::rewritten(code, Some(&quote!(new())), false).to_string(),
+            plain.to_string()
+        );
+    }
+
     #[test]
     fn a_crate_whose_name_only_begins_as_ours_does_is_the_users() {
         let are_ours = ["pac_runtime", "pac", "packet"].map(|it| super::is_ours(&[it.to_owned()]));

@@ -1,7 +1,7 @@
 //! Follows a driver's code for known actions, and keeps the calls that it comes to.
 
 use super::mirrors::Mirrors;
-use super::substitute::{Bound, Names, Substitution, as_call, name_of, parts};
+use super::substitute::{Binding, Names, Substitution, as_call, name_of, parts};
 use super::{Examples, Line};
 use crate::api::{Driver, Found, Index, ModuleId, Space};
 use quote::{ToTokens, format_ident};
@@ -85,16 +85,16 @@ impl<'a> Inliner<'a> {
     }
 
     /// The name of the driver's second parameter, and what it stands for.
-    fn action(&self, action: &str) -> Option<(String, Bound)> {
+    fn action(&self, action: &str) -> Option<(String, Binding)> {
         let (op, ty) = *parameters(self.function)?.get(1)?;
-        Some((
-            ident(op)?.to_string(),
-            Bound::Value(Box::new((syn::parse_str(&as_rust(action)).ok()?, ty.clone()))),
-        ))
+        Some((ident(op)?.to_string(), Binding::value(&syn::parse_str(&as_rust(action)).ok()?, ty)))
     }
 
     fn places(&self) -> Names {
-        self.types.iter().map(|(name, _)| (name.to_string(), Bound::Place(name.clone()))).collect()
+        self.types
+            .iter()
+            .map(|(name, _)| (name.to_string(), Binding::Place(name.clone())))
+            .collect()
     }
 
     /// The statements of `code`, which a law wrote in its own names. The law's `on` pattern, if it has one,
@@ -104,7 +104,7 @@ impl<'a> Inliner<'a> {
         let cases = on.map_or(Vec::new(), |it| {
             if let Pat::Or(it) = it { it.cases.iter().collect() } else { vec![it] }
         });
-        if let Some((_, Bound::Value(value))) = self.action(action) {
+        if let Some((_, Binding::Value(value))) = self.action(action) {
             names.extend(
                 cases.into_iter().find_map(|it| self.bindings(it, &value)).into_iter().flatten(),
             );
@@ -132,10 +132,7 @@ impl<'a> Inliner<'a> {
         let each = patterns.into_iter().zip(values).zip(fields);
         Some(
             each.filter_map(|((pattern, value), field)| {
-                Some((
-                    ident(pattern)?.to_string(),
-                    Bound::Value(Box::new((value.clone(), field.ty.clone()))),
-                ))
+                Some((ident(pattern)?.to_string(), Binding::value(value, &field.ty)))
             })
             .collect(),
         )
@@ -262,14 +259,13 @@ impl<'a> Inliner<'a> {
                 self.follow(it.expr.as_ref()?, names).map(|()| self.has_returned = true)
             }
             Expr::ForLoop(it) => {
-                let Bound::Value(list) = names.get(&name_of(&it.expr)?)? else { return None };
+                let Binding::Value(list) = names.get(&name_of(&it.expr)?)? else { return None };
                 let (Expr::Array(items), [ty]) = (&list.0, &parts(&list.1).1[..]) else {
                     return None;
                 };
                 let mut names = names.clone();
                 items.elems.iter().try_for_each(|item| {
-                    let value = Bound::Value(Box::new((item.clone(), (*ty).clone())));
-                    names.insert(ident(&it.pat)?.to_string(), value);
+                    names.insert(ident(&it.pat)?.to_string(), Binding::value(item, ty));
                     self.block(&it.body.stmts, &names)
                 })
             }
@@ -290,7 +286,8 @@ impl<'a> Inliner<'a> {
     }
 
     fn choose(&mut self, choice: &ExprMatch, names: &Names) -> Option<()> {
-        let Some(Bound::Value(value)) = name_of(&choice.expr).and_then(|it| names.get(&it)) else {
+        let Some(Binding::Value(value)) = name_of(&choice.expr).and_then(|it| names.get(&it))
+        else {
             // Which variant an entry is, only a run shows.
             let first = choice.arms.first()?;
             self.lines
@@ -361,8 +358,7 @@ impl<'a> Inliner<'a> {
                     Expr::Tuple(several) => several.elems.iter().collect(),
                     one => vec![one],
                 };
-                let variable =
-                    |target| Some(format_ident!("{}", name_of(target)?.trim_start_matches("r#")));
+                let variable = |target| Some(format_ident!("{}", name_of(target)?));
                 self.declare(targets.into_iter().map(variable).collect::<Option<_>>()?, *it.right)?;
             }
             (other, _) => self.lines.push(Line::Check(other)),

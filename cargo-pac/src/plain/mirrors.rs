@@ -1,16 +1,19 @@
 //! The types in a driver's `mod drawn`, each of which builds a value of one of the user's types.
 
-use super::substitute::{Bound, Names, as_call, name_of, parts};
+use super::substitute::{Binding, Names, as_call, name_of, parts};
 use quote::ToTokens;
 use std::path::Path;
 use syn::{Expr, Fields, ImplItem, Item, Member, Pat, Stmt, Type};
 
-/// What a driver's file declares besides its functions.
+/// The items of a driver's file, among which are its mirrors. A mirror is a type whose fields can be
+/// drawn, and whose method `build` makes a value of one of the user's types from them.
 #[derive(Default)]
 pub struct Mirrors {
-    /// Those of the file, and those of its `mod drawn`.
+    /// The items at the top of the file.
     pub items: Vec<Item>,
+    /// The items of its `mod drawn`.
     drawn: Vec<Item>,
+    /// Whether the driver keeps what calls return in a `Handles`.
     pub has_handles: bool,
 }
 
@@ -104,9 +107,7 @@ fn bindings(pattern: &Pat, value: &Expr, fields: &Fields) -> Names {
         Expr::Struct(it) => it.fields.iter().map(|it| &it.expr).collect(),
         other => as_call(other).map_or(Vec::new(), |it| it.1),
     };
-    let bound = values
-        .into_iter()
-        .zip(fields)
-        .map(|(value, field)| Bound::Value(Box::new((value.clone(), field.ty.clone()))));
+    let bound =
+        values.into_iter().zip(fields).map(|(value, field)| Binding::value(value, &field.ty));
     names.into_iter().zip(bound).collect()
 }

@@ -9,9 +9,8 @@ pub use fault::{FaultWriter, has_form};
 pub use inline::Inliner;
 pub use substitute::{as_call, name_of, parts};
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
-use std::collections::BTreeSet;
 use syn::{Expr, Ident, Pat, Type};
 
 /// For the line of each `first_valid` in a driver, the `Debug` text of the example that it took.
@@ -27,17 +26,6 @@ pub enum Line {
     Expect(Box<Pat>, Expr),
     /// Makes a call, whose result may be asserted.
     Check(Expr),
-}
-
-/// Adds each identifier in `tokens` to `found`.
-pub fn words(tokens: TokenStream, found: &mut BTreeSet<String>) {
-    for token in tokens {
-        match token {
-            TokenTree::Ident(word) => _ = found.insert(word.to_string()),
-            TokenTree::Group(group) => words(group.stream(), found),
-            _ => {}
-        }
-    }
 }
 
 impl Line {

@@ -2,6 +2,7 @@
 
 use super::inline::as_rust;
 use super::mirrors::Mirrors;
+use crate::tokens::names_helper;
 use quote::{ToTokens, quote};
 use std::collections::BTreeMap;
 use syn::visit_mut::{self, VisitMut};
@@ -9,15 +10,21 @@ use syn::{Expr, GenericArgument, Ident, Pat, PathArguments, Stmt, Type, UnOp, pa
 
 /// What a name of the driver stands for in the test.
 #[derive(Clone)]
-pub enum Bound {
+pub enum Binding {
     /// An argument, as the action's name spells it, and its type.
     Value(Box<(Expr, Type)>),
     /// The driver has a `&mut` to it, and the test a variable.
     Place(Ident),
 }
 
+impl Binding {
+    pub fn value(value: &Expr, ty: &Type) -> Self {
+        Self::Value(Box::new((value.clone(), ty.clone())))
+    }
+}
+
 /// The driver's names that are in scope.
-pub type Names = BTreeMap<String, Bound>;
+pub type Names = BTreeMap<String, Binding>;
 
 pub fn name_of(expr: &Expr) -> Option<String> {
     if let Expr::Path(it) = expr { Some(it.path.get_ident()?.to_string()) } else { None }
@@ -106,7 +113,7 @@ impl Substitution<'_> {
     }
 
     fn place(&self, expr: &Expr) -> Option<Expr> {
-        let Bound::Place(name) = self.names.get(&name_of(expr)?)? else { return None };
+        let Binding::Place(name) = self.names.get(&name_of(expr)?)? else { return None };
         Some(parse_quote!(#name))
     }
 
@@ -120,7 +127,11 @@ impl Substitution<'_> {
 
     /// The argument that `expr` names, and its type.
     fn value(&self, expr: &Expr) -> Option<&(Expr, Type)> {
-        if let Bound::Value(value) = self.names.get(&name_of(expr)?)? { Some(value) } else { None }
+        if let Binding::Value(value) = self.names.get(&name_of(expr)?)? {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// `expr` with `more` names in scope.
@@ -163,14 +174,7 @@ impl Substitution<'_> {
             return None;
         };
         let each = |value: &Expr| {
-            self.with(
-                [(
-                    name.ident.to_string(),
-                    Bound::Value(Box::new((value.clone(), (*item).clone()))),
-                )]
-                .into(),
-                &closure.body,
-            )
+            self.with([(name.ident.to_string(), Binding::value(value, item))].into(), &closure.body)
         };
         Some(match value {
             Expr::Array(list) => {
@@ -199,10 +203,7 @@ impl Substitution<'_> {
             (name, value, ty) => vec![(name, (value, ty))],
         };
         let bound = |(name, (value, ty)): (&Pat, (&Expr, &Type))| {
-            (
-                name.to_token_stream().to_string(),
-                Bound::Value(Box::new((value.clone(), ty.clone()))),
-            )
+            (name.to_token_stream().to_string(), Binding::value(value, ty))
         };
         // The example has met the preconditions, which come before the last expression.
         let last = match &*closure.body {
@@ -254,7 +255,7 @@ impl Substitution<'_> {
     }
 
     fn simpler(&self, expr: &Expr) -> Option<Expr> {
-        let bumps = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string().contains("bump");
+        let bumps = |code: &dyn ToTokens| names_helper(code, "bump");
         if let Some(built) = self
             .built(expr)
             .or_else(|| self.first_valid(expr))
@@ -324,8 +325,8 @@ impl VisitMut for Substitution<'_> {
             *expr = simpler;
         }
         match (name_of(expr).and_then(|name| self.names.get(&name)), &mut *expr) {
-            (Some(Bound::Value(value)), _) => *expr = typed(&value.0, &value.1),
-            (Some(Bound::Place(name)), _) => *expr = parse_quote!(&mut #name),
+            (Some(Binding::Value(value)), _) => *expr = typed(&value.0, &value.1),
+            (Some(Binding::Place(name)), _) => *expr = parse_quote!(&mut #name),
             (_, Expr::Unary(it))
                 if matches!(it.op, UnOp::Deref(_)) && self.place(&it.expr).is_some() =>
             {

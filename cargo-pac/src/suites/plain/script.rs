@@ -1,11 +1,12 @@
 //! The statements of one test, before and after it is known what its calls return.
 
 use super::literal;
-use crate::plain::{Inliner, Line, name_of, words};
+use crate::plain::{Inliner, Line, name_of};
 use crate::suites::suggestion::Suggestion;
+use crate::tokens::identifiers;
 use pac_engine::recorder::KEY_MARK;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use syn::Expr;
@@ -69,7 +70,7 @@ impl Script {
             {
                 continue;
             }
-            words(line.value().to_token_stream(), &mut used);
+            used.extend(identifiers(line.value()));
             kept.push((line, focus.contains(&nth)));
         }
         kept.reverse();
