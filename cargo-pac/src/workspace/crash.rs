@@ -156,7 +156,7 @@ impl Session<'_> {
 }
 
 fn finished_under_runner<'t>(test: &'t Test, ending: &Ending) -> Option<&'t OsString> {
-    test.binary.launch.runner().filter(|_| ending.is_summed_up)
+    test.binary.launch.runner().filter(|_| ending.output.is_summed_up)
 }
 
 /// For a test that left no result.
@@ -179,9 +179,6 @@ fn fatal(sequence: &[String], ending: &Ending) -> String {
 }
 
 fn last_words(ending: &Ending) -> String {
-    if ending.output.is_empty() {
-        String::new()
-    } else {
-        format!("; it said: {}", ending.output.join(" / "))
-    }
+    let lines = &ending.output.last_lines;
+    if lines.is_empty() { String::new() } else { format!("; it said: {}", lines.join(" / ")) }
 }

@@ -7,22 +7,29 @@ use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use pac_engine::exec::{FAULT_NEWS, PROGRESS_PREFIX};
 use pac_engine::options::NO_SANDBOX;
+use pac_engine::sync::lock;
 use pac_engine::{secrets, text};
 use pac_runtime::__protocol as protocol;
 use pac_runtime::__protocol::{MARK, Message, REQUEST_VARIABLE, Request};
 use serde::de::DeserializeOwned;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, PipeReader, Read};
 use std::process::ExitStatus;
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
 /// How a test's process ended.
 pub struct Ending {
     pub status: ExitStatus,
-    /// The last lines that it printed.
-    pub output: Vec<String>,
-    /// libtest got as far as its summary.
+    pub output: Printed,
+}
+
+/// What is kept of a test's standard output and standard error.
+#[derive(Default)]
+pub struct Printed {
+    /// The last few lines that are not libtest's own.
+    pub last_lines: Vec<String>,
+    /// Whether libtest got as far as its summary.
     pub is_summed_up: bool,
 }
 
@@ -38,6 +45,7 @@ pub fn answer<T: DeserializeOwned>(test: &Test, request: &Request) -> Result<Opt
     Ok(Some(message.body))
 }
 
+/// Runs the test in a process of its own, and waits for that to end.
 pub fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result<Ending> {
     let (reader, writer) = std::io::pipe()?;
     let mut command = test.binary.launch.command();
@@ -48,20 +56,34 @@ pub fn spawn(test: &Test, request: &Request, bar: &ProgressBar) -> Result<Ending
         .stderr(writer);
     let child = command.start().with_context(|| format!("could not start {}", test.id))?;
     drop(command);
-    let (sender, receiver) = mpsc::channel();
-    let bar = bar.clone();
-    thread::spawn(move || sender.send(follow(reader, &bar)));
+    let finish_reading = read_in_background(reader, bar.clone());
     let status = interrupt::wait(child)?;
-    // A process that the test started may keep the pipe open for ever.
-    let (output, is_summed_up) =
-        receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+    let output = finish_reading();
     // A runtime of another protocol can't answer in ours, so it only prints its refusal.
-    if let Some(refusal) = output.iter().find(|line| line.contains(protocol::INCOMPATIBLE)) {
+    if let Some(refusal) =
+        output.last_lines.iter().find(|line| line.contains(protocol::INCOMPATIBLE))
+    {
         bail!("{}: {refusal}", test.id);
     }
-    Ok(Ending { status, output, is_summed_up })
+    Ok(Ending { status, output })
 }
 
+/// The function that this returns waits briefly for the end of the pipe, and gives what was read. It
+/// can't wait for long, since a process that the test started may keep the pipe open for ever.
+fn read_in_background(pipe: PipeReader, bar: ProgressBar) -> impl FnOnce() -> Printed {
+    let (printed, (sender, receiver)) = (Arc::new(Mutex::default()), mpsc::channel());
+    let shared = Arc::clone(&printed);
+    thread::spawn(move || {
+        read_lines(pipe, &bar, &shared);
+        sender.send(())
+    });
+    move || {
+        let _ = receiver.recv_timeout(Duration::from_millis(500));
+        std::mem::take(&mut *lock(&printed))
+    }
+}
+
+/// Shows a line of a test's progress above the bar.
 pub fn tell(bar: &ProgressBar, progress: &str) {
     let label = match progress {
         _ if progress.contains(FAULT_NEWS) => "found",
@@ -71,14 +93,13 @@ pub fn tell(bar: &ProgressBar, progress: &str) {
     bar.suspend(|| terminal::status(label, progress));
 }
 
-/// Passes progress lines on, and keeps the last few others that are not libtest's own. True if its summary came.
-fn follow(output: impl Read, bar: &ProgressBar) -> (Vec<String>, bool) {
+/// Passes progress lines on, and notes the others in `printed` as they come.
+fn read_lines(output: impl Read, bar: &ProgressBar, printed: &Mutex<Printed>) {
     const KEPT_LINES: usize = 4;
     const LONGEST_LINE: u64 = 1_000;
     const LIBTEST: [&str; 6] =
         ["running 1 test", "test result:", "failures:", "---- ", "note: run with", "test "];
-    let (mut output, mut bytes, mut kept) = (BufReader::new(output), Vec::new(), Vec::new());
-    let mut is_summed_up = false;
+    let (mut output, mut bytes) = (BufReader::new(output), Vec::new());
     while output
         .by_ref()
         .take(LONGEST_LINE)
@@ -88,7 +109,7 @@ fn follow(output: impl Read, bar: &ProgressBar) -> (Vec<String>, bool) {
         let line =
             text::printable(secrets::conceal(String::from_utf8_lossy(&bytes)).trim()).into_owned();
         bytes.clear();
-        is_summed_up |= line.starts_with("test result:");
+        lock(printed).is_summed_up |= line.starts_with("test result:");
         if let Some(progress) = line.strip_prefix(PROGRESS_PREFIX) {
             tell(bar, progress);
         } else if line.len() > 1
@@ -96,11 +117,11 @@ fn follow(output: impl Read, bar: &ProgressBar) -> (Vec<String>, bool) {
             && !is_backtrace(&line)
             && !LIBTEST.iter().any(|start| line.starts_with(start))
         {
+            let kept = &mut lock(printed).last_lines;
             kept.push(without_thread_id(&line));
             kept.drain(..kept.len().saturating_sub(KEPT_LINES));
         }
     }
-    (kept, is_summed_up)
 }
 
 /// Under `RUST_BACKTRACE`, frames would push the panic's message out of the lines that are kept.
@@ -119,4 +140,14 @@ fn without_thread_id(line: &str) -> String {
         .and_then(|rest| rest.split_once("' ("))
         .and_then(|(name, rest)| Some((name, rest.split_once(')')?.1)));
     parts.map_or(line.to_owned(), |(name, rest)| format!("thread '{name}'{rest}"))
+}
+
+#[test]
+fn the_last_lines_are_kept_though_another_process_holds_the_pipe() {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let finish_reading = read_in_background(reader, ProgressBar::hidden());
+    // This is more than a pipe holds, so the first line has been read when the write returns.
+    let text = format!("out of cheese\n{}", format!("{:900}\n", "").repeat(2_000));
+    std::io::Write::write_all(&mut writer, text.as_bytes()).unwrap();
+    assert_eq!(finish_reading().last_lines, ["out of cheese"]);
 }
