@@ -18,14 +18,14 @@ pub enum RareShare {
 
 impl RareShare {
     /// The part of `delta` that is spent on knowing the share.
-    pub fn risk(self, delta: f64) -> f64 {
+    fn risk(self, delta: f64) -> f64 {
         match self {
             Self::Given(_) => 0.0,
             Self::Estimated(_) => delta / 2.0,
         }
     }
 
-    /// No class has a smaller share, but for [`Self::risk`].
+    /// No class has a smaller share, but for the part of `delta` that is spent on knowing it.
     pub fn at_least(self, delta: f64) -> f64 {
         match self {
             Self::Given(share) => share,

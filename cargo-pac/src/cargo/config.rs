@@ -214,6 +214,7 @@ impl Config {
     }
 }
 
+/// The target's name, also where it is given as the path of a specification.
 pub fn triple(target: &str) -> &str {
     target.strip_suffix(".json").map_or(target, |it| it.rsplit(['/', '\\']).next().unwrap_or(it))
 }

@@ -28,7 +28,7 @@ use std::rc::Rc;
 const RECORDER_SOURCE: &str = "recorder/mod.rs";
 
 /// A copy of the workspace, in which types can be marked for recording and tests can be tried.
-pub struct Existing {
+pub struct ExistingTests {
     index: Index,
     /// The crate of each driver.
     crates: BTreeMap<TestId, CrateId>,
@@ -40,7 +40,7 @@ pub struct Existing {
     copy: WorkspaceCopy,
 }
 
-impl Existing {
+impl ExistingTests {
     pub fn new(session: &Session) -> Result<Self> {
         let (copy, flags) = (Self::copy(session)?, &session.selection.cargo);
         Ok(Self {

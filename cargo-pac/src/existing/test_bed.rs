@@ -1,6 +1,6 @@
 //! Runs suggested tests where they would be pasted, in the copy.
 
-use super::Existing;
+use super::ExistingTests;
 use super::copy::WorkspaceCopy;
 use super::insertion::Insertion;
 use super::marks::Marks;
@@ -37,7 +37,7 @@ pub struct TestRun {
     pub printed: String,
 }
 
-impl Existing {
+impl ExistingTests {
     /// Lets `write` try out tests beside the driver of `test`, and formats those that it keeps.
     /// There are none if the driver's source is not in the copy.
     pub fn try_tests(

@@ -6,6 +6,7 @@ use pac_engine::text::{list, printable};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+/// Gates the shards in `folders` as one run. `flags` overrule the thresholds that they ran with.
 pub fn merge(folders: &[PathBuf], expected: &ExpectedRun, flags: &Thresholds) -> Result<Summary> {
     let (mut shards, mut problems, mut empty) = (Vec::new(), Vec::new(), Vec::new());
     for folder in folders {

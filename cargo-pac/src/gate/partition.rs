@@ -28,6 +28,7 @@ impl Partition {
         (if self.by_hash { hash() } else { position }) % self.count == self.index - 1
     }
 
+    /// Whether both are shards of the same division of the tests.
     pub fn is_sibling_of(self, other: Self) -> bool {
         Self { index: other.index, ..self } == other
     }

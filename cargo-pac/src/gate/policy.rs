@@ -39,6 +39,7 @@ impl Policy {
         Ok(policy)
     }
 
+    /// These thresholds, with each one that `flags` sets in its place.
     pub fn under(mut self, flags: &Thresholds) -> Self {
         for thresholds in self.packages.values_mut().chain([&mut self.workspace]) {
             *thresholds = flags.or(thresholds);
@@ -65,6 +66,7 @@ impl Policy {
         }
     }
 
+    /// Gives each result its package's thresholds, and sums them up. No verdict changes.
     pub fn judge(&self, mut results: Vec<TestResult>, ignored: Vec<TestId>) -> Summary {
         for result in &mut results {
             let thresholds = self.of(&result.package);

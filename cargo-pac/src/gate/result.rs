@@ -106,6 +106,7 @@ impl TestResult {
         (1.0 - self.report.details.eps).max(self.min_bcr.unwrap_or(0.0))
     }
 
+    /// Whether the test wrote its snapshot or its baseline.
     pub fn wrote_a_file(&self) -> bool {
         let details = &self.report.details;
         details.snapshot.iter().any(|note| note.status == SnapshotStatus::Written)

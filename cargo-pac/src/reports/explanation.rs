@@ -79,6 +79,7 @@ fn advice(explanation: &Explanation) -> Option<String> {
     })
 }
 
+/// The sentence that introduces the rules on offer.
 pub fn invitation(explanation: &Explanation) -> String {
     let basis = match explanation.walks {
         0 => "hold on all of the model",
@@ -88,6 +89,7 @@ pub fn invitation(explanation: &Explanation) -> String {
     format!("These rules {basis}. Nothing enforces them. {verb} those that you mean:")
 }
 
+/// The rules on offer, as the attribute or `assess` takes them.
 pub fn pasted(explanation: &Explanation) -> String {
     let offers = explanation.offers.iter().map(|offer| printable(offer));
     match explanation.is_program {

@@ -15,7 +15,7 @@ mod matching;
 mod plain;
 mod suggestion;
 
-use crate::existing::Existing;
+use crate::existing::ExistingTests;
 use crate::gate::{Policy, TestId, TestResult};
 use crate::recording::{Recording, Source, Subject};
 use crate::terminal;
@@ -45,7 +45,7 @@ pub struct RecordedSuites {
     drivers: BTreeMap<TestId, Driver>,
     /// The drivers whose types can't be recorded, each with the reason.
     unrecorded: BTreeMap<TestId, String>,
-    existing: Option<Existing>,
+    existing: Option<ExistingTests>,
 }
 
 /// A driver whose type has been recorded.
@@ -81,7 +81,7 @@ impl RecordedSuites {
             }
         }
         if session.request.existing_tests && !tests.is_empty() {
-            let mut existing = Existing::new(session)?;
+            let mut existing = ExistingTests::new(session)?;
             for package in &session.metadata.packages {
                 let drivers = drivers_of(package, false);
                 let tests = Vec::from_iter(drivers.iter().map(|(test, _)| *test));
@@ -152,7 +152,7 @@ impl Driver {
         &self,
         session: &Session,
         policy: &Policy,
-        copy: Option<&mut Existing>,
+        copy: Option<&mut ExistingTests>,
         result: &mut TestResult,
     ) -> Result<()> {
         self.matched.iter().for_each(|matched| matched.complete(&mut result.report));
@@ -251,7 +251,7 @@ impl Driver {
         &self,
         suggestions: Vec<Suggestion>,
         most: usize,
-        copy: Option<&mut Existing>,
+        copy: Option<&mut ExistingTests>,
         suite: &mut SuiteReport,
     ) -> Result<()> {
         let mut plain = match (copy, &self.description.name) {

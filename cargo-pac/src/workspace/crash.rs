@@ -1,4 +1,4 @@
-//! Follows a test step by step in a fresh process: to replay it, or to learn what killed it.
+//! Runs a test with a journal of its steps: to replay a sequence, or to learn what killed its process.
 
 use super::process::{self, Ending};
 use super::{Session, Test};
@@ -17,14 +17,14 @@ use std::ffi::OsString;
 /// Each try at a shorter sequence costs a process.
 const MOST_SHRINKING_TRIES: usize = 150;
 
-/// How a test's process ended, in a run that noted each step in a journal.
-pub enum Followed<T> {
+/// The answer that a test gave to a task, or else how its process died.
+pub enum TaskResult<T> {
     Answered(T),
     /// With the steps that had begun, if any sequence had.
     Died(Ending, Option<Vec<String>>),
 }
 
-impl<T> Followed<T> {
+impl<T> TaskResult<T> {
     pub fn answer(self) -> Option<T> {
         match self {
             Self::Answered(answer) => Some(answer),
@@ -47,17 +47,17 @@ impl Session<'_> {
         test: &Test,
         task: Task,
         bar: &ProgressBar,
-    ) -> Result<Followed<T>> {
-        self.follow(test, Request { task, ..self.request.clone() }, bar)
+    ) -> Result<TaskResult<T>> {
+        self.run_with_journal(test, Request { task, ..self.request.clone() }, bar)
     }
 
     /// Starts the test in a process of its own, which notes each step before it takes it.
-    pub(super) fn follow<T: DeserializeOwned>(
+    pub(super) fn run_with_journal<T: DeserializeOwned>(
         &self,
         test: &Test,
         request: Request,
         bar: &ProgressBar,
-    ) -> Result<Followed<T>> {
+    ) -> Result<TaskResult<T>> {
         let folder = tempfile::tempdir_in(self.scratch.path())?;
         let journal = folder.path().join("journal");
         let request = Request {
@@ -67,17 +67,18 @@ impl Session<'_> {
         };
         let ending = process::spawn(test, &request, bar)?;
         Ok(match process::answer(test, &request)? {
-            Some(answer) => Followed::Answered(answer),
-            None => Followed::Died(ending, Journal::last_sequence(&journal)),
+            Some(answer) => TaskResult::Answered(answer),
+            None => TaskResult::Died(ending, Journal::last_sequence(&journal)),
         })
     }
 
+    /// Runs one sequence, and gives its replies. A crash is its fault, and no error.
     pub fn replay(&self, test: &Test, actions: &[String]) -> Result<Replay> {
         let task = Task::Replay(actions.to_vec());
         match self.ask::<Result<Replay, String>>(test, task, &ProgressBar::hidden())? {
-            Followed::Answered(replay) => replay.map_err(|error| anyhow!(error)),
+            TaskResult::Answered(replay) => replay.map_err(|error| anyhow!(error)),
             // The replies died with the process, so ask again for the steps before the fatal one.
-            Followed::Died(ending, Some(begun))
+            TaskResult::Died(ending, Some(begun))
                 if !begun.is_empty() && begun.len() <= actions.len() =>
             {
                 let mut before = self.replay(test, &begun[..begun.len() - 1])?;
@@ -87,7 +88,7 @@ impl Session<'_> {
                     FaultNote::new(FaultSort::Crash, ending.status.to_string(), begun, reason);
                 Ok(Replay { fault: Some(fault), ..before })
             }
-            Followed::Died(ending, _) => {
+            TaskResult::Died(ending, _) => {
                 suspect_runner(test, &ending)?;
                 bail!("{}", fatal(&[], &ending))
             }
@@ -102,8 +103,8 @@ impl Session<'_> {
     /// The witnesses in the test's `.faults` file, known or not.
     pub fn saved_faults(&self, test: &Test) -> Result<Vec<Vec<String>>> {
         match self.ask::<Result<_, String>>(test, Task::SavedFaults, &ProgressBar::hidden())? {
-            Followed::Answered(saved) => saved.map_err(|error| anyhow!(error)),
-            Followed::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
+            TaskResult::Answered(saved) => saved.map_err(|error| anyhow!(error)),
+            TaskResult::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
         }
     }
 
@@ -120,9 +121,9 @@ impl Session<'_> {
             let message = format!("ends the process ({}){}", ending.status, last_words(ending));
             FaultNote::new(FaultSort::Crash, message, witness.to_vec(), fatal(witness, ending))
         };
-        let again = self.follow::<Response>(test, request.clone(), bar)?;
-        let Followed::Died(_, Some(witness)) = again else {
-            if let Followed::Died(..) = again {
+        let again = self.run_with_journal::<Response>(test, request.clone(), bar)?;
+        let TaskResult::Died(_, Some(witness)) = again else {
+            if let TaskResult::Died(..) = again {
                 suspect_runner(test, ending)?;
             }
             let (status, words) = (ending.status, last_words(ending));
@@ -147,7 +148,7 @@ impl Session<'_> {
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
         let shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
             match self.ask::<Result<Replay, String>>(test, Task::Replay(candidate.to_vec()), bar) {
-                Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
+                Ok(TaskResult::Died(again, begun)) if again.status == ending.status => begun,
                 _ => None,
             }
         });

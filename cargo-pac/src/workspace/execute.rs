@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 impl Session<'_> {
+    /// Runs the tests side by side, and gives their results in the same order.
     pub fn run(&self, tests: &[Test]) -> Result<Vec<TestResult>> {
         let style = ProgressStyle::with_template(
             "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} {elapsed}",

@@ -74,6 +74,7 @@ struct Platform {
 }
 
 impl Launches {
+    /// Has cargo start each test binary that `flags` select, with this program as its runner.
     pub fn note(flags: &CargoFlags, folder: &Path) -> Result<Self> {
         let configured = Config::load()?;
         let targets = configured.targets(flags.target.as_deref())?;
@@ -127,6 +128,7 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// The user's own runner, such as an emulator, if there is one.
     pub fn runner(&self) -> Option<&OsString> {
         self.words.first().filter(|_| self.words.len() > 1)
     }

@@ -41,6 +41,7 @@ impl Session<'_> {
     }
 }
 
+/// The binary's adequacy tests, without their marks. `flags` go to libtest's `--list`.
 pub fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     let all = all_names(binary, flags)?;
     Ok(all.iter().filter_map(|name| Some(name.strip_suffix(MARK)?.to_owned())).collect())

@@ -87,6 +87,7 @@ pub fn run_id(chosen: Option<&str>) -> Option<String> {
     chosen.map(str::to_owned).or_else(of_service)
 }
 
+/// Identifies the code of the workspace as it is now.
 pub fn origin(metadata: &Metadata) -> Result<Origin> {
     let root = metadata.workspace_root.as_std_path();
     let sources = sources(metadata)?;

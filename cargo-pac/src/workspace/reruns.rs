@@ -86,7 +86,7 @@ impl Session<'_> {
         for extent in [Extent::Saved, Extent::SavedUnshrunk] {
             let restart = Restart { extent, ..request.restart.clone() };
             let request = Request { restart, time: None, ..request.clone() };
-            if let Some(answer) = self.follow(test, request, bar)?.answer() {
+            if let Some(answer) = self.run_with_journal(test, request, bar)?.answer() {
                 response = answer;
                 break;
             }

@@ -31,6 +31,7 @@ impl Selection {
             .is_none_or(|filter| if self.exact { name == filter } else { name.contains(filter) })
     }
 
+    /// Says why no test ran, given how many of the selected ones are ignored.
     pub fn explain_none(&self, ignored: usize) -> String {
         match (&self.filter, ignored) {
             (_, 1..) => format!("no adequacy test ran: {ignored} ignored; pass --include-ignored to run them"),

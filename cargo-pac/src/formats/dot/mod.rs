@@ -32,6 +32,7 @@ pub fn read(path: &Path) -> Result<Model, Error> {
 }
 
 /// `path` only names the file in errors.
+#[cfg(test)]
 pub fn parse(text: &str, path: &Path) -> Result<Model, Error> {
     parse_and_warn(text, path).map(|(model, _)| model)
 }
