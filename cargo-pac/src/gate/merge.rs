@@ -6,6 +6,7 @@ use pac_engine::text::{list, printable};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+/// Gates the shards in `folders` as one run. `flags` overrule the thresholds that they ran with.
 pub fn merge(folders: &[PathBuf], expected: &ExpectedRun, flags: &Thresholds) -> Result<Summary> {
     let (mut shards, mut problems, mut empty) = (Vec::new(), Vec::new(), Vec::new());
     for folder in folders {
@@ -59,6 +60,9 @@ pub fn merge(folders: &[PathBuf], expected: &ExpectedRun, flags: &Thresholds) ->
     let mut summary = policy.judge(results, first.run.ignored.clone());
     summary.problems.splice(..0, problems.iter().map(|problem| printable(problem).into_owned()));
     summary.problems.extend(policy.missing_suites(&summary, first.run.is_filtered));
+    if first.run.has_existing_tests() {
+        summary.problems.extend(summary.missing_recorded_score());
+    }
     policy.report_unused(&mut summary, unused, is_ci);
     summary.notes.extend(notes);
     if first.run.is_filtered {

@@ -104,6 +104,16 @@ fn the_headline_counts_what_a_threshold_stopped_and_what_else_failed() {
 }
 
 #[test]
+fn without_thresholds_a_test_that_could_not_run_is_still_bad_input() {
+    let mut summary = judged(json!({"min_bcr": 0.99}), &[good("t")]);
+    assert_eq!((summary.exit(), summary.exit_by_verdicts()), (Exit::GateFailed, Exit::Passed));
+    summary.results[0].report.verdict = Inconclusive;
+    assert_eq!(summary.exit_by_verdicts(), Exit::GateFailed);
+    summary.results[0].is_error = true;
+    assert_eq!(summary.exit_by_verdicts(), Exit::BadInput);
+}
+
+#[test]
 fn only_a_shard_may_be_empty() {
     let mut summary = judged(json!({}), &[]);
     assert_eq!(summary.headline(), "failed: 0 of 0 adequate; no adequacy test ran");
@@ -218,6 +228,18 @@ fn shards_pass_only_when_they_are_complete_and_of_one_run() {
         assert!(summary.headline().contains(words), "{}", summary.headline());
         assert!(summary.results.len() >= 2, "the odd one out must be the one that is dropped");
     }
+}
+
+#[test]
+fn shards_of_existing_tests_need_a_score_among_them() {
+    let mut shards = [1, 2, 3].map(shard);
+    shards.iter_mut().for_each(|shard| shard.run.flags.push(Run::EXISTING_TESTS.to_owned()));
+    assert_eq!(merged(&shards, "commit").problems, ["--existing-tests gave no score"]);
+
+    let mut suite = with_suite(1.0, 1.0).report.details.suite.unwrap();
+    suite.calls_used = 1;
+    shards[1].results[0].report.details.suite = Some(suite);
+    assert_eq!(merged(&shards, "commit").problems, [""; 0]);
 }
 
 #[test]

@@ -15,11 +15,11 @@ mod matching;
 mod plain;
 mod suggestion;
 
-use crate::existing::Existing;
+use crate::existing::ExistingTests;
 use crate::gate::{Policy, TestId, TestResult};
 use crate::recording::{Recording, Source, Subject};
 use crate::terminal;
-use crate::workspace::{Session, Test, build, process};
+use crate::workspace::{Session, Test, build};
 use anyhow::{Context, Result};
 use automaton::Matched;
 use cargo_metadata::Package;
@@ -28,10 +28,9 @@ use indicatif::ProgressBar;
 use pac_engine::files;
 use pac_engine::text;
 use pac_runtime::__protocol::{
-    Description, Finding, RECORDED_MARK, Request, SampleWalks, SuiteReport, Task, Warning, weigh,
+    Description, Finding, RECORDED_MARK, SampleWalks, SuiteReport, Task, Warning, weigh,
 };
 use pac_runtime::Report;
-use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::{env, fs};
@@ -46,7 +45,7 @@ pub struct RecordedSuites {
     drivers: BTreeMap<TestId, Driver>,
     /// The drivers whose types can't be recorded, each with the reason.
     unrecorded: BTreeMap<TestId, String>,
-    existing: Option<Existing>,
+    existing: Option<ExistingTests>,
 }
 
 /// A driver whose type has been recorded.
@@ -82,7 +81,7 @@ impl RecordedSuites {
             }
         }
         if session.request.existing_tests && !tests.is_empty() {
-            let mut existing = Existing::new(session)?;
+            let mut existing = ExistingTests::new(session)?;
             for package in &session.metadata.packages {
                 let drivers = drivers_of(package, false);
                 let tests = Vec::from_iter(drivers.iter().map(|(test, _)| *test));
@@ -153,7 +152,7 @@ impl Driver {
         &self,
         session: &Session,
         policy: &Policy,
-        copy: Option<&mut Existing>,
+        copy: Option<&mut ExistingTests>,
         result: &mut TestResult,
     ) -> Result<()> {
         self.matched.iter().for_each(|matched| matched.complete(&mut result.report));
@@ -227,7 +226,8 @@ impl Driver {
         session: &Session,
         report: &mut Report,
     ) -> Result<(SuiteReport, Vec<Suggestion>)> {
-        let walks: Option<Result<SampleWalks, String>> = ask(session, &self.test, Task::DrawWalks)?;
+        let walks: Option<Result<SampleWalks, String>> =
+            session.ask(&self.test, Task::DrawWalks, &ProgressBar::hidden())?.answer();
         let walks = walks.context("it drew no walks")?.map_err(anyhow::Error::msg)?;
         let runner = Runner::start(&self.source, &self.test.id)?;
         let mut scorer = Scorer::new(runner, &walks, &self.source, report)?;
@@ -251,13 +251,13 @@ impl Driver {
         &self,
         suggestions: Vec<Suggestion>,
         most: usize,
-        copy: Option<&mut Existing>,
+        copy: Option<&mut ExistingTests>,
         suite: &mut SuiteReport,
     ) -> Result<()> {
         let mut plain = match (copy, &self.description.name) {
             (Some(copy), Some(name)) if !suggestions.is_empty() => {
-                copy.try_tests(&self.test.id, &self.source.recording, |index, driver, trial| {
-                    plain::tests(index, driver, name, &suggestions, trial)
+                copy.try_tests(&self.test.id, &self.source.recording, |index, driver, bed| {
+                    plain::tests(index, driver, name, &suggestions, bed)
                 })?
             }
             _ => Vec::new(),
@@ -286,19 +286,13 @@ fn describe<'t>(session: &Session, tests: &'t [Test]) -> Result<Vec<(&'t Test, D
         let executable = &tests[0].binary.executable;
         if session.request.existing_tests || build::holds(executable, RECORDED_MARK)? {
             for test in tests {
-                described.extend(ask(session, test, Task::Describe)?.map(|it| (test, it)));
+                let description =
+                    session.ask(test, Task::Describe, &ProgressBar::hidden())?.answer();
+                described.extend(description.map(|it| (test, it)));
             }
         }
     }
     Ok(described)
-}
-
-/// Starts the test for this one task. The answer is `None` if the test left none.
-fn ask<T: DeserializeOwned>(session: &Session, test: &Test, task: Task) -> Result<Option<T>> {
-    let results = session.request.recordings.join(format!("{task:?}"));
-    let request = Request { task, results, ..session.request.clone() };
-    process::spawn(test, &request, &ProgressBar::hidden())?;
-    process::answer(test, &request)
 }
 
 /// Says why the ordinary tests have no score. A suite of scenarios keeps its own.

@@ -1,4 +1,4 @@
-//! Follows a test step by step in a fresh process: to replay it, or to learn what killed it.
+//! Runs a test with a journal of its steps: to replay a sequence, or to learn what killed its process.
 
 use super::process::{self, Ending};
 use super::{Session, Test};
@@ -17,11 +17,20 @@ use std::ffi::OsString;
 /// Each try at a shorter sequence costs a process.
 const MOST_SHRINKING_TRIES: usize = 150;
 
-/// How a process that was followed ended.
-pub(super) enum Followed<T> {
+/// The answer that a test gave to a task, or else how its process died.
+pub enum TaskResult<T> {
     Answered(T),
     /// With the steps that had begun, if any sequence had.
     Died(Ending, Option<Vec<String>>),
+}
+
+impl<T> TaskResult<T> {
+    pub fn answer(self) -> Option<T> {
+        match self {
+            Self::Answered(answer) => Some(answer),
+            Self::Died(..) => None,
+        }
+    }
 }
 
 /// What is known of why a test's process died.
@@ -32,17 +41,24 @@ pub(super) enum Crash {
 }
 
 impl Session<'_> {
-    pub(super) fn asking(&self, task: Task) -> Request {
-        Request { task, ..self.request.clone() }
+    /// Starts the test for one task, which says what type its answer has.
+    pub fn ask<T: DeserializeOwned>(
+        &self,
+        test: &Test,
+        task: Task,
+        bar: &ProgressBar,
+    ) -> Result<TaskResult<T>> {
+        self.run_with_journal(test, Request { task, ..self.request.clone() }, bar)
     }
 
-    pub(super) fn follow<T: DeserializeOwned>(
+    /// Starts the test in a process of its own, which notes each step before it takes it.
+    pub(super) fn run_with_journal<T: DeserializeOwned>(
         &self,
         test: &Test,
         request: Request,
         bar: &ProgressBar,
-    ) -> Result<Followed<T>> {
-        let folder = tempfile::tempdir_in(std::path::absolute(self.scratch.path())?)?;
+    ) -> Result<TaskResult<T>> {
+        let folder = tempfile::tempdir_in(self.scratch.path())?;
         let journal = folder.path().join("journal");
         let request = Request {
             results: folder.path().to_owned(),
@@ -51,20 +67,18 @@ impl Session<'_> {
         };
         let ending = process::spawn(test, &request, bar)?;
         Ok(match process::answer(test, &request)? {
-            Some(answer) => Followed::Answered(answer),
-            None => Followed::Died(ending, Journal::last_sequence(&journal)),
+            Some(answer) => TaskResult::Answered(answer),
+            None => TaskResult::Died(ending, Journal::last_sequence(&journal)),
         })
     }
 
+    /// Runs one sequence, and gives its replies. A crash is its fault, and no error.
     pub fn replay(&self, test: &Test, actions: &[String]) -> Result<Replay> {
-        match self.follow::<Result<Replay, String>>(
-            test,
-            self.asking(Task::Replay(actions.to_vec())),
-            &ProgressBar::hidden(),
-        )? {
-            Followed::Answered(replay) => replay.map_err(|error| anyhow!(error)),
+        let task = Task::Replay(actions.to_vec());
+        match self.ask::<Result<Replay, String>>(test, task, &ProgressBar::hidden())? {
+            TaskResult::Answered(replay) => replay.map_err(|error| anyhow!(error)),
             // The replies died with the process, so ask again for the steps before the fatal one.
-            Followed::Died(ending, Some(begun))
+            TaskResult::Died(ending, Some(begun))
                 if !begun.is_empty() && begun.len() <= actions.len() =>
             {
                 let mut before = self.replay(test, &begun[..begun.len() - 1])?;
@@ -74,7 +88,7 @@ impl Session<'_> {
                     FaultNote::new(FaultSort::Crash, ending.status.to_string(), begun, reason);
                 Ok(Replay { fault: Some(fault), ..before })
             }
-            Followed::Died(ending, _) => {
+            TaskResult::Died(ending, _) => {
                 suspect_runner(test, &ending)?;
                 bail!("{}", fatal(&[], &ending))
             }
@@ -83,19 +97,14 @@ impl Session<'_> {
 
     /// Adds a sequence to the test's `.faults` file, and says whether that went well.
     pub fn remember(&self, test: &Test, witness: &[String], bar: &ProgressBar) -> Result<bool> {
-        let request = self.asking(Task::Remember(witness.to_vec()));
-        Ok(matches!(self.follow(test, request, bar)?, Followed::Answered(true)))
+        Ok(self.ask(test, Task::Remember(witness.to_vec()), bar)?.answer() == Some(true))
     }
 
     /// The witnesses in the test's `.faults` file, known or not.
     pub fn saved_faults(&self, test: &Test) -> Result<Vec<Vec<String>>> {
-        match self.follow::<Result<_, String>>(
-            test,
-            self.asking(Task::SavedFaults),
-            &ProgressBar::hidden(),
-        )? {
-            Followed::Answered(saved) => saved.map_err(|error| anyhow!(error)),
-            Followed::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
+        match self.ask::<Result<_, String>>(test, Task::SavedFaults, &ProgressBar::hidden())? {
+            TaskResult::Answered(saved) => saved.map_err(|error| anyhow!(error)),
+            TaskResult::Died(ending, _) => bail!("{}", fatal(&[], &ending)),
         }
     }
 
@@ -112,9 +121,9 @@ impl Session<'_> {
             let message = format!("ends the process ({}){}", ending.status, last_words(ending));
             FaultNote::new(FaultSort::Crash, message, witness.to_vec(), fatal(witness, ending))
         };
-        let again = self.follow::<Response>(test, request.clone(), bar)?;
-        let Followed::Died(_, Some(witness)) = again else {
-            if let Followed::Died(..) = again {
+        let again = self.run_with_journal::<Response>(test, request.clone(), bar)?;
+        let TaskResult::Died(_, Some(witness)) = again else {
+            if let TaskResult::Died(..) = again {
                 suspect_runner(test, ending)?;
             }
             let (status, words) = (ending.status, last_words(ending));
@@ -138,9 +147,8 @@ impl Session<'_> {
         let news = fault_news(&fatal(&witness, ending), self.remember(test, &witness, bar)?);
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
         let shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
-            let request = self.asking(Task::Replay(candidate.to_vec()));
-            match self.follow::<Result<Replay, String>>(test, request, bar) {
-                Ok(Followed::Died(again, begun)) if again.status == ending.status => begun,
+            match self.ask::<Result<Replay, String>>(test, Task::Replay(candidate.to_vec()), bar) {
+                Ok(TaskResult::Died(again, begun)) if again.status == ending.status => begun,
                 _ => None,
             }
         });
@@ -149,7 +157,7 @@ impl Session<'_> {
 }
 
 fn finished_under_runner<'t>(test: &'t Test, ending: &Ending) -> Option<&'t OsString> {
-    test.binary.launch.runner().filter(|_| ending.is_summed_up)
+    test.binary.launch.runner().filter(|_| ending.output.is_summed_up)
 }
 
 /// For a test that left no result.
@@ -172,9 +180,6 @@ fn fatal(sequence: &[String], ending: &Ending) -> String {
 }
 
 fn last_words(ending: &Ending) -> String {
-    if ending.output.is_empty() {
-        String::new()
-    } else {
-        format!("; it said: {}", ending.output.join(" / "))
-    }
+    let lines = &ending.output.last_lines;
+    if lines.is_empty() { String::new() } else { format!("; it said: {}", lines.join(" / ")) }
 }
