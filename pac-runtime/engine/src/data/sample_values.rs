@@ -4,7 +4,7 @@
 //! value is added.
 
 use super::{Datum, Shape, Variant};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// An argument that needs more than this is taken to need them all.
 const MOST_VALUES: usize = 7;
@@ -223,13 +223,13 @@ impl SampleValues {
         }
     }
 
-    /// The actions of the model.
+    /// The actions of the model, each once. An argument with few values may repeat among its samples.
     pub fn actions(&self, shape: &Shape) -> Vec<Datum> {
         let most = if self.is_open(shape) { MOST_SAMPLED } else { MOST_EXACT };
         let mut actions = self.combine(shape, &mut Vec::new(), most, &mut false);
-        for action in self.sequences.iter().flatten() {
-            actions.extend((!actions.contains(action)).then(|| action.clone()));
-        }
+        actions.extend(self.sequences.iter().flatten().cloned());
+        let mut seen = BTreeSet::new();
+        actions.retain(|action| seen.insert(action.clone()));
         actions
     }
 
@@ -284,4 +284,19 @@ fn diagonal(rows: &[Vec<Datum>], values: &[Datum]) -> Vec<Vec<Datum>> {
         [&rows[nth % rows.len()][..], std::slice::from_ref(value)].concat()
     };
     (0..rows.len().max(values.len())).map(row).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::action::Action;
+    use crate::action::fields::{Field, drawn};
+
+    #[test]
+    fn an_argument_with_few_values_gives_no_action_twice() {
+        let names = |shape: Shape| SampleValues::full().names(&shape);
+        assert_eq!(names(drawn(bool::shape())), ["true", "false"]);
+        assert_eq!(names(<[bool; 2]>::shape()), ["[true, false]", "[false, true]"]);
+        assert_eq!(names(Field::<f64>::new(f64::shape()).range(..=0.5, "").0), ["0.5", "0.0"]);
+    }
 }
