@@ -156,7 +156,10 @@ impl<A: Action, E: Action> Action for Result<A, E> {
     const IS_DRAWN: bool = A::IS_DRAWN || E::IS_DRAWN;
 
     fn all() -> Vec<Self> {
-        samples()
+        if Self::IS_DRAWN {
+            return samples();
+        }
+        A::all().into_iter().map(Ok).chain(E::all().into_iter().map(Err)).collect()
     }
 
     fn shape() -> Shape {
@@ -169,13 +172,32 @@ impl<A: Action, E: Action> Action for Result<A, E> {
     }
 }
 
+/// Each of `tuples` with each value of one field, which `set` puts in place.
+fn with_each<T: Clone, A: Action>(tuples: &[T], set: fn(&mut T, A)) -> Vec<T> {
+    let (values, mut all) = (A::all(), Vec::new());
+    for tuple in tuples {
+        for value in &values {
+            let mut tuple = tuple.clone();
+            set(&mut tuple, value.clone());
+            all.push(tuple);
+        }
+    }
+    all
+}
+
 macro_rules! tuples {
     ($($pieces:expr => ($($field:ident $at:tt),*);)*) => {$(
         impl<$($field: Action),*> Action for ($($field,)*) {
             const IS_DRAWN: bool = $($field::IS_DRAWN)||*;
 
             fn all() -> Vec<Self> {
-                samples()
+                if Self::IS_DRAWN {
+                    return samples();
+                }
+                let first = || Some(($($field::all().into_iter().next()?,)*));
+                let mut all = Vec::from_iter(first());
+                $(all = with_each(&all, |tuple: &mut Self, value: $field| tuple.$at = value);)*
+                all
             }
 
             fn shape() -> Shape {
@@ -191,30 +213,11 @@ macro_rules! tuples {
 
 tuples! {
     ["(", ",)"] => (A 0);
+    ["(", ", ", ")"] => (A 0, B 1);
     ["(", ", ", ", ", ")"] => (A 0, B 1, C 2);
     ["(", ", ", ", ", ", ", ")"] => (A 0, B 1, C 2, D 3);
     ["(", ", ", ", ", ", ", ", ", ")"] => (A 0, B 1, C 2, D 3, E 4);
     ["(", ", ", ", ", ", ", ", ", ", ", ")"] => (A 0, B 1, C 2, D 3, E 4, F 5);
-}
-
-impl<A: Action, B: Action> Action for (A, B) {
-    const IS_DRAWN: bool = A::IS_DRAWN || B::IS_DRAWN;
-
-    fn all() -> Vec<Self> {
-        if Self::IS_DRAWN {
-            return samples();
-        }
-        let with_each = |a: A| B::all().into_iter().map(move |b| (a.clone(), b));
-        A::all().into_iter().flat_map(with_each).collect()
-    }
-
-    fn shape() -> Shape {
-        Shape::Choice(vec![Variant::new(&["(", ", ", ")"], vec![A::shape(), B::shape()])])
-    }
-
-    fn build(datum: &Datum) -> Self {
-        (part(datum, 0), part(datum, 1))
-    }
 }
 
 macro_rules! ranged_within {
@@ -234,4 +237,17 @@ impl<A: Ranged, const N: usize> Ranged for [A; N] {
 
 impl Ranged for String {
     type Scalar = char;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_that_draws_nothing_lists_every_value() {
+        type Three = (Option<bool>, Option<bool>, Option<bool>);
+        let all = Three::all();
+        assert!(all.len() == 27 && all.is_sorted_by(|a, b| a < b));
+        assert_eq!(Result::<Three, bool>::all().len(), 29);
+    }
 }
