@@ -52,15 +52,21 @@ fn call(text: &str) -> Option<(&str, &str)> {
     Some((name.trim(), rest.strip_suffix(')')?))
 }
 
-/// At each `separator` that is outside brackets and quotes. There is always a part.
+/// Splits `text` at each `separator` that is outside brackets, strings and characters. There is
+/// always a part.
 fn split(text: &str, separator: char) -> Vec<&str> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    for (at, letter) in text.char_indices() {
+    let (mut letters, mut is_quoted) = (text.char_indices(), false);
+    while let Some((at, letter)) = letters.next() {
         match letter {
-            _ if is_escaped => {}
+            '\\' if is_quoted => _ = letters.next(),
             '"' => is_quoted = !is_quoted,
             _ if is_quoted => {}
+            '\'' => match text.as_bytes()[at + 1..] {
+                [b'\\', _, b'\'', ..] => _ = letters.nth(2),
+                [_, b'\'', ..] => _ = letters.nth(1),
+                _ => {}
+            },
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.saturating_sub(1),
             _ if letter == separator && depth == 0 => {
@@ -69,7 +75,6 @@ fn split(text: &str, separator: char) -> Vec<&str> {
             }
             _ => {}
         }
-        is_escaped = is_quoted && letter == '\\' && !is_escaped;
     }
     parts.push(text[start..].trim());
     parts
@@ -195,6 +200,14 @@ mod tests {
         assert_eq!(fitting(r#"a/b | "x, y" | SYN+ACK(V,V,0)"#), ACTIONS[3..]);
         assert_eq!(fitting("_ / done"), ACTIONS);
         assert_eq!(fitting("Pay / failed"), [""; 0]);
+    }
+
+    #[test]
+    fn punctuation_in_a_character_or_a_string_is_part_of_its_argument() {
+        let rule = rule("never(Put(_, 2))", &["Put('a', 2)".to_owned()], true).unwrap();
+        for key in ["','", "'('", "')'", r#"'"'"#, r"'\''", r"'\\'", r#""a\",(""#, "isn't"] {
+            assert!((rule.action.open)()(&format!("Put({key}, 2)"), "").0 == Fit::Whole, "{key}");
+        }
     }
 
     #[test]
