@@ -81,6 +81,9 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
         return Failure::NoSuchAction(name).into();
     }
     let form = watch.form();
+    // A step that panicked made no report, so what it left must not count for this sequence.
+    super::allowed::take_allowed();
+    Picked::take(drop);
     super::stub::begin_sequence();
     super::repeats::begin_sequence();
     crate::laws::begin_counting();
@@ -130,5 +133,30 @@ impl<A: Debug> System for NewThreadPlayer<A> {
             Ok(()) => execution,
             Err(error) => Failure::Unusable(format!("could not start a thread: {error}")).into(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exec::{Executor, Instruments};
+    use crate::options::Options;
+    use crate::system::{Wants, may_panic};
+
+    #[test]
+    fn an_allowed_panic_is_not_laid_to_the_next_sequence() {
+        let script = |run: &mut Run<bool>| {
+            while let Some(is_fine) = run.next() {
+                may_panic(|| assert!(is_fine, "documented"));
+                assert!(is_fine, "a bug");
+                run.report(());
+            }
+        };
+        let driver = Driver::new(Form::Steps, Actions::listed(|| vec![false, true]), script);
+        let options = Options::default();
+        let mut executor =
+            Executor::new(Arc::new(driver), &options, &Instruments::default()).unwrap();
+        let executions = executor.inspect(&[vec![Symbol(0)], vec![Symbol(1)]], Wants::REPLIES);
+        assert_eq!(Vec::from_iter(executions.iter().map(|it| it.panics.len())), [1, 0]);
     }
 }
