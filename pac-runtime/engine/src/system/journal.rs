@@ -37,7 +37,9 @@ impl Journal {
 
     /// The names of the steps that had begun when the process ended.
     pub fn last_sequence(path: &Path) -> Option<Vec<String>> {
-        let text = fs::read_to_string(path).ok()?;
+        // The end of a longer sequence may follow the second line, from the middle of a character on.
+        let bytes = fs::read(path).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
         let mut lines = text.lines();
         let actions = json::unlisted(lines.next()?)?;
         let steps = nojson::RawJson::parse(lines.next()?).ok()?;
@@ -46,5 +48,23 @@ impl Journal {
             Err(_) => step.try_into().ok(),
         };
         steps.value().to_array().ok()?.map(name).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_sequence_is_read_over_the_remains_of_any_longer_one() {
+        let path = std::env::temp_dir().join(format!("pac-journal-{}", std::process::id()));
+        let names = ActionNames::new(&["Go".to_owned()]);
+        names.add("日本語".to_owned());
+        let journal = Journal::create(&path, names.modelled()).unwrap();
+        journal.note(&[Symbol(1)], &names).unwrap();
+        journal.note(&[Symbol(0)], &names).unwrap();
+        let last = Journal::last_sequence(&path);
+        fs::remove_file(&path).unwrap();
+        assert_eq!(last, Some(vec!["Go".to_owned()]));
     }
 }
