@@ -51,3 +51,16 @@ pub fn restore(replies: &[Reply], placeholders: &[Placeholder]) -> Vec<Reply> {
         |text| placeholders.iter().fold(text, |text: String, it| text.replace(&it.name, &it.text));
     replies.iter().map(|reply| reply.clone().map_texts(&restore)).collect()
 }
+
+/// Does `check` where `${MADE_UP_TOKEN}` is the secret `made-up-for-a-test`. A test can't set a variable,
+/// so this runs the test of that `name` again, in a process of its own.
+#[cfg(test)]
+pub(crate) fn with_made_up_secret(name: &str, check: impl FnOnce(&str)) {
+    if let Ok(secret) = env::var("MADE_UP_TOKEN") {
+        return check(&secret);
+    }
+    let mut command = std::process::Command::new(env::current_exe().unwrap());
+    let output = command.arg(name).env("MADE_UP_TOKEN", "made-up-for-a-test").output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(printed.contains("ok. 1 passed"), "{printed}");
+}

@@ -1,6 +1,6 @@
 //! Which steps a part of a rule is about.
 
-use crate::action::{Actions, Resolved};
+use crate::action::{Actions, Resolved, name_of};
 use crate::debug_text::Node;
 use crate::panics::catch_panic;
 use std::collections::HashMap;
@@ -65,7 +65,7 @@ impl Pattern {
                 }),
                 Resolved::Listed(listed) => {
                     let fits: HashMap<String, (Fit, Entity)> =
-                        listed.into_iter().map(|it| (format!("{it:?}"), fit(Some(it)))).collect();
+                        listed.into_iter().map(|it| (name_of(&it), fit(Some(it)))).collect();
                     Box::new(move |name, _| fits.get(name).cloned().unwrap_or(NO_FIT))
                 }
             }
@@ -104,5 +104,21 @@ impl Pattern {
 impl Debug for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::placeholders::with_made_up_secret;
+
+    #[test]
+    fn a_pattern_matches_an_action_whose_name_hides_a_secret() {
+        with_made_up_secret("a_pattern_matches_an_action_whose_name_hides_a_secret", |secret| {
+            let secret = secret.to_owned();
+            let actions = Actions::listed(move || vec![secret.clone()]);
+            let pattern = Pattern::typed("_", actions, |_| Some(Entity::new()));
+            assert!(pattern.test()("\"${MADE_UP_TOKEN}\""));
+        });
     }
 }
