@@ -24,11 +24,14 @@ pub fn wanting<T>(is_wanted: bool, work: impl FnOnce() -> T) -> T {
 
 /// The start of a value's `Debug` text, with secrets concealed.
 pub fn excerpt(value: &dyn Debug, most_bytes: usize) -> String {
-    // The cut comes after the concealing, or it could leave the start of a secret.
-    let mut text = conceal(start_of(value, most_bytes + crate::secrets::longest()));
-    text.truncate(
-        (most_bytes..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len()),
-    );
+    // A secret that is cut short is not recognised. So it reads on by the length of the longest
+    // secret, and drops that much of the end afterwards.
+    let spare = crate::secrets::longest();
+    let start = start_of(value, most_bytes + spare);
+    let dropped = if start.len() >= most_bytes + spare { spare } else { 0 };
+    let mut text = conceal(start);
+    let end = most_bytes.min(text.len().saturating_sub(dropped));
+    text.truncate((end..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len()));
     text
 }
 
@@ -81,4 +84,19 @@ pub(super) fn text<T: Debug + ?Sized>(value: &T) -> Value {
 pub(super) fn lost<T: ?Sized>() -> Value {
     ReturnTypes::note_loss::<T>();
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::placeholders::with_made_up_secret;
+
+    #[test]
+    fn an_excerpt_never_ends_in_the_start_of_a_secret() {
+        with_made_up_secret("an_excerpt_never_ends_in_the_start_of_a_secret", |secret| {
+            for most_bytes in 1_000..1_100 {
+                assert!(!excerpt(&secret.repeat(500), most_bytes).contains("made"));
+            }
+        });
+    }
 }
