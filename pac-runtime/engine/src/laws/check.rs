@@ -5,6 +5,7 @@ use super::iterator::Passes;
 use crate::order::Order;
 use crate::panics::Panic;
 use crate::text::{contrast, counted};
+use crate::values::digested;
 use std::cmp::Ordering;
 use std::fmt::{Debug, Display};
 use std::hash::{Hash, Hasher};
@@ -65,7 +66,7 @@ impl Hasher for Writes {
 
 /// Its `Debug` text, with a hash in place of a long end. Each `$` is doubled, as a template wants it.
 pub(super) fn text(value: &dyn Debug) -> String {
-    let text = crate::values::digested(value);
+    let text = digested(value);
     if text.contains('$') { text.replace('$', "$$") } else { text }
 }
 
@@ -124,7 +125,7 @@ impl Check {
     /// Adds the `Debug` text of the values that a broken law is about, if they have any.
     pub fn mention(&mut self, values: [Option<&dyn Debug>; 2]) {
         if let (Some(Some(violation)), [Some(a), Some(b)]) = (&mut self.found, values) {
-            let [a, b] = contrast([a, b].map(text));
+            let [a, b] = contrast([a, b].map(digested));
             violation.sides += &format!("; they are {a} and {b}");
         }
     }
@@ -401,4 +402,18 @@ fn filled_piece(template: &str, source: &[&str]) -> String {
         }
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dollar_in_a_value_is_shown_as_it_is() {
+        let mut check = Check::new(&["a", "b"], None);
+        check.agrees("$0", "$1");
+        check.mention([Some(&"$0"), Some(&"$1")]);
+        let sides = check.finish().unwrap().1.unwrap().sides;
+        assert_eq!(sides, r#"`a` is "$0", but `b` is "$1"; they are "$0" and "$1""#);
+    }
 }
