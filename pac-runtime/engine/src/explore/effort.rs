@@ -2,8 +2,7 @@
 
 use crate::exec::BATCH;
 use crate::holdout::fewest_cases;
-use crate::options::Learner;
-use crate::options::Options;
+use crate::options::{Learner, MOST_EXECUTIONS, Options};
 
 /// The amount of work that each phase does. The options `learner` and `effort` decide it.
 #[derive(Clone, Copy)]
@@ -153,7 +152,7 @@ impl Effort {
             }
             Draws::Angluin => {
                 let eps = options.eps.min(TOLERATED_TRANSITIONS / transitions as f64);
-                angluin(eps, options.delta, nth)
+                angluin(eps, options.delta, nth).min(MOST_EXECUTIONS)
             }
         }
     }
@@ -185,6 +184,12 @@ mod tests {
     #[test]
     fn each_model_faces_ln_2_over_eps_more_draws() {
         assert_eq!([1, 2, 10].map(|nth| angluin(0.1, 0.1, nth)), [30, 37, 93]);
+    }
+
+    #[test]
+    fn the_least_eps_asks_for_no_more_draws_than_a_run_can_have() {
+        let options = Options { learner: Learner::Active, eps: 1e-300, ..Options::default() };
+        assert_eq!(Effort::of(&options).draws(&options, 10, 1), MOST_EXECUTIONS);
     }
 
     #[test]
