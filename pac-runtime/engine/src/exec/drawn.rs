@@ -1,6 +1,6 @@
 //! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
 
-use super::{Executor, Outcomes, Statistics, Views};
+use super::{Executor, Outcomes, Views};
 use crate::data::{Datum, SampleValues, Shape};
 use crate::literals::Literals;
 use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word, variant_of};
@@ -72,16 +72,13 @@ impl Executor<'_> {
         };
         self.statistics.earlier = self.outcomes_by_variant();
         let names = in_order_of_name(sample_values.names(&shape));
-        (self.vocabulary, self.action_names, self.pool) =
-            super::cast(&self.source, &names, self.options, &self.instruments)?;
+        self.vocabulary = super::alphabet(&names)?;
+        self.pool = super::pool(&self.source, &names, self.options, &self.instruments)?;
         (self.tree, self.views, self.reply_classes) =
             (Tree::new(self.form()), Views::default(), ReplyClasses::default());
         self.monitor.forget_symbols();
         self.laws.forget_symbols();
-        self.statistics = Statistics {
-            outcomes: vec![Outcomes::default(); names.len()],
-            ..std::mem::take(&mut self.statistics)
-        };
+        self.statistics.outcomes = vec![Outcomes::default(); names.len()];
         let drawn = Drawn::new(shape, literals, sample_values, &names, self.tree.clone())?;
         let is_drawn = |symbol| !drawn.shape.slots(drawn.datum(symbol)).is_empty();
         self.kinds = Rc::new(Kinds::with_drawn(&names, is_drawn));
@@ -105,7 +102,7 @@ impl Executor<'_> {
 
     /// `actions` are of the driver's shape.
     pub fn word_of(&mut self, actions: &[Datum]) -> Word {
-        let Self { drawn: Some(drawn), vocabulary, action_names, statistics, .. } = self else {
+        let Self { drawn: Some(drawn), vocabulary, pool, statistics, .. } = self else {
             return Word::new();
         };
         let symbol = |action: &Datum| {
@@ -114,7 +111,7 @@ impl Executor<'_> {
             if symbol.index() == drawn.data.len() {
                 drawn.data.push(action.clone());
                 statistics.outcomes.push(Outcomes::default());
-                action_names.add(name);
+                pool.add_action(name);
             }
             symbol
         };

@@ -35,9 +35,7 @@ use crate::model::MOST_ACTIONS;
 use crate::model::{Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, Vocabulary};
 use crate::options::{Clock, Options};
 use crate::rules::Monitor;
-use crate::system::{
-    ActionNames, Journal, Pool, Replica, Source, Variation, Wants, experiment, list_actions,
-};
+use crate::system::{Journal, Pool, Replica, Source, Variation, Wants, experiment, list_actions};
 use crate::values::{MaskLearner, NamedSequence, Rerun};
 use crate::{Error, text};
 use progress::Progress;
@@ -125,7 +123,6 @@ pub struct Executor<'o> {
     sub_alphabet: Option<SubAlphabet>,
     views: Views,
     source: Arc<dyn Source>,
-    action_names: ActionNames,
     pool: Pool,
     instruments: Instruments,
     progress: Progress,
@@ -139,7 +136,8 @@ impl<'o> Executor<'o> {
     ) -> Result<Self, Error> {
         progress::tell_missing_sandbox(options);
         let (names, shape) = list_actions(&*source)?;
-        let (vocabulary, action_names, pool) = cast(&source, &names, options, instruments)?;
+        let vocabulary = alphabet(&names)?;
+        let pool = pool(&source, &names, options, instruments)?;
         let tree = Tree::new(source.form());
         let rules = options.rules.iter().map(|rule| rule.read(&names, shape.is_some()));
         let monitor = Monitor::new(rules.collect::<Result<_, _>>()?);
@@ -171,7 +169,6 @@ impl<'o> Executor<'o> {
             replica: Replica::new(Arc::clone(&source), options),
             interrupted: Default::default(),
             source,
-            action_names,
             pool,
             instruments: instruments.clone(),
             progress: Progress::new(instruments.progress.clone()),
@@ -254,26 +251,16 @@ impl<'o> Executor<'o> {
     }
 }
 
-/// All that depends on which actions the model has.
-fn cast(
+/// The workers for a model whose actions have these `names`.
+fn pool(
     source: &Arc<dyn Source>,
     names: &[String],
     options: &Options,
     instruments: &Instruments,
-) -> Result<(Vocabulary, ActionNames, Pool), Error> {
-    let (vocabulary, action_names) = (alphabet(names)?, ActionNames::new(names));
-    let journal = instruments
-        .journal
-        .as_ref()
-        .map(|path| Journal::create(path, names).map_err(|error| Error::file(path, error)));
-    let pool = Pool::new(
-        Arc::clone(source),
-        action_names.clone(),
-        options,
-        Variation::None.world(options, true),
-        journal.transpose()?,
-    );
-    Ok((vocabulary, action_names, pool))
+) -> Result<Pool, Error> {
+    let create = |path| Journal::create(path, names).map_err(|error| Error::file(path, error));
+    let journal = instruments.journal.as_deref().map(create).transpose()?;
+    Ok(Pool::new(Arc::clone(source), names, options, Variation::None.world(options, true), journal))
 }
 
 fn alphabet(names: &[String]) -> Result<Vocabulary, Error> {

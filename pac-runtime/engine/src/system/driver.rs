@@ -6,7 +6,6 @@ use super::{Execution, Failure, Run, Source, System, Watch};
 use crate::action::{Actions, Picked, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
 use crate::model::{Form, Symbol};
-use crate::options::Refusal;
 use crate::panics::catch_panic;
 use crate::values;
 use std::fmt::Debug;
@@ -66,13 +65,13 @@ impl<A: Debug + 'static> Source for Driver<A> {
         self.form.answers_prefixes()
     }
 
-    fn open(&self, _: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
         let (repertoire, script) = (Repertoire::new(&self.actions), Arc::clone(&self.script));
         if watch.world().needs_new_threads() {
             let (drawn, actions) = (repertoire.suspend(), self.actions.clone());
-            return Box::new(NewThreadPlayer { drawn, actions, refusal, script, watch });
+            return Box::new(NewThreadPlayer { drawn, actions, script, watch });
         }
-        Box::new(Player { run: Run::new(repertoire, refusal, Arc::clone(&watch)), script, watch })
+        Box::new(Player { run: Run::new(repertoire, Arc::clone(&watch)), script, watch })
     }
 }
 
@@ -80,7 +79,6 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
     if let Err(name) = run.load(word) {
         return Failure::NoSuchAction(name).into();
     }
-    let form = watch.form();
     // A step that panicked made no report, so what it left must not count for this sequence.
     super::allowed::take_allowed();
     Picked::take(drop);
@@ -90,8 +88,8 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
     Picked::begin_sequence();
     let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))
     {
-        Ok(swallowed) => Execution { swallowed, ..run.playback.finish(form, None) },
-        Err(panic) => run.playback.finish(form, Some(panic)),
+        Ok(swallowed) => Execution { swallowed, ..run.playback.finish(None) },
+        Err(panic) => run.playback.finish(Some(panic)),
     };
     let constant_arguments = super::constant::take_names();
     Execution { return_types: values::ReturnTypes::take(), constant_arguments, ..execution }
@@ -114,18 +112,16 @@ impl<A> System for Player<A> {
 struct NewThreadPlayer<A> {
     drawn: Option<Drawn<A>>,
     actions: Actions<A>,
-    refusal: Refusal,
     script: Script<A>,
     watch: Arc<Watch>,
 }
 
 impl<A: Debug> System for NewThreadPlayer<A> {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
-        let (Self { drawn, actions, refusal, script, watch }, mut execution) =
-            (self, Execution::default());
+        let (Self { drawn, actions, script, watch }, mut execution) = (self, Execution::default());
         let started = watch.world().run_on_new_thread(driver_thread(), &mut || {
             let repertoire = Repertoire::resume(drawn.take(), actions);
-            let mut run = Run::new(repertoire, *refusal, Arc::clone(watch));
+            let mut run = Run::new(repertoire, Arc::clone(watch));
             execution = play(&mut run, script, word, watch);
             *drawn = run.repertoire.suspend();
         });

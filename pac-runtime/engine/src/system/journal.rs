@@ -1,6 +1,5 @@
 //! A note of the sequence that is running, for when the system takes the process down with it.
 
-use super::ActionNames;
 use crate::json;
 use crate::model::Symbol;
 use std::fs::File;
@@ -12,6 +11,8 @@ use std::{fs, io};
 /// else by name, and is rewritten before each step. That is a system call a step, so only a rerun after a crash keeps one.
 pub struct Journal {
     file: File,
+    /// How many actions the first line lists.
+    listed: usize,
     second_line: u64,
 }
 
@@ -20,13 +21,13 @@ impl Journal {
         let mut file = File::create(path)?;
         writeln!(file, "{}", json::list(actions))?;
         let second_line = file.stream_position()?;
-        Ok(Self { file, second_line })
+        Ok(Self { file, listed: actions.len(), second_line })
     }
 
-    pub(super) fn note(&self, steps: &[Symbol], action_names: &ActionNames) -> io::Result<()> {
-        let step = |&symbol: &Symbol| match symbol.index() < action_names.modelled().len() {
+    pub(super) fn note(&self, steps: &[Symbol], name: impl Fn(Symbol) -> String) -> io::Result<()> {
+        let step = |&symbol: &Symbol| match symbol.index() < self.listed {
             true => symbol.0.to_string(),
-            false => json::quoted(&action_names.name(symbol)),
+            false => json::quoted(&name(symbol)),
         };
         let mut file = &self.file;
         file.seek(io::SeekFrom::Start(self.second_line))?;
@@ -58,11 +59,10 @@ mod tests {
     #[test]
     fn a_short_sequence_is_read_over_the_remains_of_any_longer_one() {
         let path = std::env::temp_dir().join(format!("pac-journal-{}", std::process::id()));
-        let names = ActionNames::new(&["Go".to_owned()]);
-        names.add("日本語".to_owned());
-        let journal = Journal::create(&path, names.modelled()).unwrap();
-        journal.note(&[Symbol(1)], &names).unwrap();
-        journal.note(&[Symbol(0)], &names).unwrap();
+        let journal = Journal::create(&path, &["Go".to_owned()]).unwrap();
+        for symbol in [Symbol(1), Symbol(0)] {
+            journal.note(&[symbol], |_| "日本語".to_owned()).unwrap();
+        }
         let last = Journal::last_sequence(&path);
         fs::remove_file(&path).unwrap();
         assert_eq!(last, Some(vec!["Go".to_owned()]));

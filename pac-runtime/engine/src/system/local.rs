@@ -1,8 +1,7 @@
 //! A system in this process that only answers sequences: a reference, or a copy for experiments.
 
 use super::{
-    ActionNames, Answers, Batch, Failure, Pool, Source, Transcript, Trouble, Variation, Wants,
-    list_actions,
+    Answers, Batch, Failure, Pool, Source, Transcript, Trouble, Variation, Wants, list_actions,
 };
 use crate::Error;
 use crate::model::{Interner, Symbol, Word};
@@ -11,10 +10,8 @@ use std::sync::Arc;
 
 /// Answers sequences, by the names of their actions, on worker threads of this process.
 pub struct Local {
-    source: Arc<dyn Source>,
     options: Options,
     names: Interner,
-    action_names: ActionNames,
     is_drawn: bool,
     pool: Pool,
     /// While its threads live, no new one gets their stacks or their heaps.
@@ -34,17 +31,9 @@ impl Local {
         let (actions, shape) = list_actions(&*source)?;
         let mut names = Interner::default();
         actions.iter().for_each(|name| _ = names.intern(name));
-        let action_names = ActionNames::new(names.texts());
-        let pool = Pool::new(Arc::clone(&source), action_names.clone(), options, world, None);
-        let mut local = Self {
-            source,
-            options: options.clone(),
-            names,
-            action_names,
-            is_drawn: shape.is_some(),
-            pool,
-            retired: None,
-        };
+        let pool = Pool::new(source, names.texts(), options, world, None);
+        let is_drawn = shape.is_some();
+        let mut local = Self { options: options.clone(), names, is_drawn, pool, retired: None };
         // As `Executor::initialise_statics` does. A fault here is met again when it is asked for.
         for action in actions.into_iter().filter(|_| options.clock != Clock::Real) {
             local.transcribe(&[vec![action]])?;
@@ -58,7 +47,7 @@ impl Local {
 
     fn symbol(&mut self, name: &str) -> Symbol {
         Symbol(self.names.find(name).unwrap_or_else(|| {
-            self.action_names.add(name.to_owned());
+            self.pool.add_action(name.to_owned());
             self.names.intern(name)
         }))
     }
@@ -104,9 +93,7 @@ impl Answers for Local {
     }
 
     fn restart(&mut self, variation: Variation) {
-        let Self { source, action_names, options, .. } = self;
-        let world = variation.world(options, true);
-        let fresh = Pool::new(Arc::clone(source), action_names.clone(), options, world, None);
+        let fresh = self.pool.in_world(variation.world(&self.options, true));
         self.retired = Some(std::mem::replace(&mut self.pool, fresh));
     }
 }

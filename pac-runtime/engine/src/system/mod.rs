@@ -1,6 +1,5 @@
 //! Running one sequence on the system under test, and surviving whatever it does.
 
-mod action_names;
 mod allowed;
 mod avoidance;
 mod checks;
@@ -16,13 +15,13 @@ mod program;
 mod repeats;
 mod repertoire;
 mod run;
+mod setup;
 mod simulation;
 mod stub;
 mod transcript;
 mod variation;
 mod watch;
 
-pub use action_names::ActionNames;
 pub use allowed::{may_panic, may_panic_up_to, panics_as_documented};
 pub use checks::{Line, When};
 pub use constant::constant;
@@ -48,7 +47,6 @@ use crate::coverage::Hit;
 use crate::data::Shape;
 use crate::laws::Checked;
 use crate::model::{Form, Reply, Symbol};
-use crate::options::Refusal;
 use crate::order::Order;
 use crate::panics::{Panic, catch_panic};
 use std::sync::Arc;
@@ -58,8 +56,8 @@ pub trait Source: Send + Sync {
     fn form(&self) -> Form;
     /// In any order, which may differ from call to call.
     fn actions(&self) -> Vec<String>;
-    /// The copy takes a [`Symbol`] for a place in `actions`.
-    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+    /// Makes the copy that the worker with this `watch` runs.
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System>;
     /// What its actions may be, if their arguments are drawn. `actions` are then only samples.
     fn shape(&self) -> Option<Shape> {
         None

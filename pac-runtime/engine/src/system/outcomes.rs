@@ -2,7 +2,6 @@
 
 use super::{Execution, FailedExit, Source, System, Watch};
 use crate::model::{Form, Reply, Symbol};
-use crate::options::Refusal;
 use std::sync::Arc;
 
 /// Wraps a system, and drops the outputs from its replies.
@@ -17,8 +16,8 @@ impl Source for OutcomesOnly<Arc<dyn Source>> {
         self.0.actions()
     }
 
-    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        Box::new(OutcomesOnly(self.0.open(actions, refusal, watch)))
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
+        Box::new(OutcomesOnly(self.0.open(watch)))
     }
 
     fn take_failed_exit(&self) -> Option<FailedExit> {

@@ -1,10 +1,9 @@
 //! Runs batches of sequences on worker threads, while the calling thread watches for hangs.
 
-use super::avoidance::Avoidance;
-use super::watch::Setup;
-use super::{ActionNames, Execution, Failure, Journal, Source, System, Wants, Watch};
-use crate::model::{Form, Outcome, Reply, Word};
-use crate::options::{Options, Refusal};
+use super::setup::Setup;
+use super::{Execution, Failure, Journal, Source, System, Wants, Watch};
+use crate::model::{Outcome, Reply, Word};
+use crate::options::Options;
 use crate::panics::Origin;
 use crate::sync::lock;
 use pac_world::World;
@@ -58,8 +57,8 @@ impl Batch {
 
 /// Runs `word` up to the first step that is avoided, and adds the panics of the system's threads.
 fn execute(system: &mut dyn System, word: &Word, watch: &Watch) -> Execution {
-    let Setup { form, action_names, avoidance, .. } = &*watch.setup;
-    let avoided = avoidance.first_in(word.iter().map(|&symbol| action_names.name(symbol)));
+    let setup @ Setup { form, avoidance, expected_panics, .. } = &*watch.setup;
+    let avoided = avoidance.first_in(word.iter().map(|&symbol| setup.name(symbol)));
     let mut execution = Execution::default();
     if avoided.is_none() || form.answers_prefixes() {
         let word = &word[..avoided.unwrap_or(word.len())];
@@ -75,8 +74,7 @@ fn execute(system: &mut dyn System, word: &Word, watch: &Watch) -> Execution {
         })
     };
     let steps = form.answered(word, execution.replies.len()).len();
-    let is_fault =
-        |it: &super::Panic| !is_passed_on(&it.message) && !it.is_among(watch.expected_panics());
+    let is_fault = |it: &super::Panic| !is_passed_on(&it.message) && !it.is_among(expected_panics);
     if let Some(panic) = of_threads.into_iter().find(is_fault) {
         execution.panics.retain(|(_, it)| it.origin != Origin::Step);
         execution.panics.push((steps, panic));
@@ -100,19 +98,13 @@ struct Worker {
 }
 
 impl Worker {
-    fn spawn(
-        source: Arc<dyn Source>,
-        refusal: Refusal,
-        watch: Arc<Watch>,
-    ) -> std::io::Result<Self> {
+    fn spawn(source: Arc<dyn Source>, watch: Arc<Watch>) -> std::io::Result<Self> {
         let (jobs, inbox) = mpsc::channel::<(Vec<Word>, Batch)>();
         let (outbox, done) = mpsc::channel();
         let shared = Arc::clone(&watch);
         let work = move || {
             let confined = shared.world().confine(recorder_log().as_deref());
-            let mut system = confined.map(|()| {
-                source.open(shared.action_names().modelled(), refusal, Arc::clone(&shared))
-            });
+            let mut system = confined.map(|()| source.open(Arc::clone(&shared)));
             for (words, batch) in inbox {
                 let meter = shared.setup.meter.as_ref().filter(|_| batch.wants.coverage);
                 // What ran before this batch belongs to none of its sequences.
@@ -138,7 +130,7 @@ impl Worker {
     }
 
     /// Waits for the job. `Some` if the worker will never finish it.
-    fn wait(&self, form: Form, timeout: Duration, tick: &mut dyn FnMut(usize)) -> Option<Failure> {
+    fn wait(&self, timeout: Duration, tick: &mut dyn FnMut(usize)) -> Option<Failure> {
         let (mut progress, mut since) = ((0, 0, None), Instant::now());
         loop {
             match self.done.recv_timeout(LONGEST_TICK.min(timeout / 4)) {
@@ -152,7 +144,7 @@ impl Worker {
                 (lock(&self.watch.finished).len(), self.watch.start_timeout());
             tick(finished);
             let stretches = self.watch.steps_begun() / STEPS_PER_TIMEOUT;
-            let allowed = if form.answers_prefixes() {
+            let allowed = if self.watch.setup.form.answers_prefixes() {
                 timeout.max(start_timeout.unwrap_or_default())
             } else {
                 // All its steps begin at once.
@@ -171,31 +163,35 @@ impl Worker {
 pub struct Pool {
     source: Arc<dyn Source>,
     setup: Arc<Setup>,
-    refusal: Refusal,
     threads: usize,
     world: pac_world::Settings,
     idle: Vec<Worker>,
 }
 
 impl Pool {
+    /// A [`Symbol`](crate::model::Symbol) in the pool's sequences is a place in `actions`.
     pub fn new(
         source: Arc<dyn Source>,
-        action_names: ActionNames,
+        actions: &[String],
         options: &Options,
         world: pac_world::Settings,
         journal: Option<Journal>,
     ) -> Self {
         // One journal can follow only one execution.
         let threads = if journal.is_some() { 1 } else { options.threads };
-        let setup = Arc::new(Setup {
-            form: source.form(),
-            action_names,
-            expected_panics: options.expected_panics.clone(),
-            avoidance: Avoidance::new(&options.avoided),
-            journal,
-            meter: options.meter.clone(),
-        });
-        Self { source, setup, refusal: options.refusal, threads, world, idle: Vec::new() }
+        let setup = Arc::new(Setup::new(source.form(), actions, options, journal));
+        Self { source, setup, threads, world, idle: Vec::new() }
+    }
+
+    /// A pool like this one, whose workers are new and run in `world`.
+    pub(super) fn in_world(&self, world: pac_world::Settings) -> Self {
+        let (source, setup) = (Arc::clone(&self.source), Arc::clone(&self.setup));
+        Self { source, setup, threads: self.threads, world, idle: Vec::new() }
+    }
+
+    /// Gives the next symbol to the drawn action of this name.
+    pub fn add_action(&self, name: String) {
+        lock(&self.setup.drawn).push(name);
     }
 
     /// One execution for each word, in order, up to and including the first that ends the batch.
@@ -228,9 +224,8 @@ impl Pool {
         let mut executions = Vec::with_capacity(words.len());
         let mut busy = busy.into_iter();
         for (worker, share) in busy.by_ref() {
-            let failure = worker.wait(self.source.form(), batch.timeout, &mut |finished| {
-                tick(executions.len() + finished)
-            });
+            let failure =
+                worker.wait(batch.timeout, &mut |finished| tick(executions.len() + finished));
             let mut finished = std::mem::take(&mut *lock(&worker.watch.finished));
             if matches!(failure, Some(Failure::Breach { .. })) {
                 // The worker may have seen the program die of our own kill.
@@ -258,7 +253,7 @@ impl Pool {
             // Unless something has failed, the run goes on, and needs no copy left running beside it.
             let is_done = stopped.is_none()
                 && executions.last().is_some_and(|it| it.failure.is_none())
-                && worker.wait(self.source.form(), batch.timeout, &mut |_| {}).is_none();
+                && worker.wait(batch.timeout, &mut |_| {}).is_none();
             lock(&worker.watch.finished).clear();
             if is_done { self.idle.push(worker) } else { worker.watch.abandon() }
         }
@@ -270,7 +265,7 @@ impl Pool {
         self.idle.pop().map(Ok).unwrap_or_else(|| {
             let world = World::new(&self.world)?;
             let watch = Arc::new(Watch::new(Arc::clone(&self.setup), world));
-            Worker::spawn(Arc::clone(&self.source), self.refusal, watch)
+            Worker::spawn(Arc::clone(&self.source), watch)
         })
     }
 }

@@ -61,7 +61,7 @@ impl<A> Repertoire<A> {
         if let Some(Some(_)) = entries.get(symbol.index()) {
             return Ok(());
         }
-        let name = watch.action_names().name(symbol);
+        let name = watch.setup.name(symbol);
         let entry = match drawing {
             Some(DrawnType { shape, .. }) => {
                 shape.parse(&name).filter(|it| shape.admits(it)).map(Entry::Drawn)

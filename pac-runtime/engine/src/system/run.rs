@@ -6,7 +6,6 @@ use super::{Execution, Failure, IntoReply, Wants, Watch};
 use crate::action::Picked;
 use crate::laws::Check;
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
-use crate::options::Refusal;
 use crate::panics::{Origin, Panic, catch_panic};
 use crate::placeholders::conceal;
 use crate::values::excerpt;
@@ -45,9 +44,8 @@ pub struct Run<A> {
 
 #[warn(missing_docs)]
 impl<A> Run<A> {
-    pub(super) fn new(repertoire: Repertoire<A>, refusal: Refusal, watch: Arc<Watch>) -> Self {
+    pub(super) fn new(repertoire: Repertoire<A>, watch: Arc<Watch>) -> Self {
         let playback = Playback {
-            refusal,
             watch,
             wants: Wants::REPLIES,
             checks: Checks::default(),
@@ -137,7 +135,6 @@ enum Phase {
 
 /// The part of a [`Run`] that is not generic, and so is optimised along with this crate.
 pub(super) struct Playback {
-    refusal: Refusal,
     watch: Arc<Watch>,
     wants: Wants,
     checks: Checks,
@@ -251,8 +248,7 @@ impl Playback {
         pac_world::end_step();
         match self.phase {
             Phase::AwaitingStep => {
-                let ends =
-                    matches!((self.refusal, reply.outcome()), (Refusal::Ends, Outcome::Refused));
+                let ends = self.watch.setup.ends_sequence(&reply);
                 self.replies.push(reply.ending(ends));
                 self.phase = Phase::Ready;
             }
@@ -269,7 +265,8 @@ impl Playback {
     }
 
     /// `panic` is one that ended the driver.
-    pub(super) fn finish(&mut self, form: Form, panic: Option<Panic>) -> Execution {
+    pub(super) fn finish(&mut self, panic: Option<Panic>) -> Execution {
+        let form = self.watch.setup.form;
         let mid_step = matches!(self.phase, Phase::AwaitingStep | Phase::AwaitingWhole);
         let mut replies = std::mem::take(&mut self.replies);
         if panic.is_none() && mid_step {
@@ -284,7 +281,7 @@ impl Playback {
         }
         if let Some(mut panic) = panic {
             let steps = form.answered(&self.word, replies.len() + usize::from(mid_step)).len();
-            let is_declared = panic.is_among(self.watch.expected_panics());
+            let is_declared = panic.is_among(&self.watch.setup.expected_panics);
             // After a panic between two steps, the next one is the first that has no answer.
             let is_cut = match form {
                 Form::Steps => {

@@ -2,52 +2,51 @@
 
 use super::{Execution, Source, System, Watch};
 use crate::model::{Form, Model, Outcome, Reply, Symbol, Word};
-use crate::options::Refusal;
 use std::sync::Arc;
 
 /// A system that answers as a model predicts.
-#[derive(Clone)]
-pub struct Simulation {
+pub struct Simulation(Arc<Model>);
+
+/// One worker's copy of a [`Simulation`].
+struct Instance {
     model: Arc<Model>,
-    refusal: Refusal,
     /// The model's symbol for each of the engine's.
     symbols: Word,
+    watch: Arc<Watch>,
 }
 
 impl Simulation {
     pub fn new(model: Model) -> Self {
-        Self { model: Arc::new(model), refusal: Refusal::default(), symbols: Word::new() }
+        Self(Arc::new(model))
     }
 }
 
 impl Source for Simulation {
     fn form(&self) -> Form {
-        self.model.machine.form()
+        self.0.machine.form()
     }
 
     fn actions(&self) -> Vec<String> {
-        self.model.vocabulary.actions().to_vec()
+        self.0.vocabulary.actions().to_vec()
     }
 
-    fn open(&self, actions: &[String], refusal: Refusal, _: Arc<Watch>) -> Box<dyn System> {
-        let symbols = self.model.vocabulary.word(actions).unwrap_or_default();
-        Box::new(Self { refusal, symbols, ..self.clone() })
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
+        let symbols = self.0.vocabulary.word(&watch.setup.actions).unwrap_or_default();
+        Box::new(Instance { model: Arc::clone(&self.0), symbols, watch })
     }
 }
 
-impl System for Simulation {
+impl System for Instance {
     /// A missing transition refuses, and ends the sequence.
     fn execute(&mut self, word: &[Symbol]) -> Execution {
-        let stops_at_refusal = self.refusal == Refusal::Ends && self.form().answers_prefixes();
+        let (Model { machine, vocabulary }, setup) = (&*self.model, &self.watch.setup);
         let mut replies = Vec::with_capacity(word.len());
         let word: Word = word.iter().map(|symbol| self.symbols[symbol.index()]).collect();
-        for label in self.model.machine.predict(&word) {
-            let reply = self
-                .model
-                .vocabulary
-                .reply(label)
-                .unwrap_or(Reply::new(Outcome::Refused).ending(true));
-            let ends = reply.ends() || (stops_at_refusal && label.is_refused());
+        for label in machine.predict(&word) {
+            let reply =
+                vocabulary.reply(label).unwrap_or(Reply::new(Outcome::Refused).ending(true));
+            let ends =
+                reply.ends() || (setup.form.answers_prefixes() && setup.ends_sequence(&reply));
             replies.push(reply.ending(ends));
             if ends {
                 break;

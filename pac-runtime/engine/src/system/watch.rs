@@ -1,11 +1,10 @@
 //! What a worker shares with the thread that watches it.
 
-use super::avoidance::Avoidance;
 use super::program::{Breach, Offence, Phase, Process};
-use super::{ActionNames, Execution, Failure, Journal};
-use crate::coverage::Meter;
+use super::setup::Setup;
+use super::{Execution, Failure};
 use crate::laws::Checking;
-use crate::model::{Form, Symbol, Word};
+use crate::model::{Symbol, Word};
 use crate::sync::lock;
 use pac_world::World;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -32,16 +31,6 @@ impl Wants {
     pub const ALL: Self = Self { views: true, ..Self::VALUES };
 }
 
-/// What all the workers of a pool go by.
-pub(super) struct Setup {
-    pub form: Form,
-    pub action_names: ActionNames,
-    pub expected_panics: Vec<String>,
-    pub avoidance: Avoidance,
-    pub journal: Option<Journal>,
-    pub meter: Option<Arc<Meter>>,
-}
-
 /// The state of one worker. The worker writes it, and the thread that waits for the worker reads it.
 pub struct Watch {
     pub(super) finished: Mutex<Vec<Execution>>,
@@ -62,21 +51,9 @@ impl Watch {
         Self { finished, steps_begun, phase, abandoned, wants, setup, world, process, word }
     }
 
-    pub(super) fn form(&self) -> Form {
-        self.setup.form
-    }
-
-    pub(super) fn expected_panics(&self) -> &[String] {
-        &self.setup.expected_panics
-    }
-
-    /// The one in which the worker runs a driver.
+    /// The world in which the worker runs a driver.
     pub fn world(&self) -> &World {
         &self.world
-    }
-
-    pub(super) fn action_names(&self) -> &ActionNames {
-        &self.setup.action_names
     }
 
     /// `steps` counts the one that is about to run.
@@ -84,7 +61,7 @@ impl Watch {
         self.steps_begun.store(steps, Relaxed);
         if let Some(journal) = &self.setup.journal {
             // Without the note, a crash is still a fault; it only lacks its witness.
-            let _ = journal.note(&lock(&self.word)[..steps], self.action_names());
+            let _ = journal.note(&lock(&self.word)[..steps], |it| self.setup.name(it));
         }
     }
 

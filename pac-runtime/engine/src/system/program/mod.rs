@@ -10,8 +10,7 @@ pub use breach::{Breach, FailedExit, Offence, Phase};
 pub(super) use process::Process;
 
 use super::{Execution, Failure, Source, System, Watch};
-use crate::model::{Form, Outcome, Reply, Symbol};
-use crate::options::Refusal;
+use crate::model::{Form, Reply, Symbol};
 use crate::sync::lock;
 use crate::text;
 use connection::Connection;
@@ -128,10 +127,10 @@ impl Source for ProgramSource {
         self.actions.clone()
     }
 
-    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        let requests = actions.iter().map(|name| wire::request(name)).collect();
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
+        let requests = watch.setup.actions.iter().map(|name| wire::request(name)).collect();
         let (program, failed_exit) = (self.program.clone(), Arc::clone(&self.failed_exit));
-        Box::new(Instance { program, requests, refusal, watch, ready: None, failed_exit })
+        Box::new(Instance { program, requests, watch, ready: None, failed_exit })
     }
 
     fn take_failed_exit(&self) -> Option<FailedExit> {
@@ -144,7 +143,6 @@ struct Instance {
     program: Program,
     /// By action.
     requests: Vec<String>,
-    refusal: Refusal,
     watch: Arc<Watch>,
     /// Always in its initial state.
     ready: Option<Connection>,
@@ -180,7 +178,7 @@ impl Instance {
         for (symbol, steps) in word.iter().zip(1..) {
             self.watch.begin_step(steps);
             let reply = self.ask(&mut connection, &self.requests[symbol.index()], wire::reply)?;
-            let ends = self.refusal == Refusal::Ends && reply.outcome() == Outcome::Refused;
+            let ends = self.watch.setup.ends_sequence(&reply);
             replies.push(reply.ending(ends));
             if ends {
                 break;
