@@ -6,7 +6,7 @@ use chrono::{Days, Utc};
 use cpu_time::ProcessTime;
 use pac_engine::model::{Form, Symbol};
 use pac_engine::system::{Execution, Source, System, Watch};
-use pac_runtime::{Adequacy, Outcome, Refusal, Verdict};
+use pac_runtime::{Adequacy, Outcome, Verdict};
 use pac_tests::with_snapshot;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -52,8 +52,8 @@ impl Source for Noisy<Arc<dyn Source>> {
         true
     }
 
-    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        let system = self.inner.open(actions, refusal, Arc::clone(&watch));
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
+        let system = self.inner.open(Arc::clone(&watch));
         Box::new(Noisy { inner: (system, watch), off: self.off })
     }
 }

@@ -2,10 +2,10 @@
 
 mod file;
 
+use crate::Error;
 use crate::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
 use crate::store::{Header, Trace};
 use crate::system::{Execution, FailedExit, Failure, Source, System, Watch, in_order_of_name};
-use crate::{Error, Refusal};
 use file::CacheFile;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
@@ -186,8 +186,8 @@ impl Source for Cache {
         self.inner.actions()
     }
 
-    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        Box::new(Cached { cache: self.clone(), system: self.inner.open(actions, refusal, watch) })
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
+        Box::new(Cached { cache: self.clone(), system: self.inner.open(watch) })
     }
 
     fn allow_recall(&self, is_allowed: bool) {
