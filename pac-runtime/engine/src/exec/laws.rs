@@ -135,17 +135,13 @@ impl Executor<'_> {
     /// The fault of the shortest proper beginning of `word` that breaks the law.
     fn first_violation(&mut self, law: usize, word: &[Symbol]) -> Option<Fault> {
         let beginnings = Vec::from_iter((0..word.len()).map(|steps| word[..steps].to_vec()));
-        let batch = self.side_batch(Wants { laws: Checking::Only(law), ..Wants::REPLIES });
+        let wants = Wants { laws: Checking::Only(law), ..Wants::REPLIES };
+        let batch = Batch::new(wants, self.options.retry_timeout());
         let mut checks =
             self.execute_batch(&beginnings, &batch).into_iter().flat_map(|it| it.checks);
         let Checked { steps, violation, .. } =
             checks.find(|it| it.law == law && it.violation.is_some())?;
         Some(self.law_fault(law, word[..steps].to_vec(), violation?))
-    }
-
-    /// For executions outside the budget and the tree.
-    fn side_batch(&self, wants: Wants) -> Batch {
-        Batch { wants, timeout: self.options.retry_timeout(), seen_panics: None, deadline: None }
     }
 
     fn law_fault(&self, law: usize, word: Word, violation: Violation) -> Fault {
@@ -269,7 +265,8 @@ impl Executor<'_> {
         &mut self,
         words: [(&Word, std::ops::Range<usize>); 2],
     ) -> Result<Result<[Side; 2], Fault>, Error> {
-        let batch = self.side_batch(Wants { values: self.options.has_values, ..Wants::REPLIES });
+        let wants = Wants { values: self.options.has_values, ..Wants::REPLIES };
+        let batch = Batch::new(wants, self.options.retry_timeout());
         let executions = self.execute_batch(&words.each_ref().map(|it| it.0.clone()), &batch);
         let mut replies = Vec::new();
         for ((word, _), execution) in words.iter().zip(executions) {

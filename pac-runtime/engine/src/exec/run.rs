@@ -5,7 +5,7 @@ use crate::Error;
 use crate::laws::Checking;
 use crate::model::{Case, Word};
 use crate::panics::Origin;
-use crate::system::{Batch, Execution, Failure, Wants};
+use crate::system::{Batch, Execution, Wants};
 use std::time::Duration;
 
 /// A sequence is worth going on with if a fault cut off at least this many of its steps.
@@ -39,13 +39,9 @@ impl Executor<'_> {
             let words = &words[cases.len()..allowed.min(cases.len() + BATCH)];
             let is_sampled = wants.laws == Checking::Nothing && !wants.coverage;
             let laws = if is_sampled { self.sampled_laws() } else { wants.laws };
-            let batch = self.batch(Wants { laws, ..wants }, self.options.timeout, None);
-            let mut executions = self.execute_batch(words, &batch);
-            if executions.pop_if(|it| matches!(it.failure, Some(Failure::Hang { .. }))).is_some() {
-                let retry = Batch { timeout: self.options.retry_timeout(), ..batch };
-                let hung = &words[executions.len()..=executions.len()];
-                executions.extend(self.execute_batch(hung, &retry));
-            }
+            let mut batch = self.batch(Wants { laws, ..wants }, self.options.timeout, None);
+            batch.retry_timeout = Some(self.options.retry_timeout());
+            let executions = self.execute_batch(words, &batch);
             let (mut must_stop, earlier) = (false, self.faults.count());
             let mut all = self.take_in(words, executions, wants)?;
             self.check_sequences(&mut all, if is_sampled { Checking::Sample } else { laws })?;
@@ -130,15 +126,11 @@ impl Executor<'_> {
 
     fn batch(&self, wants: Wants, timeout: Duration, sought: Option<&Cause>) -> Batch {
         let values = self.options.has_values && (wants.values || self.reference.is_some());
+        let views = wants.views && (self.unsteady_view.is_none() || sought.is_some());
         Batch {
-            wants: Wants {
-                values,
-                views: wants.views && (self.unsteady_view.is_none() || sought.is_some()),
-                ..wants
-            },
-            timeout,
             seen_panics: Some(self.faults.places(sought)),
             deadline: self.budget.deadline,
+            ..Batch::new(Wants { values, views, ..wants }, timeout)
         }
     }
 

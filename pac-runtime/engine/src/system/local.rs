@@ -1,8 +1,6 @@
 //! A system in this process that only answers sequences: a reference, or a copy for experiments.
 
-use super::{
-    Answers, Batch, Failure, Pool, Source, Transcript, Trouble, Variation, Wants, list_actions,
-};
+use super::{Answers, Batch, Pool, Source, Transcript, Trouble, Variation, Wants, list_actions};
 use crate::Error;
 use crate::model::{Interner, Symbol, Word};
 use crate::options::{Clock, Options};
@@ -63,21 +61,12 @@ impl Answers for Local {
         let words: Vec<Word> = sequences.iter().map(word).collect();
         let Self { pool, options, .. } = self;
         let wants = Wants { values: options.has_values, ..Wants::REPLIES };
-        let mut run = |words: &[Word], timeout| {
-            pool.run(
-                words,
-                &Batch { wants, timeout, seen_panics: None, deadline: None },
-                &mut |_| {},
-            )
-        };
+        let retry_timeout = Some(options.retry_timeout());
+        let batch = Batch { retry_timeout, ..Batch::new(wants, options.timeout) };
         let mut transcripts = Vec::with_capacity(words.len());
         while transcripts.len() < words.len() {
-            for mut execution in run(&words[transcripts.len()..], options.timeout) {
+            for execution in pool.run(&words[transcripts.len()..], &batch, &mut |_| {}) {
                 let nth = transcripts.len();
-                if matches!(execution.failure, Some(Failure::Hang { .. })) {
-                    execution =
-                        run(&words[nth..=nth], options.retry_timeout()).pop().unwrap_or_default();
-                }
                 let mut transcript = Transcript::of(execution)?;
                 if let Some(name) = sequences[nth].get(words[nth].len()) {
                     transcript.trouble.get_or_insert(Trouble::no_such_action(name));

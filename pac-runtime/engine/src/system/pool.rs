@@ -35,8 +35,10 @@ fn recorder_log() -> Option<PathBuf> {
 #[derive(Clone)]
 pub struct Batch {
     pub wants: Wants,
-    /// For one sequence.
+    /// How long one sequence may take.
     pub timeout: Duration,
+    /// If this is set, a sequence that timed out is run once more, and may take this long.
+    pub retry_timeout: Option<Duration>,
     /// The batch ends at a panic whose place is not among these, so that it is dealt with at once.
     /// `None` lets every panic pass.
     pub seen_panics: Option<Vec<String>>,
@@ -45,6 +47,11 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// A batch that only a failure ends early, and that retries nothing.
+    pub fn new(wants: Wants, timeout: Duration) -> Self {
+        Self { wants, timeout, retry_timeout: None, seen_panics: None, deadline: None }
+    }
+
     fn ends_at(&self, execution: &Execution) -> bool {
         let is_unseen = |place| self.seen_panics.as_ref().is_some_and(|it| !it.contains(place));
         execution.failure.is_some() || execution.panics.iter().any(|(_, it)| is_unseen(&it.place))
@@ -257,7 +264,13 @@ impl Pool {
             lock(&worker.watch.finished).clear();
             if is_done { self.idle.push(worker) } else { worker.watch.abandon() }
         }
-        executions.extend(stopped.map(Execution::from));
+        match (stopped, batch.retry_timeout) {
+            (Some(Failure::Hang { .. }), Some(timeout)) => {
+                let retry = Batch { timeout, retry_timeout: None, ..batch.clone() };
+                executions.extend(self.run(&words[executions.len()..][..1], &retry, tick));
+            }
+            (stopped, _) => executions.extend(stopped.map(Execution::from)),
+        }
         executions
     }
 
