@@ -1,6 +1,7 @@
 //! Which handle each `Pick` of a step picked, so that a rule can tell one entity from another.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 /// One lookup among a driver's handles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,28 +15,20 @@ pub struct Picked {
 thread_local! {
     static PICKED: RefCell<Vec<Picked>> = const { RefCell::new(Vec::new()) };
     /// The `Debug` text of each value that a `PickOr` has given, with its type and its serial.
-static GIVEN: RefCell<Vec<(&'static str, String, usize)>> = const { RefCell::new(Vec::new()) };
-    static ADDED: RefCell<Vec<(&'static str, usize)>> = const { RefCell::new(Vec::new()) };
+    static GIVEN: RefCell<Vec<(&'static str, String, usize)>> = const { RefCell::new(Vec::new()) };
+    /// By type, the serial of the latest handle.
+    static ADDED: RefCell<BTreeMap<&'static str, usize>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 impl Picked {
     pub(crate) fn begin_sequence() {
-        ADDED.with_borrow_mut(Vec::clear);
+        ADDED.with_borrow_mut(BTreeMap::clear);
         GIVEN.with_borrow_mut(Vec::clear);
     }
 
     /// The serial of a new handle of the type with this name.
     pub(super) fn next_serial(ty: &'static str) -> usize {
-        ADDED.with_borrow_mut(|added| match added.iter_mut().find(|it| it.0 == ty) {
-            Some((_, last)) => {
-                *last += 1;
-                *last
-            }
-            None => {
-                added.push((ty, 0));
-                0
-            }
-        })
+        ADDED.with_borrow_mut(|added| *added.entry(ty).and_modify(|it| *it += 1).or_default())
     }
 
     /// Equal ids are one entity, whether they were picked or drawn. `serial` is that of a handle which equals it.

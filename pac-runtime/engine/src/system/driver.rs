@@ -1,7 +1,7 @@
 //! A Rust function as a system. This is where users' types become integers.
 
+use super::action_table::{ActionTable, ParsedActions};
 use super::pool::driver_thread;
-use super::repertoire::{Drawn, Repertoire};
 use super::{Execution, Failure, Run, Source, System, Watch};
 use crate::action::{Actions, Picked, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
@@ -66,12 +66,13 @@ impl<A: Debug + 'static> Source for Driver<A> {
     }
 
     fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
-        let (repertoire, script) = (Repertoire::new(&self.actions), Arc::clone(&self.script));
+        let (table, script) =
+            (ActionTable::new(&self.actions, &watch.setup), Arc::clone(&self.script));
         if watch.world().needs_new_threads() {
-            let (drawn, actions) = (repertoire.suspend(), self.actions.clone());
-            return Box::new(NewThreadPlayer { drawn, actions, script, watch });
+            let (parsed, actions) = (table.into_parsed(), self.actions.clone());
+            return Box::new(NewThreadPlayer { parsed, actions, script, watch });
         }
-        Box::new(Player { run: Run::new(repertoire, Arc::clone(&watch)), script, watch })
+        Box::new(Player { run: Run::new(table, Arc::clone(&watch)), script, watch })
     }
 }
 
@@ -110,7 +111,7 @@ impl<A> System for Player<A> {
 
 /// Plays each sequence on a thread of its own, so that no thread-local is left from the one before.
 struct NewThreadPlayer<A> {
-    drawn: Option<Drawn<A>>,
+    parsed: Option<ParsedActions<A>>,
     actions: Actions<A>,
     script: Script<A>,
     watch: Arc<Watch>,
@@ -118,12 +119,15 @@ struct NewThreadPlayer<A> {
 
 impl<A: Debug> System for NewThreadPlayer<A> {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
-        let (Self { drawn, actions, script, watch }, mut execution) = (self, Execution::default());
+        let (Self { parsed, actions, script, watch }, mut execution) = (self, Execution::default());
         let started = watch.world().run_on_new_thread(driver_thread(), &mut || {
-            let repertoire = Repertoire::resume(drawn.take(), actions);
-            let mut run = Run::new(repertoire, Arc::clone(watch));
+            let table = match parsed.take() {
+                Some(parsed) => ActionTable::Drawn(parsed),
+                None => ActionTable::new(actions, &watch.setup),
+            };
+            let mut run = Run::new(table, Arc::clone(watch));
             execution = play(&mut run, script, word, watch);
-            *drawn = run.repertoire.suspend();
+            *parsed = run.actions.into_parsed();
         });
         match started {
             Ok(()) => execution,

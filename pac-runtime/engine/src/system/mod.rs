@@ -1,5 +1,6 @@
 //! Running one sequence on the system under test, and surviving whatever it does.
 
+mod action_table;
 mod allowed;
 mod avoidance;
 mod checks;
@@ -13,7 +14,6 @@ mod outcomes;
 mod pool;
 mod program;
 mod repeats;
-mod repertoire;
 mod run;
 mod setup;
 mod simulation;

@@ -1,10 +1,12 @@
 //! How often a sequence has come to some place in its driver.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::panic::Location;
 
 thread_local! {
-    static COUNTS: RefCell<Vec<(&'static Location<'static>, usize)>> = const { RefCell::new(Vec::new()) };
+    static COUNTS: RefCell<BTreeMap<&'static Location<'static>, usize>> =
+        const { RefCell::new(BTreeMap::new()) };
 }
 
 /// How many times this sequence has made this call before. It bounds a step that may double a value whose
@@ -17,18 +19,9 @@ thread_local! {
 #[track_caller]
 pub fn times_before() -> usize {
     let place = Location::caller();
-    COUNTS.with_borrow_mut(|counts| match counts.iter_mut().find(|it| it.0 == place) {
-        Some((_, count)) => {
-            *count += 1;
-            *count
-        }
-        None => {
-            counts.push((place, 0));
-            0
-        }
-    })
+    COUNTS.with_borrow_mut(|counts| *counts.entry(place).and_modify(|it| *it += 1).or_default())
 }
 
 pub(super) fn begin_sequence() {
-    COUNTS.with_borrow_mut(Vec::clear);
+    COUNTS.with_borrow_mut(BTreeMap::clear);
 }

@@ -1,7 +1,7 @@
 //! The sequence that a driver is playing. Every form of driver is a loop over this.
 
+use super::action_table::ActionTable;
 use super::checks::{Checks, Given, Line, Point};
-use super::repertoire::Repertoire;
 use super::{Execution, Failure, IntoReply, Wants, Watch};
 use crate::action::Picked;
 use crate::laws::Check;
@@ -38,13 +38,13 @@ use std::sync::Arc;
 /// # Ok::<(), pac_runtime::Error>(())
 /// ```
 pub struct Run<A> {
-    pub(super) repertoire: Repertoire<A>,
+    pub(super) actions: ActionTable<A>,
     pub(super) playback: Playback,
 }
 
 #[warn(missing_docs)]
 impl<A> Run<A> {
-    pub(super) fn new(repertoire: Repertoire<A>, watch: Arc<Watch>) -> Self {
+    pub(super) fn new(actions: ActionTable<A>, watch: Arc<Watch>) -> Self {
         let playback = Playback {
             watch,
             wants: Wants::REPLIES,
@@ -57,13 +57,15 @@ impl<A> Run<A> {
             phase: Phase::Ready,
             misuse: None,
         };
-        Self { repertoire, playback }
+        Self { actions, playback }
     }
 
     /// Makes ready to play `word`. `Err` is the name of an action that the driver does not have.
     pub(super) fn load(&mut self, word: &[Symbol]) -> Result<(), String> {
         self.playback.load(word);
-        word.iter().try_for_each(|&symbol| self.repertoire.prepare(symbol, &self.playback.watch))
+        let setup = &self.playback.watch.setup;
+        let lacking = word.iter().find(|&&symbol| !self.actions.prepare(symbol, setup));
+        lacking.map_or(Ok(()), |&symbol| Err(setup.name(symbol)))
     }
 
     /// Says how the action that was last taken went.
@@ -98,10 +100,9 @@ impl<A> Run<A> {
     where
         A: Clone,
     {
-        let Self { repertoire, playback } = self;
-        playback.check(line, &mut |check, symbol| {
-            report(check, symbol.map(|it| repertoire.action(it)))
-        });
+        let Self { actions, playback } = self;
+        playback
+            .check(line, &mut |check, symbol| report(check, symbol.map(|it| actions.action(it))));
     }
 
     /// All the actions at once, to be answered by one `report`.
@@ -110,7 +111,7 @@ impl<A> Run<A> {
     where
         A: Clone,
     {
-        self.playback.take_whole().iter().map(|&symbol| self.repertoire.action(symbol)).collect()
+        self.playback.take_whole().iter().map(|&symbol| self.actions.action(symbol)).collect()
     }
 }
 
@@ -118,7 +119,7 @@ impl<A: Clone> Iterator for Run<A> {
     type Item = A;
 
     fn next(&mut self) -> Option<A> {
-        self.playback.next().map(|symbol| self.repertoire.action(symbol))
+        self.playback.next().map(|symbol| self.actions.action(symbol))
     }
 }
 
