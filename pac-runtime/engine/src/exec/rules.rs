@@ -88,14 +88,8 @@ impl Executor<'_> {
                 columns.push((symbol, sample));
             }
         }
-        let mut wide = Machine::new(machine.form(), machine.state_count(), columns.len());
-        for state in machine.states() {
-            wide.set_verdict(state, machine.verdict(state));
-            for (column, &(_, sample)) in wide.symbols().zip(&columns) {
-                wide.set(state, column, machine.step(state, sample));
-            }
-        }
-        (wide, columns.into_iter().map(|(real, _)| real).collect())
+        let (real, samples): (Word, Word) = columns.into_iter().unzip();
+        (machine.with_actions(&samples), real)
     }
 
     /// The actions of which a rule says that they never succeed.

@@ -104,7 +104,7 @@ pub struct Growth {
 }
 
 /// What was explored under the approximate claim.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Survey {
     pub size: Size,
     /// The states of the model over the sample arguments, if that closes though the system does not.

@@ -182,17 +182,26 @@ impl Machine {
     }
 
     pub fn without_outputs(&self) -> Self {
-        let plain =
-            |label: Label| label.outcome().map_or(label, |it| Label::new(it, label.ends(), 0));
-        Self {
-            table: self
-                .table
-                .iter()
-                .map(|&it| Transition { label: plain(it.label), ..it })
-                .collect(),
-            verdicts: self.verdicts.iter().copied().map(plain).collect(),
-            ..*self
+        self.clone()
+            .relabelled(|label| label.outcome().map_or(label, |it| Label::new(it, label.ends(), 0)))
+    }
+
+    /// With `change` applied to each label, state by state.
+    pub fn relabelled(mut self, mut change: impl FnMut(Label) -> Label) -> Self {
+        for (state, verdict) in self.verdicts.iter_mut().enumerate() {
+            *verdict = change(*verdict);
+            for transition in &mut self.table[state * self.actions..][..self.actions] {
+                transition.label = change(transition.label);
+            }
         }
+        self
+    }
+
+    /// The machine whose action `i` does what `actions[i]` does in this one.
+    pub fn with_actions(&self, actions: &[Symbol]) -> Self {
+        let row = |state| actions.iter().map(move |&symbol| self.step(state, symbol));
+        let (table, verdicts) = (self.states().flat_map(row).collect(), self.verdicts.clone());
+        Self { form: self.form, actions: actions.len(), table, verdicts }
     }
 
     /// The machine whose state `i` is `order[i]`. `order` must hold every reachable state.

@@ -13,32 +13,19 @@ pub struct Model {
 impl Model {
     /// Keeps the reachable states, numbered breadth-first, and only the outputs that they use.
     pub fn new(machine: &Machine, vocabulary: &Vocabulary) -> Self {
-        let mut machine = machine.renumbered(Paths::new(machine, StateId::START).order());
+        let machine = machine.renumbered(Paths::new(machine, StateId::START).order());
         let mut used = Vocabulary::with_actions(vocabulary.actions());
-        let mut relabel =
+        let relabel =
             |old| vocabulary.reply(old).map_or(Label::UNKNOWN, |reply| used.label(&reply));
-        for state in machine.states() {
-            machine.set_verdict(state, relabel(machine.verdict(state)));
-            for symbol in machine.symbols() {
-                let Transition { target, label } = machine.step(state, symbol);
-                machine.set(state, symbol, Transition { target, label: relabel(label) });
-            }
-        }
-        Self { machine, vocabulary: used }
+        Self { machine: machine.relabelled(relabel), vocabulary: used }
     }
 
     /// The same behaviour with the actions in order of name, so that their order in code is lost.
     pub fn sorted(&self) -> Self {
         let mut order: Vec<Symbol> = self.machine.symbols().collect();
         order.order_by_key(|&symbol| self.vocabulary.name(symbol));
-        let mut machine = self.machine.clone();
-        for state in machine.states() {
-            machine
-                .symbols()
-                .zip(&order)
-                .for_each(|(new, &old)| machine.set(state, new, self.machine.step(state, old)));
-        }
-        Self::new(&machine, &self.vocabulary.with_other_actions(&self.vocabulary.names(&order)))
+        let vocabulary = self.vocabulary.with_other_actions(&self.vocabulary.names(&order));
+        Self::new(&self.machine.with_actions(&order), &vocabulary)
     }
 
     /// The DFA that accepts a sequence when this machine answers each of its steps with ok.

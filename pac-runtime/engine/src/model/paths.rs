@@ -31,6 +31,12 @@ impl Paths {
         paths.to(*paths.order.last().filter(|&&last| is_wanted(last))?)
     }
 
+    /// The shortest way from the start to each state that can be reached, nearest first.
+    pub fn access_sequences(machine: &Machine) -> Vec<Word> {
+        let paths = Self::new(machine, StateId::START);
+        paths.order.iter().filter_map(|&state| paths.to(state)).collect()
+    }
+
     /// By state, in n² space. Most actions share their targets, and only the first to each counts.
     pub fn from_each(machine: &Machine) -> Vec<Self> {
         let exits = |state| {

@@ -4,9 +4,7 @@
 //! about reply classes. A kind of action with few outputs, such as status codes, keeps them whole.
 //! Other kinds keep only the first word, so that `Some(7)` and `Some(8)` are in one class.
 
-use super::{Interner, Kind, Kinds, Label, NodeId, Symbol, Tree, Vocabulary};
-use crate::model::Outcome;
-use crate::model::Reply;
+use super::{Interner, Kind, Kinds, Label, Outcome, Reply, Symbol, Tree, Vocabulary};
 use std::collections::BTreeSet;
 
 /// The outputs of a kind that starts them with more words than this are data, and are left out.
@@ -51,10 +49,8 @@ impl ReplyClasses {
             seen: vec![Seen::default(); kinds.count()],
             ..Self::default()
         };
-        for node in NodeId::all(tree.node_count()).skip(1) {
-            if tree.label(node).output() != 0 {
-                this.note(vocabulary, tree.symbol(node), tree.label(node));
-            }
+        for node in tree.answered().filter(|&node| tree.label(node).output() != 0) {
+            this.note(vocabulary, tree.symbol(node), tree.label(node));
         }
         this.reconsider();
         this

@@ -82,6 +82,11 @@ impl Tree {
         self.nodes[node.index()].depth as usize
     }
 
+    /// The nodes whose last step has a known reply, with each parent before its children.
+    pub fn answered(&self) -> impl Iterator<Item = NodeId> {
+        NodeId::all(self.node_count()).skip(1).filter(|&node| self.label(node).is_known())
+    }
+
     /// In the order of their actions.
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         let mut next = self.nodes[node.index()].first_child;

@@ -11,7 +11,7 @@ use super::search::NoveltySearch;
 use crate::exec::{Executor, Stop};
 use crate::guards::{Guards, TrainingSet};
 use crate::holdout::{HoldOutPlan, HoldOutResult};
-use crate::model::{Machine, NodeId, Paths, StateId, Word};
+use crate::model::{Machine, Paths, StateId, Word};
 use crate::random::Random;
 use distribution::{CorpusWalks, Scoring};
 use std::rc::Rc;
@@ -73,14 +73,7 @@ impl GuardLearner {
             size: closure.size.clone(),
             closed_samples: (!closure.stage.is_too_large())
                 .then(|| closure.machine.reported_states()),
-            is_finished: false,
-            is_out_of_reach: false,
-            control_model: None,
-            outline_states: 0,
-            set_aside: Vec::new(),
-            scored: Vec::new(),
-            places: 0,
-            longest_walk: 0,
+            ..Survey::default()
         };
         let partial = closure.machine.clone();
         Self {
@@ -173,7 +166,7 @@ impl GuardLearner {
 /// By kind, whether it has failed more often than not in the executions so far.
 fn picky_kinds(Executor { tree, kinds, .. }: &Executor) -> Vec<bool> {
     let mut balance = vec![0i64; kinds.count()];
-    for node in NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.label(node).is_known()) {
+    for node in tree.answered() {
         balance[kinds.of(tree.symbol(node)).index()] +=
             if tree.label(node).is_ok() { 1 } else { -1 };
     }

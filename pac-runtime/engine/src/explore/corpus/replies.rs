@@ -5,7 +5,7 @@
 
 use super::store::{Corpus, Group, Interest, Sighting};
 use crate::exec::Executor;
-use crate::model::{Case, Kinds, Label, Machine, NodeId, StateId};
+use crate::model::{Case, Kinds, Label, Machine, StateId};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -95,7 +95,7 @@ fn magnitude(number: i32) -> u64 {
 pub fn common_replies(executor: &mut Executor) -> Rc<[Vec<Label>]> {
     let mut counts = vec![BTreeMap::<Label, usize>::new(); executor.action_count()];
     let Executor { tree, reply_classes, vocabulary, .. } = executor;
-    for node in NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.label(node).is_known()) {
+    for node in tree.answered() {
         let reply_class = reply_classes.of(vocabulary, tree.symbol(node), tree.label(node));
         *counts[tree.symbol(node).index()].entry(reply_class).or_default() += 1;
     }

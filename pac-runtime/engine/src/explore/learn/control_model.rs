@@ -9,7 +9,7 @@ use super::parts::{self, MANY_KINDS};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::findings::{Size, Stage};
-use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
+use crate::model::{Label, Machine, StateId, Symbol, Transition, Word};
 use crate::order::Order;
 use crate::random::Random;
 
@@ -125,20 +125,9 @@ impl ControlModel {
         {
             return Ok(Vec::new());
         }
-        let closure = executor.narrowed(&start, &kept, |executor| {
-            let mut mealy =
-                MealyLearner::for_control_model(executor, effort, Vec::new(), random.fork());
-            mealy.never_widen();
-            mealy.close_unscored(executor)
-        })?;
-        if closure.stage == Stage::Unclosed {
-            return Err(Stop::Budget);
-        }
-        let paths = Paths::new(&closure.machine, StateId::START);
-        let real = |way: Word| {
-            start.iter().copied().chain(way.iter().map(|it| kept[it.index()])).collect()
-        };
-        Ok(paths.order().iter().filter_map(|&state| paths.to(state)).map(real).collect())
+        let (closure, ways) =
+            MealyLearner::map_out(executor, effort, &start, &kept, random.fork())?;
+        if closure.stage == Stage::Unclosed { Err(Stop::Budget) } else { Ok(ways) }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::explore::explorer::{Explorer, Proposal, finished};
 use crate::explore::findings::{Closure, Findings, Size, Stage};
 use crate::holdout::{HoldOutPlan, HoldOutResult, Metric, fewest_cases};
 use crate::infer::{self, Inferred};
-use crate::model::{Machine, StateId, Symbol, Word};
+use crate::model::{Machine, Paths, StateId, Symbol, Word};
 use crate::options::ALWAYS_CLOSED_STATES;
 use crate::random::Random;
 
@@ -107,6 +107,28 @@ impl MealyLearner {
         Self { is_hasty, ..Self::new(executor, effort, scenarios, random) }
     }
 
+    /// Learns a model of only these `actions`, from where `start` leaves off. It gives that model's
+    /// closure, and the way to each of its states in the real system's actions. Such a model only
+    /// suggests places to go, so it keeps to the usual limit on states.
+    pub fn map_out(
+        executor: &mut Executor,
+        effort: Effort,
+        start: &[Symbol],
+        actions: &[Symbol],
+        random: Random,
+    ) -> Result<(Closure, Vec<Word>), Stop> {
+        let closure = executor.narrowed(start, actions, |executor| {
+            let mut learner = Self::for_control_model(executor, effort, Vec::new(), random);
+            learner.limits.mistakes = Some(usize::MAX);
+            learner.close_unscored(executor)
+        })?;
+        let real = |way: Word| {
+            start.iter().copied().chain(way.iter().map(|it| actions[it.index()])).collect()
+        };
+        let ways = Paths::access_sequences(&closure.machine).into_iter().map(real).collect();
+        Ok((closure, ways))
+    }
+
     /// Lets it go on to as many states as is affordable. False if that can't help.
     pub fn widen(&mut self, executor: &Executor) -> bool {
         let is_cheap = self.basis.trap().is_some();
@@ -121,11 +143,6 @@ impl MealyLearner {
     pub fn widen_hopefully(&mut self, executor: &Executor) -> bool {
         self.limits.mistakes = Some(HOPEFUL_MISTAKES);
         self.raise_limit(HOPEFUL_TRANSITIONS / executor.action_count())
-    }
-
-    /// Keeps it to the usual limit on states, for a model that only suggests places to go.
-    pub fn never_widen(&mut self) {
-        self.limits.mistakes = Some(usize::MAX);
     }
 
     /// The limit is not raised for a counter: its states are the dearest to tell apart, and seldom end.

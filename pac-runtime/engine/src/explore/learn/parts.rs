@@ -8,7 +8,7 @@ use super::mealy::MealyLearner;
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::findings::Stage;
-use crate::model::{Kind, Paths, StateId, Symbol, Word};
+use crate::model::{Kind, Symbol, Word};
 use crate::random::Random;
 use std::collections::BTreeSet;
 
@@ -67,12 +67,8 @@ fn grow(
         if own.len() > MOST_ACTIONS {
             return Ok(None);
         }
-        let closure = executor.narrowed(&[], &own, |executor| {
-            let mut mealy =
-                MealyLearner::for_control_model(executor, effort, Vec::new(), random.fork());
-            mealy.never_widen();
-            mealy.close_unscored(executor)
-        })?;
+        let closure;
+        (closure, ways) = MealyLearner::map_out(executor, effort, &[], &own, random.fork())?;
         if matches!(closure.stage, Stage::Unclosed | Stage::Closed) {
             return Err(Stop::Budget);
         }
@@ -81,9 +77,6 @@ fn grow(
             let builders = closure.size.builders.into_iter().next();
             return Ok(builders.map(|actions| Part { actions, ways: Vec::new() }));
         }
-        let paths = Paths::new(&closure.machine, StateId::START);
-        let real = |way: Word| way.iter().map(|it| own[it.index()]).collect();
-        ways = paths.order().iter().filter_map(|&state| paths.to(state)).map(real).collect();
         let others = own.iter().copied().filter(|&it| it != first);
         part =
             Some(Part { actions: [first].into_iter().chain(others).collect(), ways: ways.clone() });
@@ -95,9 +88,7 @@ fn affected_kinds(executor: &mut Executor, ways: &[Word]) -> Result<BTreeSet<Kin
     let actions = Symbol::all(executor.action_count());
     let mut replies_after = |way: &[Symbol]| -> Result<_, Stop> {
         let words: Vec<Word> = actions.clone().map(|it| [way, &[it]].concat()).collect();
-        let is_due = |word: &&Word| word.len() <= executor.max_len() && !executor.tree.knows(word);
-        let due: Vec<Word> = words.iter().filter(is_due).cloned().collect();
-        executor.execute(&due)?;
+        executor.execute(&executor.unanswered(words.clone()))?;
         let reply = |word: &Word| executor.tree.answer(word)?.get(way.len()).copied();
         Ok(Vec::from_iter(words.iter().map(reply)))
     };

@@ -10,7 +10,7 @@ use crate::data::{Datum, SampleValues};
 use crate::exec::{BATCH, Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::walk::{Drawn, Spread, WalkGenerator};
-use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
+use crate::model::{Case, Machine, NodeId, Paths, Word};
 use crate::order::Order;
 use crate::random::Random;
 use crate::system::{Variation, Wants};
@@ -241,9 +241,7 @@ impl ArgumentSearch {
         most: usize,
     ) -> Vec<Walk> {
         let (spelt, Self { random, generator, .. }) = (executor.spelt_actions(), self);
-        let paths = model.map(|model| Paths::new(model, StateId::START));
-        let ways =
-            paths.iter().flat_map(|paths| paths.order().iter().filter_map(|&it| paths.to(it)));
+        let ways = model.into_iter().flat_map(Paths::access_sequences);
         let mut starts: Vec<Walk> = ways
             .filter(|way| way.len() < executor.max_len())
             .flat_map(|way| {
@@ -269,8 +267,7 @@ impl ArgumentSearch {
 
     /// Each action with other arguments, at each state.
     fn at_each_state(&mut self, executor: &Executor, model: &Machine) -> Vec<Walk> {
-        let paths = Paths::new(model, StateId::START);
-        let ways = paths.order().iter().filter_map(|&state| paths.to(state));
+        let ways = Paths::access_sequences(model).into_iter();
         let pairs: Vec<(Word, _)> =
             ways.flat_map(|way| model.symbols().map(move |symbol| (way.clone(), symbol))).collect();
         let mut walk = |(way, symbol): &(Word, _)| {

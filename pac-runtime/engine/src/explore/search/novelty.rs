@@ -5,7 +5,7 @@ use crate::explore::corpus::{Corpus, Group, ReplyFeatures};
 use crate::explore::effort::Effort;
 use crate::explore::walk::{Listed, Spread, WalkGenerator, walk_length};
 use crate::guards::Walk;
-use crate::model::{Kind, NodeId, Paths, StateId, Symbol, Word};
+use crate::model::{Kind, Paths, StateId, Symbol, Word};
 use crate::random::Random;
 use std::collections::BTreeMap;
 
@@ -167,8 +167,7 @@ impl NoveltySearch {
     /// and where a refusal ends the sequence, random steps would seldom get that far.
     fn crossings(&self, max_len: usize, random: &mut Random) -> Vec<Word> {
         let control_model = &self.features.control_model;
-        let paths = Paths::new(control_model, StateId::START);
-        let states: Vec<Word> = paths.order()[1..].iter().filter_map(|&to| paths.to(to)).collect();
+        let states = &Paths::access_sequences(control_model)[1..];
         let is_aside =
             |symbol: &Symbol| !control_model.step(StateId::START, *symbol).label.is_known();
         let mut pairs: Vec<(&Word, &[Symbol])> = (self.corpus.sequences_of(Group::Reply))
@@ -187,7 +186,7 @@ impl NoveltySearch {
 fn first_replies(executor: &mut Executor) -> Vec<Word> {
     let Executor { tree, reply_classes, vocabulary, .. } = executor;
     let mut shortest = BTreeMap::new();
-    for node in NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.label(node).is_known()) {
+    for node in tree.answered() {
         let reply_class = reply_classes.of(vocabulary, tree.symbol(node), tree.label(node));
         let best = shortest.entry((tree.symbol(node), reply_class)).or_insert(node);
         if tree.depth(node) < tree.depth(*best) {

@@ -4,7 +4,7 @@ use super::view::REPEATS;
 use crate::exec::{Executor, Stop};
 use crate::explore::shrink::delete_steps;
 use crate::explore::walk::{Listed, WalkGenerator, walk_length};
-use crate::model::{Case, Label, NodeId, Symbol, Word};
+use crate::model::{Label, NodeId, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
 use crate::system::Wants;
@@ -40,8 +40,8 @@ impl ReachabilitySearch {
             .filter(|&symbol| roles(symbol, Label::OK).is_attempt)
             .take(MOST_ATTEMPTS)
             .collect();
-        let nearest = NodeId::all(tree.node_count())
-            .skip(1)
+        let nearest = tree
+            .answered()
             .filter(|&it| {
                 tree.label(it).is_ok() && roles(tree.symbol(it), tree.label(it)).is_action
             })
@@ -60,11 +60,7 @@ impl ReachabilitySearch {
         let generator = WalkGenerator::listed(executor);
         for size in BATCHES {
             let words: Vec<Word> = (0..size).map(|_| self.go_on(&generator, place)).collect();
-            if executor
-                .run(&words, Wants::REPLIES)?
-                .iter()
-                .any(|case| self.succeeds(executor, case, place.len()))
-            {
+            if self.reaches_goal(executor, &words, place.len())? {
                 return Ok(true);
             }
         }
@@ -73,10 +69,7 @@ impl ReachabilitySearch {
         let ends = [&self.attempts[..1], &self.known_way];
         let word = |symbol, end: &[Symbol]| [place, &[symbol; WAIT], end].concat();
         let words: Vec<Word> = waits.flat_map(|it| ends.map(|end| word(it, end))).collect();
-        Ok(executor
-            .run(&words, Wants::REPLIES)?
-            .iter()
-            .any(|case| self.succeeds(executor, case, place.len())))
+        self.reaches_goal(executor, &words, place.len())
     }
 
     fn go_on(&mut self, generator: &WalkGenerator<Listed>, place: &[Symbol]) -> Word {
@@ -88,13 +81,23 @@ impl ReachabilitySearch {
         word
     }
 
-    fn succeeds(&self, executor: &mut Executor, case: &Case, from: usize) -> bool {
+    /// Runs `words`, and says whether the goal succeeds in one of them, at step `from` or later.
+    fn reaches_goal(
+        &self,
+        executor: &mut Executor,
+        words: &[Word],
+        from: usize,
+    ) -> Result<bool, Stop> {
         let is_whole = !executor.form().answers_prefixes();
-        (from..case.word.len()).any(|step| {
-            let label = case.answer[if is_whole { 0 } else { step }];
-            let watched = &mut executor.monitor.rules[self.rule];
-            label.is_ok() && watched.roles(&executor.vocabulary, case.word[step], label).is_action
-        })
+        let cases = executor.run(words, Wants::REPLIES)?;
+        let watched = &mut executor.monitor.rules[self.rule];
+        Ok(cases.iter().any(|case| {
+            (from..case.word.len()).any(|step| {
+                let label = case.answer[if is_whole { 0 } else { step }];
+                label.is_ok()
+                    && watched.roles(&executor.vocabulary, case.word[step], label).is_action
+            })
+        }))
     }
 
     /// Tries a sample of the places that exploration reached. `Ok` is their number, and `Err` a
