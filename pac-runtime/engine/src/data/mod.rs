@@ -15,4 +15,4 @@ mod simplify;
 pub use draw::ArgumentGenerator;
 pub use numbers::{Numbers, Reals, Unit};
 pub use sample_values::{SampleValues, Slot};
-pub use shape::{Datum, ListStyle, Shape, Variant};
+pub use shape::{Datum, ListStyle, Shape, Variant, Walk};

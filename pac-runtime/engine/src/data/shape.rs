@@ -78,6 +78,9 @@ pub enum Datum {
     Variant(usize, Vec<Datum>),
 }
 
+/// A sequence of actions with their arguments.
+pub type Walk = Vec<Datum>;
+
 impl Datum {
     pub fn real(value: f64) -> Self {
         Self::Real(value.to_bits())

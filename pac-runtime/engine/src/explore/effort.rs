@@ -12,8 +12,7 @@ pub struct Effort {
     pub long_walks: usize,
     /// The steps to spend on a sample of short cycles. Trying them all may take four times this.
     pub cycle_steps: usize,
-    pub tries_triples: bool,
-    /// Tours of triples stop here. What is left is the deepest, and so the dearest.
+    /// Tours of triples stop after this many steps. What is left is the deepest, and so the dearest.
     pub triple_steps: usize,
     /// Pairs of actions from each state: all, or those that are cheap.
     pub tries_pairs: bool,
@@ -59,7 +58,6 @@ impl Effort {
                 first_walks: 256,
                 long_walks: 4,
                 cycle_steps: 30_000,
-                tries_triples: true,
                 triple_steps: 920_000,
                 tries_pairs: true,
                 is_exhaustive: true,
@@ -77,7 +75,6 @@ impl Effort {
                 first_walks: 16,
                 long_walks: 1,
                 cycle_steps: 1_500,
-                tries_triples: false,
                 triple_steps: 0,
                 tries_pairs: true,
                 is_exhaustive: false,
@@ -121,6 +118,11 @@ impl Effort {
         }
     }
 
+    /// Whether triples of actions are tried, and the other checks that cost about as much.
+    pub fn tries_triples(&self) -> bool {
+        self.triple_steps > 0
+    }
+
     /// A change may hide behind any triple, however deep.
     pub fn for_snapshot(self) -> Self {
         Self { triple_steps: 2 * self.triple_steps, ..self }
@@ -128,7 +130,7 @@ impl Effort {
 
     /// Without the checks that go beyond closing.
     pub fn shallow(self) -> Self {
-        Self { long_walks: 0, cycle_steps: 0, tries_triples: false, ..self }
+        Self { long_walks: 0, cycle_steps: 0, triple_steps: 0, ..self }
     }
 
     /// For a model that only guides other work, and so makes no promise about loops; nor, if its

@@ -9,6 +9,7 @@ use crate::guards::Walk;
 use crate::holdout::{Distribution, HoldOut, Metric};
 use crate::model::{Case, Kind, Kinds, Label, Symbol, Word};
 use crate::random::Random;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// Which steps can earn a score, and how common each reply is.
@@ -17,32 +18,28 @@ pub struct Scoring {
     kinds: Rc<Kinds>,
     /// By action: it was seen to give two different replies, not counting a skip.
     pub is_scored: Vec<bool>,
-    /// By kind, for its scored actions.
-    counts: Vec<Vec<(Label, usize)>>,
+    /// By kind, how often its scored actions gave each reply class.
+    counts: Vec<BTreeMap<Label, usize>>,
 }
 
 impl Scoring {
     pub fn new(executor: &Executor, walks: &[Walk]) -> Self {
-        let mut counts = vec![Vec::new(); executor.action_count()];
+        let mut by_action = vec![BTreeMap::<Label, usize>::new(); executor.action_count()];
         for Walk { case, from } in walks {
             let steps = case.word.iter().zip(&case.answer).skip(*from);
             for (symbol, &reply_class) in steps.filter(|(_, reply_class)| reply_class.is_scored()) {
-                count(&mut counts[symbol.index()], reply_class, 1);
+                *by_action[symbol.index()].entry(reply_class).or_default() += 1;
             }
         }
-        let mut this = Self {
-            kinds: Rc::clone(&executor.kinds),
-            is_scored: counts.iter().map(|reply_classes| reply_classes.len() > 1).collect(),
-            counts: vec![Vec::new(); executor.kinds.count()],
-        };
-        for (symbol, reply_classes) in
-            Symbol::all(counts.len()).zip(counts).filter(|it| it.1.len() > 1)
-        {
-            for (reply_class, times) in reply_classes {
-                count(&mut this.counts[executor.kinds.of(symbol).index()], reply_class, times);
+        let is_scored = Vec::from_iter(by_action.iter().map(|counts| counts.len() > 1));
+        let (kinds, mut counts) =
+            (Rc::clone(&executor.kinds), vec![BTreeMap::new(); executor.kinds.count()]);
+        for symbol in Symbol::all(by_action.len()).filter(|symbol| is_scored[symbol.index()]) {
+            for (&reply_class, times) in &by_action[symbol.index()] {
+                *counts[kinds.of(symbol).index()].entry(reply_class).or_default() += times;
             }
         }
-        this
+        Self { kinds, is_scored, counts }
     }
 
     pub fn scored_kinds(&self) -> impl Iterator<Item = Kind> {
@@ -50,9 +47,7 @@ impl Scoring {
     }
 
     pub fn metric(&self) -> Metric {
-        let any = |is: fn(Label) -> bool| {
-            self.counts.iter().flatten().any(|&(reply_class, _)| is(reply_class))
-        };
+        let any = |is: fn(Label) -> bool| self.counts.iter().flatten().any(|(&class, _)| is(class));
         Metric::given(any(Label::is_ok) && any(Label::is_refused))
     }
 
@@ -63,7 +58,7 @@ impl Scoring {
         let weight = |step: usize| {
             let (symbol, reply_class) = (case.word[step], case.answer[step]);
             let counts = &self.counts[self.kinds.of(symbol).index()];
-            let count = counts.iter().find(|(known, _)| *known == reply_class).map_or(1, |it| it.1);
+            let count = counts.get(&reply_class).unwrap_or(&1);
             if self.is_scored[symbol.index()] && reply_class.is_scored() {
                 (SCALE / count) as u64
             } else {
@@ -74,13 +69,6 @@ impl Scoring {
         let mut left = random.bits().checked_rem(weights.iter().sum())?;
         let is_chosen = |&weight: &u64| left.checked_sub(weight).map(|rest| left = rest).is_none();
         Some(from + weights.iter().position(is_chosen)?)
-    }
-}
-
-fn count(counts: &mut Vec<(Label, usize)>, reply_class: Label, times: usize) {
-    match counts.iter_mut().find(|(known, _)| *known == reply_class) {
-        Some((_, count)) => *count += times,
-        None => counts.push((reply_class, times)),
     }
 }
 

@@ -82,7 +82,6 @@ impl Walks {
     pub fn new(machine: &Machine, max_len: usize) -> Self {
         let separators = Separators::new(machine);
         let (paths, components) = (Paths::new(machine, StateId::START), Components::new(machine));
-        let reach = |state| components.reach(state);
         let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
         let mut all: Vec<Choices> = Vec::new();
         for state in machine.states() {
@@ -106,6 +105,9 @@ impl Walks {
                     choices.safe.push(symbol);
                     if target != state && machine.form().takes_effect(label) {
                         choices.onward.push(symbol);
+                        if 2 * components.reach(target) > components.reach(state) {
+                            choices.lively.push(symbol);
+                        }
                     }
                 }
             }
@@ -117,12 +119,6 @@ impl Walks {
                 }
             }
             all.push(choices);
-        }
-        for state in machine.states() {
-            let keeps_much =
-                |&symbol: &Symbol| 2 * reach(machine.step(state, symbol).target) > reach(state);
-            all[state.index()].lively =
-                all[state.index()].onward.iter().copied().filter(keeps_much).collect();
         }
         for class in 0..2 {
             let ends: Vec<bool> =
@@ -215,14 +211,6 @@ impl Walks {
         {
             word.extend(identifier);
         }
-    }
-
-    /// The sequence that takes most steps to tell `state` from another.
-    pub fn hardest_identifier(&self, state: StateId) -> &[Symbol] {
-        self.choices
-            .get(state.index())
-            .and_then(|here| here.identifiers.first())
-            .map_or(&[], Vec::as_slice)
     }
 
     /// Sequences that together tell `state` from every other, longest first.

@@ -6,7 +6,7 @@ use super::rare_calls::search_rare_calls;
 use super::repeats::{Miss, repeat};
 use super::samples::Refiner;
 use super::view;
-use crate::data::{Datum, SampleValues};
+use crate::data::{SampleValues, Walk};
 use crate::exec::{BATCH, Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::walk::{Drawn, Spread, WalkGenerator};
@@ -33,9 +33,6 @@ const KINDS_PER_ROUND: usize = 4;
 /// Under a budget, each stage has at most this share of it in walks.
 const BUDGET_SHARE: usize = 8;
 const FEWEST_WALKS: usize = 16;
-
-/// A sequence of actions with their arguments.
-type Walk = Vec<Datum>;
 
 /// Runs walks with drawn arguments, before and after a model is learned over sample values. Where the
 /// system tells a drawn argument from the sample that stands for it, the samples are refined.

@@ -5,7 +5,7 @@
 //! changes one argument of their actions at a time (Pacheco and others, *Feedback-Directed Random Test
 //! Generation*, 2007). The test's seed has no say, so every run gives a snapshot the same sequences.
 
-use crate::data::{Datum, Shape};
+use crate::data::{Datum, Shape, Walk};
 use crate::debug_text::Node;
 use crate::exec::{Executor, Stop};
 use crate::explore::corpus::{Corpus, Group, Interest, Sighting};
@@ -27,9 +27,6 @@ const NEW_STEPS: usize = 16;
 const MOST_SEQUENCES: usize = 96;
 /// A value gives at most this many features, since a long one may hold any number of names.
 const MOST_NAMES: usize = 8;
-
-/// A sequence of actions with their arguments.
-type Walk = Vec<Datum>;
 
 /// The search for the kinds of action that are rarely ok.
 struct RareCallSearch<'g> {

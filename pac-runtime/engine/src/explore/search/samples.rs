@@ -1,7 +1,7 @@
 //! Runs each drawn walk again with the model's samples for its arguments. Where the answers differ,
 //! it finds the argument that mattered, and makes its simplest telling value a sample too.
 
-use crate::data::{Datum, SampleValues, Shape, Slot};
+use crate::data::{Datum, SampleValues, Shape, Slot, Walk};
 use crate::exec::{BATCH, Executor, Stop};
 use crate::model::{Case, Label, Word};
 use std::rc::Rc;
@@ -13,9 +13,6 @@ const MOST_WHEN_OPEN: usize = 1_000;
 const MOST_SIMPLIFYING: usize = 64;
 /// A success within so many steps most likely rests on its own arguments.
 const EARLY_STEPS: usize = 2;
-
-/// A sequence of actions with their arguments.
-type Walk = Vec<Datum>;
 
 /// Adds sample values until they give the same answers as the drawn arguments that they stand for.
 pub struct Refiner {

@@ -68,19 +68,14 @@ pub fn shrink(executor: &mut Executor, found: &Found, shortcuts: Shortcuts) -> b
     let word = executor.word(&found.witness).unwrap_or_default();
     let fault = Fault { word, kind: found.kind.clone() };
     let shrunk = match &found.kind {
-        FaultKind::Law { .. } if found.kind.is_difference() => {
-            shrink_difference(executor, found, fault, goal)
-        }
-        FaultKind::Panic(_) | FaultKind::Broken(..) | FaultKind::Law { .. } => {
-            let is_repeated = goal.attempt(executor, &fault.word).is_some();
-            is_repeated.then(|| shrink_steady(executor, fault, goal, shortcuts))
-        }
-        FaultKind::Differs { .. } | FaultKind::Changed { .. } => {
-            shrink_difference(executor, found, fault, goal)
-        }
+        kind if kind.is_difference() => shrink_difference(executor, found, fault, goal),
         FaultKind::Hang { .. } => Some(shrink_hang(executor, fault)),
         FaultKind::Breach(breach) => Some(shrink_breach(executor, &fault.word, breach)),
         FaultKind::TwoAnswers { .. } => Some(shrink_two_answers(executor, fault)),
+        _ => {
+            let is_repeated = goal.attempt(executor, &fault.word).is_some();
+            is_repeated.then(|| shrink_steady(executor, fault, goal, shortcuts))
+        }
     };
     let mut found = found.clone();
     if let Some(Fault { word, kind }) = &shrunk {

@@ -40,66 +40,60 @@ pub fn affordable(executor: &Executor, machine: &Machine) -> usize {
 }
 
 /// The deep checks of one model.
-pub struct DeepChecks<'m> {
+pub struct DeepChecks<'c, 'm> {
     pub machine: &'m Machine,
     pub walks: &'m Walks,
     /// The machine is wide, and its fatal steps were presumed to enter one trap.
     pub has_trap: bool,
-    pub effort: &'m Effort,
+    pub effort: &'c Effort,
+    pub check: &'c mut Check<'m>,
+    pub random: &'c mut Random,
+    /// How far the checks have got.
+    pub depth: &'c mut Depth,
 }
 
-impl DeepChecks<'_> {
-    /// Runs the checks in the order of their cost, until one brings a surprise. `depth` says how far they got.
-    pub fn run(
-        &self,
-        executor: &mut Executor,
-        check: &mut Check,
-        depth: &mut Depth,
-        random: &mut Random,
-    ) -> Result<(), Stop> {
-        let (&Self { machine, effort, .. }, max_len) = (self, executor.max_len());
+impl DeepChecks<'_, '_> {
+    /// Runs the checks in the order of their cost, until one brings a surprise.
+    pub fn run(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        let Self { machine, effort, .. } = *self;
         if effort.long_walks == 0 {
             return Ok(());
         }
-        *depth = Depth::default();
+        *self.depth = Depth::default();
         executor.announce("hunting", 0);
-        let long =
-            WalkGenerator::listed(executor).long_walks_along(machine, effort.long_walks, random);
+        let long = WalkGenerator::listed(executor).long_walks_along(
+            machine,
+            effort.long_walks,
+            self.random,
+        );
         let longest = long.iter().map(Vec::len).max().unwrap_or(0);
-        if !check.all(executor, &mut long.into_iter())? {
+        if !self.check.all(executor, &mut long.into_iter())? {
             return Ok(());
         }
-        depth.longest_walk = longest;
-        if effort.tries_triples
-            && !(self.try_paths(executor, check, random)?
-                && self.try_triples(executor, check, depth, random)?)
-        {
+        self.depth.longest_walk = longest;
+        if effort.tries_triples() && !(self.try_paths(executor)? && self.try_triples(executor)?) {
             return Ok(());
         }
         executor.announce("repeating short cycles", 0);
-        let mut cycles = Cycles::new(machine, effort.cycle_steps, max_len, random.fork());
-        check.all(executor, &mut cycles)?;
-        depth.cycle_repeats = cycles.repeats_of_all();
+        let mut cycles =
+            Cycles::new(machine, effort.cycle_steps, executor.max_len(), self.random.fork());
+        self.check.all(executor, &mut cycles)?;
+        self.depth.cycle_repeats = cycles.repeats_of_all();
         Ok(())
     }
 
     /// Tries walks of which every step moves, exits after all loops, and distant pairs. False if there was a surprise.
-    fn try_paths(
-        &self,
-        executor: &mut Executor,
-        check: &mut Check,
-        random: &mut Random,
-    ) -> Result<bool, Stop> {
-        let (&Self { machine, walks, has_trap, .. }, max_len) = (self, executor.max_len());
+    fn try_paths(&mut self, executor: &mut Executor) -> Result<bool, Stop> {
+        let (Self { machine, walks, has_trap, check, random, .. }, max_len) =
+            (self, executor.max_len());
         let cut = |mut word: Word| {
             word.truncate(max_len);
             word
         };
         let mut actions = machine.live_steps();
-        if !has_trap {
-            if !check
-                .all(executor, &mut moving_walks(machine, walks, random).into_iter().map(cut))?
-            {
+        if !*has_trap {
+            let moving = moving_walks(machine, walks, random);
+            if !check.all(executor, &mut moving.into_iter().map(cut))? {
                 return Ok(false);
             }
             for (state, actions) in machine.states().zip(&mut actions) {
@@ -110,9 +104,8 @@ impl DeepChecks<'_> {
             if moves > MOST_MOVES || !machine.form().answers_prefixes() {
                 return Ok(true);
             }
-            if !check
-                .all(executor, &mut after_loops(machine, walks, &actions).into_iter().map(cut))?
-            {
+            let exits = after_loops(machine, walks, &actions);
+            if !check.all(executor, &mut exits.into_iter().map(cut))? {
                 return Ok(false);
             }
         }
@@ -124,14 +117,8 @@ impl DeepChecks<'_> {
     }
 
     /// Tries the triples of actions, if they are affordable. False if there was a surprise.
-    fn try_triples(
-        &self,
-        executor: &mut Executor,
-        check: &mut Check,
-        depth: &mut Depth,
-        random: &mut Random,
-    ) -> Result<bool, Stop> {
-        let &Self { machine, walks, effort, .. } = self;
+    fn try_triples(&mut self, executor: &mut Executor) -> Result<bool, Stop> {
+        let Self { machine, walks, effort, check, random, depth, .. } = self;
         if !machine.form().answers_prefixes() {
             let Some(words) = triples::as_sequences(machine, executor.max_len()) else {
                 return Ok(true);

@@ -75,7 +75,7 @@ impl EquivalenceOracle {
         }
         *stage = Stage::Closed;
         // This finds more for its cost than draws do, so it comes first. But only the draws are owed.
-        if let Some(wide) = wide.filter(|_| self.effort.tries_triples) {
+        if let Some(wide) = wide.filter(|_| self.effort.tries_triples()) {
             let spare = executor.remaining().saturating_sub(later) / 2;
             let executions = deep::affordable(executor, machine).min(spare);
             if !self.similar_states.check(executor, check, wide, executions)? {
@@ -91,8 +91,9 @@ impl EquivalenceOracle {
         *stage = Stage::Settled;
         // The deep checks are owed only as far as the budget goes.
         let Self { effort, random, depth, .. } = self;
-        let deep = DeepChecks { machine, walks, has_trap: wide.is_some(), effort };
-        let is_whole = finished(deep.run(executor, check, depth, random))?;
+        let has_trap = wide.is_some();
+        let mut deep = DeepChecks { machine, walks, has_trap, effort, check, random, depth };
+        let is_whole = finished(deep.run(executor))?;
         depth.is_cut |= !is_whole;
         Ok(!check.is_surprised())
     }

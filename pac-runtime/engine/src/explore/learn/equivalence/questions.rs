@@ -153,15 +153,14 @@ impl Job {
         extent: Extent,
         random: &mut Random,
     ) -> Vec<Word> {
-        let (tree, max_len) = (&executor.tree, executor.max_len());
-        let access = tree.word(model.nodes[self.state.index()]);
-        let mut words = match self.task {
+        let access = executor.tree.word(model.nodes[self.state.index()]);
+        let words = match self.task {
             Task::Pairs(_) => pairs(&model.machine, self.state, &access),
             Task::NarrowPairs(_) => narrow_pairs(&model.machine, self.state, &access),
             Task::Idling(_) => idling(&model.machine, self.state, &access, extent, random),
             Task::Cycle(..) => self.cycles(&model.machine, walks, &access, extent, random),
         };
-        words.retain(|word| word.len() <= max_len && !tree.knows(word));
+        let mut words = executor.unanswered(words);
         words.iter_mut().for_each(|word| walks.pad(word, random));
         words
     }
@@ -274,7 +273,10 @@ fn probes(machine: &Machine, state: StateId, walks: &Walks, random: &mut Random)
     let target = |symbol: Symbol| machine.step(state, symbol).target;
     let (mut staying, leaving): (Word, Word) =
         machine.symbols().partition(|&symbol| target(symbol) == state);
-    let checked = |symbol: Symbol| [&[symbol], walks.hardest_identifier(target(symbol))].concat();
+    let checked = |symbol: Symbol| {
+        let longest = walks.identifiers(target(symbol)).first();
+        [symbol].into_iter().chain(longest.into_iter().flatten().copied()).collect::<Word>()
+    };
     if machine.form().labels_states() {
         // Only the end is seen, so each action needs a probe that stops right after it.
         let onward = leaving.iter().filter(|&&symbol| !machine.is_trap(target(symbol)));

@@ -53,7 +53,7 @@ pub struct Triples {
 type Recent = [usize; 2];
 
 impl Triples {
-    /// `None` if there are too many, or if only the end of a sequence is answered.
+    /// `None` if there are too many. The system must answer each step.
     pub fn new(
         machine: &Machine,
         executor: &Executor,
@@ -75,7 +75,7 @@ impl Triples {
             }
             first_live.push(live.len());
         }
-        if !machine.form().answers_prefixes() || pairs == 0 || pairs * actions > MOST_STEPS {
+        if pairs == 0 || pairs * actions > MOST_STEPS {
             return None;
         }
         let paths = Paths::from_each(machine);
