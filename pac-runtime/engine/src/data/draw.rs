@@ -1,7 +1,7 @@
 //! Draws the arguments of one walk.
 
 use super::literal::SYNTAX;
-use super::{Datum, ListStyle, Numbers, Reals, Shape, Unit};
+use super::{Datum, ListStyle, Numbers, Reals, Shape, Unit, Variant};
 use crate::debug_text::{Node, nanoseconds};
 use crate::literals::Literals;
 use crate::random::Random;
@@ -20,7 +20,7 @@ const MOST_REMEMBERED: usize = 64;
 /// Draws the arguments of one walk. Each walk gets its own settings (swarm testing), so that keys
 /// collide in some walks and boundaries are tried in others. Values that the walk has used, or that
 /// the system has returned, are often drawn again.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct ArgumentGenerator {
     spread: usize,
     time_scale: i128,
@@ -59,17 +59,7 @@ impl ArgumentGenerator {
 
     /// A generator of only the few smallest values.
     pub fn plain() -> Self {
-        let (literals, used, returned, durations) = Default::default();
-        Self {
-            spread: SPREADS[1],
-            time_scale: TIME_SCALES[1],
-            extreme_odds: 0,
-            literals,
-            literal_odds: 0,
-            used,
-            returned,
-            durations,
-        }
+        Self { spread: SPREADS[1], time_scale: TIME_SCALES[1], ..Self::default() }
     }
 
     /// Remembers the arguments of an action that the walk has taken.
@@ -163,26 +153,20 @@ impl ArgumentGenerator {
     /// Draws the fields of the variant `index` of a [`Shape::Choice`].
     pub fn draw_variant(&mut self, shape: &Shape, index: usize, random: &mut Random) -> Datum {
         match shape {
-            Shape::Choice(_) => self.variant(shape, index, false, random),
+            Shape::Choice(variants) => self.variant(variants, index, false, random),
             _ => self.draw(shape, random),
         }
     }
 
     fn variant(
         &mut self,
-        shape: &Shape,
+        variants: &[Variant],
         index: usize,
         in_list: bool,
         random: &mut Random,
     ) -> Datum {
-        let Shape::Choice(variants) = shape else { return Datum::Listed(index) };
-        let variant = &variants[index];
-        let draw = |field| self.draw_in(field, in_list, random);
-        let mut fields: Vec<Datum> = variant.fields.iter().map(draw).collect();
-        if variant.is_ordered && fields[0].is_above(&fields[1]) {
-            fields.swap(0, 1);
-        }
-        Datum::Variant(index, fields)
+        let fields = variants[index].fields.iter().map(|it| self.draw_in(it, in_list, random));
+        variants[index].datum(index, fields.collect())
     }
 
     fn draw_in(&mut self, shape: &Shape, in_list: bool, random: &mut Random) -> Datum {
@@ -202,7 +186,7 @@ impl ArgumentGenerator {
         let datum = match shape {
             Shape::Listed(names) => return Datum::Listed(random.below(names.len())),
             Shape::Choice(variants) => {
-                return self.variant(shape, random.below(variants.len()), in_list, random);
+                return self.variant(variants, random.below(variants.len()), in_list, random);
             }
             Shape::Number(numbers) => Datum::Number(self.number(numbers, random)),
             Shape::Real(reals) => Datum::real(self.real(reals, random)),

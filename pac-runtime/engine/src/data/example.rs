@@ -36,12 +36,8 @@ impl Shape {
             }
             Self::Choice(variants) => {
                 let index = choose(variants.len());
-                let mut fields =
-                    Vec::from_iter(variants[index].fields.iter().map(|it| it.example_by(choose)));
-                if variants[index].is_ordered && fields[0].is_above(&fields[1]) {
-                    fields.swap(0, 1);
-                }
-                Datum::Variant(index, fields)
+                let fields = variants[index].fields.iter().map(|it| it.example_by(choose));
+                variants[index].datum(index, fields.collect())
             }
         }
     }

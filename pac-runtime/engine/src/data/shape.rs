@@ -65,6 +65,14 @@ impl Variant {
         }
         Self { pieces, fields, is_ordered: false }
     }
+
+    /// The value of this variant, which is number `index`, with a range's ends put in order.
+    pub(super) fn datum(&self, index: usize, mut fields: Vec<Datum>) -> Datum {
+        if self.is_ordered && fields[0].is_above(&fields[1]) {
+            fields.swap(0, 1);
+        }
+        Datum::Variant(index, fields)
+    }
 }
 
 /// One value of an action type, or of a field. It has a meaning only beside its [`Shape`].
@@ -145,7 +153,7 @@ impl Datum {
         }
     }
 
-    pub(super) fn is_above(&self, other: &Self) -> bool {
+    fn is_above(&self, other: &Self) -> bool {
         match self {
             Self::Real(_) => self.as_real() > other.as_real(),
             _ => self > other,

@@ -3,12 +3,14 @@
 use super::{Cause, Executed, Executor, Fault, FaultKind};
 use crate::Error;
 use crate::laws::{Checked, Checking, Law, Relation, Twin, Violation, are_alike, joined_lists};
-use crate::model::{Outcome, Reply, Symbol, Word};
-use crate::rules::StepTest;
+use crate::model::{Form, Outcome, Reply, Symbol, Word};
+use crate::rules::{Pattern, StepTest};
 use crate::system::{Batch, Variation, Wants};
 use crate::text::{contrast, sequence};
 use crate::values::{MaskLearner, NamedSequence};
 use std::collections::{BTreeSet, HashMap};
+use std::iter;
+use std::ops::Range;
 
 /// The laws of a state may take this many calls, and one more for each so many steps of the run.
 const STATE_ALLOWANCE: (usize, usize) = (150_000, 6);
@@ -20,11 +22,12 @@ const MOST_PLACES: usize = 2;
 const RERUNS: usize = 5;
 
 /// The laws of a test, and what has been spent on them.
+#[derive(Default)]
 pub struct LawBook {
     /// How often each law has applied.
     pub checks: Vec<usize>,
-    /// For each law of sequences, the tests of its `action` and its `without`.
-    tests: Vec<Option<[Option<StepTest>; 2]>>,
+    /// By law, the tests of its `action` and then its `without`. A law of a state has neither.
+    tests: Vec<Vec<StepTest>>,
     /// What those gave, by law and action.
     matches: HashMap<(usize, Symbol), [bool; 2]>,
     state_cost: usize,
@@ -40,7 +43,7 @@ pub struct LawBook {
 struct Side {
     names: Vec<String>,
     /// The steps that differ from the other side's. Those after them are the same.
-    changed: std::ops::Range<usize>,
+    changed: Range<usize>,
     replies: Vec<Reply>,
 }
 
@@ -57,21 +60,15 @@ impl Side {
 
 impl LawBook {
     pub(super) fn new(laws: &[Law]) -> Self {
-        let tests = laws.iter().map(|law| {
-            let law = law.of_sequences.as_ref()?;
-            Some([Some(&law.action), law.without.as_ref()].map(|it| it.map(|it| it.test())))
-        });
-        let (matches, learner, unsteady) = Default::default();
-        let (checks, tests) = (vec![0; laws.len()], tests.collect());
+        let tests = |law: &Law| {
+            let patterns =
+                law.of_sequences.iter().flat_map(|it| iter::once(&it.action).chain(&it.without));
+            patterns.map(Pattern::test).collect()
+        };
         Self {
-            checks,
-            tests,
-            matches,
-            state_cost: 0,
-            sequence_steps: 0,
-            turn: 0,
-            learner,
-            unsteady,
+            checks: vec![0; laws.len()],
+            tests: laws.iter().map(tests).collect(),
+            ..Self::default()
         }
     }
 
@@ -83,7 +80,7 @@ impl LawBook {
     /// The first difference between the two: how many of the shared steps lead to it, and both answers.
     fn difference(&self, relation: Relation, sides: [&Side; 2]) -> Option<(usize, [String; 2])> {
         let masked = |side: &Side, from: usize| {
-            let names = NamedSequence(crate::model::Form::Steps, &side.names[from..]);
+            let names = NamedSequence(Form::Steps, &side.names[from..]);
             self.learner.masks.apply(names, side.replies.get(from..).unwrap_or_default())
         };
         if relation == Relation::Splits {
@@ -94,8 +91,7 @@ impl LawBook {
             }
         }
         let [own, others] = sides.map(|it| masked(it, it.changed.end));
-        let names =
-            NamedSequence(crate::model::Form::Steps, &sides[0].names[sides[0].changed.end..]);
+        let names = NamedSequence(Form::Steps, &sides[0].names[sides[0].changed.end..]);
         let nth = own.iter().zip(&others).position(|(own, other)| !are_alike(own, other))?;
         let (own, other) = Reply::describe_pair(own.get(nth), others.get(nth));
         (!self.unsteady.contains(&*names.kind(nth))).then_some((nth + 1, [own, other]))
@@ -164,10 +160,7 @@ impl Executor<'_> {
         };
         let laws =
             Vec::from_iter(self.options.laws.iter().enumerate().filter(is_wanted).map(|it| it.0));
-        for executed in all
-            .iter_mut()
-            .filter(|it| !laws.is_empty() && it.faults.iter().all(|it| !it.kind.is_fatal()))
-        {
+        for executed in all.iter_mut().filter(|it| !laws.is_empty() && !it.has_fatal_fault()) {
             if is_sample
                 && self.laws.sequence_steps
                     > SEQUENCE_ALLOWANCE.0 + self.statistics.steps / SEQUENCE_ALLOWANCE.1
@@ -178,18 +171,14 @@ impl Executor<'_> {
             let turn = (!checking.is_thorough()).then_some(self.laws.turn / laws.len());
             let only = self.laws.turn % laws.len();
             for &law in if is_sample { &laws[only..=only] } else { &laws[..] } {
-                let fault = self.check_sequence(law, executed, turn)?;
-                // It is noted at once, so that the next one like it is not rerun.
-                if let Some(fault) = fault
-                    .as_ref()
-                    .filter(|it| !self.options.laws[law].is_offer && !it.kind.is_fatal())
-                {
-                    self.note_fault(fault, false);
-                }
-                let is_fatal = fault.as_ref().is_some_and(|it| it.kind.is_fatal());
-                executed.faults.extend(fault);
-                if is_fatal {
+                let Some(fault) = self.check_sequence(law, executed, turn)? else { continue };
+                executed.faults.push(fault.clone());
+                if fault.kind.is_fatal() {
                     return Ok(());
+                }
+                // It is noted at once, so that the next one like it is not rerun.
+                if !self.options.laws[law].is_offer {
+                    self.note_fault(&fault, false);
                 }
             }
         }
@@ -254,16 +243,14 @@ impl Executor<'_> {
     /// Whether the action is one that the law is about, and one that it leaves out.
     fn matches(&mut self, law: usize, symbol: Symbol) -> [bool; 2] {
         let (LawBook { tests, matches, .. }, name) = (&mut self.laws, self.vocabulary.name(symbol));
-        let test = |nth: usize| {
-            tests[law].as_ref().and_then(|it| it[nth].as_ref()).is_some_and(|test| test(name))
-        };
+        let test = |nth: usize| tests[law].get(nth).is_some_and(|test| test(name));
         *matches.entry((law, symbol)).or_insert_with(|| [0, 1].map(test))
     }
 
     /// Runs both, outside the budget and the tree. The inner `Err` is a fault that no run can go past.
     fn sides(
         &mut self,
-        words: [(&Word, std::ops::Range<usize>); 2],
+        words: [(&Word, Range<usize>); 2],
     ) -> Result<Result<[Side; 2], Fault>, Error> {
         let wants = Wants { values: self.options.has_values, ..Wants::REPLIES };
         let batch = Batch::new(wants, self.options.retry_timeout());
@@ -314,7 +301,7 @@ impl Executor<'_> {
             );
             let varies = self.learn_masks(&mut learner, &variations, &names, &first);
             self.laws.learner = learner;
-            if varies.map_err(super::Stop::into_error)?.contains(&true) {
+            if varies?.contains(&true) {
                 let kind = NamedSequence(self.form(), &names[0]).kind(names[0].len() - 1);
                 self.laws.unsteady.insert(kind.into_owned());
                 return Ok(None);

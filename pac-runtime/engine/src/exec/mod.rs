@@ -210,12 +210,11 @@ impl<'o> Executor<'o> {
         variations: &[Variation],
         sequences: &[Vec<String>],
         first: &[Vec<Reply>],
-    ) -> Result<Vec<bool>, Stop> {
+    ) -> Result<Vec<bool>, Error> {
         let has_values = first.iter().flatten().any(|reply| reply.telling_value().is_some());
         let matters = |it: &&Variation| has_values || matches!(it, Variation::Seed(_));
         let variations = Vec::from_iter(variations.iter().filter(matters).copied());
-        let reruns =
-            experiment(&mut self.replica, &variations, sequences, first).map_err(Stop::Error)?;
+        let reruns = experiment(&mut self.replica, &variations, sequences, first)?;
         let runs: Vec<(NamedSequence, &[Reply], &[Rerun])> = (0..sequences.len())
             .map(|nth| {
                 (NamedSequence(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..])

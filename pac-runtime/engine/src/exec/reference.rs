@@ -174,8 +174,7 @@ impl Executor<'_> {
     }
 
     fn consult(&mut self, reference: &mut Reference, all: &mut [Executed]) -> Result<(), Error> {
-        let is_answered = |it: &&mut Executed| !it.faults.iter().any(|it| it.kind.is_fatal());
-        let mut all = Vec::from_iter(all.iter_mut().filter(is_answered));
+        let mut all = Vec::from_iter(all.iter_mut().filter(|it| !it.has_fatal_fault()));
         let sequences = Vec::from_iter(all.iter().map(|it| self.vocabulary.names(&it.case.word)));
         let mut done = 0;
         while done < all.len() {

@@ -21,6 +21,12 @@ pub struct Executed {
     pub(super) was_avoided: bool,
 }
 
+impl Executed {
+    pub(super) fn has_fatal_fault(&self) -> bool {
+        self.faults.iter().any(|it| it.kind.is_fatal())
+    }
+}
+
 /// A sequence whose later steps were not run or not compared, because of a fault.
 pub struct Interrupted {
     pub actions: Vec<String>,
@@ -47,10 +53,8 @@ impl Executor<'_> {
             self.check_sequences(&mut all, if is_sampled { Checking::Sample } else { laws })?;
             for (word, executed) in words.iter().zip(all) {
                 self.note_interruption(word, &executed);
-                for fault in &executed.faults {
-                    must_stop |= fault.kind.is_fatal();
-                    self.note_fault(fault, true);
-                }
+                executed.faults.iter().for_each(|fault| self.note_fault(fault, true));
+                must_stop |= executed.has_fatal_fault();
                 cases.push(executed.case);
             }
             must_stop |= self.faults.count() > earlier

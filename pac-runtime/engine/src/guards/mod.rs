@@ -23,7 +23,6 @@ use crate::order::Order;
 use crate::random::Random;
 use events::Events;
 use features::Features;
-use table::Table;
 use training_set::Row;
 use trees::Forest;
 
@@ -99,7 +98,7 @@ impl Guard {
             let steps: Vec<usize> = of_walk.iter().map(|(row, ..)| row.step).collect();
             features.append(&training_set.walks[of_walk[0].0.walk].case, &steps, &mut values);
         }
-        let table = Table::new(&values, features.are_categories());
+        let table = table::columns(&values, features.are_categories());
         let weights: Vec<f32> = rows.iter().map(|&(.., weight)| weight).collect();
         let forest = |reply_class: &Label| {
             let is_it: Vec<bool> = rows.iter().map(|(_, own, _)| own == reply_class).collect();

@@ -1,7 +1,7 @@
 //! A decision tree that tells one reply from the others, and smaller ones that each mend what the
 //! trees before them get wrong (boosting, under the squared hinge loss).
 
-use super::table::{Column, Table};
+use super::table::Column;
 use crate::order::Order;
 use std::cmp::Reverse;
 
@@ -82,9 +82,9 @@ struct Split {
 }
 
 impl Forest {
-    pub fn grow(table: &Table, is_it: &[bool], weights: &[f32], most_columns: usize) -> Self {
+    pub fn grow(table: &[Column], is_it: &[bool], weights: &[f32], most_columns: usize) -> Self {
         let (mut trees, mut votes) = (Vec::new(), vec![0.0; is_it.len()]);
-        let mut columns = Vec::from_iter(&table.columns);
+        let mut columns = Vec::from_iter(table);
         while trees.len() < MOST_TREES {
             let residual = |row: usize| {
                 let (side, weight) = (if is_it[row] { 1.0 } else { -1.0 }, weights[row]);
@@ -125,9 +125,9 @@ fn vote(tree: &[Node], value: &dyn Fn(usize) -> i16) -> f32 {
     }
 }
 
-fn add_votes(table: &Table, tree: &[Node], votes: &mut [f32]) {
+fn add_votes(table: &[Column], tree: &[Node], votes: &mut [f32]) {
     let mut columns: Vec<Option<&Column>> = Vec::new();
-    for column in &table.columns {
+    for column in table {
         columns.resize(column.feature, None);
         columns.push(Some(column));
     }

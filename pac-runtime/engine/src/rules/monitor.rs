@@ -8,7 +8,6 @@ use crate::{Error, text};
 use std::collections::HashMap;
 
 /// The rules of a test, and what executions have shown about each.
-#[derive(Default)]
 pub struct Monitor {
     pub rules: Vec<Watched>,
 }
