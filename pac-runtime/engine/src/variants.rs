@@ -24,7 +24,7 @@ macro_rules! serde_variants {
             fn deserialize<D: serde_core::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
                 let names = &[$($name),*];
                 let place =
-                    from.deserialize_enum(stringify!($type), names, $crate::variants::Place(names))?;
+                    from.deserialize_enum(stringify!($type), names, $crate::variants::VariantIndex(names))?;
                 Ok([$(Self::$variant),*][place])
             }
         }
@@ -34,9 +34,9 @@ pub(crate) use serde_variants;
 
 /// Reads a variant as its place among these names. Compact formats store that place.
 #[derive(Clone, Copy)]
-pub struct Place(pub &'static [&'static str]);
+pub struct VariantIndex(pub &'static [&'static str]);
 
-impl<'de> Visitor<'de> for Place {
+impl<'de> Visitor<'de> for VariantIndex {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -62,7 +62,7 @@ impl<'de> Visitor<'de> for Place {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Place {
+impl<'de> DeserializeSeed<'de> for VariantIndex {
     type Value = usize;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<usize, D::Error> {

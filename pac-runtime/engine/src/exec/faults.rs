@@ -23,7 +23,7 @@ pub struct Found {
 }
 
 /// A fault that the user has accepted.
-struct Known {
+struct KnownFault {
     cause: Cause,
     /// For a fault that has no place, the kinds of action in its witness. A sequence that shows the
     /// same symptom without all of them has another cause.
@@ -42,7 +42,7 @@ fn caller<'n>(kind: &FaultKind, last: &'n str) -> Option<&'n str> {
 #[derive(Default)]
 pub struct Faults {
     found: Vec<Found>,
-    known: Vec<Known>,
+    known: Vec<KnownFault>,
     /// Sequences that showed no fault when the known ones were accepted.
     passing: BTreeSet<Vec<String>>,
 }
@@ -58,7 +58,7 @@ impl Faults {
             return cause;
         }
         let has = |kind: &String| word.iter().any(|&it| variant_of(vocabulary.name(it)) == kind);
-        let covers = |it: &Known| {
+        let covers = |it: &KnownFault| {
             it.cause == cause && it.caller.as_deref() == caller && it.kinds.iter().all(has)
         };
         // A law is checked where a sequence ends, so one that passed says nothing of its beginnings.
@@ -105,7 +105,7 @@ impl Faults {
         let needed =
             witness.iter().filter(|_| kind.panic_place().is_none() && !kind.is_of_records());
         let kinds = needed.map(|it| variant_of(it).to_owned()).collect();
-        self.known.push(Known {
+        self.known.push(KnownFault {
             cause,
             kinds,
             caller,

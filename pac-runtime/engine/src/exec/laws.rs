@@ -23,7 +23,7 @@ const RERUNS: usize = 5;
 
 /// The laws of a test, and what has been spent on them.
 #[derive(Default)]
-pub struct LawBook {
+pub struct LawMonitor {
     /// How often each law has applied.
     pub checks: Vec<usize>,
     /// By law, the tests of its `action` and then its `without`. A law of a state has neither.
@@ -58,7 +58,7 @@ impl Side {
     }
 }
 
-impl LawBook {
+impl LawMonitor {
     pub(super) fn new(laws: &[Law]) -> Self {
         let tests = |law: &Law| {
             let patterns =
@@ -242,7 +242,8 @@ impl Executor<'_> {
 
     /// Whether the action is one that the law is about, and one that it leaves out.
     fn matches(&mut self, law: usize, symbol: Symbol) -> [bool; 2] {
-        let (LawBook { tests, matches, .. }, name) = (&mut self.laws, self.vocabulary.name(symbol));
+        let (LawMonitor { tests, matches, .. }, name) =
+            (&mut self.laws, self.vocabulary.name(symbol));
         let test = |nth: usize| tests[law].get(nth).is_some_and(|test| test(name));
         *matches.entry((law, symbol)).or_insert_with(|| [0, 1].map(test))
     }

@@ -22,7 +22,7 @@ pub use budget::Budget;
 pub use drawn::Drawn;
 pub use fault::{Cause, Fault, FaultKind};
 pub use faults::{Faults, Found};
-pub use laws::LawBook;
+pub use laws::LawMonitor;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use queries::MOST_OUTPUTS;
 pub use reference::Reference;
@@ -113,7 +113,7 @@ pub struct Executor<'o> {
     /// The sequences of the test's committed corpus, by the names that their actions have today.
     pub corpus: Vec<Vec<String>>,
     pub monitor: Monitor,
-    pub laws: LawBook,
+    pub laws: LawMonitor,
     /// It is asked every sequence too.
     pub reference: Option<Reference>,
     /// For reruns that are no part of the pipeline, and that no budget counts.
@@ -154,7 +154,7 @@ impl<'o> Executor<'o> {
             tree,
             corpus: Vec::new(),
             monitor,
-            laws: LawBook::new(&options.laws),
+            laws: LawMonitor::new(&options.laws),
             statistics: Statistics::new(names.len()),
             kinds: Rc::new(Kinds::new(&names)),
             reply_classes: ReplyClasses::default(),

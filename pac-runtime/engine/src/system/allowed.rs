@@ -40,7 +40,7 @@ pub fn may_panic<R: IntoReply>(call: impl FnOnce() -> R) -> Reply {
 #[track_caller]
 pub fn may_panic_up_to<R: IntoReply>(panics: usize, call: impl FnOnce() -> R) -> Reply {
     let (mut call, mut reply) = (Some(call), None);
-    settle(catch_panic(&mut || reply = call.take().map(|call| call().into_reply())), panics);
+    note_ending(catch_panic(&mut || reply = call.take().map(|call| call().into_reply())), panics);
     reply.unwrap_or(Reply::new(Outcome::Refused))
 }
 
@@ -63,7 +63,7 @@ pub fn panics_as_documented<R: IntoReply>(call: impl FnOnce() -> R) -> Reply {
 }
 
 #[track_caller]
-fn settle(ending: Result<Option<Panic>, Panic>, documented: usize) {
+fn note_ending(ending: Result<Option<Panic>, Panic>, documented: usize) {
     match ending {
         Ok(swallowed) => swallowed.into_iter().for_each(panics::note),
         Err(panic) if panic.is_never_meant() && documented != Origin::ANY_NUMBER => {

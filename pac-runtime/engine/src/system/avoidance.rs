@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 /// Once a kind of action has gone wrong after this many different starts, it is skipped after any.
 const MOST_STARTS: usize = 3;
 
-/// Steps that are not run. The last one is skipped in any sequence that has had the others, in
+/// A step that is not run. `last` is skipped in any sequence that has had the kinds in `before`, in
 /// their order.
 #[derive(Clone, Debug, PartialEq)]
-struct Pattern {
+struct AvoidedStep {
     /// The kinds of the earlier steps.
     before: Vec<String>,
     last: String,
@@ -18,7 +18,7 @@ struct Pattern {
     least_magnitude: Option<u32>,
 }
 
-impl Pattern {
+impl AvoidedStep {
     fn ends_with(&self, name: &str) -> bool {
         let is_large =
             |least| variant_of(name) == variant_of(&self.last) && magnitude(name) >= least;
@@ -42,7 +42,7 @@ fn magnitude(name: &str) -> u32 {
 
 /// What a run avoids.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Avoidance(Vec<Pattern>);
+pub struct Avoidance(Vec<AvoidedStep>);
 
 impl Avoidance {
     /// From the witnesses of faults, in the order in which they were found.
@@ -51,7 +51,7 @@ impl Avoidance {
     /// has other arguments, all that are as large as the smallest so far are skipped, and each witness
     /// after that halves the magnitude.
     pub fn new(witnesses: &[Vec<String>]) -> Self {
-        let mut patterns = Vec::<Pattern>::new();
+        let mut patterns = Vec::<AvoidedStep>::new();
         for (last, before) in witnesses.iter().filter_map(|it| it.split_last()) {
             let before = Vec::from_iter(before.iter().map(|name| variant_of(name).to_owned()));
             let alike = Vec::from_iter(
@@ -64,7 +64,7 @@ impl Avoidance {
             let least_magnitude =
                 (lasts.len() > 1).then(|| smallest.unbounded_shr(lasts.len() as u32 - 2));
             let before = if starts.len() < MOST_STARTS { before } else { Vec::new() };
-            patterns.push(Pattern { before, last: last.clone(), least_magnitude });
+            patterns.push(AvoidedStep { before, last: last.clone(), least_magnitude });
         }
         Self(patterns)
     }

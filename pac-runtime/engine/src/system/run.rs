@@ -54,7 +54,7 @@ impl<A> Run<A> {
             replies: Vec::new(),
             views: Vec::new(),
             panics: Vec::new(),
-            phase: Phase::Ready,
+            position: Position::Ready,
             misuse: None,
         };
         Self { actions, playback }
@@ -127,7 +127,7 @@ type Look<'l> = &'l mut dyn FnMut(&mut dyn FnMut(&dyn Debug));
 
 /// How far the driver is with the sequence: between steps, inside one, or past its end.
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+enum Position {
     Ready,
     AwaitingStep,
     AwaitingWhole,
@@ -144,7 +144,7 @@ pub(super) struct Playback {
     replies: Vec<Reply>,
     views: Vec<(usize, String)>,
     panics: Vec<(usize, Panic)>,
-    phase: Phase,
+    position: Position,
     misuse: Option<&'static str>,
 }
 
@@ -162,11 +162,11 @@ impl Playback {
         self.word.clear();
         self.word.extend_from_slice(word);
         self.replies = Vec::with_capacity(word.len());
-        (self.phase, self.misuse) = (Phase::Ready, None);
+        (self.position, self.misuse) = (Position::Ready, None);
     }
 
     fn next(&mut self) -> Option<Symbol> {
-        if matches!(self.phase, Phase::AwaitingStep) {
+        if matches!(self.position, Position::AwaitingStep) {
             self.misuse.get_or_insert(MISSING_REPORT);
         }
         let done = self.replies.len();
@@ -174,10 +174,10 @@ impl Playback {
             || self.misuse.is_some()
             || self.replies.last().is_some_and(Reply::ends)
         {
-            self.phase = Phase::Exhausted;
+            self.position = Position::Exhausted;
             return None;
         }
-        self.phase = Phase::AwaitingStep;
+        self.position = Position::AwaitingStep;
         self.watch.begin_step(done + 1);
         // Any that there are, a view or a law made.
         Picked::take(drop);
@@ -186,7 +186,7 @@ impl Playback {
 
     /// The one in progress too: a view is only ever shown to the steps that begin after it.
     fn steps_begun(&self) -> usize {
-        self.replies.len() + usize::from(self.phase == Phase::AwaitingStep)
+        self.replies.len() + usize::from(self.position == Position::AwaitingStep)
     }
 
     fn view(&mut self, look: Look) {
@@ -225,14 +225,14 @@ impl Playback {
     }
 
     fn take_whole(&mut self) -> &[Symbol] {
-        self.phase = Phase::AwaitingWhole;
+        self.position = Position::AwaitingWhole;
         self.watch.begin_step(self.word.len());
         &self.word
     }
 
     fn report(&mut self, reply: Reply) {
         if let Some(panic) = super::allowed::take_allowed() {
-            let steps = if self.phase == Phase::AwaitingWhole {
+            let steps = if self.position == Position::AwaitingWhole {
                 self.word.len()
             } else {
                 self.steps_begun()
@@ -247,17 +247,17 @@ impl Playback {
             None => reply,
         };
         pac_world::end_step();
-        match self.phase {
-            Phase::AwaitingStep => {
+        match self.position {
+            Position::AwaitingStep => {
                 let ends = self.watch.setup.ends_sequence(&reply);
                 self.replies.push(reply.ending(ends));
-                self.phase = Phase::Ready;
+                self.position = Position::Ready;
             }
-            Phase::AwaitingWhole => {
+            Position::AwaitingWhole => {
                 self.replies.push(reply);
-                self.phase = Phase::Exhausted;
+                self.position = Position::Exhausted;
             }
-            Phase::Ready | Phase::Exhausted => {
+            Position::Ready | Position::Exhausted => {
                 self.misuse.get_or_insert(
                     "`run.report(..)` was called twice for one action, or with none",
                 );
@@ -268,11 +268,11 @@ impl Playback {
     /// `panic` is one that ended the driver.
     pub(super) fn finish(&mut self, panic: Option<Panic>) -> Execution {
         let form = self.watch.setup.form;
-        let mid_step = matches!(self.phase, Phase::AwaitingStep | Phase::AwaitingWhole);
+        let mid_step = matches!(self.position, Position::AwaitingStep | Position::AwaitingWhole);
         let mut replies = std::mem::take(&mut self.replies);
         if panic.is_none() && mid_step {
             self.misuse.get_or_insert(MISSING_REPORT);
-        } else if panic.is_none() && self.phase == Phase::Ready {
+        } else if panic.is_none() && self.position == Position::Ready {
             match replies.pop() {
                 Some(last) => replies.push(last.ending(true)),
                 None => drop(
@@ -294,7 +294,7 @@ impl Playback {
             replies
                 .extend(is_cut.then(|| if is_refusal { form.dead_end() } else { form.panicked() }));
             panic.origin = if is_declared { Origin::Declared } else { Origin::Step };
-            panic.is_in_step = self.phase == Phase::AwaitingStep;
+            panic.is_in_step = self.position == Position::AwaitingStep;
             self.panics.push((steps, panic));
         }
         Execution {

@@ -6,8 +6,7 @@ use crate::explore::findings::{Findings, Sampled};
 use crate::holdout::{Distribution, HoldOut, HoldOutPlan, Metric};
 use crate::infer::{self, Known};
 use crate::model::{Symbol, Word};
-use crate::options::Options;
-use crate::options::Sampler;
+use crate::options::{Options, Sampler};
 use crate::random::Random;
 use std::collections::HashSet;
 
@@ -17,35 +16,33 @@ const DEFAULT_MAX_LEN: usize = 13;
 /// Infers a model from sequences that are all drawn beforehand, under `sampler = uniform` or `paper`.
 pub struct PassiveLearner {
     training: Vec<Word>,
-    fresh: Fresh,
+    /// It is drawn with the training set, since the paper's two sets are disjoint.
+    hold_out: Vec<Word>,
 }
 
-/// The hold-out. It is drawn with the training set, since the paper's two sets are disjoint.
-#[derive(Clone)]
-struct Fresh(Vec<Word>);
-
-impl Distribution for Fresh {
+/// Sequences that were drawn in advance.
+impl Distribution for Vec<Word> {
     fn hold_out(
         &self,
         executor: &mut Executor,
         size: usize,
         _: &mut Random,
     ) -> Result<HoldOut, Stop> {
-        HoldOut::execute(executor, self.0[..size].to_vec())
+        HoldOut::execute(executor, self[..size].to_vec())
     }
 }
 
 impl PassiveLearner {
     pub fn new(executor: &Executor, scenarios: Vec<Word>, random: &mut Random) -> Self {
-        let (training, fresh) =
+        let (training, hold_out) =
             two_sets(executor.options, executor.action_count(), scenarios, random);
-        Self { training, fresh: Fresh(fresh) }
+        Self { training, hold_out }
     }
 }
 
 impl Explorer for PassiveLearner {
     fn explore(&mut self, executor: &mut Executor, _: f64) -> Result<Proposal, Stop> {
-        executor.announce("sampling", self.training.len() + self.fresh.0.len());
+        executor.announce("sampling", self.training.len() + self.hold_out.len());
         let train = |batch| executor.execute(batch).and_then(|_| executor.check_outputs());
         let has_too_many_outputs = match self.training.chunks(BATCH).try_for_each(train) {
             Ok(()) | Err(Stop::Budget) => false,
@@ -55,8 +52,8 @@ impl Explorer for PassiveLearner {
         let model = infer::edsm(&executor.tree, executor.action_count(), &Known::default());
         let hold_out_plan = (!has_too_many_outputs).then(|| HoldOutPlan {
             predictor: Box::new(model.machine.clone()),
-            distribution: Box::new(self.fresh.clone()),
-            size: self.fresh.0.len().min(executor.remaining()),
+            distribution: Box::new(self.hold_out.clone()),
+            size: self.hold_out.len().min(executor.remaining()),
             metric: Metric::given(executor.statistics.any_refused),
         });
         let proven_states = executor.tree.count_apart(&model.nodes);

@@ -4,7 +4,7 @@
 
 use super::rare_calls::search_rare_calls;
 use super::repeats::{Miss, repeat};
-use super::samples::Refiner;
+use super::samples::SampleRefiner;
 use super::view;
 use crate::data::{SampleValues, Walk};
 use crate::exec::{BATCH, Executor, Stop};
@@ -40,7 +40,7 @@ pub struct ArgumentSearch {
     effort: Effort,
     random: Random,
     generator: WalkGenerator<Drawn>,
-    refiner: Option<Refiner>,
+    refiner: Option<SampleRefiner>,
     most_walks: usize,
     /// Masks the returned values that vary. Drawing from those would make one run differ from the next.
     learner: MaskLearner,
@@ -62,7 +62,7 @@ impl ArgumentSearch {
         Some(Self {
             effort,
             random: random.fork(),
-            refiner: has_model.then(|| Refiner::new(Rc::clone(generator.shape()))),
+            refiner: has_model.then(|| SampleRefiner::new(Rc::clone(generator.shape()))),
             generator,
             most_walks: executor
                 .options

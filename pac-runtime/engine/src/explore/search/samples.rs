@@ -15,7 +15,7 @@ const MOST_SIMPLIFYING: usize = 64;
 const EARLY_STEPS: usize = 2;
 
 /// Adds sample values until they give the same answers as the drawn arguments that they stand for.
-pub struct Refiner {
+pub struct SampleRefiner {
     shape: Rc<Shape>,
     pub sample_values: SampleValues,
     is_open: bool,
@@ -23,7 +23,7 @@ pub struct Refiner {
     tracing: usize,
 }
 
-impl Refiner {
+impl SampleRefiner {
     pub fn new(shape: Rc<Shape>) -> Self {
         Self { shape, sample_values: SampleValues::default(), is_open: false, tracing: 0 }
     }

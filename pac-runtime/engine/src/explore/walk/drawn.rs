@@ -1,6 +1,6 @@
 //! Walks over actions whose arguments are drawn anew for each step.
 
-use super::generator::{Actions, EVEN, LOPSIDED, MILD, Odds, Spread, WalkGenerator, Walker};
+use super::generator::{Alphabet, EVEN, LOPSIDED, MILD, Odds, Spread, WalkGenerator, Walker};
 use crate::data::{ArgumentGenerator, Datum, Shape};
 use crate::exec::Executor;
 use crate::literals::Literals;
@@ -22,7 +22,7 @@ pub struct Drawn {
     literals: Rc<Literals>,
 }
 
-impl Actions for Drawn {
+impl Alphabet for Drawn {
     type Action = Datum;
     type Arguments = ArgumentGenerator;
     const WEIGHTS: &[&[usize]] = &[EVEN, MILD, EVEN, LOPSIDED];

@@ -35,7 +35,7 @@ const STEPS_AFTER_CYCLE: usize = 20;
 const LONGEST_MUTANT: usize = 300;
 
 /// The actions that walks are made of, grouped into kinds that are numbered from 0.
-pub trait Actions {
+pub trait Alphabet {
     /// One step of a walk.
     type Action: Clone;
     /// How one walk chooses among the actions of a kind.
@@ -99,7 +99,7 @@ pub struct WalkGenerator<A> {
 }
 
 /// Draws the steps of one walk, with that walk's own weights and arguments.
-pub struct Walker<'g, A: Actions> {
+pub struct Walker<'g, A: Alphabet> {
     pub(super) actions: &'g A,
     /// Each kind, as often as its weight.
     pub(super) urn: Vec<usize>,
@@ -112,7 +112,7 @@ pub fn walk_length(random: &mut Random) -> usize {
     random.between(1, longest)
 }
 
-impl<A: Actions> WalkGenerator<A> {
+impl<A: Alphabet> WalkGenerator<A> {
     pub fn kind_count(&self) -> usize {
         self.actions.kind_count()
     }
@@ -269,7 +269,7 @@ fn pick_start<T: Clone>(starts: &[Vec<T>], random: &mut Random) -> Vec<T> {
     random.pick(starts).filter(|_| random.one_in(2)).cloned().unwrap_or_default()
 }
 
-impl<A: Actions> Walker<'_, A> {
+impl<A: Alphabet> Walker<'_, A> {
     pub fn step(&mut self, random: &mut Random) -> A::Action {
         self.actions.draw(self.urn[random.below(self.urn.len())], &mut self.arguments, random)
     }

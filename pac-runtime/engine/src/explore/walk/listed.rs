@@ -1,6 +1,6 @@
 //! Walks over the actions of a model, which are all listed.
 
-use super::generator::{Actions, LOPSIDED, Odds, Spread, WalkGenerator, Walker};
+use super::generator::{Alphabet, LOPSIDED, Odds, Spread, WalkGenerator, Walker};
 use crate::exec::Executor;
 use crate::model::{Machine, StateId, Symbol, Word};
 use crate::random::Random;
@@ -27,7 +27,7 @@ pub struct FavouredKeys {
     salt: u64,
 }
 
-impl Actions for Listed {
+impl Alphabet for Listed {
     type Action = Symbol;
     type Arguments = FavouredKeys;
     const WEIGHTS: &[&[usize]] = &[LOPSIDED];

@@ -4,14 +4,14 @@ use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Word};
 
 /// Executes sequences in batches, and notes any *surprise*: an answer that the model did not predict.
-pub struct Check<'m> {
+pub struct ConformanceCheck<'m> {
     machine: &'m Machine,
     batch: usize,
     stops_early: bool,
     is_surprised: bool,
 }
 
-impl<'m> Check<'m> {
+impl<'m> ConformanceCheck<'m> {
     pub fn new(machine: &'m Machine, batch: usize, stops_early: bool) -> Self {
         Self { machine, batch, stops_early, is_surprised: false }
     }

@@ -2,7 +2,7 @@
 //! very many, to show.
 
 use super::after_loops::after_loops;
-use super::check::Check;
+use super::check::ConformanceCheck;
 use super::cycles::Cycles;
 use super::distant_pairs::DistantPairs;
 use super::moving_walks::moving_walks;
@@ -46,7 +46,7 @@ pub struct DeepChecks<'c, 'm> {
     /// The machine is wide, and its fatal steps were presumed to enter one trap.
     pub has_trap: bool,
     pub effort: &'c Effort,
-    pub check: &'c mut Check<'m>,
+    pub check: &'c mut ConformanceCheck<'m>,
     pub random: &'c mut Random,
     /// How far the checks have got.
     pub depth: &'c mut Depth,

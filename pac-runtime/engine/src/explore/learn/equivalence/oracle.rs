@@ -1,9 +1,9 @@
 //! The order in which a model is tested: the systematic questions, then random draws, then the deep checks.
 
-use super::check::Check;
+use super::check::ConformanceCheck;
 use super::deep::{self, DeepChecks};
 use super::distant_pairs::DistantPairs;
-use super::questions::{self, Extent, Questions, Task};
+use super::questions::{self, QuestionLimits, Questions, Task};
 use super::similar_states::SimilarStates;
 use super::tours::{Guide, Pairs, Tours};
 use super::trap::{TrapTests, WideModel};
@@ -61,7 +61,7 @@ impl EquivalenceOracle {
         let (machine, later) = (&model.machine, draws + held_back);
         let walks = &Walks::new(machine, executor.max_len());
         // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
-        let check = &mut Check::new(machine, self.effort.batch, is_separated);
+        let check = &mut ConformanceCheck::new(machine, self.effort.batch, is_separated);
         let wide = trap.filter(|_| is_separated).map(|trap| {
             let ways = model.nodes.iter().map(|&node| executor.tree.word(node)).collect();
             WideModel { machine, trap, ways }
@@ -103,7 +103,7 @@ impl EquivalenceOracle {
     fn test_trap(
         &mut self,
         executor: &mut Executor,
-        check: &mut Check,
+        check: &mut ConformanceCheck,
         walks: &Walks,
         wide: &WideModel,
         later: usize,
@@ -127,7 +127,7 @@ impl EquivalenceOracle {
     fn question(
         &mut self,
         executor: &mut Executor,
-        check: &mut Check,
+        check: &mut ConformanceCheck,
         model: &Inferred,
         walks: &Walks,
         wide: Option<&WideModel>,
@@ -167,11 +167,11 @@ impl EquivalenceOracle {
                 }
             }
         }
-        let extent = Extent::new(&model.machine, effort.repeats, executor.max_len());
+        let limits = QuestionLimits::new(&model.machine, effort.repeats, executor.max_len());
         let mut waiting: Vec<Word> = Vec::new();
         let mut tasks: Vec<Task> = Vec::new();
         for (place, job) in jobs.iter().enumerate() {
-            waiting.extend(job.questions(model, walks, executor, extent, random));
+            waiting.extend(job.questions(model, walks, executor, limits, random));
             tasks.push(job.task);
             if waiting.len() < effort.batch && place + 1 < jobs.len() {
                 continue;

@@ -1,6 +1,6 @@
 //! The systematic questions that a model must survive before any random ones count.
 
-use super::check::Check;
+use super::check::ConformanceCheck;
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::learn::{model_walks::Walks, wide};
@@ -99,7 +99,7 @@ impl Questions {
 /// leave no room for questions that fit.
 pub fn by_shortest_ways(
     executor: &mut Executor,
-    check: &mut Check,
+    check: &mut ConformanceCheck,
     model: &Inferred,
 ) -> Result<Inferred, Stop> {
     let (paths, mut nodes) = (Paths::new(&model.machine, StateId::START), model.nodes.clone());
@@ -114,14 +114,14 @@ pub fn by_shortest_ways(
 
 /// How long the questions of one model may be.
 #[derive(Clone, Copy)]
-pub struct Extent {
+pub struct QuestionLimits {
     repeats: usize,
     full_probes: usize,
     max_len: usize,
     is_wide: bool,
 }
 
-impl Extent {
+impl QuestionLimits {
     pub fn new(machine: &Machine, repeats: usize, max_len: usize) -> Self {
         let loops =
             |state| machine.symbols().filter(|&it| machine.step(state, it).target == state).count();
@@ -150,15 +150,15 @@ impl Job {
         model: &Inferred,
         walks: &Walks,
         executor: &Executor,
-        extent: Extent,
+        limits: QuestionLimits,
         random: &mut Random,
     ) -> Vec<Word> {
         let access = executor.tree.word(model.nodes[self.state.index()]);
         let words = match self.task {
             Task::Pairs(_) => pairs(&model.machine, self.state, &access),
             Task::NarrowPairs(_) => narrow_pairs(&model.machine, self.state, &access),
-            Task::Idling(_) => idling(&model.machine, self.state, &access, extent, random),
-            Task::Cycle(..) => self.cycles(&model.machine, walks, &access, extent, random),
+            Task::Idling(_) => idling(&model.machine, self.state, &access, limits, random),
+            Task::Cycle(..) => self.cycles(&model.machine, walks, &access, limits, random),
         };
         let mut words = executor.unanswered(words);
         words.iter_mut().for_each(|word| walks.pad(word, random));
@@ -170,13 +170,13 @@ impl Job {
         machine: &Machine,
         walks: &Walks,
         access: &Word,
-        extent: Extent,
+        limits: QuestionLimits,
         random: &mut Random,
     ) -> Vec<Word> {
         let mut probes = probes(machine, self.state, walks, random);
         // One probe of a long cycle is drawn, and should seldom be fatal. A loop keeps them all,
         // since it may unlock any one action.
-        if extent.is_wide && self.cycle.len() > 1 {
+        if limits.is_wide && self.cycle.len() > 1 {
             keep_few_fatal(&mut probes, machine, self.state, random);
         }
         if self.cycle.len() > 1 {
@@ -195,11 +195,11 @@ impl Job {
         });
         let repeat = |(nth, probe): (usize, Word)| {
             let steps = match self.cycle.len() {
-                1 if nth >= extent.full_probes => extent.repeats.min(FEW_REPEATS),
-                1 => extent.repeats,
-                length => extent.repeats.max(FEW_REPEATS * length.min(8)),
+                1 if nth >= limits.full_probes => limits.repeats.min(FEW_REPEATS),
+                1 => limits.repeats,
+                length => limits.repeats.max(FEW_REPEATS * length.min(8)),
             };
-            let room = extent.max_len.saturating_sub(access.len() + probe.len());
+            let room = limits.max_len.saturating_sub(access.len() + probe.len());
             // The count varies, so that a counter which wraps around can't hide at a multiple.
             let times = (steps.div_ceil(self.cycle.len()) + nth % 2).min(room / self.cycle.len());
             [access.clone(), self.cycle.repeat(times), probe].concat()
@@ -244,13 +244,13 @@ fn idling(
     machine: &Machine,
     state: StateId,
     access: &Word,
-    extent: Extent,
+    limits: QuestionLimits,
     random: &mut Random,
 ) -> Vec<Word> {
     let (mut staying, mut leaving): (Word, Word) =
         machine.symbols().partition(|&symbol| machine.step(state, symbol).target == state);
-    let room = extent.max_len.saturating_sub(access.len() + 1);
-    let times = extent.repeats.min(room / staying.len().max(1));
+    let room = limits.max_len.saturating_sub(access.len() + 1);
+    let times = limits.repeats.min(room / staying.len().max(1));
     // A lock shows as a success that is now refused.
     random.shuffle(&mut leaving);
     leaving.order_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());

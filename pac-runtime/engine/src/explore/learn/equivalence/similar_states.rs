@@ -1,47 +1,47 @@
 //! Where a wrong step is fatal, walks take only the steps that should succeed. They seldom notice a
 //! state that answers those as the expected one does, and differs on a fatal step or far on.
 
-use super::check::Check;
+use super::check::ConformanceCheck;
 use super::trap::WideModel;
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Paths, Separators, StateId, Word};
 use crate::order::Order;
 use std::collections::HashSet;
 
-/// One execution takes on trials until it has this many steps.
+/// One execution takes on cases until it has this many steps.
 const LONG_ENOUGH: usize = 80;
-/// Executions that are asked together. After a surprise among them, all their trials are due again.
+/// Executions that are asked together. After a surprise among them, all their cases are due again.
 const AT_ONCE: usize = 16;
 /// A large model is dear to plan for, so a surprise in so many batches is borne.
 const PATIENCE: usize = 8;
 
 /// From a state: two live steps, and then what tells their target from a similar state.
-type Trial = (StateId, Word);
+type TestCase = (StateId, Word);
 
 /// Tells each state of a wide model from the *similar* states, which give the same replies to its live
-/// steps. It remembers the trials that passed from one model to the next.
+/// steps. It remembers the cases that passed from one model to the next.
 #[derive(Default)]
 pub struct SimilarStates {
-    passed: HashSet<Trial>,
+    passed: HashSet<TestCase>,
 }
 
 impl SimilarStates {
-    /// Runs the trials that are due, in at most `executions`. False if there was a surprise.
+    /// Runs the cases that are due, in at most `executions`. False if there was a surprise.
     pub fn check(
         &mut self,
         executor: &mut Executor,
-        check: &mut Check,
+        check: &mut ConformanceCheck,
         wide: &WideModel,
         executions: usize,
     ) -> Result<bool, Stop> {
-        let mut due = trials(wide.machine);
-        due.retain(|trial| !self.passed.contains(trial));
+        let mut due = cases(wide.machine);
+        due.retain(|case| !self.passed.contains(case));
         let mut strung = string_together(wide, due);
         strung.truncate(executions);
         let mut surprises = 0;
         for batch in strung.chunks(AT_ONCE) {
             if check.through(executor, batch.iter().map(|(word, _)| word.clone()).collect())? {
-                self.passed.extend(batch.iter().flat_map(|(_, trials)| trials.iter().cloned()));
+                self.passed.extend(batch.iter().flat_map(|(_, cases)| cases.iter().cloned()));
             } else if surprises == PATIENCE {
                 break;
             } else {
@@ -53,7 +53,7 @@ impl SimilarStates {
 }
 
 /// New states come first. Of second steps that do the same, one stands for all.
-fn trials(machine: &Machine) -> Vec<Trial> {
+fn cases(machine: &Machine) -> Vec<TestCase> {
     let (live, separators) = (machine.live_steps(), Separators::new(machine));
     let tells = |state: StateId| telling(machine, &separators, state, &live[state.index()]);
     let tells = Vec::from_iter(machine.states().map(tells));
@@ -71,14 +71,14 @@ fn trials(machine: &Machine) -> Vec<Trial> {
         endings
     };
     let endings: Vec<Vec<Word>> = machine.states().map(endings).collect();
-    let mut trials = Vec::new();
+    let mut cases = Vec::new();
     for state in machine.states().rev() {
         for &first in &live[state.index()] {
             let endings = &endings[machine.step(state, first).target.index()];
-            trials.extend(endings.iter().map(|it| (state, [&[first], &it[..]].concat())));
+            cases.extend(endings.iter().map(|it| (state, [&[first], &it[..]].concat())));
         }
     }
-    trials
+    cases
 }
 
 /// Few sequences that tell `state` from each that gives the same replies to its `live` steps.
@@ -98,16 +98,16 @@ fn telling(machine: &Machine, separators: &Separators, state: StateId, live: &Wo
     words
 }
 
-/// Each execution with its trials. One goes on to the next trial wherever there is a way to it.
-fn string_together(wide: &WideModel, trials: Vec<Trial>) -> Vec<(Word, Vec<Trial>)> {
+/// Each execution with its cases. One goes on to the next case wherever there is a way to it.
+fn string_together(wide: &WideModel, cases: Vec<TestCase>) -> Vec<(Word, Vec<TestCase>)> {
     let (paths, mut at) = (Paths::from_each(wide.machine), wide.trap);
-    let mut strung: Vec<(Word, Vec<Trial>)> = Vec::new();
-    for (from, steps) in trials {
+    let mut strung: Vec<(Word, Vec<TestCase>)> = Vec::new();
+    for (from, steps) in cases {
         let open = strung.last_mut().filter(|(word, _)| word.len() < LONG_ENOUGH);
         match (open, paths[at.index()].to(from)) {
-            (Some((word, trials)), Some(way)) => {
+            (Some((word, cases)), Some(way)) => {
                 word.extend(way.iter().chain(&steps));
-                trials.push((from, steps.clone()));
+                cases.push((from, steps.clone()));
             }
             _ => strung.push((
                 [&wide.ways[from.index()], &steps[..]].concat(),
@@ -143,9 +143,9 @@ mod tests {
     #[test]
     fn two_live_steps_are_followed_by_what_tells_their_target_from_each_similar_state() {
         let machine = ring();
-        let trials = trials(&machine);
+        let cases = cases(&machine);
         for (from, target, similar) in [(1, 0, [1, 2]), (2, 1, [0, 2])] {
-            let from_here = trials.iter().filter(|(state, _)| *state == StateId(from));
+            let from_here = cases.iter().filter(|(state, _)| *state == StateId(from));
             let endings: Vec<&[Symbol]> =
                 from_here.filter_map(|(_, word)| word.strip_prefix(&[NEXT, NEXT])).collect();
             for other in similar.map(StateId) {

@@ -4,7 +4,7 @@
 //! the cost of its live transitions. The presumption is then checked, with the fewest sequences
 //! that tell the trap from every other state.
 
-use super::check::Check;
+use super::check::ConformanceCheck;
 use crate::exec::{Executor, Stop};
 use crate::explore::learn::wide::are_all_pairs_affordable;
 use crate::model::{Machine, Separators, StateId, Symbol, Tree, Word};
@@ -63,7 +63,7 @@ impl TrapTests {
     pub fn run(
         &mut self,
         executor: &mut Executor,
-        check: &mut Check,
+        check: &mut ConformanceCheck,
         wide: &WideModel,
         tests: Vec<FatalTest>,
     ) -> Result<bool, Stop> {

@@ -37,10 +37,12 @@ pub struct Triples {
     first_live: Vec<usize>,
     /// For each state and action, a place in `live`.
     places: Vec<usize>,
+    /// By pair and third action.
     is_tried: Vec<bool>,
     untried_of_pair: Vec<usize>,
     untried_of_state: Vec<usize>,
     paths: Vec<Paths>,
+    /// By state, the steps that it takes to get there from the start.
     depths: Vec<usize>,
     executions: usize,
     allowance: usize,

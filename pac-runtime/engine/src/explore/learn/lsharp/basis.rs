@@ -18,6 +18,19 @@ pub enum Branch {
     Frontier(Frontier),
 }
 
+impl Branch {
+    /// The one state that this transition can lead to, if that is settled.
+    pub fn target(&self) -> Option<StateId> {
+        match self {
+            Self::Basis(state) => Some(*state),
+            Self::Frontier(Frontier { candidates, .. }) if candidates.len() == 1 => {
+                Some(candidates[0])
+            }
+            _ => None,
+        }
+    }
+}
+
 /// A child of a basis node that is not itself in the basis.
 pub struct Frontier {
     pub node: NodeId,
@@ -257,17 +270,6 @@ impl Basis {
         true
     }
 
-    /// The one state that this transition can lead to, if that is settled.
-    pub fn target(edge: &Branch) -> Option<StateId> {
-        match edge {
-            Branch::Basis(state) => Some(*state),
-            Branch::Frontier(Frontier { candidates, .. }) if candidates.len() == 1 => {
-                Some(candidates[0])
-            }
-            _ => None,
-        }
-    }
-
     pub fn known(&self) -> Known {
         let settled = self.frontier().filter(|(_, frontier)| frontier.candidates.len() == 1);
         let merge = |(id, frontier): (EdgeId, &Frontier)| {
@@ -287,7 +289,7 @@ impl Basis {
                 _ => tree.child(self.node(state), symbol),
             };
             if let Some(node) = node {
-                let target = Self::target(edge).unwrap_or(StateId::DEAD);
+                let target = edge.target().unwrap_or(StateId::DEAD);
                 machine.set(state, symbol, Transition { target, label: tree.label(node) });
             }
         }

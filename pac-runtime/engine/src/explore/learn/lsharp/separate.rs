@@ -96,12 +96,12 @@ fn extensions(executor: &Executor, basis: &Basis, previous: Option<&Machine>) ->
         let way = |(state, symbol)| [executor.tree.word(basis.node(state)), vec![symbol]].concat();
         return unseen.flat_map(|id| fingerprinter.words(&way(basis.origin(id)))).collect();
     }
-    let mut checks = Checks::new();
+    let mut checks = KnownSeparators::new();
     unseen.map(|id| extension(executor, basis, id, previous, &mut checks)).collect()
 }
 
 /// What tells a state from others, by the room for it. Most of a state's transitions share a guess.
-type Checks = BTreeMap<(StateId, usize), Word>;
+type KnownSeparators = BTreeMap<(StateId, usize), Word>;
 
 /// A transition's first execution. It goes on to check a guess at the target, which mostly saves a
 /// second execution: the trap, or the target in the model before.
@@ -110,7 +110,7 @@ fn extension(
     basis: &Basis,
     id: EdgeId,
     previous: Option<&Machine>,
-    checks: &mut Checks,
+    checks: &mut KnownSeparators,
 ) -> Word {
     let (tree, (state, symbol)) = (&executor.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));

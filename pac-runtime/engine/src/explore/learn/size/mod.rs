@@ -137,7 +137,7 @@ fn summaries(executor: &Executor, basis: &Basis) -> (Vec<KindSummary>, usize) {
         summary.transitions += 1;
         summary.refusals += usize::from(label.is_refused());
         failures += usize::from(!label.is_ok());
-        match (Basis::target(edge), edge) {
+        match (edge.target(), edge) {
             (Some(target), _) => {
                 arrivals[target.index()] += usize::from(label.is_ok());
                 moves.extend((target != state).then_some((symbol, target)));
