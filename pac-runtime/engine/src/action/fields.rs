@@ -64,11 +64,11 @@ pub trait Scalar {
     fn datum(&self) -> Datum;
 }
 
+/// A type whose numbers a `range` can bound.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no numbers for `range` to bound",
     note = "put `range` on a field that holds one type of number, `char` or `Duration`"
 )]
-/// A type whose numbers a `range` can bound.
 pub trait Ranged {
     type Scalar: Scalar;
 }

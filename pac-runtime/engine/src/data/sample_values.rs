@@ -277,7 +277,7 @@ fn product(rows: &[Vec<Datum>], values: &[Datum]) -> Vec<Vec<Datum>> {
     rows.iter().flat_map(|row| values.iter().map(move |it| with(row, it))).take(most).collect()
 }
 
-/// Each row and each value, but not each pair.
+/// Rows that use each of `rows` and each of `values`, though not each pair of them.
 fn diagonal(rows: &[Vec<Datum>], values: &[Datum]) -> Vec<Vec<Datum>> {
     let row = |nth: usize| {
         let value = &values[(nth + nth / values.len()) % values.len()];

@@ -92,7 +92,7 @@ impl Executor<'_> {
         self.drawn.as_ref().is_some_and(|drawn| drawn.sample_values.is_open(&drawn.shape))
     }
 
-    /// Empty if the driver's actions are all listed.
+    /// The actions of `word` with their arguments. It is empty if the driver's actions are all listed.
     pub fn data(&self, word: &[Symbol]) -> Vec<Datum> {
         self.drawn
             .iter()
@@ -100,7 +100,7 @@ impl Executor<'_> {
             .collect()
     }
 
-    /// `actions` are of the driver's shape.
+    /// The symbols of `actions`, which must be of the driver's shape. A new action gets a new symbol.
     pub fn word_of(&mut self, actions: &[Datum]) -> Word {
         let Self { drawn: Some(drawn), vocabulary, pool, statistics, .. } = self else {
             return Word::new();
@@ -118,7 +118,7 @@ impl Executor<'_> {
         actions.iter().map(symbol).collect()
     }
 
-    /// `Err` says what is wrong with a name.
+    /// The word whose actions have these names. `Err` says what is wrong with a name.
     pub fn word(&mut self, names: &[impl AsRef<str>]) -> Result<Word, String> {
         let Some(drawn) = &self.drawn else { return self.modelled_word(names) };
         let actions: Result<Vec<Datum>, _> =
@@ -153,7 +153,7 @@ impl Executor<'_> {
         names.iter().map(|name| symbol(name.as_ref())).collect()
     }
 
-    /// The model's actions that never did, with any arguments.
+    /// The model's actions that never succeeded, with any arguments.
     pub fn never_succeeded(&self) -> Vec<String> {
         let (outcomes, actions) = (&self.statistics.outcomes, self.vocabulary.actions());
         let family = |nth: usize| {

@@ -175,7 +175,7 @@ impl Faults {
         others.filter_map(|it| Some(it.kind.panic()?.place.clone())).collect()
     }
 
-    /// Those that fail the test, with the shortest witness first.
+    /// The faults that fail the test, with the shortest witness first.
     pub fn unknown(&self) -> Vec<&Found> {
         self.sorted(|it| {
             !it.cause.is_known
@@ -185,7 +185,7 @@ impl Faults {
         })
     }
 
-    /// One that fails the test, or may do so once it is shrunk.
+    /// A fault that is not shrunk yet, and that fails the test or may do so once it is shrunk.
     pub fn next_to_shrink(&self) -> Option<&Found> {
         let in_doubt = self.sorted(documented::is_in_doubt);
         in_doubt.into_iter().chain(self.unknown()).find(|it| !it.is_shrunk)

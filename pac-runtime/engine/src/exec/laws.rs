@@ -72,7 +72,7 @@ impl LawMonitor {
         }
     }
 
-    /// For when actions are numbered anew.
+    /// Empties what is kept by symbol. It must be called when the actions are numbered anew.
     pub(super) fn forget_symbols(&mut self) {
         self.matches.clear();
     }
@@ -185,7 +185,7 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// With a `turn`, only one of the twins is tried.
+    /// Compares `executed` with its twins under one law. With a `turn`, only one twin is tried.
     fn check_sequence(
         &mut self,
         law: usize,

@@ -68,7 +68,7 @@ impl From<Error> for Stop {
 }
 
 impl Stop {
-    /// For callers that handle faults and set no limit.
+    /// Makes an error of any stop, for a caller that handles faults itself and sets no limit.
     pub fn into_error(self) -> Error {
         match self {
             Self::Error(error) => error,
@@ -114,11 +114,11 @@ pub struct Executor<'o> {
     pub corpus: Vec<Vec<String>>,
     pub monitor: Monitor,
     pub laws: LawMonitor,
-    /// It is asked every sequence too.
+    /// Another system, which is asked every sequence too.
     pub reference: Option<Reference>,
-    /// For reruns that are no part of the pipeline, and that no budget counts.
+    /// A second copy of the system, for the reruns of experiments. No budget counts those.
     pub replica: Replica,
-    /// Those that lost few steps, and those that lost many.
+    /// The sequences that faults cut short: those that lost few steps, and those that lost many.
     interrupted: [Vec<Interrupted>; 2],
     sub_alphabet: Option<SubAlphabet>,
     views: Views,

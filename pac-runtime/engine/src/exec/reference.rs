@@ -157,7 +157,7 @@ fn reruns(
 }
 
 impl Executor<'_> {
-    /// With their values, if the case has any.
+    /// The replies in `case`, with their values if it has any.
     pub fn replies(&self, case: &Case) -> Vec<Reply> {
         let reply = |(nth, &label)| {
             Some(self.vocabulary.reply(label)?.with_value(case.values.get(nth).cloned().flatten()))

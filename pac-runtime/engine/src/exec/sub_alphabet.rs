@@ -46,7 +46,7 @@ impl Executor<'_> {
         result
     }
 
-    /// The real system's action.
+    /// The real system's action for one of the sub-alphabet's. Without a sub-alphabet, it is `symbol`.
     pub fn real(&self, symbol: Symbol) -> Symbol {
         self.sub_alphabet
             .as_ref()

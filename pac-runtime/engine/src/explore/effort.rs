@@ -128,7 +128,7 @@ impl Effort {
         Self { triple_steps: 2 * self.triple_steps, ..self }
     }
 
-    /// Without the checks that go beyond closing.
+    /// The same effort, without the checks that go beyond closing.
     pub fn shallow(self) -> Self {
         Self { long_walks: 0, cycle_steps: 0, triple_steps: 0, ..self }
     }

@@ -71,7 +71,7 @@ impl Features {
         &self.events.kinds
     }
 
-    /// By feature: its values have no order.
+    /// For each feature, whether it is a category, whose values have no order.
     pub fn are_categories(&self) -> &[bool] {
         &self.are_categories
     }

@@ -137,7 +137,7 @@ fn add_votes(table: &[Column], tree: &[Node], votes: &mut [f32]) {
     }
 }
 
-/// Those that gain most as a first split.
+/// Keeps the `count` columns that gain most as a first split.
 fn keep_strongest(columns: &mut Vec<&Column>, steps: &[Residual], count: usize) {
     let all = steps.iter().fold(Sum::default(), |sum, it| Sum(sum.0 + it.error, sum.1 + it.weight));
     let mut sums = Vec::new();

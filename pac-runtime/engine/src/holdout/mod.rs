@@ -139,7 +139,7 @@ impl HoldOut {
         (all.positives(), all.negatives())
     }
 
-    /// Shortest first.
+    /// The distinct mistakes that `predictor` makes, shortest first.
     pub fn mistakes(&self, predictor: &dyn Predictor) -> Vec<Mistake> {
         let mut all: Vec<_> =
             self.cases.iter().filter_map(|case| predictor.mistake(case)).collect();

@@ -326,7 +326,7 @@ impl Check {
         });
     }
 
-    /// It is called before the step, and again after it.
+    /// Checks that a step leaves `value` as it was. It is called before the step, and again after it.
     pub fn keeps(&mut self, value: impl Debug) {
         self.compare_with_kept(vec![text(&value)], "format!(\"{:?}\", $0)".to_owned());
     }

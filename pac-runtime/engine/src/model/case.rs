@@ -22,7 +22,7 @@ impl Case {
         Self { word, answer, ..Self::default() }
     }
 
-    /// After this many steps.
+    /// The view after this many steps, if one was taken.
     pub fn view(&self, steps: usize) -> Option<&View> {
         self.views.get(steps)?.as_deref()
     }

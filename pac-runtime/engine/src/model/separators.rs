@@ -48,7 +48,7 @@ impl<'m> Separators<'m> {
         this
     }
 
-    /// Of a separator of this length. All shorter ones must be known.
+    /// The first step of a separator of this length. All shorter separators must be known.
     fn first_step(&self, p: StateId, q: StateId, length: u32) -> Option<Symbol> {
         self.unusual.find(p, q, |symbol| {
             let (left, right) = (self.machine.step(p, symbol), self.machine.step(q, symbol));

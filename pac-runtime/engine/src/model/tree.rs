@@ -87,7 +87,7 @@ impl Tree {
         NodeId::all(self.node_count()).skip(1).filter(|&node| self.label(node).is_known())
     }
 
-    /// In the order of their actions.
+    /// The children of `node`, in the order of their actions.
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         let mut next = self.nodes[node.index()].first_child;
         std::iter::from_fn(move || {
@@ -97,7 +97,7 @@ impl Tree {
         })
     }
 
-    /// `None` for a leaf.
+    /// A cursor at the first child of `node`, or `None` for a leaf.
     #[inline(always)]
     pub fn cursor(&self, node: NodeId) -> Option<Cursor> {
         let at = self.nodes[node.index()].first_child;

@@ -47,7 +47,7 @@ impl Vocabulary {
         vocabulary
     }
 
-    /// Labels keep their meaning.
+    /// A vocabulary of these actions and the same outputs, so that labels keep their meaning.
     pub fn with_other_actions(&self, names: &[String]) -> Self {
         Self { outputs: self.outputs.clone(), ..Self::with_actions(names) }
     }
@@ -56,7 +56,7 @@ impl Vocabulary {
         Symbol(self.actions.intern(name))
     }
 
-    /// Its own symbol, if it is among the [`actions`](Self::actions).
+    /// The symbol of a drawn action. One that is among the [`actions`](Self::actions) has its symbol there.
     pub fn add_drawn(&mut self, name: &str) -> Symbol {
         self.symbol(name)
             .unwrap_or_else(|| Symbol::new(self.actions().len() + self.drawn.intern(name) as usize))

@@ -84,7 +84,7 @@ const TAB: &str = "\u{1f}";
 const NEWLINE: &str = "\u{1e}";
 
 impl Event {
-    /// With its line break.
+    /// The event as a line of the log, with its line break.
     pub fn line(&self) -> String {
         let mut line = String::new();
         let mut put = |field: &str| {

@@ -47,7 +47,7 @@ impl Monitor {
         Self { rules: rules.into_iter().map(watched).collect() }
     }
 
-    /// For when actions are numbered anew.
+    /// Empties what is kept by symbol. It must be called when the actions are numbered anew.
     pub fn forget_symbols(&mut self) {
         self.rules.iter_mut().for_each(|rule| rule.known.clear());
     }
@@ -64,7 +64,7 @@ impl Monitor {
         }
     }
 
-    /// Those that one sequence can break, with their places.
+    /// The rules that one sequence can break, with their places.
     pub fn breakable(&mut self) -> impl Iterator<Item = (usize, &mut Watched)> {
         self.rules
             .iter_mut()

@@ -121,7 +121,8 @@ impl Checks {
         }
     }
 
-    /// For when the system has been dropped, after so many `steps`.
+    /// Gives the results of all the checks. It is called once the system has been dropped, after so
+    /// many `steps`.
     pub fn take(&mut self, steps: usize, has_panicked: bool) -> Vec<Checked> {
         let Self { mut done, drops, .. } = std::mem::take(self);
         if let Some(law) = drops {

@@ -11,6 +11,7 @@ use crate::values;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+/// The user's loop, which plays one sequence.
 type Script<A> = Arc<dyn Fn(&mut Run<A>) + Send + Sync>;
 
 /// A Rust function that plays sequences of actions on a system.

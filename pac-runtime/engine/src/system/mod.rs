@@ -54,7 +54,7 @@ use std::sync::Arc;
 /// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
 pub trait Source: Send + Sync {
     fn form(&self) -> Form;
-    /// In any order, which may differ from call to call.
+    /// The names of its actions, in any order. That order may differ from call to call.
     fn actions(&self) -> Vec<String>;
     /// Makes the copy that the worker with this `watch` runs.
     fn open(&self, watch: Arc<Watch>) -> Box<dyn System>;
@@ -91,7 +91,7 @@ pub fn in_order_of_name(mut actions: Vec<String>) -> Vec<String> {
     actions
 }
 
-/// In order of name, and their shape if they are samples.
+/// The actions of `source` in order of name, and their shape if they are samples.
 pub fn list_actions(source: &dyn Source) -> Result<(Vec<String>, Option<Shape>), Error> {
     let mut listed = (Vec::new(), None);
     catch_panic(&mut || listed = (in_order_of_name(source.actions()), source.shape())).map_err(

@@ -13,14 +13,14 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// That of a main thread, so that code which runs in a program does not overflow here.
+/// A worker has the stack of a main thread, so that code which runs in a program does not overflow here.
 const STACK_BYTES: usize = 8 << 20;
 const LONGEST_TICK: Duration = Duration::from_millis(100);
 /// A longer sequence gets the timeout anew for each stretch of this many steps, so that a long
 /// walk on a slow system is no hang.
 const STEPS_PER_TIMEOUT: usize = 100;
 
-/// For each thread that runs a driver.
+/// The name and the stack size of a thread that runs a driver.
 pub(super) fn driver_thread() -> thread::Builder {
     thread::Builder::new().name(crate::recorder::DRIVER_THREAD.to_owned()).stack_size(STACK_BYTES)
 }

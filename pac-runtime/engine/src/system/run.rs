@@ -123,6 +123,7 @@ impl<A: Clone> Iterator for Run<A> {
     }
 }
 
+/// Takes a view of the system, and passes it to its argument.
 type Look<'l> = &'l mut dyn FnMut(&mut dyn FnMut(&dyn Debug));
 
 /// How far the driver is with the sequence: between steps, inside one, or past its end.
@@ -179,12 +180,12 @@ impl Playback {
         }
         self.position = Position::AwaitingStep;
         self.watch.begin_step(done + 1);
-        // Any that there are, a view or a law made.
+        // Any picks since the last step were made by a view or a law.
         Picked::take(drop);
         Some(self.word[done])
     }
 
-    /// The one in progress too: a view is only ever shown to the steps that begin after it.
+    /// This counts the step in progress too, since a view is only shown to the steps that begin after it.
     fn steps_begun(&self) -> usize {
         self.replies.len() + usize::from(self.position == Position::AwaitingStep)
     }
@@ -265,7 +266,7 @@ impl Playback {
         }
     }
 
-    /// `panic` is one that ended the driver.
+    /// Ends the sequence, and gives all that it showed. `panic` is one that ended the driver.
     pub(super) fn finish(&mut self, panic: Option<Panic>) -> Execution {
         let form = self.watch.setup.form;
         let mid_step = matches!(self.position, Position::AwaitingStep | Position::AwaitingWhole);

@@ -19,6 +19,7 @@ type MakeAnswer<A> = Box<dyn FnOnce() -> A + Send>;
 /// Takes the next item from a channel, if there is one, and gives its text.
 type Receive = Box<dyn FnMut() -> Option<String>>;
 
+/// What all the stubs of one sequence share.
 #[derive(Default)]
 struct Shared {
     /// Those of the current step.

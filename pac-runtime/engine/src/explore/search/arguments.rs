@@ -262,7 +262,7 @@ impl ArgumentSearch {
         walks
     }
 
-    /// Each action with other arguments, at each state.
+    /// Walks that try each action with other arguments, at each state of `model`.
     fn at_each_state(&mut self, executor: &Executor, model: &Machine) -> Vec<Walk> {
         let ways = Paths::access_sequences(model).into_iter();
         let pairs: Vec<(Word, _)> =

@@ -55,7 +55,7 @@ impl ReachabilitySearch {
         !self.attempts.is_empty()
     }
 
-    /// There must be attempts, and no `max_len`.
+    /// Whether some walk from `place` makes the goal succeed. There must be attempts, and no `max_len`.
     pub fn recovers(&mut self, executor: &mut Executor, place: &[Symbol]) -> Result<bool, Stop> {
         let generator = WalkGenerator::listed(executor);
         for size in BATCHES {

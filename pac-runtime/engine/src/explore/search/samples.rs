@@ -108,7 +108,7 @@ impl SampleRefiner {
         self.tracing > if self.is_open { MOST_WHEN_OPEN } else { MOST_TRACING }
     }
 
-    /// Less a last step that may have failed only for want of memory.
+    /// The steps of `case`, less a last one that may have failed only for want of memory.
     fn telling_part(&self, executor: &Executor, case: &Case) -> Walk {
         let is_suspect = executor.statistics.overflowed.is_some()
             && case.answer.last().is_some_and(|label| !label.is_ok())
@@ -185,7 +185,8 @@ impl SampleRefiner {
         Ok((telling, step, slot))
     }
 
-    /// So that a threshold's sample is the threshold itself.
+    /// Makes the argument in `slot` as simple as it can be while the system still tells it from its
+    /// stand-in. The sample for a threshold is then the threshold itself.
     fn simplify(
         &mut self,
         executor: &mut Executor,

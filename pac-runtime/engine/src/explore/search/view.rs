@@ -100,7 +100,7 @@ impl ViewSearch {
         Ok(cases)
     }
 
-    /// Shows which fields are counters.
+    /// Runs the first walks, which show which fields are counters.
     fn open(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         let generator = WalkGenerator::listed(executor);
         let walks =

@@ -125,7 +125,7 @@ impl Goal<'_> {
     }
 }
 
-/// For a fault that comes each time, and is cheap to meet.
+/// Shrinks a fault that comes each time, and is cheap to meet.
 fn shrink_steady(executor: &mut Executor, fault: Fault, goal: Goal, shortcuts: Shortcuts) -> Fault {
     if let Some(shape) = executor.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
         let shrunk = drawn::shrink(executor, shape, fault, goal);

@@ -98,7 +98,7 @@ impl Reply {
         Self { output: self.output.map(change), value, ..self }
     }
 
-    /// Keeps its own, if it has one.
+    /// Gives the reply this value, unless it has one already.
     #[doc(hidden)]
     #[must_use]
     pub fn or_value(mut self, value: Option<Box<str>>) -> Self {

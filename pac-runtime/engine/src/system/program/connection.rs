@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::process::Command;
 use std::sync::Arc;
 
-/// Dropping it kills the program.
+/// The pipes to and from one copy of a program. Dropping it kills the program.
 pub struct Connection {
     process: Arc<Process>,
     input: Option<PipeWriter>,

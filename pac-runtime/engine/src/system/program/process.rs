@@ -83,7 +83,7 @@ impl Process {
         await_status(|| self.status()).map_or(Offence::ClosedOutput, Offence::Exit)
     }
 
-    /// With its descendants.
+    /// Kills the program and its descendants.
     pub fn kill(&self) {
         // It may have left the group, or have none.
         let _ = lock(&self.child).kill();

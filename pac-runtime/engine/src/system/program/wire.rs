@@ -26,7 +26,7 @@ fn object(line: &[u8]) -> Result<RawJson<'_>, Offence> {
     }
 }
 
-/// Of two with one key, the last counts.
+/// The member of `object` with this key. Of two with one key, the last counts.
 fn member<'t, 'j>(object: &'j RawJson<'t>, key: &str) -> Option<RawJsonValue<'t, 'j>> {
     let is_it = |name: RawJsonValue| name.to_unquoted_string_str().is_ok_and(|name| name == key);
     Some(object.value().to_object().ok()?.filter(|&(name, _)| is_it(name)).last()?.1)

@@ -56,7 +56,7 @@ fn differ([mut a, mut b]: [Vec<String>; 2]) -> bool {
     a != b
 }
 
-/// By their paths.
+/// The parts of the nodes in `group`, grouped by their paths.
 fn parts<'n>(group: &Group<'n>, path: &str) -> BTreeMap<String, Group<'n>> {
     let (mut all, mut path) = (BTreeMap::<String, Group>::new(), path.to_owned());
     for (side, nodes) in group.iter().enumerate() {

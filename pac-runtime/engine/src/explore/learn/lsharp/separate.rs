@@ -17,7 +17,8 @@ const MOST_WITHOUT_FINGERPRINTS: usize = 1_000;
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub states: usize,
-    /// How many more wrong predictions may be traced to their cause.
+    /// How many more wrong predictions may be traced to their cause. A learner that has this limit
+    /// does not raise the one on states by itself.
     pub mistakes: Option<usize>,
 }
 
@@ -78,7 +79,8 @@ fn identify(
     }
 }
 
-/// Not with a trap, which nearly every walk would fall into at once.
+/// Gives nodes fingerprints once the basis is large. A machine with a trap gets none, since nearly
+/// every walk would fall into it at once.
 fn start_fingerprinting(executor: &mut Executor, basis: &mut Basis) -> Result<(), Stop> {
     let is_due = basis.size() > MOST_WITHOUT_FINGERPRINTS + 1 && basis.fingerprinter().is_none();
     if is_due && executor.form().answers_prefixes() && basis.trap().is_none() {

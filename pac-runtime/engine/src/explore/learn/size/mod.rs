@@ -19,8 +19,8 @@ const PROTOCOL_DEPTH: usize = 64;
 const LONGEST_PERIOD: usize = 8;
 /// Random walks meet no more states of a protocol than this.
 const PROTOCOL_VARIETY: usize = 50;
-/// Per hundred. Where this many transitions are dead ends, it takes more to show that a
-/// lone action builds up data.
+/// Where this many transitions in a hundred are dead ends, it takes more to show that a lone action
+/// builds up data.
 const NARROW: usize = 80;
 const DATA_SPREAD: usize = 25;
 const DATA_SPREAD_IF_NARROW: usize = 80;
@@ -39,7 +39,7 @@ struct KindSummary {
 }
 
 impl KindSummary {
-    /// Per hundred transitions.
+    /// How many different targets the kind has, per hundred transitions.
     fn spread(&self) -> usize {
         100 * self.targets / self.transitions.max(1)
     }
