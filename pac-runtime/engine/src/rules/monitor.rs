@@ -132,8 +132,9 @@ impl Watched {
             if *roles == Roles::default() {
                 continue;
             }
-            let (roles, own) =
-                (*roles, Vec::from_iter(picked.iter().filter(|it| it.0 == step).map(|it| it.1)));
+            // In a sequence that is run whole, any of its picks may be this step's.
+            let own = picked.iter().filter(|it| is_whole || it.0 == step);
+            let (roles, own) = (*roles, Vec::from_iter(own.map(|it| it.1)));
             // Where it can't be told which entity a step was about, nothing can be said of the later ones.
             let [Some(action), Some(after), Some(until)] =
                 entities.each_ref().map(|it| Picked::resolve(it, &own))
@@ -200,5 +201,23 @@ impl Forbidden {
             true => *self = Self::new(is_forbidden),
             false => _ = self.exceptions.insert(entity, is_forbidden),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::RuleSource;
+
+    #[test]
+    fn a_pick_is_the_same_entity_at_each_step_of_a_sequence_that_is_run_whole() {
+        let vocabulary = Vocabulary::with_actions(["Open(Pick(0))", "Read(Pick(0))"]);
+        let rule = RuleSource::Text("only(Read(file), after = Open(file), same = file)".to_owned());
+        let mut monitor = Monitor::new(vec![rule.read(vocabulary.actions(), false).unwrap()]);
+        let picked = [(0, Picked { pick: Some(0), serial: 0 }); 2];
+        let mut check = |word: [u32; 2]| {
+            monitor.check(&vocabulary, &word.map(Symbol), &[Label::OK], &picked, true).len()
+        };
+        assert_eq!([check([0, 1]), check([1, 0])], [0, 1]);
     }
 }
