@@ -1,6 +1,6 @@
 //! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
 
-use super::{Executor, Outcomes, Statistics, Views};
+use super::{Executor, Outcomes, Views};
 use crate::data::{Datum, SampleValues, Shape};
 use crate::literals::Literals;
 use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word, variant_of};
@@ -72,16 +72,13 @@ impl Executor<'_> {
         };
         self.statistics.earlier = self.outcomes_by_variant();
         let names = in_order_of_name(sample_values.names(&shape));
-        (self.vocabulary, self.action_names, self.pool) =
-            super::cast(&self.source, &names, self.options, &self.instruments)?;
+        self.vocabulary = super::alphabet(&names)?;
+        self.pool = super::pool(&self.source, &names, self.options, &self.instruments)?;
         (self.tree, self.views, self.reply_classes) =
             (Tree::new(self.form()), Views::default(), ReplyClasses::default());
         self.monitor.forget_symbols();
         self.laws.forget_symbols();
-        self.statistics = Statistics {
-            outcomes: vec![Outcomes::default(); names.len()],
-            ..std::mem::take(&mut self.statistics)
-        };
+        self.statistics.outcomes = vec![Outcomes::default(); names.len()];
         let drawn = Drawn::new(shape, literals, sample_values, &names, self.tree.clone())?;
         let is_drawn = |symbol| !drawn.shape.slots(drawn.datum(symbol)).is_empty();
         self.kinds = Rc::new(Kinds::with_drawn(&names, is_drawn));
@@ -95,7 +92,7 @@ impl Executor<'_> {
         self.drawn.as_ref().is_some_and(|drawn| drawn.sample_values.is_open(&drawn.shape))
     }
 
-    /// Empty if the driver's actions are all listed.
+    /// The actions of `word` with their arguments. It is empty if the driver's actions are all listed.
     pub fn data(&self, word: &[Symbol]) -> Vec<Datum> {
         self.drawn
             .iter()
@@ -103,9 +100,9 @@ impl Executor<'_> {
             .collect()
     }
 
-    /// `actions` are of the driver's shape.
+    /// The symbols of `actions`, which must be of the driver's shape. A new action gets a new symbol.
     pub fn word_of(&mut self, actions: &[Datum]) -> Word {
-        let Self { drawn: Some(drawn), vocabulary, action_names, statistics, .. } = self else {
+        let Self { drawn: Some(drawn), vocabulary, pool, statistics, .. } = self else {
             return Word::new();
         };
         let symbol = |action: &Datum| {
@@ -114,14 +111,14 @@ impl Executor<'_> {
             if symbol.index() == drawn.data.len() {
                 drawn.data.push(action.clone());
                 statistics.outcomes.push(Outcomes::default());
-                action_names.add(name);
+                pool.add_action(name);
             }
             symbol
         };
         actions.iter().map(symbol).collect()
     }
 
-    /// `Err` says what is wrong with a name.
+    /// The word whose actions have these names. `Err` says what is wrong with a name.
     pub fn word(&mut self, names: &[impl AsRef<str>]) -> Result<Word, String> {
         let Some(drawn) = &self.drawn else { return self.modelled_word(names) };
         let actions: Result<Vec<Datum>, _> =
@@ -156,7 +153,7 @@ impl Executor<'_> {
         names.iter().map(|name| symbol(name.as_ref())).collect()
     }
 
-    /// The model's actions that never did, with any arguments.
+    /// The model's actions that never succeeded, with any arguments.
     pub fn never_succeeded(&self) -> Vec<String> {
         let (outcomes, actions) = (&self.statistics.outcomes, self.vocabulary.actions());
         let family = |nth: usize| {

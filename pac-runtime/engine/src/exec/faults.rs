@@ -23,7 +23,7 @@ pub struct Found {
 }
 
 /// A fault that the user has accepted.
-struct Known {
+struct KnownFault {
     cause: Cause,
     /// For a fault that has no place, the kinds of action in its witness. A sequence that shows the
     /// same symptom without all of them has another cause.
@@ -42,7 +42,7 @@ fn caller<'n>(kind: &FaultKind, last: &'n str) -> Option<&'n str> {
 #[derive(Default)]
 pub struct Faults {
     found: Vec<Found>,
-    known: Vec<Known>,
+    known: Vec<KnownFault>,
     /// Sequences that showed no fault when the known ones were accepted.
     passing: BTreeSet<Vec<String>>,
 }
@@ -58,7 +58,7 @@ impl Faults {
             return cause;
         }
         let has = |kind: &String| word.iter().any(|&it| variant_of(vocabulary.name(it)) == kind);
-        let covers = |it: &Known| {
+        let covers = |it: &KnownFault| {
             it.cause == cause && it.caller.as_deref() == caller && it.kinds.iter().all(has)
         };
         // A law is checked where a sequence ends, so one that passed says nothing of its beginnings.
@@ -105,7 +105,7 @@ impl Faults {
         let needed =
             witness.iter().filter(|_| kind.panic_place().is_none() && !kind.is_of_records());
         let kinds = needed.map(|it| variant_of(it).to_owned()).collect();
-        self.known.push(Known {
+        self.known.push(KnownFault {
             cause,
             kinds,
             caller,
@@ -175,7 +175,7 @@ impl Faults {
         others.filter_map(|it| Some(it.kind.panic()?.place.clone())).collect()
     }
 
-    /// Those that fail the test, with the shortest witness first.
+    /// The faults that fail the test, with the shortest witness first.
     pub fn unknown(&self) -> Vec<&Found> {
         self.sorted(|it| {
             !it.cause.is_known
@@ -185,7 +185,7 @@ impl Faults {
         })
     }
 
-    /// One that fails the test, or may do so once it is shrunk.
+    /// A fault that is not shrunk yet, and that fails the test or may do so once it is shrunk.
     pub fn next_to_shrink(&self) -> Option<&Found> {
         let in_doubt = self.sorted(documented::is_in_doubt);
         in_doubt.into_iter().chain(self.unknown()).find(|it| !it.is_shrunk)

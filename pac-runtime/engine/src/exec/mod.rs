@@ -22,7 +22,7 @@ pub use budget::Budget;
 pub use drawn::Drawn;
 pub use fault::{Cause, Fault, FaultKind};
 pub use faults::{Faults, Found};
-pub use laws::LawBook;
+pub use laws::LawMonitor;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use queries::MOST_OUTPUTS;
 pub use reference::Reference;
@@ -35,9 +35,7 @@ use crate::model::MOST_ACTIONS;
 use crate::model::{Form, Kinds, Label, Reply, ReplyClasses, Symbol, Tree, Vocabulary};
 use crate::options::{Clock, Options};
 use crate::rules::Monitor;
-use crate::system::{
-    ActionNames, Journal, Pool, Replica, Source, Variation, Wants, experiment, list_actions,
-};
+use crate::system::{Journal, Pool, Replica, Source, Variation, Wants, experiment, list_actions};
 use crate::values::{MaskLearner, NamedSequence, Rerun};
 use crate::{Error, text};
 use progress::Progress;
@@ -70,7 +68,7 @@ impl From<Error> for Stop {
 }
 
 impl Stop {
-    /// For callers that handle faults and set no limit.
+    /// Makes an error of any stop, for a caller that handles faults itself and sets no limit.
     pub fn into_error(self) -> Error {
         match self {
             Self::Error(error) => error,
@@ -115,17 +113,16 @@ pub struct Executor<'o> {
     /// The sequences of the test's committed corpus, by the names that their actions have today.
     pub corpus: Vec<Vec<String>>,
     pub monitor: Monitor,
-    pub laws: LawBook,
-    /// It is asked every sequence too.
+    pub laws: LawMonitor,
+    /// Another system, which is asked every sequence too.
     pub reference: Option<Reference>,
-    /// For reruns that are no part of the pipeline, and that no budget counts.
+    /// A second copy of the system, for the reruns of experiments. No budget counts those.
     pub replica: Replica,
-    /// Those that lost few steps, and those that lost many.
+    /// The sequences that faults cut short: those that lost few steps, and those that lost many.
     interrupted: [Vec<Interrupted>; 2],
     sub_alphabet: Option<SubAlphabet>,
     views: Views,
     source: Arc<dyn Source>,
-    action_names: ActionNames,
     pool: Pool,
     instruments: Instruments,
     progress: Progress,
@@ -139,7 +136,8 @@ impl<'o> Executor<'o> {
     ) -> Result<Self, Error> {
         progress::tell_missing_sandbox(options);
         let (names, shape) = list_actions(&*source)?;
-        let (vocabulary, action_names, pool) = cast(&source, &names, options, instruments)?;
+        let vocabulary = alphabet(&names)?;
+        let pool = pool(&source, &names, options, instruments)?;
         let tree = Tree::new(source.form());
         let rules = options.rules.iter().map(|rule| rule.read(&names, shape.is_some()));
         let monitor = Monitor::new(rules.collect::<Result<_, _>>()?);
@@ -156,7 +154,7 @@ impl<'o> Executor<'o> {
             tree,
             corpus: Vec::new(),
             monitor,
-            laws: LawBook::new(&options.laws),
+            laws: LawMonitor::new(&options.laws),
             statistics: Statistics::new(names.len()),
             kinds: Rc::new(Kinds::new(&names)),
             reply_classes: ReplyClasses::default(),
@@ -171,7 +169,6 @@ impl<'o> Executor<'o> {
             replica: Replica::new(Arc::clone(&source), options),
             interrupted: Default::default(),
             source,
-            action_names,
             pool,
             instruments: instruments.clone(),
             progress: Progress::new(instruments.progress.clone()),
@@ -213,12 +210,11 @@ impl<'o> Executor<'o> {
         variations: &[Variation],
         sequences: &[Vec<String>],
         first: &[Vec<Reply>],
-    ) -> Result<Vec<bool>, Stop> {
+    ) -> Result<Vec<bool>, Error> {
         let has_values = first.iter().flatten().any(|reply| reply.telling_value().is_some());
         let matters = |it: &&Variation| has_values || matches!(it, Variation::Seed(_));
         let variations = Vec::from_iter(variations.iter().filter(matters).copied());
-        let reruns =
-            experiment(&mut self.replica, &variations, sequences, first).map_err(Stop::Error)?;
+        let reruns = experiment(&mut self.replica, &variations, sequences, first)?;
         let runs: Vec<(NamedSequence, &[Reply], &[Rerun])> = (0..sequences.len())
             .map(|nth| {
                 (NamedSequence(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..])
@@ -254,26 +250,16 @@ impl<'o> Executor<'o> {
     }
 }
 
-/// All that depends on which actions the model has.
-fn cast(
+/// The workers for a model whose actions have these `names`.
+fn pool(
     source: &Arc<dyn Source>,
     names: &[String],
     options: &Options,
     instruments: &Instruments,
-) -> Result<(Vocabulary, ActionNames, Pool), Error> {
-    let (vocabulary, action_names) = (alphabet(names)?, ActionNames::new(names));
-    let journal = instruments
-        .journal
-        .as_ref()
-        .map(|path| Journal::create(path, names).map_err(|error| Error::file(path, error)));
-    let pool = Pool::new(
-        Arc::clone(source),
-        action_names.clone(),
-        options,
-        Variation::None.world(options, true),
-        journal.transpose()?,
-    );
-    Ok((vocabulary, action_names, pool))
+) -> Result<Pool, Error> {
+    let create = |path| Journal::create(path, names).map_err(|error| Error::file(path, error));
+    let journal = instruments.journal.as_deref().map(create).transpose()?;
+    Ok(Pool::new(Arc::clone(source), names, options, Variation::None.world(options, true), journal))
 }
 
 fn alphabet(names: &[String]) -> Result<Vocabulary, Error> {

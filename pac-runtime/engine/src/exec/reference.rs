@@ -157,7 +157,7 @@ fn reruns(
 }
 
 impl Executor<'_> {
-    /// With their values, if the case has any.
+    /// The replies in `case`, with their values if it has any.
     pub fn replies(&self, case: &Case) -> Vec<Reply> {
         let reply = |(nth, &label)| {
             Some(self.vocabulary.reply(label)?.with_value(case.values.get(nth).cloned().flatten()))
@@ -174,8 +174,7 @@ impl Executor<'_> {
     }
 
     fn consult(&mut self, reference: &mut Reference, all: &mut [Executed]) -> Result<(), Error> {
-        let is_answered = |it: &&mut Executed| !it.faults.iter().any(|it| it.kind.is_fatal());
-        let mut all = Vec::from_iter(all.iter_mut().filter(is_answered));
+        let mut all = Vec::from_iter(all.iter_mut().filter(|it| !it.has_fatal_fault()));
         let sequences = Vec::from_iter(all.iter().map(|it| self.vocabulary.names(&it.case.word)));
         let mut done = 0;
         while done < all.len() {

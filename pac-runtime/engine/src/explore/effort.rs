@@ -2,8 +2,7 @@
 
 use crate::exec::BATCH;
 use crate::holdout::fewest_cases;
-use crate::options::Learner;
-use crate::options::Options;
+use crate::options::{Learner, MOST_EXECUTIONS, Options};
 
 /// The amount of work that each phase does. The options `learner` and `effort` decide it.
 #[derive(Clone, Copy)]
@@ -13,8 +12,7 @@ pub struct Effort {
     pub long_walks: usize,
     /// The steps to spend on a sample of short cycles. Trying them all may take four times this.
     pub cycle_steps: usize,
-    pub tries_triples: bool,
-    /// Tours of triples stop here. What is left is the deepest, and so the dearest.
+    /// Tours of triples stop after this many steps. What is left is the deepest, and so the dearest.
     pub triple_steps: usize,
     /// Pairs of actions from each state: all, or those that are cheap.
     pub tries_pairs: bool,
@@ -60,7 +58,6 @@ impl Effort {
                 first_walks: 256,
                 long_walks: 4,
                 cycle_steps: 30_000,
-                tries_triples: true,
                 triple_steps: 920_000,
                 tries_pairs: true,
                 is_exhaustive: true,
@@ -78,7 +75,6 @@ impl Effort {
                 first_walks: 16,
                 long_walks: 1,
                 cycle_steps: 1_500,
-                tries_triples: false,
                 triple_steps: 0,
                 tries_pairs: true,
                 is_exhaustive: false,
@@ -122,14 +118,19 @@ impl Effort {
         }
     }
 
+    /// Whether triples of actions are tried, and the other checks that cost about as much.
+    pub fn tries_triples(&self) -> bool {
+        self.triple_steps > 0
+    }
+
     /// A change may hide behind any triple, however deep.
     pub fn for_snapshot(self) -> Self {
         Self { triple_steps: 2 * self.triple_steps, ..self }
     }
 
-    /// Without the checks that go beyond closing.
+    /// The same effort, without the checks that go beyond closing.
     pub fn shallow(self) -> Self {
-        Self { long_walks: 0, cycle_steps: 0, tries_triples: false, ..self }
+        Self { long_walks: 0, cycle_steps: 0, triple_steps: 0, ..self }
     }
 
     /// For a model that only guides other work, and so makes no promise about loops; nor, if its
@@ -153,7 +154,7 @@ impl Effort {
             }
             Draws::Angluin => {
                 let eps = options.eps.min(TOLERATED_TRANSITIONS / transitions as f64);
-                angluin(eps, options.delta, nth)
+                angluin(eps, options.delta, nth).min(MOST_EXECUTIONS)
             }
         }
     }
@@ -185,6 +186,12 @@ mod tests {
     #[test]
     fn each_model_faces_ln_2_over_eps_more_draws() {
         assert_eq!([1, 2, 10].map(|nth| angluin(0.1, 0.1, nth)), [30, 37, 93]);
+    }
+
+    #[test]
+    fn the_least_eps_asks_for_no_more_draws_than_a_run_can_have() {
+        let options = Options { learner: Learner::Active, eps: 1e-300, ..Options::default() };
+        assert_eq!(Effort::of(&options).draws(&options, 10, 1), MOST_EXECUTIONS);
     }
 
     #[test]

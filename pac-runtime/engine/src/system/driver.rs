@@ -1,17 +1,17 @@
 //! A Rust function as a system. This is where users' types become integers.
 
+use super::action_table::{ActionTable, ParsedActions};
 use super::pool::driver_thread;
-use super::repertoire::{Drawn, Repertoire};
 use super::{Execution, Failure, Run, Source, System, Watch};
 use crate::action::{Actions, Picked, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
 use crate::model::{Form, Symbol};
-use crate::options::Refusal;
 use crate::panics::catch_panic;
 use crate::values;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+/// The user's loop, which plays one sequence.
 type Script<A> = Arc<dyn Fn(&mut Run<A>) + Send + Sync>;
 
 /// A Rust function that plays sequences of actions on a system.
@@ -66,13 +66,14 @@ impl<A: Debug + 'static> Source for Driver<A> {
         self.form.answers_prefixes()
     }
 
-    fn open(&self, _: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System> {
-        let (repertoire, script) = (Repertoire::new(&self.actions), Arc::clone(&self.script));
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
+        let (table, script) =
+            (ActionTable::new(&self.actions, &watch.setup), Arc::clone(&self.script));
         if watch.world().needs_new_threads() {
-            let (drawn, actions) = (repertoire.suspend(), self.actions.clone());
-            return Box::new(NewThreadPlayer { drawn, actions, refusal, script, watch });
+            let (parsed, actions) = (table.into_parsed(), self.actions.clone());
+            return Box::new(NewThreadPlayer { parsed, actions, script, watch });
         }
-        Box::new(Player { run: Run::new(repertoire, refusal, Arc::clone(&watch)), script, watch })
+        Box::new(Player { run: Run::new(table, Arc::clone(&watch)), script, watch })
     }
 }
 
@@ -80,15 +81,17 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
     if let Err(name) = run.load(word) {
         return Failure::NoSuchAction(name).into();
     }
-    let form = watch.form();
+    // A step that panicked made no report, so what it left must not count for this sequence.
+    super::allowed::take_allowed();
+    Picked::take(drop);
     super::stub::begin_sequence();
     super::repeats::begin_sequence();
     crate::laws::begin_counting();
     Picked::begin_sequence();
     let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))
     {
-        Ok(swallowed) => Execution { swallowed, ..run.playback.finish(form, None) },
-        Err(panic) => run.playback.finish(form, Some(panic)),
+        Ok(swallowed) => Execution { swallowed, ..run.playback.finish(None) },
+        Err(panic) => run.playback.finish(Some(panic)),
     };
     let constant_arguments = super::constant::take_names();
     Execution { return_types: values::ReturnTypes::take(), constant_arguments, ..execution }
@@ -109,26 +112,52 @@ impl<A> System for Player<A> {
 
 /// Plays each sequence on a thread of its own, so that no thread-local is left from the one before.
 struct NewThreadPlayer<A> {
-    drawn: Option<Drawn<A>>,
+    parsed: Option<ParsedActions<A>>,
     actions: Actions<A>,
-    refusal: Refusal,
     script: Script<A>,
     watch: Arc<Watch>,
 }
 
 impl<A: Debug> System for NewThreadPlayer<A> {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
-        let (Self { drawn, actions, refusal, script, watch }, mut execution) =
-            (self, Execution::default());
+        let (Self { parsed, actions, script, watch }, mut execution) = (self, Execution::default());
         let started = watch.world().run_on_new_thread(driver_thread(), &mut || {
-            let repertoire = Repertoire::resume(drawn.take(), actions);
-            let mut run = Run::new(repertoire, *refusal, Arc::clone(watch));
+            let table = match parsed.take() {
+                Some(parsed) => ActionTable::Drawn(parsed),
+                None => ActionTable::new(actions, &watch.setup),
+            };
+            let mut run = Run::new(table, Arc::clone(watch));
             execution = play(&mut run, script, word, watch);
-            *drawn = run.repertoire.suspend();
+            *parsed = run.actions.into_parsed();
         });
         match started {
             Ok(()) => execution,
             Err(error) => Failure::Unusable(format!("could not start a thread: {error}")).into(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exec::{Executor, Instruments};
+    use crate::options::Options;
+    use crate::system::{Wants, may_panic};
+
+    #[test]
+    fn an_allowed_panic_is_not_laid_to_the_next_sequence() {
+        let script = |run: &mut Run<bool>| {
+            while let Some(is_fine) = run.next() {
+                may_panic(|| assert!(is_fine, "documented"));
+                assert!(is_fine, "a bug");
+                run.report(());
+            }
+        };
+        let driver = Driver::new(Form::Steps, Actions::listed(|| vec![false, true]), script);
+        let options = Options::default();
+        let mut executor =
+            Executor::new(Arc::new(driver), &options, &Instruments::default()).unwrap();
+        let executions = executor.inspect(&[vec![Symbol(0)], vec![Symbol(1)]], Wants::REPLIES);
+        assert_eq!(Vec::from_iter(executions.iter().map(|it| it.panics.len())), [1, 0]);
     }
 }

@@ -1,6 +1,5 @@
 //! A note of the sequence that is running, for when the system takes the process down with it.
 
-use super::ActionNames;
 use crate::json;
 use crate::model::Symbol;
 use std::fs::File;
@@ -12,6 +11,8 @@ use std::{fs, io};
 /// else by name, and is rewritten before each step. That is a system call a step, so only a rerun after a crash keeps one.
 pub struct Journal {
     file: File,
+    /// How many actions the first line lists.
+    listed: usize,
     second_line: u64,
 }
 
@@ -20,13 +21,13 @@ impl Journal {
         let mut file = File::create(path)?;
         writeln!(file, "{}", json::list(actions))?;
         let second_line = file.stream_position()?;
-        Ok(Self { file, second_line })
+        Ok(Self { file, listed: actions.len(), second_line })
     }
 
-    pub(super) fn note(&self, steps: &[Symbol], action_names: &ActionNames) -> io::Result<()> {
-        let step = |&symbol: &Symbol| match symbol.index() < action_names.modelled().len() {
+    pub(super) fn note(&self, steps: &[Symbol], name: impl Fn(Symbol) -> String) -> io::Result<()> {
+        let step = |&symbol: &Symbol| match symbol.index() < self.listed {
             true => symbol.0.to_string(),
-            false => json::quoted(&action_names.name(symbol)),
+            false => json::quoted(&name(symbol)),
         };
         let mut file = &self.file;
         file.seek(io::SeekFrom::Start(self.second_line))?;
@@ -37,7 +38,9 @@ impl Journal {
 
     /// The names of the steps that had begun when the process ended.
     pub fn last_sequence(path: &Path) -> Option<Vec<String>> {
-        let text = fs::read_to_string(path).ok()?;
+        // The end of a longer sequence may follow the second line, from the middle of a character on.
+        let bytes = fs::read(path).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
         let mut lines = text.lines();
         let actions = json::unlisted(lines.next()?)?;
         let steps = nojson::RawJson::parse(lines.next()?).ok()?;
@@ -46,5 +49,22 @@ impl Journal {
             Err(_) => step.try_into().ok(),
         };
         steps.value().to_array().ok()?.map(name).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_sequence_is_read_over_the_remains_of_any_longer_one() {
+        let path = std::env::temp_dir().join(format!("pac-journal-{}", std::process::id()));
+        let journal = Journal::create(&path, &["Go".to_owned()]).unwrap();
+        for symbol in [Symbol(1), Symbol(0)] {
+            journal.note(&[symbol], |_| "日本語".to_owned()).unwrap();
+        }
+        let last = Journal::last_sequence(&path);
+        fs::remove_file(&path).unwrap();
+        assert_eq!(last, Some(vec!["Go".to_owned()]));
     }
 }

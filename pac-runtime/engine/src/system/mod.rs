@@ -1,6 +1,6 @@
 //! Running one sequence on the system under test, and surviving whatever it does.
 
-mod action_names;
+mod action_table;
 mod allowed;
 mod avoidance;
 mod checks;
@@ -14,15 +14,14 @@ mod outcomes;
 mod pool;
 mod program;
 mod repeats;
-mod repertoire;
 mod run;
+mod setup;
 mod simulation;
 mod stub;
 mod transcript;
 mod variation;
 mod watch;
 
-pub use action_names::ActionNames;
 pub use allowed::{may_panic, may_panic_up_to, panics_as_documented};
 pub use checks::{Line, When};
 pub use constant::constant;
@@ -48,7 +47,6 @@ use crate::coverage::Hit;
 use crate::data::Shape;
 use crate::laws::Checked;
 use crate::model::{Form, Reply, Symbol};
-use crate::options::Refusal;
 use crate::order::Order;
 use crate::panics::{Panic, catch_panic};
 use std::sync::Arc;
@@ -56,10 +54,10 @@ use std::sync::Arc;
 /// Makes copies of a system. Only this crosses threads, so a system need not be `Send`.
 pub trait Source: Send + Sync {
     fn form(&self) -> Form;
-    /// In any order, which may differ from call to call.
+    /// The names of its actions, in any order. That order may differ from call to call.
     fn actions(&self) -> Vec<String>;
-    /// The copy takes a [`Symbol`] for a place in `actions`.
-    fn open(&self, actions: &[String], refusal: Refusal, watch: Arc<Watch>) -> Box<dyn System>;
+    /// Makes the copy that the worker with this `watch` runs.
+    fn open(&self, watch: Arc<Watch>) -> Box<dyn System>;
     /// What its actions may be, if their arguments are drawn. `actions` are then only samples.
     fn shape(&self) -> Option<Shape> {
         None
@@ -93,7 +91,7 @@ pub fn in_order_of_name(mut actions: Vec<String>) -> Vec<String> {
     actions
 }
 
-/// In order of name, and their shape if they are samples.
+/// The actions of `source` in order of name, and their shape if they are samples.
 pub fn list_actions(source: &dyn Source) -> Result<(Vec<String>, Option<Shape>), Error> {
     let mut listed = (Vec::new(), None);
     catch_panic(&mut || listed = (in_order_of_name(source.actions()), source.shape())).map_err(

@@ -1,12 +1,11 @@
 //! The sequence that a driver is playing. Every form of driver is a loop over this.
 
+use super::action_table::ActionTable;
 use super::checks::{Checks, Given, Line, Point};
-use super::repertoire::Repertoire;
 use super::{Execution, Failure, IntoReply, Wants, Watch};
 use crate::action::Picked;
 use crate::laws::Check;
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
-use crate::options::Refusal;
 use crate::panics::{Origin, Panic, catch_panic};
 use crate::placeholders::conceal;
 use crate::values::excerpt;
@@ -39,15 +38,14 @@ use std::sync::Arc;
 /// # Ok::<(), pac_runtime::Error>(())
 /// ```
 pub struct Run<A> {
-    pub(super) repertoire: Repertoire<A>,
+    pub(super) actions: ActionTable<A>,
     pub(super) playback: Playback,
 }
 
 #[warn(missing_docs)]
 impl<A> Run<A> {
-    pub(super) fn new(repertoire: Repertoire<A>, refusal: Refusal, watch: Arc<Watch>) -> Self {
+    pub(super) fn new(actions: ActionTable<A>, watch: Arc<Watch>) -> Self {
         let playback = Playback {
-            refusal,
             watch,
             wants: Wants::REPLIES,
             checks: Checks::default(),
@@ -56,16 +54,18 @@ impl<A> Run<A> {
             replies: Vec::new(),
             views: Vec::new(),
             panics: Vec::new(),
-            phase: Phase::Ready,
+            position: Position::Ready,
             misuse: None,
         };
-        Self { repertoire, playback }
+        Self { actions, playback }
     }
 
     /// Makes ready to play `word`. `Err` is the name of an action that the driver does not have.
     pub(super) fn load(&mut self, word: &[Symbol]) -> Result<(), String> {
         self.playback.load(word);
-        word.iter().try_for_each(|&symbol| self.repertoire.prepare(symbol, &self.playback.watch))
+        let setup = &self.playback.watch.setup;
+        let lacking = word.iter().find(|&&symbol| !self.actions.prepare(symbol, setup));
+        lacking.map_or(Ok(()), |&symbol| Err(setup.name(symbol)))
     }
 
     /// Says how the action that was last taken went.
@@ -100,10 +100,9 @@ impl<A> Run<A> {
     where
         A: Clone,
     {
-        let Self { repertoire, playback } = self;
-        playback.check(line, &mut |check, symbol| {
-            report(check, symbol.map(|it| repertoire.action(it)))
-        });
+        let Self { actions, playback } = self;
+        playback
+            .check(line, &mut |check, symbol| report(check, symbol.map(|it| actions.action(it))));
     }
 
     /// All the actions at once, to be answered by one `report`.
@@ -112,7 +111,7 @@ impl<A> Run<A> {
     where
         A: Clone,
     {
-        self.playback.take_whole().iter().map(|&symbol| self.repertoire.action(symbol)).collect()
+        self.playback.take_whole().iter().map(|&symbol| self.actions.action(symbol)).collect()
     }
 }
 
@@ -120,15 +119,16 @@ impl<A: Clone> Iterator for Run<A> {
     type Item = A;
 
     fn next(&mut self) -> Option<A> {
-        self.playback.next().map(|symbol| self.repertoire.action(symbol))
+        self.playback.next().map(|symbol| self.actions.action(symbol))
     }
 }
 
+/// Takes a view of the system, and passes it to its argument.
 type Look<'l> = &'l mut dyn FnMut(&mut dyn FnMut(&dyn Debug));
 
 /// How far the driver is with the sequence: between steps, inside one, or past its end.
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+enum Position {
     Ready,
     AwaitingStep,
     AwaitingWhole,
@@ -137,7 +137,6 @@ enum Phase {
 
 /// The part of a [`Run`] that is not generic, and so is optimised along with this crate.
 pub(super) struct Playback {
-    refusal: Refusal,
     watch: Arc<Watch>,
     wants: Wants,
     checks: Checks,
@@ -146,7 +145,7 @@ pub(super) struct Playback {
     replies: Vec<Reply>,
     views: Vec<(usize, String)>,
     panics: Vec<(usize, Panic)>,
-    phase: Phase,
+    position: Position,
     misuse: Option<&'static str>,
 }
 
@@ -164,11 +163,11 @@ impl Playback {
         self.word.clear();
         self.word.extend_from_slice(word);
         self.replies = Vec::with_capacity(word.len());
-        (self.phase, self.misuse) = (Phase::Ready, None);
+        (self.position, self.misuse) = (Position::Ready, None);
     }
 
     fn next(&mut self) -> Option<Symbol> {
-        if matches!(self.phase, Phase::AwaitingStep) {
+        if matches!(self.position, Position::AwaitingStep) {
             self.misuse.get_or_insert(MISSING_REPORT);
         }
         let done = self.replies.len();
@@ -176,19 +175,19 @@ impl Playback {
             || self.misuse.is_some()
             || self.replies.last().is_some_and(Reply::ends)
         {
-            self.phase = Phase::Exhausted;
+            self.position = Position::Exhausted;
             return None;
         }
-        self.phase = Phase::AwaitingStep;
+        self.position = Position::AwaitingStep;
         self.watch.begin_step(done + 1);
-        // Any that there are, a view or a law made.
+        // Any picks since the last step were made by a view or a law.
         Picked::take(drop);
         Some(self.word[done])
     }
 
-    /// The one in progress too: a view is only ever shown to the steps that begin after it.
+    /// This counts the step in progress too, since a view is only shown to the steps that begin after it.
     fn steps_begun(&self) -> usize {
-        self.replies.len() + usize::from(self.phase == Phase::AwaitingStep)
+        self.replies.len() + usize::from(self.position == Position::AwaitingStep)
     }
 
     fn view(&mut self, look: Look) {
@@ -227,14 +226,14 @@ impl Playback {
     }
 
     fn take_whole(&mut self) -> &[Symbol] {
-        self.phase = Phase::AwaitingWhole;
+        self.position = Position::AwaitingWhole;
         self.watch.begin_step(self.word.len());
         &self.word
     }
 
     fn report(&mut self, reply: Reply) {
         if let Some(panic) = super::allowed::take_allowed() {
-            let steps = if self.phase == Phase::AwaitingWhole {
+            let steps = if self.position == Position::AwaitingWhole {
                 self.word.len()
             } else {
                 self.steps_begun()
@@ -249,18 +248,17 @@ impl Playback {
             None => reply,
         };
         pac_world::end_step();
-        match self.phase {
-            Phase::AwaitingStep => {
-                let ends =
-                    matches!((self.refusal, reply.outcome()), (Refusal::Ends, Outcome::Refused));
+        match self.position {
+            Position::AwaitingStep => {
+                let ends = self.watch.setup.ends_sequence(&reply);
                 self.replies.push(reply.ending(ends));
-                self.phase = Phase::Ready;
+                self.position = Position::Ready;
             }
-            Phase::AwaitingWhole => {
+            Position::AwaitingWhole => {
                 self.replies.push(reply);
-                self.phase = Phase::Exhausted;
+                self.position = Position::Exhausted;
             }
-            Phase::Ready | Phase::Exhausted => {
+            Position::Ready | Position::Exhausted => {
                 self.misuse.get_or_insert(
                     "`run.report(..)` was called twice for one action, or with none",
                 );
@@ -268,13 +266,14 @@ impl Playback {
         }
     }
 
-    /// `panic` is one that ended the driver.
-    pub(super) fn finish(&mut self, form: Form, panic: Option<Panic>) -> Execution {
-        let mid_step = matches!(self.phase, Phase::AwaitingStep | Phase::AwaitingWhole);
+    /// Ends the sequence, and gives all that it showed. `panic` is one that ended the driver.
+    pub(super) fn finish(&mut self, panic: Option<Panic>) -> Execution {
+        let form = self.watch.setup.form;
+        let mid_step = matches!(self.position, Position::AwaitingStep | Position::AwaitingWhole);
         let mut replies = std::mem::take(&mut self.replies);
         if panic.is_none() && mid_step {
             self.misuse.get_or_insert(MISSING_REPORT);
-        } else if panic.is_none() && self.phase == Phase::Ready {
+        } else if panic.is_none() && self.position == Position::Ready {
             match replies.pop() {
                 Some(last) => replies.push(last.ending(true)),
                 None => drop(
@@ -284,7 +283,7 @@ impl Playback {
         }
         if let Some(mut panic) = panic {
             let steps = form.answered(&self.word, replies.len() + usize::from(mid_step)).len();
-            let is_declared = panic.is_among(self.watch.expected_panics());
+            let is_declared = panic.is_among(&self.watch.setup.expected_panics);
             // After a panic between two steps, the next one is the first that has no answer.
             let is_cut = match form {
                 Form::Steps => {
@@ -296,7 +295,7 @@ impl Playback {
             replies
                 .extend(is_cut.then(|| if is_refusal { form.dead_end() } else { form.panicked() }));
             panic.origin = if is_declared { Origin::Declared } else { Origin::Step };
-            panic.is_in_step = self.phase == Phase::AwaitingStep;
+            panic.is_in_step = self.position == Position::AwaitingStep;
             self.panics.push((steps, panic));
         }
         Execution {

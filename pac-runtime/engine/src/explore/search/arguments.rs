@@ -4,13 +4,13 @@
 
 use super::rare_calls::search_rare_calls;
 use super::repeats::{Miss, repeat};
-use super::samples::Refiner;
+use super::samples::SampleRefiner;
 use super::view;
-use crate::data::{Datum, SampleValues};
+use crate::data::{SampleValues, Walk};
 use crate::exec::{BATCH, Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::walk::{Drawn, Spread, WalkGenerator};
-use crate::model::{Case, Machine, NodeId, Paths, StateId, Word};
+use crate::model::{Case, Machine, NodeId, Paths, Word};
 use crate::order::Order;
 use crate::random::Random;
 use crate::system::{Variation, Wants};
@@ -34,16 +34,13 @@ const KINDS_PER_ROUND: usize = 4;
 const BUDGET_SHARE: usize = 8;
 const FEWEST_WALKS: usize = 16;
 
-/// A sequence of actions with their arguments.
-type Walk = Vec<Datum>;
-
 /// Runs walks with drawn arguments, before and after a model is learned over sample values. Where the
 /// system tells a drawn argument from the sample that stands for it, the samples are refined.
 pub struct ArgumentSearch {
     effort: Effort,
     random: Random,
     generator: WalkGenerator<Drawn>,
-    refiner: Option<Refiner>,
+    refiner: Option<SampleRefiner>,
     most_walks: usize,
     /// Masks the returned values that vary. Drawing from those would make one run differ from the next.
     learner: MaskLearner,
@@ -65,7 +62,7 @@ impl ArgumentSearch {
         Some(Self {
             effort,
             random: random.fork(),
-            refiner: has_model.then(|| Refiner::new(Rc::clone(generator.shape()))),
+            refiner: has_model.then(|| SampleRefiner::new(Rc::clone(generator.shape()))),
             generator,
             most_walks: executor
                 .options
@@ -241,9 +238,7 @@ impl ArgumentSearch {
         most: usize,
     ) -> Vec<Walk> {
         let (spelt, Self { random, generator, .. }) = (executor.spelt_actions(), self);
-        let paths = model.map(|model| Paths::new(model, StateId::START));
-        let ways =
-            paths.iter().flat_map(|paths| paths.order().iter().filter_map(|&it| paths.to(it)));
+        let ways = model.into_iter().flat_map(Paths::access_sequences);
         let mut starts: Vec<Walk> = ways
             .filter(|way| way.len() < executor.max_len())
             .flat_map(|way| {
@@ -267,10 +262,9 @@ impl ArgumentSearch {
         walks
     }
 
-    /// Each action with other arguments, at each state.
+    /// Walks that try each action with other arguments, at each state of `model`.
     fn at_each_state(&mut self, executor: &Executor, model: &Machine) -> Vec<Walk> {
-        let paths = Paths::new(model, StateId::START);
-        let ways = paths.order().iter().filter_map(|&state| paths.to(state));
+        let ways = Paths::access_sequences(model).into_iter();
         let pairs: Vec<(Word, _)> =
             ways.flat_map(|way| model.symbols().map(move |symbol| (way.clone(), symbol))).collect();
         let mut walk = |(way, symbol): &(Word, _)| {

@@ -1,7 +1,7 @@
 //! Runs each drawn walk again with the model's samples for its arguments. Where the answers differ,
 //! it finds the argument that mattered, and makes its simplest telling value a sample too.
 
-use crate::data::{Datum, SampleValues, Shape, Slot};
+use crate::data::{Datum, SampleValues, Shape, Slot, Walk};
 use crate::exec::{BATCH, Executor, Stop};
 use crate::model::{Case, Label, Word};
 use std::rc::Rc;
@@ -14,11 +14,8 @@ const MOST_SIMPLIFYING: usize = 64;
 /// A success within so many steps most likely rests on its own arguments.
 const EARLY_STEPS: usize = 2;
 
-/// A sequence of actions with their arguments.
-type Walk = Vec<Datum>;
-
 /// Adds sample values until they give the same answers as the drawn arguments that they stand for.
-pub struct Refiner {
+pub struct SampleRefiner {
     shape: Rc<Shape>,
     pub sample_values: SampleValues,
     is_open: bool,
@@ -26,7 +23,7 @@ pub struct Refiner {
     tracing: usize,
 }
 
-impl Refiner {
+impl SampleRefiner {
     pub fn new(shape: Rc<Shape>) -> Self {
         Self { shape, sample_values: SampleValues::default(), is_open: false, tracing: 0 }
     }
@@ -111,7 +108,7 @@ impl Refiner {
         self.tracing > if self.is_open { MOST_WHEN_OPEN } else { MOST_TRACING }
     }
 
-    /// Less a last step that may have failed only for want of memory.
+    /// The steps of `case`, less a last one that may have failed only for want of memory.
     fn telling_part(&self, executor: &Executor, case: &Case) -> Walk {
         let is_suspect = executor.statistics.overflowed.is_some()
             && case.answer.last().is_some_and(|label| !label.is_ok())
@@ -188,7 +185,8 @@ impl Refiner {
         Ok((telling, step, slot))
     }
 
-    /// So that a threshold's sample is the threshold itself.
+    /// Makes the argument in `slot` as simple as it can be while the system still tells it from its
+    /// stand-in. The sample for a threshold is then the threshold itself.
     fn simplify(
         &mut self,
         executor: &mut Executor,

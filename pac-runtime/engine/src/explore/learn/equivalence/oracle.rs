@@ -1,9 +1,9 @@
 //! The order in which a model is tested: the systematic questions, then random draws, then the deep checks.
 
-use super::check::Check;
+use super::check::ConformanceCheck;
 use super::deep::{self, DeepChecks};
 use super::distant_pairs::DistantPairs;
-use super::questions::{self, Extent, Questions, Task};
+use super::questions::{self, QuestionLimits, Questions, Task};
 use super::similar_states::SimilarStates;
 use super::tours::{Guide, Pairs, Tours};
 use super::trap::{TrapTests, WideModel};
@@ -61,7 +61,7 @@ impl EquivalenceOracle {
         let (machine, later) = (&model.machine, draws + held_back);
         let walks = &Walks::new(machine, executor.max_len());
         // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
-        let check = &mut Check::new(machine, self.effort.batch, is_separated);
+        let check = &mut ConformanceCheck::new(machine, self.effort.batch, is_separated);
         let wide = trap.filter(|_| is_separated).map(|trap| {
             let ways = model.nodes.iter().map(|&node| executor.tree.word(node)).collect();
             WideModel { machine, trap, ways }
@@ -75,7 +75,7 @@ impl EquivalenceOracle {
         }
         *stage = Stage::Closed;
         // This finds more for its cost than draws do, so it comes first. But only the draws are owed.
-        if let Some(wide) = wide.filter(|_| self.effort.tries_triples) {
+        if let Some(wide) = wide.filter(|_| self.effort.tries_triples()) {
             let spare = executor.remaining().saturating_sub(later) / 2;
             let executions = deep::affordable(executor, machine).min(spare);
             if !self.similar_states.check(executor, check, wide, executions)? {
@@ -91,8 +91,9 @@ impl EquivalenceOracle {
         *stage = Stage::Settled;
         // The deep checks are owed only as far as the budget goes.
         let Self { effort, random, depth, .. } = self;
-        let deep = DeepChecks { machine, walks, has_trap: wide.is_some(), effort };
-        let is_whole = finished(deep.run(executor, check, depth, random))?;
+        let has_trap = wide.is_some();
+        let mut deep = DeepChecks { machine, walks, has_trap, effort, check, random, depth };
+        let is_whole = finished(deep.run(executor))?;
         depth.is_cut |= !is_whole;
         Ok(!check.is_surprised())
     }
@@ -102,7 +103,7 @@ impl EquivalenceOracle {
     fn test_trap(
         &mut self,
         executor: &mut Executor,
-        check: &mut Check,
+        check: &mut ConformanceCheck,
         walks: &Walks,
         wide: &WideModel,
         later: usize,
@@ -126,7 +127,7 @@ impl EquivalenceOracle {
     fn question(
         &mut self,
         executor: &mut Executor,
-        check: &mut Check,
+        check: &mut ConformanceCheck,
         model: &Inferred,
         walks: &Walks,
         wide: Option<&WideModel>,
@@ -166,11 +167,11 @@ impl EquivalenceOracle {
                 }
             }
         }
-        let extent = Extent::new(&model.machine, effort.repeats, executor.max_len());
+        let limits = QuestionLimits::new(&model.machine, effort.repeats, executor.max_len());
         let mut waiting: Vec<Word> = Vec::new();
         let mut tasks: Vec<Task> = Vec::new();
         for (place, job) in jobs.iter().enumerate() {
-            waiting.extend(job.questions(model, walks, executor, extent, random));
+            waiting.extend(job.questions(model, walks, executor, limits, random));
             tasks.push(job.task);
             if waiting.len() < effort.batch && place + 1 < jobs.len() {
                 continue;

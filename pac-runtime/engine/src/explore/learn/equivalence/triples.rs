@@ -37,10 +37,12 @@ pub struct Triples {
     first_live: Vec<usize>,
     /// For each state and action, a place in `live`.
     places: Vec<usize>,
+    /// By pair and third action.
     is_tried: Vec<bool>,
     untried_of_pair: Vec<usize>,
     untried_of_state: Vec<usize>,
     paths: Vec<Paths>,
+    /// By state, the steps that it takes to get there from the start.
     depths: Vec<usize>,
     executions: usize,
     allowance: usize,
@@ -53,7 +55,7 @@ pub struct Triples {
 type Recent = [usize; 2];
 
 impl Triples {
-    /// `None` if there are too many, or if only the end of a sequence is answered.
+    /// `None` if there are too many. The system must answer each step.
     pub fn new(
         machine: &Machine,
         executor: &Executor,
@@ -75,7 +77,7 @@ impl Triples {
             }
             first_live.push(live.len());
         }
-        if !machine.form().answers_prefixes() || pairs == 0 || pairs * actions > MOST_STEPS {
+        if pairs == 0 || pairs * actions > MOST_STEPS {
             return None;
         }
         let paths = Paths::from_each(machine);

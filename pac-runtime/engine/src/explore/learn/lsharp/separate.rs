@@ -17,7 +17,8 @@ const MOST_WITHOUT_FINGERPRINTS: usize = 1_000;
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub states: usize,
-    /// How many more wrong predictions may be traced to their cause.
+    /// How many more wrong predictions may be traced to their cause. A learner that has this limit
+    /// does not raise the one on states by itself.
     pub mistakes: Option<usize>,
 }
 
@@ -78,7 +79,8 @@ fn identify(
     }
 }
 
-/// Not with a trap, which nearly every walk would fall into at once.
+/// Gives nodes fingerprints once the basis is large. A machine with a trap gets none, since nearly
+/// every walk would fall into it at once.
 fn start_fingerprinting(executor: &mut Executor, basis: &mut Basis) -> Result<(), Stop> {
     let is_due = basis.size() > MOST_WITHOUT_FINGERPRINTS + 1 && basis.fingerprinter().is_none();
     if is_due && executor.form().answers_prefixes() && basis.trap().is_none() {
@@ -96,12 +98,12 @@ fn extensions(executor: &Executor, basis: &Basis, previous: Option<&Machine>) ->
         let way = |(state, symbol)| [executor.tree.word(basis.node(state)), vec![symbol]].concat();
         return unseen.flat_map(|id| fingerprinter.words(&way(basis.origin(id)))).collect();
     }
-    let mut checks = Checks::new();
+    let mut checks = KnownSeparators::new();
     unseen.map(|id| extension(executor, basis, id, previous, &mut checks)).collect()
 }
 
 /// What tells a state from others, by the room for it. Most of a state's transitions share a guess.
-type Checks = BTreeMap<(StateId, usize), Word>;
+type KnownSeparators = BTreeMap<(StateId, usize), Word>;
 
 /// A transition's first execution. It goes on to check a guess at the target, which mostly saves a
 /// second execution: the trap, or the target in the model before.
@@ -110,7 +112,7 @@ fn extension(
     basis: &Basis,
     id: EdgeId,
     previous: Option<&Machine>,
-    checks: &mut Checks,
+    checks: &mut KnownSeparators,
 ) -> Word {
     let (tree, (state, symbol)) = (&executor.tree, basis.origin(id));
     let mut word = tree.word(basis.node(state));

@@ -19,8 +19,8 @@ const PROTOCOL_DEPTH: usize = 64;
 const LONGEST_PERIOD: usize = 8;
 /// Random walks meet no more states of a protocol than this.
 const PROTOCOL_VARIETY: usize = 50;
-/// Per hundred. Where this many transitions are dead ends, it takes more to show that a
-/// lone action builds up data.
+/// Where this many transitions in a hundred are dead ends, it takes more to show that a lone action
+/// builds up data.
 const NARROW: usize = 80;
 const DATA_SPREAD: usize = 25;
 const DATA_SPREAD_IF_NARROW: usize = 80;
@@ -39,7 +39,7 @@ struct KindSummary {
 }
 
 impl KindSummary {
-    /// Per hundred transitions.
+    /// How many different targets the kind has, per hundred transitions.
     fn spread(&self) -> usize {
         100 * self.targets / self.transitions.max(1)
     }
@@ -137,7 +137,7 @@ fn summaries(executor: &Executor, basis: &Basis) -> (Vec<KindSummary>, usize) {
         summary.transitions += 1;
         summary.refusals += usize::from(label.is_refused());
         failures += usize::from(!label.is_ok());
-        match (Basis::target(edge), edge) {
+        match (edge.target(), edge) {
             (Some(target), _) => {
                 arrivals[target.index()] += usize::from(label.is_ok());
                 moves.extend((target != state).then_some((symbol, target)));
