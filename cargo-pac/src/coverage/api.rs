@@ -20,13 +20,8 @@ pub struct ApiCoverage {
 impl ApiCoverage {
     /// A method counts if it ran, whoever called it. `None` if the type's methods could not be read.
     pub(super) fn of(subject: &Subject, mapping: &Mapping, counts: &Counts) -> Option<Self> {
-        let ran = mapping
-            .functions
-            .iter()
-            .filter(|it| counts.has_run(it))
-            .filter_map(|it| it.name.as_method());
-        let ran =
-            BTreeSet::from_iter(ran.filter(|it| subject.owners.contains(it.0)).map(|it| it.1));
+        let ran = mapping.functions.iter().filter(|it| counts.has_run(it));
+        let ran = BTreeSet::from_iter(ran.filter_map(|it| subject.own_method(it)));
         let (called, uncalled) = subject
             .methods
             .iter()

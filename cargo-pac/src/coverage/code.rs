@@ -181,10 +181,7 @@ pub fn ranges(lines: &[u32]) -> String {
 
 fn some_of(mut all: Vec<String>, noun: &str) -> Option<String> {
     let more = all.split_off(all.len().min(MOST_NAMED)).len();
-    all.extend(
-        (more > 0)
-            .then(|| format!("and {}, which --html shows", counted(more, &format!("more {noun}")))),
-    );
+    all.extend((more > 0).then(|| format!("and {}", counted(more, &format!("more {noun}")))));
     (!all.is_empty()).then(|| all.join("; "))
 }
 

@@ -5,7 +5,7 @@ use crate::api::{CallGraph, Driver, Index};
 use crate::cargo::{Build, name_and_version};
 use crate::paths::{folder_of, real};
 use cargo_metadata::{Artifact, Package};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// What the source says about the type of one driver.
@@ -23,7 +23,11 @@ pub struct Subject {
     /// The methods that a driver is expected to call. It is empty if they could not all be read.
     pub(super) methods: BTreeSet<String>,
     /// Its own name, and those of the types whose methods it has through `DerefMut`.
-    pub(super) owners: BTreeSet<String>,
+    owners: BTreeSet<String>,
+    /// The other types of its crate, by their paths, each with whether its methods can reach that type. A name alone
+    /// may stand for two.
+    other_types: BTreeMap<Vec<String>, bool>,
+    test_methods: Vec<String>,
     /// The functions that its methods can reach, each by the name of its type or module, and its own.
     functions: BTreeSet<(String, String)>,
 }
@@ -47,7 +51,12 @@ impl Subject {
             .filter(is_its)
             .filter(is_for_driver)
             .max_by_key(|it| it.features.len())?;
-        let owners = index.methods(def).into_iter().filter_map(|it| it.owner()).chain([def]);
+        let owners =
+            Vec::from_iter(index.methods(def).into_iter().filter_map(|it| it.owner()).chain([def]));
+        let mut graph = CallGraph::new(index, def);
+        let functions = graph.functions();
+        let path = |other| [vec![source.name.clone()], index.def_path(other)].concat();
+        let others = index.defs(def.0).filter(|it| !owners.contains(it));
         let is_whole = index.problems(def.0).is_empty();
         let package = if artifact.package_id == member.id {
             &member.name
@@ -68,25 +77,53 @@ impl Subject {
             workspace: real(workspace),
             driver_file: real(index.file(driver.def)),
             methods: if is_whole { index.owed_methods(def) } else { BTreeSet::new() },
-            owners: owners.map(|it| index.name(it).to_owned()).collect(),
-            functions: CallGraph::new(index, def).functions(),
+            owners: owners.iter().map(|&it| index.name(it).to_owned()).collect(),
+            other_types: others.map(|it| (path(it), graph.has_type(it))).collect(),
+            test_methods: index.test_methods(def),
+            functions,
         })
+    }
+
+    /// The name of `function`, if it is a method of the type.
+    pub(super) fn own_method<'f>(&self, Function { name, .. }: &'f Function) -> Option<&'f str> {
+        let (owner, method) = name.as_method()?;
+        (self.owners.contains(owner) && !self.other_types.contains_key(&name.owner))
+            .then_some(method)
+    }
+
+    fn is_test_code(&self, function: &Function) -> bool {
+        let is_for_tests = |name: &String| name == "tests" || name.starts_with("__pac_");
+        let is_test_method = self
+            .own_method(function)
+            .is_some_and(|name| self.test_methods.iter().any(|it| it == name));
+        is_test_method || function.name.owner.iter().chain(&function.name.path).any(is_for_tests)
     }
 
     /// Whether the type's methods can reach `function`. The source shows no method that a macro makes, so all the
     /// type's own count. Nor does it show which types stand behind a `dyn`, so `is_used` tells those that ran.
     pub(super) fn can_reach(
         &self,
-        Function { name, file, .. }: &Function,
+        function @ Function { name, file, .. }: &Function,
         is_used: impl Fn(&str) -> bool,
     ) -> bool {
         let has =
             |owner: &str, name: &str| self.functions.contains(&(owner.to_owned(), name.to_owned()));
         let is_own = name.owner.first() == Some(&self.krate);
         let is_called = match name.as_method() {
-            Some((owner, _)) if is_own && owner == self.name => true,
+            Some((owner, method))
+                if is_own && owner == self.name && self.own_method(function).is_some() =>
+            {
+                !self.test_methods.iter().any(|it| it == method)
+            }
             Some((owner, method)) => {
-                has(owner, method) || has("_", method) && (!is_own || is_used(owner))
+                let is_namesake = self.other_types.get(&name.owner) == Some(&false)
+                    && (self.owners.contains(owner)
+                        || self
+                            .other_types
+                            .iter()
+                            .any(|it| *it.1 && it.0.last() == name.owner.last()));
+                has(owner, method) && !is_namesake
+                    || has("_", method) && (!is_own || is_used(owner) && !is_namesake)
             }
             None => name.path.windows(2).any(|it| has(&it[0], &it[1])),
         };
@@ -95,10 +132,11 @@ impl Subject {
 
     /// Whether `function` is of the type's crate, and is no test code. The source does not show every call, so such
     /// a function counts too if it ran.
-    pub(super) fn is_beside(&self, Function { name, file, .. }: &Function) -> bool {
-        let is_test_code =
-            name.owner.iter().chain(&name.path).any(|it| it == "tests" || it.starts_with("__pac_"));
-        file.starts_with(&self.crate_folder) && *file != self.driver_file && !is_test_code
+    pub(super) fn is_beside(&self, function: &Function) -> bool {
+        let file = &function.file;
+        file.starts_with(&self.crate_folder)
+            && *file != self.driver_file
+            && !self.is_test_code(function)
     }
 
     /// It must not depend on which other packages are instrumented.

@@ -256,6 +256,9 @@ impl Loader<'_> {
                 let place = Place { within_macro, ..place.clone() };
                 return self.items(inner.map_or(Vec::new(), |file| file.items), &place);
             }
+            Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
+                return self.keep(format!("{name}!"), mac.tokens.clone(), place);
+            }
             _ => return,
         };
         let target = Target::Def(self.parsed.defs.len(), space);
@@ -270,7 +273,7 @@ impl Loader<'_> {
         self.parsed.defs.push(Def { name, module, item, presence, within_macro });
     }
 
-    fn keep(&mut self, name: &Ident, tokens: TokenStream, place: &Place) {
+    fn keep(&mut self, name: impl ToString, tokens: TokenStream, place: &Place) {
         self.parsed.initialisers.push(Initialiser {
             name: name.to_string(),
             module: place.module,

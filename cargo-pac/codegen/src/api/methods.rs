@@ -118,6 +118,30 @@ impl Index {
             .map(move |(_, it)| (self.scope_of(krate, it), it))
     }
 
+    /// The names of the type's methods that exist only for its tests.
+    pub fn test_methods(&self, def: DefId) -> Vec<String> {
+        let is_for_tests = |attributes: &[syn::Attribute]| {
+            let conditions = attributes.iter().filter(|it| it.path().is_ident("cfg"));
+            conditions
+                .filter_map(|it| it.meta.require_list().ok())
+                .any(|it| it.tokens.to_string() == "test")
+        };
+        let mut names = Vec::new();
+        for (scope, it) in self.impls_of(def.0, Some(def)) {
+            let in_tests =
+                |module| self.module_path(module).iter().any(|it| it == "tests" || it == "test");
+            let is_all = is_for_tests(&it.item.attrs)
+                || in_tests(scope.module) && !in_tests(self.module_of(def));
+            for member in &it.item.items {
+                let syn::ImplItem::Fn(method) = member else { continue };
+                names.extend(
+                    (is_all || is_for_tests(&method.attrs)).then(|| method.sig.ident.to_string()),
+                );
+            }
+        }
+        names
+    }
+
     pub(super) fn all_impls(&self, krate: CrateId) -> impl Iterator<Item = (Scope<'_>, &Impl)> {
         self.impls(krate).map(move |(_, it)| (self.scope_of(krate, it), it))
     }

@@ -2,6 +2,7 @@
 
 mod callees;
 mod notes;
+mod operators;
 mod patterns;
 mod tokens;
 mod walk;

@@ -147,6 +147,34 @@ impl Walk<'_> {
         }
     }
 
+    /// An operator runs code of the crate only on one of its own types.
+    pub(super) fn note_operator(&mut self, operand: &Ty, methods: &[&str]) {
+        let own = operand.without_refs().def().filter(|def| self.index.follows(self.krate, def.0));
+        for (def, name) in own.into_iter().flat_map(|def| methods.iter().map(move |&it| (def, it)))
+        {
+            if !self.index.bodies(def.0, def, name).is_empty() {
+                self.calls.callees.insert(Callee::Method(def, name.to_owned()));
+            }
+        }
+    }
+
+    /// The calls in the crate's own macro of this name, and in those that it uses. An expanded crate has none.
+    pub(super) fn note_macro(&mut self, name: &str) {
+        let (name, all) = (format!("{name}!"), &self.index.parsed(self.krate).initialisers);
+        if !self.initialised.insert(name.clone()) {
+            return;
+        }
+        for definition in all.iter().filter(|it| it.name == name) {
+            self.note_tokens(definition.tokens.clone());
+            let text = definition.tokens.to_string().replace(" !", "!");
+            let used = all
+                .iter()
+                .filter(|it| text.contains(&it.name))
+                .filter_map(|it| it.name.strip_suffix('!'));
+            used.for_each(|it| self.note_macro(it));
+        }
+    }
+
     pub(super) fn note_tokens(&mut self, tokens: TokenStream) {
         let mut found = Vec::new();
         tokens::calls(tokens, &mut found);

@@ -1,6 +1,6 @@
 //! Reads the calls in one body, and the types of its variables as far as those are plain.
 
-use super::Calls;
+use super::{Calls, operators};
 use crate::api::lower::{Scope, segments};
 use crate::api::signatures::BODY;
 use crate::api::{CrateId, Found, Index, ModuleId, Space, Substitution, Ty};
@@ -63,6 +63,8 @@ pub(super) struct Walk<'i> {
     pub variables: Variables,
     /// What `Self` stands for.
     pub given: Substitution,
+    /// What `?` converts an error into.
+    error: Ty,
 }
 
 pub(super) fn unknown() -> Ty {
@@ -97,6 +99,7 @@ impl<'i> Walk<'i> {
             scope: index.scope(krate.root()),
             variables,
             given,
+            error: unknown(),
         }
     }
 
@@ -132,6 +135,8 @@ impl<'i> Walk<'i> {
             };
             self.bind(&input.pat, &self.written(&input.ty));
         }
+        let output = self.scope.output(&signature.output).substitute(&self.given);
+        self.error = output.standard().1.get(1).cloned().unwrap_or_else(unknown);
         self.block(block);
         (self.scope, self.variables, self.given) = outer;
     }
@@ -223,12 +228,26 @@ impl<'i> Walk<'i> {
             }
             Expr::Reference(it) => self.expr(&it.expr),
             Expr::Paren(it) => self.expr(&it.expr),
-            Expr::Unary(it) => self.expr(&it.expr),
+            Expr::Unary(it) => {
+                let operand = self.expr(&it.expr);
+                self.note_operator(&operand, operators::unary(it.op));
+                operand
+            }
+            Expr::Binary(it) => self.scoped(|walk| {
+                let operands = [&it.left, &it.right].map(|side| walk.expr(side));
+                operands
+                    .iter()
+                    .for_each(|operand| walk.note_operator(operand, operators::binary(it.op)));
+                unknown()
+            }),
             Expr::Await(it) => match &*it.base {
                 Expr::MethodCall(call) => self.method_call(call, true),
                 other => self.expr(other),
             },
-            Expr::Try(it) => held(&self.expr(&it.expr)),
+            Expr::Try(it) => {
+                self.note_operator(&self.error.clone(), &["from"]);
+                held(&self.expr(&it.expr))
+            }
             Expr::Block(it) => self.block(&it.block),
             Expr::Tuple(it) => Ty::Tuple(it.elems.iter().map(|part| self.expr(part)).collect()),
             Expr::Field(it) => {
@@ -237,7 +256,9 @@ impl<'i> Walk<'i> {
             }
             Expr::Index(it) => {
                 self.expr(&it.index);
-                held(&self.expr(&it.expr))
+                let base = self.expr(&it.expr);
+                self.note_operator(&base, &["index", "index_mut"]);
+                held(&base)
             }
             Expr::Let(it) => {
                 let ty = self.expr(&it.expr);
@@ -369,6 +390,7 @@ impl Visit<'_> for Walk<'_> {
                 Err(_) => self.note_tokens(call.tokens.clone()),
             };
         }
+        self.note_macro(&name);
         let all = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         let first = |input: ParseStream| {
             let first = input.parse::<Expr>()?;

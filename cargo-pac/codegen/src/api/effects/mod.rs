@@ -101,7 +101,7 @@ impl<'i> CallGraph<'i> {
 
     /// The functions that the subject's methods can reach, each by the name of its type or its module, and its own.
     /// The type is `_` for a method that may be of a trait's own, or of a foreign type.
-    pub fn functions(mut self) -> BTreeSet<(String, String)> {
+    pub fn functions(&mut self) -> BTreeSet<(String, String)> {
         let (index, mut known) = (self.index, 0);
         while known < self.types.len() {
             known = self.types.len();
@@ -128,7 +128,12 @@ impl<'i> CallGraph<'i> {
             Callee::Dynamic(_, name) | Callee::Unknown(_, name) => Some(("_".to_owned(), name)),
             Callee::Foreign(_) => None,
         };
-        self.calls.into_keys().filter_map(name).collect()
+        self.calls.keys().cloned().filter_map(name).collect()
+    }
+
+    /// Whether the subject may hold or build a value of this type, as far as the functions read so far show.
+    pub fn has_type(&self, def: DefId) -> bool {
+        self.types.contains(&def)
     }
 
     /// Counts `def` among the types that the subject may hold, as when a driver passes one.

@@ -28,6 +28,22 @@ fn assert_named_by_effect(source: &str) {
 }
 
 #[test]
+fn an_operator_is_a_call() {
+    assert_named_by_effect(
+        "struct Sum; impl std::ops::Add for Sum { fn add(self, _: Sum) { std::fs::read(\"a\"); } }
+        impl std::ops::Index<u8> for Sum { fn index(&self, _: u8) { std::fs::read(\"a\"); } }
+        pub struct Failure; impl From<u8> for Failure { fn from(_: u8) { std::fs::read(\"a\"); } }
+        pub struct Subject(Sum);
+        impl Subject {
+            pub fn files_by_adding(&self, other: Sum) { self.0 + other; }
+            pub fn files_by_indexing(&self) { self.0[1]; }
+            pub fn files_by_converting(&self) -> Result<(), Failure> { Err(1)? }
+            pub fn pure_sum(&self, count: u8) { count + 1; }
+        }",
+    );
+}
+
+#[test]
 fn a_call_is_followed_through_the_crate_however_it_is_written() {
     assert_named_by_effect(
         "use std::{fs, net::TcpStream as Stream, sync::{Arc, Mutex}};
