@@ -47,13 +47,19 @@ impl Sources {
         let today = |path: PathBuf| {
             path.strip_prefix(self.manifest_dir).map_or(path.clone(), |rest| package.join(rest))
         };
+        // A type that is defined beside the driver may be a fixture, around the one that matters.
+        let is_unknown = path.len() < 2 || path[..path.len() - 1].join("::") == self.module;
+        let libraries = self.libraries.iter().filter(|it| is_unknown && library(it.0).is_some());
         match path.first().and_then(|name| library(name)) {
-            Some((_, folder)) => {
-                SourceFiles { folder: Some(today(folder.into())), modules, driver: None }
-            }
+            Some((_, folder)) => SourceFiles {
+                folder: Some(today(folder.into())),
+                modules,
+                ..SourceFiles::default()
+            },
             None => SourceFiles {
                 folder: Some(package.join("src")),
                 modules,
+                libraries: libraries.map(|it| (it.0.to_owned(), today(it.1.into()))).collect(),
                 driver: Some(today(Path::new(self.workspace).join(self.file))),
             },
         }

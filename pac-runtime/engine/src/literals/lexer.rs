@@ -35,6 +35,7 @@ pub fn literals(mut rest: &str) -> Vec<Literal> {
         let (literal, after) = match first {
             '/' if rest.starts_with("//") => (None, rest.split_once('\n').map_or("", |it| it.1)),
             '/' if rest.starts_with("/*") => (None, after_comment(rest)),
+            '[' if called != "#" => (byte_list(&rest[1..]).map(Literal::Text), &rest[1..]),
             '0'..='9' => number(rest, word.len()),
             'u' | 'i'
                 if ["::MAX", "::max_value"].iter().any(|it| rest[word.len()..].starts_with(it)) =>
@@ -62,6 +63,24 @@ pub fn literals(mut rest: &str) -> Vec<Literal> {
     found
 }
 
+/// The bytes of a list such as `[0x89, b'P']`, if `text` follows its opening bracket.
+fn byte_list(text: &str) -> Option<Vec<u8>> {
+    const LONGEST: usize = 200;
+    let end = text.bytes().take(LONGEST).position(|it| it == b']')?;
+    let byte = |item: &str| match &literals(item)[..] {
+        [Literal::Integer(number)] => u8::try_from(*number).ok(),
+        [Literal::Letter(code, _)] => u8::try_from(*code).ok(),
+        _ => None,
+    };
+    let is_plain =
+        |item: &&str| item.starts_with(|it: char| it.is_ascii_digit()) || item.starts_with("b'");
+    let items = text[..end].split(',').map(str::trim).filter(|it| !it.is_empty());
+    items
+        .map(|it| byte(Some(it).filter(is_plain)?))
+        .collect::<Option<Vec<u8>>>()
+        .filter(|it| it.len() > 1)
+}
+
 /// Block comments nest.
 fn after_comment(text: &str) -> &str {
     let (mut depth, mut at) = (0, 0);
@@ -82,6 +101,13 @@ fn number(text: &str, digits: usize) -> (Option<Literal>, &str) {
         .filter(|it| it.starts_with(|it: char| it.is_ascii_digit()));
     let end = fraction.map_or(digits, |it| {
         digits + 1 + it.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(it.len())
+    });
+    // An exponent may have a sign, as in `1.5e-7`.
+    let exponent = text[end..]
+        .strip_prefix(['-', '+'])
+        .filter(|_| text[..end].ends_with(['e', 'E']) && !text.starts_with("0x"));
+    let end = exponent.map_or(end, |it| {
+        end + 1 + it.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(it.len())
     });
     let written = text[..end].replace('_', "");
     let bare = written.split(['u', 'i']).next().unwrap_or_default();
@@ -177,6 +203,8 @@ mod tests {
             literals("3 << 4, u16::MAX, i8::max_value()"),
             [48, 4, 65_535, 127].map(Integer)
         );
+        assert_eq!(literals("1.5e-7 0x1e-7"), [Real(1.5e-7), Integer(0x1e), Integer(7)]);
+        assert_eq!(literals("[0x89, b'P',]")[0], Text(b"\x89P".into()));
         let texts = [&b"\x1b[\"\xc3\xa9"[..], b"\xff", br#"a"\n"#, b"ab"].map(|it| Text(it.into()));
         assert_eq!(
             literals(

@@ -16,6 +16,9 @@ pub struct SourceFiles {
     pub modules: Vec<String>,
     /// The driver's own file, if the type is of the same crate, and so may be defined there.
     pub driver: Option<PathBuf>,
+    /// The name and the folder of each library that may hold the type, because the driver's system only wraps it, or
+    /// because there is no system. Those that the driver's file names are read.
+    pub libraries: Vec<(String, PathBuf)>,
 }
 
 impl SourceFiles {
@@ -23,11 +26,25 @@ impl SourceFiles {
     pub(super) fn read(&self) -> Vec<(String, bool)> {
         let mut files = Vec::new();
         self.folder.iter().for_each(|folder| list(folder, 0, &mut files));
+        let driver = self
+            .driver
+            .as_ref()
+            .and_then(|it| std::fs::read_to_string(it).ok())
+            .unwrap_or_default();
+        let named = self.libraries.iter().filter(|(name, folder)| {
+            driver.contains(&format!("{name}::")) && Some(folder) != self.folder.as_ref()
+        });
+        let roots = Vec::from_iter(
+            named
+                .map(|it| &*it.1)
+                .inspect(|folder| list(folder, 0, &mut files))
+                .chain(self.folder.as_deref()),
+        );
         let home = self.home();
         let is_near = |file: &Path| match &home {
             Some(home) => file.with_extension("").starts_with(home),
             None => {
-                file.parent() == self.folder.as_deref()
+                file.parent().is_some_and(|it| roots.contains(&it))
                     && (file.ends_with("lib.rs") || file.ends_with("main.rs"))
             }
         };
