@@ -72,6 +72,10 @@ enum Command {
         tests: Box<commands::test::Args>,
     },
 
+    /// Go through the changes of the snapshots one by one, and accept those that are meant
+    #[command(after_help = examples(&[("review door", "only those of tests with `door` in their name")]))]
+    #[command(mut_arg("against", |against| against.hide(true)))]
+    Review(Box<commands::test::Args>),
     /// Print the few short tests that would add most to your own
     #[command(after_help = examples(&[("suggest door --limit 3", "three tests to paste")]))]
     #[command(mut_arg("against", |against| against.hide(true)))]
@@ -173,6 +177,7 @@ impl Cli {
             Command::Accept { faults, tests } => {
                 commands::test::run(&tests, Purpose::Accept { faults })
             }
+            Command::Review(args) => commands::test::run(&args, Purpose::Review),
             Command::Suggest { limit, tests } => {
                 commands::test::run(&tests, Purpose::Suggest(limit))
             }

@@ -16,6 +16,27 @@ pub fn command(folder: &Path) -> Command {
     git
 }
 
+/// The tracked files that differ from `HEAD`, by their paths from the top of the working tree.
+pub fn edited_files(folder: &Path) -> Result<Vec<String>> {
+    // `git diff` would write the index.
+    let status = [
+        "--no-optional-locks",
+        "status",
+        "--porcelain=v2",
+        "-z",
+        "--no-renames",
+        "--untracked-files=no",
+    ];
+    let path = |entry: &str| {
+        entry.splitn(if entry.starts_with('u') { 11 } else { 9 }, ' ').last().map(str::to_owned)
+    };
+    Ok(ask(folder, &status)?
+        .split_terminator('\0')
+        .filter(|it| !it.starts_with('#'))
+        .filter_map(path)
+        .collect())
+}
+
 pub fn ask(folder: &Path, arguments: &[&str]) -> Result<String> {
     command(folder).args(arguments).read_output()
 }

@@ -40,7 +40,7 @@ pub fn main() -> Exit {
         Some(noted) => noted.map(|()| Exit::Passed),
         None => match existing::as_compiler()
             .or_else(init::as_expander)
-            .or_else(coverage::as_instrumenter)
+            .or_else(cargo::as_rustc_wrapper)
         {
             Some(compiled) => compiled.map(|status| std::process::exit(status)),
             None => cli::parse().run(),

@@ -103,7 +103,7 @@ pub mod __private {
 /// Nothing in it is promised.
 #[doc(hidden)]
 pub mod __protocol {
-    pub use crate::assess::{Extent, Fuzzing, Replay, Restart};
+    pub use crate::assess::{AuthorChanges, Extent, Fuzzing, PinChanges, Replay, Restart};
     pub use crate::remote::{RemoteCommand, RemoteDriver};
     pub use crate::report::{
         CurvePoint, Difference, FaultNote, FaultSort, Judgement, Offer, RESULT_VERSION, SampleRun,

@@ -35,6 +35,7 @@ enum TroubleForm {
     Panic(String),
     Hang(usize),
     Crash,
+    NoSuchAction(String),
     Other(String),
 }
 

@@ -31,7 +31,9 @@ impl OldBuild<'_> {
         }
         for artifact in self.local() {
             let sources = sources::of(artifact, self.old.metadata.workspace_root.as_std_path());
-            let is_replaced = |file| !artifact.profile.test && self.drivers.replaced.contains(file);
+            let is_replaced = |file| {
+                !artifact.profile.test && self.drivers.is_some_and(|it| it.replaced.contains(file))
+            };
             let name = name_and_version(artifact).0;
             if let Some(file) = sources.iter().find(|file| self.tree.is_todays(file)) {
                 bail!(

@@ -19,7 +19,8 @@ pub struct OldBuild<'a> {
     pub job: &'a Job<'a>,
     pub old: &'a OldWorkspace,
     pub tree: &'a Tree,
-    pub drivers: &'a Drivers<'a>,
+    /// Today's. Without them, the revision has its own.
+    pub drivers: Option<&'a Drivers<'a>>,
     pub artifacts: Vec<Artifact>,
     /// Of all the tries.
     errors: Vec<CompilerMessage>,
@@ -35,7 +36,7 @@ impl Repairable for OldBuild<'_> {
         self.errors.extend(build.errors().cloned());
         let mut has_pruned = false;
         for (file, sites) in self.sites(build) {
-            has_pruned |= self.drivers.prune(&file, &sites)?;
+            has_pruned |= self.drivers.map_or(Ok(false), |it| it.prune(&file, &sites))?;
         }
         Ok(has_pruned)
     }
@@ -46,7 +47,7 @@ impl<'a> OldBuild<'a> {
         job: &'a Job,
         old: &'a OldWorkspace,
         tree: &'a Tree,
-        drivers: &'a Drivers,
+        drivers: Option<&'a Drivers>,
     ) -> Result<Self> {
         let mut this = Self { job, old, tree, drivers, artifacts: Vec::new(), errors: Vec::new() };
         let last = this.compile_and_repair()?;

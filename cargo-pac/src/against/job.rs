@@ -37,7 +37,7 @@ impl fmt::Display for TestTarget<'_> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(session: &'a Session, revision: &'a Revision, tests: &'a [Test]) -> Result<Self> {
+    pub fn new(session: &'a Session, revision: &'a Revision, tests: &[&'a Test]) -> Result<Self> {
         let (metadata, mut wanted) = (session.metadata, Vec::new());
         for binary in &session.binaries {
             let held = tests.iter().filter(|test| test.binary.executable == binary.executable);

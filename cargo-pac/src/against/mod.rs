@@ -5,6 +5,7 @@
 //! The `README.md` beside this file has the method.
 
 mod audit;
+mod author;
 mod compile;
 mod drivers;
 mod job;
@@ -15,6 +16,7 @@ mod sources;
 mod syntax;
 mod tree;
 
+pub use author::{explain_changes, find_changes_to_accept, leave_changes};
 pub use revision::Revision;
 
 use crate::gate::TestResult;
@@ -43,18 +45,33 @@ pub struct Comparison {
 
 /// Builds `revision`, and has each of `tests` compare itself with it when it is run.
 pub fn prepare(session: &mut Session, revision: &Revision, tests: &[Test]) -> Result<Comparison> {
+    let (against, comparison) = build(session, revision, &Vec::from_iter(tests), true)?;
+    session.request.against = Some(against);
+    Ok(comparison)
+}
+
+/// Builds `revision` with today's drivers, or else with its own.
+fn build(
+    session: &Session,
+    revision: &Revision,
+    tests: &[&Test],
+    takes_drivers: bool,
+) -> Result<(Against, Comparison)> {
     let (job, scratch) = (Job::new(session, revision, tests)?, session.scratch.path());
     let mut tree = Tree::export(revision, &job.flags.target_directory(job.metadata), scratch)?;
     let commit = &revision.commit;
-    terminal::status("Building", &format!("{revision} ({commit:.9}) with today's drivers"));
+    let what = match takes_drivers {
+        true => format!("{revision} ({commit:.9}) with today's drivers"),
+        false => format!("commit {commit:.9}, which wrote the snapshot, for its old answers"),
+    };
+    terminal::status("Building", &what);
     let style = ProgressStyle::with_template("{spinner:>12} {elapsed}")?;
     let spinner = ProgressBar::new_spinner().with_style(style);
     spinner.enable_steady_tick(Duration::from_millis(200));
-    let built = build_remotes(&job, &mut tree, scratch);
+    let built = build_remotes(&job, &mut tree, takes_drivers, scratch);
     spinner.finish_and_clear();
     let (remotes, notes) = built.map_err(|error| with_missing_submodules(error, &tree))?;
-    session.request.against = Some(Against { revision: revision.name.clone(), remotes });
-    Ok(Comparison { notes, _tree: tree })
+    Ok((Against { revision: revision.name.clone(), remotes }, Comparison { notes, _tree: tree }))
 }
 
 /// Refuses a pass that compared nothing.
@@ -69,11 +86,12 @@ pub fn confirm(revision: &Revision, results: &[TestResult]) -> Result<()> {
 fn build_remotes(
     job: &Job,
     tree: &mut Tree,
+    takes_drivers: bool,
     scratch: &Path,
 ) -> Result<(BTreeMap<String, RemoteCommand>, Vec<String>)> {
     let old = manifests::prepare(job, tree)?;
-    let drivers = Drivers::put(job, &old, tree)?;
-    let build = OldBuild::run(job, &old, tree, &drivers)?;
+    let drivers = takes_drivers.then(|| Drivers::put(job, &old, tree)).transpose()?;
+    let build = OldBuild::run(job, &old, tree, drivers.as_ref())?;
     build.audit()?;
 
     let launches = Launches::note(&old.flags, tempfile::tempdir_in(scratch)?.path())?;

@@ -87,13 +87,13 @@ impl Revision {
             Some(commit) => {
                 Ok(Self { name: name.to_owned(), commit, repository: dunce::canonicalize(top)? })
             }
-            None if ask(&["--is-shallow-repository"])? == "true" => bail!(
-                "`{shown}` is not in this shallow clone; run `git fetch --unshallow`, and fetch its \
-                 branch if that is another; in GitHub Actions, give actions/checkout `fetch-depth: 0`"
-            ),
             None if verify(&format!("refs/remotes/origin/{name}")).is_some() => {
                 bail!("unknown revision `{shown}`; did you mean `origin/{shown}`?")
             }
+            None if ask(&["--is-shallow-repository"])? == "true" => bail!(
+                "`{shown}` is not in this shallow clone; run `git remote set-branches origin '*'` and \
+                 `git fetch --unshallow`; in GitHub Actions, give actions/checkout `fetch-depth: 0`"
+            ),
             None => bail!(
                 "unknown revision `{shown}` in {top}; name one branch, tag or commit, and fetch it if it is only on a remote"
             ),
@@ -129,10 +129,10 @@ impl Repository {
 
     /// `git archive` would obey `export-ignore` and `export-subst`, which a checkout does not.
     fn export(&self, commit: &str, to: &Path, index: &Path) -> Result<Vec<PathBuf>> {
-        for step in [["read-tree", commit], ["checkout-index", "--all"]] {
-            let settings = PLAIN_INDEX.iter().flat_map(|setting| ["-c", setting]);
-            self.git(to).env("GIT_INDEX_FILE", index).args(settings).args(step).read_output()?;
-        }
+        // In a clone without blobs this fetches all that it lacks at once, and `checkout-index` each by itself.
+        let checkout = ["read-tree", "--reset", "-u", "--no-recurse-submodules", commit];
+        let settings = PLAIN_INDEX.iter().flat_map(|setting| ["-c", setting]);
+        self.git(to).env("GIT_INDEX_FILE", index).args(settings).args(checkout).read_output()?;
         fs::remove_file(index)?;
 
         let mut missing = Vec::new();
@@ -160,10 +160,19 @@ impl Repository {
         let name = settings.split('\0').find_map(|setting| {
             setting.strip_prefix("submodule.")?.strip_suffix(path)?.strip_suffix(".path\n")
         });
-        let kept = name.map(|name| Self {
-            git_folder: self.git_folder.join("modules").join(name),
-            working_tree: working_tree.clone(),
+        // A linked working tree may have left the submodule to the main one.
+        let common = self
+            .git(exported)
+            .args(["rev-parse", "--git-common-dir"])
+            .read_output()
+            .map(PathBuf::from);
+        let folders = [self.git_folder.clone()].into_iter().chain(common);
+        let kept = folders.filter_map(|it| {
+            Some(Self {
+                git_folder: it.join("modules").join(name?),
+                working_tree: working_tree.clone(),
+            })
         });
-        Self::at(&working_tree).ok().into_iter().chain(kept)
+        Vec::from_iter(Self::at(&working_tree).into_iter().chain(kept)).into_iter()
     }
 }

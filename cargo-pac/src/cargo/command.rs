@@ -2,6 +2,7 @@
 
 use super::CargoFlags;
 use super::config::package_in;
+use super::marks::{Marking, WRAPPER_VARIABLE};
 use cargo_metadata::Package;
 use pac_engine::text::shell_word;
 use std::process::Command;
@@ -17,10 +18,6 @@ const ENGINE_SETTINGS: [&str; 5] = [
 ];
 
 const ENGINE: &str = "pac-engine";
-/// The setting that marks a package for instrumenting. Cargo passes it to rustc in just these words.
-pub const INSTRUMENTED_UNITS: &str = "codegen-units=251";
-/// Set while this program stands in front of rustc to instrument. It holds the user's own wrapper, if any.
-pub const WRAPPER_VARIABLE: &str = "__PAC_INSTRUMENT";
 
 /// The program that starts the test binaries.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -82,8 +79,8 @@ impl CargoFlags {
             format!("profile.{profile}.package.{:?}.{setting}", own.map_or(package, String::as_str))
         };
         let mut settings = Vec::from(ENGINE_SETTINGS.map(|it| set(ENGINE, it)));
-        if let Some((packages, wrapper)) = &self.instrumented {
-            settings.extend(packages.iter().map(|package| set(package, INSTRUMENTED_UNITS)));
+        if let Some(Marking { mark, packages, wrapper, .. }) = &self.marking {
+            settings.extend(packages.iter().map(|package| set(package, mark.setting())));
             settings.push(format!(
                 "build.rustc-wrapper={}",
                 toml::Value::from(&*wrapper.to_string_lossy())
@@ -102,7 +99,8 @@ impl CargoFlags {
             .each("--color", color)
             .each("--config", settings)
             .after(subcommand);
-        if self.instrumented.is_some() {
+        if let Some(marking) = &self.marking {
+            command.env(WRAPPER_VARIABLE, &marking.own_wrapper);
             // These would overrule the setting.
             command.env_remove("RUSTC_WRAPPER").env_remove("CARGO_BUILD_RUSTC_WRAPPER");
         }

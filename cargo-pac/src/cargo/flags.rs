@@ -1,5 +1,6 @@
 //! Cargo's own flags, as the user gave them, and the variants of them that other builds need.
 
+use super::marks::{Mark, Marking};
 use cargo_metadata::{Metadata, Package};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -47,9 +48,8 @@ pub struct CargoFlags {
     /// For cargo's environment.
     #[arg(skip)]
     pub(super) variables: Vec<(&'static str, OsString)>,
-    /// The names of the packages to instrument, and the program that stands in front of rustc to do so.
     #[arg(skip)]
-    pub(super) instrumented: Option<(BTreeSet<String>, PathBuf)>,
+    pub(super) marking: Option<Marking>,
 }
 
 /// The flags that choose packages, and targets within them.
@@ -152,19 +152,18 @@ impl CargoFlags {
         Self { features: features.collect(), ..self.with_packages(vec![package.id.repr.clone()]) }
     }
 
-    /// The same variant of another revision, whose lock file is ours to change.
-    pub fn for_revision(&self, manifest: &Path, target: &Path, rustflags: String) -> Self {
+    /// The same variant of another revision, whose lock file is ours to change. Its programs go to `target`. All else
+    /// goes where it does for `today`, so that the engine and the other dependencies are not built again.
+    pub fn for_revision(&self, manifest: &Path, target: &Path, today: &Metadata) -> Self {
+        let own = today.build_directory.clone().filter(|it| *it != today.target_directory);
+        let shared = crate::paths::real(own.map_or(self.target_directory(today), Into::into));
         Self {
             target_dir: Some(target.to_owned()),
             manifest_path: Some(manifest.to_owned()),
             locked: false,
             offline: self.offline || self.frozen,
             frozen: false,
-            variables: vec![
-                // Cargo would take the two revisions' packages for the same, were this shared.
-                ("CARGO_BUILD_BUILD_DIR", target.into()),
-                ("CARGO_ENCODED_RUSTFLAGS", rustflags.into()),
-            ],
+            variables: vec![("CARGO_BUILD_BUILD_DIR", shared.into())],
             ..self.clone()
         }
     }
@@ -173,8 +172,8 @@ impl CargoFlags {
         Self { variables, ..self.clone() }
     }
 
-    pub fn instrumenting(self, packages: BTreeSet<String>, wrapper: PathBuf) -> Self {
-        Self { instrumented: Some((packages, wrapper)), ..self }
+    pub fn marking(self, mark: Mark, packages: BTreeSet<String>) -> anyhow::Result<Self> {
+        Ok(Self { marking: Some(Marking::new(mark, packages)?), ..self })
     }
 
     /// Every test target of these packages, in place of what the flags select.

@@ -8,15 +8,17 @@ mod command;
 mod config;
 mod crates;
 mod flags;
+mod marks;
 mod repair;
 mod run;
 mod toml_file;
 
 pub use build::{Build, call_site, code, label, name_and_version, primary_span};
-pub use command::{INSTRUMENTED_UNITS, TestRunner, WRAPPER_VARIABLE};
+pub use command::TestRunner;
 pub use config::{Config, impose_runner, runner_variable, triple};
 pub use crates::Crates;
 pub use flags::CargoFlags;
+pub use marks::{Mark, WRAPPER_VARIABLE, as_rustc_wrapper};
 pub use repair::Repairable;
 pub use run::{build_tests, metadata, resolve, test_command, try_build_tests};
 pub use toml_file::read_toml;

@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut differences = Vec::new();
     for found in before.differences(&after, args.limit.get()) {
         let (expected, observed) = Reply::describe_pair(Some(&found.ours), Some(&found.theirs));
-        differences.push(Difference { actions: found.actions, expected, observed });
+        differences.push(Difference::new(found.actions, (expected, observed)));
     }
     let lines: Vec<String> =
         differences.iter().map(|difference| difference.describe(Verdict::Changed)).collect();

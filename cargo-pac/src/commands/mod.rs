@@ -11,6 +11,7 @@ mod options;
 mod output_kind;
 pub mod replay;
 pub mod report;
+mod review;
 mod saved_traces;
 mod system;
 pub mod test;

@@ -17,7 +17,7 @@ use serde_json::json;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// The flags of `cargo pac` itself, and of `accept`, `suggest` and `explain`.
+/// The flags of `cargo pac` itself, and of `accept`, `review`, `suggest` and `explain`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -101,6 +101,8 @@ pub enum Purpose {
     Accept {
         faults: bool,
     },
+    /// Ask about each change of a snapshot, and rewrite those whose changes are all accepted.
+    Review,
     /// Print this many tests to add to each suite.
     Suggest(usize),
     Explain,
@@ -114,8 +116,11 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     let Args { selection, thresholds, running, .. } = args;
     if running.against.is_some() && purpose != Purpose::Gate {
         bail!(
-            "`accept`, `suggest` and `explain` are about today's code alone; run `cargo pac --against REV`"
+            "`accept`, `review`, `suggest` and `explain` are about today's code alone; run `cargo pac --against REV`"
         );
+    }
+    if selection.no_coverage && args.output.has_lcov() {
+        bail!("--lcov writes what was measured, and --no-coverage measures nothing; leave one out");
     }
     let partition = running.partition.unwrap_or(Partition::WHOLE);
     if let Some(folder) = &running.results_dir {
@@ -150,11 +155,21 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         .transpose()?;
     session.prepare_measurement(&tests)?;
     let recorded = RecordedSuites::record(&session, &tests)?;
+    let gaps = match session.request.accept {
+        true => against::find_changes_to_accept(&session, &tests)?,
+        false => Vec::new(),
+    };
     let (mut results, mut problems) = match running.runner {
         TestRunner::Cargo => (session.run(&tests)?, Vec::new()),
         TestRunner::Nextest => session.run_by_nextest(&tests)?,
     };
     revision.iter().try_for_each(|revision| against::confirm(revision, &results))?;
+    if revision.is_none() {
+        against::explain_changes(&session, &tests, &mut results);
+    }
+    if purpose == Purpose::Review {
+        super::review::run(&mut session, &tests, &mut results)?;
+    }
     results.iter_mut().filter(|_| session.request.explains).for_each(TestResult::explain);
     recorded.score(&session, &policy, &mut results)?;
     if let Some(revision) = &revision {
@@ -164,7 +179,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     }
     let mut summary = policy.judge(results, ignored.clone());
     let mut files = session.check_stored_files(&summary.results, &ignored)?;
-    files.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes));
+    files.notes.extend(comparison.into_iter().flat_map(|comparison| comparison.notes).chain(gaps));
     let (is_filtered, is_ci) = (selection.filter.is_some(), is_ci());
     problems.extend(files.problems);
     if partition.count == 1 {

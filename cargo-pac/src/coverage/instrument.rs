@@ -1,20 +1,12 @@
-//! Has a few packages of a build compiled with `-Cinstrument-coverage`, and leaves the rest as they are.
-//!
-//! Stable cargo can't give a flag to one package. But it can give one a profile setting, and it then keeps that
-//! package's files apart from those of a plain build. So each package to measure gets a number of codegen units
-//! that no one uses, and this program stands in front of rustc and turns that number into the flag.
+//! Chooses the packages of a build that are compiled with `-Cinstrument-coverage`.
 
-use crate::cargo::{
-    Build, CargoFlags, Config, INSTRUMENTED_UNITS, WRAPPER_VARIABLE, name_and_version,
-};
-use anyhow::{Context, Result};
+use crate::cargo::{Build, CargoFlags, Config, Mark, name_and_version};
+use anyhow::Result;
 use cargo_metadata::Metadata;
 use pac_engine::files::write_atomically;
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 const PROFILE_VARIABLE: &str = "LLVM_PROFILE_FILE";
 
@@ -99,64 +91,11 @@ impl Instrumentation {
 
     /// `flags`, for a build whose processes each leave their counts in the folder `profiles`.
     pub fn flags(&self, flags: &CargoFlags, profiles: &Path) -> Result<CargoFlags> {
-        let own_wrapper = Config::load()?.rustc_wrapper().unwrap_or_default();
-        let variables = vec![
-            (WRAPPER_VARIABLE, own_wrapper.into()),
-            (PROFILE_VARIABLE, profile_of(profiles, "%p").into()),
-        ];
-        Ok(flags.with_variables(variables).instrumenting(self.names(), env::current_exe()?))
+        let variables = vec![(PROFILE_VARIABLE, profile_of(profiles, "%p").into())];
+        flags.with_variables(variables).marking(Mark::Instrumented, self.names())
     }
 }
 
 pub(super) fn profile_of(folder: &Path, process: &str) -> PathBuf {
     folder.join(format!("{process}.profraw"))
-}
-
-/// `Some` exit status if cargo started this process in rustc's place.
-pub fn as_instrumenter() -> Option<Result<i32>> {
-    let own_wrapper = env::var_os(WRAPPER_VARIABLE)?;
-    let words = Vec::from_iter(env::args_os().skip(1));
-    // A test that nextest starts has the variable too, and may run `cargo pac`.
-    words.first().filter(|first| *first != "pac")?;
-    let mut words =
-        Some(own_wrapper).filter(|it| !it.is_empty()).into_iter().chain(instrumented(words));
-    let status = Command::new(words.next()?).args(words).status().context("could not run rustc");
-    Some(status.map(|it| it.code().unwrap_or(1)))
-}
-
-/// A build script or a program of the package is left plain, since it would leave its counts wherever it is run.
-fn instrumented(mut words: Vec<OsString>) -> Vec<OsString> {
-    let has = |pair: [&str; 2]| words.windows(2).any(|it| it == pair);
-    let is_test = has(["--cfg", "test"]) || words.iter().any(|it| it == "--test");
-    let is_measured = is_test || has(["--crate-type", "lib"]) || has(["--crate-type", "rlib"]);
-    if let Some(mark) =
-        words.iter_mut().find(|it| **it == *INSTRUMENTED_UNITS).filter(|_| is_measured)
-    {
-        *mark = "instrument-coverage".into();
-    }
-    words
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_libraries_and_tests_of_a_marked_package_are_instrumented() {
-        let is_instrumented = |line: &str| {
-            let words =
-                line.replace("MARK", INSTRUMENTED_UNITS).split(' ').map(OsString::from).collect();
-            instrumented(words).iter().any(|it| it == "instrument-coverage")
-        };
-        assert!(
-            ["--crate-type lib -C MARK", "--test -C MARK", "--crate-type bin --cfg test -C MARK"]
-                .into_iter()
-                .all(is_instrumented)
-        );
-        assert!(
-            !["--crate-type bin -C MARK", "--crate-type lib -C codegen-units=1", "-vV"]
-                .into_iter()
-                .any(is_instrumented)
-        );
-    }
 }

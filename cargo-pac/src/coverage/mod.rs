@@ -14,7 +14,7 @@ mod subject;
 
 pub use api::ApiCoverage;
 pub use code::{CodeCoverage, FileCoverage, merged, ranges, unreached_changes};
-pub use instrument::{Instrumentation, as_instrumenter};
+pub use instrument::Instrumentation;
 pub use subject::Subject;
 
 use crate::gate::{TestId, TestResult};

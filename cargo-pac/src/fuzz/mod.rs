@@ -130,7 +130,7 @@ impl<'a> Campaign<'a> {
 
     /// A stretch works on copies of the workers' files, so that it can be run again to explain a crash.
     fn stretch(&self, worker: usize, seed: u64, time: Duration, bar: &ProgressBar) -> Result<()> {
-        let own = tempfile::tempdir_in(std::path::absolute(self.session.scratch.path())?)?;
+        let own = tempfile::tempdir_in(self.session.scratch.path())?;
         for file in self.folder.read_dir().into_iter().flatten().flatten() {
             if file.path().extension().is_some_and(|it| it == CORPUS) {
                 fs::copy(file.path(), own.path().join(file.file_name()))

@@ -99,10 +99,21 @@ impl Tally {
             lines.push(format!("its corpus {}, which is {more} more than before", code.describe()));
             lines.extend(code.describe_unreached().map(|it| format!("it never ran {it}")));
         }
+        lines.extend(
+            result
+                .unmeasured
+                .iter()
+                .map(|why| format!("it could not follow new code, since {why}")),
+        );
+        if result.code.is_none() && result.unmeasured.is_none() {
+            lines.push(
+                "it could not follow new code, since it tests no type that has methods".to_owned(),
+            );
+        }
         if let Some(file) = notes().find_map(|it| it.written.as_ref()) {
             let added = counted(notes().map(|it| it.added).sum(), "new sequence");
             lines.push(format!(
-                "{file} has {added}; run `cargo pac accept` to pin them, and commit both files"
+                "{file} has {added}; commit it, and run `cargo pac accept` if a snapshot should pin them"
             ));
         }
         Vec::from_iter(lines.iter().map(|it| printable(it))).join("\n  ")

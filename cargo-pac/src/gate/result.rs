@@ -139,7 +139,7 @@ impl TestResult {
                 (Some((share, what, more)), _) => (share < least - SLACK).then(|| format!("it {what}, but {key} is {least}; {more}")),
                 (None, Some(why)) => Some(format!("{key} is set, but coverage was not measured: {why}")),
                 (None, None) => Some(format!(
-                    "{key} is set, but the public methods of its type could not be read; name the type with `api = Type`"
+                    "{key} is set, but no public method of its type was found in the source; `api = Type` names the type, which must have methods that no macro makes"
                 )),
             }
         })

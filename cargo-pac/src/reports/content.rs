@@ -51,7 +51,10 @@ pub fn states(report: &Report) -> String {
 pub fn despite_score(result: &TestResult) -> Option<String> {
     let failure = result.failures().into_iter().next()?;
     let prefix = format!("{}: ", result.report.verdict);
-    let reason = failure.strip_prefix(&prefix).unwrap_or(&failure);
+    let reason = match result.report.verdict {
+        Verdict::Changed => "behaviour changed",
+        _ => failure.strip_prefix(&prefix).unwrap_or(&failure),
+    };
     result.report.has_passing_score().then(|| format!("fails despite its score: {reason}"))
 }
 

@@ -88,7 +88,8 @@ fn survey(result: &TestResult) -> Option<String> {
 
 /// What a pass drew, compared and called, and what it left out.
 fn data(result: &TestResult) -> Vec<String> {
-    const LABELS: [&str; 11] = [
+    const LABELS: [&str; 12] = [
+        "accepted",
         "known",
         "fixed",
         "time",

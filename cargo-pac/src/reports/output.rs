@@ -87,6 +87,10 @@ impl Output {
     }
 
     /// Whether a report will show explanations.
+    pub fn has_lcov(&self) -> bool {
+        self.lcov.is_some()
+    }
+
     pub fn has_page(&self) -> bool {
         self.format == Format::Html || self.html.is_some()
     }

@@ -51,6 +51,19 @@ impl Session<'_> {
         self.run_with_journal(test, Request { task, ..self.request.clone() }, bar)
     }
 
+    /// As [`Self::ask`], for a task with too many steps to note. `None` if the test left no answer.
+    pub fn ask_plainly<T: DeserializeOwned>(
+        &self,
+        test: &Test,
+        task: Task,
+        bar: &ProgressBar,
+    ) -> Result<Option<T>> {
+        let folder = tempfile::tempdir_in(self.scratch.path())?;
+        let request = Request { task, results: folder.path().to_owned(), ..self.request.clone() };
+        process::spawn(test, &request, bar)?;
+        process::answer(test, &request)
+    }
+
     /// Starts the test in a process of its own, which notes each step before it takes it.
     pub(super) fn run_with_journal<T: DeserializeOwned>(
         &self,

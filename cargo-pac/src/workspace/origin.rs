@@ -23,13 +23,13 @@ fn commit(folder: &Path) -> Option<String> {
 /// a run appends to; and new Rust files.
 fn checkout(folder: &Path) -> Option<(PathBuf, Hashes)> {
     let top = PathBuf::from(git::ask(folder, &["rev-parse", "--show-toplevel"]).ok()?);
-    let tracked = ["diff", "--name-only", "--no-renames", "-z", "HEAD", "--"];
     let new = ["ls-files", "--others", "--exclude-standard", "-z", "--", "*.rs", "*Cargo.toml"];
-    let (tracked, new) = (git::ask(&top, &tracked).ok()?, git::ask(&top, &new).ok()?);
+    let (tracked, new) = (git::edited_files(&top).ok()?, git::ask(&top, &new).ok()?);
     let is_built =
         |path: &str| Path::new(path).ancestors().any(|it| is_build_output(&top.join(it)));
     let paths = (tracked
-        .split_terminator('\0')
+        .iter()
+        .map(String::as_str)
         .filter(|path| !path.ends_with(".md") && !path.ends_with(".faults")))
     .chain(new.split_terminator('\0').filter(|path| !is_built(path)));
     // A file that was deleted, or is a submodule, has no hash.

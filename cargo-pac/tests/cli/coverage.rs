@@ -28,6 +28,7 @@ impl Safe {
 fn digit(code: &[u8], at: usize) -> Option<u8> { Some(code.get(at)?.wrapping_mul(37) % 16) }
 fn helper() -> u8 { 7 }
 pub fn unrelated() {}
+pub mod other { pub struct Safe; impl Safe { pub fn service(&self) {} } }
 ";
 
 const DRIVER: &str = "use pac_runtime::{Action, pac_adequate};
@@ -36,6 +37,7 @@ enum Op { Switch(bool), Enter(Vec<u8>) }
 #[pac_adequate(claim = faults, snapshot)]
 fn safe(safe: &mut NAME::Safe, op: Op) -> bool {
     if false { safe.service(); }
+    NAME::other::Safe.service();
     match op { Op::Switch(is_on) => safe.switch(is_on), Op::Enter(code) => safe.enter(&code) }
 }";
 
@@ -65,10 +67,10 @@ fn a_run_says_what_it_never_ran_and_keeps_the_way_to_the_rest() {
         code["unreached"],
         json!([unreached("Safe::service", &[17, 18, 19][..]), unreached("helper", &[22])])
     );
-    assert_eq!((&code["reached"], &code["lines"]), (&json!(14), &json!(18)));
+    assert_eq!((&code["reached"], &code["lines"]), (&json!(15), &json!(19)));
     assert_has(
         &project.read("out.info"),
-        &["src/lib.rs\n", "FNDA:0,helper\n", "DA:18,0\n", "LF:18\nLH:14\n"],
+        &["src/lib.rs\n", "FNDA:0,helper\n", "DA:18,0\n", "LF:19\nLH:15\n"],
     );
     assert_has(&project.read("out.html"), &["class=\"unreached\"><i>18</i>        helper()"]);
     assert!(
@@ -90,7 +92,7 @@ fn a_run_says_what_it_never_ran_and_keeps_the_way_to_the_rest() {
     project
         .pac(&["--min-code-coverage=0.8"])
         .exits(1)
-        .prints("(77%), but min-code-coverage is 0.8");
+        .prints("(78%), but min-code-coverage is 0.8");
     project
         .pac(&["--min-code-coverage=0.1", "--no-coverage"])
         .exits(1)
@@ -134,6 +136,9 @@ fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
     let library = Project::empty()
         .file("src/lib.rs", vault)
         .file("Cargo.toml", "[package]\nname = \"coverage_vault\"\nedition = \"2024\"\n");
+    let wrapping = driver
+        .replace("vault: &mut coverage_vault::Vault<u8>", "Fixture(vault): &mut Fixture")
+        + "#[derive(Default)] struct Fixture(coverage_vault::Vault<u8>);";
     let project = Project::new("coverage_literals").measured().file("tests/vault.rs", driver);
     let path = toml::Value::from(library.path("").to_str().unwrap());
     project.write(
@@ -146,4 +151,7 @@ fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
         (&code["reached"], &code["unreached"][0]["function"]),
         (&json!(2), &json!("Vault::unused"))
     );
+    std::fs::remove_dir_all(project.path("pac")).unwrap();
+    project.write("tests/vault.rs", &wrapping);
+    project.cargo(&["test"]).exits(101).prints("`Unlock(481516), Take(\"made-up phrase\")` panics");
 }

@@ -4,6 +4,7 @@ mod against;
 mod applications;
 mod assess;
 mod browser;
+mod changes;
 mod claims;
 mod coverage;
 mod data;

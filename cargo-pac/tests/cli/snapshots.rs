@@ -29,11 +29,14 @@ fn a_change_stops_the_gate_until_it_is_accepted() {
     );
     assert_eq!(result["reason"], "`Lock, Open`: was refused, now ok");
     assert_eq!(project.read(FILE), before);
-    project.pac(&["accept"]).exits(0).prints("wrote the snapshot");
-    assert_eq!(
-        project.read(FILE).lines().filter(|line| !before.lines().any(|old| old == *line)).count(),
-        1
-    );
+    project
+        .pac(&["accept"])
+        .exits(0)
+        .prints("wrote the snapshot")
+        .prints("`Lock, Open`: was refused, now ok");
+    let after = project.read(FILE);
+    let changed = Vec::from_iter(after.split("\n\n").filter(|section| !before.contains(section)));
+    assert!(matches!(changed[..], [section] if section.starts_with("kind \"Open\"")), "{after}");
     assert!(!project.pac(&[]).exits(0).stdout.contains("orphaned"));
 
     project.write("pac/test-gone/old.snapshot", &before);

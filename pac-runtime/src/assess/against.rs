@@ -1,6 +1,5 @@
 //! Runs what was explored today on another revision too, and writes up where the two differ.
 
-use super::summary::MOST_DIFFERENCES;
 use crate::Report;
 use crate::exec::{BATCH, Executor, FaultKind, Found, Reference, Stop};
 use crate::explore::shrink::shrink;
@@ -17,6 +16,8 @@ use crate::verdict::Finding;
 const MOST_STEPS: usize = 1_000_000;
 /// A small model closes in few executions, which need not show many of its values.
 const FRESH_ROUNDS: usize = 2;
+/// The comparison ends when it has found this many distinct changes.
+const MOST_CHANGES: usize = 50;
 
 /// Another revision of the code, built with today's drivers.
 #[derive(Clone)]
@@ -33,13 +34,8 @@ impl Revision {
         report: &mut Report,
     ) -> Result<Finding, Stop> {
         let words = choose(executor);
-        executor.announce("comparing with the other revision", words.len());
-        let reference = executor
-            .reference
-            .replace(Reference::remote(RemoteDriver::new(self.remote.clone(), executor.options)));
-        let found = executor.beside_budget(|executor| differences(executor, &words));
-        let remote = std::mem::replace(&mut executor.reference, reference);
-        let differences = found?;
+        let remote = Reference::remote(RemoteDriver::new(self.remote.clone(), executor.options));
+        let (differences, remote) = differences(executor, remote, words)?;
         remote.iter().flat_map(Reference::notes).for_each(|note| report.note(note));
         report.details.against = Some(AgainstNote {
             revision: self.name.clone(),
@@ -51,7 +47,6 @@ impl Revision {
     }
 }
 
-/// The shortest first.
 fn choose(executor: &mut Executor) -> Vec<Word> {
     let mut random = Random::new(executor.options.seed);
     let trees = [Some(&executor.tree), executor.drawn.as_ref().map(|drawn| &drawn.tree)];
@@ -70,22 +65,41 @@ fn choose(executor: &mut Executor) -> Vec<Word> {
     let generator = WalkGenerator::listed(executor);
     let fresh = FRESH_ROUNDS * Effort::of(executor.options).round;
     words.extend((0..fresh).map(|_| generator.walk(&[], &mut random)));
-    words.order_by_key(Vec::len);
     words
 }
 
-/// One for each of a few kinds of action, shortest first.
-fn differences(executor: &mut Executor, words: &[Word]) -> Result<Vec<Difference>, Stop> {
+/// One for each distinct change from `other` that `words` show. `other` comes back with what it has left out.
+pub(super) fn differences(
+    executor: &mut Executor,
+    other: Reference,
+    mut words: Vec<Word>,
+) -> Result<(Vec<Difference>, Option<Reference>), Stop> {
+    executor.announce("comparing with the other revision", words.len());
+    words.order_by_key(Vec::len);
+    let own = executor.reference.replace(other);
+    let compared = executor.beside_budget(|executor| compare_and_shrink(executor, &words));
+    let other = std::mem::replace(&mut executor.reference, own);
+    let difference = |found: &Found| match &found.kind {
+        FaultKind::Changed(change) => {
+            Some(Difference::of_change(found.witness.clone(), (**change).clone()))
+        }
+        _ => None,
+    };
+    let mut differences =
+        Vec::from_iter(executor.faults.changes().into_iter().filter_map(difference));
+    Difference::rank(&mut differences);
+    compared.map(|()| (differences, other))
+}
+
+fn compare_and_shrink(executor: &mut Executor, words: &[Word]) -> Result<(), Stop> {
     for batch in words.chunks(BATCH) {
         let ran = executor.run(batch, Wants::REPLIES);
-        while let Some(found) = executor
-            .faults
-            .changes()
-            .into_iter()
-            .take(MOST_DIFFERENCES)
-            .find(|it| !it.is_shrunk)
-            .cloned()
-        {
+        for _ in 0..2 * MOST_CHANGES {
+            let Some(found) =
+                executor.faults.changes().into_iter().find(|it| !it.is_shrunk).cloned()
+            else {
+                break;
+            };
             if !shrink(executor, &found, &|_, _| Vec::new()) {
                 executor.faults.replace(&found.cause, None);
             }
@@ -94,21 +108,9 @@ fn differences(executor: &mut Executor, words: &[Word]) -> Result<Vec<Difference
         let count = executor.faults.changes().len();
         match ran {
             Err(Stop::Faults) if count > 0 => break,
-            Ok(_) if count >= MOST_DIFFERENCES => break,
+            Ok(_) if count >= MOST_CHANGES => break,
             other => drop(other?),
         }
     }
-    let difference = |found: &Found| match found.kind.clone() {
-        FaultKind::Changed { ours, theirs } => {
-            Some(Difference { actions: found.witness.clone(), expected: theirs, observed: ours })
-        }
-        _ => None,
-    };
-    Ok(executor
-        .faults
-        .changes()
-        .into_iter()
-        .take(MOST_DIFFERENCES)
-        .filter_map(difference)
-        .collect())
+    Ok(())
 }

@@ -2,8 +2,8 @@
 
 use crate::exec::Executor;
 use crate::model::{Word, variant_of};
-use crate::store::{Header, parse_sequence, read_text, write_atomically};
-use crate::{Error, json};
+use crate::store::{Header, Stored, parse_sequence, read_text, write_atomically};
+use crate::{Error, json, text};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -15,30 +15,56 @@ const PREFACE: &str =
 /// A sequence by the names of its actions.
 pub(super) type Sequence = Vec<String>;
 
-/// The sequences in the file, as today's driver can run them. A missing file holds none.
-pub(super) fn read(path: &Path, executor: &Executor) -> Result<Vec<Sequence>, Error> {
+/// The sequences in the file, under today's names for their actions. A missing file holds none.
+fn stored(path: &Path, executor: &Executor) -> Result<Vec<Sequence>, Error> {
     if !path.exists() {
         return Ok(Vec::new());
     }
     let text = read_text(path)?;
     let parse =
         |(number, line)| parse_sequence(line).map_err(|cause| Error::line(path, number, cause));
-    let sequences = HEADER.body(&text, path)?.into_iter().map(parse).collect::<Result<_, _>>()?;
-    let mut sequences =
-        for_today(sequences, executor.vocabulary.actions(), |name| executor.has_action(name));
-    sequences.iter_mut().for_each(|it| it.truncate(executor.max_len()));
+    let sequences =
+        HEADER.body(&text, path).and_then(|lines| lines.into_iter().map(parse).collect());
+    let sequences = sequences.map_err(|mut error| {
+        if let Error::File { cause, .. } = &mut error {
+            cause.push_str(". Each line is one sequence, so any line may be kept or deleted");
+        }
+        error
+    })?;
+    Ok(renamed(sequences, executor.vocabulary.actions(), |name| executor.has_action(name)))
+}
+
+/// The sequences in the file, without the steps that today's driver can't run.
+pub(super) fn read(path: &Path, executor: &Executor) -> Result<Vec<Sequence>, Error> {
+    let mut sequences = stored(path, executor)?;
+    for steps in &mut sequences {
+        steps.retain(|it| executor.has_action(it));
+        steps.truncate(executor.max_len());
+    }
+    sequences.retain(|steps| !steps.is_empty());
     Ok(sequences)
 }
 
-/// Says whether the file changed. None is made for an empty corpus.
-pub(super) fn write(path: &Path, sequences: &[Sequence]) -> Result<bool, Error> {
-    let lines = BTreeSet::from_iter(sequences.iter().map(|it| json::list(it) + "\n"));
-    let text = format!("{PREFACE}\n{HEADER}\n{}", String::from_iter(lines));
-    let is_same = match path.exists() {
-        true => read_text(path)?.lines().eq(text.lines()),
-        false => sequences.is_empty(),
-    };
-    if is_same { Ok(false) } else { write_atomically(path, &text).map(|()| true) }
+/// What a report says if the file has variants that today's driver lacks.
+pub(super) fn describe_lost_variants(file: &Stored, executor: &Executor) -> Option<String> {
+    let sequences = stored(&file.path, executor).ok()?;
+    let mut lost = BTreeSet::from_iter(sequences.iter().flatten().map(|it| variant_of(it)));
+    executor.vocabulary.actions().iter().for_each(|it| _ = lost.remove(variant_of(it)));
+    (!lost.is_empty()).then(|| {
+        let lost = text::list(&Vec::from_iter(lost), 8);
+        format!("{} has steps of {lost}, which the driver lacks, so they are left out; rename or delete them there", file.shown)
+    })
+}
+
+/// Says whether the file changed. No sequence is ever taken out: today's code may only fail to reach what it leads to.
+pub(super) fn add(path: &Path, executor: &Executor, new: &[Sequence]) -> Result<bool, Error> {
+    let old = stored(path, executor)?;
+    if new.iter().all(|it| old.contains(it)) {
+        return Ok(false);
+    }
+    let lines = BTreeSet::from_iter(old.iter().chain(new).map(|it| json::list(it) + "\n"));
+    write_atomically(path, &format!("{PREFACE}\n{HEADER}\n{}", String::from_iter(lines)))
+        .map(|()| true)
 }
 
 /// The names of the steps of `word`, with long repeats written briefly.
@@ -49,9 +75,8 @@ pub(super) fn sequence(executor: &Executor, word: &Word) -> Sequence {
     }
 }
 
-/// A variant that is gone is taken to be renamed if just one that the corpus lacks takes its arguments. Any other
-/// step that can't be run is left out, and the rest of its sequence is kept.
-fn for_today(
+/// A variant that is gone is taken to be renamed if just one that the corpus lacks takes its arguments.
+fn renamed(
     mut sequences: Vec<Sequence>,
     actions: &[String],
     exists: impl Fn(&str) -> bool,
@@ -62,21 +87,19 @@ fn for_today(
         .iter()
         .flatten()
         .for_each(|it| stored.entry(variant_of(it).to_owned()).or_default().push(it.clone()));
-    let renamed = |name: &str, variant: &str| name.replacen(variant_of(name), variant, 1);
+    let with_variant = |name: &str, variant: &str| name.replacen(variant_of(name), variant, 1);
     for (old, steps) in stored.iter().filter(|(old, _)| !today.contains(old.as_str())) {
         let fits = |new: &&&str| {
-            !stored.contains_key(**new) && steps.iter().all(|it| exists(&renamed(it, new)))
+            !stored.contains_key(**new) && steps.iter().all(|it| exists(&with_variant(it, new)))
         };
         if let [new] = Vec::from_iter(today.iter().filter(fits))[..] {
             sequences
                 .iter_mut()
                 .flatten()
                 .filter(|it| variant_of(it) == old)
-                .for_each(|it| *it = renamed(it, new));
+                .for_each(|it| *it = with_variant(it, new));
         }
     }
-    sequences.iter_mut().for_each(|steps| steps.retain(|it| exists(it)));
-    sequences.retain(|steps| !steps.is_empty());
     sequences
 }
 
@@ -85,11 +108,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sequence_outlives_a_renamed_or_removed_action() {
+    fn a_renamed_action_is_followed_and_a_removed_one_is_kept_in_the_file() {
         let names = |text: &str| Vec::from_iter(text.split(' ').map(str::to_owned));
         let actions = names("On Open(7) Close");
         let stored = vec![names("On Beep(1) Unlock(7)"), names("Beep(1)"), names("Close")];
-        let today = for_today(stored, &actions, |name| actions.iter().any(|it| it == name));
-        assert_eq!(today, [names("On Open(7)"), names("Close")]);
+        let today = renamed(stored, &actions, |name| actions.iter().any(|it| it == name));
+        assert_eq!(today, [names("On Beep(1) Open(7)"), names("Beep(1)"), names("Close")]);
     }
 }

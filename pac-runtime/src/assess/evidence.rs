@@ -1,13 +1,15 @@
 //! Reduces what an explorer found, and how its hold-out went, to what the verdict depends on.
 
 use super::Measured;
-use crate::exec::Executor;
+use crate::exec::{Executor, Outcomes};
 use crate::explore::{Effort, Findings, Size, Survey};
 use crate::holdout::{self, Case, Confusion, HoldOutResult, Metric};
 use crate::model::{Form, Kind, Machine, variant_of};
 use crate::options::MOST_EXECUTIONS;
 use crate::report::GuardScore;
+use crate::values::kind_of;
 use crate::verdict::{Demand, Evidence, Method, NamedGrowth, Surveyed};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The most that a survey takes beside its hold-outs, in walks.
 const SURVEY_WALKS: usize = 100_000;
@@ -92,24 +94,52 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
     }
 }
 
-/// Where the actions are `true` and `false`, they are the argument of one call.
+/// Each call that can fail, with whether it ever succeeded.
+///
+/// A call is a variant. But where each variant wraps the same enum, as in `Alice(Op)` and `Bob(Op)`, the variants of
+/// that one are calls too. Then those count of which more never succeed.
 fn fallible(executor: &Executor) -> Vec<(String, bool)> {
+    // They are the argument of one call.
     if executor.action_type() == Some("bool") {
         return Vec::new();
     }
-    let banned = executor.banned();
-    let is_allowed = |variant: &str| {
-        executor
-            .vocabulary
-            .actions()
-            .iter()
-            .any(|it| variant_of(it) == variant && !banned.contains(it))
+    let (by_kind, banned) = (executor.outcomes_by_kind(), executor.banned());
+    let calls = |call_of: fn(&str) -> &str| {
+        let allowed = executor.vocabulary.actions().iter().filter(|it| !banned.contains(it));
+        let mut calls = BTreeMap::from_iter(
+            allowed.map(|it| (call_of(&kind_of(it)).to_owned(), Outcomes::default())),
+        );
+        by_kind.iter().for_each(|(kind, own)| {
+            calls.get_mut(call_of(kind)).into_iter().for_each(|it| it.add(*own))
+        });
+        let fallible = calls.into_iter().filter(|(call, it)| {
+            it.has_failed && !it.has_faulted && (it.has_succeeded || !is_question(call))
+        });
+        Vec::from_iter(fallible.map(|(call, it)| (call, it.has_succeeded)))
     };
-    let all = executor
-        .outcomes_by_variant()
-        .into_iter()
-        .filter(|(variant, it)| it.has_failed && !it.has_faulted && is_allowed(variant));
-    all.map(|(variant, it)| (variant, it.has_succeeded)).collect()
+    let mut wrapped = BTreeMap::<&str, BTreeSet<&str>>::new();
+    by_kind.keys().for_each(|kind| {
+        _ = wrapped.entry(variant_of(kind)).or_default().insert(inner_variant(kind))
+    });
+    let is_wrapper = BTreeSet::from_iter(wrapped.values()).len() == 1;
+    let failing = |calls: &[(String, bool)]| {
+        calls.iter().filter(|it| !it.1).count() as f64 / calls.len().max(1) as f64
+    };
+    let (outer, inner) = (calls(variant_of), calls(inner_variant));
+    if is_wrapper && failing(&inner) > failing(&outer) { inner } else { outer }
+}
+
+/// The `Lock` of the kind `Alice(Lock)`. A kind that wraps none is its own.
+fn inner_variant(kind: &str) -> &str {
+    kind.split_once('(').map_or(kind, |it| it.1.trim_end_matches(')'))
+}
+
+/// To `IsPoisoned`, `false` is an answer and no failure.
+fn is_question(call: &str) -> bool {
+    ["Is", "Has"]
+        .iter()
+        .filter_map(|it| call.strip_prefix(it))
+        .any(|rest| rest.starts_with(char::is_uppercase))
 }
 
 fn baseline(

@@ -52,19 +52,21 @@ impl Fuzzing {
                 outcome = search.round(executor);
             }
             executor.budget.deadline = None;
-            corpus::write(
+            corpus::add(
                 &self.output(corpus::EXTENSION),
+                executor,
                 &Vec::from_iter(search.sequences().iter().map(|it| corpus::sequence(executor, it))),
             )?;
             note.seconds_since_find = search.last_find.map(|it| it.elapsed().as_secs_f64());
         } else if let Some(stored) =
             plan.corpus.as_ref().filter(|_| executor.options.meter.is_some())
         {
-            let [kept, added] = search.cover(usize::MAX, false);
+            let added = Vec::from_iter(
+                search.additions(usize::MAX, false).iter().map(|it| corpus::sequence(executor, it)),
+            );
             note.added = added.len();
-            let all =
-                Vec::from_iter(kept.iter().chain(&added).map(|it| corpus::sequence(executor, it)));
-            note.written = corpus::write(&stored.path, &all)?.then(|| stored.shown.clone());
+            note.written =
+                corpus::add(&stored.path, executor, &added)?.then(|| stored.shown.clone());
         }
         if let Err(stop @ (Stop::Faults | Stop::Error(_))) = outcome {
             return Err(stop);

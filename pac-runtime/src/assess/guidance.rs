@@ -1,34 +1,36 @@
 //! A trial's search for new code, and what it adds to the test's corpus.
 
 use super::corpus::{self, Sequence};
+use crate::Error;
 use crate::exec::{Executor, Stop};
 use crate::explore::{CoverageSearch, Effort};
+use crate::model::variant_of;
+use crate::snapshot::Snapshot;
 use crate::store::Stored;
-use crate::{Error, Report};
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 /// A run adds no more sequences than this to a corpus. `cargo pac fuzz` has no such limit.
 const MOST_ADDED: usize = 160;
 
-/// The corpus as it would be written after the search.
-pub(super) struct Guidance<'p> {
-    /// `None` where no coverage was measured, so that the stored corpus must stay as it is.
-    file: Option<&'p Stored>,
-    pub sequences: Vec<Sequence>,
-    /// The search found something that the model did not know: a state, or a call's first success.
+/// What the search for new code has found.
+pub(super) struct Guidance {
+    /// The sequences that reach code which the corpus does not. There are none where coverage is not measured.
+    pub added: Vec<Sequence>,
+    /// The variants that it was the first to make succeed.
+    pub first_successes: Vec<String>,
+    /// It found something that the model did not know: a state, or a call's first success.
     pub opens_the_way: bool,
 }
 
-impl<'p> Guidance<'p> {
+fn successes(executor: &Executor) -> BTreeSet<String> {
+    let kinds = executor.outcomes_by_kind().into_iter().filter(|it| it.1.has_succeeded);
+    kinds.map(|it| variant_of(&it.0).to_owned()).collect()
+}
+
+impl Guidance {
     /// Under `--time` the search ends at `deadline`, which is no failure.
-    pub fn search(
-        executor: &mut Executor,
-        file: Option<&'p Stored>,
-        deadline: Option<Instant>,
-    ) -> Result<Self, Stop> {
-        let successes = |executor: &Executor| {
-            executor.outcomes_by_variant().values().filter(|it| it.has_succeeded).count()
-        };
+    pub fn search(executor: &mut Executor, deadline: Option<Instant>) -> Result<Self, Stop> {
         let (before, outer) = (successes(executor), executor.budget.deadline);
         let mut search = CoverageSearch::start(executor, Effort::of(executor.options), &[])?;
         executor.budget.deadline = deadline;
@@ -37,29 +39,25 @@ impl<'p> Guidance<'p> {
         if let Err(stop @ (Stop::Faults | Stop::Error(_))) = outcome {
             return Err(stop);
         }
-        if executor.options.meter.is_none() {
-            return Ok(Self {
-                file: None,
-                sequences: executor.corpus.clone(),
-                opens_the_way: false,
-            });
-        }
         // Where the actions are listed, the model already stands for the code that the run had reached.
         let is_listed = executor.drawn.is_none();
-        let [kept, added] = search.cover(MOST_ADDED, is_listed);
-        Ok(Self {
-            file,
-            sequences: kept.iter().chain(&added).map(|it| corpus::sequence(executor, it)).collect(),
-            opens_the_way: !added.is_empty() && (is_listed || successes(executor) > before),
-        })
+        let added = Vec::from_iter(
+            search.additions(MOST_ADDED, is_listed).iter().map(|it| corpus::sequence(executor, it)),
+        );
+        let first_successes = Vec::from_iter(successes(executor).difference(&before).cloned());
+        let opens_the_way = !added.is_empty() && (is_listed || !first_successes.is_empty());
+        Ok(Self { added, first_successes, opens_the_way })
+    }
+
+    /// For a snapshot that is only brought up to date. Each sequence of the corpus is pinned under its last action,
+    /// and the lines of an action that has not changed must stay as they are.
+    pub fn keep_to_new_actions(&mut self, snapshot: &Snapshot) {
+        let owners = snapshot.actions.owners();
+        self.added.retain(|it| owners.of_last(it).is_none());
     }
 
     /// Says whether the file changed.
-    pub fn save(&self) -> Result<bool, Error> {
-        self.file.map_or(Ok(false), |file| corpus::write(&file.path, &self.sequences))
+    pub fn save(&self, file: Option<&Stored>, executor: &Executor) -> Result<bool, Error> {
+        file.map_or(Ok(false), |file| corpus::add(&file.path, executor, &self.added))
     }
-}
-
-pub(super) fn mention_written(file: &Stored, report: &mut Report) {
-    report.note(format!("wrote {}, the sequences that reach the code; commit it", file.shown));
 }

@@ -1,6 +1,7 @@
 //! The flow of one assessment: explore, infer, hold out, verdict, report.
 
 mod against;
+mod changes;
 mod corpus;
 mod evidence;
 mod faults;
@@ -21,6 +22,7 @@ mod trial;
 mod trials;
 
 pub use against::Revision;
+pub use changes::{AuthorChanges, PinChanges};
 pub use corpus::EXTENSION as CORPUS;
 pub use faults::FaultFile;
 pub use fuzz::Fuzzing;
@@ -32,7 +34,7 @@ use crate::cache::Cache;
 use crate::exec::{Executor, Instruments, Reference};
 use crate::options::Options;
 use crate::remote::{RemoteCommand, RemoteDriver};
-use crate::report::{FaultNote, Warning};
+use crate::report::{Difference, FaultNote, Warning};
 use crate::store::Stored;
 use crate::suite::Suite;
 use crate::system::{Local, Source};
@@ -60,6 +62,8 @@ pub struct Plan {
     /// The type whose use in ordinary tests joins the suite, under `cargo pac`.
     pub recorded: Option<&'static str>,
     pub snapshot: Option<Stored>,
+    /// The changes of the snapshot's pins, where `cargo pac` has found them out before it accepts them.
+    pub known_changes: Option<Vec<Difference>>,
     /// The attribute asks for a snapshot. Only the running test knows where that is.
     pub wants_snapshot: bool,
     /// A second driver, which must answer as the first does.
@@ -89,6 +93,7 @@ impl Plan {
             suite: Suite::default(),
             recorded: None,
             snapshot: None,
+            known_changes: None,
             wants_snapshot: false,
             reference: None,
             against: None,

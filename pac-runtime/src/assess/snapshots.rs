@@ -1,14 +1,13 @@
 //! What a test does about its snapshot: compare, write, or ask for one.
 
 use super::corpus::Sequence;
-use super::summary::MOST_DIFFERENCES;
 use super::{Measured, Pipeline};
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
 use crate::model::Machine;
 use crate::options::{Options, Randomness};
-use crate::report::{SnapshotNote, SnapshotStatus, Warning};
-use crate::snapshot::{Automaton, Comparison, Doubt, Pins, Pool, Snapshot, Version};
+use crate::report::{Difference, SnapshotNote, SnapshotStatus, Warning};
+use crate::snapshot::{Automaton, Comparison, Findings, Pins, Pool, RUSTC, Snapshot, Version};
 use crate::store::Stored;
 use crate::text::{self, counted};
 use crate::verdict::Finding;
@@ -21,6 +20,8 @@ type Checked = (SnapshotStatus, Option<Finding>);
 /// The place of a test's snapshot.
 pub(super) struct SnapshotFile<'a> {
     pub stored: &'a Stored,
+    /// The changes of its pins, if `cargo pac` has found them out beforehand.
+    pub known_changes: Option<&'a [Difference]>,
 }
 
 impl SnapshotFile<'_> {
@@ -51,13 +52,18 @@ impl SnapshotFile<'_> {
         report: &mut Report,
     ) -> Result<Option<Finding>, Stop> {
         let comparable = old.filter(|old| old.form == executor.form());
+        let is_writing = self.wants_writing(old) && report.passed();
         // Also before it is replaced, so that the new one keeps the states that it knew.
-        let comparison =
-            comparable.map(|old| compare_automaton(old, executor, measured)).transpose()?;
+        let found = comparable
+            .map(|old| self.differences(old, is_writing, executor, measured))
+            .transpose()?;
+        let has_changed_pins = !is_writing && found.as_ref().is_some_and(|it| it.has_changed_pins);
         // Only a test that passes knows the behaviour well enough to pin it.
-        let (status, finding) = match comparable.zip(comparison) {
-            _ if self.wants_writing(old) && report.passed() => {
-                match self.write(comparable, corpus, executor, pipeline, measured, report) {
+        let (status, finding) = match (comparable, found) {
+            (_, found) if is_writing => {
+                let changes = found.map_or(Vec::new(), |it| it.changes);
+                let findings = Findings { closed: measured.closed(), corpus, changes: &changes };
+                match self.write(comparable, &findings, executor, pipeline, report) {
                     // Nothing was promised of a snapshot that did not exist, and that nobody asked for.
                     Err(Stop::Budget) if !self.stored.accept => {
                         report.note("there was no time to write the snapshot; run the test once without `--time`".to_owned());
@@ -66,8 +72,8 @@ impl SnapshotFile<'_> {
                     other => other?,
                 }
             }
-            Some((old, comparison)) => self.compare(old, comparison, executor, report)?,
-            None => {
+            (Some(old), Some(found)) => self.judge(old, found, executor, report),
+            _ => {
                 let problem = if old.is_some() {
                     "is of the other form of driver"
                 } else {
@@ -77,8 +83,25 @@ impl SnapshotFile<'_> {
                 (SnapshotStatus::Missing, Some(self.ask_to_accept(reason)))
             }
         };
-        report.details.snapshot = Some(SnapshotNote { path: self.stored.shown.clone(), status });
+        report.details.snapshot =
+            Some(SnapshotNote { path: self.stored.shown.clone(), status, has_changed_pins });
         Ok(finding)
+    }
+
+    fn differences(
+        &self,
+        old: &Snapshot,
+        is_writing: bool,
+        executor: &mut Executor,
+        measured: &Measured,
+    ) -> Result<Comparison, Stop> {
+        let mut found = compare_automaton(old, executor, measured)?;
+        match self.known_changes.filter(|_| is_writing) {
+            Some(changes) => found.add_changed_pins(changes.to_vec()),
+            None => old.compare_pins(executor, &mut found)?,
+        }
+        Difference::rank(&mut found.changes);
+        Ok(found)
     }
 
     fn ask_to_accept(&self, reason: String) -> Finding {
@@ -88,18 +111,14 @@ impl SnapshotFile<'_> {
         )
     }
 
-    fn compare(
+    fn judge(
         &self,
         old: &Snapshot,
-        mut found: Comparison,
-        executor: &mut Executor,
+        found: Comparison,
+        executor: &Executor,
         report: &mut Report,
-    ) -> Result<Checked, Stop> {
+    ) -> Checked {
         let accept = self.stored.accept_command;
-        if found.changes.is_empty() {
-            found.doubt = None;
-            old.compare_pins(executor, &mut found)?;
-        }
         mention_masks(old, report);
         if old.holds_secret || found.holds_secret {
             report.note(format!("the snapshot holds the value of a secret environment variable; run {accept}, and replace that secret if the file was ever shared"));
@@ -113,10 +132,10 @@ impl SnapshotFile<'_> {
         }
         mention(&found, accept, report);
         if !found.changes.is_empty() {
-            return Ok((SnapshotStatus::Differs, Some(changes(found, accept, report))));
+            return (SnapshotStatus::Differs, Some(changes(old, found, accept, report)));
         }
         if old.depth == executor.options.max_len {
-            return Ok((SnapshotStatus::Matches, None));
+            return (SnapshotStatus::Matches, None);
         }
         // One side knows nothing of the other's longer sequences, and a change may lie there.
         let [then, now] = [old.depth, executor.options.max_len].map(|depth| {
@@ -125,32 +144,23 @@ impl SnapshotFile<'_> {
         let reason = format!(
             "the snapshot was taken with {then} and the test has {now}, so only the shorter sequences could be compared"
         );
-        Ok((SnapshotStatus::Differs, Some(self.ask_to_accept(reason))))
+        (SnapshotStatus::Differs, Some(self.ask_to_accept(reason)))
     }
 
     fn write(
         &self,
         old: Option<&Snapshot>,
-        corpus: &[Sequence],
+        findings: &Findings,
         executor: &mut Executor,
         pipeline: &mut Pipeline,
-        measured: &Measured,
         report: &mut Report,
     ) -> Result<Checked, Stop> {
-        let mut snapshot = Snapshot {
-            version: Version::LATEST,
-            form: executor.form(),
-            depth: executor.options.max_len,
-            actions: Pool::of(executor, old.map(|old| &old.actions)),
-            automaton: None,
-            pins: None,
-            holds_secret: false,
-        };
+        let mut automaton = None;
         // The samples that stand for drawn arguments depend on the seed, so their model is not kept.
-        if let Some(machine) = measured.closed().filter(|_| executor.drawn.is_none()) {
-            snapshot.automaton =
+        if let Some(machine) = findings.closed.filter(|_| executor.drawn.is_none()) {
+            automaton =
                 record(old.and_then(|old| old.automaton.as_ref()), machine, executor, pipeline)?;
-            if snapshot.automaton.is_none() {
+            if automaton.is_none() {
                 return Ok((
                     SnapshotStatus::Missing,
                     Some(Finding::unchecked(
@@ -160,31 +170,12 @@ impl SnapshotFile<'_> {
                 ));
             }
         }
-        let previous = old.and_then(|old| old.pins.as_ref());
-        let pin = |snapshot: &mut Snapshot, executor: &mut Executor, corpus: &[Sequence]| {
-            snapshot.pins = Pins::record(executor, snapshot, measured.closed(), previous, corpus)?;
-            // An automaton would pin what this seed's random numbers happened to decide.
-            if executor.options.random == Randomness::Seeded
-                && snapshot.pins.as_ref().is_some_and(Pins::has_unsteady_walks)
-                && snapshot.automaton.take().is_some()
-            {
-                snapshot.pins =
-                    Pins::record(executor, snapshot, measured.closed(), previous, corpus)?;
-            }
-            Ok::<(), Stop>(())
-        };
-        // What this run has found is added only to a file that changes anyway.
-        let stored =
-            if executor.corpus.is_empty() { corpus.to_vec() } else { executor.corpus.clone() };
-        if old.is_some() {
-            pin(&mut snapshot, executor, &stored)?;
-        }
-        let actions = snapshot.actions.with_findings(executor);
-        if old.is_none()
-            || old != Some(&snapshot) && (actions != snapshot.actions || corpus != stored)
-        {
-            snapshot.actions = actions;
-            pin(&mut snapshot, executor, corpus)?;
+        let mut snapshot = pinned(old, automaton, findings, executor)?;
+        // An automaton would pin what this seed's random numbers happened to decide.
+        let is_by_chance = executor.options.random == Randomness::Seeded
+            && snapshot.pins.as_ref().is_some_and(Pins::has_unsteady_walks);
+        if is_by_chance && snapshot.automaton.is_some() {
+            snapshot = pinned(old, None, findings, executor)?;
         }
         if !executor.faults.unknown().is_empty() {
             return Err(Stop::Faults);
@@ -193,9 +184,43 @@ impl SnapshotFile<'_> {
         if old == Some(&snapshot) {
             return Ok((SnapshotStatus::Matches, None));
         }
-        store::write_atomically(&self.stored.path, &snapshot.to_string()).map_err(Stop::Error)?;
+        snapshot.rustc = Some(RUSTC.to_owned());
+        store::write_atomically(&self.stored.path, &snapshot.to_string())?;
+        report.details.accepted = findings.changes.to_vec();
         Ok((SnapshotStatus::Written, None))
     }
+}
+
+/// Whether `old` can keep its sections, so that only those are rewritten whose answers have changed.
+pub(super) fn can_update(old: &Snapshot, executor: &Executor) -> bool {
+    let examples = old.pins.iter().flat_map(Pins::starts).flatten();
+    (old.version, old.form, old.depth)
+        == (Version::LATEST, executor.form(), executor.options.max_len)
+        && old.pins.as_ref().is_none_or(|it| it.has_values == executor.may_give_values())
+        && old.actions.names().chain(examples).all(|it| executor.has_action(it))
+}
+
+/// A snapshot with this `automaton`, and with today's pins.
+fn pinned(
+    old: Option<&Snapshot>,
+    automaton: Option<Automaton>,
+    findings: &Findings,
+    executor: &mut Executor,
+) -> Result<Snapshot, Stop> {
+    let updated =
+        old.filter(|it| can_update(it, executor) && it.automaton.is_some() == automaton.is_some());
+    let mut snapshot = Snapshot {
+        version: Version::LATEST,
+        rustc: old.and_then(|it| it.rustc.clone()),
+        form: executor.form(),
+        depth: executor.options.max_len,
+        actions: updated.map_or_else(|| Pool::of(executor), |it| it.actions.extended(executor)),
+        automaton,
+        pins: None,
+        holds_secret: false,
+    };
+    snapshot.pins = Pins::record(executor, &mut snapshot, old, updated.is_some(), findings)?;
+    Ok(snapshot)
 }
 
 fn compare_automaton(
@@ -243,7 +268,7 @@ fn mention_masks(snapshot: &Snapshot, report: &mut Report) {
 }
 
 fn mention(
-    Comparison { added, renamed, unsteady, .. }: &Comparison,
+    Comparison { added, renamed, unsteady, unpinned, .. }: &Comparison,
     accept: &str,
     report: &mut Report,
 ) {
@@ -253,6 +278,12 @@ fn mention(
             Warning::AddedAction,
             &format!("the snapshot does not cover {added}; run {accept}"),
         );
+    }
+    if !unpinned.is_empty() {
+        report.note(format!(
+            "{} changed on one branch while an action was added on another, so the snapshot does not cover the two together; run {accept}",
+            text::list(unpinned, 8)
+        ));
     }
     for (old, new) in renamed {
         report.warn(
@@ -271,26 +302,22 @@ fn mention(
 }
 
 fn changes(
-    Comparison { mut changes, doubt, .. }: Comparison,
+    old: &Snapshot,
+    Comparison { changes, is_inferred, .. }: Comparison,
     accept: &str,
-    report: &Report,
+    report: &mut Report,
 ) -> Finding {
-    let more = match changes.len() - 1 {
-        0 => String::new(),
-        others => format!(" (and {})", counted(others, "more change")),
-    };
-    let (remark, condition) = match doubt {
-        Some(Doubt::Inferred) => (
+    if let Some(then) = old.rustc.as_ref().filter(|it| *it != RUSTC) {
+        report.note(format!(
+            "the snapshot was written with Rust {then}, and this is Rust {RUSTC}; the standard library's `Debug` text, messages and hashes may differ between the two"
+        ));
+    }
+    let (remark, condition) = match is_inferred {
+        true => (
             "; the old answer was inferred and not seen, so either the behaviour changed or the snapshot had missed it",
             format!("if today's answer is right, run {accept} with seed {}", report.seed),
         ),
-        Some(Doubt::Digested) => (
-            "; of this walk the snapshot has only a digest",
-            format!(
-                "`cargo pac --against REV` gives the shortest sequence, with both values; if the change is meant, run {accept}"
-            ),
-        ),
-        None => ("", format!("if that is meant, run {accept}")),
+        false => ("", format!("if that is meant, run {accept}")),
     };
     let mut next_step = format!("{condition} and commit the snapshot");
     if let Some(name) = changes.iter().find_map(|it| secrets::unset_in(&it.expected)) {
@@ -302,6 +329,5 @@ fn changes(
         next_step =
             format!("{next_step}; but the test must first be adequate, and {}", report.reason);
     }
-    changes.truncate(MOST_DIFFERENCES);
-    Finding::Changes { differences: changes, remark: format!("{more}{remark}"), next_step }
+    Finding::Changes { differences: changes, remark: remark.to_owned(), next_step }
 }

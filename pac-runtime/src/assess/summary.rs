@@ -9,7 +9,7 @@ use crate::report::{Arguments, CurvePoint, Difference, HoldOutSummary, Reach, Su
 use crate::verdict::{self, Demand, Evidence};
 use crate::{Claim, Report, Sampler, Verdict, bounds};
 
-pub(super) const MOST_DIFFERENCES: usize = 3;
+const MOST_DIFFERENCES: usize = 3;
 const MOST_CURVE_POINTS: usize = 24;
 
 pub(super) fn report(
@@ -73,8 +73,8 @@ fn add_score(report: &mut Report, executor: &Executor, look: &HoldOutResult) {
         Some(_) => {
             let replies =
                 [predicted, got].map(|reply_class| executor.reply_classes.reply(reply_class));
-            let (expected, observed) = Reply::describe_pair(Some(&replies[0]), Some(&replies[1]));
-            Difference { actions: executor.vocabulary.names(&word), expected, observed }
+            let pair = Reply::describe_pair(Some(&replies[0]), Some(&replies[1]));
+            Difference::new(executor.vocabulary.names(&word), pair)
         }
     };
     report.details.differences =
@@ -126,11 +126,11 @@ pub(super) fn difference(
     expected: Label,
     observed: Label,
 ) -> Difference {
-    let (expected, observed) = Reply::describe_pair(
-        vocabulary.reply(expected).as_ref(),
-        vocabulary.reply(observed).as_ref(),
-    );
-    Difference { actions: vocabulary.names(word), expected, observed }
+    let [expected, observed] = [expected, observed].map(|it| vocabulary.reply(it));
+    Difference::new(
+        vocabulary.names(word),
+        Reply::describe_pair(expected.as_ref(), observed.as_ref()),
+    )
 }
 
 /// Earlier models are scored on the final hold-out, which costs no executions.

@@ -1,10 +1,10 @@
 //! One trial of a test, from its saved faults to its snapshot.
 
 use super::faults::FaultReview;
-use super::guidance::{self, Guidance};
-use super::snapshots::SnapshotFile;
+use super::guidance::Guidance;
+use super::snapshots::{self, SnapshotFile};
 use super::time_limit::TimeLimit;
-use super::{Extent, Measured, Pipeline, Plan, laws, resume, rules, summary};
+use super::{Extent, Measured, Pipeline, Plan, corpus, laws, resume, rules, summary};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Findings};
 use crate::model::Model;
@@ -62,7 +62,10 @@ impl<'t> Trial<'t> {
     fn examine(&mut self, demands: &[Demand]) -> Result<Report, Stop> {
         let Self { plan, executor, pipeline, faults, .. } = self;
         // Read first, so that a bad file costs no executions.
-        let file = plan.snapshot.as_ref().map(|stored| SnapshotFile { stored });
+        let file = plan
+            .snapshot
+            .as_ref()
+            .map(|stored| SnapshotFile { stored, known_changes: plan.known_changes.as_deref() });
         let snapshot = file.as_ref().map_or(Ok(None), SnapshotFile::read)?;
         executor.initialise_statics()?;
         faults.replay(executor, plan)?;
@@ -88,22 +91,28 @@ impl<'t> Trial<'t> {
         if let Some(error) = executor.unsteady_view.take() {
             return Err(Stop::Error(error));
         }
-        // A snapshot is compared before the search for new code, which some machines can't make.
+        // A snapshot is compared before the search for new code, which some machines can't make. One that is written
+        // comes after it, and pins what it finds.
         let is_comparing = file.as_ref().is_some_and(|it| snapshot.is_some() && !it.stored.accept);
-        let guidance =
-            (!is_comparing || self.has_faults()).then(|| self.follow_new_code()).transpose()?;
+        let mut guidance = (!is_comparing || self.has_faults())
+            .then(|| self.follow_new_code(&mut report))
+            .transpose()?;
         // Code that has a fault is compared with nothing, and no file is written from it.
         if self.has_faults() {
             return Ok(report);
         }
         let may_write = file.as_ref().is_some_and(|it| it.wants_writing(snapshot.as_ref()));
-        let may_start_again =
-            may_write && self.corpus == CorpusState::Unchanged && self.limit.is_none();
-        if let Some(guidance) = guidance.as_ref().filter(|it| it.opens_the_way && may_start_again)
-            && guidance.save()?
-        {
-            self.corpus = CorpusState::Opened;
-            return Ok(report);
+        if let Some(guidance) = guidance.as_mut().filter(|_| may_write) {
+            let may_start_again = self.corpus == CorpusState::Unchanged && self.limit.is_none();
+            if guidance.opens_the_way
+                && may_start_again
+                && guidance.save(self.plan.corpus.as_ref(), &self.executor)?
+            {
+                self.corpus = CorpusState::Opened;
+                return Ok(report);
+            }
+            let updated = snapshot.as_ref().filter(|it| snapshots::can_update(it, &self.executor));
+            updated.into_iter().for_each(|it| guidance.keep_to_new_actions(it));
         }
         match self.compare(file, snapshot.as_ref(), guidance, &measured, &mut report) {
             Err(Stop::Error(mut error)) => {
@@ -129,12 +138,16 @@ impl<'t> Trial<'t> {
         }
     }
 
-    fn follow_new_code(&mut self) -> Result<Guidance<'t>, Stop> {
-        Guidance::search(
-            &mut self.executor,
-            self.plan.corpus.as_ref(),
-            self.limit.map(TimeLimit::for_guidance),
-        )
+    fn follow_new_code(&mut self, report: &mut Report) -> Result<Guidance, Stop> {
+        let guidance =
+            Guidance::search(&mut self.executor, self.limit.map(TimeLimit::for_guidance))?;
+        if !report.passed() && guidance.opens_the_way && !guidance.first_successes.is_empty() {
+            report.note(format!(
+                "once the verdict was given, the search for new code made {} succeed; `cargo pac fuzz` keeps such sequences, and later runs start from them",
+                crate::text::list(&guidance.first_successes, 8)
+            ));
+        }
+        Ok(guidance)
     }
 
     /// Compares the system with the user's own tests, its snapshot and another revision. Without `guidance`, the
@@ -161,16 +174,20 @@ impl<'t> Trial<'t> {
             weigh(report, finding);
         }
         if let Some(file) = file {
-            let corpus = guidance.as_ref().map_or(&[][..], |it| &it.sequences);
+            let corpus = &Vec::from_iter(
+                executor.corpus.iter().chain(guidance.iter().flat_map(|it| &it.added)).cloned(),
+            );
             let finding = file.check(snapshot, corpus, executor, pipeline, measured, report)?;
             finding.into_iter().for_each(|finding| weigh(report, finding));
         }
         let is_written =
             report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written);
         match guidance {
-            Some(guidance) if is_written && guidance.save()? => self.corpus = CorpusState::Written,
+            Some(guidance) if is_written && guidance.save(plan.corpus.as_ref(), executor)? => {
+                self.corpus = CorpusState::Written
+            }
             Some(_) => {}
-            None => drop(self.follow_new_code()?),
+            None => drop(self.follow_new_code(report)?),
         }
         if let Some(revision) = against {
             let finding = revision.compare(&mut self.executor, report)?;
@@ -244,8 +261,14 @@ impl<'t> Trial<'t> {
         (report.executions, report.details.steps) = (statistics.executions, statistics.steps);
         report.details.time = self.limit.map(|it| it.note(options, budget.has_run_late));
         if let Some(file) = plan.corpus.as_ref().filter(|_| self.corpus == CorpusState::Written) {
-            guidance::mention_written(file, report);
+            report.note(format!(
+                "wrote {}, the sequences that reach the code; commit it",
+                file.shown
+            ));
         }
+        let lost =
+            plan.corpus.as_ref().and_then(|it| corpus::describe_lost_variants(it, &self.executor));
+        lost.into_iter().for_each(|note| report.note(note));
         if let Some(reference) = reference {
             reference.notes().into_iter().for_each(|note| report.note(note));
             let has_agreed = report.details.faults.is_empty();

@@ -132,7 +132,11 @@ impl FaultNote {
                 let reason = format!("{what}{place}: {}", panic.said());
                 Self { location, replays, ..note(FaultSort::Panic, panic.said(), reason) }
             }
-            FaultKind::Differs { ours, theirs } | FaultKind::Changed { ours, theirs } => {
+            FaultKind::Changed(change) => {
+                let message = format!("was {}, now {}", change.was, change.now);
+                note(FaultSort::Difference, message.clone(), format!("{sequence} {message}"))
+            }
+            FaultKind::Differs { ours, theirs } => {
                 let message = format!("gives {ours}, but the reference gives {theirs}");
                 note(FaultSort::Difference, message.clone(), format!("{sequence} {message}"))
             }

@@ -1,6 +1,7 @@
 //! The result of one assessment, as data and as text.
 
 mod data;
+mod difference;
 mod faults;
 mod laws;
 mod rules;
@@ -11,6 +12,7 @@ mod verdict;
 mod warning;
 
 pub use data::{AgainstNote, Arguments, ReferenceNote};
+pub use difference::Difference;
 pub use faults::{FaultNote, FaultSort};
 pub use laws::{LawNote, Offer, describe_laws};
 pub use pac_engine::Warning;
@@ -151,9 +153,12 @@ pub struct Details {
     pub survey: Option<SurveySummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trials: Option<Trials>,
-    /// The shortest mispredicted sequences, or the shortest changes.
+    /// The shortest mispredicted sequences, or one for each distinct change.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
+    /// The changes that this run has written into the snapshot.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Difference>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<CurvePoint>,
     #[serde(default, skip_serializing_if = "Option::is_none", with = "crate::store::model")]
@@ -235,6 +240,9 @@ pub struct FailedTrial {
 pub struct SnapshotNote {
     pub path: String,
     pub status: SnapshotStatus,
+    /// Pinned answers have changed, of which the file may hold only a digest.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_changed_pins: bool,
 }
 
 /// How a run compared with its snapshot.
@@ -270,14 +278,6 @@ pub struct Reach {
     /// Pairs were not tried whose first step enters the trap of a wide machine.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spares_trap: bool,
-}
-
-/// A sequence whose last reply is not the one that a model or a snapshot gives.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Difference {
-    pub actions: Vec<String>,
-    pub expected: String,
-    pub observed: String,
 }
 
 /// An earlier model, scored on the final hold-out.

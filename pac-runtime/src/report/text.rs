@@ -1,24 +1,10 @@
 //! A report as a person reads it.
 
-use super::{
-    Difference, FailedTrial, FaultNote, Reach, Report, SnapshotNote, SnapshotStatus, TimeNote,
-};
+use super::{FailedTrial, FaultNote, Reach, Report, SnapshotNote, SnapshotStatus, TimeNote};
 use crate::model::variant_of;
 use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
 use crate::{Claim, Learner, Sampler, Verdict};
 use std::fmt;
-
-impl Difference {
-    /// "`Close, Send`: was refused, now ok".
-    pub fn describe(&self, verdict: Verdict) -> String {
-        let (before, after) = match verdict {
-            Verdict::Changed => ("was", "now"),
-            _ => ("predicted", "got"),
-        };
-        let (expected, observed) = (printable(&self.expected), printable(&self.observed));
-        format!("{}: {before} {expected}, {after} {observed}", text::sequence(&self.actions))
-    }
-}
 
 impl TimeNote {
     fn describe(&self) -> String {
@@ -228,11 +214,15 @@ impl Report {
             facts.extend(suite.describe(details.metric).into_iter().map(|line| ("suite", line)));
             facts.extend(suite.ratchet.iter().map(|ratchet| ("ratchet", ratchet.reason.clone())));
         }
-        let kind = if self.verdict == Verdict::Changed { "change" } else { "wrong" };
-        // Guards are expected to make some mistakes.
-        let differences =
-            details.differences.iter().filter(|_| details.survey.is_none() || !self.passed());
+        // The first change is the verdict's reason. Guards are expected to make some mistakes.
+        let (kind, skipped) = match self.verdict {
+            Verdict::Changed => ("change", 1),
+            _ if details.survey.is_some() && self.passed() => ("wrong", usize::MAX),
+            _ => ("wrong", 0),
+        };
+        let differences = details.differences.iter().skip(skipped);
         facts.extend(differences.map(|difference| (kind, difference.describe(self.verdict))));
+        facts.extend(details.accepted.iter().map(|it| ("accepted", it.describe(Verdict::Changed))));
         facts.extend(self.known_faults().map(|line| ("known", line)));
         facts.extend(details.fixed.iter().map(|it| {
             let line = format!(
@@ -245,7 +235,7 @@ impl Report {
         facts.extend(details.time.iter().map(|time| ("time", time.describe())));
         facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
         facts.extend(details.notes.iter().map(|note| ("note", note.clone())));
-        if let Some(SnapshotNote { path, status }) = &details.snapshot {
+        if let Some(SnapshotNote { path, status, .. }) = &details.snapshot {
             let status = match status {
                 SnapshotStatus::Matches => "matches",
                 SnapshotStatus::Differs => "differs",

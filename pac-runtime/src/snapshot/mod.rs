@@ -8,18 +8,26 @@
 mod automaton;
 mod file;
 mod pins;
+mod pool;
 
 pub use automaton::Automaton;
-pub(crate) use pins::PinnedWalks;
-pub use pins::{Pins, Pool};
+pub(crate) use pins::Findings;
+pub use pins::Pins;
+pub use pool::Pool;
 
 use crate::model::{Form, Model};
 use crate::report::Difference;
+use crate::values::Aspect;
+
+/// The version of the compiler that built this test.
+pub const RUSTC: &str = env!("PAC_RUSTC");
 
 /// The contents of a snapshot file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub version: Version,
+    /// The version of the compiler under which it was last written. Older formats do not say.
+    pub rustc: Option<String>,
     pub form: Form,
     /// The `max_len` under which it was taken.
     pub depth: Option<usize>,
@@ -36,8 +44,9 @@ pub struct Snapshot {
 pub enum Version {
     /// It has only an automaton.
     First,
-    /// The order of what is in braces never counts.
+    /// Each walk has one digest, and the order of what is in braces never counts.
     Second,
+    /// Each kind of action has lines of its own.
     Third,
 }
 
@@ -48,29 +57,40 @@ impl Version {
 /// How the system now differs from its snapshot.
 #[derive(Default)]
 pub struct Comparison {
-    /// Shortest first.
+    /// One for each distinct change.
     pub changes: Vec<Difference>,
-    /// What is not known of the first change.
-    pub doubt: Option<Doubt>,
+    /// The automaton only inferred the old answers of its changes, so it may have been wrong all along.
+    pub is_inferred: bool,
+    pub has_changed_pins: bool,
     pub added: Vec<String>,
     /// Old and new names of actions that behave alike.
     pub renamed: Vec<(String, String)>,
     /// Sequences that differed only in what varies from run to run.
     pub unsteady: usize,
+    /// The kinds that changed on one branch while an action was added on another. Nothing is pinned of
+    /// their answers after that action.
+    pub unpinned: Vec<String>,
     /// The file has a value where the system now gives a secret, as only one before version 3 can.
     pub holds_secret: bool,
 }
 
-/// Why a change can't be shown with the answer that the system gave before.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Doubt {
-    /// The old answer was only inferred, so the snapshot may have been wrong all along.
-    Inferred,
-    /// The old answers are known only by their digest.
-    Digested,
+impl Comparison {
+    /// Adds the changes of the pins to those of the automaton, which has the shortest sequence to each new outcome.
+    pub fn add_changed_pins(&mut self, mut changes: Vec<Difference>) {
+        let is_told = |change: &Difference| {
+            let has_told = |it: &Difference| {
+                (it.variant(), &it.expected, &it.observed)
+                    == (change.variant(), &change.expected, &change.observed)
+            };
+            let is_about_outcomes = !(self.changes.is_empty() && self.renamed.is_empty());
+            change.aspect == Some(Aspect::Outcome) && is_about_outcomes
+                || self.changes.iter().any(has_told)
+        };
+        changes.retain(|it| !is_told(it));
+        self.is_inferred &= changes.is_empty();
+        self.changes.extend(changes);
+    }
 }
-
-const NO_SUCH_ACTION: &str = "no such action";
 
 impl Snapshot {
     pub fn model(&self) -> Option<&Model> {

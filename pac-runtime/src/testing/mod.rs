@@ -57,6 +57,15 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
         Some((request, Task::IsFixed(fault))) => {
             request.respond(site, plan.is_fixed(fault).unwrap_or(false)).map(|()| String::new())
         }
+        Some((request, Task::ComparePins)) => {
+            let changes = configured.and_then(|()| plan.pin_changes());
+            request.respond(site, changes.map_err(|it| it.to_string())).map(|()| String::new())
+        }
+        Some((request, Task::CompareWithAuthor(author))) => {
+            let changes =
+                configured.and_then(|()| plan.author_changes(&remote::of_revision(site, author)?));
+            request.respond(site, changes.map_err(|it| it.to_string())).map(|()| String::new())
+        }
         Some((request, Task::Describe)) => {
             request.respond(site, describe::driver(&plan, site)).map(|()| String::new())
         }
@@ -138,6 +147,8 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
             .transpose()?;
         plan.options.meter =
             meter(&request.regions_path(&site::binary(), &site.name)).map(Arc::new);
+        let changes = std::fs::read(request.changes_path(&site::binary(), &site.name));
+        plan.known_changes = changes.and_then(crate::message::decode).ok();
         plan.fuzzing.clone_from(&request.fuzzing);
         plan.instruments.progress.take_if(|_| plan.fuzzing.is_some());
         // Workers run side by side, so each saves its faults to a copy. `cargo pac` adds them to the real file.

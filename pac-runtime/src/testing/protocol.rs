@@ -93,7 +93,7 @@ pub struct Request {
     pub fuzzing: Option<Fuzzing>,
 }
 
-/// Another revision of the code, built with today's drivers, for each test to compare itself with.
+/// A build of another revision, for each test to compare itself with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Against {
     /// As reports name it.
@@ -165,6 +165,10 @@ pub enum Task {
     SavedFaults,
     /// Has this fatal fault gone? Answered by a `bool`, unless it still takes the process down.
     IsFixed(Box<FaultNote>),
+    /// Compare the pins of the snapshot, and nothing else. Answered by a `Result<Option<PinChanges>, String>`.
+    ComparePins,
+    /// Compare with this build of the commit that wrote the snapshot. Answered by a `Result<AuthorChanges, String>`.
+    CompareWithAuthor(Against),
     /// Answered by a [`Description`].
     Describe,
     /// Answered by a `Result<SampleWalks, String>`.
@@ -224,6 +228,11 @@ impl Request {
     /// The file of the test's [`RecordedSuite`], which exists only if its type was recorded.
     pub fn recorded_path(&self, binary: &Path, test: &str) -> PathBuf {
         self.recordings.join(file_name(binary, test))
+    }
+
+    /// The file of the changes that the test is to accept, which exists only if they were found out beforehand.
+    pub fn changes_path(&self, binary: &Path, test: &str) -> PathBuf {
+        self.recorded_path(binary, test).with_extension("changes")
     }
 
     /// The file of the regions that guide the test, which exists only if its code is instrumented.

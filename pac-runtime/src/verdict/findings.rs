@@ -44,8 +44,12 @@ pub fn weigh(report: &mut Report, finding: Finding) {
             else {
                 return;
             };
-            let reason = format!("{}{remark}", first.describe(Verdict::Changed));
-            report.witness = Some(first.actions.clone());
+            let more = match differences.len() - 1 {
+                0 => String::new(),
+                others => format!(" (and {})", counted(others, "more change")),
+            };
+            let reason = format!("{}{more}{remark}", first.describe(Verdict::Changed));
+            report.witness = first.among.is_none().then(|| first.actions.clone());
             report.details.differences = differences;
             Judgement::new(Verdict::Changed, reason, next_step)
         }

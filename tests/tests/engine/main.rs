@@ -3,6 +3,7 @@
 mod active;
 mod approximate;
 mod cache;
+mod changes;
 mod drawn;
 mod every_fault;
 mod faults;

@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub struct Stored {
-    path: PathBuf,
+    pub path: PathBuf,
     _folder: tempfile::TempDir,
 }
 
@@ -26,10 +26,16 @@ impl Stored {
     }
 
     pub fn accept(&self, test: Adequacy) -> String {
+        self.accepting(test);
+        self.text()
+    }
+
+    pub fn accepting(&self, test: Adequacy) -> Report {
         let mut test = with_snapshot(test, &self.path);
         test.plan.snapshot.as_mut().unwrap().accept = true;
-        assert!(test.run().unwrap().passed());
-        self.text()
+        let report = test.run().unwrap();
+        assert!(report.passed(), "{report}");
+        report
     }
 
     pub fn text(&self) -> String {
@@ -187,9 +193,10 @@ fn accepting_keeps_state_numbers_and_a_new_seed_keeps_every_byte() {
     assert_eq!(stored.accept(session().seed(5)), before);
     let after = stored.accept(cycle(&["Open", "Greet", "Send", "Close"], &[]));
     assert!(
-        after.contains("state 0\n  \"Open\" -> 3 ok\n")
-            && after.contains("state 1 via \"Open, Greet\"\n  \"Send\" -> 2 ok\n")
-            && before.contains("state 1 via \"Open\"\n  \"Send\" -> 2 ok\n"),
+        after.contains("state 1 via \"Open, Greet\"\n")
+            && after.contains("kind \"Open\"\nfrom 0 -> 3 ok\n")
+            && before.contains("state 1 via \"Open\"\n")
+            && [&before, &after].iter().all(|it| it.contains("kind \"Send\"\nfrom 1 -> 2 ok\n")),
         "{after}"
     );
 }
@@ -199,10 +206,11 @@ fn a_damaged_file_is_refused_and_left_alone_but_another_editors_habits_are_fine(
     let stored = Stored::of(session());
     let good = stored.text();
     let damaged = [
-        (good.replace("-> 1 ok", "-> 2 ok"), "does not match its `checks` line"),
+        (good.replace("-> 1 ok", "-> 2 ok"), "does not match this `checks` line"),
         (good.replace("snapshot 3", "snapshot 4"), "upgrade"),
         (good.replace("state 1", "<<<<<<< HEAD\nstate 1"), "merge conflict"),
-        (good[..good.find("state 2").unwrap()].to_owned(), "there is no state 2"),
+        (good[..good.find("kind \"Send").unwrap()].to_owned(), "the section of `Send` is missing"),
+        (good.replace("action \"Send\"\n", ""), "this section has no `action` line"),
         (String::new(), "expected the header"),
     ];
     for (text, words) in damaged {

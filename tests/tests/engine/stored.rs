@@ -1,9 +1,10 @@
-//! A snapshot of version 2 holds in every later release. The fixtures are never regenerated.
+//! A snapshot of version 2 or 3 holds in every later release. The fixtures are never regenerated.
 
+use pac_runtime::__tooling::{Snapshot, store::Stored};
 use pac_runtime::{Action, Adequacy, Claim, Learner, Verdict, reply};
 use pac_tests::with_snapshot;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 #[derive(Action, Clone, Debug)]
@@ -41,15 +42,42 @@ fn listed(off: usize) -> Adequacy {
     Adequacy::steps(bool::all, || (0, 0), step)
 }
 
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
 #[test]
 fn pins_still_match_and_still_catch_a_change() {
     for (name, test) in [("drawn", drawn as fn(usize) -> Adequacy), ("listed", listed)] {
-        let path =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/v2/{name}.snapshot"));
-        let run = |off| with_snapshot(test(off).learner(Learner::Active), &path).run().unwrap();
-        let report = run(0);
-        assert!(report.to_string().contains("snapshot matches"), "{report}");
-        assert!(!report.to_string().contains("left out of the comparison"), "{report}");
-        assert_eq!(run(1).verdict, Verdict::Changed);
+        for path in ["v2", "v3"].map(|version| fixture(&format!("{version}/{name}.snapshot"))) {
+            let run = |off| with_snapshot(test(off).learner(Learner::Active), &path).run().unwrap();
+            let report = run(0);
+            assert!(report.to_string().contains("snapshot matches"), "{report}");
+            assert!(!report.to_string().contains("left out of the comparison"), "{report}");
+            assert_eq!(run(1).verdict, Verdict::Changed);
+        }
     }
+}
+
+#[test]
+fn a_change_says_that_another_compiler_wrote_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, old) = (folder.path().join("old.snapshot"), fixture("v3/listed.snapshot"));
+    let mut snapshot = Snapshot::read(&old).unwrap().unwrap();
+    snapshot.rustc = Some("1.0.0".to_owned());
+    std::fs::write(&path, snapshot.to_string()).unwrap();
+    let run =
+        |off| with_snapshot(listed(off).learner(Learner::Active), &path).run().unwrap().to_string();
+    assert!(!run(0).contains("was written with Rust"));
+    assert!(run(1).contains("the snapshot was written with Rust 1.0.0, and this is Rust 1."));
+}
+
+#[test]
+fn a_corpus_of_version_1_is_run() {
+    let step =
+        |_: &mut (), op| assert!(!matches!(op, Op::Insert(201, text) if text == "from the corpus"));
+    let mut test =
+        Adequacy::steps(Op::all, || (), step).claim(Claim::Faults).learner(Learner::Active);
+    test.plan.corpus = Some(Stored::new(fixture("v1/map.corpus")));
+    assert_eq!(test.run().unwrap().verdict, Verdict::Fault);
 }

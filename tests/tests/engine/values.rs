@@ -70,7 +70,7 @@ fn a_snapshot_needs_no_closed_model() {
     assert_eq!(stored.run(whole(sound()).seed(1)).claim, Some(Claim::Approximate));
     let report = stored.run(whole(cut(1)));
     assert_eq!(report.verdict, Verdict::Changed);
-    assert!(report.to_string().contains("change    `Insert("), "{report}");
+    assert!(report.reason.starts_with("`Insert("), "{report}");
 }
 
 #[test]

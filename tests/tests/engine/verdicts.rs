@@ -88,6 +88,36 @@ fn bad_options_and_bad_alphabets_are_errors() {
 }
 
 #[test]
+fn a_wrapped_call_must_succeed_and_a_question_need_not() {
+    #[derive(Action, Clone, Copy, Debug)]
+    enum Op {
+        Switch,
+        Unlock,
+        IsBroken,
+        HasKey,
+    }
+    #[derive(Action, Clone, Debug)]
+    enum By {
+        Alice(Op),
+        Bob(Op),
+    }
+    let test = |unlocks: bool| {
+        let step = move |is_on: &mut bool, (By::Alice(op) | By::Bob(op))| match op {
+            Op::Switch => std::mem::replace(is_on, !*is_on),
+            Op::Unlock => unlocks && *is_on,
+            Op::IsBroken | Op::HasKey => false,
+        };
+        Adequacy::steps(By::all, || false, step).learner(Learner::Active)
+    };
+    assert_verdict(
+        test(false),
+        Verdict::Inconclusive,
+        "1 of the 2 calls that can fail never succeeded",
+    );
+    assert_verdict(test(true), Verdict::Adequate, "");
+}
+
+#[test]
 fn a_system_that_mostly_refuses_passes_only_if_that_is_meant() {
     let truth = generate::secret(12, 4, Outcome::Refused, 0);
     let test = || black_box(&truth).learner(Learner::Active);

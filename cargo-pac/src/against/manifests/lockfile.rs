@@ -64,6 +64,10 @@ impl Lockfile {
         path.exists().then(|| read_toml(&path)).transpose()
     }
 
+    pub fn has_by_path(&self, name: &str) -> bool {
+        self.packages.iter().any(|it| it.name == name && it.source.is_none())
+    }
+
     /// The locked version in the series that `required` starts from.
     pub fn compatible(&self, name: &str, required: &str) -> Option<&Version> {
         let least = VersionReq::parse(required).ok()?.comparators.into_iter().next()?;

@@ -12,11 +12,10 @@ pub use targets::is_taken_whole;
 
 use super::job::Job;
 use super::tree::Tree;
-use crate::cargo::{self, CargoFlags, Config};
+use crate::cargo::{self, CargoFlags, Mark};
 use crate::paths::{folder_of, real};
 use additions::ExtendedManifest;
 use anyhow::{Context, Result, bail};
-use cargo_config2::Flags;
 use cargo_metadata::semver::Version;
 use cargo_metadata::{Metadata, Package};
 use lockfile::Lockfile;
@@ -46,8 +45,7 @@ pub fn prepare(job: &Job, tree: &mut Tree) -> Result<OldWorkspace> {
     packages::pair(tree, job.metadata, &manifests);
     let tree = &*tree;
     let first = former(job, tree, job.packages().first().context("no test is selected")?)?;
-    let flags =
-        job.flags.for_revision(&first.path, &tree.target_directory(), rustflags(job.flags)?);
+    let flags = job.flags.for_revision(&first.path, &tree.target_directory(), job.metadata);
     let root = packages::enclose(tree, first, &manifests)?;
     let old_lock = Lockfile::read(folder_of(&root))?;
 
@@ -60,7 +58,13 @@ pub fn prepare(job: &Job, tree: &mut Tree) -> Result<OldWorkspace> {
         .map_or(Vec::new(), |(old, resolved)| old.moved_in(&resolved));
 
     let metadata = cargo::metadata(&flags).with_context(unusable)?;
-    let flags = flags.with_packages(select(job, tree, &metadata)?);
+    let resolved = Lockfile::read(folder_of(&root))?.unwrap_or_default();
+    let in_tree = packages::all(tree);
+    let own =
+        in_tree.iter().filter_map(Manifest::package_name).filter(|it| resolved.has_by_path(it));
+    let flags = flags
+        .with_packages(select(job, tree, &metadata)?)
+        .marking(Mark::OfRevision, own.map(str::to_owned).collect())?;
     Ok(OldWorkspace { metadata, flags, borrowed: relocation.borrowed, moved })
 }
 
@@ -72,14 +76,6 @@ fn former(job: &Job, tree: &Tree, package: &Package) -> Result<Manifest> {
     packages::former(tree, package).with_context(|| {
         format!("the package `{name}` did not exist at {revision}; leave it out with -p, or with --workspace --exclude {name}")
     })
-}
-
-/// Today's, and no lint is an error: the old code was written for another compiler, and other tests.
-fn rustflags(flags: &CargoFlags) -> Result<String> {
-    let config = Config::load()?;
-    let mut rustflags = Flags::from(config.rustflags(&config.target(flags.target.as_deref())?));
-    rustflags.push("--cap-lints=warn");
-    Ok(rustflags.encode()?)
 }
 
 /// Saves all that is settled, and returns the manifests of the packages that hold the drivers.

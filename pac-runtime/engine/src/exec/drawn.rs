@@ -3,8 +3,9 @@
 use super::{Executor, Outcomes, Views};
 use crate::data::{Datum, SampleValues, Shape};
 use crate::literals::Literals;
-use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word, variant_of};
+use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word};
 use crate::system::in_order_of_name;
+use crate::values::kind_of;
 use crate::{Error, text};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -70,7 +71,7 @@ impl Executor<'_> {
         else {
             return Ok(());
         };
-        self.statistics.earlier = self.outcomes_by_variant();
+        self.statistics.earlier = self.outcomes_by_kind();
         let names = in_order_of_name(sample_values.names(&shape));
         self.vocabulary = super::alphabet(&names)?;
         self.pool = super::pool(&self.source, &names, self.options, &self.instruments)?;
@@ -167,15 +168,13 @@ impl Executor<'_> {
         failed.map(|nth| actions[nth].clone()).collect()
     }
 
-    /// How the actions of each variant have gone in the whole run, with any arguments.
-    pub fn outcomes_by_variant(&self) -> BTreeMap<String, Outcomes> {
+    /// How the actions of each [kind](kind_of) have gone in the whole run, with any arguments.
+    pub fn outcomes_by_kind(&self) -> BTreeMap<String, Outcomes> {
         let mut all = self.statistics.earlier.clone();
         for (nth, own) in self.statistics.outcomes.iter().enumerate() {
-            let variant = variant_of(self.vocabulary.name(Symbol::new(nth)));
-            match all.get_mut(variant) {
-                Some(outcomes) => outcomes.add(*own),
-                None => _ = all.insert(variant.to_owned(), *own),
-            }
+            all.entry(kind_of(self.vocabulary.name(Symbol::new(nth))).into_owned())
+                .or_default()
+                .add(*own);
         }
         all
     }

@@ -4,6 +4,7 @@ use crate::laws::Violation;
 use crate::model::{Word, variant_of};
 use crate::panics::{Origin, Panic};
 use crate::system::Breach;
+use crate::values::Change;
 
 /// Something that went wrong in one execution.
 #[derive(Clone, Debug)]
@@ -41,10 +42,7 @@ pub enum FaultKind {
         theirs: String,
     },
     /// As `Differs`, where the reference is another revision. It is a change, and fails no test as a fault.
-    Changed {
-        ours: String,
-        theirs: String,
-    },
+    Changed(Box<Change>),
 }
 
 impl FaultKind {
@@ -92,7 +90,7 @@ impl FaultKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
     pub(super) sort: std::mem::Discriminant<FaultKind>,
-    /// The place of a panic, or the text of a rule or a law.
+    /// The place of a panic, the text of a rule or a law, or the key of a change.
     pub(super) detail: String,
     /// Empty where it makes no difference.
     pub(super) action: String,
@@ -113,6 +111,7 @@ impl Cause {
                 },
             ),
             FaultKind::Broken(_, rule) => (&**rule, true),
+            FaultKind::Changed(change) => (&*change.key, false),
             FaultKind::Law { text, .. } => (&**text, kind.is_of_records()),
             _ => ("", true),
         };

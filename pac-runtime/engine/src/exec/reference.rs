@@ -7,19 +7,23 @@ use crate::options::Randomness;
 use crate::panics::Origin;
 use crate::system::{Answers, Transcript, Trouble, Variation, experiment};
 use crate::text::stable_hash;
-use crate::values::{MaskLearner, NamedSequence, Rerun};
+use crate::values::{Change, MaskLearner, Masks, NamedSequence, Rerun};
 use std::collections::{BTreeSet, HashMap};
 
 /// A difference is believed after this many reruns, under each of as many variations.
 const RERUNS: u32 = 12;
+/// Once one change is sure, the verdict no longer rests on the others.
+const FURTHER_VARIATIONS: u32 = 2;
 /// So many times in a run, a difference that a mask covers is looked into all the same.
 const MOST_DOUBTS: usize = 16;
 
 /// The system that ours is compared with, and what the comparison has left out.
 pub struct Reference {
     system: Box<dyn Answers>,
-    /// It is our own driver, so a value that only one side gives is a difference too.
+    /// It is another revision, so a value that only one side gives is a difference too.
     is_remote: bool,
+    /// That revision has a driver of its own, which may lack an action.
+    has_own_driver: bool,
     /// How many sequences were compared.
     pub sequences: usize,
     /// What was seen to move, as values were compared.
@@ -41,6 +45,7 @@ impl Reference {
         Self {
             system: Box::new(system),
             is_remote: false,
+            has_own_driver: false,
             sequences: 0,
             learner,
             uncompared,
@@ -53,6 +58,13 @@ impl Reference {
 
     pub fn remote(system: impl Answers + 'static) -> Self {
         Self { is_remote: true, ..Self::new(system) }
+    }
+
+    /// The revision that wrote a snapshot, which has these `masks`.
+    pub fn author(system: impl Answers + 'static, masks: Masks) -> Self {
+        let mut author = Self { has_own_driver: true, ..Self::remote(system) };
+        author.learner.masks = masks;
+        author
     }
 
     /// What reports say of the parts that were not compared.
@@ -93,33 +105,76 @@ impl Reference {
         sides.map(|replies| self.learner.masks.apply(asked, replies))
     }
 
-    /// The place of the first reply that differs.
-    fn difference(
+    /// The places of the replies that differ. Against a reference only the first counts. Against another revision
+    /// all do, so that a new wording hides nothing, up to the first step that goes another way.
+    fn differences(
         &mut self,
         asked: NamedSequence,
         ours: &[Reply],
         theirs: &Transcript,
-    ) -> Option<usize> {
-        if ours == theirs.replies && theirs.trouble.is_none() {
-            return None;
+    ) -> Vec<usize> {
+        let lacks_action =
+            self.has_own_driver && matches!(theirs.trouble, Some(Trouble::NoSuchAction(_)));
+        if ours == theirs.replies && theirs.trouble.is_none() || lacks_action {
+            return Vec::new();
         }
         let [ours, others] = self.masked(asked, [ours, &theirs.replies]);
-        let differs = |&nth: &usize| {
-            let other = others.get(nth).filter(|&it| *it != asked.0.panicked());
-            !other.is_some_and(|other| self.agrees(&asked.kind(nth), &ours[nth], other))
+        let other = |nth: usize| others.get(nth).filter(|&it| *it != asked.0.panicked());
+        let mut places = match theirs.trouble {
+            Some(Trouble::Hang(steps)) => vec![steps.min(ours.len()).saturating_sub(1)],
+            Some(Trouble::Crash) => vec![ours.len().saturating_sub(1)],
+            _ => {
+                let way = |reply: &Reply| (reply.outcome(), reply.ends());
+                let parting =
+                    (0..ours.len()).find(|&nth| other(nth).map(way) != Some(way(&ours[nth])));
+                // Where we ended the sequence, so has a reference that agrees.
+                let has_trouble = theirs.trouble.is_some() && !ours.last().is_some_and(Reply::ends);
+                let differs =
+                    |&nth: &usize| !self.agrees(&asked.kind(nth), &ours[nth], &others[nth]);
+                let before = Vec::from_iter((0..parting.unwrap_or(ours.len())).filter(differs));
+                [before, Vec::from_iter(parting.or(has_trouble.then_some(ours.len())))].concat()
+            }
         };
-        // Where we ended the sequence, so has a reference that agrees.
-        let at_the_end = theirs
-            .trouble
-            .as_ref()
-            .filter(|_| !ours.last().is_some_and(Reply::ends))
-            .map(|_| ours.len());
-        let nth = match theirs.trouble {
-            Some(Trouble::Hang(steps)) => steps.min(ours.len()).saturating_sub(1),
-            Some(Trouble::Crash) => ours.len().saturating_sub(1),
-            _ => (0..ours.len()).find(differs).or(at_the_end)?,
-        };
-        (!self.random.contains(&*asked.kind(nth))).then_some(nth)
+        let is_random = |&nth: &usize| self.random.contains(&*asked.kind(nth));
+        places.truncate(places.iter().position(is_random).unwrap_or(usize::MAX));
+        places.truncate(if self.is_remote { usize::MAX } else { 1 });
+        places
+    }
+
+    /// What is wrong at each of `places`, with that place.
+    fn faults(
+        &self,
+        asked: NamedSequence,
+        ours: &[Reply],
+        theirs: &Transcript,
+        places: &[usize],
+    ) -> Vec<(usize, FaultKind)> {
+        let [own, others] =
+            places.first().map(|_| self.masked(asked, [ours, &theirs.replies])).unwrap_or_default();
+        let (mut faults, mut keys) = (Vec::new(), BTreeSet::new());
+        for &nth in places {
+            let (now, was) = (own.get(nth), others.get(nth));
+            let has_reply = was.is_some_and(|it| *it != asked.0.panicked());
+            let trouble =
+                theirs.trouble.as_ref().filter(|_| !has_reply).map(|it| it.describe().to_owned());
+            let words = || Reply::describe_pair(now, was);
+            let changes = match trouble {
+                _ if !self.is_remote => {
+                    let (ours, theirs) = words();
+                    return vec![(
+                        nth,
+                        FaultKind::Differs { ours, theirs: trouble.unwrap_or(theirs) },
+                    )];
+                }
+                Some(trouble) => {
+                    vec![Change::of_outcome(&asked.kind(nth), [None, now], [trouble, words().0])]
+                }
+                None => Change::between(&asked.kind(nth), was, now),
+            };
+            let new = changes.into_iter().filter(|it| keys.insert(it.key.clone()));
+            faults.extend(new.map(|it| (nth, FaultKind::Changed(Box::new(it)))));
+        }
+        faults
     }
 
     /// Whether two values that differ only under a mask have differed in just that way before. A
@@ -183,10 +238,10 @@ impl Executor<'_> {
                 let has_failed = matches!(theirs.trouble, Some(Trouble::Hang(_) | Trouble::Crash));
                 self.statistics.hangs +=
                     usize::from(matches!(theirs.trouble, Some(Trouble::Hang(_))));
-                let fault = self.compare(reference, all[done], &sequences[done], theirs)?;
+                let faults = self.compare(reference, all[done], &sequences[done], theirs)?;
                 // It is noted at once, so that the next one like it is not rerun.
-                fault.iter().for_each(|fault| self.note_fault(fault, false));
-                all[done].faults.extend(fault);
+                faults.iter().for_each(|fault| self.note_fault(fault, false));
+                all[done].faults.extend(faults);
                 done += 1;
                 if has_failed {
                     reference.has_failed = true;
@@ -197,7 +252,7 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// The difference that is left once what moves in an experiment is masked.
+    /// The differences that are left once what moves in an experiment is masked.
     ///
     /// Against another revision, only what moved there is masked: a value that was steady, and now
     /// moves, has changed.
@@ -207,30 +262,32 @@ impl Executor<'_> {
         asked: NamedSequence,
         ours: &[Reply],
         theirs: &Transcript,
-    ) -> Result<Option<usize>, Error> {
-        let variations = Variation::series(RERUNS, self.options);
+    ) -> Result<Vec<usize>, Error> {
+        let count = if self.faults.changes().is_empty() { RERUNS } else { FURTHER_VARIATIONS };
+        let variations = Variation::series(count, self.options);
         let others = reruns(&mut *reference.system, &variations, asked.1, &theirs.replies)?;
         let own = reruns(&mut self.replica, &variations, asked.1, ours)?;
         let runs = [(asked, &theirs.replies[..], &others[..]), (asked, ours, &own[..])];
         let runs = &runs[..if reference.is_remote { 1 } else { 2 }];
         reference.learner.learn(runs);
-        let Some(nth) = reference.difference(asked, ours, theirs) else { return Ok(None) };
+        let mut places = reference.differences(asked, ours, theirs);
         let mut random_steps: Vec<usize> = Vec::new();
         for (_, first, reruns) in runs {
             let diverging = reruns.iter().filter(|it| it.shows_random_outcome(first));
             random_steps.extend(diverging.map(|it| it.alike(first)));
         }
-        if random_steps.contains(&nth) {
+        if let Some(&nth) = places.iter().find(|nth| random_steps.contains(nth)) {
             reference.random.insert(asked.kind(nth).into_owned());
         }
         // After a random outcome, few reruns get as far as the difference, so nothing is known of it.
-        if random_steps.iter().any(|&step| step <= nth) {
-            return Ok(None);
-        }
+        places.retain(|nth| random_steps.iter().all(|step| step > nth));
         // Where the date can't be varied, a second may have ended between our run and theirs.
-        let has_caught_up = own.len() == variations.len() * RERUNS as usize
-            && own.iter().all(|it| reference.difference(asked, &it.replies, theirs).is_none());
-        Ok((!has_caught_up).then_some(nth))
+        if own.len() == variations.len() * RERUNS as usize {
+            places.retain(|nth| {
+                own.iter().any(|it| reference.differences(asked, &it.replies, theirs).contains(nth))
+            });
+        }
+        Ok(places)
     }
 
     fn compare(
@@ -239,7 +296,7 @@ impl Executor<'_> {
         executed: &Executed,
         names: &[String],
         mut theirs: Transcript,
-    ) -> Result<Option<Fault>, Error> {
+    ) -> Result<Vec<Fault>, Error> {
         let (asked, mut ours) = (NamedSequence(self.form(), names), self.replies(&executed.case));
         let panics = || executed.faults.iter().filter_map(|it| it.kind.panic());
         // Our own panic is a fault already, so only the steps before it are compared.
@@ -250,31 +307,24 @@ impl Executor<'_> {
             });
             theirs.replies.truncate(ours.len());
         }
-        let is_revision = reference.is_remote;
-        let fault = |nth: usize, (ours, theirs)| Fault {
+        let fault = |(nth, kind)| Fault {
             word: Word::from(&executed.case.word[..asked.steps_to(nth)]),
-            kind: if is_revision {
-                FaultKind::Changed { ours, theirs }
-            } else {
-                FaultKind::Differs { ours, theirs }
-            },
+            kind,
         };
-        let mut found = reference.difference(asked, &ours, &theirs);
-        let may_be_chance = |nth: usize| {
-            let cause = self.faults.cause(&fault(nth, Default::default()), &self.vocabulary);
-            self.faults.get(&cause).is_none()
-                && ours.get(nth).zip(theirs.replies.get(nth)).is_some_and(|(a, b)| {
+        let places = reference.differences(asked, &ours, &theirs);
+        let mut found = reference.faults(asked, &ours, &theirs, &places);
+        let may_be_chance = |it: &(usize, FaultKind)| {
+            self.faults.get(&self.faults.cause(&fault(it.clone()), &self.vocabulary)).is_none()
+                && ours.get(it.0).zip(theirs.replies.get(it.0)).is_some_and(|(a, b)| {
                     a.outcome() == b.outcome() || self.options.random == Randomness::Seeded
                 })
         };
-        if found.map_or_else(|| reference.doubts_a_mask(&ours, &theirs.replies), may_be_chance) {
-            found = self.confirm(reference, asked, &ours, &theirs)?;
+        if found.iter().any(may_be_chance)
+            || found.is_empty() && reference.doubts_a_mask(&ours, &theirs.replies)
+        {
+            let places = self.confirm(reference, asked, &ours, &theirs)?;
+            found = reference.faults(asked, &ours, &theirs, &places);
         }
-        let Some(nth) = found else { return Ok(None) };
-        let [own, others] = reference.masked(asked, [&ours, &theirs.replies]);
-        let (ours, other) = Reply::describe_pair(own.get(nth), others.get(nth));
-        let has_reply = others.get(nth).is_some_and(|it| *it != self.form().panicked());
-        let trouble = theirs.trouble.as_ref().filter(|_| !has_reply);
-        Ok(Some(fault(nth, (ours, trouble.map_or(other, |it| it.describe().to_owned())))))
+        Ok(found.into_iter().map(fault).collect())
     }
 }

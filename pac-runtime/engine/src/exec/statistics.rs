@@ -15,7 +15,7 @@ pub struct Outcomes {
 }
 
 impl Outcomes {
-    pub(super) fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.has_succeeded |= other.has_succeeded;
         self.has_failed |= other.has_failed;
         self.has_faulted |= other.has_faulted;
@@ -32,7 +32,7 @@ pub struct Statistics {
     pub any_refused: bool,
     /// By action.
     pub outcomes: Vec<Outcomes>,
-    /// By variant, from before the actions were last numbered anew.
+    /// By kind, from before the actions were last numbered anew.
     pub(super) earlier: BTreeMap<String, Outcomes>,
     /// The most steps that one execution made and did not skip.
     pub most_made: usize,

@@ -20,19 +20,21 @@ pub enum Trouble {
     /// At this step. As with a crash, the replies before it are lost.
     Hang(usize),
     Crash,
+    /// In words. The replies before it are there.
+    NoSuchAction(String),
     Other(String),
 }
 
 impl Trouble {
     pub(super) fn no_such_action(name: &str) -> Self {
-        Self::Other(format!("no action `{name}`"))
+        Self::NoSuchAction(format!("no action `{name}`"))
     }
 
     pub fn describe(&self) -> &str {
         match self {
             Self::Hang(_) => "a hang",
             Self::Crash => "a crash of the process",
-            Self::Panic(words) | Self::Other(words) => words,
+            Self::Panic(words) | Self::NoSuchAction(words) | Self::Other(words) => words,
         }
     }
 }

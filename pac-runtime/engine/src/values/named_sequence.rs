@@ -26,7 +26,7 @@ impl<'n> NamedSequence<'n> {
 
 /// An action's variant, with the first variant of the user's own inside it, since `Ask(Len)` and
 /// `Ask(Age)` return unlike things.
-fn kind_of(name: &str) -> Cow<'_, str> {
+pub fn kind_of(name: &str) -> Cow<'_, str> {
     const STANDARD: [&str; 7] =
         ["Some", "None", "Pick", "NaN", "Included", "Excluded", "Unbounded"];
     let outer = variant_of(name);

@@ -8,7 +8,7 @@ use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
 use crate::json;
 use crate::model::Word;
-use crate::snapshot::{PinnedWalks, Pool};
+use crate::snapshot::Pool;
 use crate::system::Wants;
 use std::collections::BTreeSet;
 
@@ -26,11 +26,11 @@ pub struct PassingWalks {
 
 impl PassingWalks {
     pub fn record(executor: &mut Executor) -> Result<Self, Stop> {
-        let kinds = Pool::of(executor, None).0.into_iter();
+        let kinds = Pool::of(executor).0.into_iter().map(|it| it.actions);
         let most = if executor.drawn.is_some() { MOST_OF_A_KIND } else { usize::MAX };
         let actions = Vec::from_iter(kinds.flat_map(|names| names.into_iter().take(most)));
         let pool = Pool::listing(&actions);
-        let generator = PinnedWalks::new(&pool, &[], None, None);
+        let generator = pool.walks(Vec::new(), None);
         let count = generator.count(Effort::of(executor.options).pinned_walks);
         let mut steps = Vec::new();
         for nth in 0..count {
@@ -44,7 +44,7 @@ impl PassingWalks {
     /// Runs the steps that passed, up to the first action that is gone. Their faults count as new.
     pub fn check(&self, executor: &mut Executor) -> Result<(), Stop> {
         let pool = Pool::listing(&self.actions);
-        let generator = PinnedWalks::new(&pool, &[], None, None);
+        let generator = pool.walks(Vec::new(), None);
         let mut words = Vec::<Word>::new();
         for (nth, &steps) in self.steps.iter().enumerate() {
             let (mut walk, max_len) = (generator.walk(nth), executor.max_len());

@@ -1,7 +1,7 @@
 //! The sequences that a snapshot vouches for.
 //!
 //! This recipe, with the ties that `Paths` and `Separators` break, is part of the file format: the
-//! file stores a hash of its result, not the sequences. Changing it takes a new format version.
+//! file says that these sequences were seen, and does not list them. Changing it takes a new format version.
 
 use super::Automaton;
 use crate::model::{Form, Paths, Separators, StateId, Symbol, Word};
@@ -97,8 +97,7 @@ impl Automaton {
         Some(word)
     }
 
-    /// Covers every check and its answers, so that a file which was edited, or merged line by line,
-    /// is not taken for one that was observed.
+    /// Covers every check and its answers. A file before version 3 has it in its `checks` line.
     pub(in crate::snapshot) fn fingerprint(&self) -> u64 {
         let Checks { core, wider } = self.checks();
         let names = [self.model.vocabulary.actions(), self.model.vocabulary.outputs()].concat();

@@ -9,7 +9,8 @@ use crate::model::{Machine, Reply, StateId, Symbol, Word};
 use crate::order::Order;
 use crate::placeholders::conceal;
 use crate::report::Difference;
-use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION};
+use crate::snapshot::Comparison;
+use crate::values::Aspect;
 use std::collections::HashSet;
 
 /// A sequence whose last reply differs from the snapshot's.
@@ -24,9 +25,11 @@ struct Change {
 impl Change {
     fn into_difference(self) -> Difference {
         let (expected, observed) =
-            Reply::describe_pair(Some(&self.was.map_texts(&conceal)), self.now.as_ref());
-        let observed = if self.now.is_some() { observed } else { NO_SUCH_ACTION.to_owned() };
-        Difference { actions: self.actions, expected, observed }
+            Reply::describe_pair(Some(&self.was.clone().map_texts(&conceal)), self.now.as_ref());
+        let Some(now) = self.now else { return Difference::of_removal(self.actions, expected) };
+        let is_of_output = (self.was.outcome(), self.was.ends()) == (now.outcome(), now.ends());
+        let aspect = Some(if is_of_output { Aspect::Value } else { Aspect::Outcome });
+        Difference { aspect, ..Difference::new(self.actions, (expected, observed)) }
     }
 }
 
@@ -80,9 +83,10 @@ impl Automaton {
             let state = change.now.as_ref().map(|_| self.model.machine.run(StateId::START, before));
             transitions.insert((state, last.first().copied()))
         });
+        let has_changes = !found.is_empty();
         Ok(Comparison {
             changes: found.into_iter().map(|(_, change)| change.into_difference()).collect(),
-            doubt: is_inferred.then_some(Doubt::Inferred),
+            is_inferred: is_inferred && has_changes,
             added,
             renamed,
             ..Comparison::default()

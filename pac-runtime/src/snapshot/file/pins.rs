@@ -1,45 +1,158 @@
-//! The lines of a snapshot's pins. The `checks` line covers this very text.
+//! Reads and writes the lines of a snapshot's pins.
 
+use super::FOREIGN_LINE;
 use super::tokens::Token::{self, Bare, Quoted};
-use super::tokens::{all_quoted, names, quoted, reply, reply_text};
+use super::tokens::{all_quoted, names, number, quoted, reply, reply_text};
 use crate::model::Reply;
-use crate::snapshot::pins::{Example, Pins};
+use crate::snapshot::pins::{Digest, Example, FirstDigest, Pins, WalkSet};
+use crate::snapshot::pool::Owners;
 use crate::values::{Mask, Place};
-use std::fmt::{self, Display};
 
-const DIGESTS_PER_LINE: usize = 32;
-const NO_DIGEST: &str = "----";
-const MOST_WALKS: usize = 65_536;
+pub(super) const KEYWORDS: [&str; 10] =
+    ["values", "varies", "run", "show", "changed", "walks", "unsteady", "digest", "others", "kind"];
+const MOST_WALKS: usize = 262_144;
+
+fn hex(text: &str) -> Result<u32, String> {
+    u32::from_str_radix(text, 16).map_err(|_| "expected a digest".to_owned())
+}
+
+fn digest(text: &str) -> Result<Digest, String> {
+    Digest::parse(text).ok_or("expected a digest".to_owned())
+}
 
 impl Pins {
-    pub(super) fn take(&mut self, tokens: &[Token]) -> Result<(), String> {
-        let hex = |text: &str| u32::from_str_radix(text, 16).map_err(|_| "expected a digest");
-        match tokens {
-            [Bare("values"), Bare(word @ ("on" | "off"))] => self.has_values = *word == "on",
-            [Bare("varies"), Quoted(kind), Quoted(path), rest @ ..] => {
+    /// Takes in a line of the section of `kind`, or else of the file's head.
+    pub(super) fn take(&mut self, kind: Option<&str>, tokens: &[Token]) -> Result<(), String> {
+        match (tokens, &mut self.second) {
+            ([Bare("values"), Bare(word @ ("on" | "off"))], _) => self.has_values = *word == "on",
+            ([Bare("varies"), Quoted(kind), Quoted(path), rest @ ..], _) => {
                 self.masks.add(kind, path, place(rest)?)
             }
-            [Bare("kind"), Quoted(kind), Bare(digest)] => {
-                _ = self.kinds.insert(kind.clone(), hex(digest)?)
-            }
-            [Bare("walks"), Bare(digests)] => {
-                for start in (0..digests.len()).step_by(4) {
-                    self.digests.push(match digests.get(start..start + 4).unwrap_or_default() {
-                        NO_DIGEST => None,
-                        digest => Some(hex(digest)? as u16),
-                    });
-                }
-                if self.digests.len() > MOST_WALKS {
-                    return Err(format!("a snapshot has at most {MOST_WALKS} walks"));
-                }
-            }
-            [Bare("run"), rest @ ..] => {
+            ([Bare(keyword @ ("run" | "show")), rest @ ..], second) => {
                 let (actions, rest) = names(rest);
-                self.examples.push(Example { actions, reply: answer(rest)? });
+                let reply = rest.first().map(|_| answer(rest)).transpose()?;
+                let has_ended = second.is_some() && reply.as_ref().is_some_and(Reply::ends);
+                self.examples.push(Example {
+                    actions,
+                    reply,
+                    is_start: *keyword == "run" && !has_ended,
+                    changes: Vec::new(),
+                });
             }
-            _ => return Err("this line is not part of a snapshot".to_owned()),
+            ([Bare("kind"), Quoted(kind), Bare(digest)], Some(second)) => {
+                _ = second.kinds.insert(kind.clone(), hex(digest)?)
+            }
+            ([Bare("walks"), Bare(digests)], Some(second)) => {
+                for start in (0..digests.len()).step_by(4) {
+                    second
+                        .walks
+                        .push(hex(digests.get(start..start + 4).unwrap_or_default())? as u16);
+                }
+            }
+            (_, Some(_)) => return Err(FOREIGN_LINE.to_owned()),
+            _ => self.take_latest(kind, tokens)?,
+        }
+        let old = self.second.as_ref().map_or(0, |it| it.walks.len());
+        match self.sets.iter().fold(old, |sum, it| sum.saturating_add(it.count)) {
+            ..=MOST_WALKS => Ok(()),
+            _ => Err(format!("a snapshot has at most {MOST_WALKS} walks")),
+        }
+    }
+
+    fn take_latest(&mut self, kind: Option<&str>, tokens: &[Token]) -> Result<(), String> {
+        match (tokens, kind) {
+            ([Bare("changed"), Quoted(change)], _) => {
+                self.examples.last_mut().ok_or(FOREIGN_LINE)?.changes.push(change.clone())
+            }
+            ([Bare("walks"), Bare(count)], _) => self.set(kind).count = number(count)?,
+            ([Bare("unsteady"), walks @ ..], _) => {
+                for walk in walks {
+                    let Bare(walk) = walk else { return Err(FOREIGN_LINE.to_owned()) };
+                    self.set(kind).unsteady.insert(number(walk)?);
+                }
+            }
+            ([Bare("digest"), Bare(text)], Some(kind)) => {
+                _ = self.set(None).digests.insert(kind.to_owned(), digest(text)?)
+            }
+            ([Bare("digest"), Bare(text), Bare("with"), Quoted(owner)], Some(kind)) => {
+                self.set(Some(owner)).digests.insert(kind.to_owned(), digest(text)?);
+            }
+            ([Bare("others"), all @ ..], Some(_)) => {
+                for other in all.chunks(3) {
+                    let [Quoted(name), Bare(stamp), Bare(text)] = other else {
+                        return Err(FOREIGN_LINE.to_owned());
+                    };
+                    let first = FirstDigest { stamp: hex(stamp)?, digest: digest(text)? };
+                    self.set(kind).first_digests.insert(name.clone(), first);
+                }
+            }
+            _ => return Err(FOREIGN_LINE.to_owned()),
         }
         Ok(())
+    }
+
+    /// The set of this owner. Sets are kept in the order of their owners.
+    fn set(&mut self, owner: Option<&str>) -> &mut WalkSet {
+        let place = self
+            .sets
+            .binary_search_by_key(&owner, |it| it.owner.as_deref())
+            .unwrap_or_else(|place| {
+                self.sets.insert(
+                    place,
+                    WalkSet { owner: owner.map(str::to_owned), ..WalkSet::default() },
+                );
+                place
+            });
+        &mut self.sets[place]
+    }
+
+    /// Those of the section of `kind`, or else of the file's head.
+    pub(super) fn lines(&self, kind: Option<&str>, owners: &Owners) -> Vec<String> {
+        let values = format!("values {}", if self.has_values { "on" } else { "off" });
+        let mut lines = Vec::from_iter(kind.is_none().then_some(values));
+        for (masked, path, Place { mask, steady }) in
+            self.masks.places().filter(|it| owners.of(it.0) == kind)
+        {
+            let how = match mask {
+                Mask::Order => " in-order",
+                Mask::Id => " as-id",
+                Mask::Whole => "",
+            };
+            let except = (!steady.is_empty())
+                .then(|| format!(" except {}", all_quoted(&Vec::from_iter(steady))));
+            lines.push(format!(
+                "varies {}{how}{}",
+                all_quoted(&[masked, path]),
+                except.unwrap_or_default()
+            ));
+        }
+        for example in self.examples.iter().filter(|it| owners.of_last(&it.actions) == kind) {
+            let (keyword, actions) =
+                (if example.is_start { "run" } else { "show" }, all_quoted(&example.actions));
+            lines.push(format!(
+                "{keyword} {actions}{}",
+                example.reply.as_ref().map_or(String::new(), answer_text)
+            ));
+            lines.extend(example.changes.iter().map(|it| format!("  changed {}", quoted(it))));
+        }
+        for WalkSet { owner, count, unsteady, digests, first_digests } in &self.sets {
+            if owner.as_deref() == kind {
+                let unsteady = String::from_iter(unsteady.iter().map(|it| format!(" {it}")));
+                let other = |(name, it): (&String, &FirstDigest)| {
+                    format!(" {} {:08x} {}", quoted(name), it.stamp, it.digest.text())
+                };
+                lines.push(format!("walks {count}"));
+                lines.extend((!unsteady.is_empty()).then(|| format!("unsteady{unsteady}")));
+                lines.extend(owner.as_ref().map(|_| {
+                    format!("others{}", String::from_iter(first_digests.iter().map(other)))
+                }));
+            }
+            let with = owner.as_ref().map_or(String::new(), |it| format!(" with {}", quoted(it)));
+            lines.extend(
+                kind.and_then(|it| digests.get(it)).map(|it| format!("digest {}{with}", it.text())),
+            );
+        }
+        lines
     }
 }
 
@@ -68,39 +181,7 @@ fn answer(tokens: &[Token]) -> Result<Reply, String> {
     Ok(reply(tokens)?.ok_or("expected a reply")?.ending(ends).with_value(value))
 }
 
-impl Display for Pins {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "values {}", if self.has_values { "on" } else { "off" })?;
-        for (kind, path, Place { mask, steady }) in self.masks.places() {
-            let how = match mask {
-                Mask::Order => " in-order",
-                Mask::Id => " as-id",
-                Mask::Whole => "",
-            };
-            write!(f, "varies {}{how}", all_quoted(&[kind, path]))?;
-            match steady.is_empty() {
-                true => writeln!(f)?,
-                false => writeln!(f, " except {}", all_quoted(&Vec::from_iter(steady)))?,
-            }
-        }
-        writeln!(f)?;
-        for Example { actions, reply } in &self.examples {
-            let value =
-                reply.value().map_or(String::new(), |value| format!(" with {}", quoted(value)));
-            let end = if reply.ends() { " end" } else { "" };
-            writeln!(f, "run {} = {}{value}{end}", all_quoted(actions), reply_text(Some(reply)))?;
-        }
-        writeln!(f)?;
-        self.kinds
-            .iter()
-            .try_for_each(|(kind, digest)| writeln!(f, "kind {} {digest:08x}", quoted(kind)))?;
-        self.digests.chunks(DIGESTS_PER_LINE).try_for_each(|digests| {
-            write!(f, "walks ")?;
-            digests.iter().try_for_each(|digest| match digest {
-                Some(digest) => write!(f, "{digest:04x}"),
-                None => f.write_str(NO_DIGEST),
-            })?;
-            writeln!(f)
-        })
-    }
+fn answer_text(reply: &Reply) -> String {
+    let value = reply.value().map_or(String::new(), |value| format!(" with {}", quoted(value)));
+    format!(" = {}{value}{}", reply_text(Some(reply)), if reply.ends() { " end" } else { "" })
 }

@@ -1,58 +1,167 @@
 //! Reads a snapshot of any version.
 
-use super::HEADER;
 use super::states::States;
 use super::tokens::Token::{self, Bare, Quoted};
-use super::tokens::{names, number, tokens};
+use super::tokens::{line_text, names, number, tokens};
+use super::{HEADER, checks, pins};
 use crate::Error;
-use crate::model::{Form, Model, Paths, StateId};
+use crate::model::{Form, Model, Paths, StateId, variant_of};
+use crate::order::Order;
+use crate::snapshot::pins::WalkDigests;
+use crate::snapshot::pool::Kind;
 use crate::snapshot::{Automaton, Pins, Pool, Snapshot, Version};
 use crate::store::read_text;
+use crate::text::printable;
 use pac_engine::secrets;
 use std::path::Path;
 
 const MOST_REPEATS: usize = 256;
 
+/// A line, with its number.
+type Line<'t> = (usize, Vec<Token<'t>>);
+
 /// What the lines that were read so far have said.
 #[derive(Default)]
 struct Draft {
+    /// The file is of a version before sections.
+    is_old: bool,
     form: Option<Form>,
+    rustc: Option<String>,
     repeats: Option<usize>,
     depth: Option<usize>,
     start: Option<u32>,
-    checks: Option<u64>,
+    /// The kinds that the file began with.
+    first: Vec<String>,
     actions: Pool,
     states: States,
     pins: Option<Pins>,
 }
 
+/// The number and the hash of a section's `checks` line, and its other lines.
+fn checked<'l, 't>(
+    lines: &'l [Line<'t>],
+    path: &Path,
+) -> Result<((usize, u64), Vec<&'l Line<'t>>), Error> {
+    let (checks, others): (Vec<_>, Vec<_>) =
+        lines.iter().partition(|it| it.1.first() == Some(&Bare("checks")));
+    let [(line, tokens)] = checks[..] else {
+        return Err(Error::line(
+            path,
+            lines.first().map_or(1, |it| it.0),
+            "there must be one `checks` line in the section that starts here",
+        ));
+    };
+    let hash =
+        if let [_, Bare(hash)] = &tokens[..] { u64::from_str_radix(hash, 16).ok() } else { None };
+    Ok(((*line, hash.ok_or_else(|| Error::line(path, *line, "expected a hash"))?), others))
+}
+
+fn mismatch(path: &Path, line: usize) -> Error {
+    Error::line(
+        path,
+        line,
+        "the behaviour does not match this `checks` line, so the file was edited, cut short or merged by hand",
+    )
+}
+
 impl Draft {
-    fn take(&mut self, line: usize, tokens: &[Token]) -> Result<(), String> {
+    /// Reads the head of the file, or the section of a kind. An old file is all head.
+    fn take_section(&mut self, mut lines: Vec<&Line>, path: &Path) -> Result<(), Error> {
+        let kind = match lines.first().map(|it| &it.1[..]) {
+            Some([Bare("kind"), Quoted(name)]) => Some(name.as_str()),
+            _ => None,
+        };
+        // Steps refer to the actions.
+        lines.order_by_key(|it| it.1.first() != Some(&Bare("action")));
+        for (line, tokens) in lines {
+            let mut parts = tokens.split(|token| *token == Bare(";"));
+            parts
+                .try_for_each(|it| self.take(*line, kind, it))
+                .map_err(|cause| Error::line(path, *line, cause))?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, line: usize, kind: Option<&str>, tokens: &[Token]) -> Result<(), String> {
+        let own = self.actions.0.last().filter(|it| Some(&*it.name) == kind);
         match tokens {
             [Bare("form"), Bare("steps")] => self.form = Some(Form::Steps),
             [Bare("form"), Bare("sequences")] => self.form = Some(Form::Sequences),
+            [Bare("rustc"), Quoted(version)] => self.rustc = Some(version.clone()),
             [Bare("repeats"), Bare(count)] => {
                 self.repeats = Some(number::<usize>(count)?.min(MOST_REPEATS))
             }
             [Bare("depth"), Bare(steps)] => self.depth = Some(number(steps)?),
             [Bare("start"), Bare(state)] => self.start = Some(number(state)?),
-            [Bare("checks"), Bare(hash)] => {
-                self.checks = Some(u64::from_str_radix(hash, 16).map_err(|_| "expected a hash")?)
-            }
+            [Bare("first"), all @ ..] => self.first = names(all).0,
             [Bare("action"), all @ ..]
                 if matches!(all, [Quoted(_), ..]) && names(all).1.is_empty() =>
             {
-                let (names, _) = names(all);
-                names.iter().for_each(|name| _ = self.states.vocabulary.add_action(name));
-                self.actions.0.push(names);
+                self.add_kind(kind, names(all).0)?
             }
+            [Bare("kind"), Quoted(_)] if own.is_none() => {
+                return Err("this section has no `action` line".to_owned());
+            }
+            [Bare("kind"), Quoted(_)] => {}
             [Bare("state"), Bare(state), rest @ ..] => self.states.begin(line, state, rest)?,
-            [Bare("values" | "varies" | "run" | "kind" | "walks"), ..] => {
-                self.pins.get_or_insert_default().take(tokens)?
+            [Bare(keyword), ..] if pins::KEYWORDS.contains(keyword) => {
+                let second = self.is_old.then(WalkDigests::default);
+                self.pins.get_or_insert(Pins { second, ..Pins::default() }).take(kind, tokens)?
             }
-            _ => self.states.step(line, tokens)?,
+            _ => self.states.step(line, own.map(|it| &it.actions[..]), tokens)?,
         }
         Ok(())
+    }
+
+    fn add_kind(&mut self, name: Option<&str>, actions: Vec<String>) -> Result<(), String> {
+        if !self.is_old && name.is_none_or(|name| self.actions.0.iter().any(|it| it.name == name)) {
+            return Err("each `action` line must have a section of its own".to_owned());
+        }
+        actions.iter().for_each(|it| _ = self.states.vocabulary.add_action(it));
+        let name = name.unwrap_or(variant_of(&actions[0])).to_owned();
+        self.actions.0.push(Kind {
+            is_added: !self.is_old && !self.first.contains(&name),
+            name,
+            actions,
+        });
+        Ok(())
+    }
+
+    /// A kind that one section speaks of, and that has none itself.
+    fn lost_kind(&self) -> Option<&String> {
+        let sets = self.pins.iter().flat_map(|it| &it.sets);
+        let mut named = self
+            .first
+            .iter()
+            .chain(sets.flat_map(|it| it.owner.iter().chain(it.first_digests.keys())));
+        named.find(|name| self.actions.0.iter().all(|it| it.name != **name))
+    }
+
+    fn finish(mut self, version: Version, text: &str, path: &Path) -> Result<Snapshot, Error> {
+        if let Some(kind) = self.lost_kind() {
+            return Err(Error::file(
+                path,
+                format!("the section of `{}` is missing", printable(kind)),
+            ));
+        }
+        let Some(form) = self.form.filter(|_| self.actions.0.iter().any(|it| !it.is_added)) else {
+            return Err(Error::file(
+                path,
+                "one of the lines `form`, `first` and `action` is missing",
+            ));
+        };
+        let automaton = self.automaton(form, path)?;
+        if !self.is_old {
+            self.actions.0.order_by(|a, b| a.name.cmp(&b.name));
+        }
+        if let Some(pins) = &mut self.pins {
+            pins.masks.sorts_braces = self.is_old;
+            let owners = self.actions.owners();
+            pins.examples.order_by_key(|it| owners.of_last(&it.actions).filter(|_| !self.is_old));
+        }
+        let Self { rustc, depth, actions, pins, is_old, .. } = self;
+        let holds_secret = is_old && secrets::conceal(text) != text;
+        Ok(Snapshot { version, rustc, form, depth, actions, automaton, pins, holds_secret })
     }
 
     fn automaton(&mut self, form: Form, path: &Path) -> Result<Option<Automaton>, Error> {
@@ -78,45 +187,29 @@ impl Snapshot {
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        let (mut draft, (version, lines)) =
-            (Draft::default(), HEADER.version_and_body(text, path)?);
-        for (line, text) in lines {
-            let take = |tokens: Vec<Token>| {
-                tokens
-                    .split(|token| *token == Bare(";"))
-                    .try_for_each(|part| draft.take(line, part))
-            };
-            tokens(text).and_then(take).map_err(|cause| Error::line(path, line, cause))?;
+        let (version, lines) = HEADER.version_and_body(text, path)?;
+        let version = [Version::First, Version::Second, Version::Third][version as usize - 1];
+        let line = |(line, text)| {
+            Ok((line, tokens(text).map_err(|cause| Error::line(path, line, cause))?))
+        };
+        let lines = lines.into_iter().map(line).collect::<Result<Vec<Line>, Error>>()?;
+        let mut draft = Draft { is_old: version < Version::Third, ..Draft::default() };
+        if draft.is_old {
+            let ((line, hash), lines) = checked(&lines, path)?;
+            draft.take_section(lines.clone(), path)?;
+            let snapshot = draft.finish(version, text, path)?;
+            let is_whole =
+                checks::of_old_file(&snapshot, &Vec::from_iter(lines.iter().map(|it| &it.1[..])))
+                    == hash;
+            return if is_whole { Ok(snapshot) } else { Err(mismatch(path, line)) };
         }
-        let (Some(form), Some(checks), false) =
-            (draft.form, draft.checks, draft.actions.0.is_empty())
-        else {
-            return Err(Error::file(
-                path,
-                "one of the lines `form`, `checks` and `action` is missing",
-            ));
-        };
-        let version = match version {
-            1 => Version::First,
-            2 => Version::Second,
-            _ => Version::Third,
-        };
-        draft.pins.iter_mut().for_each(|pins| pins.masks.sorts_braces = version < Version::Third);
-        let snapshot = Self {
-            version,
-            holds_secret: version < Version::Third && secrets::conceal(text) != text,
-            form,
-            depth: draft.depth,
-            automaton: draft.automaton(form, path)?,
-            actions: draft.actions,
-            pins: draft.pins,
-        };
-        if snapshot.fingerprint() != checks {
-            return Err(Error::file(
-                path,
-                "the behaviour in it does not match its `checks` line, so it was edited, cut short or merged",
-            ));
+        for section in lines.chunk_by(|_, next| next.1.first() != Some(&Bare("kind"))) {
+            let ((line, hash), lines) = checked(section, path)?;
+            draft.take_section(lines.clone(), path)?;
+            if checks::of_section(lines.iter().map(|it| line_text(&it.1))) != hash {
+                return Err(mismatch(path, line));
+            }
         }
-        Ok(snapshot)
+        draft.finish(version, text, path)
     }
 }

@@ -1,5 +1,6 @@
 //! Reads the states of a snapshot's automaton.
 
+use super::FOREIGN_LINE;
 use super::tokens::Token::{self, Bare, Quoted};
 use super::tokens::{names, number, reply};
 use crate::Error;
@@ -11,10 +12,20 @@ use std::path::Path;
 const MOST_STATES: usize = 5_001;
 const MOST_PAIRS: usize = 20_000_000;
 
+/// Where a transition leads, as the file says it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    State(u32),
+    /// The state that it starts from.
+    Same,
+    End,
+}
+
 /// A transition as the file gives it, with its line for error messages.
+#[derive(Clone)]
 struct Step {
     line: usize,
-    target: Option<u32>,
+    target: Target,
     reply: Option<Reply>,
 }
 
@@ -22,7 +33,7 @@ struct Step {
 struct Row {
     line: usize,
     verdict: Option<Reply>,
-    /// By action; `None` is `otherwise`.
+    /// By action. `None` is the `otherwise` of a file before version 3.
     steps: BTreeMap<Option<String>, Step>,
 }
 
@@ -32,6 +43,8 @@ pub(super) struct States {
     pub vocabulary: Vocabulary,
     rows: BTreeMap<u32, Row>,
     current: Option<u32>,
+    /// By action, its step from each state that has none for it.
+    otherwise: BTreeMap<String, Step>,
 }
 
 impl States {
@@ -57,13 +70,45 @@ impl States {
         Ok(())
     }
 
-    pub fn step(&mut self, line: usize, tokens: &[Token]) -> Result<(), String> {
-        let (actions, rest) = match (tokens, names(tokens)) {
-            ([Bare("otherwise"), rest @ ..], _) => (vec![None], rest),
-            (_, (names, rest)) => (names.into_iter().map(Some).collect(), rest),
+    /// In the section of a kind, whose actions are `own`, a step names its states. In an old file it follows its state.
+    pub fn step(
+        &mut self,
+        line: usize,
+        own: Option<&[String]>,
+        tokens: &[Token],
+    ) -> Result<(), String> {
+        let arrow = tokens.iter().position(|it| *it == Bare("->")).unwrap_or(tokens.len());
+        let (start, [_, Bare(target), rest @ ..]) = tokens.split_at(arrow) else {
+            return Err(FOREIGN_LINE.to_owned());
         };
-        let ([_, ..], [Bare("->"), Bare(target), rest @ ..]) = (&actions[..], rest) else {
-            return Err("this line is not part of a snapshot".to_owned());
+        let target = match *target {
+            "end" => Target::End,
+            "same" => Target::Same,
+            state => Target::State(number(state)?),
+        };
+        let step = Step { line, target, reply: reply(rest)? };
+        let (states, actions) = match (start, own) {
+            ([Bare("otherwise")], Some(own)) => {
+                self.otherwise.extend(own.iter().map(|it| (it.clone(), step.clone())));
+                return Ok(());
+            }
+            ([Bare("from"), rest @ ..], Some(own)) => {
+                let states =
+                    Vec::from_iter(rest.iter().map_while(|it| {
+                        if let Bare(state) = it { Some(number(state)) } else { None }
+                    }));
+                let named = names(&rest[states.len()..]).0;
+                let actions = if named.is_empty() { own.to_vec() } else { named };
+                (
+                    states.into_iter().collect::<Result<_, _>>()?,
+                    actions.into_iter().map(Some).collect(),
+                )
+            }
+            ([Bare("otherwise")], None) => (Vec::from_iter(self.current), vec![None]),
+            ([Quoted(_), ..], None) => {
+                (Vec::from_iter(self.current), names(start).0.into_iter().map(Some).collect())
+            }
+            _ => return Err(FOREIGN_LINE.to_owned()),
         };
         if let Some(name) =
             actions.iter().flatten().find(|name| self.vocabulary.symbol(name).is_none())
@@ -73,15 +118,13 @@ impl States {
                 crate::text::printable(name)
             ));
         }
-        let target = if *target == "end" { None } else { Some(number(target)?) };
-        let row = self
-            .current
-            .and_then(|state| self.rows.get_mut(&state))
-            .ok_or("this step is in no state")?;
-        for action in actions {
-            if let Some(first) =
-                row.steps.insert(action, Step { line, target, reply: reply(rest)? })
-            {
+        states.first().ok_or("this step is in no state")?;
+        for (state, action) in
+            states.iter().flat_map(|state| actions.iter().map(move |it| (state, it)))
+        {
+            let row =
+                self.rows.get_mut(state).ok_or_else(|| format!("there is no state {state}"))?;
+            if let Some(first) = row.steps.insert(action.clone(), step.clone()) {
                 return Err(format!("this step is also on line {}", first.line));
             }
         }
@@ -136,13 +179,18 @@ impl States {
                     .steps
                     .get(&Some(name.clone()))
                     .or(row.steps.get(&None))
+                    .or(self.otherwise.get(&name))
                     .ok_or_else(missing)?;
                 let known = |number| {
                     ids.get(&number).copied().ok_or_else(|| {
                         Error::line(path, step.line, format!("there is no state {number}"))
                     })
                 };
-                let target = step.target.map_or(Ok(StateId::DEAD), known)?;
+                let target = match step.target {
+                    Target::State(target) => known(target)?,
+                    Target::Same => ids[number],
+                    Target::End => StateId::DEAD,
+                };
                 let label = match (form, &step.reply) {
                     (Form::Steps, Some(reply)) => {
                         self.vocabulary.label(&reply.clone().ending(target == StateId::DEAD))

@@ -76,6 +76,15 @@ pub(super) fn quoted(text: &str) -> String {
     }
 }
 
+/// The line that has these tokens, as it is written.
+pub(super) fn line_text(tokens: &[Token]) -> String {
+    let text = |token: &Token| match token {
+        Bare(word) => (*word).to_owned(),
+        Quoted(text) => quoted(text),
+    };
+    Vec::from_iter(tokens.iter().map(text)).join(" ")
+}
+
 pub(super) fn all_quoted(texts: &[impl AsRef<str>]) -> String {
     texts.iter().map(|text| quoted(text.as_ref())).collect::<Vec<_>>().join(" ")
 }

@@ -1,135 +1,150 @@
-//! Writes a snapshot in the latest version.
+//! Writes a snapshot in the latest version: a head, and a section for each kind of action.
+//!
+//! Git merges two changes only if a line that neither has touched lies between them. So each section starts and ends
+//! with a line that does not depend on any answer.
 
-use super::HEADER;
+use super::states::Target;
 use super::tokens::{all_quoted, quoted, reply_text};
-use crate::model::{Form, Label, Paths, StateId, Transition};
+use super::{HEADER, checks};
+use crate::model::{Form, Label, Paths, StateId};
 use crate::order::Order;
-use crate::snapshot::{Automaton, Snapshot, Version};
-use crate::text::{self, stable_hash};
+use crate::snapshot::pool::Kind;
+use crate::snapshot::{Automaton, Snapshot};
+use crate::text;
 use std::fmt::{self, Display};
 
 const PREFACE: &str = "# Observed behaviour, which need not be correct. Update it with `cargo pac accept`, not by hand.";
-/// An automaton that would take more lines has each state on one.
-const MOST_STATE_LINES: usize = 400;
-const MOST_BESIDE_PINS: usize = 250;
+/// A kind whose steps would take more lines has them all on one.
+const MOST_STEP_LINES: usize = 40;
 
-impl Snapshot {
-    /// Covers all the behaviour in it, so that a file which was edited, or merged line by line, is
-    /// not taken for one that was observed.
-    pub(super) fn fingerprint(&self) -> u64 {
-        let automaton = self.automaton.as_ref().map_or(0, Automaton::fingerprint);
-        match (self.version, &self.pins) {
-            (Version::First, None) => automaton,
-            (_, pins) => {
-                let pins = pins.as_ref().map_or(String::new(), ToString::to_string);
-                stable_hash(&format!(
-                    "{automaton}\n{}{}{pins}",
-                    self.settings(),
-                    self.action_lines()
-                ))
-            }
-        }
-    }
+/// Where a step leads, and what it answers.
+type Move = (Target, Label);
 
-    fn settings(&self) -> String {
-        let form = self.form.name();
-        format!(
-            "form {form}\n{}",
-            self.depth.map_or(String::new(), |depth| format!("depth {depth}\n"))
-        )
-    }
-
-    fn action_lines(&self) -> String {
-        self.actions.0.iter().map(|names| format!("action {}\n", all_quoted(names))).collect()
-    }
+/// `last` follows the `checks` line.
+fn write_section(f: &mut fmt::Formatter<'_>, lines: Vec<String>, last: String) -> fmt::Result {
+    let hash = checks::of_section(lines.iter().chain([&last]).cloned());
+    writeln!(f, "{}\nchecks {hash:08x}\n{last}", lines.join("\n"))
 }
 
 /// Of a snapshot of the latest version.
 impl Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{PREFACE}\n{HEADER}\n{}checks {:016x}\n\n{}",
-            self.settings(),
-            self.fingerprint(),
-            self.action_lines()
-        )?;
-        let room = if self.pins.is_some() { MOST_BESIDE_PINS } else { MOST_STATE_LINES };
-        self.automaton.iter().try_for_each(|automaton| automaton.write(f, room))?;
-        self.pins.iter().try_for_each(|pins| write!(f, "\n{pins}"))
+        let owners = self.actions.owners();
+        let mut head = vec![format!("form {}", self.form.name())];
+        head.extend(self.rustc.iter().map(|it| format!("rustc {}", quoted(it))));
+        head.extend(self.depth.map(|it| format!("depth {it}")));
+        head.extend(self.automaton.iter().flat_map(Automaton::state_lines));
+        head.extend(self.pins.iter().flat_map(|it| it.lines(None, &owners)));
+        let first =
+            Vec::from_iter(self.actions.0.iter().filter(|it| !it.is_added).map(|it| &it.name));
+        writeln!(f, "{PREFACE}\n{HEADER}")?;
+        write_section(f, head, format!("first {}", all_quoted(&first)))?;
+        for Kind { name, actions, .. } in &self.actions.0 {
+            let mut lines = vec![format!("kind {}", quoted(name))];
+            lines.extend(self.automaton.iter().flat_map(|it| it.step_lines(actions)));
+            lines.extend(self.pins.iter().flat_map(|it| it.lines(Some(name), &owners)));
+            writeln!(f)?;
+            write_section(f, lines, format!("action {}", all_quoted(actions)))?;
+        }
+        Ok(())
     }
 }
 
+/// Groups the values of equal keys, in the order in which the keys first come.
+fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups = Vec::<(K, Vec<V>)>::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|it| it.0 == key) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
+        }
+    }
+    groups
+}
+
 impl Automaton {
-    fn write(&self, f: &mut fmt::Formatter<'_>, room: usize) -> fmt::Result {
-        writeln!(f)?;
-        self.repeats.iter().try_for_each(|repeats| writeln!(f, "repeats {repeats}"))?;
-        writeln!(f, "start {}", self.numbers[0])?;
-        let machine = &self.model.machine;
-        let (mut states, paths): (Vec<StateId>, _) =
-            (machine.states().collect(), Paths::new(machine, StateId::START));
+    /// In the order of their numbers in the file.
+    fn states(&self) -> Vec<StateId> {
+        let mut states = Vec::from_iter(self.model.machine.states());
         states.order_by_key(|state| self.numbers[state.index()]);
-        let blocks: Vec<Vec<String>> =
-            states.iter().map(|&state| self.lines(state, &paths)).collect();
-        match blocks.iter().map(|lines| lines.len() + 1).sum::<usize>() <= room {
-            true => blocks.iter().try_for_each(|lines| writeln!(f, "\n{}", lines.join("\n  "))),
-            false => blocks.iter().try_for_each(|lines| writeln!(f, "{}", lines.join(" ; "))),
-        }
+        states
     }
 
-    /// The state's own, and one for each group of actions that do the same in it.
-    fn lines(&self, state: StateId, paths: &Paths) -> Vec<String> {
-        let (machine, vocabulary) = (&self.model.machine, &self.model.vocabulary);
-        let mut heading = format!("state {}", self.numbers[state.index()]);
-        if machine.form().labels_states() {
-            heading += &format!(" {}", reply_text(self.model.verdict(state).as_ref()));
-        }
-        if let Some(way) = paths.to(state).filter(|way| !way.is_empty()) {
-            heading += &format!(
-                " via {}",
-                quoted(text::sequence(&vocabulary.names(&way)).trim_matches('`'))
-            );
-        }
-        let usual = self.usual_refusal(state);
-        let mut groups: Vec<(Transition, Vec<&str>)> = Vec::new();
-        for symbol in machine.symbols().filter(|&symbol| Some(machine.step(state, symbol)) != usual)
-        {
-            let (step, name) = (machine.step(state, symbol), vocabulary.name(symbol));
-            match groups.iter_mut().find(|(other, _)| *other == step) {
-                Some((_, names)) => names.push(name),
-                None => groups.push((step, vec![name])),
+    fn state_lines(&self) -> Vec<String> {
+        let (model, paths) = (&self.model, Paths::new(&self.model.machine, StateId::START));
+        let mut lines = Vec::from_iter(self.repeats.map(|it| format!("repeats {it}")));
+        lines.push(format!("start {}", self.numbers[0]));
+        for state in self.states() {
+            let mut line = format!("state {}", self.numbers[state.index()]);
+            if model.machine.form().labels_states() {
+                line += &format!(" {}", reply_text(model.verdict(state).as_ref()));
             }
+            if let Some(way) = paths.to(state).filter(|way| !way.is_empty()) {
+                line += &format!(
+                    " via {}",
+                    quoted(text::sequence(&model.vocabulary.names(&way)).trim_matches('`'))
+                );
+            }
+            lines.push(line);
         }
-        let steps = groups.iter().map(|(step, names)| (all_quoted(names), *step));
-        let steps = steps.chain(usual.map(|step| ("otherwise".to_owned(), step)));
-        [heading]
-            .into_iter()
-            .chain(steps.map(|(names, step)| format!("{names} {}", self.transition_text(step))))
-            .collect()
+        lines
     }
 
-    fn transition_text(&self, Transition { target, label }: Transition) -> String {
-        let target = self.numbers.get(target.index()).map_or("end".to_owned(), u32::to_string);
+    fn move_of(&self, state: StateId, action: &str) -> Option<Move> {
+        let machine = &self.model.machine;
+        let step = machine.step(state, self.model.vocabulary.symbol(action)?);
+        let target = match self.numbers.get(step.target.index()) {
+            None => Target::End,
+            Some(_) if step.target == state => Target::Same,
+            Some(&number) => Target::State(number),
+        };
+        Some((target, if machine.form() == Form::Steps { step.label } else { Label::UNKNOWN }))
+    }
+
+    /// One for each group of states in which some of `actions` make the same move. The commonest move comes last.
+    fn step_lines(&self, actions: &[String]) -> Vec<String> {
+        let in_state = |state: StateId| {
+            let moves =
+                grouped(actions.iter().filter_map(|it| Some((self.move_of(state, it)?, it))));
+            moves.into_iter().map(move |group| (group, self.numbers[state.index()]))
+        };
+        let groups = grouped(self.states().into_iter().flat_map(in_state));
+        let counts = grouped(
+            groups.iter().map(|((step, names), states)| (*step, names.len() * states.len())),
+        );
+        // Of moves that are equally common, a refusal is the dullest.
+        let usual = counts
+            .iter()
+            .max_by_key(|(step, it)| (it.iter().sum::<usize>(), !step.1.is_ok()))
+            .map(|it| it.0);
+        let line = |((step, names), states): &((Move, Vec<&String>), Vec<u32>)| {
+            let names = if names.len() < actions.len() {
+                format!(" {}", all_quoted(names))
+            } else {
+                String::new()
+            };
+            format!(
+                "from{}{names} {}",
+                String::from_iter(states.iter().map(|it| format!(" {it}"))),
+                self.move_text(*step)
+            )
+        };
+        let mut lines = Vec::from_iter(groups.iter().filter(|it| Some(it.0.0) != usual).map(line));
+        lines.extend(usual.map(|it| format!("otherwise {}", self.move_text(it))));
+        if lines.len() > MOST_STEP_LINES { vec![lines.join(" ; ")] } else { lines }
+    }
+
+    fn move_text(&self, (target, label): Move) -> String {
+        let target = match target {
+            Target::State(number) => number.to_string(),
+            Target::Same => "same".to_owned(),
+            Target::End => "end".to_owned(),
+        };
         match self.model.machine.form() {
             Form::Steps => {
                 format!("-> {target} {}", reply_text(self.model.vocabulary.reply(label).as_ref()))
             }
             Form::Sequences => format!("-> {target}"),
         }
-    }
-
-    /// The commonest plain refusal, which is written once for all the actions that get it.
-    fn usual_refusal(&self, state: StateId) -> Option<Transition> {
-        let machine = &self.model.machine;
-        let is_plain = |label: Label| label.is_refused() && label.output() == 0;
-        let refusals: Vec<Transition> = machine
-            .symbols()
-            .map(|symbol| machine.step(state, symbol))
-            .filter(|step| is_plain(step.label))
-            .collect();
-        refusals
-            .iter()
-            .copied()
-            .max_by_key(|step| refusals.iter().filter(|other| *other == step).count())
     }
 }

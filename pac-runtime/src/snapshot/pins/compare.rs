@@ -1,43 +1,18 @@
-//! Runs a snapshot's examples and walks on the system as it is now.
+//! Runs a snapshot's examples and walks on the system as it is now, and lists what has changed.
 
-use super::record::answer;
-use super::walks::PinnedWalks;
-use super::{Example, Pins, Sequence};
+use super::confirm::Checker;
+use super::describe::{Describer, Suspect};
+use super::pinned::{Pin, Pinned};
+use super::{Pins, Sequence, answer};
 use crate::Error;
 use crate::exec::{Executor, Stop};
-use crate::model::Reply;
+use crate::model::{Reply, variant_of};
 use crate::order::Order;
-use crate::placeholders::{conceal, placeholders_in, restore};
+use crate::placeholders::conceal;
 use crate::report::Difference;
-use crate::snapshot::{Comparison, Doubt, NO_SUCH_ACTION, Snapshot, Version};
-use crate::system::{Variation, rerun};
-use crate::values::{NamedSequence, Rerun};
+use crate::snapshot::{Comparison, Snapshot, Version};
 use pac_engine::secrets::Placeholder;
-use std::collections::BTreeMap;
-
-/// A difference is believed after so many reruns, under each of so many variations.
-const RERUNS: usize = 8;
-const VARIATIONS: u32 = 16;
-/// Once it has not repeated, this many reruns are enough to look for the pinned answer in.
-const ENOUGH_UNSTEADY: usize = 32;
-const MOST_CHANGES: usize = 3;
-/// Something that varies, in more sequences than this, would have been seen when the file was
-/// written. So it did not vary then.
-const MOST_UNSTEADY: usize = 24;
-const MOST_SHOWN_REPLIES: usize = 4;
-
-/// One comparison of the system with a snapshot's pins.
-struct Comparer<'c, 'o> {
-    executor: &'c mut Executor<'o>,
-    pins: &'c Pins,
-    found: &'c mut Comparison,
-    /// Those of the unsteady sequences that never gave the pinned answer.
-    set_aside: usize,
-    /// The file was written before secrets were concealed.
-    is_old: bool,
-    /// The secrets that it seems to hold.
-    former: Vec<Placeholder>,
-}
+use std::collections::BTreeSet;
 
 impl Snapshot {
     /// Adds to what the automaton `found`, and uses the names that it matched.
@@ -50,188 +25,171 @@ impl Snapshot {
         if self.automaton.is_none() {
             found.added = self.actions.lacks(executor);
         }
-        let generator = PinnedWalks::new(&self.actions, &pins.examples, self.model(), self.depth);
-        let walks: Vec<Sequence> = (0..pins.digests.len()).map(|nth| generator.walk(nth)).collect();
-        executor.announce("comparing values with the snapshot", walks.len());
-        let (is_old, former) = (self.version < Version::Third, Vec::new());
-        let mut comparer = Comparer { executor, pins, found, set_aside: 0, is_old, former };
-        comparer.examples()?;
-        if comparer.found.changes.is_empty() {
-            let lost = self.actions.names().find(|name| {
-                comparer.executor.word(&comparer.today(std::slice::from_ref(name))).is_err()
-            });
-            match lost {
-                Some(name) => {
-                    comparer.found.changes.push(removal(vec![name.clone()], "an action".to_owned()))
-                }
-                None => comparer.walks(&walks)?,
-            }
+        let pinned = Pinned::new(self, pins);
+        found.unpinned.extend(pinned.unpinned.iter().cloned());
+        executor.announce("comparing values with the snapshot", pinned.sequences.len());
+        let (today, removals) = runnable(&pinned, executor, &found.renamed);
+        let answers = answer(executor, &today)?;
+        let mut checker = Checker::new(&pinned, &today, &answers);
+        if self.version < Version::Third {
+            checker.former = former_secrets(pins, &answers);
+            found.holds_secret = !checker.former.is_empty();
         }
+        let replies = pinned.all_replies(&answers);
+        let can_run = |pin: &&Pin| pin.steps.iter().all(|it| it.length <= today[it.sequence].len());
+        let broken = pinned.all.iter().filter(can_run).filter(|it| !checker.holds(it, &replies));
+        let describer = Describer::new(&pinned, &today, &replies, &checker.former);
+        let suspects = Vec::from_iter(broken.map(|pin| describer.suspect(pin)));
+        let changes = [removals, confirmed(&mut checker, executor, suspects)?].concat();
+        found.unsteady = checker.unsteady_sequences();
+        found.has_changed_pins = !changes.is_empty();
+        found.add_changed_pins(changes);
         Ok(())
+    }
+
+    /// The sequences that it pins, as far as today's driver can run them. A step that it lacks is left out.
+    pub fn pinned_sequences(&self, executor: &Executor) -> Vec<Sequence> {
+        let mut all =
+            self.pins.as_ref().map_or(Vec::new(), |pins| Pinned::new(self, pins).sequences);
+        let lost = lost_actions(&all, executor);
+        for sequence in &mut all {
+            sequence.retain(|it| !lost.contains(it));
+            sequence.truncate(executor.max_len());
+        }
+        all
+    }
+
+    /// The variants of which it pins another answer than the one that `ask` gets from some build of the system.
+    pub fn variants_that_differ(
+        &self,
+        ask: impl FnOnce(&[Sequence]) -> Result<Vec<Vec<Reply>>, Error>,
+    ) -> Result<BTreeSet<String>, Error> {
+        let Some(pins) = &self.pins else { return Ok(BTreeSet::new()) };
+        let pinned = Pinned::new(self, pins);
+        let answers = ask(&pinned.sequences)?;
+        let (checker, replies) =
+            (Checker::new(&pinned, &pinned.sequences, &answers), pinned.all_replies(&answers));
+        let broken = pinned.all.iter().filter(|it| !checker.holds(it, &replies));
+        let variant =
+            |pin: &Pin| Some(variant_of(pinned.actions(*pin.steps.first()?).last()?).to_owned());
+        Ok(broken.filter_map(variant).collect())
     }
 }
 
-fn removal(actions: Sequence, expected: String) -> Difference {
-    Difference { actions, expected, observed: NO_SUCH_ACTION.to_owned() }
+fn lost_actions(sequences: &[Sequence], executor: &Executor) -> BTreeSet<String> {
+    let names = std::collections::HashSet::<&String>::from_iter(sequences.iter().flatten());
+    names.into_iter().filter(|it| !executor.has_action(it)).cloned().collect()
 }
 
-impl Comparer<'_, '_> {
-    fn today(&self, names: &[String]) -> Sequence {
-        let renamed = |name: &String| {
-            self.found
-                .renamed
-                .iter()
-                .find(|(old, _)| old == name)
-                .map_or(name, |(_, new)| new)
-                .clone()
+/// As much of each sequence as can be run, by today's names; and a change for each variant that has lost an action.
+fn runnable(
+    pinned: &Pinned,
+    executor: &Executor,
+    renamed: &[(String, String)],
+) -> (Vec<Sequence>, Vec<Difference>) {
+    let mut today = pinned.sequences.clone();
+    for (old, new) in renamed {
+        today.iter_mut().flatten().filter(|it| *it == old).for_each(|it| it.clone_from(new));
+    }
+    let is_renamed = |name: &&String| renamed.iter().any(|it| it.0 == **name);
+    let mut lost = lost_actions(&today, executor);
+    lost.extend(
+        pinned
+            .snapshot
+            .actions
+            .names()
+            .filter(|it| !is_renamed(it) && !executor.has_action(it))
+            .cloned(),
+    );
+    let mut removals = Vec::<Difference>::new();
+    for name in &lost {
+        let ends_in_it = |it: &&super::Example| {
+            it.actions.split_last().is_some_and(|(last, rest)| {
+                last == name && rest.iter().all(|it| !lost.contains(it))
+            })
         };
-        names.iter().map(renamed).collect()
-    }
-
-    fn examples(&mut self) -> Result<(), Stop> {
-        let (pins, form) = (self.pins, self.executor.form());
-        let mut examples: Vec<&Example> =
-            pins.examples.iter().filter(|it| it.actions.len() <= self.executor.max_len()).collect();
-        examples.order_by_key(|example| example.actions.len());
-        for Example { actions, reply } in examples {
-            let today = self.today(actions);
-            if self.found.changes.len() == MOST_CHANGES {
-                break;
-            }
-            if let Some(step) = today.iter().position(|name| self.executor.word(&[name]).is_err()) {
-                let was = if step + 1 == today.len() {
-                    conceal(reply.in_full())
-                } else {
-                    "an action".to_owned()
-                };
-                self.found.changes.push(removal(today[..=step].to_vec(), was));
-                break;
-            }
-            let last = |replies: &[Reply]| {
-                pins.example(NamedSequence(form, actions), replies).map(|example| example.reply)
-            };
-            let now = answer(self.executor, std::slice::from_ref(&today))?.concat();
-            self.note_former_secret(reply, &now);
-            if self.has_changed(&today, &Some(reply.clone()), &now, &last).map_err(Stop::Error)? {
-                let hide = |text: String, it: &Placeholder| text.replace(&it.text, &it.name);
-                let was =
-                    reply.clone().map_texts(&|text| self.former.iter().fold(conceal(text), hide));
-                let (expected, observed) = Reply::describe_pair(Some(&was), last(&now).as_ref());
-                self.found.changes.push(Difference { actions: today, expected, observed });
-            }
-        }
-        Ok(())
-    }
-
-    fn walks(&mut self, walks: &[Sequence]) -> Result<(), Stop> {
-        let (pins, form) = (self.pins, self.executor.form());
-        let mut is_alike = vec![true; walks.len()];
-        let today: Vec<Sequence> = walks
+        let example = pinned
+            .pins
+            .examples
             .iter()
-            .map(|walk| self.today(&walk[..walk.len().min(self.executor.max_len())]))
-            .collect();
-        let (answers, mut kinds) = (answer(self.executor, &today)?, BTreeMap::new());
-        for nth in (0..walks.len()).filter(|&nth| pins.digests[nth].is_some()) {
-            let digest = pins.digest(NamedSequence(form, &walks[nth]), &answers[nth], &mut kinds);
-            is_alike[nth] = Some(digest) == pins.digests[nth];
-        }
-        let mut runnable: Vec<usize> = (0..walks.len())
-            .filter(|&nth| !is_alike[nth] && walks[nth].len() <= self.executor.max_len())
-            .collect();
-        runnable.order_by_key(|&nth| {
-            NamedSequence(form, &walks[nth]).steps_to(answers[nth].len().saturating_sub(1))
-        });
-        for nth in runnable {
-            let (sequence, replies) = (NamedSequence(form, &walks[nth]), &answers[nth]);
-            let digest =
-                |replies: &[Reply]| Some(pins.digest(sequence, replies, &mut BTreeMap::new()));
-            if !self
-                .has_changed(&today[nth], &pins.digests[nth], replies, &digest)
-                .map_err(Stop::Error)?
-            {
-                continue;
-            }
-            let is_suspect = |step: &usize| {
-                kinds.get(&*sequence.kind(*step)) != pins.kinds.get(&*sequence.kind(*step))
-            };
-            let suspects: Vec<usize> = (0..replies.len()).filter(is_suspect).collect();
-            let pinned = pins.pinned(sequence, replies);
-            let said = |&step: &usize| {
-                format!(
-                    "{} at step {}",
-                    Pins::shown(pinned[step].clone()).in_full(),
-                    sequence.steps_to(step)
-                )
-            };
-            let latest: Vec<String> = suspects[suspects.len().saturating_sub(MOST_SHOWN_REPLIES)..]
-                .iter()
-                .map(said)
-                .collect();
-            let steps = suspects.last().map_or(today[nth].len(), |&last| sequence.steps_to(last));
-            self.found.changes.push(Difference {
-                actions: today[nth][..steps].to_vec(),
-                expected: "something else".to_owned(),
-                observed: latest.join(", and "),
+            .filter(ends_in_it)
+            .find_map(|it| Some((&it.actions, it.reply.as_ref()?)));
+        if removals.iter().all(|it| it.variant() != variant_of(name)) {
+            removals.push(match example {
+                Some((actions, reply)) => {
+                    Difference::of_removal(actions.clone(), conceal(reply.in_full()))
+                }
+                None => Difference::of_removal(vec![name.clone()], "an action".to_owned()),
             });
-            self.found.doubt = Some(Doubt::Digested);
-            break;
         }
-        Ok(())
     }
-
-    /// The ways in which a file may hold these replies with a text in place of its placeholder. A
-    /// constant may equal a secret or a folder of this machine, and an old file may hold a real secret.
-    fn restorations<'r>(&self, replies: &'r [Reply]) -> impl Iterator<Item = Vec<Reply>> + use<'r> {
-        /// Of more placeholders than this, not every combination is tried.
-        const MOST_COMBINED: usize = 5;
-        let all = [self.former.clone(), placeholders_in(replies.iter())].concat();
-        (1..1_u32 << all.len().min(MOST_COMBINED)).map(move |bits| {
-            let chosen = all
+    for sequence in &mut today {
+        sequence.truncate(
+            sequence
                 .iter()
-                .enumerate()
-                .filter(|(nth, _)| bits >> nth.min(&(MOST_COMBINED - 1)) & 1 == 1);
-            restore(replies, &Vec::from_iter(chosen.map(|it| it.1.clone())))
-        })
+                .position(|it| lost.contains(it))
+                .unwrap_or(usize::MAX)
+                .min(executor.max_len()),
+        );
     }
+    (today, removals)
+}
 
-    /// Notes that an example of an old file may hold a secret whose value has changed since.
-    fn note_former_secret(&mut self, was: &Reply, now: &[Reply]) {
-        let values = was.value().zip(now.last().and_then(Reply::value));
-        let former =
-            values.filter(|_| self.is_old).and_then(|(was, now)| Placeholder::former(was, now));
-        let new = former.filter(|it| self.former.iter().all(|known| known.name != it.name));
-        self.former.extend(new);
-        self.found.holds_secret = !self.former.is_empty();
+/// The secrets that the examples of an old file seem to hold, and whose values have changed since.
+fn former_secrets(pins: &Pins, answers: &[Vec<Reply>]) -> Vec<Placeholder> {
+    let mut former = Vec::<Placeholder>::new();
+    for (example, replies) in pins.examples.iter().zip(answers) {
+        let values = example
+            .reply
+            .as_ref()
+            .and_then(Reply::value)
+            .zip(replies.last().and_then(Reply::value));
+        let found = values.and_then(|(was, now)| Placeholder::former(was, now));
+        former.extend(found.filter(|it| former.iter().all(|known| known.name != it.name)));
     }
+    former
+}
 
-    /// Whether the system's answer is steadily another than it `was`. `reduce` makes an answer of replies.
-    fn has_changed<T: PartialEq>(
-        &mut self,
-        names: &Sequence,
-        was: &T,
-        replies: &[Reply],
-        reduce: &dyn Fn(&[Reply]) -> T,
-    ) -> Result<bool, Error> {
-        let now = reduce(replies);
-        if *was == now || self.restorations(replies).any(|it| reduce(&it) == *was) {
-            return Ok(false);
-        }
-        // A system that goes another way in other surroundings says nothing about this difference.
-        let counts =
-            |it: &Rerun| it.shows_random_outcome(replies) || it.alike(replies) == replies.len();
-        let mut again: Vec<T> = Vec::new();
-        for variation in Variation::series(VARIATIONS, self.executor.options) {
-            if again.len() < ENOUGH_UNSTEADY || again.iter().all(|answer| *answer == now) {
-                let reruns =
-                    rerun(&mut self.executor.replica, variation, &vec![names.clone(); RERUNS])?;
-                again.extend(reruns.iter().filter(|it| counts(it)).map(|it| reduce(&it.replies)));
+/// All the changes of one variant whose old answers are not known count as one.
+fn key(change: &Difference) -> &str {
+    change.id.as_deref().unwrap_or(change.variant())
+}
+
+/// One change for each key that a suspect shows steadily. Those that say the most are checked first. A digest
+/// adds nothing about a variant that is known to have changed.
+fn confirmed(
+    checker: &mut Checker,
+    executor: &mut Executor,
+    mut suspects: Vec<Suspect>,
+) -> Result<Vec<Difference>, Stop> {
+    let vagueness = |it: &Suspect| (it.changes[0].aspect.is_none(), it.pin.steps.len() > 1);
+    suspects.order_by_key(|it| (vagueness(it), it.changes[0].actions.len()));
+    let (mut told, mut changes) = (BTreeSet::new(), Vec::new());
+    for alike in suspects.chunk_by(|a, b| vagueness(a) == vagueness(b)) {
+        let mut waiting = Vec::from_iter(alike);
+        // One suspect for each key is nearly always enough.
+        for takes_all in [false, true] {
+            let mut asked = told.clone();
+            let is_news = |&it: &_| {
+                let it: &Suspect = it;
+                let is_first =
+                    |key| if takes_all { !asked.contains(key) } else { asked.insert(key) };
+                it.changes.iter().map(key).map(is_first).fold(false, |any, it| any | it)
+            };
+            let (chosen, rest): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_news);
+            let steady =
+                checker.confirm(executor, &Vec::from_iter(chosen.iter().map(|it| &it.pin)))?;
+            for change in
+                chosen.into_iter().zip(steady).filter(|it| it.1).flat_map(|it| &it.0.changes)
+            {
+                changes.extend(told.insert(key(change)).then(|| change.clone()));
             }
+            waiting = rest;
         }
-        if again.iter().all(|answer| *answer == now) {
-            return Ok(true);
-        }
-        self.found.unsteady += 1;
-        self.set_aside += usize::from(!again.contains(was));
-        Ok(self.set_aside > MOST_UNSTEADY)
+        let is_told = |it: &&Suspect| it.changes.iter().all(|it| told.contains(key(it)));
+        let variants =
+            Vec::from_iter(alike.iter().filter(is_told).map(|it| it.changes[0].variant()));
+        told.extend(variants);
     }
+    Ok(changes)
 }

@@ -1,28 +1,35 @@
 //! Chooses the sequences that a snapshot shows in full.
 
-use super::{Example, Pins, Sequence};
+use super::{Pins, Sequence};
 use crate::exec::{Drawn, Executor};
 use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
 use crate::order::Order;
 use crate::values::NamedSequence;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 const MOST_EXAMPLES: usize = 200;
 const MOST_OF_A_GROUP: usize = 6;
+const MOST_GROWING: usize = 3;
+/// A group gets no further example once its values have this many letters.
+const MOST_LETTERS_OF_A_GROUP: usize = 600;
 const MOST_STATES: usize = 100;
 /// Only the first example of a group may be longer.
 const LONGEST: usize = 12;
 /// Past this, it is no use as a start either.
 const LONGEST_RARE: usize = 300;
 
+/// A sequence and its last reply.
+pub(super) type Candidate = (Sequence, Reply);
+
 /// A kind of action and an outcome. Each group gets a few examples.
 type Group = (String, Outcome);
 
-fn group(Example { actions, reply }: &Example) -> Group {
-    (
-        NamedSequence(Form::Steps, actions).kind(actions.len().saturating_sub(1)).into_owned(),
-        reply.outcome(),
-    )
+fn kind(actions: &[String]) -> String {
+    NamedSequence(Form::Steps, actions).kind(actions.len().saturating_sub(1)).into_owned()
+}
+
+fn group((actions, reply): &Candidate) -> Group {
+    (kind(actions), reply.outcome())
 }
 
 /// The shortest way that the run found to each outcome of each kind. Random walks miss those that
@@ -58,7 +65,7 @@ pub(super) fn to_rare_calls(executor: &Executor) -> Vec<Sequence> {
     deep.map(|walk| walk.iter().map(|action| shape.short_name(action)).collect()).collect()
 }
 
-/// The way to each state of a model that the snapshot does not hold.
+/// The way to each state of a model.
 pub(super) fn to_states(executor: &Executor, machine: &Machine) -> Vec<Sequence> {
     let paths = Paths::new(machine, StateId::START);
     let ways = paths.order().iter().skip(1).filter_map(|&state| paths.to(state));
@@ -67,11 +74,10 @@ pub(super) fn to_states(executor: &Executor, machine: &Machine) -> Vec<Sequence>
 }
 
 impl Pins {
-    /// `None` if the sequence ended before its last step.
-    pub(super) fn example(&self, sequence: NamedSequence, replies: &[Reply]) -> Option<Example> {
+    /// The last reply of a sequence. `None` if the sequence ended before its last step.
+    pub(super) fn last_reply(&self, sequence: NamedSequence, replies: &[Reply]) -> Option<Reply> {
         replies.len().checked_sub(1).filter(|&nth| sequence.steps_to(nth) == sequence.1.len())?;
-        let reply = Self::shown(self.pinned(sequence, replies).pop()?);
-        Some(Example { actions: sequence.1.to_vec(), reply })
+        Some(self.cut(self.masked(sequence, replies).pop()?))
     }
 
     /// Each step of a walk that an example could end at.
@@ -79,44 +85,47 @@ impl Pins {
         &self,
         NamedSequence(form, names): NamedSequence,
         replies: &[Reply],
-    ) -> Vec<Example> {
-        let example = |count| {
-            self.example(NamedSequence(form, form.answered(names, count)), &replies[..count])
-        };
-        (1..=replies.len().min(LONGEST)).filter_map(example).collect()
+    ) -> Vec<Candidate> {
+        let pinned =
+            self.pinned(NamedSequence(form, names), &replies[..replies.len().min(LONGEST)]);
+        pinned
+            .into_iter()
+            .zip(1..)
+            .map(|(reply, count)| (form.answered(names, count).to_vec(), reply))
+            .collect()
     }
 }
 
-/// Adds to `kept` for each outcome of a kind that it lacks: a few `common` examples with different
-/// replies, or else one that is `rare`. So a second call changes nothing.
-pub(super) fn choose(
-    mut kept: Vec<Example>,
-    mut common: Vec<Example>,
-    rare: Vec<Example>,
-) -> Vec<Example> {
-    let covered: BTreeSet<Group> = kept.iter().map(group).collect();
-    common.order_by(|a, b| (a.actions.len(), &a.actions).cmp(&(b.actions.len(), &b.actions)));
-    let mut groups = BTreeMap::<Group, Vec<Example>>::new();
-    for example in common {
-        let alike = groups.entry(group(&example)).or_default();
-        if alike.len() < MOST_OF_A_GROUP && alike.iter().all(|other| other.reply != example.reply) {
-            alike.push(example);
+/// For each outcome of each kind, a few `common` examples with different replies, or else one that is `rare`.
+pub(super) fn choose(mut common: Vec<Candidate>, rare: Vec<Candidate>) -> Vec<Sequence> {
+    common.order_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)));
+    let mut groups = BTreeMap::<Group, Vec<Candidate>>::new();
+    // The shortest sequences all leave the system nearly empty. So the first few examples each have a much longer value.
+    for (most, must_grow) in [(MOST_GROWING, true), (MOST_OF_A_GROUP, false)] {
+        for example in &common {
+            let (alike, letters) = (groups.entry(group(example)).or_default(), |it: &Candidate| {
+                it.1.value().map_or(0, str::len)
+            });
+            let has_room = alike.len() < most
+                && alike.iter().map(letters).sum::<usize>() < MOST_LETTERS_OF_A_GROUP;
+            let has_grown =
+                alike.last().is_none_or(|last| 2 * letters(example) >= 3 * letters(last));
+            if has_room
+                && (has_grown || !must_grow)
+                && alike.iter().all(|other| other.1 != example.1)
+            {
+                alike.push(example.clone());
+            }
         }
     }
     for example in rare {
         groups.entry(group(&example)).or_insert_with(|| vec![example]);
     }
-    groups.retain(|group, _| !covered.contains(group));
-    let each = MOST_EXAMPLES.saturating_sub(kept.len()) / groups.len().max(1);
-    kept.extend(groups.into_values().flat_map(|alike| alike.into_iter().take(each.max(1))));
-    kept
+    let each = (MOST_EXAMPLES / groups.len().max(1)).max(1);
+    groups.into_values().flat_map(|alike| alike.into_iter().take(each)).map(|it| it.0).collect()
 }
 
-/// Puts the sequences of the examples in the file's order, which is by the kind of their last step.
-pub(super) fn arrange(sequences: &mut Vec<Sequence>) {
-    let kind = |steps: &Sequence| {
-        NamedSequence(Form::Steps, steps).kind(steps.len().saturating_sub(1)).into_owned()
-    };
-    sequences.order_by_key(|steps| (kind(steps), steps.len(), steps.clone()));
-    sequences.dedup();
+/// Where an example stands among the others of its section.
+pub(super) fn place(actions: &Sequence) -> (String, usize, Sequence) {
+    (kind(actions), actions.len(), actions.clone())
 }

@@ -1,19 +1,33 @@
 //! The answers to fixed sequences, values included: a few in full, and many more as digests.
 
 mod compare;
+mod confirm;
+mod describe;
 mod digest;
 mod examples;
-mod pool;
+mod pinned;
 mod record;
+mod second;
+mod sets;
+mod successes;
 mod walks;
 
-pub use pool::Pool;
+pub(super) use digest::Digest;
+pub(crate) use record::Findings;
+pub(super) use second::WalkDigests;
+pub(super) use sets::{FirstDigest, WalkSet};
 pub(crate) use walks::PinnedWalks;
 
+use crate::Error;
+use crate::exec::{Executor, Stop};
 use crate::model::Reply;
-use crate::text::grouped;
-use crate::values::Masks;
-use std::collections::BTreeMap;
+use crate::system::Wants;
+use crate::text::{grouped, stable_hash};
+use crate::values::{Masks, NamedSequence};
+
+/// A longer value is cut, and ends in a hash. So it is in each version of the format.
+const LONGEST_VALUE: usize = 600;
+const LONGEST_SECOND_VALUE: usize = 160;
 
 /// A sequence by the names of its actions.
 type Sequence = Vec<String>;
@@ -24,31 +38,87 @@ pub struct Pins {
     /// False under `values = off`, and for a system that has no way to give any.
     pub has_values: bool,
     pub masks: Masks,
+    /// In the order of the file.
     pub(super) examples: Vec<Example>,
-    /// One for each walk of the generator, but none for a walk that differs from run to run under the masks.
-    pub(super) digests: Vec<Option<u16>>,
-    /// By kind, a digest of its replies in all the walks. It says what changed, where a walk's can't.
-    pub(super) kinds: BTreeMap<String, u32>,
+    /// The walks that the file began with, and then those of each kind that was added.
+    pub(super) sets: Vec<WalkSet>,
+    /// What a file of version 2 has in place of `sets`.
+    pub(super) second: Option<WalkDigests>,
+}
+
+/// A sequence and its last reply, for people to read.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Example {
+    pub actions: Sequence,
+    /// `None` if the sequence no longer gets that far, or if it goes differently from run to run.
+    pub reply: Option<Reply>,
+    /// Walks start from it, so it stays in the file for good.
+    pub is_start: bool,
+    /// The changes that it showed when its kind was last accepted, in words.
+    pub changes: Vec<String>,
 }
 
 impl Pins {
+    /// The sequences that walks start from.
+    pub fn starts(&self) -> impl Iterator<Item = &Sequence> {
+        self.examples.iter().filter(|it| it.is_start).map(|it| &it.actions)
+    }
+
     pub fn has_unsteady_walks(&self) -> bool {
-        self.digests.contains(&None)
+        self.unsteady_walks()[0] > 0
+    }
+
+    /// How many walks have no digest, and how many there are.
+    fn unsteady_walks(&self) -> [usize; 2] {
+        match &self.second {
+            Some(WalkDigests { walks, .. }) => [0, walks.len()],
+            None => self
+                .sets
+                .iter()
+                .fold([0, 0], |[some, all], it| [some + it.unsteady.len(), all + it.count]),
+        }
     }
 
     /// What a report says of the walks that have no digest, if there are any.
     pub fn describe_unsteady_walks(&self) -> Option<String> {
-        let count = self.digests.iter().filter(|it| it.is_none()).count();
-        let [some, all] = [count, self.digests.len()].map(grouped);
-        (count > 0).then(|| format!(
+        let [some, all] = self.unsteady_walks().map(grouped);
+        self.has_unsteady_walks().then(|| format!(
             "the snapshot leaves out {some} of its {all} walks, since a step in each goes differently from run to run"
         ))
     }
+
+    /// The replies to a sequence, as they are compared.
+    fn masked(&self, sequence: NamedSequence, replies: &[Reply]) -> Vec<Reply> {
+        let telling = |reply: &Reply| {
+            let value = reply.telling_value().filter(|_| self.has_values);
+            reply.clone().with_value(value.map(Box::from))
+        };
+        self.masks.apply(sequence, &Vec::from_iter(replies.iter().map(telling)))
+    }
+
+    /// A masked reply as the file holds it, with a long value cut.
+    fn cut(&self, reply: Reply) -> Reply {
+        let longest = if self.second.is_some() { LONGEST_SECOND_VALUE } else { LONGEST_VALUE };
+        let value = reply.value().filter(|it| it.len() > longest);
+        let Some((value, (end, _))) =
+            value.and_then(|it| Some((it, it.char_indices().nth(longest)?)))
+        else {
+            return reply;
+        };
+        let cut = format!("{}… #{:08x}", &value[..end], stable_hash(value) >> 32);
+        reply.with_value(Some(cut.into()))
+    }
+
+    /// The replies to a sequence, as the file holds them.
+    fn pinned(&self, sequence: NamedSequence, replies: &[Reply]) -> Vec<Reply> {
+        self.masked(sequence, replies).into_iter().map(|it| self.cut(it)).collect()
+    }
 }
 
-/// A sequence and its last reply, for people to read. Walks start from it too.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Example {
-    pub actions: Sequence,
-    pub reply: Reply,
+/// Today's replies to each sequence, with their values.
+fn answer(executor: &mut Executor, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Stop> {
+    let words: Result<Vec<_>, _> = sequences.iter().map(|names| executor.word(names)).collect();
+    let words = words.map_err(Error::Driver)?;
+    let cases = executor.beside_budget(|executor| executor.run(&words, Wants::VALUES))?;
+    Ok(cases.iter().map(|case| executor.replies(case)).collect())
 }

@@ -1,147 +1,360 @@
-//! Makes the pins of a new snapshot.
+//! Makes the pins of a new snapshot, or brings those of an old one up to date.
+//!
+//! An update keeps the old sequences and takes today's answers to them. So the lines of a kind change only if its
+//! answers have.
 
-use super::walks::PinnedWalks;
-use super::{Example, Pins, Sequence, examples};
+use super::digest::Digest;
+use super::examples::{self, Candidate};
+use super::sets::{FirstDigest, WalkSet, hashes};
+use super::{Example, Pins, Sequence, answer, successes};
 use crate::Error;
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
-use crate::model::{Form, Machine, Reply};
+use crate::model::{Machine, Reply};
 use crate::options::Randomness;
+use crate::order::Order;
 use crate::placeholders::{placeholders_in, restore};
+use crate::report::Difference;
 use crate::snapshot::Snapshot;
-use crate::system::{Variation, Wants, constants};
-use crate::values::{MaskLearner, NamedSequence};
-use std::collections::BTreeMap;
+use crate::system::{Variation, constants};
+use crate::values::{MaskLearner, Masks, NamedSequence};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// One walk in this many is first run to choose examples from.
-const WALKS_PER_EXAMPLE_WALK: usize = 8;
+/// Up to this many walks are first run to choose examples from.
+const MOST_EXAMPLE_WALKS: usize = 128;
+/// An added kind gets this part of the walks that a file begins with.
+const SHARE_OF_ADDED_WALKS: usize = 8;
 /// Each sequence is rerun under this many variations.
 const VARIATIONS: u32 = 2;
 /// For where a few may agree by chance: on the order of a static set, or on a random outcome.
 const MORE_VARIATIONS: u32 = 6;
 const MOST_TRANSITIONS: usize = 2_048;
 
-/// A sequence and its replies. `None` if they differ from run to run in a way that no mask covers.
-type Run = Option<(Sequence, Vec<Reply>)>;
+/// What a run has found that a snapshot should pin.
+pub struct Findings<'f> {
+    /// The run's model, if it closed.
+    pub closed: Option<&'f Machine>,
+    /// The sequences that reach the code.
+    pub corpus: &'f [Sequence],
+    /// Each gets an example, so that the file's diff shows it.
+    pub changes: &'f [Difference],
+}
+
+/// The replies to some sequences, and for each whether they differ from run to run in a way that no mask covers.
+struct Runs {
+    sequences: Vec<Sequence>,
+    replies: Vec<Vec<Reply>>,
+    is_unsteady: Vec<bool>,
+}
+
+/// One recording under way.
+struct Recorder<'r, 'o> {
+    executor: &'r mut Executor<'o>,
+    learner: MaskLearner,
+    pins: Pins,
+    /// The kinds that have no pins yet.
+    new: BTreeSet<String>,
+    /// The random numbers decide how some walks go.
+    is_by_chance: bool,
+}
 
 impl Pins {
-    /// For `snapshot`, which has all but its pins. `closed` is the run's model, if it has one. Each
-    /// sequence of `corpus` becomes an example, from which walks start too.
-    /// `None` if they would say no more than the automaton does.
-    pub fn record(
+    /// For `snapshot`, which has all but its pins. `old` is the file that it replaces, and `is_update` says that its
+    /// pins can be kept. `None` if pins would say no more than the automaton does.
+    pub(crate) fn record(
         executor: &mut Executor,
-        snapshot: &Snapshot,
-        closed: Option<&Machine>,
-        previous: Option<&Self>,
-        corpus: &[Sequence],
+        snapshot: &mut Snapshot,
+        old: Option<&Snapshot>,
+        is_update: bool,
+        findings: &Findings,
     ) -> Result<Option<Self>, Stop> {
-        let Snapshot { form, depth, ref actions, .. } = *snapshot;
-        let (mut pins, model) =
-            (Self { has_values: executor.may_give_values(), ..Self::default() }, snapshot.model());
-        let is_seeded = executor.options.random == Randomness::Seeded;
-        if model.is_some() && !pins.has_values && !is_seeded {
+        let has_values = executor.may_give_values();
+        if snapshot.automaton.is_some()
+            && !has_values
+            && executor.options.random != Randomness::Seeded
+        {
             return Ok(None);
         }
-        let count = Effort::of(executor.options).pinned_walks;
-        executor.announce("pinning values", count);
-        let first_walks = PinnedWalks::new(actions, &[], model, depth);
-        let common: Vec<Sequence> =
-            (0..count / WALKS_PER_EXAMPLE_WALK).map(|nth| first_walks.walk(nth)).collect();
+        executor.announce("pinning values", Effort::of(executor.options).pinned_walks);
+        let old_pins = old.and_then(|it| it.pins.as_ref());
+        let kept = old_pins.filter(|_| is_update);
+        let is_new = |name: &String| {
+            kept.and(old).is_none_or(|old| old.actions.0.iter().all(|it| it.name != *name))
+        };
+        let new = snapshot.actions.0.iter().map(|it| it.name.clone()).filter(is_new).collect();
+        let pins = kept.cloned().unwrap_or(Self { has_values, ..Self::default() });
+        let mut recorder =
+            Recorder { executor, learner: MaskLearner::default(), pins, new, is_by_chance: false };
+        if !recorder.new.is_empty() {
+            let earlier = old_pins.filter(|_| !is_update).map_or(&[][..], |it| &it.examples);
+            if !recorder.add_starts(snapshot, findings, earlier)?
+                && kept.is_none()
+                && snapshot.automaton.is_some()
+            {
+                return Ok(None);
+            }
+        }
+        recorder.add_examples(snapshot, findings);
+        recorder.add_sets(snapshot);
+        recorder.take_answers(snapshot, kept, findings.changes).map(Some)
+    }
+}
+
+impl Runs {
+    fn steady(&self) -> impl Iterator<Item = (&Sequence, &Vec<Reply>)> {
+        self.sequences
+            .iter()
+            .zip(&self.replies)
+            .zip(&self.is_unsteady)
+            .filter(|it| !it.1)
+            .map(|it| it.0)
+    }
+}
+
+impl Recorder<'_, '_> {
+    fn run(&mut self, sequences: Vec<Sequence>, variations: u32) -> Result<Runs, Stop> {
+        let replies = answer(self.executor, &sequences)?;
+        let variations = Variation::series(variations, self.executor.options);
+        let is_unsteady =
+            self.executor.learn_masks(&mut self.learner, &variations, &sequences, &replies)?;
+        self.pins.masks.clone_from(&self.learner.masks);
+        Ok(Runs { sequences, replies, is_unsteady })
+    }
+
+    fn can_run(&self, actions: &Sequence) -> bool {
+        actions.len() <= self.executor.max_len()
+            && actions.iter().all(|it| self.executor.has_action(it))
+    }
+
+    /// Chooses the examples of the new kinds, from which walks start too. `earlier` are those of a file that is
+    /// written anew. False if no reply says more than its outcome and its output.
+    fn add_starts(
+        &mut self,
+        snapshot: &mut Snapshot,
+        findings: &Findings,
+        earlier: &[Example],
+    ) -> Result<bool, Stop> {
+        let (executor, form) = (&*self.executor, snapshot.form);
+        let mut deep = findings.closed.map_or(Vec::new(), |it| examples::to_states(executor, it));
+        deep.extend(
+            examples::to_rare_calls(executor).into_iter().chain(findings.corpus.iter().cloned()),
+        );
+        deep.retain(|it| self.can_run(it));
         let rare = examples::explored(executor);
-        let mut kept: Vec<Sequence> = match (previous, closed.filter(|_| model.is_none())) {
-            (Some(previous), _) => previous.examples.iter().map(|it| it.actions.clone()).collect(),
-            (None, closed) => {
-                let ways =
-                    closed.map_or(Vec::new(), |machine| examples::to_states(executor, machine));
-                [ways, examples::to_rare_calls(executor)].concat()
+        if executor.drawn.is_some() {
+            successes::favour(self.executor, snapshot, &self.new, &[&deep[..], &rare].concat())?;
+        }
+        let count = Effort::of(self.executor.options).pinned_walks.min(MOST_EXAMPLE_WALKS);
+        let common =
+            self.run(snapshot.actions.walks(Vec::new(), snapshot.depth).walks(count), VARIATIONS)?;
+        let (rare, deep) = (self.run(rare, VARIATIONS)?, self.run(deep, VARIATIONS)?);
+        self.is_by_chance = common.is_unsteady.contains(&true);
+        let (pins, owners) = (&self.pins, snapshot.actions.owners());
+        let is_new =
+            |actions: &Sequence| owners.of_last(actions).is_some_and(|it| self.new.contains(it));
+        let whole = |runs: &Runs| {
+            let candidate = |(names, it): (&Sequence, &Vec<_>)| {
+                Some((names.clone(), pins.last_reply(NamedSequence(form, names), it)?))
+            };
+            Vec::<Candidate>::from_iter(runs.steady().filter_map(candidate))
+        };
+        let steps =
+            common.steady().flat_map(|(names, it)| pins.candidates(NamedSequence(form, names), it));
+        let steps = Vec::from_iter(steps);
+        let ends = BTreeSet::from_iter(
+            steps
+                .iter()
+                .cloned()
+                .chain(whole(&rare))
+                .chain(whole(&deep))
+                .filter(|it| it.1.ends())
+                .map(|it| it.0),
+        );
+        let mut chosen = BTreeSet::from_iter(examples::choose(steps, whole(&rare)));
+        chosen.extend(whole(&deep).into_iter().map(|it| it.0));
+        let example = |actions: Sequence| Example {
+            is_start: !ends.contains(&actions),
+            actions,
+            reply: None,
+            changes: Vec::new(),
+        };
+        let mut added = Vec::from_iter(chosen.iter().filter(|it| is_new(it)).cloned().map(example));
+        // So that the diff of a file which is written anew shows the changes of its short examples.
+        let is_kept = |it: &&Example| {
+            it.actions.len() <= 3 && !chosen.contains(&it.actions) && self.can_run(&it.actions)
+        };
+        added.extend(earlier.iter().filter(is_kept).map(|it| Example {
+            is_start: false,
+            changes: Vec::new(),
+            ..it.clone()
+        }));
+        self.pins.examples.extend(added);
+        let says_more = |runs: &Runs| {
+            runs.is_unsteady.contains(&true)
+                || runs.replies.iter().flatten().any(|it| it.telling_value().is_some())
+        };
+        Ok([common, rare, deep].iter().any(says_more))
+    }
+
+    /// Adds the sequences of the corpus and of the changes, and puts all in the order of the file.
+    fn add_examples(&mut self, snapshot: &Snapshot, findings: &Findings) {
+        let owners = snapshot.actions.owners();
+        let changes = findings.changes.iter().filter(|it| it.among.is_none()).map(|it| &it.actions);
+        for actions in findings.corpus.iter().chain(changes) {
+            if self.can_run(actions) && self.pins.examples.iter().all(|it| it.actions != *actions) {
+                self.pins.examples.push(Example {
+                    actions: actions.clone(),
+                    reply: None,
+                    is_start: false,
+                    changes: Vec::new(),
+                });
+            }
+        }
+        let mut examples = std::mem::take(&mut self.pins.examples);
+        examples.retain(|it| owners.of_last(&it.actions).is_some() && self.can_run(&it.actions));
+        self.pins.examples = examples;
+        self.pins
+            .examples
+            .order_by_key(|it| (owners.of_last(&it.actions), examples::place(&it.actions)));
+    }
+
+    /// Adds the first set of walks, or else one for each new kind.
+    fn add_sets(&mut self, snapshot: &Snapshot) {
+        let count = Effort::of(self.executor.options).pinned_walks;
+        let unknown = FirstDigest { stamp: 0, digest: Digest::of(&[], 1) };
+        let added = |owner: &String| {
+            let others =
+                snapshot.actions.0.iter().map(|it| it.name.clone()).filter(|it| it != owner);
+            let first_digests = others.map(|it| (it, unknown.clone())).collect();
+            WalkSet {
+                owner: Some(owner.clone()),
+                count: count / SHARE_OF_ADDED_WALKS,
+                first_digests,
+                ..WalkSet::default()
             }
         };
-        kept.retain(|names| names.len() <= executor.max_len() && executor.word(names).is_ok());
-
-        let mut learner = MaskLearner::default();
-        let mut run = |pins: &mut Self, sequences: Vec<Sequence>, variations| {
-            let replies = answer(executor, &sequences)?;
-            let variations = Variation::series(variations, executor.options);
-            let is_unsteady =
-                executor.learn_masks(&mut learner, &variations, &sequences, &replies)?;
-            pins.masks.clone_from(&learner.masks);
-            let runs = sequences.into_iter().zip(replies).zip(is_unsteady);
-            Ok::<Vec<Run>, Stop>(
-                runs.map(|(run, is_unsteady)| (!is_unsteady).then_some(run)).collect(),
-            )
+        let mut sets = match self.pins.sets.is_empty() {
+            true => vec![WalkSet { count, ..WalkSet::default() }],
+            false => Vec::from_iter(self.new.iter().map(added)),
         };
-        let kept = run(&mut pins, kept, VARIATIONS)?;
-        let common = run(&mut pins, common, VARIATIONS)?;
-        let rare = run(&mut pins, rare, VARIATIONS)?;
-        let says_more = |run: &Run| {
-            run.as_ref()
-                .is_none_or(|(_, replies)| replies.iter().any(|it| it.telling_value().is_some()))
-        };
-        if model.is_some() && !kept.iter().chain(&common).chain(&rare).any(says_more) {
-            return Ok(None);
+        for set in &mut sets {
+            let generator = set.generator(snapshot, &self.pins);
+            set.count =
+                generator.count(set.count).max(2 * generator.transitions().min(MOST_TRANSITIONS));
         }
-        let steps = common
-            .iter()
-            .flatten()
-            .flat_map(|(names, it)| pins.candidates(NamedSequence(form, names), it));
-        let chosen =
-            examples::choose(pins.whole(form, &kept), steps.collect(), pins.whole(form, &rare));
-        let mut chosen = Vec::from_iter(chosen.into_iter().map(|it| it.actions));
-        chosen.extend_from_slice(corpus);
-        examples::arrange(&mut chosen);
-        let shown = run(&mut pins, chosen, MORE_VARIATIONS)?;
-        pins.examples = pins.whole(form, &shown);
+        self.pins.sets.extend(sets);
+        self.pins.sets.order_by(|a, b| a.owner.cmp(&b.owner));
+    }
 
-        let generator = PinnedWalks::new(actions, &pins.examples, model, depth);
-        let count = generator.count(count).max(2 * generator.transitions().min(MOST_TRANSITIONS));
-        let walks = (0..count).map(|nth| generator.walk(nth)).collect();
-        let is_by_chance = common.iter().any(Option::is_none);
-        let walks = run(&mut pins, walks, if is_by_chance { MORE_VARIATIONS } else { VARIATIONS })?;
-        let [shown, walks] =
-            with_constants_restored(executor, [shown, walks]).map_err(Stop::Error)?;
-        // The masks may have grown since.
-        pins.examples = pins.whole(form, &shown);
-        let mut kinds = BTreeMap::new();
-        let digest = |run: &Run| {
-            run.as_ref().map(|(names, it)| pins.digest(NamedSequence(form, names), it, &mut kinds))
+    /// Runs all the sequences, and pins their replies. `kept` are the pins that are updated.
+    fn take_answers(
+        mut self,
+        snapshot: &Snapshot,
+        kept: Option<&Pins>,
+        changes: &[Difference],
+    ) -> Result<Pins, Stop> {
+        let shown = self.pins.examples.iter().map(|it| it.actions.clone()).collect();
+        let mut runs = vec![self.run(shown, MORE_VARIATIONS)?];
+        let variations = if self.is_by_chance || self.pins.has_unsteady_walks() {
+            MORE_VARIATIONS
+        } else {
+            VARIATIONS
         };
-        pins.digests = walks.iter().map(digest).collect();
-        Ok(Some(Self { kinds, ..pins }))
+        for set in self.pins.sets.clone() {
+            runs.push(self.run(set.generator(snapshot, &self.pins).walks(set.count), variations)?);
+        }
+        restore_constants(self.executor, &mut runs)?;
+        let (mut pins, form, owners) = (self.pins, snapshot.form, snapshot.actions.owners());
+        let changed =
+            BTreeSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
+        if let Some(kept) = kept {
+            pins.masks = steadied(&pins.masks, &kept.masks, |kind| {
+                owners.of(kind).is_some_and(|it| changed.contains(it))
+            });
+        }
+        let mut examples = std::mem::take(&mut pins.examples);
+        for (nth, example) in examples.iter_mut().enumerate() {
+            let reply =
+                pins.last_reply(NamedSequence(form, &example.actions), &runs[0].replies[nth]);
+            example.reply = reply.filter(|_| !runs[0].is_unsteady[nth]);
+            if owners.of_last(&example.actions).is_some_and(|it| changed.contains(it)) {
+                let own =
+                    changes.iter().filter(|it| it.actions == example.actions && it.among.is_none());
+                example.changes = own.map(Difference::describe_values).collect();
+            }
+        }
+        examples.retain(|it| it.is_start || it.reply.is_some());
+        pins.examples = examples;
+        pins.take_digests(snapshot, &runs[1..], &self.new);
+        Ok(pins)
     }
+}
 
-    /// Each run that reached its last step, as an example.
-    fn whole(&self, form: Form, runs: &[Run]) -> Vec<Example> {
-        runs.iter()
-            .flatten()
-            .filter_map(|(names, it)| self.example(NamedSequence(form, names), it))
-            .collect()
+impl Pins {
+    /// `runs` are by set. A kind whose digests all still hold keeps them where they stand.
+    fn take_digests(&mut self, snapshot: &Snapshot, runs: &[Runs], new: &BTreeSet<String>) {
+        let (form, mut today) = (snapshot.form, Vec::new());
+        for (nth, Runs { sequences, replies, is_unsteady }) in runs.iter().enumerate() {
+            self.sets[nth].unsteady.extend((0..sequences.len()).filter(|&it| is_unsteady[it]));
+            let set = &self.sets[nth];
+            let pinned = sequences
+                .iter()
+                .zip(replies)
+                .map(|(names, it)| self.pinned(NamedSequence(form, names), it));
+            let (pinned, steps) =
+                (Vec::from_iter(pinned), set.steps(form, &snapshot.actions, sequences, 0));
+            let digest = |(kind, steps): (&str, Vec<_>)| {
+                let is_own = set.owner.as_ref().is_none_or(|it| it == kind);
+                (
+                    kind.to_owned(),
+                    Digest::of(&hashes(form, &steps, &pinned), if is_own { usize::MAX } else { 1 }),
+                )
+            };
+            today.push(BTreeMap::from_iter(steps.into_iter().map(digest)));
+        }
+        let is_new = |set: &WalkSet| set.owner.as_ref().is_some_and(|it| new.contains(it));
+        let mut rewritten = new.clone();
+        for (set, digests) in self.sets.iter().zip(&today).filter(|it| !is_new(it.0)) {
+            let differing = digests.iter().filter(|(kind, it)| self.digest(set, kind) != Some(it));
+            rewritten.extend(differing.map(|it| it.0.clone()));
+        }
+        for (set, digests) in self.sets.iter_mut().zip(&today) {
+            set.digests.retain(|kind, _| !rewritten.contains(kind));
+            set.digests.extend(digests.clone().into_iter().filter(|it| rewritten.contains(&it.0)));
+        }
+        let stamps = BTreeMap::from_iter(
+            snapshot.actions.0.iter().map(|it| (&it.name, self.stamp(&it.name))),
+        );
+        for (set, digests) in self.sets.iter_mut().zip(&today).filter(|it| is_new(it.0)) {
+            for (kind, first) in &mut set.first_digests {
+                first.stamp = stamps[kind];
+                digests.get(kind).into_iter().for_each(|it| first.digest.clone_from(it));
+            }
+        }
     }
+}
+
+/// Which parts an experiment sees to move is in part a matter of chance. So a kind keeps its `old` masks, unless it
+/// `has_changed`, or one of its `learned` masks is new.
+fn steadied(learned: &Masks, old: &Masks, has_changed: impl Fn(&str) -> bool) -> Masks {
+    let is_known = |kind, path| old.places().any(|it| (it.0, it.1) == (kind, path));
+    let is_anew = |kind: &str| {
+        has_changed(kind) || learned.places().any(|it| it.0 == kind && !is_known(it.0, it.1))
+    };
+    let mut masks = Masks::default();
+    let places =
+        learned.places().filter(|it| is_anew(it.0)).chain(old.places().filter(|it| !is_anew(it.0)));
+    places.for_each(|(kind, path, place)| masks.add(kind, path, place.clone()));
+    masks
 }
 
 /// A constant that equals a secret here is written as it is, since it would not on another machine.
-fn with_constants_restored(
-    executor: &mut Executor,
-    mut runs: [Vec<Run>; 2],
-) -> Result<[Vec<Run>; 2], Error> {
-    let all = || runs.iter().flatten().flatten();
-    let placeholders = placeholders_in(all().flat_map(|(_, replies)| replies));
+fn restore_constants(executor: &mut Executor, runs: &mut [Runs]) -> Result<(), Error> {
+    let placeholders = placeholders_in(runs.iter().flat_map(|it| &it.replies).flatten());
     if !placeholders.is_empty() {
-        let sequences = Vec::from_iter(all().map(|(names, _)| names.clone()));
+        let sequences = Vec::from_iter(runs.iter().flat_map(|it| it.sequences.clone()));
         let constants = constants(&mut executor.replica, placeholders, &sequences)?;
-        runs.iter_mut()
-            .flatten()
-            .flatten()
-            .for_each(|(_, replies)| *replies = restore(replies, &constants));
+        runs.iter_mut().flat_map(|it| &mut it.replies).for_each(|it| *it = restore(it, &constants));
     }
-    Ok(runs)
-}
-
-pub(super) fn answer(
-    executor: &mut Executor,
-    sequences: &[Sequence],
-) -> Result<Vec<Vec<Reply>>, Stop> {
-    let words: Result<Vec<_>, _> = sequences.iter().map(|names| executor.word(names)).collect();
-    let words = words.map_err(|cause| Stop::Error(Error::Driver(cause)))?;
-    let cases = executor.beside_budget(|executor| executor.run(&words, Wants::VALUES))?;
-    Ok(cases.iter().map(|case| executor.replies(case)).collect())
+    Ok(())
 }

@@ -3,8 +3,7 @@
 //! This generator is part of the file format, and shares nothing with the explorers, which may
 //! change. Changing it takes a new format version.
 
-use super::{Example, Pool, Sequence};
-use crate::model::{Model, Paths, StateId};
+use super::Sequence;
 use crate::random::Random;
 
 const WEIGHTS: [usize; 5] = [0, 1, 1, 4, 16];
@@ -27,7 +26,8 @@ const ANY_KIND: usize = 8;
 /// Generates the walks whose digests a snapshot holds. Each depends only on the file and on its own
 /// number.
 pub(crate) struct PinnedWalks<'p> {
-    pool: &'p Pool,
+    /// The actions of each kind.
+    kinds: Vec<&'p [String]>,
     starts: Vec<Sequence>,
     /// The way to each of a model's transitions, and through it.
     transitions: Vec<Sequence>,
@@ -35,25 +35,21 @@ pub(crate) struct PinnedWalks<'p> {
 }
 
 impl<'p> PinnedWalks<'p> {
-    pub fn new(
-        pool: &'p Pool,
-        examples: &[Example],
-        model: Option<&Model>,
-        depth: Option<usize>,
-    ) -> Self {
-        let going_on = examples.iter().filter(|example| !example.reply.ends());
-        let mut starts: Vec<Sequence> = going_on.map(|example| example.actions.clone()).collect();
-        let mut transitions = Vec::new();
-        if let Some(Model { machine, vocabulary }) = model {
-            let paths = Paths::new(machine, StateId::START);
-            for way in machine.states().filter_map(|state| paths.to(state)) {
-                let way = vocabulary.names(&way);
-                let through = |action: &String| way.iter().chain([action]).cloned().collect();
-                transitions.extend(vocabulary.actions().iter().map(through));
-                starts.push(way);
-            }
-        }
-        Self { pool, starts, transitions, depth: depth.unwrap_or(usize::MAX) }
+    /// No list in `kinds` is empty. Half of the walks begin with one of `starts`.
+    pub fn new(kinds: Vec<&'p [String]>, starts: Vec<Sequence>, depth: Option<usize>) -> Self {
+        Self { kinds, starts, transitions: Vec::new(), depth: depth.unwrap_or(usize::MAX) }
+    }
+
+    /// Has the walks take each of `actions` after each of `ways`, which lead to the states of a model.
+    pub fn taking_each(self, ways: &[Sequence], actions: &[String]) -> Self {
+        let through = |way: &Sequence| {
+            Vec::from_iter(actions.iter().map(|it| way.iter().chain([it]).cloned().collect()))
+        };
+        Self { transitions: ways.iter().flat_map(through).collect(), ..self }
+    }
+
+    pub fn walks(&self, count: usize) -> Vec<Sequence> {
+        (0..count).map(|nth| self.walk(nth)).collect()
     }
 
     pub fn transitions(&self) -> usize {
@@ -70,7 +66,7 @@ impl<'p> PinnedWalks<'p> {
 
     /// Where many kinds start anew, as constructors do, only a walk without them builds much.
     fn narrow_walk(&self, random: &mut Random) -> Sequence {
-        let all = &self.pool.0;
+        let all = &self.kinds;
         let few = [(); NARROW_KINDS].map(|()| random.below(all.len()));
         let step = |_| {
             let kind = match random.one_in(ANY_KIND) {
@@ -114,9 +110,9 @@ impl<'p> PinnedWalks<'p> {
     fn urn(&self, random: &mut Random) -> Vec<&'p [String]> {
         let (is_even, mut urn) = (random.one_in(3), Vec::new());
         while urn.is_empty() {
-            for names in &self.pool.0 {
+            for &names in &self.kinds {
                 let weight = if is_even { 1 } else { WEIGHTS[random.below(WEIGHTS.len())] };
-                urn.resize(urn.len() + weight * names.len().isqrt(), &names[..]);
+                urn.resize(urn.len() + weight * names.len().isqrt(), names);
             }
         }
         urn
@@ -129,8 +125,8 @@ mod tests {
 
     #[test]
     fn some_walks_build_much_though_a_quarter_of_the_kinds_start_anew() {
-        let pool = Pool((0..48).map(|kind| vec![kind.to_string()]).collect());
-        let generator = PinnedWalks::new(&pool, &[], None, None);
+        let pool = Vec::from_iter((0..48).map(|kind| [kind.to_string()]));
+        let generator = PinnedWalks::new(pool.iter().map(|it| &it[..]).collect(), Vec::new(), None);
         let builds = |nth: &usize| {
             let walk = generator.walk(*nth);
             let mut stretches = walk.split(|name| name.parse::<usize>().unwrap() >= 36);

@@ -66,7 +66,7 @@ fn tokens(edit: Edit) -> Adequacy {
 fn a_snapshot_pins_which_random_values_are_equal_and_nothing_else_of_them() {
     let stored = Stored::of(tokens(Edit::None));
     let text = stored.text();
-    assert!(text.contains("varies \"Issue\" \"\" as-id") && text.contains("----"), "{text}");
+    assert!(text.contains("varies \"Issue\" \"\" as-id") && text.contains("\nunsteady "), "{text}");
     for test in [tokens(Edit::None).seed(5), tokens(Edit::DrawsOneMore)] {
         let report = stored.run(test);
         assert!(

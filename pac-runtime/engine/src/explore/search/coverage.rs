@@ -216,20 +216,16 @@ impl CoverageSearch {
         }
     }
 
-    /// The stored sequences that still reach something of their own; and up to `most` others, which together
-    /// reach the rest. `skips_earlier` leaves out the code that the run had reached before this search.
-    pub fn cover(&self, most: usize, skips_earlier: bool) -> [Vec<Word>; 2] {
+    /// Up to `most` sequences, which together reach what the stored ones do not. `skips_earlier` leaves out the code
+    /// that the run had reached before this search.
+    pub fn additions(&self, most: usize, skips_earlier: bool) -> Vec<Word> {
         let (stored, others) = self.finds.split_at(self.stored);
         let mut covered =
             HashSet::<u32>::from_iter(stored.iter().flat_map(|it| &it.regions).copied());
         covered.extend(self.earlier.iter().filter(|_| skips_earlier));
         // The later finds were the hardest to make, and they pass through much that the earlier ones reach.
         let adds = |find: &&Find| find.regions.iter().filter(|&&it| covered.insert(it)).count() > 0;
-        let word = |find: &Find| find.word.clone();
-        [
-            stored.iter().map(word).collect(),
-            others.iter().rev().filter(adds).take(most).map(word).collect(),
-        ]
+        others.iter().rev().filter(adds).take(most).map(|find| find.word.clone()).collect()
     }
 
     /// All that a later search needs to go on from here.

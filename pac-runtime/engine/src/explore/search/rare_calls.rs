@@ -220,7 +220,7 @@ impl RareCallSearch<'_> {
 /// The variants and the messages in a value, such as `OutOfStock` or `"bad discount"`. Numbers, keys
 /// and ids are data, and would be new without end.
 fn names_in(value: &str) -> Vec<String> {
-    fn collect(node: &Node, names: &mut Vec<String>) {
+    fn collect(node: &Node, names: &mut BTreeSet<String>) {
         let words = node
             .head
             .split(|it: char| it.is_whitespace() || it == '"')
@@ -228,14 +228,13 @@ fn names_in(value: &str) -> Vec<String> {
         let is_name = node.head.starts_with(char::is_uppercase)
             || node.head.starts_with('"') && node.head.contains(' ');
         let name = Vec::from_iter(words).join(" ");
-        names.extend(
-            (is_name && names.len() < MOST_NAMES && !names.contains(&name)).then_some(name),
-        );
+        names.extend(is_name.then_some(name));
         node.parts.iter().for_each(|child| collect(child, names));
     }
-    let mut names = Vec::new();
+    // They are sorted, since their order in the value may be that of a hash table.
+    let mut names = BTreeSet::new();
     collect(&Node::parse(value), &mut names);
-    names
+    names.into_iter().take(MOST_NAMES).collect()
 }
 
 /// Visits what sets each part of `datum` apart: its variant, or whether it is none, one or several.
@@ -263,6 +262,6 @@ mod tests {
     fn a_value_is_known_by_its_variants_and_messages_and_not_by_its_data() {
         let names =
             super::names_in(r#"Err(Invalid { why: "line 7 is empty", sku: Sku("ab"), at: 3 })"#);
-        assert_eq!(names, ["Err", "Invalid", "line is empty", "Sku"]);
+        assert_eq!(names, ["Err", "Invalid", "Sku", "line is empty"]);
     }
 }

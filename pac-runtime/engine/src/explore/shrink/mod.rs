@@ -61,7 +61,8 @@ pub type Shortcuts<'s> = &'s dyn Fn(&mut Executor, &Fault) -> Vec<Word>;
 
 /// Shrinks the witness of `found`, among the executor's faults. False if the fault did not come again.
 pub fn shrink(executor: &mut Executor, found: &Found, shortcuts: Shortcuts) -> bool {
-    executor.announce("shrinking a fault", 0);
+    let is_change = matches!(found.kind, FaultKind::Changed(_));
+    executor.announce(if is_change { "shrinking a change" } else { "shrinking a fault" }, 0);
     let is_view = found.kind.panic().is_some_and(|it| it.origin == Origin::View);
     let wants = if is_view { Wants::VIEWS } else { Wants::REPLIES };
     let goal = Goal { cause: &found.cause, wants, most_hangs: executor.statistics.hangs + 1 };

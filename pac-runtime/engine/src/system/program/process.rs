@@ -2,6 +2,7 @@
 
 use super::breach::{MOST_LOGGING, Offence, excerpt};
 use super::group::{GRACE, Group, await_status};
+use crate::secrets;
 use crate::sync::lock;
 use std::io::{self, PipeReader, Read};
 use std::process::{Child, Command, ExitStatus};
@@ -61,7 +62,7 @@ impl Process {
             }
             let mut tail = lock(&self.tail);
             tail.extend_from_slice(&chunk[..count]);
-            let surplus = tail.len().saturating_sub(KEPT_BYTES);
+            let surplus = tail.len().saturating_sub(KEPT_BYTES + secrets::longest());
             tail.drain(..surplus);
         }
     }
@@ -96,7 +97,13 @@ impl Process {
         self.kill();
         let _ = lock(&self.drained).recv_timeout(GRACE / 4);
         let tail = lock(&self.tail);
-        let lines = tail.split(|&byte| byte == b'\n').map(excerpt).filter(|line| !line.is_empty());
+        // Where the start was cut off, what is left may begin with the end of a secret.
+        let doubtful = if tail.len() > KEPT_BYTES { secrets::longest() } else { 0 };
+        let tail = secrets::conceal(String::from_utf8_lossy(&tail)).into_bytes();
+        let lines = tail[doubtful.min(tail.len())..]
+            .split(|&byte| byte == b'\n')
+            .map(excerpt)
+            .filter(|line| !line.is_empty());
         let mut lines: Vec<String> = lines.collect();
         lines.split_off(lines.len().saturating_sub(KEPT_LINES))
     }

@@ -1,0 +1,115 @@
+//! A sequence whose answer is not the one that a model, a snapshot or another revision gives.
+
+use super::Verdict;
+use crate::model::variant_of;
+use crate::order::Order;
+use crate::text::{counted, printable, sequence, stable_hash};
+use crate::values::{Aspect, Change, NO_SUCH_FIELD};
+use serde::{Deserialize, Serialize};
+
+/// The `expected` of a change of which a snapshot has only a digest.
+const UNKNOWN: &str = "something else";
+const NO_SUCH_ACTION: &str = "no such action";
+
+/// A sequence whose last reply is not the one that was expected.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub actions: Vec<String>,
+    pub expected: String,
+    pub observed: String,
+    /// The field that both values are of, such as `Order.total`. Without it, they are whole answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// Set for a change whose old answer is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aspect: Option<Aspect>,
+    /// The same for one change, in whichever sequence it shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// Set if all that is known is that some of so many sequences have changed. This one is the shortest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub among: Option<usize>,
+}
+
+impl Difference {
+    pub fn new(actions: Vec<String>, (expected, observed): (String, String)) -> Self {
+        Self { actions, expected, observed, ..Self::default() }
+    }
+
+    pub(crate) fn of_change(actions: Vec<String>, change: Change) -> Self {
+        let Change { aspect, field, was, now, key } = change;
+        Self {
+            id: Some(format!("{:016x}", stable_hash(&key))),
+            field,
+            aspect: Some(aspect),
+            ..Self::new(actions, (was, now))
+        }
+    }
+
+    /// For a change whose old answer is not known.
+    pub(crate) fn of_digest(actions: Vec<String>, observed: String) -> Self {
+        Self::new(actions, (UNKNOWN.to_owned(), observed))
+    }
+
+    /// The last of `actions` can no longer be run.
+    pub(crate) fn of_removal(actions: Vec<String>, expected: String) -> Self {
+        Self {
+            aspect: Some(Aspect::Outcome),
+            ..Self::new(actions, (expected, NO_SUCH_ACTION.to_owned()))
+        }
+    }
+
+    /// The variant of the last action.
+    pub(crate) fn variant(&self) -> &str {
+        self.actions.last().map_or("", |it| variant_of(it))
+    }
+
+    /// Puts changes in the order in which a person should read them.
+    pub(crate) fn rank(changes: &mut [Self]) {
+        changes.order_by_key(|it| {
+            (
+                it.aspect.unwrap_or(Aspect::Value),
+                it.aspect.is_none(),
+                it.among.is_some(),
+                it.actions.len(),
+            )
+        });
+    }
+
+    /// "`Order.total` was 12, now 3".
+    pub(crate) fn describe_values(&self) -> String {
+        let Self { expected, observed, field, .. } = self;
+        let told = match field.as_ref().and_then(|it| it.split_once('.')) {
+            Some((owner, name)) if expected == NO_SUCH_FIELD => {
+                format!("every `{owner}` has a new field `{name}`")
+            }
+            Some((owner, name)) if observed == NO_SUCH_FIELD => {
+                format!("no `{owner}` has the field `{name}` any more")
+            }
+            Some((owner, name)) => format!("`{owner}.{name}` was {expected}, now {observed}"),
+            None if self.aspect.is_none() && expected == UNKNOWN => {
+                format!("now gives {observed}; of the old answer, the snapshot has only a digest")
+            }
+            None => format!("was {expected}, now {observed}"),
+        };
+        printable(&told).into_owned()
+    }
+
+    /// "`Close, Send`: was refused, now ok".
+    pub fn describe(&self, verdict: Verdict) -> String {
+        let actions = sequence(&self.actions);
+        match (verdict, self.among) {
+            (Verdict::Changed, None) => format!("{actions}: {}", self.describe_values()),
+            (Verdict::Changed, Some(count)) => format!(
+                "`{}` gives another answer in some of {}, of which the snapshot has only one digest; the shortest is {actions}",
+                printable(self.variant()),
+                counted(count, "sequence")
+            ),
+            _ => format!(
+                "{actions}: predicted {}, got {}",
+                printable(&self.expected),
+                printable(&self.observed)
+            ),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Whether a pin holds, and whether one that does not fails in the same way on every run.
+
+use super::digest::{Hash, Sums};
+use super::pinned::{Expected, Pin, Pinned};
+use super::sets::{Step, hashes};
+use super::{Sequence, second};
+use crate::exec::{Executor, Stop};
+use crate::model::Reply;
+use crate::placeholders::{placeholders_in, restore};
+use crate::system::{Variation, rerun};
+use pac_engine::secrets::Placeholder;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A difference is believed after so many reruns, under each of so many variations.
+const RERUNS: usize = 8;
+const VARIATIONS: usize = 16;
+/// Where that would take more steps than this, there are fewer reruns, but at least half of the variations.
+const MOST_STEPS: usize = 100_000;
+/// Once one change is sure, the verdict no longer rests on the others.
+const FURTHER_VARIATIONS: usize = 2;
+/// Something that varies, in more sequences than this, would have been seen when the file was
+/// written. So it did not vary then.
+const MOST_UNSTEADY: usize = 24;
+/// Of more placeholders than this, not every combination is put back.
+const MOST_COMBINED: usize = 5;
+
+/// Checks pins against one run of their sequences, and against reruns.
+pub(super) struct Checker<'c> {
+    pinned: &'c Pinned<'c>,
+    /// The sequences by today's names, and what they got before any mask.
+    today: &'c [Sequence],
+    answers: &'c [Vec<Reply>],
+    /// The secrets that an old file seems to hold.
+    pub former: Vec<Placeholder>,
+    /// The sequences whose answers vary. Each says whether its pin failed on every rerun.
+    unsteady: BTreeMap<usize, bool>,
+    has_confirmed: bool,
+}
+
+impl<'c> Checker<'c> {
+    pub fn new(pinned: &'c Pinned, today: &'c [Sequence], answers: &'c [Vec<Reply>]) -> Self {
+        Self {
+            pinned,
+            today,
+            answers,
+            former: Vec::new(),
+            unsteady: BTreeMap::new(),
+            has_confirmed: false,
+        }
+    }
+
+    pub fn unsteady_sequences(&self) -> usize {
+        self.unsteady.len()
+    }
+
+    fn fits(&self, pin: &Pin, replies: &[Vec<Reply>]) -> bool {
+        let (form, first) = (self.pinned.snapshot.form, pin.steps[0]);
+        match pin.expected {
+            Expected::Reply(was) => first.reply(form, &replies[first.sequence]) == Some(was),
+            Expected::Sums(sums) => sums == Sums::of(&hashes(form, &pin.steps, replies)),
+            Expected::Walk(digest) => digest == second::digest(&replies[first.sequence]),
+        }
+    }
+
+    /// `replies` are the answers as they are pinned. The file may also hold them with a text in place of its
+    /// placeholder: a constant may equal a secret or a folder of this machine, and an old file may hold a real secret.
+    pub fn holds(&self, pin: &Pin, replies: &[Vec<Reply>]) -> bool {
+        if self.fits(pin, replies) {
+            return true;
+        }
+        let sequences = BTreeSet::from_iter(pin.steps.iter().map(|it| it.sequence));
+        let own = pin.steps.iter().flat_map(|it| match pin.expected {
+            Expected::Walk(_) => &self.answers[it.sequence][..],
+            _ => it
+                .reply(self.pinned.snapshot.form, &self.answers[it.sequence])
+                .map_or(&[][..], std::slice::from_ref),
+        });
+        let all = [self.former.clone(), placeholders_in(own)].concat();
+        (1..1_u32 << all.len().min(MOST_COMBINED)).any(|bits| {
+            let chosen = all
+                .iter()
+                .enumerate()
+                .filter(|(nth, _)| bits >> nth.min(&(MOST_COMBINED - 1)) & 1 == 1);
+            let chosen = Vec::from_iter(chosen.map(|it| it.1.clone()));
+            let mut restored = vec![Vec::new(); replies.len()];
+            sequences.iter().for_each(|&nth| {
+                restored[nth] = self.pinned.replies(nth, &restore(&self.answers[nth], &chosen))
+            });
+            self.fits(pin, &restored)
+        })
+    }
+
+    /// For each of `broken`, whether the system steadily answers otherwise than it says.
+    pub fn confirm(&mut self, executor: &mut Executor, broken: &[&Pin]) -> Result<Vec<bool>, Stop> {
+        let (form, mut lengths) = (self.pinned.snapshot.form, BTreeMap::<usize, usize>::new());
+        for step in broken.iter().flat_map(|it| &it.steps) {
+            lengths
+                .entry(step.sequence)
+                .and_modify(|it| *it = step.length.max(*it))
+                .or_insert(step.length);
+        }
+        let sequences = Vec::from_iter(
+            lengths.iter().map(|(&nth, &length)| self.today[nth][..length].to_vec()),
+        );
+        let runs = MOST_STEPS / sequences.iter().map(Vec::len).sum::<usize>().max(1);
+        let variations = match broken {
+            [] => 0,
+            _ if self.has_confirmed => FURTHER_VARIATIONS,
+            _ => runs.clamp(VARIATIONS / 2, VARIATIONS),
+        };
+        let copies = vec![sequences; (runs / VARIATIONS).clamp(1, RERUNS)].concat();
+        let mut first = vec![Vec::new(); self.answers.len()];
+        lengths.keys().for_each(|&nth| first[nth] = self.pinned.replies(nth, &self.answers[nth]));
+        // For each pin, the sequences in which its replies moved, and whether it held on any rerun.
+        let mut seen = vec![(BTreeSet::new(), false); broken.len()];
+        for variation in Variation::series(variations as u32, executor.options) {
+            for run in rerun(&mut executor.replica, variation, &copies)?.chunks(lengths.len()) {
+                let mut replies = first.clone();
+                for (again, (&nth, &length)) in run.iter().zip(&lengths) {
+                    let own = &self.answers[nth][..self.answers[nth].len().min(length.max(1))];
+                    // A system that goes another way in other surroundings says nothing about this difference.
+                    if again.replies != own
+                        && (again.shows_random_outcome(own) || again.alike(own) == own.len())
+                    {
+                        replies[nth] = self.pinned.replies(nth, &again.replies);
+                    }
+                }
+                for (pin, (moved, has_held)) in broken.iter().zip(&mut seen) {
+                    let has_moved = |it: &&Step| match pin.expected {
+                        Expected::Walk(_) => replies[it.sequence] != first[it.sequence],
+                        _ => {
+                            Hash::of(it.reply(form, &replies[it.sequence]))
+                                != Hash::of(it.reply(form, &first[it.sequence]))
+                        }
+                    };
+                    moved.extend(pin.steps.iter().filter(has_moved).map(|it| it.sequence));
+                    *has_held |= self.fits(pin, &replies);
+                }
+            }
+        }
+        for (moved, has_held) in &seen {
+            moved.iter().for_each(|&nth| *self.unsteady.entry(nth).or_default() |= !has_held);
+        }
+        let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY;
+        let steady =
+            seen.iter().map(|(moved, has_held)| moved.is_empty() || was_steady && !has_held);
+        let steady = Vec::from_iter(steady);
+        self.has_confirmed |= steady.contains(&true);
+        Ok(steady)
+    }
+}

@@ -1,0 +1,92 @@
+//! A snapshot's examples and digests as one list of pins, whatever its version.
+
+use super::digest::Sums;
+use super::sets::Step;
+use super::{Pins, Sequence};
+use crate::model::Reply;
+use crate::snapshot::Snapshot;
+use crate::values::NamedSequence;
+use std::collections::BTreeSet;
+
+/// What a snapshot says of the replies to some steps.
+#[derive(Clone)]
+pub(super) struct Pin<'s> {
+    /// There is at least one.
+    pub steps: Vec<Step>,
+    pub expected: Expected<'s>,
+}
+
+/// The replies of a [`Pin`], as the file holds them.
+#[derive(Clone, Copy)]
+pub(super) enum Expected<'s> {
+    Reply(&'s Reply),
+    Sums(Sums),
+    /// A digest of version 2, which covers the earlier steps of the sequence too.
+    Walk(u16),
+}
+
+/// All that a snapshot pins, laid out for a comparison.
+pub(super) struct Pinned<'s> {
+    pub snapshot: &'s Snapshot,
+    pub pins: &'s Pins,
+    /// The examples, and then the walks, by the names that the file has.
+    pub sequences: Vec<Sequence>,
+    pub all: Vec<Pin<'s>>,
+    /// The kinds of which a digest is out of date.
+    pub unpinned: BTreeSet<String>,
+}
+
+impl<'s> Pinned<'s> {
+    pub fn new(snapshot: &'s Snapshot, pins: &'s Pins) -> Self {
+        let mut sequences = Vec::from_iter(pins.examples.iter().map(|it| it.actions.clone()));
+        let (mut all, mut unpinned) = (Vec::new(), BTreeSet::new());
+        for (example, sequence) in pins.examples.iter().zip(0..) {
+            let steps = vec![Step { length: example.actions.len(), sequence }];
+            all.extend(
+                example.reply.as_ref().map(|it| Pin { steps, expected: Expected::Reply(it) }),
+            );
+        }
+        if let Some(second) = &pins.second {
+            for (walk, &digest) in second.sequences(snapshot, pins).into_iter().zip(&second.walks) {
+                let steps = vec![Step { length: walk.len(), sequence: sequences.len() }];
+                all.push(Pin { steps, expected: Expected::Walk(digest) });
+                sequences.push(walk);
+            }
+        }
+        for set in &pins.sets {
+            let walks = set.generator(snapshot, pins).walks(set.count);
+            for (kind, steps) in
+                set.steps(snapshot.form, &snapshot.actions, &walks, sequences.len())
+            {
+                let Some(digest) = pins.digest(set, kind) else {
+                    unpinned.insert(kind.to_owned());
+                    continue;
+                };
+                let pin = |(block, sums)| Pin {
+                    steps: <[Step]>::to_vec(&steps[block]),
+                    expected: Expected::Sums(sums),
+                };
+                all.extend(digest.blocks(steps.len()).map(pin));
+            }
+            sequences.extend(walks);
+        }
+        Self { snapshot, pins, sequences, all, unpinned }
+    }
+
+    pub fn actions(&self, step: Step) -> &[String] {
+        &self.sequences[step.sequence][..step.length]
+    }
+
+    /// The replies to the sequence with this number, as its pins are of them.
+    pub fn replies(&self, sequence: usize, replies: &[Reply]) -> Vec<Reply> {
+        let named = NamedSequence(self.snapshot.form, &self.sequences[sequence]);
+        match self.pins.second.is_some() && sequence >= self.pins.examples.len() {
+            true => self.pins.masked(named, replies),
+            false => self.pins.pinned(named, replies),
+        }
+    }
+
+    pub fn all_replies(&self, answers: &[Vec<Reply>]) -> Vec<Vec<Reply>> {
+        answers.iter().enumerate().map(|(nth, it)| self.replies(nth, it)).collect()
+    }
+}

@@ -1,0 +1,171 @@
+//! The actions that a snapshot speaks of. They are in the file, so that its walks stay the same when
+//! the driver gains an action, or this tool draws in another way.
+
+use super::pins::PinnedWalks;
+use crate::data::{ArgumentGenerator, Datum, SampleValues, Shape};
+use crate::exec::{Drawn, Executor};
+use crate::model::variant_of;
+use crate::random::Random;
+use crate::text::stable_hash;
+use std::collections::{BTreeSet, HashMap};
+
+const DRAWS: usize = 96;
+const MOST_OF_A_KIND: usize = 40;
+const MOST_WITH_LIMITS: usize = 96;
+const LONGEST_NAME: usize = 72;
+const LONGEST_LINE: usize = 800;
+
+/// The actions that a snapshot's walks choose from, grouped by kind.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pool(pub Vec<Kind>);
+
+/// The actions of one variant, or those that it gained at one time. They have a section of the file to themselves.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kind {
+    /// That of the variant. If that is taken, it is the name of one of the actions.
+    pub name: String,
+    /// Many walks keep to the first few.
+    pub actions: Vec<String>,
+    /// It came after the file was first written.
+    pub is_added: bool,
+}
+
+/// Tells which kind of a pool an action belongs to.
+pub struct Owners<'p>(HashMap<&'p str, &'p str>);
+
+impl<'p> Owners<'p> {
+    /// An action that the pool does not list goes with its variant. So does the name of a mask.
+    pub fn of(&self, action: &str) -> Option<&'p str> {
+        self.0.get(action).or_else(|| self.0.get(variant_of(action))).copied()
+    }
+
+    /// The kind of a sequence's last action.
+    pub fn of_last(&self, actions: &[String]) -> Option<&'p str> {
+        self.of(actions.last()?)
+    }
+}
+
+impl Pool {
+    /// For today's driver. Of drawn actions, the plainest come first.
+    pub fn of(executor: &Executor) -> Self {
+        let Some(drawn) = &executor.drawn else {
+            return Self::listing(executor.vocabulary.actions());
+        };
+        let (shape, effort) = (&*drawn.shape, executor.options.effort);
+        let mut pool = Self::listing(&SampleValues::full().names(shape));
+        for Kind { actions, .. } in &mut pool.0 {
+            *actions = with_limits(drawn, with_draws(shape, actions.clone(), effort), effort);
+        }
+        pool
+    }
+
+    pub fn listing(names: &[String]) -> Self {
+        let mut pool = Self::default();
+        let variants = names.chunk_by(|a, b| variant_of(a) == variant_of(b));
+        variants.for_each(|actions| pool.add(actions.to_vec(), false));
+        pool
+    }
+
+    fn add(&mut self, actions: Vec<String>, is_added: bool) {
+        let names = actions
+            .first()
+            .map(|it| variant_of(it))
+            .into_iter()
+            .chain(actions.iter().map(String::as_str));
+        let Some(name) = { names }.find(|name| self.0.iter().all(|it| it.name != *name)) else {
+            return;
+        };
+        let kind = Kind { name: name.to_owned(), actions, is_added };
+        self.0.insert(self.0.partition_point(|it| it.name < kind.name), kind);
+    }
+
+    /// With kinds of their own for the actions that the driver has gained.
+    pub fn extended(&self, executor: &Executor) -> Self {
+        let (known, mut pool) =
+            (BTreeSet::from_iter(self.names().map(|it| family(executor, it))), self.clone());
+        for Kind { mut actions, .. } in Self::of(executor).0 {
+            actions.retain(|it| !known.contains(&family(executor, it)));
+            pool.add(actions, true);
+        }
+        pool
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().flat_map(|it| &it.actions)
+    }
+
+    /// A generator of walks over all its kinds.
+    pub(crate) fn walks(&self, starts: Vec<Vec<String>>, depth: Option<usize>) -> PinnedWalks<'_> {
+        PinnedWalks::new(self.0.iter().map(|it| &it.actions[..]).collect(), starts, depth)
+    }
+
+    pub fn owners(&self) -> Owners<'_> {
+        let mut owners = HashMap::new();
+        for Kind { name, actions, .. } in &self.0 {
+            owners.extend(actions.iter().chain([name]).map(|it| (it.as_str(), name.as_str())));
+        }
+        Owners(owners)
+    }
+
+    /// Today's actions that differ from all of these in more than a drawn argument.
+    pub(super) fn lacks(&self, executor: &Executor) -> Vec<String> {
+        let mut known = BTreeSet::from_iter(self.names().map(|it| family(executor, it)));
+        let today = executor.vocabulary.actions().iter();
+        today.filter(|it| known.insert(family(executor, it))).cloned().collect()
+    }
+}
+
+/// What is left of an action without its drawn arguments.
+fn family(executor: &Executor, name: &str) -> Result<Datum, String> {
+    let drawn =
+        executor.drawn.as_ref().and_then(|it| Some(it.shape.family(&it.shape.parse(name)?)));
+    drawn.ok_or_else(|| name.to_owned())
+}
+
+/// No seed of the test has a say, so that every run writes the same file.
+fn with_draws(shape: &Shape, mut names: Vec<String>, effort: usize) -> Vec<String> {
+    let Some(sample) = shape.parse(&names[0]) else { return names };
+    let mut random = Random::new(stable_hash(variant_of(&names[0])));
+    for nth in 0..effort * DRAWS {
+        // The samples have three keys, and scattered ones seldom meet: so the next smallest follow.
+        let mut generator = if nth < DRAWS / 4 {
+            ArgumentGenerator::plain()
+        } else {
+            ArgumentGenerator::new(&mut random)
+        };
+        let name = shape.short_name(&generator.draw_variant(shape, sample.index(), &mut random));
+        let has_room =
+            names.len() < effort * MOST_OF_A_KIND && names.concat().len() < effort * LONGEST_LINE;
+        if has_room && name.len() <= LONGEST_NAME && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// Each argument in turn on both sides of the limits that the run found, and at round values.
+fn with_limits(drawn: &Drawn, mut names: Vec<String>, effort: usize) -> Vec<String> {
+    let Drawn { shape, sample_values, .. } = drawn;
+    let mut families = BTreeSet::new();
+    let samples = names
+        .iter()
+        .filter_map(|name| shape.parse(name))
+        .filter(|it| families.insert(shape.family(it)));
+    let (mut found, mut round) = (Vec::new(), Vec::new());
+    for sample in samples {
+        for slot in shape.slots(&sample) {
+            let (inner, named) =
+                (slot.shape(shape), |value| shape.short_name(&slot.set(&sample, value)));
+            found.extend(
+                sample_values.found(&slot).iter().flat_map(|value| inner.around(value)).map(named),
+            );
+            round.extend(inner.round_values(slot.get(&sample)).into_iter().map(named));
+        }
+    }
+    for name in found.into_iter().chain(round).filter(|name| name.len() <= LONGEST_NAME) {
+        if names.len() < effort * MOST_WITH_LIMITS && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}

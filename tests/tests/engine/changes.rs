@@ -1,0 +1,181 @@
+//! How a snapshot tells its changes, and how two that were changed apart go together.
+
+use crate::snapshots::Stored;
+use pac_runtime::{Action, Adequacy, Claim, Learner, Reply, Verdict, reply};
+use std::fs;
+use std::process::Command;
+
+#[derive(Action, Clone, Debug)]
+enum Op {
+    Add(#[action(range = 0..=9)] u8),
+    Count,
+    Pay,
+    Total,
+}
+
+/// [`Op`], with an action more.
+#[derive(Action, Clone, Debug)]
+enum Grown {
+    Add(#[action(range = 0..=9)] u8),
+    Count,
+    Drop,
+    Pay,
+    Total,
+}
+
+/// The ways in which a till may differ from the first one.
+#[derive(Clone, Copy, Default)]
+struct Edits {
+    has_note: bool,
+    is_reworded: bool,
+    doubles_total: bool,
+    /// The count is one too high if it is this.
+    miscounts_at: Option<usize>,
+    refuses_nines: bool,
+    drops_two: bool,
+}
+
+fn step(edits: Edits, items: &mut Vec<u8>, op: Grown) -> Reply {
+    let total = u32::from(edits.doubles_total) + 1;
+    let total = total * items.iter().map(|&it| u32::from(it)).sum::<u32>();
+    match op {
+        Grown::Add(9) if edits.refuses_nines => reply!(false),
+        Grown::Add(price) => reply!(items.push(price)),
+        Grown::Count => reply!(items.len() + usize::from(edits.miscounts_at == Some(items.len()))),
+        Grown::Drop => {
+            reply!(items.truncate(items.len().saturating_sub(1 + usize::from(edits.drops_two))))
+        }
+        Grown::Pay if items.is_empty() => {
+            reply!(Err::<(), _>(if edits.is_reworded {
+                "the cart is empty"
+            } else {
+                "the till is empty"
+            }))
+        }
+        Grown::Pay => reply!(items.clear()),
+        Grown::Total => {
+            reply!(format_args!(
+                "Bill {{ {}total: {total} }}",
+                if edits.has_note { "note: None, " } else { "" }
+            ))
+        }
+    }
+}
+
+fn till(edits: Edits) -> Adequacy {
+    let grown = |op| match op {
+        Op::Add(price) => Grown::Add(price),
+        Op::Count => Grown::Count,
+        Op::Pay => Grown::Pay,
+        Op::Total => Grown::Total,
+    };
+    let test = Adequacy::steps(Op::all, Vec::new, move |items, op| step(edits, items, grown(op)));
+    test.claim(Claim::Faults).learner(Learner::Active)
+}
+
+fn grown_till(edits: Edits) -> Adequacy {
+    let test = Adequacy::steps(Grown::all, Vec::new, move |items, op| step(edits, items, op));
+    test.claim(Claim::Faults).learner(Learner::Active)
+}
+
+/// The names of the sections that differ. The head of the file has none.
+fn changed_sections(before: &str, after: &str) -> Vec<String> {
+    let changed = after.split("\n\n").filter(|it| !before.contains(it));
+    changed
+        .map(|it| {
+            it.strip_prefix("kind ").and_then(|it| it.lines().next()).unwrap_or("").replace('"', "")
+        })
+        .collect()
+}
+
+/// As git merges them. It fails at a conflict.
+fn merged(base: &str, ours: &str, theirs: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [("ours", ours), ("base", base), ("theirs", theirs)];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let mut git = Command::new("git");
+    let output = git
+        .args(["merge-file", "--stdout", "ours", "base", "theirs"])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{text}");
+    text
+}
+
+#[test]
+fn each_change_is_told_once_with_the_outcome_first_and_is_written_into_the_file() {
+    let stored = Stored::of(till(Edits::default()));
+    let edits =
+        Edits { has_note: true, is_reworded: true, doubles_total: true, ..Edits::default() };
+    let report = stored.run(till(edits));
+    let told =
+        Vec::from_iter(report.details.differences.iter().map(|it| it.describe(Verdict::Changed)));
+    let parts = [
+        "`Bill.total` was ",
+        r#"`Pay`: was Err("the till is empty"), now Err("the cart is empty")"#,
+        "`Total`: every `Bill` has a new field `note`",
+    ];
+    assert!(
+        told.len() == 3 && told.iter().zip(parts).all(|(it, part)| it.contains(part)),
+        "{report}"
+    );
+    let refusing = stored.run(till(Edits { refuses_nines: true, ..edits }));
+    assert!(refusing.reason.contains("Add(9)`: was ok, now refused"), "{refusing}");
+
+    let accepted = stored.accepting(till(edits));
+    assert_eq!(accepted.details.accepted, report.details.differences);
+    assert!(
+        stored.text().contains("\n  changed \"every `Bill` has a new field `note`\"\n"),
+        "{}",
+        stored.text()
+    );
+    assert!(stored.run(till(edits)).passed());
+}
+
+#[test]
+fn a_change_that_only_a_digest_holds_is_shown_with_its_old_value() {
+    let stored = Stored::of(till(Edits::default()));
+    assert!(!stored.text().contains("= ok with \"15\""));
+    let report = stored.run(till(Edits { miscounts_at: Some(15), ..Edits::default() }));
+    assert!(report.reason.ends_with("Count`: was 15, now 16"), "{report}");
+}
+
+#[test]
+fn a_change_touches_its_own_section_and_branches_merge() {
+    let (plain, stored) = (Edits::default(), Stored::of(till(Edits::default())));
+    let base = stored.text();
+    let branch = |test, section: &str| {
+        fs::write(&stored.path, &base).unwrap();
+        let text = stored.accept(test);
+        assert_eq!(changed_sections(&base, &text), [section]);
+        text
+    };
+    let counting = branch(till(Edits { miscounts_at: Some(2), ..plain }), "Count");
+    let paying = branch(till(Edits { is_reworded: true, ..plain }), "Pay");
+    let totalling = branch(till(Edits { doubles_total: true, ..plain }), "Total");
+    let growing = branch(grown_till(plain), "Drop");
+    assert!(base.lines().all(|it| growing.contains(it)));
+
+    fs::write(&stored.path, merged(&base, &paying, &totalling)).unwrap();
+    assert!(stored.run(till(Edits { is_reworded: true, doubles_total: true, ..plain })).passed());
+    fs::write(&stored.path, merged(&base, &counting, &growing)).unwrap();
+    let both = Edits { miscounts_at: Some(2), ..plain };
+    let report = stored.run(grown_till(both));
+    assert!(
+        report.passed() && report.to_string().contains("`Count` changed on one branch"),
+        "{report}"
+    );
+    assert!(!stored.accepting(grown_till(both)).to_string().contains("on one branch"));
+
+    // What the added action does shows only in the answers of the others.
+    for (text, edits) in [(stored.text(), both), (growing, plain)] {
+        fs::write(&stored.path, text).unwrap();
+        assert_eq!(
+            stored.run(grown_till(Edits { drops_two: true, ..edits })).verdict,
+            Verdict::Changed
+        );
+    }
+    crate::snapshots::assert_damage_is_noticed(&stored.text());
+}
