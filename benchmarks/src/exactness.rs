@@ -19,13 +19,14 @@ pub struct Tally {
     pub most_seconds: f64,
 }
 
-/// Counts the seeds on which the test is adequate and its model is the truth.
+/// Counts the seeds on which the test is adequate and its model is the truth. A generated machine may have many
+/// actions that it always refuses.
 pub fn tally(seeds: &Seeds, make: impl Fn(u64) -> (Adequacy, Model)) -> Result<Tally> {
     let mut tally = Tally::default();
     for seed in 0..seeds.seeds {
         let (test, truth) = make(seed);
         let started = Instant::now();
-        let report = test.seed(seed).run()?;
+        let report = test.seed(seed).allow("never-succeeded").run()?;
         tally.most_seconds = tally.most_seconds.max(started.elapsed().as_secs_f64());
         tally.most_executions = tally.most_executions.max(report.executions);
         tally.exact += u64::from(report.passed() && learned(&report, &truth));

@@ -6,6 +6,7 @@ mod alarms;
 mod approximate_calibration;
 mod build;
 mod calibration;
+mod changes;
 mod corpus;
 mod cost;
 mod counters;
@@ -77,6 +78,12 @@ enum Benchmark {
     Suites(suites::Args),
     /// Do snapshots report mutants, and stay quiet on other seeds?
     Snapshots(snapshots::Args),
+    /// Does a harmless change hide a bug that comes in the same commit?
+    Hidden(changes::hidden::Args),
+    /// How well does `cargo pac` tell the cargo-mutants edits that it catches, and what does --against add?
+    Told(changes::told::Args),
+    /// Do the snapshots of two branches that change different methods merge, and pass?
+    Merges,
     /// Do snapshots of real types stay quiet when their values hold a hash map, an address, times, dates and uuids?
     Alarms(alarms::Args),
     #[command(hide = true)]
@@ -127,6 +134,9 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Build(args) => build::run(&args),
         Benchmark::Steps => steps::run(),
         Benchmark::Snapshots(args) => snapshots::run(&args),
+        Benchmark::Hidden(args) => changes::hidden::run(&args),
+        Benchmark::Told(args) => changes::told::run(&args),
+        Benchmark::Merges => changes::merges::run(),
         Benchmark::Alarms(args) => alarms::run(&args),
         Benchmark::Alarm(once) => alarms::once(&once),
         Benchmark::Suites(args) => suites::run(&args),

@@ -6,7 +6,7 @@ mod lines;
 mod tests;
 
 use anyhow::{Context, Result};
-use edit::Edit;
+pub use edit::Edit;
 use pac_runtime::__protocol::MARK;
 use pac_runtime::__tooling::EFFORT_VARIABLE;
 use serde::{Deserialize, Serialize};

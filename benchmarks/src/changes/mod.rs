@@ -1,0 +1,43 @@
+//! How well a changed snapshot is told, and how well two merge.
+
+pub mod hidden;
+pub mod merges;
+pub mod told;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+/// A run that an edit has made slower than this counts as one that hangs.
+const MOST_SECONDS: &str = "120";
+
+/// A package to edit, and the tool that tests it.
+#[derive(clap::Args)]
+pub struct Project {
+    /// A copy of a crate with one adequacy test, whose snapshot is committed to git. Its source is edited in place
+    package: PathBuf,
+    /// A build of cargo-pac
+    #[arg(long, default_value = "target/release/cargo-pac")]
+    cargo_pac: PathBuf,
+}
+
+impl Project {
+    /// The test's result under `cargo pac` with these arguments. It is null if the run gave none.
+    fn result(&self, arguments: &[&str]) -> Result<Value> {
+        let mut pac = Command::new("timeout");
+        pac.arg(MOST_SECONDS).arg(self.cargo_pac.canonicalize().context("build cargo-pac first")?);
+        pac.args(["pac", "--format=json"]).args(arguments).current_dir(&self.package);
+        let output = pac.stderr(Stdio::null()).output()?;
+        // A saved fault would catch the next edit for free.
+        for git in [["checkout", "--quiet", "--", "pac"], ["clean", "--quiet", "--force", "pac"]] {
+            Command::new("git").args(git).current_dir(&self.package).status()?;
+        }
+        Ok(serde_json::from_slice::<Value>(&output.stdout).unwrap_or_default()["results"][0].take())
+    }
+}
+
+/// The changes of a result that is `changed`.
+fn changes(result: &Value) -> &[Value] {
+    result["differences"].as_array().filter(|_| result["verdict"] == "changed").map_or(&[], |it| it)
+}
