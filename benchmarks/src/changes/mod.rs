@@ -15,7 +15,7 @@ const MOST_SECONDS: &str = "120";
 /// A package to edit, and the tool that tests it.
 #[derive(clap::Args)]
 pub struct Project {
-    /// A copy of a crate with one adequacy test, whose snapshot is committed to git. Its source is edited in place
+    /// A copy of a crate with adequacy tests, whose snapshots are committed to git. Its source is edited in place
     package: PathBuf,
     /// A build of cargo-pac
     #[arg(long, default_value = "target/release/cargo-pac")]
@@ -23,7 +23,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// The test's result under `cargo pac` with these arguments. It is null if the run gave none.
+    /// Under `cargo pac` with these arguments, the first result that fails, or else the first. It is null if the run gave none.
     fn result(&self, arguments: &[&str]) -> Result<Value> {
         let mut pac = Command::new("timeout");
         pac.arg(MOST_SECONDS).arg(self.cargo_pac.canonicalize().context("build cargo-pac first")?);
@@ -33,7 +33,11 @@ impl Project {
         for git in [["checkout", "--quiet", "--", "pac"], ["clean", "--quiet", "--force", "pac"]] {
             Command::new("git").args(git).current_dir(&self.package).status()?;
         }
-        Ok(serde_json::from_slice::<Value>(&output.stdout).unwrap_or_default()["results"][0].take())
+        let results =
+            serde_json::from_slice::<Value>(&output.stdout).unwrap_or_default()["results"].take();
+        let failing =
+            results.as_array().and_then(|all| all.iter().find(|it| it["passed"] == false));
+        Ok(failing.unwrap_or(&results[0]).clone())
     }
 }
 

@@ -81,7 +81,7 @@ fn complete(session: &Session, changed: &mut [Changed]) {
     let gap = |cause: &str| {
         let cause = cause.lines().next().unwrap_or_default();
         Some(format!(
-            "the snapshot has only digests of most answers, so a change may be hidden behind these. The commit that wrote it would show that, but {cause}"
+            "the list of changes may be incomplete. The snapshot has only digests of most answers, and the commit that wrote it could not give the rest: {cause}"
         ))
     };
     let mut by_commit = BTreeMap::<String, Vec<&mut Changed>>::new();
@@ -95,21 +95,23 @@ fn complete(session: &Session, changed: &mut [Changed]) {
         let tests = Vec::from_iter(changed.iter().map(|it| it.test));
         let revision = Revision::find(&commit, package_folder(tests[0]));
         let built = revision.and_then(|it| super::build(session, &it, &tests, false));
-        let answers = parallel::map(parallel::jobs(), tests, |test| match &built {
-            Ok((author, _)) => {
-                ask::<AuthorChanges>(session, test, Task::CompareWithAuthor(author.clone()))
-            }
-            Err(error) => Err(anyhow!("{error}")),
+        let answers = parallel::map(parallel::jobs(), tests, |test| {
+            let (author, _) = built.as_ref().ok()?;
+            ask::<AuthorChanges>(session, test, Task::CompareWithAuthor(author.clone())).ok()
         });
         for (changed, answer) in changed.into_iter().zip(answers) {
             match answer {
-                Ok(answer) => {
-                    changed.gap = gap("the file has changed since, or did not hold there")
+                Some(answer) => {
+                    changed.gap = gap("it gives other answers than the file has. If you accepted changes since your last commit, commit them first")
                         .filter(|_| !answer.is_whole());
                     changed.pins.changes =
                         answer.complete(std::mem::take(&mut changed.pins.changes));
                 }
-                Err(error) => changed.gap = gap(&format!("it could not be run: {error}")),
+                None => {
+                    changed.gap = gap(&format!(
+                        "it does not build or run today; `cargo pac --against {commit:.9}` may say why"
+                    ))
+                }
             }
         }
     }

@@ -8,7 +8,6 @@ use super::against::{self, Revision};
 use super::snapshots::SnapshotFile;
 use crate::Error;
 use crate::exec::{Reference, Stop};
-use crate::model::variant_of;
 use crate::options::Options;
 use crate::remote::RemoteDriver;
 use crate::report::Difference;
@@ -49,12 +48,9 @@ impl AuthorChanges {
             return found;
         }
         // Once a step has gone another way, the later answers differ for that reason.
-        let turning = changes.iter().filter(|it| it.aspect == Some(Aspect::Outcome));
-        let turning = BTreeSet::from_iter(turning.map(|it| it.variant().to_owned()));
-        let is_consequence = |change: &Difference| {
-            !outdated.contains(change.variant())
-                && change.actions.iter().rev().skip(1).any(|it| turning.contains(variant_of(it)))
-        };
+        let causes = Difference::with_new_outcomes(&changes);
+        let is_consequence =
+            |it: &Difference| it.follows(&causes) && !outdated.contains(it.variant());
         found.retain(|it| match it.aspect {
             Some(_) if it.id.is_none() => true,
             Some(_) => !is_consequence(it) && changes.iter().all(|other| other.id != it.id),

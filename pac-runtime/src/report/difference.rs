@@ -6,6 +6,7 @@ use crate::order::Order;
 use crate::text::{counted, printable, sequence, stable_hash};
 use crate::values::{Aspect, Change, NO_SUCH_FIELD};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// The `expected` of a change of which a snapshot has only a digest.
 const UNKNOWN: &str = "something else";
@@ -64,16 +65,29 @@ impl Difference {
         self.actions.last().map_or("", |it| variant_of(it))
     }
 
-    /// Puts changes in the order in which a person should read them.
-    pub(crate) fn rank(changes: &mut [Self]) {
+    /// The variants that one of `changes` shows to have another outcome.
+    pub(crate) fn with_new_outcomes(changes: &[Self]) -> BTreeSet<String> {
+        let outcomes = changes.iter().filter(|it| it.aspect == Some(Aspect::Outcome));
+        outcomes.map(|it| it.variant().to_owned()).collect()
+    }
+
+    /// Whether a step of one of `variants`, other than its own, comes before it and so may be its cause.
+    pub(crate) fn follows(&self, variants: &BTreeSet<String>) -> bool {
+        self.actions
+            .iter()
+            .map(|it| variant_of(it))
+            .any(|it| it != self.variant() && variants.contains(it))
+    }
+
+    /// Puts changes in the order in which a person should read them. Of those that read the same, one is kept.
+    pub(crate) fn rank(changes: &mut Vec<Self>) {
+        let causes = Self::with_new_outcomes(changes);
         changes.order_by_key(|it| {
-            (
-                it.aspect.unwrap_or(Aspect::Value),
-                it.aspect.is_none(),
-                it.among.is_some(),
-                it.actions.len(),
-            )
+            let vagueness = (it.aspect.is_none(), it.among.is_some());
+            (it.aspect.unwrap_or(Aspect::Value), vagueness, it.follows(&causes), it.actions.len())
         });
+        let mut told = BTreeSet::new();
+        changes.retain(|it| told.insert(it.describe(Verdict::Changed)));
     }
 
     /// "`Order.total` was 12, now 3".

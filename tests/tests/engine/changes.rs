@@ -3,6 +3,7 @@
 use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Learner, Reply, Verdict, reply};
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::process::Command;
 
 #[derive(Action, Clone, Debug)]
@@ -31,6 +32,8 @@ struct Edits {
     doubles_total: bool,
     /// The count is one too high if it is this.
     miscounts_at: Option<usize>,
+    /// The count is random if it is this.
+    guesses_at: Option<usize>,
     refuses_nines: bool,
     drops_two: bool,
 }
@@ -41,6 +44,9 @@ fn step(edits: Edits, items: &mut Vec<u8>, op: Grown) -> Reply {
     match op {
         Grown::Add(9) if edits.refuses_nines => reply!(false),
         Grown::Add(price) => reply!(items.push(price)),
+        Grown::Count if edits.guesses_at == Some(items.len()) => {
+            reply!(RandomState::new().hash_one(0))
+        }
         Grown::Count => reply!(items.len() + usize::from(edits.miscounts_at == Some(items.len()))),
         Grown::Drop => {
             reply!(items.truncate(items.len().saturating_sub(1 + usize::from(edits.drops_two))))
@@ -132,6 +138,11 @@ fn each_change_is_told_once_with_the_outcome_first_and_is_written_into_the_file(
         stored.text()
     );
     assert!(stored.run(till(edits)).passed());
+    let again = stored.accept(till(Edits { has_note: false, ..edits }));
+    assert!(
+        again.contains("changed \"`Bill.total` was ") && again.contains("`note` any more"),
+        "{again}"
+    );
 }
 
 #[test]
@@ -140,6 +151,8 @@ fn a_change_that_only_a_digest_holds_is_shown_with_its_old_value() {
     assert!(!stored.text().contains("= ok with \"15\""));
     let report = stored.run(till(Edits { miscounts_at: Some(15), ..Edits::default() }));
     assert!(report.reason.ends_with("Count`: was 15, now 16"), "{report}");
+    let report = stored.run(till(Edits { guesses_at: Some(15), ..Edits::default() }));
+    assert_eq!(report.verdict, Verdict::Changed, "{report}");
 }
 
 #[test]
@@ -178,4 +191,34 @@ fn a_change_touches_its_own_section_and_branches_merge() {
         );
     }
     crate::snapshots::assert_damage_is_noticed(&stored.text());
+}
+
+#[test]
+fn an_action_of_one_branch_is_not_held_to_a_state_of_another() {
+    #[derive(Action, Clone, Copy, Debug, PartialEq)]
+    enum Door {
+        Bolt,
+        Swing,
+        Tap,
+    }
+    let door = |actions: &'static [Door]| {
+        let step = |(is_open, is_bolted): &mut (bool, bool), op| match op {
+            _ if *is_bolted => false,
+            Door::Bolt => (!*is_open).then(|| *is_bolted = true).is_some(),
+            Door::Swing => std::mem::replace(is_open, !*is_open),
+            Door::Tap => true,
+        };
+        Adequacy::steps(|| actions.to_vec(), Default::default, step).learner(Learner::Active)
+    };
+    let stored = Stored::of(door(&[Door::Swing]));
+    let base = stored.text();
+    let bolting = stored.accept(door(&[Door::Bolt, Door::Swing]));
+    fs::write(&stored.path, &base).unwrap();
+    let tapping = stored.accept(door(&[Door::Swing, Door::Tap]));
+    fs::write(&stored.path, merged(&base, &bolting, &tapping)).unwrap();
+    let both = || door(&[Door::Bolt, Door::Swing, Door::Tap]);
+    let report = stored.run(both());
+    assert!(report.passed() && report.to_string().contains("does not cover `Tap`"), "{report}");
+    stored.accept(both());
+    assert!(!stored.run(both()).to_string().contains("does not cover"));
 }

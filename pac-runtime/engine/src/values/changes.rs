@@ -1,7 +1,7 @@
 //! Divides the difference between two replies into distinct changes, so that one can't hide another.
 
 use crate::debug_text::{Node, NodeKind};
-use crate::model::Reply;
+use crate::model::{Outcome, Reply};
 use crate::order::Order;
 use crate::text::contrast;
 use crate::variants::serde_variants;
@@ -39,9 +39,9 @@ pub struct Change {
 }
 
 impl Change {
-    /// For a step of this `kind` that went another way. Both ways are given in words.
+    /// For a step of this `kind` that went another way. Both ways are given in words. Refusals for two reasons are two changes.
     pub fn of_outcome(kind: &str, ways: [Option<&Reply>; 2], [was, now]: [String; 2]) -> Self {
-        let ways = ways.map(|it| it.map(|it| (it.outcome(), it.ends())));
+        let ways = ways.map(|it| it.map(|it| (it.outcome(), it.ends(), reason(it))));
         Self { aspect: Aspect::Outcome, key: format!("{kind} {ways:?}"), field: None, was, now }
     }
 
@@ -62,6 +62,20 @@ impl Change {
         }
         changes
     }
+}
+
+/// Why a step was refused: the variant of its error, or the first words of its message, which seldom hold data.
+fn reason(reply: &Reply) -> String {
+    const MOST_WORDS: usize = 3;
+    let text = reply.value().or(reply.output()).filter(|_| reply.outcome() != Outcome::Ok);
+    let whole = Node::parse(text.unwrap_or_default());
+    let mut node = &whole;
+    while let ([inner], true) = (&node.parts[..], STANDARD_VARIANTS.contains(&node.head)) {
+        node = inner;
+    }
+    let words = node.head.trim_matches('"').split(' ');
+    let words = words.take_while(|it| it.chars().all(char::is_alphabetic));
+    Vec::from_iter(words.take(MOST_WORDS)).join(" ")
 }
 
 /// Where two nodes lie in their values.
@@ -103,17 +117,36 @@ impl<'c> Comparer<'c> {
         if was.head != now.head && is_variant(was) && is_variant(now) {
             let key = format!("{} {} {}", place.field.as_deref().unwrap_or(""), was.head, now.head);
             self.add(Aspect::Value, key, place);
+            // It may only have been renamed.
+            let fields = |node: &Node| {
+                Vec::from_iter(node.parts.iter().map(|it| it.field.map(str::to_owned)))
+            };
+            if has_fields(was) && fields(was).iter().any(|it| fields(now).contains(it)) {
+                self.compare_fields([was, now], place);
+            } else if fields(was) == fields(now) {
+                self.compare_parts([was, now], place);
+            }
         } else if was.head == now.head && has_fields(was) && has_fields(now) {
             self.compare_fields([was, now], place);
         } else if was.head.starts_with('"') && now.head.starts_with('"') {
             self.compare_strings([was.head, now.head], place);
         } else if self.have_like_parts([was, now]) {
-            for (nth, (old, new)) in was.parts.iter().zip(&now.parts).enumerate() {
-                let path = was.within(nth, &mut place.path.clone(), |path| path.clone());
-                self.compare([old, new], &Place { path, ..place.clone() });
-            }
+            self.compare_parts([was, now], place);
+        } else if was.head == now.head
+            && [was.kind, now.kind] == [NodeKind::Record; 2]
+            && was.parts.len() != now.parts.len()
+        {
+            self.add(Aspect::Fields, format!("{} parts", place.path), place);
+            self.compare_parts([was, now], place);
         } else {
             self.add(Aspect::Value, place.path.clone(), place);
+        }
+    }
+
+    fn compare_parts(&mut self, [was, now]: [&Node; 2], place: &Place) {
+        for (nth, (old, new)) in was.parts.iter().zip(&now.parts).enumerate() {
+            let path = was.within(nth, &mut place.path.clone(), |path| path.clone());
+            self.compare([old, new], &Place { path, ..place.clone() });
         }
     }
 
@@ -150,7 +183,7 @@ impl<'c> Comparer<'c> {
                 _ => self.add(Aspect::Fields, format!("{} exists", place.path), &place),
             }
         }
-        if !is_told {
+        if !is_told && structs[0].head == structs[1].head {
             self.add(Aspect::Fields, format!("{} order", structs[0].head), outer);
         }
     }
@@ -184,12 +217,11 @@ impl<'c> Comparer<'c> {
 
 #[cfg(test)]
 mod tests {
-    use super::Aspect::*;
+    use super::Aspect::{Fields, Value, Wording};
     use super::*;
-    use crate::model::Outcome as Went;
 
     fn changes(kind: &str, was: &str, now: &str) -> Vec<Change> {
-        let [was, now] = [was, now].map(|it| Reply::new(Went::Ok).with_value(Some(it.into())));
+        let [was, now] = [was, now].map(|it| Reply::new(Outcome::Ok).with_value(Some(it.into())));
         Change::between(kind, Some(&was), Some(&now))
     }
 
@@ -231,6 +263,29 @@ mod tests {
     }
 
     #[test]
+    fn a_new_name_or_a_longer_tuple_hides_no_value() {
+        for (was, renamed, wrong) in [
+            ("Bill { total: 1 }", "Invoice { total: 1 }", "Invoice { total: 2 }"),
+            ("Err(Short(1))", "Err(Lacking(1))", "Err(Lacking(2))"),
+            ("(1, 1)", "(1, 1, true)", "(2, 1, true)"),
+        ] {
+            assert_eq!([renamed, wrong].map(|now| changes("Get", was, now).len()), [1, 2], "{was}");
+        }
+    }
+
+    #[test]
+    fn refusals_for_two_reasons_are_two_changes() {
+        let key = |error: &str| {
+            let now = Reply::new(Outcome::Refused).with_value(Some(error.into()));
+            Change::between("Put", Some(&Reply::new(Outcome::Ok)), Some(&now)).remove(0).key
+        };
+        assert_ne!(key("Err(Zero)"), key("Err(Full)"));
+        assert_ne!(key(r#"Err("key is zero")"#), key(r#"Err("no room")"#));
+        assert_eq!(key("Err(Full { at: 1 })"), key("Err(Full { at: 2 })"));
+        assert_eq!(key(r#"Err("no room for 1 item")"#), key(r#"Err("no room for 2 items")"#));
+    }
+
+    #[test]
     fn a_number_that_changes_in_a_reworded_message_counts_too() {
         let all = changes("Pay", r#""over the limit of 3""#, r#""past the limit of 4""#);
         assert_eq!(Vec::from_iter(all.iter().map(|it| it.aspect)), [Wording, Value]);
@@ -259,8 +314,8 @@ mod tests {
         for (was, now) in texts.iter().flat_map(|was| texts.iter().map(move |now| (was, now))) {
             assert_eq!(changes("Get", was, now).is_empty(), was == now, "{was} and {now}");
         }
-        let [ok, refused] = [Went::Ok, Went::Refused].map(Reply::new);
-        assert_eq!(Change::between("Get", Some(&ok), Some(&refused))[0].aspect, Outcome);
+        let [ok, refused] = [Outcome::Ok, Outcome::Refused].map(Reply::new);
+        assert_eq!(Change::between("Get", Some(&ok), Some(&refused))[0].aspect, Aspect::Outcome);
         assert_eq!(Change::between("Get", Some(&ok), None)[0].now, "nothing");
     }
 }

@@ -169,6 +169,9 @@ impl Draft {
             return Ok(None);
         }
         let start = self.start.ok_or_else(|| Error::file(path, "the line `start` is missing"))?;
+        if !self.is_old {
+            self.states.forget_partial_actions();
+        }
         let (machine, numbers) = self.states.machine(form, start, path)?;
         let paths = Paths::new(&machine, StateId::START);
         Ok(Some(Automaton {

@@ -131,6 +131,17 @@ impl States {
         Ok(())
     }
 
+    /// After a merge, a kind that one branch added says nothing of a state that the other added. It then counts as new.
+    pub fn forget_partial_actions(&mut self) {
+        let is_whole = |name: &&String| {
+            self.otherwise.contains_key(*name)
+                || self.rows.values().all(|row| row.steps.contains_key(&Some((*name).clone())))
+        };
+        let mut whole = Vocabulary::default();
+        self.vocabulary.actions().iter().filter(is_whole).for_each(|it| _ = whole.add_action(it));
+        self.vocabulary = whole;
+    }
+
     /// The machine with the start state first, and each state's number in the file.
     pub fn machine(
         &mut self,

@@ -39,9 +39,9 @@ impl Display for Snapshot {
             Vec::from_iter(self.actions.0.iter().filter(|it| !it.is_added).map(|it| &it.name));
         writeln!(f, "{PREFACE}\n{HEADER}")?;
         write_section(f, head, format!("first {}", all_quoted(&first)))?;
-        for Kind { name, actions, .. } in &self.actions.0 {
+        for Kind { name, actions, is_added } in &self.actions.0 {
             let mut lines = vec![format!("kind {}", quoted(name))];
-            lines.extend(self.automaton.iter().flat_map(|it| it.step_lines(actions)));
+            lines.extend(self.automaton.iter().flat_map(|it| it.step_lines(actions, *is_added)));
             lines.extend(self.pins.iter().flat_map(|it| it.lines(Some(name), &owners)));
             writeln!(f)?;
             write_section(f, lines, format!("action {}", all_quoted(actions)))?;
@@ -101,8 +101,9 @@ impl Automaton {
         Some((target, if machine.form() == Form::Steps { step.label } else { Label::UNKNOWN }))
     }
 
-    /// One for each group of states in which some of `actions` make the same move. The commonest move comes last.
-    fn step_lines(&self, actions: &[String]) -> Vec<String> {
+    /// One for each group of states in which some of `actions` make the same move. The commonest move comes last,
+    /// for all other states. But a kind that `is_added` names each state, since another branch may add one that it never met.
+    fn step_lines(&self, actions: &[String], is_added: bool) -> Vec<String> {
         let in_state = |state: StateId| {
             let moves =
                 grouped(actions.iter().filter_map(|it| Some((self.move_of(state, it)?, it))));
@@ -116,6 +117,7 @@ impl Automaton {
         let usual = counts
             .iter()
             .max_by_key(|(step, it)| (it.iter().sum::<usize>(), !step.1.is_ok()))
+            .filter(|_| !is_added)
             .map(|it| it.0);
         let line = |((step, names), states): &((Move, Vec<&String>), Vec<u32>)| {
             let names = if names.len() < actions.len() {

@@ -7,6 +7,7 @@ use super::{Sequence, second};
 use crate::exec::{Executor, Stop};
 use crate::model::Reply;
 use crate::placeholders::{placeholders_in, restore};
+use crate::snapshot::Version;
 use crate::system::{Variation, rerun};
 use pac_engine::secrets::Placeholder;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,6 +22,8 @@ const FURTHER_VARIATIONS: usize = 2;
 /// Something that varies, in more sequences than this, would have been seen when the file was
 /// written. So it did not vary then.
 const MOST_UNSTEADY: usize = 24;
+/// Nor did an answer that came three times in a row then, and not once in this many reruns now.
+const AMPLE_RERUNS: usize = 64;
 /// Of more placeholders than this, not every combination is put back.
 const MOST_COMBINED: usize = 5;
 
@@ -108,7 +111,8 @@ impl<'c> Checker<'c> {
             _ if self.has_confirmed => FURTHER_VARIATIONS,
             _ => runs.clamp(VARIATIONS / 2, VARIATIONS),
         };
-        let copies = vec![sequences; (runs / VARIATIONS).clamp(1, RERUNS)].concat();
+        let repeats = (runs / VARIATIONS).clamp(1, RERUNS);
+        let copies = vec![sequences; repeats].concat();
         let mut first = vec![Vec::new(); self.answers.len()];
         lengths.keys().for_each(|&nth| first[nth] = self.pinned.replies(nth, &self.answers[nth]));
         // For each pin, the sequences in which its replies moved, and whether it held on any rerun.
@@ -141,7 +145,9 @@ impl<'c> Checker<'c> {
         for (moved, has_held) in &seen {
             moved.iter().for_each(|&nth| *self.unsteady.entry(nth).or_default() |= !has_held);
         }
-        let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY;
+        let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY
+            // Earlier releases varied less before they wrote a file.
+            || self.pinned.snapshot.version >= Version::Third && variations * repeats >= AMPLE_RERUNS;
         let steady =
             seen.iter().map(|(moved, has_held)| moved.is_empty() || was_steady && !has_held);
         let steady = Vec::from_iter(steady);

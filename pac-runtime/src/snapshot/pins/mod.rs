@@ -54,7 +54,7 @@ pub(crate) struct Example {
     pub reply: Option<Reply>,
     /// Walks start from it, so it stays in the file for good.
     pub is_start: bool,
-    /// The changes that it showed when its kind was last accepted, in words.
+    /// The last few changes that it showed when they were accepted, in words.
     pub changes: Vec<String>,
 }
 

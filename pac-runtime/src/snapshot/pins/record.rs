@@ -28,6 +28,8 @@ const SHARE_OF_ADDED_WALKS: usize = 8;
 const VARIATIONS: u32 = 2;
 /// For where a few may agree by chance: on the order of a static set, or on a random outcome.
 const MORE_VARIATIONS: u32 = 6;
+/// An example that shows a new change keeps the words of so many earlier ones.
+const MOST_EARLIER_CHANGES: usize = 3;
 const MOST_TRANSITIONS: usize = 2_048;
 
 /// What a run has found that a snapshot should pin.
@@ -277,11 +279,12 @@ impl Recorder<'_, '_> {
             let reply =
                 pins.last_reply(NamedSequence(form, &example.actions), &runs[0].replies[nth]);
             example.reply = reply.filter(|_| !runs[0].is_unsteady[nth]);
-            if owners.of_last(&example.actions).is_some_and(|it| changed.contains(it)) {
-                let own =
-                    changes.iter().filter(|it| it.actions == example.actions && it.among.is_none());
-                example.changes = own.map(Difference::describe_values).collect();
-            }
+            // A pull request may take several runs of `accept`, and its diff must show the changes of each.
+            let own =
+                changes.iter().filter(|it| it.actions == example.actions && it.among.is_none());
+            let earlier = example.changes.len().saturating_sub(MOST_EARLIER_CHANGES);
+            example.changes.drain(..own.clone().next().map_or(0, |_| earlier));
+            example.changes.extend(own.map(Difference::describe_values));
         }
         examples.retain(|it| it.is_start || it.reply.is_some());
         pins.examples = examples;
