@@ -54,7 +54,7 @@ impl<'s> Pinned<'s> {
             }
         }
         for set in &pins.sets {
-            let walks = set.generator(snapshot, pins).walks(set.count);
+            let walks = set.walks(snapshot, pins);
             for (kind, steps) in
                 set.steps(snapshot.form, &snapshot.actions, &walks, sequences.len())
             {

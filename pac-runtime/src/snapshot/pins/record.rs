@@ -243,6 +243,7 @@ impl Recorder<'_, '_> {
             let generator = set.generator(snapshot, &self.pins);
             set.count =
                 generator.count(set.count).max(2 * generator.transitions().min(MOST_TRANSITIONS));
+            set.count += generator.follow_ups().len();
         }
         self.pins.sets.extend(sets);
         self.pins.sets.order_by(|a, b| a.owner.cmp(&b.owner));
@@ -263,7 +264,7 @@ impl Recorder<'_, '_> {
             VARIATIONS
         };
         for set in self.pins.sets.clone() {
-            runs.push(self.run(set.generator(snapshot, &self.pins).walks(set.count), variations)?);
+            runs.push(self.run(set.walks(snapshot, &self.pins), variations)?);
         }
         restore_constants(self.executor, &mut runs)?;
         let (mut pins, form, owners) = (self.pins, snapshot.form, snapshot.actions.owners());

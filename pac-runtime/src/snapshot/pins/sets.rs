@@ -58,6 +58,12 @@ pub fn hashes(form: Form, steps: &[Step], replies: &[Vec<Reply>]) -> Vec<Hash> {
 }
 
 impl WalkSet {
+    pub fn walks(&self, snapshot: &Snapshot, pins: &Pins) -> Vec<Sequence> {
+        let generator = self.generator(snapshot, pins);
+        let random = (0..).map(|nth| generator.walk(nth));
+        generator.follow_ups().into_iter().chain(random).take(self.count).collect()
+    }
+
     pub fn generator<'s>(&self, snapshot: &'s Snapshot, pins: &Pins) -> PinnedWalks<'s> {
         let is_own = |name: &String| self.owner.as_ref() == Some(name);
         let kinds = Vec::from_iter(snapshot.actions.0.iter().filter(|kind| match &self.owner {

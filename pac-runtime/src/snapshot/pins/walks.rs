@@ -16,6 +16,7 @@ const OPEN_LENGTHS: [(usize, usize); 4] = [(1, 8), (12, 24), (40, 80), (100, 200
 /// The weights are drawn anew after this many steps, so that what one phase built the next may read.
 const PHASE: usize = 50;
 const STEPS_AFTER_TRANSITION: usize = 4;
+const MOST_FOLLOWING_STEPS: usize = 24;
 /// With no automaton, each so many walks are followed by half as many narrow ones.
 const BROAD_WALKS: usize = 1_024;
 const NARROW_KINDS: usize = 3;
@@ -50,6 +51,22 @@ impl<'p> PinnedWalks<'p> {
 
     pub fn walks(&self, count: usize) -> Vec<Sequence> {
         (0..count).map(|nth| self.walk(nth)).collect()
+    }
+
+    /// Two walks from each start, which show what it has built: the first action of each kind in a random order, and
+    /// then in the reverse order. So each comes before a kind that starts anew in one of them.
+    pub fn follow_ups(&self) -> Vec<Sequence> {
+        let mut all = Vec::new();
+        for (start, nth) in self.starts.iter().zip(0..).filter(|_| self.transitions.is_empty()) {
+            let mut actions = Vec::from_iter(self.kinds.iter().map(|it| it[0].clone()));
+            Random::new(nth).shuffle(&mut actions);
+            actions.truncate(MOST_FOLLOWING_STEPS);
+            for _ in 0..2 {
+                all.push(start.iter().chain(&actions).take(self.depth).cloned().collect());
+                actions.reverse();
+            }
+        }
+        all
     }
 
     pub fn transitions(&self) -> usize {
@@ -122,6 +139,20 @@ impl<'p> PinnedWalks<'p> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_start_is_read_before_anything_starts_anew() {
+        let pool = ["Get", "New", "Put"].map(|it| [it.to_owned()]);
+        let starts = Vec::from_iter((0..20).map(|nth| vec![format!("Put({nth})")]));
+        let walks = PinnedWalks::new(pool.iter().map(|it| &it[..]).collect(), starts.clone(), None)
+            .follow_ups();
+        for start in starts {
+            let mut own = walks.iter().filter(|it| it.starts_with(&start));
+            assert!(
+                own.any(|walk| walk.iter().take_while(|it| *it != "New").any(|it| it == "Get"))
+            );
+        }
+    }
 
     #[test]
     fn some_walks_build_much_though_a_quarter_of_the_kinds_start_anew() {
