@@ -9,7 +9,7 @@ use serde_json::Value;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-/// A run that an edit has made slower than this counts as one that hangs.
+/// A run that an edit has made slower than this is stopped.
 const MOST_SECONDS: &str = "120";
 
 /// A package to edit, and the tool that tests it.

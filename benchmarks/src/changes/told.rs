@@ -26,8 +26,10 @@ enum Fate {
     /// A snapshot caught it, with an old value and a short sequence.
     ToldWell,
     ToldPoorly,
-    /// It fails the test otherwise, as by a fault, or it makes the run too slow.
+    /// It fails the test otherwise, as by a fault.
     Fails,
+    /// The run did not end in time, so nothing is known.
+    TooSlow,
     OnlyAgainst,
     Missed,
 }
@@ -51,6 +53,7 @@ fn fate(project: &Project) -> Result<Option<Fate>> {
         |result: &Value| result["verdict"] == "adequate" || result["verdict"] == "unscored";
     let result = project.result(&[])?;
     Ok(Some(match changes(&result) {
+        [] if result.is_null() => Fate::TooSlow,
         [] if !has_passed(&result) => Fate::Fails,
         [] if changes(&project.result(&["--against=HEAD"])?).is_empty() => Fate::Missed,
         [] => Fate::OnlyAgainst,
@@ -69,12 +72,19 @@ pub fn run(Args { project, edits, seed }: &Args) -> Result<()> {
             fates.push(fate);
         }
     }
-    let all = [Fate::ToldWell, Fate::ToldPoorly, Fate::Fails, Fate::OnlyAgainst, Fate::Missed];
-    let [well, poorly, failing, against, missed] =
+    let all = [
+        Fate::ToldWell,
+        Fate::ToldPoorly,
+        Fate::Fails,
+        Fate::TooSlow,
+        Fate::OnlyAgainst,
+        Fate::Missed,
+    ];
+    let [well, poorly, failing, slow, against, missed] =
         all.map(|fate| fates.iter().filter(|&&it| it == fate).count());
     println!(
         "\nOf {} edits, a snapshot catches {}, of which {well} come with an old value and at most {MOST_STEPS} steps. \
-         {failing} fail the test otherwise, {against} are caught only by --against, and {missed} by nothing.",
+         {failing} fail the test otherwise, {slow} make it too slow, {against} are caught only by --against, and {missed} by nothing.",
         fates.len(),
         well + poorly
     );

@@ -86,11 +86,11 @@ impl Output {
         self.format == Format::Json
     }
 
-    /// Whether a report will show explanations.
     pub fn has_lcov(&self) -> bool {
         self.lcov.is_some()
     }
 
+    /// Whether a report will show explanations.
     pub fn has_page(&self) -> bool {
         self.format == Format::Html || self.html.is_some()
     }

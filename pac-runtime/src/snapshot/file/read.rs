@@ -94,6 +94,14 @@ impl Draft {
             [Bare("depth"), Bare(steps)] => self.depth = Some(number(steps)?),
             [Bare("start"), Bare(state)] => self.start = Some(number(state)?),
             [Bare("first"), all @ ..] => self.first = names(all).0,
+            [Bare("action"), Quoted(variant), Bare("with"), all @ ..]
+                if matches!(all, [Quoted(_), ..]) && names(all).1.is_empty() =>
+            {
+                self.add_kind(
+                    kind,
+                    names(all).0.iter().map(|it| format!("{variant}({it})")).collect(),
+                )?
+            }
             [Bare("action"), all @ ..]
                 if matches!(all, [Quoted(_), ..]) && names(all).1.is_empty() =>
             {

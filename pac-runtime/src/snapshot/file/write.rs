@@ -44,9 +44,19 @@ impl Display for Snapshot {
             lines.extend(self.automaton.iter().flat_map(|it| it.step_lines(actions, *is_added)));
             lines.extend(self.pins.iter().flat_map(|it| it.lines(Some(name), &owners)));
             writeln!(f)?;
-            write_section(f, lines, format!("action {}", all_quoted(actions)))?;
+            write_section(f, lines, action_line(name, actions))?;
         }
         Ok(())
+    }
+}
+
+/// Where several actions differ only in their arguments, their variant is written once.
+fn action_line(kind: &str, actions: &[String]) -> String {
+    let arguments =
+        actions.iter().map(|it| it.strip_prefix(kind)?.strip_prefix('(')?.strip_suffix(')'));
+    match arguments.collect::<Option<Vec<_>>>().filter(|it| it.len() > 1) {
+        Some(arguments) => format!("action {} with {}", quoted(kind), all_quoted(&arguments)),
+        None => format!("action {}", all_quoted(actions)),
     }
 }
 

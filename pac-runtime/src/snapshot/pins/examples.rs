@@ -1,7 +1,7 @@
 //! Chooses the sequences that a snapshot shows in full.
 
-use super::{Pins, Sequence};
-use crate::exec::{Drawn, Executor};
+use super::{Pins, Sequence, answer};
+use crate::exec::{Drawn, Executor, Stop};
 use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
 use crate::order::Order;
 use crate::values::NamedSequence;
@@ -80,6 +80,32 @@ impl Pins {
         Some(self.cut(self.masked(sequence, replies).pop()?))
     }
 
+    /// Deletes from each example the steps that its reply does not need. That can't be done once the reply has changed.
+    pub(super) fn shorten(
+        &self,
+        executor: &mut Executor,
+        examples: &mut [Candidate],
+    ) -> Result<(), Stop> {
+        for place in (0..LONGEST).rev() {
+            let own = Vec::from_iter(
+                examples.iter_mut().filter(|it| (place + 2..=LONGEST).contains(&it.0.len())),
+            );
+            let shorter =
+                Vec::from_iter(own.iter().map(|it| [&it.0[..place], &it.0[place + 1..]].concat()));
+            let answers = answer(executor, &shorter)?;
+            for (example, (actions, replies)) in
+                own.into_iter().zip(shorter.into_iter().zip(answers))
+            {
+                if self.last_reply(NamedSequence(executor.form(), &actions), &replies).as_ref()
+                    == Some(&example.1)
+                {
+                    example.0 = actions;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Each step of a walk that an example could end at.
     pub(super) fn candidates(
         &self,
@@ -97,7 +123,7 @@ impl Pins {
 }
 
 /// For each outcome of each kind, a few `common` examples with different replies, or else one that is `rare`.
-pub(super) fn choose(mut common: Vec<Candidate>, rare: Vec<Candidate>) -> Vec<Sequence> {
+pub(super) fn choose(mut common: Vec<Candidate>, rare: Vec<Candidate>) -> Vec<Candidate> {
     common.order_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)));
     let mut groups = BTreeMap::<Group, Vec<Candidate>>::new();
     // The shortest sequences all leave the system nearly empty. So the first few examples each have a much longer value.
@@ -122,7 +148,7 @@ pub(super) fn choose(mut common: Vec<Candidate>, rare: Vec<Candidate>) -> Vec<Se
         groups.entry(group(&example)).or_insert_with(|| vec![example]);
     }
     let each = (MOST_EXAMPLES / groups.len().max(1)).max(1);
-    groups.into_values().flat_map(|alike| alike.into_iter().take(each)).map(|it| it.0).collect()
+    groups.into_values().flat_map(|alike| alike.into_iter().take(each)).collect()
 }
 
 /// Where an example stands among the others of its section.

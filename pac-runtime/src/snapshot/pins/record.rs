@@ -162,28 +162,20 @@ impl Recorder<'_, '_> {
         };
         let steps =
             common.steady().flat_map(|(names, it)| pins.candidates(NamedSequence(form, names), it));
-        let steps = Vec::from_iter(steps);
-        let ends = BTreeSet::from_iter(
-            steps
-                .iter()
-                .cloned()
-                .chain(whole(&rare))
-                .chain(whole(&deep))
-                .filter(|it| it.1.ends())
-                .map(|it| it.0),
-        );
-        let mut chosen = BTreeSet::from_iter(examples::choose(steps, whole(&rare)));
-        chosen.extend(whole(&deep).into_iter().map(|it| it.0));
-        let example = |actions: Sequence| Example {
-            is_start: !ends.contains(&actions),
-            actions,
+        let mut chosen = examples::choose(steps.collect(), whole(&rare));
+        chosen.retain(|it| is_new(&it.0));
+        pins.shorten(self.executor, &mut chosen)?;
+        let chosen = BTreeMap::from_iter(chosen.into_iter().chain(whole(&deep)));
+        let example = |(actions, reply): (&Sequence, &Reply)| Example {
+            is_start: !reply.ends(),
+            actions: actions.clone(),
             reply: None,
             changes: Vec::new(),
         };
-        let mut added = Vec::from_iter(chosen.iter().filter(|it| is_new(it)).cloned().map(example));
+        let mut added = Vec::from_iter(chosen.iter().filter(|it| is_new(it.0)).map(example));
         // So that the diff of a file which is written anew shows the changes of its short examples.
         let is_kept = |it: &&Example| {
-            it.actions.len() <= 3 && !chosen.contains(&it.actions) && self.can_run(&it.actions)
+            it.actions.len() <= 3 && !chosen.contains_key(&it.actions) && self.can_run(&it.actions)
         };
         added.extend(earlier.iter().filter(is_kept).map(|it| Example {
             is_start: false,
