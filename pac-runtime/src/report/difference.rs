@@ -115,7 +115,7 @@ impl Difference {
         match (verdict, self.among) {
             (Verdict::Changed, None) => format!("{actions}: {}", self.describe_values()),
             (Verdict::Changed, Some(count)) => format!(
-                "`{}` gives another answer in some of {}, of which the snapshot has only one digest; the shortest is {actions}",
+                "`{}` gives another answer in some of {}, of which the snapshot has only one digest",
                 printable(self.variant()),
                 counted(count, "sequence")
             ),

@@ -27,6 +27,14 @@ const AMPLE_RERUNS: usize = 64;
 /// Of more placeholders than this, not every combination is put back.
 const MOST_COMBINED: usize = 5;
 
+/// What running a broken pin's sequences again has shown.
+struct Reruns<'r> {
+    pin: &'r Pin<'r>,
+    /// The sequences in which its replies moved.
+    moved: BTreeSet<usize>,
+    has_held: bool,
+}
+
 /// Checks pins against one run of their sequences, and against reruns.
 pub(super) struct Checker<'c> {
     pinned: &'c Pinned<'c>,
@@ -95,28 +103,57 @@ impl<'c> Checker<'c> {
 
     /// For each of `broken`, whether the system steadily answers otherwise than it says.
     pub fn confirm(&mut self, executor: &mut Executor, broken: &[&Pin]) -> Result<Vec<bool>, Stop> {
+        let mut seen = Vec::from_iter(broken.iter().map(|&pin| Reruns {
+            pin,
+            moved: BTreeSet::new(),
+            has_held: false,
+        }));
+        let mut count = self.rerun(executor, &mut seen, |_| true)?;
+        let never_held = seen.iter().filter(|it| !it.has_held);
+        let doubtful = BTreeSet::from_iter(never_held.flat_map(|it| &it.moved).copied());
+        if count < AMPLE_RERUNS {
+            count += self.rerun(executor, &mut seen, |nth| doubtful.contains(&nth))?;
+        }
+        for Reruns { moved, has_held, .. } in &seen {
+            moved.iter().for_each(|&nth| *self.unsteady.entry(nth).or_default() |= !has_held);
+        }
+        let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY
+            // Earlier releases varied less before they wrote a file.
+            || self.pinned.snapshot.version >= Version::Third && count >= AMPLE_RERUNS;
+        let steady =
+            Vec::from_iter(seen.iter().map(|it| it.moved.is_empty() || was_steady && !it.has_held));
+        self.has_confirmed |= steady.contains(&true);
+        Ok(steady)
+    }
+
+    /// Runs those sequences of the pins again that are `chosen`, and says how often.
+    fn rerun(
+        &self,
+        executor: &mut Executor,
+        seen: &mut [Reruns],
+        chosen: impl Fn(usize) -> bool,
+    ) -> Result<usize, Stop> {
         let (form, mut lengths) = (self.pinned.snapshot.form, BTreeMap::<usize, usize>::new());
-        for step in broken.iter().flat_map(|it| &it.steps) {
+        for step in seen.iter().flat_map(|it| &it.pin.steps) {
             lengths
                 .entry(step.sequence)
                 .and_modify(|it| *it = step.length.max(*it))
                 .or_insert(step.length);
         }
+        let mut first = vec![Vec::new(); self.answers.len()];
+        lengths.keys().for_each(|&nth| first[nth] = self.pinned.replies(nth, &self.answers[nth]));
+        lengths.retain(|&nth, _| chosen(nth));
         let sequences = Vec::from_iter(
             lengths.iter().map(|(&nth, &length)| self.today[nth][..length].to_vec()),
         );
         let runs = MOST_STEPS / sequences.iter().map(Vec::len).sum::<usize>().max(1);
-        let variations = match broken {
+        let variations = match sequences[..] {
             [] => 0,
             _ if self.has_confirmed => FURTHER_VARIATIONS,
             _ => runs.clamp(VARIATIONS / 2, VARIATIONS),
         };
         let repeats = (runs / VARIATIONS).clamp(1, RERUNS);
         let copies = vec![sequences; repeats].concat();
-        let mut first = vec![Vec::new(); self.answers.len()];
-        lengths.keys().for_each(|&nth| first[nth] = self.pinned.replies(nth, &self.answers[nth]));
-        // For each pin, the sequences in which its replies moved, and whether it held on any rerun.
-        let mut seen = vec![(BTreeSet::new(), false); broken.len()];
         for variation in Variation::series(variations as u32, executor.options) {
             for run in rerun(&mut executor.replica, variation, &copies)?.chunks(lengths.len()) {
                 let mut replies = first.clone();
@@ -129,7 +166,7 @@ impl<'c> Checker<'c> {
                         replies[nth] = self.pinned.replies(nth, &again.replies);
                     }
                 }
-                for (pin, (moved, has_held)) in broken.iter().zip(&mut seen) {
+                for Reruns { pin, moved, has_held } in seen.iter_mut() {
                     let has_moved = |it: &&Step| match pin.expected {
                         Expected::Walk(_) => replies[it.sequence] != first[it.sequence],
                         _ => {
@@ -142,16 +179,6 @@ impl<'c> Checker<'c> {
                 }
             }
         }
-        for (moved, has_held) in &seen {
-            moved.iter().for_each(|&nth| *self.unsteady.entry(nth).or_default() |= !has_held);
-        }
-        let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY
-            // Earlier releases varied less before they wrote a file.
-            || self.pinned.snapshot.version >= Version::Third && variations * repeats >= AMPLE_RERUNS;
-        let steady =
-            seen.iter().map(|(moved, has_held)| moved.is_empty() || was_steady && !has_held);
-        let steady = Vec::from_iter(steady);
-        self.has_confirmed |= steady.contains(&true);
-        Ok(steady)
+        Ok(variations * repeats)
     }
 }
