@@ -6,7 +6,7 @@ use super::Revision;
 use crate::gate::TestResult;
 use crate::workspace::{Session, Test};
 use crate::{git, parallel};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use pac_engine::files::write_atomically;
 use pac_runtime::__protocol::{AuthorChanges, Difference, Finding, PinChanges, Task, weigh};
@@ -55,7 +55,7 @@ pub fn explain_changes(session: &Session, tests: &[Test], results: &mut [TestRes
 pub fn find_changes_to_accept(session: &Session, tests: &[Test]) -> Result<Vec<String>> {
     // A test that can't answer says why when it is run.
     let found = parallel::map(parallel::jobs(), Vec::from_iter(tests), |test| {
-        let pins = ask::<Option<PinChanges>>(session, test, Task::ComparePins).ok()??;
+        let pins = ask::<Option<PinChanges>>(session, test, Task::ComparePins)??;
         Some(Changed { test, pins, gap: None })
     });
     let mut changed = Vec::from_iter(found.into_iter().flatten());
@@ -70,10 +70,9 @@ pub fn leave_changes(session: &Session, test: &Test, changes: &[Difference]) -> 
     Ok(write_atomically(&file, &serde_json::to_string(changes)?)?)
 }
 
-fn ask<T: serde::de::DeserializeOwned>(session: &Session, test: &Test, task: Task) -> Result<T> {
-    let answer: Result<T, String> =
-        session.ask_plainly(test, task, &ProgressBar::hidden())?.context("the test ended early")?;
-    answer.map_err(|error| anyhow!(error))
+/// `None` if the test ended early, or answered with an error.
+fn ask<T: serde::de::DeserializeOwned>(session: &Session, test: &Test, task: Task) -> Option<T> {
+    session.ask_plainly::<Result<T, String>>(test, task, &ProgressBar::hidden()).ok()??.ok()
 }
 
 /// Builds each author once.
@@ -97,7 +96,7 @@ fn complete(session: &Session, changed: &mut [Changed]) {
         let built = revision.and_then(|it| super::build(session, &it, &tests, false));
         let answers = parallel::map(parallel::jobs(), tests, |test| {
             let (author, _) = built.as_ref().ok()?;
-            ask::<AuthorChanges>(session, test, Task::CompareWithAuthor(author.clone())).ok()
+            ask::<AuthorChanges>(session, test, Task::CompareWithAuthor(author.clone()))
         });
         for (changed, answer) in changed.into_iter().zip(answers) {
             match answer {
