@@ -35,13 +35,17 @@ mod workspace;
 use exit::Exit;
 use pac_codegen::{api, source};
 
+/// `Some` exit status if cargo started this process to compile a crate.
+fn in_place_of_rustc(mut invocation: cargo::Invocation) -> Option<anyhow::Result<i32>> {
+    existing::compile_copy(&mut invocation)
+        .or_else(|| init::expand_crate(&mut invocation))
+        .or_else(|| cargo::compile_marked(invocation))
+}
+
 pub fn main() -> Exit {
     let outcome = match workspace::launch::as_runner() {
         Some(noted) => noted.map(|()| Exit::Passed),
-        None => match existing::as_compiler()
-            .or_else(init::as_expander)
-            .or_else(cargo::as_rustc_wrapper)
-        {
+        None => match cargo::Invocation::of_this_process().and_then(in_place_of_rustc) {
             Some(compiled) => compiled.map(|status| std::process::exit(status)),
             None => cli::parse().run(),
         },

@@ -2,12 +2,13 @@
 
 use super::CargoFlags;
 use super::config::package_in;
-use super::marks::{Marking, WRAPPER_VARIABLE};
+use super::marks::{Checker, Marking};
+use super::wrapper::Wrapper;
 use cargo_metadata::Package;
 use pac_engine::text::shell_word;
 use std::process::Command;
 
-/// How `pac-engine` is built: as for a release, which shortens its one optimised build.
+/// How `pac-engine` is optimised: as for a release, which shortens that build.
 /// Level 3 runs no faster. The user's own code keeps its checks.
 const ENGINE_SETTINGS: [&str; 5] = [
     "opt-level=2",
@@ -54,11 +55,28 @@ impl CargoFlags {
         self.manifest().after(subcommand)
     }
 
-    /// `cargo check` or `cargo clippy` of one package, with its messages in JSON. Nothing is run, so the
-    /// profile does not matter.
-    pub fn check_command(&self, tool: &str, package: &Package) -> Command {
-        let flags = Self { release: false, ..self.clone() };
-        flags.build().each("--package", [&package.id]).after(&[tool, "--message-format=json"])
+    /// `cargo check` of one package, with its messages in JSON. Nothing is run, so the profile does not matter.
+    pub fn check_command(&self, package: &Package) -> Command {
+        self.of_package(package).after(&["check", "--message-format=json"])
+    }
+
+    /// Builds what the test target that `selection` names depends on, and has `checker` read that target.
+    pub fn check_test_command(
+        &self,
+        package: &Package,
+        selection: &[&str],
+        checker: Checker,
+        wrapper: &Wrapper,
+    ) -> Command {
+        let mut command =
+            self.of_package(package).after(&["rustc", "--profile=test", "--message-format=json"]);
+        wrapper.install(command.args(selection));
+        command.args(["--", checker.flag()]);
+        command
+    }
+
+    fn of_package(&self, package: &Package) -> Arguments {
+        Self { release: false, ..self.clone() }.build().each("--package", [&package.id])
     }
 
     /// `specs` are those of the packages that the user's profile has settings for. Cargo refuses a second
@@ -78,13 +96,10 @@ impl CargoFlags {
             let own = specs.iter().find(|spec| package_in(spec) == Some(package));
             format!("profile.{profile}.package.{:?}.{setting}", own.map_or(package, String::as_str))
         };
-        let mut settings = Vec::from(ENGINE_SETTINGS.map(|it| set(ENGINE, it)));
-        if let Some(Marking { mark, packages, wrapper, .. }) = &self.marking {
+        let engine = ENGINE_SETTINGS.iter().filter(|_| self.optimises_engine);
+        let mut settings = Vec::from_iter(engine.map(|it| set(ENGINE, it)));
+        if let Some(Marking { mark, packages, .. }) = &self.marking {
             settings.extend(packages.iter().map(|package| set(package, mark.setting())));
-            settings.push(format!(
-                "build.rustc-wrapper={}",
-                toml::Value::from(&*wrapper.to_string_lossy())
-            ));
         }
         let mut command = self
             .build()
@@ -99,11 +114,7 @@ impl CargoFlags {
             .each("--color", color)
             .each("--config", settings)
             .after(subcommand);
-        if let Some(marking) = &self.marking {
-            command.env(WRAPPER_VARIABLE, &marking.own_wrapper);
-            // These would overrule the setting.
-            command.env_remove("RUSTC_WRAPPER").env_remove("CARGO_BUILD_RUSTC_WRAPPER");
-        }
+        self.marking.iter().for_each(|it| it.wrapper.install(&mut command));
         command.envs(self.variables.iter().cloned());
         command
     }

@@ -1,6 +1,7 @@
 //! Cargo's own flags, as the user gave them, and the variants of them that other builds need.
 
 use super::marks::{Mark, Marking};
+use super::wrapper::Wrapper;
 use cargo_metadata::{Metadata, Package};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -48,6 +49,9 @@ pub struct CargoFlags {
     /// For cargo's environment.
     #[arg(skip)]
     pub(super) variables: Vec<(&'static str, OsString)>,
+    /// It takes a build of its own, which only a long search makes up for.
+    #[arg(skip)]
+    pub optimises_engine: bool,
     #[arg(skip)]
     pub(super) marking: Option<Marking>,
 }
@@ -173,7 +177,7 @@ impl CargoFlags {
     }
 
     pub fn marking(self, mark: Mark, packages: BTreeSet<String>) -> anyhow::Result<Self> {
-        Ok(Self { marking: Some(Marking::new(mark, packages)?), ..self })
+        Ok(Self { marking: Some(Marking { mark, packages, wrapper: Wrapper::new()? }), ..self })
     }
 
     /// Every test target of these packages, in place of what the flags select.

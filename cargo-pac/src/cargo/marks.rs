@@ -4,16 +4,10 @@
 //! package's files apart from those of a plain build. So each such package gets a number of codegen units that no
 //! one uses, and this program stands in front of rustc and turns that number into the flag.
 
-use super::Config;
-use anyhow::{Context, Result};
+use super::wrapper::{Invocation, WRAPPER_VARIABLE, Wrapper, exit_status};
+use anyhow::Result;
 use std::collections::BTreeSet;
 use std::env;
-use std::ffi::OsString;
-use std::path::PathBuf;
-use std::process::Command;
-
-/// Set while this program stands in front of rustc. It holds the user's own wrapper, if any.
-pub const WRAPPER_VARIABLE: &str = "__PAC_WRAPPER";
 
 /// What a package is marked for.
 #[derive(Clone, Copy)]
@@ -30,9 +24,37 @@ pub enum Mark {
 pub(super) struct Marking {
     pub mark: Mark,
     pub packages: BTreeSet<String>,
-    /// This program, and the one that the user has in front of rustc.
-    pub wrapper: PathBuf,
-    pub own_wrapper: PathBuf,
+    pub wrapper: Wrapper,
+}
+
+/// Finds the errors of one target, and makes no program of it. Unlike `cargo check`, it uses the dependencies as a
+/// test has them, so that those are compiled only once.
+#[derive(Clone, Copy)]
+pub enum Checker {
+    Rustc,
+    Clippy,
+}
+
+impl Checker {
+    /// `cargo rustc` gives it to that one target.
+    pub(super) fn flag(self) -> &'static str {
+        match self {
+            Self::Rustc => "--cfg=__pac_check",
+            Self::Clippy => "--cfg=__pac_lint",
+        }
+    }
+
+    fn run(self, mut invocation: Invocation) -> Result<i32> {
+        invocation
+            .arguments
+            .retain(|it| it != self.flag() && !it.to_string_lossy().starts_with("--emit="));
+        invocation.arguments.push("--emit=dep-info,metadata".into());
+        if let Self::Clippy = self {
+            invocation.rustc = "clippy-driver".into();
+            invocation.arguments.push("--cap-lints=warn".into());
+        }
+        exit_status(&mut invocation.command())
+    }
 }
 
 impl Mark {
@@ -45,38 +67,30 @@ impl Mark {
     }
 }
 
-impl Marking {
-    pub fn new(mark: Mark, packages: BTreeSet<String>) -> Result<Self> {
-        let own_wrapper = Config::load()?.rustc_wrapper().unwrap_or_default();
-        Ok(Self { mark, packages, wrapper: env::current_exe()?, own_wrapper })
-    }
-}
-
-/// `Some` exit status if cargo started this process in rustc's place.
-pub fn as_rustc_wrapper() -> Option<Result<i32>> {
-    let own_wrapper = env::var_os(WRAPPER_VARIABLE)?;
-    let words = Vec::from_iter(env::args_os().skip(1));
-    // A test that nextest starts has the variable too, and may run `cargo pac`.
-    words.first().filter(|first| *first != "pac")?;
-    let mut words = Some(own_wrapper).filter(|it| !it.is_empty()).into_iter().chain(flagged(words));
-    let status = Command::new(words.next()?).args(words).status().context("could not run rustc");
-    Some(status.map(|it| it.code().unwrap_or(1)))
+/// `Some` exit status if a [`Wrapper`] has put this process in rustc's place.
+pub fn compile_marked(invocation: Invocation) -> Option<Result<i32>> {
+    env::var_os(WRAPPER_VARIABLE)?;
+    Some(
+        match [Checker::Rustc, Checker::Clippy].into_iter().find(|it| invocation.has(&[it.flag()]))
+        {
+            Some(checker) => checker.run(invocation),
+            None => flagged(invocation).run(),
+        },
+    )
 }
 
 /// A build script or a program is never instrumented, since it would leave its counts wherever it is run.
-fn flagged(mut words: Vec<OsString>) -> Vec<OsString> {
-    let has = |pair: [&str; 2]| words.windows(2).any(|it| it == pair);
-    let is_test = has(["--cfg", "test"]) || words.iter().any(|it| it == "--test");
-    let is_measured = is_test || has(["--crate-type", "lib"]) || has(["--crate-type", "rlib"]);
-    if has(["-C", Mark::OfRevision.setting()]) {
-        words.push("--cap-lints=warn".into());
+fn flagged(mut invocation: Invocation) -> Invocation {
+    let is_test = invocation.has(&["--cfg", "test"]) || invocation.has(&["--test"]);
+    let is_library = invocation.values("--crate-type").any(|it| it == "lib" || it == "rlib");
+    if invocation.has(&["-C", Mark::OfRevision.setting()]) {
+        invocation.arguments.push("--cap-lints=warn".into());
     }
-    if let Some(mark) =
-        words.iter_mut().find(|it| **it == *Mark::Instrumented.setting()).filter(|_| is_measured)
-    {
+    let mark = invocation.arguments.iter_mut().find(|it| **it == *Mark::Instrumented.setting());
+    if let Some(mark) = mark.filter(|_| is_test || is_library) {
         *mark = "instrument-coverage".into();
     }
-    words
+    invocation
 }
 
 #[cfg(test)]
@@ -86,12 +100,9 @@ mod tests {
     #[test]
     fn only_the_libraries_and_tests_of_a_marked_package_are_flagged() {
         let is_instrumented = |line: &str| {
-            let words = line
-                .replace("MARK", Mark::Instrumented.setting())
-                .split(' ')
-                .map(OsString::from)
-                .collect();
-            flagged(words).iter().any(|it| it == "instrument-coverage")
+            let line = line.replace("MARK", Mark::Instrumented.setting());
+            let arguments = line.split(' ').map(Into::into).collect();
+            flagged(Invocation { rustc: "rustc".into(), arguments }).has(&["instrument-coverage"])
         };
         assert!(
             ["--crate-type lib -C MARK", "--test -C MARK", "--crate-type bin --cfg test -C MARK"]

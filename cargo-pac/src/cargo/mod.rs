@@ -12,13 +12,15 @@ mod marks;
 mod repair;
 mod run;
 mod toml_file;
+mod wrapper;
 
 pub use build::{Build, call_site, code, label, name_and_version, primary_span};
 pub use command::TestRunner;
 pub use config::{Config, impose_runner, runner_variable, triple};
 pub use crates::Crates;
 pub use flags::CargoFlags;
-pub use marks::{Mark, WRAPPER_VARIABLE, as_rustc_wrapper};
+pub use marks::{Checker, Mark, compile_marked};
 pub use repair::Repairable;
 pub use run::{build_tests, metadata, resolve, test_command, try_build_tests};
 pub use toml_file::read_toml;
+pub use wrapper::{Invocation, WRAPPER_VARIABLE, Wrapper, exit_status};

@@ -41,7 +41,7 @@ pub fn try_build_tests(flags: &CargoFlags) -> Result<Build> {
     Build::run(cargo.args(["--no-run", "--quiet", "--message-format=json"]).stderr(Stdio::piped()))
 }
 
-/// The command that builds and runs the selected tests, with the engine optimised.
+/// The command that builds and runs the selected tests.
 pub fn test_command(flags: &CargoFlags, runner: TestRunner) -> Command {
     flags.test_command(runner, &overridden_packages(flags).unwrap_or_default())
 }

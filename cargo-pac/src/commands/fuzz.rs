@@ -31,7 +31,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         bail!("`--time` must be at most 30 days");
     }
     let metadata = cargo::metadata(&args.selection.cargo)?;
-    let mut session = Session::build(&args.selection, &metadata)?;
+    let mut selection = args.selection.clone();
+    selection.cargo.optimises_engine = true;
+    let mut session = Session::build(&selection, &metadata)?;
     let (ignored, tests): (Vec<_>, Vec<_>) =
         session.tests()?.into_iter().partition(|test| test.ignored);
     if tests.is_empty() {

@@ -3,6 +3,7 @@
 //! Cargo still reads the user's manifests, so no path in them needs changing, and every dependency
 //! that it has built is used again. It keeps the files of a wrapped build apart from the others.
 
+use crate::cargo::{Invocation, exit_status};
 use crate::interrupt::Interruptible;
 use crate::paths::{folder_of, real};
 use crate::source_copy::{hash, lock};
@@ -31,13 +32,11 @@ pub struct WrapperSettings {
     pub macros: PathBuf,
 }
 
-/// `Some` exit status if cargo started this process in rustc's place.
-pub fn as_compiler() -> Option<Result<i32>> {
+/// `Some` exit status if this process is to compile from a copy.
+pub fn compile_copy(invocation: &mut Invocation) -> Option<Result<i32>> {
     let settings: WrapperSettings =
         serde_json::from_str(&env::var(SETTINGS_VARIABLE).ok()?).ok()?;
-    let mut arguments = env::args_os().skip(1);
-    let rustc = arguments.next()?;
-    Some(settings.compile(&rustc, arguments.collect()))
+    Some(settings.compile(invocation))
 }
 
 impl WrapperSettings {
@@ -75,8 +74,8 @@ impl WrapperSettings {
         Ok(hash((self.recorder_source(), texts)))
     }
 
-    fn compile(&self, rustc: &OsString, mut arguments: Vec<OsString>) -> Result<i32> {
-        let mut command = Command::new(rustc);
+    fn compile(&self, Invocation { rustc, arguments }: &mut Invocation) -> Result<i32> {
+        let mut command = Command::new(&rustc);
         let is_source = |it: &OsString| Path::new(it).extension().is_some_and(|it| it == "rs");
         if let Some(at) = arguments.iter().position(is_source)
             && let source = self.moved(&std::path::absolute(&arguments[at])?)
@@ -98,8 +97,7 @@ impl WrapperSettings {
             let place = |name| Some((name, self.moved(Path::new(&env::var_os(name)?))));
             command.envs(PLACES.into_iter().filter_map(place));
         }
-        let status = command.args(arguments).status().context("could not run rustc")?;
-        Ok(status.code().unwrap_or(1))
+        exit_status(command.args(arguments))
     }
 
     /// Once for each compiler and target.

@@ -7,7 +7,7 @@ mod insertion;
 mod marks;
 mod test_bed;
 
-pub use compiler::as_compiler;
+pub use compiler::compile_copy;
 pub use test_bed::TestBed;
 
 use crate::api::{CrateId, Index};

@@ -3,7 +3,7 @@
 use super::project::TestTarget;
 use super::sources::Sources;
 use crate::api::{Index, Paths};
-use crate::cargo::{Build, Repairable, code};
+use crate::cargo::{Build, Checker, Repairable, code};
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use pac_codegen::plan::{Piece, Plan};
@@ -57,8 +57,8 @@ impl Compiler<'_> {
     /// The lints that the file sets off: clippy's too, if that is installed.
     pub fn lints(&self) -> Result<Vec<String>> {
         let project = &self.sources.project;
-        let check = |tool| project.check(&project.flags, tool, self.target, true);
-        let checked = check("clippy").or_else(|_| check("check"))?;
+        let check = |checker| project.check(&project.flags, checker, self.target, true);
+        let checked = check(Checker::Clippy).or_else(|_| check(Checker::Rustc))?;
         Ok(checked
             .diagnostics()
             .filter(|it| !self.places(it).is_empty())
@@ -117,7 +117,7 @@ impl Repairable for Draft<'_, '_> {
         let (printed, project) = ((self.print)(self.plan), &self.compiler.sources.project);
         self.compiler.add_dependencies(&printed)?;
         project.write(self.compiler.path, &printed.text)?;
-        project.check(&project.flags, "check", self.compiler.target, true)
+        project.check(&project.flags, Checker::Rustc, self.compiler.target, true)
     }
 
     fn repair(&mut self, build: &Build) -> Result<bool> {

@@ -26,7 +26,7 @@ impl Sources {
             dependencies.extend(project.add_features(dependency, &[feature])?);
         }
         // The user sees this one, since it builds the runtime.
-        project.check(&project.flags, "check", &place.target, false)?;
+        project.check(&project.flags, cargo::Checker::Rustc, &place.target, false)?;
 
         let (paths, runtime) =
             (Paths::new(index, place.module, subject.home), project.runtime_name());

@@ -6,7 +6,7 @@
 
 use super::project::Project;
 use crate::api::{CrateKind, CrateSource, Expander, Expansion, Externs};
-use crate::cargo::{Build, Config};
+use crate::cargo::{Build, Config, Invocation};
 use crate::interrupt::Interruptible;
 use crate::paths::real;
 use anyhow::{Context, Result, bail};
@@ -14,9 +14,8 @@ use cargo_metadata::Artifact;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::rc::Rc;
 use std::{env, fs};
 
@@ -39,48 +38,37 @@ struct Answer {
     externs: BTreeMap<String, PathBuf>,
 }
 
-/// `Some` exit status if cargo started this process in rustc's place.
-pub fn as_expander() -> Option<Result<i32>> {
+/// `Some` exit status if this process is to expand a crate.
+pub fn expand_crate(invocation: &mut Invocation) -> Option<Result<i32>> {
     let request: Request = serde_json::from_str(&env::var(REQUEST_VARIABLE).ok()?).ok()?;
-    let mut arguments = env::args_os().skip(1);
-    Some(request.compile(&arguments.next()?, &Vec::from_iter(arguments)))
+    Some(request.compile(invocation))
 }
 
 impl Request {
-    fn compile(&self, rustc: &OsString, arguments: &[OsString]) -> Result<i32> {
-        let words = Vec::from_iter(arguments.iter().map(|it| it.to_string_lossy()));
-        let is_test = words.iter().any(|it| it == "--test");
+    fn compile(&self, invocation: &mut Invocation) -> Result<i32> {
+        let mut words = invocation.arguments.iter().map(|it| it.to_string_lossy());
+        let is_test = invocation.has(&["--test"]);
         // A copy that is linked is for a build script, and may have other features.
-        let is_linked = words.iter().any(|it| it.starts_with("--emit") && it.contains("link"));
+        let is_linked = words.clone().any(|it| it.starts_with("--emit") && it.contains("link"));
         let is_root = |word: &str| {
             word.ends_with(".rs")
                 && std::path::absolute(word).is_ok_and(|it| real(it) == real(&self.root))
         };
-        let mut command = Command::new(rustc);
-        if is_linked || is_test != self.is_test || !words.iter().any(|it| is_root(it)) {
+        if is_linked || is_test != self.is_test || !words.any(|it| is_root(&it)) {
             // Nothing that is wanted depends on another test.
-            return Ok(if is_test {
-                1
-            } else {
-                command.args(arguments).status().context("could not run rustc")?.code().unwrap_or(1)
-            });
+            return if is_test { Ok(1) } else { invocation.run() };
         }
         let is_for_cargo = |word: &str| {
             ["--emit", "--error-format", "--json"].iter().any(|it| word.starts_with(it))
         };
-        command.args(arguments.iter().filter(|it| !is_for_cargo(&it.to_string_lossy())));
+        invocation.arguments.retain(|it| !is_for_cargo(&it.to_string_lossy()));
         // The flag is unstable, but what it prints is Rust. The variable is set for this one process.
-        let output = command
-            .arg("-Zunpretty=expanded")
-            .env("RUSTC_BOOTSTRAP", "1")
+        let output = (invocation.command().arg("-Zunpretty=expanded").env("RUSTC_BOOTSTRAP", "1"))
             .output()
             .context("could not run rustc")?;
         let [text, errors] =
             [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it).into_owned());
-        let given = words
-            .windows(2)
-            .filter(|pair| pair[0] == "--extern")
-            .filter_map(|pair| pair[1].split_once('='));
+        let given = invocation.values("--extern").filter_map(|it| it.to_str()?.split_once('='));
         let externs = given
             .map(|(name, file)| (name.rsplit(':').next().unwrap_or(name).to_owned(), file.into()))
             .collect();
@@ -120,17 +108,14 @@ fn expand(project: &Project, build: &Build, artifact: &Artifact) -> Result<(Stri
         is_test: artifact.profile.test,
         answer: folder.path().join("answer"),
     };
-    let wrapper = toml::Value::from(env::current_exe()?.to_string_lossy().into_owned());
     let spec =
         Config::load()?.spec_for(artifact, &crate::cargo::read_toml(&project.workspace_manifest)?);
     let mut cargo = project.check_all_command();
-    cargo.args(["--quiet", "--config", &format!("build.rustc-wrapper={wrapper}")]);
+    project.wrapper.install(cargo.arg("--quiet"));
     // No one has this setting, and it changes nothing about a check. With it, cargo takes the package for
     // one that it has not compiled. A test gets another, since its library is compiled on the way to it.
     let units = if request.is_test { 253 } else { 252 };
     cargo.args(["--config", &format!("profile.dev.package.{spec:?}.codegen-units={units}")]);
-    // These would overrule the setting.
-    cargo.env_remove("RUSTC_WRAPPER").env_remove("CARGO_BUILD_RUSTC_WRAPPER");
     let output = cargo
         .env(REQUEST_VARIABLE, serde_json::to_string(&request)?)
         .stderr(Stdio::piped())

@@ -13,7 +13,7 @@ mod sources;
 mod subject;
 mod update;
 
-pub use expand::as_expander;
+pub use expand::expand_crate;
 pub use project::Project;
 pub use sources::Sources;
 

@@ -1,7 +1,7 @@
 //! The package that gets a driver: its files, its dependencies, and cargo's checks of it.
 
 use super::origin;
-use crate::cargo::{self, Build, CargoFlags};
+use crate::cargo::{self, Build, CargoFlags, Checker, Wrapper};
 use crate::exit::NothingRan;
 use crate::interrupt::{self, Backup, Interruptible};
 use anyhow::{Context, Result, bail};
@@ -18,6 +18,7 @@ pub struct Project {
     pub flags: CargoFlags,
     pub package: Package,
     pub workspace_manifest: PathBuf,
+    pub wrapper: Wrapper,
     /// Everything that is written goes back to what it was, unless this is kept.
     pub backup: Backup,
 }
@@ -42,7 +43,13 @@ impl Project {
         backup.add(package.manifest_path.as_std_path())?;
         backup.add(metadata.workspace_root.join("Cargo.lock").as_std_path())?;
         let workspace_manifest = metadata.workspace_root.join("Cargo.toml").into();
-        Ok(Self { flags: flags.clone(), package, workspace_manifest, backup })
+        Ok(Self {
+            flags: flags.clone(),
+            package,
+            workspace_manifest,
+            wrapper: Wrapper::new()?,
+            backup,
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -219,7 +226,7 @@ impl Project {
     pub fn needed_features(&self, target: &TestTarget) -> Vec<String> {
         let compiles = |features: &[String]| {
             let flags = self.flags.with_own_features(&self.package, features);
-            self.check(&flags, "check", target, true).is_ok_and(|build| build.has_succeeded)
+            self.check(&flags, Checker::Rustc, target, true).is_ok_and(|build| build.has_succeeded)
         };
         let mut needed = self.flags.own_features(&self.package);
         if needed.is_empty() || compiles(&[]) {
@@ -236,25 +243,23 @@ impl Project {
 
     /// `cargo check` of its library and of all its tests. One that fails does not stop the others.
     pub fn check_all_command(&self) -> std::process::Command {
-        let mut cargo = self.flags.check_command("check", &self.package);
+        let mut cargo = self.flags.check_command(&self.package);
         let has_library = self.package.targets.iter().any(|it| it.is_lib() || it.is_rlib());
         cargo.args(["--tests", "--keep-going"]).args(has_library.then_some("--lib"));
         cargo
     }
 
-    /// `cargo check` or `cargo clippy` of the target that has a driver. The messages are those about it.
+    /// Checks the target that has a driver. The messages are those about it.
     pub fn check(
         &self,
         flags: &CargoFlags,
-        tool: &str,
+        checker: Checker,
         target: &TestTarget,
         is_quiet: bool,
     ) -> Result<Build> {
-        let mut cargo = flags.check_command(tool, &self.package);
-        cargo.args(&target.flags).args(is_quiet.then_some("--quiet"));
-        if tool == "clippy" {
-            cargo.args(["--no-deps", "--", "--cap-lints=warn"]);
-        }
+        let selection =
+            Vec::from_iter([&*target.flag].into_iter().chain(is_quiet.then_some("--quiet")));
+        let mut cargo = flags.check_test_command(&self.package, &selection, checker, &self.wrapper);
         let stderr = if is_quiet { Stdio::piped() } else { Stdio::inherit() };
         let mut build = Build::run(cargo.stderr(stderr))?;
         let is_its = |it: &CompilerMessage| it.target.src_path == target.root;
@@ -270,22 +275,22 @@ impl Project {
 pub struct TestTarget {
     /// Its root file.
     root: PathBuf,
-    /// The flags with which cargo checks it as a test.
-    flags: Vec<String>,
+    /// The flag by which cargo selects it.
+    flag: String,
 }
 
 impl TestTarget {
     pub fn integration(name: &str, root: &Path) -> Self {
-        Self { root: root.to_owned(), flags: vec![format!("--test={name}")] }
+        Self { root: root.to_owned(), flag: format!("--test={name}") }
     }
 
     pub fn of(target: &cargo_metadata::Target) -> Self {
-        let own = match () {
+        let flag = match () {
             () if target.is_test() => format!("--test={}", target.name),
             () if target.is_bin() => format!("--bin={}", target.name),
             () => "--lib".to_owned(),
         };
-        Self { root: target.src_path.clone().into(), flags: vec![own, "--profile=test".to_owned()] }
+        Self { root: target.src_path.clone().into(), flag }
     }
 }
 

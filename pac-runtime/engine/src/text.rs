@@ -138,8 +138,12 @@ pub fn stable_hash(text: &str) -> u64 {
 }
 
 /// The [`stable_hash`] of what gave `hash`, followed by `bytes`.
-pub fn hash_on(hash: u64, bytes: &[u8]) -> u64 {
-    bytes.iter().fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+pub fn hash_on(mut hash: u64, mut bytes: &[u8]) -> u64 {
+    // Unoptimised, this is several times as fast as an iterator.
+    while let [byte, rest @ ..] = bytes {
+        (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), rest);
+    }
+    hash
 }
 
 /// UTF-8 without the byte-order mark that some editors and runtimes put at its start.

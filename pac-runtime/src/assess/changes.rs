@@ -76,7 +76,7 @@ impl Plan {
         let (Some(stored), options) = (&self.snapshot, self.comparing_options()?) else {
             return Ok(None);
         };
-        let snapshot = SnapshotFile { stored, known_changes: None }.read()?;
+        let snapshot = SnapshotFile::new(stored, None).read()?;
         let Some(snapshot) = snapshot.filter(|it| it.form == self.source.form()) else {
             return Ok(None);
         };
@@ -90,7 +90,7 @@ impl Plan {
         let (Some(stored), options) = (&self.snapshot, self.comparing_options()?) else {
             return Ok(AuthorChanges::default());
         };
-        let Some(snapshot) = SnapshotFile { stored, known_changes: None }.read()? else {
+        let Some(snapshot) = SnapshotFile::new(stored, None).read()? else {
             return Ok(AuthorChanges::default());
         };
         let (mut executor, mut remote) =

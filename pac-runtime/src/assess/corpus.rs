@@ -59,10 +59,13 @@ pub(super) fn describe_lost_variants(file: &Stored, executor: &Executor) -> Opti
 /// Says whether the file changed. No sequence is ever taken out: today's code may only fail to reach what it leads to.
 pub(super) fn add(path: &Path, executor: &Executor, new: &[Sequence]) -> Result<bool, Error> {
     let old = stored(path, executor)?;
-    if new.iter().all(|it| old.contains(it)) {
+    let line = |sequence: &Sequence| json::list(sequence) + "\n";
+    let mut lines = BTreeSet::from_iter(old.iter().map(line));
+    let known = lines.len();
+    lines.extend(new.iter().map(line));
+    if lines.len() == known {
         return Ok(false);
     }
-    let lines = BTreeSet::from_iter(old.iter().chain(new).map(|it| json::list(it) + "\n"));
     write_atomically(path, &format!("{PREFACE}\n{HEADER}\n{}", String::from_iter(lines)))
         .map(|()| true)
 }

@@ -172,11 +172,11 @@ pub(super) fn guard_scores(executor: &Executor, look: &HoldOutResult) -> Vec<Gua
     let score =
         |kind| GuardScore { kind: executor.kinds.name(kind).to_owned(), cases: 0, right: 0 };
     let mut scores: Vec<GuardScore> = Kind::all(executor.kinds.count()).map(score).collect();
-    for case in &look.hold_out.cases {
+    for (case, mistake) in look.hold_out.cases.iter().zip(&look.wrong_steps) {
         let Some(&last) = case.word.last() else { continue };
         let score = &mut scores[executor.kinds.of(last).index()];
         score.cases += 1;
-        score.right += usize::from(look.hold_out_plan.predictor.mistake(case).is_none());
+        score.right += usize::from(mistake.is_none());
     }
     scores.retain(|score| score.cases > 0);
     scores

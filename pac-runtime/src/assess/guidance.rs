@@ -30,9 +30,13 @@ fn successes(executor: &Executor) -> BTreeSet<String> {
 
 impl Guidance {
     /// Under `--time` the search ends at `deadline`, which is no failure.
-    pub fn search(executor: &mut Executor, deadline: Option<Instant>) -> Result<Self, Stop> {
+    pub fn search(
+        executor: &mut Executor,
+        effort: Effort,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Stop> {
         let (before, outer) = (successes(executor), executor.budget.deadline);
-        let mut search = CoverageSearch::start(executor, Effort::of(executor.options), &[])?;
+        let mut search = CoverageSearch::start(executor, effort, &[])?;
         executor.budget.deadline = deadline;
         let outcome = search.run(executor);
         executor.budget.deadline = outer;

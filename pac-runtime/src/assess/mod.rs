@@ -9,6 +9,7 @@ mod fuzz;
 mod guidance;
 mod laws;
 mod pipeline;
+mod recheck;
 mod replay;
 mod restart;
 mod resume;

@@ -3,7 +3,7 @@
 use crate::exec::{Executor, Fault, FaultKind, Stop};
 use crate::explore::{
     ArgumentSearch, Closure, Effort, Explorer, Findings, GuardLearner, MealyLearner,
-    PassiveLearner, Proposal, RandomSearch, Stage, follow_view, search_past_faults,
+    PassiveLearner, Proposal, RandomSearch, Stage, follow_view, is_container, search_past_faults,
 };
 use crate::holdout::{self, HoldOutResult};
 use crate::model::{Label, Machine, Paths, StateId, Word};
@@ -66,7 +66,9 @@ impl Measured {
 pub struct Pipeline {
     /// Under `--time`, explorers stop here, and leave the rest of the time to the hold-out.
     pub search_deadline: Option<Instant>,
-    effort: Effort,
+    /// The confidence that all its hold-outs together may spend.
+    pub delta: f64,
+    pub effort: Effort,
     random: Random,
     looks: u32,
     /// Kept, so that a snapshot can take it further.
@@ -77,6 +79,7 @@ impl Pipeline {
     pub fn new(executor: &Executor, effort: Effort) -> Self {
         Self {
             search_deadline: None,
+            delta: executor.options.delta,
             effort,
             random: Random::new(executor.options.seed),
             looks: 0,
@@ -106,6 +109,10 @@ impl Pipeline {
     ) -> Result<Measured, Stop> {
         let given = scenarios(executor, |executor, names| executor.word(names))?;
         self.searching(executor, |executor| search.open(executor, &given))?;
+        if self.effort.is_recheck && claim != Claim::Faults && !search.seek_data(executor)? {
+            // A closed model takes the full search, since that is what finds the values that it must tell apart.
+            return Err(Stop::Budget);
+        }
         let mut samplings = 0;
         loop {
             samplings += 1;
@@ -135,29 +142,21 @@ impl Pipeline {
         if executor.options.sampler != Sampler::Steered {
             return self.learn_passively(executor, scenarios);
         }
-        if claim == Claim::Faults {
-            return self.search(executor, |effort, random| {
-                RandomSearch::whole_run(effort, scenarios, random)
-            });
+        let mut search = match claim {
+            Claim::Faults => RandomSearch::whole_run(self.effort, scenarios.clone(), self.fork()),
+            _ => RandomSearch::opening(self.effort, self.fork()),
+        };
+        let searched = self.run(executor, &mut search)?;
+        if claim != Claim::Closed && is_container(executor) {
+            self.effort = self.effort.for_container();
         }
-        self.search(executor, RandomSearch::opening)?;
+        follow_view(executor, self.effort)?;
         match claim {
+            Claim::Faults => Ok(searched),
             Claim::Closed => self.learn_automaton(executor, scenarios),
             _ if executor.has_open_sample_values() => self.learn_guards(executor, scenarios),
             _ => self.learn_automaton_or_guards(executor, scenarios),
         }
-    }
-
-    /// Looks for faults with random walks, and then wherever the view changes.
-    fn search(
-        &mut self,
-        executor: &mut Executor,
-        search: impl FnOnce(Effort, Random) -> RandomSearch,
-    ) -> Result<Measured, Stop> {
-        let mut search = search(self.effort, self.fork());
-        let measured = self.run(executor, &mut search)?;
-        follow_view(executor, self.effort)?;
-        Ok(measured)
     }
 
     /// The paper's method: one model from random sequences, and one hold-out with all of `delta`.
@@ -250,7 +249,7 @@ impl Pipeline {
     ) -> Result<Measured, Stop> {
         let last = self.looks + MOST_LOOKS;
         loop {
-            let delta = share(executor.options.delta, self.looks + 1);
+            let delta = share(self.delta, self.looks + 1);
             let explore =
                 |executor: &mut Executor| executor.recalling(|it| explorer.explore(it, delta));
             let Proposal { findings, hold_out_plan } = self.searching(executor, explore)?;
@@ -307,7 +306,8 @@ impl Pipeline {
         executions: usize,
     ) -> Option<Closure> {
         let random = Random::new(executor.options.seed);
-        let mut mealy = MealyLearner::new(executor, self.effort.shallow(), scenarios, random);
+        let mut mealy =
+            MealyLearner::new(executor, Effort::of(executor.options).shallow(), scenarios, random);
         executor
             .spending(executions.min(executor.remaining()), |executor| {
                 mealy.close_unscored(executor)

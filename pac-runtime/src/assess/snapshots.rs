@@ -21,10 +21,27 @@ type Checked = (SnapshotStatus, Option<Finding>);
 pub(super) struct SnapshotFile<'a> {
     pub stored: &'a Stored,
     /// The changes of its pins, if `cargo pac` has found them out beforehand.
-    pub known_changes: Option<&'a [Difference]>,
+    known_changes: Option<&'a [Difference]>,
+    /// What [`Self::compare_early`] found.
+    compared: Option<Comparison>,
 }
 
-impl SnapshotFile<'_> {
+impl<'a> SnapshotFile<'a> {
+    pub(super) fn new(stored: &'a Stored, known_changes: Option<&'a [Difference]>) -> Self {
+        Self { stored, known_changes, compared: None }
+    }
+
+    /// Makes the comparison now that [`Self::check`] will judge.
+    pub(super) fn compare_early(
+        &mut self,
+        old: &Snapshot,
+        executor: &mut Executor,
+        measured: &Measured,
+    ) -> Result<(), Stop> {
+        self.compared = Some(self.differences(old, false, executor, measured)?);
+        Ok(())
+    }
+
     pub(super) fn read(&self) -> Result<Option<Snapshot>, Error> {
         let accept = self.stored.accept_command;
         Snapshot::read(&self.stored.path).map_err(|mut error| {
@@ -43,7 +60,7 @@ impl SnapshotFile<'_> {
 
     /// Compares the system with the `old` snapshot, or writes a new one, which pins the sequences of `corpus`.
     pub(super) fn check(
-        &self,
+        mut self,
         old: Option<&Snapshot>,
         corpus: &[Sequence],
         executor: &mut Executor,
@@ -54,9 +71,12 @@ impl SnapshotFile<'_> {
         let comparable = old.filter(|old| old.form == executor.form());
         let is_writing = self.wants_writing(old) && report.passed();
         // Also before it is replaced, so that the new one keeps the states that it knew.
-        let found = comparable
-            .map(|old| self.differences(old, is_writing, executor, measured))
-            .transpose()?;
+        let found = match self.compared.take() {
+            Some(found) => Some(found),
+            None => comparable
+                .map(|old| self.differences(old, is_writing, executor, measured))
+                .transpose()?,
+        };
         let has_changed_pins = !is_writing && found.as_ref().is_some_and(|it| it.has_changed_pins);
         // Only a test that passes knows the behaviour well enough to pin it.
         let (status, finding) = match (comparable, found) {
@@ -181,6 +201,11 @@ impl SnapshotFile<'_> {
             return Err(Stop::Faults);
         }
         mention_masks(&snapshot, report);
+        if let weight @ 2.. = executor.statistics.weight_of_values() {
+            report.note(format!(
+                "the values that the driver returns are large, so the snapshot pins up to {weight} times fewer walks than usual; return smaller values to pin more"
+            ));
+        }
         if old == Some(&snapshot) {
             return Ok((SnapshotStatus::Matches, None));
         }

@@ -4,9 +4,9 @@ use super::faults::FaultReview;
 use super::guidance::Guidance;
 use super::snapshots::{self, SnapshotFile};
 use super::time_limit::TimeLimit;
-use super::{Extent, Measured, Pipeline, Plan, corpus, laws, resume, rules, summary};
+use super::{Extent, Measured, Pipeline, Plan, corpus, laws, recheck, resume, rules, summary};
 use crate::exec::{Executor, Stop};
-use crate::explore::{Effort, Findings};
+use crate::explore::Findings;
 use crate::model::Model;
 use crate::options::Options;
 use crate::report::{Judgement, ReferenceNote, SnapshotStatus};
@@ -34,27 +34,110 @@ enum CorpusState {
     Written,
 }
 
+/// What the parts of a trial have executed so far.
+#[derive(Default)]
+struct Spent {
+    executions: usize,
+    steps: usize,
+}
+
+impl Spent {
+    fn add(&mut self, executor: &Executor) {
+        self.executions += executor.statistics.executions;
+        self.steps += executor.statistics.steps;
+    }
+}
+
 impl<'t> Trial<'t> {
+    /// A run that writes a snapshot ends with the recheck that later runs will make. So a fault which only that
+    /// meets fails this run, and not the next.
     pub fn run(
         plan: &'t Plan,
         options: &'t Options,
         demands: &[Demand],
         limit: Option<&'t TimeLimit>,
     ) -> Result<Report, Error> {
+        let is_accepting = plan.snapshot.iter().chain(&plan.saved_faults).any(|it| it.accept);
+        let has_snapshot = plan.snapshot.as_ref().is_some_and(|it| it.path.exists());
+        let mut spent = Spent::default();
+        let rechecked = match has_snapshot && !is_accepting {
+            true => Self::recheck(plan, options, demands, &mut spent)?,
+            false => None,
+        };
+        let mut report = match rechecked {
+            Some(report) => report,
+            None => Self::search_in_full(plan, options, demands, limit, &mut spent)?,
+        };
+        if report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written) {
+            let mut next = plan.clone();
+            next.snapshot.iter_mut().for_each(|it| it.accept = false);
+            let rechecked = Trial::recheck(&next, options, demands, &mut spent)?;
+            if let Some(mut failed) = rechecked.filter(|it| it.verdict == Verdict::Fault) {
+                failed.details.snapshot = report.details.snapshot;
+                failed.details.accepted = report.details.accepted;
+                report = failed;
+            }
+        }
+        (report.executions, report.details.steps) = (spent.executions, spent.steps);
+        Ok(report)
+    }
+
+    fn new(plan: &'t Plan, executor: Executor<'t>, is_recheck: bool) -> Self {
+        let pipeline = recheck::pipeline(plan, &executor, is_recheck);
+        let (faults, corpus) = (FaultReview::default(), CorpusState::Unchanged);
+        Self { plan, executor, pipeline, faults, limit: None, corpus }
+    }
+
+    /// `None` if it takes the full search to give a verdict.
+    fn recheck(
+        plan: &'t Plan,
+        options: &'t Options,
+        demands: &[Demand],
+        spent: &mut Spent,
+    ) -> Result<Option<Report>, Error> {
+        let executor = plan.executor(options)?;
+        if !recheck::applies(plan, &executor, demands) {
+            return Ok(None);
+        }
+        let mut trial = Self::new(plan, executor, true);
+        let examined = trial.examine(demands);
+        if trial.must_search_in_full(&examined) {
+            spent.add(&trial.executor);
+            return Ok(None);
+        }
+        trial.conclude(examined, spent).map(Some)
+    }
+
+    fn search_in_full(
+        plan: &'t Plan,
+        options: &'t Options,
+        demands: &[Demand],
+        limit: Option<&'t TimeLimit>,
+        spent: &mut Spent,
+    ) -> Result<Report, Error> {
         let mut corpus = CorpusState::Unchanged;
         loop {
-            let (mut executor, effort) = (plan.executor(options)?, Effort::of(options));
-            let effort = if plan.snapshot.is_some() { effort.for_snapshot() } else { effort };
-            let mut pipeline = Pipeline::new(&executor, effort);
-            pipeline.search_deadline = limit.map(TimeLimit::for_search);
-            executor.budget.deadline = limit.map(TimeLimit::for_checks);
             let mut trial =
-                Self { plan, executor, pipeline, faults: FaultReview::default(), limit, corpus };
+                Self { limit, corpus, ..Self::new(plan, plan.executor(options)?, false) };
+            trial.pipeline.search_deadline = limit.map(TimeLimit::for_search);
+            trial.executor.budget.deadline = limit.map(TimeLimit::for_checks);
             let examined = trial.examine(demands);
             if trial.corpus != CorpusState::Opened {
-                return trial.conclude(examined);
+                return trial.conclude(examined, spent);
             }
             corpus = CorpusState::Written;
+        }
+    }
+
+    /// A recheck ends with [`Stop::Budget`] where its effort is too little for a pass. Which panic a `may_panic`
+    /// excuses is judged by how often each comes, so that takes the full search too.
+    fn must_search_in_full(&mut self, examined: &Result<Report, Stop>) -> bool {
+        match self.has_faults() {
+            true => {
+                let found = self.executor.faults.unknown();
+                !found.is_empty() && found.iter().all(|it| it.kind.is_in_may_panic())
+            }
+            false => matches!(examined, Err(Stop::Budget)),
         }
     }
 
@@ -62,11 +145,13 @@ impl<'t> Trial<'t> {
     fn examine(&mut self, demands: &[Demand]) -> Result<Report, Stop> {
         let Self { plan, executor, pipeline, faults, .. } = self;
         // Read first, so that a bad file costs no executions.
-        let file = plan
-            .snapshot
-            .as_ref()
-            .map(|stored| SnapshotFile { stored, known_changes: plan.known_changes.as_deref() });
+        let mut file =
+            plan.snapshot.as_ref().map(|it| SnapshotFile::new(it, plan.known_changes.as_deref()));
         let snapshot = file.as_ref().map_or(Ok(None), SnapshotFile::read)?;
+        let rechecked = snapshot.as_ref().filter(|_| pipeline.effort.is_recheck);
+        if rechecked.is_some_and(|it| !recheck::can_rest_on(it, executor)) {
+            return Err(Stop::Budget);
+        }
         executor.initialise_statics()?;
         faults.replay(executor, plan)?;
         if plan.restart.extent != Extent::Whole
@@ -79,7 +164,16 @@ impl<'t> Trial<'t> {
         }
         let claim = if demands.is_empty() { executor.options.claim } else { Claim::Closed };
         let measured = pipeline.measure(executor, claim)?;
+        // This comes before the score, so that a call which succeeds in a pinned sequence counts as one that does.
+        if let (Some(file), Some(old), []) = (&mut file, rechecked, &executor.faults.unknown()[..])
+        {
+            file.compare_early(old, executor, &measured)?;
+        }
         let mut report = summary::report(&plan.name, executor, &measured, demands.to_vec());
+        if pipeline.effort.is_recheck && !report.passed() {
+            return Err(Stop::Budget);
+        }
+        report.details.is_recheck = pipeline.effort.is_recheck;
         if let (true, Findings::Survey(survey)) = (plan.explains, &measured.findings) {
             let model = survey.control_model.as_ref();
             report.details.sample_runs.get_or_insert_default().control_model =
@@ -139,8 +233,11 @@ impl<'t> Trial<'t> {
     }
 
     fn follow_new_code(&mut self, report: &mut Report) -> Result<Guidance, Stop> {
-        let guidance =
-            Guidance::search(&mut self.executor, self.limit.map(TimeLimit::for_guidance))?;
+        let guidance = Guidance::search(
+            &mut self.executor,
+            self.pipeline.effort,
+            self.limit.map(TimeLimit::for_guidance),
+        )?;
         if !report.passed() && guidance.opens_the_way && !guidance.first_successes.is_empty() {
             report.note(format!(
                 "once the verdict was given, the search for new code made {} succeed; `cargo pac fuzz` keeps such sequences, and later runs start from them",
@@ -209,7 +306,11 @@ impl<'t> Trial<'t> {
     }
 
     /// Adds the faults to the report, if the trial got as far as one.
-    fn conclude(mut self, examined: Result<Report, Stop>) -> Result<Report, Error> {
+    fn conclude(
+        mut self,
+        examined: Result<Report, Stop>,
+        spent: &mut Spent,
+    ) -> Result<Report, Error> {
         let (is_whole, has_faults) = (examined.is_ok(), self.has_faults());
         let Self { plan, executor, faults, .. } = &mut self;
         let unscored = |judgement| Report {
@@ -246,6 +347,7 @@ impl<'t> Trial<'t> {
         rules::mention_broken(executor, &mut report);
         faults.mention(executor, is_whole, &mut report);
         laws::mention(executor, is_whole, &mut report);
+        spent.add(&self.executor);
         self.mention_the_run(&mut report);
         if self.plan.explains {
             self.plan.add_sample_runs(&mut self.executor, &self.pipeline, &mut report);
@@ -253,12 +355,11 @@ impl<'t> Trial<'t> {
         Ok(report)
     }
 
-    /// What was executed, and what could not be compared.
+    /// What was written, and what could not be compared.
     fn mention_the_run(&self, report: &mut Report) {
         let Self {
             plan, executor: Executor { statistics, reference, budget, options, .. }, ..
         } = self;
-        (report.executions, report.details.steps) = (statistics.executions, statistics.steps);
         report.details.time = self.limit.map(|it| it.note(options, budget.has_run_late));
         if let Some(file) = plan.corpus.as_ref().filter(|_| self.corpus == CorpusState::Written) {
             report.note(format!(

@@ -89,6 +89,9 @@ pub struct Details {
     /// The fatal fault at which the run ended. `faults` may hold an earlier one like it in its place.
     #[serde(skip)]
     pub ended_at: Option<FaultNote>,
+    /// The snapshot stood in for most of the search.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_recheck: bool,
     /// Set under `--time`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<TimeNote>,

@@ -7,7 +7,8 @@ use crate::exec::{Drawn, Executor};
 use crate::model::variant_of;
 use crate::random::Random;
 use crate::text::stable_hash;
-use std::collections::{BTreeSet, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 const DRAWS: usize = 96;
 const MOST_OF_A_KIND: usize = 40;
@@ -31,7 +32,7 @@ pub struct Kind {
 }
 
 /// Tells which kind of a pool an action belongs to.
-pub struct Owners<'p>(HashMap<&'p str, &'p str>);
+pub struct Owners<'p>(FxHashMap<&'p str, &'p str>);
 
 impl<'p> Owners<'p> {
     /// An action that the pool does not list goes with its variant. So does the name of a mask.
@@ -100,7 +101,7 @@ impl Pool {
     }
 
     pub fn owners(&self) -> Owners<'_> {
-        let mut owners = HashMap::new();
+        let mut owners = FxHashMap::default();
         for Kind { name, actions, .. } in &self.0 {
             owners.extend(actions.iter().chain([name]).map(|it| (it.as_str(), name.as_str())));
         }
@@ -108,7 +109,7 @@ impl Pool {
     }
 
     /// Today's actions that differ from all of these in more than a drawn argument.
-    pub(super) fn lacks(&self, executor: &Executor) -> Vec<String> {
+    pub(crate) fn lacks(&self, executor: &Executor) -> Vec<String> {
         let mut known = BTreeSet::from_iter(self.names().map(|it| family(executor, it)));
         let today = executor.vocabulary.actions().iter();
         today.filter(|it| known.insert(family(executor, it))).cloned().collect()

@@ -153,7 +153,7 @@ impl HoldOut {
             kinds,
             control_model: &blank,
             partial: &blank,
-            thoroughness: 1,
+            steps: TrainingSet::USUAL_STEPS,
             is_foreign: true,
         };
         let guards = Guards::learn(&training_set, &mut Random::new(seed));

@@ -52,7 +52,12 @@ impl Picked {
 
     /// Visits and forgets those of this thread since the last call.
     pub(crate) fn take(visit: impl FnMut(Self)) {
-        PICKED.with_borrow_mut(|all| all.drain(..).for_each(visit));
+        PICKED.with_borrow_mut(|all| {
+            // Most steps pick nothing, and an unoptimised `drain` is slow even then.
+            if !all.is_empty() {
+                all.drain(..).for_each(visit);
+            }
+        });
     }
 
     /// The `Debug` text of an argument, with the handle in place of each pick. `None` if the step had

@@ -72,11 +72,18 @@ impl Shape {
                     rest = left;
                 }
             }
-            Self::Choice(variants) => (variants.iter().enumerate())
-                .filter_map(|(at, variant)| {
-                    fields(variant, text).map(|(fields, rest)| (Datum::Variant(at, fields), rest))
-                })
-                .min_by_key(longest),
+            Self::Choice(variants) => {
+                let (mut best, mut at) = (None, 0);
+                while at < variants.len() {
+                    if let Some((fields, rest)) = fields(&variants[at], text)
+                        && best.as_ref().is_none_or(|it| rest.len() < longest(it))
+                    {
+                        best = Some((Datum::Variant(at, fields), rest));
+                    }
+                    at += 1;
+                }
+                best
+            }
         }
     }
 }
@@ -93,7 +100,7 @@ fn repeated<'t>(items: &[Datum], text: &'t str) -> Parsed<'t, Datum> {
 }
 
 fn fields<'t>(variant: &Variant, text: &'t str) -> Parsed<'t, Vec<Datum>> {
-    let (mut fields, mut rest) = (Vec::new(), after(text, variant.pieces[0])?);
+    let (mut rest, mut fields) = (after(text, variant.pieces[0])?, Vec::new());
     for (shape, piece) in variant.fields.iter().zip(&variant.pieces[1..]) {
         let (field, left) = shape.read(rest)?;
         fields.push(field);
@@ -102,16 +109,35 @@ fn fields<'t>(variant: &Variant, text: &'t str) -> Parsed<'t, Vec<Datum>> {
     Some((fields, rest))
 }
 
+/// What follows `piece` at the start of `text`. It is tried for each variant of each name, in unoptimised builds
+/// too, so its loops are plain.
 fn after<'t>(text: &'t str, piece: &str) -> Option<&'t str> {
-    let mut expected = piece.chars().filter(|letter| *letter != ' ');
-    expected.try_fold(text, |rest, letter| rest.trim_start().strip_prefix(letter))
+    let (bytes, expected, mut at, mut nth) = (text.as_bytes(), piece.as_bytes(), 0, 0);
+    while nth < expected.len() {
+        if expected[nth] != b' ' {
+            while at < bytes.len() && matches!(bytes[at], b' ' | b'\t' | b'\n' | b'\r') {
+                at += 1;
+            }
+            if at == bytes.len() || bytes[at] != expected[nth] {
+                return None;
+            }
+            at += 1;
+        }
+        nth += 1;
+    }
+    Some(&text[at..])
 }
 
 /// Up to the next punctuation, or the `..` of a range.
 fn numeral(text: &str) -> Parsed<'_, &str> {
-    let is_in = |letter: char| letter.is_alphanumeric() || "+-.".contains(letter);
-    let end = text.find(|letter| !is_in(letter)).unwrap_or(text.len());
-    let end = text[..end].find("..").unwrap_or(end);
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    // The bytes from 128 on are for the `µ` of a duration.
+    while end < bytes.len()
+        && matches!(bytes[end], b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'+' | b'-' | b'.' | 128..)
+        && !(bytes[end] == b'.' && bytes.get(end + 1) == Some(&b'.'))
+    {
+        end += 1;
+    }
     (end > 0).then(|| text.split_at(end))
 }
 

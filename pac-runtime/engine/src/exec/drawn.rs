@@ -121,10 +121,17 @@ impl Executor<'_> {
 
     /// The word whose actions have these names. `Err` says what is wrong with a name.
     pub fn word(&mut self, names: &[impl AsRef<str>]) -> Result<Word, String> {
-        let Some(drawn) = &self.drawn else { return self.modelled_word(names) };
-        let actions: Result<Vec<Datum>, _> =
-            names.iter().map(|name| drawn.read(name.as_ref())).collect();
-        Ok(self.word_of(&actions?))
+        if self.drawn.is_none() {
+            return self.modelled_word(names);
+        }
+        names.iter().map(|name| self.drawn_symbol(name.as_ref())).collect()
+    }
+
+    fn drawn_symbol(&mut self, name: &str) -> Result<Symbol, String> {
+        match (self.vocabulary.find(name), &self.drawn) {
+            (None, Some(drawn)) => drawn.read(name).map(|action| self.word_of(&[action])[0]),
+            (known, _) => known.ok_or_else(|| text::unknown_action(name, &[])),
+        }
     }
 
     pub fn has_action(&self, name: &str) -> bool {

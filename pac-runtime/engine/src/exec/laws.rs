@@ -8,7 +8,8 @@ use crate::rules::{Pattern, StepTest};
 use crate::system::{Batch, Variation, Wants};
 use crate::text::{contrast, sequence};
 use crate::values::{MaskLearner, NamedSequence};
-use std::collections::{BTreeSet, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::iter;
 use std::ops::Range;
 
@@ -29,7 +30,7 @@ pub struct LawMonitor {
     /// By law, the tests of its `action` and then its `without`. A law of a state has neither.
     tests: Vec<Vec<StepTest>>,
     /// What those gave, by law and action.
-    matches: HashMap<(usize, Symbol), [bool; 2]>,
+    matches: FxHashMap<(usize, Symbol), [bool; 2]>,
     state_cost: usize,
     sequence_steps: usize,
     turn: usize,
@@ -258,7 +259,7 @@ impl Executor<'_> {
         let executions = self.execute_batch(&words.each_ref().map(|it| it.0.clone()), &batch);
         let mut replies = Vec::new();
         for ((word, _), execution) in words.iter().zip(executions) {
-            self.laws.sequence_steps += word.len();
+            self.laws.sequence_steps += word.len() * self.statistics.weight_of_values();
             if let Some(failure) = execution.failure {
                 return self.fault_of(failure, word, execution.replies.len()).map(Err);
             }

@@ -28,6 +28,8 @@ impl Executor<'_> {
         } = execution;
         self.statistics.executions += 1;
         self.statistics.has_value |= return_types.has_value;
+        self.statistics.value_bytes += return_types.bytes;
+        self.statistics.valued_steps += if return_types.bytes > 0 { replies.len() } else { 0 };
         self.statistics.valueless.extend(return_types.lost);
         self.statistics.constant_arguments.extend(constant_arguments);
         let answer = Vec::from_iter(replies.iter().map(|reply| self.vocabulary.label(reply)));

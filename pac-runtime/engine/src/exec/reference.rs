@@ -8,7 +8,8 @@ use crate::panics::Origin;
 use crate::system::{Answers, Transcript, Trouble, Variation, experiment};
 use crate::text::stable_hash;
 use crate::values::{Change, MaskLearner, Masks, NamedSequence, Rerun};
-use std::collections::{BTreeSet, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// A difference is believed after this many reruns, under each of as many variations.
 const RERUNS: u32 = 12;
@@ -35,7 +36,7 @@ pub struct Reference {
     /// It has hung or crashed. That would take as long each time, so the comparison ends.
     pub has_failed: bool,
     /// How often each pair of values has differed only under a mask, by its hash.
-    masked_pairs: HashMap<u64, usize>,
+    masked_pairs: FxHashMap<u64, usize>,
     doubts: usize,
 }
 

@@ -41,6 +41,9 @@ pub struct Statistics {
     /// Something was returned that says more than its outcome; and the types of what gave no value.
     pub has_value: bool,
     pub valueless: BTreeSet<&'static str>,
+    /// The steps of the executions that formatted any value, and the text that they made.
+    pub(super) valued_steps: usize,
+    pub(super) value_bytes: usize,
     /// The arguments that the driver says it never varies.
     pub constant_arguments: BTreeSet<&'static str>,
     /// The first sequence in which the system caught a panic of its own.
@@ -50,6 +53,14 @@ pub struct Statistics {
 impl Statistics {
     pub(super) fn new(actions: usize) -> Self {
         Self { outcomes: vec![Outcomes::default(); actions], ..Self::default() }
+    }
+
+    /// Work that takes values is divided by this. It is 1 unless the values so far were so large that formatting and
+    /// keeping them would outweigh all else. It moves in large steps, so that an id of another length changes nothing.
+    pub fn weight_of_values(&self) -> usize {
+        const USUAL_BYTES: usize = 256;
+        let weight = self.value_bytes / self.valued_steps.max(1) / USUAL_BYTES;
+        1 << weight.checked_ilog2().unwrap_or(0)
     }
 
     pub(super) fn count(&mut self, ran: &[Symbol], labels: &[Label]) {

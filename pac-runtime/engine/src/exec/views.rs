@@ -2,7 +2,7 @@
 
 use crate::model::{NodeId, Tree, View, Vocabulary};
 use crate::{Error, text};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::hash::{DefaultHasher, Hasher};
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ const MOST_KEPT_BYTES: usize = 4 << 20;
 #[derive(Default)]
 pub(super) struct Views {
     /// By the hash of the text, a place in `read`.
-    places: HashMap<u64, u32>,
+    places: FxHashMap<u64, u32>,
     read: Vec<(Rc<View>, Option<String>)>,
     kept_bytes: usize,
     /// By node.

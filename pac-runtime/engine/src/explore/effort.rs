@@ -1,6 +1,7 @@
 //! How hard the explorers look. This is all that `learner` selects.
 
 use crate::exec::BATCH;
+use crate::guards::TrainingSet;
 use crate::holdout::fewest_cases;
 use crate::options::{Learner, MOST_EXECUTIONS, Options};
 
@@ -24,6 +25,18 @@ pub struct Effort {
     pub batch: usize,
     /// Walks in each round of a survey.
     pub round: usize,
+    /// Walks with drawn arguments in each round, after a model is learned.
+    pub drawn_round: usize,
+    /// Walks in each round of the search for calls that seldom succeed.
+    pub rare_round: usize,
+    /// The most steps for each stage of following a view.
+    pub view_steps: usize,
+    /// The steps that guards are learned from.
+    pub training_steps: usize,
+    /// Random walks get everywhere in the system, so no states are sought one by one.
+    pub is_container: bool,
+    /// The system was searched in full when its snapshot was written, and is thought to be the same.
+    pub is_recheck: bool,
     /// The walks whose answers a snapshot pins.
     pub pinned_walks: usize,
     draws: Draws,
@@ -53,39 +66,48 @@ const MOST_PAIRED_SAMPLES: usize = 32;
 
 impl Effort {
     pub fn of(options: &Options) -> Self {
+        let thorough = Self {
+            first_walks: 256,
+            long_walks: 4,
+            cycle_steps: 30_000,
+            triple_steps: 920_000,
+            tries_pairs: true,
+            is_exhaustive: true,
+            // A system within `max_states` can't count further than that.
+            repeats: (options.state_limit() + 1).clamp(FEWEST_REPEATS, 256),
+            batch: BATCH,
+            round: 512,
+            drawn_round: 512,
+            rare_round: 128,
+            view_steps: 360_000,
+            training_steps: TrainingSet::USUAL_STEPS,
+            is_container: false,
+            is_recheck: false,
+            pinned_walks: 1_024,
+            draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
+            margin: 16.0,
+            cases_per_transition: 2.0,
+            most_walks: usize::MAX,
+        };
         let effort = match options.learner {
-            Learner::Thorough => Self {
-                first_walks: 256,
-                long_walks: 4,
-                cycle_steps: 30_000,
-                triple_steps: 920_000,
-                tries_pairs: true,
-                is_exhaustive: true,
-                // A system within `max_states` can't count further than that.
-                repeats: (options.state_limit() + 1).clamp(FEWEST_REPEATS, 256),
-                batch: BATCH,
-                round: 512,
-                pinned_walks: 1_024,
-                draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
-                margin: 16.0,
-                cases_per_transition: 2.0,
-                most_walks: usize::MAX,
-            },
+            Learner::Thorough => thorough,
             Learner::Active => Self {
                 first_walks: 16,
                 long_walks: 1,
                 cycle_steps: 1_500,
                 triple_steps: 0,
-                tries_pairs: true,
                 is_exhaustive: false,
                 repeats: 12,
                 batch: 8,
                 round: 192,
+                drawn_round: 192,
+                rare_round: 8,
+                view_steps: 18_000,
                 pinned_walks: 64,
                 draws: Draws::Angluin,
                 margin: 4.0,
                 cases_per_transition: 0.5,
-                most_walks: usize::MAX,
+                ..thorough
             },
         };
         let effort = effort.times(options.effort);
@@ -102,6 +124,8 @@ impl Effort {
             triple_steps: self.triple_steps.min(16 * budget),
             repeats: self.repeats.min(FEWEST.max(budget / 10)),
             round: self.round.min(FEWEST.max(budget / 32)),
+            drawn_round: self.drawn_round.min(FEWEST.max(budget / 32)),
+            view_steps: self.view_steps.min(48 * budget),
             most_walks: budget / 4,
             ..self
         }
@@ -113,6 +137,9 @@ impl Effort {
             long_walks: factor * self.long_walks,
             cycle_steps: factor * self.cycle_steps,
             round: factor * self.round,
+            drawn_round: factor * self.drawn_round,
+            rare_round: factor * self.rare_round,
+            view_steps: factor * self.view_steps,
             pinned_walks: factor * self.pinned_walks,
             ..self
         }
@@ -128,6 +155,30 @@ impl Effort {
         Self { triple_steps: 2 * self.triple_steps, ..self }
     }
 
+    /// For a system whose snapshot is expected to match. Its pins and its corpus do most of the searching. The
+    /// search for rare calls stays as it is, since the hold-out starts from what that finds.
+    pub fn for_recheck(self) -> Self {
+        Self {
+            first_walks: self.first_walks.div_ceil(4),
+            long_walks: self.long_walks.div_ceil(4),
+            cycle_steps: self.cycle_steps / 16,
+            round: self.round.div_ceil(4),
+            drawn_round: self.drawn_round.div_ceil(16),
+            view_steps: 0,
+            training_steps: self.training_steps / 3,
+            is_recheck: true,
+            margin: 4.0,
+            ..self
+        }
+    }
+
+    /// See [`is_container`](super::is_container).
+    pub fn for_container(self) -> Self {
+        let view_steps = self.view_steps.min(self.cycle_steps / 2);
+        let draws = Draws::Fixed { per_transition: 0, fewest: self.first_walks + self.round / 2 };
+        Self { is_container: true, view_steps, draws, ..self }
+    }
+
     /// The same effort, without the checks that go beyond closing.
     pub fn shallow(self) -> Self {
         Self { long_walks: 0, cycle_steps: 0, triple_steps: 0, ..self }
@@ -136,7 +187,7 @@ impl Effort {
     /// For a model that only guides other work, and so makes no promise about loops; nor, if its
     /// actions are many and only samples, about pairs.
     pub fn for_control_model(self, are_samples: bool, actions: usize) -> Self {
-        let is_wide = are_samples && actions > MOST_PAIRED_SAMPLES;
+        let is_wide = self.is_container || are_samples && actions > MOST_PAIRED_SAMPLES;
         Self {
             repeats: self.repeats.min(FEWEST_REPEATS),
             tries_pairs: !is_wide,

@@ -7,10 +7,12 @@ use super::events::Events;
 use super::training_set::{Row, TrainingSet};
 use crate::model::{Kind, Label, Symbol};
 
-/// Steps replayed, over all searches.
-const WORK: usize = 60_000_000;
-/// The fewest and most steps that one search replays at a time.
-const STREAM: (usize, usize) = (1_500, 8_000);
+/// The steps that all searches together replay, for each step to learn from.
+const WORK: usize = 2_500;
+/// One search replays at least, and at most, this part of the steps to learn from at a time.
+const STREAM_SHARES: (usize, usize) = (16, 3);
+/// With a view, the searches end after this part of that work.
+const SHARE_WITH_VIEWS: usize = 2;
 const SWEEPS: usize = 3;
 const MOST_COUNTERS: usize = 24;
 /// A kind whose replies are less mixed than this, on either side of a threshold, needs no more.
@@ -131,8 +133,13 @@ pub(super) fn learn(
 ) -> Vec<Counter> {
     let scored = || Kind::all(rows.len()).filter(|kind| rows[kind.index()].len() > 1);
     let trials = 2 * SWEEPS * scored().count() * events.count() * PLAIN_EFFECTS.len();
-    let length = (WORK / trials.max(1)).clamp(STREAM.0, STREAM.1);
+    let steps = training_set.steps.min(TrainingSet::USUAL_STEPS);
+    let length =
+        (WORK * steps / trials.max(1)).clamp(steps / STREAM_SHARES.0, steps / STREAM_SHARES.1);
     let mut counters: Vec<Counter> = Vec::new();
+    // A view mostly shows what a counter would count.
+    let has_views = training_set.walks.iter().any(|it| !it.case.views.is_empty());
+    let mut work = WORK * steps / SHARE_WITH_VIEWS;
     for kind in scored() {
         let mut stream = Stream::new(training_set, events, kind, &rows[kind.index()], length);
         for _ in 0..2 {
@@ -141,9 +148,10 @@ pub(super) fn learn(
             let scores = counters.iter().map(|it| (stream.impurity(&stream.updates(it)).0, it));
             let (known, best) =
                 scores.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((before, &blank));
-            if known < SOLVED || counters.len() == MOST_COUNTERS {
+            if known < SOLVED || counters.len() == MOST_COUNTERS || has_views && work == 0 {
                 break;
             }
+            work = work.saturating_sub(SWEEPS * events.count() * PLAIN_EFFECTS.len() * length);
             let start = if 2.0 * known < before { best } else { &blank };
             let (found, impurity) = stream.improve(start.clone(), events);
             if impurity < known - 2.0 * WORTHWHILE {

@@ -26,12 +26,11 @@ use features::Features;
 use training_set::Row;
 use trees::Forest;
 
-/// The steps to learn from, over all kinds, and the fewest and most for one.
-const ROWS: usize = 24_000;
-const ROWS_OF_KIND: (usize, usize) = (800, 6_000);
-/// Steps times features, over all forests. Both grow with the kinds, so with hundreds of those each
-/// forest uses only its strongest features, though never fewer than `FEWEST_FEATURES`.
-const MOST_CELLS: usize = 64_000_000;
+/// One kind has at least, and at most, this part of the steps to learn from.
+const SHARES_OF_KIND: (usize, usize) = (30, 4);
+/// Steps times features over all forests, for each step to learn from. Both grow with the kinds, so with hundreds
+/// of those each forest uses only its strongest features, though never fewer than `FEWEST_FEATURES`.
+const CELLS_PER_STEP: usize = 2_667;
 const FEWEST_FEATURES: usize = 32;
 /// A rare reply weighs as much as a common one, but one step of it at most as this many.
 const MOST_WEIGHT: f32 = 4.0;
@@ -68,8 +67,8 @@ impl Guards {
         let steps = |of_kind: &Vec<(Label, Vec<Row>)>| {
             forests_for(of_kind.len()) * of_kind.iter().map(|(_, rows)| rows.len()).sum::<usize>()
         };
-        let steps = rows.iter().map(steps).sum::<usize>() / training_set.thoroughness;
-        let most = (MOST_CELLS / steps.max(1)).max(FEWEST_FEATURES);
+        let steps = rows.iter().map(steps).sum::<usize>();
+        let most = (CELLS_PER_STEP * training_set.steps / steps.max(1)).max(FEWEST_FEATURES);
         let guards =
             rows.iter().map(|rows| Guard::learn(training_set, &features, rows, most)).collect();
         Self { features, guards }
@@ -148,8 +147,7 @@ fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<
         }
     }
     let scored = Kind::all(all.len()).filter(|kind| !all[kind.index()].is_empty()).count();
-    let share =
-        (ROWS / scored.max(1)).clamp(ROWS_OF_KIND.0, ROWS_OF_KIND.1) * training_set.thoroughness;
+    let share = training_set.steps / scored.clamp(SHARES_OF_KIND.1, SHARES_OF_KIND.0);
     for of_kind in &mut all {
         let most = share / of_kind.len().max(1);
         for (_, rows) in of_kind {

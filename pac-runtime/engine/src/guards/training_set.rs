@@ -20,10 +20,14 @@ pub struct TrainingSet<'l> {
     pub control_model: &'l Machine,
     /// As much of the whole system as was learned before closing was given up.
     pub partial: &'l Machine,
-    /// Multiplies the steps to learn from.
-    pub thoroughness: usize,
+    /// About how many steps to learn from, over all kinds. All the work of learning follows this.
+    pub steps: usize,
     /// The walks are not drawn as those to predict are. They have other arguments, and may be far longer.
     pub is_foreign: bool,
+}
+
+impl TrainingSet<'_> {
+    pub const USUAL_STEPS: usize = 24_000;
 }
 
 /// A step to learn from.

@@ -53,16 +53,18 @@ fn share(part: usize, whole: usize) -> Option<f64> {
 
 impl Confusion {
     /// Cases that end in a skipped step are in neither class.
+    /// `is_right` is called once for each case, in their order.
     pub fn count<'c>(
         cases: impl IntoIterator<Item = &'c Case>,
-        is_right: impl Fn(&Case) -> bool,
+        mut is_right: impl FnMut(&Case) -> bool,
     ) -> Self {
         let mut counts = Self::default();
         for case in cases {
+            let is_right = is_right(case);
             match case.answer.last() {
-                Some(last) if last.is_ok() && is_right(case) => counts.true_positives += 1,
+                Some(last) if last.is_ok() && is_right => counts.true_positives += 1,
                 Some(last) if last.is_ok() => counts.false_negatives += 1,
-                Some(last) if last.is_refused() && is_right(case) => counts.true_negatives += 1,
+                Some(last) if last.is_refused() && is_right => counts.true_negatives += 1,
                 Some(last) if last.is_refused() => counts.false_positives += 1,
                 _ => {}
             }

@@ -74,6 +74,8 @@ pub struct HoldOut {
 pub struct HoldOutResult {
     pub hold_out_plan: HoldOutPlan,
     pub hold_out: HoldOut,
+    /// For each case, the step that the predictor got wrong.
+    pub wrong_steps: Vec<Option<Mistake>>,
     pub confusion: Confusion,
     pub score: Score,
     /// For the chance that a walk shows something new, if that was counted.
@@ -91,12 +93,15 @@ impl HoldOutResult {
     ) -> Result<Self, Stop> {
         executor.announce("holding out", hold_out_plan.size);
         let hold_out = hold_out_plan.distribution.hold_out(executor, hold_out_plan.size, random)?;
-        let confusion = hold_out.confusion(&*hold_out_plan.predictor);
+        let wrong_steps = hold_out.wrong_steps(&*hold_out_plan.predictor);
+        let mut steps = wrong_steps.iter();
+        let confusion = Confusion::count(&hold_out.cases, |_| steps.next() == Some(&None));
         let delta = if hold_out.walks.is_empty() { delta } else { delta / 2.0 };
         let novelty = (!hold_out.walks.is_empty())
             .then(|| clopper_pearson(hold_out.novel, hold_out.walks.len(), delta));
         Ok(Self {
             score: confusion.score(hold_out_plan.metric, delta),
+            wrong_steps,
             confusion,
             novelty,
             hold_out_plan,
@@ -104,9 +109,17 @@ impl HoldOutResult {
         })
     }
 
+    /// The distinct mistakes of the predictor, shortest first.
     pub fn mistakes(&self) -> Vec<Mistake> {
-        self.hold_out.mistakes(&*self.hold_out_plan.predictor)
+        distinct(&self.wrong_steps)
     }
+}
+
+fn distinct(wrong_steps: &[Option<Mistake>]) -> Vec<Mistake> {
+    let mut all = Vec::from_iter(wrong_steps.iter().flatten().cloned());
+    all.order_by(|a, b| a.word.len().cmp(&b.word.len()).then_with(|| a.cmp(b)));
+    all.dedup();
+    all
 }
 
 /// The cases that one class needs to clear the bound, if the predictor gets them all right.
@@ -134,18 +147,13 @@ impl HoldOut {
     /// How many different positive and negative cases there are.
     pub fn distinct(&self) -> (usize, usize) {
         let mut seen = HashSet::new();
-        let firsts: Vec<&Case> = self.cases.iter().filter(|case| seen.insert(&case.word)).collect();
+        let firsts = self.cases.iter().filter(|case| seen.insert(&case.word));
         let all = Confusion::count(firsts, |_| true);
         (all.positives(), all.negatives())
     }
 
-    /// The distinct mistakes that `predictor` makes, shortest first.
-    pub fn mistakes(&self, predictor: &dyn Predictor) -> Vec<Mistake> {
-        let mut all: Vec<_> =
-            self.cases.iter().filter_map(|case| predictor.mistake(case)).collect();
-        all.order_by(|a, b| a.word.len().cmp(&b.word.len()).then_with(|| a.cmp(b)));
-        all.dedup();
-        all
+    fn wrong_steps(&self, predictor: &dyn Predictor) -> Vec<Option<Mistake>> {
+        self.cases.iter().map(|case| predictor.mistake(case)).collect()
     }
 }
 
@@ -165,7 +173,7 @@ mod tests {
         let answers: [&[Label]; 5] = [&[OK], &[OK], &[OK, OK], &[OK, OK, NO], &[OK, OK, NO, OK]];
         let hold_out = HoldOut { cases: answers.map(case).into(), ..HoldOut::default() };
         let mistake = Mistake { word: vec![Symbol(0); 3], predicted: OK, got: NO };
-        assert_eq!(hold_out.mistakes(&accepts), [mistake]);
+        assert_eq!(distinct(&hold_out.wrong_steps(&accepts)), [mistake]);
         assert_eq!(hold_out.distinct(), (3, 1));
         let counts = hold_out.confusion(&accepts);
         assert_eq!(

@@ -164,11 +164,12 @@ fn size(value: Atom) -> i32 {
 
 /// The name of an action's variant. It is `_` for an action that is a number, a string or a tuple.
 pub fn variant_of(name: &str) -> &str {
-    if name.starts_with(char::is_alphabetic) {
-        &name[..name.find(['(', '{', '[', ' ']).unwrap_or(name.len())]
-    } else {
-        "_"
+    let (bytes, mut end) = (name.as_bytes(), 0);
+    while end < bytes.len() && !matches!(bytes[end], b'(' | b'{' | b'[' | b' ') {
+        end += 1;
     }
+    let is_word = matches!(bytes, [b'A'..=b'Z', ..]) || name.starts_with(char::is_alphabetic);
+    if is_word { &name[..end] } else { "_" }
 }
 
 /// The variant and its first values. Names of fields, and wrappers such as `Some`, are no values.

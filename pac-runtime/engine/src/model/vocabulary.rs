@@ -1,13 +1,13 @@
 //! The edge where users' text becomes integers, and back.
 
 use super::{Label, Reply, Symbol, Word};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// Numbers strings in order of first sight.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Interner {
     texts: Vec<String>,
-    numbers: HashMap<String, u32>,
+    numbers: FxHashMap<String, u32>,
 }
 
 impl Interner {
@@ -60,6 +60,12 @@ impl Vocabulary {
     pub fn add_drawn(&mut self, name: &str) -> Symbol {
         self.symbol(name)
             .unwrap_or_else(|| Symbol::new(self.actions().len() + self.drawn.intern(name) as usize))
+    }
+
+    /// The symbol of any action that has one, drawn or not.
+    pub fn find(&self, name: &str) -> Option<Symbol> {
+        let drawn = || Some(Symbol::new(self.actions().len() + self.drawn.find(name)? as usize));
+        self.symbol(name).or_else(drawn)
     }
 
     pub fn is_drawn(&self, symbol: Symbol) -> bool {

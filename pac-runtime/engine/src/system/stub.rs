@@ -2,7 +2,7 @@
 
 use crate::model::Reply;
 use crate::sync::lock;
-use crate::values::{ReturnTypes, excerpt};
+use crate::values::{ReturnTypes, excerpt, is_wanted};
 use std::any::Any;
 use std::cell::RefCell;
 use std::cmp::Ordering;
@@ -73,6 +73,7 @@ impl Default for Stub {
 impl Stub {
     /// Adds a call of `method` to the reply of the current step.
     pub fn log(&self, method: &str, arguments: &[&dyn Debug]) {
+        let arguments = if is_wanted() { arguments } else { &[] };
         let arguments = Vec::from_iter(arguments.iter().map(|it| excerpt(it, MOST_ARGUMENT_BYTES)));
         let mut shared = lock(&self.0);
         if !shared.is_paused && shared.calls.len() < MOST_CALLS_IN_A_STEP {
@@ -128,8 +129,11 @@ pub(super) fn begin_sequence() {
 /// `reply`, with the calls that stubs have got since the last one.
 pub(super) fn with_calls(reply: Reply) -> Reply {
     RECEIVERS.with_borrow_mut(|all| {
-        let items = all.iter_mut().flat_map(std::iter::from_fn);
-        items.for_each(|item| Stub::default().log("sent", &[&format_args!("{item}")]));
+        for receive in all {
+            while let Some(item) = receive() {
+                Stub::default().log("sent", &[&format_args!("{item}")]);
+            }
+        }
     });
     let calls = CURRENT
         .with_borrow(|current| current.as_ref().map(|it| std::mem::take(&mut lock(&it.0).calls)));

@@ -5,6 +5,7 @@ use crate::placeholders::{conceal, conceal_in_value};
 use std::cell::Cell;
 use std::fmt::{self, Debug, Write};
 
+const USUAL_BYTES: usize = 128;
 const MOST_VALUE_BYTES: usize = 16 << 10;
 /// What lies between the two counts by its hash.
 const MOST_HASHED_BYTES: usize = 4 << 20;
@@ -20,6 +21,11 @@ pub fn wanting<T>(is_wanted: bool, work: impl FnOnce() -> T) -> T {
     let result = work();
     IS_WANTED.set(outer);
     result
+}
+
+/// Whether anything will read the values of the current execution.
+pub fn is_wanted() -> bool {
+    IS_WANTED.get()
 }
 
 /// The start of a value's `Debug` text, with secrets concealed.
@@ -41,17 +47,16 @@ fn start_of(value: &dyn Debug, most_bytes: usize) -> String {
 
     impl Write for Excerpt {
         fn write_str(&mut self, text: &str) -> fmt::Result {
-            let room = self.1.saturating_sub(self.0.len());
-            if text.len() <= room {
+            if self.0.len() + text.len() <= self.1 {
                 self.0.push_str(text);
                 return Ok(());
             }
-            self.0.extend(text.chars().take(room));
+            self.0.extend(text.chars().take(self.1.saturating_sub(self.0.len())));
             Err(fmt::Error)
         }
     }
 
-    let mut excerpt = Excerpt(String::new(), most_bytes);
+    let mut excerpt = Excerpt(String::with_capacity(USUAL_BYTES), most_bytes);
     // An error means only that the text was cut.
     let _ = pac_world::unobserved(|| write!(excerpt, "{value:?}"));
     excerpt.0
@@ -63,6 +68,7 @@ pub type Value = Option<Box<str>>;
 /// A value's `Debug` text, with secrets concealed, and a hash in place of a long end.
 pub fn digested(value: &dyn Debug) -> String {
     let text = conceal_in_value(start_of(value, MOST_HASHED_BYTES));
+    ReturnTypes::note_text(&text);
     match (MOST_VALUE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
         Some(end) => format!("{}… #{:016x}", &text[..end], crate::text::stable_hash(&text[end..])),
         None => text,
@@ -78,7 +84,7 @@ fn formatted(value: &dyn Debug) -> Value {
 
 pub(super) fn text<T: Debug + ?Sized>(value: &T) -> Value {
     ReturnTypes::note_value::<T>();
-    if IS_WANTED.get() { formatted(&value) } else { None }
+    if is_wanted() { formatted(&value) } else { None }
 }
 
 pub(super) fn lost<T: ?Sized>() -> Value {

@@ -10,7 +10,7 @@ mod return_types;
 
 pub use capture::Probe;
 pub use changes::{Aspect, Change, NO_SUCH_FIELD};
-pub use format::{digested, excerpt, wanting};
+pub use format::{digested, excerpt, is_wanted, wanting};
 pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
 pub use named_sequence::{NamedSequence, kind_of};
 pub use return_types::ReturnTypes;

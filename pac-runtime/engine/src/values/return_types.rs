@@ -11,10 +11,12 @@ pub struct ReturnTypes {
     pub has_value: bool,
     /// The type of something that was returned, and gave no value.
     pub lost: Option<&'static str>,
+    /// How much text was formatted, where values were wanted.
+    pub bytes: usize,
 }
 
 thread_local! {
-    static LATEST: Cell<ReturnTypes> = const { Cell::new(ReturnTypes { has_value: false, lost: None }) };
+    static LATEST: Cell<ReturnTypes> = const { Cell::new(ReturnTypes { has_value: false, lost: None, bytes: 0 }) };
 }
 
 /// Whether a `T` can hold more than an outcome.
@@ -37,6 +39,10 @@ impl ReturnTypes {
         if LATEST.get().lost.is_none() && is_telling::<T>() {
             LATEST.set(Self { lost: Some(type_name::<T>()), ..LATEST.get() });
         }
+    }
+
+    pub(super) fn note_text(text: &str) {
+        LATEST.set(Self { bytes: LATEST.get().bytes + text.len(), ..LATEST.get() });
     }
 
     /// Does `work` without noting any type, for a result whose value has been taken already.

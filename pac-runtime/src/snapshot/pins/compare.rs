@@ -77,7 +77,7 @@ impl Snapshot {
 }
 
 fn lost_actions(sequences: &[Sequence], executor: &Executor) -> BTreeSet<String> {
-    let names = std::collections::HashSet::<&String>::from_iter(sequences.iter().flatten());
+    let names = rustc_hash::FxHashSet::<&String>::from_iter(sequences.iter().flatten());
     names.into_iter().filter(|it| !executor.has_action(it)).cloned().collect()
 }
 

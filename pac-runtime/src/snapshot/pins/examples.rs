@@ -2,7 +2,8 @@
 
 use super::{Pins, Sequence, answer};
 use crate::exec::{Drawn, Executor, Stop};
-use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, StateId, variant_of};
+use crate::explore::shrink::delete_steps;
+use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, variant_of};
 use crate::order::Order;
 use crate::values::NamedSequence;
 use std::collections::BTreeMap;
@@ -15,6 +16,8 @@ const MOST_LETTERS_OF_A_GROUP: usize = 600;
 const MOST_STATES: usize = 100;
 /// Only the first example of a group may be longer.
 const LONGEST: usize = 12;
+/// At making one example shorter.
+const MOST_TRIES: usize = 40;
 /// Past this, it is no use as a start either.
 const LONGEST_RARE: usize = 300;
 
@@ -67,8 +70,7 @@ pub(super) fn to_rare_calls(executor: &Executor) -> Vec<Sequence> {
 
 /// The way to each state of a model.
 pub(super) fn to_states(executor: &Executor, machine: &Machine) -> Vec<Sequence> {
-    let paths = Paths::new(machine, StateId::START);
-    let ways = paths.order().iter().skip(1).filter_map(|&state| paths.to(state));
+    let ways = Paths::access_sequences(machine).into_iter().skip(1);
     let stride = machine.state_count().div_ceil(MOST_STATES);
     ways.rev().step_by(stride).map(|way| executor.vocabulary.names(&way)).collect()
 }
@@ -86,22 +88,17 @@ impl Pins {
         executor: &mut Executor,
         examples: &mut [Candidate],
     ) -> Result<(), Stop> {
-        for place in (0..LONGEST).rev() {
-            let own = Vec::from_iter(
-                examples.iter_mut().filter(|it| (place + 2..=LONGEST).contains(&it.0.len())),
-            );
-            let shorter =
-                Vec::from_iter(own.iter().map(|it| [&it.0[..place], &it.0[place + 1..]].concat()));
-            let answers = answer(executor, &shorter)?;
-            for (example, (actions, replies)) in
-                own.into_iter().zip(shorter.into_iter().zip(answers))
-            {
-                if self.last_reply(NamedSequence(executor.form(), &actions), &replies).as_ref()
-                    == Some(&example.1)
-                {
-                    example.0 = actions;
-                }
-            }
+        for (actions, reply) in examples.iter_mut().filter(|it| (2..=LONGEST).contains(&it.0.len()))
+        {
+            let (last, mut stop) = (actions.split_off(actions.len() - 1), None);
+            *actions = delete_steps(std::mem::take(actions), MOST_TRIES, |start| {
+                let shorter = [[start, &last].concat()];
+                let answers = answer(executor, &shorter).map_err(|it| stop = Some(it)).ok()?;
+                let got = self.last_reply(NamedSequence(executor.form(), &shorter[0]), &answers[0]);
+                (got.as_ref() == Some(reply)).then(|| start.to_vec())
+            });
+            actions.extend(last);
+            stop.map_or(Ok(()), Err)?;
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ pub(crate) use walks::PinnedWalks;
 
 use crate::Error;
 use crate::exec::{Executor, Stop};
-use crate::model::Reply;
+use crate::model::{Case, Reply};
 use crate::system::Wants;
 use crate::text::{grouped, stable_hash};
 use crate::values::{Masks, NamedSequence};
@@ -115,10 +115,15 @@ impl Pins {
     }
 }
 
-/// Today's replies to each sequence, with their values.
-fn answer(executor: &mut Executor, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Stop> {
+/// Runs each sequence, outside the budget.
+fn run(executor: &mut Executor, sequences: &[Sequence], wants: Wants) -> Result<Vec<Case>, Stop> {
     let words: Result<Vec<_>, _> = sequences.iter().map(|names| executor.word(names)).collect();
     let words = words.map_err(Error::Driver)?;
-    let cases = executor.beside_budget(|executor| executor.run(&words, Wants::VALUES))?;
-    Ok(cases.iter().map(|case| executor.replies(case)).collect())
+    executor.beside_budget(|executor| executor.run(&words, wants))
+}
+
+/// Today's replies to each sequence, with their values.
+fn answer(executor: &mut Executor, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Stop> {
+    let cases = run(executor, sequences, Wants::VALUES)?;
+    Ok(cases.into_iter().map(|case| executor.replies(&case)).collect())
 }

@@ -22,6 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Up to this many walks are first run to choose examples from.
 const MOST_EXAMPLE_WALKS: usize = 128;
+const FEWEST_WALKS: usize = 8;
 /// An added kind gets this part of the walks that a file begins with.
 const SHARE_OF_ADDED_WALKS: usize = 8;
 /// Each sequence is rerun under this many variations.
@@ -123,6 +124,11 @@ impl Recorder<'_, '_> {
         Ok(Runs { sequences, replies, is_unsteady })
     }
 
+    /// So many walks, or fewer if their values are very large.
+    fn affordable(&self, walks: usize) -> usize {
+        walks.min(FEWEST_WALKS.max(walks / self.executor.statistics.weight_of_values()))
+    }
+
     fn can_run(&self, actions: &Sequence) -> bool {
         actions.len() <= self.executor.max_len()
             && actions.iter().all(|it| self.executor.has_action(it))
@@ -146,7 +152,8 @@ impl Recorder<'_, '_> {
         if executor.drawn.is_some() {
             successes::favour(self.executor, snapshot, &self.new, &[&deep[..], &rare].concat())?;
         }
-        let count = Effort::of(self.executor.options).pinned_walks.min(MOST_EXAMPLE_WALKS);
+        let count =
+            self.affordable(Effort::of(self.executor.options).pinned_walks.min(MOST_EXAMPLE_WALKS));
         let common =
             self.run(snapshot.actions.walks(Vec::new(), snapshot.depth).walks(count), VARIATIONS)?;
         let (rare, deep) = (self.run(rare, VARIATIONS)?, self.run(deep, VARIATIONS)?);
@@ -214,7 +221,7 @@ impl Recorder<'_, '_> {
 
     /// Adds the first set of walks, or else one for each new kind.
     fn add_sets(&mut self, snapshot: &Snapshot) {
-        let count = Effort::of(self.executor.options).pinned_walks;
+        let count = self.affordable(Effort::of(self.executor.options).pinned_walks);
         let unknown = FirstDigest { stamp: 0, digest: Digest::of(&[], 1) };
         let added = |owner: &String| {
             let others =
@@ -222,7 +229,7 @@ impl Recorder<'_, '_> {
             let first_digests = others.map(|it| (it, unknown.clone())).collect();
             WalkSet {
                 owner: Some(owner.clone()),
-                count: count / SHARE_OF_ADDED_WALKS,
+                count: count.div_ceil(SHARE_OF_ADDED_WALKS),
                 first_digests,
                 ..WalkSet::default()
             }

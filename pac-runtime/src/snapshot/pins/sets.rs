@@ -9,7 +9,8 @@ use crate::model::{Form, Reply};
 use crate::order::Order;
 use crate::snapshot::{Pool, Snapshot};
 use crate::text::{hash_on, stable_hash};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// In the walks of an added kind, it comes up about as often as this part of all the others together.
 const SHARE_OF_ADDED: usize = 4;
@@ -102,7 +103,7 @@ impl WalkSet {
         first: usize,
     ) -> BTreeMap<&'p str, Vec<Step>> {
         let (owners, mut seen, mut all) =
-            (pool.owners(), HashSet::new(), BTreeMap::<_, Vec<_>>::new());
+            (pool.owners(), FxHashSet::default(), BTreeMap::<_, Vec<_>>::new());
         for (nth, walk) in walks.iter().enumerate().filter(|it| !self.unsteady.contains(&it.0)) {
             let mut beginning = stable_hash("");
             for (action, length) in walk.iter().zip(1..) {

@@ -1,13 +1,13 @@
 //! Orders each kind's actions so that those which succeed come first. Many pinned walks keep to the first few, and
 //! a step that is refused shows little and leads nowhere.
 
-use super::Sequence;
-use crate::Error;
+use super::{Sequence, run};
 use crate::exec::{Executor, Stop};
 use crate::order::Order;
 use crate::snapshot::Snapshot;
 use crate::system::Wants;
-use std::collections::{BTreeSet, HashSet};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 /// An action may succeed only after one that the first round has moved forward.
 const ROUNDS: usize = 2;
@@ -23,7 +23,7 @@ pub(super) fn favour(
     new: &BTreeSet<String>,
     starts: &[Sequence],
 ) -> Result<(), Stop> {
-    let (found, mut seen) = (successes(executor, starts)?, HashSet::new());
+    let (found, mut seen) = (successes(executor, starts)?, FxHashSet::default());
     for _ in 0..ROUNDS {
         let walks = snapshot.actions.walks(starts.to_vec(), snapshot.depth).walks(WALKS_OF_A_ROUND);
         seen.extend(successes(executor, &walks)?);
@@ -52,10 +52,7 @@ pub(super) fn favour(
 
 /// Each action that is ok somewhere in `sequences`, once, in the order in which they come.
 fn successes(executor: &mut Executor, sequences: &[Sequence]) -> Result<Vec<String>, Stop> {
-    let words: Result<Vec<_>, _> = sequences.iter().map(|it| executor.word(it)).collect();
-    let words = words.map_err(Error::Driver)?;
-    let (cases, mut seen) =
-        (executor.beside_budget(|it| it.run(&words, Wants::REPLIES))?, HashSet::new());
+    let (cases, mut seen) = (run(executor, sequences, Wants::REPLIES)?, FxHashSet::default());
     let steps =
         cases.iter().flat_map(|it| executor.form().replied(&it.word).iter().zip(&it.answer));
     let ok = steps.filter(|(symbol, label)| label.is_ok() && seen.insert(**symbol));

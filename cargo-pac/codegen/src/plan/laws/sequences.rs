@@ -5,7 +5,7 @@ use crate::api::{Method, Receiver, Ty};
 use crate::plan::{Access, Arm, Call, Handling, Planner, Role, Step, Value, docs};
 
 /// A method with one of these in its name answers about memory or layout, of which no law speaks.
-const OF_LAYOUT: [&str; 17] = [
+const OF_LAYOUT: [&str; 20] = [
     "capacity",
     "cap",
     "full",
@@ -23,6 +23,9 @@ const OF_LAYOUT: [&str; 17] = [
     "raw",
     "hasher",
     "storage",
+    "instance",
+    "shared",
+    "strong",
 ];
 /// A method with one of these in its name changes a setting, which a reset keeps.
 const SETTING: [&str; 8] =

@@ -1,6 +1,9 @@
 //! The explorer of the approximate claim, which is the one place that joins `learn` and `search`.
 
+mod container;
 mod distribution;
+
+pub use container::is_container;
 
 use super::corpus::{Group, ReplyFeatures, common_replies};
 use super::effort::Effort;
@@ -153,7 +156,7 @@ impl GuardLearner {
             is_picky: &self.is_picky,
             control_model: &features.control_model,
             partial: &self.partial,
-            thoroughness: self.thoroughness,
+            steps: self.thoroughness * self.effort.training_steps,
             is_foreign: false,
         };
         let predictor = Box::new(Guards::learn(&training_set, &mut self.random));

@@ -3,7 +3,8 @@
 use crate::model::{Field, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// A family of features. Each group gets an equal share of the search, so that one which keeps
@@ -70,7 +71,7 @@ impl Entry {
 #[derive(Clone, Default)]
 struct Entries {
     /// For each feature that was seen, its place in `kept`, if it has one.
-    seen: HashMap<u64, Option<usize>>,
+    seen: FxHashMap<u64, Option<usize>>,
     /// In the order of first sight, so that no choice depends on a hash.
     kept: Vec<Entry>,
     /// How many leads [`Corpus::next_lead`] has taken from this group.
@@ -82,7 +83,7 @@ struct Entries {
 pub struct Corpus {
     groups: BTreeMap<Group, Entries>,
     /// What [`Self::next_lead`] has given. One sequence is often a lead in several groups.
-    followed: HashSet<Word>,
+    followed: FxHashSet<Word>,
 }
 
 impl Corpus {

@@ -13,6 +13,9 @@ use crate::model::{Label, Machine, StateId, Symbol, Transition, Word};
 use crate::order::Order;
 use crate::random::Random;
 
+/// A container may still have a protocol beside it, so this many executions go to finding one.
+const MOST_FOR_CONTAINER: usize = 4_000;
+
 /// A closed model of a system without the actions that build up data. Reports call it the *outline*.
 pub struct ControlModel {
     /// It has every action. One that it knows nothing of has no label, and changes nothing.
@@ -24,6 +27,12 @@ pub struct ControlModel {
 }
 
 impl ControlModel {
+    /// A model of one state, which knows nothing of any action.
+    fn blank(executor: &Executor) -> Self {
+        let machine = widened(executor, &Machine::new(executor.form(), 1, 0), &[]);
+        Self { machine, set_aside: Vec::new(), ways_in_parts: Vec::new() }
+    }
+
     /// Sets actions aside until the rest closes. `size` is what closing the whole system found, if it
     /// was too large. Gives `None` if the rest is a protocol that is too large by itself, and stops if
     /// the budget runs out.
@@ -34,8 +43,25 @@ impl ControlModel {
         size: Option<&Size>,
         random: &mut Random,
     ) -> Result<Option<Self>, Stop> {
-        let machine = widened(executor, &Machine::new(executor.form(), 1, 0), &[]);
-        let mut this = Self { machine, set_aside: Vec::new(), ways_in_parts: Vec::new() };
+        let mut learn =
+            |executor: &mut Executor| Self::close(executor, effort, scenarios, size, random);
+        if !effort.is_container || executor.remaining() < MOST_FOR_CONTAINER {
+            return learn(executor);
+        }
+        match executor.spending(MOST_FOR_CONTAINER, learn) {
+            Ok(None) | Err(Stop::Budget) => Ok(Some(Self::blank(executor))),
+            other => other,
+        }
+    }
+
+    fn close(
+        executor: &mut Executor,
+        effort: Effort,
+        scenarios: &[Word],
+        size: Option<&Size>,
+        random: &mut Random,
+    ) -> Result<Option<Self>, Stop> {
+        let mut this = Self::blank(executor);
         // It may be only the outputs that are too many.
         let mut size = size.filter(|_| executor.vocabulary.outputs().is_empty()).cloned();
         // Where arguments are data, an attempt stops at the first sign of more, and so is cheap.

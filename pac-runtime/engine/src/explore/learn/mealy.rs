@@ -104,7 +104,14 @@ impl MealyLearner {
         let is_hasty =
             executor.has_open_sample_values() && executor.options.min_states <= EARLY_STATES / 4;
         let effort = effort.for_control_model(is_hasty, executor.action_count());
-        Self { is_hasty, ..Self::new(executor, effort, scenarios, random) }
+        let mut this = Self { is_hasty, ..Self::new(executor, effort, scenarios, random) };
+        if effort.is_container {
+            // Only enough states to show that it has some. The search that follows starts from the scenarios too.
+            let states = this.pause_at.max(executor.options.min_states + 1);
+            this.limits = Limits { states, mistakes: Some(usize::MAX) };
+            this.scenarios.clear();
+        }
+        this
     }
 
     /// Learns a model of only these `actions`, from where `start` leaves off. It gives that model's
@@ -176,6 +183,8 @@ impl MealyLearner {
     ) -> Result<Closure, Stop> {
         match self.refine(executor, reserve) {
             Ok(()) => {}
+            // No unfinished model of a container is of any use, so none is inferred.
+            Err(Stop::Budget) if self.oracle.effort.is_container => self.stage = Stage::Unclosed,
             Err(Stop::Budget) => {
                 let closed = self.history.last().map(|(_, machine)| machine.clone());
                 // The very last draws may have changed the model, and the new one is not closed.
@@ -304,6 +313,9 @@ impl MealyLearner {
 
     fn has_seen_enough(&mut self, executor: &Executor) -> bool {
         let transitions = self.basis.size() * executor.action_count();
+        if self.oracle.effort.is_container {
+            return true;
+        }
         if !self.is_hasty || transitions < CONTROL_TRANSITIONS {
             return false;
         }

@@ -109,7 +109,11 @@ impl ArgumentSearch {
             }
             let mut given = executor.run(scenarios, Wants::REPLIES)?;
             given.extend(self.follow_view(executor)?);
-            let rare = search_rare_calls(executor, &self.generator, count / 2)?;
+            let rare = search_rare_calls(
+                executor,
+                &self.generator,
+                self.effort.rare_round.min(self.most_walks / 2),
+            )?;
             let walks = Vec::from_iter(rare.iter().map(|word| executor.data(word)));
             executor.drawn.iter_mut().for_each(|drawn| drawn.rare_calls.clone_from(&walks));
             let rare = executor.run(&rare, Wants::REPLIES)?;
@@ -119,6 +123,25 @@ impl ArgumentSearch {
                 refiner.keep_successes(executor, &cases)
             })
         })
+    }
+
+    /// Whether the arguments are data. A short opening may not have shown that, so this goes on for a few more.
+    pub fn seek_data(&mut self, executor: &mut Executor) -> Result<bool, Stop> {
+        const MOST_OPENINGS: usize = 8;
+        for _ in 0..MOST_OPENINGS {
+            if self.has_seen_data() {
+                break;
+            }
+            let count = self.effort.first_walks;
+            let walks = Vec::from_iter((count..2 * count).map(|nth| self.opening_walk(nth, count)));
+            let cases = self.run(executor, &walks)?;
+            self.refiner.iter_mut().try_for_each(|refiner| refiner.take(executor, &cases))?;
+        }
+        Ok(self.has_seen_data())
+    }
+
+    fn has_seen_data(&self) -> bool {
+        self.sample_values().is_open(self.generator.shape())
     }
 
     /// The `nth` of the `count` first walks.
@@ -136,10 +159,9 @@ impl ArgumentSearch {
         model: Option<&Machine>,
     ) -> Result<bool, Stop> {
         let rounds = LATER_ROUNDS + self.generator.kind_count() / KINDS_PER_ROUND;
-        let count = (rounds * self.effort.round).min(self.most_walks);
+        let count = (rounds * self.effort.drawn_round).min(self.most_walks);
         executor.announce("drawing arguments", count);
-        let (before, was_open) =
-            (self.sample_values(), self.sample_values().is_open(self.generator.shape()));
+        let (before, was_open) = (self.sample_values(), self.has_seen_data());
         let mut walks = model.map_or(Vec::new(), |model| self.at_each_state(executor, model));
         self.random.shuffle(&mut walks);
         walks.truncate(count);
@@ -149,6 +171,7 @@ impl ArgumentSearch {
         let cycles = self.generator.repeated_cycles(&[], self.effort.cycle_steps, &mut self.random);
         walks.extend(cycles.into_iter().take(count));
         let narrow = (self.generator.kind_count() * self.effort.long_walks).min(MOST_NARROW_WALKS);
+        let narrow = if self.effort.is_recheck { narrow / 4 } else { narrow };
         walks.extend((0..narrow).map(|_| self.generator.narrow_walk(&mut self.random)));
         executor.beside_budget(|executor| {
             let mut misses = Vec::new();
@@ -204,13 +227,14 @@ impl ArgumentSearch {
         if !executor.may_give_values() {
             return Ok(Vec::new());
         }
+        let stems = count / BRANCHES / executor.statistics.weight_of_values();
         let mut stem = |_| {
             let Case { word, answer, .. } = self.random.pick(cases)?;
             let live = word.len() - usize::from(answer.last()?.ends());
             let longest = self.random.between(1, LONGEST_STEM).min(live);
             (longest > 0).then(|| word[..self.random.between(1, longest)].to_vec())
         };
-        let stems: Vec<Word> = (0..count / BRANCHES).filter_map(&mut stem).collect();
+        let stems: Vec<Word> = (0..stems).filter_map(&mut stem).collect();
         let first = executor.run(&stems, Wants::VALUES)?;
         let first = Vec::from_iter(first.iter().map(|case| executor.replies(case)));
         let names: Vec<Vec<String>> =

@@ -12,7 +12,7 @@ use crate::model::{Case, Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
 use crate::system::Wants;
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 use std::time::Instant;
 
 /// A test's own search ends after this many rounds in a row that reach no new code.
@@ -47,10 +47,10 @@ pub struct CoverageSearch {
     random: Random,
     corpus: Corpus,
     /// The regions that the run had reached before this search began.
-    earlier: HashSet<u32>,
-    reached: HashSet<u32>,
+    earlier: FxHashSet<u32>,
+    reached: FxHashSet<u32>,
     /// The regions that one sequence ran differently on two runs. They would steer the search by chance.
-    unsteady: HashSet<u32>,
+    unsteady: FxHashSet<u32>,
     finds: Vec<Find>,
     /// How many of the finds are of the test's own corpus, and how many have had their mutants.
     stored: usize,
@@ -74,8 +74,8 @@ impl CoverageSearch {
             random: Random::new(options.seed).fork(),
             corpus: Corpus::default(),
             earlier: options.meter.iter().flat_map(|it| it.read()).map(|it| it.region).collect(),
-            reached: HashSet::new(),
-            unsteady: HashSet::new(),
+            reached: FxHashSet::default(),
+            unsteady: FxHashSet::default(),
             finds: Vec::new(),
             stored: 0,
             followed: 0,
@@ -221,7 +221,7 @@ impl CoverageSearch {
     pub fn additions(&self, most: usize, skips_earlier: bool) -> Vec<Word> {
         let (stored, others) = self.finds.split_at(self.stored);
         let mut covered =
-            HashSet::<u32>::from_iter(stored.iter().flat_map(|it| &it.regions).copied());
+            FxHashSet::<u32>::from_iter(stored.iter().flat_map(|it| &it.regions).copied());
         covered.extend(self.earlier.iter().filter(|_| skips_earlier));
         // The later finds were the hardest to make, and they pass through much that the earlier ones reach.
         let adds = |find: &&Find| find.regions.iter().filter(|&&it| covered.insert(it)).count() > 0;
@@ -230,7 +230,7 @@ impl CoverageSearch {
 
     /// All that a later search needs to go on from here.
     pub fn sequences(&self) -> Vec<Word> {
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         let all = self.finds.iter().map(|it| &it.word[..]).chain(self.corpus.sequences());
         all.filter(|it| seen.insert(*it)).map(<[_]>::to_vec).collect()
     }

@@ -23,6 +23,7 @@ const QUIET_ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 32;
 /// Trying each literal may take as many walks as this many rounds.
 const LITERAL_ROUNDS: usize = 8;
+const FEWEST_WALKS: usize = 8;
 const NEW_STEPS: usize = 16;
 const MOST_SEQUENCES: usize = 96;
 /// A value gives at most this many features, since a long one may hold any number of names.
@@ -47,6 +48,7 @@ pub fn search_rare_calls(
     if !executor.form().answers_prefixes() || generator.kind_count() < 2 {
         return Ok(Vec::new());
     }
+    let round = round.min(FEWEST_WALKS.max(round / executor.statistics.weight_of_values()));
     let mut search = RareCallSearch {
         generator,
         random: Random::new(0),

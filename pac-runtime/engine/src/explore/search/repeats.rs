@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const REPEATS: usize = 8;
 /// The repeats take at most this many times the steps that cycles get.
-const CYCLES_WORTH: usize = 8;
+const CYCLES_WORTH: usize = 4;
 const MOST_LOOK_UPS: usize = 16;
 
 /// A step that was refused, though an earlier step succeeded with the same first argument.

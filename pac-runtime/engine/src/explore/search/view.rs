@@ -26,8 +26,6 @@ const AFTER_REPEATS: usize = 12;
 const COUNTED_VALUES: usize = 8;
 /// The last steps of this many ways to a counter's first values are tried as its cycle.
 const WAYS_TO_COUNT: usize = 6;
-/// Each stage takes at most this many times the steps that cycles get.
-const CYCLES_WORTH: usize = 12;
 /// It takes at most this share of what is left of the budget.
 const BUDGET_SHARE: usize = 8;
 
@@ -44,7 +42,7 @@ pub fn follow(
     actions: Word,
     repeats_cycles: bool,
 ) -> Result<Vec<Case>, Stop> {
-    if executor.has_views() != Some(true) {
+    if executor.has_views() != Some(true) || effort.view_steps == 0 {
         return Ok(Vec::new());
     }
     let mut search = ViewSearch {
@@ -52,7 +50,8 @@ pub fn follow(
         random: Random::new(executor.options.seed),
         corpus: Corpus::default(),
         most_of_field: effort.round / 8,
-        most_steps: CYCLES_WORTH * effort.cycle_steps,
+        most_steps: effort.view_steps,
+        after_repeats: if effort.is_container { 1 } else { AFTER_REPEATS },
         actions,
         replies: HashSet::new(),
         telling: Vec::new(),
@@ -78,6 +77,8 @@ struct ViewSearch {
     /// The most values of one field that are followed up.
     most_of_field: usize,
     most_steps: usize,
+    /// How many actions are tried after a cycle has been repeated. Each takes the repeats anew.
+    after_repeats: usize,
     actions: Word,
     /// Each variant and label that was seen. `telling` has the execution that first showed each.
     replies: HashSet<(String, u32)>,
@@ -103,8 +104,9 @@ impl ViewSearch {
     /// Runs the first walks, which show which fields are counters.
     fn open(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         let generator = WalkGenerator::listed(executor);
+        let count = FIRST_WALKS.min(self.most_steps / FIRST_STEPS / 2);
         let walks =
-            (0..FIRST_WALKS).map(|_| generator.extend(Word::new(), FIRST_STEPS, &mut self.random));
+            (0..count).map(|_| generator.extend(Word::new(), FIRST_STEPS, &mut self.random));
         let words = walks.chain([Word::new()]).collect();
         self.run(executor, words).map(drop)
     }
@@ -126,7 +128,8 @@ impl ViewSearch {
             let Some(way) = lead.filter(|_| executor.statistics.steps < limit) else {
                 break;
             };
-            let words = self.after(&way, MOST_FOLLOWERS);
+            let affordable = (limit - executor.statistics.steps).div_ceil(way.len() + TAIL);
+            let words = self.after(&way, MOST_FOLLOWERS.min(affordable));
             self.run(executor, words)?;
         }
         Ok(())
@@ -166,8 +169,8 @@ impl ViewSearch {
                     let before = &way[..start];
                     if !repeated.contains(&(before.to_vec(), cycle.to_vec())) {
                         repeated.push((before.to_vec(), cycle.to_vec()));
-                        let words =
-                            self.after(&[way, &cycle.repeat(REPEATS)[..]].concat(), AFTER_REPEATS);
+                        let words = self
+                            .after(&[way, &cycle.repeat(REPEATS)[..]].concat(), self.after_repeats);
                         self.run(executor, words)?;
                     }
                     break;

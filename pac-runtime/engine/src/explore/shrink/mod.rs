@@ -2,11 +2,13 @@
 //!
 //! The `README.md` beside this file has the method.
 
-mod drawn;
+mod runs;
+mod shrinker;
+
+pub use runs::delete_steps;
 
 use crate::exec::{BATCH, Cause, Executor, Fault, FaultKind, Found};
 use crate::model::{Symbol, Word};
-use crate::order::Order;
 use crate::panics::Origin;
 use crate::system::{Breach, Phase, Wants};
 use std::time::Duration;
@@ -14,10 +16,8 @@ use std::time::Duration;
 const MOST_DELETIONS: usize = 1_500;
 /// Learning a way to a panic takes more executions than this.
 const MOST_SHORTER: usize = 2_000;
-const LONG_WITNESS: usize = 64;
 /// A longer witness is of a counter, which takes minutes to model and has no shorter way.
 const LONGEST_CHASED: usize = 200;
-const MOST_THINNED: usize = 256;
 /// Each sequence that hangs leaves a thread behind, and takes a timeout to notice.
 const MOST_HANGS: usize = 12;
 /// So many of those may go to making an argument simpler.
@@ -25,36 +25,6 @@ const MOST_SIMPLER_HANGS: usize = 4;
 /// Each sequence that fails costs a new start of the program.
 const MOST_RESTARTS: usize = 30;
 const QUICK_TIMEOUT_DIVISOR: u32 = 25;
-
-/// Deletes runs of steps, long ones first, while `retry` says that the fault is still there.
-/// `retry` returns the candidate up to the faulty step, and is called at most `tries` times.
-pub fn delete_steps<T: Clone>(
-    mut steps: Vec<T>,
-    mut tries: usize,
-    mut retry: impl FnMut(&[T]) -> Option<Vec<T>>,
-) -> Vec<T> {
-    const EVERY_SIZE_BELOW: usize = 24;
-    loop {
-        let before = steps.len();
-        let mut size = steps.len();
-        while size > 0 {
-            let mut start = 0;
-            while start + size <= steps.len() && tries > 0 {
-                tries -= 1;
-                match retry(&[&steps[..start], &steps[start + size..]].concat()) {
-                    Some(shorter) => steps = shorter,
-                    None => {
-                        start += if steps.len() < EVERY_SIZE_BELOW { 1 } else { size.div_ceil(2) }
-                    }
-                }
-            }
-            size = if size < EVERY_SIZE_BELOW { size - 1 } else { size / 2 }.min(steps.len());
-        }
-        if steps.len() == before {
-            return steps;
-        }
-    }
-}
 
 /// Gives ways to a fault that take other steps than a sequence which is known to reach it, shortest first.
 pub type Shortcuts<'s> = &'s dyn Fn(&mut Executor, &Fault) -> Vec<Word>;
@@ -113,7 +83,9 @@ impl Goal<'_> {
                     if executor.faults.cause(&fault, &executor.vocabulary) == *self.cause {
                         return Some((done, fault));
                     }
-                    executor.note_fault(&fault, false);
+                    if executor.faults.unknown().len() < executor.options.max_faults {
+                        executor.note_fault(&fault, false);
+                    }
                 }
                 done += 1;
             }
@@ -128,13 +100,10 @@ impl Goal<'_> {
 
 /// Shrinks a fault that comes each time, and is cheap to meet.
 fn shrink_steady(executor: &mut Executor, fault: Fault, goal: Goal, shortcuts: Shortcuts) -> Fault {
-    if let Some(shape) = executor.drawn.as_ref().map(|drawn| drawn.shape.clone()) {
-        let shrunk = drawn::shrink(executor, shape, fault, goal);
-        // A protocol's witness may go round a cycle, of which no part can be left out alone.
-        let is_rule = matches!(shrunk.kind, FaultKind::Broken(..));
-        return if is_rule { delete(executor, shrunk, goal) } else { shrunk };
+    let shrunk = shrinker::shrink(executor, fault, goal);
+    if executor.drawn.is_some() {
+        return shrunk;
     }
-    let shrunk = delete(executor, fault, goal);
     // Deleting steps can't find a shorter way that takes other steps.
     let mut others = match all_shorter(executor, shrunk.word.len()) {
         _ if !goal.may_go_on(executor) => return shrunk,
@@ -156,7 +125,7 @@ fn shrink_steady(executor: &mut Executor, fault: Fault, goal: Goal, shortcuts: S
     let mut batches = others.chunks(BATCH);
     let shorter =
         batches.find_map(|it| goal.may_go_on(executor).then(|| goal.first_among(executor, it))?);
-    shorter.map_or(shrunk, |(_, shorter)| delete(executor, shorter, goal))
+    shorter.map_or(shrunk, |(_, shorter)| shrinker::shrink(executor, shorter, goal))
 }
 
 /// A difference like one that is among the faults is not rerun, so shrinking may drift to a value
@@ -194,38 +163,6 @@ fn all_shorter(executor: &Executor, length: usize) -> Option<Vec<Word>> {
         }
     }
     Some(words)
-}
-
-fn delete(executor: &mut Executor, fault: Fault, goal: Goal) -> Fault {
-    let mut fault = thin(executor, fault, goal);
-    delete_steps(fault.word.clone(), MOST_DELETIONS, |candidate| {
-        fault = goal.may_go_on(executor).then(|| goal.attempt(executor, &candidate.to_vec()))??;
-        Some(fault.word.clone())
-    });
-    fault
-}
-
-/// What a long walk did not need is scattered all over it, so it goes action by action: all of an
-/// action's steps, or all but its first.
-fn thin(executor: &mut Executor, mut fault: Fault, goal: Goal) -> Fault {
-    let mut actions = fault.word.clone();
-    actions.order();
-    actions.dedup();
-    for kept in [0, 1] {
-        for &action in actions.iter().take(MOST_THINNED) {
-            let (mut candidate, mut seen) = (fault.word.clone(), 0);
-            candidate.retain(|&step| {
-                seen += usize::from(step == action);
-                step != action || seen <= kept
-            });
-            let is_worthwhile =
-                candidate.len() < fault.word.len() && fault.word.len() > LONG_WITNESS;
-            if is_worthwhile && goal.may_go_on(executor) {
-                fault = goal.attempt(executor, &candidate).unwrap_or(fault);
-            }
-        }
-    }
-    fault
 }
 
 /// Runs `word` alone, and gives the fault at which a run would end.
@@ -313,22 +250,4 @@ fn with_simpler_end(executor: &mut Executor, word: &[Symbol]) -> Vec<Word> {
     };
     let simpler = drawn.shape.simpler(drawn.datum(last));
     executor.word_of(&simpler).iter().map(|&it| [start, &[it]].concat()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn deletion_reaches_a_minimum_and_keeps_to_its_tries() {
-        let holds_both =
-            |steps: &[u32]| (steps.contains(&17) && steps.contains(&83)).then(|| steps.to_vec());
-        assert_eq!(delete_steps((0..200).collect(), 1_000, holds_both), [17, 83]);
-        let mut calls = 0;
-        delete_steps((0..200).collect(), 5, |_: &[u32]| {
-            calls += 1;
-            None
-        });
-        assert_eq!(calls, 5);
-    }
 }

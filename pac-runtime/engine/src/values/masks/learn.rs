@@ -8,7 +8,8 @@ use crate::model::Reply;
 use crate::order::Order;
 use crate::text::stable_hash;
 use crate::values::NamedSequence;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Of the texts that never moved in a masked place, the shortest so many are still compared.
 const MOST_STEADY: usize = 32;
@@ -54,7 +55,7 @@ struct SeenTexts {
     /// The same in every rerun of their sequence, with how often that was seen.
     steady: BTreeMap<String, usize>,
     /// By their hashes.
-    moved: HashSet<u64>,
+    moved: FxHashSet<u64>,
 }
 
 impl SeenTexts {
@@ -80,7 +81,7 @@ impl SeenTexts {
 struct KindHistory {
     steps: usize,
     /// The hashes of the values that stayed in every rerun.
-    steady: HashSet<u64>,
+    steady: FxHashSet<u64>,
     /// How many sequences were left out in place of masking a value.
     left_out: usize,
 }

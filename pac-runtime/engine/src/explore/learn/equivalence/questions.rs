@@ -16,6 +16,8 @@ use std::collections::{BTreeSet, HashSet};
 const LOOP_STEPS: usize = 60_000;
 const FEWEST_FULL_PROBES: usize = 3;
 const FEW_REPEATS: usize = 12;
+/// The steps in one sequence of loops. Tracing a surprise in it takes memory for the square of its length.
+const MOST_IDLING: usize = 2_000;
 
 /// A group of questions, asked once for each state of any model.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -249,7 +251,7 @@ fn idling(
 ) -> Vec<Word> {
     let (mut staying, mut leaving): (Word, Word) =
         machine.symbols().partition(|&symbol| machine.step(state, symbol).target == state);
-    let room = limits.max_len.saturating_sub(access.len() + 1);
+    let room = limits.max_len.saturating_sub(access.len() + 1).min(staying.len().max(MOST_IDLING));
     let times = limits.repeats.min(room / staying.len().max(1));
     // A lock shows as a success that is now refused.
     random.shuffle(&mut leaving);

@@ -1,14 +1,16 @@
 //! Looks for a sequence of fewer steps, which may have to take other actions.
 
 use super::{LONGEST_EDITED, Shrinker, symbol};
-use crate::data::{ArgumentGenerator, Datum, Numbers, SampleValues, Unit};
-use crate::exec::Executor;
+use crate::data::{ArgumentGenerator, Datum, Numbers, SampleValues, Shape, Unit};
+use crate::exec::{Executor, FaultKind};
+use crate::explore::shrink::runs::{SHORT_WITH_CYCLES, runs};
 use crate::model::{Symbol, Word};
 use crate::order::Order;
 use crate::random::Random;
 use std::ops::Range;
-use std::rc::Rc;
 
+/// Every run of a sequence with so few steps is tried.
+const SHORT: usize = 12;
 const SAMPLES_PER_KIND: usize = 3;
 /// Random edits for each pair of steps before the last.
 const EDITS_PER_PAIR: usize = 16;
@@ -44,8 +46,10 @@ impl Shrinker<'_, '_, '_> {
         }
     }
 
+    /// Of each step. A listed action is a kind of its own.
     fn kinds(&self) -> Vec<usize> {
-        let kind = |&it| self.executor.drawn.as_ref().map_or(0, |drawn| drawn.datum(it).index());
+        let drawn = self.executor.drawn.as_ref();
+        let kind = |&it: &Symbol| drawn.map_or(it.index(), |drawn| drawn.datum(it).index());
         self.fault.word.iter().map(kind).collect()
     }
 
@@ -53,9 +57,12 @@ impl Shrinker<'_, '_, '_> {
     pub(super) fn delete(&mut self) -> bool {
         let before = self.fault.word.len();
         let mut from = (before, 0);
+        let is_protocol =
+            self.executor.drawn.is_none() || matches!(self.fault.kind, FaultKind::Broken(..));
+        let short = if is_protocol { SHORT_WITH_CYCLES } else { SHORT };
         loop {
             let word = self.fault.word.clone();
-            let runs = runs(word.len(), from);
+            let runs = runs(word.len(), short, from);
             let Some(run) = self.take_first(runs, |_, run| splice(&word, run, &[])) else {
                 return word.len() < before;
             };
@@ -64,8 +71,8 @@ impl Shrinker<'_, '_, '_> {
     }
 
     /// Without a step, the handles and places that later steps name may each be one less.
-    pub(super) fn delete_and_count_down(&mut self) -> bool {
-        let (word, walk, shape) = (self.fault.word.clone(), self.walk(), Rc::clone(&self.shape));
+    pub(super) fn delete_and_count_down(&mut self, shape: &Shape) -> bool {
+        let (word, walk) = (self.fault.word.clone(), self.walk());
         let mut less_from = |from: i128| -> Word {
             let less = |numbers: &Numbers, number: i128| {
                 let is_place = matches!(numbers.unit, Unit::Pick | Unit::Size);
@@ -87,8 +94,8 @@ impl Shrinker<'_, '_, '_> {
     }
 
     /// A later step may only overwrite what an earlier one set. The earlier then takes its arguments.
-    pub(super) fn fold(&mut self) -> bool {
-        let (word, walk, shape) = (self.fault.word.clone(), self.walk(), Rc::clone(&self.shape));
+    pub(super) fn fold(&mut self, shape: &Shape) -> bool {
+        let (word, walk) = (self.fault.word.clone(), self.walk());
         let steps = 0..word.len().min(LONGEST_EDITED);
         let pairs = steps.flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
         let folds = pairs.filter_map(|(earlier, later)| {
@@ -104,7 +111,7 @@ impl Shrinker<'_, '_, '_> {
     }
 
     /// One plain action may do the work of two neighbours, or of a run of one kind.
-    pub(super) fn merge(&mut self) -> bool {
+    pub(super) fn merge(&mut self, shape: &Shape) -> bool {
         let (word, kinds) = (self.fault.word.clone(), self.kinds());
         if !(2..=LONGEST_EDITED).contains(&word.len()) {
             return false;
@@ -115,28 +122,28 @@ impl Shrinker<'_, '_, '_> {
             runs.extend((run.len() > 2).then_some(start..start + run.len()));
             start += run.len();
         }
-        let samples = self.samples();
+        let samples = self.samples(shape);
         let merges = runs.iter().flat_map(|run| samples.iter().map(move |&with| (run, with)));
         self.take_first(merges, |_, &(run, with)| splice(&word, run, &[with])).is_some()
     }
 
-    fn samples(&mut self) -> Word {
-        let all = SampleValues::full().actions(&self.shape);
+    fn samples(&mut self, shape: &Shape) -> Word {
+        let all = SampleValues::full().actions(shape);
         let by_kind = all.chunk_by(|a, b| a.index() == b.index());
         let few = by_kind.flat_map(|kind| kind.iter().take(SAMPLES_PER_KIND));
         few.map(|action| symbol(self.executor, action)).collect()
     }
 
     /// Drops a step or two, and changes a few of the others at random.
-    pub(super) fn edit(&mut self, random: &mut Random) -> bool {
-        let (word, walk, shape) = (self.fault.word.clone(), self.walk(), Rc::clone(&self.shape));
+    pub(super) fn edit(&mut self, shape: &Shape, random: &mut Random) -> bool {
+        let (word, walk) = (self.fault.word.clone(), self.walk());
         if !(3..=LONGEST_EDITED).contains(&word.len()) {
             return false;
         }
-        let samples = self.samples();
+        let samples = self.samples(shape);
         let slots = Vec::from_iter(walk.iter().map(|action| shape.slots(action)));
         let mut generator = ArgumentGenerator::plain();
-        walk.iter().for_each(|action| generator.note(&shape, action));
+        walk.iter().for_each(|action| generator.note(shape, action));
         let edited = |executor: &mut Executor, _: &usize| {
             let mut steps = Vec::from_iter(word.iter().copied().enumerate());
             for _ in 0..if word.len() > 3 && random.one_in(4) { 2 } else { 1 } {
@@ -149,7 +156,7 @@ impl Shrinker<'_, '_, '_> {
                     (0 | 1, _) => steps.swap(at, other),
                     (2, _) | (_, None) => steps[at].1 = samples[random.below(samples.len())],
                     (_, Some(slot)) => {
-                        let value = generator.draw(slot.shape(&shape), random);
+                        let value = generator.draw(slot.shape(shape), random);
                         steps[at].1 = symbol(executor, &slot.set(&walk[step], value));
                     }
                 }
@@ -159,20 +166,4 @@ impl Shrinker<'_, '_, '_> {
         let pairs = (word.len() - 1) * (word.len() - 2) / 2;
         self.take_first(0..MOST_EDITS.min(EDITS_PER_PAIR * pairs), edited).is_some()
     }
-}
-
-/// The runs to delete from `len` steps, from the one of this size and start on. Sizes halve, until
-/// there are so few steps that every run can be tried.
-fn runs(len: usize, (size, start): (usize, usize)) -> impl Iterator<Item = Range<usize>> {
-    const EVERY_RUN_UP_TO: usize = 12;
-    let is_short = len <= EVERY_RUN_UP_TO;
-    let smaller =
-        move |&size: &usize| Some(if is_short { size.saturating_sub(1) } else { size / 2 });
-    let sizes = std::iter::successors(Some(size.min(len)), smaller).take_while(|&size| size > 0);
-    sizes.flat_map(move |it| {
-        let starts = if it == size { start } else { 0 }..=len - it;
-        starts
-            .step_by(if is_short { 1 } else { it.div_ceil(2) })
-            .map(move |start| start..start + it)
-    })
 }

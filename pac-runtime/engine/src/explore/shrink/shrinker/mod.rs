@@ -1,4 +1,4 @@
-//! Shrinks a sequence with drawn arguments.
+//! Shrinks a sequence whose fault comes each time: its steps, and then its arguments if those are drawn.
 //!
 //! Handing work to the driver's thread costs more than most short sequences do, so candidates go
 //! in batches, which stop at the first panic.
@@ -7,11 +7,11 @@ mod arguments;
 mod steps;
 
 use super::Goal;
-use crate::data::{Datum, Shape};
+use crate::data::Datum;
 use crate::exec::{BATCH, Executor, Fault};
 use crate::model::{Symbol, Word};
 use crate::random::Random;
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 const MOST_EXECUTIONS: usize = 7_500;
@@ -22,28 +22,29 @@ const FIRST_BATCH: usize = 8;
 /// The shortest fault so far, and what has been tried on it.
 struct Shrinker<'l, 'o, 'p> {
     executor: &'l mut Executor<'o>,
-    shape: Rc<Shape>,
     goal: Goal<'p>,
     fault: Fault,
     /// The count of executions at which to stop.
     limit: usize,
     /// The fingerprints of the words that did not meet the goal.
-    failed: HashSet<u64>,
+    failed: FxHashSet<u64>,
 }
 
-pub(super) fn shrink(executor: &mut Executor, shape: Rc<Shape>, fault: Fault, goal: Goal) -> Fault {
+pub(super) fn shrink(executor: &mut Executor, fault: Fault, goal: Goal) -> Fault {
+    let shape = executor.drawn.as_ref().map(|it| Rc::clone(&it.shape));
     let (limit, mut random) =
         (executor.statistics.executions + MOST_EXECUTIONS, Random::new(executor.options.seed));
-    let mut shrinker = Shrinker { executor, shape, goal, fault, limit, failed: HashSet::new() };
+    let mut shrinker = Shrinker { executor, goal, fault, limit, failed: FxHashSet::default() };
     shrinker.thin();
     loop {
         while shrinker.delete() {}
-        shrinker.simplify();
+        let Some(shape) = &shape else { return shrinker.fault };
+        shrinker.simplify(shape);
         if !(shrinker.delete()
-            || shrinker.delete_and_count_down()
-            || shrinker.fold()
-            || shrinker.merge()
-            || shrinker.edit(&mut random))
+            || shrinker.delete_and_count_down(shape)
+            || shrinker.fold(shape)
+            || shrinker.merge(shape)
+            || shrinker.edit(shape, &mut random))
         {
             shrinker.sort();
             return shrinker.fault;

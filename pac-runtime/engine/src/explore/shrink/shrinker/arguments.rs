@@ -4,16 +4,15 @@ use super::{LONGEST_EDITED, Shrinker, symbol};
 use crate::data::{Datum, Shape};
 use crate::exec::Executor;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 const MOST_KEPT: usize = 7;
 
 impl Shrinker<'_, '_, '_> {
-    pub(super) fn simplify(&mut self) {
-        self.simplify_wholly();
+    pub(super) fn simplify(&mut self, shape: &Shape) {
+        self.simplify_wholly(shape);
         loop {
-            while self.simplify_equals() {}
-            if !self.simplify_each() {
+            while self.simplify_equals(shape) {}
+            if !self.simplify_each(shape) {
                 return;
             }
         }
@@ -39,9 +38,9 @@ impl Shrinker<'_, '_, '_> {
     }
 
     /// Most arguments don't matter, so it tries the simplest in all steps, or in all but one.
-    fn simplify_wholly(&mut self) {
+    fn simplify_wholly(&mut self, shape: &Shape) {
         let word = self.fault.word.clone();
-        let simplest = Vec::from_iter(self.walk().iter().map(|it| self.shape.simplest_like(it)));
+        let simplest = Vec::from_iter(self.walk().iter().map(|it| shape.simplest_like(it)));
         let simplest = self.executor.word_of(&simplest);
         let kept = (0..word.len()).filter(|&step| word[step] != simplest[step]).take(MOST_KEPT);
         self.take_first([None].into_iter().chain(kept.map(Some)), |_, kept| {
@@ -51,8 +50,8 @@ impl Shrinker<'_, '_, '_> {
         });
     }
 
-    fn simplify_each(&mut self) -> bool {
-        let (shape, mut from) = (Rc::clone(&self.shape), None);
+    fn simplify_each(&mut self, shape: &Shape) -> bool {
+        let mut from = None;
         loop {
             let (word, walk) = (self.fault.word.clone(), self.walk());
             let changes = (from.unwrap_or(0)..word.len()).flat_map(|step| {
@@ -78,8 +77,8 @@ impl Shrinker<'_, '_, '_> {
     }
 
     /// A key or a string must often stay equal to itself in another step.
-    fn simplify_equals(&mut self) -> bool {
-        let (walk, shape) = (self.walk(), Rc::clone(&self.shape));
+    fn simplify_equals(&mut self, shape: &Shape) -> bool {
+        let walk = self.walk();
         let mut uses = BTreeMap::<Datum, (Vec<Datum>, usize)>::new();
         for action in &walk {
             shape.visit(action, &mut |shape, part| {
@@ -95,10 +94,9 @@ impl Shrinker<'_, '_, '_> {
         let swaps = (uses.iter().rev())
             .flat_map(|(old, (simpler, _))| simpler.iter().map(move |new| (old, new)));
         let swapped = |(old, new)| Vec::from_iter(walk.iter().map(|it| it.replacing(old, new)));
-        let before = weight(&shape, &walk);
+        let before = weight(shape, &walk);
         let candidates = swaps.map(swapped).filter(|candidate| {
-            candidate.iter().all(|action| shape.admits(action))
-                && weight(&shape, candidate) < before
+            candidate.iter().all(|action| shape.admits(action)) && weight(shape, candidate) < before
         });
         self.take_first(candidates, |executor, walk| executor.word_of(walk)).is_some()
     }
