@@ -1,4 +1,5 @@
-//! What a user waits for: a cold build with `pac-runtime`, beside one with proptest-state-machine.
+//! What a user waits for: a cold build with `pac-runtime`, beside one with proptest-state-machine; and
+//! all that lies between `cargo pac init` and the first verdict.
 
 use crate::cost::measure;
 use anyhow::Result;
@@ -15,6 +16,9 @@ pub struct Args {
     /// A build of cargo-pac
     #[arg(long, default_value = "target/release/cargo-pac")]
     cargo_pac: PathBuf,
+    /// A build of an earlier cargo-pac, whose time to the first verdict is measured too
+    #[arg(long)]
+    released: Option<PathBuf>,
 }
 
 /// The seconds that `command` takes in a new crate, once its dependencies are downloaded.
@@ -23,7 +27,7 @@ fn cold(name: &str, dependency: &str, library: &str, command: &[&OsStr]) -> Resu
     let root = folder.path();
     fs::create_dir(root.join("src"))?;
     fs::write(root.join("src/lib.rs"), library)?;
-    let package = "[package]\nname = \"user\"\nedition = \"2024\"\n[dev-dependencies]\n";
+    let package = "[package]\nname = \"user\"\nedition = \"2024\"\n";
     fs::write(root.join("Cargo.toml"), format!("{package}{dependency}\n"))?;
     measure(&["cargo", "fetch"].map(OsStr::new), root)?;
     // A crate from a registry is never built incrementally, as one from a path is.
@@ -35,19 +39,24 @@ fn cold(name: &str, dependency: &str, library: &str, command: &[&OsStr]) -> Resu
     Ok(seconds)
 }
 
+fn first_verdict(name: &str, cargo_pac: &Path) -> Result<f64> {
+    let script = r#""$0" pac init thunderdome::Arena && "$0" pac"#;
+    let cargo_pac = cargo_pac.canonicalize()?;
+    let command = [OsStr::new("sh"), OsStr::new("-c"), OsStr::new(script), cargo_pac.as_os_str()];
+    cold(name, "[dependencies]\nthunderdome = \"=0.6.1\"", "", &command)
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../pac-runtime");
-    let ours = format!("pac-runtime = {{ path = {} }}", serde_json::to_string(&runtime)?);
+    let ours =
+        format!("[dev-dependencies]\npac-runtime.path = {}", serde_json::to_string(&runtime)?);
+    let theirs = "[dev-dependencies]\nproptest-state-machine = \"*\"";
     let build = ["cargo", "test", "--no-run"].map(OsStr::new);
-    let pac = args.cargo_pac.canonicalize()?;
-    let peer = cold("proptest-state-machine", "proptest-state-machine = \"*\"", "", &build)?;
-    let debug = cold("pac-runtime", &ours, DRIVER, &build)?;
-    let first =
-        cold("the first `cargo pac`", &ours, DRIVER, &[pac.as_os_str(), OsStr::new("pac")])?;
-    println!(
-        "{:.2} times the peer's, and `cargo pac` {:.2} times that",
-        debug / peer,
-        first / debug
-    );
+    let peer = cold("proptest-state-machine", theirs, "", &build)?;
+    println!("{:.2} times the peer's", cold("pac-runtime", &ours, DRIVER, &build)? / peer);
+    let first = first_verdict("`init` and a first run", &args.cargo_pac)?;
+    if let Some(released) = &args.released {
+        println!("{:.2} times the release's", first / first_verdict("the release", released)?);
+    }
     Ok(())
 }

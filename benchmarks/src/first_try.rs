@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -32,6 +32,12 @@ impl Cases {
             .with_context(|| format!("could not read {}", self.file.display()))?;
         cases.retain(|it| self.only.is_empty() || self.only.contains(&it.name));
         Ok(cases)
+    }
+
+    /// The same crates for another build of cargo-pac, in a folder of their own.
+    pub fn released(&self, cargo_pac: &Path) -> Self {
+        let (folder, cargo_pac) = (self.folder.join("released"), cargo_pac.to_owned());
+        Self { folder, cargo_pac, ..self.clone() }
     }
 }
 
@@ -113,8 +119,12 @@ impl<'a> Scratch<'a> {
         let mut command =
             Command::new(self.args.cargo_pac.canonicalize().context("build cargo-pac first")?);
         command.arg("pac").current_dir(&self.folder).env_remove("CI");
-        command.env("CARGO_TARGET_DIR", std::path::absolute(self.args.folder.join("target"))?);
+        command.env("CARGO_TARGET_DIR", self.target_folder()?);
         Ok(command)
+    }
+
+    pub fn target_folder(&self) -> Result<PathBuf> {
+        Ok(std::path::absolute(self.args.folder.join("target"))?)
     }
 
     pub fn driver(&self) -> Result<PathBuf> {
@@ -122,7 +132,7 @@ impl<'a> Scratch<'a> {
     }
 
     /// A run that knows nothing of the earlier ones, with its build done.
-    fn first_run(&self, arguments: &[&str]) -> Result<Command> {
+    pub fn first_run(&self, arguments: &[&str]) -> Result<Command> {
         _ = fs::remove_dir_all(self.folder.join("pac"));
         let built = self.pac()?.args(arguments).arg("--list").output()?;
         ensure!(built.status.success(), "the driver does not build");

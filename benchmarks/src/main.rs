@@ -25,6 +25,7 @@ mod protocol;
 mod ranks;
 mod rare_class;
 mod rules;
+mod runs;
 mod scaling;
 mod snapshots;
 mod steps;
@@ -56,6 +57,8 @@ enum Benchmark {
     FirstTry(first_try::Args),
     /// What do the laws that `init` writes add to the time of a run?
     Laws(first_try::Cases),
+    /// What do the first run of a generated driver, and a later one, cost?
+    Runs(runs::Args),
     /// Which of a type's lines does a generated driver reach, beside the crate's own tests and a fuzzer?
     Coverage(coverage::Args),
     /// With data beside a protocol, does a pass still wait for every state of the protocol?
@@ -102,7 +105,7 @@ enum Benchmark {
     Dense(dense::Args),
     /// What does the engine add to a step?
     Steps,
-    /// How long does a cold build take, beside proptest-state-machine's?
+    /// How long does a cold build take beside proptest-state-machine's, and how long `init` and a first run?
     Build(build::Args),
 }
 
@@ -117,6 +120,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::FirstAttempts(args) => first_attempts::run(&args),
         Benchmark::FirstTry(args) => first_try::run(&args),
         Benchmark::Laws(cases) => laws::run(&cases),
+        Benchmark::Runs(args) => runs::run(&args),
         Benchmark::Coverage(args) => coverage::run(&args),
         Benchmark::Edits(args) => edits::run(&args),
         Benchmark::Existing(args) => edits::existing::run(&args),

@@ -17,9 +17,6 @@ pub struct Args {
     /// Adequacy tests in each package
     #[arg(long, default_value_t = 10)]
     tests: usize,
-    /// Give `cargo test` the optimised engine too, which shows the CLI's own cost
-    #[arg(long)]
-    same_engine: bool,
     /// Timed runs of each command, after one that builds
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
@@ -62,11 +59,7 @@ fn generate(root: &Path, repository: &Path, args: &Args) -> Result<()> {
         fs::write(folder.join("Cargo.toml"), manifest)?;
         fs::write(folder.join("src/lib.rs"), library(args.tests))?;
     }
-    let mut manifest = "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n".to_owned();
-    if args.same_engine {
-        manifest += "[profile.test.package.pac-engine]\nopt-level = 2\ndebug = false\n\
-            debug-assertions = false\noverflow-checks = false\nincremental = false\n";
-    }
+    let manifest = "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n";
     fs::write(root.join("Cargo.toml"), manifest)?;
     fs::copy(repository.join("Cargo.lock"), root.join("Cargo.lock"))?;
     Ok(())

@@ -46,6 +46,20 @@ pub fn choose_color(choice: ColorChoice) {
     .write_global();
 }
 
+/// `text` in lines that fit the terminal. The first starts with `first`, and the others with `later`.
+pub fn wrapped(text: &str, first: &str, later: &str) -> String {
+    const WIDEST: usize = 120;
+    let width =
+        terminal_size::terminal_size_of(std::io::stdout()).map_or(WIDEST, |it| it.0.0.into());
+    let options = textwrap::Options::new(width.min(WIDEST))
+        .initial_indent(first)
+        .subsequent_indent(later)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    // GitHub's runner takes `::` at the start of a line for a command, so a line never breaks before one.
+    textwrap::fill(&text.replace(" ::", "\u{a0}::"), options).replace("\u{a0}::", " ::")
+}
+
 /// Text for people, whose colours are dropped where they are not wanted.
 pub fn show(text: &str) -> Result<()> {
     finish(writeln!(anstream::stdout(), "{}", defused(text)))

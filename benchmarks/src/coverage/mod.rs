@@ -135,9 +135,7 @@ impl Comparison<'_> {
     }
 
     fn released(&self, cargo_pac: &Path) -> Result<Lines> {
-        let folder = self.args.cases.folder.join("released");
-        let cases =
-            first_try::Cases { folder, cargo_pac: cargo_pac.to_owned(), ..self.args.cases.clone() };
+        let cases = self.args.cases.released(cargo_pac);
         let scratch = Scratch::new(&cases, self.case, &self.case.fixed)?;
         _ = fs::remove_dir_all(scratch.folder.join("pac"));
         self.tests_in(&scratch.folder, &self.package)

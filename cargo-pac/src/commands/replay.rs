@@ -1,13 +1,12 @@
 //! `cargo pac replay`: one sequence, step by step.
 
-use crate::api::Index;
-use crate::cargo::{self, CargoFlags, Crates};
+use crate::cargo::{self, CargoFlags};
 use crate::exit::{Exit, NothingRan};
-use crate::plain::{Examples, FaultWriter};
+use crate::plain::{Examples, FaultWriter, with_driver};
 use crate::rustfmt;
 use crate::terminal::{self, BAD};
 use crate::workspace::{Selection, Session, Test};
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use pac_engine::text::printable;
 use pac_runtime::__protocol::Replay;
 
@@ -80,17 +79,12 @@ fn as_rust(session: &Session, test: &Test, actions: Vec<String>) -> Result<Strin
             }
         );
     }
-    let package = session
-        .package_of(&test.binary.artifact)
-        .context("the test's package is not of this workspace")?;
-    let crates = Crates::new(&session.build, &session.selection.cargo);
-    let mut index = Index::new(crates.libraries(), None);
-    let krate = index.add(crates.test_target(&test.binary.artifact, package));
-    let driver = index.driver(krate, &test.id.name).context("the driver's source was not found")?;
-    let text = FaultWriter::new(&index, &driver, examples)
-        .file(&faults)
-        .map_err(|reason| anyhow!("these faults have no plain form, since {reason}"))?;
-    Ok(rustfmt::formatted(package, &text).unwrap_or(text).trim_end().to_owned())
+    with_driver(session, test, |index, driver, package| {
+        let text = FaultWriter::new(index, driver, examples)
+            .file(&faults)
+            .map_err(|reason| anyhow!("these faults have no plain form, since {reason}"))?;
+        Ok(rustfmt::formatted(package, &text).unwrap_or(text).trim_end().to_owned())
+    })
 }
 
 fn only(mut tests: Vec<Test>, name: &str, selection: &Selection) -> Result<Test> {

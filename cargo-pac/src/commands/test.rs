@@ -171,6 +171,9 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         super::review::run(&mut session, &tests, &mut results)?;
     }
     results.iter_mut().filter(|_| session.request.explains).for_each(TestResult::explain);
+    for (test, result) in tests.iter().zip(&mut results).filter(|_| args.output.shows_calls()) {
+        crate::plain::add_calls(&session, test, result);
+    }
     recorded.score(&session, &policy, &mut results)?;
     if let Some(revision) = &revision {
         for file in results.iter_mut().flat_map(|it| &mut it.code).flat_map(|it| &mut it.files) {

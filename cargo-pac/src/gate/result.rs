@@ -7,6 +7,7 @@ use pac_engine::text::{printable, rate};
 use pac_runtime::__protocol::{SnapshotStatus, SuiteModel};
 use pac_runtime::{Report, Verdict};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// It lets 9 of 10 meet 0.9 in floating point.
@@ -51,6 +52,9 @@ pub struct TestResult {
     /// Made only for `explain` and the page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+    /// For the sequences of its first faults or changes, the lines of Rust that they come to.
+    #[serde(skip)]
+    pub calls: BTreeMap<Vec<String>, Vec<String>>,
     /// The gate's own threshold, where there is one.
     pub min_bcr: Option<f64>,
     pub min_suite_bcr: Option<f64>,
@@ -78,6 +82,7 @@ impl TestResult {
             min_api_coverage: None,
             min_code_coverage: None,
             explanation: None,
+            calls: BTreeMap::new(),
             min_bcr: None,
             min_suite_bcr: None,
             min_transition_coverage: None,
@@ -185,7 +190,7 @@ impl TestResult {
             }
             if suite.model == SuiteModel::Guards {
                 let needs_states = self.min_transition_coverage.is_some() || self.is_ratcheted;
-                failures.extend(needs_states.then(|| "its suite is scored by guards, which have no transitions for min-transition-coverage or a ratchet to count; use min-suite-bcr".to_owned()));
+                failures.extend(needs_states.then(|| "its suite is scored on single calls, with no automaton, so there are no transitions for min-transition-coverage or a ratchet to count; use min-suite-bcr".to_owned()));
             } else if let Some(least) =
                 self.min_transition_coverage.filter(|&least| coverage < least - SLACK)
             {

@@ -2,8 +2,9 @@
 
 use super::{Aggregate, TestId, TestResult};
 use crate::exit::Exit;
-use pac_engine::text::printable;
-use pac_runtime::Verdict;
+use pac_engine::text::{counted, printable};
+use pac_runtime::__protocol::SnapshotStatus;
+use pac_runtime::{Report, Verdict};
 use std::collections::BTreeSet;
 
 /// The results of a whole run, from which the gate's decision and every report are made.
@@ -86,9 +87,24 @@ impl Summary {
         self.first_failure().is_none()
     }
 
+    /// What fails the gate first, in a few words. The report has said it in full.
     fn first_failure(&self) -> Option<String> {
-        let of_test =
-            |result: &TestResult| Some(format!("{}: {}", result.id(), result.failures().first()?));
+        let of_test = |result: &TestResult| {
+            let details = &result.report.details;
+            let faults = details.faults.iter().filter(|it| !it.known).count();
+            let what = match result.report.verdict {
+                _ if result.is_error => "could not be run".to_owned(),
+                Verdict::Fault => format!("has {}", counted(faults.max(1), "fault")),
+                Verdict::Changed => {
+                    format!("has {}", counted(details.differences.len().max(1), "change"))
+                }
+                Verdict::Inadequate | Verdict::Inconclusive => {
+                    format!("is {}", result.report.verdict)
+                }
+                _ => format!("is stopped by the gate: {}", result.failures().first()?),
+            };
+            (!result.passed()).then(|| format!("`{}` {what}", result.report.name))
+        };
         let is_empty = self.results.is_empty() && !self.is_shard;
         (self.problems.first().cloned())
             .or_else(|| self.results.iter().find_map(of_test))
@@ -97,25 +113,49 @@ impl Summary {
 
     /// The decision and its first reason, in one line that starts with a word and a colon.
     pub fn headline(&self) -> String {
-        let Aggregate { tests, passed, adequate, approximate, unscored, .. } = self.total;
-        let mut counts = format!("{adequate} of {tests} adequate");
-        if approximate > 0 {
-            counts += &format!(" ({approximate} approximate)");
-        }
-        if unscored > 0 {
-            counts += &format!(" and {unscored} unscored");
-        }
-        if adequate + unscored > passed {
-            counts += &format!(", {} of them stopped by a threshold", adequate + unscored - passed);
-        }
-        let Some(reason) = self.first_failure() else { return format!("passed: {counts}") };
+        let Aggregate { tests, passed, .. } = self.total;
+        let Some(reason) = self.first_failure() else {
+            return format!("passed: {}", self.findings());
+        };
         let word =
             if self.exit() == Exit::Passed { "would have failed (report only)" } else { "failed" };
         let others = match (self.problems.len() + tests - passed).saturating_sub(1) {
             0 => String::new(),
             others => format!(" (and {others} more)"),
         };
-        format!("{word}: {counts}; {}{others}", printable(&reason))
+        let count = match tests {
+            0 => String::new(),
+            _ => format!("; {passed} of {} passed", counted(tests, "test")),
+        };
+        format!("{word}: {}{others}{count}", printable(&reason))
+    }
+
+    /// What a run that passed has shown.
+    fn findings(&self) -> String {
+        let reports = || self.results.iter().map(|it| &it.report);
+        let new = if reports().any(|it| !it.details.faults.is_empty()) { "new " } else { "" };
+        let is_compared = |it: &Report| {
+            it.details.against.is_some()
+                || it
+                    .details
+                    .snapshot
+                    .as_ref()
+                    .is_some_and(|it| it.status == SnapshotStatus::Matches)
+        };
+        let has_accepted = reports().any(|it| !it.details.accepted.is_empty());
+        let changes =
+            if reports().any(is_compared) && !has_accepted { " and no changes" } else { "" };
+        let (tests, sequences) = (
+            counted(self.total.tests, "test"),
+            counted(reports().map(|it| it.executions).sum(), "sequence"),
+        );
+        let unscored = match self.total.unscored {
+            0 => String::new(),
+            count => {
+                format!("; `claim = faults` leaves {} without a score", counted(count, "test"))
+            }
+        };
+        format!("{tests} found no {new}faults{changes} in {sequences}{unscored}")
     }
 
     pub fn exit(&self) -> Exit {

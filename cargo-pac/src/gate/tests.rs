@@ -85,18 +85,18 @@ fn the_worst_result_comes_first_and_packages_are_counted_apart() {
     );
     assert_eq!([a.adequate, a.inconclusive, a.inadequate, a.changed, a.fault], [2, 1, 1, 1, 1]);
     assert_eq!((b.tests, b.ignored, b.weakest_bound), (1, 1, Some(0.99 - 0.006)));
-    assert_eq!(summary.headline(), "failed: 3 of 7 adequate; 5 (a lib): fault: why (and 3 more)");
+    assert_eq!(summary.headline(), "failed: `5` has 1 fault (and 3 more); 3 of 7 tests passed");
 }
 
 #[test]
 fn the_headline_counts_what_a_threshold_stopped_and_what_else_failed() {
     let results = [good("t"), good("u"), good("v"), result("a", "w", Adequate, 0.99)];
-    assert_eq!(judged(json!({}), &results).headline(), "passed: 4 of 4 adequate");
+    assert!(judged(json!({}), &results).headline().starts_with("passed: 4 tests found no faults"));
     let mut summary = judged(json!({"min_bcr": 0.96, "report_only": true}), &results);
     summary.problems.extend(["one", "two"].map(str::to_owned));
     assert_eq!(
         summary.headline(),
-        "would have failed (report only): 4 of 4 adequate, 3 of them stopped by a threshold; one (and 4 more)"
+        "would have failed (report only): one (and 4 more); 1 of 4 tests passed"
     );
     assert_eq!((summary.passed(), summary.exit()), (false, Exit::Passed));
     summary.results[0].is_error = true;
@@ -116,7 +116,7 @@ fn without_thresholds_a_test_that_could_not_run_is_still_bad_input() {
 #[test]
 fn only_a_shard_may_be_empty() {
     let mut summary = judged(json!({}), &[]);
-    assert_eq!(summary.headline(), "failed: 0 of 0 adequate; no adequacy test ran");
+    assert_eq!(summary.headline(), "failed: no adequacy test ran");
     summary.is_shard = true;
     assert!(summary.passed());
 }
@@ -203,7 +203,7 @@ fn merged(shards: &[Shard], commit: &str) -> Summary {
 #[test]
 fn shards_pass_only_when_they_are_complete_and_of_one_run() {
     let whole = || [1, 2, 3].map(shard);
-    assert_eq!(merged(&whole(), "commit").headline(), "passed: 3 of 3 adequate");
+    assert!(merged(&whole(), "commit").headline().starts_with("passed: 3 tests"));
     assert!(merged(&whole(), "other").headline().contains("is stale"));
     assert_eq!(merged(&whole()[..2], "commit").problems, ["shard 3/3 is missing"]);
     assert!(merged(&[1, 2, 3, 3].map(shard), "commit").headline().contains("there twice"));

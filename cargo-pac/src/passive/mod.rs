@@ -143,12 +143,19 @@ impl Inference {
         }
         let is_enough = |stateless: &f64| *stateless >= 1.0 - eps.unwrap_or(0.0);
         let stateless = baseline(cases, machine.form(), metric).filter(is_enough);
-        // Where nothing is refused, a score that takes no states to reach shows nothing.
-        let needs_no_state = self.states == 1 || metric == Metric::Accuracy && stateless.is_some();
+        // A score shows nothing about states if it takes none to reach, however many the model has.
+        let needs_no_state = self.states == 1
+            || stateless.is_some_and(|it| metric == Metric::Accuracy || it >= score.lower);
         if let Some(stateless) = stateless.filter(|_| self.states > 1 && !self.lacks_outcomes) {
             self.warnings.push(match needs_no_state {
-                true => "the test file has no refusals, and a model with no states predicts it well enough, so it passes no --eps".to_owned(),
-                false => format!("a model with no states scores {} too, so the score says little about state", rate(stateless)),
+                true => {
+                    "a model with no states predicts the test file as well, so it passes no --eps"
+                        .to_owned()
+                }
+                false => format!(
+                    "a model with no states scores {} too, so the score says little about state",
+                    rate(stateless)
+                ),
             });
         }
         // Such a model refuses only the actions that it never saw.

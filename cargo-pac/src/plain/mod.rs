@@ -4,10 +4,12 @@ mod fault;
 mod inline;
 mod mirrors;
 mod substitute;
+mod witnesses;
 
 pub use fault::{FaultWriter, has_form};
 pub use inline::Inliner;
 pub use substitute::{as_call, name_of, parts};
+pub use witnesses::{add_calls, with_driver};
 
 use proc_macro2::TokenStream;
 use quote::quote;

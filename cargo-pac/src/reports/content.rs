@@ -6,7 +6,24 @@ use pac_runtime::{Claim, Report, Verdict};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";
 
-pub const FIGURES: [&str; 6] = ["BCR", "at least", "needed", "code", "states", "executions"];
+/// The labels of the facts that come first: what went wrong, and then what never ran.
+const LEADING: [&str; 10] = [
+    "failed",
+    "fault",
+    "change",
+    "next",
+    "as Rust",
+    "rerun",
+    "known",
+    "warning",
+    "code",
+    "never ran",
+];
+
+/// A label, and a line of text.
+pub type Fact = (&'static str, String);
+
+pub const FIGURES: [&str; 6] = ["BCR", "at least", "needed", "code", "states", "sequences"];
 
 /// The cells under [`FIGURES`].
 pub fn figures(result: &TestResult) -> [String; 6] {
@@ -28,7 +45,7 @@ pub fn code(result: &TestResult) -> String {
 }
 
 /// What the test ran of its type's code, and what it did not.
-pub fn coverage(result: &TestResult) -> Vec<(&'static str, String)> {
+pub fn coverage(result: &TestResult) -> Vec<Fact> {
     let mut facts = Vec::from_iter(result.api.iter().map(|api| ("api", api.describe())));
     facts.extend(result.code.iter().map(|code| ("code", code.describe())));
     facts.extend(
@@ -42,7 +59,7 @@ pub fn coverage(result: &TestResult) -> Vec<(&'static str, String)> {
 pub fn states(report: &Report) -> String {
     match report.claim {
         Some(Claim::Faults) => "-".to_owned(),
-        Some(Claim::Approximate) => format!("{}+", grouped(report.states)),
+        Some(Claim::Approximate) => format!("at least {}", grouped(report.states)),
         _ => grouped(report.states),
     }
 }
@@ -63,13 +80,13 @@ pub fn claims(summary: &Summary) -> Vec<&'static str> {
     let meanings = [
         (
             Claim::Closed,
-            "closed: one automaton has every state that was found, and predicts fresh walks from each of them.",
+            "closed: one automaton has every state that was found, and predicts new sequences from each of them.",
         ),
         (
             Claim::Approximate,
-            "approximate: the system is too large for one automaton. Learned rules (guards) predict its steps on fresh random walks, half of them from places that exploration reached, and few of those walks show anything new.",
+            "approximate: the system has too many states to list. A model predicts single steps of new random sequences, and few of those show behaviour that the search had not seen.",
         ),
-        (Claim::Faults, "faults: random walks hunted for faults, and nothing was scored."),
+        (Claim::Faults, "faults: random sequences looked for faults, and nothing was scored."),
     ];
     let is_made = |claim| summary.results.iter().any(|result| result.report.claim == Some(claim));
     meanings.into_iter().filter_map(|(claim, meaning)| is_made(claim).then_some(meaning)).collect()
@@ -88,8 +105,8 @@ pub fn status(result: &TestResult) -> String {
     result.report.verdict.to_string()
 }
 
-/// The gate's failures, then the report's facts, each on one line.
-pub fn facts(result: &TestResult) -> Vec<(&'static str, String)> {
+/// The gate's failures and the report's facts, each on one line.
+pub fn facts(result: &TestResult) -> Vec<Fact> {
     let report = &result.report;
     let mut facts: Vec<_> = result.failures().into_iter().map(|why| ("failed", why)).collect();
     if report.passed() {
@@ -99,7 +116,15 @@ pub fn facts(result: &TestResult) -> Vec<(&'static str, String)> {
     facts.extend(report.facts());
     facts.extend(plain_command(result).map(|command| ("as Rust", command)));
     facts.extend(coverage(result));
+    facts.sort_by_key(|(label, _)| {
+        LEADING.iter().position(|it| it == label).unwrap_or(LEADING.len())
+    });
     facts
+}
+
+/// Those of the [`facts`] that lead, and the rest.
+pub fn facts_in_two(result: &TestResult) -> (Vec<Fact>, Vec<Fact>) {
+    facts(result).into_iter().partition(|(label, _)| LEADING.contains(label))
 }
 
 /// The command that prints its faults as plain tests, if they may have such a form.

@@ -66,7 +66,7 @@ fn basis(result: &TestResult, explanation: &Explanation) -> String {
     match (explanation.states.len(), explanation.walks) {
         _ if !result.report.passed() => format!(": {}", result.report.reason),
         (0, 0) => ": there is nothing to say of single steps, since whole sequences are judged and no model closed".to_owned(),
-        (0, walks) => format!(": from {}; guards are scored on the half that they were not learned from", counted(walks, "random walk")),
+        (0, walks) => format!(": from {}; conditions are scored on the half that they were not learned from", counted(walks, "random walk")),
         _ => format!(": {} states", content::states(&result.report)),
     }
 }
@@ -74,7 +74,7 @@ fn basis(result: &TestResult, explanation: &Explanation) -> String {
 fn advice(explanation: &Explanation) -> Option<String> {
     let could_help = !explanation.has_view && !explanation.is_program && explanation.walks > 0;
     could_help.then(|| {
-        "with `view = debug`, or a view of its sizes and flags, guards can name what is inside"
+        "with `view = debug`, or a view of its sizes and flags, the conditions can name what is inside"
             .to_owned()
     })
 }

@@ -16,8 +16,13 @@ pub fn render(summary: &Summary, limit: usize) -> String {
     for (kind, lines) in [("Problem", &summary.problems), ("Note", &summary.notes)] {
         pieces.extend(lines.iter().map(|line| format!("**{kind}:** {}\n\n", prose(line))));
     }
+    pieces.extend(failures.into_iter().map(section));
+    pieces.extend(passes.iter().filter_map(|it| {
+        let unreached = it.code.as_ref()?.describe_unreached()?;
+        Some(format!("\n**Never ran** in {}: {}\n", literal(&it.report.name), prose(&unreached)))
+    }));
     pieces.push(format!(
-        "| result | test | target | {} |\n|---|---|---|{}\n",
+        "\n| result | test | target | {} |\n|---|---|---|{}\n",
         FIGURES.join(" | "),
         "--:|".repeat(FIGURES.len())
     ));
@@ -31,7 +36,7 @@ pub fn render(summary: &Summary, limit: usize) -> String {
     pieces.extend(summary.ignored.iter().map(|test| row("ignored", test, Default::default())));
     pieces.extend(content::claims(summary).iter().map(|line| format!("\n{line}\n")));
     pieces.extend(content::aggregates(summary).iter().map(|line| format!("\n{}\n", literal(line))));
-    pieces.extend(failures.into_iter().chain(passes).map(section));
+    pieces.extend(passes.into_iter().map(section));
 
     let mut text = String::new();
     for (done, piece) in pieces.iter().enumerate() {

@@ -1,10 +1,11 @@
 //! A summary in each format that people and programs read.
 
+mod brief;
 mod content;
+mod diagnostic;
 mod explanation;
 mod github;
 mod html;
-mod human;
 mod json;
 mod junit;
 mod lcov;
@@ -13,6 +14,8 @@ mod output;
 mod suggestions;
 #[cfg(test)]
 mod tests;
+mod verbose;
 
-pub use human::block;
+pub use diagnostic::{MOST_CALLS, MOST_IN_FULL};
 pub use output::{Output, is_report};
+pub use verbose::block;

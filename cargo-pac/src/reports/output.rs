@@ -1,7 +1,7 @@
 //! The flags that choose reports, and where each goes.
 
 use super::content::CAVEAT;
-use super::{explanation, github, html, human, json, junit, lcov, markdown, suggestions};
+use super::{brief, explanation, github, html, json, junit, lcov, markdown, suggestions, verbose};
 use crate::exit;
 use crate::gate::Summary;
 use crate::terminal;
@@ -24,10 +24,11 @@ enum Format {
 
 impl Format {
     /// [`terminal::show`] defuses the formats that are only ever printed.
-    fn render(self, summary: &Summary) -> Result<String> {
+    fn render(self, summary: &Summary, is_verbose: bool) -> Result<String> {
+        let for_people = if is_verbose { verbose::render } else { brief::render };
         Ok(match self {
-            Self::Human => human::render(summary),
-            Self::Github => github::annotations(summary) + &human::render(summary),
+            Self::Human => for_people(summary),
+            Self::Github => github::annotations(summary) + &for_people(summary),
             Self::Json => terminal::defused_json(&json::render(summary)?)?,
             Self::Junit => terminal::defused_markup(&junit::render(summary)?),
             Self::Html => terminal::defused_markup(&html::render(summary)?),
@@ -44,6 +45,10 @@ pub struct Output {
     /// What to print on standard output; `github` also writes the step summary
     #[arg(long, default_value = "human", help_heading = "Reports")]
     format: Format,
+
+    /// Print all that each test found out, and what its score rests on
+    #[arg(short, long, env = "PAC_VERBOSE", value_parser = clap::builder::FalseyValueParser::new(), hide_env_values = true, help_heading = "Reports")]
+    verbose: bool,
 
     /// Also write JUnit XML here
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
@@ -80,6 +85,11 @@ impl Output {
 
     pub fn is_human(&self) -> bool {
         self.format == Format::Human
+    }
+
+    /// Whether the report will show a failure's calls.
+    pub fn shows_calls(&self) -> bool {
+        !self.verbose && matches!(self.format, Format::Human | Format::Github)
     }
 
     pub fn is_json(&self) -> bool {
@@ -126,13 +136,13 @@ impl Output {
     /// A failure to print, or to write one file, does not cost the other files their report.
     fn write_files(&self, summary: &Summary, printed: Result<()>) -> Result<()> {
         let write = |(format, path): (Format, &PathBuf)| {
-            Ok(write_atomically(path, &format.render(summary)?)?)
+            Ok(write_atomically(path, &format.render(summary, self.verbose)?)?)
         };
         exit::all_of([printed].into_iter().chain(self.destinations().map(write)))
     }
 
     fn print(&self, summary: &Summary) -> Result<()> {
-        let text = self.format.render(summary)?;
+        let text = self.format.render(summary, self.verbose)?;
         match self.format {
             Format::Human => terminal::show(&text),
             Format::Github => {
@@ -161,8 +171,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("report.xml");
         let junit = Some(path.clone());
-        let output =
-            Output { format: Format::Human, junit, html: None, markdown: None, lcov: None };
+        let output = Output {
+            format: Format::Human,
+            verbose: false,
+            junit,
+            html: None,
+            markdown: None,
+            lcov: None,
+        };
         output.suggest(&Summary::new(Vec::new(), Vec::new())).unwrap();
         assert!(is_report(&std::fs::read_to_string(path).unwrap()));
     }

@@ -1,5 +1,5 @@
 use super::content::CAVEAT;
-use super::{github, html, human, junit, markdown};
+use super::{github, html, junit, markdown, verbose};
 use crate::formats::dot;
 use crate::gate::{Summary, TestResult};
 use pac_engine::system::Simulation;
@@ -55,7 +55,7 @@ fn each_package_gets_its_weakest_bound_in_every_format() {
     let summary = Summary::new(results, Vec::new());
     let markdown = markdown::render(&summary, usize::MAX).replace('\\', "");
     let [junit, html] = [junit::render(&summary), html::render(&summary)].map(Result::unwrap);
-    for text in [human::render(&summary), junit, markdown, html] {
+    for text in [verbose::render(&summary), junit, markdown, html] {
         for part in ["other: 1 of 1 pass, weakest bound 0.950", "package: 2 of 2 pass", CAVEAT] {
             assert!(text.contains(part), "no `{part}` in {text}");
         }
@@ -91,10 +91,13 @@ fn a_long_annotation_keeps_its_command_to_rerun() {
     let text = github::annotations(&summary);
     let decoded = |line: &str| line.splitn(3, "::").last().unwrap().replace("%0A", "\n");
     for message in text.lines().map(decoded) {
-        assert!(message.replace("%25", "%").chars().count() <= 4_096 && message.contains("éé…"));
+        assert!(message.replace("%25", "%").chars().count() <= 4_096);
     }
     let message = decoded(text.lines().last().unwrap());
-    assert!(message.ends_with("rerun: cargo pac --exact ring"), "{message}");
+    assert!(
+        message.contains("éé…") && message.contains("\nrerun: cargo pac --exact ring"),
+        "{message}"
+    );
 }
 
 #[test]

@@ -157,7 +157,8 @@ impl Session<'_> {
             };
             return Ok(Crash::Unexplained(FaultNote { reason, ..crash(&[]) }, next_step));
         };
-        let news = fault_news(&fatal(&witness, ending), self.remember(test, &witness, bar)?);
+        let news =
+            fault_news(&fatal(&witness, ending), &witness, self.remember(test, &witness, bar)?);
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
         let shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
             match self.ask::<Result<Replay, String>>(test, Task::Replay(candidate.to_vec()), bar) {

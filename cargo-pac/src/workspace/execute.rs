@@ -8,28 +8,26 @@ use indicatif::{ProgressBar, ProgressStyle};
 use pac_engine::text::shell_word;
 use pac_runtime::__protocol::{Request, Response};
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 impl Session<'_> {
     /// Runs the tests side by side, and gives their results in the same order.
     pub fn run(&self, tests: &[Test]) -> Result<Vec<TestResult>> {
         let style = ProgressStyle::with_template(
-            "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} {elapsed}",
+            "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} {elapsed} {wide_msg}",
         )?;
         let bar = ProgressBar::new(tests.len() as u64)
             .with_style(style.progress_chars("=> "))
             .with_prefix("Assessing");
         bar.enable_steady_tick(Duration::from_millis(200));
-        let finished = AtomicUsize::new(0);
         let results = parallel::map(parallel::jobs(), Vec::from_iter(tests), |test| {
             let result = self.run_one(test, None, &bar)?;
-            let (count, verdict) =
-                (finished.fetch_add(1, Ordering::Relaxed) + 1, result.report.verdict);
-            let (style, total) = (terminal::style(verdict), tests.len());
-            let line = format!("{style}{verdict:>12}{style:#} [{count}/{total}] {}", test.id);
-            bar.suspend(|| terminal::note(&line));
             bar.inc(1);
+            // A log has no bar, so a run of several tests notes each one.
+            if bar.is_hidden() && tests.len() > 1 {
+                let count = format!("[{}/{}] {}", bar.position(), tests.len(), test.id);
+                terminal::status(&result.report.verdict.to_string(), &count);
+            }
             Ok(result)
         });
         bar.finish_and_clear();
@@ -82,6 +80,10 @@ fn rerun_command(
         tightening.min_bcr.get(&test.package).map(|bcr| format!(" --min-bcr {bcr}")),
         tightening.closed.contains(&test.package).then(|| " --claim closed".to_owned()),
         tightening.ratcheted.contains(&test.package).then(|| " --ratchet".to_owned()),
+        tightening
+            .allowing_failure
+            .contains(&test.package)
+            .then(|| " --allow never-succeeded".to_owned()),
         tightening.delta.map(|delta| format!(" --suite-delta {delta}")),
         selection.no_coverage.then(|| " --no-coverage".to_owned()),
         selection.include_ignored.then(|| " --include-ignored".to_owned()),

@@ -83,14 +83,17 @@ fn read_in_background(pipe: PipeReader, bar: ProgressBar) -> impl FnOnce() -> Pr
     }
 }
 
-/// Shows a line of a test's progress above the bar.
+/// Shows a line of a test's progress: in the bar if there is one, and else on a line of its own.
 pub fn tell(bar: &ProgressBar, progress: &str) {
     let label = match progress {
         _ if progress.contains(FAULT_NEWS) => "found",
         _ if progress.starts_with(NO_SANDBOX) => "warning",
-        _ => "slow",
+        _ => "running",
     };
-    bar.suspend(|| terminal::status(label, progress));
+    match bar.is_hidden() || label == "warning" {
+        true => bar.suspend(|| terminal::status(label, progress)),
+        false => bar.set_message(progress.to_owned()),
+    }
 }
 
 /// Passes progress lines on, and notes the others in `printed` as they come.

@@ -31,9 +31,9 @@ fn every_report_names_the_claim_and_the_gate_can_refuse_the_weaker_ones() {
     project
         .pac(&files)
         .exits(0)
-        .prints("passed: 2 of 3 adequate (1 approximate) and 1 unscored")
+        .prints("`claim = faults` leaves 1 test without a score")
         .prints("adequate  approximate  large")
-        .prints("approximate: the system is too large");
+        .prints("approximate: the system has too many states");
     assert!(project.read("r.md").contains("adequate (approximate) | large"));
     assert!(project.read("r.xml").contains(r#"<property name="claim" value="faults"/>"#));
     assert!(project.read("r.html").contains(r#"<span class="claim">approximate</span>"#));

@@ -107,8 +107,8 @@ fn a_model_of_one_state_passes_no_gate() {
         .prints("BCR           1.000")
         .complains("the model has one state");
     folder.write("train", &(traces(0..9) + "+ b\n- b b\n"));
-    (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]))
-        .complains("a model with no states scores 1.000 too");
+    (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]).exits(1))
+        .complains("a model with no states predicts the test file as well");
     folder.write("log", "case,op,status\n1,a,ok\n1,b,ok\n");
     folder.pac(&["infer", "log"]).exits(0).complains("no refusals to learn from");
 }
@@ -124,5 +124,5 @@ fn test_traces_that_need_no_state_pass_no_gate() {
     let folder = Project::empty().file("train", &train).file("test", &(log(9..99) + odd));
     (folder.pac(&["infer", "train", "--test", "test", "--eps", "0.1"]).exits(1))
         .prints("2 states")
-        .complains("a model with no states predicts it well enough");
+        .complains("a model with no states predicts the test file as well");
 }

@@ -19,7 +19,7 @@ fn shelf(name: &str) -> Project {
         .file("src/shelf.rs", include_str!("shelf/shelf.rs"))
 }
 
-/// Unoptimised, a whole run would take minutes.
+/// Has a generated driver search briefly, for a test that is about something else.
 pub fn hurry(project: &Project, path: &str) {
     let text =
         project.read(path).replacen("snapshot,", "claim = faults, learner = active, snapshot,", 1);

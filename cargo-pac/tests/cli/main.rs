@@ -3,6 +3,7 @@
 mod against;
 mod applications;
 mod assess;
+mod brief;
 mod browser;
 mod changes;
 mod claims;

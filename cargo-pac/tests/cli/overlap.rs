@@ -110,5 +110,8 @@ fn a_copy_passes_if_the_learner_does_not_need_it() {
     infer(&traces, &traces).exits(0);
     let kettle = repository().join("tests/fixtures/v1/kettle.jsonl");
     let kettle = kettle.to_str().unwrap();
-    Project::empty().pac(&["infer", kettle, "--test", kettle, "--eps", "0.9"]).exits(0);
+    Project::empty()
+        .pac(&["infer", kettle, "--test", kettle])
+        .exits(0)
+        .prints("BCR           0.812");
 }

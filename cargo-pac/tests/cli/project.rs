@@ -98,10 +98,16 @@ impl Project {
         Output::of(self.pac_command().args(arguments))
     }
 
-    /// `cargo pac`, for a test that sets variables. [`Output::of`] runs it.
+    /// As [`Self::pac`], with the brief report that users get by default.
+    pub fn pac_briefly(&self, arguments: &[&str]) -> Output {
+        Output::of(self.pac_command().args(arguments).env_remove("PAC_VERBOSE"))
+    }
+
+    /// `cargo pac --verbose`, for a test that sets variables. [`Output::of`] runs it.
     pub fn pac_command(&self) -> Command {
         let mut command = self.command(Path::new(env!("CARGO_BIN_EXE_cargo-pac")));
         command.arg("pac").env("PAC_NO_COVERAGE", if self.measures_coverage { "0" } else { "1" });
+        command.env("PAC_VERBOSE", "1");
         command
     }
 
@@ -124,7 +130,7 @@ impl Project {
             .env_remove("CI")
             .env("CARGO", env!("CARGO"))
             .env("CARGO_NET_OFFLINE", "true")
-            // Optimising the runtime would take longer than all of these small runs together.
+            // `fuzz` optimises the engine, which would take longer than its small runs here.
             .env("RUSTFLAGS", "-Copt-level=0")
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects"));
         command

@@ -109,7 +109,7 @@ fn ordinary_tests_run_only_for_a_selected_driver_that_asks() {
 fn an_automatons_score_of_few_calls_stands_only_if_it_meets_the_gate() {
     let body = "let mut it = Light::default(); it.on(); it.dim(); it.off(); it.on(); it.off();";
     let project = with_feature(Project::new("recorded-thin"), "").file("src/lib.rs", &light(body));
-    project.pac(&[]).exits(0).prints("by guards on single calls");
+    project.pac(&[]).exits(0).prints("in predicting single calls");
     project.pac(&["--min-transition-coverage=0.25"]).exits(0).prints("25% of the transitions");
 }
 
@@ -173,7 +173,7 @@ fn a_generic_map_without_std_is_recorded_and_broken_recording_is_never_silent() 
     strict().exits(0).prints("18% of the transitions").prints("1 trace cut short: 1 at `has(_)`");
 
     project.write("src/lib.rs", &map.replace("ok(\"Put({key})\")", "\"Put({key})\""));
-    strict().exits(0).prints("by guards on single calls").prints("used 4 of 4 recorded calls");
+    strict().exits(0).prints("in predicting single calls").prints("used 4 of 4 recorded calls");
     project.pac(&["--min-transition-coverage=0.1"]).exits(1).prints("use min-suite-bcr");
 
     let replay = r#"#[test] fn pasted() { pac_runtime::driver!(map).replay(&["Put(true)"]); }"#;

@@ -53,7 +53,7 @@ fn hostile_names_and_outputs_stay_text_in_every_format() {
     let shown = printable(HOSTILE).replace('\u{ffff}', r"\u{ffff}");
 
     let commands: Vec<&str> = log.lines().filter(|line| line.starts_with("::")).collect();
-    assert!(commands[0].starts_with("::error title=cargo pac::failed: 1 of 2"), "{log}");
+    assert!(commands[0].starts_with("::error title=cargo pac::failed: `explodes` has"), "{log}");
     assert!(commands[1].contains(",file=tests/door.rs,line=") && commands[1].contains("100%250A"));
 
     let xml = roxmltree::Document::parse(&junit).unwrap();
@@ -89,7 +89,7 @@ fn every_format_gives_the_facts_and_says_that_a_pass_is_not_correctness() {
     let folder = Project::empty().file("kettle.dot", KETTLE);
     for format in ["human", "junit", "github", "markdown", "html"] {
         let output = folder.pac(&["assess", "--model", "kettle.dot", "--format", format]);
-        output.exits(0).prints("no-state baseline").prints("not that it is correct");
+        output.exits(0).prints("a model with no states scores").prints("not that it is correct");
     }
 }
 

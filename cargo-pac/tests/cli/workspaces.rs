@@ -232,23 +232,23 @@ fn nextest_uses_a_runner_that_it_would_not_find_itself() {
 #[test]
 fn a_runner_may_load_the_test_into_its_own_process() {
     let project = with_runner("loading-runner", "exec /lib64/ld-linux-x86-64.so.2 \"$@\"");
-    project.pac(&[]).exits(0).prints("1 of 1 adequate");
+    project.pac(&[]).exits(0).prints("passed: 1 test found no faults");
 }
 
 #[test]
-fn a_profile_may_name_the_engine_and_the_runtime_with_their_versions() {
-    let project = Project::with_drivers("own-profile", &driver("door", ""));
-    let version = env!("CARGO_PKG_VERSION");
-    let own = format!(
-        "[profile.test.package]\n'pac-engine@{version}'.opt-level = 3\n'pac-runtime@{version}'.opt-level = 0\n"
-    );
-    let manifest =
-        project.read("Cargo.toml") + "[profile.release.package]\npac-engine.opt-level = 2\n";
+fn a_profile_may_name_a_measured_package_with_its_version() {
+    let flag = "#[derive(Default)] pub struct Flag(bool);
+        impl Flag { pub fn set(&mut self, to: bool) -> bool { std::mem::replace(&mut self.0, to) } }";
+    let driver =
+        "#[pac_adequate] fn flag(flag: &mut own_profile::Flag, to: bool) -> bool { flag.set(to) }";
+    let project = Project::with_drivers("own-profile", driver).file("src/lib.rs", flag).measured();
+    let own = "[profile.test.package]\n'own-profile@0.0.0'.opt-level = 1\n";
+    let manifest = project.read("Cargo.toml");
     project.write("Cargo.toml", &format!("{manifest}{own}"));
-    project.pac(&[]).exits(0);
+    project.pac(&["--min-code-coverage=1"]).exits(0);
     project.write("Cargo.toml", &manifest);
-    project.write(".cargo/config.toml", &own);
-    project.pac(&[]).exits(0);
+    project.write(".cargo/config.toml", own);
+    project.pac(&["--min-code-coverage=1"]).exits(0);
 }
 
 #[test]

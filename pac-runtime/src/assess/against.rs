@@ -36,7 +36,7 @@ impl Revision {
         let words = choose(executor);
         let remote = Reference::remote(RemoteDriver::new(self.remote.clone(), executor.options));
         let (differences, remote) = differences(executor, remote, words)?;
-        remote.iter().flat_map(Reference::notes).for_each(|note| report.note(note));
+        remote.iter().flat_map(Reference::notes).for_each(|note| report.note_detail(note));
         report.details.against = Some(AgainstNote {
             revision: self.name.clone(),
             sequences: remote.map_or(0, |remote| remote.sequences),

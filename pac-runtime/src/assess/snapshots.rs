@@ -286,9 +286,9 @@ fn mention_masks(snapshot: &Snapshot, report: &mut Report) {
         .pins
         .iter()
         .filter_map(|pins| pins.masks.describe())
-        .for_each(|note| report.note(note));
+        .for_each(|note| report.note_detail(note));
     if let Some(walks) = snapshot.pins.as_ref().and_then(Pins::describe_unsteady_walks) {
-        report.note(walks);
+        report.note_detail(walks);
     }
 }
 

@@ -362,16 +362,13 @@ impl<'t> Trial<'t> {
         } = self;
         report.details.time = self.limit.map(|it| it.note(options, budget.has_run_late));
         if let Some(file) = plan.corpus.as_ref().filter(|_| self.corpus == CorpusState::Written) {
-            report.note(format!(
-                "wrote {}, the sequences that reach the code; commit it",
-                file.shown
-            ));
+            report.note(format!("wrote {}; commit it", file.shown));
         }
         let lost =
             plan.corpus.as_ref().and_then(|it| corpus::describe_lost_variants(it, &self.executor));
         lost.into_iter().for_each(|note| report.note(note));
         if let Some(reference) = reference {
-            reference.notes().into_iter().for_each(|note| report.note(note));
+            reference.notes().into_iter().for_each(|note| report.note_detail(note));
             let has_agreed = report.details.faults.is_empty();
             report.details.reference =
                 has_agreed.then_some(ReferenceNote { sequences: reference.sequences });
@@ -379,13 +376,13 @@ impl<'t> Trial<'t> {
         if !statistics.constant_arguments.is_empty() {
             let names = Vec::from_iter(&statistics.constant_arguments);
             let names = crate::text::list(&names, names.len());
-            report.note(format!(
+            report.note_detail(format!(
                 "only one value was tried for {names}; draw it in place of `constant(..)`"
             ));
         }
         let compares = plan.snapshot.is_some() || reference.is_some() || plan.against.is_some();
         for name in statistics.valueless.iter().filter(|_| compares && options.has_values) {
-            report.note(format!(
+            report.note_detail(format!(
                 "a `{name}` was returned and gave no value to compare; that takes `Debug`, and outside the attribute's function `reply!(..)` too"
             ));
         }

@@ -91,7 +91,7 @@ impl Difference {
     }
 
     /// "`Order.total` was 12, now 3".
-    pub(crate) fn describe_values(&self) -> String {
+    pub fn describe_values(&self) -> String {
         let Self { expected, observed, field, .. } = self;
         let told = match field.as_ref().and_then(|it| it.split_once('.')) {
             Some((owner, name)) if expected == NO_SUCH_FIELD => {
@@ -102,7 +102,9 @@ impl Difference {
             }
             Some((owner, name)) => format!("`{owner}.{name}` was {expected}, now {observed}"),
             None if self.aspect.is_none() && expected == UNKNOWN => {
-                format!("now gives {observed}; of the old answer, the snapshot has only a digest")
+                format!(
+                    "now gives {observed}, which is not what it gave; the snapshot stores only a hash of the old answer"
+                )
             }
             None => format!("was {expected}, now {observed}"),
         };
@@ -115,7 +117,7 @@ impl Difference {
         match (verdict, self.among) {
             (Verdict::Changed, None) => format!("{actions}: {}", self.describe_values()),
             (Verdict::Changed, Some(count)) => format!(
-                "`{}` gives another answer in some of {}, of which the snapshot has only one digest",
+                "`{}` gives another answer in some of {}; the snapshot stores one hash for them all, so it can't say in which",
                 printable(self.variant()),
                 counted(count, "sequence")
             ),

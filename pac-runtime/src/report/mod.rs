@@ -123,6 +123,9 @@ pub struct Details {
     /// Advice, and what was left out. Unlike a warning, a note fails no gate.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Those of the notes that the user should see or act on, even where a report is brief.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub urgent_notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteReport>,
     /// There are tests of the user's own, but no closed model to score them by.
@@ -336,8 +339,18 @@ impl Report {
         self.claim = self.claim.or(self.details.reach.as_ref().map(|_| Claim::Closed));
     }
 
+    /// Adds a note that every report shows.
     #[doc(hidden)]
     pub fn note(&mut self, note: String) {
+        if !self.details.notes.contains(&note) {
+            self.details.urgent_notes.push(note.clone());
+        }
+        self.note_detail(note);
+    }
+
+    /// Adds a note that only a full report shows.
+    #[doc(hidden)]
+    pub fn note_detail(&mut self, note: String) {
         if !self.details.notes.contains(&note) {
             self.details.notes.push(note);
         }

@@ -45,12 +45,12 @@ impl SurveySummary {
     pub(super) fn explain(&self, states: usize) -> String {
         if self.guards.is_empty() {
             return format!(
-                "approximate: with at least {}, it is not modelled whole",
+                "approximate: the system has at least {}, and too many to list",
                 counted(states, "state")
             );
         }
         format!(
-            "approximate: with at least {}, it is not modelled whole. Learned rules (guards) predict whether each step is ok or refused{}, from the steps before it{}",
+            "approximate: the system has at least {}, and too many to list. The model predicts whether each step is ok or refused{}, from the steps before it{}",
             counted(states, "state"),
             if self.has_outputs { ", and its output or that output's first word" } else { "" },
             if self.has_view { " and the view" } else { "" },
@@ -67,21 +67,21 @@ impl SurveySummary {
         facts.push((
             "walks",
             format!(
-                "{} fresh random walks, half from the start and half from {} that exploration reached; one step of each is scored",
+                "the score is of {} new random sequences, one step of each. Half begin with a new system, and half in one of {} that the search reached",
                 grouped(self.walks),
-                counted(self.places, "place")
+                counted(self.places, "state")
             ),
         ));
         facts.push((
             "novelty",
             format!(
-                "{} of them showed something new, so at most {} of such walks do, where {} may",
+                "{} of those sequences showed behaviour that the search had not seen. So at most {} of all such sequences would, and the limit is {}",
                 grouped(self.novel),
                 percent_above(upper),
                 percent(eps)
             ),
         ));
-        facts.extend(self.describe_guards().map(|guards| ("guards", guards)));
+        facts.extend(self.describe_guards().map(|guards| ("predicted", guards)));
         let without = match &self.set_aside[..] {
             [] => String::new(),
             kinds => format!("without {}, ", list(kinds, MOST_NAMED)),
@@ -89,13 +89,15 @@ impl SurveySummary {
         let control_model = match self.outline_states {
             ..2 => String::new(),
             states => {
-                format!("{without}a rough model has {states} states, and walks start from each; ")
+                format!(
+                    "{without}the system has {states} states, and the search started from each; "
+                )
             }
         };
         let longest = grouped(self.longest_walk);
         facts.push((
             "reach",
-            format!("{control_model}faults were hunted in walks of up to {longest} steps"),
+            format!("{control_model}faults were sought in sequences of up to {longest} steps"),
         ));
         facts
     }
@@ -104,15 +106,15 @@ impl SurveySummary {
     pub fn in_brief(&self) -> String {
         let guards = self.describe_guards().unwrap_or_default();
         format!(
-            "{}, of which {} showed something new; guards {guards}",
-            counted(self.walks, "walk"),
+            "scored on {}, of which {} showed new behaviour; predicted {guards}",
+            counted(self.walks, "sequence"),
             grouped(self.novel)
         )
     }
 
     fn describe_guards(&self) -> Option<String> {
         let weakest = self.guards.iter().min_by(|a, b| a.share().total_cmp(&b.share()))?;
-        let mut line = format!("for {} of action", counted(self.guards.len(), "kind"));
+        let mut line = format!("{} of action", counted(self.guards.len(), "kind"));
         if weakest.right < weakest.cases {
             let (kind, share) = (list(&[&weakest.kind], 1), whole_percent(weakest.share()));
             line += &format!(
@@ -122,7 +124,7 @@ impl SurveySummary {
         }
         if !self.unscored.is_empty() {
             line += &format!(
-                "; no score for {}, which never varied in what guards predict",
+                "; there is nothing to predict for {}, since each always went the same way",
                 list(&self.unscored, MOST_NAMED)
             );
         }

@@ -95,7 +95,7 @@ impl Report {
         let explanation = match (self.claim?, &self.details.survey) {
             (_, Some(survey)) => return Some(survey.explain(self.states)),
             (Claim::Faults, _) => {
-                "faults: random walks, long walks and repeated cycles hunted for panics, hangs and flakiness"
+                "faults: random sequences looked for faults, and no model was learned"
             }
             _ if self.details.reach.as_ref()?.closed => {
                 "closed: one automaton has every state that was found, and predicts whole sequences"
@@ -131,9 +131,9 @@ impl Report {
             let bound = self.bcr_lower.map_or("no bound under this sampler".to_owned(), |lower| {
                 format!("at least {} with {} confidence", rate(lower), percent(1.0 - details.delta))
             });
-            let baseline = details
-                .baseline
-                .map_or(String::new(), |score| format!("; no-state baseline {}", rate(score)));
+            let baseline = details.baseline.map_or(String::new(), |score| {
+                format!("; a model with no states scores {}", rate(score))
+            });
             let caveat = match self.bcr_lower.filter(|&lower| lower < 1.0 - details.eps) {
                 _ if self.passed() || !self.has_passing_score() => String::new(),
                 Some(_) => {
@@ -158,10 +158,19 @@ impl Report {
             } else {
                 String::new()
             };
-            let executions = counted(self.executions, "execution");
+            let executions = counted(self.executions, "sequence");
+            let sampler = match details.sampler {
+                Sampler::Steered => String::new(),
+                other => format!(", `sampler = {other}`"),
+            };
+            let recheck = if details.is_recheck {
+                "; the search was short, since a snapshot exists"
+            } else {
+                ""
+            };
             facts.push((
                 "run",
-                format!("{states}{executions}, {} sampler, seed {}", details.sampler, self.seed),
+                format!("{states}{executions}{sampler}, seed {}{recheck}", self.seed),
             ));
         }
         if let Some(held) = &details.hold_out {
@@ -234,7 +243,9 @@ impl Report {
         }));
         facts.extend(details.time.iter().map(|time| ("time", time.describe())));
         facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
-        facts.extend(details.notes.iter().map(|note| ("note", note.clone())));
+        let is_about_code = matches!(self.verdict, Verdict::Fault | Verdict::Changed);
+        let notes = if is_about_code { &details.urgent_notes } else { &details.notes };
+        facts.extend(notes.iter().map(|note| ("note", note.clone())));
         if let Some(SnapshotNote { path, status, .. }) = &details.snapshot {
             let status = match status {
                 SnapshotStatus::Matches => "matches",

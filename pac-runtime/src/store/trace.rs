@@ -1,8 +1,8 @@
 //! One execution, as a line of a trace file.
 
 use crate::model::{Form, Label, Outcome, Reply, Symbol, Vocabulary};
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::de::{Error as _, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
 
 /// One sequence and its answers, as a line of a trace file holds them.
@@ -13,7 +13,7 @@ pub struct Trace {
     pub name: Option<String>,
     pub actions: Vec<String>,
     /// One for each step that ran.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "outcomes")]
     pub outcomes: Option<Vec<Outcome>>,
     /// The verdict on the whole sequence, in place of `outcomes`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,6 +30,14 @@ pub struct Trace {
     /// Those that it was read with, and that mean nothing here.
     #[serde(flatten, skip_serializing)]
     pub other_keys: BTreeMap<String, IgnoredAny>,
+}
+
+fn outcomes<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Outcome>>, D::Error> {
+    let read = |word: &String| {
+        Outcome::of_word(word)
+            .ok_or_else(|| D::Error::unknown_variant(word, &["ok", "refused", "skipped"]))
+    };
+    Option::<Vec<String>>::deserialize(from)?.map(|it| it.iter().map(read).collect()).transpose()
 }
 
 impl Trace {
@@ -121,7 +129,7 @@ mod tests {
             (r#"{"actions": ["é", 1]}"#, "at column 19"),
             (r#"{"actions": [], "actions": ["a"]}"#, "duplicate field `actions`"),
             (r#"{"outcomes": []}"#, "missing field `actions`"),
-            (r#"{"actions": ["a"], "outcomes": ["OK"]}"#, "unknown variant `OK`"),
+            (r#"{"actions": ["a"], "outcomes": ["fine"]}"#, "unknown variant `fine`"),
             (r#"{"actions": ["a"]"#, "cut short"),
             (r#"{"actions": ["a"]} x"#, "unexpected character at column 20"),
             (&deep, "(128)"),

@@ -121,7 +121,7 @@ impl SuiteReport {
             return format!("not scored: {why}");
         }
         let (metric, reach) = match self.model {
-            SuiteModel::Guards => (Metric::Bcr, ", by guards on single calls".to_owned()),
+            SuiteModel::Guards => (Metric::Bcr, ", in predicting single calls".to_owned()),
             SuiteModel::Automaton => {
                 let [states, transitions] =
                     [self.state_coverage, self.transition_coverage].map(whole_percent);

@@ -13,13 +13,13 @@ const ONLY_HUNT: &str = "set `claim = faults`, which hunts for faults and gives 
 
 pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -> Judgement {
     if !survey.is_finished || (survey.has_guards && survey.novelty.is_none()) {
-        let work = "the system, which is too large to close, was explored";
+        let work = "the system, which has too many states to list, was explored";
         return rules::starved(evidence, options, work);
     }
     if survey.is_out_of_reach {
         return Judgement::new(
             Inconclusive,
-            "the system is too large to close, and so few of its steps lead on that random walks would see little of it",
+            "the system has too many states to list, and so few of its steps lead on that random walks would see little of it",
             format!(
                 "set `max_states = {MOST_STATES}`, to close it however long that takes; or split its actions among several tests"
             ),
@@ -28,7 +28,7 @@ pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -
     let Some(novelty) = survey.novelty else {
         return Judgement::new(
             Inconclusive,
-            "the system is too large to close, and there is nothing for guards to predict: no action was ok at one time and refused at another",
+            "the system has too many states to list, and there is nothing to predict: no action was ok at one time and refused at another",
             format!(
                 "{ONLY_HUNT}; or have the driver return the system's errors and `None`s as refusals"
             ),
@@ -52,7 +52,7 @@ pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -
     if evidence.score.upper < options.threshold() {
         let most = rate(evidence.score.upper);
         let reason = format!(
-            "the system is too large to close, and guards mispredict fresh walks: {metric} is at most {most}, below {needed}"
+            "the system has too many states to list, and the model mispredicts new sequences: {metric} is at most {most}, below {needed}"
         );
         return rules::scored_low(reason, better_guards(evidence, survey), options);
     }
@@ -62,7 +62,7 @@ pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -
     }
     if novelty.upper > options.eps {
         let reason = format!(
-            "fresh walks keep showing something new: up to {} of them do, and at most {} may",
+            "the search has missed too much: up to {} of new sequences show behaviour that it never saw, and the limit is {}",
             text::percent_above(novelty.upper),
             percent(options.eps)
         );
@@ -77,7 +77,7 @@ pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -
         );
     }
     let reason = format!(
-        "the system is too large to close, but its steps are predicted on fresh walks: {metric} is at least {needed}"
+        "the system has too many states to list, but the model predicts the steps of new sequences: {metric} is at least {needed}"
     );
     Judgement { verdict: Adequate, reason, next_step: None }
 }
@@ -86,7 +86,7 @@ fn better_guards(evidence: &Evidence, survey: &Surveyed) -> String {
     let weakest = text::list(survey.weakest.as_slice(), 1);
     let better = match survey.has_view {
         Some(false) => format!(
-            "let guards see inside, with `view = debug`, or with `view = |system| ..` for the sizes and flags that decide {weakest}; or "
+            "let the model see inside, with `view = debug`, or with `view = |system| ..` for the sizes and flags that decide {weakest}; or "
         ),
         Some(true) => {
             format!("add what decides {weakest} to the `view`, as a number or a flag; or ")
@@ -151,7 +151,7 @@ mod tests {
         surveyed(|it| it.novelty = Some(Interval { lower: 0.0, upper: 0.101 })).assert_judged(
             plain,
             Inconclusive,
-            "up to 10.1% of them do",
+            "up to 10.1% of new sequences",
         );
     }
 
@@ -164,7 +164,7 @@ mod tests {
         surveyed(|it| (it.novelty, it.has_guards) = (None, false)).assert_judged(
             plain,
             Inconclusive,
-            "nothing for guards to predict",
+            "nothing to predict",
         );
         surveyed(|it| it.is_out_of_reach = true).assert_judged(
             plain,

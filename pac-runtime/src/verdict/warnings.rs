@@ -7,6 +7,8 @@ use crate::options::Options;
 use crate::report::Warning;
 use crate::text::{self, counted, grouped, rate};
 
+const MOST_NAMED: usize = 8;
+
 pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)> {
     let mut warnings = Vec::new();
     let mut warn = |warning, text| warnings.push((warning, text));
@@ -14,12 +16,14 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
     let idle = evidence.never_succeeded.iter().filter(|name| !evidence.banned.contains(name));
     let idle = Vec::from_iter(idle);
     if is_complete && !idle.is_empty() {
+        let shortest = Vec::from_iter(idle.iter().min_by_key(|it| it.len()));
+        let names = match idle.len() {
+            ..=MOST_NAMED => text::list(&idle, MOST_NAMED),
+            count => format!("{count} calls, such as {},", text::list(&shortest, 1)),
+        };
         warn(
             Warning::NeverSucceeded,
-            format!(
-                "{} never succeeded; unless that is intended, what success leads to is untested",
-                text::list(&idle, 8)
-            ),
+            format!("{names} never succeeded, so what follows a success is untested"),
         );
     }
     let mistakes = evidence.confusion.false_negatives + evidence.confusion.false_positives;
@@ -38,7 +42,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
         warn(
             Warning::WeakGuards,
             format!(
-                "guards do little better than a coin on {}, so the score rests on the other actions",
+                "the model predicts {} little better than a coin would, so the score rests on the other actions",
                 text::list(&survey.unpredicted, 8)
             ),
         );
@@ -46,7 +50,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
     if matches!(&evidence.method, Method::Surveying(survey) if survey.is_repetitive) {
         warn(
             Warning::WeakGuards,
-            "the fresh walks mostly repeat a few sequences, so guards may only remember those, and say little of any other".to_owned(),
+            "the new sequences mostly repeat a few old ones, so the model may only remember those, and say little of any other".to_owned(),
         );
     }
     if options.sampler != Sampler::Steered {
@@ -87,12 +91,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
         );
     }
     if let Some(depth) = options.max_len.filter(|_| options.sampler == Sampler::Steered) {
-        warn(
-            Warning::MaxLen,
-            format!(
-                "this is a finite approximation, of depth {depth}: no longer sequence was tried"
-            ),
-        );
+        warn(Warning::MaxLen, format!("no sequence of more than {depth} steps was tried"));
     }
     warnings
 }
@@ -135,11 +134,7 @@ mod tests {
         assert_warns(Evidence { confusion, ..good() }, plain(), &["mispredicted 2 of"]);
         assert_warns(good(), Options { max_states: Some(10), ..plain() }, &[]);
         assert_warns(good(), Options { max_states: Some(11), ..plain() }, &["only 5 states"]);
-        assert_warns(
-            good(),
-            Options { max_len: Some(9), ..plain() },
-            &["finite approximation, of depth 9"],
-        );
+        assert_warns(good(), Options { max_len: Some(9), ..plain() }, &["more than 9 steps"]);
         let uniform = Options { sampler: Sampler::Uniform, max_len: Some(9), ..plain() };
         assert_warns(
             Evidence {

@@ -21,7 +21,7 @@ fn it_finds_a_lock_keeps_to_its_limits_and_takes_no_other_sampler() {
         !active().budget(20).run().unwrap().passed()
             && !active().max_states(3).run().unwrap().passed()
     );
-    assert!(active().max_len(4).run().unwrap().to_string().contains("of depth 4"));
+    assert!(active().max_len(4).run().unwrap().to_string().contains("more than 4 steps"));
     assert!(active().sampler(Sampler::Paper).run().is_err());
 }
 

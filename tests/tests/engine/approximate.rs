@@ -114,7 +114,7 @@ fn many_independent_parts_pass_and_the_largest_is_still_closed() {
     let report = slots(25, |_, _| {}).run().unwrap();
     assert_is(&report, Verdict::Adequate, Claim::Approximate);
     assert!(report.executions < 150_000, "{report}");
-    assert!(report.to_string().contains("a rough model has 11 states"), "{report}");
+    assert!(report.to_string().contains("the system has 11 states"), "{report}");
 }
 
 #[test]
@@ -276,6 +276,6 @@ fn guards_that_may_only_remember_their_walks_get_a_warning() {
         *hash >> 63 == 0
     };
     let report = Adequacy::steps(|| vec![()], || 1, toss).run().unwrap();
-    assert!(report.to_string().contains("guards may only remember those"), "{report}");
+    assert!(report.to_string().contains("may only remember those"), "{report}");
     assert!(!stack().run().unwrap().to_string().contains("[weak-guards]"));
 }

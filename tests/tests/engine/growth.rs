@@ -34,7 +34,7 @@ fn a_stack_passes_only_as_an_approximation_of_stated_depth() {
     for test in both_forms() {
         let report = test.max_len(8).run().unwrap();
         assert!(
-            report.passed() && report.to_string().contains("finite approximation, of depth 8"),
+            report.passed() && report.to_string().contains("no sequence of more than 8 steps"),
             "{report}"
         );
     }

@@ -12,6 +12,7 @@ mod hunting;
 mod large;
 mod learning;
 mod masks;
+mod rechecks;
 mod rules;
 mod samplers;
 mod serial;

@@ -79,7 +79,7 @@ fn a_change_that_no_example_shows_is_caught_by_a_digest() {
     assert!(stored.text().lines().count() < 500);
     let report = stored.run(cut(8));
     assert_eq!(report.verdict, Verdict::Changed);
-    assert!(report.reason.contains("only a digest"), "{report}");
+    assert!(report.reason.contains("only a hash"), "{report}");
     let witness: Vec<&str> = report.witness.iter().flatten().map(String::as_str).collect();
     let differing = sound().reference(cut(8));
     assert!(

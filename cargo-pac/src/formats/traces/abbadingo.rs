@@ -108,7 +108,7 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
     }
     if let Some(words) = symbols.merged(reader) {
         let words = list(&words, 2);
-        reader.warn(format!("{words} are taken for one action, since FlexFringe's data follows a `/`; StaMInA's format keeps names whole"));
+        reader.doubt(first, &format!("{words} are taken for one action, since FlexFringe's data follows a `/` (StaMInA's format keeps names whole)"))?;
     }
     if found != promised {
         reader.remarks.warnings.push(format!(

@@ -22,6 +22,8 @@ pub enum TraceFormat {
     Stamina,
     /// An event log, with a row for each step
     Csv,
+    /// An event log, with a JSON object for each step: one a line, or all in an array
+    JsonEvents,
     /// An event log, in XML
     Xes,
 }
@@ -32,7 +34,10 @@ impl TraceFormat {
         let is_number =
             |word: &str| word.split(':').next().is_some_and(|count| count.parse::<i64>().is_ok());
         match words[..] {
-            [first, ..] if first.starts_with(['{', '[']) => Self::Jsonl,
+            [first, ..] if first.starts_with('{') && first_line.contains("\"actions\"") => {
+                Self::Jsonl
+            }
+            [first, ..] if first.starts_with(['{', '[']) => Self::JsonEvents,
             [first, ..] if ["<?xml", "<log", "<!--"].iter().any(|it| first.starts_with(it)) => {
                 Self::Xes
             }
@@ -59,6 +64,9 @@ pub struct ColumnFlags {
     /// The column that orders a trace's steps, or `none` for the order of the rows
     #[arg(long, value_name = "NAME")]
     pub(super) time_column: Option<String>,
+    /// Go on where a line may be a title, a comment or data, and note how it was read
+    #[arg(long)]
+    pub(super) accept_guesses: bool,
 }
 
 impl ColumnFlags {

@@ -1,4 +1,4 @@
-//! Reads trace files in five formats. `docs/formats.md` describes them.
+//! Reads trace files in six formats. `docs/formats.md` describes them.
 
 mod abbadingo;
 mod dialect;
@@ -61,7 +61,8 @@ fn parse(
     let guess =
         guess.unwrap_or(if lines.has_comments() { TraceFormat::Csv } else { TraceFormat::Jsonl });
     let format = dialect.input_format.unwrap_or(guess);
-    if dialect.columns.are_given() && ![TraceFormat::Csv, TraceFormat::Xes].contains(&format) {
+    let is_log = [TraceFormat::Csv, TraceFormat::JsonEvents, TraceFormat::Xes].contains(&format);
+    if dialect.columns.are_given() && !is_log {
         return Err(Error::file(path, "this is no event log, so it has no columns to name"));
     }
     let mut reader = Reader::new(path, &dialect.columns, vocabulary);
@@ -70,6 +71,7 @@ fn parse(
         TraceFormat::Abbadingo => abbadingo::read(&mut lines, &mut reader)?,
         TraceFormat::Stamina => stamina::read(&mut lines, &mut reader)?,
         TraceFormat::Csv => log::csv::read(&mut lines, &mut reader)?,
+        TraceFormat::JsonEvents => log::json::read(&mut lines, &mut reader)?,
         TraceFormat::Xes => log::xes::read(&mut lines, &mut reader)?,
     }
     reader.close()

@@ -58,6 +58,17 @@ impl<'a> Reader<'a> {
         self.remarks.warnings.push(format!("{}: {text}", self.path.display()));
     }
 
+    /// For a reading of `line` that may be wrong, and that no column's flag can settle.
+    pub fn doubt(&mut self, line: usize, cause: &str) -> Result<(), Error> {
+        if !self.columns.accept_guesses {
+            return Err(
+                self.error(line, format!("{cause}; if that is right, pass --accept-guesses"))
+            );
+        }
+        self.note(format!("on line {line}, {cause}"));
+        Ok(())
+    }
+
     pub fn note(&mut self, text: impl std::fmt::Display) {
         self.remarks.notes.push(format!("{}: {text}", self.path.display()));
     }

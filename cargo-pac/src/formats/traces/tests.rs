@@ -46,7 +46,8 @@ pub(super) fn read_with(
 
 #[test]
 fn each_format_gives_the_same_traces() {
-    for text in [ABBADINGO, STAMINA, WHOLE, "4 2:0\n1 2:x a:0.5/data b/c\n-1 1 a\n0 1 b\n1 0"] {
+    for text in [ABBADINGO, STAMINA, WHOLE, "4 2:0\n1 2:x a:0.5/d b/c\n-1 1 a:0.5/d\n0 1 b/c\n1 0"]
+    {
         assert_eq!(traces(text).unwrap(), [" = ok", "a b = ok", "b = refused"], "{text}");
     }
     let titled = "Export of Monday\n\nid;Outcome;Case ID;Activity\n7;TRUE;x;a\n;;;\n8;Error;y;\"b\"\n9;ok;x; b \n";
@@ -61,9 +62,10 @@ fn symbols_with_colons_and_slashes_are_not_merged_in_silence() {
         traces("1 4\n1 4 /a /b http:get http:put").unwrap(),
         ["/a /b http:get http:put = ok"]
     );
-    let (found, remarks) = read_with("1 2\n1 2 api/a api/b", &ColumnFlags::default()).unwrap();
-    assert_eq!(found, ["api api = ok"]);
-    assert!(remarks.warnings[0].contains("`api/a`, `api/b` are taken for one action"));
+    let merged = "1 2\n1 2 api/a api/b";
+    assert!(traces(merged).unwrap_err().contains("`api/a`, `api/b` are taken for one action"));
+    let guessing = ColumnFlags { accept_guesses: true, ..ColumnFlags::default() };
+    assert_eq!(read_with(merged, &guessing).unwrap().0, ["api api = ok"]);
 }
 
 #[test]

@@ -11,15 +11,16 @@ pub const PROGRESS_PREFIX: &str = "pac: ";
 pub const FAULT_NEWS: &str = "a fault was just found";
 const INTERVAL: Duration = Duration::from_secs(5);
 
-/// The sequence in `reason` may have thousands of steps, so its middle is left out.
-pub fn fault_news(reason: &str, is_saved: bool) -> String {
-    const KEPT_BYTES: usize = 200;
-    let starts = || reason.char_indices().map(|(start, _)| start);
-    let head = starts().find(|&start| start >= KEPT_BYTES).unwrap_or(reason.len());
-    let tail = starts().find(|&start| start + KEPT_BYTES >= reason.len()).unwrap_or(0).max(head);
-    let (saved, gap) =
-        (if is_saved { " and saved" } else { "" }, if tail > head { " … " } else { "" });
-    format!("{FAULT_NEWS}{saved}: {}{gap}{}", &reason[..head], &reason[tail..])
+/// The `witness` has not been shrunk yet, so `reason` is told with only its last steps.
+pub fn fault_news(reason: &str, witness: &[String], is_saved: bool) -> String {
+    const SHOWN: usize = 2;
+    let mut reason = reason.to_owned();
+    if let Some(left_out @ 1..) = witness.len().checked_sub(SHOWN) {
+        let (start, end) = (text::counted(left_out, "step"), text::sequence(&witness[left_out..]));
+        reason = reason.replacen(&text::sequence(witness), &format!("after {start}, {end}"), 1);
+    }
+    let saved = if is_saved { " and saved" } else { "" };
+    format!("{FAULT_NEWS}{saved}: {}", text::shortened(&reason, 300))
 }
 
 /// Says so before the first call, once in a process.
@@ -92,7 +93,7 @@ impl Progress {
         let done = format!(
             "{}, {} in {}",
             self.phase,
-            text::counted(executions, "execution"),
+            text::counted(executions, "sequence"),
             clock(elapsed.as_secs_f64())
         );
         let waited = elapsed.saturating_sub(self.latest.1);
@@ -131,10 +132,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_news_of_a_fault_keeps_both_ends_of_a_long_reason() {
-        assert_eq!(fault_news("`Go` panics", true), format!("{FAULT_NEWS} and saved: `Go` panics"));
-        let news = fault_news(&format!("`Go{}` panics", ", É".repeat(900)), false);
-        assert!(news.len() < 500 && news.contains(": `Go, É") && news.ends_with("É` panics"));
+    fn the_news_of_a_fault_counts_its_steps() {
+        let witness = Vec::from_iter((0..900).map(|it| format!("Put({it})")));
+        assert_eq!(
+            fault_news(&format!("{} panics", text::sequence(&witness)), &witness, true),
+            format!("{FAULT_NEWS} and saved: after 898 steps, `Put(898), Put(899)` panics")
+        );
     }
 
     #[test]
@@ -143,7 +146,7 @@ mod tests {
         progress.plan("closing", 0, 3_100);
         assert!(progress.line(100, now, None).ends_with("has run for 10 s, and may be hanging"));
         progress.latest = (100, now);
-        let done = "closing, 100 executions in 10 s";
+        let done = "closing, 100 sequences in 10 s";
         assert_eq!(
             progress.line(100, now, None),
             format!("{done}; about 5 min more for this phase")

@@ -57,7 +57,7 @@ impl Monitor {
     pub fn check_patterns(&self) -> Result<(), Error> {
         match self.rules.iter().find_map(|it| Some((&it.rule, it.panicked_on.as_ref()?))) {
             Some((rule, action)) => Err(Error::Options(format!(
-                "a guard in `{rule}` panics on `{}`",
+                "the `if` of a pattern in `{rule}` panics on `{}`",
                 text::printable(action)
             ))),
             None => Ok(()),

@@ -135,7 +135,7 @@ enum Position {
     Exhausted,
 }
 
-/// The part of a [`Run`] that is not generic, and so is optimised along with this crate.
+/// The part of a [`Run`] that is not generic, and so is compiled once, with this crate.
 pub(super) struct Playback {
     watch: Arc<Watch>,
     wants: Wants,

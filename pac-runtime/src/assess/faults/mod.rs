@@ -49,6 +49,7 @@ fn save_as_found(executor: &mut Executor, stored: Option<&Stored>) {
         let save = |path| FaultFile::edit(path, |file| file.add_unshrunk(witness)).is_ok();
         fault_news(
             &FaultNote::of(kind, witness, options, form).reason,
+            witness,
             path.as_deref().is_some_and(save),
         )
     }));
@@ -174,16 +175,22 @@ impl FaultReview {
                 panic.place, panic.said()
             ));
         }
+        let mut shown = Vec::new();
         for Found { kind, witness, .. } in executor.faults.excused() {
+            // Many actions may lead on to the same call.
             let Some(panic) = kind.panic() else { continue };
+            if shown.contains(&(&panic.place, panic.origin)) {
+                continue;
+            }
+            shown.push((&panic.place, panic.origin));
             let (sequence, place) = (text::sequence(witness), panic.place_in_crate());
-            report.note(format!(
+            report.note_detail(format!(
                 "{sequence} panics at {place}, which the driver allows: {}",
                 panic.said()
             ));
         }
         if let Some(names) = &executor.statistics.overflowed {
-            report.note(format!(
+            report.note_detail(format!(
                 "a \"capacity overflow\" after an argument of a billion or more was taken for a refusal, as at {}; with a `range`, it is a fault",
                 text::list(names.last().map(String::as_str).as_slice(), 1)
             ));

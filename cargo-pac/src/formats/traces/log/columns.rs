@@ -4,7 +4,7 @@ use super::table::{Row, Table};
 use crate::formats::traces::dialect::ColumnFlags;
 use crate::formats::traces::reader::Reader;
 use pac_engine::text::{list, printable};
-use pac_runtime::Error;
+use pac_runtime::{Error, Outcome};
 use std::collections::HashSet;
 
 /// Likeliest first, as [`plain`] spells them.
@@ -34,7 +34,8 @@ const ACTIONS: &[&str] = &[
     "eventname",
     "eventtype",
 ];
-const OUTCOMES: &[&str] = &["outcome", "result", "status", "success", "accepted"];
+const OUTCOMES: &[&str] =
+    &["outcome", "result", "status", "success", "accepted", "ok", "succeeded"];
 const STANDARD_ACTION: &str = "conceptname";
 /// The standard's name for a time, which settles the choice.
 const STANDARD_TIME: &str = "timetimestamp";
@@ -57,8 +58,8 @@ impl ColumnFlags {
 pub(super) struct Columns {
     pub case: usize,
     pub action: usize,
-    /// Such as `start` and `complete`, where a log has several.
-    pub stage: Option<usize>,
+    /// These are added to the action's name, as `start` and `complete` are where a log has both.
+    pub more_of_action: Vec<usize>,
     pub outcome: Option<usize>,
     pub output: Option<usize>,
     /// Any of these may order the steps.
@@ -102,6 +103,21 @@ impl Table<'_> {
         self.finds(column, |is_new, _| !is_new)
     }
 
+    /// Whether every row has an outcome there, and some row a refusal.
+    fn holds_outcomes(&self, column: usize) -> bool {
+        let mut has_refusal = false;
+        let mut outcomes =
+            (self.rows)().map_while(Result::ok).map(|it| Outcome::of_word(it.cell(column)));
+        outcomes.all(|it| {
+            has_refusal |= it == Some(Outcome::Refused);
+            it.is_some()
+        }) && has_refusal
+    }
+
+    fn has_gaps(&self, column: usize) -> bool {
+        (self.rows)().map_while(Result::ok).any(|it| it.cell(column).is_empty())
+    }
+
     fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
         list(&Vec::from_iter(columns.into_iter().map(|column| self.header.cell(column))), 20)
     }
@@ -127,7 +143,7 @@ impl Table<'_> {
 }
 
 impl Columns {
-    pub fn choose(table: &Table, reader: &mut Reader) -> Result<Self, Error> {
+    pub fn choose(table: &Table, reader: &Reader) -> Result<Self, Error> {
         let flags = reader.columns;
         let this =
             Self::of(table, flags).map_err(|cause| reader.error(table.header.line, cause))?;
@@ -139,18 +155,34 @@ impl Columns {
         }
         let guessed =
             |column, flag: &Option<String>| (flag.is_none() && !table.is_xes).then_some(column);
+        let mut outcomes = among(OUTCOMES);
+        outcomes.retain(|&it| Some(it) != this.outcome && table.holds_outcomes(it));
         for (flag, chosen, mut rivals) in [
             ("case", guessed(this.case, &flags.case_column), cases),
             ("action", guessed(this.action, &flags.action_column), among(ACTIONS)),
-            ("outcome", this.outcome.filter(|_| flags.outcome_column.is_none()), among(OUTCOMES)),
+            ("outcome", this.outcome.filter(|_| flags.outcome_column.is_none()), outcomes),
         ] {
             rivals.retain(|&it| {
                 ![Some(this.case), Some(this.action), this.outcome].contains(&Some(it))
             });
             if let Some(chosen) = chosen.filter(|_| !rivals.is_empty()) {
                 let (chosen, rivals) = (table.names([chosen]), table.names(rivals));
-                reader.warn(format!("{chosen} is taken for the {flag}, and not {rivals}; is that right? Say so with --{flag}-column"));
+                let cause = format!(
+                    "{chosen} may be the {flag}, and so may {rivals}; choose with --{flag}-column"
+                );
+                return Err(reader.error(table.header.line, cause));
             }
+        }
+        let mut free =
+            (0..table.header.cells.len()).filter(|&it| ![this.case, this.action].contains(&it));
+        let is_open = this.outcome.or(this.output).is_none()
+            && flags.outcome_column.is_none()
+            && !table.is_xes;
+        if let Some(column) = free.find(|&it| is_open && table.holds_outcomes(it)) {
+            return Err(reader.error(table.header.line, format!(
+                "{} may hold the outcomes; name it with --outcome-column, or pass `--outcome-column none` if every step is ok",
+                table.names([column])
+            )));
         }
         Ok(this)
     }
@@ -168,7 +200,12 @@ impl Columns {
             None if table.is_xes => 0,
             None => known(header, CASES).map_or_else(|| table.case(), Ok)?,
         };
-        let standard = known(header, &[STANDARD_ACTION]).filter(|_| table.is_xes);
+        let classifier = table.classifier.iter().filter(|_| flags.action_column.is_none());
+        let mut classifier = Vec::from_iter(classifier.filter_map(|key| named(header, key)));
+        let standard = classifier
+            .first()
+            .copied()
+            .or(known(header, &[STANDARD_ACTION]).filter(|_| table.is_xes));
         let action = match &flags.action_column {
             Some(name) => find(name)?,
             None => standard.or(known(header, ACTIONS)).ok_or_else(|| {
@@ -181,7 +218,9 @@ impl Columns {
         let is_free = |column: &usize| ![case, action].contains(column);
         let outcome = match &flags.outcome_column {
             Some(name) => optional(name)?,
-            None => known(header, OUTCOMES).filter(is_free),
+            // In XES, a key that only some events have is data of those, such as whether an offer was `Accepted`.
+            None => known(header, OUTCOMES)
+                .filter(|it| is_free(it) && !(table.is_xes && table.has_gaps(*it))),
         };
         let output = known(header, &["output"]);
         let (times, spare) = match (&flags.time_column, known(header, &[STANDARD_TIME])) {
@@ -192,13 +231,18 @@ impl Columns {
                 free.partition(|&it| is_time(header.cell(it)))
             }
         };
-        let stage = known(header, &[STAGE]).filter(|&it| table.finds(it, |_, count| count > 1));
-        Ok(Self { case, action, stage, outcome, output, times, spare })
+        let mut more_of_action = match classifier.is_empty() {
+            true => Vec::from_iter(known(header, &[STAGE])),
+            false => classifier.split_off(1),
+        };
+        more_of_action.retain(|&it| table.finds(it, |_, count| count > 1));
+        Ok(Self { case, action, more_of_action, outcome, output, times, spare })
     }
 
     pub fn describe(&self, header: &Row) -> String {
         let name = |column| format!("`{}`", printable(header.cell(column)));
-        let stage = self.stage.map_or(String::new(), |it| format!(" and {}", name(it)));
+        let stage =
+            String::from_iter(self.more_of_action.iter().map(|&it| format!(" and {}", name(it))));
         let outcome = self
             .outcome
             .map_or("every step is ok".into(), |it| format!("outcomes from {}", name(it)));

@@ -13,8 +13,18 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 const MOST_TITLE_ROWS: usize = 20;
 const UNKNOWN: &str = "this is in no known format. An event log needs a header that names a column of trace ids and one of actions, or --case-column and --action-column; --input-format chooses another format";
 
-/// The text with its delimiter, its header, and the number of rows before its data.
-fn layout<'t>(text: Text<'t>, reader: &mut Reader) -> Option<(Text<'t>, Row, usize)> {
+/// How a file is laid out.
+struct Layout<'t> {
+    /// With its delimiter.
+    text: Text<'t>,
+    header: Row,
+    /// The number of rows before its data.
+    skipped: usize,
+    /// The first row has no name that is known, and may be a step with a misspelt outcome.
+    is_header_guessed: bool,
+}
+
+fn layout<'t>(text: Text<'t>, reader: &Reader) -> Option<Layout<'t>> {
     let ways = DELIMITERS.map(|delimiter| Text { delimiter, ..text });
     let top = |text: Text<'t>| text.rows().take(MOST_TITLE_ROWS).map_while(Result::ok).enumerate();
     let is_step = |row: &Row| row.cells.len() == 3 && outcome(row.cell(2)).is_ok();
@@ -26,7 +36,7 @@ fn layout<'t>(text: Text<'t>, reader: &mut Reader) -> Option<(Text<'t>, Row, usi
         };
         let (place, header) =
             top(text).find(|(_, row)| reader.columns.is_header(row) && !is_data(row))?;
-        Some((text, header, place + 1))
+        Some(Layout { text, header, skipped: place + 1, is_header_guessed: false })
     };
     if let Some(layout) = ways.into_iter().find_map(named) {
         return Some(layout);
@@ -38,11 +48,10 @@ fn layout<'t>(text: Text<'t>, reader: &mut Reader) -> Option<(Text<'t>, Row, usi
         let cells = StringRecord::from(vec!["trace id", "action", "outcome"]);
         let header = Row { line: first.line, cells };
         if is_step(&first) {
-            return Some((text, header, place));
+            return Some(Layout { text, header, skipped: place, is_header_guessed: false });
         }
         rows.next().filter(|(_, row)| is_step(row))?;
-        reader.warn(format!("line {} has no known outcome, and is taken for a header", first.line));
-        Some((text, header, place + 1))
+        Some(Layout { text, header, skipped: place + 1, is_header_guessed: true })
     })
 }
 
@@ -60,7 +69,7 @@ fn is_header_again(row: &Row, header: &Row) -> bool {
 }
 
 /// Why what is not read as a row may have been meant as one.
-fn doubt(Record { row, written }: &Record, text: Text, header: &Row) -> Option<String> {
+fn doubt(Record { row, written }: &Record, text: Text, header: &Row) -> Option<(usize, String)> {
     let width = header.cells.len();
     let is_full = |line: &str| line.split(char::from(text.delimiter)).count() == width;
     // A spreadsheet pads its title to the full width, and an id is one word.
@@ -73,7 +82,7 @@ fn doubt(Record { row, written }: &Record, text: Text, header: &Row) -> Option<S
         false if written.lines().skip(1).any(is_full) => "has a quote that spans the next lines",
         _ => return None,
     };
-    Some(format!("line {} {what}, though that looks like data", row.line))
+    Some((row.line, format!("this line {what}, though that looks like data")))
 }
 
 pub(in crate::formats::traces) fn read(
@@ -82,19 +91,23 @@ pub(in crate::formats::traces) fn read(
 ) -> Result<(), Error> {
     let (first_line, text) = lines.whole()?;
     let text = Text { path: reader.path, text: &text, first_line, delimiter: b',' };
-    let (text, header, skipped) =
+    let Layout { text, header, skipped, is_header_guessed } =
         layout(text, reader).ok_or_else(|| reader.error(first_line, UNKNOWN))?;
+    if is_header_guessed {
+        reader.doubt(header.line, "this line has no known outcome, and is taken for a header")?;
+    }
     let width = header.cells.len();
     let (flags, is_plain) = (reader.columns, !text.text.contains(['#', '"']));
     let records = text.records().map_while(Result::ok);
     let mut doubts = (records.take_while(|it| !is_plain || it.row.line < header.line))
         .filter(|it| it.row.line > header.line || !flags.is_header(&it.row))
         .filter_map(|it| doubt(&it, text, &header));
-    if let Some(first) = doubts.next() {
-        reader.warn(match doubts.count() {
+    if let Some((line, first)) = doubts.next() {
+        let cause = match doubts.count() {
             0 => first,
             more => format!("{first}; there are {more} more such lines"),
-        });
+        };
+        reader.doubt(line, &cause)?;
     }
     let names = &header.clone();
     let checked = move |row: Result<Row, Error>| match row {
@@ -109,5 +122,5 @@ pub(in crate::formats::traces) fn read(
         row => Some(row),
     };
     let rows = || -> Rows { Box::new(text.rows().skip(skipped).filter_map(checked)) };
-    super::read(&Table { header, rows: &rows, is_xes: false }, reader)
+    super::read(&Table::new(header, &rows), reader)
 }

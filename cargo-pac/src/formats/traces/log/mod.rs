@@ -2,6 +2,7 @@
 
 mod columns;
 pub(super) mod csv;
+pub(super) mod json;
 mod records;
 mod table;
 #[cfg(test)]
@@ -22,17 +23,9 @@ use unicode_normalization::UnicodeNormalization;
 const NULLS: [&str; 7] = ["NULL", "null", r"\N", "None", "NA", "NaN", "nan"];
 
 fn outcome(text: &str) -> Result<Outcome, String> {
-    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    match text {
-        _ if is_among(&["ok", "true", "yes", "accepted", "success", "pass"]) => Ok(Outcome::Ok),
-        _ if is_among(&[
-            "refused", "false", "no", "rejected", "failure", "fail", "error", "err",
-        ]) =>
-        {
-            Ok(Outcome::Refused)
-        }
-        _ if is_among(&["skipped"]) => Ok(Outcome::Skipped),
-        "0" | "1" => Err(format!(
+    match Outcome::of_word(text).ok_or(text) {
+        Ok(outcome) => Ok(outcome),
+        Err("0" | "1") => Err(format!(
             "the outcome `{text}` could be a truth value or an exit status; write ok or refused"
         )),
         _ => Err(format!(
@@ -58,12 +51,16 @@ fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
         rows += 1;
     }
     let order = timeline.order(&mut traces, reader)?;
-    if rows > 1 && traces.len() == rows {
+    if rows > 1 && traces.len() == rows && reader.columns.case_column.is_none() && !table.is_xes {
         let name = printable(table.header.cell(columns.case));
-        reader.warn(format!("no two rows have the same `{name}`, so each is a trace of one step; --case-column names another column"));
+        return Err(reader.error(table.header.line, format!(
+            "no two rows have the same `{name}`, so each would be a trace of one step; name the column of traces with --case-column"
+        )));
     }
-    if let Some(id) = ids.texts().iter().find(|id| NULLS.contains(&id.as_str())) {
-        reader.warn(format!("the rows whose trace id is `{id}` are taken for one trace"));
+    if let Some(nth) = ids.texts().iter().position(|id| NULLS.contains(&id.as_str())) {
+        let cause =
+            format!("the rows whose trace id is `{}` are taken for one trace", ids.texts()[nth]);
+        reader.doubt(traces[nth][0].line, &cause)?;
     }
     let used = columns.describe(&table.header);
     reader.note(format!("{used}; {order}"));
@@ -88,9 +85,10 @@ fn step<'r>(
     let said = columns.outcome.map(|column| outcome(filled(column, "outcome")?));
     let output = columns.output.map_or("", |column| row.cell(column));
     let reply = Reply::new(said.unwrap_or(Ok(Outcome::Ok))?).with_output(output);
-    let symbol = match columns.stage.map_or("", |column| row.cell(column)) {
-        "" => reader.vocabulary.add_action(action),
-        stage => reader.vocabulary.add_action(&format!("{action}+{}", stage.to_lowercase())),
-    };
+    let mut name = action.to_owned();
+    for part in columns.more_of_action.iter().map(|&it| row.cell(it)).filter(|it| !it.is_empty()) {
+        name.extend(["+", &part.to_lowercase()]);
+    }
+    let symbol = reader.vocabulary.add_action(&name);
     Ok((case, symbol, reader.vocabulary.label(&reply)))
 }

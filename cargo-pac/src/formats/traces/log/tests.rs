@@ -9,6 +9,12 @@ fn warnings(text: &str) -> String {
     read_with(text, &ColumnFlags::default()).unwrap().1.warnings.join("\n")
 }
 
+#[track_caller]
+fn assert_refused(text: &str, cause: &str) {
+    let error = traces(text).unwrap_err();
+    assert!(error.contains(cause), "{text}: {error}");
+}
+
 #[test]
 fn steps_follow_their_times_in_each_notation() {
     for [early, late] in [
@@ -30,7 +36,7 @@ fn steps_follow_their_times_in_each_notation() {
 }
 
 #[test]
-fn an_order_that_is_in_doubt_is_asked_about_or_warned_of() {
+fn an_order_that_is_in_doubt_is_asked_about() {
     let two = "case,op,start time,end time\n1,a,1,4\n1,b,2,3\n";
     assert!(traces(two).unwrap_err().contains("choose one with --time-column"));
     assert_eq!(read_with(two, &flags("End Time")).unwrap().0, ["b a = ok ok"]);
@@ -39,12 +45,37 @@ fn an_order_that_is_in_doubt_is_asked_about_or_warned_of() {
     );
     assert_eq!(traces("case,op,date\n1,b,02/02/2024\n1,a,01/02/2024").unwrap(), ["a b = ok ok"]);
     let unread = "case,op,time\n1,a,2\n1,b,noon\n";
-    assert!(warnings(unread).contains("on line 3, `noon` is no time"));
+    assert_refused(unread, "f:3: `noon` in `time` is no time");
     assert!(read_with(unread, &flags("time")).unwrap_err().starts_with("f:3: `noon`"));
-    assert!(
-        warnings("case,op,time\n1,c,2\n1,b,2\n1,a,1\n")
-            .contains("lines 2 and 3 have the same time")
-    );
+}
+
+#[test]
+fn a_log_that_has_its_newest_row_first_is_read_from_its_end() {
+    for times in [["2", "1", "1"], ["10:05:00", "10:00:00", "10:00:00"]] {
+        let text = format!("case,op,time\n1,c,{}\n1,b,{}\n1,a,{}\n", times[0], times[1], times[2]);
+        assert_eq!(traces(text).unwrap(), ["a b c = ok ok ok"]);
+    }
+    assert_refused("case,op,time\n1,b,23:50\n1,a,00:10", "may pass midnight");
+}
+
+#[test]
+fn outcomes_are_found_under_their_usual_names_or_asked_about() {
+    for text in ["case,op,ok\n1,a,true\n1,b,false", "case,op,status\n1,a,Succeeded\n1,b,failed"] {
+        assert_eq!(traces(text).unwrap(), ["a b = ok refused"]);
+    }
+    assert_refused("case,op,went\n1,a,true\n1,b,false", "`went` may hold the outcomes");
+}
+
+#[test]
+fn json_events_read_like_rows() {
+    let events = [
+        r#"{"case": 1, "action": "a", "ok": true}"#,
+        r#"{"action": "b", "ok": false, "case": 1, "more": {"x": [1]}}"#,
+    ];
+    for text in [events.join("\n"), format!("[\n{}\n]", events.join(",\n"))] {
+        assert_eq!(traces(text).unwrap(), ["a b = ok refused"]);
+    }
+    assert_refused(&format!("{}\n\n7", events[0]), "f:3: expected a JSON object");
 }
 
 #[test]
@@ -59,7 +90,7 @@ fn a_row_id_is_not_taken_for_the_case() {
     let by = |name: &str| ColumnFlags { case_column: Some(name.into()), ..ColumnFlags::default() };
     assert_eq!(read_with(&two, &by("userId")).unwrap().0, ["a b c = ok ok ok"]);
     assert!(read_with(&two, &by("who")).unwrap_err().contains("no column `who`"));
-    assert!(warnings("id,action\n1,a\n2,b\n").contains("each is a trace of one step"));
+    assert_refused("id,action\n1,a\n2,b\n", "each would be a trace of one step");
 }
 
 #[test]
@@ -112,6 +143,22 @@ fn xes_gives_a_trace_for_each_element() {
 }
 
 #[test]
+fn xes_names_actions_by_its_classifier_and_takes_no_sparse_key_for_the_outcome() {
+    let event = |keys: &[(&str, &str)]| {
+        let keys =
+            keys.iter().map(|(key, value)| format!(r#"<string key="{key}" value="{value}"/>"#));
+        format!("<event>{}</event>", String::from_iter(keys))
+    };
+    let events = [
+        event(&[("concept:name", "x"), ("task name", "a"), ("who", "p"), ("Accepted", "false")]),
+        event(&[("concept:name", "x"), ("task name", "b"), ("who", "q")]),
+    ];
+    let classifier = r#"<classifier name="c" keys="'task name' who"/>"#;
+    let log = format!("<log>{classifier}<trace>{}</trace></log>", events.concat());
+    assert_eq!(traces(log).unwrap(), ["a+p b+q = ok ok"]);
+}
+
+#[test]
 fn the_start_and_the_end_of_an_activity_are_two_actions() {
     let text = "case,op,lifecycle:transition\n1,a,start\n1,a,COMPLETE\n";
     assert_eq!(traces(text).unwrap(), ["a+start a+complete = ok ok"]);
@@ -124,20 +171,20 @@ fn a_date_and_a_time_of_day_are_one_moment() {
         "case,op,date,time\n1,c,2024-03-02,09:00\n1,b,2024-03-01,11:00\n1,a,2024-03-01,10:00";
     assert_eq!(traces(text).unwrap(), ["a b c = ok ok ok"]);
     assert_eq!(warnings(text), "");
-    assert!(warnings(&text.replace("11:00", "noon")).contains("so `time` orders no steps"));
+    assert_refused(&text.replace("11:00", "noon"), "`noon` in `time` is no time");
 }
 
 #[test]
-fn what_looks_like_a_row_and_is_not_read_as_one_is_warned_of() {
+fn what_looks_like_a_row_and_is_not_read_as_one_is_asked_about() {
     for (rows, doubt) in [
-        ("#ABC,b\n", "line 3 is taken for a comment"),
+        ("#ABC,b\n", "f:3: this line is taken for a comment"),
         (
             "# 2,b,x\n# 3,b,x\n",
-            "line 3 is taken for a comment, though that looks like data; there are 1 more",
+            "f:3: this line is taken for a comment, though that looks like data; there are 1 more",
         ),
-        ("1,a,\"5 inch\n1,b,7\"\n", "line 3 has a quote that spans the next lines"),
+        ("1,a,\"5 inch\n1,b,7\"\n", "f:3: this line has a quote that spans the next lines"),
     ] {
-        assert!(warnings(&format!("case,op,note\n1,a,x\n{rows}")).contains(doubt), "{rows}");
+        assert_refused(&format!("case,op,note\n1,a,x\n{rows}"), doubt);
     }
     let quoting = "case,op,note\n\n# a 5,\"inch\n1,a,x\n\n1,b,7\"\n";
     assert_eq!(
@@ -167,14 +214,11 @@ fn a_step_is_no_header_and_a_header_is_no_step() {
 #[test]
 fn a_column_with_a_rival_is_asked_about() {
     for (text, asked) in [
-        ("id,order_id,op\n1,A,a\n2,A,b\n2,A,b", "`id` is taken for the case, and not `order_id`"),
-        ("case,action,activity\n1,a,b", "`action` is taken for the action, and not `activity`"),
-        (
-            "case,op,result,status\n1,a,ok,error",
-            "`result` is taken for the outcome, and not `status`",
-        ),
+        ("id,order_id,op\n1,A,a\n2,A,b\n2,A,b", "`id` may be the case, and so may `order_id`"),
+        ("case,action,activity\n1,a,b", "`action` may be the action, and so may `activity`"),
+        ("case,op,result,status\n1,a,ok,error", "`result` may be the outcome, and so may `status`"),
     ] {
-        assert!(warnings(text).contains(asked), "{}", warnings(text));
+        assert_refused(text, asked);
     }
     let keyed = XES.replace(
         "</event>",
@@ -184,9 +228,9 @@ fn a_column_with_a_rival_is_asked_about() {
 }
 
 #[test]
-fn symbols_that_may_be_merged_or_split_are_warned_of() {
+fn symbols_that_may_be_merged_or_split_are_asked_about() {
     for text in ["2 2\n1 1 GET/a\n1 2 GET GET", "2 2\n1 2 G G\n1 1 G/a"] {
-        assert!(warnings(text).contains("are taken for one action"), "{text}");
+        assert_refused(text, "are taken for one action");
     }
     assert_eq!(warnings("1 2\n1 3 GET/a PUT GET/a"), "");
 }
@@ -219,11 +263,10 @@ fn a_column_of_dates_orders_the_steps_or_is_asked_about() {
         assert_eq!(traces(log(name)).unwrap(), ["a b = ok ok"], "{name}");
     }
     for name in ["planned_date", "updated_at", "ts_delta", "time_ms", "when"] {
-        assert_eq!(traces(log(name)).unwrap(), ["b a = ok ok"]);
-        assert!(warnings(&log(name)).contains(&format!("the dates in `{name}` give another")));
-        assert_eq!(read_with(log(name), &flags("none")).unwrap().1.warnings, [""; 0]);
+        assert_refused(&log(name), &format!("the dates in `{name}` give another"));
+        assert_eq!(read_with(log(name), &flags("none")).unwrap().0, ["b a = ok ok"]);
     }
-    assert!(warnings(&(log("when") + "\n1,c,")).contains("the dates in `when`"));
+    assert_refused(&(log("when") + "\n1,c,"), "the dates in `when`");
     for (names, first, second) in [
         ("born,price", "2000-01-01,9", "2000-01-01,2"),
         ("created_at,updated_at", "2024-03-01,2024-03-09", "2024-03-02,2024-03-02"),
@@ -235,40 +278,38 @@ fn a_column_of_dates_orders_the_steps_or_is_asked_about() {
     }
     let tied = "case,op,time,logged_at\n1,b,2,2024-03-01\n1,a,1,2024-03-01";
     assert_eq!(traces(tied).unwrap(), ["a b = ok ok"]);
-    let unread = traces("case,op,status,time\n1,a,ok,noon\n2,a,no,noon").unwrap_err();
-    assert!(
-        unread.contains("contradicts") && unread.contains("`time` orders no steps"),
-        "{unread}"
-    );
     let timed = "case,op,logged_at,time\n1,a,2024-03-01,35\n1,b,2024-03-02,2";
     assert!(traces(timed).unwrap_err().contains("choose one with --time-column"));
 }
 
 #[test]
-fn times_that_leave_the_order_open_are_warned_of() {
+fn times_that_leave_the_order_open_are_asked_about() {
     for (text, doubt) in [
-        ("case,op,time\n1,b,5\n1,a,5\n2,b,2\n2,a,1", "lines 2 and 3 have the same time"),
-        ("case,op,date,hour\n1,b,2024-03-01,12\n1,a,2024-03-01,11", "`date` never differs"),
-        ("case,op,date,time\n1,a,2024-03-01,10:00\n1,b,2024-03-01,", "on line 3, `` is no time"),
-        ("case,op,time\n1,b,20240301110000123456789\n1,a,1", "so `time` orders no steps"),
+        ("case,op,time\n1,b,5\n1,a,5\n2,b,2\n2,a,1\n3,a,1\n3,b,2", "line 3 have the same `time`"),
+        ("case,op,date,hour\n1,b,2024-03-01,12\n1,a,2024-03-01,11", "have the same `date`"),
+        (
+            "case,op,date,time\n1,a,2024-03-01,10:00\n1,b,2024-03-01,",
+            "f:3: `` in `time` is no time",
+        ),
+        ("case,op,time\n1,b,20240301110000123456789\n1,a,1", "is no time"),
     ] {
-        assert!(warnings(text).contains(doubt), "{}", warnings(text));
+        assert_refused(text, doubt);
     }
     assert_eq!(warnings("case,op,time\n1,a,1\n1,b,1\n1,c,2"), "");
 }
 
 #[test]
-fn a_row_above_the_header_that_looks_like_data_is_warned_of() {
+fn a_row_above_the_header_that_looks_like_data_is_asked_about() {
     for (text, doubt) in [
-        ("1,a,ok\ncase,action,outcome\n3,a,ok", "line 1 is taken for a title"),
-        ("ticket,step,kind\nT1,Verify ID,action\nT1,a,b", "line 1 is taken for a title"),
-        ("1,a,ok\ncase,op,outcome,note\n3,a,ok,x", "line 1 is taken for a title"),
-        ("#1001,a,pending\n#1001,b,ok", "line 1 is taken for a title"),
-        ("# 1001,a,ok\n1002,a,ok", "line 1 is taken for a comment"),
-        ("case,op,outcome\n# 1001,\"a, b\",ok\n1002,a,ok", "line 2 is taken for a comment"),
+        ("1,a,ok\ncase,action,outcome\n3,a,ok", "f:1: this line is taken for a title"),
+        ("ticket,step,kind\nT1,Verify ID,action\nT1,a,b", "f:1: this line is taken for a title"),
+        ("1,a,ok\ncase,op,outcome,note\n3,a,ok,x", "f:1: this line is taken for a title"),
+        ("#1001,a,pending\n#1001,b,ok", "f:1: this line is taken for a title"),
+        ("# 1001,a,ok\n1002,a,ok", "f:1: this line is taken for a comment"),
+        ("case,op,outcome\n# 1001,\"a, b\",ok\n1002,a,ok", "f:2: this line is taken for a comment"),
         ("case,op\nNULL,a\nNULL,b", "the rows whose trace id is `NULL`"),
     ] {
-        assert!(warnings(text).contains(doubt), "{text}: {}", warnings(text));
+        assert_refused(text, doubt);
     }
     for top in
         ["Orders,,\ncase,op,outcome", "# case,op,outcome", "# shop,,", "# columns: who, what, how"]

@@ -6,7 +6,7 @@ use super::columns::{Columns, plain};
 use super::table::{Row, Step};
 use crate::formats::traces::Reader;
 use chrono::format::{Parsed, StrftimeItems, parse_and_remainder};
-use chrono::{NaiveTime, TimeDelta};
+use chrono::{NaiveTime, TimeDelta, Timelike};
 use pac_engine::text::printable;
 use pac_runtime::Error;
 use std::borrow::Cow;
@@ -14,15 +14,21 @@ use std::collections::BTreeMap;
 
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
-/// One way to write a time: as a number, or in any of some formats of dates.
-#[derive(Clone, Copy)]
+/// Times of day that lie further apart may be of two days.
+const HALF_A_DAY: i64 = 12 * 3_600;
+const BY_ROWS: &str = "pass `--time-column none` if the rows are in order";
+
+/// One way to write a time: as a number, as a time of day, or in any of some formats of dates.
+#[derive(Clone, Copy, PartialEq)]
 enum Notation {
     Number,
+    TimeOfDay,
     Dates(&'static [&'static str]),
 }
 
-const NOTATIONS: [Notation; 4] = [
+const NOTATIONS: [Notation; 5] = [
     Notation::Number,
+    Notation::TimeOfDay,
     Notation::Dates(&["%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y"]),
     Notation::Dates(&["%d.%m.%Y", "%d/%m/%Y", "%d-%m-%Y"]),
     Notation::Dates(&["%m/%d/%Y", "%m-%d-%Y"]),
@@ -44,6 +50,10 @@ fn start<'t>(text: &'t str, formats: &[&str]) -> Option<(Parsed, &'t str)> {
 
 impl Notation {
     fn read(self, text: &str) -> Option<Moment> {
+        if self == Self::TimeOfDay {
+            let time = start(text, &TIMES).filter(|it| it.1.is_empty())?.0.to_naive_time().ok()?;
+            return Some((time.num_seconds_from_midnight().into(), time.nanosecond().into()));
+        }
         let Self::Dates(formats) = self else {
             let number = || text.parse::<f64>().ok().filter(|it| it.abs() < i64::MAX as f64);
             let split = |it: f64| (it.floor() as i64, ((it - it.floor()) * 1e9) as i64);
@@ -151,11 +161,14 @@ impl<'h> Timeline<'h> {
     }
 
     /// Gives the order that it chose, in words.
-    pub fn order(mut self, traces: &mut [Vec<Step>], reader: &mut Reader) -> Result<String, Error> {
+    pub fn order(mut self, traces: &mut [Vec<Step>], reader: &Reader) -> Result<String, Error> {
         let timed = self.readings.iter().filter(|it| it.time_of_day.is_some());
         let timed = Vec::from_iter(timed.map(|it| it.column));
         self.readings.retain(|it| it.time_of_day.is_some() || !timed.contains(&it.column));
-        self.mention_unread(reader)?;
+        self.refuse_unread(reader)?;
+        // Beside dates, a time of day says too little.
+        let has_dates = self.readings.iter().any(Reading::is_of_dates);
+        self.readings.retain(|it| !has_dates || it.notation != Notation::TimeOfDay);
         let (order, is_settled) = match self.readings.first() {
             None => ("the rows".to_owned(), false),
             Some(first) => {
@@ -170,38 +183,44 @@ impl<'h> Timeline<'h> {
         let mut columns = self.spare.chunk_by(|a, b| a.column == b.column);
         if let Some([spare, ..]) = columns.find(|it| !is_settled && !it.iter().any(agrees)) {
             let name = self.name(spare.column);
-            reader.warn(format!("the steps are in the order of {order}, and the dates in `{name}` give another; choose with --time-column"));
+            return Err(reader.error(self.header.line, format!(
+                "the dates in `{name}` give another order than {order}; choose with --time-column, which may be `none`"
+            )));
         }
         Ok(format!("steps in the order of {order}"))
     }
 
-    fn mention_unread(&self, reader: &mut Reader) -> Result<(), Error> {
-        for (&column, (line, cell)) in &self.unread {
-            if self.readings.iter().any(|it| it.column == column || it.time_of_day == Some(column))
-            {
-                continue;
-            }
-            let cause =
-                format!("`{:.40}` is no time such as 2024-03-01T10:00:00Z", printable(cell));
-            if reader.columns.time_column.is_some() && self.readings.is_empty() {
-                return Err(reader.error(*line, cause));
-            }
-            let column = self.name(column);
-            reader.warn(format!("on line {line}, {cause}, so `{column}` orders no steps"));
-        }
-        Ok(())
+    fn refuse_unread(&self, reader: &Reader) -> Result<(), Error> {
+        let is_read = |column| {
+            self.readings.iter().any(|it| it.column == column || it.time_of_day == Some(column))
+        };
+        let Some((&column, (line, cell))) = self.unread.iter().find(|it| !is_read(*it.0)) else {
+            return Ok(());
+        };
+        Err(reader.error(*line, format!(
+            "`{:.40}` in `{}` is no time such as 2024-03-01T10:00:00Z; name another column with --time-column, or {BY_ROWS}",
+            printable(cell),
+            self.name(column)
+        )))
     }
 
     /// False if no trace has two different times.
-    fn sort(
-        &self,
-        by: &Reading,
-        traces: &mut [Vec<Step>],
-        reader: &mut Reader,
-    ) -> Result<bool, Error> {
+    fn sort(&self, by: &Reading, traces: &mut [Vec<Step>], reader: &Reader) -> Result<bool, Error> {
         let name = self.name(by.column);
-        let were_in_order = traces.iter().all(|steps| by.is_in_order(steps));
+        let time = |step: &Step| by.moments[step.row];
+        let varies = traces.iter().any(|steps| steps.iter().any(|it| time(it) != time(&steps[0])));
+        // Steps at one time keep the order of their rows, so the rows must run one way: in each trace, or in the file.
+        let [is_oldest_first, is_newest_first] = match varies {
+            true => [
+                traces.iter().all(|steps| steps.iter().map(time).is_sorted()),
+                traces.iter().all(|steps| steps.iter().rev().map(time).is_sorted()),
+            ],
+            false => [by.moments.is_sorted(), by.moments.iter().rev().is_sorted()],
+        };
         for steps in &mut *traces {
+            if is_newest_first && !is_oldest_first {
+                steps.reverse();
+            }
             steps.sort_by_key(|step| by.moments[step.row]);
             if let Some(other) = self.readings.iter().find(|it| !it.is_in_order(steps)) {
                 let cause = match other.column == by.column {
@@ -216,17 +235,28 @@ impl<'h> Timeline<'h> {
                 return Err(reader.error(steps[0].line, cause));
             }
         }
-        let neighbours = || traces.iter().flat_map(|steps| steps.windows(2));
-        let is_tie = |it: &[Step]| by.moments[it[0].row] == by.moments[it[1].row];
-        let Some([a, b]) = neighbours().find(|it| is_tie(it)) else { return Ok(true) };
-        let varies = !neighbours().all(is_tie);
-        if !were_in_order {
-            reader.warn(format!("the rows are not in order of time, and lines {} and {} have the same time; such steps keep the order of their rows", a.line, b.line));
-        } else if !varies {
-            reader.warn(format!(
-                "`{name}` never differs within a trace, so the steps keep the order of their rows"
-            ));
+        let is_too_long =
+            |steps: &&Vec<Step>| time(&steps[steps.len() - 1]).0 - time(&steps[0]).0 > HALF_A_DAY;
+        if let Some(steps) = traces
+            .iter()
+            .find(is_too_long)
+            .filter(|_| by.notation == Notation::TimeOfDay && !is_oldest_first)
+        {
+            let cause = format!(
+                "`{name}` has no dates, and this trace may pass midnight; add the dates, or {BY_ROWS}"
+            );
+            return Err(reader.error(steps[0].line, cause));
         }
-        Ok(varies)
+        let is_open = |it: &&[Step]| {
+            time(&it[0]) == time(&it[1])
+                && (it[0].symbol, it[0].label) != (it[1].symbol, it[1].label)
+        };
+        match traces.iter().flat_map(|steps| steps.windows(2)).find(is_open) {
+            Some([a, b]) if is_oldest_first == is_newest_first => Err(reader.error(a.line, format!(
+                "this step and that on line {} have the same `{name}`, and the other times don't show which way the rows run; {BY_ROWS}",
+                b.line
+            ))),
+            _ => Ok(varies),
+        }
     }
 }

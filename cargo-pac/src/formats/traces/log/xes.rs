@@ -1,48 +1,54 @@
 //! An event log as XES (IEEE 1849). Each key of its events is a column.
 
-use super::table::{Row, Rows, Table};
+use super::table::{Keyed, Table};
 use crate::formats::traces::{Lines, Reader};
-use pac_engine::model::Interner;
 use pac_runtime::Error;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
 /// The first column numbers the `trace` elements, since their names need not differ.
-const TRACE: &str = "trace";
+const TRACE: &str = "#trace";
 
 /// Collects the events of an XES file as rows, while its elements open and close.
 #[derive(Default)]
 struct Events {
-    keys: Interner,
-    rows: Vec<Row>,
+    rows: Keyed,
+    /// The keys of the first classifier of events.
+    classifier: Vec<String>,
     /// The names of the elements that are open.
     open: Vec<Vec<u8>>,
     traces: usize,
-    /// The line and the cells of the event that is open.
-    event: (usize, Vec<String>),
+    /// How many traces have an event, and the number of the last such.
+    filled: (usize, usize),
+    /// The line and the attributes of the event that is open.
+    event: (usize, Vec<(String, String)>),
 }
 
 impl Events {
     fn open(&mut self, element: &BytesStart, line: usize) -> Result<(), String> {
         let name = element.local_name().as_ref().to_vec();
+        let attribute = |name: &str| {
+            let read = || match element.try_get_attribute(name)? {
+                Some(it) => it.normalized_value(XmlVersion::Implicit1_0).map(String::from),
+                None => Ok(String::new()),
+            };
+            read().map_err(|error: quick_xml::Error| error.to_string())
+        };
         match (self.open.len(), &name[..]) {
             (0, b"log") => {}
             (0, _) => return Err("this is XML, but an XES file starts with `<log>`".to_owned()),
             (1, b"trace") => self.traces += 1,
+            (1, b"classifier") if self.classifier.is_empty() && attribute("scope")? != "trace" => {
+                self.classifier = keys_in(&attribute("keys")?)
+            }
             (2, b"event") if self.open[1] == b"trace" => {
-                self.event = (line, vec![self.traces.to_string()])
+                self.filled =
+                    (self.filled.0 + usize::from(self.filled.1 != self.traces), self.traces);
+                self.event = (line, vec![(TRACE.to_owned(), self.traces.to_string())])
             }
             (_, b"event") => return Err("this event is not directly in a trace".to_owned()),
             (3, _) if self.open[2] == b"event" => {
-                let attribute = |name| match element.try_get_attribute(name)? {
-                    Some(it) => it.normalized_value(XmlVersion::Implicit1_0).map(String::from),
-                    None => Ok(String::new()),
-                };
-                let [key, value] =
-                    ["key", "value"].map(|it| attribute(it).map_err(|error| error.to_string()));
-                let (column, cells) = (self.keys.intern(&key?) as usize + 1, &mut self.event.1);
-                cells.resize(cells.len().max(column + 1), String::new());
-                cells[column] = value?;
+                self.event.1.push((attribute("key")?, attribute("value")?))
             }
             _ => {}
         }
@@ -50,12 +56,22 @@ impl Events {
         Ok(())
     }
 
-    fn close(&mut self) {
+    fn close(&mut self) -> Result<(), String> {
         if self.open.pop().is_some_and(|name| name == b"event") && self.open.len() == 2 {
-            let (line, cells) = std::mem::take(&mut self.event);
-            self.rows.push(Row { line, cells: cells.into() });
+            let (line, attributes) = std::mem::take(&mut self.event);
+            self.rows.add(line, attributes)?;
         }
+        Ok(())
     }
+}
+
+/// A classifier's keys are separated by spaces. One that holds a space is in single quotes.
+fn keys_in(text: &str) -> Vec<String> {
+    let keys = text.split('\'').enumerate().flat_map(|(nth, part)| match nth % 2 {
+        0 => part.split_whitespace().collect(),
+        _ => vec![part],
+    });
+    keys.map(str::to_owned).collect()
 }
 
 pub(in crate::formats::traces) fn read(
@@ -72,7 +88,7 @@ pub(in crate::formats::traces) fn read(
             Event::Start(element) => {
                 events.open(&element, line).map_err(|cause| reader.error(line, cause))?
             }
-            Event::End(_) => events.close(),
+            Event::End(_) => events.close().map_err(|cause| reader.error(line, cause))?,
             Event::Eof if events.open.is_empty() => break,
             Event::Eof => return Err(reader.error(line, "the file ends before `</log>`")),
             _ => {}
@@ -81,13 +97,11 @@ pub(in crate::formats::traces) fn read(
             memchr::memchr_iter(b'\n', &text.as_bytes()[from..parser.buffer_position() as usize])
                 .count();
     }
-    let Events { keys, rows, traces, .. } = events;
-    let Some(line) = rows.first().map(|row| row.line) else { return Ok(()) };
-    let empty = traces - rows.chunk_by(|a, b| a.cell(0) == b.cell(0)).count();
+    let Events { rows, classifier, traces, filled, .. } = events;
+    let Some(header) = rows.header() else { return Ok(()) };
+    let empty = traces - filled.0;
     if empty > 0 {
         reader.warn(format!("{empty} of its traces have no event, and are left out"));
     }
-    let cells = [TRACE].into_iter().chain(keys.texts().iter().map(String::as_str)).collect();
-    let all = || -> Rows { Box::new(rows.iter().cloned().map(Ok)) };
-    super::read(&Table { header: Row { line, cells }, rows: &all, is_xes: true }, reader)
+    super::read(&Table { header, rows: &|| rows.rows(), is_xes: true, classifier }, reader)
 }

@@ -22,6 +22,19 @@ serde_variants!(Outcome { Ok = "ok", Refused = "refused", Skipped = "skipped" })
 impl Outcome {
     pub(crate) const ALL: [Self; 3] = [Self::Ok, Self::Refused, Self::Skipped];
 
+    /// Reads an outcome as people and their logs write one, such as `OK` or `failed`.
+    #[doc(hidden)]
+    pub fn of_word(word: &str) -> Option<Self> {
+        Some(match word.to_ascii_lowercase().as_str() {
+            "ok" | "true" | "yes" | "accepted" | "success" | "succeeded" | "successful"
+            | "pass" | "passed" => Self::Ok,
+            "refused" | "false" | "no" | "rejected" | "denied" | "failure" | "fail" | "failed"
+            | "error" | "err" => Self::Refused,
+            "skipped" => Self::Skipped,
+            _ => return None,
+        })
+    }
+
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|outcome| outcome.spelling() == name)

@@ -1,8 +1,9 @@
-//! The terminal report: what went wrong, then a table, then one line.
+//! The terminal report under `--verbose`: all that is known of each failure, a table, and what each pass rests on.
 
+use super::brief::{decision, remarks_of_run};
 use super::content::{self, CAVEAT};
 use crate::gate::{Summary, TestResult};
-use crate::terminal::{BAD, DOUBTFUL, GOOD, style};
+use crate::terminal::{BAD, DOUBTFUL, style};
 use anstyle::Style;
 use pac_engine::text::{grouped, printable, rate};
 use pac_runtime::{Report, Verdict};
@@ -24,15 +25,11 @@ pub fn render(summary: &Summary) -> String {
         .chain(passes.iter().copied().flat_map(data))
         .chain(summary.results.iter().flat_map(suite))
         .chain(passes.iter().copied().flat_map(warnings))
-        .chain(summary.notes.iter().map(|note| format!("note: {}", printable(note))))
-        .chain(
-            summary.problems.iter().map(|text| format!("{BAD}problem{BAD:#}: {}", printable(text))),
-        )
+        .chain(remarks_of_run(summary))
         .collect();
     blocks.extend((!remarks.is_empty()).then(|| remarks.join("\n")));
     blocks.extend(summary.passed().then(|| CAVEAT.to_owned()));
-    let style = if summary.passed() { GOOD } else { BAD };
-    blocks.push(format!("{style}{}", summary.headline().replacen(':', &format!("{style:#}:"), 1)));
+    blocks.push(decision(summary));
     format!("\n{}", blocks.join("\n\n"))
 }
 
@@ -108,7 +105,7 @@ fn data(result: &TestResult) -> Vec<String> {
 }
 
 /// The table is about the driver's own test, so a suite gets lines of its own.
-fn suite(result: &TestResult) -> Vec<String> {
+pub(super) fn suite(result: &TestResult) -> Vec<String> {
     let Report { name, details, .. } = &result.report;
     let Some(suite) = &details.suite else { return Vec::new() };
     let has_advice = !suite.suggestions.is_empty() || !suite.gaps.is_empty();
@@ -131,7 +128,7 @@ fn warnings(result: &TestResult) -> impl Iterator<Item = String> {
 }
 
 /// The columns that are flush left. The others hold figures.
-const WORDS: [&str; 5] = ["verdict", "claim", "test", "sampler", "target"];
+const WORDS: [&str; 4] = ["verdict", "claim", "test", "target"];
 
 fn table(summary: &Summary) -> String {
     let figure = |value: Option<f64>| value.map_or("-".to_owned(), rate);
@@ -144,8 +141,7 @@ fn table(summary: &Summary) -> String {
         "baseline",
         "code",
         "states",
-        "executions",
-        "sampler",
+        "sequences",
         "target",
     ];
     let mut rows = vec![(Style::new().bold(), heading.map(str::to_owned), None)];
@@ -160,19 +156,18 @@ fn table(summary: &Summary) -> String {
             content::code(result),
             content::states(report),
             grouped(report.executions),
-            report.details.sampler.to_string(),
             printable(&format!("{package} {target}")).into_owned(),
         ];
         rows.push((style(report.verdict), cells, content::despite_score(result)));
     }
     for test in &summary.ignored {
         let (name, target) = (printable(&test.name), format!("{} {}", test.package, test.target));
-        let cells = ["ignored", "", &name, "", "", "", "", "", "", "", &target];
+        let cells = ["ignored", "", &name, "", "", "", "", "", "", &target];
         rows.push((Style::new(), cells.map(str::to_owned), None));
     }
     let width = |column: usize| rows.iter().map(|(_, cells, _)| cells[column].width()).max();
     let widths: Vec<usize> = (0..heading.len()).filter_map(width).collect();
-    let line = |(style, cells, remark): &(Style, [String; 11], Option<String>)| {
+    let line = |(style, cells, remark): &(Style, [String; 10], Option<String>)| {
         let cell = |(column, cell): (usize, &String)| {
             let gap = " ".repeat(widths[column] - cell.width());
             match column {

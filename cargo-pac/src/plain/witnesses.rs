@@ -1,0 +1,56 @@
+//! Shows the sequences of a failed test as the calls that its driver makes.
+
+use super::{Examples, FaultWriter};
+use crate::api::{Driver, Index};
+use crate::cargo::Crates;
+use crate::gate::TestResult;
+use crate::reports::{MOST_CALLS, MOST_IN_FULL};
+use crate::rustfmt;
+use crate::workspace::{Session, Test};
+use anyhow::{Context, Result};
+use cargo_metadata::Package;
+use pac_runtime::Verdict;
+use quote::quote;
+
+/// Reads the source of the driver of `test`, and does `work` with it.
+pub fn with_driver<T>(
+    session: &Session,
+    test: &Test,
+    work: impl FnOnce(&Index, &Driver, &Package) -> Result<T>,
+) -> Result<T> {
+    let package = session
+        .package_of(&test.binary.artifact)
+        .context("the test's package is not of this workspace")?;
+    let crates = Crates::new(&session.build, &session.selection.cargo);
+    let mut index = Index::new(crates.libraries(), None);
+    let krate = index.add(crates.test_target(&test.binary.artifact, package));
+    let driver = index.driver(krate, &test.id.name).context("the driver's source was not found")?;
+    work(&index, &driver, package)
+}
+
+/// Fills [`TestResult::calls`], as far as the driver can be followed. A report shows any other sequence by the
+/// names of its actions.
+pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
+    let details = &result.report.details;
+    let faults = details.faults.iter().filter(|it| !it.known).map(|it| &it.witness);
+    let changes = details.differences.iter().filter(|_| result.report.verdict == Verdict::Changed);
+    let mut sequences =
+        Vec::from_iter(faults.chain(changes.map(|it| &it.actions)).take(MOST_IN_FULL));
+    sequences.retain(|it| it.len() <= MOST_CALLS);
+    if sequences.is_empty() {
+        return;
+    }
+    let calls = with_driver(session, test, |index, driver, package| {
+        let writer = FaultWriter::new(index, driver, Examples::new());
+        let lines = |actions: &&Vec<String>| {
+            let calls = writer.calls(actions)?;
+            let text =
+                rustfmt::formatted(package, &quote!(async fn calls() { #calls }).to_string())?;
+            let body =
+                text.lines().filter_map(|it| it.strip_prefix("    ").or(it.strip_prefix('\t')));
+            Some((actions.to_vec(), Vec::from_iter(body.map(str::to_owned))))
+        };
+        Ok(sequences.iter().filter_map(lines).filter(|it| !it.1.is_empty()).collect())
+    });
+    result.calls = calls.unwrap_or_default();
+}

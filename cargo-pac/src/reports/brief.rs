@@ -1,0 +1,101 @@
+//! The terminal report: a diagnostic for each failure, a line for each pass, and the decision.
+
+use super::content::CAVEAT;
+use super::{diagnostic, verbose};
+use crate::gate::{Summary, TestResult};
+use crate::terminal::{self, BAD, DOUBTFUL, GOOD, style};
+use pac_engine::text::{counted, printable, rate, whole_percent};
+use unicode_width::UnicodeWidthStr;
+
+const SCORE: &str = "BCR is how often a model, learned from your code's answers, predicts new ones. `--verbose` says more.";
+/// The facts of a pass that say what it wrote, left untested or was asked for.
+const SHOWN: [&str; 5] = ["accepted", "known", "fixed", "time", "against"];
+
+pub fn render(summary: &Summary) -> String {
+    if summary.standalone().is_some() {
+        return verbose::render(summary);
+    }
+    let (passes, failures): (Vec<_>, Vec<_>) = summary.results.iter().partition(|it| it.passed());
+    let mut blocks = Vec::from_iter(failures.into_iter().map(diagnostic::render));
+    let remarks = (passes.iter().copied().flat_map(remarks))
+        .chain(summary.results.iter().flat_map(verbose::suite))
+        .chain(remarks_of_run(summary));
+    let ignored =
+        summary.ignored.iter().map(|it| format!("ignored   {}", printable(&it.to_string())));
+    let lines = rows(&passes, summary.packages.len() > 1).into_iter().chain(ignored);
+    blocks.push(
+        Vec::from_iter(lines.chain(remarks.map(|it| terminal::wrapped(&it, "", "  ")))).join("\n"),
+    );
+    let has_score = passes.iter().any(|it| it.report.bcr.is_some());
+    let ending = [
+        (summary.passed() && has_score).then(|| SCORE.to_owned()),
+        summary.passed().then(|| CAVEAT.to_owned()),
+        Some(decision(summary)),
+    ];
+    let ending = ending.iter().flatten().map(|it| terminal::wrapped(it, "", "  "));
+    blocks.push(Vec::from_iter(ending).join("\n"));
+    blocks.retain(|it| !it.is_empty());
+    blocks.join("\n\n")
+}
+
+/// The last line.
+pub(super) fn decision(summary: &Summary) -> String {
+    let style = if summary.passed() { GOOD } else { BAD };
+    format!("{style}{}", summary.headline().replacen(':', &format!("{style:#}:"), 1))
+}
+
+/// The notes and problems that belong to no one test.
+pub(super) fn remarks_of_run(summary: &Summary) -> impl Iterator<Item = String> {
+    let notes = summary.notes.iter().map(|note| format!("note: {}", printable(note)));
+    notes.chain(summary.problems.iter().map(|it| format!("{BAD}problem{BAD:#}: {}", printable(it))))
+}
+
+/// A line for each pass, with its parts in columns. A column that no test has takes no room.
+fn rows(passes: &[&TestResult], names_packages: bool) -> Vec<String> {
+    let cells = Vec::from_iter(passes.iter().map(|it| cells(it, names_packages)));
+    let width = |column: usize| cells.iter().map(|it| it[column].width()).max().unwrap_or(0);
+    let widths: [usize; 5] = std::array::from_fn(width);
+    let row = |(result, cells): (&&TestResult, &[String; 5])| {
+        let padded = cells.iter().zip(widths).filter(|it| it.1 > 0);
+        let padded =
+            padded.map(|(cell, width)| format!("  {cell}{}", " ".repeat(width - cell.width())));
+        let (verdict, style) = (result.report.verdict, style(result.report.verdict));
+        format!("{style}{verdict}{style:#}{}", String::from_iter(padded).trim_end())
+    };
+    passes.iter().zip(&cells).map(row).collect()
+}
+
+fn cells(result @ TestResult { report, .. }: &TestResult, names_package: bool) -> [String; 5] {
+    let package = if names_package { format!("{} ", result.package) } else { String::new() };
+    let bound = report.bcr_lower.map_or(String::new(), |it| format!(", at least {}", rate(it)));
+    let score =
+        report.bcr.map(|it| format!("{} {}{bound}", report.details.metric.name(), rate(it)));
+    let code = match (&result.code, &result.unmeasured) {
+        (Some(code), _) => format!("{} of lines ran", whole_percent(code.share())),
+        (None, Some(_)) => "lines not measured".to_owned(),
+        (None, None) => String::new(),
+    };
+    let laws = report.details.laws.iter().filter(|it| it.checks > 0 && !it.is_broken).count();
+    [
+        printable(&(package + &report.name)).into_owned(),
+        score.unwrap_or("no score".to_owned()),
+        code,
+        if laws > 0 { format!("{} held", counted(laws, "law")) } else { String::new() },
+        format!("{:.1} s", result.seconds),
+    ]
+}
+
+/// What a pass needs to say beside its line.
+fn remarks(TestResult { report, .. }: &TestResult) -> Vec<String> {
+    let warning = format!("{DOUBTFUL}warning{DOUBTFUL:#}");
+    let warnings = report.warnings.iter().map(|it| (&*warning, it.clone()));
+    let facts = report.facts().into_iter().filter(|(label, _)| SHOWN.contains(label));
+    let notes = report.details.urgent_notes.iter().map(|it| ("note", it.clone()));
+    let mut lines = Vec::new();
+    let mut add = |(label, text): (&str, String)| {
+        lines.push(format!("{label}: {}: {}", printable(&report.name), printable(&text)))
+    };
+    warnings.for_each(&mut add);
+    facts.chain(notes).for_each(add);
+    lines
+}

@@ -1,0 +1,152 @@
+//! A failed test, laid out as the compiler lays out an error: what happened, where, the calls, and what to do.
+
+use super::content;
+use crate::gate::TestResult;
+use crate::terminal::{BAD, style, wrapped};
+use pac_engine::text::{printable, sequence, shell_word};
+use pac_runtime::__protocol::{Difference, FaultNote};
+use pac_runtime::Verdict;
+
+/// So many faults or changes of one test are shown with their calls. Each further one takes a line.
+pub const MOST_IN_FULL: usize = 3;
+/// A longer sequence is written with its repeats folded.
+pub const MOST_CALLS: usize = 24;
+
+/// The lines of one test's failure.
+struct Diagnostic<'r> {
+    result: &'r TestResult,
+    lines: Vec<String>,
+}
+
+pub fn render(result: &TestResult) -> String {
+    let (mut diagnostic, report) = (Diagnostic { result, lines: Vec::new() }, &result.report);
+    let faults = Vec::from_iter(report.details.faults.iter().filter(|it| !it.known));
+    match report.verdict {
+        _ if report.passed() => diagnostic.stopped(),
+        Verdict::Fault if !faults.is_empty() => diagnostic.faults(&faults),
+        Verdict::Changed => diagnostic.changes(&report.details.differences),
+        _ => diagnostic.shortfall(),
+    }
+    diagnostic.lines.join("\n")
+}
+
+impl Diagnostic<'_> {
+    fn heading(&mut self, text: &str, place: Option<&str>) {
+        let TestResult { report, file, line, .. } = self.result;
+        let (word, style) = (
+            content::status(self.result),
+            if report.passed() { BAD } else { style(report.verdict) },
+        );
+        self.lines.extend(self.lines.first().map(|_| String::new()));
+        let heading =
+            format!("{style}{word}{style:#} {}: {}", printable(&report.name), printable(text));
+        self.lines.push(wrapped(&heading, "", "  "));
+        let driver = file.as_ref().zip(*line).map(|(file, line)| format!("{file}:{line}"));
+        self.lines.extend(place.or(driver.as_deref()).map(|it| format!("  --> {}", printable(it))));
+    }
+
+    fn calls(&mut self, actions: &[String]) {
+        let lines = match self.result.calls.get(actions) {
+            Some(calls) => calls.clone(),
+            None if (1..=MOST_CALLS).contains(&actions.len()) => actions.to_vec(),
+            None => vec![sequence(actions)],
+        };
+        self.lines.extend(lines.iter().map(|it| wrapped(&printable(it), "   | ", "   |     ")));
+    }
+
+    fn remark(&mut self, label: &str, text: &str) {
+        self.lines.push(wrapped(&printable(text), &format!("   = {label}: "), "     "));
+    }
+
+    fn faults(&mut self, faults: &[&FaultNote]) {
+        for fault in faults.iter().take(MOST_IN_FULL) {
+            let calls = if fault.witness.is_empty() { "a new system" } else { "this sequence" };
+            let place = fault.location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
+            let what =
+                fault.reason.replacen(&sequence(&fault.witness), calls, 1).replacen(&place, "", 1);
+            self.heading(&what, fault.location.as_deref());
+            if !fault.witness.is_empty() {
+                self.calls(&fault.witness);
+            }
+        }
+        faults.iter().skip(MOST_IN_FULL).for_each(|it| self.remark("also", &it.reason));
+        self.advice();
+        let actions =
+            String::from_iter(faults[0].witness.iter().map(|it| format!(" {}", shell_word(it))));
+        let replay = format!("cargo pac replay {}{actions}", shell_word(&self.result.report.name));
+        match content::plain_command(self.result).filter(|_| !self.result.calls.is_empty()) {
+            Some(command) => self.command("to get a plain test, run", &command),
+            None if faults[0].witness.len() <= MOST_CALLS => {
+                self.command("to see each step, run", &replay)
+            }
+            None => self.rerun(),
+        }
+    }
+
+    fn changes(&mut self, changes: &[Difference]) {
+        let details = &self.result.report.details;
+        let against = details.against.as_ref().filter(|it| it.differs);
+        let against = against.map_or(String::new(), |it| format!(", against {}", it.revision));
+        for change in changes.iter().take(MOST_IN_FULL) {
+            if change.among.is_some() {
+                self.heading(&change.describe(Verdict::Changed), None);
+                continue;
+            }
+            let subject = if change.field.is_some() {
+                "after these calls,"
+            } else {
+                "the last of these calls"
+            };
+            self.heading(&format!("{subject} {}{against}", change.describe_values()), None);
+            self.calls(&change.actions);
+        }
+        changes
+            .iter()
+            .skip(MOST_IN_FULL)
+            .for_each(|it| self.remark("also", &it.describe(Verdict::Changed)));
+        self.advice();
+    }
+
+    /// For a verdict that says too little was shown.
+    fn shortfall(&mut self) {
+        let report = &self.result.report;
+        self.heading(&report.reason, None);
+        let facts = report.facts().into_iter().chain(content::coverage(self.result));
+        let shown = [report.details.metric.name(), "code", "never ran"];
+        facts
+            .filter(|it| shown.contains(&it.0))
+            .for_each(|(label, fact)| self.remark(label, &fact));
+        self.advice();
+        if !self.result.is_error {
+            self.rerun();
+        }
+    }
+
+    /// For a test that passed, and does not meet the gate's thresholds.
+    fn stopped(&mut self) {
+        self.result.failures().iter().for_each(|reason| self.heading(reason, None));
+    }
+
+    fn advice(&mut self) {
+        let report = &self.result.report;
+        let details = &report.details;
+        report.warnings.iter().for_each(|it| self.remark("warning", it));
+        details.urgent_notes.iter().for_each(|it| self.remark("note", it));
+        details
+            .saved
+            .iter()
+            .for_each(|it| self.remark("note", &format!("saved in {it}; commit that file")));
+        details.next_step.iter().for_each(|it| self.remark("help", it));
+    }
+
+    fn rerun(&mut self) {
+        if let Some(command) = &self.result.report.details.reproduce {
+            self.command("to see more, run", &format!("{command} --verbose"));
+        }
+    }
+
+    /// It is never wrapped, so that it can be copied.
+    fn command(&mut self, purpose: &str, command: &str) {
+        self.lines.push(format!("   = {purpose}: {}", printable(command)));
+    }
+}

@@ -1,0 +1,46 @@
+//! The short run that follows once a driver with drawn arguments has a snapshot.
+
+use crate::snapshots::Stored;
+use pac_runtime::{Action, Adequacy, Claim, Verdict, reply};
+use std::collections::BTreeSet;
+
+#[derive(Action, Clone, Debug)]
+enum Op {
+    Insert(u8),
+    Remove(u8),
+    First,
+}
+
+/// `check` sees the set after each step.
+fn set(check: fn(&mut BTreeSet<u8>)) -> Adequacy {
+    let step = move |set: &mut BTreeSet<u8>, op| {
+        let reply = match op {
+            Op::Insert(key) => reply!(set.insert(key)),
+            Op::Remove(key) => reply!(set.take(&key)),
+            Op::First => reply!(set.first()),
+        };
+        check(set);
+        reply
+    };
+    Adequacy::steps(Op::all, BTreeSet::new, step)
+}
+
+#[test]
+fn a_recheck_is_short_and_still_bounds_the_score_and_finds_changes_and_faults() {
+    let stored = Stored::of(set(|_| {}));
+    let (full, short) = (stored.accepting(set(|_| {})), stored.run(set(|_| {})));
+    assert!(short.details.is_recheck && !full.details.is_recheck, "{short}");
+    assert_eq!((short.verdict, short.claim), (Verdict::Adequate, Some(Claim::Approximate)));
+    assert!(short.bcr_lower >= Some(0.9), "{short}");
+    assert!(2 * short.details.steps < full.details.steps, "{short}\n{full}");
+
+    let forgetful = stored.run(set(|set| _ = (set.len() > 3).then(|| set.pop_first())));
+    assert_eq!(forgetful.verdict, Verdict::Changed, "{forgetful}");
+    let fragile = stored.run(set(|set| assert!(set.len() < 6)));
+    assert_eq!(fragile.verdict, Verdict::Fault, "{fragile}");
+
+    // The snapshot says nothing of a reference, so that takes the full search.
+    assert!(!stored.run(set(|_| {}).reference(set(|_| {}))).details.is_recheck);
+    // Nor does it lower what a pass must show.
+    assert!(!stored.run(set(|_| {}).min_states(5_000)).passed());
+}
