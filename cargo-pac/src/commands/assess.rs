@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.dot")]
     save_model: Option<PathBuf>,
 
-    /// Write every execution here, as JSON Lines
+    /// Write every sequence here, as JSON Lines
     #[arg(long, value_name = "FILE")]
     save_traces: Option<PathBuf>,
 

@@ -26,7 +26,7 @@ pub struct OptionFlags {
     /// The most steps in a sequence [default: none; 13 under uniform and paper]
     #[arg(long, value_name = "N")]
     max_len: Option<usize>,
-    /// The most executions [default: as many as it takes; 84820 under uniform and paper]
+    /// The most sequences [default: as many as it takes; 84820 under uniform and paper]
     #[arg(long, value_name = "N")]
     budget: Option<usize>,
     /// The seed of all random choices
@@ -38,7 +38,7 @@ pub struct OptionFlags {
     /// Where sequences come from
     #[arg(long, default_value = "steered", value_parser = choice(&[("steered", Sampler::Steered), ("uniform", Sampler::Uniform), ("paper", Sampler::Paper)]))]
     sampler: Sampler,
-    /// How hard to look for a mistake; `active` takes far fewer executions
+    /// How hard to look for a mistake; `active` takes far fewer sequences
     #[arg(long, default_value = "thorough", value_parser = choice(&[("thorough", Learner::Thorough), ("active", Learner::Active)]))]
     learner: Learner,
     /// Whether a sequence goes on after a refused step
@@ -53,13 +53,13 @@ pub struct OptionFlags {
     /// Silence the warning of this name; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow: Vec<Warning>,
-    /// How long one execution, or 100 steps of it, may take: 500ms, 2s, 1m, or a number of seconds
+    /// How long one sequence, or 100 steps of it, may take: 500ms, 2s, 1m, or a number of seconds
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     timeout: Duration,
     /// Finish in about this time, and print the budget that repeats the run
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time: Option<Duration>,
-    /// How many executions run at once; the result is the same for any number
+    /// How many sequences run at once; the result is the same for any number
     #[arg(long, value_name = "N", default_value_t = 1)]
     threads: usize,
     /// Repeat the experiment, and pass when 1 - DELTA of the trials are adequate

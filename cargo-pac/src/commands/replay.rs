@@ -82,7 +82,7 @@ fn as_rust(session: &Session, test: &Test, actions: Vec<String>) -> Result<Strin
     with_driver(session, test, |index, driver, package| {
         let text = FaultWriter::new(index, driver, examples)
             .file(&faults)
-            .map_err(|reason| anyhow!("these faults have no plain form, since {reason}"))?;
+            .map_err(|reason| anyhow!("the fault has no plain form, since {reason}"))?;
         Ok(rustfmt::formatted(package, &text).unwrap_or(text).trim_end().to_owned())
     })
 }

@@ -55,6 +55,9 @@ pub struct TestResult {
     /// For the sequences of its first faults or changes, the lines of Rust that they come to.
     #[serde(skip)]
     pub calls: BTreeMap<Vec<String>, Vec<String>>,
+    /// Whether `cargo pac replay --rust` can write a test for one of its new faults.
+    #[serde(skip)]
+    pub has_plain_test: bool,
     /// The gate's own threshold, where there is one.
     pub min_bcr: Option<f64>,
     pub min_suite_bcr: Option<f64>,
@@ -83,6 +86,7 @@ impl TestResult {
             min_code_coverage: None,
             explanation: None,
             calls: BTreeMap::new(),
+            has_plain_test: false,
             min_bcr: None,
             min_suite_bcr: None,
             min_transition_coverage: None,

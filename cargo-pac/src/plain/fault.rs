@@ -28,7 +28,7 @@ impl Default for Counted { fn default() -> Self { Self::new(0) } }\n
 impl Drop for Counted { fn drop(&mut self) { LIVE.set(LIVE.get() - 1) } }\n\n";
 
 /// Whether a fault of its sort can be shown by calls alone.
-pub fn has_form(fault: &FaultNote) -> bool {
+fn has_form(fault: &FaultNote) -> bool {
     matches!(fault.kind, FaultSort::Panic | FaultSort::Crash | FaultSort::Hang | FaultSort::Law)
 }
 

@@ -6,7 +6,7 @@ mod mirrors;
 mod substitute;
 mod witnesses;
 
-pub use fault::{FaultWriter, has_form};
+pub use fault::FaultWriter;
 pub use inline::Inliner;
 pub use substitute::{as_call, name_of, parts};
 pub use witnesses::{add_calls, with_driver};

@@ -28,19 +28,18 @@ pub fn with_driver<T>(
     work(&index, &driver, package)
 }
 
-/// Fills [`TestResult::calls`], as far as the driver can be followed. A report shows any other sequence by the
-/// names of its actions.
+/// Fills [`TestResult::calls`] and [`TestResult::has_plain_test`], as far as the driver can be followed. A report
+/// shows any other sequence by the names of its actions.
 pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
     let details = &result.report.details;
-    let faults = details.faults.iter().filter(|it| !it.known).map(|it| &it.witness);
+    let faults = Vec::from_iter(details.faults.iter().filter(|it| !it.known).cloned());
     let changes = details.differences.iter().filter(|_| result.report.verdict == Verdict::Changed);
-    let mut sequences =
-        Vec::from_iter(faults.chain(changes.map(|it| &it.actions)).take(MOST_IN_FULL));
-    sequences.retain(|it| it.len() <= MOST_CALLS);
+    let sequences = faults.iter().map(|it| &it.witness).chain(changes.map(|it| &it.actions));
+    let sequences = Vec::from_iter(sequences.take(MOST_IN_FULL));
     if sequences.is_empty() {
         return;
     }
-    let calls = with_driver(session, test, |index, driver, package| {
+    let found = with_driver(session, test, |index, driver, package| {
         let writer = FaultWriter::new(index, driver, Examples::new());
         let lines = |actions: &&Vec<String>| {
             let calls = writer.calls(actions)?;
@@ -50,7 +49,9 @@ pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
                 text.lines().filter_map(|it| it.strip_prefix("    ").or(it.strip_prefix('\t')));
             Some((actions.to_vec(), Vec::from_iter(body.map(str::to_owned))))
         };
-        Ok(sequences.iter().filter_map(lines).filter(|it| !it.1.is_empty()).collect())
+        let calls = sequences.iter().filter(|it| it.len() <= MOST_CALLS).filter_map(lines);
+        let has_plain_test = !faults.is_empty() && writer.file(&faults).is_ok();
+        Ok((calls.filter(|it| !it.1.is_empty()).collect(), has_plain_test))
     });
-    result.calls = calls.unwrap_or_default();
+    (result.calls, result.has_plain_test) = found.unwrap_or_default();
 }

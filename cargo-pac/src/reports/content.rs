@@ -127,14 +127,10 @@ pub fn facts_in_two(result: &TestResult) -> (Vec<Fact>, Vec<Fact>) {
     facts(result).into_iter().partition(|(label, _)| LEADING.contains(label))
 }
 
-/// The command that prints its faults as plain tests, if they may have such a form.
+/// The command that prints its faults as plain tests, if they have such a form.
 pub fn plain_command(result: &TestResult) -> Option<String> {
-    let report = &result.report;
-    let has_form = report.details.faults.iter().any(|it| !it.known && crate::plain::has_form(it));
-    // Only a driver whose source was read has calls to show.
-    let command = format!("cargo pac replay {} --rust", shell_word(&report.name));
-    (has_form && (result.code.is_some() || result.unmeasured.is_some()))
-        .then(|| printable(&command).into_owned())
+    let command = format!("cargo pac replay {} --rust", shell_word(&result.report.name));
+    result.has_plain_test.then(|| printable(&command).into_owned())
 }
 
 /// The test that replays the witness, with no control character but its line ends.

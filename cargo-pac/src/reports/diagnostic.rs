@@ -74,7 +74,7 @@ impl Diagnostic<'_> {
         let actions =
             String::from_iter(faults[0].witness.iter().map(|it| format!(" {}", shell_word(it))));
         let replay = format!("cargo pac replay {}{actions}", shell_word(&self.result.report.name));
-        match content::plain_command(self.result).filter(|_| !self.result.calls.is_empty()) {
+        match content::plain_command(self.result) {
             Some(command) => self.command("to get a plain test, run", &command),
             None if faults[0].witness.len() <= MOST_CALLS => {
                 self.command("to see each step, run", &replay)

@@ -91,7 +91,7 @@ impl HoldOutResult {
         delta: f64,
         random: &mut Random,
     ) -> Result<Self, Stop> {
-        executor.announce("holding out", hold_out_plan.size);
+        executor.announce("scoring the model", hold_out_plan.size);
         let hold_out = hold_out_plan.distribution.hold_out(executor, hold_out_plan.size, random)?;
         let wrong_steps = hold_out.wrong_steps(&*hold_out_plan.predictor);
         let mut steps = wrong_steps.iter();
