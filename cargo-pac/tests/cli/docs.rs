@@ -1,4 +1,5 @@
-//! The manual's code compiles and passes, its links lead somewhere, and the README's output is real.
+//! The manual's code compiles and passes, its links lead somewhere, and its workflows install this version.
+//! `.ci/tutorial` runs the tutorial's commands.
 
 use crate::project::{Output, Project, repository};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
@@ -64,9 +65,16 @@ pub fn run_examples(name: &str, pages: &[(String, String)]) -> Output {
 }
 
 #[test]
-fn the_code_passes_and_the_readme_shows_what_it_prints() {
-    let pages = pages();
-    run_examples("manual", &pages).prints(&blocks(&pages[0].1, "text")[0]);
+fn the_code_passes() {
+    run_examples("manual", &pages());
+}
+
+#[test]
+fn each_workflow_installs_this_version() {
+    let workflows = Vec::from_iter(pages().iter().flat_map(|it| blocks(&it.1, "yaml"))).concat();
+    let installs = Vec::from_iter(workflows.lines().filter(|it| it.contains("cargo install")));
+    let version = concat!("--version ", env!("CARGO_PKG_VERSION"), " ");
+    assert!(!installs.is_empty() && installs.iter().all(|it| it.contains(version)), "{installs:?}");
 }
 
 #[test]

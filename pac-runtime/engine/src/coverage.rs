@@ -51,13 +51,18 @@ pub struct Hit {
     pub magnitude: u8,
 }
 
+impl Hit {
+    /// Every magnitude is below this.
+    pub const MAGNITUDES: usize = 11;
+}
+
 /// Reads the counters of this process. It never changes them, since the report is made from their totals.
 #[derive(Debug)]
 pub struct Meter {
     counters: &'static [AtomicU64],
-    regions: Vec<Vec<Term>>,
-    /// Each counter that a region needs, with those regions.
-    watched: Vec<(usize, Vec<u32>)>,
+    region_count: usize,
+    /// Each counter that a region needs, with those regions and its factor in each.
+    watched: Vec<(usize, Vec<(usize, i64)>)>,
     /// By counter, its value at the last reading.
     last: Mutex<Vec<u64>>,
 }
@@ -71,34 +76,44 @@ impl Meter {
 
     pub fn new(counters: &'static [AtomicU64], regions: Vec<Vec<Term>>) -> Self {
         let mut users = vec![Vec::new(); counters.len()];
-        for (terms, region) in regions.iter().zip(0..) {
-            terms.iter().for_each(|term| users[term.0 as usize].push(region));
+        for (region, terms) in regions.iter().enumerate() {
+            terms.iter().for_each(|term| users[term.0 as usize].push((region, term.1.into())));
         }
         let watched = users.into_iter().enumerate().filter(|it| !it.1.is_empty()).collect();
-        Self { counters, regions, watched, last: Mutex::new(vec![0; counters.len()]) }
+        Self {
+            counters,
+            region_count: regions.len(),
+            watched,
+            last: Mutex::new(vec![0; counters.len()]),
+        }
     }
 
     /// The regions that have run since the last reading, in order. The first reading covers the whole process.
+    ///
+    /// This runs after every sequence, unoptimised, where iterator adapters would take most of the time.
     pub fn read(&self) -> Vec<Hit> {
-        let (mut last, mut is_touched) = (lock(&self.last), vec![false; self.regions.len()]);
-        let now = |counter: usize| self.counters[counter].load(Relaxed);
-        let changed = Vec::from_iter(self.watched.iter().filter(|it| now(it.0) != last[it.0]));
-        changed.iter().flat_map(|it| &it.1).for_each(|&region| is_touched[region as usize] = true);
-        let share = |&(counter, factor): &Term| {
-            let rise = now(counter as usize).wrapping_sub(last[counter as usize]);
-            (rise as i64).wrapping_mul(factor.into())
-        };
-        let hit = |region: usize| {
-            let magnitude = match self.regions[region].iter().map(share).fold(0, i64::wrapping_add)
-            {
-                ..=0 => return None,
-                count @ 1..=3 => count as u8,
-                count => 2 + count.min(256).ilog2() as u8,
-            };
-            Some(Hit { region: region as u32, magnitude })
-        };
-        let hits = (0..is_touched.len()).filter(|&it| is_touched[it]).filter_map(hit).collect();
-        changed.iter().for_each(|it| last[it.0] = now(it.0));
+        let (mut last, mut counts) = (lock(&self.last), vec![0i64; self.region_count]);
+        let (last, counts, mut hits) = (&mut last[..], &mut counts[..], Vec::new());
+        for (counter, users) in &self.watched {
+            let now = self.counters[*counter].load(Relaxed);
+            if now != last[*counter] {
+                let rise = now.wrapping_sub(last[*counter]) as i64;
+                last[*counter] = now;
+                for &(region, factor) in users {
+                    counts[region] = counts[region].wrapping_add(rise.wrapping_mul(factor));
+                }
+            }
+        }
+        let mut region = 0;
+        while region < counts.len() {
+            let count = counts[region];
+            if count > 0 {
+                let magnitude =
+                    if count <= 3 { count as u8 } else { 2 + count.min(256).ilog2() as u8 };
+                hits.push(Hit { region: region as u32, magnitude });
+            }
+            region += 1;
+        }
         hits
     }
 }

@@ -19,6 +19,8 @@ use std::time::Instant;
 const QUIET_ROUNDS: usize = 12;
 /// It also ends when it has added this part to the steps of the run.
 const STEP_SHARE: usize = 5;
+/// Mutants tend to grow their arguments, and those take time. So many bytes of an action count as one more step.
+const BYTES_OF_A_STEP: usize = 128;
 /// Without coverage, the stored sequences are mutated for so many rounds.
 const BLIND_ROUNDS: usize = 2;
 /// A sequence that reaches new code gets this many mutants at once.
@@ -51,10 +53,15 @@ pub struct CoverageSearch {
     reached: FxHashSet<u32>,
     /// The regions that one sequence ran differently on two runs. They would steer the search by chance.
     unsteady: FxHashSet<u32>,
+    /// By region and magnitude, the fewest steps in which the corpus shows it; 0 for an unsteady region. A sequence
+    /// has thousands of hits and nearly all are known, so they are looked up here first.
+    fewest_steps: Vec<[usize; Hit::MAGNITUDES]>,
     finds: Vec<Find>,
     /// How many of the finds are of the test's own corpus, and how many have had their mutants.
     stored: usize,
     followed: usize,
+    /// What the long arguments of the mutants so far count as.
+    further_steps: usize,
     /// When a mutant last reached new code. It is only reported, and decides nothing.
     pub last_find: Option<Instant>,
 }
@@ -76,9 +83,11 @@ impl CoverageSearch {
             earlier: options.meter.iter().flat_map(|it| it.read()).map(|it| it.region).collect(),
             reached: FxHashSet::default(),
             unsteady: FxHashSet::default(),
+            fewest_steps: Vec::new(),
             finds: Vec::new(),
             stored: 0,
             followed: 0,
+            further_steps: 0,
             last_find: None,
         };
         let stored = executor.stored_words();
@@ -119,7 +128,7 @@ impl CoverageSearch {
         let (last_step, mut quiet) =
             (executor.statistics.steps + executor.statistics.steps / STEP_SHARE, 0);
         while quiet < if is_blind { BLIND_ROUNDS } else { QUIET_ROUNDS }
-            && executor.statistics.steps < last_step
+            && executor.statistics.steps + self.further_steps < last_step
         {
             quiet = if self.round(executor)? { 0 } else { quiet + 1 };
         }
@@ -137,6 +146,8 @@ impl CoverageSearch {
             Vec::from_iter(leads.iter().flat_map(|it| vec![it.word.clone(); MUTANTS_OF_A_FIND]));
         parents.extend((parents.len()..size).map(|_| self.pick()).collect::<Vec<_>>());
         let words = Vec::from_iter(parents.iter().map(|parent| self.mutant(executor, parent)));
+        let sizes = words.iter().flatten().map(|&it| executor.vocabulary.name(it).len());
+        self.further_steps += sizes.map(|it| it / BYTES_OF_A_STEP).sum::<usize>();
         executor.beside_budget(|executor| {
             if executor.options.meter.is_none() {
                 return executor.run(&words, Wants::REPLIES).map(|_| false);
@@ -179,12 +190,18 @@ impl CoverageSearch {
 
     /// Keeps `case` for each feature that is new, or that it shows in fewer steps.
     fn take(&mut self, executor: &mut Executor, case: Case, trims: bool) -> Result<(), Stop> {
-        if self.steady(&case).any(|hit| !self.corpus.has_seen(&sighting(hit, 0))) {
+        let shortened = self.shortened_by(&case);
+        if shortened.is_empty() {
+            return Ok(());
+        }
+        if shortened.iter().any(|&hit| !self.corpus.has_seen(&sighting(hit, 0))) {
             let again = measure(executor, &case.word)?;
+            self.make_room_for(&again);
             for (one, other) in [(&case.hits, &again.hits), (&again.hits, &case.hits)] {
-                self.unsteady.extend(
-                    one.iter().filter(|it| other.binary_search(it).is_err()).map(|it| it.region),
-                );
+                for hit in one.iter().filter(|it| other.binary_search(it).is_err()) {
+                    self.unsteady.insert(hit.region);
+                    self.fewest_steps[hit.region as usize] = [0; Hit::MAGNITUDES];
+                }
             }
             let new = Vec::from_iter(
                 self.steady(&case).map(|it| it.region).filter(|it| !self.reached.contains(it)),
@@ -209,10 +226,29 @@ impl CoverageSearch {
         case.hits.iter().copied().filter(|it| !self.unsteady.contains(&it.region))
     }
 
+    fn make_room_for(&mut self, case: &Case) {
+        let regions = case.hits.last().map_or(0, |it| it.region as usize + 1);
+        let regions = regions.max(self.fewest_steps.len());
+        self.fewest_steps.resize(regions, [usize::MAX; Hit::MAGNITUDES]);
+    }
+
+    /// The steady hits of `case` that the corpus lacks, or has only in more steps.
+    fn shortened_by(&mut self, case: &Case) -> Vec<Hit> {
+        self.make_room_for(case);
+        let (fewest, steps, mut hits) = (&self.fewest_steps[..], case.word.len(), Vec::new());
+        for hit in &case.hits {
+            if steps < fewest[hit.region as usize][hit.magnitude as usize] {
+                hits.push(*hit);
+            }
+        }
+        hits
+    }
+
     fn add(&mut self, case: &Case) {
-        let word = case.word[..].into();
-        for hit in Vec::from_iter(self.steady(case)) {
-            self.corpus.add(&word, sighting(hit, case.word.len()));
+        let (word, steps) = (case.word[..].into(), case.word.len());
+        for hit in self.shortened_by(case) {
+            self.corpus.add(&word, sighting(hit, steps));
+            self.fewest_steps[hit.region as usize][usize::from(hit.magnitude)] = steps;
         }
     }
 
