@@ -62,6 +62,7 @@ impl Policy {
             ratcheted: packages_where(|own| own.ratchet == Some(true)),
             closed: packages_where(|own| own.claim == Some(LeastClaim::Closed)),
             allowing_failure: packages_where(|own| own.allows(Warning::NeverSucceeded)),
+            covered: packages_where(|own| own.min_code_coverage.or(own.min_api_coverage).is_some()),
             delta: self.workspace.suite_delta.map(|delta| delta / selected.len() as f64),
         }
     }

@@ -143,8 +143,14 @@ impl Summary {
                     .is_some_and(|it| it.status == SnapshotStatus::Matches)
         };
         let has_accepted = reports().any(|it| !it.details.accepted.is_empty());
-        let changes =
-            if reports().any(is_compared) && !has_accepted { " and no changes" } else { "" };
+        let (all_unchanged, some_unchanged) = match reports().filter(|it| is_compared(it)).count() {
+            count if count == 0 || has_accepted => (String::new(), String::new()),
+            count if count == self.total.tests => (" and no changes".to_owned(), String::new()),
+            count => (
+                String::new(),
+                format!("; {count} had a snapshot to compare, and found no changes"),
+            ),
+        };
         let (tests, sequences) = (
             counted(self.total.tests, "test"),
             counted(reports().map(|it| it.executions).sum(), "sequence"),
@@ -155,7 +161,9 @@ impl Summary {
                 format!("; `claim = faults` leaves {} without a score", counted(count, "test"))
             }
         };
-        format!("{tests} found no {new}faults{changes} in {sequences}{unscored}")
+        format!(
+            "{tests} found no {new}faults{all_unchanged} in {sequences}{some_unchanged}{unscored}"
+        )
     }
 
     pub fn exit(&self) -> Exit {

@@ -137,11 +137,15 @@ impl Project {
             return Ok(None);
         }
         // With no source, `cargo add` inherits the workspace's entry.
-        self.add(
-            RUNTIME,
-            &self.inherited_runtime().map_or_else(origin::of_runtime, |key| vec![key]),
-        )?;
-        Ok(Some(format!("{RUNTIME} to the dev-dependencies")))
+        let source = self.inherited_runtime().map_or_else(origin::of_runtime, |key| vec![key]);
+        self.add(RUNTIME, &source)?;
+        let is_local = source.iter().any(|it| it == "--path");
+        let caveat = if is_local {
+            ", from a folder on this machine; CI needs a `git` source or a version there"
+        } else {
+            ""
+        };
+        Ok(Some(format!("{RUNTIME} to the dev-dependencies{caveat}")))
     }
 
     /// Lets the tests name a library that the build has already, and gives its package's name. `None`

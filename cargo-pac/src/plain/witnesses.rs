@@ -45,9 +45,10 @@ pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
             let calls = writer.calls(actions)?;
             let text =
                 rustfmt::formatted(package, &quote!(async fn calls() { #calls }).to_string())?;
-            let body =
-                text.lines().filter_map(|it| it.strip_prefix("    ").or(it.strip_prefix('\t')));
-            Some((actions.to_vec(), Vec::from_iter(body.map(str::to_owned))))
+            let lines = Vec::from_iter(text.trim_end().lines());
+            let body = lines.get(1..lines.len().checked_sub(1)?)?.join("\n");
+            let body = textwrap::dedent(&body);
+            Some((actions.to_vec(), Vec::from_iter(body.lines().map(str::to_owned))))
         };
         let calls = sequences.iter().filter(|it| it.len() <= MOST_CALLS).filter_map(lines);
         let has_plain_test = !faults.is_empty() && writer.file(&faults).is_ok();

@@ -3,7 +3,7 @@
 use super::content;
 use crate::gate::TestResult;
 use crate::terminal::{BAD, style, wrapped};
-use pac_engine::text::{printable, sequence, shell_word};
+use pac_engine::text::{printable, sequence, shell_word, shortened};
 use pac_runtime::__protocol::{Difference, FaultNote};
 use pac_runtime::Verdict;
 
@@ -11,6 +11,7 @@ use pac_runtime::Verdict;
 pub const MOST_IN_FULL: usize = 3;
 /// A longer sequence is written with its repeats folded.
 pub const MOST_CALLS: usize = 24;
+const MOST_CHARACTERS: usize = 600;
 
 /// The lines of one test's failure.
 struct Diagnostic<'r> {
@@ -49,7 +50,14 @@ impl Diagnostic<'_> {
         let lines = match self.result.calls.get(actions) {
             Some(calls) => calls.clone(),
             None if (1..=MOST_CALLS).contains(&actions.len()) => actions.to_vec(),
-            None => vec![sequence(actions)],
+            None => {
+                let folded = sequence(actions);
+                let count = format!("({} steps; `--verbose` shows them all)", actions.len());
+                match shortened(&folded, MOST_CHARACTERS) {
+                    all if all == folded => vec![folded],
+                    start => vec![start.into_owned(), count],
+                }
+            }
         };
         self.lines.extend(lines.iter().map(|it| wrapped(&printable(it), "   | ", "   |     ")));
     }
@@ -69,7 +77,10 @@ impl Diagnostic<'_> {
                 self.calls(&fault.witness);
             }
         }
-        faults.iter().skip(MOST_IN_FULL).for_each(|it| self.remark("also", &it.reason));
+        faults
+            .iter()
+            .skip(MOST_IN_FULL)
+            .for_each(|it| self.remark("also", &shortened(&it.reason, MOST_CHARACTERS)));
         self.advice();
         let actions =
             String::from_iter(faults[0].witness.iter().map(|it| format!(" {}", shell_word(it))));

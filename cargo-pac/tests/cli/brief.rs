@@ -30,7 +30,8 @@ fn a_pass_takes_a_line_and_a_failure_is_told_once() {
     let lines = Vec::from_iter(passed.lines());
     assert!(lines.len() <= 8 && lines.iter().all(|it| it.len() <= 120), "{passed}");
     assert!(lines[..3].iter().all(|it| it.starts_with("adequate  ") && it.contains("BCR 1.000")));
-    assert!(passed.contains("passed: 3 tests found no new faults and no changes in "), "{passed}");
+    assert!(passed.contains("passed: 3 tests found no new faults in "), "{passed}");
+    assert!(passed.contains("; 1 had a snapshot to compare, and found no changes"), "{passed}");
 
     let source = project.read("tests/door.rs");
     project.write("tests/door.rs", &source.replace("!= to", "== to"));

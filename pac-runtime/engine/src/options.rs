@@ -134,6 +134,8 @@ pub struct Options {
     pub scenarios: Vec<Vec<String>>,
     pub rules: Vec<RuleSource>,
     pub laws: Vec<Law>,
+    /// No short run will do, since the gate has a minimum on the code that is reached.
+    pub searches_in_full: bool,
     /// The run ends when it has found so many faults that are not known.
     pub max_faults: usize,
     /// The witnesses of hangs, crashes and varying answers, which executions keep away from.
@@ -177,6 +179,7 @@ impl Default for Options {
             scenarios: Vec::new(),
             rules: Vec::new(),
             laws: Vec::new(),
+            searches_in_full: false,
             max_faults: 50,
             avoided: Vec::new(),
             time: None,

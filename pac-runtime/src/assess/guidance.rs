@@ -38,13 +38,16 @@ impl Guidance {
         let (before, outer) = (successes(executor), executor.budget.deadline);
         let mut search = CoverageSearch::start(executor, effort, &[])?;
         executor.budget.deadline = deadline;
-        let outcome = search.run(executor);
+        // Where the actions are listed, the model already stands for the code that the run had reached.
+        let is_listed = executor.drawn.is_none();
+        let outcome = search.run(executor).and_then(|()| match is_listed || effort.is_recheck {
+            true => Ok(()),
+            false => search.recover_earlier(executor),
+        });
         executor.budget.deadline = outer;
         if let Err(stop @ (Stop::Faults | Stop::Error(_))) = outcome {
             return Err(stop);
         }
-        // Where the actions are listed, the model already stands for the code that the run had reached.
-        let is_listed = executor.drawn.is_none();
         let added = Vec::from_iter(
             search.additions(MOST_ADDED, is_listed).iter().map(|it| corpus::sequence(executor, it)),
         );

@@ -24,6 +24,8 @@ fn is_possible(plan: &Plan, executor: &Executor) -> bool {
 pub(super) fn applies(plan: &Plan, executor: &Executor, demands: &[Demand]) -> bool {
     let asks_more = !demands.is_empty()
         || !plan.options.rules.is_empty()
+        || plan.options.laws.iter().any(|it| it.name == "invariant")
+        || plan.options.searches_in_full
         || executor.options.budget.is_some()
         || executor.options.time.is_some()
         || plan.reference.is_some()

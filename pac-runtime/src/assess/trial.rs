@@ -362,7 +362,7 @@ impl<'t> Trial<'t> {
         } = self;
         report.details.time = self.limit.map(|it| it.note(options, budget.has_run_late));
         if let Some(file) = plan.corpus.as_ref().filter(|_| self.corpus == CorpusState::Written) {
-            report.note(format!("wrote {}; commit it", file.shown));
+            report.note(format!("wrote {}, for later runs to start from; commit it", file.shown));
         }
         let lost =
             plan.corpus.as_ref().and_then(|it| corpus::describe_lost_variants(it, &self.executor));

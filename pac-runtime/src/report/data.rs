@@ -23,8 +23,9 @@ impl Arguments {
                 "drawn in {walks}, which were ok and refused just as with the model's {samples} in their place. Sizes and lengths stay modest unless `range` or `len` asks"
             ),
             kinds => format!(
-                "drawn in {walks}, to look for faults. What {} do depends on their arguments, so the score covers only {samples} with typical ones",
-                list(kinds, 6)
+                "drawn in {walks}, to look for faults. What {} do depends on their arguments, so the score covers only {} combinations of a call and typical arguments",
+                list(kinds, 6),
+                self.samples
             ),
         }
     }

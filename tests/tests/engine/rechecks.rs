@@ -26,6 +26,29 @@ fn set(check: fn(&mut BTreeSet<u8>)) -> Adequacy {
 }
 
 #[test]
+fn a_recheck_follows_the_view() {
+    /// Twelve insertions and removals in turn lead to the end, and nothing but the view shows the way.
+    fn staged(is_broken: bool) -> Adequacy {
+        Adequacy::script(Op::all, move |run: &mut pac_runtime::Run<Op>| {
+            let (mut set, mut stage) = (BTreeSet::new(), 0);
+            run.view(stage);
+            while let Some(op) = run.next() {
+                let is_next = matches!((&op, stage % 2), (Op::Insert(1), 0) | (Op::Remove(2), 1));
+                stage = if is_next { stage + 1 } else { 0 };
+                assert!(!is_broken || stage < 12);
+                run.report(match op {
+                    Op::Insert(key) => set.insert(key),
+                    Op::Remove(key) => set.remove(&key),
+                    Op::First => set.is_empty(),
+                });
+                run.view(stage);
+            }
+        })
+    }
+    assert_eq!(Stored::of(staged(false)).run(staged(true)).verdict, Verdict::Fault);
+}
+
+#[test]
 fn a_recheck_is_short_and_still_bounds_the_score_and_finds_changes_and_faults() {
     let stored = Stored::of(set(|_| {}));
     let (full, short) = (stored.accepting(set(|_| {})), stored.run(set(|_| {})));

@@ -94,7 +94,9 @@ impl NewFile {
     fn preface(&self, plan: &Plan) -> String {
         let Self { subject, externs, features, .. } = self;
         let mut preface = format!(
-            "//! Calls the methods of `{subject}` in random orders, and pins what they return.\n\
+            "//! Calls the methods of `{subject}` in random orders.\n\
+             //!\n//! `snapshot` fails the test if what they return changes. `sandbox` keeps them off the network, and\n\
+             //! from writing outside a scratch folder.\n\
              //!\n//! Edit it as you like. `cargo pac init --update` adds what the type has gained.\n"
         );
         preface.extend(features.iter().map(|name| format!("#![cfg(feature = {name:?})]\n")));
@@ -201,11 +203,11 @@ impl Printer<'_> {
         lines.line(&START, &format!("#[{name}(\n    {},", options.join(",\n    ")));
         if !laws.text.is_empty() {
             let offers = if laws.text.contains("offer(") {
-                " An `offer` fails no test; `cargo pac explain` tries it."
+                " One in `offer(..)` is only a suggestion, which `cargo pac explain` tries; unwrap it to enforce it."
             } else {
                 ""
             };
-            lines.comment(4, &format!("Delete a law that this type does not promise.{offers}"));
+            lines.comment(4, &format!("A law is checked as the calls run. Delete any that this type does not promise.{offers}"));
             lines.line(&Owner::Nobody, "    laws = [");
             lines.append(laws);
             lines.line(&Owner::Nobody, "    ],");

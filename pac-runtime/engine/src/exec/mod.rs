@@ -6,6 +6,7 @@ mod documented;
 mod drawn;
 mod fault;
 mod faults;
+mod first_reaches;
 mod laws;
 mod progress;
 mod queries;
@@ -22,6 +23,7 @@ pub use budget::Budget;
 pub use drawn::Drawn;
 pub use fault::{Cause, Fault, FaultKind};
 pub use faults::{Faults, Found};
+pub use first_reaches::{FirstReach, FirstReaches};
 pub use laws::LawMonitor;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use queries::MOST_OUTPUTS;
@@ -112,6 +114,8 @@ pub struct Executor<'o> {
     pub drawn: Option<Drawn>,
     /// The sequences of the test's committed corpus, by the names that their actions have today.
     pub corpus: Vec<Vec<String>>,
+    /// Set where coverage is measured, until the search for new code takes it and reads the counters itself.
+    pub first_reaches: Option<FirstReaches>,
     pub monitor: Monitor,
     pub laws: LawMonitor,
     /// Another system, which is asked every sequence too.
@@ -153,6 +157,7 @@ impl<'o> Executor<'o> {
             drawn: drawn.transpose()?,
             tree,
             corpus: Vec::new(),
+            first_reaches: options.meter.as_ref().map(|_| FirstReaches::default()),
             monitor,
             laws: LawMonitor::new(&options.laws),
             statistics: Statistics::new(names.len()),

@@ -11,13 +11,13 @@ pub const PROGRESS_PREFIX: &str = "pac: ";
 pub const FAULT_NEWS: &str = "a fault was just found";
 const INTERVAL: Duration = Duration::from_secs(5);
 
-/// The `witness` has not been shrunk yet, so `reason` is told with only its last steps.
+/// The `witness` has not been shrunk yet, so `reason` is told with only its last step.
 pub fn fault_news(reason: &str, witness: &[String], is_saved: bool) -> String {
-    const SHOWN: usize = 2;
     let mut reason = reason.to_owned();
-    if let Some(left_out @ 1..) = witness.len().checked_sub(SHOWN) {
-        let (start, end) = (text::counted(left_out, "step"), text::sequence(&witness[left_out..]));
-        reason = reason.replacen(&text::sequence(witness), &format!("after {start}, {end}"), 1);
+    if let [_, _, .., last] = witness {
+        let last = text::sequence(&[text::shortened(last, 60)]);
+        let steps = format!("a sequence of {} steps that ends in {last}", witness.len());
+        reason = reason.replacen(&text::sequence(witness), &steps, 1);
     }
     let saved = if is_saved { " and saved" } else { "" };
     format!("{FAULT_NEWS}{saved}: {}", text::shortened(&reason, 300))
@@ -136,7 +136,9 @@ mod tests {
         let witness = Vec::from_iter((0..900).map(|it| format!("Put({it})")));
         assert_eq!(
             fault_news(&format!("{} panics", text::sequence(&witness)), &witness, true),
-            format!("{FAULT_NEWS} and saved: after 898 steps, `Put(898), Put(899)` panics")
+            format!(
+                "{FAULT_NEWS} and saved: a sequence of 900 steps that ends in `Put(899)` panics"
+            )
         );
     }
 

@@ -31,6 +31,8 @@ pub struct Effort {
     pub rare_round: usize,
     /// The most steps for each stage of following a view.
     pub view_steps: usize,
+    /// As `round`, for following the view.
+    pub view_round: usize,
     /// The steps that guards are learned from.
     pub training_steps: usize,
     /// Random walks get everywhere in the system, so no states are sought one by one.
@@ -80,6 +82,7 @@ impl Effort {
             drawn_round: 512,
             rare_round: 128,
             view_steps: 360_000,
+            view_round: 512,
             training_steps: TrainingSet::USUAL_STEPS,
             is_container: false,
             is_recheck: false,
@@ -103,6 +106,7 @@ impl Effort {
                 drawn_round: 192,
                 rare_round: 8,
                 view_steps: 18_000,
+                view_round: 192,
                 pinned_walks: 64,
                 draws: Draws::Angluin,
                 margin: 4.0,
@@ -126,6 +130,7 @@ impl Effort {
             round: self.round.min(FEWEST.max(budget / 32)),
             drawn_round: self.drawn_round.min(FEWEST.max(budget / 32)),
             view_steps: self.view_steps.min(48 * budget),
+            view_round: self.view_round.min(FEWEST.max(budget / 32)),
             most_walks: budget / 4,
             ..self
         }
@@ -140,6 +145,7 @@ impl Effort {
             drawn_round: factor * self.drawn_round,
             rare_round: factor * self.rare_round,
             view_steps: factor * self.view_steps,
+            view_round: factor * self.view_round,
             pinned_walks: factor * self.pinned_walks,
             ..self
         }
@@ -164,7 +170,7 @@ impl Effort {
             cycle_steps: self.cycle_steps / 16,
             round: self.round.div_ceil(4),
             drawn_round: self.drawn_round.div_ceil(16),
-            view_steps: 0,
+            view_steps: self.view_steps.min(self.cycle_steps / 2),
             training_steps: self.training_steps / 3,
             is_recheck: true,
             margin: 4.0,

@@ -13,7 +13,8 @@ use crate::snapshot::{Automaton, Snapshot};
 use crate::text;
 use std::fmt::{self, Display};
 
-const PREFACE: &str = "# Observed behaviour, which need not be correct. Update it with `cargo pac accept`, not by hand.";
+const PREFACE: &str = "# Observed behaviour, which need not be correct. Update it with `cargo pac accept`, not by hand.\n\
+    # Each `run` line has some actions, and the answer to the last. Hashes stand for many more.";
 /// A kind whose steps would take more lines has them all on one.
 const MOST_STEP_LINES: usize = 40;
 

@@ -44,13 +44,15 @@ const STAGE: &str = "lifecycletransition";
 const NONE: &str = "none";
 
 impl ColumnFlags {
+    pub(super) fn names_actions(&self, row: &Row) -> bool {
+        let given = self.action_column.as_ref().and_then(|name| named(row, name));
+        given.or(known(row, ACTIONS)).is_some() && row.cells.len() > 1
+    }
+
     /// Whether this row names a column of actions, and one that may be of cases.
     pub(super) fn is_header(&self, row: &Row) -> bool {
-        let has = |flag: &Option<String>| flag.as_ref().and_then(|name| named(row, name)).is_some();
-        let has_case =
-            has(&self.case_column) || known(row, CASES).is_some() || !ids(row).is_empty();
-        let has_action = has(&self.action_column) || known(row, ACTIONS).is_some();
-        has_case && has_action && row.cells.len() > 1
+        let given = self.case_column.as_ref().and_then(|name| named(row, name));
+        (given.or(known(row, CASES)).is_some() || !ids(row).is_empty()) && self.names_actions(row)
     }
 }
 
@@ -201,7 +203,12 @@ impl Columns {
             None => known(header, CASES).map_or_else(|| table.case(), Ok)?,
         };
         let classifier = table.classifier.iter().filter(|_| flags.action_column.is_none());
-        let mut classifier = Vec::from_iter(classifier.filter_map(|key| named(header, key)));
+        let keys = Vec::from_iter(classifier.cloned());
+        // Some logs leave out the quotes around a key that has a space.
+        let mut classifier = match named(header, &keys.join(" ")).filter(|_| keys.len() > 1) {
+            Some(whole) => vec![whole],
+            None => Vec::from_iter(keys.iter().filter_map(|key| named(header, key))),
+        };
         let standard = classifier
             .first()
             .copied()
@@ -219,8 +226,10 @@ impl Columns {
         let outcome = match &flags.outcome_column {
             Some(name) => optional(name)?,
             // In XES, a key that only some events have is data of those, such as whether an offer was `Accepted`.
-            None => known(header, OUTCOMES)
-                .filter(|it| is_free(it) && !(table.is_xes && table.has_gaps(*it))),
+            None => known(header, OUTCOMES).filter(|&it| {
+                let may_be_data = table.is_xes && plain(header.cell(it)) != OUTCOMES[0];
+                is_free(&it) && !(may_be_data && table.has_gaps(it))
+            }),
         };
         let output = known(header, &["output"]);
         let (times, spare) = match (&flags.time_column, known(header, &[STANDARD_TIME])) {
@@ -262,7 +271,8 @@ fn is_time(name: &str) -> bool {
     let joins = |starts: &[&str], endings: &[&str]| {
         endings.iter().filter_map(|it| name.strip_suffix(it)).any(|it| starts.contains(&it))
     };
-    name.ends_with("timestamp")
+    const LATER: [&str; 6] = ["update", "modif", "planned", "scheduled", "due", "expir"];
+    name.ends_with("timestamp") && !LATER.iter().any(|it| name.contains(it))
         || ["ts", "eventts", "timestampms", "timegenerated"].contains(&name)
         || joins(&MOMENTS, &["time", "date", "datetime"])
         || joins(&HAPPENED, &["at", "on", "date"])

@@ -41,6 +41,15 @@ fn layout<'t>(text: Text<'t>, reader: &Reader) -> Option<Layout<'t>> {
     if let Some(layout) = ways.into_iter().find_map(named) {
         return Some(layout);
     }
+    // A first row that names only the actions is a header too, and the user is asked for the cases.
+    let partly_named = |text| {
+        let (_, header) =
+            top(text).next().filter(|(_, it)| reader.columns.names_actions(it) && !is_step(it))?;
+        Some(Layout { text, header, skipped: 1, is_header_guessed: false })
+    };
+    if let Some(layout) = ways.into_iter().find_map(partly_named) {
+        return Some(layout);
+    }
     // Without known names the order is fixed. A first row with no outcome is then a header.
     ways.into_iter().find_map(|text| {
         let mut rows = top(text).filter(|(_, row)| is_step(row) || !row.cell(0).starts_with('#'));

@@ -29,6 +29,9 @@ pub(in crate::formats::traces) fn read(
         line += text[std::mem::replace(&mut done, start)..start].matches('\n').count();
         let object: Map<String, Value> =
             serde_json::from_str(event.get()).map_err(|_| reader.error(line, NO_OBJECT))?;
+        if !object.is_empty() && object.values().all(Value::is_array) {
+            return Err(reader.error(line, format!("{NO_OBJECT}, each on a line of its own")));
+        }
         let cell = |(key, value)| match value {
             Value::String(text) => (key, text.trim().to_owned()),
             Value::Null => (key, String::new()),

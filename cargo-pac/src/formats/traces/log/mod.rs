@@ -37,7 +37,7 @@ fn outcome(text: &str) -> Result<Outcome, String> {
 
 fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
     let columns = Columns::choose(table, reader)?;
-    let mut timeline = Timeline::new(&table.header, &columns);
+    let mut timeline = Timeline::new(&table.header, &columns, table.is_xes);
     let (mut ids, mut traces) = (Interner::default(), Vec::<Vec<Step>>::new());
     let mut rows = 0;
     for row in (table.rows)() {

@@ -51,9 +51,18 @@ fn an_order_that_is_in_doubt_is_asked_about() {
 
 #[test]
 fn a_log_that_has_its_newest_row_first_is_read_from_its_end() {
-    for times in [["2", "1", "1"], ["10:05:00", "10:00:00", "10:00:00"]] {
+    for times in [["2024-03-02", "2024-03-01", "2024-03-01"], ["10:05", "10:00", "10:00"]] {
         let text = format!("case,op,time\n1,c,{}\n1,b,{}\n1,a,{}\n", times[0], times[1], times[2]);
         assert_eq!(traces(text).unwrap(), ["a b c = ok ok ok"]);
+    }
+    for (text, cause) in [
+        ("case,op,date\n1,a,2024-03-01\n1,b,2024-03-01\n2,a,2024-02-01", "the same `date`"),
+        ("case,op,time\n1,a,120\n1,b,15\n1,c,3", "may hold durations"),
+        ("case,op,time\n1,a,10:59\n1,b,12:30\n1,c,1:15", "12-hour clock"),
+        ("case,op,updated_timestamp\n1,a,2024-03-02\n1,b,2024-03-01", "give another order"),
+        ("action,user,outcome\na,ann,ok\nb,ann,ok", "--case-column"),
+    ] {
+        assert_refused(text, cause);
     }
     assert_refused("case,op,time\n1,b,23:50\n1,a,00:10", "may pass midnight");
 }
@@ -276,16 +285,16 @@ fn a_column_of_dates_orders_the_steps_or_is_asked_about() {
         let text = format!("case,op,{names}\n1,a,{first}\n1,b,{second}");
         assert_eq!(warnings(&text), "", "{names}");
     }
-    let tied = "case,op,time,logged_at\n1,b,2,2024-03-01\n1,a,1,2024-03-01";
+    let tied = "case,op,ts,logged_at\n1,b,2,2024-03-01\n1,a,1,2024-03-01";
     assert_eq!(traces(tied).unwrap(), ["a b = ok ok"]);
     let timed = "case,op,logged_at,time\n1,a,2024-03-01,35\n1,b,2024-03-02,2";
-    assert!(traces(timed).unwrap_err().contains("choose one with --time-column"));
+    assert_refused(timed, "with --time-column");
 }
 
 #[test]
 fn times_that_leave_the_order_open_are_asked_about() {
     for (text, doubt) in [
-        ("case,op,time\n1,b,5\n1,a,5\n2,b,2\n2,a,1\n3,a,1\n3,b,2", "line 3 have the same `time`"),
+        ("case,op,ts\n1,b,5\n1,a,5\n2,b,2\n2,a,1\n3,a,1\n3,b,2", "line 3 have the same `ts`"),
         ("case,op,date,hour\n1,b,2024-03-01,12\n1,a,2024-03-01,11", "have the same `date`"),
         (
             "case,op,date,time\n1,a,2024-03-01,10:00\n1,b,2024-03-01,",

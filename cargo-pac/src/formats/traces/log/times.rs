@@ -118,6 +118,8 @@ impl Reading {
 /// Gathers the times of an event log's rows, and then puts each trace's steps in their order.
 pub(super) struct Timeline<'h> {
     header: &'h Row,
+    /// The format says that the rows are in order, as XES does.
+    has_ordered_rows: bool,
     readings: Vec<Reading>,
     /// Of columns that hold dates, and are not named like a time.
     spare: Vec<Reading>,
@@ -126,7 +128,7 @@ pub(super) struct Timeline<'h> {
 }
 
 impl<'h> Timeline<'h> {
-    pub fn new(header: &'h Row, columns: &Columns) -> Self {
+    pub fn new(header: &'h Row, columns: &Columns, has_ordered_rows: bool) -> Self {
         let readings = |&column: &usize| {
             let name = plain(header.cell(column));
             let partner = name.strip_suffix("date").map(|start| format!("{start}time"));
@@ -137,6 +139,7 @@ impl<'h> Timeline<'h> {
         };
         Self {
             header,
+            has_ordered_rows,
             readings: columns.times.iter().flat_map(readings).collect(),
             spare: columns.spare.iter().flat_map(readings).filter(Reading::is_of_dates).collect(),
             unread: BTreeMap::new(),
@@ -209,14 +212,27 @@ impl<'h> Timeline<'h> {
         let name = self.name(by.column);
         let time = |step: &Step| by.moments[step.row];
         let varies = traces.iter().any(|steps| steps.iter().any(|it| time(it) != time(&steps[0])));
-        // Steps at one time keep the order of their rows, so the rows must run one way: in each trace, or in the file.
+        // Steps at one time keep the order of their rows, so the rows must run one way. The order of the traces
+        // can't show that they run backwards: an export may list the newest case first, and its steps in order.
         let [is_oldest_first, is_newest_first] = match varies {
             true => [
                 traces.iter().all(|steps| steps.iter().map(time).is_sorted()),
                 traces.iter().all(|steps| steps.iter().rev().map(time).is_sorted()),
             ],
-            false => [by.moments.is_sorted(), by.moments.iter().rev().is_sorted()],
+            false => [by.moments.is_sorted() && !by.moments.iter().rev().is_sorted(), false],
         };
+        let doubt = match by.notation {
+            Notation::Number if !plain(&name).contains("stamp") && plain(&name) != "ts" => {
+                "may hold durations"
+            }
+            Notation::TimeOfDay if !is_newest_first => "may be on a 12-hour clock",
+            _ => "",
+        };
+        if varies && !is_oldest_first && !doubt.is_empty() && reader.columns.time_column.is_none() {
+            return Err(reader.error(self.header.line, format!(
+                "`{name}` gives another order than the rows, and {doubt}; name it with --time-column to sort by it, or {BY_ROWS}"
+            )));
+        }
         for steps in &mut *traces {
             if is_newest_first && !is_oldest_first {
                 steps.reverse();
@@ -252,7 +268,7 @@ impl<'h> Timeline<'h> {
                 && (it[0].symbol, it[0].label) != (it[1].symbol, it[1].label)
         };
         match traces.iter().flat_map(|steps| steps.windows(2)).find(is_open) {
-            Some([a, b]) if is_oldest_first == is_newest_first => Err(reader.error(a.line, format!(
+            Some([a, b]) if is_oldest_first == is_newest_first && !self.has_ordered_rows => Err(reader.error(a.line, format!(
                 "this step and that on line {} have the same `{name}`, and the other times don't show which way the rows run; {BY_ROWS}",
                 b.line
             ))),

@@ -160,7 +160,7 @@ impl ArgumentSearch {
     ) -> Result<bool, Stop> {
         let rounds = LATER_ROUNDS + self.generator.kind_count() / KINDS_PER_ROUND;
         let count = (rounds * self.effort.drawn_round).min(self.most_walks);
-        executor.announce("drawing arguments", count);
+        executor.announce("trying random arguments", count);
         let (before, was_open) = (self.sample_values(), self.has_seen_data());
         let mut walks = model.map_or(Vec::new(), |model| self.at_each_state(executor, model));
         self.random.shuffle(&mut walks);

@@ -3,7 +3,7 @@
 //! It runs once the score is known, so a machine that can't measure coverage gets the same score.
 
 use crate::coverage::Hit;
-use crate::exec::{Executor, Stop};
+use crate::exec::{Executor, FirstReach, Stop};
 use crate::explore::corpus::{Corpus, Group, Interest, Sighting};
 use crate::explore::walk::{Drawn, Listed, WalkGenerator};
 use crate::explore::{Effort, shrink::delete_steps};
@@ -48,8 +48,8 @@ pub struct CoverageSearch {
     mutator: Mutator,
     random: Random,
     corpus: Corpus,
-    /// The regions that the run had reached before this search began.
-    earlier: FxHashSet<u32>,
+    /// What the run had reached before this search began.
+    earlier: Vec<FirstReach>,
     reached: FxHashSet<u32>,
     /// The regions that one sequence ran differently on two runs. They would steer the search by chance.
     unsteady: FxHashSet<u32>,
@@ -80,7 +80,8 @@ impl CoverageSearch {
                 .map_or_else(|| Mutator::Listed(WalkGenerator::listed(executor)), Mutator::Drawn),
             random: Random::new(options.seed).fork(),
             corpus: Corpus::default(),
-            earlier: options.meter.iter().flat_map(|it| it.read()).map(|it| it.region).collect(),
+            earlier: (executor.first_reaches.take().zip(options.meter.as_ref()))
+                .map_or(Vec::new(), |(reaches, meter)| reaches.finish(meter)),
             reached: FxHashSet::default(),
             unsteady: FxHashSet::default(),
             fewest_steps: Vec::new(),
@@ -135,9 +136,24 @@ impl CoverageSearch {
         Ok(())
     }
 
+    /// Finds a way to the code that the run had reached before this search, and that this search has not.
+    pub fn recover_earlier(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        executor.beside_budget(|executor| {
+            for nth in (0..self.earlier.len()).rev() {
+                let FirstReach { words, regions } = &self.earlier[nth];
+                if !regions.iter().all(|it| self.reached.contains(it) || self.unsteady.contains(it))
+                {
+                    let cases = executor.run(words, Wants::COVERAGE)?;
+                    cases.into_iter().try_for_each(|case| self.take(executor, case, true))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// Runs some hundreds of mutants, and says whether any reached new code.
     pub fn round(&mut self, executor: &mut Executor) -> Result<bool, Stop> {
-        executor.announce("following new code", 0);
+        executor.announce("looking for lines not yet run", 0);
         let (known, size) = (self.finds.len(), self.effort.round);
         let leads = &self.finds
             [self.followed..known.min(self.followed + size.div_ceil(2 * MUTANTS_OF_A_FIND))];
@@ -258,7 +274,7 @@ impl CoverageSearch {
         let (stored, others) = self.finds.split_at(self.stored);
         let mut covered =
             FxHashSet::<u32>::from_iter(stored.iter().flat_map(|it| &it.regions).copied());
-        covered.extend(self.earlier.iter().filter(|_| skips_earlier));
+        covered.extend(self.earlier.iter().filter(|_| skips_earlier).flat_map(|it| &it.regions));
         // The later finds were the hardest to make, and they pass through much that the earlier ones reach.
         let adds = |find: &&Find| find.regions.iter().filter(|&&it| covered.insert(it)).count() > 0;
         others.iter().rev().filter(adds).take(most).map(|find| find.word.clone()).collect()

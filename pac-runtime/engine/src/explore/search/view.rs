@@ -42,14 +42,14 @@ pub fn follow(
     actions: Word,
     repeats_cycles: bool,
 ) -> Result<Vec<Case>, Stop> {
-    if executor.has_views() != Some(true) || effort.view_steps == 0 {
+    if executor.has_views() != Some(true) {
         return Ok(Vec::new());
     }
     let mut search = ViewSearch {
         // A stream of its own, so that all else is drawn as it would be with no view.
         random: Random::new(executor.options.seed),
         corpus: Corpus::default(),
-        most_of_field: effort.round / 8,
+        most_of_field: effort.view_round / 8,
         most_steps: effort.view_steps,
         after_repeats: if effort.is_container { 1 } else { AFTER_REPEATS },
         actions,
@@ -58,10 +58,10 @@ pub fn follow(
     };
     let work = |executor: &mut Executor| {
         search.open(executor)?;
-        search.spread(executor, effort.round / 2)?;
+        search.spread(executor, effort.view_round / 2)?;
         if repeats_cycles {
             search.repeat_cycles(executor)?;
-            search.spread(executor, effort.round / 8)?;
+            search.spread(executor, effort.view_round / 8)?;
         }
         Ok(())
     };
