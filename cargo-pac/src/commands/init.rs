@@ -92,7 +92,7 @@ fn created(project: &Project, written: &Written) -> Vec<String> {
     let commands = <crate::cli::Cli as clap::CommandFactory>::command();
     let is_command = written.test == "help" || commands.find_subcommand(&written.test).is_some();
     let next = format!(
-        "\nRead its calls first. Then: cargo pac {}{}",
+        "\nRead the file first, since it calls real code. To run just this test: cargo pac {}{}",
         if is_command { "-- " } else { "" },
         written.test
     );

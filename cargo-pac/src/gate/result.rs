@@ -55,6 +55,9 @@ pub struct TestResult {
     /// For the sequences of its first faults or changes, the lines of Rust that they come to.
     #[serde(skip)]
     pub calls: BTreeMap<Vec<String>, Vec<String>>,
+    /// By the variant of an action, the line of its arm in the driver.
+    #[serde(skip)]
+    pub arms: BTreeMap<String, usize>,
     /// Whether `cargo pac replay --rust` can write a test for one of its new faults.
     #[serde(skip)]
     pub has_plain_test: bool,
@@ -86,6 +89,7 @@ impl TestResult {
             min_code_coverage: None,
             explanation: None,
             calls: BTreeMap::new(),
+            arms: BTreeMap::new(),
             has_plain_test: false,
             min_bcr: None,
             min_suite_bcr: None,

@@ -90,13 +90,14 @@ impl<'a> FaultWriter<'a> {
         Ok(format!("{needs}#![allow(unused)]\n\n{}\n{counted}{text}", self.imports(&used)))
     }
 
-    /// The statements that `actions` come to, for a person to read. They may use the driver's helpers.
+    /// The statements that `actions` come to, after the one that makes the system, for a person to read. They may use the driver's helpers.
     pub fn calls(&self, actions: &[String]) -> Option<TokenStream> {
         let mut inliner = self.inliner()?;
         let start = inliner.lines.len();
         actions.iter().try_for_each(|action| inliner.step(action, false).map(drop))?;
+        inliner.lines.drain(start.min(1)..start);
         let fresh = inliner.body_of("fresh").map(ToTokens::into_token_stream);
-        Some(rewritten(statements(&inliner.lines[start..]), fresh.as_ref(), self.has_own_counted()))
+        Some(rewritten(statements(&inliner.lines), fresh.as_ref(), self.has_own_counted()))
     }
 
     /// Each name that the driver's file imports, with its path.

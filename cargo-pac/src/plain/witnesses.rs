@@ -11,6 +11,8 @@ use anyhow::{Context, Result};
 use cargo_metadata::Package;
 use pac_runtime::Verdict;
 use quote::quote;
+use std::collections::BTreeMap;
+use syn::visit::{self, Visit};
 
 /// Reads the source of the driver of `test`, and does `work` with it.
 pub fn with_driver<T>(
@@ -28,7 +30,7 @@ pub fn with_driver<T>(
     work(&index, &driver, package)
 }
 
-/// Fills [`TestResult::calls`] and [`TestResult::has_plain_test`], as far as the driver can be followed. A report
+/// Fills [`TestResult::calls`], [`TestResult::arms`] and [`TestResult::has_plain_test`], as far as the driver can be followed. A report
 /// shows any other sequence by the names of its actions.
 pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
     let details = &result.report.details;
@@ -52,7 +54,29 @@ pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
         };
         let calls = sequences.iter().filter(|it| it.len() <= MOST_CALLS).filter_map(lines);
         let has_plain_test = !faults.is_empty() && writer.file(&faults).is_ok();
-        Ok((calls.filter(|it| !it.1.is_empty()).collect(), has_plain_test))
+        Ok((calls.filter(|it| !it.1.is_empty()).collect(), arms(driver), has_plain_test))
     });
-    (result.calls, result.has_plain_test) = found.unwrap_or_default();
+    (result.calls, result.arms, result.has_plain_test) = found.unwrap_or_default();
+}
+
+/// The line of the first arm that matches each variant.
+fn arms(driver: &Driver) -> BTreeMap<String, usize> {
+    struct Arms(BTreeMap<String, usize>);
+    impl Visit<'_> for Arms {
+        fn visit_arm(&mut self, arm: &syn::Arm) {
+            let path = match &arm.pat {
+                syn::Pat::Path(it) => Some(&it.path),
+                syn::Pat::TupleStruct(it) => Some(&it.path),
+                syn::Pat::Struct(it) => Some(&it.path),
+                _ => None,
+            };
+            if let Some(variant) = path.and_then(|it| it.segments.last()).map(|it| &it.ident) {
+                self.0.entry(variant.to_string()).or_insert(variant.span().start().line);
+            }
+            visit::visit_arm(self, arm);
+        }
+    }
+    let mut arms = Arms(BTreeMap::new());
+    arms.visit_block(&driver.function.block);
+    arms.0
 }

@@ -3,6 +3,7 @@
 use super::content;
 use crate::gate::TestResult;
 use crate::terminal::{BAD, style, wrapped};
+use pac_engine::model::variant_of;
 use pac_engine::text::{printable, sequence, shell_word, shortened};
 use pac_runtime::__protocol::{Difference, FaultNote};
 use pac_runtime::Verdict;
@@ -108,7 +109,13 @@ impl Diagnostic<'_> {
             } else {
                 "the last of these calls"
             };
-            self.heading(&format!("{subject} {}{against}", change.describe_values()), None);
+            let arm = change.actions.last().and_then(|it| self.result.arms.get(variant_of(it)));
+            let arm =
+                self.result.file.as_ref().zip(arm).map(|(file, line)| format!("{file}:{line}"));
+            self.heading(
+                &format!("{subject} {}{against}", change.describe_values()),
+                arm.as_deref(),
+            );
             self.calls(&change.actions);
         }
         changes

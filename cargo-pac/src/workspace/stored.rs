@@ -192,7 +192,10 @@ fn why_unused(
 fn written(result: &TestResult) -> Option<String> {
     let note = result.report.details.snapshot.as_ref()?;
     (note.status == SnapshotStatus::Written).then(|| {
-        format!("wrote the snapshot {} of `{}`; read it and commit it", note.path, result.package)
+        format!(
+            "wrote the snapshot {} in the package `{}`; skim it and commit it",
+            note.path, result.package
+        )
     })
 }
 

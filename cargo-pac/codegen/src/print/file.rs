@@ -135,7 +135,7 @@ impl Printer<'_> {
             );
         }
         format!(
-            "{}fn fresh() -> {ty} {{ {}{code} }}\n",
+            "/// Each sequence starts from this. Its arguments are guesses.\n{}fn fresh() -> {ty} {{ {}{code} }}\n",
             if scope.is_async { "async " } else { "" },
             scope.statements.concat()
         )
@@ -161,7 +161,8 @@ impl Printer<'_> {
         lines.write(
             &Owner::Item(Item::View),
             &format!(
-                "fn view({pattern}: &{ty}) -> impl {} + '_ {{ {open}",
+                "/// What the test may read between steps, to steer its search and to predict which calls succeed.\n\
+                 fn view({pattern}: &{ty}) -> impl {} + '_ {{ {open}",
                 self.import("std::fmt::Debug")
             ),
         );
@@ -203,7 +204,7 @@ impl Printer<'_> {
         lines.line(&START, &format!("#[{name}(\n    {},", options.join(",\n    ")));
         if !laws.text.is_empty() {
             let offers = if laws.text.contains("offer(") {
-                " One in `offer(..)` is only a suggestion, which `cargo pac explain` tries; unwrap it to enforce it."
+                " One in `offer(..)` never fails the test, and `cargo pac explain` says whether it holds. To enforce it, take it out of the `offer`."
             } else {
                 ""
             };

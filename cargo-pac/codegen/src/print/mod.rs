@@ -32,7 +32,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const LEFT_OUT: &str = "Not called:";
 /// Starts the comment that lists what was written once. An update does not add it again.
 const WRITTEN: &str =
-    "Keep this list. It stops `cargo pac init --update` from restoring what you delete:";
+    "Leave this list as it is, so that `cargo pac init --update` restores nothing you delete:";
 
 /// Prints one plan once.
 pub struct Printer<'p> {

@@ -42,7 +42,7 @@ pub fn advice(executor: &Executor, found: &Found) -> &'static str {
             "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
         }
         FaultKind::Panic(_) => {
-            "fix it; or, if the panic is meant, put that one `reply!(..)` in `may_panic(|| ..)`, or declare it with `expect_panic`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
+            "fix it; or, if the panic is meant, wrap the `reply!(..)` of that one call in `may_panic(|| ..)`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
         }
         FaultKind::Differs { .. } | FaultKind::Changed { .. } => {
             "fix the one that is wrong; or, if both answers are right, have the drivers return only what must agree"

@@ -14,7 +14,8 @@ use crate::text;
 use std::fmt::{self, Display};
 
 const PREFACE: &str = "# Observed behaviour, which need not be correct. Update it with `cargo pac accept`, not by hand.\n\
-    # Each `run` line has some actions, and the answer to the last. Hashes stand for many more.";
+    # Each `run` line has some actions, and the answer to the last. `Pick(n)` is an id that an earlier action returned, and\n\
+    # `skipped` means that there was none yet. The other lines hold hashes of many more answers.";
 /// A kind whose steps would take more lines has them all on one.
 const MOST_STEP_LINES: usize = 40;
 

@@ -78,7 +78,10 @@ impl Pins {
         {
             return Ok(None);
         }
-        executor.announce("pinning values", Effort::of(executor.options).pinned_walks);
+        executor.announce(
+            "recording answers for the snapshot",
+            Effort::of(executor.options).pinned_walks,
+        );
         let old_pins = old.and_then(|it| it.pins.as_ref());
         let kept = old_pins.filter(|_| is_update);
         let is_new = |name: &String| {

@@ -91,7 +91,7 @@ impl ArgumentSearch {
 
     /// Searches before any model is learned.
     pub fn open(&mut self, executor: &mut Executor, scenarios: &[Word]) -> Result<(), Stop> {
-        executor.announce("hunting", 0);
+        executor.announce("looking for faults", 0);
         executor.beside_budget(|executor| {
             let (count, mut cases) = (self.effort.first_walks.min(self.most_walks), Vec::new());
             while cases.len() < count {

@@ -75,7 +75,8 @@ impl NoveltySearch {
         let (round, quiet) = (self.effort.round, quiet * executor.options.eps.min(0.1));
         let (fewest, most) = (FEWEST_ROUNDS * thoroughness, self.rounds + MOST_ROUNDS);
         while !executor.reply_classes.is_outgrown() {
-            executor.announce("surveying", fewest.saturating_sub(self.rounds) * round);
+            executor
+                .announce("looking for new behaviour", fewest.saturating_sub(self.rounds) * round);
             self.follow_leads(executor, random)?;
             let draw = |_| Self::draw(executor, &self.generator, &self.corpus, random);
             let words = (0..round).map(draw).collect();
@@ -145,7 +146,7 @@ impl NoveltySearch {
 
     /// Runs long walks, repeated cycles, and walks that the control model keeps out of its traps.
     fn look_deeper(&mut self, executor: &mut Executor, random: &mut Random) -> Result<(), Stop> {
-        executor.announce("hunting", 0);
+        executor.announce("looking for faults", 0);
         let (Self { effort, generator, .. }, guide) = (&*self, &self.features.control_model);
         let starts: Vec<Word> = self.corpus.sequences().map(<[_]>::to_vec).collect();
         let mut words = generator.long_walks_along(guide, 2 * effort.long_walks, random);

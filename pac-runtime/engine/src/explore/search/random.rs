@@ -60,7 +60,7 @@ impl RandomSearch {
         let Self { effort, scenarios, random, .. } = self;
         let actions = executor.action_count();
         let count = effort.round * (FEWEST_ROUNDS + actions / ACTIONS_PER_ROUND);
-        executor.announce("hunting", count);
+        executor.announce("looking for faults", count);
         executor.execute(scenarios)?;
         executor.execute(&Vec::from_iter(Symbol::all(actions).map(|symbol| vec![symbol])))?;
         let generator = WalkGenerator::listed(executor);
@@ -73,7 +73,7 @@ impl RandomSearch {
 
 impl Explorer for RandomSearch {
     fn explore(&mut self, executor: &mut Executor, _: f64) -> Result<Proposal, Stop> {
-        executor.announce("hunting", 0);
+        executor.announce("looking for faults", 0);
         let hunted = self.open(executor);
         let hunted =
             hunted.and_then(|()| if self.is_whole_run { self.go_on(executor) } else { Ok(()) });

@@ -51,7 +51,7 @@ pub fn follow(
         corpus: Corpus::default(),
         most_of_field: effort.view_round / 8,
         most_steps: effort.view_steps,
-        after_repeats: if effort.is_container { 1 } else { AFTER_REPEATS },
+        after_repeats: if effort.is_container || effort.is_recheck { 1 } else { AFTER_REPEATS },
         actions,
         replies: HashSet::new(),
         telling: Vec::new(),

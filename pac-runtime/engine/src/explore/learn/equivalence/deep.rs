@@ -60,7 +60,7 @@ impl DeepChecks<'_, '_> {
             return Ok(());
         }
         *self.depth = Depth::default();
-        executor.announce("hunting", 0);
+        executor.announce("looking for faults", 0);
         let long = WalkGenerator::listed(executor).long_walks_along(
             machine,
             effort.long_walks,

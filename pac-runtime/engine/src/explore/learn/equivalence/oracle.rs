@@ -82,7 +82,7 @@ impl EquivalenceOracle {
                 return Ok(false);
             }
         }
-        executor.announce("drawing", later);
+        executor.announce("checking the model on random sequences", later);
         let mut drawn = std::iter::repeat_with(|| walks.draw(&mut self.random)).take(draws);
         check.all(executor, &mut drawn)?;
         if check.is_surprised() {
@@ -118,7 +118,10 @@ impl EquivalenceOracle {
             return Ok(false);
         }
         let tests = trap_tests.due(wide, &executor.tree, random);
-        executor.announce("closing", later + tests.len() * executor.action_count());
+        executor.announce(
+            "trying each action in each known state",
+            later + tests.len() * executor.action_count(),
+        );
         trap_tests.run(executor, check, wide, tests)
     }
 
@@ -142,8 +145,10 @@ impl EquivalenceOracle {
         let is_toured = executor.form().answers_prefixes()
             && !(effort.is_exhaustive && executor.options.max_len.is_some());
         let (jobs, actions) = (questions.jobs(model, effort, is_toured), executor.action_count());
-        executor
-            .announce("closing", later + jobs.iter().map(|job| job.size(actions)).sum::<usize>());
+        executor.announce(
+            "trying each action in each known state",
+            later + jobs.iter().map(|job| job.size(actions)).sum::<usize>(),
+        );
         if wide.is_some() || is_toured && effort.tries_pairs {
             let pairs = match wide {
                 Some(_) => Pairs::Live,
