@@ -125,6 +125,7 @@ impl<'t> Trial<'t> {
             if trial.corpus != CorpusState::Opened {
                 return trial.conclude(examined, spent);
             }
+            spent.add(&trial.executor);
             corpus = CorpusState::Written;
         }
     }

@@ -27,6 +27,8 @@ const BLIND_ROUNDS: usize = 2;
 const MUTANTS_OF_A_FIND: usize = 24;
 /// The tries at deleting its steps, and then as many at simplifying its arguments.
 const TRIMMING_TRIES: usize = 24;
+/// An action of more bytes has thousands of simpler forms, which take longer to list than the search can afford.
+const LONGEST_SIMPLIFIED: usize = 256;
 /// One mutant in this many is a new walk, and one is also run with the laws.
 const FRESH: usize = 8;
 
@@ -313,6 +315,9 @@ fn trimmed(executor: &mut Executor, mut case: Case, wanted: &[u32]) -> Result<Ca
     if let Some(shape) = executor.drawn.as_ref().map(|it| it.shape.clone()) {
         let (mut walk, mut tries) = (executor.data(&word), 0..TRIMMING_TRIES);
         for step in (0..walk.len()).rev() {
+            if tries.is_empty() || executor.vocabulary.name(word[step]).len() > LONGEST_SIMPLIFIED {
+                continue;
+            }
             let mut simpler = shape.simpler(&walk[step]).into_iter();
             while let Some(action) = simpler.next().filter(|_| tries.next().is_some()) {
                 let before = std::mem::replace(&mut walk[step], action);
