@@ -35,7 +35,7 @@ impl Chart {
         };
         let point = |point: &CurvePoint| {
             let (runs, states) =
-                (counted(point.executions, "execution"), counted(point.states, "state"));
+                (counted(point.executions, "sequence"), counted(point.states, "state"));
             dot(point.executions, point.bcr, format!("{}: {states} from {runs}", rate(point.bcr)))
         };
         Some(Self {
