@@ -171,7 +171,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
         super::review::run(&mut session, &tests, &mut results)?;
     }
     results.iter_mut().filter(|_| session.request.explains).for_each(TestResult::explain);
-    for (test, result) in tests.iter().zip(&mut results).filter(|_| args.output.shows_calls()) {
+    for (test, result) in tests.iter().zip(&mut results) {
         crate::plain::add_calls(&session, test, result);
     }
     recorded.score(&session, &policy, &mut results)?;

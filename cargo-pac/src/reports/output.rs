@@ -87,11 +87,6 @@ impl Output {
         self.format == Format::Human
     }
 
-    /// Whether the report will show a failure's calls.
-    pub fn shows_calls(&self) -> bool {
-        !self.verbose && matches!(self.format, Format::Human | Format::Github)
-    }
-
     pub fn is_json(&self) -> bool {
         self.format == Format::Json
     }

@@ -73,7 +73,7 @@ fn a_driver_is_written_runs_and_follows_its_type() {
     project.pac(&["init", "Shelf"]).exits(2).complains("exists, and is left as it is");
     project.pac(&["init", "--update"]).exits(0).prints("Added `keys`");
     // Only the comment at the end, which lists what was written, is rewritten.
-    let (before_record, _) = edited.rsplit_once("// `cargo pac init --update`").unwrap();
+    let (before_record, _) = edited.rsplit_once("// Leave this list as it is").unwrap();
     let (updated, mut kept) =
         (project.read(DRIVER), before_record.split_inclusive('\n').peekable());
     updated.split_inclusive('\n').for_each(|line| _ = kept.next_if_eq(&line));
