@@ -61,9 +61,8 @@ impl Fuzzing {
         } else if let Some(stored) =
             plan.corpus.as_ref().filter(|_| executor.options.meter.is_some())
         {
-            let added = Vec::from_iter(
-                search.additions(usize::MAX, false).iter().map(|it| corpus::sequence(executor, it)),
-            );
+            let added = search.additions(executor, usize::MAX, false)?;
+            let added = Vec::from_iter(added.iter().map(|it| corpus::sequence(executor, it)));
             note.added = added.len();
             note.written =
                 corpus::add(&stored.path, executor, &added)?.then(|| stored.shown.clone());

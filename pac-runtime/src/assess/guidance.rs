@@ -1,9 +1,10 @@
 //! A trial's search for new code, and what it adds to the test's corpus.
 
 use super::corpus::{self, Sequence};
+use super::pipeline::Pipeline;
 use crate::Error;
 use crate::exec::{Executor, Stop};
-use crate::explore::{CoverageSearch, Effort};
+use crate::explore::CoverageSearch;
 use crate::model::variant_of;
 use crate::snapshot::Snapshot;
 use crate::store::Stored;
@@ -32,25 +33,25 @@ impl Guidance {
     /// Under `--time` the search ends at `deadline`, which is no failure.
     pub fn search(
         executor: &mut Executor,
-        effort: Effort,
+        pipeline: &Pipeline,
         deadline: Option<Instant>,
     ) -> Result<Self, Stop> {
         let (before, outer) = (successes(executor), executor.budget.deadline);
-        let mut search = CoverageSearch::start(executor, effort, &[])?;
+        let mut search = CoverageSearch::start(executor, pipeline.effort, &[])?;
         executor.budget.deadline = deadline;
         // Where the actions are listed, the model already stands for the code that the run had reached.
         let is_listed = executor.drawn.is_none();
-        let outcome = search.run(executor).and_then(|()| match is_listed || effort.is_recheck {
+        let outcome = search.run(executor).and_then(|()| match is_listed || pipeline.is_recheck {
             true => Ok(()),
             false => search.recover_earlier(executor),
         });
-        executor.budget.deadline = outer;
         if let Err(stop @ (Stop::Faults | Stop::Error(_))) = outcome {
+            executor.budget.deadline = outer;
             return Err(stop);
         }
-        let added = Vec::from_iter(
-            search.additions(MOST_ADDED, is_listed).iter().map(|it| corpus::sequence(executor, it)),
-        );
+        let added = search.additions(executor, MOST_ADDED, is_listed);
+        executor.budget.deadline = outer;
+        let added = Vec::from_iter(added?.iter().map(|it| corpus::sequence(executor, it)));
         let first_successes = Vec::from_iter(successes(executor).difference(&before).cloned());
         let opens_the_way = !added.is_empty() && (is_listed || !first_successes.is_empty());
         Ok(Self { added, first_successes, opens_the_way })

@@ -2,8 +2,8 @@
 
 use crate::exec::{Executor, Fault, FaultKind, Stop};
 use crate::explore::{
-    ArgumentSearch, Closure, Effort, Explorer, Findings, GuardLearner, MealyLearner,
-    PassiveLearner, Proposal, RandomSearch, Stage, follow_view, is_container, search_past_faults,
+    ArgumentSearch, Closure, Container, Effort, Explorer, Findings, GuardLearner, MealyLearner,
+    PassiveLearner, Proposal, RandomSearch, Stage, follow_view, search_past_faults,
 };
 use crate::holdout::{self, HoldOutResult};
 use crate::model::{Label, Machine, Paths, StateId, Word};
@@ -69,6 +69,8 @@ pub struct Pipeline {
     /// The confidence that all its hold-outs together may spend.
     pub delta: f64,
     pub effort: Effort,
+    /// The system was searched in full when its snapshot was written, and is thought to be the same.
+    pub is_recheck: bool,
     random: Random,
     looks: u32,
     /// Kept, so that a snapshot can take it further.
@@ -81,6 +83,7 @@ impl Pipeline {
             search_deadline: None,
             delta: executor.options.delta,
             effort,
+            is_recheck: false,
             random: Random::new(executor.options.seed),
             looks: 0,
             mealy: None,
@@ -109,7 +112,7 @@ impl Pipeline {
     ) -> Result<Measured, Stop> {
         let given = scenarios(executor, |executor, names| executor.word(names))?;
         self.searching(executor, |executor| search.open(executor, &given))?;
-        if self.effort.is_recheck && claim != Claim::Faults && !search.seek_data(executor)? {
+        if self.is_recheck && claim != Claim::Faults && !search.seek_data(executor)? {
             // A closed model takes the full search, since that is what finds the values that it must tell apart.
             return Err(Stop::Budget);
         }
@@ -147,14 +150,24 @@ impl Pipeline {
             _ => RandomSearch::opening(self.effort, self.fork()),
         };
         let searched = self.run(executor, &mut search)?;
-        if claim != Claim::Closed && is_container(executor) {
+        let container = Container::recognise(executor).filter(|_| claim != Claim::Closed);
+        if container.is_some() {
             self.effort = self.effort.for_container();
         }
         follow_view(executor, self.effort)?;
         match claim {
             Claim::Faults => Ok(searched),
             Claim::Closed => self.learn_automaton(executor, scenarios),
-            _ if executor.has_open_sample_values() => self.learn_guards(executor, scenarios),
+            _ if executor.has_open_sample_values() => {
+                let mut learner = GuardLearner::for_data(
+                    executor,
+                    self.effort,
+                    scenarios,
+                    container,
+                    &mut self.random,
+                )?;
+                self.run(executor, &mut learner)
+            }
             _ => self.learn_automaton_or_guards(executor, scenarios),
         }
     }
@@ -182,19 +195,6 @@ impl Pipeline {
         }
         self.mealy = Some(learner);
         Ok(measured)
-    }
-
-    /// For a system whose arguments are data, and which therefore can't close.
-    fn learn_guards(
-        &mut self,
-        executor: &mut Executor,
-        scenarios: Vec<Word>,
-    ) -> Result<Measured, Stop> {
-        let mut learner =
-            MealyLearner::for_control_model(executor, self.effort, scenarios.clone(), self.fork());
-        let closure = learner.close_unscored(executor)?;
-        let mut guards = GuardLearner::new(self.effort, scenarios, &closure, self.fork());
-        self.run(executor, &mut guards)
     }
 
     /// Closes a model if the system is small enough, and else learns guards.

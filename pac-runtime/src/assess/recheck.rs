@@ -56,6 +56,6 @@ pub(super) fn pipeline(plan: &Plan, executor: &Executor, is_recheck: bool) -> Pi
         () => (effort, 1.0),
     };
     let mut pipeline = Pipeline::new(executor, effort);
-    pipeline.delta *= share;
+    (pipeline.delta, pipeline.is_recheck) = (share * pipeline.delta, is_recheck);
     pipeline
 }

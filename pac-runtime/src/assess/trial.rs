@@ -49,8 +49,8 @@ impl Spent {
 }
 
 impl<'t> Trial<'t> {
-    /// A run that writes a snapshot ends with the recheck that later runs will make. So a fault which only that
-    /// meets fails this run, and not the next.
+    /// A run that writes a snapshot ends with the recheck that later runs will make. So a fault or a warning
+    /// which only that meets shows in this run, and not first in the next.
     pub fn run(
         plan: &'t Plan,
         options: &'t Options,
@@ -71,11 +71,14 @@ impl<'t> Trial<'t> {
         if report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written) {
             let mut next = plan.clone();
             next.snapshot.iter_mut().for_each(|it| it.accept = false);
-            let rechecked = Trial::recheck(&next, options, demands, &mut spent)?;
-            if let Some(mut failed) = rechecked.filter(|it| it.verdict == Verdict::Fault) {
-                failed.details.snapshot = report.details.snapshot;
-                failed.details.accepted = report.details.accepted;
-                report = failed;
+            match Trial::recheck(&next, options, demands, &mut spent)? {
+                Some(mut failed) if failed.verdict == Verdict::Fault => {
+                    failed.details.snapshot = report.details.snapshot;
+                    failed.details.accepted = report.details.accepted;
+                    report = failed;
+                }
+                Some(rechecked) => report.adopt_warnings(&rechecked),
+                None => {}
             }
         }
         (report.executions, report.details.steps) = (spent.executions, spent.steps);
@@ -149,7 +152,7 @@ impl<'t> Trial<'t> {
         let mut file =
             plan.snapshot.as_ref().map(|it| SnapshotFile::new(it, plan.known_changes.as_deref()));
         let snapshot = file.as_ref().map_or(Ok(None), SnapshotFile::read)?;
-        let rechecked = snapshot.as_ref().filter(|_| pipeline.effort.is_recheck);
+        let rechecked = snapshot.as_ref().filter(|_| pipeline.is_recheck);
         if rechecked.is_some_and(|it| !recheck::can_rest_on(it, executor)) {
             return Err(Stop::Budget);
         }
@@ -171,10 +174,10 @@ impl<'t> Trial<'t> {
             file.compare_early(old, executor, &measured)?;
         }
         let mut report = summary::report(&plan.name, executor, &measured, demands.to_vec());
-        if pipeline.effort.is_recheck && !report.passed() {
+        if pipeline.is_recheck && !report.passed() {
             return Err(Stop::Budget);
         }
-        report.details.is_recheck = pipeline.effort.is_recheck;
+        report.details.is_recheck = pipeline.is_recheck;
         if let (true, Findings::Survey(survey)) = (plan.explains, &measured.findings) {
             let model = survey.control_model.as_ref();
             report.details.sample_runs.get_or_insert_default().control_model =
@@ -236,7 +239,7 @@ impl<'t> Trial<'t> {
     fn follow_new_code(&mut self, report: &mut Report) -> Result<Guidance, Stop> {
         let guidance = Guidance::search(
             &mut self.executor,
-            self.pipeline.effort,
+            &self.pipeline,
             self.limit.map(TimeLimit::for_guidance),
         )?;
         if !report.passed() && guidance.opens_the_way && !guidance.first_successes.is_empty() {

@@ -4,6 +4,7 @@ mod active;
 mod approximate;
 mod cache;
 mod changes;
+mod containers;
 mod drawn;
 mod every_fault;
 mod faults;

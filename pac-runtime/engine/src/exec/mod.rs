@@ -29,7 +29,7 @@ pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use queries::MOST_OUTPUTS;
 pub use reference::Reference;
 pub use run::{Executed, Interrupted};
-pub use statistics::{Outcomes, Statistics};
+pub use statistics::{Outcomes, Statistics, SuccessRate};
 
 use crate::data::SampleValues;
 use crate::literals::Literals;
@@ -226,6 +226,16 @@ impl<'o> Executor<'o> {
             })
             .collect();
         Ok(learner.learn(&runs))
+    }
+
+    /// By kind, over the model's actions.
+    pub fn success_rates(&self) -> Vec<SuccessRate> {
+        let Self { tree, kinds, .. } = self;
+        let mut rates = vec![SuccessRate::default(); kinds.count()];
+        for node in tree.answered() {
+            rates[kinds.of(tree.symbol(node)).index()].count(tree.label(node));
+        }
+        rates
     }
 
     pub fn may_give_values(&self) -> bool {

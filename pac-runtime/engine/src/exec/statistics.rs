@@ -22,6 +22,30 @@ impl Outcomes {
     }
 }
 
+/// How often the steps of one kind of action were ok.
+#[derive(Clone, Copy, Default)]
+pub struct SuccessRate {
+    steps: usize,
+    successes: usize,
+}
+
+impl SuccessRate {
+    pub fn count(&mut self, label: Label) {
+        self.steps += 1;
+        self.successes += usize::from(label.is_ok());
+    }
+
+    /// Whether fewer than one step in 20 was ok.
+    pub fn is_rare(self) -> bool {
+        20 * self.successes < self.steps
+    }
+
+    /// Whether at least half of the steps were ok.
+    pub fn is_easy(self) -> bool {
+        2 * self.successes >= self.steps
+    }
+}
+
 /// Counts and first sightings, for the verdict and the report.
 #[derive(Default)]
 pub struct Statistics {

@@ -35,10 +35,14 @@ pub struct Effort {
     pub view_round: usize,
     /// The steps that guards are learned from.
     pub training_steps: usize,
-    /// Random walks get everywhere in the system, so no states are sought one by one.
-    pub is_container: bool,
-    /// The system was searched in full when its snapshot was written, and is thought to be the same.
-    pub is_recheck: bool,
+    /// The most walks that keep to a few kinds of action with drawn arguments.
+    pub narrow_walks: usize,
+    /// How many actions are tried after a cycle that moves the view has been repeated. Each takes the repeats anew.
+    pub after_repeats: usize,
+    /// A survey stops when this share of `eps` of a round's walks showed something new.
+    pub quiet: f64,
+    /// A survey follows its leads with at most as many executions as this many rounds have.
+    pub lead_rounds: usize,
     /// The walks whose answers a snapshot pins.
     pub pinned_walks: usize,
     draws: Draws,
@@ -84,8 +88,10 @@ impl Effort {
             view_steps: 360_000,
             view_round: 512,
             training_steps: TrainingSet::USUAL_STEPS,
-            is_container: false,
-            is_recheck: false,
+            narrow_walks: 96,
+            after_repeats: 12,
+            quiet: 0.25,
+            lead_rounds: 48,
             pinned_walks: 1_024,
             draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
             margin: 16.0,
@@ -172,17 +178,19 @@ impl Effort {
             drawn_round: self.drawn_round.div_ceil(16),
             view_steps: self.view_steps.min(self.cycle_steps / 2),
             training_steps: self.training_steps / 3,
-            is_recheck: true,
+            narrow_walks: self.narrow_walks / 16,
+            after_repeats: 1,
+            quiet: 0.5,
             margin: 4.0,
             ..self
         }
     }
 
-    /// See [`is_container`](super::is_container).
+    /// For a [`Container`](super::Container).
     pub fn for_container(self) -> Self {
         let view_steps = self.view_steps.min(self.cycle_steps / 2);
-        let draws = Draws::Fixed { per_transition: 0, fewest: self.first_walks + self.round / 2 };
-        Self { is_container: true, view_steps, draws, ..self }
+        let draws = Draws::Fixed { per_transition: 2, fewest: self.first_walks + self.round / 2 };
+        Self { after_repeats: 1, lead_rounds: 12, repeats: 4, view_steps, draws, ..self }
     }
 
     /// The same effort, without the checks that go beyond closing.
@@ -193,7 +201,7 @@ impl Effort {
     /// For a model that only guides other work, and so makes no promise about loops; nor, if its
     /// actions are many and only samples, about pairs.
     pub fn for_control_model(self, are_samples: bool, actions: usize) -> Self {
-        let is_wide = self.is_container || are_samples && actions > MOST_PAIRED_SAMPLES;
+        let is_wide = are_samples && actions > MOST_PAIRED_SAMPLES;
         Self {
             repeats: self.repeats.min(FEWEST_REPEATS),
             tries_pairs: !is_wide,

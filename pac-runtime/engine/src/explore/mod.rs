@@ -20,7 +20,7 @@ mod search;
 pub mod shrink;
 mod walk;
 
-pub use approximate::{GuardLearner, is_container};
+pub use approximate::{Container, GuardLearner};
 pub use effort::Effort;
 pub use explorer::{Explorer, Proposal};
 pub use findings::{Closure, Depth, Findings, Growth, Sampled, Size, Stage, Survey};

@@ -4,26 +4,32 @@
 //! everywhere, and the same search would cost most of the run and find nothing.
 
 use crate::exec::Executor;
+use crate::model::{Kind, Word};
 
 /// With fewer kinds of action, the search for a protocol costs little.
 const FEWEST_KINDS: usize = 12;
-/// A kind of action is rare if it is ok in fewer than one of this many steps.
-const RARE: usize = 20;
 /// At most one kind in this many is rare in a container.
 const FEW: usize = 4;
 
-/// Whether the system's arguments are data, and most of its kinds of action have mostly succeeded in the random walks so far.
-pub fn is_container(executor: &Executor) -> bool {
-    let Executor { tree, kinds, .. } = executor;
-    if !executor.has_open_sample_values() || kinds.count() < FEWEST_KINDS {
-        return false;
+/// A system whose arguments are data, and most of whose kinds of action mostly succeed.
+pub struct Container {
+    /// The actions of each kind that takes data and mostly succeeds. The control model leaves them out from
+    /// the start, and so finds a protocol among the other actions at little cost.
+    pub(super) data_actions: Vec<Word>,
+}
+
+impl Container {
+    /// It goes by the random walks so far.
+    pub fn recognise(executor: &Executor) -> Option<Self> {
+        let (rates, drawn) = (executor.success_rates(), executor.drawn.as_ref()?);
+        let rare = rates.iter().filter(|it| it.is_rare()).count();
+        let easy = Vec::from_iter(Kind::all(rates.len()).filter(|it| rates[it.index()].is_easy()));
+        let is_container = executor.has_open_sample_values()
+            && rates.len() >= FEWEST_KINDS
+            && FEW * rare <= rates.len()
+            && 2 * easy.len() >= rates.len();
+        let takes_data = |actions: &Word| !drawn.shape.slots(drawn.datum(actions[0])).is_empty();
+        let actions = easy.into_iter().map(|kind| executor.kinds.actions(kind).to_vec());
+        is_container.then(|| Self { data_actions: actions.filter(takes_data).collect() })
     }
-    let mut counts = vec![(0, 0); kinds.count()];
-    for node in tree.answered() {
-        let (successes, steps) = &mut counts[kinds.of(tree.symbol(node)).index()];
-        (*successes, *steps) = (*successes + usize::from(tree.label(node).is_ok()), *steps + 1);
-    }
-    let rare = counts.iter().filter(|(successes, steps)| RARE * successes < *steps).count();
-    let easy = counts.iter().filter(|(successes, steps)| 2 * successes >= *steps).count();
-    FEW * rare <= counts.len() && 2 * easy >= counts.len()
 }

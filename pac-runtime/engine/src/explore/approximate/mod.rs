@@ -3,13 +3,13 @@
 mod container;
 mod distribution;
 
-pub use container::is_container;
+pub use container::Container;
 
 use super::corpus::{Group, ReplyFeatures, common_replies};
 use super::effort::Effort;
 use super::explorer::{Explorer, Proposal, finished};
 use super::findings::{Closure, Findings, Survey};
-use super::learn::ControlModel;
+use super::learn::{ControlModel, MealyLearner};
 use super::search::NoveltySearch;
 use crate::exec::{Executor, Stop};
 use crate::guards::{Guards, TrainingSet};
@@ -32,6 +32,7 @@ pub struct GuardLearner {
     /// The automaton that closing had when it gave up. Guards may read its state.
     partial: Machine,
     survey: Survey,
+    container: Option<Container>,
     /// `None` until there is a control model.
     search: Option<NoveltySearch>,
     /// By kind, whether it failed more often than not before the search.
@@ -70,6 +71,25 @@ impl Explorer for GuardLearner {
 }
 
 impl GuardLearner {
+    /// For a system whose arguments are data, and which therefore can't close. It first learns as much of an
+    /// automaton as shows which actions build up the data.
+    pub fn for_data(
+        executor: &mut Executor,
+        effort: Effort,
+        scenarios: Vec<Word>,
+        container: Option<Container>,
+        random: &mut Random,
+    ) -> Result<Self, Stop> {
+        let mut learner = match container {
+            Some(_) => MealyLearner::for_few_states(executor, effort, random.fork()),
+            None => {
+                MealyLearner::for_control_model(executor, effort, scenarios.clone(), random.fork())
+            }
+        };
+        let closure = learner.close_unscored(executor)?;
+        Ok(Self { container, ..Self::new(effort, scenarios, &closure, random.fork()) })
+    }
+
     /// `closure` is how far closing got.
     pub fn new(effort: Effort, scenarios: Vec<Word>, closure: &Closure, random: Random) -> Self {
         let survey = Survey {
@@ -85,6 +105,7 @@ impl GuardLearner {
             random,
             partial,
             survey,
+            container: None,
             search: None,
             is_picky: Vec::new(),
             thoroughness: 1,
@@ -116,11 +137,16 @@ impl GuardLearner {
 
     /// Learns the control model, and seeds a search with its states. `None` if there is no such model.
     fn start(&mut self, executor: &mut Executor) -> Result<Option<NoveltySearch>, Stop> {
-        self.is_picky = picky_kinds(executor);
+        self.is_picky = executor.success_rates().iter().map(|it| !it.is_easy()).collect();
         let common = common_replies(executor);
-        let Self { effort, scenarios, survey, random, .. } = self;
-        let size = survey.closed_samples.is_none().then_some(&survey.size);
-        let Some(control_model) = ControlModel::learn(executor, *effort, scenarios, size, random)?
+        let Self { effort, scenarios, survey, container, random, .. } = self;
+        let (set_aside, size) = match container {
+            _ if survey.closed_samples.is_some() => (Vec::new(), None),
+            Some(container) => (container.data_actions.clone(), None),
+            None => (Vec::new(), Some(&survey.size)),
+        };
+        let Some(control_model) =
+            ControlModel::learn(executor, *effort, scenarios, set_aside, size, random)?
         else {
             survey.is_out_of_reach = true;
             return Ok(None);
@@ -164,14 +190,4 @@ impl GuardLearner {
         let distribution = Box::new(CorpusWalks { features, corpus, scoring });
         Some(HoldOutPlan { predictor, metric, distribution, size })
     }
-}
-
-/// By kind, whether it has failed more often than not in the executions so far.
-fn picky_kinds(Executor { tree, kinds, .. }: &Executor) -> Vec<bool> {
-    let mut balance = vec![0i64; kinds.count()];
-    for node in tree.answered() {
-        balance[kinds.of(tree.symbol(node)).index()] +=
-            if tree.label(node).is_ok() { 1 } else { -1 };
-    }
-    balance.into_iter().map(|balance| balance < 0).collect()
 }

@@ -13,8 +13,9 @@ use crate::model::{Label, Machine, StateId, Symbol, Transition, Word};
 use crate::order::Order;
 use crate::random::Random;
 
-/// A container may still have a protocol beside it, so this many executions go to finding one.
-const MOST_FOR_CONTAINER: usize = 4_000;
+/// Each execution of [`ControlModel::ways_with_data`] begins with a step of each group that was set aside. With more
+/// groups than this, that would take more steps than the rest of the run.
+const MOST_GROUPS_WITH_DATA: usize = 24;
 
 /// A closed model of a system without the actions that build up data. Reports call it the *outline*.
 pub struct ControlModel {
@@ -27,41 +28,19 @@ pub struct ControlModel {
 }
 
 impl ControlModel {
-    /// A model of one state, which knows nothing of any action.
-    fn blank(executor: &Executor) -> Self {
-        let machine = widened(executor, &Machine::new(executor.form(), 1, 0), &[]);
-        Self { machine, set_aside: Vec::new(), ways_in_parts: Vec::new() }
-    }
-
-    /// Sets actions aside until the rest closes. `size` is what closing the whole system found, if it
-    /// was too large. Gives `None` if the rest is a protocol that is too large by itself, and stops if
-    /// the budget runs out.
+    /// Sets actions aside until the rest closes, beginning with the groups in `set_aside`. `size` is what closing
+    /// the whole system found, if it was too large. Gives `None` if the rest is a protocol that is too large by
+    /// itself, and stops if the budget runs out.
     pub fn learn(
         executor: &mut Executor,
         effort: Effort,
         scenarios: &[Word],
+        set_aside: Vec<Word>,
         size: Option<&Size>,
         random: &mut Random,
     ) -> Result<Option<Self>, Stop> {
-        let mut learn =
-            |executor: &mut Executor| Self::close(executor, effort, scenarios, size, random);
-        if !effort.is_container || executor.remaining() < MOST_FOR_CONTAINER {
-            return learn(executor);
-        }
-        match executor.spending(MOST_FOR_CONTAINER, learn) {
-            Ok(None) | Err(Stop::Budget) => Ok(Some(Self::blank(executor))),
-            other => other,
-        }
-    }
-
-    fn close(
-        executor: &mut Executor,
-        effort: Effort,
-        scenarios: &[Word],
-        size: Option<&Size>,
-        random: &mut Random,
-    ) -> Result<Option<Self>, Stop> {
-        let mut this = Self::blank(executor);
+        let blank = widened(executor, &Machine::new(executor.form(), 1, 0), &[]);
+        let mut this = Self { machine: blank, set_aside, ways_in_parts: Vec::new() };
         // It may be only the outputs that are too many.
         let mut size = size.filter(|_| executor.vocabulary.outputs().is_empty()).cloned();
         // Where arguments are data, an attempt stops at the first sign of more, and so is cheap.
@@ -144,7 +123,10 @@ impl ControlModel {
     ) -> Result<Vec<Word>, Stop> {
         let start: Word = self.set_aside.iter().map(|group| group[0]).collect();
         let kept = self.kept(executor);
-        if start.is_empty() || kept.is_empty() || executor.options.max_len.is_some() {
+        if !(1..=MOST_GROUPS_WITH_DATA).contains(&start.len())
+            || kept.is_empty()
+            || executor.options.max_len.is_some()
+        {
             return Ok(Vec::new());
         }
         if executor.execute(std::slice::from_ref(&start))?.concat().iter().any(|label| label.ends())

@@ -32,14 +32,23 @@ const WIDENED_TRANSITIONS: usize = 40_000;
 const HOPEFUL_TRANSITIONS: usize = 8_000;
 const HOPEFUL_MISTAKES: usize = 40;
 
+/// What a learner must find out before it gives up on a system as too large.
+#[derive(Clone, Copy, PartialEq)]
+enum Proof {
+    /// That it has more states than may be closed.
+    StateCount,
+    /// Only which actions build up its data.
+    Builders,
+    Nothing,
+}
+
 /// Learns one automaton of the whole system, by asking it questions. That is a Mealy machine, or a DFA
 /// in the sequence form. It can be resumed, to take in later executions or to go on to more states.
 pub struct MealyLearner {
     limits: Limits,
     /// The number of states at which to pause, and see whether there are too many.
     pause_at: usize,
-    /// It needs no proof that the system is too large, only to know what makes it so.
-    is_hasty: bool,
+    proof: Proof,
     basis: Basis,
     oracle: EquivalenceOracle,
     /// The user's scenarios that have not yet been run.
@@ -84,7 +93,7 @@ impl MealyLearner {
                 mistakes: None,
             },
             pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / executor.action_count()),
-            is_hasty: false,
+            proof: Proof::StateCount,
             basis: Basis::new(executor.action_count()),
             oracle: EquivalenceOracle::new(effort, random),
             scenarios,
@@ -104,14 +113,15 @@ impl MealyLearner {
         let is_hasty =
             executor.has_open_sample_values() && executor.options.min_states <= EARLY_STATES / 4;
         let effort = effort.for_control_model(is_hasty, executor.action_count());
-        let mut this = Self { is_hasty, ..Self::new(executor, effort, scenarios, random) };
-        if effort.is_container {
-            // Only enough states to show that it has some. The search that follows starts from the scenarios too.
-            let states = this.pause_at.max(executor.options.min_states + 1);
-            this.limits = Limits { states, mistakes: Some(usize::MAX) };
-            this.scenarios.clear();
-        }
-        this
+        let proof = if is_hasty { Proof::Builders } else { Proof::StateCount };
+        Self { proof, ..Self::new(executor, effort, scenarios, random) }
+    }
+
+    /// A learner that stops once it has shown that the system has `min_states`.
+    pub fn for_few_states(executor: &Executor, effort: Effort, random: Random) -> Self {
+        let limits = Limits { states: executor.options.min_states + 1, mistakes: Some(usize::MAX) };
+        let learner = Self::for_control_model(executor, effort, Vec::new(), random);
+        Self { limits, proof: Proof::Nothing, ..learner }
     }
 
     /// Learns a model of only these `actions`, from where `start` leaves off. It gives that model's
@@ -183,8 +193,6 @@ impl MealyLearner {
     ) -> Result<Closure, Stop> {
         match self.refine(executor, reserve) {
             Ok(()) => {}
-            // No unfinished model of a container is of any use, so none is inferred.
-            Err(Stop::Budget) if self.oracle.effort.is_container => self.stage = Stage::Unclosed,
             Err(Stop::Budget) => {
                 let closed = self.history.last().map(|(_, machine)| machine.clone());
                 // The very last draws may have changed the model, and the new one is not closed.
@@ -313,11 +321,8 @@ impl MealyLearner {
 
     fn has_seen_enough(&mut self, executor: &Executor) -> bool {
         let transitions = self.basis.size() * executor.action_count();
-        if self.oracle.effort.is_container {
-            return true;
-        }
-        if !self.is_hasty || transitions < CONTROL_TRANSITIONS {
-            return false;
+        if self.proof != Proof::Builders || transitions < CONTROL_TRANSITIONS {
+            return self.proof == Proof::Nothing;
         }
         size::diagnose(&mut self.size, executor, &self.basis);
         let only_suggests = self.limits.mistakes.is_some();

@@ -26,7 +26,6 @@ const PLAIN_SHARE: usize = 16;
 const GENERATIONS: usize = 3;
 const LONGEST_STEM: usize = 40;
 const BRANCHES: usize = 4;
-const MOST_NARROW_WALKS: usize = 96;
 /// After a model is learned there are this many rounds of walks, and one more for every few kinds.
 const LATER_ROUNDS: usize = 4;
 const KINDS_PER_ROUND: usize = 4;
@@ -170,8 +169,8 @@ impl ArgumentSearch {
         walks.extend(self.generator.long_walks(self.effort.long_walks, &mut self.random));
         let cycles = self.generator.repeated_cycles(&[], self.effort.cycle_steps, &mut self.random);
         walks.extend(cycles.into_iter().take(count));
-        let narrow = (self.generator.kind_count() * self.effort.long_walks).min(MOST_NARROW_WALKS);
-        let narrow = if self.effort.is_recheck { narrow / 4 } else { narrow };
+        let narrow =
+            (self.generator.kind_count() * self.effort.long_walks).min(self.effort.narrow_walks);
         walks.extend((0..narrow).map(|_| self.generator.narrow_walk(&mut self.random)));
         executor.beside_budget(|executor| {
             let mut misses = Vec::new();

@@ -27,10 +27,14 @@ const BLIND_ROUNDS: usize = 2;
 const MUTANTS_OF_A_FIND: usize = 24;
 /// The tries at deleting its steps, and then as many at simplifying its arguments.
 const TRIMMING_TRIES: usize = 24;
+const FINAL_TRIMMING_TRIES: usize = 64;
 /// An action of more bytes has thousands of simpler forms, which take longer to list than the search can afford.
 const LONGEST_SIMPLIFIED: usize = 256;
 /// One mutant in this many is a new walk, and one is also run with the laws.
 const FRESH: usize = 8;
+
+/// The `fewest_steps` of a region that one sequence ran differently on two runs. It would steer the search by chance.
+const UNSTEADY: [usize; Hit::MAGNITUDES] = [0; Hit::MAGNITUDES];
 
 /// Makes mutants, of whichever sort the driver's actions are.
 enum Mutator {
@@ -53,10 +57,8 @@ pub struct CoverageSearch {
     /// What the run had reached before this search began.
     earlier: Vec<FirstReach>,
     reached: FxHashSet<u32>,
-    /// The regions that one sequence ran differently on two runs. They would steer the search by chance.
-    unsteady: FxHashSet<u32>,
-    /// By region and magnitude, the fewest steps in which the corpus shows it; 0 for an unsteady region. A sequence
-    /// has thousands of hits and nearly all are known, so they are looked up here first.
+    /// By region and magnitude, the fewest steps in which the corpus shows it. A sequence has thousands of hits
+    /// and nearly all are known, so they are looked up here first.
     fewest_steps: Vec<[usize; Hit::MAGNITUDES]>,
     finds: Vec<Find>,
     /// How many of the finds are of the test's own corpus, and how many have had their mutants.
@@ -85,7 +87,6 @@ impl CoverageSearch {
             earlier: (executor.first_reaches.take().zip(options.meter.as_ref()))
                 .map_or(Vec::new(), |(reaches, meter)| reaches.finish(meter)),
             reached: FxHashSet::default(),
-            unsteady: FxHashSet::default(),
             fewest_steps: Vec::new(),
             finds: Vec::new(),
             stored: 0,
@@ -143,8 +144,7 @@ impl CoverageSearch {
         executor.beside_budget(|executor| {
             for nth in (0..self.earlier.len()).rev() {
                 let FirstReach { words, regions } = &self.earlier[nth];
-                if !regions.iter().all(|it| self.reached.contains(it) || self.unsteady.contains(it))
-                {
+                if !regions.iter().all(|it| self.reached.contains(it) || self.is_unsteady(*it)) {
                     let cases = executor.run(words, Wants::COVERAGE)?;
                     cases.into_iter().try_for_each(|case| self.take(executor, case, true))?;
                 }
@@ -217,15 +217,15 @@ impl CoverageSearch {
             self.make_room_for(&again);
             for (one, other) in [(&case.hits, &again.hits), (&again.hits, &case.hits)] {
                 for hit in one.iter().filter(|it| other.binary_search(it).is_err()) {
-                    self.unsteady.insert(hit.region);
-                    self.fewest_steps[hit.region as usize] = [0; Hit::MAGNITUDES];
+                    self.fewest_steps[hit.region as usize] = UNSTEADY;
                 }
             }
             let new = Vec::from_iter(
                 self.steady(&case).map(|it| it.region).filter(|it| !self.reached.contains(it)),
             );
             if !new.is_empty() {
-                let find = if trims { trimmed(executor, again, &new)? } else { again };
+                let find =
+                    if trims { trimmed(executor, again, &new, TRIMMING_TRIES)? } else { again };
                 executor.run(
                     std::slice::from_ref(&find.word),
                     Wants { laws: Checking::Enforced, ..Wants::REPLIES },
@@ -241,7 +241,11 @@ impl CoverageSearch {
     }
 
     fn steady(&self, case: &Case) -> impl Iterator<Item = Hit> {
-        case.hits.iter().copied().filter(|it| !self.unsteady.contains(&it.region))
+        case.hits.iter().copied().filter(|it| !self.is_unsteady(it.region))
+    }
+
+    fn is_unsteady(&self, region: u32) -> bool {
+        self.fewest_steps.get(region as usize) == Some(&UNSTEADY)
     }
 
     fn make_room_for(&mut self, case: &Case) {
@@ -272,14 +276,30 @@ impl CoverageSearch {
 
     /// Up to `most` sequences, which together reach what the stored ones do not. `skips_earlier` leaves out the code
     /// that the run had reached before this search.
-    pub fn additions(&self, most: usize, skips_earlier: bool) -> Vec<Word> {
+    pub fn additions(
+        &self,
+        executor: &mut Executor,
+        most: usize,
+        skips_earlier: bool,
+    ) -> Result<Vec<Word>, Stop> {
         let (stored, others) = self.finds.split_at(self.stored);
         let mut covered =
             FxHashSet::<u32>::from_iter(stored.iter().flat_map(|it| &it.regions).copied());
         covered.extend(self.earlier.iter().filter(|_| skips_earlier).flat_map(|it| &it.regions));
+        let mut added = Vec::new();
         // The later finds were the hardest to make, and they pass through much that the earlier ones reach.
-        let adds = |find: &&Find| find.regions.iter().filter(|&&it| covered.insert(it)).count() > 0;
-        others.iter().rev().filter(adds).take(most).map(|find| find.word.clone()).collect()
+        for Find { word, regions } in others.iter().rev() {
+            let new = Vec::from_iter(regions.iter().copied().filter(|&it| covered.insert(it)));
+            if !new.is_empty() && added.len() < most {
+                // People read these, so each loses the steps that reach only what other sequences do.
+                let case = Case::new(word.clone(), Vec::new());
+                match executor.beside_budget(|it| trimmed(it, case, &new, FINAL_TRIMMING_TRIES)) {
+                    Err(Stop::Budget) => added.push(word.clone()),
+                    other => added.push(other?.word),
+                }
+            }
+        }
+        Ok(added)
     }
 
     /// All that a later search needs to go on from here.
@@ -300,7 +320,12 @@ fn measure(executor: &mut Executor, word: &[Symbol]) -> Result<Case, Stop> {
 }
 
 /// `case` with fewer steps and simpler arguments, as far as it still reaches all the `wanted` regions.
-fn trimmed(executor: &mut Executor, mut case: Case, wanted: &[u32]) -> Result<Case, Stop> {
+fn trimmed(
+    executor: &mut Executor,
+    mut case: Case,
+    wanted: &[u32],
+    tries: usize,
+) -> Result<Case, Stop> {
     let (mut stop, word) = (None, case.word.clone());
     let mut attempt = |executor: &mut Executor, word: &[_]| {
         let tried =
@@ -311,9 +336,9 @@ fn trimmed(executor: &mut Executor, mut case: Case, wanted: &[u32]) -> Result<Ca
             case.word.clone()
         })
     };
-    let word = delete_steps(word, TRIMMING_TRIES, |word| attempt(executor, word));
+    let word = delete_steps(word, tries, |word| attempt(executor, word));
     if let Some(shape) = executor.drawn.as_ref().map(|it| it.shape.clone()) {
-        let (mut walk, mut tries) = (executor.data(&word), 0..TRIMMING_TRIES);
+        let (mut walk, mut tries) = (executor.data(&word), 0..tries);
         for step in (0..walk.len()).rev() {
             if tries.is_empty() || executor.vocabulary.name(word[step]).len() > LONGEST_SIMPLIFIED {
                 continue;

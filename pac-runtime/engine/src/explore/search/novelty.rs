@@ -11,14 +11,8 @@ use std::collections::BTreeMap;
 
 const FEWEST_ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 64;
-/// Exploration stops when this share of `eps` of a round's walks showed something new.
-const QUIET: f64 = 0.25;
-const QUIET_IN_RECHECK: f64 = 0.5;
 /// A lead is followed by every action if there are at most this many, and else by one of each kind.
 const MOST_FOLLOWERS: usize = 64;
-/// Leads are followed, at most, by as many executions as this many rounds have.
-const LEAD_ROUNDS: usize = 48;
-const LEAD_ROUNDS_IN_CONTAINER: usize = 12;
 const STEPS_AFTER_LEAD: usize = 6;
 const MOST_CROSSING_ROUNDS: usize = 4;
 const LONGEST_CROSSING: usize = 16;
@@ -71,8 +65,7 @@ impl NoveltySearch {
         thoroughness: usize,
         random: &mut Random,
     ) -> Result<(), Stop> {
-        let quiet = if self.effort.is_recheck { QUIET_IN_RECHECK } else { QUIET };
-        let (round, quiet) = (self.effort.round, quiet * executor.options.eps.min(0.1));
+        let (round, quiet) = (self.effort.round, self.effort.quiet * executor.options.eps.min(0.1));
         let (fewest, most) = (FEWEST_ROUNDS * thoroughness, self.rounds + MOST_ROUNDS);
         while !executor.reply_classes.is_outgrown() {
             executor
@@ -121,7 +114,7 @@ impl NoveltySearch {
 
     /// Tries each action after each lead, until that gives no new leads.
     fn follow_leads(&mut self, executor: &mut Executor, random: &mut Random) -> Result<(), Stop> {
-        let rounds = if self.effort.is_container { LEAD_ROUNDS_IN_CONTAINER } else { LEAD_ROUNDS };
+        let most = self.effort.lead_rounds * self.effort.round;
         while self.corpus.has_leads() && !executor.reply_classes.is_outgrown() {
             let mut words = Vec::new();
             for lead in self.corpus.take_leads() {
@@ -131,7 +124,7 @@ impl NoveltySearch {
                         .filter_map(|kind| random.pick(executor.kinds.actions(kind)).copied())
                         .collect(),
                 };
-                let is_affordable = self.followers + words.len() < rounds * self.effort.round;
+                let is_affordable = self.followers + words.len() < most;
                 for symbol in followers.into_iter().filter(|_| is_affordable) {
                     let (start, steps) =
                         ([&lead[..], &[symbol]].concat(), random.below(STEPS_AFTER_LEAD));

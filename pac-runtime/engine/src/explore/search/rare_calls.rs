@@ -7,7 +7,7 @@
 
 use crate::data::{Datum, Shape, Walk};
 use crate::debug_text::Node;
-use crate::exec::{Executor, Stop};
+use crate::exec::{Executor, Stop, SuccessRate};
 use crate::explore::corpus::{Corpus, Group, Interest, Sighting};
 use crate::explore::walk::{Drawn, Spread, WalkGenerator};
 use crate::model::{Case, Word};
@@ -16,8 +16,6 @@ use crate::system::Wants;
 use crate::text::stable_hash;
 use std::collections::BTreeSet;
 
-/// A kind of action is rare if it is ok in fewer than one of this many random steps.
-const RARE: usize = 20;
 /// The search ends after this many rounds in a row with nothing new, or after the most.
 const QUIET_ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 32;
@@ -93,14 +91,13 @@ fn sighting(&(group, feature): &(Group, u64), steps: usize) -> Sighting {
 }
 
 fn rare_kinds(executor: &Executor, cases: &[Case], kinds: usize) -> Vec<usize> {
-    let mut counts = vec![(0, 0); kinds];
+    let mut rates = vec![SuccessRate::default(); kinds];
     for case in cases {
-        for (action, label) in executor.data(&case.word).iter().zip(&case.answer) {
-            let (steps, successes) = &mut counts[action.index()];
-            (*steps, *successes) = (*steps + 1, *successes + usize::from(label.is_ok()));
+        for (action, &label) in executor.data(&case.word).iter().zip(&case.answer) {
+            rates[action.index()].count(label);
         }
     }
-    (0..kinds).filter(|&kind| RARE * counts[kind].1 < counts[kind].0).collect()
+    (0..kinds).filter(|&kind| rates[kind].is_rare()).collect()
 }
 
 impl RareCallSearch<'_> {

@@ -21,7 +21,6 @@ const TAIL: usize = 4;
 /// A cycle that keeps a field moving is repeated this often, and then followed by some actions.
 pub const REPEATS: usize = 2_100;
 const LONGEST_CYCLE: usize = 4;
-const AFTER_REPEATS: usize = 12;
 /// A number with fewer values than this is no counter.
 const COUNTED_VALUES: usize = 8;
 /// The last steps of this many ways to a counter's first values are tried as its cycle.
@@ -51,7 +50,7 @@ pub fn follow(
         corpus: Corpus::default(),
         most_of_field: effort.view_round / 8,
         most_steps: effort.view_steps,
-        after_repeats: if effort.is_container || effort.is_recheck { 1 } else { AFTER_REPEATS },
+        after_repeats: effort.after_repeats,
         actions,
         replies: HashSet::new(),
         telling: Vec::new(),
@@ -77,7 +76,6 @@ struct ViewSearch {
     /// The most values of one field that are followed up.
     most_of_field: usize,
     most_steps: usize,
-    /// How many actions are tried after a cycle has been repeated. Each takes the repeats anew.
     after_repeats: usize,
     actions: Word,
     /// Each variant and label that was seen. `telling` has the execution that first showed each.
