@@ -13,6 +13,9 @@ use std::collections::BTreeSet;
 const DRAWS: usize = 96;
 const MOST_OF_A_KIND: usize = 40;
 const MOST_WITH_LIMITS: usize = 96;
+/// With more kinds than this, each gets fewer actions, down to this part of the usual number.
+const MOST_FULL_KINDS: usize = 32;
+const LEAST_SHARE: usize = 4;
 const LONGEST_NAME: usize = 72;
 const LONGEST_LINE: usize = 800;
 
@@ -54,8 +57,11 @@ impl Pool {
         };
         let (shape, effort) = (&*drawn.shape, executor.options.effort);
         let mut pool = Self::listing(&SampleValues::full().names(shape));
+        let kinds = pool.0.len().clamp(MOST_FULL_KINDS, LEAST_SHARE * MOST_FULL_KINDS);
+        let scaled = |usual: usize| effort * usual * MOST_FULL_KINDS / kinds;
         for Kind { actions, .. } in &mut pool.0 {
-            *actions = with_limits(drawn, with_draws(shape, actions.clone(), effort), effort);
+            add_draws(shape, actions, &scaled);
+            add_limits(drawn, actions, scaled(MOST_WITH_LIMITS));
         }
         pool
     }
@@ -123,11 +129,11 @@ fn family(executor: &Executor, name: &str) -> Result<Datum, String> {
     drawn.ok_or_else(|| name.to_owned())
 }
 
-/// No seed of the test has a say, so that every run writes the same file.
-fn with_draws(shape: &Shape, mut names: Vec<String>, effort: usize) -> Vec<String> {
-    let Some(sample) = shape.parse(&names[0]) else { return names };
+/// No seed of the test has a say, so that every run writes the same file. `scaled` adjusts a usual number to this driver.
+fn add_draws(shape: &Shape, names: &mut Vec<String>, scaled: &dyn Fn(usize) -> usize) {
+    let Some(sample) = shape.parse(&names[0]) else { return };
     let mut random = Random::new(stable_hash(variant_of(&names[0])));
-    for nth in 0..effort * DRAWS {
+    for nth in 0..scaled(DRAWS) {
         // The samples have three keys, and scattered ones seldom meet: so the next smallest follow.
         let mut generator = if nth < DRAWS / 4 {
             ArgumentGenerator::plain()
@@ -136,16 +142,15 @@ fn with_draws(shape: &Shape, mut names: Vec<String>, effort: usize) -> Vec<Strin
         };
         let name = shape.short_name(&generator.draw_variant(shape, sample.index(), &mut random));
         let has_room =
-            names.len() < effort * MOST_OF_A_KIND && names.concat().len() < effort * LONGEST_LINE;
+            names.len() < scaled(MOST_OF_A_KIND) && names.concat().len() < scaled(LONGEST_LINE);
         if has_room && name.len() <= LONGEST_NAME && !names.contains(&name) {
             names.push(name);
         }
     }
-    names
 }
 
 /// Each argument in turn on both sides of the limits that the run found, and at round values.
-fn with_limits(drawn: &Drawn, mut names: Vec<String>, effort: usize) -> Vec<String> {
+fn add_limits(drawn: &Drawn, names: &mut Vec<String>, most: usize) {
     let Drawn { shape, sample_values, .. } = drawn;
     let mut families = BTreeSet::new();
     let samples = names
@@ -164,9 +169,8 @@ fn with_limits(drawn: &Drawn, mut names: Vec<String>, effort: usize) -> Vec<Stri
         }
     }
     for name in found.into_iter().chain(round).filter(|name| name.len() <= LONGEST_NAME) {
-        if names.len() < effort * MOST_WITH_LIMITS && !names.contains(&name) {
+        if names.len() < most && !names.contains(&name) {
             names.push(name);
         }
     }
-    names
 }
