@@ -124,9 +124,11 @@ impl SampleValues {
 
     /// Whether the system may tell apart more actions than a model can have.
     pub fn is_open(&self, shape: &Shape) -> bool {
-        let mut is_cut = false;
-        self.combine(shape, &mut Vec::new(), MOST_EXACT, &mut is_cut);
-        self.is_full || is_cut || self.slots.values().any(|known| known.is_open)
+        let mut is_open = self.is_full || self.slots.values().any(|known| known.is_open);
+        if !is_open {
+            self.combine(shape, &mut Vec::new(), MOST_EXACT, &mut is_open);
+        }
+        is_open
     }
 
     /// The variants that have an argument which matters.

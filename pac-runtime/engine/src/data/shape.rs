@@ -7,6 +7,10 @@ fn names_a_size(name: &str) -> bool {
         "reserve", "capacity", "cap", "size", "resize", "len", "length", "alloc", "allocate",
         "grow", "repeat",
     ];
+    // A closure's answer is drawn by its shape on every call, and a tuple's pieces have no names.
+    if name.len() < "cap".len() {
+        return false;
+    }
     let spaced =
         |letter: char| [letter.is_uppercase().then_some(' '), Some(letter.to_ascii_lowercase())];
     let words: String = name.chars().flat_map(spaced).flatten().collect();

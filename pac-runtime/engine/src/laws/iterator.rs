@@ -91,13 +91,22 @@ impl<I: Iterator<Item: Debug>> Items for (I, Option<Backwards<I>>) {
 /// Some calls, and then one that consumes the iterator.
 type Script = (Vec<Call>, Option<Ending>);
 
-/// The ways to go through an iterator of `len` items.
-fn scripts(len: usize) -> Vec<Script> {
+/// The ways to go through an iterator of `len` items, of which only those are made whose place `is_taken`.
+fn scripts(len: usize, is_taken: &dyn Fn(usize) -> bool) -> Vec<Script> {
     use {Call::*, Ending::*};
     let (half, last) = (len / 2, len.saturating_sub(1));
-    let mut all = Vec::new();
+    let (mut all, mut nth) = (Vec::new(), 0);
+    let mut add = |start: &[Call], repeated: &[Call], ending| {
+        if is_taken(nth) {
+            let rest = repeated.iter().cycle().take(len + 1);
+            all.push((start.iter().chain(rest).copied().collect(), ending));
+        }
+        nth += 1;
+    };
     for start in [&[][..], &[Next], &[NextBack]] {
-        all.extend([Count, Last, Fold, Rfold].map(|ending| (start.to_vec(), Some(ending))));
+        for ending in [Count, Last, Fold, Rfold] {
+            add(start, &[], Some(ending));
+        }
     }
     let starts: [&[Call]; 12] = [
         &[Nth(0)],
@@ -113,12 +122,12 @@ fn scripts(len: usize) -> Vec<Script> {
         &[NthBack(len)],
         &[Next, NthBack(last)],
     ];
-    let repeated = |calls: &[Call]| Vec::from_iter(calls.iter().copied().cycle().take(len + 1));
-    all.extend(starts.map(|start| ([start, &repeated(&[Next])].concat(), None)));
-    all.extend(
-        [&[NextBack][..], &[Next, NextBack], &[NextBack, NextBack, Next]]
-            .map(|it| (repeated(it), None)),
-    );
+    for start in starts {
+        add(start, &[Next], None);
+    }
+    for repeated in [&[NextBack][..], &[Next, NextBack], &[NextBack, NextBack, Next]] {
+        add(&[], repeated, None);
+    }
     all
 }
 
@@ -224,11 +233,12 @@ impl Check {
                 self.expect_hint((least, most), left, is_exact, &calls[..taken]);
             }
         }
-        let (turn, scripts) = (self.passes.turn, scripts(all.len()).into_iter().enumerate());
+        let turn = self.passes.turn;
         let is_taken = |nth: usize| {
             is_whole && turn.is_none_or(|turn| nth % SAMPLE_STRIDE == turn % SAMPLE_STRIDE)
         };
-        self.passes.waiting = scripts.filter(|it| is_taken(it.0)).map(|it| it.1).rev().collect();
+        self.passes.waiting = scripts(all.len(), &is_taken);
+        self.passes.waiting.reverse();
         self.passes.items = Some(all);
     }
 

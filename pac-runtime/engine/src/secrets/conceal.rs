@@ -85,7 +85,7 @@ fn placeholders_for(secrets: &[(String, String)]) -> Vec<Placeholder> {
 /// happens early, so later calls seldom look.
 fn refresh() {
     const EAGER_CALLS: usize = 1_024;
-    const LATER_INTERVAL: usize = 256;
+    const LATER_INTERVAL: usize = 4_096;
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     static SEEN: Mutex<Vec<(OsString, OsString)>> = Mutex::new(Vec::new());
     let call = CALLS.fetch_add(1, Relaxed);
