@@ -49,6 +49,7 @@ fn faults_are_named_saved_replayed_and_pasteable() {
         );
     }
     assert!(result("overflows")["reason"].as_str().unwrap().contains("overflowed its stack"));
+    project.cargo(&["test", "exits"]).exits(101).complains("called `process::exit`");
 
     project
         .pac(&["replay", "fine", "Lock,", "Open"])

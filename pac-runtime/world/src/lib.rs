@@ -19,6 +19,7 @@
 )]
 
 pub mod clock;
+mod exit;
 mod random;
 mod scratch;
 mod thread;
@@ -64,6 +65,7 @@ only_where!(
 );
 
 pub use clock::Clock;
+pub use exit::at_exit;
 pub use hooks::counters;
 pub use scratch::Scratch;
 pub use thread::{current_world, end_step, scratch_folder, unobserved, with_sandbox_folder};

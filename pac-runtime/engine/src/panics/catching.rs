@@ -49,6 +49,7 @@ pub(crate) fn take_thread_panics(world: WorldId) -> Vec<Panic> {
 fn install_hook() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
+        pac_world::at_exit(fail_if_the_system_exits);
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             let place = info.location().map(ToString::to_string).unwrap_or_default();
@@ -72,6 +73,16 @@ fn install_hook() {
             previous(info);
         }));
     });
+}
+
+/// libtest would take `process::exit(0)` in a step for a pass of all its tests. `cargo pac` sees that a result is
+/// missing, and reports the status itself.
+extern "C" fn fail_if_the_system_exits() {
+    if CATCHING.get() && !owns_the_process() {
+        let advice = "run `cargo pac` to find the sequence";
+        let _ = writeln!(io::stderr(), "the system under test called `process::exit`; {advice}");
+        std::process::abort();
+    }
 }
 
 fn message(payload: &(dyn Any + Send)) -> String {
