@@ -66,7 +66,7 @@ pub(super) struct Columns {
     pub output: Option<usize>,
     /// Any of these may order the steps.
     pub times: Vec<usize>,
-    /// These order nothing, but one that holds dates may put the order in doubt.
+    /// These order nothing, but one that holds dates or numbers the steps may put the order in doubt.
     pub spare: Vec<usize>,
 }
 

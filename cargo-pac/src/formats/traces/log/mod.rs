@@ -39,9 +39,17 @@ fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
     let columns = Columns::choose(table, reader)?;
     let mut timeline = Timeline::new(&table.header, &columns, table.is_xes);
     let (mut ids, mut traces) = (Interner::default(), Vec::<Vec<Step>>::new());
-    let mut rows = 0;
-    for row in (table.rows)() {
+    let (mut rows, mut unread) = (0, (table.rows)().peekable());
+    while let Some(row) = unread.next() {
         let row = row?;
+        if rows > 0
+            && unread.peek().is_none()
+            && is_total(&row, &columns)
+            && ids.find(row.cell(columns.case)).is_none()
+        {
+            reader.note(format!("line {} is a total, and is left out", row.line));
+            break;
+        }
         let (case, symbol, label) =
             step(&row, &columns, reader).map_err(|cause| reader.error(row.line, cause))?;
         let trace = ids.intern(&String::from_iter(case.nfc())) as usize;
@@ -70,6 +78,14 @@ fn read(table: &Table, reader: &mut Reader) -> Result<(), Error> {
         let (labels, lines): (Vec<_>, Vec<_>) = steps.iter().map(|it| (it.label, it.line)).unzip();
         reader.finish(Form::Steps, &labels, &lines)
     })
+}
+
+/// Whether it is like `Total,42`, with which a spreadsheet may end.
+fn is_total(row: &Row, columns: &Columns) -> bool {
+    let label = columns::plain(row.cell(0));
+    ["total", "grandtotal", "sum", "count"].contains(&&*label)
+        && (columns.action == 0 && row.cell(columns.case).is_empty()
+            || !row.cell(columns.action).contains(char::is_alphabetic))
 }
 
 fn step<'r>(

@@ -25,6 +25,9 @@ fn steps_follow_their_times_in_each_notation() {
         ["31.01.2024 10:00", "01.02.2024 09:00"],
         ["1/31/2024 11:00 AM", "1/31/2024 1:00 PM"],
         ["28 Feb 2024 10:00", "\"March 1, 2024, 09:00\""],
+        ["\"2024-03-01 10:00:00,090\"", "\"2024-03-01 10:00:00,100\""],
+        ["2024-03-01 10:30:00.5 +0100 CET", "2024-03-01 10:00:00 +0000 UTC"],
+        ["\"Thu, 29 Feb 2024 10:00:00 GMT\"", "\"Fri, 01 Mar 2024 09:00:00 +0100\""],
         ["9", "10.5"],
         ["1709287200000000001", "1709287200000000002"],
     ] {
@@ -33,6 +36,22 @@ fn steps_follow_their_times_in_each_notation() {
         assert_eq!(read_with(&text, &flags("none")).unwrap().0, ["b a = ok ok"]);
     }
     assert_eq!(traces("case,op,response_time\n1,a,9\n1,b,2").unwrap(), ["a b = ok ok"]);
+}
+
+#[test]
+fn a_total_below_the_rows_is_no_step() {
+    for total in ["Total,2", "Grand total:,", "TOTAL,2.0"] {
+        assert_eq!(traces(format!("case,op\n1,a\n1,b\n{total}\n")).unwrap(), ["a b = ok ok"]);
+    }
+    assert_eq!(traces("case,op\ntotal,1\ntotal,2").unwrap(), ["1 2 = ok ok"]);
+}
+
+#[test]
+fn step_numbers_that_contradict_the_rows_are_asked_about() {
+    let text = "case,step,op\n1,2,b\n1,1,a\n";
+    assert_refused(text, "the numbers in `step` give another order than the rows");
+    assert_eq!(read_with(text, &flags("step")).unwrap().0, ["a b = ok ok"]);
+    assert_eq!(traces("case,step,op\n1,1,a\n1,2,b").unwrap(), ["a b = ok ok"]);
 }
 
 #[test]

@@ -12,10 +12,13 @@ use pac_runtime::Error;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+const TIMES: [&str; 5] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S,%3f", "%H:%M:%S%.f", "%H:%M"];
 
 /// Times of day that lie further apart may be of two days.
 const HALF_A_DAY: i64 = 12 * 3_600;
+/// The names of columns that number a trace's steps, as [`plain`] spells them.
+const STEP_NUMBERS: [&str; 8] =
+    ["step", "stepno", "stepnumber", "seq", "seqno", "sequence", "sequencenumber", "position"];
 const BY_ROWS: &str = "pass `--time-column none` if the rows are in order";
 
 /// One way to write a time: as a number, as a time of day, or in any of some formats of dates.
@@ -29,7 +32,7 @@ enum Notation {
 const NOTATIONS: [Notation; 5] = [
     Notation::Number,
     Notation::TimeOfDay,
-    Notation::Dates(&["%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y"]),
+    Notation::Dates(&["%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y", "%a, %d %b %Y"]),
     Notation::Dates(&["%d.%m.%Y", "%d/%m/%Y", "%d-%m-%Y"]),
     Notation::Dates(&["%m/%d/%Y", "%m-%d-%Y"]),
 ];
@@ -69,8 +72,12 @@ impl Notation {
             }
         };
         let offset = match rest {
-            "" | "UTC" => 0,
-            _ => start(rest, &["%#z"]).filter(|(_, rest)| rest.is_empty())?.0.offset()?,
+            "" | "UTC" | "GMT" => 0,
+            // Go writes the zone's name after its offset.
+            _ => start(rest, &["%#z"])
+                .filter(|(_, zone)| zone.chars().all(|it| it.is_ascii_uppercase()))?
+                .0
+                .offset()?,
         };
         let moment =
             date.and_time(time).checked_sub_signed(TimeDelta::seconds(offset.into()))?.and_utc();
@@ -121,7 +128,7 @@ pub(super) struct Timeline<'h> {
     /// The format says that the rows are in order, as XES does.
     has_ordered_rows: bool,
     readings: Vec<Reading>,
-    /// Of columns that hold dates, and are not named like a time.
+    /// Of columns that are not named like a time, and hold dates or the numbers of steps.
     spare: Vec<Reading>,
     /// By column, the line that ended the last reading to fail, and its cell.
     unread: BTreeMap<usize, (usize, String)>,
@@ -137,11 +144,16 @@ impl<'h> Timeline<'h> {
                 NOTATIONS.map(|notation| Reading::new(column, time_of_day, notation))
             })
         };
+        let may_order = |it: &Reading| {
+            it.is_of_dates()
+                || it.notation == Notation::Number
+                    && STEP_NUMBERS.contains(&&*plain(header.cell(it.column)))
+        };
         Self {
             header,
             has_ordered_rows,
             readings: columns.times.iter().flat_map(readings).collect(),
-            spare: columns.spare.iter().flat_map(readings).filter(Reading::is_of_dates).collect(),
+            spare: columns.spare.iter().flat_map(readings).filter(may_order).collect(),
             unread: BTreeMap::new(),
         }
     }
@@ -185,9 +197,10 @@ impl<'h> Timeline<'h> {
         let agrees = |spare: &Reading| traces.iter().all(|steps| spare.is_in_order(steps));
         let mut columns = self.spare.chunk_by(|a, b| a.column == b.column);
         if let Some([spare, ..]) = columns.find(|it| !is_settled && !it.iter().any(agrees)) {
-            let name = self.name(spare.column);
+            let (name, what) =
+                (self.name(spare.column), if spare.is_of_dates() { "dates" } else { "numbers" });
             return Err(reader.error(self.header.line, format!(
-                "the dates in `{name}` give another order than {order}; choose with --time-column, which may be `none`"
+                "the {what} in `{name}` give another order than {order}; choose with --time-column, which may be `none`"
             )));
         }
         Ok(format!("steps in the order of {order}"))
