@@ -235,7 +235,7 @@ impl Flow<'_> {
         self.inputs.entry(target).or_default().extend(sources);
     }
 
-    fn bind(&mut self, pattern: &syn::Pat, value: &Expr) {
+    fn bind(&mut self, pattern: &syn::Pat, sources: &[Input]) {
         struct Names(Vec<String>);
         impl Visit<'_> for Names {
             fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
@@ -244,7 +244,12 @@ impl Flow<'_> {
         }
         let mut names = Names(Vec::new());
         names.visit_pat(pattern);
-        names.0.into_iter().for_each(|name| self.assign(Variable::Local(self.nth, name), value));
+        for name in names.0 {
+            self.inputs
+                .entry(Variable::Local(self.nth, name))
+                .or_default()
+                .extend_from_slice(sources);
+        }
     }
 
     fn use_as_size(&mut self, expr: &Expr) {
@@ -293,15 +298,22 @@ fn is_whole(member: &Member) -> bool {
 
 impl<'e> Visit<'e> for Flow<'_> {
     fn visit_local(&mut self, local: &'e syn::Local) {
-        local.init.iter().for_each(|init| self.bind(&local.pat, &init.expr));
+        local.init.iter().for_each(|init| self.bind(&local.pat, &self.sources(&init.expr)));
         visit::visit_local(self, local);
+    }
+
+    fn visit_field_pat(&mut self, field: &'e syn::FieldPat) {
+        self.bind(&field.pat, &[(self.field(&field.member), false)]);
+        visit::visit_field_pat(self, field);
     }
 
     fn visit_expr(&mut self, expr: &'e Expr) {
         let outer = self.is_in_loop;
         match expr {
-            Expr::Let(it) => self.bind(&it.pat, &it.expr),
-            Expr::Match(it) => it.arms.iter().for_each(|arm| self.bind(&arm.pat, &it.expr)),
+            Expr::Let(it) => self.bind(&it.pat, &self.sources(&it.expr)),
+            Expr::Match(it) => {
+                it.arms.iter().for_each(|arm| self.bind(&arm.pat, &self.sources(&it.expr)))
+            }
             Expr::Struct(it) => {
                 it.fields.iter().for_each(|it| self.assign(self.field(&it.member), &it.expr))
             }
@@ -377,13 +389,15 @@ mod tests {
     #[test]
     fn a_number_is_a_size_by_its_use_whatever_its_name() {
         let library = Library::of(
-            "pub struct Subject { items: Vec<u8>, later: usize, total: u64, list: other::List }
+            "pub struct Subject { items: Vec<u8>, later: usize, room: usize, total: u64, list: other::List }
             fn fill(items: &mut Vec<u8>, to: usize) { items.resize(to + 1, 0) }
             impl Subject {
                 pub fn allocated(&mut self, x: u32) { self.items = vec![0; x as usize] }
                 pub fn passed_on(&mut self, x: usize) { let twice = x * 2; fill(&mut self.items, twice) }
                 pub fn stored(&mut self, x: usize) { self.later = x }
                 pub fn grow(&mut self) { while self.items.len() < self.later { self.items.push(0) } }
+                pub fn unpacked(&mut self, x: usize) { self.room = x }
+                pub fn open(&mut self) { let Self { room: size, items, .. } = self; *items = vec![0; *size] }
                 pub fn counted(&mut self, x: u64) { for _ in 0..x { self.total += 1 } }
                 pub fn handed_over(&mut self, x: usize) { other::Ring::new(x); }
                 pub fn pack_to(&mut self, x: usize) { self.list.pack_to(x) }
@@ -400,6 +414,7 @@ mod tests {
             ("allocated", Size),
             ("passed_on", Size),
             ("stored", Size),
+            ("unpacked", Size),
             ("counted", Size),
             ("handed_over", Size),
             ("pack_to", Size),
