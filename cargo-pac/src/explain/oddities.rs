@@ -16,7 +16,7 @@ pub fn find(graph: &StepGraph, model: Option<&Model>, walks: &Observations) -> V
     let sample_runs = walks.sample_runs;
     let mut found = Vec::from_iter(sample_runs.trouble.iter().map(|names| {
         format!(
-            "one more walk met a fault that the verdict did not, by {}; add it to `scenarios`",
+            "{} shows a fault that the test itself did not meet; add that sequence to `scenarios`",
             sequence(names)
         )
     }));
@@ -133,11 +133,11 @@ fn traps(model: &Model) -> Option<String> {
     let &first = traps.first()?;
     let is_dead = machine.symbols().all(|symbol| !machine.step(first, symbol).label.is_ok());
     Some(format!(
-        "{} leads to a trap, where nothing {}{}",
+        "{} leads to a dead end, where nothing {}{}",
         way(model, &paths, first, None),
         if is_dead { "succeeds again" } else { "changes the state again" },
         if traps.len() > 1 {
-            format!("; there are {}", counted(traps.len(), "trap"))
+            format!("; there are {}", counted(traps.len(), "dead end"))
         } else {
             String::new()
         }
@@ -186,6 +186,6 @@ fn dead_ends(walks: &Observations) -> Option<String> {
     };
     let kinds: Vec<&String> = walks.kind_names.iter().filter(is_dead_end).collect();
     (!kinds.is_empty()).then(|| {
-        format!("{} may lead to a trap: nothing succeeded after it", list(&kinds, MOST_NAMED))
+        format!("{} may lead to a dead end: nothing succeeded after it", list(&kinds, MOST_NAMED))
     })
 }

@@ -118,15 +118,15 @@ pub fn of_walks(walks: &Observations) -> Vec<String> {
             let share = whole_percent(count as f64 / steps.len() as f64);
             (count > 0).then(|| match Guard::learn(walks, steps, unlike) {
                 Some(guard) => guard.with_score(),
-                None if count == steps.len() => format!("was {verb} on all of these walks"),
+                None if count == steps.len() => format!("was {verb} in all of these sequences"),
                 None if share == "0%" => format!("is seldom {verb}"),
-                None => format!(
-                    "is {verb} on {share} of its steps, for no simple reason that is in sight"
-                ),
+                None => {
+                    format!("is {verb} on {share} of its steps, and no simple condition says when")
+                }
             })
         };
         let refusal = part(&made(&steps), Outcome::Refused, "refused");
-        let refusal = refusal.unwrap_or("was never refused on these walks".to_owned());
+        let refusal = refusal.unwrap_or("was never refused in these sequences".to_owned());
         let skip = part(&steps, Outcome::Skipped, "skipped").map(|skip| format!("; it {skip}"));
         (kind.clone(), refusal + &skip.unwrap_or_default())
     };

@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 pub fn read(path: &Path) -> Result<Model> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(SNAPSHOT)) {
         let model = Snapshot::parse(&read_text(path)?, path)?.model().cloned();
-        let cause = "this snapshot has no automaton, since its system is too large to close or has drawn arguments; compare the two files as text, or use `cargo pac --against`";
+        let cause = "this snapshot has no automaton, since its system has too many states to list or has drawn arguments; compare the two files as text, or use `cargo pac --against`";
         return Ok(model.ok_or_else(|| pac_runtime::Error::file(path, cause))?);
     }
     match ModelFormat::of(path) {

@@ -113,7 +113,7 @@ impl Tally {
         if let Some(file) = notes().find_map(|it| it.written.as_ref()) {
             let added = counted(notes().map(|it| it.added).sum(), "new sequence");
             lines.push(format!(
-                "{file} has {added}; commit it, and run `cargo pac accept` if a snapshot should pin them"
+                "{file} has {added}; commit it, and run `cargo pac accept` to add their answers to the snapshot"
             ));
         }
         Vec::from_iter(lines.iter().map(|it| printable(it))).join("\n  ")

@@ -178,7 +178,7 @@ impl TestResult {
             failures
                 .push("`claim = faults` gives no score, and the gate sets a minimum".to_owned());
         } else if report.details.suite_is_unscored && (has_suite_minimum || self.is_ratcheted) {
-            failures.push("its suite can't be scored without a closed model, and the gate has a threshold on suites".to_owned());
+            failures.push("its suite can't be scored, since the system has too many states to list, and the gate has a threshold on suites".to_owned());
         } else if let Some(least) = self.min_bcr.filter(|&least| shown < least) {
             failures.push(format!("a BCR of {} is shown, but min-bcr is {least}", rate(shown)));
         }

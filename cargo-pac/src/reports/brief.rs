@@ -7,7 +7,8 @@ use crate::terminal::{self, BAD, DOUBTFUL, GOOD, style};
 use pac_engine::text::{counted, printable, rate, whole_percent};
 use unicode_width::UnicodeWidthStr;
 
-const SCORE: &str = "BCR is how often a model, learned from your code's answers, predicts new ones. `--verbose` says more.";
+const SCORE: &str =
+    "BCR is how often a model, learned from your code's answers, predicts new ones.";
 /// The facts of a pass that say what it wrote, left untested or was asked for.
 const SHOWN: [&str; 5] = ["accepted", "known", "fixed", "time", "against"];
 
@@ -26,9 +27,8 @@ pub fn render(summary: &Summary) -> String {
     blocks.push(
         Vec::from_iter(lines.chain(remarks.map(|it| terminal::wrapped(&it, "", "  ")))).join("\n"),
     );
-    let has_score = passes.iter().any(|it| it.report.bcr.is_some());
     let ending = [
-        (summary.passed() && has_score).then(|| SCORE.to_owned()),
+        summary.passed().then(|| legend(&passes)).flatten(),
         summary.passed().then(|| CAVEAT.to_owned()),
         Some(decision(summary)),
     ];
@@ -36,6 +36,18 @@ pub fn render(summary: &Summary) -> String {
     blocks.push(Vec::from_iter(ending).join("\n"));
     blocks.retain(|it| !it.is_empty());
     blocks.join("\n\n")
+}
+
+/// What the score means, and how much `--verbose` would add about what the tests left out.
+fn legend(passes: &[&TestResult]) -> Option<String> {
+    let all = || passes.iter().map(|it| &it.report);
+    let hidden =
+        all().map(|it| it.details.notes.len().saturating_sub(it.details.urgent_notes.len())).sum();
+    let parts = [
+        all().any(|it| it.bcr.is_some()).then(|| SCORE.to_owned()),
+        (hidden > 0).then(|| format!("`--verbose` shows {}.", counted(hidden, "more note"))),
+    ];
+    parts.into_iter().flatten().reduce(|score, notes| format!("{score} {notes}"))
 }
 
 /// The last line.

@@ -23,10 +23,10 @@ pub fn screen(result: &TestResult) -> String {
     )];
     let mut block = |label: &str, texts: &[String]| {
         for (nth, text) in texts.iter().enumerate() {
-            lines.push(format!("  {:<8} {}", if nth == 0 { label } else { "" }, printable(text)));
+            lines.push(format!("  {:<9} {}", if nth == 0 { label } else { "" }, printable(text)));
         }
     };
-    block("odd", &explanation.oddities);
+    block("look at", &explanation.oddities);
     if !explanation.states.is_empty() {
         block("states", &[list(&explanation.states, MOST_STATES)]);
     }
@@ -41,7 +41,7 @@ pub fn screen(result: &TestResult) -> String {
     let rules = report.details.rules.iter().map(|note| format!("`{}` {}", note.rule, note.finding));
     block("rules", &Vec::from_iter(rules));
     block("laws", &Vec::from_iter(describe_laws(&report.details.laws)));
-    block("no law", &Vec::from_iter(explanation.laws.iter().filter_map(|it| it.broken.clone())));
+    block("not a law", &Vec::from_iter(explanation.laws.iter().filter_map(|it| it.broken.clone())));
     block("warning", &report.warnings);
     block("next", &Vec::from_iter(advice(explanation)));
     if !explanation.offers.is_empty() {
@@ -65,8 +65,8 @@ pub fn offered_laws(explanation: &Explanation) -> Option<String> {
 fn basis(result: &TestResult, explanation: &Explanation) -> String {
     match (explanation.states.len(), explanation.walks) {
         _ if !result.report.passed() => format!(": {}", result.report.reason),
-        (0, 0) => ": there is nothing to say of single steps, since whole sequences are judged and no model closed".to_owned(),
-        (0, walks) => format!(": from {}; conditions are scored on the half that they were not learned from", counted(walks, "random walk")),
+        (0, 0) => ": there is nothing to say of single steps, since the driver judges whole sequences and the states are too many to list".to_owned(),
+        (0, walks) => format!(": the conditions below were learned from half of {}, and checked on the other half", counted(walks, "random sequence")),
         _ => format!(": {} states", content::states(&result.report)),
     }
 }
@@ -74,7 +74,7 @@ fn basis(result: &TestResult, explanation: &Explanation) -> String {
 fn advice(explanation: &Explanation) -> Option<String> {
     let could_help = !explanation.has_view && !explanation.is_program && explanation.walks > 0;
     could_help.then(|| {
-        "with `view = debug`, or a view of its sizes and flags, the conditions can name what is inside"
+        "add `view = debug` to the attribute, so that the conditions can name the system's own fields"
             .to_owned()
     })
 }
@@ -82,8 +82,8 @@ fn advice(explanation: &Explanation) -> Option<String> {
 /// The sentence that introduces the rules on offer.
 pub fn invitation(explanation: &Explanation) -> String {
     let basis = match explanation.walks {
-        0 => "hold on all of the model",
-        _ => "held on those walks, though others may break them",
+        0 => "hold in every state of the model",
+        _ => "held in those sequences, though others may break them",
     };
     let verb = if explanation.is_program { "Pass" } else { "Paste into the attribute" };
     format!("These rules {basis}. Nothing enforces them. {verb} those that you mean:")

@@ -41,6 +41,19 @@ impl Annotation<'_> {
     }
 }
 
+/// What went wrong, the calls as Rust, and what to do. The job's summary has what the score rests on.
+fn failure(result: &TestResult) -> Vec<content::Fact> {
+    let (mut facts, rest) = content::facts_in_two(result);
+    let report = &result.report;
+    let calls = report.witness.as_ref().and_then(|it| result.calls.get(it));
+    let calls = calls.into_iter().flatten().map(|it| (PLAIN, format!("    {}", printable(it))));
+    let first = facts.len().min(1);
+    facts.splice(first..first, calls);
+    let shown = [report.details.metric.name(), "snapshot", "saved", "note", "suite"];
+    facts.extend(rest.into_iter().filter(|it| shown.contains(&it.0)));
+    facts
+}
+
 /// A line for each fact. The longest are cut until all fit, but never the command to rerun.
 fn fitted(facts: Vec<(&str, String)>) -> String {
     let line = |(label, fact): &(&str, String), most: usize| {
@@ -74,7 +87,7 @@ pub fn annotations(summary: &Summary) -> String {
     failures.extend(summary.problems.iter().map(|problem| Annotation::general(problem)));
     let (passed, failed): (Vec<_>, Vec<_>) = summary.results.iter().partition(|r| r.passed());
     for result in failed {
-        failures.push(Annotation { about: Some(result), message: fitted(content::facts(result)) });
+        failures.push(Annotation { about: Some(result), message: fitted(failure(result)) });
     }
     for result in passed.into_iter().filter(|result| !result.report.warnings.is_empty()) {
         let lines = result.report.warnings.iter().map(|line| (PLAIN, printable(line).into_owned()));

@@ -4,8 +4,7 @@ use crate::gate::{Summary, TestResult};
 use pac_engine::text::{self, counted, printable, rate, whole_percent};
 use pac_runtime::__protocol::{SuiteModel, SuiteReport};
 
-const CAVEAT: &str =
-    "These pin what the code does today, right or wrong. Check each reply before you keep it.";
+const CAVEAT: &str = "These tests assert what the code does today, right or wrong. Check each reply before you keep it.";
 const MOST_NAMES: usize = 20;
 
 pub fn render(summary: &Summary) -> String {
@@ -20,7 +19,7 @@ fn for_driver(result: &TestResult) -> String {
     let Some(suite) = &report.details.suite else {
         return comment(vec![
             format!(
-                "{}: no suggestions, which take an adequate test with a closed model, or --existing-tests.",
+                "{}: there are no suggestions. They need --existing-tests, or an adequate test whose states can all be listed.",
                 result.id()
             ),
             format!("It is {}: {}", report.beside_claim(report.verdict), report.reason),
@@ -56,7 +55,7 @@ fn remarks(suite: &SuiteReport) -> Vec<String> {
     }
     lines.extend((suite.model == SuiteModel::Automaton).then(|| {
         format!(
-            "With {} more, it scores {} on a fresh hold-out, and exercises {} of the transitions.",
+            "With {} more, it scores {} on new sequences, and exercises {} of the transitions.",
             counted(suite.suggestions.len(), "test"),
             suite.bcr_with_suggestions.map_or("unknown".to_owned(), rate),
             whole_percent(suite.transition_coverage_with_suggestions),

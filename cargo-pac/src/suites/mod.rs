@@ -228,7 +228,7 @@ impl Driver {
     ) -> Result<(SuiteReport, Vec<Suggestion>)> {
         let walks: Option<Result<SampleWalks, String>> =
             session.ask(&self.test, Task::DrawWalks, &ProgressBar::hidden())?.answer();
-        let walks = walks.context("it drew no walks")?.map_err(anyhow::Error::msg)?;
+        let walks = walks.context("it drew no sequences")?.map_err(anyhow::Error::msg)?;
         let runner = Runner::start(&self.source, &self.test.id)?;
         let mut scorer = Scorer::new(runner, &walks, &self.source, report)?;
         if let Some(path) = env::var_os(SUBSETS_VARIABLE) {

@@ -64,7 +64,7 @@ fn every_report_names_the_claim_and_the_gate_can_refuse_the_weaker_ones() {
         "Cargo.toml",
         &(project.read("Cargo.toml") + "[package.metadata.pac]\nclaim = \"closed\"\n"),
     );
-    project.pac(&["large"]).exits(1).prints("too many to close");
+    project.pac(&["large"]).exits(1).prints("too many to list");
     project.pac(&["small"]).exits(0);
 }
 
@@ -77,7 +77,10 @@ fn a_suite_that_can_not_be_scored_meets_no_threshold() {
     );
     project.pac(&[]).exits(0);
     for flag in ["--min-transition-coverage=0", "--ratchet"] {
-        project.pac(&[flag]).exits(1).prints("its suite can't be scored without a closed model");
+        project
+            .pac(&[flag])
+            .exits(1)
+            .prints("its suite can't be scored, since the system has too many states");
     }
 }
 

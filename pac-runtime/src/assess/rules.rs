@@ -81,7 +81,7 @@ fn whole_of(executor: &Executor, machine: &Machine) -> String {
     format!(
         "holds on all of the model, in each of its {}{}{}",
         counted(machine.reported_states(), "state"),
-        if executor.drawn.is_some() { ", with its samples of arguments" } else { "" },
+        if executor.drawn.is_some() { ", with typical arguments" } else { "" },
         executor.options.max_len.map_or(String::new(), |most| format!(", up to {most} steps")),
     )
 }
@@ -106,13 +106,13 @@ fn idleness(executor: &Executor, watched: &Watched) -> Option<String> {
 
 /// Of a `never` or an `only` that no execution broke.
 fn kept(executor: &Executor, watched: &Watched, closed: Closed) -> Outcome {
-    let walks = counted(watched.triggered, "walk");
+    let walks = counted(watched.triggered, "sequence");
     match closed {
         Some((machine, _)) => (
             RuleStatus::Holds,
             format!("{}; {walks} tried to break it", whole_of(executor, machine)),
         ),
-        None => (RuleStatus::Tried, format!("held on the {walks} that tried to break it")),
+        None => (RuleStatus::Tried, format!("held in the {walks} that tried to break it")),
     }
 }
 
@@ -137,7 +137,7 @@ fn possible(
         _ if executor.options.max_len.is_some() => {
             return undecided(Warning::UndecidedRule, "`max_len` cuts every way back short");
         }
-        None => "that takes a closed model",
+        None => "the system has too many states to list",
         Some((machine, real)) => {
             let Executor { monitor, vocabulary, .. } = executor;
             let stuck = stuck_states(machine, &mut |symbol, label| {
@@ -151,7 +151,7 @@ fn possible(
             if !reachability.recovers(executor, &way)? {
                 let witness = executor.vocabulary.names(&way);
                 let reason = format!(
-                    "{} breaks `{rule}`: from there, neither the model nor any walk has a way to `{action}`",
+                    "{} breaks `{rule}`: from there, neither the model nor any sequence that was tried has a way to `{action}`",
                     sequence(&witness)
                 );
                 faults.push(FaultNote::new(FaultSort::Rule, rule.to_string(), witness, reason));
@@ -166,14 +166,14 @@ fn possible(
         Ok(places) => (
             Warning::UndecidedRule,
             format!(
-                "a walk made `{action}` succeed from each of {} tried",
-                counted(places, "place")
+                "some sequence made `{action}` succeed from each of {} tried",
+                counted(places, "state")
             ),
         ),
         Err(place) => (
             Warning::NoWayBack,
             format!(
-                "no walk made `{action}` succeed after {}",
+                "no sequence made `{action}` succeed after {}",
                 sequence(&executor.vocabulary.names(&place))
             ),
         ),

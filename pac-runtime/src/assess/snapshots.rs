@@ -147,8 +147,9 @@ impl<'a> SnapshotFile<'a> {
             && executor.may_give_values()
             && executor.statistics.has_value
         {
-            report
-                .note(format!("the driver gives values, and the snapshot pins none; run {accept}"));
+            report.note(format!(
+                "the driver gives values, and the snapshot holds none; run {accept}"
+            ));
         }
         mention(&found, accept, report);
         if !found.changes.is_empty() {
@@ -203,7 +204,7 @@ impl<'a> SnapshotFile<'a> {
         mention_masks(&snapshot, report);
         if let weight @ 2.. = executor.statistics.weight_of_values() {
             report.note(format!(
-                "the values that the driver returns are large, so the snapshot pins up to {weight} times fewer walks than usual; return smaller values to pin more"
+                "the values that the driver returns are large, so the snapshot covers up to {weight} times fewer sequences than usual; return smaller values to cover more"
             ));
         }
         if old == Some(&snapshot) {

@@ -34,7 +34,7 @@ pub(super) fn report(
         add_score(&mut report, executor, look);
     }
     if matches!(&measured.findings, Findings::Closure(it) if it.depth.is_cut) {
-        report.note("the budget ran out during the long walks, triples and cycles, so a state that takes several steps to show may be missing".to_owned());
+        report.note("the budget ran out before the longer sequences were tried, so a state that takes several steps to show may be missing".to_owned());
     }
     let details = &mut report.details;
     match &measured.findings {

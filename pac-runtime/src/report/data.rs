@@ -16,11 +16,11 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn describe(&self) -> String {
-        let (walks, samples) = (counted(self.walks, "walk"), counted(self.samples, "action"));
+        let (walks, samples) = (counted(self.walks, "sequence"), counted(self.samples, "action"));
         match &self.open[..] {
             _ if self.samples == 0 => format!("drawn in {walks}"),
             [] => format!(
-                "drawn in {walks}, which were ok and refused just as with the model's {samples} in their place. Sizes and lengths stay modest unless `range` or `len` asks"
+                "drawn in {walks}. Each call succeeded or was refused just as it does with a typical argument, so the model has only {samples}. Sizes and lengths stay small unless `range` or `len` asks for more"
             ),
             kinds => format!(
                 "drawn in {walks}, to look for faults. What {} do depends on their arguments, so the score covers only {} combinations of a call and typical arguments",

@@ -65,7 +65,7 @@ impl SurveySummary {
         let mut facts = Vec::from_iter(self.growth.clone().map(|growth| ("size", growth)));
         let Some(upper) = novelty_upper else { return facts };
         facts.push((
-            "walks",
+            "sample",
             format!(
                 "the score is of {} new random sequences, one step of each. Half begin with a new system, and half in one of {} that the search reached",
                 grouped(self.walks),

@@ -26,7 +26,7 @@ impl TimeNote {
 impl Reach {
     fn describe(&self, learner: Learner) -> String {
         if !self.closed {
-            return "not closed".to_owned();
+            return "the search ended before it had listed every state".to_owned();
         }
         let mut checks = vec![match (learner, self.triples) {
             (Learner::Active, _) => "each transition checked by the active learner".to_owned(),
@@ -38,15 +38,15 @@ impl Reach {
             ),
         }];
         if self.spares_trap && learner != Learner::Active {
-            checks[0] += " that do not start by entering the trap";
+            checks[0] += " that do not start with a step into a dead end";
         }
         checks.push(format!("loops repeated {} times", self.repeats));
         checks.extend(
             self.cycle_repeats.map(|times| format!("cycles of up to 4 steps {times} times")),
         );
-        checks.push(format!("walks of up to {} steps", grouped(self.longest_walk)));
+        checks.push(format!("sequences of up to {} steps", grouped(self.longest_walk)));
         let cut = self.max_len.map_or(String::new(), |depth| format!("; all cut at {depth} steps"));
-        format!("{}{cut}", checks.join(", "))
+        format!("the search tried {}{cut}", checks.join(", "))
     }
 }
 
@@ -177,17 +177,17 @@ impl Report {
             let counts = &held.confusion;
             let class = |right: usize, all: usize, name: &str, distinct: usize| {
                 format!(
-                    "{} of {} {name} cases right ({} distinct)",
-                    grouped(right),
+                    "{} new sequences whose last step was {name} ({} distinct), of which {} were predicted",
                     grouped(all),
-                    grouped(distinct)
+                    grouped(distinct),
+                    grouped(right)
                 )
             };
             let mut line =
                 class(counts.true_positives, counts.positives(), "ok", held.distinct_positives);
             if counts.negatives() > 0 {
                 line = format!(
-                    "{line}, {}",
+                    "{line}; and {}",
                     class(
                         counts.true_negatives,
                         counts.negatives(),
@@ -196,7 +196,7 @@ impl Report {
                     )
                 );
             }
-            facts.push(("hold-out", line));
+            facts.push(("scored on", line));
         }
         // The bound assumes independent training draws, which steering gives up.
         if let Some(tests) = details.counting_bound.filter(|_| details.sampler != Sampler::Steered)
@@ -217,7 +217,11 @@ impl Report {
         }));
         facts.extend(details.against.iter().map(|note| ("against", note.describe())));
         if details.suite_is_unscored {
-            facts.push(("suite", "not scored, since that takes a closed model".to_owned()));
+            facts.push((
+                "suite",
+                "your own tests were not scored, since the system has too many states to list"
+                    .to_owned(),
+            ));
         }
         if let Some(suite) = &details.suite {
             facts.extend(suite.describe(details.metric).into_iter().map(|line| ("suite", line)));

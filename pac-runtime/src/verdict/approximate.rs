@@ -9,7 +9,7 @@ use crate::text::{self, percent, rate};
 const SLACK: f64 = 0.03;
 /// A laxer `eps` would be met by a coin.
 const LAXEST_EPS: f64 = 0.3;
-const ONLY_HUNT: &str = "set `claim = faults`, which hunts for faults and gives no score";
+const ONLY_HUNT: &str = "set `claim = faults`, which looks for faults and gives no score";
 
 pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -> Judgement {
     if !survey.is_finished || (survey.has_guards && survey.novelty.is_none()) {
@@ -19,9 +19,9 @@ pub(super) fn judge(evidence: &Evidence, survey: &Surveyed, options: &Options) -
     if survey.is_out_of_reach {
         return Judgement::new(
             Inconclusive,
-            "the system has too many states to list, and so few of its steps lead on that random walks would see little of it",
+            "the system has too many states to list, and so few of its steps lead on that random sequences would see little of it",
             format!(
-                "set `max_states = {MOST_STATES}`, to close it however long that takes; or split its actions among several tests"
+                "set `max_states = {MOST_STATES}`, to list them all however long that takes; or split its actions among several tests"
             ),
         );
     }
@@ -94,7 +94,7 @@ fn better_guards(evidence: &Evidence, survey: &Surveyed) -> String {
         None => String::new(),
     };
     let unobserved = if evidence.outputs > 0 {
-        "remove `observe`, since a snapshot pins values without it; or "
+        "remove `observe`, since a snapshot compares values without it; or "
     } else {
         ""
     };

@@ -36,7 +36,7 @@ pub fn too_many_states(evidence: &Evidence, options: &Options) -> Option<Judgeme
     let proven = evidence.proven_states;
     let excess = match (options.max_states, &evidence.method) {
         (Some(limit), _) if proven > limit => format!("more than max_states = {limit}"),
-        (None, Method::Closing(Stage::TooManyStates)) => "too many to close".to_owned(),
+        (None, Method::Closing(Stage::TooManyStates)) => "too many to list".to_owned(),
         (None, Method::Sampling { .. }) if proven > options.state_limit() => {
             format!("more than max_states = {}", options.state_limit())
         }
@@ -67,7 +67,7 @@ fn too_many_arguments(evidence: &Evidence) -> Option<Judgement> {
     let kinds = text::list(&evidence.open_arguments, 6);
     applies.then(|| Judgement::new(
         Inconclusive,
-        format!("no model is closed: what the system does depends on the arguments of {kinds}, in more ways than a few samples show"),
+        format!("the states can't be listed: what the system does depends on the arguments of {kinds}, in more ways than a few typical values show"),
         format!("{}; or list a few arguments, with `#[action(values = [..])]`", without_demands(evidence)),
     ))
 }
@@ -75,7 +75,7 @@ fn too_many_arguments(evidence: &Evidence) -> Option<Judgement> {
 fn without_demands(evidence: &Evidence) -> String {
     let demands: Vec<String> = evidence.demands.iter().map(ToString::to_string).collect();
     format!(
-        "remove {}, to get the approximate claim, which needs no closed model",
+        "remove {}, to get the approximate claim, which does not need to list every state",
         demands.join(" and ")
     )
 }
@@ -98,7 +98,7 @@ fn too_large(evidence: &Evidence, options: &Options) -> String {
     }));
     if options.max_states != Some(MOST_STATES) {
         ways.push(format!(
-            "if it is finite, set `max_states = {MOST_STATES}` to close it however long that takes"
+            "if it is finite, set `max_states = {MOST_STATES}` to list its states however long that takes"
         ));
     }
     ways.join("; or ")
@@ -128,7 +128,7 @@ fn unfinished(evidence: &Evidence, options: &Options) -> Option<Judgement> {
             return Some(Judgement::new(Inconclusive, outputs(), ABSTRACT_OUTPUTS));
         }
         Method::Closing(Stage::Unclosed) => {
-            let work = "the model was closed, so states may be missing";
+            let work = "every state was listed, so some may be missing";
             return Some(rules::starved(evidence, options, work));
         }
         Method::Closing(Stage::TooManyOutputs) => outputs(),
@@ -161,7 +161,7 @@ fn says_nothing(evidence: &Evidence, options: &Options) -> Option<Judgement> {
         None if evidence.states == 1 && never_refuses => Judgement::new(
             Inconclusive,
             format!("the driver accepts everything: {found}"),
-            format!("{RETURN_ERRORS}; or set `claim = faults`, to only hunt for faults"),
+            format!("{RETURN_ERRORS}; or set `claim = faults`, to only look for faults"),
         ),
         None => Judgement::new(
             Inconclusive,
@@ -222,11 +222,11 @@ mod tests {
     fn a_perfect_score_does_not_pass_an_unfinished_model() {
         let plain = &Options::default();
         at(Stage::Closed).assert_judged(plain, Adequate, "");
-        at(Stage::Unclosed).assert_judged(plain, Inconclusive, "before the model was closed");
+        at(Stage::Unclosed).assert_judged(plain, Inconclusive, "before every state was listed");
         at(Stage::Sprawling).assert_judged(plain, Inconclusive, "still growing");
         at(Stage::TooManyOutputs).assert_judged(plain, Inconclusive, "too many distinct values");
         at(Stage::TooManyPairs).assert_judged(plain, Inconclusive, "too many pairs");
-        at(Stage::TooManyStates).assert_judged(plain, Inadequate, "too many to close");
+        at(Stage::TooManyStates).assert_judged(plain, Inadequate, "too many to list");
     }
 
     #[test]
@@ -253,7 +253,7 @@ mod tests {
         let plain = &Options::default();
         growing(0).assert_judged(plain, Inadequate, "after `Open`, repeating `Push`");
         growing(0).assert_judged(plain, Inadequate, "| remove `claim = closed` and the suite");
-        growing(50).assert_judged(plain, Inadequate, "closed model; or skip `Push`");
+        growing(50).assert_judged(plain, Inadequate, "list every state; or skip `Push`");
         growing(51).assert_judged(plain, Inadequate, "as outputs took 51 values");
     }
 

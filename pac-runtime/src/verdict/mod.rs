@@ -22,12 +22,12 @@ pub fn judge(evidence: &Evidence, options: &Options) -> Judgement {
         Method::Sampling { .. } | Method::Closing(_) => closed::judge(evidence, options),
         Method::Surveying(survey) => approximate::judge(evidence, survey, options),
         Method::Hunting { is_finished: false } => {
-            rules::starved(evidence, options, "the hunt was over")
+            rules::starved(evidence, options, "the search for faults was over")
         }
         Method::Hunting { is_finished: true } => rules::hardly_ran(evidence).unwrap_or(Judgement {
             verdict: Verdict::Unscored,
             reason:
-                "random walks found no fault; how much of the system they reached was not measured"
+                "random sequences found no fault; how much of the system they reached was not measured"
                     .to_owned(),
             next_step: None,
         }),

@@ -27,7 +27,7 @@ pub(super) fn starved(evidence: &Evidence, options: &Options, work: &str) -> Jud
     if options.time.is_some() {
         return out_of_time(work);
     }
-    let budget = counted(options.execution_limit(), "execution");
+    let budget = counted(options.execution_limit(), "sequence");
     let reason = format!("the budget of {budget} ran out before {work}");
     Judgement::new(Inconclusive, reason, more_tests(evidence, options))
 }

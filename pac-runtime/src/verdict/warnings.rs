@@ -31,7 +31,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
         warn(
             Warning::Mispredicted,
             format!(
-                "the model is known to be wrong: it mispredicted {} of the hold-out's cases, so states are missing",
+                "the model is known to be wrong: it mispredicted {} of the new sequences, so states are missing",
                 grouped(mistakes)
             ),
         );
@@ -76,7 +76,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
     if evidence.method == Method::Closing(Stage::Closed) {
         warn(
             Warning::ShortBudget,
-            "the budget ended refinement early, so rare behaviour may be missing".to_owned(),
+            "the budget ended the search early, so rare behaviour may be missing".to_owned(),
         );
     }
     if let Some(believed) =
@@ -128,7 +128,7 @@ mod tests {
         assert_warns(
             Evidence { method: Method::Closing(Stage::Closed), ..good() },
             plain(),
-            &["ended refinement early"],
+            &["ended the search early"],
         );
         let confusion = Confusion { false_positives: 2, ..good().confusion };
         assert_warns(Evidence { confusion, ..good() }, plain(), &["mispredicted 2 of"]);

@@ -133,7 +133,7 @@ fn values_that_are_turned_off_are_not_pinned_and_turning_them_off_is_no_match() 
     let stored = Stored::of(cell(0).values(false));
     assert!(stored.run(cell(1).values(false)).passed());
     let report = stored.run(cell(1));
-    assert!(report.passed() && report.to_string().contains("the snapshot pins none"), "{report}");
+    assert!(report.passed() && report.to_string().contains("the snapshot holds none"), "{report}");
     stored.accept(cell(0));
     assert!(!stored.run(cell(1).values(false)).passed());
 }

@@ -28,7 +28,8 @@ fn no_budget_that_stops_short_of_closing_passes_and_none_is_overspent() {
 
 #[test]
 fn a_pass_says_when_the_budget_cut_its_deeper_checks() {
-    let is_cut = |report: &Report| report.to_string().contains("the budget ran out during");
+    let is_cut =
+        |report: &Report| report.to_string().contains("before the longer sequences were tried");
     let whole = ssh::steps().run().unwrap();
     assert!(whole.passed() && !is_cut(&whole), "{whole}");
     let short = ssh::steps().budget(whole.executions * 5 / 6).run().unwrap();

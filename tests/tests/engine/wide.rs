@@ -11,7 +11,7 @@ fn every_transition_is_checked_for_far_less_than_all_pairs() {
     let truth = generate::with_trap(12, 60, 1);
     let (report, executions) = run_and_keep(black_box(&truth));
     assert!(report.passed() && learned(&report, &truth), "{report}");
-    assert!(report.to_string().contains("do not start by entering the trap"), "{report}");
+    assert!(report.to_string().contains("do not start with a step into a dead end"), "{report}");
     assert!(report.executions <= 10 * 13 * 60 + 20_000, "{report}");
     assert_eq!(caught(&truth.machine, &mutants(&truth, 400, 0), &executions), 1.0);
 }
@@ -125,7 +125,7 @@ fn under_max_len_each_pair_that_fits_is_tried() {
 fn past_a_limit_the_pairs_are_not_tried() {
     let report = black_box(&generate::dense(60, 100, 30, 1)).max_states(20).run().unwrap();
     assert_eq!(report.verdict, Verdict::Inadequate);
-    assert!(report.to_string().contains("reach     not closed"), "{report}");
+    assert!(report.to_string().contains("before it had listed every state"), "{report}");
     let report = black_box(&generate::dense(3, 2_000, 2, 1)).run().unwrap();
     assert!(report.reason.contains("too many pairs") && report.executions < 50_000, "{report}");
 }

@@ -111,7 +111,7 @@ fn unbounded((items, is_sealed): &mut (Vec<u16>, bool), op: Queue) -> bool {
 #[test]
 fn without_a_closed_model_walks_are_counted_and_possible_is_undecided() {
     let report = driver!(unbounded).run().unwrap();
-    assert!(report.to_string().contains("walks that tried to break it"), "{report}");
+    assert!(report.to_string().contains("sequences that tried to break it"), "{report}");
     assert!(warnings(&report).contains("[undecided-rule]"), "{report}");
     assert!(warnings(&report).contains("succeed after `Seal` [no-way-back]"), "{report}");
 }

@@ -64,7 +64,7 @@ fn hunting_passes(stack: &mut Vec<u8>, op: Op) -> bool {
 }
 
 #[pac_adequate(claim = closed)]
-#[should_panic = "too many to close"]
+#[should_panic = "too many to list"]
 fn closing_can_be_demanded(stack: &mut Vec<u8>, op: Op) -> bool {
     apply(stack, op)
 }

@@ -105,7 +105,7 @@ impl<'a> Scorer<'a> {
         }
         self.training.check_enough(name)?;
         Some(self.score(|_| true)).filter(|score| score.estimate.is_some()).ok_or(format!(
-            "no method of `{name}` is both refused and not in the driver's walks, so there is nothing to predict"
+            "no method of `{name}` succeeded at one time and was refused at another under the driver, so there is nothing to predict"
         ))
     }
 

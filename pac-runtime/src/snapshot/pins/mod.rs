@@ -83,7 +83,7 @@ impl Pins {
     pub fn describe_unsteady_walks(&self) -> Option<String> {
         let [some, all] = self.unsteady_walks().map(grouped);
         self.has_unsteady_walks().then(|| format!(
-            "the snapshot leaves out {some} of its {all} walks, since a step in each goes differently from run to run"
+            "the snapshot leaves out {some} of its {all} random sequences, since a step in each goes differently from run to run"
         ))
     }
 
