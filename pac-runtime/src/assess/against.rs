@@ -62,6 +62,8 @@ fn choose(executor: &mut Executor) -> Vec<Word> {
         steps <= MOST_STEPS
     });
     let mut words: Vec<Word> = executed.into_iter().map(|(tree, node)| tree.word(node)).collect();
+    let varied = executor.drawn.as_ref().map_or(Vec::new(), |it| it.varied_calls.clone());
+    words.extend(varied.iter().map(|walk| executor.word_of(walk)));
     let generator = WalkGenerator::listed(executor);
     let fresh = FRESH_ROUNDS * Effort::of(executor.options).round;
     words.extend((0..fresh).map(|_| generator.walk(&[], &mut random)));

@@ -42,6 +42,10 @@ impl<'a> SnapshotFile<'a> {
         Ok(())
     }
 
+    pub(super) fn has_changes(&self) -> bool {
+        self.compared.as_ref().is_some_and(|it| !it.changes.is_empty())
+    }
+
     pub(super) fn read(&self) -> Result<Option<Snapshot>, Error> {
         let accept = self.stored.accept_command;
         Snapshot::read(&self.stored.path).map_err(|mut error| {
@@ -351,7 +355,7 @@ fn changes(
             "`{name}` was set when the snapshot was written, and is not now, so set it to any value; or, {next_step}"
         );
     }
-    if !report.passed() {
+    if !report.passed() && !report.details.is_recheck {
         next_step =
             format!("{next_step}; but the test must first be adequate, and {}", report.reason);
     }

@@ -174,7 +174,11 @@ impl<'t> Trial<'t> {
             file.compare_early(old, executor, &measured)?;
         }
         let mut report = summary::report(&plan.name, executor, &measured, demands.to_vec());
-        if pipeline.is_recheck && !report.passed() {
+        // A change fails the test whatever its score.
+        if pipeline.is_recheck
+            && !report.passed()
+            && !file.as_ref().is_some_and(SnapshotFile::has_changes)
+        {
             return Err(Stop::Budget);
         }
         report.details.is_recheck = pipeline.is_recheck;

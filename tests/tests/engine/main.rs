@@ -26,6 +26,7 @@ mod textbook;
 mod values;
 mod verdicts;
 mod wide;
+mod workflows;
 #[cfg(target_os = "linux")]
 mod world;
 

@@ -1,9 +1,12 @@
 //! Arguments on either side of the limits that code tends to have.
 
 use super::{Datum, Shape, Unit};
+use crate::literals::Literals;
+use crate::order::Order;
 
 const NUMBERS: [i128; 12] = [8, 10, 16, 32, 64, 100, 128, 255, 256, 1_000, 1_024, 4_097];
 const LENGTHS: [i128; 5] = [8, 16, 32, 64, 257];
+const MOST_LITERALS: usize = 16;
 
 impl Shape {
     /// Round values, and the largest that would be drawn.
@@ -23,6 +26,25 @@ impl Shape {
             _ => Vec::new(),
         };
         values.into_iter().filter(|value| self.admits(value)).collect()
+    }
+
+    /// Round values, and the literals of the source with the number after each, from the smallest to the largest.
+    pub fn likely_limits(&self, sample: &Datum, literals: &Literals) -> Vec<Datum> {
+        let mut values = match self {
+            Self::Number(numbers) if numbers.unit == Unit::Pick => return Vec::new(),
+            Self::Real(reals) => NUMBERS.map(|it| Datum::real(reals.fit(it as f64))).into(),
+            _ => self.round_values(sample),
+        };
+        for literal in self.literal_values(literals).into_iter().take(MOST_LITERALS) {
+            if let (Self::Number(numbers), &Datum::Number(number)) = (self, &literal) {
+                let next = number.saturating_add(numbers.tick());
+                values.extend(numbers.is_safe(next).then_some(Datum::Number(next)));
+            }
+            values.push(literal);
+        }
+        values.order_by(|a, b| a.magnitude().total_cmp(&b.magnitude()).then_with(|| a.cmp(b)));
+        values.dedup();
+        values
     }
 
     /// `value`, and the one before it on the way from zero.

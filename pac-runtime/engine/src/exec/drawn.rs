@@ -3,7 +3,7 @@
 use super::{Executor, Outcomes, Views};
 use crate::data::{Datum, SampleValues, Shape};
 use crate::literals::Literals;
-use crate::model::{Kinds, ReplyClasses, Symbol, Tree, Word};
+use crate::model::{Kinds, Outcome, ReplyClasses, Symbol, Tree, Word, variant_of};
 use crate::system::in_order_of_name;
 use crate::values::kind_of;
 use crate::{Error, text};
@@ -17,6 +17,8 @@ pub struct Drawn {
     pub sample_values: SampleValues,
     /// The shortest sequences that were found to the kinds of action which are seldom ok.
     pub rare_calls: Vec<Vec<Datum>>,
+    /// Ways to the calls that lie deep in a workflow, each with one argument made larger.
+    pub varied_calls: Vec<Vec<Datum>>,
     /// By symbol.
     data: Vec<Datum>,
     /// The executions that have an action from outside the model.
@@ -41,6 +43,7 @@ impl Drawn {
             literals,
             sample_values,
             rare_calls: Vec::new(),
+            varied_calls: Vec::new(),
             data,
             tree,
             views: Views::default(),
@@ -184,6 +187,31 @@ impl Executor<'_> {
                 .add(*own);
         }
         all
+    }
+
+    /// For each variant and outcome, the shortest sequence of at most `longest` steps that was seen to end in it.
+    pub fn shortest_ways(&self, longest: usize) -> Vec<(Outcome, Word)> {
+        let mut shortest = BTreeMap::new();
+        for tree in [Some(&self.tree), self.drawn.as_ref().map(|it| &it.tree)].into_iter().flatten()
+        {
+            // By action and outcome. A tree has millions of nodes, so they are looked up here first.
+            let mut depths = vec![[longest + 1; 3]; self.statistics.outcomes.len()];
+            for node in tree.answered() {
+                let (symbol, depth) = (tree.symbol(node), tree.depth(node));
+                let Some(outcome) = tree.label(node).outcome() else { continue };
+                if depth < depths[symbol.index()][outcome as usize] {
+                    depths[symbol.index()][outcome as usize] = depth;
+                    let best = shortest
+                        .entry((variant_of(self.vocabulary.name(symbol)), outcome))
+                        .or_insert((tree, node));
+                    *best = std::cmp::min_by_key(*best, (tree, node), |(tree, it)| tree.depth(*it));
+                }
+            }
+        }
+        shortest
+            .into_iter()
+            .map(|((_, outcome), (tree, node))| (outcome, tree.word(node)))
+            .collect()
     }
 
     /// The sequences of the test's committed corpus.

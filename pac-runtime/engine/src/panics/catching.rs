@@ -78,7 +78,7 @@ fn install_hook() {
 /// libtest would take `process::exit(0)` in a step for a pass of all its tests. `cargo pac` sees that a result is
 /// missing, and reports the status itself.
 extern "C" fn fail_if_the_system_exits() {
-    if CATCHING.get() && !owns_the_process() {
+    if (CATCHING.get() || pac_world::current_world().is_some()) && !owns_the_process() {
         let advice = "run `cargo pac` to find the sequence";
         let _ = writeln!(io::stderr(), "the system under test called `process::exit`; {advice}");
         std::process::abort();

@@ -3,7 +3,7 @@
 use super::{Pins, Sequence, answer};
 use crate::exec::{Drawn, Executor, Stop};
 use crate::explore::shrink::delete_steps;
-use crate::model::{Form, Machine, NodeId, Outcome, Paths, Reply, variant_of};
+use crate::model::{Form, Machine, Outcome, Paths, Reply};
 use crate::order::Order;
 use crate::values::NamedSequence;
 use std::collections::BTreeMap;
@@ -38,33 +38,16 @@ fn group((actions, reply): &Candidate) -> Group {
 /// The shortest way that the run found to each outcome of each kind. Random walks miss those that
 /// lie deep in a protocol.
 pub(super) fn explored(executor: &Executor) -> Vec<Sequence> {
-    let mut shortest = BTreeMap::new();
-    for tree in [Some(&executor.tree), executor.drawn.as_ref().map(|drawn| &drawn.tree)]
-        .into_iter()
-        .flatten()
-    {
-        let mut by_action = BTreeMap::new();
-        for node in
-            NodeId::all(tree.node_count()).skip(1).filter(|&node| tree.depth(node) <= LONGEST_RARE)
-        {
-            let best =
-                by_action.entry((tree.symbol(node), tree.label(node).outcome())).or_insert(node);
-            *best = std::cmp::min_by_key(*best, node, |&it| tree.depth(it));
-        }
-        for ((symbol, outcome), node) in by_action {
-            let best = shortest
-                .entry((variant_of(executor.vocabulary.name(symbol)), outcome))
-                .or_insert((tree, node));
-            *best = std::cmp::min_by_key(*best, (tree, node), |(tree, it)| tree.depth(*it));
-        }
-    }
-    shortest.into_values().map(|(tree, node)| executor.vocabulary.names(&tree.word(node))).collect()
+    let ways = executor.shortest_ways(LONGEST_RARE);
+    ways.iter().map(|(_, way)| executor.vocabulary.names(way)).collect()
 }
 
 /// The ways to the calls that random walks seldom get right. Those of one step are met anyway.
 pub(super) fn to_rare_calls(executor: &Executor) -> Vec<Sequence> {
-    let Some(Drawn { shape, rare_calls, .. }) = &executor.drawn else { return Vec::new() };
-    let deep = rare_calls.iter().filter(|walk| walk.len() > 1);
+    let Some(Drawn { shape, rare_calls, varied_calls, .. }) = &executor.drawn else {
+        return Vec::new();
+    };
+    let deep = rare_calls.iter().chain(varied_calls).filter(|walk| walk.len() > 1);
     deep.map(|walk| walk.iter().map(|action| shape.short_name(action)).collect()).collect()
 }
 

@@ -117,10 +117,11 @@ impl MealyLearner {
         Self { proof, ..Self::new(executor, effort, scenarios, random) }
     }
 
-    /// A learner that stops once it has shown that the system has `min_states`.
+    /// A learner that stops at a few states, which is enough for `min_states` and for guards to read.
     pub fn for_few_states(executor: &Executor, effort: Effort, random: Random) -> Self {
-        let limits = Limits { states: executor.options.min_states + 1, mistakes: Some(usize::MAX) };
         let learner = Self::for_control_model(executor, effort, Vec::new(), random);
+        let states = learner.pause_at.max(executor.options.min_states + 1);
+        let limits = Limits { states, mistakes: Some(usize::MAX) };
         Self { limits, proof: Proof::Nothing, ..learner }
     }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod coverage;
+mod deep_calls;
 mod novelty;
 mod opening;
 mod past_faults;
