@@ -166,8 +166,8 @@ impl Law {
             Kind::Iterator => {
                 quote_spanned!(span=> match ::core::iter::IntoIterator::into_iter(#(#values),*) {
                     #a => {
-                        let #b = (#laws::Traits(&#a).backwards(), #laws::Traits(&#a).is_exact());
-                        #check.iterator(::std::boxed::Box::new((#a, #b.0)), #b.1)
+                        let #b = (#laws::Traits(&#a).backwards(), #laws::Traits(&#a).exact_len());
+                        #check.iterator(::std::boxed::Box::new((#a, #b.0, #b.1)))
                     }
                 })
             }

@@ -89,8 +89,8 @@ impl<I: DoubleEndedIterator<Item: Debug>> Traits<'_, I> {
 }
 
 impl<I: ExactSizeIterator> Traits<'_, I> {
-    pub fn is_exact(&self) -> bool {
-        true
+    pub fn exact_len(&self) -> Option<fn(&I) -> usize> {
+        Some(I::len)
     }
 }
 
@@ -105,8 +105,8 @@ impl Lacking {
         None
     }
 
-    pub fn is_exact(&self) -> bool {
-        false
+    pub fn exact_len<I>(&self) -> Option<fn(&I) -> usize> {
+        None
     }
 
     pub fn shown(&self) -> Option<&dyn Debug> {

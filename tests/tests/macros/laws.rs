@@ -14,6 +14,7 @@ enum Bug {
     None,
     Length,
     Hint,
+    Len,
     Nth,
     Back,
     Hash,
@@ -47,7 +48,14 @@ impl<'l> Iterator for Iter<'l> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.len() + usize::from(self.1 == Bug::Hint && self.0.len() == 2), None)
+        let left = self.0.len() + usize::from(self.1 == Bug::Hint && self.0.len() == 2);
+        (left, Some(left))
+    }
+}
+
+impl ExactSizeIterator for Iter<'_> {
+    fn len(&self) -> usize {
+        if self.1 == Bug::Len { self.0.len().min(2) } else { self.0.len() }
     }
 }
 
@@ -177,6 +185,7 @@ lists! {
     sound: None;
     #[ignore = "it has a fault"] miscounted: Length;
     #[ignore = "it has a fault"] overpromising: Hint;
+    #[ignore = "it has a fault"] capping_len: Len;
     #[ignore = "it has a fault"] skipping_short: Nth;
     #[ignore = "it has a fault"] one_way: Back;
     #[ignore = "it has a fault"] hashing_more: Hash;
@@ -201,6 +210,7 @@ fn assert_breaks(test: Adequacy, law: &str, steps: usize, sides: &str) {
 
 #[test]
 fn each_bug_breaks_its_law_in_the_fewest_steps_and_both_sides_are_shown() {
+    assert_breaks(driver!(capping_len), "iterator", 4, "`len()` is 2, but the items left are 3");
     assert_breaks(
         driver!(miscounted),
         "length",
@@ -211,7 +221,7 @@ fn each_bug_breaks_its_law_in_the_fewest_steps_and_both_sides_are_shown() {
         driver!(overpromising),
         "iterator",
         3,
-        "`size_hint()` is (3, None), but the items left are 2",
+        "`size_hint()` is (3, Some(3)), but the items left are 2",
     );
     assert_breaks(
         driver!(skipping_short),

@@ -15,10 +15,18 @@ const STEADY_PASSES: usize = 40;
 
 /// An iterator whose items are given as their `Debug` text.
 pub trait Items {
-    fn hint(&self) -> (usize, Option<usize>);
+    fn sizes(&self) -> Sizes;
     /// `None` if the iterator lacks that call.
     fn take_one(&mut self, call: Call) -> Option<Option<String>>;
     fn finish(self: Box<Self>, ending: Ending) -> Option<Vec<String>>;
+}
+
+/// What an iterator says of the items that it has left.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    hint: (usize, Option<usize>),
+    /// Only an `ExactSizeIterator` has this.
+    len: Option<usize>,
 }
 
 /// A call that takes one item.
@@ -61,13 +69,17 @@ fn pushed(mut texts: Vec<String>, item: impl Debug) -> Vec<String> {
     texts
 }
 
-impl<I: Iterator<Item: Debug>> Items for (I, Option<Backwards<I>>) {
-    fn hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
+/// An iterator, its calls from the back if it has those, and its `len` if it has that.
+impl<I: Iterator<Item: Debug>> Items for (I, Option<Backwards<I>>, Option<fn(&I) -> usize>) {
+    fn sizes(&self) -> Sizes {
+        let hint @ (least, most) = self.0.size_hint();
+        // The standard `len` panics at a hint that is not exact, and that is reported as the hint's fault.
+        let len = self.2.map(|len| if most == Some(least) { len(&self.0) } else { least });
+        Sizes { hint, len }
     }
 
     fn take_one(&mut self, call: Call) -> Option<Option<String>> {
-        let (items, back) = self;
+        let (items, back, _) = self;
         let item = match call {
             Call::Next => items.next(),
             Call::Nth(nth) => items.nth(nth),
@@ -78,7 +90,7 @@ impl<I: Iterator<Item: Debug>> Items for (I, Option<Backwards<I>>) {
     }
 
     fn finish(self: Box<Self>, ending: Ending) -> Option<Vec<String>> {
-        let (items, back) = *self;
+        let (items, back, _) = *self;
         Some(match ending {
             Ending::Count => vec![items.count().to_string()],
             Ending::Last => items.last().into_iter().fold(Vec::new(), pushed),
@@ -193,10 +205,10 @@ impl Check {
         (self.passes.suspect.is_some() || !self.passes.waiting.is_empty()) && !self.is_broken()
     }
 
-    /// One pass over the iterator. If it `is_exact`, it is an `ExactSizeIterator`.
-    pub fn iterator(&mut self, mut items: Box<dyn Items + '_>, is_exact: bool) {
+    /// One pass over the iterator.
+    pub fn iterator(&mut self, mut items: Box<dyn Items + '_>) {
         let Some(all) = self.passes.items.take() else {
-            return self.first_pass(&mut *items, is_exact);
+            return self.first_pass(&mut *items);
         };
         self.cost += all.len() + 1;
         if let Some((violation, passes)) = self.passes.suspect.take() {
@@ -209,28 +221,28 @@ impl Check {
             }
         } else if let Some(script) = self.passes.waiting.pop() {
             self.passes.current = Some(script.clone());
-            self.follow(&script, items, &all, is_exact);
+            self.follow(&script, items, &all);
             self.passes.suspect =
                 self.found.as_mut().and_then(Option::take).map(|it| (it, STEADY_PASSES));
         }
         self.passes.items = Some(all);
     }
 
-    fn first_pass(&mut self, items: &mut dyn Items, is_exact: bool) {
+    fn first_pass(&mut self, items: &mut dyn Items) {
         self.passes.current = Some((vec![Call::Next; 3], Some(Ending::Fold)));
-        let (mut hints, mut all) = (vec![items.hint()], Vec::new());
+        let (mut hints, mut all) = (vec![items.sizes()], Vec::new());
         while let Some(item) =
             (all.len() < MOST_ITEMS).then(|| items.take_one(Call::Next)).flatten().flatten()
         {
             all.push(item);
-            hints.push(items.hint());
+            hints.push(items.sizes());
         }
         self.cost += all.len();
         let (is_whole, calls) = (all.len() < MOST_ITEMS, vec![Call::Next; all.len()]);
-        for (taken, &(least, most)) in hints.iter().enumerate() {
+        for (taken, &sizes) in hints.iter().enumerate() {
             let left = all.len() - taken;
-            if is_whole || most.is_some_and(|most| most < left) {
-                self.expect_hint((least, most), left, is_exact, &calls[..taken]);
+            if is_whole || sizes.hint.1.is_some_and(|most| most < left) {
+                self.expect_hint(sizes, left, &calls[..taken]);
             }
         }
         let turn = self.passes.turn;
@@ -248,7 +260,6 @@ impl Check {
         (calls, ending): &Script,
         mut items: Box<dyn Items + '_>,
         all: &[String],
-        is_exact: bool,
     ) -> Option<()> {
         let (mut left, or_none) =
             (0..all.len(), |it: Option<&String>| it.map_or("nothing".to_owned(), String::clone));
@@ -273,7 +284,7 @@ impl Check {
             });
             // Nothing is promised of an iterator that has given `None`.
             given?;
-            self.expect_hint(items.hint(), left.len(), is_exact, &calls[..=made]);
+            self.expect_hint(items.sizes(), left.len(), &calls[..=made]);
         }
         let (given, rest) = (items.finish((*ending)?)?, &all[left.clone()]);
         let fold = |name| {
@@ -314,21 +325,21 @@ impl Check {
         Some(())
     }
 
-    fn expect_hint(
-        &mut self,
-        hint: (usize, Option<usize>),
-        left: usize,
-        is_exact: bool,
-        made: &[Call],
-    ) {
+    fn expect_hint(&mut self, Sizes { hint, len }: Sizes, left: usize, made: &[Call]) {
         let is_bound = hint.0 <= left && hint.1.is_none_or(|most| left <= most);
-        self.expect_after(if is_exact { hint == (left, Some(left)) } else { is_bound }, made, &|| {
+        self.expect_after(if len.is_some() { hint == (left, Some(left)) } else { is_bound }, made, &|| {
             let (exact, assertion) = match is_bound {
                 true => (", as an `ExactSizeIterator` must know", format!("assert_eq!(items.size_hint(), ({left}, Some({left})));")),
                 false => ("", format!("let (least, most) = items.size_hint(); assert!((least..=most.unwrap_or(usize::MAX)).contains(&{left}));")),
             };
             (format!("`size_hint()` is {hint:?}, but the items left are {left}{exact}"), assertion)
         });
+        if let Some(len) = len.filter(|_| hint == (left, Some(left))) {
+            self.expect_after(len == left, made, &|| {
+                let sides = format!("`len()` is {len}, but the items left are {left}");
+                (sides, format!("assert_eq!(items.len(), {left});"))
+            });
+        }
     }
 
     /// As [`Self::expect`], for what is found once the calls `made` have been made on `items`.
