@@ -17,6 +17,7 @@ mod rechecks;
 mod rules;
 mod samplers;
 mod serial;
+mod services;
 mod shrinking;
 mod snapshots;
 mod steering;

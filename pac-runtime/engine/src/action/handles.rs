@@ -1,9 +1,11 @@
 //! Keys, tokens and guards that one call returns and a later one takes.
 
+use super::Action;
 use super::fields::samples;
 use super::standard::drawn;
-use super::{Action, Picked};
 use crate::data::{Datum, Numbers, Shape, Unit, Variant};
+use crate::model::{Picked, PickedBy};
+use std::any::type_name;
 use std::fmt;
 
 /// An argument that names one of the [`Handles`]. `Pick(0)` is the oldest, and the count wraps.
@@ -42,14 +44,16 @@ impl<T> PickOr<T> {
     where
         T: Clone + PartialEq + fmt::Debug,
     {
-        let (pick, value) = match self {
-            Self::Pick(nth) => (Some(nth), handles.all[nth.checked_rem(handles.len())?].clone()),
-            Self::New(value) => (None, value),
+        let (by, value) = match self {
+            Self::Pick(nth) => {
+                (PickedBy::Number(nth), handles.all[nth.checked_rem(handles.len())?].clone())
+            }
+            Self::New(value) => (PickedBy::Value, value),
         };
         let serial =
             handles.all.iter().position(|it| *it == value).map(|place| handles.serials[place]);
-        let serial = Picked::serial_of(std::any::type_name::<T>(), format!("{value:?}"), serial);
-        Picked { pick, serial }.note();
+        let ty = type_name::<T>();
+        Picked { by, ty, serial: Picked::serial_of(ty, format!("{value:?}"), serial) }.note();
         Some(value)
     }
 }
@@ -114,14 +118,18 @@ impl<T> Handles<T> {
 
     /// Returns its pick, which is the same for a reference whose handles are of another type.
     pub fn add(&mut self, handle: T) -> Pick {
+        let ty = type_name::<T>();
+        let serial = Picked::next_serial(ty);
+        Picked { by: PickedBy::Adding, ty, serial }.note();
         self.all.push(handle);
-        self.serials.push(Picked::next_serial(std::any::type_name::<T>()));
+        self.serials.push(serial);
         Pick(self.all.len() - 1)
     }
 
     fn place(&self, Pick(nth): Pick) -> Option<usize> {
         let place = nth.checked_rem(self.all.len())?;
-        Picked { pick: Some(nth), serial: self.serials[place] }.note();
+        Picked { by: PickedBy::Number(nth), ty: type_name::<T>(), serial: self.serials[place] }
+            .note();
         Some(place)
     }
 

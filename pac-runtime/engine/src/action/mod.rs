@@ -9,7 +9,6 @@ pub mod fields;
 mod handles;
 #[warn(missing_docs)]
 mod moment;
-mod picked;
 mod standard;
 #[warn(missing_docs)]
 mod time_step;
@@ -18,5 +17,4 @@ pub use actions::{Actions, DrawnType, Resolved};
 pub use definition::{Action, name_of};
 pub use handles::{Handles, Pick, PickOr};
 pub use moment::Moment;
-pub use picked::Picked;
 pub use time_step::TimeStep;

@@ -38,7 +38,7 @@ impl Executor<'_> {
             false => Vec::new(),
         };
         let ran = self.form().answered(word, answer.len());
-        let mut case = Case { word: ran.to_vec(), answer, views: Vec::new(), values, hits };
+        let mut case = Case { word: ran.to_vec(), answer, views: Vec::new(), picked, values, hits };
         self.statistics.count(ran, &case.answer);
         if let Some(last) = ran
             .last()
@@ -71,7 +71,7 @@ impl Executor<'_> {
         }
         let is_whole = !self.form().answers_prefixes();
         for (steps, nth) in
-            self.monitor.check(&self.vocabulary, ran, &case.answer, &picked, is_whole)
+            self.monitor.check(&self.vocabulary, ran, &case.answer, &case.picked, is_whole)
         {
             let kind = FaultKind::Broken(nth, self.monitor.rules[nth].rule.to_string());
             faults.push(Fault { word: ran[..steps].to_vec(), kind });

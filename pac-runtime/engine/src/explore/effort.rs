@@ -35,6 +35,8 @@ pub struct Effort {
     pub view_round: usize,
     /// The steps that guards are learned from.
     pub training_steps: usize,
+    /// Guards that fall short get twice the walks and hold-out, up to this many times the first.
+    pub most_thoroughness: usize,
     /// The most walks that keep to a few kinds of action with drawn arguments.
     pub narrow_walks: usize,
     /// How many actions are tried after a cycle that moves the view has been repeated. Each takes the repeats anew.
@@ -88,6 +90,7 @@ impl Effort {
             view_steps: 360_000,
             view_round: 512,
             training_steps: TrainingSet::USUAL_STEPS,
+            most_thoroughness: 4,
             narrow_walks: 96,
             after_repeats: 12,
             quiet: 0.25,
@@ -178,6 +181,7 @@ impl Effort {
             drawn_round: self.drawn_round.div_ceil(16),
             view_steps: self.view_steps.min(self.cycle_steps / 2),
             training_steps: self.training_steps / 3,
+            most_thoroughness: 2 * self.most_thoroughness,
             narrow_walks: self.narrow_walks / 16,
             after_repeats: 1,
             quiet: 0.5,

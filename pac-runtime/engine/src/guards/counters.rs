@@ -327,6 +327,6 @@ impl Stream {
 
 /// The Gini impurity, multiplied by the number of steps.
 #[inline(always)]
-fn gini(no: u32, yes: u32) -> f32 {
+pub(super) fn gini(no: u32, yes: u32) -> f32 {
     if no == 0 { 0.0 } else { 2.0 * no as f32 * yes as f32 / (no + yes) as f32 }
 }

@@ -3,11 +3,14 @@
 
 use super::TrainingSet;
 use super::counters::Counter;
+use super::deciding::DecidingEvents;
 use super::events::Events;
 use super::feature_row::FeatureRow;
+use super::keys::{Keys, NO_KEY, StepKeys};
 use super::times::TimeFeatures;
+use super::training_set::Row;
 use super::viewed::ViewFeatures;
-use crate::model::{ARGUMENTS, Case, Kinds, Machine, StateId, Symbol};
+use crate::model::{ARGUMENTS, Case, Kinds, Label, Machine, StateId, Symbol};
 
 /// The age of what never happened.
 const NEVER: i16 = i16::MAX;
@@ -19,6 +22,9 @@ const LATEST: usize = 2;
 /// Computes the numbers that describe a step to the decision trees.
 pub(super) struct Features {
     events: Events,
+    keys: Keys,
+    /// By kind.
+    deciding: Vec<[DecidingEvents; ARGUMENTS]>,
     counters: Vec<Counter>,
     viewed: ViewFeatures,
     times: TimeFeatures,
@@ -35,11 +41,18 @@ pub(super) struct Features {
 struct Past<'p> {
     word: &'p [Symbol],
     events: &'p [usize],
+    /// Of those steps, and then of the next.
+    keys: &'p [StepKeys],
     next: Symbol,
 }
 
 impl Features {
-    pub fn new(training_set: &TrainingSet, events: Events, counters: Vec<Counter>) -> Self {
+    pub fn new(
+        training_set: &TrainingSet,
+        events: Events,
+        counters: Vec<Counter>,
+        rows: &[Vec<(Label, Vec<Row>)>],
+    ) -> Self {
         let of_events = |is: &dyn Fn(usize) -> bool| {
             let is_known = |event: usize| event < events.all.len();
             (0..events.count()).map(|event| is_known(event) && is(event)).collect::<Vec<_>>()
@@ -47,7 +60,13 @@ impl Features {
         let is_ok = of_events(&|event| events.all[event].1.is_ok());
         let is_telling =
             of_events(&|event| is_ok[event] && training_set.is_picky[events.all[event].0.index()]);
+        let keys = Keys::new(training_set);
         let mut this = Self {
+            deciding: rows
+                .iter()
+                .map(|it| DecidingEvents::learn(training_set, &events, &keys, it))
+                .collect(),
+            keys,
             viewed: ViewFeatures::new(training_set.walks),
             times: TimeFeatures::new(&events),
             control_model: training_set.control_model.clone(),
@@ -83,6 +102,7 @@ impl Features {
 
     fn write(&self, case: &Case, steps: &[usize], mut feature_row: FeatureRow) {
         let events = self.events.of_case(case, steps.last().copied().unwrap_or(0));
+        let keys = self.keys.of_case(case, steps.last().map_or(0, |last| last + 1));
         let (mut counts, mut state, mut done) = (vec![0; self.counters.len()], StateId::START, 0);
         let mut within = StateId::START;
         for &step in steps {
@@ -118,24 +138,23 @@ impl Features {
                     feature_row.number(number);
                 }
             }
-            let past = Past { word: &case.word[..step], events: &events[..step], next };
+            let (word, events, keys) = (&case.word[..step], &events[..step], &keys[..=step]);
+            let past = Past { word, events, keys, next };
             (0..ARGUMENTS).for_each(|slot| self.write_related(&past, slot, &mut feature_row));
             self.write_history(&past, &mut feature_row);
-            self.times.write(self.kinds(), case, step, &mut feature_row);
+            self.times.write(self.kinds(), case, keys, &mut feature_row);
         }
     }
 
-    /// For each event its count and age; and the latest events, of each kind and of a few sorts.
+    /// The count of each event; and the latest events, of each kind and of a few sorts.
     fn write_history(&self, past: &Past, feature_row: &mut FeatureRow) {
         let mut counts = vec![0i16; self.events.count()];
-        let mut ages = vec![NEVER; self.events.count()];
         let mut of_kind = vec![NONE; self.kinds().count()];
         let mut latest = [[NONE; LATEST]; 3];
         let (mut step, steps) = (0, past.events.len());
         while step < steps {
             let event = past.events[step];
             counts[event] = counts[event].saturating_add(1);
-            ages[event] = (steps - step) as i16;
             of_kind[self.kinds().of(past.word[step]).index()] = event as i16;
             latest[0] = [event as i16, latest[0][0]];
             if self.is_ok[event] {
@@ -149,31 +168,27 @@ impl Features {
         feature_row.write(latest.as_flattened(), true);
         feature_row.write(&of_kind, true);
         feature_row.write(&counts, false);
-        feature_row.write(&ages, false);
     }
 
     /// About the earlier steps that share this argument; or, if there is no such argument, the kind.
     fn write_related(&self, past: &Past, slot: usize, feature_row: &mut FeatureRow) {
         let kinds = self.kinds();
-        let key = kinds.arguments(past.next).get(slot).map(|argument| argument.key);
-        let has = |symbol: Symbol, key: usize| match kinds.arguments(symbol) {
-            [first, second, ..] => first.key == key || second.key == key,
-            [only] => only.key == key,
-            [] => false,
-        };
+        let key = past.keys[past.word.len()].arguments[slot];
+        let deciding = &self.deciding[kinds.of(past.next).index()][slot];
+        feature_row.write(&[deciding.latest(past.events, past.keys, key).unwrap_or(NONE)], true);
         let mut since = vec![0i16; self.events.count()];
         let mut related = vec![0i16; self.events.count()];
-        let mut others = vec![false; kinds.key_count()];
+        let mut others = Vec::new();
         let (mut latest, mut found) = ([NONE; LATEST], 0);
         let (mut latest_ok, mut partner_event) = (NONE, None);
         let (mut age, mut age_of_ok, mut other_keys) = (NEVER, NEVER, 0);
         let (mut step, steps) = (past.events.len(), past.events.len());
         while step > 0 {
             step -= 1;
-            let (symbol, event) = (past.word[step], past.events[step]);
+            let (keys, event) = (past.keys[step], past.events[step]);
             let is_related = match key {
-                Some(key) => has(symbol, key),
-                None => kinds.of(symbol).0 == kinds.of(past.next).0,
+                NO_KEY => kinds.of(past.word[step]).0 == kinds.of(past.next).0,
+                _ => keys.has(key),
             };
             if is_related {
                 related[event] = related[event].saturating_add(1);
@@ -186,16 +201,20 @@ impl Features {
                     (latest_ok, age_of_ok) = (event as i16, (steps - step) as i16);
                 }
                 // What has happened since to the argument that this one was last given with.
-                if let (None, Some(key), [a, b, ..]) = (partner_event, key, kinds.arguments(symbol))
-                {
-                    let partner = if a.key == key { b.key } else { a.key };
-                    let later = (step + 1..steps).rev().find(|&at| has(past.word[at], partner));
+                let [a, b] = keys.arguments;
+                if partner_event.is_none() && key != NO_KEY && b != NO_KEY {
+                    let partner = if a == key { b } else { a };
+                    let later = (step + 1..steps).rev().find(|&at| past.keys[at].has(partner));
                     partner_event = Some(later.map_or(NONE, |at| past.events[at] as i16));
                 }
             } else if found == 0 {
                 since[event] = since[event].saturating_add(1);
-                if let [first, ..] = kinds.arguments(symbol) {
-                    other_keys += i16::from(!std::mem::replace(&mut others[first.key], true));
+                let first = keys.arguments[0];
+                if first != NO_KEY {
+                    if first >= others.len() {
+                        others.resize(kinds.key_count().max(first + 1), false);
+                    }
+                    other_keys += i16::from(!std::mem::replace(&mut others[first], true));
                 }
             }
         }

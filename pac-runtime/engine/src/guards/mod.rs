@@ -6,9 +6,11 @@
 //! alike.
 
 mod counters;
+mod deciding;
 mod events;
 mod feature_row;
 mod features;
+mod keys;
 mod table;
 mod times;
 mod training_set;
@@ -63,7 +65,7 @@ impl Guards {
         let events = Events::new(training_set);
         let rows = rows(training_set, random);
         let counters = counters::learn(training_set, &events, &rows);
-        let features = Features::new(training_set, events, counters);
+        let features = Features::new(training_set, events, counters, &rows);
         let steps = |of_kind: &Vec<(Label, Vec<Row>)>| {
             forests_for(of_kind.len()) * of_kind.iter().map(|(_, rows)| rows.len()).sum::<usize>()
         };
@@ -130,6 +132,7 @@ impl Predictor for Guards {
 /// For each kind and reply class, a sample of its steps.
 fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
     let mut all = vec![Vec::<(Label, Vec<Row>)>::new(); training_set.kinds.count()];
+    let mut scored_steps = vec![0u64; training_set.walks.len()];
     for (walk, Walk { case, from }) in training_set.walks.iter().enumerate() {
         for step in *from..case.word.len() {
             let (symbol, reply_class) = (case.word[step], case.answer[step]);
@@ -142,6 +145,7 @@ fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<
                         of_kind.push((reply_class, Vec::new()));
                         of_kind.len() - 1
                     });
+                scored_steps[walk] += 1;
                 of_kind[at].1.push(Row { walk, step });
             }
         }
@@ -151,9 +155,12 @@ fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<
     for of_kind in &mut all {
         let most = share / of_kind.len().max(1);
         for (_, rows) in of_kind {
-            random.shuffle(rows);
             if training_set.is_foreign {
+                random.shuffle(rows);
                 keep_early(rows);
+            } else {
+                // A hold-out takes one step of each walk, so a step of a short walk is the likelier.
+                rows.order_by_key(|row| (random.bits() >> 32) * scored_steps[row.walk]);
             }
             rows.truncate(most.max(1));
         }

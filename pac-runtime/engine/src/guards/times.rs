@@ -5,6 +5,7 @@
 
 use super::events::Events;
 use super::feature_row::FeatureRow;
+use super::keys::{NO_KEY, StepKeys};
 use crate::model::{Case, Kind, Kinds};
 
 const MOST_KINDS: usize = 6;
@@ -38,20 +39,28 @@ impl TimeFeatures {
         }
     }
 
-    /// For `step` of `case`: the time since each of a few earlier steps, alone and against each limit.
-    pub fn write(&self, kinds: &Kinds, case: &Case, step: usize, feature_row: &mut FeatureRow) {
+    /// For the last step of `case` that has `keys`: the time since each of a few earlier steps, alone and against each limit.
+    pub fn write(
+        &self,
+        kinds: &Kinds,
+        case: &Case,
+        keys: &[StepKeys],
+        feature_row: &mut FeatureRow,
+    ) {
         if self.timed.is_empty() {
             return;
         }
         let kind = |at: usize| kinds.of(case.word[at]);
-        let key = |at: usize| kinds.arguments(case.word[at]).first().map(|it| it.key);
+        let step = keys.len() - 1;
+        let key = keys[step].arguments[0];
         let is_ok = |at: usize| case.answer[at].is_ok();
         let is_untimed = |at: usize| !self.timed.contains(&kind(at));
-        let anchors: [&dyn Fn(usize) -> bool; 4] = [
+        let anchors: [&dyn Fn(usize) -> bool; 5] = [
             &|at| case.view(at) != case.view(at + 1),
             &|at| self.can_be_refused[kind(at).index()],
             &|at| self.can_be_refused[kind(at).index()] && is_ok(at),
-            &|at| key(at) == key(step) && is_untimed(at),
+            &|at| keys[at].arguments[0] == key && is_untimed(at),
+            &|at| keys[at].added == key && key != NO_KEY,
         ];
         let latest = |is_it: &dyn Fn(usize) -> bool| (0..step).rev().find(|&at| is_it(at));
         let given = |at: usize| kinds.milliseconds(case.word[at]);

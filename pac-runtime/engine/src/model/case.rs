@@ -1,5 +1,6 @@
 //! One execution, as scoring and training see it.
 
+use super::Picked;
 use super::{Label, View, Word};
 use crate::coverage::Hit;
 use std::rc::Rc;
@@ -11,6 +12,8 @@ pub struct Case {
     pub answer: Vec<Label>,
     /// Before each step and after the last, where there was one. Empty if there was none at all.
     pub views: Vec<Option<Rc<View>>>,
+    /// The handles that were used, each with the place of its step.
+    pub picked: Vec<(usize, Picked)>,
     /// For each reply, if values were wanted.
     pub values: Vec<Option<Box<str>>>,
     /// The regions of the code that it ran, if coverage was wanted.
@@ -33,6 +36,7 @@ impl Case {
             word: self.word[..steps].to_vec(),
             answer: self.answer[..steps].to_vec(),
             views: self.views.iter().take(steps).cloned().collect(),
+            picked: self.picked.iter().take_while(|it| it.0 < steps).copied().collect(),
             ..Self::default()
         }
     }

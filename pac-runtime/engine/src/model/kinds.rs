@@ -82,7 +82,11 @@ impl Kinds {
             let mut arguments = Vec::new();
             for (slot, &value) in values.iter().enumerate() {
                 let unused = keys.len();
-                let key = *keys.entry((pools[&(*variant, slot)], value)).or_insert(unused);
+                // Among listed actions, equal numbers may be a size and a key. But the samples of two drawn
+                // arguments seldom agree, though they name the same things.
+                let is_pooled = !matches!(value, Atom::Quoted(_)) && !is_drawn(symbol);
+                let pool = is_pooled.then(|| pools[&(*variant, slot)]);
+                let key = *keys.entry((pool, value)).or_insert(unused);
                 arguments.push(Argument { key, size: size(value) });
             }
             this.arguments.push(arguments);
@@ -201,6 +205,12 @@ mod tests {
         let kinds = of(r#"Get("a");Get("b");Put("a");Put("b");Send(Bye);Send(Hi);Up(1);Up(2)"#);
         assert_eq!(names(&kinds), ["Get", "Put", "Send(Bye)", "Send(Hi)", "Up"]);
         assert_eq!(names(&of("Byte(1);Byte(2)")), ["Byte(1)", "Byte(2)"]);
+    }
+
+    #[test]
+    fn a_string_is_one_key_wherever_it_stands() {
+        let kinds = of(r#"Order(1, "pen");Order(2, Nothing);Stock("ink");Stock("pen")"#);
+        assert_eq!(kinds.arguments(Symbol(0))[1].key, kinds.arguments(Symbol(3))[0].key);
     }
 
     #[test]

@@ -3,8 +3,9 @@
 use super::action_table::{ActionTable, ParsedActions};
 use super::pool::driver_thread;
 use super::{Execution, Failure, Run, Source, System, Watch};
-use crate::action::{Actions, Picked, Resolved, name_of};
+use crate::action::{Actions, Resolved, name_of};
 use crate::data::{SampleValues, Shape};
+use crate::model::Picked;
 use crate::model::{Form, Symbol};
 use crate::panics::catch_panic;
 use crate::values;

@@ -42,10 +42,10 @@ pub use variation::Variation;
 pub use watch::{Wants, Watch};
 
 use crate::Error;
-use crate::action::Picked;
 use crate::coverage::Hit;
 use crate::data::Shape;
 use crate::laws::Checked;
+use crate::model::Picked;
 use crate::model::{Form, Reply, Symbol};
 use crate::order::Order;
 use crate::panics::{Panic, catch_panic};

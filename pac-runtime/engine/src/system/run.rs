@@ -3,8 +3,8 @@
 use super::action_table::ActionTable;
 use super::checks::{Checks, Given, Line, Point};
 use super::{Execution, Failure, IntoReply, Wants, Watch};
-use crate::action::Picked;
 use crate::laws::Check;
+use crate::model::Picked;
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
 use crate::panics::{Origin, Panic, catch_panic};
 use crate::placeholders::conceal;
@@ -192,7 +192,8 @@ impl Playback {
 
     fn view(&mut self, look: Look) {
         let (steps, mut text) = (self.steps_begun(), String::new());
-        if !self.wants.views || steps + VIEWED_STEPS < self.word.len() {
+        let is_early = steps < self.wants.unviewed_steps || steps + VIEWED_STEPS < self.word.len();
+        if !self.wants.views || is_early {
             return;
         }
         self.views.pop_if(|(earlier, _)| *earlier == steps);

@@ -15,6 +15,8 @@ use std::time::Duration;
 #[derive(Clone, Copy, Default)]
 pub struct Wants {
     pub views: bool,
+    /// No view is taken before this many steps have run.
+    pub unviewed_steps: usize,
     pub values: bool,
     pub laws: Checking,
     /// Views and laws run the same code, and only now and then. So neither goes with this.
@@ -23,8 +25,13 @@ pub struct Wants {
 
 impl Wants {
     /// Only the replies.
-    pub const REPLIES: Self =
-        Self { views: false, values: false, laws: Checking::Nothing, coverage: false };
+    pub const REPLIES: Self = Self {
+        views: false,
+        unviewed_steps: 0,
+        values: false,
+        laws: Checking::Nothing,
+        coverage: false,
+    };
     pub const COVERAGE: Self = Self { coverage: true, ..Self::REPLIES };
     pub const VIEWS: Self = Self { views: true, ..Self::REPLIES };
     pub const VALUES: Self = Self { values: true, ..Self::REPLIES };

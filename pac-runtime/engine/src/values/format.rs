@@ -5,7 +5,6 @@ use crate::placeholders::{conceal, conceal_in_value};
 use std::cell::Cell;
 use std::fmt::{self, Debug, Write};
 
-const USUAL_BYTES: usize = 128;
 const MOST_VALUE_BYTES: usize = 16 << 10;
 /// What lies between the two counts by its hash.
 const MOST_HASHED_BYTES: usize = 4 << 20;
@@ -41,25 +40,38 @@ pub fn excerpt(value: &dyn Debug, most_bytes: usize) -> String {
     text
 }
 
+/// `format!` fills its string with code that the standard library has optimised, even in a debug build.
 fn start_of(value: &dyn Debug, most_bytes: usize) -> String {
-    /// It refuses to grow past its limit, which stops the formatting too.
-    struct Excerpt(String, usize);
+    /// It refuses to pass on more than is `left`, which stops the formatting too.
+    struct Limited<'w> {
+        output: &'w mut dyn Write,
+        left: usize,
+    }
 
-    impl Write for Excerpt {
+    impl Write for Limited<'_> {
         fn write_str(&mut self, text: &str) -> fmt::Result {
-            if self.0.len() + text.len() <= self.1 {
-                self.0.push_str(text);
-                return Ok(());
+            let bytes = text.len();
+            if bytes <= self.left {
+                self.left -= bytes;
+                return self.output.write_str(text);
             }
-            self.0.extend(text.chars().take(self.1.saturating_sub(self.0.len())));
-            Err(fmt::Error)
+            let start = String::from_iter(text.chars().take(std::mem::take(&mut self.left)));
+            self.output.write_str(&start).and(Err(fmt::Error))
         }
     }
 
-    let mut excerpt = Excerpt(String::with_capacity(USUAL_BYTES), most_bytes);
-    // An error means only that the text was cut.
-    let _ = pac_world::unobserved(|| write!(excerpt, "{value:?}"));
-    excerpt.0
+    /// The start of a value's `Debug` text.
+    struct Start<'v>(&'v dyn Debug, usize);
+
+    impl Debug for Start<'_> {
+        fn fmt(&self, output: &mut fmt::Formatter<'_>) -> fmt::Result {
+            // An error means only that the text was cut.
+            let _ = write!(Limited { output, left: self.1 }, "{:?}", self.0);
+            Ok(())
+        }
+    }
+
+    pac_world::unobserved(|| format!("{:?}", Start(value, most_bytes)))
 }
 
 /// The `Debug` text of what a call returned. It is `None` if there is no text, or none was wanted.

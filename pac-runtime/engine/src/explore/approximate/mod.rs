@@ -21,7 +21,6 @@ use std::rc::Rc;
 
 /// A score this far below the threshold is not worth more training.
 const HOPELESS: f64 = 0.04;
-const MOST_THOROUGHNESS: usize = 4;
 
 /// Explores a system that is too large for one automaton. It learns a control model, runs a novelty
 /// search from that model's states, and learns guards from the walks of the search.
@@ -59,7 +58,7 @@ impl Explorer for GuardLearner {
         look.hold_out.walks.iter().for_each(|walk| _ = features.add(corpus, walk));
         let is_short = look.score.lower < threshold
             || look.novelty.is_some_and(|novelty| novelty.upper > executor.options.eps);
-        let can_catch_up = self.thoroughness < MOST_THOROUGHNESS
+        let can_catch_up = self.thoroughness < self.effort.most_thoroughness
             && look.score.upper + HOPELESS >= threshold
             && executor.remaining() >= 6 * look.hold_out_plan.size;
         if is_short && can_catch_up {

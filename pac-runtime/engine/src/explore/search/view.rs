@@ -84,9 +84,17 @@ struct ViewSearch {
 }
 
 impl ViewSearch {
-    fn run(&mut self, executor: &mut Executor, mut words: Vec<Word>) -> Result<Vec<Case>, Stop> {
+    /// Runs each of `endings` after `way`. The views along that way are the same each time, so they are not taken.
+    fn run(
+        &mut self,
+        executor: &mut Executor,
+        way: &[Symbol],
+        endings: &[Word],
+    ) -> Result<Vec<Case>, Stop> {
+        let mut words = Vec::from_iter(endings.iter().map(|ending| [way, ending].concat()));
         words.iter_mut().for_each(|word| word.truncate(executor.max_len()));
-        let cases = executor.run(&words, Wants::VIEWS)?;
+        let unviewed_steps = way.len().min(executor.max_len());
+        let cases = executor.run(&words, Wants { unviewed_steps, ..Wants::VIEWS })?;
         for case in &cases {
             add_views(&mut self.corpus, case);
             let known = self.replies.len();
@@ -105,16 +113,17 @@ impl ViewSearch {
         let count = FIRST_WALKS.min(self.most_steps / FIRST_STEPS / 2);
         let walks =
             (0..count).map(|_| generator.extend(Word::new(), FIRST_STEPS, &mut self.random));
-        let words = walks.chain([Word::new()]).collect();
-        self.run(executor, words).map(drop)
+        let words = Vec::from_iter(walks.chain([Word::new()]));
+        self.run(executor, &[], &words).map(drop)
     }
 
-    fn after(&mut self, way: &[Symbol], followers: usize) -> Vec<Word> {
+    /// So many different actions, each with a random tail.
+    fn endings(&mut self, followers: usize) -> Vec<Word> {
         self.random.shuffle(&mut self.actions);
         let Self { actions, random, .. } = self;
         let word = |&first: &Symbol| {
             let tail = (0..TAIL).filter_map(|_| random.pick(actions).copied());
-            way.iter().copied().chain([first]).chain(tail).collect()
+            [first].into_iter().chain(tail).collect()
         };
         actions.iter().take(followers).map(word).collect()
     }
@@ -127,8 +136,8 @@ impl ViewSearch {
                 break;
             };
             let affordable = (limit - executor.statistics.steps).div_ceil(way.len() + TAIL);
-            let words = self.after(&way, MOST_FOLLOWERS.min(affordable));
-            self.run(executor, words)?;
+            let endings = self.endings(MOST_FOLLOWERS.min(affordable));
+            self.run(executor, &way, &endings)?;
         }
         Ok(())
     }
@@ -167,9 +176,9 @@ impl ViewSearch {
                     let before = &way[..start];
                     if !repeated.contains(&(before.to_vec(), cycle.to_vec())) {
                         repeated.push((before.to_vec(), cycle.to_vec()));
-                        let words = self
-                            .after(&[way, &cycle.repeat(REPEATS)[..]].concat(), self.after_repeats);
-                        self.run(executor, words)?;
+                        let long = [way, &cycle.repeat(REPEATS)[..]].concat();
+                        let endings = self.endings(self.after_repeats);
+                        self.run(executor, &long, &endings)?;
                     }
                     break;
                 }
@@ -186,7 +195,7 @@ impl ViewSearch {
         cycle: &[Symbol],
     ) -> Result<bool, Stop> {
         const TURNS: usize = 8;
-        let cases = self.run(executor, vec![[way, &cycle.repeat(TURNS)[..]].concat()])?;
+        let cases = self.run(executor, way, &[cycle.repeat(TURNS)])?;
         let number = |turn| Some(cases[0].view(way.len() + turn * cycle.len())?.number(field));
         Ok((0..=TURNS).filter_map(number).collect::<HashSet<_>>().len() > TURNS)
     }

@@ -1,15 +1,27 @@
-//! Which handle each `Pick` of a step picked, so that a rule can tell one entity from another.
+//! Which handles each step picked or added, so that rules and guards can tell one entity from another.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-/// One lookup among a driver's handles.
+/// One use of a driver's handles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Picked {
-    /// The number in the `Pick`. A `PickOr::New` has none.
-    pub pick: Option<usize>,
+    pub by: PickedBy,
+    /// The name of the handle's type.
+    pub ty: &'static str,
     /// How many handles of its type the sequence had added before that one.
     pub serial: usize,
+}
+
+/// How a step came by a handle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PickedBy {
+    /// The number in a `Pick`.
+    Number(usize),
+    /// The value in a `PickOr::New`.
+    Value,
+    /// The step added it.
+    Adding,
 }
 
 thread_local! {
@@ -27,12 +39,12 @@ impl Picked {
     }
 
     /// The serial of a new handle of the type with this name.
-    pub(super) fn next_serial(ty: &'static str) -> usize {
+    pub(crate) fn next_serial(ty: &'static str) -> usize {
         ADDED.with_borrow_mut(|added| *added.entry(ty).and_modify(|it| *it += 1).or_default())
     }
 
     /// Equal ids are one entity, whether they were picked or drawn. `serial` is that of a handle which equals it.
-    pub(super) fn serial_of(ty: &'static str, text: String, serial: Option<usize>) -> usize {
+    pub(crate) fn serial_of(ty: &'static str, text: String, serial: Option<usize>) -> usize {
         /// Outside a test, nothing ever clears them.
         const MOST_KEPT: usize = 4_096;
         GIVEN.with_borrow_mut(|given| {
@@ -44,7 +56,7 @@ impl Picked {
         })
     }
 
-    pub(super) fn note(self) {
+    pub(crate) fn note(self) {
         /// Outside a test, nothing ever takes them.
         const MOST_IN_A_STEP: usize = 1_024;
         PICKED.with_borrow_mut(|all| all.extend((all.len() < MOST_IN_A_STEP).then_some(self)));
@@ -63,13 +75,13 @@ impl Picked {
     /// The `Debug` text of an argument, with the handle in place of each pick. `None` if the step had
     /// equal picks that led to unlike handles, so that it can't be told which is which.
     pub fn resolve(argument: &str, picked: &[Self]) -> Option<String> {
-        let serial = |pick| {
-            let mut serials = picked.iter().filter(|it| it.pick == pick).map(|it| it.serial);
+        let serial = |by| {
+            let mut serials = picked.iter().filter(|it| it.by == by).map(|it| it.serial);
             let first = serials.next();
             serials.all(|it| Some(it) == first).then_some(first)
         };
         if argument.starts_with("New(")
-            && let Some(serial) = serial(None)?
+            && let Some(serial) = serial(PickedBy::Value)?
         {
             return Some(format!("#{serial}"));
         }
@@ -77,10 +89,11 @@ impl Picked {
         let mut text = pieces.next()?.to_owned();
         for piece in pieces {
             let (number, rest) = piece.split_once(')').unwrap_or_default();
-            text += &match number.parse().ok().map_or(Some(None), |it| serial(Some(it)))? {
-                Some(serial) => format!("#{serial}{rest}"),
-                None => format!("Pick({piece}"),
-            };
+            text +=
+                &match number.parse().ok().map_or(Some(None), |it| serial(PickedBy::Number(it)))? {
+                    Some(serial) => format!("#{serial}{rest}"),
+                    None => format!("Pick({piece}"),
+                };
         }
         Some(text)
     }
@@ -89,11 +102,13 @@ impl Picked {
 #[cfg(test)]
 mod tests {
     use super::Picked;
+    use super::PickedBy::{Adding, Number, Value};
 
     #[test]
     fn a_pick_stands_for_its_handle_unless_that_is_in_doubt() {
-        let picked = |pick, serial| Picked { pick, serial };
-        let step = [picked(Some(3), 1), picked(Some(0), 0), picked(Some(0), 2), picked(None, 4)];
+        let picked = |(by, serial)| Picked { by, ty: "Id", serial };
+        let step =
+            [(Number(3), 1), (Number(0), 0), (Number(0), 2), (Value, 4), (Adding, 5)].map(picked);
         let resolved =
             ["(Pick(3), 7)", "Pick(9)", "New(70)", "Pick(0)"].map(|it| Picked::resolve(it, &step));
         assert_eq!(

@@ -1,0 +1,84 @@
+//! Guards predict an ordinary service: several tables with keys, and entities that calls name by their handles.
+
+use pac_runtime::{Action, Adequacy, Handles, Pick, Verdict, reply};
+use std::collections::BTreeSet;
+
+#[test]
+fn tables_that_share_their_keys_are_told_apart() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        AddUser(u32, u32),
+        HasUser(u32),
+        RemoveUser(u32),
+        AddTag(u32, u32),
+        HasTag(u32),
+        RemoveTag(u32),
+        AddRoute(u32, u32),
+        HasRoute(u32),
+        RemoveRoute(u32),
+        Clear,
+    }
+    let step = |rows: &mut BTreeSet<(char, u32)>, op| match op {
+        Op::AddUser(key, _) => rows.insert(('u', key)),
+        Op::HasUser(key) => rows.contains(&('u', key)),
+        Op::RemoveUser(key) => rows.remove(&('u', key)),
+        Op::AddTag(key, _) => rows.insert(('t', key)),
+        Op::HasTag(key) => rows.contains(&('t', key)),
+        Op::RemoveTag(key) => rows.remove(&('t', key)),
+        Op::AddRoute(key, _) => rows.insert(('r', key)),
+        Op::HasRoute(key) => rows.contains(&('r', key)),
+        Op::RemoveRoute(key) => rows.remove(&('r', key)),
+        Op::Clear => {
+            rows.clear();
+            true
+        }
+    };
+    let report = Adequacy::steps(Op::all, BTreeSet::new, step).run().unwrap();
+    assert!(report.passed() && report.bcr_lower > Some(0.98), "{report}");
+}
+
+#[derive(Action, Clone, Debug)]
+enum Op {
+    Place,
+    Pay(Pick),
+    Ship(Pick),
+    Return(Pick),
+}
+
+#[test]
+fn an_order_is_followed_through_whichever_picks_name_it() {
+    let step = |stages: &mut Handles<u8>, op| {
+        let (order, from) = match op {
+            Op::Place => return Some(reply!(stages.add(0))),
+            Op::Pay(order) => (order, 0),
+            Op::Ship(order) => (order, 1),
+            Op::Return(order) => (order, 2),
+        };
+        let stage = stages.get_mut(order)?;
+        let is_due = *stage == from;
+        *stage += u8::from(is_due);
+        Some(reply!(is_due))
+    };
+    let report = Adequacy::steps(Op::all, Handles::new, step).run().unwrap();
+    assert!(report.passed() && report.bcr_lower > Some(0.98), "{report}");
+}
+
+#[test]
+fn a_handle_that_is_looked_up_only_on_success_does_not_give_the_answer_away() {
+    let step = |(handles, noise): &mut (Handles<u8>, u64), op| {
+        let (Op::Pay(order) | Op::Ship(order) | Op::Return(order)) = op else { return true };
+        *noise = pac_engine::text::stable_hash(&format!("{noise} {op:?}"));
+        let is_ok = noise.count_ones() % 2 == 0;
+        if is_ok {
+            handles.get(order);
+        }
+        is_ok
+    };
+    let init = || {
+        let mut handles = Handles::new();
+        handles.add(0);
+        (handles, 0)
+    };
+    let report = Adequacy::steps(Op::all, init, step).budget(20_000).run().unwrap();
+    assert!(report.verdict != Verdict::Adequate && report.bcr < Some(0.8), "{report}");
+}
