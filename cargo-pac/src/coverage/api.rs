@@ -18,10 +18,14 @@ pub struct ApiCoverage {
 }
 
 impl ApiCoverage {
-    /// A method counts if it ran, whoever called it. `None` if the type's methods could not be read.
+    /// A method counts if its body ran, whoever called it. `None` if the type's methods could not be read.
     pub(super) fn of(subject: &Subject, mapping: &Mapping, counts: &Counts) -> Option<Self> {
         let ran = mapping.functions.iter().filter(|it| counts.has_run(it));
-        let ran = BTreeSet::from_iter(ran.filter_map(|it| subject.own_method(it)));
+        let ran = BTreeSet::from_iter(ran.filter_map(|it| {
+            subject
+                .own_method(it)
+                .filter(|name| it.is_closure || !subject.async_methods.contains(*name))
+        }));
         let (called, uncalled) = subject
             .methods
             .iter()

@@ -34,6 +34,8 @@ type FunctionId = (u64, u64);
 pub struct Function {
     id: FunctionId,
     pub name: FunctionName,
+    /// The body of an `async fn` is one too.
+    pub is_closure: bool,
     pub file: PathBuf,
     pub regions: Vec<Region>,
 }
@@ -79,7 +81,7 @@ impl Mapping {
             .context("the test binary's table of regions could not be read")?;
         let mut files = HashMap::new();
         let function = |FunctionRecordV3 { header, regions, expressions }: &FunctionRecordV3| {
-            let name = FunctionName::of(info.prof_names.get(&header.name_hash)?);
+            let (name, is_closure) = FunctionName::of(info.prof_names.get(&header.name_hash)?);
             let file_id = regions.first()?.file_id;
             let file = info.cov_map.get(&header.filenames_ref)?.get(file_id)?;
             let file = files.entry(file).or_insert_with(|| real(file)).clone();
@@ -94,6 +96,7 @@ impl Mapping {
             Some(Function {
                 id: (header.name_hash, header.fn_hash),
                 name,
+                is_closure,
                 file,
                 regions: regions.collect(),
             })

@@ -12,10 +12,12 @@ pub struct FunctionName {
 }
 
 impl FunctionName {
-    pub fn of(symbol: &str) -> Self {
+    /// The name, and whether it is that of a closure or an `async` block in the function.
+    pub fn of(symbol: &str) -> (Self, bool) {
         // The symbol of a private function may come after its file's name.
         let symbol = symbol.rsplit([';', ':']).next().unwrap_or(symbol);
-        Self::parse(&format!("{:#}", rustc_demangle::demangle(symbol)))
+        let name = format!("{:#}", rustc_demangle::demangle(symbol));
+        (Self::parse(&name), name.ends_with('}'))
     }
 
     /// `name` is like `<a::Slab<T> as b::Trait>::get::{closure#0}`, or like `a::parse::<u8>`.
@@ -80,6 +82,6 @@ mod tests {
         for (demangled, name) in names {
             assert_eq!(FunctionName::parse(demangled).to_string(), name);
         }
-        assert_eq!(FunctionName::of("_RNvMCs1a_4slabNtB2_4Slab3len").to_string(), "Slab::len");
+        assert_eq!(FunctionName::of("_RNvMCs1a_4slabNtB2_4Slab3len").0.to_string(), "Slab::len");
     }
 }

@@ -22,6 +22,8 @@ pub struct Subject {
     driver_file: PathBuf,
     /// The methods that a driver is expected to call. It is empty if they could not all be read.
     pub(super) methods: BTreeSet<String>,
+    /// Calling one of these only makes a future.
+    pub(super) async_methods: BTreeSet<String>,
     /// Its own name, and those of the types whose methods it has through `DerefMut`.
     owners: BTreeSet<String>,
     /// The other types of its crate, by their paths, each with whether its methods can reach that type. A name alone
@@ -77,6 +79,12 @@ impl Subject {
             workspace: real(workspace),
             driver_file: real(index.file(driver.def)),
             methods: if is_whole { index.owed_methods(def) } else { BTreeSet::new() },
+            async_methods: index
+                .methods(def)
+                .into_iter()
+                .filter(|it| it.is_async)
+                .map(|it| it.name.trim_start_matches("r#").to_owned())
+                .collect(),
             owners: owners.iter().map(|&it| index.name(it).to_owned()).collect(),
             other_types: others.map(|it| (path(it), graph.has_type(it))).collect(),
             test_methods: index.test_methods(def),

@@ -104,6 +104,24 @@ fn a_run_says_what_it_never_ran_and_keeps_the_way_to_the_rest() {
 }
 
 #[test]
+fn an_async_method_is_not_called_until_its_future_is_polled() {
+    let door = "#[derive(Default)] pub struct Door(bool);
+        impl Door {
+            pub async fn turn<T>(&mut self, _key: T) -> bool { self.0 = !self.0; self.0 }
+            pub async fn jam(&mut self) { self.0 = false; }
+        }";
+    let driver = "#[pac_runtime::pac_adequate]
+        async fn door(door: &mut coverage_async::Door, key: bool) -> bool {
+            drop(door.jam());
+            door.turn(key).await
+        }";
+    let project = Project::new("coverage_async").measured().file("src/lib.rs", door);
+    let report = project.file("tests/door.rs", driver).pac(&["--format=json"]).exits(0).json();
+    let api = &report["results"][0]["api"];
+    assert_eq!((&api["called"], &api["uncalled"]), (&json!(["turn"]), &json!(["jam"])));
+}
+
+#[test]
 fn fuzzing_saves_faults_and_sequences_and_goes_on_from_them() {
     let project =
         safe("coverage_fuzz").file("src/lib.rs", &SAFE.replace("self.is_open = true", "todo!()"));

@@ -1,7 +1,7 @@
 //! Guards predict an ordinary service: several tables with keys, and entities that calls name by their handles.
 
 use pac_runtime::{Action, Adequacy, Handles, Pick, Verdict, reply};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 #[test]
 fn tables_that_share_their_keys_are_told_apart() {
@@ -18,22 +18,22 @@ fn tables_that_share_their_keys_are_told_apart() {
         RemoveRoute(u32),
         Clear,
     }
-    let step = |rows: &mut BTreeSet<(char, u32)>, op| match op {
-        Op::AddUser(key, _) => rows.insert(('u', key)),
-        Op::HasUser(key) => rows.contains(&('u', key)),
-        Op::RemoveUser(key) => rows.remove(&('u', key)),
-        Op::AddTag(key, _) => rows.insert(('t', key)),
-        Op::HasTag(key) => rows.contains(&('t', key)),
-        Op::RemoveTag(key) => rows.remove(&('t', key)),
-        Op::AddRoute(key, _) => rows.insert(('r', key)),
-        Op::HasRoute(key) => rows.contains(&('r', key)),
-        Op::RemoveRoute(key) => rows.remove(&('r', key)),
+    let step = |rows: &mut BTreeMap<(char, u32), u32>, op| match op {
+        Op::AddUser(key, value) => rows.insert(('u', key), value).is_none(),
+        Op::HasUser(key) => rows.contains_key(&('u', key)),
+        Op::RemoveUser(key) => rows.remove(&('u', key)).is_some(),
+        Op::AddTag(key, value) => rows.insert(('t', key), value).is_none(),
+        Op::HasTag(key) => rows.contains_key(&('t', key)),
+        Op::RemoveTag(key) => rows.remove(&('t', key)).is_some(),
+        Op::AddRoute(key, value) => rows.insert(('r', key), value).is_none(),
+        Op::HasRoute(key) => rows.contains_key(&('r', key)),
+        Op::RemoveRoute(key) => rows.remove(&('r', key)).is_some(),
         Op::Clear => {
             rows.clear();
             true
         }
     };
-    let report = Adequacy::steps(Op::all, BTreeSet::new, step).run().unwrap();
+    let report = Adequacy::steps(Op::all, BTreeMap::new, step).run().unwrap();
     assert!(report.passed() && report.bcr_lower > Some(0.98), "{report}");
 }
 
