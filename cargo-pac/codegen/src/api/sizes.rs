@@ -7,6 +7,7 @@
 use super::bodies::{Bodies, Function};
 use super::{DefId, Effect, Effects, Index, Method, Ty};
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Member};
 
@@ -252,6 +253,21 @@ impl Flow<'_> {
         }
     }
 
+    /// The argument at this place of a function or a closure that the current function defines.
+    fn inner_argument(&self, function: &impl Display, at: usize) -> Variable {
+        Variable::Local(self.nth, format!("{function}.{at}"))
+    }
+
+    fn bind_params<'p>(
+        &mut self,
+        function: &syn::Ident,
+        params: impl Iterator<Item = &'p syn::Pat>,
+    ) {
+        for (at, param) in params.enumerate() {
+            self.bind(param, &[(self.inner_argument(function, at), false)]);
+        }
+    }
+
     fn use_as_size(&mut self, expr: &Expr) {
         let sources = self.sources(expr);
         self.sizes.extend(sources);
@@ -299,7 +315,21 @@ fn is_whole(member: &Member) -> bool {
 impl<'e> Visit<'e> for Flow<'_> {
     fn visit_local(&mut self, local: &'e syn::Local) {
         local.init.iter().for_each(|init| self.bind(&local.pat, &self.sources(&init.expr)));
+        if let (syn::Pat::Ident(name), Some(Expr::Closure(closure))) =
+            (&local.pat, local.init.as_ref().map(|it| &*it.expr))
+        {
+            self.bind_params(&name.ident, closure.inputs.iter());
+        }
         visit::visit_local(self, local);
+    }
+
+    fn visit_item_fn(&mut self, function: &'e syn::ItemFn) {
+        let params = function.sig.inputs.iter().filter_map(|it| match it {
+            syn::FnArg::Typed(it) => Some(&*it.pat),
+            syn::FnArg::Receiver(_) => None,
+        });
+        self.bind_params(&function.sig.ident, params);
+        visit::visit_item_fn(self, function);
     }
 
     fn visit_field_pat(&mut self, field: &'e syn::FieldPat) {
@@ -350,6 +380,15 @@ impl<'e> Visit<'e> for Flow<'_> {
                 {
                     self.use_as_size(&it.receiver);
                 }
+                // As in `width.map(|it| " ".repeat(it))`.
+                for argument in &it.args {
+                    if let Expr::Closure(closure) = argument {
+                        closure
+                            .inputs
+                            .iter()
+                            .for_each(|param| self.bind(param, &self.sources(&it.receiver)));
+                    }
+                }
                 if it.method == "try_into" {
                     self.converted.extend(self.sources(&it.receiver));
                 }
@@ -369,6 +408,9 @@ impl<'e> Visit<'e> for Flow<'_> {
                         args.iter().enumerate().filter(|_| name.starts_with(char::is_uppercase))
                     {
                         self.assign(Variable::Field(format!("{built}.{at}")), argument);
+                    }
+                    for (at, argument) in args.iter().enumerate().filter(|_| owner.is_empty()) {
+                        self.assign(self.inner_argument(&name, at), argument);
                     }
                     self.call(&owner, &name, &Vec::from_iter(args));
                 }
@@ -398,6 +440,9 @@ mod tests {
                 pub fn grow(&mut self) { while self.items.len() < self.later { self.items.push(0) } }
                 pub fn unpacked(&mut self, x: usize) { self.room = x }
                 pub fn open(&mut self) { let Self { room: size, items, .. } = self; *items = vec![0; *size] }
+                pub fn nested(&mut self, x: usize) { fn pad(_: u8, n: usize) { \" \".repeat(n); } pad(0, x) }
+                pub fn enclosed(&mut self, x: usize) { let pad = |n| \" \".repeat(n); pad(x); }
+                pub fn mapped(&mut self, x: Option<usize>) { x.map(|n| \" \".repeat(n)); }
                 pub fn counted(&mut self, x: u64) { for _ in 0..x { self.total += 1 } }
                 pub fn handed_over(&mut self, x: usize) { other::Ring::new(x); }
                 pub fn pack_to(&mut self, x: usize) { self.list.pack_to(x) }
@@ -415,6 +460,9 @@ mod tests {
             ("passed_on", Size),
             ("stored", Size),
             ("unpacked", Size),
+            ("nested", Size),
+            ("enclosed", Size),
+            ("mapped", Size),
             ("counted", Size),
             ("handed_over", Size),
             ("pack_to", Size),

@@ -39,7 +39,8 @@ impl TimeFeatures {
         }
     }
 
-    /// For the last step of `case` that has `keys`: the time since each of a few earlier steps, alone and against each limit.
+    /// For the last step of `case` that has `keys`: the time since each of a few earlier steps, alone, against each limit, and against
+    /// the duration in that earlier step.
     pub fn write(
         &self,
         kinds: &Kinds,
@@ -55,12 +56,16 @@ impl TimeFeatures {
         let key = keys[step].arguments[0];
         let is_ok = |at: usize| case.answer[at].is_ok();
         let is_untimed = |at: usize| !self.timed.contains(&kind(at));
-        let anchors: [&dyn Fn(usize) -> bool; 5] = [
+        let anchors: [&dyn Fn(usize) -> bool; 6] = [
             &|at| case.view(at) != case.view(at + 1),
             &|at| self.can_be_refused[kind(at).index()],
             &|at| self.can_be_refused[kind(at).index()] && is_ok(at),
             &|at| keys[at].arguments[0] == key && is_untimed(at),
             &|at| keys[at].added == key && key != NO_KEY,
+            // As in `Insert(key, ttl)`. The step that moves the clock has no other argument.
+            &|at| {
+                keys[at].arguments[0] == key && keys[at].arguments[1] != NO_KEY && !is_untimed(at)
+            },
         ];
         let latest = |is_it: &dyn Fn(usize) -> bool| (0..step).rev().find(|&at| is_it(at));
         let given = |at: usize| kinds.milliseconds(case.word[at]);
@@ -68,12 +73,14 @@ impl TimeFeatures {
         let limits: Vec<i64> = self.timed.iter().map(limit).collect();
         limits.iter().for_each(|&limit| feature_row.number(compressed(limit)));
         for anchor in anchors {
-            let since = latest(anchor).map_or(0, |at| at + 1);
+            let (since, own_limit) = latest(anchor).map_or((0, 0), |at| (at + 1, given(at)));
             for &timed in &self.timed {
                 let steps = (since..step).filter(|&at| kind(at) == timed);
                 let passed = steps.map(given).fold(0, i64::saturating_add);
                 feature_row.number(compressed(passed));
-                limits.iter().for_each(|limit| feature_row.number(compressed(passed - limit)));
+                for limit in limits.iter().chain([&own_limit]) {
+                    feature_row.number(compressed(passed - limit));
+                }
             }
         }
     }

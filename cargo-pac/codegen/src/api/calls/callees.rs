@@ -13,6 +13,8 @@ pub enum Callee {
     Method(DefId, String),
     /// A method of a `dyn` value or of a type parameter.
     Dynamic(CrateId, String),
+    /// A method of the standard trait with this name, which `std` calls.
+    OfTrait(CrateId, String, &'static str),
     /// A method of a receiver whose type is not plain from the source.
     Unknown(CrateId, String),
     /// A function of another crate, by its path.
@@ -24,8 +26,20 @@ impl Callee {
     pub fn krate(&self) -> Option<CrateId> {
         match self {
             Self::Function(def) | Self::Method(def, _) => Some(def.0),
-            Self::Dynamic(krate, _) | Self::Unknown(krate, _) => Some(*krate),
+            Self::Dynamic(krate, _) | Self::OfTrait(krate, ..) | Self::Unknown(krate, _) => {
+                Some(*krate)
+            }
             Self::Foreign(_) => None,
+        }
+    }
+
+    /// The name of a method that may be that of any type.
+    pub fn bare_name(&self) -> Option<&String> {
+        match self {
+            Self::Dynamic(_, name) | Self::OfTrait(_, name, _) | Self::Unknown(_, name) => {
+                Some(name)
+            }
+            Self::Function(_) | Self::Method(..) | Self::Foreign(_) => None,
         }
     }
 }
@@ -65,7 +79,7 @@ impl Index {
                     walk.calls.callees.insert(Callee::Dynamic(krate, name.clone()));
                 }
             }
-            Callee::Dynamic(_, name) | Callee::Unknown(_, name) => {
+            Callee::Dynamic(_, name) | Callee::OfTrait(_, name, _) | Callee::Unknown(_, name) => {
                 self.read_impls(&mut walk, krate, None, name);
                 self.read_provided(&mut walk, krate, name);
             }

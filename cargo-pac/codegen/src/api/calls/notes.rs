@@ -13,13 +13,13 @@ use quote::ToTokens;
 const COLLECTIONS: [&str; 8] =
     ["Vec", "VecDeque", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "String", "str"];
 
-/// Methods of `std` that call a method which the crate may implement.
-const FORWARDED: [(&[&str], &[&str]); 5] = [
-    (&["write_all", "write_fmt"], &["write", "write_str"]),
-    (&["read_exact", "read_to_end", "read_to_string", "read_line"], &["read"]),
-    (&["into"], &["from"]),
-    (&["try_into"], &["try_from"]),
-    (&["parse"], &["from_str"]),
+/// Methods of `std`, and the trait and its methods that they call. The crate may implement those.
+const FORWARDED: [(&[&str], &str, &[&str]); 5] = [
+    (&["write_all", "write_fmt"], "Write", &["write", "write_str"]),
+    (&["read_exact", "read_to_end", "read_to_string", "read_line"], "Read", &["read"]),
+    (&["into"], "From", &["from"]),
+    (&["try_into"], "TryFrom", &["try_from"]),
+    (&["parse"], "FromStr", &["from_str"]),
 ];
 
 impl Walk<'_> {
@@ -73,10 +73,10 @@ impl Walk<'_> {
 
     /// A call that is awaited gives a future, so its name says nothing about whether it blocks.
     pub(super) fn note_method(&mut self, receiver: &Ty, name: &str, is_awaited: bool) {
-        for (_, called) in FORWARDED.iter().filter(|(names, _)| names.contains(&name)) {
-            self.calls
-                .callees
-                .extend(called.iter().map(|&it| Callee::Dynamic(self.krate, it.to_owned())));
+        for (_, of_trait, called) in FORWARDED.iter().filter(|(names, ..)| names.contains(&name)) {
+            self.calls.callees.extend(
+                called.iter().map(|&it| Callee::OfTrait(self.krate, it.to_owned(), of_trait)),
+            );
         }
         let (krate, name) = (self.krate, name.to_owned());
         let by_name = match is_awaited {

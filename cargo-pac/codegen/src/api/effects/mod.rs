@@ -109,9 +109,7 @@ impl<'i> CallGraph<'i> {
                 Vec::from_iter(self.types.iter().flat_map(|&def| callbacks(index, def)));
             for callee in callbacks.into_iter().chain(Vec::from_iter(self.calls.keys().cloned())) {
                 // Only a call by name can gain from the types that were found since it was followed.
-                if !self.calls.contains_key(&callee)
-                    || matches!(callee, Callee::Dynamic(..) | Callee::Unknown(..))
-                {
+                if !self.calls.contains_key(&callee) || callee.bare_name().is_some() {
                     self.follow(callee);
                 }
             }
@@ -125,8 +123,7 @@ impl<'i> CallGraph<'i> {
                 ))
             }
             Callee::Method(def, name) => Some((index.name(def).to_owned(), name)),
-            Callee::Dynamic(_, name) | Callee::Unknown(_, name) => Some(("_".to_owned(), name)),
-            Callee::Foreign(_) => None,
+            other => Some(("_".to_owned(), other.bare_name()?.clone())),
         };
         self.calls.keys().cloned().filter_map(name).collect()
     }
@@ -163,15 +160,18 @@ impl<'i> CallGraph<'i> {
                 effects.extend(foreign::of_path(path));
                 continue;
             }
-            if let Callee::Unknown(krate, name) | Callee::Dynamic(krate, name) = &callee {
-                let is_dynamic = matches!(callee, Callee::Dynamic(..));
-                if is_dynamic && index.clock_traits(*krate).any(|it| index.trait_has(it, name)) {
+            if let Some((krate, name)) = callee.krate().zip(callee.bare_name()) {
+                let is_dynamic = !matches!(callee, Callee::Unknown(..));
+                if is_dynamic && index.clock_traits(krate).any(|it| index.trait_has(it, name)) {
                     effects.insert(Effect::ClockTrait);
                     continue;
                 }
                 let owners = self.types.iter().filter(|&&def| {
                     let look = || !index.bodies(def.0, def, name).is_empty();
+                    let has_trait =
+                        |name| index.implemented_traits(def).iter().any(|it| it.word() == name);
                     *self.has_body.entry((def, name.clone())).or_insert_with(look)
+                        && !matches!(callee, Callee::OfTrait(.., it) if !has_trait(it))
                 });
                 let methods = Vec::from_iter(owners.map(|&def| Callee::Method(def, name.clone())));
                 if !is_dynamic {

@@ -28,6 +28,15 @@ fn assert_named_by_effect(source: &str) {
 }
 
 #[test]
+fn formatting_calls_no_method_that_is_only_named_write() {
+    let source = "pub struct Subject; impl Subject {
+        pub fn write(&self) { std::fs::write(\"a\", self.text()); }
+        pub fn text(&self) -> String { let mut text = String::new(); write!(text, \"a\"); text } }";
+    let effects = effects_in(source);
+    assert_eq!((&effects["write"][..], &effects["text"][..]), (&[Files][..], &[][..]));
+}
+
+#[test]
 fn an_operator_is_a_call() {
     assert_named_by_effect(
         "struct Sum; impl std::ops::Add for Sum { fn add(self, _: Sum) { std::fs::read(\"a\"); } }
