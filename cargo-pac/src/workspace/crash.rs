@@ -130,10 +130,6 @@ impl Session<'_> {
         ending: &Ending,
         bar: &ProgressBar,
     ) -> Result<Crash> {
-        let crash = |witness: &[String]| {
-            let message = format!("ends the process ({}){}", ending.status, last_words(ending));
-            FaultNote::new(FaultSort::Crash, message, witness.to_vec(), fatal(witness, ending))
-        };
         let again = self.run_with_journal::<Response>(test, request.clone(), bar)?;
         let TaskResult::Died(_, Some(witness)) = again else {
             if let TaskResult::Died(..) = again {
@@ -155,8 +151,19 @@ impl Session<'_> {
                     "no one sequence does this every time; run the test alone to see all that it prints",
                 ),
             };
-            return Ok(Crash::Unexplained(FaultNote { reason, ..crash(&[]) }, next_step));
+            return Ok(Crash::Unexplained(FaultNote { reason, ..crash(&[], ending) }, next_step));
         };
+        self.shrink_crash(test, witness, ending, bar)
+    }
+
+    /// Saves and tells the `witness` of a crash, and then makes it shorter.
+    pub(super) fn shrink_crash(
+        &self,
+        test: &Test,
+        witness: Vec<String>,
+        ending: &Ending,
+        bar: &ProgressBar,
+    ) -> Result<Crash> {
         let news =
             fault_news(&fatal(&witness, ending), &witness, self.remember(test, &witness, bar)?);
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
@@ -166,8 +173,13 @@ impl Session<'_> {
                 _ => None,
             }
         });
-        Ok(Crash::Witnessed(crash(&shrunk)))
+        Ok(Crash::Witnessed(crash(&shrunk, ending)))
     }
+}
+
+fn crash(witness: &[String], ending: &Ending) -> FaultNote {
+    let message = format!("ends the process ({}){}", ending.status, last_words(ending));
+    FaultNote::new(FaultSort::Crash, message, witness.to_vec(), fatal(witness, ending))
 }
 
 fn finished_under_runner<'t>(test: &'t Test, ending: &Ending) -> Option<&'t OsString> {

@@ -3,14 +3,14 @@
 //! A hang, a crash or an answer that varies ends a run. The test is then started again, in a new
 //! process, and avoids that fault. Under `accept --faults` it is started again until no fault is new.
 
-use super::crash::Crash;
+use super::crash::{Crash, TaskResult};
 use super::{Session, Test, process};
 use crate::restarts::Restarts;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use pac_engine::options::Options;
 use pac_runtime::__protocol::{
-    Extent, FaultNote, Finding, Judgement, Request, Response, Restart, Task, weigh,
+    Extent, FaultNote, FaultSort, Finding, Judgement, Request, Response, Restart, Task, weigh,
 };
 use pac_runtime::{Report, Verdict};
 
@@ -108,6 +108,16 @@ impl Session<'_> {
         request: &Request,
         bar: &ProgressBar,
     ) -> Result<Result<Response, Crash>> {
+        // One crash is seldom alone, and a journal from the start saves running each search twice.
+        if request.restart.earlier.iter().any(|it| it.kind == FaultSort::Crash) {
+            match self.run_with_journal(test, request.clone(), bar)? {
+                TaskResult::Answered(response) => return Ok(Ok(response)),
+                TaskResult::Died(ending, Some(witness)) => {
+                    return self.shrink_crash(test, witness, &ending, bar).map(Err);
+                }
+                TaskResult::Died(_, None) => {}
+            }
+        }
         // An earlier run's result must not be taken for this one's.
         let _ = std::fs::remove_file(request.result_path(&test.binary.executable, &test.id.name));
         let ending = process::spawn(test, request, bar)?;

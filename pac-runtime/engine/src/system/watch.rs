@@ -4,7 +4,7 @@ use super::program::{Breach, Offence, Phase, Process};
 use super::setup::Setup;
 use super::{Execution, Failure};
 use crate::laws::Checking;
-use crate::model::{Symbol, Word};
+use crate::model::Symbol;
 use crate::sync::lock;
 use pac_world::World;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -48,14 +48,12 @@ pub struct Watch {
     pub(super) setup: Arc<Setup>,
     world: World,
     process: Mutex<Option<Arc<Process>>>,
-    /// The sequence that is running, if there is a journal.
-    word: Mutex<Word>,
 }
 
 impl Watch {
     pub(super) fn new(setup: Arc<Setup>, world: World) -> Self {
-        let (finished, steps_begun, phase, abandoned, wants, process, word) = Default::default();
-        Self { finished, steps_begun, phase, abandoned, wants, setup, world, process, word }
+        let (finished, steps_begun, phase, abandoned, wants, process) = Default::default();
+        Self { finished, steps_begun, phase, abandoned, wants, setup, world, process }
     }
 
     /// The world in which the worker runs a driver.
@@ -68,15 +66,15 @@ impl Watch {
         self.steps_begun.store(steps, Relaxed);
         if let Some(journal) = &self.setup.journal {
             // Without the note, a crash is still a fault; it only lacks its witness.
-            let _ = journal.note(&lock(&self.word)[..steps], |it| self.setup.name(it));
+            let _ = journal.begin_step(steps);
         }
     }
 
     pub(super) fn begin(&self, word: &[Symbol]) {
-        if self.setup.journal.is_some() {
-            word.clone_into(&mut lock(&self.word));
+        self.steps_begun.store(0, Relaxed);
+        if let Some(journal) = &self.setup.journal {
+            let _ = journal.begin(word, |it| self.setup.name(it));
         }
-        self.begin_step(0);
     }
 
     pub(super) fn steps_begun(&self) -> usize {
