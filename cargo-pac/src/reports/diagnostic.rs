@@ -99,30 +99,28 @@ impl Diagnostic<'_> {
         let details = &self.result.report.details;
         let against = details.against.as_ref().filter(|it| it.differs);
         let against = against.map_or(String::new(), |it| format!(", against {}", it.revision));
-        for change in changes.iter().take(MOST_IN_FULL) {
-            if change.among.is_some() {
-                self.heading(&change.describe(Verdict::Changed), None);
-                continue;
+        for (nth, (change, later)) in with_consequences(changes).into_iter().enumerate() {
+            match change.among {
+                _ if nth >= MOST_IN_FULL => self.remark("also", &change.describe(Verdict::Changed)),
+                Some(_) => self.heading(&change.describe(Verdict::Changed), None),
+                None => self.change(change, &against),
             }
-            let subject = if change.field.is_some() {
-                "after these calls,"
-            } else {
-                "the last of these calls"
-            };
-            let arm = change.actions.last().and_then(|it| self.result.arms.get(variant_of(it)));
-            let arm =
-                self.result.file.as_ref().zip(arm).map(|(file, line)| format!("{file}:{line}"));
-            self.heading(
-                &format!("{subject} {}{against}", change.describe_values()),
-                arm.as_deref(),
-            );
-            self.calls(&change.actions);
+            for consequence in later {
+                let actions = consequence.actions[change.actions.len()..].to_vec();
+                let rest = Difference { actions, ..consequence.clone() };
+                self.remark("then", &rest.describe(Verdict::Changed));
+            }
         }
-        changes
-            .iter()
-            .skip(MOST_IN_FULL)
-            .for_each(|it| self.remark("also", &it.describe(Verdict::Changed)));
         self.advice();
+    }
+
+    fn change(&mut self, change: &Difference, against: &str) {
+        let subject =
+            if change.field.is_some() { "after these calls," } else { "the last of these calls" };
+        let arm = change.actions.last().and_then(|it| self.result.arms.get(variant_of(it)));
+        let arm = self.result.file.as_ref().zip(arm).map(|(file, line)| format!("{file}:{line}"));
+        self.heading(&format!("{subject} {}{against}", change.describe_values()), arm.as_deref());
+        self.calls(&change.actions);
     }
 
     /// For a verdict that says too little was shown.
@@ -166,5 +164,40 @@ impl Diagnostic<'_> {
     /// It is never wrapped, so that it can be copied.
     fn command(&mut self, purpose: &str, command: &str) {
         self.lines.push(format!("   = {purpose}: {}", printable(command)));
+    }
+}
+
+/// Groups each change with those whose sequences go on from its own, since one edit often shows again in later calls.
+/// A group stands where the first of its changes did.
+fn with_consequences(changes: &[Difference]) -> Vec<(&Difference, Vec<&Difference>)> {
+    let mut groups = Vec::<(&Difference, Vec<_>)>::new();
+    for change in changes {
+        let leads_to_it = |it: &&Difference| {
+            it.among.or(change.among).is_none()
+                && it.actions.len() < change.actions.len()
+                && change.actions.starts_with(&it.actions)
+        };
+        let earlier = changes.iter().filter(leads_to_it).min_by_key(|it| it.actions.len());
+        let first = earlier.unwrap_or(change);
+        let place = groups.iter().position(|it| it.0 == first).unwrap_or_else(|| {
+            groups.push((first, Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.extend(earlier.map(|_| change));
+    }
+    groups
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_that_goes_on_from_another_is_told_with_it() {
+        let change = |actions: &str| {
+            Difference::new(actions.split(' ').map(str::to_owned).collect(), Default::default())
+        };
+        let all = ["Pay Refund Ship", "Get", "Pay Refund", "Pay Refund Ship Get"].map(change);
+        assert_eq!(with_consequences(&all), [(&all[2], vec![&all[0], &all[3]]), (&all[1], vec![])]);
     }
 }
