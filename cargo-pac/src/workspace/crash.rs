@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use pac_engine::exec::fault_news;
 use pac_engine::explore::shrink::delete_steps;
+use pac_engine::model::variant_of;
 use pac_engine::system::Journal;
 use pac_engine::text;
 use pac_runtime::__protocol::{
@@ -153,13 +154,14 @@ impl Session<'_> {
             };
             return Ok(Crash::Unexplained(FaultNote { reason, ..crash(&[], ending) }, next_step));
         };
-        self.shrink_crash(test, witness, ending, bar)
+        self.shrink_crash(test, request, witness, ending, bar)
     }
 
     /// Saves and tells the `witness` of a crash, and then makes it shorter.
     pub(super) fn shrink_crash(
         &self,
         test: &Test,
+        request: &Request,
         witness: Vec<String>,
         ending: &Ending,
         bar: &ProgressBar,
@@ -167,14 +169,39 @@ impl Session<'_> {
         let news =
             fault_news(&fatal(&witness, ending), &witness, self.remember(test, &witness, bar)?);
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
-        let shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, |candidate| {
-            match self.ask::<Result<Replay, String>>(test, Task::Replay(candidate.to_vec()), bar) {
-                Ok(TaskResult::Died(again, begun)) if again.status == ending.status => begun,
-                _ => None,
+        let retry = |candidate: &[String]| match self.ask::<Result<Replay, String>>(
+            test,
+            Task::Replay(candidate.to_vec()),
+            bar,
+        ) {
+            Ok(TaskResult::Died(again, begun)) if again.status == ending.status => begun,
+            _ => None,
+        };
+        let simpler = |action: &String| -> Result<_> {
+            let answer = self.ask::<Vec<String>>(test, Task::Simplify(action.clone()), bar)?;
+            Ok(answer.answer().unwrap_or_default().into_iter())
+        };
+        let (mut shrunk, mut tries) =
+            (delete_steps(witness, MOST_SHRINKING_TRIES, retry), 0..MOST_SHRINKING_TRIES);
+        // A second crash in one kind of action keeps its own arguments, which tell the next run what else to skip.
+        let is_second =
+            request.restart.earlier.iter().any(|it| last_kind(&it.witness) == last_kind(&shrunk));
+        for step in (0..shrunk.len().saturating_sub(is_second.into())).rev() {
+            let mut actions = simpler(&shrunk[step])?;
+            while let Some(action) = actions.next().filter(|_| tries.next().is_some()) {
+                let mut candidate = shrunk.clone();
+                candidate[step] = action;
+                if retry(&candidate).as_ref() == Some(&candidate) {
+                    (actions, shrunk) = (simpler(&candidate[step])?, candidate);
+                }
             }
-        });
+        }
         Ok(Crash::Witnessed(crash(&shrunk, ending)))
     }
+}
+
+fn last_kind(witness: &[String]) -> Option<&str> {
+    witness.last().map(|it| variant_of(it))
 }
 
 fn crash(witness: &[String], ending: &Ending) -> FaultNote {

@@ -113,7 +113,7 @@ impl Session<'_> {
             match self.run_with_journal(test, request.clone(), bar)? {
                 TaskResult::Answered(response) => return Ok(Ok(response)),
                 TaskResult::Died(ending, Some(witness)) => {
-                    return self.shrink_crash(test, witness, &ending, bar).map(Err);
+                    return self.shrink_crash(test, request, witness, &ending, bar).map(Err);
                 }
                 TaskResult::Died(_, None) => {}
             }

@@ -93,6 +93,18 @@ fn faults_are_named_saved_replayed_and_pasteable() {
 }
 
 #[test]
+fn the_arguments_of_a_crash_are_shrunk() {
+    let driver = "#[pac_runtime::pac_adequate(claim = faults)]
+        fn gauge(last: &mut u32, level: u32) -> bool {
+            if *last >= 900 && level % 2 == 1 { std::process::abort() }
+            std::mem::replace(last, level) < level
+        }";
+    let project = Project::new("crash-arguments").file("src/lib.rs", driver);
+    let report = project.pac(&["--format=json"]).exits(1).json();
+    assert_eq!(report["results"][0]["witness"], serde_json::json!(["900", "1"]));
+}
+
+#[test]
 fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
     let source = |on_close: &str| {
         format!(

@@ -15,6 +15,9 @@ use crate::verdict::Demand;
 /// recheck came before it, so that its result is the same either way.
 const SHARE_OF_DELTA: f64 = 0.25;
 
+/// Each hang or crash starts the test anew. After so many, it searches only as much as a recheck does.
+const MOST_FULL_RESTARTS: usize = 2;
+
 /// Over listed actions most of a run is the tests that find added states, and no pin stands in for those.
 fn is_possible(plan: &Plan, executor: &Executor) -> bool {
     plan.snapshot.is_some() && executor.drawn.is_some() && plan.options.sampler == Sampler::Steered
@@ -49,8 +52,11 @@ pub(super) fn can_rest_on(snapshot: &Snapshot, executor: &Executor) -> bool {
 /// The pipeline of a recheck, or of a full search.
 pub(super) fn pipeline(plan: &Plan, executor: &Executor, is_recheck: bool) -> Pipeline {
     let effort = Effort::of(executor.options);
+    let has_failed_often = plan.restart.earlier.len() > MOST_FULL_RESTARTS
+        && executor.drawn.is_some()
+        && !plan.saved_faults.as_ref().is_some_and(|it| it.accept);
     let (effort, share) = match () {
-        () if is_recheck => (effort.for_recheck(), SHARE_OF_DELTA),
+        () if is_recheck || has_failed_often => (effort.for_recheck(), SHARE_OF_DELTA),
         () if is_possible(plan, executor) => (effort.for_snapshot(), 1.0 - SHARE_OF_DELTA),
         () if plan.snapshot.is_some() => (effort.for_snapshot(), 1.0),
         () => (effort, 1.0),

@@ -1,4 +1,4 @@
-//! What `cargo pac` needs to know of a driver, to score the recorded calls on its type.
+//! What `cargo pac` needs to know of a driver, to score the recorded calls on its type or to shrink a crash.
 
 use super::protocol::{Description, SampleWalks};
 use super::site::Site;
@@ -23,6 +23,13 @@ pub(super) fn driver(plan: &Plan, site: &Site) -> Description {
         panics_refuse: !plan.options.expected_panics.is_empty(),
         name: site.source.clone(),
     }
+}
+
+/// A listed action has none.
+pub(super) fn simpler(plan: &Plan, action: &str) -> Vec<String> {
+    let Some(shape) = plan.source.shape() else { return Vec::new() };
+    let simpler = shape.parse(action).map_or(Vec::new(), |it| shape.simpler(&it));
+    simpler.iter().map(|it| shape.name(it)).collect()
 }
 
 pub(super) fn walks(plan: &Plan) -> Result<SampleWalks, Error> {

@@ -50,6 +50,9 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
             let saved = FaultFile::edit(&site.file(FAULTS), |file| file.add_unshrunk(witness));
             request.respond(site, saved.is_ok()).map(|()| String::new())
         }
+        Some((request, Task::Simplify(action))) => {
+            request.respond(site, describe::simpler(&plan, action)).map(|()| String::new())
+        }
         Some((request, Task::SavedFaults)) => {
             let saved = FaultFile::read(&site.file(FAULTS)).map(|file| file.witnesses());
             request.respond(site, saved.map_err(|it| it.to_string())).map(|()| String::new())

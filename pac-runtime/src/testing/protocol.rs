@@ -164,6 +164,8 @@ pub enum Task {
     Replay(Vec<String>),
     /// Save the witness of a crash, which is not shrunk yet. Answered by a `bool`: whether it is saved.
     Remember(Vec<String>),
+    /// Answered by a `Vec<String>`: this action with simpler arguments, the simplest first.
+    Simplify(String),
     /// Answered by a `Result<Vec<Vec<String>>, String>`: the witnesses in the file of faults.
     SavedFaults,
     /// Has this fatal fault gone? Answered by a `bool`, unless it still takes the process down.
