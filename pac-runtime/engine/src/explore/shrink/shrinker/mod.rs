@@ -8,13 +8,17 @@ mod steps;
 
 use super::Goal;
 use crate::data::Datum;
-use crate::exec::{BATCH, Executor, Fault};
+use crate::exec::{BATCH, Executor, Fault, FaultKind};
 use crate::model::{Symbol, Word};
 use crate::random::Random;
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 const MOST_EXECUTIONS: usize = 7_500;
+/// One edit may show as a dozen changes, and each try asks another process too. So a change gets only this many
+/// executions, once it has few enough steps to be read.
+const MOST_FOR_A_CHANGE: usize = 1_000;
+const READABLE_STEPS: usize = 12;
 /// From a longer witness, steps are only deleted.
 const LONGEST_EDITED: usize = 24;
 const FIRST_BATCH: usize = 8;
@@ -24,17 +28,16 @@ struct Shrinker<'l, 'o, 'p> {
     executor: &'l mut Executor<'o>,
     goal: Goal<'p>,
     fault: Fault,
-    /// The count of executions at which to stop.
-    limit: usize,
+    /// The executions that came before it.
+    start: usize,
     /// The fingerprints of the words that did not meet the goal.
     failed: FxHashSet<u64>,
 }
 
 pub(super) fn shrink(executor: &mut Executor, fault: Fault, goal: Goal) -> Fault {
     let shape = executor.drawn.as_ref().map(|it| Rc::clone(&it.shape));
-    let (limit, mut random) =
-        (executor.statistics.executions + MOST_EXECUTIONS, Random::new(executor.options.seed));
-    let mut shrinker = Shrinker { executor, goal, fault, limit, failed: FxHashSet::default() };
+    let (start, mut random) = (executor.statistics.executions, Random::new(executor.options.seed));
+    let mut shrinker = Shrinker { executor, goal, fault, start, failed: FxHashSet::default() };
     shrinker.thin();
     loop {
         while shrinker.delete() {}
@@ -69,7 +72,11 @@ impl Shrinker<'_, '_, '_> {
     }
 
     fn may_go_on(&mut self) -> bool {
-        self.executor.statistics.executions < self.limit && self.goal.may_go_on(self.executor)
+        let is_readable_change = matches!(self.fault.kind, FaultKind::Changed(_))
+            && self.fault.word.len() <= READABLE_STEPS;
+        let most = if is_readable_change { MOST_FOR_A_CHANGE } else { MOST_EXECUTIONS };
+        self.executor.statistics.executions - self.start < most
+            && self.goal.may_go_on(self.executor)
     }
 
     /// Takes the first of `candidates` whose word meets the goal, and gives it back.
