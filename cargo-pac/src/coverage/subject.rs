@@ -22,7 +22,7 @@ pub struct Subject {
     driver_file: PathBuf,
     /// The methods that a driver is expected to call. It is empty if they could not all be read.
     pub(super) methods: BTreeSet<String>,
-    /// Calling one of these only makes a future.
+    /// Calling any method of one of these names only makes a future.
     pub(super) async_methods: BTreeSet<String>,
     /// Its own name, and those of the types whose methods it has through `DerefMut`.
     owners: BTreeSet<String>,
@@ -59,6 +59,10 @@ impl Subject {
         let functions = graph.functions();
         let path = |other| [vec![source.name.clone()], index.def_path(other)].concat();
         let others = index.defs(def.0).filter(|it| !owners.contains(it));
+        let names = |is_async| {
+            let methods = index.methods(def).into_iter().filter(|it| it.is_async == is_async);
+            BTreeSet::from_iter(methods.map(|it| it.name.trim_start_matches("r#").to_owned()))
+        };
         let is_whole = index.problems(def.0).is_empty();
         let package = if artifact.package_id == member.id {
             &member.name
@@ -79,12 +83,7 @@ impl Subject {
             workspace: real(workspace),
             driver_file: real(index.file(driver.def)),
             methods: if is_whole { index.owed_methods(def) } else { BTreeSet::new() },
-            async_methods: index
-                .methods(def)
-                .into_iter()
-                .filter(|it| it.is_async)
-                .map(|it| it.name.trim_start_matches("r#").to_owned())
-                .collect(),
+            async_methods: &names(true) - &names(false),
             owners: owners.iter().map(|&it| index.name(it).to_owned()).collect(),
             other_types: others.map(|it| (path(it), graph.has_type(it))).collect(),
             test_methods: index.test_methods(def),

@@ -59,7 +59,8 @@ pub fn run(session: &Session, tests: &[Test], settings: &Settings) -> Result<Exi
     let mut has_passed = true;
     for campaign in &campaigns {
         let result = campaign.gather()?;
-        has_passed &= result.report.passed();
+        // A crash that no one sequence repeats is in no file, and so not in this result.
+        has_passed &= result.report.passed() && !lock(&campaign.tally).has_new_faults();
         if !result.report.passed() {
             terminal::show(&format!("\n{}", crate::reports::block(&result.report)))?;
         }

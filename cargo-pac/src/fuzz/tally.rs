@@ -68,6 +68,10 @@ impl Tally {
             .collect()
     }
 
+    pub fn has_new_faults(&self) -> bool {
+        self.faults.len() > self.old_faults
+    }
+
     pub fn is_line_due(&mut self) -> bool {
         let is_due = self.last_line.is_none_or(|it| it.elapsed() >= LINE_INTERVAL);
         self.last_line = is_due.then(Instant::now).or(self.last_line);

@@ -112,8 +112,11 @@ fn fallible(executor: &Executor) -> Vec<(String, bool)> {
         by_kind.iter().for_each(|(kind, own)| {
             calls.get_mut(call_of(kind)).into_iter().for_each(|it| it.add(*own))
         });
-        let fallible = calls.into_iter().filter(|(call, it)| {
-            it.has_failed && !it.has_faulted && (it.has_succeeded || !is_question(call))
+        // A call that always ends in a known fault is excused, as long as some other call works.
+        let is_excused = calls.values().any(|it| it.has_succeeded);
+        let fallible = calls.into_iter().filter(|(call, it)| match it.has_faulted {
+            true => !is_excused,
+            false => it.has_failed && (it.has_succeeded || !is_question(call)),
         });
         Vec::from_iter(fallible.map(|(call, it)| (call, it.has_succeeded)))
     };

@@ -64,21 +64,30 @@ fn an_order_is_followed_through_whichever_picks_name_it() {
 }
 
 #[test]
-fn a_handle_that_is_looked_up_only_on_success_does_not_give_the_answer_away() {
-    let step = |(handles, noise): &mut (Handles<u8>, u64), op| {
-        let (Op::Pay(order) | Op::Ship(order) | Op::Return(order)) = op else { return true };
-        *noise = pac_engine::text::stable_hash(&format!("{noise} {op:?}"));
-        let is_ok = noise.count_ones() % 2 == 0;
-        if is_ok {
-            handles.get(order);
-        }
-        is_ok
-    };
-    let init = || {
-        let mut handles = Handles::new();
-        handles.add(0);
-        (handles, 0)
-    };
-    let report = Adequacy::steps(Op::all, init, step).budget(20_000).run().unwrap();
-    assert!(report.verdict != Verdict::Adequate && report.bcr < Some(0.8), "{report}");
+fn a_lookup_that_depends_on_the_answer_does_not_give_it_away() {
+    type Lookup = fn(&mut [Handles<u8>; 2], Pick, bool);
+    let lookups: [Lookup; 3] = [
+        |[done, _], order, is_ok| _ = is_ok.then(|| done.get(order)),
+        |[done, failed], order, is_ok| _ = if is_ok { done.get(order) } else { failed.get(order) },
+        |[done, _], order, is_ok| {
+            is_ok.then(|| done.add(0));
+            done.get(order);
+        },
+    ];
+    for look_up in lookups {
+        let step = move |(tables, noise): &mut (_, u64), op| {
+            let (Op::Pay(order) | Op::Ship(order) | Op::Return(order)) = op else { return true };
+            *noise = pac_engine::text::stable_hash(&format!("{noise} {op:?}"));
+            let is_ok = noise.count_ones() % 2 == 0;
+            look_up(tables, order, is_ok);
+            is_ok
+        };
+        let init = || {
+            let mut tables = [Handles::new(), Handles::new()];
+            tables.iter_mut().for_each(|it| _ = it.add(0));
+            (tables, 0)
+        };
+        let report = Adequacy::steps(Op::all, init, step).budget(20_000).run().unwrap();
+        assert!(report.verdict != Verdict::Adequate && report.bcr < Some(0.8), "{report}");
+    }
 }

@@ -40,6 +40,7 @@ impl<T> PickOr<T> {
     }
 
     /// `None` if it is a pick, and there are no handles.
+    #[track_caller]
     pub fn among(self, handles: &Handles<T>) -> Option<T>
     where
         T: Clone + PartialEq + fmt::Debug,
@@ -53,7 +54,7 @@ impl<T> PickOr<T> {
         let serial =
             handles.all.iter().position(|it| *it == value).map(|place| handles.serials[place]);
         let ty = type_name::<T>();
-        Picked { by, ty, serial: Picked::serial_of(ty, format!("{value:?}"), serial) }.note();
+        Picked::note(by, ty, Picked::serial_of(ty, format!("{value:?}"), serial));
         Some(value)
     }
 }
@@ -117,33 +118,37 @@ impl<T> Handles<T> {
     }
 
     /// Returns its pick, which is the same for a reference whose handles are of another type.
+    #[track_caller]
     pub fn add(&mut self, handle: T) -> Pick {
         let ty = type_name::<T>();
         let serial = Picked::next_serial(ty);
-        Picked { by: PickedBy::Adding, ty, serial }.note();
+        Picked::note(PickedBy::Adding, ty, serial);
         self.all.push(handle);
         self.serials.push(serial);
         Pick(self.all.len() - 1)
     }
 
+    #[track_caller]
     fn place(&self, Pick(nth): Pick) -> Option<usize> {
         let place = nth.checked_rem(self.all.len())?;
-        Picked { by: PickedBy::Number(nth), ty: type_name::<T>(), serial: self.serials[place] }
-            .note();
+        Picked::note(PickedBy::Number(nth), type_name::<T>(), self.serials[place]);
         Some(place)
     }
 
     /// `None` only if there are none.
+    #[track_caller]
     pub fn get(&self, pick: Pick) -> Option<&T> {
         self.place(pick).map(|place| &self.all[place])
     }
 
     /// As [`get`](Self::get).
+    #[track_caller]
     pub fn get_mut(&mut self, pick: Pick) -> Option<&mut T> {
         self.place(pick).map(|place| &mut self.all[place])
     }
 
     /// Removes it, for a call that consumes it or to drop a guard. Later ones move up.
+    #[track_caller]
     pub fn take(&mut self, pick: Pick) -> Option<T> {
         let place = self.place(pick)?;
         self.serials.remove(place);

@@ -28,28 +28,33 @@ impl StepKeys {
 /// Finds the keys of a case's steps.
 pub(super) struct Keys {
     kinds: Rc<Kinds>,
-    /// By action, the arguments that are handles. Each was looked up in every step of the action, so that a
-    /// lookup can't give away how the step went.
-    are_handles: Vec<[bool; ARGUMENTS]>,
+    /// By action, how many uses of handles each of its steps starts with, from the same places in the driver. A later
+    /// use may depend on how the step went, and so could give that away.
+    steady_uses: Vec<usize>,
+}
+
+/// The uses of handles in `case`, for each step that has any.
+fn uses(case: &Case) -> impl Iterator<Item = &[(usize, Picked)]> {
+    case.picked.chunk_by(|a, b| a.0 == b.0)
 }
 
 impl Keys {
     pub fn new(training_set: &TrainingSet) -> Self {
-        let are_handles = vec![[true; ARGUMENTS]; training_set.is_scored.len()];
-        let mut this = Self { kinds: Rc::clone(&training_set.kinds), are_handles };
-        if training_set.walks.iter().all(|it| it.case.picked.is_empty()) {
-            this.are_handles.clear();
-            return this;
-        }
-        for case in training_set.walks.iter().map(|it| &it.case) {
-            let steps = case.word.iter().zip(&case.answer).zip(this.of_case(case, case.word.len()));
-            for ((symbol, _), keys) in steps.filter(|((_, label), _)| label.is_scored()) {
-                for slot in 0..ARGUMENTS {
-                    this.are_handles[symbol.index()][slot] &= this.is_handle(keys.arguments[slot]);
+        let mut shared = vec![None::<&[(usize, Picked)]>; training_set.is_scored.len()];
+        let has_handles = training_set.walks.iter().any(|it| !it.case.picked.is_empty());
+        for case in training_set.walks.iter().map(|it| &it.case).filter(|_| has_handles) {
+            let mut uses = uses(case).peekable();
+            for (step, (symbol, label)) in case.word.iter().zip(&case.answer).enumerate() {
+                let own = uses.next_if(|it| it[0].0 == step).unwrap_or_default();
+                if label.is_scored() {
+                    let known = shared[symbol.index()].get_or_insert(own);
+                    let alike = known.iter().zip(own).take_while(|(a, b)| a.1.place == b.1.place);
+                    *known = &known[..alike.count()];
                 }
             }
         }
-        this
+        let steady_uses = shared.iter().map(|it| it.map_or(0, <[_]>::len)).collect();
+        Self { kinds: Rc::clone(&training_set.kinds), steady_uses }
     }
 
     fn is_handle(&self, key: usize) -> bool {
@@ -68,7 +73,8 @@ impl Keys {
             all.push(StepKeys { arguments, added: NO_KEY });
         }
         let mut handles = Vec::new();
-        for &(step, Picked { by, ty, serial }) in case.picked.iter().take_while(|it| it.0 < steps) {
+        let uses = uses(case).take_while(|it| it[0].0 < steps).flat_map(|it| it.iter().enumerate());
+        for (nth, &(step, Picked { by, ty, serial, .. })) in uses {
             let known = handles.iter().rposition(|it| *it == (serial, ty));
             let key = self.kinds.key_count() + known.unwrap_or(handles.len());
             handles.extend(known.is_none().then_some((serial, ty)));
@@ -79,7 +85,7 @@ impl Keys {
             }
             let arguments = self.kinds.arguments(symbol);
             let is_its = |&slot: &usize| {
-                self.are_handles.get(symbol.index()).is_some_and(|it| it[slot])
+                nth < self.steady_uses[symbol.index()]
                     && !self.is_handle(keys.arguments[slot])
                     && (by == PickedBy::Value
                         || by == PickedBy::Number(arguments[slot].size as usize))

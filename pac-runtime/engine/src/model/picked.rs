@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::panic::Location;
 
 /// One use of a driver's handles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,6 +12,8 @@ pub struct Picked {
     pub ty: &'static str,
     /// How many handles of its type the sequence had added before that one.
     pub serial: usize,
+    /// Where the driver did this.
+    pub place: &'static Location<'static>,
 }
 
 /// How a step came by a handle.
@@ -56,10 +59,16 @@ impl Picked {
         })
     }
 
-    pub(crate) fn note(self) {
-        /// Outside a test, nothing ever takes them.
-        const MOST_IN_A_STEP: usize = 1_024;
-        PICKED.with_borrow_mut(|all| all.extend((all.len() < MOST_IN_A_STEP).then_some(self)));
+    #[track_caller]
+    pub(crate) fn note(by: PickedBy, ty: &'static str, serial: usize) {
+        /// Outside a test, nothing ever takes them. In the sequence form, a whole sequence is one step.
+        const MOST_IN_A_STEP: usize = 1 << 16;
+        let picked = Self { by, ty, serial, place: Location::caller() };
+        PICKED.with_borrow_mut(|all| {
+            // Of the handles that are added in a row, only the last is of use.
+            all.pop_if(|last| (last.by, by) == (PickedBy::Adding, PickedBy::Adding));
+            all.extend((all.len() < MOST_IN_A_STEP).then_some(picked));
+        });
     }
 
     /// Visits and forgets those of this thread since the last call.
@@ -106,7 +115,8 @@ mod tests {
 
     #[test]
     fn a_pick_stands_for_its_handle_unless_that_is_in_doubt() {
-        let picked = |(by, serial)| Picked { by, ty: "Id", serial };
+        let picked =
+            |(by, serial)| Picked { by, ty: "Id", serial, place: std::panic::Location::caller() };
         let step =
             [(Number(3), 1), (Number(0), 0), (Number(0), 2), (Value, 4), (Adding, 5)].map(picked);
         let resolved =

@@ -214,8 +214,15 @@ mod tests {
         let vocabulary = Vocabulary::with_actions(["Open(Pick(0))", "Read(Pick(0))"]);
         let rule = RuleSource::Text("only(Read(file), after = Open(file), same = file)".to_owned());
         let mut monitor = Monitor::new(vec![rule.read(vocabulary.actions(), false).unwrap()]);
-        let picked =
-            [(0, Picked { by: crate::model::PickedBy::Number(0), ty: "Id", serial: 0 }); 2];
+        let picked = [(
+            0,
+            Picked {
+                by: crate::model::PickedBy::Number(0),
+                ty: "Id",
+                serial: 0,
+                place: std::panic::Location::caller(),
+            },
+        ); 2];
         let mut check = |word: [u32; 2]| {
             monitor.check(&vocabulary, &word.map(Symbol), &[Label::OK], &picked, true).len()
         };

@@ -60,7 +60,9 @@ impl Avoidance {
             let mut starts = BTreeSet::from_iter(alike.iter().map(|it| &it.before));
             starts.insert(&before);
             let lasts = BTreeSet::from_iter(alike.iter().map(|it| &it.last).chain([last]));
-            let smallest = lasts.iter().map(|it| magnitude(it)).min().unwrap_or(0);
+            // Zero and an empty string go wrong for reasons of their own, and say nothing of what is too large.
+            let smallest =
+                lasts.iter().map(|it| magnitude(it)).filter(|&it| it > 0).min().unwrap_or(0);
             let least_magnitude =
                 (lasts.len() > 1).then(|| smallest.unbounded_shr(lasts.len() as u32 - 2));
             let before = if starts.len() < MOST_STARTS { before } else { Vec::new() };
@@ -100,6 +102,11 @@ mod tests {
         let sequence = "Set(900) Open Set(3) Set(40) Set(600) Set(900)";
         let skipped = [1, 2, 3, 4].map(|count| first(&witnesses[..count], sequence));
         assert_eq!(skipped, [5, 4, 3, 2].map(Some));
+    }
+
+    #[test]
+    fn a_fault_at_zero_and_one_at_a_large_number_leave_those_between() {
+        assert_eq!(first(&["Set(0)", "Set(5000)"], "Set(1) Set(900) Set(6000)"), Some(2));
     }
 
     #[test]
