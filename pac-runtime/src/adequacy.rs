@@ -1,6 +1,7 @@
 //! The builder behind the attribute.
 
 use crate::assess::{Plan, Replay};
+use crate::collections::CollectVec;
 use crate::model::Form;
 use crate::rules::RuleSource;
 use crate::store::Stored;
@@ -102,7 +103,7 @@ impl Adequacy {
     /// ```
     pub fn program(program: Program, actions: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let observes_outputs = program.observes_outputs;
-        let source = ProgramSource::new(program, actions.into_iter().map(Into::into).collect());
+        let source = ProgramSource::new(program, actions.into_iter().map(Into::into).collect_vec());
         if observes_outputs {
             Self::of(source)
         } else {
@@ -210,7 +211,7 @@ impl Adequacy {
 
     /// Adds a sequence of your own, by the names of its actions, to the training set.
     pub fn scenario<S: Into<String>>(mut self, names: impl IntoIterator<Item = S>) -> Self {
-        self.plan.options.scenarios.push(names.into_iter().map(Into::into).collect());
+        self.plan.options.scenarios.push(names.into_iter().map(Into::into).collect_vec());
         self
     }
 
@@ -335,7 +336,7 @@ impl Adequacy {
         crate::recorder::note_replay(self.plan.recorded, &self.plan.name, names);
         match self.plan.replay(names, false) {
             Ok(Replay { fault: None, replies, .. }) => {
-                replies.iter().map(ToString::to_string).collect()
+                replies.iter().map(ToString::to_string).collect_vec()
             }
             Ok(Replay { fault: Some(fault), .. }) => panic!("{}", fault.reason),
             Err(error) => panic!("{error}"),

@@ -45,8 +45,8 @@ mod testing;
 mod verdict;
 
 use pac_engine::{
-    action, data, exec, explore, holdout, infer, json, model, options, order, panics, placeholders,
-    random, recorder, rules, system, text, values,
+    action, collections, data, exec, explore, holdout, infer, json, model, options, panics,
+    placeholders, random, recorder, rules, system, text, values,
 };
 
 pub use action::{Action, Actions, Handles, Moment, Pick, PickOr, TimeStep};

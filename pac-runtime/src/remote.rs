@@ -3,6 +3,7 @@
 //! Each question is a line of JSON on its input. Each answer is a marked line on its output, among
 //! whatever libtest and the system print.
 
+use crate::collections::CollectVec;
 use crate::model::Reply;
 use crate::options::Options;
 use crate::system::{Answers, Transcript, Trouble, Variation};
@@ -163,7 +164,7 @@ impl Process {
                     replies,
                     trouble: trouble.map(|it| it.0),
                 };
-                return Ok(sent.map(|all| all.into_iter().map(received).collect()));
+                return Ok(sent.map(|all| all.into_iter().map(received).collect_vec()));
             }
         }
         Err(io::ErrorKind::UnexpectedEof.into())
@@ -182,7 +183,7 @@ pub fn serve(mut answer: impl FnMut(&[Vec<String>]) -> Answer) -> io::Result<()>
     let sent = |it: Transcript| -> Sent { (it.replies, it.trouble.map(SentTrouble)) };
     for line in io::stdin().lines() {
         let answer = answer(&message::decode::<Vec<_>>(line?)?);
-        let answer = message::encode(&answer.map(|all| Vec::from_iter(all.into_iter().map(sent))))?;
+        let answer = message::encode(&answer.map(|all| all.into_iter().map(sent).collect_vec()))?;
         // One write, so that no other thread's output comes between.
         io::stdout().write_all(format!("\n{MARK}{answer}\n").as_bytes())?;
     }

@@ -3,6 +3,7 @@
 //! The compiler gives only some regions a counter. It derives the others, as an `else` is its `if` less the
 //! first branch. So a region is a sum of counters here, each with a factor.
 
+use crate::collections::CollectVec;
 use crate::sync::lock;
 use std::fmt;
 use std::sync::Mutex;
@@ -79,7 +80,7 @@ impl Meter {
         for (region, terms) in regions.iter().enumerate() {
             terms.iter().for_each(|term| users[term.0 as usize].push((region, term.1.into())));
         }
-        let watched = users.into_iter().enumerate().filter(|it| !it.1.is_empty()).collect();
+        let watched = users.into_iter().enumerate().filter(|it| !it.1.is_empty()).collect_vec();
         Self {
             counters,
             region_count: regions.len(),

@@ -3,6 +3,7 @@
 //! serde_json must not be linked: its `PartialEq<Value>` for numbers breaks type inference in the
 //! tests of any crate that depends on this one.
 
+use crate::collections::CollectVec;
 use nojson::{Json, JsonParseError};
 
 pub fn quoted(text: &str) -> String {
@@ -14,7 +15,7 @@ pub fn unquoted(json: &str) -> Option<String> {
 }
 
 pub fn list(texts: &[String]) -> String {
-    format!("[{}]", texts.iter().map(|text| quoted(text)).collect::<Vec<_>>().join(", "))
+    format!("[{}]", texts.iter().map(|text| quoted(text)).collect_vec().join(", "))
 }
 
 pub fn unlisted(json: &str) -> Option<Vec<String>> {

@@ -3,6 +3,7 @@
 //! Depend on that crate. Nothing here is promised, except through its re-exports.
 
 pub mod action;
+pub mod collections;
 pub mod coverage;
 pub mod data;
 pub mod debug_text;
@@ -19,7 +20,6 @@ pub mod laws;
 pub mod literals;
 pub mod model;
 pub mod options;
-pub mod order;
 pub mod panics;
 pub mod placeholders;
 pub mod random;

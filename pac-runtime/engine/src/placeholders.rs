@@ -1,6 +1,7 @@
 //! Writes what belongs to this machine by its name, such as `${PWD}`, so that a value reads the same
 //! on another. Unlike a mask, this leaves nothing out.
 
+use crate::collections::CollectVec;
 use crate::model::Reply;
 use crate::secrets::{self, Placeholder, replace_word, unquoted};
 use std::env;
@@ -19,7 +20,7 @@ static FOLDERS: LazyLock<Vec<Placeholder>> = LazyLock::new(|| {
         let text = unquoted(&path.filter(|it| it.is_absolute() && it.parent().is_some())?);
         Some(Placeholder { name: name.to_owned(), text })
     };
-    all.into_iter().filter_map(known).collect()
+    all.into_iter().filter_map(known).collect_vec()
 });
 
 /// Conceals secrets, and the sandbox's folder, which differs from worker to worker.
@@ -42,14 +43,14 @@ pub(crate) fn conceal_in_value(text: String) -> String {
 pub fn placeholders_in<'r>(replies: impl Iterator<Item = &'r Reply> + Clone) -> Vec<Placeholder> {
     let texts = replies.flat_map(|it| [it.output(), it.value()]).flatten();
     let all = secrets::placeholders().into_iter().chain(FOLDERS.iter().cloned());
-    all.filter(|it| texts.clone().any(|text| text.contains(&it.name))).collect()
+    all.filter(|it| texts.clone().any(|text| text.contains(&it.name))).collect_vec()
 }
 
 /// `replies` with these placeholders put back.
 pub fn restore(replies: &[Reply], placeholders: &[Placeholder]) -> Vec<Reply> {
     let restore =
         |text| placeholders.iter().fold(text, |text: String, it| text.replace(&it.name, &it.text));
-    replies.iter().map(|reply| reply.clone().map_texts(&restore)).collect()
+    replies.iter().map(|reply| reply.clone().map_texts(&restore)).collect_vec()
 }
 
 /// Does `check` where `${MADE_UP_TOKEN}` is the secret `made-up-for-a-test`. A test can't set a variable,

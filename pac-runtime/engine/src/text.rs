@@ -1,5 +1,6 @@
 //! Small pieces of wording that every message shares.
 
+use crate::collections::CollectVec;
 use std::borrow::Cow;
 
 /// `text` on one line, with control characters written as escapes, so that it can neither move
@@ -22,7 +23,7 @@ pub fn sequence<S: AsRef<str>>(names: &[S]) -> String {
     if names.is_empty() {
         return "the empty sequence".to_owned();
     }
-    let names: Vec<_> = names.iter().map(|name| printable(name.as_ref())).collect();
+    let names: Vec<_> = names.iter().map(|name| printable(name.as_ref())).collect_vec();
     let (mut parts, mut rest) = (Vec::new(), &names[..]);
     while !rest.is_empty() {
         let repeats = |steps| rest.chunks(steps).take_while(|next| *next == &rest[..steps]).count();
@@ -42,7 +43,7 @@ pub fn sequence<S: AsRef<str>>(names: &[S]) -> String {
 /// "`A`, `B`, `C` and 4 more".
 pub fn list<S: AsRef<str>>(names: &[S], most: usize) -> String {
     let quoted = |name: &S| format!("`{}`", printable(name.as_ref()));
-    let shown = names.iter().take(most).map(quoted).collect::<Vec<_>>().join(", ");
+    let shown = names.iter().take(most).map(quoted).collect_vec().join(", ");
     match names.len().saturating_sub(most) {
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -1,5 +1,6 @@
 //! The names of warnings, by which a user allows one.
 
+use crate::collections::CollectVec;
 use crate::text;
 use crate::variants::serde_variants;
 use std::fmt;
@@ -64,7 +65,7 @@ impl FromStr for Warning {
 
     fn from_str(name: &str) -> Result<Self, String> {
         Self::ALL.iter().copied().find(|warning| warning.name() == name).ok_or_else(|| {
-            let names: Vec<&str> = Self::ALL.iter().map(|warning| warning.name()).collect();
+            let names: Vec<&str> = Self::ALL.iter().map(|warning| warning.name()).collect_vec();
             let name = text::printable(name);
             format!("no warning is named `{name}`; the names are {}", names.join(", "))
         })

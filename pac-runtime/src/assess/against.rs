@@ -1,11 +1,11 @@
 //! Runs what was explored today on another revision too, and writes up where the two differ.
 
 use crate::Report;
+use crate::collections::{CollectVec, Order};
 use crate::exec::{BATCH, Executor, FaultKind, Found, Reference, Stop};
 use crate::explore::shrink::shrink;
 use crate::explore::{Effort, WalkGenerator};
 use crate::model::{NodeId, Tree, Word};
-use crate::order::Order;
 use crate::random::Random;
 use crate::remote::{RemoteCommand, RemoteDriver};
 use crate::report::{AgainstNote, Difference};
@@ -54,14 +54,15 @@ fn choose(executor: &mut Executor) -> Vec<Word> {
         .into_iter()
         .flatten()
         .flat_map(|tree| tree.executions().map(move |node| (tree, node)))
-        .collect();
+        .collect_vec();
     random.shuffle(&mut executed);
     let mut steps = 0;
     executed.retain(|(tree, node)| {
         steps += tree.depth(*node);
         steps <= MOST_STEPS
     });
-    let mut words: Vec<Word> = executed.into_iter().map(|(tree, node)| tree.word(node)).collect();
+    let mut words: Vec<Word> =
+        executed.into_iter().map(|(tree, node)| tree.word(node)).collect_vec();
     let varied = executor.drawn.as_ref().map_or(Vec::new(), |it| it.varied_calls.clone());
     words.extend(varied.iter().map(|walk| executor.word_of(walk)));
     let generator = WalkGenerator::listed(executor);
@@ -88,7 +89,7 @@ pub(super) fn differences(
         _ => None,
     };
     let mut differences =
-        Vec::from_iter(executor.faults.changes().into_iter().filter_map(difference));
+        executor.faults.changes().into_iter().filter_map(difference).collect_vec();
     Difference::rank(&mut differences);
     compared.map(|()| (differences, other))
 }

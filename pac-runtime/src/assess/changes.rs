@@ -7,6 +7,7 @@ use super::Plan;
 use super::against::{self, Revision};
 use super::snapshots::SnapshotFile;
 use crate::Error;
+use crate::collections::CollectVec;
 use crate::exec::{Reference, Stop};
 use crate::options::Options;
 use crate::remote::RemoteDriver;
@@ -15,7 +16,6 @@ use crate::snapshot::Comparison;
 use crate::system::{Variation, rerun};
 use crate::values::Aspect;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
 
 /// The changes of a snapshot's pins, as far as the file itself tells them.
 #[derive(Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub struct AuthorChanges {
     changes: Vec<Difference>,
     /// The variants for which the author does not give the pinned answers either, as after an `accept` that is not
     /// committed yet. Its answers say nothing about those.
-    outdated: BTreeSet<String>,
+    outdated: Vec<String>,
 }
 
 impl AuthorChanges {
@@ -43,18 +43,18 @@ impl AuthorChanges {
     /// The changes that were `found` in the file, each with the author's old value and short sequence if it has those.
     pub fn complete(self, mut found: Vec<Difference>) -> Vec<Difference> {
         let Self { mut changes, outdated } = self;
-        changes.retain(|it| !outdated.contains(it.variant()));
+        let is_outdated = |change: &Difference| outdated.iter().any(|it| it == change.variant());
+        changes.retain(|it| !is_outdated(it));
         if changes.is_empty() {
             return found;
         }
         // Once a step has gone another way, the later answers differ for that reason.
         let causes = Difference::with_new_outcomes(&changes);
-        let is_consequence =
-            |it: &Difference| it.follows(&causes) && !outdated.contains(it.variant());
+        let is_consequence = |it: &Difference| it.follows(&causes) && !is_outdated(it);
         found.retain(|it| match it.aspect {
             Some(_) if it.id.is_none() => true,
             Some(_) => !is_consequence(it) && changes.iter().all(|other| other.id != it.id),
-            None => outdated.contains(it.variant()),
+            None => is_outdated(it),
         });
         // What an automaton has found has no id. It has the shortest sequences already.
         let is_exact = |it: &&Difference| it.id.is_none() && it.aspect == Some(Aspect::Outcome);
@@ -99,7 +99,7 @@ impl Plan {
             Ok(rerun(&mut remote, Variation::None, sequences)?
                 .into_iter()
                 .map(|it| it.replies)
-                .collect())
+                .collect_vec())
         })?;
         let reference = Reference::author(
             remote,
@@ -112,7 +112,7 @@ impl Plan {
         executor.initialise_statics().map_err(Stop::into_error)?;
         let (changes, _) =
             against::differences(&mut executor, reference, words).map_err(Stop::into_error)?;
-        Ok(AuthorChanges { changes, outdated })
+        Ok(AuthorChanges { changes, outdated: outdated.collect_vec() })
     }
 
     fn comparing_options(&self) -> Result<Options, Error> {

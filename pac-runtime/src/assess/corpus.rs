@@ -1,10 +1,10 @@
 //! A test's corpus: a file of the sequences that reach its code, from which every run starts.
 
+use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::exec::Executor;
 use crate::model::{Word, variant_of};
 use crate::store::{Header, Stored, parse_sequence, read_text, write_atomically};
 use crate::{Error, json, text};
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub const EXTENSION: &str = "corpus";
@@ -48,10 +48,10 @@ pub(super) fn read(path: &Path, executor: &Executor) -> Result<Vec<Sequence>, Er
 /// What a report says if the file has variants that today's driver lacks.
 pub(super) fn describe_lost_variants(file: &Stored, executor: &Executor) -> Option<String> {
     let sequences = stored(&file.path, executor).ok()?;
-    let mut lost = BTreeSet::from_iter(sequences.iter().flatten().map(|it| variant_of(it)));
-    executor.vocabulary.actions().iter().for_each(|it| _ = lost.remove(variant_of(it)));
+    let mut lost = SortedSet::from_iter(sequences.iter().flatten().map(|it| variant_of(it)));
+    executor.vocabulary.actions().iter().for_each(|it| _ = lost.remove(&variant_of(it)));
     (!lost.is_empty()).then(|| {
-        let lost = text::list(&Vec::from_iter(lost), 8);
+        let lost = text::list(&lost.collect_vec(), 8);
         format!("{} has steps of {lost}, which the driver lacks, so they are left out; rename or delete them there", file.shown)
     })
 }
@@ -60,7 +60,7 @@ pub(super) fn describe_lost_variants(file: &Stored, executor: &Executor) -> Opti
 pub(super) fn add(path: &Path, executor: &Executor, new: &[Sequence]) -> Result<bool, Error> {
     let old = stored(path, executor)?;
     let line = |sequence: &Sequence| json::list(sequence) + "\n";
-    let mut lines = BTreeSet::from_iter(old.iter().map(line));
+    let mut lines = SortedSet::from_iter(old.iter().map(line));
     let known = lines.len();
     lines.extend(new.iter().map(line));
     if lines.len() == known {
@@ -73,7 +73,7 @@ pub(super) fn add(path: &Path, executor: &Executor, new: &[Sequence]) -> Result<
 /// The names of the steps of `word`, with long repeats written briefly.
 pub(super) fn sequence(executor: &Executor, word: &Word) -> Sequence {
     match &executor.drawn {
-        Some(drawn) => word.iter().map(|&it| drawn.shape.short_name(drawn.datum(it))).collect(),
+        Some(drawn) => word.iter().map(|&it| drawn.shape.short_name(drawn.datum(it))).collect_vec(),
         None => executor.vocabulary.names(word),
     }
 }
@@ -84,18 +84,18 @@ fn renamed(
     actions: &[String],
     exists: impl Fn(&str) -> bool,
 ) -> Vec<Sequence> {
-    let today = BTreeSet::from_iter(actions.iter().map(|it| variant_of(it)));
-    let mut stored = BTreeMap::<String, Vec<String>>::new();
+    let today = SortedSet::from_iter(actions.iter().map(|it| variant_of(it)));
+    let mut stored = SortedMap::<String, Vec<String>>::new();
     sequences
         .iter()
         .flatten()
-        .for_each(|it| stored.entry(variant_of(it).to_owned()).or_default().push(it.clone()));
+        .for_each(|it| stored.get_or_default(variant_of(it).to_owned()).push(it.clone()));
     let with_variant = |name: &str, variant: &str| name.replacen(variant_of(name), variant, 1);
     for (old, steps) in stored.iter().filter(|(old, _)| !today.contains(old.as_str())) {
         let fits = |new: &&&str| {
             !stored.contains_key(**new) && steps.iter().all(|it| exists(&with_variant(it, new)))
         };
-        if let [new] = Vec::from_iter(today.iter().filter(fits))[..] {
+        if let [new] = today.iter().filter(fits).collect_vec()[..] {
             sequences
                 .iter_mut()
                 .flatten()

@@ -1,6 +1,7 @@
 //! Reduces what an explorer found, and how its hold-out went, to what the verdict depends on.
 
 use super::Measured;
+use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::exec::{Executor, Outcomes};
 use crate::explore::{Effort, Findings, Size, Survey};
 use crate::holdout::{self, Case, Confusion, HoldOutResult, Metric};
@@ -9,7 +10,6 @@ use crate::options::MOST_EXECUTIONS;
 use crate::report::GuardScore;
 use crate::values::kind_of;
 use crate::verdict::{Demand, Evidence, Method, NamedGrowth, Surveyed};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// The most that a survey takes beside its hold-outs, in walks.
 const SURVEY_WALKS: usize = 100_000;
@@ -36,7 +36,7 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
             let is_poor =
                 |guard: &&GuardScore| guard.cases >= TELLING_CASES && guard.share() < POOR;
             let unpredicted =
-                guards.iter().filter(is_poor).map(|guard| guard.kind.clone()).collect();
+                guards.iter().filter(is_poor).map(|guard| guard.kind.clone()).collect_vec();
             let weakest = guards.into_iter().max_by_key(|guard| guard.cases - guard.right);
             let surveyed = Surveyed {
                 is_finished: survey.is_finished,
@@ -82,7 +82,7 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
         banned: executor.banned(),
         open_arguments: (executor.drawn.iter().filter(|_| executor.has_open_sample_values()))
             .flat_map(|drawn| drawn.sample_values.telling_variants(&drawn.shape))
-            .collect(),
+            .collect_vec(),
         most_made: executor.statistics.most_made,
         are_actions_alike: machine.is_some_and(are_actions_alike),
         outputs: executor.vocabulary.outputs().len(),
@@ -106,7 +106,7 @@ fn fallible(executor: &Executor) -> Vec<(String, bool)> {
     let (by_kind, banned) = (executor.outcomes_by_kind(), executor.banned());
     let calls = |call_of: fn(&str) -> &str| {
         let allowed = executor.vocabulary.actions().iter().filter(|it| !banned.contains(it));
-        let mut calls = BTreeMap::from_iter(
+        let mut calls = SortedMap::from_iter(
             allowed.map(|it| (call_of(&kind_of(it)).to_owned(), Outcomes::default())),
         );
         by_kind.iter().for_each(|(kind, own)| {
@@ -118,13 +118,13 @@ fn fallible(executor: &Executor) -> Vec<(String, bool)> {
             true => !is_excused,
             false => it.has_failed && (it.has_succeeded || !is_question(call)),
         });
-        Vec::from_iter(fallible.map(|(call, it)| (call, it.has_succeeded)))
+        fallible.map(|(call, it)| (call, it.has_succeeded)).collect_vec()
     };
-    let mut wrapped = BTreeMap::<&str, BTreeSet<&str>>::new();
-    by_kind.keys().for_each(|kind| {
-        _ = wrapped.entry(variant_of(kind)).or_default().insert(inner_variant(kind))
-    });
-    let is_wrapper = BTreeSet::from_iter(wrapped.values()).len() == 1;
+    let mut wrapped = SortedMap::<&str, SortedSet<&str>>::new();
+    by_kind
+        .keys()
+        .for_each(|kind| _ = wrapped.get_or_default(variant_of(kind)).insert(inner_variant(kind)));
+    let is_wrapper = SortedSet::from_iter(wrapped.values()).len() == 1;
     let failing = |calls: &[(String, bool)]| {
         calls.iter().filter(|it| !it.1).count() as f64 / calls.len().max(1) as f64
     };
@@ -154,9 +154,9 @@ fn baseline(
     }
     // Guards answer for the last step alone, as a model of whole sequences does.
     let last =
-        |case: &Case| Case::new(case.word.clone(), Vec::from_iter(case.answer.last().copied()));
+        |case: &Case| Case::new(case.word.clone(), case.answer.last().copied().collect_vec());
     holdout::baseline(
-        &Vec::from_iter(hold_out.cases.iter().map(last)),
+        &hold_out.cases.iter().map(last).collect_vec(),
         Form::Sequences,
         hold_out_plan.metric,
     )
@@ -174,7 +174,7 @@ fn are_actions_alike(machine: &Machine) -> bool {
 pub(super) fn guard_scores(executor: &Executor, look: &HoldOutResult) -> Vec<GuardScore> {
     let score =
         |kind| GuardScore { kind: executor.kinds.name(kind).to_owned(), cases: 0, right: 0 };
-    let mut scores: Vec<GuardScore> = Kind::all(executor.kinds.count()).map(score).collect();
+    let mut scores: Vec<GuardScore> = Kind::all(executor.kinds.count()).map(score).collect_vec();
     for (case, mistake) in look.hold_out.cases.iter().zip(&look.wrong_steps) {
         let Some(&last) = case.word.last() else { continue };
         let score = &mut scores[executor.kinds.of(last).index()];

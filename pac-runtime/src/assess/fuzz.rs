@@ -4,12 +4,12 @@
 //! sequences through the files in one folder.
 
 use super::{Plan, corpus};
+use crate::collections::{CollectVec, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::{CoverageSearch, Effort};
 use crate::report::{FuzzNote, Judgement};
 use crate::{Report, Verdict};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -35,7 +35,7 @@ impl Fuzzing {
         let started = Instant::now();
         let files = self.folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
         let mut others = Vec::new();
-        for file in BTreeSet::from_iter(
+        for file in SortedSet::from_iter(
             files.filter(|it| it.extension().is_some_and(|it| it == corpus::EXTENSION)),
         ) {
             others.extend(corpus::read(&file, executor)?);
@@ -55,14 +55,14 @@ impl Fuzzing {
             corpus::add(
                 &self.output(corpus::EXTENSION),
                 executor,
-                &Vec::from_iter(search.sequences().iter().map(|it| corpus::sequence(executor, it))),
+                &search.sequences().iter().map(|it| corpus::sequence(executor, it)).collect_vec(),
             )?;
             note.seconds_since_find = search.last_find.map(|it| it.elapsed().as_secs_f64());
         } else if let Some(stored) =
             plan.corpus.as_ref().filter(|_| executor.options.meter.is_some())
         {
             let added = search.additions(executor, usize::MAX, false)?;
-            let added = Vec::from_iter(added.iter().map(|it| corpus::sequence(executor, it)));
+            let added = added.iter().map(|it| corpus::sequence(executor, it)).collect_vec();
             note.added = added.len();
             note.written =
                 corpus::add(&stored.path, executor, &added)?.then(|| stored.shown.clone());

@@ -3,12 +3,12 @@
 use super::corpus::{self, Sequence};
 use super::pipeline::Pipeline;
 use crate::Error;
+use crate::collections::{CollectVec, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::CoverageSearch;
 use crate::model::variant_of;
 use crate::snapshot::Snapshot;
 use crate::store::Stored;
-use std::collections::BTreeSet;
 use std::time::Instant;
 
 /// A run adds no more sequences than this to a corpus. `cargo pac fuzz` has no such limit.
@@ -24,7 +24,7 @@ pub(super) struct Guidance {
     pub opens_the_way: bool,
 }
 
-fn successes(executor: &Executor) -> BTreeSet<String> {
+fn successes(executor: &Executor) -> SortedSet<String> {
     let kinds = executor.outcomes_by_kind().into_iter().filter(|it| it.1.has_succeeded);
     kinds.map(|it| variant_of(&it.0).to_owned()).collect()
 }
@@ -51,8 +51,8 @@ impl Guidance {
         }
         let added = search.additions(executor, MOST_ADDED, is_listed);
         executor.budget.deadline = outer;
-        let added = Vec::from_iter(added?.iter().map(|it| corpus::sequence(executor, it)));
-        let first_successes = Vec::from_iter(successes(executor).difference(&before).cloned());
+        let added = added?.iter().map(|it| corpus::sequence(executor, it)).collect_vec();
+        let first_successes = successes(executor).difference(&before).cloned().collect_vec();
         let opens_the_way = !added.is_empty() && (is_listed || !first_successes.is_empty());
         Ok(Self { added, first_successes, opens_the_way })
     }

@@ -1,6 +1,7 @@
 //! Says how often each law was checked, and tries the laws that are only on offer.
 
 use crate::Report;
+use crate::collections::CollectVec;
 use crate::exec::{Executor, FaultKind};
 use crate::explore::shrink::delete_steps;
 use crate::model::Word;
@@ -82,5 +83,5 @@ fn faults_in(
     let executed =
         executor.probe(std::slice::from_ref(word), wants, timeout, None).unwrap_or_default();
     let faults = executed.into_iter().flat_map(|it| it.faults);
-    faults.filter_map(|it| Some((it.kind.law()?.0.to_owned(), it.kind, it.word))).collect()
+    faults.filter_map(|it| Some((it.kind.law()?.0.to_owned(), it.kind, it.word))).collect_vec()
 }

@@ -32,6 +32,7 @@ pub use replay::Replay;
 pub use restart::{Extent, Restart};
 
 use crate::cache::Cache;
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Instruments, Reference};
 use crate::options::Options;
 use crate::remote::{RemoteCommand, RemoteDriver};
@@ -149,7 +150,7 @@ impl Plan {
     fn avoided(&self) -> Result<Vec<Vec<String>>, Error> {
         let file = self.saved_faults.as_ref().map(|it| FaultFile::read(&it.path)).transpose()?;
         let known = file.iter().flat_map(FaultFile::known).filter(|it| !self.restart.has_fixed(it));
-        Ok(known.chain(&self.restart.earlier).filter_map(FaultNote::avoided).collect())
+        Ok(known.chain(&self.restart.earlier).filter_map(FaultNote::avoided).collect_vec())
     }
 
     /// Each thing that rules out the approximate claim.
@@ -160,7 +161,7 @@ impl Plan {
             (Demand::Claim, self.options.claim == Claim::Closed),
             (Demand::Suite, has_suite),
         ];
-        all.into_iter().filter_map(|(demand, is_made)| is_made.then_some(demand)).collect()
+        all.into_iter().filter_map(|(demand, is_made)| is_made.then_some(demand)).collect_vec()
     }
 
     fn executor<'o>(&self, options: &'o Options) -> Result<Executor<'o>, Error> {

@@ -1,5 +1,6 @@
 //! The one place that chooses explorers and runs them.
 
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Fault, FaultKind, Stop};
 use crate::explore::{
     ArgumentSearch, Closure, Container, Effort, Explorer, Findings, GuardLearner, MealyLearner,
@@ -286,7 +287,12 @@ impl Pipeline {
         if let FaultKind::Broken(nth, _) = fault.kind {
             let ways =
                 self.sketch(executor, scenarios).map(|it| executor.ways_to_break(&it.machine));
-            return ways.into_iter().flatten().filter(|it| it.0 == nth).map(|it| it.1).collect();
+            return ways
+                .into_iter()
+                .flatten()
+                .filter(|it| it.0 == nth)
+                .map(|it| it.1)
+                .collect_vec();
         }
         let executions = (4 * executor.statistics.executions).clamp(CHASING.0, CHASING.1);
         let panicked = executor.vocabulary.label(&executor.form().panicked());
@@ -322,7 +328,9 @@ fn ways_to(machine: &Machine, label: Label) -> Vec<Word> {
     let steps =
         paths.order().iter().flat_map(|&state| machine.symbols().map(move |it| (state, it)));
     let steps = steps.filter(|&(state, symbol)| machine.step(state, symbol).label == label);
-    steps.filter_map(|(state, symbol)| Some([paths.to(state)?, vec![symbol]].concat())).collect()
+    steps
+        .filter_map(|(state, symbol)| Some([paths.to(state)?, vec![symbol]].concat()))
+        .collect_vec()
 }
 
 fn scenarios(

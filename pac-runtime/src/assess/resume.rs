@@ -5,6 +5,7 @@
 
 use super::{Measured, Plan};
 use crate::cache::Cache;
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Instruments, Stop};
 use crate::model::{Label, Word};
 use crate::report::CacheNote;
@@ -45,8 +46,12 @@ impl Plan {
     /// Returns its executions. It has an executor of its own, so that it changes no later choice.
     fn spot_check(&self, cache: &Cache) -> Result<usize, Error> {
         let stored = cache.stored();
-        let sample: Vec<Word> =
-            stored.iter().rev().step_by(stored.len().div_ceil(SAMPLE).max(1)).cloned().collect();
+        let sample: Vec<Word> = stored
+            .iter()
+            .rev()
+            .step_by(stored.len().div_ceil(SAMPLE).max(1))
+            .cloned()
+            .collect_vec();
         let instruments = Instruments { journal: None, ..self.instruments.clone() };
         let mut executor = Executor::new(Arc::clone(&self.source), &self.options, &instruments)?;
         cache.allow_recall(false);

@@ -2,6 +2,7 @@
 
 use super::Measured;
 use crate::Report;
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::explore::ReachabilitySearch;
 use crate::model::{Machine, Paths, StateId, Symbol};
@@ -31,7 +32,7 @@ pub(super) fn check(
         let mut doubted = Vec::new();
         if let Some((machine, real)) = model {
             for (nth, way) in executor.ways_through(machine, real) {
-                executor.execute(&[way.iter().map(|it| real[it.index()]).collect()])?;
+                executor.execute(&[way.iter().map(|it| real[it.index()]).collect_vec()])?;
                 // The system kept the rule, and so has shown the model to be wrong.
                 doubted.push(nth);
             }

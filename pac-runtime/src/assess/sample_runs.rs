@@ -1,6 +1,7 @@
 //! Gathers what `cargo pac` makes an explanation of, after the verdict and apart from it.
 
 use super::{Pipeline, Plan, laws};
+use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::explore::{Effort, WalkGenerator};
 use crate::model::{Interner, Label, Model, Paths, Reply, StateId, Word};
@@ -41,10 +42,10 @@ impl Plan {
         }
         let (mut actions, mut views) = (Interner::default(), Interner::default());
         for (word, execution) in words.iter().zip(executor.inspect(&words, Wants::VIEWS)) {
-            let outcomes: Vec<Outcome> = execution.replies.iter().map(Reply::outcome).collect();
+            let outcomes: Vec<Outcome> = execution.replies.iter().map(Reply::outcome).collect_vec();
             let names = executor.vocabulary.names(&word[..outcomes.len().min(word.len())]);
             let labels: Vec<Label> =
-                execution.replies.iter().map(|it| executor.vocabulary.label(it)).collect();
+                execution.replies.iter().map(|it| executor.vocabulary.label(it)).collect_vec();
             let broken = executor.monitor.check(
                 &executor.vocabulary,
                 &word[..labels.len()],
@@ -65,10 +66,10 @@ impl Plan {
                 continue;
             }
             sample_runs.walks.push(SampleRun {
-                actions: names.iter().map(|name| actions.intern(name)).collect(),
+                actions: names.iter().map(|name| actions.intern(name)).collect_vec(),
                 views: (0..=names.len())
                     .map(|it| view(&execution, it).map(|it| views.intern(it)))
-                    .collect(),
+                    .collect_vec(),
                 outcomes,
             });
         }
@@ -101,7 +102,7 @@ fn steps(executor: &mut Executor, word: Word) -> Vec<WitnessStep> {
             .map(Reply::in_full),
         view: view(execution, nth + 1).map(str::to_owned),
     };
-    executor.vocabulary.names(&word).into_iter().enumerate().map(step).collect()
+    executor.vocabulary.names(&word).into_iter().enumerate().map(step).collect_vec()
 }
 
 /// None where a closed model says all that they could, or where a fault came before any model.
@@ -120,7 +121,7 @@ fn walks(executor: &mut Executor, report: &Report) -> Vec<Word> {
     let guide = closed.or(details.sample_runs.as_ref().and_then(|it| it.control_model.as_ref()));
     let mut places: Vec<Word> = guide.map_or(Vec::new(), |model| {
         let paths = Paths::new(&model.machine, StateId::START);
-        paths.order().iter().filter_map(|&state| paths.to(state)).collect()
+        paths.order().iter().filter_map(|&state| paths.to(state)).collect_vec()
     });
     let mut words = random_walks(executor, &places, closed.is_none());
     places.append(&mut words);
@@ -132,7 +133,7 @@ fn random_walks(executor: &mut Executor, places: &[Word], draws: bool) -> Vec<Wo
     let (count, mut random) =
         (ROUNDS * Effort::of(executor.options).round, Random::new(executor.options.seed));
     let listed = WalkGenerator::listed(executor);
-    let mut words = Vec::from_iter((0..count).map(|_| listed.walk(places, &mut random)));
+    let mut words = (0..count).map(|_| listed.walk(places, &mut random)).collect_vec();
     if let Some(drawn) = WalkGenerator::drawn(executor).filter(|_| draws) {
         for word in words.iter_mut().step_by(2) {
             *word = executor.word_of(&drawn.simple_walk(&mut random));

@@ -1,6 +1,7 @@
 //! Adds the score of the user's own tests to a report.
 
 use super::{Measured, Plan};
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::report::Warning;
 use crate::suite::{self, SuiteTest};
@@ -15,7 +16,7 @@ impl Plan {
             outcomes: None,
             called_from: None,
         };
-        self.options.scenarios.iter().zip(1..).map(test).collect()
+        self.options.scenarios.iter().zip(1..).map(test).collect_vec()
     }
 
     /// Only a model that is adequate, and was steered to every state, is fit to measure tests by.
@@ -49,7 +50,8 @@ impl Plan {
         let scored =
             executor.beside_budget(|executor| suite::assess(executor, machine, metric, &suite))?;
         if !scored.set_aside.is_empty() {
-            let mut names: Vec<&str> = scored.set_aside.iter().map(|test| &*test.name).collect();
+            let mut names: Vec<&str> =
+                scored.set_aside.iter().map(|test| &*test.name).collect_vec();
             names.dedup();
             let (count, first) =
                 (counted(scored.set_aside.len(), "trace"), &scored.set_aside[0].why);

@@ -1,6 +1,7 @@
 //! Judges a measurement, and writes it up.
 
 use super::{Measured, evidence};
+use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::explore::{Closure, Findings, LONG_WALK, Survey};
 use crate::holdout::{HoldOutResult, Mistake};
@@ -78,7 +79,7 @@ fn add_score(report: &mut Report, executor: &Executor, look: &HoldOutResult) {
         }
     };
     report.details.differences =
-        look.mistakes().into_iter().take(MOST_DIFFERENCES).map(describe).collect();
+        look.mistakes().into_iter().take(MOST_DIFFERENCES).map(describe).collect_vec();
 }
 
 fn reach(executor: &Executor, Closure { stage, depth, repeats, .. }: &Closure) -> Reach {
@@ -112,11 +113,11 @@ fn summarise(
         places: survey.places,
         longest_walk: survey.longest_walk,
         outline_states: survey.outline_states,
-        set_aside: survey.set_aside.iter().map(group).collect(),
+        set_aside: survey.set_aside.iter().map(group).collect_vec(),
         has_view: executor.has_views() == Some(true),
         has_outputs: evidence.outputs > 0,
         guards: look.map_or(Vec::new(), |look| evidence::guard_scores(executor, look)),
-        unscored: unscored.filter(|_| look.is_some()).map(name).collect(),
+        unscored: unscored.filter(|_| look.is_some()).map(name).collect_vec(),
     }
 }
 
@@ -147,5 +148,5 @@ fn curve(
         let bcr = look.hold_out.confusion(machine).estimate(look.hold_out_plan.metric)?;
         Some(CurvePoint { executions, states: machine.reported_states(), bcr })
     };
-    models.filter_map(point).collect()
+    models.filter_map(point).collect_vec()
 }

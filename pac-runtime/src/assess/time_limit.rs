@@ -5,6 +5,7 @@
 
 use super::Plan;
 use crate::Error;
+use crate::collections::CollectVec;
 use crate::exec::{Instruments, Stop};
 use crate::explore::WalkGenerator;
 use crate::options::Options;
@@ -81,7 +82,7 @@ impl TimeLimit {
         let mut executor = plan.executor(options)?;
         let (generator, mut random) = (WalkGenerator::listed(&executor), Random::new(options.seed));
         let mut walks =
-            Vec::from_iter((0..MOST_PILOT_WALKS).map(|_| generator.walk(&[], &mut random)));
+            (0..MOST_PILOT_WALKS).map(|_| generator.walk(&[], &mut random)).collect_vec();
         walks.iter_mut().for_each(|walk| walk.truncate(PILOT_STEPS));
         // The first execution starts the system's thread or process, which the others don't pay for.
         let _ = executor.probe(&[Vec::new()], Wants::REPLIES, plan.options.timeout, None)?;

@@ -5,6 +5,7 @@ use super::guidance::Guidance;
 use super::snapshots::{self, SnapshotFile};
 use super::time_limit::TimeLimit;
 use super::{Extent, Measured, Pipeline, Plan, corpus, laws, recheck, resume, rules, summary};
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::explore::Findings;
 use crate::model::Model;
@@ -279,9 +280,12 @@ impl<'t> Trial<'t> {
             weigh(report, finding);
         }
         if let Some(file) = file {
-            let corpus = &Vec::from_iter(
-                executor.corpus.iter().chain(guidance.iter().flat_map(|it| &it.added)).cloned(),
-            );
+            let corpus = &executor
+                .corpus
+                .iter()
+                .chain(guidance.iter().flat_map(|it| &it.added))
+                .cloned()
+                .collect_vec();
             let finding = file.check(snapshot, corpus, executor, pipeline, measured, report)?;
             finding.into_iter().for_each(|finding| weigh(report, finding));
         }
@@ -382,7 +386,7 @@ impl<'t> Trial<'t> {
                 has_agreed.then_some(ReferenceNote { sequences: reference.sequences });
         }
         if !statistics.constant_arguments.is_empty() {
-            let names = Vec::from_iter(&statistics.constant_arguments);
+            let names = statistics.constant_arguments.iter().collect_vec();
             let names = crate::text::list(&names, names.len());
             report.note_detail(format!(
                 "only one value was tried for {names}; draw it in place of `constant(..)`"

@@ -1,8 +1,8 @@
 //! The paper's use of delta: repeat the whole experiment, and ask how often it is adequate.
 
+use crate::collections::Order;
 use crate::holdout::clopper_pearson;
 use crate::options::Options;
-use crate::order::Order;
 use crate::random::Random;
 use crate::report::{FailedTrial, SnapshotStatus, Trials};
 use crate::text::{counted, percent};

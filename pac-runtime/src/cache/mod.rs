@@ -3,6 +3,7 @@
 mod file;
 
 use crate::Error;
+use crate::collections::CollectVec;
 use crate::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
 use crate::store::{Header, Trace};
 use crate::system::{Execution, FailedExit, Failure, Source, System, Watch, in_order_of_name};
@@ -139,7 +140,7 @@ impl State {
             .ok_or("there is no answer")?
             .iter()
             .map(|reply| self.vocabulary.label(reply))
-            .collect();
+            .collect_vec();
         // Two answers: the earlier run met a flaky system, and none of it can be trusted.
         self.is_stale = self.earlier.insert(&word, &labels).is_err();
         self.stored.push(word);
@@ -154,7 +155,8 @@ impl State {
 
     fn note(&mut self, word: &[Symbol], replies: &[Reply]) -> Result<(), String> {
         let form = self.earlier.form();
-        let labels: Vec<Label> = replies.iter().map(|reply| self.vocabulary.label(reply)).collect();
+        let labels: Vec<Label> =
+            replies.iter().map(|reply| self.vocabulary.label(reply)).collect_vec();
         let ran = form.answered(word, labels.len());
         let is_known = |steps: usize| self.earlier.answer(&ran[..steps]);
         let known = if form.answers_prefixes() {

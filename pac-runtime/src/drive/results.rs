@@ -1,6 +1,7 @@
 //! Tools that turn the result of a call into something that a reply can show.
 
 use super::{Counted, StableHasher};
+use crate::collections::CollectVec;
 use crate::{Reply, message, reply};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -36,7 +37,7 @@ pub fn from_ends<I: DoubleEndedIterator>(mut items: I, ends: &[bool]) -> (Vec<Hi
 /// As [`from_ends`], for an iterator with one end. It takes `first` items, and then the rest.
 pub fn from_front<I: Iterator>(mut items: I, first: usize) -> ([Hint; 2], Vec<I::Item>) {
     let before = items.size_hint();
-    let mut taken: Vec<_> = items.by_ref().take(first).collect();
+    let mut taken: Vec<_> = items.by_ref().take(first).collect_vec();
     let hints = [before, items.size_hint()];
     taken.extend(items.take(if first == 1 { 0 } else { MOST_ITEMS }));
     (hints, taken)
@@ -86,7 +87,7 @@ impl Debug for Shown {
 /// assert_eq!(format!("{:?}", pac_runtime::drive::shown("Paid", &[&7, &"EUR"])), r#"Paid(7, "EUR")"#);
 /// ```
 pub fn shown(name: &str, fields: &[&dyn Debug]) -> Shown {
-    let fields = Vec::from_iter(fields.iter().map(|it| format!("{it:?}"))).join(", ");
+    let fields = fields.iter().map(|it| format!("{it:?}")).collect_vec().join(", ");
     Shown(if fields.is_empty() { name.to_owned() } else { format!("{name}({fields})") })
 }
 
@@ -96,7 +97,7 @@ pub fn joined(mut replies: Vec<Reply>, last: Reply) -> Reply {
     // Each value is written as it is, so that a part of it can be masked by itself.
     let each =
         replies.iter().map(|it| format!("({:?}, {})", it.outcome(), it.value().unwrap_or("()")));
-    reply!(format_args!("[{}]", Vec::from_iter(each).join(", ")))
+    reply!(format_args!("[{}]", each.collect_vec().join(", ")))
 }
 
 /// Its hash under a [`StableHasher`].

@@ -1,12 +1,11 @@
 //! A sequence whose answer is not the one that a model, a snapshot or another revision gives.
 
 use super::Verdict;
+use crate::collections::{Order, SortedSet};
 use crate::model::variant_of;
-use crate::order::Order;
 use crate::text::{counted, printable, sequence, stable_hash};
 use crate::values::{Aspect, Change, NO_SUCH_FIELD};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
 
 /// The `expected` of a change of which a snapshot has only a digest.
 const UNKNOWN: &str = "something else";
@@ -66,13 +65,13 @@ impl Difference {
     }
 
     /// The variants that one of `changes` shows to have another outcome.
-    pub(crate) fn with_new_outcomes(changes: &[Self]) -> BTreeSet<String> {
+    pub(crate) fn with_new_outcomes(changes: &[Self]) -> SortedSet<String> {
         let outcomes = changes.iter().filter(|it| it.aspect == Some(Aspect::Outcome));
         outcomes.map(|it| it.variant().to_owned()).collect()
     }
 
     /// Whether a step of one of `variants`, other than its own, comes before it and so may be its cause.
-    pub(crate) fn follows(&self, variants: &BTreeSet<String>) -> bool {
+    pub(crate) fn follows(&self, variants: &SortedSet<String>) -> bool {
         self.actions
             .iter()
             .map(|it| variant_of(it))
@@ -86,7 +85,7 @@ impl Difference {
             let vagueness = (it.aspect.is_none(), it.among.is_some());
             (it.aspect.unwrap_or(Aspect::Value), vagueness, it.follows(&causes), it.actions.len())
         });
-        let mut told = BTreeSet::new();
+        let mut told = SortedSet::new();
         changes.retain(|it| told.insert(it.describe(Verdict::Changed)));
     }
 

@@ -1,5 +1,6 @@
 //! What became of each law.
 
+use crate::collections::CollectVec;
 use crate::text::counted;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ pub struct Offer {
 
 /// Those that held, in one line.
 pub fn describe_laws(laws: &[LawNote]) -> Option<String> {
-    let held = Vec::from_iter(laws.iter().filter(|it| it.checks > 0 && !it.is_broken));
+    let held = laws.iter().filter(|it| it.checks > 0 && !it.is_broken).collect_vec();
     let mut names: Vec<&str> = Vec::new();
     for law in &held {
         names.extend((!names.contains(&&*law.name)).then_some(&*law.name));

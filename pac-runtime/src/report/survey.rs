@@ -1,5 +1,6 @@
 //! What the approximate claim rests on, as data and as text.
 
+use crate::collections::CollectVec;
 use crate::text::{counted, grouped, list, percent, percent_above, whole_percent};
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +63,7 @@ impl SurveySummary {
         novelty_upper: Option<f64>,
         eps: f64,
     ) -> Vec<(&'static str, String)> {
-        let mut facts = Vec::from_iter(self.growth.clone().map(|growth| ("size", growth)));
+        let mut facts = self.growth.clone().map(|growth| ("size", growth)).collect_vec();
         let Some(upper) = novelty_upper else { return facts };
         facts.push((
             "sample",

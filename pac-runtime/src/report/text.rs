@@ -1,6 +1,7 @@
 //! A report as a person reads it.
 
 use super::{FailedTrial, FaultNote, Reach, Report, SnapshotNote, SnapshotStatus, TimeNote};
+use crate::collections::CollectVec;
 use crate::model::variant_of;
 use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
 use crate::{Claim, Learner, Sampler, Verdict};
@@ -69,7 +70,7 @@ impl Report {
     /// All of them in one line.
     fn known_faults(&self) -> Option<String> {
         const MOST_NAMED: usize = 4;
-        let known = Vec::from_iter(self.details.faults.iter().filter(|it| it.known));
+        let known = self.details.faults.iter().filter(|it| it.known).collect_vec();
         let name = |fault: &&FaultNote| {
             let last = fault
                 .witness
@@ -82,7 +83,7 @@ impl Report {
             let last = fault.law.as_ref().map_or(last, |name| format!(" `{name}`"));
             format!("{broken}{}{last}{place}{skipped}", fault.kind.name())
         };
-        let mut names = Vec::from_iter(known.iter().take(MOST_NAMED).map(name));
+        let mut names = known.iter().take(MOST_NAMED).map(name).collect_vec();
         names.extend(
             known.get(MOST_NAMED).map(|_| format!("and {} more", known.len() - MOST_NAMED)),
         );
@@ -111,7 +112,7 @@ impl Report {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let details = &self.details;
         let unknown = details.faults.iter().filter(|it| !it.known);
-        let mut facts = Vec::from_iter(unknown.skip(1).map(|it| ("fault", it.reason.clone())));
+        let mut facts = unknown.skip(1).map(|it| ("fault", it.reason.clone())).collect_vec();
         if let Some(trials) = &details.trials {
             let (share, lower, upper) =
                 (rate(trials.share), rate(trials.lower), rate(trials.upper));
@@ -277,7 +278,7 @@ impl Report {
                 .filter(|_| !self.passed())
                 .map(|command| ("rerun", command.clone())),
         );
-        facts.into_iter().map(|(label, fact)| (label, printable(&fact).into_owned())).collect()
+        facts.into_iter().map(|(label, fact)| (label, printable(&fact).into_owned())).collect_vec()
     }
 }
 

@@ -2,13 +2,13 @@
 //! the driver gains an action, or this tool draws in another way.
 
 use super::pins::PinnedWalks;
+use crate::collections::{CollectVec, SortedSet};
 use crate::data::{ArgumentGenerator, Datum, SampleValues, Shape};
 use crate::exec::{Drawn, Executor};
 use crate::model::variant_of;
 use crate::random::Random;
 use crate::text::stable_hash;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 
 const DRAWS: usize = 96;
 const MOST_OF_A_KIND: usize = 40;
@@ -89,7 +89,7 @@ impl Pool {
     /// With kinds of their own for the actions that the driver has gained.
     pub fn extended(&self, executor: &Executor) -> Self {
         let (known, mut pool) =
-            (BTreeSet::from_iter(self.names().map(|it| family(executor, it))), self.clone());
+            (SortedSet::from_iter(self.names().map(|it| family(executor, it))), self.clone());
         for Kind { mut actions, .. } in Self::of(executor).0 {
             actions.retain(|it| !known.contains(&family(executor, it)));
             pool.add(actions, true);
@@ -103,7 +103,7 @@ impl Pool {
 
     /// A generator of walks over all its kinds.
     pub(crate) fn walks(&self, starts: Vec<Vec<String>>, depth: Option<usize>) -> PinnedWalks<'_> {
-        PinnedWalks::new(self.0.iter().map(|it| &it.actions[..]).collect(), starts, depth)
+        PinnedWalks::new(self.0.iter().map(|it| &it.actions[..]).collect_vec(), starts, depth)
     }
 
     pub fn owners(&self) -> Owners<'_> {
@@ -116,9 +116,9 @@ impl Pool {
 
     /// Today's actions that differ from all of these in more than a drawn argument.
     pub(crate) fn lacks(&self, executor: &Executor) -> Vec<String> {
-        let mut known = BTreeSet::from_iter(self.names().map(|it| family(executor, it)));
+        let mut known = SortedSet::from_iter(self.names().map(|it| family(executor, it)));
         let today = executor.vocabulary.actions().iter();
-        today.filter(|it| known.insert(family(executor, it))).cloned().collect()
+        today.filter(|it| known.insert(family(executor, it))).cloned().collect_vec()
     }
 }
 
@@ -152,7 +152,7 @@ fn add_draws(shape: &Shape, names: &mut Vec<String>, scaled: &dyn Fn(usize) -> u
 /// Each argument in turn on both sides of the limits that the run found, and at round values.
 fn add_limits(drawn: &Drawn, names: &mut Vec<String>, most: usize) {
     let Drawn { shape, sample_values, .. } = drawn;
-    let mut families = BTreeSet::new();
+    let mut families = SortedSet::new();
     let samples = names
         .iter()
         .filter_map(|name| shape.parse(name))

@@ -1,6 +1,7 @@
 //! The first line of each text file that users commit: `pac KIND VERSION`.
 
 use crate::Error;
+use crate::collections::CollectVec;
 use std::fmt;
 use std::path::Path;
 
@@ -33,7 +34,7 @@ impl Header {
     ) -> Result<(u32, Lines<'t>), Error> {
         let numbered = text.lines().zip(1..).map(|(line, number)| (number, line.trim()));
         let mut lines: Vec<(usize, &str)> =
-            numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect();
+            numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect_vec();
         let is_marker = |line: &str| {
             ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
                 .iter()
@@ -43,7 +44,7 @@ impl Header {
             return Err(Error::line(path, number, "the file has an unresolved merge conflict"));
         }
         let (number, first) = if lines.is_empty() { (1, "") } else { lines.remove(0) };
-        let version = match first.split_whitespace().collect::<Vec<_>>()[..] {
+        let version = match first.split_whitespace().collect_vec()[..] {
             ["pac", kind, version] if kind == self.kind => {
                 version.parse::<u32>().ok().filter(|&version| version > 0)
             }

@@ -1,5 +1,6 @@
 //! A model, as results and files hold it. As a module, it serves `#[serde(with)]` on an `Option<Model>`.
 
+use crate::collections::CollectVec;
 use crate::model::{Form, Label, Machine, Model, Reply, StateId, Transition, Vocabulary};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -44,10 +45,13 @@ impl From<&Model> for StoredModel {
         };
         let state = |state| StoredState {
             verdict: model.verdict(state),
-            transitions: machine.symbols().filter_map(|symbol| transition(state, symbol)).collect(),
+            transitions: machine
+                .symbols()
+                .filter_map(|symbol| transition(state, symbol))
+                .collect_vec(),
         };
         let actions = model.vocabulary.actions().to_vec();
-        Self { form: machine.form(), actions, states: machine.states().map(state).collect() }
+        Self { form: machine.form(), actions, states: machine.states().map(state).collect_vec() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! One execution, as a line of a trace file.
 
+use crate::collections::CollectVec;
 use crate::model::{Form, Label, Outcome, Reply, Symbol, Vocabulary};
 use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -81,7 +82,7 @@ impl Trace {
             let ends = self.ended && self.outcomes.is_some() && step + 1 == outcomes.len();
             Reply::new(outcome).with_output(output.unwrap_or_default()).ending(ends)
         };
-        Some(outcomes.iter().enumerate().map(reply).collect())
+        Some(outcomes.iter().enumerate().map(reply).collect_vec())
     }
 
     /// One for each step that ran, or one for the whole; `None` if the trace gives only actions.
@@ -97,7 +98,7 @@ impl Trace {
 
     pub fn new(vocabulary: &Vocabulary, form: Form, word: &[Symbol], labels: &[Label]) -> Self {
         let replies: Vec<Reply> =
-            labels.iter().filter_map(|&label| vocabulary.reply(label)).collect();
+            labels.iter().filter_map(|&label| vocabulary.reply(label)).collect_vec();
         let mut trace = Self {
             actions: vocabulary.names(word),
             ended: replies.last().is_some_and(Reply::ends),
@@ -105,10 +106,12 @@ impl Trace {
         };
         if replies.iter().any(|reply| reply.output().is_some()) {
             trace.outputs =
-                Some(replies.iter().map(|reply| reply.output().map(str::to_owned)).collect());
+                Some(replies.iter().map(|reply| reply.output().map(str::to_owned)).collect_vec());
         }
         match (form, replies.first().map(Reply::outcome)) {
-            (Form::Steps, _) => trace.outcomes = Some(replies.iter().map(Reply::outcome).collect()),
+            (Form::Steps, _) => {
+                trace.outcomes = Some(replies.iter().map(Reply::outcome).collect_vec())
+            }
             (Form::Sequences, Some(Outcome::Skipped)) => trace.skipped = true,
             (Form::Sequences, verdict) => {
                 trace.accepted = verdict.map(|outcome| outcome == Outcome::Ok)

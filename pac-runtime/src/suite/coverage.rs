@@ -1,8 +1,8 @@
 //! Fault coverage: which transitions of a model some sequences take, and which mutants of one
 //! transition they would expose. Unlike a learner's score, neither can fall when a sequence is added.
 
+use crate::collections::{CollectVec, Order};
 use crate::model::{Machine, Outcome, StateId, Symbol};
-use crate::order::Order;
 
 /// The mutants of a model that the sequences so far have killed, and those that survive.
 pub(super) struct FaultCoverage<'m> {
@@ -36,13 +36,13 @@ impl<'m> FaultCoverage<'m> {
             let others = machine
                 .states()
                 .filter(|&other| counts && step.target != StateId::DEAD && other != step.target);
-            Transition { counts, taken: false, survivors: others.collect() }
+            Transition { counts, taken: false, survivors: others.collect_vec() }
         };
         let table: Vec<Transition> = machine
             .states()
             .flat_map(|state| machine.symbols().map(move |symbol| (state, symbol)))
             .map(entry)
-            .collect();
+            .collect_vec();
         let targets: usize = table.iter().map(|entry| entry.survivors.len()).sum();
         let targets_per_transition =
             targets.max(1) as f64 / table.iter().filter(|entry| entry.counts).count().max(1) as f64;
@@ -138,7 +138,7 @@ impl<'m> FaultCoverage<'m> {
         all.zip(&self.table)
             .filter(|(_, entry)| entry.counts && !entry.taken)
             .map(|(transition, _)| transition)
-            .collect()
+            .collect_vec()
     }
 
     /// A DFA's sink is left out, as it is from the count of states.
@@ -147,7 +147,7 @@ impl<'m> FaultCoverage<'m> {
         self.machine
             .states()
             .filter(|&state| !self.visited[state.index()] && Some(state) != sink)
-            .collect()
+            .collect_vec()
     }
 
     pub fn surviving_targets(&self) -> usize {

@@ -2,9 +2,9 @@
 
 use super::input::SuiteTest;
 use super::report::Exclusion;
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::model::{Label, Outcome, Tree, Word};
-use crate::order::Order;
 use crate::text;
 
 /// The sequences of a suite that the driver has confirmed, and an account of the rest.
@@ -27,9 +27,9 @@ type Expectation = (Word, Vec<Outcome>);
 impl Executions {
     pub fn run(executor: &mut Executor, tests: &[SuiteTest]) -> Result<Self, Stop> {
         let expectations: Vec<Result<Vec<Expectation>, String>> =
-            tests.iter().map(|test| expectations(executor, test)).collect();
+            tests.iter().map(|test| expectations(executor, test)).collect_vec();
         let mut words: Vec<Word> =
-            expectations.iter().flatten().flatten().map(|(word, _)| word.clone()).collect();
+            expectations.iter().flatten().flatten().map(|(word, _)| word.clone()).collect_vec();
         words.order();
         words.dedup();
         words.retain(|word| !executor.tree.knows(word));
@@ -102,7 +102,9 @@ fn expectations(executor: &Executor, test: &SuiteTest) -> Result<Vec<Expectation
         .iter()
         .position(|&outcome| outcome != Outcome::Ok)
         .map_or(word.len(), |step| step + 1);
-    Ok((1..=steps).map(|length| (word[..length].to_vec(), vec![outcomes[length - 1]])).collect())
+    Ok((1..=steps)
+        .map(|length| (word[..length].to_vec(), vec![outcomes[length - 1]]))
+        .collect_vec())
 }
 
 /// A driver bounds a system by skipping steps that tests do take. That is no disagreement, so the

@@ -1,7 +1,7 @@
 //! What a suite leaves out, in words.
 
+use crate::collections::{CollectVec, Order};
 use crate::model::{Label, Machine, Paths, StateId, Symbol, Vocabulary};
-use crate::order::Order;
 use crate::text;
 
 const MOST_NAMED: usize = 12;
@@ -22,7 +22,7 @@ pub enum Omission {
 /// Writes a sentence for each run of equal omissions, with the names that it concerns.
 pub fn describe_gaps(gaps: &[(Omission, &str)]) -> Vec<String> {
     let sentence = |gaps: &[(Omission, &str)]| {
-        let names = text::list(&Vec::from_iter(gaps.iter().map(|(_, name)| name)), MOST_NAMED);
+        let names = text::list(&gaps.iter().map(|(_, name)| name).collect_vec(), MOST_NAMED);
         let is = if gaps.len() == 1 { "is" } else { "are" };
         match &gaps[0].0 {
             Omission::AnyCall => format!("no test calls {names}"),
@@ -32,7 +32,7 @@ pub fn describe_gaps(gaps: &[(Omission, &str)]) -> Vec<String> {
         }
     };
     let runs = gaps.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.chunks(MOST_NAMED));
-    runs.take(MOST_SENTENCES).map(sentence).collect()
+    runs.take(MOST_SENTENCES).map(sentence).collect_vec()
 }
 
 /// Describes the transitions of a closed model that no test takes, the widest gaps first.

@@ -1,12 +1,13 @@
 //! Names for suggested tests.
 
+use crate::collections::CollectVec;
 use crate::{Outcome, text};
 
 const MOST_STEPS_IN_NAME: usize = 3;
 
 /// Names a test of the last of `actions`. A hash tells a long way there from others.
 pub(super) fn name(actions: &[String], outcome: Option<Outcome>) -> String {
-    let words: Vec<String> = actions.iter().map(|action| snake_case(action)).collect();
+    let words: Vec<String> = actions.iter().map(|action| snake_case(action)).collect_vec();
     let Some((last, before)) = words.split_last() else { return "starts".to_owned() };
     let said = match outcome {
         Some(Outcome::Ok) => "succeeds",
@@ -44,7 +45,7 @@ pub fn snake_case(text: &str) -> String {
         spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
         before = letter;
     }
-    let words = Vec::from_iter(spaced.split_whitespace());
+    let words = spaced.split_whitespace().collect_vec();
     if words.is_empty() { "step".to_owned() } else { words.join("_") }
 }
 

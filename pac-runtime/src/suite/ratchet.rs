@@ -5,9 +5,9 @@
 
 use super::coverage::FaultCoverage;
 use crate::Error;
+use crate::collections::{CollectVec, Order};
 use crate::json;
 use crate::model::{Machine, Vocabulary, Word};
-use crate::order::Order;
 use crate::store::{Header, Stored, parse_sequence, read_text, write_atomically};
 use crate::text::{self, counted};
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ pub(super) fn compare(
     let stored = if path.exists() { read(path)? } else { Vec::new() };
     if *accept || (!path.exists() && *may_create) {
         let mut sequences: Vec<Vec<String>> =
-            useful.iter().map(|word| vocabulary.names(word)).collect();
+            useful.iter().map(|word| vocabulary.names(word)).collect_vec();
         sequences.order();
         if path.exists() && stored.iter().map(|(_, names)| names).eq(&sequences) {
             return ratchet(true, false, format!("the suite is as strong as {shown}"));

@@ -2,12 +2,11 @@
 
 use super::names::name_apart;
 use super::ratchet::Ratchet;
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::holdout::Metric;
-use crate::order::Order;
 use crate::text::{counted, grouped, rate, whole_percent};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 const MOST_GAPS_SHOWN: usize = 5;
 
@@ -113,7 +112,7 @@ impl SuiteReport {
             (more > 0).then(|| format!("`--format json` lists {}", counted(more, "more gap")));
         let basis =
             [Some(self.describe_score(metric)), self.describe_calls(), self.describe_cuts()];
-        basis.into_iter().flatten().chain(gaps).chain(more).collect()
+        basis.into_iter().flatten().chain(gaps).chain(more).collect_vec()
     }
 
     fn describe_score(&self, metric: Metric) -> String {
@@ -143,15 +142,15 @@ impl SuiteReport {
         let share = whole_percent(self.calls_used as f64 / self.calls.max(1) as f64);
         let (used, all) = (grouped(self.calls_used), counted(self.calls, "recorded call"));
         let parts = [format!("used {used} of {all} ({share})")].into_iter();
-        (self.calls > 0).then(|| Vec::from_iter(parts.chain(self.unused.clone())).join("; "))
+        (self.calls > 0).then(|| parts.chain(self.unused.clone()).collect_vec().join("; "))
     }
 
     /// How many traces count only in part, and the commonest reasons.
     fn describe_cuts(&self) -> Option<String> {
         const MOST_REASONS: usize = 3;
-        let mut counts = BTreeMap::<&str, usize>::new();
-        self.cut_short.iter().for_each(|cut| *counts.entry(&cut.why).or_default() += 1);
-        let mut counts = Vec::from_iter(counts);
+        let mut counts = SortedMap::<&str, usize>::new();
+        self.cut_short.iter().for_each(|cut| *counts.get_or_default(&cut.why) += 1);
+        let mut counts = counts.collect_vec();
         counts.order_by_key(|&(_, count)| Reverse(count));
         let reasons =
             counts.iter().take(MOST_REASONS).map(|(why, count)| format!("{count} at {why}"));
@@ -159,7 +158,7 @@ impl SuiteReport {
             format!(
                 "{} cut short: {}; `--format json` names them all",
                 counted(self.cut_short.len(), "trace"),
-                reasons.collect::<Vec<_>>().join("; ")
+                reasons.collect_vec().join("; ")
             )
         })
     }

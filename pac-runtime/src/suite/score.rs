@@ -6,14 +6,13 @@ use super::input::Suite;
 use super::report::{SuiteReport, Untested};
 use super::suggest::{Candidate, Suggester};
 use super::{gaps, names, ratchet};
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Walks};
 use crate::holdout::{Distribution, Metric, Score};
 use crate::infer::{self, Known};
 use crate::model::{Machine, Paths, StateId, Tree, Word};
-use crate::order::Order;
 use crate::random::Random;
-use std::collections::BTreeSet;
 
 /// A suite's score is seldom near 1, where few cases would do.
 const FEWEST_CASES: usize = 2_000;
@@ -43,7 +42,7 @@ pub fn assess(
     let mut coverage = FaultCoverage::new(machine);
     let (useful, mut redundant) = weigh(&executions, &mut coverage);
     // What was not scored may be just what such a test is for.
-    let unseen: BTreeSet<_> =
+    let unseen: SortedSet<_> =
         executions.cut_short.iter().chain(&executions.set_aside).map(|it| &it.name).collect();
     redundant.retain(|name| !unseen.contains(name));
     let is_mispredicted = |word: &Word| {
@@ -51,7 +50,7 @@ pub fn assess(
             && executor.tree.answer(word) != Some(machine.predict(word))
     };
     let mut report = SuiteReport {
-        tests: executions.tests.iter().map(|(name, _)| name).collect::<BTreeSet<_>>().len(),
+        tests: executions.tests.iter().map(|(name, _)| name).collect::<SortedSet<_>>().len(),
         steps: executions.tests.iter().flat_map(|(_, words)| words).map(Vec::len).sum(),
         calls_used: executions.calls,
         calls_set_aside: executions.calls_set_aside,
@@ -70,12 +69,12 @@ pub fn assess(
             .find(|(_, words)| words.iter().any(is_mispredicted))
             .map(|(name, _)| name.clone()),
         untested: Untested {
-            states: coverage.unvisited().iter().map(|state| state.0).collect(),
+            states: coverage.unvisited().iter().map(|state| state.0).collect_vec(),
             transitions: coverage
                 .untaken()
                 .iter()
                 .map(|&(state, symbol)| (state.0, executor.vocabulary.name(symbol).to_owned()))
-                .collect(),
+                .collect_vec(),
         },
         ratchet: (suite.baseline.as_ref())
             .map(|file| ratchet::compare(file, machine, &executor.vocabulary, &useful, &coverage))
@@ -100,7 +99,7 @@ pub fn assess(
         let outcome = labels.get(steps.saturating_sub(1)).or(labels.last());
         let name = names::name(&actions[..steps], outcome.and_then(|label| label.outcome()));
         let replies = labels.iter().filter_map(|&label| executor.vocabulary.reply(label));
-        report.add_suggestion(name, actions, replies.map(|reply| reply.to_string()).collect());
+        report.add_suggestion(name, actions, replies.map(|reply| reply.to_string()).collect_vec());
         executions.add("suggested", vec![(word, labels)]);
     }
     report.transition_coverage_with_suggestions = coverage.share_taken();
@@ -114,9 +113,9 @@ pub fn assess(
 
 /// Adds the tests, longest first. Returns the sequences that added something, and the tests that did not.
 fn weigh(executions: &Executions, coverage: &mut FaultCoverage) -> (Vec<Word>, Vec<String>) {
-    let mut tests: Vec<&(String, Vec<Word>)> = executions.tests.iter().collect();
+    let mut tests: Vec<&(String, Vec<Word>)> = executions.tests.iter().collect_vec();
     tests.order_by_key(|(_, words)| std::cmp::Reverse(words.iter().map(Vec::len).sum::<usize>()));
-    let (mut useful, mut needed) = (Vec::new(), BTreeSet::new());
+    let (mut useful, mut needed) = (Vec::new(), SortedSet::new());
     for (name, words) in tests {
         for word in words.iter().filter(|word| coverage.add(word)) {
             useful.push(word.clone());
@@ -125,7 +124,7 @@ fn weigh(executions: &Executions, coverage: &mut FaultCoverage) -> (Vec<Word>, V
     }
     let redundant =
         executions.tests.iter().map(|(name, _)| name).filter(|&name| needed.insert(name));
-    (useful, redundant.cloned().collect())
+    (useful, redundant.cloned().collect_vec())
 }
 
 /// Draws hold-outs from the driver's full model, to score the models that a suite gives.

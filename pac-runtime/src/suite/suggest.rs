@@ -1,10 +1,10 @@
 //! Chooses the short sequences that add most to a suite. It reads the model, and no hold-out.
 
 use super::coverage::FaultCoverage;
+use crate::collections::{CollectVec, Order};
 use crate::explore::Walks;
 use crate::infer::{self, Known};
 use crate::model::{Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
-use crate::order::Order;
 use crate::random::Random;
 
 /// A test may be this much longer than the way to the deepest state.
@@ -59,7 +59,7 @@ impl<'m> Suggester<'m> {
     /// the state come first, since where they lead is the system's logic.
     pub fn best(&mut self, coverage: &FaultCoverage) -> Option<Candidate> {
         let drafts: Vec<_> =
-            (0..DRAFTS).flat_map(|_| self.extensions(coverage, &Word::new())).collect();
+            (0..DRAFTS).flat_map(|_| self.extensions(coverage, &Word::new())).collect_vec();
         let rated = drafts.into_iter().map(|candidate| {
             let onward = self.onward(&candidate);
             let (moves, gain) = (onward.is_some(), coverage.gain(&candidate.word));
@@ -88,7 +88,8 @@ impl<'m> Suggester<'m> {
 
     /// The best of several greedy drafts, each of which tests many transitions.
     fn longer_test(&mut self, coverage: &FaultCoverage) -> Option<Word> {
-        let drafts: Vec<(f64, Word)> = (0..DRAFTS).filter_map(|_| self.draft(coverage)).collect();
+        let drafts: Vec<(f64, Word)> =
+            (0..DRAFTS).filter_map(|_| self.draft(coverage)).collect_vec();
         drafts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
     }
 
@@ -103,7 +104,7 @@ impl<'m> Suggester<'m> {
         let trials: Vec<(Word, Vec<Label>)> = (0..TRIAL_WALKS)
             .map(|_| walks.draw(&mut self.random))
             .map(|word| (word.clone(), machine.predict(&word)))
-            .collect();
+            .collect_vec();
         let mistakes = |tree: &Tree| -> Vec<Word> {
             let learned = infer::edsm(tree, actions, &Known::default()).machine;
             let up_to_mistake = |(word, labels): &(Word, Vec<Label>)| {
@@ -114,7 +115,7 @@ impl<'m> Suggester<'m> {
                     .position(|(predicted, label)| predicted != label)?;
                 Some(machine.form().answered(word, step + 1).to_vec())
             };
-            trials.iter().filter_map(up_to_mistake).collect()
+            trials.iter().filter_map(up_to_mistake).collect_vec()
         };
         let mut candidates = mistakes(suite);
         candidates.retain(|word| suite.answer(word).is_none());
@@ -163,7 +164,7 @@ impl<'m> Suggester<'m> {
             .flat_map(|&state| self.machine.symbols().map(move |symbol| (state, symbol)));
         let open: Vec<(StateId, Symbol, &[StateId])> = transitions
             .filter_map(|(state, symbol)| Some((state, symbol, coverage.survivors(state, symbol)?)))
-            .collect();
+            .collect_vec();
         let mut extensions = Vec::new();
         for _ in 0..if open.is_empty() { 0 } else { CHOICES_PER_EXTENSION } {
             let among = if self.random.one_in(3) {
@@ -196,5 +197,5 @@ pub fn tour(machine: &Machine, max_len: usize) -> Vec<Word> {
     let (mut suggester, mut coverage) =
         (Suggester::new(machine, max_len, Random::new(0)), FaultCoverage::new(machine));
     std::iter::from_fn(|| suggester.longer_test(&coverage).inspect(|word| _ = coverage.add(word)))
-        .collect()
+        .collect_vec()
 }

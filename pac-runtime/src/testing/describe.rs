@@ -4,6 +4,7 @@ use super::protocol::{Description, SampleWalks};
 use super::site::Site;
 use crate::Error;
 use crate::assess::Plan;
+use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::explore::WalkGenerator;
 use crate::random::Random;
@@ -29,7 +30,7 @@ pub(super) fn driver(plan: &Plan, site: &Site) -> Description {
 pub(super) fn simpler(plan: &Plan, action: &str) -> Vec<String> {
     let Some(shape) = plan.source.shape() else { return Vec::new() };
     let simpler = shape.parse(action).map_or(Vec::new(), |it| shape.simpler(&it));
-    simpler.iter().map(|it| shape.name(it)).collect()
+    simpler.iter().map(|it| shape.name(it)).collect_vec()
 }
 
 pub(super) fn walks(plan: &Plan) -> Result<SampleWalks, Error> {
@@ -43,13 +44,16 @@ pub(super) fn walks(plan: &Plan) -> Result<SampleWalks, Error> {
                 ..WALKS => generator.walk(&[], &mut random),
                 _ => generator.simple_walk(&mut random),
             };
-            (0..count).map(walk).map(|it| it.iter().map(|it| shape.name(it)).collect()).collect()
+            (0..count)
+                .map(walk)
+                .map(|it| it.iter().map(|it| shape.name(it)).collect_vec())
+                .collect_vec()
         }
         None => {
             let generator = WalkGenerator::listed(&executor);
             (0..count)
                 .map(|_| executor.vocabulary.names(&generator.walk(&[], &mut random)))
-                .collect()
+                .collect_vec()
         }
     };
     let scenarios = plan.scenarios_as_tests();
@@ -57,7 +61,7 @@ pub(super) fn walks(plan: &Plan) -> Result<SampleWalks, Error> {
     Ok(SampleWalks {
         simple: walks.split_off(WALKS),
         random: walks,
-        given: given.map(|test| (test.name.clone(), test.actions.clone())).collect(),
+        given: given.map(|test| (test.name.clone(), test.actions.clone())).collect_vec(),
         max_len: executor.max_len(),
     })
 }

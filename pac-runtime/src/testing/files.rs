@@ -3,6 +3,7 @@
 //! No two tests share a name, on any file system that git checks out to. A file under the name that
 //! the first release gave it is still used, where it lies.
 
+use crate::collections::CollectVec;
 use crate::text::stable_hash;
 use std::path::{Path, PathBuf};
 
@@ -108,7 +109,7 @@ fn stem(name: &str) -> String {
         return escaped;
     }
     let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    let mut slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let mut slug = words.filter(|word| !word.is_empty()).collect_vec().join("-");
     slug.truncate(LONGEST_SLUG);
     format!("{slug}~{:016x}", stable_hash(name))
 }

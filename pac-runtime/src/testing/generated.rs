@@ -3,6 +3,7 @@
 use super::paste::DriverName;
 use super::site::{self, Site};
 use crate::action::name_of;
+use crate::collections::CollectVec;
 use crate::rules::{Entity, Pattern, Rule, RuleSource};
 use crate::values::ReturnTypes;
 use crate::{Action, Actions, Adequacy, IntoReply, Reply, Run, recorder};
@@ -75,7 +76,7 @@ pub fn all_actions<A: Action + 'static>() -> Actions<A> {
 
 /// Takes an array, slice or vector, of actions or of references to them.
 pub fn actions<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<A> {
-    listed.into_iter().map(|action| action.borrow().clone()).collect()
+    listed.into_iter().map(|action| action.borrow().clone()).collect_vec()
 }
 
 /// `Given::<A>(PhantomData).by(list)` makes [`Actions`] of `actions = ..`, as the builder does if `A`
@@ -104,7 +105,7 @@ impl AnyType {
 }
 
 pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {
-    scenario.into_iter().map(|action| name_of(action.borrow())).collect()
+    scenario.into_iter().map(|action| name_of(action.borrow())).collect_vec()
 }
 
 pub fn scenarios<A: Debug>(
@@ -140,7 +141,7 @@ pub fn rule<A: Debug + 'static>(
 pub type Matching<A> = (&'static str, fn(A) -> Option<Entity>);
 
 pub fn view_names(mut adequacy: Adequacy, names: &[&str]) -> Adequacy {
-    adequacy.plan.view_names = names.iter().map(|&name| name.to_owned()).collect();
+    adequacy.plan.view_names = names.iter().map(|&name| name.to_owned()).collect_vec();
     adequacy
 }
 

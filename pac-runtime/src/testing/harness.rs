@@ -19,6 +19,7 @@
 
 use super::protocol::{MARK, REQUEST_VARIABLE};
 use super::site::{self, Site};
+use crate::collections::CollectVec;
 use crate::remote::REMOTE_VARIABLE;
 use crate::{Adequacy, text};
 use libtest_mimic::{Arguments, Trial};
@@ -139,7 +140,7 @@ fn run_apart(name: &str) -> Result<(), String> {
 pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
     let respelt = |it: OsString| if it == "--no-capture" { "--nocapture".into() } else { it };
     let mut arguments = Arguments::from_iter(env::args_os().map(respelt));
-    let tests: Vec<Test> = tests.into_iter().collect();
+    let tests: Vec<Test> = tests.into_iter().collect_vec();
     if let Err(error) = check_names(&tests).and_then(|()| settle_threads(&mut arguments)) {
         eprintln!("error: {error}");
         return ExitCode::from(FAILURE);
@@ -158,7 +159,7 @@ pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
         Output::Captured
     };
     let names: Arc<[String]> = tests.iter().map(|test| test.name.clone()).collect();
-    let trials = tests.into_iter().map(|test| test.trial(Arc::clone(&names), output)).collect();
+    let trials = tests.into_iter().map(|test| test.trial(Arc::clone(&names), output)).collect_vec();
     libtest_mimic::run(&arguments, trials).exit_code()
 }
 

@@ -1,5 +1,6 @@
 //! What the output of `laws = [..]` calls, beside the methods of [`Check`].
 
+use crate::collections::CollectVec;
 use crate::rules::Pattern;
 use crate::{Actions, Adequacy, message};
 use pac_engine::laws::{Backwards, Law, SequenceLaw};
@@ -20,7 +21,7 @@ pub fn law(
     is_offer: bool,
     of_sequences: Option<SequenceLaw>,
 ) -> Adequacy {
-    let text = Vec::from_iter(text.split_whitespace()).join(" ").replace(" :: ", "::");
+    let text = text.split_whitespace().collect_vec().join(" ").replace(" :: ", "::");
     adequacy.plan.options.laws.push(Law { name, text, is_offer, of_sequences });
     adequacy
 }

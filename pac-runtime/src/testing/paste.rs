@@ -2,6 +2,7 @@
 //!
 //! The `Debug` text of a string serves as a Rust literal.
 
+use crate::collections::CollectVec;
 use crate::suite::SuiteReport;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +47,6 @@ impl DriverName {
             };
             self.test(name, &body)
         };
-        suite.named_suggestions().map(test).collect()
+        suite.named_suggestions().map(test).collect_vec()
     }
 }

@@ -2,6 +2,7 @@
 
 use super::site;
 use crate::Adequacy;
+use crate::collections::CollectVec;
 use pac_engine::literals::SourceFiles;
 use std::path::{Path, PathBuf};
 
@@ -32,7 +33,7 @@ impl Sources {
             self.libraries.iter().find(|it| it.0 == name && !name.starts_with("pac_runtime"))
         };
         let paths = self.subject.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it));
-        let mut paths = paths.map(|path| Vec::from_iter(path.split("::")));
+        let mut paths = paths.map(|path| path.split("::").collect_vec());
         let path = paths
             .find(|path| path.len() > 1 && (path[0] == own || library(path[0]).is_some()))
             .unwrap_or_default();
@@ -41,7 +42,7 @@ impl Sources {
             .take(path.len().saturating_sub(1))
             .skip(1)
             .map(|&it| it.to_owned())
-            .collect();
+            .collect_vec();
         let package = site::manifest_dir(self.package, self.manifest_dir);
         // A checkout may have moved since it was built.
         let today = |path: PathBuf| {
@@ -59,7 +60,7 @@ impl Sources {
             None => SourceFiles {
                 folder: Some(package.join("src")),
                 modules,
-                libraries: libraries.map(|it| (it.0.to_owned(), today(it.1.into()))).collect(),
+                libraries: libraries.map(|it| (it.0.to_owned(), today(it.1.into()))).collect_vec(),
                 driver: Some(today(Path::new(self.workspace).join(self.file))),
             },
         }

@@ -4,6 +4,7 @@ use super::Verdict::{Adequate, Inadequate, Inconclusive};
 use super::rules::{self, more_tests};
 use super::{Evidence, Judgement, Method};
 use crate::Sampler;
+use crate::collections::CollectVec;
 use crate::explore::Stage;
 use crate::holdout::{Metric, Score};
 use crate::options::{MOST_STATES, Options};
@@ -73,7 +74,7 @@ fn too_many_arguments(evidence: &Evidence) -> Option<Judgement> {
 }
 
 fn without_demands(evidence: &Evidence) -> String {
-    let demands: Vec<String> = evidence.demands.iter().map(ToString::to_string).collect();
+    let demands: Vec<String> = evidence.demands.iter().map(ToString::to_string).collect_vec();
     format!(
         "remove {}, to get the approximate claim, which does not need to list every state",
         demands.join(" and ")

@@ -3,6 +3,7 @@
 use super::Verdict::Inconclusive;
 use super::{Evidence, Judgement};
 use crate::Sampler;
+use crate::collections::CollectVec;
 use crate::options::Options;
 use crate::report::Warning;
 use crate::text::{counted, grouped, list, rate};
@@ -67,7 +68,7 @@ pub(super) fn hardly_ran(evidence: &Evidence) -> Option<Judgement> {
 
 /// A system that refuses most calls every time is easy to predict, and what those calls do is untested.
 pub(super) fn mostly_failing(evidence: &Evidence, options: &Options) -> Option<Judgement> {
-    let failing = Vec::from_iter(evidence.fallible.iter().filter(|it| !it.1).map(|it| &it.0));
+    let failing = evidence.fallible.iter().filter(|it| !it.1).map(|it| &it.0).collect_vec();
     let is_meant = options.allowed.iter().any(|it| it == Warning::NeverSucceeded.name());
     let count = evidence.fallible.len();
     (count > 0 && 2 * failing.len() >= count && !is_meant).then(|| {

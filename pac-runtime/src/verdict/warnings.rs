@@ -2,6 +2,7 @@
 
 use super::{Evidence, Method};
 use crate::Sampler;
+use crate::collections::CollectVec;
 use crate::explore::Stage;
 use crate::options::Options;
 use crate::report::Warning;
@@ -14,9 +15,9 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
     let mut warn = |warning, text| warnings.push((warning, text));
     let is_complete = evidence.method.is_complete();
     let idle = evidence.never_succeeded.iter().filter(|name| !evidence.banned.contains(name));
-    let idle = Vec::from_iter(idle);
+    let idle = idle.collect_vec();
     if is_complete && !idle.is_empty() {
-        let shortest = Vec::from_iter(idle.iter().min_by_key(|it| it.len()));
+        let shortest = idle.iter().min_by_key(|it| it.len()).collect_vec();
         let names = match idle.len() {
             ..=MOST_NAMED => text::list(&idle, MOST_NAMED),
             count => format!("{count} calls, such as {},", text::list(&shortest, 1)),

@@ -1,5 +1,6 @@
 //! The `Action` trait, and the functions that its implementations share.
 
+use crate::collections::CollectVec;
 use crate::data::{Datum, SampleValues, Shape};
 use std::fmt::Debug;
 
@@ -76,7 +77,7 @@ pub trait Action: Clone + Debug + Sized {
 
 /// The [`Action::all`] of a type whose arguments are drawn.
 pub fn samples<A: Action>() -> Vec<A> {
-    SampleValues::full().actions(&A::shape()).iter().map(A::build).collect()
+    SampleValues::full().actions(&A::shape()).iter().map(A::build).collect_vec()
 }
 
 /// The listed value that `datum` stands for.
@@ -86,7 +87,7 @@ pub fn nth<A>(mut listed: Vec<A>, datum: &Datum) -> A {
 
 /// The shape of a type whose values are all listed.
 pub fn listed_shape<A: Action>() -> Shape {
-    let names: Vec<String> = A::all().iter().map(|value| name_of(value)).collect();
+    let names: Vec<String> = A::all().iter().map(|value| name_of(value)).collect_vec();
     assert!(!names.is_empty(), "`{}` has no values", std::any::type_name::<A>());
     Shape::Listed(names)
 }

@@ -4,6 +4,7 @@
 pub use super::definition::{listed_shape, nth, samples};
 
 use super::{Action, name_of};
+use crate::collections::CollectVec;
 use crate::data::{Datum, ListStyle, Numbers, Shape};
 use std::borrow::Borrow;
 use std::fmt::Debug;
@@ -17,7 +18,7 @@ const LONGEST_LIST: i128 = 1 << 20;
 #[track_caller]
 pub fn values<A: Clone>(listed: impl IntoIterator<Item = impl Borrow<A>>, place: &str) -> Vec<A> {
     let listed = listed.into_iter().take(MOST_VALUES + 1);
-    let values: Vec<A> = listed.map(|value| value.borrow().clone()).collect();
+    let values: Vec<A> = listed.map(|value| value.borrow().clone()).collect_vec();
     assert!(!values.is_empty(), "{place} is empty, so that action would never be tried");
     assert!(
         values.len() <= MOST_VALUES,
@@ -41,7 +42,7 @@ impl<'v, A> Values<'v, A> {
 
 impl<A: Debug> Values<'_, A> {
     pub fn shape(&self) -> Shape {
-        Shape::Listed(self.0.iter().map(|value| name_of(value)).collect())
+        Shape::Listed(self.0.iter().map(|value| name_of(value)).collect_vec())
     }
 }
 
@@ -55,7 +56,7 @@ impl<A> Deref for Values<'_, A> {
 
 impl Numbered {
     pub fn shape(&self) -> Shape {
-        Shape::Listed((0..self.0).map(|place| format!("#{place}")).collect())
+        Shape::Listed((0..self.0).map(|place| format!("#{place}")).collect_vec())
     }
 }
 
@@ -143,9 +144,10 @@ impl<A> Field<A> {
     where
         A: Textual,
     {
-        let letters =
-            |text: &str| Datum::List(text.chars().map(|it| Datum::Number(it as i128)).collect());
-        let given = Vec::from_iter(texts.into_iter().map(|text| letters(text.as_ref())));
+        let letters = |text: &str| {
+            Datum::List(text.chars().map(|it| Datum::Number(it as i128)).collect_vec())
+        };
+        let given = texts.into_iter().map(|text| letters(text.as_ref())).collect_vec();
         let mut shape = &mut self.0;
         loop {
             shape = match shape {

@@ -2,6 +2,7 @@
 
 use super::Action;
 use super::fields::{Ranged, Scalar, samples};
+use crate::collections::CollectVec;
 use crate::data::{Datum, ListStyle, Numbers, Reals, Shape, Unit, Variant};
 use std::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::time::Duration;
@@ -112,7 +113,7 @@ drawn! {
     impl[] Duration = Shape::Number(Numbers::new(Unit::Nanoseconds, 0, widened(Self::MAX.as_nanos()))),
         |datum| datum.as_duration();
     impl[] String = list::<char>(any_length(), ListStyle::Text), |datum| datum.as_string();
-    impl[A: Action] Vec<A> = list::<A>(any_length(), ListStyle::Brackets), |datum| datum.parts().iter().map(A::build).collect();
+    impl[A: Action] Vec<A> = list::<A>(any_length(), ListStyle::Brackets), |datum| datum.parts().iter().map(A::build).collect_vec();
     impl[A: Action, const N: usize] [A; N] = list::<A>(exactly(N), ListStyle::Brackets),
         |datum| std::array::from_fn(|at| part(datum, at));
     impl[A: Action] Range<A> = range::<A>(&["", "..", ""]), |datum| part(datum, 0)..part(datum, 1);
@@ -139,7 +140,7 @@ impl<A: Action> Action for Option<A> {
         if Self::IS_DRAWN {
             return samples();
         }
-        std::iter::once(None).chain(A::all().into_iter().map(Some)).collect()
+        std::iter::once(None).chain(A::all().into_iter().map(Some)).collect_vec()
     }
 
     fn shape() -> Shape {
@@ -159,7 +160,7 @@ impl<A: Action, E: Action> Action for Result<A, E> {
         if Self::IS_DRAWN {
             return samples();
         }
-        A::all().into_iter().map(Ok).chain(E::all().into_iter().map(Err)).collect()
+        A::all().into_iter().map(Ok).chain(E::all().into_iter().map(Err)).collect_vec()
     }
 
     fn shape() -> Shape {
@@ -195,7 +196,7 @@ macro_rules! tuples {
                     return samples();
                 }
                 let first = || Some(($($field::all().into_iter().next()?,)*));
-                let mut all = Vec::from_iter(first());
+                let mut all = first().collect_vec();
                 $(all = with_each(&all, |tuple: &mut Self, value: $field| tuple.$at = value);)*
                 all
             }

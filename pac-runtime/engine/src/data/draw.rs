@@ -2,6 +2,7 @@
 
 use super::literal::SYNTAX;
 use super::{Datum, ListStyle, Numbers, Reals, Shape, Unit, Variant};
+use crate::collections::CollectVec;
 use crate::debug_text::{Node, nanoseconds};
 use crate::literals::Literals;
 use crate::random::Random;
@@ -166,7 +167,7 @@ impl ArgumentGenerator {
         random: &mut Random,
     ) -> Datum {
         let fields = variants[index].fields.iter().map(|it| self.draw_in(it, in_list, random));
-        variants[index].datum(index, fields.collect())
+        variants[index].datum(index, fields.collect_vec())
     }
 
     fn draw_in(&mut self, shape: &Shape, in_list: bool, random: &mut Random) -> Datum {
@@ -210,7 +211,7 @@ impl ArgumentGenerator {
             }
             Shape::List { item, len, style, .. } => {
                 let len = self.length(len, *style == ListStyle::Text, in_list, random);
-                Datum::List((0..len).map(|_| self.draw_in(item, true, random)).collect())
+                Datum::List((0..len).map(|_| self.draw_in(item, true, random)).collect_vec())
             }
         };
         if !in_list {

@@ -1,6 +1,7 @@
 //! Plausible values, for a call that must succeed before a sequence can begin.
 
 use super::{Datum, Shape, Unit};
+use crate::collections::CollectVec;
 use crate::random::Random;
 
 /// Sizes, counts and limits that code tends to accept. None is zero, which often means "none".
@@ -32,12 +33,12 @@ impl Shape {
             Self::Real(reals) => Datum::real(reals.fit(REALS[choose(REALS.len())])),
             Self::List { item, len, .. } => {
                 let len = (LENGTHS[choose(LENGTHS.len())] as i128).clamp(len.low, len.high);
-                Datum::List((0..len).map(|_| item.example_by(choose)).collect())
+                Datum::List((0..len).map(|_| item.example_by(choose)).collect_vec())
             }
             Self::Choice(variants) => {
                 let index = choose(variants.len());
                 let fields = variants[index].fields.iter().map(|it| it.example_by(choose));
-                variants[index].datum(index, fields.collect())
+                variants[index].datum(index, fields.collect_vec())
             }
         }
     }

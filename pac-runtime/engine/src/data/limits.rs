@@ -1,8 +1,8 @@
 //! Arguments on either side of the limits that code tends to have.
 
 use super::{Datum, Shape, Unit};
+use crate::collections::{CollectVec, Order};
 use crate::literals::Literals;
-use crate::order::Order;
 
 const NUMBERS: [i128; 12] = [8, 10, 16, 32, 64, 100, 128, 255, 256, 1_000, 1_024, 4_097];
 const LENGTHS: [i128; 5] = [8, 16, 32, 64, 257];
@@ -18,14 +18,14 @@ impl Shape {
                     .chain([numbers.high, numbers.low])
                     .filter(|&it| numbers.is_safe(it))
                     .map(Datum::Number)
-                    .collect()
+                    .collect_vec()
             }
             Self::List { .. } => {
-                LENGTHS.iter().filter_map(|&len| repeated(sample, len as usize)).collect()
+                LENGTHS.iter().filter_map(|&len| repeated(sample, len as usize)).collect_vec()
             }
             _ => Vec::new(),
         };
-        values.into_iter().filter(|value| self.admits(value)).collect()
+        values.into_iter().filter(|value| self.admits(value)).collect_vec()
     }
 
     /// Round values, and the literals of the source with the number after each, from the smallest to the largest.
@@ -58,11 +58,11 @@ impl Shape {
                 [value.clone()]
                     .into_iter()
                     .chain(lengths.iter().filter_map(|&len| repeated(value, len)))
-                    .collect()
+                    .collect_vec()
             }
             _ => vec![value.clone()],
         };
-        values.into_iter().filter(|value| self.admits(value)).collect()
+        values.into_iter().filter(|value| self.admits(value)).collect_vec()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Arguments that are made of the literals in the code under test.
 
 use super::{Datum, ListStyle, Numbers, Shape, Unit};
+use crate::collections::CollectVec;
 use crate::literals::Literals;
 use crate::random::Random;
 
@@ -36,10 +37,11 @@ impl Shape {
     /// The letters of `text` for a string, or else its bytes.
     pub(super) fn items_of(&self, text: &[u8]) -> Vec<Datum> {
         match self.is_text() {
-            true => {
-                String::from_utf8_lossy(text).chars().map(|it| Datum::Number(it as i128)).collect()
-            }
-            false => text.iter().map(|&it| Datum::Number(it.into())).collect(),
+            true => String::from_utf8_lossy(text)
+                .chars()
+                .map(|it| Datum::Number(it as i128))
+                .collect_vec(),
+            false => text.iter().map(|&it| Datum::Number(it.into())).collect_vec(),
         }
     }
 
@@ -48,26 +50,26 @@ impl Shape {
         let values: Vec<Datum> = match self {
             Self::Number(numbers) => {
                 let all = literals.numbers.iter().flat_map(|&it| numbers.meanings(it));
-                all.filter(|&it| numbers.is_safe(it)).map(Datum::Number).collect()
+                all.filter(|&it| numbers.is_safe(it)).map(Datum::Number).collect_vec()
             }
             Self::Real(reals) => literals
                 .reals
                 .iter()
                 .map(|&it| Datum::real(reals.fit(f64::from_bits(it))))
-                .collect(),
+                .collect_vec(),
             _ if self.takes_text() => {
-                literals.texts.iter().map(|it| Datum::List(self.items_of(it))).collect()
+                literals.texts.iter().map(|it| Datum::List(self.items_of(it))).collect_vec()
             }
             _ => Vec::new(),
         };
-        values.into_iter().filter(|it| self.admits(it)).collect()
+        values.into_iter().filter(|it| self.admits(it)).collect_vec()
     }
 
     /// A literal, one of its neighbours, or a text that is joined from several. `None` if the one drawn does not fit.
     pub(super) fn draw_literal(&self, literals: &Literals, random: &mut Random) -> Option<Datum> {
         let datum = match self {
             Self::Number(numbers) => {
-                let meanings = Vec::from_iter(numbers.meanings(*literals.numbers.pick(random)?));
+                let meanings = numbers.meanings(*literals.numbers.pick(random)?).collect_vec();
                 let neighbour = [0, 0, -1, 1][random.below(4)] * numbers.tick();
                 let number = random.pick(&meanings)?.saturating_add(neighbour);
                 numbers.is_safe(number).then_some(Datum::Number(number))?

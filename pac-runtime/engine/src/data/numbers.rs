@@ -1,5 +1,6 @@
 //! The numbers that an argument may be, and those of them that are worth trying first.
 
+use crate::collections::CollectVec;
 use crate::random::Random;
 
 /// No size or length is drawn above this unless it is asked for.
@@ -119,7 +120,8 @@ impl Numbers {
             Unit::TimeStep => [1_000, 100, DAY / MILLISECOND],
             _ => [1, 0, 2],
         };
-        let mut samples: Vec<i128> = steps.iter().filter_map(|&it| self.near_origin(it)).collect();
+        let mut samples: Vec<i128> =
+            steps.iter().filter_map(|&it| self.near_origin(it)).collect_vec();
         if samples.len() < steps.len() && !samples.contains(&self.high) && self.admits(self.high) {
             samples.push(self.high);
         }

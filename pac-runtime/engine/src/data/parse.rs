@@ -4,6 +4,7 @@
 //! of the text. The name of a listed value may be any text, with commas and unpaired brackets.
 
 use super::{Datum, ListStyle, Shape, Unit, Variant};
+use crate::collections::CollectVec;
 use crate::debug_text::nanoseconds;
 
 const MOST_REPEATED: usize = 1 << 20;
@@ -96,7 +97,7 @@ fn repeated<'t>(items: &[Datum], text: &'t str) -> Parsed<'t, Datum> {
     let (count, rest) = numeral(text.trim_start())?;
     let fits = |count: &usize| count.saturating_mul(size(items)) <= MOST_REPEATED;
     let len = count.parse().ok().filter(fits)? * items.len();
-    Some((Datum::List(items.iter().cycle().take(len).cloned().collect()), rest))
+    Some((Datum::List(items.iter().cycle().take(len).cloned().collect_vec()), rest))
 }
 
 fn fields<'t>(variant: &Variant, text: &'t str) -> Parsed<'t, Vec<Datum>> {

@@ -4,7 +4,7 @@
 //! value is added.
 
 use super::{Datum, Shape, Variant};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::collections::{CollectVec, SortedMap, SortedSet};
 
 /// An argument that needs more than this is taken to need them all.
 const MOST_VALUES: usize = 7;
@@ -29,7 +29,7 @@ struct SlotValues {
 #[derive(Clone, Default, PartialEq)]
 pub struct SampleValues {
     /// The arguments that are known to matter.
-    slots: BTreeMap<Slot, SlotValues>,
+    slots: SortedMap<Slot, SlotValues>,
     /// Every argument is taken to matter.
     is_full: bool,
     /// Sequences whose actions are samples as they are, since only those arguments together succeed.
@@ -48,20 +48,26 @@ impl Shape {
     /// A few small values. The first is not empty or zero, which tend to do nothing.
     fn samples(&self) -> Vec<Datum> {
         let mut samples: Vec<Datum> = match self {
-            Self::Number(numbers) => numbers.samples().into_iter().map(Datum::Number).collect(),
-            Self::Real(reals) => reals.samples().into_iter().map(Datum::real).collect(),
+            Self::Number(numbers) => numbers.samples().into_iter().map(Datum::Number).collect_vec(),
+            Self::Real(reals) => reals.samples().into_iter().map(Datum::real).collect_vec(),
             Self::List { examples, .. } if !examples.is_empty() => {
-                examples.iter().take(3).cloned().collect()
+                examples.iter().take(3).cloned().collect_vec()
             }
             Self::List { item, len, .. } => {
                 let items = item.samples();
                 let lengths = len.samples().into_iter().cycle().take(3).enumerate();
                 let list = |(nth, len): (usize, i128)| {
                     Datum::List(
-                        items.iter().cycle().skip(nth + 1).take(len as usize).cloned().collect(),
+                        items
+                            .iter()
+                            .cycle()
+                            .skip(nth + 1)
+                            .take(len as usize)
+                            .cloned()
+                            .collect_vec(),
                     )
                 };
-                lengths.map(list).collect()
+                lengths.map(list).collect_vec()
             }
             Self::Choice(variants) if variants[0].is_ordered => {
                 let ends = variants[0].fields[0].samples();
@@ -70,7 +76,7 @@ impl Shape {
                 };
                 let ranges =
                     [(1, 0), (0, 2), (1, 2), (0, 1), (2, 0), (0, 0)].into_iter().filter_map(range);
-                ranges.filter(|range| self.admits(range)).take(3).collect()
+                ranges.filter(|range| self.admits(range)).take(3).collect_vec()
             }
             _ => return SampleValues::full().actions(self),
         };
@@ -81,13 +87,13 @@ impl Shape {
     /// The drawn arguments of the action `datum`.
     pub fn slots(&self, datum: &Datum) -> Vec<Slot> {
         let Some(_) = self.variants() else {
-            return Vec::from_iter((!matches!(self, Self::Listed(_))).then_some(Slot(Vec::new())));
+            return (!matches!(self, Self::Listed(_))).then_some(Slot(Vec::new())).collect_vec();
         };
         let of_field = |(at, part)| {
             let inner = self.of_part(datum, at).slots(part).into_iter();
             inner.map(move |Slot(path)| Slot([vec![(datum.index(), at)], path].concat()))
         };
-        datum.parts().iter().enumerate().flat_map(of_field).collect()
+        datum.parts().iter().enumerate().flat_map(of_field).collect_vec()
     }
 
     /// `datum` with every drawn argument alike. Actions with one family differ only in data.
@@ -201,7 +207,7 @@ impl SampleValues {
         let is_any_open = self.slots.values().any(|known| known.is_open);
         let is_known = self.slots.contains_key(slot);
         let samples = shape.samples();
-        let known = self.slots.entry(slot.clone()).or_default();
+        let known = self.slots.get_or_default(slot.clone());
         if !is_known {
             return;
         }
@@ -230,13 +236,13 @@ impl SampleValues {
         let most = if self.is_open(shape) { MOST_SAMPLED } else { MOST_EXACT };
         let mut actions = self.combine(shape, &mut Vec::new(), most, &mut false);
         actions.extend(self.sequences.iter().flatten().cloned());
-        let mut seen = BTreeSet::new();
+        let mut seen = SortedSet::new();
         actions.retain(|action| seen.insert(action.clone()));
         actions
     }
 
     pub fn names(&self, shape: &Shape) -> Vec<String> {
-        self.actions(shape).iter().map(|action| shape.name(action)).collect()
+        self.actions(shape).iter().map(|action| shape.name(action)).collect_vec()
     }
 
     fn combine(
@@ -247,7 +253,7 @@ impl SampleValues {
         is_cut: &mut bool,
     ) -> Vec<Datum> {
         if let Shape::Listed(names) = shape {
-            return (0..names.len()).map(Datum::Listed).collect();
+            return (0..names.len()).map(Datum::Listed).collect_vec();
         }
         let Some(variants) = shape.variants() else {
             return self.values(&Slot(path.clone()), shape);
@@ -276,7 +282,7 @@ fn product(rows: &[Vec<Datum>], values: &[Datum]) -> Vec<Vec<Datum>> {
     let with = |row: &Vec<Datum>, value| [&row[..], std::slice::from_ref(value)].concat();
     // One more than the engine takes, which then says so.
     let most = crate::model::MOST_ACTIONS + 1;
-    rows.iter().flat_map(|row| values.iter().map(move |it| with(row, it))).take(most).collect()
+    rows.iter().flat_map(|row| values.iter().map(move |it| with(row, it))).take(most).collect_vec()
 }
 
 /// Rows that use each of `rows` and each of `values`, though not each pair of them.
@@ -285,7 +291,7 @@ fn diagonal(rows: &[Vec<Datum>], values: &[Datum]) -> Vec<Vec<Datum>> {
         let value = &values[(nth + nth / values.len()) % values.len()];
         [&rows[nth % rows.len()][..], std::slice::from_ref(value)].concat()
     };
-    (0..rows.len().max(values.len())).map(row).collect()
+    (0..rows.len().max(values.len())).map(row).collect_vec()
 }
 
 #[cfg(test)]

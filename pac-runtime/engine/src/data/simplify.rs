@@ -1,6 +1,7 @@
 //! The next simpler values of an argument, for shrinking.
 
 use super::{Datum, Numbers, Shape};
+use crate::collections::CollectVec;
 
 /// Past this many, the items of a list are only deleted.
 const MOST_SIMPLIFIED_ITEMS: usize = 32;
@@ -10,9 +11,9 @@ impl Shape {
     /// value, so that shrinking ends. An action keeps its own variant.
     pub fn simpler(&self, datum: &Datum) -> Vec<Datum> {
         let mut simpler: Vec<Datum> = match self {
-            Self::Listed(_) => (0..datum.index().min(4)).map(Datum::Listed).collect(),
+            Self::Listed(_) => (0..datum.index().min(4)).map(Datum::Listed).collect_vec(),
             Self::Number(numbers) => {
-                numbers.simpler(datum.as_number()).into_iter().map(Datum::Number).collect()
+                numbers.simpler(datum.as_number()).into_iter().map(Datum::Number).collect_vec()
             }
             Self::Real(reals) => {
                 let real = datum.as_real();
@@ -28,7 +29,7 @@ impl Shape {
                     real - real.signum(),
                 ];
                 let fitted = all.into_iter().map(|it| reals.fit(it));
-                fitted.filter(|&it| rank(it) < rank(real)).map(Datum::real).collect()
+                fitted.filter(|&it| rank(it) < rank(real)).map(Datum::real).collect_vec()
             }
             Self::List { .. } => shorter(datum.parts()),
             Self::Choice(_) => Vec::new(),
@@ -70,7 +71,7 @@ impl Shape {
     pub fn simplest_like(&self, datum: &Datum) -> Datum {
         let Self::Choice(variants) = self else { return self.simplest() };
         let fields = variants[datum.index()].fields.iter();
-        Datum::Variant(datum.index(), fields.map(Self::simplest).collect())
+        Datum::Variant(datum.index(), fields.map(Self::simplest).collect_vec())
     }
 }
 
@@ -105,5 +106,5 @@ fn shorter(items: &[Datum]) -> Vec<Datum> {
         let starts = (0..=items.len() - size).rev().step_by(size).take(8);
         starts.map(move |start| Datum::List([&items[..start], &items[start + size..]].concat()))
     };
-    sizes.take_while(|&size| size > 0).flat_map(without).collect()
+    sizes.take_while(|&size| size > 0).flat_map(without).collect_vec()
 }

@@ -1,6 +1,7 @@
 //! `Debug` text as a tree. Any text parses, and can be put back together from its nodes.
 
 use super::tokens::{NodeKind, Token, Tokens};
+use crate::collections::CollectVec;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -106,7 +107,7 @@ fn join_pieces(items: &mut Vec<Node>, first: usize, has_fields: bool) {
     let field = is_named.then(|| items.remove(first).head);
     if items.len() > first + 1 {
         let span = items[first].span.start..items[items.len() - 1].span.end;
-        let pieces = items.drain(first..).collect();
+        let pieces = items.drain(first..).collect_vec();
         items.push(Node::record(span, pieces));
     }
     items[first].field = field;

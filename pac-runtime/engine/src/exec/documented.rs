@@ -4,7 +4,7 @@
 //! shows the panic, and by how often it comes.
 
 use super::Found;
-use crate::order::Order;
+use crate::collections::{CollectVec, Order};
 use crate::panics::{Origin, Panic, wording};
 use std::cmp::Reverse;
 
@@ -70,10 +70,10 @@ pub(super) fn is_documented(found: &Found, all: &[Found]) -> bool {
         return true;
     }
     let of_action = all.iter().filter(|it| it.cause.action == found.cause.action);
-    let mut rivals = Vec::from_iter(of_action.filter_map(Candidate::of));
+    let mut rivals = of_action.filter_map(Candidate::of).collect_vec();
     // An action that goes on to use its result has a `may_panic` for each of those calls.
     rivals.retain(|it| it.panic.origin == own.panic.origin);
-    let deliberate = Vec::from_iter(rivals.iter().copied().filter(|it| !it.panic.is_incidental()));
+    let deliberate = rivals.iter().copied().filter(|it| !it.panic.is_incidental()).collect_vec();
     rivals.retain(|it| it.is_plausible(&deliberate));
     rivals.order_by_key(|it| (it.panic.is_incidental(), Reverse(it.sightings)));
     let mut checks = Vec::<Candidate>::new();

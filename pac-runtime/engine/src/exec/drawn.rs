@@ -1,13 +1,13 @@
 //! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
 
 use super::{Executor, Outcomes, Views};
+use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::data::{Datum, SampleValues, Shape};
 use crate::literals::Literals;
 use crate::model::{Kinds, Outcome, ReplyClasses, Symbol, Tree, Word, variant_of};
 use crate::system::in_order_of_name;
 use crate::values::kind_of;
 use crate::{Error, text};
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// What the executor keeps for a driver whose arguments are drawn.
@@ -101,7 +101,7 @@ impl Executor<'_> {
         self.drawn
             .iter()
             .flat_map(|drawn| word.iter().map(|&symbol| drawn.datum(symbol).clone()))
-            .collect()
+            .collect_vec()
     }
 
     /// The symbols of `actions`, which must be of the driver's shape. A new action gets a new symbol.
@@ -119,7 +119,7 @@ impl Executor<'_> {
             }
             symbol
         };
-        actions.iter().map(symbol).collect()
+        actions.iter().map(symbol).collect_vec()
     }
 
     /// The word whose actions have these names. `Err` says what is wrong with a name.
@@ -172,18 +172,17 @@ impl Executor<'_> {
                 .as_ref()
                 .map_or(Datum::Listed(nth), |drawn| drawn.shape.family(&drawn.data[nth]))
         };
-        let families: BTreeSet<Datum> =
+        let families: SortedSet<Datum> =
             (0..outcomes.len()).filter(|&nth| outcomes[nth].has_succeeded).map(family).collect();
         let failed = (0..actions.len()).filter(|&nth| !families.contains(&family(nth)));
-        failed.map(|nth| actions[nth].clone()).collect()
+        failed.map(|nth| actions[nth].clone()).collect_vec()
     }
 
     /// How the actions of each [kind](kind_of) have gone in the whole run, with any arguments.
-    pub fn outcomes_by_kind(&self) -> BTreeMap<String, Outcomes> {
+    pub fn outcomes_by_kind(&self) -> SortedMap<String, Outcomes> {
         let mut all = self.statistics.earlier.clone();
         for (nth, own) in self.statistics.outcomes.iter().enumerate() {
-            all.entry(kind_of(self.vocabulary.name(Symbol::new(nth))).into_owned())
-                .or_default()
+            all.get_or_default(kind_of(self.vocabulary.name(Symbol::new(nth))).into_owned())
                 .add(*own);
         }
         all
@@ -191,7 +190,7 @@ impl Executor<'_> {
 
     /// For each variant and outcome, the shortest sequence of at most `longest` steps that was seen to end in it.
     pub fn shortest_ways(&self, longest: usize) -> Vec<(Outcome, Word)> {
-        let mut shortest = BTreeMap::new();
+        let mut shortest = SortedMap::new();
         for tree in [Some(&self.tree), self.drawn.as_ref().map(|it| &it.tree)].into_iter().flatten()
         {
             // By action and outcome. A tree has millions of nodes, so they are looked up here first.
@@ -201,9 +200,10 @@ impl Executor<'_> {
                 let Some(outcome) = tree.label(node).outcome() else { continue };
                 if depth < depths[symbol.index()][outcome as usize] {
                     depths[symbol.index()][outcome as usize] = depth;
-                    let best = shortest
-                        .entry((variant_of(self.vocabulary.name(symbol)), outcome))
-                        .or_insert((tree, node));
+                    let best = shortest.get_or_insert(
+                        (variant_of(self.vocabulary.name(symbol)), outcome),
+                        (tree, node),
+                    );
                     *best = std::cmp::min_by_key(*best, (tree, node), |(tree, it)| tree.depth(*it));
                 }
             }
@@ -211,12 +211,12 @@ impl Executor<'_> {
         shortest
             .into_iter()
             .map(|((_, outcome), (tree, node))| (outcome, tree.word(node)))
-            .collect()
+            .collect_vec()
     }
 
     /// The sequences of the test's committed corpus.
     pub fn stored_words(&mut self) -> Vec<Word> {
-        self.corpus.clone().iter().filter_map(|names| self.word(names).ok()).collect()
+        self.corpus.clone().iter().filter_map(|names| self.word(names).ok()).collect_vec()
     }
 
     /// Whether one of the actions passes `test`, such as [`Shape::has_extreme`].

@@ -1,10 +1,9 @@
 //! The distinct faults of a run, and which of them count.
 
 use super::{Cause, Fault, FaultKind, documented};
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::model::{Symbol, Vocabulary, variant_of};
-use crate::order::Order;
 use crate::panics::Origin;
-use std::collections::BTreeSet;
 
 /// One bug may break a law through many kinds of action, so no more than this many count apart.
 const MOST_ACTIONS_OF_A_LAW: usize = 3;
@@ -44,7 +43,7 @@ pub struct Faults {
     found: Vec<Found>,
     known: Vec<KnownFault>,
     /// Sequences that showed no fault when the known ones were accepted.
-    passing: BTreeSet<Vec<String>>,
+    passing: SortedSet<Vec<String>>,
 }
 
 impl Faults {
@@ -74,9 +73,12 @@ impl Faults {
     fn blamed_action(&self, Fault { word, kind }: &Fault, vocabulary: &Vocabulary) -> Option<&str> {
         let (law, _) = kind.law().filter(|_| kind.is_of_records())?;
         let is_of_law = |it: &&Cause| it.detail == law;
-        let found = Vec::from_iter(
-            self.found.iter().map(|it| &it.cause).filter(|it| is_of_law(it) && !it.is_known),
-        );
+        let found = self
+            .found
+            .iter()
+            .map(|it| &it.cause)
+            .filter(|it| is_of_law(it) && !it.is_known)
+            .collect_vec();
         let known = self.known.iter().map(|it| &it.cause).filter(is_of_law);
         // A law that the empty sequence breaks has no action to blame.
         let is_in_word = |it: &&Cause| {
@@ -104,7 +106,7 @@ impl Faults {
         self.found.retain(|it| it.cause != cause && it.cause != own);
         let needed =
             witness.iter().filter(|_| kind.panic_place().is_none() && !kind.is_of_records());
-        let kinds = needed.map(|it| variant_of(it).to_owned()).collect();
+        let kinds = needed.map(|it| variant_of(it).to_owned()).collect_vec();
         self.known.push(KnownFault {
             cause,
             kinds,
@@ -120,10 +122,7 @@ impl Faults {
     }
 
     fn has_passed(&self, names: Vec<String>) -> bool {
-        self.passing
-            .range::<Vec<String>, _>(&names..)
-            .next()
-            .is_some_and(|it| it.starts_with(&names))
+        self.passing.starting_at(&names).iter().next().is_some_and(|it| it.starts_with(&names))
     }
 
     /// Notes one more sighting. True if it is the first of its cause.
@@ -172,7 +171,7 @@ impl Faults {
     pub(super) fn places(&self, sought: Option<&Cause>) -> Vec<String> {
         let others =
             self.found.iter().filter(|it| sought.is_none_or(|own| own.detail != it.cause.detail));
-        others.filter_map(|it| Some(it.kind.panic()?.place.clone())).collect()
+        others.filter_map(|it| Some(it.kind.panic()?.place.clone())).collect_vec()
     }
 
     /// The faults that fail the test, with the shortest witness first.
@@ -208,7 +207,7 @@ impl Faults {
     }
 
     fn sorted(&self, keep: impl Fn(&Found) -> bool) -> Vec<&Found> {
-        let mut kept = Vec::from_iter(self.found.iter().filter(|it| keep(it)));
+        let mut kept = self.found.iter().filter(|it| keep(it)).collect_vec();
         kept.order_by(|a, b| (a.witness.len(), &a.witness).cmp(&(b.witness.len(), &b.witness)));
         kept
     }

@@ -2,6 +2,7 @@
 
 use super::{Cause, Executed, Executor, Fault, FaultKind};
 use crate::Error;
+use crate::collections::{CollectVec, SortedSet};
 use crate::laws::{Checked, Checking, Law, Relation, Twin, Violation, are_alike, joined_lists};
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
 use crate::rules::{Pattern, StepTest};
@@ -9,7 +10,6 @@ use crate::system::{Batch, Variation, Wants};
 use crate::text::{contrast, sequence};
 use crate::values::{MaskLearner, NamedSequence};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 use std::iter;
 use std::ops::Range;
 
@@ -37,7 +37,7 @@ pub struct LawMonitor {
     /// What was seen to move, as answers were compared.
     learner: MaskLearner,
     /// Kinds of action whose answers vary in a way that no mask covers. A comparison ends at one.
-    unsteady: BTreeSet<String>,
+    unsteady: SortedSet<String>,
 }
 
 /// One of two sequences that a law relates.
@@ -64,11 +64,11 @@ impl LawMonitor {
         let tests = |law: &Law| {
             let patterns =
                 law.of_sequences.iter().flat_map(|it| iter::once(&it.action).chain(&it.without));
-            patterns.map(Pattern::test).collect()
+            patterns.map(Pattern::test).collect_vec()
         };
         Self {
             checks: vec![0; laws.len()],
-            tests: laws.iter().map(tests).collect(),
+            tests: laws.iter().map(tests).collect_vec(),
             ..Self::default()
         }
     }
@@ -131,7 +131,7 @@ impl Executor<'_> {
 
     /// The fault of the shortest proper beginning of `word` that breaks the law.
     fn first_violation(&mut self, law: usize, word: &[Symbol]) -> Option<Fault> {
-        let beginnings = Vec::from_iter((0..word.len()).map(|steps| word[..steps].to_vec()));
+        let beginnings = (0..word.len()).map(|steps| word[..steps].to_vec()).collect_vec();
         let wants = Wants { laws: Checking::Only(law), ..Wants::REPLIES };
         let batch = Batch::new(wants, self.options.retry_timeout());
         let mut checks =
@@ -160,7 +160,7 @@ impl Executor<'_> {
             law.of_sequences.is_some() && checking.includes(nth, law.is_offer)
         };
         let laws =
-            Vec::from_iter(self.options.laws.iter().enumerate().filter(is_wanted).map(|it| it.0));
+            self.options.laws.iter().enumerate().filter(is_wanted).map(|it| it.0).collect_vec();
         for executed in all.iter_mut().filter(|it| !laws.is_empty() && !it.has_fatal_fault()) {
             if is_sample
                 && self.laws.sequence_steps

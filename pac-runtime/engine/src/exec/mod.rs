@@ -31,6 +31,7 @@ pub use reference::Reference;
 pub use run::{Executed, Interrupted};
 pub use statistics::{Outcomes, Statistics, SuccessRate};
 
+use crate::collections::CollectVec;
 use crate::data::SampleValues;
 use crate::literals::Literals;
 use crate::model::MOST_ACTIONS;
@@ -218,13 +219,13 @@ impl<'o> Executor<'o> {
     ) -> Result<Vec<bool>, Error> {
         let has_values = first.iter().flatten().any(|reply| reply.telling_value().is_some());
         let matters = |it: &&Variation| has_values || matches!(it, Variation::Seed(_));
-        let variations = Vec::from_iter(variations.iter().filter(matters).copied());
+        let variations = variations.iter().filter(matters).copied().collect_vec();
         let reruns = experiment(&mut self.replica, &variations, sequences, first)?;
         let runs: Vec<(NamedSequence, &[Reply], &[Rerun])> = (0..sequences.len())
             .map(|nth| {
                 (NamedSequence(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..])
             })
-            .collect();
+            .collect_vec();
         Ok(learner.learn(&runs))
     }
 
@@ -256,7 +257,7 @@ impl<'o> Executor<'o> {
     pub fn initialise_statics(&mut self) -> Result<(), Stop> {
         let actions =
             Symbol::all(self.action_count()).filter(|_| self.options.clock != Clock::Real);
-        let words = Vec::from_iter(actions.map(|symbol| vec![symbol]));
+        let words = actions.map(|symbol| vec![symbol]).collect_vec();
         self.beside_budget(|executor| executor.run(&words, Wants::REPLIES)).map(drop)
     }
 

@@ -2,6 +2,7 @@
 //! sub-alphabet, if there is one.
 
 use super::{BATCH, Executor, Stop};
+use crate::collections::CollectVec;
 use crate::model::{Label, Word};
 use crate::system::Wants;
 
@@ -14,7 +15,7 @@ impl Executor<'_> {
         if self.sub_alphabet.is_some() {
             return self.execute_through_sub_alphabet(words);
         }
-        Ok(self.run(words, Wants::REPLIES)?.into_iter().map(|case| case.answer).collect())
+        Ok(self.run(words, Wants::REPLIES)?.into_iter().map(|case| case.answer).collect_vec())
     }
 
     /// Those of `words` that are within `max_len`, and that the tree can't answer yet.

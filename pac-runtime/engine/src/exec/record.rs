@@ -1,6 +1,7 @@
 //! Takes in one execution: counts it, puts it in a tree, and says what went wrong in it.
 
 use super::{Executed, Executor, Fault, FaultKind};
+use crate::collections::CollectVec;
 use crate::data::Shape;
 use crate::model::{Case, Conflict, Reply, Symbol};
 use crate::panics::Origin;
@@ -32,9 +33,9 @@ impl Executor<'_> {
         self.statistics.valued_steps += if return_types.bytes > 0 { replies.len() } else { 0 };
         self.statistics.valueless.extend(return_types.lost);
         self.statistics.constant_arguments.extend(constant_arguments);
-        let answer = Vec::from_iter(replies.iter().map(|reply| self.vocabulary.label(reply)));
+        let answer = replies.iter().map(|reply| self.vocabulary.label(reply)).collect_vec();
         let values = match replies.iter().any(|reply| reply.value().is_some()) {
-            true => replies.into_iter().map(Reply::into_value).collect(),
+            true => replies.into_iter().map(Reply::into_value).collect_vec(),
             false => Vec::new(),
         };
         let ran = self.form().answered(word, answer.len());

@@ -2,6 +2,7 @@
 
 use super::{Executed, Executor, Fault, FaultKind};
 use crate::Error;
+use crate::collections::{CollectVec, SortedSet};
 use crate::model::{Case, Reply, Word};
 use crate::options::Randomness;
 use crate::panics::Origin;
@@ -9,7 +10,6 @@ use crate::system::{Answers, Transcript, Trouble, Variation, experiment};
 use crate::text::stable_hash;
 use crate::values::{Change, MaskLearner, Masks, NamedSequence, Rerun};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 
 /// A difference is believed after this many reruns, under each of as many variations.
 const RERUNS: u32 = 12;
@@ -30,9 +30,9 @@ pub struct Reference {
     /// What was seen to move, as values were compared.
     pub learner: MaskLearner,
     /// Kinds for which only one side gave a value or an output.
-    pub uncompared: BTreeSet<String>,
+    pub uncompared: SortedSet<String>,
     /// Kinds whose outcome the random numbers decide. A difference at one only ends the comparison.
-    pub random: BTreeSet<String>,
+    pub random: SortedSet<String>,
     /// It has hung or crashed. That would take as long each time, so the comparison ends.
     pub has_failed: bool,
     /// How often each pair of values has differed only under a mask, by its hash.
@@ -70,9 +70,9 @@ impl Reference {
 
     /// What reports say of the parts that were not compared.
     pub fn notes(&self) -> Vec<String> {
-        let note = |kinds: &BTreeSet<String>, start: &str| {
+        let note = |kinds: &SortedSet<String>, start: &str| {
             (!kinds.is_empty())
-                .then(|| format!("{start}: {}", crate::text::list(&Vec::from_iter(kinds), 6)))
+                .then(|| format!("{start}: {}", crate::text::list(&kinds.collect_vec(), 6)))
         };
         let notes = [
             self.learner.masks.describe(),
@@ -85,7 +85,7 @@ impl Reference {
                 "a sequence was compared only up to a step whose outcome the random numbers decide",
             ),
         ];
-        notes.into_iter().flatten().collect()
+        notes.into_iter().flatten().collect_vec()
     }
 
     fn agrees(&mut self, kind: &str, ours: &Reply, theirs: &Reply) -> bool {
@@ -132,8 +132,8 @@ impl Reference {
                 let has_trouble = theirs.trouble.is_some() && !ours.last().is_some_and(Reply::ends);
                 let differs =
                     |&nth: &usize| !self.agrees(&asked.kind(nth), &ours[nth], &others[nth]);
-                let before = Vec::from_iter((0..parting.unwrap_or(ours.len())).filter(differs));
-                [before, Vec::from_iter(parting.or(has_trouble.then_some(ours.len())))].concat()
+                let before = (0..parting.unwrap_or(ours.len())).filter(differs).collect_vec();
+                [before, parting.or(has_trouble.then_some(ours.len())).collect_vec()].concat()
             }
         };
         let is_random = |&nth: &usize| self.random.contains(&*asked.kind(nth));
@@ -152,7 +152,7 @@ impl Reference {
     ) -> Vec<(usize, FaultKind)> {
         let [own, others] =
             places.first().map(|_| self.masked(asked, [ours, &theirs.replies])).unwrap_or_default();
-        let (mut faults, mut keys) = (Vec::new(), BTreeSet::new());
+        let (mut faults, mut keys) = (Vec::new(), SortedSet::new());
         for &nth in places {
             let (now, was) = (own.get(nth), others.get(nth));
             let has_reply = was.is_some_and(|it| *it != asked.0.panicked());
@@ -209,7 +209,7 @@ fn reruns(
     let all =
         experiment(system, variations, &vec![names.to_vec(); count], &vec![first.to_vec(); count]);
     system.restart(Variation::None);
-    Ok(all?.into_iter().flatten().collect())
+    Ok(all?.into_iter().flatten().collect_vec())
 }
 
 impl Executor<'_> {
@@ -218,7 +218,7 @@ impl Executor<'_> {
         let reply = |(nth, &label)| {
             Some(self.vocabulary.reply(label)?.with_value(case.values.get(nth).cloned().flatten()))
         };
-        case.answer.iter().enumerate().filter_map(reply).collect()
+        case.answer.iter().enumerate().filter_map(reply).collect_vec()
     }
 
     /// Adds a fault to each of `all` that the reference answers otherwise.
@@ -230,8 +230,8 @@ impl Executor<'_> {
     }
 
     fn consult(&mut self, reference: &mut Reference, all: &mut [Executed]) -> Result<(), Error> {
-        let mut all = Vec::from_iter(all.iter_mut().filter(|it| !it.has_fatal_fault()));
-        let sequences = Vec::from_iter(all.iter().map(|it| self.vocabulary.names(&it.case.word)));
+        let mut all = all.iter_mut().filter(|it| !it.has_fatal_fault()).collect_vec();
+        let sequences = all.iter().map(|it| self.vocabulary.names(&it.case.word)).collect_vec();
         let mut done = 0;
         while done < all.len() {
             for theirs in reference.system.transcribe(&sequences[done..])? {
@@ -326,6 +326,6 @@ impl Executor<'_> {
             let places = self.confirm(reference, asked, &ours, &theirs)?;
             found = reference.faults(asked, &ours, &theirs, &places);
         }
-        Ok(found.into_iter().map(fault).collect())
+        Ok(found.into_iter().map(fault).collect_vec())
     }
 }

@@ -1,10 +1,10 @@
 //! Asks a model how the rules could be broken.
 
 use super::{Drawn, Executor};
+use crate::collections::{CollectVec, SortedSet};
 use crate::data::Datum;
 use crate::model::{Label, Machine, Symbol, Word};
 use crate::rules::{Pattern, Roles, way_to_break};
-use std::collections::BTreeSet;
 
 /// Of one sample, for each argument.
 const MOST_VARIATIONS: usize = 256;
@@ -15,7 +15,7 @@ impl Executor<'_> {
         if self.monitor.rules.is_empty() {
             return Vec::new();
         }
-        let real: Word = machine.symbols().map(|symbol| self.real(symbol)).collect();
+        let real: Word = machine.symbols().map(|symbol| self.real(symbol)).collect_vec();
         self.ways_through(machine, &real)
     }
 
@@ -40,7 +40,7 @@ impl Executor<'_> {
     /// Runs those ways. Either a rule is broken, or the tree now shows the model to be wrong.
     pub fn challenge(&mut self, machine: &Machine) -> Result<(), super::Stop> {
         let ways = self.ways_to_break(machine);
-        self.ask(ways.into_iter().map(|(_, way)| way).collect())
+        self.ask(ways.into_iter().map(|(_, way)| way).collect_vec())
     }
 
     /// The samples, with each value that a rule spells in place of each argument that can take it.
@@ -48,16 +48,16 @@ impl Executor<'_> {
         let Some(Drawn { shape, sample_values, .. }) = &self.drawn else { return Vec::new() };
         let patterns = self.monitor.rules.iter().flat_map(|watched| watched.rule.patterns());
         let (literals, mut spelt) =
-            (Vec::from_iter(patterns.flat_map(Pattern::literals)), BTreeSet::new());
+            (patterns.flat_map(Pattern::literals).collect_vec(), SortedSet::new());
         for action in sample_values.actions(shape).iter().filter(|_| !literals.is_empty()) {
             let mut variations = vec![action.clone()];
             for slot in shape.slots(action) {
                 let values: Vec<Datum> =
-                    literals.iter().filter_map(|it| slot.shape(shape).parse(it)).collect();
+                    literals.iter().filter_map(|it| slot.shape(shape).parse(it)).collect_vec();
                 let varied = variations
                     .iter()
                     .flat_map(|it| values.iter().map(|value| slot.set(it, value.clone())));
-                variations.extend(varied.take(MOST_VARIATIONS).collect::<Vec<_>>());
+                variations.extend(varied.take(MOST_VARIATIONS).collect_vec());
             }
             spelt.extend(variations.into_iter().skip(1).filter(|it| shape.admits(it)));
         }
@@ -65,21 +65,21 @@ impl Executor<'_> {
             let name = shape.name(action);
             self.monitor.rules.iter().any(|watched| watched.fit(&name, "") != Roles::default())
         };
-        spelt.into_iter().filter(matters).collect()
+        spelt.into_iter().filter(matters).collect_vec()
     }
 
     /// `machine` with more actions: drawn ones that behave as a sample does, and that the rules
     /// tell from it. And the real action for each.
     pub fn with_drawn_roles(&mut self, machine: &Machine) -> (Machine, Word) {
-        let mut columns: Vec<(Symbol, Symbol)> = machine.symbols().map(|it| (it, it)).collect();
-        let mut seen = BTreeSet::new();
+        let mut columns: Vec<(Symbol, Symbol)> = machine.symbols().map(|it| (it, it)).collect_vec();
+        let mut seen = SortedSet::new();
         for symbol in Symbol::all(self.statistics.outcomes.len()).filter(|_| self.drawn.is_some()) {
             let Self { monitor, vocabulary, .. } = self;
             let roles: Vec<Roles> = monitor
                 .rules
                 .iter_mut()
                 .map(|it| it.roles(vocabulary, symbol, Label::OK))
-                .collect();
+                .collect_vec();
             let Ok(&[sample]) = self.modelled_word(&[self.vocabulary.name(symbol)]).as_deref()
             else {
                 continue;
@@ -96,6 +96,6 @@ impl Executor<'_> {
     pub fn banned(&self) -> Vec<String> {
         let bans = || self.monitor.rules.iter().filter(|watched| watched.rule.is_ban());
         let is_banned = |name: &&String| bans().any(|watched| watched.fit(name, "").is_action);
-        self.vocabulary.actions().iter().filter(is_banned).cloned().collect()
+        self.vocabulary.actions().iter().filter(is_banned).cloned().collect_vec()
     }
 }

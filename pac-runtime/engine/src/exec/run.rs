@@ -2,6 +2,7 @@
 
 use super::{BATCH, Cause, Executor, Fault, FaultKind, Stop};
 use crate::Error;
+use crate::collections::CollectVec;
 use crate::laws::Checking;
 use crate::model::{Case, Word};
 use crate::panics::Origin;
@@ -112,7 +113,7 @@ impl Executor<'_> {
 
     /// The sequences that faults have interrupted since the last call.
     pub fn take_interrupted(&mut self) -> Vec<Interrupted> {
-        std::mem::take(&mut self.interrupted).into_iter().flatten().collect()
+        std::mem::take(&mut self.interrupted).into_iter().flatten().collect_vec()
     }
 
     fn note_interruption(&mut self, word: &Word, executed: &Executed) {

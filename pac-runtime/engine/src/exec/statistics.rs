@@ -1,8 +1,8 @@
 //! Facts about all the executions so far.
 
+use crate::collections::{SortedMap, SortedSet};
 use crate::model::{Label, Symbol};
 use crate::panics::Panic;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// How an action, or a group of them, has gone. In the sequence form, each step goes as its sequence does.
 #[derive(Clone, Copy, Default)]
@@ -57,19 +57,19 @@ pub struct Statistics {
     /// By action.
     pub outcomes: Vec<Outcomes>,
     /// By kind, from before the actions were last numbered anew.
-    pub(super) earlier: BTreeMap<String, Outcomes>,
+    pub(super) earlier: SortedMap<String, Outcomes>,
     /// The most steps that one execution made and did not skip.
     pub most_made: usize,
     /// The first sequence in which an extreme argument asked for more memory than there can be.
     pub overflowed: Option<Vec<String>>,
     /// Something was returned that says more than its outcome; and the types of what gave no value.
     pub has_value: bool,
-    pub valueless: BTreeSet<&'static str>,
+    pub valueless: SortedSet<&'static str>,
     /// The steps of the executions that formatted any value, and the text that they made.
     pub(super) valued_steps: usize,
     pub(super) value_bytes: usize,
     /// The arguments that the driver says it never varies.
-    pub constant_arguments: BTreeSet<&'static str>,
+    pub constant_arguments: SortedSet<&'static str>,
     /// The first sequence in which the system caught a panic of its own.
     pub swallowed: Option<(Vec<String>, Panic)>,
 }

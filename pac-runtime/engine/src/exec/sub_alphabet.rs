@@ -1,6 +1,7 @@
 //! A smaller system, seen within the real one: some of its actions, and the reply classes of its replies.
 
 use super::{Executor, Stop};
+use crate::collections::CollectVec;
 use crate::model::{Label, ReplyClasses, Symbol, Tree, Word};
 use crate::system::Wants;
 
@@ -68,9 +69,9 @@ impl Executor<'_> {
             .as_ref()
             .map_or(Word::new(), |sub_alphabet| sub_alphabet.start.clone());
         let real = |word: &Word| {
-            start.iter().copied().chain(word.iter().map(|&it| self.real(it))).collect()
+            start.iter().copied().chain(word.iter().map(|&it| self.real(it))).collect_vec()
         };
-        let real: Vec<Word> = words.iter().map(real).collect();
+        let real: Vec<Word> = words.iter().map(real).collect_vec();
         self.swap_trees();
         let cases = self.run(&real, Wants::REPLIES);
         self.swap_trees();

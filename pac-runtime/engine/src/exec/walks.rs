@@ -1,8 +1,8 @@
 //! Executions with the reply class of a reply for each step, whatever the form of the driver.
 
 use super::{Executor, Stop};
+use crate::collections::{CollectVec, Order};
 use crate::model::{Case, Label, NodeId, Word};
-use crate::order::Order;
 use crate::system::Wants;
 
 impl Executor<'_> {
@@ -23,7 +23,8 @@ impl Executor<'_> {
         let refusal_ends = self.refuses_for_good();
         let mut cases = vec![Case::default(); words.len()];
         let mut nodes = vec![NodeId::ROOT; words.len()];
-        let mut open: Vec<usize> = (0..words.len()).filter(|&at| !words[at].is_empty()).collect();
+        let mut open: Vec<usize> =
+            (0..words.len()).filter(|&at| !words[at].is_empty()).collect_vec();
         let mut steps = 0;
         while !open.is_empty() {
             let child = |executor: &Self, nodes: &[NodeId], at: usize| {
@@ -31,7 +32,8 @@ impl Executor<'_> {
                 child.filter(|&child| executor.tree.label(child).is_known())
             };
             let unknown = open.iter().filter(|&&at| child(self, &nodes, at).is_none());
-            let mut prefixes: Vec<Word> = unknown.map(|&at| words[at][..=steps].to_vec()).collect();
+            let mut prefixes: Vec<Word> =
+                unknown.map(|&at| words[at][..=steps].to_vec()).collect_vec();
             prefixes.order();
             prefixes.dedup();
             self.execute(&prefixes)?;

@@ -5,6 +5,7 @@
 
 use super::events::Events;
 use super::training_set::{Row, TrainingSet};
+use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::model::{Kind, Label, Symbol};
 
 /// The steps that all searches together replay, for each step to learn from.
@@ -183,9 +184,9 @@ impl Stream {
             targets: Vec::new(),
             bins: (LOWEST..=HIGHEST)
                 .map(|value| bin(value).max(value.min(24) - LOWEST) as u8)
-                .collect(),
+                .collect_vec(),
         };
-        let (kinds, mut places) = (&training_set.kinds, std::collections::BTreeMap::new());
+        let (kinds, mut places) = (&training_set.kinds, SortedMap::new());
         let commonest = by_reply_class
             .iter()
             .max_by_key(|(_, rows)| rows.len())
@@ -198,10 +199,10 @@ impl Stream {
         // The rows are shuffled, so this takes walks at random, and as many for a rare reply class.
         let turns = (0..).map_while(|nth| {
             let rows: Vec<&Row> =
-                by_reply_class.iter().filter_map(|(_, rows)| rows.get(nth)).collect();
+                by_reply_class.iter().filter_map(|(_, rows)| rows.get(nth)).collect_vec();
             (!rows.is_empty()).then_some(rows)
         });
-        let mut taken = std::collections::BTreeSet::new();
+        let mut taken = SortedSet::new();
         for row in turns.flatten().filter(|row| taken.insert(row.walk)) {
             let (case, from) =
                 (&training_set.walks[row.walk].case, training_set.walks[row.walk].from);
@@ -216,7 +217,7 @@ impl Stream {
                         class,
                     });
                 }
-                this.steps.push(*places.entry((event, kinds.size(symbol))).or_insert_with(|| {
+                this.steps.push(*places.get_or_insert_with((event, kinds.size(symbol)), || {
                     this.moves.push((event, kinds.size(symbol)));
                     this.moves.len() as u32 - 1
                 }));
@@ -230,7 +231,7 @@ impl Stream {
 
     fn updates(&self, counter: &Counter) -> Vec<Update> {
         let others = self.moves[1..].iter().map(|&(event, size)| counter.0[event].update(size));
-        [Effect::Set(0).update(0)].into_iter().chain(others).collect()
+        [Effect::Set(0).update(0)].into_iter().chain(others).collect_vec()
     }
 
     /// Calls `note` with the number of each target, and the counter's bin before that step.

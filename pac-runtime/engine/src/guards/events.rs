@@ -1,6 +1,7 @@
 //! An event is a kind of action together with the reply class of its reply.
 
 use super::TrainingSet;
+use crate::collections::CollectVec;
 use crate::model::{Case, Kind, Kinds, Label, Symbol};
 use std::rc::Rc;
 
@@ -47,6 +48,6 @@ impl Events {
     /// The events of the first `steps` steps.
     pub fn of_case(&self, case: &Case, steps: usize) -> Vec<usize> {
         let event = |step: usize| self.of(case.word[step], case.answer[step]);
-        (0..steps).map(|step| event(step).unwrap_or(self.all.len())).collect()
+        (0..steps).map(|step| event(step).unwrap_or(self.all.len())).collect_vec()
     }
 }

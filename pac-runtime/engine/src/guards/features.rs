@@ -10,6 +10,7 @@ use super::keys::{Keys, NO_KEY, StepKeys};
 use super::times::TimeFeatures;
 use super::training_set::Row;
 use super::viewed::ViewFeatures;
+use crate::collections::CollectVec;
 use crate::model::{ARGUMENTS, Case, Kinds, Label, Machine, StateId, Symbol};
 
 /// The age of what never happened.
@@ -55,7 +56,7 @@ impl Features {
     ) -> Self {
         let of_events = |is: &dyn Fn(usize) -> bool| {
             let is_known = |event: usize| event < events.all.len();
-            (0..events.count()).map(|event| is_known(event) && is(event)).collect::<Vec<_>>()
+            (0..events.count()).map(|event| is_known(event) && is(event)).collect_vec()
         };
         let is_ok = of_events(&|event| events.all[event].1.is_ok());
         let is_telling =
@@ -65,7 +66,7 @@ impl Features {
             deciding: rows
                 .iter()
                 .map(|it| DecidingEvents::learn(training_set, &events, &keys, it))
-                .collect(),
+                .collect_vec(),
             keys,
             viewed: ViewFeatures::new(training_set.walks),
             times: TimeFeatures::new(&events),

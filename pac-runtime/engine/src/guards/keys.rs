@@ -4,6 +4,7 @@
 //! the order itself.
 
 use super::TrainingSet;
+use crate::collections::CollectVec;
 use crate::model::{ARGUMENTS, Case, Kinds, Picked, PickedBy};
 use std::rc::Rc;
 
@@ -53,7 +54,7 @@ impl Keys {
                 }
             }
         }
-        let steady_uses = shared.iter().map(|it| it.map_or(0, <[_]>::len)).collect();
+        let steady_uses = shared.iter().map(|it| it.map_or(0, <[_]>::len)).collect_vec();
         Self { kinds: Rc::clone(&training_set.kinds), steady_uses }
     }
 

@@ -19,9 +19,9 @@ mod viewed;
 
 pub use training_set::{TrainingSet, Walk};
 
+use crate::collections::{CollectVec, Order};
 use crate::holdout::{Mistake, Predictor};
 use crate::model::{Case, Kind, Label};
-use crate::order::Order;
 use crate::random::Random;
 use events::Events;
 use features::Features;
@@ -72,7 +72,7 @@ impl Guards {
         let steps = rows.iter().map(steps).sum::<usize>();
         let most = (CELLS_PER_STEP * training_set.steps / steps.max(1)).max(FEWEST_FEATURES);
         let guards =
-            rows.iter().map(|rows| Guard::learn(training_set, &features, rows, most)).collect();
+            rows.iter().map(|rows| Guard::learn(training_set, &features, rows, most)).collect_vec();
         Self { features, guards }
     }
 }
@@ -86,7 +86,7 @@ impl Guard {
         most_features: usize,
     ) -> Self {
         let reply_classes: Vec<Label> =
-            by_reply_class.iter().map(|(reply_class, _)| *reply_class).collect();
+            by_reply_class.iter().map(|(reply_class, _)| *reply_class).collect_vec();
         let most = by_reply_class.iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) as f32;
         let mut rows: Vec<(Row, Label, f32)> = Vec::new();
         for (reply_class, own) in by_reply_class {
@@ -96,17 +96,20 @@ impl Guard {
         rows.order_by_key(|&(row, ..)| row);
         let mut values = Vec::new();
         for of_walk in rows.chunk_by(|a, b| a.0.walk == b.0.walk) {
-            let steps: Vec<usize> = of_walk.iter().map(|(row, ..)| row.step).collect();
+            let steps: Vec<usize> = of_walk.iter().map(|(row, ..)| row.step).collect_vec();
             features.append(&training_set.walks[of_walk[0].0.walk].case, &steps, &mut values);
         }
         let table = table::columns(&values, features.are_categories());
-        let weights: Vec<f32> = rows.iter().map(|&(.., weight)| weight).collect();
+        let weights: Vec<f32> = rows.iter().map(|&(.., weight)| weight).collect_vec();
         let forest = |reply_class: &Label| {
-            let is_it: Vec<bool> = rows.iter().map(|(_, own, _)| own == reply_class).collect();
+            let is_it: Vec<bool> = rows.iter().map(|(_, own, _)| own == reply_class).collect_vec();
             Forest::grow(&table, &is_it, &weights, most_features)
         };
         Self {
-            forests: reply_classes[..forests_for(reply_classes.len())].iter().map(forest).collect(),
+            forests: reply_classes[..forests_for(reply_classes.len())]
+                .iter()
+                .map(forest)
+                .collect_vec(),
             reply_classes,
         }
     }

@@ -1,5 +1,7 @@
 //! The features of some steps, each reduced to a byte, so that trees can count them quickly.
 
+use crate::collections::CollectVec;
+
 const MOST_BINS: usize = 256;
 /// Ordered values beyond these share a bin with them.
 const LOWEST: i16 = -4_096;
@@ -59,7 +61,7 @@ pub(super) fn columns(values: &[i16], are_categories: &[bool]) -> Vec<Column> {
             bins,
         })
     };
-    (0..width).filter_map(column).collect()
+    (0..width).filter_map(column).collect_vec()
 }
 
 /// Writes each value's bin in its slot, and gives the top of each bin.

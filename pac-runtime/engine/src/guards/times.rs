@@ -6,6 +6,7 @@
 use super::events::Events;
 use super::feature_row::FeatureRow;
 use super::keys::{NO_KEY, StepKeys};
+use crate::collections::CollectVec;
 use crate::model::{Case, Kind, Kinds};
 
 const MOST_KINDS: usize = 6;
@@ -34,8 +35,8 @@ impl TimeFeatures {
             events.all.iter().any(|&(own, reply_class)| own == kind && reply_class.is_refused())
         };
         Self {
-            timed: Kind::all(kinds.count()).filter(is_timed).take(MOST_KINDS).collect(),
-            can_be_refused: Kind::all(kinds.count()).map(is_refused).collect(),
+            timed: Kind::all(kinds.count()).filter(is_timed).take(MOST_KINDS).collect_vec(),
+            can_be_refused: Kind::all(kinds.count()).map(is_refused).collect_vec(),
         }
     }
 
@@ -70,7 +71,7 @@ impl TimeFeatures {
         let latest = |is_it: &dyn Fn(usize) -> bool| (0..step).rev().find(|&at| is_it(at));
         let given = |at: usize| kinds.milliseconds(case.word[at]);
         let limit = |&timed: &Kind| latest(&|at| kind(at) == timed).map_or(0, given);
-        let limits: Vec<i64> = self.timed.iter().map(limit).collect();
+        let limits: Vec<i64> = self.timed.iter().map(limit).collect_vec();
         limits.iter().for_each(|&limit| feature_row.number(compressed(limit)));
         for anchor in anchors {
             let (since, own_limit) = latest(anchor).map_or((0, 0), |at| (at + 1, given(at)));

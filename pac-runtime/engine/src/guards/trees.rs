@@ -2,7 +2,7 @@
 //! trees before them get wrong (boosting, under the squared hinge loss).
 
 use super::table::Column;
-use crate::order::Order;
+use crate::collections::{CollectVec, Order};
 use std::cmp::Reverse;
 
 const FIRST_LEAVES: usize = 32;
@@ -84,14 +84,14 @@ struct Split {
 impl Forest {
     pub fn grow(table: &[Column], is_it: &[bool], weights: &[f32], most_columns: usize) -> Self {
         let (mut trees, mut votes) = (Vec::new(), vec![0.0; is_it.len()]);
-        let mut columns = Vec::from_iter(table);
+        let mut columns = table.collect_vec();
         while trees.len() < MOST_TREES {
             let residual = |row: usize| {
                 let (side, weight) = (if is_it[row] { 1.0 } else { -1.0 }, weights[row]);
                 let error = (side - votes[row]) * weight;
                 (side * votes[row] < MARGIN).then_some(Residual { row, error, weight })
             };
-            let steps: Vec<Residual> = (0..is_it.len()).filter_map(residual).collect();
+            let steps: Vec<Residual> = (0..is_it.len()).filter_map(residual).collect_vec();
             let (leaves, learning_rate) =
                 if trees.is_empty() { (FIRST_LEAVES, 1.0) } else { (LATER_LEAVES, LEARNING_RATE) };
             if columns.len() > most_columns {
@@ -163,7 +163,7 @@ fn tree(
         let at = (0..leaves.len()).max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap_or(0);
         let Some(Split { column, test, .. }) = leaves[at].best.take() else { break };
         let (leaf, column, yes) = (leaves.swap_remove(at), columns[column], nodes.len());
-        let holds: Vec<bool> = column.tops.iter().map(|&value| test.holds(value)).collect();
+        let holds: Vec<bool> = column.tops.iter().map(|&value| test.holds(value)).collect_vec();
         let (passing, failing) =
             leaf.steps.iter().partition(|step| holds[column.bins[step.row] as usize]);
         nodes[leaf.node] = Node::Split { feature: column.feature, test, yes };
@@ -218,12 +218,12 @@ fn best_test(column: &Column, sums: &[Sum], all: Sum, to_beat: f32) -> Option<(f
         let (gain, last) = best_cut(sums, all, to_beat)?;
         return Some((gain, Test::AtMost(column.tops[last])));
     }
-    let mut order: Vec<usize> = (0..sums.len()).filter(|&bin| sums[bin].1 > 0.0).collect();
+    let mut order: Vec<usize> = (0..sums.len()).filter(|&bin| sums[bin].1 > 0.0).collect_vec();
     let mean = |&bin: &usize| sums[bin].0 / (sums[bin].1 + REGULARISATION);
     order.order_by(|a, b| mean(a).total_cmp(&mean(b)));
-    let sorted: Vec<Sum> = order.iter().map(|&bin| sums[bin]).collect();
+    let sorted: Vec<Sum> = order.iter().map(|&bin| sums[bin]).collect_vec();
     let (gain, last) = best_cut(&sorted, all, to_beat)?;
-    Some((gain, Test::OneOf(order[..=last].iter().map(|&bin| column.tops[bin]).collect())))
+    Some((gain, Test::OneOf(order[..=last].iter().map(|&bin| column.tops[bin]).collect_vec())))
 }
 
 /// The gain and the last place of the best first part.

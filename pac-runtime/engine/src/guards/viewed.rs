@@ -3,10 +3,9 @@
 
 use super::Walk;
 use super::feature_row::FeatureRow;
+use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::model::{ARGUMENTS, Field, View};
-use crate::order::Order;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_NUMBERS: usize = 40;
 /// Of those, the ones with the most values are compared.
@@ -24,22 +23,23 @@ pub(super) struct ViewFeatures {
 impl ViewFeatures {
     pub fn new(walks: &[Walk]) -> Self {
         let lasts = walks.iter().filter_map(|walk| walk.case.view(walk.case.word.len()));
-        let views: Vec<&View> = lasts.step_by(walks.len().div_ceil(SAMPLED_VIEWS).max(1)).collect();
-        let mut numbers = BTreeMap::<Field, Vec<i32>>::new();
-        let mut collections = BTreeMap::<Field, usize>::new();
+        let views: Vec<&View> =
+            lasts.step_by(walks.len().div_ceil(SAMPLED_VIEWS).max(1)).collect_vec();
+        let mut numbers = SortedMap::<Field, Vec<i32>>::new();
+        let mut collections = SortedMap::<Field, usize>::new();
         for view in &views {
-            view.numbers.iter().for_each(|&(field, n)| numbers.entry(field).or_default().push(n));
-            view.members.iter().for_each(|&(field, _)| *collections.entry(field).or_default() += 1);
+            view.numbers.iter().for_each(|&(field, n)| numbers.get_or_default(field).push(n));
+            view.members.iter().for_each(|&(field, _)| *collections.get_or_default(field) += 1);
         }
         // A field that is absent is 0, so a variant has two values.
         let variety = |(field, values): (Field, Vec<i32>)| {
             let distinct =
-                BTreeSet::from_iter(&values).len() + usize::from(values.len() < views.len());
+                SortedSet::from_iter(&values).len() + usize::from(values.len() < views.len());
             (distinct > 1).then_some((Reverse(distinct), Reverse(values.len()), field))
         };
-        let mut numbers: Vec<_> = numbers.into_iter().filter_map(variety).collect();
+        let mut numbers: Vec<_> = numbers.into_iter().filter_map(variety).collect_vec();
         numbers.order();
-        let mut collections = Vec::from_iter(collections);
+        let mut collections = collections.collect_vec();
         collections.order_by_key(|&(_, count)| Reverse(count));
         Self {
             compared: numbers
@@ -47,8 +47,12 @@ impl ViewFeatures {
                 .take(MOST_COMPARED)
                 .filter(|(Reverse(distinct), ..)| *distinct > 2)
                 .count(),
-            numbers: numbers.into_iter().take(MOST_NUMBERS).map(|(.., field)| field).collect(),
-            collections: collections.into_iter().take(MOST_COLLECTIONS).map(|it| it.0).collect(),
+            numbers: numbers.into_iter().take(MOST_NUMBERS).map(|(.., field)| field).collect_vec(),
+            collections: collections
+                .into_iter()
+                .take(MOST_COLLECTIONS)
+                .map(|it| it.0)
+                .collect_vec(),
         }
     }
 
@@ -60,7 +64,7 @@ impl ViewFeatures {
     ) {
         let blank = View::default();
         let view = view.unwrap_or(&blank);
-        let numbers: Vec<i32> = self.numbers.iter().map(|&field| view.number(field)).collect();
+        let numbers: Vec<i32> = self.numbers.iter().map(|&field| view.number(field)).collect_vec();
         numbers.iter().for_each(|&number| feature_row.number(number));
         for &field in &self.collections {
             sizes.iter().for_each(|&size| feature_row.number(view.holds(field, size).into()));

@@ -1,9 +1,8 @@
 //! What a model with no states would score. If that is high, the score says little about state.
 
 use super::{Case, Confusion, Metric};
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::model::{Form, Label, Symbol};
-use crate::order::Order;
-use std::collections::BTreeMap;
 
 /// The better of two rules: "each action always gets its commonest reply", and "sequences pass
 /// up to some length". Both are fitted to the cases themselves, which can only flatter them.
@@ -18,14 +17,14 @@ fn steps(case: &Case, form: Form) -> impl Iterator<Item = (Option<Symbol>, Label
 }
 
 fn by_action(cases: &[Case], form: Form) -> Confusion {
-    let mut counts: BTreeMap<(Option<Symbol>, Label), usize> = BTreeMap::new();
+    let mut counts: SortedMap<(Option<Symbol>, Label), usize> = SortedMap::new();
     cases
         .iter()
         .flat_map(|case| steps(case, form))
-        .for_each(|step| *counts.entry(step).or_default() += 1);
-    let mut commonest: BTreeMap<Option<Symbol>, (usize, Label)> = BTreeMap::new();
+        .for_each(|step| *counts.get_or_default(step) += 1);
+    let mut commonest: SortedMap<Option<Symbol>, (usize, Label)> = SortedMap::new();
     for ((action, label), count) in counts {
-        let best = commonest.entry(action).or_insert((count, label));
+        let best = commonest.get_or_insert(action, (count, label));
         *best = (*best).max((count, label));
     }
     Confusion::count(cases, |case| {
@@ -40,7 +39,7 @@ fn by_length(cases: &[Case]) -> f64 {
         .filter_map(|case| case.answer.last().map(|last| (case, last)))
         .filter(|(_, last)| last.is_ok() || last.is_refused())
         .map(|(case, last)| (case.word.len(), last.is_ok()))
-        .collect();
+        .collect_vec();
     scored.order();
     let all = Confusion::count(cases, |_| true);
     let mut rule = Confusion {

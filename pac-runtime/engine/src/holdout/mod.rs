@@ -9,9 +9,9 @@ pub use baseline::baseline;
 pub use binomial::{Interval, clopper_pearson};
 pub use confusion::{Confusion, Metric, Score};
 
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::model::{Label, Machine, Word};
-use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
 
@@ -116,7 +116,7 @@ impl HoldOutResult {
 }
 
 fn distinct(wrong_steps: &[Option<Mistake>]) -> Vec<Mistake> {
-    let mut all = Vec::from_iter(wrong_steps.iter().flatten().cloned());
+    let mut all = wrong_steps.iter().flatten().cloned().collect_vec();
     all.order_by(|a, b| a.word.len().cmp(&b.word.len()).then_with(|| a.cmp(b)));
     all.dedup();
     all
@@ -137,7 +137,7 @@ impl HoldOut {
     pub fn execute(executor: &mut Executor, words: Vec<Word>) -> Result<Self, Stop> {
         let answers = executor.execute(&words)?;
         let cases = words.into_iter().zip(answers).map(|(word, answer)| Case::new(word, answer));
-        Ok(Self { cases: cases.collect(), ..Self::default() })
+        Ok(Self { cases: cases.collect_vec(), ..Self::default() })
     }
 
     pub fn confusion(&self, predictor: &dyn Predictor) -> Confusion {
@@ -153,7 +153,7 @@ impl HoldOut {
     }
 
     fn wrong_steps(&self, predictor: &dyn Predictor) -> Vec<Option<Mistake>> {
-        self.cases.iter().map(|case| predictor.mistake(case)).collect()
+        self.cases.iter().map(|case| predictor.mistake(case)).collect_vec()
     }
 }
 

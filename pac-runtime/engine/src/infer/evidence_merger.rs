@@ -2,6 +2,7 @@
 //! A merge that is made stays, so a node needs only 16 bytes.
 
 use super::folded_tree::{FoldedTree, NONE, Node, id_of, node_of};
+use crate::collections::CollectVec;
 use crate::model::{Machine, NodeId, StateId, Symbol, Transition, Tree};
 
 /// In `weights`, marks a red state's id.
@@ -222,6 +223,6 @@ impl EvidenceMerger {
                 }
             }
         }
-        Inferred { machine, nodes: self.reds.into_iter().map(id_of).collect(), hurried }
+        Inferred { machine, nodes: self.reds.into_iter().map(id_of).collect_vec(), hurried }
     }
 }

@@ -3,6 +3,7 @@
 use super::evidence_merger::{Blue, EvidenceMerger, Footprint};
 use super::folded_tree::NONE;
 use super::sieve::Sieve;
+use crate::collections::CollectVec;
 use crate::model::StateId;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -186,7 +187,7 @@ impl Scores {
     ) {
         let new = (self.reds_seen..merger.red_count()).map(StateId::new);
         self.reds_seen = merger.red_count();
-        let mut nodes: Vec<_> = new.clone().map(|red| merger.red(red)).collect();
+        let mut nodes: Vec<_> = new.clone().map(|red| merger.red(red)).collect_vec();
         if nodes.len() > 1 {
             merger.work += sieve.sift(&merger.graph, merger.node(blue), &mut nodes, threads);
         }

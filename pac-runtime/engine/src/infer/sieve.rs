@@ -5,6 +5,7 @@
 //! clashes that only a fold brings about: what it lets through must still be scored.
 
 use super::folded_tree::{FoldedTree, NONE, Node};
+use crate::collections::CollectVec;
 use crate::model::Symbol;
 
 /// Bounds the walk's memory. Deeper clashes are left to the fold.
@@ -41,7 +42,7 @@ impl Sieve {
         let (own, others) = rest.split_at_mut(share);
         std::thread::scope(|scope| {
             let start = |reds| scope.spawn(move || Self::default().sift_batches(graph, blue, reds));
-            let started: Vec<_> = others.chunks_mut(share).map(start).collect();
+            let started: Vec<_> = others.chunks_mut(share).map(start).collect_vec();
             let own = self.sift_batches(graph, blue, own);
             let joined = started.into_iter().map(|thread| thread.join());
             let others = joined.map(|work| work.unwrap_or_else(|e| std::panic::resume_unwind(e)));

@@ -2,7 +2,7 @@
 
 use super::Violation;
 use super::iterator::Passes;
-use crate::order::Order;
+use crate::collections::{CollectVec, Order};
 use crate::panics::Panic;
 use crate::text::{contrast, counted};
 use crate::values::digested;
@@ -72,7 +72,7 @@ pub(super) fn text(value: &dyn Debug) -> String {
 
 /// `None` if there are too many.
 fn texts(items: impl IntoIterator<Item: Debug>) -> Option<Vec<String>> {
-    let all = Vec::from_iter(items.into_iter().take(MOST_ITEMS).map(|it| text(&it)));
+    let all = items.into_iter().take(MOST_ITEMS).map(|it| text(&it)).collect_vec();
     (all.len() < MOST_ITEMS).then_some(all)
 }
 
@@ -88,7 +88,7 @@ fn contrasted(lists: [&[String]; 2]) -> [String; 2] {
 /// Plain Rust for the sorted texts of the items of `source`.
 fn sorted_source(source: &str) -> String {
     format!(
-        "{{ let mut all: Vec<_> = {source}.into_iter().map(|it| format!(\"{{it:?}}\")).collect(); all.sort(); all }}"
+        "{{ let mut all: Vec<_> = {source}.into_iter().map(|it| format!(\"{{it:?}}\")).collect_vec(); all.sort(); all }}"
     )
 }
 
@@ -388,7 +388,7 @@ fn calls_of(name: &str) -> &'static str {
 
 /// `template` with the `nth` of `source` for each `$nth`, and `$` for each `$$`.
 fn filled(template: &str, source: &[&str]) -> String {
-    Vec::from_iter(template.split("$$").map(|it| filled_piece(it, source))).join("$")
+    template.split("$$").map(|it| filled_piece(it, source)).collect_vec().join("$")
 }
 
 fn filled_piece(template: &str, source: &[&str]) -> String {

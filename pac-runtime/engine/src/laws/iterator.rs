@@ -2,6 +2,7 @@
 
 use super::check::text;
 use super::{Check, Violation};
+use crate::collections::CollectVec;
 use std::fmt::Debug;
 use std::ops::Range;
 
@@ -111,7 +112,7 @@ fn scripts(len: usize, is_taken: &dyn Fn(usize) -> bool) -> Vec<Script> {
     let mut add = |start: &[Call], repeated: &[Call], ending| {
         if is_taken(nth) {
             let rest = repeated.iter().cycle().take(len + 1);
-            all.push((start.iter().chain(rest).copied().collect(), ending));
+            all.push((start.iter().chain(rest).copied().collect_vec(), ending));
         }
         nth += 1;
     };
@@ -300,15 +301,13 @@ impl Check {
                 let assertion = format!(
                     "items.last().map(|it| format!(\"{{it:?}}\")).as_ref(), all[{left:?}].last()"
                 );
-                ("last", Vec::from_iter(rest.last().cloned()), assertion)
+                ("last", rest.last().cloned().collect_vec(), assertion)
             }
             Ending::Fold => ("fold", rest.to_vec(), format!("{}, all[{left:?}]", fold("fold"))),
             Ending::Rfold => {
-                let assertion = format!(
-                    "{}, Vec::from_iter(all[{left:?}].iter().rev().cloned())",
-                    fold("rfold")
-                );
-                ("rfold", rest.iter().rev().cloned().collect(), assertion)
+                let assertion =
+                    format!("{}, all[{left:?}].iter().rev().cloned().collect_vec()", fold("rfold"));
+                ("rfold", rest.iter().rev().cloned().collect_vec(), assertion)
             }
         };
         self.expect_after(given == due, calls, &|| {
@@ -348,7 +347,7 @@ impl Check {
         self.expect(holds, &|| {
             let has_temporary = source.iter().any(|it| it.contains("clone()"));
             let ((sides, assertion), made) =
-                (broken(), Vec::from_iter(made.iter().map(|it| it.source())));
+                (broken(), made.iter().map(|it| it.source()).collect_vec());
             let after = if made.is_empty() {
                 String::new()
             } else {

@@ -1,5 +1,6 @@
 //! The laws that relate two sequences: how the second is made from the first, and when their answers agree.
 
+use crate::collections::CollectVec;
 use crate::data::{Datum, Shape};
 use crate::debug_text::{Node, NodeKind};
 use crate::model::{Outcome, Reply};
@@ -50,7 +51,7 @@ impl Relation {
         replaced
             .into_iter()
             .map(|steps| Twin { keeps_start: self != Self::Resets, steps })
-            .collect()
+            .collect_vec()
     }
 }
 
@@ -75,7 +76,7 @@ fn split(shape: &Shape, action: &Datum) -> Vec<Vec<Datum>> {
             .map(|it| with_field(shape, action, at, Datum::List(it.to_vec())))
             .collect()
     };
-    (1..items.len()).filter(is_tried).filter_map(halves).collect()
+    (1..items.len()).filter(is_tried).filter_map(halves).collect_vec()
 }
 
 fn resized(shape: &Shape, action: &Datum) -> Vec<Vec<Datum>> {
@@ -84,7 +85,9 @@ fn resized(shape: &Shape, action: &Datum) -> Vec<Vec<Datum>> {
         return Vec::new();
     };
     let others = SIZES.into_iter().filter(|&it| it != size);
-    others.filter_map(|it| Some(vec![with_field(shape, action, at, Datum::Number(it))?])).collect()
+    others
+        .filter_map(|it| Some(vec![with_field(shape, action, at, Datum::Number(it))?]))
+        .collect_vec()
 }
 
 /// The items of the last list in the value of each of `replies`, as one list. That is the buffer which a call

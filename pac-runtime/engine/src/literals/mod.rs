@@ -6,7 +6,7 @@ mod sources;
 
 pub use sources::SourceFiles;
 
-use crate::order::Order;
+use crate::collections::Order;
 use crate::random::Random;
 use lexer::Literal;
 

@@ -1,6 +1,6 @@
 //! The files whose literals a test draws.
 
-use crate::order::Order;
+use crate::collections::{CollectVec, Order};
 use std::path::{Path, PathBuf};
 
 /// Of all the files together. Those that are near the type are read first.
@@ -34,12 +34,11 @@ impl SourceFiles {
         let named = self.libraries.iter().filter(|(name, folder)| {
             driver.contains(&format!("{name}::")) && Some(folder) != self.folder.as_ref()
         });
-        let roots = Vec::from_iter(
-            named
-                .map(|it| &*it.1)
-                .inspect(|folder| list(folder, 0, &mut files))
-                .chain(self.folder.as_deref()),
-        );
+        let roots = named
+            .map(|it| &*it.1)
+            .inspect(|folder| list(folder, 0, &mut files))
+            .chain(self.folder.as_deref())
+            .collect_vec();
         let home = self.home();
         let is_near = |file: &Path| match &home {
             Some(home) => file.with_extension("").starts_with(home),
@@ -48,7 +47,7 @@ impl SourceFiles {
                     && (file.ends_with("lib.rs") || file.ends_with("main.rs"))
             }
         };
-        let mut files = Vec::from_iter(files.into_iter().map(|file| (!is_near(&file), file)));
+        let mut files = files.into_iter().map(|file| (!is_near(&file), file)).collect_vec();
         files.extend(self.driver.clone().map(|file| (false, file)));
         files.order();
         let mut room = MOST_BYTES;
@@ -56,7 +55,7 @@ impl SourceFiles {
             room = room.checked_sub(file.metadata().ok()?.len())?;
             Some((std::fs::read_to_string(file).ok()?, !is_far))
         };
-        files.into_iter().filter_map(read).collect()
+        files.into_iter().filter_map(read).collect_vec()
     }
 
     /// The innermost of the type's modules that has a file, as a path with no extension.

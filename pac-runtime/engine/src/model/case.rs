@@ -2,6 +2,7 @@
 
 use super::Picked;
 use super::{Label, View, Word};
+use crate::collections::CollectVec;
 use crate::coverage::Hit;
 use std::rc::Rc;
 
@@ -35,8 +36,8 @@ impl Case {
         Self {
             word: self.word[..steps].to_vec(),
             answer: self.answer[..steps].to_vec(),
-            views: self.views.iter().take(steps).cloned().collect(),
-            picked: self.picked.iter().take_while(|it| it.0 < steps).copied().collect(),
+            views: self.views.iter().take(steps).cloned().collect_vec(),
+            picked: self.picked.iter().take_while(|it| it.0 < steps).copied().collect_vec(),
             ..Self::default()
         }
     }

@@ -1,6 +1,7 @@
 //! The shortest sequences on which two models differ.
 
 use super::{Label, Model, Reply, StateId, Symbol};
+use crate::collections::CollectVec;
 use std::collections::HashSet;
 
 /// A sequence whose last step two models answer differently, with both answers.
@@ -35,7 +36,7 @@ impl Model {
             .actions()
             .iter()
             .map(|name| [self, other].map(|model| model.vocabulary.symbol(name)))
-            .collect();
+            .collect_vec();
         let step = |model: &Self, state, symbol: Option<Symbol>| {
             symbol.map_or(super::Transition::UNKNOWN, |s| model.machine.step(state, s))
         };
@@ -63,7 +64,7 @@ impl Model {
                         .into_iter()
                         .chain(path.map(|entry| pairs[entry].action))
                         .map(Symbol::new)
-                        .collect();
+                        .collect_vec();
                     word.reverse();
                     found.push(Disagreement { actions: both.names(&word), ours, theirs });
                 } else if !ours.ends() && seen.insert((left.target, right.target)) {

@@ -1,8 +1,8 @@
 //! What the names of actions say of them: their kinds, and their arguments.
 
 use super::{Interner, Kind, Symbol};
+use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::debug_text::{Atom, Node, atoms, nanoseconds, quoted_length};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// Later arguments only tell actions apart.
 pub const ARGUMENTS: usize = 2;
@@ -28,7 +28,7 @@ pub struct Kinds {
 }
 
 /// The values that one argument of one variant takes.
-type Domain<'t> = BTreeSet<Atom<'t>>;
+type Domain<'t> = SortedSet<Atom<'t>>;
 
 impl Kinds {
     /// A kind is a variant. But `Send(Hello)` and `Send(Bye)` are two, as are the actions of a lone
@@ -39,17 +39,19 @@ impl Kinds {
 
     /// As [`Self::new`], where an argument that was drawn is known to be data.
     pub fn with_drawn(actions: &[String], is_drawn: impl Fn(Symbol) -> bool) -> Self {
-        let parsed: Vec<(&str, Vec<Atom>)> = actions.iter().map(|name| parse(name)).collect();
-        let mut domains = BTreeMap::<(&str, usize), Domain>::new();
+        let parsed: Vec<(&str, Vec<Atom>)> = actions.iter().map(|name| parse(name)).collect_vec();
+        let mut domains = SortedMap::<(&str, usize), Domain>::new();
         for (variant, values) in &parsed {
             for (slot, &value) in values.iter().enumerate() {
-                domains.entry((variant, slot)).or_default().insert(value);
+                domains.get_or_default((variant, slot)).insert(value);
             }
         }
         // Two arguments name the same things if they take mostly the same values.
-        let is_alike =
-            |a: &Domain, b: &Domain| 5 * a.intersection(b).count() >= 3 * a.union(b).count();
-        let pools: BTreeMap<(&str, usize), usize> = (domains.iter())
+        let is_alike = |a: &Domain, b: &Domain| {
+            let only_in_a = a.difference(b).count();
+            5 * (a.len() - only_in_a) >= 3 * (b.len() + only_in_a)
+        };
+        let pools: SortedMap<(&str, usize), usize> = (domains.iter())
             .map(|(&place, own)| {
                 (place, domains.values().position(|other| is_alike(own, other)).unwrap_or(0))
             })
@@ -61,10 +63,10 @@ impl Kinds {
             kinds: Vec::new(),
             actions: Vec::new(),
             arguments: Vec::new(),
-            milliseconds: actions.iter().map(|name| milliseconds_in(name)).collect(),
+            milliseconds: actions.iter().map(|name| milliseconds_in(name)).collect_vec(),
             keys: 0,
         };
-        let mut keys = BTreeMap::new();
+        let mut keys = SortedMap::new();
         for (symbol, (variant, values)) in Symbol::all(actions.len()).zip(&parsed) {
             let is_data = |(slot, value): (usize, &Atom)| {
                 let pool = pools[&(*variant, slot)];
@@ -86,7 +88,7 @@ impl Kinds {
                 // arguments seldom agree, though they name the same things.
                 let is_pooled = !matches!(value, Atom::Quoted(_)) && !is_drawn(symbol);
                 let pool = is_pooled.then(|| pools[&(*variant, slot)]);
-                let key = *keys.entry((pool, value)).or_insert(unused);
+                let key = *keys.get_or_insert((pool, value), unused);
                 arguments.push(Argument { key, size: size(value) });
             }
             this.arguments.push(arguments);
@@ -103,9 +105,9 @@ impl Kinds {
         }
         Self {
             names,
-            kinds: calls.iter().map(|(kind, _)| *kind).collect(),
+            kinds: calls.iter().map(|(kind, _)| *kind).collect_vec(),
             actions,
-            arguments: calls.iter().map(|(_, argument)| Vec::from_iter(*argument)).collect(),
+            arguments: calls.iter().map(|(_, argument)| (*argument).collect_vec()).collect_vec(),
             milliseconds: vec![0; calls.len()],
             keys: calls.iter().filter_map(|(_, it)| Some((*it)?.key + 1)).max().unwrap_or(0),
         }

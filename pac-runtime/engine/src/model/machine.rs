@@ -1,6 +1,7 @@
 //! A deterministic machine on one flat, row-major table.
 
 use super::{Form, Label, Outcome, StateId, Symbol};
+use crate::collections::CollectVec;
 
 /// Where one action leads from one state, and what the system answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,15 +137,15 @@ impl Machine {
 
     /// For each state, the actions that neither end the sequence nor enter a trap. A trap has none.
     pub fn live_steps(&self) -> Vec<Vec<Symbol>> {
-        let traps: Vec<bool> = self.states().map(|state| self.is_trap(state)).collect();
+        let traps: Vec<bool> = self.states().map(|state| self.is_trap(state)).collect_vec();
         // A machine of one state is all trap, and all that there is to walk in.
         let is_live = |target: StateId| match traps.get(target.index()) {
             Some(&is_trap) => !is_trap || traps.len() == 1,
             None => false,
         };
         let steps =
-            |state| self.symbols().filter(|&s| is_live(self.step(state, s).target)).collect();
-        self.states().map(steps).collect()
+            |state| self.symbols().filter(|&s| is_live(self.step(state, s).target)).collect_vec();
+        self.states().map(steps).collect_vec()
     }
 
     /// A trap in which nothing succeeds, and which only a failure enters.
@@ -200,7 +201,7 @@ impl Machine {
     /// The machine whose action `i` does what `actions[i]` does in this one.
     pub fn with_actions(&self, actions: &[Symbol]) -> Self {
         let row = |state| actions.iter().map(move |&symbol| self.step(state, symbol));
-        let (table, verdicts) = (self.states().flat_map(row).collect(), self.verdicts.clone());
+        let (table, verdicts) = (self.states().flat_map(row).collect_vec(), self.verdicts.clone());
         Self { form: self.form, actions: actions.len(), table, verdicts }
     }
 

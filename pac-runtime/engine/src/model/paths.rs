@@ -1,7 +1,7 @@
 //! Shortest paths in a machine.
 
 use super::{Machine, StateId, Symbol, Word};
-use crate::order::Order;
+use crate::collections::{CollectVec, Order};
 
 /// A breadth-first search from one state. Ties go to the earlier action, so the order in which
 /// states are reached depends on behaviour alone, not on how the machine was numbered.
@@ -34,24 +34,24 @@ impl Paths {
     /// The shortest way from the start to each state that can be reached, nearest first.
     pub fn access_sequences(machine: &Machine) -> Vec<Word> {
         let paths = Self::new(machine, StateId::START);
-        paths.order.iter().filter_map(|&state| paths.to(state)).collect()
+        paths.order.iter().filter_map(|&state| paths.to(state)).collect_vec()
     }
 
     /// By state, in n² space. Most actions share their targets, and only the first to each counts.
     pub fn from_each(machine: &Machine) -> Vec<Self> {
         let exits = |state| {
             let mut exits: Vec<_> =
-                machine.symbols().map(|it| (it, machine.step(state, it).target)).collect();
+                machine.symbols().map(|it| (it, machine.step(state, it).target)).collect_vec();
             exits.order_by_key(|&(_, target)| target);
             exits.dedup_by_key(|&mut (_, target)| target);
             exits.sort_unstable();
             exits
         };
-        let exits: Vec<Vec<(Symbol, StateId)>> = machine.states().map(exits).collect();
+        let exits: Vec<Vec<(Symbol, StateId)>> = machine.states().map(exits).collect_vec();
         let from = |from| {
             Self::search(exits.len(), from, |state| exits[state.index()].iter().copied(), |_| false)
         };
-        machine.states().map(from).collect()
+        machine.states().map(from).collect_vec()
     }
 
     fn search<I: Iterator<Item = (Symbol, StateId)>>(

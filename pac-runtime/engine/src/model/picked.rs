@@ -1,7 +1,7 @@
 //! Which handles each step picked or added, so that rules and guards can tell one entity from another.
 
+use crate::collections::SortedMap;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::panic::Location;
 
 /// One use of a driver's handles.
@@ -32,18 +32,21 @@ thread_local! {
     /// The `Debug` text of each value that a `PickOr` has given, with its type and its serial.
     static GIVEN: RefCell<Vec<(&'static str, String, usize)>> = const { RefCell::new(Vec::new()) };
     /// By type, the serial of the latest handle.
-    static ADDED: RefCell<BTreeMap<&'static str, usize>> = const { RefCell::new(BTreeMap::new()) };
+    static ADDED: RefCell<SortedMap<&'static str, usize>> = const { RefCell::new(SortedMap::new()) };
 }
 
 impl Picked {
     pub(crate) fn begin_sequence() {
-        ADDED.with_borrow_mut(BTreeMap::clear);
+        ADDED.with_borrow_mut(SortedMap::clear);
         GIVEN.with_borrow_mut(Vec::clear);
     }
 
     /// The serial of a new handle of the type with this name.
     pub(crate) fn next_serial(ty: &'static str) -> usize {
-        ADDED.with_borrow_mut(|added| *added.entry(ty).and_modify(|it| *it += 1).or_default())
+        ADDED.with_borrow_mut(|added| {
+            let count = added.get_or_default(ty);
+            std::mem::replace(count, *count + 1)
+        })
     }
 
     /// Equal ids are one entity, whether they were picked or drawn. `serial` is that of a handle which equals it.

@@ -5,7 +5,7 @@
 //! Other kinds keep only the first word, so that `Some(7)` and `Some(8)` are in one class.
 
 use super::{Interner, Kind, Kinds, Label, Outcome, Reply, Symbol, Tree, Vocabulary};
-use std::collections::BTreeSet;
+use crate::collections::{CollectVec, SortedSet};
 
 /// The outputs of a kind that starts them with more words than this are data, and are left out.
 const MOST_WORDS: usize = 16;
@@ -30,8 +30,8 @@ pub struct ReplyClasses {
 /// The outputs and first words that one kind of action has given, up to one more than can be kept.
 #[derive(Clone, Default)]
 struct Seen {
-    outputs: BTreeSet<u32>,
-    words: BTreeSet<u32>,
+    outputs: SortedSet<u32>,
+    words: SortedSet<u32>,
 }
 
 /// How much of its outputs a kind of action keeps in its reply classes.
@@ -45,7 +45,7 @@ enum Kept {
 impl ReplyClasses {
     pub fn new(tree: &Tree, vocabulary: &Vocabulary, kinds: &Kinds) -> Self {
         let mut this = Self {
-            kinds: Symbol::all(vocabulary.actions().len()).map(|it| kinds.of(it)).collect(),
+            kinds: Symbol::all(vocabulary.actions().len()).map(|it| kinds.of(it)).collect_vec(),
             seen: vec![Seen::default(); kinds.count()],
             ..Self::default()
         };
@@ -74,7 +74,7 @@ impl ReplyClasses {
             (_, ..=MOST_WORDS) => Kept::FirstWord,
             _ => Kept::Nothing,
         };
-        self.seen.iter().map(kept).collect()
+        self.seen.iter().map(kept).collect_vec()
     }
 
     /// Returns the output's first word.

@@ -1,8 +1,7 @@
 //! For each pair of states, a shortest sequence that tells them apart.
 
 use super::{Machine, StateId, Symbol, Transition, Word};
-use crate::order::Order;
-use std::collections::BTreeSet;
+use crate::collections::{CollectVec, Order, SortedSet};
 
 const NEVER: u32 = u32::MAX;
 
@@ -20,7 +19,7 @@ impl<'m> Separators<'m> {
         let lengths = vec![NEVER; row_start(machine.state_count())];
         let mut this = Self { machine, lengths, unusual: Unusual::of(machine) };
         // Rows in which every pair is split are not looked at again.
-        let mut open: Vec<StateId> = machine.states().collect();
+        let mut open: Vec<StateId> = machine.states().collect_vec();
         for length in 0.. {
             let mut has_split = false;
             open.retain(|&p| {
@@ -73,7 +72,7 @@ impl<'m> Separators<'m> {
     }
 
     pub fn between(&self, p: StateId, q: StateId) -> Option<Word> {
-        self.exists(p, q).then(|| self.steps(p, q).collect())
+        self.exists(p, q).then(|| self.steps(p, q).collect_vec())
     }
 
     /// The pair must have a separator.
@@ -87,7 +86,7 @@ impl<'m> Separators<'m> {
 
     /// Distinct sequences that together tell `state` from every other state, longest first.
     pub fn identifiers(&self, state: StateId) -> Vec<Word> {
-        let (mut words, mut word) = (BTreeSet::new(), Word::new());
+        let (mut words, mut word) = (SortedSet::new(), Word::new());
         for other in self.machine.states().filter(|&other| self.exists(state, other)) {
             word.clear();
             word.extend(self.steps(state, other));
@@ -95,7 +94,7 @@ impl<'m> Separators<'m> {
                 words.insert(word.clone());
             }
         }
-        let mut words = Vec::from_iter(words);
+        let mut words = words.collect_vec();
         words.order_by_key(|word| std::cmp::Reverse(word.len()));
         words
     }

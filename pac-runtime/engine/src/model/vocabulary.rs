@@ -1,6 +1,7 @@
 //! The edge where users' text becomes integers, and back.
 
 use super::{Label, Reply, Symbol, Word};
+use crate::collections::CollectVec;
 use rustc_hash::FxHashMap;
 
 /// Numbers strings in order of first sight.
@@ -92,7 +93,7 @@ impl Vocabulary {
     }
 
     pub fn names(&self, word: &[Symbol]) -> Vec<String> {
-        word.iter().map(|&symbol| self.name(symbol).to_owned()).collect()
+        word.iter().map(|&symbol| self.name(symbol).to_owned()).collect_vec()
     }
 
     /// The word with these names, or the first name that is no action.

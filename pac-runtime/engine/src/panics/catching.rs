@@ -1,11 +1,11 @@
 //! Catching the system's panics quietly, while other tests' panics print as ever.
 
 use super::{Origin, Panic};
+use crate::collections::{CollectVec, SortedSet};
 use crate::sync::lock;
 use pac_world::WorldId;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -27,7 +27,7 @@ static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
 /// The panics of threads that systems started, each with its thread's world if that is known.
 static OF_THREADS: Mutex<Vec<(Option<WorldId>, Panic)>> = Mutex::new(Vec::new());
 /// The places of those that were printed.
-static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+static PRINTED: Mutex<SortedSet<String>> = Mutex::new(SortedSet::new());
 
 /// Says that no other test runs in this process, so that a panic on any thread is the system's.
 pub fn own_the_process() {
@@ -42,7 +42,7 @@ pub fn owns_the_process() -> bool {
 /// The panics on the threads that the system in `world` started, since the last call.
 pub(crate) fn take_thread_panics(world: WorldId) -> Vec<Panic> {
     let mut all = lock(&OF_THREADS);
-    all.extract_if(.., |(own, _)| own.is_none_or(|it| it == world)).map(|it| it.1).collect()
+    all.extract_if(.., |(own, _)| own.is_none_or(|it| it == world)).map(|it| it.1).collect_vec()
 }
 
 /// The hook is global, so it is installed once and passes on whatever is not ours.

@@ -1,5 +1,7 @@
 //! A panic of the system under test, and what its message says about it.
 
+use crate::collections::{CollectVec, SortedSet};
+
 /// One panic.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panic {
@@ -93,7 +95,7 @@ impl Panic {
     /// The message on one line. That of `assert_eq!` has three.
     pub fn said(&self) -> String {
         let lines = self.message.lines().map(str::trim).filter(|line| !line.is_empty());
-        lines.collect::<Vec<_>>().join(" / ")
+        lines.collect_vec().join(" / ")
     }
 
     pub fn is_among(&self, expected: &[String]) -> bool {
@@ -106,7 +108,7 @@ impl Panic {
 }
 
 /// The words of a message that have no digit. They stay the same when its numbers and addresses change.
-pub fn wording(message: &str) -> std::collections::BTreeSet<&str> {
+pub fn wording(message: &str) -> SortedSet<&str> {
     let words = message.split(|letter: char| !letter.is_alphanumeric());
     words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::pattern::{Entity, Fit, Matcher, NO_FIT, Pattern};
 use super::{Roles, Rule, RuleKind};
+use crate::collections::CollectVec;
 use crate::model::Picked;
 use crate::model::{Label, Symbol, Vocabulary};
 use crate::{Error, text};
@@ -44,7 +45,7 @@ impl Monitor {
             panicked_on: None,
             known: HashMap::new(),
         };
-        Self { rules: rules.into_iter().map(watched).collect() }
+        Self { rules: rules.into_iter().map(watched).collect_vec() }
     }
 
     /// Empties what is kept by symbol. It must be called when the actions are numbered anew.
@@ -85,7 +86,7 @@ impl Monitor {
         let broken = |(nth, watched): (usize, &mut Watched)| {
             Some((watched.check(vocabulary, ran, labels, picked, is_whole)?, nth))
         };
-        self.breakable().filter_map(broken).collect()
+        self.breakable().filter_map(broken).collect_vec()
     }
 }
 
@@ -134,7 +135,7 @@ impl Watched {
             }
             // In a sequence that is run whole, any of its picks may be this step's.
             let own = picked.iter().filter(|it| is_whole || it.0 == step);
-            let (roles, own) = (*roles, Vec::from_iter(own.map(|it| it.1)));
+            let (roles, own) = (*roles, own.map(|it| it.1).collect_vec());
             // Where it can't be told which entity a step was about, nothing can be said of the later ones.
             let [Some(action), Some(after), Some(until)] =
                 entities.each_ref().map(|it| Picked::resolve(it, &own))

@@ -2,6 +2,7 @@
 
 use super::pattern::{Entity, Fit, Matcher, NO_FIT, Pattern};
 use super::{Rule, RuleKind};
+use crate::collections::CollectVec;
 use crate::json::unquoted;
 use crate::model::variant_of;
 use crate::text;
@@ -149,7 +150,7 @@ fn pattern(
     same: Option<&str>,
 ) -> Result<Pattern, String> {
     let alternatives: Vec<Alternative> =
-        split(text, '|').iter().map(|it| Alternative::read(it, actions, same)).collect();
+        split(text, '|').iter().map(|it| Alternative::read(it, actions, same)).collect_vec();
     for alternative in &alternatives {
         let is_known = |name: &String| {
             alternative.fits(name)
@@ -160,7 +161,7 @@ fn pattern(
         }
     }
     let outputs: Vec<String> =
-        alternatives.iter().filter_map(|alternative| alternative.output.clone()).collect();
+        alternatives.iter().filter_map(|alternative| alternative.output.clone()).collect_vec();
     if outputs.iter().any(String::is_empty) {
         return Err("there is no output after a `/`".to_owned());
     }

@@ -1,6 +1,7 @@
 //! What a model says of a rule.
 
 use super::{Roles, Rule};
+use crate::collections::CollectVec;
 use crate::model::{Label, Machine, Paths, StateId, Symbol, Transition, Word};
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -38,7 +39,7 @@ pub fn way_to_break(
             }
             if to.is_broken && label.is_ok() {
                 let earlier = std::iter::successors(Some((from, symbol)), |(at, _)| came_by[at]);
-                let mut word: Word = earlier.map(|(_, symbol)| symbol).collect();
+                let mut word: Word = earlier.map(|(_, symbol)| symbol).collect_vec();
                 word.reverse();
                 return Some(word);
             }
@@ -76,5 +77,10 @@ pub fn stuck_states(
         }
     }
     let paths = Paths::new(machine, StateId::START);
-    paths.order().iter().copied().filter(|&it| is_stuck[it.index()] && Some(it) != sink).collect()
+    paths
+        .order()
+        .iter()
+        .copied()
+        .filter(|&it| is_stuck[it.index()] && Some(it) != sink)
+        .collect_vec()
 }

@@ -2,6 +2,7 @@
 
 use super::setup::Setup;
 use crate::action::{Actions, DrawnType, Resolved, name_of};
+use crate::collections::CollectVec;
 use crate::data::Datum;
 use crate::model::Symbol;
 use std::collections::HashMap;
@@ -28,7 +29,7 @@ impl<A: Debug> ActionTable<A> {
             Resolved::Listed(listed) => {
                 let mut by_name: HashMap<String, A> =
                     listed.into_iter().map(|action| (name_of(&action), action)).collect();
-                Self::Listed(setup.actions.iter().map(|name| by_name.remove(name)).collect())
+                Self::Listed(setup.actions.iter().map(|name| by_name.remove(name)).collect_vec())
             }
             Resolved::Drawn(drawn) => Self::Drawn(ParsedActions { drawn, data: Vec::new() }),
         }

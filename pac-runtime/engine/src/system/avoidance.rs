@@ -1,8 +1,8 @@
 //! Keeps executions away from the faults that a run can't go past: hangs, crashes, and answers that vary.
 
+use crate::collections::{CollectVec, SortedSet};
 use crate::debug_text::{Node, NodeKind};
 use crate::model::variant_of;
-use std::collections::BTreeSet;
 
 /// Once a kind of action has gone wrong after this many different starts, it is skipped after any.
 const MOST_STARTS: usize = 3;
@@ -53,13 +53,12 @@ impl Avoidance {
     pub fn new(witnesses: &[Vec<String>]) -> Self {
         let mut patterns = Vec::<AvoidedStep>::new();
         for (last, before) in witnesses.iter().filter_map(|it| it.split_last()) {
-            let before = Vec::from_iter(before.iter().map(|name| variant_of(name).to_owned()));
-            let alike = Vec::from_iter(
-                patterns.iter().filter(|it| variant_of(&it.last) == variant_of(last)),
-            );
-            let mut starts = BTreeSet::from_iter(alike.iter().map(|it| &it.before));
+            let before = before.iter().map(|name| variant_of(name).to_owned()).collect_vec();
+            let alike =
+                patterns.iter().filter(|it| variant_of(&it.last) == variant_of(last)).collect_vec();
+            let mut starts = SortedSet::from_iter(alike.iter().map(|it| &it.before));
             starts.insert(&before);
-            let lasts = BTreeSet::from_iter(alike.iter().map(|it| &it.last).chain([last]));
+            let lasts = SortedSet::from_iter(alike.iter().map(|it| &it.last).chain([last]));
             // Zero and an empty string go wrong for reasons of their own, and say nothing of what is too large.
             let smallest =
                 lasts.iter().map(|it| magnitude(it)).filter(|&it| it > 0).min().unwrap_or(0);

@@ -4,6 +4,7 @@ use super::action_table::{ActionTable, ParsedActions};
 use super::pool::driver_thread;
 use super::{Execution, Failure, Run, Source, System, Watch};
 use crate::action::{Actions, Resolved, name_of};
+use crate::collections::CollectVec;
 use crate::data::{SampleValues, Shape};
 use crate::model::Picked;
 use crate::model::{Form, Symbol};
@@ -40,7 +41,7 @@ impl<A: Debug + 'static> Source for Driver<A> {
     fn actions(&self) -> Vec<String> {
         match self.actions.resolve() {
             Resolved::Drawn(drawn) => SampleValues::full().names(&drawn.shape),
-            Resolved::Listed(listed) => listed.iter().map(|action| name_of(action)).collect(),
+            Resolved::Listed(listed) => listed.iter().map(|action| name_of(action)).collect_vec(),
         }
     }
 

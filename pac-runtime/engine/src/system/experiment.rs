@@ -1,6 +1,7 @@
 //! Runs sequences again with something varied on purpose, to see which parts of their values move.
 
 use super::{Answers, Local, Source, Transcript, Variation};
+use crate::collections::CollectVec;
 use crate::model::Reply;
 use crate::options::Options;
 use crate::secrets::Placeholder;
@@ -25,9 +26,13 @@ pub fn rerun(
     transcripts.resize(sequences.len(), Transcript::default());
     let is_reseeded = matches!(variation, Variation::Seed(_));
     // A constant that equals one of our secrets is no secret to a process with other ones. It has not moved.
-    let concealed =
-        |it: Transcript| it.replies.into_iter().map(|it| it.map_texts(&secrets::conceal)).collect();
-    Ok(transcripts.into_iter().map(|it| Rerun { replies: concealed(it), is_reseeded }).collect())
+    let concealed = |it: Transcript| {
+        it.replies.into_iter().map(|it| it.map_texts(&secrets::conceal)).collect_vec()
+    };
+    Ok(transcripts
+        .into_iter()
+        .map(|it| Rerun { replies: concealed(it), is_reseeded })
+        .collect_vec())
 }
 
 /// Those of `placeholders` that stand for a constant of the system, which only happens to equal a
@@ -54,7 +59,7 @@ pub fn experiment(
     sequences: &[Vec<String>],
     first: &[Vec<Reply>],
 ) -> Result<Vec<Vec<Rerun>>, Error> {
-    let mut all: Vec<Vec<Rerun>> = sequences.iter().map(|_| Vec::new()).collect();
+    let mut all: Vec<Vec<Rerun>> = sequences.iter().map(|_| Vec::new()).collect_vec();
     let may_tell_time = |reply: &Reply| {
         let digits =
             reply.value().unwrap_or_default().split(|it: char| !it.is_ascii_digit() && it != ':');

@@ -1,5 +1,6 @@
 //! A note of the sequence that is running, for when the system takes the process down with it.
 
+use crate::collections::CollectVec;
 use crate::json;
 use crate::model::Symbol;
 use std::fs::File;
@@ -29,7 +30,7 @@ impl Journal {
             true => symbol.0.to_string(),
             false => json::quoted(&name(symbol)),
         };
-        self.write(0, &format!("[{}]\n", Vec::from_iter(word.iter().map(step)).join(",")))
+        self.write(0, &format!("[{}]\n", word.iter().map(step).collect_vec().join(",")))
     }
 
     pub(super) fn begin_step(&self, steps: usize) -> io::Result<()> {

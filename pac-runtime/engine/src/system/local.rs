@@ -2,6 +2,7 @@
 
 use super::{Answers, Batch, Pool, Source, Transcript, Trouble, Variation, Wants, list_actions};
 use crate::Error;
+use crate::collections::CollectVec;
 use crate::model::{Interner, Symbol, Word};
 use crate::options::{Clock, Options};
 use std::sync::Arc;
@@ -56,9 +57,9 @@ impl Answers for Local {
         let known =
             |names: &[String], this: &Self| names.iter().take_while(|name| this.has(name)).count();
         let word = |names: &Vec<String>| {
-            names[..known(names, self)].iter().map(|name| self.symbol(name)).collect()
+            names[..known(names, self)].iter().map(|name| self.symbol(name)).collect_vec()
         };
-        let words: Vec<Word> = sequences.iter().map(word).collect();
+        let words: Vec<Word> = sequences.iter().map(word).collect_vec();
         let Self { pool, options, .. } = self;
         let wants = Wants { values: options.has_values, ..Wants::REPLIES };
         let retry_timeout = Some(options.retry_timeout());

@@ -42,12 +42,12 @@ pub use variation::Variation;
 pub use watch::{Wants, Watch};
 
 use crate::Error;
+use crate::collections::Order;
 use crate::coverage::Hit;
 use crate::data::Shape;
 use crate::laws::Checked;
 use crate::model::Picked;
 use crate::model::{Form, Reply, Symbol};
-use crate::order::Order;
 use crate::panics::{Panic, catch_panic};
 use std::sync::Arc;
 

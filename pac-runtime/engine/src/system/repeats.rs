@@ -1,12 +1,12 @@
 //! How often a sequence has come to some place in its driver.
 
+use crate::collections::SortedMap;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::panic::Location;
 
 thread_local! {
-    static COUNTS: RefCell<BTreeMap<&'static Location<'static>, usize>> =
-        const { RefCell::new(BTreeMap::new()) };
+    static COUNTS: RefCell<SortedMap<&'static Location<'static>, usize>> =
+        const { RefCell::new(SortedMap::new()) };
 }
 
 /// How many times this sequence has made this call before. It bounds a step that may double a value whose
@@ -19,9 +19,12 @@ thread_local! {
 #[track_caller]
 pub fn times_before() -> usize {
     let place = Location::caller();
-    COUNTS.with_borrow_mut(|counts| *counts.entry(place).and_modify(|it| *it += 1).or_default())
+    COUNTS.with_borrow_mut(|counts| {
+        let count = counts.get_or_default(place);
+        std::mem::replace(count, *count + 1)
+    })
 }
 
 pub(super) fn begin_sequence() {
-    COUNTS.with_borrow_mut(BTreeMap::clear);
+    COUNTS.with_borrow_mut(SortedMap::clear);
 }

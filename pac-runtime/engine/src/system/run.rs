@@ -3,6 +3,7 @@
 use super::action_table::ActionTable;
 use super::checks::{Checks, Given, Line, Point};
 use super::{Execution, Failure, IntoReply, Wants, Watch};
+use crate::collections::CollectVec;
 use crate::laws::Check;
 use crate::model::Picked;
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
@@ -111,7 +112,7 @@ impl<A> Run<A> {
     where
         A: Clone,
     {
-        self.playback.take_whole().iter().map(|&symbol| self.actions.action(symbol)).collect()
+        self.playback.take_whole().iter().map(|&symbol| self.actions.action(symbol)).collect_vec()
     }
 }
 

@@ -1,6 +1,7 @@
 //! A model played as a system. The engine gets replies from it, and never sees its table.
 
 use super::{Execution, Source, System, Watch};
+use crate::collections::CollectVec;
 use crate::model::{Form, Model, Outcome, Reply, Symbol, Word};
 use std::sync::Arc;
 
@@ -41,7 +42,7 @@ impl System for Instance {
     fn execute(&mut self, word: &[Symbol]) -> Execution {
         let (Model { machine, vocabulary }, setup) = (&*self.model, &self.watch.setup);
         let mut replies = Vec::with_capacity(word.len());
-        let word: Word = word.iter().map(|symbol| self.symbols[symbol.index()]).collect();
+        let word: Word = word.iter().map(|symbol| self.symbols[symbol.index()]).collect_vec();
         for label in machine.predict(&word) {
             let reply =
                 vocabulary.reply(label).unwrap_or(Reply::new(Outcome::Refused).ending(true));

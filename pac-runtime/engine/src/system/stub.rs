@@ -1,5 +1,6 @@
 //! What a driver's stubs share during one sequence: the calls that they got, and the answers to give.
 
+use crate::collections::CollectVec;
 use crate::model::Reply;
 use crate::sync::lock;
 use crate::values::{ReturnTypes, excerpt, is_wanted};
@@ -74,7 +75,7 @@ impl Stub {
     /// Adds a call of `method` to the reply of the current step.
     pub fn log(&self, method: &str, arguments: &[&dyn Debug]) {
         let arguments = if is_wanted() { arguments } else { &[] };
-        let arguments = Vec::from_iter(arguments.iter().map(|it| excerpt(it, MOST_ARGUMENT_BYTES)));
+        let arguments = arguments.iter().map(|it| excerpt(it, MOST_ARGUMENT_BYTES)).collect_vec();
         let mut shared = lock(&self.0);
         if !shared.is_paused && shared.calls.len() < MOST_CALLS_IN_A_STEP {
             shared.calls.push(format!("{method}({})", arguments.join(", ")));

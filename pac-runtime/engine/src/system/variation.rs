@@ -1,5 +1,6 @@
 //! What an experiment varies on purpose.
 
+use crate::collections::CollectVec;
 use crate::options::{Options, Randomness};
 use crate::secrets;
 
@@ -21,7 +22,7 @@ impl Variation {
         let kinds = if options.random == Randomness::Seeded { 2 } else { 1 };
         (1..=count)
             .flat_map(|n| [Self::Surroundings(n), Self::Seed(n)].into_iter().take(kinds))
-            .collect()
+            .collect_vec()
     }
 
     /// The world of a driver that runs under this variation, in a process of its own or in the test's.

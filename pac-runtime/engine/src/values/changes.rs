@@ -1,8 +1,8 @@
 //! Divides the difference between two replies into distinct changes, so that one can't hide another.
 
+use crate::collections::{CollectVec, Order};
 use crate::debug_text::{Node, NodeKind};
 use crate::model::{Outcome, Reply};
-use crate::order::Order;
 use crate::text::contrast;
 use crate::variants::serde_variants;
 
@@ -51,7 +51,7 @@ impl Change {
         let is_alike =
             |(a, b): &(&Reply, &Reply)| (a.outcome(), a.ends()) == (b.outcome(), b.ends());
         let Some(replies) = was.zip(now).filter(is_alike) else {
-            return Vec::from_iter((was != now).then(|| Self::of_outcome(kind, [was, now], whole)));
+            return (was != now).then(|| Self::of_outcome(kind, [was, now], whole)).collect_vec();
         };
         let mut changes = Vec::new();
         for part in [Reply::output, Reply::value] {
@@ -75,7 +75,7 @@ fn reason(reply: &Reply) -> String {
     }
     let words = node.head.trim_matches('"').split(' ');
     let words = words.take_while(|it| it.chars().all(char::is_alphabetic));
-    Vec::from_iter(words.take(MOST_WORDS)).join(" ")
+    words.take(MOST_WORDS).collect_vec().join(" ")
 }
 
 /// Where two nodes lie in their values.
@@ -118,9 +118,8 @@ impl<'c> Comparer<'c> {
             let key = format!("{} {} {}", place.field.as_deref().unwrap_or(""), was.head, now.head);
             self.add(Aspect::Value, key, place);
             // It may only have been renamed.
-            let fields = |node: &Node| {
-                Vec::from_iter(node.parts.iter().map(|it| it.field.map(str::to_owned)))
-            };
+            let fields =
+                |node: &Node| node.parts.iter().map(|it| it.field.map(str::to_owned)).collect_vec();
             if has_fields(was) && fields(was).iter().any(|it| fields(now).contains(it)) {
                 self.compare_fields([was, now], place);
             } else if fields(was) == fields(now) {
@@ -153,7 +152,7 @@ impl<'c> Comparer<'c> {
     /// Whether each part of one stands for the same thing as the part of the other in its place.
     fn have_like_parts(&self, [was, now]: [&Node; 2]) -> bool {
         let parts =
-            |side, node: &Node| Vec::from_iter(node.parts.iter().map(|it| self.text(side, it)));
+            |side, node: &Node| node.parts.iter().map(|it| self.text(side, it)).collect_vec();
         let mut parts = [parts(0, was), parts(1, now)];
         if was.kind != NodeKind::Record {
             parts.iter_mut().for_each(|it| it.order());
@@ -162,7 +161,7 @@ impl<'c> Comparer<'c> {
     }
 
     fn compare_fields(&mut self, structs: [&Node; 2], outer: &Place) {
-        let names = Vec::from_iter(structs.iter().flat_map(|it| &it.parts).map(|it| it.field));
+        let names = structs.iter().flat_map(|it| &it.parts).map(|it| it.field).collect_vec();
         let mut is_told = false;
         for (_, &name) in names.iter().enumerate().filter(|(nth, it)| !names[..*nth].contains(it)) {
             let parts = structs.map(|it| it.parts.iter().find(|part| part.field == name));
@@ -191,12 +190,11 @@ impl<'c> Comparer<'c> {
     /// A message that is reworded in the same way is one change, whichever actions give it.
     fn compare_strings(&mut self, strings: [&str; 2], place: &Place) {
         let pieces = |is_part: fn(char) -> bool| {
-            strings
-                .map(|it| Vec::from_iter(it.split(|it| !is_part(it)).filter(|it| !it.is_empty())))
+            strings.map(|it| it.split(|it| !is_part(it)).filter(|it| !it.is_empty()).collect_vec())
         };
         let (words, numbers) = (pieces(char::is_alphabetic), pieces(char::is_numeric));
         let only = |side: usize| {
-            Vec::from_iter(words[side].iter().filter(|it| !words[1 - side].contains(it)))
+            words[side].iter().filter(|it| !words[1 - side].contains(it)).collect_vec()
         };
         // Two messages that share no word, or that hold a drawn text, may be any data.
         let is_reworded = words[0] != words[1] && strings.iter().all(|it| it.contains(' '));

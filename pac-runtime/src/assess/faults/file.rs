@@ -3,6 +3,7 @@
 //! It is edited line by line, so that people's comments stay.
 
 use super::PassingWalks;
+use crate::collections::CollectVec;
 use crate::report::{FaultNote, FaultSort};
 use crate::store::{Header, parse_sequence, read_text, write_atomically};
 use crate::{Error, json, text};
@@ -93,7 +94,7 @@ impl FaultFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let text =
             if path.exists() { read_text(path)? } else { format!("{PREFACE}\n{FIRST_HEADER}") };
-        let mut lines = Vec::from_iter(text.trim_end().lines().map(|line| (line.to_owned(), None)));
+        let mut lines = text.trim_end().lines().map(|line| (line.to_owned(), None)).collect_vec();
         for (number, line) in HEADER.body(&text, path)? {
             lines[number - 1].1 =
                 Some(Entry::parse(line).map_err(|cause| Error::line(path, number, cause))?);
@@ -132,7 +133,7 @@ impl FaultFile {
 
     pub fn witnesses(&self) -> Vec<Vec<String>> {
         let own = self.entries().filter(|(_, it)| !matches!(it, Entry::Passing(_)));
-        own.map(|(_, it)| it.actions().to_vec()).collect()
+        own.map(|(_, it)| it.actions().to_vec()).collect_vec()
     }
 
     pub fn known(&self) -> impl Iterator<Item = &FaultNote> {

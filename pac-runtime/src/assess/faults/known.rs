@@ -2,12 +2,12 @@
 
 use super::note;
 use crate::Error;
+use crate::collections::{CollectVec, SortedSet};
 use crate::exec::{Cause, Executor, FaultKind};
 use crate::model::Word;
 use crate::panics::{Origin, Panic, wording};
 use crate::report::{FaultNote, FaultSort};
 use crate::system::Wants;
-use std::collections::BTreeSet;
 
 /// A witness is run at most this many times, in case its fault or its message varies.
 const MOST_REPLAYS: usize = 8;
@@ -95,10 +95,10 @@ fn has_same_words(today: &FaultNote, known: &FaultNote) -> bool {
 fn has_same_steady_words(today: &FaultNote, known: &FaultNote, replays: &[FaultNote]) -> bool {
     let same_place =
         replays.iter().filter(|it| it.location.is_some() && it.location == today.location);
-    let messages = Vec::from_iter(same_place.map(|it| &it.message));
+    let messages = same_place.map(|it| &it.message).collect_vec();
     let (words, stored) = (wording(&today.message), wording(&known.message));
     let is_steady = |word: &&str| messages.iter().all(|it| wording(it).contains(word));
-    let steady = BTreeSet::from_iter(words.iter().copied().filter(is_steady));
+    let steady = SortedSet::from_iter(words.iter().copied().filter(is_steady));
     let length = |message: &str| message.split(|it: char| !it.is_alphanumeric()).count();
     let varies = messages.iter().any(|it| wording(it) != steady);
     let fits = steady.is_subset(&stored) && messages.iter().any(|it| length(it) >= stored.len());

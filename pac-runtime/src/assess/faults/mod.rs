@@ -8,9 +8,9 @@ mod passing;
 pub use file::FaultFile;
 
 use super::{Extent, Pipeline, Plan};
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, FaultKind, Found, Stop, fault_news};
 use crate::explore::shrink::shrink;
-use crate::order::Order;
 use crate::panics::{Origin, Panic, owns_the_process};
 use crate::report::{FaultNote, FaultSort, Warning};
 use crate::store::Stored;
@@ -161,7 +161,7 @@ impl FaultReview {
         let fatal = executor.faults.unknown().into_iter().find(|it| it.kind.is_fatal());
         report.details.ended_at = fatal.map(|it| note(executor, &it.kind, &it.witness));
         let fixed = self.known.iter().filter(|it| is_whole && !it.is_present(executor));
-        report.details.fixed = fixed.map(|it| it.note.clone()).collect();
+        report.details.fixed = fixed.map(|it| it.note.clone()).collect_vec();
         if let Some((word, panic)) = &executor.statistics.swallowed {
             let (message, place) = (panic.said(), &panic.place);
             report.warn(Warning::CaughtPanic, &format!(
@@ -213,7 +213,7 @@ fn distinct(faults: impl Iterator<Item = (FaultNote, &'static str)>) -> Finding 
     }
     all.order_by_key(|(note, _)| (note.known, note.witness.len()));
     let next_step = all.first().map_or("", |it| it.1).to_owned();
-    Finding::Faults { faults: all.into_iter().map(|it| it.0).collect(), next_step }
+    Finding::Faults { faults: all.into_iter().map(|it| it.0).collect_vec(), next_step }
 }
 
 impl Plan {
@@ -221,7 +221,7 @@ impl Plan {
     /// user has asked for that.
     pub(super) fn save_faults(&self, report: &mut Report) {
         let Some(stored) = &self.saved_faults else { return };
-        let unknown = Vec::from_iter(report.details.faults.iter().filter(|it| !it.known));
+        let unknown = report.details.faults.iter().filter(|it| !it.known).collect_vec();
         let saved = FaultFile::edit(&stored.path, |file| {
             file.remove_unshrunk();
             if !stored.accept {

@@ -4,13 +4,13 @@
 //! second one. So the file stores how far each of some walks got when the known faults were accepted.
 //! A fault within those steps is new.
 
+use crate::collections::{CollectVec, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
 use crate::json;
 use crate::model::Word;
 use crate::snapshot::Pool;
 use crate::system::Wants;
-use std::collections::BTreeSet;
 
 const MOST_OF_A_KIND: usize = 12;
 /// The walks are checked to each of these depths in turn, so that a fault is met in a short one.
@@ -28,7 +28,7 @@ impl PassingWalks {
     pub fn record(executor: &mut Executor) -> Result<Self, Stop> {
         let kinds = Pool::of(executor).0.into_iter().map(|it| it.actions);
         let most = if executor.drawn.is_some() { MOST_OF_A_KIND } else { usize::MAX };
-        let actions = Vec::from_iter(kinds.flat_map(|names| names.into_iter().take(most)));
+        let actions = kinds.flat_map(|names| names.into_iter().take(most)).collect_vec();
         let pool = Pool::listing(&actions);
         let generator = pool.walks(Vec::new(), None);
         let count = generator.count(Effort::of(executor.options).pinned_walks);
@@ -59,8 +59,8 @@ impl PassingWalks {
         let skipped = if executor.form().answers_prefixes() { 0 } else { DEPTHS.len() - 1 };
         for &depth in &DEPTHS[skipped..] {
             let cut =
-                BTreeSet::from_iter(words.iter().map(|it| it[..depth.min(it.len())].to_vec()));
-            executor.beside_budget(|it| it.run(&Vec::from_iter(cut), Wants::REPLIES))?;
+                SortedSet::from_iter(words.iter().map(|it| it[..depth.min(it.len())].to_vec()));
+            executor.beside_budget(|it| it.run(&cut.collect_vec(), Wants::REPLIES))?;
         }
         Ok(())
     }

@@ -4,9 +4,9 @@
 //! file says that these sequences were seen, and does not list them. Changing it takes a new format version.
 
 use super::Automaton;
+use crate::collections::{CollectVec, SortedSet};
 use crate::model::{Form, Paths, Separators, StateId, Symbol, Word};
 use crate::text::stable_hash;
-use std::collections::BTreeSet;
 
 const FEW_REPEATS: usize = 6;
 
@@ -40,8 +40,8 @@ impl Automaton {
         let machine = &self.model.machine;
         let (paths, separators) = (Paths::new(machine, StateId::START), Separators::new(machine));
         let identifiers: Vec<Vec<Word>> =
-            machine.states().map(|state| separators.identifiers(state)).collect();
-        let (mut core, mut wider) = (BTreeSet::new(), BTreeSet::new());
+            machine.states().map(|state| separators.identifiers(state)).collect_vec();
+        let (mut core, mut wider) = (Vec::new(), Vec::new());
         core.extend(identifiers[0].iter().cloned().chain([Word::new()]));
         for state in machine.states() {
             let access = paths.to(state).unwrap_or_default();
@@ -49,7 +49,7 @@ impl Automaton {
                 .symbols()
                 .filter(|&s| machine.step(state, s).target != state)
                 .map(|s| vec![s])
-                .collect();
+                .collect_vec();
             for symbol in machine.symbols() {
                 let (step, target) =
                     ([&access, &[symbol][..]].concat(), machine.step(state, symbol).target);
@@ -70,16 +70,16 @@ impl Automaton {
                             .chain([looped.clone()]),
                     );
                 }
-                core.insert(step);
+                core.push(step);
             }
         }
-        let usable = |words: BTreeSet<Word>| {
-            words.into_iter().filter_map(|word| self.vouched(word)).collect::<BTreeSet<_>>()
+        let usable = |words: Vec<Word>| {
+            words.into_iter().filter_map(|word| self.vouched(word)).collect::<SortedSet<_>>()
         };
         let core = usable(core);
         Checks {
-            wider: usable(wider).difference(&core).cloned().collect(),
-            core: core.into_iter().collect(),
+            wider: usable(wider).difference(&core).cloned().collect_vec(),
+            core: core.into_iter().collect_vec(),
         }
     }
 

@@ -4,9 +4,9 @@ use super::Automaton;
 use super::checks::is_loop;
 use super::renames::Translation;
 use super::suspects::Suspects;
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Reply, StateId, Symbol, Word};
-use crate::order::Order;
 use crate::placeholders::conceal;
 use crate::report::Difference;
 use crate::snapshot::Comparison;
@@ -58,11 +58,13 @@ impl Automaton {
         let chosen = (checks.core.iter().chain(wider).cloned())
             .chain(suspects.predicted(current))
             .chain(suspects.executed(executor));
-        let translated: Vec<(Word, Word)> =
-            chosen.filter_map(|word| translation.runnable(&word).map(|new| (word, new))).collect();
+        let translated: Vec<(Word, Word)> = chosen
+            .filter_map(|word| translation.runnable(&word).map(|new| (word, new)))
+            .collect_vec();
 
         executor.announce("comparing with the snapshot", translated.len());
-        let words = executor.unanswered(translated.iter().map(|(_, new)| new.clone()).collect());
+        let words =
+            executor.unanswered(translated.iter().map(|(_, new)| new.clone()).collect_vec());
         executor.beside_budget(|executor| executor.execute(&words))?;
         let removals = checks.core.iter().filter_map(|word| self.removal(word, &translation));
         let changes = translated.iter().filter_map(|(old, new)| self.change(executor, old, new));
@@ -85,7 +87,7 @@ impl Automaton {
         });
         let has_changes = !found.is_empty();
         Ok(Comparison {
-            changes: found.into_iter().map(|(_, change)| change.into_difference()).collect(),
+            changes: found.into_iter().map(|(_, change)| change.into_difference()).collect_vec(),
             is_inferred: is_inferred && has_changes,
             added,
             renamed,
@@ -131,7 +133,7 @@ impl Automaton {
         Some((
             word.to_vec(),
             Change {
-                actions: word.iter().map(|&symbol| translation.name(symbol)).collect(),
+                actions: word.iter().map(|&symbol| translation.name(symbol)).collect_vec(),
                 was,
                 now: None,
             },

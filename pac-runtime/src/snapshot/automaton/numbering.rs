@@ -1,6 +1,7 @@
 //! Gives a new model's states the numbers that they had in the old snapshot.
 
 use super::Automaton;
+use crate::collections::CollectVec;
 use crate::model::{Model, Paths, StateId};
 
 pub(super) fn carry_over(previous: Option<&Automaton>, model: &Model) -> Vec<u32> {
@@ -16,7 +17,7 @@ pub(super) fn carry_over(previous: Option<&Automaton>, model: &Model) -> Vec<u32
             .machine
             .symbols()
             .filter_map(|s| Some((s, model.vocabulary.symbol(old.vocabulary.name(s))?)))
-            .collect();
+            .collect_vec();
         let same_replies = |was, now| {
             old.verdict(was) == model.verdict(now)
                 && shared.iter().all(|&(a, b)| old.reply(was, a) == model.reply(now, b))
@@ -41,5 +42,5 @@ pub(super) fn carry_over(previous: Option<&Automaton>, model: &Model) -> Vec<u32
         unused = old_numbers.iter().max().map_or(0, |most| most + 1);
     }
     let mut fresh = unused..;
-    numbers.into_iter().filter_map(|number| number.or_else(|| fresh.next())).collect()
+    numbers.into_iter().filter_map(|number| number.or_else(|| fresh.next())).collect_vec()
 }

@@ -1,5 +1,6 @@
 //! Matches a snapshot's actions with today's: by name, or else by behaviour.
 
+use crate::collections::CollectVec;
 use crate::model::{Label, Machine, Model, Symbol, Vocabulary, Word};
 
 /// Maps a snapshot's actions to today's, across renames and removals.
@@ -19,7 +20,7 @@ impl<'a> Translation<'a> {
         new: &Vocabulary,
         max_len: usize,
     ) -> Self {
-        let symbols = old.vocabulary.actions().iter().map(|name| new.symbol(name)).collect();
+        let symbols = old.vocabulary.actions().iter().map(|name| new.symbol(name)).collect_vec();
         let mut this = Self { old, new: new.clone(), symbols, max_len };
         // An action that is only seen to fail looks like many others, so those are matched last.
         while this.match_one(checks, current, true) || this.match_one(checks, current, false) {}
@@ -29,7 +30,7 @@ impl<'a> Translation<'a> {
     /// Pairs a lost action with a new one that `current` answers alike wherever it can be checked.
     fn match_one(&mut self, checks: &[Word], current: &Machine, must_succeed: bool) -> bool {
         let lost: Vec<Symbol> =
-            self.old.machine.symbols().filter(|&symbol| self.is_removed(symbol)).collect();
+            self.old.machine.symbols().filter(|&symbol| self.is_removed(symbol)).collect_vec();
         for (old, new) in
             lost.into_iter().flat_map(|old| current.symbols().map(move |new| (old, new)))
         {
@@ -71,7 +72,7 @@ impl<'a> Translation<'a> {
             .iter()
             .map_while(|symbol| self.symbols[symbol.index()])
             .take(self.max_len)
-            .collect();
+            .collect_vec();
         (new.len() == word.len() || self.old.machine.form().answers_prefixes()).then_some(new)
     }
 
@@ -102,6 +103,6 @@ impl<'a> Translation<'a> {
             .machine
             .symbols()
             .map(|symbol| (self.old.vocabulary.name(symbol).to_owned(), self.name(symbol)));
-        names.filter(|(old, new)| old != new).collect()
+        names.filter(|(old, new)| old != new).collect_vec()
     }
 }

@@ -4,9 +4,10 @@
 
 use super::Automaton;
 use super::renames::Translation;
+use crate::collections::{CollectVec, SortedMap};
 use crate::exec::Executor;
 use crate::model::{Label, Machine, NodeId, StateId, Symbol, Word};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 const MOST_PREDICTED: usize = 2_000;
 
@@ -56,7 +57,7 @@ impl<'a> Suspects<'a> {
         self.translation.shared().for_each(|(old, new)| old_of[new.index()] = Some(old));
         // By transition, a label of today's that is known to mean the same.
         let mut agreed = vec![Label::UNKNOWN; self.old.state_count() * actions];
-        let (mut reached, mut shortest) = (vec![StateId::START], BTreeMap::new());
+        let (mut reached, mut shortest) = (vec![StateId::START], SortedMap::new());
         for node in NodeId::all(tree.node_count()).skip(1) {
             let (state, label) = (reached[tree.parent(node).index()], tree.label(node));
             reached.push(StateId::DEAD);
@@ -68,7 +69,7 @@ impl<'a> Suspects<'a> {
             let cell = state.index() * actions + symbol.index();
             if label.is_known() && label != agreed[cell] {
                 if !self.translation.agrees(was.label, label) {
-                    let best = shortest.entry(cell).or_insert(node);
+                    let best = shortest.get_or_insert(cell, node);
                     *best = std::cmp::min_by_key(*best, node, |&it| tree.depth(it));
                     continue;
                 }
@@ -76,7 +77,8 @@ impl<'a> Suspects<'a> {
             }
             reached[node.index()] = was.target;
         }
-        let word = |node| tree.word(node).iter().filter_map(|new| old_of[new.index()]).collect();
-        shortest.into_values().map(word).collect()
+        let word =
+            |node| tree.word(node).iter().filter_map(|new| old_of[new.index()]).collect_vec();
+        shortest.into_values().map(word).collect_vec()
     }
 }

@@ -2,6 +2,7 @@
 
 use super::tokens::Token::{self, Bare};
 use super::tokens::line_text;
+use crate::collections::CollectVec;
 use crate::snapshot::{Automaton, Snapshot, Version};
 use crate::text::stable_hash;
 
@@ -18,7 +19,7 @@ pub(super) fn of_old_file(snapshot: &Snapshot, lines: &[&[Token]]) -> u64 {
     }
     let text = |keywords: &[&str]| {
         let starting = |keyword: &&str| {
-            Vec::from_iter(lines.iter().filter(|it| it.first() == Some(&Bare(keyword))))
+            lines.iter().filter(|it| it.first() == Some(&Bare(keyword))).collect_vec()
         };
         String::from_iter(keywords.iter().flat_map(starting).map(|it| line_text(it) + "\n"))
     };

@@ -3,6 +3,7 @@
 use super::FOREIGN_LINE;
 use super::tokens::Token::{self, Bare, Quoted};
 use super::tokens::{all_quoted, names, number, quoted, reply, reply_text};
+use crate::collections::CollectVec;
 use crate::model::Reply;
 use crate::snapshot::pins::{Digest, Example, FirstDigest, Pins, WalkSet};
 use crate::snapshot::pool::Owners;
@@ -109,7 +110,7 @@ impl Pins {
     /// Those of the section of `kind`, or else of the file's head.
     pub(super) fn lines(&self, kind: Option<&str>, owners: &Owners) -> Vec<String> {
         let values = format!("values {}", if self.has_values { "on" } else { "off" });
-        let mut lines = Vec::from_iter(kind.is_none().then_some(values));
+        let mut lines = kind.is_none().then_some(values).collect_vec();
         for (masked, path, Place { mask, steady }) in
             self.masks.places().filter(|it| owners.of(it.0) == kind)
         {
@@ -119,7 +120,7 @@ impl Pins {
                 Mask::Whole => "",
             };
             let except = (!steady.is_empty())
-                .then(|| format!(" except {}", all_quoted(&Vec::from_iter(steady))));
+                .then(|| format!(" except {}", all_quoted(&steady.collect_vec())));
             lines.push(format!(
                 "varies {}{how}{}",
                 all_quoted(&[masked, path]),

@@ -5,8 +5,8 @@ use super::tokens::Token::{self, Bare, Quoted};
 use super::tokens::{line_text, names, number, tokens};
 use super::{HEADER, checks, pins};
 use crate::Error;
+use crate::collections::{CollectVec, Order};
 use crate::model::{Form, Model, Paths, StateId, variant_of};
-use crate::order::Order;
 use crate::snapshot::pins::WalkDigests;
 use crate::snapshot::pool::Kind;
 use crate::snapshot::{Automaton, Pins, Pool, Snapshot, Version};
@@ -99,7 +99,7 @@ impl Draft {
             {
                 self.add_kind(
                     kind,
-                    names(all).0.iter().map(|it| format!("{variant}({it})")).collect(),
+                    names(all).0.iter().map(|it| format!("{variant}({it})")).collect_vec(),
                 )?
             }
             [Bare("action"), all @ ..]
@@ -184,7 +184,7 @@ impl Draft {
         let paths = Paths::new(&machine, StateId::START);
         Ok(Some(Automaton {
             model: Model::new(&machine, &self.states.vocabulary),
-            numbers: paths.order().iter().map(|state| numbers[state.index()]).collect(),
+            numbers: paths.order().iter().map(|state| numbers[state.index()]).collect_vec(),
             repeats: self.repeats,
             depth: self.depth,
         }))
@@ -210,7 +210,7 @@ impl Snapshot {
             draft.take_section(lines.clone(), path)?;
             let snapshot = draft.finish(version, text, path)?;
             let is_whole =
-                checks::of_old_file(&snapshot, &Vec::from_iter(lines.iter().map(|it| &it.1[..])))
+                checks::of_old_file(&snapshot, &lines.iter().map(|it| &it.1[..]).collect_vec())
                     == hash;
             return if is_whole { Ok(snapshot) } else { Err(mismatch(path, line)) };
         }

@@ -4,8 +4,8 @@ use super::FOREIGN_LINE;
 use super::tokens::Token::{self, Bare, Quoted};
 use super::tokens::{names, number, reply};
 use crate::Error;
+use crate::collections::{CollectVec, SortedMap};
 use crate::model::{Form, Label, Machine, Reply, StateId, Transition, Vocabulary};
-use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Far above what `max_states` and the budget let a test learn, and quick to check.
@@ -34,17 +34,17 @@ struct Row {
     line: usize,
     verdict: Option<Reply>,
     /// By action. `None` is the `otherwise` of a file before version 3.
-    steps: BTreeMap<Option<String>, Step>,
+    steps: SortedMap<Option<String>, Step>,
 }
 
 /// The states that were read so far, by their numbers in the file.
 #[derive(Default)]
 pub(super) struct States {
     pub vocabulary: Vocabulary,
-    rows: BTreeMap<u32, Row>,
+    rows: SortedMap<u32, Row>,
     current: Option<u32>,
     /// By action, its step from each state that has none for it.
-    otherwise: BTreeMap<String, Step>,
+    otherwise: SortedMap<String, Step>,
 }
 
 impl States {
@@ -62,7 +62,7 @@ impl States {
         let verdict =
             if let [verdict @ .., Bare("via"), Quoted(_)] = rest { verdict } else { rest };
         if let Some(first) =
-            self.rows.insert(state, Row { line, verdict: reply(verdict)?, steps: BTreeMap::new() })
+            self.rows.insert(state, Row { line, verdict: reply(verdict)?, steps: SortedMap::new() })
         {
             return Err(format!("state {state} is also on line {}", first.line));
         }
@@ -93,20 +93,20 @@ impl States {
                 return Ok(());
             }
             ([Bare("from"), rest @ ..], Some(own)) => {
-                let states =
-                    Vec::from_iter(rest.iter().map_while(|it| {
-                        if let Bare(state) = it { Some(number(state)) } else { None }
-                    }));
+                let states = rest
+                    .iter()
+                    .map_while(|it| if let Bare(state) = it { Some(number(state)) } else { None })
+                    .collect_vec();
                 let named = names(&rest[states.len()..]).0;
                 let actions = if named.is_empty() { own.to_vec() } else { named };
                 (
                     states.into_iter().collect::<Result<_, _>>()?,
-                    actions.into_iter().map(Some).collect(),
+                    actions.into_iter().map(Some).collect_vec(),
                 )
             }
-            ([Bare("otherwise")], None) => (Vec::from_iter(self.current), vec![None]),
+            ([Bare("otherwise")], None) => (self.current.collect_vec(), vec![None]),
             ([Quoted(_), ..], None) => {
-                (Vec::from_iter(self.current), names(start).0.into_iter().map(Some).collect())
+                (self.current.collect_vec(), names(start).0.into_iter().map(Some).collect_vec())
             }
             _ => return Err(FOREIGN_LINE.to_owned()),
         };
@@ -160,12 +160,12 @@ impl States {
                 ),
             ));
         }
-        let mut numbers: Vec<u32> = self.rows.keys().copied().collect();
+        let mut numbers: Vec<u32> = self.rows.keys().copied().collect_vec();
         let first = numbers
             .binary_search(&start)
             .map_err(|_| Error::file(path, format!("there is no state {start} to start in")))?;
         numbers.swap(0, first);
-        let ids: BTreeMap<u32, StateId> =
+        let ids: SortedMap<u32, StateId> =
             numbers.iter().copied().zip(StateId::all(states)).collect();
         let mut machine = Machine::new(form, states, actions);
         for (number, row) in self.rows.iter().filter(|_| form.labels_states()) {

@@ -1,5 +1,6 @@
 //! The words of a line: bare ones, and users' text, as a JSON string or between backticks.
 
+use crate::collections::CollectVec;
 use crate::json;
 use crate::model::{Outcome, Reply};
 
@@ -63,7 +64,7 @@ pub(super) fn reply(tokens: &[Token]) -> Result<Option<Reply>, String> {
 /// The strings that `tokens` start with, and the rest.
 pub(super) fn names<'a, 't>(tokens: &'a [Token<'t>]) -> (Vec<String>, &'a [Token<'t>]) {
     let name = |token: &Token| if let Quoted(name) = token { Some(name.clone()) } else { None };
-    let names: Vec<String> = tokens.iter().map_while(name).collect();
+    let names: Vec<String> = tokens.iter().map_while(name).collect_vec();
     let rest = &tokens[names.len()..];
     (names, rest)
 }
@@ -82,11 +83,11 @@ pub(super) fn line_text(tokens: &[Token]) -> String {
         Bare(word) => (*word).to_owned(),
         Quoted(text) => quoted(text),
     };
-    Vec::from_iter(tokens.iter().map(text)).join(" ")
+    tokens.iter().map(text).collect_vec().join(" ")
 }
 
 pub(super) fn all_quoted(texts: &[impl AsRef<str>]) -> String {
-    texts.iter().map(|text| quoted(text.as_ref())).collect::<Vec<_>>().join(" ")
+    texts.iter().map(|text| quoted(text.as_ref())).collect_vec().join(" ")
 }
 
 pub(super) fn reply_text(reply: Option<&Reply>) -> String {

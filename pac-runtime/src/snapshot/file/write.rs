@@ -6,8 +6,8 @@
 use super::states::Target;
 use super::tokens::{all_quoted, quoted, reply_text};
 use super::{HEADER, checks};
+use crate::collections::{CollectVec, Order};
 use crate::model::{Form, Label, Paths, StateId};
-use crate::order::Order;
 use crate::snapshot::pool::Kind;
 use crate::snapshot::{Automaton, Snapshot};
 use crate::text;
@@ -38,7 +38,7 @@ impl Display for Snapshot {
         head.extend(self.automaton.iter().flat_map(Automaton::state_lines));
         head.extend(self.pins.iter().flat_map(|it| it.lines(None, &owners)));
         let first =
-            Vec::from_iter(self.actions.0.iter().filter(|it| !it.is_added).map(|it| &it.name));
+            self.actions.0.iter().filter(|it| !it.is_added).map(|it| &it.name).collect_vec();
         writeln!(f, "{PREFACE}\n{HEADER}")?;
         write_section(f, head, format!("first {}", all_quoted(&first)))?;
         for Kind { name, actions, is_added } in &self.actions.0 {
@@ -77,14 +77,14 @@ fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, 
 impl Automaton {
     /// In the order of their numbers in the file.
     fn states(&self) -> Vec<StateId> {
-        let mut states = Vec::from_iter(self.model.machine.states());
+        let mut states = self.model.machine.states().collect_vec();
         states.order_by_key(|state| self.numbers[state.index()]);
         states
     }
 
     fn state_lines(&self) -> Vec<String> {
         let (model, paths) = (&self.model, Paths::new(&self.model.machine, StateId::START));
-        let mut lines = Vec::from_iter(self.repeats.map(|it| format!("repeats {it}")));
+        let mut lines = self.repeats.map(|it| format!("repeats {it}")).collect_vec();
         lines.push(format!("start {}", self.numbers[0]));
         for state in self.states() {
             let mut line = format!("state {}", self.numbers[state.index()]);
@@ -143,7 +143,7 @@ impl Automaton {
                 self.move_text(*step)
             )
         };
-        let mut lines = Vec::from_iter(groups.iter().filter(|it| Some(it.0.0) != usual).map(line));
+        let mut lines = groups.iter().filter(|it| Some(it.0.0) != usual).map(line).collect_vec();
         lines.extend(usual.map(|it| format!("otherwise {}", self.move_text(it))));
         if lines.len() > MOST_STEP_LINES { vec![lines.join(" ; ")] } else { lines }
     }

@@ -5,14 +5,13 @@ use super::describe::{Describer, Suspect};
 use super::pinned::{Pin, Pinned};
 use super::{Pins, Sequence, answer};
 use crate::Error;
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::model::{Reply, variant_of};
-use crate::order::Order;
 use crate::placeholders::conceal;
 use crate::report::Difference;
 use crate::snapshot::{Comparison, Snapshot, Version};
 use pac_engine::secrets::Placeholder;
-use std::collections::BTreeSet;
 
 impl Snapshot {
     /// Adds to what the automaton `found`, and uses the names that it matched.
@@ -39,7 +38,7 @@ impl Snapshot {
         let can_run = |pin: &&Pin| pin.steps.iter().all(|it| it.length <= today[it.sequence].len());
         let broken = pinned.all.iter().filter(can_run).filter(|it| !checker.holds(it, &replies));
         let describer = Describer::new(&pinned, &today, &replies, &checker.former);
-        let suspects = Vec::from_iter(broken.map(|pin| describer.suspect(pin)));
+        let suspects = broken.map(|pin| describer.suspect(pin)).collect_vec();
         let changes = [removals, confirmed(&mut checker, executor, suspects)?].concat();
         found.unsteady = checker.unsteady_sequences();
         found.has_changed_pins = !changes.is_empty();
@@ -63,8 +62,8 @@ impl Snapshot {
     pub fn variants_that_differ(
         &self,
         ask: impl FnOnce(&[Sequence]) -> Result<Vec<Vec<Reply>>, Error>,
-    ) -> Result<BTreeSet<String>, Error> {
-        let Some(pins) = &self.pins else { return Ok(BTreeSet::new()) };
+    ) -> Result<SortedSet<String>, Error> {
+        let Some(pins) = &self.pins else { return Ok(SortedSet::new()) };
         let pinned = Pinned::new(self, pins);
         let answers = ask(&pinned.sequences)?;
         let (checker, replies) =
@@ -76,7 +75,7 @@ impl Snapshot {
     }
 }
 
-fn lost_actions(sequences: &[Sequence], executor: &Executor) -> BTreeSet<String> {
+fn lost_actions(sequences: &[Sequence], executor: &Executor) -> SortedSet<String> {
     let names = rustc_hash::FxHashSet::<&String>::from_iter(sequences.iter().flatten());
     names.into_iter().filter(|it| !executor.has_action(it)).cloned().collect()
 }
@@ -164,9 +163,9 @@ fn confirmed(
 ) -> Result<Vec<Difference>, Stop> {
     let vagueness = |it: &Suspect| (it.changes[0].aspect.is_none(), it.pin.steps.len() > 1);
     suspects.order_by_key(|it| (vagueness(it), it.changes[0].actions.len()));
-    let (mut told, mut changes) = (BTreeSet::new(), Vec::new());
+    let (mut told, mut changes) = (SortedSet::new(), Vec::new());
     for alike in suspects.chunk_by(|a, b| vagueness(a) == vagueness(b)) {
-        let mut waiting = Vec::from_iter(alike);
+        let mut waiting = alike.collect_vec();
         // One suspect for each key is nearly always enough.
         for takes_all in [false, true] {
             let mut asked = told.clone();
@@ -178,7 +177,7 @@ fn confirmed(
             };
             let (chosen, rest): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_news);
             let steady =
-                checker.confirm(executor, &Vec::from_iter(chosen.iter().map(|it| &it.pin)))?;
+                checker.confirm(executor, &chosen.iter().map(|it| &it.pin).collect_vec())?;
             for change in
                 chosen.into_iter().zip(steady).filter(|it| it.1).flat_map(|it| &it.0.changes)
             {
@@ -187,8 +186,7 @@ fn confirmed(
             waiting = rest;
         }
         let is_told = |it: &&Suspect| it.changes.iter().all(|it| told.contains(key(it)));
-        let variants =
-            Vec::from_iter(alike.iter().filter(is_told).map(|it| it.changes[0].variant()));
+        let variants = alike.iter().filter(is_told).map(|it| it.changes[0].variant()).collect_vec();
         told.extend(variants);
     }
     Ok(changes)

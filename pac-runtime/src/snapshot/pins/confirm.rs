@@ -4,13 +4,13 @@ use super::digest::{Hash, Sums};
 use super::pinned::{Expected, Pin, Pinned};
 use super::sets::{Step, hashes};
 use super::{Sequence, second};
+use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::model::Reply;
 use crate::placeholders::{placeholders_in, restore};
 use crate::snapshot::Version;
 use crate::system::{Variation, rerun};
 use pac_engine::secrets::Placeholder;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// A difference is believed after so many reruns, under each of so many variations.
 const RERUNS: usize = 8;
@@ -31,7 +31,7 @@ const MOST_COMBINED: usize = 5;
 struct Reruns<'r> {
     pin: &'r Pin<'r>,
     /// The sequences in which its replies moved.
-    moved: BTreeSet<usize>,
+    moved: SortedSet<usize>,
     has_held: bool,
 }
 
@@ -44,7 +44,7 @@ pub(super) struct Checker<'c> {
     /// The secrets that an old file seems to hold.
     pub former: Vec<Placeholder>,
     /// The sequences whose answers vary. Each says whether its pin failed on every rerun.
-    unsteady: BTreeMap<usize, bool>,
+    unsteady: SortedMap<usize, bool>,
     has_confirmed: bool,
 }
 
@@ -55,7 +55,7 @@ impl<'c> Checker<'c> {
             today,
             answers,
             former: Vec::new(),
-            unsteady: BTreeMap::new(),
+            unsteady: SortedMap::new(),
             has_confirmed: false,
         }
     }
@@ -79,7 +79,7 @@ impl<'c> Checker<'c> {
         if self.fits(pin, replies) {
             return true;
         }
-        let sequences = BTreeSet::from_iter(pin.steps.iter().map(|it| it.sequence));
+        let sequences = SortedSet::from_iter(pin.steps.iter().map(|it| it.sequence));
         let own = pin.steps.iter().flat_map(|it| match pin.expected {
             Expected::Walk(_) => &self.answers[it.sequence][..],
             _ => it
@@ -92,7 +92,7 @@ impl<'c> Checker<'c> {
                 .iter()
                 .enumerate()
                 .filter(|(nth, _)| bits >> nth.min(&(MOST_COMBINED - 1)) & 1 == 1);
-            let chosen = Vec::from_iter(chosen.map(|it| it.1.clone()));
+            let chosen = chosen.map(|it| it.1.clone()).collect_vec();
             let mut restored = vec![Vec::new(); replies.len()];
             sequences.iter().for_each(|&nth| {
                 restored[nth] = self.pinned.replies(nth, &restore(&self.answers[nth], &chosen))
@@ -103,25 +103,24 @@ impl<'c> Checker<'c> {
 
     /// For each of `broken`, whether the system steadily answers otherwise than it says.
     pub fn confirm(&mut self, executor: &mut Executor, broken: &[&Pin]) -> Result<Vec<bool>, Stop> {
-        let mut seen = Vec::from_iter(broken.iter().map(|&pin| Reruns {
-            pin,
-            moved: BTreeSet::new(),
-            has_held: false,
-        }));
+        let mut seen = broken
+            .iter()
+            .map(|&pin| Reruns { pin, moved: SortedSet::new(), has_held: false })
+            .collect_vec();
         let mut count = self.rerun(executor, &mut seen, |_| true)?;
         let never_held = seen.iter().filter(|it| !it.has_held);
-        let doubtful = BTreeSet::from_iter(never_held.flat_map(|it| &it.moved).copied());
+        let doubtful = SortedSet::from_iter(never_held.flat_map(|it| &it.moved).copied());
         if count < AMPLE_RERUNS {
             count += self.rerun(executor, &mut seen, |nth| doubtful.contains(&nth))?;
         }
         for Reruns { moved, has_held, .. } in &seen {
-            moved.iter().for_each(|&nth| *self.unsteady.entry(nth).or_default() |= !has_held);
+            moved.iter().for_each(|&nth| *self.unsteady.get_or_default(nth) |= !has_held);
         }
         let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY
             // Earlier releases varied less before they wrote a file.
             || self.pinned.snapshot.version >= Version::Third && count >= AMPLE_RERUNS;
         let steady =
-            Vec::from_iter(seen.iter().map(|it| it.moved.is_empty() || was_steady && !it.has_held));
+            seen.iter().map(|it| it.moved.is_empty() || was_steady && !it.has_held).collect_vec();
         self.has_confirmed |= steady.contains(&true);
         Ok(steady)
     }
@@ -133,19 +132,16 @@ impl<'c> Checker<'c> {
         seen: &mut [Reruns],
         chosen: impl Fn(usize) -> bool,
     ) -> Result<usize, Stop> {
-        let (form, mut lengths) = (self.pinned.snapshot.form, BTreeMap::<usize, usize>::new());
+        let (form, mut lengths) = (self.pinned.snapshot.form, SortedMap::<usize, usize>::new());
         for step in seen.iter().flat_map(|it| &it.pin.steps) {
-            lengths
-                .entry(step.sequence)
-                .and_modify(|it| *it = step.length.max(*it))
-                .or_insert(step.length);
+            let length = lengths.get_or_default(step.sequence);
+            *length = step.length.max(*length);
         }
         let mut first = vec![Vec::new(); self.answers.len()];
         lengths.keys().for_each(|&nth| first[nth] = self.pinned.replies(nth, &self.answers[nth]));
-        lengths.retain(|&nth, _| chosen(nth));
-        let sequences = Vec::from_iter(
-            lengths.iter().map(|(&nth, &length)| self.today[nth][..length].to_vec()),
-        );
+        lengths.retain_keys(|&nth| chosen(nth));
+        let sequences =
+            lengths.iter().map(|(&nth, &length)| self.today[nth][..length].to_vec()).collect_vec();
         let runs = MOST_STEPS / sequences.iter().map(Vec::len).sum::<usize>().max(1);
         let variations = match sequences[..] {
             [] => 0,

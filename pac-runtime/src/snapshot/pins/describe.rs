@@ -4,6 +4,7 @@ use super::Sequence;
 use super::digest::{Hash, Sums};
 use super::pinned::{Expected, Pin, Pinned};
 use super::sets::{Step, hashes};
+use crate::collections::CollectVec;
 use crate::model::{Reply, variant_of};
 use crate::placeholders::conceal;
 use crate::report::Difference;
@@ -102,7 +103,7 @@ impl<'d> Describer<'d> {
         let kind =
             NamedSequence(self.pinned.snapshot.form, actions).kind(step.length.saturating_sub(1));
         let changes = Change::between(&kind, was.as_ref(), self.reply(step)).into_iter();
-        let changes = Vec::from_iter(changes.map(|it| Difference::of_change(actions.to_vec(), it)));
+        let changes = changes.map(|it| Difference::of_change(actions.to_vec(), it)).collect_vec();
         // Two values may differ only in a secret, which is not shown.
         if changes.is_empty() { vec![self.digest_change(step, None)] } else { changes }
     }

@@ -5,6 +5,7 @@
 //! change in its hash, and the other by that times its weight. That tells which reply it is, and the hash that it
 //! had. The blocks grow in size, so that whatever share of the replies changes, some block is likely to hold just one.
 
+use crate::collections::CollectVec;
 use crate::model::Reply;
 use crate::text::{hash_on, stable_hash};
 use std::ops::Range;
@@ -75,13 +76,13 @@ impl Sums {
 /// At most `count` blocks that cover `len` replies. The last takes all the rest.
 fn blocks(len: usize, count: usize) -> impl Iterator<Item = Range<usize>> {
     let starts = std::iter::successors(Some(0), |start| Some(start + start / 2 + 2));
-    let starts = Vec::from_iter(starts.take(count).take_while(|&it| it < len.max(1)).chain([len]));
+    let starts = starts.take(count).take_while(|&it| it < len.max(1)).chain([len]).collect_vec();
     (1..starts.len()).map(move |nth| starts[nth - 1]..starts[nth])
 }
 
 impl Digest {
     pub fn of(hashes: &[Hash], most_blocks: usize) -> Self {
-        Self(blocks(hashes.len(), most_blocks).map(|it| Sums::of(&hashes[it])).collect())
+        Self(blocks(hashes.len(), most_blocks).map(|it| Sums::of(&hashes[it])).collect_vec())
     }
 
     /// The sums of each block, with its place among `len` replies.

@@ -1,12 +1,11 @@
 //! Chooses the sequences that a snapshot shows in full.
 
 use super::{Pins, Sequence, answer};
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::exec::{Drawn, Executor, Stop};
 use crate::explore::shrink::delete_steps;
 use crate::model::{Form, Machine, Outcome, Paths, Reply};
-use crate::order::Order;
 use crate::values::NamedSequence;
-use std::collections::BTreeMap;
 
 const MOST_EXAMPLES: usize = 200;
 const MOST_OF_A_GROUP: usize = 6;
@@ -39,7 +38,7 @@ fn group((actions, reply): &Candidate) -> Group {
 /// lie deep in a protocol.
 pub(super) fn explored(executor: &Executor) -> Vec<Sequence> {
     let ways = executor.shortest_ways(LONGEST_RARE);
-    ways.iter().map(|(_, way)| executor.vocabulary.names(way)).collect()
+    ways.iter().map(|(_, way)| executor.vocabulary.names(way)).collect_vec()
 }
 
 /// The ways to the calls that random walks seldom get right. Those of one step are met anyway.
@@ -48,14 +47,14 @@ pub(super) fn to_rare_calls(executor: &Executor) -> Vec<Sequence> {
         return Vec::new();
     };
     let deep = rare_calls.iter().chain(varied_calls).filter(|walk| walk.len() > 1);
-    deep.map(|walk| walk.iter().map(|action| shape.short_name(action)).collect()).collect()
+    deep.map(|walk| walk.iter().map(|action| shape.short_name(action)).collect_vec()).collect_vec()
 }
 
 /// The way to each state of a model.
 pub(super) fn to_states(executor: &Executor, machine: &Machine) -> Vec<Sequence> {
     let ways = Paths::access_sequences(machine).into_iter().skip(1);
     let stride = machine.state_count().div_ceil(MOST_STATES);
-    ways.rev().step_by(stride).map(|way| executor.vocabulary.names(&way)).collect()
+    ways.rev().step_by(stride).map(|way| executor.vocabulary.names(&way)).collect_vec()
 }
 
 impl Pins {
@@ -98,18 +97,18 @@ impl Pins {
             .into_iter()
             .zip(1..)
             .map(|(reply, count)| (form.answered(names, count).to_vec(), reply))
-            .collect()
+            .collect_vec()
     }
 }
 
 /// For each outcome of each kind, a few `common` examples with different replies, or else one that is `rare`.
 pub(super) fn choose(mut common: Vec<Candidate>, rare: Vec<Candidate>) -> Vec<Candidate> {
     common.order_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)));
-    let mut groups = BTreeMap::<Group, Vec<Candidate>>::new();
+    let mut groups = SortedMap::<Group, Vec<Candidate>>::new();
     // The shortest sequences all leave the system nearly empty. So the first few examples each have a much longer value.
     for (most, must_grow) in [(MOST_GROWING, true), (MOST_OF_A_GROUP, false)] {
         for example in &common {
-            let (alike, letters) = (groups.entry(group(example)).or_default(), |it: &Candidate| {
+            let (alike, letters) = (groups.get_or_default(group(example)), |it: &Candidate| {
                 it.1.value().map_or(0, str::len)
             });
             let has_room = alike.len() < most
@@ -125,10 +124,10 @@ pub(super) fn choose(mut common: Vec<Candidate>, rare: Vec<Candidate>) -> Vec<Ca
         }
     }
     for example in rare {
-        groups.entry(group(&example)).or_insert_with(|| vec![example]);
+        groups.get_or_insert_with(group(&example), || vec![example]);
     }
     let each = (MOST_EXAMPLES / groups.len().max(1)).max(1);
-    groups.into_values().flat_map(|alike| alike.into_iter().take(each)).collect()
+    groups.into_values().flat_map(|alike| alike.into_iter().take(each)).collect_vec()
 }
 
 /// Where an example stands among the others of its section.

@@ -19,6 +19,7 @@ pub(super) use sets::{FirstDigest, WalkSet};
 pub(crate) use walks::PinnedWalks;
 
 use crate::Error;
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::model::{Case, Reply};
 use crate::system::Wants;
@@ -93,7 +94,7 @@ impl Pins {
             let value = reply.telling_value().filter(|_| self.has_values);
             reply.clone().with_value(value.map(Box::from))
         };
-        self.masks.apply(sequence, &Vec::from_iter(replies.iter().map(telling)))
+        self.masks.apply(sequence, &replies.iter().map(telling).collect_vec())
     }
 
     /// A masked reply as the file holds it, with a long value cut.
@@ -111,7 +112,7 @@ impl Pins {
 
     /// The replies to a sequence, as the file holds them.
     fn pinned(&self, sequence: NamedSequence, replies: &[Reply]) -> Vec<Reply> {
-        self.masked(sequence, replies).into_iter().map(|it| self.cut(it)).collect()
+        self.masked(sequence, replies).into_iter().map(|it| self.cut(it)).collect_vec()
     }
 }
 
@@ -125,5 +126,5 @@ fn run(executor: &mut Executor, sequences: &[Sequence], wants: Wants) -> Result<
 /// Today's replies to each sequence, with their values.
 fn answer(executor: &mut Executor, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Stop> {
     let cases = run(executor, sequences, Wants::VALUES)?;
-    Ok(cases.into_iter().map(|case| executor.replies(&case)).collect())
+    Ok(cases.into_iter().map(|case| executor.replies(&case)).collect_vec())
 }

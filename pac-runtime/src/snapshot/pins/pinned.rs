@@ -3,10 +3,10 @@
 use super::digest::Sums;
 use super::sets::Step;
 use super::{Pins, Sequence};
+use crate::collections::{CollectVec, SortedSet};
 use crate::model::Reply;
 use crate::snapshot::Snapshot;
 use crate::values::NamedSequence;
-use std::collections::BTreeSet;
 
 /// What a snapshot says of the replies to some steps.
 #[derive(Clone)]
@@ -33,13 +33,13 @@ pub(super) struct Pinned<'s> {
     pub sequences: Vec<Sequence>,
     pub all: Vec<Pin<'s>>,
     /// The kinds of which a digest is out of date.
-    pub unpinned: BTreeSet<String>,
+    pub unpinned: SortedSet<String>,
 }
 
 impl<'s> Pinned<'s> {
     pub fn new(snapshot: &'s Snapshot, pins: &'s Pins) -> Self {
-        let mut sequences = Vec::from_iter(pins.examples.iter().map(|it| it.actions.clone()));
-        let (mut all, mut unpinned) = (Vec::new(), BTreeSet::new());
+        let mut sequences = pins.examples.iter().map(|it| it.actions.clone()).collect_vec();
+        let (mut all, mut unpinned) = (Vec::new(), SortedSet::new());
         for (example, sequence) in pins.examples.iter().zip(0..) {
             let steps = vec![Step { length: example.actions.len(), sequence }];
             all.extend(
@@ -87,6 +87,6 @@ impl<'s> Pinned<'s> {
     }
 
     pub fn all_replies(&self, answers: &[Vec<Reply>]) -> Vec<Vec<Reply>> {
-        answers.iter().enumerate().map(|(nth, it)| self.replies(nth, it)).collect()
+        answers.iter().enumerate().map(|(nth, it)| self.replies(nth, it)).collect_vec()
     }
 }

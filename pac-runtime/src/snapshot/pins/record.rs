@@ -8,17 +8,16 @@ use super::examples::{self, Candidate};
 use super::sets::{FirstDigest, WalkSet, hashes};
 use super::{Example, Pins, Sequence, answer, successes};
 use crate::Error;
+use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
 use crate::model::{Machine, Reply};
 use crate::options::Randomness;
-use crate::order::Order;
 use crate::placeholders::{placeholders_in, restore};
 use crate::report::Difference;
 use crate::snapshot::Snapshot;
 use crate::system::{Variation, constants};
 use crate::values::{MaskLearner, Masks, NamedSequence};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// Up to this many walks are first run to choose examples from.
 const MOST_EXAMPLE_WALKS: usize = 128;
@@ -56,7 +55,7 @@ struct Recorder<'r, 'o> {
     learner: MaskLearner,
     pins: Pins,
     /// The kinds that have no pins yet.
-    new: BTreeSet<String>,
+    new: SortedSet<String>,
     /// The random numbers decide how some walks go.
     is_by_chance: bool,
 }
@@ -172,17 +171,17 @@ impl Recorder<'_, '_> {
         };
         let steps =
             common.steady().flat_map(|(names, it)| pins.candidates(NamedSequence(form, names), it));
-        let mut chosen = examples::choose(steps.collect(), whole(&rare));
+        let mut chosen = examples::choose(steps.collect_vec(), whole(&rare));
         chosen.retain(|it| is_new(&it.0));
         pins.shorten(self.executor, &mut chosen)?;
-        let chosen = BTreeMap::from_iter(chosen.into_iter().chain(whole(&deep)));
+        let chosen = SortedMap::from_iter(chosen.into_iter().chain(whole(&deep)));
         let example = |(actions, reply): (&Sequence, &Reply)| Example {
             is_start: !reply.ends(),
             actions: actions.clone(),
             reply: None,
             changes: Vec::new(),
         };
-        let mut added = Vec::from_iter(chosen.iter().filter(|it| is_new(it.0)).map(example));
+        let mut added = chosen.iter().filter(|it| is_new(it.0)).map(example).collect_vec();
         // So that the diff of a file which is written anew shows the changes of its short examples.
         let is_kept = |it: &&Example| {
             it.actions.len() <= 3 && !chosen.contains_key(&it.actions) && self.can_run(&it.actions)
@@ -239,7 +238,7 @@ impl Recorder<'_, '_> {
         };
         let mut sets = match self.pins.sets.is_empty() {
             true => vec![WalkSet { count, ..WalkSet::default() }],
-            false => Vec::from_iter(self.new.iter().map(added)),
+            false => self.new.iter().map(added).collect_vec(),
         };
         for set in &mut sets {
             let generator = set.generator(snapshot, &self.pins);
@@ -258,7 +257,7 @@ impl Recorder<'_, '_> {
         kept: Option<&Pins>,
         changes: &[Difference],
     ) -> Result<Pins, Stop> {
-        let shown = self.pins.examples.iter().map(|it| it.actions.clone()).collect();
+        let shown = self.pins.examples.iter().map(|it| it.actions.clone()).collect_vec();
         let mut runs = vec![self.run(shown, MORE_VARIATIONS)?];
         let variations = if self.is_by_chance || self.pins.has_unsteady_walks() {
             MORE_VARIATIONS
@@ -271,7 +270,7 @@ impl Recorder<'_, '_> {
         restore_constants(self.executor, &mut runs)?;
         let (mut pins, form, owners) = (self.pins, snapshot.form, snapshot.actions.owners());
         let changed =
-            BTreeSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
+            SortedSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
         if let Some(kept) = kept {
             pins.masks = steadied(&pins.masks, &kept.masks, |kind| {
                 owners.of(kind).is_some_and(|it| changed.contains(it))
@@ -298,7 +297,7 @@ impl Recorder<'_, '_> {
 
 impl Pins {
     /// `runs` are by set. A kind whose digests all still hold keeps them where they stand.
-    fn take_digests(&mut self, snapshot: &Snapshot, runs: &[Runs], new: &BTreeSet<String>) {
+    fn take_digests(&mut self, snapshot: &Snapshot, runs: &[Runs], new: &SortedSet<String>) {
         let (form, mut today) = (snapshot.form, Vec::new());
         for (nth, Runs { sequences, replies, is_unsteady }) in runs.iter().enumerate() {
             self.sets[nth].unsteady.extend((0..sequences.len()).filter(|&it| is_unsteady[it]));
@@ -308,7 +307,7 @@ impl Pins {
                 .zip(replies)
                 .map(|(names, it)| self.pinned(NamedSequence(form, names), it));
             let (pinned, steps) =
-                (Vec::from_iter(pinned), set.steps(form, &snapshot.actions, sequences, 0));
+                (pinned.collect_vec(), set.steps(form, &snapshot.actions, sequences, 0));
             let digest = |(kind, steps): (&str, Vec<_>)| {
                 let is_own = set.owner.as_ref().is_none_or(|it| it == kind);
                 (
@@ -316,7 +315,7 @@ impl Pins {
                     Digest::of(&hashes(form, &steps, &pinned), if is_own { usize::MAX } else { 1 }),
                 )
             };
-            today.push(BTreeMap::from_iter(steps.into_iter().map(digest)));
+            today.push(SortedMap::from_iter(steps.into_iter().map(digest)));
         }
         let is_new = |set: &WalkSet| set.owner.as_ref().is_some_and(|it| new.contains(it));
         let mut rewritten = new.clone();
@@ -325,14 +324,14 @@ impl Pins {
             rewritten.extend(differing.map(|it| it.0.clone()));
         }
         for (set, digests) in self.sets.iter_mut().zip(&today) {
-            set.digests.retain(|kind, _| !rewritten.contains(kind));
+            set.digests.retain_keys(|kind| !rewritten.contains(kind));
             set.digests.extend(digests.clone().into_iter().filter(|it| rewritten.contains(&it.0)));
         }
-        let stamps = BTreeMap::from_iter(
+        let stamps = SortedMap::from_iter(
             snapshot.actions.0.iter().map(|it| (&it.name, self.stamp(&it.name))),
         );
         for (set, digests) in self.sets.iter_mut().zip(&today).filter(|it| is_new(it.0)) {
-            for (kind, first) in &mut set.first_digests {
+            for (kind, first) in set.first_digests.iter_mut() {
                 first.stamp = stamps[kind];
                 digests.get(kind).into_iter().for_each(|it| first.digest.clone_from(it));
             }
@@ -358,7 +357,7 @@ fn steadied(learned: &Masks, old: &Masks, has_changed: impl Fn(&str) -> bool) ->
 fn restore_constants(executor: &mut Executor, runs: &mut [Runs]) -> Result<(), Error> {
     let placeholders = placeholders_in(runs.iter().flat_map(|it| &it.replies).flatten());
     if !placeholders.is_empty() {
-        let sequences = Vec::from_iter(runs.iter().flat_map(|it| it.sequences.clone()));
+        let sequences = runs.iter().flat_map(|it| it.sequences.clone()).collect_vec();
         let constants = constants(&mut executor.replica, placeholders, &sequences)?;
         runs.iter_mut().flat_map(|it| &mut it.replies).for_each(|it| *it = restore(it, &constants));
     }

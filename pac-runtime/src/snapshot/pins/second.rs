@@ -1,18 +1,18 @@
 //! The walks of a snapshot of version 2, each of which has one digest of all its replies.
 
 use super::{Pins, Sequence};
+use crate::collections::{CollectVec, SortedMap};
 use crate::model::{Paths, Reply, StateId};
 use crate::snapshot::Snapshot;
 use crate::text::stable_hash;
 use crate::values::NamedSequence;
-use std::collections::BTreeMap;
 
 /// The digests in a file of version 2.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WalkDigests {
     pub walks: Vec<u16>,
     /// By kind, a digest of its replies in all the walks. It says what changed, where a walk's can't.
-    pub kinds: BTreeMap<String, u32>,
+    pub kinds: SortedMap<String, u32>,
 }
 
 fn mix(digest: u64, hash: u64) -> u64 {
@@ -45,7 +45,7 @@ impl WalkDigests {
         }
         let generator = snapshot
             .actions
-            .walks(pins.starts().cloned().chain(ways.clone()).collect(), snapshot.depth);
+            .walks(pins.starts().cloned().chain(ways.clone()).collect_vec(), snapshot.depth);
         generator.taking_each(&ways, actions).walks(self.walks.len())
     }
 
@@ -54,10 +54,10 @@ impl WalkDigests {
         &self,
         runs: impl Iterator<Item = (NamedSequence<'r>, &'r [Reply])>,
     ) -> Vec<String> {
-        let mut totals = BTreeMap::<String, u32>::new();
+        let mut totals = SortedMap::<String, u32>::new();
         for (sequence, replies) in runs {
             for (nth, reply) in replies.iter().enumerate() {
-                let total = totals.entry(sequence.kind(nth).into_owned()).or_default();
+                let total = totals.get_or_default(sequence.kind(nth).into_owned());
                 *total = mix(u64::from(*total), hash(reply)) as u32;
             }
         }
@@ -65,6 +65,6 @@ impl WalkDigests {
             .into_iter()
             .filter(|(kind, total)| self.kinds.get(kind) != Some(total))
             .map(|it| it.0)
-            .collect()
+            .collect_vec()
     }
 }

@@ -5,12 +5,11 @@
 
 use super::digest::{Digest, Hash, scattered};
 use super::{PinnedWalks, Pins, Sequence};
+use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::model::{Form, Reply};
-use crate::order::Order;
 use crate::snapshot::{Pool, Snapshot};
 use crate::text::{hash_on, stable_hash};
 use rustc_hash::FxHashSet;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// In the walks of an added kind, it comes up about as often as this part of all the others together.
 const SHARE_OF_ADDED: usize = 4;
@@ -22,12 +21,12 @@ pub struct WalkSet {
     pub owner: Option<String>,
     pub count: usize,
     /// The walks that go differently from run to run, and so are left out.
-    pub unsteady: BTreeSet<usize>,
+    pub unsteady: SortedSet<usize>,
     /// By kind. Each stands in the section of its kind.
-    pub digests: BTreeMap<String, Digest>,
+    pub digests: SortedMap<String, Digest>,
     /// For each other kind that the walks of an added kind have. These stand in the added kind's section, and
     /// never change. So adding a kind touches no other section, and nor does a change of another kind.
-    pub first_digests: BTreeMap<String, FirstDigest>,
+    pub first_digests: SortedMap<String, FirstDigest>,
 }
 
 /// A kind's digest at the time when another kind was added.
@@ -55,38 +54,44 @@ impl Step {
 
 /// The hash of each step's reply. `replies` are by sequence.
 pub fn hashes(form: Form, steps: &[Step], replies: &[Vec<Reply>]) -> Vec<Hash> {
-    steps.iter().map(|it| Hash::of(it.reply(form, &replies[it.sequence]))).collect()
+    steps.iter().map(|it| Hash::of(it.reply(form, &replies[it.sequence]))).collect_vec()
 }
 
 impl WalkSet {
     pub fn walks(&self, snapshot: &Snapshot, pins: &Pins) -> Vec<Sequence> {
         let generator = self.generator(snapshot, pins);
         let random = (0..).map(|nth| generator.walk(nth));
-        generator.follow_ups().into_iter().chain(random).take(self.count).collect()
+        generator.follow_ups().into_iter().chain(random).take(self.count).collect_vec()
     }
 
     pub fn generator<'s>(&self, snapshot: &'s Snapshot, pins: &Pins) -> PinnedWalks<'s> {
         let is_own = |name: &String| self.owner.as_ref() == Some(name);
-        let kinds = Vec::from_iter(snapshot.actions.0.iter().filter(|kind| match &self.owner {
-            None => !kind.is_added,
-            Some(_) => is_own(&kind.name) || self.first_digests.contains_key(&kind.name),
-        }));
+        let kinds = snapshot
+            .actions
+            .0
+            .iter()
+            .filter(|kind| match &self.owner {
+                None => !kind.is_added,
+                Some(_) => is_own(&kind.name) || self.first_digests.contains_key(&kind.name),
+            })
+            .collect_vec();
         let (owners, names) =
-            (snapshot.actions.owners(), BTreeSet::from_iter(kinds.iter().map(|it| &*it.name)));
+            (snapshot.actions.owners(), SortedSet::from_iter(kinds.iter().map(|it| &*it.name)));
         let has =
             |actions: &&Sequence| owners.of_last(actions).is_some_and(|it| names.contains(it));
-        let starts = Vec::from_iter(pins.starts().filter(has).cloned());
-        let new =
-            Vec::from_iter(kinds.iter().filter(|it| self.owner.is_none() || is_own(&it.name)));
-        let mut lines = Vec::from_iter(kinds.iter().map(|it| &it.actions[..]));
+        let starts = pins.starts().filter(has).cloned().collect_vec();
+        let new = kinds.iter().filter(|it| self.owner.is_none() || is_own(&it.name)).collect_vec();
+        let mut lines = kinds.iter().map(|it| &it.actions[..]).collect_vec();
         if let (Some(_), [own]) = (&self.owner, &new[..]) {
             lines.extend(vec![&own.actions[..]; kinds.len() / SHARE_OF_ADDED]);
         }
         // With an automaton, the starts lead to its states.
-        let ways = Vec::from_iter(
-            [Vec::new()].into_iter().chain(starts.clone()).filter(|_| snapshot.automaton.is_some()),
-        );
-        let actions = Vec::from_iter(new.iter().flat_map(|it| it.actions.clone()));
+        let ways = [Vec::new()]
+            .into_iter()
+            .chain(starts.clone())
+            .filter(|_| snapshot.automaton.is_some())
+            .collect_vec();
+        let actions = new.iter().flat_map(|it| it.actions.clone()).collect_vec();
         PinnedWalks::new(lines, starts, snapshot.depth).taking_each(&ways, &actions)
     }
 
@@ -101,9 +106,9 @@ impl WalkSet {
         pool: &'p Pool,
         walks: &[Sequence],
         first: usize,
-    ) -> BTreeMap<&'p str, Vec<Step>> {
+    ) -> SortedMap<&'p str, Vec<Step>> {
         let (owners, mut seen, mut all) =
-            (pool.owners(), FxHashSet::default(), BTreeMap::<_, Vec<_>>::new());
+            (pool.owners(), FxHashSet::default(), SortedMap::<_, Vec<_>>::new());
         for (nth, walk) in walks.iter().enumerate().filter(|it| !self.unsteady.contains(&it.0)) {
             let mut beginning = stable_hash("");
             for (action, length) in walk.iter().zip(1..) {
@@ -111,7 +116,7 @@ impl WalkSet {
                 let is_new =
                     (form.answers_prefixes() || length == walk.len()) && seen.insert(beginning);
                 if let Some(kind) = owners.of(action).filter(|_| is_new) {
-                    all.entry(kind).or_default().push((
+                    all.get_or_default(kind).push((
                         scattered(beginning) * length as u64,
                         Step { length, sequence: first + nth },
                     ));
@@ -120,7 +125,7 @@ impl WalkSet {
         }
         all.values_mut().for_each(|steps| steps.order());
         all.into_iter()
-            .map(|(kind, steps)| (kind, steps.into_iter().map(|it| it.1).collect()))
+            .map(|(kind, steps)| (kind, steps.into_iter().map(|it| it.1).collect_vec()))
             .collect()
     }
 }

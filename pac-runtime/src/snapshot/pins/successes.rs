@@ -2,12 +2,11 @@
 //! a step that is refused shows little and leads nowhere.
 
 use super::{Sequence, run};
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::exec::{Executor, Stop};
-use crate::order::Order;
 use crate::snapshot::Snapshot;
 use crate::system::Wants;
 use rustc_hash::FxHashSet;
-use std::collections::BTreeSet;
 
 /// An action may succeed only after one that the first round has moved forward.
 const ROUNDS: usize = 2;
@@ -20,7 +19,7 @@ const MOST_FOUND_LETTERS: usize = 2_400;
 pub(super) fn favour(
     executor: &mut Executor,
     snapshot: &mut Snapshot,
-    new: &BTreeSet<String>,
+    new: &SortedSet<String>,
     starts: &[Sequence],
 ) -> Result<(), Stop> {
     let (found, mut seen) = (successes(executor, starts)?, FxHashSet::default());
@@ -28,7 +27,7 @@ pub(super) fn favour(
         let walks = snapshot.actions.walks(starts.to_vec(), snapshot.depth).walks(WALKS_OF_A_ROUND);
         seen.extend(successes(executor, &walks)?);
         let owners = snapshot.actions.owners();
-        let found = Vec::from_iter(found.iter().map(|it| (owners.of(it).map(str::to_owned), it)));
+        let found = found.iter().map(|it| (owners.of(it).map(str::to_owned), it)).collect_vec();
         for kind in snapshot.actions.0.iter_mut().filter(|it| new.contains(&it.name)) {
             let (mut room, lacking) = (
                 MOST_FOUND_LETTERS,
@@ -41,7 +40,7 @@ pub(super) fn favour(
             let fitting = own
                 .map(|it| it.1.clone())
                 .filter(|it| room.checked_sub(it.len()).map(|left| room = left).is_some());
-            let added = Vec::from_iter(fitting.take(lacking));
+            let added = fitting.take(lacking).collect_vec();
             seen.extend(added.clone());
             kind.actions.extend(added);
             kind.actions.order_by_key(|it| !seen.contains(it));
@@ -56,5 +55,5 @@ fn successes(executor: &mut Executor, sequences: &[Sequence]) -> Result<Vec<Stri
     let steps =
         cases.iter().flat_map(|it| executor.form().replied(&it.word).iter().zip(&it.answer));
     let ok = steps.filter(|(symbol, label)| label.is_ok() && seen.insert(**symbol));
-    Ok(ok.map(|it| executor.vocabulary.name(*it.0).to_owned()).collect())
+    Ok(ok.map(|it| executor.vocabulary.name(*it.0).to_owned()).collect_vec())
 }

@@ -4,6 +4,7 @@
 //! change. Changing it takes a new format version.
 
 use super::Sequence;
+use crate::collections::CollectVec;
 use crate::random::Random;
 
 const WEIGHTS: [usize; 5] = [0, 1, 1, 4, 16];
@@ -44,13 +45,13 @@ impl<'p> PinnedWalks<'p> {
     /// Has the walks take each of `actions` after each of `ways`, which lead to the states of a model.
     pub fn taking_each(self, ways: &[Sequence], actions: &[String]) -> Self {
         let through = |way: &Sequence| {
-            Vec::from_iter(actions.iter().map(|it| way.iter().chain([it]).cloned().collect()))
+            actions.iter().map(|it| way.iter().chain([it]).cloned().collect_vec()).collect_vec()
         };
-        Self { transitions: ways.iter().flat_map(through).collect(), ..self }
+        Self { transitions: ways.iter().flat_map(through).collect_vec(), ..self }
     }
 
     pub fn walks(&self, count: usize) -> Vec<Sequence> {
-        (0..count).map(|nth| self.walk(nth)).collect()
+        (0..count).map(|nth| self.walk(nth)).collect_vec()
     }
 
     /// Two walks from each start, which show what it has built: the first action of each kind in a random order, and
@@ -58,11 +59,11 @@ impl<'p> PinnedWalks<'p> {
     pub fn follow_ups(&self) -> Vec<Sequence> {
         let mut all = Vec::new();
         for (start, nth) in self.starts.iter().zip(0..).filter(|_| self.transitions.is_empty()) {
-            let mut actions = Vec::from_iter(self.kinds.iter().map(|it| it[0].clone()));
+            let mut actions = self.kinds.iter().map(|it| it[0].clone()).collect_vec();
             Random::new(nth).shuffle(&mut actions);
             actions.truncate(MOST_FOLLOWING_STEPS);
             for _ in 0..2 {
-                all.push(start.iter().chain(&actions).take(self.depth).cloned().collect());
+                all.push(start.iter().chain(&actions).take(self.depth).cloned().collect_vec());
                 actions.reverse();
             }
         }
@@ -92,7 +93,7 @@ impl<'p> PinnedWalks<'p> {
             };
             all[kind][random.below(all[kind].len())].clone()
         };
-        (0..NARROW_STEPS.min(self.depth)).map(step).collect()
+        (0..NARROW_STEPS.min(self.depth)).map(step).collect_vec()
     }
 
     /// Every second one takes a transition, until each has been taken.

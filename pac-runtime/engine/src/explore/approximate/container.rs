@@ -3,6 +3,7 @@
 //! Random walks see little of a protocol, so its states must be found one by one. In a container they get
 //! everywhere, and the same search would cost most of the run and find nothing.
 
+use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::model::{Kind, Word};
 
@@ -23,13 +24,13 @@ impl Container {
     pub fn recognise(executor: &Executor) -> Option<Self> {
         let (rates, drawn) = (executor.success_rates(), executor.drawn.as_ref()?);
         let rare = rates.iter().filter(|it| it.is_rare()).count();
-        let easy = Vec::from_iter(Kind::all(rates.len()).filter(|it| rates[it.index()].is_easy()));
+        let easy = Kind::all(rates.len()).filter(|it| rates[it.index()].is_easy()).collect_vec();
         let is_container = executor.has_open_sample_values()
             && rates.len() >= FEWEST_KINDS
             && FEW * rare <= rates.len()
             && 2 * easy.len() >= rates.len();
         let takes_data = |actions: &Word| !drawn.shape.slots(drawn.datum(actions[0])).is_empty();
         let actions = easy.into_iter().map(|kind| executor.kinds.actions(kind).to_vec());
-        is_container.then(|| Self { data_actions: actions.filter(takes_data).collect() })
+        is_container.then(|| Self { data_actions: actions.filter(takes_data).collect_vec() })
     }
 }

@@ -1,6 +1,7 @@
 //! The distribution of the approximate claim: random walks, half of them from sequences in the
 //! corpus. The guards have no say in it.
 
+use crate::collections::{CollectVec, SortedMap};
 use crate::exec::{Executor, Stop};
 use crate::explore::corpus::{Corpus, ReplyFeatures};
 use crate::explore::search::NoveltySearch;
@@ -9,7 +10,6 @@ use crate::guards::Walk;
 use crate::holdout::{Distribution, HoldOut, Metric};
 use crate::model::{Case, Kind, Kinds, Label, Symbol, Word};
 use crate::random::Random;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// Which steps can earn a score, and how common each reply is.
@@ -19,24 +19,24 @@ pub struct Scoring {
     /// By action: it was seen to give two different replies, not counting a skip.
     pub is_scored: Vec<bool>,
     /// By kind, how often its scored actions gave each reply class.
-    counts: Vec<BTreeMap<Label, usize>>,
+    counts: Vec<SortedMap<Label, usize>>,
 }
 
 impl Scoring {
     pub fn new(executor: &Executor, walks: &[Walk]) -> Self {
-        let mut by_action = vec![BTreeMap::<Label, usize>::new(); executor.action_count()];
+        let mut by_action = vec![SortedMap::<Label, usize>::new(); executor.action_count()];
         for Walk { case, from } in walks {
             let steps = case.word.iter().zip(&case.answer).skip(*from);
             for (symbol, &reply_class) in steps.filter(|(_, reply_class)| reply_class.is_scored()) {
-                *by_action[symbol.index()].entry(reply_class).or_default() += 1;
+                *by_action[symbol.index()].get_or_default(reply_class) += 1;
             }
         }
-        let is_scored = Vec::from_iter(by_action.iter().map(|counts| counts.len() > 1));
+        let is_scored = by_action.iter().map(|counts| counts.len() > 1).collect_vec();
         let (kinds, mut counts) =
-            (Rc::clone(&executor.kinds), vec![BTreeMap::new(); executor.kinds.count()]);
+            (Rc::clone(&executor.kinds), vec![SortedMap::new(); executor.kinds.count()]);
         for symbol in Symbol::all(by_action.len()).filter(|symbol| is_scored[symbol.index()]) {
             for (&reply_class, times) in &by_action[symbol.index()] {
-                *counts[kinds.of(symbol).index()].entry(reply_class).or_default() += times;
+                *counts[kinds.of(symbol).index()].get_or_default(reply_class) += times;
             }
         }
         Self { kinds, is_scored, counts }
@@ -65,7 +65,7 @@ impl Scoring {
                 0
             }
         };
-        let weights: Vec<u64> = (from..case.word.len()).map(weight).collect();
+        let weights: Vec<u64> = (from..case.word.len()).map(weight).collect_vec();
         let mut left = random.bits().checked_rem(weights.iter().sum())?;
         let is_chosen = |&weight: &u64| left.checked_sub(weight).map(|rest| left = rest).is_none();
         Some(from + weights.iter().position(is_chosen)?)
@@ -96,7 +96,7 @@ impl Distribution for CorpusWalks {
         let case =
             |(walk, from)| Some(Case::cut(walk, self.scoring.choose(walk, from, random)? + 1));
         Ok(HoldOut {
-            cases: walks.iter().zip(froms).filter_map(case).collect(),
+            cases: walks.iter().zip(froms).filter_map(case).collect_vec(),
             novel: walks.iter().filter(|walk| self.features.is_novel(&self.corpus, walk)).count(),
             walks,
         })

@@ -11,6 +11,7 @@ use super::explorer::{Explorer, Proposal, finished};
 use super::findings::{Closure, Findings, Survey};
 use super::learn::{ControlModel, MealyLearner};
 use super::search::NoveltySearch;
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::guards::{Guards, TrainingSet};
 use crate::holdout::{HoldOutPlan, HoldOutResult};
@@ -136,7 +137,7 @@ impl GuardLearner {
 
     /// Learns the control model, and seeds a search with its states. `None` if there is no such model.
     fn start(&mut self, executor: &mut Executor) -> Result<Option<NoveltySearch>, Stop> {
-        self.is_picky = executor.success_rates().iter().map(|it| !it.is_easy()).collect();
+        self.is_picky = executor.success_rates().iter().map(|it| !it.is_easy()).collect_vec();
         let common = common_replies(executor);
         let Self { effort, scenarios, survey, container, random, .. } = self;
         let (set_aside, size) = match container {
@@ -172,7 +173,7 @@ impl GuardLearner {
             self.search.as_ref().filter(|_| self.survey.is_finished)?;
         let scoring = Scoring::new(executor, walks);
         self.survey.places = corpus.sequences().count();
-        self.survey.scored = scoring.scored_kinds().collect();
+        self.survey.scored = scoring.scored_kinds().collect_vec();
         self.survey.scored.first()?;
         let training_set = TrainingSet {
             walks,

@@ -4,9 +4,9 @@
 //! the states do not.
 
 use super::store::{Corpus, Group, Interest, Sighting};
+use crate::collections::{CollectVec, SortedMap};
 use crate::exec::Executor;
 use crate::model::{Case, Kinds, Label, Machine, StateId};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// Only a new reply is worth keeping a longer sequence than this.
@@ -93,19 +93,19 @@ fn magnitude(number: i32) -> u64 {
 
 /// By action, the reply classes that are not rare in the executions so far.
 pub fn common_replies(executor: &mut Executor) -> Rc<[Vec<Label>]> {
-    let mut counts = vec![BTreeMap::<Label, usize>::new(); executor.action_count()];
+    let mut counts = vec![SortedMap::<Label, usize>::new(); executor.action_count()];
     let Executor { tree, reply_classes, vocabulary, .. } = executor;
     for node in tree.answered() {
         let reply_class = reply_classes.of(vocabulary, tree.symbol(node), tree.label(node));
-        *counts[tree.symbol(node).index()].entry(reply_class).or_default() += 1;
+        *counts[tree.symbol(node).index()].get_or_default(reply_class) += 1;
     }
-    let common = |counts: BTreeMap<Label, usize>| {
+    let common = |counts: SortedMap<Label, usize>| {
         let all: usize = counts.values().sum();
         counts
             .into_iter()
             .filter(|&(_, count)| RARE * count >= all)
             .map(|(reply_class, _)| reply_class)
-            .collect()
+            .collect_vec()
     };
     counts.into_iter().map(common).collect()
 }

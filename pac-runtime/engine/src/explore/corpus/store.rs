@@ -1,10 +1,9 @@
 //! The features that executions have shown, and the shortest sequence that shows each.
 
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::model::{Field, Symbol, Word};
-use crate::order::Order;
 use crate::random::Random;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// A family of features. Each group gets an equal share of the search, so that one which keeps
@@ -81,7 +80,7 @@ struct Entries {
 /// The features that a search has seen, each with the shortest sequence that is known to show it.
 #[derive(Clone, Default)]
 pub struct Corpus {
-    groups: BTreeMap<Group, Entries>,
+    groups: SortedMap<Group, Entries>,
     /// What [`Self::next_lead`] has given. One sequence is often a lead in several groups.
     followed: FxHashSet<Word>,
 }
@@ -94,7 +93,7 @@ impl Corpus {
     /// Takes in a sighting from an execution of `word`, and says whether its feature is new.
     pub fn add(&mut self, word: &Rc<[Symbol]>, sighting: Sighting) -> bool {
         let Sighting { group, feature, steps, interest } = sighting;
-        let Entries { seen, kept, .. } = self.groups.entry(group).or_default();
+        let Entries { seen, kept, .. } = self.groups.get_or_default(group);
         let known = seen.len();
         match seen.entry(feature).or_default() {
             Some(at) if steps < kept[*at].steps => {
@@ -113,7 +112,7 @@ impl Corpus {
     /// Keeps `word` as a lead in `group`, though no feature was seen in it.
     pub fn seed(&mut self, group: Group, word: Word) {
         let entry = Entry { steps: word.len(), word: word.into(), is_lead: true };
-        self.groups.entry(group).or_default().kept.push(entry);
+        self.groups.get_or_default(group).kept.push(entry);
     }
 
     pub fn groups(&self) -> impl Iterator<Item = Group> {
@@ -134,7 +133,7 @@ impl Corpus {
 
     /// A random sequence of a random group, or the empty sequence if none is kept.
     pub fn pick(&self, random: &mut Random) -> Word {
-        let groups = Vec::from_iter(self.groups.values().filter(|it| !it.kept.is_empty()));
+        let groups = self.groups.values().filter(|it| !it.kept.is_empty()).collect_vec();
         let entry = random.pick(&groups).and_then(|entries| random.pick(&entries.kept));
         entry.map_or(Word::new(), |entry| entry.sequence().to_vec())
     }
@@ -147,7 +146,7 @@ impl Corpus {
     pub fn take_leads(&mut self) -> Vec<Word> {
         let entries = self.groups.values_mut().flat_map(|it| &mut it.kept);
         let take = |it: &mut Entry| std::mem::take(&mut it.is_lead).then(|| it.sequence().to_vec());
-        let mut leads: Vec<Word> = entries.filter_map(take).collect();
+        let mut leads: Vec<Word> = entries.filter_map(take).collect_vec();
         leads.order();
         leads.dedup();
         leads

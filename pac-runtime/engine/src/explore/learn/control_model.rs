@@ -6,11 +6,11 @@
 
 use super::mealy::MealyLearner;
 use super::parts::{self, MANY_KINDS};
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::findings::{Size, Stage};
 use crate::model::{Label, Machine, StateId, Symbol, Transition, Word};
-use crate::order::Order;
 use crate::random::Random;
 
 /// Each execution of [`ControlModel::ways_with_data`] begins with a step of each group that was set aside. With more
@@ -65,9 +65,11 @@ impl ControlModel {
                 return Ok(Some(this));
             }
             let narrow = |word: &Word| {
-                word.iter().filter_map(|it| kept.binary_search(it).ok().map(Symbol::new)).collect()
+                word.iter()
+                    .filter_map(|it| kept.binary_search(it).ok().map(Symbol::new))
+                    .collect_vec()
             };
-            let scenarios = scenarios.iter().map(narrow).collect();
+            let scenarios = scenarios.iter().map(narrow).collect_vec();
             let closure = executor.narrowed(&[], &kept, |executor| {
                 MealyLearner::for_control_model(executor, effort, scenarios, random.fork())
                     .close_unscored(executor)
@@ -110,7 +112,7 @@ impl ControlModel {
     /// The actions that are not set aside, in order.
     fn kept(&self, executor: &Executor) -> Word {
         let is_kept = |symbol: &Symbol| !self.set_aside.iter().any(|group| group.contains(symbol));
-        Symbol::all(executor.action_count()).filter(is_kept).collect()
+        Symbol::all(executor.action_count()).filter(is_kept).collect_vec()
     }
 
     /// The ways to the states that the kept actions reach once each group that was set aside has
@@ -121,7 +123,7 @@ impl ControlModel {
         effort: Effort,
         random: &mut Random,
     ) -> Result<Vec<Word>, Stop> {
-        let start: Word = self.set_aside.iter().map(|group| group[0]).collect();
+        let start: Word = self.set_aside.iter().map(|group| group[0]).collect_vec();
         let kept = self.kept(executor);
         if !(1..=MOST_GROUPS_WITH_DATA).contains(&start.len())
             || kept.is_empty()

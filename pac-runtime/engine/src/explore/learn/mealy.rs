@@ -5,6 +5,7 @@ use super::lsharp::{Basis, Limits, separate};
 use super::model_walks::Walks;
 use super::size;
 use super::wide::{are_all_pairs_affordable, weight};
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::explorer::{Explorer, Proposal, finished};
@@ -141,9 +142,9 @@ impl MealyLearner {
             learner.close_unscored(executor)
         })?;
         let real = |way: Word| {
-            start.iter().copied().chain(way.iter().map(|it| actions[it.index()])).collect()
+            start.iter().copied().chain(way.iter().map(|it| actions[it.index()])).collect_vec()
         };
-        let ways = Paths::access_sequences(&closure.machine).into_iter().map(real).collect();
+        let ways = Paths::access_sequences(&closure.machine).into_iter().map(real).collect_vec();
         Ok((closure, ways))
     }
 
@@ -295,7 +296,8 @@ impl MealyLearner {
             (std::mem::take(&mut self.scenarios), Symbol::all(executor.action_count()));
         executor.ask(scenarios.clone())?;
         scenarios.iter().try_for_each(|scenario| {
-            executor.ask(actions.clone().map(|symbol| [scenario, &[symbol][..]].concat()).collect())
+            executor
+                .ask(actions.clone().map(|symbol| [scenario, &[symbol][..]].concat()).collect_vec())
         })
     }
 

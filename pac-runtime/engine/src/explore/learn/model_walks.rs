@@ -1,5 +1,6 @@
 //! The distribution of test sequences that a model defines: random walks from each of its states.
 
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::holdout::{Distribution, HoldOut};
 use crate::model::{
@@ -74,7 +75,7 @@ impl Distribution for Walks {
         size: usize,
         random: &mut Random,
     ) -> Result<HoldOut, Stop> {
-        HoldOut::execute(executor, (0..size).map(|_| self.draw(random)).collect())
+        HoldOut::execute(executor, (0..size).map(|_| self.draw(random)).collect_vec())
     }
 }
 
@@ -82,7 +83,7 @@ impl Walks {
     pub fn new(machine: &Machine, max_len: usize) -> Self {
         let separators = Separators::new(machine);
         let (paths, components) = (Paths::new(machine, StateId::START), Components::new(machine));
-        let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
+        let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect_vec();
         let mut all: Vec<Choices> = Vec::new();
         for state in machine.states() {
             let mut choices = Choices {
@@ -122,7 +123,7 @@ impl Walks {
         }
         for class in 0..2 {
             let ends: Vec<bool> =
-                all.iter().map(|it| !it.endings[class].actions.is_empty()).collect();
+                all.iter().map(|it| !it.endings[class].actions.is_empty()).collect_vec();
             if !ends.contains(&true) {
                 continue;
             }

@@ -5,12 +5,12 @@
 //! found by experiment, and closed by itself.
 
 use super::mealy::MealyLearner;
+use crate::collections::{CollectVec, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::findings::Stage;
 use crate::model::{Kind, Symbol, Word};
 use crate::random::Random;
-use std::collections::BTreeSet;
 
 /// With more kinds of action than this, a system may well be made of parts.
 pub const MANY_KINDS: usize = 32;
@@ -31,16 +31,16 @@ pub fn find(
     effort: Effort,
     random: &mut Random,
 ) -> Result<Vec<Part>, Stop> {
-    let (mut parts, mut met) = (Vec::new(), BTreeSet::new());
+    let (mut parts, mut met) = (Vec::new(), SortedSet::new());
     // A verdict on a whole sequence does not say which step it depends on.
     if !executor.form().answers_prefixes() {
         return Ok(parts);
     }
     for kind in Kind::all(executor.kinds.count()) {
         if !met.contains(&kind) {
-            let (first, mut kinds) = (executor.kinds.actions(kind)[0], BTreeSet::new());
+            let (first, mut kinds) = (executor.kinds.actions(kind)[0], SortedSet::new());
             parts.extend(grow(executor, effort, first, &mut kinds, random)?);
-            met.append(&mut kinds);
+            met.extend(kinds);
         }
     }
     Ok(parts)
@@ -52,7 +52,7 @@ fn grow(
     executor: &mut Executor,
     effort: Effort,
     first: Symbol,
-    kinds: &mut BTreeSet<Kind>,
+    kinds: &mut SortedSet<Kind>,
     random: &mut Random,
 ) -> Result<Option<Part>, Stop> {
     let (mut part, mut ways) = (None, vec![vec![first]]);
@@ -63,7 +63,7 @@ fn grow(
         }
         kinds.extend(affected.into_iter().chain([executor.kinds.of(first)]));
         let is_own = |symbol: &Symbol| kinds.contains(&executor.kinds.of(*symbol));
-        let own: Word = Symbol::all(executor.action_count()).filter(is_own).collect();
+        let own: Word = Symbol::all(executor.action_count()).filter(is_own).collect_vec();
         if own.len() > MOST_ACTIONS {
             return Ok(None);
         }
@@ -78,19 +78,21 @@ fn grow(
             return Ok(builders.map(|actions| Part { actions, ways: Vec::new() }));
         }
         let others = own.iter().copied().filter(|&it| it != first);
-        part =
-            Some(Part { actions: [first].into_iter().chain(others).collect(), ways: ways.clone() });
+        part = Some(Part {
+            actions: [first].into_iter().chain(others).collect_vec(),
+            ways: ways.clone(),
+        });
     }
 }
 
 /// The kinds with an action that gets another reply after one of `ways` than as the first step.
-fn affected_kinds(executor: &mut Executor, ways: &[Word]) -> Result<BTreeSet<Kind>, Stop> {
+fn affected_kinds(executor: &mut Executor, ways: &[Word]) -> Result<SortedSet<Kind>, Stop> {
     let actions = Symbol::all(executor.action_count());
     let mut replies_after = |way: &[Symbol]| -> Result<_, Stop> {
-        let words: Vec<Word> = actions.clone().map(|it| [way, &[it]].concat()).collect();
+        let words: Vec<Word> = actions.clone().map(|it| [way, &[it]].concat()).collect_vec();
         executor.execute(&executor.unanswered(words.clone()))?;
         let reply = |word: &Word| executor.tree.answer(word)?.get(way.len()).copied();
-        Ok(Vec::from_iter(words.iter().map(reply)))
+        Ok(words.iter().map(reply).collect_vec())
     };
     let (at_start, mut differing) = (replies_after(&[])?, Word::new());
     for way in ways {

@@ -1,5 +1,6 @@
 //! The samplers that never look at the model. They reach only what random sequences reach.
 
+use crate::collections::CollectVec;
 use crate::exec::{BATCH, Executor, Stop};
 use crate::explore::explorer::{Explorer, Proposal};
 use crate::explore::findings::{Findings, Sampled};
@@ -73,7 +74,7 @@ fn two_sets(
     let wanted = options.execution_limit().saturating_sub(scenarios.len());
     let mut drawn = match options.sampler {
         Sampler::Paper => unique(wanted, actions, max_len, &scenarios, random),
-        _ => (0..wanted).map(|_| word(random.between(1, max_len), actions, random)).collect(),
+        _ => (0..wanted).map(|_| word(random.between(1, max_len), actions, random)).collect_vec(),
     };
     let held_out = ((drawn.len() + scenarios.len()) / 2).min(drawn.len());
     let hold_out = drawn.split_off(drawn.len() - held_out);
@@ -81,7 +82,7 @@ fn two_sets(
 }
 
 fn word(length: usize, actions: usize, random: &mut Random) -> Word {
-    (0..length).map(|_| Symbol::new(random.below(actions))).collect()
+    (0..length).map(|_| Symbol::new(random.below(actions))).collect_vec()
 }
 
 /// `wanted` different words that are not `taken`, in random order; or all that there are.
@@ -100,7 +101,7 @@ fn unique(
     let mut lengths: Vec<(usize, usize)> = (1..=max_len)
         .map(|length| (length, unused(length)))
         .filter(|&(_, left)| left > 0)
-        .collect();
+        .collect_vec();
     let mut words = Vec::new();
     while words.len() < wanted && !lengths.is_empty() {
         let place = random.below(lengths.len());

@@ -7,16 +7,15 @@ use super::rare_calls::search_rare_calls;
 use super::repeats::{Miss, repeat};
 use super::samples::SampleRefiner;
 use super::view;
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::data::{SampleValues, Walk};
 use crate::exec::{BATCH, Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::walk::{Drawn, Spread, WalkGenerator};
 use crate::model::{Case, Machine, NodeId, Paths, Word};
-use crate::order::Order;
 use crate::random::Random;
 use crate::system::{Variation, Wants};
 use crate::values::{MaskLearner, NamedSequence};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const FIRST_BATCH: usize = 2;
@@ -100,7 +99,7 @@ impl ArgumentSearch {
                 // Small batches at first, since most bugs are met early.
                 let batch = cases.len()
                     ..count.min(cases.len() + (cases.len() / 4).clamp(FIRST_BATCH, BATCH));
-                let walks: Vec<Walk> = batch.map(|nth| self.opening_walk(nth, count)).collect();
+                let walks: Vec<Walk> = batch.map(|nth| self.opening_walk(nth, count)).collect_vec();
                 cases.extend(self.run(executor, &walks)?);
             }
             let mut latest = 0..cases.len();
@@ -116,7 +115,7 @@ impl ArgumentSearch {
                 &self.generator,
                 self.effort.rare_round.min(self.most_walks / 2),
             )?;
-            let walks = Vec::from_iter(rare.iter().map(|word| executor.data(word)));
+            let walks = rare.iter().map(|word| executor.data(word)).collect_vec();
             executor.drawn.iter_mut().for_each(|drawn| drawn.rare_calls.clone_from(&walks));
             let rare = executor.run(&rare, Wants::REPLIES)?;
             self.refiner.iter_mut().try_for_each(|refiner| {
@@ -135,7 +134,7 @@ impl ArgumentSearch {
                 break;
             }
             let count = self.effort.first_walks;
-            let walks = Vec::from_iter((count..2 * count).map(|nth| self.opening_walk(nth, count)));
+            let walks = (count..2 * count).map(|nth| self.opening_walk(nth, count)).collect_vec();
             let cases = self.run(executor, &walks)?;
             self.refiner.iter_mut().try_for_each(|refiner| refiner.take(executor, &cases))?;
         }
@@ -167,7 +166,7 @@ impl ArgumentSearch {
         let mut walks = model.map_or(Vec::new(), |model| self.at_each_state(executor, model));
         self.random.shuffle(&mut walks);
         walks.truncate(count);
-        walks.extend((0..count).map(|_| self.later_walk(executor)).collect::<Vec<_>>());
+        walks.extend((0..count).map(|_| self.later_walk(executor)).collect_vec());
         walks.extend(self.with_spelt_actions(executor, model, count));
         walks.extend(self.generator.long_walks(self.effort.long_walks, &mut self.random));
         let cycles = self.generator.repeated_cycles(&[], self.effort.cycle_steps, &mut self.random);
@@ -204,13 +203,13 @@ impl ArgumentSearch {
         if executor.has_views() != Some(true) {
             return Ok(Vec::new());
         }
-        let (mut counts, mut random) = (BTreeMap::new(), Random::new(executor.options.seed));
+        let (mut counts, mut random) = (SortedMap::new(), Random::new(executor.options.seed));
         for _ in 0..WALKS {
             for symbol in executor.word_of(&self.generator.simple_walk(&mut random)) {
-                *counts.entry(symbol).or_insert(0) += 1;
+                *counts.get_or_insert(symbol, 0) += 1;
             }
         }
-        let mut actions: Word = counts.keys().copied().collect();
+        let mut actions: Word = counts.keys().copied().collect_vec();
         actions.order_by_key(|symbol| std::cmp::Reverse(counts[symbol]));
         actions.truncate(view::MOST_FOLLOWERS);
         let executions = executor.options.execution_limit();
@@ -220,7 +219,7 @@ impl ArgumentSearch {
 
     fn run(&mut self, executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {
         self.walks += walks.len();
-        let words: Vec<Word> = walks.iter().map(|walk| executor.word_of(walk)).collect();
+        let words: Vec<Word> = walks.iter().map(|walk| executor.word_of(walk)).collect_vec();
         executor.run(&words, Wants::REPLIES)
     }
 
@@ -241,17 +240,17 @@ impl ArgumentSearch {
             let longest = self.random.between(1, LONGEST_STEM).min(live);
             (longest > 0).then(|| word[..self.random.between(1, longest)].to_vec())
         };
-        let stems: Vec<Word> = (0..stems).filter_map(&mut stem).collect();
+        let stems: Vec<Word> = (0..stems).filter_map(&mut stem).collect_vec();
         let first = executor.run(&stems, Wants::VALUES)?;
-        let first = Vec::from_iter(first.iter().map(|case| executor.replies(case)));
+        let first = first.iter().map(|case| executor.replies(case)).collect_vec();
         let names: Vec<Vec<String>> =
-            stems.iter().map(|stem| executor.vocabulary.names(stem)).collect();
+            stems.iter().map(|stem| executor.vocabulary.names(stem)).collect_vec();
         executor.learn_masks(&mut self.learner, &[Variation::Surroundings(1)], &names, &first)?;
         let mut walks = Vec::new();
         for ((stem, names), replies) in stems.iter().zip(&names).zip(&first) {
             let masked = self.learner.masks.apply(NamedSequence(executor.form(), names), replies);
             let returned: Vec<String> =
-                masked.into_iter().filter_map(|it| Some(it.into_value()?.into())).collect();
+                masked.into_iter().filter_map(|it| Some(it.into_value()?.into())).collect_vec();
             walks.extend(
                 (0..BRANCHES).map(|_| {
                     self.generator.branch(executor.data(stem), &returned, &mut self.random)
@@ -275,10 +274,10 @@ impl ArgumentSearch {
             .flat_map(|way| {
                 spelt.iter().map(move |action| [executor.data(&way), vec![action.clone()]].concat())
             })
-            .collect();
+            .collect_vec();
         random.shuffle(&mut starts);
         let mut walks: Vec<Walk> =
-            starts.into_iter().take(most).map(|it| generator.branch(it, &[], random)).collect();
+            starts.into_iter().take(most).map(|it| generator.branch(it, &[], random)).collect_vec();
         for _ in (0..most / 4).filter(|_| !spelt.is_empty()) {
             let mut walk = generator.walk(&[], random);
             for step in &mut walk {
@@ -296,8 +295,9 @@ impl ArgumentSearch {
     /// Walks that try each action with other arguments, at each state of `model`.
     fn at_each_state(&mut self, executor: &Executor, model: &Machine) -> Vec<Walk> {
         let ways = Paths::access_sequences(model).into_iter();
-        let pairs: Vec<(Word, _)> =
-            ways.flat_map(|way| model.symbols().map(move |symbol| (way.clone(), symbol))).collect();
+        let pairs: Vec<(Word, _)> = ways
+            .flat_map(|way| model.symbols().map(move |symbol| (way.clone(), symbol)))
+            .collect_vec();
         let mut walk = |(way, symbol): &(Word, _)| {
             let varied = self.generator.vary(
                 executor.data(&[way, &[*symbol][..]].concat()),
@@ -306,7 +306,7 @@ impl ArgumentSearch {
             );
             self.generator.branch(varied, &[], &mut self.random)
         };
-        pairs.iter().cycle().take(BRANCHES * pairs.len()).map(&mut walk).collect()
+        pairs.iter().cycle().take(BRANCHES * pairs.len()).map(&mut walk).collect_vec()
     }
 
     /// A new walk, which may follow a rare call; or, as often, a sequence that learning ran, with other arguments.

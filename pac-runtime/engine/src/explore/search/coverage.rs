@@ -2,6 +2,7 @@
 //!
 //! It runs once the score is known, so a machine that can't measure coverage gets the same score.
 
+use crate::collections::{CollectVec, Order};
 use crate::coverage::Hit;
 use crate::exec::{Executor, FirstReach, Stop};
 use crate::explore::corpus::{Corpus, Group, Interest, Sighting};
@@ -9,7 +10,6 @@ use crate::explore::walk::{Drawn, Listed, WalkGenerator};
 use crate::explore::{Effort, shrink::delete_steps};
 use crate::laws::Checking;
 use crate::model::{Case, Symbol, Word};
-use crate::order::Order;
 use crate::random::Random;
 use crate::system::Wants;
 use rustc_hash::FxHashSet;
@@ -95,7 +95,7 @@ impl CoverageSearch {
             last_find: None,
         };
         let stored = executor.stored_words();
-        let others = Vec::from_iter(others.iter().filter_map(|it| executor.word(it).ok()));
+        let others = others.iter().filter_map(|it| executor.word(it).ok()).collect_vec();
         executor.beside_budget(|executor| {
             search.replay(executor, &stored)?;
             search.stored = search.finds.len();
@@ -161,16 +161,16 @@ impl CoverageSearch {
             [self.followed..known.min(self.followed + size.div_ceil(2 * MUTANTS_OF_A_FIND))];
         self.followed += leads.len();
         let mut parents =
-            Vec::from_iter(leads.iter().flat_map(|it| vec![it.word.clone(); MUTANTS_OF_A_FIND]));
-        parents.extend((parents.len()..size).map(|_| self.pick()).collect::<Vec<_>>());
-        let words = Vec::from_iter(parents.iter().map(|parent| self.mutant(executor, parent)));
+            leads.iter().flat_map(|it| vec![it.word.clone(); MUTANTS_OF_A_FIND]).collect_vec();
+        parents.extend((parents.len()..size).map(|_| self.pick()).collect_vec());
+        let words = parents.iter().map(|parent| self.mutant(executor, parent)).collect_vec();
         let sizes = words.iter().flatten().map(|&it| executor.vocabulary.name(it).len());
         self.further_steps += sizes.map(|it| it / BYTES_OF_A_STEP).sum::<usize>();
         executor.beside_budget(|executor| {
             if executor.options.meter.is_none() {
                 return executor.run(&words, Wants::REPLIES).map(|_| false);
             }
-            executor.run(&Vec::from_iter(words.iter().step_by(FRESH).cloned()), Wants::REPLIES)?;
+            executor.run(&words.iter().step_by(FRESH).cloned().collect_vec(), Wants::REPLIES)?;
             for case in executor.run(&words, Wants::COVERAGE)? {
                 self.take(executor, case, true)?;
             }
@@ -220,9 +220,11 @@ impl CoverageSearch {
                     self.fewest_steps[hit.region as usize] = UNSTEADY;
                 }
             }
-            let new = Vec::from_iter(
-                self.steady(&case).map(|it| it.region).filter(|it| !self.reached.contains(it)),
-            );
+            let new = self
+                .steady(&case)
+                .map(|it| it.region)
+                .filter(|it| !self.reached.contains(it))
+                .collect_vec();
             if !new.is_empty() {
                 let find =
                     if trims { trimmed(executor, again, &new, TRIMMING_TRIES)? } else { again };
@@ -230,7 +232,7 @@ impl CoverageSearch {
                     std::slice::from_ref(&find.word),
                     Wants { laws: Checking::Enforced, ..Wants::REPLIES },
                 )?;
-                let regions = Vec::from_iter(self.steady(&find).map(|it| it.region));
+                let regions = self.steady(&find).map(|it| it.region).collect_vec();
                 self.reached.extend(&regions);
                 self.add(&find);
                 self.finds.push(Find { word: find.word, regions });
@@ -289,7 +291,7 @@ impl CoverageSearch {
         let mut added = Vec::new();
         // The later finds were the hardest to make, and they pass through much that the earlier ones reach.
         for Find { word, regions } in others.iter().rev() {
-            let new = Vec::from_iter(regions.iter().copied().filter(|&it| covered.insert(it)));
+            let new = regions.iter().copied().filter(|&it| covered.insert(it)).collect_vec();
             if !new.is_empty() && added.len() < most {
                 // People read these, so each loses the steps that reach only what other sequences do.
                 let case = Case::new(word.clone(), Vec::new());
@@ -306,7 +308,7 @@ impl CoverageSearch {
     pub fn sequences(&self) -> Vec<Word> {
         let mut seen = FxHashSet::default();
         let all = self.finds.iter().map(|it| &it.word[..]).chain(self.corpus.sequences());
-        all.filter(|it| seen.insert(*it)).map(<[_]>::to_vec).collect()
+        all.filter(|it| seen.insert(*it)).map(<[_]>::to_vec).collect_vec()
     }
 }
 

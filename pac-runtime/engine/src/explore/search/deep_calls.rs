@@ -3,10 +3,10 @@
 //! The shortest way to close a claim drafts it for one cent, and a random walk that drafts a large one seldom gets to
 //! its end. So each argument of that way is changed in turn, while the others keep the steps connected.
 
+use crate::collections::{CollectVec, Order};
 use crate::data::{Datum, Shape, Slot, Walk};
 use crate::exec::{Executor, Stop};
 use crate::model::Outcome;
-use crate::order::Order;
 use crate::system::Wants;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -40,8 +40,7 @@ pub fn vary_deep_calls(executor: &mut Executor, most: usize) -> Result<Vec<Walk>
             }
             let (step, slot) = &arguments[0];
             let values = slot.shape(&shape).likely_limits(slot.get(&way[*step]), &literals);
-            let mut walks =
-                Vec::from_iter(values.iter().map(|it| with_value(&way, &arguments, it)));
+            let mut walks = values.iter().map(|it| with_value(&way, &arguments, it)).collect_vec();
             walks.retain(|walk| *walk != way && walk.iter().all(|it| shape.admits(it)));
             let places = telling(&successes(executor, &walks)?);
             kept.extend(places.into_iter().filter_map(|it| walks.get(it)).cloned());
@@ -59,11 +58,11 @@ pub fn vary_deep_calls(executor: &mut Executor, most: usize) -> Result<Vec<Walk>
 /// Each argument alone, and then each group of equal ones, since a later step may have to repeat an amount.
 fn arguments_of(shape: &Shape, way: &[Datum]) -> Vec<Arguments> {
     let of_step = |step: usize| shape.slots(&way[step]).into_iter().map(move |slot| (step, slot));
-    let all = Vec::from_iter((0..way.len()).flat_map(of_step));
+    let all = (0..way.len()).flat_map(of_step).collect_vec();
     let value = |(step, slot): &(usize, Slot)| slot.get(&way[*step]);
-    let mut groups = Vec::from_iter(all.iter().map(|it| vec![it.clone()]));
+    let mut groups = all.iter().map(|it| vec![it.clone()]).collect_vec();
     for first in &all {
-        let equal = Vec::from_iter(all.iter().filter(|it| value(it) == value(first)).cloned());
+        let equal = all.iter().filter(|it| value(it) == value(first)).cloned().collect_vec();
         groups.extend((equal.len() > 1 && equal[0] == *first).then_some(equal));
     }
     groups
@@ -79,16 +78,16 @@ fn with_value(way: &[Datum], arguments: &Arguments, value: &Datum) -> Walk {
 
 /// Runs each walk, and says whether it gets to its last step and that is ok.
 fn successes(executor: &mut Executor, walks: &[Walk]) -> Result<Vec<bool>, Stop> {
-    let words = Vec::from_iter(walks.iter().map(|walk| executor.word_of(walk)));
+    let words = walks.iter().map(|walk| executor.word_of(walk)).collect_vec();
     let cases = executor.run(&words, Wants::REPLIES)?;
     let is_ok =
         |nth: usize| cases[nth].answer.get(words[nth].len() - 1).is_some_and(|it| it.is_ok());
-    Ok((0..words.len()).map(is_ok).collect())
+    Ok((0..words.len()).map(is_ok).collect_vec())
 }
 
 /// Of rising values, the places of a middling one that succeeds, the largest that does, and the one after that.
 fn telling(successes: &[bool]) -> Vec<usize> {
-    let places = Vec::from_iter((0..successes.len()).filter(|&nth| successes[nth]));
+    let places = (0..successes.len()).filter(|&nth| successes[nth]).collect_vec();
     let mut telling =
         places.last().map_or(Vec::new(), |&last| vec![places[places.len() / 2], last, last + 1]);
     telling.dedup();

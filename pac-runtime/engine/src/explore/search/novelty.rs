@@ -1,5 +1,6 @@
 //! Goes on from whatever is new until little is. This explores a system that is too large to close.
 
+use crate::collections::{CollectVec, SortedMap};
 use crate::exec::{Executor, Stop};
 use crate::explore::corpus::{Corpus, Group, ReplyFeatures};
 use crate::explore::effort::Effort;
@@ -7,7 +8,6 @@ use crate::explore::walk::{Listed, Spread, WalkGenerator, walk_length};
 use crate::guards::Walk;
 use crate::model::{Kind, Paths, StateId, Symbol, Word};
 use crate::random::Random;
-use std::collections::BTreeMap;
 
 const FEWEST_ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 64;
@@ -53,7 +53,7 @@ impl NoveltySearch {
         };
         seeds.for_each(|seed| search.corpus.seed(Group::State, seed));
         let found = first_replies(executor).into_iter().map(|word| (word.len() - 1, word));
-        search.walk(executor, found.map(|(from, word)| (word, from)).collect())?;
+        search.walk(executor, found.map(|(from, word)| (word, from)).collect_vec())?;
         Ok(search)
     }
 
@@ -72,7 +72,7 @@ impl NoveltySearch {
                 .announce("looking for new behaviour", fewest.saturating_sub(self.rounds) * round);
             self.follow_leads(executor, random)?;
             let draw = |_| Self::draw(executor, &self.generator, &self.corpus, random);
-            let words = (0..round).map(draw).collect();
+            let words = (0..round).map(draw).collect_vec();
             let novel = self.walk(executor, words)?;
             self.rounds += 1;
             if self.rounds == 1 {
@@ -119,10 +119,10 @@ impl NoveltySearch {
             let mut words = Vec::new();
             for lead in self.corpus.take_leads() {
                 let followers: Word = match executor.action_count() {
-                    all @ ..=MOST_FOLLOWERS => Symbol::all(all).collect(),
+                    all @ ..=MOST_FOLLOWERS => Symbol::all(all).collect_vec(),
                     _ => Kind::all(executor.kinds.count())
                         .filter_map(|kind| random.pick(executor.kinds.actions(kind)).copied())
-                        .collect(),
+                        .collect_vec(),
                 };
                 let is_affordable = self.followers + words.len() < most;
                 for symbol in followers.into_iter().filter(|_| is_affordable) {
@@ -141,7 +141,7 @@ impl NoveltySearch {
     fn look_deeper(&mut self, executor: &mut Executor, random: &mut Random) -> Result<(), Stop> {
         executor.announce("looking for faults", 0);
         let (Self { effort, generator, .. }, guide) = (&*self, &self.features.control_model);
-        let starts: Vec<Word> = self.corpus.sequences().map(<[_]>::to_vec).collect();
+        let starts: Vec<Word> = self.corpus.sequences().map(<[_]>::to_vec).collect_vec();
         let mut words = generator.long_walks_along(guide, 2 * effort.long_walks, random);
         words.extend(generator.repeated_cycles(&starts, effort.cycle_steps, random));
         let (longest, live) = (words.iter().map(Vec::len).max(), guide.live_steps());
@@ -171,25 +171,25 @@ impl NoveltySearch {
         let mut pairs: Vec<(&Word, &[Symbol])> = (self.corpus.sequences_of(Group::Reply))
             .filter(|way| way.iter().any(is_aside) && way.len() <= LONGEST_CROSSING)
             .flat_map(|way| states.iter().map(move |state| (state, way)))
-            .collect();
+            .collect_vec();
         random.shuffle(&mut pairs);
         let cross = |(state, way): (&Word, &[Symbol])| {
-            state.iter().chain(way).copied().take(max_len).collect()
+            state.iter().chain(way).copied().take(max_len).collect_vec()
         };
-        pairs.into_iter().take(MOST_CROSSING_ROUNDS * self.effort.round).map(cross).collect()
+        pairs.into_iter().take(MOST_CROSSING_ROUNDS * self.effort.round).map(cross).collect_vec()
     }
 }
 
 /// For each action and reply class that any execution so far has shown, the shortest sequence that does.
 fn first_replies(executor: &mut Executor) -> Vec<Word> {
     let Executor { tree, reply_classes, vocabulary, .. } = executor;
-    let mut shortest = BTreeMap::new();
+    let mut shortest = SortedMap::new();
     for node in tree.answered() {
         let reply_class = reply_classes.of(vocabulary, tree.symbol(node), tree.label(node));
-        let best = shortest.entry((tree.symbol(node), reply_class)).or_insert(node);
+        let best = shortest.get_or_insert((tree.symbol(node), reply_class), node);
         if tree.depth(node) < tree.depth(*best) {
             *best = node;
         }
     }
-    shortest.into_values().map(|node| tree.word(node)).collect()
+    shortest.into_values().map(|node| tree.word(node)).collect_vec()
 }

@@ -1,10 +1,10 @@
 //! The first walks, which are made to meet a shallow bug in as few steps as possible.
 
+use crate::collections::SortedSet;
 use crate::exec::Executor;
 use crate::explore::walk::{Listed, Spread, WalkGenerator, Walker};
 use crate::model::{Case, Kinds, Symbol, Word};
 use crate::random::Random;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// One step in this many takes up the latest key again.
@@ -25,7 +25,7 @@ pub struct Opening {
     kinds: Rc<Kinds>,
     walks: usize,
     is_taken: Vec<bool>,
-    pairs: BTreeSet<(Option<Symbol>, Symbol)>,
+    pairs: SortedSet<(Option<Symbol>, Symbol)>,
     /// For each stretch, the steps that were skipped, and all its steps.
     skips: Vec<(usize, usize)>,
 }
@@ -37,7 +37,7 @@ impl Opening {
             kinds: Rc::clone(&executor.kinds),
             walks: 0,
             is_taken: vec![false; executor.action_count()],
-            pairs: BTreeSet::new(),
+            pairs: SortedSet::new(),
             skips: Vec::new(),
         }
     }

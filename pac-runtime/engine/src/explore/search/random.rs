@@ -1,6 +1,7 @@
 //! Searches for faults with random walks, which find most shallow bugs sooner than learning does.
 
 use super::opening::Opening;
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::explorer::{Explorer, Proposal, finished};
@@ -45,7 +46,7 @@ impl RandomSearch {
         while done < count {
             // Small batches at first, since each teaches the next.
             let size = done.max(FIRST_BATCH).min(count - done);
-            let walks: Vec<Word> = (0..size).map(|_| opening.walk(&mut self.random)).collect();
+            let walks: Vec<Word> = (0..size).map(|_| opening.walk(&mut self.random)).collect_vec();
             executor.run(&walks, Wants::VIEWS)?.iter().for_each(|case| opening.learn(case));
             first.extend(walks.into_iter().take(RECHECKED - first.len()));
             done += size;
@@ -62,9 +63,9 @@ impl RandomSearch {
         let count = effort.round * (FEWEST_ROUNDS + actions / ACTIONS_PER_ROUND);
         executor.announce("looking for faults", count);
         executor.execute(scenarios)?;
-        executor.execute(&Vec::from_iter(Symbol::all(actions).map(|symbol| vec![symbol])))?;
+        executor.execute(&Symbol::all(actions).map(|symbol| vec![symbol]).collect_vec())?;
         let generator = WalkGenerator::listed(executor);
-        let mut walks = Vec::from_iter((0..count).map(|_| generator.walk(scenarios, random)));
+        let mut walks = (0..count).map(|_| generator.walk(scenarios, random)).collect_vec();
         walks.extend(generator.long_walks(2 * effort.long_walks, random));
         walks.extend(generator.repeated_cycles(scenarios, effort.cycle_steps, random));
         executor.execute(&walks).map(drop)

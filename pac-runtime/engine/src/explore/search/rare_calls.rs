@@ -5,6 +5,7 @@
 //! changes one argument of their actions at a time (Pacheco and others, *Feedback-Directed Random Test
 //! Generation*, 2007). The test's seed has no say, so every run gives a snapshot the same sequences.
 
+use crate::collections::{CollectVec, SortedSet};
 use crate::data::{Datum, Shape, Walk};
 use crate::debug_text::Node;
 use crate::exec::{Executor, Stop, SuccessRate};
@@ -14,7 +15,6 @@ use crate::model::{Case, Word};
 use crate::random::Random;
 use crate::system::Wants;
 use crate::text::stable_hash;
-use std::collections::BTreeSet;
 
 /// The search ends after this many rounds in a row with nothing new, or after the most.
 const QUIET_ROUNDS: usize = 4;
@@ -54,7 +54,7 @@ pub fn search_rare_calls(
         corpus: Corpus::default(),
         found: Vec::new(),
     };
-    let walks = Vec::from_iter((0..round).map(|_| generator.simple_walk(&mut search.random)));
+    let walks = (0..round).map(|_| generator.simple_walk(&mut search.random)).collect_vec();
     let mut cases = run(executor, &walks)?;
     search.rare = rare_kinds(executor, &cases, generator.kind_count());
     let (mut quiet, rounds) = (0, if search.rare.is_empty() { 0 } else { MOST_ROUNDS });
@@ -70,7 +70,7 @@ pub fn search_rare_calls(
         has_tried_all |= is_stuck;
         let walks = match is_stuck {
             true => search.last_resorts(executor, LITERAL_ROUNDS * round),
-            false => Vec::from_iter((0..round).map(|_| search.walk(executor))),
+            false => (0..round).map(|_| search.walk(executor)).collect_vec(),
         };
         cases = run(executor, &walks)?;
     }
@@ -78,7 +78,7 @@ pub fn search_rare_calls(
 }
 
 fn run(executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {
-    let words = Vec::from_iter(walks.iter().map(|walk| executor.word_of(walk)));
+    let words = walks.iter().map(|walk| executor.word_of(walk)).collect_vec();
     executor.run(&words, Wants::VALUES)
 }
 
@@ -97,7 +97,7 @@ fn rare_kinds(executor: &Executor, cases: &[Case], kinds: usize) -> Vec<usize> {
             rates[action.index()].count(label);
         }
     }
-    (0..kinds).filter(|&kind| rates[kind].is_rare()).collect()
+    (0..kinds).filter(|&kind| rates[kind].is_rare()).collect_vec()
 }
 
 impl RareCallSearch<'_> {
@@ -105,8 +105,7 @@ impl RareCallSearch<'_> {
     fn walk(&mut self, executor: &Executor) -> Walk {
         let Self { generator, random, corpus, rare, .. } = self;
         let starts = random.between(0, 2);
-        let mut walk =
-            Vec::from_iter((0..starts).flat_map(|_| executor.data(&corpus.pick(random))));
+        let mut walk = (0..starts).flat_map(|_| executor.data(&corpus.pick(random))).collect_vec();
         let spread = if random.one_in(2) { Spread::Plain } else { Spread::Modest };
         let (mut walker, stem) = (generator.weighted(spread, &walk, random), walk.clone());
         for _ in 0..NEW_STEPS {
@@ -129,10 +128,9 @@ impl RareCallSearch<'_> {
         let has_succeeded = |kind: usize| {
             self.corpus.has_seen(&sighting(&feature(Group::Reply, kind, true, ""), 0))
         };
-        let failing =
-            Vec::from_iter(self.rare.iter().copied().filter(|&kind| !has_succeeded(kind)));
+        let failing = self.rare.iter().copied().filter(|&kind| !has_succeeded(kind)).collect_vec();
         let stored = executor.stored_words();
-        let mut walks = Vec::from_iter(stored.iter().map(|word| executor.data(word)));
+        let mut walks = stored.iter().map(|word| executor.data(word)).collect_vec();
         walks.retain(|walk| walk.iter().any(|it| failing.contains(&it.index())));
         for &kind in &failing {
             let actions = self.generator.with_each_literal(kind, &mut self.random);
@@ -148,19 +146,19 @@ impl RareCallSearch<'_> {
     }
 
     /// The features of one step of `case`. Only a rare kind has any.
-    fn features(&self, executor: &Executor, case: &Case, step: usize) -> BTreeSet<(Group, u64)> {
+    fn features(&self, executor: &Executor, case: &Case, step: usize) -> SortedSet<(Group, u64)> {
         let (Some(label), Some(action)) =
             (case.answer.get(step), executor.data(&case.word[step..=step]).pop())
         else {
-            return BTreeSet::new();
+            return SortedSet::new();
         };
         if !self.rare.contains(&action.index()) || !label.is_scored() || label.ends() {
-            return BTreeSet::new();
+            return SortedSet::new();
         }
         let feature = |group, what: &str| feature(group, action.index(), label.is_ok(), what);
         let value = case.values.get(step).and_then(Option::as_deref).unwrap_or_default();
         let mut features =
-            BTreeSet::from_iter(names_in(value).iter().map(|name| feature(Group::Reply, name)));
+            SortedSet::from_iter(names_in(value).iter().map(|name| feature(Group::Reply, name)));
         features.insert(feature(Group::Reply, ""));
         if label.is_ok() {
             forms(self.generator.shape(), &action, "", &mut |form| {
@@ -191,7 +189,7 @@ impl RareCallSearch<'_> {
         executor: &mut Executor,
         case: &Case,
         last: usize,
-        wanted: &BTreeSet<(Group, u64)>,
+        wanted: &SortedSet<(Group, u64)>,
     ) -> Result<Word, Stop> {
         let mut word = case.word[..=last].to_vec();
         let successes = (0..=last)
@@ -201,13 +199,13 @@ impl RareCallSearch<'_> {
             let cases = executor.run(std::slice::from_ref(&shorter), Wants::VALUES)?;
             if cases.iter().any(|it| {
                 it.word.len() == shorter.len()
-                    && self.features(executor, it, shorter.len() - 1).is_superset(wanted)
+                    && wanted.is_subset(&self.features(executor, it, shorter.len() - 1))
             }) {
                 *word = shorter;
             }
             Ok::<(), Stop>(())
         };
-        attempt(&mut word, successes.collect())?;
+        attempt(&mut word, successes.collect_vec())?;
         for step in (0..word.len() - 1).rev() {
             let shorter = [&word[..step], &word[step + 1..]].concat();
             attempt(&mut word, shorter)?;
@@ -219,21 +217,21 @@ impl RareCallSearch<'_> {
 /// The variants and the messages in a value, such as `OutOfStock` or `"bad discount"`. Numbers, keys
 /// and ids are data, and would be new without end.
 fn names_in(value: &str) -> Vec<String> {
-    fn collect(node: &Node, names: &mut BTreeSet<String>) {
+    fn collect(node: &Node, names: &mut SortedSet<String>) {
         let words = node
             .head
             .split(|it: char| it.is_whitespace() || it == '"')
             .filter(|it| it.len() > 1 && it.chars().all(char::is_alphabetic));
         let is_name = node.head.starts_with(char::is_uppercase)
             || node.head.starts_with('"') && node.head.contains(' ');
-        let name = Vec::from_iter(words).join(" ");
+        let name = words.collect_vec().join(" ");
         names.extend(is_name.then_some(name));
         node.parts.iter().for_each(|child| collect(child, names));
     }
     // They are sorted, since their order in the value may be that of a hash table.
-    let mut names = BTreeSet::new();
+    let mut names = SortedSet::new();
     collect(&Node::parse(value), &mut names);
-    names.into_iter().take(MOST_NAMES).collect()
+    names.into_iter().take(MOST_NAMES).collect_vec()
 }
 
 /// Visits what sets each part of `datum` apart: its variant, or whether it is none, one or several.

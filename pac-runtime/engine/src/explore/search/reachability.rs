@@ -1,11 +1,11 @@
 //! Looks for a way to make an action succeed, from a place that the system has reached.
 
 use super::view::REPEATS;
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::explore::shrink::delete_steps;
 use crate::explore::walk::{Listed, WalkGenerator, walk_length};
 use crate::model::{Label, NodeId, Symbol, Word};
-use crate::order::Order;
 use crate::random::Random;
 use crate::system::Wants;
 
@@ -39,7 +39,7 @@ impl ReachabilitySearch {
         let attempts = Symbol::all(statistics.outcomes.len())
             .filter(|&symbol| roles(symbol, Label::OK).is_attempt)
             .take(MOST_ATTEMPTS)
-            .collect();
+            .collect_vec();
         let nearest = tree
             .answered()
             .filter(|&it| {
@@ -59,7 +59,7 @@ impl ReachabilitySearch {
     pub fn recovers(&mut self, executor: &mut Executor, place: &[Symbol]) -> Result<bool, Stop> {
         let generator = WalkGenerator::listed(executor);
         for size in BATCHES {
-            let words: Vec<Word> = (0..size).map(|_| self.go_on(&generator, place)).collect();
+            let words: Vec<Word> = (0..size).map(|_| self.go_on(&generator, place)).collect_vec();
             if self.reaches_goal(executor, &words, place.len())? {
                 return Ok(true);
             }
@@ -68,7 +68,7 @@ impl ReachabilitySearch {
         let waits = Symbol::all(executor.action_count().min(MOST_ATTEMPTS));
         let ends = [&self.attempts[..1], &self.known_way];
         let word = |symbol, end: &[Symbol]| [place, &[symbol; WAIT], end].concat();
-        let words: Vec<Word> = waits.flat_map(|it| ends.map(|end| word(it, end))).collect();
+        let words: Vec<Word> = waits.flat_map(|it| ends.map(|end| word(it, end))).collect_vec();
         self.reaches_goal(executor, &words, place.len())
     }
 
@@ -107,7 +107,8 @@ impl ReachabilitySearch {
         let is_place = |&node: &NodeId| {
             tree.depth(node) <= DEEPEST_PLACE && executor.form().goes_on(tree.label(node))
         };
-        let nodes: Vec<NodeId> = NodeId::all(tree.node_count()).skip(1).filter(is_place).collect();
+        let nodes: Vec<NodeId> =
+            NodeId::all(tree.node_count()).skip(1).filter(is_place).collect_vec();
         let drawn = (0..PLACES).filter_map(|_| self.random.pick(&nodes).map(|&it| tree.word(it)));
         let is_deep = |&node: &NodeId| {
             tree.depth(node) == REPEATS && executor.form().goes_on(tree.label(node))
@@ -116,7 +117,7 @@ impl ReachabilitySearch {
             .filter(is_deep)
             .take(DEEP_PLACES)
             .map(|it| tree.word(it));
-        let mut places: Vec<Word> = drawn.chain(deep).chain([Word::new()]).collect();
+        let mut places: Vec<Word> = drawn.chain(deep).chain([Word::new()]).collect_vec();
         places.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         places.dedup();
         for place in &places {

@@ -1,6 +1,7 @@
 //! Runs each drawn walk again with the model's samples for its arguments. Where the answers differ,
 //! it finds the argument that mattered, and makes its simplest telling value a sample too.
 
+use crate::collections::CollectVec;
 use crate::data::{Datum, SampleValues, Shape, Slot, Walk};
 use crate::exec::{BATCH, Executor, Stop};
 use crate::model::{Case, Label, Word};
@@ -34,9 +35,9 @@ impl SampleRefiner {
                 break;
             }
             let walks: Vec<Walk> =
-                batch.iter().map(|case| self.telling_part(executor, case)).collect();
+                batch.iter().map(|case| self.telling_part(executor, case)).collect_vec();
             let plain: Vec<Word> =
-                walks.iter().map(|walk| executor.word_of(&self.plain(walk))).collect();
+                walks.iter().map(|walk| executor.word_of(&self.plain(walk))).collect_vec();
             let answers = executor.execute(&plain)?;
             for ((case, walk), answer) in batch.iter().zip(walks).zip(answers) {
                 let differing = answer.iter().zip(&case.answer).position(|(a, b)| a != b);
@@ -94,9 +95,8 @@ impl SampleRefiner {
             tried.push(kind);
             let samples =
                 self.sample_values.actions(&self.shape).into_iter().filter(|it| it.index() == kind);
-            let words = Vec::from_iter(
-                samples.map(|it| executor.word_of(&[&walk[..step], &[it]].concat())),
-            );
+            let words =
+                samples.map(|it| executor.word_of(&[&walk[..step], &[it]].concat())).collect_vec();
             if !executor.execute(&words)?.iter().any(|it| it.last().is_some_and(|it| it.is_ok())) {
                 self.sample_values.add_sequence(walk.split_off(step));
             }
@@ -117,7 +117,7 @@ impl SampleRefiner {
     }
 
     fn plain(&self, walk: &[Datum]) -> Walk {
-        walk.iter().map(|action| self.sample_values.stand_in_for(&self.shape, action)).collect()
+        walk.iter().map(|action| self.sample_values.stand_in_for(&self.shape, action)).collect_vec()
     }
 
     fn answer(&mut self, executor: &mut Executor, walk: &[Datum]) -> Result<Vec<Label>, Stop> {
@@ -162,7 +162,7 @@ impl SampleRefiner {
         });
         let mut changed: Vec<(usize, Slot)> = slots
             .filter(|(step, slot)| slot.get(&walk[*step]) != slot.get(&plain[*step]))
-            .collect();
+            .collect_vec();
         let with_first = |changed: &[(usize, Slot)]| {
             let mut hybrid = walk.to_vec();
             for (step, slot) in changed {

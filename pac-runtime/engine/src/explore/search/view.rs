@@ -1,13 +1,13 @@
 //! Follows up each step that changes the view, though every reply may be the same. It only adds
 //! executions, which the budget pays for, so no view can make a pass easier.
 
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::explore::corpus::{Corpus, Group, add_views};
 use crate::explore::effort::Effort;
 use crate::explore::explorer::finished;
 use crate::explore::walk::WalkGenerator;
 use crate::model::{Case, Field, Symbol, Word, variant_of};
-use crate::order::Order;
 use crate::random::Random;
 use crate::system::Wants;
 use std::collections::HashSet;
@@ -30,7 +30,7 @@ const BUDGET_SHARE: usize = 8;
 
 /// Follows the view with the model's actions.
 pub fn follow_view(executor: &mut Executor, effort: Effort) -> Result<(), Stop> {
-    let actions = Symbol::all(executor.action_count()).collect();
+    let actions = Symbol::all(executor.action_count()).collect_vec();
     follow(executor, effort, actions, true).map(drop)
 }
 
@@ -91,7 +91,7 @@ impl ViewSearch {
         way: &[Symbol],
         endings: &[Word],
     ) -> Result<Vec<Case>, Stop> {
-        let mut words = Vec::from_iter(endings.iter().map(|ending| [way, ending].concat()));
+        let mut words = endings.iter().map(|ending| [way, ending].concat()).collect_vec();
         words.iter_mut().for_each(|word| word.truncate(executor.max_len()));
         let unviewed_steps = way.len().min(executor.max_len());
         let cases = executor.run(&words, Wants { unviewed_steps, ..Wants::VIEWS })?;
@@ -113,7 +113,7 @@ impl ViewSearch {
         let count = FIRST_WALKS.min(self.most_steps / FIRST_STEPS / 2);
         let walks =
             (0..count).map(|_| generator.extend(Word::new(), FIRST_STEPS, &mut self.random));
-        let words = Vec::from_iter(walks.chain([Word::new()]));
+        let words = walks.chain([Word::new()]).collect_vec();
         self.run(executor, &[], &words).map(drop)
     }
 
@@ -123,9 +123,9 @@ impl ViewSearch {
         let Self { actions, random, .. } = self;
         let word = |&first: &Symbol| {
             let tail = (0..TAIL).filter_map(|_| random.pick(actions).copied());
-            [first].into_iter().chain(tail).collect()
+            [first].into_iter().chain(tail).collect_vec()
         };
-        actions.iter().take(followers).map(word).collect()
+        actions.iter().take(followers).map(word).collect_vec()
     }
 
     fn spread(&mut self, executor: &mut Executor, most_places: usize) -> Result<(), Stop> {
@@ -145,17 +145,17 @@ impl ViewSearch {
     /// Each number with many values, and the shortest ways to some. Those with the fewest values come
     /// first, since they count what is rare.
     fn counters(&self) -> Vec<(Field, Vec<Word>)> {
-        let mut groups = Vec::from_iter(self.corpus.groups());
+        let mut groups = self.corpus.groups().collect_vec();
         groups.retain(|&group| self.corpus.feature_count(group) >= COUNTED_VALUES);
         groups.order_by_key(|&group| self.corpus.feature_count(group));
         let counter = |group| {
             let Group::Number(field) = group else { return None };
             let ways = self.corpus.sequences_of(group).filter(|way| !way.is_empty());
-            let mut ways: Vec<&[Symbol]> = ways.collect();
+            let mut ways: Vec<&[Symbol]> = ways.collect_vec();
             ways.order_by_key(|way| way.len());
-            Some((field, ways.iter().take(WAYS_TO_COUNT).map(|way| way.to_vec()).collect()))
+            Some((field, ways.iter().take(WAYS_TO_COUNT).map(|way| way.to_vec()).collect_vec()))
         };
-        groups.into_iter().filter_map(counter).collect()
+        groups.into_iter().filter_map(counter).collect_vec()
     }
 
     /// To count to a thousand place by place would take a thousand times as many steps.

@@ -7,6 +7,7 @@ mod shrinker;
 
 pub use runs::delete_steps;
 
+use crate::collections::CollectVec;
 use crate::exec::{BATCH, Cause, Executor, Fault, FaultKind, Found};
 use crate::model::{Symbol, Word};
 use crate::panics::Origin;
@@ -151,7 +152,7 @@ fn shrink_difference(
 
 /// Every sequence of fewer steps than `length`, shortest first. `None` if there are too many.
 fn all_shorter(executor: &Executor, length: usize) -> Option<Vec<Word>> {
-    let mut words = Vec::from_iter((length > 0).then(Word::new));
+    let mut words = (length > 0).then(Word::new).collect_vec();
     for at in 0.. {
         let Some(word) = words.get(at).filter(|word| word.len() + 1 < length).cloned() else {
             break;
@@ -249,5 +250,5 @@ fn with_simpler_end(executor: &mut Executor, word: &[Symbol]) -> Vec<Word> {
         return Vec::new();
     };
     let simpler = drawn.shape.simpler(drawn.datum(last));
-    executor.word_of(&simpler).iter().map(|&it| [start, &[it]].concat()).collect()
+    executor.word_of(&simpler).iter().map(|&it| [start, &[it]].concat()).collect_vec()
 }

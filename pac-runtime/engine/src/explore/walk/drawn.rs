@@ -1,12 +1,11 @@
 //! Walks over actions whose arguments are drawn anew for each step.
 
 use super::generator::{Alphabet, EVEN, LOPSIDED, MILD, Odds, Spread, WalkGenerator, Walker};
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::data::{ArgumentGenerator, Datum, Shape};
 use crate::exec::Executor;
 use crate::literals::Literals;
-use crate::order::Order;
 use crate::random::Random;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// A variant with arguments comes up this much more often, since it stands for many actions.
@@ -78,7 +77,7 @@ impl WalkGenerator<Drawn> {
     /// literals near the type come first.
     pub fn with_each_literal(&self, kind: usize, random: &mut Random) -> Vec<Datum> {
         let (shape, mut walker) = (self.shape(), self.even(Spread::Plain, random));
-        let (mut slots, mut actions) = (BTreeSet::new(), Vec::new());
+        let (mut slots, mut actions) = (SortedSet::new(), Vec::new());
         // Some arguments are only in some variants of the others.
         for sample in (0..SAMPLES_OF_A_KIND).map(|_| walker.step_of(kind, random)) {
             for slot in shape.slots(&sample).into_iter().filter(|it| slots.insert(it.clone())) {
@@ -88,7 +87,7 @@ impl WalkGenerator<Drawn> {
             }
         }
         actions.order_by_key(|(rank, _)| *rank);
-        actions.into_iter().map(|(_, action)| action).collect()
+        actions.into_iter().map(|(_, action)| action).collect_vec()
     }
 
     pub fn shape(&self) -> &Rc<Shape> {
@@ -112,7 +111,7 @@ impl WalkGenerator<Drawn> {
     /// A walk of only two or three of the kinds that have arguments. With no step to empty it, a
     /// container grows to the sizes at which it rehashes or splits.
     pub fn narrow_walk(&self, random: &mut Random) -> Vec<Datum> {
-        let mut urn = Vec::from_iter(0..self.kind_count());
+        let mut urn = (0..self.kind_count()).collect_vec();
         urn.retain(|&kind| self.actions.share(kind, Odds::ByKind) == SHARE_WITH_ARGUMENTS);
         random.shuffle(&mut urn);
         urn.truncate(random.between(2, 3));

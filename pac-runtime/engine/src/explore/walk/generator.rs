@@ -4,6 +4,7 @@
 //! each walk gets its own weights for the kinds of action, and its own way to choose arguments. Some
 //! walks then fill a container and others drain it (Groce and others, *Swarm Testing*, 2012).
 
+use crate::collections::CollectVec;
 use crate::random::Random;
 
 // A walk draws each kind's weight from one of these lists.
@@ -237,7 +238,7 @@ impl<A: Alphabet> WalkGenerator<A> {
             let (mut walker, steps) = self.long(nth, random);
             walker.walk(steps, random)
         };
-        (0..count).map(walk).collect()
+        (0..count).map(walk).collect_vec()
     }
 
     /// Walks that each repeat a short random cycle, until they have `steps` steps in all. They
@@ -275,6 +276,6 @@ impl<A: Alphabet> Walker<'_, A> {
     }
 
     pub fn walk(&mut self, steps: usize, random: &mut Random) -> Vec<A::Action> {
-        (0..steps).map(|_| self.step(random)).collect()
+        (0..steps).map(|_| self.step(random)).collect_vec()
     }
 }

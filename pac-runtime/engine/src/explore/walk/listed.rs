@@ -1,6 +1,7 @@
 //! Walks over the actions of a model, which are all listed.
 
 use super::generator::{Alphabet, LOPSIDED, Odds, Spread, WalkGenerator, Walker};
+use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::model::{Machine, StateId, Symbol, Word};
 use crate::random::Random;
@@ -88,7 +89,7 @@ impl WalkGenerator<Listed> {
             self.actions.0.iter().position(|actions| actions.iter().any(|it| it.symbol == *step))
         };
         let (urn, even) =
-            (Vec::from_iter(steps.iter().filter_map(kind)), self.even(Spread::Plain, random));
+            (steps.iter().filter_map(kind).collect_vec(), self.even(Spread::Plain, random));
         if urn.is_empty() { even } else { Walker { urn, ..even } }
     }
 
@@ -104,7 +105,7 @@ impl WalkGenerator<Listed> {
             let (mut walker, steps) = self.long(nth, random);
             walker.walk_along(guide, &live, steps, random)
         };
-        (0..count).map(walk).collect()
+        (0..count).map(walk).collect_vec()
     }
 }
 

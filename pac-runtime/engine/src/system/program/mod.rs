@@ -10,6 +10,7 @@ pub use breach::{Breach, FailedExit, Offence, Phase};
 pub(super) use process::Process;
 
 use super::{Execution, Failure, Source, System, Watch};
+use crate::collections::CollectVec;
 use crate::model::{Form, Reply, Symbol};
 use crate::sync::lock;
 use crate::text;
@@ -128,7 +129,7 @@ impl Source for ProgramSource {
     }
 
     fn open(&self, watch: Arc<Watch>) -> Box<dyn System> {
-        let requests = watch.setup.actions.iter().map(|name| wire::request(name)).collect();
+        let requests = watch.setup.actions.iter().map(|name| wire::request(name)).collect_vec();
         let (program, failed_exit) = (self.program.clone(), Arc::clone(&self.failed_exit));
         Box::new(Instance { program, requests, watch, ready: None, failed_exit })
     }

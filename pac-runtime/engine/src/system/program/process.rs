@@ -2,6 +2,7 @@
 
 use super::breach::{MOST_LOGGING, Offence, excerpt};
 use super::group::{GRACE, Group, await_status};
+use crate::collections::CollectVec;
 use crate::secrets;
 use crate::sync::lock;
 use std::io::{self, PipeReader, Read};
@@ -104,7 +105,7 @@ impl Process {
             .split(|&byte| byte == b'\n')
             .map(excerpt)
             .filter(|line| !line.is_empty());
-        let mut lines: Vec<String> = lines.collect();
+        let mut lines: Vec<String> = lines.collect_vec();
         lines.split_off(lines.len().saturating_sub(KEPT_LINES))
     }
 }

@@ -1,7 +1,7 @@
 //! A string as the items of the lists that are written in it, so that their order can be left out
 //! while each item stays whole.
 
-use crate::order::Order;
+use crate::collections::{CollectVec, Order};
 
 /// Sorts texts, with numbers in their natural order.
 pub(super) fn sort(texts: &mut [String]) {
@@ -52,8 +52,7 @@ impl ListSyntax {
     }
 
     fn joined(self, items: Vec<String>, bracket: char) -> String {
-        let mut items =
-            Vec::from_iter(items.iter().map(|it| Vec::from_iter(it.split_whitespace())));
+        let mut items = items.iter().map(|it| it.split_whitespace().collect_vec()).collect_vec();
         let (mut before, mut after) = (Vec::new(), Vec::new());
         // Items are taken to be alike, so the extra words of the first and the last are around the list.
         let length = items.iter().map(Vec::len).min().filter(|_| self == Self::Inner);
@@ -61,7 +60,7 @@ impl ListSyntax {
             before.extend(first.drain(..first.len() - length));
             after = last.split_off(length);
         }
-        let mut items = Vec::from_iter(items.iter().map(|words| words.join(" ")));
+        let mut items = items.iter().map(|words| words.join(" ")).collect_vec();
         if bracket == '{' || self == Self::Inner {
             sort(&mut items);
         }

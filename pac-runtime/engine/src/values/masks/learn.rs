@@ -4,12 +4,11 @@ use super::Masks;
 use super::place::{Mask, Places, add};
 use super::render::{Ids, MaskedPart, Renderer};
 use super::search::narrowest_mask;
+use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::model::Reply;
-use crate::order::Order;
 use crate::text::stable_hash;
 use crate::values::NamedSequence;
 use rustc_hash::FxHashSet;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// Of the texts that never moved in a masked place, the shortest so many are still compared.
 const MOST_STEADY: usize = 32;
@@ -53,7 +52,7 @@ struct PlaceHistory {
 #[derive(Default)]
 struct SeenTexts {
     /// The same in every rerun of their sequence, with how often that was seen.
-    steady: BTreeMap<String, usize>,
+    steady: SortedMap<String, usize>,
     /// By their hashes.
     moved: FxHashSet<u64>,
 }
@@ -63,14 +62,14 @@ impl SeenTexts {
         if !is_steady {
             self.moved.insert(stable_hash(text));
         } else if text.len() <= LONGEST_STEADY {
-            *self.steady.entry(text.to_owned()).or_default() += 1;
+            *self.steady.get_or_default(text.to_owned()) += 1;
         }
     }
 
     /// Those that were steady each time, with the shortest first.
     fn never_moved(&self) -> Vec<&String> {
         let mut all =
-            Vec::from_iter(self.steady.keys().filter(|it| !self.moved.contains(&stable_hash(it))));
+            self.steady.keys().filter(|it| !self.moved.contains(&stable_hash(it))).collect_vec();
         all.order_by_key(|text| text.len());
         all
     }
@@ -100,9 +99,9 @@ struct Difference {
 pub struct MaskLearner {
     pub masks: Masks,
     /// By kind and path.
-    texts: BTreeMap<(String, String), PlaceHistory>,
+    texts: SortedMap<(String, String), PlaceHistory>,
     /// By kind.
-    histories: BTreeMap<String, KindHistory>,
+    histories: SortedMap<String, KindHistory>,
 }
 
 impl MaskLearner {
@@ -131,13 +130,13 @@ impl MaskLearner {
                     || (is_left_out && self.first_difference(sequence, first, it).is_some())
             })
         };
-        runs.iter().zip(is_left_out).map(is_unsteady).collect()
+        runs.iter().zip(is_left_out).map(is_unsteady).collect_vec()
     }
 
     fn count(&mut self, sequence: NamedSequence, first: &[Reply], reruns: &[Rerun]) {
         for (nth, reply) in first.iter().enumerate() {
             let Some(value) = reply.telling_value() else { continue };
-            let history = self.histories.entry(sequence.kind(nth).into_owned()).or_default();
+            let history = self.histories.get_or_default(sequence.kind(nth).into_owned());
             history.steps += 1;
             if reruns.iter().all(|it| it.replies.get(nth) == Some(reply)) {
                 history.steady.insert(stable_hash(value));
@@ -152,14 +151,14 @@ impl MaskLearner {
         while let Some(Difference { kind, values, path, mask }) =
             self.first_difference(sequence, first, rerun)
         {
-            let history = self.histories.entry(kind.clone()).or_default();
+            let history = self.histories.get_or_default(kind.clone());
             let is_rare = (history.left_out + 1) * RARELY <= history.steps;
             if mask == Mask::Whole && is_rare && values.iter().any(|it| history.steady.contains(it))
             {
                 history.left_out += 1;
                 return false;
             }
-            let places = self.masks.kinds.entry(kind).or_default();
+            let places = self.masks.kinds.get_or_default(kind);
             if !add(places, &path, mask.into()) && !add(places, "", Mask::Whole.into()) {
                 break;
             }
@@ -214,17 +213,17 @@ impl MaskLearner {
                 let mut renderer = Renderer::new(places, &mut ids);
                 renderer.masked = Some(Vec::new());
                 renderer.value(reply.telling_value().unwrap_or_default());
-                BTreeSet::from_iter(renderer.masked.unwrap_or_default())
+                SortedSet::from_iter(renderer.masked.unwrap_or_default())
             };
             let replies = reruns.iter().map(|it| &it.replies[nth]).chain([own]);
-            let runs: Vec<BTreeSet<MaskedPart>> = replies.map(masked).collect();
-            let shown = Vec::from_iter(
-                runs.iter()
-                    .map(|run| BTreeSet::from_iter(run.iter().map(|it| (&it.path, &it.text)))),
-            );
+            let runs: Vec<SortedSet<MaskedPart>> = replies.map(masked).collect_vec();
+            let shown = runs
+                .iter()
+                .map(|run| SortedSet::from_iter(run.iter().map(|it| (&it.path, &it.text))))
+                .collect_vec();
             for part @ MaskedPart { path, text, opening } in runs.iter().flatten() {
                 let PlaceHistory { texts, openings } =
-                    self.texts.entry((kind.to_string(), path.clone())).or_default();
+                    self.texts.get_or_default((kind.to_string(), path.clone()));
                 texts.note(text, shown.iter().all(|run| run.contains(&(path, text))));
                 if let Some(opening) = opening {
                     openings.note(opening, runs.iter().all(|run| run.contains(part)));

@@ -3,7 +3,7 @@
 
 use super::place::{Mask, Places};
 use super::words::Words;
-use crate::order::Order;
+use crate::collections::{CollectVec, Order};
 use std::ops::Range;
 
 /// All the words of a string but the first `before` and the last `after`.
@@ -17,7 +17,7 @@ impl Middle {
     /// The middle that is masked in the string at `path`, and its mask.
     pub fn of(places: &Places, path: &str) -> Option<(Self, Mask)> {
         let start = format!("{path}\"words ");
-        let inner = places.range(start.clone()..).next().and_then(|(inner, place)| {
+        let inner = places.starting_at(&start).next().and_then(|(inner, place)| {
             let (before, after) =
                 inner.strip_prefix(&start)?.strip_suffix('"')?.split_once("..-")?;
             Some((Self { before: before.parse().ok()?, after: after.parse().ok()? }, place.mask))
@@ -44,7 +44,7 @@ impl Middle {
                     let inner = middle.range(words.len());
                     [&words[..inner.start], &words[inner.end..]].map(|it| it.join(" "))
                 };
-                let mut all = Vec::from_iter(strings.iter().map(outer));
+                let mut all = strings.iter().map(outer).collect_vec();
                 all.order();
                 all
             });
@@ -52,7 +52,7 @@ impl Middle {
         };
         // At least one word is in the middle.
         let count = |most: usize, middle: &dyn Fn(usize) -> Self| {
-            Vec::from_iter(1..=most).partition_point(|&words| is_common(middle(words)))
+            (1..=most).collect_vec().partition_point(|&words| is_common(middle(words)))
         };
         let most = longest.saturating_sub(1);
         let before = count(known.before.min(most), &|before| Self { before, after: 0 });

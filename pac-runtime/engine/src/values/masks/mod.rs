@@ -15,18 +15,18 @@ pub use learn::{MaskLearner, Rerun};
 pub use place::{Mask, Place};
 
 use super::NamedSequence;
+use crate::collections::{CollectVec, SortedMap};
 use crate::model::Reply;
 use crate::text;
 use place::{Places, add};
 use render::{Ids, Renderer};
-use std::collections::BTreeMap;
 
 const MOST_NAMED: usize = 6;
 
 /// The parts of returned values that are not compared, for each kind of action.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Masks {
-    kinds: BTreeMap<String, Places>,
+    kinds: SortedMap<String, Places>,
     /// Whatever is in braces is sorted, with or without a mask, as in a snapshot of version 2.
     pub sorts_braces: bool,
 }
@@ -40,7 +40,7 @@ impl Masks {
     }
 
     pub fn add(&mut self, kind: &str, path: &str, place: Place) {
-        add(self.kinds.entry(kind.to_owned()).or_default(), path, place);
+        add(self.kinds.get_or_default(kind.to_owned()), path, place);
     }
 
     /// The replies to one sequence, as they are compared.
@@ -60,7 +60,7 @@ impl Masks {
                 masked => reply.clone().with_value(Some(masked.into())),
             }
         };
-        replies.iter().enumerate().map(masked).collect()
+        replies.iter().enumerate().map(masked).collect_vec()
     }
 
     /// What a report says of the masks. It is `None` if nothing is left out.
@@ -77,7 +77,7 @@ impl Masks {
                 Mask::Whole => format!("`{kind}{path}`"),
             }
         };
-        let mut names: Vec<String> = self.places().map(name).collect();
+        let mut names: Vec<String> = self.places().map(name).collect_vec();
         names.dedup();
         if names.len() > MOST_NAMED {
             let more = text::counted(names.split_off(MOST_NAMED).len(), "more place");

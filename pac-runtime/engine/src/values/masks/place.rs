@@ -1,6 +1,6 @@
 //! The kinds of mask, and the masked places in the values of one kind of action.
 
-use std::collections::{BTreeMap, BTreeSet};
+use crate::collections::{SortedMap, SortedSet};
 
 /// How much of one part of a value is left out. A later variant leaves out more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,11 +20,11 @@ pub struct Place {
     pub mask: Mask,
     /// Texts that stood here and never moved, such as `0` among timestamps. They are still compared.
     /// So is this place in any string whose opening is among them, such as `"total …"`.
-    pub steady: BTreeSet<String>,
+    pub steady: SortedSet<String>,
 }
 
 /// The masked places of one kind of action, by their paths into its values, such as `.Ok.items[]`.
-pub(super) type Places = BTreeMap<String, Place>;
+pub(super) type Places = SortedMap<String, Place>;
 
 /// Adds a mask, and removes the masks that it covers. Returns false if `path` has such a mask already.
 pub(super) fn add(places: &mut Places, path: &str, place: Place) -> bool {
@@ -35,14 +35,14 @@ pub(super) fn add(places: &mut Places, path: &str, place: Place) -> bool {
     let is_inside =
         |other: &str| other.strip_prefix(path).is_some_and(|it| it.starts_with(['.', '[', '"']));
     if place.mask > Mask::Order {
-        places.retain(|other, _| !is_inside(other));
+        places.retain_keys(|other| !is_inside(other));
     }
     // A middle replaces a narrower one, and the masks that were tried on the string's words before it.
     if let Some((string, _)) = path.split_once("\"words ") {
         let start = format!("{string}\"");
         let is_tried =
             |it: &str| it.starts_with("words ") || (place.mask > Mask::Order && it != "uuid\"");
-        places.retain(|other, _| !other.strip_prefix(&start).is_some_and(is_tried));
+        places.retain_keys(|other| !other.strip_prefix(&start).is_some_and(is_tried));
     }
     places.insert(path.to_owned(), place);
     true
@@ -50,6 +50,6 @@ pub(super) fn add(places: &mut Places, path: &str, place: Place) -> bool {
 
 impl From<Mask> for Place {
     fn from(mask: Mask) -> Self {
-        Self { mask, steady: BTreeSet::new() }
+        Self { mask, steady: SortedSet::new() }
     }
 }

@@ -4,10 +4,10 @@ use super::items::{ListSyntax, sort};
 use super::middle::Middle;
 use super::place::{Mask, Places};
 use super::words::{Words, opening};
+use crate::collections::CollectVec;
 use crate::debug_text::{Node, NodeKind};
 use crate::model::Interner;
 use std::fmt::Write;
-use std::ops::Bound;
 
 /// The ids that one sequence has shown so far.
 pub(super) type Ids = Interner;
@@ -124,7 +124,7 @@ impl<'r> Renderer<'r> {
     fn sorted_parts(&mut self, value: &str, node: &Node, path: &mut String) -> Vec<String> {
         let outer = std::mem::replace(&mut self.numbers_ids, false);
         let part = |(nth, part)| node.within(nth, path, |path| self.part(value, part, path));
-        let mut parts: Vec<String> = node.parts.iter().enumerate().map(part).collect();
+        let mut parts: Vec<String> = node.parts.iter().enumerate().map(part).collect_vec();
         self.numbers_ids = outer;
         sort(&mut parts);
         parts
@@ -134,10 +134,10 @@ impl<'r> Renderer<'r> {
     pub fn words(&mut self, value: &str, words: &Words, path: &str) -> Vec<String> {
         let each = words.each(value, path);
         let Some((middle, mask)) = Middle::of(self.places, path) else {
-            return each.iter().map(|(word, path)| self.word(word, path)).collect();
+            return each.iter().map(|(word, path)| self.word(word, path)).collect_vec();
         };
         let (range, outer) = (middle.range(each.len()), self.numbers_ids);
-        let mut texts = Vec::from_iter(each[..range.start].iter().map(|it| self.word(it.0, &it.1)));
+        let mut texts = each[..range.start].iter().map(|it| self.word(it.0, &it.1)).collect_vec();
         if mask == Mask::Order {
             self.numbers_ids = false;
             texts.extend(each[range.clone()].iter().map(|it| self.word(it.0, &it.1)));
@@ -152,7 +152,7 @@ impl<'r> Renderer<'r> {
 
     /// Whether the value at `path` has a mask, or a word of the string there does.
     fn has_masks(&self, path: &str) -> bool {
-        let later = self.places.range::<str, _>((Bound::Included(path), Bound::Unbounded));
+        let later = self.places.starting_at(path);
         let mut rests = later.map_while(|(place, _)| place.strip_prefix(path));
         rests.any(|rest| rest.is_empty() || rest.starts_with('"'))
     }

@@ -5,10 +5,9 @@ use super::middle::Middle;
 use super::place::{Mask, Places};
 use super::render::{Ids, Renderer};
 use super::words::Words;
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::debug_text::{Node, NodeKind};
-use crate::order::Order;
 use crate::secrets::unquoted;
-use std::collections::BTreeMap;
 
 /// A string that needs more masks for its words than this gets one for all its middle.
 const MOST_WORD_MASKS: usize = 64;
@@ -57,14 +56,12 @@ fn differ([mut a, mut b]: [Vec<String>; 2]) -> bool {
 }
 
 /// The parts of the nodes in `group`, grouped by their paths.
-fn parts<'n>(group: &Group<'n>, path: &str) -> BTreeMap<String, Group<'n>> {
-    let (mut all, mut path) = (BTreeMap::<String, Group>::new(), path.to_owned());
+fn parts<'n>(group: &Group<'n>, path: &str) -> SortedMap<String, Group<'n>> {
+    let (mut all, mut path) = (SortedMap::<String, Group>::new(), path.to_owned());
     for (side, nodes) in group.iter().enumerate() {
         for node in nodes {
             for (nth, part) in node.parts.iter().enumerate() {
-                node.within(nth, &mut path, |it| {
-                    all.entry(it.clone()).or_default()[side].push(part)
-                });
+                node.within(nth, &mut path, |it| all.get_or_default(it.clone())[side].push(part));
             }
         }
     }
@@ -81,7 +78,10 @@ impl Search<'_> {
     fn is_equal(&mut self, group: &Group, path: &str) -> bool {
         !differ([0, 1].map(|side| {
             let (value, mut renderer) = (self.values[side], self.renderer(side));
-            group[side].iter().map(|it| renderer.part(value, it, &mut path.to_owned())).collect()
+            group[side]
+                .iter()
+                .map(|it| renderer.part(value, it, &mut path.to_owned()))
+                .collect_vec()
         }))
     }
 
@@ -109,7 +109,7 @@ impl Search<'_> {
             None => format!("{} {} {}", node.kind as u8, node.head, node.parts.len()),
         };
         let is_masked = self.places.get(path).is_some_and(|it| it.mask > Mask::Order);
-        if is_masked || differ(group.each_ref().map(|it| it.iter().map(outline).collect())) {
+        if is_masked || differ(group.each_ref().map(|it| it.iter().map(outline).collect_vec())) {
             return Some((path.to_owned(), self.mask_for_group(&group)));
         }
         let mut inner = parts(&group, path).into_iter();
@@ -120,7 +120,7 @@ impl Search<'_> {
 
     fn mask_for_group(&self, group: &Group) -> Mask {
         let texts = |side: usize| {
-            group[side].iter().map(|it| &self.values[side][it.span.clone()]).collect()
+            group[side].iter().map(|it| &self.values[side][it.span.clone()]).collect_vec()
         };
         // Random bytes are an id too.
         let is_flat = |node: &&Node| node.parts.iter().all(|part| part.kind == NodeKind::Leaf);
@@ -132,13 +132,13 @@ impl Search<'_> {
     }
 
     fn moved_word(&mut self, group: &Group, path: &str) -> Option<(String, Mask)> {
-        let mut words = BTreeMap::<String, [Vec<&str>; 2]>::new();
+        let mut words = SortedMap::<String, [Vec<&str>; 2]>::new();
         let (mut patterns, mut all): ([Vec<String>; 2], [Vec<String>; 2]) = Default::default();
         for (side, value) in self.values.into_iter().enumerate() {
             for string in group[side].iter().filter_map(|node| Words::of(node)) {
                 all[side].extend(self.renderer(side).words(value, &string, path));
                 for (word, path) in string.each(value, path) {
-                    words.entry(path).or_default()[side].push(word);
+                    words.get_or_default(path)[side].push(word);
                 }
                 patterns[side].push(string.pattern);
             }
@@ -151,7 +151,7 @@ impl Search<'_> {
         let masked = self.places.keys().filter(|it| it.starts_with(&start)).count();
         let mut moved = words.into_iter().filter(|(path, texts)| {
             let shown = |side: usize| {
-                texts[side].iter().map(|it| self.renderer(side).word(it, path)).collect()
+                texts[side].iter().map(|it| self.renderer(side).word(it, path)).collect_vec()
             };
             differ([0, 1].map(shown))
         });
@@ -172,7 +172,7 @@ impl Search<'_> {
         mask_for: impl Fn(&Self, &[Vec<&str>; 2]) -> Mask,
     ) -> (String, Mask) {
         let strings =
-            group.each_ref().map(|it| Vec::from_iter(it.iter().filter_map(|it| Words::of(it))));
+            group.each_ref().map(|it| it.iter().filter_map(|it| Words::of(it)).collect_vec());
         let words = [0, 1].map(|side| {
             let (value, mut renderer) = (self.values[side], self.renderer(side));
             let each = |string: &Words| {
@@ -180,9 +180,9 @@ impl Search<'_> {
                     .each(value, path)
                     .iter()
                     .map(|(word, path)| renderer.word(word, path))
-                    .collect()
+                    .collect_vec()
             };
-            strings[side].iter().map(each).collect()
+            strings[side].iter().map(each).collect_vec()
         });
         let known = Middle::of(self.places, path);
         let mut middle = Middle::common(&words, known.map(|it| it.0));
@@ -194,7 +194,7 @@ impl Search<'_> {
             }
         }
         let texts = [0, 1].map(|side| {
-            strings[side].iter().map(|it| &self.values[side][middle.span(it)]).collect()
+            strings[side].iter().map(|it| &self.values[side][middle.span(it)]).collect_vec()
         });
         let mask = mask_for(self, &texts).max(known.map_or(Mask::Order, |it| it.1));
         (middle.path(path), mask)

@@ -1,5 +1,6 @@
 //! A quoted string as its words, so that a mask can cover one word and leave the others.
 
+use crate::collections::CollectVec;
 use crate::debug_text::{Node, NodeKind};
 use crate::text::stable_hash;
 use std::ops::Range;
@@ -135,6 +136,6 @@ impl Words {
             uuid if is_uuid(uuid) => (uuid, format!("{path}{UUIDS}")),
             word => (word, format!("{start}{nth}")),
         };
-        self.spans.iter().enumerate().map(word).collect()
+        self.spans.iter().enumerate().map(word).collect_vec()
     }
 }

@@ -1,5 +1,6 @@
 //! Puts questions to the system, and compares its answers with a model's.
 
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Word};
 
@@ -35,7 +36,7 @@ impl<'m> ConformanceCheck<'m> {
         words: &mut dyn Iterator<Item = Word>,
     ) -> Result<bool, Stop> {
         loop {
-            let mut batch: Vec<Word> = words.take(self.batch).collect();
+            let mut batch: Vec<Word> = words.take(self.batch).collect_vec();
             if batch.is_empty() {
                 return Ok(true);
             }

@@ -1,9 +1,8 @@
 //! A model's cycles of up to four steps, each repeated and then probed, in case it works a counter.
 
+use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::model::{Machine, Paths, StateId, Symbol, Word};
-use crate::order::Order;
 use crate::random::Random;
-use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST_CYCLE: usize = 4;
 /// Every cycle is tried if this many times the allowance is enough to repeat each `FEWEST_REPEATS` times.
@@ -75,7 +74,7 @@ impl<'m> Cycles<'m> {
         };
         Self {
             paths: Paths::new(machine, StateId::START),
-            queues: (0..families.len()).flat_map(queue).collect(),
+            queues: (0..families.len()).flat_map(queue).collect_vec(),
             repeats: affordable.clamp(FEWEST_REPEATS, MOST_REPEATS),
             is_exhaustive: are_all && affordable >= FEWEST_REPEATS,
             machine,
@@ -167,13 +166,13 @@ impl Iterator for Cycles<'_> {
 /// Within a family, those with more successes come first.
 fn families(machine: &Machine, live: &[Word], random: &mut Random) -> (Vec<Vec<Cycle>>, bool) {
     let ways_of = |state: StateId| {
-        let mut ways = BTreeMap::<StateId, Word>::new();
+        let mut ways = SortedMap::<StateId, Word>::new();
         for &symbol in &live[state.index()] {
-            ways.entry(machine.step(state, symbol).target).or_default().push(symbol);
+            ways.get_or_default(machine.step(state, symbol).target).push(symbol);
         }
         ways
     };
-    let ways: Vec<BTreeMap<StateId, Word>> = machine.states().map(ways_of).collect();
+    let ways: Vec<SortedMap<StateId, Word>> = machine.states().map(ways_of).collect_vec();
     let (rounds, mut are_all) = rounds(&ways);
     let list = |rounds: Vec<Vec<StateId>>| {
         let choices = |round: &[StateId], step: usize| {
@@ -185,10 +184,13 @@ fn families(machine: &Machine, live: &[Word], random: &mut Random) -> (Vec<Vec<C
         let is_listed = rounds.iter().map(count).sum::<u64>() <= MOST_LISTED as u64;
         are_all &= is_listed;
         let picks: Vec<(&Vec<StateId>, u64)> = if is_listed {
-            rounds.iter().flat_map(|round| (0..count(round)).map(move |nth| (round, nth))).collect()
+            rounds
+                .iter()
+                .flat_map(|round| (0..count(round)).map(move |nth| (round, nth)))
+                .collect_vec()
         } else {
             let pick = |_| (&rounds[random.below(rounds.len())], random.bits());
-            (0..MOST_LISTED / 16).map(pick).collect()
+            (0..MOST_LISTED / 16).map(pick).collect_vec()
         };
         let cycle = |(round, mut nth): (&Vec<StateId>, u64)| {
             let step = |step: usize| {
@@ -197,10 +199,10 @@ fn families(machine: &Machine, live: &[Word], random: &mut Random) -> (Vec<Vec<C
                 nth /= choices.len() as u64;
                 (round[step], symbol)
             };
-            canonical((0..round.len()).map(step).collect())
+            canonical((0..round.len()).map(step).collect_vec())
         };
         let mut family =
-            Vec::from_iter(picks.into_iter().filter_map(cycle).collect::<BTreeSet<_>>());
+            picks.into_iter().filter_map(cycle).collect::<SortedSet<_>>().collect_vec();
         random.shuffle(&mut family);
         family.order_by_key(|cycle| {
             cycle
@@ -210,15 +212,15 @@ fn families(machine: &Machine, live: &[Word], random: &mut Random) -> (Vec<Vec<C
         });
         family
     };
-    let families = rounds.into_values().map(list).collect();
+    let families = rounds.into_values().map(list).collect_vec();
     (families, are_all)
 }
 
 /// Round trips through the states, by their length and their number of idle steps.
-type Rounds = BTreeMap<(usize, usize), Vec<Vec<StateId>>>;
+type Rounds = SortedMap<(usize, usize), Vec<Vec<StateId>>>;
 
 /// The short round trips through the states, each from its lowest, and whether all were found.
-fn rounds(ways: &[BTreeMap<StateId, Word>]) -> (Rounds, bool) {
+fn rounds(ways: &[SortedMap<StateId, Word>]) -> (Rounds, bool) {
     let (mut rounds, mut are_all) = (Rounds::new(), true);
     for start in StateId::all(ways.len()) {
         let (mut trips, mut at) = (vec![vec![start]], 0);
@@ -228,12 +230,13 @@ fn rounds(ways: &[BTreeMap<StateId, Word>]) -> (Rounds, bool) {
             if onward.contains_key(&start) {
                 let idle =
                     (0..trip.len()).filter(|&n| trip[n] == trip[(n + 1) % trip.len()]).count();
-                rounds.entry((trip.len(), idle)).or_default().push(trip.clone());
+                rounds.get_or_default((trip.len(), idle)).push(trip.clone());
             }
             if trip.len() < LONGEST_CYCLE {
                 let has_room = trips.len() * ways.len() < MOST_SEARCH;
                 are_all &= has_room;
-                let longer = onward.range(start..).map(|(&next, _)| [&trip[..], &[next]].concat());
+                let longer =
+                    onward.starting_at(&start).map(|(&next, _)| [&trip[..], &[next]].concat());
                 trips.extend(longer.filter(|_| has_room));
             }
         }
@@ -244,7 +247,7 @@ fn rounds(ways: &[BTreeMap<StateId, Word>]) -> (Rounds, bool) {
 /// The least rotation; or `None` if it only repeats a shorter cycle.
 fn canonical(cycle: Cycle) -> Option<Cycle> {
     let rotations: Vec<Cycle> =
-        (0..cycle.len()).map(|by| [&cycle[by..], &cycle[..by]].concat()).collect();
+        (0..cycle.len()).map(|by| [&cycle[by..], &cycle[..by]].concat()).collect_vec();
     if rotations[1..].contains(&cycle) { None } else { rotations.into_iter().min() }
 }
 

@@ -4,10 +4,10 @@
 //! states between those steps, and a model takes them for one. Any detour may clear the flag, so a
 //! random walk seldom carries it that far. A shortest path from the first step to the second does.
 
+use crate::collections::{CollectVec, SortedMap};
 use crate::explore::learn::model_walks::Walks;
 use crate::model::{Machine, NodeId, Paths, StateId, Symbol, Transition, Tree, Word};
 use crate::random::Random;
-use std::collections::BTreeMap;
 
 /// The table has a bit for each pair, so a larger machine gets a sample of this many transitions.
 const MOST_TRANSITIONS: usize = 4_096;
@@ -53,16 +53,16 @@ impl<'m> DistantPairs<'m> {
         mut random: Random,
     ) -> Self {
         let leaving = |state: StateId| actions[state.index()].iter().map(move |&it| (state, it));
-        let mut steps: Vec<Step> = machine.states().flat_map(leaving).collect();
+        let mut steps: Vec<Step> = machine.states().flat_map(leaving).collect_vec();
         let target = |&(state, symbol): &Step| machine.step(state, symbol).target.index();
         let mut ways_in = vec![0; machine.state_count()];
         ways_in[StateId::START.index()] = 1;
         steps.iter().for_each(|step| ways_in[target(step)] += 1);
         random.shuffle(&mut steps);
-        let mut alike = BTreeMap::new();
+        let mut alike = SortedMap::new();
         steps.retain(|&(state, symbol)| {
             let Transition { target, label } = machine.step(state, symbol);
-            let count = alike.entry((state, target, label)).or_insert(0);
+            let count = alike.get_or_insert((state, target, label), 0);
             *count += 1;
             *count <= MOST_ALIKE
         });
@@ -75,12 +75,12 @@ impl<'m> DistantPairs<'m> {
         Self {
             machine,
             walks,
-            distances: paths.iter().map(Paths::distances).collect(),
+            distances: paths.iter().map(Paths::distances).collect_vec(),
             paths,
             places,
             tried: vec![0; steps.len().pow(2).div_ceil(64)],
             due: vec![Vec::new(); machine.state_count()],
-            waiting: (0..steps.len()).filter(|&it| ways_in[target(&steps[it])] > 1).collect(),
+            waiting: (0..steps.len()).filter(|&it| ways_in[target(&steps[it])] > 1).collect_vec(),
             steps,
             random,
         }
@@ -177,7 +177,7 @@ impl Iterator for DistantPairs<'_> {
             }
         }
         taken.first()?;
-        let mut word: Word = taken.into_iter().map(|(_, symbol)| symbol).collect();
+        let mut word: Word = taken.into_iter().map(|(_, symbol)| symbol).collect_vec();
         self.walks.identify(state, &mut word, &mut self.random);
         Some(word)
     }

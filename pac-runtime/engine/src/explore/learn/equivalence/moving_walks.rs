@@ -1,9 +1,9 @@
 //! Walks of which every step moves. Two states that are taken for one may part only after four or
 //! five such steps, and other walks spend most of theirs standing still.
 
+use crate::collections::{CollectVec, Order};
 use crate::explore::learn::model_walks::Walks;
 use crate::model::{Components, Machine, Paths, StateId, Word};
-use crate::order::Order;
 use crate::random::Random;
 
 const STEPS: usize = 32;
@@ -21,17 +21,18 @@ pub fn moving_walks(machine: &Machine, walks: &Walks, random: &mut Random) -> Ve
         let target = |&symbol: &_| machine.step(from, symbol).target;
         let is_round = |to: StateId| to != from && components.are_joined(from, to);
         let mut symbols: Word =
-            machine.symbols().filter(|symbol| is_round(target(symbol))).collect();
+            machine.symbols().filter(|symbol| is_round(target(symbol))).collect_vec();
         symbols.order_by_key(target);
-        symbols.chunk_by(|a, b| target(a) == target(b)).map(<[_]>::to_vec).collect()
+        symbols.chunk_by(|a, b| target(a) == target(b)).map(<[_]>::to_vec).collect_vec()
     };
-    let moves: Vec<Vec<Word>> = machine.states().map(moves_of).collect();
+    let moves: Vec<Vec<Word>> = machine.states().map(moves_of).collect_vec();
     let mut counts = vec![1usize; moves.len()];
     for _ in 0..PATH {
         let onward =
             |from: StateId, ways: &Word| counts[machine.step(from, ways[0]).target.index()];
         let count = |from: StateId| moves[from.index()].iter().map(|ways| onward(from, ways)).sum();
-        counts = machine.states().map(count).map(|count: usize| count.min(MOST_STEPS)).collect();
+        counts =
+            machine.states().map(count).map(|count: usize| count.min(MOST_STEPS)).collect_vec();
     }
     let steps =
         counts.iter().sum::<usize>().min(STEPS_PER_PAIR * moves.len().pow(2)).min(MOST_STEPS);
@@ -50,5 +51,5 @@ pub fn moving_walks(machine: &Machine, walks: &Walks, random: &mut Random) -> Ve
         walks.pad(&mut word, random);
         word
     };
-    starts.take(steps.div_ceil(STEPS)).map(walk).collect()
+    starts.take(steps.div_ceil(STEPS)).map(walk).collect_vec()
 }

@@ -7,6 +7,7 @@ use super::questions::{self, QuestionLimits, Questions, Task};
 use super::similar_states::SimilarStates;
 use super::tours::{Guide, Pairs, Tours};
 use super::trap::{TrapTests, WideModel};
+use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::explorer::finished;
@@ -63,7 +64,7 @@ impl EquivalenceOracle {
         // When surprises can't be traced to their cause, they are cheaper to learn in bulk.
         let check = &mut ConformanceCheck::new(machine, self.effort.batch, is_separated);
         let wide = trap.filter(|_| is_separated).map(|trap| {
-            let ways = model.nodes.iter().map(|&node| executor.tree.word(node)).collect();
+            let ways = model.nodes.iter().map(|&node| executor.tree.word(node)).collect_vec();
             WideModel { machine, trap, ways }
         });
         let wide = wide.as_ref();
@@ -160,8 +161,9 @@ impl EquivalenceOracle {
             // A tour has many steps, and after a surprise they must all be planned again.
             let at_once = effort.batch.div_ceil(8).max(8);
             loop {
-                let batch: Vec<Word> =
-                    std::iter::from_fn(|| tours.next(&mut guide, random)).take(at_once).collect();
+                let batch: Vec<Word> = std::iter::from_fn(|| tours.next(&mut guide, random))
+                    .take(at_once)
+                    .collect_vec();
                 if batch.is_empty() && !tours.reopen(&mut guide, &executor.tree) {
                     break;
                 }

@@ -1,15 +1,15 @@
 //! The systematic questions that a model must survive before any random ones count.
 
 use super::check::ConformanceCheck;
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
 use crate::explore::learn::{model_walks::Walks, wide};
 use crate::infer::Inferred;
 use crate::model::{Components, Machine, NodeId, Paths, StateId, Symbol, Word};
-use crate::order::Order;
 use crate::random::Random;
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 /// Each probe of a loop takes the repeats anew. Where that would come to more steps than this, only
 /// some probes get them all, and the rest get a few.
@@ -60,7 +60,7 @@ impl Questions {
             machine.states().rev().map(job).filter(|job| !self.done.contains(&job.task))
         };
         let pairs = if effort.is_exhaustive { Task::Pairs } else { Task::NarrowPairs };
-        let mut jobs: Vec<Job> = for_each_state(pairs).filter(|_| !are_pairs_toured).collect();
+        let mut jobs: Vec<Job> = for_each_state(pairs).filter(|_| !are_pairs_toured).collect_vec();
         if !effort.is_exhaustive {
             jobs.extend(for_each_state(Task::Idling));
             return jobs;
@@ -78,7 +78,7 @@ impl Questions {
             entries.retain(|&(state, symbol)| {
                 components.are_joined(state, target) && !self.done.contains(&task(state, symbol))
             });
-            let mut unmet = BTreeSet::from_iter(entries.iter().map(|&(state, _)| state));
+            let mut unmet = SortedSet::from_iter(entries.iter().map(|&(state, _)| state));
             let paths = Paths::until(machine, target, |state| {
                 unmet.remove(&state);
                 unmet.is_empty()
@@ -183,7 +183,7 @@ impl Job {
         }
         if self.cycle.len() > 1 {
             // There are many long cycles, and they check their own steps, so each gets one probe.
-            probes = random.pick(&probes).cloned().into_iter().collect();
+            probes = random.pick(&probes).cloned().into_iter().collect_vec();
         }
         // A lock shows as a success that is now refused. Alike errors come last.
         random.shuffle(&mut probes);
@@ -206,7 +206,7 @@ impl Job {
             let times = (steps.div_ceil(self.cycle.len()) + nth % 2).min(room / self.cycle.len());
             [access.clone(), self.cycle.repeat(times), probe].concat()
         };
-        probes.into_iter().enumerate().map(repeat).collect()
+        probes.into_iter().enumerate().map(repeat).collect_vec()
     }
 }
 
@@ -224,11 +224,11 @@ fn keep_few_fatal(probes: &mut Vec<Word>, machine: &Machine, state: StateId, ran
 /// Actions that lead somewhere come first.
 fn pairs(machine: &Machine, state: StateId, access: &Word) -> Vec<Word> {
     let mut firsts: Vec<Symbol> =
-        machine.symbols().filter(|&s| machine.step(state, s).target != StateId::DEAD).collect();
+        machine.symbols().filter(|&s| machine.step(state, s).target != StateId::DEAD).collect_vec();
     firsts.order_by_key(|&symbol| !machine.step(state, symbol).label.is_ok());
     let then_each =
         |first| machine.symbols().map(move |second| [access, &[first, second][..]].concat());
-    firsts.into_iter().flat_map(then_each).collect()
+    firsts.into_iter().flat_map(then_each).collect_vec()
 }
 
 fn narrow_pairs(machine: &Machine, state: StateId, access: &Word) -> Vec<Word> {
@@ -264,9 +264,9 @@ fn idling(
             .copied()
             .chain(staying.iter().flat_map(|&symbol| vec![symbol; times]))
             .chain([exit])
-            .collect()
+            .collect_vec()
     };
-    leaving.into_iter().map(probe).collect()
+    leaving.into_iter().map(probe).collect_vec()
 }
 
 /// Ways to notice that repetition has changed something: each way out of the state, checked for
@@ -286,9 +286,9 @@ fn probes(machine: &Machine, state: StateId, walks: &Walks, random: &mut Random)
             .symbols()
             .map(|symbol| vec![symbol])
             .chain(onward.map(|&symbol| checked(symbol)))
-            .collect();
+            .collect_vec();
     }
-    let mut probes: Vec<Word> = leaving.into_iter().map(checked).collect();
+    let mut probes: Vec<Word> = leaving.into_iter().map(checked).collect_vec();
     for _ in 0..2 {
         random.shuffle(&mut staying);
         probes.push(staying.clone());

@@ -3,9 +3,9 @@
 
 use super::check::ConformanceCheck;
 use super::trap::WideModel;
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Paths, Separators, StateId, Word};
-use crate::order::Order;
 use std::collections::HashSet;
 
 /// One execution takes on cases until it has this many steps.
@@ -40,7 +40,7 @@ impl SimilarStates {
         strung.truncate(executions);
         let mut surprises = 0;
         for batch in strung.chunks(AT_ONCE) {
-            if check.through(executor, batch.iter().map(|(word, _)| word.clone()).collect())? {
+            if check.through(executor, batch.iter().map(|(word, _)| word.clone()).collect_vec())? {
                 self.passed.extend(batch.iter().flat_map(|(_, cases)| cases.iter().cloned()));
             } else if surprises == PATIENCE {
                 break;
@@ -56,7 +56,7 @@ impl SimilarStates {
 fn cases(machine: &Machine) -> Vec<TestCase> {
     let (live, separators) = (machine.live_steps(), Separators::new(machine));
     let tells = |state: StateId| telling(machine, &separators, state, &live[state.index()]);
-    let tells = Vec::from_iter(machine.states().map(tells));
+    let tells = machine.states().map(tells).collect_vec();
     let endings = |middle: StateId| {
         let (mut met, mut endings) = (Vec::new(), Vec::new());
         for &second in &live[middle.index()] {
@@ -70,7 +70,7 @@ fn cases(machine: &Machine) -> Vec<TestCase> {
         }
         endings
     };
-    let endings: Vec<Vec<Word>> = machine.states().map(endings).collect();
+    let endings: Vec<Vec<Word>> = machine.states().map(endings).collect_vec();
     let mut cases = Vec::new();
     for state in machine.states().rev() {
         for &first in &live[state.index()] {
@@ -88,7 +88,7 @@ fn telling(machine: &Machine, separators: &Separators, state: StateId, live: &Wo
     };
     let alike = machine.states().filter(|_| !live.is_empty()).filter(is_alike);
     let mut rivals =
-        Vec::from_iter(alike.filter_map(|it| Some((it, separators.between(state, it)?))));
+        alike.filter_map(|it| Some((it, separators.between(state, it)?))).collect_vec();
     rivals.order_by_key(|(_, separator)| separator.len());
     let mut words = Vec::new();
     while let Some((_, word)) = rivals.pop() {

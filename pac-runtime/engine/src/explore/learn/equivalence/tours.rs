@@ -1,6 +1,7 @@
 //! Every pair of actions from each state. Where each step is answered, one execution can try many
 //! pairs, so a new one is needed only when a step leads into a trap.
 
+use crate::collections::CollectVec;
 use crate::explore::learn::model_walks::Walks;
 use crate::model::{Machine, NodeId, Paths, StateId, Symbol, Tree, Word};
 use crate::random::Random;
@@ -45,7 +46,7 @@ pub struct Guide<'m> {
 
 impl<'m> Guide<'m> {
     pub fn new(machine: &'m Machine, walks: &'m Walks, max_len: usize, pairs: Pairs) -> Self {
-        let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect();
+        let traps: Vec<bool> = machine.states().map(|state| machine.is_trap(state)).collect_vec();
         Self {
             machine,
             walks,
@@ -92,7 +93,7 @@ impl Tours {
             for first in machine.symbols() {
                 if guide.pairs != Pairs::Live || guide.is_live(state, first) {
                     self.untried[guide.cell(state, first)].get_or_insert_with(|| {
-                        let mut all: Word = machine.symbols().collect();
+                        let mut all: Word = machine.symbols().collect_vec();
                         random.shuffle(&mut all);
                         all
                     });
@@ -133,7 +134,7 @@ impl Tours {
         let machine = guide.machine;
         let row =
             |it: &Option<Word>| vec![false; it.as_ref().map_or(0, |_| machine.action_count())];
-        let mut is_tried: Vec<Vec<bool>> = self.untried.iter().map(row).collect();
+        let mut is_tried: Vec<Vec<bool>> = self.untried.iter().map(row).collect_vec();
         let mut states = Vec::with_capacity(tree.node_count());
         states.push(StateId::START);
         for node in NodeId::all(tree.node_count()).skip(1) {
@@ -153,7 +154,7 @@ impl Tours {
         }
         for (untried, is_tried) in self.untried.iter_mut().zip(is_tried) {
             if let Some(untried) = untried {
-                *untried = machine.symbols().filter(|it| !is_tried[it.index()]).collect();
+                *untried = machine.symbols().filter(|it| !is_tried[it.index()]).collect_vec();
             }
         }
         guide.passed = [0; 2];
@@ -214,9 +215,11 @@ impl Tours {
             return Some((second, true));
         }
         let safe = || guide.machine.symbols().filter(|&symbol| !guide.is_fatal(target, symbol));
-        let open: Word = safe().filter(|&symbol| self.is_open(guide, target, symbol)).collect();
+        let open: Word = safe().filter(|&symbol| self.is_open(guide, target, symbol)).collect_vec();
         let choices = if open.is_empty() {
-            safe().filter(|&symbol| guide.machine.step(target, symbol).target != target).collect()
+            safe()
+                .filter(|&symbol| guide.machine.step(target, symbol).target != target)
+                .collect_vec()
         } else {
             open
         };

@@ -5,10 +5,10 @@
 //! that tell the trap from every other state.
 
 use super::check::ConformanceCheck;
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::explore::learn::wide::are_all_pairs_affordable;
 use crate::model::{Machine, Separators, StateId, Symbol, Tree, Word};
-use crate::order::Order;
 use crate::random::Random;
 use std::collections::HashSet;
 
@@ -85,7 +85,7 @@ impl TrapTests {
             machine.run(StateId::START, &test.entrance) != *state
         };
         let due: Vec<FatalTest> =
-            self.done.extract_if(.., is_astray).map(|(test, _)| test).collect();
+            self.done.extract_if(.., is_astray).map(|(test, _)| test).collect_vec();
         let mut asked = Asked::default();
         self.done.iter().map(|(test, _)| test).chain(&due).for_each(|it| asked.add(machine, it));
         (asked, due)
@@ -167,11 +167,12 @@ fn fresh_entrance(
     let mut endings = vec![(state, Word::new())];
     for _ in 0..LONGEST_ENDING {
         let longer = |(at, ending): &(StateId, Word)| {
-            Vec::from_iter(
-                sources[at.index()].iter().map(|&(from, it)| (from, [&[it], &ending[..]].concat())),
-            )
+            sources[at.index()]
+                .iter()
+                .map(|&(from, it)| (from, [&[it], &ending[..]].concat()))
+                .collect_vec()
         };
-        endings = endings.iter().flat_map(longer).collect();
+        endings = endings.iter().flat_map(longer).collect_vec();
         if let Some((from, ending)) = endings.iter().find(|it| !asked.endings.contains(it)) {
             return Some([&wide.ways[from.index()], &ending[..]].concat());
         }
@@ -192,7 +193,7 @@ impl FatalTest {
             };
             Some([&self.entrance, &[symbol][..], ending].concat())
         };
-        machine.symbols().filter_map(question).collect()
+        machine.symbols().filter_map(question).collect_vec()
     }
 }
 
@@ -206,7 +207,7 @@ fn cover(machine: &Machine, trap: StateId, used: &[Word], random: &mut Random) -
     if is_enough(used) {
         return used.to_vec();
     }
-    let mut words: Vec<Word> = machine.symbols().map(|symbol| vec![symbol]).collect();
+    let mut words: Vec<Word> = machine.symbols().map(|symbol| vec![symbol]).collect_vec();
     if !is_enough(&words) {
         let separators = Separators::new(machine);
         words.extend(others.clone().filter_map(|state| separators.between(trap, state)));
@@ -214,15 +215,17 @@ fn cover(machine: &Machine, trap: StateId, used: &[Word], random: &mut Random) -
     words.extend_from_slice(used);
     words.sort_unstable();
     words.dedup();
-    let told: Vec<Vec<bool>> =
-        words.iter().map(|it| others.clone().map(|state| tells(it, state)).collect()).collect();
+    let told: Vec<Vec<bool>> = words
+        .iter()
+        .map(|it| others.clone().map(|state| tells(it, state)).collect_vec())
+        .collect_vec();
     let cost = |cover: &Vec<usize>| {
         cover.iter().map(|&it| if used.contains(&words[it]) { 1 } else { 2 }).sum::<usize>()
     };
     let best = (0..COVER_ATTEMPTS).map(|_| few_sets(&told, random)).min_by_key(cost);
     let mut best = best.unwrap_or_default();
     best.order_by_key(|&nth| std::cmp::Reverse(told[nth].iter().filter(|&&it| it).count()));
-    best.into_iter().map(|nth| words[nth].clone()).collect()
+    best.into_iter().map(|nth| words[nth].clone()).collect_vec()
 }
 
 /// Few of `sets` that hold all that any does. It takes the item that is in the fewest, and then one
@@ -230,7 +233,7 @@ fn cover(machine: &Machine, trap: StateId, used: &[Word], random: &mut Random) -
 fn few_sets(sets: &[Vec<bool>], random: &mut Random) -> Vec<usize> {
     let holders = |item: usize| (0..sets.len()).filter(move |&set| sets[set][item]);
     let mut open: Vec<usize> =
-        (0..sets[0].len()).filter(|&it| holders(it).next().is_some()).collect();
+        (0..sets[0].len()).filter(|&it| holders(it).next().is_some()).collect_vec();
     random.shuffle(&mut open);
     open.order_by_key(|&item| holders(item).count());
     let mut chosen = Vec::new();

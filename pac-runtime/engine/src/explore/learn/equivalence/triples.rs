@@ -3,6 +3,7 @@
 //! A pair is two such steps from a state. Tours go from pair to pair, and at each take an action
 //! that has not yet followed it, so most triples cost about one step.
 
+use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::model::{Machine, NodeId, Paths, StateId, Symbol, Word};
 use crate::random::Random;
@@ -82,7 +83,10 @@ impl Triples {
         }
         let paths = Paths::from_each(machine);
         let mut this = Self {
-            depths: machine.states().map(|to| paths[0].to(to).map_or(0, |way| way.len())).collect(),
+            depths: machine
+                .states()
+                .map(|to| paths[0].to(to).map_or(0, |way| way.len()))
+                .collect_vec(),
             is_tried: vec![false; pairs * actions],
             untried_of_pair: vec![actions; pairs],
             executions: 0,

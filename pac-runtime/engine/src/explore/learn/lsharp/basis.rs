@@ -2,6 +2,7 @@
 //! The terms are those of L# (Vaandrager, Garhewal, Rot and Wißmann, 2022).
 
 use super::fingerprint::{self, Fingerprint, Fingerprinter};
+use crate::collections::CollectVec;
 use crate::explore::learn::wide::{FATAL_SHARE, FEWEST_ACTIONS};
 use crate::infer::Known;
 use crate::model::{Label, Machine, NodeId, StateId, Symbol, Transition, Tree, Word};
@@ -67,7 +68,7 @@ impl Basis {
         Self {
             nodes: vec![NodeId::ROOT],
             actions,
-            edges: (0..actions).map(|_| Branch::Unseen).collect(),
+            edges: (0..actions).map(|_| Branch::Unseen).collect_vec(),
             trap: None,
             wrong_presumptions: 0,
             fingerprinter: None,
@@ -113,13 +114,13 @@ impl Basis {
     /// The sequences that `fingerprinter` needs, to identify the states and the frontier.
     pub fn fingerprint_words(&self, fingerprinter: &Fingerprinter, tree: &Tree) -> Vec<Word> {
         let nodes = self.nodes.iter().copied().chain(self.frontier().map(|(_, it)| it.node));
-        nodes.flat_map(|node| fingerprinter.words(&tree.word(node))).collect()
+        nodes.flat_map(|node| fingerprinter.words(&tree.word(node))).collect_vec()
     }
 
     /// From now on, a transition is unseen until it has a fingerprint.
     pub fn fingerprint_with(&mut self, fingerprinter: Fingerprinter, tree: &Tree) {
         self.fingerprints =
-            self.nodes.iter().map(|&node| fingerprinter.fingerprint(tree, node)).collect();
+            self.nodes.iter().map(|&node| fingerprinter.fingerprint(tree, node)).collect_vec();
         self.fingerprinter = Some(fingerprinter);
         self.reconsider(tree);
     }
@@ -146,7 +147,7 @@ impl Basis {
             self.trap.filter(|(trap, label)| tree.label(node) == *label && is_alike(trap));
         let candidates = match presumed {
             Some((trap, _)) => vec![trap],
-            None => StateId::all(self.size()).filter(is_alike).collect(),
+            None => StateId::all(self.size()).filter(is_alike).collect_vec(),
         };
         Branch::Frontier(Frontier {
             node,
@@ -276,7 +277,7 @@ impl Basis {
             let (state, symbol) = self.origin(id);
             (state, symbol, frontier.candidates[0])
         };
-        Known { states: self.nodes.clone(), merges: settled.map(merge).collect() }
+        Known { states: self.nodes.clone(), merges: settled.map(merge).collect_vec() }
     }
 
     /// The machine on the basis states. A transition that is not settled leads nowhere.

@@ -1,6 +1,7 @@
 //! In a large machine, every transition is followed by the same two walks. The replies tell most
 //! nodes apart by one comparison, where the tree takes a search for each node and each state.
 
+use crate::collections::CollectVec;
 use crate::model::{NodeId, Symbol, Tree, Word};
 use crate::random::Random;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -22,7 +23,7 @@ impl Fingerprinter {
         let mut random = Random::new(0);
         let walk = |first: usize| {
             let rest = (1..STEPS).map(|_| random.below(actions));
-            [first].into_iter().chain(rest).map(Symbol::new).collect()
+            [first].into_iter().chain(rest).map(Symbol::new).collect_vec()
         };
         Self { walks: [0, actions - 1].map(walk) }
     }

@@ -4,11 +4,11 @@
 use super::basis::{Basis, Branch, EdgeId, Frontier};
 use super::counterexample;
 use super::fingerprint::Fingerprinter;
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::exec::{Executor, Stop};
 use crate::model::{Label, Machine, NodeId, StateId, Symbol, Tree, Word};
-use crate::order::Order;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 /// Past this many states, nodes get fingerprints. Below it, a guess at each target takes fewer steps.
 const MOST_WITHOUT_FINGERPRINTS: usize = 1_000;
@@ -96,14 +96,14 @@ fn extensions(executor: &Executor, basis: &Basis, previous: Option<&Machine>) ->
     let unseen = basis.edges().filter(|(_, edge)| matches!(edge, Branch::Unseen)).map(|(id, _)| id);
     if let Some(fingerprinter) = basis.fingerprinter() {
         let way = |(state, symbol)| [executor.tree.word(basis.node(state)), vec![symbol]].concat();
-        return unseen.flat_map(|id| fingerprinter.words(&way(basis.origin(id)))).collect();
+        return unseen.flat_map(|id| fingerprinter.words(&way(basis.origin(id)))).collect_vec();
     }
     let mut checks = KnownSeparators::new();
-    unseen.map(|id| extension(executor, basis, id, previous, &mut checks)).collect()
+    unseen.map(|id| extension(executor, basis, id, previous, &mut checks)).collect_vec()
 }
 
 /// What tells a state from others, by the room for it. Most of a state's transitions share a guess.
-type KnownSeparators = BTreeMap<(StateId, usize), Word>;
+type KnownSeparators = SortedMap<(StateId, usize), Word>;
 
 /// A transition's first execution. It goes on to check a guess at the target, which mostly saves a
 /// second execution: the trap, or the target in the model before.
@@ -126,9 +126,7 @@ fn extension(
     if let Some(guess) = basis.trap().or(guess).filter(|_| !tree.knows(&word)) {
         let room = room(executor, word.len());
         word.extend(
-            &*checks
-                .entry((guess, room))
-                .or_insert_with(|| separator(executor, basis, guess, room)),
+            &*checks.get_or_insert_with((guess, room), || separator(executor, basis, guess, room)),
         );
     }
     word
@@ -143,7 +141,7 @@ fn room(executor: &Executor, steps: usize) -> usize {
 fn separator(executor: &Executor, basis: &Basis, state: StateId, room: usize) -> Word {
     let rivals =
         StateId::all(basis.size()).filter(|&other| other != state).map(|it| basis.node(it));
-    best_separator(&executor.tree, basis.node(state), rivals.collect(), room, None)
+    best_separator(&executor.tree, basis.node(state), rivals.collect_vec(), room, None)
         .unwrap_or_default()
 }
 
@@ -154,22 +152,22 @@ fn narrow(executor: &mut Executor, basis: &mut Basis) -> Result<bool, Stop> {
     let is_open = |(_, frontier): &(EdgeId, &Frontier)| {
         frontier.candidates.len() > 1 && !frontier.out_of_room
     };
-    let ids: Vec<EdgeId> = basis.frontier().filter(is_open).map(|(id, _)| id).collect();
+    let ids: Vec<EdgeId> = basis.frontier().filter(is_open).map(|(id, _)| id).collect_vec();
     if ids.is_empty() {
         return Ok(false);
     }
     let tree = &executor.tree;
     let usual = UsualTargets::new(basis, tree, executor.action_count());
-    let mut separators: BTreeMap<(StateId, usize, &[StateId]), Option<Word>> = BTreeMap::new();
+    let mut separators: SortedMap<(StateId, usize, &[StateId]), Option<Word>> = SortedMap::new();
     let mut questions = Vec::new();
     for (id, Frontier { node, candidates, .. }) in basis.frontier().filter(is_open) {
         let guess = usual.likeliest(basis.origin(id), tree.label(*node), candidates);
         let room = room(executor, tree.depth(*node));
-        let separator = separators.entry((guess, room, candidates)).or_insert_with(|| {
+        let separator = separators.get_or_insert_with((guess, room, candidates), || {
             let rivals =
                 candidates.iter().filter(|&&state| state != guess).map(|&state| basis.node(state));
             let best = |stride, fatal| {
-                let rivals = rivals.clone().step_by(stride).collect();
+                let rivals = rivals.clone().step_by(stride).collect_vec();
                 best_separator(tree, basis.node(guess), rivals, room, fatal)
             };
             // What splits a sample mostly splits the rest. With a trap, few continuations split any.
@@ -206,7 +204,7 @@ struct UsualTarget {
 
 impl UsualTargets {
     fn new(basis: &Basis, tree: &Tree, actions: usize) -> Self {
-        let mut all: Vec<Vec<UsualTarget>> = (0..actions).map(|_| Vec::new()).collect();
+        let mut all: Vec<Vec<UsualTarget>> = (0..actions).map(|_| Vec::new()).collect_vec();
         for (id, Frontier { node, candidates, .. }) in basis.frontier() {
             if let [target] = candidates[..] {
                 let ((state, symbol), label) = (basis.origin(id), tree.label(*node));

@@ -1,10 +1,9 @@
 //! Looks for a few steps whose repetition keeps reaching new states, as in a counter or a stack.
 
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::findings::Growth;
 use crate::model::{NodeId, Symbol, Word};
-use crate::order::Order;
-use std::collections::BTreeSet;
 
 /// A suspect must show different states after each of these many repeats. They are multiples of
 /// 12, so that a counter which wraps at 2, 3, 4 or 6 looks the same at each.
@@ -25,7 +24,7 @@ pub fn recheck(executor: &mut Executor, states: &[NodeId]) -> Result<(), Stop> {
     }
     let known = (states.iter().flat_map(|&node| executor.tree.children(node)))
         .filter(|&node| executor.tree.label(node).is_known());
-    let words: Vec<Word> = known.take(RECHECKS).map(|node| executor.tree.word(node)).collect();
+    let words: Vec<Word> = known.take(RECHECKS).map(|node| executor.tree.word(node)).collect_vec();
     executor.execute(&words).map(drop)
 }
 
@@ -36,7 +35,7 @@ pub fn find(
     enough: usize,
 ) -> Result<Option<Growth>, Stop> {
     // What was counted up usually shows when some action counts it down again.
-    let mut drains: Word = Symbol::all(executor.action_count()).collect();
+    let mut drains: Word = Symbol::all(executor.action_count()).collect_vec();
     drains.dedup_by_key(|symbol| executor.kinds.of(executor.real(*symbol)));
     drains.truncate(MOST_DRAINS);
     let mut counts = 0;
@@ -51,7 +50,7 @@ pub fn find(
             } else {
                 MOST_COUNTED / 2
             });
-            let states = count(executor, &Vec::from_iter(1..=most), &pumped, drain)?;
+            let states = count(executor, &(1..=most).collect_vec(), &pumped, drain)?;
             if states == most {
                 return Ok(Some(Growth { after, unit, states }));
             }
@@ -71,20 +70,20 @@ fn count(
     pumped: &dyn Fn(usize) -> Word,
     drain: Symbol,
 ) -> Result<usize, Stop> {
-    let starts: Vec<Word> = repeats.iter().map(|&times| pumped(times)).collect();
+    let starts: Vec<Word> = repeats.iter().map(|&times| pumped(times)).collect_vec();
     let drained = |start: &Word, times: usize| [&start[..], &vec![drain; times]].concat();
     if !executor.form().answers_prefixes() {
-        let drains: BTreeSet<usize> =
+        let drains: SortedSet<usize> =
             repeats.iter().flat_map(|&times| [times, times + 1]).collect();
         let words =
             starts.iter().flat_map(|start| drains.iter().map(|&times| drained(start, times)));
-        executor.ask(words.collect())?;
+        executor.ask(words.collect_vec())?;
         let nodes: Vec<NodeId> =
-            starts.iter().filter_map(|word| executor.tree.find(NodeId::ROOT, word)).collect();
+            starts.iter().filter_map(|word| executor.tree.find(NodeId::ROOT, word)).collect_vec();
         return Ok(executor.tree.count_apart(&nodes));
     }
     let longest = starts[starts.len() - 1].len() + 4;
-    let words: Vec<Word> = starts.iter().map(|start| drained(start, longest)).collect();
+    let words: Vec<Word> = starts.iter().map(|start| drained(start, longest)).collect_vec();
     if words.iter().any(|word| word.len() > executor.max_len()) {
         return Ok(0);
     }
@@ -92,7 +91,7 @@ fn count(
     let ending = |(answer, start): (&Vec<_>, &Word)| {
         answer.get(start.len()..).filter(|rest| !rest.is_empty()).map(<[_]>::to_vec)
     };
-    Ok(answers.iter().zip(&starts).filter_map(ending).collect::<BTreeSet<_>>().len())
+    Ok(answers.iter().zip(&starts).filter_map(ending).collect::<SortedSet<_>>().len())
 }
 
 /// The stretches that the deepest states' access sequences repeat, short and early ones first.

@@ -7,10 +7,10 @@ mod growth;
 mod sampling;
 
 use super::lsharp::{Basis, Branch, Frontier};
+use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::explore::findings::Size;
 use crate::model::{Kind, StateId, Symbol, Word};
-use crate::order::Order;
 use crate::random::Random;
 use std::cmp::Reverse;
 
@@ -66,7 +66,7 @@ pub fn measure(
 
 /// Notes in `size` which actions seem to build up data, judging by what they do in `basis`.
 pub fn diagnose(size: &mut Size, executor: &Executor, basis: &Basis) {
-    let ways: Vec<Word> = basis.nodes().iter().map(|&node| executor.tree.word(node)).collect();
+    let ways: Vec<Word> = basis.nodes().iter().map(|&node| executor.tree.word(node)).collect_vec();
     let farthest = ways.iter().max_by_key(|way| way.len()).map_or(&[][..], Vec::as_slice);
     let repeats =
         |period: usize| farthest.windows(period + 1).filter(|it| it[0] == it[period]).count();
@@ -97,7 +97,7 @@ pub fn diagnose(size: &mut Size, executor: &Executor, basis: &Basis) {
     };
     let blame = |kind: &Kind| summary(kind).uses * summary(kind).spread();
     let mut kinds: Vec<Kind> =
-        Kind::all(summaries.len()).filter(|it| summary(it).uses > 0).collect();
+        Kind::all(summaries.len()).filter(|it| summary(it).uses > 0).collect_vec();
     kinds.order_by_key(|kind| Reverse((grows(kind), !size.is_deep && builds(kind), blame(kind))));
     let is_evident = size.is_counter() || size.met_at_random > PROTOCOL_VARIETY;
     let is_builder = |&(nth, kind): &(usize, &Kind)| {
@@ -111,10 +111,10 @@ pub fn diagnose(size: &mut Size, executor: &Executor, basis: &Basis) {
         if builds(kind) {
             all.to_vec()
         } else {
-            all.iter().max_by_key(uses).into_iter().copied().collect()
+            all.iter().max_by_key(uses).into_iter().copied().collect_vec()
         }
     };
-    size.builders = kinds.iter().enumerate().filter(is_builder).map(actions).collect();
+    size.builders = kinds.iter().enumerate().filter(is_builder).map(actions).collect_vec();
 }
 
 /// The summary of each kind, and how many transitions in a hundred fail or go to the commonest target.

@@ -1,13 +1,12 @@
 //! A quick lower bound on the states: end many random walks alike, and count the different answers.
 
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::exec::{Executor, Stop};
 use crate::explore::learn::lsharp::Basis;
 use crate::explore::walk::{Spread, WalkGenerator};
 use crate::model::{Label, Word};
-use crate::order::Order;
 use crate::random::Random;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 /// A walk has up to this many steps, and its ending has this many. A system with more kinds of action
 /// gets a step for each kind, since it may have that many parts to fill and to look at.
@@ -49,7 +48,7 @@ pub fn count_states(
             }
             builders.walk(random.between(1, longest), random)
         };
-        (0..count).map(walk).collect()
+        (0..count).map(walk).collect_vec()
     };
     let (few, many) = (walks(FEW_WALKS), walks((4 * enough).min(MOST_WALKS)));
     let (mut endings, mut most) = (Vec::new(), 0);
@@ -78,14 +77,14 @@ fn split(executor: &mut Executor, groups: Vec<Group>, ending: &Word) -> Result<V
     let (alone, alike): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group.len() == 1);
     let walks: Vec<(usize, Word)> = (alike.into_iter().enumerate())
         .flat_map(|(group, walks)| walks.into_iter().map(move |walk| (group, walk)))
-        .collect();
-    let words: Vec<Word> = walks.iter().map(|(_, walk)| [walk, &ending[..]].concat()).collect();
-    let mut parts = BTreeMap::<(usize, Vec<Label>), Group>::new();
+        .collect_vec();
+    let words: Vec<Word> = walks.iter().map(|(_, walk)| [walk, &ending[..]].concat()).collect_vec();
+    let mut parts = SortedMap::<(usize, Vec<Label>), Group>::new();
     for ((group, walk), answer) in walks.into_iter().zip(executor.execute(&words)?) {
         // A walk that ended is in no state.
         if answer.len() > walk.len() {
-            parts.entry((group, answer[walk.len()..].to_vec())).or_default().push(walk);
+            parts.get_or_default((group, answer[walk.len()..].to_vec())).push(walk);
         }
     }
-    Ok(alone.into_iter().chain(parts.into_values()).collect())
+    Ok(alone.into_iter().chain(parts.into_values()).collect_vec())
 }

@@ -1,9 +1,9 @@
 //! Makes the arguments of a sequence simpler.
 
 use super::{LONGEST_EDITED, Shrinker, symbol};
+use crate::collections::{CollectVec, SortedMap};
 use crate::data::{Datum, Shape};
 use crate::exec::Executor;
-use std::collections::BTreeMap;
 
 const MOST_KEPT: usize = 7;
 
@@ -40,7 +40,7 @@ impl Shrinker<'_, '_, '_> {
     /// Most arguments don't matter, so it tries the simplest in all steps, or in all but one.
     fn simplify_wholly(&mut self, shape: &Shape) {
         let word = self.fault.word.clone();
-        let simplest = Vec::from_iter(self.walk().iter().map(|it| shape.simplest_like(it)));
+        let simplest = self.walk().iter().map(|it| shape.simplest_like(it)).collect_vec();
         let simplest = self.executor.word_of(&simplest);
         let kept = (0..word.len()).filter(|&step| word[step] != simplest[step]).take(MOST_KEPT);
         self.take_first([None].into_iter().chain(kept.map(Some)), |_, kept| {
@@ -69,7 +69,7 @@ impl Shrinker<'_, '_, '_> {
                 |executor: &mut Executor, (step, action, is_everywhere): &(usize, Datum, bool)| {
                     let new = symbol(executor, action);
                     let changes = |at| at == *step || (*is_everywhere && word[at] == word[*step]);
-                    (0..word.len()).map(|at| if changes(at) { new } else { word[at] }).collect()
+                    (0..word.len()).map(|at| if changes(at) { new } else { word[at] }).collect_vec()
                 };
             let Some((step, ..)) = self.take_first(changes, changed) else { return from.is_some() };
             from = Some(step);
@@ -79,11 +79,11 @@ impl Shrinker<'_, '_, '_> {
     /// A key or a string must often stay equal to itself in another step.
     fn simplify_equals(&mut self, shape: &Shape) -> bool {
         let walk = self.walk();
-        let mut uses = BTreeMap::<Datum, (Vec<Datum>, usize)>::new();
+        let mut uses = SortedMap::<Datum, (Vec<Datum>, usize)>::new();
         for action in &walk {
             shape.visit(action, &mut |shape, part| {
                 if matches!(shape, Shape::Number(_) | Shape::List { .. }) {
-                    let (simpler, count) = uses.entry(part.clone()).or_default();
+                    let (simpler, count) = uses.get_or_default(part.clone());
                     *count += 1;
                     if *count == 2 {
                         *simpler = shape.simpler(part);
@@ -93,7 +93,7 @@ impl Shrinker<'_, '_, '_> {
         }
         let swaps = (uses.iter().rev())
             .flat_map(|(old, (simpler, _))| simpler.iter().map(move |new| (old, new)));
-        let swapped = |(old, new)| Vec::from_iter(walk.iter().map(|it| it.replacing(old, new)));
+        let swapped = |(old, new)| walk.iter().map(|it| it.replacing(old, new)).collect_vec();
         let before = weight(shape, &walk);
         let candidates = swaps.map(swapped).filter(|candidate| {
             candidate.iter().all(|action| shape.admits(action)) && weight(shape, candidate) < before

@@ -1,11 +1,11 @@
 //! Looks for a sequence of fewer steps, which may have to take other actions.
 
 use super::{LONGEST_EDITED, Shrinker, symbol};
+use crate::collections::{CollectVec, Order};
 use crate::data::{ArgumentGenerator, Datum, Numbers, SampleValues, Shape, Unit};
 use crate::exec::{Executor, FaultKind};
 use crate::explore::shrink::runs::{SHORT_WITH_CYCLES, runs};
 use crate::model::{Symbol, Word};
-use crate::order::Order;
 use crate::random::Random;
 use std::ops::Range;
 
@@ -39,7 +39,7 @@ impl Shrinker<'_, '_, '_> {
                     seen += usize::from(kinds[step] == kind);
                     kinds[step] != kind || seen <= kept || step + 1 == word.len()
                 };
-                (0..word.len()).filter(stays).map(|step| word[step]).collect()
+                (0..word.len()).filter(stays).map(|step| word[step]).collect_vec()
             };
             let Some(taken) = self.take_first(next..cuts.len(), without) else { return };
             next = taken + 1;
@@ -50,7 +50,7 @@ impl Shrinker<'_, '_, '_> {
     fn kinds(&self) -> Vec<usize> {
         let drawn = self.executor.drawn.as_ref();
         let kind = |&it: &Symbol| drawn.map_or(it.index(), |drawn| drawn.datum(it).index());
-        self.fault.word.iter().map(kind).collect()
+        self.fault.word.iter().map(kind).collect_vec()
     }
 
     /// One pass over runs of steps, the long ones first.
@@ -84,7 +84,7 @@ impl Shrinker<'_, '_, '_> {
                 }
                 _ => word[step],
             };
-            (0..word.len()).map(lowered).collect()
+            (0..word.len()).map(lowered).collect_vec()
         };
         let lowered = [1, 2, 3].map(&mut less_from);
         let steps = 0..word.len().min(LONGEST_EDITED);
@@ -116,7 +116,7 @@ impl Shrinker<'_, '_, '_> {
         if !(2..=LONGEST_EDITED).contains(&word.len()) {
             return false;
         }
-        let mut runs = Vec::from_iter((2..=word.len()).map(|end| end - 2..end));
+        let mut runs = (2..=word.len()).map(|end| end - 2..end).collect_vec();
         let mut start = 0;
         for run in kinds.chunk_by(PartialEq::eq) {
             runs.extend((run.len() > 2).then_some(start..start + run.len()));
@@ -131,7 +131,7 @@ impl Shrinker<'_, '_, '_> {
         let all = SampleValues::full().actions(shape);
         let by_kind = all.chunk_by(|a, b| a.index() == b.index());
         let few = by_kind.flat_map(|kind| kind.iter().take(SAMPLES_PER_KIND));
-        few.map(|action| symbol(self.executor, action)).collect()
+        few.map(|action| symbol(self.executor, action)).collect_vec()
     }
 
     /// Drops a step or two, and changes a few of the others at random.
@@ -141,11 +141,11 @@ impl Shrinker<'_, '_, '_> {
             return false;
         }
         let samples = self.samples(shape);
-        let slots = Vec::from_iter(walk.iter().map(|action| shape.slots(action)));
+        let slots = walk.iter().map(|action| shape.slots(action)).collect_vec();
         let mut generator = ArgumentGenerator::plain();
         walk.iter().for_each(|action| generator.note(shape, action));
         let edited = |executor: &mut Executor, _: &usize| {
-            let mut steps = Vec::from_iter(word.iter().copied().enumerate());
+            let mut steps = word.iter().copied().enumerate().collect_vec();
             for _ in 0..if word.len() > 3 && random.one_in(4) { 2 } else { 1 } {
                 steps.remove(random.below(steps.len()));
             }
@@ -161,7 +161,7 @@ impl Shrinker<'_, '_, '_> {
                     }
                 }
             }
-            steps.into_iter().map(|(_, symbol)| symbol).collect()
+            steps.into_iter().map(|(_, symbol)| symbol).collect_vec()
         };
         let pairs = (word.len() - 1) * (word.len() - 2) / 2;
         self.take_first(0..MOST_EDITS.min(EDITS_PER_PAIR * pairs), edited).is_some()

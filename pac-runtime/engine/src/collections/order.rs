@@ -1,5 +1,4 @@
-//! One stable sort for every type. The standard library's is compiled anew at each call, and sixty
-//! copies of it were a fifth of the time that users wait for a build.
+//! One stable sort, which is compiled once for all types.
 
 use std::cmp::Ordering;
 
