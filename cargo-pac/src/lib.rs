@@ -17,7 +17,6 @@ mod gate;
 mod git;
 mod init;
 mod interrupt;
-mod parallel;
 mod passive;
 mod paths;
 mod plain;

@@ -4,11 +4,12 @@
 
 use super::Revision;
 use crate::gate::TestResult;
+use crate::git;
 use crate::workspace::{Session, Test};
-use crate::{git, parallel};
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use pac_engine::files::write_atomically;
+use pac_engine::parallel;
 use pac_runtime::__protocol::{AuthorChanges, Difference, Finding, PinChanges, Task, weigh};
 use pac_runtime::Verdict;
 use std::collections::BTreeMap;

@@ -45,6 +45,6 @@ pub fn run(args: &Args) -> Result<Exit> {
         ));
     }
     session.prepare_measurement(&tests)?;
-    let jobs = args.jobs.map_or_else(crate::parallel::jobs, usize::from);
+    let jobs = args.jobs.map_or_else(pac_engine::parallel::jobs, usize::from);
     fuzz::run(&session, &tests, &fuzz::Settings { time: args.time, jobs, seed: args.seed })
 }

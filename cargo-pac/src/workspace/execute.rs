@@ -2,9 +2,10 @@
 
 use super::{Selection, Session, Test, origin};
 use crate::gate::{TestId, TestResult};
-use crate::{parallel, terminal};
+use crate::terminal;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
+use pac_engine::parallel;
 use pac_engine::text::shell_word;
 use pac_runtime::__protocol::{Request, Response};
 use std::path::Path;
@@ -20,8 +21,9 @@ impl Session<'_> {
             .with_style(style.progress_chars("=> "))
             .with_prefix("Assessing");
         bar.enable_steady_tick(Duration::from_millis(200));
+        let idle_cores = (parallel::jobs() / tests.len().max(1)).saturating_sub(1);
         let results = parallel::map(parallel::jobs(), Vec::from_iter(tests), |test| {
-            let result = self.run_one(test, None, &bar)?;
+            let result = self.run_one(test, None, idle_cores, &bar)?;
             bar.inc(1);
             // A log has no bar, so a run of several tests notes each one.
             if bar.is_hidden() && tests.len() > 1 {
@@ -39,10 +41,12 @@ impl Session<'_> {
         &self,
         test: &Test,
         first: Option<Response>,
+        idle_cores: usize,
         bar: &ProgressBar,
     ) -> Result<TestResult> {
         let (started, earlier) = (Instant::now(), first.as_ref().map_or(0.0, |it| it.seconds));
-        let response = self.assess(test, self.request.clone(), first, bar)?;
+        let request = Request { idle_cores, ..self.request.clone() };
+        let response = self.assess(test, request, first, bar)?;
         let seconds = earlier + started.elapsed().as_secs_f64();
         let mut result = self.result_of(test, Response { seconds, ..response });
         self.measurement.complete(&mut result, &test.binary.executable, self.request.explains);

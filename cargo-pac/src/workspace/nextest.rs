@@ -35,7 +35,7 @@ impl Session<'_> {
         for test in tests {
             let response = process::answer::<Response>(test, &self.request)?;
             // Run alone, a crash gets its witness. A pass at the second try must not count.
-            let (is_lost, result) = (response.is_none(), self.run_one(test, response, &bar)?);
+            let (is_lost, result) = (response.is_none(), self.run_one(test, response, 0, &bar)?);
             if is_lost && result.report.passed() && !self.request.accepts_faults {
                 problems.push(format!(
                     "{} left no result under nextest, though it passes alone; look for a timeout or a crash above",

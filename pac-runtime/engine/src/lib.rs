@@ -21,6 +21,7 @@ pub mod literals;
 pub mod model;
 pub mod options;
 pub mod panics;
+pub mod parallel;
 pub mod placeholders;
 pub mod random;
 pub mod recorder;

@@ -144,6 +144,8 @@ pub struct Options {
     pub time: Option<Duration>,
     pub timeout: Duration,
     pub threads: usize,
+    /// How many cores the test has to itself. It uses them for work that shares no state with the system.
+    pub cores: usize,
     pub trials: usize,
     /// Whether the values that a driver returns are used.
     pub has_values: bool,
@@ -185,6 +187,7 @@ impl Default for Options {
             time: None,
             timeout: Duration::from_secs(5),
             threads: 1,
+            cores: 1,
             trials: 1,
             has_values: true,
             effort: 1,

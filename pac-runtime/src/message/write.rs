@@ -51,6 +51,11 @@ impl Open<'_> {
         item.serialize(Writer(self.text))
     }
 
+    fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> Written {
+        self.item(name)?;
+        ser::SerializeMap::serialize_value(self, value)
+    }
+
     fn close(self) -> Written {
         if let Some(length) = self.length.filter(|&it| it != self.items) {
             return Err(Error::custom(format!(
@@ -228,6 +233,6 @@ parts! {
     SerializeTuple::serialize_element() => Open::item;
     SerializeTupleStruct::serialize_field() => Open::item;
     SerializeTupleVariant::serialize_field() => Open::item;
-    SerializeStruct::serialize_field(key) => ser::SerializeMap::serialize_entry;
-    SerializeStructVariant::serialize_field(key) => ser::SerializeMap::serialize_entry;
+    SerializeStruct::serialize_field(key) => Open::field;
+    SerializeStructVariant::serialize_field(key) => Open::field;
 }

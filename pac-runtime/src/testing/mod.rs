@@ -138,6 +138,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         request.tightening.apply(&site.package, &mut plan.options);
         plan.suite.tests.extend(request.suite.as_deref().map_or(Ok(Vec::new()), SuiteTest::read)?);
         plan.options.time = request.time;
+        plan.options.cores = 1 + request.idle_cores;
         plan.restart.clone_from(&request.restart);
         plan.explains = request.explains;
         plan.suite.suggests_when_empty = request.suggestions.is_some();

@@ -85,6 +85,8 @@ pub struct Request {
     pub accepts_faults: bool,
     pub restart: Restart,
     pub time: Option<Duration>,
+    /// The cores that no other test needs, which this one may use beside its own.
+    pub idle_cores: usize,
     pub against: Option<Against>,
     /// Whether the run has `--existing-tests`.
     pub existing_tests: bool,

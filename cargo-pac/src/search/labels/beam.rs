@@ -1,9 +1,9 @@
 //! Beam search over merges, ranked by how probable each partial hypothesis is given the labels.
 
 use super::backtracking_merger::{BacktrackingMerger, Decision};
-use crate::parallel;
 use crate::search::limits::Limits;
 use crate::search::nats::{NAT, Nats, choice};
+use pac_engine::parallel;
 use std::cmp::Reverse;
 
 /// A hypothesis this far behind the leader is dropped, however wide the beam.

@@ -11,7 +11,7 @@ use pac_engine::model::{Case, Form, Kind, Kinds, Label, Machine, Symbol};
 use pac_engine::random::Random;
 use pac_runtime::__protocol::SampleWalks;
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The pilot ends after this many walks in a row with no new method or outcome.
 const QUIET_WALKS: usize = 800;
@@ -143,7 +143,7 @@ impl HoldOut {
         let walks: Vec<Walk> = traces.iter().map(walk).collect();
         let cases: Vec<Case> = self.cases.iter().map(|calls| case(calls)).collect();
 
-        let kinds = Rc::new(Kinds::of_calls(methods.names.clone(), &named));
+        let kinds = Arc::new(Kinds::of_calls(methods.names.clone(), &named));
         let changes = |method| methods.effect(method).is_change();
         let blank = Machine::new(Form::Steps, 1, named.len());
         let training_set = TrainingSet {
@@ -155,6 +155,7 @@ impl HoldOut {
             partial: &blank,
             steps: TrainingSet::USUAL_STEPS,
             is_foreign: true,
+            cores: 1,
         };
         let guards = Guards::learn(&training_set, &mut Random::new(seed));
         Confusion::count(&cases, |case| guards.mistake(case).is_none())

@@ -9,6 +9,7 @@ use crate::system::in_order_of_name;
 use crate::values::kind_of;
 use crate::{Error, text};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// What the executor keeps for a driver whose arguments are drawn.
 pub struct Drawn {
@@ -85,7 +86,7 @@ impl Executor<'_> {
         self.statistics.outcomes = vec![Outcomes::default(); names.len()];
         let drawn = Drawn::new(shape, literals, sample_values, &names, self.tree.clone())?;
         let is_drawn = |symbol| !drawn.shape.slots(drawn.datum(symbol)).is_empty();
-        self.kinds = Rc::new(Kinds::with_drawn(&names, is_drawn));
+        self.kinds = Arc::new(Kinds::with_drawn(&names, is_drawn));
         let rare_calls = self.drawn.take().map(|old| old.rare_calls).unwrap_or_default();
         self.drawn = Some(Drawn { rare_calls, ..drawn });
         Ok(())

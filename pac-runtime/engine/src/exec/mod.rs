@@ -102,7 +102,7 @@ pub struct Executor<'o> {
     pub tree: Tree,
     pub vocabulary: Vocabulary,
     pub statistics: Statistics,
-    pub kinds: Rc<Kinds>,
+    pub kinds: Arc<Kinds>,
     /// Set by [`Self::settle_reply_classes`].
     pub reply_classes: ReplyClasses,
     pub faults: Faults,
@@ -162,7 +162,7 @@ impl<'o> Executor<'o> {
             monitor,
             laws: LawMonitor::new(&options.laws),
             statistics: Statistics::new(names.len()),
-            kinds: Rc::new(Kinds::new(&names)),
+            kinds: Arc::new(Kinds::new(&names)),
             reply_classes: ReplyClasses::default(),
             sub_alphabet: None,
             views: Views::default(),
@@ -220,7 +220,8 @@ impl<'o> Executor<'o> {
         let has_values = first.iter().flatten().any(|reply| reply.telling_value().is_some());
         let matters = |it: &&Variation| has_values || matches!(it, Variation::Seed(_));
         let variations = variations.iter().filter(matters).copied().collect_vec();
-        let reruns = experiment(&mut self.replica, &variations, sequences, first)?;
+        let reruns =
+            experiment(&mut self.replica, self.options.cores, &variations, sequences, first)?;
         let runs: Vec<(NamedSequence, &[Reply], &[Rerun])> = (0..sequences.len())
             .map(|nth| {
                 (NamedSequence(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..])

@@ -4,7 +4,7 @@ use crate::model::{NodeId, Tree, View, Vocabulary};
 use crate::{Error, text};
 use rustc_hash::FxHashMap;
 use std::hash::{DefaultHasher, Hasher};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The texts are kept only for the error message, and only up to this much in all.
 const MOST_KEPT_BYTES: usize = 4 << 20;
@@ -14,7 +14,7 @@ const MOST_KEPT_BYTES: usize = 4 << 20;
 pub(super) struct Views {
     /// By the hash of the text, a place in `read`.
     places: FxHashMap<u64, u32>,
-    read: Vec<(Rc<View>, Option<String>)>,
+    read: Vec<(Arc<View>, Option<String>)>,
     kept_bytes: usize,
     /// By node.
     seen: Vec<Option<u32>>,
@@ -32,7 +32,7 @@ impl Views {
         vocabulary: &Vocabulary,
         mut node: NodeId,
         texts: Vec<(usize, String)>,
-    ) -> Result<Vec<Option<Rc<View>>>, Error> {
+    ) -> Result<Vec<Option<Arc<View>>>, Error> {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
@@ -47,7 +47,7 @@ impl Views {
             if earlier != place {
                 unsteady = Some((node, earlier, text));
             }
-            views[tree.depth(node)] = Some(Rc::clone(&self.read[place as usize].0));
+            views[tree.depth(node)] = Some(Arc::clone(&self.read[place as usize].0));
         }
         let Some((node, earlier, text)) = unsteady else { return Ok(views) };
         Err(Error::Driver(format!(
@@ -63,7 +63,7 @@ impl Views {
         *self.places.entry(hasher.finish()).or_insert_with(|| {
             self.kept_bytes += text.len();
             let kept = (self.kept_bytes <= MOST_KEPT_BYTES).then(|| text.to_owned());
-            self.read.push((Rc::new(View::parse(text)), kept));
+            self.read.push((Arc::new(View::parse(text)), kept));
             self.read.len() as u32 - 1
         })
     }

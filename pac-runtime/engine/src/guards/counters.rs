@@ -293,30 +293,38 @@ impl Stream {
 
     fn improve(&self, mut counter: Counter, events: &Events) -> (Counter, f32) {
         let cost = |effect: Effect| if effect == NOTHING { 0.0 } else { WORTHWHILE };
-        let mut impurity = self.impurity(&self.updates(&counter)).0;
+        let mut updates = self.updates(&counter);
+        let mut impurity = self.impurity(&updates).0;
+        let mut moves_by_event = vec![Vec::new(); events.count()];
+        for (place, &(event, size)) in self.moves.iter().enumerate().skip(1) {
+            moves_by_event[event].push((place, size));
+        }
         for sweep in 0..=SWEEPS {
             let before = counter.clone();
             for (event, &(_, reply_class)) in events.all.iter().enumerate() {
-                let sizes = || self.moves[1..].iter().filter(|it| it.0 == event).map(|it| it.1);
-                if !reply_class.is_scored() || sizes().next().is_none() {
+                let moves = &moves_by_event[event];
+                if !reply_class.is_scored() || moves.is_empty() {
                     continue;
                 }
+                let set = |updates: &mut [Update], effect: Effect| {
+                    for &(place, size) in moves {
+                        updates[place] = effect.update(size);
+                    }
+                };
                 // Simple effects first, or a large step would stand in for several small ones.
                 let plain = &PLAIN_EFFECTS[..if sweep == 0 { 4 } else { PLAIN_EFFECTS.len() }];
-                let sized = SIZED_EFFECTS.iter().filter(|_| sizes().any(|size| size > 1));
+                let sized = SIZED_EFFECTS.iter().filter(|_| moves.iter().any(|it| it.1 > 1));
                 for &effect in plain.iter().chain(sized) {
-                    let old = std::mem::replace(&mut counter.0[event], effect);
-                    let tried = if old == effect {
-                        impurity
-                    } else {
-                        self.impurity(&self.updates(&counter)).0
-                    };
-                    if tried + cost(effect) < impurity + cost(old) {
-                        impurity = tried;
-                    } else {
-                        counter.0[event] = old;
+                    let old = counter.0[event];
+                    if effect != old {
+                        set(&mut updates, effect);
+                        let tried = self.impurity(&updates).0;
+                        if tried + cost(effect) < impurity + cost(old) {
+                            (counter.0[event], impurity) = (effect, tried);
+                        }
                     }
                 }
+                set(&mut updates, counter.0[event]);
             }
             if sweep > 0 && counter == before || impurity < SOLVED / 4.0 {
                 break;

@@ -3,11 +3,11 @@
 use super::TrainingSet;
 use crate::collections::CollectVec;
 use crate::model::{Case, Kind, Kinds, Label, Symbol};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Numbers the events that occur in a training set.
 pub(super) struct Events {
-    pub kinds: Rc<Kinds>,
+    pub kinds: Arc<Kinds>,
     /// By kind: each reply class that was seen, and its event.
     known: Vec<Vec<(Label, usize)>>,
     pub all: Vec<(Kind, Label)>,
@@ -15,7 +15,7 @@ pub(super) struct Events {
 
 impl Events {
     pub fn new(training_set: &TrainingSet) -> Self {
-        let kinds = Rc::clone(&training_set.kinds);
+        let kinds = Arc::clone(&training_set.kinds);
         let mut this = Self { known: vec![Vec::new(); kinds.count()], all: Vec::new(), kinds };
         for case in training_set.walks.iter().map(|walk| &walk.case) {
             for (&symbol, &reply_class) in case.word.iter().zip(&case.answer) {

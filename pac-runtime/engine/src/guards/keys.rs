@@ -6,7 +6,7 @@
 use super::TrainingSet;
 use crate::collections::CollectVec;
 use crate::model::{ARGUMENTS, Case, Kinds, Picked, PickedBy};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The key of an argument that an action does not have.
 pub(super) const NO_KEY: usize = usize::MAX;
@@ -28,7 +28,7 @@ impl StepKeys {
 
 /// Finds the keys of a case's steps.
 pub(super) struct Keys {
-    kinds: Rc<Kinds>,
+    kinds: Arc<Kinds>,
     /// By action, how many uses of handles each of its steps starts with, from the same places in the driver. A later
     /// use may depend on how the step went, and so could give that away.
     steady_uses: Vec<usize>,
@@ -55,7 +55,7 @@ impl Keys {
             }
         }
         let steady_uses = shared.iter().map(|it| it.map_or(0, <[_]>::len)).collect_vec();
-        Self { kinds: Rc::clone(&training_set.kinds), steady_uses }
+        Self { kinds: Arc::clone(&training_set.kinds), steady_uses }
     }
 
     fn is_handle(&self, key: usize) -> bool {

@@ -22,6 +22,7 @@ pub use training_set::{TrainingSet, Walk};
 use crate::collections::{CollectVec, Order};
 use crate::holdout::{Mistake, Predictor};
 use crate::model::{Case, Kind, Label};
+use crate::parallel;
 use crate::random::Random;
 use events::Events;
 use features::Features;
@@ -71,8 +72,9 @@ impl Guards {
         };
         let steps = rows.iter().map(steps).sum::<usize>();
         let most = (CELLS_PER_STEP * training_set.steps / steps.max(1)).max(FEWEST_FEATURES);
-        let guards =
-            rows.iter().map(|rows| Guard::learn(training_set, &features, rows, most)).collect_vec();
+        let guards = parallel::map(training_set.cores, rows, |rows| {
+            Guard::learn(training_set, &features, &rows, most)
+        });
         Self { features, guards }
     }
 }

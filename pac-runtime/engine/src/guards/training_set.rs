@@ -1,7 +1,7 @@
 //! The walks that guards are learned from.
 
 use crate::model::{Case, Kinds, Machine};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A walk, of which the steps from `from` on were drawn at random.
 pub struct Walk {
@@ -12,7 +12,7 @@ pub struct Walk {
 /// The walks to learn guards from, with what exploration has found out about the system.
 pub struct TrainingSet<'l> {
     pub walks: &'l [Walk],
-    pub kinds: Rc<Kinds>,
+    pub kinds: Arc<Kinds>,
     /// By action: its steps are to be predicted.
     pub is_scored: &'l [bool],
     /// By kind: it seldom succeeds, so a success says where the system is.
@@ -24,6 +24,8 @@ pub struct TrainingSet<'l> {
     pub steps: usize,
     /// The walks are not drawn as those to predict are. They have other arguments, and may be far longer.
     pub is_foreign: bool,
+    /// How many kinds are learned at once. The guards are the same for any number.
+    pub cores: usize,
 }
 
 impl TrainingSet<'_> {

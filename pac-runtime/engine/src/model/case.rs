@@ -4,7 +4,7 @@ use super::Picked;
 use super::{Label, View, Word};
 use crate::collections::CollectVec;
 use crate::coverage::Hit;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A sequence, and what the system answered.
 #[derive(Clone, Debug, Default)]
@@ -12,7 +12,7 @@ pub struct Case {
     pub word: Word,
     pub answer: Vec<Label>,
     /// Before each step and after the last, where there was one. Empty if there was none at all.
-    pub views: Vec<Option<Rc<View>>>,
+    pub views: Vec<Option<Arc<View>>>,
     /// The handles that were used, each with the place of its step.
     pub picked: Vec<(usize, Picked)>,
     /// For each reply, if values were wanted.

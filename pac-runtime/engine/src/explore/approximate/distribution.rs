@@ -10,12 +10,12 @@ use crate::guards::Walk;
 use crate::holdout::{Distribution, HoldOut, Metric};
 use crate::model::{Case, Kind, Kinds, Label, Symbol, Word};
 use crate::random::Random;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Which steps can earn a score, and how common each reply is.
 #[derive(Clone)]
 pub struct Scoring {
-    kinds: Rc<Kinds>,
+    kinds: Arc<Kinds>,
     /// By action: it was seen to give two different replies, not counting a skip.
     pub is_scored: Vec<bool>,
     /// By kind, how often its scored actions gave each reply class.
@@ -33,7 +33,7 @@ impl Scoring {
         }
         let is_scored = by_action.iter().map(|counts| counts.len() > 1).collect_vec();
         let (kinds, mut counts) =
-            (Rc::clone(&executor.kinds), vec![SortedMap::new(); executor.kinds.count()]);
+            (Arc::clone(&executor.kinds), vec![SortedMap::new(); executor.kinds.count()]);
         for symbol in Symbol::all(by_action.len()).filter(|symbol| is_scored[symbol.index()]) {
             for (&reply_class, times) in &by_action[symbol.index()] {
                 *counts[kinds.of(symbol).index()].get_or_default(reply_class) += times;

@@ -19,6 +19,7 @@ use crate::model::{Machine, Paths, StateId, Word};
 use crate::random::Random;
 use distribution::{CorpusWalks, Scoring};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// A score this far below the threshold is not worth more training.
 const HOPELESS: f64 = 0.04;
@@ -162,7 +163,7 @@ impl GuardLearner {
         let is_worthwhile = |state: &&StateId| Some(**state) != sink;
         let ways = paths.order().iter().filter(is_worthwhile).filter_map(|&state| paths.to(state));
         let seeds = ways.chain(with_data).chain(scenarios.iter().cloned());
-        let features = ReplyFeatures { kinds: Rc::clone(&executor.kinds), control_model, common };
+        let features = ReplyFeatures { kinds: Arc::clone(&executor.kinds), control_model, common };
         NoveltySearch::start(executor, *effort, features, seeds).map(Some)
     }
 
@@ -177,13 +178,14 @@ impl GuardLearner {
         self.survey.scored.first()?;
         let training_set = TrainingSet {
             walks,
-            kinds: Rc::clone(&executor.kinds),
+            kinds: Arc::clone(&executor.kinds),
             is_scored: &scoring.is_scored,
             is_picky: &self.is_picky,
             control_model: &features.control_model,
             partial: &self.partial,
             steps: self.thoroughness * self.effort.training_steps,
             is_foreign: false,
+            cores: executor.options.cores,
         };
         let predictor = Box::new(Guards::learn(&training_set, &mut self.random));
         let (metric, features, corpus) = (scoring.metric(), features.clone(), corpus.clone());

@@ -8,6 +8,7 @@ use crate::collections::{CollectVec, SortedMap};
 use crate::exec::Executor;
 use crate::model::{Case, Kinds, Label, Machine, StateId};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Only a new reply is worth keeping a longer sequence than this.
 const LONGEST_KEPT: usize = 128;
@@ -19,7 +20,7 @@ const RARE: usize = 6;
 /// Finds the features of each step of a walk, whose labels must be reply classes.
 #[derive(Clone)]
 pub struct ReplyFeatures {
-    pub kinds: Rc<Kinds>,
+    pub kinds: Arc<Kinds>,
     pub control_model: Rc<Machine>,
     /// By action, the reply classes that it often gives. Any other success is rare.
     pub common: Rc<[Vec<Label>]>,

@@ -5,7 +5,7 @@ use crate::exec::Executor;
 use crate::explore::walk::{Listed, Spread, WalkGenerator, Walker};
 use crate::model::{Case, Kinds, Symbol, Word};
 use crate::random::Random;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// One step in this many takes up the latest key again.
 const SAME_KEY: usize = 4;
@@ -22,7 +22,7 @@ const FEWEST_USEFUL: usize = 20;
 /// had, and stops where the earlier ones found the system used up.
 pub struct Opening {
     generator: WalkGenerator<Listed>,
-    kinds: Rc<Kinds>,
+    kinds: Arc<Kinds>,
     walks: usize,
     is_taken: Vec<bool>,
     pairs: SortedSet<(Option<Symbol>, Symbol)>,
@@ -34,7 +34,7 @@ impl Opening {
     pub fn new(executor: &Executor) -> Self {
         Self {
             generator: WalkGenerator::listed(executor),
-            kinds: Rc::clone(&executor.kinds),
+            kinds: Arc::clone(&executor.kinds),
             walks: 0,
             is_taken: vec![false; executor.action_count()],
             pairs: SortedSet::new(),

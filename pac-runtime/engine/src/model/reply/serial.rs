@@ -53,7 +53,12 @@ impl<'de> Visitor<'de> for Fields {
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
         }
-        Ok(Reply { outcome: outcome.ok_or(Error::missing_field("outcome"))?, output, ends, value })
+        Ok(Reply {
+            outcome: outcome.ok_or_else(|| Error::missing_field("outcome"))?,
+            output,
+            ends,
+            value,
+        })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Reply, A::Error> {

@@ -1,5 +1,7 @@
 //! Shares jobs out among threads.
 
+use crate::collections::CollectVec;
+use crate::sync::lock;
 use std::sync::Mutex;
 
 /// As many as `cargo test` would run at once.
@@ -10,20 +12,24 @@ pub fn jobs() -> usize {
 
 /// Does the jobs on at most `threads` threads, and returns the results in the jobs' order.
 pub fn map<J: Send, R: Send>(threads: usize, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
-    let mut results: Vec<Option<R>> = jobs.iter().map(|_| None).collect();
+    let mut results = jobs.iter().map(|_| None).collect_vec();
     let threads = threads.min(jobs.len());
     let queue = Mutex::new(jobs.into_iter().zip(&mut results));
-    let next = || queue.lock().ok()?.next();
-    let drain = || {
+    let next = || lock(&queue).next();
+    on_threads(threads, &|| {
         while let Some((job, result)) = next() {
             *result = Some(work(job));
         }
-    };
+    });
+    results.into_iter().flatten().collect_vec()
+}
+
+/// The calling thread is one of the `threads`.
+fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
     std::thread::scope(|scope| {
         for _ in 1..threads {
-            scope.spawn(drain);
+            scope.spawn(work);
         }
-        drain();
+        work();
     });
-    results.into_iter().flatten().collect()
 }
