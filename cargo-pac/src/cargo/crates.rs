@@ -35,9 +35,14 @@ impl<'b> Crates<'b> {
         libraries.into_iter().map(|library| self.source(library)).collect()
     }
 
-    /// A target of `package` that was compiled as a test.
+    /// A target of `package` as its own tests see it, with its private items.
     pub fn test_target(&self, artifact: &Artifact, package: &Package) -> CrateSource {
-        CrateSource { externs: Some(self.externs(package)), ..self.source(artifact) }
+        let kind = match &artifact.target {
+            it if it.is_test() || it.is_example() || it.is_bench() => CrateKind::Test,
+            it if it.is_bin() => CrateKind::BinaryTests,
+            _ => CrateKind::LibraryTests,
+        };
+        CrateSource { kind, externs: Some(self.externs(package)), ..self.source(artifact) }
     }
 
     /// An integration test of `package` that is yet to be written.
@@ -66,14 +71,7 @@ impl<'b> Crates<'b> {
         CrateSource {
             name: target.name.replace('-', "_"),
             root: target.src_path.clone().into(),
-            kind: match () {
-                () if target.is_test() || target.is_example() || target.is_bench() => {
-                    CrateKind::Test
-                }
-                () if target.is_bin() => CrateKind::BinaryTests,
-                () if artifact.profile.test => CrateKind::LibraryTests,
-                () => CrateKind::Library,
-            },
+            kind: CrateKind::Library,
             is_2015: target.edition == Edition::E2015,
             conditions: self.platform.with(set),
             externs: None,

@@ -2,7 +2,7 @@
 
 use crate::cargo::CargoFlags;
 use crate::exit::Exit;
-use crate::init::{Project, Sources, Written};
+use crate::init::{Project, Sources, Targets, Written};
 use crate::terminal::{self, GOOD};
 use anyhow::{Result, bail};
 use pac_engine::options::Options;
@@ -35,14 +35,21 @@ pub fn run(args: &Args) -> Result<Exit> {
         );
     }
     let project = Rc::new(Project::open(&args.cargo)?);
-    let sources = Sources::check(&project)?;
+    let sources = || Sources::check(&project, Targets::WithTests);
     let lines = match (&args.name, args.update) {
-        (name, true) => {
-            sources.update(name.as_deref())?.iter().flat_map(|it| updated(&project, it)).collect()
-        }
-        (Some(name), false) => created(&project, &sources.create(name)?),
+        (name, true) => sources()?
+            .update(name.as_deref())?
+            .iter()
+            .flat_map(|it| updated(&project, it))
+            .collect(),
+        (Some(name), false) => created(&project, &sources()?.create(name)?),
         (None, false) => {
-            return terminal::show(&listing(&sources.stateful_types()?)?).map(|()| Exit::Passed);
+            let mut types = Sources::check(&project, Targets::WithoutTests)?.stateful_types()?;
+            if types.is_empty() {
+                // Only a dev-dependency can still have one.
+                types = sources()?.stateful_types()?;
+            }
+            return terminal::show(&listing(&types)?).map(|()| Exit::Passed);
         }
     };
     project.backup.keep();

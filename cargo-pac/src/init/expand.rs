@@ -4,7 +4,7 @@
 //! check that crate again, with this program in front of rustc. The program asks rustc for the expansion
 //! and then fails, so that cargo goes no further and remembers nothing.
 
-use super::project::Project;
+use super::project::{Project, Targets};
 use crate::api::{CrateKind, CrateSource, Expander, Expansion, Externs};
 use crate::cargo::{Build, Config, Invocation};
 use crate::interrupt::Interruptible;
@@ -55,8 +55,9 @@ impl Request {
                 && std::path::absolute(word).is_ok_and(|it| real(it) == real(&self.root))
         };
         if is_linked || is_test != self.is_test || !words.any(|it| is_root(&it)) {
-            // Nothing that is wanted depends on another test.
-            return if is_test { Ok(1) } else { invocation.run() };
+            // Nothing that is wanted depends on another test or program. If one were compiled, cargo would not ask again.
+            let is_program = invocation.has(&["--crate-type", "bin", "--emit=dep-info,metadata"]);
+            return if is_test || is_program { Ok(1) } else { invocation.run() };
         }
         let is_for_cargo = |word: &str| {
             ["--emit", "--error-format", "--json"].iter().any(|it| word.starts_with(it))
@@ -80,11 +81,12 @@ impl Request {
 }
 
 /// Expands the crates of `build`, each once.
-pub fn expander(project: &Rc<Project>, build: &Rc<Build>) -> Expander {
+pub fn expander(project: &Rc<Project>, build: &Rc<Build>, targets: Targets) -> Expander {
     let (project, build, known) =
         (Rc::clone(project), Rc::clone(build), RefCell::new(BTreeMap::new()));
     Rc::new(move |source: &CrateSource| {
-        let key = (source.root.clone(), source.kind != CrateKind::Library);
+        let is_test = targets == Targets::WithTests && source.kind != CrateKind::Library;
+        let key = (source.root.clone(), is_test);
         let is_its = |it: &&Artifact| it.target.src_path == key.0 && it.profile.test == key.1;
         let artifact = build
             .artifacts
@@ -93,7 +95,7 @@ pub fn expander(project: &Rc<Project>, build: &Rc<Build>) -> Expander {
             .ok_or(format!("`{}` was not compiled", source.name))?;
         let mut known = known.borrow_mut();
         let expanded = known.entry(key).or_insert_with(|| {
-            expand(&project, &build, artifact).map_err(|error| {
+            expand(&project, &build, artifact, targets).map_err(|error| {
                 format!("the macros of `{}` could not be expanded: {error:#}", source.name)
             })
         });
@@ -101,7 +103,12 @@ pub fn expander(project: &Rc<Project>, build: &Rc<Build>) -> Expander {
     })
 }
 
-fn expand(project: &Project, build: &Build, artifact: &Artifact) -> Result<(String, Externs)> {
+fn expand(
+    project: &Project,
+    build: &Build,
+    artifact: &Artifact,
+    targets: Targets,
+) -> Result<(String, Externs)> {
     let folder = tempfile::tempdir().context("could not make a temporary folder")?;
     let request = Request {
         root: artifact.target.src_path.clone().into(),
@@ -110,11 +117,11 @@ fn expand(project: &Project, build: &Build, artifact: &Artifact) -> Result<(Stri
     };
     let spec =
         Config::load()?.spec_for(artifact, &crate::cargo::read_toml(&project.workspace_manifest)?);
-    let mut cargo = project.check_all_command();
+    let mut cargo = project.check_command(targets);
     project.wrapper.install(cargo.arg("--quiet"));
     // No one has this setting, and it changes nothing about a check. With it, cargo takes the package for
-    // one that it has not compiled. A test gets another, since its library is compiled on the way to it.
-    let units = if request.is_test { 253 } else { 252 };
+    // one that it has not compiled. A test or a program gets another, since its library is compiled on the way to it.
+    let units = if request.is_test || artifact.target.is_bin() { 253 } else { 252 };
     cargo.args(["--config", &format!("profile.dev.package.{spec:?}.codegen-units={units}")]);
     let output = cargo
         .env(REQUEST_VARIABLE, serde_json::to_string(&request)?)

@@ -14,7 +14,7 @@ mod subject;
 mod update;
 
 pub use expand::expand_crate;
-pub use project::Project;
+pub use project::{Project, Targets};
 pub use sources::Sources;
 
 use crate::api::{DefId, Index};

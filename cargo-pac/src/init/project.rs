@@ -23,6 +23,14 @@ pub struct Project {
     pub backup: Backup,
 }
 
+/// Which of a package's targets are read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Targets {
+    /// Its library and its programs. That takes no dev-dependency, and so does not compile the engine.
+    WithoutTests,
+    WithTests,
+}
+
 fn only_package(flags: &CargoFlags, metadata: &Metadata) -> Result<Package> {
     let members = metadata.workspace_packages();
     let named: Vec<&Package> =
@@ -245,11 +253,14 @@ impl Project {
         needed
     }
 
-    /// `cargo check` of its library and of all its tests. One that fails does not stop the others.
-    pub fn check_all_command(&self) -> std::process::Command {
+    /// `cargo check` of these targets. One that fails does not stop the others.
+    pub fn check_command(&self, targets: Targets) -> std::process::Command {
         let mut cargo = self.flags.check_command(&self.package);
         let has_library = self.package.targets.iter().any(|it| it.is_lib() || it.is_rlib());
-        cargo.args(["--tests", "--keep-going"]).args(has_library.then_some("--lib"));
+        cargo.arg("--keep-going");
+        if targets == Targets::WithTests {
+            cargo.arg("--tests").args(has_library.then_some("--lib"));
+        }
         cargo
     }
 

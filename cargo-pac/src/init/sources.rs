@@ -1,7 +1,7 @@
 //! The source that a package's tests can reach: its own, and that of its dependencies.
 
 use super::expand::expander;
-use super::project::{Project, failure};
+use super::project::{Project, Targets, failure};
 use crate::api::{CrateId, CrateKind, CrateSource, DefId, Expander, Index};
 use crate::cargo::{Build, Crates};
 use anyhow::Result;
@@ -36,8 +36,8 @@ pub struct Location {
 }
 
 impl Sources {
-    pub fn check(project: &Rc<Project>) -> Result<Self> {
-        let build = Rc::new(Build::run(&mut project.check_all_command())?);
+    pub fn check(project: &Rc<Project>, targets: Targets) -> Result<Self> {
+        let build = Rc::new(Build::run(&mut project.check_command(targets))?);
         let (crates, package) = (Crates::new(&build, &project.flags), &project.package);
         let own = build
             .artifacts
@@ -50,12 +50,12 @@ impl Sources {
         if !build.has_succeeded && (is_broken || own.clone().next().is_none()) {
             return Err(failure(&build));
         }
-        let mut tests = Vec::from_iter(
-            own.filter(|it| it.profile.test).map(|it| crates.test_target(it, package)),
-        );
+        let is_read = |it: &&Artifact| it.profile.test == (targets == Targets::WithTests);
+        let mut tests =
+            Vec::from_iter(own.filter(is_read).map(|it| crates.test_target(it, package)));
         tests.sort_by(|a, b| a.root.cmp(&b.root));
         tests.insert(0, crates.planned_test(package));
-        let (libraries, expander) = (crates.libraries(), expander(project, &build));
+        let (libraries, expander) = (crates.libraries(), expander(project, &build, targets));
         Ok(Self { project: Rc::clone(project), build, libraries, tests, expander })
     }
 

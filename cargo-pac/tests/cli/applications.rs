@@ -77,7 +77,13 @@ fn a_library_beside_a_program_is_read_and_an_unusable_argument_is_named() {
         impl Meter { pub fn tick(&mut self, limits: Limits) -> bool { self.0 ^= 1; self.0 > limits.0 } }";
     let project = bare("application_both", "").file("src/lib.rs", library);
     project.write("src/main.rs", "fn main() { application_both::Meter::default(); }");
-    project.pac(&["init"]).exits(0).prints("application_both::Meter");
+    for name in ["first", "second"] {
+        let program = "struct Flag(bool); impl Flag { pub fn raise(&mut self) { self.0 = true } } fn main() {}";
+        project.write(&format!("src/bin/{name}.rs"), program);
+    }
+    let listed = project.pac(&["init"]).exits(0).stdout;
+    assert_has(&listed, &["application_both::Meter", "first::Flag", "second::Flag"]);
+    std::fs::remove_dir_all(project.path("src/bin")).unwrap();
     project.pac(&["init", "Meter"]).exits(0).prints("`limits`");
     assert_has(&project.read("tests/pac_meter.rs"), &["// Only one value is tried for `limits`."]);
     hurry(&project, "tests/pac_meter.rs");
