@@ -206,3 +206,30 @@ fn linking_the_runtime_does_not_break_type_inference() {
     let project = Project::with_drivers("inference", &format!("{PASSING}{test}"));
     project.cargo(&["test", "inferred"]).exits(0).prints("1 passed");
 }
+
+#[test]
+fn a_test_gives_the_same_result_and_snapshot_on_any_number_of_cores() {
+    let driver = "
+        #[derive(pac_runtime::Action, Clone, Debug)]
+        enum Edit { Insert(u8), Remove(u8), Process }
+
+        #[pac_adequate(snapshot, sandbox, learner = active)]
+        fn set(set: &mut std::collections::BTreeSet<u8>, edit: Edit) -> Option<u32> {
+            match edit {
+                Edit::Insert(key) => set.insert(key).then_some(set.len() as u32),
+                Edit::Remove(key) => set.take(&key).map(u32::from),
+                Edit::Process => Some(std::process::id()),
+            }
+        }";
+    let project = Project::with_drivers("cores", driver);
+    let [one, four] = ["1", "4"].map(|cores| {
+        let mut command = project.pac_command();
+        command.arg("--format=json").env("RUST_TEST_THREADS", cores);
+        let result = crate::project::Output::of(&mut command).exits(0).json()["results"][0].take();
+        let snapshot = project.read("pac/test-door/set.snapshot");
+        std::fs::remove_dir_all(project.path("pac")).unwrap();
+        (result, snapshot)
+    });
+    assert_eq!(one.0["claim"], "approximate");
+    assert_eq!(one, four);
+}

@@ -34,7 +34,7 @@ fn checking(check: fn(&Map)) -> Adequacy {
 #[track_caller]
 fn assert_shrinks_to(test: Adequacy, expected: &[&str]) {
     for seed in 0..10 {
-        let mut witness = test.clone().seed(seed).run().unwrap().witness.unwrap();
+        let mut witness = test.clone().seed(seed).max_faults(1).run().unwrap().witness.unwrap();
         witness.sort();
         assert_eq!(witness, expected, "seed {seed}");
     }
