@@ -3,6 +3,7 @@
 
 mod against;
 pub mod bounds;
+mod cache;
 mod cargo;
 mod cli;
 mod commands;

@@ -32,7 +32,6 @@
 mod adequacy;
 mod assess;
 mod bounds;
-mod cache;
 #[warn(missing_docs)]
 pub mod drive;
 mod message;
@@ -126,12 +125,14 @@ pub mod __protocol {
 /// and for this project's benchmarks. Nothing in it is promised.
 #[doc(hidden)]
 pub mod __tooling {
-    pub use crate::assess::{Pipeline, Plan};
+    pub use crate::assess::{Measured, Pipeline, Plan};
     pub use crate::bounds::{Goal, counting};
+    pub use crate::report::CacheNote;
     pub use crate::snapshot::Snapshot;
+    pub use crate::suite::tour;
     pub use crate::testing::EFFORT_VARIABLE;
 
     pub mod store {
-        pub use crate::store::{Stored, read_text, write_atomically};
+        pub use crate::store::{Header, Stored, read_text, write_atomically};
     }
 }

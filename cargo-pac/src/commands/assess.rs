@@ -5,6 +5,7 @@ use super::options::OptionFlags;
 use super::output_kind::OutputKind;
 use super::saved_traces::SavedTraces;
 use super::system::SystemFlags;
+use crate::cache::Cache;
 use crate::exit::{self, Exit};
 use crate::formats::{self, model::ModelFormat};
 use crate::gate::{self, Denial, Summary, TestResult};
@@ -120,11 +121,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         .check()?;
     let traces = args.save_traces.as_deref().map(SavedTraces::new);
     plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);
-    let open_cache = |path| plan.open_cache(path, &args.system.identity());
+    let open_cache = |path| Cache::open(&plan, path, &args.system.identity());
     let cache = args.cache.as_deref().map(open_cache).transpose()?;
 
     let mut report = assess_past_fatal_faults(&mut plan, |plan| {
-        cache.clone().map_or_else(|| plan.assess(), |cache| plan.assess_from(cache))
+        cache.as_ref().map_or_else(|| plan.assess(), |cache| cache.assess(plan))
     })?;
     report.details.reproduce = Some(command_again(plan.options.seed));
     let SuiteFlags { min_suite_bcr, min_transition_coverage, .. } = args.suite;

@@ -12,7 +12,6 @@ mod pipeline;
 mod recheck;
 mod replay;
 mod restart;
-mod resume;
 mod rules;
 mod sample_runs;
 mod snapshots;
@@ -31,9 +30,8 @@ pub use pipeline::{Measured, Pipeline};
 pub use replay::Replay;
 pub use restart::{Extent, Restart};
 
-use crate::cache::Cache;
 use crate::collections::CollectVec;
-use crate::exec::{Executor, Instruments, Reference};
+use crate::exec::{Executor, Instruments, Reference, Stop};
 use crate::options::Options;
 use crate::remote::{RemoteCommand, RemoteDriver};
 use crate::report::{Difference, FaultNote, Warning};
@@ -45,6 +43,9 @@ use crate::{Claim, Error, Report, text};
 use std::sync::Arc;
 use time_limit::TimeLimit;
 use trial::Trial;
+
+/// Stops the run unless the system still gives the answers that the model rests on.
+pub type ConfirmAnswers = Arc<dyn Fn(&mut Executor, &Measured) -> Result<(), Stop> + Send + Sync>;
 
 /// Everything that an assessment is made from.
 #[derive(Clone)]
@@ -73,8 +74,8 @@ pub struct Plan {
     pub against: Option<Revision>,
     /// This test in another process, for experiments.
     pub remote: Option<RemoteCommand>,
-    /// Set while `source` may answer from this cache.
-    pub cache: Option<Cache>,
+    /// Set if `source` may give answers from an earlier run.
+    pub confirm_answers: Option<ConfirmAnswers>,
     /// Gather what an explanation is made of.
     pub explains: bool,
     /// The source of the view's expression, or of each part of its tuple.
@@ -100,7 +101,7 @@ impl Plan {
             reference: None,
             against: None,
             remote: None,
-            cache: None,
+            confirm_answers: None,
             explains: false,
             view_names: Vec::new(),
         }

@@ -4,7 +4,7 @@ use super::faults::FaultReview;
 use super::guidance::Guidance;
 use super::snapshots::{self, SnapshotFile};
 use super::time_limit::TimeLimit;
-use super::{Extent, Measured, Pipeline, Plan, corpus, laws, recheck, resume, rules, summary};
+use super::{Extent, Measured, Pipeline, Plan, corpus, laws, recheck, rules, summary};
 use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::explore::Findings;
@@ -268,8 +268,8 @@ impl<'t> Trial<'t> {
     ) -> Result<(), Stop> {
         let Self { plan, executor, pipeline, .. } = self;
         // Before any file is written, so that none is made from stale answers.
-        if let Some(cache) = &plan.cache {
-            resume::confirm(executor, cache, measured, file.is_some())?;
+        if let Some(confirm) = &plan.confirm_answers {
+            confirm(executor, measured)?;
         }
         plan.score_suite(executor, measured, report)?;
         // No snapshot is written of code that has changed. Where there is one, the revision's

@@ -2,7 +2,6 @@
 
 mod active;
 mod approximate;
-mod cache;
 mod changes;
 mod containers;
 mod drawn;

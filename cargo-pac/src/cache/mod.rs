@@ -1,13 +1,18 @@
 //! Answers kept in a file, so that a long run can be resumed.
 
 mod file;
+mod resume;
+#[cfg(test)]
+mod tests;
 
-use crate::Error;
-use crate::collections::CollectVec;
-use crate::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
-use crate::store::{Header, Trace};
-use crate::system::{Execution, FailedExit, Failure, Source, System, Watch, in_order_of_name};
 use file::CacheFile;
+use pac_engine::Error;
+use pac_engine::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
+use pac_engine::system::{Execution, FailedExit, Failure, Source, System, Watch, in_order_of_name};
+use pac_engine::text::{stable_hash, without_bom};
+use pac_runtime::__protocol::Trace;
+use pac_runtime::__tooling::Plan;
+use pac_runtime::__tooling::store::Header;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -35,8 +40,13 @@ struct State {
 }
 
 impl Cache {
-    /// Answers to another `identity` are dropped. So is a last line that a kill cut short.
-    pub fn open(inner: Arc<dyn Source>, path: &Path, identity: u64) -> Result<Self, Error> {
+    /// `identity` is whatever is known to change when the system does, such as its command line. Answers to
+    /// another identity are dropped. So is a last line that a kill cut short.
+    pub fn open(plan: &Plan, path: &Path, identity: &str) -> Result<Self, Error> {
+        plan.options.validate()?;
+        let inner = Arc::clone(&plan.source);
+        let identity =
+            stable_hash(&format!("{identity}\0{:?}\0{:?}", inner.actions(), plan.options.refusal));
         let failed = |error| Error::file(path, error);
         let file =
             File::options().read(true).append(true).create(true).open(path).map_err(failed)?;
@@ -65,26 +75,26 @@ impl Cache {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn stored(&self) -> Vec<Word> {
+    fn stored(&self) -> Vec<Word> {
         self.state().stored.clone()
     }
 
     /// The sequences that were answered from the file.
-    pub fn recalled(&self) -> Vec<Word> {
+    fn recalled(&self) -> Vec<Word> {
         self.state().recalled.clone()
     }
 
     /// The file is of another system, or the system has contradicted it.
-    pub fn is_stale(&self) -> bool {
+    fn is_stale(&self) -> bool {
         self.state().is_stale
     }
 
-    pub fn distrust(&self) {
+    fn distrust(&self) {
         self.state().is_stale = true;
     }
 
     /// Forgets all answers. The file keeps them until the system has given enough new ones.
-    pub fn clear(&self) {
+    fn clear(&self) {
         let state = &mut *self.state();
         (state.earlier, state.stored, state.recalled, state.is_stale) =
             (Tree::new(state.earlier.form()), Vec::new(), Vec::new(), false);
@@ -105,7 +115,7 @@ impl State {
         for number in 1.. {
             bytes.clear();
             reader.read_until(b'\n', &mut bytes).map_err(failed)?;
-            let text = String::from_utf8_lossy(crate::text::without_bom(&bytes));
+            let text = String::from_utf8_lossy(without_bom(&bytes));
             let line = text.trim();
             // Somebody's other file must not be taken for a header that was cut short.
             if !bytes.ends_with(b"\n") && (whole_lines > 0 || preamble.starts_with(line)) {
@@ -140,7 +150,7 @@ impl State {
             .ok_or("there is no answer")?
             .iter()
             .map(|reply| self.vocabulary.label(reply))
-            .collect_vec();
+            .collect();
         // Two answers: the earlier run met a flaky system, and none of it can be trusted.
         self.is_stale = self.earlier.insert(&word, &labels).is_err();
         self.stored.push(word);
@@ -155,8 +165,7 @@ impl State {
 
     fn note(&mut self, word: &[Symbol], replies: &[Reply]) -> Result<(), String> {
         let form = self.earlier.form();
-        let labels: Vec<Label> =
-            replies.iter().map(|reply| self.vocabulary.label(reply)).collect_vec();
+        let labels: Vec<Label> = replies.iter().map(|reply| self.vocabulary.label(reply)).collect();
         let ran = form.answered(word, labels.len());
         let is_known = |steps: usize| self.earlier.answer(&ran[..steps]);
         let known = if form.answers_prefixes() {
@@ -171,7 +180,7 @@ impl State {
         if known.as_ref() == Some(&labels) {
             return Ok(());
         }
-        let line = crate::message::encode(&Trace::new(&self.vocabulary, form, ran, &labels))
+        let line = serde_json::to_string(&Trace::new(&self.vocabulary, form, ran, &labels))
             .map_err(|error| error.to_string())?
             + "\n";
         self.file.add(line);

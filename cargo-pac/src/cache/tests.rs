@@ -1,3 +1,4 @@
+use super::Cache;
 use pac_engine::model::Model;
 use pac_runtime::{Learner, Report, Verdict};
 use pac_tests::mutants::mutants;
@@ -6,7 +7,7 @@ use std::fs;
 use std::path::Path;
 
 fn with_cache(test: pac_runtime::Adequacy, path: &Path) -> Result<Report, pac_runtime::Error> {
-    test.plan.assess_from(test.plan.open_cache(path, "same")?)
+    Cache::open(&test.plan, path, "same")?.assess(&test.plan)
 }
 
 fn run(truth: &Model, cache: &Path) -> Report {

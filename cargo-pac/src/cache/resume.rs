@@ -3,66 +3,55 @@
 //! The hold-out and suites always ask the system. So does a sample of the cache before the run,
 //! and a tour of the model after it. Any contradiction empties the cache and starts over.
 
-use super::{Measured, Plan};
-use crate::cache::Cache;
-use crate::collections::CollectVec;
-use crate::exec::{Executor, Instruments, Stop};
-use crate::model::{Label, Word};
-use crate::report::CacheNote;
-use crate::system::Source;
-use crate::{Error, Report, suite};
-use std::path::Path;
+use super::Cache;
+use pac_engine::Error;
+use pac_engine::exec::{Executor, Instruments, Stop};
+use pac_engine::model::{Label, Word};
+use pac_engine::system::Source;
+use pac_runtime::__tooling::{CacheNote, Measured, Plan, tour};
+use pac_runtime::Report;
 use std::sync::Arc;
 
 const SAMPLE: usize = 32;
 
-impl Plan {
-    /// `identity` is whatever is known to change when the system does, such as its command line.
-    pub fn open_cache(&self, path: &Path, identity: &str) -> Result<Cache, Error> {
-        self.options.validate()?;
-        let identity =
-            format!("{identity}\0{:?}\0{:?}", self.source.actions(), self.options.refusal);
-        Cache::open(Arc::clone(&self.source), path, crate::text::stable_hash(&identity))
-    }
-
-    pub fn assess_from(&self, cache: Cache) -> Result<Report, Error> {
-        let plan =
-            Self { source: Arc::new(cache.clone()), cache: Some(cache.clone()), ..self.clone() };
-        if !cache.is_stale() {
-            let resumed = plan.spot_check(&cache).and_then(|checks| Ok((checks, plan.assess()?)));
-            if !cache.is_stale() {
-                let ((checks, mut report), recalled) = (resumed?, cache.recalled().len());
+impl Cache {
+    pub fn assess(&self, plan: &Plan) -> Result<Report, Error> {
+        let (cache, has_snapshot) = (self.clone(), plan.snapshot.is_some());
+        let mut plan = Plan { source: Arc::new(self.clone()), ..plan.clone() };
+        plan.confirm_answers = Some(Arc::new(move |executor, measured| {
+            confirm(executor, &cache, measured, has_snapshot)
+        }));
+        if !self.is_stale() {
+            let resumed = self.spot_check(&plan).and_then(|checks| Ok((checks, plan.assess()?)));
+            if !self.is_stale() {
+                let ((checks, mut report), recalled) = (resumed?, self.recalled().len());
                 report.executions = (report.executions + checks).saturating_sub(recalled);
                 report.details.cache = Some(CacheNote { recalled, was_stale: false });
                 return Ok(report);
             }
         }
-        cache.clear();
+        self.clear();
         let mut report = plan.assess()?;
         report.details.cache = Some(CacheNote { recalled: 0, was_stale: true });
         Ok(report)
     }
 
     /// Returns its executions. It has an executor of its own, so that it changes no later choice.
-    fn spot_check(&self, cache: &Cache) -> Result<usize, Error> {
-        let stored = cache.stored();
-        let sample: Vec<Word> = stored
-            .iter()
-            .rev()
-            .step_by(stored.len().div_ceil(SAMPLE).max(1))
-            .cloned()
-            .collect_vec();
-        let instruments = Instruments { journal: None, ..self.instruments.clone() };
-        let mut executor = Executor::new(Arc::clone(&self.source), &self.options, &instruments)?;
-        cache.allow_recall(false);
-        execute_again(&mut executor, cache, &sample).map_err(Stop::into_error)?;
+    fn spot_check(&self, plan: &Plan) -> Result<usize, Error> {
+        let stored = self.stored();
+        let stride = stored.len().div_ceil(SAMPLE).max(1);
+        let sample = Vec::from_iter(stored.into_iter().rev().step_by(stride));
+        let instruments = Instruments { journal: None, ..plan.instruments.clone() };
+        let mut executor = Executor::new(Arc::clone(&plan.source), &plan.options, &instruments)?;
+        self.allow_recall(false);
+        execute_again(&mut executor, self, &sample).map_err(Stop::into_error)?;
         Ok(executor.statistics.executions)
     }
 }
 
 /// Stops if the model rests on an answer that the system no longer gives. A change may lie in any
 /// of them, so where there is a snapshot to compare or to write, none is taken on trust.
-pub(super) fn confirm(
+fn confirm(
     executor: &mut Executor,
     cache: &Cache,
     measured: &Measured,
@@ -78,7 +67,7 @@ pub(super) fn confirm(
         && look.mistakes().is_empty()
         && !has_snapshot
     {
-        let tour = suite::tour(machine, executor.max_len());
+        let tour = tour(machine, executor.max_len());
         let answers = execute_again(executor, cache, &tour)?;
         if tour.iter().map(|word| machine.predict(word)).eq(answers) {
             return Ok(());

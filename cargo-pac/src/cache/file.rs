@@ -1,6 +1,6 @@
 //! The writing end of a cache. It gives up old answers only for a system that works.
 
-use crate::Error;
+use pac_engine::Error;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
