@@ -107,6 +107,11 @@ impl Planner<'_> {
         if let Some(ty) = bounds.iter().find_map(|bound| standard(&name(bound), bound, bounds)) {
             return ty;
         }
+        // The storage of smallvec, tinyvec and their like, for which a macro implements the trait.
+        let arrays = || bounds.iter().filter(|it| index.origin(&it.name).1 == "Array");
+        if let Some(item) = arrays().find_map(|it| it.assoc("Item")) {
+            return Ty::Array(Box::new(item.clone()), Box::new(length()));
+        }
         let is_key = bounds
             .iter()
             .any(|it| COMPARING.contains(&it.name.word()) || LOOKING_UP.contains(&&*name(it)));
@@ -265,6 +270,13 @@ impl Planner<'_> {
         };
         for block in blocks.iter().filter(is_telling).filter(|it| it.is_present) {
             let given = block.given(&open);
+            // A parameter of the block alone, such as `T` in `impl<A: Array<Item = T>, T>`, may be part of the type.
+            let is_unknown = |it: &&Param| {
+                !given.contains_key(&it.name)
+                    && generics.params.iter().all(|own| own.name != it.name)
+            };
+            let unknown = Vec::from_iter(block.generics.params.iter().filter(is_unknown).cloned());
+            generics.params.extend(unknown);
             let of_methods = block.methods.iter().flat_map(|it| &it.generics.bounds);
             let is_of_block = |(ty, it): &&(Ty, Bound)| matches!(ty, Ty::Param(name) if given.contains_key(name) && COMPARING.contains(&it.name.word()));
             for (ty, bound) in block.generics.bounds.iter().chain(of_methods.filter(is_of_block)) {
@@ -392,6 +404,15 @@ mod tests {
             #[derive(Default)] pub struct Subject<B: Backend>(B); impl<B: Backend> Subject<B> { pub fn put(&mut self) {} }",
         )
         .has(&["Subject<Buffer>"]);
+    }
+
+    #[test]
+    fn inline_storage_is_an_array_of_the_items_that_the_methods_ask_for() {
+        driver(
+            "pub struct Subject<A: smallvec::Array>(A);
+            impl<A: smallvec::Array<Item = Option<T>>, T: Ord> Subject<A> { pub fn new() -> Self { loop {} } pub fn add(&mut self, item: T) {} }",
+        )
+        .has(&["Subject<[Option<u8>; 4]>", "Add(u8)"]);
     }
 
     #[test]
