@@ -2,7 +2,7 @@
 
 use super::{Project, changes};
 use crate::edits::Edit;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 use std::process::{Command, Stdio};
 
@@ -63,6 +63,8 @@ fn fate(project: &Project) -> Result<Option<Fate>> {
 }
 
 pub fn run(Args { project, edits, seed }: &Args) -> Result<()> {
+    let is_green = project.result(&[])?["passed"] == true;
+    ensure!(is_green, "the tests fail before any edit, so every edit would count as caught");
     let mut fates = Vec::new();
     for edit in Edit::all(&project.package, *seed)? {
         if fates.len() < *edits
