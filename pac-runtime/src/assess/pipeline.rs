@@ -104,7 +104,8 @@ impl Pipeline {
     }
 
     /// For drawn arguments. A model is learned over sample values, and learned again as long as
-    /// the search finds a value for which no sample stands.
+    /// the search finds a value for which no sample stands. A system that grows, as a heap does, holds data
+    /// even if no argument decides an outcome, and no choice of samples would let its model close.
     fn learn_with_samples(
         &mut self,
         executor: &mut Executor,
@@ -114,8 +115,14 @@ impl Pipeline {
         let given = scenarios(executor, |executor, names| executor.word(names))?;
         self.searching(executor, |executor| search.open(executor, &given))?;
         if self.is_recheck && claim != Claim::Faults && !search.seek_data(executor)? {
-            // A closed model takes the full search, since that is what finds the values that it must tell apart.
-            return Err(Stop::Budget);
+            executor.set_sample_values(search.sample_values())?;
+            let mut learner =
+                MealyLearner::for_control_model(executor, self.effort, Vec::new(), self.fork());
+            if !learner.close_unscored(executor)?.grows() {
+                // A closed model takes the full search, since that is what finds the values that it must tell apart.
+                return Err(Stop::Budget);
+            }
+            search.fill_sample_values();
         }
         let mut samplings = 0;
         loop {
@@ -125,6 +132,10 @@ impl Pipeline {
             }
             executor.set_sample_values(search.sample_values())?;
             let measured = self.learn(executor, claim)?;
+            if claim == Claim::Approximate && measured.closure().is_some_and(Closure::grows) {
+                search.fill_sample_values();
+                continue;
+            }
             match search.follow_up(executor, measured.closed()) {
                 Ok(true) => {}
                 Ok(false) | Err(Stop::Budget) => {
@@ -206,7 +217,9 @@ impl Pipeline {
     ) -> Result<Measured, Stop> {
         let mut learner = MealyLearner::new(executor, self.effort, scenarios.clone(), self.fork());
         let mut measured = self.run(executor, &mut learner)?;
-        if let Some(closure) = measured.unclosed_for_size() {
+        // Where arguments are drawn, the guards of a system that grows are learned over all the samples.
+        let is_final = |closure: &&Closure| executor.drawn.is_none() || !closure.grows();
+        if let Some(closure) = measured.unclosed_for_size().filter(is_final) {
             let mut guards = GuardLearner::new(self.effort, scenarios, closure, self.fork());
             measured = self.run(executor, &mut guards)?;
             // What guards can't predict may yet be a machine of some hundreds of states.

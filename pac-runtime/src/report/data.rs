@@ -23,7 +23,7 @@ impl Arguments {
                 "drawn in {walks}. Each call succeeded or was refused just as it does with a typical argument, so the model has only {samples}. Sizes and lengths stay small unless `range` or `len` asks for more"
             ),
             kinds => format!(
-                "drawn in {walks}, to look for faults. What {} do depends on their arguments, so the score covers only {} combinations of a call and typical arguments",
+                "drawn in {walks}, to look for faults. What {} do may depend on their arguments, so the score covers only {} combinations of a call and typical arguments",
                 list(kinds, 6),
                 self.samples
             ),

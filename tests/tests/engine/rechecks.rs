@@ -2,7 +2,7 @@
 
 use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Verdict, reply};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, BinaryHeap};
 
 #[derive(Action, Clone, Debug)]
 enum Op {
@@ -66,4 +66,21 @@ fn a_recheck_is_short_and_still_bounds_the_score_and_finds_changes_and_faults() 
     assert!(!stored.run(set(|_| {}).reference(set(|_| {}))).details.is_recheck);
     // Nor does it lower what a pass must show.
     assert!(!stored.run(set(|_| {}).min_states(5_000)).passed());
+}
+
+#[test]
+fn a_system_that_grows_is_rechecked_though_no_argument_decides_an_outcome() {
+    let heap = |capacity: usize| {
+        let step = move |heap: &mut BinaryHeap<u8>, op| match op {
+            Op::Insert(key) => reply!((heap.len() < capacity).then(|| heap.push(key))),
+            Op::Remove(_) => reply!(heap.pop()),
+            Op::First => reply!(heap.peek()),
+        };
+        Adequacy::steps(Op::all, BinaryHeap::new, step)
+    };
+    for (capacity, claim) in [(usize::MAX, Claim::Approximate), (3, Claim::Closed)] {
+        let later = Stored::of(heap(capacity)).run(heap(capacity));
+        assert_eq!((later.verdict, later.claim), (Verdict::Adequate, Some(claim)), "{later}");
+        assert_eq!(later.details.is_recheck, claim == Claim::Approximate, "{later}");
+    }
 }

@@ -88,6 +88,13 @@ pub struct Size {
     pub builders: Vec<Word>,
 }
 
+impl Closure {
+    /// Whether closing gave up on a counter, a stack or the like, which has more states at each repeat of a few steps.
+    pub fn grows(&self) -> bool {
+        self.stage.is_too_large() && self.size.is_counter()
+    }
+}
+
 impl Size {
     /// Whether the states come from repeating a few steps.
     pub(super) fn is_counter(&self) -> bool {
