@@ -127,12 +127,6 @@ impl Answers for RemoteDriver {
         (self.process, self.variation) = (None, variation);
     }
 
-    /// Outside a sandbox, two processes might share a file or a port.
-    fn isolated_copy(&self) -> Option<Box<dyn Answers + Send>> {
-        let is_isolated = self.options.sandbox && self.options.missing_sandbox().is_none();
-        is_isolated.then(|| Box::new(Self::new(self.command.clone(), &self.options)) as _)
-    }
-
     fn transcribe(&mut self, sequences: &[Vec<String>]) -> Result<Vec<Transcript>, Error> {
         let unusable = |cause: String| {
             Error::Driver(format!("{} can't answer: {cause}", self.command.program.display()))

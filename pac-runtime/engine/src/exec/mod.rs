@@ -220,8 +220,7 @@ impl<'o> Executor<'o> {
         let has_values = first.iter().flatten().any(|reply| reply.telling_value().is_some());
         let matters = |it: &&Variation| has_values || matches!(it, Variation::Seed(_));
         let variations = variations.iter().filter(matters).copied().collect_vec();
-        let reruns =
-            experiment(&mut self.replica, self.options.cores, &variations, sequences, first)?;
+        let reruns = experiment(&mut self.replica, &variations, sequences, first)?;
         let runs: Vec<(NamedSequence, &[Reply], &[Rerun])> = (0..sequences.len())
             .map(|nth| {
                 (NamedSequence(self.form(), &sequences[nth]), &first[nth][..], &reruns[nth][..])

@@ -206,13 +206,8 @@ fn reruns(
     first: &[Reply],
 ) -> Result<Vec<Rerun>, Error> {
     let count = RERUNS as usize;
-    let all = experiment(
-        system,
-        1,
-        variations,
-        &vec![names.to_vec(); count],
-        &vec![first.to_vec(); count],
-    );
+    let all =
+        experiment(system, variations, &vec![names.to_vec(); count], &vec![first.to_vec(); count]);
     system.restart(Variation::None);
     Ok(all?.into_iter().flatten().collect_vec())
 }

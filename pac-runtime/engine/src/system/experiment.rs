@@ -6,7 +6,7 @@ use crate::model::Reply;
 use crate::options::Options;
 use crate::secrets::Placeholder;
 use crate::values::Rerun;
-use crate::{Error, parallel, secrets};
+use crate::{Error, secrets};
 use std::sync::Arc;
 
 /// The replies to each sequence under `variation`. Those that could not be run have none.
@@ -53,10 +53,9 @@ pub fn constants(
 }
 
 /// For each sequence, those of its reruns under `variations` that differ from its `first` replies.
-/// Up to `cores` variations run at once.
+/// They run one at a time: even two sandboxed copies can contend for a lock, and that would look like a value that varies.
 pub fn experiment(
     system: &mut dyn Answers,
-    cores: usize,
     variations: &[Variation],
     sequences: &[Vec<String>],
     first: &[Vec<Reply>],
@@ -71,19 +70,11 @@ pub fn experiment(
         // The least that can be done is to let the seconds move.
         std::thread::sleep(std::time::Duration::from_secs(1));
     }
-    let differing = |system: &mut dyn Answers, variation| {
-        let reruns = rerun(system, variation, sequences)?.into_iter().enumerate();
-        let differs =
-            |(nth, it): &(usize, Rerun)| !it.replies.is_empty() && it.replies != first[*nth];
-        Ok::<_, Error>(reruns.filter(differs).collect_vec())
-    };
-    let copies = variations.iter().map(|&it| (system.isolated_copy(), it)).collect_vec();
-    let results = parallel::map(cores, copies, |(copy, variation)| {
-        (copy.and_then(|mut it| differing(&mut *it, variation).ok()), variation)
-    });
-    for (result, variation) in results {
-        for (nth, rerun) in result.map_or_else(|| differing(system, variation), Ok)? {
-            all[nth].push(rerun);
+    for &variation in variations {
+        for (nth, rerun) in rerun(system, variation, sequences)?.into_iter().enumerate() {
+            if !rerun.replies.is_empty() && rerun.replies != first[nth] {
+                all[nth].push(rerun);
+            }
         }
     }
     Ok(all)
@@ -137,9 +128,5 @@ impl Answers for Replica {
         self.variation = variation;
         self.process.iter_mut().for_each(|it| it.restart(variation));
         self.thread.iter_mut().for_each(|it| it.restart(variation));
-    }
-
-    fn isolated_copy(&self) -> Option<Box<dyn Answers + Send>> {
-        self.process.as_ref()?.isolated_copy()
     }
 }

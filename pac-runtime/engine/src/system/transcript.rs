@@ -70,9 +70,4 @@ pub trait Answers {
 
     /// The next answers come from another thread or process, which runs under `variation`.
     fn restart(&mut self, variation: Variation);
-
-    /// Another copy of the system, if two can run at once and share nothing.
-    fn isolated_copy(&self) -> Option<Box<dyn Answers + Send>> {
-        None
-    }
 }
