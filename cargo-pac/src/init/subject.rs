@@ -160,6 +160,11 @@ impl Sources {
                     "`init` does not read the standard library, so a driver for `{wanted}` has to be written by hand"
                 )
             }
+            None if self.project.package.targets.iter().any(|it| it.is_bin() && !it.test) => {
+                anyhow!(
+                    "no test can reach a type `{wanted}`; if it is in a program with `test = false`, take that setting out of Cargo.toml"
+                )
+            }
             None => anyhow!(
                 "neither this package nor a dependency has a type `{wanted}`; `cargo pac init` lists those that they have"
             ),

@@ -1,6 +1,7 @@
 //! A trial's search for new code, and what it adds to the test's corpus.
 
 use super::corpus::{self, Sequence};
+use super::faults::shorten_caught_panic;
 use super::pipeline::Pipeline;
 use crate::Error;
 use crate::collections::{CollectVec, SortedSet};
@@ -50,10 +51,13 @@ impl Guidance {
             return Err(stop);
         }
         let added = search.additions(executor, MOST_ADDED, is_listed);
+        let caught = shorten_caught_panic(executor);
         executor.budget.deadline = outer;
-        let added = added?.iter().map(|it| corpus::sequence(executor, it)).collect_vec();
+        let mut added = added?.iter().map(|it| corpus::sequence(executor, it)).collect_vec();
         let first_successes = successes(executor).difference(&before).cloned().collect_vec();
         let opens_the_way = !added.is_empty() && (is_listed || !first_successes.is_empty());
+        // A recheck searches less, and must give the same warning.
+        added.extend(caught?.filter(|_| !is_listed).map(|it| corpus::sequence(executor, &it)));
         Ok(Self { added, first_successes, opens_the_way })
     }
 

@@ -84,3 +84,14 @@ fn a_system_that_grows_is_rechecked_though_no_argument_decides_an_outcome() {
         assert_eq!(later.details.is_recheck, claim == Claim::Approximate, "{later}");
     }
 }
+
+#[test]
+fn a_recheck_repeats_the_warning_of_a_panic_that_the_system_caught() {
+    let catching = || set(|set| _ = std::panic::catch_unwind(|| assert!(set.len() < 12)));
+    let stored = Stored::of(catching());
+    let later = stored.run(catching());
+    assert!(later.details.is_recheck, "{later}");
+    let [warning] = &later.warnings[..] else { panic!("{later}") };
+    assert!(warning.ends_with("[caught-panic]"), "{warning}");
+    assert_eq!(warning.matches("Insert(").count(), 12, "{warning}");
+}

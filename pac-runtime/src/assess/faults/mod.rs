@@ -1,10 +1,12 @@
 //! The faults of one run: those that were saved or accepted before it, and those that it finds.
 
 mod advice;
+mod caught;
 mod file;
 mod known;
 mod passing;
 
+pub(super) use caught::shorten_caught_panic;
 pub use file::FaultFile;
 
 use super::{Extent, Pipeline, Plan};
@@ -165,7 +167,7 @@ impl FaultReview {
         if let Some((word, panic)) = &executor.statistics.swallowed {
             let (message, place) = (panic.said(), &panic.place);
             report.warn(Warning::CaughtPanic, &format!(
-                "the system panicked and caught it, as an executor does for a task, in {}: {message} at {place}",
+                "the system caught its own panic at {place}, as an executor does for a task: {message}; that was in {}",
                 text::sequence(word)
             ));
         }
