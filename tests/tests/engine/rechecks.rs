@@ -2,7 +2,7 @@
 
 use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Verdict, reply};
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 #[derive(Action, Clone, Debug)]
 enum Op {
@@ -94,4 +94,27 @@ fn a_recheck_repeats_the_warning_of_a_panic_that_the_system_caught() {
     let [warning] = &later.warnings[..] else { panic!("{later}") };
     assert!(warning.ends_with("[caught-panic]"), "{warning}");
     assert_eq!(warning.matches("Insert(").count(), 12, "{warning}");
+}
+
+#[test]
+fn a_recheck_repeats_a_call_that_needs_an_earlier_one() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Open(u8),
+        Close(u8),
+        Deposit(u8, u16),
+    }
+    let bank = |limit: u32| {
+        let step = move |balances: &mut BTreeMap<u8, u32>, op| match op {
+            Op::Open(key) => balances.insert(key, 0).is_none(),
+            Op::Close(key) => balances.remove(&key).is_some(),
+            Op::Deposit(key, amount) => balances.get_mut(&key).is_some_and(|balance| {
+                *balance += u32::from(amount);
+                assert!(*balance < limit);
+                true
+            }),
+        };
+        Adequacy::steps(Op::all, BTreeMap::new, step)
+    };
+    assert_eq!(Stored::of(bank(u32::MAX)).run(bank(3_000_000)).verdict, Verdict::Fault);
 }

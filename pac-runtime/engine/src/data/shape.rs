@@ -126,7 +126,7 @@ impl Datum {
         }
     }
 
-    pub(super) fn parts_mut(&mut self) -> &mut [Self] {
+    pub fn parts_mut(&mut self) -> &mut [Self] {
         match self {
             Self::List(parts) | Self::Variant(_, parts) => parts,
             _ => &mut [],
@@ -144,7 +144,7 @@ impl Datum {
     }
 
     /// What thresholds are usually set on: a number itself, or a length.
-    pub(super) fn magnitude(&self) -> f64 {
+    pub fn magnitude(&self) -> f64 {
         match self {
             Self::Listed(_) => 0.0,
             Self::Number(number) => *number as f64,

@@ -21,6 +21,8 @@ pub struct Effort {
     pub is_exhaustive: bool,
     /// How often an action that seems to change nothing is repeated.
     pub repeats: usize,
+    /// How often a call with drawn arguments is repeated once it has succeeded. The usual number takes a byte past its limit.
+    pub success_repeats: usize,
     /// Executions between two checks for a surprise. Those after one are of little use.
     pub batch: usize,
     /// Walks in each round of a survey.
@@ -83,6 +85,7 @@ impl Effort {
             is_exhaustive: true,
             // A system within `max_states` can't count further than that.
             repeats: (options.state_limit() + 1).clamp(FEWEST_REPEATS, 256),
+            success_repeats: 260,
             batch: BATCH,
             round: 512,
             drawn_round: 512,
@@ -110,6 +113,7 @@ impl Effort {
                 triple_steps: 0,
                 is_exhaustive: false,
                 repeats: 12,
+                success_repeats: 12,
                 batch: 8,
                 round: 192,
                 drawn_round: 192,
@@ -136,6 +140,7 @@ impl Effort {
             cycle_steps: self.cycle_steps.min(4 * budget),
             triple_steps: self.triple_steps.min(16 * budget),
             repeats: self.repeats.min(FEWEST.max(budget / 10)),
+            success_repeats: self.success_repeats.min(budget / 32),
             round: self.round.min(FEWEST.max(budget / 32)),
             drawn_round: self.drawn_round.min(FEWEST.max(budget / 32)),
             view_steps: self.view_steps.min(48 * budget),

@@ -2,6 +2,7 @@
 //!
 //! Its executions are beside the budget, which is the model's; but a small budget makes them few.
 
+use super::accumulation::Amounts;
 use super::deep_calls::vary_deep_calls;
 use super::rare_calls::search_rare_calls;
 use super::repeats::{Miss, repeat};
@@ -180,18 +181,20 @@ impl ArgumentSearch {
                 (DEEP_ROUNDS * self.effort.rare_round).min(self.most_walks),
             )?;
             executor.drawn.iter_mut().for_each(|drawn| drawn.varied_calls.clone_from(&varied));
-            let mut misses = Vec::new();
+            let (mut misses, mut amounts) = (Vec::new(), Amounts::default());
             for batch in walks.chunks(self.effort.round) {
                 let mut cases = self.run(executor, batch)?;
                 let branches = self.branch(executor, &cases, batch.len() / 8)?;
                 cases.extend(self.run(executor, &branches)?);
                 misses.extend(cases.iter().filter_map(|case| Miss::of(executor, case)));
+                cases.iter().for_each(|case| amounts.note(executor, case));
                 self.refiner
                     .iter_mut()
                     .filter(|_| !was_open)
                     .try_for_each(|refiner| refiner.take(executor, &cases))?;
             }
             repeat(executor, &misses, self.effort)?;
+            amounts.repeat(executor, self.effort.success_repeats)?;
             Ok(self.sample_values() != before)
         })
     }

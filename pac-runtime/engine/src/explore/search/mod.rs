@@ -1,5 +1,6 @@
 //! Searches for faults and for new behaviour. Nothing here learns a model.
 
+mod accumulation;
 mod arguments;
 mod coverage;
 mod deep_calls;
