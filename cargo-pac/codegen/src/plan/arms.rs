@@ -21,7 +21,34 @@ impl Planner<'_> {
             }
             let mut arm = self.arm(member, prefix, &|planner| planner.step(part, member));
             arm.is_owed &= prefix.is_empty();
+            let with_other_ranges = self.with_other_ranges(part, member, &arm);
             arms.push(arm);
+            arms.extend(with_other_ranges);
+        }
+        arms
+    }
+
+    /// A method that takes any `RangeBounds` has code of its own for `a..` and `..=b`, so each gets an arm like `plain`.
+    fn with_other_ranges(&mut self, part: PartId, member: &Member, plain: &Arm) -> Vec<Arm> {
+        // Where the range is built from a start and a width, one without an end would be too much work.
+        let is_drawn = plain.steps.front().is_some_and(|it| is_drawing(&it.value, "Range"));
+        if !is_drawn || self.nesting > 0 {
+            return Vec::new();
+        }
+        let mut arms = Vec::new();
+        for (range_type, suffix) in [("RangeFrom", "From"), ("RangeToInclusive", "Through")] {
+            let outer = std::mem::replace(&mut self.range_type, range_type);
+            let mut steps = self.arm(member, "", &|planner| planner.step(part, member)).steps;
+            self.range_type = outer;
+            steps.retain(|it| !plain.steps.contains(it) && is_drawing(&it.value, range_type));
+            let name = |name: &String| format!("{name}{suffix}");
+            arms.extend((!steps.is_empty()).then(|| Arm {
+                variant: name(&plain.variant),
+                longer_names: plain.longer_names.iter().map(name).collect(),
+                steps,
+                is_owed: false,
+                ..plain.clone()
+            }));
         }
         arms
     }
@@ -338,6 +365,12 @@ fn is_call(value: &Value) -> bool {
     matches!(value.parts()[..], [Value::Call(_)])
 }
 
+/// Whether some part of `value` is a drawn value of the standard type `name`.
+fn is_drawing(value: &Value, name: &str) -> bool {
+    matches!(value, Value::Drawn(it) if it.ty.is(name))
+        || value.parts().into_iter().any(|it| is_drawing(it, name))
+}
+
 /// How many indices and ends of ranges a call takes. Each may have a check of its own.
 fn index_count(value: &Value) -> usize {
     let own = match value {
@@ -381,6 +414,25 @@ mod tests {
             "through_json(&*subject).map(|it| *subject = it)",
         ])
         .lacks(&["partial_cmp"]);
+    }
+
+    #[test]
+    fn a_method_that_takes_any_range_gets_each_kind_of_end() {
+        driver(
+            "use std::ops::{Range, RangeBounds};
+            #[derive(Default)] pub struct Subject;
+            impl Subject {
+                pub fn clear<R: RangeBounds<usize>>(&mut self, range: R) {}
+                pub fn sum(&self, range: impl RangeBounds<u8>) {}
+                pub fn fill(&mut self, range: Range<usize>) {}
+            }",
+        )
+        .has(&[
+            "Sum(Range<u8>)",
+            "RangeFrom<usize>), ClearThrough(",
+            "SumThrough(RangeToInclusive<u8>)",
+        ])
+        .lacks(&["FillFrom"]);
     }
 
     #[test]

@@ -32,7 +32,7 @@ fn list(item: Ty) -> Ty {
 }
 
 /// A standard type that meets the bound, if the bound calls for a particular one.
-fn standard(name: &str, bound: &Bound, all: &[Bound]) -> Option<Ty> {
+fn standard(name: &str, bound: &Bound, all: &[Bound], range_type: &str) -> Option<Ty> {
     let item = || bound.assoc("Item").cloned().unwrap_or_else(key);
     let has = |names: &[&str]| all.iter().any(|it| names.contains(&it.name.word()));
     let is_text = matches!(&bound.name, Name::Foreign(path) if path.contains("fmt"));
@@ -43,7 +43,7 @@ fn standard(name: &str, bound: &Bound, all: &[Bound]) -> Option<Ty> {
             Ty::foreign("std::vec::IntoIter", [item()])
         }
         ("RangeBounds", [end]) => Ty::foreign(
-            "std::ops::Range",
+            &format!("std::ops::{range_type}"),
             [if is_drawn(end) || matches!(end, Ty::Param(_)) { end.clone() } else { key() }],
         ),
         (
@@ -104,7 +104,9 @@ impl Planner<'_> {
             name if bound.name.def().is_none() || LOOKING_UP.contains(&name) => name.to_owned(),
             _ => String::new(),
         };
-        if let Some(ty) = bounds.iter().find_map(|bound| standard(&name(bound), bound, bounds)) {
+        if let Some(ty) =
+            bounds.iter().find_map(|bound| standard(&name(bound), bound, bounds, self.range_type))
+        {
             return ty;
         }
         // The storage of smallvec, tinyvec and their like, for which a macro implements the trait.

@@ -77,6 +77,8 @@ pub struct Planner<'i> {
     plan: Plan,
     /// Of the step that is being planned. Later attempts make other choices, and plainer ones.
     attempt: usize,
+    /// The type in `std::ops` that is passed for a `RangeBounds`.
+    range_type: &'static str,
     /// What any method or constructor of the system may do.
     effects: Effects,
     /// The system keeps its files under a path that the driver gives it.
@@ -106,6 +108,7 @@ impl<'i> Planner<'i> {
             graph: CallGraph::new(index, subject),
             plan: Plan { sets: vec![driver], ..Plan::default() },
             attempt: 0,
+            range_type: "Range",
             effects: Effects::new(),
             has_folder: false,
             changes_counted: false,
