@@ -282,3 +282,21 @@ fn a_model_has_valid_arguments_though_equal_samples_are_not() {
     let report = Adequacy::steps(Booking::all, Vec::new, book).run().unwrap();
     assert!(report.passed(), "{report}");
 }
+
+#[test]
+fn a_size_is_never_given_the_large_value_of_another_argument() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Seek(#[action(range = 0..=1 << 32)] usize),
+        Resize(usize),
+    }
+    let step = |(): &mut (), op| match op {
+        Op::Seek(_place) => true,
+        Op::Resize(len) => {
+            assert!(len <= 4_097, "{len} is too much memory");
+            len > 0
+        }
+    };
+    let report = Adequacy::steps(Op::all, || (), step).claim(Claim::Faults).run().unwrap();
+    assert!(report.passed(), "{report}");
+}

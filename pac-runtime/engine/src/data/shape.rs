@@ -213,6 +213,19 @@ impl Shape {
         is_admitted && parts.all(|(at, part)| self.of_part(datum, at).admits(part))
     }
 
+    /// Whether a search may make it up. A value that was copied from another argument may be far too large for a size.
+    pub fn is_safe(&self, datum: &Datum) -> bool {
+        self.admits(datum) && !self.has_unsafe_number(datum)
+    }
+
+    fn has_unsafe_number(&self, datum: &Datum) -> bool {
+        match (self, datum) {
+            (Self::Number(numbers), &Datum::Number(number)) => !numbers.is_safe(number),
+            _ => (datum.parts().iter().enumerate())
+                .any(|(at, part)| self.of_part(datum, at).has_unsafe_number(part)),
+        }
+    }
+
     /// Calls `visit` on `datum` and on all that is in it, the whole before its parts.
     pub fn visit(&self, datum: &Datum, visit: &mut dyn FnMut(&Self, &Datum)) {
         visit(self, datum);

@@ -59,7 +59,7 @@ impl Relation {
 fn with_field(shape: &Shape, action: &Datum, at: usize, field: Datum) -> Option<Datum> {
     let mut fields = action.parts().to_vec();
     fields[at] = field;
-    Some(Datum::Variant(action.index(), fields)).filter(|it| shape.admits(it))
+    Some(Datum::Variant(action.index(), fields)).filter(|it| shape.is_safe(it))
 }
 
 fn split(shape: &Shape, action: &Datum) -> Vec<Vec<Datum>> {

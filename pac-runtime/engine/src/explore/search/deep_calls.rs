@@ -41,7 +41,7 @@ pub fn vary_deep_calls(executor: &mut Executor, most: usize) -> Result<Vec<Walk>
             let (step, slot) = &arguments[0];
             let values = slot.shape(&shape).likely_limits(slot.get(&way[*step]), &literals);
             let mut walks = values.iter().map(|it| with_value(&way, &arguments, it)).collect_vec();
-            walks.retain(|walk| *walk != way && walk.iter().all(|it| shape.admits(it)));
+            walks.retain(|walk| *walk != way && walk.iter().all(|it| shape.is_safe(it)));
             let places = telling(&successes(executor, &walks)?);
             kept.extend(places.into_iter().filter_map(|it| walks.get(it)).cloned());
         }

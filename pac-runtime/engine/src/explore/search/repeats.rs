@@ -65,7 +65,7 @@ impl Miss {
         };
         let look_ups = others.filter(|key| keys.insert(key)).map(look_up);
         let look_ups =
-            look_ups.filter(|it| drawn.shape.admits(it)).take(MOST_LOOK_UPS).collect_vec();
+            look_ups.filter(|it| drawn.shape.is_safe(it)).take(MOST_LOOK_UPS).collect_vec();
         let mut word = [self.word.clone(), executor.word_of(&look_ups)].concat();
         word.truncate(executor.max_len());
         word

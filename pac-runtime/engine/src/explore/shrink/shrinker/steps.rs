@@ -100,7 +100,7 @@ impl Shrinker<'_, '_, '_> {
         let pairs = steps.flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
         let folds = pairs.filter_map(|(earlier, later)| {
             let action = Datum::Variant(walk[earlier].index(), walk[later].parts().to_vec());
-            shape.admits(&action).then_some((earlier, later, action))
+            shape.is_safe(&action).then_some((earlier, later, action))
         });
         let folded = |executor: &mut Executor, (earlier, later, action): &(usize, usize, Datum)| {
             let mut folded = splice(&word, &(*later..later + 1), &[]);
