@@ -425,10 +425,14 @@ mod tests {
                 pub fn clear<R: RangeBounds<usize>>(&mut self, range: R) {}
                 pub fn sum(&self, range: impl RangeBounds<u8>) {}
                 pub fn fill(&mut self, range: Range<usize>) {}
-            }",
+                pub fn slice(&self, range: impl RangeBounds<u8>) -> Slice<'_> { Slice(self) }
+            }
+            #[derive(Debug)] pub struct Slice<'s>(&'s Subject);
+            impl Slice<'_> { pub fn len(&self) -> usize { 0 } }",
         )
         .has(&[
-            "Sum(Range<u8>)",
+            "Slice(Range<u8>, SliceOp)",
+            "SliceFrom(RangeFrom<u8>)",
             "RangeFrom<usize>), ClearThrough(",
             "SumThrough(RangeToInclusive<u8>)",
         ])

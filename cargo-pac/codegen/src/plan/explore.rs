@@ -26,6 +26,8 @@ impl Planner<'_> {
         if is_other
             || self.attempt > 1
             || self.nesting == DEEPEST_RESULT
+            // The arm with a plain range explores it. To do so for each kind of range would multiply the actions.
+            || self.range_type != "Range"
             || !self.paths.can_name(&ty)
             || self.keeping(own, method).is_some()
         {
