@@ -3,6 +3,7 @@
 use crate::against::commit;
 use crate::project::{Output, Project, assert_has};
 use serde_json::json;
+use std::collections::BTreeSet;
 
 /// `enter` compares its code digit by digit with numbers that no literal gives, so only coverage leads in.
 const SAFE: &str = "#[derive(Default)]
@@ -101,6 +102,35 @@ fn a_run_says_what_it_never_ran_and_keeps_the_way_to_the_rest() {
     project.write("src/lib.rs", &SAFE.replace("Some(12)", "Some(13)").replace("{ 7 }", "{ 8 }"));
     project.pac(&["--no-coverage"]).exits(1).prints("was ok, now refused");
     project.pac(&["--against=HEAD"]).exits(1).prints("no test ran 1 changed line: src/lib.rs:22");
+}
+
+#[test]
+fn a_measured_run_tries_every_sequence_that_one_without_coverage_does() {
+    let driver = r#"use pac_runtime::{Action, pac_adequate};
+        use std::io::Write;
+        #[derive(Action, Clone, Debug)]
+        enum Op { Switch(bool), Enter(Vec<u8>) }
+        #[derive(Default)]
+        struct Logged(coverage_logged::Safe, String);
+        impl Drop for Logged {
+            fn drop(&mut self) {
+                let mut log = std::fs::File::options().append(true).create(true).open("log").unwrap();
+                log.write_all(format!("{}\n", self.1).as_bytes()).unwrap();
+            }
+        }
+        #[pac_adequate(claim = faults, snapshot, allow = "never-succeeded")]
+        fn safe(Logged(safe, steps): &mut Logged, op: Op) -> bool {
+            *steps += &format!("{op:?}");
+            match op { Op::Switch(is_on) => safe.switch(is_on), Op::Enter(code) => safe.enter(&code) }
+        }"#;
+    let project = safe("coverage_logged").file("tests/safe.rs", driver);
+    let [_, measured, blind] = [&[][..], &[], &["--no-coverage"]].map(|flags| {
+        project.write("log", "");
+        project.pac(flags).exits(0);
+        BTreeSet::from_iter(project.read("log").lines().map(str::to_owned))
+    });
+    assert!(blind.len() > 100);
+    assert_eq!(blind.difference(&measured).next(), None);
 }
 
 #[test]

@@ -51,6 +51,8 @@ struct Find {
 /// The search, with all the code that it has reached.
 pub struct CoverageSearch {
     effort: Effort,
+    /// It measures nothing, and only mutates the stored sequences.
+    is_blind: bool,
     mutator: Mutator,
     random: Random,
     corpus: Corpus,
@@ -77,9 +79,19 @@ impl CoverageSearch {
         effort: Effort,
         others: &[Vec<String>],
     ) -> Result<Self, Stop> {
+        Self::start_as(executor, effort, others, executor.options.meter.is_none())
+    }
+
+    fn start_as(
+        executor: &mut Executor,
+        effort: Effort,
+        others: &[Vec<String>],
+        is_blind: bool,
+    ) -> Result<Self, Stop> {
         let options = executor.options;
         let mut search = Self {
             effort,
+            is_blind,
             mutator: WalkGenerator::drawn(executor)
                 .map_or_else(|| Mutator::Listed(WalkGenerator::listed(executor)), Mutator::Drawn),
             random: Random::new(options.seed).fork(),
@@ -106,7 +118,7 @@ impl CoverageSearch {
     }
 
     fn replay(&mut self, executor: &mut Executor, words: &[Word]) -> Result<(), Stop> {
-        if executor.options.meter.is_none() {
+        if self.is_blind {
             words.iter().for_each(|word| self.corpus.seed(Group::Code, word.clone()));
             return executor
                 .run(words, Wants { laws: Checking::Enforced, ..Wants::REPLIES })
@@ -125,13 +137,16 @@ impl CoverageSearch {
 
     /// Searches for as long as a test can afford.
     pub fn run(&mut self, executor: &mut Executor) -> Result<(), Stop> {
-        let is_blind = executor.options.meter.is_none();
-        if is_blind && executor.corpus.is_empty() {
+        if self.is_blind && executor.corpus.is_empty() {
             return Ok(());
+        }
+        if !self.is_blind {
+            // Otherwise plain `cargo test` could meet a fault on a commit that `cargo pac` has passed.
+            Self::start_as(executor, self.effort, &[], true)?.run(executor)?;
         }
         let (last_step, mut quiet) =
             (executor.statistics.steps + executor.statistics.steps / STEP_SHARE, 0);
-        while quiet < if is_blind { BLIND_ROUNDS } else { QUIET_ROUNDS }
+        while quiet < if self.is_blind { BLIND_ROUNDS } else { QUIET_ROUNDS }
             && executor.statistics.steps + self.further_steps < last_step
         {
             quiet = if self.round(executor)? { 0 } else { quiet + 1 };
@@ -167,7 +182,7 @@ impl CoverageSearch {
         let sizes = words.iter().flatten().map(|&it| executor.vocabulary.name(it).len());
         self.further_steps += sizes.map(|it| it / BYTES_OF_A_STEP).sum::<usize>();
         executor.beside_budget(|executor| {
-            if executor.options.meter.is_none() {
+            if self.is_blind {
                 return executor.run(&words, Wants::REPLIES).map(|_| false);
             }
             executor.run(&words.iter().step_by(FRESH).cloned().collect_vec(), Wants::REPLIES)?;
