@@ -373,9 +373,11 @@ fn is_drawing(value: &Value, name: &str) -> bool {
 
 /// How many indices and ends of ranges a call takes. Each may have a check of its own.
 fn index_count(value: &Value) -> usize {
+    // A drawn `Range` never runs backwards, so only its end can be too large.
+    const WITH_ONE_CHECK: [&str; 5] =
+        ["usize", "Range", "RangeFrom", "RangeTo", "RangeToInclusive"];
     let own = match value {
-        // A drawn range never runs backwards, so only its end can be too large.
-        Value::Drawn(it) if it.ty.is("usize") || it.ty.is("Range") => 1,
+        Value::Drawn(it) if WITH_ONE_CHECK.iter().any(|name| it.ty.is(name)) => 1,
         Value::Drawn(it)
             if it.ty.has(&|it| it.standard().0.starts_with("Range") || it.is("Bound")) =>
         {
@@ -422,6 +424,7 @@ mod tests {
             "use std::ops::{Range, RangeBounds};
             #[derive(Default)] pub struct Subject;
             impl Subject {
+                /// Panics if the range is out of bounds.
                 pub fn clear<R: RangeBounds<usize>>(&mut self, range: R) {}
                 pub fn sum(&self, range: impl RangeBounds<u8>) {}
                 pub fn fill(&mut self, range: Range<usize>) {}
@@ -436,7 +439,8 @@ mod tests {
             "RangeFrom<usize>), ClearThrough(",
             "SumThrough(RangeToInclusive<u8>)",
         ])
-        .lacks(&["FillFrom"]);
+        .has(&["Op::ClearFrom(range) => may_panic(||"])
+        .lacks(&["FillFrom", "may_panic_up_to"]);
     }
 
     #[test]
