@@ -8,6 +8,7 @@
 mod bodies;
 mod calls;
 mod checks;
+mod copies;
 mod crates;
 mod effects;
 mod family;
@@ -25,6 +26,7 @@ mod ty;
 
 pub use calls::{ATTRIBUTE, Driver};
 pub use checks::Check;
+pub use copies::Growth;
 pub use crates::{CrateKind, CrateSource, Expander, Expansion, Externs};
 pub use effects::{CallGraph, Effect, Effects, Reach, sleeps};
 pub use family::{Family, Role, Site};
