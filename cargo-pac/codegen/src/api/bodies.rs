@@ -137,10 +137,9 @@ impl Index {
         Some((bodies, found))
     }
 
-    /// Whether its own body calls `unwrap` or `expect`.
-    pub fn unwraps(&self, method: &Method) -> bool {
-        self.body(method)
-            .is_some_and(|(_, function)| function.calls("unwrap") || function.calls("expect"))
+    /// Whether its own body calls a function with one of these `names`.
+    pub fn body_calls(&self, method: &Method, names: &[&str]) -> bool {
+        self.body(method).is_some_and(|(_, function)| names.iter().any(|it| function.calls(it)))
     }
 
     /// Whether only the type's own methods call its method `name`.

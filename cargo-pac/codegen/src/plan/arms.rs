@@ -175,7 +175,9 @@ impl Planner<'_> {
         step.consumes = method.receiver == Receiver::Owned && self_ty.def().is_some();
         step.resets = self.handles_ended_by(method, part);
         let operators = self.members(self.plan.part(part).ty.clone().without_refs());
-        let unwraps = |it: &Member| it.operator().is_some() && self.index.unwraps(&it.method);
+        let unwraps = |it: &Member| {
+            it.operator().is_some() && self.index.body_calls(&it.method, &["unwrap", "expect"])
+        };
         let remark = match member.operator() {
             Some(_) if operators.iter().any(unwraps) => {
                 Some("An operator can't give an error, so it panics in place of one.")

@@ -9,6 +9,20 @@ use crate::api::{Method, NumberUse, Receiver, Ty};
 pub(super) const CHECKS_SETTINGS: &str =
     "It can't give an error, so it panics at settings that don't fit together.";
 
+/// The methods of the standard library's sequences that panic at a bad index or range.
+const INDEXED: [&str; 10] = [
+    "drain",
+    "extend_from_within",
+    "insert",
+    "insert_str",
+    "remove",
+    "replace_range",
+    "splice",
+    "split_off",
+    "swap",
+    "swap_remove",
+];
+
 /// A planned call, and the type that it gives once any future is awaited.
 pub struct Called {
     pub value: Value,
@@ -72,9 +86,15 @@ impl Planner<'_> {
         let is_bounded = self.index.methods(self.subject).iter().any(|it| it.name == "is_full");
         if ["Extend", "FromIterator"].contains(&member.known_trait())
             && is_bounded
-            && self.index.unwraps(method)
+            && self.index.body_calls(method, &["unwrap", "expect"])
         {
             return Some("It can't give an error, so it panics when there is no room.".to_owned());
+        }
+        if INDEXED.contains(&&*method.name)
+            && docs::defers_to_std(&method.docs)
+            && self.index.body_calls(method, &[&method.name])
+        {
+            return Some("Its docs point to `std`, where a bad index is a panic.".to_owned());
         }
         let is_settings = |ty: &Ty| {
             ty.def().is_some_and(|def| def != self.subject)
@@ -229,6 +249,25 @@ mod tests {
             }",
         )
         .has(&["reply!(subject.pay().await)", "reply!(subject.boxed().await)", "ready(subject.poll_one(", "polled(step)"]);
+    }
+
+    #[test]
+    fn a_wrapper_whose_docs_point_to_std_may_panic_as_that_does() {
+        driver(
+            "#[derive(Default)] pub struct Subject(Vec<u8>);
+            impl Subject {
+                /// See [`Vec::insert`].
+                pub fn insert(&mut self, at: usize) { self.0.insert(at, 0) }
+                /// Unlike [`Vec::remove`], this takes any index.
+                pub fn remove(&mut self, at: usize) { self.0.remove(at); }
+                pub fn swap(&mut self, at: usize) { self.0.swap(at, 0) }
+            }",
+        )
+        .has(&[
+            "Op::Insert(at) => may_panic(",
+            "Op::Remove(at) => reply!(",
+            "Op::Swap(at) => reply!(",
+        ]);
     }
 
     #[test]

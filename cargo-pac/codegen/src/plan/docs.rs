@@ -114,6 +114,18 @@ pub fn fails(docs: &str) -> Option<String> {
     texts.find(|text| affirms(text, &["fails if", "fails when"])).map(|text| text.trim().to_owned())
 }
 
+/// Whether it sends its reader to the docs of one of the standard library's sequences.
+pub fn defers_to_std(docs: &str) -> bool {
+    let says_so = |sentence: &str| {
+        affirms(sentence, &["see ", "same as ", "like ", "equivalent to ", "identical to "])
+            && !affirms(sentence, &CONTRASTS)
+            && sentence
+                .split(|it: char| !it.is_alphanumeric())
+                .any(|word| ["Vec", "VecDeque", "String"].contains(&word))
+    };
+    paragraphs(docs).iter().flat_map(|it| it.1.split(". ")).any(says_so)
+}
+
 /// Whether its prose has one of `phrases`, with no denial before it.
 pub fn mentions(docs: &str, phrases: &[&str]) -> bool {
     paragraphs(docs).iter().any(|(_, text)| affirms(text, phrases))

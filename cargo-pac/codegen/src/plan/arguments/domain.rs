@@ -87,7 +87,7 @@ impl Planner<'_> {
         makers.retain(|it| {
             can_refuse(it)
                 || !checked.contains(&inputs(it))
-                || !self.index.unwraps(&it.member.method)
+                || !self.index.body_calls(&it.member.method, &["unwrap", "expect"])
         });
         makers.sort_by_key(|it| self.rank(it, is_dependency));
         // Where a constructor checks its arguments, a literal would make values that the program never has.
