@@ -63,6 +63,11 @@ impl Progress {
         self.phase_start = (executions, self.started.elapsed());
     }
 
+    /// The time since the last batch was spent on other work, and not on a sequence.
+    pub(super) fn begin_batch(&mut self) {
+        self.latest.1 = self.started.elapsed();
+    }
+
     pub(super) fn tick(&mut self, executions: usize, deadline: Option<Instant>) {
         if self.name.is_none() {
             return;
@@ -140,6 +145,15 @@ mod tests {
                 "{FAULT_NEWS} and saved: a sequence of 900 steps that ends in `Put(899)` panics"
             )
         );
+    }
+
+    #[test]
+    fn a_wait_between_two_batches_is_no_hang() {
+        let mut progress = Progress::new(None);
+        progress.started -= Duration::from_secs(10);
+        progress.begin_batch();
+        let line = progress.line(100, progress.latest.1, None);
+        assert_eq!(line, "exploring, 100 sequences in 10 s");
     }
 
     #[test]

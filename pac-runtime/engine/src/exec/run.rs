@@ -144,6 +144,7 @@ impl Executor<'_> {
 
     pub(super) fn execute_batch(&mut self, words: &[Word], batch: &Batch) -> Vec<Execution> {
         let Self { pool, progress, statistics, budget, .. } = self;
+        progress.begin_batch();
         progress.tick(statistics.executions, budget.deadline);
         pool.run(words, batch, &mut |finished| {
             progress.tick(statistics.executions + finished, budget.deadline)
