@@ -315,6 +315,21 @@ fn may_panic_excuses_only_the_documented_panic() {
 }
 
 #[test]
+fn a_second_panic_is_told_with_the_one_that_is_excused() {
+    let peek = |depth: u8| {
+        assert!(depth < 3, "it is full");
+        assert!(depth != 2, "it is corrupt");
+    };
+    let step = move |depth: &mut u8, op| match op {
+        Op::Peek => may_panic(|| reply!(peek(*depth))),
+        _ => reply!(*depth = (*depth + u8::from(op == Op::Push)).min(3)),
+    };
+    let report = Adequacy::steps(Op::all, || 0, step).claim(Claim::Faults).run().unwrap();
+    assert!(report.reason.ends_with("it is corrupt"), "{report}");
+    assert!(report.to_string().contains("after `Push, Push, Push, Peek`: it is full"), "{report}");
+}
+
+#[test]
 fn a_documented_unwrap_is_excused_late_in_a_replay() {
     let step = |items: &mut Vec<u8>, op| match op {
         Op::Push => reply!(items.push(0)),

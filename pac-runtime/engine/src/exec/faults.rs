@@ -206,6 +206,14 @@ impl Faults {
         self.sorted(|it| self.is_excused(it))
     }
 
+    /// The panic that the `may_panic` around `found` excuses in its place.
+    pub fn excused_instead_of(&self, found: &Found) -> Option<&Found> {
+        let origin = |it: &Found| it.kind.panic().map(|it| it.origin);
+        let is_rival =
+            |it: &&Found| it.cause.action == found.cause.action && origin(it) == origin(found);
+        self.excused().into_iter().find(is_rival).filter(|_| found.kind.is_in_may_panic())
+    }
+
     fn sorted(&self, keep: impl Fn(&Found) -> bool) -> Vec<&Found> {
         let mut kept = self.found.iter().filter(|it| keep(it)).collect_vec();
         kept.order_by(|a, b| (a.witness.len(), &a.witness).cmp(&(b.witness.len(), &b.witness)));

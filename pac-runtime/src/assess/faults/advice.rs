@@ -2,15 +2,18 @@
 
 use crate::data::Shape;
 use crate::exec::{Executor, FaultKind, Found};
-use crate::panics::{Origin, Panic};
 use crate::report::FaultSort;
+use crate::text;
 
 /// For a `possible` rule that is broken.
 pub const STUCK_ADVICE: &str = "give the system a way back; or show the one that it has, in `scenarios`; or, if it is meant to end there, drop the rule";
 
 /// For a fault that an earlier run ended at.
-pub fn fatal_advice(sort: FaultSort) -> &'static str {
+pub fn fatal_advice(sort: FaultSort, message: &str) -> &'static str {
     match sort {
+        FaultSort::Crash if message.contains("memory allocation of") => {
+            "fix it; or, if the sequence only asks for that much data, bound its argument with `#[action(range = ..)]`, or its repeats with `require(times_before() < 8)?`"
+        }
         FaultSort::Hang => {
             "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
         }
@@ -23,7 +26,21 @@ pub fn fatal_advice(sort: FaultSort) -> &'static str {
     }
 }
 
-pub fn advice(executor: &Executor, found: &Found) -> &'static str {
+pub fn advice(executor: &Executor, found: &Found) -> String {
+    let rival = executor.faults.excused_instead_of(found);
+    // The test can't read the docs, so it may have excused the wrong one of the two.
+    match rival.and_then(|it| Some((&it.witness, it.kind.panic()?))) {
+        Some((witness, panic)) => format!(
+            "fix this panic or the one that `may_panic` excuses, whichever is not documented. The other is at {}, after {}: {}. If both are documented, allow one more with `may_panic_up_to`, or run `cargo pac accept --faults`",
+            panic.place_in_crate(),
+            text::sequence(witness),
+            text::shortened(&panic.said(), 80)
+        ),
+        None => advice_by_kind(executor, found).to_owned(),
+    }
+}
+
+fn advice_by_kind(executor: &Executor, found: &Found) -> &'static str {
     let has_extreme = executor.drawn.as_ref().is_some_and(|drawn| {
         let mut actions = found.witness.iter().filter_map(|name| drawn.shape.parse(name));
         actions.any(|action| Shape::has_extreme(&drawn.shape, &action))
@@ -34,9 +51,6 @@ pub fn advice(executor: &Executor, found: &Found) -> &'static str {
         }
         FaultKind::Panic(panic) if found.kind.is_in_may_panic() && panic.is_unwrap() => {
             "fix it: `may_panic` does not take this `unwrap` for the documented panic. If it is, write `expect(\"..\")` in its place, or run `cargo pac accept --faults`"
-        }
-        FaultKind::Panic(Panic { origin: Origin::Allowed { .. }, .. }) => {
-            "fix it: `may_panic` already excuses another panic of this action. If both are documented, write `may_panic_up_to(2, || ..)`"
         }
         FaultKind::Panic(_) if has_extreme => {
             "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
@@ -57,7 +71,7 @@ pub fn advice(executor: &Executor, found: &Found) -> &'static str {
         FaultKind::Hang { .. } if has_extreme => {
             "fix it; or, if it only counts up to a large argument, bound that with `#[action(range = ..)]`"
         }
-        FaultKind::Hang { .. } => fatal_advice(FaultSort::Hang),
-        FaultKind::TwoAnswers { .. } => fatal_advice(FaultSort::Nondeterminism),
+        FaultKind::Hang { .. } => fatal_advice(FaultSort::Hang, ""),
+        FaultKind::TwoAnswers { .. } => fatal_advice(FaultSort::Nondeterminism, ""),
     }
 }

@@ -151,10 +151,14 @@ impl FaultReview {
         let found = executor.faults.unknown();
         let described =
             found.iter().map(|it| (note(executor, &it.kind, &it.witness), advice(executor, it)));
-        let stuck = self.stuck.iter().map(|it| (it.clone(), STUCK_ADVICE));
-        let earlier = earlier.iter().map(|it| (it.clone(), fatal_advice(it.kind)));
-        let known =
-            self.known.iter().filter(|it| it.is_present(executor)).map(|it| (it.note.clone(), ""));
+        let stuck = self.stuck.iter().map(|it| (it.clone(), STUCK_ADVICE.to_owned()));
+        let earlier =
+            earlier.iter().map(|it| (it.clone(), fatal_advice(it.kind, &it.message).to_owned()));
+        let known = self
+            .known
+            .iter()
+            .filter(|it| it.is_present(executor))
+            .map(|it| (it.note.clone(), String::new()));
         distinct(earlier.chain(described).chain(stuck).chain(known))
     }
 
@@ -201,8 +205,8 @@ impl FaultReview {
 }
 
 /// Each fault comes with the advice for it.
-fn distinct(faults: impl Iterator<Item = (FaultNote, &'static str)>) -> Finding {
-    let mut all = Vec::<(FaultNote, &str)>::new();
+fn distinct(faults: impl Iterator<Item = (FaultNote, String)>) -> Finding {
+    let mut all = Vec::<(FaultNote, String)>::new();
     for (note, advice) in faults {
         let is_same = |other: &FaultNote| {
             let is_same_panic = note.location.is_some()
@@ -214,7 +218,7 @@ fn distinct(faults: impl Iterator<Item = (FaultNote, &'static str)>) -> Finding 
         }
     }
     all.order_by_key(|(note, _)| (note.known, note.witness.len()));
-    let next_step = all.first().map_or("", |it| it.1).to_owned();
+    let next_step = all.first().map(|it| it.1.clone()).unwrap_or_default();
     Finding::Faults { faults: all.into_iter().map(|it| it.0).collect_vec(), next_step }
 }
 
