@@ -119,6 +119,40 @@ fn a_wrapped_call_must_succeed_and_a_question_need_not() {
 }
 
 #[test]
+fn a_call_that_always_fails_is_told_where_only_the_last_step_is_answered() {
+    #[derive(Action, Clone, Copy, Debug, PartialEq)]
+    enum Op {
+        Push,
+        Pop,
+        Unlock(bool),
+        Withdraw,
+    }
+    // A stack of any depth has no closed model.
+    for (most, works) in [(2, false), (u32::MAX, false), (2, true)] {
+        let last = move |ops: &[Op]| {
+            let mut depth = 0;
+            ops.iter().fold(true, |_, op| match op {
+                Op::Push => (depth < most).then(|| depth += 1).is_some(),
+                Op::Pop => (depth > 0).then(|| depth -= 1).is_some(),
+                Op::Unlock(_) | Op::Withdraw => works && depth > 0,
+            })
+        };
+        let test = Adequacy::sequences(Op::all, last);
+        match works {
+            true => assert_verdict(test, Verdict::Adequate, ""),
+            false => assert_verdict(test, Verdict::Inconclusive, "untested: `Unlock`, `Withdraw`"),
+        }
+    }
+    // A sign ends no number either, but it can't stand just anywhere.
+    let is_number = |ops: &[Op]| {
+        let digits = ops.strip_prefix(&[Op::Pop]).unwrap_or(ops);
+        !digits.is_empty() && !digits.contains(&Op::Pop)
+    };
+    let test = Adequacy::sequences(|| vec![Op::Push, Op::Pop], is_number);
+    assert_verdict(test, Verdict::Adequate, "");
+}
+
+#[test]
 fn a_system_that_mostly_refuses_passes_only_if_that_is_meant() {
     let truth = generate::secret(12, 4, Outcome::Refused, 0);
     let test = || black_box(&truth).learner(Learner::Active);

@@ -8,6 +8,7 @@ mod fault;
 mod faults;
 mod first_reaches;
 mod laws;
+mod passed_over;
 mod progress;
 mod queries;
 mod record;
