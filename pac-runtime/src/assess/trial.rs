@@ -174,7 +174,6 @@ impl<'t> Trial<'t> {
         {
             file.compare_early(old, executor, &measured)?;
         }
-        executor.discount_passed_over_calls();
         let mut report = summary::report(&plan.name, executor, &measured, demands.to_vec());
         // A change fails the test whatever its score.
         if pipeline.is_recheck

@@ -119,37 +119,14 @@ fn a_wrapped_call_must_succeed_and_a_question_need_not() {
 }
 
 #[test]
-fn a_call_that_always_fails_is_told_where_only_the_last_step_is_answered() {
+fn a_symbol_that_ends_no_accepted_sequence_is_not_held_against_a_recogniser() {
     #[derive(Action, Clone, Copy, Debug, PartialEq)]
-    enum Op {
-        Push,
-        Pop,
-        Unlock(bool),
-        Withdraw,
+    enum Bit {
+        Zero,
+        One,
     }
-    // A stack of any depth has no closed model.
-    for (most, works) in [(2, false), (u32::MAX, false), (2, true)] {
-        let last = move |ops: &[Op]| {
-            let mut depth = 0;
-            ops.iter().fold(true, |_, op| match op {
-                Op::Push => (depth < most).then(|| depth += 1).is_some(),
-                Op::Pop => (depth > 0).then(|| depth -= 1).is_some(),
-                Op::Unlock(_) | Op::Withdraw => works && depth > 0,
-            })
-        };
-        let test = Adequacy::sequences(Op::all, last);
-        match works {
-            true => assert_verdict(test, Verdict::Adequate, ""),
-            false => assert_verdict(test, Verdict::Inconclusive, "untested: `Unlock`, `Withdraw`"),
-        }
-    }
-    // A sign ends no number either, but it can't stand just anywhere.
-    let is_number = |ops: &[Op]| {
-        let digits = ops.strip_prefix(&[Op::Pop]).unwrap_or(ops);
-        !digits.is_empty() && !digits.contains(&Op::Pop)
-    };
-    let test = Adequacy::sequences(|| vec![Op::Push, Op::Pop], is_number);
-    assert_verdict(test, Verdict::Adequate, "");
+    let is_even = |bits: &[Bit]| bits.last() == Some(&Bit::Zero);
+    assert_verdict(Adequacy::sequences(Bit::all, is_even), Verdict::Adequate, "");
 }
 
 #[test]

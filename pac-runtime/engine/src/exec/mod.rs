@@ -8,7 +8,6 @@ mod fault;
 mod faults;
 mod first_reaches;
 mod laws;
-mod passed_over;
 mod progress;
 mod queries;
 mod record;
