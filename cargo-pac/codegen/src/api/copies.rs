@@ -5,6 +5,8 @@
 use super::bodies::{Bodies, Function};
 use super::{Index, Method};
 use std::collections::BTreeMap;
+use syn::punctuated::Punctuated;
+use syn::token::Comma;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Pat, Stmt};
 
@@ -14,6 +16,8 @@ const APPENDING: [&str; 7] =
     ["append", "extend", "extend_from_slice", "insert_str", "push_str", "splice", "write_all"];
 /// These keep their last argument as one item, or in place of what was there.
 const STORING: [&str; 5] = ["clone_from", "insert", "push", "push_back", "push_front"];
+/// The results of these functions hold their one argument.
+const WRAPPING: [&str; 3] = ["format", "from", "must_use"];
 /// What these give is no copy of their receiver's data.
 const NOT_COPYING: [&str; 10] = [
     "count",
@@ -106,7 +110,11 @@ struct Reader<'r> {
 impl Reader<'_> {
     /// Gives the origin of its result.
     fn function(&mut self, function: &Function) -> Option<Origin> {
-        let (last, others) = function.statements.as_deref()?.split_last()?;
+        self.statements(function.statements.as_deref()?)
+    }
+
+    fn statements(&mut self, statements: &[Stmt]) -> Option<Origin> {
+        let (last, others) = statements.split_last()?;
         others.iter().for_each(|it| self.visit_stmt(it));
         if let Stmt::Expr(result, _) = last { self.origin(result) } else { None }
     }
@@ -159,8 +167,14 @@ impl Reader<'_> {
             Expr::Call(syn::ExprCall { func, args, .. }) if args.len() == 1 => {
                 let Expr::Path(callee) = &**func else { return None };
                 let name = callee.path.segments.last()?.ident.to_string();
-                let wraps = name == "from" || name.starts_with(char::is_uppercase);
+                let wraps = WRAPPING.contains(&&*name) || name.starts_with(char::is_uppercase);
                 return self.origin(&args[0]).filter(|_| wraps);
+            }
+            // An expanded `format!` is a block around a call with `format_args!`.
+            Expr::Block(it) => return self.statements(&it.block.stmts),
+            Expr::Macro(it) if it.mac.path.is_ident("format_args") => {
+                let parts = it.mac.parse_body_with(Punctuated::<Expr, Comma>::parse_terminated);
+                return self.joined(&parts.ok()?);
             }
             Expr::Assign(it) => {
                 let (from, to) = (self.origin(&it.right), self.origin(&it.left));
@@ -172,6 +186,11 @@ impl Reader<'_> {
             {
                 let (from, to) = (self.origin(&it.right), self.origin(&it.left));
                 self.note(from, to, true);
+            }
+            Expr::Binary(it)
+                if matches!((it.op, &*it.right), (BinOp::Add(_), Expr::Reference(_))) =>
+            {
+                return self.joined([&*it.left, &*it.right]);
             }
             Expr::Let(it) => {
                 let origin = self.origin(&it.expr);
@@ -194,6 +213,15 @@ impl Reader<'_> {
             _ => visit::visit_expr(self, expr),
         }
         None
+    }
+
+    /// The origin of a text that is made of `parts`. Each is taken to be added to the first, since the result is
+    /// mostly kept there.
+    fn joined<'e>(&mut self, parts: impl IntoIterator<Item = &'e Expr>) -> Option<Origin> {
+        let origins = Vec::from_iter(parts.into_iter().filter_map(|it| self.origin(it)));
+        let (first, others) = origins.split_first()?;
+        others.iter().for_each(|it| self.note(Some(it.clone()), Some(first.clone()), true));
+        Some(first.clone())
     }
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> Option<Origin> {
@@ -268,6 +296,8 @@ mod tests {
         for body in [
             "self.text.push_str(&self.clipboard)",
             "self.text += &self.clipboard;",
+            "self.text = self.text.clone() + &self.clipboard",
+            "self.text = format!(\"{}{}\", self.text, self.clipboard)",
             "let text = self.clipboard.clone(); self.type_in(&text);",
             "if let Some(row) = self.rows.get(at).cloned() { self.rows[0].push_str(&row) }",
             "for row in self.rows.clone() { self.rows.push(row) }",
@@ -285,6 +315,7 @@ mod tests {
         for body in [
             "self.text.push_str(given)",
             "self.out.push_str(&self.text)",
+            "self.text = format!(\"{}{given}\", self.text)",
             "self.text.push_str(&self.header())",
             "self.text.extend(self.clipboard.drain(..))",
             "self.text.push_str(&std::mem::take(&mut self.clipboard))",

@@ -1,31 +1,34 @@
 //! Keeps a sequence from doubling a value again and again, which would use up all memory.
 
-use super::{Access, Handling, Planner, Role, Step, Value};
-use crate::api::{Effect, Growth, Receiver, Ty};
+use super::{Access, Handling, PartId, Planner, Role, Step, Value};
+use crate::api::{Effect, Growth, Method, Receiver, Ty};
 
 const LARGEST_DOUBLED: usize = 4_096;
+/// For the `Debug` text of a whole value, which is some times longer than its data.
+const LONGEST_DOUBLED_TEXT: usize = 4 * LARGEST_DOUBLED;
 const MOST_DOUBLINGS: usize = 8;
 const MOST_MULTIPLICATIONS: usize = 2;
+const SEQUENCES: [&str; 4] = ["str", "String", "Vec", "VecDeque"];
 /// A method with one of these in its name may multiply the size of its own value.
 const MULTIPLYING: [&str; 5] = ["grow", "double", "within", "repeat", "duplicate"];
 /// A method with one of these in its name may add a second value's items to those that are there.
 const JOINING: [&str; 7] = ["add", "append", "concat", "extend", "insert", "merge", "push"];
 
 impl Planner<'_> {
-    /// Has each such step skipped once the value is large. Where the type does not say how large the data is, the
-    /// steps are counted.
+    /// Has each such step skipped once the value is large. Only a step that adds the spare is ever skipped by its
+    /// count alone: any other may be the type's main method, and its faults may take many calls.
     pub(super) fn limit_growth(&mut self, ty: &Ty) {
         let (Some(main), spare, members) =
             (self.part(Role::Core, ty), self.part(Role::Spare, ty), self.members(ty))
         else {
             return;
         };
+        let getters = members
+            .iter()
+            .map(|it| &it.method)
+            .filter(|it| it.receiver == Receiver::Shared && it.inputs.is_empty());
         let size = |names: &[&str]| {
-            let mut getters = members
-                .iter()
-                .map(|it| &it.method)
-                .filter(|it| it.receiver == Receiver::Shared && it.inputs.is_empty());
-            let getter = getters
+            let getter = (getters.clone())
                 .find(|it| names.contains(&&*it.name) && it.output.is_integer() && it.is_owed())?;
             Some(Value::code(
                 format!("$0.{}() <= {LARGEST_DOUBLED}", getter.name),
@@ -39,9 +42,9 @@ impl Planner<'_> {
                 || self.graph.reach(it).effects.contains(&Effect::WritesShared)
         });
         let copies = self.index.self_copies(writers.into_iter());
-        let counted = |most: usize| {
-            Some(Value::code(format!("@[pac_runtime::drive::times_before]() < {most}"), []))
-        };
+        let is_small =
+            if copies.is_empty() { None } else { self.is_small(main, getters).or(length.clone()) };
+        let count = |most: usize| format!("@[pac_runtime::drive::times_before]() < {most}");
         let changes = |step: &Step| {
             step.mutates
                 || matches!(step.handling, Handling::Store { .. })
@@ -67,17 +70,44 @@ impl Planner<'_> {
                     && length.is_none()
                     && self.index.holds_any(ty, &["Vec", "String"]) =>
                 {
-                    counted(MOST_DOUBLINGS)
+                    Some(Value::code(count(MOST_DOUBLINGS), []))
                 }
                 () if has(&MULTIPLYING[2..]) || has(&JOINING) && uses_spare => length.clone(),
                 () => None,
             };
-            let limit = limit.or_else(|| match growth? {
-                Growth::Doubles => counted(MOST_DOUBLINGS),
-                Growth::Multiplies => counted(MOST_MULTIPLICATIONS),
+            // The first calls are not measured, which saves time, and lets a value that starts large make them.
+            let limit = limit.or_else(|| {
+                let most = match growth? {
+                    Growth::Doubles => MOST_DOUBLINGS,
+                    Growth::Multiplies => MOST_MULTIPLICATIONS,
+                };
+                Some(Value::code(format!("{} || $0", count(most)), [is_small.clone()?]))
             });
             self.plan.sets[0].arms[nth].steps.iter_mut().for_each(|it| it.limit.clone_from(&limit));
         }
+    }
+
+    /// The condition that `part` shows little data, by its `Debug` or by the texts and lists that its `getters` give.
+    fn is_small<'m>(
+        &mut self,
+        part: PartId,
+        getters: impl Iterator<Item = &'m Method>,
+    ) -> Option<Value> {
+        let value = [Value::Part(part, Access::Receiver)];
+        if self.can_show(&self.plan.part(part).ty) {
+            let template = format!("format!(\"{{:?}}\", $0).len() <= {LONGEST_DOUBLED_TEXT}");
+            return Some(Value::code(template, value));
+        }
+        let only_shows_data = |it: &&Method| {
+            let data = it.output.without_refs();
+            (matches!(data, Ty::Slice(_)) || SEQUENCES.contains(&data.standard().0))
+                && it.is_owed()
+                && !it.is_async
+                && self.graph.reach(it).effects.is_subset(&[Effect::Iterates].into())
+        };
+        let lengths = getters.filter(only_shows_data).map(|it| format!("$0.{}().len()", it.name));
+        let sum = Vec::from_iter(lengths).join(" + ");
+        (!sum.is_empty()).then(|| Value::code(format!("{sum} <= {LARGEST_DOUBLED}"), value))
     }
 }
 
@@ -108,15 +138,26 @@ mod tests {
     }
 
     #[test]
-    fn so_are_steps_that_add_the_values_own_data_to_it() {
-        driver(
-            "#[derive(Default)] pub struct Subject { text: String, clipboard: String }
-            impl Subject {
-                pub fn copy(&mut self) { self.clipboard = self.text.clone() }
-                pub fn paste(&mut self) { self.text.push_str(&self.clipboard) }
-                pub fn swap(&mut self, old: &str, new: &str) { self.text = self.text.replace(old, new) }
-            }",
-        )
-        .has(&["Op::Copy => reply!(", "Op::Paste => { require(times_before() < 8)?;", "require(times_before() < 2)?;"]);
+    fn so_are_steps_that_add_the_values_own_data_to_it_but_never_by_their_count_alone() {
+        let editor = |derived: &str, getter: &str| {
+            driver(&format!(
+                "#[derive(Default, {derived})] pub struct Subject {{ text: String, clipboard: String }}
+                impl Subject {{
+                    pub fn copy(&mut self) {{ self.clipboard = self.text.clone() }}
+                    pub fn paste(&mut self) {{ self.text.push_str(&self.clipboard) }}
+                    pub fn swap(&mut self, old: &str, new: &str) {{ self.text = self.text.replace(old, new) }}
+                    {getter}
+                }}"
+            ))
+        };
+        editor("", "pub fn text(&self) -> &str { &self.text }").has(&[
+            "Op::Copy => reply!(",
+            "Op::Paste => { require(times_before() < 8 || subject.text().len() <= 4096)?;",
+            "require(times_before() < 2 || subject.text().len() <= 4096)?;",
+        ]);
+        editor("Debug", "").has(&["|| format!(\"{:?}\", subject).len() <= 16384)?;"]);
+        editor("", "pub fn text(&self) -> String { self.text.clone() }")
+            .has(&["|| subject.text().len()"]);
+        editor("", "").lacks(&["times_before"]);
     }
 }
