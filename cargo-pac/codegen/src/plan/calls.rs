@@ -10,7 +10,7 @@ pub(super) const CHECKS_SETTINGS: &str =
     "It can't give an error, so it panics at settings that don't fit together.";
 
 /// The methods of the standard library's sequences that panic at a bad index or range.
-const INDEXED: [&str; 10] = [
+const INDEXED: [&str; 11] = [
     "drain",
     "extend_from_within",
     "insert",
@@ -21,6 +21,7 @@ const INDEXED: [&str; 10] = [
     "split_off",
     "swap",
     "swap_remove",
+    "truncate",
 ];
 
 /// A planned call, and the type that it gives once any future is awaited.
@@ -90,11 +91,20 @@ impl Planner<'_> {
         {
             return Some("It can't give an error, so it panics when there is no room.".to_owned());
         }
-        if INDEXED.contains(&&*method.name)
-            && docs::defers_to_std(&method.docs)
-            && self.index.body_calls(method, &[&method.name])
-        {
-            return Some("Its docs point to `std`, where a bad index is a panic.".to_owned());
+        let is_wrapper = INDEXED.contains(&&*method.name)
+            && method.output.payload().is_none()
+            && self.index.body_calls(method, &[&method.name]);
+        let remark = match docs::wrapped_type(&method.docs, &method.name).filter(|_| is_wrapper) {
+            Some("String") => Some(
+                "As a `String` does, it panics if an index is out of bounds or inside a character.",
+            ),
+            Some(_) if method.name != "truncate" => {
+                Some("As a `Vec` does, it panics if an index is out of bounds.")
+            }
+            _ => None,
+        };
+        if let Some(remark) = remark {
+            return Some(remark.to_owned());
         }
         let is_settings = |ty: &Ty| {
             ty.def().is_some_and(|def| def != self.subject)
@@ -261,13 +271,30 @@ mod tests {
                 /// Unlike [`Vec::remove`], this takes any index.
                 pub fn remove(&mut self, at: usize) { self.0.remove(at); }
                 pub fn swap(&mut self, at: usize) { self.0.swap(at, 0) }
+                /// See [`Vec::swap_remove`].
+                pub fn swap_remove(&mut self, at: usize) -> Option<u8> { Some(self.0.swap_remove(at)) }
+                /// Like [`Vec::split_off`], but takes any index.
+                pub fn split_off(&mut self, at: usize) -> Vec<u8> { self.0.split_off(at) }
+                /// See also [`Vec::retain`].
+                pub fn drain(&mut self, at: usize) { self.0.drain(at..); }
             }",
         )
         .has(&[
             "Op::Insert(at) => may_panic(",
             "Op::Remove(at) => reply!(",
             "Op::Swap(at) => reply!(",
+            "Op::SwapRemove(at) => reply!(",
+            "Op::SplitOff(at) => reply!(",
+            "Op::Drain(at) => reply!(",
         ]);
+        driver(
+            "#[derive(Default)] pub struct Subject(String);
+            impl Subject {
+                /// See [`String::truncate`].
+                pub fn truncate(&mut self, at: usize) { self.0.truncate(at) }
+            }",
+        )
+        .has(&["may_panic_up_to(2,"]);
     }
 
     #[test]

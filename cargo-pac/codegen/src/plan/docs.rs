@@ -114,16 +114,18 @@ pub fn fails(docs: &str) -> Option<String> {
     texts.find(|text| affirms(text, &["fails if", "fails when"])).map(|text| text.trim().to_owned())
 }
 
-/// Whether it sends its reader to the docs of one of the standard library's sequences.
-pub fn defers_to_std(docs: &str) -> bool {
-    let says_so = |sentence: &str| {
-        affirms(sentence, &["see ", "same as ", "like ", "equivalent to ", "identical to "])
-            && !affirms(sentence, &CONTRASTS)
-            && sentence
-                .split(|it: char| !it.is_alphanumeric())
-                .any(|word| ["Vec", "VecDeque", "String"].contains(&word))
+/// The sequence of the standard library whose `method` it says that this one is like, with no exception.
+pub fn wrapped_type(docs: &str, method: &str) -> Option<&'static str> {
+    let text: String = paragraphs(docs).into_iter().map(|it| it.1).collect();
+    let is_like = affirms(&text, &["see ", "same as ", "like ", "equivalent to ", "identical to "])
+        && !affirms(&text, &CONTRASTS)
+        && !affirms(&text, &[" but ", "except", "instead"])
+        && !text.to_lowercase().contains("panic");
+    let is_named = |ty: &&str| {
+        let mut paths = text.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it));
+        paths.any(|it| format!("::{it}").ends_with(&format!("::{ty}::{method}")))
     };
-    paragraphs(docs).iter().flat_map(|it| it.1.split(". ")).any(says_so)
+    ["Vec", "VecDeque", "String"].into_iter().find(is_named).filter(|_| is_like)
 }
 
 /// Whether its prose has one of `phrases`, with no denial before it.
