@@ -293,8 +293,10 @@ impl Index {
         }
         searched.push(module);
         let named = |name| self.module(module).bindings.iter().filter(move |it| it.name == name);
-        let (present, others): (Vec<_>, Vec<_>) =
+        let (mut present, others): (Vec<_>, Vec<_>) =
             named(name).partition(|it| it.presence == Presence::Present);
+        // The compiler adds an `extern crate core`, which a module of that name hides.
+        present.sort_by_key(|it| matches!(it.target, Target::Crate(_)));
         let own =
             present.iter().chain(&others).find_map(|it| self.bound(module, it, space, search));
         // A glob's own path is not looked for among its module's globs, which would take factorial time.

@@ -368,6 +368,18 @@ mod tests {
     }
 
     #[test]
+    fn an_argument_may_come_from_a_module_that_is_named_core() {
+        driver(
+            "#![no_std] pub mod core { #[derive(Default)] pub struct Plain; }
+            use crate::core::Plain;
+            #[derive(Default)] pub struct Subject<C = Plain>(C);
+            impl<C> Subject<C> { pub fn touch(&mut self) {} }",
+        )
+        .has(&["Op::Touch"])
+        .lacks(&["std::Plain"]);
+    }
+
+    #[test]
     fn an_associated_type_may_name_the_key() {
         driver(
             "pub trait Policy<K> { type Given; } #[derive(Default)] pub struct Plain; impl<K> Policy<K> for Plain { type Given = K; }
