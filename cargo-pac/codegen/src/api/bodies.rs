@@ -14,6 +14,8 @@ use syn::{Block, FnArg, ImplItem, Item, Pat, Signature, Stmt, TraitItem};
 pub struct Function {
     /// The name of its type or its trait. A free function has none.
     pub owner: String,
+    /// That type or trait, or the free function itself. It tells apart those that share a name.
+    def: Option<DefId>,
     pub name: String,
     pub module: ModuleId,
     /// The names of its parameters, `self` aside. A pattern has an empty one.
@@ -30,7 +32,12 @@ pub struct Bodies {
 }
 
 impl Function {
-    fn new(owner: &str, module: ModuleId, signature: &Signature, body: &Block) -> Self {
+    fn new(
+        (owner, def): (&str, Option<DefId>),
+        module: ModuleId,
+        signature: &Signature,
+        body: &Block,
+    ) -> Self {
         let param = |input: &FnArg| match input {
             FnArg::Receiver(_) => None,
             FnArg::Typed(it) => Some(if let Pat::Ident(it) = &*it.pat {
@@ -47,6 +54,7 @@ impl Function {
         };
         Self {
             owner: owner.to_owned(),
+            def,
             name: signature.ident.to_string(),
             module,
             params: signature.inputs.iter().filter_map(param).collect(),
@@ -75,11 +83,18 @@ impl Function {
 }
 
 impl Bodies {
-    /// Types of one name may be in several modules, so the number of `params` must fit too.
-    pub fn find(&self, owner: &str, name: &str, params: usize) -> Option<&Function> {
+    /// Where several modules have one of these names, it is the one nearest to the `caller`.
+    pub fn find(
+        &self,
+        caller: &Function,
+        owner: &str,
+        name: &str,
+        params: usize,
+    ) -> Option<&Function> {
         self.functions
             .iter()
-            .find(|it| it.owner == owner && it.name == name && it.params.len() == params)
+            .filter(|it| it.owner == owner && it.name == name && it.params.len() == params)
+            .min_by_key(|it| (it.def != caller.def, it.module != caller.module))
     }
 }
 
@@ -94,8 +109,8 @@ impl Index {
         for (scope, it) in self.all_impls(krate) {
             let is_derived =
                 it.item.attrs.iter().any(|it| it.path().is_ident("automatically_derived"));
-            let owner =
-                scope.ty(&it.item.self_ty).without_refs().def().map_or("", |def| self.name(def));
+            let def = scope.ty(&it.item.self_ty).without_refs().def();
+            let owner = (def.map_or("", |def| self.name(def)), def);
             for member in it.item.items.iter().filter(|_| !is_derived) {
                 if let ImplItem::Fn(it) = member {
                     all.push(Function::new(owner, scope.module, &it.sig, &it.block));
@@ -104,13 +119,16 @@ impl Index {
         }
         for def in self.defs(krate) {
             match self.item(def) {
-                Item::Fn(it) => {
-                    all.push(Function::new("", self.module_of(def), &it.sig, &it.block))
-                }
+                Item::Fn(it) => all.push(Function::new(
+                    ("", Some(def)),
+                    self.module_of(def),
+                    &it.sig,
+                    &it.block,
+                )),
                 Item::Trait(declared) => all.extend(declared.items.iter().filter_map(|member| {
                     let TraitItem::Fn(it) = member else { return None };
                     Some(Function::new(
-                        self.name(def),
+                        (self.name(def), Some(def)),
                         self.module_of(def),
                         &it.sig,
                         it.default.as_ref()?,
@@ -124,16 +142,14 @@ impl Index {
 
     /// The function that is the body of `method`, with the others of its crate.
     pub(super) fn body(&self, method: &Method) -> Option<(&Bodies, &Function)> {
-        let (def, owner) = match method.callee.as_ref()? {
-            Callee::Function(def) => (def, ""),
-            Callee::Method(def, _) => (def, self.name(*def)),
-            _ => return None,
+        let &(Callee::Function(def) | Callee::Method(def, _)) = method.callee.as_ref()? else {
+            return None;
         };
         let bodies = self.bodies_of(def.0);
         let fits =
             |it: &&Function| it.name == method.name && it.params.len() == method.inputs.len();
         // A trait may provide it, or `Deref` may lead to it.
-        let found = bodies.functions.iter().filter(fits).min_by_key(|it| it.owner != owner)?;
+        let found = bodies.functions.iter().filter(fits).min_by_key(|it| it.def != Some(def))?;
         Some((bodies, found))
     }
 
@@ -145,8 +161,8 @@ impl Index {
     /// Whether only the type's own methods call its method `name`.
     pub(super) fn is_helper(&self, def: DefId, name: &str) -> bool {
         let callers = self.bodies_of(def.0).functions.iter().filter(|it| it.calls(name));
-        let owners = Vec::from_iter(callers.map(|it| &it.owner));
-        !owners.is_empty() && owners.iter().all(|it| *it == self.name(def))
+        let owners = Vec::from_iter(callers.map(|it| it.def));
+        !owners.is_empty() && owners.iter().all(|it| *it == Some(def))
     }
 }
 

@@ -115,13 +115,13 @@ impl Reader<'_> {
             }
             Expr::MethodCall(it) if is_self(&it.receiver) => self
                 .bodies
-                .find(&within.owner, &it.method.to_string(), it.args.len())
+                .find(within, &within.owner, &it.method.to_string(), it.args.len())
                 .zip(Some(&it.args)),
             Expr::Call(syn::ExprCall { func, args, .. }) => {
                 let path = if let Expr::Path(it) = &**func { Some(&it.path) } else { None };
                 let callee = path
                     .map(|it| within.callee(it))
-                    .and_then(|(owner, name)| self.bodies.find(&owner, &name, args.len()));
+                    .and_then(|(owner, name)| self.bodies.find(within, &owner, &name, args.len()));
                 callee.filter(|it| !it.has_receiver).zip(Some(args))
             }
             _ => None,
@@ -246,6 +246,22 @@ mod tests {
             if size == 8 { panic!(\"eight\") } let twice = size * 2; self.inner(twice)";
         let expected = ["size > 0", "size != 3", "(size % 2) == 0", "size != 8", "(size * 2) < 9"];
         assert_eq!(checks(body), expected);
+    }
+
+    #[test]
+    fn types_of_one_name_each_have_their_own_checks() {
+        let module = |name: &str, most: u8| {
+            format!(
+                "pub mod {name} {{ pub struct Subject; impl Subject {{
+                    pub fn call(&self, size: u8) {{ assert!(size != {most}); self.inner(size) }}
+                    fn inner(&self, size: u8) {{ assert!(size < {most}) }} }} }}"
+            )
+        };
+        let Library { index, krate, .. } = Library::of(&(module("small", 1) + &module("large", 9)));
+        let checks = index.defs(krate).flat_map(|def| index.methods(def));
+        let checks = checks.filter(|it| it.name == "call").flat_map(|it| index.checks(&it));
+        let texts = Vec::from_iter(checks.map(|it| it.condition.to_token_stream().to_string()));
+        assert_eq!(texts, ["size != 1", "size < 1", "size != 9", "size < 9"]);
     }
 
     #[test]
