@@ -152,7 +152,12 @@ impl Diagnostic<'_> {
             .saved
             .iter()
             .for_each(|it| self.remark("note", &format!("saved in {it}; commit that file")));
-        details.next_step.iter().for_each(|it| self.remark("help", it));
+        let label = if details.faults.iter().filter(|it| !it.known).count() > 1 {
+            "help with the first"
+        } else {
+            "help"
+        };
+        details.next_step.iter().for_each(|it| self.remark(label, it));
     }
 
     fn rerun(&mut self) {

@@ -31,7 +31,7 @@ pub fn advice(executor: &Executor, found: &Found) -> String {
     // The test can't read the docs, so it may have excused the wrong one of the two.
     match rival.and_then(|it| Some((&it.witness, it.kind.panic()?))) {
         Some((witness, panic)) => format!(
-            "fix this panic or the one that `may_panic` excuses, whichever is not documented. The other is at {}, after {}: {}. If both are documented, allow one more with `may_panic_up_to`, or run `cargo pac accept --faults`",
+            "fix this panic or the one that `may_panic` excuses, whichever is not documented. The other is at {}, after {}: {}. If both are documented, allow one more with `may_panic_up_to(2, || ..)`, or run `cargo pac accept --faults`",
             panic.place_in_crate(),
             text::sequence(witness),
             text::shortened(&panic.said(), 80)
