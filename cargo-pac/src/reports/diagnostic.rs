@@ -82,7 +82,7 @@ impl Diagnostic<'_> {
             .iter()
             .skip(MOST_IN_FULL)
             .for_each(|it| self.remark("also", &shortened(&it.reason, MOST_CHARACTERS)));
-        self.advice();
+        self.advice(if faults.len() > 1 { "help with the first" } else { "help" });
         let actions =
             String::from_iter(faults[0].witness.iter().map(|it| format!(" {}", shell_word(it))));
         let replay = format!("cargo pac replay {}{actions}", shell_word(&self.result.report.name));
@@ -111,7 +111,7 @@ impl Diagnostic<'_> {
                 self.remark("then", &rest.describe(Verdict::Changed));
             }
         }
-        self.advice();
+        self.advice("help");
     }
 
     fn change(&mut self, change: &Difference, against: &str) {
@@ -132,7 +132,7 @@ impl Diagnostic<'_> {
         facts
             .filter(|it| shown.contains(&it.0))
             .for_each(|(label, fact)| self.remark(label, &fact));
-        self.advice();
+        self.advice("help");
         if !self.result.is_error {
             self.rerun();
         }
@@ -143,7 +143,8 @@ impl Diagnostic<'_> {
         self.result.failures().iter().for_each(|reason| self.heading(reason, None));
     }
 
-    fn advice(&mut self) {
+    /// The next step comes last, after its `label`.
+    fn advice(&mut self, label: &str) {
         let report = &self.result.report;
         let details = &report.details;
         report.warnings.iter().for_each(|it| self.remark("warning", it));
@@ -152,11 +153,6 @@ impl Diagnostic<'_> {
             .saved
             .iter()
             .for_each(|it| self.remark("note", &format!("saved in {it}; commit that file")));
-        let label = if details.faults.iter().filter(|it| !it.known).count() > 1 {
-            "help with the first"
-        } else {
-            "help"
-        };
         details.next_step.iter().for_each(|it| self.remark(label, it));
     }
 
