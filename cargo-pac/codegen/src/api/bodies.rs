@@ -33,7 +33,8 @@ pub struct Bodies {
 
 impl Function {
     fn new(
-        (owner, def): (&str, Option<DefId>),
+        owner: &str,
+        def: Option<DefId>,
         module: ModuleId,
         signature: &Signature,
         body: &Block,
@@ -83,7 +84,7 @@ impl Function {
 }
 
 impl Bodies {
-    /// Where several modules have one of these names, it is the one nearest to the `caller`.
+    /// If several functions fit, it prefers one of the `caller`'s own type, and then one in its module.
     pub fn find(
         &self,
         caller: &Function,
@@ -110,25 +111,23 @@ impl Index {
             let is_derived =
                 it.item.attrs.iter().any(|it| it.path().is_ident("automatically_derived"));
             let def = scope.ty(&it.item.self_ty).without_refs().def();
-            let owner = (def.map_or("", |def| self.name(def)), def);
+            let owner = def.map_or("", |def| self.name(def));
             for member in it.item.items.iter().filter(|_| !is_derived) {
                 if let ImplItem::Fn(it) = member {
-                    all.push(Function::new(owner, scope.module, &it.sig, &it.block));
+                    all.push(Function::new(owner, def, scope.module, &it.sig, &it.block));
                 }
             }
         }
         for def in self.defs(krate) {
             match self.item(def) {
-                Item::Fn(it) => all.push(Function::new(
-                    ("", Some(def)),
-                    self.module_of(def),
-                    &it.sig,
-                    &it.block,
-                )),
+                Item::Fn(it) => {
+                    all.push(Function::new("", Some(def), self.module_of(def), &it.sig, &it.block))
+                }
                 Item::Trait(declared) => all.extend(declared.items.iter().filter_map(|member| {
                     let TraitItem::Fn(it) = member else { return None };
                     Some(Function::new(
-                        (self.name(def), Some(def)),
+                        self.name(def),
+                        Some(def),
                         self.module_of(def),
                         &it.sig,
                         it.default.as_ref()?,

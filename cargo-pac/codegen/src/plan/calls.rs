@@ -91,19 +91,7 @@ impl Planner<'_> {
         {
             return Some("It can't give an error, so it panics when there is no room.".to_owned());
         }
-        let is_wrapper = INDEXED.contains(&&*method.name)
-            && method.output.payload().is_none()
-            && self.index.body_calls(method, &[&method.name]);
-        let remark = match docs::wrapped_type(&method.docs, &method.name).filter(|_| is_wrapper) {
-            Some("String") => Some(
-                "As a `String` does, it panics if an index is out of bounds or inside a character.",
-            ),
-            Some(_) if method.name != "truncate" => {
-                Some("As a `Vec` does, it panics if an index is out of bounds.")
-            }
-            _ => None,
-        };
-        if let Some(remark) = remark {
+        if let Some(remark) = self.wrapped_panic(method) {
             return Some(remark.to_owned());
         }
         let is_settings = |ty: &Ty| {
@@ -116,6 +104,24 @@ impl Planner<'_> {
             outer.is_for_start && outer.name.is_empty() && method.output.payload().is_none();
         (is_maker && takes_settings && !self.graph.reach(method).panics.is_empty())
             .then(|| CHECKS_SETTINGS.to_owned())
+    }
+
+    /// When `method` panics, if it only wraps the method of its name on a sequence of the standard library.
+    fn wrapped_panic(&self, method: &Method) -> Option<&'static str> {
+        let is_wrapper = INDEXED.contains(&&*method.name)
+            && method.output.payload().is_none()
+            && self.index.body_calls(method, &[&method.name]);
+        if !is_wrapper {
+            return None;
+        }
+        match docs::wrapped_type(&method.docs, &method.name)? {
+            "String" => Some(
+                "As a `String` does, it panics if an index is out of bounds or inside a character.",
+            ),
+            // Only a text has lengths that it can't be cut to.
+            _ if method.name == "truncate" => None,
+            _ => Some("As a `Vec` does, it panics if an index is out of bounds."),
+        }
     }
 
     /// The arguments of `method`, which is that of `member` with types for its parameters.

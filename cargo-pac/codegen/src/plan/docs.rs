@@ -114,7 +114,7 @@ pub fn fails(docs: &str) -> Option<String> {
     texts.find(|text| affirms(text, &["fails if", "fails when"])).map(|text| text.trim().to_owned())
 }
 
-/// The sequence of the standard library whose `method` it says that this one is like, with no exception.
+/// Gives `Vec` for docs such as "See `Vec::insert`", if `method` is `insert` and they name no difference.
 pub fn wrapped_type(docs: &str, method: &str) -> Option<&'static str> {
     let text: String = paragraphs(docs).into_iter().map(|it| it.1).collect();
     let is_like = affirms(&text, &["see ", "same as ", "like ", "equivalent to ", "identical to "])

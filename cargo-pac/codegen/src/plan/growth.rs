@@ -4,7 +4,7 @@ use super::{Access, Handling, PartId, Planner, Role, Step, Value};
 use crate::api::{Effect, Growth, Method, Receiver, Ty};
 
 const LARGEST_DOUBLED: usize = 4_096;
-/// For the `Debug` text of a whole value, which is some times longer than its data.
+/// For the `Debug` text of a whole value, which is several times as long as its data.
 const LONGEST_DOUBLED_TEXT: usize = 4 * LARGEST_DOUBLED;
 const MOST_DOUBLINGS: usize = 8;
 const MOST_MULTIPLICATIONS: usize = 2;
