@@ -12,7 +12,7 @@ pub const STUCK_ADVICE: &str = "give the system a way back; or show the one that
 pub fn fatal_advice(sort: FaultSort, message: &str) -> &'static str {
     match sort {
         FaultSort::Crash if message.contains("memory allocation of") => {
-            "fix it; or, if the sequence only asks for that much data, bound its argument with `#[action(range = ..)]`, or its repeats with `require(times_before() < 8)?`"
+            "fix it; or, if the sequence only asks for that much data, bound its argument with `#[action(range = ..)]`, or skip the step once the data is large, as in `require(text.len() <= 4096)?`"
         }
         FaultSort::Hang => {
             "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
