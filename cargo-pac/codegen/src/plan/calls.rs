@@ -115,6 +115,14 @@ impl Planner<'_> {
             return None;
         }
         match docs::wrapped_type(&method.docs, &method.name)? {
+            // These make one check, where the others check the bounds first.
+            "String"
+                if ["insert", "insert_str", "split_off", "truncate"].contains(&&*method.name) =>
+            {
+                Some(
+                    "As a `String` does, it panics if the index is not at the edge of a character.",
+                )
+            }
             "String" => Some(
                 "As a `String` does, it panics if an index is out of bounds or inside a character.",
             ),
@@ -298,9 +306,11 @@ mod tests {
             impl Subject {
                 /// See [`String::truncate`].
                 pub fn truncate(&mut self, at: usize) { self.0.truncate(at) }
+                /// See [`String::remove`].
+                pub fn remove(&mut self, at: usize) { self.0.remove(at); }
             }",
         )
-        .has(&["may_panic_up_to(2,"]);
+        .has(&["Op::Truncate(at) => may_panic(", "Op::Remove(at) => may_panic_up_to(2,"]);
     }
 
     #[test]

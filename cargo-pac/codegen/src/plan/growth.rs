@@ -15,8 +15,8 @@ const MULTIPLYING: [&str; 5] = ["grow", "double", "within", "repeat", "duplicate
 const JOINING: [&str; 7] = ["add", "append", "concat", "extend", "insert", "merge", "push"];
 
 impl Planner<'_> {
-    /// Has each such step skipped once the value is large. Only a step that adds the spare is ever skipped by its
-    /// count alone: any other may be the type's main method, and its faults may take many calls.
+    /// Has each such step skipped once the value is large. A step is skipped by its count alone only if it adds
+    /// the spare to a value that shows no size: any other may be the type's main method, and its faults may take many calls.
     pub(super) fn limit_growth(&mut self, ty: &Ty) {
         let (Some(main), spare, members) =
             (self.part(Role::Core, ty), self.part(Role::Spare, ty), self.members(ty))
@@ -42,9 +42,11 @@ impl Planner<'_> {
                 || self.graph.reach(it).effects.contains(&Effect::WritesShared)
         });
         let copies = self.index.self_copies(writers.into_iter());
-        let is_small =
-            if copies.is_empty() { None } else { self.is_small(main, getters).or(length.clone()) };
+        let is_small = self.is_small(main, getters).or(length.clone());
         let count = |most: usize| format!("@[pac_runtime::drive::times_before]() < {most}");
+        // The first calls are not measured, which saves time, and lets a value that starts large make them.
+        let count_or_size =
+            |most| Some(Value::code(format!("{} || $0", count(most)), [is_small.clone()?]));
         let changes = |step: &Step| {
             step.mutates
                 || matches!(step.handling, Handling::Store { .. })
@@ -70,18 +72,14 @@ impl Planner<'_> {
                     && length.is_none()
                     && self.index.holds_any(ty, &["Vec", "String"]) =>
                 {
-                    Some(Value::code(count(MOST_DOUBLINGS), []))
+                    count_or_size(MOST_DOUBLINGS).or(Some(Value::code(count(MOST_DOUBLINGS), [])))
                 }
                 () if has(&MULTIPLYING[2..]) || has(&JOINING) && uses_spare => length.clone(),
                 () => None,
             };
-            // The first calls are not measured, which saves time, and lets a value that starts large make them.
-            let limit = limit.or_else(|| {
-                let most = match growth? {
-                    Growth::Doubles => MOST_DOUBLINGS,
-                    Growth::Multiplies => MOST_MULTIPLICATIONS,
-                };
-                Some(Value::code(format!("{} || $0", count(most)), [is_small.clone()?]))
+            let limit = limit.or_else(|| match growth? {
+                Growth::Doubles => count_or_size(MOST_DOUBLINGS),
+                Growth::Multiplies => count_or_size(MOST_MULTIPLICATIONS),
             });
             self.plan.sets[0].arms[nth].steps.iter_mut().for_each(|it| it.limit.clone_from(&limit));
         }
@@ -132,9 +130,15 @@ mod tests {
     }
 
     #[test]
-    fn with_no_length_such_steps_are_counted() {
-        driver("#[derive(Default)] pub struct Subject(Vec<u8>); impl Subject { pub fn append(&mut self, other: &Self) {} }")
-            .has(&["Op::Append => { require(times_before() < 8)?;"]);
+    fn with_no_length_such_steps_go_by_the_size_that_shows_or_else_are_counted() {
+        let joined = |derived: &str| {
+            driver(&format!(
+                "#[derive(Default, {derived})] pub struct Subject(Vec<u8>);
+                impl Subject {{ pub fn append(&mut self, other: &Self) {{}} }}"
+            ))
+        };
+        joined("Debug").has(&["require(times_before() < 8 || format!(\"{:?}\", subject).len()"]);
+        joined("").has(&["Op::Append => { require(times_before() < 8)?;"]);
     }
 
     #[test]
