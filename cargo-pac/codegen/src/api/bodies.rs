@@ -15,7 +15,7 @@ pub struct Function {
     /// The name of its type or its trait. A free function has none.
     pub owner: String,
     /// That type or trait, or the free function itself. It tells apart those that share a name.
-    def: Option<DefId>,
+    pub def: Option<DefId>,
     pub name: String,
     pub module: ModuleId,
     /// The names of its parameters, `self` aside. A pattern has an empty one.
@@ -64,6 +64,11 @@ impl Function {
         }
     }
 
+    /// Orders the functions that a name may mean: those of the `caller`'s own type, and then those in its module.
+    fn distance_from(&self, caller: &Self) -> (bool, bool) {
+        (self.def != caller.def, self.module != caller.module)
+    }
+
     pub fn visit<'f>(&'f self, visitor: &mut impl Visit<'f>) {
         self.statements.iter().flatten().for_each(|it| visitor.visit_stmt(it));
     }
@@ -84,7 +89,7 @@ impl Function {
 }
 
 impl Bodies {
-    /// If several functions fit, it prefers one of the `caller`'s own type, and then one in its module.
+    /// The function that `caller` most likely means by `owner::name`.
     pub fn find(
         &self,
         caller: &Function,
@@ -95,7 +100,15 @@ impl Bodies {
         self.functions
             .iter()
             .filter(|it| it.owner == owner && it.name == name && it.params.len() == params)
-            .min_by_key(|it| (it.def != caller.def, it.module != caller.module))
+            .min_by_key(|it| it.distance_from(caller))
+    }
+
+    /// The method that `caller` most likely means by this name, on a receiver of unknown type.
+    pub fn find_method(&self, caller: &Function, name: &str, params: usize) -> Option<&Function> {
+        self.functions
+            .iter()
+            .filter(|it| it.has_receiver && it.name == name && it.params.len() == params)
+            .min_by_key(|it| it.distance_from(caller))
     }
 }
 

@@ -90,8 +90,8 @@ impl Index {
         if let Some((bodies, function)) = self.body(method) {
             let own = Origin { place: Place::new(), is_multiplied: false };
             let variables = BTreeMap::from([("self".to_owned(), own)]);
-            Reader { bodies, variables, iterated: Vec::new(), depth: 0, flows: &mut flows }
-                .function(function);
+            let iterated = Vec::new();
+            Reader { bodies, function, variables, iterated, depth: 0, flows: &mut flows }.read();
         }
         flows
     }
@@ -100,6 +100,7 @@ impl Index {
 /// Goes through one function, and the crate's methods that it calls.
 struct Reader<'r> {
     bodies: &'r Bodies,
+    function: &'r Function,
     variables: BTreeMap<String, Origin>,
     /// What the `for` loops around the current expression go through.
     iterated: Vec<Place>,
@@ -108,9 +109,9 @@ struct Reader<'r> {
 }
 
 impl Reader<'_> {
-    /// Gives the origin of its result.
-    fn function(&mut self, function: &Function) -> Option<Origin> {
-        self.statements(function.statements.as_deref()?)
+    /// Gives the origin of the function's result.
+    fn read(&mut self) -> Option<Origin> {
+        self.statements(self.function.statements.as_deref()?)
     }
 
     fn statements(&mut self, statements: &[Stmt]) -> Option<Origin> {
@@ -237,16 +238,14 @@ impl Reader<'_> {
             let is_each = last.as_ref().is_some_and(|it| self.iterated.contains(&it.place));
             self.note(last, receiver.clone(), is_each && name.starts_with("push"));
         }
-        let is_callee = |it: &&Function| {
-            it.name == name && it.has_receiver && it.params.len() == arguments.len()
-        };
-        let callee = self.bodies.functions.iter().find(is_callee);
+        let callee = self.bodies.find_method(self.function, name, arguments.len());
         let result = callee.filter(|_| self.depth < DEEPEST_CALL).and_then(|callee| {
             let own = [("self".to_owned(), receiver.clone())];
             let given = callee.params.iter().cloned().zip(arguments.clone()).chain(own);
             let variables = given.filter_map(|(name, origin)| Some((name, origin?))).collect();
             let (bodies, iterated, depth) = (self.bodies, self.iterated.clone(), self.depth + 1);
-            Reader { bodies, variables, iterated, depth, flows: self.flows }.function(callee)
+            Reader { bodies, function: callee, variables, iterated, depth, flows: self.flows }
+                .read()
         });
         // On a field, the name may as well be that of a method of `std`.
         let mut origin = match receiver? {
@@ -278,7 +277,8 @@ mod tests {
 
     fn growth(body: &str) -> Option<Growth> {
         let library = Library::of(&format!(
-            "pub struct Subject {{ text: String, clipboard: String, out: String, rows: Vec<String> }}
+            "pub struct Log; impl Log {{ fn type_in(&mut self, text: &str) {{}} }}
+            pub struct Subject {{ text: String, clipboard: String, out: String, rows: Vec<String> }}
             impl Subject {{
                 pub fn call(&mut self, at: usize, given: &str) {{ {body} }}
                 pub fn copy(&mut self) {{ self.clipboard = self.selection().to_owned(); }}

@@ -115,7 +115,7 @@ impl Index {
             .functions
             .iter()
             .enumerate()
-            .filter(|it| (&it.1.owner, &it.1.name) == (&function.owner, &function.name));
+            .filter(|it| (it.1.def, &it.1.name) == (function.def, &function.name));
         let params = namesakes
             .filter_map(|(place, it)| Some(Variable::Local(place, it.params.get(nth)?.clone())));
         params
