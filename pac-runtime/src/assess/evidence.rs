@@ -104,14 +104,18 @@ fn fallible(executor: &Executor) -> Vec<(String, bool)> {
         return Vec::new();
     }
     let (by_kind, banned) = (executor.outcomes_by_kind(), executor.banned());
+    let failing_unseen = executor.calls_that_fail_unseen();
     let calls = |call_of: fn(&str) -> &str| {
         let allowed = executor.vocabulary.actions().iter().filter(|it| !banned.contains(it));
         let mut calls = SortedMap::from_iter(
             allowed.map(|it| (call_of(&kind_of(it)).to_owned(), Outcomes::default())),
         );
-        by_kind.iter().for_each(|(kind, own)| {
-            calls.get_mut(call_of(kind)).into_iter().for_each(|it| it.add(*own))
-        });
+        for (kind, own) in by_kind.iter() {
+            let has_succeeded = own.has_succeeded && !failing_unseen.contains(&variant_of(kind));
+            if let Some(call) = calls.get_mut(call_of(kind)) {
+                call.add(Outcomes { has_succeeded, ..*own });
+            }
+        }
         // A call that always ends in a known fault is excused, as long as some other call works.
         let is_excused = calls.values().any(|it| it.has_succeeded);
         let fallible = calls.into_iter().filter(|(call, it)| match it.has_faulted {

@@ -127,6 +127,44 @@ fn a_symbol_that_ends_no_accepted_sequence_is_not_held_against_a_recogniser() {
     }
     let is_even = |bits: &[Bit]| bits.last() == Some(&Bit::Zero);
     assert_verdict(Adequacy::sequences(Bit::all, is_even), Verdict::Adequate, "");
+
+    // No operator ends a sum either, but the answer depends on each.
+    let is_sum = |text: &[char]| {
+        text.len() % 2 == 1
+            && text.iter().enumerate().all(|(nth, &it)| (it == '1') == (nth % 2 == 0))
+    };
+    for seed in 0..5 {
+        let test = Adequacy::sequences(|| vec!['1', '+', '-', '*', '/'], is_sum).seed(seed);
+        assert_verdict(test, Verdict::Adequate, "");
+    }
+}
+
+#[test]
+fn calls_that_always_fail_are_named_where_only_the_last_step_is_answered() {
+    #[derive(Action, Clone, Copy, Debug, PartialEq)]
+    enum Op {
+        Push,
+        Pop,
+        Unlock(bool),
+        Withdraw,
+        Transfer,
+    }
+    // A stack of any depth has no closed model.
+    for (most, works) in [(2, false), (u32::MAX, false), (2, true)] {
+        let last = move |ops: &[Op]| {
+            let mut depth = 0;
+            ops.iter().fold(true, |_, op| match op {
+                Op::Push => (depth < most).then(|| depth += 1).is_some(),
+                Op::Pop => (depth > 0).then(|| depth -= 1).is_some(),
+                Op::Unlock(_) | Op::Withdraw | Op::Transfer => works && depth > 0,
+            })
+        };
+        let test = Adequacy::sequences(Op::all, last);
+        match works {
+            true => assert_verdict(test, Verdict::Adequate, ""),
+            false => assert_verdict(test, Verdict::Inconclusive, "`Transfer`, `Unlock`, `Withdraw`"),
+        }
+    }
 }
 
 #[test]

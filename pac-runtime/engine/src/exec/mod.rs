@@ -7,6 +7,7 @@ mod drawn;
 mod fault;
 mod faults;
 mod first_reaches;
+mod last_steps;
 mod laws;
 mod progress;
 mod queries;
