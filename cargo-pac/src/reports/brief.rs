@@ -3,7 +3,7 @@
 use super::content::CAVEAT;
 use super::{diagnostic, verbose};
 use crate::gate::{Summary, TestResult};
-use crate::terminal::{self, BAD, DOUBTFUL, GOOD, style};
+use crate::terminal::{self, BAD, GOOD, style};
 use pac_engine::text::{counted, printable, rate, whole_percent};
 use unicode_width::UnicodeWidthStr;
 
@@ -23,17 +23,17 @@ pub fn render(summary: &Summary) -> String {
         .chain(remarks_of_run(summary));
     let ignored =
         summary.ignored.iter().map(|it| format!("ignored   {}", printable(&it.to_string())));
-    let lines = rows(&passes, summary.packages.len() > 1).into_iter().chain(ignored);
-    blocks.push(
-        Vec::from_iter(lines.chain(remarks.map(|it| terminal::wrapped(&it, "", "  ")))).join("\n"),
-    );
-    let ending = [
-        summary.passed().then(|| legend(&passes)).flatten(),
-        summary.passed().then(|| CAVEAT.to_owned()),
-        Some(decision(summary)),
-    ];
-    let ending = ending.iter().flatten().map(|it| terminal::wrapped(it, "", "  "));
-    blocks.push(Vec::from_iter(ending).join("\n"));
+    let wrapped = |line: String| terminal::wrapped(&line, "", "  ");
+    let mut lines = rows(&passes, summary.packages.len() > 1);
+    lines.extend(ignored.chain(remarks.map(wrapped)));
+    blocks.push(lines.join("\n"));
+    let mut ending = Vec::new();
+    if summary.passed() {
+        ending.extend(legend(&passes).map(wrapped));
+        ending.push(wrapped(CAVEAT.to_owned()));
+    }
+    ending.push(wrapped(decision(summary)));
+    blocks.push(ending.join("\n"));
     blocks.retain(|it| !it.is_empty());
     blocks.join("\n\n")
 }
@@ -98,16 +98,10 @@ fn cells(result @ TestResult { report, .. }: &TestResult, names_package: bool) -
 }
 
 /// What a pass needs to say beside its line.
-fn remarks(TestResult { report, .. }: &TestResult) -> Vec<String> {
-    let warning = format!("{DOUBTFUL}warning{DOUBTFUL:#}");
-    let warnings = report.warnings.iter().map(|it| (&*warning, it.clone()));
+fn remarks(result @ TestResult { report, .. }: &TestResult) -> Vec<String> {
     let facts = report.facts().into_iter().filter(|(label, _)| SHOWN.contains(label));
-    let notes = report.details.urgent_notes.iter().map(|it| ("note", it.clone()));
-    let mut lines = Vec::new();
-    let mut add = |(label, text): (&str, String)| {
-        lines.push(format!("{label}: {}: {}", printable(&report.name), printable(&text)))
-    };
-    warnings.for_each(&mut add);
-    facts.chain(notes).for_each(add);
+    let mut lines = verbose::warnings(result);
+    lines.extend(facts.map(|(label, fact)| verbose::remark(label, report, &fact)));
+    lines.extend(report.details.urgent_notes.iter().map(|it| verbose::remark("note", report, it)));
     lines
 }

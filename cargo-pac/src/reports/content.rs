@@ -28,7 +28,6 @@ pub const FIGURES: [&str; 6] = ["BCR", "at least", "needed", "code", "states", "
 /// The cells under [`FIGURES`].
 pub fn figures(result: &TestResult) -> [String; 6] {
     let report = &result.report;
-    let score = |value: Option<f64>| value.map_or("-".to_owned(), rate);
     [
         score(report.bcr),
         score(report.bcr_lower),
@@ -37,6 +36,11 @@ pub fn figures(result: &TestResult) -> [String; 6] {
         states(report),
         grouped(report.executions),
     ]
+}
+
+/// A score as a table's cell.
+pub fn score(value: Option<f64>) -> String {
+    value.map_or("-".to_owned(), rate)
 }
 
 /// The share of its type's lines that the test ran.

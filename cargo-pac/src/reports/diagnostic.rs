@@ -35,11 +35,11 @@ pub fn render(result: &TestResult) -> String {
 impl Diagnostic<'_> {
     fn heading(&mut self, text: &str, place: Option<&str>) {
         let TestResult { report, file, line, .. } = self.result;
-        let (word, style) = (
-            content::status(self.result),
-            if report.passed() { BAD } else { style(report.verdict) },
-        );
-        self.lines.extend(self.lines.first().map(|_| String::new()));
+        let word = content::status(self.result);
+        let style = if report.passed() { BAD } else { style(report.verdict) };
+        if !self.lines.is_empty() {
+            self.lines.push(String::new());
+        }
         let heading =
             format!("{style}{word}{style:#} {}: {}", printable(&report.name), printable(text));
         self.lines.push(wrapped(&heading, "", "  "));
@@ -78,10 +78,9 @@ impl Diagnostic<'_> {
                 self.calls(&fault.witness);
             }
         }
-        faults
-            .iter()
-            .skip(MOST_IN_FULL)
-            .for_each(|it| self.remark("also", &shortened(&it.reason, MOST_CHARACTERS)));
+        for fault in faults.iter().skip(MOST_IN_FULL) {
+            self.remark("also", &shortened(&fault.reason, MOST_CHARACTERS));
+        }
         self.advice(if faults.len() > 1 { "help with the first" } else { "help" });
         let actions =
             String::from_iter(faults[0].witness.iter().map(|it| format!(" {}", shell_word(it))));
@@ -129,9 +128,9 @@ impl Diagnostic<'_> {
         self.heading(&report.reason, None);
         let facts = report.facts().into_iter().chain(content::coverage(self.result));
         let shown = [report.details.metric.name(), "code", "never ran"];
-        facts
-            .filter(|it| shown.contains(&it.0))
-            .for_each(|(label, fact)| self.remark(label, &fact));
+        for (label, fact) in facts.filter(|it| shown.contains(&it.0)) {
+            self.remark(label, &fact);
+        }
         self.advice("help");
         if !self.result.is_error {
             self.rerun();
@@ -149,10 +148,9 @@ impl Diagnostic<'_> {
         let details = &report.details;
         report.warnings.iter().for_each(|it| self.remark("warning", it));
         details.urgent_notes.iter().for_each(|it| self.remark("note", it));
-        details
-            .saved
-            .iter()
-            .for_each(|it| self.remark("note", &format!("saved in {it}; commit that file")));
+        if let Some(file) = &details.saved {
+            self.remark("note", &format!("saved in {file}; commit that file"));
+        }
         details.next_step.iter().for_each(|it| self.remark(label, it));
     }
 

@@ -30,14 +30,12 @@ pub fn screen(result: &TestResult) -> String {
     if !explanation.states.is_empty() {
         block("states", &[list(&explanation.states, MOST_STATES)]);
     }
-    let (shown, more) = explanation.actions.split_at(explanation.actions.len().min(MOST_SENTENCES));
-    block("actions", shown);
-    block(
-        "",
-        &Vec::from_iter(
-            (!more.is_empty()).then(|| format!("and {} more, which --html shows", more.len())),
-        ),
-    );
+    let mut actions = explanation.actions.clone();
+    if actions.len() > MOST_SENTENCES {
+        let more = actions.split_off(MOST_SENTENCES).len();
+        actions.push(format!("and {more} more, which --html shows"));
+    }
+    block("actions", &actions);
     let rules = report.details.rules.iter().map(|note| format!("`{}` {}", note.rule, note.finding));
     block("rules", &Vec::from_iter(rules));
     block("laws", &Vec::from_iter(describe_laws(&report.details.laws)));
@@ -59,7 +57,7 @@ pub fn offered_laws(explanation: &Explanation) -> Option<String> {
     let lines = Vec::from_iter(
         held.map(|it| format!("    {}, // {}", printable(&it.law), counted(it.checks, "check"))),
     );
-    lines.first().map(|_| lines.join("\n"))
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 fn basis(result: &TestResult, explanation: &Explanation) -> String {

@@ -50,9 +50,8 @@ fn result(result: &impl Serialize) -> Result<Value> {
             !["model", "curve", "explanation", "seconds", "is_error"].contains(&name.as_str())
         });
     }
-    value
-        .get_mut("suite")
-        .and_then(Value::as_object_mut)
-        .map(|suite| suite.shift_remove("untested"));
+    if let Some(Value::Object(suite)) = value.get_mut("suite") {
+        suite.shift_remove("untested");
+    }
     Ok(value)
 }

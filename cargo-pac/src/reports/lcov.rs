@@ -27,10 +27,7 @@ fn record(FileCoverage { path, counts, functions, .. }: &FileCoverage) -> String
     lines.extend(calls.iter().map(|(_, name, count)| format!("FNDA:{count},{name}")));
     lines.push(format!("FNF:{}\nFNH:{}", calls.len(), calls.iter().filter(|it| it.2 > 0).count()));
     lines.extend(counts.iter().map(|(line, count)| format!("DA:{line},{count}")));
-    lines.push(format!(
-        "LF:{}\nLH:{}",
-        counts.len(),
-        counts.values().filter(|&&it| it > 0).count()
-    ));
+    let run = counts.values().filter(|&&it| it > 0).count();
+    lines.push(format!("LF:{}\nLH:{run}", counts.len()));
     lines.join("\n") + "\nend_of_record\n"
 }

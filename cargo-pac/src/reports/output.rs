@@ -61,6 +61,7 @@ pub struct Output {
     /// Also write Markdown here
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     markdown: Option<PathBuf>,
+
     /// Also write here which lines the tests ran, in the lcov format
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     lcov: Option<PathBuf>,

@@ -32,13 +32,9 @@ fn for_driver(result: &TestResult) -> String {
     }
     lines.extend(report.warnings.iter().map(|warning| format!("Warning: {warning}.")));
     lines.extend(remarks(suite));
-    lines.extend(
-        result
-            .file
-            .iter()
-            .filter(|_| !suite.rust.is_empty())
-            .map(|file| format!("Paste them beside the driver, in {file}.")),
-    );
+    if let Some(file) = result.file.as_ref().filter(|_| !suite.rust.is_empty()) {
+        lines.push(format!("Paste them beside the driver, in {file}."));
+    }
     [vec![comment(lines)], suite.rust.clone()].concat().join("\n\n")
 }
 
@@ -53,24 +49,23 @@ fn remarks(suite: &SuiteReport) -> Vec<String> {
     if suite.suggestions.is_empty() {
         return lines;
     }
-    lines.extend((suite.model == SuiteModel::Automaton).then(|| {
-        format!(
+    if suite.model == SuiteModel::Automaton {
+        lines.push(format!(
             "With {} more, it scores {} on new sequences, and exercises {} of the transitions.",
             counted(suite.suggestions.len(), "test"),
             suite.bcr_with_suggestions.map_or("unknown".to_owned(), rate),
             whole_percent(suite.transition_coverage_with_suggestions),
-        )
-    }));
+        ));
+    }
     lines.push(CAVEAT.to_owned());
     lines
 }
 
 /// For `assess`, which has no Rust to paste beside.
 pub fn listing(suite: &SuiteReport) -> String {
-    let sequences = suite
-        .suggestions
-        .iter()
-        .zip(1..)
-        .map(|(actions, number)| format!("{number:>3}. {}", text::sequence(actions)));
-    remarks(suite).into_iter().chain(sequences).collect::<Vec<_>>().join("\n")
+    let mut lines = remarks(suite);
+    for (number, actions) in (1..).zip(&suite.suggestions) {
+        lines.push(format!("{number:>3}. {}", text::sequence(actions)));
+    }
+    lines.join("\n")
 }

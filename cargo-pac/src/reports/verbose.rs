@@ -5,7 +5,7 @@ use super::content::{self, CAVEAT};
 use crate::gate::{Summary, TestResult};
 use crate::terminal::{BAD, DOUBTFUL, style};
 use anstyle::Style;
-use pac_engine::text::{grouped, printable, rate};
+use pac_engine::text::{grouped, printable};
 use pac_runtime::{Report, Verdict};
 use unicode_width::UnicodeWidthStr;
 
@@ -35,19 +35,13 @@ pub fn render(summary: &Summary) -> String {
 
 /// A result from outside any package.
 fn standalone(result: &TestResult) -> String {
-    let suggestions = result
-        .report
-        .details
-        .suite
-        .as_ref()
-        .map(super::suggestions::listing)
-        .filter(|text| !text.is_empty());
-    let stopped = (result.report.passed() && !result.passed()).then(|| failure(result));
-    [Some(block(&result.report)), suggestions, stopped]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let mut blocks = vec![block(&result.report)];
+    let suggestions = result.report.details.suite.iter().map(super::suggestions::listing);
+    blocks.extend(suggestions.filter(|text| !text.is_empty()));
+    if result.report.passed() && !result.passed() {
+        blocks.push(failure(result));
+    }
+    blocks.join("\n\n")
 }
 
 /// A verdict explains itself. An adequate test that fails needs the gate's reasons.
@@ -62,12 +56,8 @@ fn failure(result: &TestResult) -> String {
         let facts = String::from_iter(facts.map(|(label, fact)| format!("\n  {label:<9} {fact}")));
         return block(&result.report) + &facts + &plain.unwrap_or_default();
     }
-    let reasons: Vec<String> = result.failures();
-    format!(
-        "{BAD}stopped{BAD:#} {}\n  {}",
-        printable(&result.id().to_string()),
-        reasons.join("\n  ")
-    )
+    let reasons = result.failures().join("\n  ");
+    format!("{BAD}stopped{BAD:#} {}\n  {reasons}", printable(&result.id().to_string()))
 }
 
 /// The whole report, with its verdict in colour.
@@ -76,11 +66,14 @@ pub fn block(report: &Report) -> String {
     report.to_string().replacen(&verdict, &format!("{style}{verdict}{style:#}"), 1)
 }
 
+/// One line about a test, such as "note: shop: …".
+pub(super) fn remark(label: &str, report: &Report, text: &str) -> String {
+    format!("{label}: {}: {}", printable(&report.name), printable(text))
+}
+
 /// What an approximate pass rests on. A failure has said so in full.
-fn survey(result: &TestResult) -> Option<String> {
-    let Report { name, details, .. } = &result.report;
-    let line = format!("approximate: {name}: {}", details.survey.as_ref()?.in_brief());
-    Some(printable(&line).into_owned())
+fn survey(TestResult { report, .. }: &TestResult) -> Option<String> {
+    Some(remark("approximate", report, &report.details.survey.as_ref()?.in_brief()))
 }
 
 /// What a pass drew, compared and called, and what it left out.
@@ -99,14 +92,13 @@ fn data(result: &TestResult) -> Vec<String> {
         "code",
         "never ran",
     ];
-    let name = printable(&result.report.name);
     let facts = content::facts(result).into_iter().filter(|(label, _)| LABELS.contains(label));
-    facts.map(|(label, fact)| format!("{label}: {name}: {fact}")).collect()
+    facts.map(|(label, fact)| remark(label, &result.report, &fact)).collect()
 }
 
 /// The table is about the driver's own test, so a suite gets lines of its own.
 pub(super) fn suite(result: &TestResult) -> Vec<String> {
-    let Report { name, details, .. } = &result.report;
+    let details = &result.report.details;
     let Some(suite) = &details.suite else { return Vec::new() };
     let has_advice = !suite.suggestions.is_empty() || !suite.gaps.is_empty();
     let advice = has_advice
@@ -117,21 +109,18 @@ pub(super) fn suite(result: &TestResult) -> Vec<String> {
         .filter(|ratchet| ratchet.written)
         .map(|ratchet| ratchet.reason.clone());
     let lines = suite.describe(details.metric).into_iter().chain(advice).chain(written);
-    lines.map(|line| printable(&format!("suite: {name}: {line}")).into_owned()).collect()
+    lines.map(|line| remark("suite", &result.report, &line)).collect()
 }
 
-fn warnings(result: &TestResult) -> impl Iterator<Item = String> {
-    let name = printable(&result.report.name);
-    result.report.warnings.iter().map(move |warning| {
-        format!("{DOUBTFUL}warning{DOUBTFUL:#}: {name}: {}", printable(warning))
-    })
+pub(super) fn warnings(TestResult { report, .. }: &TestResult) -> Vec<String> {
+    let label = format!("{DOUBTFUL}warning{DOUBTFUL:#}");
+    report.warnings.iter().map(|warning| remark(&label, report, warning)).collect()
 }
 
 /// The columns that are flush left. The others hold figures.
 const WORDS: [&str; 4] = ["verdict", "claim", "test", "target"];
 
 fn table(summary: &Summary) -> String {
-    let figure = |value: Option<f64>| value.map_or("-".to_owned(), rate);
     let heading = [
         "verdict",
         "claim",
@@ -150,9 +139,9 @@ fn table(summary: &Summary) -> String {
             report.verdict.to_string(),
             report.claim.map_or("-".to_owned(), |claim| claim.to_string()),
             printable(&report.name).into_owned(),
-            figure(report.bcr),
-            figure(report.bcr_lower),
-            figure(report.details.baseline),
+            content::score(report.bcr),
+            content::score(report.bcr_lower),
+            content::score(report.details.baseline),
             content::code(result),
             content::states(report),
             grouped(report.executions),

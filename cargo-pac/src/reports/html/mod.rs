@@ -40,9 +40,8 @@ struct Section<'s> {
 }
 
 pub fn render(summary: &Summary) -> Result<String> {
-    let mut bytes = 0;
-    let section = |(place, result): (usize, _)| {
-        let result: &TestResult = result;
+    let (mut tests, mut bytes) = (Vec::new(), 0);
+    for (place, result) in summary.results.iter().enumerate() {
         let explanation = result.explanation.as_ref();
         let names = explanation.map_or(Vec::new(), |it| it.states.clone());
         let marks = Marks { names, ..marks(&result.report) };
@@ -51,16 +50,15 @@ pub fn render(summary: &Summary) -> Result<String> {
         let model = model.filter(|_| bytes < MOST_DIAGRAM_BYTES);
         let diagram = model.map(|model| diagram::inline_svg(model, &marks));
         bytes += diagram.as_ref().map_or(0, String::len);
-        Section {
+        tests.push(Section {
             result,
             is_open: place == 0 || place < MOST_OPEN && !result.passed(),
             witnesses: marks.witnesses.iter().map(|witness| sequence(witness)).collect(),
             diagram,
             listings: result.code.as_ref().map_or(Vec::new(), source::listings),
             curve: curve::Chart::new(&result.report.details.curve, result.threshold()),
-        }
-    };
-    let tests = summary.results.iter().enumerate().map(section).collect();
+        });
+    }
     Ok(Page { summary, tests }.render()?)
 }
 

@@ -21,16 +21,10 @@ pub(super) fn listings(code: &CodeCoverage) -> Vec<Listing<'_>> {
             && let Some((first, (_, last))) =
                 unreached.lines.first().and_then(|it| file.functions.range(..=it).next_back())
         {
-            let own = file
-                .source
-                .iter()
-                .flat_map(|it| it.lines())
-                .zip(1..)
-                .filter(|it| (first..=last).contains(&&it.1));
-            lines.extend(
-                own.take(room)
-                    .map(|(text, number)| (number, text, unreached.lines.contains(&number))),
-            );
+            let all = file.source.iter().flat_map(|it| it.lines()).zip(1..);
+            for (text, number) in all.filter(|it| (first..=last).contains(&&it.1)).take(room) {
+                lines.push((number, text, unreached.lines.contains(&number)));
+            }
         }
         room -= lines.len();
         Listing {
