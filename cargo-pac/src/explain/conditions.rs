@@ -70,14 +70,15 @@ impl<'w> Conditions<'w> {
             }
         }
         arguments.iter().for_each(|column| this.add_constants(column));
-        for (argument, number) in
-            arguments.iter().flat_map(|a| compared.iter().map(move |n| (a, n)))
-        {
-            let sum = |(a, b): (&Option<i64>, &Option<i64>)| Some((*a)?.saturating_add((*b)?));
-            let values = argument.values.iter().zip(&number.values).map(sum).collect();
-            let sum = Column { name: format!("{} plus {}", argument.name, number.name), values };
-            this.add_constants(&sum);
-            compared.iter().for_each(|it| this.compare(&sum, &it.name, &|nth| it.values[nth]));
+        let sum = |(a, b): (&Option<i64>, &Option<i64>)| Some((*a)?.saturating_add((*b)?));
+        for argument in &arguments {
+            for number in compared {
+                let name = format!("{} plus {}", argument.name, number.name);
+                let values = argument.values.iter().zip(&number.values).map(sum).collect();
+                let sum = Column { name, values };
+                this.add_constants(&sum);
+                compared.iter().for_each(|it| this.compare(&sum, &it.name, &|nth| it.values[nth]));
+            }
         }
         this
     }
@@ -140,9 +141,10 @@ impl<'w> Conditions<'w> {
                 );
             }
             let words = BTreeSet::from_iter((0..steps.len()).filter_map(text));
-            for &word in
-                words.iter().filter(|_| argument.number.is_none() && words.len() <= MOST_CONSTANTS)
-            {
+            if argument.number.is_some() || words.len() > MOST_CONSTANTS {
+                continue;
+            }
+            for word in words {
                 self.add_both(
                     |not| format!("{} is{not} `{word}`", argument.name),
                     |nth| text(nth) == Some(word),
@@ -194,15 +196,14 @@ impl<'w> Conditions<'w> {
             );
         }
         for &(kind, (sort, with)) in &events {
-            for &(other, (other_sort, other_with)) in events
-                .iter()
-                .filter(|&&(other, (other_sort, _))| other != kind && other_sort <= sort)
-            {
+            let others =
+                events.iter().filter(|(other, (its_sort, _))| *other != kind && *its_sort <= sort);
+            for &(other, (other_sort, other_with)) in others {
+                let (name, since) = (&kinds[kind], &kinds[other]);
                 self.add_both(
                     |not| {
                         format!(
-                            "`{}` has{not} succeeded{with} since `{}` last did{other_with}",
-                            kinds[kind], kinds[other]
+                            "`{name}` has{not} succeeded{with} since `{since}` last did{other_with}"
                         )
                     },
                     |nth| latest[nth][kind][sort] > latest[nth][other][other_sort],

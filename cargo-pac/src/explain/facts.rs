@@ -25,11 +25,8 @@ impl Facts {
                 for (nth, (part, source)) in root.parts.iter().zip(sources).enumerate() {
                     let name = short(source);
                     let is_shared = sources.iter().filter(|it| short(it) == name).count() > 1;
-                    facts.add(
-                        text,
-                        part,
-                        &if is_shared || name.is_empty() { format!("view.{nth}") } else { name },
-                    );
+                    let is_named = !is_shared && !name.is_empty();
+                    facts.add(text, part, &if is_named { name } else { format!("view.{nth}") });
                 }
             }
             _ => facts.add(text, &root, ""),
@@ -147,17 +144,14 @@ pub fn arguments(action: &str) -> Vec<Argument> {
         }
         let size = length(inner.head)
             .or((inner.kind == NodeKind::List).then_some(inner.parts.len() as i64));
+        let clamped = |number: i128| number.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         Argument {
             name: match part.field {
                 Some(field) => format!("its `{field}`"),
                 None => format!("its {}argument", if root.parts.len() > 1 { ordinal } else { "" }),
             },
             text: action[part.span.clone()].to_owned(),
-            number: size.or(inner
-                .head
-                .parse::<i128>()
-                .ok()
-                .map(|it| it.clamp(i64::MIN.into(), i64::MAX.into()) as i64)),
+            number: size.or(inner.head.parse().ok().map(clamped)),
             is_length: size.is_some(),
         }
     };

@@ -124,14 +124,8 @@ fn pattern<'n>(
         let is_odd = action.contains([',', '|', '/', '"', '(', ')', '[', ']', '{', '}'])
             || action == "_"
             || action.trim() != action;
-        return (
-            action,
-            Some(if is_odd {
-                serde_json::Value::from(action).to_string()
-            } else {
-                action.to_owned()
-            }),
-        );
+        let quoted = is_odd.then(|| serde_json::Value::from(action).to_string());
+        return (action, Some(quoted.unwrap_or_else(|| action.to_owned())));
     };
     let (path, variant) = (path.split('<').next().unwrap_or(path), variant_of(action));
     let Some((_, name)) = path.rsplit_once("::").filter(|_| variant != "_") else {

@@ -1,8 +1,7 @@
 //! The test's sample runs, read once.
 
 use super::facts::{Argument, Facts, arguments};
-use pac_engine::model::{Interner, variant_of};
-use pac_engine::model::{Kind, Kinds, Symbol};
+use pac_engine::model::{Interner, Kind, Kinds, Symbol, variant_of};
 use pac_runtime::__protocol::{SampleRun, SampleRuns};
 use pac_runtime::Outcome;
 

@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_ORDERS: usize = 2;
 const MOST_NAMED: usize = 5;
-/// The steps in which nothing succeeded, to take a walk's end for a trap; and the walks with one.
-const TRAPPED: (usize, usize) = (400, 20);
+/// A kind is taken for a dead end only if it succeeded this often, and so many steps failed after it.
+const FEWEST_SUCCESSES: usize = 20;
+const FEWEST_LATER_STEPS: usize = 400;
 
 pub fn find(graph: &StepGraph, model: Option<&Model>, walks: &Observations) -> Vec<String> {
     let sample_runs = walks.sample_runs;
@@ -27,13 +28,10 @@ pub fn find(graph: &StepGraph, model: Option<&Model>, walks: &Observations) -> V
             found.extend(traps(model).filter(|_| graph.is_whole));
         }
         (None, control_model) => {
-            let control_model = control_model
-                .iter()
-                .map(|it| StepGraph::of_model(it, sample_runs.action_type.as_deref()));
-            found.extend(
-                control_model
-                    .flat_map(|control_model| orders_in_control_model(&control_model, graph)),
-            );
+            if let Some(model) = control_model {
+                let own = StepGraph::of_model(model, sample_runs.action_type.as_deref());
+                found.extend(orders_in_control_model(&own, graph));
+            }
             found.extend(refusals_in_view(walks));
             found.extend(dead_ends(walks));
         }
@@ -132,16 +130,13 @@ fn traps(model: &Model) -> Option<String> {
     let traps: Vec<StateId> = paths.order().iter().copied().skip(1).filter(is_trap).collect();
     let &first = traps.first()?;
     let is_dead = machine.symbols().all(|symbol| !machine.step(first, symbol).label.is_ok());
-    Some(format!(
-        "{} leads to a dead end, where nothing {}{}",
-        way(model, &paths, first, None),
-        if is_dead { "succeeds again" } else { "changes the state again" },
-        if traps.len() > 1 {
-            format!("; there are {}", counted(traps.len(), "dead end"))
-        } else {
-            String::new()
-        }
-    ))
+    let how = if is_dead { "succeeds again" } else { "changes the state again" };
+    let count = match traps.len() {
+        1 => String::new(),
+        count => format!("; there are {}", counted(count, "dead end")),
+    };
+    let way = way(model, &paths, first, None);
+    Some(format!("{way} leads to a dead end, where nothing {how}{count}"))
 }
 
 /// A field that nearly every step changes only counts steps.
@@ -180,9 +175,10 @@ fn dead_ends(walks: &Observations) -> Option<String> {
             walks.steps_of(kind).into_iter().filter(|step| step.outcome() == Outcome::Ok);
         let rests: Vec<&[Outcome]> =
             successes.map(|step| &step.walk.outcomes[step.nth + 1..]).collect();
-        rests.len() >= TRAPPED.1
-            && rests.concat().len() >= TRAPPED.0
-            && !rests.concat().contains(&Outcome::Ok)
+        let later = rests.concat();
+        rests.len() >= FEWEST_SUCCESSES
+            && later.len() >= FEWEST_LATER_STEPS
+            && !later.contains(&Outcome::Ok)
     };
     let kinds: Vec<&String> = walks.kind_names.iter().filter(is_dead_end).collect();
     (!kinds.is_empty()).then(|| {

@@ -35,10 +35,8 @@ impl Guard {
         };
         let [training_set, hold_out] =
             [false, true].map(|held| all.within(&of_steps(&|it| it.is_held_out == held)));
-        if [&training_set, &hold_out]
-            .iter()
-            .any(|it| it.sizes().0.min(it.sizes().1) < FEWEST_OF_A_SORT)
-        {
+        let is_too_few = |it: &Examples| it.sizes().0.min(it.sizes().1) < FEWEST_OF_A_SORT;
+        if is_too_few(&training_set) || is_too_few(&hold_out) {
             return None;
         }
         let (verb, other) = if unlike == Outcome::Skipped {
@@ -46,43 +44,31 @@ impl Guard {
         } else {
             ("refused", "succeeds")
         };
-        let learn = |conditions: &Conditions| {
-            let [direct, inverse] = [&training_set, &training_set.swapped()]
-                .map(|it| Formula::learn(&conditions.all, it));
-            let worth = direct.worth(&training_set).max(inverse.worth(&training_set.swapped()));
-            let (text, score, size) = match direct.worth(&training_set) + 1e-9 >= worth {
-                true => (
-                    format!("is {verb} when {}", direct.text(&conditions.all)),
-                    direct.score(&hold_out),
-                    direct.size(),
-                ),
-                false => (
-                    format!(
-                        "{other} when {}, and is otherwise {verb}",
-                        inverse.text(&conditions.all)
-                    ),
-                    inverse.score(&hold_out.swapped()),
-                    inverse.size(),
-                ),
+        // Either the steps with that outcome or the others may have the shorter description.
+        let learn = |Conditions { all, .. }: &Conditions| {
+            let swapped = training_set.swapped();
+            let [direct, inverse] = [&training_set, &swapped].map(|it| Formula::learn(all, it));
+            let worth = direct.worth(&training_set).max(inverse.worth(&swapped));
+            let (text, score, size) = if direct.worth(&training_set) + 1e-9 >= worth {
+                let text = format!("is {verb} when {}", direct.text(all));
+                (text, direct.score(&hold_out), direct.size())
+            } else {
+                let text = format!("{other} when {}, and is otherwise {verb}", inverse.text(all));
+                (text, inverse.score(&hold_out.swapped()), inverse.size())
             };
-            (
-                worth,
-                Self {
-                    text,
-                    score,
-                    size,
-                    steps: (hold_out.sizes().0 + hold_out.sizes().1) as usize,
-                },
-            )
+            let (yes, no) = hold_out.sizes();
+            (worth, Self { text, score, size, steps: (yes + no) as usize })
         };
         let mut conditions = Conditions::new(walks, &steps);
-        let mut best = learn(&conditions);
-        if best.0 + HISTORY_GAIN < 1.0 {
+        let (worth, mut guard) = learn(&conditions);
+        if worth + HISTORY_GAIN < 1.0 {
             conditions.add_history();
-            best =
-                Some(learn(&conditions)).filter(|it| it.0 > best.0 + HISTORY_GAIN).unwrap_or(best);
+            let (new_worth, with_history) = learn(&conditions);
+            if new_worth > worth + HISTORY_GAIN {
+                guard = with_history;
+            }
         }
-        Some(best.1).filter(|guard| guard.score >= TELLING)
+        (guard.score >= TELLING).then_some(guard)
     }
 
     fn with_score(&self) -> String {
