@@ -12,17 +12,12 @@ const MOST_CHARACTERS: usize = 50_000;
 fn escape(text: &str) -> String {
     // An arrow with a blank label does not parse.
     let text = if text.trim().is_empty() { &format!("\"{text}\"") } else { text };
-    text.chars()
-        .map(|c| {
-            if c.is_alphanumeric() || c == ' ' {
-                c.to_string()
-            } else {
-                format!("#{};", u32::from(c))
-            }
-        })
-        .collect::<String>()
-        // Any line with `direction LR` in it is taken for that statement.
-        .replace("direction ", "direction#32;")
+    let code = |c: char| match c.is_alphanumeric() || c == ' ' {
+        true => c.to_string(),
+        false => format!("#{};", u32::from(c)),
+    };
+    // Any line with `direction LR` in it is taken for that statement.
+    String::from_iter(text.chars().map(code)).replace("direction ", "direction#32;")
 }
 
 /// Parallel steps share an arrow. Refusals that change nothing, and a DFA's sink, are left out.
@@ -42,26 +37,19 @@ pub fn write(model: &Model) -> String {
             let (target, name) =
                 (machine.step(state, symbol).target, model.vocabulary.name(symbol));
             let stays = [state, StateId::DEAD].contains(&target);
-            let text = match model.reply(state, symbol).filter(|_| !machine.form().labels_states())
-            {
+            let reply = model.reply(state, symbol).filter(|_| !machine.form().labels_states());
+            let text = match reply.as_ref().map(|it| (it, it.outcome(), it.output())) {
                 None if target == StateId::DEAD || Some(target) == sink => continue,
-                Some(reply)
-                    if stays && reply.outcome() != Outcome::Ok && reply.output().is_none() =>
-                {
-                    continue;
-                }
-                Some(reply) if reply.outcome() != Outcome::Ok || reply.output().is_some() => {
-                    format!("{name} / {reply}")
-                }
-                _ => name.to_owned(),
+                None | Some((_, Outcome::Ok, None)) => name.to_owned(),
+                Some((_, _, None)) if stays => continue,
+                Some((reply, ..)) => format!("{name} / {reply}"),
             };
             arrows.entry(target).or_default().push(escape(&text));
         }
         for (target, texts) in arrows {
-            let target = if target == StateId::DEAD {
-                "stop([stop])".to_owned()
-            } else {
-                format!("s{}", target.0)
+            let target = match target {
+                StateId::DEAD => "stop([stop])".to_owned(),
+                StateId(target) => format!("s{target}"),
             };
             lines.push(format!("  s{number} -->|\"{}\"| {target}", texts.join("<br>")));
         }

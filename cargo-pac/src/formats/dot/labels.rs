@@ -21,14 +21,12 @@ impl Step {
 
 /// `None` if an input is missing. Plain labels are decoded only in the files that we wrote.
 pub fn steps(label: &Value, is_encoded: bool) -> Option<Vec<Step>> {
+    if !label.is_html && is_encoded {
+        let lines = escape::lines(&label.text).into_iter();
+        return lines.map(|line| Step::split(line, escape::decode)).collect();
+    }
     if !label.is_html {
-        return match is_encoded {
-            true => escape::lines(&label.text)
-                .into_iter()
-                .map(|it| Step::split(it, escape::decode))
-                .collect(),
-            false => Some(vec![Step::split(&label.text, str::to_owned)?]),
-        };
+        return Some(vec![Step::split(&label.text, str::to_owned)?]);
     }
     let mut steps = Vec::new();
     for lines in rows(&label.text) {

@@ -275,16 +275,11 @@ impl Parser<'_> {
             self.spend(attributes.bytes(), count, line)?;
             for &from in &self.mentions[tails] {
                 for &to in &self.mentions[heads.clone()] {
-                    let (new, strict) =
-                        (self.graph.edges.len(), self.strict.as_mut().filter(|_| !is_ours));
+                    let (new, attributes) = (self.graph.edges.len(), Rc::clone(&attributes));
+                    let strict = self.strict.as_mut().filter(|_| !is_ours);
                     match strict.map_or(new, |edges| *edges.entry((from, to)).or_insert(new)) {
                         known if known < new => self.graph.restate(known, &given, line),
-                        _ => self.graph.edges.push(Edge {
-                            from,
-                            to,
-                            attributes: attributes.clone(),
-                            line,
-                        }),
+                        _ => self.graph.edges.push(Edge { from, to, attributes, line }),
                     }
                 }
             }

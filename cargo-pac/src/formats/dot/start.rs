@@ -37,16 +37,8 @@ pub fn state(graph: &Graph, is_marker: &[bool]) -> Result<usize, LineError> {
     let Some((start, first_line)) = starts.next() else {
         return error_at(graph.line, "the machine has no start state; add `__start0 -> STATE`");
     };
-    match starts.find(|&(other, _)| other != start) {
-        None => Ok(start),
-        Some((other, line)) => {
-            let [start, other] = [start, other].map(name);
-            error_at(
-                line,
-                format!(
-                    "two start states: {start} on line {first_line}, and {other} on line {line}"
-                ),
-            )
-        }
-    }
+    let Some((other, line)) = starts.find(|&(other, _)| other != start) else { return Ok(start) };
+    let [start, other] = [start, other].map(name);
+    let both = format!("{start} on line {first_line}, and {other} on line {line}");
+    error_at(line, format!("two start states: {both}"))
 }

@@ -75,12 +75,8 @@ fn statements(model: &Model, parallel: &[Arrow], is_acceptor: bool) -> Vec<Strin
         let never_succeeds =
             replies.iter().all(|it| it.is_some_and(|it| it.outcome() != Outcome::Ok));
         let style = if is_last && never_succeeds { ", style=dashed" } else { "" };
-        format!(
-            "{} -> {} [{labels}{}{style}]",
-            node(step.0.from),
-            node(step.0.to),
-            spelled.map_or("", sequel)
-        )
+        let (from, to) = (node(step.0.from), node(step.0.to));
+        format!("{from} -> {to} [{labels}{}{style}]", spelled.map_or("", sequel))
     };
     parallel.iter().zip(&replies).enumerate().map(statement).collect()
 }
@@ -88,7 +84,7 @@ fn statements(model: &Model, parallel: &[Arrow], is_acceptor: bool) -> Vec<Strin
 /// Every transition but those that mean the same when they are missing.
 fn arrows(model: &Model) -> Vec<Arrow> {
     let machine = &model.machine;
-    let missing = Reply::new(Outcome::Refused).ending(true);
+    let missing = Form::Steps.dead_end();
     let arrow = |from, symbol| {
         let to = machine.step(from, symbol).target;
         if machine.form().labels_states() {

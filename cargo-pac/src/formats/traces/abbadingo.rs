@@ -53,19 +53,10 @@ impl Symbols {
 
 pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> {
     let Some((first, header)) = lines.next()? else { return Ok(()) };
-    let promised = match header
-        .split_whitespace()
-        .take(3)
-        .map(|word| bare(word).parse::<usize>())
-        .collect::<Vec<_>>()[..]
-    {
-        [Ok(count), Ok(_)] => count,
-        _ => {
-            return Err(reader.error(
-                first,
-                "expected the header: the number of sequences, and the size of the alphabet",
-            ));
-        }
+    let numbers = header.split_whitespace().take(3).map(|word| bare(word).parse::<usize>());
+    let [Ok(promised), Ok(_)] = Vec::from_iter(numbers)[..] else {
+        let cause = "expected the header: the number of sequences, and the size of the alphabet";
+        return Err(reader.error(first, cause));
     };
     let (mut found, mut symbols) =
         (0, Symbols { has_attributes: header.contains(':'), ..Symbols::default() });
@@ -77,13 +68,9 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
             "0" => Some(false),
             "-1" | "?" => None,
             label => {
-                return Err(reader.error(
-                    number,
-                    format!(
-                        "the label must be 1, 0, or -1 for none, but is `{:.40}`",
-                        printable(label)
-                    ),
-                ));
+                let label = printable(label);
+                let cause = format!("the label must be 1, 0, or -1 for none, but is `{label:.40}`");
+                return Err(reader.error(number, cause));
             }
         };
         let length = words.next().and_then(|length| bare(length).parse::<usize>().ok());
@@ -91,14 +78,10 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> 
             reader.error(number, "expected the sequence's length after its label")
         })?;
         words.for_each(|word| symbols.push(word, reader));
-        if reader.word.len() != length {
-            return Err(reader.error(
-                number,
-                format!(
-                    "the length is given as {length}, but {} symbols follow",
-                    reader.word.len()
-                ),
-            ));
+        let count = reader.word.len();
+        if count != length {
+            let cause = format!("the length is given as {length}, but {count} symbols follow");
+            return Err(reader.error(number, cause));
         }
         reader.finish_whole(accepted, number)?;
     }

@@ -34,19 +34,11 @@ pub fn read(
     vocabulary: &mut Vocabulary,
 ) -> Result<(Sample, Remarks), Error> {
     if path == Path::new("-") {
-        return parse(
-            &mut std::io::stdin().lock(),
-            Path::new("standard input"),
-            dialect,
-            vocabulary,
-        );
+        let mut input = std::io::stdin().lock();
+        return parse(&mut input, Path::new("standard input"), dialect, vocabulary);
     }
-    parse(
-        &mut File::open(path).map_err(|error| Error::file(path, error))?,
-        path,
-        dialect,
-        vocabulary,
-    )
+    let mut file = File::open(path).map_err(|error| Error::file(path, error))?;
+    parse(&mut file, path, dialect, vocabulary)
 }
 
 fn parse(

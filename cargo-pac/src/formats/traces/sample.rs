@@ -103,25 +103,15 @@ impl Sample {
             self.tree = Tree::new(record.form);
         }
         if self.tree.node_count() + record.word.len() > MOST_NODES {
-            return Err((
-                record.lines[0],
-                format!(
-                    "the traces have more than {} different prefixes",
-                    text::grouped(MOST_NODES)
-                ),
-            ));
+            let most = text::grouped(MOST_NODES);
+            let cause = format!("the traces have more than {most} different prefixes");
+            return Err((record.lines[0], cause));
         }
         let line_at =
             |depth: usize| *record.lines.get(depth.wrapping_sub(1)).unwrap_or(&record.lines[0]);
-        let end = match self.tree.insert(record.word, record.labels) {
-            Ok(end) => end,
-            Err(conflict) => {
-                return Err((
-                    line_at(self.tree.depth(conflict.node)),
-                    self.contradiction(conflict, vocabulary),
-                ));
-            }
-        };
+        let end = self.tree.insert(record.word, record.labels).map_err(|conflict| {
+            (line_at(self.tree.depth(conflict.node)), self.contradiction(conflict, vocabulary))
+        })?;
         let new = (self.lines.len()..self.tree.node_count()).map(NodeId::new);
         self.lines.extend(new.map(|node| line_at(self.tree.depth(node)) as u32));
         self.counts.resize(self.tree.node_count(), 0);

@@ -94,30 +94,31 @@ fn ids(header: &Row) -> Vec<usize> {
 }
 
 impl Table<'_> {
-    /// Whether `is_it` holds of some cell, given whether it is new in its column and how many differ so far.
-    fn finds(&self, column: usize, is_it: fn(bool, usize) -> bool) -> bool {
-        let mut seen = HashSet::new();
-        let mut rows = (self.rows)().map_while(Result::ok);
-        rows.any(|row| is_it(seen.insert(row.cell(column).to_lowercase()), seen.len()))
+    /// The rows before the first that can't be read. Reading the steps reports that one.
+    fn readable_rows(&self) -> impl Iterator<Item = Row> {
+        (self.rows)().map_while(Result::ok)
     }
 
+    /// Whether two cells of the column are the same, ignoring case.
     fn repeats(&self, column: usize) -> bool {
-        self.finds(column, |is_new, _| !is_new)
+        let mut seen = HashSet::new();
+        self.readable_rows().any(|row| !seen.insert(row.cell(column).to_lowercase()))
+    }
+
+    /// Whether two cells of the column differ, ignoring case.
+    fn varies(&self, column: usize) -> bool {
+        let mut cells = self.readable_rows().map(|row| row.cell(column).to_lowercase());
+        cells.next().is_some_and(|first| cells.any(|cell| cell != first))
     }
 
     /// Whether every row has an outcome there, and some row a refusal.
     fn holds_outcomes(&self, column: usize) -> bool {
-        let mut has_refusal = false;
-        let mut outcomes =
-            (self.rows)().map_while(Result::ok).map(|it| Outcome::of_word(it.cell(column)));
-        outcomes.all(|it| {
-            has_refusal |= it == Some(Outcome::Refused);
-            it.is_some()
-        }) && has_refusal
+        let outcomes = || self.readable_rows().map(|row| Outcome::of_word(row.cell(column)));
+        outcomes().all(|it| it.is_some()) && outcomes().any(|it| it == Some(Outcome::Refused))
     }
 
     fn has_gaps(&self, column: usize) -> bool {
-        (self.rows)().map_while(Result::ok).any(|it| it.cell(column).is_empty())
+        self.readable_rows().any(|row| row.cell(column).is_empty())
     }
 
     fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
@@ -129,17 +130,16 @@ impl Table<'_> {
         let (all, bare) = (ids(&self.header), known(&self.header, &["id"]));
         let mut repeating = all.clone();
         repeating.retain(|&column| all.len() == 1 || self.repeats(column));
+        let ask = |names: String| {
+            format!(
+                "which column says what trace a row is in? Name one of {names} with --case-column"
+            )
+        };
         match (bare, &repeating[..]) {
             (Some(bare), _) if repeating.is_empty() || repeating.contains(&bare) => Ok(bare),
             (_, &[only]) => Ok(only),
-            _ => Err(format!(
-                "which column says what trace a row is in? Name one of {} with --case-column",
-                self.names(if repeating.is_empty() {
-                    (0..self.header.cells.len()).collect()
-                } else {
-                    repeating
-                })
-            )),
+            (_, []) => Err(ask(self.names(0..self.header.cells.len()))),
+            _ => Err(ask(self.names(repeating))),
         }
     }
 }
@@ -244,7 +244,7 @@ impl Columns {
             true => Vec::from_iter(known(header, &[STAGE])),
             false => classifier.split_off(1),
         };
-        more_of_action.retain(|&it| table.finds(it, |_, count| count > 1));
+        more_of_action.retain(|&it| table.varies(it));
         Ok(Self { case, action, more_of_action, outcome, output, times, spare })
     }
 

@@ -38,20 +38,14 @@ fn layout<'t>(text: Text<'t>, reader: &Reader) -> Option<Layout<'t>> {
             top(text).find(|(_, row)| reader.columns.is_header(row) && !is_data(row))?;
         Some(Layout { text, header, skipped: place + 1, is_header_guessed: false })
     };
-    if let Some(layout) = ways.into_iter().find_map(named) {
-        return Some(layout);
-    }
     // A first row that names only the actions is a header too, and the user is asked for the cases.
     let partly_named = |text| {
         let (_, header) =
             top(text).next().filter(|(_, it)| reader.columns.names_actions(it) && !is_step(it))?;
         Some(Layout { text, header, skipped: 1, is_header_guessed: false })
     };
-    if let Some(layout) = ways.into_iter().find_map(partly_named) {
-        return Some(layout);
-    }
     // Without known names the order is fixed. A first row with no outcome is then a header.
-    ways.into_iter().find_map(|text| {
+    let unnamed = |text| {
         let mut rows = top(text).filter(|(_, row)| is_step(row) || !row.cell(0).starts_with('#'));
         let (place, first) = rows.next()?;
         let cells = StringRecord::from(vec!["trace id", "action", "outcome"]);
@@ -61,7 +55,10 @@ fn layout<'t>(text: Text<'t>, reader: &Reader) -> Option<Layout<'t>> {
         }
         rows.next().filter(|(_, row)| is_step(row))?;
         Some(Layout { text, header, skipped: place + 1, is_header_guessed: true })
-    })
+    };
+    (ways.into_iter().find_map(named))
+        .or_else(|| ways.into_iter().find_map(partly_named))
+        .or_else(|| ways.into_iter().find_map(unnamed))
 }
 
 /// A row of the full width is data, with an id such as `#1001`.
@@ -94,10 +91,7 @@ fn doubt(Record { row, written }: &Record, text: Text, header: &Row) -> Option<(
     Some((row.line, format!("this line {what}, though that looks like data")))
 }
 
-pub(in crate::formats::traces) fn read(
-    lines: &mut Lines,
-    reader: &mut Reader,
-) -> Result<(), Error> {
+pub fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> {
     let (first_line, text) = lines.whole()?;
     let text = Text { path: reader.path, text: &text, first_line, delimiter: b',' };
     let Layout { text, header, skipped, is_header_guessed } =

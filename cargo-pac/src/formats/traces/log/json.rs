@@ -8,10 +8,7 @@ use serde_json::{Deserializer, Map, Value};
 
 const NO_OBJECT: &str = r#"expected a JSON object: a step such as {"case": 1, "action": "Open"}, or a trace such as {"actions": ["Open"], "outcomes": ["ok"]}"#;
 
-pub(in crate::formats::traces) fn read(
-    lines: &mut Lines,
-    reader: &mut Reader,
-) -> Result<(), Error> {
+pub fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> {
     let (first_line, text) = lines.whole()?;
     // A comment leaves its line, so that errors name the right one.
     let text = Vec::from_iter(

@@ -51,37 +51,52 @@ fn start<'t>(text: &'t str, formats: &[&str]) -> Option<(Parsed, &'t str)> {
     })
 }
 
+/// The time of day with which `text` starts, and what is left.
+fn time_of_day(text: &str) -> Option<(NaiveTime, &str)> {
+    let (time, rest) = start(text, &TIMES)?;
+    Some((time.to_naive_time().ok()?, rest))
+}
+
+fn read_number(text: &str) -> Option<Moment> {
+    if let Ok(whole) = text.parse() {
+        return Some((whole, 0));
+    }
+    let number = text.parse::<f64>().ok().filter(|it| it.abs() < i64::MAX as f64)?;
+    Some((number.floor() as i64, ((number - number.floor()) * 1e9) as i64))
+}
+
+/// A date in one of `formats`, which a time of day and a time zone may follow.
+fn read_date(text: &str, formats: &[&str]) -> Option<Moment> {
+    let (date, rest) = start(text, formats)?;
+    // With a year of two digits, any part could be the day.
+    let date = date.to_naive_date().ok().filter(|_| date.year() >= Some(1_000))?;
+    let (time, rest) = match rest.trim_start_matches(['T', ',', ' ']) {
+        "" => (NaiveTime::MIN, ""),
+        rest => time_of_day(rest)?,
+    };
+    let offset = match rest {
+        "" | "UTC" | "GMT" => 0,
+        _ => {
+            // Go writes the zone's name after its offset.
+            let (parsed, zone) = start(rest, &["%#z"])?;
+            parsed.offset().filter(|_| zone.chars().all(|it| it.is_ascii_uppercase()))?
+        }
+    };
+    let moment =
+        date.and_time(time).checked_sub_signed(TimeDelta::seconds(offset.into()))?.and_utc();
+    Some((moment.timestamp(), moment.timestamp_subsec_nanos().into()))
+}
+
 impl Notation {
     fn read(self, text: &str) -> Option<Moment> {
-        if self == Self::TimeOfDay {
-            let time = start(text, &TIMES).filter(|it| it.1.is_empty())?.0.to_naive_time().ok()?;
-            return Some((time.num_seconds_from_midnight().into(), time.nanosecond().into()));
-        }
-        let Self::Dates(formats) = self else {
-            let number = || text.parse::<f64>().ok().filter(|it| it.abs() < i64::MAX as f64);
-            let split = |it: f64| (it.floor() as i64, ((it - it.floor()) * 1e9) as i64);
-            return text.parse().ok().map(|whole| (whole, 0)).or_else(|| number().map(split));
-        };
-        let (date, rest) = start(text, formats)?;
-        // With a year of two digits, any part could be the day.
-        let date = date.to_naive_date().ok().filter(|_| date.year() >= Some(1_000))?;
-        let (time, rest) = match rest.trim_start_matches(['T', ',', ' ']) {
-            "" => (NaiveTime::MIN, ""),
-            rest => {
-                start(rest, &TIMES).and_then(|(it, rest)| Some((it.to_naive_time().ok()?, rest)))?
+        match self {
+            Self::Number => read_number(text),
+            Self::TimeOfDay => {
+                let (time, _) = time_of_day(text).filter(|(_, rest)| rest.is_empty())?;
+                Some((time.num_seconds_from_midnight().into(), time.nanosecond().into()))
             }
-        };
-        let offset = match rest {
-            "" | "UTC" | "GMT" => 0,
-            // Go writes the zone's name after its offset.
-            _ => start(rest, &["%#z"])
-                .filter(|(_, zone)| zone.chars().all(|it| it.is_ascii_uppercase()))?
-                .0
-                .offset()?,
-        };
-        let moment =
-            date.and_time(time).checked_sub_signed(TimeDelta::seconds(offset.into()))?.and_utc();
-        Some((moment.timestamp(), moment.timestamp_subsec_nanos().into()))
+            Self::Dates(formats) => read_date(text, formats),
+        }
     }
 }
 

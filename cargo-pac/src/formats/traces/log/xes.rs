@@ -5,6 +5,7 @@ use crate::formats::traces::{Lines, Reader};
 use pac_runtime::Error;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
+use std::collections::BTreeSet;
 
 /// The first column numbers the `trace` elements, since their names need not differ.
 const TRACE: &str = "#trace";
@@ -18,8 +19,8 @@ struct Events {
     /// The names of the elements that are open.
     open: Vec<Vec<u8>>,
     traces: usize,
-    /// How many traces have an event, and the number of the last such.
-    filled: (usize, usize),
+    /// The numbers of the traces that have an event.
+    filled: BTreeSet<usize>,
     /// The line and the attributes of the event that is open.
     event: (usize, Vec<(String, String)>),
 }
@@ -42,8 +43,7 @@ impl Events {
                 self.classifier = keys_in(&attribute("keys")?)
             }
             (2, b"event") if self.open[1] == b"trace" => {
-                self.filled =
-                    (self.filled.0 + usize::from(self.filled.1 != self.traces), self.traces);
+                self.filled.insert(self.traces);
                 self.event = (line, vec![(TRACE.to_owned(), self.traces.to_string())])
             }
             (_, b"event") => return Err("this event is not directly in a trace".to_owned()),
@@ -74,32 +74,27 @@ fn keys_in(text: &str) -> Vec<String> {
     keys.map(str::to_owned).collect()
 }
 
-pub(in crate::formats::traces) fn read(
-    lines: &mut Lines,
-    reader: &mut Reader,
-) -> Result<(), Error> {
+pub fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> {
     let (first_line, text) = lines.whole()?;
     let (mut parser, mut events, mut line) =
         (quick_xml::Reader::from_str(&text), Events::default(), first_line);
     parser.config_mut().expand_empty_elements = true;
     loop {
         let from = parser.buffer_position() as usize;
-        match parser.read_event().map_err(|error| reader.error(line, error))? {
-            Event::Start(element) => {
-                events.open(&element, line).map_err(|cause| reader.error(line, cause))?
-            }
-            Event::End(_) => events.close().map_err(|cause| reader.error(line, cause))?,
+        let outcome = match parser.read_event().map_err(|error| reader.error(line, error))? {
+            Event::Start(element) => events.open(&element, line),
+            Event::End(_) => events.close(),
             Event::Eof if events.open.is_empty() => break,
-            Event::Eof => return Err(reader.error(line, "the file ends before `</log>`")),
-            _ => {}
-        }
-        line +=
-            memchr::memchr_iter(b'\n', &text.as_bytes()[from..parser.buffer_position() as usize])
-                .count();
+            Event::Eof => Err("the file ends before `</log>`".to_owned()),
+            _ => Ok(()),
+        };
+        outcome.map_err(|cause| reader.error(line, cause))?;
+        let read = &text.as_bytes()[from..parser.buffer_position() as usize];
+        line += memchr::memchr_iter(b'\n', read).count();
     }
     let Events { rows, classifier, traces, filled, .. } = events;
     let Some(header) = rows.header() else { return Ok(()) };
-    let empty = traces - filled.0;
+    let empty = traces - filled.len();
     if empty > 0 {
         reader.warn(format!("{empty} of its traces have no event, and are left out"));
     }
