@@ -33,6 +33,12 @@ pub struct Highlight {
     pub is_untested: bool,
 }
 
+impl Highlight {
+    pub fn is_marked(&self) -> bool {
+        *self != Self::default()
+    }
+}
+
 /// Transitions that differ only in their action and output.
 pub struct Bundle {
     pub from: StateId,
@@ -85,7 +91,7 @@ pub fn bundles_from(
         };
         let fails = model.machine.outcome(step, sink) != Some(Outcome::Ok);
         let is_dull = step == Transition::UNKNOWN || fails && !matches!(to, Destination::Other(_));
-        if !is_dull || highlight != Highlight::default() {
+        if !is_dull || highlight.is_marked() {
             groups.entry((to, fails, highlight)).or_default().push(symbol);
         }
     }

@@ -37,12 +37,9 @@ pub fn heading(card: &Card) -> String {
         Some(name) => match name.strip_prefix("after ").filter(|_| name.width() > NAME_COLUMNS) {
             Some(way) => {
                 let way = way.rsplit_once(" (state ").map_or(way, |(way, _)| way);
-                format!(
-                    "… {}",
-                    way.rsplit_once(", ")
-                        .filter(|it| it.1.matches('(').count() == it.1.matches(')').count())
-                        .map_or(way, |it| it.1)
-                )
+                let is_whole = |step: &str| step.matches('(').count() == step.matches(')').count();
+                let last = way.rsplit_once(", ").map(|it| it.1).filter(|it| is_whole(it));
+                format!("… {}", last.unwrap_or(way))
             }
             None => name.to_owned(),
         },
@@ -60,14 +57,13 @@ pub fn label(model: &Model, bundle: &Bundle) -> Vec<String> {
 
 /// The lines of a card under its heading, marked ones first to be kept, each with its bundle.
 pub fn card_lines<'c>(model: &Model, card: &'c Card) -> Vec<(String, Option<&'c Bundle>)> {
-    let is_marked = |bundle: &Bundle| bundle.highlight != Default::default();
-    let marked = card.lines.iter().filter(|bundle| is_marked(bundle)).count();
+    let marked = card.lines.iter().filter(|bundle| bundle.highlight.is_marked()).count();
     let mut room = MOST_CARD_LINES.saturating_sub(marked);
     let mut lines = Vec::new();
     let mut hidden = 0;
     for bundle in &card.lines {
-        if is_marked(bundle) || room > 0 {
-            room -= usize::from(!is_marked(bundle));
+        if bundle.highlight.is_marked() || room > 0 {
+            room -= usize::from(!bundle.highlight.is_marked());
             lines.push((card_line(model, bundle), Some(bundle)));
         } else {
             hidden += bundle.symbols.len();
@@ -151,9 +147,8 @@ pub fn description(scene: &Scene, place: usize) -> Vec<String> {
 /// A class and a phrase for each convention that this scene uses.
 pub fn legend(scene: &Scene) -> Vec<(&'static str, String)> {
     let on_a_card = |test: fn(&Bundle) -> bool| scene.cards.iter().flat_map(|c| &c.lines).any(test);
-    let anywhere = |test: fn(&Bundle) -> bool| scene.bundles().any(test);
     let is_other = |bundle: &Bundle| matches!(bundle.to, Destination::Other(_));
-    let is_untested = anywhere(|b| b.highlight.is_untested)
+    let is_untested = scene.bundles().any(|b| b.highlight.is_untested)
         || scene.cards.iter().any(|card| card.highlight.is_untested);
     let entries = [
         (scene.model.machine.form().labels_states(), "", "double border: accepting"),
@@ -162,8 +157,8 @@ pub fn legend(scene: &Scene) -> Vec<(&'static str, String)> {
         (on_a_card(|b| b.to == Destination::Nowhere && !b.fails), "", "■ ends"),
         (scene.bundles().any(|b| b.fails && !is_other(b)), "", "× not ok"),
         (scene.bundles().any(|b| b.fails && is_other(b)), "fails", "italic: not ok, yet moves"),
-        (anywhere(|b| !b.highlight.witnesses.is_empty()), "witness", "━ witness"),
-        (anywhere(|b| b.highlight.is_last), "witness last", "━ its last step"),
+        (scene.bundles().any(|b| !b.highlight.witnesses.is_empty()), "witness", "━ witness"),
+        (scene.bundles().any(|b| b.highlight.is_last), "witness last", "━ its last step"),
         (is_untested, "untested", "━ untested"),
     ];
     let used = entries.into_iter().filter(|entry| entry.0);

@@ -34,19 +34,15 @@ pub fn cross_validate(
         counted(cases.len(), "different trace")
     );
     Random::new(0).shuffle(&mut cases);
-    let mut machines = Vec::new();
+    let mut counts = Vec::new();
     for fold in 0..folds {
         let kept = cases.iter().enumerate().filter(|(place, _)| place % folds != fold);
         let kept = kept.map(|(_, (case, count))| (case, *count));
-        let training = Sample::of(sample.tree.form(), kept, vocabulary)?;
-        machines.push(learn(&training));
+        let machine = learn(&Sample::of(sample.tree.form(), kept, vocabulary)?);
+        let held_out = cases.iter().skip(fold).step_by(folds).map(|(case, _)| case);
+        counts.push(Confusion::count(held_out, |case| is_right(&machine, case)));
     }
-    let of_fold = |(fold, machine)| {
-        Confusion::count(cases.iter().skip(fold).step_by(folds).map(|(case, _)| case), |case| {
-            is_right(machine, case)
-        })
-    };
-    let all: Confusion = machines.iter().enumerate().map(of_fold).sum();
+    let all: Confusion = counts.into_iter().sum();
     Ok(CrossValidation {
         folds,
         accuracy: all.accuracy(),

@@ -69,22 +69,10 @@ fn has_refusals(Sample { tree, .. }: &Sample) -> bool {
 
 impl Inference {
     pub fn new(sample: &Sample, machine: &Machine, remarks: Remarks) -> Self {
-        let Remarks { warnings, notes, lacks_outcomes } = remarks;
-        let (form, states, traces) = (machine.form(), machine.reported_states(), sample.traces());
-        let mut inference = Self {
-            version: RESULT_VERSION,
-            form,
-            states,
-            traces,
-            scores: None,
-            cross_validation: None,
-            passed: None,
-            warnings,
-            notes,
-            lacks_outcomes,
-        };
+        let Remarks { mut warnings, notes, lacks_outcomes } = remarks;
+        let states = machine.reported_states();
         if lacks_outcomes {
-            inference.warnings.push("the log has no refusals to learn from, so the model shows only which action was seen to follow which. It does not say that any other order is refused, and passes no --eps".to_owned());
+            warnings.push("the log has no refusals to learn from, so the model shows only which action was seen to follow which. It does not say that any other order is refused, and passes no --eps".to_owned());
         }
         if states == 1 {
             let cause = match has_refusals(sample) {
@@ -93,11 +81,20 @@ impl Inference {
                     "the training traces have no refusals to learn from, so it allows every order of their actions"
                 }
             };
-            inference
-                .warnings
-                .push(format!("the model has one state: {cause}. It passes no --eps"));
+            warnings.push(format!("the model has one state: {cause}. It passes no --eps"));
         }
-        inference
+        Self {
+            version: RESULT_VERSION,
+            form: machine.form(),
+            states,
+            traces: sample.traces(),
+            scores: None,
+            cross_validation: None,
+            passed: None,
+            warnings,
+            notes,
+            lacks_outcomes,
+        }
     }
 
     pub fn score(
@@ -213,22 +210,14 @@ impl fmt::Display for Inference {
         ] {
             write!(f, "\n{class:<9}{:>11}{:>11}", grouped(right), grouped(wrong))?;
         }
+        writeln!(f)?;
         let mut bounded = |name: &str, estimate, lower, upper| {
             write!(f, "\n{name:<13} {} ({} to {})", figure(estimate), rate(lower), rate(upper))
         };
-        bounded(
-            &format!("\n{:<13}", scores.metric.name()),
-            scores.bcr,
-            scores.bcr_lower,
-            scores.bcr_upper,
-        )?;
+        bounded(scores.metric.name(), scores.bcr, scores.bcr_lower, scores.bcr_upper)?;
         if scores.metric == Metric::Bcr {
-            bounded(
-                "harmonic BCR",
-                scores.harmonic_bcr,
-                scores.harmonic_bcr_lower,
-                scores.harmonic_bcr_upper,
-            )?;
+            let (lower, upper) = (scores.harmonic_bcr_lower, scores.harmonic_bcr_upper);
+            bounded("harmonic BCR", scores.harmonic_bcr, lower, upper)?;
             write!(f, "\n{:<13} {}", "accuracy", figure(scores.accuracy))?;
         }
         write!(

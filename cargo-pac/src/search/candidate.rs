@@ -16,9 +16,9 @@ pub(super) struct Candidate {
 pub(super) fn label_counts(tree: &Tree) -> BTreeMap<Label, u64> {
     let mut counts = BTreeMap::new();
     let labels = NodeId::all(tree.node_count()).map(|node| tree.label(node));
-    labels
-        .filter(|label| label.is_known())
-        .for_each(|label| *counts.entry(label).or_default() += 1);
+    for label in labels.filter(|label| label.is_known()) {
+        *counts.entry(label).or_default() += 1;
+    }
     counts
 }
 

@@ -17,6 +17,8 @@ pub struct Keys<'a>(HashMap<String, &'a str>);
 
 /// An action's name without case and underscores, and whatever follows the name.
 fn split(action: &str) -> (String, &str) {
+    // An action that is a string has quotes in its `Debug` text.
+    let action = action.trim_matches('"');
     let end = action.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(action.len());
     (action[..end].replace('_', "").to_lowercase(), &action[end..])
 }
@@ -26,8 +28,7 @@ impl<'a> Matcher<'a> {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         let mut values = Vec::new();
         for action in actions {
-            // An action that is a string has quotes in its `Debug` text.
-            let (name, fields) = split(action.trim_matches('"'));
+            let (name, fields) = split(action);
             values.extend(fields.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')));
             by_name.entry(name).or_default().push((action.as_str(), fields));
         }
@@ -35,7 +36,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn named(&self, text: &str) -> &[(&'a str, &'a str)] {
-        self.by_name.get(&split(text.trim_matches('"')).0).map_or(&[], Vec::as_slice)
+        self.by_name.get(&split(text).0).map_or(&[], Vec::as_slice)
     }
 
     /// In the sender's driver, the receiver's `close` is `ReceiverClose` or `Close`.

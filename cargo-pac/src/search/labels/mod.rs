@@ -49,12 +49,7 @@ pub(super) fn search(
     best = search.regrow(best, 0);
     progress("regrowing", best.machine.state_count());
     let mut beam = Beam { width: 1, known_states: start.state_count(), is_polishing: false };
-    // A convincing machine may still hold an error, so it is given a little more time.
-    let is_settled = |search: &Search, best: &Candidate| {
-        search.is_beyond_doubt(best)
-            || search.is_convincing(best) && limits.spent() * 10 > limits.left()
-    };
-    while !is_settled(&search, &best) {
+    while !search.is_settled(&best) {
         let before = limits.spent();
         let Some(found) = search.passes(beam) else { break };
         let cost = limits.spent() - before + 1;
@@ -86,6 +81,12 @@ impl Search<'_> {
 
     fn is_beyond_doubt(&self, candidate: &Candidate) -> bool {
         candidate.length * 6 <= self.listing
+    }
+
+    /// A convincing machine may still hold an error, so it is given a little more time.
+    fn is_settled(&self, best: &Candidate) -> bool {
+        self.is_beyond_doubt(best)
+            || self.is_convincing(best) && self.limits.spent() * 10 > self.limits.left()
     }
 
     /// The best of several runs, each of which starts with the merges that the earlier ones trust.

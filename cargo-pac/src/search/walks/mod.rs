@@ -61,11 +61,8 @@ impl<'a> Search<'a> {
             merger.effort > self.tree.node_count() as u64 * QUICK_EFFORT_PER_NODE
         };
         let merger = &mut LikelihoodMerger::new(&self.walks, &self.code);
-        Some(self.candidate(Repair::of(SparseDfa::EMPTY, 0).run(
-            merger,
-            &mut Random::new(0),
-            stop,
-        )?))
+        let found = Repair::of(SparseDfa::EMPTY, 0).run(merger, &mut Random::new(0), stop)?;
+        Some(self.candidate(found))
     }
 
     fn candidate(&self, (dfa, length): (SparseDfa, Nats)) -> Candidate {

@@ -161,11 +161,8 @@ impl<'a> Suggester<'a> {
                 *own = rating.max(*own);
             }
         }
-        Ok(BTreeSet::from_iter(best.into_values())
-            .into_iter()
-            .rev()
-            .map(|it| it.4.clone())
-            .collect())
+        let ratings = BTreeSet::from_iter(best.into_values());
+        Ok(ratings.into_iter().rev().map(|(.., action)| action.clone()).collect())
     }
 
     /// Draws set-ups from the plainest variant that adds to what the observers show.
@@ -283,12 +280,8 @@ impl<'a> Suggester<'a> {
             && (changes || could_change(&around) > could_change(&first) || !after.is_empty());
         let start = self.runner.run(&earlier.to_vec())?;
         let start = CallCounts::of(&self.runner.methods, &start.traces);
-        let fills = self
-            .gaps
-            .iter()
-            .copied()
-            .filter(|it| *it == gap || counts.fills(it) && !start.fills(it))
-            .collect();
+        let mut fills = self.gaps.to_vec();
+        fills.retain(|it| *it == gap || counts.fills(it) && !start.fills(it));
         let actions = if is_observed { [before, after, observer].concat() } else { before };
         let execution = self.runner.run(&actions)?;
         let is_whole = !execution.replies.is_empty() && actions.len() <= MOST_STEPS;

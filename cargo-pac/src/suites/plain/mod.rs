@@ -29,12 +29,10 @@ pub fn tests(
     let mut drafts: Vec<(usize, Script)> = Vec::new();
     for (nth, suggestion) in suggestions.iter().enumerate() {
         let choices = if suggestion.is_ok { &CHOICES[..] } else { &["false"] };
-        drafts.extend(choices.iter().filter_map(|it| {
-            Some((
-                nth,
-                Script::of(Inliner::new(index, driver, Some(it), Default::default())?, suggestion)?,
-            ))
-        }));
+        for choice in choices {
+            let inliner = Inliner::new(index, driver, Some(choice), Default::default());
+            drafts.extend(inliner.and_then(|it| Script::of(it, suggestion)).map(|it| (nth, it)));
+        }
     }
     drafts.dedup_by_key(|(nth, script)| (*nth, script.probe("")));
     let probe_name = |place: usize| format!("pac_probe_{place}");
