@@ -28,8 +28,8 @@ fn shortened(text: &str) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
-/// Its number, which lines on other cards refer to, and its name. A way shows only its last step,
-/// since the arrows show the rest.
+/// The state's number, which lines on other cards refer to, and its name. A long name such as
+/// "after A, B, C" is cut to its last step, since the arrows show the rest.
 pub fn heading(card: &Card) -> String {
     let name = match card.name.as_deref() {
         None if card.state == StateId::START => "start".to_owned(),
@@ -55,7 +55,7 @@ pub fn label(model: &Model, bundle: &Bundle) -> Vec<String> {
     names.chain((named < count).then(|| format!("+{} more", count - named))).collect()
 }
 
-/// The lines of a card under its heading, marked ones first to be kept, each with its bundle.
+/// The lines of a card under its heading, each with its bundle. Marked lines are never left out.
 pub fn card_lines<'c>(model: &Model, card: &'c Card) -> Vec<(String, Option<&'c Bundle>)> {
     let marked = card.lines.iter().filter(|bundle| bundle.highlight.is_marked()).count();
     let mut room = MOST_CARD_LINES.saturating_sub(marked);

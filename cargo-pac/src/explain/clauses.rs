@@ -5,9 +5,9 @@ use super::conditions::{Bits, Condition};
 const MOST_CLAUSES: usize = 3;
 const MOST_CONDITIONS: usize = 3;
 const BEAM: usize = 6;
-/// Each condition must put right this share of the steps, where both sorts weigh the same.
+/// A condition is added only if it raises the balanced classification rate by this much.
 const PRICE: f64 = 0.003;
-/// What can't be exact had better be short.
+/// The price of a condition in a formula that is not exact, which is only useful if it is short.
 const ROUGH_PRICE: f64 = 0.025;
 
 /// A formula in disjunctive normal form: it holds if all the conditions of any one clause do.
@@ -22,6 +22,7 @@ pub struct Examples {
     pub no: Bits,
 }
 
+/// The number of steps that are in both sets.
 fn common(a: &[u64], b: &[u64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a & b).count_ones()).sum::<u32>().into()
 }
@@ -45,7 +46,8 @@ impl Examples {
 }
 
 impl Formula {
-    /// A first clause that is nearly right can spoil an exact whole, so a wary search is made too.
+    /// Grows up to three formulas, and keeps the best. A first clause that is nearly right can rule
+    /// out an exact formula, so the wary search weighs each wrongly covered step more.
     pub fn learn(conditions: &[Condition], examples: &Examples) -> Self {
         let bold = Self::grow(conditions, examples, 1.0, PRICE);
         if bold.score(examples) == 1.0 && bold.size() == 1 {
@@ -101,7 +103,8 @@ impl Formula {
     }
 }
 
-/// `weights` are those of a step that is rightly covered, and of one that is wrongly.
+/// A beam search for the clause that best covers the `open` steps. `weights` are the gain for a step
+/// that is rightly covered, and the loss for one that is wrongly covered.
 fn best_clause(
     conditions: &[Condition],
     open: Examples,

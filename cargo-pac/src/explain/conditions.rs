@@ -36,7 +36,7 @@ pub struct Condition {
     pub holds: Bits,
 }
 
-/// A number at each step, where there is one.
+/// A named number, with its value at each step that has one.
 struct Column {
     name: String,
     values: Vec<Option<i64>>,
@@ -52,7 +52,7 @@ pub struct Conditions<'w> {
 }
 
 impl<'w> Conditions<'w> {
-    /// About the view and the arguments.
+    /// Lists the conditions on the view and on the action's arguments.
     pub fn new(walks: &'w Observations<'w>, steps: &'w [Step<'w>]) -> Self {
         let seen = HashSet::from([true, false].map(|all| bits(steps.len(), |_| all)));
         let mut this = Self { walks, steps, all: Vec::new(), seen };
@@ -90,7 +90,7 @@ impl<'w> Conditions<'w> {
         }
     }
 
-    /// `text` takes " not", or nothing.
+    /// Adds a condition and its negation. `text` is given "" for the one, and " not" for the other.
     fn add_both(&mut self, text: impl Fn(&str) -> String, holds: impl Fn(usize) -> bool) {
         self.add(|| text(""), &holds);
         self.add(|| text(" not"), |nth| !holds(nth));
@@ -162,7 +162,7 @@ impl<'w> Conditions<'w> {
         of(&self.steps[0]).iter().enumerate().map(column).collect()
     }
 
-    /// About which kinds have succeeded, and in which order.
+    /// Adds conditions on which kinds have succeeded so far, and in which order.
     pub fn add_history(&mut self) {
         let (walks, steps) = (self.walks, self.steps);
         let kinds = &walks.kind_names;
@@ -213,7 +213,7 @@ impl<'w> Conditions<'w> {
     }
 }
 
-/// Those that vary, with the plainest names first.
+/// The views' numbers that vary, with the plainest names first.
 fn numbers(views: &[Option<&Facts>]) -> Vec<Column> {
     let mut names = Vec::from_iter(BTreeSet::from_iter(
         views.iter().flatten().flat_map(|it| it.numbers.keys()),

@@ -129,7 +129,7 @@ pub struct Argument {
     /// Such as "its argument".
     pub name: String,
     pub text: String,
-    /// Itself, or its length.
+    /// The argument's value if it is a number, or its length if it is a string or a list.
     pub number: Option<i64>,
     pub is_length: bool,
 }

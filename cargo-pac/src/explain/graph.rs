@@ -17,14 +17,15 @@ pub struct Edge {
 /// A model, or a tree of walks, as one graph in which the order of actions can be studied.
 pub struct StepGraph<'a> {
     pub actions: &'a [String],
-    /// By action.
+    /// The group of each action. In a Rust driver, a group is a variant.
     pub groups: Vec<usize>,
-    /// By group: as a sentence calls it, and as a rule does. There are no patterns unless each has one.
+    /// What a sentence calls each group.
     pub names: Vec<String>,
+    /// What a rule calls each group. This is empty unless every group has a pattern.
     pub patterns: Vec<String>,
-    /// By place. The start is the first.
+    /// The steps from each place. Place 0 is the start.
     pub edges: Vec<Vec<Edge>>,
-    /// It has every step that there is.
+    /// Whether the graph has every step that the system can take.
     pub is_whole: bool,
 }
 

@@ -20,7 +20,7 @@ pub struct Observations<'s> {
 #[derive(Clone, Copy)]
 pub struct Step<'w> {
     pub walk: &'w SampleRun,
-    /// Odd walks score what even ones taught.
+    /// Guards are learned from the even walks, and scored on the odd ones.
     pub is_held_out: bool,
     pub nth: usize,
 }
@@ -63,7 +63,7 @@ impl<'s> Observations<'s> {
             .collect()
     }
 
-    /// After this many steps.
+    /// The view after this many steps of the walk, if there is one.
     pub fn view(&self, walk: &SampleRun, steps: usize) -> Option<&Facts> {
         Some(&self.facts[(*walk.views.get(steps)?)? as usize])
     }

@@ -43,7 +43,8 @@ pub fn find(graph: &StepGraph, model: Option<&Model>, walks: &Observations) -> V
     found
 }
 
-/// A control model lacks some actions, and so may need what the whole does not.
+/// As [`orders`]. A control model lacks some actions, so it may show an order that the system does not
+/// need. Nothing is said if the walks reach any success sooner than the model does.
 fn orders_in_control_model(control_model: &StepGraph, walks: &StepGraph) -> Vec<String> {
     let (own, real) = (control_model.ways(&|_| true), walks.ways(&|_| true));
     let has_shortcut = |(name, way): (&String, &Option<Vec<Edge>>)| {
@@ -57,7 +58,8 @@ fn orders_in_control_model(control_model: &StepGraph, walks: &StepGraph) -> Vec<
     }
 }
 
-/// One action comes first on every shortest way to another, and would on every way but for one transition.
+/// Finds where one action comes before another on every shortest way, and a single transition is all
+/// that lets a longer way do without it.
 fn orders(graph: &StepGraph) -> Vec<String> {
     let shortest = graph.ways(&|_| true);
     let on_a_way = shortest.iter().flatten().flat_map(|way| &way[..way.len() - 1]);
@@ -73,7 +75,7 @@ fn orders(graph: &StepGraph) -> Vec<String> {
                 |cut: &Edge| graph.ways(&|edge| avoids(edge) && edge != cut)[*group].is_none();
             way[..way.len() - 1].iter().rev().any(is_only_way)
         });
-        // The one with the most behind it says most.
+        // Of equally short ways, show the one to the action that most others depend on.
         let depends = |group: usize| {
             let ways = graph.ways(&|edge| graph.success(edge) != Some(group));
             ways.iter().filter(|way| way.is_none()).count()
@@ -139,7 +141,8 @@ fn traps(model: &Model) -> Option<String> {
     Some(format!("{way} leads to a dead end, where nothing {how}{count}"))
 }
 
-/// A field that nearly every step changes only counts steps.
+/// Names the field of the view that refused steps change most often. A field that every refusal
+/// changes is passed over, since it only counts steps.
 fn refusals_in_view(walks: &Observations) -> Option<String> {
     let (mut changes, mut refusals) = (BTreeMap::<&str, Vec<Step>>::new(), 0);
     for step in walks.steps().filter(|step| step.outcome() == Outcome::Refused) {

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 const MOST_OFFERS: usize = 5;
 const MOST_POSSIBLE: usize = 2;
-/// The steps to follow in all. Where `until` would take more, it is left out.
+/// The most steps to follow in all. Rules with `until` are not tried if they would take more.
 const MOST_WORK: usize = 100_000_000;
 /// On walks, a rule is believed once chance would have broken it this many times.
 const UNLIKELY: f64 = 30.0;
@@ -81,7 +81,7 @@ fn best_conditions(
             {
                 let (Count { refused, accounted, .. }, own) = (forbidden[group], all[group]);
                 let chance = own.ok as f64 / (own.ok + own.refused) as f64;
-                // An `until` must earn its place, and less so if it is the action itself.
+                // A rule without `until` is preferred, and next one whose `until` is the action itself.
                 let weight = until.map_or(5, |until| if until == group { 4 } else { 3 });
                 let worth = weight * (refused + 2 * accounted);
                 let is_believed = graph.is_whole || refused as f64 * chance >= UNLIKELY;

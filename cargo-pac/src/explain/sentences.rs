@@ -25,7 +25,7 @@ struct Guard {
 }
 
 impl Guard {
-    /// Of the steps that had the outcome `unlike`, among `steps`.
+    /// Learns what tells the steps with the outcome `unlike` from the rest of `steps`.
     fn learn(walks: &Observations, steps: &[Step], unlike: Outcome) -> Option<Self> {
         let steps = sample(steps, unlike);
         let of_steps = |is: &dyn Fn(&Step) -> bool| bits(steps.len(), |nth| is(&steps[nth]));
@@ -81,7 +81,7 @@ impl Guard {
     }
 }
 
-/// As many of each sort, where there are enough.
+/// Thins out the steps with the outcome `unlike`, and the others, to half of [`MOST_STEPS`] each.
 fn sample<'w>(steps: &[Step<'w>], unlike: Outcome) -> Vec<Step<'w>> {
     let of_sort = |is_unlike| {
         let own: Vec<Step> =
@@ -92,6 +92,7 @@ fn sample<'w>(steps: &[Step<'w>], unlike: Outcome) -> Vec<Step<'w>> {
     of_sort(true).chain(of_sort(false)).collect()
 }
 
+/// The steps that were not skipped.
 fn made<'w>(steps: &[Step<'w>]) -> Vec<Step<'w>> {
     steps.iter().copied().filter(|step| step.outcome() != Outcome::Skipped).collect()
 }
@@ -149,7 +150,7 @@ pub fn of_model(model: &Model, states: &[String], walks: &Observations) -> Vec<S
     joined(sentences.into_iter())
 }
 
-/// And whether it names every state that it is about.
+/// Says in which states the action succeeds, and whether that text names every state that it is about.
 fn by_states(model: &Model, names: &[String], symbol: Symbol) -> (String, bool) {
     let (machine, sink) = (&model.machine, model.machine.implied_sink());
     let with = |wanted| -> Vec<StateId> {

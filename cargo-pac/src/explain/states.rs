@@ -12,7 +12,7 @@ const LONGEST_WAY: usize = 40;
 /// The values that each field was seen to have in a state.
 type Seen<'w> = BTreeMap<&'w str, BTreeSet<String>>;
 
-/// No two are the same.
+/// A name for each state. No two are the same.
 pub fn names(model: &Model, walks: &Observations) -> Vec<String> {
     let seen = seen(model, walks);
     let fields = telling_fields(&seen);
@@ -64,7 +64,7 @@ fn seen<'w>(model: &Model, walks: &'w Observations) -> Vec<Seen<'w>> {
     seen
 }
 
-/// Each in turn tells the most states apart that those before it do not.
+/// Chooses fields one by one, each time the field that tells the most further states apart.
 fn telling_fields<'w>(seen: &[Seen<'w>]) -> Vec<&'w str> {
     let all = BTreeSet::from_iter(seen.iter().flat_map(|it| it.keys().copied()));
     let is_steady = |field: &&str| {

@@ -9,7 +9,7 @@ use pac_runtime::__protocol::{SNAPSHOT, stored_model::StoredModel};
 use pac_runtime::__tooling::Snapshot;
 use std::path::Path;
 
-/// Of the JSON form. Fields may be added within a version.
+/// The version of the JSON form. Fields may be added within a version.
 const VERSION: u32 = 1;
 
 /// A snapshot, JSON, or else DOT.

@@ -44,7 +44,7 @@ pub fn could_be_independent(
     let mut counts: BTreeMap<Word, (usize, usize)> = BTreeMap::new();
     training.for_each(|(word, count)| counts.entry(word).or_default().0 += count);
     test.for_each(|(word, count)| counts.entry(word).or_default().1 += count);
-    // However small the files are, where no deal would show it.
+    // Equal files are dependent, even if they are too small for any deal to show it.
     if counts.values().all(|(in_training, in_test)| in_training == in_test) {
         return false;
     }

@@ -59,7 +59,7 @@ pub fn coverage(result: &TestResult) -> Vec<Fact> {
     facts.into_iter().map(|(label, fact)| (label, printable(&fact).into_owned())).collect()
 }
 
-/// Where a system is too large to close, only a lower bound is known.
+/// The number of states. Where a system has too many to list, only a lower bound is known.
 pub fn states(report: &Report) -> String {
     match report.claim {
         Some(Claim::Faults) => "-".to_owned(),

@@ -8,7 +8,7 @@ use pac_engine::text::{printable, sequence, shell_word, shortened};
 use pac_runtime::__protocol::{Difference, FaultNote};
 use pac_runtime::Verdict;
 
-/// So many faults or changes of one test are shown with their calls. Each further one takes a line.
+/// This many faults or changes of one test are shown with their calls. Each further one takes a line.
 pub const MOST_IN_FULL: usize = 3;
 /// A longer sequence is written with its repeats folded.
 pub const MOST_CALLS: usize = 24;
@@ -142,7 +142,7 @@ impl Diagnostic<'_> {
         self.result.failures().iter().for_each(|reason| self.heading(reason, None));
     }
 
-    /// The next step comes last, after its `label`.
+    /// Adds the warnings and notes, and then the next step under `label`.
     fn advice(&mut self, label: &str) {
         let report = &self.result.report;
         let details = &report.details;
@@ -160,7 +160,7 @@ impl Diagnostic<'_> {
         }
     }
 
-    /// It is never wrapped, so that it can be copied.
+    /// A command is never wrapped, so that it can be copied.
     fn command(&mut self, purpose: &str, command: &str) {
         self.lines.push(format!("   = {purpose}: {}", printable(command)));
     }

@@ -33,7 +33,7 @@ pub fn render(summary: &Summary) -> String {
     format!("\n{}", blocks.join("\n\n"))
 }
 
-/// A result from outside any package.
+/// The report of a result from outside any package, which gets no table.
 fn standalone(result: &TestResult) -> String {
     let mut blocks = vec![block(&result.report)];
     let suggestions = result.report.details.suite.iter().map(super::suggestions::listing);

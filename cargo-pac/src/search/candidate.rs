@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 /// A machine that agrees with the traces, and the length of its description.
 pub(super) struct Candidate {
     pub machine: Machine,
-    /// In whichever code it was found by.
+    /// The length in the code of the search that found the machine.
     pub length: Nats,
 }
 

@@ -54,7 +54,7 @@ struct Scope {
 #[derive(Clone, Default)]
 struct Subgraph {
     id: usize,
-    /// Those that it set itself.
+    /// The defaults that the subgraph set itself, without those that it inherited.
     defaults: Defaults,
     members: Vec<usize>,
 }
@@ -69,7 +69,7 @@ struct Parser<'t> {
     /// Each use of a node in the current outermost statement. An edge's end is a range of these.
     mentions: Vec<usize>,
     attribute_bytes: usize,
-    /// By their parent's id and their name.
+    /// The named subgraphs, by their parent's id and their name.
     subgraphs: HashMap<(usize, Rc<str>), Subgraph>,
     blocks: usize,
     /// In a strict graph, the one edge between two nodes.

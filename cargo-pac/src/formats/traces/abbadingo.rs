@@ -15,9 +15,9 @@ fn bare(word: &str) -> &str {
 #[derive(Default)]
 struct Symbols {
     has_attributes: bool,
-    /// The first word for it that had data, and how many had.
+    /// For each symbol, its first word that had data, and how many of its words had data.
     with_data: BTreeMap<Symbol, (String, usize)>,
-    /// By symbol.
+    /// How many words gave each symbol.
     counts: Vec<usize>,
     /// Two words that were taken for one action.
     merged: Option<[String; 2]>,

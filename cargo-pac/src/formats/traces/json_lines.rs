@@ -7,7 +7,7 @@ use pac_runtime::__protocol::Trace;
 use pac_runtime::Error;
 use std::collections::BTreeMap;
 
-/// So many get a note.
+/// At most this many unknown keys get a note.
 const MOST_OTHER_KEYS: usize = 10;
 
 pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 /// Room for some millions of steps.
 const LONGEST_LINE: usize = 256 << 20;
-/// For event logs, which can't be streamed.
+/// The limit for event logs, which can't be streamed.
 const MOST_HELD_BYTES: usize = 2 << 30;
 
 /// Reads a trace file line by line, passing over blank lines and comments.

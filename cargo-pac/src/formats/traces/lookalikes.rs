@@ -1,4 +1,4 @@
-//! Names that may be one, typed in two ways.
+//! Warns of two names that may be one name, typed in two ways.
 
 use pac_engine::model::Vocabulary;
 use pac_engine::text::list;
@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 const MOST_SHOWN: usize = 10;
 
-/// A warning for each pair of actions, and of outputs.
+/// A warning for each pair of actions or of outputs that look alike.
 pub fn lookalikes(vocabulary: &Vocabulary) -> Vec<String> {
     // A single letter's case counts.
     let action = |name: &str| match String::from_iter(name.nfkc()) {

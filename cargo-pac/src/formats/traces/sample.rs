@@ -38,7 +38,7 @@ impl Default for Sample {
 }
 
 impl Sample {
-    /// From traces, each with how often it is given.
+    /// Builds a sample from traces, each with how often it is given.
     pub fn of<'c>(
         form: Form,
         cases: impl Iterator<Item = (&'c Case, u32)>,

@@ -176,8 +176,8 @@ fn reachable(links: &mut [Link], states: usize) -> usize {
     count
 }
 
-/// Each as two words that reach one state. The words follow promotions alone, so they don't
-/// depend on any doubtful merge.
+/// The merges with at least `least` evidence, each as two words that reach one state. The words
+/// follow promotions alone, so they don't depend on any doubtful merge.
 fn trusted_merges(path: &[Decision], root: u32, least: Nats) -> Vec<[Vec<u32>; 2]> {
     let mut words = BTreeMap::from([(root, Vec::new())]);
     let mut merges = Vec::new();

@@ -100,7 +100,7 @@ pub(super) struct LikelihoodMerger<'a> {
     reds: Vec<u32>,
     /// An edge for each red state and action.
     rows: Vec<u32>,
-    /// Only those with walks. The rest lead to rejected traces alone, and need no decision.
+    /// The blue edges that have walks. The rest lead to rejected traces alone, and need no decision.
     blues: Vec<Blue>,
     old_nodes: Vec<(u32, Node)>,
     filled_slots: Vec<usize>,

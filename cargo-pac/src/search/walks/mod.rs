@@ -34,8 +34,8 @@ pub(super) struct Search<'a> {
     actions: usize,
     walks: WalkCounts,
     code: Code,
-    /// Makes lengths comparable with [`super::candidate::length`]. This code must still say which
-    /// traces are accepted, and that one must spell the accepted traces out.
+    /// Makes lengths comparable with [`super::candidate::length`]. The code of walks must also say which
+    /// traces are accepted, and the code of labels must also spell the accepted traces out.
     handicap: Nats,
 }
 

@@ -109,7 +109,7 @@ impl<'a> Scorer<'a> {
         ))
     }
 
-    /// The most useful first.
+    /// Finds tests that fill the gaps, the most useful first.
     pub fn suggestions(&mut self, most: usize) -> Result<Vec<Suggestion>> {
         let (simple, starts) = (&self.walks.simple, &self.hold_out.starts);
         Suggester::new(&mut self.runner, &self.gaps, simple, starts, self.seed).suggest(most)

@@ -71,7 +71,7 @@ pub struct Suggester<'a> {
 }
 
 impl<'a> Suggester<'a> {
-    /// `starts` reach what `simple` walks may not.
+    /// `starts` are sequences to rare methods and outcomes, which the `simple` walks may miss.
     pub fn new(
         runner: &'a mut Runner,
         gaps: &'a [Gap],
@@ -87,7 +87,7 @@ impl<'a> Suggester<'a> {
         Self { runner, gaps, walks, samples, observer: None, set_ups: Vec::new(), random }
     }
 
-    /// The most useful first.
+    /// Gives at most `most` suggestions, the most useful first.
     pub fn suggest(mut self, most: usize) -> Result<Vec<Suggestion>> {
         let start = |walk: &&Actions| walk.iter().take(STATE_DEPTH).cloned().collect();
         let observers = self.observers(self.walks.iter().take(STATES).map(start).collect())?;

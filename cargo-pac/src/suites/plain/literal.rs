@@ -10,7 +10,7 @@ const PRIMITIVES: [&str; 16] = [
     "f64", "bool", "char",
 ];
 
-/// With a literal if the type has one, and else by its text.
+/// Compares `value` with a literal if its type has one, and otherwise compares its `Debug` text.
 pub fn assertion(value: &Expr, ty: &str, text: &str) -> TokenStream {
     let parsed = syn::parse_str::<Type>(ty).ok().zip(syn::parse_str::<Expr>(text).ok());
     let expected =
@@ -44,7 +44,7 @@ pub fn assertion(value: &Expr, ty: &str, text: &str) -> TokenStream {
     }
 }
 
-/// All its parts are of the standard library, and have `PartialEq`.
+/// Whether all parts of the type are from the standard library, and have `PartialEq`.
 fn is_comparable(ty: &Type) -> bool {
     const HOLDERS: [&str; 7] =
         ["Option", "Result", "Vec", "Range", "RangeInclusive", "String", "str"];
@@ -60,7 +60,8 @@ fn is_comparable(ty: &Type) -> bool {
     }
 }
 
-/// A whole `String` or `Vec` compares with a plainer type.
+/// Turns `Debug` text, parsed as `value`, into an expression of the type. A `String` or `Vec` that
+/// `is_whole`, and not inside another value, can be compared with a plain `&str` or array.
 fn literal(value: &Expr, ty: &Type, is_whole: bool) -> Option<Expr> {
     let (name, given) = parts(ty);
     let all = |values: &mut dyn Iterator<Item = (&Expr, &Type)>| {

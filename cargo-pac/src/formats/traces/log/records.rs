@@ -26,7 +26,7 @@ pub(super) fn is_comment(written: &str) -> bool {
 }
 
 impl<'t> Text<'t> {
-    /// Without those that are plainly comments.
+    /// The rows, without those that are plainly comments.
     pub fn rows(self) -> impl Iterator<Item = Result<Row, Error>> + 't {
         let records = self.records();
         records
@@ -34,7 +34,7 @@ impl<'t> Text<'t> {
             .map(|it| Ok(it?.row))
     }
 
-    /// Without those that are empty.
+    /// The rows and comments, without those that are empty.
     pub fn records(self) -> impl Iterator<Item = Result<Record<'t>, Error>> + 't {
         let mut parser = self.parser(self.text);
         let all = std::iter::from_fn(move || self.next(&mut parser).transpose());
@@ -80,8 +80,8 @@ impl<'t> Text<'t> {
         Ok(Some(Record { row: Row { line, cells }, written }))
     }
 
-    /// Without the spaces before opening quotes, which make the parser take those for text. `None`
-    /// if a quote stays open.
+    /// The row without any spaces before its opening quotes, since the parser takes a quote after a
+    /// space for text. `None` if a quote stays open.
     fn tightened(self, row: &str) -> Option<String> {
         let (mut tight, mut is_open, mut just_closed) = (String::new(), false, false);
         for letter in row.chars() {

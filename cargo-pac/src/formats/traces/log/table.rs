@@ -25,9 +25,9 @@ pub(super) type Rows<'t> = Box<dyn Iterator<Item = Result<Row, Error>> + 't>;
 /// An event log's header and rows.
 pub(super) struct Table<'t> {
     pub header: Row,
-    /// From the first on, as often as it is called.
+    /// Each call starts a new pass from the first row.
     pub rows: &'t dyn Fn() -> Rows<'t>,
-    /// The standard then says what is a trace and what an action, whatever other keys there are.
+    /// In XES, the standard says what is a trace and what an action, whatever other keys there are.
     pub is_xes: bool,
     /// The columns that together name an action, where the log itself says so.
     pub classifier: Vec<String>,

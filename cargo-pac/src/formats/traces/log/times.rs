@@ -39,7 +39,7 @@ const NOTATIONS: [Notation; 5] = [
 
 /// A point in time, as its whole part and the rest in billionths.
 type Moment = (i64, i64);
-/// For an empty cell.
+/// The moment of an empty cell.
 const UNKNOWN: Moment = (0, -1);
 
 /// What the first of `formats` to fit makes of the start of `text`, and what is left.
@@ -143,7 +143,7 @@ pub(super) struct Timeline<'h> {
     /// The format says that the rows are in order, as XES does.
     has_ordered_rows: bool,
     readings: Vec<Reading>,
-    /// Of columns that are not named like a time, and hold dates or the numbers of steps.
+    /// The readings of columns that are not named like a time, and hold dates or the numbers of steps.
     spare: Vec<Reading>,
     /// By column, the line that ended the last reading to fail, and its cell.
     unread: BTreeMap<usize, (usize, String)>,
@@ -190,7 +190,7 @@ impl<'h> Timeline<'h> {
         printable(self.header.cell(column))
     }
 
-    /// Gives the order that it chose, in words.
+    /// Sorts each trace, and says in words which order was used.
     pub fn order(mut self, traces: &mut [Vec<Step>], reader: &Reader) -> Result<String, Error> {
         let timed = self.readings.iter().filter(|it| it.time_of_day.is_some());
         let timed = Vec::from_iter(timed.map(|it| it.column));
@@ -235,7 +235,7 @@ impl<'h> Timeline<'h> {
         )))
     }
 
-    /// False if no trace has two different times.
+    /// Sorts each trace by one reading, and says whether any trace has two different times.
     fn sort(&self, by: &Reading, traces: &mut [Vec<Step>], reader: &Reader) -> Result<bool, Error> {
         let name = self.name(by.column);
         let time = |step: &Step| by.moments[step.row];
