@@ -6,6 +6,7 @@ mod action;
 mod attribute;
 mod record;
 mod runtime;
+mod tokens;
 
 use proc_macro::TokenStream;
 use runtime::{default_runtime, runtime_path};

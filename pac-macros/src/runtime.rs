@@ -1,6 +1,6 @@
 //! The path by which generated code reaches `pac-runtime`.
 
-use crate::attribute::options::bare;
+use crate::tokens::bare;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Error, Expr, Result};

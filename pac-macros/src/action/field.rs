@@ -1,6 +1,7 @@
 //! One field of an action, and the expressions that list, describe and build its values.
 
 use super::settings;
+use crate::tokens::is_punct;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -13,7 +14,7 @@ pub struct Field {
     /// A vector of its values. `None` if it is always drawn.
     pub listed: Option<TokenStream>,
     pub shape: TokenStream,
-    /// A function, and its argument before the datum.
+    /// The function that builds a value from a datum, and the argument that it takes before the datum, if any.
     builder: (TokenStream, Option<TokenStream>),
     /// It says `drawn`, so its datum is a list that holds its value.
     is_wrapped: bool,
@@ -126,7 +127,7 @@ fn listed(values: &Expr, ty: &Type, owner: &Ident, hidden: &TokenStream) -> Resu
 fn mentions(ty: TokenStream, owner: &Ident) -> bool {
     let mut after_colon = false;
     ty.into_iter().any(|token| {
-        let is_colon = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == ':');
+        let is_colon = is_punct(&token, ':');
         match (std::mem::replace(&mut after_colon, is_colon), token) {
             (false, TokenTree::Ident(ident)) => ident == *owner || ident == "Self",
             (_, TokenTree::Group(group)) => mentions(group.stream(), owner),

@@ -2,10 +2,11 @@
 
 mod field;
 
+use crate::tokens::local;
 use crate::{default_runtime, runtime_path};
 use field::Field;
-use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, Member, Result};
 
@@ -78,8 +79,7 @@ fn variants(item: &DeriveInput, krate: &TokenStream) -> Result<Vec<Variant>> {
 
 fn body(item: &DeriveInput, krate: &TokenStream) -> Result<TokenStream> {
     let variants = variants(item, krate)?;
-    let [all, datum] =
-        ["all", "datum"].map(|name| format_ident!("__pac_{name}", span = Span::mixed_site()));
+    let [all, datum] = ["all", "datum"].map(local);
     let pushes = variants.iter().map(|variant| variant.push_all(&all));
     let listing = quote! {
         let mut #all = ::std::vec::Vec::new();
@@ -126,9 +126,7 @@ impl Variant {
     /// A loop for each field, nested.
     fn push_all(&self, all: &Ident) -> TokenStream {
         let Self { constructor, members, fields, .. } = self;
-        let names: Vec<Ident> = (0..fields.len())
-            .map(|place| format_ident!("__pac_{place}", span = Span::mixed_site()))
-            .collect();
+        let names: Vec<Ident> = (0..fields.len()).map(|place| local(&place.to_string())).collect();
         let push = quote!(#all.push(#constructor { #(#members: ::core::clone::Clone::clone(&#names)),* }););
         fields
             .iter()

@@ -2,9 +2,10 @@
 
 use super::builder_name;
 use super::libraries;
-use super::options::{self, Kind, Options, Setting, bare};
+use super::options::{self, Kind, Options, Setting};
 use super::signature::{self, DriverForm};
 use crate::runtime_path;
+use crate::tokens::{bare, local, local_at, word};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -26,7 +27,7 @@ pub fn test(mut function: ItemFn, form: &DriverForm, options: &Options) -> Resul
     context.wrap_reports(&mut function)?;
     if let Some(itself) = options
         .value("reference")
-        .filter(|it| options::word(it).is_some_and(|name| function.sig.ident == name))
+        .filter(|it| word(it).is_some_and(|name| function.sig.ident == name))
     {
         return Err(syn::Error::new_spanned(itself, "a driver can't be its own reference"));
     }
@@ -88,11 +89,6 @@ pub(super) struct Context<'a> {
     pub options: &'a Options,
 }
 
-/// A name that can't clash with the user's, though a driver may well be called `run`.
-pub(super) fn local(name: &str) -> Ident {
-    Ident::new(&format!("__pac_{name}"), Span::mixed_site())
-}
-
 /// `init = Door::new` means `init = Door::new()`: closures and lower-case paths are called.
 fn value_of(expr: &Expr) -> TokenStream {
     let is_function = match bare(expr) {
@@ -116,7 +112,7 @@ fn elements(expr: &Expr) -> Option<Vec<&Expr>> {
     }
 }
 
-/// What a closure returns, or each part of that tuple, for an explanation to call them by.
+/// The expression that a view's closure returns, or each part of it if it is a tuple. An explanation uses them as names.
 fn parts_of_view(view: &Expr) -> Vec<&Expr> {
     let Expr::Closure(closure) = bare(view) else { return Vec::new() };
     let mut body = bare(&closure.body);
@@ -189,10 +185,21 @@ impl Context<'_> {
         }
     }
 
+    /// An `Adequacy` of the sequence form, whose `judge` calls the sequence `input`.
+    pub fn sequences(&self, input: &Ident, judge: TokenStream) -> TokenStream {
+        let (krate, actions, action) = (&self.krate, self.actions(), self.form.action());
+        quote!(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge))
+    }
+
+    /// An `Adequacy` of the script form, whose `script` calls its `Run` by the name `run`.
+    pub fn script(&self, run: &Ident, script: TokenStream) -> TokenStream {
+        let (krate, actions, action) = (&self.krate, self.actions(), self.form.action());
+        quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
+    }
+
     fn constructor(&self, function: &ItemFn) -> Result<TokenStream> {
         let Self { krate, hidden, form, options } = self;
         let (driver, action) = (&function.sig.ident, form.action());
-        let actions = self.actions();
         let (run, input) = (local("run"), local("input"));
         let is_async = function.sig.asyncness.is_some();
         let wait = is_async.then(|| quote!(.await));
@@ -208,22 +215,19 @@ impl Context<'_> {
         let reply = |call: TokenStream| self.reply(returned, quote!(#call #wait));
         Ok(match form {
             DriverForm::Sequence { .. } => {
-                let judge = block_on(reply(quote!(#driver(#input))));
-                quote!(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge))
+                self.sequences(&input, block_on(reply(quote!(#driver(#input)))))
             }
-            DriverForm::Script { .. } => {
-                let script = block_on(quote!(#driver(#run) #wait));
-                quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
-            }
+            DriverForm::Script { .. } => self.script(&run, block_on(quote!(#driver(#run) #wait))),
             DriverForm::Step { names, system, .. } => {
                 let default = || quote!(<#system as #hidden::Init>::init());
                 let init = options.value("init").map_or_else(default, value_of);
                 // A system of the wrong type is reported where it was built.
                 let built_at = options.value("init").map_or(system.span(), Spanned::span);
-                let state = Ident::new("__pac_system", Span::mixed_site().located_at(built_at));
+                let state = local_at("system", built_at);
                 let step = reply(quote!(#driver(#state, #input)));
                 let show = self.show(names)?;
                 if !is_async && show.is_none() {
+                    let actions = self.actions();
                     return Ok(
                         quote!(#krate::Adequacy::steps::<#action, _, _>(#actions, || #init, |#state, #input| #step)),
                     );
@@ -237,7 +241,7 @@ impl Context<'_> {
                         quote!(#hidden::viewed_steps(#run, #init, |#state, #input| #step, #show))
                     }
                 });
-                quote!(#krate::Adequacy::script(#actions, |#run: &mut #krate::Run<#action>| #script))
+                self.script(&run, script)
             }
         })
     }
@@ -246,9 +250,9 @@ impl Context<'_> {
     fn show(&self, names: &Pat) -> Result<Option<TokenStream>> {
         let (view, run) = (self.options.value("view"), local("viewer"));
         let at = view.map_or(Span::call_site(), Spanned::span);
-        let system = Ident::new("__pac_viewed", Span::mixed_site().located_at(at));
+        let system = local_at("viewed", at);
         let view = view.map(|view| {
-            let (function, look) = match options::word(view).as_deref() {
+            let (function, look) = match word(view).as_deref() {
                 Some("debug") => ("view_debug", None),
                 _ => ("view_with", Some(view)),
             };
@@ -297,7 +301,7 @@ impl Context<'_> {
                     quote!(#hidden::scenarios::<#action>(#adequacy, #all))
                 }
             },
-            ("recorded", _) => quote!(#krate::__private::generated::recorded::<#value>(#adequacy)),
+            ("recorded", _) => quote!(#hidden::recorded::<#value>(#adequacy)),
             ("reference", _) => {
                 let reference = self.reference(value);
                 quote!(#adequacy.#key(#reference))
@@ -313,7 +317,7 @@ impl Context<'_> {
                 quote!(#adequacy.#key(#hidden::Timeout::duration(#value)))
             }
             (_, Kind::Choice(kind, _)) => {
-                let mut variant = options::word(value).unwrap_or_default();
+                let mut variant = word(value).unwrap_or_default();
                 variant[..1].make_ascii_uppercase();
                 let (kind, variant) = (format_ident!("{kind}"), format_ident!("{variant}"));
                 quote!(#adequacy.#key(#krate::#kind::#variant))

@@ -1,9 +1,9 @@
 //! `laws = [..]` and `invariant = ..`. A law's expressions use the names of the driver's first parameter.
 
-use super::expand::{Context, local};
-use super::options::bare;
+use super::expand::Context;
 use super::rules::pattern;
 use super::signature::DriverForm;
+use crate::tokens::{bare, given_twice, local, optional};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream, Parser};
@@ -13,7 +13,7 @@ use syn::{Error, Expr, Ident, Pat, Result, Token};
 /// What a law takes, and when it is checked.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    /// So many expressions, for the method of its name.
+    /// This many expressions, which go to the method of `Check` that has the law's name.
     Values(usize),
     /// Two references to values of one type.
     Pair,
@@ -104,7 +104,7 @@ impl Law {
         }
         while !inside.is_empty() {
             if !(inside.peek(Ident) && inside.peek2(Token![=]) && !inside.peek2(Token![==])) {
-                self.values.push(quote::ToTokens::into_token_stream(inside.parse::<Expr>()?));
+                self.values.push(inside.parse::<Expr>()?.into_token_stream());
                 inside.parse::<Option<Token![,]>>()?;
                 continue;
             }
@@ -120,7 +120,7 @@ impl Law {
                 }
             };
             if slot.replace(pattern(inside)?).is_some() {
-                return Err(Error::new(key.span(), format!("`{key}` is given twice")));
+                return Err(given_twice(&key));
             }
         }
         Ok(())
@@ -133,16 +133,12 @@ impl Law {
             Kind::Iterator | Kind::Serde | Kind::Kept => 1,
             Kind::Drops | Kind::Sequences(_) => 0,
         };
-        let problem = format!(
-            "`{}` takes {wanted} expression{}",
-            self.name,
-            if wanted == 1 { "" } else { "s" }
-        );
         if self.values.len() == wanted {
-            Ok(())
-        } else {
-            Err(Error::new_spanned(&self.written, problem))
+            return Ok(());
         }
+        let plural = if wanted == 1 { "" } else { "s" };
+        let problem = format!("`{}` takes {wanted} expression{plural}", self.name);
+        Err(Error::new_spanned(&self.written, problem))
     }
 
     /// The code that reports to `check`. `laws` is the path of the runtime's module.
@@ -225,15 +221,17 @@ impl Context<'_> {
     pub fn with_laws(&self, mut adequacy: TokenStream) -> Result<TokenStream> {
         let module = self.laws_module();
         for Law { name, kind, written, is_offer, on, without, .. } in self.listed_laws()? {
-            let of_sequences = match (kind, on) {
+            let of_sequences = optional(match (kind, on) {
                 (Kind::Sequences(relation), Some(on)) => {
                     let (actions, relation) = (self.actions(), format_ident!("{relation}"));
                     let (action, without) =
                         (self.matching(&on, None), self.optional_matching(&without, None));
-                    quote!(::core::option::Option::Some(#module::of_sequences(#actions, #module::Relation::#relation, #action, #without)))
+                    Some(
+                        quote!(#module::of_sequences(#actions, #module::Relation::#relation, #action, #without)),
+                    )
                 }
-                _ => quote!(::core::option::Option::None),
-            };
+                _ => None,
+            });
             adequacy = quote!(#module::law(#adequacy, ::core::stringify!(#name), ::core::stringify!(#written), #is_offer, #of_sequences));
         }
         Ok(match self.options.value("invariant") {
@@ -249,7 +247,8 @@ impl Context<'_> {
     pub fn checks(&self, run: &Ident, system: &Ident, names: &Pat) -> Result<Option<TokenStream>> {
         let (module, laws, [check, action]) =
             (self.laws_module(), self.listed_laws()?, ["check", "action"].map(local));
-        let line = |(law, name): (usize, String),
+        let line = |law: usize,
+                    name: &str,
                     is_offer: bool,
                     when: &str,
                     source: &[TokenStream],
@@ -272,7 +271,8 @@ impl Context<'_> {
                 false => quote!({ _ = #action; #body; }),
             };
             lines.push(line(
-                (nth, law.name.to_string()),
+                nth,
+                &law.name.to_string(),
                 law.is_offer,
                 law.when(),
                 &law.values,
@@ -291,7 +291,8 @@ impl Context<'_> {
                 function => [quote!(system), quote!(#function(system))],
             };
             line(
-                (laws.len(), "invariant".to_owned()),
+                laws.len(),
+                "invariant",
                 false,
                 "Always",
                 &source,

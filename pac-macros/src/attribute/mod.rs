@@ -3,13 +3,14 @@
 mod expand;
 mod laws;
 mod libraries;
-pub mod options;
+mod options;
 mod reference;
 mod reply;
 mod rules;
 mod script;
 mod signature;
 
+use crate::tokens::is_punct;
 use crate::{default_runtime, runtime_path};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -46,7 +47,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 fn runtime_named_in(options: TokenStream) -> TokenStream {
     let tokens: Vec<TokenTree> = options.into_iter().collect();
     let given = tokens
-        .split(|token| matches!(token, TokenTree::Punct(comma) if comma.as_char() == ','))
+        .split(|token| is_punct(token, ','))
         .filter_map(|setting| syn::parse2(setting.iter().cloned().collect()).ok())
         .find(|setting: &options::Setting| setting.key == "crate");
     runtime_path(given.as_ref().map(|setting| &setting.value)).unwrap_or_else(|_| default_runtime())

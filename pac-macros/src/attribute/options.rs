@@ -1,5 +1,6 @@
 //! Parses the attribute's options. Values stay expressions, so constants and calls work.
 
+use crate::tokens::{bare, given_twice, string_literal, word};
 use proc_macro2::{Delimiter, Group};
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -91,10 +92,7 @@ impl Parse for Options {
         let mut options = Self(Vec::new());
         for setting in input.parse_terminated(Setting::parse, Token![,])? {
             if options.get(&setting.key.to_string()).is_some() {
-                return Err(Error::new(
-                    setting.key.span(),
-                    format!("`{}` is given twice", setting.key),
-                ));
+                return Err(given_twice(&setting.key));
             }
             options.0.push(setting);
         }
@@ -151,23 +149,6 @@ impl Setting {
     }
 }
 
-/// The expression without the invisible group that `macro_rules!` puts around it.
-pub fn bare(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => bare(&group.expr),
-        _ => expr,
-    }
-}
-
-/// A lone identifier, quoted or not.
-pub fn word(expr: &Expr) -> Option<String> {
-    match bare(expr) {
-        Expr::Path(path) => path.path.get_ident().map(Ident::to_string),
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-        _ => None,
-    }
-}
-
 fn number(expr: &Expr) -> Option<f64> {
     match bare(expr) {
         Expr::Lit(ExprLit { lit: Lit::Float(number), .. }) => number.base10_parse().ok(),
@@ -179,7 +160,7 @@ fn number(expr: &Expr) -> Option<f64> {
 
 /// The seconds in text such as "500ms", "2s" or "1m". `None` if `expr` is not text.
 pub fn seconds(expr: &Expr) -> Result<Option<f64>> {
-    let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = bare(expr) else { return Ok(None) };
+    let Some(text) = string_literal(expr) else { return Ok(None) };
     let in_unit = |(unit, scale): (&str, f64)| {
         Some(text.value().strip_suffix(unit)?.trim().parse::<f64>().ok()? * scale)
     };

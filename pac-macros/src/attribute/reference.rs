@@ -1,9 +1,9 @@
 //! `reference = ..`: the `Adequacy` of a second driver.
 
 use super::builder_name;
-use super::expand::{Context, local};
-use super::options::bare;
+use super::expand::Context;
 use super::signature::DriverForm;
+use crate::tokens::{bare, local};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Expr;
@@ -13,23 +13,23 @@ impl Context<'_> {
     /// A path names a function of the driver's own form. Any other expression is an `Adequacy`.
     pub fn reference(&self, value: &Expr) -> TokenStream {
         let Expr::Path(syn::ExprPath { path, .. }) = bare(value) else { return quote!(#value) };
-        let Self { krate, hidden, form, .. } = self;
-        let (actions, action) = (self.actions(), form.action());
+        let Self { hidden, form, .. } = self;
         let (system, input) = (local("system"), local("input"));
         let awaited = |call| quote!(match #call { #input => #hidden::Returned(&#input).waiter().wait(#input) });
         let reply = |call| self.reply(path.span(), awaited(call));
         let plain = match form {
             DriverForm::Step { .. } => {
+                let (actions, action) = (self.actions(), form.action());
                 let step = reply(quote!(#path(#system, #input)));
                 quote!(or_steps::<#action, _>(#actions, |#system, #input| #step))
             }
             DriverForm::Sequence { .. } => {
-                let judge = reply(quote!(#path(#input)));
-                quote!(or(#krate::Adequacy::sequences(#actions, |#input: &[#action]| #judge)))
+                let adequacy = self.sequences(&input, reply(quote!(#path(#input))));
+                quote!(or(#adequacy))
             }
             DriverForm::Script { .. } => {
-                let script = awaited(quote!(#path(#input)));
-                quote!(or(#krate::Adequacy::script(#actions, |#input: &mut #krate::Run<#action>| #script)))
+                let adequacy = self.script(&input, awaited(quote!(#path(#input))));
+                quote!(or(#adequacy))
             }
         };
         let mut module: Vec<&syn::Ident> =
@@ -37,7 +37,7 @@ impl Context<'_> {
         let Some(builder) = module.pop().map(|name| builder_name(name, name.span())) else {
             return quote!(#value);
         };
-        // If it is annotated, the glob brings its builder, with its `init`, and that hides ours.
+        // If the reference has `#[pac_adequate]` too, the glob imports its builder, with its `init`, which hides `Plain`.
         let glob = match module.last() {
             None => Some(quote!(
                 use self::*;

@@ -1,22 +1,23 @@
 //! Turns what a driver returns into a `Reply`, with its output and its value.
 
 use super::expand::Context;
+use super::script;
 use super::signature::DriverForm;
-use super::{options, script};
+use crate::tokens::{local_at, word};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Error, Ident, ItemFn, Pat, Result};
+use syn::{Error, ItemFn, Pat, Result};
 
 impl Context<'_> {
-    /// It is done at once, so that the result may borrow from the system. A type that won't do is
-    /// reported at `span`.
+    /// The expression that makes a `Reply` of `result`. It does so at once, so that the result may borrow
+    /// from the system. A type that won't do is reported at `span`.
     pub fn reply(&self, span: Span, result: TokenStream) -> TokenStream {
         let observer = self.options.value("observe");
-        let way = observer.and_then(options::word);
+        let way = observer.and_then(word);
         let span = observer.map_or(span, Spanned::span);
-        let [returned, adapted, value, output] = ["returned", "result", "value", "output"]
-            .map(|name| Ident::new(&format!("__pac_{name}"), Span::mixed_site().located_at(span)));
+        let [returned, adapted, value, output] =
+            ["returned", "result", "value", "output"].map(|name| local_at(name, span));
         let krate = &self.krate;
         let probe = quote!(#krate::__private::values::Probe::of(&#returned));
         let payload = match self.options.has_values() && way.as_deref() != Some("debug") {
@@ -48,7 +49,7 @@ impl Context<'_> {
         })
     }
 
-    /// In the script form, does that to the argument of each `run.report(..)`.
+    /// In the script form, makes a `Reply` of the argument of each `run.report(..)`.
     pub fn wrap_reports(&self, function: &mut ItemFn) -> Result<()> {
         let DriverForm::Script { run, .. } = self.form else { return Ok(()) };
         let mut found = 0;

@@ -1,6 +1,7 @@
 //! `rules = [..]`. A pattern stays the user's own tokens, and goes to a `match`.
 
-use super::expand::{Context, local};
+use super::expand::Context;
+use crate::tokens::{given_twice, local, optional};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::parse::{Parse, ParseStream, Parser};
@@ -41,11 +42,9 @@ impl Parse for Rule {
         while !inside.is_empty() {
             let key: Ident = inside.parse().map_err(|error| Error::new(error.span(), FORMS))?;
             if key == "same" && same.is_none() {
-                (_, same, _) = (
-                    inside.parse::<Token![=]>()?,
-                    Some(inside.parse()?),
-                    inside.parse::<Option<Token![,]>>()?,
-                );
+                inside.parse::<Token![=]>()?;
+                same = Some(inside.parse()?);
+                inside.parse::<Option<Token![,]>>()?;
                 continue;
             }
             let slot = match key.to_string().as_str() {
@@ -55,7 +54,7 @@ impl Parse for Rule {
             };
             inside.parse::<Token![=]>()?;
             if slot.replace(pattern(&inside)?).is_some() {
-                return Err(Error::new(key.span(), format!("`{key}` is given twice")));
+                return Err(given_twice(&key));
             }
         }
         let kind = match (name.to_string().as_str(), &after, &until) {
@@ -175,11 +174,4 @@ impl Context<'_> {
         }
         Ok(adequacy)
     }
-}
-
-fn optional(value: Option<TokenStream>) -> TokenStream {
-    value.map_or(
-        quote!(::core::option::Option::None),
-        |it| quote!(::core::option::Option::Some(#it)),
-    )
 }

@@ -1,7 +1,8 @@
 //! Outputs and values in the script form. `Run::report` asks for no `Debug`, so each call in the
 //! driver's body has its argument made a `Reply` where its type is known.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use crate::tokens::{is_punct, regrouped};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 /// Wraps the argument of every `run.report(..)`, and counts them in `found`.
 pub fn wrap_reports(
@@ -17,20 +18,16 @@ pub fn wrap_reports(
             continue;
         };
         let mut inner = wrap_reports(group.stream(), run, wrap, found);
-        if let [.., TokenTree::Ident(receiver), TokenTree::Punct(dot), TokenTree::Ident(method)] =
-            &tokens[..]
-            && (receiver == run && dot.as_char() == '.' && method == "report")
+        if let [.., TokenTree::Ident(receiver), dot, TokenTree::Ident(method)] = &tokens[..]
+            && (receiver == run && is_punct(dot, '.') && method == "report")
             && group.delimiter() == Delimiter::Parenthesis
         {
             let mut argument: Vec<TokenTree> = inner.into_iter().collect();
-            argument
-                .pop_if(|last| matches!(last, TokenTree::Punct(comma) if comma.as_char() == ','));
+            argument.pop_if(|last| is_punct(last, ','));
             inner = wrap(argument.into_iter().collect());
             *found += 1;
         }
-        let mut rebuilt = Group::new(group.delimiter(), inner);
-        rebuilt.set_span(group.span());
-        tokens.push(rebuilt.into());
+        tokens.push(regrouped(&group, inner));
     }
     tokens.into_iter().collect()
 }

@@ -1,7 +1,8 @@
 //! Tells a driver's form from its parameters, and refuses what does not fit it.
 
 use super::options::Options;
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use crate::tokens::{ends_in, is_punct, regrouped};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{
     Attribute, Error, FnArg, GenericArgument, Generics, ItemFn, Pat, PatType, PathArguments,
@@ -43,12 +44,12 @@ const NOT_GENERIC: &str =
 
 /// `#[test]`, `#[tokio::test]` and the like.
 pub fn is_test(attribute: &Attribute) -> bool {
-    attribute.path().segments.last().is_some_and(|last| last.ident == "test")
+    ends_in(attribute.path(), "test")
 }
 
 /// A second `#[pac_adequate]`.
 pub fn is_ours(attribute: &Attribute) -> bool {
-    attribute.path().segments.last().is_some_and(|last| last.ident == "pac_adequate")
+    ends_in(attribute.path(), "pac_adequate")
 }
 
 /// `#[ignore]` and `#[should_panic]`, which move to the generated test.
@@ -85,36 +86,32 @@ pub fn validate(function: &ItemFn, options: &Options) -> Result<DriverForm> {
         ));
     }
     let form = form(function)?;
-    let refuse = |key: &str, applies: bool, why: &str| match options.get(key) {
-        Some(setting) if !applies => Err(Error::new(setting.key.span(), format!("`{key}` {why}"))),
-        _ => Ok(()),
-    };
-    refuse(
-        "init",
-        matches!(form, DriverForm::Step { .. }),
-        "is for the step form; this driver builds its own system",
-    )?;
-    refuse(
-        "refusal",
-        !matches!(form, DriverForm::Sequence { .. }),
-        "is for the step and script forms; this driver sees the whole sequence",
-    )?;
-    refuse(
-        "view",
-        matches!(form, DriverForm::Step { .. }),
-        "is for the step form; a script calls `run.view(..)` before its first step and after each",
-    )?;
-    refuse(
-        "invariant",
-        matches!(form, DriverForm::Step { .. }),
-        "is for the step form; this driver can assert what it likes",
-    )?;
-    refuse(
-        "laws",
-        !matches!(form, DriverForm::Sequence { .. }),
-        "are for the step and script forms; this driver answers no single step",
-    )?;
-    refuse("runtime", signature.asyncness.is_some(), "is for an `async fn`")?;
+    let is_step = matches!(form, DriverForm::Step { .. });
+    let answers_steps = !matches!(form, DriverForm::Sequence { .. });
+    for (key, applies, why) in [
+        ("init", is_step, "is for the step form; this driver builds its own system"),
+        (
+            "refusal",
+            answers_steps,
+            "is for the step and script forms; this driver sees the whole sequence",
+        ),
+        (
+            "view",
+            is_step,
+            "is for the step form; a script calls `run.view(..)` before its first step and after each",
+        ),
+        ("invariant", is_step, "is for the step form; this driver can assert what it likes"),
+        (
+            "laws",
+            answers_steps,
+            "are for the step and script forms; this driver answers no single step",
+        ),
+        ("runtime", signature.asyncness.is_some(), "is for an `async fn`"),
+    ] {
+        if let Some(setting) = options.get(key).filter(|_| !applies) {
+            return Err(Error::new(setting.key.span(), format!("`{key}` {why}")));
+        }
+    }
     if let (DriverForm::Script { .. }, ReturnType::Type(_, returned)) = (&form, &signature.output)
         && !matches!(bare(returned), Type::Tuple(tuple) if tuple.elems.is_empty())
     {
@@ -177,8 +174,8 @@ fn outside(ty: TokenStream, generics: &Generics) -> Result<TokenStream> {
     let is_declared =
         |name: &Ident| generics.lifetimes().any(|param| param.lifetime.ident == *name);
     let mut is_lifetime = false;
-    let rewrite = |token: TokenTree| {
-        let is_tick = matches!(&token, TokenTree::Punct(tick) if tick.as_char() == '\'');
+    let rewrite = |token: TokenTree| -> Result<TokenTree> {
+        let is_tick = is_punct(&token, '\'');
         Ok(match (std::mem::replace(&mut is_lifetime, is_tick), token) {
             (true, TokenTree::Ident(name)) if is_declared(&name) => {
                 Ident::new("_", name.span()).into()
@@ -186,15 +183,11 @@ fn outside(ty: TokenStream, generics: &Generics) -> Result<TokenStream> {
             (_, TokenTree::Ident(word)) if word == "impl" => {
                 return Err(Error::new(word.span(), NOT_GENERIC));
             }
-            (_, TokenTree::Group(group)) => {
-                let mut rebuilt = Group::new(group.delimiter(), outside(group.stream(), generics)?);
-                rebuilt.set_span(group.span());
-                rebuilt.into()
-            }
+            (_, TokenTree::Group(group)) => regrouped(&group, outside(group.stream(), generics)?),
             (_, token) => token,
         })
     };
-    ty.into_iter().map(rewrite).collect::<Result<Vec<TokenTree>>>().map(TokenStream::from_iter)
+    ty.into_iter().map(rewrite).collect()
 }
 
 /// The `A` of `Run<A>`.

@@ -1,12 +1,12 @@
 //! The options of `#[record]`: which action each method stands for.
 
-use crate::attribute::options::{bare, word};
 use crate::runtime_path;
+use crate::tokens::{bare, given_twice, string_literal, word};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, ExprLit, Ident, Lit, LitStr, Result, Token};
+use syn::{Error, Expr, Ident, LitStr, Result, Token};
 
 /// Which action a recorded method stands for.
 pub enum Mapping {
@@ -43,7 +43,7 @@ impl Parse for Mappings {
         let mut always_ok = Vec::new();
         for (key, value) in input.parse_terminated(pair, Token![,])? {
             if methods.iter().any(|(name, _)| *name == key) {
-                return Err(Error::new(key.span(), format!("`{key}` is given twice")));
+                return Err(given_twice(&key));
             }
             if key == "crate" {
                 krate = Some(value);
@@ -61,12 +61,9 @@ impl Parse for Mappings {
     }
 }
 
-/// With whether the call is always ok.
+/// The mapping that `value` gives, and whether the call is always ok.
 fn mapping(value: &Expr) -> Option<(Mapping, bool)> {
-    let action = |value: &Expr| match bare(value) {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(Mapping::Action(text.clone())),
-        _ => None,
-    };
+    let action = |value: &Expr| string_literal(value).cloned().map(Mapping::Action);
     let is = |value: &Expr, name: &str| word(value).is_some_and(|word| word == name);
     match bare(value) {
         _ if is(value, "ignore") => Some((Mapping::Ignore, false)),

@@ -3,6 +3,7 @@
 use super::mappings::{self, Mapping, Mappings};
 use super::syntax;
 use super::wrapper::{Access, Wrapper, access, parameters};
+use crate::tokens::ends_in;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -17,8 +18,7 @@ pub fn expand(mut block: ItemImpl, mappings: &Mappings) -> Result<TokenStream> {
         Error::new_spanned(&block.self_ty, "`#[record]` goes on an `impl` for the struct itself")
     })?;
     syntax::fill_literals(&mut block, &name, &mappings.hidden);
-    let is_drop = (block.trait_.as_ref())
-        .is_some_and(|(path, _)| path.segments.last().is_some_and(|last| last.ident == "Drop"));
+    let is_drop = block.trait_.as_ref().is_some_and(|(path, _)| ends_in(path, "Drop"));
     let mut seen = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
@@ -39,6 +39,7 @@ pub fn expand(mut block: ItemImpl, mappings: &Mappings) -> Result<TokenStream> {
     }
 }
 
+/// Whether the function returns the recorded type, and so is a constructor.
 fn gives(signature: &Signature, name: &Ident) -> bool {
     let mut output = signature.output.to_token_stream().into_iter().map(|it| it.to_string());
     output.any(|word| word == "Self" || *name == word)

@@ -1,6 +1,7 @@
 //! Adds the recorder to a struct, without changing what its derives do.
 
 use super::{WRAP_IT, field};
+use crate::tokens::ends_in;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -11,7 +12,7 @@ use syn::{Error, Fields, Index, Item, ItemMacro, ItemStruct, Path, Result, Token
 pub struct FieldAdder<'f> {
     /// The path of the recorder's module.
     pub hidden: &'f TokenStream,
-    /// Under `--existing-tests`, which also mends every literal, and so can take a tuple struct.
+    /// The type's name, under `--existing-tests`. That also mends every literal, and so can take a tuple struct.
     pub subject: Option<&'f str>,
 }
 
@@ -37,7 +38,7 @@ impl FieldAdder<'_> {
     /// Adds the field, and gives the `impl` blocks that go with it.
     fn fit(&self, item: &mut ItemStruct, attributes: &TokenStream) -> Result<TokenStream> {
         let derives = take_debug(item)?;
-        let derived = |name: &str| derives.iter().find(|path| is(path, name));
+        let derived = |name: &str| derives.iter().find(|path| ends_in(path, name));
         if let Some(copy) = derived("Copy") {
             let why =
                 format!("a copy is made unseen, so a `Copy` type can't be recorded; {WRAP_IT}");
@@ -82,16 +83,12 @@ impl FieldAdder<'_> {
     }
 }
 
-fn is(path: &Path, name: &str) -> bool {
-    path.segments.last().is_some_and(|last| last.ident == name)
-}
-
 /// Lists the derives, and removes that of `Debug`, which would print the recorder.
 fn take_debug(item: &mut ItemStruct) -> Result<Vec<Path>> {
     let mut all = Vec::new();
     for attribute in item.attrs.iter_mut().filter(|attribute| attribute.path().is_ident("derive")) {
         let paths = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)?;
-        let kept = paths.iter().filter(|path| !is(path, "Debug"));
+        let kept = paths.iter().filter(|path| !ends_in(path, "Debug"));
         *attribute = parse_quote!(#[derive(#(#kept),*)]);
         all.extend(paths);
     }

@@ -1,7 +1,8 @@
 //! The body that makes one function report its call and its outcome.
 
 use super::syntax;
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::tokens::{local, optional};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{FnArg, Pat, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
@@ -61,8 +62,7 @@ pub struct Wrapper<'w> {
 impl Wrapper<'_> {
     pub fn around(&self, signature: &Signature, statements: &TokenStream) -> TokenStream {
         let Self { hidden, subject, name, meaning, access, .. } = self;
-        let [call, result] =
-            ["__pac_call", "__pac_result"].map(|it| Ident::new(it, Span::mixed_site()));
+        let [call, result] = ["call", "result"].map(local);
         let (some, none) =
             (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
         let this = signature.receiver().map(|receiver| receiver.self_token);
@@ -111,7 +111,7 @@ impl Wrapper<'_> {
             }
         });
         let mutability = finish.as_ref().and(hand_on).map(|_| quote!(mut));
-        let recorder = self.recorder.as_ref().map_or(none.clone(), |it| quote!(#some(#it)));
+        let recorder = optional(self.recorder.clone());
         quote!({
             use #hidden::probes::*;
             let #mutability #call = #hidden::Call::begin(
