@@ -26,7 +26,7 @@ pub(super) fn driver(plan: &Plan, site: &Site) -> Description {
     }
 }
 
-/// A listed action has none.
+/// The forms of `action` with simpler arguments, the simplest first. A listed action has none.
 pub(super) fn simpler(plan: &Plan, action: &str) -> Vec<String> {
     let Some(shape) = plan.source.shape() else { return Vec::new() };
     let simpler = shape.parse(action).map_or(Vec::new(), |it| shape.simpler(&it));

@@ -59,13 +59,12 @@ impl Test {
     }
 
     pub fn run(self, adequacy: Adequacy) {
-        match super::run(&self.site(), adequacy, &[]) {
-            Ok(text) => println!("{text}"),
-            Err(text) => {
-                println!("{text}");
-                // Not `panic!`, whose place and backtrace would point at us and bury the report.
-                std::panic::resume_unwind(Box::new(text));
-            }
+        let result = super::run(&self.site(), adequacy, &[]);
+        let (Ok(text) | Err(text)) = &result;
+        println!("{text}");
+        if let Err(text) = result {
+            // Not `panic!`, whose place and backtrace would point at us and bury the report.
+            std::panic::resume_unwind(Box::new(text));
         }
     }
 }
@@ -116,7 +115,6 @@ pub fn scenarios<A: Debug>(
         .fold(adequacy, |adequacy, scenario| adequacy.scenario(names::<A>(scenario.as_ref())))
 }
 
-/// Each is the text of a pattern, and a test of an action.
 pub fn rule<A: Debug + 'static>(
     mut adequacy: Adequacy,
     actions: Actions<A>,
@@ -138,6 +136,7 @@ pub fn rule<A: Debug + 'static>(
     adequacy
 }
 
+/// The text of a pattern, and the function that matches an action against it.
 pub type Matching<A> = (&'static str, fn(A) -> Option<Entity>);
 
 pub fn view_names(mut adequacy: Adequacy, names: &[&str]) -> Adequacy {

@@ -52,20 +52,14 @@ pub fn serde_round_trip<T: Serialize + DeserializeOwned>(check: &mut Check, valu
         }
         None => return,
     };
-    let error = message::decode::<T>(&json).err();
+    let error = message::decode::<T>(&json).err().map(|it| it.to_string());
     check.expect(error.is_none(), &|| {
         let (json, error) =
-            (crate::text::shortened(&json, 200), error.as_ref().map(ToString::to_string));
+            (crate::text::shortened(&json, 200), error.as_deref().unwrap_or_default());
         let assertion =
             "fn reread<T: serde::Serialize + serde::de::DeserializeOwned>(it: &T) -> T {
             serde_json::from_str(&serde_json::to_string(it).unwrap()).unwrap() } reread($0);";
-        (
-            format!(
-                "it writes the JSON {json}, and can't read that: {}",
-                error.unwrap_or_default()
-            ),
-            assertion.to_owned(),
-        )
+        (format!("it writes the JSON {json}, and can't read that: {error}"), assertion.to_owned())
     });
 }
 

@@ -24,6 +24,7 @@ use site::Site;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 /// Overrides the seed under plain `cargo test`.
 const SEED_VARIABLE: &str = "PAC_SEED";
@@ -38,56 +39,59 @@ fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, St
         return served.map(|()| String::new());
     }
     let request = Request::from_environment()?.filter(|_| site.gated);
-    let started = std::time::Instant::now();
+    let started = Instant::now();
     let mut plan = adequacy.name(&site.name).plan;
     let configured = configure(&mut plan, site, request.as_ref());
-    match request.as_ref().map(|request| (request, &request.task)) {
-        Some((request, Task::Replay(names))) => {
-            let replay = configured.and_then(|()| plan.replay(names, true));
-            request.respond(site, replay.map_err(|error| error.to_string())).map(|()| String::new())
-        }
-        Some((request, Task::Remember(witness))) => {
-            let saved = FaultFile::edit(&site.file(FAULTS), |file| file.add_unshrunk(witness));
-            request.respond(site, saved.is_ok()).map(|()| String::new())
-        }
-        Some((request, Task::Simplify(action))) => {
-            request.respond(site, describe::simpler(&plan, action)).map(|()| String::new())
-        }
-        Some((request, Task::SavedFaults)) => {
-            let saved = FaultFile::read(&site.file(FAULTS)).map(|file| file.witnesses());
-            request.respond(site, saved.map_err(|it| it.to_string())).map(|()| String::new())
-        }
-        Some((request, Task::IsFixed(fault))) => {
-            request.respond(site, plan.is_fixed(fault).unwrap_or(false)).map(|()| String::new())
-        }
-        Some((request, Task::ComparePins)) => {
-            let changes = configured.and_then(|()| plan.pin_changes());
-            request.respond(site, changes.map_err(|it| it.to_string())).map(|()| String::new())
-        }
-        Some((request, Task::CompareWithAuthor(author))) => {
-            let changes =
-                configured.and_then(|()| plan.author_changes(&remote::of_revision(site, author)?));
-            request.respond(site, changes.map_err(|it| it.to_string())).map(|()| String::new())
-        }
-        Some((request, Task::Describe)) => {
-            request.respond(site, describe::driver(&plan, site)).map(|()| String::new())
-        }
-        Some((request, Task::DrawWalks)) => {
-            let walks = configured.and_then(|()| describe::walks(&plan));
-            request.respond(site, walks.map_err(|it| it.to_string())).map(|()| String::new())
-        }
-        _ => {
-            let assessed =
-                configured.and_then(|()| assess(&mut plan, site, request.as_ref(), suites));
-            let is_error = assessed.is_err();
-            let response =
-                conclude(site, assessed.unwrap_or_else(|error| unusable(&plan, &error)), is_error);
-            let response = Response { seconds: started.elapsed().as_secs_f64(), ..response };
-            let (passed, text) = (response.report.passed(), response.report.to_string());
-            request.map_or(Ok(()), |request| request.respond(site, response))?;
-            if passed { Ok(text) } else { Err(text) }
-        }
+    if let Some(request) = &request
+        && let Some(answered) = answer_query(request, site, &plan, &configured)
+    {
+        return answered.map(|()| String::new());
     }
+    let assessed = configured.and_then(|()| assess(&mut plan, site, request.as_ref(), suites));
+    let is_error = assessed.is_err();
+    let report = assessed.unwrap_or_else(|error| unusable(&plan, &error));
+    let response = conclude(site, report, is_error, started);
+    let (passed, text) = (response.report.passed(), response.report.to_string());
+    request.map_or(Ok(()), |request| request.respond(site, response))?;
+    if passed { Ok(text) } else { Err(text) }
+}
+
+/// Does any task but the assessment, for which it gives `None`. Some tasks need no `configured` plan.
+fn answer_query(
+    request: &Request,
+    site: &Site,
+    plan: &Plan,
+    configured: &Result<(), Error>,
+) -> Option<Result<(), String>> {
+    let said = |error: Error| error.to_string();
+    let configured = configured.as_ref().map_err(Error::to_string);
+    Some(match &request.task {
+        Task::Assess => return None,
+        Task::Replay(names) => {
+            request.respond(site, configured.and_then(|_| plan.replay(names, true).map_err(said)))
+        }
+        Task::Remember(witness) => {
+            let saved = FaultFile::edit(&site.file(FAULTS), |file| file.add_unshrunk(witness));
+            request.respond(site, saved.is_ok())
+        }
+        Task::Simplify(action) => request.respond(site, describe::simpler(plan, action)),
+        Task::SavedFaults => {
+            let saved = FaultFile::read(&site.file(FAULTS)).map(|file| file.witnesses());
+            request.respond(site, saved.map_err(said))
+        }
+        Task::IsFixed(fault) => request.respond(site, plan.is_fixed(fault).unwrap_or(false)),
+        Task::ComparePins => {
+            request.respond(site, configured.and_then(|_| plan.pin_changes().map_err(said)))
+        }
+        Task::CompareWithAuthor(author) => {
+            let changes = || plan.author_changes(&remote::of_revision(site, author)?);
+            request.respond(site, configured.and_then(|_| changes().map_err(said)))
+        }
+        Task::Describe => request.respond(site, describe::driver(plan, site)),
+        Task::DrawWalks => {
+            request.respond(site, configured.and_then(|_| describe::walks(plan).map_err(said)))
+        }
+    })
 }
 
 /// Only `cargo pac` records the ordinary tests, so without it they are no part of the suite.
@@ -156,13 +160,10 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.fuzzing.clone_from(&request.fuzzing);
         plan.instruments.progress.take_if(|_| plan.fuzzing.is_some());
         // Workers run side by side, so each saves its faults to a copy. `cargo pac` adds them to the real file.
-        if let Some((copy, saved)) = plan
-            .fuzzing
-            .as_ref()
-            .filter(|it| it.time.is_some())
-            .map(|it| it.output(FAULTS))
-            .zip(plan.saved_faults.as_mut())
+        if let Some(fuzzing) = plan.fuzzing.as_ref().filter(|it| it.time.is_some())
+            && let Some(saved) = &mut plan.saved_faults
         {
+            let copy = fuzzing.output(FAULTS);
             FaultFile::read(&saved.path)?.write_to(&copy)?;
             saved.path = copy;
         }
@@ -184,7 +185,7 @@ fn number_in<N: std::str::FromStr>(variable: &str) -> Result<Option<N>, Error> {
 }
 
 /// Adds what only a test knows: how to run it again, and how to replay its fault.
-fn conclude(site: &Site, mut report: Report, is_error: bool) -> Response {
+fn conclude(site: &Site, mut report: Report, is_error: bool, started: Instant) -> Response {
     report.details.reproduce = Some(command(site));
     if let Some(suite) = &mut report.details.suite {
         suite.rust = site.source.as_ref().map_or(Vec::new(), |driver| driver.replay_tests(suite));
@@ -194,7 +195,8 @@ fn conclude(site: &Site, mut report: Report, is_error: bool) -> Response {
     {
         report.details.test = site.source.as_ref().map(|driver| driver.fault_test(&fault.witness));
     }
-    Response { is_error, place: site.place.clone(), ..Response::of(report) }
+    let seconds = started.elapsed().as_secs_f64();
+    Response { is_error, seconds, place: site.place.clone(), ..Response::of(report) }
 }
 
 fn unusable(plan: &Plan, error: &Error) -> Report {

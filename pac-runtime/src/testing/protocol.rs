@@ -1,12 +1,10 @@
 //! What `cargo pac` asks of a test process, and what it gets back.
 
 use super::paste::DriverName;
-use crate::assess::Fuzzing;
-use crate::assess::Restart;
+use crate::assess::{Fuzzing, Restart};
 use crate::options::Options;
 use crate::remote::{REMOTE_VARIABLE, RemoteCommand};
-use crate::report::FaultNote;
-use crate::report::Warning;
+use crate::report::{FaultNote, Warning};
 use crate::suite::SuiteTest;
 use crate::{Claim, Report, Sampler, message, text};
 use serde::{Deserialize, Serialize};
@@ -23,10 +21,10 @@ pub const UNGATED_MARK: &str = "__pac_should_panic";
 pub const RECORDED_MARK: &str = "__pac_wants_recording";
 pub const REQUEST_VARIABLE: &str = "PAC_REQUEST";
 /// Rises whenever an older side would misread, or silently ignore, what a newer one sends.
-pub const PROTOCOL: u32 = 3;
+const PROTOCOL: u32 = 3;
 /// In every version's refusal of another, which is how `cargo pac` knows one in a test's output.
 pub const INCOMPATIBLE: &str = "are incompatible (protocols";
-pub const RUNTIME_VERSION: &str = env!("CARGO_PKG_VERSION");
+const RUNTIME_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The fields that every version of both messages starts with.
 #[derive(Clone, Debug, Serialize, Deserialize)]

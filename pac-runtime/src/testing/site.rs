@@ -28,8 +28,8 @@ pub fn manifest_dir(package: &str, built_in: &str) -> PathBuf {
     env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_ours).unwrap_or(built_in.into()).into()
 }
 
-/// Cargo and nextest start it by its whole path. Under a runner that loads it, such as `ld.so`, the
-/// process's executable is that runner.
+/// The path of this test binary. Cargo and nextest start it by its whole path. `current_exe` is only the
+/// fallback, since under a runner that loads the binary, such as `ld.so`, it names that runner.
 pub(super) fn binary() -> PathBuf {
     let started = env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
     started.or_else(|| env::current_exe().ok()).unwrap_or_default()

@@ -26,7 +26,7 @@ impl Sources {
         adequacy
     }
 
-    /// Those of the first type in the system that is neither std's nor ours. With none, the package's own.
+    /// The source files of the first type in the system that is neither std's nor ours. With none, the package's own.
     fn files(&self) -> SourceFiles {
         let own = self.module.split(':').next().unwrap_or_default();
         let library = |name: &str| {
@@ -37,19 +37,15 @@ impl Sources {
         let path = paths
             .find(|path| path.len() > 1 && (path[0] == own || library(path[0]).is_some()))
             .unwrap_or_default();
-        let modules = path
-            .iter()
-            .take(path.len().saturating_sub(1))
-            .skip(1)
-            .map(|&it| it.to_owned())
-            .collect_vec();
+        let type_module = path.split_last().map_or(&[][..], |it| it.1);
+        let modules = type_module.iter().skip(1).map(|&it| it.to_owned()).collect_vec();
         let package = site::manifest_dir(self.package, self.manifest_dir);
         // A checkout may have moved since it was built.
         let today = |path: PathBuf| {
             path.strip_prefix(self.manifest_dir).map_or(path.clone(), |rest| package.join(rest))
         };
         // A type that is defined beside the driver may be a fixture, around the one that matters.
-        let is_unknown = path.len() < 2 || path[..path.len() - 1].join("::") == self.module;
+        let is_unknown = path.is_empty() || type_module.join("::") == self.module;
         let libraries = self.libraries.iter().filter(|it| is_unknown && library(it.0).is_some());
         match path.first().and_then(|name| library(name)) {
             Some((_, folder)) => SourceFiles {
