@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// How the actions' arguments were drawn, and how far the model's samples stand for them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arguments {
-    /// How many had drawn arguments.
+    /// How many sequences had drawn arguments.
     pub walks: usize,
     /// The actions of the model, or 0 if there is none.
     pub samples: usize,
@@ -34,7 +34,7 @@ impl Arguments {
 /// A comparison with a reference that found no difference.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReferenceNote {
-    /// How many were run on both.
+    /// How many sequences were run on both.
     pub sequences: usize,
 }
 
@@ -42,7 +42,7 @@ pub struct ReferenceNote {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgainstNote {
     pub revision: String,
-    /// How many were run on both.
+    /// How many sequences were run on both.
     pub sequences: usize,
     pub differs: bool,
 }

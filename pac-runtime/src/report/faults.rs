@@ -1,8 +1,7 @@
 //! A fault as a result gives it.
 
 use crate::exec::FaultKind;
-use crate::model::Form;
-use crate::model::variant_of;
+use crate::model::{Form, variant_of};
 use crate::options::Options;
 use crate::panics::{Origin, wording};
 use crate::text;
@@ -29,7 +28,7 @@ pub struct FaultNote {
     pub twin: Option<Vec<String>>,
     /// All of the above as a sentence.
     pub reason: String,
-    /// To run the witness alone shows the fault.
+    /// Whether running the witness alone shows the fault.
     #[serde(skip, default = "yes")]
     pub replays: bool,
 }

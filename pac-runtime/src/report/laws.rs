@@ -26,7 +26,7 @@ pub struct Offer {
     pub broken: Option<String>,
 }
 
-/// Those that held, in one line.
+/// One line about the laws that held, if any did.
 pub fn describe_laws(laws: &[LawNote]) -> Option<String> {
     let held = laws.iter().filter(|it| it.checks > 0 && !it.is_broken).collect_vec();
     let mut names: Vec<&str> = Vec::new();

@@ -12,10 +12,11 @@ const MOST_NAMED: usize = 6;
 pub struct SurveySummary {
     /// What keeps reaching new states, in words.
     pub growth: Option<String>,
-    /// Of the hold-out; and how many of them showed something new.
+    /// How many walks the hold-out had.
     pub walks: usize,
+    /// How many of those walks showed something new.
     pub novel: usize,
-    /// Where half of those walks started.
+    /// How many states half of those walks could start from.
     pub places: usize,
     pub longest_walk: usize,
     /// The states of what closes when some kinds of action are set aside.
@@ -44,15 +45,15 @@ impl GuardScore {
 
 impl SurveySummary {
     pub(super) fn explain(&self, states: usize) -> String {
+        let size = format!(
+            "approximate: the system has at least {}, and too many to list",
+            counted(states, "state")
+        );
         if self.guards.is_empty() {
-            return format!(
-                "approximate: the system has at least {}, and too many to list",
-                counted(states, "state")
-            );
+            return size;
         }
         format!(
-            "approximate: the system has at least {}, and too many to list. The model predicts whether each step is ok or refused{}, from the steps before it{}",
-            counted(states, "state"),
+            "{size}. The model predicts whether each step is ok or refused{}, from the steps before it{}",
             if self.has_outputs { ", and its output or that output's first word" } else { "" },
             if self.has_view { " and the view" } else { "" },
         )

@@ -1,6 +1,9 @@
 //! A report as a person reads it.
 
-use super::{FailedTrial, FaultNote, Reach, Report, SnapshotNote, SnapshotStatus, TimeNote};
+use super::{
+    CacheNote, FailedTrial, FaultNote, FaultSort, HoldOutSummary, Reach, Report, SnapshotNote,
+    SnapshotStatus, TimeNote, Trials,
+};
 use crate::collections::CollectVec;
 use crate::model::variant_of;
 use crate::text::{self, counted, grouped, percent, printable, rate, whole_percent};
@@ -20,6 +23,62 @@ impl TimeNote {
             }
             (None, false) => format!("the whole run fitted in {time}, with no `budget`"),
             (None, true) => format!("it was cut short to keep to {time}"),
+        }
+    }
+}
+
+impl Trials {
+    fn describe(&self, delta: f64) -> String {
+        let [share, lower, upper] = [self.share, self.lower, self.upper].map(rate);
+        let confidence = percent(1.0 - delta);
+        let seed = self.shown_seed.map_or(String::new(), |seed| format!(", with seed {seed},"));
+        let shown = match &self.weakest {
+            None => "the weakest".to_owned(),
+            Some(FailedTrial { seed, verdict, reason, .. }) => format!(
+                "the weakest, with seed {seed}, was {verdict}: {reason}. The weakest that passed"
+            ),
+        };
+        format!(
+            "{share} adequate, between {lower} and {upper} with {confidence} confidence; {shown}{seed} follows"
+        )
+    }
+}
+
+impl HoldOutSummary {
+    fn describe(&self) -> String {
+        let class = |name: &str, counts: [usize; 3]| {
+            let [all, distinct, right] = counts.map(grouped);
+            format!(
+                "{all} new sequences whose last step was {name} ({distinct} distinct), of which {right} were predicted"
+            )
+        };
+        let Self { confusion, distinct_positives, distinct_negatives } = self;
+        let ok = [confusion.positives(), *distinct_positives, confusion.true_positives];
+        let refused = [confusion.negatives(), *distinct_negatives, confusion.true_negatives];
+        match confusion.negatives() {
+            0 => class("ok", ok),
+            _ => format!("{}; and {}", class("ok", ok), class("refused", refused)),
+        }
+    }
+}
+
+impl SnapshotNote {
+    fn describe(&self) -> String {
+        let status = match self.status {
+            SnapshotStatus::Matches => "matches",
+            SnapshotStatus::Differs => "differs",
+            SnapshotStatus::Written => "was written; read it and commit it",
+            SnapshotStatus::Missing => "was not written",
+        };
+        format!("{} {status}", self.path)
+    }
+}
+
+impl CacheNote {
+    fn describe(&self) -> String {
+        match self.was_stale {
+            true => "the system has changed, so its old answers were not used".to_owned(),
+            false => format!("{} came from earlier runs", counted(self.recalled, "further answer")),
         }
     }
 }
@@ -67,7 +126,7 @@ impl Report {
         self.bcr.is_some_and(|estimate| estimate >= 1.0 - self.details.eps)
     }
 
-    /// All of them in one line.
+    /// One line about all the known faults, if there are any.
     fn known_faults(&self) -> Option<String> {
         const MOST_NAMED: usize = 4;
         let known = self.details.faults.iter().filter(|it| it.known).collect_vec();
@@ -78,7 +137,7 @@ impl Report {
                 .map_or(String::new(), |it| format!(" in `{}`", variant_of(it)));
             let place = fault.location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
             let skipped = if fault.kind.is_fatal() { ", whose steps are skipped" } else { "" };
-            let is_broken = matches!(fault.kind, super::FaultSort::Rule | super::FaultSort::Law);
+            let is_broken = matches!(fault.kind, FaultSort::Rule | FaultSort::Law);
             let broken = if is_broken { "broken " } else { "" };
             let last = fault.law.as_ref().map_or(last, |name| format!(" `{name}`"));
             format!("{broken}{}{last}{place}{skipped}", fault.kind.name())
@@ -106,6 +165,42 @@ impl Report {
         Some(explanation.to_owned())
     }
 
+    fn describe_score(&self) -> Option<String> {
+        let (estimate, details) = (rate(self.bcr?), &self.details);
+        let bound = self.bcr_lower.map_or("no bound under this sampler".to_owned(), |lower| {
+            format!("at least {} with {} confidence", rate(lower), percent(1.0 - details.delta))
+        });
+        let baseline = details.baseline.map_or(String::new(), |score| {
+            format!("; a model with no states scores {}", rate(score))
+        });
+        let threshold = 1.0 - details.eps;
+        let caveat = if self.passed() || !self.has_passing_score() {
+            String::new()
+        } else if self.bcr_lower.is_some_and(|lower| lower < threshold) {
+            format!("; but it is the bound that must reach {}", rate(threshold))
+        } else if self.verdict == Verdict::Changed {
+            "; but no pass, as behaviour changed".to_owned()
+        } else {
+            format!("; but no pass, as {}", self.reason)
+        };
+        Some(format!("{estimate}, {bound}{baseline}{caveat}"))
+    }
+
+    fn describe_run(&self) -> String {
+        let mut line = counted(self.executions, "sequence");
+        if self.states > 0 && self.details.survey.is_none() {
+            line = format!("{} from {line}", counted(self.states, "state"));
+        }
+        if self.details.sampler != Sampler::Steered {
+            line += &format!(", `sampler = {}`", self.details.sampler);
+        }
+        line += &format!(", seed {}", self.seed);
+        if self.details.is_recheck {
+            line += "; the search was short, since a snapshot exists";
+        }
+        line
+    }
+
     /// The labelled lines under the verdict, each free of control characters. Every format that
     /// people read shows these, so that none can leave a caveat out.
     #[doc(hidden)]
@@ -113,92 +208,14 @@ impl Report {
         let details = &self.details;
         let unknown = details.faults.iter().filter(|it| !it.known);
         let mut facts = unknown.skip(1).map(|it| ("fault", it.reason.clone())).collect_vec();
-        if let Some(trials) = &details.trials {
-            let (share, lower, upper) =
-                (rate(trials.share), rate(trials.lower), rate(trials.upper));
-            let confidence = percent(1.0 - details.delta);
-            let seed =
-                trials.shown_seed.map_or(String::new(), |seed| format!(", with seed {seed},"));
-            let shown = match &trials.weakest {
-                None => "the weakest".to_owned(),
-                Some(FailedTrial { seed, verdict, reason, .. }) => format!(
-                    "the weakest, with seed {seed}, was {verdict}: {reason}. The weakest that passed"
-                ),
-            };
-            facts.push(("trials", format!("{share} adequate, between {lower} and {upper} with {confidence} confidence; {shown}{seed} follows")));
-        }
+        facts.extend(details.trials.iter().map(|it| ("trials", it.describe(details.delta))));
         facts.extend(self.explain_claim().map(|explanation| ("claim", explanation)));
-        if let Some(estimate) = self.bcr {
-            let bound = self.bcr_lower.map_or("no bound under this sampler".to_owned(), |lower| {
-                format!("at least {} with {} confidence", rate(lower), percent(1.0 - details.delta))
-            });
-            let baseline = details.baseline.map_or(String::new(), |score| {
-                format!("; a model with no states scores {}", rate(score))
-            });
-            let caveat = match self.bcr_lower.filter(|&lower| lower < 1.0 - details.eps) {
-                _ if self.passed() || !self.has_passing_score() => String::new(),
-                Some(_) => {
-                    format!("; but it is the bound that must reach {}", rate(1.0 - details.eps))
-                }
-                None if self.verdict == Verdict::Changed => {
-                    "; but no pass, as behaviour changed".to_owned()
-                }
-                None => format!("; but no pass, as {}", self.reason),
-            };
-            facts.push((
-                details.metric.name(),
-                format!("{}, {bound}{baseline}{caveat}", rate(estimate)),
-            ));
-        }
+        facts.extend(self.describe_score().map(|line| (details.metric.name(), line)));
         facts.extend(
             details.survey.iter().flat_map(|survey| survey.facts(self.novelty_upper, details.eps)),
         );
-        if self.executions > 0 {
-            let states = if self.states > 0 && details.survey.is_none() {
-                format!("{} from ", counted(self.states, "state"))
-            } else {
-                String::new()
-            };
-            let executions = counted(self.executions, "sequence");
-            let sampler = match details.sampler {
-                Sampler::Steered => String::new(),
-                other => format!(", `sampler = {other}`"),
-            };
-            let recheck = if details.is_recheck {
-                "; the search was short, since a snapshot exists"
-            } else {
-                ""
-            };
-            facts.push((
-                "run",
-                format!("{states}{executions}{sampler}, seed {}{recheck}", self.seed),
-            ));
-        }
-        if let Some(held) = &details.hold_out {
-            let counts = &held.confusion;
-            let class = |right: usize, all: usize, name: &str, distinct: usize| {
-                format!(
-                    "{} new sequences whose last step was {name} ({} distinct), of which {} were predicted",
-                    grouped(all),
-                    grouped(distinct),
-                    grouped(right)
-                )
-            };
-            let mut line =
-                class(counts.true_positives, counts.positives(), "ok", held.distinct_positives);
-            if counts.negatives() > 0 {
-                line = format!(
-                    "{line}; and {}",
-                    class(
-                        counts.true_negatives,
-                        counts.negatives(),
-                        "refused",
-                        held.distinct_negatives
-                    )
-                );
-            }
-            facts.push(("scored on", line));
-        }
+        facts.extend((self.executions > 0).then(|| ("run", self.describe_run())));
+        facts.extend(details.hold_out.iter().map(|it| ("scored on", it.describe())));
         // The bound assumes independent training draws, which steering gives up.
         if let Some(tests) = details.counting_bound.filter(|_| details.sampler != Sampler::Steered)
         {
@@ -251,24 +268,8 @@ impl Report {
         let is_about_code = matches!(self.verdict, Verdict::Fault | Verdict::Changed);
         let notes = if is_about_code { &details.urgent_notes } else { &details.notes };
         facts.extend(notes.iter().map(|note| ("note", note.clone())));
-        if let Some(SnapshotNote { path, status, .. }) = &details.snapshot {
-            let status = match status {
-                SnapshotStatus::Matches => "matches",
-                SnapshotStatus::Differs => "differs",
-                SnapshotStatus::Written => "was written; read it and commit it",
-                SnapshotStatus::Missing => "was not written",
-            };
-            facts.push(("snapshot", format!("{path} {status}")));
-        }
-        facts.extend(details.cache.iter().map(|cache| match cache.was_stale {
-            true => {
-                ("cache", "the system has changed, so its old answers were not used".to_owned())
-            }
-            false => (
-                "cache",
-                format!("{} came from earlier runs", counted(cache.recalled, "further answer")),
-            ),
-        }));
+        facts.extend(details.snapshot.iter().map(|it| ("snapshot", it.describe())));
+        facts.extend(details.cache.iter().map(|it| ("cache", it.describe())));
         facts.extend(details.saved.iter().map(|path| ("saved", format!("{path}; commit it"))));
         facts.extend(details.next_step.iter().map(|step| ("next", step.clone())));
         facts.extend(

@@ -18,8 +18,7 @@ impl Report {
         }
     }
 
-    #[doc(hidden)]
-    pub fn has_warning(&self, warning: Warning) -> bool {
+    fn has_warning(&self, warning: Warning) -> bool {
         self.warnings.iter().any(|line| is_of_kind(line, warning))
     }
 

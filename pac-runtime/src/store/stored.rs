@@ -10,7 +10,7 @@ pub struct Stored {
     pub shown: String,
     /// What the run finds replaces what is stored.
     pub accept: bool,
-    /// What to "run" for that.
+    /// How the user asks for that. In a message, it follows the word "run".
     pub accept_command: &'static str,
     /// A missing file is written. Not in CI, where it would be thrown away and the check with it.
     pub may_create: bool,

@@ -28,7 +28,7 @@ pub struct Trace {
     /// No step can follow the last one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ended: bool,
-    /// Those that it was read with, and that mean nothing here.
+    /// The keys of its line that are none of the above.
     #[serde(flatten, skip_serializing)]
     pub other_keys: BTreeMap<String, IgnoredAny>,
 }
@@ -85,15 +85,12 @@ impl Trace {
         Some(outcomes.iter().enumerate().map(reply).collect_vec())
     }
 
-    /// One for each step that ran, or one for the whole; `None` if the trace gives only actions.
+    /// An outcome for each step that ran, or one for the whole; `None` if the trace gives only actions.
     pub fn said(&self) -> Option<Vec<Outcome>> {
         let verdict =
             self.accepted.map(|accepted| if accepted { Outcome::Ok } else { Outcome::Refused });
-        self.outcomes.clone().or(self
-            .skipped
-            .then_some(Outcome::Skipped)
-            .or(verdict)
-            .map(|verdict| vec![verdict]))
+        let whole = if self.skipped { Some(Outcome::Skipped) } else { verdict };
+        self.outcomes.clone().or(whole.map(|it| vec![it]))
     }
 
     pub fn new(vocabulary: &Vocabulary, form: Form, word: &[Symbol], labels: &[Label]) -> Self {
