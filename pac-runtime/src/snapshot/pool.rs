@@ -26,7 +26,7 @@ pub struct Pool(pub Vec<Kind>);
 /// The actions of one variant, or those that it gained at one time. They have a section of the file to themselves.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kind {
-    /// That of the variant. If that is taken, it is the name of one of the actions.
+    /// The variant's name. If that is taken, it is the name of one of the actions.
     pub name: String,
     /// Many walks keep to the first few.
     pub actions: Vec<String>,
@@ -50,7 +50,7 @@ impl<'p> Owners<'p> {
 }
 
 impl Pool {
-    /// For today's driver. Of drawn actions, the plainest come first.
+    /// The pool of today's driver. Of drawn actions, the plainest come first.
     pub fn of(executor: &Executor) -> Self {
         let Some(drawn) = &executor.drawn else {
             return Self::listing(executor.vocabulary.actions());
@@ -74,22 +74,16 @@ impl Pool {
     }
 
     fn add(&mut self, actions: Vec<String>, is_added: bool) {
-        let names = actions
-            .first()
-            .map(|it| variant_of(it))
-            .into_iter()
-            .chain(actions.iter().map(String::as_str));
-        let Some(name) = { names }.find(|name| self.0.iter().all(|it| it.name != *name)) else {
-            return;
-        };
+        let variant = actions.first().map(|it| variant_of(it));
+        let mut names = variant.into_iter().chain(actions.iter().map(String::as_str));
+        let Some(name) = names.find(|name| !self.has_kind(name)) else { return };
         let kind = Kind { name: name.to_owned(), actions, is_added };
         self.0.insert(self.0.partition_point(|it| it.name < kind.name), kind);
     }
 
-    /// With kinds of their own for the actions that the driver has gained.
+    /// This pool, with kinds of their own for the actions that the driver has gained.
     pub fn extended(&self, executor: &Executor) -> Self {
-        let (known, mut pool) =
-            (SortedSet::from_iter(self.names().map(|it| family(executor, it))), self.clone());
+        let (known, mut pool) = (self.families(executor), self.clone());
         for Kind { mut actions, .. } in Self::of(executor).0 {
             actions.retain(|it| !known.contains(&family(executor, it)));
             pool.add(actions, true);
@@ -99,6 +93,14 @@ impl Pool {
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
         self.0.iter().flat_map(|it| &it.actions)
+    }
+
+    pub fn has_kind(&self, name: &str) -> bool {
+        self.0.iter().any(|it| it.name == name)
+    }
+
+    fn families(&self, executor: &Executor) -> SortedSet<Result<Datum, String>> {
+        self.names().map(|it| family(executor, it)).collect()
     }
 
     /// A generator of walks over all its kinds.
@@ -116,7 +118,7 @@ impl Pool {
 
     /// Today's actions that differ from all of these in more than a drawn argument.
     pub(crate) fn lacks(&self, executor: &Executor) -> Vec<String> {
-        let mut known = SortedSet::from_iter(self.names().map(|it| family(executor, it)));
+        let mut known = self.families(executor);
         let today = executor.vocabulary.actions().iter();
         today.filter(|it| known.insert(family(executor, it))).cloned().collect_vec()
     }

@@ -1,12 +1,12 @@
 //! Executes a snapshot's checks, and whatever else seems to differ, on the system as it is now.
 
-use super::Automaton;
 use super::checks::is_loop;
 use super::renames::Translation;
 use super::suspects::Suspects;
+use super::{Automaton, execute};
 use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
-use crate::model::{Machine, Reply, StateId, Symbol, Word};
+use crate::model::{Machine, Model, Reply, StateId, Symbol, Word};
 use crate::placeholders::conceal;
 use crate::report::Difference;
 use crate::snapshot::Comparison;
@@ -62,10 +62,8 @@ impl Automaton {
             .filter_map(|word| translation.runnable(&word).map(|new| (word, new)))
             .collect_vec();
 
-        executor.announce("comparing with the snapshot", translated.len());
-        let words =
-            executor.unanswered(translated.iter().map(|(_, new)| new.clone()).collect_vec());
-        executor.beside_budget(|executor| executor.execute(&words))?;
+        let words = translated.iter().map(|(_, new)| new.clone()).collect_vec();
+        execute(executor, "comparing with the snapshot", words)?;
         let removals = checks.core.iter().filter_map(|word| self.removal(word, &translation));
         let changes = translated.iter().filter_map(|(old, new)| self.change(executor, old, new));
         let (seen, inferred): (Vec<_>, Vec<_>) =
@@ -102,17 +100,10 @@ impl Automaton {
         old: &[Symbol],
         new: &[Symbol],
     ) -> Option<(Word, Change)> {
-        let was = self
-            .model
-            .machine
-            .predict(old)
-            .into_iter()
-            .filter_map(|label| self.model.vocabulary.reply(label));
-        let now = executor
-            .tree
-            .answer(new)?
-            .into_iter()
-            .filter_map(|label| executor.vocabulary.reply(label));
+        let Model { machine, vocabulary } = &self.model;
+        let was = machine.predict(old).into_iter().filter_map(|it| vocabulary.reply(it));
+        let now =
+            executor.tree.answer(new)?.into_iter().filter_map(|it| executor.vocabulary.reply(it));
         let mut pairs = was.map(|it| it.map_texts(&conceal)).zip(now).enumerate();
         let (step, (was, now)) = pairs.find(|(_, (was, now))| was != now)?;
         let steps = executor.form().answered(new, step + 1).len();
@@ -122,21 +113,14 @@ impl Automaton {
         ))
     }
 
+    /// The change that `word` shows if its last action, and no other, has been removed.
     fn removal(&self, word: &[Symbol], translation: &Translation) -> Option<(Word, Change)> {
         let (last, before) = word.split_last()?;
-        let is_only_gap = translation.is_removed(*last)
-            && !before.iter().any(|&symbol| translation.is_removed(symbol));
-        let was = self
-            .model
-            .vocabulary
-            .reply(*is_only_gap.then(|| self.model.machine.predict(word))?.last()?)?;
-        Some((
-            word.to_vec(),
-            Change {
-                actions: word.iter().map(|&symbol| translation.name(symbol)).collect_vec(),
-                was,
-                now: None,
-            },
-        ))
+        if !translation.is_removed(*last) || before.iter().any(|&it| translation.is_removed(it)) {
+            return None;
+        }
+        let was = self.model.vocabulary.reply(*self.model.machine.predict(word).last()?)?;
+        let actions = word.iter().map(|&symbol| translation.name(symbol)).collect_vec();
+        Some((word.to_vec(), Change { actions, was, now: None }))
     }
 }

@@ -12,7 +12,8 @@ mod record;
 mod renames;
 mod suspects;
 
-use crate::model::Model;
+use crate::exec::{Executor, Stop};
+use crate::model::{Model, Word};
 
 /// The closed model in a snapshot, with the settings that define its checks.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,4 +26,11 @@ pub struct Automaton {
     pub(super) repeats: Option<usize>,
     /// No check is longer than this.
     pub(super) depth: Option<usize>,
+}
+
+/// Executes those of `words` that have no answer yet, outside the budget.
+fn execute(executor: &mut Executor, phase: &'static str, words: Vec<Word>) -> Result<(), Stop> {
+    executor.announce(phase, words.len());
+    let unanswered = executor.unanswered(words);
+    executor.beside_budget(|executor| executor.execute(&unanswered)).map(drop)
 }

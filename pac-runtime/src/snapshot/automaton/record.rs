@@ -1,7 +1,7 @@
 //! Makes a snapshot that the system has been seen to agree with.
 
 use super::checks::Checks;
-use super::{Automaton, numbering};
+use super::{Automaton, execute, numbering};
 use crate::exec::{Executor, Stop};
 use crate::model::{Machine, Model, NodeId, StateId, Tree, Word};
 
@@ -22,9 +22,7 @@ impl Automaton {
         let snapshot = Self { model, numbers, repeats, depth: executor.options.max_len };
         let Checks { core, wider } = snapshot.checks();
         let words: Vec<Word> = [core, wider].concat();
-        executor.announce("verifying the snapshot", words.len());
-        let unanswered = executor.unanswered(words.clone());
-        executor.beside_budget(|executor| executor.execute(&unanswered))?;
+        execute(executor, "verifying the snapshot", words.clone())?;
         let agrees = |word: &Word| executor.tree.answer(word) == Some(machine.predict(word));
         Ok(words.iter().all(agrees).then_some(snapshot))
     }

@@ -94,7 +94,7 @@ impl<'a> Translation<'a> {
     pub fn added(&self) -> Vec<String> {
         let unmatched = Symbol::all(self.new.actions().len())
             .filter(|&symbol| !self.symbols.contains(&Some(symbol)));
-        self.new.names(&unmatched.collect::<Word>())
+        self.new.names(&unmatched.collect_vec())
     }
 
     pub fn renamed(&self) -> Vec<(String, String)> {

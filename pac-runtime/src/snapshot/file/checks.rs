@@ -6,12 +6,12 @@ use crate::collections::CollectVec;
 use crate::snapshot::{Automaton, Snapshot, Version};
 use crate::text::stable_hash;
 
-/// Of the other lines of one section. A merge that takes each section whole from one side keeps them all right.
+/// The hash of the other lines of one section. A merge that takes each section whole from one side keeps them all right.
 pub(super) fn of_section(lines: impl Iterator<Item = String>) -> u64 {
     stable_hash(&String::from_iter(lines.map(|it| it.trim_start().to_owned() + "\n"))) >> 32
 }
 
-/// Of a whole file before version 3, from which `snapshot` was read.
+/// The hash of a whole file before version 3, from which `snapshot` was read.
 pub(super) fn of_old_file(snapshot: &Snapshot, lines: &[&[Token]]) -> u64 {
     let automaton = snapshot.automaton.as_ref().map_or(0, Automaton::fingerprint);
     if snapshot.version == Version::First && snapshot.pins.is_none() {

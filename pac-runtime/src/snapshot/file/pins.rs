@@ -33,12 +33,8 @@ impl Pins {
                 let (actions, rest) = names(rest);
                 let reply = rest.first().map(|_| answer(rest)).transpose()?;
                 let has_ended = second.is_some() && reply.as_ref().is_some_and(Reply::ends);
-                self.examples.push(Example {
-                    actions,
-                    reply,
-                    is_start: *keyword == "run" && !has_ended,
-                    changes: Vec::new(),
-                });
+                let is_start = *keyword == "run" && !has_ended;
+                self.examples.push(Example { reply, ..Example::new(actions, is_start) });
             }
             ([Bare("kind"), Quoted(kind), Bare(digest)], Some(second)) => {
                 _ = second.kinds.insert(kind.clone(), hex(digest)?)
@@ -107,7 +103,7 @@ impl Pins {
         &mut self.sets[place]
     }
 
-    /// Those of the section of `kind`, or else of the file's head.
+    /// The lines of the pins in the section of `kind`, or else in the file's head.
     pub(super) fn lines(&self, kind: Option<&str>, owners: &Owners) -> Vec<String> {
         let values = format!("values {}", if self.has_values { "on" } else { "off" });
         let mut lines = kind.is_none().then_some(values).collect_vec();

@@ -84,6 +84,8 @@ impl Draft {
 
     fn take(&mut self, line: usize, kind: Option<&str>, tokens: &[Token]) -> Result<(), String> {
         let own = self.actions.0.last().filter(|it| Some(&*it.name) == kind);
+        let are_names =
+            |all: &[Token]| !all.is_empty() && all.iter().all(|it| matches!(it, Quoted(_)));
         match tokens {
             [Bare("form"), Bare("steps")] => self.form = Some(Form::Steps),
             [Bare("form"), Bare("sequences")] => self.form = Some(Form::Sequences),
@@ -94,19 +96,11 @@ impl Draft {
             [Bare("depth"), Bare(steps)] => self.depth = Some(number(steps)?),
             [Bare("start"), Bare(state)] => self.start = Some(number(state)?),
             [Bare("first"), all @ ..] => self.first = names(all).0,
-            [Bare("action"), Quoted(variant), Bare("with"), all @ ..]
-                if matches!(all, [Quoted(_), ..]) && names(all).1.is_empty() =>
-            {
-                self.add_kind(
-                    kind,
-                    names(all).0.iter().map(|it| format!("{variant}({it})")).collect_vec(),
-                )?
+            [Bare("action"), Quoted(variant), Bare("with"), all @ ..] if are_names(all) => {
+                let actions = names(all).0.into_iter().map(|it| format!("{variant}({it})"));
+                self.add_kind(kind, actions.collect_vec())?
             }
-            [Bare("action"), all @ ..]
-                if matches!(all, [Quoted(_), ..]) && names(all).1.is_empty() =>
-            {
-                self.add_kind(kind, names(all).0)?
-            }
+            [Bare("action"), all @ ..] if are_names(all) => self.add_kind(kind, names(all).0)?,
             [Bare("kind"), Quoted(_)] if own.is_none() => {
                 return Err("this section has no `action` line".to_owned());
             }
@@ -122,7 +116,7 @@ impl Draft {
     }
 
     fn add_kind(&mut self, name: Option<&str>, actions: Vec<String>) -> Result<(), String> {
-        if !self.is_old && name.is_none_or(|name| self.actions.0.iter().any(|it| it.name == name)) {
+        if !self.is_old && name.is_none_or(|name| self.actions.has_kind(name)) {
             return Err("each `action` line must have a section of its own".to_owned());
         }
         actions.iter().for_each(|it| _ = self.states.vocabulary.add_action(it));
@@ -142,7 +136,7 @@ impl Draft {
             .first
             .iter()
             .chain(sets.flat_map(|it| it.owner.iter().chain(it.first_digests.keys())));
-        named.find(|name| self.actions.0.iter().all(|it| it.name != **name))
+        named.find(|name| !self.actions.has_kind(name))
     }
 
     fn finish(mut self, version: Version, text: &str, path: &Path) -> Result<Snapshot, Error> {

@@ -6,6 +6,7 @@ use super::tokens::{names, number, reply};
 use crate::Error;
 use crate::collections::{CollectVec, SortedMap};
 use crate::model::{Form, Label, Machine, Reply, StateId, Transition, Vocabulary};
+use crate::text::printable;
 use std::path::Path;
 
 /// Far above what `max_states` and the budget let a test learn, and quick to check.
@@ -113,10 +114,7 @@ impl States {
         if let Some(name) =
             actions.iter().flatten().find(|name| self.vocabulary.symbol(name).is_none())
         {
-            return Err(format!(
-                "`{}` is not among the file's actions",
-                crate::text::printable(name)
-            ));
+            return Err(format!("`{}` is not among the file's actions", printable(name)));
         }
         states.first().ok_or("this step is in no state")?;
         for (state, action) in
@@ -137,9 +135,8 @@ impl States {
             self.otherwise.contains_key(*name)
                 || self.rows.values().all(|row| row.steps.contains_key(&Some((*name).clone())))
         };
-        let mut whole = Vocabulary::default();
-        self.vocabulary.actions().iter().filter(is_whole).for_each(|it| _ = whole.add_action(it));
-        self.vocabulary = whole;
+        self.vocabulary =
+            Vocabulary::with_actions(self.vocabulary.actions().iter().filter(is_whole));
     }
 
     /// The machine with the start state first, and each state's number in the file.
@@ -179,26 +176,15 @@ impl States {
         for (number, row) in &self.rows {
             for symbol in machine.symbols() {
                 let name = self.vocabulary.name(symbol).to_owned();
-                let missing = || {
-                    Error::line(
-                        path,
-                        row.line,
-                        format!("this state says nothing of `{}`", crate::text::printable(&name)),
-                    )
-                };
-                let step = row
-                    .steps
-                    .get(&Some(name.clone()))
-                    .or(row.steps.get(&None))
-                    .or(self.otherwise.get(&name))
-                    .ok_or_else(missing)?;
-                let known = |number| {
-                    ids.get(&number).copied().ok_or_else(|| {
-                        Error::line(path, step.line, format!("there is no state {number}"))
-                    })
+                let own = row.steps.get(&Some(name.clone())).or(row.steps.get(&None));
+                let Some(step) = own.or(self.otherwise.get(&name)) else {
+                    let cause = format!("this state says nothing of `{}`", printable(&name));
+                    return Err(Error::line(path, row.line, cause));
                 };
                 let target = match step.target {
-                    Target::State(target) => known(target)?,
+                    Target::State(target) => *ids.get(&target).ok_or_else(|| {
+                        Error::line(path, step.line, format!("there is no state {target}"))
+                    })?,
                     Target::Same => ids[number],
                     Target::End => StateId::DEAD,
                 };

@@ -28,7 +28,7 @@ fn write_section(f: &mut fmt::Formatter<'_>, lines: Vec<String>, last: String) -
     writeln!(f, "{}\nchecks {hash:08x}\n{last}", lines.join("\n"))
 }
 
-/// Of a snapshot of the latest version.
+/// Only a snapshot of the latest version can be written.
 impl Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let owners = self.actions.owners();

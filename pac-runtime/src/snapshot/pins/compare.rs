@@ -92,14 +92,8 @@ fn runnable(
     }
     let is_renamed = |name: &&String| renamed.iter().any(|it| it.0 == **name);
     let mut lost = lost_actions(&today, executor);
-    lost.extend(
-        pinned
-            .snapshot
-            .actions
-            .names()
-            .filter(|it| !is_renamed(it) && !executor.has_action(it))
-            .cloned(),
-    );
+    let listed = pinned.snapshot.actions.names();
+    lost.extend(listed.filter(|it| !is_renamed(it) && !executor.has_action(it)).cloned());
     let mut removals = Vec::<Difference>::new();
     for name in &lost {
         let ends_in_it = |it: &&super::Example| {
@@ -123,13 +117,8 @@ fn runnable(
         }
     }
     for sequence in &mut today {
-        sequence.truncate(
-            sequence
-                .iter()
-                .position(|it| lost.contains(it))
-                .unwrap_or(usize::MAX)
-                .min(executor.max_len()),
-        );
+        let gap = sequence.iter().position(|it| lost.contains(it)).unwrap_or(usize::MAX);
+        sequence.truncate(gap.min(executor.max_len()));
     }
     (today, removals)
 }

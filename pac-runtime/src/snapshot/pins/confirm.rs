@@ -67,7 +67,7 @@ impl<'c> Checker<'c> {
     fn fits(&self, pin: &Pin, replies: &[Vec<Reply>]) -> bool {
         let (form, first) = (self.pinned.snapshot.form, pin.steps[0]);
         match pin.expected {
-            Expected::Reply(was) => first.reply(form, &replies[first.sequence]) == Some(was),
+            Expected::Reply(was) => first.reply(form, replies) == Some(was),
             Expected::Sums(sums) => sums == Sums::of(&hashes(form, &pin.steps, replies)),
             Expected::Walk(digest) => digest == second::digest(&replies[first.sequence]),
         }
@@ -83,7 +83,7 @@ impl<'c> Checker<'c> {
         let own = pin.steps.iter().flat_map(|it| match pin.expected {
             Expected::Walk(_) => &self.answers[it.sequence][..],
             _ => it
-                .reply(self.pinned.snapshot.form, &self.answers[it.sequence])
+                .reply(self.pinned.snapshot.form, self.answers)
                 .map_or(&[][..], std::slice::from_ref),
         });
         let all = [self.former.clone(), placeholders_in(own)].concat();
@@ -94,9 +94,9 @@ impl<'c> Checker<'c> {
                 .filter(|(nth, _)| bits >> nth.min(&(MOST_COMBINED - 1)) & 1 == 1);
             let chosen = chosen.map(|it| it.1.clone()).collect_vec();
             let mut restored = vec![Vec::new(); replies.len()];
-            sequences.iter().for_each(|&nth| {
-                restored[nth] = self.pinned.replies(nth, &restore(&self.answers[nth], &chosen))
-            });
+            for &nth in &sequences {
+                restored[nth] = self.pinned.replies(nth, &restore(&self.answers[nth], &chosen));
+            }
             self.fits(pin, &restored)
         })
     }
@@ -165,10 +165,7 @@ impl<'c> Checker<'c> {
                 for Reruns { pin, moved, has_held } in seen.iter_mut() {
                     let has_moved = |it: &&Step| match pin.expected {
                         Expected::Walk(_) => replies[it.sequence] != first[it.sequence],
-                        _ => {
-                            Hash::of(it.reply(form, &replies[it.sequence]))
-                                != Hash::of(it.reply(form, &first[it.sequence]))
-                        }
+                        _ => Hash::of(it.reply(form, &replies)) != Hash::of(it.reply(form, &first)),
                     };
                     moved.extend(pin.steps.iter().filter(has_moved).map(|it| it.sequence));
                     *has_held |= self.fits(pin, &replies);

@@ -42,7 +42,7 @@ impl<'d> Describer<'d> {
     }
 
     fn reply(&self, step: Step) -> Option<&'d Reply> {
-        step.reply(self.pinned.snapshot.form, &self.replies[step.sequence])
+        step.reply(self.pinned.snapshot.form, self.replies)
     }
 
     pub fn suspect<'s>(&self, pin: &Pin<'s>) -> Suspect<'s> {
@@ -76,6 +76,8 @@ impl<'d> Describer<'d> {
         Suspect { pin, changes }
     }
 
+    /// Looks for the reply that has `hash`. `Some(None)` means that the step got none.
+    ///
     /// An old answer is often one that the same kind of action still gives elsewhere, or that an example has.
     /// Or else it is today's answer, with one number a little off.
     fn reply_with(&self, hash: Hash, step: Step) -> Option<Option<Reply>> {
@@ -99,7 +101,7 @@ impl<'d> Describer<'d> {
         let hide = |text: String, it: &Placeholder| text.replace(&it.text, &it.name);
         let was = was
             .map(|it| it.clone().map_texts(&|text| self.former.iter().fold(conceal(text), hide)));
-        let actions = &self.today[step.sequence][..step.length];
+        let actions = step.actions(self.today);
         let kind =
             NamedSequence(self.pinned.snapshot.form, actions).kind(step.length.saturating_sub(1));
         let changes = Change::between(&kind, was.as_ref(), self.reply(step)).into_iter();
@@ -109,7 +111,7 @@ impl<'d> Describer<'d> {
     }
 
     fn digest_change(&self, step: Step, among: Option<usize>) -> Difference {
-        let actions = self.today[step.sequence][..step.length].to_vec();
+        let actions = step.actions(self.today).to_vec();
         let now = self.reply(step).map_or("nothing".to_owned(), |it| {
             crate::text::shortened(&it.in_full(), 240).into_owned()
         });
@@ -122,16 +124,11 @@ fn neighbours(reply: &Reply) -> Vec<Reply> {
     let (value, mut all, mut start) = (reply.value().unwrap_or_default(), Vec::new(), 0);
     for run in value.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         let end = start + run.len();
-        for near in value[start..end]
-            .parse::<i128>()
-            .into_iter()
-            .flat_map(|it| [-2, -1, 1, 2].map(|by| it.saturating_add(by)))
-        {
-            all.push(
-                reply
-                    .clone()
-                    .with_value(Some(format!("{}{near}{}", &value[..start], &value[end..]).into())),
-            );
+        if let Ok(number) = value[start..end].parse::<i128>() {
+            for near in [-2, -1, 1, 2].map(|by| number.saturating_add(by)) {
+                let text = format!("{}{near}{}", &value[..start], &value[end..]);
+                all.push(reply.clone().with_value(Some(text.into())));
+            }
         }
         start = end;
     }

@@ -15,9 +15,9 @@ const MOST_LETTERS_OF_A_GROUP: usize = 600;
 const MOST_STATES: usize = 100;
 /// Only the first example of a group may be longer.
 const LONGEST: usize = 12;
-/// At making one example shorter.
+/// How many executions may go into making one example shorter.
 const MOST_TRIES: usize = 40;
-/// Past this, it is no use as a start either.
+/// A longer way to a rare outcome is of no use, even as the start of a walk.
 const LONGEST_RARE: usize = 300;
 
 /// A sequence and its last reply.
@@ -86,18 +86,10 @@ impl Pins {
     }
 
     /// Each step of a walk that an example could end at.
-    pub(super) fn candidates(
-        &self,
-        NamedSequence(form, names): NamedSequence,
-        replies: &[Reply],
-    ) -> Vec<Candidate> {
-        let pinned =
-            self.pinned(NamedSequence(form, names), &replies[..replies.len().min(LONGEST)]);
-        pinned
-            .into_iter()
-            .zip(1..)
-            .map(|(reply, count)| (form.answered(names, count).to_vec(), reply))
-            .collect_vec()
+    pub(super) fn candidates(&self, sequence: NamedSequence, replies: &[Reply]) -> Vec<Candidate> {
+        let pinned = self.pinned(sequence, &replies[..replies.len().min(LONGEST)]);
+        let candidate = |(nth, reply)| (sequence.1[..sequence.steps_to(nth)].to_vec(), reply);
+        pinned.into_iter().enumerate().map(candidate).collect_vec()
     }
 }
 
@@ -105,12 +97,11 @@ impl Pins {
 pub(super) fn choose(mut common: Vec<Candidate>, rare: Vec<Candidate>) -> Vec<Candidate> {
     common.order_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)));
     let mut groups = SortedMap::<Group, Vec<Candidate>>::new();
+    let letters = |it: &Candidate| it.1.value().map_or(0, str::len);
     // The shortest sequences all leave the system nearly empty. So the first few examples each have a much longer value.
     for (most, must_grow) in [(MOST_GROWING, true), (MOST_OF_A_GROUP, false)] {
         for example in &common {
-            let (alike, letters) = (groups.get_or_default(group(example)), |it: &Candidate| {
-                it.1.value().map_or(0, str::len)
-            });
+            let alike = groups.get_or_default(group(example));
             let has_room = alike.len() < most
                 && alike.iter().map(letters).sum::<usize>() < MOST_LETTERS_OF_A_GROUP;
             let has_grown =

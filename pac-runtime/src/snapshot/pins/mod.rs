@@ -26,8 +26,9 @@ use crate::system::Wants;
 use crate::text::{grouped, stable_hash};
 use crate::values::{Masks, NamedSequence};
 
-/// A longer value is cut, and ends in a hash. So it is in each version of the format.
+/// A longer value is cut, and ends in a hash. This is part of the format.
 const LONGEST_VALUE: usize = 600;
+/// The same limit in version 2.
 const LONGEST_SECOND_VALUE: usize = 160;
 
 /// A sequence by the names of its actions.
@@ -59,6 +60,12 @@ pub(crate) struct Example {
     pub changes: Vec<String>,
 }
 
+impl Example {
+    pub fn new(actions: Sequence, is_start: bool) -> Self {
+        Self { actions, reply: None, is_start, changes: Vec::new() }
+    }
+}
+
 impl Pins {
     /// The sequences that walks start from.
     pub fn starts(&self) -> impl Iterator<Item = &Sequence> {
@@ -66,23 +73,13 @@ impl Pins {
     }
 
     pub fn has_unsteady_walks(&self) -> bool {
-        self.unsteady_walks()[0] > 0
-    }
-
-    /// How many walks have no digest, and how many there are.
-    fn unsteady_walks(&self) -> [usize; 2] {
-        match &self.second {
-            Some(WalkDigests { walks, .. }) => [0, walks.len()],
-            None => self
-                .sets
-                .iter()
-                .fold([0, 0], |[some, all], it| [some + it.unsteady.len(), all + it.count]),
-        }
+        self.sets.iter().any(|it| !it.unsteady.is_empty())
     }
 
     /// What a report says of the walks that have no digest, if there are any.
     pub fn describe_unsteady_walks(&self) -> Option<String> {
-        let [some, all] = self.unsteady_walks().map(grouped);
+        let some = grouped(self.sets.iter().map(|it| it.unsteady.len()).sum());
+        let all = grouped(self.sets.iter().map(|it| it.count).sum());
         self.has_unsteady_walks().then(|| format!(
             "the snapshot leaves out {some} of its {all} random sequences, since a step in each goes differently from run to run"
         ))
@@ -100,12 +97,8 @@ impl Pins {
     /// A masked reply as the file holds it, with a long value cut.
     fn cut(&self, reply: Reply) -> Reply {
         let longest = if self.second.is_some() { LONGEST_SECOND_VALUE } else { LONGEST_VALUE };
-        let value = reply.value().filter(|it| it.len() > longest);
-        let Some((value, (end, _))) =
-            value.and_then(|it| Some((it, it.char_indices().nth(longest)?)))
-        else {
-            return reply;
-        };
+        let Some(value) = reply.value().filter(|it| it.len() > longest) else { return reply };
+        let Some((end, _)) = value.char_indices().nth(longest) else { return reply };
         let cut = format!("{}… #{:08x}", &value[..end], stable_hash(value) >> 32);
         reply.with_value(Some(cut.into()))
     }

@@ -74,10 +74,10 @@ impl<'s> Pinned<'s> {
     }
 
     pub fn actions(&self, step: Step) -> &[String] {
-        &self.sequences[step.sequence][..step.length]
+        step.actions(&self.sequences)
     }
 
-    /// The replies to the sequence with this number, as its pins are of them.
+    /// The replies to the sequence with this number, in the form that its pins cover. The walks of version 2 cut no value.
     pub fn replies(&self, sequence: usize, replies: &[Reply]) -> Vec<Reply> {
         let named = NamedSequence(self.snapshot.form, &self.sequences[sequence]);
         match self.pins.second.is_some() && sequence >= self.pins.examples.len() {

@@ -26,10 +26,11 @@ const FEWEST_WALKS: usize = 8;
 const SHARE_OF_ADDED_WALKS: usize = 8;
 /// Each sequence is rerun under this many variations.
 const VARIATIONS: u32 = 2;
-/// For where a few may agree by chance: on the order of a static set, or on a random outcome.
+/// More variations are used where a few may agree by chance: on the order of a static set, or on a random outcome.
 const MORE_VARIATIONS: u32 = 6;
 /// An example that shows a new change keeps the words of so many earlier ones.
 const MOST_EARLIER_CHANGES: usize = 3;
+/// A set grows until its walks take each transition of the automaton, up to this many.
 const MOST_TRANSITIONS: usize = 2_048;
 
 /// What a run has found that a snapshot should pin.
@@ -83,9 +84,7 @@ impl Pins {
         );
         let old_pins = old.and_then(|it| it.pins.as_ref());
         let kept = old_pins.filter(|_| is_update);
-        let is_new = |name: &String| {
-            kept.and(old).is_none_or(|old| old.actions.0.iter().all(|it| it.name != *name))
-        };
+        let is_new = |name: &String| kept.and(old).is_none_or(|old| !old.actions.has_kind(name));
         let new = snapshot.actions.0.iter().map(|it| it.name.clone()).filter(is_new).collect();
         let pins = kept.cloned().unwrap_or(Self { has_values, ..Self::default() });
         let mut recorder =
@@ -175,12 +174,8 @@ impl Recorder<'_, '_> {
         chosen.retain(|it| is_new(&it.0));
         pins.shorten(self.executor, &mut chosen)?;
         let chosen = SortedMap::from_iter(chosen.into_iter().chain(whole(&deep)));
-        let example = |(actions, reply): (&Sequence, &Reply)| Example {
-            is_start: !reply.ends(),
-            actions: actions.clone(),
-            reply: None,
-            changes: Vec::new(),
-        };
+        let example =
+            |(actions, reply): (&Sequence, &Reply)| Example::new(actions.clone(), !reply.ends());
         let mut added = chosen.iter().filter(|it| is_new(it.0)).map(example).collect_vec();
         // So that the diff of a file which is written anew shows the changes of its short examples.
         let is_kept = |it: &&Example| {
@@ -205,20 +200,13 @@ impl Recorder<'_, '_> {
         let changes = findings.changes.iter().filter(|it| it.among.is_none()).map(|it| &it.actions);
         for actions in findings.corpus.iter().chain(changes) {
             if self.can_run(actions) && self.pins.examples.iter().all(|it| it.actions != *actions) {
-                self.pins.examples.push(Example {
-                    actions: actions.clone(),
-                    reply: None,
-                    is_start: false,
-                    changes: Vec::new(),
-                });
+                self.pins.examples.push(Example::new(actions.clone(), false));
             }
         }
         let mut examples = std::mem::take(&mut self.pins.examples);
         examples.retain(|it| owners.of_last(&it.actions).is_some() && self.can_run(&it.actions));
+        examples.order_by_key(|it| (owners.of_last(&it.actions), examples::place(&it.actions)));
         self.pins.examples = examples;
-        self.pins
-            .examples
-            .order_by_key(|it| (owners.of_last(&it.actions), examples::place(&it.actions)));
     }
 
     /// Adds the first set of walks, or else one for each new kind.
@@ -284,8 +272,9 @@ impl Recorder<'_, '_> {
             // A pull request may take several runs of `accept`, and its diff must show the changes of each.
             let own =
                 changes.iter().filter(|it| it.actions == example.actions && it.among.is_none());
-            let earlier = example.changes.len().saturating_sub(MOST_EARLIER_CHANGES);
-            example.changes.drain(..own.clone().next().map_or(0, |_| earlier));
+            if own.clone().next().is_some() {
+                example.changes.drain(..example.changes.len().saturating_sub(MOST_EARLIER_CHANGES));
+            }
             example.changes.extend(own.map(Difference::describe_values));
         }
         examples.retain(|it| it.is_start || it.reply.is_some());

@@ -2,7 +2,7 @@
 
 use super::{Pins, Sequence};
 use crate::collections::{CollectVec, SortedMap};
-use crate::model::{Paths, Reply, StateId};
+use crate::model::{Model, Paths, Reply};
 use crate::snapshot::Snapshot;
 use crate::text::stable_hash;
 use crate::values::NamedSequence;
@@ -24,7 +24,7 @@ fn hash(reply: &Reply) -> u64 {
     texts.into_iter().fold(2 * reply.outcome() as u64 + u64::from(reply.ends()), mix)
 }
 
-/// Of the masked replies to one walk.
+/// The digest of the masked replies to one walk.
 pub fn digest(replies: &[Reply]) -> u16 {
     mix(replies.iter().map(hash).fold(0, mix), 0) as u16
 }
@@ -32,20 +32,12 @@ pub fn digest(replies: &[Reply]) -> u16 {
 impl WalkDigests {
     pub fn sequences(&self, snapshot: &Snapshot, pins: &Pins) -> Vec<Sequence> {
         let (mut ways, mut actions) = (Vec::new(), &[][..]);
-        if let Some(model) = snapshot.model() {
-            let paths = Paths::new(&model.machine, StateId::START);
-            ways.extend(
-                model
-                    .machine
-                    .states()
-                    .filter_map(|it| paths.to(it))
-                    .map(|it| model.vocabulary.names(&it)),
-            );
-            actions = model.vocabulary.actions();
+        if let Some(Model { machine, vocabulary }) = snapshot.model() {
+            ways.extend(Paths::access_sequences(machine).iter().map(|it| vocabulary.names(it)));
+            actions = vocabulary.actions();
         }
-        let generator = snapshot
-            .actions
-            .walks(pins.starts().cloned().chain(ways.clone()).collect_vec(), snapshot.depth);
+        let starts = pins.starts().chain(&ways).cloned().collect_vec();
+        let generator = snapshot.actions.walks(starts, snapshot.depth);
         generator.taking_each(&ways, actions).walks(self.walks.len())
     }
 

@@ -46,15 +46,21 @@ pub struct Step {
 }
 
 impl Step {
-    /// `None` if its sequence ended before it.
-    pub fn reply(self, form: Form, replies: &[Reply]) -> Option<&Reply> {
-        replies.get(if form.answers_prefixes() { self.length.checked_sub(1)? } else { 0 })
+    /// The actions that lead to it.
+    pub fn actions(self, sequences: &[Sequence]) -> &[String] {
+        &sequences[self.sequence][..self.length]
+    }
+
+    /// `replies` are by sequence. `None` if its sequence ended before it.
+    pub fn reply(self, form: Form, replies: &[Vec<Reply>]) -> Option<&Reply> {
+        let nth = if form.answers_prefixes() { self.length.checked_sub(1)? } else { 0 };
+        replies[self.sequence].get(nth)
     }
 }
 
 /// The hash of each step's reply. `replies` are by sequence.
 pub fn hashes(form: Form, steps: &[Step], replies: &[Vec<Reply>]) -> Vec<Hash> {
-    steps.iter().map(|it| Hash::of(it.reply(form, &replies[it.sequence]))).collect_vec()
+    steps.iter().map(|it| Hash::of(it.reply(form, replies))).collect_vec()
 }
 
 impl WalkSet {

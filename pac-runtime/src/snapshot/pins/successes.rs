@@ -15,7 +15,7 @@ const WALKS_OF_A_ROUND: usize = 192;
 const ENOUGH_SUCCESSES: usize = 12;
 const MOST_FOUND_LETTERS: usize = 2_400;
 
-/// For the kinds that are `new`. `starts` are the sequences that the search found to lead deep into the system.
+/// Reorders the actions of the kinds that are `new`. `starts` are the sequences that the search found to lead deep into the system.
 pub(super) fn favour(
     executor: &mut Executor,
     snapshot: &mut Snapshot,
@@ -29,11 +29,9 @@ pub(super) fn favour(
         let owners = snapshot.actions.owners();
         let found = found.iter().map(|it| (owners.of(it).map(str::to_owned), it)).collect_vec();
         for kind in snapshot.actions.0.iter_mut().filter(|it| new.contains(&it.name)) {
-            let (mut room, lacking) = (
-                MOST_FOUND_LETTERS,
-                ENOUGH_SUCCESSES
-                    .saturating_sub(kind.actions.iter().filter(|it| seen.contains(*it)).count()),
-            );
+            let succeeding = kind.actions.iter().filter(|it| seen.contains(*it)).count();
+            let (mut room, lacking) =
+                (MOST_FOUND_LETTERS, ENOUGH_SUCCESSES.saturating_sub(succeeding));
             let own = found
                 .iter()
                 .filter(|it| it.0.as_ref() == Some(&kind.name) && !kind.actions.contains(it.1));
