@@ -122,6 +122,7 @@ pub fn can_shift_clock() -> bool {
 }
 
 /// What the threads of one world have in common.
+#[derive(Default)]
 struct Shared {
     settings: Settings,
     time: Time,
@@ -153,13 +154,7 @@ impl World {
         let scratch = (sandbox || imitates_process)
             .then(|| Scratch::new(settings.scratch_parent.as_deref()))
             .transpose()?;
-        Ok(Self(Arc::new(Shared {
-            settings: settings.clone(),
-            time: Time::default(),
-            scratch,
-            workers: Workers::default(),
-            is_closed: false.into(),
-        })))
+        Ok(Self(Arc::new(Shared { settings: settings.clone(), scratch, ..Shared::default() })))
     }
 
     pub fn id(&self) -> WorldId {

@@ -104,8 +104,7 @@ pub fn install() -> Result<(), String> {
 #[inline(never)]
 fn is_clock_hooked() -> bool {
     let settings = Settings { clock: Clock::Simulated, ..Settings::default() };
-    let (time, workers, is_closed) = Default::default();
-    let world = Arc::new(Shared { settings, time, scratch: None, workers, is_closed });
+    let world = Arc::new(Shared { settings, ..Shared::default() });
     Thread::driving(world).enter(|| SystemTime::now() == crate::clock::now())
 }
 

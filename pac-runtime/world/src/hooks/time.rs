@@ -75,7 +75,9 @@ impl Thread {
             Some(timeout) => thread::outside(|| self.wait_for_workers(timeout, wait)),
             None => wait(None),
         };
-        timeout.filter(|_| ended.is_none()).into_iter().for_each(|it| self.has_waited(it));
+        if let (Some(timeout), None) = (timeout, &ended) {
+            self.has_waited(timeout);
+        }
         ended
     }
 
