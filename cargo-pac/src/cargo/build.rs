@@ -67,19 +67,26 @@ pub fn call_site(span: &DiagnosticSpan) -> &DiagnosticSpan {
     span.expansion.as_ref().map_or(span, |expansion| call_site(&expansion.span))
 }
 
-/// A target as reports name it: `lib`, `bin/NAME`, `test/NAME`, `example/NAME` or `bench/NAME`.
-pub fn label(target: &Target) -> String {
+/// The manifest's key for targets of this kind: `lib`, `bin`, `test`, `example` or `bench`.
+pub fn kind(target: &Target) -> &'static str {
     let kinds = [
         (target.is_bin(), "bin"),
         (target.is_test(), "test"),
         (target.is_example(), "example"),
         (target.is_bench(), "bench"),
     ];
-    let kind = kinds.iter().find(|(is, _)| *is);
-    kind.map_or("lib".to_owned(), |(_, kind)| format!("{kind}/{}", target.name))
+    kinds.into_iter().find_map(|(is, kind)| is.then_some(kind)).unwrap_or("lib")
 }
 
-/// Of the artifact's package. Both are empty if cargo's id has a form that is not known.
+/// A target as reports name it: `lib`, `bin/NAME`, `test/NAME`, `example/NAME` or `bench/NAME`.
+pub fn label(target: &Target) -> String {
+    match kind(target) {
+        "lib" => "lib".to_owned(),
+        kind => format!("{kind}/{}", target.name),
+    }
+}
+
+/// The name and version of the artifact's package. Both are empty if cargo's id has a form that is not known.
 pub fn name_and_version(artifact: &Artifact) -> (&str, &str) {
     // An id ends in `#name@version`; or in `/name#version`, where the folder has the name.
     let PackageId { repr } = &artifact.package_id;

@@ -14,7 +14,7 @@ mod run;
 mod toml_file;
 mod wrapper;
 
-pub use build::{Build, call_site, code, label, name_and_version, primary_span};
+pub use build::{Build, call_site, code, kind, label, name_and_version, primary_span};
 pub use command::TestRunner;
 pub use config::{Config, impose_runner, runner_variable, triple};
 pub use crates::Crates;
@@ -22,5 +22,5 @@ pub use flags::CargoFlags;
 pub use marks::{Checker, Mark, compile_marked};
 pub use repair::Repairable;
 pub use run::{build_tests, metadata, resolve, test_command, try_build_tests};
-pub use toml_file::read_toml;
+pub use toml_file::{read_toml, target_entry};
 pub use wrapper::{Invocation, WRAPPER_VARIABLE, Wrapper, exit_status};

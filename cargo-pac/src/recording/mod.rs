@@ -6,7 +6,7 @@ mod log;
 
 pub use log::{Call, Log, Subject, Trace};
 
-use crate::cargo::{self, CargoFlags, label};
+use crate::cargo::{self, CargoFlags};
 use crate::exit::NothingRan;
 use crate::interrupt::Interruptible;
 use crate::terminal;
@@ -176,12 +176,6 @@ impl Recording {
 
 /// Only the manifest says whether a target uses libtest; `cargo metadata` does not.
 fn has_harness(manifest: &toml::Table, target: &Target) -> bool {
-    let label = label(target);
-    let entry = match label.split_once('/') {
-        None => manifest.get("lib"),
-        Some((kind, name)) => (manifest.get(kind).and_then(toml::Value::as_array).into_iter())
-            .flatten()
-            .find(|entry| entry.get("name").and_then(toml::Value::as_str) == Some(name)),
-    };
+    let entry = cargo::target_entry(manifest, target);
     entry.and_then(|entry| entry.get("harness")?.as_bool()).unwrap_or(true)
 }

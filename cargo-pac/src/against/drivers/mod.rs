@@ -9,7 +9,7 @@ mod tests;
 pub use prune::{ErrorSite, STAND_IN};
 
 use super::job::{Job, TestTarget};
-use super::manifests::{OldWorkspace, is_taken_whole};
+use super::manifests::{OldWorkspace, is_taken_whole, product_targets};
 use super::reader::{read_crate, read_file};
 use super::syntax::Module;
 use super::tree::Tree;
@@ -18,7 +18,7 @@ use crate::cargo::label;
 use crate::paths::{folder_of, own_files};
 use anyhow::{Context, Result, bail};
 use graft::ADVICE;
-use product::{CodeUnderTest, product_targets};
+use product::CodeUnderTest;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,12 +1,11 @@
 //! Which files are the code under test. None of today's may reach the old side.
 
 use crate::against::job::Job;
-use crate::against::manifests::{OldWorkspace, is_taken_whole};
+use crate::against::manifests::{OldWorkspace, product_targets};
 use crate::against::reader::read_crate;
 use crate::against::sources;
 use crate::against::tree::Tree;
 use crate::paths::{folder_of, real};
-use cargo_metadata::{Package, Target};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -56,8 +55,4 @@ impl CodeUnderTest {
         self.files.contains(file)
             || self.folders.iter().any(is_beside) && !self.test_files.contains(file)
     }
-}
-
-pub fn product_targets(package: &Package) -> impl Iterator<Item = &Target> {
-    package.targets.iter().filter(|it| !is_taken_whole(it) && !it.is_custom_build())
 }

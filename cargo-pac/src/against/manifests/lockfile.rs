@@ -46,6 +46,10 @@ impl LockedPackage {
         series(self.version.major, self.version.minor, self.version.patch)
     }
 
+    fn is_of_runtime(&self) -> bool {
+        RUNTIME.contains(&self.name.as_str())
+    }
+
     fn is(&self, other: &Self) -> bool {
         (&self.name, &self.version, &self.source) == (&other.name, &other.version, &other.source)
     }
@@ -85,8 +89,8 @@ impl Lockfile {
                 *dependency = format!("{} {}", only.name, only.version);
             }
         }
-        extended.packages.retain(|it| !RUNTIME.contains(&it.name.as_str()));
-        let runtime = today.packages.iter().filter(|it| RUNTIME.contains(&it.name.as_str()));
+        extended.packages.retain(|it| !it.is_of_runtime());
+        let runtime = today.packages.iter().filter(|it| it.is_of_runtime());
         for package in today.needed_by(added).into_iter().chain(runtime) {
             let is_taken =
                 |it: &LockedPackage| it.name == package.name && it.series() == package.series();
@@ -117,9 +121,8 @@ impl Lockfile {
     pub fn moved_in(&self, resolved: &Self) -> Vec<(String, Version, Version)> {
         let lacks =
             |lock: &Self, package: &LockedPackage| !lock.packages.iter().any(|it| it.is(package));
-        let gone = self.packages.iter().filter(|old| {
-            old.source.is_some() && !RUNTIME.contains(&old.name.as_str()) && lacks(resolved, old)
-        });
+        let fetched = self.packages.iter().filter(|it| it.source.is_some() && !it.is_of_runtime());
+        let gone = fetched.filter(|old| lacks(resolved, old));
         let successor = |old: &LockedPackage| {
             let new = resolved.packages.iter().filter(|it| it.name == old.name && lacks(self, it));
             let new = new.max_by_key(|it| it.series() == old.series())?;

@@ -4,6 +4,7 @@ use crate::against::tree::Tree;
 use crate::cargo::read_toml;
 use crate::paths::{folder_of, tidy};
 use anyhow::Result;
+use cargo_metadata::Package;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
@@ -38,6 +39,10 @@ pub struct Dependency {
 impl Manifest {
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self { path: path.to_owned(), table: read_toml(path)? })
+    }
+
+    pub fn of(package: &Package) -> Result<Self> {
+        Self::read(package.manifest_path.as_std_path())
     }
 
     pub fn save(&self, tree: &Tree) -> Result<()> {

@@ -8,7 +8,7 @@ mod relocation;
 mod targets;
 
 pub use manifest::RUNTIME;
-pub use targets::is_taken_whole;
+pub use targets::{is_taken_whole, product_targets};
 
 use super::job::Job;
 use super::tree::Tree;
@@ -54,11 +54,10 @@ pub fn prepare(job: &Job, tree: &mut Tree) -> Result<OldWorkspace> {
     let extended = extend(job, &manifests, old_lock.as_ref(), &mut relocation)?;
     let unusable = || format!("cargo can't use the manifests of {}", job.revision);
     lock(job, tree, &flags, &root, &extended, old_lock.as_ref()).with_context(unusable)?;
-    let moved = (old_lock.zip(Lockfile::read(folder_of(&root))?))
-        .map_or(Vec::new(), |(old, resolved)| old.moved_in(&resolved));
+    let resolved = Lockfile::read(folder_of(&root))?.unwrap_or_default();
+    let moved = old_lock.map_or(Vec::new(), |old| old.moved_in(&resolved));
 
     let metadata = cargo::metadata(&flags).with_context(unusable)?;
-    let resolved = Lockfile::read(folder_of(&root))?.unwrap_or_default();
     let in_tree = packages::all(tree);
     let own =
         in_tree.iter().filter_map(Manifest::package_name).filter(|it| resolved.has_by_path(it));
@@ -89,7 +88,7 @@ fn extend(
     let today_root = job.metadata.workspace_root.join(manifest::FILE_NAME);
     let today_root = Manifest::read(today_root.as_std_path())?;
     let for_tests = |package: &Package| -> Result<_> {
-        Ok(additions::for_tests(&Manifest::read(package.manifest_path.as_std_path())?, &today_root))
+        Ok(additions::for_tests(&Manifest::of(package)?, &today_root))
     };
     let holders = job.packages();
     let olds: Vec<_> = holders.iter().map(|it| former(job, tree, it)).collect::<Result<_>>()?;
@@ -104,19 +103,15 @@ fn extend(
     relocation.workspace = Manifest::read(&relocation.workspace.path)?;
     for package in &job.selected {
         if let Some(mut old) = packages::former(tree, package) {
-            additions::features(&mut old, &Manifest::read(package.manifest_path.as_std_path())?);
+            additions::features(&mut old, &Manifest::of(package)?);
             old.save(tree)?;
         }
     }
 
     let extend_all = |relocation: &mut Relocation| -> Result<Vec<ExtendedManifest>> {
         let to_one = |(package, old): (&&Package, &Manifest)| {
-            additions::dev_dependencies(
-                Manifest::read(&old.path)?,
-                for_tests(package)?,
-                lock,
-                relocation,
-            )
+            let old = Manifest::read(&old.path)?;
+            additions::dev_dependencies(old, for_tests(package)?, lock, relocation)
         };
         holders.iter().zip(&olds).map(to_one).collect()
     };
@@ -166,7 +161,7 @@ fn select(job: &Job, tree: &Tree, old: &Metadata) -> Result<Vec<String>> {
         let wanted: Vec<_> = wanted.map(|it| &it.binary.artifact.target).collect();
         match old.packages.iter().find(|it| it.name == package.name) {
             Some(old) => {
-                let today = Manifest::read(package.manifest_path.as_std_path())?;
+                let today = Manifest::of(package)?;
                 targets::narrow(tree, old, &today, &wanted)?;
                 ids.push(old.id.repr.clone());
             }
