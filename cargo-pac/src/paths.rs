@@ -1,5 +1,6 @@
-//! Paths in a form that can be compared.
+//! Puts paths in a form that can be compared, and finds the files that belong to a package.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -27,6 +28,14 @@ pub fn real(path: impl AsRef<Path>) -> PathBuf {
 
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
+}
+
+/// Takes the removal of something that was not there for a success.
+pub fn ignore_missing(removal: io::Result<()>) -> io::Result<()> {
+    match removal {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
 }
 
 /// Whether this is a folder that a tool such as cargo has marked as its cache.

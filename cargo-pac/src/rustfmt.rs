@@ -5,7 +5,12 @@ use cargo_metadata::Package;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-/// `None` without rustfmt.
+/// `text` as it is shown to a person: formatted if that can be done, and with no last line break.
+pub fn for_display(package: &Package, text: String) -> String {
+    formatted(package, &text).unwrap_or(text).trim_end().to_owned()
+}
+
+/// `None` if there is no rustfmt, or if it refuses the text.
 pub fn formatted(package: &Package, text: &str) -> Option<String> {
     let mut rustfmt = Command::new(std::env::var_os("RUSTFMT").unwrap_or("rustfmt".into()));
     rustfmt

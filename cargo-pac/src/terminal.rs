@@ -3,9 +3,11 @@
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use clap::ColorChoice;
+use indicatif::{ProgressBar, ProgressStyle};
 use pac_runtime::Verdict;
 use serde::Serialize;
 use std::io::{ErrorKind, Write};
+use std::time::Duration;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
@@ -89,6 +91,13 @@ pub fn note(text: &str) {
 /// A line of progress, laid out as cargo's own are.
 pub fn status(verb: &str, text: &str) {
     note(&format!("{verb:>12} {text}"));
+}
+
+/// Lays `bar` out by one of indicatif's templates, and keeps it moving until it is finished.
+pub fn animate(bar: &ProgressBar, template: &str) -> Result<()> {
+    bar.set_style(ProgressStyle::with_template(template)?.progress_chars("=> "));
+    bar.enable_steady_tick(Duration::from_millis(200));
+    Ok(())
 }
 
 pub fn warn(text: &str) {

@@ -27,13 +27,12 @@ use crate::workspace::{Session, Test, list};
 use anyhow::{Result, anyhow, bail};
 use compile::OldBuild;
 use drivers::Drivers;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use job::{Job, TestTarget};
 use pac_engine::text;
 use pac_runtime::__protocol::{Against, MARK, RemoteCommand};
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
 use tree::Tree;
 
 /// The other revision's build, which stays as it is while this value lives.
@@ -65,9 +64,8 @@ fn build(
         false => format!("commit {commit:.9}, which wrote the snapshot, for its old answers"),
     };
     terminal::status("Building", &what);
-    let style = ProgressStyle::with_template("{spinner:>12} {elapsed}")?;
-    let spinner = ProgressBar::new_spinner().with_style(style);
-    spinner.enable_steady_tick(Duration::from_millis(200));
+    let spinner = ProgressBar::new_spinner();
+    terminal::animate(&spinner, "{spinner:>12} {elapsed}")?;
     let built = build_remotes(&job, &mut tree, takes_drivers, scratch);
     spinner.finish_and_clear();
     let (remotes, notes) = built.map_err(|error| with_missing_submodules(error, &tree))?;

@@ -8,6 +8,7 @@ mod tests;
 use file::CacheFile;
 use pac_engine::Error;
 use pac_engine::model::{Form, Label, Reply, Symbol, Tree, Vocabulary, Word};
+use pac_engine::sync::lock;
 use pac_engine::system::{Execution, FailedExit, Failure, Source, System, Watch, in_order_of_name};
 use pac_engine::text::{stable_hash, without_bom};
 use pac_runtime::__protocol::Trace;
@@ -16,7 +17,7 @@ use pac_runtime::__tooling::store::Header;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 const HEADER: Header = Header { kind: "cache", version: 1 };
 
@@ -72,7 +73,7 @@ impl Cache {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     fn stored(&self) -> Vec<Word> {

@@ -2,7 +2,7 @@
 //! was configured.
 
 use super::{Build, CargoFlags, Config, name_and_version};
-use crate::api::{CrateKind, CrateSource, Externs};
+use crate::api::{CrateKind, CrateSource, Externs, Index};
 use crate::source::Conditions;
 use cargo_metadata::{Artifact, DependencyKind, Edition, Package};
 
@@ -20,7 +20,7 @@ impl<'b> Crates<'b> {
         Self { build, platform: platform.unwrap_or_default() }
     }
 
-    pub fn library_artifacts(&self) -> impl Iterator<Item = &'b Artifact> + use<'b> {
+    fn library_artifacts(&self) -> impl Iterator<Item = &'b Artifact> + use<'b> {
         self.build
             .artifacts
             .iter()
@@ -33,6 +33,11 @@ impl<'b> Crates<'b> {
         libraries.sort_by_key(|it| (std::cmp::Reverse(it.features.len()), &it.package_id));
         libraries.dedup_by_key(|it| &it.package_id);
         libraries.into_iter().map(|library| self.source(library)).collect()
+    }
+
+    /// An index of the libraries' source as it is written, with no macro expanded.
+    pub fn index(&self) -> Index {
+        Index::new(self.libraries(), None)
     }
 
     /// A target of `package` as its own tests see it, with its private items.
@@ -59,10 +64,8 @@ impl<'b> Crates<'b> {
     }
 
     fn source(&self, artifact: &Artifact) -> CrateSource {
-        let (target, scripts) = (
-            &artifact.target,
-            self.build.scripts.iter().filter(|it| it.package_id == artifact.package_id),
-        );
+        let target = &artifact.target;
+        let scripts = self.build.scripts.iter().filter(|it| it.package_id == artifact.package_id);
         let features = artifact.features.iter().map(|name| format!("feature = \"{name}\""));
         let set = scripts
             .flat_map(|script| script.cfgs.clone())

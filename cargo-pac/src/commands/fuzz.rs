@@ -34,8 +34,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut selection = args.selection.clone();
     selection.cargo.optimises_engine = true;
     let mut session = Session::build(&selection, &metadata)?;
-    let (ignored, tests): (Vec<_>, Vec<_>) =
-        session.tests()?.into_iter().partition(|test| test.ignored);
+    let (tests, ignored) = session.tests()?;
     if tests.is_empty() {
         bail!(NothingRan(args.selection.explain_none(ignored.len())));
     }

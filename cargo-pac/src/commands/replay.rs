@@ -42,7 +42,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let metadata = cargo::metadata(&args.cargo)?;
     let session = Session::build(&selection, &metadata)?;
-    let test = only(session.tests()?, &args.name, &selection)?;
+    let (tests, _) = session.tests()?;
+    let test = only(tests, &args.name, &selection)?;
     // Reports separate actions with commas, and people paste them.
     let actions: Vec<String> = args
         .actions
@@ -83,7 +84,7 @@ fn as_rust(session: &Session, test: &Test, actions: Vec<String>) -> Result<Strin
         let text = FaultWriter::new(index, driver, examples)
             .file(&faults)
             .map_err(|reason| anyhow!("the fault has no plain form, since {reason}"))?;
-        Ok(rustfmt::formatted(package, &text).unwrap_or(text).trim_end().to_owned())
+        Ok(rustfmt::for_display(package, text))
     })
 }
 

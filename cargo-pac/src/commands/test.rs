@@ -133,12 +133,11 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     let revision = running.against.as_ref().map(|name| Revision::find(name, root)).transpose()?;
     let mut session = Session::build(selection, &metadata)?;
 
-    let (ignored, tests): (Vec<_>, Vec<_>) =
-        session.tests()?.into_iter().partition(|test| test.ignored);
+    let (tests, ignored) = session.tests()?;
     if tests.is_empty() && (!running.list || ignored.is_empty()) {
         return Err(NothingRan(selection.explain_none(ignored.len())).into());
     }
-    let (selected, ignored) = (ids(&tests), ids(&ignored));
+    let selected = ids(&tests);
     let tests: Vec<Test> = (tests.into_iter().enumerate())
         .filter_map(|(position, test)| partition.holds(position, &test.id).then_some(test))
         .collect();
@@ -210,7 +209,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
             problems.push("`accept` rewrote files, so its results gate nothing".to_owned());
         }
         let (notes, unused, results) = (files.notes, files.unused, summary.results.clone());
-        let stored = origin::hashes(metadata.workspace_root.as_std_path(), &files.stored);
+        let stored = origin::hashes(root, &files.stored);
         kept = Shard { run, partition, problems, notes, unused, stored, results }.write(folder);
     }
     if partition.count > 1 {

@@ -11,7 +11,7 @@ pub use compiler::compile_copy;
 pub use test_bed::TestBed;
 
 use crate::api::{CrateId, Index};
-use crate::cargo::{self, CargoFlags, Crates, name_and_version};
+use crate::cargo::{self, CargoFlags, name_and_version};
 use crate::gate::TestId;
 use crate::recording::{MOST_CALLS, Recording, Source, Subject};
 use crate::terminal;
@@ -44,7 +44,7 @@ impl ExistingTests {
     pub fn new(session: &Session) -> Result<Self> {
         let (copy, flags) = (Self::copy(session)?, &session.selection.cargo);
         Ok(Self {
-            index: Index::new(Crates::new(&session.build, flags).libraries(), None),
+            index: session.crates().index(),
             crates: BTreeMap::new(),
             marks: Marks::default(),
             flags: flags.with_variables(copy.settings.variables()?),
@@ -54,30 +54,20 @@ impl ExistingTests {
     }
 
     fn copy(session: &Session) -> Result<WorkspaceCopy> {
+        let Session { selection, metadata, build, .. } = session;
         let library = |name: &str| {
             let is_library = |it: &&Artifact| !it.profile.test && !it.target.is_custom_build();
-            session
-                .build
-                .artifacts
-                .iter()
-                .filter(is_library)
-                .find(|it| name_and_version(it).0 == name)
-                .with_context(|| format!("the tests were built without {name}"))
+            let found =
+                build.artifacts.iter().filter(is_library).find(|it| name_and_version(it).0 == name);
+            found.with_context(|| format!("the tests were built without {name}"))
         };
         let recorder =
             library("pac-engine")?.target.src_path.with_file_name("").join(RECORDER_SOURCE);
-        let macros = library("pac-macros")?
-            .filenames
-            .first()
-            .context("cargo built no file for pac-macros")?;
-        let Session { selection, metadata, .. } = session;
+        let macros = library("pac-macros")?.filenames.first();
+        let macros = macros.context("cargo built no file for pac-macros")?;
+        let root = metadata.workspace_root.as_std_path();
         let target = selection.cargo.target_directory(metadata);
-        WorkspaceCopy::make(
-            metadata.workspace_root.as_std_path(),
-            &target,
-            recorder.into(),
-            macros.into(),
-        )
+        WorkspaceCopy::make(root, &target, recorder.into(), macros.into())
     }
 
     /// Finds the type that a driver tests, and marks it. `Err` says why it can't be recorded.
@@ -88,21 +78,14 @@ impl ExistingTests {
         test: &Test,
     ) -> Result<Subject, String> {
         let Self { index, crates, marks, copy, .. } = self;
-        let krate = index.add(
-            Crates::new(&session.build, &session.selection.cargo)
-                .test_target(&test.binary.artifact, package),
-        );
+        let krate = index.add(session.crates().test_target(&test.binary.artifact, package));
         crates.insert(test.id.clone(), krate);
-        let family =
-            match index.driver(krate, &test.id.name).and_then(|it| it.subject()) {
-                None => Err("there is no telling which type it tests; name that with `api = Type`"
-                    .to_owned()),
-                Some(def) if !copy.holds(index.file(def)) => {
-                    Err(format!("`{}` is defined outside this workspace", index.name(def)))
-                }
-                Some(def) => index.family(def),
-            };
-        let mut family = family?;
+        let def = (index.driver(krate, &test.id.name).and_then(|it| it.subject()))
+            .ok_or("there is no telling which type it tests; name that with `api = Type`")?;
+        if !copy.holds(index.file(def)) {
+            return Err(format!("`{}` is defined outside this workspace", index.name(def)));
+        }
+        let mut family = index.family(def)?;
         let (id, name) = (family.subject.clone(), family.name.clone());
         let subject = Subject { id, name, is_shared: family.is_shared };
         family.sites.retain(|site| copy.holds(&site.file));

@@ -65,9 +65,8 @@ impl ExistingTests {
         let tests = write(&self.index, &driver, &mut bed)?;
         bed.marks.write(bed.copy, &bed.file, None)?;
         self.put_programs_back()?;
-        let formatted =
-            |text: String| crate::rustfmt::formatted(&recording.package, &text).unwrap_or(text);
-        Ok(tests.into_iter().map(|it| it.map(|it| formatted(it).trim_end().to_owned())).collect())
+        let formatted = |text| crate::rustfmt::for_display(&recording.package, text);
+        Ok(tests.into_iter().map(|it| it.map(formatted)).collect())
     }
 }
 

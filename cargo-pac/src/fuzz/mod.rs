@@ -10,7 +10,7 @@ use crate::gate::TestResult;
 use crate::workspace::{Session, Test};
 use crate::{interrupt, terminal};
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use pac_engine::files::{read_text, write_atomically};
 use pac_engine::parallel;
 use pac_engine::sync::lock;
@@ -72,10 +72,8 @@ pub fn run(session: &Session, tests: &[Test], settings: &Settings) -> Result<Exi
 
 /// The workers take the tests in turn, until the time is over and each test has had a stretch.
 fn search(campaigns: &[Campaign], &Settings { time, jobs, seed }: &Settings) -> Result<()> {
-    let style =
-        ProgressStyle::with_template("{prefix:>12.cyan.bold} {spinner} {elapsed} {wide_msg}")?;
-    let bar = ProgressBar::new_spinner().with_style(style).with_prefix("Fuzzing");
-    bar.enable_steady_tick(Duration::from_millis(200));
+    let bar = ProgressBar::new_spinner().with_prefix("Fuzzing");
+    terminal::animate(&bar, "{prefix:>12.cyan.bold} {spinner} {elapsed} {wide_msg}")?;
     let (end, turns) = (Instant::now() + time, AtomicUsize::new(0));
     // Even a short run has a few stretches, so that its workers can build on each other's finds.
     let stretch = (time / (3 * campaigns.len().div_ceil(jobs)) as u32).min(LONGEST_STRETCH);

@@ -97,7 +97,7 @@ impl ExpectedRun {
         let untracked = run.origin.untracked.iter().filter(|(path, _)| root.join(path).exists());
         (stored.iter().chain(untracked))
             .filter(|(path, hash)| fingerprint(&root.join(path)).as_ref() != Some(hash))
-            .map(|(path, _)| format!("{}{path}", run.origin.folder.as_deref().unwrap_or_default()))
+            .map(|(path, _)| run.origin.in_repository(path))
             .collect()
     }
 }

@@ -76,8 +76,7 @@ pub fn merge(folders: &[PathBuf], expected: &ExpectedRun, flags: &Thresholds) ->
 fn stored_files(shards: &[(String, Shard)]) -> BTreeSet<String> {
     let mut paths = BTreeSet::new();
     for (_, Shard { run, stored, .. }) in shards {
-        let folder = run.origin.folder.as_deref().unwrap_or_default();
-        paths.extend(stored.keys().map(|path| format!("{folder}{path}")));
+        paths.extend(stored.keys().map(|path| run.origin.in_repository(path)));
     }
     paths
 }

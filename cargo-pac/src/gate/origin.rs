@@ -34,6 +34,11 @@ pub fn fingerprint(path: &Path) -> Option<String> {
 }
 
 impl Origin {
+    /// Turns a path from the workspace's root into one from the repository's.
+    pub(super) fn in_repository(&self, path: &str) -> String {
+        format!("{}{path}", self.folder.as_deref().unwrap_or_default())
+    }
+
     /// Where its edits differ from those of another checkout of the commit, but for `exempt` paths.
     pub(super) fn differences<'a>(
         &'a self,

@@ -79,7 +79,7 @@ mod tests {
 
     #[test]
     fn every_test_is_in_one_shard_and_shards_are_about_even() {
-        let test = |n| TestId { package: "p".into(), target: "lib".into(), name: format!("t{n}") };
+        let test = |n| TestId::new("p", "lib", &format!("t{n}"));
         for kind in ["", "count:", "hash:"] {
             let shards = [1, 2, 3].map(|m| format!("{kind}{m}/3").parse::<Partition>().unwrap());
             for n in 0..300 {
@@ -93,7 +93,7 @@ mod tests {
     /// Shards of different releases must agree, or a test would be run twice or never.
     #[test]
     fn a_tests_hash_and_not_its_position_chooses_its_shard() {
-        let test = TestId { package: "p".into(), target: "lib".into(), name: "t".into() };
+        let test = TestId::new("p", "lib", "t");
         let holder = |kind: &str, position| {
             let shard = |m: &usize| format!("{kind}{m}/1000").parse::<Partition>().unwrap();
             (1..=1000).find(|m| shard(m).holds(position, &test)).unwrap()

@@ -59,7 +59,7 @@ impl Policy {
         };
         Tightening {
             min_bcr: selected.iter().filter_map(min_bcr).collect(),
-            ratcheted: packages_where(|own| own.ratchet == Some(true)),
+            ratcheted: packages_where(Thresholds::is_ratcheted),
             closed: packages_where(|own| own.claim == Some(LeastClaim::Closed)),
             allowing_failure: packages_where(|own| own.allows(Warning::NeverSucceeded)),
             covered: packages_where(|own| own.min_code_coverage.or(own.min_api_coverage).is_some()),
@@ -77,7 +77,7 @@ impl Policy {
             result.min_api_coverage = thresholds.min_api_coverage;
             result.min_code_coverage = thresholds.min_code_coverage;
             result.least_claim = thresholds.claim;
-            result.is_ratcheted = thresholds.ratchet == Some(true);
+            result.is_ratcheted = thresholds.is_ratcheted();
             result.denies_warnings = thresholds.denies_warnings();
             thresholds.allow.iter().flatten().for_each(|&warning| result.report.allow(warning));
             if (thresholds.has_suite_minimum() || result.is_ratcheted) && lacks_suite(result) {
@@ -111,8 +111,8 @@ impl Policy {
     ) {
         for file in files {
             let thresholds = self.of(&file.package);
-            let fails = file.is_owed(thresholds.ratchet == Some(true))
-                && (is_ci || thresholds.denies_warnings());
+            let fails =
+                file.is_owed(thresholds.is_ratcheted()) && (is_ci || thresholds.denies_warnings());
             let lines = if fails { &mut summary.problems } else { &mut summary.notes };
             if !thresholds.allows(Warning::UnusedFile) {
                 lines.push(printable(&file.describe(fails)).into_owned());
@@ -126,7 +126,7 @@ impl Policy {
     pub fn missing_suites(&self, summary: &Summary, is_filtered: bool) -> Option<String> {
         let has_threshold = |result: &&TestResult| {
             let thresholds = self.of(&result.package);
-            (thresholds.has_suite_minimum() || thresholds.ratchet == Some(true) && !is_filtered)
+            (thresholds.has_suite_minimum() || thresholds.is_ratcheted() && !is_filtered)
                 && !(is_filtered && result.report.allows(Warning::NoSuite))
         };
         let mut concerned = summary.results.iter().filter(has_threshold).peekable();

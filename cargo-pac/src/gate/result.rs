@@ -21,6 +21,12 @@ pub struct TestId {
     pub name: String,
 }
 
+impl TestId {
+    pub fn new(package: &str, target: &str, name: &str) -> Self {
+        Self { package: package.to_owned(), target: target.to_owned(), name: name.to_owned() }
+    }
+}
+
 impl fmt::Display for TestId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({} {})", self.name, self.package, self.target)
@@ -107,11 +113,7 @@ impl TestResult {
     }
 
     pub fn id(&self) -> TestId {
-        TestId {
-            package: self.package.clone(),
-            target: self.target.clone(),
-            name: self.report.name.clone(),
-        }
+        TestId::new(&self.package, &self.target, &self.report.name)
     }
 
     /// The BCR that must be shown: the test's own, or the gate's if that is higher.

@@ -2,11 +2,11 @@
 
 use super::{Hashes, Origin, Partition, Policy, TestId, TestResult, UnusedFile};
 use crate::formats::versioned;
+use crate::paths::ignore_missing;
 use anyhow::{Context, Result};
 use pac_engine::files;
 use serde::{Deserialize, Serialize};
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 /// Fields may be added within a version.
@@ -70,10 +70,8 @@ impl Shard {
         fs::create_dir_all(folder)
             .with_context(|| format!("could not make the folder {}", folder.display()))?;
         let path = path_in(folder, partition);
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            other => other.with_context(|| format!("could not replace {}", path.display())),
-        }
+        ignore_missing(fs::remove_file(&path))
+            .with_context(|| format!("could not replace {}", path.display()))
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {

@@ -155,6 +155,10 @@ impl Thresholds {
         self.allow.iter().flatten().any(|&allowed| allowed == warning)
     }
 
+    pub fn is_ratcheted(&self) -> bool {
+        self.ratchet == Some(true)
+    }
+
     pub fn has_suite_minimum(&self) -> bool {
         self.min_suite_bcr.or(self.min_transition_coverage).is_some()
     }

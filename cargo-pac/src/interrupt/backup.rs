@@ -1,5 +1,6 @@
 //! Puts a user's files back, when a command that changes them fails or is stopped.
 
+use crate::paths::ignore_missing;
 use anyhow::{Context, Result};
 use pac_engine::sync::lock;
 use std::fs;
@@ -51,7 +52,7 @@ pub(super) fn restore() -> MutexGuard<'static, Saved> {
             None if path.is_dir() => fs::remove_dir(&path),
             None => fs::remove_file(&path),
         };
-        if let Some(error) = restored.err().filter(|it| it.kind() != ErrorKind::NotFound) {
+        if let Err(error) = ignore_missing(restored) {
             crate::terminal::error(&format!("could not restore {}: {error}", path.display()));
         }
     }

@@ -2,7 +2,6 @@
 
 use super::{Examples, FaultWriter};
 use crate::api::{Driver, Index};
-use crate::cargo::Crates;
 use crate::gate::TestResult;
 use crate::reports::{MOST_CALLS, MOST_IN_FULL};
 use crate::rustfmt;
@@ -23,8 +22,8 @@ pub fn with_driver<T>(
     let package = session
         .package_of(&test.binary.artifact)
         .context("the test's package is not of this workspace")?;
-    let crates = Crates::new(&session.build, &session.selection.cargo);
-    let mut index = Index::new(crates.libraries(), None);
+    let crates = session.crates();
+    let mut index = crates.index();
     let krate = index.add(crates.test_target(&test.binary.artifact, package));
     let driver = index.driver(krate, &test.id.name).context("the driver's source was not found")?;
     work(&index, &driver, package)

@@ -5,11 +5,11 @@ mod stamps;
 
 pub use stamps::hash;
 
-use crate::paths::{folder_of, real};
+use crate::paths::{folder_of, ignore_missing, real};
 use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -26,11 +26,9 @@ impl SourceCopy {
     pub fn empty(target: &Path, name: &str) -> Result<Self> {
         let home = real(target.join("pac").join(name));
         let (lock, root) = (lock(&home)?, home.join("tree"));
-        match fs::remove_dir_all(&root) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-            _ => fs::create_dir(&root),
-        }
-        .with_context(|| format!("could not clear {}", root.display()))?;
+        ignore_missing(fs::remove_dir_all(&root))
+            .and_then(|()| fs::create_dir(&root))
+            .with_context(|| format!("could not clear {}", root.display()))?;
         Ok(Self { root, home, _lock: lock })
     }
 
@@ -43,10 +41,8 @@ impl SourceCopy {
         // A link could lead to the user's own files.
         let folder = real(folder_of(file));
         ensure!(folder.starts_with(&self.root), "{} is outside the repository", folder.display());
-        match fs::remove_file(file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            other => other.with_context(|| format!("could not remove {}", file.display())),
-        }
+        ignore_missing(fs::remove_file(file))
+            .with_context(|| format!("could not remove {}", file.display()))
     }
 
     /// Makes a new file in place of any old one, which may be a link or read-only.
@@ -83,10 +79,8 @@ pub fn lock(folder: &Path) -> Result<File> {
         let file = File::create(folder.join("lock"))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => {
-                terminal::status(
-                    "Waiting",
-                    &format!("for another run to leave {}", folder.display()),
-                );
+                let why = format!("for another run to leave {}", folder.display());
+                terminal::status("Waiting", &why);
                 file.lock()?;
             }
             other => other?,

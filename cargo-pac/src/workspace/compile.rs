@@ -2,7 +2,6 @@
 
 use super::Selection;
 use super::build::with_drivers;
-use crate::api::Index;
 use crate::cargo::{self, Build, CargoFlags, Crates, label};
 use crate::coverage::{Instrumentation, Measurement, Subject};
 use crate::gate::TestId;
@@ -46,8 +45,9 @@ fn subjects(
     metadata: &Metadata,
     build: &Build,
 ) -> Result<BTreeMap<TestId, Subject>> {
+    let root = metadata.workspace_root.as_std_path();
     let crates = Crates::new(build, &selection.cargo);
-    let (mut index, mut subjects) = (Index::new(crates.libraries(), None), BTreeMap::new());
+    let (mut index, mut subjects) = (crates.index(), BTreeMap::new());
     for artifact in with_drivers(build)? {
         let Some(member) = metadata.packages.iter().find(|it| it.id == artifact.package_id) else {
             continue;
@@ -55,19 +55,15 @@ fn subjects(
         let krate = index.add(crates.test_target(artifact, member));
         for driver in index.defs(krate).filter_map(|def| index.as_driver(def)) {
             let mut path = index.def_path(driver.def);
-            path.last_mut()
-                .into_iter()
-                .for_each(|own| *own = own.trim_start_matches("r#").to_owned());
-            let test = TestId {
-                package: member.name.to_string(),
-                target: label(&artifact.target),
-                name: path.join("::"),
-            };
-            let subject = || {
-                Subject::of(&index, &driver, member, build, metadata.workspace_root.as_std_path())
-            };
-            subjects
-                .extend(selection.matches(&test.name).then(subject).flatten().map(|it| (test, it)));
+            if let Some(own) = path.last_mut() {
+                *own = own.trim_start_matches("r#").to_owned();
+            }
+            let test = TestId::new(&member.name, &label(&artifact.target), &path.join("::"));
+            if selection.matches(&test.name)
+                && let Some(subject) = Subject::of(&index, &driver, member, build, root)
+            {
+                subjects.insert(test, subject);
+            }
         }
     }
     Ok(subjects)

@@ -4,23 +4,19 @@ use super::{Selection, Session, Test, origin};
 use crate::gate::{TestId, TestResult};
 use crate::terminal;
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use pac_engine::parallel;
 use pac_engine::text::shell_word;
 use pac_runtime::__protocol::{Request, Response};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 impl Session<'_> {
     /// Runs the tests side by side, and gives their results in the same order.
     pub fn run(&self, tests: &[Test]) -> Result<Vec<TestResult>> {
-        let style = ProgressStyle::with_template(
-            "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} {elapsed} {wide_msg}",
-        )?;
-        let bar = ProgressBar::new(tests.len() as u64)
-            .with_style(style.progress_chars("=> "))
-            .with_prefix("Assessing");
-        bar.enable_steady_tick(Duration::from_millis(200));
+        let bar = ProgressBar::new(tests.len() as u64).with_prefix("Assessing");
+        let template = "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} {elapsed} {wide_msg}";
+        terminal::animate(&bar, template)?;
         let idle_cores = (parallel::jobs() / tests.len().max(1)).saturating_sub(1);
         let results = parallel::map(parallel::jobs(), Vec::from_iter(tests), |test| {
             let result = self.run_one(test, None, idle_cores, &bar)?;
@@ -103,7 +99,7 @@ fn a_rerun_has_the_flags_that_the_verdict_rests_on() {
     request.tightening.closed.push("doors".to_owned());
     request.tightening.ratcheted.push("doors".to_owned());
     let command = |package: &str, suite| {
-        let test = TestId { package: package.into(), target: "lib".into(), name: "door".into() };
+        let test = TestId::new(package, "lib", "door");
         rerun_command(&test, &Selection::default(), &request, suite)
     };
     assert_eq!(

@@ -14,30 +14,29 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Test {
     pub id: TestId,
-    pub ignored: bool,
     pub binary: Arc<Binary>,
 }
 
 impl Session<'_> {
-    /// The selected tests, sorted.
-    pub fn tests(&self) -> Result<Vec<Test>> {
-        let mut tests = Vec::new();
+    /// The selected tests that are to be run, and those that are ignored. Both lists are sorted.
+    pub fn tests(&self) -> Result<(Vec<Test>, Vec<TestId>)> {
+        let (mut tests, mut ignored) = (Vec::new(), Vec::new());
         for binary in &self.binaries {
-            let ignored = if self.selection.include_ignored {
-                Vec::new()
-            } else {
-                names(binary, &["--ignored"])?
+            let ignored_names = match self.selection.include_ignored {
+                true => Vec::new(),
+                false => names(binary, &["--ignored"])?,
             };
-            for name in names(binary, &[])?.into_iter().filter(|name| self.selection.matches(name))
-            {
-                let ignored = ignored.contains(&name);
-                let id =
-                    TestId { package: binary.package.clone(), target: binary.target.clone(), name };
-                tests.push(Test { id, ignored, binary: Arc::clone(binary) });
+            for name in names(binary, &[])?.iter().filter(|name| self.selection.matches(name)) {
+                let id = TestId::new(&binary.package, &binary.target, name);
+                match ignored_names.contains(name) {
+                    true => ignored.push(id),
+                    false => tests.push(Test { id, binary: Arc::clone(binary) }),
+                }
             }
         }
         tests.sort_by(|a, b| a.id.cmp(&b.id));
-        Ok(tests)
+        ignored.sort();
+        Ok((tests, ignored))
     }
 }
 
@@ -54,12 +53,8 @@ pub fn all_names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     command.args(["--list", "--format", "terse"]).args(flags).stderr(Stdio::piped());
     let output = command.capture().with_context(|| NothingRan(failure()))?;
     if !output.status.success() {
-        bail!(NothingRan(format!(
-            "{}: {}\n{}",
-            failure(),
-            output.status,
-            String::from_utf8_lossy(&output.stderr).trim_end()
-        )));
+        let said = String::from_utf8_lossy(&output.stderr);
+        bail!(NothingRan(format!("{}: {}\n{}", failure(), output.status, said.trim_end())));
     }
     let name = |line: &str| Some(line.strip_suffix(": test")?.to_owned());
     Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(name).collect())

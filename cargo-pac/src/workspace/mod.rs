@@ -17,7 +17,7 @@ mod stored;
 pub use list::Test;
 pub use selection::Selection;
 
-use crate::cargo::{Build, CargoFlags};
+use crate::cargo::{Build, CargoFlags, Crates};
 use crate::coverage::Measurement;
 use crate::formats;
 use crate::interrupt::Scratch;
@@ -83,6 +83,10 @@ impl<'a> Session<'a> {
             let table = self.request.regions_path(&binary.executable, &id.name);
             self.measurement.prepare(id, &binary.executable, &table)
         })
+    }
+
+    pub fn crates(&self) -> Crates<'_> {
+        Crates::new(&self.build, &self.selection.cargo)
     }
 
     /// The workspace's member that an artifact belongs to.

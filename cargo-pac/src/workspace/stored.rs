@@ -88,11 +88,7 @@ impl Session<'_> {
         for binary in self.binaries.iter().filter(|binary| package.name == binary.package) {
             let names = names(binary, &[])?;
             for name in &names {
-                let test = TestId {
-                    package: binary.package.clone(),
-                    target: binary.target.clone(),
-                    name: name.clone(),
-                };
+                let test = TestId::new(&binary.package, &binary.target, name);
                 let homes: Vec<Files> =
                     homes(package, &binary.target, name).map(|it| it.among(&names)).collect();
                 for extension in EXTENSIONS {
