@@ -53,12 +53,10 @@ impl<'a> FaultWriter<'a> {
     /// comment; if none has, that is the error.
     pub fn file(&self, faults: &[FaultNote]) -> Result<String, Reason> {
         let (mut text, mut used, mut failures) = (String::new(), BTreeSet::new(), Vec::new());
+        let driver = self.index.name(self.driver.def).trim_start_matches("r#").to_owned();
         for (nth, fault) in faults.iter().enumerate() {
             let number = if faults.len() > 1 { format!("_{}", nth + 1) } else { String::new() };
-            let name = format_ident!(
-                "{}_fault{number}",
-                self.index.name(self.driver.def).trim_start_matches("r#")
-            );
+            let name = format_ident!("{driver}_fault{number}");
             text += &format!("// {}\n", printable(&fault.reason));
             match self.body(fault).and_then(|body| self.checked(body)) {
                 Ok(body) => {
@@ -81,12 +79,12 @@ impl<'a> FaultWriter<'a> {
         }
         let counted =
             if used.contains("Counted") && !self.has_own_counted() { COUNTED } else { "" };
-        let crates = Vec::from_iter(
-            ["serde", "serde_json", "postcard"].into_iter().filter(|it| used.contains(*it)),
-        );
-        let needs = crates.first().map_or(String::new(), |_| {
-            format!("// It needs these dev-dependencies: {}.\n", crates.join(", "))
-        });
+        let mut crates = vec!["serde", "serde_json", "postcard"];
+        crates.retain(|it| used.contains(*it));
+        let needs = match crates[..] {
+            [] => String::new(),
+            _ => format!("// It needs these dev-dependencies: {}.\n", crates.join(", ")),
+        };
         Ok(format!("{needs}#![allow(unused)]\n\n{}\n{counted}{text}", self.imports(&used)))
     }
 
@@ -102,11 +100,10 @@ impl<'a> FaultWriter<'a> {
 
     /// Each name that the driver's file imports, with its path.
     fn imported(&self) -> impl Iterator<Item = Import> {
-        self.items.iter().flat_map(
-            |item| {
-                if let Item::Use(it) = item { imports(it) } else { Vec::new() }
-            },
-        )
+        self.items.iter().flat_map(|item| match item {
+            Item::Use(it) => imports(it),
+            _ => Vec::new(),
+        })
     }
 
     /// Whether the name `Counted` is a type of the user's, and not the runtime's.
@@ -181,12 +178,10 @@ impl<'a> FaultWriter<'a> {
             return Some(statements(&inliner.lines));
         };
         let names = Vec::from_iter(inliner.types.iter().map(|it| &it.0));
+        let on = pattern_after_on(&fault.message);
+        let action = fault.witness.last().map_or("", String::as_str);
         let law = |code: &str| {
-            let statements = inliner.law(
-                code,
-                pattern_after_on(&fault.message).as_ref(),
-                fault.witness.last().map_or("", String::as_str),
-            )?;
+            let statements = inliner.law(code, on.as_ref(), action)?;
             let used = identifiers(quote!(#(#statements)*));
             let lent = names.iter().filter(|it| used.contains(&it.to_string()));
             let system = match &names[..] {
@@ -197,8 +192,8 @@ impl<'a> FaultWriter<'a> {
             Some((system, statements))
         };
         let (before, after) = assertion.split_once(Check::LAST_STEP).unwrap_or(("", assertion));
-        let ((_, before), (lent, after), start, end) =
-            (law(before)?, law(after)?, statements(start), statements(end));
+        let ((_, before), (lent, after)) = (law(before)?, law(after)?);
+        let (start, end) = (statements(start), statements(end));
         Some(quote!(#start #(#before)* #end #lent #(#after)*))
     }
 
@@ -212,17 +207,13 @@ impl<'a> FaultWriter<'a> {
                 .iter()
                 .map(|it| Some(inliner.step(it, false)?.end - 1))
                 .collect::<Option<Vec<_>>>()?;
-            let names = Vec::from_iter(
-                ["first", "second"].into_iter().take(shown).map(|it| format_ident!("{it}")),
-            );
+            let names = [format_ident!("first"), format_ident!("second")];
             for (name, &end) in names.iter().zip(&ends[ends.len().checked_sub(shown)?..]) {
                 let Line::Check(value) = &inliner.lines[end] else { return None };
                 inliner.lines[end] = Line::Hold(name.clone(), value.clone());
             }
-            let (steps, last) = (
-                statements(&inliner.lines),
-                if shown == 1 { quote!(first) } else { quote!([first, second].concat()) },
-            );
+            let steps = statements(&inliner.lines);
+            let last = if shown == 1 { quote!(first) } else { quote!([first, second].concat()) };
             Some(quote!({ #steps format!("{:?}", #last) }))
         };
         let (one, other) = (side(&fault.witness, 1)?, side(twin, 1 + usize::from(is_split_last))?);
@@ -263,22 +254,17 @@ fn rewritten(tokens: TokenStream, fresh: Option<&TokenStream>, keeps_counted: bo
             (TokenTree::Ident(it), [TokenTree::Group(_), ..], Some(body)) if it == "fresh" => {
                 (rewritten(body.clone(), None, keeps_counted), 2)
             }
-            (
-                TokenTree::Ident(it),
-                [_, _, TokenTree::Ident(new), TokenTree::Group(number), ..],
-                _,
-            ) if it == "Counted" && new == "new" && !keeps_counted => (number.stream(), 5),
-            (TokenTree::Ident(it), [_, _, TokenTree::Ident(new), ..], _)
-                if it == "Counted" && new == "new" && !keeps_counted =>
-            {
-                (quote!(u16::from), 4)
+            (TokenTree::Ident(it), ..) if it == "Counted" && !keeps_counted => match after {
+                [_, _, TokenTree::Ident(new), TokenTree::Group(number), ..] if new == "new" => {
+                    (number.stream(), 5)
+                }
+                [_, _, TokenTree::Ident(new), ..] if new == "new" => (quote!(u16::from), 4),
+                _ => (quote!(u16), 1),
+            },
+            (TokenTree::Group(it), ..) => {
+                let inside = rewritten(it.stream(), fresh, keeps_counted);
+                (Group::new(it.delimiter(), inside).into_token_stream(), 1)
             }
-            (TokenTree::Ident(it), ..) if it == "Counted" && !keeps_counted => (quote!(u16), 1),
-            (TokenTree::Group(it), ..) => (
-                Group::new(it.delimiter(), rewritten(it.stream(), fresh, keeps_counted))
-                    .into_token_stream(),
-                1,
-            ),
             (other, ..) => (other.to_token_stream(), 1),
         };
         plain.extend(made);

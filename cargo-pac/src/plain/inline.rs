@@ -1,7 +1,7 @@
 //! Follows a driver's code for known actions, and keeps the calls that it comes to.
 
 use super::mirrors::Mirrors;
-use super::substitute::{Binding, Names, Substitution, as_call, name_of, parts};
+use super::substitute::{Binding, Names, Substitution, as_call, name_and_fields, name_of, parts};
 use super::{Examples, Line};
 use crate::api::{Driver, Found, Index, ModuleId, Space};
 use quote::{ToTokens, format_ident};
@@ -52,23 +52,20 @@ impl<'a> Inliner<'a> {
         choice: Option<&'a str>,
         examples: Examples,
     ) -> Option<Self> {
-        let (module, function, mirrors) =
-            (index.module_of(driver.def), driver.function, Mirrors::read(index.file(driver.def)));
-        let (types, lines) = Default::default();
         let mut inliner = Self {
             index,
-            module,
-            function,
-            mirrors,
+            module: index.module_of(driver.def),
+            function: driver.function,
+            mirrors: Mirrors::read(index.file(driver.def)),
             examples,
             choice,
-            types,
-            lines,
+            types: Vec::new(),
+            lines: Vec::new(),
             is_focus: false,
             has_returned: false,
             depth: 0,
         };
-        let [(system, Type::Reference(system_type)), _] = parameters(function)?[..] else {
+        let [(system, Type::Reference(system_type)), _] = parameters(driver.function)?[..] else {
             return None;
         };
         let init = driver.option("init").unwrap_or(parse_quote!(Default::default()));
@@ -78,7 +75,8 @@ impl<'a> Inliner<'a> {
     /// Adds the lines of one action, and gives their places. The test is about the one that `is_focus`.
     pub fn step(&mut self, action: &str, is_focus: bool) -> Option<Range<usize>> {
         let (start, (op, value)) = (self.lines.len(), self.action(action)?);
-        let mut names = self.places();
+        let place = |(name, _): &(Ident, Type)| (name.to_string(), Binding::Place(name.clone()));
+        let mut names: Names = self.types.iter().map(place).collect();
         names.insert(op, value);
         self.is_focus = is_focus;
         self.block(&self.function.block.stmts, &names).map(|()| start..self.lines.len())
@@ -90,37 +88,27 @@ impl<'a> Inliner<'a> {
         Some((ident(op)?.to_string(), Binding::value(&syn::parse_str(&as_rust(action)).ok()?, ty)))
     }
 
-    fn places(&self) -> Names {
-        self.types
-            .iter()
-            .map(|(name, _)| (name.to_string(), Binding::Place(name.clone())))
-            .collect()
-    }
-
     /// The statements of `code`, which a law wrote in its own names. The law's `on` pattern, if it has one,
     /// binds the arguments of `action`.
     pub fn law(&self, code: &str, on: Option<&Pat>, action: &str) -> Option<Vec<Stmt>> {
-        let mut names = Names::new();
-        let cases = on.map_or(Vec::new(), |it| {
-            if let Pat::Or(it) = it { it.cases.iter().collect() } else { vec![it] }
-        });
-        if let Some((_, Binding::Value(value))) = self.action(action) {
-            names.extend(
-                cases.into_iter().find_map(|it| self.bindings(it, &value)).into_iter().flatten(),
-            );
-        }
+        let cases = match on {
+            Some(Pat::Or(it)) => it.cases.iter().collect(),
+            one => Vec::from_iter(one),
+        };
+        let names = match self.action(action) {
+            Some((_, Binding::Value(value))) => {
+                cases.into_iter().find_map(|it| self.bindings(it, &value)).unwrap_or_default()
+            }
+            _ => Names::new(),
+        };
         let block = Expr::Block(syn::parse_str(&format!("{{ {code} }}")).ok()?);
-        if let Expr::Block(plain) = self.plain(&block, &names) {
-            Some(plain.block.stmts)
-        } else {
-            None
-        }
+        let Expr::Block(plain) = self.plain(&block, &names) else { return None };
+        Some(plain.block.stmts)
     }
 
     /// What `pattern` binds, if it is of the variant of the action `value`.
     fn bindings(&self, pattern: &Pat, value: &(Expr, Type)) -> Option<Names> {
-        let (variant, values) =
-            as_call(&value.0).or_else(|| Some((name_of(&value.0)?, Vec::new())))?;
+        let (variant, values) = name_and_fields(&value.0)?;
         let (path, patterns) = match pattern {
             Pat::Path(it) => (&it.path, Vec::new()),
             Pat::TupleStruct(it) => (&it.path, it.elems.iter().collect()),
@@ -130,22 +118,17 @@ impl<'a> Inliner<'a> {
         let Item::Enum(actions) = self.item(&parts(&value.1).0, Space::Types)? else { return None };
         let fields = &actions.variants.iter().find(|it| it.ident == variant)?.fields;
         let each = patterns.into_iter().zip(values).zip(fields);
-        Some(
-            each.filter_map(|((pattern, value), field)| {
-                Some((ident(pattern)?.to_string(), Binding::value(value, &field.ty)))
-            })
-            .collect(),
-        )
+        let bound = each.filter_map(|((pattern, value), field)| {
+            Some((ident(pattern)?.to_string(), Binding::value(value, &field.ty)))
+        });
+        Some(bound.collect())
     }
 
     /// The body of the file's function `name`, if that is one expression.
     pub fn body_of(&self, name: &str) -> Option<Expr> {
         let Item::Fn(function) = self.item(name, Space::Values)? else { return None };
-        if let [Stmt::Expr(body, None)] = &function.block.stmts[..] {
-            Some(self.plain(body, &Names::new()))
-        } else {
-            None
-        }
+        let [Stmt::Expr(body, None)] = &function.block.stmts[..] else { return None };
+        Some(self.plain(body, &Names::new()))
     }
 
     fn item(&self, name: &str, space: Space) -> Option<&'a Item> {
@@ -195,13 +178,8 @@ impl<'a> Inliner<'a> {
     }
 
     fn plain(&self, expr: &Expr, names: &Names) -> Expr {
-        Substitution {
-            names,
-            choice: self.choice,
-            mirrors: &self.mirrors,
-            examples: &self.examples,
-        }
-        .of(expr)
+        let Self { choice, mirrors, examples, .. } = self;
+        Substitution { names, choice: *choice, mirrors, examples }.of(expr)
     }
 
     fn block(&mut self, statements: &[Stmt], names: &Names) -> Option<()> {
@@ -214,9 +192,7 @@ impl<'a> Inliner<'a> {
                 Stmt::Expr(expr, _) => self.follow(expr, names)?,
                 Stmt::Macro(it) => self.reply(&it.mac, names)?,
                 Stmt::Local(it)
-                    if ["reply", "step"]
-                        .iter()
-                        .any(|name| ident(&it.pat).is_some_and(|it| it == name)) =>
+                    if ident(&it.pat).is_some_and(|it| it == "reply" || it == "step") =>
                 {
                     self.follow(&it.init.as_ref()?.expr, names)?
                 }
@@ -298,10 +274,9 @@ impl<'a> Inliner<'a> {
             choice.arms.iter().find_map(|arm| Some((self.bindings(&arm.pat, value)?, arm)))?;
         let mut names = Names::from_iter(names.clone().into_iter().chain(own));
         // A buffer that the call fills is read afterwards, so it must be a variable.
-        let fields = if let Pat::TupleStruct(it) = &arm.pat {
-            it.elems.iter().collect()
-        } else {
-            Vec::new()
+        let fields = match &arm.pat {
+            Pat::TupleStruct(it) => it.elems.iter().collect(),
+            _ => Vec::new(),
         };
         for field in fields {
             if let Pat::Ident(syn::PatIdent { ident, mutability: Some(_), .. }) = field {

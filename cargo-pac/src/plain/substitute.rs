@@ -38,7 +38,17 @@ pub fn as_call(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
     Some((only.ident.to_string(), call.args.iter().collect()))
 }
 
-/// The last segment of its path, and the type arguments of that.
+/// The name of the struct or variant that `value` is printed with, and the values of its fields.
+pub fn name_and_fields(value: &Expr) -> Option<(String, Vec<&Expr>)> {
+    match value {
+        Expr::Struct(it) => {
+            Some((it.path.get_ident()?.to_string(), it.fields.iter().map(|it| &it.expr).collect()))
+        }
+        other => as_call(other).or_else(|| Some((name_of(other)?, Vec::new()))),
+    }
+}
+
+/// A type's name and its type arguments. Both are empty for a type that is not a path.
 pub fn parts(ty: &Type) -> (String, Vec<&Type>) {
     let Some(last) = (if let Type::Path(it) = ty { it.path.segments.last() } else { None }) else {
         return Default::default();
@@ -82,10 +92,8 @@ fn typed(value: &Expr, ty: &Type) -> Expr {
         }
         (Expr::Call(call), _, "Result", [ok, error]) if call.args.len() == 1 => {
             let variant = &call.func;
-            let inner = typed(
-                &call.args[0],
-                if name_of(variant).is_some_and(|it| it == "Ok") { ok } else { error },
-            );
+            let is_ok = name_of(variant).is_some_and(|it| it == "Ok");
+            let inner = typed(&call.args[0], if is_ok { ok } else { error });
             parse_quote!(#variant::<#ok, #error>(#inner))
         }
         (Expr::Tuple(values), Type::Tuple(types), ..) if values.elems.len() > 1 => {
@@ -127,11 +135,8 @@ impl Substitution<'_> {
 
     /// The argument that `expr` names, and its type.
     fn value(&self, expr: &Expr) -> Option<&(Expr, Type)> {
-        if let Binding::Value(value) = self.names.get(&name_of(expr)?)? {
-            Some(value)
-        } else {
-            None
-        }
+        let Binding::Value(value) = self.names.get(&name_of(expr)?)? else { return None };
+        Some(value)
     }
 
     /// `expr` with `more` names in scope.
@@ -160,16 +165,13 @@ impl Substitution<'_> {
                 parse_quote!(Some(#start))
             });
         }
-        let Some(Expr::Closure(closure)) = call.args.first().filter(|it| {
-            call.method == "map" && it.to_token_stream().to_string().contains(". build (")
-        }) else {
+        let Expr::Closure(closure) = call.args.first()? else { return None };
+        if call.method != "map" || !closure.to_token_stream().to_string().contains(". build (") {
             return None;
-        };
-        let (value, ty) = self.value(if let Expr::MethodCall(it) = &*call.receiver {
-            &it.receiver
-        } else {
-            &call.receiver
-        })?;
+        }
+        let mapped =
+            if let Expr::MethodCall(it) = &*call.receiver { &it.receiver } else { &call.receiver };
+        let (value, ty) = self.value(mapped)?;
         let (Some(Pat::Ident(name)), [item]) = (closure.inputs.first(), &parts(ty).1[..]) else {
             return None;
         };
@@ -207,13 +209,10 @@ impl Substitution<'_> {
         };
         // The example has met the preconditions, which come before the last expression.
         let last = match &*closure.body {
-            Expr::Block(it) => {
-                if let Stmt::Expr(last, None) = it.block.stmts.last()? {
-                    last
-                } else {
-                    return None;
-                }
-            }
+            Expr::Block(it) => match it.block.stmts.last()? {
+                Stmt::Expr(last, None) => last,
+                _ => return None,
+            },
             only => only,
         };
         let made = match as_call(last) {
@@ -227,10 +226,8 @@ impl Substitution<'_> {
     fn handle(&self, expr: &Expr) -> Option<Expr> {
         let (is_copied, expr) =
             if let Expr::Unary(it) = expr { (true, &*it.expr) } else { (false, expr) };
-        let Expr::MethodCall(call) = (if let Expr::Try(it) = expr { &*it.expr } else { expr })
-        else {
-            return None;
-        };
+        let tried = if let Expr::Try(it) = expr { &*it.expr } else { expr };
+        let Expr::MethodCall(call) = tried else { return None };
         let (list, argument) = (&call.receiver, call.args.first()?);
         if call.method == "add"
             && name_of(list)?.ends_with('s')
