@@ -30,11 +30,8 @@ pub fn edited_files(folder: &Path) -> Result<Vec<String>> {
     let path = |entry: &str| {
         entry.splitn(if entry.starts_with('u') { 11 } else { 9 }, ' ').last().map(str::to_owned)
     };
-    Ok(ask(folder, &status)?
-        .split_terminator('\0')
-        .filter(|it| !it.starts_with('#'))
-        .filter_map(path)
-        .collect())
+    let entries = ask(folder, &status)?;
+    Ok(entries.split_terminator('\0').filter(|it| !it.starts_with('#')).filter_map(path).collect())
 }
 
 pub fn ask(folder: &Path, arguments: &[&str]) -> Result<String> {

@@ -27,10 +27,9 @@ struct Changed<'t> {
 pub fn explain_changes(session: &Session, tests: &[Test], results: &mut [TestResult]) {
     let (mut changed, mut reports) = (Vec::new(), Vec::new());
     for result in results.iter_mut().filter(|it| it.report.verdict == Verdict::Changed) {
-        let (test, details) =
-            (tests.iter().find(|it| it.id == result.id()), &result.report.details);
-        if let Some((test, snapshot)) =
-            test.zip(details.snapshot.as_ref().filter(|it| it.has_changed_pins))
+        let details = &result.report.details;
+        if let Some(test) = tests.iter().find(|it| it.id == result.id())
+            && let Some(snapshot) = details.snapshot.as_ref().filter(|it| it.has_changed_pins)
         {
             let pins =
                 PinChanges { path: snapshot.path.clone(), changes: details.differences.clone() };
@@ -42,10 +41,8 @@ pub fn explain_changes(session: &Session, tests: &[Test], results: &mut [TestRes
     for (Changed { pins, gap, .. }, report) in changed.into_iter().zip(reports) {
         if pins.changes != report.details.differences {
             let next_step = report.details.next_step.take().unwrap_or_default();
-            weigh(
-                report,
-                Finding::Changes { differences: pins.changes, remark: String::new(), next_step },
-            );
+            let (differences, remark) = (pins.changes, String::new());
+            weigh(report, Finding::Changes { differences, remark, next_step });
         }
         gap.into_iter().for_each(|it| report.note(it));
     }

@@ -102,10 +102,8 @@ impl Revision {
 
     /// Fills the folder `to`, by way of a new file `index`. Returns the submodules that it could not.
     pub(super) fn export(&self, to: &Path, index: &Path) -> Result<Vec<PathBuf>> {
-        let repository = Repository::at(&self.repository)?;
-        repository
-            .export(&self.commit, to, index)
-            .with_context(|| format!("could not export {self}"))
+        let exported = Repository::at(&self.repository)?.export(&self.commit, to, index);
+        exported.with_context(|| format!("could not export {self}"))
     }
 }
 
@@ -144,7 +142,7 @@ impl Repository {
             let has_commit = |repository: &Self| {
                 repository.git(to).args(["cat-file", "-e", commit]).read_output().is_ok()
             };
-            match self.submodule(path, to).find(has_commit) {
+            match self.submodule(path, to).into_iter().find(has_commit) {
                 Some(repository) => missing.extend(repository.export(commit, &folder, index)?),
                 None => missing.push(folder),
             }
@@ -153,7 +151,7 @@ impl Repository {
     }
 
     /// Where its commits may be: in today's checkout, or where git keeps one that was removed.
-    fn submodule(&self, path: &str, exported: &Path) -> impl Iterator<Item = Self> {
+    fn submodule(&self, path: &str, exported: &Path) -> Vec<Self> {
         let working_tree = self.working_tree.join(path);
         let listing = ["config", "--file", ".gitmodules", "--null", "--list"];
         let settings = self.git(exported).args(listing).read_output().unwrap_or_default();
@@ -161,18 +159,14 @@ impl Repository {
             setting.strip_prefix("submodule.")?.strip_suffix(path)?.strip_suffix(".path\n")
         });
         // A linked working tree may have left the submodule to the main one.
-        let common = self
-            .git(exported)
-            .args(["rev-parse", "--git-common-dir"])
-            .read_output()
-            .map(PathBuf::from);
-        let folders = [self.git_folder.clone()].into_iter().chain(common);
+        let common = self.git(exported).args(["rev-parse", "--git-common-dir"]).read_output();
+        let folders = [self.git_folder.clone()].into_iter().chain(common.map(PathBuf::from));
         let kept = folders.filter_map(|it| {
             Some(Self {
                 git_folder: it.join("modules").join(name?),
                 working_tree: working_tree.clone(),
             })
         });
-        Vec::from_iter(Self::at(&working_tree).into_iter().chain(kept)).into_iter()
+        Self::at(&working_tree).into_iter().chain(kept).collect()
     }
 }

@@ -146,12 +146,8 @@ impl State {
             .vocabulary
             .word(&trace.actions)
             .map_err(|name| format!("there is no action `{name}`"))?;
-        let labels: Vec<Label> = trace
-            .replies()
-            .ok_or("there is no answer")?
-            .iter()
-            .map(|reply| self.vocabulary.label(reply))
-            .collect();
+        let replies = trace.replies().ok_or("there is no answer")?;
+        let labels: Vec<Label> = replies.iter().map(|reply| self.vocabulary.label(reply)).collect();
         // Two answers: the earlier run met a flaky system, and none of it can be trusted.
         self.is_stale = self.earlier.insert(&word, &labels).is_err();
         self.stored.push(word);
@@ -181,10 +177,8 @@ impl State {
         if known.as_ref() == Some(&labels) {
             return Ok(());
         }
-        let line = serde_json::to_string(&Trace::new(&self.vocabulary, form, ran, &labels))
-            .map_err(|error| error.to_string())?
-            + "\n";
-        self.file.add(line);
+        let trace = Trace::new(&self.vocabulary, form, ran, &labels);
+        self.file.add(serde_json::to_string(&trace).map_err(|error| error.to_string())? + "\n");
         Ok(())
     }
 }

@@ -156,16 +156,15 @@ impl Config {
 
     /// What tests are built for, as cargo takes it: a triple, or the path of a specification.
     pub fn target(&self, flag: Option<&str>) -> Result<String> {
-        let configured = self.files.iter().find_map(|(_, it)| it.get("build")?.get("target"));
-        let target =
-            match (flag.map(str::to_owned).or(env::var("CARGO_BUILD_TARGET").ok()), configured) {
-                (Some(given), _) => Some(given),
-                (None, configured) => match configured.map(list).unwrap_or_default()[..] {
-                    [] => None,
-                    [only] => only.as_str().map(str::to_owned),
-                    _ => bail!("`build.target` names several targets; choose one with --target"),
-                },
+        let mut target = flag.map(str::to_owned).or(env::var("CARGO_BUILD_TARGET").ok());
+        if target.is_none() {
+            let configured = self.tables().find_map(|it| it.get("build")?.get("target"));
+            target = match configured.map(list).unwrap_or_default()[..] {
+                [] => None,
+                [only] => only.as_str().map(str::to_owned),
+                _ => bail!("`build.target` names several targets; choose one with --target"),
             };
+        }
         Ok(target.filter(|it| it != "host-tuple").unwrap_or_else(|| self.host.clone()))
     }
 
@@ -199,16 +198,13 @@ impl Config {
             targets.filter_map(move |(key, it)| Some((key, it.get("runner")?, path)))
         });
         let runners = Vec::from_iter(runners);
-        let by_condition = || {
+        let mut chosen = runners.iter().find(|(key, ..)| *key == triple);
+        // The conditions cost a run of the compiler.
+        if chosen.is_none() && !runners.is_empty() {
             let conditions = self.conditions(target);
-            runners.iter().find(|(key, ..)| conditions.admit(key))
-        };
-        let by_triple = runners.iter().find(|(key, ..)| *key == triple);
-        let Some((_, runner, path)) =
-            by_triple.or_else(|| runners.first().and_then(|_| by_condition()))
-        else {
-            return Ok(Vec::new());
-        };
+            chosen = runners.iter().find(|(key, ..)| conditions.admit(key));
+        }
+        let Some((_, runner, path)) = chosen else { return Ok(Vec::new()) };
         let root = path.ancestors().nth(2).unwrap_or(path);
         Ok(command(words(runner).into_iter(), root))
     }
@@ -240,10 +236,8 @@ mod tests {
             let bare =
                 cargo_config2::ResolveOptions::default().env::<_, &str, &str>([]).cargo_home(None);
             let config = cargo_config2::Config::load_with_options(env::temp_dir(), bare).unwrap();
-            let (host, files) = (
-                config.host_triple().unwrap().to_owned(),
-                vec![("config.toml".into(), text.parse().unwrap())],
-            );
+            let host = config.host_triple().unwrap().to_owned();
+            let files = vec![("config.toml".into(), text.parse().unwrap())];
             Config { files, host: host.clone(), config }.runner(&host).unwrap()
         };
         assert_eq!(runner("--cfg emulated"), ["qemu"]);

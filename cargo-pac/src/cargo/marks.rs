@@ -70,13 +70,11 @@ impl Mark {
 /// `Some` exit status if a [`Wrapper`] has put this process in rustc's place.
 pub fn compile_marked(invocation: Invocation) -> Option<Result<i32>> {
     env::var_os(WRAPPER_VARIABLE)?;
-    Some(
-        match [Checker::Rustc, Checker::Clippy].into_iter().find(|it| invocation.has(&[it.flag()]))
-        {
-            Some(checker) => checker.run(invocation),
-            None => flagged(invocation).run(),
-        },
-    )
+    let mut checkers = [Checker::Rustc, Checker::Clippy].into_iter();
+    Some(match checkers.find(|it| invocation.has(&[it.flag()])) {
+        Some(checker) => checker.run(invocation),
+        None => flagged(invocation).run(),
+    })
 }
 
 /// A build script or a program is never instrumented, since it would leave its counts wherever it is run.

@@ -6,8 +6,7 @@ use crate::formats::model::read;
 use crate::terminal;
 use anyhow::Result;
 use pac_runtime::__protocol::{Difference, RESULT_VERSION};
-use pac_runtime::Reply;
-use pac_runtime::Verdict;
+use pac_runtime::{Reply, Verdict};
 use serde_json::json;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -42,8 +41,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let mut differences = Vec::new();
     for found in before.differences(&after, args.limit.get()) {
-        let (expected, observed) = Reply::describe_pair(Some(&found.ours), Some(&found.theirs));
-        differences.push(Difference::new(found.actions, (expected, observed)));
+        let replies = Reply::describe_pair(Some(&found.ours), Some(&found.theirs));
+        differences.push(Difference::new(found.actions, replies));
     }
     let lines: Vec<String> =
         differences.iter().map(|difference| difference.describe(Verdict::Changed)).collect();

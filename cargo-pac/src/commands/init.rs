@@ -64,12 +64,10 @@ fn listing(types: &[(String, usize)]) -> Result<String> {
     let Some((first, _)) = types.first() else {
         bail!("neither this package nor a dependency has a type whose methods change it")
     };
-    let width =
-        types.iter().take(MOST_LISTED).map(|(path, _)| path.chars().count()).max().unwrap_or(0);
-    let rows = types
-        .iter()
-        .take(MOST_LISTED)
-        .map(|(path, count)| format!("{path:width$}  {}\n", counted(*count, "method")));
+    let listed = types.iter().take(MOST_LISTED);
+    let width = listed.clone().map(|(path, _)| path.chars().count()).max().unwrap_or(0);
+    let rows =
+        listed.map(|(path, count)| format!("{path:width$}  {}\n", counted(*count, "method")));
     let more =
         (types.len() > MOST_LISTED).then(|| format!("and {} more\n", types.len() - MOST_LISTED));
     Ok(rows.chain(more).collect::<String>()
@@ -103,35 +101,26 @@ fn created(project: &Project, written: &Written) -> Vec<String> {
         if is_command { "-- " } else { "" },
         written.test
     );
-    let module = written
-        .declared_in
-        .as_ref()
-        .map(|file| step("Added", &format!("its `mod` line to {}", relative(project, file))));
-    let constants = (!written.constants.is_empty()).then(|| {
-        step("Note", &format!("only one value is tried for {}", list(&written.constants, 12)))
-    });
-    let undrawn = (!written.undrawn.is_empty()).then(|| {
-        step(
-            "Note",
-            &format!(
-                "it never passes {}, since no value was found for a field",
-                list(&written.undrawn, 12)
-            ),
-        )
-    });
-    let laws = if written.laws > 0 {
-        format!("; it checks {}", counted(written.laws, "law"))
-    } else {
-        String::new()
-    };
-    let wrote = step("Wrote", &(described(project, written) + &laws));
-    dependencies(written)
-        .chain([wrote])
-        .chain(module)
-        .chain(constants)
-        .chain(undrawn)
-        .chain([next])
-        .collect()
+    let mut wrote = described(project, written);
+    if written.laws > 0 {
+        wrote += &format!("; it checks {}", counted(written.laws, "law"));
+    }
+    let mut lines = Vec::from_iter(dependencies(written));
+    lines.push(step("Wrote", &wrote));
+    if let Some(file) = &written.declared_in {
+        lines.push(step("Added", &format!("its `mod` line to {}", relative(project, file))));
+    }
+    if !written.constants.is_empty() {
+        let constants = list(&written.constants, 12);
+        lines.push(step("Note", &format!("only one value is tried for {constants}")));
+    }
+    if !written.undrawn.is_empty() {
+        let undrawn = list(&written.undrawn, 12);
+        let note = format!("it never passes {undrawn}, since no value was found for a field");
+        lines.push(step("Note", &note));
+    }
+    lines.push(next);
+    lines
 }
 
 fn updated(project: &Project, written: &Written) -> Vec<String> {
@@ -139,9 +128,8 @@ fn updated(project: &Project, written: &Written) -> Vec<String> {
     if added.is_empty() && options.is_empty() {
         return vec![step("Kept", &described(project, written))];
     }
-    let mut lines = Vec::from_iter(
-        dependencies(written).chain([step("Updated", &described(project, written))]),
-    );
+    let mut lines = Vec::from_iter(dependencies(written));
+    lines.push(step("Updated", &described(project, written)));
     if !options.is_empty() {
         lines.push(step("Added", &format!("{} to the attribute of `{test}`", list(options, 4))));
     }

@@ -99,11 +99,8 @@ fn choice<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|chosen| {
-        choices
-            .iter()
-            .find(|(name, _)| *name == chosen)
-            .map(|&(_, value)| value)
-            .ok_or("no such choice")
+        let found = choices.iter().find(|(name, _)| *name == chosen);
+        found.map(|&(_, value)| value).ok_or("no such choice")
     })
 }
 

@@ -72,13 +72,10 @@ fn as_rust(session: &Session, test: &Test, actions: Vec<String>) -> Result<Strin
         examples.extend(replay.examples);
     }
     if faults.is_empty() {
-        bail!(
-            "{}",
-            match witnesses[..] {
-                [] => "this test has no saved fault; run `cargo pac` first, or give the actions",
-                _ => "there is no fault to show: the steps run without one",
-            }
-        );
+        match witnesses[..] {
+            [] => bail!("this test has no saved fault; run `cargo pac` first, or give the actions"),
+            _ => bail!("there is no fault to show: the steps run without one"),
+        }
     }
     with_driver(session, test, |index, driver, package| {
         let text = FaultWriter::new(index, driver, examples)
@@ -122,15 +119,11 @@ fn render(actions: &[String], replay: &Replay) -> String {
         };
         lines.push(format!("{:>3}  {:<width$}  {answer}", step + 1, printable(action)));
     }
-    lines.extend(
-        replay
-            .replies
-            .first()
-            .filter(|_| actions.is_empty())
-            .map(|reply| format!("the empty sequence: {}", printable(&reply.in_full()))),
-    );
-    lines.extend(
-        replay.fault.iter().map(|fault| format!("{BAD}fault{BAD:#}: {}", printable(&fault.reason))),
-    );
+    if let ([], [reply, ..]) = (actions, &replay.replies[..]) {
+        lines.push(format!("the empty sequence: {}", printable(&reply.in_full())));
+    }
+    if let Some(fault) = &replay.fault {
+        lines.push(format!("{BAD}fault{BAD:#}: {}", printable(&fault.reason)));
+    }
     lines.join("\n")
 }

@@ -18,7 +18,7 @@ use std::time::Duration;
 pub struct SystemFlags {
     /// A machine in a DOT file; it is only ever executed, never inspected
     #[arg(long, value_name = "FILE.dot", conflicts_with_all = ["actions", "action", "start_timeout", "command"])]
-    pub model: Option<PathBuf>,
+    model: Option<PathBuf>,
 
     /// The program's actions
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
@@ -30,7 +30,7 @@ pub struct SystemFlags {
 
     /// What the model must predict
     #[arg(long, value_enum, default_value = "outputs")]
-    pub observe: Observe,
+    observe: Observe,
 
     /// How long the program may take to answer its first reset [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = duration)]
@@ -38,12 +38,12 @@ pub struct SystemFlags {
 
     /// A program and its arguments; it answers one JSON object a line
     #[arg(last = true, value_name = "PROGRAM")]
-    pub command: Vec<OsString>,
+    command: Vec<OsString>,
 }
 
 /// How much of each reply the model must predict.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Observe {
+enum Observe {
     /// Each step's outcome and its output
     Outputs,
     /// Only whether a step was ok, refused or skipped

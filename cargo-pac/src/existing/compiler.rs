@@ -22,7 +22,7 @@ const CACHE_VARIABLE: &str = "RUSTC_WRAPPER";
 pub const VARIABLES: [&str; 3] = [SETTINGS_VARIABLE, WRAPPER_VARIABLE, CACHE_VARIABLE];
 
 /// What this program must know to stand in for rustc. Cargo passes it on in an environment variable.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct WrapperSettings {
     pub original: PathBuf,
     pub copy: PathBuf,
@@ -58,12 +58,10 @@ impl WrapperSettings {
     }
 
     fn recorder_source(&self) -> String {
+        let secrets = self.recorder.with_file_name("../secrets/mod.rs");
         include_str!("recorder.rs.in")
             .replace("= RECORDER]", &format!("= {:?}]", self.recorder))
-            .replace(
-                "= SECRETS]",
-                &format!("= {:?}]", self.recorder.with_file_name("../secrets/mod.rs")),
-            )
+            .replace("= SECRETS]", &format!("= {secrets:?}]"))
     }
 
     fn recorder_hash(&self) -> Result<u64> {

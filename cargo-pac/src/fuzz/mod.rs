@@ -79,18 +79,14 @@ fn search(campaigns: &[Campaign], &Settings { time, jobs, seed }: &Settings) -> 
     let stretch = (time / (3 * campaigns.len().div_ceil(jobs)) as u32).min(LONGEST_STRETCH);
     let outcomes = parallel::map(jobs, Vec::from_iter(0..jobs), |worker| {
         loop {
-            let (turn, left) =
-                (turns.fetch_add(1, Relaxed), end.saturating_duration_since(Instant::now()));
+            let turn = turns.fetch_add(1, Relaxed);
+            let left = end.saturating_duration_since(Instant::now());
             if left < SHORTEST_STRETCH && turn >= campaigns.len() {
                 return Ok(());
             }
             let campaign = &campaigns[turn % campaigns.len()];
-            campaign.stretch(
-                worker,
-                seed.wrapping_add(turn as u64),
-                stretch.min(left).max(SHORTEST_STRETCH),
-                &bar,
-            )?;
+            let time = stretch.min(left).max(SHORTEST_STRETCH);
+            campaign.stretch(worker, seed.wrapping_add(turn as u64), time, &bar)?;
             let mut tally = lock(&campaign.tally);
             bar.set_message(tally.describe());
             if bar.is_hidden() && tally.is_line_due() {
@@ -119,10 +115,8 @@ impl<'a> Campaign<'a> {
     fn gather(&self) -> Result<TestResult> {
         let fuzzing = Fuzzing { folder: std::path::absolute(&self.folder)?, time: None };
         self.session.measurement.forget(&self.test.id);
-        let response = self.ask(
-            Request { fuzzing: Some(fuzzing), ..self.session.request.clone() },
-            &ProgressBar::hidden(),
-        )?;
+        let request = Request { fuzzing: Some(fuzzing), ..self.session.request.clone() };
+        let response = self.ask(request, &ProgressBar::hidden())?;
         let mut result = self.session.result_of(self.test, response);
         self.session.measurement.complete(&mut result, &self.test.binary.executable, false);
         Ok(result)
@@ -138,15 +132,15 @@ impl<'a> Campaign<'a> {
             }
         }
         let fuzzing = Fuzzing { folder: own.path().to_owned(), time: Some(time) };
-        let (found, restart) = (
-            fuzzing.output(CORPUS),
-            Restart { earlier: lock(&self.tally).fatal_faults(), ..Restart::default() },
-        );
-        let (results, fuzzing) = (own.path().to_owned(), Some(fuzzing));
-        let response = self.ask(
-            Request { results, fuzzing, restart, seed: Some(seed), ..self.session.request.clone() },
-            bar,
-        )?;
+        let found = fuzzing.output(CORPUS);
+        let request = Request {
+            results: own.path().to_owned(),
+            fuzzing: Some(fuzzing),
+            restart: Restart { earlier: lock(&self.tally).fatal_faults(), ..Restart::default() },
+            seed: Some(seed),
+            ..self.session.request.clone()
+        };
+        let response = self.ask(request, bar)?;
         if found.exists() {
             write_atomically(&self.folder.join(format!("{worker}.{CORPUS}")), &read_text(&found)?)?;
         }
@@ -154,12 +148,8 @@ impl<'a> Campaign<'a> {
         let _no_other_edit = lock(&self.editing_faults);
         for fault in new {
             self.session.remember(self.test, &fault.witness, bar)?;
-            bar.suspend(|| {
-                terminal::status(
-                    "found",
-                    &printable(&format!("{}: {}", self.test.id.name, fault.reason)),
-                )
-            });
+            let news = format!("{}: {}", self.test.id.name, fault.reason);
+            bar.suspend(|| terminal::status("found", &printable(&news)));
         }
         Ok(())
     }

@@ -44,15 +44,12 @@ impl Tally {
     pub fn add(&mut self, report: &Report) -> Vec<FaultNote> {
         let known = self.faults.len();
         for fault in report.details.faults.iter().filter(|it| !it.known) {
-            self.faults
-                .extend((!self.faults.iter().any(|it| is_alike(it, fault))).then(|| fault.clone()));
+            if !self.faults.iter().any(|it| is_alike(it, fault)) {
+                self.faults.push(fault.clone());
+            }
         }
-        let since = report
-            .details
-            .fuzz
-            .as_ref()
-            .and_then(|it| it.seconds_since_find)
-            .map(Duration::from_secs_f64);
+        let seconds = report.details.fuzz.as_ref().and_then(|it| it.seconds_since_find);
+        let since = seconds.map(Duration::from_secs_f64);
         let since = if self.faults.len() > known { Some(Duration::ZERO) } else { since };
         self.last_find = self.last_find.max(since.and_then(|it| Instant::now().checked_sub(it)));
         self.executions += report.executions;
@@ -103,16 +100,9 @@ impl Tally {
             lines.push(format!("its corpus {}, which is {more} more than before", code.describe()));
             lines.extend(code.describe_unreached().map(|it| format!("it never ran {it}")));
         }
-        lines.extend(
-            result
-                .unmeasured
-                .iter()
-                .map(|why| format!("it could not follow new code, since {why}")),
-        );
-        if result.code.is_none() && result.unmeasured.is_none() {
-            lines.push(
-                "it could not follow new code, since it tests no type that has methods".to_owned(),
-            );
+        let no_type = result.code.is_none().then_some("it tests no type that has methods");
+        if let Some(why) = result.unmeasured.as_deref().or(no_type) {
+            lines.push(format!("it could not follow new code, since {why}"));
         }
         if let Some(file) = notes().find_map(|it| it.written.as_ref()) {
             let added = counted(notes().map(|it| it.added).sum(), "new sequence");

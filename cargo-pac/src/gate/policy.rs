@@ -141,8 +141,8 @@ impl Policy {
         let is_unbounded =
             |result: &&TestResult| result.report.passed() && result.report.bcr_lower.is_none();
         if let Some(result) = summary.results.iter().find(is_unbounded) {
-            let (test, cause) =
-                (result.id(), if result.report.claim.is_some() { "claim" } else { "sampler" });
+            let test = result.id();
+            let cause = if result.report.claim.is_some() { "claim" } else { "sampler" };
             return Some(format!(
                 "suite-delta needs a bound, and the {cause} of {test} gives none"
             ));

@@ -138,11 +138,8 @@ impl TestResult {
             (it.share(), it.describe(), "`cargo pac init --update` adds actions".to_owned())
         });
         let code = self.code.as_ref().map(|it| {
-            (
-                it.share(),
-                it.describe(),
-                format!("it never ran {}", it.describe_unreached().unwrap_or_default()),
-            )
+            let unreached = it.describe_unreached().unwrap_or_default();
+            (it.share(), it.describe(), format!("it never ran {unreached}"))
         });
         let minimums = [
             ("min-api-coverage", self.min_api_coverage, api),
@@ -212,13 +209,8 @@ impl TestResult {
                         .to_owned(),
                 );
             }
-            failures.extend(
-                suite
-                    .ratchet
-                    .iter()
-                    .filter(|ratchet| !ratchet.holds)
-                    .map(|ratchet| ratchet.reason.clone()),
-            );
+            let tripped = suite.ratchet.iter().filter(|ratchet| !ratchet.holds);
+            failures.extend(tripped.map(|ratchet| ratchet.reason.clone()));
         }
         let denied = report.warnings.iter().filter(|_| self.denies_warnings);
         failures.extend(denied.map(|warning| format!("denied warning: {warning}")));

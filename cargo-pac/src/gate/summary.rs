@@ -135,26 +135,21 @@ impl Summary {
         let reports = || self.results.iter().map(|it| &it.report);
         let new = if reports().any(|it| !it.details.faults.is_empty()) { "new " } else { "" };
         let is_compared = |it: &Report| {
-            it.details.against.is_some()
-                || it
-                    .details
-                    .snapshot
-                    .as_ref()
-                    .is_some_and(|it| it.status == SnapshotStatus::Matches)
+            let status = it.details.snapshot.as_ref().map(|it| &it.status);
+            it.details.against.is_some() || status == Some(&SnapshotStatus::Matches)
         };
         let has_accepted = reports().any(|it| !it.details.accepted.is_empty());
-        let (all_unchanged, some_unchanged) = match reports().filter(|it| is_compared(it)).count() {
-            count if count == 0 || has_accepted => (String::new(), String::new()),
-            count if count == self.total.tests => (" and no changes".to_owned(), String::new()),
-            count => (
-                String::new(),
-                format!("; {count} had a snapshot to compare, and found no changes"),
-            ),
-        };
-        let (tests, sequences) = (
-            counted(self.total.tests, "test"),
-            counted(reports().map(|it| it.executions).sum(), "sequence"),
-        );
+        let (mut all_unchanged, mut some_unchanged) = ("", String::new());
+        match reports().filter(|it| is_compared(it)).count() {
+            count if count == 0 || has_accepted => {}
+            count if count == self.total.tests => all_unchanged = " and no changes",
+            count => {
+                some_unchanged =
+                    format!("; {count} had a snapshot to compare, and found no changes")
+            }
+        }
+        let tests = counted(self.total.tests, "test");
+        let sequences = counted(reports().map(|it| it.executions).sum(), "sequence");
         let unscored = match self.total.unscored {
             0 => String::new(),
             count => {

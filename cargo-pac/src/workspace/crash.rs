@@ -169,20 +169,19 @@ impl Session<'_> {
         let news =
             fault_news(&fatal(&witness, ending), &witness, self.remember(test, &witness, bar)?);
         process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
-        let retry = |candidate: &[String]| match self.ask::<Result<Replay, String>>(
-            test,
-            Task::Replay(candidate.to_vec()),
-            bar,
-        ) {
-            Ok(TaskResult::Died(again, begun)) if again.status == ending.status => begun,
-            _ => None,
+        let retry = |candidate: &[String]| {
+            let task = Task::Replay(candidate.to_vec());
+            match self.ask::<Result<Replay, String>>(test, task, bar) {
+                Ok(TaskResult::Died(again, begun)) if again.status == ending.status => begun,
+                _ => None,
+            }
         };
         let simpler = |action: &String| -> Result<_> {
             let answer = self.ask::<Vec<String>>(test, Task::Simplify(action.clone()), bar)?;
             Ok(answer.answer().unwrap_or_default().into_iter())
         };
-        let (mut shrunk, mut tries) =
-            (delete_steps(witness, MOST_SHRINKING_TRIES, retry), 0..MOST_SHRINKING_TRIES);
+        let mut shrunk = delete_steps(witness, MOST_SHRINKING_TRIES, retry);
+        let mut tries = 0..MOST_SHRINKING_TRIES;
         // A second crash in one kind of action keeps its own arguments, which tell the next run what else to skip.
         let is_second =
             request.restart.earlier.iter().any(|it| last_kind(&it.witness) == last_kind(&shrunk));
@@ -205,8 +204,12 @@ fn last_kind(witness: &[String]) -> Option<&str> {
 }
 
 fn crash(witness: &[String], ending: &Ending) -> FaultNote {
-    let message = format!("ends the process ({}){}", ending.status, last_words(ending));
-    FaultNote::new(FaultSort::Crash, message, witness.to_vec(), fatal(witness, ending))
+    FaultNote::new(
+        FaultSort::Crash,
+        crash_message(ending),
+        witness.to_vec(),
+        fatal(witness, ending),
+    )
 }
 
 fn finished_under_runner<'t>(test: &'t Test, ending: &Ending) -> Option<&'t OsString> {
@@ -223,13 +226,13 @@ fn suspect_runner(test: &Test, ending: &Ending) -> Result<()> {
     )
 }
 
+/// The sentence that blames `sequence` for the end of the process.
 fn fatal(sequence: &[String], ending: &Ending) -> String {
-    format!(
-        "{} ends the process ({}){}",
-        text::sequence(sequence),
-        ending.status,
-        last_words(ending)
-    )
+    format!("{} {}", text::sequence(sequence), crash_message(ending))
+}
+
+fn crash_message(ending: &Ending) -> String {
+    format!("ends the process ({}){}", ending.status, last_words(ending))
 }
 
 fn last_words(ending: &Ending) -> String {

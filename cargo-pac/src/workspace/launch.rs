@@ -77,14 +77,11 @@ impl Launches {
     /// Has cargo start each test binary that `flags` select, with this program as its runner.
     pub fn note(flags: &CargoFlags, folder: &Path) -> Result<Self> {
         let configured = Config::load()?;
-        let targets = configured.targets(flags.target.as_deref())?;
-        let platform = |target: &String| {
-            Ok(Platform {
-                triple: cargo::triple(target).to_owned(),
-                runner: configured.runner(target)?,
-            })
-        };
-        let platforms: Vec<Platform> = targets.iter().map(platform).collect::<Result<_>>()?;
+        let mut platforms = Vec::new();
+        for target in configured.targets(flags.target.as_deref())? {
+            let triple = cargo::triple(&target).to_owned();
+            platforms.push(Platform { triple, runner: configured.runner(&target)? });
+        }
 
         let us = without_spaces(env::current_exe()?, folder).into_os_string();
         let mut cargo = cargo::test_command(flags, TestRunner::Cargo);
@@ -107,12 +104,9 @@ impl Launches {
         let mut noted = self.notes.iter().rfind(is_its).cloned().with_context(|| {
             format!("cargo built {} but did not start it", executable.display())
         })?;
-        for platform in &self.platforms {
-            noted
-                .environment
-                .retain(|(name, _)| *name != *cargo::runner_variable(&platform.triple));
-        }
-        noted.environment.retain(|(name, _)| name != cargo::WRAPPER_VARIABLE);
+        let runners = self.platforms.iter().map(|it| cargo::runner_variable(&it.triple));
+        let ours = Vec::from_iter(runners.chain([cargo::WRAPPER_VARIABLE.to_owned()]));
+        noted.environment.retain(|(name, _)| !ours.iter().any(|it| name == it.as_str()));
         // Cargo puts what it builds for a named target in a folder of that name.
         let is_its = |it: &&Platform| executable.iter().any(|folder| *folder == *it.triple);
         let platform = self.platforms.iter().find(is_its).or(self.platforms.last());

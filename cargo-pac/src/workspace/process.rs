@@ -35,11 +35,8 @@ pub struct Printed {
 
 /// The test's answer to `request`, if it left one.
 pub fn answer<T: DeserializeOwned>(test: &Test, request: &Request) -> Result<Option<T>> {
-    let Ok(json) =
-        std::fs::read_to_string(request.result_path(&test.binary.executable, &test.id.name))
-    else {
-        return Ok(None);
-    };
+    let path = request.result_path(&test.binary.executable, &test.id.name);
+    let Ok(json) = std::fs::read_to_string(path) else { return Ok(None) };
     let message: Message<T> = protocol::parse(&json, "pac-runtime", "cargo-pac")
         .map_err(|error| anyhow!("{}: {error}", test.id))?;
     Ok(Some(message.body))

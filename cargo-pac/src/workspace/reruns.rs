@@ -26,9 +26,13 @@ impl Session<'_> {
         let mut restarts = Restarts::new(request.accepts_faults, self.request.time);
         let mut accepted = Vec::new();
         loop {
-            let ran =
-                first.take().map_or_else(|| self.run_once(test, &request, bar), |it| Ok(Ok(it)))?;
-            ran.iter().for_each(|response| self.measurement.collect(&test.id, response.process));
+            let ran = match first.take() {
+                Some(response) => Ok(response),
+                None => self.run_once(test, &request, bar)?,
+            };
+            if let Ok(response) = &ran {
+                self.measurement.collect(&test.id, response.process);
+            }
             let fatal = match &ran {
                 Ok(response) => response.ended_at.clone(),
                 Err(Crash::Witnessed(fault)) => Some(fault.clone()),

@@ -92,15 +92,12 @@ impl Session<'_> {
                 let homes: Vec<Files> =
                     homes(package, &binary.target, name).map(|it| it.among(&names)).collect();
                 for extension in EXTENSIONS {
-                    let found = homes.iter().map(|files| (files.locate(root, extension), files));
-                    if let Some((path, files)) =
-                        found.into_iter().find(|(path, _)| root.join(path).exists())
-                    {
-                        let preferred = files.preferred(extension);
-                        owners
-                            .entry(path)
-                            .or_default()
-                            .push(Owner { test: test.clone(), preferred });
+                    let mut places =
+                        homes.iter().map(|files| (files.locate(root, extension), files));
+                    if let Some((path, files)) = places.find(|(path, _)| root.join(path).exists()) {
+                        let owner =
+                            Owner { test: test.clone(), preferred: files.preferred(extension) };
+                        owners.entry(path).or_default().push(owner);
                     }
                 }
             }
