@@ -73,7 +73,8 @@ fn ask<T: serde::de::DeserializeOwned>(session: &Session, test: &Test, task: Tas
     session.ask_plainly::<Result<T, String>>(test, task, &ProgressBar::hidden()).ok()??.ok()
 }
 
-/// Builds each author once.
+/// Asks each snapshot's author for the old values, and adds them to the changes. It builds each
+/// author once.
 fn complete(session: &Session, changed: &mut [Changed]) {
     let gap = |cause: &str| {
         let cause = cause.lines().next().unwrap_or_default();

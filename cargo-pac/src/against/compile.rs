@@ -19,10 +19,10 @@ pub struct OldBuild<'a> {
     pub job: &'a Job<'a>,
     pub old: &'a OldWorkspace,
     pub tree: &'a Tree,
-    /// Today's. Without them, the revision has its own.
+    /// Today's drivers. Without them, the revision is built with its own.
     pub drivers: Option<&'a Drivers<'a>>,
     pub artifacts: Vec<Artifact>,
-    /// Of all the tries.
+    /// The compiler's errors, from every try.
     errors: Vec<CompilerMessage>,
 }
 
@@ -116,7 +116,7 @@ impl<'a> OldBuild<'a> {
     }
 }
 
-/// As the compiler shows them, without those that only follow from an earlier one.
+/// The errors as the compiler shows them, without those that only follow from an earlier one.
 fn shown<'e>(errors: impl Iterator<Item = &'e CompilerMessage>) -> String {
     let mut texts = Vec::new();
     for text in errors.filter_map(|error| error.message.rendered.as_deref()) {

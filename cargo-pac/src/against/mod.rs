@@ -99,7 +99,7 @@ fn build_remotes(
         if !build::holds(&remote.executable, MARK)? {
             return Err(lost_all());
         }
-        // As bad input: today's tests did build.
+        // The error is made anew so that it is no `NothingRan`, since today's tests did build.
         let listed =
             list::names(&remote, &[]).map_err(|error| anyhow!("at {}, {error:#}", job.revision))?;
         let mut lost = wanted.tests.clone();

@@ -69,7 +69,7 @@ impl Revision {
         Ok(lines.filter(|line| hunks.iter().any(|it| it.contains(line))).collect())
     }
 
-    /// In the repository that holds `folder`.
+    /// Looks `name` up in the repository that holds `folder`.
     pub fn find(name: &str, folder: &Path) -> Result<Self> {
         let ask = |arguments: &[&str]| {
             git::command(folder).arg("rev-parse").args(arguments).read_output()
@@ -150,7 +150,7 @@ impl Repository {
         Ok(missing)
     }
 
-    /// Where its commits may be: in today's checkout, or where git keeps one that was removed.
+    /// Where a submodule's commits may be: in today's checkout, or where git keeps one that was removed.
     fn submodule(&self, path: &str, exported: &Path) -> Vec<Self> {
         let working_tree = self.working_tree.join(path);
         let listing = ["config", "--file", ".gitmodules", "--null", "--list"];

@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Its package comes from a path, and not from a registry or git.
+/// Whether its package comes from a path, and not from a registry or git.
 pub fn is_local(artifact: &Artifact) -> bool {
     artifact.package_id.repr.contains("path+file:")
 }
 
-/// Real paths. `workspace` is the root that the compiler ran in.
+/// The artifact's source files, with links followed. `workspace` is the root that the compiler ran in.
 pub fn of(artifact: &Artifact, workspace: &Path) -> BTreeSet<PathBuf> {
     let mut lists = artifact.filenames.iter().flat_map(|it| dep_info(artifact, it.as_std_path()));
     match lists.find_map(|list| fs::read_to_string(list).ok()) {

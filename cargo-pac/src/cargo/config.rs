@@ -18,7 +18,7 @@ const MOST_LINKS: usize = 32;
 
 /// The configuration that cargo reads in the current folder.
 pub struct Config {
-    /// Each with its path, and the one that overrules all others first.
+    /// Each file with its path. An earlier one overrules a later one.
     files: Vec<(PathBuf, Table)>,
     host: String,
     config: cargo_config2::Config,
@@ -75,7 +75,7 @@ impl Config {
         Ok(this)
     }
 
-    /// A file overrules those that it includes, and a later of those an earlier.
+    /// Adds a file, and then those that it includes. Of those, the last that it names counts most.
     fn read(&mut self, path: PathBuf, depth: usize) -> Result<()> {
         let table: Table = read_toml(&path)?;
         let included = table.get("include").map(list).unwrap_or_default().into_iter().rev();
@@ -86,7 +86,7 @@ impl Config {
         included.into_iter().filter(is_read).try_for_each(|path| self.read(path, depth + 1))
     }
 
-    /// The one that overrules all others first.
+    /// The files' contents. An earlier one overrules a later one.
     fn tables(&self) -> impl Iterator<Item = &Table> {
         self.files.iter().map(|(_, table)| table)
     }
@@ -116,7 +116,7 @@ impl Config {
         own.unwrap_or_else(|| artifact.package_id.repr.clone())
     }
 
-    /// From included files too. A `--cfg` among them can choose the runner.
+    /// The compiler's flags for `target`, from included files too. A `--cfg` among them can choose the runner.
     pub fn rustflags(&self, target: &str) -> Vec<String> {
         let included = || {
             let of_target =
@@ -175,7 +175,8 @@ impl Config {
         Ok(targets)
     }
 
-    /// nextest reads the configuration itself, and misses the same runners as cargo-config2.
+    /// Tells nextest of the user's runners. It reads the configuration itself, but misses the same
+    /// runners as cargo-config2.
     pub fn pass_on(&self, nextest: &mut Command, flag: Option<&str>) -> Result<()> {
         for target in self.targets(flag)? {
             let (words, is_seen) = (self.runner(&target)?, self.config.runner(&target)?.is_some());
@@ -187,7 +188,7 @@ impl Config {
         Ok(())
     }
 
-    /// The user's own, such as an emulator, with its arguments. It is empty if there is none.
+    /// The user's runner, such as an emulator, with its arguments. It is empty if there is none.
     pub fn runner(&self, target: &str) -> Result<Vec<OsString>> {
         let triple = triple(target);
         if let Ok(words) = env::var(runner_variable(triple)) {
@@ -215,7 +216,7 @@ pub fn triple(target: &str) -> &str {
     target.strip_suffix(".json").map_or(target, |it| it.rsplit(['/', '\\']).next().unwrap_or(it))
 }
 
-/// A program with a separator in it is a path from `root`.
+/// The words of a runner's command. A program with a separator in it is a path from `root`.
 fn command<'w>(mut words: impl Iterator<Item = &'w str>, root: &Path) -> Vec<OsString> {
     let placed = |it: &str| match it.contains(std::path::is_separator) {
         true => root.join(it).into(),

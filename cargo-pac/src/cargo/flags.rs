@@ -46,10 +46,11 @@ pub struct CargoFlags {
     /// Both --locked and --offline
     #[arg(long)]
     pub(super) frozen: bool,
-    /// For cargo's environment.
+    /// Variables that are added to cargo's environment.
     #[arg(skip)]
     pub(super) variables: Vec<(&'static str, OsString)>,
-    /// It takes a build of its own, which only a long search makes up for.
+    /// Whether `pac-engine` is optimised. That takes a build of its own, which only a long search
+    /// makes up for.
     #[arg(skip)]
     pub optimises_engine: bool,
     #[arg(skip)]

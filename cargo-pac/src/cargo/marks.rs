@@ -36,7 +36,7 @@ pub enum Checker {
 }
 
 impl Checker {
-    /// `cargo rustc` gives it to that one target.
+    /// The flag by which the wrapper knows the target to check. `cargo rustc` gives it to no other.
     pub(super) fn flag(self) -> &'static str {
         match self {
             Self::Rustc => "--cfg=__pac_check",
@@ -58,7 +58,7 @@ impl Checker {
 }
 
 impl Mark {
-    /// Cargo passes it to rustc in just these words.
+    /// The profile setting that stands for the mark. Cargo passes it to rustc in just these words.
     pub(super) fn setting(self) -> &'static str {
         match self {
             Self::Instrumented => "codegen-units=251",
@@ -77,7 +77,7 @@ pub fn compile_marked(invocation: Invocation) -> Option<Result<i32>> {
     })
 }
 
-/// A build script or a program is never instrumented, since it would leave its counts wherever it is run.
+/// Turns the marks into flags. A build script or a program is never instrumented, since it would leave its counts wherever it is run.
 fn flagged(mut invocation: Invocation) -> Invocation {
     let is_test = invocation.has(&["--cfg", "test"]) || invocation.has(&["--test"]);
     let is_library = invocation.values("--crate-type").any(|it| it == "lib" || it == "rlib");

@@ -1,7 +1,8 @@
 //! The one client of cargo.
 //!
 //! `flags` holds what the user asked for, `command` composes command lines from that and runs
-//! nothing, and `run` runs them. `build` is cargo's answer, `crates` says where its source is, and `config` reads its configuration.
+//! nothing, and `run` runs them. `build` is cargo's answer, `crates` says where a build's source is,
+//! and `config` reads cargo's configuration. `wrapper` and `marks` stand between cargo and rustc.
 
 mod build;
 mod command;

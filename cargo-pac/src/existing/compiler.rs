@@ -46,13 +46,14 @@ impl WrapperSettings {
         Ok(VARIABLES.into_iter().zip(values).collect())
     }
 
-    /// A path that has no counterpart in the copy stays as it is.
+    /// The counterpart of `path` in the copy. A path that has none stays as it is.
     pub fn moved(&self, path: &Path) -> PathBuf {
         let there = real(path).strip_prefix(&self.original).ok().map(|rest| self.copy.join(rest));
         there.filter(|it| it.exists()).unwrap_or_else(|| path.to_owned())
     }
 
-    /// Changes when what the marked files are compiled with does, which cargo can't see.
+    /// A hash of the recorder and the macros. Cargo can't see that the marked files depend on them, so
+    /// each of those files ends in this hash.
     pub fn stamp(&self) -> Result<u64> {
         Ok(hash((self.recorder_hash()?, fs::metadata(&self.macros)?.modified()?)))
     }
@@ -98,7 +99,7 @@ impl WrapperSettings {
         exit_status(command.args(arguments))
     }
 
-    /// Once for each compiler and target.
+    /// Builds the recorder once for each compiler and target, and gives the library's path.
     fn build_recorder(&self, rustc: &OsString, target: &[OsString]) -> Result<PathBuf> {
         let version = Command::new(rustc).arg("-vV").read_output()?;
         let key = hash((version, target, self.recorder_hash()?));

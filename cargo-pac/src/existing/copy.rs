@@ -37,7 +37,7 @@ impl WorkspaceCopy {
         Ok(Self { files, settings })
     }
 
-    /// `file` is the user's.
+    /// Writes the copy's counterpart of the user's `file`.
     pub fn write(&self, file: &Path, text: &str) -> Result<()> {
         self.files.write(&real(self.settings.moved(file)), text)
     }

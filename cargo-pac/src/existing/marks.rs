@@ -101,7 +101,8 @@ impl Marks {
         Ok(&self.originals[file])
     }
 
-    /// None has a line break, so that messages and panics name the user's lines.
+    /// The marks and fixes of one file. None of them has a line break, so that messages and panics
+    /// name the user's lines.
     fn insertions(&self, file: &Path) -> BTreeSet<Insertion> {
         let mut all = self.fixes.get(file).cloned().unwrap_or_default();
         for Family { subject, sites, .. } in &self.families {
@@ -114,7 +115,7 @@ impl Marks {
         all
     }
 
-    /// The user's file, and the place in it.
+    /// The user's file that `span` lies in, and its place there without the insertions.
     fn locate(&self, span: &DiagnosticSpan, copy: &WorkspaceCopy) -> Option<(PathBuf, usize)> {
         let file = real(copy.settings.original.join(&span.file_name));
         let mut at = span.byte_start as usize;
@@ -133,7 +134,8 @@ impl Marks {
         copy.holds(&file).then_some((file, at))
     }
 
-    /// Says whether anything has changed.
+    /// Fixes the errors that can be fixed, or else unmarks the methods that they lie in. It says
+    /// whether anything has changed.
     fn answer(&mut self, errors: &[&Diagnostic], copy: &WorkspaceCopy) -> Result<bool> {
         // All are placed before any moves the others.
         let place = |error: &Diagnostic| {

@@ -28,7 +28,7 @@ pub struct Aggregate {
 }
 
 impl Aggregate {
-    /// Of one package's tests, or of all.
+    /// Sums up one package's tests, or all the tests.
     pub(super) fn of(package: Option<&str>, results: &[TestResult], ignored: &[TestId]) -> Self {
         let belongs = |name: &str| package.is_none_or(|package| package == name);
         let results: Vec<_> = results.iter().filter(|result| belongs(&result.package)).collect();

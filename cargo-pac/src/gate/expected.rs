@@ -80,7 +80,8 @@ impl ExpectedRun {
         run.selected.iter().all(|it| workspace.packages.contains(&it.package)).then_some(workspace)
     }
 
-    /// Git knows best which files count, where it tracks the workspace.
+    /// Whether the workspace's sources differ from the run's. Where git tracks the workspace this is
+    /// not asked, since git knows best which files count.
     fn has_other_sources(&self, run: &Run) -> bool {
         let is_tracked = self.checkout.is_some()
             && run.origin.edits.is_some()
@@ -88,7 +89,7 @@ impl ExpectedRun {
         !is_tracked && self.workspace_of(run).is_some_and(|it| it.sources != run.origin.sources)
     }
 
-    /// Among the files that git can't answer for.
+    /// The files that have changed since the shard ran, among those that git can't answer for.
     fn changed_on_disk(&self, Shard { run, stored, .. }: &Shard) -> BTreeSet<String> {
         let in_checkout = || Some(self.checkout.as_ref()?.0.join(run.origin.folder.as_ref()?));
         let root = self.workspace_of(run).map(|it| it.root.clone()).or_else(in_checkout);

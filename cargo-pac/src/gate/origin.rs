@@ -25,7 +25,8 @@ pub struct Origin {
     pub untracked: Hashes,
 }
 
-/// The same for either line ending. `None` if there is no file to read.
+/// A hash of a file's content, which is the same for either line ending. It is `None` if there is no
+/// file to read.
 pub fn fingerprint(path: &Path) -> Option<String> {
     let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
     let text = String::from_utf8(bytes)

@@ -102,7 +102,8 @@ impl Policy {
         thresholds.has_suite_minimum() && judged().iter().all(TestResult::passed)
     }
 
-    /// Outside CI they are only notes, since a test is often renamed before its files are.
+    /// Adds the unused files to the summary. Outside CI they are only notes, since a test is often
+    /// renamed before its files are.
     pub fn report_unused<'a>(
         &self,
         summary: &mut Summary,

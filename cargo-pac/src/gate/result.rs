@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// It lets 9 of 10 meet 0.9 in floating point.
+/// The tolerance that lets 9 of 10 meet a minimum of 0.9 in floating point.
 const SLACK: f64 = 1e-12;
 
 /// Names one adequacy test within a workspace.
@@ -132,7 +132,7 @@ impl TestResult {
         self.failures().is_empty()
     }
 
-    /// A minimum that can't be checked is not met.
+    /// The minimums on coverage that are not met. One that can't be checked is not met.
     fn coverage_failures(&self) -> impl Iterator<Item = String> {
         let api = self.api.as_ref().map(|it| {
             (it.share(), it.describe(), "`cargo pac init --update` adds actions".to_owned())

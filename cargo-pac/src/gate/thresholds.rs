@@ -184,7 +184,8 @@ impl Thresholds {
     }
 }
 
-/// Two levels of them, since `cargo.pac` is a table in a table. The keys of `pac` are judged apart.
+/// The names of the tables in `metadata`, two levels deep, since `cargo.pac` is a table in a table.
+/// The keys of `pac` are judged apart.
 fn table_names(metadata: &Value) -> Vec<String> {
     let mut names = Vec::new();
     for (name, table) in metadata.as_object().into_iter().flatten().filter(|it| it.0 != "pac") {

@@ -18,7 +18,7 @@ static SAVED: Mutex<Saved> = Mutex::new(Vec::new());
 pub struct Backup(pub(super) ());
 
 impl Backup {
-    /// Call it before each change. Only the first counts.
+    /// Saves a file's content, before it is changed. Later calls for the same file do nothing.
     pub fn add(&self, path: &Path) -> Result<()> {
         let mut saved = lock(&SAVED);
         if saved.iter().all(|(known, _)| known != path) {
@@ -43,6 +43,7 @@ impl Drop for Backup {
     }
 }
 
+/// Puts the files back. No other file can be added while the guard lives.
 pub(super) fn restore() -> MutexGuard<'static, Saved> {
     let mut saved = lock(&SAVED);
     for (path, content) in saved.drain(..).rev() {

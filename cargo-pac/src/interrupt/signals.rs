@@ -34,15 +34,16 @@ impl Signal {
         (number != 0).then_some(Self(number as c_int))
     }
 
-    /// As under `nohup`, which a handler would undo. Asking the system takes `unsafe`, but a child
-    /// inherits what is ignored, and then can't trap it. The trap also spares a core dump.
+    /// Whether the signal is ignored, as under `nohup`. A handler would undo that. Asking the system
+    /// takes `unsafe`, so a shell is asked: it inherits what is ignored, and then can't trap it. The
+    /// trap also spares a core dump.
     fn is_ignored(self) -> bool {
         let mut shell = process::Command::new("/bin/sh");
         shell.args(["-c", &format!("trap 'exit 1' {0}; kill -{0} $$; exit 0", self.0)]).env_clear();
         cfg!(unix) && shell.output().is_ok_and(|output| output.status.success())
     }
 
-    /// By the signal itself, since only that makes a shell stop its script too.
+    /// Ends this process by the signal itself, since only that makes a shell stop its script too.
     pub fn die(self) -> ! {
         // A container's first process is immune, and Windows would give 3, which means no test ran.
         if cfg!(unix) && process::id() != 1 {

@@ -111,7 +111,8 @@ impl<'a> FaultWriter<'a> {
         self.imported().any(|it| it.name == "Counted" && !is_ours(&it.path))
     }
 
-    /// A trait is used without its name, so all of the user's own crates' names are kept.
+    /// The `use` lines of the tests. All imports from the user's crates are kept, since a trait is used
+    /// without being named.
     fn imports(&self, used: &BTreeSet<String>) -> String {
         let is_needed = |it: &Import| {
             let is_plumbing =

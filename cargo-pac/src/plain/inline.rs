@@ -380,7 +380,7 @@ impl<'a> Inliner<'a> {
     }
 }
 
-/// The name of an action as an expression. Only a few things that `Debug` prints are none.
+/// Turns an action's `Debug` text into an expression. Only `NaN`, infinities and durations need a change.
 pub(super) fn as_rust(action: &str) -> String {
     let word = |piece: &str| {
         let digits =

@@ -1,4 +1,4 @@
-//! An expression of a driver, with the values of one action in it, and without the driver's devices.
+//! Puts the values of one action into an expression of a driver, and takes the driver's helpers out.
 
 use super::inline::as_rust;
 use super::mirrors::Mirrors;
@@ -125,7 +125,7 @@ impl Substitution<'_> {
         Some(parse_quote!(#name))
     }
 
-    /// Where a variable will do for a reference to it.
+    /// Rewrites an expression in a position where a variable will do for a reference to it.
     fn operand(&mut self, expr: &mut Expr) {
         match self.place(expr) {
             Some(variable) => *expr = variable,
@@ -251,6 +251,7 @@ impl Substitution<'_> {
         })
     }
 
+    /// `expr` with one of the driver's helpers taken out, if it is a use of one.
     fn simpler(&self, expr: &Expr) -> Option<Expr> {
         let bumps = |code: &dyn ToTokens| names_helper(code, "bump");
         if let Some(built) = self

@@ -1,4 +1,4 @@
-//! Cargo rebuilds by the times of files, and each run writes all of the other revision's anew.
+//! Cargo rebuilds by the times of files, and each run writes all the files of the copy anew.
 //! So a file that is as it was at the last build gets its time back, and any other stays new.
 
 use anyhow::Result;
@@ -15,7 +15,7 @@ use walkdir::DirEntry;
 /// What the files of the copy were at the last build.
 #[derive(Default, Serialize, Deserialize)]
 struct Stamps {
-    /// A hash of where all links lead. One that turns to another old file shows in no file's time.
+    /// A hash of where all links lead. If a link comes to lead to another file, no file's time shows it.
     links: u64,
     /// A hash of the content, and the time that it had.
     files: BTreeMap<String, (u64, SystemTime)>,

@@ -52,8 +52,8 @@ pub fn binaries(build: &Build, flags: &CargoFlags, scratch: &Path) -> Result<Vec
     marked.into_iter().map(|artifact| Binary::new(artifact, &launches).map(Arc::new)).collect()
 }
 
-/// A binary holds its tests' names as text. One without the mark is never started, which matters
-/// for `harness = false` targets: they may ignore `--list` and do anything.
+/// Whether the file holds `mark`. A binary holds its tests' names as text, and one without the mark
+/// is never started. That matters for `harness = false` targets, which may ignore `--list`.
 pub fn holds(executable: &Path, mark: &str) -> io::Result<bool> {
     const CHUNK: u64 = 1 << 20;
     let (mut file, mut window) = (File::open(executable)?, Vec::new());

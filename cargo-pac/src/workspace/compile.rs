@@ -10,7 +10,8 @@ use cargo_metadata::Metadata;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// Gives the flags that made the build too. `scratch` is a folder that lasts as long as the run.
+/// Builds until each package that a driver tests is instrumented, and gives the flags of the last
+/// build with it. `scratch` is a folder that lasts as long as the run.
 pub fn measured(
     selection: &Selection,
     metadata: &Metadata,

@@ -21,7 +21,7 @@ const MOST_SHRINKING_TRIES: usize = 150;
 /// The answer that a test gave to a task, or else how its process died.
 pub enum TaskResult<T> {
     Answered(T),
-    /// With the steps that had begun, if any sequence had.
+    /// It holds the steps that had begun, if any sequence had.
     Died(Ending, Option<Vec<String>>),
 }
 
@@ -216,7 +216,7 @@ fn finished_under_runner<'t>(test: &'t Test, ending: &Ending) -> Option<&'t OsSt
     test.binary.launch.runner().filter(|_| ending.output.is_summed_up)
 }
 
-/// For a test that left no result.
+/// Fails if a test that left no result ran to its end under a runner, which is then to blame.
 fn suspect_runner(test: &Test, ending: &Ending) -> Result<()> {
     let Some(runner) = finished_under_runner(test, ending) else { return Ok(()) };
     bail!(

@@ -46,7 +46,7 @@ pub fn names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     Ok(all.iter().filter_map(|name| Some(name.strip_suffix(MARK)?.to_owned())).collect())
 }
 
-/// Ordinary tests too, and with their marks.
+/// All the binary's tests, the ordinary ones too. An adequacy test's name ends in its mark.
 pub fn all_names(binary: &Binary, flags: &[&str]) -> Result<Vec<String>> {
     let failure = || format!("could not list the tests of {} ({})", binary.package, binary.target);
     let mut command = binary.launch.command();

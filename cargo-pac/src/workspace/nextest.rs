@@ -51,7 +51,7 @@ impl Session<'_> {
         Ok((results, problems))
     }
 
-    /// False if a test failed.
+    /// Runs the tests that `filters` select, and says whether they all passed.
     fn start_nextest(&self, filters: &[String]) -> Result<bool> {
         let mut nextest = cargo::test_command(&self.flags, TestRunner::Nextest);
         Config::load()?.pass_on(&mut nextest, self.selection.cargo.target.as_deref())?;
@@ -74,7 +74,8 @@ fn filter(id: &TestId) -> String {
     format!("-Ebinary_id(={}) & test(={}{MARK})", binary_id(id), literal(&id.name))
 }
 
-/// As many as fit on one command line, each with two quotes and a space.
+/// Divides the filters into batches that fit on a command line. Each filter takes two quotes and a
+/// space too.
 fn batches(filters: impl Iterator<Item = String>) -> Vec<Vec<String>> {
     let (mut batches, mut room) = (Vec::<Vec<String>>::new(), 0);
     for filter in filters {

@@ -14,7 +14,7 @@ use std::io::ErrorKind::PermissionDenied;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
-/// `None` outside a git checkout, or without git.
+/// The commit that is checked out. It is `None` outside a git checkout, or without git.
 fn commit(folder: &Path) -> Option<String> {
     git::ask(folder, &["rev-parse", "--verify", "HEAD"]).ok()
 }
@@ -37,7 +37,8 @@ fn checkout(folder: &Path) -> Option<(PathBuf, Hashes)> {
     Some((top.to_owned(), paths.map(hash).collect()))
 }
 
-/// Git shows no edit of a file that it ignores, or that lies in a submodule.
+/// The hashes of the sources that git does not track. It shows no edit of a file that it ignores, or
+/// that lies in a submodule.
 fn untracked(root: &Path, sources: &[PathBuf]) -> Option<Hashes> {
     let tracked = git::ask(root, &["ls-files", "-z"]).ok()?;
     let tracked: BTreeSet<&str> = tracked.split_terminator('\0').collect();
@@ -48,12 +49,12 @@ fn untracked(root: &Path, sources: &[PathBuf]) -> Option<Hashes> {
     Some(hashes(root, sources.iter().filter(is_untracked)))
 }
 
-/// Of those `files` that lie under `root`, by their paths from it.
+/// The hashes of those `files` that lie under `root`, by their paths from it.
 pub fn hashes<'a>(root: &Path, files: impl IntoIterator<Item = &'a PathBuf>) -> Hashes {
     files.into_iter().filter_map(|file| relative(root, file).zip(fingerprint(file))).collect()
 }
 
-/// With `/` between folders.
+/// The path of `file` from `root`, with `/` between folders.
 fn relative(root: &Path, file: &Path) -> Option<String> {
     let parts: Vec<_> = file.strip_prefix(root).ok()?.iter().map(|p| p.to_string_lossy()).collect();
     Some(parts.join("/"))

@@ -14,7 +14,7 @@ use pac_runtime::__protocol::{
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// Of `pac/TARGET/FILE`.
+/// The number of parts in a stored file's path, `pac/TARGET/FILE`.
 const DEPTH: usize = 3;
 
 /// What became of the files under `pac/` in one run.
@@ -137,7 +137,7 @@ fn homes(package: &Package, target: &str, name: &str) -> impl Iterator<Item = Fi
     [own].into_iter().chain(others)
 }
 
-/// As the runtime sees a target.
+/// The kind of a target and the name of its crate, as the runtime sees them.
 fn kind_and_crate(package: &Package, target: &str) -> (&'static str, String) {
     let (kind, name) = match target.split_once('/') {
         None => ("lib", package.name.as_str()),
@@ -192,7 +192,7 @@ fn written(result: &TestResult) -> Option<String> {
     })
 }
 
-/// Relative to `root`, with `/` between folders.
+/// The stored files of the package in `root`, by their paths from there, with `/` between folders.
 fn files_under(root: &Path) -> BTreeSet<String> {
     let (mut files, mut folders) = (BTreeSet::new(), vec![(FOLDER.to_owned(), false)]);
     while let Some((folder, is_foreign)) = folders.pop() {

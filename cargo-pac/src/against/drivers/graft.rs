@@ -129,7 +129,7 @@ fn refuse<T>(today: &Module, item: &Item, why: &str) -> Result<T> {
     bail!("{}:{line}: {why}; {ADVICE}", today.file.display())
 }
 
-/// Test code today, but part of the old code itself, which must stay.
+/// Whether an item that is test code today was part of the old code itself, where it must stay.
 fn is_taken(item: &Item, old: &Module) -> bool {
     let is_fixed = |it: &&Item| !it.is_test_only && it.conditions.is_empty();
     let is_alike =
@@ -148,7 +148,8 @@ fn counterpart<'a>(item: &Item, today: &Module, old: &'a Module) -> Option<Optio
     old.items.iter().filter(is_namesake).nth(place).map(Item::module)
 }
 
-/// Keeps the helpers that today's tests lack, since the old code may use a mock under `cfg(test)`.
+/// Removes the old test code, but for the helpers that today's tests lack: the old code may use a
+/// mock under `cfg(test)`.
 fn remove_old_tests(old: &Module, added: &[&Item], edits: &mut Edits) {
     let is_kept = |item: &Item| {
         let is_replaced = |name| added.iter().any(|it| it.names.contains(name));

@@ -26,11 +26,11 @@ use std::path::{Path, PathBuf};
 /// The files of the tree that hold today's test code.
 pub struct Drivers<'a> {
     tree: &'a Tree,
-    /// All of each is today's, and differs from what was there.
+    /// The copied files that differ from what the revision had there.
     pub replaced: BTreeSet<PathBuf>,
-    /// All of each is today's.
+    /// The files that are wholly today's.
     copied: BTreeSet<PathBuf>,
-    /// The rest of each is old.
+    /// The old files that have got today's test code.
     grafted: BTreeSet<PathBuf>,
 }
 
@@ -99,7 +99,8 @@ impl<'a> Drivers<'a> {
         self.refuse_left_behind(pairs.iter())
     }
 
-    /// An old driver of the same name would be compared in place of today's.
+    /// Fails if one of today's drivers did not get into the tree. An old driver of the same name would
+    /// be compared in its place.
     fn refuse_left_behind<'p>(
         &self,
         pairs: impl Iterator<Item = &'p (&'p PathBuf, PathBuf)>,

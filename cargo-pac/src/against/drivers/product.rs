@@ -14,7 +14,7 @@ pub struct CodeUnderTest {
     pub files: BTreeSet<PathBuf>,
     /// Those that a library or a binary has only under `cfg(test)`.
     test_files: BTreeSet<PathBuf>,
-    /// Such as `src`.
+    /// The folders that hold the roots of libraries and binaries, such as `src`.
     folders: Vec<PathBuf>,
 }
 
@@ -48,8 +48,8 @@ impl CodeUnderTest {
         Self { files, test_files, folders }
     }
 
-    /// For a file of the test whose root is `test`. A folder counts too, for the files that only
-    /// a macro or another feature brings in.
+    /// Whether `file`, which the test with the root `test` includes, is code under test. Its folder
+    /// counts too, for the files that only a macro or another feature brings in.
     pub fn holds(&self, file: &Path, test: &Path) -> bool {
         let is_beside = |folder: &PathBuf| file.starts_with(folder) && !test.starts_with(folder);
         self.files.contains(file)

@@ -54,7 +54,8 @@ pub fn dev_dependencies(
     Ok(extended)
 }
 
-/// The old code may have used it by way of another package, and cargo would raise it for both.
+/// Pins a new dependency to its version in the old lock file. The old code may have used it by way
+/// of another package, and cargo would raise it for both.
 fn at_old_version(mut dependency: Dependency, lock: Option<&Lockfile>) -> Dependency {
     let required = dependency.keys.get("version").and_then(Value::as_str);
     let locked = required.and_then(|required| lock?.compatible(dependency.package(), required));
@@ -64,7 +65,8 @@ fn at_old_version(mut dependency: Dependency, lock: Option<&Lockfile>) -> Depend
     dependency
 }
 
-/// The old code does not read a new feature, but the flags and the drivers may name it.
+/// Adds the features that are new. The old code does not read them, but the flags and the drivers
+/// may name them.
 pub fn features(old: &mut Manifest, today: &Manifest) {
     let (had, has) = (old.entries(&["features"]), today.entries(&["features"]));
     // An optional dependency is a feature too.
@@ -91,7 +93,7 @@ pub fn features(old: &mut Manifest, today: &Manifest) {
     }
 }
 
-/// The profiles that `--profile` may name, and the patches of what was added.
+/// Adds the profiles that `--profile` may name, and the patches of the packages that were `added`.
 pub fn workspace_settings(
     old: &mut Manifest,
     today: &Manifest,

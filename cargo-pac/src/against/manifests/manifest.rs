@@ -58,12 +58,12 @@ impl Manifest {
         rest.iter().try_fold(self.table.get(first.as_ref())?, |value, key| value.get(key.as_ref()))
     }
 
-    /// Empty if there is no such table.
+    /// The table that `keys` lead to. It is empty if there is no such table.
     pub fn entries(&self, keys: &[impl AsRef<str>]) -> Table {
         self.get(keys).and_then(Value::as_table).cloned().unwrap_or_default()
     }
 
-    /// Makes the tables on the way.
+    /// Sets `name` in the table that `keys` lead to, and makes any table that is missing on the way.
     pub fn set(&mut self, keys: &[impl AsRef<str>], name: &str, value: impl Into<Value>) {
         let table = keys.iter().try_fold(&mut self.table, |table, key| {
             table.entry(key.as_ref()).or_insert(Table::new().into()).as_table_mut()
@@ -96,7 +96,7 @@ impl Manifest {
         })
     }
 
-    /// With those that a workspace offers its members, and patches.
+    /// All its dependencies, with those that a workspace offers its members, and with patches.
     pub fn dependencies(&self) -> Vec<Dependency> {
         let (targets, patched) = (self.entries(&["target"]), self.entries(&["patch"]));
         let sections = (KINDS.map(|kind| vec![kind]).into_iter())
@@ -181,7 +181,7 @@ impl Dependency {
         self.keys.get("path")?.as_str().map(PathBuf::from)
     }
 
-    /// Whatever version is there will do.
+    /// Makes it lead to `path`, and accept whatever version is there.
     pub fn set_path(&mut self, path: &Path) {
         self.keys.insert("path".to_owned(), path.to_string_lossy().as_ref().into());
         self.keys.remove("version");

@@ -7,7 +7,7 @@ use anyhow::Result;
 use cargo_metadata::{Metadata, Package};
 use std::path::{Path, PathBuf};
 
-/// A manifest that can't be read is some test's data, or else cargo will name it.
+/// The tree's manifests. One that can't be read is some test's data, or else cargo will name it.
 pub fn all(tree: &Tree) -> Vec<Manifest> {
     let files = tree.files.entries().filter(|entry| entry.file_name() == FILE_NAME);
     files.filter_map(|file| Manifest::read(file.path()).ok()).collect()

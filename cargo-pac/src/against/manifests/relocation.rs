@@ -20,7 +20,7 @@ pub struct Relocation<'a> {
 }
 
 impl Relocation<'_> {
-    /// For a manifest of the other revision.
+    /// Rewrites a manifest of the other revision, with `runtime` as the source of `pac-runtime`.
     pub fn relocate(&mut self, mut manifest: Manifest, runtime: Option<&Dependency>) -> Result<()> {
         let before = manifest.table.clone();
         for mut dependency in manifest.dependencies() {
@@ -46,7 +46,7 @@ impl Relocation<'_> {
         if manifest.table == before || is_borrowed { Ok(()) } else { manifest.save(self.tree) }
     }
 
-    /// For a dependency of today's, which is spelt out.
+    /// Makes one of today's dependencies, which must be spelt out, lead into the tree.
     pub fn adopt(&mut self, mut dependency: Dependency) -> Result<Dependency> {
         if let Some(today) = dependency.path()
             && let Some(old) = self.tree.counterpart(&today)
