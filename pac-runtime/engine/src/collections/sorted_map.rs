@@ -94,15 +94,6 @@ impl<K: Ord, V> SortedMap<K, V> {
         self.keys[place..].iter().zip(&self.values[place..])
     }
 
-    pub fn remove<Q: Ord + ?Sized>(&mut self, key: &Q) -> Option<V>
-    where
-        K: Borrow<Q>,
-    {
-        let place = self.keys.place(key).ok()?;
-        self.keys.0.remove(place);
-        Some(self.values.remove(place))
-    }
-
     /// Gives the value that `key` had.
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
         match self.keys.place(&key) {
@@ -202,7 +193,8 @@ mod tests {
             match random.below(3) {
                 0 => {
                     assert_eq!(set.remove(&key), standard.contains_key(&key));
-                    assert_eq!(map.remove(&key), standard.remove(&key));
+                    map.retain_keys(|it| *it != key);
+                    standard.remove(&key);
                 }
                 1 => {
                     assert_eq!(set.insert(key), !standard.contains_key(&key));

@@ -76,7 +76,7 @@ impl Shape {
 }
 
 impl Numbers {
-    pub fn simpler(&self, number: i128) -> Vec<i128> {
+    fn simpler(&self, number: i128) -> Vec<i128> {
         const FINEST_HALVING: usize = 12;
         let origin = self.origin();
         let distance = number.saturating_sub(origin);

@@ -85,12 +85,8 @@ fn contrasted(lists: [&[String]; 2]) -> [String; 2] {
     contrast(lists.map(|it| format!("[{}]", it.join(", "))))
 }
 
-/// Plain Rust for the sorted texts of the items of `source`.
-fn sorted_source(source: &str) -> String {
-    format!(
-        "{{ let mut all: Vec<_> = {source}.into_iter().map(|it| format!(\"{{it:?}}\")).collect_vec(); all.sort(); all }}"
-    )
-}
+/// Plain Rust for the sorted texts of the items of `$0`.
+const SORTED_SOURCE: &str = "{ let mut all: Vec<_> = $0.into_iter().map(|it| format!(\"{it:?}\")).collect_vec(); all.sort(); all }";
 
 impl Check {
     /// `turn` chooses among the ways in which a law can be checked. Without one, all are taken.
@@ -328,17 +324,17 @@ impl Check {
 
     /// Checks that a step leaves `value` as it was. It is called before the step, and again after it.
     pub fn keeps(&mut self, value: impl Debug) {
-        self.compare_with_kept(vec![text(&value)], "format!(\"{:?}\", $0)".to_owned());
+        self.compare_with_kept(vec![text(&value)], "format!(\"{:?}\", $0)");
     }
 
     /// As [`Self::keeps`], for items in any order.
     pub fn keeps_items(&mut self, items: impl IntoIterator<Item: Debug>) {
         if let Some(items) = texts(items) {
-            self.compare_with_kept(sorted(items), sorted_source("$0"));
+            self.compare_with_kept(sorted(items), SORTED_SOURCE);
         }
     }
 
-    fn compare_with_kept(&mut self, now: Vec<String>, source: String) {
+    fn compare_with_kept(&mut self, now: Vec<String>, source: &str) {
         self.cost += now.len();
         let Some(before) = self.kept.take() else { return self.kept = Some(now) };
         self.expect(before == now, &|| {

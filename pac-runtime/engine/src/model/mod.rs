@@ -18,7 +18,6 @@ mod view;
 mod vocabulary;
 
 pub use case::Case;
-pub use compare::Disagreement;
 pub use components::Components;
 pub use form::Form;
 pub use ids::{Kind, MOST_ACTIONS, NodeId, StateId, Symbol, Word};

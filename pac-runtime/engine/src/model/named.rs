@@ -1,7 +1,6 @@
 //! A machine together with its names, which is what results and files hold.
 
 use super::{Form, Label, Machine, Paths, Reply, StateId, Symbol, Transition, Vocabulary};
-use crate::collections::{CollectVec, Order};
 
 /// A machine with the names of its actions and outputs.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,14 +17,6 @@ impl Model {
         let relabel =
             |old| vocabulary.reply(old).map_or(Label::UNKNOWN, |reply| used.label(&reply));
         Self { machine: machine.relabelled(relabel), vocabulary: used }
-    }
-
-    /// The same behaviour with the actions in order of name, so that their order in code is lost.
-    pub fn sorted(&self) -> Self {
-        let mut order: Vec<Symbol> = self.machine.symbols().collect_vec();
-        order.order_by_key(|&symbol| self.vocabulary.name(symbol));
-        let vocabulary = self.vocabulary.with_other_actions(&self.vocabulary.names(&order));
-        Self::new(&self.machine.with_actions(&order), &vocabulary)
     }
 
     /// The DFA that accepts a sequence when this machine answers each of its steps with ok.

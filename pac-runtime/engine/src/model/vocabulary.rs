@@ -48,11 +48,6 @@ impl Vocabulary {
         vocabulary
     }
 
-    /// A vocabulary of these actions and the same outputs, so that labels keep their meaning.
-    pub fn with_other_actions(&self, names: &[String]) -> Self {
-        Self { outputs: self.outputs.clone(), ..Self::with_actions(names) }
-    }
-
     pub fn add_action(&mut self, name: &str) -> Symbol {
         Symbol(self.actions.intern(name))
     }

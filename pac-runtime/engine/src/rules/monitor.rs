@@ -24,7 +24,7 @@ pub struct Watched {
     pub has_begun: bool,
     pub has_ended: bool,
     /// The first action on which a pattern panicked.
-    pub panicked_on: Option<String>,
+    panicked_on: Option<String>,
     /// Of the action, `after` and `until`.
     matchers: [Option<Matcher>; 3],
     /// By action and output. The entities are those of the action, `after` and `until`.

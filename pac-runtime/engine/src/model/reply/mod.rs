@@ -20,8 +20,6 @@ pub enum Outcome {
 serde_variants!(Outcome { Ok = "ok", Refused = "refused", Skipped = "skipped" });
 
 impl Outcome {
-    pub(crate) const ALL: [Self; 3] = [Self::Ok, Self::Refused, Self::Skipped];
-
     /// Reads an outcome as people and their logs write one, such as `OK` or `failed`.
     #[doc(hidden)]
     pub fn of_word(word: &str) -> Option<Self> {
@@ -37,7 +35,9 @@ impl Outcome {
 
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|outcome| outcome.spelling() == name)
+        [Self::Ok, Self::Refused, Self::Skipped]
+            .into_iter()
+            .find(|outcome| outcome.spelling() == name)
     }
 }
 
