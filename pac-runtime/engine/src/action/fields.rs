@@ -144,10 +144,8 @@ impl<A> Field<A> {
     where
         A: Textual,
     {
-        let letters = |text: &str| {
-            Datum::List(text.chars().map(|it| Datum::Number(it as i128)).collect_vec())
-        };
-        let given = texts.into_iter().map(|text| letters(text.as_ref())).collect_vec();
+        let given =
+            texts.into_iter().map(|text| Datum::List(Datum::letters(text.as_ref()))).collect_vec();
         let mut shape = &mut self.0;
         loop {
             shape = match shape {

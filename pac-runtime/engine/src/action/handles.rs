@@ -2,7 +2,7 @@
 
 use super::Action;
 use super::fields::samples;
-use super::standard::drawn;
+use super::standard::{drawn, part};
 use crate::data::{Datum, Numbers, Shape, Unit, Variant};
 use crate::model::{Picked, PickedBy};
 use std::any::type_name;
@@ -65,11 +65,11 @@ fn pick() -> Variant {
 }
 
 drawn! {
-    impl[] Pick = Shape::Choice(vec![pick()]), |datum| Self(usize::build(&datum.parts()[0]));
+    impl[] Pick = Shape::Choice(vec![pick()]), |datum| Self(part(datum, 0));
     impl[A: Action] PickOr<A> = Shape::Choice(vec![pick(), Variant::new(&["New(", ")"], vec![A::shape()])]),
         |datum| match datum.index() {
-            0 => Self::Pick(usize::build(&datum.parts()[0])),
-            _ => Self::New(A::build(&datum.parts()[0])),
+            0 => Self::Pick(part(datum, 0)),
+            _ => Self::New(part(datum, 0)),
         };
 }
 

@@ -1,7 +1,7 @@
 //! A point in time as an argument.
 
 use super::fields::samples;
-use super::standard::drawn;
+use super::standard::{drawn, part};
 use super::{Action, TimeStep};
 use crate::data::{Datum, Shape, Variant};
 use pac_world::clock;
@@ -54,7 +54,7 @@ drawn! {
         ]),
         |datum| match datum.index() {
             0 => Self::Now,
-            1 => Self::After(TimeStep::build(&datum.parts()[0])),
-            _ => Self::Before(TimeStep::build(&datum.parts()[0])),
+            1 => Self::After(part(datum, 0)),
+            _ => Self::Before(part(datum, 0)),
         };
 }

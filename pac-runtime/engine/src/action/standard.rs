@@ -102,7 +102,8 @@ fn range<A: Action>(pieces: &'static [&'static str]) -> Shape {
     Shape::Choice(vec![Variant { is_ordered: fields.len() == 2, pieces, fields }])
 }
 
-fn part<A: Action>(datum: &Datum, at: usize) -> A {
+/// Builds the field or the item of `datum` at the place `at`.
+pub(super) fn part<A: Action>(datum: &Datum, at: usize) -> A {
     A::build(&datum.parts()[at])
 }
 

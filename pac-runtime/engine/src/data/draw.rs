@@ -1,6 +1,7 @@
 //! Draws the arguments of one walk.
 
 use super::literal::SYNTAX;
+use super::numbers::{MILLISECOND, SECOND};
 use super::{Datum, ListStyle, Numbers, Reals, Shape, Unit, Variant};
 use crate::collections::CollectVec;
 use crate::debug_text::{Node, nanoseconds};
@@ -225,7 +226,7 @@ impl ArgumentGenerator {
         if !self.durations.is_empty() {
             return numbers.time_step(&self.durations, random);
         }
-        let unit = [1_000_000, 1_000_000_000][random.below(2)];
+        let unit = [MILLISECOND, SECOND][random.below(2)];
         let count =
             random.pick(&self.used).map(Datum::as_number).filter(|it| (1..1 << 32).contains(it));
         numbers.time_step(count.map(|it| it * unit).as_slice(), random)

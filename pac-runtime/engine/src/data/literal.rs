@@ -1,5 +1,6 @@
 //! Arguments that are made of the literals in the code under test.
 
+use super::numbers::{MILLISECOND, SECOND};
 use super::{Datum, ListStyle, Numbers, Shape, Unit};
 use crate::collections::CollectVec;
 use crate::literals::Literals;
@@ -15,7 +16,7 @@ impl Numbers {
     fn meanings(&self, literal: i128) -> impl Iterator<Item = i128> + use<> {
         let factors: &[i128] = match self.unit {
             Unit::Pick => &[],
-            Unit::Nanoseconds | Unit::TimeStep => &[1_000_000_000, 1_000_000],
+            Unit::Nanoseconds | Unit::TimeStep => &[SECOND, MILLISECOND],
             _ if self.low < 0 => &[1, -1],
             _ => &[1],
         };
@@ -37,10 +38,7 @@ impl Shape {
     /// The letters of `text` for a string, or else its bytes.
     pub(super) fn items_of(&self, text: &[u8]) -> Vec<Datum> {
         match self.is_text() {
-            true => String::from_utf8_lossy(text)
-                .chars()
-                .map(|it| Datum::Number(it as i128))
-                .collect_vec(),
+            true => Datum::letters(&String::from_utf8_lossy(text)),
             false => text.iter().map(|&it| Datum::Number(it.into())).collect_vec(),
         }
     }

@@ -1,12 +1,12 @@
 //! A datum as the text that `#[derive(Debug)]` gives the value.
 
+use super::numbers::SECOND;
 use super::{Datum, ListStyle, Shape, Unit};
 use std::fmt::Write;
 use std::time::Duration;
 
 impl Datum {
     pub fn as_duration(&self) -> Duration {
-        const SECOND: i128 = 1_000_000_000;
         let nanoseconds = self.as_number();
         Duration::new((nanoseconds / SECOND) as u64, (nanoseconds % SECOND) as u32)
     }

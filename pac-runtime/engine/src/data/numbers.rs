@@ -5,8 +5,8 @@ use crate::random::Random;
 
 /// No size or length is drawn above this unless it is asked for.
 const MODEST: i128 = 4_097;
-const MILLISECOND: i128 = 1_000_000;
-const SECOND: i128 = 1_000 * MILLISECOND;
+pub(super) const MILLISECOND: i128 = 1_000_000;
+pub(super) const SECOND: i128 = 1_000 * MILLISECOND;
 const HOUR: i128 = 3_600 * SECOND;
 const DAY: i128 = 24 * HOUR;
 const YEAR: i128 = 365 * DAY;
@@ -200,9 +200,13 @@ impl Reals {
         if self.is_single { f64::from(real as f32) } else { real }
     }
 
+    /// The user's ends, unless the distance between them is infinite.
+    fn finite_ends(&self) -> Option<(f64, f64)> {
+        self.asked.filter(|(low, high)| (high - low).is_finite())
+    }
+
     pub(super) fn samples(&self) -> Vec<f64> {
-        let (low, high) =
-            self.asked.filter(|ends| (ends.1 - ends.0).is_finite()).unwrap_or((0.0, 2.0));
+        let (low, high) = self.finite_ends().unwrap_or((0.0, 2.0));
         let mut samples = [low + (high - low) / 2.0, low, high].map(|real| self.fit(real)).to_vec();
         samples.dedup();
         samples
@@ -219,8 +223,7 @@ impl Reals {
 
     pub(super) fn wide(&self, random: &mut Random) -> f64 {
         const STEPS: usize = 2_000;
-        let (low, high) =
-            self.asked.filter(|ends| (ends.1 - ends.0).is_finite()).unwrap_or((-1_000.0, 1_000.0));
+        let (low, high) = self.finite_ends().unwrap_or((-1_000.0, 1_000.0));
         self.fit(low + (high - low) * random.between(0, STEPS) as f64 / STEPS as f64)
     }
 }

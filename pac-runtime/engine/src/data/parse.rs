@@ -21,11 +21,12 @@ impl Shape {
 
     fn read<'t>(&self, text: &'t str) -> Parsed<'t, Datum> {
         let text = text.trim_start();
-        let longest = |(_, rest): &(Datum, &str)| rest.len();
+        // Of several readings, the one that leaves the least text wins.
+        let unread = |(_, rest): &(Datum, &str)| rest.len();
         match self {
             Self::Listed(names) => (names.iter().enumerate())
                 .filter_map(|(at, name)| Some((Datum::Listed(at), text.strip_prefix(name)?)))
-                .min_by_key(longest),
+                .min_by_key(unread),
             Self::Number(numbers) => {
                 let (number, rest) = match numbers.unit {
                     Unit::Letter => match quoted(text, '\'')? {
@@ -77,7 +78,7 @@ impl Shape {
                 let (mut best, mut at) = (None, 0);
                 while at < variants.len() {
                     if let Some((fields, rest)) = fields(&variants[at], text)
-                        && best.as_ref().is_none_or(|it| rest.len() < longest(it))
+                        && best.as_ref().is_none_or(|it| rest.len() < unread(it))
                     {
                         best = Some((Datum::Variant(at, fields), rest));
                     }

@@ -57,15 +57,8 @@ impl Shape {
                 let items = item.samples();
                 let lengths = len.samples().into_iter().cycle().take(3).enumerate();
                 let list = |(nth, len): (usize, i128)| {
-                    Datum::List(
-                        items
-                            .iter()
-                            .cycle()
-                            .skip(nth + 1)
-                            .take(len as usize)
-                            .cloned()
-                            .collect_vec(),
-                    )
+                    let from_next = items.iter().cycle().skip(nth + 1);
+                    Datum::List(from_next.take(len as usize).cloned().collect_vec())
                 };
                 lengths.map(list).collect_vec()
             }
@@ -86,9 +79,12 @@ impl Shape {
 
     /// The drawn arguments of the action `datum`.
     pub fn slots(&self, datum: &Datum) -> Vec<Slot> {
-        let Some(_) = self.variants() else {
-            return (!matches!(self, Self::Listed(_))).then_some(Slot(Vec::new())).collect_vec();
-        };
+        if matches!(self, Self::Listed(_)) {
+            return Vec::new();
+        }
+        if self.variants().is_none() {
+            return vec![Slot(Vec::new())];
+        }
         let of_field = |(at, part)| {
             let inner = self.of_part(datum, at).slots(part).into_iter();
             inner.map(move |Slot(path)| Slot([vec![(datum.index(), at)], path].concat()))
@@ -130,11 +126,15 @@ impl SampleValues {
 
     /// Whether the system may tell apart more actions than a model can have.
     pub fn is_open(&self, shape: &Shape) -> bool {
-        let mut is_open = self.is_full || self.slots.values().any(|known| known.is_open);
+        let mut is_open = self.is_full || self.has_open_slot();
         if !is_open {
             self.combine(shape, &mut Vec::new(), MOST_EXACT, &mut is_open);
         }
         is_open
+    }
+
+    fn has_open_slot(&self) -> bool {
+        self.slots.values().any(|known| known.is_open)
     }
 
     /// The variants that have an argument which matters.
@@ -165,6 +165,7 @@ impl SampleValues {
         &self.sequences
     }
 
+    /// Takes every argument to matter from now on.
     pub fn fill(&mut self) {
         self.is_full = true;
     }
@@ -204,7 +205,7 @@ impl SampleValues {
 
     /// Records that the system tells `value` from the sample that stands for it.
     pub fn add(&mut self, slot: &Slot, shape: &Shape, value: Datum) {
-        let is_any_open = self.slots.values().any(|known| known.is_open);
+        let is_any_open = self.has_open_slot();
         let is_known = self.slots.contains_key(slot);
         let samples = shape.samples();
         let known = self.slots.get_or_default(slot.clone());
@@ -245,6 +246,8 @@ impl SampleValues {
         self.actions(shape).iter().map(|action| shape.name(action)).collect_vec()
     }
 
+    /// Combines the values of the arguments under `path`, into about `most` for each variant.
+    /// `is_cut` is set if that leaves some combinations out.
     fn combine(
         &self,
         shape: &Shape,

@@ -1,6 +1,7 @@
 //! Describes an action type as a `Shape`, and one of its values as a `Datum`.
 
 use super::{Numbers, Reals, Unit};
+use crate::collections::CollectVec;
 
 fn names_a_size(name: &str) -> bool {
     const WORDS: [&str; 11] = [
@@ -96,6 +97,11 @@ pub type Walk = Vec<Datum>;
 impl Datum {
     pub fn real(value: f64) -> Self {
         Self::Real(value.to_bits())
+    }
+
+    /// The items of the list that stands for `text`.
+    pub(crate) fn letters(text: &str) -> Vec<Self> {
+        text.chars().map(|letter| Self::Number(letter as i128)).collect_vec()
     }
 
     /// Which of the listed values, or which variant.
@@ -215,15 +221,17 @@ impl Shape {
 
     /// Whether a search may make it up. A value that was copied from another argument may be far too large for a size.
     pub fn is_safe(&self, datum: &Datum) -> bool {
-        self.admits(datum) && !self.has_unsafe_number(datum)
+        let is_unsafe = |shape: &Self, part: &Datum| match shape {
+            Self::Number(numbers) => !numbers.is_safe(part.as_number()),
+            _ => false,
+        };
+        self.admits(datum) && !self.any(datum, &is_unsafe)
     }
 
-    fn has_unsafe_number(&self, datum: &Datum) -> bool {
-        match (self, datum) {
-            (Self::Number(numbers), &Datum::Number(number)) => !numbers.is_safe(number),
-            _ => (datum.parts().iter().enumerate())
-                .any(|(at, part)| self.of_part(datum, at).has_unsafe_number(part)),
-        }
+    /// Whether `test` holds for `datum`, or for anything in it.
+    fn any(&self, datum: &Datum, test: &dyn Fn(&Self, &Datum) -> bool) -> bool {
+        let mut parts = datum.parts().iter().enumerate();
+        test(self, datum) || parts.any(|(at, part)| self.of_part(datum, at).any(part, test))
     }
 
     /// Calls `visit` on `datum` and on all that is in it, the whole before its parts.
@@ -248,27 +256,20 @@ impl Shape {
 
     /// Whether it holds an integer that no capacity can take, and which no `range` asked for.
     pub fn has_huge(&self, datum: &Datum) -> bool {
-        let mut has_huge = false;
-        self.visit(datum, &mut |shape, part| {
-            let is_huge = |numbers: &Numbers| {
-                numbers.is_extreme(part.as_number()) && part.as_number().unsigned_abs() >= 1 << 30
-            };
-            has_huge |= matches!(shape, Self::Number(numbers) if is_huge(numbers));
-        });
-        has_huge
+        self.any(datum, &|shape, part| {
+            let number = part.as_number();
+            matches!(shape, Self::Number(numbers) if numbers.is_extreme(number))
+                && number.unsigned_abs() >= 1 << 30
+        })
     }
 
     /// Whether it holds a number that is not modest, and which no `range` asked for.
     pub fn has_extreme(&self, datum: &Datum) -> bool {
-        let mut has_extreme = false;
-        self.visit(datum, &mut |shape, part| {
-            has_extreme |= match shape {
-                Self::Number(numbers) => numbers.is_extreme(part.as_number()),
-                Self::Real(reals) => reals.is_extreme(part.as_real()),
-                _ => false,
-            }
-        });
-        has_extreme
+        self.any(datum, &|shape, part| match shape {
+            Self::Number(numbers) => numbers.is_extreme(part.as_number()),
+            Self::Real(reals) => reals.is_extreme(part.as_real()),
+            _ => false,
+        })
     }
 
     /// Calls `narrow` on each number's shape, however deep it lies.
