@@ -37,7 +37,7 @@ fn by_length(cases: &[Case]) -> f64 {
     let mut scored: Vec<(usize, bool)> = cases
         .iter()
         .filter_map(|case| case.answer.last().map(|last| (case, last)))
-        .filter(|(_, last)| last.is_ok() || last.is_refused())
+        .filter(|(_, last)| last.is_scored())
         .map(|(case, last)| (case.word.len(), last.is_ok()))
         .collect_vec();
     scored.order();

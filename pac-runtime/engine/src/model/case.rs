@@ -1,7 +1,6 @@
 //! One execution, as scoring and training see it.
 
-use super::Picked;
-use super::{Label, View, Word};
+use super::{Label, Picked, View, Word};
 use crate::collections::CollectVec;
 use crate::coverage::Hit;
 use std::sync::Arc;

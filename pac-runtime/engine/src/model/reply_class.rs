@@ -107,9 +107,7 @@ impl ReplyClasses {
         let Some(outcome) = label.outcome().filter(|_| label.output() != 0) else { return label };
         let first = self.note(vocabulary, symbol, label);
         let word = match self.kept[self.kinds[symbol.index()].index()] {
-            Kept::Whole => {
-                self.words.intern(&vocabulary.outputs()[label.output() as usize - 1]) + 1
-            }
+            Kept::Whole => self.words.intern(label.output_text(vocabulary.outputs())) + 1,
             Kept::FirstWord => first,
             Kept::Nothing => 0,
         };
@@ -117,12 +115,7 @@ impl ReplyClasses {
     }
 
     pub fn reply(&self, reply_class: Label) -> Reply {
-        let reply = Reply::new(reply_class.outcome().unwrap_or(Outcome::Skipped))
-            .ending(reply_class.ends());
-        match reply_class.output() {
-            0 => reply,
-            word => reply.with_output(&self.words.texts()[word as usize - 1]),
-        }
+        reply_class.reply(self.words.texts()).unwrap_or(Reply::new(Outcome::Skipped))
     }
 }
 

@@ -103,10 +103,6 @@ impl Vocabulary {
 
     /// `None` for [`Label::UNKNOWN`].
     pub fn reply(&self, label: Label) -> Option<Reply> {
-        let reply = Reply::new(label.outcome()?).ending(label.ends());
-        Some(match label.output() {
-            0 => reply,
-            number => reply.with_output(&self.outputs()[number as usize - 1]),
-        })
+        label.reply(self.outputs())
     }
 }

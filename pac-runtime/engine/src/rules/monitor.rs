@@ -3,8 +3,7 @@
 use super::pattern::{Entity, Fit, Matcher, NO_FIT, Pattern};
 use super::{Roles, Rule, RuleKind};
 use crate::collections::CollectVec;
-use crate::model::Picked;
-use crate::model::{Label, Symbol, Vocabulary};
+use crate::model::{Label, Picked, Symbol, Vocabulary};
 use crate::{Error, text};
 use std::collections::HashMap;
 
@@ -101,10 +100,8 @@ impl Watched {
         symbol: Symbol,
         label: Label,
     ) -> &(Roles, [Entity; 3]) {
-        let number = if label.is_known() { label.output() } else { 0 };
-        self.known.entry((symbol, number)).or_insert_with(|| {
-            let output =
-                number.checked_sub(1).map_or("", |nth| &vocabulary.outputs()[nth as usize]);
+        self.known.entry((symbol, label.output())).or_insert_with(|| {
+            let output = label.output_text(vocabulary.outputs());
             let matched = fit(&self.matchers, vocabulary.name(symbol), output);
             if matched.0.has_panicked {
                 self.panicked_on.get_or_insert_with(|| vocabulary.name(symbol).to_owned());

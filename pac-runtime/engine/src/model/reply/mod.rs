@@ -242,6 +242,21 @@ impl Label {
         self.0 >> 3
     }
 
+    /// The reply that this stands for, where `outputs` are the texts of its numbering. It is `None`
+    /// for [`Self::UNKNOWN`].
+    pub(super) fn reply(self, outputs: &[String]) -> Option<Reply> {
+        let reply = Reply::new(self.outcome()?).ending(self.ends());
+        Some(reply.with_output(self.output_text(outputs)))
+    }
+
+    /// Its output among `outputs`. The text is empty if it has none.
+    pub(crate) fn output_text(self, outputs: &[String]) -> &str {
+        match self.output() {
+            0 => "",
+            number => &outputs[number as usize - 1],
+        }
+    }
+
     /// Both were observed, and they differ.
     #[inline(always)]
     pub fn contradicts(self, other: Self) -> bool {
