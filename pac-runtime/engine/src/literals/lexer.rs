@@ -30,23 +30,20 @@ pub enum Literal {
 pub fn literals(mut rest: &str) -> Vec<Literal> {
     let (mut found, mut called, mut attribute_depth) = (Vec::new(), "", 0_usize);
     while let Some(first) = rest.chars().next() {
-        let word =
-            &rest[..rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len())];
+        let (word, after_word) = rest.split_at(word_length(rest));
         let (literal, after) = match first {
             '/' if rest.starts_with("//") => (None, rest.split_once('\n').map_or("", |it| it.1)),
             '/' if rest.starts_with("/*") => (None, after_comment(rest)),
             '[' if called != "#" => (byte_list(&rest[1..]).map(Literal::Text), &rest[1..]),
             '0'..='9' => number(rest, word.len()),
-            'u' | 'i'
-                if ["::MAX", "::max_value"].iter().any(|it| rest[word.len()..].starts_with(it)) =>
-            {
+            'u' | 'i' if ["::MAX", "::max_value"].iter().any(|it| after_word.starts_with(it)) => {
                 let bits = word[1..].parse::<u32>().ok().filter(|it| (1..=64).contains(it));
                 (
                     bits.map(|bits| Literal::Integer((1 << (bits - u32::from(first == 'i'))) - 1)),
-                    &rest[word.len()..],
+                    after_word,
                 )
             }
-            _ => quoted(word, &rest[word.len()..])
+            _ => quoted(word, after_word)
                 .map_or((None, &rest[word.len().max(first.len_utf8())..]), |it| (Some(it.0), it.1)),
         };
         match first {
@@ -61,6 +58,11 @@ pub fn literals(mut rest: &str) -> Vec<Literal> {
         rest = after;
     }
     found
+}
+
+/// The length in bytes of the name or the digits that `text` starts with.
+fn word_length(text: &str) -> usize {
+    text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len())
 }
 
 /// The bytes of a list such as `[0x89, b'P']`, if `text` follows its opening bracket.
@@ -99,16 +101,12 @@ fn number(text: &str, digits: usize) -> (Option<Literal>, &str) {
     let fraction = text[digits..]
         .strip_prefix('.')
         .filter(|it| it.starts_with(|it: char| it.is_ascii_digit()));
-    let end = fraction.map_or(digits, |it| {
-        digits + 1 + it.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(it.len())
-    });
+    let end = fraction.map_or(digits, |it| digits + 1 + word_length(it));
     // An exponent may have a sign, as in `1.5e-7`.
     let exponent = text[end..]
         .strip_prefix(['-', '+'])
         .filter(|_| text[..end].ends_with(['e', 'E']) && !text.starts_with("0x"));
-    let end = exponent.map_or(end, |it| {
-        end + 1 + it.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(it.len())
-    });
+    let end = exponent.map_or(end, |it| end + 1 + word_length(it));
     let written = text[..end].replace('_', "");
     let bare = written.split(['u', 'i']).next().unwrap_or_default();
     let in_radix = |(prefix, radix)| i128::from_str_radix(bare.strip_prefix(prefix)?, radix).ok();

@@ -37,11 +37,16 @@ impl<T: Ord> Ranked<T> {
         self.near.iter().chain(&self.others)
     }
 
+    fn is_empty(&self) -> bool {
+        self.near.is_empty() && self.others.is_empty()
+    }
+
     fn add(&mut self, value: T, is_near: bool) {
         if is_near { &mut self.near } else { &mut self.others }.push(value);
     }
 
-    fn settle(&mut self) {
+    /// Sorts the literals, and keeps each once. One that is in both lists stays near.
+    fn deduplicate(&mut self) {
         for list in [&mut self.near, &mut self.others] {
             list.order();
             list.dedup();
@@ -86,16 +91,14 @@ impl Literals {
                 }
             }
         }
-        all.numbers.settle();
-        all.reals.settle();
-        all.texts.settle();
+        all.numbers.deduplicate();
+        all.reals.deduplicate();
+        all.texts.deduplicate();
         all
     }
 
     pub fn is_empty(&self) -> bool {
-        self.numbers.iter().next().is_none()
-            && self.reals.iter().next().is_none()
-            && self.texts.iter().next().is_none()
+        self.numbers.is_empty() && self.reals.is_empty() && self.texts.is_empty()
     }
 }
 

@@ -24,21 +24,19 @@ pub struct SourceFiles {
 impl SourceFiles {
     /// The text of each file, and whether it is near the type: in its module, or inside that.
     pub(super) fn read(&self) -> Vec<(String, bool)> {
-        let mut files = Vec::new();
-        self.folder.iter().for_each(|folder| list(folder, 0, &mut files));
         let driver = self
             .driver
             .as_ref()
             .and_then(|it| std::fs::read_to_string(it).ok())
             .unwrap_or_default();
-        let named = self.libraries.iter().filter(|(name, folder)| {
-            driver.contains(&format!("{name}::")) && Some(folder) != self.folder.as_ref()
-        });
-        let roots = named
-            .map(|it| &*it.1)
-            .inspect(|folder| list(folder, 0, &mut files))
-            .chain(self.folder.as_deref())
-            .collect_vec();
+        let mut roots = self.folder.as_deref().collect_vec();
+        for (name, folder) in &self.libraries {
+            if driver.contains(&format!("{name}::")) && Some(folder) != self.folder.as_ref() {
+                roots.push(folder);
+            }
+        }
+        let mut files = Vec::new();
+        roots.iter().for_each(|folder| list(folder, 0, &mut files));
         let home = self.home();
         let is_near = |file: &Path| match &home {
             Some(home) => file.with_extension("").starts_with(home),
