@@ -34,9 +34,9 @@ pub fn read_text_from(input: &mut dyn Read, path: &Path) -> Result<String, Error
 pub fn resolve(path: &Path) -> PathBuf {
     /// As on Linux. It ends a loop of links.
     const MOST_LINKS: usize = 40;
-    resolve_within(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), &mut {
-        MOST_LINKS
-    })
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut links_left = MOST_LINKS;
+    resolve_within(&absolute, &mut links_left)
 }
 
 fn resolve_within(path: &Path, links_left: &mut usize) -> PathBuf {

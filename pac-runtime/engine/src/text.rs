@@ -27,9 +27,8 @@ pub fn sequence<S: AsRef<str>>(names: &[S]) -> String {
     let (mut parts, mut rest) = (Vec::new(), &names[..]);
     while !rest.is_empty() {
         let repeats = |steps| rest.chunks(steps).take_while(|next| *next == &rest[..steps]).count();
-        let cycles = (1..=LONGEST_CYCLE.min(rest.len())).map(|steps| (steps, repeats(steps)));
-        let (steps, times) =
-            { cycles }.find(|&(_, times)| times >= FEWEST_FOLDED).unwrap_or((1, 1));
+        let mut cycles = (1..=LONGEST_CYCLE.min(rest.len())).map(|steps| (steps, repeats(steps)));
+        let (steps, times) = cycles.find(|&(_, times)| times >= FEWEST_FOLDED).unwrap_or((1, 1));
         parts.push(match (rest[..steps].join(", "), steps, times) {
             (name, 1, 1) => name,
             (name, 1, _) => format!("{name} ×{times}"),

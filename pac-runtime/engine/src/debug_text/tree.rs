@@ -48,7 +48,8 @@ impl<'t> Node<'t> {
         result
     }
 
-    fn descend(&self, nth: usize, path: &mut String) {
+    /// Adds the step to the `nth` part to `path`.
+    pub(crate) fn descend(&self, nth: usize, path: &mut String) {
         match (self.kind, self.parts[nth].field) {
             (NodeKind::List | NodeKind::Set, _) => path.push_str("[]"),
             (_, Some(field)) => path.extend([".", field]),

@@ -4,9 +4,9 @@
 //! the change if a threshold on the counter then tells a kind's replies apart better.
 
 use super::events::Events;
-use super::training_set::{Row, TrainingSet};
+use super::training_set::{ClassRows, Row, TrainingSet};
 use crate::collections::{CollectVec, SortedMap, SortedSet};
-use crate::model::{Kind, Label, Symbol};
+use crate::model::{Kind, Symbol};
 
 /// The steps that all searches together replay, for each step to learn from.
 const WORK: usize = 2_500;
@@ -130,7 +130,7 @@ struct Target {
 pub(super) fn learn(
     training_set: &TrainingSet,
     events: &Events,
-    rows: &[Vec<(Label, Vec<Row>)>],
+    rows: &[Vec<ClassRows>],
 ) -> Vec<Counter> {
     let scored = || Kind::all(rows.len()).filter(|kind| rows[kind.index()].len() > 1);
     let trials = 2 * SWEEPS * scored().count() * events.count() * PLAIN_EFFECTS.len();
@@ -171,7 +171,7 @@ impl Stream {
         training_set: &TrainingSet,
         events: &Events,
         kind: Kind,
-        by_reply_class: &[(Label, Vec<Row>)],
+        by_reply_class: &[ClassRows],
         length: usize,
     ) -> Self {
         let bin = |value: i32| match value {

@@ -6,8 +6,8 @@
 use super::counters::gini;
 use super::events::Events;
 use super::keys::{Keys, NO_KEY, StepKeys};
-use super::training_set::{Row, TrainingSet};
-use crate::model::{ARGUMENTS, Label};
+use super::training_set::{ClassRows, Row, TrainingSet};
+use crate::model::ARGUMENTS;
 
 const MOST_DECIDING: usize = 12;
 /// This many steps of each reply class are learned from.
@@ -22,7 +22,7 @@ struct Candidate(usize);
 impl Candidate {
     const PER_EVENT: usize = 1 + ARGUMENTS;
 
-    /// What a step with `event` is, the most telling first.
+    /// The candidates that a step with `event` counts as. The one that shares `key` comes first.
     #[inline(always)]
     fn of(event: usize, keys: &StepKeys, key: usize) -> [Self; 2] {
         let argument = match keys.arguments {
@@ -61,7 +61,7 @@ impl DecidingEvents {
         training_set: &TrainingSet,
         events: &Events,
         keys: &Keys,
-        by_reply_class: &[(Label, Vec<Row>)],
+        by_reply_class: &[ClassRows],
     ) -> [Self; ARGUMENTS] {
         let mut examples: [Vec<Example>; ARGUMENTS] = Default::default();
         let mut is_met = vec![false; Candidate::PER_EVENT * events.count()];

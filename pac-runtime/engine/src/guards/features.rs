@@ -8,10 +8,10 @@ use super::events::Events;
 use super::feature_row::FeatureRow;
 use super::keys::{Keys, NO_KEY, StepKeys};
 use super::times::TimeFeatures;
-use super::training_set::Row;
+use super::training_set::ClassRows;
 use super::viewed::ViewFeatures;
 use crate::collections::CollectVec;
-use crate::model::{ARGUMENTS, Case, Kinds, Label, Machine, StateId, Symbol};
+use crate::model::{ARGUMENTS, Case, Kinds, Machine, StateId, Symbol};
 
 /// The age of what never happened.
 const NEVER: i16 = i16::MAX;
@@ -33,6 +33,7 @@ pub(super) struct Features {
     partial: Machine,
     /// By event.
     is_ok: Vec<bool>,
+    /// By event: it is a success of a kind that seldom succeeds.
     is_telling: Vec<bool>,
     is_foreign: bool,
     are_categories: Vec<bool>,
@@ -52,7 +53,7 @@ impl Features {
         training_set: &TrainingSet,
         events: Events,
         counters: Vec<Counter>,
-        rows: &[Vec<(Label, Vec<Row>)>],
+        rows: &[Vec<ClassRows>],
     ) -> Self {
         let of_events = |is: &dyn Fn(usize) -> bool| {
             let is_known = |event: usize| event < events.all.len();

@@ -21,12 +21,12 @@ pub use training_set::{TrainingSet, Walk};
 
 use crate::collections::{CollectVec, Order};
 use crate::holdout::{Mistake, Predictor};
-use crate::model::{Case, Kind, Label};
+use crate::model::{Case, Label};
 use crate::parallel;
 use crate::random::Random;
 use events::Events;
 use features::Features;
-use training_set::Row;
+use training_set::{ClassRows, Row};
 use trees::Forest;
 
 /// One kind has at least, and at most, this part of the steps to learn from.
@@ -67,7 +67,7 @@ impl Guards {
         let rows = rows(training_set, random);
         let counters = counters::learn(training_set, &events, &rows);
         let features = Features::new(training_set, events, counters, &rows);
-        let steps = |of_kind: &Vec<(Label, Vec<Row>)>| {
+        let steps = |of_kind: &Vec<ClassRows>| {
             forests_for(of_kind.len()) * of_kind.iter().map(|(_, rows)| rows.len()).sum::<usize>()
         };
         let steps = rows.iter().map(steps).sum::<usize>();
@@ -84,7 +84,7 @@ impl Guard {
     fn learn(
         training_set: &TrainingSet,
         features: &Features,
-        by_reply_class: &[(Label, Vec<Row>)],
+        by_reply_class: &[ClassRows],
         most_features: usize,
     ) -> Self {
         let reply_classes: Vec<Label> =
@@ -135,8 +135,8 @@ impl Predictor for Guards {
 }
 
 /// For each kind and reply class, a sample of its steps.
-fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<Row>)>> {
-    let mut all = vec![Vec::<(Label, Vec<Row>)>::new(); training_set.kinds.count()];
+fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<ClassRows>> {
+    let mut all = vec![Vec::<ClassRows>::new(); training_set.kinds.count()];
     let mut scored_steps = vec![0u64; training_set.walks.len()];
     for (walk, Walk { case, from }) in training_set.walks.iter().enumerate() {
         for step in *from..case.word.len() {
@@ -155,7 +155,7 @@ fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<
             }
         }
     }
-    let scored = Kind::all(all.len()).filter(|kind| !all[kind.index()].is_empty()).count();
+    let scored = all.iter().filter(|of_kind| !of_kind.is_empty()).count();
     let share = training_set.steps / scored.clamp(SHARES_OF_KIND.1, SHARES_OF_KIND.0);
     for of_kind in &mut all {
         let most = share / of_kind.len().max(1);
@@ -173,6 +173,7 @@ fn rows(training_set: &TrainingSet, random: &mut Random) -> Vec<Vec<(Label, Vec<
     all
 }
 
+/// Keeps the steps with the shortest histories, as many as fit in [`MOST_HISTORY`].
 fn keep_early(rows: &mut Vec<Row>) {
     rows.order_by_key(|row| (row.step + 1).ilog2() / 3);
     let mut history = 0;

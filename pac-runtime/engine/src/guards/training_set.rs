@@ -1,6 +1,6 @@
 //! The walks that guards are learned from.
 
-use crate::model::{Case, Kinds, Machine};
+use crate::model::{Case, Kinds, Label, Machine};
 use std::sync::Arc;
 
 /// A walk, of which the steps from `from` on were drawn at random.
@@ -31,6 +31,9 @@ pub struct TrainingSet<'l> {
 impl TrainingSet<'_> {
     pub const USUAL_STEPS: usize = 24_000;
 }
+
+/// A reply class, with the steps of one kind of action that got it.
+pub(super) type ClassRows = (Label, Vec<Row>);
 
 /// A step to learn from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

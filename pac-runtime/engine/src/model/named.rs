@@ -31,18 +31,12 @@ impl Model {
         for state in machine.states() {
             machine.set_verdict(state, if state == sink { Label::REFUSED } else { Label::OK });
             for symbol in machine.symbols() {
-                let allowed = (state < sink)
-                    .then(|| old.step(state, symbol))
-                    .filter(|step| step.label.is_ok());
-                let refusal = Transition { target: sink, label: Label::REFUSED };
-                machine.set(
-                    state,
-                    symbol,
-                    allowed.map_or(refusal, |step| Transition {
-                        target: step.target.min(ended),
-                        label: Label::OK,
-                    }),
-                );
+                let step = if state < sink { old.step(state, symbol) } else { Transition::UNKNOWN };
+                let transition = match step.label.is_ok() {
+                    true => Transition { target: step.target.min(ended), label: Label::OK },
+                    false => Transition { target: sink, label: Label::REFUSED },
+                };
+                machine.set(state, symbol, transition);
             }
         }
         Self::new(&machine, &self.vocabulary)

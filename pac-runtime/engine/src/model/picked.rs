@@ -31,7 +31,7 @@ thread_local! {
     static PICKED: RefCell<Vec<Picked>> = const { RefCell::new(Vec::new()) };
     /// The `Debug` text of each value that a `PickOr` has given, with its type and its serial.
     static GIVEN: RefCell<Vec<(&'static str, String, usize)>> = const { RefCell::new(Vec::new()) };
-    /// By type, the serial of the latest handle.
+    /// By type, how many handles the sequence has added.
     static ADDED: RefCell<SortedMap<&'static str, usize>> = const { RefCell::new(SortedMap::new()) };
 }
 
@@ -101,11 +101,14 @@ impl Picked {
         let mut text = pieces.next()?.to_owned();
         for piece in pieces {
             let (number, rest) = piece.split_once(')').unwrap_or_default();
-            text +=
-                &match number.parse().ok().map_or(Some(None), |it| serial(PickedBy::Number(it)))? {
-                    Some(serial) => format!("#{serial}{rest}"),
-                    None => format!("Pick({piece}"),
-                };
+            let handle = match number.parse() {
+                Ok(number) => serial(PickedBy::Number(number))?,
+                Err(_) => None,
+            };
+            text += &match handle {
+                Some(serial) => format!("#{serial}{rest}"),
+                None => format!("Pick({piece}"),
+            };
         }
         Some(text)
     }

@@ -90,11 +90,12 @@ fn refresh() {
     static SEEN: Mutex<Vec<(OsString, OsString)>> = Mutex::new(Vec::new());
     let call = CALLS.fetch_add(1, Relaxed);
     if call < EAGER_CALLS || call.is_multiple_of(LATER_INTERVAL) {
-        let (mut seen, now) =
-            (SEEN.lock().unwrap_or_else(PoisonError::into_inner), Vec::from_iter(env::vars_os()));
+        let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Vec::from_iter(env::vars_os());
         if *seen != now {
-            (*PLACEHOLDERS.write().unwrap_or_else(PoisonError::into_inner), *seen) =
-                (placeholders_for(&secrets()), now);
+            let placeholders = placeholders_for(&secrets());
+            *PLACEHOLDERS.write().unwrap_or_else(PoisonError::into_inner) = placeholders;
+            *seen = now;
         }
     }
 }

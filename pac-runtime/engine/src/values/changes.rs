@@ -144,8 +144,9 @@ impl<'c> Comparer<'c> {
 
     fn compare_parts(&mut self, [was, now]: [&Node; 2], place: &Place) {
         for (nth, (old, new)) in was.parts.iter().zip(&now.parts).enumerate() {
-            let path = was.within(nth, &mut place.path.clone(), |path| path.clone());
-            self.compare([old, new], &Place { path, ..place.clone() });
+            let mut inner = place.clone();
+            was.descend(nth, &mut inner.path);
+            self.compare([old, new], &inner);
         }
     }
 

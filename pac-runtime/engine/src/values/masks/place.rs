@@ -14,6 +14,13 @@ pub enum Mask {
     Whole,
 }
 
+impl Mask {
+    /// Whether the text itself is left out, and not only the order of its parts.
+    pub(super) fn hides_text(self) -> bool {
+        self != Self::Order
+    }
+}
+
 /// One masked part of the values of one kind of action.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
@@ -34,14 +41,14 @@ pub(super) fn add(places: &mut Places, path: &str, place: Place) -> bool {
     // What was seen to move inside a part that is left out is a matter of chance, and would make files differ.
     let is_inside =
         |other: &str| other.strip_prefix(path).is_some_and(|it| it.starts_with(['.', '[', '"']));
-    if place.mask > Mask::Order {
+    if place.mask.hides_text() {
         places.retain_keys(|other| !is_inside(other));
     }
     // A middle replaces a narrower one, and the masks that were tried on the string's words before it.
     if let Some((string, _)) = path.split_once("\"words ") {
         let start = format!("{string}\"");
         let is_tried =
-            |it: &str| it.starts_with("words ") || (place.mask > Mask::Order && it != "uuid\"");
+            |it: &str| it.starts_with("words ") || (place.mask.hides_text() && it != "uuid\"");
         places.retain_keys(|other| !other.strip_prefix(&start).is_some_and(is_tried));
     }
     places.insert(path.to_owned(), place);

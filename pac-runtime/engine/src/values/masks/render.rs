@@ -71,7 +71,7 @@ impl<'r> Renderer<'r> {
 
     /// False if the text at `path` is not left out.
     fn write_masked(&mut self, text: &str, path: &str, to: &mut String) -> bool {
-        let Some(place) = self.places.get(path).filter(|it| it.mask > Mask::Order) else {
+        let Some(place) = self.places.get(path).filter(|it| it.mask.hides_text()) else {
             return false;
         };
         if let Some(all) = &mut self.masked {

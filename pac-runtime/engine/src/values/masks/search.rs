@@ -49,6 +49,7 @@ struct Search<'s> {
     is_reseeded: bool,
 }
 
+/// Whether the two lists hold other texts, whatever their order.
 fn differ([mut a, mut b]: [Vec<String>; 2]) -> bool {
     a.order();
     b.order();
@@ -108,7 +109,7 @@ impl Search<'_> {
             Some(_) => "\"".to_owned(),
             None => format!("{} {} {}", node.kind as u8, node.head, node.parts.len()),
         };
-        let is_masked = self.places.get(path).is_some_and(|it| it.mask > Mask::Order);
+        let is_masked = self.places.get(path).is_some_and(|it| it.mask.hides_text());
         if is_masked || differ(group.each_ref().map(|it| it.iter().map(outline).collect_vec())) {
             return Some((path.to_owned(), self.mask_for_group(&group)));
         }
@@ -147,7 +148,7 @@ impl Search<'_> {
             return None;
         }
         let start = format!("{path}\"");
-        let has_middle = Middle::of(self.places, path).is_some_and(|it| it.1 > Mask::Order);
+        let has_middle = Middle::of(self.places, path).is_some_and(|it| it.1.hides_text());
         let masked = self.places.keys().filter(|it| it.starts_with(&start)).count();
         let mut moved = words.into_iter().filter(|(path, texts)| {
             let shown = |side: usize| {
@@ -160,7 +161,7 @@ impl Search<'_> {
         let is_by_place = !differ(patterns) && !has_middle && masked < MOST_WORD_MASKS;
         Some(match uuids.or(first).filter(|(path, _)| is_by_place || path.ends_with('"')) {
             Some((path, texts)) => (path, self.mask_for(&texts)),
-            None => self.middle(group, path, |search, texts| search.mask_for(texts)),
+            None => self.middle(group, path, Self::mask_for),
         })
     }
 
