@@ -1,3 +1,5 @@
+//! The error of the engine and of the runtime.
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 

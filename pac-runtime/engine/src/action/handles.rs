@@ -89,7 +89,7 @@ drawn! {
 #[derive(Clone, Eq)]
 pub struct Handles<T> {
     all: Vec<T>,
-    /// What tells each from the others of its sequence, though it moves up.
+    /// The serial number of each handle. It stays the same when earlier handles are taken.
     serials: Vec<usize>,
 }
 

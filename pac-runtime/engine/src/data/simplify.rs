@@ -99,7 +99,8 @@ impl Numbers {
     }
 }
 
-/// Without all, a half, a quarter and so on; but of each size, only a few runs.
+/// The list with a run of items removed: all of them, then a half, a quarter and so on. Only a few
+/// runs of each size are tried.
 fn shorter(items: &[Datum]) -> Vec<Datum> {
     let sizes = std::iter::successors(Some(items.len()), |size| Some(size / 2));
     let without = |size: usize| {

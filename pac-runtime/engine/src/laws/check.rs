@@ -25,7 +25,7 @@ pub struct Check {
     pub(super) passes: Passes,
     /// What a `keeps` law saw before the step.
     kept: Option<Vec<String>>,
-    /// The line's expressions are being evaluated, and a panic in them is none of the law's business.
+    /// The line's expressions are being evaluated. A panic in them does not break the law.
     is_preparing: bool,
 }
 

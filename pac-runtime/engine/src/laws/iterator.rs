@@ -151,8 +151,8 @@ pub struct Passes {
     /// What `next` gave in the first pass.
     items: Option<Vec<String>>,
     waiting: Vec<Script>,
-    /// A difference from the first pass, and how many more passes by `next` must give what that gave.
-    /// Otherwise the order only varies.
+    /// A difference from the first pass, and how many more passes by `next` must repeat the first.
+    /// If one does not, the order of the items varies, and the difference is no violation.
     suspect: Option<(Violation, usize)>,
     /// The one that is being followed.
     current: Option<Script>,

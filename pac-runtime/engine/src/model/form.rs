@@ -20,7 +20,8 @@ impl Form {
         self.spelling()
     }
 
-    /// Whether an execution also answers each start of its sequence. If not, each takes its own.
+    /// Whether an execution also answers each prefix of its sequence. If not, each prefix needs an
+    /// execution of its own.
     #[inline(always)]
     pub fn answers_prefixes(self) -> bool {
         matches!(self, Self::Steps)

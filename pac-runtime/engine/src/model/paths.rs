@@ -15,7 +15,7 @@ impl Paths {
         Self::until(machine, from, |_| false)
     }
 
-    /// Stops at the first state that `is_last`, which hears of each in order.
+    /// Stops at the first state that `is_last`. That is called once for each state, nearest first.
     pub fn until(machine: &Machine, from: StateId, is_last: impl FnMut(StateId) -> bool) -> Self {
         let steps = |state| machine.symbols().map(move |it| (it, machine.step(state, it).target));
         Self::search(machine.state_count(), from, steps, is_last)
@@ -37,7 +37,8 @@ impl Paths {
         paths.order.iter().filter_map(|&state| paths.to(state)).collect_vec()
     }
 
-    /// By state, in n² space. Most actions share their targets, and only the first to each counts.
+    /// The paths from each state, in n² space. Most actions share their targets, so only the first
+    /// action to each target is followed.
     pub fn from_each(machine: &Machine) -> Vec<Self> {
         let exits = |state| {
             let mut exits: Vec<_> =

@@ -40,7 +40,7 @@ struct Brackets {
 }
 
 impl View {
-    /// This reads the tokens as they come. Building their tree would double its time.
+    /// Reads the tokens of a `Debug` text as they come. Building their tree would double its time.
     pub fn parse(text: &str) -> Self {
         let (mut tokens, mut view) = (Tokens::new(text), Self::default());
         let (mut outer, mut here) = (Vec::<Brackets>::new(), Brackets::default());

@@ -5,8 +5,9 @@ use crate::placeholders::{conceal, conceal_in_value};
 use std::cell::Cell;
 use std::fmt::{self, Debug, Write};
 
+/// So much of a value is kept as text.
 const MOST_VALUE_BYTES: usize = 16 << 10;
-/// What lies between the two counts by its hash.
+/// The text past `MOST_VALUE_BYTES` is replaced by its hash. The text past this limit is not read.
 const MOST_HASHED_BYTES: usize = 4 << 20;
 
 thread_local! {

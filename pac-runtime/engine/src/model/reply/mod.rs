@@ -136,8 +136,8 @@ impl Reply {
         self.value().map_or(self.to_string(), |value| format!("{self} with {value}"))
     }
 
-    /// Where the values set the two apart, nothing else is said. Ending the sequence is mentioned
-    /// only if nothing else does.
+    /// Two replies in words. If only their values differ, only those are given. The end of the
+    /// sequence is mentioned only if nothing else tells the two apart.
     #[doc(hidden)]
     pub fn describe_pair(first: Option<&Self>, second: Option<&Self>) -> (String, String) {
         if let (Some(first), Some(second)) = (first, second)
