@@ -61,7 +61,7 @@ impl Library {
         self.index.defs(self.krate).find(|&def| self.index.name(def) == name).unwrap()
     }
 
-    /// Of the type `Subject`.
+    /// The method of this name of the type `Subject`.
     pub fn method(&self, name: &str) -> Method {
         self.index.methods(self.def("Subject")).into_iter().find(|it| it.name == name).unwrap()
     }

@@ -50,7 +50,7 @@ impl Compiler<'_> {
     }
 
     /// Gives up the pieces of `plan` that the compiler refuses, until the rest compiles.
-    pub fn settle(&mut self, plan: &mut Plan, print: &dyn Fn(&Plan) -> Printed) -> Result<()> {
+    pub fn repair(&mut self, plan: &mut Plan, print: &dyn Fn(&Plan) -> Printed) -> Result<()> {
         Draft { compiler: self, plan, print, rounds: 0 }.compile_and_repair().map(drop)
     }
 
@@ -85,7 +85,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// Removes those that the finished driver does without, and says which stay.
+    /// Removes the added dev-dependencies that the finished driver does without, and says which stay.
     pub fn keep_dependencies(&self, printed: &Printed) -> Result<Vec<String>> {
         let mut kept = Vec::new();
         for (name, package) in

@@ -4,13 +4,14 @@ use super::compile::Compiler;
 use super::sources::Sources;
 use super::subject::Subject;
 use super::{Written, coverage};
-use crate::api::{DefId, Paths, Ty};
+use crate::api::{Method, Paths, Ty};
 use crate::coverage::Instrumentation;
 use crate::{cargo, rustfmt};
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use heck::ToSnakeCase;
 use pac_codegen::plan::{Arm, Choice, Plan, Planner, RESERVED};
 use pac_codegen::print::{NewFile, Printed, Printer};
+use std::collections::BTreeSet;
 
 impl Sources {
     pub fn create(&self, wanted: &str) -> Result<Written> {
@@ -64,7 +65,7 @@ impl Sources {
         let mut plan =
             best.with_context(|| format!("no driver could be written for `{}`", subject.path))?;
         let gated = self.feature_arms(&subject, &plan);
-        plan.sets[0].arms.extend(gated);
+        plan.arms_mut().extend(gated);
         dependencies.extend(project.add_features_for(&plan.world_options())?);
         dependencies.extend(compiler.keep_dependencies(&print(&plan, &[]))?);
 
@@ -84,9 +85,8 @@ impl Sources {
                 Instrumentation::remembered(&cargo::metadata(&project.flags)?, &project.flags);
             instrumentation.add(&project.package.name, cargo::name_and_version(tested).0);
         }
-        let values = plan.arms().iter().filter_map(|arm| arm.steps.front());
-        let constants = std::collections::BTreeSet::from_iter(
-            values.flat_map(|step| plan.constants(&step.value)).map(str::to_owned),
+        let constants = BTreeSet::from_iter(
+            plan.steps().flat_map(|step| plan.constants(&step.value)).map(str::to_owned),
         );
         Ok(Written {
             coverage: coverage(index, def, &plan, &[]),
@@ -96,9 +96,8 @@ impl Sources {
             path: place.path,
             declared_in: place.declared_in,
             test: function,
-            added: Vec::new(),
-            options: Vec::new(),
             dependencies,
+            ..Written::default()
         })
     }
 
@@ -110,10 +109,10 @@ impl Sources {
         print: &dyn Fn(&Plan) -> Printed,
         dependencies: &mut Vec<String>,
     ) -> Result<Plan> {
-        let Some(def): Option<DefId> = ty.def() else { bail!("it is no struct or enum") };
+        let def = ty.def().context("it is no struct or enum")?;
         let (index, paths) = (compiler.index, compiler.paths);
         let share = |plan: &Plan| coverage(index, def, plan, &[]).map_or(1.0, |it| it.share());
-        let is_empty = |plan: &Plan| plan.arms().iter().all(|arm| arm.steps.is_empty());
+        let is_empty = |plan: &Plan| plan.steps().next().is_none();
         let (mut best, mut failure, mut tried) = (None, None, Vec::new());
         for choice in Choice::ALL {
             let mut plan = match Planner::new(index, paths, def).new_driver(ty, choice) {
@@ -129,7 +128,7 @@ impl Sources {
                 continue;
             }
             dependencies.extend(self.project.add_tokio_for(&plan)?);
-            match compiler.settle(&mut plan, print) {
+            match compiler.repair(&mut plan, print) {
                 Ok(()) if is_empty(&plan) => {}
                 Ok(()) if best.as_ref().is_some_and(|best| share(best) >= share(&plan)) => {}
                 Ok(()) => best = Some(plan),
@@ -145,9 +144,9 @@ impl Sources {
     /// An arm with no step for each method that a feature would add. Only the files show those.
     fn feature_arms(&self, subject: &Subject, plan: &Plan) -> Vec<Arm> {
         let files = self.files().index;
-        let def = subject.named.find(&files).and_then(|it| files.named_type(it)?.def());
+        let def = subject.named.find(&files).and_then(|it| files.unaliased(it));
         let methods = def.map(|def| files.methods(def)).unwrap_or_default().into_iter();
-        let arm = |method: crate::api::Method| {
+        let arm = |method: Method| {
             let reason = Some(format!("needs the feature `{}`", method.needs?));
             plan.arms().iter().all(|arm| arm.method != method.name).then(|| Arm {
                 method: method.name,

@@ -23,6 +23,7 @@ use pac_codegen::plan::Plan;
 use std::path::PathBuf;
 
 /// What `init` did for one driver.
+#[derive(Default)]
 pub struct Written {
     pub path: PathBuf,
     /// The user's file that got a `mod` line for it.
@@ -30,7 +31,7 @@ pub struct Written {
     /// The driver's name.
     pub test: String,
     pub coverage: Option<ApiCoverage>,
-    /// How many it enforces, if it is new.
+    /// How many laws the driver enforces, if it is new.
     pub laws: usize,
     /// The arguments of which it has only one value.
     pub constants: Vec<String>,
@@ -51,4 +52,9 @@ fn coverage(index: &Index, def: DefId, plan: &Plan, called: &[String]) -> Option
     let (called, uncalled) =
         owed.into_iter().partition(|it| planned.contains(it) || called.contains(it));
     Some(ApiCoverage { type_name: index.name(def).to_owned(), called, uncalled })
+}
+
+/// `text`, with Windows line ends if the user's file `model` has those.
+fn with_line_ends_of(model: &str, text: String) -> String {
+    if model.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const NAME: &str = "pac-runtime";
+pub const RUNTIME: &str = "pac-runtime";
 
 /// The arguments of `cargo add`.
 pub fn of_runtime() -> Vec<String> {
@@ -19,15 +19,15 @@ fn arguments(record: &str, built_in: &Path) -> Vec<String> {
     let source = record.lines().find_map(|line| line.strip_prefix(start)?.split(')').next());
     let git = source.and_then(|it| it.strip_prefix("git+")?.rsplit_once('#'));
     // Unpacked packages lie side by side in cargo's own cache too, which is no place to depend on.
-    let unpacked = built_in.with_file_name(format!("{NAME}-{}", env!("CARGO_PKG_VERSION")));
+    let unpacked = built_in.with_file_name(format!("{RUNTIME}-{}", env!("CARGO_PKG_VERSION")));
     let is_unpacked = source.is_some_and(|it| it.starts_with("path+")) && unpacked.exists();
-    let beside = if is_unpacked { unpacked } else { built_in.with_file_name(NAME) };
+    let beside = if is_unpacked { unpacked } else { built_in.with_file_name(RUNTIME) };
     let words = match git {
         Some((url, commit)) => {
-            vec![NAME, "--git", url.split('?').next().unwrap_or(url), "--rev", commit]
+            vec![RUNTIME, "--git", url.split('?').next().unwrap_or(url), "--rev", commit]
         }
         None if beside.join("Cargo.toml").exists() => {
-            vec![NAME, "--path", beside.to_str().unwrap_or_default()]
+            vec![RUNTIME, "--path", beside.to_str().unwrap_or_default()]
         }
         None => vec![concat!("pac-runtime@", env!("CARGO_PKG_VERSION"))],
     };
@@ -44,22 +44,25 @@ mod tests {
         let record = format!(
             "[v1]\n\"cargo-pac {version} (git+file:///r?branch=b#abc)\" = [\"cargo-pac\"]\n"
         );
-        assert_eq!(arguments(&record, here), [NAME, "--git", "file:///r", "--rev", "abc"]);
+        assert_eq!(arguments(&record, here), [RUNTIME, "--git", "file:///r", "--rev", "abc"]);
         assert_eq!(arguments("", here)[1], "--path");
-        assert_eq!(arguments("", Path::new("/nowhere/cargo-pac-0")), [format!("{NAME}@{version}")]);
+        assert_eq!(
+            arguments("", Path::new("/nowhere/cargo-pac-0")),
+            [format!("{RUNTIME}@{version}")]
+        );
     }
 
     #[test]
     fn an_unpacked_runtime_is_taken_unless_it_lies_in_a_registrys_cache() {
         let (version, folder) = (env!("CARGO_PKG_VERSION"), tempfile::tempdir().unwrap());
-        let runtime = folder.path().join(format!("{NAME}-{version}"));
+        let runtime = folder.path().join(format!("{RUNTIME}-{version}"));
         std::fs::create_dir(&runtime).unwrap();
         std::fs::write(runtime.join("Cargo.toml"), "").unwrap();
         let from = |kind: &str| {
             let record = format!("\"cargo-pac {version} ({kind}+file:///p)\" = []");
             arguments(&record, &folder.path().join(format!("cargo-pac-{version}")))
         };
-        assert_eq!(from("path"), [NAME, "--path", runtime.to_str().unwrap()]);
-        assert_eq!(from("registry"), [format!("{NAME}@{version}")]);
+        assert_eq!(from("path"), [RUNTIME, "--path", runtime.to_str().unwrap()]);
+        assert_eq!(from("registry"), [format!("{RUNTIME}@{version}")]);
     }
 }

@@ -3,6 +3,7 @@
 use super::project::TestTarget;
 use super::sources::{Reading, Sources};
 use super::subject::Subject;
+use super::with_line_ends_of;
 use crate::api::{CrateKind, DefId, Found, Index, ModuleFile, ModuleId, Paths, Space};
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
@@ -63,17 +64,14 @@ impl Sources {
             &with_module(&text, file, &format!("#[cfg(test)]\n{attribute}mod {name};\n")),
         )?;
         project.write(&path, "")?;
-        let target = TestTarget::of(
-            &self.artifact(&home.root).context("its target was not compiled")?.target,
-        );
+        let target = self.test_target(&home.root)?;
         Ok(Place { path, target, module, declared_in: Some(file.path.clone()) })
     }
 }
 
 /// The outermost module that can use the type and all the methods that it offers.
 fn outermost_module(index: &Index, named: DefId) -> ModuleId {
-    let (own, def) =
-        (index.module_of(named), index.named_type(named).and_then(|it| it.def()).unwrap_or(named));
+    let (own, def) = (index.module_of(named), index.unaliased(named).unwrap_or(named));
     let methods = index.methods(def);
     let sees_all = |module: &ModuleId| {
         let paths = Paths::new(index, *module, module.0);
@@ -103,7 +101,6 @@ fn with_module(text: &str, file: &ModuleFile, declaration: &str) -> String {
         line + text[line..].chars().take(end.column).map(char::len_utf8).sum::<usize>()
     });
     let gap = if text[..at].ends_with('\n') { "\n" } else { "\n\n" };
-    let added = format!("{gap}{declaration}")
-        .replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" });
+    let added = with_line_ends_of(text, format!("{gap}{declaration}"));
     [&text[..at], &added, &text[at..]].concat()
 }

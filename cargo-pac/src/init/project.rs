@@ -1,6 +1,7 @@
 //! The package that gets a driver: its files, its dependencies, and cargo's checks of it.
 
-use super::origin;
+use super::origin::{self, RUNTIME};
+use super::with_line_ends_of;
 use crate::cargo::{self, Build, CargoFlags, Checker, Wrapper};
 use crate::exit::NothingRan;
 use crate::interrupt::{self, Backup, Interruptible};
@@ -10,9 +11,7 @@ use pac_codegen::plan::{Plan, SEEDED_RANDOM};
 use pac_engine::files::write_atomically;
 use pac_engine::text;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-
-const RUNTIME: &str = "pac-runtime";
+use std::process::{Command, Stdio};
 
 pub struct Project {
     pub flags: CargoFlags,
@@ -60,6 +59,11 @@ impl Project {
         })
     }
 
+    /// The package as its manifest is now, which may differ from when it was opened.
+    fn current_package(&self) -> Result<Package> {
+        only_package(&self.flags, &cargo::metadata(&self.flags)?)
+    }
+
     pub fn folder(&self) -> &Path {
         self.package.manifest_path.parent().map_or(Path::new(""), |it| it.as_std_path())
     }
@@ -72,25 +76,19 @@ impl Project {
     /// Makes an empty test, and lists it in the manifest if cargo does not find it by itself.
     pub fn add_test(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder().join("tests").join(format!("{name}.rs"));
-        if path.symlink_metadata().is_ok()
-            || self.package.targets.iter().any(|it| it.is_test() && it.name == name)
-        {
+        let has_test =
+            |package: &Package| package.targets.iter().any(|it| it.is_test() && it.name == name);
+        if path.symlink_metadata().is_ok() || has_test(&self.package) {
             bail!(
                 "the test `{name}` exists, and is left as it is; `cargo pac init --update` adds what it lacks"
             );
         }
         self.write(&path, "")?;
-        let metadata = cargo::metadata(&self.flags)?;
-        if !only_package(&self.flags, &metadata)?
-            .targets
-            .iter()
-            .any(|it| it.is_test() && it.name == name)
-        {
+        if !has_test(&self.current_package()?) {
             let manifest = self.package.manifest_path.as_std_path();
             let text = std::fs::read_to_string(manifest)
                 .with_context(|| format!("could not read {}", manifest.display()))?;
-            let table = format!("\n[[test]]\nname = \"{name}\"\n")
-                .replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" });
+            let table = with_line_ends_of(&text, format!("\n[[test]]\nname = \"{name}\"\n"));
             self.write(manifest, &(text + &table))?;
         }
         Ok(path)
@@ -126,16 +124,17 @@ impl Project {
         self.runtime_key().replace('-', "_")
     }
 
+    /// `cargo add` or `cargo remove`, for the package's dev-dependencies.
+    fn dev_command(&self, verb: &str) -> Command {
+        self.flags.manifest_command(&[verb, "--dev", "--quiet", "--package", &self.package.name])
+    }
+
     /// Runs `cargo add --dev`, which keeps the source and the features of an entry that is there.
     fn add(&self, name: &str, arguments: &[String]) -> Result<()> {
-        let mut add = self.flags.manifest_command(&[
-            "add",
-            "--dev",
-            "--quiet",
-            "--package",
-            &self.package.name,
-        ]);
-        add.args(arguments).read_output().with_context(|| format!("could not add {name}"))?;
+        self.dev_command("add")
+            .args(arguments)
+            .read_output()
+            .with_context(|| format!("could not add {name}"))?;
         Ok(())
     }
 
@@ -172,15 +171,8 @@ impl Project {
     }
 
     pub fn remove_library(&self, name: &str) -> Result<()> {
-        let mut remove = self.flags.manifest_command(&[
-            "remove",
-            "--dev",
-            "--quiet",
-            "--package",
-            &self.package.name,
-            name,
-        ]);
-        remove.read_output().with_context(|| format!("could not remove {name} again")).map(drop)
+        let output = self.dev_command("remove").arg(name).read_output();
+        output.with_context(|| format!("could not remove {name} again")).map(drop)
     }
 
     /// Makes sure that the tests have the crate `name` with these features, and says what that added.
@@ -188,9 +180,7 @@ impl Project {
         if features.is_empty() {
             return Ok(None);
         }
-        // The manifest may have changed since it was read.
-        let metadata = cargo::metadata(&self.flags)?;
-        let package = only_package(&self.flags, &metadata)?;
+        let package = self.current_package()?;
         let entries = package.dependencies.iter().filter(|it| {
             it.name == name
                 && it.kind != DependencyKind::Build
@@ -254,7 +244,7 @@ impl Project {
     }
 
     /// `cargo check` of these targets. One that fails does not stop the others.
-    pub fn check_command(&self, targets: Targets) -> std::process::Command {
+    pub fn check_command(&self, targets: Targets) -> Command {
         let mut cargo = self.flags.check_command(&self.package);
         let has_library = self.package.targets.iter().any(|it| it.is_lib() || it.is_rlib());
         cargo.arg("--keep-going");

@@ -1,10 +1,10 @@
 //! The source that a package's tests can reach: its own, and that of its dependencies.
 
 use super::expand::expander;
-use super::project::{Project, Targets, failure};
+use super::project::{Project, Targets, TestTarget, failure};
 use crate::api::{CrateId, CrateKind, CrateSource, DefId, Expander, Index};
 use crate::cargo::{Build, Crates};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -101,6 +101,11 @@ impl Sources {
         let mut index = Index::new(self.libraries.iter().map(marked).collect(), expander);
         let mut tests = Vec::from_iter(self.tests.iter().map(|it| index.add(marked(it))));
         Reading { index, outside: tests.remove(0), tests }
+    }
+
+    /// The target that has this root file.
+    pub fn test_target(&self, root: &Path) -> Result<TestTarget> {
+        Ok(TestTarget::of(&self.artifact(root).context("its target was not compiled")?.target))
     }
 
     /// What cargo said of the crate with this root file.

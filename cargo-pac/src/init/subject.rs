@@ -1,5 +1,6 @@
 //! Which types a package's tests can drive, and which of them a name means.
 
+use super::project::failure;
 use super::sources::{Location, Reading, Sources};
 use crate::api::{CrateId, CrateKind, DefId, Found, Index, Paths, Receiver, Space, Ty};
 use anyhow::{Result, anyhow, bail};
@@ -7,7 +8,7 @@ use pac_engine::text::{list, printable};
 
 /// The type that a driver is for.
 pub struct Subject {
-    /// Of its name, which may be an alias.
+    /// Where its name is defined, which may be as an alias.
     pub named: Location,
     /// The crate through which the driver names it. For a private type, that is a target's unit tests.
     pub home: CrateId,
@@ -25,7 +26,7 @@ struct Candidate {
 }
 
 impl Sources {
-    /// The crates to look for types in, with their names. The package's own come first, and are counted.
+    /// The crates to look for types in, with their names. The package's own come first, and the number says how many those are.
     fn homes(
         &self,
         Reading { index, outside, tests }: &Reading,
@@ -93,8 +94,7 @@ impl Sources {
         match &matches[..] {
             [Candidate { def, home, path }] => {
                 let origin = index
-                    .named_type(*def)
-                    .and_then(|it| it.def())
+                    .unaliased(*def)
                     .ok_or(anyhow!("`{path}` is no struct or enum that can be read"))?;
                 Ok(Subject {
                     named: Location::of(index, *def),
@@ -137,7 +137,7 @@ impl Sources {
                         "`{wanted}` needs the feature `{feature}` of `{name}`; turn that on, and try again"
                     ),
                     None if index.source(*krate).externs.is_none() && !self.build.has_succeeded => {
-                        super::project::failure(&self.build)
+                        failure(&self.build)
                     }
                     None => anyhow!(
                         "`{name}` has a `{}`, but no test can reach it by the path `{wanted}`",
@@ -234,8 +234,8 @@ fn is_stateful(index: &Index, ty: &Ty) -> bool {
     let (owed, changes_within) = (index.owed_methods(def), index.changes_within(ty));
     let methods =
         Vec::from_iter(index.methods(def).into_iter().filter(|it| owed.contains(&it.name)));
-    let is_lent = !index.generics(def).lifetimes.is_empty()
-        && !methods.iter().any(|it| it.receiver == Receiver::None);
+    let is_lent =
+        index.has_lifetimes(def) && !methods.iter().any(|it| it.receiver == Receiver::None);
     !is_lent
         && methods.iter().any(|it| {
             it.receiver == Receiver::Mutable || (changes_within && it.receiver == Receiver::Shared)

@@ -1,9 +1,9 @@
 //! `init --update`: adds to each driver the actions, the variants and the options that it lacks.
 
 use super::compile::Compiler;
-use super::project::{TestTarget, failure};
+use super::project::failure;
 use super::sources::{Location, Reading, Sources};
-use super::{Written, coverage};
+use super::{Written, coverage, with_line_ends_of};
 use crate::api::{CrateId, DefId, Driver, Paths};
 use crate::rustfmt;
 use anyhow::{Context, Result, anyhow, bail};
@@ -19,7 +19,7 @@ impl Sources {
         }
         let (files, all, mut updated) = (self.files(), self.all_expanded(), Vec::new());
         let only = wanted.map(|wanted| self.find(wanted)).transpose()?;
-        let only = only.and_then(|it| all.index.named_type(it.named.find(&all.index)?)?.def());
+        let only = only.and_then(|it| all.index.unaliased(it.named.find(&all.index)?));
         for &krate in &files.tests {
             for driver in files.index.defs(krate).filter_map(|def| files.index.as_driver(def)) {
                 let subject = driver.in_index(&all.index, krate).and_then(|it| it.subject());
@@ -81,12 +81,7 @@ impl Sources {
                 let print = |plan: &Plan| {
                     existing.print(Printer::new(index, &paths, plan, &runtime), &additions)
                 };
-                let target = TestTarget::of(
-                    &self
-                        .artifact(&index.source(krate).root)
-                        .context("its target was not compiled")?
-                        .target,
-                );
+                let target = self.test_target(&index.source(krate).root)?;
                 let mut compiler = Compiler {
                     sources: self,
                     index,
@@ -96,7 +91,7 @@ impl Sources {
                     added: Default::default(),
                 };
                 if print(&plan).text != before {
-                    compiler.settle(&mut plan, &print)?;
+                    compiler.repair(&mut plan, &print)?;
                     dependencies.extend(compiler.keep_dependencies(&print(&plan))?);
                 }
                 options.retain(|it| !existing.had_option(it));
@@ -104,7 +99,7 @@ impl Sources {
             }
             Err(reason) if !lacking.is_empty() => return Err(anyhow!(reason)),
             Err(_) => {
-                plan.sets[0].arms.clear();
+                plan.arms_mut().clear();
                 (before.clone(), Default::default())
             }
         };
@@ -123,24 +118,19 @@ impl Sources {
         let (coverage, added) = (coverage(index, def, &plan, &called), added.into_iter().collect());
         Ok(Written {
             path: path.to_owned(),
-            declared_in: None,
             test: test.to_owned(),
             coverage,
-            laws: 0,
-            constants: Vec::new(),
-            undrawn: Vec::new(),
             added,
             options,
             dependencies,
+            ..Written::default()
         })
     }
 
     /// `text`, with the line ends of `before`. A file that was laid out by hand stays so.
-    fn laid_out_like(&self, before: &str, mut text: String) -> String {
+    fn laid_out_like(&self, before: &str, text: String) -> String {
         let format = |text: &str| rustfmt::formatted(&self.project.package, text);
-        if before.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
+        let text = with_line_ends_of(before, text);
         format(before).filter(|it| it == before).and_then(|_| format(&text)).unwrap_or(text)
     }
 }

@@ -1,14 +1,14 @@
 //! The parsed bodies of all the functions of a crate, for the analyses that need no types.
 
 use super::calls::Callee;
-use super::lower::segments;
 use super::signatures::BODY;
 use super::sizes::Sizes;
 use super::{CrateId, DefId, Index, Method, ModuleId};
+use crate::source::{has_attribute, parameter_name, parameters, segments};
 use proc_macro2::{TokenStream, TokenTree};
 use std::cell::OnceCell;
 use syn::visit::{self, Visit};
-use syn::{Block, FnArg, ImplItem, Item, Pat, Signature, Stmt, TraitItem};
+use syn::{Block, ImplItem, Item, Signature, Stmt, TraitItem};
 
 /// One function of a crate.
 pub struct Function {
@@ -39,14 +39,6 @@ impl Function {
         signature: &Signature,
         body: &Block,
     ) -> Self {
-        let param = |input: &FnArg| match input {
-            FnArg::Receiver(_) => None,
-            FnArg::Typed(it) => Some(if let Pat::Ident(it) = &*it.pat {
-                it.ident.to_string()
-            } else {
-                String::new()
-            }),
-        };
         let statements = match &body.stmts[..] {
             [Stmt::Macro(it)] if it.mac.path.is_ident(BODY) => {
                 it.mac.parse_body_with(Block::parse_within).ok()
@@ -58,7 +50,7 @@ impl Function {
             def,
             name: signature.ident.to_string(),
             module,
-            params: signature.inputs.iter().filter_map(param).collect(),
+            params: parameters(signature).map(parameter_name).collect(),
             has_receiver: signature.receiver().is_some(),
             statements,
         }
@@ -121,8 +113,7 @@ impl Index {
     fn functions(&self, krate: CrateId) -> Vec<Function> {
         let mut all = Vec::new();
         for (scope, it) in self.all_impls(krate) {
-            let is_derived =
-                it.item.attrs.iter().any(|it| it.path().is_ident("automatically_derived"));
+            let is_derived = has_attribute(&it.item.attrs, "automatically_derived");
             let def = scope.ty(&it.item.self_ty).without_refs().def();
             let owner = def.map_or("", |def| self.name(def));
             for member in it.item.items.iter().filter(|_| !is_derived) {

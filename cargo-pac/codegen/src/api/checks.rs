@@ -1,8 +1,8 @@
 //! The checks that a function makes on each call, such as `assert!(size > 0)`.
 
 use super::bodies::{Bodies, Function, is_panic};
-use super::lower::segments;
 use super::{Index, Method, ModuleId};
+use crate::source::{is_self, segments};
 use std::collections::BTreeMap;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Stmt, UnOp, parse_quote};
@@ -131,13 +131,6 @@ impl Reader<'_> {
             self.function(callee, callee.params.iter().cloned().zip(values).collect(), depth - 1);
         }
         self.is_leading = false;
-    }
-}
-
-fn is_self(expr: &Expr) -> bool {
-    match expr {
-        Expr::Path(it) => it.path.is_ident("self"),
-        _ => false,
     }
 }
 

@@ -4,6 +4,7 @@
 
 use super::bodies::{Bodies, Function};
 use super::{Index, Method};
+use crate::source::bound_names;
 use std::collections::BTreeMap;
 use syn::punctuated::Punctuated;
 use syn::token::Comma;
@@ -121,15 +122,7 @@ impl Reader<'_> {
     }
 
     fn bind(&mut self, pattern: &Pat, origin: Option<Origin>) {
-        struct Names(Vec<String>);
-        impl Visit<'_> for Names {
-            fn visit_pat_ident(&mut self, it: &syn::PatIdent) {
-                self.0.push(it.ident.to_string());
-            }
-        }
-        let mut names = Names(Vec::new());
-        names.visit_pat(pattern);
-        for name in names.0 {
+        for name in bound_names(pattern) {
             match &origin {
                 Some(origin) => self.variables.insert(name, origin.clone()),
                 None => self.variables.remove(&name),

@@ -1,7 +1,7 @@
 //! The places in the source where calls on a type begin: its methods, those of the types that
 //! belong with it, and those of what it lends.
 
-use super::{DefId, Index, Method, Name, Receiver, Ty};
+use super::{DefId, Index, Method, Receiver, Ty};
 use crate::source::Presence;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -79,7 +79,7 @@ impl Index {
         let own = self.methods(def);
         let all = self.defs(def.0).filter_map(|it| self.function(it)).chain(own);
         all.filter(|it| it.receiver == Receiver::None).find_map(|it| {
-            let Ty::Tuple(parts) = it.output.payload().unwrap_or(&it.output) else { return None };
+            let Ty::Tuple(parts) = it.output.unwrapped() else { return None };
             let [first, second] = &parts[..] else { return None };
             let pair = [first.def()?, second.def()?];
             let is_ours = |it: &DefId| it.0 == def.0 && matches!(self.item(*it), Item::Struct(_));
@@ -119,9 +119,7 @@ impl Index {
             }
             for found in types.iter().flat_map(Ty::defs).filter(|it| it.0 == def.0) {
                 let iterates = || self.has_standard_trait(found, "Iterator");
-                if !all.contains(&found)
-                    && (!self.generics(found).lifetimes.is_empty() || iterates())
-                {
+                if !all.contains(&found) && (self.has_lifetimes(found) || iterates()) {
                     all.push(found);
                 }
             }
@@ -133,11 +131,10 @@ impl Index {
     /// it, and the calls that it makes are still not the test's.
     fn polling_sites(&self, def: DefId, members: &[DefId]) -> Vec<Site> {
         let borrows = |ty: &Ty| matches!(ty, Ty::Ref { to, .. } if to.def().is_some_and(|it| members.contains(&it)));
-        if !self.fields(&Ty::Named(Name::Def(def), Vec::new())).iter().any(|it| it.1.has(&borrows))
-        {
+        if !self.fields(&Ty::of(def)).iter().any(|it| it.1.has(&borrows)) {
             return Vec::new();
         }
-        let polls = self.methods(def).into_iter().filter(|it| it.output.standard().0 == "Poll");
+        let polls = self.methods(def).into_iter().filter(|it| it.output.is("Poll"));
         let names = Vec::from_iter(polls.map(|it| format!("{}::{}", self.name(def), it.name)));
         let sites = self.method_sites(def, true, true).into_iter();
         let polling = sites.filter(|site| names.contains(&site.name));
@@ -202,7 +199,7 @@ fn site(
 
 fn builds(output: &Ty, def: DefId) -> bool {
     let is_it = |ty: &Ty| ty.def() == Some(def) || *ty == Ty::Param("Self".to_owned());
-    match output.payload().unwrap_or(output) {
+    match output.unwrapped() {
         Ty::Tuple(parts) => parts.iter().any(is_it),
         whole => is_it(whole),
     }

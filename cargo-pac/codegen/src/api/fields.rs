@@ -1,6 +1,7 @@
 //! What a struct or an enum holds.
 
 use super::{DefId, Index, Ty, Visibility, load};
+use crate::source::has_attribute;
 use std::collections::BTreeSet;
 use syn::{Attribute, Fields, Item};
 
@@ -33,8 +34,14 @@ pub struct Field {
     pub visibility: Visibility,
 }
 
+impl Field {
+    pub fn is_numbered(&self) -> bool {
+        self.name.starts_with(|it: char| it.is_ascii_digit())
+    }
+}
+
 impl Index {
-    /// With the arguments of `ty` in place of its parameters. A struct has one.
+    /// The variants of `ty`, with its arguments in place of its parameters. A struct has one variant.
     pub fn variants(&self, ty: &Ty) -> Vec<Variant> {
         let (Ty::Named(_, args), Some(def)) = (ty, ty.def()) else { return Vec::new() };
         let given = self.generics(def).given(args);
@@ -54,7 +61,7 @@ impl Index {
                     Fields::Unit => Style::Unit,
                 },
                 fields: fields.iter().enumerate().map(field).collect(),
-                is_sealed: attributes.iter().any(|it| it.path().is_ident("non_exhaustive"))
+                is_sealed: has_attribute(attributes, "non_exhaustive")
                     || load::is_hidden(attributes)
                     || fields.iter().any(|it| load::is_hidden(&it.attrs)),
                 name,
@@ -75,16 +82,16 @@ impl Index {
 
     /// Whether another crate must allow for variants that it can't name.
     pub fn is_non_exhaustive(&self, def: DefId) -> bool {
-        matches!(self.item(def), Item::Enum(it) if it.attrs.iter().any(|it| it.path().is_ident("non_exhaustive")))
+        matches!(self.item(def), Item::Enum(it) if has_attribute(&it.attrs, "non_exhaustive"))
     }
 
-    /// Of a struct: each one's name or number, and its type.
+    /// The fields of a struct: each one's name or number, and its type.
     pub fn fields(&self, ty: &Ty) -> Vec<(String, Ty)> {
         let whole = self.variants(ty).into_iter().filter(|it| it.name.is_none());
         whole.flat_map(|it| it.fields).map(|field| (field.name, field.ty)).collect()
     }
 
-    /// Of a struct or a union, or of all of an enum's variants, as they are declared.
+    /// The declared types of the fields of a struct or a union, or of all of an enum's variants.
     pub(super) fn field_types(&self, def: DefId) -> Vec<Ty> {
         if let Some(known) = self.field_types.borrow().get(&def) {
             return known.clone();
@@ -108,7 +115,7 @@ impl Index {
         !fields.is_empty() && fields.iter().all(|(_, it)| matches!(it.standard().0, "Arc" | "Rc"))
     }
 
-    /// Whether it is such a type, or has one in a field, however deep.
+    /// Whether `ty` passes `test`, or has a type that does in an argument or a field, however deep.
     pub fn holds(&self, ty: &Ty, test: &impl Fn(&Ty) -> bool) -> bool {
         let (mut waiting, mut seen) = (vec![ty.clone()], BTreeSet::new());
         while let Some(ty) = waiting.pop() {

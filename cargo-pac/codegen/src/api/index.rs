@@ -34,7 +34,7 @@ pub enum Visibility {
     Public,
     /// In this module and those inside it, as `pub(crate)` or `pub(super)` says.
     Restricted(ModuleId),
-    /// The same, for want of any `pub`.
+    /// In this module and those inside it, since it has no `pub` at all.
     Private(ModuleId),
 }
 
@@ -167,6 +167,11 @@ impl Index {
         [self.module_path(self.module_of(def)), vec![self.name(def).to_owned()]].concat()
     }
 
+    /// That path, with the name of its crate first.
+    pub(super) fn full_path(&self, def: DefId) -> Vec<String> {
+        [vec![self.source(def.0).name.clone()], self.def_path(def)].concat()
+    }
+
     pub fn module_file(&self, module: ModuleId) -> &ModuleFile {
         &self.module(module).file
     }
@@ -181,7 +186,7 @@ impl Index {
         }
     }
 
-    /// Of something that is written in `module`.
+    /// The visibility of something that is written in `module`.
     pub(super) fn visibility(&self, module: ModuleId, written: &syn::Visibility) -> Visibility {
         load::visibility(module, self.module(module).parent, written)
     }

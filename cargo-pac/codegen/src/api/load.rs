@@ -29,7 +29,7 @@ pub struct Parsed {
     pub documented: OnceCell<BTreeSet<DefId>>,
     pub bodies: OnceCell<Bodies>,
     pub clock_traits: OnceCell<Vec<DefId>>,
-    /// Those that the compiler was given, if it expanded the crate.
+    /// The dependencies that the compiler was given, if it expanded the crate.
     pub externs: Option<Externs>,
     /// Why some files were not read.
     pub problems: Vec<String>,
@@ -130,7 +130,7 @@ pub fn load(
     loader.parsed
 }
 
-/// Of something that is written in `module`. `pub(in path)` is taken for `pub(crate)`.
+/// The visibility of something that is written in `module`. `pub(in path)` is taken for `pub(crate)`.
 pub fn visibility(
     module: ModuleId,
     parent: Option<usize>,

@@ -1,6 +1,7 @@
 //! Turns written types into [`Ty`]s.
 
 use super::{Bound, DefId, Found, Generics, Index, ModuleId, Name, Param, Space, Ty};
+use crate::source::segments;
 use quote::ToTokens;
 use syn::{GenericArgument, GenericParam, Item, PathArguments, ReturnType, Type, TypeParamBound};
 
@@ -14,11 +15,6 @@ pub struct Scope<'i> {
     pub module: ModuleId,
     params: Vec<String>,
     aliases: usize,
-}
-
-pub(crate) fn segments(path: &syn::Path) -> Vec<String> {
-    let names = path.segments.iter().map(|segment| segment.ident.to_string());
-    path.leading_colon.map(|_| String::new()).into_iter().chain(names).collect()
 }
 
 fn written(tokens: &impl ToTokens) -> String {
@@ -49,6 +45,10 @@ impl Index {
         self.declared(def).map(|own| self.scope_in(def).generics(own)).unwrap_or_default()
     }
 
+    pub fn has_lifetimes(&self, def: DefId) -> bool {
+        self.declared(def).is_some_and(|own| own.lifetimes().next().is_some())
+    }
+
     /// The literal that `expr` names, if it is the path of a constant that is one.
     pub fn constant_value(&self, module: ModuleId, expr: &syn::Expr) -> Option<syn::Lit> {
         let syn::Expr::Path(path) = expr else { return None };
@@ -66,6 +66,11 @@ impl Index {
             Item::Type(alias) => Some(self.type_in(def, &alias.ty)),
             _ => None,
         }
+    }
+
+    /// The definition of the type that `def` names, which is another if `def` is an alias.
+    pub fn unaliased(&self, def: DefId) -> Option<DefId> {
+        self.named_type(def)?.def()
     }
 
     /// A type that is written in the definition of `def`, such as a field's.

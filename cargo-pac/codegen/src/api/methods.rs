@@ -6,10 +6,10 @@ use super::lower::Scope;
 use super::{
     Bound, CrateId, CrateKind, DefId, Generics, Index, ModuleId, Substitution, Ty, Visibility,
 };
-use crate::source::Presence;
+use crate::source::{Presence, has_attribute, parameter_name, parameters, text_of};
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use syn::{Attribute, FnArg, ImplItem, Item, Pat, ReceiverKind, Safety, Signature, TraitItem};
+use syn::{Attribute, ImplItem, Item, ReceiverKind, Safety, Signature, TraitItem};
 
 /// How a method takes `self`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +67,32 @@ impl Method {
     pub fn is_owed(&self) -> bool {
         !self.is_unsafe && !self.is_deprecated && self.needs.is_none()
     }
+
+    /// Whether it takes `&self` and nothing else.
+    pub fn is_getter(&self) -> bool {
+        self.receiver == Receiver::Shared && self.inputs.is_empty()
+    }
+
+    /// Whether it returns an `Option` or a `Result`.
+    pub fn can_fail(&self) -> bool {
+        self.output.payload().is_some()
+    }
+
+    pub fn substitute(&self, given: &Substitution) -> Self {
+        self.map_types(&|ty| ty.substitute(given))
+    }
+
+    pub fn map_types(&self, change: &dyn Fn(&Ty) -> Ty) -> Self {
+        Self {
+            inputs: self.inputs.iter().map(|(name, ty)| (name.clone(), change(ty))).collect(),
+            output: change(&self.output),
+            generics: Generics {
+                bounds: self.generics.map_bounds(change),
+                ..self.generics.clone()
+            },
+            ..self.clone()
+        }
+    }
 }
 
 impl Block {
@@ -84,9 +110,7 @@ impl Block {
         let mut given = Substitution::new();
         self.self_ty.unify(actual, &mut given);
         let own = match &self.self_ty {
-            Ty::Ref { is_mut, .. } => {
-                Ty::Ref { is_mut: *is_mut, lifetime: None, to: Box::new(actual.clone()) }
-            }
+            Ty::Ref { is_mut, .. } => actual.reference(*is_mut),
             _ => actual.clone(),
         };
         given.insert("Self".to_owned(), own);
@@ -107,7 +131,7 @@ impl Index {
         self.scope(ModuleId(krate, it.module)).with(&it.item.generics)
     }
 
-    /// Those for `owner`; or, with none, those for foreign types and for parameters.
+    /// The `impl` blocks for `owner`; or, with none, those for foreign types and for parameters.
     pub(super) fn impls_of(
         &self,
         krate: CrateId,
@@ -146,13 +170,13 @@ impl Index {
         self.impls(krate).map(move |(_, it)| (self.scope_of(krate, it), it))
     }
 
-    /// Its own methods first, and then those of traits.
+    /// The `impl` blocks of a type: its own first, and then those of traits.
     pub fn blocks(&self, def: DefId) -> Rc<[Block]> {
         if let Some(known) = self.blocks.borrow().get(&def) {
             return Rc::clone(known);
         }
         let mut blocks = self.written_blocks(def);
-        if self.generics(def).lifetimes.is_empty() {
+        if !self.has_lifetimes(def) {
             blocks.extend(self.through_deref(&blocks).unwrap_or_default());
         }
         self.add_blanket_blocks(def, &mut blocks);
@@ -160,7 +184,7 @@ impl Index {
         Rc::clone(self.blocks.borrow_mut().entry(def).or_insert(blocks.into()))
     }
 
-    /// Those of all its blocks.
+    /// The methods of all the type's blocks.
     pub fn methods(&self, def: DefId) -> Vec<Method> {
         self.blocks(def).iter().flat_map(|block| block.methods.iter().cloned()).collect()
     }
@@ -172,7 +196,7 @@ impl Index {
         Some(self.named_type(def)?.substitute(&defaults.collect()))
     }
 
-    /// Of a struct or an enum.
+    /// The doc comment of a struct or an enum.
     pub fn docs_of(&self, def: DefId) -> String {
         match self.item(def) {
             Item::Struct(syn::ItemStruct { attrs, .. })
@@ -198,7 +222,7 @@ impl Index {
         self.source(def.0).kind != CrateKind::BinaryTests && self.documented(def.0).contains(&def)
     }
 
-    /// Without the methods that are the type's own business. An exported type offers its public
+    /// The type's own blocks, with only the methods that it offers. An exported type offers its public
     /// methods, and another all that have any `pub`. If none has, as in a program of one file, it
     /// offers those that the code around it calls.
     fn written_blocks(&self, def: DefId) -> Vec<Block> {
@@ -228,9 +252,7 @@ impl Index {
         };
         let as_own = |block: Block| {
             let (given, mut generics) = (block.given(target), deref.generics.clone());
-            generics.bounds.extend(block.generics.bounds.iter().map(|(ty, bound)| {
-                (ty.substitute(&given), bound.map_types(&|it| it.substitute(&given)))
-            }));
+            generics.bounds.extend(block.generics.map_bounds(&|it| it.substitute(&given)));
             let methods = block.methods.iter().filter(is_reached).map(|it| it.substitute(&given));
             Block { self_ty: deref.self_ty.clone(), generics, methods: methods.collect(), ..block }
         };
@@ -239,7 +261,7 @@ impl Index {
     }
 
     /// The bodies of the functions of this name in the blocks that `krate` has for `def`.
-    pub(super) fn bodies(
+    pub(super) fn method_bodies(
         &self,
         krate: CrateId,
         def: DefId,
@@ -255,6 +277,11 @@ impl Index {
             }));
         }
         bodies
+    }
+
+    /// Whether a block in the type's own crate has a function of this name.
+    pub(super) fn has_body(&self, def: DefId, name: &str) -> bool {
+        !self.method_bodies(def.0, def, name).is_empty()
     }
 
     /// The names of the methods that a driver is expected to call: its own, and those of its crate's
@@ -331,7 +358,7 @@ impl Index {
             constants,
             methods,
             is_present: *presence == Presence::Present,
-            is_derived: item.attrs.iter().any(|it| it.path().is_ident("automatically_derived")),
+            is_derived: has_attribute(&item.attrs, "automatically_derived"),
         }
     }
 
@@ -347,7 +374,7 @@ impl Index {
         declared.items.iter().filter_map(each).collect()
     }
 
-    /// Each with whether an `impl` must have it.
+    /// The methods of a trait, each with whether an `impl` must have it.
     pub fn methods_of_trait(&self, def: DefId) -> Vec<(Method, bool)> {
         self.trait_methods(def, &Presence::Present)
     }
@@ -376,22 +403,13 @@ impl Index {
             Presence::Present => None,
         };
         let attributes = conditions.effective(attributes);
-        let input = |argument: &FnArg| match argument {
-            FnArg::Receiver(_) => None,
-            FnArg::Typed(it) => {
-                let name = if let Pat::Ident(name) = &*it.pat {
-                    name.ident.to_string()
-                } else {
-                    String::new()
-                };
-                Some((name, scope.ty(&it.ty)))
-            }
-        };
         Some(Method {
             name: signature.ident.to_string(),
             visibility: Visibility::Public,
             receiver: signature.receiver().map_or(Receiver::None, |it| receiver(&scope, &it.kind)),
-            inputs: signature.inputs.iter().filter_map(input).collect(),
+            inputs: parameters(signature)
+                .map(|it| (parameter_name(it), scope.ty(&it.ty)))
+                .collect(),
             output: scope.output(&signature.output),
             generics: scope.generics(&signature.generics),
             is_async: signature.asyncness.is_some(),
@@ -405,11 +423,7 @@ impl Index {
 }
 
 fn docs_in<'m>(attributes: impl IntoIterator<Item = &'m syn::Meta>) -> String {
-    attributes
-        .into_iter()
-        .filter_map(|it| crate::source::text_of(it, "doc"))
-        .map(|line| line + "\n")
-        .collect()
+    attributes.into_iter().filter_map(|it| text_of(it, "doc")).map(|line| line + "\n").collect()
 }
 
 fn receiver(scope: &Scope, kind: &ReceiverKind) -> Receiver {
@@ -420,26 +434,9 @@ fn receiver(scope: &Scope, kind: &ReceiverKind) -> Receiver {
         ReceiverKind::Typed(_, ty) => match scope.ty(ty) {
             Ty::Param(_) => Receiver::Owned,
             Ty::Ref { is_mut, .. } => borrowed(is_mut),
-            other if other.standard().0 == "Pin" => Receiver::Pinned,
+            other if other.is("Pin") => Receiver::Pinned,
             _ => Receiver::Other,
         },
         _ => Receiver::Other,
-    }
-}
-
-impl Method {
-    pub fn substitute(&self, given: &Substitution) -> Self {
-        self.map_types(&|ty| ty.substitute(given))
-    }
-
-    pub fn map_types(&self, change: &dyn Fn(&Ty) -> Ty) -> Self {
-        let bounds =
-            self.generics.bounds.iter().map(|(ty, bound)| (change(ty), bound.map_types(change)));
-        Self {
-            inputs: self.inputs.iter().map(|(name, ty)| (name.clone(), change(ty))).collect(),
-            output: change(&self.output),
-            generics: Generics { bounds: bounds.collect(), ..self.generics.clone() },
-            ..self.clone()
-        }
     }
 }

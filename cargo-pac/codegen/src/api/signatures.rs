@@ -2,15 +2,12 @@
 //! only if it is needed. Bodies take most of the parsing, and hold most of the syntax that only old
 //! editions allow.
 
+use crate::source::is_mark;
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 /// The name of that macro.
 pub const BODY: &str = "__pac_body";
-
-fn is_mark(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
-}
 
 /// For each token, whether it is outside all angle brackets.
 fn outside_angles(tokens: &[TokenTree]) -> Vec<bool> {

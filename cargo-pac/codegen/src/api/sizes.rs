@@ -6,6 +6,7 @@
 
 use super::bodies::{Bodies, Function};
 use super::{DefId, Effect, Effects, Index, Method, Ty};
+use crate::source::{bound_names, is_self, parameters};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use syn::visit::{self, Visit};
@@ -237,15 +238,7 @@ impl Flow<'_> {
     }
 
     fn bind(&mut self, pattern: &syn::Pat, sources: &[Input]) {
-        struct Names(Vec<String>);
-        impl Visit<'_> for Names {
-            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-                self.0.push(pattern.ident.to_string());
-            }
-        }
-        let mut names = Names(Vec::new());
-        names.visit_pat(pattern);
-        for name in names.0 {
+        for name in bound_names(pattern) {
             self.inputs
                 .entry(Variable::Local(self.nth, name))
                 .or_default()
@@ -324,11 +317,7 @@ impl<'e> Visit<'e> for Flow<'_> {
     }
 
     fn visit_item_fn(&mut self, function: &'e syn::ItemFn) {
-        let params = function.sig.inputs.iter().filter_map(|it| match it {
-            syn::FnArg::Typed(it) => Some(&*it.pat),
-            syn::FnArg::Receiver(_) => None,
-        });
-        self.bind_params(&function.sig.ident, params);
+        self.bind_params(&function.sig.ident, parameters(&function.sig).map(|it| &*it.pat));
         visit::visit_item_fn(self, function);
     }
 
@@ -392,8 +381,11 @@ impl<'e> Visit<'e> for Flow<'_> {
                 if it.method == "try_into" {
                     self.converted.extend(self.sources(&it.receiver));
                 }
-                let is_own = matches!(&*it.receiver, Expr::Path(it) if it.path.is_ident("self"));
-                let owner = if is_own { self.function().owner.clone() } else { String::new() };
+                let owner = if is_self(&it.receiver) {
+                    self.function().owner.clone()
+                } else {
+                    String::new()
+                };
                 self.call(&owner, &it.method.to_string(), &Vec::from_iter(&it.args));
             }
             Expr::Call(syn::ExprCall { func, args, .. }) => {

@@ -103,14 +103,10 @@ impl Block {
         let change = |ty: &Ty| ty.substitute(given);
         let mut block = self.clone();
         block.self_ty = change(&self.self_ty);
-        block.of_trait = self.of_trait.as_ref().map(|it| it.map_types(&change));
+        block.of_trait = self.of_trait.as_ref().map(|it| it.substitute(given));
         block.types.iter_mut().for_each(|(_, ty)| *ty = change(ty));
         block.methods.iter_mut().for_each(|method| *method = method.substitute(given));
-        block
-            .generics
-            .bounds
-            .iter_mut()
-            .for_each(|it| *it = (change(&it.0), it.1.map_types(&change)));
+        block.generics.bounds = self.generics.map_bounds(&change);
         block
     }
 }

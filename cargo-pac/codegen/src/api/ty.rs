@@ -95,6 +95,20 @@ impl Ty {
         Self::Tuple(Vec::new())
     }
 
+    /// A type of which nothing is known.
+    pub fn unknown() -> Self {
+        Self::Unknown(String::new())
+    }
+
+    pub fn vec(item: Self) -> Self {
+        Self::foreign("Vec", [item])
+    }
+
+    /// A reference to it, with no lifetime written.
+    pub fn reference(&self, is_mut: bool) -> Self {
+        Self::Ref { is_mut, lifetime: None, to: Box::new(self.clone()) }
+    }
+
     /// The last segment of a standard type's name, and its arguments.
     pub fn standard(&self) -> (&str, &[Self]) {
         match self {
@@ -110,6 +124,10 @@ impl Ty {
     pub fn is_integer(&self) -> bool {
         let bits = self.standard().0.strip_prefix(['u', 'i']);
         bits.is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.is("str") || self.is("String")
     }
 
     pub fn is_non_zero(&self) -> bool {
@@ -143,6 +161,11 @@ impl Ty {
             ("Option" | "Result", [inner, ..]) => Some(inner),
             _ => None,
         }
+    }
+
+    /// Its [`payload`](Self::payload), or else the type itself.
+    pub fn unwrapped(&self) -> &Self {
+        self.payload().unwrap_or(self)
     }
 
     /// With `change` applied to each part, the innermost first.
@@ -220,12 +243,21 @@ impl Bound {
         }
     }
 
+    pub fn substitute(&self, given: &Substitution) -> Self {
+        self.map_types(&|ty| ty.substitute(given))
+    }
+
     pub fn assoc(&self, name: &str) -> Option<&Ty> {
         self.assoc.iter().find(|(own, _)| own == name).map(|(_, ty)| ty)
     }
 }
 
 impl Generics {
+    /// Its bounds, with `change` applied to each type in them.
+    pub fn map_bounds(&self, change: &dyn Fn(&Ty) -> Ty) -> Vec<(Ty, Bound)> {
+        self.bounds.iter().map(|(ty, bound)| (change(ty), bound.map_types(change))).collect()
+    }
+
     /// Its parameters, bound to `args` and then to their defaults.
     pub fn given(&self, args: &[Ty]) -> Substitution {
         let mut given = Substitution::new();

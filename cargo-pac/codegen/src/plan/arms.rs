@@ -1,12 +1,13 @@
 //! An arm for each method of a part.
 
 use super::arguments::Argument;
-use super::calls::Called;
+use super::calls::{CHECKS_SETTINGS, Called};
 use super::members::Member;
-use super::naming::camel;
+use super::naming::{camel, has_word};
 use super::panic_condition::{Operands, places};
 use super::{
-    ATTEMPTS, Access, AllowedPanics, Arm, PartId, Planner, Reason, Role, Step, Target, Value, docs,
+    ATTEMPTS, Access, AllowedPanics, Arm, Handling, PartId, Planner, Reason, Role, Step, Target,
+    Value, docs,
 };
 use crate::api::{Receiver, Ty};
 
@@ -100,7 +101,7 @@ impl Planner<'_> {
             is_owed,
             ..Arm::default()
         };
-        if member.method.name.split('_').any(|word| word == "unchecked") {
+        if has_word(&member.method.name, &["unchecked"]) {
             return Arm {
                 reason: Some("trusts its caller to check the arguments".to_owned()),
                 ..arm
@@ -203,7 +204,7 @@ impl Planner<'_> {
         &mut self,
         called: Called,
         member: &Member,
-        stored: Option<super::Handling>,
+        stored: Option<Handling>,
     ) -> Step {
         let Called { value, output } = called;
         let handling = stored.unwrap_or_else(|| self.handling(&output, &member.method));
@@ -219,7 +220,7 @@ impl Planner<'_> {
         });
         let comment = (!remarks.is_empty()).then(|| remarks.join(" "));
         let panics = comment.as_ref().map(|remark| AllowedPanics {
-            places: match remark.contains(super::calls::CHECKS_SETTINGS) {
+            places: match remark.contains(CHECKS_SETTINGS) {
                 true => AllowedPanics::ANYWHERE,
                 false => places(remark, index_count(&value)) * self.storage_count(),
             },
@@ -255,9 +256,7 @@ impl Planner<'_> {
         {
             let part = self.plan.part(part).clone();
             for Member { method, of_trait, .. } in self.members(&part.ty).iter() {
-                let is_size = method.receiver == Receiver::Shared
-                    && method.inputs.is_empty()
-                    && method.output.is("usize");
+                let is_size = method.is_getter() && method.output.is("usize");
                 sizes
                     .extend((is_size && of_trait.is_none()).then(|| {
                         (method.name.clone(), format!("{}.{}()", part.name, method.name))
@@ -369,8 +368,7 @@ fn is_call(value: &Value) -> bool {
 
 /// Whether some part of `value` is a drawn value of the standard type `name`.
 fn is_drawing(value: &Value, name: &str) -> bool {
-    matches!(value, Value::Drawn(it) if it.ty.is(name))
-        || value.parts().into_iter().any(|it| is_drawing(it, name))
+    value.has(&|part| matches!(part, Value::Drawn(it) if it.ty.is(name)))
 }
 
 /// How many indices and ends of ranges a call takes. Each may have a check of its own.

@@ -2,7 +2,8 @@
 
 use super::arguments::{Argument, is_size};
 use super::members::Member;
-use super::{Call, Planner, Reason, Target, Value, docs};
+use super::naming::{has_word, plain_name};
+use super::{Call, Planner, Reason, Target, Value, Wrapper, docs};
 use crate::api::{Method, NumberUse, Receiver, Ty};
 
 /// The remark on a constructor whose numbers must fit together. Any panic of it is a refusal.
@@ -28,6 +29,16 @@ const INDEXED: [&str; 11] = [
 pub struct Called {
     pub value: Value,
     pub output: Ty,
+}
+
+impl Called {
+    /// What the call gives if it succeeds. Otherwise its step is skipped.
+    pub fn success(self) -> Value {
+        match Wrapper::of(&self.output) {
+            Some(wrapper) => Value::Success(Box::new(self.value), wrapper),
+            None => self.value,
+        }
+    }
 }
 
 impl Planner<'_> {
@@ -100,8 +111,7 @@ impl Planner<'_> {
                 && self.index.holds(ty, &Ty::is_integer)
         };
         let takes_settings = method.inputs.iter().any(|it| it.1.has(&is_settings));
-        let is_maker =
-            outer.is_for_start && outer.name.is_empty() && method.output.payload().is_none();
+        let is_maker = outer.is_for_start && outer.name.is_empty() && !method.can_fail();
         (is_maker && takes_settings && !self.graph.reach(method).panics.is_empty())
             .then(|| CHECKS_SETTINGS.to_owned())
     }
@@ -109,7 +119,7 @@ impl Planner<'_> {
     /// When `method` panics, if it only wraps the method of its name on a sequence of the standard library.
     fn wrapped_panic(&self, method: &Method) -> Option<&'static str> {
         let is_wrapper = INDEXED.contains(&&*method.name)
-            && method.output.payload().is_none()
+            && !method.can_fail()
             && self.index.body_calls(method, &[&method.name]);
         if !is_wrapper {
             return None;
@@ -154,26 +164,18 @@ impl Planner<'_> {
             .any(|it| docs::asks_for_room(it));
         let (has_several_sizes, mut arguments) = (sizes.count() > 1, Vec::new());
         for (nth, (name, ty)) in method.inputs.iter().enumerate() {
-            let own = name.trim_start_matches("r#").trim_matches('_');
             let is_only = method.inputs.len() == 1 && !outer.name.is_empty();
-            let is_text = ty.has(&|it| it.is("str") || it.is("String"));
-            let can_fail =
-                (!outer.name.is_empty() || outer.is_for_start) && method.output.payload().is_some();
+            let is_text = ty.has(&Ty::is_text);
+            let can_fail = (!outer.name.is_empty() || outer.is_for_start) && method.can_fail();
             let mut examples = Vec::new();
-            if is_text && method.output.payload().is_some() && nth == 0 {
+            if is_text && method.can_fail() && nth == 0 {
                 examples = docs::example_texts(&method.docs, &method.name);
             }
             if is_text && can_fail {
                 examples.extend(self.index.texts_accepted_by(method, nth));
             }
             let argument = Argument {
-                name: if is_only {
-                    outer.name.clone()
-                } else if own.is_empty() {
-                    "value".to_owned()
-                } else {
-                    own.to_owned()
-                },
+                name: if is_only { &outer.name } else { plain_name(name) }.to_owned(),
                 number_use: uses[nth],
                 has_several_sizes: has_several_sizes || outer.has_several_sizes,
                 examples,
@@ -196,9 +198,7 @@ impl Planner<'_> {
 
     /// Whether a result of this type may borrow from the call's arguments.
     fn may_borrow(&self, ty: &Ty) -> bool {
-        let has_lifetimes = |part: &Ty| {
-            part.def().is_some_and(|def| !self.index.generics(def).lifetimes.is_empty())
-        };
+        let has_lifetimes = |part: &Ty| part.def().is_some_and(|def| self.index.has_lifetimes(def));
         self.product(ty).has(&|part| matches!(part, Ty::Ref { .. }) || has_lifetimes(part))
     }
 
@@ -233,17 +233,16 @@ impl Planner<'_> {
 
     /// What awaiting it gives, if it is a future.
     pub(super) fn output_of_future(&self, ty: &Ty) -> Option<Ty> {
-        let unknown = || Ty::Unknown(String::new());
         match (ty, ty.standard()) {
             (_, ("Pin" | "Box", [inner])) => self.output_of_future(inner),
             (Ty::Any(bounds), _) => {
                 let future = bounds.iter().find(|it| it.name.word() == "Future")?;
-                Some(future.assoc("Output").cloned().unwrap_or_else(unknown))
+                Some(future.assoc("Output").cloned().unwrap_or_else(Ty::unknown))
             }
             _ if self.implements(ty, "Future") => {
                 Some(self.normalise(&Ty::Assoc(Box::new(ty.clone()), "Output".to_owned())))
             }
-            (Ty::Named(name, _), _) if name.word().ends_with("Future") => Some(unknown()),
+            (Ty::Named(name, _), _) if name.word().ends_with("Future") => Some(Ty::unknown()),
             _ => None,
         }
     }
@@ -251,10 +250,9 @@ impl Planner<'_> {
 
 /// Whether a constructor's argument is called a power of two. Its use may come long after the call.
 fn is_exponent(method: &Method, name: &str, ty: &Ty) -> bool {
-    let has = |name: &str, words: &[&str]| name.split('_').any(|it| words.contains(&it));
     method.receiver == Receiver::None
-        && (has(name, &["shift", "exponent", "power", "log2"])
-            || ty.is("u8") && has(name, &["bits"]))
+        && (has_word(name, &["shift", "exponent", "power", "log2"])
+            || ty.is("u8") && has_word(name, &["bits"]))
 }
 
 #[cfg(test)]

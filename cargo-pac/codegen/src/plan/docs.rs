@@ -42,7 +42,7 @@ const CONTRASTS: [&str; 8] = [
     "would panic",
 ];
 
-/// With the heading that each is under, and without examples.
+/// The paragraphs of `docs`, each after the heading that it is under. Examples are left out.
 fn paragraphs(docs: &str) -> Vec<(String, String)> {
     let (mut all, mut heading, mut is_code) =
         (vec![(String::new(), String::new())], String::new(), false);
@@ -68,6 +68,11 @@ fn paragraphs(docs: &str) -> Vec<(String, String)> {
     }
     all.retain(|(_, text)| !text.is_empty());
     all
+}
+
+/// Its paragraphs as one text.
+fn prose(docs: &str) -> String {
+    paragraphs(docs).into_iter().map(|(_, text)| text).collect()
 }
 
 /// Whether `text` has one of `phrases`, with no denial just before it.
@@ -116,7 +121,7 @@ pub fn fails(docs: &str) -> Option<String> {
 
 /// Gives `Vec` for docs such as "See `Vec::insert`", if `method` is `insert` and they name no difference.
 pub fn wrapped_type(docs: &str, method: &str) -> Option<&'static str> {
-    let text: String = paragraphs(docs).into_iter().map(|it| it.1).collect();
+    let text = prose(docs);
     let is_like = affirms(&text, &["see ", "same as ", "like ", "equivalent to ", "identical to "])
         && !affirms(&text, &CONTRASTS)
         && !affirms(&text, &[" but ", "except", "instead"])
@@ -189,8 +194,7 @@ pub fn promises_no_change(docs: &str) -> bool {
 
 /// The range that it gives for a function's one number, as in "on a scale of 0-9" or "between 1 and 22".
 pub fn range(docs: &str) -> Option<(u64, u64)> {
-    let text = String::from_iter(paragraphs(docs).into_iter().map(|it| it.1.replace('`', "")));
-    let spaced = text.replace("..=", " to ").replace('-', " to ");
+    let spaced = prose(docs).replace('`', "").replace("..=", " to ").replace('-', " to ");
     let words =
         Vec::from_iter(spaced.split_whitespace().map(|it| it.trim_matches(['.', ',', '(', ')'])));
     words.windows(4).find_map(|words| match words {
@@ -204,13 +208,9 @@ pub fn range(docs: &str) -> Option<(u64, u64)> {
 /// The texts that its examples pass first to the function `name`.
 pub fn example_texts(docs: &str, name: &str) -> Vec<String> {
     const MOST: usize = 4;
-    let calls = docs
-        .split(&format!("{name}(\""))
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once('"')?.0))
-        .collect::<Vec<_>>();
-    let mut texts =
-        Vec::from_iter(calls.into_iter().filter(|it| !it.contains('\\')).map(str::to_owned));
+    let start = format!("{name}(\"");
+    let calls = docs.split(&start).skip(1).filter_map(|rest| Some(rest.split_once('"')?.0));
+    let mut texts = Vec::from_iter(calls.filter(|it| !it.contains('\\')).map(str::to_owned));
     texts.dedup();
     texts.truncate(MOST);
     texts

@@ -22,7 +22,7 @@ pub struct Plan {
     pub starts: VecDeque<Start>,
     pub view: Vec<Getter>,
     pub laws: Vec<Law>,
-    /// Of all its calls.
+    /// The effects of all its calls.
     pub effects: Effects,
     /// It needs a tokio runtime.
     pub has_runtime: bool,
@@ -37,7 +37,7 @@ pub struct Part {
     pub name: String,
     /// The name stands for a reference to it.
     pub is_reference: bool,
-    /// For handles, that of each.
+    /// For handles, this is the type of one handle.
     pub ty: Ty,
     pub role: Role,
 }
@@ -117,7 +117,7 @@ pub struct Step {
 pub struct AllowedPanics {
     /// In how many places.
     pub places: usize,
-    /// As Rust. Without it they are allowed always.
+    /// The condition under which they are allowed, as Rust. Without one, they always are.
     pub condition: Option<String>,
 }
 
@@ -206,7 +206,7 @@ impl Step {
         let (handling, comment, panics, resets) = Default::default();
         Self {
             value,
-            output: Ty::Unknown(String::new()),
+            output: Ty::unknown(),
             handling,
             comment,
             panics,
@@ -231,6 +231,13 @@ impl Arm {
     }
 }
 
+impl ActionSet {
+    /// The step that is printed for each arm that has one.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.arms.iter().filter_map(|arm| arm.steps.front())
+    }
+}
+
 impl Plan {
     pub const DRIVER: SetId = SetId(0);
 
@@ -242,8 +249,18 @@ impl Plan {
         (0..self.parts.len()).filter(move |&nth| self.parts[nth].role == role).map(PartId)
     }
 
+    /// The driver's own arms.
     pub fn arms(&self) -> &[Arm] {
         &self.sets[Self::DRIVER.0].arms
+    }
+
+    pub fn arms_mut(&mut self) -> &mut Vec<Arm> {
+        &mut self.sets[Self::DRIVER.0].arms
+    }
+
+    /// The steps that are printed for the driver's own arms.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.sets[Self::DRIVER.0].steps()
     }
 
     /// Calls `visit` on `value` and on all that it is made of, in mirrors and settings too.
@@ -256,14 +273,19 @@ impl Plan {
                 .filter(|it| !it.is_dropped)
                 .map(|it| &it.value)
                 .collect(),
-            Value::Configured { settings, .. } => self.sets[settings.0]
-                .arms
-                .iter()
-                .filter_map(|arm| Some(&arm.steps.front()?.value))
-                .collect(),
+            Value::Configured { settings, .. } => {
+                self.sets[settings.0].steps().map(|it| &it.value).collect()
+            }
             _ => Vec::new(),
         };
         inner.into_iter().chain(value.parts()).for_each(|part| self.visit(part, visit));
+    }
+
+    /// Whether any value that [`Self::visit`] comes to passes `test`.
+    pub fn has(&self, value: &Value, test: impl Fn(&Value) -> bool) -> bool {
+        let mut is_found = false;
+        self.visit(value, &mut |part| is_found |= test(part));
+        is_found
     }
 
     /// The names of the methods of `def` that the driver's own actions call.
@@ -271,7 +293,7 @@ impl Plan {
         let mut called = BTreeSet::new();
         // A method that `DerefMut` leads to has another owner.
         let is_on_it = |target: &Target| matches!(target, Target::Method(Value::Part(part, _)) if self.part(*part).ty.def() == Some(def));
-        for step in self.arms().iter().filter_map(|arm| arm.steps.front()) {
+        for step in self.steps() {
             self.visit(&step.value, &mut |value| match value {
                 Value::Call(call) if call.owner == Some(def) || is_on_it(&call.target) => {
                     _ = called.insert(call.name.clone())

@@ -15,9 +15,14 @@ impl Planner<'_> {
         def.0 == self.subject.0 || self.index.source(def.0).is_expanded
     }
 
+    /// Whether the code under test defines `ty`.
+    pub(super) fn is_tested_type(&self, ty: &Ty) -> bool {
+        ty.def().is_some_and(|def| self.is_under_test(def))
+    }
+
     /// The rule for a result of `method` whose own methods show more than its text does.
     pub(super) fn exploring(&mut self, result: &Ty, method: &Method) -> Option<Handling> {
-        let ty = result.payload().unwrap_or(result).erased();
+        let ty = result.unwrapped().erased();
         let own = ty.without_refs();
         let def = own.def().filter(|&def| self.is_under_test(def))?;
         let is_other = self.as_iterator(own).is_some()
@@ -33,7 +38,7 @@ impl Planner<'_> {
         {
             return None;
         }
-        let is_lent = !self.index.generics(def).lifetimes.is_empty();
+        let is_lent = self.index.has_lifetimes(def);
         if !is_lent && !self.has_more_to_show(own) {
             return None;
         }
@@ -42,14 +47,11 @@ impl Planner<'_> {
         let is_its = |set: &ActionSet| {
             set.usage != Usage::Setting && set.local.is_some_and(|it| self.plan.part(it).ty == ty)
         };
-        let set = match self.plan.sets.iter().position(is_its) {
-            Some(known) => Some(SetId(known)),
-            None => Some(self.add_set(&ty, is_lent, shows)),
-        };
+        let known = self.plan.sets.iter().position(is_its).map(SetId);
+        let set = known.unwrap_or_else(|| self.add_set(&ty, is_lent, shows));
         // One that is still being planned has no arms yet, so no function calls itself.
-        let has_steps =
-            |set: &SetId| self.plan.sets[set.0].arms.iter().any(|arm| !arm.steps.is_empty());
-        Some(Handling::Explore(set.filter(has_steps)?, Wrapper::of(result)))
+        let has_steps = self.plan.sets[set.0].steps().next().is_some();
+        has_steps.then(|| Handling::Explore(set, Wrapper::of(result)))
     }
 
     /// Whether a value that borrows nothing has methods that its `Debug` text can't stand for.
@@ -62,10 +64,10 @@ impl Planner<'_> {
         let is_plain_data = self.implements(ty, "Copy") || !self.is_opaque(ty);
         methods.any(|method| {
             let gives_handle = self.part(Role::Handles, &self.product(&method.output)).is_some()
-                && !is_plain_getter(method);
+                && !method.is_getter();
             gives_handle
                 || !self.can_show(ty) && !self.index.is_enum(ty)
-                || !is_plain_data && !is_plain_getter(method)
+                || !is_plain_data && !method.is_getter()
         })
     }
 
@@ -124,10 +126,6 @@ impl Planner<'_> {
         }
         arms
     }
-}
-
-fn is_plain_getter(method: &Method) -> bool {
-    method.receiver == Receiver::Shared && method.inputs.is_empty()
 }
 
 #[cfg(test)]

@@ -12,23 +12,19 @@ pub const CLOSURES: [&str; 3] = ["Fn", "FnMut", "FnOnce"];
 /// Traits of other crates for what a key can be looked up by.
 const LOOKING_UP: [&str; 2] = ["Equivalent", "Comparable"];
 
-/// For what is compared or hashed, and so must not be changed in place.
+/// The type for what is compared or hashed, and so must not be changed in place.
 pub fn key() -> Ty {
     Ty::foreign("u8", [])
 }
 
-/// For anything else. The driver writes through references to these.
+/// The type for anything else. The driver writes through references to these.
 pub fn value() -> Ty {
     Ty::foreign("u16", [])
 }
 
-/// For a const parameter.
+/// The value for a const parameter.
 fn length() -> Ty {
     Ty::Const("4".to_owned())
-}
-
-fn list(item: Ty) -> Ty {
-    Ty::foreign("Vec", [item])
 }
 
 /// A standard type that meets the bound, if the bound calls for a particular one.
@@ -38,7 +34,7 @@ fn standard(name: &str, bound: &Bound, all: &[Bound], range_type: &str) -> Optio
     let is_text = matches!(&bound.name, Name::Foreign(path) if path.contains("fmt"));
     Some(match (name, &bound.args[..]) {
         (name, _) if CLOSURES.contains(&name) => Ty::Any(vec![bound.clone()]),
-        ("IntoIterator", _) => list(item()),
+        ("IntoIterator", _) => Ty::vec(item()),
         ("Iterator" | "ExactSizeIterator" | "DoubleEndedIterator", _) => {
             Ty::foreign("std::vec::IntoIter", [item()])
         }
@@ -56,8 +52,10 @@ fn standard(name: &str, bound: &Bound, all: &[Bound], range_type: &str) -> Optio
         ("PartialEq" | "PartialOrd", [other]) if is_drawn(other) => other.clone(),
         ("ToSocketAddrs", _) => Ty::foreign("std::net::SocketAddr", []),
         ("Write", _) if is_text => Ty::foreign("String", []),
-        ("Write", _) if !has(&["Read", "BufRead", "Seek"]) => list(key()),
-        ("Write" | "Read" | "BufRead" | "Seek", _) => Ty::foreign("std::io::Cursor", [list(key())]),
+        ("Write", _) if !has(&["Read", "BufRead", "Seek"]) => Ty::vec(key()),
+        ("Write" | "Read" | "BufRead" | "Seek", _) => {
+            Ty::foreign("std::io::Cursor", [Ty::vec(key())])
+        }
         ("BuildHasher", _) => Ty::foreign("std::collections::hash_map::RandomState", []),
         ("Hasher", _) => Ty::foreign("pac_runtime::drive::StableHasher", []),
         ("ToString" | "Display", _)
@@ -77,7 +75,7 @@ fn standard(name: &str, bound: &Bound, all: &[Bound], range_type: &str) -> Optio
 }
 
 /// Makes a default of each argument that an alias gives, such as `Cells<T>` in `Grid<T, Cells<T>>`.
-fn settle(generics: &mut Generics, aliased: &Ty) {
+fn default_to_alias(generics: &mut Generics, aliased: &Ty) {
     let Ty::Named(_, args) = aliased else { return };
     let names = Vec::from_iter(generics.params.iter().map(|it| it.name.clone()));
     let renamed = |part: Ty| match args.iter().zip(&names).find(|(arg, _)| **arg == part) {
@@ -141,10 +139,9 @@ impl Planner<'_> {
         }
         let (four, mut ranked) = (length(), vec![((2, 0), None)]);
         let blocks = self.index.implementors(of_trait, self.paths.home);
+        let declared = self.index.generics(of_trait);
         // A trait with parameters, such as a store's `Core<T>`, is for the crate's generic types.
-        let has_params = !self.index.generics(of_trait).params.is_empty();
-        let (declared, wanted) =
-            (self.index.generics(of_trait), self.index.generics(of_trait).given(args));
+        let (has_params, wanted) = (!declared.params.is_empty(), declared.given(args));
         for Block { self_ty, generics, of_trait: implemented, .. } in &blocks {
             let filled = |it: &Param| {
                 (it.name.clone(), if it.constant.is_some() { four.clone() } else { plain.clone() })
@@ -152,13 +149,11 @@ impl Planner<'_> {
             let mut given: Substitution = generics.params.iter().map(filled).collect();
             // The type's own defaults are likelier to meet its bounds.
             if let Ty::Named(Name::Def(def), _) = self_ty {
-                let (defaults, mut found) =
-                    (self.index.generics(*def).given(&[]), Substitution::new());
-                let args = self
-                    .index
-                    .generics(*def)
+                let own = self.index.generics(*def);
+                let (defaults, mut found) = (own.given(&[]), Substitution::new());
+                let args = own
                     .params
-                    .into_iter()
+                    .iter()
                     .map(|it| defaults.get(&it.name).cloned().unwrap_or(plain.clone()));
                 self_ty.unify(&Ty::Named(Name::Def(*def), args.collect()), &mut found);
                 given.extend(found.into_iter().filter(|it| it.1 != *plain && !it.1.is_open()));
@@ -226,9 +221,8 @@ impl Planner<'_> {
             let ty = match (default, constant, bounds.iter().find(lends)) {
                 _ if is_clock && attempt == 0 => self.meeting(&own, attempt),
                 (Some(default), ..) => default.clone(),
-                (_, Some(ty), _) => {
-                    Ty::Const(if ty.standard().0 == "bool" { "true" } else { "4" }.to_owned())
-                }
+                (_, Some(ty), _) if ty.is("bool") => Ty::Const("true".to_owned()),
+                (_, Some(_), _) => length(),
                 (.., Some((owner, _))) => owner.clone(),
                 _ => self.meeting(&own, attempt),
             };
@@ -248,7 +242,7 @@ impl Planner<'_> {
         let mut generics = self.index.generics(def);
         let params: Vec<Ty> = generics.params.iter().map(|it| Ty::Param(it.name.clone())).collect();
         let (open, mut bounds) = (Ty::Named(Name::Def(def), params), generics.bounds.clone());
-        settle(&mut generics, named);
+        default_to_alias(&mut generics, named);
         let blocks = self.index.blocks(def);
         // Where `new` is only for one argument, such as a default key, that is as good as a default.
         let builds =
@@ -282,7 +276,7 @@ impl Planner<'_> {
             let of_methods = block.methods.iter().flat_map(|it| &it.generics.bounds);
             let is_of_block = |(ty, it): &&(Ty, Bound)| matches!(ty, Ty::Param(name) if given.contains_key(name) && COMPARING.contains(&it.name.word()));
             for (ty, bound) in block.generics.bounds.iter().chain(of_methods.filter(is_of_block)) {
-                bounds.push((ty.substitute(&given), bound.map_types(&|it| it.substitute(&given))));
+                bounds.push((ty.substitute(&given), bound.substitute(&given)));
             }
         }
         let ty = open.substitute(&self.choose(&generics, &bounds, attempt));
@@ -301,13 +295,13 @@ impl Planner<'_> {
 
     /// Notes the subject's type. In `impl<K> Limit<K> for ByLength`, only the name of the subject's own
     /// parameter says what `K` is.
-    pub(super) fn settle_subject(&mut self, ty: &Ty) {
+    pub(super) fn note_subjects_arguments(&mut self, ty: &Ty) {
         if let Ty::Named(_, args) = ty {
             self.subjects_arguments = self.index.generics(self.subject).given(args);
         }
     }
 
-    /// With each associated type that can be told replaced.
+    /// Replaces each associated type in `ty` with what it stands for, where that is known.
     pub(super) fn normalise(&self, ty: &Ty) -> Ty {
         self.normalise_within(ty, DEEPEST_ASSOCIATION)
     }

@@ -1,6 +1,7 @@
 //! Keeps a sequence from doubling a value again and again, which would use up all memory.
 
-use super::{Access, Handling, PartId, Planner, Role, Step, Value};
+use super::naming::has_word;
+use super::{Access, PartId, Planner, Role, Step, Value};
 use crate::api::{Effect, Growth, Method, Receiver, Ty};
 
 const LARGEST_DOUBLED: usize = 4_096;
@@ -9,8 +10,10 @@ const LONGEST_DOUBLED_TEXT: usize = 4 * LARGEST_DOUBLED;
 const MOST_DOUBLINGS: usize = 8;
 const MOST_MULTIPLICATIONS: usize = 2;
 const SEQUENCES: [&str; 4] = ["str", "String", "Vec", "VecDeque"];
-/// A method with one of these in its name may multiply the size of its own value.
-const MULTIPLYING: [&str; 5] = ["grow", "double", "within", "repeat", "duplicate"];
+/// A method with one of these in its name may multiply the capacity of its own value.
+const GROWING: [&str; 2] = ["grow", "double"];
+/// A method with one of these in its name may multiply the number of its items.
+const REPEATING: [&str; 3] = ["within", "repeat", "duplicate"];
 /// A method with one of these in its name may add a second value's items to those that are there.
 const JOINING: [&str; 7] = ["add", "append", "concat", "extend", "insert", "merge", "push"];
 
@@ -23,10 +26,7 @@ impl Planner<'_> {
         else {
             return;
         };
-        let getters = members
-            .iter()
-            .map(|it| &it.method)
-            .filter(|it| it.receiver == Receiver::Shared && it.inputs.is_empty());
+        let getters = members.iter().map(|it| &it.method).filter(|it| it.is_getter());
         let size = |names: &[&str]| {
             let getter = (getters.clone())
                 .find(|it| names.contains(&&*it.name) && it.output.is_integer() && it.is_owed())?;
@@ -49,22 +49,23 @@ impl Planner<'_> {
             |most| Some(Value::code(format!("{} || $0", count(most)), [is_small.clone()?]));
         let changes = |step: &Step| {
             step.mutates
-                || matches!(step.handling, Handling::Store { .. })
+                || step.handling.is_store()
                 || step.value.parts().iter().any(|it| matches!(it, Value::Part(_, Access::Place)))
         };
         for nth in 0..self.plan.arms().len() {
             let arm = &self.plan.arms()[nth];
-            let has = |words: &[&str]| arm.method.split('_').any(|word| words.contains(&word));
+            let has = |words: &[&str]| has_word(&arm.method, words);
             let growth = copies.get(&*arm.method);
             let Some(step) = arm.steps.front().filter(|it| changes(it) || growth.is_some()) else {
                 continue;
             };
-            let mut uses_spare = false;
-            self.plan.visit(&step.value, &mut |part| {
-                uses_spare |= matches!(part, Value::Part(part, _) if Some(*part) == spare)
-            });
+            let uses_spare = self
+                .plan
+                .has(&step.value, |it| matches!(it, Value::Part(part, _) if Some(*part) == spare));
             let limit = match () {
-                () if has(&MULTIPLYING) && step.value.field_count() == 0 || has(&["factor"]) => {
+                () if (has(&GROWING) || has(&REPEATING)) && step.value.field_count() == 0
+                    || has(&["factor"]) =>
+                {
                     capacity.clone().or(length.clone())
                 }
                 () if has(&JOINING)
@@ -74,14 +75,14 @@ impl Planner<'_> {
                 {
                     count_or_size(MOST_DOUBLINGS).or(Some(Value::code(count(MOST_DOUBLINGS), [])))
                 }
-                () if has(&MULTIPLYING[2..]) || has(&JOINING) && uses_spare => length.clone(),
+                () if has(&REPEATING) || has(&JOINING) && uses_spare => length.clone(),
                 () => None,
             };
             let limit = limit.or_else(|| match growth? {
                 Growth::Doubles => count_or_size(MOST_DOUBLINGS),
                 Growth::Multiplies => count_or_size(MOST_MULTIPLICATIONS),
             });
-            self.plan.sets[0].arms[nth].steps.iter_mut().for_each(|it| it.limit.clone_from(&limit));
+            self.plan.arms_mut()[nth].steps.iter_mut().for_each(|it| it.limit.clone_from(&limit));
         }
     }
 

@@ -2,10 +2,12 @@
 //! return, and passes one of them where another call takes one.
 
 use super::arguments::Argument;
-use super::makers::Source;
+use super::makers::{Maker, Source};
 use super::naming::has_word;
-use super::{Access, Arm, Handling, PartId, Planner, Reason, Role, Target, Value, docs, is_same};
-use crate::api::{Effect, Method, Receiver, Ty};
+use super::{
+    Access, Arm, Handling, PartId, Planner, Reason, Role, Step, Target, Value, docs, is_same,
+};
+use crate::api::{Effect, Field, Method, Receiver, Ty};
 
 /// A type or a parameter whose name ends in one of these stands for something that was handed out.
 const IDENTIFYING: [&str; 8] =
@@ -40,7 +42,7 @@ const SPREADING: [&str; 5] = ["children", "subtree", "descendants", "recursive",
 /// A type of handle.
 pub struct Issued {
     ty: Ty,
-    /// Every method that takes one can refuse it, so a stale one is a fair test.
+    /// A stale one is a fair test, and no misuse.
     tolerates_stale: bool,
     /// Every method that takes one has a way to refuse it.
     is_always_checked: bool,
@@ -72,7 +74,7 @@ impl Planner<'_> {
                 .filter(|it| it.method.is_owed() && it.method.receiver != Receiver::None)
             {
                 let product = self.product(&member.method.output).without_refs().clone();
-                let is_new = product.def().is_some_and(|def| self.is_under_test(def))
+                let is_new = self.is_tested_type(&product)
                     && !types.iter().any(|it| it.def() == product.def());
                 types.extend((done < cores.len() && is_new).then_some(product));
                 methods.extend(
@@ -97,9 +99,8 @@ impl Planner<'_> {
                     .into_iter()
                     .filter(|it| it.name.is_none())
                     .flat_map(|it| it.fields);
-                let is_id = |it: &crate::api::Field| {
-                    self.paths.sees(it.visibility) && ends_in(&it.name, &IDENTIFYING)
-                };
+                let is_id =
+                    |it: &Field| self.paths.sees(it.visibility) && ends_in(&it.name, &IDENTIFYING);
                 let fields = fields.filter(is_id).map(|it| (it.ty, Some(it.name)));
                 [(whole, None)].into_iter().chain(fields).collect()
             }
@@ -162,7 +163,7 @@ impl Planner<'_> {
             .members(ty)
             .iter()
             .any(|it| it.method.receiver == Receiver::Mutable && it.of_trait.is_none());
-        let is_for_anyone = |it: &super::makers::Maker| {
+        let is_for_anyone = |it: &Maker| {
             let (member, inputs) = (&it.member, &it.member.method.inputs);
             let is_plain = inputs.iter().all(|it| it.1.without_refs().def().is_none());
             let is_public =
@@ -173,6 +174,7 @@ impl Planner<'_> {
         !self.is_opaque(ty) || self.makers(ty).iter().any(is_for_anyone)
     }
 
+    /// Notes each type of handle: one method gives it, and another takes it.
     pub(super) fn find_issued(&mut self) {
         let methods = self.reachable_methods();
         for method in &methods {
@@ -181,7 +183,7 @@ impl Planner<'_> {
             {
                 let takers = Vec::from_iter(methods.iter().filter(|it| self.takes(it, &ty)));
                 let is_candidate = self.is_plain(&ty)
-                    || ty.def().is_some_and(|def| self.index.generics(def).lifetimes.is_empty());
+                    || ty.def().is_some_and(|def| !self.index.has_lifetimes(def));
                 if !is_candidate
                     || takers.is_empty()
                     || self.takes(method, &ty) && !carried.contains(&ty)
@@ -194,54 +196,43 @@ impl Planner<'_> {
                 let is_id = self.is_plain(&ty)
                     || ends_in(&name, &IDENTIFYING)
                     || ends_in(&name, &IDENTIFYING_TYPES);
-                let is_own = ty.def().is_some_and(|def| self.is_under_test(def));
+                let is_own = self.is_tested_type(&ty);
                 if (is_id && self.creates(method, &ty)) || (is_own && !self.is_data(&ty)) {
-                    let can_refuse = |it: &&Method| {
-                        let output =
-                            self.output_of_future(&it.output).unwrap_or_else(|| it.output.clone());
-                        output.payload().is_some()
-                            || output.is("bool")
-                            || docs::panics(&it.docs).is_some()
-                            || it.name.starts_with("index")
-                    };
-                    // A method that takes any id and gives a list, say, has no entry to miss.
-                    let is_always_checked = takers.iter().all(can_refuse);
-                    let tolerates_stale =
-                        is_always_checked || !self.is_opaque(&ty) && takers.iter().any(can_refuse);
-                    // As in `node.depth(&arena)`.
-                    let takes_core = |it: &Method| {
-                        it.inputs
-                            .iter()
-                            .any(|it| self.part(Role::Core, it.1.without_refs()).is_some())
-                    };
-                    let own = Vec::from_iter(
-                        ty.def()
-                            .into_iter()
-                            .flat_map(|def| self.index.methods(def))
-                            .filter(takes_core),
-                    );
-                    let tolerates_stale = tolerates_stale
-                        && own.iter().all(|it| it.output.is("bool") || it.output.is("Result"));
-                    let givers = Vec::from_iter(methods.iter().filter(|it| {
-                        self.yielded(&it.output).iter().any(|it| is_same(&it.0, &ty))
-                            || self.carried(&it.output).contains(&ty)
-                    }));
-                    let creators =
-                        Vec::from_iter(givers.into_iter().filter(|it| self.creates(it, &ty)));
-                    let is_made_by_change = creators
-                        .iter()
-                        .any(|it| it.receiver == Receiver::Mutable && !may_repeat(it));
-                    let has_creator = !creators.is_empty();
-                    self.issued.push(Issued {
-                        ty,
-                        tolerates_stale,
-                        is_always_checked,
-                        has_creator,
-                        is_made_by_change,
-                    });
+                    let issued = self.examine_handle(ty, &takers, &methods);
+                    self.issued.push(issued);
                 }
             }
         }
+    }
+
+    /// How the system's `methods` treat handles of the type `ty`. The `takers` are those that take one.
+    fn examine_handle(&mut self, ty: Ty, takers: &[&Method], methods: &[Method]) -> Issued {
+        let can_refuse = |it: &&Method| {
+            let output = self.awaited(&it.output);
+            output.payload().is_some()
+                || output.is("bool")
+                || docs::panics(&it.docs).is_some()
+                || it.name.starts_with("index")
+        };
+        // A method that takes any id and gives a list, say, has no entry to miss.
+        let is_always_checked = takers.iter().all(can_refuse);
+        let is_checked = is_always_checked || !self.is_opaque(&ty) && takers.iter().any(can_refuse);
+        // As in `node.depth(&arena)`.
+        let takes_core = |it: &Method| {
+            it.inputs.iter().any(|it| self.part(Role::Core, it.1.without_refs()).is_some())
+        };
+        let own = ty.def().into_iter().flat_map(|def| self.index.methods(def));
+        let tolerates_stale = is_checked
+            && own.filter(takes_core).all(|it| it.output.is("bool") || it.output.is("Result"));
+        let mut creators = Vec::from_iter(methods.iter().filter(|it| {
+            self.yielded(&it.output).iter().any(|it| is_same(&it.0, &ty))
+                || self.carried(&it.output).contains(&ty)
+        }));
+        creators.retain(|it| self.creates(it, &ty));
+        let is_made_by_change =
+            creators.iter().any(|it| it.receiver == Receiver::Mutable && !may_repeat(it));
+        let has_creator = !creators.is_empty();
+        Issued { ty, tolerates_stale, is_always_checked, has_creator, is_made_by_change }
     }
 
     fn issued(&self, ty: &Ty) -> Option<&Issued> {
@@ -270,31 +261,20 @@ impl Planner<'_> {
     /// The rule for an argument that is a handle, or a reference to one.
     pub(super) fn handle(&mut self, argument: &Argument, ty: &Ty) -> Option<Result<Value, Reason>> {
         let own = if let Ty::Ref { to, .. } = ty { to } else { ty };
+        let pick = |handles, access, or_drawn| {
+            Some(Ok(Value::Pick { name: argument.name.clone(), handles, access, or_drawn }))
+        };
         if self.is_plain(own) {
             let handles = self
                 .part(Role::Handles, ty)
                 .filter(|_| ends_in(&argument.name, &IDENTIFYING) && !argument.is_standalone)?;
             // A place in a list that no call can refuse must be one that the system gave.
             if ty.is("usize") && self.issued(ty).is_some_and(|it| !it.is_always_checked) {
-                return Some(Ok(Value::Pick {
-                    name: argument.name.clone(),
-                    handles,
-                    access: Access::Place,
-                    or_drawn: None,
-                }));
+                return pick(handles, Access::Place, None);
             }
-            let new = self
-                .argument(
-                    &Argument { is_standalone: true, is_nested: true, ..argument.clone() },
-                    ty,
-                )
-                .ok()?;
-            return Some(Ok(Value::Pick {
-                name: argument.name.clone(),
-                handles,
-                access: Access::Clone,
-                or_drawn: Some(Box::new(new)),
-            }));
+            let inner = Argument { is_standalone: true, is_nested: true, ..argument.clone() };
+            let new = self.argument(&inner, ty).ok()?;
+            return pick(handles, Access::Clone, Some(Box::new(new)));
         }
         let Some(handles) = self.part(Role::Handles, own).filter(|_| !argument.is_standalone)
         else {
@@ -316,7 +296,7 @@ impl Planner<'_> {
             _ if self.implements(own, "Clone") => Access::Clone,
             _ => Access::Take,
         };
-        Some(Ok(Value::Pick { name: argument.name.clone(), handles, access, or_drawn: None }))
+        pick(handles, access, None)
     }
 
     /// Whether `method` may end what the handles that it is given stand for.
@@ -419,7 +399,7 @@ impl Planner<'_> {
                     && planner.issued(&ty).is_some_and(|it| !it.tolerates_stale);
                 let resets =
                     Vec::from_iter(planner.part(Role::Handles, &ty).filter(|_| ends_others));
-                Ok(super::Step { resets, ..planner.step_of(called, member, None) })
+                Ok(Step { resets, ..planner.step_of(called, member, None) })
             });
             arms.push(Arm { is_owed: false, ..arm });
         }

@@ -3,12 +3,12 @@
 use super::arguments::Argument;
 use super::calls::Called;
 use super::members::Member;
-use super::naming::camel;
+use super::naming::{camel, has_word};
 use super::{
-    Access, ActionSet, Arm, Planner, Reason, Role, SetId, Step, Target, Usage, Value, Wrapper,
-    is_same, make_unique,
+    Access, ActionSet, Arm, Planner, Reason, Role, SetId, Step, Target, Usage, Value, is_same,
+    make_unique,
 };
-use crate::api::{DefId, Name, Receiver, Substitution, Ty};
+use crate::api::{DefId, Field, Name, Receiver, Substitution, Ty, Variant, Visibility};
 
 /// A constructor with one of these words in its name trusts its caller, or makes a placeholder.
 const TRUSTING: [&str; 8] =
@@ -36,17 +36,19 @@ impl Maker {
     /// Whether it is how people usually make a value from nothing but plain data.
     pub fn is_ordinary(&self) -> bool {
         let name = &self.member.method.name;
-        self.member.method.is_owed()
-            && !self.member.is_for_another
-            && !name.split('_').any(|word| TRUSTING.contains(&word))
+        self.member.method.is_owed() && !self.member.is_for_another && !has_word(name, &TRUSTING)
     }
 }
 
 impl Planner<'_> {
     /// What a function that returns `output` gives, once it is awaited and has succeeded.
     pub(super) fn product(&self, output: &Ty) -> Ty {
-        let output = self.output_of_future(output).unwrap_or_else(|| output.clone());
-        output.payload().unwrap_or(&output).clone()
+        self.awaited(output).unwrapped().clone()
+    }
+
+    /// What `ty` gives once it is awaited, or `ty` itself if it is no future.
+    pub(super) fn awaited(&self, ty: &Ty) -> Ty {
+        self.output_of_future(ty).unwrap_or_else(|| ty.clone())
     }
 
     /// The part of that which is a value of `def`. It may come with others, as the ends of a channel do.
@@ -59,7 +61,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Its own constructors come first.
+    /// The functions that give a `ty`. Its own constructors come first.
     pub(super) fn makers(&mut self, ty: &Ty) -> Vec<Maker> {
         let Some(def) = ty.def() else { return Vec::new() };
         let is_own = |it: &&Member| {
@@ -146,14 +148,8 @@ impl Planner<'_> {
     /// Whether a function that returns `output` gives the system, or a builder of it. Such a function is
     /// called by an action that starts anew.
     pub(super) fn starts_a_maker(&mut self, output: &Ty) -> bool {
-        let Some(core) = self
-            .plan
-            .parts_in(Role::Core)
-            .find(|&it| self.plan.part(it).ty.def() == Some(self.subject))
-        else {
-            return false;
-        };
-        let (ty, product) = (self.plan.part(core).ty.clone(), self.product(output));
+        let Some((_, ty)) = self.main_part() else { return false };
+        let product = self.product(output);
         let is_its_factory = |it: &Maker| matches!(&it.source, Source::Type(factory) if factory.def() == product.def());
         self.product_of(output, self.subject).is_some()
             || self.makers(&ty).iter().any(is_its_factory)
@@ -170,8 +166,7 @@ impl Planner<'_> {
             (Source::Type(factory), _) => {
                 let argument =
                     Argument { name: self.noun(factory), is_factory: true, ..outer.inner() };
-                let lasting =
-                    Ty::Ref { is_mut: false, lifetime: None, to: Box::new(factory.clone()) };
+                let lasting = factory.reference(false);
                 Target::Method(
                     self.constants(&argument, &lasting)
                         .map_or_else(|| self.argument(&argument, factory), Ok)?,
@@ -201,15 +196,18 @@ impl Planner<'_> {
             && member.method.inputs.iter().any(is_inside)
     }
 
+    /// Whether only the crate of `ty` may build this variant of it, and the driver is in another.
+    pub(super) fn is_sealed(&self, ty: &Ty, variant: &Variant) -> bool {
+        variant.is_sealed && ty.def().is_some_and(|def| def.0 != self.paths.module.0)
+    }
+
     /// Whether it is a struct with a field that the driver can't see, or should not set.
     pub(super) fn is_opaque(&self, ty: &Ty) -> bool {
-        let is_hidden = |it: &crate::api::Field| {
-            !self.paths.sees(it.visibility)
-                || matches!(it.visibility, crate::api::Visibility::Private(_))
+        let is_hidden = |it: &Field| {
+            !self.paths.sees(it.visibility) || matches!(it.visibility, Visibility::Private(_))
         };
-        let is_foreign = ty.def().is_some_and(|def| def.0 != self.paths.module.0);
         let mut whole = self.index.variants(ty).into_iter().filter(|it| it.name.is_none());
-        whole.any(|it| (it.is_sealed && is_foreign) || it.fields.iter().any(is_hidden))
+        whole.any(|it| self.is_sealed(ty, &it) || it.fields.iter().any(is_hidden))
     }
 
     /// The actions that change a value of `ty` before it is used, if it has any. With `is_any`, every
@@ -244,22 +242,15 @@ impl Planner<'_> {
                 continue;
             }
             arms.push(self.arm(member, "", &|planner| {
-                let Called { value, output } = planner.call(
-                    Target::Method(Value::Part(local, Access::Receiver)),
-                    member,
-                    &outer,
-                )?;
-                let value = match Wrapper::of(&output) {
-                    Some(wrapper) => Value::Success(Box::new(value), wrapper),
-                    None => value,
-                };
+                let target = Target::Method(Value::Part(local, Access::Receiver));
+                let value = planner.call(target, member, &outer)?.success();
                 Ok(Step { mutates: method.receiver == Receiver::Mutable, ..Step::of(value) })
             }));
         }
         let fields = self.index.variants(ty).into_iter().flat_map(|it| it.fields);
-        for field in Vec::from_iter(
-            fields.filter(|it| it.visibility == crate::api::Visibility::Public && is_any),
-        ) {
+        for field in
+            Vec::from_iter(fields.filter(|it| it.visibility == Visibility::Public && is_any))
+        {
             let argument = self.field_argument(&field, ty, &outer);
             if let Ok(value) = self.argument(&argument, &field.ty)
                 && value.field_count() > 0

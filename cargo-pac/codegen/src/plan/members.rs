@@ -114,8 +114,7 @@ impl Planner<'_> {
     }
 
     fn members_of_block(&mut self, block: &Block, ty: &Ty) -> Vec<Member> {
-        let has_lifetimes =
-            ty.def().is_some_and(|def| !self.index.generics(def).lifetimes.is_empty());
+        let has_lifetimes = ty.def().is_some_and(|def| self.index.has_lifetimes(def));
         let lasting =
             Vec::from_iter(block.generics.lifetimes.iter().filter(|_| has_lifetimes).cloned());
         let member = |method: &Method| Member {
@@ -134,11 +133,7 @@ impl Planner<'_> {
         let mut given = block.given(ty);
         let mut open = block.generics.clone();
         open.params.retain(|param| !given.contains_key(&param.name));
-        let bounds = open
-            .bounds
-            .iter()
-            .map(|(ty, it)| (ty.substitute(&given), it.map_types(&|ty| ty.substitute(&given))));
-        let chosen = self.choose(&open, &Vec::from_iter(bounds), 0);
+        let chosen = self.choose(&open, &open.map_bounds(&|ty| ty.substitute(&given)), 0);
         given.extend(chosen);
         let own_type = |part: Ty| match &part {
             Ty::Assoc(base, name) if **base == Ty::Param("Self".to_owned()) => {

@@ -75,7 +75,7 @@ pub struct Planner<'i> {
     subjects_arguments: Substitution,
     graph: CallGraph<'i>,
     plan: Plan,
-    /// Of the step that is being planned. Later attempts make other choices, and plainer ones.
+    /// Which way to write the current step is being planned. Later ones make plainer choices.
     attempt: usize,
     /// The type in `std::ops` that is passed for a `RangeBounds`.
     range_type: &'static str,

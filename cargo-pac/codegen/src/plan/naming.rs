@@ -47,6 +47,14 @@ pub fn has_word(name: &str, words: &[&str]) -> bool {
     name.split('_').any(|word| words.contains(&word))
 }
 
+/// The name of a parameter without `r#` and outer underscores, or `value` if that leaves nothing.
+pub fn plain_name(parameter: &str) -> &str {
+    match parameter.trim_start_matches("r#").trim_matches('_') {
+        "" => "value",
+        name => name,
+    }
+}
+
 /// The name of a method or a parameter, as that of a variant.
 pub fn camel(name: &str) -> String {
     name.trim_start_matches("r#").to_upper_camel_case()

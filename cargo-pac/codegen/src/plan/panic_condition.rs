@@ -1,6 +1,8 @@
 //! Reads the condition under which a method's docs say that it panics. A driver excuses a panic only
 //! under that condition.
 
+use super::naming::has_word;
+
 /// What a condition may speak of.
 pub struct Operands {
     /// The names and types of the method's arguments that are integers.
@@ -108,9 +110,7 @@ impl Operands {
 
     /// What "out of bounds" must mean, where the type has only one length.
     fn only_length(&self) -> Option<&str> {
-        let is_limit = |name: &str| {
-            name.split('_').any(|it| ["capacity", "inline", "max", "limit"].contains(&it))
-        };
+        let is_limit = |name: &str| has_word(name, &["capacity", "inline", "max", "limit"]);
         let is_plain = self.sizes.iter().all(|(name, _)| name == "len" || is_limit(name));
         self.sizes.iter().find(|(name, _)| is_plain && name == "len").map(|(_, call)| &**call)
     }

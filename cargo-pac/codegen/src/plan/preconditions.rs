@@ -1,24 +1,20 @@
 //! Turns the checks that a function starts with into conditions that a driver can test before it calls.
 
-use super::{Planner, Target, Value};
-use crate::api::{Check, Found, Method, Receiver, Space};
+use super::{Planner, Target};
+use crate::api::{Check, Found, Method, Receiver, Space, Ty};
+use crate::source::is_self;
 use quote::ToTokens;
 use syn::{BinOp, Expr};
 
 impl Planner<'_> {
     /// The checks on the arguments of `method` that the driver can state, as templates. If there is one
-    /// that it can't, the second says so, for a comment.
+    /// that it can't state, the second result is a comment that quotes it.
     pub(super) fn preconditions(
         &mut self,
         method: &Method,
         target: &Target,
     ) -> (Vec<String>, Option<String>) {
-        let receiver = match target {
-            Target::Method(Value::Part(part, _)) | Target::Trait(_, Value::Part(part, _)) => {
-                Some(self.plan.part(*part).clone())
-            }
-            _ => None,
-        };
+        let receiver = target.part().map(|it| self.plan.part(it).clone());
         let members = receiver.as_ref().map(|part| self.members(part.ty.without_refs()));
         let all = members.iter().flat_map(|it| it.iter()).filter(|it| it.of_trait.is_none());
         let getters = Vec::from_iter(
@@ -100,7 +96,6 @@ impl Condition<'_> {
 
     /// `None` if it speaks of something that the driver can't see.
     fn write(&self, expr: &Expr) -> Option<String> {
-        let is_self = |expr: &Expr| matches!(expr, Expr::Path(it) if it.path.is_ident("self"));
         let getter = |name: String| {
             self.getters
                 .iter()
@@ -162,9 +157,7 @@ impl Condition<'_> {
             Found::Def(def) => Some(format!("@[{}]", paths.of_def(def)?)),
             // Such as `std::u16::MAX`, or `u16::MAX`.
             Found::Foreign(full) => match &full[..] {
-                [.., ty, name]
-                    if crate::api::Ty::foreign(ty, []).is_integer() || ty.starts_with('f') =>
-                {
+                [.., ty, name] if Ty::foreign(ty, []).is_integer() || ty.starts_with('f') => {
                     Some(format!("{ty}::{name}"))
                 }
                 _ => None,

@@ -1,7 +1,7 @@
 //! What a driver does with each kind of result.
 
 use super::laws::counted;
-use super::{Handling, ItemOrder, Planner, Role};
+use super::{Handling, ItemOrder, Planner, Role, Usage};
 use crate::api::{Method, Name, Ty};
 
 /// An `IndexMap`'s order is steady.
@@ -26,7 +26,7 @@ const RULES: [Rule; 6] = [
 ];
 
 impl Planner<'_> {
-    /// For the whole result of an action's call.
+    /// What the driver does with the whole result of an action's call.
     pub(super) fn handling(&mut self, ty: &Ty, method: &Method) -> Handling {
         self.exploring(ty, method).unwrap_or_else(|| self.showing(ty, method))
     }
@@ -39,8 +39,7 @@ impl Planner<'_> {
     pub(super) fn can_refuse(&self, ty: &Ty, handling: &Handling) -> bool {
         if let Handling::Explore(set, None) = handling {
             let set = &self.plan.sets[set.0];
-            return set.usage == super::Usage::Once
-                && set.arms.iter().flat_map(|arm| arm.steps.front()).any(|it| it.can_refuse);
+            return set.usage == Usage::Once && set.steps().any(|it| it.can_refuse);
         }
         let is_io = ty.has(&|it| matches!(it, Ty::Named(Name::Foreign(path), _) if path.contains("::io::") || path.contains("::fmt::")));
         let writes = self
@@ -132,20 +131,15 @@ impl Planner<'_> {
 
     /// Its item and whether it has two ends, if it is an iterator.
     pub(super) fn as_iterator(&self, ty: &Ty) -> Option<(Ty, bool)> {
-        let unknown = || Ty::Unknown(String::new());
         match (ty, ty.standard()) {
             (_, ("Box", [inner @ Ty::Any(_)])) => self.as_iterator(inner),
             (Ty::Any(bounds), _) => {
-                let mut iterators = bounds.iter().filter(|it| it.name.word().ends_with("Iterator"));
-                let item = iterators
-                    .clone()
-                    .find_map(|it| it.assoc("Item"))
-                    .cloned()
-                    .unwrap_or_else(unknown);
-                iterators
-                    .clone()
-                    .next()
-                    .map(|_| (item, iterators.any(|it| it.name.word() == "DoubleEndedIterator")))
+                let iterators =
+                    Vec::from_iter(bounds.iter().filter(|it| it.name.word().ends_with("Iterator")));
+                let item = iterators.iter().find_map(|it| it.assoc("Item")).cloned();
+                let has_two_ends =
+                    iterators.iter().any(|it| it.name.word() == "DoubleEndedIterator");
+                (!iterators.is_empty()).then(|| (item.unwrap_or_else(Ty::unknown), has_two_ends))
             }
             (Ty::Named(Name::Def(_), _), _) => {
                 let item = self.normalise(&Ty::Assoc(Box::new(ty.clone()), "Item".to_owned()));
@@ -156,14 +150,13 @@ impl Planner<'_> {
                 let is_one = ["Iter", "Drain", "Keys", "Values", "Chars"]
                     .iter()
                     .any(|it| name.word().contains(it));
-                let lent = args.last().filter(|_| name.word().ends_with("Mut")).map(|to| Ty::Ref {
-                    is_mut: true,
-                    lifetime: None,
-                    to: Box::new(to.clone()),
-                });
+                let lent = args
+                    .last()
+                    .filter(|_| name.word().ends_with("Mut"))
+                    .map(|to| to.reference(true));
                 let item = lent
                     .filter(|_| args.len() == 1 || name.word() == "ValuesMut")
-                    .unwrap_or_else(unknown);
+                    .unwrap_or_else(Ty::unknown);
                 (is_one || matches!(name, Name::Foreign(path) if path.contains("::iter::")))
                     .then_some((item, true))
             }

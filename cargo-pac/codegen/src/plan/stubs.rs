@@ -3,9 +3,9 @@
 
 use super::arguments::Argument;
 use super::generics::value;
-use super::naming::camel;
+use super::naming::{camel, plain_name};
 use super::{Arm, Planner, Reason, Step, Stub, StubImpl, StubMethod, Value, free};
-use crate::api::{Bound, DefId, Effect, Method, Name, Receiver, Substitution, Ty, sleeps};
+use crate::api::{Bound, DefId, Effect, Effects, Method, Name, Receiver, Substitution, Ty, sleeps};
 use syn::{Item, TraitItem};
 
 /// A type with one of these in its name is meant for tests.
@@ -20,7 +20,7 @@ impl Planner<'_> {
         let own = blocks
             .iter()
             .filter(|it| it.of_trait.as_ref().is_some_and(|it| it.name.def() == Some(of_trait)));
-        let mut effects = crate::api::Effects::new();
+        let mut effects = Effects::new();
         own.flat_map(|block| &block.methods)
             .for_each(|method| effects.extend(self.graph.reach(method).effects));
         if self.objection(&effects, false).is_some() {
@@ -158,10 +158,7 @@ impl Planner<'_> {
     fn stub_method(&mut self, key: DefId, method: &Method) -> Result<StubMethod, Reason> {
         let (mut params, mut logged) = (Vec::<Option<String>>::new(), Vec::new());
         for (wish, ty) in &method.inputs {
-            let wish = Some(wish.trim_start_matches("r#").trim_matches('_'))
-                .filter(|it| !it.is_empty())
-                .unwrap_or("value");
-            let name = free(wish, |name| params.iter().flatten().any(|it| it == name));
+            let name = free(plain_name(wish), |name| params.iter().flatten().any(|it| it == name));
             let is_matched = self.index.is_enum(ty) && !self.can_show(ty);
             let shown =
                 self.shown(ty, &if is_matched { format!("&{name}") } else { name.clone() }, 0);
@@ -186,15 +183,11 @@ impl Planner<'_> {
             }
         };
         if future.is_some() {
-            let is_boxed = method.output.is("Pin");
-            body = Value::code(
-                if is_boxed {
-                    "Box::pin(std::future::ready($0))"
-                } else {
-                    "std::future::ready($0)"
-                },
-                [body],
-            );
+            let template = match method.output.is("Pin") {
+                true => "Box::pin(std::future::ready($0))",
+                false => "std::future::ready($0)",
+            };
+            body = Value::code(template, [body]);
         }
         Ok(StubMethod { name: method.name.clone(), params, body })
     }
@@ -208,7 +201,7 @@ impl Planner<'_> {
             let (name, step) =
                 (camel(&method.name), Step::of(Value::typed(template, ty, [answer.clone()])));
             let longer_names = vec![format!("{}{name}WillAnswer", self.index.name(key))];
-            self.plan.sets[0].arms.push(Arm {
+            self.plan.arms_mut().push(Arm {
                 stub: Some(key),
                 longer_names,
                 ..Arm::plain(&format!("{name}WillAnswer"), step)

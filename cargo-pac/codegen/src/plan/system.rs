@@ -1,12 +1,11 @@
 //! What the system is made of, how it starts, and the driver's own arms.
 
-use super::arguments::Argument;
-use super::calls::Called;
+use super::arguments::{Argument, is_folder_argument};
 use super::makers::Maker;
 use super::naming::camel;
 use super::{
-    Access, Arm, Choice, Handling, Part, PartId, Plan, Planner, Reason, Role, Start, Step, Value,
-    Wrapper, make_unique,
+    ATTEMPTS, Access, Arm, Choice, Handling, Part, PartId, Plan, Planner, Reason, Role, Setting,
+    Start, Step, Value, is_same, make_unique,
 };
 use crate::api::{Effect, Method, Receiver, Ty};
 
@@ -16,7 +15,7 @@ impl Planner<'_> {
     pub fn new_driver(mut self, named: &Ty, choice: Choice) -> Result<Plan, Reason> {
         let ty = self.instantiate(named, choice.attempt)?;
         let ty = choice.may_count.then(|| self.with_counted_items(&ty)).flatten().unwrap_or(ty);
-        self.settle_subject(&ty);
+        self.note_subjects_arguments(&ty);
         let makers = self.makers(&ty);
         let products =
             Vec::from_iter(makers.iter().map(|it| self.product(&it.member.method.output)));
@@ -38,8 +37,8 @@ impl Planner<'_> {
         self.plan_view(&ty);
         let clock = self.clock_arms(&ty);
         let for_laws = self.arms_for_laws(&ty);
-        self.plan.sets[0].arms.extend(for_laws.into_iter().chain(clock));
-        make_unique(&mut self.plan.sets[0].arms, &[]);
+        self.plan.arms_mut().extend(for_laws.into_iter().chain(clock));
+        make_unique(self.plan.arms_mut(), &[]);
         self.limit_growth(&ty);
         self.plan_laws(&ty);
         Ok(self.plan)
@@ -48,8 +47,8 @@ impl Planner<'_> {
     /// Plans the arms of a driver that exists, whose system has these `parts`. Their variants may clash.
     pub fn existing_driver(mut self, parts: Vec<Part>, has_clock: bool) -> Plan {
         self.plan.parts = parts;
-        if let Some(ty) = self.main_part().map(|it| self.plan.part(it).ty.clone()) {
-            self.settle_subject(&ty);
+        if let Some((_, ty)) = self.main_part() {
+            self.note_subjects_arguments(&ty);
             let makers = self.makers(&ty);
             self.plan_world(&ty, &makers);
             self.find_issued();
@@ -58,26 +57,29 @@ impl Planner<'_> {
             self.plan.effects.remove(&Effect::ClockTrait);
             let reads_clock = self.plan.effects.contains(&Effect::Clock);
             let clock = if reads_clock && !has_clock { self.advancing_arms() } else { Vec::new() };
-            self.plan.sets[0].arms.extend(clock);
+            self.plan.arms_mut().extend(clock);
         }
         self.plan
     }
 
-    fn main_part(&self) -> Option<PartId> {
-        self.plan.parts_in(Role::Core).find(|&it| self.plan.part(it).ty.def() == Some(self.subject))
+    /// The core part that is of the type under test, and its type.
+    pub(super) fn main_part(&self) -> Option<(PartId, Ty)> {
+        let mut cores = self.plan.parts_in(Role::Core).map(|it| (it, &self.plan.part(it).ty));
+        let (main, ty) = cores.find(|(_, ty)| ty.def() == Some(self.subject))?;
+        Some((main, ty.clone()))
     }
 
     fn plan_starts(&mut self, makers: &[Maker]) -> Result<(), Reason> {
         let outer = Argument { is_for_start: true, is_standalone: true, ..Argument::default() };
         let (mut starts, mut failure) = (Vec::new(), None);
-        for attempt in 0..super::ATTEMPTS {
+        for attempt in 0..ATTEMPTS {
             self.attempt = attempt;
             for maker in makers.iter().filter(|it| !it.member.is_for_another) {
                 match self.start(maker, &outer) {
                     Ok(start) => starts.extend(start.into_iter().map(|start| {
                         let method = &maker.member.method;
-                        let lacks_folder = self.has_folder
-                            && !method.inputs.iter().any(|it| self.is_folder_argument(it));
+                        let lacks_folder =
+                            self.has_folder && !method.inputs.iter().any(is_folder_argument);
                         let rank = (
                             attempt,
                             lacks_folder,
@@ -105,8 +107,8 @@ impl Planner<'_> {
             }
         }
         // A type with no constructor may be written out, field by field.
-        if let (true, Some(ty)) =
-            (self.plan.starts.is_empty(), self.main_part().map(|it| self.plan.part(it).ty.clone()))
+        if self.plan.starts.is_empty()
+            && let Some((_, ty)) = self.main_part()
         {
             let written = self.domain_value(&outer, &ty).and_then(Result::ok);
             self.plan.starts.extend(written.map(|value| Start { value, is_searched: false }));
@@ -120,17 +122,14 @@ impl Planner<'_> {
 
     /// The ways to start with `maker`, the most readable first.
     fn start(&mut self, maker: &Maker, outer: &Argument) -> Result<Vec<Start>, Reason> {
-        let Called { value, output } = self.make(maker, outer)?;
-        let product = self.product(&output);
+        let called = self.make(maker, outer)?;
+        let product = self.product(&called.output);
         let count = if let Ty::Tuple(parts) = &product { parts.len() } else { 1 };
         if count != self.plan.parts_in(Role::Core).count() || self.storing(&product, true).is_none()
         {
             return Err("gives more or less than the system has".to_owned());
         }
-        let value = match Wrapper::of(&output) {
-            Some(wrapper) => Value::Success(Box::new(value), wrapper),
-            None => value,
-        };
+        let value = called.success();
         let (mut is_choosy, mut is_async, mut has_choices) = (false, false, false);
         self.plan.visit(&value, &mut |part| match part {
             Value::Success(..) => is_choosy = true,
@@ -139,7 +138,7 @@ impl Planner<'_> {
             }
             Value::Await(_) => is_async = true,
             Value::Drawn(it) => {
-                has_choices |= matches!(it.setting, super::Setting::None | super::Setting::Range(_))
+                has_choices |= matches!(it.setting, Setting::None | Setting::Range(_))
             }
             _ => {}
         });
@@ -154,7 +153,7 @@ impl Planner<'_> {
     /// How a result of this type takes the place of core parts, if it can. A value that `is_new` has
     /// nothing to do with the handles of the old one.
     pub(super) fn storing(&self, ty: &Ty, is_new: bool) -> Option<Handling> {
-        let parts = match ty.payload().unwrap_or(ty) {
+        let parts = match ty.unwrapped() {
             Ty::Tuple(types) if !types.is_empty() => {
                 types.iter().map(|it| self.part(Role::Core, it)).collect::<Option<_>>()?
             }
@@ -183,11 +182,11 @@ impl Planner<'_> {
                 }
             }
         }
-        let is_own = |other: &Ty| super::is_same(other.without_refs(), ty);
+        let is_own = |other: &Ty| is_same(other.without_refs(), ty);
         let needs_two = |method: &Method| {
             let gives_another = matches!(method.receiver, Receiver::Shared | Receiver::Mutable)
                 && method.name != "clone"
-                && method.output.payload().unwrap_or(&method.output).def() == ty.def();
+                && method.output.unwrapped().def() == ty.def();
             method.is_owed() && (gives_another || method.inputs.iter().any(|it| is_own(&it.1)))
         };
         // Handles, and what is lent, belong to one subject.
@@ -198,8 +197,7 @@ impl Planner<'_> {
     }
 
     fn plan_arms(&mut self) {
-        let Some(main) = self.main_part() else { return };
-        let ty = self.plan.part(main).ty.clone();
+        let Some((main, ty)) = self.main_part() else { return };
         let mut arms =
             Vec::from_iter(self.makers(&ty).iter().map(|maker| self.maker_arm(maker, main)));
         arms.extend(self.arms_of(main, ""));
@@ -227,7 +225,7 @@ impl Planner<'_> {
                 Role::Local => {}
             }
         }
-        self.plan.sets[0].arms.splice(..0, arms);
+        self.plan.arms_mut().splice(..0, arms);
     }
 
     /// An action that starts anew.

@@ -182,6 +182,18 @@ pub enum Target {
     Function(String),
 }
 
+impl Target {
+    /// The part that the call is made on, if that is its receiver.
+    pub fn part(&self) -> Option<PartId> {
+        match self {
+            Self::Method(Value::Part(part, _)) | Self::Trait(_, Value::Part(part, _)) => {
+                Some(*part)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// A closure that is passed to a call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Closure {
@@ -191,7 +203,7 @@ pub struct Closure {
     pub body: ClosureBody,
 }
 
-/// None keeps state that decides anything, so the order in which it is called has no say.
+/// What a closure does. None keeps state, so the order in which it is called does not matter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ClosureBody {
     /// Gives a value whose drawn parts follow from the closure's arguments.
@@ -282,6 +294,11 @@ impl Value {
         }
     }
 
+    /// Whether it, or any of its [`parts`](Self::parts) at any depth, passes `test`.
+    pub fn has(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|it| it.has(test))
+    }
+
     /// How many fields of an action it takes.
     pub fn field_count(&self) -> usize {
         match self {
@@ -330,6 +347,18 @@ pub enum Handling {
     },
     /// Further actions are taken on it, or on what its wrapper holds.
     Explore(SetId, Option<Wrapper>),
+}
+
+impl Handling {
+    /// Whether the result takes the place of parts.
+    pub fn is_store(&self) -> bool {
+        matches!(self, Self::Store { .. })
+    }
+
+    /// Whether what an `Option` or a `Result` holds takes the place of parts.
+    pub fn is_store_on_success(&self) -> bool {
+        matches!(self, Self::Map(inner) if inner.is_store())
+    }
 }
 
 /// How the items of an iterator are taken.

@@ -1,5 +1,6 @@
 //! The getters that a view is made of. It must be the same on every run of a sequence.
 
+use super::naming::has_word;
 use super::{Access, Getter, PartId, Planner, Role, Value, docs};
 use crate::api::{Effect, Method, Name, Receiver, Ty};
 
@@ -18,9 +19,7 @@ impl Planner<'_> {
         let members = self.members(ty);
         let methods = members.iter().filter(|it| it.of_trait.is_none()).map(|it| &it.method);
         let (mut values, mut contents) = (Vec::new(), None);
-        for method in methods.filter(|it| {
-            it.receiver == Receiver::Shared && it.inputs.is_empty() && called.contains(&it.name)
-        }) {
+        for method in methods.filter(|it| it.is_getter() && called.contains(&it.name)) {
             if method.name == "iter" {
                 contents = self.contents(part, method);
             } else if values.len() < MOST_GETTERS && self.is_steady_getter(ty, method) {
@@ -73,7 +72,8 @@ impl Planner<'_> {
     fn is_steady_getter(&mut self, ty: &Ty, method: &Method) -> bool {
         // A hash table's capacity depends on where its deleted entries lay.
         let holds_table = self.index.holds_any(ty, &["Hash", "Index", "RandomState"]);
-        let is_unsteady = |word| UNSTEADY.contains(&word) || (holds_table && word == "capacity");
+        let is_unsteady = has_word(&method.name, &UNSTEADY)
+            || holds_table && has_word(&method.name, &["capacity"]);
         let output =
             if let ("Option", [inner]) = method.output.standard() { inner } else { &method.output };
         let is_plain = output.is("bool") || output.is_integer() || output.is_non_zero();
@@ -84,9 +84,9 @@ impl Planner<'_> {
         let effects = self.graph.reach(method).effects;
         let only_reads = !is_shared
             || effects.is_disjoint(&[Effect::WritesShared, Effect::OtherCrate].into())
-            || method.name.split('_').any(|word| READING.contains(&word));
+            || has_word(&method.name, &READING);
         // Going through a hash table, as to find its largest value, settles a tie by chance. A count does not.
-        let is_count = method.name.split('_').any(|word| ["len", "count"].contains(&word));
+        let is_count = has_word(&method.name, &["len", "count"]);
         let settles_ties = effects.contains(&Effect::Iterates)
             && !output.is("bool")
             && !is_count
@@ -99,7 +99,7 @@ impl Planner<'_> {
             && !is_outside
             && !method.is_async
             && docs::panics(&method.docs).is_none()
-            && !method.name.split('_').any(is_unsteady)
+            && !is_unsteady
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a driver does about the world around its system: the calls that it leaves out, and the
 //! actions that move the clock.
 
-use super::makers::Maker;
+use super::arguments::{is_folder_argument, is_path};
+use super::makers::{Maker, Source};
 use super::{Arm, Planner, Reason, Setting, Step, Value};
 use crate::api::{Effect, Effects, Method, Name, Ty};
 
@@ -35,8 +36,8 @@ impl Planner<'_> {
         if method.is_async {
             reach.effects.remove(&Effect::Waits);
         }
-        let takes_path = method.inputs.iter().any(|it| self.is_path(&it.1))
-            || method.generics.bounds.iter().any(|it| it.1.args.iter().any(|it| self.is_path(it)));
+        let takes_path = method.inputs.iter().any(|it| is_path(&it.1))
+            || method.generics.bounds.iter().any(|it| it.1.args.iter().any(is_path));
         self.objection(&reach.effects, takes_path).map_or(Ok(()), Err)?;
         self.plan.effects.extend(&reach.effects);
         self.plan.usage_panics.extend(reach.panics.iter().filter_map(|it| forbidden_use(it)));
@@ -45,28 +46,14 @@ impl Planner<'_> {
 
     /// Decides whether the system gets a folder, and whether it runs on tokio.
     pub(super) fn plan_world(&mut self, ty: &Ty, makers: &[Maker]) {
-        let takes_folder = |maker: &Maker| {
-            let factory = if let super::makers::Source::Type(factory) = &maker.source {
-                Some(factory)
-            } else {
-                None
-            };
-            let inputs = &maker.member.method.inputs;
-            let holds_path = |ty: &Ty| self.index.holds(ty, &|part| self.is_path(part));
-            let in_bounds = maker
-                .member
-                .method
-                .generics
-                .bounds
-                .iter()
-                .any(|it| it.1.args.iter().any(holds_path));
-            in_bounds
-                || inputs.iter().any(|it| {
-                    self.is_folder_argument(it) || it.1.def() != ty.def() && holds_path(&it.1)
-                })
-                || factory.is_some_and(|it| it.def() != ty.def() && holds_path(it))
-        };
-        let takes_folder = makers.iter().any(takes_folder);
+        let holds_path = |ty: &Ty| self.index.holds(ty, &is_path);
+        let brings_path = |other: &Ty| other.def() != ty.def() && holds_path(other);
+        let takes_folder = makers.iter().any(|Maker { member, source }| {
+            let Method { generics, inputs, .. } = &member.method;
+            generics.bounds.iter().any(|it| it.1.args.iter().any(holds_path))
+                || inputs.iter().any(|it| is_folder_argument(it) || brings_path(&it.1))
+                || matches!(source, Source::Type(factory) if brings_path(factory))
+        });
         let members = self.members(ty);
         let methods = Vec::from_iter(
             members.iter().chain(makers.iter().map(|it| &it.member)).map(|it| &it.method),

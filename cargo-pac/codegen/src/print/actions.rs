@@ -1,10 +1,10 @@
 //! Prints a set of actions: the variants of its enum, the arms that match them, and the function around those.
 
 use super::lines::{Item, Lines, Owner};
-use super::scope::{Scope, some};
+use super::scope::{Scope, some_if};
 use super::{LEFT_OUT, Printer, Support};
 use crate::api::Ty;
-use crate::plan::{ActionSet, Arm, PartId, Piece, Plan, SetId, Step, Usage};
+use crate::plan::{ActionSet, Arm, Part, PartId, Piece, Plan, Role, SetId, Step, Usage};
 use heck::ToSnakeCase;
 use std::collections::BTreeSet;
 
@@ -80,7 +80,7 @@ impl Printer<'_> {
                 .plan
                 .parts
                 .iter()
-                .filter(|it| it.role != crate::plan::Role::Local)
+                .filter(|it| it.role != Role::Local)
                 .map(|it| it.name.clone())
                 .collect(),
             ..Scope::default()
@@ -151,7 +151,7 @@ impl Printer<'_> {
 
     /// The enum and the function of a set other than the driver's own.
     pub(super) fn action_set(&mut self, set: SetId) -> Support {
-        let ActionSet { usage, local, arms } = &self.plan.sets[set.0];
+        let ActionSet { usage, local, .. } = &self.plan.sets[set.0];
         let Some(local) = local.map(|it| self.plan.part(it)) else { return Support::default() };
         let name = if let Ty::Named(name, _) = local.ty.without_refs() {
             self.index.origin(name).1
@@ -161,38 +161,56 @@ impl Printer<'_> {
         let is_changed = matches!(local.ty, Ty::Ref { is_mut: true, .. });
         let name = if is_changed { format!("{name}Mut") } else { name.to_owned() };
         let verb = if *usage == Usage::Setting { "set" } else { "use" };
-        self.support(Item::Set(set), [format!("{name}Op"), format!("{verb}_{}", name.to_snake_case())], |printer, named| {
-            let (mut printed, owner) = (printer.arms(set), printer.owner.clone());
-            let (can_fail, is_async, op) = (printed.can_fail(), printed.is_async(), &named.name);
-            let maybe = |code: String| if can_fail { some(&code) } else { code };
-            let [open, close] = if can_fail { ["Some(", ")"] } else { ["", ""] };
-            let ty = printer.ty(&local.ty, if *usage == Usage::Setting { "'static" } else { "'_" });
-            let output = if *usage == Usage::Setting { ty.clone() } else { printer.runtime("Reply") };
-            let output = if can_fail { format!("Option<{output}>") } else { output };
-            let (parameter, start, end) = match usage {
-                Usage::Several { shows } => {
-                    let joined = printer.runtime("drive::joined");
-                    for arm in printed.arms.iter_mut().filter(|it| it.consumes) {
-                        arm.body = format!("return {}", maybe(format!("{joined}(replies, {})", arm.body)));
-                    }
-                    let first = if *shows { format!("vec![{}]", printer.reply_of(&local.name)) } else { "Vec::new()".to_owned() };
-                    let last = maybe(format!("{joined}(replies, {})", printer.reply_of("()")));
-                    let start = format!("let mut replies = {first};\n    for op in ops {{\n    let reply = match op {{");
-                    (format!("ops: Vec<{op}>"), start, format!("}};\n    replies.push(reply);\n    }}\n    {last}"))
+        let names = [format!("{name}Op"), format!("{verb}_{}", name.to_snake_case())];
+        self.support(Item::Set(set), names, |printer, named| printer.set_items(set, local, named))
+    }
+
+    /// Prints that enum and that function, which works on `local`. They have the names in `named`.
+    fn set_items(&mut self, set: SetId, local: &Part, named: Support) -> Support {
+        let (planned, owner) = (&self.plan.sets[set.0], self.owner.clone());
+        let mut printed = self.arms(set);
+        let (can_fail, is_async, op) = (printed.can_fail(), printed.is_async(), &named.name);
+        let is_setting = planned.usage == Usage::Setting;
+        let ty = self.ty(&local.ty, if is_setting { "'static" } else { "'_" });
+        let output = if is_setting { ty.clone() } else { self.runtime("Reply") };
+        let output = if can_fail { format!("Option<{output}>") } else { output };
+        let (parameter, start, more_indent, end) = match planned.usage {
+            Usage::Several { shows } => {
+                let joined = self.runtime("drive::joined");
+                let ending_with =
+                    |last: &str| some_if(can_fail, &format!("{joined}(replies, {last})"));
+                for arm in printed.arms.iter_mut().filter(|it| it.consumes) {
+                    arm.body = format!("return {}", ending_with(&arm.body));
                 }
-                _ => (format!("op: {op}"), format!("{open}match op {{"), format!("}}{close}")),
-            };
-            let is_mut = !local.is_reference && arms.iter().filter_map(|arm| arm.steps.front()).any(|it| it.mutates);
-            let (mutability, asyncness) = (if is_mut { "mut " } else { "" }, if is_async { "async " } else { "" });
-            let mut lines = Lines::default();
-            lines.line(&owner, &format!("\n{}\nenum {op} {{", printer.derives()));
-            lines.append(printed.variants());
-            let parameters = format!("{mutability}{}: {ty}{}, {parameter}", local.name, printer.part_parameters(&printed.parts));
-            lines.line(&owner, &format!("}}\n\n{asyncness}fn {}({parameters}) -> {output} {{\n    {start}", named.function));
-            lines.append(printed.matching(op, if matches!(usage, Usage::Several { .. }) { 4 } else { 0 }));
-            lines.line(&owner, &format!("    {end}\n}}"));
-            Support { lines, parts: printed.parts, can_fail, is_async, ..named }
-        })
+                let first = match shows {
+                    true => format!("vec![{}]", self.reply_of(&local.name)),
+                    false => "Vec::new()".to_owned(),
+                };
+                let last = ending_with(&self.reply_of("()"));
+                let start = format!(
+                    "let mut replies = {first};\n    for op in ops {{\n    let reply = match op {{"
+                );
+                let end = format!("}};\n    replies.push(reply);\n    }}\n    {last}");
+                (format!("ops: Vec<{op}>"), start, 4, end)
+            }
+            _ => {
+                let [open, close] = if can_fail { ["Some(", ")"] } else { ["", ""] };
+                (format!("op: {op}"), format!("{open}match op {{"), 0, format!("}}{close}"))
+            }
+        };
+        let is_mut = !local.is_reference && planned.steps().any(|it| it.mutates);
+        let mutability = if is_mut { "mut " } else { "" };
+        let asyncness = if is_async { "async " } else { "" };
+        let mut lines = Lines::default();
+        lines.line(&owner, &format!("\n{}\nenum {op} {{", self.derives()));
+        lines.append(printed.variants());
+        let parts = self.part_parameters(&printed.parts);
+        let parameters = format!("{mutability}{}: {ty}{parts}, {parameter}", local.name);
+        let head = format!("{asyncness}fn {}({parameters}) -> {output}", named.function);
+        lines.line(&owner, &format!("}}\n\n{head} {{\n    {start}"));
+        lines.append(printed.matching(op, more_indent));
+        lines.line(&owner, &format!("    {end}\n}}"));
+        Support { lines, parts: printed.parts, can_fail, is_async, ..named }
     }
 }
 

@@ -73,8 +73,7 @@ impl Printer<'_> {
     fn may_need(&self, settings: SetId) -> bool {
         let builder = self.plan.sets[settings.0].local.map(|it| &self.plan.part(it).ty);
         builder.is_some_and(|ty| {
-            let can_refuse =
-                |it: &Method| it.name.contains("build") && it.output.payload().is_some();
+            let can_refuse = |it: &Method| it.name.contains("build") && it.can_fail();
             self.index.fields(ty).iter().any(|it| it.1.is("Option"))
                 && ty.def().is_some_and(|def| self.index.methods(def).iter().any(can_refuse))
         })

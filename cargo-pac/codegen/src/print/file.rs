@@ -1,9 +1,10 @@
 //! A new driver's file.
 
 use super::actions::Arms;
+use super::existing::option_key;
 use super::lines::{Item, Lines, Owner};
 use super::mirrors::drawn_module;
-use super::scope::{Scope, Source, some};
+use super::scope::{Scope, Source, some, tuple};
 use super::{Printed, Printer, WRITTEN};
 use crate::api::Effect;
 use crate::plan::{PartId, Piece, Plan, Role, SIMULATED_CLOCK};
@@ -22,13 +23,6 @@ pub struct NewFile {
     pub externs: Vec<String>,
     /// The package's own features that the driver needs.
     pub features: Vec<String>,
-}
-
-fn tuple(parts: impl IntoIterator<Item = String>) -> String {
-    match &Vec::from_iter(parts)[..] {
-        [only] => only.clone(),
-        parts => format!("({})", parts.join(", ")),
-    }
 }
 
 /// The parts that a driver's system has: the core, which `fresh` gives, and the others that are used.
@@ -118,9 +112,7 @@ impl Printer<'_> {
     /// The function `fresh`.
     fn start(&mut self) -> String {
         let Some(start) = self.plan.starts.front() else { return String::new() };
-        let ty = tuple(
-            Vec::from_iter(self.plan.parts_in(Role::Core)).into_iter().map(|it| self.part_type(it)),
-        );
+        let ty = tuple(self.plan.parts_in(Role::Core).map(|it| self.part_type(it)));
         let mut scope = Scope {
             source: if start.is_searched { Source::Search } else { Source::Example },
             ..self.scope()
@@ -175,7 +167,7 @@ impl Printer<'_> {
         let (plan, mut lines) = (self.plan, Lines::default());
         let mut options =
             Vec::from_iter(["snapshot"].into_iter().chain(plan.world_options()).map(str::to_owned));
-        self.written.extend(plan.world_options().into_iter().map(super::existing::option_key));
+        self.written.extend(plan.world_options().into_iter().map(option_key));
         let core = format!("fresh(){}", if self.starts_async() { ".await" } else { "" });
         let others =
             Vec::from_iter(system.others.iter().map(|&it| self.fresh(it, &mut Scope::default())));
@@ -191,7 +183,7 @@ impl Printer<'_> {
             );
             options.push(format!("expect_panic = {:?}", Vec::from_iter(&plan.usage_panics)));
         }
-        if !plan.arms().iter().filter_map(|arm| arm.steps.front()).any(|it| it.can_refuse) {
+        if !plan.steps().any(|it| it.can_refuse) {
             lines.comment(0, "No call can be refused, so there is nothing for a model to predict.");
             options.push("claim = faults".to_owned());
         }

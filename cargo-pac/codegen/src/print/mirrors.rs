@@ -1,7 +1,7 @@
 //! Prints a mirror type: a type in `mod drawn` that derives `Action`, and its `build` method.
 
 use super::lines::{Item, Lines, Owner};
-use super::scope::{Scope, some};
+use super::scope::{Scope, some_if};
 use super::{Printer, Support};
 use crate::api::Style;
 use crate::plan::{MirrorId, Piece, Value, Way};
@@ -70,7 +70,7 @@ impl Printer<'_> {
             match &mut ways[..] {
                 [only] if mirror.ways[0].name.is_none() => {
                     drawn.line(&only.owner, &format!("pub struct {name}{}", only.declaration));
-                    let code = if can_fail { some(&only.code) } else { only.code.clone() };
+                    let code = some_if(can_fail, &only.code);
                     lines.line(
                         &only.owner,
                         &format!(

@@ -24,7 +24,7 @@ pub use options::with_option;
 pub use parts::parts_of;
 
 use crate::api::{Index, Paths};
-use crate::plan::{PartId, Piece, Plan};
+use crate::plan::{PartId, Piece, Plan, free};
 use lines::{Item, Lines, Owner};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -61,7 +61,7 @@ pub struct Printer<'p> {
 /// A printed [`Item`], and what its users must know of it.
 #[derive(Clone, Default)]
 struct Support {
-    /// That of its type, and that of its function.
+    /// The name of its type, and the name of its function.
     name: String,
     function: String,
     /// What goes inside `mod drawn`.
@@ -139,8 +139,8 @@ impl<'p> Printer<'p> {
                 .any(|(other, it)| is_rival(other) && (it.name == name || it.function == name))
                 || !matches!(item, Item::Mirror(_)) && self.imports.contains_key(name)
         };
-        let [name, function] = names
-            .map(|wish| if wish.is_empty() { wish } else { crate::plan::free(&wish, is_taken) });
+        let [name, function] =
+            names.map(|wish| if wish.is_empty() { wish } else { free(&wish, is_taken) });
         let (place, named) = (self.items.len(), Support { name, function, ..Support::default() });
         self.items.push((item.clone(), named.clone()));
         self.items[place].1 = self.owned_by(&Owner::Item(item), |printer| print(printer, named));

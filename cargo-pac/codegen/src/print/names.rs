@@ -118,7 +118,7 @@ impl Printer<'_> {
         types.iter().map(|it| self.ty(it, lifetime)).collect()
     }
 
-    /// A trait with its arguments, before which stands `fish`.
+    /// A trait with its arguments. `fish` goes before those, and is `::` in an expression.
     pub(super) fn bound(&mut self, bound: &Bound, fish: &str) -> String {
         let (name, mut args) = (self.name(&bound.name), self.types(&bound.args, "'_"));
         if let Some(output) = bound.assoc("Output").filter(|_| name.starts_with("Fn")) {

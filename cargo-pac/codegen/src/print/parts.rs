@@ -28,7 +28,7 @@ pub fn parts_of(index: &Index, driver: &Driver, subject: DefId) -> Vec<Part> {
     parts
 }
 
-/// Each with whether its name is a reference.
+/// Adds to `found` each value that `pattern` binds: its name, whether that is a reference, and its type.
 fn bound(
     index: &Index,
     pattern: &Pat,

@@ -1,20 +1,19 @@
 //! Prints a [`Step`]: its call, and the reply that it makes of the result.
 
-use super::scope::{Field, Scope, function, receiver, some};
+use super::scope::{Field, Scope, function, receiver, some_if, tuple};
 use super::{Printer, Support};
 use crate::api::Ty;
 use crate::plan::{
-    Access, AllowedPanics, Handling, ItemOrder, Role, SetId, Step, Usage, Value, Wrapper,
+    Access, AllowedPanics, Handling, ItemOrder, PartId, Role, SetId, Step, Usage, Value, Wrapper,
 };
+use std::collections::BTreeSet;
 
 impl Printer<'_> {
     /// An expression of the type `Reply`.
     pub(super) fn step(&mut self, step: &Step, scope: &mut Scope) -> String {
         if let Some(limit) = &step.limit {
-            let statement =
-                format!("{}({})?;", self.runtime("drive::require"), self.value(limit, scope));
-            scope.statements.push(statement);
-            scope.can_fail = true;
+            let condition = self.value(limit, scope);
+            self.require(&condition, scope);
         }
         for &part in &step.resets {
             let statement =
@@ -27,7 +26,7 @@ impl Printer<'_> {
         };
         let reply = scope.block(&reply);
         let Some(AllowedPanics { places, condition }) = &step.panics else { return reply };
-        let inner = if scope.can_fail { some(&reply) } else { reply.clone() };
+        let inner = some_if(scope.can_fail, &reply);
         let is_anywhere = *places == AllowedPanics::ANYWHERE;
         let allowed = match (scope.is_async, places) {
             (true, _) => format!(
@@ -47,6 +46,12 @@ impl Printer<'_> {
         })
     }
 
+    /// Has the step skipped unless `condition` holds.
+    pub(super) fn require(&mut self, condition: &str, scope: &mut Scope) {
+        scope.statements.push(format!("{}({condition})?;", self.runtime("drive::require")));
+        scope.can_fail = true;
+    }
+
     pub(super) fn reply_of(&mut self, code: &str) -> String {
         format!("{}!({code})", self.runtime("reply"))
     }
@@ -60,9 +65,9 @@ impl Printer<'_> {
             _ if output.payload().is_some() => {
                 self.reply_of(&format!("{}.map(|it| (it, {shown}))", receiver(&code)))
             }
-            count if *output == Ty::unit() => {
+            _ if *output == Ty::unit() => {
                 scope.statements.push(format!("{code};"));
-                self.reply_of(&if count == 1 { shown } else { format!("({shown})") })
+                self.reply_of(&tuple(scope.shown.clone()))
             }
             _ => self.reply_of(&format!("({code}, {shown})")),
         }
@@ -90,16 +95,8 @@ impl Printer<'_> {
                 if code == "it" { pair } else { format!("{{ let it = {code}; {pair} }}") }
             }
             Handling::Store { parts, stale } => {
-                let places =
-                    Vec::from_iter(parts.iter().map(|&it| self.part(it, Access::Place, scope)));
-                let stored = format!(
-                    "{} = {code}",
-                    if let [only] = &places[..] {
-                        only.clone()
-                    } else {
-                        format!("({})", places.join(", "))
-                    }
-                );
+                let places = tuple(parts.iter().map(|&it| self.part(it, Access::Place, scope)));
+                let stored = format!("{places} = {code}");
                 let resets = String::from_iter(stale.iter().map(|&it| {
                     format!(" {} = Default::default();", self.part(it, Access::Place, scope))
                 }));
@@ -221,10 +218,7 @@ impl Printer<'_> {
     }
 
     /// The parameters for the parts that a function takes, each after a comma.
-    pub(super) fn part_parameters(
-        &mut self,
-        parts: &std::collections::BTreeSet<crate::plan::PartId>,
-    ) -> String {
+    pub(super) fn part_parameters(&mut self, parts: &BTreeSet<PartId>) -> String {
         parts
             .iter()
             .map(|&part| {
@@ -233,7 +227,7 @@ impl Printer<'_> {
             .collect()
     }
 
-    pub(super) fn part_type(&mut self, part: crate::plan::PartId) -> String {
+    pub(super) fn part_type(&mut self, part: PartId) -> String {
         let part = self.plan.part(part);
         let ty = self.ty(&part.ty, "'static");
         if part.role == Role::Handles { format!("{}<{ty}>", self.runtime("Handles")) } else { ty }

@@ -90,30 +90,24 @@ impl Scope {
 
     /// The names of its fields, as a pattern's list.
     pub fn bindings(&self) -> String {
-        Vec::from_iter(
-            self.fields
-                .iter()
-                .map(|it| format!("{}{}", if it.is_mut { "mut " } else { "" }, it.name)),
-        )
-        .join(", ")
+        Vec::from_iter(self.fields.iter().map(Field::binding)).join(", ")
     }
 
     /// Its fields as one value: the pattern, and the type.
     pub fn as_tuple(&self) -> (String, String) {
-        match &self.fields[..] {
-            [only] => (self.bindings(), only.ty.clone()),
-            all => (
-                format!("({})", self.bindings()),
-                format!("({})", Vec::from_iter(all.iter().map(|it| it.ty.as_str())).join(", ")),
-            ),
-        }
+        let types = self.fields.iter().map(|it| it.ty.clone());
+        (tuple(self.fields.iter().map(Field::binding)), tuple(types))
+    }
+
+    /// How many actions of the model its fields make together.
+    pub fn listed(&self) -> usize {
+        self.fields.iter().fold(1, |count, it| count.saturating_mul(it.listed))
     }
 
     /// Has listed fields drawn, the largest first, until their combinations are few. Gives that number.
     pub fn limit_listed(&mut self) -> usize {
         loop {
-            let count =
-                self.fields.iter().fold(1, |count: usize, it| count.saturating_mul(it.listed));
+            let count = self.listed();
             match self.fields.iter_mut().rev().max_by_key(|it| it.listed) {
                 Some(largest) if count > MOST_LISTED => {
                     largest.listed = 1;
@@ -128,6 +122,11 @@ impl Scope {
 impl Field {
     pub fn new(name: &str, ty: String) -> Self {
         Self { name: name.to_owned(), ty, ..Self::default() }
+    }
+
+    /// Its name, as a pattern binds it.
+    fn binding(&self) -> String {
+        format!("{}{}", if self.is_mut { "mut " } else { "" }, self.name)
     }
 
     /// Its attribute, if it needs one, with a space after it.
@@ -169,6 +168,19 @@ pub fn some(code: &str) -> String {
     match syn::parse_str(code) {
         Ok(Expr::Try(_)) => code.trim_end_matches('?').to_owned(),
         _ => format!("Some({code})"),
+    }
+}
+
+/// [`some`] of `code` if it `can_fail`, and else `code` as it is.
+pub fn some_if(can_fail: bool, code: &str) -> String {
+    if can_fail { some(code) } else { code.to_owned() }
+}
+
+/// A tuple of `parts`. A single part stands alone.
+pub fn tuple(parts: impl IntoIterator<Item = String>) -> String {
+    match &Vec::from_iter(parts)[..] {
+        [only] => only.clone(),
+        parts => format!("({})", parts.join(", ")),
     }
 }
 

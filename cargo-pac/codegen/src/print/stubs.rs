@@ -3,8 +3,9 @@
 use super::lines::{Item, Lines};
 use super::scope::{Scope, Source};
 use super::{Printer, Support};
-use crate::api::{DefId, Found, ModuleId, Name, Space, Substitution};
+use crate::api::{Bound, DefId, Found, ModuleId, Name, Space, Substitution};
 use crate::plan::{StubImpl, StubMethod, Value};
+use crate::source::segments;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, TraitItem};
@@ -48,7 +49,7 @@ impl Printer<'_> {
             members
                 .extend(methods.iter().filter_map(|method| self.stub_method(def, &given, method)));
         }
-        let header = crate::api::Bound { assoc: Vec::new(), ..of_trait.clone() };
+        let header = Bound { assoc: Vec::new(), ..of_trait.clone() };
         format!("\nimpl {} for {name} {{\n{}\n}}\n", self.bound(&header, ""), members.join("\n\n"))
     }
 
@@ -116,9 +117,7 @@ impl VisitMut for Requalified<'_, '_> {
 
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
         visit_mut::visit_path_mut(self, path);
-        let names = path.segments.iter().map(|it| it.ident.to_string());
-        let names =
-            Vec::from_iter(path.leading_colon.map(|_| String::new()).into_iter().chain(names));
+        let names = segments(path);
         let name = match self.printer.index.resolve(self.module, &names, Space::Types) {
             _ if names[0] == "Self" || self.own.contains(&names[0]) => return,
             Some(Found::Def(def)) => Name::Def(def),

@@ -1,7 +1,7 @@
 //! Prints a [`Value`] as an expression.
 
 use super::Printer;
-use super::scope::{Field, Scope, Source, function, operand, receiver, some};
+use super::scope::{Field, Scope, Source, function, operand, receiver, some, tuple};
 use crate::api::{Style, Ty};
 use crate::plan::{
     Access, Call, Closure, ClosureBody, Code, Container, Draw, Literal, PartId, Role, Setting,
@@ -172,19 +172,15 @@ impl Printer<'_> {
         let (code, inner) = self.apart(item, scope);
         let (pattern, item) = inner.as_tuple();
         let (ty, listed) = match container {
-            Container::Option => (
-                format!("Option<{item}>"),
-                1 + inner.fields.iter().map(|it| it.listed).product::<usize>(),
-            ),
+            Container::Option => (format!("Option<{item}>"), 1 + inner.listed()),
             Container::Array(len) => (format!("[{item}; {}]", self.ty(len, "")), 1),
             _ => (format!("Vec<{item}>"), 1),
         };
         let settings = settings_within(&inner, *container == Container::Option);
         let field = scope.add(Field { settings, listed, ..Field::new(name, ty) });
-        let mapped = match (inner.can_fail, code == pattern) {
-            (_, true) => String::new(),
-            (true, _) => format!(".map({})", function(&pattern, &some(&code))),
-            (false, _) => format!(".map({})", function(&pattern, &code)),
+        let mapped = match inner.can_fail && code != pattern {
+            true => format!(".map({})", function(&pattern, &some(&code))),
+            false => mapped("map", &pattern, &code),
         };
         match (container, inner.can_fail) {
             (Container::Option, true) => {
@@ -217,10 +213,8 @@ impl Printer<'_> {
         let [(ok, ok_scope), (error, error_scope)] = sides.map(|side| self.apart(side, scope));
         let [(ok_pattern, ok_ty), (error_pattern, error_ty)] =
             [&ok_scope, &error_scope].map(Scope::as_tuple);
-        let listed = [&ok_scope, &error_scope]
-            .map(|it| it.fields.iter().map(|it| it.listed).product::<usize>());
         let field = scope.add(Field {
-            listed: listed.iter().sum(),
+            listed: ok_scope.listed() + error_scope.listed(),
             ..Field::new(name, format!("Result<{ok_ty}, {error_ty}>"))
         });
         if ok_scope.can_fail || error_scope.can_fail {
@@ -228,13 +222,6 @@ impl Printer<'_> {
                 "match {field} {{ Ok({ok_pattern}) => Ok({ok}), Err({error_pattern}) => Err({error}) }}"
             );
         }
-        let mapped = |method: &str, pattern: &str, code: &str| {
-            if pattern == code {
-                String::new()
-            } else {
-                format!(".{method}({})", function(pattern, code))
-            }
-        };
         format!(
             "{field}{}{}",
             mapped("map", &ok_pattern, &ok),
@@ -257,11 +244,7 @@ impl Printer<'_> {
             let ((pattern, ty), pick_or) = (inner.as_tuple(), self.runtime("PickOr"));
             let field =
                 scope.add(Field { listed: 2, ..Field::new(name, format!("{pick_or}<{ty}>")) });
-            let mapped = if code == pattern {
-                String::new()
-            } else {
-                format!(".map({})", function(&pattern, &code))
-            };
+            let mapped = mapped("map", &pattern, &code);
             return format!(
                 "{field}{mapped}.among({})?",
                 if scope.is_driver && handles.contains('.') {
@@ -336,11 +319,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn starts_async(&self) -> bool {
-        let mut is_async = false;
-        self.plan.starts.front().into_iter().for_each(|it| {
-            self.plan.visit(&it.value, &mut |part| is_async |= matches!(part, Value::Await(_)))
-        });
-        is_async
+        let start = self.plan.starts.front();
+        start.is_some_and(|it| self.plan.has(&it.value, |part| matches!(part, Value::Await(_))))
     }
 
     pub(super) fn variant_pattern(&mut self, part: PartId, variant: &str) -> String {
@@ -430,13 +410,8 @@ impl Printer<'_> {
                     ));
                 }
             }
-            let statement = format!(
-                "{}({})?;",
-                self.runtime("drive::require"),
-                self.fill(condition, None, &arguments)
-            );
-            scope.statements.push(statement);
-            scope.can_fail = true;
+            let condition = self.fill(condition, None, &arguments);
+            self.require(&condition, scope);
         }
         format!("{start}({})", Vec::from_iter(first.into_iter().chain(arguments)).join(", "))
     }
@@ -486,8 +461,7 @@ impl Printer<'_> {
                 let (pattern, ty) = inner.as_tuple();
                 let salt =
                     self.value(&Value::drawn("salt", Ty::foreign("u8", []), Setting::None), scope);
-                let seen =
-                    if *arity == 1 { names[0].clone() } else { format!("({})", names.join(", ")) };
+                let seen = tuple(names.clone());
                 let chosen = format!("{}::<{ty}>({salt}, {seen})", self.runtime("drive::choose"));
                 let body = if code == pattern {
                     chosen
@@ -498,6 +472,11 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// A call such as `.map(|pattern| code)`, or nothing if that would change nothing.
+fn mapped(method: &str, pattern: &str, code: &str) -> String {
+    if pattern == code { String::new() } else { format!(".{method}({})", function(pattern, code)) }
 }
 
 /// How many actions of the model a field of this drawn type makes.

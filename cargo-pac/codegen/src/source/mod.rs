@@ -10,4 +10,7 @@ pub use conditions::{Conditions, Presence};
 pub use edits::Edits;
 pub use imports::{Import, imports};
 pub use modules::ModuleFolders;
-pub use syntax::{arguments, attributes, parse, text_of};
+pub use syntax::{
+    arguments, attributes, bound_names, has_attribute, is_mark, is_self, parameter_name,
+    parameters, parse, segments, text_of,
+};

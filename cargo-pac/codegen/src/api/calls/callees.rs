@@ -74,7 +74,7 @@ impl Index {
             }
             Callee::Method(def, name) => {
                 self.read_impls(&mut walk, krate, Some(*def), name);
-                if self.bodies(krate, *def, name).is_empty() {
+                if !self.has_body(*def, name) {
                     // A trait provides it, or `Deref` leads to it.
                     walk.calls.callees.insert(Callee::Dynamic(krate, name.clone()));
                 }

@@ -9,12 +9,12 @@ mod walk;
 
 pub use callees::{Callee, Calls};
 
-use super::lower::segments;
 use super::{CrateId, CrateKind, DefId, Found, Index, Space, Ty};
+use crate::source::{is_mark, segments};
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::BTreeSet;
 use syn::{FnArg, Item, ItemFn};
-use walk::{Walk, unknown};
+use walk::Walk;
 
 pub const ATTRIBUTE: &str = "pac_adequate";
 /// How far into a system's fields its subject is looked for.
@@ -52,7 +52,7 @@ impl Index {
 /// Each `key = value`. A comma in a closure's parameters or a type's arguments is followed by no such pair.
 fn options(tokens: TokenStream) -> Vec<(String, TokenStream)> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let is = |at: usize, mark| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
+    let is = |at: usize, mark| tokens.get(at).is_some_and(|it| is_mark(it, mark));
     let is_key = |at: usize| {
         let is_flag = ["snapshot", "sandbox"].contains(&&*tokens[at].to_string());
         (at == 0 || is(at - 1, ',')) && (is(at + 1, '=') || is_flag)
@@ -141,12 +141,9 @@ impl Driver<'_> {
         ["init", "view"]
             .into_iter()
             .filter_map(|key| self.option(key))
-            .for_each(|it| _ = options.passed(&it, &self.system().unwrap_or_else(unknown)));
-        let (mut all, mut seen, mut next) = (
-            vec![self.index.calls_in(&Callee::Function(self.def)), options.calls],
-            BTreeSet::new(),
-            0,
-        );
+            .for_each(|it| _ = options.passed(&it, &self.system().unwrap_or_else(Ty::unknown)));
+        let mut all = vec![self.index.calls_in(&Callee::Function(self.def)), options.calls];
+        let (mut seen, mut next) = (BTreeSet::new(), 0);
         while let Some(calls) = all.get(next) {
             let is_helper = |it: &&Callee| matches!(it, Callee::Function(def) | Callee::Method(def, _) if def.0 == self.def.0 && Some(*def) != subject);
             let helpers = Vec::from_iter(

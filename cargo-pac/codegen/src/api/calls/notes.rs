@@ -4,8 +4,8 @@ use super::Callee;
 use super::tokens::{self, Written};
 use super::walk::Walk;
 use crate::api::bodies::{is_panic, strings_in};
-use crate::api::lower::segments;
 use crate::api::{DefId, Found, ModuleId, Name, Space, Ty};
+use crate::source::segments;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
@@ -41,17 +41,15 @@ impl Walk<'_> {
             self.note_initialiser(name);
         }
         let is_followed = |def: DefId| index.follows(self.krate, def.0);
-        let foreign =
-            |def: DefId| [vec![index.source(def.0).name.clone()], index.def_path(def)].concat();
         let callee = match (found, own, owner_type.as_ref().and_then(Ty::def)) {
             (_, Some(def), _) => return self.note_built(def),
             (Some(Found::Def(def)), ..) if is_followed(def) => Callee::Function(def),
-            (Some(Found::Def(def)), ..) => Callee::Foreign(foreign(def)),
+            (Some(Found::Def(def)), ..) => Callee::Foreign(index.full_path(def)),
             (_, _, Some(def)) if name.starts_with(char::is_uppercase) => {
                 return self.note_built(def);
             }
             (_, _, Some(def)) if !is_followed(def) => {
-                Callee::Foreign([foreign(def), vec![name.clone()]].concat())
+                Callee::Foreign([index.full_path(def), vec![name.clone()]].concat())
             }
             (_, _, Some(def)) => Callee::Method(def, name.clone()),
             (Some(Found::Foreign(full)), ..) if is_called || name.ends_with("Rng") => match owner {
@@ -89,8 +87,7 @@ impl Walk<'_> {
                 _ = callees.insert(Callee::Method(*def, name))
             }
             Ty::Named(Name::Def(def), _) => {
-                let start = vec![self.index.source(def.0).name.clone()];
-                let path = [start, self.index.def_path(*def), vec![name]].concat();
+                let path = [self.index.full_path(*def), vec![name]].concat();
                 callees.extend([Callee::Foreign(path), by_name]);
             }
             Ty::Any(_) | Ty::Param(_) | Ty::Assoc(..) => {
@@ -152,7 +149,7 @@ impl Walk<'_> {
         let own = operand.without_refs().def().filter(|def| self.index.follows(self.krate, def.0));
         for (def, name) in own.into_iter().flat_map(|def| methods.iter().map(move |&it| (def, it)))
         {
-            if !self.index.bodies(def.0, def, name).is_empty() {
+            if self.index.has_body(def, name) {
                 self.calls.callees.insert(Callee::Method(def, name.to_owned()));
             }
         }
@@ -181,9 +178,7 @@ impl Walk<'_> {
         for written in found {
             match written {
                 Written::Function(path) => self.note_path(&path, true),
-                Written::Method(name) => {
-                    self.note_method(&Ty::Unknown(String::new()), &name, false)
-                }
+                Written::Method(name) => self.note_method(&Ty::unknown(), &name, false),
                 Written::Value(path) => self.note_path(&path, false),
             }
         }

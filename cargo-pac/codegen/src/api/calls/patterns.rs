@@ -1,8 +1,8 @@
 //! The types that a pattern gives its variables, and those of fields.
 
-use super::walk::{Walk, held, through_pointers, unknown};
+use super::walk::{Walk, held, through_pointers};
 use crate::api::Ty;
-use crate::api::lower::segments;
+use crate::source::segments;
 use quote::ToTokens;
 use syn::{Item, Pat};
 
@@ -45,7 +45,7 @@ impl Walk<'_> {
         for (nth, part) in parts.iter().enumerate() {
             let place =
                 if nth < rest { nth } else { (types.len() + nth).wrapping_sub(parts.len()) };
-            self.bind(part, types.get(place).unwrap_or(&unknown()));
+            self.bind(part, types.get(place).unwrap_or(&Ty::unknown()));
         }
     }
 
@@ -67,6 +67,6 @@ impl Walk<'_> {
                 self.index.fields(&other).into_iter().find(|(own, _)| *own == name).map(|it| it.1)
             }
         };
-        found.unwrap_or_else(unknown)
+        found.unwrap_or_else(Ty::unknown)
     }
 }

@@ -1,10 +1,10 @@
 //! Reads the calls in one body, and the types of its variables as far as those are plain.
 
 use super::{Calls, operators};
-use crate::api::lower::{Scope, segments};
+use crate::api::lower::Scope;
 use crate::api::signatures::BODY;
 use crate::api::{CrateId, Found, Index, ModuleId, Space, Substitution, Ty};
-use crate::source::{Import, Presence, imports};
+use crate::source::{Import, Presence, imports, segments};
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::parse::{ParseStream, Parser};
@@ -67,24 +67,25 @@ pub(super) struct Walk<'i> {
     error: Ty,
 }
 
-pub(super) fn unknown() -> Ty {
-    Ty::Unknown(String::new())
-}
-
 /// What a standard wrapper or collection holds.
 pub(super) fn held(ty: &Ty) -> Ty {
     match ty.without_refs() {
         Ty::Named(name, args) if name.def().is_none() => {
-            args.first().cloned().unwrap_or_else(unknown)
+            args.first().cloned().unwrap_or_else(Ty::unknown)
         }
         Ty::Array(item, _) | Ty::Slice(item) => (**item).clone(),
-        _ => unknown(),
+        _ => Ty::unknown(),
     }
 }
 
 pub(super) fn through_pointers(ty: &Ty) -> Ty {
     let ty = ty.without_refs();
     if POINTERS.contains(&ty.standard().0) { through_pointers(&held(ty)) } else { ty.clone() }
+}
+
+/// Makes `Self` stand for `own`, if there is one.
+fn self_as(own: Option<&Ty>) -> Substitution {
+    Substitution::from_iter(own.map(|own| ("Self".to_owned(), own.clone())))
 }
 
 impl<'i> Walk<'i> {
@@ -99,18 +100,17 @@ impl<'i> Walk<'i> {
             scope: index.scope(krate.root()),
             variables,
             given,
-            error: unknown(),
+            error: Ty::unknown(),
         }
     }
 
     /// What a function returns. `own` is the type of its `self`.
     fn output(&self, module: ModuleId, signature: &Signature, own: Option<&Ty>) -> Ty {
-        let given = Substitution::from_iter(own.map(|own| ("Self".to_owned(), own.clone())));
         self.index
             .scope(module)
             .with(&signature.generics)
             .output(&signature.output)
-            .substitute(&given)
+            .substitute(&self_as(own))
     }
 
     /// Notes the calls of one function. `own` is the type of its `self`.
@@ -122,11 +122,10 @@ impl<'i> Walk<'i> {
         own: Option<&Ty>,
     ) {
         let scope = scope.with(&signature.generics);
-        let given = Substitution::from_iter(own.map(|own| ("Self".to_owned(), own.clone())));
         let outer = (
             std::mem::replace(&mut self.scope, scope),
             std::mem::take(&mut self.variables),
-            std::mem::replace(&mut self.given, given),
+            std::mem::replace(&mut self.given, self_as(own)),
         );
         for input in &signature.inputs {
             let FnArg::Typed(input) = input else {
@@ -136,7 +135,7 @@ impl<'i> Walk<'i> {
             self.bind(&input.pat, &self.written(&input.ty));
         }
         let output = self.scope.output(&signature.output).substitute(&self.given);
-        self.error = output.standard().1.get(1).cloned().unwrap_or_else(unknown);
+        self.error = output.standard().1.get(1).cloned().unwrap_or_else(Ty::unknown);
         self.block(block);
         (self.scope, self.variables, self.given) = outer;
     }
@@ -149,16 +148,16 @@ impl<'i> Walk<'i> {
     pub fn passed(&mut self, value: &Expr, argument: &Ty) -> Ty {
         match value {
             Expr::Closure(closure) => self.scoped(|walk| {
-                closure.inputs.iter().for_each(|input| walk.bind(input, &unknown()));
+                closure.inputs.iter().for_each(|input| walk.bind(input, &Ty::unknown()));
                 closure.inputs.first().into_iter().for_each(|first| walk.bind(first, argument));
                 walk.expr(&closure.body);
-                unknown()
+                Ty::unknown()
             }),
             Expr::Path(path)
                 if !self.variables.contains_key(&path.to_token_stream().to_string()) =>
             {
                 self.call(path, std::slice::from_ref(argument));
-                unknown()
+                Ty::unknown()
             }
             other => self.expr(other),
         }
@@ -183,11 +182,11 @@ impl<'i> Walk<'i> {
                     walk.imports.extend(imports(it));
                 }
             }
-            compiled.into_iter().fold(unknown(), |_, statement| walk.statement(statement))
+            compiled.into_iter().fold(Ty::unknown(), |_, statement| walk.statement(statement))
         })
     }
 
-    /// By the attributes that a statement or an arm starts with.
+    /// Whether the `cfg` attributes that a statement or an arm starts with let it be compiled.
     pub fn is_compiled(&self, code: &impl ToTokens) -> bool {
         let attributes = |input: ParseStream| {
             let attributes = input.call(syn::Attribute::parse_outer)?;
@@ -200,7 +199,7 @@ impl<'i> Walk<'i> {
     fn statement(&mut self, statement: &Stmt) -> Ty {
         match statement {
             Stmt::Local(local) => {
-                let ty = local.init.as_ref().map_or_else(unknown, |init| self.expr(&init.expr));
+                let ty = local.init.as_ref().map_or_else(Ty::unknown, |init| self.expr(&init.expr));
                 local.init.iter().flat_map(|it| &it.diverge).for_each(|(_, it)| _ = self.expr(it));
                 self.bind(&local.pat, &ty);
             }
@@ -209,7 +208,7 @@ impl<'i> Walk<'i> {
             Stmt::Item(Item::Use(_)) => {}
             Stmt::Item(it) => self.note_tokens(it.to_token_stream()),
         }
-        unknown()
+        Ty::unknown()
     }
 
     pub fn expr(&mut self, expr: &Expr) -> Ty {
@@ -218,13 +217,13 @@ impl<'i> Walk<'i> {
                 Some(ty) => ty.clone(),
                 None => {
                     self.note_path(&segments(&it.path), false);
-                    unknown()
+                    Ty::unknown()
                 }
             },
             Expr::Struct(it) => {
                 self.note_path(&segments(&it.path), false);
                 visit::visit_expr_struct(self, it);
-                unknown()
+                Ty::unknown()
             }
             Expr::Reference(it) => self.expr(&it.expr),
             Expr::Paren(it) => self.expr(&it.expr),
@@ -238,7 +237,7 @@ impl<'i> Walk<'i> {
                 operands
                     .iter()
                     .for_each(|operand| walk.note_operator(operand, operators::binary(it.op)));
-                unknown()
+                Ty::unknown()
             }),
             Expr::Await(it) => match &*it.base {
                 Expr::MethodCall(call) => self.method_call(call, true),
@@ -263,7 +262,7 @@ impl<'i> Walk<'i> {
             Expr::Let(it) => {
                 let ty = self.expr(&it.expr);
                 self.bind(&it.pat, &ty);
-                unknown()
+                Ty::unknown()
             }
             Expr::ForLoop(it) => self.scoped(|walk| {
                 let ty = walk.expr(&it.expr);
@@ -280,12 +279,12 @@ impl<'i> Walk<'i> {
                     })
                 };
                 let types: Vec<Ty> = arms.into_iter().map(arm).collect();
-                types.into_iter().find(|ty| *ty != unknown()).unwrap_or_else(unknown)
+                types.into_iter().find(|ty| *ty != Ty::unknown()).unwrap_or_else(Ty::unknown)
             }
-            Expr::Closure(_) => self.passed(expr, &unknown()),
+            Expr::Closure(_) => self.passed(expr, &Ty::unknown()),
             Expr::Call(it) => {
                 let arguments: Vec<Ty> =
-                    it.args.iter().map(|it| self.passed(it, &unknown())).collect();
+                    it.args.iter().map(|it| self.passed(it, &Ty::unknown())).collect();
                 if let Expr::Path(path) = &*it.func {
                     self.note_arguments(&segments(&path.path), it);
                     self.call(path, &arguments)
@@ -296,7 +295,7 @@ impl<'i> Walk<'i> {
             Expr::MethodCall(it) => self.method_call(it, false),
             other => self.scoped(|walk| {
                 visit::visit_expr(walk, other);
-                unknown()
+                Ty::unknown()
             }),
         }
     }
@@ -319,11 +318,11 @@ impl<'i> Walk<'i> {
             _ => self.note_path(&written, true),
         }
         let (mut path, first) =
-            (function.path.clone(), arguments.first().cloned().unwrap_or_else(unknown));
+            (function.path.clone(), arguments.first().cloned().unwrap_or_else(Ty::unknown));
         if let Some(Found::Def(def)) =
             self.index.resolve(self.scope.module, &segments(&path), Space::Values)
         {
-            let Item::Fn(it) = self.index.item(def) else { return unknown() };
+            let Item::Fn(it) = self.index.item(def) else { return Ty::unknown() };
             return self.output(self.index.module_of(def), &it.sig, None);
         }
         let name = segments(&path).pop().unwrap_or_default();
@@ -342,7 +341,7 @@ impl<'i> Walk<'i> {
             (_, "Some" | "Ok") => Ty::foreign("Option", [first]),
             (Ty::Named(..), "now") => owner,
             (Ty::Named(wrapper, _), "new" | "pin") => Ty::Named(wrapper.clone(), vec![first]),
-            _ => unknown(),
+            _ => Ty::unknown(),
         }
     }
 
@@ -354,16 +353,16 @@ impl<'i> Walk<'i> {
                 _ if KEEPING.contains(&name) => receiver.clone(),
                 _ if UNWRAPPING.contains(&name) => held(receiver),
                 _ if REACHING.contains(&name) => Ty::foreign("Option", [held(receiver)]),
-                _ => unknown(),
+                _ => Ty::unknown(),
             };
         };
         match [self.krate, def.0]
             .into_iter()
-            .find_map(|krate| self.index.bodies(krate, def, name).into_iter().next())
+            .find_map(|krate| self.index.method_bodies(krate, def, name).into_iter().next())
         {
             Some((module, it)) => self.output(module, &it.sig, Some(receiver)),
             None if ["clone", "default"].contains(&name) => receiver.clone(),
-            None => unknown(),
+            None => Ty::unknown(),
         }
     }
 }

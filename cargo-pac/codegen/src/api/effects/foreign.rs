@@ -138,7 +138,7 @@ pub fn of_path(path: &[String]) -> Vec<Effect> {
     effects
 }
 
-/// Of a method whose receiver's type is not known. If the subject's own types have a method of that
+/// The effects of a method of a receiver of unknown type. If the subject's own types have a method of that
 /// name too, their bodies are the better evidence.
 pub fn of_method(name: &str, is_own_too: bool) -> Vec<Effect> {
     let mut effects = among(METHODS, name);

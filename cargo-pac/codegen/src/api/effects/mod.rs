@@ -8,9 +8,8 @@
 mod foreign;
 
 use super::calls::{Callee, Calls};
-use super::{DefId, Index, Method, Receiver, Ty};
+use super::{Bound, CrateId, DefId, Index, Method, Name, Receiver, Ty};
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 /// One thing that a call may do besides computing its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +69,7 @@ pub struct CallGraph<'i> {
     index: &'i Index,
     /// The types that the subject holds, and those that the functions read so far build.
     types: BTreeSet<DefId>,
-    calls: BTreeMap<Callee, Rc<Calls>>,
+    calls: BTreeMap<Callee, Calls>,
     /// The methods of each type that may run with no call written.
     implied: BTreeMap<DefId, Vec<Callee>>,
     /// Whether a type has a method of some name.
@@ -167,7 +166,7 @@ impl<'i> CallGraph<'i> {
                     continue;
                 }
                 let owners = self.types.iter().filter(|&&def| {
-                    let look = || !index.bodies(def.0, def, name).is_empty();
+                    let look = || index.has_body(def, name);
                     let has_trait =
                         |name| index.implemented_traits(def).iter().any(|it| it.word() == name);
                     *self.has_body.entry((def, name.clone())).or_insert_with(look)
@@ -181,8 +180,7 @@ impl<'i> CallGraph<'i> {
             }
             let krate = callee.krate();
             let is_clone = matches!(&callee, Callee::Method(_, name) if name == "clone");
-            let calls =
-                self.calls.entry(callee).or_insert_with_key(|it| Rc::new(index.calls_in(it)));
+            let calls = self.calls.entry(callee).or_insert_with_key(|it| index.calls_in(it));
             waiting.extend(calls.callees.iter().cloned());
             let is_elsewhere = |it: &Callee| it.krate().is_some_and(|it| Some(it) != krate);
             effects.extend(calls.callees.iter().any(is_elsewhere).then_some(Effect::SiblingCrate));
@@ -202,7 +200,7 @@ impl<'i> CallGraph<'i> {
 
 /// What is built is dropped some time. An iterator is drained, a future polled, and a clock read.
 fn implied(index: &Index, def: DefId) -> Vec<Callee> {
-    let methods = |of_trait: super::Name| match of_trait.def() {
+    let methods = |of_trait: Name| match of_trait.def() {
         None => Vec::from_iter(
             IMPLIED.iter().filter(|it| it.0 == of_trait.word()).map(|it| it.1.to_owned()),
         ),
@@ -222,9 +220,8 @@ fn implied(index: &Index, def: DefId) -> Vec<Callee> {
 /// The methods that another crate may call on `def`, through a trait of its own, as a parser calls its handlers.
 fn callbacks(index: &Index, def: DefId) -> Vec<Callee> {
     let blocks = index.blocks(def);
-    let is_foreign = |it: &super::Bound| {
-        !it.name.is_standard() && it.name.def().is_none_or(|own| own.0 != def.0)
-    };
+    let is_foreign =
+        |it: &Bound| !it.name.is_standard() && it.name.def().is_none_or(|own| own.0 != def.0);
     let foreign = blocks.iter().filter(|it| {
         it.is_present && !it.is_derived && it.of_trait.as_ref().is_some_and(is_foreign)
     });
@@ -254,7 +251,7 @@ fn tells_time(index: &Index, method: &Method) -> bool {
 
 /// Whether a method of a clock trait lets time pass.
 pub fn sleeps(method: &Method) -> bool {
-    let is_duration = matches!(&method.inputs[..], [(_, ty)] if ty.standard().0 == "Duration");
+    let is_duration = matches!(&method.inputs[..], [(_, ty)] if ty.is("Duration"));
     is_duration && method.output == Ty::unit() && !method.is_async
 }
 
@@ -276,7 +273,7 @@ impl Index {
             && required.iter().all(|it| tells_time(self, it) || sleeps(it))
     }
 
-    fn clock_traits(&self, krate: super::CrateId) -> impl Iterator<Item = DefId> {
+    fn clock_traits(&self, krate: CrateId) -> impl Iterator<Item = DefId> {
         let find = || self.defs(krate).filter(|&def| self.is_clock_trait(def)).collect();
         self.parsed(krate).clock_traits.get_or_init(find).iter().copied()
     }

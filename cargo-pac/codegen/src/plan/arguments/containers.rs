@@ -2,7 +2,7 @@
 
 use super::Argument;
 use super::references::owned;
-use crate::api::{NumberUse, Ty};
+use crate::api::{Name, NumberUse, Ty};
 use crate::plan::{Container, Planner, Reason, Value};
 
 const COLLECTIONS: [&str; 7] =
@@ -36,11 +36,11 @@ impl Planner<'_> {
                 return Some(self.each(argument, Container::Array((**len).clone()), item));
             }
             Ty::Named(name, args) if name.def().is_none_or(|def| !self.is_under_test(def)) => {
-                (self.index.origin(name).1, &args[..])
+                (name, &args[..])
             }
             _ => return None,
         };
-        let list = |item: &Ty| Ty::foreign("Vec", [item.clone()]);
+        let word = self.index.origin(name).1;
         // Only a call that takes exactly this type tells the compiler what to collect into.
         let collection = Container::Collection(
             Some(ty.clone()).filter(|it| self.attempt > 0 && self.paths.can_name(it)),
@@ -52,27 +52,27 @@ impl Planner<'_> {
             };
             self.argument(&argument, inner).map(|value| Value::typed(template, ty, [value]))
         };
-        Some(match (name, args) {
+        Some(match (word, args) {
             ("Box" | "Rc" | "Arc" | "Cow", [inner, ..]) if owned(inner) != *inner => {
                 around("$T::from($0)", &owned(inner))
             }
             ("Cow", [inner]) => around("$T::Owned($0)", inner),
-            (_, [inner, ..]) if WRAPPERS.contains(&name) => around("$T::new($0)", inner),
+            (_, [inner, ..]) if WRAPPERS.contains(&word) => around("$T::new($0)", inner),
             ("Ready", [inner]) => around("std::future::ready($0)", inner),
-            ("IntoIter", [item]) => around("$0.into_iter()", &list(item)),
+            ("IntoIter", [item]) => around("$0.into_iter()", &Ty::vec(item.clone())),
             ("Option", [inner]) => self.each(argument, Container::Option, inner),
             ("Vec", [item, ..]) => self.each(argument, Container::Vec, item),
             ("SmallVec", [Ty::Array(item, _)]) => self.each(argument, collection, item),
-            (_, [item, ..]) if COLLECTIONS.contains(&name) => self.each(argument, collection, item),
-            (_, [key, value, ..]) if MAPS.contains(&name) => {
+            (_, [item, ..]) if COLLECTIONS.contains(&word) => self.each(argument, collection, item),
+            (_, [key, value, ..]) if MAPS.contains(&word) => {
                 self.each(argument, collection, &Ty::Tuple(vec![key.clone(), value.clone()]))
             }
-            ("Result", _) => self.either(argument, ty),
+            ("Result", _) => self.either(argument, name, args),
             ("Range" | "RangeInclusive", [end]) => {
                 let ends = ["start", "end"].map(|name| {
                     self.argument(&Argument { name: name.to_owned(), ..argument.clone() }, end)
                 });
-                let template = if name == "Range" { "$0..$1" } else { "$0..=$1" };
+                let template = if word == "Range" { "$0..$1" } else { "$0..=$1" };
                 ends.into_iter()
                     .collect::<Result<Vec<_>, _>>()
                     .map(|ends| Value::code(template, ends))
@@ -143,10 +143,9 @@ impl Planner<'_> {
         }
     }
 
-    fn either(&mut self, argument: &Argument, ty: &Ty) -> Result<Value, Reason> {
-        let (Ty::Named(name, args), inner) = (ty, argument.item()) else {
-            return Err(String::new());
-        };
+    /// For a `Result`, which has this `name` and these `args`.
+    fn either(&mut self, argument: &Argument, name: &Name, args: &[Ty]) -> Result<Value, Reason> {
+        let inner = argument.item();
         let ok = self.argument(
             &Argument { name: "value".to_owned(), ..inner.clone() },
             args.first().unwrap_or(&Ty::unit()),
@@ -156,18 +155,15 @@ impl Planner<'_> {
             .get(1)
             .cloned()
             .or_else(|| Some(Ty::foreign(&self.paths.of(name)?.replace("Result", "Error"), [])));
-        Ok(
-            match error
-                .map(|error| self.argument(&Argument { name: "cause".to_owned(), ..inner }, &error))
-            {
-                Some(Ok(error)) => Value::Either {
-                    name: argument.name.clone(),
-                    ok: Box::new(ok),
-                    error: Box::new(error),
-                },
-                _ => Value::code("Ok($0)", [ok]),
+        let cause = Argument { name: "cause".to_owned(), ..inner };
+        Ok(match error.map(|error| self.argument(&cause, &error)) {
+            Some(Ok(error)) => Value::Either {
+                name: argument.name.clone(),
+                ok: Box::new(ok),
+                error: Box::new(error),
             },
-        )
+            _ => Value::code("Ok($0)", [ok]),
+        })
     }
 }
 

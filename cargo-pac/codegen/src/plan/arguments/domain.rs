@@ -2,13 +2,10 @@
 //! constructor. One that takes several drawn values gets a mirror type.
 
 use super::{Argument, constant, is_size};
-use crate::api::{Field, Name, Ty, Variant};
-use crate::plan::calls::Called;
+use crate::api::{Field, Name, Receiver, Ty, Variant};
 use crate::plan::makers::Maker;
 use crate::plan::naming::camel;
-use crate::plan::{
-    Literal, Mirror, MirrorId, Planner, Reason, Setting, Value, Way, Wrapper, free, is_same,
-};
+use crate::plan::{Literal, Mirror, MirrorId, Planner, Reason, Setting, Value, Way, free, is_same};
 use syn::Item;
 
 /// Types inside more than this many others are not built.
@@ -33,7 +30,7 @@ impl Planner<'_> {
         let Ty::Named(Name::Def(def), _) = ty else { return None };
         let (ty, name) = (&ty.erased(), self.index.name(*def));
         // A type that holds itself is built once more inside itself, and there it ends.
-        let depth = self.building.iter().filter(|it| *it == ty).count();
+        let depth = self.depth_of(ty);
         if depth > 1 || self.building.len() > DEEPEST || !self.paths.can_name(ty) {
             return Some(Err(format!("no `{name}` can be made")));
         }
@@ -50,26 +47,31 @@ impl Planner<'_> {
         Some(value)
     }
 
+    /// How many values of `ty` are being planned, one inside another.
+    fn depth_of(&self, ty: &Ty) -> usize {
+        self.building.iter().filter(|it| *it == ty).count()
+    }
+
     /// The ways to build it, of which there is at least one.
     fn ways(&mut self, argument: &Argument, ty: &Ty) -> Result<Vec<Way>, Reason> {
         let way = |name, value| Way { name, value, is_dropped: false };
         let variants = self.index.variants(ty);
         let mut failure = format!("no `{}` can be made", self.describe(ty));
         if self.index.is_enum(ty) {
-            let is_foreign = ty.def().is_some_and(|def| def.0 != self.paths.module.0);
-            let open = variants.iter().filter(|it| !(it.is_sealed && is_foreign));
+            let open = Vec::from_iter(variants.iter().filter(|it| !self.is_sealed(ty, it)));
             let inner = in_mirror(argument);
             // Inside itself it must end, so there it is no loss to leave a variant out.
-            let is_whole = self.building.iter().filter(|it| *it == ty).count() == 1
-                && ty.def().is_some_and(|def| self.is_under_test(def));
+            let is_whole = self.depth_of(ty) == 1 && self.is_tested_type(ty);
             let built =
-                Vec::from_iter(open.filter_map(|it| match self.literal(&inner, ty, it) {
-                    Ok(value) => Some(way(it.name.clone(), value)),
-                    Err(_) => is_whole.then(|| Way {
-                        is_dropped: true,
-                        ..way(it.name.clone(), Value::code("", []))
-                    }),
-                }));
+                Vec::from_iter(open.into_iter().filter_map(
+                    |it| match self.literal(&inner, ty, it) {
+                        Ok(value) => Some(way(it.name.clone(), value)),
+                        Err(_) => is_whole.then(|| Way {
+                            is_dropped: true,
+                            ..way(it.name.clone(), Value::code("", []))
+                        }),
+                    },
+                ));
             return if built.iter().all(|it| it.is_dropped) { Err(failure) } else { Ok(built) };
         }
         let is_dependency = self.dependencies.contains(ty);
@@ -82,7 +84,7 @@ impl Planner<'_> {
         // One that only unwraps what a twin checks would make a fault of each bad argument.
         let inputs =
             |it: &Maker| Vec::from_iter(it.member.method.inputs.iter().map(|it| it.1.clone()));
-        let can_refuse = |it: &Maker| it.member.method.output.payload().is_some();
+        let can_refuse = |it: &Maker| it.member.method.can_fail();
         let checked = Vec::from_iter(makers.iter().filter(|it| can_refuse(it)).map(inputs));
         makers.retain(|it| {
             can_refuse(it)
@@ -92,8 +94,7 @@ impl Planner<'_> {
         makers.sort_by_key(|it| self.rank(it, is_dependency));
         // Where a constructor checks its arguments, a literal would make values that the program never has.
         let checks = |it: &Maker| {
-            it.member.method.output.payload().is_some()
-                || !self.index.checks(&it.member.method).is_empty()
+            it.member.method.can_fail() || !self.index.checks(&it.member.method).is_empty()
         };
         let is_checked =
             makers.iter().any(|it| it.member.method.name.contains("new") && checks(it));
@@ -104,11 +105,8 @@ impl Planner<'_> {
             .filter(is_visible)
             .filter(|_| !self.is_opaque(ty) && !is_checked && !is_dependency || makers.is_empty());
         if let Some(whole) = whole {
-            match self.literal(
-                &if whole.fields.len() > 1 { in_mirror(argument) } else { argument.clone() },
-                ty,
-                whole,
-            ) {
+            let inner = if whole.fields.len() > 1 { in_mirror(argument) } else { argument.clone() };
+            match self.literal(&inner, ty, whole) {
                 Ok(value) => return Ok(vec![way(None, value)]),
                 Err(reason) => failure = reason,
             }
@@ -123,12 +121,8 @@ impl Planner<'_> {
         let has_choice = ways.len() > 1;
         for maker in &makers {
             let is_several = has_choice || maker.member.method.inputs.len() > 1;
-            match self.built_by(
-                maker,
-                &if is_several { in_mirror(argument) } else { argument.clone() },
-                ty,
-                is_dependency,
-            ) {
+            let inner = if is_several { in_mirror(argument) } else { argument.clone() };
+            match self.built_by(maker, &inner, ty, is_dependency) {
                 Ok(value) if !has_choice => return Ok(vec![way(None, value)]),
                 Ok(value) if value.field_count() > 0 => {
                     let name = free(&camel(&maker.member.method.name), |name| {
@@ -148,7 +142,7 @@ impl Planner<'_> {
     fn rank(&self, maker: &Maker, is_dependency: bool) -> impl Ord + use<> {
         let method = &maker.member.method;
         let takes_domain = method.inputs.iter().any(|it| it.1.without_refs().def().is_some());
-        let is_builder = method.receiver != crate::api::Receiver::None;
+        let is_builder = method.receiver != Receiver::None;
         let has_inputs = !method.inputs.is_empty() || is_builder;
         let is_foreign_trait =
             maker.member.of_trait.is_some() && maker.member.known_trait().is_empty();
@@ -169,22 +163,14 @@ impl Planner<'_> {
         ty: &Ty,
         is_dependency: bool,
     ) -> Result<Value, Reason> {
-        let Called { mut value, output } = self.make(maker, argument)?;
-        if let Some(wrapper) = Wrapper::of(&output) {
-            value = Value::Success(Box::new(value), wrapper);
-        }
+        let value = self.make(maker, argument)?.success();
         let is_any = argument.is_factory || value.field_count() == 0;
-        let is_own = ty.def().is_some_and(|def| self.is_under_test(def))
-            && self.building.iter().filter(|it| *it == ty).count() == 1;
-        Ok(
-            match (is_own && !is_dependency && self.attempt < 2)
-                .then(|| self.settings(ty, is_any, argument))
-                .flatten()
-            {
-                Some(settings) => Value::Configured { start: Box::new(value), settings },
-                None => value,
-            },
-        )
+        let is_own = self.is_tested_type(ty) && self.depth_of(ty) == 1;
+        let may_configure = is_own && !is_dependency && self.attempt < 2;
+        Ok(match may_configure.then(|| self.settings(ty, is_any, argument)).flatten() {
+            Some(settings) => Value::Configured { start: Box::new(value), settings },
+            None => value,
+        })
     }
 
     /// The argument for one field of a `ty`.
@@ -194,7 +180,7 @@ impl Planner<'_> {
         ty: &Ty,
         outer: &Argument,
     ) -> Argument {
-        let is_named = !field.name.starts_with(|it: char| it.is_ascii_digit());
+        let is_named = !field.is_numbered();
         let key = if is_named {
             field.name.clone()
         } else {
@@ -230,9 +216,7 @@ impl Planner<'_> {
         let (has_several_sizes, mut fields) = (sizes.count() > 1, Vec::new());
         for ((field, mut inner), letter) in variant.fields.iter().zip(arguments).zip('a'..) {
             inner.has_several_sizes |= has_several_sizes;
-            if field.name.starts_with(|it: char| it.is_ascii_digit())
-                && (variant.name.is_some() || variant.fields.len() > 1)
-            {
+            if field.is_numbered() && (variant.name.is_some() || variant.fields.len() > 1) {
                 inner.name =
                     if variant.fields.len() > 1 { letter.to_string() } else { "value".to_owned() };
             }
@@ -316,15 +300,13 @@ impl Planner<'_> {
                 Setting::Values(ways.into_iter().map(|it| it.value).collect()),
             );
         }
-        let mirror =
-            self.plan.mirrors.iter().position(|it| it.ty == *ty && it.ways == ways).unwrap_or_else(
-                || {
-                    let name = self.describe(ty.without_refs());
-                    let wish = if depth > 0 { format!("Inner{name}") } else { name };
-                    self.plan.mirrors.push(Mirror { name: wish, ty: ty.clone(), ways });
-                    self.plan.mirrors.len() - 1
-                },
-            );
+        let known = self.plan.mirrors.iter().position(|it| it.ty == *ty && it.ways == ways);
+        let mirror = known.unwrap_or_else(|| {
+            let name = self.describe(ty.without_refs());
+            let wish = if depth > 0 { format!("Inner{name}") } else { name };
+            self.plan.mirrors.push(Mirror { name: wish, ty: ty.clone(), ways });
+            self.plan.mirrors.len() - 1
+        });
         Value::Mirror { name: argument.name.clone(), mirror: MirrorId(mirror) }
     }
 }
@@ -345,12 +327,11 @@ fn in_mirror(argument: &Argument) -> Argument {
 }
 
 fn has_await(value: &Value) -> bool {
-    matches!(value, Value::Await(_)) || value.parts().into_iter().any(has_await)
+    value.has(&|part| matches!(part, Value::Await(_)))
 }
 
 fn reads_clock(value: &Value) -> bool {
-    matches!(value, Value::Code(code) if code.template.ends_with("::Now"))
-        || value.parts().into_iter().any(reads_clock)
+    value.has(&|part| matches!(part, Value::Code(code) if code.template.ends_with("::Now")))
 }
 
 #[cfg(test)]

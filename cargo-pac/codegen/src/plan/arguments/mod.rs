@@ -10,6 +10,7 @@ mod well_known;
 
 pub use domain::Key;
 pub use numbers::{is_drawn, is_size};
+pub use outside::{is_folder_argument, is_path};
 pub use references::owned;
 
 use super::{Planner, Reason, Role, Value};

@@ -114,8 +114,8 @@ impl Planner<'_> {
             "char" if names_file => Setting::Range("'a'..='z'".into()),
             _ if documented.is_some() => Setting::Range(documented.unwrap_or_default()),
             number
-                if own.is_integer() && self.attempt < 2
-                    || own.is_integer() && argument.number_use != NumberUse::Plain =>
+                if own.is_integer()
+                    && (self.attempt < 2 || argument.number_use != NumberUse::Plain) =>
             {
                 range(argument, number, !self.index.is_exported(self.subject))
                     .map_or(Setting::None, |it| Setting::Range(it.into()))

@@ -15,24 +15,28 @@ const ADDRESS_WORDS: [&str; 11] = [
     "port",
 ];
 
-fn has_word(name: &str, words: &[&str]) -> bool {
+/// Whether a word of the snake-case `name` is one of `words`, or the plural of one.
+fn has_noun(name: &str, words: &[&str]) -> bool {
     name.to_lowercase()
         .split('_')
         .any(|word| words.contains(&word) || words.contains(&word.trim_end_matches('s')))
 }
 
+fn names_a_path(name: &str) -> bool {
+    has_noun(name, &PATH_WORDS) || has_noun(name, &FOLDER_WORDS)
+}
+
+/// Whether it is a path, or has one among its arguments.
+pub fn is_path(ty: &Ty) -> bool {
+    ty.has(&|part| part.is("Path") || part.is("PathBuf"))
+}
+
+/// Whether a parameter of a constructor says where the system keeps its files.
+pub fn is_folder_argument((name, ty): &(String, Ty)) -> bool {
+    is_path(ty) || ty.has(&Ty::is_text) && names_a_path(name)
+}
+
 impl Planner<'_> {
-    pub(in crate::plan) fn is_path(&self, ty: &Ty) -> bool {
-        ty.has(&|part| part.is("Path") || part.is("PathBuf"))
-    }
-
-    /// Whether a parameter of a constructor says where the system keeps its files.
-    pub(in crate::plan) fn is_folder_argument(&self, (name, ty): &(String, Ty)) -> bool {
-        let is_text = ty.has(&|it| it.is("str") || it.is("String"));
-        self.is_path(ty)
-            || is_text && (has_word(name, &PATH_WORDS) || has_word(name, &FOLDER_WORDS))
-    }
-
     /// The rule for a path, which lies in the scratch folder, and for what a driver must not make up.
     pub(super) fn outside(
         &mut self,
@@ -41,16 +45,15 @@ impl Planner<'_> {
     ) -> Option<Result<Value, Reason>> {
         let Ty::Named(name, _) = ty else { return None };
         let (word, name) = (self.index.origin(name).1, &argument.name);
-        let is_folder = has_word(name, &FOLDER_WORDS)
-            || !has_word(name, &["file", "filename"])
+        let is_folder = has_noun(name, &FOLDER_WORDS)
+            || !has_noun(name, &["file", "filename"])
                 && argument.effects.contains(&Effect::UsesFolder);
         let scratch = Value::Scratch { name: name.clone(), is_folder };
-        let is_named_path =
-            word == "String" && (has_word(name, &PATH_WORDS) || has_word(name, &FOLDER_WORDS));
+        let is_named_path = word == "String" && names_a_path(name);
         // Only where the body calls a crate that is not read does the name have to tell.
         let is_unread = argument.effects.contains(&Effect::OtherCrate);
         let is_address = ADDRESS_TYPES.contains(&word)
-            || (word == "String" || name == "port") && has_word(name, &ADDRESS_WORDS);
+            || (word == "String" || name == "port") && has_noun(name, &ADDRESS_WORDS);
         Some(match word {
             "PathBuf" => Ok(scratch),
             _ if is_named_path
@@ -59,8 +62,7 @@ impl Planner<'_> {
             {
                 Ok(Value::code("$0.display().to_string()", [scratch]))
             }
-            _ if OUTSIDE_TYPES.contains(&word)
-                && !ty.def().is_some_and(|def| self.is_under_test(def))
+            _ if OUTSIDE_TYPES.contains(&word) && !self.is_tested_type(ty)
                 || is_unread && (is_address || is_named_path) && !argument.is_domain =>
             {
                 Err("takes a path, an address or a command".to_owned())

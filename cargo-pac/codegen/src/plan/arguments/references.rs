@@ -7,7 +7,7 @@ use crate::plan::{Access, Planner, Reason, Role, Setting, Value};
 /// The type that owns what a reference to `ty` refers to.
 pub fn owned(ty: &Ty) -> Ty {
     match ty {
-        Ty::Slice(item) => Ty::foreign("Vec", [(**item).clone()]),
+        Ty::Slice(item) => Ty::vec((**item).clone()),
         _ if ty.is("str") => Ty::foreign("String", []),
         _ if ty.is("Path") => Ty::foreign("std::path::PathBuf", []),
         _ if ty.is("OsStr") => Ty::foreign("std::ffi::OsString", []),

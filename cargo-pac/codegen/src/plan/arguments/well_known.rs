@@ -2,6 +2,7 @@
 
 use super::Argument;
 use crate::api::{Effect, Name, Ty};
+use crate::plan::naming::has_word;
 use crate::plan::{Planner, Reason, Setting, Value};
 
 /// What a well-known type is built from.
@@ -113,34 +114,19 @@ impl Planner<'_> {
             return Some(Ok(Value::typed("$T::new($0).unwrap()", ty, [drawn])));
         }
         let (_, _, input, template) = self.known_type(name)?;
+        let drawn = |ty, setting| Value::drawn(&argument.name, ty, setting);
+        let plain = |path: &str| drawn(Ty::foreign(path, []), Setting::None);
         let input = match input {
             Nothing => None,
-            Drawn("u8") => Some(Value::drawn(&argument.name, Ty::foreign("u8", []), Setting::None)),
-            Drawn(drawn) => {
-                Some(Value::drawn(&argument.name, Ty::foreign(drawn, []), Setting::None))
+            Drawn(path) => Some(plain(path)),
+            Bytes => Some(drawn(Ty::vec(Ty::foreign("u8", [])), Setting::None)),
+            Number(number, range) => {
+                Some(drawn(Ty::foreign(number, []), Setting::Range(range.into())))
             }
-            Bytes => Some(Value::drawn(
-                &argument.name,
-                Ty::foreign("Vec", [Ty::foreign("u8", [])]),
-                Setting::None,
-            )),
-            Number(number, range) => Some(Value::drawn(
-                &argument.name,
-                Ty::foreign(number, []),
-                Setting::Range(range.into()),
-            )),
             Moment => {
                 self.plan.effects.insert(Effect::TestClock);
                 // A caller's `now` never runs backwards.
-                Some(if argument.name == "now" {
-                    now()
-                } else {
-                    Value::drawn(
-                        &argument.name,
-                        Ty::foreign("pac_runtime::Moment", []),
-                        Setting::None,
-                    )
-                })
+                Some(if argument.name == "now" { now() } else { plain("pac_runtime::Moment") })
             }
         };
         Some(Ok(self.filled(template, name, ty, input)))
@@ -190,7 +176,7 @@ impl Planner<'_> {
     /// The time on the test's clock, as a `ty`. The unit of a number is in the `name` of the method that gives it.
     pub(in crate::plan) fn time_now(&self, name: &str, ty: &Ty) -> Option<Value> {
         let Ty::Named(own, _) = ty else { return None };
-        let has = |words: &[&str]| name.split('_').any(|it| words.contains(&it));
+        let has = |words: &[&str]| has_word(name, words);
         let unit = match () {
             () if has(&["ms", "millis", "milliseconds"]) => "millis",
             () if has(&["us", "micros", "microseconds"]) => "micros",

@@ -1,9 +1,10 @@
 //! The law that each item is dropped once. Only a type that manages memory by hand can break it, so only
 //! such a type gets items that count their drops.
 
-use super::{Law, Subject, has_word};
-use crate::api::{Method, Ty};
+use super::{Law, Subject};
+use crate::api::{Bound, Method, Ty};
 use crate::plan::generics::{key, value};
+use crate::plan::naming::has_word;
 use crate::plan::{Planner, Value};
 
 const BY_HAND: [&str; 3] = ["MaybeUninit", "ManuallyDrop", "NonNull"];
@@ -63,7 +64,7 @@ impl Planner<'_> {
         let mut lost = 0;
         for block in blocks.iter() {
             let given = block.given(ty);
-            let lacks = |bounds: &[(Ty, crate::api::Bound)]| {
+            let lacks = |bounds: &[(Ty, Bound)]| {
                 let is_item = |it: &Ty| self.normalise(&it.substitute(&given)) == counted();
                 // A range of keys is drawn with its ends in order, which takes plain numbers.
                 let has_range = bounds.iter().any(|it| {
@@ -93,12 +94,9 @@ impl Planner<'_> {
     }
 
     pub(super) fn drop_laws(&self, subject: &Subject) -> Vec<Law> {
-        let mut leaks = false;
-        for (_, _, step) in subject.steps() {
-            self.plan.visit(&step.value, &mut |part| {
-                leaks |= matches!(part, Value::Code(it) if it.template.contains("leak("))
-            });
-        }
+        let is_leak =
+            |part: &Value| matches!(part, Value::Code(it) if it.template.contains("leak("));
+        let leaks = self.plan.steps().any(|step| self.plan.has(&step.value, is_leak));
         Vec::from_iter(
             (subject.ty.has(&|it| *it == counted()) && !leaks).then(|| Law::of("drops", [])),
         )

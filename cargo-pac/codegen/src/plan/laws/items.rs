@@ -1,8 +1,9 @@
 //! The laws about a collection's items: its length, its iterators, its ends and its lookups.
 
-use super::{Law, Subject, has_word, made_on};
-use crate::api::{Receiver, Ty};
-use crate::plan::{Access, Handling, PartId, Planner, Value, docs, is_same};
+use super::{Law, OwnCall, Subject, made_on};
+use crate::api::{Method, Receiver, Ty};
+use crate::plan::naming::has_word;
+use crate::plan::{Access, Handling, PartId, Planner, Target, Value, docs, is_same};
 
 /// A getter, and how to get the same from the items.
 const ENDS: [(&[&str], &str); 4] = [
@@ -53,7 +54,7 @@ impl Planner<'_> {
         let is_lent = blocks
             .iter()
             .any(|it| it.is("IntoIterator") && matches!(it.self_ty, Ty::Ref { is_mut: false, .. }));
-        is_lent.then(|| (Value::code("$0.into_iter()", [this]), Ty::Unknown(String::new())))
+        is_lent.then(|| (Value::code("$0.into_iter()", [this]), Ty::unknown()))
     }
 
     pub(super) fn item_laws(&self, subject: &Subject) -> Vec<Law> {
@@ -94,36 +95,30 @@ impl Planner<'_> {
         if let Some((items, _)) = items {
             // Another owner may add an item at any time.
             let is_shared = !subject.is_plain && self.index.holds_any(&subject.ty, &["Arc"]);
-            let empties = |it: &crate::api::Method| {
-                it.name == "clear" && docs::mentions(&it.docs, &["remov", "empt"])
-            };
-            let on = Vec::from_iter(
-                subject
-                    .calls()
-                    .filter(|it| empties(it.3) && it.2.arguments.is_empty())
-                    .map(|it| it.0),
+            let empties =
+                |it: &Method| it.name == "clear" && docs::mentions(&it.docs, &["remov", "empt"]);
+            let clears =
+                subject.calls().filter(|it| empties(it.method) && it.call.arguments.is_empty());
+            let keeps_some = subject.method("clear").is_some_and(|it| {
+                docs::mentions(&it.docs, &["except", "but ", "pinned", "unless"])
+            });
+            let law = Law::of("length", [Value::code("0", []), items]);
+            laws.extend(
+                law.enforced_if(!is_shared && !keeps_some).about(clears.map(|it| it.nth).collect()),
             );
-            laws.extend((!on.is_empty()).then(|| {
-                Law { on, ..Law::of("length", [Value::code("0", []), items]) }.enforced_if(
-                    !is_shared
-                        && !subject.method("clear").is_some_and(|it| {
-                            docs::mentions(&it.docs, &["except", "but ", "pinned", "unless"])
-                        }),
-                )
-            }));
         }
         laws.extend(self.iterators(subject));
         laws
     }
 
-    /// Items may expire, and be counted until something removes them.
+    /// Whether the system reads a clock. Its items may then expire, and still be counted for a while.
     fn is_timed(&self) -> bool {
         self.plan.world_options().iter().any(|it| it.starts_with("clock"))
     }
 
-    /// Such as `node_count()` beside `nodes()`.
+    /// A law for each count that has an iterator, such as `node_count()` beside `nodes()`.
     fn named_counts(&self, subject: &Subject) -> Vec<Law> {
-        let law = |method: &crate::api::Method| {
+        let law = |method: &Method| {
             let noun = method
                 .name
                 .strip_suffix("_count")
@@ -153,7 +148,7 @@ impl Planner<'_> {
             .method("push_back")
             .or(subject.method("push"))
             .filter(|_| subject.method("get").is_some())?;
-        let (nth, step, call, _) = subject.calls().find(|it| it.2.name == "range")?;
+        let OwnCall { nth, step, call, .. } = subject.calls().find(|it| it.call.name == "range")?;
         let [(_, Value::Drawn(range))] = &call.arguments[..] else { return None };
         let is_of_places = range.ty.is("Range") && range.ty.has(&|it| it.is("usize"));
         // One that has no panic for a range past its end may cut the range short.
@@ -196,12 +191,7 @@ impl Planner<'_> {
             ),
             _ => (vec![("key", item)], &["contains"]),
         };
-        let law = |(_, step, call, method): (
-            usize,
-            &crate::plan::Step,
-            &crate::plan::Call,
-            &crate::api::Method,
-        )| {
+        let law = |OwnCall { step, call, method, .. }: OwnCall| {
             let found = match step.output.standard().0 {
                 "bool" => "",
                 "Option" => ".is_some()",
@@ -209,15 +199,14 @@ impl Planner<'_> {
             };
             let [(_, argument)] = &call.arguments[..] else { return None };
             let (taken, is_lent) = self.taken_by(argument)?;
-            let is_text = |ty: &Ty| ty.is("str") || ty.is("String");
             let (pattern, key) = keys.iter().find(|it| {
                 is_same(it.1.without_refs(), &taken)
-                    || is_text(it.1.without_refs()) && is_text(&taken)
+                    || it.1.without_refs().is_text() && taken.is_text()
             })?;
             let is_reference = matches!(key, Ty::Ref { .. }) || matches!(item, Ty::Ref { .. });
             let key = match (is_lent, is_reference) {
                 (true, false) => "&key",
-                (false, true) if !is_text(&taken) => "*key",
+                (false, true) if !taken.is_text() => "*key",
                 _ => "key",
             };
             let is_found = subject.code(format!("|{pattern}| $0.{}({key}){found}", call.name));
@@ -242,17 +231,17 @@ impl Planner<'_> {
         }
     }
 
-    /// One for each iterator that the crate has written.
+    /// A law for each iterator that the crate has written.
     fn iterators(&self, subject: &Subject) -> Vec<Law> {
         let (can_copy, mut laws) =
             (subject.is_plain && self.implements(&subject.ty, "Clone"), Vec::new());
         let copy = subject.code("$0.clone()");
-        for (nth, step, call, method) in subject.calls() {
+        for OwnCall { nth, step, call, method } in subject.calls() {
             let is_own = step.output.def().is_some() || matches!(step.output, Ty::Any(_));
             let is_by_reference = matches!(
                 call.target,
-                crate::plan::Target::Method(Value::Part(_, Access::Shared | Access::Mutable))
-                    | crate::plan::Target::Trait(..)
+                Target::Method(Value::Part(_, Access::Shared | Access::Mutable))
+                    | Target::Trait(..)
             );
             if !is_own || is_by_reference || !matches!(step.handling, Handling::Items { .. }) {
                 continue;

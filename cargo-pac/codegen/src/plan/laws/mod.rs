@@ -8,7 +8,6 @@ mod items;
 mod sequences;
 mod values;
 
-use super::naming::has_word;
 use super::{Access, Arm, Call, PartId, Planner, Role, Step, Target, Value};
 use crate::api::{Effect, Method, Receiver, Ty};
 
@@ -36,6 +35,15 @@ impl Law {
         Self { name, values: values.into_iter().collect(), ..Self::default() }
     }
 
+    /// The law for the arms at these places, unless there are none.
+    fn about(self, on: Vec<usize>) -> Option<Self> {
+        (!on.is_empty()).then_some(Self { on, ..self })
+    }
+
+    fn without(self, without: Vec<usize>) -> Self {
+        Self { without, ..self }
+    }
+
     fn enforced_if(self, is_promised: bool) -> Self {
         Self { is_offer: !is_promised, ..self }
     }
@@ -46,11 +54,21 @@ struct Subject {
     part: PartId,
     spare: Option<PartId>,
     ty: Ty,
-    /// The driver's arms that have a step, each with its place.
-    arms: Vec<(usize, Arm)>,
+    /// The driver's own arms.
+    arms: Vec<Arm>,
     methods: Vec<Method>,
     /// Only a call that takes `&mut self` changes it. Neither `&self` does, nor time, nor chance.
     is_plain: bool,
+}
+
+/// An arm that calls one of the type's methods on the subject itself.
+#[derive(Clone, Copy)]
+struct OwnCall<'s> {
+    /// The place of the arm.
+    nth: usize,
+    step: &'s Step,
+    call: &'s Call,
+    method: &'s Method,
 }
 
 impl Subject {
@@ -66,8 +84,9 @@ impl Subject {
         self.methods.iter().find(|it| it.name == name)
     }
 
+    /// The arms that have a step, each with its place and that step.
     fn steps(&self) -> impl Iterator<Item = (usize, &Arm, &Step)> {
-        self.arms.iter().filter_map(|(nth, arm)| Some((*nth, arm, arm.steps.front()?)))
+        self.arms.iter().enumerate().filter_map(|(nth, arm)| Some((nth, arm, arm.steps.front()?)))
     }
 
     /// The places of the arms that pass `test`.
@@ -75,28 +94,24 @@ impl Subject {
         self.steps().filter(|(_, arm, step)| test(arm, step)).map(|it| it.0).collect()
     }
 
-    /// The driver's calls of the type's methods on the subject itself.
-    fn calls(&self) -> impl Iterator<Item = (usize, &Step, &Call, &Method)> {
+    fn calls(&self) -> impl Iterator<Item = OwnCall<'_>> {
         self.steps().filter_map(|(nth, _, step)| {
             let Value::Call(call) = &step.value else { return None };
-            let (Target::Method(Value::Part(part, _)) | Target::Trait(_, Value::Part(part, _))) =
-                call.target
-            else {
-                return None;
-            };
-            Some((nth, step, &**call, self.method(&call.name).filter(|_| part == self.part)?))
+            let method =
+                self.method(&call.name).filter(|_| call.target.part() == Some(self.part))?;
+            Some(OwnCall { nth, step, call, method })
         })
     }
 
     /// The call of the first of `names` that takes only `&self` and never panics, with its step.
     fn getter(&self, names: &[&str]) -> Option<(&Step, &Method)> {
-        let is_getter = |(_, step, call, method): &(usize, &Step, &Call, &Method)| {
+        let is_getter = |OwnCall { step, call, method, .. }: &OwnCall| {
             method.receiver == Receiver::Shared
                 && call.arguments.is_empty()
                 && step.panics.is_none()
         };
-        let named = |name: &&str| self.calls().filter(is_getter).find(|it| it.2.name == *name);
-        names.iter().find_map(named).map(|it| (it.1, it.3))
+        let named = |name: &&str| self.calls().filter(is_getter).find(|it| it.call.name == *name);
+        names.iter().find_map(named).map(|it| (it.step, it.method))
     }
 }
 
@@ -124,14 +139,7 @@ impl Planner<'_> {
             part,
             spare: self.part(Role::Spare, ty),
             ty: ty.clone(),
-            arms: self
-                .plan
-                .arms()
-                .iter()
-                .cloned()
-                .enumerate()
-                .filter(|it| !it.1.steps.is_empty())
-                .collect(),
+            arms: self.plan.arms().to_vec(),
             methods: self.members(ty).iter().map(|it| it.method.clone()).collect(),
             is_plain: !is_moved && !changes_within,
         };
@@ -152,6 +160,6 @@ impl Planner<'_> {
                 self.index.blocks(def).iter().any(|it| it.is(name) && !it.is_derived)
             })
         };
-        has_own(ty) || self.index.holds(ty, &has_own)
+        self.index.holds(ty, &has_own)
     }
 }

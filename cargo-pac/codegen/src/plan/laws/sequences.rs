@@ -1,8 +1,9 @@
 //! The laws about what a step does to the rest of a sequence: nothing, or as much as two smaller steps.
 
-use super::{Law, Subject, has_word, made_on};
+use super::{Law, OwnCall, Subject, made_on};
 use crate::api::{Method, Receiver, Ty};
-use crate::plan::{Access, Arm, Call, Handling, Planner, Role, Step, Value, docs};
+use crate::plan::naming::has_word;
+use crate::plan::{Access, Arm, Call, Handling, PartId, Planner, Role, Step, Value, docs};
 
 /// A method with one of these in its name answers about memory or layout, of which no law speaks.
 const OF_LAYOUT: [&str; 20] = [
@@ -97,8 +98,8 @@ impl Planner<'_> {
         let is_determined = subject.is_plain && !has_handles;
         let mut changes_nothing = |on: Vec<usize>, is_promised: bool| {
             let without = Vec::from_iter(of_layout.iter().copied().filter(|it| !on.contains(it)));
-            let law = Law { on, without, ..Law::of("changes_nothing", []) };
-            laws.extend((!law.on.is_empty()).then(|| law.enforced_if(is_promised)));
+            let law = Law::of("changes_nothing", []).without(without);
+            laws.extend(law.enforced_if(is_promised).about(on));
         };
         let clones = subject
             .places(|arm, _| arm.method == "clone" && self.is_hand_written(&subject.ty, "Clone"));
@@ -122,35 +123,30 @@ impl Planner<'_> {
             let keeps = |nth: &usize| {
                 self.plan.arms()[*nth].method != "shrink_to" || subject.method("is_full").is_none()
             };
-            let on = Vec::from_iter(
-                [if subject.clones_exactly() { clones } else { Vec::new() }, rereads, reserves]
-                    .concat()
-                    .into_iter()
-                    .filter(keeps),
-            );
-            laws.extend(
-                (!on.is_empty()).then(|| Law { on, ..Law::of("keeps_items", [items.clone()]) }),
-            );
+            let exact_clones = if subject.clones_exactly() { clones } else { Vec::new() };
+            let mut on = [exact_clones, rereads, reserves].concat();
+            on.retain(keeps);
+            laws.extend(Law::of("keeps_items", [items.clone()]).about(on));
             laws.extend(self.apartness(subject, &items));
         }
-        laws.extend(subject.calls().filter_map(|(nth, step, call, method)| {
-            self.law_of_call(subject, nth, step, call, method, &of_layout)
-        }));
+        laws.extend(subject.calls().filter_map(|it| self.law_of_call(subject, it, &of_layout)));
         laws.extend(self.any_size(subject));
         let is_said = |arm: &Arm| {
             subject.method(&arm.method).is_some_and(|it| docs::promises_no_change(&it.docs))
         };
         let refusals =
             subject.places(|arm, step| step.mutates && step.output.is("Result") && is_said(arm));
-        let law =
-            |on| Law { on, without: of_layout.clone(), ..Law::of("refusal_changes_nothing", []) };
-        laws.extend(
-            (!refusals.is_empty()).then(|| law(refusals.clone()).enforced_if(is_determined)),
-        );
+        let law = Law::of("refusal_changes_nothing", []).without(of_layout);
+        laws.extend(law.clone().enforced_if(is_determined).about(refusals));
         let others = subject.places(|arm, step| {
-            step.can_refuse && (step.mutates || !subject.is_plain) && step.output.is("Result") && !is_said(arm) && !has_word(&arm.method, &["reserve"]) && !matches!(step.handling, Handling::Map(ref it) if matches!(**it, Handling::Store { .. }))
+            step.can_refuse
+                && (step.mutates || !subject.is_plain)
+                && step.output.is("Result")
+                && !is_said(arm)
+                && !has_word(&arm.method, &["reserve"])
+                && !step.handling.is_store_on_success()
         });
-        laws.extend((!others.is_empty()).then(|| law(others).enforced_if(false)));
+        laws.extend(law.enforced_if(false).about(others));
         laws
     }
 
@@ -162,14 +158,12 @@ impl Planner<'_> {
             may_share && self.implements(&subject.ty, "Clone") && matches!(items, Value::Call(_))
         })?;
         let without = subject.places(|_, step| self.changes_spare(step));
-        Some(Law {
-            without,
-            ..Law::of("keeps_items", [made_on(items, Value::Part(spare, Access::Receiver))])
-        })
+        let spare_items = made_on(items, Value::Part(spare, Access::Receiver));
+        Some(Law::of("keeps_items", [spare_items]).without(without))
     }
 
     fn changes_spare(&self, step: &Step) -> bool {
-        fn stores(handling: &Handling) -> Vec<crate::plan::PartId> {
+        fn stores(handling: &Handling) -> Vec<PartId> {
             match handling {
                 Handling::Store { parts, .. } => parts.clone(),
                 Handling::Map(inner) | Handling::Collect(inner) => stores(inner),
@@ -181,23 +175,20 @@ impl Planner<'_> {
         self.plan.visit(&step.value, &mut |value| match value {
             Value::Part(part, Access::Mutable | Access::Take) => parts.push(*part),
             Value::Code(it) if it.template.starts_with("$0 = ") => {
-                parts.extend(it.parts.iter().take(1).filter_map(|it| {
-                    if let Value::Part(part, _) = it { Some(*part) } else { None }
-                }))
+                if let Some(Value::Part(part, _)) = it.parts.first() {
+                    parts.push(*part)
+                }
             }
             _ => {}
         });
         parts.iter().any(|&it| self.plan.part(it).role == Role::Spare)
     }
 
-    /// For a reset, or for a call that takes or gives a part of a stream.
+    /// The law for a reset, or for a call that takes or gives a part of a stream.
     fn law_of_call(
         &self,
         subject: &Subject,
-        nth: usize,
-        step: &Step,
-        call: &Call,
-        method: &Method,
+        OwnCall { nth, step, call, method }: OwnCall,
         of_layout: &[usize],
     ) -> Option<Law> {
         let law = |name, without| Law { on: vec![nth], without, ..Law::of(name, []) };
@@ -209,12 +200,8 @@ impl Planner<'_> {
                 let takes_one = subject.method(&arm.method).is_some_and(|it| it.inputs.len() == 1);
                 step.mutates && takes_one && has_word(&arm.method, &SETTING)
             };
-            let replaces = |step: &Step| {
-                matches!(&step.handling, Handling::Store { .. })
-                    || matches!(&step.handling, Handling::Map(it) if matches!(**it, Handling::Store { .. }))
-            };
             let starts_anew = |arm: &Arm, step: &Step| {
-                replaces(step)
+                (step.handling.is_store() || step.handling.is_store_on_success())
                     && subject.method(&arm.method).is_none_or(|it| it.receiver == Receiver::None)
             };
             let mut without = subject.places(|arm, step| {
@@ -237,7 +224,7 @@ impl Planner<'_> {
             return (is_promised || without.len() <= MOST_LEFT_OUT_OF_AN_OFFER)
                 .then(|| law("resets", without).enforced_if(is_promised));
         }
-        let is_stream = |value: &Value| matches!(value, Value::Drawn(it) if it.ty.is("String") || it.ty == Ty::foreign("Vec", [Ty::foreign("u8", [])]));
+        let is_stream = |value: &Value| matches!(value, Value::Drawn(it) if it.ty.is("String") || it.ty == Ty::vec(Ty::foreign("u8", [])));
         let (last, others) = call.arguments.split_last()?;
         let stream = last.1.parts().first().copied().unwrap_or(&last.1);
         if !is_stream(stream)
@@ -286,11 +273,8 @@ impl Planner<'_> {
             arm.method != "next"
                 && !matches!(step.handling, Handling::Store { .. } | Handling::Map(_))
         });
-        (!on.is_empty() && self.implements(&subject.ty, "Iterator")).then(|| Law {
-            on,
-            without,
-            ..Law::of("any_size", [])
-        })
+        let law = Law::of("any_size", []).without(without).about(on);
+        law.filter(|_| self.implements(&subject.ty, "Iterator"))
     }
 }
 

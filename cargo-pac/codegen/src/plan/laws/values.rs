@@ -33,9 +33,7 @@ impl Planner<'_> {
                 has("FromIterator") && subject.method("is_full").is_none() && subject.is_plain;
             // A type with texts or data of its own may take some that differ for equal, as when it ignores case.
             let is_of_numbers = self.items_of(subject, subject.part).is_some_and(|it| {
-                !it.1.has(&|it| {
-                    it.is("String") || it.is("str") || it.is("char") || it.def().is_some()
-                })
+                !it.1.has(&|it| it.is_text() || it.is("char") || it.def().is_some())
             });
             let is_generic =
                 ty.def().is_some_and(|def| !self.index.generics(def).params.is_empty());

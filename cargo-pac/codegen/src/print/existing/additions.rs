@@ -1,7 +1,7 @@
 //! What a driver that is there already lacks of a new plan.
 
 use super::{Existing, option_key};
-use crate::plan::{Draw, MirrorId, Plan, Setting, Value, make_unique};
+use crate::plan::{Arm, Draw, MirrorId, Plan, Setting, Value, make_unique};
 use std::collections::BTreeSet;
 
 /// What an update adds besides the arms of its plan.
@@ -20,15 +20,14 @@ impl Existing {
     pub fn trim(&self, plan: &mut Plan, called: &[String]) -> Additions {
         let known = plan.world_options().into_iter().map(option_key).collect();
         let mut additions = Additions { known, ..Additions::default() };
-        for step in plan.arms().iter().filter_map(|arm| arm.steps.front()) {
+        for step in plan.steps() {
             plan.visit(&step.value, &mut |value| self.note_variants(plan, value, &mut additions));
         }
-        let arms = &mut plan.sets[Plan::DRIVER.0].arms;
+        let arms = plan.arms_mut();
         // Without a record, only the methods that API coverage asks for are known to be lacking.
-        let is_offered = |arm: &crate::plan::Arm| {
-            arm.is_owed || self.record.is_some() || arm.variant.starts_with("Advance")
-        };
-        let is_there = |arm: &crate::plan::Arm| {
+        let is_offered =
+            |arm: &Arm| arm.is_owed || self.record.is_some() || arm.variant.starts_with("Advance");
+        let is_there = |arm: &Arm| {
             called.contains(&arm.method)
                 || !arm.is_owed && self.actions.variants.contains(&arm.variant)
         };

@@ -20,9 +20,9 @@ pub struct Existing {
     text: String,
     /// The driver's enum of actions, and its `match` on them.
     op: String,
-    actions: Choice,
+    actions: MatchedEnum,
     /// The enums of `mod drawn`, by name.
-    mirrors: BTreeMap<String, Choice>,
+    mirrors: BTreeMap<String, MatchedEnum>,
     /// Each `values = [..]`: the paths in it, and its end.
     value_lists: Vec<(Vec<String>, End)>,
     imported: BTreeSet<String>,
@@ -36,7 +36,7 @@ pub struct Existing {
 }
 
 /// An enum, and the `match` that has an arm for each of its variants.
-struct Choice {
+struct MatchedEnum {
     variants: Vec<String>,
     variants_end: End,
     arms_end: End,
@@ -91,7 +91,7 @@ impl<'f> Visit<'f> for Matches<'f> {
     }
 }
 
-impl Choice {
+impl MatchedEnum {
     /// `Err` says why no variant can be added.
     fn read(
         text: &str,
@@ -184,12 +184,9 @@ impl Existing {
                 other => defined.extend(name_of(other)),
             }
         }
-        let driver = file.items.iter().find_map(|it| {
-            if let Item::Fn(it) = it {
-                Some(it).filter(|it| it.sig.ident == function)
-            } else {
-                None
-            }
+        let driver = file.items.iter().find_map(|item| match item {
+            Item::Fn(it) if it.sig.ident == function => Some(it),
+            _ => None,
         });
         let driver = driver.ok_or("it is not at the top of its file")?;
         let Some(FnArg::Typed(action)) = driver.sig.inputs.get(1) else {
@@ -204,8 +201,12 @@ impl Existing {
         let op = action.ty.to_token_stream().to_string();
         let declared =
             enum_named(&file.items, &op).ok_or(format!("`{op}` is no enum of its file"))?;
-        let actions =
-            Choice::read(&text, declared, &driver.block, action.pat.to_token_stream().to_string())?;
+        let actions = MatchedEnum::read(
+            &text,
+            declared,
+            &driver.block,
+            action.pat.to_token_stream().to_string(),
+        )?;
         let types = drawn.map_or(&[][..], |it| &it.1);
         defined.extend(types.iter().filter_map(name_of).map(|name| format!("drawn::{name}")));
         let mirror = |item: &Item| {
@@ -215,8 +216,13 @@ impl Existing {
             let syn::ImplItem::Fn(build) = block.items.first()? else { return None };
             Some((
                 name.clone(),
-                Choice::read(&text, enum_named(types, &name)?, &build.block, "self".to_owned())
-                    .ok()?,
+                MatchedEnum::read(
+                    &text,
+                    enum_named(types, &name)?,
+                    &build.block,
+                    "self".to_owned(),
+                )
+                .ok()?,
             ))
         };
         let mut lists = ValueLists(&text, Vec::new());
@@ -247,13 +253,8 @@ impl Existing {
 
     /// Whether `init` wrote it once, or a comment says that it is not called.
     fn leaves_out(&self, name: &str) -> bool {
-        let mut comments = self
-            .text
-            .split(&format!("// {LEFT_OUT}"))
-            .skip(1)
-            .map(|rest| comment_at(rest).0)
-            .collect::<Vec<_>>()
-            .into_iter();
+        let start = format!("// {LEFT_OUT}");
+        let mut comments = self.text.split(&start).skip(1).map(|rest| comment_at(rest).0);
         self.record.as_ref().is_some_and(|it| it.0.contains(name))
             || comments.any(|it| {
                 it.split('(').next().is_some_and(|names| names.contains(&format!("`{name}`")))
@@ -282,8 +283,9 @@ fn name_of(item: &Item) -> Option<String> {
 }
 
 fn enum_named<'f>(items: &'f [Item], name: &str) -> Option<&'f syn::ItemEnum> {
-    items.iter().find_map(|it| {
-        if let Item::Enum(it) = it { Some(it).filter(|it| it.ident == name) } else { None }
+    items.iter().find_map(|item| match item {
+        Item::Enum(it) if it.ident == name => Some(it),
+        _ => None,
     })
 }
 

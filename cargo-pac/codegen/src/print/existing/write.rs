@@ -1,11 +1,11 @@
 //! Writes additions into the file of a driver, and leaves the rest of its text as it is.
 
-use super::{Additions, End, Existing};
+use super::{Additions, End, Existing, MatchedEnum};
 use crate::plan::Plan;
 use crate::print::file::record;
 use crate::print::lines::{Lines, Owner};
 use crate::print::mirrors::drawn_module;
-use crate::print::scope::{Scope, some};
+use crate::print::scope::{Scope, some_if};
 use crate::print::{Printed, Printer};
 use std::collections::BTreeSet;
 
@@ -17,6 +17,12 @@ impl End {
         } else {
             vec![(self.after_last, comma), (self.at, added)]
         }
+    }
+}
+
+impl MatchedEnum {
+    fn insertions(&self, variants: Lines, arms: Lines) -> Vec<(usize, Lines)> {
+        [self.variants_end.insertions(variants), self.arms_end.insertions(arms)].concat()
     }
 }
 
@@ -35,12 +41,7 @@ impl Existing {
                 variants.append(way.variant());
                 arms.append(way.arm());
             }
-            insertions.extend(
-                own.variants_end
-                    .insertions(variants)
-                    .into_iter()
-                    .chain(own.arms_end.insertions(arms)),
-            );
+            insertions.extend(own.insertions(variants, arms));
         }
         for (place, (_, end)) in self.value_lists.iter().enumerate() {
             let values = additions.values.iter().filter(|it| it.0 == place);
@@ -73,22 +74,13 @@ impl Existing {
             file.append(added);
             done = at;
         }
-        let is_unchanged = file.text.is_empty();
-        file.write(
-            &Owner::Nobody,
-            &self.text[done..if is_unchanged { self.text.len() } else { end.start }],
-        );
-        if !is_unchanged {
-            let comment = record(&written).text;
-            file.write(
-                &Owner::Nobody,
-                &format!(
-                    "{}{}",
-                    if self.record.is_some() { comment.trim_start() } else { &comment },
-                    &self.text[end.end..]
-                ),
-            );
+        if file.text.is_empty() {
+            return printer.finish(Lines::plain(&self.text));
         }
+        let comment = record(&written).text;
+        let comment = if self.record.is_some() { comment.trim_start() } else { &comment };
+        let rest = [&self.text[done..end.start], comment, &self.text[end.end..]];
+        file.write(&Owner::Nobody, &rest.concat());
         printer.finish(file)
     }
 
@@ -96,7 +88,7 @@ impl Existing {
     fn new_actions(&self, printer: &mut Printer) -> Vec<(usize, Lines)> {
         let (mut arms, own) = (printer.arms(Plan::DRIVER), &self.actions);
         for arm in &mut arms.arms {
-            let body = if arm.can_fail { some(&arm.body) } else { arm.body.clone() };
+            let body = some_if(arm.can_fail, &arm.body);
             if arm.is_async && !own.can_await {
                 let future = printer.finished(
                     &format!("async {{ {body} }}"),
@@ -112,10 +104,6 @@ impl Existing {
             }
         }
         let matching = arms.matching(&self.op, if own.can_await { 4 } else { 0 });
-        own.variants_end
-            .insertions(arms.variants())
-            .into_iter()
-            .chain(own.arms_end.insertions(matching))
-            .collect()
+        own.insertions(arms.variants(), matching)
     }
 }
