@@ -96,18 +96,23 @@ pub fn tell(bar: &ProgressBar, progress: &str) {
 /// Passes progress lines on, and notes the others in `printed` as they come.
 fn read_lines(output: impl Read, bar: &ProgressBar, printed: &Mutex<Printed>) {
     const KEPT_LINES: usize = 4;
-    const LONGEST_LINE: u64 = 1_000;
+    const LONGEST_SHOWN: usize = 1_000;
+    /// A line is concealed before it is shortened, since a part of a secret would not be recognised.
+    const LONGEST_READ: u64 = 1 << 20;
     const LIBTEST: [&str; 6] =
         ["running 1 test", "test result:", "failures:", "---- ", "note: run with", "test "];
     let (mut output, mut bytes) = (BufReader::new(output), Vec::new());
     while output
         .by_ref()
-        .take(LONGEST_LINE)
+        .take(LONGEST_READ)
         .read_until(b'\n', &mut bytes)
         .is_ok_and(|count| count > 0)
     {
-        let line =
-            text::printable(secrets::conceal(String::from_utf8_lossy(&bytes)).trim()).into_owned();
+        if !bytes.ends_with(b"\n") {
+            let _ = output.skip_until(b'\n');
+        }
+        let line = secrets::conceal(String::from_utf8_lossy(&bytes));
+        let line = text::printable(&text::shortened(line.trim(), LONGEST_SHOWN)).into_owned();
         bytes.clear();
         lock(printed).is_summed_up |= line.starts_with("test result:");
         if let Some(progress) = line.strip_prefix(PROGRESS_PREFIX) {
@@ -150,4 +155,12 @@ fn the_last_lines_are_kept_though_another_process_holds_the_pipe() {
     let text = format!("out of cheese\n{}", format!("{:900}\n", "").repeat(2_000));
     std::io::Write::write_all(&mut writer, text.as_bytes()).unwrap();
     assert_eq!(finish_reading().last_lines, ["out of cheese"]);
+}
+
+#[test]
+fn a_long_line_is_shortened_and_never_split() {
+    let (text, printed) = (format!("{}\nthe end\n", "x".repeat(3 << 20)), Mutex::default());
+    read_lines(text.as_bytes(), &ProgressBar::hidden(), &printed);
+    let lengths = Vec::from_iter(lock(&printed).last_lines.iter().map(|it| it.chars().count()));
+    assert!(matches!(lengths[..], [1_000..=1_001, 7]), "{lengths:?}");
 }
