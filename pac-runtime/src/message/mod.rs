@@ -68,6 +68,26 @@ mod tests {
     }
 
     #[test]
+    fn each_key_that_can_be_written_can_be_read_and_a_text_is_lent() {
+        use std::collections::BTreeMap;
+        let sent = (
+            BTreeMap::from([(u128::MAX, 1)]),
+            BTreeMap::from([(i128::MIN, 1)]),
+            BTreeMap::from([(Some(7), 1)]),
+            BTreeMap::from([(Some("a".to_owned()), 1)]),
+        );
+        assert_eq!(decode(encode(&sent).unwrap()).ok(), Some(sent));
+
+        struct Length(usize);
+        impl<'de> serde::Deserialize<'de> for Length {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                <&str>::deserialize(from).map(|it| Self(it.len()))
+            }
+        }
+        assert_eq!(decode::<Length>("\"abc\"").unwrap().0, 3);
+    }
+
+    #[test]
     fn what_json_cannot_hold_is_null_or_an_error() {
         assert_eq!(encode(&[f64::NAN, f64::INFINITY]).unwrap(), "[null,null]");
         assert!(encode(&std::collections::BTreeMap::from([((1, 1), 2)])).is_err());

@@ -4,6 +4,7 @@ use crate::text::printable;
 use nojson::{JsonParseError, JsonValueKind, RawJson, RawJsonValue};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
+use std::borrow::Cow;
 use std::fmt;
 
 pub(super) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, String> {
@@ -50,7 +51,7 @@ impl<'t, 'j> Value<'t, 'j> {
         }
     }
 
-    fn text(self) -> Result<std::borrow::Cow<'t, str>, Error> {
+    fn text(self) -> Result<Cow<'t, str>, Error> {
         self.0.to_unquoted_string_str().map_err(Error::Placed)
     }
 
@@ -63,7 +64,7 @@ impl<'t, 'j> Value<'t, 'j> {
     }
 }
 
-impl<'de> IntoDeserializer<'de, Error> for Value<'_, '_> {
+impl<'de> IntoDeserializer<'de, Error> for Value<'de, '_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -71,7 +72,7 @@ impl<'de> IntoDeserializer<'de, Error> for Value<'_, '_> {
     }
 }
 
-impl<'de> Deserializer<'de> for Value<'_, '_> {
+impl<'de> Deserializer<'de> for Value<'de, '_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -84,7 +85,11 @@ impl<'de> Deserializer<'de> for Value<'_, '_> {
                 (_, Ok(signed)) => visitor.visit_i64(signed),
                 _ => visitor.visit_f64(raw.parse().map_err(de::Error::custom)?),
             },
-            JsonValueKind::String => visitor.visit_str(&self.text()?),
+            // A hand-written `Deserialize` may ask for a `&str`.
+            JsonValueKind::String => match self.text()? {
+                Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
+                Cow::Owned(text) => visitor.visit_string(text),
+            },
             JsonValueKind::Array => {
                 let items = self.0.to_array().map_err(Error::Placed)?;
                 SeqDeserializer::new(items.map(Self)).deserialize_any(visitor)
@@ -138,7 +143,7 @@ impl<'de> Deserializer<'de> for Value<'_, '_> {
 /// The key of an object. It is always a text, and may stand for a number or a flag.
 struct Key<'t, 'j>(Value<'t, 'j>);
 
-impl<'de> IntoDeserializer<'de, Error> for Key<'_, '_> {
+impl<'de> IntoDeserializer<'de, Error> for Key<'de, '_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -154,12 +159,19 @@ macro_rules! quoted {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Key<'_, '_> {
+impl<'de> Deserializer<'de> for Key<'de, '_> {
     type Error = Error;
 
     quoted!(deserialize_u8 => visit_u8, deserialize_u16 => visit_u16, deserialize_u32 => visit_u32);
     quoted!(deserialize_i8 => visit_i8, deserialize_i16 => visit_i16, deserialize_i32 => visit_i32);
     quoted!(deserialize_u64 => visit_u64, deserialize_i64 => visit_i64, deserialize_bool => visit_bool);
+    quoted!(deserialize_u128 => visit_u128, deserialize_i128 => visit_i128);
+    quoted!(deserialize_f32 => visit_f32, deserialize_f64 => visit_f64);
+
+    /// A map whose key is `None` can't be written.
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_some(self)
+    }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.0.deserialize_any(visitor)
@@ -183,7 +195,7 @@ impl<'de> Deserializer<'de> for Key<'_, '_> {
     }
 
     serde::forward_to_deserialize_any! {
-        f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct map struct
-        identifier ignored_any
+        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct identifier
+        ignored_any
     }
 }
