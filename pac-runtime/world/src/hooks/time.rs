@@ -136,14 +136,18 @@ pub unsafe extern "C" fn clock_nanosleep(
     time: *const timespec,
     rest: *mut timespec,
 ) -> c_int {
+    // SAFETY: the caller gives a `timespec` or null.
+    let (given, is_deadline) = (unsafe { time.as_ref() }, flags & libc::TIMER_ABSTIME != 0);
     let sleep = |thread: &Thread| {
-        // SAFETY: the caller gives a `timespec` or null.
-        let time = duration(unsafe { time.as_ref() }?)?;
-        let is_deadline = flags & libc::TIMER_ABSTIME != 0;
+        let time = duration(given?)?;
         Some(thread.sleep(if is_deadline { thread.time_until(time, clock)? } else { time }))
     };
-    // SAFETY: these are the caller's arguments.
-    simulated(sleep).unwrap_or_else(|| unsafe { (real().clock_nanosleep)(clock, flags, time, rest) })
+    simulated(sleep).unwrap_or_else(|| {
+        let deadline = given.filter(|_| is_deadline).and_then(|it| shifted(clock, it, Towards::Kernel));
+        let time = deadline.as_ref().map_or(time, std::ptr::from_ref);
+        // SAFETY: these are the caller's arguments, with a deadline on the real clock.
+        unsafe { (real().clock_nanosleep)(clock, flags, time, rest) }
+    })
 }
 
 fn errno() -> c_int {
@@ -231,4 +235,19 @@ pub unsafe fn futex(
         Some(with_errno(thread.wait(Some(futex), timeout, wait).unwrap_or((-1, libc::ETIMEDOUT))))
     })
     .or_else(in_experiment)
+}
+
+#[test]
+fn a_sleep_until_a_deadline_on_a_shifted_clock_lasts_until_then() {
+    let world = crate::World::new(&crate::Settings { clock_shifts: 1, ..Default::default() }).unwrap();
+    let (clock, mut now) = (libc::CLOCK_REALTIME, timespec_of(Duration::ZERO));
+    // SAFETY: each pointer is to a `timespec`, or is the null that asks for no remainder.
+    let deadline = world.run(|| unsafe {
+        clock_gettime(clock, &mut now);
+        let deadline = duration(&now).unwrap() + Duration::from_millis(20);
+        clock_nanosleep(clock, libc::TIMER_ABSTIME, &timespec_of(deadline), std::ptr::null_mut());
+        clock_gettime(clock, &mut now);
+        deadline
+    });
+    assert!(duration(&now).unwrap() >= deadline);
 }
