@@ -20,6 +20,7 @@
 
 pub mod clock;
 mod exit;
+mod heap;
 mod random;
 mod scratch;
 mod thread;
@@ -151,6 +152,7 @@ impl World {
         // Without hooks the sandbox still holds. An experiment only varies less, and the threads
         // that the system starts are not known to be its own.
         let _ = hooks::install();
+        heap::keep_freed_memory();
         let scratch = (sandbox || imitates_process)
             .then(|| Scratch::new(settings.scratch_parent.as_deref()))
             .transpose()?;
