@@ -15,8 +15,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Ident, Pat, Type};
 
-/// For the line of each `first_valid` in a driver, the `Debug` text of the example that it took.
-pub type Examples = std::collections::BTreeMap<u32, String>;
+/// For the `LINE:COLUMN` of each `first_valid` in a driver, the `Debug` text of the example that it took.
+pub type Examples = std::collections::BTreeMap<String, String>;
 
 /// One statement of a test.
 pub enum Line {

@@ -84,6 +84,9 @@ fn typed(value: &Expr, ty: &Type) -> Expr {
             if name.starts_with(char::is_uppercase)
                 && variant.path.get_ident().is_some_and(|it| *it != name) =>
         {
+            // In an expression, `Mode<3>` would be read as two comparisons.
+            let mut ty = ty.clone();
+            ty.path.segments.iter_mut().for_each(|it| it.arguments = PathArguments::None);
             parse_quote!(#ty::#variant)
         }
         (Expr::Call(some), _, "Option", [inner]) if some.args.len() == 1 => {
@@ -196,8 +199,9 @@ impl Substitution<'_> {
         let (_, given) = as_call(expr).filter(|it| it.0 == "first_valid")?;
         let [Expr::Closure(closure)] = given[..] else { return None };
         let Pat::Type(parameter) = closure.inputs.first()? else { return None };
-        let line = expr.to_token_stream().into_iter().next()?.span().start().line;
-        let value: Expr = syn::parse_str(&as_rust(self.examples.get(&(line as u32))?)).ok()?;
+        let start = expr.to_token_stream().into_iter().next()?.span().start();
+        let example = self.examples.get(&format!("{}:{}", start.line, start.column + 1))?;
+        let value: Expr = syn::parse_str(&as_rust(example)).ok()?;
         let each: Vec<(&Pat, (&Expr, &Type))> = match (&*parameter.pat, &value, &*parameter.ty) {
             (Pat::Tuple(names), Expr::Tuple(values), Type::Tuple(types)) => {
                 names.elems.iter().zip(values.elems.iter().zip(&types.elems)).collect()
@@ -366,5 +370,12 @@ impl VisitMut for Substitution<'_> {
         // `Line { price }` is short for `Line { price: price }`, and only the second is replaced.
         field.colon_token.get_or_insert_default();
         self.visit_expr_mut(&mut field.expr);
+    }
+}
+
+#[test]
+fn a_variant_of_an_enum_with_a_lifetime_or_a_constant_is_an_expression() {
+    for ty in [parse_quote!(Mode), parse_quote!(Mode<'static>), parse_quote!(Mode<3>)] {
+        assert_eq!(typed(&parse_quote!(On), &ty).to_token_stream().to_string(), "Mode :: On");
     }
 }

@@ -18,8 +18,8 @@ pub struct Replay {
     pub fault: Option<FaultNote>,
     /// A panic of the last step that `may_panic` excused. A whole run may have found it to be a fault.
     pub excused: Option<FaultNote>,
-    /// For the line of each `first_valid`, the example that it took.
-    pub examples: BTreeMap<u32, String>,
+    /// For the `LINE:COLUMN` of each `first_valid`, the example that it took.
+    pub examples: BTreeMap<String, String>,
 }
 
 impl Plan {

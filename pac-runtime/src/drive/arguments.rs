@@ -12,10 +12,10 @@ use std::sync::Mutex;
 
 const MOST_EXAMPLES: usize = 2_000;
 
-/// For the line of each `first_valid`, the example that it took. A fault's plain form needs those.
-static EXAMPLES: Mutex<BTreeMap<u32, String>> = Mutex::new(BTreeMap::new());
+/// For the `LINE:COLUMN` of each `first_valid`, the example that it took. A fault's plain form needs those.
+static EXAMPLES: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 
-pub(crate) fn examples_taken() -> BTreeMap<u32, String> {
+pub(crate) fn examples_taken() -> BTreeMap<String, String> {
     lock(&EXAMPLES).clone()
 }
 
@@ -76,7 +76,8 @@ pub fn first_valid<A: Action, T>(mut make: impl FnMut(A) -> Option<T>) -> T {
     let found = (0..count).find_map(|nth| Some((nth, make(A::build(&shape.example(nth)))?)));
     let (nth, made) = found.expect("no example of the arguments was accepted; write arguments that are, in place of `first_valid`");
     let text = || format!("{:?}", A::build(&shape.example(nth)));
-    lock(&EXAMPLES).entry(std::panic::Location::caller().line()).or_insert_with(text);
+    let caller = std::panic::Location::caller();
+    lock(&EXAMPLES).entry(format!("{}:{}", caller.line(), caller.column())).or_insert_with(text);
     made
 }
 

@@ -162,7 +162,9 @@ fn calls_that_always_fail_are_named_where_only_the_last_step_is_answered() {
         let test = Adequacy::sequences(Op::all, last);
         match works {
             true => assert_verdict(test, Verdict::Adequate, ""),
-            false => assert_verdict(test, Verdict::Inconclusive, "`Transfer`, `Unlock`, `Withdraw`"),
+            false => {
+                assert_verdict(test, Verdict::Inconclusive, "`Transfer`, `Unlock`, `Withdraw`")
+            }
         }
     }
 }

@@ -206,6 +206,8 @@ fn assert_breaks(test: Adequacy, law: &str, steps: usize, sides: &str) {
         "{report}"
     );
     assert!(fault.reason.contains(sides), "{report}");
+    // It goes into a user's crate, which has none of the engine's helpers.
+    assert!(fault.assertion.iter().all(|it| !it.contains("collect_vec")), "{report}");
 }
 
 #[test]

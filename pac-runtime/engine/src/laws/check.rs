@@ -86,7 +86,7 @@ fn contrasted(lists: [&[String]; 2]) -> [String; 2] {
 }
 
 /// Plain Rust for the sorted texts of the items of `$0`.
-const SORTED_SOURCE: &str = "{ let mut all: Vec<_> = $0.into_iter().map(|it| format!(\"{it:?}\")).collect_vec(); all.sort(); all }";
+const SORTED_SOURCE: &str = "{ let mut all: Vec<_> = $0.into_iter().map(|it| format!(\"{it:?}\")).collect(); all.sort(); all }";
 
 impl Check {
     /// `turn` chooses among the ways in which a law can be checked. Without one, all are taken.

@@ -305,8 +305,10 @@ impl Check {
             }
             Ending::Fold => ("fold", rest.to_vec(), format!("{}, all[{left:?}]", fold("fold"))),
             Ending::Rfold => {
-                let assertion =
-                    format!("{}, all[{left:?}].iter().rev().cloned().collect_vec()", fold("rfold"));
+                let assertion = format!(
+                    "{}, all[{left:?}].iter().rev().cloned().collect::<Vec<_>>()",
+                    fold("rfold")
+                );
                 ("rfold", rest.iter().rev().cloned().collect_vec(), assertion)
             }
         };
