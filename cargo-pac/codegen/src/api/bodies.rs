@@ -152,7 +152,9 @@ impl Index {
         let fits =
             |it: &&Function| it.name == method.name && it.params.len() == method.inputs.len();
         // A trait may provide it, or `Deref` may lead to it.
-        let found = bodies.functions.iter().filter(fits).min_by_key(|it| it.def != Some(def))?;
+        let is_of_a_type = |def| !matches!(self.item(def), Item::Trait(_));
+        let distance = |it: &&Function| (it.def != Some(def), it.def.is_some_and(is_of_a_type));
+        let found = bodies.functions.iter().filter(fits).min_by_key(distance)?;
         Some((bodies, found))
     }
 

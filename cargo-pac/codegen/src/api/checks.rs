@@ -2,10 +2,10 @@
 
 use super::bodies::{Bodies, Function, is_panic};
 use super::{Index, Method, ModuleId};
-use crate::source::{is_self, segments};
+use crate::source::{bound_names, is_self, segments};
 use std::collections::BTreeMap;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, Stmt, UnOp, parse_quote};
+use syn::{BinOp, Expr, Pat, Stmt, UnOp, parse_quote};
 
 /// A check is looked for in so many functions, each of which the one before it always calls.
 const DEEPEST_CALL: usize = 3;
@@ -80,14 +80,18 @@ impl Reader<'_> {
         for statement in statements {
             match statement {
                 Stmt::Local(syn::Local { pat, init: Some(init), .. }) => {
-                    let syn::Pat::Ident(name) = pat else { continue };
+                    let pat = if let Pat::Type(typed) = pat { &typed.pat } else { pat };
                     let mut value = variables.applied(&init.expr);
                     // A check on what the type has worked out is about its state, and may be an invariant.
-                    if is_worked_out(&init.expr) {
+                    let is_of_state = is_worked_out(&init.expr);
+                    if is_of_state {
                         self.expr(&init.expr, within, variables, depth);
+                    }
+                    if is_of_state || !matches!(pat, Pat::Ident(_)) {
                         value = parse_quote!(self.__worked_out);
                     }
-                    variables.0.insert(name.ident.to_string(), value);
+                    self.is_leading &= init.diverge.is_none();
+                    variables.0.extend(bound_names(pat).into_iter().map(|it| (it, value.clone())));
                 }
                 Stmt::Expr(expr, _) => match required(expr) {
                     // Further in, a `debug_assert!` is its author's check on their own code.
@@ -239,6 +243,24 @@ mod tests {
             if size == 8 { panic!(\"eight\") } let twice = size * 2; self.inner(twice)";
         let expected = ["size > 0", "size != 3", "(size % 2) == 0", "size != 8", "(size * 2) < 9"];
         assert_eq!(checks(body), expected);
+    }
+
+    #[test]
+    fn each_form_of_let_hides_the_argument_that_it_names() {
+        assert_eq!(checks("let size: usize = size / 2; assert!(size > 0)"), ["(size / 2) > 0"]);
+        assert!(!checks("let (size, _) = (1, 2); assert!(size > 0)")[0].contains("size"));
+        assert_eq!(checks("let 1.. = size else { return }; assert!(size > 1)"), ["later size > 1"]);
+    }
+
+    #[test]
+    fn a_method_that_a_trait_provides_has_the_traits_checks() {
+        let library = Library::of(
+            "pub struct Other; impl Other { fn fill(&self, size: u8) { assert!(size < 3) } }
+            pub trait Fill { fn fill(&self, size: u8) { assert!(size > 0) } }
+            pub struct Subject; impl Fill for Subject {}",
+        );
+        let checks = library.index.checks(&library.method("fill"));
+        assert_eq!(checks[0].condition.to_token_stream().to_string(), "size > 0");
     }
 
     #[test]
