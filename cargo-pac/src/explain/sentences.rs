@@ -72,12 +72,11 @@ impl Guard {
     }
 
     fn with_score(&self) -> String {
-        let share = if self.score == 1.0 {
-            "all".to_owned()
-        } else {
-            format!("{} of", whole_percent(self.score))
-        };
-        format!("{} (right on {share} {})", self.text, counted(self.steps, "step"))
+        let steps = counted(self.steps, "step");
+        match self.score == 1.0 {
+            true => format!("{} (right on all {steps})", self.text),
+            false => format!("{} (a BCR of {:.2} on {steps})", self.text, self.score.min(0.99)),
+        }
     }
 }
 

@@ -22,7 +22,8 @@ impl Backup {
     pub fn add(&self, path: &Path) -> Result<()> {
         let mut saved = lock(&SAVED);
         if saved.iter().all(|(known, _)| known != path) {
-            saved.extend(path.parent().filter(|it| !it.exists()).map(|it| (it.to_owned(), None)));
+            let folders = Vec::from_iter(path.ancestors().skip(1).take_while(|it| !it.exists()));
+            saved.extend(folders.into_iter().rev().map(|it| (it.to_owned(), None)));
             let content = match fs::read(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
                 other => Some(other.with_context(|| format!("could not read {}", path.display()))?),

@@ -21,7 +21,8 @@ pub(super) fn rule(text: &str, actions: &[String], are_samples: bool) -> Result<
     parts.retain(|it| same.is_none() || named(it) != same);
     let pattern = |text| pattern(text, actions, are_samples, same.as_deref());
     let (mut after, mut until) = (None, None);
-    for part in &parts[1..] {
+    let (action, others) = parts.split_first().ok_or(FORMS)?;
+    for part in others {
         let (key, value) = part.split_once('=').ok_or(FORMS)?;
         let slot = match key.trim() {
             "after" => &mut after,
@@ -38,7 +39,7 @@ pub(super) fn rule(text: &str, actions: &[String], are_samples: bool) -> Result<
         ("possible", None, None) if same.is_none() => RuleKind::Possible,
         _ => return Err(FORMS.to_owned()),
     };
-    let action = pattern(parts.first().ok_or(FORMS)?)?;
+    let action = pattern(action)?;
     let is_named = |name: &String| action.text.split(['(', ',', ')']).any(|it| it.trim() == name);
     match same.as_ref().filter(|it| !is_named(it)) {
         Some(name) => {
@@ -217,6 +218,7 @@ mod tests {
         assert!(error("never(Pay, after = Pya)").starts_with("there is no action `Pya`"));
         assert!(error("never(Put(_))").starts_with("there is no action `Put(_)`"));
         assert!(error("never(Pay, until = Pay, until = Pay)").ends_with("twice"));
+        assert_eq!(error("never(same = x, same = x)"), FORMS);
         for text in ["only(Pay)", "possible(Pay, after = Pay)", "always(Pay)", "never(Pay", "é"] {
             assert_eq!(error(text), FORMS);
         }

@@ -279,8 +279,9 @@ impl<'h> Timeline<'h> {
                 return Err(reader.error(steps[0].line, cause));
             }
         }
-        let is_too_long =
-            |steps: &&Vec<Step>| time(&steps[steps.len() - 1]).0 - time(&steps[0]).0 > HALF_A_DAY;
+        let is_too_long = |steps: &&Vec<Step>| {
+            time(&steps[steps.len() - 1]).0.saturating_sub(time(&steps[0]).0) > HALF_A_DAY
+        };
         if let Some(steps) = traces
             .iter()
             .find(is_too_long)
