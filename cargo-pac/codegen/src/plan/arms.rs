@@ -9,7 +9,7 @@ use super::{
     ATTEMPTS, Access, AllowedPanics, Arm, Handling, PartId, Planner, Reason, Role, Step, Target,
     Value, docs,
 };
-use crate::api::{Receiver, Ty};
+use crate::api::{Method, Receiver, Ty};
 
 impl Planner<'_> {
     /// The arms for the methods of `part`, less its constructors. Their variants start with `prefix`.
@@ -59,7 +59,7 @@ impl Planner<'_> {
         let is_local = part.role == Role::Local;
         let is_shadowed =
             all.iter().any(|it| it.of_trait.is_none() && it.method.name == method.name);
-        let is_with_own = method.inputs.iter().all(|it| it.1.without_refs().def() == part.ty.def());
+        let is_with_own = is_with(method, &part.ty);
         let lacks_access = match &part.ty {
             Ty::Ref { is_mut, .. } => {
                 method.receiver == Receiver::Owned
@@ -79,7 +79,11 @@ impl Planner<'_> {
             (_, "Read" | "Write") => {
                 method.name.ends_with("_vectored") || method.name == "write_fmt" || is_shadowed
             }
-            (_, "PartialEq") => method.name != "eq" || !is_with_own,
+            // There may be one for each length of array.
+            (_, "PartialEq") => {
+                let is_array = |ty: &Ty| matches!(ty.without_refs(), Ty::Array(..));
+                method.name != "eq" || method.inputs.iter().any(|it| is_array(&it.1))
+            }
             (_, "PartialOrd") => method.name != "partial_cmp" || !is_with_own,
             _ => member.of_trait.is_some() && is_shadowed && member.operator().is_none(),
         }
@@ -310,6 +314,13 @@ impl Planner<'_> {
             ("DerefMut", _) => {
                 ("&mut *$0".to_owned(), vec![this(Access::Place)], method.output.clone())
             }
+            // A drawn value of another type is seldom equal, so `false` is shown as a text, and is no refusal.
+            ("PartialEq", _) if !is_with(method, &ty) => {
+                let target = self.target(part, member, receiver);
+                let value = self.call(target, member, &Argument::default())?.value;
+                let value = Value::code("$0.to_string()", [value]);
+                return Ok(Called { value, output: Ty::unit() });
+            }
             ("PartialEq", _) => {
                 let other = self.part(Role::Spare, &ty).map(|it| Value::Part(it, Access::Place));
                 let other = other.map_or_else(|| self.argument(&Argument::default(), &ty), Ok)?;
@@ -346,7 +357,7 @@ impl Planner<'_> {
         };
         // `Iterator` has methods of these names too, and Rust would try `Self` before `&mut Self`.
         let is_ambiguous = self.members(&ty).iter().any(is_rival)
-            || ["Ord", "PartialOrd"].contains(&member.known_trait())
+            || ["Ord", "PartialOrd", "PartialEq"].contains(&member.known_trait())
             || matches!(member.self_ty, Ty::Ref { is_mut: true, .. });
         match (&member.of_trait, method.receiver) {
             (_, Receiver::None) => Target::Type { ty, is_explicit: self.attempt > 0 },
@@ -360,6 +371,11 @@ impl Planner<'_> {
             _ => Target::Method(receiver),
         }
     }
+}
+
+/// Whether the arguments of `method` are all of the type `ty`, or references to it.
+fn is_with(method: &Method, ty: &Ty) -> bool {
+    method.inputs.iter().all(|it| it.1.without_refs().def() == ty.def())
 }
 
 fn is_call(value: &Value) -> bool {
@@ -401,6 +417,8 @@ mod tests {
             impl Hash for Subject { fn hash<H: Hasher>(&self, state: &mut H) {} }
             impl Ord for Subject { fn cmp(&self, other: &Self) -> Ordering { Ordering::Equal } }
             impl BitOrAssign<&Subject> for Subject { fn bitor_assign(&mut self, other: &Subject) {} }
+            impl PartialEq<str> for Subject { fn eq(&self, other: &str) -> bool { true } }
+            impl PartialEq<[u8; 2]> for Subject { fn eq(&self, other: &[u8; 2]) -> bool { true } }
             impl AsRef<[u8]> for Subject { fn as_ref(&self) -> &[u8] { &[] } }
             impl AsRef<str> for Subject { fn as_ref(&self) -> &str { \"\" } }
             impl serde::Serialize for Subject { fn serialize<S>(&self, to: S) {} }
@@ -410,12 +428,13 @@ mod tests {
             "subject.write(&bytes)",
             "hash(&*subject) == hash(&*spare)",
             "Ord::cmp(&*subject, &*spare)",
+            "PartialEq::<str>::eq(&*subject, &other).to_string()",
             "*subject |= &*spare",
             "AsRef::<str>::as_ref(&*subject)",
             "to_json(&*subject)",
             "through_json(&*subject).map(|it| *subject = it)",
         ])
-        .lacks(&["partial_cmp"]);
+        .lacks(&["partial_cmp", "[u8; 2]"]);
     }
 
     #[test]
