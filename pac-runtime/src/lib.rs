@@ -133,6 +133,6 @@ pub mod __tooling {
     pub use crate::testing::EFFORT_VARIABLE;
 
     pub mod store {
-        pub use crate::store::{Header, Stored, read_text, write_atomically};
+        pub use crate::store::{Header, Stored};
     }
 }

@@ -150,7 +150,6 @@ pub fn run_and_keep(mut test: Adequacy) -> (Report, Vec<Word>) {
     let symbols = listed.word(&sorted).expect("they are the same names");
     test.plan.instruments.tap = Some(Arc::new(move |_, _, word, _| {
         keeper.lock().unwrap().push(word.iter().map(|symbol| symbols[symbol.index()]).collect());
-        Ok(())
     }));
     let report = test.run().expect("the options are valid");
     (report, std::mem::take(&mut kept.lock().unwrap()))

@@ -70,7 +70,6 @@ impl SavedTraces {
             {
                 *sink = Some(Err(error));
             }
-            Ok(())
         })
     }
 

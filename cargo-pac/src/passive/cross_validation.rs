@@ -3,8 +3,8 @@
 use super::training::is_right;
 use crate::formats::traces::Sample;
 use anyhow::{Result, ensure};
-use pac_engine::holdout::{Case, Confusion, Metric};
-use pac_engine::model::{Machine, Vocabulary};
+use pac_engine::holdout::{Confusion, Metric};
+use pac_engine::model::{Case, Machine, Vocabulary};
 use pac_engine::random::Random;
 use pac_engine::text::counted;
 use serde::Serialize;

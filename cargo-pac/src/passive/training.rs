@@ -1,8 +1,7 @@
 //! A model that was learned from traces, and whether it predicts another trace.
 
 use crate::formats::traces::Sample;
-use pac_engine::holdout::Case;
-use pac_engine::model::{Label, Machine, Vocabulary};
+use pac_engine::model::{Case, Label, Machine, Vocabulary};
 
 /// A model, what it was learned from, and how to learn another from part of that.
 #[derive(Clone, Copy)]

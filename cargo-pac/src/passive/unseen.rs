@@ -4,7 +4,8 @@
 use super::training::{Training, is_right};
 use crate::formats::traces::Sample;
 use anyhow::Result;
-use pac_engine::holdout::{Case, Confusion};
+use pac_engine::holdout::Confusion;
+use pac_engine::model::Case;
 
 /// Each costs a run of the learner.
 const FOLDS: usize = 10;

@@ -1,7 +1,6 @@
 //! The traces of one file, as a prefix tree.
 
-use pac_engine::holdout::Case;
-use pac_engine::model::{Conflict, Form, Label, NodeId, Symbol, Tree, Vocabulary};
+use pac_engine::model::{Case, Conflict, Form, Label, NodeId, Symbol, Tree, Vocabulary};
 use pac_engine::text::{self, printable};
 use pac_runtime::Reply;
 

@@ -27,7 +27,6 @@ pub use faults::{Faults, Found};
 pub use first_reaches::{FirstReach, FirstReaches};
 pub use laws::LawMonitor;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
-pub use queries::MOST_OUTPUTS;
 pub use reference::Reference;
 pub use run::{Executed, Interrupted};
 pub use statistics::{Outcomes, Statistics, SuccessRate};
@@ -82,8 +81,7 @@ impl Stop {
 }
 
 /// Hears every execution: the steps that ran, and their labels.
-pub type Tap =
-    Arc<dyn Fn(&Vocabulary, Form, &[Symbol], &[Label]) -> Result<(), Error> + Send + Sync>;
+pub type Tap = Arc<dyn Fn(&Vocabulary, Form, &[Symbol], &[Label]) + Send + Sync>;
 
 /// Ways to watch a run. None of them changes its result.
 #[derive(Clone, Default)]

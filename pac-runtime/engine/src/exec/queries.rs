@@ -7,7 +7,7 @@ use crate::model::{Label, Word};
 use crate::system::Wants;
 
 /// A system with more distinct outputs than this can't be learned whole.
-pub const MOST_OUTPUTS: usize = 2_000;
+const MOST_OUTPUTS: usize = 2_000;
 
 impl Executor<'_> {
     /// Executes every word, known or not, and gives the labels of each.

@@ -51,7 +51,7 @@ impl Executor<'_> {
             self.statistics.swallowed = Some((self.vocabulary.names(ran), panic));
         }
         if let Some(tap) = &self.instruments.tap {
-            tap(&self.vocabulary, self.form(), ran, &case.answer)?;
+            tap(&self.vocabulary, self.form(), ran, &case.answer);
         }
         let mut faults = Vec::new();
         for (steps, panic) in panics {

@@ -28,13 +28,13 @@ pub struct Reference {
     /// How many sequences were compared.
     pub sequences: usize,
     /// What was seen to move, as values were compared.
-    pub learner: MaskLearner,
+    learner: MaskLearner,
     /// Kinds for which only one side gave a value or an output.
-    pub uncompared: SortedSet<String>,
+    uncompared: SortedSet<String>,
     /// Kinds whose outcome the random numbers decide. A difference at one only ends the comparison.
-    pub random: SortedSet<String>,
+    random: SortedSet<String>,
     /// It has hung or crashed. That would take as long each time, so the comparison ends.
-    pub has_failed: bool,
+    pub(super) has_failed: bool,
     /// How often each pair of values has differed only under a mask, by its hash.
     masked_pairs: FxHashMap<u64, usize>,
     doubts: usize,

@@ -1,8 +1,8 @@
 //! What a model with no states would score. If that is high, the score says little about state.
 
-use super::{Case, Confusion, Metric};
+use super::{Confusion, Metric};
 use crate::collections::{CollectVec, Order, SortedMap};
-use crate::model::{Form, Label, Symbol};
+use crate::model::{Case, Form, Label, Symbol};
 
 /// The better of two rules: "each action always gets its commonest reply", and "sequences pass
 /// up to some length". Both are fitted to the cases themselves, which can only flatter them.

@@ -1,6 +1,7 @@
 //! Counts of right and wrong predictions in each class, and the scores made of them.
 
-use super::{Case, clopper_pearson};
+use super::clopper_pearson;
+use crate::model::Case;
 use crate::variants::serde_variants;
 
 /// A confusion matrix. A case is positive if its last step was ok, and negative if it was refused.

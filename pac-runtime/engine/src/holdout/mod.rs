@@ -4,14 +4,13 @@ mod baseline;
 mod binomial;
 mod confusion;
 
-pub use crate::model::Case;
 pub use baseline::baseline;
 pub use binomial::{Interval, clopper_pearson};
 pub use confusion::{Confusion, Metric, Score};
 
 use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
-use crate::model::{Label, Machine, Word};
+use crate::model::{Case, Label, Machine, Word};
 use crate::random::Random;
 use std::collections::HashSet;
 

@@ -32,7 +32,7 @@ pub use journal::Journal;
 pub use local::Local;
 pub use outcomes::OutcomesOnly;
 pub use pool::{Batch, Pool};
-pub use program::{Breach, FailedExit, Offence, Phase, Program, ProgramSource};
+pub use program::{Breach, FailedExit, Phase, Program, ProgramSource};
 pub use repeats::times_before;
 pub use run::Run;
 pub use simulation::Simulation;
