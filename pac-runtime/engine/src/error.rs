@@ -35,6 +35,15 @@ impl Error {
     pub fn line(path: &Path, line: usize, cause: impl fmt::Display) -> Self {
         Self::File { path: path.to_owned(), line: Some(line), cause: cause.to_string() }
     }
+
+    /// Adds `sentence` to the cause of a [`Self::File`]. Any other error stays as it is.
+    #[doc(hidden)]
+    pub fn with_remark(mut self, sentence: &str) -> Self {
+        if let Self::File { cause, .. } = &mut self {
+            *cause = format!("{cause}. {sentence}");
+        }
+        self
+    }
 }
 
 impl fmt::Display for Error {

@@ -3,7 +3,7 @@
 use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::exec::Executor;
 use crate::model::{Word, variant_of};
-use crate::store::{Header, Stored, parse_sequence, read_text, write_atomically};
+use crate::store::{Header, Sequence, Stored, parse_sequences, read_text, write_atomically};
 use crate::{Error, json, text};
 use std::path::Path;
 
@@ -12,25 +12,15 @@ const HEADER: Header = Header { kind: EXTENSION, version: 1 };
 const PREFACE: &str =
     "# Sequences that reach the code under test. Every run starts from them. Commit this file.";
 
-/// A sequence by the names of its actions.
-pub(super) type Sequence = Vec<String>;
-
 /// The sequences in the file, under today's names for their actions. A missing file holds none.
 fn stored(path: &Path, executor: &Executor) -> Result<Vec<Sequence>, Error> {
     if !path.exists() {
         return Ok(Vec::new());
     }
-    let text = read_text(path)?;
-    let parse =
-        |(number, line)| parse_sequence(line).map_err(|cause| Error::line(path, number, cause));
-    let sequences =
-        HEADER.body(&text, path).and_then(|lines| lines.into_iter().map(parse).collect());
-    let sequences = sequences.map_err(|mut error| {
-        if let Error::File { cause, .. } = &mut error {
-            cause.push_str(". Each line is one sequence, so any line may be kept or deleted");
-        }
-        error
+    let lines = parse_sequences(HEADER, &read_text(path)?, path).map_err(|error| {
+        error.with_remark("Each line is one sequence, so any line may be kept or deleted")
     })?;
+    let sequences = lines.into_iter().map(|(_, sequence)| sequence).collect_vec();
     Ok(renamed(sequences, executor.vocabulary.actions(), |name| executor.has_action(name)))
 }
 

@@ -1,6 +1,6 @@
 //! A trial's search for new code, and what it adds to the test's corpus.
 
-use super::corpus::{self, Sequence};
+use super::corpus;
 use super::faults::shorten_caught_panic;
 use super::pipeline::Pipeline;
 use crate::Error;
@@ -9,7 +9,7 @@ use crate::exec::{Executor, Stop};
 use crate::explore::CoverageSearch;
 use crate::model::variant_of;
 use crate::snapshot::Snapshot;
-use crate::store::Stored;
+use crate::store::{Sequence, Stored};
 use std::time::Instant;
 
 /// A run adds no more sequences than this to a corpus. `cargo pac fuzz` has no such limit.

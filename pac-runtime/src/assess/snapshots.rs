@@ -1,6 +1,5 @@
 //! What a test does about its snapshot: compare, write, or ask for one.
 
-use super::corpus::Sequence;
 use super::{Measured, Pipeline};
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
@@ -8,7 +7,7 @@ use crate::model::Machine;
 use crate::options::{Options, Randomness};
 use crate::report::{Difference, SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Automaton, Comparison, Findings, Pins, Pool, RUSTC, Snapshot, Version};
-use crate::store::Stored;
+use crate::store::{Sequence, Stored};
 use crate::text::{self, counted};
 use crate::verdict::Finding;
 use crate::{Error, Report, store};
@@ -48,13 +47,10 @@ impl<'a> SnapshotFile<'a> {
 
     pub(super) fn read(&self) -> Result<Option<Snapshot>, Error> {
         let accept = self.stored.accept_command;
-        Snapshot::read(&self.stored.path).map_err(|mut error| {
-            if let Error::File { cause, .. } = &mut error {
-                cause.push_str(&format!(
-                    ". It is left as it is: restore it, or delete it and run {accept}"
-                ));
-            }
-            error
+        Snapshot::read(&self.stored.path).map_err(|error| {
+            error.with_remark(&format!(
+                "It is left as it is: restore it, or delete it and run {accept}"
+            ))
         })
     }
 

@@ -218,15 +218,10 @@ impl<'t> Trial<'t> {
             updated.into_iter().for_each(|it| guidance.keep_to_new_actions(it));
         }
         match self.compare(file, snapshot.as_ref(), guidance, &measured, &mut report) {
-            Err(Stop::Error(mut error)) => {
-                if let (Error::File { cause, .. }, Report { verdict, reason, .. }) =
-                    (&mut error, &report)
-                {
-                    cause.push_str(&format!(
-                        ". Apart from this file, the verdict is {verdict}: {reason}"
-                    ));
-                }
-                Err(Stop::Error(error))
+            Err(Stop::Error(error)) => {
+                let Report { verdict, reason, .. } = report;
+                let remark = format!("Apart from this file, the verdict is {verdict}: {reason}");
+                Err(Stop::Error(error.with_remark(&remark)))
             }
             Err(Stop::Budget) => {
                 let Judgement { reason, next_step, .. } =

@@ -8,10 +8,9 @@ use crate::Error;
 use crate::collections::{CollectVec, Order};
 use crate::json;
 use crate::model::{Machine, Vocabulary, Word};
-use crate::store::{Header, Stored, parse_sequence, read_text, write_atomically};
+use crate::store::{Header, Stored, parse_sequences, read_text, write_atomically};
 use crate::text::{self, counted};
 use serde::{Deserialize, Serialize};
-use std::path::Path;
 
 const HEADER: Header = Header { kind: "baseline", version: 1 };
 const PREFACE: &str =
@@ -39,7 +38,8 @@ pub(super) fn compare(
     let ratchet = |holds, written, reason: String| {
         Ok(Ratchet { path: shown.clone(), holds, written, reason })
     };
-    let stored = if path.exists() { read(path)? } else { Vec::new() };
+    let stored =
+        if path.exists() { parse_sequences(HEADER, &read_text(path)?, path)? } else { Vec::new() };
     if *accept || (!path.exists() && *may_create) {
         let mut sequences: Vec<Vec<String>> =
             useful.iter().map(|word| vocabulary.names(word)).collect_vec();
@@ -90,12 +90,4 @@ pub(super) fn compare(
             "the suite {loss} than its baseline: no test runs {lost} any more; restore it, or run {accept_command}"
         ),
     )
-}
-
-/// Each sequence of a baseline, with its line.
-fn read(path: &Path) -> Result<Vec<(usize, Vec<String>)>, Error> {
-    let sequence = |(number, line)| {
-        Ok((number, parse_sequence(line).map_err(|cause| Error::line(path, number, cause))?))
-    };
-    HEADER.body(&read_text(path)?, path)?.into_iter().map(sequence).collect()
 }

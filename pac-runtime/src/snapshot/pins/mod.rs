@@ -22,6 +22,7 @@ use crate::Error;
 use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::model::{Case, Reply};
+use crate::store::Sequence;
 use crate::system::Wants;
 use crate::text::{grouped, stable_hash};
 use crate::values::{Masks, NamedSequence};
@@ -30,9 +31,6 @@ use crate::values::{Masks, NamedSequence};
 const LONGEST_VALUE: usize = 600;
 /// The same limit in version 2.
 const LONGEST_SECOND_VALUE: usize = 160;
-
-/// A sequence by the names of its actions.
-type Sequence = Vec<String>;
 
 /// The part of a snapshot that needs no model: the answers to fixed sequences, values included.
 #[derive(Clone, Debug, Default, PartialEq)]
