@@ -49,10 +49,9 @@ impl Revision {
 
 fn choose(executor: &mut Executor) -> Vec<Word> {
     let mut random = Random::new(executor.options.seed);
-    let trees = [Some(&executor.tree), executor.drawn.as_ref().map(|drawn| &drawn.tree)];
-    let mut executed: Vec<(&Tree, NodeId)> = trees
+    let mut executed: Vec<(&Tree, NodeId)> = executor
+        .trees()
         .into_iter()
-        .flatten()
         .flat_map(|tree| tree.executions().map(move |node| (tree, node)))
         .collect_vec();
     random.shuffle(&mut executed);

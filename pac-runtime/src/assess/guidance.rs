@@ -37,22 +37,20 @@ impl Guidance {
         pipeline: &Pipeline,
         deadline: Option<Instant>,
     ) -> Result<Self, Stop> {
-        let (before, outer) = (successes(executor), executor.budget.deadline);
+        let before = successes(executor);
         let mut search = CoverageSearch::start(executor, pipeline.effort, &[])?;
-        executor.budget.deadline = deadline;
         // Where the actions are listed, the model already stands for the code that the run had reached.
         let is_listed = executor.drawn.is_none();
-        let outcome = search.run(executor).and_then(|()| match is_listed || pipeline.is_recheck {
-            true => Ok(()),
-            false => search.recover_earlier(executor),
-        });
-        if let Err(stop @ (Stop::Faults | Stop::Error(_))) = outcome {
-            executor.budget.deadline = outer;
-            return Err(stop);
-        }
-        let added = search.additions(executor, MOST_ADDED, is_listed);
-        let caught = shorten_caught_panic(executor);
-        executor.budget.deadline = outer;
+        let (added, caught) = executor.until(deadline, |executor| {
+            let mut outcome = search.run(executor);
+            if outcome.is_ok() && !is_listed && !pipeline.is_recheck {
+                outcome = search.recover_earlier(executor);
+            }
+            if let Err(stop @ (Stop::Faults | Stop::Error(_))) = outcome {
+                return Err(stop);
+            }
+            Ok((search.additions(executor, MOST_ADDED, is_listed), shorten_caught_panic(executor)))
+        })?;
         let mut added = added?.iter().map(|it| corpus::sequence(executor, it)).collect_vec();
         let first_successes = successes(executor).difference(&before).cloned().collect_vec();
         let opens_the_way = !added.is_empty() && (is_listed || !first_successes.is_empty());

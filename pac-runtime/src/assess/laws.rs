@@ -1,11 +1,12 @@
 //! Says how often each law was checked, and tries the laws that are only on offer.
 
+use super::faults::note;
 use crate::Report;
 use crate::collections::CollectVec;
 use crate::exec::{Executor, FaultKind};
 use crate::explore::shrink::delete_steps;
 use crate::model::Word;
-use crate::report::{FaultNote, LawNote, Offer, Warning};
+use crate::report::{LawNote, Offer, Warning};
 use crate::system::Wants;
 use pac_engine::laws::Checking;
 
@@ -58,15 +59,9 @@ pub(super) fn try_offers(executor: &mut Executor, words: &[Word]) -> Vec<Offer> 
             .as_ref()
             .and_then(|it| retry(it))
             .map(|it| delete_steps(it, MOST_DELETIONS, retry));
-        let reason = witness.zip(kind).map(|(word, kind)| {
-            FaultNote::of(
-                &kind,
-                &executor.vocabulary.names(&word),
-                executor.options,
-                executor.form(),
-            )
-            .reason
-        });
+        let reason = witness
+            .zip(kind)
+            .map(|(word, kind)| note(executor, &kind, &executor.vocabulary.names(&word)).reason);
         let is_decided = checks > 0 && reason.is_some() == broken[nth].is_some();
         offers.extend(is_decided.then(|| Offer { law: law.text.clone(), checks, broken: reason }));
     }

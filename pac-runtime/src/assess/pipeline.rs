@@ -113,7 +113,7 @@ impl Pipeline {
         mut search: ArgumentSearch,
     ) -> Result<Measured, Stop> {
         let given = scenarios(executor, |executor, names| executor.word(names))?;
-        self.searching(executor, |executor| search.open(executor, &given))?;
+        executor.until(self.search_deadline, |executor| search.open(executor, &given))?;
         if self.is_recheck && claim != Claim::Faults && !search.seek_data(executor)? {
             executor.set_sample_values(search.sample_values())?;
             let mut learner =
@@ -234,14 +234,6 @@ impl Pipeline {
         Ok(measured)
     }
 
-    /// Does `work` that a hold-out has yet to follow.
-    fn searching<T>(&self, executor: &mut Executor, work: impl FnOnce(&mut Executor) -> T) -> T {
-        let deadline = std::mem::replace(&mut executor.budget.deadline, self.search_deadline);
-        let result = work(executor);
-        executor.budget.deadline = deadline;
-        result
-    }
-
     fn fork(&mut self) -> Random {
         self.random.fork()
     }
@@ -266,7 +258,8 @@ impl Pipeline {
             let delta = share(self.delta, self.looks + 1);
             let explore =
                 |executor: &mut Executor| executor.recalling(|it| explorer.explore(it, delta));
-            let Proposal { findings, hold_out_plan } = self.searching(executor, explore)?;
+            let Proposal { findings, hold_out_plan } =
+                executor.until(self.search_deadline, explore)?;
             let look = match hold_out_plan.map(|hold_out_plan| {
                 HoldOutResult::take(hold_out_plan, executor, delta, &mut self.random)
             }) {

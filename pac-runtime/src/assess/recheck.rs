@@ -4,11 +4,11 @@
 //! repeat itself. A *recheck* runs the pins and the corpus, searches a little, learns guards from fewer walks, and
 //! bounds them on a fresh hold-out. If that is no pass, the full search follows.
 
-use super::{Pipeline, Plan};
+use super::{Pipeline, Plan, snapshots};
 use crate::Sampler;
 use crate::exec::Executor;
 use crate::explore::Effort;
-use crate::snapshot::{Snapshot, Version};
+use crate::snapshot::Snapshot;
 use crate::verdict::Demand;
 
 /// The part of `delta` that a recheck's hold-outs may spend. The full search has the rest, whether or not a
@@ -42,8 +42,7 @@ pub(super) fn applies(plan: &Plan, executor: &Executor, demands: &[Demand]) -> b
 
 /// Whether `snapshot` was written by a search like today's, of all of today's actions.
 pub(super) fn can_rest_on(snapshot: &Snapshot, executor: &Executor) -> bool {
-    (snapshot.version, snapshot.form, snapshot.depth)
-        == (Version::LATEST, executor.form(), executor.options.max_len)
+    snapshots::is_current(snapshot, executor)
         && snapshot.automaton.is_none()
         && snapshot.pins.is_some()
         && snapshot.actions.lacks(executor).is_empty()

@@ -1,7 +1,9 @@
 //! Runs one given sequence, and nothing else.
 
 use super::Plan;
+use super::faults::note;
 use crate::Error;
+use crate::exec::Executed;
 use crate::model::{Form, Reply, Word};
 use crate::report::{FaultNote, FaultSort};
 use crate::system::Wants;
@@ -47,15 +49,13 @@ impl Plan {
             }
             if let Some(found) = executor.faults.unknown().first() {
                 replay.replies.pop_if(|last| *last == form.panicked());
-                replay.fault =
-                    Some(FaultNote::of(&found.kind, &found.witness, &self.options, form));
+                replay.fault = Some(note(&executor, &found.kind, &found.witness));
                 break;
             }
         }
         let excused =
             executor.faults.excused().into_iter().find(|it| it.witness.len() == word.len());
-        replay.excused =
-            excused.map(|it| FaultNote::of(&it.kind, &it.witness, &self.options, form));
+        replay.excused = excused.map(|it| note(&executor, &it.kind, &it.witness));
         Ok(Replay { examples: crate::drive::examples_taken(), ..replay })
     }
 
@@ -71,7 +71,7 @@ impl Plan {
             let all =
                 executor.probe(&words[done..runs], Wants::VIEWS, self.options.timeout, None)?;
             done += all.len();
-            if all.iter().flat_map(|it| &it.faults).any(|it| it.kind.is_fatal()) {
+            if all.iter().any(Executed::has_fatal_fault) {
                 return Ok(false);
             }
         }

@@ -4,7 +4,7 @@ use super::{Pipeline, Plan, laws};
 use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::explore::{Effort, WalkGenerator};
-use crate::model::{Interner, Label, Model, Paths, Reply, StateId, Word};
+use crate::model::{Interner, Label, Model, Paths, Reply, Word};
 use crate::panics::Origin;
 use crate::random::Random;
 use crate::report::{FaultSort, SampleRun, WitnessStep};
@@ -119,10 +119,7 @@ fn walks(executor: &mut Executor, report: &Report) -> Vec<Word> {
         return Vec::new();
     }
     let guide = closed.or(details.sample_runs.as_ref().and_then(|it| it.control_model.as_ref()));
-    let mut places: Vec<Word> = guide.map_or(Vec::new(), |model| {
-        let paths = Paths::new(&model.machine, StateId::START);
-        paths.order().iter().filter_map(|&state| paths.to(state)).collect_vec()
-    });
+    let mut places = guide.map_or(Vec::new(), |model| Paths::access_sequences(&model.machine));
     let mut words = random_walks(executor, &places, closed.is_none());
     places.append(&mut words);
     places

@@ -217,11 +217,21 @@ impl<'a> SnapshotFile<'a> {
     }
 }
 
+/// Whether `old` is in the latest format, and was taken with today's form of driver and `max_len`.
+pub(super) fn is_current(old: &Snapshot, executor: &Executor) -> bool {
+    (old.version, old.form, old.depth)
+        == (Version::LATEST, executor.form(), executor.options.max_len)
+}
+
+/// Whether the run that made `report` wrote its snapshot.
+pub(super) fn was_written(report: &Report) -> bool {
+    report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written)
+}
+
 /// Whether `old` can keep its sections, so that only those are rewritten whose answers have changed.
 pub(super) fn can_update(old: &Snapshot, executor: &Executor) -> bool {
     let examples = old.pins.iter().flat_map(Pins::starts).flatten();
-    (old.version, old.form, old.depth)
-        == (Version::LATEST, executor.form(), executor.options.max_len)
+    is_current(old, executor)
         && old.pins.as_ref().is_none_or(|it| it.has_values == executor.may_give_values())
         && old.actions.names().chain(examples).all(|it| executor.has_action(it))
 }

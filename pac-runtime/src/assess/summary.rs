@@ -5,7 +5,7 @@ use crate::collections::CollectVec;
 use crate::exec::Executor;
 use crate::explore::{Closure, Findings, LONG_WALK, Survey};
 use crate::holdout::{HoldOutResult, Mistake};
-use crate::model::{Kind, Label, Machine, Model, Reply, Symbol, Vocabulary, Word};
+use crate::model::{Kind, Machine, Model, Reply, Word};
 use crate::report::{Arguments, CurvePoint, Difference, HoldOutSummary, Reach, SurveySummary};
 use crate::verdict::{self, Demand, Evidence};
 use crate::{Claim, Report, Sampler, Verdict, bounds};
@@ -69,14 +69,14 @@ fn add_score(report: &mut Report, executor: &Executor, look: &HoldOutResult) {
     let (distinct_positives, distinct_negatives) = look.hold_out.distinct();
     report.details.hold_out =
         Some(HoldOutSummary { confusion: look.confusion, distinct_positives, distinct_negatives });
-    let describe = |Mistake { word, predicted, got }: Mistake| match look.novelty {
-        None => difference(&executor.vocabulary, &word, predicted, got),
-        Some(_) => {
-            let replies =
-                [predicted, got].map(|reply_class| executor.reply_classes.reply(reply_class));
-            let pair = Reply::describe_pair(Some(&replies[0]), Some(&replies[1]));
-            Difference::new(executor.vocabulary.names(&word), pair)
-        }
+    // Guards predict the class of a reply, and an automaton the reply itself.
+    let reply = |label| match look.novelty {
+        Some(_) => Some(executor.reply_classes.reply(label)),
+        None => executor.vocabulary.reply(label),
+    };
+    let describe = |Mistake { word, predicted, got }: Mistake| {
+        let pair = Reply::describe_pair(reply(predicted).as_ref(), reply(got).as_ref());
+        Difference::new(executor.vocabulary.names(&word), pair)
     };
     report.details.differences =
         look.mistakes().into_iter().take(MOST_DIFFERENCES).map(describe).collect_vec();
@@ -119,19 +119,6 @@ fn summarise(
         guards: look.map_or(Vec::new(), |look| evidence::guard_scores(executor, look)),
         unscored: unscored.filter(|_| look.is_some()).map(name).collect_vec(),
     }
-}
-
-pub(super) fn difference(
-    vocabulary: &Vocabulary,
-    word: &[Symbol],
-    expected: Label,
-    observed: Label,
-) -> Difference {
-    let [expected, observed] = [expected, observed].map(|it| vocabulary.reply(it));
-    Difference::new(
-        vocabulary.names(word),
-        Reply::describe_pair(expected.as_ref(), observed.as_ref()),
-    )
 }
 
 /// Earlier models are scored on the final hold-out, which costs no executions.

@@ -10,7 +10,7 @@ use crate::exec::{Executor, Stop};
 use crate::explore::Findings;
 use crate::model::Model;
 use crate::options::Options;
-use crate::report::{Judgement, ReferenceNote, SnapshotStatus};
+use crate::report::{Judgement, ReferenceNote};
 use crate::snapshot::Snapshot;
 use crate::verdict::{self, Demand, weigh};
 use crate::{Claim, Error, Report, Verdict};
@@ -69,7 +69,7 @@ impl<'t> Trial<'t> {
             Some(report) => report,
             None => Self::search_in_full(plan, options, demands, limit, &mut spent)?,
         };
-        if report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written) {
+        if snapshots::was_written(&report) {
             let mut next = plan.clone();
             next.snapshot.iter_mut().for_each(|it| it.accept = false);
             match Trial::recheck(&next, options, demands, &mut spent)? {
@@ -284,8 +284,7 @@ impl<'t> Trial<'t> {
             let finding = file.check(snapshot, corpus, executor, pipeline, measured, report)?;
             finding.into_iter().for_each(|finding| weigh(report, finding));
         }
-        let is_written =
-            report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written);
+        let is_written = snapshots::was_written(report);
         match guidance {
             Some(guidance) if is_written && guidance.save(plan.corpus.as_ref(), executor)? => {
                 self.corpus = CorpusState::Written
@@ -306,9 +305,7 @@ impl<'t> Trial<'t> {
             Extent::SavedUnshrunk => Some(std::time::Instant::now()),
             _ => self.limit.map(TimeLimit::for_shrinking),
         };
-        let deadline = std::mem::replace(&mut self.executor.budget.deadline, later);
-        let has_own = self.faults.confirm(&mut self.executor, &self.pipeline);
-        self.executor.budget.deadline = deadline;
+        let has_own = self.executor.until(later, |it| self.faults.confirm(it, &self.pipeline));
         has_own || !self.plan.restart.earlier.is_empty()
     }
 

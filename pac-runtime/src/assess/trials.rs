@@ -1,10 +1,11 @@
 //! The paper's use of delta: repeat the whole experiment, and ask how often it is adequate.
 
+use super::snapshots;
 use crate::collections::Order;
 use crate::holdout::clopper_pearson;
 use crate::options::Options;
 use crate::random::Random;
-use crate::report::{FailedTrial, SnapshotStatus, Trials};
+use crate::report::{FailedTrial, Trials};
 use crate::text::{counted, percent};
 use crate::verdict::{Finding, weigh};
 use crate::{Claim, Error, Report, Verdict};
@@ -80,10 +81,8 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
 
 /// Only the first trial that passes writes a file. The others then match it.
 fn adopt_writes(report: &mut Report, other: &Report) {
-    if let Some(note) =
-        other.details.snapshot.as_ref().filter(|note| note.status == SnapshotStatus::Written)
-    {
-        report.details.snapshot = Some(note.clone());
+    if snapshots::was_written(other) {
+        report.details.snapshot.clone_from(&other.details.snapshot);
     }
     let written =
         other.details.suite.iter().flat_map(|suite| &suite.ratchet).find(|ratchet| ratchet.written);

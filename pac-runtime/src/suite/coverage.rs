@@ -26,6 +26,11 @@ struct Transition {
 /// The index of a transition, with a wrong target for it, or with `None` for a wrong reply.
 type Mutant = (usize, Option<StateId>);
 
+/// Each state with each action, in the order of a [`FaultCoverage`]'s table.
+fn transitions(machine: &Machine) -> impl Iterator<Item = (StateId, Symbol)> {
+    machine.states().flat_map(move |state| machine.symbols().map(move |symbol| (state, symbol)))
+}
+
 impl<'m> FaultCoverage<'m> {
     pub fn new(machine: &'m Machine) -> Self {
         let sink = machine.implied_sink();
@@ -38,11 +43,7 @@ impl<'m> FaultCoverage<'m> {
                 .filter(|&other| counts && step.target != StateId::DEAD && other != step.target);
             Transition { counts, taken: false, survivors: others.collect_vec() }
         };
-        let table: Vec<Transition> = machine
-            .states()
-            .flat_map(|state| machine.symbols().map(move |symbol| (state, symbol)))
-            .map(entry)
-            .collect_vec();
+        let table: Vec<Transition> = transitions(machine).map(entry).collect_vec();
         let targets: usize = table.iter().map(|entry| entry.survivors.len()).sum();
         let targets_per_transition =
             targets.max(1) as f64 / table.iter().filter(|entry| entry.counts).count().max(1) as f64;
@@ -131,11 +132,8 @@ impl<'m> FaultCoverage<'m> {
     }
 
     pub fn untaken(&self) -> Vec<(StateId, Symbol)> {
-        let all = self
-            .machine
-            .states()
-            .flat_map(|state| self.machine.symbols().map(move |symbol| (state, symbol)));
-        all.zip(&self.table)
+        transitions(self.machine)
+            .zip(&self.table)
             .filter(|(_, entry)| entry.counts && !entry.taken)
             .map(|(transition, _)| transition)
             .collect_vec()

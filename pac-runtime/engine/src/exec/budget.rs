@@ -40,6 +40,14 @@ impl Executor<'_> {
         result
     }
 
+    /// Does `work` with a deadline of its own, or with none.
+    pub fn until<T>(&mut self, deadline: Option<Instant>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.budget.deadline, deadline);
+        let result = work(self);
+        self.budget.deadline = outer;
+        result
+    }
+
     /// Does `work` that the budget does not limit, and that takes nothing from what remains.
     pub fn beside_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let remaining = self.remaining();

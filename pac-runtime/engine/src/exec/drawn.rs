@@ -1,11 +1,11 @@
 //! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
 
-use super::{Executor, Outcomes, Views};
+use super::{Executor, Outcomes, Stop, Views};
 use crate::collections::{CollectVec, SortedMap, SortedSet};
-use crate::data::{Datum, SampleValues, Shape};
+use crate::data::{Datum, SampleValues, Shape, Walk};
 use crate::literals::Literals;
-use crate::model::{Kinds, Outcome, ReplyClasses, Symbol, Tree, Word, variant_of};
-use crate::system::in_order_of_name;
+use crate::model::{Case, Kinds, Outcome, ReplyClasses, Symbol, Tree, Word, variant_of};
+use crate::system::{Wants, in_order_of_name};
 use crate::values::kind_of;
 use crate::{Error, text};
 use std::rc::Rc;
@@ -23,7 +23,7 @@ pub struct Drawn {
     /// By symbol.
     data: Vec<Datum>,
     /// The executions that have an action from outside the model.
-    pub tree: Tree,
+    pub(super) tree: Tree,
     pub(super) views: Views,
 }
 
@@ -123,6 +123,12 @@ impl Executor<'_> {
         actions.iter().map(symbol).collect_vec()
     }
 
+    /// As [`Self::run`], for walks of actions with their arguments.
+    pub fn run_drawn(&mut self, walks: &[Walk], wants: Wants) -> Result<Vec<Case>, Stop> {
+        let words = walks.iter().map(|walk| self.word_of(walk)).collect_vec();
+        self.run(&words, wants)
+    }
+
     /// The word whose actions have these names. `Err` says what is wrong with a name.
     pub fn word(&mut self, names: &[impl AsRef<str>]) -> Result<Word, String> {
         if self.drawn.is_none() {
@@ -192,8 +198,7 @@ impl Executor<'_> {
     /// For each variant and outcome, the shortest sequence of at most `longest` steps that was seen to end in it.
     pub fn shortest_ways(&self, longest: usize) -> Vec<(Outcome, Word)> {
         let mut shortest = SortedMap::new();
-        for tree in [Some(&self.tree), self.drawn.as_ref().map(|it| &it.tree)].into_iter().flatten()
-        {
+        for tree in self.trees() {
             // By action and outcome. A tree has millions of nodes, so they are looked up here first.
             let mut depths = vec![[longest + 1; 3]; self.statistics.outcomes.len()];
             for node in tree.answered() {

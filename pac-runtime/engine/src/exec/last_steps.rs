@@ -17,8 +17,7 @@ impl Executor<'_> {
         if self.form().answers_prefixes() {
             return Vec::new();
         }
-        let trees = std::iter::once(&self.tree).chain(self.drawn.iter().map(|it| &it.tree));
-        let trees = trees.collect_vec();
+        let trees = self.trees();
         let calls = Symbol::all(self.statistics.outcomes.len())
             .map(|it| variant_of(self.vocabulary.name(it)))
             .collect_vec();

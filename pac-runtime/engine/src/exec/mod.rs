@@ -184,6 +184,14 @@ impl<'o> Executor<'o> {
         self.tree.form()
     }
 
+    /// The model's observation tree, and then that of the executions with drawn arguments, if there is one.
+    pub fn trees(&self) -> Vec<&Tree> {
+        match &self.drawn {
+            Some(drawn) => vec![&self.tree, &drawn.tree],
+            None => vec![&self.tree],
+        }
+    }
+
     pub fn action_count(&self) -> usize {
         self.sub_alphabet
             .as_ref()

@@ -23,7 +23,7 @@ pub struct Executed {
 }
 
 impl Executed {
-    pub(super) fn has_fatal_fault(&self) -> bool {
+    pub fn has_fatal_fault(&self) -> bool {
         self.faults.iter().any(|it| it.kind.is_fatal())
     }
 }

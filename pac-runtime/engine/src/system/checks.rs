@@ -4,7 +4,6 @@
 //! kind of step is checked at such steps, near the end.
 
 use crate::laws::{Check, Checked, Checking, check_drops};
-use crate::panics::catch_panic;
 
 /// A law about a kind of step is checked in this many last steps of a sequence.
 const CHECKED_STEPS: usize = 8;
@@ -152,7 +151,7 @@ fn ran(
             run(&mut check, given);
         }
     };
-    if let Err(panic) = super::stub::paused(|| pac_world::unobserved(|| catch_panic(&mut passes))) {
+    if let Err(panic) = super::run_unobserved(&mut passes) {
         check.panicked(line.name, &panic);
     }
     check

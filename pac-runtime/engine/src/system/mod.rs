@@ -102,6 +102,15 @@ pub fn list_actions(source: &dyn Source) -> Result<(Vec<String>, Option<Shape>),
     Ok(listed)
 }
 
+/// Runs the user's code for a view or a law, and catches its panic. Only some executions run that code, so the
+/// stubs and the world take no notice of it.
+fn run_unobserved(work: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
+    stub::set_paused(true);
+    let result = pac_world::unobserved(|| catch_panic(work));
+    stub::set_paused(false);
+    result
+}
+
 /// One copy of the system under test.
 pub trait System {
     /// Runs `word` from the initial state.

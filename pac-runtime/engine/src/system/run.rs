@@ -7,7 +7,7 @@ use crate::collections::CollectVec;
 use crate::laws::Check;
 use crate::model::Picked;
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
-use crate::panics::{Origin, Panic, catch_panic};
+use crate::panics::{Origin, Panic};
 use crate::placeholders::conceal;
 use crate::values::excerpt;
 use std::fmt::Debug;
@@ -200,7 +200,7 @@ impl Playback {
         self.views.pop_if(|(earlier, _)| *earlier == steps);
         // Only some executions take views, so a panic here must not change the replies.
         let mut take = || look(&mut |view| text = excerpt(view, MOST_VIEW_BYTES));
-        match super::stub::paused(|| pac_world::unobserved(|| catch_panic(&mut take))) {
+        match super::run_unobserved(&mut take) {
             Ok(_) => self.views.push((steps, text)),
             Err(panic) => self.panics.push((steps, Panic { origin: Origin::View, ..panic })),
         }

@@ -144,15 +144,13 @@ pub(super) fn with_calls(reply: Reply) -> Reply {
     reply.with_value(Some(value.into()))
 }
 
-/// Does `work` while stubs log nothing, and keep their answers.
-pub(super) fn paused<T>(work: impl FnOnce() -> T) -> T {
-    let set = |to| {
-        CURRENT.with_borrow(|current| current.iter().for_each(|it| lock(&it.0).is_paused = to))
-    };
-    set(true);
-    let result = work();
-    set(false);
-    result
+/// While they are paused, stubs log nothing, and keep their answers.
+pub(super) fn set_paused(is_paused: bool) {
+    CURRENT.with_borrow(|current| {
+        if let Some(stub) = current {
+            lock(&stub.0).is_paused = is_paused;
+        }
+    });
 }
 
 impl Debug for Stub {

@@ -38,7 +38,7 @@ pub(super) struct FaultReview {
     unexplained: Vec<Panic>,
 }
 
-fn note(executor: &Executor, kind: &FaultKind, witness: &[String]) -> FaultNote {
+pub(super) fn note(executor: &Executor, kind: &FaultKind, witness: &[String]) -> FaultNote {
     FaultNote::of(kind, witness, executor.options, executor.form())
 }
 

@@ -84,7 +84,7 @@ fn passing_steps(executor: &mut Executor, word: Word) -> Result<usize, Stop> {
     let (words, form) = ([word], executor.form());
     let executed = executor.probe(&words, Wants::REPLIES, executor.options.timeout, None)?.pop();
     let Some(executed) = executed else { return Ok(0) };
-    if executed.faults.iter().any(|it| it.kind.is_fatal()) {
+    if executed.has_fatal_fault() {
         // If it comes again, this reports it and ends the run.
         executor.beside_budget(|it| it.run(&words, Wants::REPLIES))?;
     }

@@ -222,8 +222,7 @@ impl ArgumentSearch {
 
     fn run(&mut self, executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {
         self.walks += walks.len();
-        let words: Vec<Word> = walks.iter().map(|walk| executor.word_of(walk)).collect_vec();
-        executor.run(&words, Wants::REPLIES)
+        executor.run_drawn(walks, Wants::REPLIES)
     }
 
     /// About `count` walks that start as some of `cases` do, and go on with the values returned.

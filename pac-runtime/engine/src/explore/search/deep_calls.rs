@@ -78,11 +78,10 @@ fn with_value(way: &[Datum], arguments: &Arguments, value: &Datum) -> Walk {
 
 /// Runs each walk, and says whether it gets to its last step and that is ok.
 fn successes(executor: &mut Executor, walks: &[Walk]) -> Result<Vec<bool>, Stop> {
-    let words = walks.iter().map(|walk| executor.word_of(walk)).collect_vec();
-    let cases = executor.run(&words, Wants::REPLIES)?;
+    let cases = executor.run_drawn(walks, Wants::REPLIES)?;
     let is_ok =
-        |nth: usize| cases[nth].answer.get(words[nth].len() - 1).is_some_and(|it| it.is_ok());
-    Ok((0..words.len()).map(is_ok).collect_vec())
+        |nth: usize| cases[nth].answer.get(walks[nth].len() - 1).is_some_and(|it| it.is_ok());
+    Ok((0..walks.len()).map(is_ok).collect_vec())
 }
 
 /// Of rising values, the places of a middling one that succeeds, the largest that does, and the one after that.

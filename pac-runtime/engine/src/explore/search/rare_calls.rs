@@ -55,7 +55,7 @@ pub fn search_rare_calls(
         found: Vec::new(),
     };
     let walks = (0..round).map(|_| generator.simple_walk(&mut search.random)).collect_vec();
-    let mut cases = run(executor, &walks)?;
+    let mut cases = executor.run_drawn(&walks, Wants::VALUES)?;
     search.rare = rare_kinds(executor, &cases, generator.kind_count());
     let (mut quiet, rounds) = (0, if search.rare.is_empty() { 0 } else { MOST_ROUNDS });
     let mut has_tried_all = false;
@@ -72,14 +72,9 @@ pub fn search_rare_calls(
             true => search.last_resorts(executor, LITERAL_ROUNDS * round),
             false => (0..round).map(|_| search.walk(executor)).collect_vec(),
         };
-        cases = run(executor, &walks)?;
+        cases = executor.run_drawn(&walks, Wants::VALUES)?;
     }
     Ok(search.found)
-}
-
-fn run(executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {
-    let words = walks.iter().map(|walk| executor.word_of(walk)).collect_vec();
-    executor.run(&words, Wants::VALUES)
 }
 
 fn feature(group: Group, kind: usize, is_ok: bool, what: &str) -> (Group, u64) {
