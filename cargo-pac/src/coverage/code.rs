@@ -83,13 +83,14 @@ impl CodeCoverage {
             else {
                 continue;
             };
-            let ((regions, functions), mut last) = (files.entry(file).or_default(), first);
-            for (function, region) in
-                instances.iter().flat_map(|it| it.regions.iter().map(move |region| (it, region)))
-            {
-                let sum = regions.entry((region.start, region.end)).or_default();
-                (*sum, last) =
-                    (sum.saturating_add(counts.of(function, region)), last.max(region.end.0));
+            let (regions, functions) = files.entry(file).or_default();
+            let mut last = first;
+            for function in &instances {
+                for region in &function.regions {
+                    let sum = regions.entry((region.start, region.end)).or_default();
+                    *sum = sum.saturating_add(counts.of(function, region));
+                    last = last.max(region.end.0);
+                }
             }
             match functions.last_entry().map(|it| it.into_mut()).filter(|(_, end)| *end >= first) {
                 Some((_, end)) => *end = last.max(*end),
@@ -204,20 +205,16 @@ pub fn merged<'c>(all: impl IntoIterator<Item = &'c CodeCoverage>) -> Vec<FileCo
 
 /// Names the lines that differ from the other revision's, and that no test ran.
 pub fn unreached_changes<'c>(all: impl IntoIterator<Item = &'c CodeCoverage>) -> Option<String> {
-    let files = merged(all);
-    let missed = |file: &FileCoverage| {
-        Vec::from_iter(file.changed.iter().copied().filter(|it| file.counts.get(it) == Some(&0)))
-    };
-    let places = files.iter().map(|it| (&it.name, missed(it))).filter(|it| !it.1.is_empty());
-    let (count, places) = (
-        files.iter().map(|it| missed(it).len()).sum(),
-        places.map(|(file, it)| format!("{file}:{}", ranges(&it))),
-    );
-    Some(format!(
-        "no test ran {}: {}",
-        counted(count, "changed line"),
-        some_of(places.collect(), "file")?
-    ))
+    let (mut count, mut places) = (0, Vec::new());
+    for file in merged(all) {
+        let missed = file.changed.iter().copied().filter(|it| file.counts.get(it) == Some(&0));
+        let missed = Vec::from_iter(missed);
+        if !missed.is_empty() {
+            count += missed.len();
+            places.push(format!("{}:{}", file.name, ranges(&missed)));
+        }
+    }
+    Some(format!("no test ran {}: {}", counted(count, "changed line"), some_of(places, "file")?))
 }
 
 #[cfg(test)]

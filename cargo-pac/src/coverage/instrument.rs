@@ -43,10 +43,8 @@ impl Instrumentation {
 
     /// Forgets what the members in `build` no longer depend on, since cargo would warn of a setting for it.
     pub fn keep_those_in(&mut self, build: &Build) {
-        let (before, built) = (
-            self.names(),
-            BTreeSet::from_iter(build.artifacts.iter().map(|it| name_and_version(it).0)),
-        );
+        let before = self.names();
+        let built = BTreeSet::from_iter(build.artifacts.iter().map(|it| name_and_version(it).0));
         for (_, others) in
             self.packages.iter_mut().filter(|(member, _)| built.contains(member.as_str()))
         {
@@ -79,14 +77,13 @@ impl Instrumentation {
         let config = Config::load().map_err(|error| format!("{error:#}"))?;
         let target =
             config.target(flags.target.as_deref()).map_err(|error| format!("{error:#}"))?;
-        let libraries =
+        let mut libraries =
             config.standard_libraries(&target).read_dir().into_iter().flatten().flatten();
-        match { libraries }
-            .any(|it| it.file_name().to_string_lossy().starts_with("libprofiler_builtins"))
+        if libraries.any(|it| it.file_name().to_string_lossy().starts_with("libprofiler_builtins"))
         {
-            true => Ok(()),
-            false => Err(format!("this Rust has no profiler runtime for {target}")),
+            return Ok(());
         }
+        Err(format!("this Rust has no profiler runtime for {target}"))
     }
 
     /// `flags`, for a build whose processes each leave their counts in the folder `profiles`.

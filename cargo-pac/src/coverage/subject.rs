@@ -123,18 +123,20 @@ impl Subject {
                 !self.test_methods.iter().any(|it| it == method)
             }
             Some((owner, method)) => {
-                let is_namesake = self.other_types.get(&name.owner) == Some(&false)
-                    && (self.owners.contains(owner)
-                        || self
-                            .other_types
-                            .iter()
-                            .any(|it| *it.1 && it.0.last() == name.owner.last()));
+                let is_namesake = self.is_namesake(&name.owner, owner);
                 has(owner, method) && !is_namesake
                     || has("_", method) && (!is_own || is_used(owner) && !is_namesake)
             }
             None => name.path.windows(2).any(|it| has(&it[0], &it[1])),
         };
         is_called && (is_own || file.starts_with(&self.package_folder))
+    }
+
+    /// Whether the type at `path` is out of the methods' reach, and only shares its `name` with one that is not.
+    fn is_namesake(&self, path: &[String], name: &str) -> bool {
+        let mut reached = self.other_types.iter().filter(|(_, is_reached)| **is_reached);
+        self.other_types.get(path) == Some(&false)
+            && (self.owners.contains(name) || reached.any(|(other, _)| other.last() == path.last()))
     }
 
     /// Whether `function` is of the type's crate, and is no test code. The source does not show every call, so such

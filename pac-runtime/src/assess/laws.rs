@@ -41,8 +41,9 @@ pub(super) fn try_offers(executor: &mut Executor, words: &[Word]) -> Vec<Offer> 
     let words = words.iter().filter(|_| laws.iter().any(|it| it.is_offer));
     for word in words {
         for (text, _, witness) in faults_in(executor, word, Checking::Offers) {
-            let place = laws.iter().position(|it| it.text == text);
-            place.map(|nth| broken[nth].get_or_insert(witness));
+            if let Some(nth) = laws.iter().position(|it| it.text == text) {
+                broken[nth].get_or_insert(witness);
+            }
         }
     }
     let mut offers = Vec::new();

@@ -260,17 +260,15 @@ impl Pipeline {
                 |executor: &mut Executor| executor.recalling(|it| explorer.explore(it, delta));
             let Proposal { findings, hold_out_plan } =
                 executor.until(self.search_deadline, explore)?;
-            let look = match hold_out_plan.map(|hold_out_plan| {
-                HoldOutResult::take(hold_out_plan, executor, delta, &mut self.random)
-            }) {
+            let taken =
+                hold_out_plan.map(|it| HoldOutResult::take(it, executor, delta, &mut self.random));
+            let look = match taken {
                 None | Some(Err(Stop::Budget)) => None,
                 Some(look) => Some(look?),
             };
             self.looks += u32::from(look.is_some());
-            if !look
-                .as_ref()
-                .is_some_and(|look| self.looks < last && explorer.can_improve(executor, look))
-            {
+            let may_improve = |look| self.looks < last && explorer.can_improve(executor, look);
+            if !look.as_ref().is_some_and(may_improve) {
                 return Ok(Measured { findings, look, looks: self.looks, drawn_walks: 0 });
             }
         }

@@ -54,11 +54,14 @@ pub(super) fn pipeline(plan: &Plan, executor: &Executor, is_recheck: bool) -> Pi
     let has_failed_often = plan.restart.earlier.len() > MOST_FULL_RESTARTS
         && executor.drawn.is_some()
         && !plan.saved_faults.as_ref().is_some_and(|it| it.accept);
-    let (effort, share) = match () {
-        () if is_recheck || has_failed_often => (effort.for_recheck(), SHARE_OF_DELTA),
-        () if is_possible(plan, executor) => (effort.for_snapshot(), 1.0 - SHARE_OF_DELTA),
-        () if plan.snapshot.is_some() => (effort.for_snapshot(), 1.0),
-        () => (effort, 1.0),
+    let (effort, share) = if is_recheck || has_failed_often {
+        (effort.for_recheck(), SHARE_OF_DELTA)
+    } else if is_possible(plan, executor) {
+        (effort.for_snapshot(), 1.0 - SHARE_OF_DELTA)
+    } else if plan.snapshot.is_some() {
+        (effort.for_snapshot(), 1.0)
+    } else {
+        (effort, 1.0)
     };
     let mut pipeline = Pipeline::new(executor, effort);
     (pipeline.delta, pipeline.is_recheck) = (share * pipeline.delta, is_recheck);

@@ -11,7 +11,7 @@ use crate::rules::{RuleKind, Watched, stuck_states};
 use crate::text::{counted, grouped, sequence};
 
 /// A rule's status, and the words that follow the rule in the report.
-type Outcome = (RuleStatus, String);
+type Decision = (RuleStatus, String);
 
 /// A closed model, with the real action for each of its own.
 type Closed<'m> = Option<(&'m Machine, &'m [Symbol])>;
@@ -39,24 +39,18 @@ pub(super) fn check(
         }
         for nth in 0..executor.monitor.rules.len() {
             let closed = model.filter(|_| measured.closed().is_some() && !doubted.contains(&nth));
-            let (status, finding) = match (
-                idleness(executor, &executor.monitor.rules[nth]),
-                &executor.monitor.rules[nth],
-            ) {
-                (_, Watched { is_broken: true, .. }) => continue,
-                (Some(why), Watched { rule, .. }) => {
-                    report.warn(
-                        Warning::UntriggeredRule,
-                        &format!("nothing triggered `{rule}`: {why}"),
-                    );
-                    (RuleStatus::Untriggered, "was never triggered".to_owned())
-                }
-                (None, watched) if watched.rule.kind == RuleKind::Possible => {
-                    possible(executor, nth, closed, report, &mut faults)?
-                }
-                (None, watched) => {
-                    kept(executor, watched, closed.filter(|_| watched.rule.same.is_none()))
-                }
+            let watched = &executor.monitor.rules[nth];
+            if watched.is_broken {
+                continue;
+            }
+            let (status, finding) = if let Some(why) = idleness(executor, watched) {
+                let warning = format!("nothing triggered `{}`: {why}", watched.rule);
+                report.warn(Warning::UntriggeredRule, &warning);
+                (RuleStatus::Untriggered, "was never triggered".to_owned())
+            } else if watched.rule.kind == RuleKind::Possible {
+                possible(executor, nth, closed, report, &mut faults)?
+            } else {
+                kept(executor, watched, closed.filter(|_| watched.rule.same.is_none()))
             };
             report.details.rules.push(note(&executor.monitor.rules[nth], status, finding));
         }
@@ -106,7 +100,7 @@ fn idleness(executor: &Executor, watched: &Watched) -> Option<String> {
 }
 
 /// Of a `never` or an `only` that no execution broke.
-fn kept(executor: &Executor, watched: &Watched, closed: Closed) -> Outcome {
+fn kept(executor: &Executor, watched: &Watched, closed: Closed) -> Decision {
     let walks = counted(watched.triggered, "sequence");
     match closed {
         Some((machine, _)) => (
@@ -123,7 +117,7 @@ fn possible(
     closed: Closed,
     report: &mut Report,
     faults: &mut Vec<FaultNote>,
-) -> Result<Outcome, Stop> {
+) -> Result<Decision, Stop> {
     let (mut reachability, rule) =
         (ReachabilitySearch::new(executor, nth), executor.monitor.rules[nth].rule.clone());
     let action = &rule.action.text;

@@ -293,13 +293,9 @@ fn record(
 }
 
 fn mention_masks(snapshot: &Snapshot, report: &mut Report) {
-    snapshot
-        .pins
-        .iter()
-        .filter_map(|pins| pins.masks.describe())
-        .for_each(|note| report.note_detail(note));
-    if let Some(walks) = snapshot.pins.as_ref().and_then(Pins::describe_unsteady_walks) {
-        report.note_detail(walks);
+    let Some(pins) = &snapshot.pins else { return };
+    for note in [pins.masks.describe(), pins.describe_unsteady_walks()].into_iter().flatten() {
+        report.note_detail(note);
     }
 }
 

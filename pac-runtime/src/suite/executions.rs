@@ -71,13 +71,15 @@ impl Executions {
     }
 
     pub fn add(&mut self, name: &str, executions: Vec<(Word, Vec<Label>)>) {
-        if self.tests.last().is_none_or(|(latest, _)| latest != name) {
-            self.tests.push((name.to_owned(), Vec::new()));
-        }
+        let mut words = Vec::new();
         for (word, labels) in executions {
             // These answers came out of one tree, so they can't conflict.
             let _ = self.tree.insert(&word, &labels);
-            self.tests.last_mut().into_iter().for_each(|(_, words)| words.push(word.clone()));
+            words.push(word);
+        }
+        match self.tests.last_mut() {
+            Some((latest, earlier)) if latest == name => earlier.extend(words),
+            _ => self.tests.push((name.to_owned(), words)),
         }
     }
 }
@@ -88,10 +90,8 @@ fn expectations(executor: &Executor, test: &SuiteTest) -> Result<Vec<Expectation
     let outcomes = test.outcomes.clone().unwrap_or_default();
     if outcomes.len() != word.len() {
         // At most a verdict on the whole, which says nothing of any one step.
-        return Ok(vec![(
-            word,
-            if !executor.form().answers_prefixes() { outcomes } else { Vec::new() },
-        )]);
+        let expected = if executor.form().answers_prefixes() { Vec::new() } else { outcomes };
+        return Ok(vec![(word, expected)]);
     }
     if executor.form().answers_prefixes() {
         return Ok(vec![(word, outcomes)]);

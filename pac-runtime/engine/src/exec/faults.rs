@@ -73,12 +73,8 @@ impl Faults {
     fn blamed_action(&self, Fault { word, kind }: &Fault, vocabulary: &Vocabulary) -> Option<&str> {
         let (law, _) = kind.law().filter(|_| kind.is_of_records())?;
         let is_of_law = |it: &&Cause| it.detail == law;
-        let found = self
-            .found
-            .iter()
-            .map(|it| &it.cause)
-            .filter(|it| is_of_law(it) && !it.is_known)
-            .collect_vec();
+        let found = self.found.iter().map(|it| &it.cause);
+        let found = found.filter(|it| is_of_law(it) && !it.is_known).collect_vec();
         let known = self.known.iter().map(|it| &it.cause).filter(is_of_law);
         // A law that the empty sequence breaks has no action to blame.
         let is_in_word = |it: &&Cause| {
@@ -86,11 +82,8 @@ impl Faults {
                 || word.iter().any(|&step| variant_of(vocabulary.name(step)) == it.action)
         };
         let blamed = known.chain(found.iter().copied()).find(is_in_word);
-        Some(
-            &blamed
-                .or(found.first().copied().filter(|_| found.len() >= MOST_ACTIONS_OF_A_LAW))?
-                .action,
-        )
+        let first = found.first().copied().filter(|_| found.len() >= MOST_ACTIONS_OF_A_LAW);
+        Some(&blamed.or(first)?.action)
     }
 
     /// Whether it is a wrong record, and no action in its sequence is known to make one.

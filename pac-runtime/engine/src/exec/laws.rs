@@ -162,10 +162,8 @@ impl Executor<'_> {
         let laws =
             self.options.laws.iter().enumerate().filter(is_wanted).map(|it| it.0).collect_vec();
         for executed in all.iter_mut().filter(|it| !laws.is_empty() && !it.has_fatal_fault()) {
-            if is_sample
-                && self.laws.sequence_steps
-                    > SEQUENCE_ALLOWANCE.0 + self.statistics.steps / SEQUENCE_ALLOWANCE.1
-            {
+            let allowed = SEQUENCE_ALLOWANCE.0 + self.statistics.steps / SEQUENCE_ALLOWANCE.1;
+            if is_sample && self.laws.sequence_steps > allowed {
                 break;
             }
             self.laws.turn += 1;
@@ -200,13 +198,15 @@ impl Executor<'_> {
         let (mut word, mut places) = (Word::new(), Vec::new());
         for (&symbol, label) in executed.case.word.iter().zip(&executed.case.answer) {
             let [is_action, is_left_out] = self.matches(law, symbol);
-            places.extend(
-                (is_action
-                    && label.is_scored()
-                    && label.is_ok() == (relation.outcome() == Outcome::Ok))
-                    .then_some(word.len()),
-            );
-            word.extend((is_action || !is_left_out).then_some(symbol));
+            if is_action
+                && label.is_scored()
+                && label.is_ok() == (relation.outcome() == Outcome::Ok)
+            {
+                places.push(word.len());
+            }
+            if is_action || !is_left_out {
+                word.push(symbol);
+            }
         }
         places.retain(|&at| relation == Relation::Splits || at + 1 < word.len());
         let mut twins: Vec<(usize, Twin)> = Vec::new();
@@ -297,10 +297,8 @@ impl Executor<'_> {
             let copies = || sides.iter().cycle().take(2 * RERUNS);
             let (names, first): (Vec<_>, Vec<_>) =
                 copies().map(|it| (it.names.clone(), it.replies.clone())).unzip();
-            let (variations, mut learner) = (
-                Variation::series(RERUNS as u32, self.options),
-                std::mem::take(&mut self.laws.learner),
-            );
+            let variations = Variation::series(RERUNS as u32, self.options);
+            let mut learner = std::mem::take(&mut self.laws.learner);
             let varies = self.learn_masks(&mut learner, &variations, &names, &first);
             self.laws.learner = learner;
             if varies?.contains(&true) {

@@ -42,17 +42,16 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(system: impl Answers + 'static) -> Self {
-        let (learner, uncompared, random, masked_pairs) = Default::default();
         Self {
             system: Box::new(system),
             is_remote: false,
             has_own_driver: false,
             sequences: 0,
-            learner,
-            uncompared,
-            random,
+            learner: MaskLearner::default(),
+            uncompared: SortedSet::new(),
+            random: SortedSet::new(),
             has_failed: false,
-            masked_pairs,
+            masked_pairs: FxHashMap::default(),
             doubts: 0,
         }
     }
@@ -159,14 +158,11 @@ impl Reference {
             let trouble =
                 theirs.trouble.as_ref().filter(|_| !has_reply).map(|it| it.describe().to_owned());
             let words = || Reply::describe_pair(now, was);
+            if !self.is_remote {
+                let (ours, theirs) = words();
+                return vec![(nth, FaultKind::Differs { ours, theirs: trouble.unwrap_or(theirs) })];
+            }
             let changes = match trouble {
-                _ if !self.is_remote => {
-                    let (ours, theirs) = words();
-                    return vec![(
-                        nth,
-                        FaultKind::Differs { ours, theirs: trouble.unwrap_or(theirs) },
-                    )];
-                }
                 Some(trouble) => {
                     vec![Change::of_outcome(&asked.kind(nth), [None, now], [trouble, words().0])]
                 }

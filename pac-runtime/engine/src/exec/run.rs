@@ -107,7 +107,9 @@ impl Executor<'_> {
         let is_sure = !fault.kind.is_in_may_panic();
         if let Some(tell) = self.on_new_fault.as_ref().filter(|_| is_first && is_sure) {
             let unknown = self.faults.unknown().into_iter().find(|it| it.cause == cause);
-            unknown.into_iter().for_each(|found| self.progress.tell(&tell(found)));
+            if let Some(found) = unknown {
+                self.progress.tell(&tell(found));
+            }
         }
     }
 

@@ -79,32 +79,24 @@ impl Checks {
         if !is_wanted || self.done.iter().any(|it| it.law == line.law && it.violation.is_some()) {
             return;
         }
-        let new = |this: &Self| {
-            Check::new(
-                line.source,
-                (!this.checking.is_thorough()).then_some(this.turn + point.steps),
-            )
-        };
+        let turn = (!self.checking.is_thorough()).then_some(self.turn + point.steps);
+        let new = || Check::new(line.source, turn);
         match line.when {
-            When::Always => self.finish(line, point, ran(new(self), line, Given::None, run)),
+            When::Always => self.finish(line, point, ran(new(), line, Given::None, run)),
             When::AtTheEnd if point.steps_left == 0 => {
-                self.finish(line, point, ran(new(self), line, Given::None, run))
+                self.finish(line, point, ran(new(), line, Given::None, run))
             }
             When::AfterStep if point.has_succeeded => {
-                self.finish(line, point, ran(new(self), line, Given::Last, run))
+                self.finish(line, point, ran(new(), line, Given::Last, run))
             }
             When::AroundStep | When::AroundAnyStep => {
-                let begun = self
-                    .begun
-                    .iter()
-                    .position(|it| it.0 == line.law)
-                    .map(|it| self.begun.remove(it).1);
-                if let Some(check) =
-                    begun.filter(|_| point.has_succeeded || line.when == When::AroundAnyStep)
-                {
-                    self.finish(line, point, ran(check, line, Given::Last, run));
+                if let Some(place) = self.begun.iter().position(|it| it.0 == line.law) {
+                    let (_, check) = self.begun.remove(place);
+                    if point.has_succeeded || line.when == When::AroundAnyStep {
+                        self.finish(line, point, ran(check, line, Given::Last, run));
+                    }
                 }
-                let before = (point.steps_left > 0).then(|| ran(new(self), line, Given::Next, run));
+                let before = (point.steps_left > 0).then(|| ran(new(), line, Given::Next, run));
                 self.begun.extend(before.filter(Check::has_kept).map(|it| (line.law, it)));
             }
             When::AfterDrop if point.steps_left == 0 => self.drops = Some(line.law),
@@ -127,12 +119,9 @@ impl Checks {
         if let Some(law) = drops {
             let mut check = Check::default();
             check_drops(&mut check, has_panicked);
-            done.extend(check.finish().map(|(cost, violation)| Checked {
-                law,
-                steps,
-                cost,
-                violation,
-            }));
+            if let Some((cost, violation)) = check.finish() {
+                done.push(Checked { law, steps, cost, violation });
+            }
         }
         done
     }

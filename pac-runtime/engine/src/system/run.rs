@@ -155,6 +155,7 @@ const MOST_VIEW_BYTES: usize = 2 << 10;
 const VIEWED_STEPS: usize = 128;
 
 const MISSING_REPORT: &str = "an action from `run.next()` got no `run.report(..)`";
+const MISSING_NEXT: &str = "the driver returned without calling `run.next()`";
 
 impl Playback {
     fn load(&mut self, word: &[Symbol]) {
@@ -278,9 +279,7 @@ impl Playback {
         } else if panic.is_none() && self.position == Position::Ready {
             match replies.pop() {
                 Some(last) => replies.push(last.ending(true)),
-                None => drop(
-                    self.misuse.get_or_insert("the driver returned without calling `run.next()`"),
-                ),
+                None => _ = self.misuse.get_or_insert(MISSING_NEXT),
             }
         }
         if let Some(mut panic) = panic {

@@ -1,6 +1,5 @@
 //! What the user should do about a fault.
 
-use crate::data::Shape;
 use crate::exec::{Executor, FaultKind, Found};
 use crate::report::FaultSort;
 use crate::text;
@@ -43,7 +42,7 @@ pub fn advice(executor: &Executor, found: &Found) -> String {
 fn advice_by_kind(executor: &Executor, found: &Found) -> &'static str {
     let has_extreme = executor.drawn.as_ref().is_some_and(|drawn| {
         let mut actions = found.witness.iter().filter_map(|name| drawn.shape.parse(name));
-        actions.any(|action| Shape::has_extreme(&drawn.shape, &action))
+        actions.any(|action| drawn.shape.has_extreme(&action))
     });
     match &found.kind {
         FaultKind::Panic(panic) if panic.message.contains("no reactor running") => {

@@ -107,10 +107,11 @@ impl FaultFile {
         let mut file = Self::read(path)?;
         let before = file.text();
         edit(&mut file);
-        if file.known().next().is_some() {
-            let header =
-                file.lines.iter_mut().find(|(line, _)| line.trim_start().starts_with("pac"));
-            header.into_iter().for_each(|(line, _)| *line = HEADER.to_string());
+        if file.known().next().is_some()
+            && let Some((header, _)) =
+                file.lines.iter_mut().find(|(line, _)| line.trim_start().starts_with("pac"))
+        {
+            *header = HEADER.to_string();
         }
         if file.text() == before { Ok(()) } else { write_atomically(&file.path, &file.text()) }
     }
@@ -179,7 +180,9 @@ impl FaultFile {
 
     pub fn set_passing(&mut self, walks: Option<PassingWalks>) {
         self.lines.retain(|(_, it)| !matches!(it, Some(Entry::Passing(_))));
-        walks.into_iter().for_each(|walks| self.push(Entry::Passing(walks)));
+        if let Some(walks) = walks {
+            self.push(Entry::Passing(walks));
+        }
     }
 
     /// The fault may lie in a walk that passed, so the next run that accepts records those anew.

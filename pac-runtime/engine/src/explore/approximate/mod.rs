@@ -175,7 +175,9 @@ impl GuardLearner {
         let scoring = Scoring::new(executor, walks);
         self.survey.places = corpus.sequences().count();
         self.survey.scored = scoring.scored_kinds().collect_vec();
-        self.survey.scored.first()?;
+        if self.survey.scored.is_empty() {
+            return None;
+        }
         let training_set = TrainingSet {
             walks,
             kinds: Arc::clone(&executor.kinds),

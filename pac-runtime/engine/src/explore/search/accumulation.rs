@@ -55,8 +55,10 @@ impl Amounts {
         for (variant, way) in self.successes.iter() {
             let Some(last) = way.last() else { continue };
             let mut larger = last.clone();
-            if let Some(largest) = self.actions[variant].parts().last() {
-                larger.parts_mut().last_mut().into_iter().for_each(|it| it.clone_from(largest));
+            if let Some(largest) = self.actions[variant].parts().last()
+                && let Some(amount) = larger.parts_mut().last_mut()
+            {
+                amount.clone_from(largest);
             }
             for action in [last.clone(), larger] {
                 let repeats = executor.word_of(&[action]).repeat(times);

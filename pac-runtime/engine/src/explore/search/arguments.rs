@@ -88,7 +88,9 @@ impl ArgumentSearch {
 
     /// Gives up on finding a few that stand for all.
     pub fn fill_sample_values(&mut self) {
-        self.refiner.iter_mut().for_each(|refiner| refiner.sample_values.fill());
+        if let Some(refiner) = &mut self.refiner {
+            refiner.sample_values.fill();
+        }
     }
 
     /// Searches before any model is learned.
@@ -119,11 +121,10 @@ impl ArgumentSearch {
             let walks = rare.iter().map(|word| executor.data(word)).collect_vec();
             executor.drawn.iter_mut().for_each(|drawn| drawn.rare_calls.clone_from(&walks));
             let rare = executor.run(&rare, Wants::REPLIES)?;
-            self.refiner.iter_mut().try_for_each(|refiner| {
-                refiner.take(executor, &[&given[..], &cases, &rare].concat())?;
-                refiner.add_whole(executor, &rare)?;
-                refiner.keep_successes(executor, &cases)
-            })
+            let Some(refiner) = &mut self.refiner else { return Ok(()) };
+            refiner.take(executor, &[&given[..], &cases, &rare].concat())?;
+            refiner.add_whole(executor, &rare)?;
+            refiner.keep_successes(executor, &cases)
         })
     }
 
@@ -137,9 +138,14 @@ impl ArgumentSearch {
             let count = self.effort.first_walks;
             let walks = (count..2 * count).map(|nth| self.opening_walk(nth, count)).collect_vec();
             let cases = self.run(executor, &walks)?;
-            self.refiner.iter_mut().try_for_each(|refiner| refiner.take(executor, &cases))?;
+            self.refine(executor, &cases)?;
         }
         Ok(self.has_seen_data())
+    }
+
+    /// Adds the samples that `cases` show to be missing.
+    fn refine(&mut self, executor: &mut Executor, cases: &[Case]) -> Result<(), Stop> {
+        self.refiner.as_mut().map_or(Ok(()), |refiner| refiner.take(executor, cases))
     }
 
     fn has_seen_data(&self) -> bool {
@@ -188,10 +194,9 @@ impl ArgumentSearch {
                 cases.extend(self.run(executor, &branches)?);
                 misses.extend(cases.iter().filter_map(|case| Miss::of(executor, case)));
                 cases.iter().for_each(|case| amounts.note(executor, case));
-                self.refiner
-                    .iter_mut()
-                    .filter(|_| !was_open)
-                    .try_for_each(|refiner| refiner.take(executor, &cases))?;
+                if !was_open {
+                    self.refine(executor, &cases)?;
+                }
             }
             repeat(executor, &misses, self.effort)?;
             amounts.repeat(executor, self.effort.success_repeats)?;
@@ -283,11 +288,11 @@ impl ArgumentSearch {
         for _ in (0..most / 4).filter(|_| !spelt.is_empty()) {
             let mut walk = generator.walk(&[], random);
             for step in &mut walk {
-                random
-                    .pick(&spelt)
-                    .filter(|_| random.one_in(4))
-                    .into_iter()
-                    .for_each(|it| step.clone_from(it));
+                if let Some(action) = random.pick(&spelt)
+                    && random.one_in(4)
+                {
+                    step.clone_from(action);
+                }
             }
             walks.push(walk);
         }

@@ -129,17 +129,22 @@ impl ReachabilitySearch {
     }
 
     fn shorten(&mut self, executor: &mut Executor, place: Word) -> Result<Word, Stop> {
-        let (mut stop, tries) =
-            (None, if place.len() > DEEPEST_PLACE { 0 } else { MOST_DELETIONS });
+        let mut stop = None;
+        let tries = if place.len() > DEEPEST_PLACE { 0 } else { MOST_DELETIONS };
+        let mut is_stuck = |candidate: &[Symbol]| -> Result<bool, Stop> {
+            let answer = executor.execute(&[candidate.to_vec()])?.concat();
+            let is_place = answer.last().is_none_or(|&last| executor.form().goes_on(last));
+            Ok(is_place && !self.recovers(executor, candidate)?)
+        };
         let shorter = delete_steps(place, tries, |candidate| {
-            let mut is_stuck = || {
-                let answer = executor.execute(&[candidate.to_vec()])?.concat();
-                let is_place = answer.last().is_none_or(|&last| executor.form().goes_on(last));
-                Ok(is_place && !self.recovers(executor, candidate)?)
-            };
-            let is_stuck =
-                stop.is_none() && is_stuck().unwrap_or_else(|it| stop.replace(it).is_some());
-            is_stuck.then(|| candidate.to_vec())
+            if stop.is_none() {
+                match is_stuck(candidate) {
+                    Ok(true) => return Some(candidate.to_vec()),
+                    Ok(false) => {}
+                    Err(reason) => stop = Some(reason),
+                }
+            }
+            None
         });
         stop.map_or(Ok(shorter), Err)
     }

@@ -173,11 +173,11 @@ impl SampleRefiner {
         let (mut alike, mut unlike) = (0, changed.len());
         while alike + 1 < unlike {
             let middle = usize::midpoint(alike, unlike);
-            *if self.answer(executor, &with_first(&changed[..middle]))? == answer {
-                &mut alike
+            if self.answer(executor, &with_first(&changed[..middle]))? == answer {
+                alike = middle;
             } else {
-                &mut unlike
-            } = middle;
+                unlike = middle;
+            }
         }
         let telling = with_first(&changed[..alike]);
         // The executor stops at two answers to one walk, so some argument was changed.

@@ -148,10 +148,9 @@ impl Iterator for Cycles<'_> {
                 && (is_free(queue) || self.allowance > 0)
         };
         let at = (0..self.queues.len()).filter(is_open).min_by_key(|&at| self.queues[at].spent)?;
-        let (Queue { family, trial, done, .. }, is_free) =
-            (&self.queues[at], is_free(&self.queues[at]));
-        let (family, trial) = (&self.families[*family], *trial);
-        let cycle = family[done % family.len()].clone();
+        let queue = &self.queues[at];
+        let (family, trial, is_free) = (&self.families[queue.family], queue.trial, is_free(queue));
+        let cycle = family[queue.done % family.len()].clone();
         let word = self.question(&cycle, trial);
         if !is_free {
             self.allowance = self.allowance.saturating_sub(word.len().max(1));

@@ -176,7 +176,9 @@ impl Iterator for DistantPairs<'_> {
                 }
             }
         }
-        taken.first()?;
+        if taken.is_empty() {
+            return None;
+        }
         let mut word: Word = taken.into_iter().map(|(_, symbol)| symbol).collect_vec();
         self.walks.identify(state, &mut word, &mut self.random);
         Some(word)
