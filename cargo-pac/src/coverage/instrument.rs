@@ -55,7 +55,7 @@ impl Instrumentation {
         }
     }
 
-    /// Without the file, the next run only builds twice again.
+    /// A failure is ignored, since it only costs the next run a second build.
     fn save(&self) {
         let _ =
             serde_json::to_string(&self.packages).map(|json| write_atomically(&self.file, &json));

@@ -33,7 +33,7 @@ pub struct Measurement {
     subjects: BTreeMap<TestId, Subject>,
     /// By test binary.
     mappings: BTreeMap<PathBuf, Result<Mapping, String>>,
-    /// Each binary with each library that its mapping has got.
+    /// Each test binary with each library that has been added to its mapping.
     libraries: BTreeSet<(PathBuf, PathBuf)>,
     /// By test, the counts of its processes so far.
     counts: Mutex<BTreeMap<TestId, Result<Counts, String>>>,

@@ -148,7 +148,8 @@ impl Subject {
             && !self.is_test_code(function)
     }
 
-    /// It must not depend on which other packages are instrumented.
+    /// Whether the regions of `function` guide the test's search. That must not depend on which other packages are
+    /// instrumented.
     pub(super) fn is_guided_by(&self, function: &Function) -> bool {
         self.is_beside(function) || self.can_reach(function, |_| false)
     }

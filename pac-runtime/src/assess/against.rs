@@ -70,7 +70,8 @@ fn choose(executor: &mut Executor) -> Vec<Word> {
     words
 }
 
-/// One for each distinct change from `other` that `words` show. `other` comes back with what it has left out.
+/// A difference for each distinct change from `other` that `words` show. `other` is given back, since it knows what
+/// the comparison left out.
 pub(super) fn differences(
     executor: &mut Executor,
     other: Reference,

@@ -99,7 +99,7 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
 /// A call is a variant. But where each variant wraps the same enum, as in `Alice(Op)` and `Bob(Op)`, the variants of
 /// that one are calls too. Then those count of which more never succeed.
 fn fallible(executor: &Executor) -> Vec<(String, bool)> {
-    // They are the argument of one call.
+    // `true` and `false` are no calls, but the argument of one.
     if executor.action_type() == Some("bool") {
         return Vec::new();
     }
@@ -174,7 +174,7 @@ fn are_actions_alike(machine: &Machine) -> bool {
     machine.action_count() > 1 && machine.state_count() > 1 && machine.states().all(is_alike)
 }
 
-/// For each kind that has cases.
+/// How often the guards were right, for each kind of action that has cases in the hold-out.
 pub(super) fn guard_scores(executor: &Executor, look: &HoldOutResult) -> Vec<GuardScore> {
     let score =
         |kind| GuardScore { kind: executor.kinds.name(kind).to_owned(), cases: 0, right: 0 };

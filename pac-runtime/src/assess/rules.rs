@@ -99,7 +99,7 @@ fn idleness(executor: &Executor, watched: &Watched) -> Option<String> {
     }
 }
 
-/// Of a `never` or an `only` that no execution broke.
+/// Decides a `never` or an `only` rule that no execution broke.
 fn kept(executor: &Executor, watched: &Watched, closed: Closed) -> Decision {
     let walks = counted(watched.triggered, "sequence");
     match closed {

@@ -105,7 +105,8 @@ fn steps(executor: &mut Executor, word: Word) -> Vec<WitnessStep> {
     executor.vocabulary.names(&word).into_iter().enumerate().map(step).collect_vec()
 }
 
-/// None where a closed model says all that they could, or where a fault came before any model.
+/// The walks to send along. There are none where a closed model says all that they could, or where a fault came
+/// before any model.
 fn walks(executor: &mut Executor, report: &Report) -> Vec<Word> {
     let details = &report.details;
     let closed =

@@ -271,7 +271,8 @@ fn compare_automaton(
     automaton.compare(executor, measured.machine().unwrap_or(&unknown), has_tried_pairs)
 }
 
-/// A check that fails is in the tree, and so the next model is a better one.
+/// Makes the automaton to store, if a model passes its checks. A check that fails is in the tree, and so the next
+/// model is a better one.
 fn record(
     old: Option<&Automaton>,
     machine: &Machine,

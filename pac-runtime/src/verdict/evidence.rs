@@ -23,7 +23,7 @@ pub struct Evidence {
     /// The variants that were ever refused or skipped, each with whether it also succeeded. Those that a rule
     /// bans are left out, and so are those whose fault is reported.
     pub fallible: Vec<(String, bool)>,
-    /// A rule says that these never do.
+    /// The actions of which a rule says that they never succeed.
     pub banned: Vec<String>,
     /// The kinds whose drawn arguments matter, if they do in more ways than the model has samples.
     pub open_arguments: Vec<String>,

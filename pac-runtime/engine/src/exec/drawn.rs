@@ -1,4 +1,5 @@
-//! Actions with drawn arguments. A few samples are the model's; any other gets a symbol beyond those.
+//! Actions with drawn arguments. The model's actions are a few samples of them, and have the first symbols. Any
+//! other action gets the next free symbol when it is first used.
 
 use super::{Executor, Outcomes, Stop, Views};
 use crate::collections::{CollectVec, SortedMap, SortedSet};

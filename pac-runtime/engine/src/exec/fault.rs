@@ -86,7 +86,8 @@ impl FaultKind {
 /// Faults with equal causes are one fault.
 ///
 /// A panic is told by its place, whatever its message and whichever action led there. A broken law is
-/// told by its line, and a wrong record of items also by the kind of action that made it. Anything else is told by the kind of action at which it showed.
+/// told by its line, and a wrong record of items also by the kind of action that made it. Anything else is
+/// told by the kind of action at which it showed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
     pub(super) sort: std::mem::Discriminant<FaultKind>,

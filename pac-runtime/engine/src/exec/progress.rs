@@ -23,7 +23,7 @@ pub fn fault_news(reason: &str, witness: &[String], is_saved: bool) -> String {
     format!("{FAULT_NEWS}{saved}: {}", text::shortened(&reason, 300))
 }
 
-/// Says so before the first call, once in a process.
+/// Tells the user if the sandbox can't be enforced. It does so before the first call, and once in a process.
 pub(super) fn tell_missing_sandbox(options: &Options) {
     static TOLD: Once = Once::new();
     if let Some(news) = options.missing_sandbox() {

@@ -6,7 +6,7 @@ use crate::data::Datum;
 use crate::model::{Label, Machine, Symbol, Word};
 use crate::rules::{Pattern, Roles, way_to_break};
 
-/// Of one sample, for each argument.
+/// Each argument of a sample adds at most this many actions with the values that rules spell.
 const MOST_VARIATIONS: usize = 256;
 
 impl Executor<'_> {

@@ -51,7 +51,7 @@ impl SuccessRate {
 pub struct Statistics {
     pub executions: usize,
     pub steps: usize,
-    /// Confirmed or not. Each has left a thread behind.
+    /// The hangs so far, confirmed or not. Each has left a thread behind.
     pub hangs: usize,
     pub any_refused: bool,
     /// By action.
@@ -62,8 +62,9 @@ pub struct Statistics {
     pub most_made: usize,
     /// The first sequence in which an extreme argument asked for more memory than there can be.
     pub overflowed: Option<Vec<String>>,
-    /// Something was returned that says more than its outcome; and the types of what gave no value.
+    /// Something was returned that says more than its outcome.
     pub has_value: bool,
+    /// The types that were returned and gave no value.
     pub valueless: SortedSet<&'static str>,
     /// The steps of the executions that formatted any value, and the text that they made.
     pub(super) valued_steps: usize,

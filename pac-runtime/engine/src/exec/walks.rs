@@ -1,4 +1,4 @@
-//! Executions with the reply class of a reply for each step, whatever the form of the driver.
+//! Runs walks so that each step has a reply class, whatever the form of the driver.
 
 use super::{Executor, Stop};
 use crate::collections::{CollectVec, Order};

@@ -78,7 +78,7 @@ fn note_ending(ending: Result<Option<Panic>, Panic>, documented: usize) {
     }
 }
 
-/// The last that was allowed on this thread, since the last call.
+/// The latest panic that was allowed on this thread, if there was one since the last call.
 pub(super) fn take_allowed() -> Option<Panic> {
     LATEST.take()
 }

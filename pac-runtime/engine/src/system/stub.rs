@@ -23,11 +23,11 @@ type Receive = Box<dyn FnMut() -> Option<String>>;
 /// What all the stubs of one sequence share.
 #[derive(Default)]
 struct Shared {
-    /// Those of the current step.
+    /// The calls of the current step.
     calls: Vec<String>,
     /// Each is a [`MakeAnswer`] for the method of that name, the oldest first.
     answers: Vec<(&'static str, Box<dyn Any + Send>)>,
-    /// A view is being taken. Only some executions take one, so it must leave no trace.
+    /// A view is being taken, or a law checked. Only some executions do that, so it must leave no trace.
     is_paused: bool,
 }
 

@@ -17,7 +17,7 @@ const MOST_DELETIONS: usize = 40;
 const MOST_ATTEMPTS: usize = 64;
 /// Last, each action is repeated this often.
 const WAIT: usize = 1_100;
-/// Of the places that a cycle was repeated to, in following the view.
+/// Following the view repeats cycles very often. This many of the places that it got to are tried too.
 const DEEP_PLACES: usize = 8;
 
 /// Checks a `possible` rule where there is no closed model, by searching for a walk on which the rule's

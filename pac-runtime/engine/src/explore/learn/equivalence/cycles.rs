@@ -13,7 +13,7 @@ const MOST_REPEATS: usize = 26;
 /// Enough to overflow a byte.
 const MANY_REPEATS: usize = 260;
 const LONGEST_PROBE: usize = 24;
-/// Of one family. A larger one is sampled.
+/// A family of more cycles than this is only sampled.
 const MOST_LISTED: usize = 8_192;
 const MOST_SEARCH: usize = 500_000;
 

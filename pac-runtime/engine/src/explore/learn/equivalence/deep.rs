@@ -25,7 +25,7 @@ const MOST_MOVES: usize = 500;
 const WIDE_EXECUTIONS: (usize, usize) = (10, 15_000);
 /// However much the owed checks took, the others may add this share to the executions so far.
 const LEAST_SHARE: usize = 32;
-/// For each live transition: the hold-out's cases.
+/// The hold-out takes this many cases for each live transition.
 const HELD_BACK: usize = 2;
 
 /// The executions that checks which are not owed may still take.
