@@ -7,6 +7,7 @@ mod containers;
 mod drawn;
 mod every_fault;
 mod faults;
+mod first_reaches;
 mod growth;
 mod hunting;
 mod large;

@@ -77,6 +77,7 @@ impl Executor<'_> {
             return Ok(());
         };
         self.statistics.earlier = self.outcomes_by_kind();
+        self.read_reaches();
         let names = in_order_of_name(sample_values.names(&shape));
         self.vocabulary = super::alphabet(&names)?;
         self.pool = super::pool(&self.source, &names, self.options, &self.instruments)?;

@@ -2,7 +2,8 @@
 //!
 //! A later, shorter run reaches that code only if the corpus has a way there, whichever search found it.
 
-use crate::coverage::Meter;
+use super::Executor;
+use crate::collections::CollectVec;
 use crate::model::Word;
 
 /// The counters are read after so many sequences, since a reading costs as much as several of those.
@@ -12,13 +13,14 @@ const LONGEST_KEPT: usize = 512;
 
 /// Some sequences that ran one after another, and the regions that nothing before them had reached.
 pub struct FirstReach {
-    pub words: Vec<Word>,
+    /// By the names of their actions, since the symbols change with the sample values.
+    pub sequences: Vec<Vec<String>>,
     pub regions: Vec<u32>,
 }
 
 /// The [`FirstReach`]es of a run, oldest first.
 #[derive(Default)]
-pub struct FirstReaches {
+pub(super) struct FirstReaches {
     all: Vec<FirstReach>,
     /// The sequences since the last reading.
     latest: Vec<Word>,
@@ -26,30 +28,38 @@ pub struct FirstReaches {
     is_reached: Vec<bool>,
 }
 
-impl FirstReaches {
+impl Executor<'_> {
     /// For `words` that have just been run.
-    pub(super) fn note(&mut self, words: &[Word], meter: &Meter) {
-        self.latest.extend(words.iter().filter(|it| it.len() <= LONGEST_KEPT).cloned());
-        if self.latest.len() >= SEQUENCES_OF_A_READING {
-            self.read(meter);
+    pub(super) fn note_reaches(&mut self, words: &[Word]) {
+        let Some(FirstReaches { latest, .. }) = &mut self.first_reaches else { return };
+        latest.extend(words.iter().filter(|it| it.len() <= LONGEST_KEPT).cloned());
+        if latest.len() >= SEQUENCES_OF_A_READING {
+            self.read_reaches();
         }
     }
 
-    fn read(&mut self, meter: &Meter) {
-        let (words, hits) = (std::mem::take(&mut self.latest), meter.read());
+    pub(super) fn read_reaches(&mut self) {
+        let (Some(reaches), Some(meter)) = (&mut self.first_reaches, &self.options.meter) else {
+            return;
+        };
+        let (words, hits) = (std::mem::take(&mut reaches.latest), meter.read());
         let count = hits.last().map_or(0, |it| it.region as usize + 1);
-        self.is_reached.resize(count.max(self.is_reached.len()), false);
-        let (is_reached, mut regions) = (&mut self.is_reached[..], Vec::new());
+        reaches.is_reached.resize(count.max(reaches.is_reached.len()), false);
+        let (is_reached, mut regions) = (&mut reaches.is_reached[..], Vec::new());
         for hit in &hits {
             if !std::mem::replace(&mut is_reached[hit.region as usize], true) {
                 regions.push(hit.region);
             }
         }
-        self.all.extend((!regions.is_empty()).then_some(FirstReach { words, regions }));
+        if !regions.is_empty() {
+            let sequences = words.iter().map(|it| self.vocabulary.names(it)).collect_vec();
+            reaches.all.push(FirstReach { sequences, regions });
+        }
     }
 
-    pub fn finish(mut self, meter: &Meter) -> Vec<FirstReach> {
-        self.read(meter);
-        self.all
+    /// All so far. From here on, the caller reads the counters itself.
+    pub fn take_first_reaches(&mut self) -> Vec<FirstReach> {
+        self.read_reaches();
+        self.first_reaches.take().map_or(Vec::new(), |it| it.all)
     }
 }

@@ -24,7 +24,7 @@ pub use budget::Budget;
 pub use drawn::Drawn;
 pub use fault::{Cause, Fault, FaultKind};
 pub use faults::{Faults, Found};
-pub use first_reaches::{FirstReach, FirstReaches};
+pub use first_reaches::FirstReach;
 pub use laws::LawMonitor;
 pub use progress::{FAULT_NEWS, PROGRESS_PREFIX, fault_news};
 pub use reference::Reference;
@@ -41,6 +41,7 @@ use crate::rules::Monitor;
 use crate::system::{Journal, Pool, Replica, Source, Variation, Wants, experiment, list_actions};
 use crate::values::{MaskLearner, NamedSequence, Rerun};
 use crate::{Error, text};
+use first_reaches::FirstReaches;
 use progress::Progress;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -115,7 +116,7 @@ pub struct Executor<'o> {
     /// The sequences of the test's committed corpus, by the names that their actions have today.
     pub corpus: Vec<Vec<String>>,
     /// Set where coverage is measured, until the search for new code takes it and reads the counters itself.
-    pub first_reaches: Option<FirstReaches>,
+    first_reaches: Option<FirstReaches>,
     pub monitor: Monitor,
     pub laws: LawMonitor,
     /// Another system, which is asked every sequence too.

@@ -49,9 +49,7 @@ impl Executor<'_> {
             let mut batch = self.batch(Wants { laws, ..wants }, self.options.timeout, None);
             batch.retry_timeout = Some(self.options.retry_timeout());
             let executions = self.execute_batch(words, &batch);
-            if let (Some(reaches), Some(meter)) = (&mut self.first_reaches, &self.options.meter) {
-                reaches.note(words, meter);
-            }
+            self.note_reaches(words);
             let (mut must_stop, earlier) = (false, self.faults.count());
             let mut all = self.take_in(words, executions, wants)?;
             self.check_sequences(&mut all, if is_sampled { Checking::Sample } else { laws })?;

@@ -96,8 +96,7 @@ impl CoverageSearch {
                 .map_or_else(|| Mutator::Listed(WalkGenerator::listed(executor)), Mutator::Drawn),
             random: Random::new(options.seed).fork(),
             corpus: Corpus::default(),
-            earlier: (executor.first_reaches.take().zip(options.meter.as_ref()))
-                .map_or(Vec::new(), |(reaches, meter)| reaches.finish(meter)),
+            earlier: executor.take_first_reaches(),
             reached: FxHashSet::default(),
             fewest_steps: Vec::new(),
             finds: Vec::new(),
@@ -158,9 +157,11 @@ impl CoverageSearch {
     pub fn recover_earlier(&mut self, executor: &mut Executor) -> Result<(), Stop> {
         executor.beside_budget(|executor| {
             for nth in (0..self.earlier.len()).rev() {
-                let FirstReach { words, regions } = &self.earlier[nth];
+                let FirstReach { sequences, regions } = &self.earlier[nth];
                 if !regions.iter().all(|it| self.reached.contains(it) || self.is_unsteady(*it)) {
-                    let cases = executor.run(words, Wants::COVERAGE)?;
+                    let words =
+                        sequences.iter().filter_map(|it| executor.word(it).ok()).collect_vec();
+                    let cases = executor.run(&words, Wants::COVERAGE)?;
                     cases.into_iter().try_for_each(|case| self.take(executor, case, true))?;
                 }
             }
