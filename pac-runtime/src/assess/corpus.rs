@@ -49,15 +49,31 @@ pub(super) fn describe_lost_variants(file: &Stored, executor: &Executor) -> Opti
 /// Says whether the file changed. No sequence is ever taken out: today's code may only fail to reach what it leads to.
 pub(super) fn add(path: &Path, executor: &Executor, new: &[Sequence]) -> Result<bool, Error> {
     let old = stored(path, executor)?;
-    let line = |sequence: &Sequence| json::list(sequence) + "\n";
-    let mut lines = SortedSet::from_iter(old.iter().map(line));
-    let known = lines.len();
-    lines.extend(new.iter().map(line));
-    if lines.len() == known {
+    if new.iter().all(|it| old.contains(it)) {
         return Ok(false);
     }
-    write_atomically(path, &format!("{PREFACE}\n{HEADER}\n{}", String::from_iter(lines)))
-        .map(|()| true)
+    let text = if path.exists() { read_text(path)? } else { format!("{PREFACE}\n{HEADER}") };
+    write_atomically(path, &rewritten(&text, &old, new)).map(|()| true)
+}
+
+/// `text` with its own sequences, which are `old`, and the `new` ones in order. A comment stays above its line.
+fn rewritten(text: &str, old: &[Sequence], new: &[Sequence]) -> String {
+    // The comments before the header, before each sequence, and after the last.
+    let mut comments = vec![String::new()];
+    for line in text.lines().map(str::trim).filter(|it| !it.is_empty()) {
+        match comments.last_mut() {
+            Some(last) if line.starts_with('#') => last.extend([line, "\n"]),
+            _ => comments.push(String::new()),
+        }
+    }
+    let (last, mut comments) = (comments.pop().unwrap_or_default(), comments.into_iter());
+    let mut text = format!("{}{HEADER}\n", comments.next().unwrap_or_default());
+    let mut lines = SortedMap::<String, String>::new();
+    for sequence in old.iter().chain(new) {
+        lines.get_or_default(json::list(sequence)).extend(comments.next());
+    }
+    lines.iter().for_each(|(line, comments)| text.extend([comments, line, "\n"]));
+    text + &last
 }
 
 /// The names of the steps of `word`, with long repeats written briefly.
@@ -99,6 +115,16 @@ fn renamed(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_addition_leaves_each_comment_above_its_line() {
+        let [a, b, c] = ["A", "B", "C"].map(|it| vec![it.to_owned()]);
+        let text = "# Top.\npac corpus 1\n# The bug.\n[\"C\"]\n\n[\"A\"]\n# End.\n";
+        assert_eq!(
+            rewritten(text, &[c.clone(), a], &[b, c]),
+            "# Top.\npac corpus 1\n[\"A\"]\n[\"B\"]\n# The bug.\n[\"C\"]\n# End.\n"
+        );
+    }
 
     #[test]
     fn a_renamed_action_is_followed_and_a_removed_one_is_kept_in_the_file() {

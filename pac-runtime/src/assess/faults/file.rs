@@ -170,6 +170,11 @@ impl FaultFile {
         }
     }
 
+    /// Makes ordinary sequences of those that are not shrunk.
+    pub fn keep_unshrunk(&mut self) {
+        self.lines.retain(|(line, _)| line.trim() != UNSHRUNK);
+    }
+
     pub fn remove_unshrunk(&mut self) {
         let mut follows_mark = false;
         self.lines.retain(|(line, entry)| {

@@ -93,6 +93,12 @@ impl FaultReview {
             })
         });
         save_as_found(executor, stored);
+        // No shorter witness will take the place of one that an interrupted run left, if its fault did not come again.
+        let is_clean = plan.restart.earlier.is_empty() && executor.faults.unknown().is_empty();
+        if let Some(stored) = stored.filter(|_| is_clean && replayed.is_ok()) {
+            // A failure to save is reported at the end.
+            let _ = FaultFile::edit(&stored.path, FaultFile::keep_unshrunk);
+        }
         match (replayed, stored.filter(|it| it.accept)) {
             (Ok(()), Some(stored)) => self.record_passing_walks(executor, stored),
             (Err(Stop::Budget), _) => Ok(()),
@@ -243,7 +249,7 @@ impl Plan {
             fatal.chain(others).for_each(|fault| file.accept(fault));
         });
         match saved {
-            _ if unknown.is_empty() => {}
+            Ok(()) if unknown.is_empty() => {}
             Ok(()) => report.details.saved = stored.path.exists().then(|| stored.shown.clone()),
             Err(error) => report
                 .warn(Warning::UnsavedFault, &format!("the sequence could not be saved: {error}")),
