@@ -83,6 +83,7 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
 fn adopt_writes(report: &mut Report, other: &Report) {
     if snapshots::was_written(other) {
         report.details.snapshot.clone_from(&other.details.snapshot);
+        report.details.accepted.clone_from(&other.details.accepted);
     }
     let written =
         other.details.suite.iter().flat_map(|suite| &suite.ratchet).find(|ratchet| ratchet.written);

@@ -6,8 +6,9 @@
 use super::coverage::FaultCoverage;
 use crate::Error;
 use crate::collections::{CollectVec, Order};
+use crate::exec::Executor;
 use crate::json;
-use crate::model::{Machine, Vocabulary, Word};
+use crate::model::{Machine, Word};
 use crate::store::{Header, Stored, parse_sequences, read_text, write_atomically};
 use crate::text::{self, counted};
 use serde::{Deserialize, Serialize};
@@ -30,11 +31,12 @@ pub struct Ratchet {
 pub(super) fn compare(
     baseline: &Stored,
     machine: &Machine,
-    vocabulary: &Vocabulary,
+    executor: &Executor,
     useful: &[Word],
     coverage: &FaultCoverage,
 ) -> Result<Ratchet, Error> {
     let Stored { path, shown, accept, accept_command, may_create } = baseline;
+    let vocabulary = &executor.vocabulary;
     let ratchet = |holds, written, reason: String| {
         Ok(Ratchet { path: shown.clone(), holds, written, reason })
     };
@@ -60,8 +62,7 @@ pub(super) fn compare(
     }
     // To drop a sequence that can no longer be run would drop a check unseen.
     let word = |(line, names): &(usize, Vec<String>)| {
-        vocabulary.word(names).map_err(|name| {
-            let cause = text::unknown_action(name, vocabulary.actions());
+        executor.modelled_word(names).map_err(|cause| {
             Error::line(path, *line, format!("{cause}. Edit this line, or run {accept_command}"))
         })
     };

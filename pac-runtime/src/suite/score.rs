@@ -77,7 +77,7 @@ pub fn assess(
                 .collect_vec(),
         },
         ratchet: (suite.baseline.as_ref())
-            .map(|file| ratchet::compare(file, machine, &executor.vocabulary, &useful, &coverage))
+            .map(|file| ratchet::compare(file, machine, executor, &useful, &coverage))
             .transpose()
             .map_err(Stop::Error)?,
         ..SuiteReport::default()

@@ -100,3 +100,23 @@ proptest! {
         prop_assert_eq!([4, 5, 8, 4, 0].map(holds), [true, true, true, true, false]);
     }
 }
+
+#[test]
+fn a_baseline_may_have_arguments_that_are_not_among_todays_samples() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Put(u32),
+        Take,
+    }
+    let step = |held: &mut Option<u32>, op| match op {
+        Op::Put(item) => held.replace(item).is_none(),
+        Op::Take => held.take().is_some(),
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("baseline");
+    std::fs::write(&path, "pac baseline 1\n[\"Put(77777)\", \"Take\"]\n").unwrap();
+    let mut test = Adequacy::steps(Op::all, || None, step);
+    test.plan.options.scenarios = vec![vec!["Put(5)".to_owned(), "Take".to_owned()]];
+    test.plan.suite.baseline = Some(Stored::new(path));
+    assert!(test.run().unwrap().details.suite.unwrap().ratchet.unwrap().holds);
+}

@@ -193,3 +193,9 @@ fn no_share_of_trials_outvotes_a_proof_of_too_many_states() {
     assert_eq!(report.verdict, Verdict::Inadequate, "{report}");
     assert!(report.reason.contains("more than max_states = 7"), "{report}");
 }
+
+#[test]
+fn an_eps_that_no_run_could_show_is_inconclusive() {
+    let test = Adequacy::steps(bool::all, || false, |flag, to| std::mem::replace(flag, to));
+    assert_eq!(test.eps(1e-300).budget(3_000).run().unwrap().verdict, Verdict::Inconclusive);
+}

@@ -123,7 +123,9 @@ fn distinct(wrong_steps: &[Option<Mistake>]) -> Vec<Mistake> {
 
 /// The cases that one class needs to clear the bound, if the predictor gets them all right.
 pub fn fewest_cases(eps: f64, delta: f64) -> f64 {
-    (delta / 2.0).ln() / (-eps).ln_1p()
+    /// No run has so many, and sums of such counts don't overflow.
+    const OUT_OF_REACH: f64 = 1e12;
+    ((delta / 2.0).ln() / (-eps).ln_1p()).min(OUT_OF_REACH)
 }
 
 /// The part of `delta` that look number `look`, from 1, may spend. The parts sum to `delta`.
