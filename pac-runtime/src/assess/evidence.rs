@@ -65,6 +65,13 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
     let states = machine.filter(|_| !is_partial).map_or(proven_states, Machine::reported_states);
     let metric = look
         .map_or(Metric::given(executor.statistics.any_refused), |look| look.hold_out_plan.metric);
+    let last_steps = last_steps(executor);
+    let never_succeeded = match &last_steps {
+        Some(kinds) => {
+            kinds.iter().filter(|it| !it.1.has_succeeded).map(|it| it.0.clone()).collect_vec()
+        }
+        None => executor.never_succeeded(),
+    };
     Evidence {
         ample_budget: ample_budget(executor, states, demands.is_empty()),
         method,
@@ -77,8 +84,9 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
             .map_or(Confusion::default().score(metric, executor.options.delta), |look| look.score),
         baseline: look.and_then(|look| baseline(executor, look)),
         actions: executor.action_count(),
-        never_succeeded: executor.never_succeeded(),
-        fallible: fallible(executor),
+        never_succeeded,
+        answers_last_step: last_steps.is_some(),
+        fallible: fallible(executor, &last_steps.unwrap_or_else(|| executor.outcomes_by_kind())),
         banned: executor.banned(),
         open_arguments: (executor.drawn.iter().filter(|_| executor.has_open_sample_values()))
             .flat_map(|drawn| drawn.sample_values.telling_variants(&drawn.shape))
@@ -94,26 +102,40 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
     }
 }
 
+/// Whether each variant wraps the same enum, as in `Alice(Op)` and `Bob(Op)`.
+fn is_wrapper(by_kind: &SortedMap<String, Outcomes>) -> bool {
+    let mut wrapped = SortedMap::<&str, SortedSet<&str>>::new();
+    for kind in by_kind.keys() {
+        wrapped.get_or_default(variant_of(kind)).insert(inner_variant(kind));
+    }
+    SortedSet::from_iter(wrapped.values()).len() == 1
+}
+
+/// How each kind has gone, if the driver seems to return only the result of a sequence's last step.
+fn last_steps(executor: &Executor) -> Option<SortedMap<String, Outcomes>> {
+    let inner = || is_wrapper(&executor.outcomes_by_kind()).then_some(inner_variant);
+    (executor.outcomes_of_last_steps(variant_of))
+        .or_else(|| executor.outcomes_of_last_steps(inner()?))
+}
+
 /// Each call that can fail, with whether it ever succeeded.
 ///
-/// A call is a variant. But where each variant wraps the same enum, as in `Alice(Op)` and `Bob(Op)`, the variants of
-/// that one are calls too. Then those count of which more never succeed.
-fn fallible(executor: &Executor) -> Vec<(String, bool)> {
+/// A call is a variant. But where each variant wraps the same enum, the variants of that one are calls too. Then
+/// those count of which more never succeed.
+fn fallible(executor: &Executor, by_kind: &SortedMap<String, Outcomes>) -> Vec<(String, bool)> {
     // `true` and `false` are no calls, but the argument of one.
     if executor.action_type() == Some("bool") {
         return Vec::new();
     }
-    let (by_kind, banned) = (executor.outcomes_by_kind(), executor.banned());
-    let failing_unseen = executor.calls_that_fail_unseen();
+    let banned = executor.banned();
     let calls = |call_of: fn(&str) -> &str| {
         let allowed = executor.vocabulary.actions().iter().filter(|it| !banned.contains(it));
         let mut calls = SortedMap::from_iter(
             allowed.map(|it| (call_of(&kind_of(it)).to_owned(), Outcomes::default())),
         );
         for (kind, own) in by_kind.iter() {
-            let has_succeeded = own.has_succeeded && !failing_unseen.contains(&variant_of(kind));
             if let Some(call) = calls.get_mut(call_of(kind)) {
-                call.add(Outcomes { has_succeeded, ..*own });
+                call.add(*own);
             }
         }
         // A call that always ends in a known fault is excused, as long as some other call works.
@@ -124,16 +146,11 @@ fn fallible(executor: &Executor) -> Vec<(String, bool)> {
         });
         fallible.map(|(call, it)| (call, it.has_succeeded)).collect_vec()
     };
-    let mut wrapped = SortedMap::<&str, SortedSet<&str>>::new();
-    by_kind
-        .keys()
-        .for_each(|kind| _ = wrapped.get_or_default(variant_of(kind)).insert(inner_variant(kind)));
-    let is_wrapper = SortedSet::from_iter(wrapped.values()).len() == 1;
     let failing = |calls: &[(String, bool)]| {
         calls.iter().filter(|it| !it.1).count() as f64 / calls.len().max(1) as f64
     };
     let (outer, inner) = (calls(variant_of), calls(inner_variant));
-    if is_wrapper && failing(&inner) > failing(&outer) { inner } else { outer }
+    if is_wrapper(by_kind) && failing(&inner) > failing(&outer) { inner } else { outer }
 }
 
 /// The `Lock` of the kind `Alice(Lock)`. A kind that wraps none is its own.

@@ -23,6 +23,8 @@ pub struct Evidence {
     /// The variants that were ever refused or skipped, each with whether it also succeeded. Those that a rule
     /// bans are left out, and so are those whose fault is reported.
     pub fallible: Vec<(String, bool)>,
+    /// A driver of the sequence form seems to return only its last step's result, so only last steps were counted.
+    pub answers_last_step: bool,
     /// The actions of which a rule says that they never succeed.
     pub banned: Vec<String>,
     /// The kinds whose drawn arguments matter, if they do in more ways than the model has samples.
@@ -149,6 +151,7 @@ impl Evidence {
             actions: 3,
             never_succeeded: Vec::new(),
             fallible: Vec::new(),
+            answers_last_step: false,
             banned: Vec::new(),
             open_arguments: Vec::new(),
             most_made: 40,

@@ -76,12 +76,21 @@ pub(super) fn mostly_failing(evidence: &Evidence, options: &Options) -> Option<J
             1 => "the only call that can fail".to_owned(),
             _ => format!("{} of the {count} calls that can fail", failing.len()),
         };
-        Judgement::new(
-            Inconclusive,
-            format!("{share} never succeeded, so what success leads to is untested: {}", list(&failing, 8)),
-            "give one of `scenarios` that makes them succeed, or the arguments that they need as `values` or `examples`; \
+        let (failed, next_step) = match evidence.answers_last_step {
+            true => (
+                "never ended an accepted sequence",
+                "if the driver returns only its last step's result, write it in the step form, and make those calls succeed. \
+                 If it judges whole sequences, and none may end so, add `allow = \"never-succeeded\"`",
+            ),
+            false => (
+                "never succeeded",
+                "give one of `scenarios` that makes them succeed, or the arguments that they need as `values` or `examples`; \
                  or let `cargo pac fuzz` look for a way. If they are meant to fail, add a `never` rule for each, or `allow = \"never-succeeded\"`",
-        )
+            ),
+        };
+        let names = list(&failing, 8);
+        let reason = format!("{share} {failed}, so what success leads to is untested: {names}");
+        Judgement::new(Inconclusive, reason, next_step)
     })
 }
 

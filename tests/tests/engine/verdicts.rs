@@ -1,4 +1,4 @@
-use pac_runtime::{Action, Adequacy, Error, Learner, Outcome, Report, Verdict};
+use pac_runtime::{Action, Adequacy, Error, Learner, Outcome, Reply, Report, Verdict};
 use pac_tests::{black_box, generate, ssh};
 
 #[track_caller]
@@ -128,14 +128,25 @@ fn a_symbol_that_ends_no_accepted_sequence_is_not_held_against_a_recogniser() {
     let is_even = |bits: &[Bit]| bits.last() == Some(&Bit::Zero);
     assert_verdict(Adequacy::sequences(Bit::all, is_even), Verdict::Adequate, "");
 
-    // No operator ends a sum either, but the answer depends on each.
-    let is_sum = |text: &[char]| {
-        text.len() % 2 == 1
-            && text.iter().enumerate().all(|(nth, &it)| (it == '1') == (nth % 2 == 0))
+    #[derive(Action, Clone, Copy, Debug, PartialEq)]
+    enum Token {
+        Number,
+        Plus,
+        Minus,
+        Times,
+    }
+    // No operator ends a sum either, but the answer depends on each: in its outcome, or only in its output.
+    let is_sum = |text: &[Token]| {
+        let is_in_place = |(nth, &it): (usize, &Token)| (it == Token::Number) == (nth % 2 == 0);
+        text.len() % 2 == 1 && text.iter().enumerate().all(is_in_place)
+    };
+    let first = |text: &[Token]| match text {
+        [first, .., Token::Number] => Reply::new(Outcome::Ok).with_output(format!("{first:?}")),
+        _ => Reply::new(Outcome::Refused),
     };
     for seed in 0..5 {
-        let test = Adequacy::sequences(|| vec!['1', '+', '-', '*', '/'], is_sum).seed(seed);
-        assert_verdict(test, Verdict::Adequate, "");
+        assert_verdict(Adequacy::sequences(Token::all, is_sum).seed(seed), Verdict::Adequate, "");
+        assert_verdict(Adequacy::sequences(Token::all, first).seed(seed), Verdict::Adequate, "");
     }
 }
 
@@ -148,25 +159,34 @@ fn calls_that_always_fail_are_named_where_only_the_last_step_is_answered() {
         Unlock(bool),
         Withdraw,
         Transfer,
+        Depth,
+        Name,
     }
+    #[derive(Action, Clone, Copy, Debug)]
+    enum By {
+        Alice(Op),
+        Bob(Op),
+    }
+    fn last(ops: impl Iterator<Item = Op>, most: u32, works: bool) -> bool {
+        let mut depth = 0;
+        ops.fold(true, |_, op| match op {
+            Op::Push => (depth < most).then(|| depth += 1).is_some(),
+            Op::Pop => (depth > 0).then(|| depth -= 1).is_some(),
+            Op::Unlock(_) | Op::Withdraw | Op::Transfer => works && depth > 0,
+            Op::Depth | Op::Name => true,
+        })
+    }
+    let plain = |most, works| {
+        Adequacy::sequences(Op::all, move |ops| last(ops.iter().copied(), most, works))
+    };
+    let wrapped = Adequacy::sequences(By::all, |steps| {
+        last(steps.iter().map(|&(By::Alice(op) | By::Bob(op))| op), 2, false)
+    });
     // A stack of any depth has no closed model.
-    for (most, works) in [(2, false), (u32::MAX, false), (2, true)] {
-        let last = move |ops: &[Op]| {
-            let mut depth = 0;
-            ops.iter().fold(true, |_, op| match op {
-                Op::Push => (depth < most).then(|| depth += 1).is_some(),
-                Op::Pop => (depth > 0).then(|| depth -= 1).is_some(),
-                Op::Unlock(_) | Op::Withdraw | Op::Transfer => works && depth > 0,
-            })
-        };
-        let test = Adequacy::sequences(Op::all, last);
-        match works {
-            true => assert_verdict(test, Verdict::Adequate, ""),
-            false => {
-                assert_verdict(test, Verdict::Inconclusive, "`Transfer`, `Unlock`, `Withdraw`")
-            }
-        }
+    for test in [plain(2, false), plain(u32::MAX, false), wrapped] {
+        assert_verdict(test, Verdict::Inconclusive, "`Transfer`, `Unlock`, `Withdraw`");
     }
+    assert_verdict(plain(2, true), Verdict::Adequate, "");
 }
 
 #[test]

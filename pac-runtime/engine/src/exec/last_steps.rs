@@ -3,37 +3,46 @@
 //! Such a call is a part of many accepted sequences, and so seems to succeed. It shows in that it ends none, and
 //! that no answer depends on it. An opening bracket ends no accepted sequence either, but answers do depend on it.
 
-use super::Executor;
-use crate::collections::{CollectVec, SortedSet};
-use crate::model::{NodeId, Symbol, Tree, variant_of};
+use super::{Executor, Outcomes};
+use crate::collections::{CollectVec, SortedMap, SortedSet};
+use crate::model::{NodeId, Symbol, Tree};
+use crate::values::kind_of;
 use rustc_hash::FxHashMap;
 
 /// A correct recogniser may have a symbol or two of this sort, as "ends in zero" does.
 const FEWEST_CALLS: usize = 3;
 
 impl Executor<'_> {
-    /// The variants that ended no accepted sequence, and changed no later answer. It is empty if there are only a few.
-    pub fn calls_that_fail_unseen(&self) -> Vec<&str> {
+    /// As [`Self::outcomes_by_kind`], but counting only the last step of each sequence. `None` unless several calls
+    /// ended no accepted sequence and changed no later answer. `call_of` gives the call that a kind belongs to.
+    pub fn outcomes_of_last_steps(
+        &self,
+        call_of: fn(&str) -> &str,
+    ) -> Option<SortedMap<String, Outcomes>> {
         if self.form().answers_prefixes() {
-            return Vec::new();
+            return None;
         }
-        let trees = self.trees();
-        let calls = Symbol::all(self.statistics.outcomes.len())
-            .map(|it| variant_of(self.vocabulary.name(it)))
+        let (trees, mut by_kind) = (self.trees(), self.outcomes_by_kind());
+        by_kind.values_mut().for_each(|it| (it.has_succeeded, it.has_failed) = (false, false));
+        let kinds = Symbol::all(self.statistics.outcomes.len())
+            .map(|it| kind_of(self.vocabulary.name(it)))
             .collect_vec();
-        let mut has_succeeded = SortedSet::new();
+        let mut succeeding = SortedSet::new();
         for tree in &trees {
-            for node in tree.answered().filter(|&it| tree.label(it).is_ok()) {
-                has_succeeded.insert(calls[tree.symbol(node).index()]);
+            for node in tree.answered() {
+                let (kind, is_ok) = (&*kinds[tree.symbol(node).index()], tree.label(node).is_ok());
+                let own = by_kind.get_mut(kind)?;
+                own.has_succeeded |= is_ok;
+                own.has_failed |= !is_ok;
+                succeeding.extend(is_ok.then(|| call_of(kind)));
             }
         }
-        let all = SortedSet::from_iter(calls.iter().copied());
-        let has_no_effect = |call: &&str| {
-            let is_own = calls.iter().map(|it| it == call).collect_vec();
-            !changes_answers(&trees, &is_own)
+        let has_no_effect = |call: &&&str| {
+            !changes_answers(&trees, &kinds.iter().map(|it| call_of(it) == **call).collect_vec())
         };
-        let failing = all.difference(&has_succeeded).copied().filter(has_no_effect).collect_vec();
-        if failing.len() < FEWEST_CALLS { Vec::new() } else { failing }
+        let all = SortedSet::from_iter(kinds.iter().map(|it| call_of(it)));
+        let failing = all.difference(&succeeding).filter(has_no_effect).count();
+        (failing >= FEWEST_CALLS).then_some(by_kind)
     }
 }
 
@@ -49,7 +58,7 @@ fn changes_answers(trees: &[&Tree], is_left_out: &[bool]) -> bool {
             let next = shortened.len() + 1;
             let (number, first) = shortened.entry((prefix, symbol)).or_insert((next, None));
             let label = tree.label(node);
-            if label.is_known() && *first.get_or_insert(label.is_ok()) != label.is_ok() {
+            if label.is_known() && *first.get_or_insert(label) != label {
                 return true;
             }
             numbers[node.index()] = if is_left_out[symbol.index()] { prefix } else { *number };
