@@ -1,5 +1,6 @@
 //! `laws = [..]` and `invariant = ..`, on a list and a hasher with one planted bug at a time.
 
+use pac_runtime::__tooling::store::Stored;
 use pac_runtime::drive::Counted;
 use pac_runtime::{
     Action, Adequacy, Claim, Learner, Reply, Report, Verdict, driver, pac_adequate, reply,
@@ -474,4 +475,48 @@ fn answers_that_say_nothing_are_no_check_and_an_order_that_varies_is_no_fault() 
     let report = hunted(driver!(blind));
     assert!(report.passed(), "{report}");
     assert_eq!(Vec::from_iter(report.details.laws.iter().map(|it| it.checks > 0)), [false, true]);
+}
+
+/// Its invariant panics in one place after two steps, and in another after three.
+#[pac_adequate(invariant = |steps| {
+    assert!(*steps != 2, "two");
+    assert!(*steps != 3, "three");
+    true
+})]
+#[ignore = "it has faults"]
+fn asserting(steps: &mut u8, is_double: bool) {
+    *steps = (*steps + 1 + u8::from(is_double)) % 4;
+}
+
+#[test]
+fn a_known_panic_of_an_invariant_does_not_cover_its_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |accept| {
+        let (mut test, path) = (driver!(asserting), folder.path().join("faults"));
+        test.plan.saved_faults = Some(Stored { accept, ..Stored::new(path) });
+        let faults = hunted(test).details.faults;
+        Vec::from_iter(faults.into_iter().filter(|it| !it.known).map(|it| it.reason))
+    };
+    assert!(matches!(&run(true)[..], [only] if only.contains("two")));
+    assert!(matches!(&run(true)[..], [only] if only.contains("three")));
+    assert_eq!(run(false), [""; 0]);
+}
+
+/// It can't take one input in two halves, which no search would come by.
+#[pac_adequate(laws = [split_input(Stream::Write(_))])]
+#[ignore = "it has a fault"]
+fn cut_in_two(last: &mut Vec<u8>, op: Stream) {
+    if let Stream::Write(bytes) = op {
+        assert!(*last != [77, 201] || bytes != [54, 193]);
+        *last = bytes;
+    }
+}
+
+#[test]
+fn a_panic_in_the_sequence_that_a_law_compares_with_is_a_fault() {
+    let (mut test, folder) = (driver!(cut_in_two), tempfile::tempdir().unwrap());
+    let path = folder.path().join("faults");
+    std::fs::write(&path, "pac faults 1\n[\"Write([77, 201, 54, 193])\"]\n").unwrap();
+    test.plan.saved_faults = Some(Stored::new(path));
+    assert_eq!(hunted(test).witness.unwrap(), ["Write([77, 201])", "Write([54, 193])"]);
 }

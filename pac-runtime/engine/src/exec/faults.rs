@@ -58,7 +58,9 @@ impl Faults {
         }
         let has = |kind: &String| word.iter().any(|&it| variant_of(vocabulary.name(it)) == kind);
         let covers = |it: &KnownFault| {
-            it.cause == cause && it.caller.as_deref() == caller && it.kinds.iter().all(has)
+            // A law's line may panic in several places, and may also be broken with no panic.
+            let is_alike = it.cause == cause && it.panic_place.as_deref() == kind.panic_place();
+            is_alike && it.caller.as_deref() == caller && it.kinds.iter().all(has)
         };
         // A law is checked where a sequence ends, so one that passed says nothing of its beginnings.
         let is_known = self.known.iter().any(covers)

@@ -5,6 +5,7 @@ use crate::Error;
 use crate::collections::{CollectVec, SortedSet};
 use crate::laws::{Checked, Checking, Law, Relation, Twin, Violation, are_alike, joined_lists};
 use crate::model::{Form, Outcome, Reply, Symbol, Word};
+use crate::panics::Origin;
 use crate::rules::{Pattern, StepTest};
 use crate::system::{Batch, Variation, Wants};
 use crate::text::{contrast, sequence};
@@ -264,6 +265,12 @@ impl Executor<'_> {
                 return self.fault_of(failure, word, execution.replies.len()).map(Err);
             }
             // A panic is a fault of its own, so only the steps before it are compared.
+            for (steps, panic) in execution.panics {
+                if panic.origin == Origin::Step && !panic.is_capacity_overflow() {
+                    let word = word[..steps.min(word.len())].to_vec();
+                    self.note_fault(&Fault { word, kind: FaultKind::Panic(panic) }, false);
+                }
+            }
             let mut own = execution.replies;
             own.pop_if(|last| execution.was_avoided || *last == self.form().panicked());
             replies.push(own);
