@@ -354,12 +354,10 @@ fn each_may_panic_of_one_action_excuses_a_panic_of_its_own() {
 #[test]
 fn the_sequence_of_an_interrupted_run_is_kept_until_a_shorter_one_replaces_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, long) = (folder.path().join("faults"), r#"["Push", "Pop", "Peek"]"#);
-    for is_fixed in [false, true] {
-        let text = format!("pac faults 1\n# The next sequence is not shrunk yet.\n{long}\n");
-        std::fs::write(&file, text).unwrap();
-        run(stack(move |depth| assert!(is_fixed || depth > 0)), &file, false);
-        let kept = if is_fixed { long } else { r#"["Peek"]"# };
-        assert_eq!(std::fs::read_to_string(&file).unwrap(), format!("pac faults 1\n{kept}\n"));
-    }
+    let (file, mark) = (folder.path().join("faults"), "# The next sequence is not shrunk yet.");
+    let (fixed, failing) = (r#"["Push", "Push", "Peek"]"#, r#"["Push", "Pop", "Peek"]"#);
+    std::fs::write(&file, format!("pac faults 1\n{mark}\n{fixed}\n{mark}\n{failing}\n")).unwrap();
+    run(stack(|depth| assert!(depth > 0)), &file, false);
+    let kept = format!("pac faults 1\n{fixed}\n[\"Peek\"]\n");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), kept);
 }

@@ -116,6 +116,10 @@ impl FaultFile {
         if file.text() == before { Ok(()) } else { write_atomically(&file.path, &file.text()) }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn write_to(&self, path: &Path) -> Result<(), Error> {
         write_atomically(path, &self.text())
     }
@@ -170,9 +174,19 @@ impl FaultFile {
         }
     }
 
-    /// Makes ordinary sequences of those that are not shrunk.
-    pub fn keep_unshrunk(&mut self) {
-        self.lines.retain(|(line, _)| line.trim() != UNSHRUNK);
+    pub fn unshrunk(&self) -> impl Iterator<Item = &[String]> {
+        let marked = self.lines.windows(2).filter(|it| it[0].0.trim() == UNSHRUNK);
+        marked.filter_map(|it| Some(it[1].1.as_ref()?.actions()))
+    }
+
+    /// Makes an ordinary sequence of one that is not shrunk.
+    pub fn keep_unshrunk(&mut self, actions: &[String]) {
+        let is_its = |it: &[(String, Option<Entry>)]| {
+            it[0].0.trim() == UNSHRUNK && it[1].1.as_ref().is_some_and(|it| it.actions() == actions)
+        };
+        if let Some(mark) = self.lines.windows(2).position(is_its) {
+            self.lines.remove(mark);
+        }
     }
 
     pub fn remove_unshrunk(&mut self) {

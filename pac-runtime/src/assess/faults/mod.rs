@@ -57,6 +57,20 @@ fn save_as_found(executor: &mut Executor, stored: Option<&Stored>) {
     }));
 }
 
+/// An interrupted run leaves sequences that are not shrunk. No shorter witness will take the place of one whose fault
+/// does not come again, so that becomes an ordinary sequence.
+fn keep_passing_unshrunk(executor: &mut Executor, file: &FaultFile) -> Result<(), Stop> {
+    for actions in file.unshrunk() {
+        let words = executor.word(actions).into_iter().collect_vec();
+        let executed = executor.probe(&words, Wants::VIEWS, executor.options.timeout, None)?;
+        if executed.iter().all(|it| it.faults.is_empty()) {
+            // A failure to save is reported at the end.
+            let _ = FaultFile::edit(file.path(), |file| file.keep_unshrunk(actions));
+        }
+    }
+    Ok(())
+}
+
 impl FaultReview {
     /// Finds out where each known fault is today, by running its witness. Then runs the other saved
     /// sequences. From then on, each new fault is saved as soon as it is seen.
@@ -83,6 +97,7 @@ impl FaultReview {
         }
         // An earlier run of this test has told of these already.
         if plan.restart.earlier.is_empty() && plan.instruments.journal.is_none() {
+            file.iter().try_for_each(|file| keep_passing_unshrunk(executor, file))?;
             save_as_found(executor, stored);
         }
         let replayed = (passing.map_or(Ok(()), |walks| walks.check(executor))).and_then(|()| {
@@ -93,12 +108,6 @@ impl FaultReview {
             })
         });
         save_as_found(executor, stored);
-        // No shorter witness will take the place of one that an interrupted run left, if its fault did not come again.
-        let is_clean = plan.restart.earlier.is_empty() && executor.faults.unknown().is_empty();
-        if let Some(stored) = stored.filter(|_| is_clean && replayed.is_ok()) {
-            // A failure to save is reported at the end.
-            let _ = FaultFile::edit(&stored.path, FaultFile::keep_unshrunk);
-        }
         match (replayed, stored.filter(|it| it.accept)) {
             (Ok(()), Some(stored)) => self.record_passing_walks(executor, stored),
             (Err(Stop::Budget), _) => Ok(()),
