@@ -20,6 +20,8 @@ const OF_ITEMS: [&str; 4] =
     ["number of elements", "number of items", "number of entries", "number of values"];
 const INEXACT: [&str; 5] =
     ["approximate", "estimate", "upper bound", "including", "not the number"];
+/// A count whose docs have one of these includes items that are gone.
+const OF_A_LIFETIME: [&str; 5] = ["so far", "since", " ever", "lifetime", "quantit"];
 /// The docs of an `is_empty` that has its usual meaning have one of these.
 const NO_ITEMS: [&str; 12] = [
     "empty",
@@ -38,6 +40,15 @@ const NO_ITEMS: [&str; 12] = [
 const ENDLESS: [&str; 4] = ["forever", "for ever", "infinite", "endless"];
 const BACKWARDS: [&str; 6] =
     ["top", "revers", "newest", "most recent", "backward", "back to front"];
+
+impl Subject {
+    /// Whether it is a multiset, which gives each `item` once, with how many there are of it.
+    fn is_tally(&self, item: &Ty) -> bool {
+        let is_count = |ty: &Ty| ["usize", "u32", "u64"].contains(&ty.without_refs().standard().0);
+        matches!(item, Ty::Tuple(parts) if parts.last().is_some_and(is_count))
+            && self.method("contains_key").is_none()
+    }
+}
 
 impl Planner<'_> {
     /// An expression that gives all the items of `part`, and the type of one.
@@ -73,13 +84,10 @@ impl Planner<'_> {
             );
         }
         if let Some(((length, method), (items, item))) = length.zip(items.as_ref()) {
-            // A multiset gives each item once, with how many there are of it.
-            let is_tally = matches!(item, Ty::Tuple(parts) if parts.last().is_some_and(|it| ["usize", "u32", "u64"].contains(&it.without_refs().standard().0)))
-                && subject.method("contains_key").is_none();
             let says = |phrases| docs::mentions(&method.docs, phrases);
             let is_of_items = (says(&OF_ITEMS) || !says(&OTHER_UNITS))
                 && !says(&INEXACT)
-                && !is_tally
+                && !subject.is_tally(item)
                 && (method.name == "len" || docs::mentions(&method.docs, &["number of"]));
             laws.push(
                 Law::of("length", [length.value.clone(), items.clone()])
@@ -102,9 +110,12 @@ impl Planner<'_> {
             let keeps_some = subject.method("clear").is_some_and(|it| {
                 docs::mentions(&it.docs, &["except", "but ", "pinned", "unless"])
             });
+            // A board has as many cells when it is cleared.
+            let can_be_empty = ["len", "is_empty"].iter().any(|it| subject.method(it).is_some());
             let law = Law::of("length", [Value::code("0", []), items]);
             laws.extend(
-                law.enforced_if(!is_shared && !keeps_some).about(clears.map(|it| it.nth).collect()),
+                law.enforced_if(can_be_empty && !is_shared && !keeps_some)
+                    .about(clears.map(|it| it.nth).collect()),
             );
         }
         laws.extend(self.iterators(subject));
@@ -133,10 +144,15 @@ impl Planner<'_> {
             let (count, items) = subject
                 .getter(&[&method.name])
                 .zip(subject.getter(&names.each_ref().map(String::as_str)))?;
-            self.as_iterator(&items.0.output).filter(|_| count.0.output.is_integer())?;
+            let (item, _) =
+                self.as_iterator(&items.0.output).filter(|_| count.0.output.is_integer())?;
+            // A cart counts the quantities of its lines, and a log may count more errors than it keeps.
+            let is_of_items = !subject.is_tally(&item)
+                && !self.index.body_calls(method, &["sum", "fold"])
+                && !docs::mentions(&method.docs, &[&INEXACT[..], &OF_A_LIFETIME].concat());
             Some(
                 Law::of("length", [count.0.value.clone(), items.0.value.clone()])
-                    .enforced_if(!self.is_timed()),
+                    .enforced_if(is_of_items && !self.is_timed()),
             )
         };
         subject.methods.iter().filter_map(law).collect()
@@ -307,6 +323,18 @@ mod tests {
         driver(&MAP.replace("u16", "usize")).has(&["offer(length(subject.len(), subject.iter()))"]);
         driver(&MAP.replace("entries.", "entries, at most the capacity."))
             .has(&[" length(subject.len(), subject.iter())"]);
+    }
+
+    #[test]
+    fn so_is_a_count_that_adds_up_quantities() {
+        let cart = |count: &str| {
+            driver(&format!(
+                "#[derive(Default)] pub struct Subject(Vec<usize>); impl Subject {{ pub fn add(&mut self) {{}}
+                pub fn items(&self) -> impl Iterator<Item = &usize> {{ self.0.iter() }} pub fn item_count(&self) -> usize {{ {count} }} }}"
+            ))
+        };
+        cart("self.0.len()").has(&[" length(subject.item_count(), subject.items())"]);
+        cart("self.0.iter().sum()").has(&["offer(length(subject.item_count(), subject.items()))"]);
     }
 
     #[test]

@@ -154,7 +154,7 @@ impl Planner<'_> {
 
     /// Whether a person wrote the standard trait `name` for `ty`, or for one of the crate's types in it.
     /// What is derived all the way down keeps its laws.
-    fn is_hand_written(&self, ty: &Ty, name: &str) -> bool {
+    pub(super) fn is_hand_written(&self, ty: &Ty, name: &str) -> bool {
         let has_own = |ty: &Ty| {
             ty.def().is_some_and(|def| {
                 self.index.blocks(def).iter().any(|it| it.is(name) && !it.is_derived)

@@ -106,15 +106,20 @@ impl Planner<'_> {
         let rereads = subject.places(|arm, step| {
             arm.method == "deserialize" && matches!(step.value, Value::Code(_))
         });
-        let reserves = subject
-            .places(|arm, step| has_word(&arm.method, &["reserve", "shrink"]) && step.mutates);
+        let reserves = subject.places(|arm, step| {
+            step.mutates
+                && subject.method(&arm.method).is_some_and(|it| subject.is_about_memory(it))
+        });
         changes_nothing(clones.clone(), is_determined && subject.clones_exactly());
         changes_nothing(
             subject.places(|arm, _| arm.method.is_empty() && arm.variant.ends_with(NEW)),
-            // To append may also be to start a new part.
+            // To append may also be to start a new part, and to merge settings may be to override them.
             subject.is_plain
-                && (subject.method("append").is_none()
-                    || self.implements(&subject.ty, "FromIterator")),
+                && (self.implements(&subject.ty, "FromIterator")
+                    || subject.method("append").is_none()
+                        && ["len", "is_empty", "count"]
+                            .iter()
+                            .any(|it| subject.method(it).is_some())),
         );
         // serde may skip a field, and a collection promises its items, but not which free slot it takes next.
         changes_nothing(rereads.clone(), false);
@@ -279,6 +284,18 @@ impl Planner<'_> {
 }
 
 impl Subject {
+    /// Whether `method` reserves or gives back memory. A shop reserves stock, and a snake shrinks.
+    fn is_about_memory(&self, method: &Method) -> bool {
+        let is_usual = ["reserve", "reserve_exact", "shrink_to"]
+            .contains(&method.name.trim_start_matches("try_"));
+        let can_fail = method.can_fail() && !method.name.starts_with("try_");
+        has_word(&method.name, &["reserve", "shrink"])
+            && method.inputs.iter().all(|it| it.1.is("usize"))
+            && (method.name.ends_with("_to_fit")
+                || docs::mentions(&method.docs, &["allocat", "memory"])
+                || is_usual && !can_fail && self.method("capacity").is_some())
+    }
+
     pub(super) fn clones_exactly(&self) -> bool {
         self.method("clone")
             .is_none_or(|it| !INEXACT.iter().any(|word| it.docs.to_lowercase().contains(word)))
@@ -331,13 +348,30 @@ mod tests {
     fn a_clone_and_a_merge_of_nothing_change_no_answer_but_the_capacity() {
         driver(
             "#[derive(Default)] pub struct Subject(Vec<u8>); impl Clone for Subject { fn clone(&self) -> Self { Self(Vec::new()) } }
-            impl Subject { pub fn capacity(&self) -> usize { 0 } pub fn merge(&mut self, other: &Self) {} }",
+            impl Subject { pub fn capacity(&self) -> usize { 0 } pub fn is_empty(&self) -> bool { true } pub fn merge(&mut self, other: &Self) {} }",
         )
         .has(&[
             " changes_nothing(Op::Clone, without = Op::Capacity),",
             " changes_nothing(Op::MergeWithNew, without = Op::Capacity),",
             "Op::MergeWithNew => reply!(subject.merge(&fresh()))",
         ]);
+    }
+
+    #[test]
+    fn a_collections_words_may_mean_something_else_in_an_application() {
+        const LIST: &str = "#[derive(Default)] pub struct Subject(Vec<u8>); impl Subject {
+            pub fn capacity(&self) -> usize { 0 } pub fn iter(&self) -> impl Iterator<Item = &u8> { self.0.iter() }
+            pub fn reserve(&mut self, more: usize) {} pub fn merge(&mut self, other: &Self) {}
+            /// Removes all pieces.
+            pub fn clear(&mut self) {} }";
+        driver(LIST).has(&[
+            "keeps_items(subject.iter(), on = Op::Reserve(..))",
+            "offer(changes_nothing(Op::MergeWithNew",
+            "offer(length(0, subject.iter(), on = Op::Clear))",
+        ]);
+        for stock in ["sku: u8, count: usize) {}", "seats: usize) -> Option<u8> { None }"] {
+            driver(&LIST.replace("more: usize) {}", stock)).lacks(&["keeps_items"]);
+        }
     }
 
     #[test]
