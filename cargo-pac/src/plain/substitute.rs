@@ -200,7 +200,13 @@ impl Substitution<'_> {
         let [Expr::Closure(closure)] = given[..] else { return None };
         let Pat::Type(parameter) = closure.inputs.first()? else { return None };
         let start = expr.to_token_stream().into_iter().next()?.span().start();
-        let example = self.examples.get(&format!("{}:{}", start.line, start.column + 1))?;
+        let line = format!("{}:", start.line);
+        // The compiler counts a tab as four columns, so the column is used only where it has to be.
+        let example =
+            match Vec::from_iter(self.examples.iter().filter(|it| it.0.starts_with(&line)))[..] {
+                [(_, only)] => only,
+                _ => self.examples.get(&format!("{line}{}", start.column + 1))?,
+            };
         let value: Expr = syn::parse_str(&as_rust(example)).ok()?;
         let each: Vec<(&Pat, (&Expr, &Type))> = match (&*parameter.pat, &value, &*parameter.ty) {
             (Pat::Tuple(names), Expr::Tuple(values), Type::Tuple(types)) => {

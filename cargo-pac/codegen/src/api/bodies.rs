@@ -95,12 +95,15 @@ impl Bodies {
             .min_by_key(|it| it.distance_from(caller))
     }
 
-    /// The method that `caller` most likely means by this name, on a receiver of unknown type.
-    pub fn find_method(&self, caller: &Function, name: &str, params: usize) -> Option<&Function> {
-        self.functions
-            .iter()
-            .filter(|it| it.has_receiver && it.name == name && it.params.len() == params)
-            .min_by_key(|it| it.distance_from(caller))
+    /// The method that `caller` most likely means by `call`. On a field, that is one of another type.
+    pub fn find_method(&self, caller: &Function, call: &syn::ExprMethodCall) -> Option<&Function> {
+        let fits = |it: &&Function| {
+            it.has_receiver && call.method == it.name && it.params.len() == call.args.len()
+        };
+        self.functions.iter().filter(fits).min_by_key(|it| {
+            let (is_of_another, is_elsewhere) = it.distance_from(caller);
+            (is_of_another == crate::source::is_self(&call.receiver), is_elsewhere)
+        })
     }
 }
 

@@ -231,7 +231,7 @@ impl Reader<'_> {
             let is_each = last.as_ref().is_some_and(|it| self.iterated.contains(&it.place));
             self.note(last, receiver.clone(), is_each && name.starts_with("push"));
         }
-        let callee = self.bodies.find_method(self.function, name, arguments.len());
+        let callee = self.bodies.find_method(self.function, call);
         let result = callee.filter(|_| self.depth < DEEPEST_CALL).and_then(|callee| {
             let own = [("self".to_owned(), receiver.clone())];
             let given = callee.params.iter().cloned().zip(arguments.clone()).chain(own);
@@ -301,6 +301,15 @@ mod tests {
         for body in ["self.out = self.out.repeat(at)", "self.out = self.out.replace(' ', given);"] {
             assert_eq!(growth(body), Some(Multiplies), "{body}");
         }
+    }
+
+    #[test]
+    fn a_method_may_pass_the_work_on_to_its_namesake() {
+        let library = Library::of(
+            "pub struct Subject(Buffer); impl Subject { pub fn double(&mut self) { self.0.double() } }
+            struct Buffer(String); impl Buffer { fn double(&mut self) { self.0.push_str(&self.0.clone()) } }",
+        );
+        assert_eq!(library.index.self_copies([library.method("double")].iter())["double"], Doubles);
     }
 
     #[test]

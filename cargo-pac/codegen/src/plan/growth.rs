@@ -19,7 +19,7 @@ const JOINING: [&str; 7] = ["add", "append", "concat", "extend", "insert", "merg
 
 impl Planner<'_> {
     /// Has each such step skipped once the value is large. A step is skipped by its count alone only if it adds
-    /// the spare to a value that shows no size: any other may be the type's main method, and its faults may take many calls.
+    /// the spare to a value with no derived `Debug`: any other may be the type's main method, and its faults may take many calls.
     pub(super) fn limit_growth(&mut self, ty: &Ty) {
         let (Some(main), spare, members) =
             (self.part(Role::Core, ty), self.part(Role::Spare, ty), self.members(ty))
@@ -47,6 +47,8 @@ impl Planner<'_> {
         // The first calls are not measured, which saves time, and lets a value that starts large make them.
         let count_or_size =
             |most| Some(Value::code(format!("{} || $0", count(most)), [is_small.clone()?]));
+        // A summary, or a getter of some other field, may stay small while the spare's items are added.
+        let shows_everything = self.can_show(ty) && !self.is_hand_written(ty, "Debug");
         let changes = |step: &Step| {
             step.mutates
                 || step.handling.is_store()
@@ -73,7 +75,8 @@ impl Planner<'_> {
                     && length.is_none()
                     && self.index.holds_any(ty, &["Vec", "String"]) =>
                 {
-                    count_or_size(MOST_DOUBLINGS).or(Some(Value::code(count(MOST_DOUBLINGS), [])))
+                    let by_size = count_or_size(MOST_DOUBLINGS).filter(|_| shows_everything);
+                    by_size.or(Some(Value::code(count(MOST_DOUBLINGS), [])))
                 }
                 () if has(&REPEATING) || has(&JOINING) && uses_spare => length.clone(),
                 () => None,
@@ -135,7 +138,7 @@ mod tests {
         let joined = |derived: &str| {
             driver(&format!(
                 "#[derive(Default, {derived})] pub struct Subject(Vec<u8>);
-                impl Subject {{ pub fn append(&mut self, other: &Self) {{}} }}"
+                impl Subject {{ pub fn append(&mut self, other: &Self) {{}} pub fn name(&self) -> &str {{ \"\" }} }}"
             ))
         };
         joined("Debug").has(&["require(times_before() < 8 || format!(\"{:?}\", subject).len()"]);

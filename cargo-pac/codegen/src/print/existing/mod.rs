@@ -229,8 +229,7 @@ impl Existing {
         lists.visit_file(&file);
         // A file that two drivers were joined into has a record after each.
         let (mark, from) = (format!("// {WRITTEN}"), driver.span().byte_range().end);
-        let start = text[from..].find(&mark).map(|it| from + it).or(text.rfind(&mark));
-        let record = start.map(|start| {
+        let record = text[from..].find(&mark).map(|it| from + it).map(|start| {
             let (comment, len) = comment_at(&text[start..]);
             (
                 comment.replace(WRITTEN, "").split(',').map(|it| it.trim().to_owned()).collect(),
