@@ -66,9 +66,11 @@ fn client((is_up, token): &mut (bool, String), op: Op) -> Reply {
 
 #[test]
 fn a_secret_shows_as_its_name_and_another_value_is_no_change() {
-    let project = Project::new("secret_values").measured().file("tests/client.rs", CLIENT);
+    let client = CLIENT.replace("\"postgres\"", "(\"northwind\", env!(\"BUILT_IN_TOKEN\"))");
+    let project = Project::new("secret_values").measured().file("tests/client.rs", &client);
     let run = |token: &str, more: &[(&str, &str)]| {
         let mut command = project.pac_command();
+        command.env("BUILT_IN_TOKEN", "made-up-at-build-time");
         let output = Output::of(command.env("ACME_API_TOKEN", token).envs(more.iter().copied()));
         let reversed = String::from_iter(token.chars().rev());
         let all =
@@ -76,16 +78,16 @@ fn a_secret_shows_as_its_name_and_another_value_is_no_change() {
         assert!(all.iter().all(|it| !it.contains(token) && !it.contains(&reversed)), "{all:?}");
         output
     };
-    // This password is also a constant of the system, which must be pinned as it is.
-    run("made-up-token", &[("DATABASE_URL", "db://me:postgres@host")]).exits(0);
+    // This password is also a constant of the system, which must be pinned as it is. The token that is built in is not.
+    run("made-up-token", &[("DATABASE_URL", "db://me:northwind@host")]).exits(0);
     let snapshot = project.read("pac/test-client/client.snapshot");
-    assert!(snapshot.contains("with `\"postgres\"`"), "{snapshot}");
+    assert!(snapshot.contains("(\"northwind\", \"${BUILT_IN_TOKEN}\")"), "{snapshot}");
     assert!(
         snapshot.contains("Bearer ${ACME_API_TOKEN}")
             && snapshot.contains("[${ACME_API_TOKEN:bytes}]")
     );
 
-    let (other, ci) = ("another-made-up-value", [("CI", "1"), ("POSTGRES_PASSWORD", "postgres")]);
+    let (other, ci) = ("another-made-up-value", [("CI", "1"), ("POSTGRES_PASSWORD", "northwind")]);
     assert!(!run(other, &ci).exits(0).stdout.contains("left out of the comparison"));
     for (edit, said) in [
         ("scheme", "now Some(\"Basic ${ACME_API_TOKEN}\")"),

@@ -1,7 +1,7 @@
 //! Writes what belongs to this machine by its name, such as `${PWD}`, so that a value reads the same
 //! on another. Unlike a mask, this leaves nothing out.
 
-use crate::collections::CollectVec;
+use crate::collections::{CollectVec, Order};
 use crate::model::Reply;
 use crate::secrets::{self, Placeholder, replace_word, unquoted};
 use std::env;
@@ -20,7 +20,10 @@ static FOLDERS: LazyLock<Vec<Placeholder>> = LazyLock::new(|| {
         let text = unquoted(&path.filter(|it| it.is_absolute() && it.parent().is_some())?);
         Some(Placeholder { name: name.to_owned(), text })
     };
-    all.into_iter().filter_map(known).collect_vec()
+    let mut folders = all.into_iter().filter_map(known).collect_vec();
+    // One may lie inside the other.
+    folders.order_by_key(|it| std::cmp::Reverse(it.text.len()));
+    folders
 });
 
 /// Conceals secrets, and the sandbox's folder, which differs from worker to worker.

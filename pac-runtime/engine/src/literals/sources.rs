@@ -23,7 +23,7 @@ pub struct SourceFiles {
 
 impl SourceFiles {
     /// The text of each file, and whether it is near the type: in its module, or inside that.
-    pub(super) fn read(&self) -> Vec<(String, bool)> {
+    pub(crate) fn read(&self) -> Vec<(String, bool)> {
         let driver = self
             .driver
             .as_ref()

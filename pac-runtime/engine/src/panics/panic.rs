@@ -99,7 +99,7 @@ impl Panic {
     }
 
     pub fn is_among(&self, expected: &[String]) -> bool {
-        expected.iter().any(|text| self.message.contains(text))
+        expected.iter().any(|text| self.message.contains(&crate::secrets::conceal(text)))
     }
 
     fn starts_with_any(&self, starts: &[&str]) -> bool {

@@ -1,7 +1,7 @@
 //! Replaces each secret in a text by the name of its variable.
 
-use super::parts::{password_in, secret_parts};
-use super::variables::secrets;
+use super::parts::{has_key, password_in, secret_parts};
+use super::variables::{is_secret_only_by_its_key, secrets};
 use std::cmp::Reverse;
 use std::env;
 use std::ffi::OsString;
@@ -12,6 +12,11 @@ use std::sync::{Mutex, PoisonError, RwLock};
 /// A shorter secret is replaced only where it is a whole word, and never if it is a number.
 const SHORTEST_DISTINCT: usize = 8;
 const SHORTEST_REPLACED: usize = 4;
+/// The default passwords of test databases. They hide nothing, and are words that actions and messages have too.
+const WELL_KNOWN: [&str; 10] = [
+    "admin", "changeme", "example", "guest", "mysql", "password", "postgres", "root", "secret",
+    "test",
+];
 
 /// A text that belongs to this machine, such as a secret, and the name that is shown in its place.
 ///
@@ -51,7 +56,8 @@ fn placeholders_for(secrets: &[(String, String)]) -> Vec<Placeholder> {
     let mut all: Vec<Placeholder> = Vec::new();
     let mut add = |text: String, name: &str| {
         let is_number = text.bytes().all(|it| it.is_ascii_digit());
-        if text.len() >= if is_number { SHORTEST_DISTINCT } else { SHORTEST_REPLACED } {
+        let shortest = if is_number { SHORTEST_DISTINCT } else { SHORTEST_REPLACED };
+        if text.len() >= shortest && !WELL_KNOWN.contains(&&*text) {
             // Of two variables with one value, the same one is shown on every machine.
             let key = (Reverse(text.len()), name);
             let at = all.partition_point(|it| (Reverse(it.text.len()), &*it.name) < key);
@@ -70,10 +76,12 @@ fn placeholders_for(secrets: &[(String, String)]) -> Vec<Placeholder> {
         if let Some(password) = password_in(value) {
             add(unquoted(password), &format!("${{{name}:password}}"));
         }
+        // The words around a commit's hash in a commit message are no secret.
+        let is_prose = is_secret_only_by_its_key(name, value);
         // The system may parse the value, and give back one part of it.
         for (nth, part) in secret_parts(value).into_iter().map(|it| &value[it]).enumerate() {
-            if part.len() >= SHORTEST_DISTINCT && part != value && Some(part) != password_in(value)
-            {
+            let is_distinct = part.len() >= SHORTEST_DISTINCT && (!is_prose || has_key(part));
+            if is_distinct && part != value && Some(part) != password_in(value) {
                 add(unquoted(part), &format!("${{{name}:{}}}", nth + 1));
             }
         }
@@ -112,7 +120,11 @@ pub fn replace_word(text: &str, old: &str, new: &str) -> String {
     let (mut replaced, mut done) = (String::new(), 0);
     for (at, _) in text.match_indices(old) {
         let end = at + old.len();
-        if !is_in_word(text[..at].chars().next_back()) && !is_in_word(text[end..].chars().next()) {
+        // In `Debug` text, the `n` of an escaped line end belongs to no word.
+        let is_after_escape =
+            ["\\n", "\\r", "\\t", "\\0"].iter().any(|it| text[..at].ends_with(it));
+        let starts_word = is_after_escape || !is_in_word(text[..at].chars().next_back());
+        if starts_word && !is_in_word(text[end..].chars().next()) {
             replaced.extend([&text[done..at], new]);
             done = end;
         }
@@ -155,7 +167,9 @@ mod tests {
     fn each_spelling_shows_as_the_name() {
         let secrets = [
             ("TOKEN", "made\"up-token\n"),
-            ("PASS", "root"),
+            ("PASS", "boot"),
+            ("POSTGRES_PASSWORD", "postgres"),
+            ("CI_COMMIT_MESSAGE", "Revert Withdraw overflow 0123456789abcdef0123456789abcdef"),
             ("KEYS", "user=bob;password=Made0up0one,xoxb-1111-madeup"),
             ("PIN", "1234"),
             ("URL", "db://me:hunter22@host"),
@@ -168,7 +182,9 @@ mod tests {
             (format!("bad x{token}"), "bad x${TOKEN}"),
             (format!("{:?}", token.as_bytes()), "[${TOKEN:bytes}]"),
             ("bob has Made0up0one, 1111-madeup".to_owned(), "bob has ${KEYS:2}, ${KEYS:3}"),
-            ("root, uprooted, 1234".to_owned(), "${PASS}, uprooted, 1234"),
+            ("boot, rebooted, 1234".to_owned(), "${PASS}, rebooted, 1234"),
+            (format!("{:?}", "bob\nboot"), "\"bob\\n${PASS}\""),
+            ("Withdraw(postgres): overflow".to_owned(), "Withdraw(postgres): overflow"),
             ("db://me:hunter22@host with hunter22".to_owned(), "${URL} with ${URL:password}"),
         ] {
             assert_eq!(concealed(text, &all), shown);

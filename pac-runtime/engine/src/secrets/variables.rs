@@ -39,12 +39,28 @@ fn has_secret_field(value: &str) -> bool {
     names.any(|name| name.eq_ignore_ascii_case("pwd") || ends_like_a_secret(&name.to_uppercase()))
 }
 
+/// Whether its name, or that of one of its fields, says that it is a secret.
+fn is_declared(name: &str, value: &str) -> bool {
+    let name = name.to_uppercase();
+    NAME_PARTS.iter().any(|part| name.contains(part))
+        || ends_like_a_secret(&name)
+        || password_in(value).is_some()
+        || has_secret_field(value)
+}
+
+fn is_listed(name: &str) -> bool {
+    env::var(LIST_VARIABLE).is_ok_and(|all| all.split(',').any(|it| it.trim() == name))
+}
+
+pub(super) fn is_secret_only_by_its_key(name: &str, value: &str) -> bool {
+    !is_declared(name, value) && !is_listed(name)
+}
+
 fn is_secret(name: &str, value: &str) -> bool {
     let (name, path) = (name.to_uppercase(), Path::new(value));
-    let is_named = NAME_PARTS.iter().any(|part| name.contains(part)) || ends_like_a_secret(&name);
     // A path may hold a hash, as those of Nix do.
     let is_key = has_key(value) && !path.is_absolute();
-    (is_named || is_key || password_in(value).is_some() || has_secret_field(value))
+    (is_key || is_declared(&name, value))
         && !OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         && !SWITCHES.contains(&value.to_lowercase().as_str())
         && !(path.is_absolute() && path.exists())
@@ -52,8 +68,6 @@ fn is_secret(name: &str, value: &str) -> bool {
 
 /// The name and the value of each secret.
 pub(super) fn secrets() -> Vec<(String, String)> {
-    let listed = env::var(LIST_VARIABLE).unwrap_or_default();
-    let is_listed = |name: &str| listed.split(',').any(|it| it.trim() == name);
     let text = env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
     text.filter(|(name, value)| is_listed(name) || is_secret(name, value)).collect()

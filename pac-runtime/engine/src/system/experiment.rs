@@ -36,12 +36,18 @@ pub fn rerun(
 }
 
 /// Those of `placeholders` that stand for a constant of the system, which only happens to equal a
-/// secret. The system gives that text for `sequences` when the secrets have other values too.
+/// secret. The system gives that text for `sequences` when the secrets have other values too. So it does a real
+/// secret that it has from `env!` or from a file, which is why the text must also be written in its source.
 pub fn constants(
-    system: &mut dyn Answers,
+    system: &mut Replica,
     mut placeholders: Vec<Placeholder>,
     sequences: &[Vec<String>],
 ) -> Result<Vec<Placeholder>, Error> {
+    let sources = system.options.sources.read();
+    placeholders.retain(|it| sources.iter().any(|(source, _)| source.contains(&it.text)));
+    if placeholders.is_empty() {
+        return Ok(placeholders);
+    }
     system.restart(Variation::Surroundings(2));
     let transcripts = system.transcribe(sequences)?;
     let values = || transcripts.iter().flat_map(|it| &it.replies).filter_map(Reply::value);
