@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::builder::Styles;
 use clap::{ColorChoice, CommandFactory, Parser};
 use pac_runtime::__protocol::DEFAULT_SUGGESTIONS;
+use std::ffi::OsString;
 
 /// Have I tested this stateful code enough? Runs the adequacy tests, aggregates them, and gates.
 #[derive(Parser)]
@@ -162,7 +163,20 @@ pub fn parse() -> Cli {
     if arguments.get(1).is_some_and(|first| first == "pac") {
         arguments.remove(1);
     }
-    Cli::parse_from(arguments)
+    try_parse(arguments).unwrap_or_else(|error| error.exit())
+}
+
+/// After a flag, clap takes the name of a command for a filter.
+fn try_parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
+    let (cli, mut command) = (Cli::try_parse_from(&arguments)?, Cli::command());
+    let is_meant = arguments.iter().any(|it| it == "--" || it == "--exact");
+    match cli.test.filter().filter(|it| !is_meant && command.find_subcommand(it).is_some()) {
+        Some(name) => Err(command.error(
+            clap::error::ErrorKind::ArgumentConflict,
+            format!("write the command before its flags, as in `cargo pac {name} --workspace`; as a filter, `{name}` goes after `--`"),
+        )),
+        None => Ok(cli),
+    }
 }
 
 impl Cli {
@@ -196,6 +210,14 @@ impl Cli {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_command_after_a_flag_is_not_taken_for_a_filter() {
+        let parses = |line: &str| try_parse(line.split(' ').map(OsString::from).collect()).is_ok();
+        assert!(!parses("pac --workspace accept") && !parses("pac -p shop explain"));
+        assert!(parses("pac accept --workspace") && parses("pac --workspace -- accept"));
+        assert!(parses("pac --workspace acceptor") && parses("pac --lib --exact accept"));
+    }
 
     #[test]
     fn every_command_has_examples_that_parse() {

@@ -53,6 +53,10 @@ struct Running {
     #[arg(long, value_name = "TIME", value_parser = options::duration)]
     time: Option<Duration>,
 
+    /// Search in full, even where a matching snapshot would allow a shorter run
+    #[arg(long)]
+    full: bool,
+
     /// Repeat each test this many times, and pass it when 1 - delta of them are adequate
     #[arg(long, value_name = "N")]
     trials: Option<usize>,
@@ -148,6 +152,11 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
 
     args.fill_request(&mut session, purpose)?;
     session.request.tightening = policy.tightening(&selected);
+    if running.full || session.request.explains {
+        let packages = selected.iter().map(|it| it.package.clone());
+        session.request.tightening.searched_in_full =
+            Vec::from_iter(std::collections::BTreeSet::from_iter(packages));
+    }
     let origin = running.results_dir.as_ref().map(|_| origin::origin(&metadata)).transpose()?;
     let comparison = (revision.as_ref().filter(|_| !tests.is_empty()))
         .map(|revision| against::prepare(&mut session, revision, &tests))
@@ -227,6 +236,10 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
 }
 
 impl Args {
+    pub fn filter(&self) -> Option<&str> {
+        self.selection.filter.as_deref()
+    }
+
     /// Puts what the flags ask of each test into the session's request.
     fn fill_request(&self, session: &mut Session, purpose: Purpose) -> Result<()> {
         let (running, request) = (&self.running, &mut session.request);

@@ -39,10 +39,12 @@ impl Policy {
         Ok(policy)
     }
 
-    /// These thresholds, with each one that `flags` sets in its place.
+    /// These thresholds, with each one that `flags` sets in its place. What they allow is added.
     pub fn under(mut self, flags: &Thresholds) -> Self {
         for thresholds in self.packages.values_mut().chain([&mut self.workspace]) {
-            *thresholds = flags.or(thresholds);
+            let allow = [&flags.allow, &thresholds.allow].into_iter().flatten().flatten().copied();
+            let allow = Some(Vec::from_iter(allow)).filter(|it| !it.is_empty());
+            *thresholds = Thresholds { allow, ..flags.or(thresholds) };
         }
         self
     }
@@ -62,7 +64,9 @@ impl Policy {
             ratcheted: packages_where(Thresholds::is_ratcheted),
             closed: packages_where(|own| own.claim == Some(LeastClaim::Closed)),
             allowing_failure: packages_where(|own| own.allows(Warning::NeverSucceeded)),
-            covered: packages_where(|own| own.min_code_coverage.or(own.min_api_coverage).is_some()),
+            searched_in_full: packages_where(|own| {
+                own.min_code_coverage.or(own.min_api_coverage).is_some()
+            }),
             delta: self.workspace.suite_delta.map(|delta| delta / selected.len() as f64),
         }
     }

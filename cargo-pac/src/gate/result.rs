@@ -67,6 +67,9 @@ pub struct TestResult {
     /// Whether `cargo pac replay --rust` can write a test for one of its new faults.
     #[serde(skip)]
     pub has_plain_test: bool,
+    /// The flags that select its build, for a shell. `None` where a command finds it without any.
+    #[serde(skip)]
+    pub build_flags: Option<String>,
     /// The gate's own threshold, where there is one.
     pub min_bcr: Option<f64>,
     pub min_suite_bcr: Option<f64>,
@@ -97,6 +100,7 @@ impl TestResult {
             calls: BTreeMap::new(),
             arms: BTreeMap::new(),
             has_plain_test: false,
+            build_flags: None,
             min_bcr: None,
             min_suite_bcr: None,
             min_transition_coverage: None,

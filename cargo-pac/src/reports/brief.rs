@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 const SCORE: &str =
     "BCR is how often a model, learned from your code's answers, predicts new ones.";
 /// The facts of a pass that say what it wrote, left untested or was asked for.
-const SHOWN: [&str; 5] = ["accepted", "known", "fixed", "time", "against"];
+const SHOWN: [&str; 6] = ["accepted", "known", "fixed", "time", "trials", "against"];
 
 pub fn render(summary: &Summary) -> String {
     if summary.standalone().is_some() {
@@ -18,7 +18,8 @@ pub fn render(summary: &Summary) -> String {
     }
     let (passes, failures): (Vec<_>, Vec<_>) = summary.results.iter().partition(|it| it.passed());
     let mut blocks = Vec::from_iter(failures.into_iter().map(diagnostic::render));
-    let remarks = (passes.iter().copied().flat_map(remarks))
+    // A test that a threshold has stopped may have written files too.
+    let remarks = (summary.results.iter().filter(|it| it.report.passed()).flat_map(remarks))
         .chain(summary.results.iter().flat_map(verbose::suite))
         .chain(remarks_of_run(summary));
     let ignored =
@@ -32,7 +33,8 @@ pub fn render(summary: &Summary) -> String {
         ending.extend(legend(&passes).map(wrapped));
         ending.push(wrapped(CAVEAT.to_owned()));
     }
-    ending.push(wrapped(decision(summary)));
+    // Scripts read the last line, so it is never wrapped.
+    ending.push(decision(summary));
     blocks.push(ending.join("\n"));
     blocks.retain(|it| !it.is_empty());
     blocks.join("\n\n")

@@ -133,8 +133,13 @@ pub fn facts_in_two(result: &TestResult) -> (Vec<Fact>, Vec<Fact>) {
 
 /// The command that prints its faults as plain tests, if they have such a form.
 pub fn plain_command(result: &TestResult) -> Option<String> {
-    let command = format!("cargo pac replay {} --rust", shell_word(&result.report.name));
-    result.has_plain_test.then(|| printable(&command).into_owned())
+    result.has_plain_test.then(|| format!("{} --rust", replay_command(result)))
+}
+
+/// The start of the command that runs one sequence on its driver.
+pub fn replay_command(result: &TestResult) -> String {
+    let flags = result.build_flags.as_ref().map_or(String::new(), |it| format!("{it} "));
+    printable(&format!("cargo pac replay {flags}{}", shell_word(&result.report.name))).into_owned()
 }
 
 /// The test that replays the witness, with no control character but its line ends.

@@ -84,7 +84,7 @@ impl Diagnostic<'_> {
         self.advice(if faults.len() > 1 { "help with the first" } else { "help" });
         let actions =
             String::from_iter(faults[0].witness.iter().map(|it| format!(" {}", shell_word(it))));
-        let replay = format!("cargo pac replay {}{actions}", shell_word(&self.result.report.name));
+        let replay = content::replay_command(self.result) + &actions;
         match content::plain_command(self.result) {
             Some(command) => self.command("to get a plain test, run", &command),
             None if faults[0].witness.len() <= MOST_CALLS => {
@@ -147,6 +147,8 @@ impl Diagnostic<'_> {
         let report = &self.result.report;
         let details = &report.details;
         report.warnings.iter().for_each(|it| self.remark("warning", it));
+        let facts = report.facts().into_iter().filter(|it| ["fixed", "time"].contains(&it.0));
+        facts.for_each(|(label, fact)| self.remark(label, &fact));
         details.urgent_notes.iter().for_each(|it| self.remark("note", it));
         if let Some(file) = &details.saved {
             self.remark("note", &format!("saved in {file}; commit that file"));

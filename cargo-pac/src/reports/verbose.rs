@@ -22,7 +22,7 @@ pub fn render(summary: &Summary) -> String {
         blocks.push(content::aggregates(summary).join("\n"));
     }
     let remarks: Vec<String> = (passes.iter().copied().filter_map(survey))
-        .chain(passes.iter().copied().flat_map(data))
+        .chain(summary.results.iter().filter(|it| it.report.passed()).flat_map(data))
         .chain(summary.results.iter().flat_map(suite))
         .chain(passes.iter().copied().flat_map(warnings))
         .chain(remarks_of_run(summary))
@@ -78,11 +78,13 @@ fn survey(TestResult { report, .. }: &TestResult) -> Option<String> {
 
 /// What a pass drew, compared and called, and what it left out.
 fn data(result: &TestResult) -> Vec<String> {
-    const LABELS: [&str; 12] = [
+    const LABELS: [&str; 14] = [
         "accepted",
         "known",
         "fixed",
         "time",
+        "trials",
+        "rule",
         "laws",
         "arguments",
         "reference",

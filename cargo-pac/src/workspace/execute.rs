@@ -1,6 +1,7 @@
 //! Runs each test in a process of its own, and accounts for every one.
 
 use super::{Selection, Session, Test, origin};
+use crate::cargo::CargoFlags;
 use crate::gate::{TestId, TestResult};
 use crate::terminal;
 use anyhow::Result;
@@ -58,7 +59,11 @@ impl Session<'_> {
             .and_then(|(file, line)| Some((origin::in_repository(root, &file)?, line)))
             .unzip();
         let result = TestResult::new(&test.id.package, &test.id.target, report);
-        TestResult { file, line, is_error, seconds, ..result }
+        let [build, plain] = [&self.selection.cargo, &CargoFlags::default()]
+            .map(|it| it.for_shell(&test.id.package, &test.id.target));
+        let is_needed = build != plain || self.metadata.workspace_members.len() > 1;
+        let build_flags = is_needed.then_some(build);
+        TestResult { file, line, build_flags, is_error, seconds, ..result }
     }
 }
 
@@ -84,6 +89,7 @@ fn rerun_command(
             .allowing_failure
             .contains(&test.package)
             .then(|| " --allow never-succeeded".to_owned()),
+        tightening.searched_in_full.contains(&test.package).then(|| " --full".to_owned()),
         tightening.delta.map(|delta| format!(" --suite-delta {delta}")),
         selection.no_coverage.then(|| " --no-coverage".to_owned()),
         selection.include_ignored.then(|| " --include-ignored".to_owned()),
@@ -98,13 +104,14 @@ fn a_rerun_has_the_flags_that_the_verdict_rests_on() {
     let mut request = Request::default();
     request.tightening.closed.push("doors".to_owned());
     request.tightening.ratcheted.push("doors".to_owned());
+    request.tightening.searched_in_full.push("doors".to_owned());
     let command = |package: &str, suite| {
         let test = TestId::new(package, "lib", "door");
         rerun_command(&test, &Selection::default(), &request, suite)
     };
     assert_eq!(
         command("doors", Some(Path::new("my suite"))),
-        "cargo pac -p doors --lib --exact door --suite 'my suite' --claim closed --ratchet"
+        "cargo pac -p doors --lib --exact door --suite 'my suite' --claim closed --ratchet --full"
     );
     assert_eq!(command("other", None), "cargo pac -p other --lib --exact door");
 }

@@ -123,8 +123,8 @@ pub struct Tightening {
     pub closed: Vec<String>,
     /// The packages whose gates allow calls that never succeed.
     pub allowing_failure: Vec<String>,
-    /// The packages whose gates have a minimum on the lines or the methods that run.
-    pub covered: Vec<String>,
+    /// The packages whose tests make no short run, as when their gates have a minimum on the code that runs.
+    pub searched_in_full: Vec<String>,
     /// Each test's share of the suite's delta, which its trials share in turn.
     pub delta: Option<f64>,
 }
@@ -147,7 +147,7 @@ impl Tightening {
         if self.allowing_failure.iter().any(|name| name == package) {
             options.allowed.push(Warning::NeverSucceeded.to_string());
         }
-        options.searches_in_full |= self.covered.iter().any(|name| name == package);
+        options.searches_in_full |= self.searched_in_full.iter().any(|name| name == package);
         if let Some(delta) = self.delta {
             options.delta = options.delta.min(delta / options.trials as f64);
         }
