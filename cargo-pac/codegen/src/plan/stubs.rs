@@ -23,7 +23,7 @@ impl Planner<'_> {
         let mut effects = Effects::new();
         own.flat_map(|block| &block.methods)
             .for_each(|method| effects.extend(self.graph.reach(method).effects));
-        if self.objection(&effects, false).is_some() {
+        if self.objection(&effects, false).is_some() || self.is_mock(def) {
             return None;
         }
         let name = self.index.name(def);
@@ -39,6 +39,13 @@ impl Planner<'_> {
             (true, _) | (false, false) => 1,
             (false, true) => 3,
         })
+    }
+
+    /// Whether mockall made it, so that it panics at each call that it was not told to expect.
+    fn is_mock(&self, def: DefId) -> bool {
+        let methods = self.index.methods(def);
+        let expects = |it: &Method| it.name.starts_with("expect_") || it.name.ends_with("_context");
+        methods.iter().any(|it| it.name == "checkpoint") && methods.iter().any(expects)
     }
 
     /// Notes that `ty` stands in for a trait, so that the system's calls may go to its methods.
@@ -258,5 +265,13 @@ mod tests {
             impl<C: Clock> Subject<C> { pub fn with_clock(clock: C) -> Self { Self(clock) } pub fn pass(&self) -> u64 { self.0.now_ms() } }",
         )
         .has(&["clock = manual", "impl Clock for TestClock", "as_millis() as u64", "`new` (only for the real clock"]);
+    }
+
+    #[test]
+    fn a_mock_that_needs_expectations_is_passed_over() {
+        let mock = "#[derive(Default)] pub struct MockMailer(u8);
+            impl MockMailer { pub fn checkpoint(&mut self) {} pub fn expect_send(&mut self) {} }
+            impl Mailer for MockMailer { fn send(&self, to: &str) -> Result<(), Box<dyn std::error::Error>> { panic!() } }";
+        driver(&format!("{SERVICE} {mock}")).has(&["StubMailer::default()"]).lacks(&["MockMailer"]);
     }
 }
