@@ -339,7 +339,8 @@ impl Plan {
             Piece::Arm(set, nth) => {
                 let arm = &mut self.sets[set.0].arms[nth];
                 arm.steps.pop_front();
-                arm.reason = (!arm.method.is_empty()).then(|| format!("did not compile: {error}"));
+                let is_missed = !arm.method.is_empty() || arm.stub.is_some();
+                arm.reason = is_missed.then(|| format!("did not compile: {error}"));
             }
             Piece::Way(mirror, nth) => self.mirrors[mirror.0].ways[nth].is_dropped = true,
             Piece::Getter(nth) => self.view[nth].is_dropped = true,

@@ -4,7 +4,7 @@
 use super::arguments::Argument;
 use super::generics::value;
 use super::naming::{camel, plain_name};
-use super::{Arm, Planner, Reason, Step, Stub, StubImpl, StubMethod, Value, free};
+use super::{Arm, Planner, Reason, Step, Stub, StubImpl, StubMethod, Value, Wrapper, free};
 use crate::api::{Bound, DefId, Effect, Effects, Method, Name, Receiver, Substitution, Ty, sleeps};
 use syn::{Item, TraitItem};
 
@@ -201,17 +201,33 @@ impl Planner<'_> {
 
     fn add_answer_arm(&mut self, key: DefId, method: &Method, ty: &Ty, answer: &Value) {
         if answer.field_count() > 0 && self.paths.can_name(ty) {
-            let template = format!(
-                "@[pac_runtime::drive::Stub]::will_answer({:?}, move || -> $U {{ $0 }})",
-                method.name
-            );
-            let (name, step) =
-                (camel(&method.name), Step::of(Value::typed(template, ty, [answer.clone()])));
+            let leave =
+                format!("@[pac_runtime::drive::Stub]::will_answer({:?}, move ||", method.name);
+            let code = |template| Value::typed(template, ty, [answer.clone()]);
+            let can_fail = self.plan.has(answer, |part| match part {
+                Value::Call(call) => !call.preconditions.is_empty(),
+                other => matches!(other, Value::Success(..)),
+            });
+            // Only the action can be skipped, so an answer that may fail is built there. One that is
+            // not `Send` can't be handed over, and is built a second time when it is asked for.
+            let values = match can_fail {
+                true => {
+                    let twice = code(format!(
+                        "{{ let make = move || -> Option<$U> {{ Some($0) }}; make.clone()().map(|_| {leave} make().unwrap())) }}"
+                    ));
+                    let once = code(format!("{{ let made: $U = $0; {leave} made) }}"));
+                    vec![once, Value::Success(Box::new(twice), Wrapper::Option)]
+                }
+                false => vec![code(format!("{leave} -> $U {{ $0 }})"))],
+            };
+            let name = camel(&method.name);
             let longer_names = vec![format!("{}{name}WillAnswer", self.index.name(key))];
             self.plan.arms_mut().push(Arm {
                 stub: Some(key),
                 longer_names,
-                ..Arm::plain(&format!("{name}WillAnswer"), step)
+                variant: format!("{name}WillAnswer"),
+                steps: values.into_iter().map(Step::of).collect(),
+                ..Arm::default()
             });
         }
     }
@@ -273,5 +289,15 @@ mod tests {
             impl MockMailer { pub fn checkpoint(&mut self) {} pub fn expect_send(&mut self) {} }
             impl Mailer for MockMailer { fn send(&self, to: &str) -> Result<(), Box<dyn std::error::Error>> { panic!() } }";
         driver(&format!("{SERVICE} {mock}")).has(&["StubMailer::default()"]).lacks(&["MockMailer"]);
+    }
+
+    #[test]
+    fn an_answer_that_may_fail_is_built_by_its_action() {
+        driver(
+            "pub struct Email(String); impl Email { pub fn parse(text: &str) -> Result<Self, ()> { Err(()) } }
+            pub struct User { pub email: Email, pub age: u8 } pub trait Repo { fn find(&self) -> Result<Option<User>, ()>; }
+            pub struct Subject<R>(R); impl<R: Repo> Subject<R> { pub fn new(repo: R) -> Self { Self(repo) } }",
+        )
+        .has(&["let made: Result<Option<User>, ()> = match answer {", "item.build()?", "Stub::will_answer(\"find\", move || made)"]);
     }
 }

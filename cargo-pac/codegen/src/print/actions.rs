@@ -216,10 +216,10 @@ impl Printer<'_> {
 
 /// The comments that say which methods are not called, and why. Those with one reason share one.
 fn left_out(arms: &[Arm]) -> Vec<String> {
-    let is_called = |name: &str| arms.iter().any(|arm| arm.method == name && !arm.steps.is_empty());
+    let is_called = |name: &str| arms.iter().any(|arm| arm.key() == name && !arm.steps.is_empty());
     let mut groups: Vec<(&String, Vec<String>)> = Vec::new();
-    for arm in arms.iter().filter(|arm| !is_called(&arm.method)) {
-        let (Some(reason), name) = (&arm.reason, format!("`{}`", arm.method)) else { continue };
+    for arm in arms.iter().filter(|arm| !is_called(arm.key())) {
+        let (Some(reason), name) = (&arm.reason, format!("`{}`", arm.key())) else { continue };
         match groups.iter_mut().find(|(other, names)| *other == reason || names.contains(&name)) {
             Some((_, names)) => names.extend((!names.contains(&name)).then_some(name)),
             None => groups.push((reason, vec![name])),
