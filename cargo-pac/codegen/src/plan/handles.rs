@@ -274,6 +274,7 @@ impl Planner<'_> {
             }
             let inner = Argument { is_standalone: true, is_nested: true, ..argument.clone() };
             let new = self.argument(&inner, ty).ok()?;
+            let new = self.with_limits(argument, ty, new, None);
             return pick(handles, Access::Clone, Some(Box::new(new)));
         }
         let Some(handles) = self.part(Role::Handles, own).filter(|_| !argument.is_standalone)

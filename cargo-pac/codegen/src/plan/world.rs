@@ -168,4 +168,17 @@ mod tests {
         )
         .has(&["expect_panic = [\"Must not use it after\"]"]);
     }
+
+    #[test]
+    fn a_text_inside_another_value_stays_in_the_folder() {
+        let methods = "impl Subject {
+            pub fn add(&mut self) -> String { String::new() } pub fn read(&self, id: &str) {}
+            pub fn tag(&self, tags: &[impl AsRef<str>], pairs: Vec<(String, u8)>, name: std::ffi::OsString) {} }";
+        driver(&format!("{STORE} {methods}")).has(&[
+            "Read(PickOr<drawn::IdString>)",
+            "IdString { #[action(range = 'a'..='z', len = 1..=3)] pub id: String }",
+            "Tag(Vec<drawn::TagsString>,",
+            "Vec<drawn::PairsStringU8>, #[action(range = 'a'..='z', len = 1..=3)] String)",
+        ]);
+    }
 }

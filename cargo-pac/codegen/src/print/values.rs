@@ -176,7 +176,9 @@ impl Printer<'_> {
             Container::Array(len) => (format!("[{item}; {}]", self.ty(len, "")), 1),
             _ => (format!("Vec<{item}>"), 1),
         };
-        let settings = settings_within(&inner, *container == Container::Option);
+        // The plan has given a mirror to each item whose limits can't be those of its container.
+        let settings =
+            if let [only] = &inner.fields[..] { only.settings.clone() } else { Vec::new() };
         let field = scope.add(Field { settings, listed, ..Field::new(name, ty) });
         let mapped = match inner.can_fail && code != pattern {
             true => format!(".map({})", function(&pattern, &some(&code))),
@@ -487,15 +489,4 @@ fn listed(ty: &Ty) -> usize {
         (_, ("Option", [inner])) => 1 + listed(inner),
         _ => 1,
     }
-}
-
-/// Those of an item's settings that hold for the field that its container is drawn as.
-fn settings_within(item: &Scope, is_option: bool) -> Vec<String> {
-    let [only] = &item.fields[..] else { return Vec::new() };
-    // On a list, `len` would be about the list.
-    let own = only
-        .settings
-        .iter()
-        .map(|it| if is_option { it.as_str() } else { it.split(", len").next().unwrap_or(it) });
-    own.filter(|it| !it.starts_with("values")).map(str::to_owned).collect()
 }

@@ -42,9 +42,14 @@ impl Planner<'_> {
                 Ok(ClosureBody::Copies)
             }
             _ if output == Ty::unit() && looks => Ok(ClosureBody::Logs),
-            _ if looks => self
-                .argument(&Argument { is_item: true, ..inner("result") }, &output)
-                .map(ClosureBody::Chooses),
+            _ if looks => {
+                let result = Argument { is_item: true, ..inner("result") };
+                // Any number gives an `Ordering`.
+                self.argument(&result, &output).map(|value| match output.is("Ordering") {
+                    true => ClosureBody::Chooses(value),
+                    false => ClosureBody::Chooses(self.with_limits(&result, &output, value, None)),
+                })
+            }
             _ => self.argument(&inner("result"), &output).map(ClosureBody::Gives),
         };
         Some(body.map(|body| Value::Closure(Box::new(Closure { arity, is_move, body }))))

@@ -3,7 +3,8 @@
 use super::Argument;
 use super::references::owned;
 use crate::api::{Name, NumberUse, Ty};
-use crate::plan::{Container, Planner, Reason, Value};
+use crate::plan::naming::camel;
+use crate::plan::{Container, Draw, Planner, Reason, Setting, Value, Way};
 
 const COLLECTIONS: [&str; 7] =
     ["VecDeque", "BTreeSet", "HashSet", "BinaryHeap", "LinkedList", "IndexSet", "SmallVec"];
@@ -129,8 +130,9 @@ impl Planner<'_> {
             ..argument.item()
         };
         match (self.argument(&inner, item), &container) {
-            (Ok(item), _) => {
-                Ok(Value::Each { name: argument.name.clone(), container, item: Box::new(item) })
+            (Ok(value), _) => {
+                let item = Box::new(self.with_limits(argument, item, value, Some(&container)));
+                Ok(Value::Each { name: argument.name.clone(), container, item })
             }
             // A type that holds itself ends here.
             (Err(_), Container::Option | Container::Vec)
@@ -145,18 +147,17 @@ impl Planner<'_> {
 
     /// For a `Result`, which has this `name` and these `args`.
     fn either(&mut self, argument: &Argument, name: &Name, args: &[Ty]) -> Result<Value, Reason> {
-        let inner = argument.item();
-        let ok = self.argument(
-            &Argument { name: "value".to_owned(), ..inner.clone() },
-            args.first().unwrap_or(&Ty::unit()),
-        )?;
+        let side = |planner: &mut Self, name: &str, ty: &Ty| {
+            let inner = Argument { name: name.to_owned(), ..argument.item() };
+            planner.argument(&inner, ty).map(|value| planner.with_limits(argument, ty, value, None))
+        };
+        let ok = side(self, "value", args.first().unwrap_or(&Ty::unit()))?;
         // `io::Result` and `fmt::Result` each have their module's error.
         let error = args
             .get(1)
             .cloned()
             .or_else(|| Some(Ty::foreign(&self.paths.of(name)?.replace("Result", "Error"), [])));
-        let cause = Argument { name: "cause".to_owned(), ..inner };
-        Ok(match error.map(|error| self.argument(&cause, &error)) {
+        Ok(match error.map(|error| side(self, "cause", &error)) {
             Some(Ok(error)) => Value::Either {
                 name: argument.name.clone(),
                 ok: Box::new(ok),
@@ -165,6 +166,63 @@ impl Planner<'_> {
             _ => Value::code("Ok($0)", [ok]),
         })
     }
+
+    /// `value`, which is a `ty`, for a place inside another drawn type. Only a field has settings, so
+    /// the value gets a mirror unless those of its `container` can stand for its own.
+    pub(in crate::plan) fn with_limits(
+        &mut self,
+        argument: &Argument,
+        ty: &Ty,
+        value: Value,
+        container: Option<&Container>,
+    ) -> Value {
+        let can_lift = |setting: &Setting| match (setting, container) {
+            (Setting::None, _) => true,
+            (_, None) => false,
+            _ if value.field_count() > 1 => false,
+            (Setting::Range(_), _) => true,
+            (Setting::Examples(_), Some(container)) => !matches!(container, Container::Array(_)),
+            // On a list, `len` would be about the list.
+            (Setting::FileName, Some(container)) => *container == Container::Option,
+            (Setting::Values(_), _) => false,
+        };
+        let needs_mirror = value.has(&|part| match part {
+            Value::Drawn(draw) => !can_lift(&draw.setting) && !is_widened(draw),
+            _ => false,
+        });
+        if !needs_mirror {
+            return value;
+        }
+        let ty = self.concrete(ty).erased();
+        // An update reuses a mirror of the same name, so the name tells all of the type.
+        let wish = camel(&argument.name) + &self.spelled(&ty);
+        self.mirror(argument, wish, &ty, vec![Way { name: None, value, is_dropped: false }])
+    }
+
+    /// The type that is passed for `ty`, which may be an `impl Trait`.
+    fn concrete(&mut self, ty: &Ty) -> Ty {
+        match ty {
+            Ty::Any(bounds) => self.meeting(bounds, self.attempt),
+            Ty::Tuple(parts) => Ty::Tuple(parts.iter().map(|it| self.concrete(it)).collect()),
+            other => other.clone(),
+        }
+    }
+
+    /// The names in `ty`, as one word.
+    fn spelled(&self, ty: &Ty) -> String {
+        let all = |parts: &[Ty]| String::from_iter(parts.iter().map(|it| self.spelled(it)));
+        match ty {
+            Ty::Named(_, args) => self.describe(ty) + &all(args),
+            Ty::Tuple(parts) => all(parts),
+            other => self.describe(other),
+        }
+    }
+}
+
+/// Whether its range is no limit, since it is wider than that of a `usize` without one.
+fn is_widened(Draw { ty, setting, .. }: &Draw) -> bool {
+    ty.has(&|it| it.is("usize") || it.is("isize"))
+        && matches!(setting, Setting::Range(range) if range.ends_with("1 << 32"))
 }
 
 #[cfg(test)]
@@ -194,5 +252,20 @@ mod tests {
     fn a_reader_reads_drawn_bytes() {
         call("", "from: std::io::BufReader<impl std::io::Read>")
             .has(&["subject.call(BufReader::new(Cursor::new(from)))"]);
+    }
+
+    #[test]
+    fn a_value_inside_another_keeps_its_limits() {
+        let items = "use std::num::NonZeroU32; pub struct Sku(pub u8);";
+        let limited = "#[action(range = 1..=4096)] pub";
+        call(items, "lines: Vec<(Sku, NonZeroU32)>")
+            .has(&["Call(Vec<drawn::LinesSkuNonZeroU32>)", limited]);
+        call(items, "size: Result<NonZeroU32, ()>")
+            .has(&["size.map(|item| item.build())", limited]);
+        call(items, "size: impl Fn(u8) -> NonZeroU32")
+            .has(&["choose::<drawn::ResultNonZeroU32>", limited]);
+        call(items, "sizes: Vec<NonZeroU32>").has(&["Call(#[action(range = 1..=4096)] Vec<u32>)"]);
+        call(items, "places: Vec<(usize, Sku)>").has(&["Call(Vec<(usize, u8)>)"]);
+        call(items, "order: impl Fn(u8) -> std::cmp::Ordering").has(&["choose::<i8>"]);
     }
 }

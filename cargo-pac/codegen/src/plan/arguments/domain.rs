@@ -300,10 +300,20 @@ impl Planner<'_> {
                 Setting::Values(ways.into_iter().map(|it| it.value).collect()),
             );
         }
+        let name = self.describe(ty.without_refs());
+        self.mirror(argument, if depth > 0 { format!("Inner{name}") } else { name }, ty, ways)
+    }
+
+    /// The value that a mirror builds in these `ways`. If the mirror is new, `wish` is its name.
+    pub(super) fn mirror(
+        &mut self,
+        argument: &Argument,
+        wish: String,
+        ty: &Ty,
+        ways: Vec<Way>,
+    ) -> Value {
         let known = self.plan.mirrors.iter().position(|it| it.ty == *ty && it.ways == ways);
         let mirror = known.unwrap_or_else(|| {
-            let name = self.describe(ty.without_refs());
-            let wish = if depth > 0 { format!("Inner{name}") } else { name };
             self.plan.mirrors.push(Mirror { name: wish, ty: ty.clone(), ways });
             self.plan.mirrors.len() - 1
         });

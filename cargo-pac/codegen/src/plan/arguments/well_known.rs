@@ -118,6 +118,8 @@ impl Planner<'_> {
         let plain = |path: &str| drawn(Ty::foreign(path, []), Setting::None);
         let input = match input {
             Nothing => None,
+            // It may name a file, as any other text may.
+            Drawn("String") => self.drawn(argument, &Ty::foreign("String", [])),
             Drawn(path) => Some(plain(path)),
             Bytes => Some(drawn(Ty::vec(Ty::foreign("u8", [])), Setting::None)),
             Number(number, range) => {
