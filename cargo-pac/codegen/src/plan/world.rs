@@ -181,4 +181,16 @@ mod tests {
             "Vec<drawn::PairsStringU8>, #[action(range = 'a'..='z', len = 1..=3)] String)",
         ]);
     }
+
+    #[test]
+    fn a_checked_text_gets_its_examples_in_a_store() {
+        let email = "pub struct Email(String);
+            impl Email { pub fn parse(text: Option<&str>) -> Option<Self> { text?.contains('@').then(|| Self(String::new())) } }
+            impl Subject { pub fn register(&mut self, email: Email) {} }";
+        let examples = "#[action(values = [\"a@a\".to_owned(), \"1@1\".to_owned()])]";
+        driver(&format!("{STORE} {email}"))
+            .has(&["Register(Option<drawn::EmailString>)", examples]);
+        driver(&format!("{STORE} {}", email.replace("Option<&str>", "&str")))
+            .has(&[&format!("Register({examples} String)")]);
+    }
 }

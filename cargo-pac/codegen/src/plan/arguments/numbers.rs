@@ -122,13 +122,17 @@ impl Planner<'_> {
             }
             _ => Setting::None,
         };
-        Some(Value::drawn(&argument.name, ty.clone(), setting))
+        // Listed texts are no values of an `Option`, so that is left to the rule for containers.
+        let fits = own == ty || !matches!(setting, Setting::Values(_));
+        fits.then(|| Value::drawn(&argument.name, ty.clone(), setting))
     }
 }
 
-/// Whether it names nothing outside the folder that it is joined to.
+/// Whether it names something inside the folder that it is joined to. It has no separator, no drive,
+/// nothing that is expanded as `~` and `$` are, and no dot that could become part of a `..`.
 fn is_harmless(text: &str) -> bool {
-    text.chars().all(|it| it.is_alphanumeric() || "-_".contains(it))
+    text.chars().all(|it| it.is_alphanumeric() || "-_@.+#,= ".contains(it))
+        && text.split('.').all(|it| !it.trim().is_empty())
 }
 
 #[cfg(test)]
@@ -172,5 +176,13 @@ mod tests {
     fn a_time_that_may_be_waited_for_is_short() {
         crate::testing::driver("#[derive(Default)] pub struct Subject; impl Subject { pub async fn wait(&self, patience: std::time::Duration) {} }")
             .has(&["range = ..=std::time::Duration::from_millis(250)"]);
+    }
+
+    #[test]
+    fn an_example_is_harmless_unless_it_could_leave_its_folder() {
+        assert!(["a@a.a", "+1 555", "ORD-1"].into_iter().all(super::is_harmless));
+        let harmful =
+            ["", ".", "..", " . ", "a.", ".a", "a/b", "a\\b", "C:a", "~", "$HOME", "%TEMP%"];
+        assert!(!harmful.into_iter().any(super::is_harmless));
     }
 }
