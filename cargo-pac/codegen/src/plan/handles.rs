@@ -122,7 +122,11 @@ impl Planner<'_> {
     /// Whether it has no meaning of its own, so that only a parameter's name tells that one is a handle.
     fn is_plain(&self, ty: &Ty) -> bool {
         ["String", "u64", "u128", "i64", "u32", "usize"].contains(&ty.standard().0)
-            || matches!(ty, Ty::Named(name, _) if self.index.origin(name) == ("uuid", "Uuid"))
+            || self.is_uuid(ty)
+    }
+
+    fn is_uuid(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Named(name, _) if self.index.origin(name) == ("uuid", "Uuid"))
     }
 
     fn takes(&self, method: &Method, ty: &Ty) -> bool {
@@ -137,6 +141,23 @@ impl Planner<'_> {
                     && self.index.holds(input, &|part| is_same(part, ty))
             }
         })
+    }
+
+    /// Whether the `ty` that `method` returns, perhaps in a `field`, may be one that it was given. For a
+    /// plain id the names tell: `place(customer_id) -> Order` does not pass on the order's `id`.
+    fn passes_on(&self, method: &Method, ty: &Ty, field: Option<&str>) -> bool {
+        // A bare number that is returned for an id is most often an amount.
+        let is_id = self.is_uuid(ty) || self.is_plain(ty) && field.is_some();
+        let results = self.yielded(&method.output);
+        let is_result = |name: &str| {
+            results.iter().any(|(it, _)| self.noun(it) == name || self.variable_for(it) == name)
+        };
+        let is_its_name = |name: &str| {
+            name == "id"
+                || Some(name) == field
+                || name.rsplit_once('_').is_some_and(|it| is_result(it.0))
+        };
+        self.takes(method, ty) && (!is_id || method.inputs.iter().any(|it| is_its_name(&it.0)))
     }
 
     /// Whether `method` makes a new value of this type, and does not only pass one on.
@@ -179,14 +200,14 @@ impl Planner<'_> {
         let methods = self.reachable_methods();
         for method in &methods {
             let carried = self.carried(&method.output);
-            for ty in self.yielded(&method.output).into_iter().map(|it| it.0).chain(carried.clone())
-            {
+            let in_variants = carried.iter().map(|it| (it.clone(), None));
+            for (ty, field) in self.yielded(&method.output).into_iter().chain(in_variants) {
                 let takers = Vec::from_iter(methods.iter().filter(|it| self.takes(it, &ty)));
                 let is_candidate = self.is_plain(&ty)
                     || ty.def().is_some_and(|def| !self.index.has_lifetimes(def));
                 if !is_candidate
                     || takers.is_empty()
-                    || self.takes(method, &ty) && !carried.contains(&ty)
+                    || self.passes_on(method, &ty, field.as_deref()) && !carried.contains(&ty)
                     || self.issued(&ty).is_some()
                     || self.part(Role::Core, &ty).is_some()
                 {
@@ -357,7 +378,9 @@ impl Planner<'_> {
             if !has_creator
                 || is_seen_again
                 || self.creates(method, &found)
-                    && !(self.is_plain(&found) && field.is_some() && self.takes(method, &found))
+                    && !(self.is_plain(&found)
+                        && field.is_some()
+                        && self.passes_on(method, &found, field.as_deref()))
             {
                 return Some(if is_shown {
                     Handling::ShowAndKeep(handles, field)
@@ -466,5 +489,21 @@ mod tests {
             #[derive(Clone, Copy, Debug)] pub struct NoteId(u8);",
         )
         .has(&["subject.grade(*ids.get(id)?)", "reply!(subject.notes())"]);
+    }
+
+    #[test]
+    fn a_new_uuid_is_kept_though_its_creator_takes_another() {
+        let source = |output: &str| {
+            format!(
+                "use uuid::Uuid; #[derive(Debug)] pub struct Order {{ pub customer_id: Uuid, pub id: Uuid }}
+                #[derive(Default)] pub struct Subject;
+                impl Subject {{
+                    pub fn place(&mut self, customer_id: Uuid) -> {output} {{ loop {{}} }}
+                    pub fn cancel(&mut self, order_id: Uuid) -> Option<Order> {{ None }}
+                }}"
+            )
+        };
+        driver(&source("Uuid")).has(&["Cancel(PickOr<u8>)", "ids.add(it.clone())"]);
+        driver(&source("Order")).has(&["ids.add(it.id.clone())"]).lacks(&["it.customer_id"]);
     }
 }
