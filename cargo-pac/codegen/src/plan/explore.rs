@@ -63,8 +63,9 @@ impl Planner<'_> {
             .map(|it| &it.method);
         let is_plain_data = self.implements(ty, "Copy") || !self.is_opaque(ty);
         methods.any(|method| {
-            let gives_handle = self.part(Role::Handles, &self.product(&method.output)).is_some()
-                && !method.is_getter();
+            let product = self.product(&method.output);
+            let gives_handle = self.part(Role::Handles, &product).is_some()
+                && (!method.is_getter() || self.lacks_creator(&product));
             gives_handle
                 || !self.can_show(ty) && !self.index.is_enum(ty)
                 || !is_plain_data && !method.is_getter()
@@ -165,5 +166,15 @@ mod tests {
             impl Subject { pub fn read(&self) -> Reading { Reading { value: 0 } } pub fn add(&mut self, ctx: AddCtx) {} }",
         )
         .has(&["use_reading(subject.read(), add_ctxes, then)", "add_ctxes.add(reading.derive(actor))", "subject.add(add_ctxes.take(ctx)?)"]);
+    }
+
+    #[test]
+    fn an_id_that_only_a_getter_gives_is_kept() {
+        let source = "#[derive(Clone, Copy, Debug)] pub struct Serial(u64); #[derive(Debug)] pub struct Order(ID);
+            impl Serial { pub fn new() -> Self { Self(0) } } impl Order { pub fn id(&self) -> ID { self.0 } }
+            #[derive(Default)] pub struct Subject;
+            impl Subject { pub fn place(&mut self) -> Order { Order(ID::new()) } pub fn cancel(&mut self, id: ID) {} }";
+        driver(&source.replace("ID", "Serial")).has(&["serials.add(order.id())"]);
+        driver(&source.replace("ID", "uuid::Uuid")).has(&["order.id(); (ids.add(it.clone()), it)"]);
     }
 }

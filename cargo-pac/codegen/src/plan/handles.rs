@@ -218,7 +218,11 @@ impl Planner<'_> {
                     || ends_in(&name, &IDENTIFYING)
                     || ends_in(&name, &IDENTIFYING_TYPES);
                 let is_own = self.is_tested_type(&ty);
-                if (is_id && self.creates(method, &ty)) || (is_own && !self.is_data(&ty)) {
+                // No drawn Uuid is ever the one that a result's `id()` gives.
+                let is_read =
+                    self.is_uuid(&ty) && method.is_getter() && ends_in(&method.name, &IDENTIFYING);
+                if is_read || (is_id && self.creates(method, &ty)) || (is_own && !self.is_data(&ty))
+                {
                     let issued = self.examine_handle(ty, &takers, &methods);
                     self.issued.push(issued);
                 }
@@ -258,6 +262,11 @@ impl Planner<'_> {
 
     fn issued(&self, ty: &Ty) -> Option<&Issued> {
         self.issued.iter().find(|it| is_same(&it.ty, ty))
+    }
+
+    /// Whether it is a handle that only getters give.
+    pub(super) fn lacks_creator(&self, ty: &Ty) -> bool {
+        self.issued(ty).is_some_and(|it| !it.has_creator)
     }
 
     pub(super) fn add_handles(&mut self) {
