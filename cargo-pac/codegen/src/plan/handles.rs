@@ -195,6 +195,30 @@ impl Planner<'_> {
         !self.is_opaque(ty) || self.makers(ty).iter().any(is_for_anyone)
     }
 
+    /// Whether callers have a way to make a `ty`, and the system only gives back those that it was given.
+    fn is_made_by_callers(&mut self, ty: &Ty, is_id: bool, methods: &[Method]) -> bool {
+        let Some(def) = ty.def().filter(|_| !self.is_plain(ty)) else { return false };
+        let has_maker = self.makers(ty).iter().any(Maker::is_ordinary);
+        let starts = self.main_part().map(|it| self.makers(&it.1)).unwrap_or_default();
+        let all = methods.iter().chain(starts.iter().map(|it| &it.member.method));
+        has_maker
+            && !all.filter(|it| it.owner() != Some(def)).any(|method| {
+                let is_taken = self.takes(method, ty);
+                // A derived `clone` builds a value too, but no new one.
+                let may_be_copy = (is_taken || !is_id) && self.index.body_calls(method, &["clone"]);
+                // Where the type is an argument of a generic one, as a key is, no body names it.
+                let may_be_new = is_id
+                    && !is_taken
+                    && method.receiver == Receiver::Mutable
+                    && !has_word(&method.name, &ENDING)
+                    && self
+                        .yielded(&method.output)
+                        .iter()
+                        .any(|it| it.1.is_none() && is_same(&it.0, ty));
+                may_be_new || !may_be_copy && self.graph.reach(method).built.contains(&def)
+            })
+    }
+
     /// Notes each type of handle: one method gives it, and another takes it.
     pub(super) fn find_issued(&mut self) {
         let methods = self.reachable_methods();
@@ -221,8 +245,10 @@ impl Planner<'_> {
                 // No drawn Uuid is ever the one that a result's `id()` gives.
                 let is_read =
                     self.is_uuid(&ty) && method.is_getter() && ends_in(&method.name, &IDENTIFYING);
-                if is_read || (is_id && self.creates(method, &ty)) || (is_own && !self.is_data(&ty))
-                {
+                let is_given = is_read
+                    || (is_id && self.creates(method, &ty))
+                    || (is_own && !self.is_data(&ty));
+                if is_given && !self.is_made_by_callers(&ty, is_id, &methods) {
                     let issued = self.examine_handle(ty, &takers, &methods);
                     self.issued.push(issued);
                 }
@@ -514,5 +540,33 @@ mod tests {
         };
         driver(&source("Uuid")).has(&["Cancel(PickOr<u8>)", "ids.add(it.clone())"]);
         driver(&source("Order")).has(&["ids.add(it.id.clone())"]).lacks(&["it.customer_id"]);
+    }
+
+    #[test]
+    fn a_value_that_only_callers_make_is_built_though_it_is_given_back() {
+        driver(
+            "#[derive(Clone, Debug, Default)] pub struct CustomerId(u64); #[derive(Clone, Debug)] pub struct User(u8);
+            #[derive(Clone, Debug)] pub struct Order { pub customer_id: CustomerId }
+            #[derive(Default)] pub struct UserBuilder(u8); impl UserBuilder { pub fn build(self) -> User { User(self.0) } }
+            #[derive(Clone, Default)] pub struct Subject(Vec<Order>, User);
+            impl Subject {
+                pub fn place(&mut self, customer: CustomerId) { self.0.push(Order { customer_id: customer.clone() }) }
+                pub fn get(&self) -> Option<Order> { Some(self.0[0].clone()) }
+                pub fn pay(&mut self) -> Option<Order> { self.0.pop() }
+                pub fn save(&mut self, user: User) { self.1 = user }
+                pub fn user(&self) -> Option<User> { Some(self.1.clone()) }
+            }",
+        )
+        .has(&["CustomerId::default()", "UserBuilder::default().build()"])
+        .lacks(&["Pick"]);
+    }
+
+    #[test]
+    fn a_key_with_a_default_is_still_picked() {
+        driver(
+            "#[derive(Clone, Copy, Default)] pub struct Key(u32); #[derive(Default)] pub struct Subject;
+            impl Subject { pub fn insert(&mut self) -> Key { other::next() } pub fn has(&self, key: Key) -> bool { true } }",
+        )
+        .has(&["subject.has(*keys.get(key)?)"]);
     }
 }
