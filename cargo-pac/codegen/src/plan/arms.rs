@@ -281,6 +281,11 @@ impl Planner<'_> {
             (Receiver::Pinned, _) => {
                 Value::code("@[std::pin::Pin]::new($0)", [this(Access::Mutable)])
             }
+            (Receiver::Other, _)
+                if self.plan.pointer.is_some() && ty.def() == Some(self.subject) =>
+            {
+                this(Access::Clone)
+            }
             (Receiver::Other, _) => return Err("takes `self` behind a pointer".to_owned()),
             _ => this(Access::Receiver),
         };

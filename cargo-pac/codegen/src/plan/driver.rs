@@ -13,6 +13,8 @@ pub const SEEDED_RANDOM: &str = "random = seeded";
 #[derive(Default)]
 pub struct Plan {
     pub parts: Vec<Part>,
+    /// The type that holds the core part, where its constructors give an `Arc`, an `Rc` or a `Box`.
+    pub pointer: Option<Ty>,
     /// The driver's own actions are first.
     pub sets: Vec<ActionSet>,
     pub mirrors: Vec<Mirror>,

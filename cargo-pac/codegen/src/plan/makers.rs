@@ -40,6 +40,14 @@ impl Maker {
     }
 }
 
+/// The name of the pointer and the type behind it, if `ty` is an `Arc`, an `Rc` or a `Box`.
+pub fn pointed(ty: &Ty) -> Option<(&str, &Ty)> {
+    match ty.standard() {
+        (name @ ("Arc" | "Rc" | "Box"), [inner]) => Some((name, inner)),
+        _ => None,
+    }
+}
+
 impl Planner<'_> {
     /// What a function that returns `output` gives, once it is awaited and has succeeded.
     pub(super) fn product(&self, output: &Ty) -> Ty {
@@ -57,11 +65,27 @@ impl Planner<'_> {
             Ty::Tuple(parts) if parts.iter().all(|it| it.def().is_some()) => {
                 parts.into_iter().find(|it| it.def() == Some(def))
             }
-            whole => (whole.def() == Some(def)).then_some(whole),
+            whole => Some(pointed(&whole).map_or(&whole, |it| it.1).clone())
+                .filter(|it| it.def() == Some(def)),
         }
     }
 
-    /// The functions that give a `ty`. Its own constructors come first.
+    /// What a function that returns `output` gives, if that is a pointer.
+    pub(super) fn pointer_from(&self, output: &Ty) -> Option<Ty> {
+        Some(self.product(output)).filter(|it| pointed(it).is_some())
+    }
+
+    /// The pointer to a `ty` that its makers give, if they give no bare one.
+    pub(super) fn pointer_to(&mut self, ty: &Ty) -> Option<Ty> {
+        let maker = self.makers(ty).into_iter().find(Maker::is_ordinary)?;
+        let Ty::Named(name, _) = self.pointer_from(&maker.member.method.output)? else {
+            return None;
+        };
+        Some(Ty::Named(name, vec![ty.clone()]))
+    }
+
+    /// The functions that give a `ty`. Its own constructors come first. Those that give it behind a
+    /// pointer count only if there is no other ordinary one.
     pub(super) fn makers(&mut self, ty: &Ty) -> Vec<Maker> {
         let Some(def) = ty.def() else { return Vec::new() };
         let is_own = |it: &&Member| {
@@ -101,6 +125,10 @@ impl Planner<'_> {
             if is_wanted && self.index.named_type(factory) == Some(Ty::of(factory)) {
                 makers.extend(self.factory_methods(factory, ty));
             }
+        }
+        let is_bare = |it: &Maker| self.pointer_from(&it.member.method.output).is_none();
+        if makers.iter().any(|it| it.is_ordinary() && is_bare(it)) {
+            makers.retain(is_bare);
         }
         makers
     }
@@ -151,7 +179,8 @@ impl Planner<'_> {
         let Some((_, ty)) = self.main_part() else { return false };
         let product = self.product(output);
         let is_its_factory = |it: &Maker| matches!(&it.source, Source::Type(factory) if factory.def() == product.def());
-        self.product_of(output, self.subject).is_some()
+        let is_held_so = self.plan.pointer.is_some() || self.pointer_from(output).is_none();
+        is_held_so && self.product_of(output, self.subject).is_some()
             || self.makers(&ty).iter().any(is_its_factory)
     }
 
@@ -320,5 +349,25 @@ mod tests {
             impl Builder { pub fn max(self, max: u8) -> Self { self } pub fn build(self) -> Result<Subject, ()> { Err(()) } }",
         )
         .has(&["first_valid(|settings: Vec<"]);
+    }
+
+    #[test]
+    fn a_constructor_may_give_a_pointer() {
+        let source = "use std::sync::Arc; pub struct Subject(u8); pub struct Pool(u8); pub trait Log {} impl Log for Pool {}
+            impl Pool { pub fn new(size: u8) -> Arc<Self> { Arc::new(Self(size)) } }
+            impl Subject {
+                pub fn new() -> Arc<Self> { Arc::new(Self(0)) } pub fn start(self: Arc<Self>) {}
+                pub fn join(&self, pool: Arc<Pool>) {} pub fn look(&self, pool: &Pool) {} pub fn log(&self, to: Arc<dyn Log>) {}
+            }";
+        driver(source).has(&[
+            "fn fresh() -> Arc<Subject> { Subject::new() }",
+            "Op::New => reply!(*subject = Subject::new())",
+            "subject.clone().start()",
+            "subject.join(Pool::new(pool))",
+            "subject.look(&Pool::new(pool))",
+            "subject.log(Pool::new(to))",
+        ]);
+        driver(&source.replace("pub struct Subject", "#[derive(Default)] pub struct Subject"))
+            .has(&["fn fresh() -> Subject { Subject::default() }", "reply!(Subject::new())"]);
     }
 }

@@ -32,6 +32,7 @@ pub use driver::{
     SIMULATED_CLOCK, Start, Step, Stub, StubImpl, StubMethod, Usage, Way,
 };
 pub use laws::Law;
+pub use makers::pointed;
 pub use naming::{RESERVED, free, make_unique};
 pub use value::{
     Access, Call, Closure, ClosureBody, Code, Container, Draw, Handling, ItemOrder, Literal,

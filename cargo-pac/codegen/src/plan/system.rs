@@ -28,6 +28,7 @@ impl Planner<'_> {
         for core in &cores {
             self.add_part(&self.noun(core), core, Role::Core);
         }
+        self.plan.pointer = self.pointer_to(&ty);
         self.plan_world(&ty, &makers);
         self.plan_starts(&makers)?;
         self.find_issued();
@@ -40,7 +41,10 @@ impl Planner<'_> {
         self.plan.arms_mut().extend(for_laws.into_iter().chain(clock));
         make_unique(self.plan.arms_mut(), &[]);
         self.limit_growth(&ty);
-        self.plan_laws(&ty);
+        // A law would take the clone of a pointer for a copy.
+        if self.plan.pointer.is_none() || !self.implements(&ty, "Clone") {
+            self.plan_laws(&ty);
+        }
         Ok(self.plan)
     }
 
@@ -50,6 +54,7 @@ impl Planner<'_> {
         if let Some((_, ty)) = self.main_part() {
             self.note_subjects_arguments(&ty);
             let makers = self.makers(&ty);
+            self.plan.pointer = self.pointer_to(&ty);
             self.plan_world(&ty, &makers);
             self.find_issued();
             self.plan_arms();
@@ -110,6 +115,7 @@ impl Planner<'_> {
         if self.plan.starts.is_empty()
             && let Some((_, ty)) = self.main_part()
         {
+            self.plan.pointer = None;
             let written = self.domain_value(&outer, &ty).and_then(Result::ok);
             self.plan.starts.extend(written.map(|value| Start { value, is_searched: false }));
         }
@@ -157,7 +163,10 @@ impl Planner<'_> {
             Ty::Tuple(types) if !types.is_empty() => {
                 types.iter().map(|it| self.part(Role::Core, it)).collect::<Option<_>>()?
             }
-            one => vec![self.part(Role::Core, one)?],
+            one => match &self.plan.pointer {
+                Some(pointer) => vec![self.main_part().filter(|_| is_same(one, pointer))?.0],
+                None => vec![self.part(Role::Core, one)?],
+            },
         };
         let stale = self
             .plan
@@ -191,7 +200,11 @@ impl Planner<'_> {
         };
         // Handles, and what is lent, belong to one subject.
         let is_alone = self.plan.parts.iter().filter(|it| it.role != Role::Local).count() == 1;
-        if is_alone && self.members(ty).iter().any(|it| needs_two(&it.method)) {
+        // The clone of a pointer would make the spare and the subject one value.
+        if is_alone
+            && self.plan.pointer.is_none()
+            && self.members(ty).iter().any(|it| needs_two(&it.method))
+        {
             self.add_part("spare", ty, Role::Spare);
         }
     }

@@ -1,7 +1,7 @@
 //! Finds the parts of the system of a driver that exists.
 
 use crate::api::{DefId, Driver, Index, Ty};
-use crate::plan::{Part, Role};
+use crate::plan::{Part, Role, pointed};
 use quote::ToTokens;
 use syn::{FnArg, Pat};
 
@@ -15,6 +15,11 @@ pub fn parts_of(index: &Index, driver: &Driver, subject: DefId) -> Vec<Part> {
     }
     let mut parts: Vec<Part> = Vec::new();
     for (name, is_reference, ty) in found {
+        let ty = pointed(&ty)
+            .map(|it| it.1)
+            .filter(|it| it.def() == Some(subject))
+            .unwrap_or(&ty)
+            .clone();
         let (role, ty) = match &ty {
             Ty::Named(name, args) if name.word() == "Handles" && args.len() == 1 => {
                 (Role::Handles, args[0].clone())

@@ -229,7 +229,8 @@ impl Printer<'_> {
 
     pub(super) fn part_type(&mut self, part: PartId) -> String {
         let part = self.plan.part(part);
-        let ty = self.ty(&part.ty, "'static");
+        let pointer = self.plan.pointer.as_ref().filter(|_| part.role == Role::Core);
+        let ty = self.ty(pointer.unwrap_or(&part.ty), "'static");
         if part.role == Role::Handles { format!("{}<{ty}>", self.runtime("Handles")) } else { ty }
     }
 }

@@ -3,7 +3,7 @@
 
 use super::{Argument, constant, is_size};
 use crate::api::{Field, Name, Receiver, Ty, Variant};
-use crate::plan::makers::Maker;
+use crate::plan::makers::{Maker, pointed};
 use crate::plan::naming::camel;
 use crate::plan::{Literal, Mirror, MirrorId, Planner, Reason, Setting, Value, Way, free, is_same};
 use syn::Item;
@@ -47,6 +47,34 @@ impl Planner<'_> {
         Some(value)
     }
 
+    /// The rule for a pointer to a type whose constructors give that pointer.
+    pub(super) fn made_pointer(
+        &mut self,
+        argument: &Argument,
+        ty: &Ty,
+    ) -> Option<Result<Value, Reason>> {
+        let (pointer, inner) = match pointed(ty)? {
+            (pointer, Ty::Any(bounds)) if bounds.first()?.name.def().is_some() => {
+                (pointer, self.meeting(bounds, self.attempt))
+            }
+            (pointer, inner) => (pointer, inner.erased()),
+        };
+        let mut makers = self.makers(&inner);
+        makers.retain(|it| it.is_ordinary() && self.product(&it.member.method.output).is(pointer));
+        let is_dependency = self.dependencies.contains(&inner);
+        let maker = makers.iter().min_by_key(|it| self.rank(it, is_dependency))?;
+        if self.depth_of(&inner) > 0 {
+            return Some(Err(format!("no `{}` can be made", self.describe(&inner))));
+        }
+        self.building.push(inner);
+        let called = self.make(maker, &Argument { is_domain: true, ..argument.clone() });
+        self.building.pop();
+        Some(called.map(|called| match called.success() {
+            value if value.field_count() == 0 && !is_dependency => constant(argument, value),
+            value => value,
+        }))
+    }
+
     /// How many values of `ty` are being planned, one inside another.
     fn depth_of(&self, ty: &Ty) -> usize {
         self.building.iter().filter(|it| *it == ty).count()
@@ -79,7 +107,7 @@ impl Planner<'_> {
         makers.retain(|it| {
             it.is_ordinary()
                 && it.member.method.name != "now"
-                && !matches!(self.product(&it.member.method.output), Ty::Tuple(_))
+                && self.product(&it.member.method.output).def().is_some()
         });
         // One that only unwraps what a twin checks would make a fault of each bad argument.
         let inputs =

@@ -109,13 +109,14 @@ impl Argument {
 /// Gives a value for the types that it knows, or the reason why a driver can have none.
 type Rule = fn(&mut Planner, &Argument, &Ty) -> Option<Result<Value, Reason>>;
 
-const RULES: [Rule; 10] = [
+const RULES: [Rule; 11] = [
     |planner, argument, ty| planner.outside(argument, ty),
     |planner, argument, ty| planner.handle(argument, ty),
     |planner, argument, ty| planner.system_value(argument, ty),
     |planner, argument, ty| planner.drawn(argument, ty).map(Ok),
     |planner, argument, ty| planner.well_known(argument, ty),
     |planner, argument, ty| planner.reference(argument, ty),
+    |planner, argument, ty| planner.made_pointer(argument, ty),
     |planner, argument, ty| planner.container(argument, ty),
     |planner, argument, ty| planner.closure(argument, ty),
     |planner, argument, ty| planner.implementation(argument, ty),
