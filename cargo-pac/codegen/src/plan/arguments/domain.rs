@@ -59,6 +59,10 @@ impl Planner<'_> {
             }
             (pointer, inner) => (pointer, inner.erased()),
         };
+        // Its variants or its open fields give more values than one constructor does.
+        if !self.is_opaque(&inner) {
+            return None;
+        }
         let mut makers = self.makers(&inner);
         makers.retain(|it| it.is_ordinary() && self.product(&it.member.method.output).is(pointer));
         let is_dependency = self.dependencies.contains(&inner);
@@ -423,7 +427,7 @@ mod tests {
 
     #[test]
     fn a_type_that_holds_itself_ends() {
-        call("pub enum Tree { Leaf(u8), Pair(Box<Tree>, Box<Tree>) }", "tree: Tree")
+        call("pub enum Tree { Leaf(u8), Pair(Box<Tree>, Box<Tree>) } pub fn leaf() -> Box<Tree> { loop {} }", "tree: Tree")
             .has(&["Pair(u8, u8)"]);
         call(
             "pub struct Node { pub label: u8, pub size: u8, pub children: Vec<Node> }",

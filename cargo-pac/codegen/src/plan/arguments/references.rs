@@ -63,7 +63,8 @@ impl Planner<'_> {
         }
         // The owner of a temporary lives as long as the reference, so what is inside it need not last.
         let roomy = with_room(to).filter(|_| *is_mut && argument.needs_room);
-        let owner = self.pointer_to(to).filter(|_| !is_mut).unwrap_or_else(|| owned(to));
+        let pointer = if !is_mut && self.is_opaque(to) { self.pointer_to(to) } else { None };
+        let owner = pointer.unwrap_or_else(|| owned(to));
         Some(roomy.map_or_else(|| self.argument(argument, &owner), Ok).map(|value| {
             match (argument.must_last(ty), is_mut) {
                 (true, _) if to.is("str") || matches!(**to, Ty::Slice(_)) => {
