@@ -199,13 +199,15 @@ impl Planner<'_> {
     fn is_made_by_callers(&mut self, ty: &Ty, is_id: bool, methods: &[Method]) -> bool {
         let Some(def) = ty.def().filter(|_| !self.is_plain(ty)) else { return false };
         let has_maker = self.makers(ty).iter().any(Maker::is_ordinary);
+        let is_cloned = self.implements(ty, "Clone") && !self.implements(ty, "Copy");
         let starts = self.main_part().map(|it| self.makers(&it.1)).unwrap_or_default();
         let all = methods.iter().chain(starts.iter().map(|it| &it.member.method));
         has_maker
             && !all.filter(|it| it.owner() != Some(def)).any(|method| {
                 let is_taken = self.takes(method, ty);
                 // A derived `clone` builds a value too, but no new one.
-                let may_be_copy = (is_taken || !is_id) && self.index.body_calls(method, &["clone"]);
+                let may_be_copy =
+                    is_cloned && (is_taken || !is_id) && self.index.body_calls(method, &["clone"]);
                 // Where the type is an argument of a generic one, as a key is, no body names it.
                 let may_be_new = is_id
                     && !is_taken
