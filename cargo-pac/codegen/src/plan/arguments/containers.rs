@@ -188,6 +188,7 @@ impl Planner<'_> {
         };
         let needs_mirror = value.has(&|part| match part {
             Value::Drawn(draw) => !can_lift(&draw.setting) && !is_widened(draw),
+            Value::Scratch { .. } => !can_lift(&Setting::Range(String::new())),
             _ => false,
         });
         if !needs_mirror {
