@@ -131,7 +131,8 @@ fn quoted<'t>(prefix: &str, text: &'t str) -> Option<(Literal, &'t str)> {
         let hashes = &text[..text.len() - text.trim_start_matches('#').len()];
         let (inside, rest) =
             text[hashes.len()..].strip_prefix('"')?.split_once(&format!("\"{hashes}"))?;
-        return Some((Literal::Text(inside.into()), rest));
+        // The compiler reads either line end as `\n`, in a raw string too.
+        return Some((Literal::Text(inside.replace("\r\n", "\n").into()), rest));
     }
     let quote =
         text.chars().next().filter(|it| "\"'".contains(*it) && ["", "b", "c"].contains(&prefix))?;
@@ -214,6 +215,12 @@ mod tests {
         let letters =
             [Letter(0x22, b"\"".into()), Letter(0xe9, "é".into()), Letter(0x27, b"'".into())];
         assert_eq!(literals(r#"fn f<'a>(r#in: &'a str) { '"' | 'é' | b'\'' }"#), letters);
+    }
+
+    #[test]
+    fn a_checkout_s_line_ends_change_no_literal() {
+        let source = "\"a\nb\" r\"a\nb\" br#\"a\nb\"# \"a\\\n b\" [1,\n2]";
+        assert_eq!(literals(&source.replace('\n', "\r\n")), literals(source));
     }
 
     #[test]
