@@ -113,7 +113,7 @@ impl Session<'_> {
         bar: &ProgressBar,
     ) -> Result<Result<Response, Crash>> {
         // One crash is seldom alone, and a journal from the start saves running each search twice.
-        // But with a journal, a stretch of fuzzing has no time limit.
+        // But with a journal, a stretch of fuzzing takes several times as long.
         let has_crashed = request.restart.earlier.iter().any(|it| it.kind == FaultSort::Crash);
         if has_crashed && request.fuzzing.is_none() {
             match self.run_with_journal(test, request.clone(), bar)? {

@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 
 /// A stretch ends here, so that its memory stays within bounds.
 const MOST_STEPS: usize = 4_000_000;
+/// With a journal, a stretch is run again to find its crash. It gets this many times as long to get there.
+const JOURNAL_SLOWDOWN: usize = 8;
 
 /// What a test is to do under `cargo pac fuzz`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,10 +46,13 @@ impl Fuzzing {
         let (mut note, mut outcome) = (FuzzNote::default(), Ok(false));
         if let Some(time) = self.time {
             let last_step = executor.statistics.steps + MOST_STEPS;
+            let time = match plan.instruments.journal {
+                // A journal also does without the test's threads.
+                Some(_) => time * (JOURNAL_SLOWDOWN * executor.options.threads) as u32,
+                None => time,
+            };
             // The replay of a large corpus must not take all the time.
-            let end = (started + time).max(Instant::now() + time / 2);
-            // With a journal, the stretch is run again to find its crash, and takes longer to get there.
-            executor.budget.deadline = plan.instruments.journal.is_none().then_some(end);
+            executor.budget.deadline = Some((started + time).max(Instant::now() + time / 2));
             while outcome.is_ok() && executor.statistics.steps < last_step {
                 outcome = search.round(executor);
             }
@@ -78,5 +83,33 @@ impl Fuzzing {
         let mut report = Report::new(&plan.name, executor.options, judgement);
         report.details.fuzz = Some(note);
         Ok(report)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Adequacy;
+    use pac_engine::coverage::Meter;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+    #[test]
+    fn a_stretch_ends_in_time_and_keeps_what_it_found_before_a_round_was_over() {
+        static COUNTERS: [AtomicU64; 1] = [AtomicU64::new(0)];
+        let start_slowly = || std::thread::sleep(Duration::from_millis(2));
+        let count = |_: &mut (), _: bool| _ = COUNTERS[0].fetch_add(1, Relaxed);
+        let mut plan = Adequacy::steps(|| vec![false, true], start_slowly, count).plan;
+        let folder = std::env::temp_dir().join(format!("pac-stretch-{}", std::process::id()));
+        std::fs::create_dir_all(&folder).unwrap();
+        let fuzzing = Fuzzing { folder: folder.clone(), time: Some(Duration::from_millis(100)) };
+        plan.options.meter = Some(Arc::new(Meter::new(&COUNTERS, vec![vec![(0, 1)]])));
+        plan.instruments.journal = Some(folder.join("journal"));
+        plan.fuzzing = Some(fuzzing.clone());
+        let report = plan.assess().unwrap();
+        assert!(report.executions < Effort::of(&plan.options).round);
+        assert!(report.details.fuzz.unwrap().seconds_since_find.is_some());
+        assert!(fuzzing.output(corpus::EXTENSION).exists());
+        std::fs::remove_dir_all(folder).unwrap();
     }
 }

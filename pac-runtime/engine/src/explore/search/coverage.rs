@@ -32,6 +32,8 @@ const FINAL_TRIMMING_TRIES: usize = 64;
 const LONGEST_SIMPLIFIED: usize = 256;
 /// One mutant in this many is a new walk, and one is also run with the laws.
 const FRESH: usize = 8;
+/// A deadline drops the mutants that are being run together, so those are at most this part of the ones before.
+const LOST_SHARE: usize = 16;
 
 /// The `fewest_steps` of a region that one sequence ran differently on two runs. It would steer the search by chance.
 const UNSTEADY: [usize; Hit::MAGNITUDES] = [0; Hit::MAGNITUDES];
@@ -68,6 +70,7 @@ pub struct CoverageSearch {
     followed: usize,
     /// What the long arguments of the mutants so far count as.
     further_steps: usize,
+    mutants_run: usize,
     /// When a mutant last reached new code. It is only reported, and decides nothing.
     pub last_find: Option<Instant>,
 }
@@ -103,6 +106,7 @@ impl CoverageSearch {
             stored: 0,
             followed: 0,
             further_steps: 0,
+            mutants_run: 0,
             last_find: None,
         };
         let stored = executor.stored_words();
@@ -186,13 +190,28 @@ impl CoverageSearch {
             if self.is_blind {
                 return executor.run(&words, Wants::REPLIES).map(|_| false);
             }
-            executor.run(&words.iter().step_by(FRESH).cloned().collect_vec(), Wants::REPLIES)?;
-            for case in executor.run(&words, Wants::COVERAGE)? {
+            let outcome = self.run_mutants(executor, &words);
+            self.last_find = (self.finds.len() > known).then(Instant::now).or(self.last_find);
+            outcome.map(|()| self.finds.len() > known)
+        })
+    }
+
+    /// Under a deadline they run in parts, since a slow system may never get through a whole round.
+    fn run_mutants(&mut self, executor: &mut Executor, words: &[Word]) -> Result<(), Stop> {
+        let mut done = 0;
+        while done < words.len() {
+            let most =
+                executor.budget.deadline.map_or(words.len(), |_| 1 + self.mutants_run / LOST_SHARE);
+            let part = &words[done..words.len().min(done + most)];
+            let sampled = part.iter().skip(done.next_multiple_of(FRESH) - done).step_by(FRESH);
+            executor.run(&sampled.cloned().collect_vec(), Wants::REPLIES)?;
+            for case in executor.run(part, Wants::COVERAGE)? {
                 self.take(executor, case, true)?;
             }
-            self.last_find = (self.finds.len() > known).then(Instant::now).or(self.last_find);
-            Ok(self.finds.len() > known)
-        })
+            done += part.len();
+            self.mutants_run += part.len();
+        }
+        Ok(())
     }
 
     /// The sequence of a random feature, or as often one of the later finds, which lie deepest.
@@ -244,10 +263,9 @@ impl CoverageSearch {
             if !new.is_empty() {
                 let find =
                     if trims { trimmed(executor, again, &new, TRIMMING_TRIES)? } else { again };
-                executor.run(
-                    std::slice::from_ref(&find.word),
-                    Wants { laws: Checking::Enforced, ..Wants::REPLIES },
-                )?;
+                // The find is kept even if its trimming took the rest of the time.
+                let laws = Wants { laws: Checking::Enforced, ..Wants::REPLIES };
+                executor.until(None, |it| it.run(std::slice::from_ref(&find.word), laws))?;
                 let regions = self.steady(&find).map(|it| it.region).collect_vec();
                 self.reached.extend(&regions);
                 self.add(&find);
@@ -311,10 +329,9 @@ impl CoverageSearch {
             if !new.is_empty() && added.len() < most {
                 // People read these, so each loses the steps that reach only what other sequences do.
                 let case = Case::new(word.clone(), Vec::new());
-                match executor.beside_budget(|it| trimmed(it, case, &new, FINAL_TRIMMING_TRIES)) {
-                    Err(Stop::Budget) => added.push(word.clone()),
-                    other => added.push(other?.word),
-                }
+                let case =
+                    executor.beside_budget(|it| trimmed(it, case, &new, FINAL_TRIMMING_TRIES))?;
+                added.push(case.word);
             }
         }
         Ok(added)
@@ -337,7 +354,8 @@ fn measure(executor: &mut Executor, word: &[Symbol]) -> Result<Case, Stop> {
     Ok(executor.run(&[word.to_vec()], Wants::COVERAGE)?.pop().unwrap_or_default())
 }
 
-/// `case` with fewer steps and simpler arguments, as far as it still reaches all the `wanted` regions.
+/// `case` with fewer steps and simpler arguments, as far as it still reaches all the `wanted` regions, and as far
+/// as the time allows.
 fn trimmed(
     executor: &mut Executor,
     mut case: Case,
@@ -372,5 +390,5 @@ fn trimmed(
             }
         }
     }
-    stop.map_or(Ok(case), Err)
+    stop.filter(|it| !matches!(it, Stop::Budget)).map_or(Ok(case), Err)
 }
