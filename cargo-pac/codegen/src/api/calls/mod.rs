@@ -96,31 +96,40 @@ impl Driver<'_> {
         if let Some(named) = self.option::<syn::Type>("api") {
             return self.index.type_in(self.def, &named).def();
         }
-        let held = self.system().and_then(|system| self.find_in(&system, 0));
-        held.or_else(|| {
-            self.calls(None).into_iter().flat_map(|it| it.owners).find(|&def| self.has_methods(def))
+        self.system().and_then(|system| self.subject_in(&system)).or_else(|| {
+            let mut built = self.calls(None).into_iter().flat_map(|it| it.owners);
+            self.subject_in(&Ty::of(built.find(|&def| self.has_methods(def))?))
         })
+    }
+
+    /// A type in a module of tests is the subject only if `ty` holds none of the rest of that crate.
+    fn subject_in(&self, ty: &Ty) -> Option<DefId> {
+        let first = self.find_in(ty, 0, &|_| true)?;
+        let is_product = |def: DefId| def.0 == self.def.0 && !self.index.is_of_tests(def);
+        let product = self.index.is_of_tests(first).then(|| self.find_in(ty, 0, &is_product));
+        product.flatten().or(Some(first))
     }
 
     fn has_methods(&self, def: DefId) -> bool {
         !self.index.owed_methods(def).is_empty()
     }
 
-    fn find_in(&self, ty: &Ty, depth: usize) -> Option<DefId> {
-        let among = |parts: &[Ty]| parts.iter().find_map(|part| self.find_in(part, depth + 1));
+    fn find_in(&self, ty: &Ty, depth: usize, is_wanted: &dyn Fn(DefId) -> bool) -> Option<DefId> {
+        let among =
+            |parts: &[Ty]| parts.iter().find_map(|part| self.find_in(part, depth + 1, is_wanted));
         match (ty.without_refs(), ty.without_refs().def()) {
             _ if depth > DEEPEST_FIELD => None,
             (_, Some(def)) => {
-                let own = || self.has_methods(def).then_some(def);
+                let own = || (is_wanted(def) && self.has_methods(def)).then_some(def);
                 let fields = || {
                     among(&Vec::from_iter(
                         self.index.fields(ty.without_refs()).into_iter().map(|it| it.1),
                     ))
                 };
                 // In a unit test, the code under test is of the driver's crate too.
-                let is_product =
+                let may_be_product =
                     def.0 != self.def.0 || self.index.source(def.0).kind != CrateKind::Test;
-                if is_product {
+                if may_be_product {
                     own().or_else(|| (def.0 == self.def.0).then(fields)?)
                 } else {
                     fields().or_else(own)
@@ -128,7 +137,7 @@ impl Driver<'_> {
             }
             (Ty::Tuple(parts), _) => among(parts),
             (Ty::Named(name, parts), _) if name.word() != "Handles" => among(parts),
-            (Ty::Array(item, _), _) => self.find_in(item, depth + 1),
+            (Ty::Array(item, _), _) => self.find_in(item, depth + 1, is_wanted),
             _ => None,
         }
     }
@@ -171,5 +180,41 @@ impl Driver<'_> {
             }
         };
         self.calls(Some(subject)).into_iter().flat_map(|it| it.callees).filter_map(own).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::api::{CrateKind, CrateSource, Expansion, Index};
+    use std::rc::Rc;
+
+    #[test]
+    fn the_fixture_of_a_unit_test_gives_way_to_the_type_that_it_holds() {
+        let text = "pub struct Door; impl Door { pub fn open(&mut self) {} }
+            mod tests {
+                struct Stub; impl Stub { pub fn reset(&mut self) {} }
+                struct Fixture(Stub, super::Door); impl Fixture { pub fn new() -> Self { todo!() } }
+                struct Toy(Stub); impl Toy { pub fn wind(&mut self) {} }
+                #[pac_adequate] fn held(system: &mut Fixture, op: bool) {}
+                #[pac_adequate] fn beside(system: &mut (Stub, super::Door), op: bool) {}
+                #[pac_adequate] fn built(ops: &[bool]) { Fixture::new(); }
+                #[pac_adequate] fn toy(system: &mut Toy, op: bool) {}
+            }";
+        let expand =
+            move |_: &CrateSource| Ok(Expansion { text: text.into(), externs: Default::default() });
+        let mut index = Index::new(Vec::new(), Some(Rc::new(expand)));
+        let krate = index.add(CrateSource {
+            name: "library".to_owned(),
+            root: "lib.rs".into(),
+            kind: CrateKind::LibraryTests,
+            is_2015: false,
+            conditions: Default::default(),
+            externs: None,
+            is_expanded: true,
+        });
+        let subjects = ["held", "beside", "built", "toy"].map(|name| {
+            index.name(index.driver(krate, &format!("tests::{name}")).unwrap().subject().unwrap())
+        });
+        assert_eq!(subjects, ["Door", "Door", "Door", "Toy"]);
     }
 }
