@@ -32,7 +32,8 @@ pub fn measured(
         let subjects = subjects(selection, metadata, &build)?;
         let lacking = subjects
             .iter()
-            .filter(|(test, it)| instrumentation.add(&test.package, &it.package))
+            .flat_map(|(test, it)| it.packages.iter().map(move |package| (test, package)))
+            .filter(|(test, package)| instrumentation.add(&test.package, package))
             .count();
         if lacking == 0 || profiles.is_err() {
             return Ok((flags, build, Measurement::new(profiles, subjects)));
