@@ -17,13 +17,13 @@ use pac_engine::sync::lock;
 use pac_engine::text::{printable, stable_hash};
 use pac_runtime::__protocol::{CORPUS, Fuzzing, Request, Response, Restart};
 use std::fs;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, RwLock};
 use std::time::{Duration, Instant};
 use tally::Tally;
 
-/// Workers share their finds this often, and a stop loses no more than this.
+/// Workers share their finds this often.
 const LONGEST_STRETCH: Duration = Duration::from_secs(10);
 const SHORTEST_STRETCH: Duration = Duration::from_millis(200);
 
@@ -42,12 +42,15 @@ struct Campaign<'a> {
     folder: PathBuf,
     /// It is never held while a process runs, since a signal stops the thread there and then reads it.
     tally: Arc<Mutex<Tally>>,
-    editing_faults: Mutex<()>,
+    /// Each stretch holds it: for reading if it may run beside others, and for writing if it must run alone.
+    copies: RwLock<()>,
+    runs_alone: AtomicBool,
 }
 
 pub fn run(session: &Session, tests: &[Test], settings: &Settings) -> Result<Exit> {
-    let campaigns =
-        parallel::map(settings.jobs, Vec::from_iter(tests), |test| Campaign::start(session, test));
+    let campaigns = parallel::map(settings.jobs, Vec::from_iter(tests), |test| {
+        Campaign::start(session, test, settings.jobs == 1)
+    });
     let campaigns = campaigns.into_iter().collect::<Result<Vec<_>>>()?;
     let tallies = Vec::from_iter(campaigns.iter().map(|it| Arc::clone(&it.tally)));
     interrupt::on_stop(move || {
@@ -80,13 +83,16 @@ fn search(campaigns: &[Campaign], &Settings { time, jobs, seed }: &Settings) -> 
     let outcomes = parallel::map(jobs, Vec::from_iter(0..jobs), |worker| {
         loop {
             let turn = turns.fetch_add(1, Relaxed);
-            let left = end.saturating_duration_since(Instant::now());
-            if left < SHORTEST_STRETCH && turn >= campaigns.len() {
+            let time = || {
+                let left = end.saturating_duration_since(Instant::now());
+                (left >= SHORTEST_STRETCH || turn < campaigns.len())
+                    .then(|| stretch.min(left).max(SHORTEST_STRETCH))
+            };
+            if time().is_none() {
                 return Ok(());
             }
             let campaign = &campaigns[turn % campaigns.len()];
-            let time = stretch.min(left).max(SHORTEST_STRETCH);
-            campaign.stretch(worker, seed.wrapping_add(turn as u64), time, &bar)?;
+            campaign.stretch(worker, seed.wrapping_add(turn as u64), &time, &bar)?;
             let mut tally = lock(&campaign.tally);
             bar.set_message(tally.describe());
             if bar.is_hidden() && tally.is_line_due() {
@@ -99,13 +105,19 @@ fn search(campaigns: &[Campaign], &Settings { time, jobs, seed }: &Settings) -> 
 }
 
 impl<'a> Campaign<'a> {
-    fn start(session: &'a Session, test: &'a Test) -> Result<Self> {
+    fn start(session: &'a Session, test: &'a Test, runs_alone: bool) -> Result<Self> {
         let target = session.selection.cargo.target_directory(session.metadata);
         // Several checkouts may share a target folder.
         let hash = stable_hash(&format!("{} {}", test.binary.artifact.manifest_path, test.id));
         let folder = target.join(format!("pac/fuzz/{hash:016x}"));
-        let campaign =
-            Self { session, test, folder, tally: Arc::default(), editing_faults: Mutex::default() };
+        let campaign = Self {
+            session,
+            test,
+            folder,
+            tally: Arc::default(),
+            copies: RwLock::default(),
+            runs_alone: runs_alone.into(),
+        };
         let before = campaign.gather()?;
         *lock(&campaign.tally) = Tally::starting_from(&before);
         Ok(campaign)
@@ -117,24 +129,85 @@ impl<'a> Campaign<'a> {
         self.session.measurement.forget(&self.test.id);
         let request = Request { fuzzing: Some(fuzzing), ..self.session.request.clone() };
         let response = self.ask(request, &ProgressBar::hidden())?;
+        self.check(&response)?;
         let mut result = self.session.result_of(self.test, response);
         self.session.measurement.complete(&mut result, &self.test.binary.executable, false);
         Ok(result)
     }
 
-    /// A stretch works on copies of the workers' files, so that it can be run again to explain a crash.
-    fn stretch(&self, worker: usize, seed: u64, time: Duration, bar: &ProgressBar) -> Result<()> {
+    /// Runs one stretch. `time` says how long that may take, once it is this worker's turn.
+    ///
+    /// Copies of a system may share a file, a lock or a port. So a stretch that goes wrong beside others is run again
+    /// alone, and only that counts. If it does not go wrong then, the test's later stretches run alone too.
+    fn stretch(
+        &self,
+        worker: usize,
+        seed: u64,
+        time: &dyn Fn() -> Option<Duration>,
+        bar: &ProgressBar,
+    ) -> Result<()> {
         let own = tempfile::tempdir_in(self.session.scratch.path())?;
+        let search_for = |time| self.search_in(own.path(), worker, seed, time, bar);
+        let mut shared = None;
+        if !self.runs_alone.load(Relaxed) {
+            let _beside_others = self.copies.read();
+            let Some(time) = time() else { return Ok(()) };
+            self.copy_corpora(own.path())?;
+            let response = search_for(time)?;
+            if self.trouble_in(&response).is_none() {
+                return self.take_in(&response, bar);
+            }
+            shared = Some((response, time));
+        }
+        let _alone = self.copies.write();
+        let Some((shared, length)) = shared else {
+            let Some(time) = time() else { return Ok(()) };
+            self.copy_corpora(own.path())?;
+            return self.take_in(&search_for(time)?, bar);
+        };
+        // Another worker may have shown the same fault in the meantime.
+        if self.trouble_in(&shared).is_none() {
+            return self.take_in(&shared, bar);
+        }
+        // Once one stretch has not held up, the many that ran beside it must not each take their full time again.
+        let is_doubtful = self.runs_alone.load(Relaxed);
+        let length = if is_doubtful { time().unwrap_or(SHORTEST_STRETCH) } else { length };
+        self.take_in(&search_for(length)?, bar)?;
+        if let Some(trouble) = self.trouble_in(&shared).filter(|_| !is_doubtful) {
+            self.runs_alone.store(true, Relaxed);
+            let warning = format!(
+                "{}: one copy searches from now on, since this did not happen again with no other running: {trouble}",
+                self.test.id.name
+            );
+            bar.suspend(|| terminal::warn(&printable(&warning)));
+        }
+        Ok(())
+    }
+
+    /// A stretch works on copies of the workers' files, so that it can be run again to explain a crash.
+    fn copy_corpora(&self, own: &Path) -> Result<()> {
         for file in self.folder.read_dir().into_iter().flatten().flatten() {
             if file.path().extension().is_some_and(|it| it == CORPUS) {
-                fs::copy(file.path(), own.path().join(file.file_name()))
+                fs::copy(file.path(), own.join(file.file_name()))
                     .context("could not copy a corpus")?;
             }
         }
-        let fuzzing = Fuzzing { folder: own.path().to_owned(), time: Some(time) };
+        Ok(())
+    }
+
+    /// Has the test search from the files in the folder `own`, and keeps its sequences as the worker's corpus.
+    fn search_in(
+        &self,
+        own: &Path,
+        worker: usize,
+        seed: u64,
+        time: Duration,
+        bar: &ProgressBar,
+    ) -> Result<Response> {
+        let fuzzing = Fuzzing { folder: own.to_owned(), time: Some(time) };
         let found = fuzzing.output(CORPUS);
         let request = Request {
-            results: own.path().to_owned(),
+            results: own.to_owned(),
             fuzzing: Some(fuzzing),
             restart: Restart { earlier: lock(&self.tally).fatal_faults(), ..Restart::default() },
             seed: Some(seed),
@@ -144,8 +217,19 @@ impl<'a> Campaign<'a> {
         if found.exists() {
             write_atomically(&self.folder.join(format!("{worker}.{CORPUS}")), &read_text(&found)?)?;
         }
+        Ok(response)
+    }
+
+    /// The error of a stretch, or else its first new fault.
+    fn trouble_in<'r>(&self, Response { report, is_error, .. }: &'r Response) -> Option<&'r str> {
+        let new = report.details.faults.iter().find(|it| lock(&self.tally).is_new(it));
+        if *is_error { Some(&report.reason) } else { new.map(|it| it.reason.as_str()) }
+    }
+
+    /// Counts a stretch, and saves its new faults. Only one that ran alone has any, so no two edit the file at once.
+    fn take_in(&self, response: &Response, bar: &ProgressBar) -> Result<()> {
+        self.check(response)?;
         let new = lock(&self.tally).add(&response.report);
-        let _no_other_edit = lock(&self.editing_faults);
         for fault in new {
             self.session.remember(self.test, &fault.witness, bar)?;
             let news = format!("{}: {}", self.test.id.name, fault.reason);
@@ -155,9 +239,11 @@ impl<'a> Campaign<'a> {
     }
 
     fn ask(&self, request: Request, bar: &ProgressBar) -> Result<Response> {
-        let response =
-            self.session.assess(self.test, Request { trials: Some(1), ..request }, None, bar)?;
+        self.session.assess(self.test, Request { trials: Some(1), ..request }, None, bar)
+    }
+
+    fn check(&self, response: &Response) -> Result<()> {
         ensure!(!response.is_error, "{}: {}", self.test.id, response.report.reason);
-        Ok(response)
+        Ok(())
     }
 }

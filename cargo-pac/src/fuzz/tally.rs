@@ -40,11 +40,16 @@ impl Tally {
         }
     }
 
+    /// Whether `fault` is neither known nor found so far.
+    pub fn is_new(&self, fault: &FaultNote) -> bool {
+        !fault.known && !self.faults.iter().any(|it| is_alike(it, fault))
+    }
+
     /// Takes in a stretch, and gives the faults that are new.
     pub fn add(&mut self, report: &Report) -> Vec<FaultNote> {
         let known = self.faults.len();
-        for fault in report.details.faults.iter().filter(|it| !it.known) {
-            if !self.faults.iter().any(|it| is_alike(it, fault)) {
+        for fault in &report.details.faults {
+            if self.is_new(fault) {
                 self.faults.push(fault.clone());
             }
         }

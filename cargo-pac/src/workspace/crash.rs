@@ -166,9 +166,12 @@ impl Session<'_> {
         ending: &Ending,
         bar: &ProgressBar,
     ) -> Result<Crash> {
-        let news =
-            fault_news(&fatal(&witness, ending), &witness, self.remember(test, &witness, bar)?);
-        process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
+        // In a stretch of fuzzing, another copy of the test may be to blame. `fuzz` saves what holds up alone.
+        if request.fuzzing.as_ref().is_none_or(|it| it.time.is_none()) {
+            let is_saved = self.remember(test, &witness, bar)?;
+            let news = fault_news(&fatal(&witness, ending), &witness, is_saved);
+            process::tell(bar, &text::printable(&format!("{}: {news}", test.id.name)));
+        }
         let retry = |candidate: &[String]| {
             let task = Task::Replay(candidate.to_vec());
             match self.ask::<Result<Replay, String>>(test, task, bar) {

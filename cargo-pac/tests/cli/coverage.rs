@@ -169,6 +169,22 @@ fn fuzzing_saves_faults_and_sequences_and_goes_on_from_them() {
 }
 
 #[test]
+fn fuzzing_saves_no_fault_that_takes_a_second_copy_and_needs_no_recording() {
+    let driver = r#"struct Store(std::fs::File, bool);
+        fn open() -> Store {
+            let file = std::fs::File::create("lock").unwrap();
+            file.try_lock().expect("the store is in use");
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            Store(file, false)
+        }
+        #[pac_runtime::pac_adequate(init = open, recorded = Store)]
+        fn store(store: &mut Store, is_on: bool) -> bool { std::mem::replace(&mut store.1, is_on) }"#;
+    let project = Project::new("coverage_locked").file("tests/store.rs", driver);
+    project.pac(&["fuzz", "--time=1s", "--seed=0", "--jobs=2"]).exits(0).prints("no new fault");
+    assert!(!project.path("pac/test-store/store.faults").exists());
+}
+
+#[test]
 fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
     let vault = "#[derive(Default)] pub struct Vault<T>(T, bool);
         impl<T> Vault<T> {
@@ -202,4 +218,43 @@ fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
     std::fs::remove_dir_all(project.path("pac")).unwrap();
     project.write("tests/vault.rs", &wrapping);
     project.cargo(&["test"]).exits(101).prints("`Unlock(481516), Take(\"made-up phrase\")` panics");
+}
+
+#[test]
+fn methods_behind_deref_mut_count_as_called_and_the_code_of_tests_does_not_count() {
+    let till = "#[derive(Default)] pub struct Till(bool);
+        impl Till {
+            pub fn turn(&mut self) -> bool { self.0 = !self.0; self.0 }
+            pub fn empty(&mut self) {}
+        }";
+    let shop = "pub use coverage_till::Till;
+        pub trait Gateway { fn charge(&self) -> bool; }
+        pub struct Shop(pub Till, pub Box<dyn Gateway>);
+        impl Shop { pub fn pay(&mut self) -> bool { self.1.charge() } }
+        impl std::ops::Deref for Shop {
+            type Target = Till;
+            fn deref(&self) -> &Self::Target { &self.0 }
+        }
+        impl std::ops::DerefMut for Shop { fn deref_mut(&mut self) -> &mut Self::Target { &mut self.0 } }";
+    let driver = "struct Stub;
+        impl coverage_shop::Gateway for Stub { fn charge(&self) -> bool { true } }
+        struct Shop;
+        impl Shop { fn empty(&self) {} }
+        #[pac_runtime::pac_adequate(init = || coverage_shop::Shop(Default::default(), Box::new(Stub)))]
+        fn shop(shop: &mut coverage_shop::Shop, pays: bool) -> bool {
+            Shop.empty();
+            if pays { shop.pay() } else { shop.turn() }
+        }";
+    let library = Project::empty()
+        .file("src/lib.rs", till)
+        .file("Cargo.toml", "[package]\nname = \"coverage_till\"\nedition = \"2024\"\n");
+    let project = Project::new("coverage_shop").measured().file("src/lib.rs", shop);
+    let path = toml::Value::from(library.path("").to_str().unwrap());
+    let manifest =
+        format!("{}[dependencies]\ncoverage_till.path = {path}\n", project.read("Cargo.toml"));
+    let project = project.file("Cargo.toml", &manifest).file("tests/shop.rs", driver);
+    let report = project.pac(&["--format=json", "--lcov=out.info"]).exits(0).json();
+    let api = &report["results"][0]["api"];
+    assert_eq!((&api["called"], &api["uncalled"]), (&json!(["pay", "turn"]), &json!(["empty"])));
+    assert_eq!(project.read("out.info").matches("SF:").count(), 1);
 }

@@ -94,7 +94,8 @@ fn answer_query(
     })
 }
 
-/// Only `cargo pac` records the ordinary tests, so without it they are no part of the suite.
+/// Only `cargo pac` records the ordinary tests, so without it they are no part of the suite. Nor does it record
+/// them for fuzzing, which scores nothing.
 fn assess(
     plan: &mut Plan,
     site: &Site,
@@ -104,7 +105,9 @@ fn assess(
     for file in suites {
         plan.suite.tests.extend(SuiteTest::read(file)?);
     }
-    let recorded = request.map(|request| request.recorded_path(&site::binary(), &site.name));
+    let recorded = request
+        .filter(|request| request.fuzzing.is_none())
+        .map(|request| request.recorded_path(&site::binary(), &site.name));
     if let Some(file) = recorded.filter(|file| plan.recorded.is_some() || file.exists()) {
         let suite: RecordedSuite = (std::fs::read(&file).and_then(crate::message::decode))
             .map_err(|error| Error::file(&file, error))?;
@@ -160,11 +163,14 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
         plan.fuzzing.clone_from(&request.fuzzing);
         plan.instruments.progress.take_if(|_| plan.fuzzing.is_some());
         // Workers run side by side, so each saves its faults to a copy. `cargo pac` adds them to the real file.
+        // A stretch that is run again keeps its copy, and so replays those faults first.
         if let Some(fuzzing) = plan.fuzzing.as_ref().filter(|it| it.time.is_some())
             && let Some(saved) = &mut plan.saved_faults
         {
             let copy = fuzzing.output(FAULTS);
-            FaultFile::read(&saved.path)?.write_to(&copy)?;
+            if !copy.exists() {
+                FaultFile::read(&saved.path)?.write_to(&copy)?;
+            }
             saved.path = copy;
         }
     }
