@@ -226,3 +226,31 @@ fn an_action_of_one_branch_is_not_held_to_a_state_of_another() {
     stored.accept(both());
     assert!(!stored.run(both()).to_string().contains("does not cover"));
 }
+
+/// It has two states, and counts its swings. `Count` is wrong from `miscounts_from` swings on.
+fn hinge(actions: &'static [Hinge], miscounts_from: usize) -> Adequacy {
+    let step = move |swings: &mut usize, op| match op {
+        Hinge::Count => reply!(*swings + usize::from(*swings >= miscounts_from)),
+        Hinge::Swing => {
+            *swings += 1;
+            reply!(*swings % 2 == 1)
+        }
+    };
+    Adequacy::steps(|| actions.to_vec(), usize::default, step).learner(Learner::Active)
+}
+
+#[derive(Action, Clone, Copy, Debug)]
+enum Hinge {
+    Count,
+    Swing,
+}
+
+#[test]
+fn the_first_action_that_returns_a_value_gets_walks() {
+    let stored = Stored::of(hinge(&[Hinge::Swing], usize::MAX));
+    assert!(!stored.text().contains("\nwalks "), "{}", stored.text());
+    let counting = |from| hinge(&[Hinge::Count, Hinge::Swing], from);
+    let text = stored.accept(counting(usize::MAX));
+    assert_eq!(stored.accept(counting(usize::MAX)), text);
+    assert_eq!(stored.run(counting(12)).verdict, Verdict::Changed, "{text}");
+}

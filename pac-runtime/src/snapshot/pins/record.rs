@@ -209,7 +209,7 @@ impl Recorder<'_, '_> {
         self.pins.examples = examples;
     }
 
-    /// Adds the first set of walks, or else one for each new kind.
+    /// Adds the first set of walks if there is none, and one for each new kind that the first set leaves out.
     fn add_sets(&mut self, snapshot: &Snapshot) {
         let count = self.affordable(Effort::of(self.executor.options).pinned_walks);
         let unknown = FirstDigest { stamp: 0, digest: Digest::of(&[], 1) };
@@ -224,10 +224,10 @@ impl Recorder<'_, '_> {
                 ..WalkSet::default()
             }
         };
-        let mut sets = match self.pins.sets.is_empty() {
-            true => vec![WalkSet { count, ..WalkSet::default() }],
-            false => self.new.iter().map(added).collect_vec(),
-        };
+        let first = self.pins.sets.is_empty().then(|| WalkSet { count, ..WalkSet::default() });
+        let kinds =
+            snapshot.actions.0.iter().filter(|it| it.is_added && self.new.contains(&it.name));
+        let mut sets = first.into_iter().chain(kinds.map(|it| added(&it.name))).collect_vec();
         for set in &mut sets {
             let generator = set.generator(snapshot, &self.pins);
             set.count =
