@@ -59,9 +59,14 @@ impl Pool {
         let mut pool = Self::listing(&SampleValues::full().names(shape));
         let kinds = pool.0.len().clamp(MOST_FULL_KINDS, LEAST_SHARE * MOST_FULL_KINDS);
         let scaled = |usual: usize| effort * usual * MOST_FULL_KINDS / kinds;
-        for Kind { actions, .. } in &mut pool.0 {
+        // With one sample of each argument, more combinations of `Some` and `None` fit than with all the samples.
+        let plainest = SampleValues::default().names(shape);
+        for Kind { name, actions, .. } in &mut pool.0 {
             add_draws(shape, actions, &scaled);
             add_limits(drawn, actions, scaled(MOST_WITH_LIMITS));
+            let mut known = SortedSet::from_iter(actions.iter().map(|it| family(executor, it)));
+            let own = plainest.iter().filter(|it| variant_of(it) == name.as_str());
+            actions.extend(own.filter(|it| known.insert(family(executor, it))).cloned());
         }
         pool
     }
@@ -116,11 +121,18 @@ impl Pool {
         Owners(owners)
     }
 
-    /// Today's actions that differ from all of these in more than a drawn argument.
+    /// Today's actions that differ from all of these in more than a drawn argument. A model may have combinations
+    /// that no pool has, and those don't count, since no new snapshot would cover them either.
     pub(crate) fn lacks(&self, executor: &Executor) -> Vec<String> {
         let mut known = self.families(executor);
         let today = executor.vocabulary.actions().iter();
-        today.filter(|it| known.insert(family(executor, it))).cloned().collect_vec()
+        let mut lacking =
+            today.filter(|it| known.insert(family(executor, it))).cloned().collect_vec();
+        if !lacking.is_empty() {
+            let offered = Self::of(executor).families(executor);
+            lacking.retain(|it| offered.contains(&family(executor, it)));
+        }
+        lacking
     }
 }
 

@@ -254,3 +254,19 @@ fn the_first_action_that_returns_a_value_gets_walks() {
     assert_eq!(stored.accept(counting(usize::MAX)), text);
     assert_eq!(stored.run(counting(12)).verdict, Verdict::Changed, "{text}");
 }
+
+#[test]
+fn a_snapshot_covers_each_combination_of_optional_arguments() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Set(Option<u8>, Option<u8>, Option<u8>, Option<u8>, Option<u8>),
+    }
+    let test = || {
+        let step = |is_on: &mut bool, Op::Set(a, b, c, d, e)| {
+            std::mem::replace(is_on, [a, b, c, d, e].iter().any(Option::is_some))
+        };
+        Adequacy::steps(Op::all, bool::default, step).learner(Learner::Active)
+    };
+    let report = Stored::of(test()).run(test());
+    assert!(report.passed() && !report.to_string().contains("does not cover"), "{report}");
+}
