@@ -9,6 +9,7 @@ use super::snapshots::SnapshotFile;
 use crate::Error;
 use crate::collections::CollectVec;
 use crate::exec::{Reference, Stop};
+use crate::model::variant_of;
 use crate::options::Options;
 use crate::remote::RemoteDriver;
 use crate::report::Difference;
@@ -32,6 +33,8 @@ pub struct AuthorChanges {
     /// The variants for which the author does not give the pinned answers either, as after an `accept` that is not
     /// committed yet. Its answers say nothing about those.
     outdated: Vec<String>,
+    /// Today's variants that the snapshot lacks. One may be a new name, under which the author is never asked.
+    new: Vec<String>,
 }
 
 impl AuthorChanges {
@@ -42,7 +45,7 @@ impl AuthorChanges {
 
     /// The changes that were `found` in the file, each with the author's old value and short sequence if it has those.
     pub fn complete(self, mut found: Vec<Difference>) -> Vec<Difference> {
-        let Self { mut changes, outdated } = self;
+        let Self { mut changes, outdated, new } = self;
         let is_outdated = |change: &Difference| outdated.iter().any(|it| it == change.variant());
         changes.retain(|it| !is_outdated(it));
         if changes.is_empty() {
@@ -51,10 +54,11 @@ impl AuthorChanges {
         // Once a step has gone another way, the later answers differ for that reason.
         let causes = Difference::with_new_outcomes(&changes);
         let is_consequence = |it: &Difference| it.follows(&causes) && !is_outdated(it);
+        let is_new = |action: &String| new.iter().any(|it| it == variant_of(action));
         found.retain(|it| match it.aspect {
             Some(_) if it.id.is_none() => true,
             Some(_) => !is_consequence(it) && changes.iter().all(|other| other.id != it.id),
-            None => is_outdated(it),
+            None => is_outdated(it) || it.actions.iter().any(is_new),
         });
         // What an automaton has found has no id. It has the shortest sequences already.
         let is_exact = |it: &&Difference| it.id.is_none() && it.aspect == Some(Aspect::Outcome);
@@ -112,7 +116,9 @@ impl Plan {
         executor.initialise_statics().map_err(Stop::into_error)?;
         let (changes, _) =
             against::differences(&mut executor, reference, words).map_err(Stop::into_error)?;
-        Ok(AuthorChanges { changes, outdated: outdated.collect_vec() })
+        let variants = executor.vocabulary.actions().iter().map(|it| variant_of(it));
+        let new = variants.filter(|it| !snapshot.actions.has_kind(it)).map(str::to_owned);
+        Ok(AuthorChanges { changes, outdated: outdated.collect_vec(), new: new.collect_vec() })
     }
 
     fn comparing_options(&self) -> Result<Options, Error> {

@@ -116,7 +116,8 @@ impl<'a> SnapshotFile<'a> {
         measured: &Measured,
     ) -> Result<Comparison, Stop> {
         let mut found = compare_automaton(old, executor, measured)?;
-        match self.known_changes.filter(|_| is_writing) {
+        // They were found with no model, so a renamed action counts as removed in them, and was never run.
+        match self.known_changes.filter(|_| is_writing && found.renamed.is_empty()) {
             Some(changes) => found.add_changed_pins(changes.to_vec()),
             None => old.compare_pins(executor, &mut found)?,
         }

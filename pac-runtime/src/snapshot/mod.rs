@@ -82,8 +82,7 @@ impl Comparison {
                 (it.variant(), &it.expected, &it.observed)
                     == (change.variant(), &change.expected, &change.observed)
             };
-            let is_about_outcomes = !(self.changes.is_empty() && self.renamed.is_empty());
-            change.aspect == Some(Aspect::Outcome) && is_about_outcomes
+            change.aspect == Some(Aspect::Outcome) && !self.changes.is_empty()
                 || self.changes.iter().any(has_told)
         };
         changes.retain(|it| !is_told(it));

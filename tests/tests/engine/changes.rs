@@ -230,7 +230,7 @@ fn an_action_of_one_branch_is_not_held_to_a_state_of_another() {
 /// It has two states, and counts its swings. `Count` is wrong from `miscounts_from` swings on.
 fn hinge(actions: &'static [Hinge], miscounts_from: usize) -> Adequacy {
     let step = move |swings: &mut usize, op| match op {
-        Hinge::Count => reply!(*swings + usize::from(*swings >= miscounts_from)),
+        Hinge::Count | Hinge::Tally => reply!(*swings + usize::from(*swings >= miscounts_from)),
         Hinge::Swing => {
             *swings += 1;
             reply!(*swings % 2 == 1)
@@ -243,6 +243,7 @@ fn hinge(actions: &'static [Hinge], miscounts_from: usize) -> Adequacy {
 enum Hinge {
     Count,
     Swing,
+    Tally,
 }
 
 #[test]
@@ -269,4 +270,14 @@ fn a_snapshot_covers_each_combination_of_optional_arguments() {
     };
     let report = Stored::of(test()).run(test());
     assert!(report.passed() && !report.to_string().contains("does not cover"), "{report}");
+}
+
+#[test]
+fn a_changed_value_of_a_renamed_action_is_told_when_it_is_accepted() {
+    let stored = Stored::of(hinge(&[Hinge::Count, Hinge::Swing], usize::MAX));
+    let mut test = pac_tests::with_snapshot(hinge(&[Hinge::Swing, Hinge::Tally], 0), &stored.path);
+    test.plan.known_changes = test.plan.pin_changes().unwrap().map(|it| it.changes);
+    let told = stored.accepting(test).details.accepted;
+    assert_eq!(told[0].describe(Verdict::Changed), "`Tally`: was 0, now 1");
+    assert!(told.iter().all(|it| it.observed != "no such action"), "{told:?}");
 }
