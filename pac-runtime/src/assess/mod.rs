@@ -117,9 +117,14 @@ impl Plan {
         }
         let mut options = Options { avoided: self.avoided()?, ..self.options.clone() };
         let limit = TimeLimit::fit(self, &mut options)?;
-        let run = |demands: &[Demand]| {
+        let mut plan = self.clone();
+        let mut run = |demands: &[Demand]| {
             trials::repeat(&options, |seed| {
-                Trial::run(self, &Options { seed, ..options.clone() }, demands, limit.as_ref())
+                let options = Options { seed, ..options.clone() };
+                let report = Trial::run(&plan, &options, demands, limit.as_ref())?;
+                // They are the changes since the file that has just been replaced.
+                plan.known_changes.take_if(|_| snapshots::was_written(&report));
+                Ok(report)
             })
         };
         // Recorded calls are best scored on a closed model, but can do without one.

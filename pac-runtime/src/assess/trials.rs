@@ -79,11 +79,11 @@ fn combine(mut reports: Vec<Report>, options: &Options) -> Report {
     report
 }
 
-/// Only the first trial that passes writes a file. The others then match it.
+/// The first trial that passes writes a file. The others match it, unless they find a state that it had missed.
 fn adopt_writes(report: &mut Report, other: &Report) {
     if snapshots::was_written(other) {
         report.details.snapshot.clone_from(&other.details.snapshot);
-        report.details.accepted.clone_from(&other.details.accepted);
+        report.details.accepted.extend_from_slice(&other.details.accepted);
     }
     let written =
         other.details.suite.iter().flat_map(|suite| &suite.ratchet).find(|ratchet| ratchet.written);

@@ -281,3 +281,13 @@ fn a_changed_value_of_a_renamed_action_is_told_when_it_is_accepted() {
     assert_eq!(told[0].describe(Verdict::Changed), "`Tally`: was 0, now 1");
     assert!(told.iter().all(|it| it.observed != "no such action"), "{told:?}");
 }
+
+#[test]
+fn several_trials_accept_a_change_once() {
+    let stored = Stored::of(till(Edits::default()));
+    let edited = till(Edits { has_note: true, ..Edits::default() });
+    let mut test = pac_tests::with_snapshot(edited.trials(3), &stored.path);
+    test.plan.known_changes = test.plan.pin_changes().unwrap().map(|it| it.changes);
+    assert_eq!(stored.accepting(test).details.accepted.len(), 1);
+    assert_eq!(stored.text().matches("\n  changed ").count(), 1, "{}", stored.text());
+}
