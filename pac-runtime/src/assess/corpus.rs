@@ -12,16 +12,20 @@ const HEADER: Header = Header { kind: EXTENSION, version: 1 };
 const PREFACE: &str =
     "# Sequences that reach the code under test. Every run starts from them. Commit this file.";
 
-/// The sequences in the file, under today's names for their actions. A missing file holds none.
-fn stored(path: &Path, executor: &Executor) -> Result<Vec<Sequence>, Error> {
+/// The sequences as the file has them. A missing file holds none.
+fn written(path: &Path) -> Result<Vec<Sequence>, Error> {
     if !path.exists() {
         return Ok(Vec::new());
     }
     let lines = parse_sequences(HEADER, &read_text(path)?, path).map_err(|error| {
         error.with_remark("Each line is one sequence, so any line may be kept or deleted")
     })?;
-    let sequences = lines.into_iter().map(|(_, sequence)| sequence).collect_vec();
-    Ok(renamed(sequences, executor.vocabulary.actions(), |name| executor.has_action(name)))
+    Ok(lines.into_iter().map(|(_, sequence)| sequence).collect_vec())
+}
+
+/// The sequences in the file, under today's names for their actions.
+fn stored(path: &Path, executor: &Executor) -> Result<Vec<Sequence>, Error> {
+    Ok(renamed(written(path)?, executor.vocabulary.actions(), |name| executor.has_action(name)))
 }
 
 /// The sequences in the file, without the steps that today's driver can't run.
@@ -47,9 +51,10 @@ pub(super) fn describe_lost_variants(file: &Stored, executor: &Executor) -> Opti
 }
 
 /// Says whether the file changed. No sequence is ever taken out: today's code may only fail to reach what it leads to.
+/// New names are written too, since a later action with the same arguments would make them ambiguous.
 pub(super) fn add(path: &Path, executor: &Executor, new: &[Sequence]) -> Result<bool, Error> {
     let old = stored(path, executor)?;
-    if new.iter().all(|it| old.contains(it)) {
+    if new.iter().all(|it| old.contains(it)) && old == written(path)? {
         return Ok(false);
     }
     let text = if path.exists() { read_text(path)? } else { format!("{PREFACE}\n{HEADER}") };

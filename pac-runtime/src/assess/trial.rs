@@ -284,9 +284,10 @@ impl<'t> Trial<'t> {
             let finding = file.check(snapshot, corpus, executor, pipeline, measured, report)?;
             finding.into_iter().for_each(|finding| weigh(report, finding));
         }
-        let is_written = snapshots::was_written(report);
+        let is_accepted = report.passed() && plan.snapshot.as_ref().is_some_and(|it| it.accept);
+        let may_save = is_accepted || snapshots::was_written(report);
         match guidance {
-            Some(guidance) if is_written && guidance.save(plan.corpus.as_ref(), executor)? => {
+            Some(guidance) if may_save && guidance.save(plan.corpus.as_ref(), executor)? => {
                 self.corpus = CorpusState::Written
             }
             Some(_) => {}

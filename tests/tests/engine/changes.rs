@@ -291,3 +291,13 @@ fn several_trials_accept_a_change_once() {
     assert_eq!(stored.accepting(test).details.accepted.len(), 1);
     assert_eq!(stored.text().matches("\n  changed ").count(), 1, "{}", stored.text());
 }
+
+#[test]
+fn accepting_writes_a_new_name_into_the_corpus() {
+    let stored = Stored::of(till(Edits::default()));
+    let (mut test, path) = (till(Edits::default()), stored.path.with_extension("corpus"));
+    fs::write(&path, "pac corpus 1\n[\"Put(3)\", \"Pay\"]\n").unwrap();
+    test.plan.corpus = Some(pac_runtime::__tooling::store::Stored::new(path.clone()));
+    stored.accept(test);
+    assert_eq!(fs::read_to_string(path).unwrap(), "pac corpus 1\n[\"Add(3)\", \"Pay\"]\n");
+}
