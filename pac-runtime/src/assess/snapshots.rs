@@ -1,5 +1,6 @@
 //! What a test does about its snapshot: compare, write, or ask for one.
 
+use super::guidance::Guidance;
 use super::{Measured, Pipeline};
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
@@ -7,7 +8,7 @@ use crate::model::Machine;
 use crate::options::{Options, Randomness};
 use crate::report::{Difference, SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{Automaton, Comparison, Findings, Pins, Pool, RUSTC, Snapshot, Version};
-use crate::store::{Sequence, Stored};
+use crate::store::Stored;
 use crate::text::{self, counted};
 use crate::verdict::Finding;
 use crate::{Error, Report, store};
@@ -58,11 +59,11 @@ impl<'a> SnapshotFile<'a> {
         self.stored.accept || (old.is_none() && self.stored.may_create)
     }
 
-    /// Compares the system with the `old` snapshot, or writes a new one, which pins the sequences of `corpus`.
+    /// Compares the system with the `old` snapshot, or writes a new one, which pins the corpus and what `guidance` found.
     pub(super) fn check(
         mut self,
         old: Option<&Snapshot>,
-        corpus: &[Sequence],
+        guidance: Option<&Guidance>,
         executor: &mut Executor,
         pipeline: &mut Pipeline,
         measured: &Measured,
@@ -82,7 +83,10 @@ impl<'a> SnapshotFile<'a> {
         let (status, finding) = match (comparable, found) {
             (_, found) if is_writing => {
                 let changes = found.map_or(Vec::new(), |it| it.changes);
-                let findings = Findings { closed: measured.closed(), corpus, changes: &changes };
+                let mut corpus = executor.corpus.clone();
+                corpus.extend(guidance.iter().flat_map(|it| it.to_pin(&changes)));
+                let findings =
+                    Findings { closed: measured.closed(), corpus: &corpus, changes: &changes };
                 match self.write(comparable, &findings, executor, pipeline, report) {
                     // Nothing was promised of a snapshot that did not exist, and that nobody asked for.
                     Err(Stop::Budget) if !self.stored.accept => {
@@ -251,7 +255,10 @@ fn pinned(
         rustc: old.and_then(|it| it.rustc.clone()),
         form: executor.form(),
         depth: executor.options.max_len,
-        actions: updated.map_or_else(|| Pool::of(executor), |it| it.actions.extended(executor)),
+        actions: updated.map_or_else(
+            || Pool::of(executor),
+            |it| it.extended_actions(executor, findings.changes),
+        ),
         automaton,
         pins: None,
         holds_secret: false,

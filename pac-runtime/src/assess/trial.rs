@@ -214,7 +214,11 @@ impl<'t> Trial<'t> {
                 self.corpus = CorpusState::Opened;
                 return Ok(report);
             }
-            let updated = snapshot.as_ref().filter(|it| snapshots::can_update(it, &self.executor));
+            // A snapshot that was written without coverage has no corpus yet, and gets a whole one.
+            let lacks_corpus = self.plan.corpus.as_ref().is_some_and(|it| !it.path.exists());
+            let updated = snapshot
+                .as_ref()
+                .filter(|it| !lacks_corpus && snapshots::can_update(it, &self.executor));
             updated.into_iter().for_each(|it| guidance.keep_to_new_actions(it));
         }
         match self.compare(file, snapshot.as_ref(), guidance, &measured, &mut report) {
@@ -275,13 +279,8 @@ impl<'t> Trial<'t> {
             weigh(report, finding);
         }
         if let Some(file) = file {
-            let corpus = &executor
-                .corpus
-                .iter()
-                .chain(guidance.iter().flat_map(|it| &it.added))
-                .cloned()
-                .collect_vec();
-            let finding = file.check(snapshot, corpus, executor, pipeline, measured, report)?;
+            let finding =
+                file.check(snapshot, guidance.as_ref(), executor, pipeline, measured, report)?;
             finding.into_iter().for_each(|finding| weigh(report, finding));
         }
         let is_accepted = report.passed() && plan.snapshot.as_ref().is_some_and(|it| it.accept);

@@ -2,11 +2,13 @@
 //! the driver gains an action, or this tool draws in another way.
 
 use super::pins::PinnedWalks;
+use super::{Pins, Snapshot};
 use crate::collections::{CollectVec, SortedSet};
 use crate::data::{ArgumentGenerator, Datum, SampleValues, Shape};
 use crate::exec::{Drawn, Executor};
 use crate::model::variant_of;
 use crate::random::Random;
+use crate::report::Difference;
 use crate::text::stable_hash;
 use rustc_hash::FxHashMap;
 
@@ -86,16 +88,6 @@ impl Pool {
         self.0.insert(self.0.partition_point(|it| it.name < kind.name), kind);
     }
 
-    /// This pool, with kinds of their own for the actions that the driver has gained.
-    pub fn extended(&self, executor: &Executor) -> Self {
-        let (known, mut pool) = (self.families(executor), self.clone());
-        for Kind { mut actions, .. } in Self::of(executor).0 {
-            actions.retain(|it| !known.contains(&family(executor, it)));
-            pool.add(actions, true);
-        }
-        pool
-    }
-
     pub fn names(&self) -> impl Iterator<Item = &String> {
         self.0.iter().flat_map(|it| &it.actions)
     }
@@ -133,6 +125,25 @@ impl Pool {
             lacking.retain(|it| offered.contains(&family(executor, it)));
         }
         lacking
+    }
+}
+
+impl Snapshot {
+    /// Its pool, with kinds of their own for the actions that the driver has gained, and for the new limits of the
+    /// variants that have `changes`. More actions in a kind that is there would change every walk.
+    pub(crate) fn extended_actions(&self, executor: &Executor, changes: &[Difference]) -> Pool {
+        let (known, mut pool) = (self.actions.families(executor), self.actions.clone());
+        // A start goes with the kind of its last action, and must stay in the walks that have it.
+        let ends = self.pins.iter().flat_map(Pins::starts).filter_map(|it| it.last());
+        let taken = SortedSet::from_iter(self.actions.names().chain(ends).map(String::as_str));
+        let is_new_limit = |name: &str| {
+            changes.iter().any(|it| it.variant() == variant_of(name)) && !taken.contains(name)
+        };
+        for Kind { mut actions, .. } in Pool::of(executor).0 {
+            actions.retain(|it| !known.contains(&family(executor, it)) || is_new_limit(it));
+            pool.add(actions, true);
+        }
+        pool
     }
 }
 

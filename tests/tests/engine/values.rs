@@ -197,6 +197,16 @@ fn a_limit_that_moves_is_a_change() {
             "{limits:?}"
         );
     }
+
+    // A limit that is accepted is pinned on both sides, and the other action keeps its lines.
+    let before = stored.text();
+    let after = stored.accept(limited([750, 64, 999]));
+    let write = before.split("\n\n").find(|it| it.starts_with("kind \"Write\"")).unwrap();
+    assert!(after.contains(write), "{before}\n{after}");
+    for most in [749, 751] {
+        let report = stored.run(limited([most, 64, 999]).claim(Claim::Faults));
+        assert_eq!(report.verdict, Verdict::Changed, "{after}");
+    }
 }
 
 #[test]

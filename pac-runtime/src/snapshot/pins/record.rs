@@ -186,7 +186,13 @@ impl Recorder<'_, '_> {
             changes: Vec::new(),
             ..it.clone()
         }));
-        self.pins.examples.extend(added);
+        // A new limit may end an example that the file shows already.
+        for example in added {
+            match self.pins.examples.iter_mut().find(|it| it.actions == example.actions) {
+                Some(shown) => shown.is_start |= example.is_start,
+                None => self.pins.examples.push(example),
+            }
+        }
         let says_more = |runs: &Runs| {
             runs.is_unsteady.contains(&true)
                 || runs.replies.iter().flatten().any(|it| it.telling_value().is_some())
