@@ -118,3 +118,46 @@ fn the_current_folder_is_written_by_its_name() {
     });
     assert!(text.contains("${PWD}"), "{text}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn accepting_drops_a_mask_once_its_value_is_steady_and_not_while_it_moves_seldom() {
+    use std::sync::atomic::{AtomicU64, Ordering};
+    let stamped = |stamp: fn() -> u64| counter(move |count| reply!((count, stamp())));
+    let stored = Stored::of(stamped(seconds));
+    let masked = stored.text();
+    assert!(masked.contains("varies"), "{masked}");
+
+    // It first moves after more calls than two variations make.
+    static CALLS: AtomicU64 = AtomicU64::new(0);
+    let seldom = || u64::from(CALLS.fetch_add(1, Ordering::Relaxed) % 9_000 == 8_999);
+    assert_eq!(
+        stored.accept(stamped(seldom)).matches("varies").count(),
+        masked.matches("varies").count()
+    );
+
+    let steady = stored.accept(stamped(|| 7));
+    assert!(!steady.contains("varies") && !steady.contains("unsteady"), "{steady}");
+    assert_eq!(stored.accept(stamped(|| 7)), steady);
+    assert_eq!(stored.run(stamped(|| 8)).verdict, Verdict::Changed);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn accepting_takes_back_the_walks_that_have_become_steady() {
+    use std::sync::LazyLock;
+    let aging = |stamp: fn() -> u64| {
+        let step = move |steps: &mut u64, _: Op| {
+            *steps += 1;
+            reply!(if *steps == 60 { stamp() } else { 0 })
+        };
+        Adequacy::steps(Op::all, u64::default, step).claim(Claim::Faults).learner(Learner::Active)
+    };
+    // It is 0 in this run's own surroundings, and not once the process is varied.
+    static PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
+    LazyLock::force(&PROCESS);
+    let stored = Stored::of(aging(|| u64::from(std::process::id() != *PROCESS)));
+    assert!(stored.text().contains("\nunsteady "), "{}", stored.text());
+    assert!(!stored.accept(aging(|| 0)).contains("\nunsteady "));
+    assert_eq!(stored.run(aging(|| 1)).verdict, Verdict::Changed);
+}

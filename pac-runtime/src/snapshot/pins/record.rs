@@ -16,7 +16,7 @@ use crate::options::Randomness;
 use crate::placeholders::{placeholders_in, restore};
 use crate::report::Difference;
 use crate::snapshot::Snapshot;
-use crate::system::{Variation, constants};
+use crate::system::{Variation, constants, rerun};
 use crate::values::{MaskLearner, Masks, NamedSequence};
 
 /// Up to this many walks are first run to choose examples from.
@@ -28,6 +28,8 @@ const SHARE_OF_ADDED_WALKS: usize = 8;
 const VARIATIONS: u32 = 2;
 /// More variations are used where a few may agree by chance: on the order of a static set, or on a random outcome.
 const MORE_VARIATIONS: u32 = 6;
+/// What an earlier file left out is compared again once it has stayed the same under so many further variations.
+const SETTLING_VARIATIONS: u32 = 24;
 /// An example that shows a new change keeps the words of so many earlier ones.
 const MOST_EARLIER_CHANGES: usize = 3;
 /// A set grows until its walks take each transition of the automaton, up to this many.
@@ -261,13 +263,14 @@ impl Recorder<'_, '_> {
         for set in self.pins.sets.clone() {
             runs.push(self.run(set.walks(snapshot, &self.pins), variations)?);
         }
+        let settled = kept.map(|it| self.settle(&it.masks, &runs)).transpose()?.unwrap_or_default();
         restore_constants(self.executor, &mut runs)?;
         let (mut pins, form, owners) = (self.pins, snapshot.form, snapshot.actions.owners());
         let changed =
             SortedSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
         if let Some(kept) = kept {
             pins.masks = steadied(&pins.masks, &kept.masks, |kind| {
-                owners.of(kind).is_some_and(|it| changed.contains(it))
+                settled.contains(kind) || owners.of(kind).is_some_and(|it| changed.contains(it))
             });
         }
         let mut examples = std::mem::take(&mut pins.examples);
@@ -287,6 +290,49 @@ impl Recorder<'_, '_> {
         pins.examples = examples;
         pins.take_digests(snapshot, &runs[1..], &self.new);
         Ok(pins)
+    }
+
+    /// Finds the kinds whose `old` masks hide something that no longer moves, and takes back the walks that were left
+    /// out if nothing moves in any. A value may move only seldom, so both take many more reruns than `runs` have had.
+    fn settle(&mut self, old: &Masks, runs: &[Runs]) -> Result<SortedSet<String>, Error> {
+        let (form, learned) = (self.executor.form(), &self.pins.masks);
+        let mut settled = SortedSet::new();
+        let has_lost_masks = old.places().any(|it| has_more_places(old, learned, it.0));
+        for (names, replies) in runs.iter().filter(|_| has_lost_masks).flat_map(Runs::steady) {
+            let named = NamedSequence(form, names);
+            settled.extend(differing(
+                named,
+                &old.apply(named, replies),
+                &learned.apply(named, replies),
+            ));
+        }
+        settled.retain(|kind| has_more_places(old, learned, kind));
+        // The walks come back all at once, since each that does changes the digests of every kind in it.
+        let mut is_steady =
+            self.pins.has_unsteady_walks() && runs.iter().all(|it| !it.is_unsteady.contains(&true));
+        let sequences = runs.iter().flat_map(|it| it.sequences.clone()).collect_vec();
+        for variation in Variation::series(SETTLING_VARIATIONS, self.executor.options) {
+            // Where the date can't be varied, a date would seem to be steady.
+            if settled.is_empty() && !is_steady || !pac_world::can_shift_clock() {
+                return Ok(SortedSet::new());
+            }
+            let reruns = rerun(&mut self.executor.replica, variation, &sequences)?;
+            let firsts = sequences.iter().zip(runs.iter().flat_map(|it| &it.replies));
+            for ((names, first), again) in
+                firsts.zip(reruns).filter(|(it, again)| *it.1 != again.replies)
+            {
+                let (named, alike) = (NamedSequence(form, names), again.alike(first));
+                let [was, now] =
+                    [first, &again.replies].map(|it| learned.apply(named, &it[..alike]));
+                let moved = differing(named, &was, &now);
+                is_steady &= moved.is_empty() && !again.shows_random_outcome(first);
+                settled.retain(|kind| !moved.contains(kind));
+            }
+        }
+        if is_steady {
+            self.pins.sets.iter_mut().for_each(|it| it.unsteady = SortedSet::new());
+        }
+        Ok(settled)
     }
 }
 
@@ -337,15 +383,24 @@ impl Pins {
 /// Which parts an experiment sees to move is in part a matter of chance. So a kind keeps its `old` masks, unless it
 /// `has_changed`, or one of its `learned` masks is new.
 fn steadied(learned: &Masks, old: &Masks, has_changed: impl Fn(&str) -> bool) -> Masks {
-    let is_known = |kind, path| old.places().any(|it| (it.0, it.1) == (kind, path));
-    let is_anew = |kind: &str| {
-        has_changed(kind) || learned.places().any(|it| it.0 == kind && !is_known(it.0, it.1))
-    };
+    let is_anew = |kind: &str| has_changed(kind) || has_more_places(learned, old, kind);
     let mut masks = Masks::default();
     let places =
         learned.places().filter(|it| is_anew(it.0)).chain(old.places().filter(|it| !is_anew(it.0)));
     places.for_each(|(kind, path, place)| masks.add(kind, path, place.clone()));
     masks
+}
+
+/// Whether `masks` cover a place in the values of `kind` that `others` do not.
+fn has_more_places(masks: &Masks, others: &Masks, kind: &str) -> bool {
+    let is_shared = |path: &str| others.places().any(|it| (it.0, it.1) == (kind, path));
+    masks.places().any(|it| it.0 == kind && !is_shared(it.1))
+}
+
+/// The kinds of the steps at which two lists of replies to `sequence` differ.
+fn differing(sequence: NamedSequence, one: &[Reply], other: &[Reply]) -> Vec<String> {
+    let steps = (0..one.len()).filter(|&nth| one.get(nth) != other.get(nth));
+    steps.map(|nth| sequence.kind(nth).into_owned()).collect_vec()
 }
 
 /// A constant that equals a secret here is written as it is, since it would not on another machine.
