@@ -1,6 +1,6 @@
 //! When a test may check its system again in brief, in place of searching it in full.
 //!
-//! A snapshot is written only by a full search that passed. As long as its pins hold, the same search would mostly
+//! A snapshot is written only by a search that passed, and says if that was a small one. As long as its pins hold, the same search would mostly
 //! repeat itself. A *recheck* runs the pins and the corpus, searches a little, learns guards from fewer walks, and
 //! bounds them on a fresh hold-out. If that is no pass, the full search follows.
 
@@ -8,7 +8,7 @@ use super::{Pipeline, Plan, snapshots};
 use crate::Sampler;
 use crate::exec::Executor;
 use crate::explore::Effort;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Search, Snapshot};
 use crate::verdict::Demand;
 
 /// The part of `delta` that a recheck's hold-outs may spend. The full search has the rest, whether or not a
@@ -43,6 +43,7 @@ pub(super) fn applies(plan: &Plan, executor: &Executor, demands: &[Demand]) -> b
 /// Whether `snapshot` was written by a search like today's, of all of today's actions.
 pub(super) fn can_rest_on(snapshot: &Snapshot, executor: &Executor) -> bool {
     snapshots::is_current(snapshot, executor)
+        && snapshot.last_search >= Search::of(executor)
         && snapshot.automaton.is_none()
         && snapshot.pins.is_some()
         && snapshot.actions.lacks(executor).is_empty()

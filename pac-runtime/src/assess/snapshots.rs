@@ -7,7 +7,9 @@ use crate::explore::Effort;
 use crate::model::Machine;
 use crate::options::{Options, Randomness};
 use crate::report::{Difference, SnapshotNote, SnapshotStatus, Warning};
-use crate::snapshot::{Automaton, Comparison, Findings, Pins, Pool, RUSTC, Snapshot, Version};
+use crate::snapshot::{
+    Automaton, Comparison, Findings, Pins, Pool, RUSTC, Search, Snapshot, Version,
+};
 use crate::store::Stored;
 use crate::text::{self, counted};
 use crate::verdict::Finding;
@@ -156,6 +158,11 @@ impl<'a> SnapshotFile<'a> {
                 "the driver gives values, and the snapshot holds none; run {accept}"
             ));
         }
+        if old.last_search < Search::of(executor) && executor.drawn.is_some() {
+            report.note(format!(
+                "a smaller search than this one wrote the snapshot, so every run searches in full; run {accept}"
+            ));
+        }
         mention(&found, accept, report);
         if !found.changes.is_empty() {
             return (SnapshotStatus::Differs, Some(changes(old, found, accept, report)));
@@ -215,7 +222,7 @@ impl<'a> SnapshotFile<'a> {
         if old == Some(&snapshot) {
             return Ok((SnapshotStatus::Matches, None));
         }
-        snapshot.rustc = Some(RUSTC.to_owned());
+        (snapshot.rustc, snapshot.last_search) = (Some(RUSTC.to_owned()), Search::of(executor));
         store::write_atomically(&self.stored.path, &snapshot.to_string())?;
         report.details.accepted = findings.changes.to_vec();
         Ok((SnapshotStatus::Written, None))
@@ -237,6 +244,7 @@ pub(super) fn was_written(report: &Report) -> bool {
 pub(super) fn can_update(old: &Snapshot, executor: &Executor) -> bool {
     let examples = old.pins.iter().flat_map(Pins::starts).flatten();
     is_current(old, executor)
+        && old.search >= Search::of(executor)
         && old.pins.as_ref().is_none_or(|it| it.has_values == executor.may_give_values())
         && old.actions.names().chain(examples).all(|it| executor.has_action(it))
 }
@@ -250,11 +258,15 @@ fn pinned(
 ) -> Result<Snapshot, Stop> {
     let updated =
         old.filter(|it| can_update(it, executor) && it.automaton.is_some() == automaton.is_some());
+    let search = Search::of(executor);
     let mut snapshot = Snapshot {
         version: Version::LATEST,
         rustc: old.and_then(|it| it.rustc.clone()),
         form: executor.form(),
         depth: executor.options.max_len,
+        search: updated.map_or(search, |it| it.search),
+        // A smaller search is recorded only if the file changes otherwise too.
+        last_search: updated.map_or(search, |it| it.last_search.max(search)),
         actions: updated.map_or_else(
             || Pool::of(executor),
             |it| it.extended_actions(executor, findings.changes),

@@ -15,7 +15,9 @@ pub(crate) use pins::Findings;
 pub use pins::Pins;
 pub use pool::Pool;
 
+use crate::exec::Executor;
 use crate::model::{Form, Model};
+use crate::options::{Learner, Options, Sampler};
 use crate::report::Difference;
 use crate::values::Aspect;
 
@@ -31,6 +33,10 @@ pub struct Snapshot {
     pub form: Form,
     /// The `max_len` under which it was taken.
     pub depth: Option<usize>,
+    /// The search that chose its sequences.
+    pub search: Search,
+    /// The search of the code as it was last accepted. It is never the greater of the two.
+    pub last_search: Search,
     pub actions: Pool,
     pub automaton: Option<Automaton>,
     pub pins: Option<Pins>,
@@ -52,6 +58,39 @@ pub enum Version {
 
 impl Version {
     pub const LATEST: Self = Self::Third;
+}
+
+/// How hard a run searches, from the least to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Search {
+    /// It has a `budget`, `--time` or another `sampler`. The file has no number, since `--time` gives another on each machine.
+    Limited,
+    /// It has `learner = active`.
+    Active,
+    #[default]
+    Full,
+}
+
+impl Search {
+    pub(crate) fn of(executor: &Executor) -> Self {
+        let Options { budget, time, sampler, learner, .. } = executor.options;
+        let is_limited = budget.is_some() || time.is_some() || *sampler != Sampler::Steered;
+        match learner {
+            // Listed actions are never rechecked, and their checks are made outside the budget.
+            _ if is_limited && executor.drawn.is_some() => Self::Limited,
+            Learner::Active => Self::Active,
+            _ => Self::Full,
+        }
+    }
+
+    /// Its word in a file.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Limited => "limited",
+            Self::Active => "active",
+            Self::Full => "full",
+        }
+    }
 }
 
 /// How the system now differs from its snapshot.

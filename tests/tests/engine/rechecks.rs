@@ -1,7 +1,7 @@
 //! The short run that follows once a driver with drawn arguments has a snapshot.
 
 use crate::snapshots::Stored;
-use pac_runtime::{Action, Adequacy, Claim, Verdict, reply};
+use pac_runtime::{Action, Adequacy, Claim, Learner, Verdict, reply};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 #[derive(Action, Clone, Debug)]
@@ -117,4 +117,28 @@ fn a_recheck_repeats_a_call_that_needs_an_earlier_one() {
         Adequacy::steps(Op::all, BTreeMap::new, step)
     };
     assert_eq!(Stored::of(bank(u32::MAX)).run(bank(3_000_000)).verdict, Verdict::Fault);
+}
+
+#[test]
+fn no_recheck_rests_on_a_smaller_search() {
+    let faults = |check: fn(&mut BTreeSet<u8>)| set(check).claim(Claim::Faults);
+    let active = |check: fn(&mut BTreeSet<u8>)| faults(check).learner(Learner::Active);
+    let stored = Stored::of(active(|_| {}).budget(400));
+    let report = stored.run(active(|_| {}));
+    assert!(
+        !report.details.is_recheck && report.to_string().contains("smaller search"),
+        "{report}"
+    );
+    let text = stored.accept(active(|_| {}));
+    assert!(stored.run(active(|_| {})).details.is_recheck);
+    assert!(!stored.run(faults(|_| {})).details.is_recheck);
+
+    // A small search leaves the file alone, unless it is the only one that the code has had.
+    assert_eq!(stored.accept(active(|_| {}).budget(400)), text);
+    let forget = |set: &mut BTreeSet<u8>| _ = (set.len() > 3).then(|| set.pop_first());
+    let text = stored.accept(active(forget).budget(400));
+    assert!(!stored.run(active(forget)).details.is_recheck);
+    let sections = text.split_once("\n\n").unwrap().1;
+    assert!(stored.accept(active(forget)).ends_with(sections));
+    assert!(stored.run(active(forget)).details.is_recheck);
 }

@@ -9,7 +9,7 @@ use crate::collections::{CollectVec, Order};
 use crate::model::{Form, Model, Paths, StateId, variant_of};
 use crate::snapshot::pins::WalkDigests;
 use crate::snapshot::pool::Kind;
-use crate::snapshot::{Automaton, Pins, Pool, Snapshot, Version};
+use crate::snapshot::{Automaton, Pins, Pool, Search, Snapshot, Version};
 use crate::store::read_text;
 use crate::text::printable;
 use pac_engine::secrets;
@@ -29,6 +29,8 @@ struct Draft {
     rustc: Option<String>,
     repeats: Option<usize>,
     depth: Option<usize>,
+    search: Search,
+    last_search: Search,
     start: Option<u32>,
     /// The kinds that the file began with.
     first: Vec<String>,
@@ -64,6 +66,11 @@ fn mismatch(path: &Path, line: usize) -> Error {
     )
 }
 
+fn search(word: &str) -> Result<Search, &'static str> {
+    let found = [Search::Limited, Search::Active].into_iter().find(|it| it.name() == word);
+    found.ok_or("expected `limited` or `active`")
+}
+
 impl Draft {
     /// Reads the head of the file, or the section of a kind. An old file is all head.
     fn take_section(&mut self, mut lines: Vec<&Line>, path: &Path) -> Result<(), Error> {
@@ -94,6 +101,8 @@ impl Draft {
                 self.repeats = Some(number::<usize>(count)?.min(MOST_REPEATS))
             }
             [Bare("depth"), Bare(steps)] => self.depth = Some(number(steps)?),
+            [Bare("search"), Bare(word)] => self.search = search(word)?,
+            [Bare("updated"), Bare(word)] => self.last_search = search(word)?,
             [Bare("start"), Bare(state)] => self.start = Some(number(state)?),
             [Bare("first"), all @ ..] => self.first = names(all).0,
             [Bare("action"), Quoted(variant), Bare("with"), all @ ..] if are_names(all) => {
@@ -161,9 +170,21 @@ impl Draft {
             let owners = self.actions.owners();
             pins.examples.order_by_key(|it| owners.of_last(&it.actions).filter(|_| !self.is_old));
         }
-        let Self { rustc, depth, actions, pins, is_old, .. } = self;
+        let Self { rustc, depth, search, actions, pins, is_old, .. } = self;
+        let last_search = search.min(self.last_search);
         let holds_secret = is_old && secrets::conceal(text) != text;
-        Ok(Snapshot { version, rustc, form, depth, actions, automaton, pins, holds_secret })
+        Ok(Snapshot {
+            version,
+            rustc,
+            form,
+            depth,
+            search,
+            last_search,
+            actions,
+            automaton,
+            pins,
+            holds_secret,
+        })
     }
 
     fn automaton(&mut self, form: Form, path: &Path) -> Result<Option<Automaton>, Error> {

@@ -9,7 +9,7 @@ use super::{HEADER, checks};
 use crate::collections::{CollectVec, Order};
 use crate::model::{Form, Label, Paths, StateId};
 use crate::snapshot::pool::Kind;
-use crate::snapshot::{Automaton, Snapshot};
+use crate::snapshot::{Automaton, Search, Snapshot};
 use crate::text;
 use std::fmt::{self, Display};
 
@@ -35,6 +35,9 @@ impl Display for Snapshot {
         let mut head = vec![format!("form {}", self.form.name())];
         head.extend(self.rustc.iter().map(|it| format!("rustc {}", quoted(it))));
         head.extend(self.depth.map(|it| format!("depth {it}")));
+        let (search, last) = (self.search, self.last_search);
+        head.extend((search < Search::Full).then(|| format!("search {}", search.name())));
+        head.extend((last < search).then(|| format!("updated {}", last.name())));
         head.extend(self.automaton.iter().flat_map(Automaton::state_lines));
         head.extend(self.pins.iter().flat_map(|it| it.lines(None, &owners)));
         let first =
