@@ -216,6 +216,6 @@ fn no_share_of_trials_outvotes_a_proof_of_too_many_states() {
 
 #[test]
 fn an_eps_that_no_run_could_show_is_inconclusive() {
-    let test = Adequacy::steps(bool::all, || false, |flag, to| std::mem::replace(flag, to));
+    let test = Adequacy::steps(bool::all, || false, std::mem::replace);
     assert_eq!(test.eps(1e-300).budget(3_000).run().unwrap().verdict, Verdict::Inconclusive);
 }
