@@ -53,8 +53,11 @@ impl Session<'_> {
     pub fn result_of(&self, test: &Test, response: Response) -> TestResult {
         let Response { mut report, is_error, place, seconds, .. } = response;
         let root = self.metadata.workspace_root.as_std_path();
-        report.details.reproduce =
-            Some(rerun_command(&test.id, self.selection, &self.request, self.suite.as_deref()));
+        let rerun = rerun_command(&test.id, self.selection, &self.request, self.suite.as_deref());
+        // A shorter run might pass.
+        let is_full = self.request.tightening.searched_in_full.contains(&test.id.package);
+        let full = if is_full && !report.passed() { " --full" } else { "" };
+        report.details.reproduce = Some(rerun + full);
         let (file, line) = place
             .and_then(|(file, line)| Some((origin::in_repository(root, &file)?, line)))
             .unzip();
@@ -89,7 +92,6 @@ fn rerun_command(
             .allowing_failure
             .contains(&test.package)
             .then(|| " --allow never-succeeded".to_owned()),
-        tightening.searched_in_full.contains(&test.package).then(|| " --full".to_owned()),
         tightening.delta.map(|delta| format!(" --suite-delta {delta}")),
         selection.no_coverage.then(|| " --no-coverage".to_owned()),
         selection.include_ignored.then(|| " --include-ignored".to_owned()),
@@ -104,14 +106,13 @@ fn a_rerun_has_the_flags_that_the_verdict_rests_on() {
     let mut request = Request::default();
     request.tightening.closed.push("doors".to_owned());
     request.tightening.ratcheted.push("doors".to_owned());
-    request.tightening.searched_in_full.push("doors".to_owned());
     let command = |package: &str, suite| {
         let test = TestId::new(package, "lib", "door");
         rerun_command(&test, &Selection::default(), &request, suite)
     };
     assert_eq!(
         command("doors", Some(Path::new("my suite"))),
-        "cargo pac -p doors --lib --exact door --suite 'my suite' --claim closed --ratchet --full"
+        "cargo pac -p doors --lib --exact door --suite 'my suite' --claim closed --ratchet"
     );
     assert_eq!(command("other", None), "cargo pac -p other --lib --exact door");
 }

@@ -68,7 +68,9 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
     let last_steps = last_steps(executor);
     let never_succeeded = match &last_steps {
         Some(kinds) => {
-            kinds.iter().filter(|it| !it.1.has_succeeded).map(|it| it.0.clone()).collect_vec()
+            let has_failed =
+                |it: &&String| kinds.get(&*kind_of(it)).is_some_and(|it| !it.has_succeeded);
+            executor.vocabulary.actions().iter().filter(has_failed).cloned().collect_vec()
         }
         None => executor.never_succeeded(),
     };

@@ -1,7 +1,9 @@
 //! When a test may check its system again in brief, in place of searching it in full.
 //!
-//! A snapshot is written only by a search that passed, and says if that was a small one. As long as its pins hold, the same search would mostly
-//! repeat itself. A *recheck* runs the pins and the corpus, searches a little, learns guards from fewer walks, and
+//! A snapshot is written only by a search that passed, and says if that was a small one. As long as its pins hold,
+//! the same search would mostly repeat itself.
+//!
+//! A *recheck* runs the pins and the corpus, searches a little, learns guards from fewer walks, and
 //! bounds them on a fresh hold-out. If that is no pass, the full search follows.
 
 use super::{Pipeline, Plan, snapshots};

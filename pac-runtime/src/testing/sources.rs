@@ -47,16 +47,21 @@ impl Sources {
         // A type that is defined beside the driver may be a fixture, around the one that matters.
         let is_unknown = path.is_empty() || type_module.join("::") == self.module;
         let libraries = self.libraries.iter().filter(|it| is_unknown && library(it.0).is_some());
+        let folders = self.libraries.iter().filter(|it| library(it.0).is_some());
+        let surrounding = [package.clone()].into_iter().chain(folders.map(|it| today(it.1.into())));
+        let surrounding = surrounding.collect_vec();
         match path.first().and_then(|name| library(name)) {
             Some((_, folder)) => SourceFiles {
                 folder: Some(today(folder.into())),
                 modules,
+                surrounding,
                 ..SourceFiles::default()
             },
             None => SourceFiles {
                 folder: Some(package.join("src")),
                 modules,
                 libraries: libraries.map(|it| (it.0.to_owned(), today(it.1.into()))).collect_vec(),
+                surrounding,
                 driver: Some(today(Path::new(self.workspace).join(self.file))),
             },
         }

@@ -187,6 +187,8 @@ fn calls_that_always_fail_are_named_where_only_the_last_step_is_answered() {
         assert_verdict(test, Verdict::Inconclusive, "`Transfer`, `Unlock`, `Withdraw`");
     }
     assert_verdict(plain(2, true), Verdict::Adequate, "");
+    let dead = Adequacy::sequences(Op::all, |_| false).allow("never-succeeded");
+    assert_verdict(dead.claim(pac_runtime::Claim::Faults), Verdict::Inconclusive, "ever succeeded");
 }
 
 #[test]

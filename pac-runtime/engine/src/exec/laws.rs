@@ -220,6 +220,9 @@ impl Executor<'_> {
         for (at, Twin { keeps_start, steps }) in twins.drain(tried) {
             let (start, steps) = (if keeps_start { at } else { 0 }, self.word_of(&steps));
             let other = [&word[..start], &steps, &word[at + 1..]].concat();
+            if other.len() > self.max_len() {
+                continue;
+            }
             let mut sides =
                 match self.sides([(&word, at..at + 1), (&other, start..start + steps.len())])? {
                     Ok(sides) => sides,

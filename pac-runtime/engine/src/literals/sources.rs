@@ -19,11 +19,13 @@ pub struct SourceFiles {
     /// The name and the folder of each library that may hold the type, because the driver's system only wraps it, or
     /// because there is no system. Those that the driver's file names are read.
     pub libraries: Vec<(String, PathBuf)>,
+    /// The folders of the driver's package and of all its libraries. No literals are drawn from these.
+    pub surrounding: Vec<PathBuf>,
 }
 
 impl SourceFiles {
     /// The text of each file, and whether it is near the type: in its module, or inside that.
-    pub(crate) fn read(&self) -> Vec<(String, bool)> {
+    pub(super) fn read(&self) -> Vec<(String, bool)> {
         let driver = self
             .driver
             .as_ref()
@@ -54,6 +56,13 @@ impl SourceFiles {
             Some((std::fs::read_to_string(file).ok()?, !is_far))
         };
         files.into_iter().filter_map(read).collect_vec()
+    }
+
+    /// Whether `text` is written anywhere in the surrounding source.
+    pub(crate) fn has_text(&self, text: &str) -> bool {
+        let mut files = Vec::new();
+        self.surrounding.iter().for_each(|folder| list(folder, 0, &mut files));
+        files.iter().any(|it| std::fs::read_to_string(it).is_ok_and(|it| it.contains(text)))
     }
 
     /// The innermost of the type's modules that has a file, as a path with no extension.

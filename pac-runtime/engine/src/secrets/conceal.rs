@@ -57,7 +57,9 @@ fn placeholders_for(secrets: &[(String, String)]) -> Vec<Placeholder> {
     let mut add = |text: String, name: &str| {
         let is_number = text.bytes().all(|it| it.is_ascii_digit());
         let shortest = if is_number { SHORTEST_DISTINCT } else { SHORTEST_REPLACED };
-        if text.len() >= shortest && !WELL_KNOWN.contains(&&*text) {
+        // A token in CI may be `test`, and must still show as its name.
+        let is_default = name.to_uppercase().contains("PASS") && WELL_KNOWN.contains(&&*text);
+        if text.len() >= shortest && !is_default {
             // Of two variables with one value, the same one is shown on every machine.
             let key = (Reverse(text.len()), name);
             let at = all.partition_point(|it| (Reverse(it.text.len()), &*it.name) < key);
@@ -169,6 +171,8 @@ mod tests {
             ("TOKEN", "made\"up-token\n"),
             ("PASS", "boot"),
             ("POSTGRES_PASSWORD", "postgres"),
+            ("DB", "db://me:postgres@host"),
+            ("API_TOKEN", "test"),
             ("CI_COMMIT_MESSAGE", "Revert Withdraw overflow 0123456789abcdef0123456789abcdef"),
             ("KEYS", "user=bob;password=Made0up0one,xoxb-1111-madeup"),
             ("PIN", "1234"),
@@ -182,6 +186,7 @@ mod tests {
             (format!("bad x{token}"), "bad x${TOKEN}"),
             (format!("{:?}", token.as_bytes()), "[${TOKEN:bytes}]"),
             ("bob has Made0up0one, 1111-madeup".to_owned(), "bob has ${KEYS:2}, ${KEYS:3}"),
+            ("Bearer test".to_owned(), "Bearer ${API_TOKEN}"),
             ("boot, rebooted, 1234".to_owned(), "${PASS}, rebooted, 1234"),
             (format!("{:?}", "bob\nboot"), "\"bob\\n${PASS}\""),
             ("Withdraw(postgres): overflow".to_owned(), "Withdraw(postgres): overflow"),

@@ -43,8 +43,7 @@ pub fn constants(
     mut placeholders: Vec<Placeholder>,
     sequences: &[Vec<String>],
 ) -> Result<Vec<Placeholder>, Error> {
-    let sources = system.options.sources.read();
-    placeholders.retain(|it| sources.iter().any(|(source, _)| source.contains(&it.text)));
+    placeholders.retain(|it| system.options.sources.has_text(&it.text));
     if placeholders.is_empty() {
         return Ok(placeholders);
     }

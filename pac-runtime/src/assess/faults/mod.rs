@@ -63,7 +63,16 @@ fn keep_passing_unshrunk(executor: &mut Executor, file: &FaultFile) -> Result<()
     for actions in file.unshrunk() {
         let words = executor.word(actions).into_iter().collect_vec();
         let executed = executor.probe(&words, Wants::VIEWS, executor.options.timeout, None)?;
-        if executed.iter().all(|it| it.faults.is_empty()) {
+        let mut has_fault = false;
+        for fault in executed.iter().flat_map(|it| &it.faults) {
+            // It may not come again in the replays.
+            if !fault.kind.is_fatal() {
+                executor.note_fault(fault, false);
+            }
+            let cause = executor.faults.cause(fault, &executor.vocabulary);
+            has_fault |= executor.faults.unknown().iter().any(|it| it.cause == cause);
+        }
+        if !has_fault {
             // A failure to save is reported at the end.
             let _ = FaultFile::edit(file.path(), |file| file.keep_unshrunk(actions));
         }

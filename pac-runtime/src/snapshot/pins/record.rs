@@ -28,7 +28,7 @@ const SHARE_OF_ADDED_WALKS: usize = 8;
 const VARIATIONS: u32 = 2;
 /// More variations are used where a few may agree by chance: on the order of a static set, or on a random outcome.
 const MORE_VARIATIONS: u32 = 6;
-/// What an earlier file left out is compared again once it has stayed the same under so many further variations.
+/// What an earlier file left out is compared again once it has stayed the same under so many variations.
 const SETTLING_VARIATIONS: u32 = 24;
 /// An example that shows a new change keeps the words of so many earlier ones.
 const MOST_EARLIER_CHANGES: usize = 3;
