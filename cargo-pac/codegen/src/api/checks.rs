@@ -91,7 +91,10 @@ impl Reader<'_> {
                         value = parse_quote!(self.__worked_out);
                     }
                     self.is_leading &= init.diverge.is_none();
-                    variables.0.extend(bound_names(pat).into_iter().map(|it| (it, value.clone())));
+                    // The parts of a pattern keep their names, unless those would be taken for earlier variables.
+                    let mut names = bound_names(pat);
+                    names.retain(|it| matches!(pat, Pat::Ident(_)) || variables.0.contains_key(it));
+                    variables.0.extend(names.into_iter().map(|it| (it, value.clone())));
                 }
                 Stmt::Expr(expr, _) => match required(expr) {
                     // Further in, a `debug_assert!` is its author's check on their own code.

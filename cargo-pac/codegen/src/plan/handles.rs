@@ -199,7 +199,8 @@ impl Planner<'_> {
     fn is_made_by_callers(&mut self, ty: &Ty, is_id: bool, methods: &[Method]) -> bool {
         let Some(def) = ty.def().filter(|_| !self.is_plain(ty)) else { return false };
         let has_maker = self.makers(ty).iter().any(Maker::is_ordinary);
-        let is_cloned = self.implements(ty, "Clone") && !self.implements(ty, "Copy");
+        let is_copied = self.implements(ty, "Copy");
+        let is_cloned = self.implements(ty, "Clone") && !is_copied;
         let starts = self.main_part().map(|it| self.makers(&it.1)).unwrap_or_default();
         let all = methods.iter().chain(starts.iter().map(|it| &it.member.method));
         has_maker
@@ -209,7 +210,7 @@ impl Planner<'_> {
                 let may_be_copy =
                     is_cloned && (is_taken || !is_id) && self.index.body_calls(method, &["clone"]);
                 // Where the type is an argument of a generic one, as a key is, no body names it.
-                let may_be_new = is_id
+                let may_be_new = (is_id || is_copied)
                     && !is_taken
                     && method.receiver == Receiver::Mutable
                     && !has_word(&method.name, &ENDING)
@@ -565,10 +566,9 @@ mod tests {
 
     #[test]
     fn a_key_with_a_default_is_still_picked() {
-        driver(
-            "#[derive(Clone, Copy, Default)] pub struct Key(u32); #[derive(Default)] pub struct Subject;
-            impl Subject { pub fn insert(&mut self) -> Key { other::next() } pub fn has(&self, key: Key) -> bool { true } }",
-        )
-        .has(&["subject.has(*keys.get(key)?)"]);
+        let source = "#[derive(Clone, Copy, Default)] pub struct Key(u32); #[derive(Default)] pub struct Subject;
+            impl Subject { pub fn insert(&mut self) -> Key { other::next() } pub fn has(&self, key: Key) -> bool { true } }";
+        driver(source).has(&["subject.has(*keys.get(key)?)"]);
+        driver(&source.replace("Key", "Spur")).has(&["subject.has(*spurs.get(key)?)"]);
     }
 }
