@@ -14,6 +14,7 @@ mod fields;
 mod generics;
 mod growth;
 mod handles;
+mod issued;
 mod laws;
 mod makers;
 mod members;
@@ -87,7 +88,7 @@ pub struct Planner<'i> {
     /// Its items count their drops, and are values, which may be changed in place.
     changes_counted: bool,
     /// The types whose values only the system makes.
-    issued: Vec<handles::Issued>,
+    issued: Vec<issued::Issued>,
     /// The crate's own types that stand in for a trait.
     dependencies: Vec<Ty>,
     /// The types whose values are being planned, the outermost first.
