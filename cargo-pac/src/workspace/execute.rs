@@ -54,7 +54,7 @@ impl Session<'_> {
         let Response { mut report, is_error, place, seconds, .. } = response;
         let root = self.metadata.workspace_root.as_std_path();
         let rerun = rerun_command(&test.id, self.selection, &self.request, self.suite.as_deref());
-        // A shorter run might pass.
+        // Without `--full`, the command could make a short run, which may miss what the full search found.
         let is_full = self.request.tightening.searched_in_full.contains(&test.id.package);
         let full = if is_full && !report.passed() { " --full" } else { "" };
         report.details.reproduce = Some(rerun + full);
