@@ -1,7 +1,7 @@
-//! A container is searched with less effort, which must not hide a protocol beside it.
+//! A container or a counter is searched with less effort, which must not hide a protocol beside it.
 
 use crate::snapshots::Stored;
-use pac_runtime::{Action, Adequacy, Verdict};
+use pac_runtime::{Action, Adequacy, Claim, Verdict};
 use std::collections::BTreeSet;
 
 #[derive(Action, Clone, Debug)]
@@ -65,4 +65,42 @@ fn a_fault_at_the_end_of_a_handshake_is_found_by_a_first_run_and_by_a_recheck() 
         assert_eq!(report.verdict, Verdict::Fault, "{report}");
         assert_eq!(report.witness.map(|it| it.len()), Some(13));
     }
+}
+
+#[derive(Action, Clone, Debug)]
+enum Meter {
+    Tick(u8),
+    Open,
+    Close,
+    Read,
+}
+
+/// `Read` succeeds while the meter is open, and for as long as `can_read` says of its count.
+fn meter(can_read: fn(usize) -> bool) -> Adequacy {
+    Adequacy::script(Meter::all, move |run| {
+        let (mut count, mut is_open) = (0, false);
+        run.view(count);
+        while let Some(op) = run.next() {
+            run.report(match op {
+                Meter::Tick(_weight) => (count += 1, true).1,
+                Meter::Open => !std::mem::replace(&mut is_open, true),
+                Meter::Close => std::mem::take(&mut is_open),
+                Meter::Read => is_open && can_read(count),
+            });
+            run.view(count);
+        }
+    })
+}
+
+#[test]
+fn a_limit_that_takes_thousands_of_steps_to_reach_is_not_closed_state_by_state() {
+    let report = meter(|count| count < 2_050).run().unwrap();
+    assert_eq!((report.verdict, report.claim), (Verdict::Adequate, Some(Claim::Approximate)));
+    assert!(report.details.steps < 2_000_000, "{} steps", report.details.steps);
+}
+
+#[test]
+fn a_count_that_only_the_view_shows_leaves_the_model_closed() {
+    let report = meter(|_| true).run().unwrap();
+    assert_eq!((report.claim, report.states), (Some(Claim::Closed), 2));
 }

@@ -1,10 +1,10 @@
 //! Actions with drawn arguments. The model's actions are a few samples of them, and have the first symbols. Any
 //! other action gets the next free symbol when it is first used.
 
-use super::{Executor, Outcomes, Stop, Views};
+use super::{Executor, Outcomes, Stop, SuccessRate, Views};
 use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::data::{Datum, SampleValues, Shape, Walk};
-use crate::literals::Literals;
+use crate::literals::LazyLiterals;
 use crate::model::{Case, Kinds, Outcome, ReplyClasses, Symbol, Tree, Word, variant_of};
 use crate::system::{Wants, in_order_of_name};
 use crate::values::kind_of;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// What the executor keeps for a driver whose arguments are drawn.
 pub struct Drawn {
     pub shape: Rc<Shape>,
-    pub literals: Rc<Literals>,
+    pub literals: Rc<LazyLiterals>,
     pub sample_values: SampleValues,
     /// The shortest sequences that were found to the kinds of action which are seldom ok.
     pub rare_calls: Vec<Vec<Datum>>,
@@ -31,7 +31,7 @@ pub struct Drawn {
 impl Drawn {
     pub(super) fn new(
         shape: Rc<Shape>,
-        literals: Rc<Literals>,
+        literals: Rc<LazyLiterals>,
         sample_values: SampleValues,
         names: &[String],
         tree: Tree,
@@ -105,6 +105,18 @@ impl Executor<'_> {
             .iter()
             .flat_map(|drawn| word.iter().map(|&symbol| drawn.datum(symbol).clone()))
             .collect_vec()
+    }
+
+    /// For each of the driver's `variants`, how its steps in `cases` went.
+    pub fn drawn_success_rates(&self, cases: &[Case], variants: usize) -> Vec<SuccessRate> {
+        let mut rates = vec![SuccessRate::default(); variants];
+        let Some(drawn) = &self.drawn else { return rates };
+        for case in cases {
+            for (&symbol, &label) in case.word.iter().zip(&case.answer) {
+                rates[drawn.datum(symbol).index()].count(label);
+            }
+        }
+        rates
     }
 
     /// The symbols of `actions`, which must be of the driver's shape. A new action gets a new symbol.

@@ -147,8 +147,8 @@ impl<'o> Executor<'o> {
         let rules = options.rules.iter().map(|rule| rule.read(&names, shape.is_some()));
         let monitor = Monitor::new(rules.collect::<Result<_, _>>()?);
         let drawn = shape.map(|shape| {
-            let literals = Rc::new(Literals::read(
-                &options.sources,
+            let literals = Rc::new(Literals::read_lazily(
+                options.sources.clone(),
                 options.sandbox && options.missing_sandbox().is_none(),
             ));
             Drawn::new(Rc::new(shape), literals, SampleValues::full(), &names, tree.clone())

@@ -44,6 +44,16 @@ impl SuccessRate {
     pub fn is_easy(self) -> bool {
         2 * self.successes >= self.steps
     }
+
+    /// Whether there are many kinds, of which at most a quarter are rare and at least half are easy. With few
+    /// kinds, the search for a protocol costs little.
+    pub fn suggest_container(rates: &[Self]) -> bool {
+        const FEWEST_KINDS: usize = 12;
+        let count = |is: fn(Self) -> bool| rates.iter().filter(|&&it| is(it)).count();
+        rates.len() >= FEWEST_KINDS
+            && 4 * count(Self::is_rare) <= rates.len()
+            && 2 * count(Self::is_easy) >= rates.len()
+    }
 }
 
 /// Counts and first sightings, for the verdict and the report.

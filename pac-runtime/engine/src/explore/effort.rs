@@ -47,6 +47,8 @@ pub struct Effort {
     pub quiet: f64,
     /// A survey follows its leads with at most as many executions as this many rounds have.
     pub lead_rounds: usize,
+    /// The most executions for a model that only suggests places to start walks from.
+    pub most_mapping: usize,
     /// The walks whose answers a snapshot pins.
     pub pinned_walks: usize,
     draws: Draws,
@@ -73,6 +75,8 @@ const GUARDS_MARGIN: f64 = 4.0;
 const FEWEST_REPEATS: usize = 36;
 /// With more actions, their pairs would cost several times the survey that the control model serves.
 const MOST_PAIRED_SAMPLES: usize = 32;
+/// This is enough for a handshake of some dozens of steps. The states beyond are nearly always the container's.
+const MOST_CONTAINER_MAPPING: usize = 2_000;
 
 impl Effort {
     pub fn of(options: &Options) -> Self {
@@ -98,6 +102,7 @@ impl Effort {
             after_repeats: 12,
             quiet: 0.25,
             lead_rounds: 48,
+            most_mapping: usize::MAX,
             pinned_walks: 1_024,
             draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
             margin: 16.0,
@@ -195,11 +200,21 @@ impl Effort {
         }
     }
 
-    /// For a [`Container`](super::Container).
+    /// For a [`Container`](super::Container). Its long walks and cycles are made with drawn arguments, and find
+    /// nothing more with the model's samples.
     pub fn for_container(self) -> Self {
-        let view_steps = self.view_steps.min(self.cycle_steps / 2);
-        let draws = Draws::Fixed { per_transition: 2, fewest: self.first_walks + self.round / 2 };
-        Self { after_repeats: 1, lead_rounds: 12, repeats: 4, view_steps, draws, ..self }
+        Self {
+            long_walks: self.long_walks.div_ceil(4),
+            cycle_steps: self.cycle_steps / 8,
+            is_exhaustive: false,
+            repeats: 4,
+            view_steps: self.view_steps.min(self.cycle_steps / 2),
+            after_repeats: 1,
+            lead_rounds: 12,
+            most_mapping: MOST_CONTAINER_MAPPING,
+            draws: Draws::Fixed { per_transition: 2, fewest: self.first_walks + self.round / 2 },
+            ..self
+        }
     }
 
     /// The same effort, without the checks that go beyond closing.

@@ -9,6 +9,8 @@ pub use sources::SourceFiles;
 use crate::collections::Order;
 use crate::random::Random;
 use lexer::Literal;
+use std::cell::LazyCell;
+use std::rc::Rc;
 
 /// A longer text is a message or a table.
 const LONGEST_TEXT: usize = 80;
@@ -66,11 +68,17 @@ pub struct Literals {
     pub texts: Ranked<Vec<u8>>,
 }
 
+/// Literals that are read when they are first drawn. A replay needs none, nor do the walks that find most bugs.
+pub type LazyLiterals = LazyCell<Rc<Literals>, Box<dyn FnOnce() -> Rc<Literals>>>;
+
 impl Literals {
     /// Outside a sandbox, a text that may name a file or a server is left out, since the code may go there.
-    pub fn read(files: &SourceFiles, is_sandboxed: bool) -> Self {
-        let sources = files.read();
-        Self::of(sources.iter().map(|(text, is_near)| (text.as_str(), *is_near)), is_sandboxed)
+    pub fn read_lazily(files: SourceFiles, is_sandboxed: bool) -> LazyLiterals {
+        LazyCell::new(Box::new(move || {
+            let sources = files.read();
+            let sources = sources.iter().map(|(text, is_near)| (text.as_str(), *is_near));
+            Rc::new(Self::of(sources, is_sandboxed))
+        }))
     }
 
     /// Each source comes with whether it is near the type under test.

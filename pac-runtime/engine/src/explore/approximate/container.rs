@@ -4,17 +4,12 @@
 //! everywhere, and the same search would cost most of the run and find nothing.
 
 use crate::collections::CollectVec;
-use crate::exec::Executor;
+use crate::exec::{Executor, SuccessRate};
 use crate::model::{Kind, Word};
-
-/// With fewer kinds of action, the search for a protocol costs little.
-const FEWEST_KINDS: usize = 12;
-/// At most one kind in this many is rare in a container.
-const FEW: usize = 4;
 
 /// A system whose arguments are data, and most of whose kinds of action mostly succeed.
 pub struct Container {
-    /// The actions of each kind that takes data and mostly succeeds. The control model leaves them out from
+    /// The actions of each kind that takes data and is not rare. The control model leaves them out from
     /// the start, and so finds a protocol among the other actions at little cost.
     pub(super) data_actions: Vec<Word>,
 }
@@ -23,14 +18,11 @@ impl Container {
     /// It goes by the random walks so far.
     pub fn recognise(executor: &Executor) -> Option<Self> {
         let (rates, drawn) = (executor.success_rates(), executor.drawn.as_ref()?);
-        let rare = rates.iter().filter(|it| it.is_rare()).count();
-        let easy = Kind::all(rates.len()).filter(|it| rates[it.index()].is_easy()).collect_vec();
-        let is_container = executor.has_open_sample_values()
-            && rates.len() >= FEWEST_KINDS
-            && FEW * rare <= rates.len()
-            && 2 * easy.len() >= rates.len();
+        let is_container =
+            executor.has_open_sample_values() && SuccessRate::suggest_container(&rates);
         let takes_data = |actions: &Word| !drawn.shape.slots(drawn.datum(actions[0])).is_empty();
-        let actions = easy.into_iter().map(|kind| executor.kinds.actions(kind).to_vec());
+        let common = Kind::all(rates.len()).filter(|it| !rates[it.index()].is_rare());
+        let actions = common.map(|kind| executor.kinds.actions(kind).to_vec());
         is_container.then(|| Self { data_actions: actions.filter(takes_data).collect_vec() })
     }
 }

@@ -135,9 +135,13 @@ impl ControlModel {
         {
             return Ok(Vec::new());
         }
-        let (closure, ways) =
-            MealyLearner::map_out(executor, effort, &start, &kept, random.fork())?;
-        if closure.stage == Stage::Unclosed { Err(Stop::Budget) } else { Ok(ways) }
+        let is_last_of_budget = executor.remaining() <= effort.most_mapping;
+        let (closure, ways) = executor
+            .spending(executor.remaining().min(effort.most_mapping), |it| {
+                MealyLearner::map_out(it, effort, &start, &kept, random.fork())
+            })?;
+        let is_starved = closure.stage == Stage::Unclosed && is_last_of_budget;
+        if is_starved { Err(Stop::Budget) } else { Ok(ways) }
     }
 }
 

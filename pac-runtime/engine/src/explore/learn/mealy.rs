@@ -92,6 +92,9 @@ impl MealyLearner {
             limits: Limits {
                 states: executor.options.state_limit().max(ALWAYS_CLOSED_STATES),
                 mistakes: None,
+                // `max_states` needs the states counted, and over listed actions the snapshot holds the automaton.
+                stops_at_counter: executor.drawn.is_some() && executor.options.max_states.is_none(),
+                counter: None,
             },
             pause_at: EARLY_STATES.min(4 + EARLY_TRANSITIONS / executor.action_count()),
             proof: Proof::StateCount,
@@ -118,11 +121,11 @@ impl MealyLearner {
         Self { proof, ..Self::new(executor, effort, scenarios, random) }
     }
 
-    /// A learner that stops at a few states, which is enough for `min_states` and for guards to read.
+    /// A learner that stops as soon as it has the states that `min_states` asks for.
     pub fn for_few_states(executor: &Executor, effort: Effort, random: Random) -> Self {
         let learner = Self::for_control_model(executor, effort, Vec::new(), random);
-        let states = learner.pause_at.max(executor.options.min_states + 1);
-        let limits = Limits { states, mistakes: Some(usize::MAX) };
+        let states = executor.options.min_states;
+        let limits = Limits { states, mistakes: Some(usize::MAX), ..learner.limits };
         Self { limits, proof: Proof::Nothing, ..learner }
     }
 
@@ -211,6 +214,7 @@ impl MealyLearner {
             _ => self.basis.hypothesis(&executor.tree),
         };
         let is_explained = self.size.growth.is_some()
+            || self.limits.counter.is_some()
             || self.size.proven > self.limits.states + 1
             || self.has_seen_enough(executor);
         if self.stage.is_too_large() && !is_explained {
@@ -219,6 +223,10 @@ impl MealyLearner {
         self.size.proven = self.size.proven.max(self.basis.size());
         if self.stage.is_too_large() {
             size::diagnose(&mut self.size, executor, &self.basis);
+            if let Some(repeated) = self.limits.counter {
+                let actions = executor.kinds.actions(executor.kinds.of(executor.real(repeated)));
+                (self.size.is_deep, self.size.builders) = (true, vec![actions.to_vec()]);
+            }
             // What holds data does not end at nearly every step.
             if self.basis.trap().is_some() && !self.size.is_counter() {
                 self.size.builders.clear();
@@ -308,9 +316,10 @@ impl MealyLearner {
         limits.states = if is_early { self.pause_at } else { limits.states };
         let previous = self.history.last().map(|(_, machine)| machine);
         let separated = separate(executor, &mut self.basis, previous, &mut limits);
-        self.limits.mistakes = limits.mistakes;
+        self.limits = Limits { states: self.limits.states, ..limits };
+        let is_pause = is_early && limits.mistakes != Some(0) && limits.counter.is_none();
         match separated {
-            Err(Stop::TooManyStates) if is_early && limits.mistakes != Some(0) => {
+            Err(Stop::TooManyStates) if is_pause => {
                 self.pause_at = 2 * self.basis.size();
                 self.measure(executor)?;
                 if self.size.proven > self.limits.states + 1 || self.has_seen_enough(executor) {

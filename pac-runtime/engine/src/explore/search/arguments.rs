@@ -10,7 +10,7 @@ use super::samples::SampleRefiner;
 use super::view;
 use crate::collections::{CollectVec, Order, SortedMap};
 use crate::data::{SampleValues, Walk};
-use crate::exec::{BATCH, Executor, Stop};
+use crate::exec::{BATCH, Executor, Stop, SuccessRate};
 use crate::explore::effort::Effort;
 use crate::explore::walk::{Drawn, Spread, WalkGenerator};
 use crate::model::{Case, Machine, NodeId, Paths, Word};
@@ -112,7 +112,7 @@ impl ArgumentSearch {
                 latest = latest.end..cases.len();
             }
             let mut given = executor.run(scenarios, Wants::REPLIES)?;
-            given.extend(self.follow_view(executor)?);
+            given.extend(self.follow_view(executor, &cases)?);
             let rare = search_rare_calls(
                 executor,
                 &self.generator,
@@ -205,7 +205,8 @@ impl ArgumentSearch {
     }
 
     /// Follows the view with the commonest small arguments, since one that only moves the view is never a sample.
-    fn follow_view(&self, executor: &mut Executor) -> Result<Vec<Case>, Stop> {
+    /// `first` are the walks so far.
+    fn follow_view(&self, executor: &mut Executor, first: &[Case]) -> Result<Vec<Case>, Stop> {
         const WALKS: usize = 32;
         executor.run(&[Word::new()], Wants::VIEWS)?;
         if executor.has_views() != Some(true) {
@@ -220,9 +221,13 @@ impl ArgumentSearch {
         let mut actions: Word = counts.keys().copied().collect_vec();
         actions.order_by_key(|symbol| std::cmp::Reverse(counts[symbol]));
         actions.truncate(view::MOST_FOLLOWERS);
+        let rates = executor.drawn_success_rates(first, self.generator.kind_count());
+        let effort = match SuccessRate::suggest_container(&rates) {
+            true => self.effort.for_container(),
+            false => self.effort,
+        };
         let executions = executor.options.execution_limit();
-        executor
-            .spending(executions, |executor| view::follow(executor, self.effort, actions, false))
+        executor.spending(executions, |executor| view::follow(executor, effort, actions, false))
     }
 
     fn run(&mut self, executor: &mut Executor, walks: &[Walk]) -> Result<Vec<Case>, Stop> {

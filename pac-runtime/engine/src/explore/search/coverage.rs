@@ -19,6 +19,9 @@ use std::time::Instant;
 const QUIET_ROUNDS: usize = 12;
 /// It also ends when it has added this part to the steps of the run.
 const STEP_SHARE: usize = 5;
+/// Or this larger part, as long as one of the last few rounds has reached new code.
+const FRUITFUL_STEP_SHARE: usize = 3;
+const FRUITFUL_ROUNDS: usize = 3;
 /// Mutants tend to grow their arguments, and those take time. So many bytes of an action count as one more step.
 const BYTES_OF_A_STEP: usize = 128;
 /// Without coverage, the stored sequences are mutated for so many rounds.
@@ -147,11 +150,12 @@ impl CoverageSearch {
             // Otherwise plain `cargo test` could meet a fault on a commit that `cargo pac` has passed.
             Self::start_as(executor, self.effort, &[], true)?.run(executor)?;
         }
-        let (last_step, mut quiet) =
-            (executor.statistics.steps + executor.statistics.steps / STEP_SHARE, 0);
-        while quiet < if self.is_blind { BLIND_ROUNDS } else { QUIET_ROUNDS }
-            && executor.statistics.steps + self.further_steps < last_step
-        {
+        let (before, mut quiet) = (executor.statistics.steps, 0);
+        while quiet < if self.is_blind { BLIND_ROUNDS } else { QUIET_ROUNDS } {
+            let share = if quiet < FRUITFUL_ROUNDS { FRUITFUL_STEP_SHARE } else { STEP_SHARE };
+            if executor.statistics.steps + self.further_steps >= before + before / share {
+                break;
+            }
             quiet = if self.round(executor)? { 0 } else { quiet + 1 };
         }
         Ok(())

@@ -8,7 +8,7 @@
 use crate::collections::{CollectVec, SortedSet};
 use crate::data::{Datum, Shape, Walk};
 use crate::debug_text::Node;
-use crate::exec::{Executor, Stop, SuccessRate};
+use crate::exec::{Executor, Stop};
 use crate::explore::corpus::{Corpus, Group, Interest, Sighting};
 use crate::explore::walk::{Drawn, Spread, WalkGenerator};
 use crate::model::{Case, Word};
@@ -56,7 +56,8 @@ pub fn search_rare_calls(
     };
     let walks = (0..round).map(|_| generator.simple_walk(&mut search.random)).collect_vec();
     let mut cases = executor.run_drawn(&walks, Wants::VALUES)?;
-    search.rare = rare_kinds(executor, &cases, generator.kind_count());
+    let rates = executor.drawn_success_rates(&cases, generator.kind_count());
+    search.rare = (0..rates.len()).filter(|&kind| rates[kind].is_rare()).collect_vec();
     let (mut quiet, rounds) = (0, if search.rare.is_empty() { 0 } else { MOST_ROUNDS });
     let mut has_tried_all = false;
     for _ in 0..rounds {
@@ -83,16 +84,6 @@ fn feature(group: Group, kind: usize, is_ok: bool, what: &str) -> (Group, u64) {
 
 fn sighting(&(group, feature): &(Group, u64), steps: usize) -> Sighting {
     Sighting { group, feature, steps, interest: Interest::Start }
-}
-
-fn rare_kinds(executor: &Executor, cases: &[Case], kinds: usize) -> Vec<usize> {
-    let mut rates = vec![SuccessRate::default(); kinds];
-    for case in cases {
-        for (action, &label) in executor.data(&case.word).iter().zip(&case.answer) {
-            rates[action.index()].count(label);
-        }
-    }
-    (0..kinds).filter(|&kind| rates[kind].is_rare()).collect_vec()
 }
 
 impl RareCallSearch<'_> {

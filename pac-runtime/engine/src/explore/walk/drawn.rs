@@ -4,7 +4,7 @@ use super::generator::{Alphabet, EVEN, LOPSIDED, MILD, Odds, Spread, WalkGenerat
 use crate::collections::{CollectVec, Order, SortedSet};
 use crate::data::{ArgumentGenerator, Datum, Shape};
 use crate::exec::Executor;
-use crate::literals::Literals;
+use crate::literals::LazyLiterals;
 use crate::random::Random;
 use std::rc::Rc;
 
@@ -18,7 +18,7 @@ const NARROW_STEPS: usize = 200;
 /// The actions of a driver that draws arguments. Each variant of its action type is a kind.
 pub struct Drawn {
     shape: Rc<Shape>,
-    literals: Rc<Literals>,
+    literals: Rc<LazyLiterals>,
 }
 
 impl Alphabet for Drawn {

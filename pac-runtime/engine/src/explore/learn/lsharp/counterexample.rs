@@ -2,7 +2,7 @@
 
 use super::basis::Basis;
 use crate::exec::{Executor, Stop};
-use crate::model::{Machine, NodeId, StateId, Tree};
+use crate::model::{Machine, NodeId, StateId, Symbol, Tree, Word};
 
 /// The shallowest node whose label `hypothesis` gets wrong. One pass, since parents come first.
 pub fn shortest(tree: &Tree, hypothesis: &Machine) -> Option<NodeId> {
@@ -19,6 +19,21 @@ pub fn shortest(tree: &Tree, hypothesis: &Machine) -> Option<NodeId> {
         }
     }
     shallowest
+}
+
+/// If `word` repeats a short cycle for thousands of steps: an action of that cycle, and `word` without most of the repeats.
+pub fn with_fewer_repeats(word: &[Symbol]) -> Option<(Symbol, Word)> {
+    const LONGEST_CYCLE: usize = 4;
+    /// Every number up to 8 divides it, so a small counter that wraps around ends where it did.
+    const CUT_REPEATS: usize = 1_680;
+    (1..=LONGEST_CYCLE).find_map(|period| {
+        let (cut, mut run) = (CUT_REPEATS * period, 0);
+        let end = (period..word.len()).find(|&at| {
+            run = if word[at] == word[at - period] { run + 1 } else { 0 };
+            run == cut
+        })?;
+        Some((word[end], [&word[..=end - cut], &word[end + 1..]].concat()))
+    })
 }
 
 /// Rules out the target of one transition along `conflict`'s sequence. False if `max_len` forbids

@@ -20,6 +20,10 @@ pub struct Limits {
     /// How many more wrong predictions may be traced to their cause. A learner that has this limit
     /// does not raise the one on states by itself.
     pub mistakes: Option<usize>,
+    /// Give up at a mistake that takes thousands of repeats to show. Every later question would take as many steps.
+    pub stops_at_counter: bool,
+    /// The action whose repeats it gave up at.
+    pub counter: Option<Symbol>,
 }
 
 /// Grows the basis until each of its transitions has one target, and the machine that they make
@@ -39,6 +43,17 @@ pub fn separate(
         let Some(conflict) = counterexample::shortest(&executor.tree, &hypothesis) else {
             return Ok(basis.frontier().all(|(_, frontier)| frontier.candidates.len() == 1));
         };
+        let word = executor.tree.word(conflict);
+        if limits.stops_at_counter
+            && let Some((repeated, shorter)) = counterexample::with_fewer_repeats(&word)
+        {
+            executor.ask(vec![shorter.clone()])?;
+            if executor.tree.answer(&shorter).is_some_and(|it| it != hypothesis.predict(&shorter)) {
+                continue;
+            }
+            limits.counter = Some(repeated);
+            return Err(Stop::TooManyStates);
+        }
         if let Some(left) = &mut limits.mistakes {
             *left = left.checked_sub(1).ok_or(Stop::TooManyStates)?;
         }
