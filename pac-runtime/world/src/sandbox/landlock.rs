@@ -38,20 +38,33 @@ struct PathBeneath {
     path: i32,
 }
 
-/// Whether Landlock can tell a truncation inside the sandbox from one outside it.
-pub fn guards_truncation() -> bool {
-    version().is_ok_and(|version| version >= 3)
+/// Which of Landlock's abilities a kernel has.
+#[derive(Clone, Copy)]
+pub struct Version(pub libc::c_long);
+
+impl Version {
+    /// Whether a file may go from one folder of the sandbox to another.
+    pub fn allows_moves(self) -> bool {
+        self.0 >= 2
+    }
+
+    /// Whether it can tell a truncation inside the sandbox from one outside it.
+    pub fn guards_truncation(self) -> bool {
+        self.0 >= 3
+    }
 }
 
-fn version() -> io::Result<libc::c_long> {
+pub fn version() -> io::Result<Version> {
     let nothing = std::ptr::null::<Ruleset>();
     // SAFETY: with this flag, the call reads no memory.
-    checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, nothing, 0usize, ASK_VERSION) })
+    checked(unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, nothing, 0usize, ASK_VERSION)
+    })
+    .map(Version)
 }
 
-pub fn restrict(writable: &[&Path]) -> io::Result<()> {
-    let version = version()?;
-    let since = |first, bits| if version >= first { bits } else { 0 };
+pub fn restrict(version: Version, writable: &[&Path]) -> io::Result<()> {
+    let since = |first, bits| if version.0 >= first { bits } else { 0 };
     let on_files = WRITE_FILE | since(3, TRUNCATE) | since(5, CONTROL_DEVICE);
     let files = on_files | CHANGE_FOLDER | since(2, REFER);
     let wanted = Ruleset { files, network: 0, scopes: since(6, SCOPE_SIGNAL) };
@@ -66,7 +79,8 @@ pub fn restrict(writable: &[&Path]) -> io::Result<()> {
     for path in writable.iter().copied().chain(harmless) {
         let opened = File::options().read(true).custom_flags(libc::O_PATH).open(path)?;
         let allowed = if path.is_dir() { files & !MAKE_DEVICE } else { on_files };
-        let (rule, ruleset) = (PathBeneath { allowed, path: opened.as_raw_fd() }, ruleset.as_raw_fd());
+        let (rule, ruleset) =
+            (PathBeneath { allowed, path: opened.as_raw_fd() }, ruleset.as_raw_fd());
         // SAFETY: `rule` is what this type of rule points to, and both descriptors are open.
         checked(unsafe {
             libc::syscall(libc::SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0u32)

@@ -1,8 +1,10 @@
 //! Refuses the system calls that Landlock does not cover. See `man 2 seccomp`.
 
-use super::{checked, landlock};
+use super::checked;
+use super::landlock::Version;
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter};
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 
 /// A pair of sockets, as between two threads, is still allowed.
 const NETWORK: &[c_long] = &[libc::SYS_socket, libc::SYS_connect, libc::SYS_io_uring_setup];
@@ -49,31 +51,49 @@ fn instruction(code: u32, k: u32) -> sock_filter {
     sock_filter { code: code as u16, jt: 0, jf: 0, k }
 }
 
-fn answer(errno: i32) -> sock_filter {
-    instruction(BPF_RET | BPF_K, libc::SECCOMP_RET_ERRNO | errno as u32)
+fn failure(errno: i32) -> u32 {
+    libc::SECCOMP_RET_ERRNO | errno as u32
 }
 
-pub fn restrict() -> io::Result<()> {
+pub fn restrict(landlock: Version) -> io::Result<()> {
+    let truncation = if landlock.guards_truncation() { &[][..] } else { &[libc::SYS_truncate] };
+    let refused = [NETWORK, METADATA, OLDER_METADATA, truncation].concat();
+    add_filter(&[(&refused, failure(libc::EACCES)), (IGNORED, failure(0))], 0).map(drop)
+}
+
+/// From now on, each of `calls` waits for an answer through the descriptor that this gives.
+pub fn listen_for(calls: &[c_long]) -> io::Result<OwnedFd> {
+    /// `SECCOMP_RET_USER_NOTIF` and `SECCOMP_FILTER_FLAG_NEW_LISTENER`.
+    const ASK: u32 = 0x7fc0_0000;
+    const NEW_LISTENER: libc::c_ulong = 1 << 3;
+    let listener = add_filter(&[(calls, ASK)], NEW_LISTENER)?;
+    // SAFETY: the kernel has just opened this descriptor, and nothing else owns it.
+    Ok(unsafe { OwnedFd::from_raw_fd(listener as i32) })
+}
+
+/// Gives each list of calls its answer, and allows all others.
+fn add_filter(answers: &[(&[c_long], u32)], flags: libc::c_ulong) -> io::Result<c_long> {
     let load = |offset| instruction(BPF_LD | BPF_W | BPF_ABS, offset);
     let equals = |value| instruction(BPF_JMP | BPF_JEQ | BPF_K, value);
+    let give = |answer| instruction(BPF_RET | BPF_K, answer);
     let mut filter = vec![
         load(ARCHITECTURE_OFFSET),
         sock_filter { jt: 1, ..equals(ARCHITECTURE) },
-        answer(libc::ENOSYS),
+        give(failure(libc::ENOSYS)),
         load(NUMBER_OFFSET),
     ];
-    let truncation = if landlock::guards_truncation() { &[][..] } else { &[libc::SYS_truncate] };
-    let refused = [NETWORK, METADATA, OLDER_METADATA, truncation].concat();
-    for (calls, errno) in [(&refused[..], libc::EACCES), (IGNORED, 0)] {
+    for &(calls, answer) in answers {
         for &call in calls {
-            filter.extend([sock_filter { jf: 1, ..equals(call as u32) }, answer(errno)]);
+            filter.extend([sock_filter { jf: 1, ..equals(call as u32) }, give(answer)]);
         }
     }
-    filter.push(instruction(BPF_RET | BPF_K, libc::SECCOMP_RET_ALLOW));
+    filter.push(give(libc::SECCOMP_RET_ALLOW));
 
     let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
-    // Without the flag, some kernels turn on a slow defence against speculation for this thread.
-    let (mode, flags) = (libc::SECCOMP_SET_MODE_FILTER, libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW);
+    // Without this flag, some kernels turn on a slow defence against speculation for this thread.
+    let flags = flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
     // SAFETY: `program` points to as many instructions as it says, and the kernel copies them.
-    checked(unsafe { libc::syscall(libc::SYS_seccomp, mode, flags, &program) }).map(drop)
+    checked(unsafe {
+        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
+    })
 }
