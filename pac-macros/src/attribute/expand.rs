@@ -285,22 +285,25 @@ impl Context<'_> {
                 quote!(#adequacy #(.#key(#texts))*)
             }
             // Written-out scenarios are taken one by one, since arrays of unlike lengths can't share one.
-            ("scenarios", _) => match elements(value) {
-                Some(scenarios) => {
-                    let names = |scenario: &&Expr| match elements(scenario) {
+            ("scenarios", _) => {
+                let actions = self.actions();
+                let add = |adequacy, scenario: &Expr| {
+                    let steps = match elements(scenario) {
                         Some(steps) => {
-                            quote!(#hidden::names::<#action>(::core::convert::identity::<&[#action]>(&[#(#steps),*])))
+                            quote!(::core::convert::identity::<&[#action]>(&[#(#steps),*]))
                         }
-                        None => quote!(#hidden::names::<#action>(#scenario)),
+                        None => quote!(#scenario),
                     };
-                    let names = scenarios.iter().map(names);
-                    quote!(#adequacy #(.scenario(#names))*)
+                    quote!(#hidden::scenario::<#action>(#adequacy, #actions, #steps))
+                };
+                match elements(value) {
+                    Some(scenarios) => scenarios.into_iter().fold(adequacy, add),
+                    None => {
+                        let all = value_of(value);
+                        quote!(#hidden::scenarios::<#action>(#adequacy, #actions, #all))
+                    }
                 }
-                None => {
-                    let all = value_of(value);
-                    quote!(#hidden::scenarios::<#action>(#adequacy, #all))
-                }
-            },
+            }
             ("recorded", _) => quote!(#hidden::recorded::<#value>(#adequacy)),
             ("reference", _) => {
                 let reference = self.reference(value);

@@ -132,6 +132,8 @@ pub struct Options {
     /// The names of warnings.
     pub allowed: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
+    /// What was wrong with an option when it was set. [`Self::validate`] reports it.
+    pub problem: Option<String>,
     pub rules: Vec<RuleSource>,
     pub laws: Vec<Law>,
     /// No short run will do, since the gate has a minimum on the code that is reached.
@@ -179,6 +181,7 @@ impl Default for Options {
             expected_panics: Vec::new(),
             allowed: Vec::new(),
             scenarios: Vec::new(),
+            problem: None,
             rules: Vec::new(),
             laws: Vec::new(),
             searches_in_full: false,
@@ -224,6 +227,9 @@ impl Options {
     }
 
     pub fn validate(&self) -> Result<(), Error> {
+        if let Some(problem) = &self.problem {
+            return Err(Error::Options(problem.clone()));
+        }
         probability("eps", self.eps)?;
         probability("delta", self.delta)?;
         count("max_states", self.state_limit(), MOST_STATES)?;

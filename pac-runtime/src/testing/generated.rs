@@ -2,7 +2,7 @@
 
 use super::paste::DriverName;
 use super::site::{self, Site};
-use crate::action::name_of;
+use crate::action::{Resolved, name_of};
 use crate::collections::CollectVec;
 use crate::rules::{Entity, Pattern, Rule, RuleSource};
 use crate::values::ReturnTypes;
@@ -103,16 +103,31 @@ impl AnyType {
     }
 }
 
-pub fn names<A: Debug>(scenario: impl IntoIterator<Item = impl Borrow<A>>) -> Vec<String> {
-    scenario.into_iter().map(|action| name_of(action.borrow())).collect_vec()
+pub fn scenario<A: Debug>(
+    mut adequacy: Adequacy,
+    actions: Actions<A>,
+    steps: impl IntoIterator<Item = impl Borrow<A>>,
+) -> Adequacy {
+    let (resolved, options) = (actions.resolve(), &mut adequacy.plan.options);
+    let name = |step: &A| match &resolved {
+        Resolved::Drawn(drawn) => drawn.name(step),
+        Resolved::Listed(_) => Ok(name_of(step)),
+    };
+    let names: Result<_, String> = steps.into_iter().map(|it| name(it.borrow())).collect();
+    let place = options.scenarios.len() + 1;
+    options.scenarios.push(names.unwrap_or_else(|cause| {
+        options.problem.get_or_insert(format!("in scenario {place}, {cause}"));
+        Vec::new()
+    }));
+    adequacy
 }
 
 pub fn scenarios<A: Debug>(
     adequacy: Adequacy,
+    actions: Actions<A>,
     all: impl IntoIterator<Item = impl AsRef<[A]>>,
 ) -> Adequacy {
-    all.into_iter()
-        .fold(adequacy, |adequacy, scenario| adequacy.scenario(names::<A>(scenario.as_ref())))
+    all.into_iter().fold(adequacy, |adequacy, it| scenario(adequacy, actions.clone(), it.as_ref()))
 }
 
 pub fn rule<A: Debug + 'static>(

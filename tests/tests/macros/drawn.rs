@@ -121,3 +121,24 @@ fn listed_by_all(_: &mut (), _: u8) {}
 fn actions_that_are_the_types_all_are_still_drawn() {
     assert_eq!(pac_runtime::driver!(listed_by_all).replay(&["200"]), ["ok"]);
 }
+
+#[derive(Action, Clone, Debug, PartialEq)]
+enum Dial {
+    Call(
+        #[action(with = |host: u8| Ipv4Addr::new(10, 0, 0, host))] Ipv4Addr,
+        #[action(with = |offset: u16| u32::from(offset) + 1)] u32,
+    ),
+    Page(#[action(with = |pages: u8| 2 * u32::from(pages))] u32),
+}
+
+#[pac_adequate(claim = faults, scenarios = [[Dial::Call(Ipv4Addr::new(10, 0, 0, 217), 48_153), Dial::Page(6)]])]
+fn dialled(_: &mut (), _: Dial) {}
+
+#[pac_adequate(claim = faults, scenarios = [[Dial::Page(6)], [Dial::Page(7)]])]
+#[should_panic = "in scenario 2, no argument of `with` was found that gives `Page(7)`"]
+fn misdialled(_: &mut (), _: Dial) {}
+
+#[test]
+fn a_scenario_runs_the_value_that_was_written_and_not_the_argument_of_with() {
+    assert_eq!(driver!(dialled).plan.options.scenarios, [["Call(217, 48152)", "Page(3)"]]);
+}

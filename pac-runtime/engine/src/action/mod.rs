@@ -9,6 +9,7 @@ pub mod fields;
 mod handles;
 #[warn(missing_docs)]
 mod moment;
+mod naming;
 mod standard;
 #[warn(missing_docs)]
 mod time_step;
