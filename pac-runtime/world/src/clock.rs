@@ -2,8 +2,8 @@
 
 use crate::thread::{self, Thread};
 use std::sync::LazyLock;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
 use std::time::{Duration, Instant, SystemTime};
 
 const SECOND: u64 = 1_000_000_000;
@@ -40,14 +40,26 @@ pub enum Clock {
     Manual,
 }
 
-/// The test's clock. All times are in nanoseconds.
+/// A moment on the test's clock, in one execution.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Deadline {
+    pub execution: u64,
+    pub elapsed: Duration,
+}
+
+/// The test's clock, which all the threads of a world read. All times are in nanoseconds.
 #[derive(Default)]
 pub(crate) struct Time {
     elapsed: AtomicU64,
+    /// It rises as each execution begins and ends, and is odd during one.
+    executions: AtomicU64,
+    /// How many steps have ended.
+    pub steps: AtomicU64,
     /// How far each read moves the clock, while `ticking_steps` is above zero.
     tick: AtomicU64,
     ticking_steps: AtomicU8,
     reads_in_step: AtomicU32,
+    has_moved_in_step: AtomicBool,
 }
 
 fn nanoseconds(duration: Duration) -> u64 {
@@ -55,51 +67,82 @@ fn nanoseconds(duration: Duration) -> u64 {
 }
 
 impl Time {
-    pub fn reset(&self) {
-        self.elapsed.store(0, Relaxed);
+    pub fn end_execution(&self) {
+        self.executions.fetch_add(1, SeqCst);
+    }
+
+    pub fn begin_execution(&self) {
+        self.elapsed.store(0, SeqCst);
+        self.executions.store((self.executions.load(SeqCst) + 1) | 1, SeqCst);
         self.ticking_steps.store(0, Relaxed);
         self.reads_in_step.store(0, Relaxed);
+        self.has_moved_in_step.store(false, Relaxed);
     }
 
-    pub fn end_step(&self) {
-        self.ticking_steps.store(self.ticking_steps.load(Relaxed).saturating_sub(1), Relaxed);
-        self.reads_in_step.store(0, Relaxed);
+    pub fn elapsed(&self) -> Duration {
+        Duration::from_nanos(self.elapsed.load(SeqCst))
     }
 
-    /// Never moves it back, though a sleep may have taken it past `limit` already.
-    fn advance(&self, by: u64, limit: u64) {
-        self.elapsed.fetch_max(self.elapsed.load(Relaxed).saturating_add(by).min(limit), Relaxed);
+    pub fn after(&self, length: Duration) -> Deadline {
+        let execution = self.executions.load(SeqCst);
+        let elapsed = Duration::from_nanos(nanoseconds(self.elapsed().saturating_add(length)));
+        Deadline { execution, elapsed }
+    }
+
+    /// Whether the execution that `deadline` was set in is still going on.
+    pub fn is_current(&self, deadline: Deadline) -> bool {
+        deadline.execution % 2 == 1 && deadline.execution == self.executions.load(SeqCst)
+    }
+
+    /// Never moves it back.
+    pub fn move_to(&self, elapsed: Duration) {
+        self.elapsed.fetch_max(nanoseconds(elapsed), SeqCst);
+        self.has_moved_in_step.store(true, Relaxed);
     }
 }
 
 impl Thread {
-    /// The time since the execution began.
-    pub(crate) fn elapsed(&self) -> Duration {
-        Duration::from_nanos(
-            self.world.time.elapsed.load(Relaxed).saturating_add(self.waited.get()),
-        )
-    }
-
-    /// As [`Self::elapsed`], for a read by the system, which may move the clock. Only the driver's
+    /// The time since the execution began, for a read by the system, which may move the clock. Only the driver's
     /// thread moves it, since the order of other threads' reads differs from run to run.
     pub(crate) fn read_clock(&self) -> Duration {
-        let (time, now) = (&self.world.time, self.elapsed());
+        let time = &self.world.time;
+        let now = time.elapsed();
         if self.is_driver && !self.is_unobserved.get() {
             if time.reads_in_step.fetch_add(1, Relaxed) >= MOST_STILL_READS {
-                time.advance(SPIN_TICK, u64::MAX);
+                self.advance(SPIN_TICK, u64::MAX);
             } else if time.ticking_steps.load(Relaxed) > 0 {
-                time.advance(time.tick.load(Relaxed), FURTHEST);
+                self.advance(time.tick.load(Relaxed), FURTHEST);
             }
         }
         now
     }
 
-    /// Moves the clock by the length of a wait that has ended.
-    pub(crate) fn has_waited(&self, duration: Duration) {
-        match self.is_driver {
-            true => self.world.time.advance(nanoseconds(duration), u64::MAX),
-            false => self.waited.set(self.waited.get().saturating_add(nanoseconds(duration))),
+    /// The system's threads finish their work at the old time, and those whose timers are due do theirs at the new one.
+    fn advance(&self, by: u64, limit: u64) {
+        let time = &self.world.time;
+        self.let_workers_finish();
+        time.move_to(Duration::from_nanos(
+            nanoseconds(time.elapsed()).saturating_add(by).min(limit),
+        ));
+        self.let_workers_finish();
+    }
+
+    /// Only under the simulated clock is it known what those threads do.
+    fn let_workers_finish(&self) {
+        if self.is_driver && self.world.settings.clock == Clock::Simulated {
+            self.world.workers.finish(&self.world.time);
         }
+    }
+
+    /// A thread that a timer woke may have had to wait for a lock that the step held.
+    pub(crate) fn end_step(&self) {
+        let time = &self.world.time;
+        if time.has_moved_in_step.swap(false, Relaxed) {
+            self.let_workers_finish();
+        }
+        time.steps.fetch_add(1, Relaxed);
+        time.ticking_steps.store(time.ticking_steps.load(Relaxed).saturating_sub(1), Relaxed);
+        time.reads_in_step.store(0, Relaxed);
     }
 }
 
@@ -116,7 +159,7 @@ fn with_clock<T>(work: impl FnOnce(&Thread) -> T) -> T {
 #[track_caller]
 pub fn advance(by: impl Into<Duration>) {
     let by = nanoseconds(by.into());
-    with_clock(|thread| thread.world.time.advance(by, FURTHEST));
+    with_clock(|thread| thread.advance(by, FURTHEST));
 }
 
 /// Until the next step has ended, moves the clock forward after each time that it is read. This

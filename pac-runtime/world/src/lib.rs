@@ -24,6 +24,7 @@ mod heap;
 mod random;
 mod scratch;
 mod thread;
+mod waiting;
 mod workers;
 
 /// Takes the real `$module` where `$condition` holds, and else one whose `$function`s say why not.
@@ -179,9 +180,13 @@ impl World {
     /// It waits a moment for the threads that the execution started, so that what they do is not
     /// laid to the next one.
     pub fn run<T>(&self, execution: impl FnOnce() -> T) -> T {
-        self.0.time.reset();
-        self.0.scratch.iter().for_each(Scratch::empty);
-        self.0.workers.outlasting(|| Thread::driving(Arc::clone(&self.0)).enter(execution))
+        let Shared { time, scratch, workers, .. } = &*self.0;
+        time.begin_execution();
+        scratch.iter().for_each(Scratch::empty);
+        let result =
+            workers.outlasting(time, || Thread::driving(Arc::clone(&self.0)).enter(execution));
+        time.end_execution();
+        result
     }
 
     /// Whether an execution repeats only [on a new thread](Self::run_on_new_thread). A generator

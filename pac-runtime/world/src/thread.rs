@@ -20,8 +20,6 @@ pub(crate) struct Thread {
     /// It runs the driver. Any other thread was started by the system.
     pub is_driver: bool,
     pub random: Stream,
-    /// Nanoseconds that a thread of the system has waited, which only it sees on the clock.
-    pub waited: Cell<u64>,
     /// It is inside [`unobserved`].
     pub is_unobserved: Cell<bool>,
 }
@@ -29,7 +27,7 @@ pub(crate) struct Thread {
 impl Thread {
     pub fn driving(world: Arc<Shared>) -> Self {
         let random = Stream::new(world.settings.random_seed.unwrap_or_default());
-        Self { world, is_driver: true, random, waited: Cell::new(0), is_unobserved: false.into() }
+        Self { world, is_driver: true, random, is_unobserved: false.into() }
     }
 
     /// For a thread that this one starts.
@@ -38,7 +36,6 @@ impl Thread {
             world: Arc::clone(&self.world),
             is_driver: false,
             random: self.random.split(),
-            waited: self.waited.clone(),
             is_unobserved: false.into(),
         }
     }
@@ -99,7 +96,7 @@ pub fn current_world() -> Option<WorldId> {
 /// Says that the driver has reported a step.
 pub fn end_step() {
     current(|thread| {
-        thread.world.time.end_step();
+        thread.end_step();
         Some(())
     });
 }

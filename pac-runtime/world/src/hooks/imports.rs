@@ -45,7 +45,8 @@ impl Program {
             // SAFETY: the loader gives a valid `info`. The first is the program's, whose headers
             // stay mapped for good. `program` is the one that `running` passes.
             unsafe {
-                let segments = std::slice::from_raw_parts((*info).dlpi_phdr, (*info).dlpi_phnum.into());
+                let segments =
+                    std::slice::from_raw_parts((*info).dlpi_phdr, (*info).dlpi_phnum.into());
                 *program.cast() = Program { base: (*info).dlpi_addr as usize, segments };
             }
             1
@@ -69,8 +70,13 @@ impl Program {
         let section = self.segment(libc::PT_DYNAMIC)?;
         let count = section.len() / size_of::<[usize; 2]>();
         // SAFETY: the section is mapped, and is a list of tags and values.
-        let entries = unsafe { std::slice::from_raw_parts(section.start as *const [usize; 2], count) };
-        entries.iter().take_while(|entry| entry[0] != DT_NULL).find(|it| it[0] == tag).map(|it| it[1])
+        let entries =
+            unsafe { std::slice::from_raw_parts(section.start as *const [usize; 2], count) };
+        entries
+            .iter()
+            .take_while(|entry| entry[0] != DT_NULL)
+            .find(|it| it[0] == tag)
+            .map(|it| it[1])
     }
 
     /// An entry that is an address. The loader has added the base to it, unless the section is read-only.
@@ -86,8 +92,10 @@ impl Program {
             let Some((table, size)) = self.address(table).zip(self.entry(size)) else { continue };
             let count = size / size_of::<Relocation>();
             // SAFETY: the loader has read this table, at this address and of this size.
-            let relocations = unsafe { std::slice::from_raw_parts(table as *const Relocation, count) };
-            for it in relocations.iter().filter(|it| SLOT_TYPES.contains(&(it.info & 0xffff_ffff))) {
+            let relocations =
+                unsafe { std::slice::from_raw_parts(table as *const Relocation, count) };
+            for it in relocations.iter().filter(|it| SLOT_TYPES.contains(&(it.info & 0xffff_ffff)))
+            {
                 // SAFETY: such a relocation has the number of a symbol, and a symbol has the place
                 // of its name, which ends in a zero. The loader has followed both.
                 let name = unsafe {

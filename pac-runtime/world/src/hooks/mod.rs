@@ -65,6 +65,7 @@ hooked! {
     process::getpid: fn() -> libc::pid_t;
     process::pthread_create:
         fn(*mut libc::pthread_t, *const libc::pthread_attr_t, ThreadStart, *mut c_void) -> c_int;
+    process::pthread_join: fn(libc::pthread_t, *mut *mut c_void) -> c_int;
     // It is variadic, but Linux on these architectures passes such integers as it does any others.
     self::syscall: fn(c_long, usize, usize, usize, usize, usize, usize) -> c_long;
 }

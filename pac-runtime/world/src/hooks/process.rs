@@ -1,10 +1,13 @@
 //! The temporary folder, the process id, and the threads that the system starts.
 
+use super::time::simulated;
 use super::{ThreadStart, real};
+use crate::Shared;
 use crate::thread::{self, Thread};
 use libc::{c_char, c_int, c_void};
+use std::cell::Cell;
 use std::ffi::CStr;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::Arc;
 
 /// Linux gives no process an id this high, so a signal that is sent to an imitated id reaches nobody.
 const PID_LIMIT: libc::pid_t = 1 << 22;
@@ -33,10 +36,18 @@ struct Launch {
     thread: Thread,
 }
 
-impl Drop for Launch {
+/// Takes a thread off its world's list as it ends, even if that is by `pthread_exit`.
+struct Membership(Arc<Shared>);
+
+impl Drop for Membership {
     fn drop(&mut self) {
-        self.thread.world.workers.live.fetch_sub(1, SeqCst);
+        // SAFETY: this call has no conditions.
+        self.0.workers.remove(unsafe { libc::pthread_self() } as usize);
     }
+}
+
+thread_local! {
+    static MEMBERSHIP: Cell<Option<Membership>> = const { Cell::new(None) };
 }
 
 /// It holds nothing that has a destructor while `start` runs, since `pthread_exit` would skip that.
@@ -45,6 +56,7 @@ extern "C-unwind" fn start_in_world(launch: *mut c_void) -> *mut c_void {
     // SAFETY: `pthread_create` made this pointer from a box, and gave it to this thread alone. The
     // box is freed only after the thread has left the world.
     unsafe {
+        MEMBERSHIP.set(Some(Membership(Arc::clone(&(*launch).thread.world))));
         thread::set_current(&raw const (*launch).thread);
         let result = ((*launch).start)((*launch).argument);
         thread::set_current(std::ptr::null());
@@ -63,14 +75,28 @@ pub unsafe extern "C" fn pthread_create(
         // SAFETY: these are the caller's arguments.
         return unsafe { (real().pthread_create)(id, attributes, start, argument) };
     };
-    thread.world.workers.live.fetch_add(1, SeqCst);
+    let (world, mut status) = (Arc::clone(&thread.world), 0);
     let launch = Box::into_raw(Box::new(Launch { start, argument, thread }));
-    // SAFETY: `start_in_world` takes the box. If no thread was started, the box is still ours.
-    unsafe {
-        let status = (real().pthread_create)(id, attributes, start_in_world, launch.cast());
+    // SAFETY: `start_in_world` takes the box. If no thread was started, the box is still ours. If one was, `id` is filled.
+    world.workers.add(|| unsafe {
+        status = (real().pthread_create)(id, attributes, start_in_world, launch.cast());
         if status != 0 {
             drop(Box::from_raw(launch));
         }
-        status
-    }
+        (status == 0).then(|| *id as usize)
+    });
+    status
+}
+
+/// The clock must move while one thread waits for another that sleeps.
+pub unsafe extern "C" fn pthread_join(id: libc::pthread_t, result: *mut *mut c_void) -> c_int {
+    simulated(|thread| {
+        let workers = &thread.world.workers;
+        while let Some(word) = workers.until_end_of(id as usize) {
+            thread.wait(Some(word), None, &|length| workers.wait_for_end(word, length));
+        }
+        Some(())
+    });
+    // SAFETY: these are the caller's arguments.
+    unsafe { (real().pthread_join)(id, result) }
 }

@@ -30,6 +30,7 @@ unsafe extern "C" fn getrandom(buffer: *mut libc::c_void, length: usize, flags: 
     // SAFETY: the caller gives a buffer of this length, which is all that either call needs.
     unsafe {
         fill(buffer.cast(), length, flags)
-            .unwrap_or_else(|| libc::syscall(libc::SYS_getrandom, buffer, length, flags)) as isize
+            .unwrap_or_else(|| libc::syscall(libc::SYS_getrandom, buffer, length, flags))
+            as isize
     }
 }

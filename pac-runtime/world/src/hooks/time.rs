@@ -7,11 +7,13 @@ use crate::thread::{self, Thread};
 use crate::workers::Futex;
 use libc::{c_int, c_long, clockid_t, timespec};
 use std::sync::atomic::AtomicU32;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// `None` unless this thread is on the simulated clock.
-fn simulated<T>(answer: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
-    thread::current(|thread| (thread.world.settings.clock == Clock::Simulated).then(|| answer(thread))?)
+pub(super) fn simulated<T>(answer: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
+    thread::current(|thread| {
+        (thread.world.settings.clock == Clock::Simulated).then(|| answer(thread))?
+    })
 }
 
 /// What this clock shows when a sequence begins. `None` for one that stays real, such as CPU time.
@@ -44,7 +46,8 @@ enum Towards {
 
 /// Converts a time between the real clock and an experiment's. `None` where the two are the same.
 fn shifted(clock: clockid_t, time: &timespec, towards: Towards) -> Option<timespec> {
-    let shifts = thread::current(|thread| Some(thread.world.settings.clock_shifts).filter(|&it| it > 0))?;
+    let shifts =
+        thread::current(|thread| Some(thread.world.settings.clock_shifts).filter(|&it| it > 0))?;
     let time = duration(time)?;
     Some(timespec_of(match (start_of(clock)? == START_DATE, towards) {
         (true, Towards::Experiment) => time.checked_sub(DATE_SHIFT * shifts)?,
@@ -56,49 +59,11 @@ fn shifted(clock: clockid_t, time: &timespec, towards: Towards) -> Option<timesp
 
 impl Thread {
     fn time_until(&self, deadline: Duration, clock: clockid_t) -> Option<Duration> {
-        Some(deadline.saturating_sub(start_of(clock)? + self.elapsed()))
-    }
-
-    /// Waits on the simulated clock. `wait` really waits for the time that it is given, or for ever,
-    /// and gives `None` if it timed out.
-    ///
-    /// A thread of the system waits for the whole time. Otherwise one that does its work once a second
-    /// would do it as often as it could, and no two executions would be alike.
-    fn wait<T>(
-        &self,
-        futex: Option<Futex>,
-        timeout: Option<Duration>,
-        wait: impl Fn(Option<Duration>) -> Option<T>,
-    ) -> Option<T> {
-        let ended = match timeout {
-            _ if !self.is_driver => self.world.workers.while_blocked(futex, timeout, || wait(timeout)),
-            Some(timeout) => thread::outside(|| self.wait_for_workers(timeout, wait)),
-            None => wait(None),
-        };
-        if let (Some(timeout), None) = (timeout, &ended) {
-            self.has_waited(timeout);
-        }
-        ended
-    }
-
-    /// The driver really waits only while a thread of the system has something to do.
-    fn wait_for_workers<T>(&self, timeout: Duration, wait: impl Fn(Option<Duration>) -> Option<T>) -> Option<T> {
-        /// A thread that is always busy holds up each wait for this long.
-        const PATIENCE: Duration = Duration::from_secs(1);
-        /// Its own timers may go on for ever, so they are waited for only this long.
-        const PATIENCE_WITH_TIMERS: Duration = Duration::from_millis(100);
-        const SLICE: Duration = Duration::from_micros(200);
-        let start = Instant::now();
-        while !self.world.workers.are_idle_until(start + timeout.min(PATIENCE_WITH_TIMERS)) && start.elapsed() < PATIENCE {
-            if let Some(ended) = wait(Some(SLICE)) {
-                return Some(ended);
-            }
-        }
-        wait(Some(Duration::ZERO))
+        Some(deadline.saturating_sub(start_of(clock)? + self.world.time.elapsed()))
     }
 
     fn sleep(&self, duration: Duration) -> c_int {
-        self.wait(None, Some(duration), |length| {
+        self.wait(None, Some(duration), &|length| {
             length.into_iter().for_each(std::thread::sleep);
             None::<()>
         });
@@ -115,7 +80,9 @@ pub unsafe extern "C" fn clock_gettime(clock: clockid_t, time: *mut timespec) ->
     // SAFETY: these are the caller's arguments, and a call that succeeds has filled `time`.
     unsafe {
         let status = (real().clock_gettime)(clock, time);
-        if let Some(now) = (status == 0).then(|| shifted(clock, &*time, Towards::Experiment)).flatten() {
+        if let Some(now) =
+            (status == 0).then(|| shifted(clock, &*time, Towards::Experiment)).flatten()
+        {
             time.write(now);
         }
         status
@@ -143,7 +110,8 @@ pub unsafe extern "C" fn clock_nanosleep(
         Some(thread.sleep(if is_deadline { thread.time_until(time, clock)? } else { time }))
     };
     simulated(sleep).unwrap_or_else(|| {
-        let deadline = given.filter(|_| is_deadline).and_then(|it| shifted(clock, it, Towards::Kernel));
+        let deadline =
+            given.filter(|_| is_deadline).and_then(|it| shifted(clock, it, Towards::Kernel));
         let time = deadline.as_ref().map_or(time, std::ptr::from_ref);
         // SAFETY: these are the caller's arguments, with a deadline on the real clock.
         unsafe { (real().clock_nanosleep)(clock, flags, time, rest) }
@@ -176,7 +144,7 @@ pub unsafe extern "C" fn epoll_wait(
             let milliseconds = length.map_or(-1, |it| it.as_micros().div_ceil(1_000) as c_int);
             Some((wait(milliseconds), errno())).filter(|it| it.0 != 0)
         };
-        Some(with_errno(thread.wait(None, timeout, ready).unwrap_or((0, 0))))
+        Some(with_errno(thread.wait(None, timeout, &ready).unwrap_or((0, 0))))
     };
     simulated(simulate).unwrap_or_else(|| wait(milliseconds))
 }
@@ -206,7 +174,17 @@ pub unsafe fn futex(
         let deadline = shifted(clock, deadline, Towards::Kernel)?;
         let (deadline, any_bit) = (&raw const deadline as usize, u32::MAX as usize);
         // SAFETY: this is the caller's wait, with its deadline on the real clock.
-        Some(unsafe { (real().syscall)(libc::SYS_futex, word, operation as usize, expected, deadline, 0, any_bit) })
+        Some(unsafe {
+            (real().syscall)(
+                libc::SYS_futex,
+                word,
+                operation as usize,
+                expected,
+                deadline,
+                0,
+                any_bit,
+            )
+        })
     };
     simulated(|thread| {
         if ![libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET].contains(&command) {
@@ -214,7 +192,9 @@ pub unsafe fn futex(
         }
         // SAFETY: for these commands, the word is an aligned integer that threads share as an
         // atomic, and the timeout is a `timespec` or null.
-        let (futex, time) = unsafe { (Futex(AtomicU32::from_ptr(word as *mut u32), expected as u32), timeout.as_ref()) };
+        let (futex, time) = unsafe {
+            (Futex(AtomicU32::from_ptr(word as *mut u32), expected as u32), timeout.as_ref())
+        };
         let timeout = match time {
             Some(length) if command == libc::FUTEX_WAIT => Some(duration(length)?),
             Some(deadline) => Some(thread.time_until(duration(deadline)?, clock)?),
@@ -229,17 +209,20 @@ pub unsafe fn futex(
             let length = length.map(timespec_of);
             let length = length.as_ref().map_or(0, |it| std::ptr::from_ref(it) as usize);
             // SAFETY: this is the caller's wait, with a length in place of its deadline.
-            let status = unsafe { (real().syscall)(libc::SYS_futex, word, operation, expected, length, 0, 0) };
+            let status = unsafe {
+                (real().syscall)(libc::SYS_futex, word, operation, expected, length, 0, 0)
+            };
             Some((status, errno())).filter(|&it| it != (-1, libc::ETIMEDOUT))
         };
-        Some(with_errno(thread.wait(Some(futex), timeout, wait).unwrap_or((-1, libc::ETIMEDOUT))))
+        Some(with_errno(thread.wait(Some(futex), timeout, &wait).unwrap_or((-1, libc::ETIMEDOUT))))
     })
     .or_else(in_experiment)
 }
 
 #[test]
 fn a_sleep_until_a_deadline_on_a_shifted_clock_lasts_until_then() {
-    let world = crate::World::new(&crate::Settings { clock_shifts: 1, ..Default::default() }).unwrap();
+    let world =
+        crate::World::new(&crate::Settings { clock_shifts: 1, ..Default::default() }).unwrap();
     let (clock, mut now) = (libc::CLOCK_REALTIME, timespec_of(Duration::ZERO));
     // SAFETY: each pointer is to a `timespec`, or is the null that asks for no remainder.
     let deadline = world.run(|| unsafe {

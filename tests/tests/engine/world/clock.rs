@@ -1,6 +1,7 @@
 use super::{calling, once};
 use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Clock, Learner, TimeStep, Verdict, clock, reply};
+use std::sync::mpsc::RecvTimeoutError::Timeout;
 use std::sync::{Condvar, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
@@ -44,13 +45,65 @@ fn time_stands_still_and_a_wait_moves_it_at_once() {
 fn a_sleep_lets_a_busy_thread_finish_and_does_not_wait_for_an_idle_one() {
     let polling = || {
         let (sender, receiver) = mpsc::channel::<()>();
-        let idle = thread::spawn(move || receiver.recv_timeout(YEAR));
+        let idle = thread::spawn(move || receiver.recv_timeout(2 * YEAR));
         let busy = thread::spawn(|| thread::sleep(Duration::from_millis(1)));
         thread::sleep(YEAR);
         assert!(busy.is_finished() && !idle.is_finished());
         drop(sender);
     };
     assert_eq!(time_of(polling), format!("{YEAR:?}"));
+}
+
+#[test]
+fn the_driver_is_never_behind_a_thread_that_it_has_waited_for() {
+    fn stamp(length: Duration) -> Instant {
+        thread::sleep(length);
+        Instant::now()
+    }
+    let waits: [fn(); 5] = [
+        || drop(thread::spawn(|| thread::spawn(|| stamp(YEAR)).join()).join()),
+        || assert_eq!(thread::spawn(|| stamp(YEAR)).join().unwrap(), Instant::now()),
+        || assert_eq!(thread::scope(|it| it.spawn(|| stamp(YEAR)).join().unwrap()), Instant::now()),
+        || {
+            let (sender, receiver) = mpsc::channel();
+            thread::spawn(move || [0, 1].map(|_| sender.send(stamp(YEAR / 2))));
+            assert_eq!(receiver.recv().unwrap(), Instant::now());
+            assert_eq!(receiver.recv_timeout(YEAR).unwrap(), Instant::now());
+        },
+        // A thread that ticks meanwhile changes nothing.
+        || {
+            let (_sender, receiver) = mpsc::channel::<()>();
+            thread::spawn(move || while receiver.recv_timeout(YEAR / 7) == Err(Timeout) {});
+            thread::spawn(|| stamp(YEAR)).join().unwrap();
+        },
+    ];
+    for (nth, wait) in waits.into_iter().enumerate() {
+        (0..20).for_each(|_| assert_eq!(time_of(wait), format!("{YEAR:?}"), "{nth}"));
+    }
+}
+
+#[test]
+fn a_thread_wakes_when_the_clock_reaches_its_deadline_and_not_before() {
+    let sweeps = || {
+        let (sender, receiver) = mpsc::channel();
+        let millisecond = Duration::from_millis(1);
+        let sweeper = std::iter::repeat_with(move || thread::sleep(2 * millisecond));
+        thread::spawn(move || sweeper.map_while(|()| sender.send(()).ok()).count());
+        let waits: [fn(Duration); 3] = [clock::advance, clock::advance, |it| thread::sleep(6 * it)];
+        waits.map(|wait| (wait(millisecond), receiver.try_iter().count()).1)
+    };
+    (0..20).for_each(|_| assert_eq!(once(calling(sweeps).clock(Clock::Simulated)), "[0, 1, 3]"));
+}
+
+#[test]
+fn a_driver_that_spins_until_a_thread_has_slept_sees_its_time() {
+    let spin = || {
+        let sleeper = thread::spawn(|| thread::sleep(Duration::from_millis(1)));
+        while !sleeper.is_finished() {
+            thread::yield_now();
+        }
+    };
+    assert_eq!(time_of(spin), "1ms");
 }
 
 #[test]
