@@ -3,7 +3,8 @@
 use std::ffi::{CStr, CString};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{env, fs, io};
 
 /// A new, empty folder, which is removed when this is dropped.
@@ -11,21 +12,49 @@ pub struct Scratch {
     path: PathBuf,
     /// Leaked on first use, since C code may keep what `getenv` gives it.
     c_path: OnceLock<&'static CStr>,
+    /// The path may be another's by now.
+    is_handed_on: AtomicBool,
 }
+
+/// The paths of closed worlds' folders that a system has seen, and so may have kept in a static.
+static REVEALED: Mutex<Vec<&'static CStr>> = Mutex::new(Vec::new());
 
 impl Scratch {
     /// Makes one in `parent`, or else in the temporary folder.
     pub fn new(parent: Option<&Path>) -> io::Result<Self> {
         let parent = std::path::absolute(parent.map_or_else(env::temp_dir, Path::to_owned))?;
-        let path = parent.join(format!("pac-{:016x}", RandomState::new().hash_one(())));
+        Self::at(parent.join(format!("pac-{:016x}", RandomState::new().hash_one(())))).map_err(
+            |error| {
+                let parent = parent.display();
+                io::Error::other(format!("could not make a scratch folder in {parent}: {error}"))
+            },
+        )
+    }
+
+    fn at(path: PathBuf) -> io::Result<Self> {
         let builder = &mut fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(builder, 0o700);
-        builder.create(&path).map_err(|error| {
-            let parent = parent.display();
-            io::Error::other(format!("could not make a scratch folder in {parent}: {error}"))
-        })?;
-        Ok(Self { path, c_path: OnceLock::new() })
+        builder.create(&path)?;
+        Ok(Self { path, c_path: OnceLock::new(), is_handed_on: AtomicBool::new(false) })
+    }
+
+    /// As [`Self::new`], at the path that was last [handed on](Self::hand_on) if there is one.
+    pub(crate) fn inherited(parent: Option<&Path>) -> io::Result<Self> {
+        let earlier = REVEALED.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let again = |c_path: &'static CStr| {
+            let path = Some(Path::new(c_path.to_str().ok()?))
+                .filter(|it| parent.is_none_or(|own| it.starts_with(own)))?;
+            Self::at(path.to_owned()).ok().inspect(|it| _ = it.c_path.set(c_path))
+        };
+        earlier.and_then(again).map_or_else(|| Self::new(parent), Ok)
+    }
+
+    /// Removes the folder, and lets the next world have its path. A thread that is left in the old sandbox can't write there.
+    pub(crate) fn hand_on(&self) {
+        self.remove();
+        self.is_handed_on.store(true, SeqCst);
+        REVEALED.lock().unwrap_or_else(PoisonError::into_inner).extend(self.c_path.get());
     }
 
     pub fn path(&self) -> &Path {
@@ -53,7 +82,9 @@ impl Scratch {
     }
 
     pub(crate) fn remove(&self) {
-        let _ = fs::remove_dir_all(&self.path);
+        if !self.is_handed_on.load(SeqCst) {
+            let _ = fs::remove_dir_all(&self.path);
+        }
     }
 }
 

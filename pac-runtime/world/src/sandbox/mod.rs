@@ -4,8 +4,8 @@
 //! This stops accidents, such as a drawn path. It is not meant to hold code that tries to get out.
 
 mod landlock;
-mod moves;
 mod seccomp;
+mod supervisor;
 
 use landlock::Version;
 use std::io;
@@ -34,19 +34,21 @@ pub fn enforce(writable: &[&Path]) -> Result<(), String> {
 
 /// Uses only what Landlock had in this `version`.
 fn enforce_with(version: Version, writable: &[&Path]) -> Result<(), String> {
-    let mover = (!version.allows_moves()).then(|| moves::start(writable)).transpose();
-    let mover = mover.map_err(|error| format!("a thread could not be started: {error}"))?;
+    let supervisor = supervisor::start(writable)
+        .map_err(|error| format!("a thread could not be started: {error}"))?;
     let (on, unused): (libc::c_ulong, libc::c_ulong) = (1, 0);
     // SAFETY: this request takes no pointers. Both Landlock and seccomp ask for it.
     let status = unsafe { libc::prctl(libc::PR_SET_NO_NEW_PRIVS, on, unused, unused, unused) };
     checked(status.into()).map_err(|error| format!("`prctl` failed: {error}"))?;
     landlock::restrict(version, writable).map_err(|error| format!("Landlock failed: {error}"))?;
-    seccomp::restrict(version).map_err(|error| format!("it needs seccomp filters: {error}"))?;
-    // A thread can have only one listener, and some containers have taken it. The sandbox holds without.
-    if let Some(mover) = mover
-        && let Ok(listener) = seccomp::listen_for(moves::CALLS)
-    {
-        _ = mover.send(listener);
+    let moves = if version.allows_moves() { &[] } else { supervisor::MOVES };
+    match seccomp::restrict(version, &[supervisor::MODES_AND_TIMES, moves].concat()) {
+        Ok(listener) => listener.into_iter().for_each(|it| _ = supervisor.send(it)),
+        // A thread can have only one listener, and some containers have taken it. The sandbox holds without.
+        Err(_) => {
+            _ = seccomp::restrict(version, &[])
+                .map_err(|error| format!("it needs seccomp filters: {error}"))?
+        }
     }
     Ok(())
 }

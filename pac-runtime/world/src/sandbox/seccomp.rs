@@ -8,8 +8,8 @@ use std::os::fd::{FromRawFd, OwnedFd};
 
 /// A pair of sockets, as between two threads, is still allowed.
 const NETWORK: &[c_long] = &[libc::SYS_socket, libc::SYS_connect, libc::SYS_io_uring_setup];
-/// These change a file's mode, owner, times or attributes. A filter can't read their path, so they
-/// are refused in the scratch folder too.
+/// These change a file's mode, owner, times or attributes. A filter can't read their path, so those
+/// that are not supervised are refused in the scratch folder too.
 const METADATA: &[c_long] = &[
     libc::SYS_fchmodat,
     libc::SYS_fchownat,
@@ -55,23 +55,20 @@ fn failure(errno: i32) -> u32 {
     libc::SECCOMP_RET_ERRNO | errno as u32
 }
 
-pub fn restrict(landlock: Version) -> io::Result<()> {
-    let truncation = if landlock.guards_truncation() { &[][..] } else { &[libc::SYS_truncate] };
-    let refused = [NETWORK, METADATA, OLDER_METADATA, truncation].concat();
-    add_filter(&[(&refused, failure(libc::EACCES)), (IGNORED, failure(0))], 0).map(drop)
-}
-
-/// From now on, each of `calls` waits for an answer through the descriptor that this gives.
-pub fn listen_for(calls: &[c_long]) -> io::Result<OwnedFd> {
+/// Each of the `supervised` calls waits for an answer through the descriptor that this gives, if there are any.
+pub fn restrict(landlock: Version, supervised: &[c_long]) -> io::Result<Option<OwnedFd>> {
     /// `SECCOMP_RET_USER_NOTIF` and `SECCOMP_FILTER_FLAG_NEW_LISTENER`.
     const ASK: u32 = 0x7fc0_0000;
     const NEW_LISTENER: libc::c_ulong = 1 << 3;
-    let listener = add_filter(&[(calls, ASK)], NEW_LISTENER)?;
-    // SAFETY: the kernel has just opened this descriptor, and nothing else owns it.
-    Ok(unsafe { OwnedFd::from_raw_fd(listener as i32) })
+    let truncation = if landlock.guards_truncation() { &[][..] } else { &[libc::SYS_truncate] };
+    let refused = [NETWORK, METADATA, OLDER_METADATA, truncation].concat();
+    let answers = [(supervised, ASK), (&refused, failure(libc::EACCES)), (IGNORED, failure(0))];
+    let listener = add_filter(&answers, if supervised.is_empty() { 0 } else { NEW_LISTENER })?;
+    // SAFETY: with that flag the kernel has just opened this descriptor, and nothing else owns it.
+    Ok((!supervised.is_empty()).then(|| unsafe { OwnedFd::from_raw_fd(listener as i32) }))
 }
 
-/// Gives each list of calls its answer, and allows all others.
+/// Gives each call the answer of the first list that has it, and allows all others.
 fn add_filter(answers: &[(&[c_long], u32)], flags: libc::c_ulong) -> io::Result<c_long> {
     let load = |offset| instruction(BPF_LD | BPF_W | BPF_ABS, offset);
     let equals = |value| instruction(BPF_JMP | BPF_JEQ | BPF_K, value);

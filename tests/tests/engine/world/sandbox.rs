@@ -57,6 +57,24 @@ fn nothing_outside_the_scratch_folder_can_be_changed() {
 }
 
 #[test]
+fn the_mode_and_the_times_of_a_file_in_the_scratch_folder_can_be_changed() {
+    let change = || -> io::Result<_> {
+        let path = std::env::temp_dir().join("key");
+        let (file, mode) =
+            (File::create(&path)?, || path.metadata().map(|it| it.permissions().mode() & 0o777));
+        fs::set_permissions(&path, Permissions::from_mode(0o600))?;
+        let by_path = mode()?;
+        file.set_permissions(Permissions::from_mode(0o440))?;
+        file.set_modified(SystemTime::UNIX_EPOCH)?;
+        Ok((by_path, mode()?, path.metadata()?.modified()?)
+            == (0o600, 0o440, SystemTime::UNIX_EPOCH))
+    };
+    if is_enforced() {
+        assert_eq!(once(calling(change).sandbox(true)), "Ok(true)");
+    }
+}
+
+#[test]
 fn no_connection_can_be_opened() {
     let folder = tempfile::tempdir().unwrap();
     let (tcp, path) = (TcpListener::bind("127.0.0.1:0").unwrap(), folder.path().join("socket"));
