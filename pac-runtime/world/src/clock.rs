@@ -55,6 +55,8 @@ pub(crate) struct Time {
     executions: AtomicU64,
     /// How many steps have ended.
     pub steps: AtomicU64,
+    /// How often the clock has jumped in this execution.
+    pub timers: AtomicU32,
     /// How far each read moves the clock, while `ticking_steps` is above zero.
     tick: AtomicU64,
     ticking_steps: AtomicU8,
@@ -74,6 +76,7 @@ impl Time {
     pub fn begin_execution(&self) {
         self.elapsed.store(0, SeqCst);
         self.executions.store((self.executions.load(SeqCst) + 1) | 1, SeqCst);
+        self.timers.store(0, Relaxed);
         self.ticking_steps.store(0, Relaxed);
         self.reads_in_step.store(0, Relaxed);
         self.has_moved_in_step.store(false, Relaxed);
@@ -117,28 +120,22 @@ impl Thread {
         now
     }
 
-    /// The system's threads finish their work at the old time, and those whose timers are due do theirs at the new one.
+    /// Only under the simulated clock is it known what the system's threads do, so only there are they waited for.
     fn advance(&self, by: u64, limit: u64) {
-        let time = &self.world.time;
-        self.let_workers_finish();
-        time.move_to(Duration::from_nanos(
-            nanoseconds(time.elapsed()).saturating_add(by).min(limit),
-        ));
-        self.let_workers_finish();
-    }
-
-    /// Only under the simulated clock is it known what those threads do.
-    fn let_workers_finish(&self) {
-        if self.is_driver && self.world.settings.clock == Clock::Simulated {
-            self.world.workers.finish(&self.world.time);
+        let now = self.world.time.elapsed();
+        let end = Duration::from_nanos(nanoseconds(now).saturating_add(by).min(limit));
+        match self.is_driver && self.world.settings.clock == Clock::Simulated {
+            true if !self.world.workers.is_empty() => self.pass_time(end.saturating_sub(now)),
+            _ => self.world.time.move_to(end),
         }
     }
 
     /// A thread that a timer woke may have had to wait for a lock that the step held.
     pub(crate) fn end_step(&self) {
         let time = &self.world.time;
-        if time.has_moved_in_step.swap(false, Relaxed) {
-            self.let_workers_finish();
+        if time.has_moved_in_step.load(Relaxed) {
+            self.advance(0, u64::MAX);
+            time.has_moved_in_step.store(false, Relaxed);
         }
         time.steps.fetch_add(1, Relaxed);
         time.ticking_steps.store(time.ticking_steps.load(Relaxed).saturating_sub(1), Relaxed);

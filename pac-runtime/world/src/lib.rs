@@ -23,6 +23,7 @@ mod exit;
 mod heap;
 mod random;
 mod scratch;
+mod signal;
 mod thread;
 mod waiting;
 mod workers;
@@ -154,8 +155,9 @@ impl World {
         // that the system starts are not known to be its own.
         let _ = hooks::install();
         heap::keep_freed_memory();
+        let make = if imitates_process { Scratch::new } else { Scratch::inherited };
         let scratch = (sandbox || imitates_process)
-            .then(|| Scratch::new(settings.scratch_parent.as_deref()))
+            .then(|| make(settings.scratch_parent.as_deref()))
             .transpose()?;
         Ok(Self(Arc::new(Shared { settings: settings.clone(), scratch, ..Shared::default() })))
     }
@@ -210,7 +212,10 @@ impl World {
 
     /// Removes the scratch folder now, since a thread that hangs or lingers would keep it for ever.
     pub fn close(&self) {
-        self.0.is_closed.store(true, Relaxed);
-        self.0.scratch.iter().for_each(Scratch::remove);
+        if !self.0.is_closed.swap(true, Relaxed) {
+            let end =
+                if self.0.settings.imitates_process { Scratch::remove } else { Scratch::hand_on };
+            self.0.scratch.iter().for_each(end);
+        }
     }
 }

@@ -91,9 +91,10 @@ pub unsafe extern "C" fn pthread_create(
 /// The clock must move while one thread waits for another that sleeps.
 pub unsafe extern "C" fn pthread_join(id: libc::pthread_t, result: *mut *mut c_void) -> c_int {
     simulated(|thread| {
-        let workers = &thread.world.workers;
-        while let Some(word) = workers.until_end_of(id as usize) {
-            thread.wait(Some(word), None, &|length| workers.wait_for_end(word, length));
+        // SAFETY: this call has no conditions. A thread that joins itself gets the real error.
+        let is_other = id != unsafe { libc::pthread_self() };
+        while let Some(word) = thread.world.workers.until_end_of(id as usize).filter(|_| is_other) {
+            thread.wait_on(word, libc::FUTEX_PRIVATE_FLAG, None);
         }
         Some(())
     });

@@ -3,8 +3,8 @@
 use super::real;
 use crate::Clock;
 use crate::clock::{DATE_SHIFT, START_DATE, START_UPTIME, UPTIME_SHIFT};
+use crate::signal::{Futex, Signal, is_readable_within};
 use crate::thread::{self, Thread};
-use crate::workers::Futex;
 use libc::{c_int, c_long, clockid_t, timespec};
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
@@ -63,11 +63,41 @@ impl Thread {
     }
 
     fn sleep(&self, duration: Duration) -> c_int {
-        self.wait(None, Some(duration), &|length| {
-            length.into_iter().for_each(std::thread::sleep);
-            None::<()>
-        });
+        match self.is_driver {
+            true => self.pass_time(duration),
+            // Only the clock ends a wait on a word that no other thread knows.
+            false => {
+                _ = self.wait_on(
+                    Futex(&AtomicU32::new(0), 0),
+                    libc::FUTEX_PRIVATE_FLAG,
+                    Some(duration),
+                )
+            }
+        }
         0
+    }
+
+    /// Gives the call's status and `errno`, or `None` if it timed out. `flags` say whether the word is private.
+    pub(super) fn wait_on(
+        &self,
+        futex: Futex,
+        flags: c_int,
+        timeout: Option<Duration>,
+    ) -> Option<(c_long, c_int)> {
+        let (word, operation) = (futex.0.as_ptr() as usize, (libc::FUTEX_WAIT | flags) as usize);
+        self.wait(Signal::Futex(futex), timeout, &|length| {
+            // The kernel would round no time up to some tens of microseconds.
+            if length == Some(Duration::ZERO) && futex.is_unchanged() {
+                return None;
+            }
+            let length = length.map(timespec_of);
+            let length = length.as_ref().map_or(0, |it| std::ptr::from_ref(it) as usize);
+            // SAFETY: the word is borrowed, and the length is a `timespec` or null.
+            let status = unsafe {
+                (real().syscall)(libc::SYS_futex, word, operation, futex.1 as usize, length, 0, 0)
+            };
+            Some((status, errno())).filter(|&it| it != (-1, libc::ETIMEDOUT))
+        })
     }
 }
 
@@ -140,11 +170,8 @@ pub unsafe extern "C" fn epoll_wait(
     let wait = |milliseconds| unsafe { (real().epoll_wait)(epoll, events, most, milliseconds) };
     let simulate = |thread: &Thread| {
         let timeout = milliseconds.try_into().ok().map(Duration::from_millis);
-        let ready = |length: Option<Duration>| {
-            let milliseconds = length.map_or(-1, |it| it.as_micros().div_ceil(1_000) as c_int);
-            Some((wait(milliseconds), errno())).filter(|it| it.0 != 0)
-        };
-        Some(with_errno(thread.wait(None, timeout, &ready).unwrap_or((0, 0))))
+        let ready = |length| is_readable_within(epoll, length).then_some(());
+        Some(thread.wait(Signal::Events(epoll), timeout, &ready).map_or(0, |()| wait(0)))
     };
     simulated(simulate).unwrap_or_else(|| wait(milliseconds))
 }
@@ -200,21 +227,8 @@ pub unsafe fn futex(
             Some(deadline) => Some(thread.time_until(duration(deadline)?, clock)?),
             None => None,
         };
-        let operation = (libc::FUTEX_WAIT | operation & libc::FUTEX_PRIVATE_FLAG) as usize;
-        let wait = |length: Option<Duration>| {
-            // The kernel would round no time up to some tens of microseconds.
-            if length == Some(Duration::ZERO) && futex.is_unchanged() {
-                return None;
-            }
-            let length = length.map(timespec_of);
-            let length = length.as_ref().map_or(0, |it| std::ptr::from_ref(it) as usize);
-            // SAFETY: this is the caller's wait, with a length in place of its deadline.
-            let status = unsafe {
-                (real().syscall)(libc::SYS_futex, word, operation, expected, length, 0, 0)
-            };
-            Some((status, errno())).filter(|&it| it != (-1, libc::ETIMEDOUT))
-        };
-        Some(with_errno(thread.wait(Some(futex), timeout, &wait).unwrap_or((-1, libc::ETIMEDOUT))))
+        let ended = thread.wait_on(futex, operation & libc::FUTEX_PRIVATE_FLAG, timeout);
+        Some(with_errno(ended.unwrap_or((-1, libc::ETIMEDOUT))))
     })
     .or_else(in_experiment)
 }

@@ -96,6 +96,31 @@ fn a_thread_wakes_when_the_clock_reaches_its_deadline_and_not_before() {
 }
 
 #[test]
+fn one_advance_fires_the_timers_in_their_order() {
+    let race = || {
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || (thread::sleep(YEAR), sender.send(())));
+        let waiter = thread::spawn(move || (receiver.recv_timeout(2 * YEAR), clock::elapsed()));
+        clock::advance(3 * YEAR);
+        waiter.join().unwrap() == (Ok(()), YEAR)
+    };
+    (0..20).for_each(|_| assert_eq!(once(calling(race).clock(Clock::Simulated)), "true"));
+}
+
+#[test]
+fn a_thread_that_joins_itself_panics_as_it_does_on_the_real_clock() {
+    let join = || {
+        let (sender, receiver) = mpsc::channel::<thread::JoinHandle<()>>();
+        let (_alive, ended) = mpsc::channel::<()>();
+        let own = move || drop((_alive, receiver.recv().unwrap().join()));
+        sender.send(thread::spawn(own)).unwrap();
+        _ = ended.recv();
+    };
+    let report = calling(join).clock(Clock::Simulated).max_faults(1).run().unwrap();
+    assert!(report.reason.contains("failed to join thread"), "{report}");
+}
+
+#[test]
 fn a_driver_that_spins_until_a_thread_has_slept_sees_its_time() {
     let spin = || {
         let sleeper = thread::spawn(|| thread::sleep(Duration::from_millis(1)));
