@@ -39,7 +39,17 @@ pub struct Module {
     pub name: String,
     pub parent: Option<usize>,
     pub file: ModuleFile,
+    /// It has `#[cfg(test)]`, or the name of a module that usually has.
+    pub is_for_tests: bool,
     pub bindings: Vec<Binding>,
+}
+
+/// Whether one of `attributes` is `#[cfg(test)]`.
+pub(super) fn is_only_for_tests(attributes: &[syn::Attribute]) -> bool {
+    let conditions = attributes.iter().filter(|it| it.path().is_ident("cfg"));
+    conditions
+        .filter_map(|it| it.meta.require_list().ok())
+        .any(|it| it.tokens.to_string() == "test")
 }
 
 /// Where a module is written.
@@ -114,7 +124,13 @@ pub fn load(
     let mut loader = Loader { krate, source, parsed: Parsed::default() };
     let folders = ModuleFolders::beside(&source.root);
     let file = ModuleFile { path: source.root.clone(), end: None, folders };
-    let root = Module { name: String::new(), parent: None, file, bindings: Vec::new() };
+    let root = Module {
+        name: String::new(),
+        parent: None,
+        file,
+        is_for_tests: false,
+        bindings: Vec::new(),
+    };
     loader.parsed.modules.push(root);
     let place = Place { module: 0, depth: 0, presence: Presence::Present, within_macro: None };
     match expansion {
@@ -328,8 +344,14 @@ impl Loader<'_> {
         let (file, folders) = around.folders.enter(declared, &attributes);
         let file = file.unwrap_or_else(|| around.path.clone());
         let end = declared.content.as_ref().map(|(brace, _)| brace.span.close().start());
+        // The expansion of a crate no longer has its `cfg`s.
+        let name = declared.ident.to_string();
+        let is_named_so = ["tests", "test"].contains(&&*name)
+            || name.ends_with("_tests")
+            || name.starts_with("pac_");
         self.parsed.modules.push(Module {
-            name: declared.ident.to_string(),
+            is_for_tests: is_named_so || is_only_for_tests(&declared.attrs),
+            name,
             parent: Some(outer.module),
             file: ModuleFile { path: file.clone(), end, folders },
             bindings: Vec::new(),

@@ -1,7 +1,7 @@
 //! A type's `impl` blocks, and the methods that it offers to other code.
 
 use super::calls::Callee;
-use super::load::{self, Impl, Parsed};
+use super::load::{self, Impl, Parsed, is_only_for_tests};
 use super::lower::Scope;
 use super::{
     Bound, CrateId, CrateKind, DefId, Generics, Index, ModuleId, Substitution, Ty, Visibility,
@@ -144,22 +144,15 @@ impl Index {
 
     /// The names of the type's methods that exist only for its tests.
     pub fn test_methods(&self, def: DefId) -> Vec<String> {
-        let is_for_tests = |attributes: &[syn::Attribute]| {
-            let conditions = attributes.iter().filter(|it| it.path().is_ident("cfg"));
-            conditions
-                .filter_map(|it| it.meta.require_list().ok())
-                .any(|it| it.tokens.to_string() == "test")
-        };
         let mut names = Vec::new();
         for (scope, it) in self.impls_of(def.0, Some(def)) {
-            let in_tests =
-                |module| self.module_path(module).iter().any(|it| it == "tests" || it == "test");
-            let is_all = is_for_tests(&it.item.attrs)
-                || in_tests(scope.module) && !in_tests(self.module_of(def));
+            let is_all = is_only_for_tests(&it.item.attrs)
+                || self.is_in_tests(scope.module) && !self.is_in_tests(self.module_of(def));
             for member in &it.item.items {
                 let syn::ImplItem::Fn(method) = member else { continue };
                 names.extend(
-                    (is_all || is_for_tests(&method.attrs)).then(|| method.sig.ident.to_string()),
+                    (is_all || is_only_for_tests(&method.attrs))
+                        .then(|| method.sig.ident.to_string()),
                 );
             }
         }
@@ -211,10 +204,11 @@ impl Index {
 
     /// Whether it lies in a module of tests, or in one that holds a driver.
     pub fn is_of_tests(&self, def: DefId) -> bool {
-        let is_it =
-            |module: &String| ["tests", "test"].contains(&&**module) || module.starts_with("pac_");
-        self.source(def.0).kind != CrateKind::Library
-            && self.module_path(self.module_of(def)).iter().any(is_it)
+        self.source(def.0).kind != CrateKind::Library && self.is_in_tests(self.module_of(def))
+    }
+
+    fn is_in_tests(&self, module: ModuleId) -> bool {
+        self.ancestors(module).any(|it| self.module(it).is_for_tests)
     }
 
     /// Whether code in other crates can use it.

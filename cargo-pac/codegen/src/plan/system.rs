@@ -63,6 +63,8 @@ impl Planner<'_> {
             let reads_clock = self.plan.effects.contains(&Effect::Clock);
             let clock = if reads_clock && !has_clock { self.advancing_arms() } else { Vec::new() };
             self.plan.arms_mut().extend(clock);
+            // An update adds no law, but must keep the new actions out of those that they would break.
+            self.plan_laws(&ty);
         }
         self.plan
     }

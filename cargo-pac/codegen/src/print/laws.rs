@@ -18,6 +18,22 @@ const OF_SEQUENCES: [&str; 6] = [
     "split_output",
 ];
 
+impl Arms {
+    /// A pattern for the driver's arms at these `places`, as variants of `op`. `None` if none of them is left.
+    pub(super) fn pattern(&self, op: &str, places: &[usize]) -> Option<String> {
+        let is_among = |owner: &Owner| {
+            places.iter().any(|&nth| *owner == Owner::Piece(Piece::Arm(Plan::DRIVER, nth)))
+        };
+        let each = self.arms.iter().filter(|it| is_among(&it.owner)).map(|arm| {
+            match arm.pattern.split_once('(') {
+                Some((variant, _)) => format!("{op}::{variant}(..)"),
+                None => format!("{op}::{}", arm.pattern),
+            }
+        });
+        Some(Vec::from_iter(each).join(" | ")).filter(|it| !it.is_empty())
+    }
+}
+
 impl Printer<'_> {
     /// A line for each law. `arms` are the driver's own.
     pub(super) fn laws(&mut self, arms: &Arms) -> Lines {
@@ -39,18 +55,7 @@ impl Printer<'_> {
 
     /// `None` if none of the arms that it is about is left.
     fn law_arguments(&mut self, law: &Law, arms: &Arms) -> Option<Vec<String>> {
-        let pattern = |places: &[usize]| {
-            let is_among = |owner: &Owner| {
-                places.iter().any(|&nth| *owner == Owner::Piece(Piece::Arm(Plan::DRIVER, nth)))
-            };
-            let each = arms.arms.iter().filter(|it| is_among(&it.owner)).map(|arm| {
-                match arm.pattern.split_once('(') {
-                    Some((variant, _)) => format!("Op::{variant}(..)"),
-                    None => format!("Op::{}", arm.pattern),
-                }
-            });
-            Some(Vec::from_iter(each).join(" | ")).filter(|it| !it.is_empty())
-        };
+        let pattern = |places: &[usize]| arms.pattern("Op", places);
         let (mut on, mut scope) = (
             if law.on.is_empty() { None } else { Some(pattern(&law.on)?) },
             Scope { is_driver: true, ..self.scope() },

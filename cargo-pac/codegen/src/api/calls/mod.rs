@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn the_fixture_of_a_unit_test_gives_way_to_the_type_that_it_holds() {
         let text = "pub struct Door; impl Door { pub fn open(&mut self) {} }
-            mod tests {
+            #[cfg(test)] mod adequacy {
                 struct Stub; impl Stub { pub fn reset(&mut self) {} }
                 struct Fixture(Stub, super::Door); impl Fixture { pub fn new() -> Self { todo!() } }
                 struct Toy(Stub); impl Toy { pub fn wind(&mut self) {} }

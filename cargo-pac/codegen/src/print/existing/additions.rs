@@ -1,5 +1,6 @@
 //! What a driver that is there already lacks of a new plan.
 
+use super::laws::WrittenLaw;
 use super::{Existing, option_key};
 use crate::plan::{Arm, Draw, MirrorId, Plan, Setting, Value, make_unique};
 use std::collections::BTreeSet;
@@ -12,6 +13,8 @@ pub struct Additions {
     pub(super) values: Vec<(usize, Value, String)>,
     /// All that there is to write, whether the file has it or not.
     pub(super) known: BTreeSet<String>,
+    /// For the law of the file with this number, an arm that it must leave out, by the arm's key.
+    pub(super) left_out: Vec<(usize, String)>,
 }
 
 impl Existing {
@@ -22,6 +25,19 @@ impl Existing {
         let mut additions = Additions { known, ..Additions::default() };
         for step in plan.steps() {
             plan.visit(&step.value, &mut |value| self.note_variants(plan, value, &mut additions));
+        }
+        for law in std::mem::take(&mut plan.laws) {
+            let is_about = |line: &WrittenLaw| match &law.on[..] {
+                [] => line.subjects.is_empty(),
+                on => on.iter().any(|&nth| line.subjects.contains(&plan.arms()[nth].variant)),
+            };
+            for (place, _) in
+                self.laws.iter().enumerate().filter(|it| it.1.name == law.name && is_about(it.1))
+            {
+                additions.left_out.extend(
+                    law.without.iter().map(|&nth| (place, plan.arms()[nth].key().to_owned())),
+                );
+            }
         }
         let arms = plan.arms_mut();
         // Without a record, only the methods that API coverage asks for are known to be lacking.

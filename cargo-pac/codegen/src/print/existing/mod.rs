@@ -1,6 +1,7 @@
 //! A driver that is there already: what it has, and where in its file more can go.
 
 mod additions;
+mod laws;
 mod write;
 
 pub use additions::Additions;
@@ -25,6 +26,7 @@ pub struct Existing {
     mirrors: BTreeMap<String, MatchedEnum>,
     /// Each `values = [..]`: the paths in it, and its end.
     value_lists: Vec<(Vec<String>, End)>,
+    laws: Vec<laws::WrittenLaw>,
     imported: BTreeSet<String>,
     defined: BTreeSet<String>,
     imports_at: usize,
@@ -239,6 +241,7 @@ impl Existing {
         Ok(Self {
             mirrors: file.items.iter().filter_map(mirror).collect(),
             value_lists: lists.1,
+            laws: laws::read(&driver.attrs, &op),
             imports_at: imports_at
                 .or(file.items.first().map(|it| it.span().byte_range().start))
                 .unwrap_or(0),
@@ -319,6 +322,25 @@ mod tests {
         let additions =
             existing.trim(&mut plan, &Vec::from_iter(called.iter().map(ToString::to_string)));
         existing.print(Printer::new(index, &paths, &plan, "pac_runtime"), &additions).text
+    }
+
+    #[test]
+    fn a_new_action_is_left_out_of_the_laws_that_it_would_break() {
+        let source = "#[derive(Default)] pub struct Subject(Vec<u8>);
+            impl Clone for Subject { fn clone(&self) -> Self { Self(self.0.clone()) } }
+            impl Subject {
+                pub fn put(&mut self, byte: u8) { self.0.push(byte) }
+                /// Goes back to the initial state.
+                pub fn reset(&mut self) { self.0.clear() }
+                /* pub fn capacity(&self) -> usize { self.0.capacity() }
+                pub fn set_limit(&mut self, limit: u8) {}
+                pub fn last(&self) -> Option<u8> { self.0.last().copied() } */
+            }";
+        let grown = source.replace("/*", "").replace("*/", "");
+        Text::of(&updated(&grown, &file_of(source, "Subject"), &["put", "reset"])).has(&[
+            "changes_nothing(Op::Clone, without = Op::Capacity),",
+            "| Op::Capacity | Op::SetLimit(..)),",
+        ]);
     }
 
     #[test]

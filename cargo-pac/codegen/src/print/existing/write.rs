@@ -30,7 +30,7 @@ impl Existing {
     /// The file with the arms of the printer's plan, and with `additions`.
     pub fn print(&self, mut printer: Printer, additions: &Additions) -> Printed {
         (printer.imported, printer.defined) = (self.imported.clone(), self.defined.clone());
-        let mut insertions = self.new_actions(&mut printer);
+        let mut insertions = self.new_actions(&mut printer, additions);
         for (name, own) in &self.mirrors {
             let (mut variants, mut arms) = (Lines::default(), Lines::default());
             for &(mirror, nth) in additions
@@ -84,8 +84,8 @@ impl Existing {
         printer.finish(file)
     }
 
-    /// The variants and the arms, each arm fitted to what the driver's `match` allows.
-    fn new_actions(&self, printer: &mut Printer) -> Vec<(usize, Lines)> {
+    /// The variants and the arms, each arm fitted to what the driver's `match` allows; and their places in the laws.
+    fn new_actions(&self, printer: &mut Printer, additions: &Additions) -> Vec<(usize, Lines)> {
         let (mut arms, own) = (printer.arms(Plan::DRIVER), &self.actions);
         for arm in &mut arms.arms {
             let body = some_if(arm.can_fail, &arm.body);
@@ -104,6 +104,16 @@ impl Existing {
             }
         }
         let matching = arms.matching(&self.op, if own.can_await { 4 } else { 0 });
-        own.insertions(arms.variants(), matching)
+        let mut insertions = own.insertions(arms.variants(), matching);
+        for (place, law) in self.laws.iter().enumerate() {
+            let is_left_out =
+                |key: &str| additions.left_out.iter().any(|it| it.0 == place && it.1 == key);
+            let planned = printer.plan.arms().iter().enumerate();
+            let places =
+                Vec::from_iter(planned.filter(|it| is_left_out(it.1.key())).map(|it| it.0));
+            let added = arms.pattern(&self.op, &places).map(|it| format!("{}{it}", law.joint));
+            insertions.extend(added.map(|it| (law.end, Lines::plain(&it))));
+        }
+        insertions
     }
 }
