@@ -118,7 +118,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .writing(OutputKind::Model, &args.save_model)
         .writing(OutputKind::Traces, &args.save_traces)
         .writing(OutputKind::Report, args.output.files())
-        .check()?;
+        .prepare()?;
     let traces = args.save_traces.as_deref().map(SavedTraces::new);
     plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);
     let open_cache = |path| Cache::open(&plan, path, &args.system.identity());

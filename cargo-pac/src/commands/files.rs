@@ -150,4 +150,16 @@ impl FileUses {
         }
         Ok(())
     }
+
+    /// As [`Self::check`], and then removes the reports of an earlier run. If this run ends in an error, nobody will
+    /// take those for its result.
+    pub fn prepare(&self) -> Result<()> {
+        self.check()?;
+        let reports = self.outputs.iter().filter(|it| matches!(it.1, OutputKind::Report));
+        for (file, _) in reports.filter(|it| it.0.handle.is_some() && !is_own_stream(&it.0.spelt)) {
+            // One that can't be removed can't be written either, which is an error later.
+            _ = std::fs::remove_file(&file.resolved);
+        }
+        Ok(())
+    }
 }

@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     FileUses::default()
         .reading(&args.folders)
         .writing(OutputKind::Report, args.output.files())
-        .check()?;
+        .prepare()?;
     let expected = origin::expected(args.run_id.as_deref());
     let summary = gate::merge(&args.folders, &expected, &args.thresholds)?;
     args.output.publish(&summary)?;

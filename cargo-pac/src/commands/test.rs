@@ -116,7 +116,7 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     FileUses::default()
         .reading(&args.running.suite)
         .writing(OutputKind::Report, args.output.files())
-        .check()?;
+        .prepare()?;
     let Args { selection, thresholds, running, .. } = args;
     if running.against.is_some() && purpose != Purpose::Gate {
         bail!(
