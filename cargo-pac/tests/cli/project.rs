@@ -127,7 +127,7 @@ impl Project {
         }
         command
             .current_dir(self.folder.path())
-            .env_remove("CI")
+            .env("CI", "")
             .env("CARGO", env!("CARGO"))
             .env("CARGO_NET_OFFLINE", "true")
             // `fuzz` optimises the engine, which would take longer than its small runs here.

@@ -271,10 +271,10 @@ impl Context<'_> {
         let Self { krate, hidden, form, .. } = self;
         let action = form.action();
         Ok(match (key.to_string().as_str(), kind) {
-            (
-                "actions" | "api" | "crate" | "init" | "invariant" | "laws" | "observe" | "runtime",
-                _,
-            ) => adequacy,
+            ("actions" | "api" | "crate" | "init" | "invariant" | "laws" | "observe", _) => {
+                adequacy
+            }
+            ("runtime", _) => quote!(#hidden::on_runtime(#adequacy)),
             ("view", _) => {
                 let parts = parts_of_view(value);
                 quote!(#hidden::view_names(#adequacy, &[#(::core::stringify!(#parts)),*]))

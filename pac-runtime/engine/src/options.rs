@@ -132,6 +132,8 @@ pub struct Options {
     /// The names of warnings.
     pub allowed: Vec<String>,
     pub scenarios: Vec<Vec<String>>,
+    /// The driver runs on the user's async runtime, which catches the panics of its tasks.
+    pub has_runtime: bool,
     /// What was wrong with an option when it was set. [`Self::validate`] reports it.
     pub problem: Option<String>,
     pub rules: Vec<RuleSource>,
@@ -181,6 +183,7 @@ impl Default for Options {
             expected_panics: Vec::new(),
             allowed: Vec::new(),
             scenarios: Vec::new(),
+            has_runtime: false,
             problem: None,
             rules: Vec::new(),
             laws: Vec::new(),

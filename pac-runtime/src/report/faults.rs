@@ -5,6 +5,7 @@ use crate::model::{Form, variant_of};
 use crate::options::Options;
 use crate::panics::{Origin, wording};
 use crate::text;
+use pac_engine::secrets::conceal_encoded;
 use serde::{Deserialize, Serialize};
 
 /// One distinct fault.
@@ -76,14 +77,14 @@ impl FaultNote {
     pub fn new(kind: FaultSort, message: String, witness: Vec<String>, reason: String) -> Self {
         Self {
             kind,
-            message,
+            message: conceal_encoded(message),
             location: None,
             witness,
             known: false,
             law: None,
             assertion: None,
             twin: None,
-            reason,
+            reason: conceal_encoded(reason),
             replays: true,
         }
     }
@@ -121,7 +122,9 @@ impl FaultNote {
                     Origin::Thread if witness.is_empty() => {
                         "a thread of the system panics".to_owned()
                     }
-                    Origin::Thread => format!("{sequence} makes a thread of the system panic"),
+                    Origin::Thread => {
+                        format!("{sequence} makes a thread or a task of the system panic")
+                    }
                     Origin::View => format!("the view after {sequence} panics"),
                     _ => format!("{sequence} panics"),
                 };

@@ -16,9 +16,11 @@ pub struct Stored {
     pub may_create: bool,
 }
 
+/// Azure Pipelines and TeamCity set only variables of their own.
 pub fn is_ci() -> bool {
-    std::env::var("CI")
-        .is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()))
+    let mut values = ["CI", "TF_BUILD", "TEAMCITY_VERSION"].map(std::env::var).into_iter();
+    let first = values.find_map(Result::ok);
+    first.is_some_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()))
 }
 
 impl Stored {

@@ -103,6 +103,11 @@ impl AnyType {
     }
 }
 
+pub fn on_runtime(mut adequacy: Adequacy) -> Adequacy {
+    adequacy.plan.options.has_runtime = true;
+    adequacy
+}
+
 pub fn scenario<A: Debug>(
     mut adequacy: Adequacy,
     actions: Actions<A>,

@@ -129,6 +129,7 @@ enum Dial {
         #[action(with = |offset: u16| u32::from(offset) + 1)] u32,
     ),
     Page(#[action(with = |pages: u8| 2 * u32::from(pages))] u32),
+    Hush(#[action(with = |word: String| word.is_empty())] bool),
 }
 
 #[pac_adequate(claim = faults, scenarios = [[Dial::Call(Ipv4Addr::new(10, 0, 0, 217), 48_153), Dial::Page(6)]])]
@@ -137,6 +138,10 @@ fn dialled(_: &mut (), _: Dial) {}
 #[pac_adequate(claim = faults, scenarios = [[Dial::Page(6)], [Dial::Page(7)]])]
 #[should_panic = "in scenario 2, no argument of `with` was found that gives `Page(7)`"]
 fn misdialled(_: &mut (), _: Dial) {}
+
+#[pac_adequate(claim = faults, scenarios = [[Dial::Hush(false)]])]
+#[should_panic = "several arguments of `with` give the `Debug` text `Hush(false)`"]
+fn hushed(_: &mut (), _: Dial) {}
 
 #[test]
 fn a_scenario_runs_the_value_that_was_written_and_not_the_argument_of_with() {

@@ -9,13 +9,16 @@ use crate::literals::Literals;
 use crate::panics::catch_panic;
 use crate::random::Random;
 use crate::text;
+use pac_world::{Clock, Settings, World};
 use std::fmt::Debug;
 use std::rc::Rc;
 
 const MOST_TRIES: usize = 20_000;
+/// A `Debug` text that hides an argument, as that of a password does, soon fits a second one.
+const TRIES_FOR_ANOTHER: usize = 200;
 
 impl<A: Debug> DrawnType<A> {
-    /// `Err` says that no arguments were found which build `action`.
+    /// `Err` says that it is not known which arguments build `action`.
     pub fn name(&self, action: &A) -> Result<String, String> {
         let wanted = name_of(action);
         let parsed = self.shape.parse(&wanted);
@@ -23,12 +26,32 @@ impl<A: Debug> DrawnType<A> {
         if parsed.is_some_and(|it| self.text_of(&it) == wanted) {
             return Ok(wanted);
         }
-        self.search(&wanted).map(|it| self.shape.name(&it)).ok_or_else(|| {
-            format!(
-                "no argument of `with` was found that gives `{}`; put this sequence in the test's `.faults` file, where a step names the argument itself",
-                text::printable(&wanted)
-            )
-        })
+        let problem = match self.search_in_sandbox(&wanted)[..] {
+            [ref only] => return Ok(self.shape.name(only)),
+            [] => "no argument of `with` was found that gives",
+            _ => "several arguments of `with` give the `Debug` text",
+        };
+        Err(format!(
+            "{problem} `{}`; put this sequence in the test's `.faults` file, where a step names the argument itself",
+            text::printable(&wanted)
+        ))
+    }
+
+    /// A `with` function is the user's code, which may write files or read the test's clock.
+    fn search_in_sandbox(&self, wanted: &str) -> Vec<Datum> {
+        let search = || {
+            let world = World::new(&Settings {
+                sandbox: true,
+                clock: Clock::Manual,
+                ..Settings::default()
+            })
+            .ok()?;
+            world.confine(None).ok()?;
+            Some((world.run(|| self.search(wanted)), world))
+        };
+        // Only a thread outside the sandbox can remove its folder.
+        let found = std::thread::scope(|scope| scope.spawn(search).join());
+        found.ok().flatten().map_or(Vec::new(), |it| it.0)
     }
 
     /// It is empty if building the action panics.
@@ -38,26 +61,30 @@ impl<A: Debug> DrawnType<A> {
         text
     }
 
-    /// Changes one argument at a time, often to a number or a text in `wanted`, and keeps what matches more of its start.
-    fn search(&self, wanted: &str) -> Option<Datum> {
-        let pieces = wanted.replace('.', " ");
-        let literals = Rc::new(Literals::of([(wanted, true), (&pieces, true)], true));
+    /// Up to two sets of arguments that give `wanted`. It changes one argument at a time, often to a number or a text in
+    /// `wanted`, and keeps what matches more of its start.
+    fn search(&self, wanted: &str) -> Vec<Datum> {
+        let (pieces, is_sandboxed) = (wanted.replace('.', " "), pac_world::check_sandbox().is_ok());
+        let literals = Rc::new(Literals::of([(wanted, true), (&pieces, true)], is_sandboxed));
         let (random, mut best) = (&mut Random::new(0), (0, self.shape.example(0)));
-        for _ in 0..MOST_TRIES {
+        let (mut found, mut tries) = (Vec::new(), MOST_TRIES);
+        while tries > 0 && found.len() < 2 {
             let mut arguments = ArgumentGenerator::modest(random).with_literals(&literals, random);
             let datum = match random.one_in(4) {
                 true => arguments.draw(&self.shape, random),
                 false => arguments.mutated(&self.shape, &best.1, random),
             };
             let text = self.text_of(&datum);
-            if text == wanted {
-                return Some(datum);
+            if text == wanted && !found.contains(&datum) {
+                found.push(datum.clone());
+                tries = TRIES_FOR_ANOTHER;
             }
             let matched = text.bytes().zip(wanted.bytes()).take_while(|(a, b)| a == b).count();
             if matched >= best.0 {
                 best = (matched, datum);
             }
+            tries -= 1;
         }
-        None
+        found
     }
 }

@@ -64,11 +64,11 @@ fn install_hook() {
             }
             let world = pac_world::current_world();
             if world.is_some() || owns_the_process() {
-                let is_first = lock(&PRINTED).insert(panic.place.clone());
-                lock(&OF_THREADS).push((world, Panic { origin: Origin::Thread, ..panic }));
-                if !is_first {
-                    return;
+                // The other hook would print any secret in the message.
+                if lock(&PRINTED).insert(panic.place.clone()) {
+                    eprintln!("a thread panicked at {}:\n{}", panic.place, panic.said());
                 }
+                return lock(&OF_THREADS).push((world, Panic { origin: Origin::Thread, ..panic }));
             }
             previous(info);
         }));

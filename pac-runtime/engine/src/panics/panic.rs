@@ -92,10 +92,10 @@ impl Panic {
         if std::path::Path::new(place).is_absolute() { &place[folder..] } else { place }
     }
 
-    /// The message on one line. That of `assert_eq!` has three.
+    /// The message on one line, as it may be shown. That of `assert_eq!` has three.
     pub fn said(&self) -> String {
         let lines = self.message.lines().map(str::trim).filter(|line| !line.is_empty());
-        lines.collect_vec().join(" / ")
+        crate::secrets::conceal_encoded(lines.collect_vec().join(" / "))
     }
 
     pub fn is_among(&self, expected: &[String]) -> bool {
@@ -111,4 +111,27 @@ impl Panic {
 pub fn wording(message: &str) -> SortedSet<&str> {
     let words = message.split(|letter: char| !letter.is_alphanumeric());
     words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).collect()
+}
+
+#[test]
+fn a_message_shows_no_secret_that_was_encoded_or_decoded() {
+    crate::placeholders::with_made_up_secret("a_message_shows_no_secret", |_| {
+        let said = |text: &str| Panic::new(text.to_owned(), String::new(), Origin::Step).said();
+        for text in [
+            "bWFkZS11cC1mb3ItYS10ZXN0",
+            "bWU6eG1hZGUtdXAtZm9yLWEtdGVzdA",
+            "dXNlcjptYWRlLXVwLWZvci1hLXRlc3Q",
+            "6d6164652d75702d666f722d612d74657374",
+        ] {
+            assert_eq!(
+                said(&format!("é \"Basic {text}\" 7")),
+                "é \"Basic ${MADE_UP_TOKEN:encoded}\" 7"
+            );
+        }
+        assert_eq!(
+            said("key [153, 167, 94, 250, 234, 126, 126, 138, 254, 107, 235, 94, 178]"),
+            "key [${MADE_UP_TOKEN:encoded}]"
+        );
+        assert_eq!(said("QmFzaWMgYXV0aA [1, 2, 3, 4, 5, 6]"), "QmFzaWMgYXV0aA [1, 2, 3, 4, 5, 6]");
+    });
 }

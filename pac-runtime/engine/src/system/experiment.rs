@@ -8,6 +8,7 @@ use crate::secrets::Placeholder;
 use crate::values::Rerun;
 use crate::{Error, secrets};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 /// The replies to each sequence under `variation`. Those that could not be run have none.
 pub fn rerun(
@@ -47,7 +48,7 @@ pub fn constants(
     if placeholders.is_empty() {
         return Ok(placeholders);
     }
-    system.restart(Variation::Surroundings(2));
+    system.restart(Variation::OTHER_SECRETS);
     let transcripts = system.transcribe(sequences)?;
     let values = || transcripts.iter().flat_map(|it| &it.replies).filter_map(Reply::value);
     placeholders.retain(|it| {
@@ -66,14 +67,8 @@ pub fn experiment(
     first: &[Vec<Reply>],
 ) -> Result<Vec<Vec<Rerun>>, Error> {
     let mut all: Vec<Vec<Rerun>> = sequences.iter().map(|_| Vec::new()).collect_vec();
-    let may_tell_time = |reply: &Reply| {
-        let digits =
-            reply.value().unwrap_or_default().split(|it: char| !it.is_ascii_digit() && it != ':');
-        digits.map(str::len).max() > Some(4)
-    };
-    if first.iter().flatten().any(may_tell_time) && !pac_world::can_shift_clock() {
-        // The least that can be done is to let the seconds move.
-        std::thread::sleep(std::time::Duration::from_secs(1));
+    if !pac_world::can_shift_clock() {
+        vary_time_without_hooks(first, &mut all);
     }
     for &variation in variations {
         for (nth, rerun) in rerun(system, variation, sequences)?.into_iter().enumerate() {
@@ -83,6 +78,47 @@ pub fn experiment(
         }
     }
     Ok(all)
+}
+
+/// Where the clock can't be shifted, the seconds are given time to move, and each date of about this year is taken to move.
+fn vary_time_without_hooks(first: &[Vec<Reply>], reruns: &mut [Vec<Rerun>]) {
+    const SECONDS_IN_A_YEAR: u64 = 31_556_952;
+    let may_tell_time = |reply: &Reply| {
+        let digits =
+            reply.value().unwrap_or_default().split(|it: char| !it.is_ascii_digit() && it != ':');
+        digits.map(str::len).max() > Some(4)
+    };
+    if first.iter().flatten().any(may_tell_time) {
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    let year =
+        1970 + SystemTime::UNIX_EPOCH.elapsed().map_or(0, |it| it.as_secs() / SECONDS_IN_A_YEAR);
+    let moved = |reply: &Reply| {
+        reply.clone().with_value(reply.value().map(|it| with_other_dates(it, year).into()))
+    };
+    for (first, reruns) in first.iter().zip(reruns) {
+        let replies = first.iter().map(moved).collect_vec();
+        reruns.extend((replies != *first).then_some(Rerun { replies, is_reseeded: false }));
+    }
+}
+
+/// `text` with another year, month and day in each date like `2027-01-31` that is within a year of `year`.
+fn with_other_dates(text: &str, year: u64) -> String {
+    let mut text = text.to_owned();
+    for start in [year - 1, year, year + 1].map(|it| format!("{it}-")) {
+        for at in text.match_indices(&start).map(|it| it.0).collect_vec() {
+            let number = |from: usize| text.get(at + from..at + from + 2)?.parse::<u8>().ok();
+            if let (Some(month), Some("-"), Some(day)) =
+                (number(5), text.get(at + 7..at + 8), number(8))
+            {
+                text.replace_range(
+                    at..at + 10,
+                    &format!("1999-{:02}-{:02}", month % 12 + 1, day % 28 + 1),
+                );
+            }
+        }
+    }
+    text
 }
 
 /// A second copy of the system under test, for experiments. It is in another process if the test can
@@ -134,4 +170,12 @@ impl Answers for Replica {
         self.process.iter_mut().for_each(|it| it.restart(variation));
         self.thread.iter_mut().for_each(|it| it.restart(variation));
     }
+}
+
+#[test]
+fn only_a_date_of_about_this_year_is_taken_to_move() {
+    assert_eq!(
+        with_other_dates("due 2028-12-31, born 1990-05-06, order 2027-0001, 2027-é", 2027),
+        "due 1999-01-04, born 1990-05-06, order 2027-0001, 2027-é"
+    );
 }

@@ -16,6 +16,7 @@ pub(super) struct Setup {
     /// The names of the later symbols. More are added as arguments are drawn.
     pub drawn: Mutex<Vec<String>>,
     pub expected_panics: Vec<String>,
+    pub has_runtime: bool,
     pub avoidance: Avoidance,
     pub journal: Option<Journal>,
     pub meter: Option<Arc<Meter>>,
@@ -34,6 +35,7 @@ impl Setup {
             actions: actions.to_vec(),
             drawn: Mutex::default(),
             expected_panics: options.expected_panics.clone(),
+            has_runtime: options.has_runtime,
             avoidance: Avoidance::new(&options.avoided),
             journal,
             meter: options.meter.clone(),

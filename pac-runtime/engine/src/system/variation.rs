@@ -17,6 +17,9 @@ pub enum Variation {
 }
 
 impl Variation {
+    /// One in which each secret has another value of the same form.
+    pub const OTHER_SECRETS: Self = Self::Surroundings(2);
+
     /// `count` of each kind that can matter under `options`.
     pub fn series(count: u32, options: &Options) -> Vec<Self> {
         let kinds = if options.random == Randomness::Seeded { 2 } else { 1 };

@@ -194,10 +194,13 @@ impl FaultReview {
         report.details.fixed = fixed.map(|it| it.note.clone()).collect_vec();
         if let Some((word, panic)) = &executor.statistics.swallowed {
             let (message, place) = (panic.said(), &panic.place);
-            report.warn(Warning::CaughtPanic, &format!(
-                "the system caught its own panic at {place}, as an executor does for a task: {message}; that was in {}",
-                text::sequence(word)
-            ));
+            report.warn(
+                Warning::CaughtPanic,
+                &format!(
+                    "the system caught its own panic at {place}: {message}; that was in {}",
+                    text::sequence(word)
+                ),
+            );
         }
         for panic in &self.unexplained {
             report.warn(Warning::ThreadPanic, &format!(

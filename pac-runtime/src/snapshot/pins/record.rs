@@ -17,7 +17,7 @@ use crate::placeholders::{placeholders_in, restore};
 use crate::report::Difference;
 use crate::snapshot::Snapshot;
 use crate::system::{Variation, constants, rerun};
-use crate::values::{MaskLearner, Masks, NamedSequence};
+use crate::values::{MaskLearner, Masks, NamedSequence, Rerun};
 
 /// Up to this many walks are first run to choose examples from.
 const MOST_EXAMPLE_WALKS: usize = 128;
@@ -265,6 +265,7 @@ impl Recorder<'_, '_> {
         }
         let settled = kept.map(|it| self.settle(&it.masks, &runs)).transpose()?.unwrap_or_default();
         restore_constants(self.executor, &mut runs)?;
+        let may_hold_secret = unchecked_for_secrets(self.executor, &runs[0])?;
         let (mut pins, form, owners) = (self.pins, snapshot.form, snapshot.actions.owners());
         let changed =
             SortedSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
@@ -277,7 +278,10 @@ impl Recorder<'_, '_> {
         for (nth, example) in examples.iter_mut().enumerate() {
             let reply =
                 pins.last_reply(NamedSequence(form, &example.actions), &runs[0].replies[nth]);
-            example.reply = reply.filter(|_| !runs[0].is_unsteady[nth]);
+            example.reply = reply.filter(|_| !runs[0].is_unsteady[nth] && !may_hold_secret[nth]);
+            if may_hold_secret[nth] {
+                continue;
+            }
             // A pull request may take several runs of `accept`, and its diff must show the changes of each.
             let own =
                 changes.iter().filter(|it| it.actions == example.actions && it.among.is_none());
@@ -401,6 +405,21 @@ fn has_more_places(masks: &Masks, others: &Masks, kind: &str) -> bool {
 fn differing(sequence: NamedSequence, one: &[Reply], other: &[Reply]) -> Vec<String> {
     let steps = (0..one.len()).filter(|&nth| one.get(nth) != other.get(nth));
     steps.map(|nth| sequence.kind(nth).into_owned()).collect_vec()
+}
+
+/// For each sequence, whether it ends in a long value that was never seen with other secrets, because the system refused
+/// those. No mask has then covered what it computes from a secret, so only the digests may hold that value.
+fn unchecked_for_secrets(executor: &mut Executor, runs: &Runs) -> Result<Vec<bool>, Error> {
+    const SHORTEST_SECRET: usize = 10;
+    if pac_engine::secrets::placeholders().is_empty() {
+        return Ok(vec![false; runs.sequences.len()]);
+    }
+    let reruns = rerun(&mut executor.replica, Variation::OTHER_SECRETS, &runs.sequences)?;
+    let is_unchecked = |(first, again): (&Vec<Reply>, Rerun)| {
+        let value = first.last().and_then(Reply::value).unwrap_or_default();
+        again.alike(first) < first.len() && value.len() >= SHORTEST_SECRET
+    };
+    Ok(runs.replies.iter().zip(reruns).map(is_unchecked).collect_vec())
 }
 
 /// A constant that equals a secret here is written as it is, since it would not on another machine.
