@@ -75,7 +75,7 @@ const GUARDS_MARGIN: f64 = 4.0;
 const FEWEST_REPEATS: usize = 36;
 /// With more actions, their pairs would cost several times the survey that the control model serves.
 const MOST_PAIRED_SAMPLES: usize = 32;
-/// This is enough for a handshake of some dozens of steps. The states beyond are nearly always the container's.
+/// This is enough for a handshake of a dozen steps. The states beyond are nearly always the container's own.
 const MOST_CONTAINER_MAPPING: usize = 2_000;
 
 impl Effort {
