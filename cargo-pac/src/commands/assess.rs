@@ -90,6 +90,13 @@ struct SuiteFlags {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    FileUses::default()
+        .reading(args.system.files().chain(args.suite.suite.clone()))
+        .storing([&args.snapshot, &args.suite.baseline, &args.cache].into_iter().flatten())
+        .writing(OutputKind::Model, &args.save_model)
+        .writing(OutputKind::Traces, &args.save_traces)
+        .writing(OutputKind::Report, args.output.files())
+        .prepare()?;
     let mut plan = args.system.plan()?;
     plan.options = args.options.options();
     plan.options.validate()?;
@@ -112,13 +119,6 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     plan.explains = args.explain || args.output.has_page();
     plan.instruments.progress = Some(plan.name.clone());
-    FileUses::default()
-        .reading(args.system.files().chain(args.suite.suite.clone()))
-        .storing([&args.snapshot, &args.suite.baseline, &args.cache].into_iter().flatten())
-        .writing(OutputKind::Model, &args.save_model)
-        .writing(OutputKind::Traces, &args.save_traces)
-        .writing(OutputKind::Report, args.output.files())
-        .prepare()?;
     let traces = args.save_traces.as_deref().map(SavedTraces::new);
     plan.instruments.tap = traces.as_ref().map(SavedTraces::tap);
     let open_cache = |path| Cache::open(&plan, path, &args.system.identity());
