@@ -36,7 +36,10 @@ fn a_warning_has_a_name_by_which_it_alone_is_allowed() {
         |name| format!("{manifest}\n[package.metadata.{name}]\nallow = [\"never-succeeded\"]\n");
     project.write("Cargo.toml", &table("pac"));
     denying(&["stuck"]).exits(0);
-    project.pac(&["worker"]).exits(1).prints("`Lock, Open` makes a thread of the system panic");
+    project
+        .pac(&["worker"])
+        .exits(1)
+        .prints("`Lock, Open` makes a thread or a task of the system panic");
     project.write("Cargo.toml", &table("cargo-pac"));
     project.pac(&[]).exits(2).complains("`metadata.cargo-pac` would be ignored");
 }

@@ -208,7 +208,7 @@ mod tests {
             root: "lib.rs".into(),
             kind: CrateKind::LibraryTests,
             is_2015: false,
-            conditions: Default::default(),
+            conditions: crate::source::Conditions::default().with(["test".to_owned()]),
             externs: None,
             is_expanded: true,
         });
