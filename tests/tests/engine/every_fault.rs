@@ -132,7 +132,7 @@ fn a_panic_on_a_thread_of_the_system_is_one_fault_whether_or_not_it_is_passed_on
         });
         let report = test.budget(300).run().unwrap();
         assert_eq!(witnesses(&report), ["Push Push Peek"], "{report}");
-        assert!(report.reason.contains("makes a thread of the system panic"), "{report}");
+        assert!(report.reason.contains("makes a thread or a task of the system panic"), "{report}");
     }
 }
 
