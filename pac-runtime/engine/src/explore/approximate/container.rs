@@ -20,7 +20,9 @@ impl Container {
         let (rates, drawn) = (executor.success_rates(), executor.drawn.as_ref()?);
         let is_container =
             executor.has_open_sample_values() && SuccessRate::suggest_container(&rates);
-        let takes_data = |actions: &Word| !drawn.shape.slots(drawn.datum(actions[0])).is_empty();
+        let takes_data = |actions: &Word| {
+            actions.iter().any(|&it| !drawn.shape.slots(drawn.datum(it)).is_empty())
+        };
         let common = Kind::all(rates.len()).filter(|it| !rates[it.index()].is_rare());
         let actions = common.map(|kind| executor.kinds.actions(kind).to_vec());
         is_container.then(|| Self { data_actions: actions.filter(takes_data).collect_vec() })
