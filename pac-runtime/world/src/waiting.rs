@@ -6,7 +6,7 @@
 
 use crate::signal::Signal;
 use crate::thread::{self, Thread};
-use crate::workers::{Patience, Timer};
+use crate::workers::{Activity, Patience, Timer};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
@@ -101,22 +101,25 @@ impl Thread {
             + end
                 .map_or(GRACE, |it| it.saturating_sub(time.elapsed()))
                 .min(PATIENCE_WITH_OLD_TIMERS);
-        let (mut timers, mut moved) = (0, start);
+        let (mut timers, mut moved, mut always_busy) = (0, start, workers.always_busy.load(SeqCst));
         loop {
-            let (activity, waited) = (workers.activity(time, limit), moved.elapsed());
-            if activity.is_idle {
-                workers.for_idleness.regain();
+            let (Activity { busy, next }, waited) =
+                (workers.activity(time, limit), moved.elapsed());
+            if busy > always_busy && waited >= Patience::LENGTH {
+                always_busy = busy;
+                if workers.for_idleness.has_run_out(time, waited) && workers.for_idleness.is_gone()
+                {
+                    workers.always_busy.store(busy, SeqCst);
+                }
             }
             // A thread that is merely slow must not make a wait for it time out.
-            let is_over = activity.is_idle
-                || workers.for_idleness.has_run_out(time, waited)
-                    && (!can_be_woken || end.is_none() || waited >= Patience::LENGTH);
+            let may_time_out = busy == 0 || !can_be_woken || start.elapsed() >= Patience::LENGTH;
             let next = match end {
-                _ if !is_over => None,
-                Some(end) => Some(
-                    activity.next.filter(|_| timers < most_timers).map_or(end, |it| it.min(end)),
-                ),
-                None => activity.next.filter(|_| start.elapsed() >= GRACE),
+                _ if busy > always_busy => None,
+                Some(end) => next
+                    .filter(|&it| it < end && timers < most_timers)
+                    .or(may_time_out.then_some(end)),
+                None => next.filter(|_| start.elapsed() >= GRACE),
             };
             // A thread may have woken the driver just before it became idle.
             let is_brief = next.is_some() || waited < YIELDING;
@@ -160,8 +163,9 @@ impl Thread {
                 (steps, step_start) = (time.steps.load(Relaxed), Instant::now());
             }
             // The step seems to wait for this thread in a way that no hook sees, as on a pipe or in a busy loop.
-            let overdue = step_start.elapsed().checked_sub(length);
-            if overdue.is_some_and(|it| workers.for_driver.has_run_out(time, it))
+            let (overdue, patience) =
+                (step_start.elapsed().checked_sub(length), &workers.for_driver);
+            if overdue.is_some_and(|it| patience.is_gone() || patience.has_run_out(time, it))
                 && time.is_current(deadline)
             {
                 time.move_to(deadline.elapsed);

@@ -41,8 +41,8 @@ struct Blocked {
 
 /// What the system's threads are doing.
 pub(crate) struct Activity {
-    /// None does anything until the driver wakes it, or the clock reaches `next`.
-    pub is_idle: bool,
+    /// How many are not idle. An idle one does nothing until it is woken, or the clock reaches its deadline.
+    pub busy: usize,
     /// The earliest of their deadlines that is still to come.
     pub next: Option<Duration>,
 }
@@ -61,8 +61,10 @@ pub(crate) struct Workers {
     lingerers: AtomicUsize,
     /// The driver is in a wait that the hooks see.
     pub driver_waits: AtomicBool,
-    /// For the threads to be idle. It is regained whenever they are.
+    /// For the threads to be idle.
     pub for_idleness: Patience,
+    /// How many never are, as one that reads a pipe. It is zero until that patience is gone.
+    pub always_busy: AtomicUsize,
     /// For the driver to move the clock to a thread's deadline.
     pub for_driver: Patience,
 }
@@ -80,17 +82,18 @@ impl Patience {
     pub const LENGTH: Duration = Duration::from_secs(1);
     const MOST_LOSSES: usize = 3;
 
+    /// It has run out in several steps.
+    pub fn is_gone(&self) -> bool {
+        self.times_lost.load(SeqCst) >= Self::MOST_LOSSES
+    }
+
+    /// Whether it has run out in this step, now that a thread has `waited` so long.
     pub fn has_run_out(&self, time: &Time, waited: Duration) -> bool {
         let step = time.steps.load(SeqCst) + 1;
         if waited >= Self::LENGTH && self.lost_in.swap(step, SeqCst) != step {
             self.times_lost.fetch_add(1, SeqCst);
         }
-        self.lost_in.load(SeqCst) == step || self.times_lost.load(SeqCst) >= Self::MOST_LOSSES
-    }
-
-    pub fn regain(&self) {
-        self.times_lost.store(0, SeqCst);
-        self.lost_in.store(0, SeqCst);
+        self.lost_in.load(SeqCst) == step
     }
 }
 
@@ -120,8 +123,9 @@ impl Workers {
             let mut ids = lock(&self.ids);
             ids.retain(|&it| it != id);
             self.ends.fetch_add(1, SeqCst);
-            self.live.store(ids.len(), SeqCst);
+            // This thread counts as busy until any that joins it does.
             Futex(&self.ends, 0).wake_all();
+            self.live.store(ids.len(), SeqCst);
         });
     }
 
@@ -143,7 +147,7 @@ impl Workers {
         {
             let start = Instant::now();
             while start.elapsed() < PATIENCE {
-                if self.live.load(SeqCst) <= before || self.activity(time, start).is_idle {
+                if self.live.load(SeqCst) <= before || self.activity(time, start).busy == 0 {
                     self.lingerers.store(0, SeqCst);
                     break;
                 }
@@ -194,7 +198,7 @@ impl Workers {
             (None, signal) => !signal.has_come(),
         };
         Activity {
-            is_idle: blocked.iter().filter(is_idle).count() >= live,
+            busy: live.saturating_sub(blocked.iter().filter(is_idle).count()),
             next: blocked.iter().filter_map(deadline).filter(|&it| it > now).min(),
         }
     }

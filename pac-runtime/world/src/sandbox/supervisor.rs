@@ -140,10 +140,13 @@ impl Request {
             libc::SYS_utimensat if flags as u32 != 0 => return None,
             _ => ((a, b), c),
         };
-        let path = match self.path(given)?.canonicalize() {
-            Ok(path) => Some(path).filter(is_inside)?,
+        let path = self.path(given)?;
+        // The file of a descriptor may have been deleted.
+        match if given.1 == 0 { path.read_link() } else { path.canonicalize() } {
+            Ok(real) if !is_inside(&real) => return None,
+            Ok(_) => {}
             Err(error) => return error.raw_os_error(),
-        };
+        }
         let text = c_path(&path)?;
         if call != libc::SYS_utimensat {
             // A folder that its owner can't enter could not be emptied for the next sequence.

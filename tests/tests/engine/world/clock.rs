@@ -121,6 +121,18 @@ fn a_thread_that_joins_itself_panics_as_it_does_on_the_real_clock() {
 }
 
 #[test]
+fn a_thread_that_reads_a_pipe_holds_up_a_wait_once_and_not_for_each_timer() {
+    let wait = || {
+        let (mut reader, _writer) = std::io::pipe().unwrap();
+        thread::spawn(move || std::io::Read::read(&mut reader, &mut [0]));
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || sender.send([YEAR / 100; 100].map(thread::sleep)));
+        receiver.recv_timeout(2 * YEAR).unwrap();
+    };
+    assert_eq!(time_of(wait), format!("{YEAR:?}"));
+}
+
+#[test]
 fn a_driver_that_spins_until_a_thread_has_slept_sees_its_time() {
     let spin = || {
         let sleeper = thread::spawn(|| thread::sleep(Duration::from_millis(1)));

@@ -66,6 +66,7 @@ fn the_mode_and_the_times_of_a_file_in_the_scratch_folder_can_be_changed() {
         let by_path = mode()?;
         file.set_permissions(Permissions::from_mode(0o440))?;
         file.set_modified(SystemTime::UNIX_EPOCH)?;
+        tempfile::tempfile()?.set_permissions(Permissions::from_mode(0o600))?;
         Ok((by_path, mode()?, path.metadata()?.modified()?)
             == (0o600, 0o440, SystemTime::UNIX_EPOCH))
     };
