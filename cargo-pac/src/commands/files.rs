@@ -3,7 +3,7 @@
 use super::output_kind::OutputKind;
 use crate::terminal;
 use anyhow::{Context, Result, bail, ensure};
-use pac_engine::files::{is_own_stream, resolve};
+use pac_engine::files::{is_own_stream, resolve, write_atomically};
 use pac_runtime::__protocol::EXTENSIONS;
 use same_file::Handle;
 use std::io;
@@ -151,14 +151,14 @@ impl FileUses {
         Ok(())
     }
 
-    /// As [`Self::check`], and then removes the reports of an earlier run. If this run ends in an error, nobody will
+    /// As [`Self::check`], and then empties the reports of an earlier run. If this run ends in an error, nobody will
     /// take those for its result.
     pub fn prepare(&self) -> Result<()> {
         self.check()?;
         let reports = self.outputs.iter().filter(|it| matches!(it.1, OutputKind::Report));
         for (file, _) in reports.filter(|it| it.0.handle.is_some() && !is_own_stream(&it.0.spelt)) {
-            // One that can't be removed can't be written either, which is an error later.
-            _ = std::fs::remove_file(&file.resolved);
+            // If that fails, so does writing the new report, which is an error.
+            _ = write_atomically(&file.spelt, "");
         }
         Ok(())
     }

@@ -115,7 +115,7 @@ pub enum Purpose {
 pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     FileUses::default()
         .reading(&args.running.suite)
-        .writing(OutputKind::Report, args.output.files())
+        .writing(OutputKind::Report, args.output.files().filter(|_| !args.running.list))
         .prepare()?;
     let Args { selection, thresholds, running, .. } = args;
     if running.against.is_some() && purpose != Purpose::Gate {

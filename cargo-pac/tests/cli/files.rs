@@ -126,7 +126,7 @@ fn an_output_replaces_an_empty_file_or_an_earlier_one_of_its_kind() {
     }
     // A run that ends in an error leaves no earlier pass to be taken for its result.
     pac(&folder, "assess --model missing.dot --junit j --save-traces t").exits(2);
-    assert_eq!(["j", "t"].map(|it| folder.path(it).exists()), [false, true]);
+    assert_eq!(["j", "t"].map(|it| folder.read(it).is_empty()), [true, false]);
 }
 
 #[test]

@@ -56,6 +56,7 @@ fn client((is_up, token): &mut (bool, String), op: Op) -> Reply {
             std::process::abort()
         }
         Op::Header | Op::Digest if is("checksum") && token != "made-up-token" => reply!(false),
+        _ if is("exit") && token != "made-up-token" => std::process::exit(1),
         Op::Toggle => reply!(*is_up = !*is_up),
         Op::Header => reply!(is_up.then(|| format!("{} {token}", if is("scheme") { "Basic" } else { "Bearer" }))),
         Op::Bytes => reply!(token.as_bytes()),
@@ -99,8 +100,10 @@ fn a_secret_shows_as_its_name_and_another_value_is_no_change() {
         run(other, &[("EDIT", edit)]).exits(1).prints(said);
     }
     // No experiment can show what follows a secret if the system refuses all other values of it.
-    std::fs::remove_file(project.path("pac/test-client/client.snapshot")).unwrap();
-    (0..2).for_each(|_| _ = run("made-up-token", &[("EDIT", "checksum")]).exits(0));
+    for refusal in ["checksum", "exit"] {
+        std::fs::remove_file(project.path("pac/test-client/client.snapshot")).unwrap();
+        (0..2).for_each(|_| _ = run("made-up-token", &[("EDIT", refusal)]).exits(0));
+    }
 }
 
 #[test]

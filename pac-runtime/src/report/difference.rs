@@ -33,6 +33,7 @@ pub struct Difference {
 
 impl Difference {
     pub fn new(actions: Vec<String>, (expected, observed): (String, String)) -> Self {
+        let [expected, observed] = [expected, observed].map(pac_engine::secrets::conceal_encoded);
         Self { actions, expected, observed, ..Self::default() }
     }
 

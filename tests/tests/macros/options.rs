@@ -129,9 +129,10 @@ fn the_runtime_may_have_another_path(bit: &mut bool, Set(to): Set) -> bool {
     std::mem::replace(bit, to) != to
 }
 
-#[pac_adequate(runtime = Executor)]
+#[pac_adequate(runtime = Executor, expect_panic = "the task is gone")]
 #[should_panic = "`Open` makes a thread or a task of the system panic"]
 async fn a_panic_that_the_runtime_catches_is_a_fault(door: &mut Door, op: Op) -> Result<(), Door> {
-    _ = std::panic::catch_unwind(|| assert!(!matches!(op, Op::Open)));
+    let task = std::panic::catch_unwind(|| assert!(!matches!(op, Op::Open)));
+    assert!(task.is_ok(), "the task is gone");
     door.send(op).await
 }

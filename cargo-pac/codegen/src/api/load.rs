@@ -346,9 +346,7 @@ impl Loader<'_> {
         let end = declared.content.as_ref().map(|(brace, _)| brace.span.close().start());
         // The expansion of a crate no longer has its `cfg`s.
         let name = declared.ident.to_string();
-        let is_named_so = ["tests", "test"].contains(&&*name)
-            || name.ends_with("_tests")
-            || name.starts_with("pac_");
+        let is_named_so = ["tests", "test"].contains(&&*name) || name.starts_with("pac_");
         self.parsed.modules.push(Module {
             is_for_tests: is_named_so || is_only_for_tests(&declared.attrs),
             name,

@@ -21,11 +21,6 @@ impl<A: Debug> DrawnType<A> {
     /// `Err` says that it is not known which arguments build `action`.
     pub fn name(&self, action: &A) -> Result<String, String> {
         let wanted = name_of(action);
-        let parsed = self.shape.parse(&wanted);
-        // One that is outside its `range` is refused later, in words that say so.
-        if parsed.is_some_and(|it| self.text_of(&it) == wanted) {
-            return Ok(wanted);
-        }
         let problem = match self.search_in_sandbox(&wanted)[..] {
             [ref only] => return Ok(self.shape.name(only)),
             [] => "no argument of `with` was found that gives",
@@ -64,6 +59,10 @@ impl<A: Debug> DrawnType<A> {
     /// Up to two sets of arguments that give `wanted`. It changes one argument at a time, often to a number or a text in
     /// `wanted`, and keeps what matches more of its start.
     fn search(&self, wanted: &str) -> Vec<Datum> {
+        // Most actions have no `with`. One that is outside its `range` is refused later, in words that say so.
+        if let Some(parsed) = self.shape.parse(wanted).filter(|it| self.text_of(it) == wanted) {
+            return vec![parsed];
+        }
         let (pieces, is_sandboxed) = (wanted.replace('.', " "), pac_world::check_sandbox().is_ok());
         let literals = Rc::new(Literals::of([(wanted, true), (&pieces, true)], is_sandboxed));
         let (random, mut best) = (&mut Random::new(0), (0, self.shape.example(0)));

@@ -21,6 +21,8 @@ const ABORTING: [&str; 3] = [
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
     static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
+    /// The first few that were caught, and then lost their place in `LATEST` to another.
+    static DISPLACED: RefCell<Vec<Panic>> = const { RefCell::new(Vec::new()) };
 }
 
 static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
@@ -60,7 +62,7 @@ fn install_hook() {
                     let said = panic.message.lines().next().unwrap_or_default();
                     let _ = writeln!(io::stderr(), "{said}, at {}", panic.place);
                 }
-                return LATEST.set(Some(panic));
+                return note(panic);
             }
             let world = pac_world::current_world();
             if world.is_some() || owns_the_process() {
@@ -110,5 +112,12 @@ pub fn catch_panic(body: &mut dyn FnMut()) -> Result<Option<Panic>, Panic> {
 
 /// Hands a panic on to the [`catch_panic`] around the one that caught it.
 pub(crate) fn note(panic: Panic) {
-    LATEST.set(Some(panic));
+    const MOST_DISPLACED: usize = 16;
+    let earlier = LATEST.replace(Some(panic));
+    DISPLACED.with_borrow_mut(|all| all.extend(earlier.filter(|_| all.len() < MOST_DISPLACED)));
+}
+
+/// The panics on this thread that were caught, and that no [`catch_panic`] gives because a later one came.
+pub(crate) fn take_displaced() -> Vec<Panic> {
+    DISPLACED.take()
 }

@@ -4,5 +4,5 @@ mod catching;
 mod panic;
 
 pub use catching::{catch_panic, own_the_process, owns_the_process};
-pub(crate) use catching::{note, take_thread_panics};
+pub(crate) use catching::{note, take_displaced, take_thread_panics};
 pub use panic::{Origin, Panic, wording};

@@ -1,6 +1,6 @@
 //! Finds a secret in a message where the system has encoded or decoded it, as in an `Authorization` header.
 //!
-//! Values need none of this, since an experiment masks whatever in them follows a secret.
+//! This is only for text that is shown. In the values that are compared, an experiment masks whatever follows a secret.
 
 use super::conceal::{Placeholder, placeholders, unquoted};
 

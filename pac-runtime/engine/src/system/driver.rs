@@ -8,7 +8,7 @@ use crate::collections::CollectVec;
 use crate::data::{SampleValues, Shape};
 use crate::model::Picked;
 use crate::model::{Form, Symbol};
-use crate::panics::catch_panic;
+use crate::panics::{catch_panic, take_displaced};
 use crate::values;
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -90,11 +90,15 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
     super::repeats::begin_sequence();
     crate::laws::begin_counting();
     Picked::begin_sequence();
-    let execution = match values::wanting(watch.wants().values, || catch_panic(&mut || script(run)))
-    {
-        Ok(swallowed) => Execution { swallowed, ..run.playback.finish(None) },
-        Err(panic) => run.playback.finish(Some(panic)),
-    };
+    let mut execution =
+        match values::wanting(watch.wants().values, || catch_panic(&mut || script(run))) {
+            Ok(swallowed) => Execution { swallowed, ..run.playback.finish(None) },
+            Err(panic) => run.playback.finish(Some(panic)),
+        };
+    // A task's panic often causes another, which may be an expected one.
+    let mut earlier = take_displaced().into_iter().filter(|_| watch.setup.has_runtime);
+    let unexpected = earlier.find(|it| !it.is_among(&watch.setup.expected_panics));
+    execution.swallowed = unexpected.or(execution.swallowed);
     let constant_arguments = super::constant::take_names();
     Execution { return_types: values::ReturnTypes::take(), constant_arguments, ..execution }
 }

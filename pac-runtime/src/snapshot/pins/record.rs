@@ -16,7 +16,7 @@ use crate::options::Randomness;
 use crate::placeholders::{placeholders_in, restore};
 use crate::report::Difference;
 use crate::snapshot::Snapshot;
-use crate::system::{Variation, constants, rerun};
+use crate::system::{Answers, Variation, constants, rerun};
 use crate::values::{MaskLearner, Masks, NamedSequence, Rerun};
 
 /// Up to this many walks are first run to choose examples from.
@@ -414,12 +414,16 @@ fn unchecked_for_secrets(executor: &mut Executor, runs: &Runs) -> Result<Vec<boo
     if pac_engine::secrets::placeholders().is_empty() {
         return Ok(vec![false; runs.sequences.len()]);
     }
-    let reruns = rerun(&mut executor.replica, Variation::OTHER_SECRETS, &runs.sequences)?;
-    let is_unchecked = |(first, again): (&Vec<Reply>, Rerun)| {
+    executor.replica.restart(Variation::OTHER_SECRETS);
+    // A crash or a hang leaves the later sequences with no answer.
+    let mut answers = executor.replica.transcribe(&runs.sequences)?.into_iter();
+    let is_unchecked = |first: &Vec<Reply>| {
+        let again =
+            Rerun { replies: answers.next().unwrap_or_default().replies, is_reseeded: false };
         let value = first.last().and_then(Reply::value).unwrap_or_default();
         again.alike(first) < first.len() && value.len() >= SHORTEST_SECRET
     };
-    Ok(runs.replies.iter().zip(reruns).map(is_unchecked).collect_vec())
+    Ok(runs.replies.iter().map(is_unchecked).collect_vec())
 }
 
 /// A constant that equals a secret here is written as it is, since it would not on another machine.

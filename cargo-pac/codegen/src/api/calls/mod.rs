@@ -213,7 +213,8 @@ mod tests {
             is_expanded: true,
         });
         let subjects = ["held", "beside", "built", "toy"].map(|name| {
-            index.name(index.driver(krate, &format!("tests::{name}")).unwrap().subject().unwrap())
+            index
+                .name(index.driver(krate, &format!("adequacy::{name}")).unwrap().subject().unwrap())
         });
         assert_eq!(subjects, ["Door", "Door", "Door", "Toy"]);
     }

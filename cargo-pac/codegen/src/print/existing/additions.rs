@@ -28,7 +28,7 @@ impl Existing {
         }
         for law in std::mem::take(&mut plan.laws) {
             let is_about = |line: &WrittenLaw| match &law.on[..] {
-                [] => line.subjects.is_empty(),
+                [] => line.subjects.is_empty() || law.name == "changes_nothing",
                 on => on.iter().any(|&nth| line.subjects.contains(&plan.arms()[nth].variant)),
             };
             for (place, _) in
