@@ -93,3 +93,17 @@ impl Drop for Scratch {
         self.remove();
     }
 }
+
+#[test]
+fn the_next_world_has_the_folder_that_a_static_may_have_kept() {
+    let folder_of_a_world = || {
+        let world =
+            crate::World::new(&crate::Settings { sandbox: true, ..Default::default() }).unwrap();
+        let folder = world.run(crate::scratch_folder).unwrap();
+        assert_eq!(folder.read_dir().unwrap().count(), 0);
+        fs::write(folder.join("left"), "").unwrap();
+        world.close();
+        folder
+    };
+    assert_eq!(folder_of_a_world(), folder_of_a_world());
+}

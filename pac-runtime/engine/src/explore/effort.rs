@@ -47,6 +47,8 @@ pub struct Effort {
     pub quiet: f64,
     /// A survey follows its leads with at most as many executions as this many rounds have.
     pub lead_rounds: usize,
+    /// How many actions follow a lead of hundreds of steps. Each takes those steps anew.
+    pub after_long_lead: usize,
     /// The most executions for a model that only suggests places to start walks from.
     pub most_mapping: usize,
     /// The walks whose answers a snapshot pins.
@@ -102,6 +104,7 @@ impl Effort {
             after_repeats: 12,
             quiet: 0.25,
             lead_rounds: 48,
+            after_long_lead: usize::MAX,
             most_mapping: usize::MAX,
             pinned_walks: 1_024,
             draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
@@ -211,6 +214,7 @@ impl Effort {
             view_steps: self.view_steps.min(self.cycle_steps / 2),
             after_repeats: 1,
             lead_rounds: 12,
+            after_long_lead: 4,
             most_mapping: MOST_CONTAINER_MAPPING,
             draws: Draws::Fixed { per_transition: 2, fewest: self.first_walks + self.round / 2 },
             ..self

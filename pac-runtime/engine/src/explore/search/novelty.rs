@@ -13,6 +13,7 @@ const FEWEST_ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 64;
 /// A lead is followed by every action if there are at most this many, and else by one of each kind.
 const MOST_FOLLOWERS: usize = 64;
+const LONG_LEAD: usize = 256;
 const STEPS_AFTER_LEAD: usize = 6;
 const MOST_CROSSING_ROUNDS: usize = 4;
 const LONGEST_CROSSING: usize = 16;
@@ -118,12 +119,16 @@ impl NoveltySearch {
         while self.corpus.has_leads() && !executor.reply_classes.is_outgrown() {
             let mut words = Vec::new();
             for lead in self.corpus.take_leads() {
-                let followers: Word = match executor.action_count() {
+                let mut followers: Word = match executor.action_count() {
                     all @ ..=MOST_FOLLOWERS => Symbol::all(all).collect_vec(),
                     _ => Kind::all(executor.kinds.count())
                         .filter_map(|kind| random.pick(executor.kinds.actions(kind)).copied())
                         .collect_vec(),
                 };
+                if lead.len() > LONG_LEAD && followers.len() > self.effort.after_long_lead {
+                    random.shuffle(&mut followers);
+                    followers.truncate(self.effort.after_long_lead);
+                }
                 let is_affordable = self.followers + words.len() < most;
                 for symbol in followers.into_iter().filter(|_| is_affordable) {
                     let (start, steps) =
