@@ -63,7 +63,7 @@ pub(crate) struct Workers {
     pub driver_waits: AtomicBool,
     /// For the threads to be idle.
     pub for_idleness: Patience,
-    /// How many never are, as one that reads a pipe. It is zero until that patience is gone.
+    /// How many threads never become idle, such as one that reads a pipe. It is zero until `for_idleness` runs out.
     pub always_busy: AtomicUsize,
     /// For the driver to move the clock to a thread's deadline.
     pub for_driver: Patience,

@@ -203,8 +203,8 @@ impl Effort {
         }
     }
 
-    /// For a [`Container`](super::Container). Its long walks and cycles are made with drawn arguments, and find
-    /// nothing more with the model's samples.
+    /// For a [`Container`](super::Container). Its long walks and cycles are also made with drawn arguments, so
+    /// those with the model's samples get a smaller share.
     pub fn for_container(self) -> Self {
         Self {
             long_walks: self.long_walks.div_ceil(4),
