@@ -103,6 +103,8 @@ fn a_secret_shows_as_its_name_and_another_value_is_no_change() {
     for refusal in ["checksum", "exit"] {
         std::fs::remove_file(project.path("pac/test-client/client.snapshot")).unwrap();
         (0..2).for_each(|_| _ = run("made-up-token", &[("EDIT", refusal)]).exits(0));
+        let snapshot = project.read("pac/test-client/client.snapshot");
+        assert!(snapshot.contains("run \"Digest\" = ok with \"… #"), "{snapshot}");
     }
 }
 

@@ -119,8 +119,9 @@ pub fn check_sandbox() -> Result<(), String> {
     sandbox::check()
 }
 
-/// Whether [`Settings::clock_shifts`] has any effect here.
-pub fn can_shift_clock() -> bool {
+/// Whether the C library can be hooked here. If not, [`Settings::clock_shifts`] has no effect, and the threads that a
+/// system starts are in no world.
+pub fn has_hooks() -> bool {
     hooks::install().is_ok()
 }
 

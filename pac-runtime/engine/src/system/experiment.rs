@@ -67,7 +67,7 @@ pub fn experiment(
     first: &[Vec<Reply>],
 ) -> Result<Vec<Vec<Rerun>>, Error> {
     let mut all: Vec<Vec<Rerun>> = sequences.iter().map(|_| Vec::new()).collect_vec();
-    if !pac_world::can_shift_clock() {
+    if !pac_world::has_hooks() {
         vary_time_without_hooks(first, &mut all);
     }
     for &variation in variations {

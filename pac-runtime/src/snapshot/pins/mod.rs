@@ -97,14 +97,24 @@ impl Pins {
         let longest = if self.second.is_some() { LONGEST_SECOND_VALUE } else { LONGEST_VALUE };
         let Some(value) = reply.value().filter(|it| it.len() > longest) else { return reply };
         let Some((end, _)) = value.char_indices().nth(longest) else { return reply };
-        let cut = format!("{}… #{:08x}", &value[..end], stable_hash(value) >> 32);
-        reply.with_value(Some(cut.into()))
+        cut_at(end, &reply)
     }
 
     /// The replies to a sequence, as the file holds them.
     fn pinned(&self, sequence: NamedSequence, replies: &[Reply]) -> Vec<Reply> {
         self.masked(sequence, replies).into_iter().map(|it| self.cut(it)).collect_vec()
     }
+}
+
+/// `reply` with only the first `end` bytes of its value, and a hash of the whole value after them.
+fn cut_at(end: usize, reply: &Reply) -> Reply {
+    let cut = |value: &str| format!("{}… #{:08x}", &value[..end], stable_hash(value) >> 32);
+    reply.clone().with_value(reply.value().map(|it| cut(it).into()))
+}
+
+/// `reply` as the file holds it if its value may be computed from a secret: with a hash, and none of the text.
+fn hashed(reply: &Reply) -> Reply {
+    cut_at(0, reply)
 }
 
 /// Runs each sequence, outside the budget.

@@ -6,7 +6,7 @@
 use super::digest::Digest;
 use super::examples::{self, Candidate};
 use super::sets::{FirstDigest, WalkSet, hashes};
-use super::{Example, Pins, Sequence, answer, successes};
+use super::{Example, Pins, Sequence, answer, hashed, successes};
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
@@ -278,8 +278,9 @@ impl Recorder<'_, '_> {
         for (nth, example) in examples.iter_mut().enumerate() {
             let reply =
                 pins.last_reply(NamedSequence(form, &example.actions), &runs[0].replies[nth]);
-            example.reply = reply.filter(|_| !runs[0].is_unsteady[nth] && !may_hold_secret[nth]);
+            example.reply = reply.filter(|_| !runs[0].is_unsteady[nth]);
             if may_hold_secret[nth] {
+                example.reply = example.reply.as_ref().map(hashed);
                 continue;
             }
             // A pull request may take several runs of `accept`, and its diff must show the changes of each.
@@ -317,7 +318,7 @@ impl Recorder<'_, '_> {
         let sequences = runs.iter().flat_map(|it| it.sequences.clone()).collect_vec();
         for variation in Variation::series(SETTLING_VARIATIONS, self.executor.options) {
             // Where the date can't be varied, a date would seem to be steady.
-            if settled.is_empty() && !is_steady || !pac_world::can_shift_clock() {
+            if settled.is_empty() && !is_steady || !pac_world::has_hooks() {
                 return Ok(SortedSet::new());
             }
             let reruns = rerun(&mut self.executor.replica, variation, &sequences)?;
@@ -408,7 +409,7 @@ fn differing(sequence: NamedSequence, one: &[Reply], other: &[Reply]) -> Vec<Str
 }
 
 /// For each sequence, whether it ends in a long value that was never seen with other secrets, because the system refused
-/// those. No mask has then covered what it computes from a secret, so only the digests may hold that value.
+/// those. No mask has then covered what it computes from a secret, so the file may hold only a hash of that value.
 fn unchecked_for_secrets(executor: &mut Executor, runs: &Runs) -> Result<Vec<bool>, Error> {
     const SHORTEST_SECRET: usize = 10;
     if pac_engine::secrets::placeholders().is_empty() {
