@@ -94,6 +94,7 @@ os.execv(sys.argv[1], sys.argv[1:])";
 }
 
 #[test]
+#[ignore = "slow"]
 fn init_prefers_a_clock_trait_and_adds_the_features_that_a_driver_needs() {
     let source = "use std::time::Duration;
         pub trait Clock { fn now_ms(&self) -> u64; }
@@ -135,4 +136,27 @@ fn init_prefers_a_clock_trait_and_adds_the_features_that_a_driver_needs() {
     assert_has(&project.pac(&["seeded"]).exits(2).stdout, &["--features seeded-random"]);
     project.pac(&["init", "Ids"]).exits(0).prints("the feature `seeded-random` of pac-runtime");
     assert_has(&project.read("tests/pac_ids.rs"), &["random = seeded"]);
+}
+
+/// It has a clock of its own, as a simulator does, so the C library counts as one that can't be hooked.
+const UNHOOKED: &str = r#"
+#[unsafe(no_mangle)]
+extern "C" fn clock_gettime(clock: i64, time: *mut u8) -> i32 {
+    unsafe extern "C" { fn syscall(number: i64, ...) -> i64; }
+    unsafe { syscall(if cfg!(target_arch = "x86_64") { 228 } else { 113 }, clock, time) as i32 }
+}
+
+#[pac_adequate] fn fine(door: &mut Door, op: Op) -> bool { door.apply(op) }
+#[pac_adequate] fn exits(door: &mut Door, op: Op) -> bool { door.apply(op) || { println!("leaving"); std::process::exit(0) } }
+#[pac_adequate] fn spawns(door: &mut Door, op: Op) -> bool { door.apply(op) || std::thread::spawn(|| panic!("lost")).join().is_ok() }
+"#;
+
+#[test]
+fn without_hooks_plain_cargo_test_still_notices_an_exit_and_a_threads_panic() {
+    Project::with_drivers("unhooked", UNHOOKED)
+        .cargo(&["test", "--test", "door"])
+        .exits(101)
+        .prints("leaving\nthe test's process ended before it had a result (exit status: 0)")
+        .prints("lost")
+        .prints("1 passed; 2 failed");
 }

@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+use super::own_process::{Ended, RESULT_VARIABLE, run_apart};
 use super::protocol::{MARK, REQUEST_VARIABLE};
 use super::site::{self, Site};
 use crate::collections::CollectVec;
@@ -29,12 +30,11 @@ use std::ffi::OsString;
 use std::num::NonZero;
 use std::panic::Location;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::Arc;
 
 /// What libtest exits with when it fails.
 const FAILURE: u8 = 101;
-const CAPTURED_VARIABLE: &str = "__PAC_CAPTURED";
 
 /// An [`Adequacy`] with a name.
 #[derive(Debug)]
@@ -98,7 +98,9 @@ impl Test {
         let (name, ignored) = (marked(&self.name), self.ignored);
         let run = move || {
             if output == Output::Captured {
-                return Ok(run_apart(&self.name)?);
+                // Output can be captured only from another process.
+                let Ended { result, printed } = run_apart(&self.name)?;
+                return Ok(result.map(drop).map_err(|text| printed + &text)?);
             }
             let text = super::run(&self.site(&names)?, self.adequacy, &self.suites)?;
             if output == Output::Shown {
@@ -120,18 +122,6 @@ enum Output {
     Piped,
 }
 
-/// Output can be captured only from another process.
-fn run_apart(name: &str) -> Result<(), String> {
-    let mut test = Command::new(site::binary());
-    test.args(["--exact", name, "--include-ignored", "--quiet"]).env(CAPTURED_VARIABLE, "1");
-    let ended = test.output().map_err(|error| error.to_string())?;
-    let [said, logged] = [&ended.stdout, &ended.stderr].map(|it| String::from_utf8_lossy(it));
-    match ended.status.success() && said.contains(" 1 passed;") {
-        true => Ok(()),
-        false => Err(format!("{logged}{}\n{}", said.trim(), ended.status)),
-    }
-}
-
 /// Lists or runs `tests`, as the command line says. Return its result from your `main`.
 ///
 /// It fails, and runs nothing, if two tests share a name, or if a name is empty, starts with `-`,
@@ -151,7 +141,7 @@ pub fn main(tests: impl IntoIterator<Item = Test>) -> ExitCode {
         }
     }
     let is_set = |name| env::var_os(name).is_some_and(|value| value != "0");
-    let output = if [CAPTURED_VARIABLE, REQUEST_VARIABLE, REMOTE_VARIABLE].into_iter().any(is_set) {
+    let output = if [RESULT_VARIABLE, REQUEST_VARIABLE, REMOTE_VARIABLE].into_iter().any(is_set) {
         Output::Piped
     } else if arguments.nocapture || arguments.show_output || is_set("RUST_TEST_NOCAPTURE") {
         Output::Shown

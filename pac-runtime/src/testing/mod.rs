@@ -6,6 +6,7 @@ pub mod generated;
 #[cfg(feature = "harness")]
 pub mod harness;
 pub mod laws;
+mod own_process;
 pub mod paste;
 pub mod protocol;
 mod remote;
@@ -33,12 +34,26 @@ pub const EFFORT_VARIABLE: &str = "__PAC_EFFORT";
 /// Accepts snapshots under plain `cargo test`. Not in CI, where it would pass every change unseen.
 const ACCEPT_VARIABLE: &str = "PAC_ACCEPT";
 
-/// `Err` is the text of a test that did not pass. `suites` are trace files to score.
-fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> Result<String, String> {
+/// The text of a test that passed, or of one that did not.
+type TestResult = Result<String, String>;
+
+/// `suites` are trace files to score.
+fn run(site: &Site, adequacy: Adequacy, suites: &[PathBuf]) -> TestResult {
     if let Some(served) = remote::serve(site, &adequacy.plan) {
         return served.map(|()| String::new());
     }
-    let request = Request::from_environment()?.filter(|_| site.gated);
+    match Request::from_environment()?.filter(|_| site.gated) {
+        None => own_process::run_where_safe(site, || run_here(site, adequacy, suites, None)),
+        request => run_here(site, adequacy, suites, request),
+    }
+}
+
+fn run_here(
+    site: &Site,
+    adequacy: Adequacy,
+    suites: &[PathBuf],
+    request: Option<Request>,
+) -> TestResult {
     let started = Instant::now();
     let mut plan = adequacy.name(&site.name).plan;
     let configured = configure(&mut plan, site, request.as_ref());

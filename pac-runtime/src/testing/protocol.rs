@@ -103,10 +103,14 @@ pub struct Against {
     pub remotes: BTreeMap<String, RemoteCommand>,
 }
 
+/// The arguments with which a test binary runs `test` and no other.
+pub fn running_only(test: &str) -> [String; 4] {
+    [&format!("{test}{MARK}"), "--exact", "--include-ignored", "--nocapture"].map(str::to_owned)
+}
+
 /// Makes the command of a test binary run `test` as a remote driver.
 pub fn answering(test: &str, mut remote: RemoteCommand) -> RemoteCommand {
-    let arguments = [&format!("{test}{MARK}"), "--exact", "--include-ignored", "--nocapture"];
-    remote.arguments.extend(arguments.map(str::to_owned));
+    remote.arguments.extend(running_only(test));
     remote.variables.insert(REMOTE_VARIABLE.to_owned(), Some(test.to_owned()));
     remote.variables.insert(REQUEST_VARIABLE.to_owned(), None);
     remote
