@@ -1,6 +1,7 @@
 //! Reads a crate's files into modules, definitions and `impl` blocks.
 
 use super::bodies::Bodies;
+use super::calls::ATTRIBUTE;
 use super::signatures::with_bodies_wrapped;
 use super::{CrateId, CrateSource, DefId, Expansion, Externs, ModuleId, Space, Visibility};
 use crate::source::{Import, ModuleFolders, Presence, arguments, attributes, imports};
@@ -50,6 +51,14 @@ pub(super) fn is_only_for_tests(attributes: &[syn::Attribute]) -> bool {
     conditions
         .filter_map(|it| it.meta.require_list().ok())
         .any(|it| it.tokens.to_string() == "test")
+}
+
+/// Whether an expanded `module` has the name that `init` gives to a driver's module, and holds a driver's test.
+fn is_written_by_init(module: &syn::ItemMod) -> bool {
+    let is_test =
+        |item: &Item| matches!(item, Item::Fn(it) if it.sig.ident.to_string().ends_with(ATTRIBUTE));
+    module.ident.to_string().starts_with("pac_")
+        && module.content.as_ref().is_some_and(|(_, items)| items.iter().any(is_test))
 }
 
 /// Where a module is written.
@@ -346,7 +355,7 @@ impl Loader<'_> {
         let end = declared.content.as_ref().map(|(brace, _)| brace.span.close().start());
         // The expansion of a crate no longer has its `cfg`s.
         let name = declared.ident.to_string();
-        let is_named_so = ["tests", "test"].contains(&&*name) || name.starts_with("pac_");
+        let is_named_so = ["tests", "test"].contains(&&*name) || is_written_by_init(declared);
         self.parsed.modules.push(Module {
             is_for_tests: is_named_so || is_only_for_tests(&declared.attrs),
             name,

@@ -77,6 +77,8 @@ pub struct Planner<'i> {
     subjects_arguments: Substitution,
     graph: CallGraph<'i>,
     plan: Plan,
+    /// The driver exists already, so its laws are planned only to be matched with the lines that it has.
+    is_update: bool,
     /// Which way to write the current step is being planned. Later ones make plainer choices.
     attempt: usize,
     /// The type in `std::ops` that is passed for a `RangeBounds`.
@@ -109,6 +111,7 @@ impl<'i> Planner<'i> {
             subjects_arguments: Substitution::new(),
             graph: CallGraph::new(index, subject),
             plan: Plan { sets: vec![driver], ..Plan::default() },
+            is_update: false,
             attempt: 0,
             range_type: "Range",
             effects: Effects::new(),

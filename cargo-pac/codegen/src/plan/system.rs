@@ -50,7 +50,7 @@ impl Planner<'_> {
 
     /// Plans the arms of a driver that exists, whose system has these `parts`. Their variants may clash.
     pub fn existing_driver(mut self, parts: Vec<Part>, has_clock: bool) -> Plan {
-        self.plan.parts = parts;
+        (self.plan.parts, self.is_update) = (parts, true);
         if let Some((_, ty)) = self.main_part() {
             self.note_subjects_arguments(&ty);
             let makers = self.makers(&ty);

@@ -189,7 +189,7 @@ mod tests {
     use std::rc::Rc;
 
     #[test]
-    fn the_fixture_of_a_unit_test_gives_way_to_the_type_that_it_holds() {
+    fn the_fixtures_and_helpers_of_unit_tests_are_told_from_the_product() {
         let text = "pub struct Door; impl Door { pub fn open(&mut self) {} }
             #[cfg(test)] mod adequacy {
                 struct Stub; impl Stub { pub fn reset(&mut self) {} }
@@ -199,7 +199,9 @@ mod tests {
                 #[pac_adequate] fn beside(system: &mut (Stub, super::Door), op: bool) {}
                 #[pac_adequate] fn built(ops: &[bool]) { Fixture::new(); }
                 #[pac_adequate] fn toy(system: &mut Toy, op: bool) {}
-            }";
+            }
+            mod pac_file { pub struct Proxy; impl super::Door { pub fn resolve(&self) {} } }
+            mod pac_door { fn door__pac_adequate() {} impl super::Door { fn peek(&self) {} } }";
         let expand =
             move |_: &CrateSource| Ok(Expansion { text: text.into(), externs: Default::default() });
         let mut index = Index::new(Vec::new(), Some(Rc::new(expand)));
@@ -217,5 +219,7 @@ mod tests {
                 .name(index.driver(krate, &format!("adequacy::{name}")).unwrap().subject().unwrap())
         });
         assert_eq!(subjects, ["Door", "Door", "Door", "Toy"]);
+        let door = index.defs(krate).find(|&def| index.name(def) == "Door").unwrap();
+        assert_eq!(index.test_methods(door), ["peek"]);
     }
 }

@@ -138,7 +138,7 @@ impl Planner<'_> {
         laws.extend(self.any_size(subject));
         // It stands for the lines about steps that only a new driver gets, such as a merge with a new value.
         laws.extend(
-            self.is_update().then(|| Law::of("changes_nothing", []).without(of_layout.clone())),
+            self.is_update.then(|| Law::of("changes_nothing", []).without(of_layout.clone())),
         );
         let is_said = |arm: &Arm| {
             subject.method(&arm.method).is_some_and(|it| docs::promises_no_change(&it.docs))
@@ -157,11 +157,6 @@ impl Planner<'_> {
         });
         laws.extend(law.enforced_if(false).about(others));
         laws
-    }
-
-    /// A driver that is there already has its own way to start. Its laws are planned only to be matched with its lines.
-    fn is_update(&self) -> bool {
-        self.plan.starts.is_empty()
     }
 
     /// A clone that shares memory with the original must not change with it.
@@ -235,7 +230,7 @@ impl Planner<'_> {
                 && starts_empty
                 && is_alone
                 && subject.is_plain;
-            return (is_promised || self.is_update() || without.len() <= MOST_LEFT_OUT_OF_AN_OFFER)
+            return (is_promised || self.is_update || without.len() <= MOST_LEFT_OUT_OF_AN_OFFER)
                 .then(|| law("resets", without).enforced_if(is_promised));
         }
         let is_stream = |value: &Value| matches!(value, Value::Drawn(it) if it.ty.is("String") || it.ty == Ty::vec(Ty::foreign("u8", [])));
