@@ -6,11 +6,13 @@ use super::read_toml;
 use crate::interrupt::Interruptible;
 use crate::source::Conditions;
 use anyhow::{Context, Result, bail};
+use cargo_config2::ResolveOptions;
 use cargo_metadata::Artifact;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use toml::{Table, Value};
 
 /// Ends a cycle of includes or of profiles, which cargo refuses only after we have followed it.
@@ -66,10 +68,17 @@ pub(super) fn package_in(spec: &str) -> Option<&str> {
 
 impl Config {
     pub fn load() -> Result<Self> {
-        let config =
-            cargo_config2::Config::load().context("could not read cargo's configuration")?;
-        let mut this = Self { files: Vec::new(), host: config.host_triple()?.to_owned(), config };
-        for path in cargo_config2::Walk::new(&env::current_dir()?) {
+        // Cargo is asked for it only once, since that takes as long as a small test does.
+        static HOST: OnceLock<String> = OnceLock::new();
+        let options =
+            HOST.get().into_iter().fold(ResolveOptions::default(), ResolveOptions::host_triple);
+        let folder = env::current_dir()?;
+        let config = cargo_config2::Config::load_with_options(&folder, options)
+            .context("could not read cargo's configuration")?;
+        let host = config.host_triple()?.to_owned();
+        HOST.get_or_init(|| host.clone());
+        let mut this = Self { files: Vec::new(), host, config };
+        for path in cargo_config2::Walk::new(&folder) {
             this.read(path, 0)?;
         }
         Ok(this)
@@ -234,8 +243,7 @@ mod tests {
         let runner = |rustflags: &str| {
             let text =
                 format!("build.rustflags = '{rustflags}'\ntarget.'cfg(emulated)'.runner = 'qemu'");
-            let bare =
-                cargo_config2::ResolveOptions::default().env::<_, &str, &str>([]).cargo_home(None);
+            let bare = ResolveOptions::default().env::<_, &str, &str>([]).cargo_home(None);
             let config = cargo_config2::Config::load_with_options(env::temp_dir(), bare).unwrap();
             let host = config.host_triple().unwrap().to_owned();
             let files = vec![("config.toml".into(), text.parse().unwrap())];
