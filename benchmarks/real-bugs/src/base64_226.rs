@@ -1,8 +1,10 @@
 //! marshallpierce/rust-base64#226: `DecoderReader` accepts data after padding if a read ends there.
-use base64::{Engine, engine::general_purpose::STANDARD, read::DecoderReader};
-use pac_runtime::{Action, Outcome, Run, pac_adequate};
+use base64::engine::general_purpose::{GeneralPurpose, STANDARD};
+use base64::{Engine, read::DecoderReader};
+use pac_runtime::{Action, Reply, pac_adequate, reply};
 use std::cell::RefCell;
 use std::io::{self, Cursor, ErrorKind::WouldBlock, Read};
+use std::rc::Rc;
 
 #[derive(Action, Clone, Debug)]
 pub enum Op {
@@ -13,9 +15,10 @@ pub enum Op {
 }
 
 /// All the text that has arrived, and whether that is the end.
-struct Pipe<'a>(&'a RefCell<(Cursor<String>, bool)>);
+#[derive(Clone, Default)]
+struct Pipe(Rc<RefCell<(Cursor<String>, bool)>>);
 
-impl Read for Pipe<'_> {
+impl Read for Pipe {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let (text, is_closed) = &mut *self.0.borrow_mut();
         let count = text.read(into)?;
@@ -23,25 +26,39 @@ impl Read for Pipe<'_> {
     }
 }
 
-/// The stream must agree with decoding all the input at once.
-#[pac_adequate]
-pub fn driver(run: &mut Run<Op>) {
-    let (pipe, mut read, mut buffer) = (RefCell::default(), Vec::new(), [0; 4096]);
-    let mut reader = DecoderReader::new(Pipe(&pipe), &STANDARD);
+/// A decoder, the pipe that feeds it, and what it has given so far.
+pub struct Stream {
+    pipe: Pipe,
+    reader: DecoderReader<'static, GeneralPurpose, Pipe>,
+    read: Vec<u8>,
+}
+
+impl Default for Stream {
+    fn default() -> Self {
+        let pipe = Pipe::default();
+        Self { reader: DecoderReader::new(pipe.clone(), &STANDARD), pipe, read: Vec::new() }
+    }
+}
+
+/// The stream must agree with decoding all the input at once. An error leaves `None` in its place.
+#[pac_adequate(init = Some(Stream::default()))]
+pub fn driver(stream: &mut Option<Stream>, op: Op) -> Option<Reply> {
+    let (Stream { pipe: Pipe(pipe), reader, read }, mut buffer) = (stream.as_mut()?, [0; 4096]);
     let feed = |text: String| pipe.borrow_mut().0.get_mut().push_str(&text);
     let at_once = || STANDARD.decode(pipe.borrow().0.get_ref());
-    while let Some(op) = run.next() {
-        match op {
-            Op::FeedEncoded(_) | Op::Feed(_) if pipe.borrow().1 => run.report(Outcome::Skipped),
-            Op::FeedEncoded(bytes) => run.report(feed(STANDARD.encode(bytes))),
-            Op::Feed(letter) => run.report(feed(letter.into())),
-            Op::Close => run.report(pipe.borrow_mut().1 = true),
-            Op::Read(size) => match reader.read(&mut buffer[..size]) {
-                Ok(0) => run.report(assert_eq!(at_once().as_ref(), Ok(&read))),
-                Ok(count) => run.report(read.extend(&buffer[..count])),
-                Err(error) if error.kind() == WouldBlock => run.report(false),
-                Err(_) => return run.report(assert!(at_once().is_err())),
-            },
-        }
-    }
+    Some(match op {
+        Op::FeedEncoded(_) | Op::Feed(_) if pipe.borrow().1 => return None,
+        Op::FeedEncoded(bytes) => reply!(feed(STANDARD.encode(bytes))),
+        Op::Feed(letter) => reply!(feed(letter.into())),
+        Op::Close => reply!(pipe.borrow_mut().1 = true),
+        Op::Read(size) => match reader.read(&mut buffer[..size]) {
+            Ok(0) => reply!(assert_eq!(at_once().as_ref(), Ok(&*read))),
+            Ok(count) => reply!(read.extend(&buffer[..count])),
+            Err(error) if error.kind() == WouldBlock => reply!(false),
+            Err(_) => {
+                assert!(at_once().is_err());
+                reply!(*stream = None)
+            }
+        },
+    })
 }

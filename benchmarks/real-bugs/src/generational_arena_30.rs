@@ -15,8 +15,10 @@ pub enum Op {
     Clear,
 }
 
+pub type System = (Arena<u8>, Handles<Index>);
+
 #[pac_adequate]
-pub fn driver((arena, keys): &mut (Arena<u8>, Handles<Index>), op: Op) -> Option<Reply> {
+pub fn driver((arena, keys): &mut System, op: Op) -> Option<Reply> {
     let mut add_new = |key| {
         assert!(keys.iter().all(|old| *old != key));
         keys.add(key)

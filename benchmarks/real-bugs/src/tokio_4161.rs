@@ -2,7 +2,7 @@
 use pac_runtime::{Action, Handles, Pick, Reply, pac_adequate, reply};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
-use tokio::runtime::Builder;
+use tokio::runtime::{Builder, Runtime};
 use tokio_util::time::delay_queue::{DelayQueue, Key};
 
 #[derive(Action, Clone, Debug)]
@@ -15,11 +15,16 @@ pub enum Op {
     Clear,
 }
 
-#[pac_adequate(
-    runtime = Builder::new_current_thread().enable_time().start_paused(true).build().unwrap(),
-    expect_panic = "invalid key"
-)]
-pub async fn driver((queue, keys): &mut (DelayQueue<u8>, Handles<Key>), op: Op) -> Option<Reply> {
+pub type System = (DelayQueue<u8>, Handles<Key>);
+
+pub const EXPECTED_PANIC: &str = "invalid key";
+
+pub fn paused_runtime() -> Runtime {
+    Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()
+}
+
+#[pac_adequate(runtime = paused_runtime(), expect_panic = EXPECTED_PANIC)]
+pub async fn driver((queue, keys): &mut System, op: Op) -> Option<Reply> {
     Some(match op {
         Op::Insert(value, wait) => reply!(keys.add(queue.insert(value, wait))),
         Op::Reset(pick, wait) => reply!(queue.reset(keys.get(pick)?, wait)),
