@@ -7,6 +7,7 @@ pub mod collections;
 pub mod coverage;
 pub mod data;
 pub mod debug_text;
+pub mod encoded_secrets;
 #[warn(missing_docs)]
 mod error;
 pub mod exec;

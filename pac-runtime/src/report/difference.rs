@@ -33,7 +33,8 @@ pub struct Difference {
 
 impl Difference {
     pub fn new(actions: Vec<String>, (expected, observed): (String, String)) -> Self {
-        let [expected, observed] = [expected, observed].map(pac_engine::secrets::conceal_encoded);
+        let [expected, observed] =
+            [expected, observed].map(pac_engine::encoded_secrets::conceal_encoded);
         Self { actions, expected, observed, ..Self::default() }
     }
 

@@ -5,7 +5,7 @@ use crate::model::{Form, variant_of};
 use crate::options::Options;
 use crate::panics::{Origin, wording};
 use crate::text;
-use pac_engine::secrets::conceal_encoded;
+use pac_engine::encoded_secrets::conceal_encoded;
 use serde::{Deserialize, Serialize};
 
 /// One distinct fault.

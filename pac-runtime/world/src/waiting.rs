@@ -39,12 +39,7 @@ impl Thread {
     ) -> Option<T> {
         let (time, workers) = (&self.world.time, &self.world.workers);
         thread::outside(|| match timeout {
-            _ if self.is_driver => {
-                let has_had_many = time.timers.load(Relaxed) >= MOST_TIMERS_IN_AN_EXECUTION;
-                let most =
-                    if has_had_many { MOST_TIMERS_IN_A_SLEEP } else { MOST_TIMERS_IN_A_WAIT };
-                self.wait_as_driver(timeout, most, true, wait)
-            }
+            _ if self.is_driver => self.wait_as_driver(timeout, true, wait),
             None => workers.while_blocked(signal, None, || wait(None)),
             Some(length) => {
                 let timer = Timer::new(time, length);
@@ -61,15 +56,12 @@ impl Thread {
             length.into_iter().for_each(std::thread::sleep);
             None::<()>
         };
-        thread::outside(|| {
-            self.wait_as_driver(Some(length), MOST_TIMERS_IN_A_SLEEP, false, &sleep)
-        });
+        thread::outside(|| self.wait_as_driver(Some(length), false, &sleep));
     }
 
     fn wait_as_driver<T>(
         &self,
         timeout: Option<Duration>,
-        most_timers: u32,
         can_be_woken: bool,
         wait: RealWait<T>,
     ) -> Option<T> {
@@ -81,7 +73,7 @@ impl Thread {
             return ended;
         }
         workers.driver_waits.store(true, SeqCst);
-        let ended = self.wait_beside_workers(end, most_timers, can_be_woken, wait);
+        let ended = self.wait_beside_workers(end, can_be_woken, wait);
         workers.driver_waits.store(false, SeqCst);
         ended
     }
@@ -90,7 +82,6 @@ impl Thread {
     fn wait_beside_workers<T>(
         &self,
         end: Option<Duration>,
-        most_timers: u32,
         can_be_woken: bool,
         wait: RealWait<T>,
     ) -> Option<T> {
@@ -101,6 +92,11 @@ impl Thread {
             + end
                 .map_or(GRACE, |it| it.saturating_sub(time.elapsed()))
                 .min(PATIENCE_WITH_OLD_TIMERS);
+        let most_timers =
+            match can_be_woken && time.timers.load(Relaxed) < MOST_TIMERS_IN_AN_EXECUTION {
+                true => MOST_TIMERS_IN_A_WAIT,
+                false => MOST_TIMERS_IN_A_SLEEP,
+            };
         let (mut timers, mut moved, mut always_busy) = (0, start, workers.always_busy.load(SeqCst));
         loop {
             let (Activity { busy, next }, waited) =

@@ -21,7 +21,9 @@ impl<A: Debug> DrawnType<A> {
     /// `Err` says that it is not known which arguments build `action`.
     pub fn name(&self, action: &A) -> Result<String, String> {
         let wanted = name_of(action);
-        let problem = match self.search_in_sandbox(&wanted)[..] {
+        let found = (self.search_in_sandbox(&wanted))
+            .map_err(|cause| format!("the sandbox could not be entered: {cause}"))?;
+        let problem = match found[..] {
             [ref only] => return Ok(self.shape.name(only)),
             [] => "no argument of `with` was found that gives",
             _ => "several arguments of `with` give the `Debug` text",
@@ -33,20 +35,13 @@ impl<A: Debug> DrawnType<A> {
     }
 
     /// A `with` function is the user's code, which may write files or read the test's clock.
-    fn search_in_sandbox(&self, wanted: &str) -> Vec<Datum> {
-        let search = || {
-            let world = World::new(&Settings {
-                sandbox: true,
-                clock: Clock::Manual,
-                ..Settings::default()
-            })
-            .ok()?;
-            world.confine(None).ok()?;
-            Some((world.run(|| self.search(wanted)), world))
-        };
-        // Only a thread outside the sandbox can remove its folder.
+    fn search_in_sandbox(&self, wanted: &str) -> Result<Vec<Datum>, String> {
+        let settings = Settings { sandbox: true, clock: Clock::Manual, ..Settings::default() };
+        // It is dropped on this thread, since only one outside the sandbox can remove its folder.
+        let world = World::new(&settings).map_err(|error| error.to_string())?;
+        let search = || world.confine(None).map(|()| world.run(|| self.search(wanted)));
         let found = std::thread::scope(|scope| scope.spawn(search).join());
-        found.ok().flatten().map_or(Vec::new(), |it| it.0)
+        found.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     /// It is empty if building the action panics.

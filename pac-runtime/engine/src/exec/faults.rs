@@ -181,8 +181,8 @@ impl Faults {
 
     /// A fault that is not shrunk yet, and that fails the test or may do so once it is shrunk.
     pub fn next_to_shrink(&self) -> Option<&Found> {
-        let in_doubt = self.sorted(documented::is_in_doubt);
-        in_doubt.into_iter().chain(self.unknown()).find(|it| !it.is_shrunk)
+        let in_doubt = self.sorted(|it| !it.is_shrunk && documented::is_in_doubt(it));
+        in_doubt.first().copied().or_else(|| self.unknown().into_iter().find(|it| !it.is_shrunk))
     }
 
     /// How many faults are sure to fail the test. Whether `may_panic` excuses a panic is known only

@@ -41,6 +41,11 @@ pub fn owns_the_process() -> bool {
     OWNS_PROCESS.load(Relaxed)
 }
 
+/// Keeps `panic` for [`take_thread_panics`]. With no `world`, the next execution to end takes it.
+pub(crate) fn add_thread_panic(world: Option<WorldId>, panic: Panic) {
+    lock(&OF_THREADS).push((world, Panic { origin: Origin::Thread, ..panic }));
+}
+
 /// The panics on the threads that the system in `world` started, since the last call.
 pub(crate) fn take_thread_panics(world: WorldId) -> Vec<Panic> {
     let mut all = lock(&OF_THREADS);
@@ -70,7 +75,7 @@ fn install_hook() {
                 if lock(&PRINTED).insert(panic.place.clone()) {
                     eprintln!("a thread panicked at {}:\n{}", panic.place, panic.said());
                 }
-                return lock(&OF_THREADS).push((world, Panic { origin: Origin::Thread, ..panic }));
+                return add_thread_panic(world, panic);
             }
             previous(info);
         }));

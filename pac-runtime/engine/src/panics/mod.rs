@@ -3,6 +3,6 @@
 mod catching;
 mod panic;
 
+pub(crate) use catching::{add_thread_panic, note, take_displaced, take_thread_panics};
 pub use catching::{catch_panic, own_the_process, owns_the_process};
-pub(crate) use catching::{note, take_displaced, take_thread_panics};
 pub use panic::{Origin, Panic, wording};

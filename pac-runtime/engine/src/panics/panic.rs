@@ -95,7 +95,7 @@ impl Panic {
     /// The message on one line, as it may be shown. That of `assert_eq!` has three.
     pub fn said(&self) -> String {
         let lines = self.message.lines().map(str::trim).filter(|line| !line.is_empty());
-        crate::secrets::conceal_encoded(lines.collect_vec().join(" / "))
+        crate::encoded_secrets::conceal_encoded(lines.collect_vec().join(" / "))
     }
 
     pub fn is_among(&self, expected: &[String]) -> bool {

@@ -5,12 +5,10 @@
 //! files import nothing else, and name each other by `super`.
 
 mod conceal;
-mod encoded;
 mod parts;
 mod stand_in;
 mod variables;
 
 pub use conceal::{Placeholder, conceal, longest, placeholders, replace_word, unquoted};
-pub use encoded::conceal_encoded;
 pub use stand_in::stand_ins;
 pub use variables::unset_in;

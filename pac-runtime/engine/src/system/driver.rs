@@ -8,7 +8,7 @@ use crate::collections::CollectVec;
 use crate::data::{SampleValues, Shape};
 use crate::model::Picked;
 use crate::model::{Form, Symbol};
-use crate::panics::{catch_panic, take_displaced};
+use crate::panics::{add_thread_panic, catch_panic, take_displaced};
 use crate::values;
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -95,10 +95,12 @@ fn play<A>(run: &mut Run<A>, script: &Script<A>, word: &[Symbol], watch: &Watch)
             Ok(swallowed) => Execution { swallowed, ..run.playback.finish(None) },
             Err(panic) => run.playback.finish(Some(panic)),
         };
-    // A task's panic often causes another, which may be an expected one.
-    let mut earlier = take_displaced().into_iter().filter(|_| watch.setup.has_runtime);
-    let unexpected = earlier.find(|it| !it.is_among(&watch.setup.expected_panics));
-    execution.swallowed = unexpected.or(execution.swallowed);
+    let earlier = take_displaced();
+    // A runtime catches the panics of its tasks. With several threads, those would have been a thread's.
+    if watch.setup.has_runtime {
+        let of_tasks = earlier.into_iter().chain(execution.swallowed.take());
+        of_tasks.for_each(|it| add_thread_panic(Some(watch.world().id()), it));
+    }
     let constant_arguments = super::constant::take_names();
     Execution { return_types: values::ReturnTypes::take(), constant_arguments, ..execution }
 }

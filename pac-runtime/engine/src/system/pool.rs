@@ -72,10 +72,7 @@ fn execute(system: &mut dyn System, word: &Word, watch: &Watch) -> Execution {
         watch.begin(word);
         execution = system.execute(word);
     }
-    let mut of_threads = crate::panics::take_thread_panics(watch.world().id());
-    // On a runtime with several threads, the same task would have panicked on one of those.
-    let of_task = execution.swallowed.take_if(|_| setup.has_runtime);
-    of_threads.extend(of_task.map(|it| super::Panic { origin: Origin::Thread, ..it }));
+    let of_threads = crate::panics::take_thread_panics(watch.world().id());
     // A thread's panic often makes the driver's thread panic too, through `join` or a poisoned lock.
     let is_passed_on = |message: &str| {
         execution.panics.iter().any(|(_, it)| {

@@ -43,14 +43,25 @@ struct PathBeneath {
 pub struct Version(pub libc::c_long);
 
 impl Version {
+    /// `bits` if this version is at least the `first` that knows them, and else none.
+    fn since(self, first: libc::c_long, bits: u64) -> u64 {
+        if self.0 >= first { bits } else { 0 }
+    }
+
+    /// The rights over files that it can refuse.
+    fn rights(self) -> u64 {
+        let later = self.since(2, REFER) | self.since(3, TRUNCATE) | self.since(5, CONTROL_DEVICE);
+        WRITE_FILE | CHANGE_FOLDER | later
+    }
+
     /// Whether a file may go from one folder of the sandbox to another.
     pub fn allows_moves(self) -> bool {
-        self.0 >= 2
+        self.rights() & REFER != 0
     }
 
     /// Whether it can tell a truncation inside the sandbox from one outside it.
     pub fn guards_truncation(self) -> bool {
-        self.0 >= 3
+        self.rights() & TRUNCATE != 0
     }
 }
 
@@ -64,10 +75,9 @@ pub fn version() -> io::Result<Version> {
 }
 
 pub fn restrict(version: Version, writable: &[&Path]) -> io::Result<()> {
-    let since = |first, bits| if version.0 >= first { bits } else { 0 };
-    let on_files = WRITE_FILE | since(3, TRUNCATE) | since(5, CONTROL_DEVICE);
-    let files = on_files | CHANGE_FOLDER | since(2, REFER);
-    let wanted = Ruleset { files, network: 0, scopes: since(6, SCOPE_SIGNAL) };
+    let files = version.rights();
+    let on_files = files & !(CHANGE_FOLDER | REFER);
+    let wanted = Ruleset { files, network: 0, scopes: version.since(6, SCOPE_SIGNAL) };
     // SAFETY: the pointer and the size are those of `wanted`.
     let ruleset = checked(unsafe {
         libc::syscall(libc::SYS_landlock_create_ruleset, &wanted, size_of_val(&wanted), 0u32)

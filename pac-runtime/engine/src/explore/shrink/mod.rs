@@ -81,10 +81,12 @@ impl Goal<'_> {
                 executor.probe(&words[done..], self.wants, timeout, Some(self.cause)).ok()?
             {
                 for fault in executed.faults.into_iter().filter(|it| !it.kind.is_fatal()) {
-                    if executor.faults.cause(&fault, &executor.vocabulary) == *self.cause {
+                    let (faults, most) = (&executor.faults, executor.options.max_faults);
+                    let cause = faults.cause(&fault, &executor.vocabulary);
+                    if cause == *self.cause {
                         return Some((done, fault));
                     }
-                    if executor.faults.unknown().len() < executor.options.max_faults {
+                    if faults.get(&cause).is_some() || faults.unknown().len() < most {
                         executor.note_fault(&fault, false);
                     }
                 }

@@ -2,9 +2,10 @@
 //!
 //! This is only for text that is shown. In the values that are compared, an experiment masks whatever follows a secret.
 
-use super::conceal::{Placeholder, placeholders, unquoted};
+use crate::secrets::{Placeholder, placeholders, unquoted};
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 
-const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 /// A message may have cut the secret short, so this many of its bytes are enough to know it by.
 const TELLING_BYTES: usize = 6;
 
@@ -17,13 +18,9 @@ pub fn conceal_encoded(mut text: String) -> String {
     {
         let name = format!("{}:encoded}}", name.split([':', '}']).next().unwrap_or_default());
         for part in secret.as_bytes().windows(TELLING_BYTES) {
-            let (standard, digits) = (base64(part), hex(part));
-            for form in [
-                standard.replace('+', "-").replace('/', "_"),
-                standard,
-                digits.to_uppercase(),
-                digits,
-            ] {
+            for form in
+                [URL_SAFE.encode(part), STANDARD.encode(part), hex(part).to_uppercase(), hex(part)]
+            {
                 text = with_name_around(text, &form, is_in_word, &name);
             }
         }
@@ -55,15 +52,6 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|it| format!("{it:02x}")).collect()
 }
 
-/// The length of `bytes` is a multiple of three.
-fn base64(bytes: &[u8]) -> String {
-    let letters = |three: &[u8]| {
-        let bits = three.iter().fold(0, |bits, &it| bits << 8 | usize::from(it));
-        [18, 12, 6, 0].map(|shift| char::from(BASE64[bits >> shift & 63]))
-    };
-    bytes.chunks(3).flat_map(letters).collect()
-}
-
 fn from_hex(text: &str) -> Option<Vec<u8>> {
     (0..text.len() / 2)
         .map(|nth| u8::from_str_radix(text.get(2 * nth..2 * nth + 2)?, 16).ok())
@@ -72,11 +60,7 @@ fn from_hex(text: &str) -> Option<Vec<u8>> {
 
 /// It leaves out a last group that is not whole.
 fn from_base64(text: &str) -> Option<Vec<u8>> {
-    let text = text.trim_end_matches('=').replace('-', "+").replace('_', "/");
-    let bytes = |four: &[u8]| {
-        let add =
-            |bits: usize, letter: &u8| Some(bits << 6 | BASE64.iter().position(|it| it == letter)?);
-        four.iter().try_fold(0, add).map(|bits| [16, 8, 0].map(|shift| (bits >> shift) as u8))
-    };
-    text.as_bytes().chunks_exact(4).map(bytes).collect::<Option<Vec<_>>>().map(|it| it.concat())
+    let letters = text.trim_end_matches('=').as_bytes();
+    let groups = &letters[..letters.len() / 4 * 4];
+    STANDARD.decode(groups).or_else(|_| URL_SAFE.decode(groups)).ok()
 }
