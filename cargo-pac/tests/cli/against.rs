@@ -160,6 +160,7 @@ fn a_revision_that_is_not_there_is_explained_before_any_build() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn drivers_inside_the_code_are_grafted_and_only_the_selected_must_compile() {
     let source = |most, tests: &str| format!("#![deny(warnings)]\n{}{tests}", counter(most));
     let old_driver = driver("inline").replace("counter.up()", "true");
@@ -252,6 +253,7 @@ fn two_versions_of_a_dependency_are_compared_by_lock_file_or_by_pin() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_old_side_gets_old_code_by_every_road_or_says_that_it_does_not() {
     let project = Project::new("against_roads");
     let library = |folder: &str, name: &str, dependencies: &str, source: &str| {
@@ -339,6 +341,7 @@ fn the_old_side_gets_old_code_by_every_road_or_says_that_it_does_not() {
 
 #[test]
 #[cfg(unix)]
+#[ignore = "slow"]
 fn an_absolute_link_leads_to_the_old_file_and_nothing_is_written_through_it() {
     let project = Project::new("against_link").file("code/lib.rs", &counter(1));
     fs::remove_dir_all(project.path("src")).unwrap();
@@ -353,6 +356,7 @@ fn an_absolute_link_leads_to_the_old_file_and_nothing_is_written_through_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_crash_has_its_steps_a_new_disorder_is_a_change_and_no_snapshot_pins_either() {
     let library = |is_old: bool| {
         format!(

@@ -43,6 +43,7 @@ fn a_private_service_gets_a_module_that_reaches_every_method_and_notices_an_edit
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_update_adds_variants_and_methods_and_brings_back_nothing() {
     let project = till("application_update");
     project.pac(&["init", "Till"]).exits(0);
@@ -60,6 +61,7 @@ fn an_update_adds_variants_and_methods_and_brings_back_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_store_keeps_its_files_in_the_scratch_folder() {
     let project = till("application_store");
     project.pac(&["init", "Journal"]).exits(0).prints("Added its `mod` line to src/till.rs");
@@ -71,6 +73,7 @@ fn a_store_keeps_its_files_in_the_scratch_folder() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_library_beside_a_program_is_read_and_an_unusable_argument_is_named() {
     let library = "#[derive(Default)] pub struct Limits(u8);
         #[derive(Default)] pub struct Meter(u8);
@@ -102,6 +105,7 @@ fn the_runtime_may_be_renamed_and_inherited_from_the_workspace() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_cfg_from_rustflags_counts_and_a_build_dependency_does_not() {
     let project = bare("application_flags", "[build-dependencies]\ntool = { path = \"tool\" }\n")
         .file("tool/Cargo.toml", "[package]\nname = \"tool\"\nversion = \"1.0.0\"\n")
@@ -125,6 +129,7 @@ fn a_cfg_from_rustflags_counts_and_a_build_dependency_does_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_driver_names_only_the_feature_that_it_needs() {
     let source = format!("#[cfg(feature = \"flag\")] pub mod flag {{ {FLAG} }}");
     let project = bare("application_features", "[features]\nflag = []\nother = []\n");

@@ -19,6 +19,7 @@ const DRIVER: &str = "use pac_runtime::{Action, Reply, pac_adequate, reply};
     }";
 
 #[test]
+#[ignore = "slow"]
 fn the_commit_that_wrote_a_snapshot_shows_what_a_new_field_would_hide() {
     let project = Project::new("changing").file("src/lib.rs", TILL).file("tests/till.rs", DRIVER);
     project.pac(&[]).exits(0);

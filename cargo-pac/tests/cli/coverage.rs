@@ -52,6 +52,7 @@ fn safe(name: &str) -> Project {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_run_says_what_it_never_ran_and_keeps_the_way_to_the_rest() {
     let project = safe("coverage_whole");
     (project.pac(&["--no-coverage"]).exits(1))
@@ -105,6 +106,7 @@ fn a_run_says_what_it_never_ran_and_keeps_the_way_to_the_rest() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_measured_run_tries_every_sequence_that_one_without_coverage_does() {
     let driver = r#"use pac_runtime::{Action, pac_adequate};
         use std::io::Write;
@@ -152,6 +154,7 @@ fn an_async_method_is_not_called_until_its_future_is_polled() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn fuzzing_saves_faults_and_sequences_and_goes_on_from_them() {
     let project =
         safe("coverage_fuzz").file("src/lib.rs", &SAFE.replace("self.is_open = true", "todo!()"));

@@ -40,6 +40,7 @@ fn stamped(text: &mut String, op: Op) -> Reply {
 "#;
 
 #[test]
+#[ignore = "slow"]
 fn arguments_survive_the_saved_fault_replay_and_the_pasted_test() {
     let project = Project::new("data-faults").file("tests/text.rs", DRIVERS);
     let result = &project.pac(&["quoted", "--format", "json"]).exits(1).json()["results"][0];
@@ -61,6 +62,7 @@ fn arguments_survive_the_saved_fault_replay_and_the_pasted_test() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_differs_between_processes_is_left_out_and_the_rest_is_pinned() {
     let project = Project::new("data-pins").file("tests/text.rs", DRIVERS);
     project.cargo(&["test", "--test", "text", "stamped"]).exits(0);

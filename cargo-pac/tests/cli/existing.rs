@@ -68,6 +68,7 @@ fn each_shape_is_scored_or_named_and_the_tree_is_left_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn suggestions_are_plain_calls_that_pass_and_fill_the_gaps() {
     let project = shapes("existing_suggested");
     let printed = project.pac(&["suggest", FLAG, "table"]).exits(0).stdout;
@@ -91,6 +92,7 @@ fn suggestions_are_plain_calls_that_pass_and_fill_the_gaps() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tests_that_differ_from_run_to_run_earn_no_score() {
     let random = "#[test] fn random() {
         let mut table = existing_random::Table::new();

@@ -105,6 +105,7 @@ fn the_arguments_of_a_crash_are_shrunk() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hang_and_a_crash_hide_no_other_fault_and_all_can_be_accepted() {
     let source = |on_close: &str| {
         format!(
@@ -190,6 +191,7 @@ fn hangs_at_large_arguments_leave_the_small_ones_tested() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_time_limit_gives_a_budget_that_repeats_the_run_or_says_that_it_was_too_short() {
     let driver = "#[pac_adequate(seed = 0)] fn door(door: &mut Door, op: Op) -> bool {
         std::thread::sleep(std::time::Duration::from_micros(200));

@@ -15,6 +15,7 @@ fn append(project: &Project, path: &str, text: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_flag_beats_the_package_which_beats_the_workspace_and_none_loosens_a_test() {
     let project = two_packages("gate-precedence");
     append(&project, "Cargo.toml", "[workspace.metadata.pac]\nmin-bcr = 0.95\n");
@@ -58,6 +59,7 @@ fn denied_warnings_fail_and_report_only_says_so_but_exits_0() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn shards_merge_to_the_unsharded_result_unless_one_is_missing_doubled_or_stale() {
     let project = two_packages("gate-shards");
     let shard = |partition: &str, folder: &str, flags: &[&str]| {

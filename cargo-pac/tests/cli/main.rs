@@ -1,4 +1,6 @@
 //! `cargo pac` as a user runs it: the real binary, in real little projects.
+//!
+//! A test that takes ten seconds or more is ignored as "slow", unless it is the main test of a command. `.ci/run` runs those too.
 
 mod against;
 mod applications;

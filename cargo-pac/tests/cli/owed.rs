@@ -23,6 +23,7 @@ pub fn with_files(name: &str) -> (Project, String) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_committed_file_is_owed_a_result() {
     let (project, source) = with_files("owed-files");
     in_ci(&project, &["--ratchet", "--deny", "warnings"]).exits(0);

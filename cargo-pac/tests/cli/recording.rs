@@ -114,6 +114,7 @@ fn an_automatons_score_of_few_calls_stands_only_if_it_meets_the_gate() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn recording_nothing_is_an_error_that_names_its_cause() {
     let used = light("Light::default().on();");
     let project = Project::new("recorded-nothing").file("src/lib.rs", &used);
@@ -134,6 +135,7 @@ fn recording_nothing_is_an_error_that_names_its_cause() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_generic_map_without_std_is_recorded_and_broken_recording_is_never_silent() {
     let map = r#"
         #![no_std]

@@ -106,6 +106,7 @@ fn stalling(name: &str) -> Project {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_signal_ends_a_test_or_a_replay_with_its_descendants() {
     let project = stalling("signals-test");
     for signal in [HUP, INT, QUIT, TERM] {

@@ -11,6 +11,7 @@ fn whole(ops: &[Op]) -> bool { let mut door = Door::default(); ops.iter().all(|o
 ";
 
 #[test]
+#[ignore = "slow"]
 fn scenarios_are_scored_and_gated_and_suggestions_compile_and_pass() {
     let project = Project::with_drivers("suites", DRIVERS);
     let suite = &project.pac(&["steps", "--format", "json"]).exits(0).json()["results"][0]["suite"];

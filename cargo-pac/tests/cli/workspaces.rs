@@ -45,6 +45,7 @@ fn places(tests: &Value) -> Vec<String> {
 const ALL: [&str; 3] = ["a lib", "a test/outer", "b lib"];
 
 #[test]
+#[ignore = "slow"]
 fn cargos_flags_select_tests_and_a_wrong_one_exits_2() {
     let project = with_own_harness(two_packages("flags"));
     let gated =
