@@ -101,7 +101,7 @@ impl Numbers {
     }
 
     /// The smallest step that is worth taking: a millisecond for most durations, and otherwise 1.
-    pub(super) fn tick(&self) -> i128 {
+    pub(crate) fn tick(&self) -> i128 {
         let is_coarse = self.unit.is_time() && self.high - self.low >= 2 * MILLISECOND;
         if is_coarse { MILLISECOND } else { 1 }
     }

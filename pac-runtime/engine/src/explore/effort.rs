@@ -31,6 +31,8 @@ pub struct Effort {
     pub drawn_round: usize,
     /// Walks in each round of the search for calls that seldom succeed.
     pub rare_round: usize,
+    /// Whether the ways to deep calls get steps of other kinds. A snapshot pins the results, so a recheck has them already.
+    pub completes_ways: bool,
     /// The most steps for each stage of following a view.
     pub view_steps: usize,
     /// As `round`, for following the view.
@@ -49,6 +51,8 @@ pub struct Effort {
     pub lead_rounds: usize,
     /// How many actions follow a lead of hundreds of steps. Each takes those steps anew.
     pub after_long_lead: usize,
+    /// Where arguments are data, a control model with more states has actions set aside, if any seem to build up data.
+    pub control_states: usize,
     /// The most executions for a model that only suggests places to start walks from.
     pub most_mapping: usize,
     /// The walks whose answers a snapshot pins.
@@ -79,6 +83,8 @@ const FEWEST_REPEATS: usize = 36;
 const MOST_PAIRED_SAMPLES: usize = 32;
 /// This is enough for a handshake of a dozen steps. The states beyond are nearly always the container's own.
 const MOST_CONTAINER_MAPPING: usize = 2_000;
+/// More states than this are mostly those of counters, such as a limit on tries, and take far longer than the rest of a recheck.
+const RECHECKED_CONTROL_STATES: usize = 24;
 
 impl Effort {
     pub fn of(options: &Options) -> Self {
@@ -96,6 +102,7 @@ impl Effort {
             round: 512,
             drawn_round: 512,
             rare_round: 128,
+            completes_ways: true,
             view_steps: 360_000,
             view_round: 512,
             training_steps: TrainingSet::USUAL_STEPS,
@@ -105,6 +112,7 @@ impl Effort {
             quiet: 0.25,
             lead_rounds: 48,
             after_long_lead: usize::MAX,
+            control_states: usize::MAX,
             most_mapping: usize::MAX,
             pinned_walks: 1_024,
             draws: Draws::Fixed { per_transition: 8, fewest: 2_000 },
@@ -196,6 +204,8 @@ impl Effort {
             training_steps: self.training_steps / 3,
             most_thoroughness: 2 * self.most_thoroughness,
             narrow_walks: self.narrow_walks / 16,
+            completes_ways: false,
+            control_states: RECHECKED_CONTROL_STATES,
             after_repeats: 1,
             quiet: 0.5,
             margin: 4.0,

@@ -117,8 +117,12 @@ impl MealyLearner {
         let is_hasty =
             executor.has_open_sample_values() && executor.options.min_states <= EARLY_STATES / 4;
         let effort = effort.for_control_model(is_hasty, executor.action_count());
-        let proof = if is_hasty { Proof::Builders } else { Proof::StateCount };
-        Self { proof, ..Self::new(executor, effort, scenarios, random) }
+        let mut learner = Self::new(executor, effort, scenarios, random);
+        if is_hasty {
+            learner.proof = Proof::Builders;
+            learner.limits.states = learner.limits.states.min(effort.control_states);
+        }
+        learner
     }
 
     /// A learner that stops as soon as it has the states that `min_states` asks for.

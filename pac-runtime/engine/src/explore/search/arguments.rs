@@ -184,6 +184,8 @@ impl ArgumentSearch {
         executor.beside_budget(|executor| {
             let varied = vary_deep_calls(
                 executor,
+                &self.generator,
+                self.effort,
                 (DEEP_ROUNDS * self.effort.rare_round).min(self.most_walks),
             )?;
             executor.drawn.iter_mut().for_each(|drawn| drawn.varied_calls.clone_from(&varied));

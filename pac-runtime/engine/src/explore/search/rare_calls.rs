@@ -23,6 +23,8 @@ const MOST_ROUNDS: usize = 32;
 const LITERAL_ROUNDS: usize = 8;
 const FEWEST_WALKS: usize = 8;
 const NEW_STEPS: usize = 16;
+/// A step may take the arguments of one of so many steps before it.
+const RECENT_STEPS: usize = 3;
 const MOST_SEQUENCES: usize = 96;
 /// A value gives at most this many features, since a long one may hold any number of names.
 const MOST_NAMES: usize = 8;
@@ -96,11 +98,16 @@ impl RareCallSearch<'_> {
         let (mut walker, stem) = (generator.weighted(spread, &walk, random), walk.clone());
         for _ in 0..NEW_STEPS {
             let (earlier, last) = (random.pick(&stem), stem.last());
-            walk.push(match (random.below(8), earlier.zip(last)) {
+            let (kind, recent) =
+                (rare[random.below(rare.len())], walk.len().saturating_sub(RECENT_STEPS));
+            walk.push(match (random.below(10), earlier.zip(last)) {
                 (0, Some((earlier, _))) => earlier.clone(),
                 (1, Some((earlier, _))) => walker.mutated(earlier, random),
                 (2 | 3, Some((_, last))) => walker.mutated(last, random),
-                (4 | 5, _) => walker.step_of(rare[random.below(rare.len())], random),
+                (4 | 5, _) => walker.step_of(kind, random),
+                (6 | 7, _) if !walk.is_empty() => {
+                    walker.step_like(kind, &walk[random.between(recent, walk.len() - 1)], random)
+                }
                 _ => walker.step(random),
             });
         }

@@ -74,16 +74,20 @@ impl WalkGenerator<Drawn> {
     }
 
     /// Actions of this kind, which have each literal in turn as each argument that can take it. The
-    /// literals near the type come first.
+    /// literals near the type come first. A text also gets some lengths, which a password may need.
     pub fn with_each_literal(&self, kind: usize, random: &mut Random) -> Vec<Datum> {
         let (shape, mut walker) = (self.shape(), self.even(Spread::Plain, random));
         let (mut slots, mut actions) = (SortedSet::new(), Vec::new());
         // Some arguments are only in some variants of the others.
         for sample in (0..SAMPLES_OF_A_KIND).map(|_| walker.step_of(kind, random)) {
             for slot in shape.slots(&sample).into_iter().filter(|it| slots.insert(it.clone())) {
-                let values = slot.shape(shape).literal_values(&self.actions.literals);
-                actions
-                    .extend(values.into_iter().map(|value| slot.set(&sample, value)).enumerate());
+                let (inner, letter) = (slot.shape(shape), Datum::List(Datum::letters("a")));
+                let long = if inner.is_text() { inner.round_values(&letter) } else { Vec::new() };
+                for values in [inner.literal_values(&self.actions.literals), long] {
+                    actions.extend(
+                        values.into_iter().map(|value| slot.set(&sample, value)).enumerate(),
+                    );
+                }
             }
         }
         actions.order_by_key(|(rank, _)| *rank);
@@ -139,6 +143,20 @@ impl WalkGenerator<Drawn> {
 impl Walker<'_, Drawn> {
     pub fn step_of(&mut self, kind: usize, random: &mut Random) -> Datum {
         self.actions.draw(kind, &mut self.arguments, random)
+    }
+
+    /// An action of this kind that has the arguments of `earlier`, mostly in the same places, as a login has those of a
+    /// registration. An argument that none of them fits is drawn.
+    pub fn step_like(&mut self, kind: usize, earlier: &Datum, random: &mut Random) -> Datum {
+        let (mut action, shape) = (self.step_of(kind, random), &*self.actions.shape);
+        let values = shape.slots(earlier).iter().map(|it| it.get(earlier)).collect_vec();
+        for (nth, slot) in shape.slots(&action).iter().enumerate() {
+            let fits = |value: &&Datum| slot.shape(shape).is_safe(value);
+            let in_place = values.get(nth).copied().filter(fits).filter(|_| !random.one_in(4));
+            let any = || random.pick(&values.iter().copied().filter(fits).collect_vec()).copied();
+            in_place.or_else(any).into_iter().for_each(|it| action = slot.set(&action, it.clone()));
+        }
+        action
     }
 
     /// `action`, with one of its arguments changed.

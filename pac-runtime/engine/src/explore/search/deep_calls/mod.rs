@@ -1,0 +1,117 @@
+//! Tries the calls that lie deep in a workflow in other ways than the shortest.
+//!
+//! The shortest way to close a claim drafts it for one cent, and takes no step that it can do without. A random walk that
+//! drafts a large claim, or has it sent back once, seldom gets to its end. So the shortest way is changed a little at a
+//! time, while the rest of it keeps the steps connected: [`arguments`] changes its values, and [`steps`] adds calls.
+
+mod arguments;
+mod steps;
+
+use crate::collections::{CollectVec, Order};
+use crate::data::{Datum, Shape, Walk};
+use crate::exec::{Executor, Stop};
+use crate::explore::effort::Effort;
+use crate::explore::walk::{Drawn, WalkGenerator};
+use crate::model::Outcome;
+use crate::system::Wants;
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+/// Random walks often take a shorter way, with all sorts of arguments.
+const STEPS: RangeInclusive<usize> = 3..=24;
+const MOST_KEPT: usize = 72;
+
+/// The changes to one way, under way.
+struct Variations<'v, 'o> {
+    executor: &'v mut Executor<'o>,
+    generator: &'v WalkGenerator<Drawn>,
+    shape: Rc<Shape>,
+    /// No new attempt is begun once the run has had this many executions.
+    limit: usize,
+}
+
+/// Runs about `most` sequences, those of the deepest calls first. It gives a few for each call that show what its
+/// arguments, and the other calls, do to it.
+pub fn vary_deep_calls(
+    executor: &mut Executor,
+    generator: &WalkGenerator<Drawn>,
+    effort: Effort,
+    most: usize,
+) -> Result<Vec<Walk>, Stop> {
+    let Some(drawn) = executor.drawn.as_ref().filter(|_| executor.form().answers_prefixes()) else {
+        return Ok(Vec::new());
+    };
+    let (rare_calls, end) = (drawn.rare_calls.clone(), executor.statistics.executions + most);
+    // The tree has lost these if the model's actions were chosen anew.
+    executor.run_drawn(&rare_calls, Wants::REPLIES)?;
+    let mut ways = executor.shortest_ways(*STEPS.end());
+    ways.retain(|(outcome, way)| *outcome == Outcome::Ok && STEPS.contains(&way.len()));
+    ways.order_by_key(|(_, way)| Reverse(way.len()));
+    let ways = ways.iter().map(|(_, way)| executor.data(way)).collect_vec();
+    let shape = Rc::clone(generator.shape());
+    let (mut variations, mut kept) =
+        (Variations { executor, generator, shape, limit: end }, Vec::new());
+    for way in &ways {
+        let mut own = variations.with_other_arguments(way)?;
+        // A count of how often the workflow was finished shows only the second time.
+        own.splice(..0, variations.successful(vec![[&way[..], way].concat()])?);
+        kept.push(own);
+    }
+    // Adding steps has as many executions again.
+    variations.limit = variations.executor.statistics.executions + most;
+    for (way, kept) in ways.iter().zip(&mut kept) {
+        let is_rare = rare_calls.iter().any(|it| last_kind(it) == last_kind(way));
+        let mut own =
+            if is_rare { variations.with_more_steps(way, &ways, effort)? } else { Vec::new() };
+        if effort.completes_ways {
+            own.extend(variations.with_enabling_steps(way)?);
+        }
+        *kept = in_turn(vec![own, std::mem::take(kept)]);
+    }
+    Ok(in_turn(kept).into_iter().take(MOST_KEPT).collect_vec())
+}
+
+fn last_kind(way: &[Datum]) -> Option<usize> {
+    way.last().map(Datum::index)
+}
+
+/// The first walk of each list, then the second of each, and so on.
+fn in_turn(lists: Vec<Vec<Walk>>) -> Vec<Walk> {
+    let mut ranked = lists.into_iter().flat_map(|it| it.into_iter().enumerate()).collect_vec();
+    ranked.order_by_key(|it| it.0);
+    ranked.into_iter().map(|it| it.1).collect_vec()
+}
+
+impl Variations<'_, '_> {
+    fn is_spent(&self) -> bool {
+        self.executor.statistics.executions >= self.limit
+    }
+
+    /// Runs each walk, and says of each of its steps whether that was ok. The list ends where the sequence does.
+    fn outcomes(&mut self, walks: &[Walk]) -> Result<Vec<Vec<bool>>, Stop> {
+        let most = self.executor.max_len();
+        let walks = walks.iter().map(|it| it[..it.len().min(most)].to_vec()).collect_vec();
+        let cases = self.executor.run_drawn(&walks, Wants::REPLIES)?;
+        Ok(cases
+            .iter()
+            .map(|case| case.answer.iter().map(|it| it.is_ok()).collect_vec())
+            .collect_vec())
+    }
+
+    /// Runs each walk, and says whether it gets to its last step and that is ok.
+    fn successes(&mut self, walks: &[Walk]) -> Result<Vec<bool>, Stop> {
+        let outcomes = self.outcomes(walks)?;
+        Ok(walks
+            .iter()
+            .zip(outcomes)
+            .map(|(walk, it)| it.get(walk.len() - 1) == Some(&true))
+            .collect_vec())
+    }
+
+    /// Those of `walks` whose last step is ok.
+    fn successful(&mut self, walks: Vec<Walk>) -> Result<Vec<Walk>, Stop> {
+        let successes = self.successes(&walks)?;
+        Ok(walks.into_iter().zip(successes).filter(|it| it.1).map(|it| it.0).collect_vec())
+    }
+}

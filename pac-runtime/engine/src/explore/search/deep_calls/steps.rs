@@ -1,0 +1,152 @@
+//! Adds to a way the steps that it can do without, and that may still decide what its last call does.
+
+use super::arguments::{Argument, arguments_of, with_value};
+use super::{Variations, last_kind};
+use crate::collections::CollectVec;
+use crate::data::{Datum, Numbers, Shape, Unit, Walk};
+use crate::exec::Stop;
+use crate::explore::effort::Effort;
+use crate::explore::walk::Spread;
+use crate::random::Random;
+
+/// A limit on how often a call may be made is sought up to this many repeats.
+const MOST_REPEATS: usize = 101;
+const MOST_DETOURS: usize = 2;
+const MOST_ADDED_STEPS: usize = 24;
+/// The amount of an added step, where one is to be told from none.
+const PLAIN_AMOUNT: i128 = 100;
+/// An amount that a way refuses unless some step provides for it, and the amount that such a step is given.
+const NEEDED_AMOUNT: i128 = 64;
+const AMPLE_AMOUNT: i128 = 4_000;
+/// It has capitals and a space, since code often changes those.
+const PLAIN_TEXT: &str = "Ab Cd";
+
+/// `count` of the smallest steps of `shape`, if that is a number that can stand for an amount.
+fn amount(shape: &Shape, count: i128) -> Option<Datum> {
+    let Shape::Number(numbers @ Numbers { unit, .. }) = shape else { return None };
+    let amount = Datum::Number(count * numbers.tick());
+    (!matches!(unit, Unit::Pick | Unit::Letter) && shape.is_safe(&amount)).then_some(amount)
+}
+
+fn inserting(way: &[Datum], at: usize, action: &Datum) -> Walk {
+    [&way[..at], std::slice::from_ref(action), &way[at..]].concat()
+}
+
+impl Variations<'_, '_> {
+    /// `way` after the ways to other calls, with a step of each other kind in it, and with its last step repeated.
+    pub(super) fn with_more_steps(
+        &mut self,
+        way: &Walk,
+        ways: &[Walk],
+        effort: Effort,
+    ) -> Result<Vec<Walk>, Stop> {
+        // A call that the way lacks may send the workflow back, as a rejection does.
+        let is_detour = |other: &&Walk| way.iter().all(|it| Some(it.index()) != last_kind(other));
+        let detours = ways.iter().rev().filter(is_detour).collect_vec();
+        let after_detours =
+            |way: &Walk| detours.iter().map(|it| [&it[..], way].concat()).collect_vec();
+        self.outcomes(&after_detours(way))?;
+        if !effort.completes_ways {
+            return Ok(Vec::new());
+        }
+        let full = self.with_each_kind(way)?;
+        let mut kept = self.successful(after_detours(&full))?;
+        kept.truncate(MOST_DETOURS);
+        kept.splice(..0, (full != *way).then_some(full));
+        kept.extend(self.repeated_until_refused(way)?);
+        Ok(kept)
+    }
+
+    /// `way` with a step of as many kinds as it has room for. Each of those steps is ok, and so is the last.
+    fn with_each_kind(&mut self, way: &Walk) -> Result<Walk, Stop> {
+        let mut full = way.clone();
+        for kind in 0..self.generator.kind_count() {
+            if full.len() >= way.len() + MOST_ADDED_STEPS || self.is_spent() {
+                break;
+            }
+            let mut actions =
+                way.iter().filter(|it| it.index() == kind).take(1).cloned().collect_vec();
+            actions.extend(self.actions_beside(&way[way.len() - 1], kind, PLAIN_AMOUNT));
+            // Some calls are allowed only at the start of a workflow.
+            let places = [full.len() - 1, 1].into_iter();
+            let tries = places.flat_map(|at| actions.iter().map(move |it| (at, it))).collect_vec();
+            let mut walks = tries.iter().map(|&(at, it)| inserting(&full, at, it)).collect_vec();
+            let outcomes = self.outcomes(&walks)?;
+            let is_ok = |nth: usize, step: usize| outcomes[nth].get(step) == Some(&true);
+            let first =
+                (0..walks.len()).find(|&nth| is_ok(nth, tries[nth].0) && is_ok(nth, full.len()));
+            first.into_iter().for_each(|nth| full = walks.swap_remove(nth));
+        }
+        Ok(full)
+    }
+
+    /// `None` unless the last step can be repeated a few times, but not without end.
+    fn repeated_until_refused(&mut self, way: &Walk) -> Result<Option<Walk>, Stop> {
+        let mut walk = way.clone();
+        walk.resize(way.len() + MOST_REPEATS, way[way.len() - 1].clone());
+        let outcomes = self.outcomes(std::slice::from_ref(&walk))?.concat();
+        let refused = (way.len()..outcomes.len()).find(|&step| !outcomes[step]);
+        Ok(refused.filter(|&step| step > way.len()).map(|step| walk[..=step].to_vec()))
+    }
+
+    /// For each amount that can't be large in `way`, a step that allows it, as a deposit does for a transfer. The two
+    /// amounts are then varied.
+    pub(super) fn with_enabling_steps(&mut self, way: &Walk) -> Result<Vec<Walk>, Stop> {
+        let mut kept = Vec::new();
+        for argument @ (step, slot) in &arguments_of(&self.shape, way) {
+            let Some(needed) = amount(slot.shape(&self.shape), NEEDED_AMOUNT) else { continue };
+            let larger = with_value(way, std::slice::from_ref(argument), &needed);
+            if self.is_spent()
+                || !self.shape.is_safe(&larger[*step])
+                || self.successes(std::slice::from_ref(&larger))? == [true]
+            {
+                continue;
+            }
+            let kinds = 0..self.generator.kind_count();
+            let mut actions = kinds
+                .flat_map(|kind| self.actions_beside(&way[*step], kind, AMPLE_AMOUNT))
+                .collect_vec();
+            actions.retain(|it| !self.ample_amounts(it, 0).is_empty());
+            let walks = actions.iter().map(|it| inserting(&larger, *step, it)).collect_vec();
+            let Some(enabled) = self.successful(walks)?.into_iter().next() else { continue };
+            let mut amounts = vec![(step + 1, slot.clone())];
+            let alone = self.at_likely_limits(&enabled, &amounts)?;
+            // A sum of fees, say, shows only after a second large amount.
+            let twice = alone.first().map(|it| [&it[..], it].concat()).collect_vec();
+            amounts.extend(self.ample_amounts(&enabled[*step], *step).pop());
+            let together = self.at_likely_limits(&enabled, &amounts)?;
+            kept.extend(super::in_turn(vec![self.successful(twice)?, together, alone]));
+        }
+        Ok(kept)
+    }
+
+    /// The arguments of `action` that are [`AMPLE_AMOUNT`], if it is this `step` of a walk.
+    fn ample_amounts(&self, action: &Datum, step: usize) -> Vec<Argument> {
+        let mut slots = self.shape.slots(action);
+        slots.retain(|it| {
+            amount(it.shape(&self.shape), AMPLE_AMOUNT).as_ref() == Some(it.get(action))
+        });
+        slots.into_iter().map(|slot| (step, slot)).collect_vec()
+    }
+
+    /// Actions of this `kind`, whose amounts are `count`. The first argument of an action tends to say what it is
+    /// about, so there is also one with each argument of `step` in that place. Those come first.
+    fn actions_beside(&self, step: &Datum, kind: usize, count: i128) -> Vec<Datum> {
+        let (shape, random) = (&*self.shape, &mut Random::new(0));
+        let mut action = self.generator.even(Spread::Plain, random).step_of(kind, random);
+        let slots = shape.slots(&action);
+        for slot in &slots {
+            let text =
+                || slot.shape(shape).is_text().then(|| Datum::List(Datum::letters(PLAIN_TEXT)));
+            let changed =
+                amount(slot.shape(shape), count).or_else(text).map(|it| slot.set(&action, it));
+            action = changed.filter(|it| shape.is_safe(it)).unwrap_or(action);
+        }
+        let keys = shape.slots(step).into_iter().map(|it| it.get(step).clone());
+        let about = keys.filter_map(|key| Some(slots.first()?.set(&action, key)));
+        let mut actions = about.filter(|it| shape.is_safe(it)).collect_vec();
+        actions.push(action);
+        actions.dedup();
+        actions
+    }
+}
