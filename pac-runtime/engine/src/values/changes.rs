@@ -65,7 +65,7 @@ impl Change {
 }
 
 /// Why a step was refused: the variant of its error, or the first words of its message, which seldom hold data.
-fn reason(reply: &Reply) -> String {
+pub fn reason(reply: &Reply) -> String {
     const MOST_WORDS: usize = 3;
     let text = reply.value().or(reply.output()).filter(|_| reply.outcome() != Outcome::Ok);
     let whole = Node::parse(text.unwrap_or_default());

@@ -9,7 +9,7 @@ mod named_sequence;
 mod return_types;
 
 pub use capture::Probe;
-pub use changes::{Aspect, Change, NO_SUCH_FIELD};
+pub use changes::{Aspect, Change, NO_SUCH_FIELD, reason};
 pub use format::{digested, excerpt, is_wanted, wanting};
 pub use masks::{Mask, MaskLearner, Masks, Place, Rerun};
 pub use named_sequence::{NamedSequence, kind_of};

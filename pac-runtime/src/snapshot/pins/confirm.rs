@@ -3,7 +3,7 @@
 use super::digest::{Hash, Sums};
 use super::pinned::{Expected, Pin, Pinned};
 use super::sets::{Step, hashes};
-use super::{Sequence, hashed, second};
+use super::{Sequence, hashed, is_hashed, second};
 use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::model::Reply;
@@ -67,9 +67,9 @@ impl<'c> Checker<'c> {
     fn fits(&self, pin: &Pin, replies: &[Vec<Reply>]) -> bool {
         let (form, first) = (self.pinned.snapshot.form, pin.steps[0]);
         match pin.expected {
-            Expected::Reply(was) => {
-                first.reply(form, replies).is_some_and(|now| now == was || hashed(now) == *was)
-            }
+            Expected::Reply(was) => first
+                .reply(form, replies)
+                .is_some_and(|now| now == was || is_hashed(was) && hashed(now) == *was),
             Expected::Sums(sums) => sums == Sums::of(&hashes(form, &pin.steps, replies)),
             Expected::Walk(digest) => digest == second::digest(&replies[first.sequence]),
         }

@@ -1,9 +1,9 @@
 //! Says what a pin that does not hold shows: the sequence, and the old answer if that can be told.
 
-use super::Sequence;
 use super::digest::{Hash, Sums};
 use super::pinned::{Expected, Pin, Pinned};
 use super::sets::{Step, hashes};
+use super::{Sequence, is_hashed};
 use crate::collections::CollectVec;
 use crate::model::{Reply, variant_of};
 use crate::placeholders::conceal;
@@ -49,6 +49,7 @@ impl<'d> Describer<'d> {
         let (form, mut pin) = (self.pinned.snapshot.form, pin.clone());
         let first = pin.steps.iter().copied().fold(pin.steps[0], Step::min);
         let changes = match pin.expected {
+            Expected::Reply(was) if is_hashed(was) => vec![self.digest_change(first, None)],
             Expected::Reply(was) => self.changes(first, Some(was)),
             Expected::Walk(_) => {
                 let named = NamedSequence(form, self.pinned.actions(first));

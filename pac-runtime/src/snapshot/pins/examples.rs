@@ -1,11 +1,11 @@
 //! Chooses the sequences that a snapshot shows in full.
 
 use super::{Pins, Sequence, answer};
-use crate::collections::{CollectVec, Order, SortedMap};
+use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Drawn, Executor, Stop};
 use crate::explore::shrink::delete_steps;
-use crate::model::{Form, Machine, Outcome, Paths, Reply};
-use crate::values::NamedSequence;
+use crate::model::{Form, Machine, Outcome, Paths, Reply, variant_of};
+use crate::values::{NamedSequence, reason};
 
 const MOST_EXAMPLES: usize = 200;
 const MOST_OF_A_GROUP: usize = 6;
@@ -14,8 +14,10 @@ const MOST_GROWING: usize = 3;
 const MOST_LETTERS_OF_A_GROUP: usize = 600;
 const MOST_STATES: usize = 100;
 /// Only the first example of a group may be longer.
-const LONGEST: usize = 12;
-/// How many executions may go into making one example shorter.
+pub(super) const LONGEST: usize = 12;
+/// A refusal that only a longer sequence shows gets no example.
+pub(super) const LONGEST_REFUSAL: usize = 60;
+/// How many executions may go into making an example of [`LONGEST`] steps shorter.
 const MOST_TRIES: usize = 40;
 /// A longer way to a rare outcome is of no use, even as the start of a walk.
 const LONGEST_RARE: usize = 300;
@@ -64,16 +66,18 @@ impl Pins {
         Some(self.cut(self.masked(sequence, replies).pop()?))
     }
 
-    /// Deletes from each example the steps that its reply does not need. That can't be done once the reply has changed.
+    /// Deletes from each example of up to `longest` steps those that its reply does not need. That can't be done once the reply has changed.
     pub(super) fn shorten(
         &self,
         executor: &mut Executor,
         examples: &mut [Candidate],
+        longest: usize,
     ) -> Result<(), Stop> {
-        for (actions, reply) in examples.iter_mut().filter(|it| (2..=LONGEST).contains(&it.0.len()))
+        for (actions, reply) in examples.iter_mut().filter(|it| (2..=longest).contains(&it.0.len()))
         {
             let (last, mut stop) = (actions.split_off(actions.len() - 1), None);
-            *actions = delete_steps(std::mem::take(actions), MOST_TRIES, |start| {
+            let tries = MOST_TRIES * longest / LONGEST;
+            *actions = delete_steps(std::mem::take(actions), tries, |start| {
                 let shorter = [[start, &last].concat()];
                 let answers = answer(executor, &shorter).map_err(|it| stop = Some(it)).ok()?;
                 let got = self.last_reply(NamedSequence(executor.form(), &shorter[0]), &answers[0]);
@@ -90,6 +94,43 @@ impl Pins {
         let pinned = self.pinned(sequence, &replies[..replies.len().min(LONGEST)]);
         let candidate = |(nth, reply)| (sequence.1[..sequence.steps_to(nth)].to_vec(), reply);
         pinned.into_iter().enumerate().map(candidate).collect_vec()
+    }
+
+    /// For each variant, the shortest beginning of one of `walks` that it refuses for a reason which none of the `shown`
+    /// examples has. So a reader finds each error of a method in the file.
+    pub(super) fn unshown_refusals<'w>(
+        &self,
+        shown: impl Iterator<Item = (NamedSequence<'w>, &'w [Reply])>,
+        walks: impl Iterator<Item = (NamedSequence<'w>, &'w [Reply])>,
+    ) -> Vec<Candidate> {
+        let refusal = |sequence: NamedSequence<'w>, nth: usize, reply: &Reply| {
+            let action = sequence.1[..sequence.steps_to(nth)].last()?;
+            let is_told = reply.outcome() == Outcome::Refused && reply.value().is_some();
+            is_told.then(|| (variant_of(action), reason(reply)))
+        };
+        let last =
+            |(sequence, it): (_, &[Reply])| refusal(sequence, it.len().checked_sub(1)?, it.last()?);
+        let (shown, mut shortest) =
+            (SortedSet::from_iter(shown.filter_map(last)), SortedMap::new());
+        for (sequence, replies) in walks {
+            for (nth, reply) in replies.iter().enumerate().take(LONGEST_REFUSAL) {
+                let Some(key) = refusal(sequence, nth, reply).filter(|it| !shown.contains(it))
+                else {
+                    continue;
+                };
+                let way = (&sequence.1[..sequence.steps_to(nth)], sequence.0, &replies[..=nth]);
+                let best = shortest.get_or_insert(key, way);
+                *best = if way.0.len() < best.0.len() { way } else { *best };
+            }
+        }
+        let all = shortest.into_iter().collect_vec();
+        // A reason may hold a drawn text, and so be new without end.
+        let few =
+            all.chunk_by(|a, b| a.0.0 == b.0.0).flat_map(|it| it.iter().take(MOST_OF_A_GROUP));
+        let candidate = |&(_, (actions, form, replies)): &(_, (&[String], _, _))| {
+            Some((actions.to_vec(), self.last_reply(NamedSequence(form, actions), replies)?))
+        };
+        few.filter_map(candidate).collect_vec()
     }
 }
 

@@ -32,6 +32,9 @@ const LONGEST_VALUE: usize = 600;
 /// The same limit in version 2.
 const LONGEST_SECOND_VALUE: usize = 160;
 
+/// It stands between what is left of a value and its hash.
+const CUT: &str = "… #";
+
 /// The part of a snapshot that needs no model: the answers to fixed sequences, values included.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pins {
@@ -108,13 +111,17 @@ impl Pins {
 
 /// `reply` with only the first `end` bytes of its value, and a hash of the whole value after them.
 fn cut_at(end: usize, reply: &Reply) -> Reply {
-    let cut = |value: &str| format!("{}… #{:08x}", &value[..end], stable_hash(value) >> 32);
+    let cut = |value: &str| format!("{}{CUT}{:08x}", &value[..end], stable_hash(value) >> 32);
     reply.clone().with_value(reply.value().map(|it| cut(it).into()))
 }
 
 /// `reply` as the file holds it if its value may be computed from a secret: with a hash, and none of the text.
 fn hashed(reply: &Reply) -> Reply {
     cut_at(0, reply)
+}
+
+fn is_hashed(reply: &Reply) -> bool {
+    reply.value().is_some_and(|it| it.starts_with(CUT))
 }
 
 /// Runs each sequence, outside the budget.

@@ -174,7 +174,7 @@ impl Recorder<'_, '_> {
             common.steady().flat_map(|(names, it)| pins.candidates(NamedSequence(form, names), it));
         let mut chosen = examples::choose(steps.collect_vec(), whole(&rare));
         chosen.retain(|it| is_new(&it.0));
-        pins.shorten(self.executor, &mut chosen)?;
+        pins.shorten(self.executor, &mut chosen, examples::LONGEST)?;
         let chosen = SortedMap::from_iter(chosen.into_iter().chain(whole(&deep)));
         let example =
             |(actions, reply): (&Sequence, &Reply)| Example::new(actions.clone(), !reply.ends());
@@ -263,6 +263,7 @@ impl Recorder<'_, '_> {
         for set in self.pins.sets.clone() {
             runs.push(self.run(set.walks(snapshot, &self.pins), variations)?);
         }
+        self.add_refusals(snapshot, &mut runs)?;
         let settled = kept.map(|it| self.settle(&it.masks, &runs)).transpose()?.unwrap_or_default();
         restore_constants(self.executor, &mut runs)?;
         let may_hold_secret = unchecked_for_secrets(self.executor, &runs[0])?;
@@ -292,9 +293,33 @@ impl Recorder<'_, '_> {
             example.changes.extend(own.map(Difference::describe_values));
         }
         examples.retain(|it| it.is_start || it.reply.is_some());
+        examples.order_by_key(|it| (owners.of_last(&it.actions), examples::place(&it.actions)));
         pins.examples = examples;
         pins.take_digests(snapshot, &runs[1..], &self.new);
         Ok(pins)
+    }
+
+    /// Adds examples of the new kinds' refusals that only walks have shown. `runs` are those of the examples, which
+    /// gain the new ones, and then those of each set.
+    fn add_refusals(&mut self, snapshot: &Snapshot, runs: &mut [Runs]) -> Result<(), Stop> {
+        let (owners, form) = (snapshot.actions.owners(), snapshot.form);
+        let [shown, walks] = [&runs[..1], &runs[1..]].map(|runs| {
+            runs.iter().flat_map(Runs::steady).map(move |it| (NamedSequence(form, it.0), &it.1[..]))
+        });
+        let mut added = self.pins.unshown_refusals(shown, walks);
+        added.retain(|it| owners.of_last(&it.0).is_some_and(|it| self.new.contains(it)));
+        self.pins.shorten(self.executor, &mut added, examples::LONGEST_REFUSAL)?;
+        added.retain(|it| !runs[0].sequences.contains(&it.0));
+        if !added.is_empty() {
+            let more = self.run(added.into_iter().map(|it| it.0).collect_vec(), MORE_VARIATIONS)?;
+            self.pins
+                .examples
+                .extend(more.sequences.iter().map(|it| Example::new(it.clone(), false)));
+            runs[0].sequences.extend(more.sequences);
+            runs[0].replies.extend(more.replies);
+            runs[0].is_unsteady.extend(more.is_unsteady);
+        }
+        Ok(())
     }
 
     /// Finds the kinds whose `old` masks hide something that no longer moves, and takes back the walks that were left
