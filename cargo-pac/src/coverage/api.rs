@@ -38,6 +38,19 @@ impl ApiCoverage {
         })
     }
 
+    /// A warning's text, if the type has gained methods since `init` wrote or updated the driver.
+    pub(super) fn describe_new(&self, subject: &Subject) -> Option<String> {
+        let driver = std::fs::read_to_string(&subject.driver_file).ok()?;
+        let new = pac_codegen::print::new_methods(&driver, &self.uncalled);
+        (!new.is_empty()).then(|| {
+            format!(
+                "`{}` has gained {}, which no action calls; run `cargo pac init --update`",
+                self.type_name,
+                list(&new, MOST_NAMED)
+            )
+        })
+    }
+
     pub fn share(&self) -> f64 {
         self.called.len() as f64 / (self.called.len() + self.uncalled.len()).max(1) as f64
     }

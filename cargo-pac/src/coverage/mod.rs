@@ -20,6 +20,7 @@ pub use subject::Subject;
 use crate::gate::{TestId, TestResult};
 use anyhow::{Context, Result};
 use mapping::{Counts, Mapping};
+use pac_engine::Warning;
 use pac_engine::files::write_atomically;
 use pac_engine::sync::lock;
 use std::collections::{BTreeMap, BTreeSet};
@@ -118,6 +119,9 @@ impl Measurement {
         match measure() {
             Ok((code, api)) => (result.code, result.api) = (Some(code), api),
             Err(why) => result.unmeasured = Some(why),
+        }
+        if let Some(news) = result.api.as_ref().and_then(|it| it.describe_new(subject)) {
+            result.report.warn(Warning::NewMethod, &news);
         }
     }
 }

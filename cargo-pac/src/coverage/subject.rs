@@ -20,7 +20,7 @@ pub struct Subject {
     package_folder: PathBuf,
     crate_folder: PathBuf,
     workspace: PathBuf,
-    driver_file: PathBuf,
+    pub(super) driver_file: PathBuf,
     /// The methods that a driver is expected to call. It is empty if they could not all be read.
     pub(super) methods: BTreeSet<String>,
     /// Calling any method of one of these names only makes a future.

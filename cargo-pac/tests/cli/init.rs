@@ -70,6 +70,7 @@ fn a_driver_is_written_runs_and_follows_its_type() {
     let more = "pub fn keys(&self, _: &str) -> impl Iterator<Item = &K> { self.items.keys() }";
     project.write("src/shelf.rs", &project.read("src/shelf.rs").replace("// MORE", more));
     project.pac(&["--min-api-coverage=0.92"]).exits(1).prints("and not `keys`, `odd`, but min-api");
+    project.pac_briefly(&[]).exits(0).prints("`Shelf` has gained `keys`, which no action calls");
     project.pac(&["init", "Shelf"]).exits(2).complains("exists, and is left as it is");
     project.pac(&["init", "--update"]).exits(0).prints("Added `keys`");
     // Only the comment at the end, which lists what was written, is rewritten.
@@ -78,7 +79,8 @@ fn a_driver_is_written_runs_and_follows_its_type() {
         (project.read(DRIVER), before_record.split_inclusive('\n').peekable());
     updated.split_inclusive('\n').for_each(|line| _ = kept.next_if_eq(&line));
     assert!(kept.next().is_none() && !updated.replace("\r\n", "").contains('\n'), "{updated}");
-    project.pac(&["--min-api-coverage=0.92"]).exits(0).prints("does not cover `Keys(");
+    let run = project.pac(&["--min-api-coverage=0.92"]).exits(0).prints("does not cover `Keys(");
+    assert!(!run.stdout.contains("has gained"), "{}", run.stdout);
     project.pac(&["init", "--update"]).exits(0).prints("Kept");
     assert_eq!(project.read(DRIVER), updated);
 }

@@ -43,6 +43,7 @@ warnings! {
     NoSandbox = "no-sandbox",
     FailedExit = "failed-exit",
     UnsavedFault = "unsaved-fault",
+    NewMethod = "new-method",
     AddedAction = "added-action",
     RenamedAction = "renamed-action",
     UnscoredSuite = "unscored-suite",

@@ -18,7 +18,7 @@ mod scope;
 mod stubs;
 mod values;
 
-pub use existing::{Additions, Existing};
+pub use existing::{Additions, Existing, new_methods};
 pub use file::NewFile;
 pub use options::with_option;
 pub use parts::parts_of;

@@ -166,6 +166,14 @@ fn comment_at(text: &str) -> (String, usize) {
     (lines.concat().replace("//", ""), lines.concat().len())
 }
 
+/// Those of `methods` that `init` has never met, by the `text` of a driver that it wrote. Such a file names each
+/// method that it calls, that it once called, or that it can't call. There are none if `init` did not write it.
+pub fn new_methods<'m>(text: &str, methods: &'m [String]) -> Vec<&'m String> {
+    let words = BTreeSet::from_iter(text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let is_new = |name: &&String| !words.contains(name.trim_start_matches("r#"));
+    methods.iter().filter(|_| text.contains(WRITTEN)).filter(is_new).collect()
+}
+
 impl Existing {
     /// `Err` says why the driver `function` is not of a form that can be added to.
     pub fn read(text: String, function: &str) -> Result<Self, String> {
