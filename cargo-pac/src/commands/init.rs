@@ -134,7 +134,9 @@ fn updated(project: &Project, written: &Written) -> Vec<String> {
         lines.push(step("Added", &format!("{} to the attribute of `{test}`", list(options, 4))));
     }
     if !added.is_empty() {
-        let next = format!("read those calls, and then run `cargo pac accept {test}`");
+        let next = format!(
+            "read those calls, run `cargo pac`, and then record their answers with `cargo pac accept {test}`"
+        );
         lines.push(step("Added", &format!("{}; {next}", list(added, 12))));
     }
     lines

@@ -39,11 +39,8 @@ impl Guard {
         if is_too_few(&training_set) || is_too_few(&hold_out) {
             return None;
         }
-        let (verb, other) = if unlike == Outcome::Skipped {
-            ("skipped", "is made")
-        } else {
-            ("refused", "succeeds")
-        };
+        let (verb, other) =
+            if unlike == Outcome::Skipped { ("skipped", "runs") } else { ("refused", "succeeds") };
         // Either the steps with that outcome or the others may have the shorter description.
         let learn = |Conditions { all, .. }: &Conditions| {
             let swapped = training_set.swapped();
@@ -75,7 +72,10 @@ impl Guard {
         let steps = counted(self.steps, "step");
         match self.score == 1.0 {
             true => format!("{} (right on all {steps})", self.text),
-            false => format!("{} (a BCR of {:.2} on {steps})", self.text, self.score.min(0.99)),
+            false => {
+                let text = self.text.replacen(" when ", " mostly when ", 1);
+                format!("{text} (a BCR of {:.2} on {steps})", self.score.min(0.99))
+            }
         }
     }
 }

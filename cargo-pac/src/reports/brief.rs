@@ -7,8 +7,6 @@ use crate::terminal::{self, BAD, GOOD, style};
 use pac_engine::text::{counted, printable, rate, whole_percent};
 use unicode_width::UnicodeWidthStr;
 
-const SCORE: &str =
-    "BCR is how often a model, learned from your code's answers, predicts new ones.";
 /// The facts of a pass that say what it wrote, left untested or was asked for.
 const SHOWN: [&str; 6] = ["accepted", "known", "fixed", "time", "trials", "against"];
 
@@ -40,16 +38,26 @@ pub fn render(summary: &Summary) -> String {
     blocks.join("\n\n")
 }
 
-/// What the score means, and how much `--verbose` would add about what the tests left out.
+/// What the score means and needs, and what `--verbose` would add about what the tests left out.
 fn legend(passes: &[&TestResult]) -> Option<String> {
-    let all = || passes.iter().map(|it| &it.report);
-    let hidden =
-        all().map(|it| it.details.notes.len().saturating_sub(it.details.urgent_notes.len())).sum();
-    let parts = [
-        all().any(|it| it.bcr.is_some()).then(|| SCORE.to_owned()),
-        (hidden > 0).then(|| format!("`--verbose` shows {}.", counted(hidden, "more note"))),
+    let scored = passes.iter().filter(|it| it.report.bcr.is_some());
+    let needed = scored.map(|it| it.threshold()).reduce(f64::min);
+    let score = needed.map(|it| {
+        format!(
+            "BCR is how often a model of your code predicts new answers; a pass needs at least {}.",
+            rate(it)
+        )
+    });
+    let details = passes.iter().map(|it| &it.report.details);
+    let notes = details.map(|it| it.notes.len().saturating_sub(it.urgent_notes.len())).sum();
+    let has_gaps = passes.iter().any(|it| it.code.as_ref().is_some_and(|it| it.share() < 1.0));
+    let hidden = [
+        has_gaps.then(|| "the code that never ran".to_owned()),
+        (notes > 0).then(|| counted(notes, "more note")),
     ];
-    parts.into_iter().flatten().reduce(|score, notes| format!("{score} {notes}"))
+    let hidden = hidden.into_iter().flatten().reduce(|code, notes| format!("{code} and {notes}"));
+    let more = hidden.map(|it| format!("`--verbose` shows {it}."));
+    score.into_iter().chain(more).reduce(|score, more| format!("{score} {more}"))
 }
 
 /// The last line.

@@ -3,7 +3,6 @@
 use super::content;
 use crate::gate::TestResult;
 use crate::terminal::{BAD, style, wrapped};
-use pac_engine::model::variant_of;
 use pac_engine::text::{printable, sequence, shell_word, shortened};
 use pac_runtime::__protocol::{Difference, FaultNote};
 use pac_runtime::Verdict;
@@ -79,7 +78,7 @@ impl Diagnostic<'_> {
             }
         }
         for fault in faults.iter().skip(MOST_IN_FULL) {
-            self.remark("also", &shortened(&fault.reason, MOST_CHARACTERS));
+            self.remark("another fault", &shortened(&fault.reason, MOST_CHARACTERS));
         }
         self.advice(if faults.len() > 1 { "help with the first" } else { "help" });
         let actions =
@@ -100,14 +99,20 @@ impl Diagnostic<'_> {
         let against = against.map_or(String::new(), |it| format!(", against {}", it.revision));
         for (nth, (change, later)) in with_consequences(changes).into_iter().enumerate() {
             match change.among {
-                _ if nth >= MOST_IN_FULL => self.remark("also", &change.describe(Verdict::Changed)),
+                _ if nth >= MOST_IN_FULL => {
+                    self.remark("another change", &change.describe(Verdict::Changed))
+                }
                 Some(_) => self.heading(&change.describe(Verdict::Changed), None),
                 None => self.change(change, &against),
             }
             for consequence in later {
-                let actions = consequence.actions[change.actions.len()..].to_vec();
-                let rest = Difference { actions, ..consequence.clone() };
-                self.remark("then", &rest.describe(Verdict::Changed));
+                match consequence.actions.strip_prefix(&change.actions[..]) {
+                    Some(rest) => {
+                        let rest = Difference { actions: rest.to_vec(), ..consequence.clone() };
+                        self.remark("then", &rest.describe(Verdict::Changed));
+                    }
+                    None => self.remark("likewise", &consequence.describe(Verdict::Changed)),
+                }
             }
         }
         self.advice("help");
@@ -116,7 +121,7 @@ impl Diagnostic<'_> {
     fn change(&mut self, change: &Difference, against: &str) {
         let subject =
             if change.field.is_some() { "after these calls," } else { "the last of these calls" };
-        let arm = change.actions.last().and_then(|it| self.result.arms.get(variant_of(it)));
+        let arm = self.result.arms.get(change.variant());
         let arm = self.result.file.as_ref().zip(arm).map(|(file, line)| format!("{file}:{line}"));
         self.heading(&format!("{subject} {}{against}", change.describe_values()), arm.as_deref());
         self.calls(&change.actions);
@@ -151,7 +156,7 @@ impl Diagnostic<'_> {
         facts.for_each(|(label, fact)| self.remark(label, &fact));
         details.urgent_notes.iter().for_each(|it| self.remark("note", it));
         if let Some(file) = &details.saved {
-            self.remark("note", &format!("saved in {file}; commit that file"));
+            self.remark("note", &format!("saved in {file}; commit that file with your fix"));
         }
         details.next_step.iter().for_each(|it| self.remark(label, it));
     }
@@ -168,7 +173,8 @@ impl Diagnostic<'_> {
     }
 }
 
-/// Groups each change with those whose sequences go on from its own, since one edit often shows again in later calls.
+/// Groups each change with those whose sequences go on from its own, since one edit often shows again in later calls;
+/// and with those that read the same but for their arguments.
 /// A group stands where the first of its changes did.
 fn with_consequences(changes: &[Difference]) -> Vec<(&Difference, Vec<&Difference>)> {
     let mut groups = Vec::<(&Difference, Vec<_>)>::new();
@@ -180,11 +186,17 @@ fn with_consequences(changes: &[Difference]) -> Vec<(&Difference, Vec<&Differenc
         };
         let earlier = changes.iter().filter(leads_to_it).min_by_key(|it| it.actions.len());
         let first = earlier.unwrap_or(change);
+        let reads_alike = |it: &&Difference| {
+            it.among.or(first.among).is_none()
+                && (it.variant(), it.describe_values())
+                    == (first.variant(), first.describe_values())
+        };
+        let first = groups.iter().map(|it| it.0).find(reads_alike).unwrap_or(first);
         let place = groups.iter().position(|it| it.0 == first).unwrap_or_else(|| {
             groups.push((first, Vec::new()));
             groups.len() - 1
         });
-        groups[place].1.extend(earlier.map(|_| change));
+        groups[place].1.extend((change != first).then_some(change));
     }
     groups
 }
@@ -194,11 +206,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_change_that_goes_on_from_another_is_told_with_it() {
+    fn a_change_that_goes_on_from_another_or_reads_like_it_is_told_with_it() {
         let change = |actions: &str| {
             Difference::new(actions.split(' ').map(str::to_owned).collect(), Default::default())
         };
         let all = ["Pay Refund Ship", "Get", "Pay Refund", "Pay Refund Ship Get"].map(change);
         assert_eq!(with_consequences(&all), [(&all[2], vec![&all[0], &all[3]]), (&all[1], vec![])]);
+        let all = ["Add(1) Lend(1)", "Get", "Add(2) Lend(2)"].map(change);
+        assert_eq!(with_consequences(&all), [(&all[0], vec![&all[2]]), (&all[1], vec![])]);
     }
 }

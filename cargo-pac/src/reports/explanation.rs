@@ -64,7 +64,7 @@ fn basis(result: &TestResult, explanation: &Explanation) -> String {
     match (explanation.states.len(), explanation.walks) {
         _ if !result.report.passed() => format!(": {}", result.report.reason),
         (0, 0) => ": there is nothing to say of single steps, since the driver judges whole sequences and the states are too many to list".to_owned(),
-        (0, walks) => format!(": the conditions below were learned from half of {}, and checked on the other half", counted(walks, "random sequence")),
+        (0, walks) => format!(": the conditions below were learned from half of {}, and checked on the other half. They are simpler than the test's model, and one that says \"mostly\" may be a coincidence", counted(walks, "random sequence")),
         _ => format!(": {} states", content::states(&result.report)),
     }
 }
@@ -81,10 +81,10 @@ fn advice(explanation: &Explanation) -> Option<String> {
 pub fn invitation(explanation: &Explanation) -> String {
     let basis = match explanation.walks {
         0 => "hold in every state of the model",
-        _ => "held in those sequences, though others may break them",
+        _ => "held in all the random sequences, though other sequences may break them",
     };
     let verb = if explanation.is_program { "Pass" } else { "Paste into the attribute" };
-    format!("These rules {basis}. Nothing enforces them. {verb} those that you mean:")
+    format!("The rules below {basis}. Nothing enforces them. {verb} those that you mean:")
 }
 
 /// The rules on offer, as the attribute or `assess` takes them.

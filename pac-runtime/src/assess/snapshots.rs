@@ -329,7 +329,7 @@ fn mention(
         let added = text::list(added, 8);
         report.warn(
             Warning::AddedAction,
-            &format!("the snapshot does not cover {added}; run {accept}"),
+            &format!("the snapshot does not cover {added} yet, so a change there would pass; run {accept}"),
         );
     }
     if !unpinned.is_empty() {

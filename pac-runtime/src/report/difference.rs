@@ -62,7 +62,7 @@ impl Difference {
     }
 
     /// The variant of the last action.
-    pub(crate) fn variant(&self) -> &str {
+    pub fn variant(&self) -> &str {
         self.actions.last().map_or("", |it| variant_of(it))
     }
 
@@ -72,12 +72,9 @@ impl Difference {
         outcomes.map(|it| it.variant().to_owned()).collect()
     }
 
-    /// Whether a step of one of `variants`, other than its own, comes before it and so may be its cause.
+    /// Whether a step of one of `variants` comes before its last step, and so may be its cause.
     pub(crate) fn follows(&self, variants: &SortedSet<String>) -> bool {
-        self.actions
-            .iter()
-            .map(|it| variant_of(it))
-            .any(|it| it != self.variant() && variants.contains(it))
+        self.actions.iter().rev().skip(1).any(|it| variants.contains(variant_of(it)))
     }
 
     /// Puts changes in the order in which a person should read them. Of those that read the same, one is kept.
@@ -107,7 +104,11 @@ impl Difference {
                     "now gives {observed}, which is not what it gave; the snapshot stores only a hash of the old answer"
                 )
             }
-            None => format!("was {expected}, now {observed}"),
+            None => {
+                let values = telling_value(expected).zip(telling_value(observed));
+                let (was, now) = values.filter(|it| it.0 != it.1).unwrap_or((expected, observed));
+                format!("was {was}, now {now}")
+            }
         };
         printable(&told).into_owned()
     }
@@ -128,5 +129,45 @@ impl Difference {
                 printable(&self.observed)
             ),
         }
+    }
+}
+
+/// The value in an answer such as "refused with Err(Full)", if that value tells the outcome by itself.
+fn telling_value(answer: &str) -> Option<&str> {
+    let value_after = |outcome, starts: [&str; 3]| {
+        answer.strip_prefix(outcome).filter(|value| starts.iter().any(|it| value.starts_with(it)))
+    };
+    value_after("ok with ", ["Ok(", "Some(", "true"])
+        .or(value_after("refused with ", ["Err(", "None", "false"]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn change(actions: &str, was: &str, now: &str) -> Difference {
+        let actions = actions.split(' ').map(str::to_owned).collect();
+        Difference::new(actions, (was.to_owned(), now.to_owned()))
+    }
+
+    #[test]
+    fn an_outcome_is_named_only_if_the_values_do_not_tell_it() {
+        let told = |was, now| change("Pay", was, now).describe_values();
+        assert_eq!(told("refused with Err(Full)", "ok with Ok(1)"), "was Err(Full), now Ok(1)");
+        assert_eq!(
+            told("refused with 0", "ok with Ok(1)"),
+            "was refused with 0, now ok with Ok(1)"
+        );
+        assert_eq!(
+            told("ok with None", "refused with None"),
+            "was ok with None, now refused with None"
+        );
+    }
+
+    #[test]
+    fn a_change_may_follow_from_an_earlier_step_of_its_own_variant() {
+        let causes = SortedSet::from_iter(["Lend".to_owned()]);
+        let follows = |actions| change(actions, "1", "2").follows(&causes);
+        assert_eq!(["Join Lend(1)", "Lend(0) Lend(1)"].map(follows), [false, true]);
     }
 }

@@ -285,6 +285,29 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, self.facts())
+    }
+}
+
+impl Report {
+    /// What a test prints under plain `cargo test`. A change fails it whatever its score, so that is then left out.
+    pub(crate) fn test_output(&self) -> String {
+        const OF_A_CHANGE: [&str; 8] =
+            ["change", "known", "fixed", "warning", "note", "snapshot", "next", "rerun"];
+        let (mut text, mut facts) = (String::new(), self.facts());
+        if self.verdict == Verdict::Changed {
+            facts.retain(|it| OF_A_CHANGE.contains(&it.0));
+            facts.push((
+                "note",
+                "`cargo pac` shows more old values, and shorter sequences".to_owned(),
+            ));
+        }
+        // Writing to a string can't fail.
+        _ = self.write(&mut text, facts);
+        text
+    }
+
+    fn write(&self, f: &mut dyn fmt::Write, facts: Vec<(&str, String)>) -> fmt::Result {
         write!(
             f,
             "{} {}: {}",
@@ -292,7 +315,7 @@ impl fmt::Display for Report {
             printable(&self.name),
             printable(&self.reason)
         )?;
-        for (label, fact) in self.facts() {
+        for (label, fact) in facts {
             write!(f, "\n  {label:<9} {fact}")?;
         }
         if let Some(test) = &self.details.test {

@@ -66,7 +66,7 @@ fn run_here(
     let is_error = assessed.is_err();
     let report = assessed.unwrap_or_else(|error| unusable(&plan, &error));
     let response = conclude(site, report, is_error, started);
-    let (passed, text) = (response.report.passed(), response.report.to_string());
+    let (passed, text) = (response.report.passed(), response.report.test_output());
     request.map_or(Ok(()), |request| request.respond(site, response))?;
     if passed { Ok(text) } else { Err(text) }
 }

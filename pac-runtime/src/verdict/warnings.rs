@@ -2,8 +2,9 @@
 
 use super::{Evidence, Method};
 use crate::Sampler;
-use crate::collections::CollectVec;
+use crate::collections::{CollectVec, SortedSet};
 use crate::explore::Stage;
+use crate::model::variant_of;
 use crate::options::Options;
 use crate::report::Warning;
 use crate::text::{self, counted, grouped, rate};
@@ -17,10 +18,11 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
     let idle = evidence.never_succeeded.iter().filter(|name| !evidence.banned.contains(name));
     let idle = idle.collect_vec();
     if is_complete && !idle.is_empty() {
-        let shortest = idle.iter().min_by_key(|it| it.len()).collect_vec();
+        let variants =
+            SortedSet::from_iter(idle.iter().map(|it| variant_of(it))).into_iter().collect_vec();
         let names = match idle.len() {
             ..=MOST_NAMED => text::list(&idle, MOST_NAMED),
-            count => format!("{count} calls, such as {},", text::list(&shortest, 1)),
+            count => format!("{count} calls of {}", text::list(&variants, MOST_NAMED)),
         };
         warn(
             Warning::NeverSucceeded,

@@ -8,7 +8,7 @@ fn blind_samplers_miss_most_of_the_ssh_client_and_say_so() {
         let report = ssh::sequences().sampler(sampler).budget(8_000).run().unwrap();
         assert_eq!(report.executions, 8_000);
         assert!(
-            report.warnings[0].contains(" calls, such as `")
+            report.warnings[0].contains(" calls of `")
                 && report.warnings[0].contains("never succeeded"),
             "{report}"
         );

@@ -123,7 +123,7 @@ fn what_varies_is_left_out_and_named_and_the_rest_is_still_pinned() {
     let stored = Stored::of(noisy(0));
     let report = stored.run(noisy(0).seed(1).threads(2));
     assert!(report.passed() && report.warnings.is_empty(), "{report}");
-    let named = "run: the order in `List.1`, `List.2`, `List.3.0.tv_nsec`";
+    let named = "run: the order in `List.1`; `List.2`; `List.3.0.tv_nsec`";
     assert!(report.to_string().contains(named), "{report}");
     assert_eq!(stored.run(noisy(1)).verdict, Verdict::Changed);
 }

@@ -127,7 +127,8 @@ impl Printer<'_> {
             );
         }
         format!(
-            "/// Each sequence starts from this. Its arguments are guesses.\n{}fn fresh() -> {ty} {{ {}{code} }}\n",
+            "/// Each sequence starts from this.{}\n{}fn fresh() -> {ty} {{ {}{code} }}\n",
+            if start.value.parts().is_empty() { "" } else { " Its arguments are guesses." },
             if scope.is_async { "async " } else { "" },
             scope.statements.concat()
         )
@@ -196,7 +197,7 @@ impl Printer<'_> {
         lines.line(&START, &format!("#[{name}(\n    {},", options.join(",\n    ")));
         if !laws.text.is_empty() {
             let offers = if laws.text.contains("offer(") {
-                " One in `offer(..)` never fails the test, and `cargo pac explain` says whether it holds. To enforce it, take it out of the `offer`."
+                " A law inside `offer(..)` is only a suggestion, which never fails the test. `cargo pac explain` says whether it holds; to enforce it, remove the `offer`."
             } else {
                 ""
             };

@@ -16,7 +16,10 @@ pub fn fault_news(reason: &str, witness: &[String], is_saved: bool) -> String {
     let mut reason = reason.to_owned();
     if let [_, _, .., last] = witness {
         let last = text::sequence(&[text::shortened(last, 60)]);
-        let steps = format!("a sequence of {} steps that ends in {last}", witness.len());
+        let steps = format!(
+            "a sequence of {} steps, not shortened yet, that ends in {last}",
+            witness.len()
+        );
         reason = reason.replacen(&text::sequence(witness), &steps, 1);
     }
     let saved = if is_saved { " and saved" } else { "" };
@@ -142,7 +145,7 @@ mod tests {
         assert_eq!(
             fault_news(&format!("{} panics", text::sequence(&witness)), &witness, true),
             format!(
-                "{FAULT_NEWS} and saved: a sequence of 900 steps that ends in `Put(899)` panics"
+                "{FAULT_NEWS} and saved: a sequence of 900 steps, not shortened yet, that ends in `Put(899)` panics"
             )
         );
     }

@@ -1,6 +1,7 @@
 //! What the user should do about a fault.
 
 use crate::exec::{Executor, FaultKind, Found};
+use crate::panics::Origin;
 use crate::report::FaultSort;
 use crate::text;
 
@@ -53,6 +54,9 @@ fn advice_by_kind(executor: &Executor, found: &Found) -> &'static str {
         }
         FaultKind::Panic(_) if has_extreme => {
             "fix it; or, if no caller may pass so large an argument, bound it with `#[action(range = ..)]`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
+        }
+        FaultKind::Panic(panic) if panic.origin == Origin::Thread => {
+            "fix it; or, if that thread or task is meant to panic, put its message in the attribute's `expect_panic`; or, to test the rest meanwhile, run `cargo pac accept --faults`"
         }
         FaultKind::Panic(_) => {
             "fix it; or, if the panic is meant, wrap the `reply!(..)` of that one call in `may_panic(|| ..)`; or, to test the rest meanwhile, run `cargo pac accept --faults`"

@@ -86,7 +86,7 @@ impl Masks {
         (!names.is_empty()).then(|| {
             format!(
                 "left out of the values, since it differs from run to run: {}",
-                names.join(", ")
+                names.join("; ")
             )
         })
     }
