@@ -44,7 +44,7 @@ impl ApiCoverage {
         let new = pac_codegen::print::new_methods(&driver, &self.uncalled);
         (!new.is_empty()).then(|| {
             format!(
-                "`{}` has gained {}, which no action calls; run `cargo pac init --update`",
+                "`{}` has gained {}, which the test never ran; run `cargo pac init --update`",
                 self.type_name,
                 list(&new, MOST_NAMED)
             )

@@ -5,6 +5,7 @@ use super::{diagnostic, verbose};
 use crate::gate::{Summary, TestResult};
 use crate::terminal::{self, BAD, GOOD, style};
 use pac_engine::text::{counted, printable, rate, whole_percent};
+use std::collections::BTreeSet;
 use unicode_width::UnicodeWidthStr;
 
 /// The facts of a pass that say what it wrote, left untested or was asked for.
@@ -41,12 +42,10 @@ pub fn render(summary: &Summary) -> String {
 /// What the score means and needs, and what `--verbose` would add about what the tests left out.
 fn legend(passes: &[&TestResult]) -> Option<String> {
     let scored = passes.iter().filter(|it| it.report.bcr.is_some());
-    let needed = scored.map(|it| it.threshold()).reduce(f64::min);
-    let score = needed.map(|it| {
-        format!(
-            "BCR is how often a model of your code predicts new answers; a pass needs at least {}.",
-            rate(it)
-        )
+    let needed = BTreeSet::from_iter(scored.map(|it| rate(it.threshold())));
+    let score = needed.first().map(|least| {
+        let more = if needed.len() > 1 { ", or more in some tests" } else { "" };
+        format!("BCR is how often a model of your code predicts new answers; a pass needs at least {least}{more}.")
     });
     let details = passes.iter().map(|it| &it.report.details);
     let notes = details.map(|it| it.notes.len().saturating_sub(it.urgent_notes.len())).sum();
@@ -110,7 +109,8 @@ fn cells(result @ TestResult { report, .. }: &TestResult, names_package: bool) -
 /// What a pass needs to say beside its line.
 fn remarks(result @ TestResult { report, .. }: &TestResult) -> Vec<String> {
     let facts = report.facts().into_iter().filter(|(label, _)| SHOWN.contains(label));
-    let mut lines = verbose::warnings(result);
+    // A denied warning has been told as a failure.
+    let mut lines = if result.denies_warnings { Vec::new() } else { verbose::warnings(result) };
     lines.extend(facts.map(|(label, fact)| verbose::remark(label, report, &fact)));
     lines.extend(report.details.urgent_notes.iter().map(|it| verbose::remark("note", report, it)));
     lines

@@ -70,7 +70,7 @@ fn a_driver_is_written_runs_and_follows_its_type() {
     let more = "pub fn keys(&self, _: &str) -> impl Iterator<Item = &K> { self.items.keys() }";
     project.write("src/shelf.rs", &project.read("src/shelf.rs").replace("// MORE", more));
     project.pac(&["--min-api-coverage=0.92"]).exits(1).prints("and not `keys`, `odd`, but min-api");
-    project.pac_briefly(&[]).exits(0).prints("`Shelf` has gained `keys`, which no action calls");
+    project.pac_briefly(&[]).exits(0).prints("`Shelf` has gained `keys`, which the test never ran");
     project.pac(&["init", "Shelf"]).exits(2).complains("exists, and is left as it is");
     project.pac(&["init", "--update"]).exits(0).prints("Added `keys`");
     // Only the comment at the end, which lists what was written, is rewritten.

@@ -166,12 +166,30 @@ fn comment_at(text: &str) -> (String, usize) {
     (lines.concat().replace("//", ""), lines.concat().len())
 }
 
-/// Those of `methods` that `init` has never met, by the `text` of a driver that it wrote. Such a file names each
-/// method that it calls, that it once called, or that it can't call. There are none if `init` did not write it.
+/// The names in the record that starts at this byte of `text`, and the place of that comment.
+fn record_at(text: &str, start: usize) -> (BTreeSet<String>, Range<usize>) {
+    let (comment, len) = comment_at(&text[start..]);
+    let names = comment.replace(WRITTEN, "").split(',').map(|it| it.trim().to_owned()).collect();
+    (names, start..start + len)
+}
+
+/// Whether a comment in `text` says that the method is not called.
+fn is_said_to_be_left_out(text: &str, name: &str) -> bool {
+    let start = format!("// {LEFT_OUT}");
+    let mut comments = text.split(&start).skip(1).map(|rest| comment_at(rest).0);
+    comments
+        .any(|it| it.split('(').next().is_some_and(|names| names.contains(&format!("`{name}`"))))
+}
+
+/// Those of `methods` that `init` has never met, by the `text` of a driver's file. There are none if `init` has never
+/// written to that file.
 pub fn new_methods<'m>(text: &str, methods: &'m [String]) -> Vec<&'m String> {
-    let words = BTreeSet::from_iter(text.split(|it: char| !it.is_alphanumeric() && it != '_'));
-    let is_new = |name: &&String| !words.contains(name.trim_start_matches("r#"));
-    methods.iter().filter(|_| text.contains(WRITTEN)).filter(is_new).collect()
+    let records = Vec::from_iter(text.match_indices(WRITTEN).map(|it| record_at(text, it.0).0));
+    let is_known = |name: &str| {
+        records.iter().any(|it| it.contains(name)) || is_said_to_be_left_out(text, name)
+    };
+    let is_new = |name: &&String| !is_known(name) && !is_known(name.trim_start_matches("r#"));
+    methods.iter().filter(|_| !records.is_empty()).filter(is_new).collect()
 }
 
 impl Existing {
@@ -239,13 +257,7 @@ impl Existing {
         lists.visit_file(&file);
         // A file that two drivers were joined into has a record after each.
         let (mark, from) = (format!("// {WRITTEN}"), driver.span().byte_range().end);
-        let record = text[from..].find(&mark).map(|it| from + it).map(|start| {
-            let (comment, len) = comment_at(&text[start..]);
-            (
-                comment.replace(WRITTEN, "").split(',').map(|it| it.trim().to_owned()).collect(),
-                start..start + len,
-            )
-        });
+        let record = text[from..].find(&mark).map(|it| record_at(&text, from + it));
         Ok(Self {
             mirrors: file.items.iter().filter_map(mirror).collect(),
             value_lists: lists.1,
@@ -266,12 +278,8 @@ impl Existing {
 
     /// Whether `init` wrote it once, or a comment says that it is not called.
     fn leaves_out(&self, name: &str) -> bool {
-        let start = format!("// {LEFT_OUT}");
-        let mut comments = self.text.split(&start).skip(1).map(|rest| comment_at(rest).0);
         self.record.as_ref().is_some_and(|it| it.0.contains(name))
-            || comments.any(|it| {
-                it.split('(').next().is_some_and(|names| names.contains(&format!("`{name}`")))
-            })
+            || is_said_to_be_left_out(&self.text, name)
     }
 
     /// Whether `init` wrote this option of the attribute once. If it is gone, the user took it out.
@@ -330,6 +338,15 @@ mod tests {
         let additions =
             existing.trim(&mut plan, &Vec::from_iter(called.iter().map(ToString::to_string)));
         existing.print(Printer::new(index, &paths, &plan, "pac_runtime"), &additions).text
+    }
+
+    #[test]
+    fn a_method_is_new_though_the_driver_has_its_name_as_a_word() {
+        let source = "#[derive(Default)] pub struct Subject;
+            impl Subject { pub fn stop(&mut self) {} pub unsafe fn raw(&mut self) {} }";
+        let methods = ["stop", "raw", "update", "delete"].map(str::to_owned);
+        assert_eq!(new_methods(&file_of(source, "Subject"), &methods), ["update", "delete"]);
+        assert!(new_methods("fn driver() {}", &methods).is_empty());
     }
 
     #[test]
