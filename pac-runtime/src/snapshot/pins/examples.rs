@@ -106,7 +106,11 @@ impl Pins {
         let refusal = |sequence: NamedSequence<'w>, nth: usize, reply: &Reply| {
             let action = sequence.1[..sequence.steps_to(nth)].last()?;
             let is_told = reply.outcome() == Outcome::Refused && reply.value().is_some();
-            is_told.then(|| (variant_of(action), reason(reply)))
+            // A message may quote an argument, as in "pens is out of stock".
+            let is_own = |word: &&str| !word.is_empty() && !action.contains(&format!("\"{word}\""));
+            let own_words =
+                |reason: String| reason.split(' ').filter(is_own).take(2).collect_vec().join(" ");
+            is_told.then(|| (variant_of(action), own_words(reason(reply))))
         };
         let last =
             |(sequence, it): (_, &[Reply])| refusal(sequence, it.len().checked_sub(1)?, it.last()?);
@@ -123,8 +127,9 @@ impl Pins {
                 *best = if way.0.len() < best.0.len() { way } else { *best };
             }
         }
-        let all = shortest.into_iter().collect_vec();
-        // A reason may hold a drawn text, and so be new without end.
+        let mut all = shortest.into_iter().collect_vec();
+        all.order_by_key(|((variant, _), way)| (*variant, way.0.len()));
+        // A reason may still hold data, and so be new without end.
         let few =
             all.chunk_by(|a, b| a.0.0 == b.0.0).flat_map(|it| it.iter().take(MOST_OF_A_GROUP));
         let candidate = |&(_, (actions, form, replies)): &(_, (&[String], _, _))| {

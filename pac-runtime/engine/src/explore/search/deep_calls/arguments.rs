@@ -2,8 +2,12 @@
 
 use super::Variations;
 use crate::collections::CollectVec;
-use crate::data::{Datum, Shape, Slot, Walk};
+use crate::data::{Datum, Shape, Slot, Unit, Walk};
 use crate::exec::Stop;
+
+/// Random walks often have the smaller numbers anyway.
+const LEAST_LITERAL: i128 = 8;
+const MOST_LITERALS: usize = 8;
 
 /// An argument, by its step and its place in that action.
 pub(super) type Argument = (usize, Slot);
@@ -13,9 +17,16 @@ pub(super) fn arguments_of(shape: &Shape, way: &[Datum]) -> Vec<Argument> {
     (0..way.len()).flat_map(of_step).collect_vec()
 }
 
-/// Each argument alone, and then each group of equal ones, since a later step may have to repeat an amount.
+/// The unit of an argument, if it is a whole number.
+fn unit_of(shape: &Shape, (_, slot): &Argument) -> Option<Unit> {
+    if let Shape::Number(numbers) = slot.shape(shape) { Some(numbers.unit) } else { None }
+}
+
+/// Each argument alone, and then each group of equal ones, since a later step may have to repeat an amount. A `Pick`
+/// stays as it is, so that its step is still about the same thing.
 fn groups_of(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
-    let all = arguments_of(shape, way);
+    let mut all = arguments_of(shape, way);
+    all.retain(|it| unit_of(shape, it) != Some(Unit::Pick));
     let value = |(step, slot): &Argument| slot.get(&way[*step]);
     let mut groups = all.iter().map(|it| vec![it.clone()]).collect_vec();
     for first in &all {
@@ -41,7 +52,25 @@ impl Variations<'_, '_> {
                 kept.extend(self.at_likely_limits(way, &arguments)?);
             }
         }
-        Ok(kept)
+        Ok(super::in_turn(vec![kept, self.at_literals(way)?]))
+    }
+
+    /// Sets all the integers of `way` together to each literal of the source, as when an amount is ordered, received
+    /// and shipped. It gives each walk that succeeds, since a limit there may change only what the call returns.
+    fn at_literals(&mut self, way: &[Datum]) -> Result<Vec<Walk>, Stop> {
+        let mut amounts = arguments_of(&self.shape, way);
+        amounts.retain(|it| unit_of(&self.shape, it) == Some(Unit::Integer));
+        let (Some((_, slot)), Some(drawn), false) =
+            (amounts.last(), &self.executor.drawn, self.is_spent())
+        else {
+            return Ok(Vec::new());
+        };
+        let mut values = slot.shape(&self.shape).literal_values(&drawn.literals);
+        values.retain(|it| it.as_number() >= LEAST_LITERAL);
+        let mut walks =
+            values.iter().take(MOST_LITERALS).map(|it| with_value(way, &amounts, it)).collect_vec();
+        walks.retain(|walk| walk.iter().all(|it| self.shape.is_safe(it)));
+        self.successful(walks)
     }
 
     /// Sets all of `arguments` to each of some rising values. It gives the walks with the largest value that succeeds,

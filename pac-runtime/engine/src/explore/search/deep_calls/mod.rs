@@ -11,6 +11,7 @@ use crate::collections::{CollectVec, Order};
 use crate::data::{Datum, Shape, Walk};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
+use crate::explore::shrink::delete_steps;
 use crate::explore::walk::{Drawn, WalkGenerator};
 use crate::model::Outcome;
 use crate::system::Wants;
@@ -20,6 +21,10 @@ use std::rc::Rc;
 
 /// Random walks often take a shorter way, with all sorts of arguments.
 const STEPS: RangeInclusive<usize> = 3..=24;
+/// A longer sequence is not shortened to a way.
+const LONGEST_SEEN: usize = 120;
+/// How many executions may go into shortening a way, for each of its steps.
+const TRIES_FOR_A_STEP: usize = 6;
 const MOST_KEPT: usize = 72;
 
 /// The changes to one way, under way.
@@ -27,11 +32,11 @@ struct Variations<'v, 'o> {
     executor: &'v mut Executor<'o>,
     generator: &'v WalkGenerator<Drawn>,
     shape: Rc<Shape>,
-    /// No new attempt is begun once the run has had this many executions.
+    /// No further argument or kind of step is tried once the run has had this many executions.
     limit: usize,
 }
 
-/// Runs about `most` sequences, those of the deepest calls first. It gives a few for each call that show what its
+/// Runs about `most` sequences with other arguments, and as many with more steps, those of the deepest calls first. It gives a few for each call that show what its
 /// arguments, and the other calls, do to it.
 pub fn vary_deep_calls(
     executor: &mut Executor,
@@ -45,13 +50,10 @@ pub fn vary_deep_calls(
     let (rare_calls, end) = (drawn.rare_calls.clone(), executor.statistics.executions + most);
     // The tree has lost these if the model's actions were chosen anew.
     executor.run_drawn(&rare_calls, Wants::REPLIES)?;
-    let mut ways = executor.shortest_ways(*STEPS.end());
-    ways.retain(|(outcome, way)| *outcome == Outcome::Ok && STEPS.contains(&way.len()));
-    ways.order_by_key(|(_, way)| Reverse(way.len()));
-    let ways = ways.iter().map(|(_, way)| executor.data(way)).collect_vec();
     let shape = Rc::clone(generator.shape());
     let (mut variations, mut kept) =
         (Variations { executor, generator, shape, limit: end }, Vec::new());
+    let ways = variations.shortest_ways()?;
     for way in &ways {
         let mut own = variations.with_other_arguments(way)?;
         // A count of how often the workflow was finished shows only the second time.
@@ -62,14 +64,18 @@ pub fn vary_deep_calls(
     variations.limit = variations.executor.statistics.executions + most;
     for (way, kept) in ways.iter().zip(&mut kept) {
         let is_rare = rare_calls.iter().any(|it| last_kind(it) == last_kind(way));
-        let mut own =
-            if is_rare { variations.with_more_steps(way, &ways, effort)? } else { Vec::new() };
+        let mut own = if is_rare && !variations.is_spent() {
+            variations.with_more_steps(way, &ways, effort)?
+        } else {
+            Vec::new()
+        };
         if effort.completes_ways {
             own.extend(variations.with_enabling_steps(way)?);
         }
         *kept = in_turn(vec![own, std::mem::take(kept)]);
     }
-    Ok(in_turn(kept).into_iter().take(MOST_KEPT).collect_vec())
+    let most_steps = variations.executor.max_len();
+    Ok(in_turn(kept).into_iter().filter(|it| it.len() <= most_steps).take(MOST_KEPT).collect_vec())
 }
 
 fn last_kind(way: &[Datum]) -> Option<usize> {
@@ -84,6 +90,28 @@ fn in_turn(lists: Vec<Vec<Walk>>) -> Vec<Walk> {
 }
 
 impl Variations<'_, '_> {
+    /// The way to each deep call's success, the longest first. Each is the shortest that the run has seen, less the
+    /// steps that it can do without.
+    fn shortest_ways(&mut self) -> Result<Vec<Walk>, Stop> {
+        let (mut ways, mut stop) = (Vec::new(), None);
+        for (outcome, word) in self.executor.shortest_ways(LONGEST_SEEN) {
+            if outcome != Outcome::Ok || word.len() < *STEPS.start() {
+                continue;
+            }
+            let mut start = self.executor.data(&word);
+            let last = start.split_off(word.len() - 1);
+            let start = delete_steps(start, TRIES_FOR_A_STEP * word.len(), |start| {
+                let walks = stop.is_none().then(|| [[start, &last].concat()])?;
+                let successes = self.successes(&walks).map_err(|it| stop = Some(it)).ok()?;
+                (successes == [true]).then(|| start.to_vec())
+            });
+            ways.push([start, last].concat());
+        }
+        ways.retain(|way| STEPS.contains(&way.len()));
+        ways.order_by_key(|way| Reverse(way.len()));
+        stop.map_or(Ok(ways), Err)
+    }
+
     fn is_spent(&self) -> bool {
         self.executor.statistics.executions >= self.limit
     }

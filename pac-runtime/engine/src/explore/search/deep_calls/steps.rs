@@ -49,19 +49,24 @@ impl Variations<'_, '_> {
         if !effort.completes_ways {
             return Ok(Vec::new());
         }
-        let full = self.with_each_kind(way)?;
+        let (full, added) = self.with_each_kind(way)?;
         let mut kept = self.successful(after_detours(&full))?;
         kept.truncate(MOST_DETOURS);
-        kept.splice(..0, (full != *way).then_some(full));
+        if !added.is_empty() {
+            // None of the added steps starts the system anew, so they can read what two runs of the workflow have left.
+            let twice = [&way[..], way, &added].concat();
+            kept.splice(..0, [full, twice]);
+        }
         kept.extend(self.repeated_until_refused(way)?);
         Ok(kept)
     }
 
-    /// `way` with a step of as many kinds as it has room for. Each of those steps is ok, and so is the last.
-    fn with_each_kind(&mut self, way: &Walk) -> Result<Walk, Stop> {
-        let mut full = way.clone();
+    /// `way` with a step of as many kinds as it has room for. Each of those steps is ok, and so is the last. The
+    /// added steps are also given by themselves.
+    fn with_each_kind(&mut self, way: &Walk) -> Result<(Walk, Walk), Stop> {
+        let (mut full, mut added) = (way.clone(), Vec::new());
         for kind in 0..self.generator.kind_count() {
-            if full.len() >= way.len() + MOST_ADDED_STEPS || self.is_spent() {
+            if added.len() >= MOST_ADDED_STEPS || self.is_spent() {
                 break;
             }
             let mut actions =
@@ -75,9 +80,12 @@ impl Variations<'_, '_> {
             let is_ok = |nth: usize, step: usize| outcomes[nth].get(step) == Some(&true);
             let first =
                 (0..walks.len()).find(|&nth| is_ok(nth, tries[nth].0) && is_ok(nth, full.len()));
-            first.into_iter().for_each(|nth| full = walks.swap_remove(nth));
+            if let Some(nth) = first {
+                full = walks.swap_remove(nth);
+                added.push(tries[nth].1.clone());
+            }
         }
-        Ok(full)
+        Ok((full, added))
     }
 
     /// `None` unless the last step can be repeated a few times, but not without end.
