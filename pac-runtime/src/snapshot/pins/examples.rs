@@ -97,7 +97,7 @@ impl Pins {
     }
 
     /// For each variant, the shortest beginning of one of `walks` that it refuses for a reason which none of the `shown`
-    /// examples has. So a reader finds each error of a method in the file.
+    /// examples has. So a reader finds the errors of a method in the file.
     pub(super) fn unshown_refusals<'w>(
         &self,
         shown: impl Iterator<Item = (NamedSequence<'w>, &'w [Reply])>,
@@ -109,7 +109,7 @@ impl Pins {
             // A message may quote an argument, as in "pens is out of stock".
             let is_own = |word: &&str| !word.is_empty() && !action.contains(&format!("\"{word}\""));
             let own_words =
-                |reason: String| reason.split(' ').filter(is_own).take(2).collect_vec().join(" ");
+                |reason: String| reason.split(' ').filter(is_own).collect_vec().join(" ");
             is_told.then(|| (variant_of(action), own_words(reason(reply))))
         };
         let last =

@@ -2,12 +2,14 @@
 
 use super::Variations;
 use crate::collections::CollectVec;
-use crate::data::{Datum, Shape, Slot, Unit, Walk};
+use crate::data::{Datum, Numbers, Shape, Slot, Unit, Walk};
 use crate::exec::Stop;
 
-/// Random walks often have the smaller numbers anyway.
-const LEAST_LITERAL: i128 = 8;
+/// The samples of an argument have the smaller numbers.
+const LEAST_LITERAL: i128 = 4;
 const MOST_LITERALS: usize = 8;
+/// An amount whose shares and fees do not round to nothing.
+pub(super) const PLAIN_AMOUNT: i128 = 100;
 
 /// An argument, by its step and its place in that action.
 pub(super) type Argument = (usize, Slot);
@@ -36,6 +38,14 @@ fn groups_of(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
     groups
 }
 
+/// All the integers together, as when one amount is ordered, received and shipped; and then each alone.
+fn integer_groups(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
+    let mut all = arguments_of(shape, way);
+    all.retain(|it| unit_of(shape, it) == Some(Unit::Integer));
+    let alone = all.iter().map(|it| vec![it.clone()]);
+    (all.len() > 1).then(|| all.clone()).into_iter().chain(alone).collect_vec()
+}
+
 pub(super) fn with_value(way: &[Datum], arguments: &[Argument], value: &Datum) -> Walk {
     let mut walk = way.to_vec();
     for (step, slot) in arguments {
@@ -55,22 +65,68 @@ impl Variations<'_, '_> {
         Ok(super::in_turn(vec![kept, self.at_literals(way)?]))
     }
 
-    /// Sets all the integers of `way` together to each literal of the source, as when an amount is ordered, received
-    /// and shipped. It gives each walk that succeeds, since a limit there may change only what the call returns.
+    /// Sets the integers of `way` to each of the first few literals of the source. It gives the walks that succeed, since
+    /// a limit there may change only what the call returns.
     fn at_literals(&mut self, way: &[Datum]) -> Result<Vec<Walk>, Stop> {
-        let mut amounts = arguments_of(&self.shape, way);
-        amounts.retain(|it| unit_of(&self.shape, it) == Some(Unit::Integer));
-        let (Some((_, slot)), Some(drawn), false) =
-            (amounts.last(), &self.executor.drawn, self.is_spent())
-        else {
+        let Some(drawn) = self.executor.drawn.as_ref().filter(|_| !self.is_spent()) else {
             return Ok(Vec::new());
         };
-        let mut values = slot.shape(&self.shape).literal_values(&drawn.literals);
-        values.retain(|it| it.as_number() >= LEAST_LITERAL);
-        let mut walks =
-            values.iter().take(MOST_LITERALS).map(|it| with_value(way, &amounts, it)).collect_vec();
-        walks.retain(|walk| walk.iter().all(|it| self.shape.is_safe(it)));
+        let mut walks = Vec::new();
+        for integers in integer_groups(&self.shape, way) {
+            let mut values = integers[0].1.shape(&self.shape).literal_values(&drawn.literals);
+            values.retain(|it| it.as_number() >= LEAST_LITERAL);
+            walks
+                .extend(values.iter().take(MOST_LITERALS).map(|it| with_value(way, &integers, it)));
+        }
+        walks.retain(|walk| walk != way && self.is_safe(walk));
         self.successful(walks)
+    }
+
+    /// `way` with [`PLAIN_AMOUNT`] for each integer that can take it. A way has the smallest that will do.
+    pub(super) fn with_plain_amounts(&mut self, way: &[Datum]) -> Result<Walk, Stop> {
+        let mut walk = way.to_vec();
+        for integers in integer_groups(&self.shape, way) {
+            let larger = Some(with_value(&walk, &integers, &Datum::Number(PLAIN_AMOUNT)));
+            let larger = larger.filter(|it| *it != walk && self.is_safe(it)).collect_vec();
+            walk = self.successful(larger)?.pop().unwrap_or(walk);
+        }
+        Ok(walk)
+    }
+
+    /// `way` twice over, since a count or a sum shows only then. The second time may need the next ids, so those are
+    /// tried too, and the walk with the most successes is taken. `None` if none of them ends in a success.
+    pub(super) fn twice(&mut self, way: &[Datum]) -> Result<Option<Walk>, Stop> {
+        let shape = &*self.shape;
+        let with_later_picks = |by: i128| {
+            let later =
+                |it: &Numbers, number: i128| number + if it.unit == Unit::Pick { by } else { 0 };
+            way.iter().map(|it| shape.map_numbers(it, &later)).collect_vec()
+        };
+        let with_next_id = |ids: &Vec<Argument>| {
+            let (step, slot) = &ids[0];
+            with_value(
+                way,
+                ids,
+                &Datum::Number(slot.get(&way[*step]).as_number().saturating_add(1)),
+            )
+        };
+        let mut seconds = (0..=2).map(with_later_picks).collect_vec();
+        seconds.dedup();
+        seconds.extend(groups_of(shape, way).iter().map(with_next_id));
+        seconds.retain(|it| self.is_safe(it));
+        let walks = seconds.iter().map(|it| [way, it].concat()).collect_vec();
+        let finished = self
+            .outcomes(&walks)?
+            .into_iter()
+            .zip(walks)
+            .filter(|(it, walk)| it.get(walk.len() - 1) == Some(&true));
+        Ok(finished
+            .min_by_key(|(outcomes, _)| outcomes.iter().filter(|is_ok| !**is_ok).count())
+            .map(|it| it.1))
+    }
+
+    fn is_safe(&self, walk: &[Datum]) -> bool {
+        walk.iter().all(|it| self.shape.is_safe(it))
     }
 
     /// Sets all of `arguments` to each of some rising values. It gives the walks with the largest value that succeeds,
@@ -85,7 +141,7 @@ impl Variations<'_, '_> {
         };
         let values = slot.shape(&self.shape).likely_limits(slot.get(&way[*step]), &drawn.literals);
         let mut walks = values.iter().map(|it| with_value(way, arguments, it)).collect_vec();
-        walks.retain(|walk| walk != way && walk.iter().all(|it| self.shape.is_safe(it)));
+        walks.retain(|walk| walk != way && self.is_safe(walk));
         let successes = self.successes(&walks)?;
         let places = (0..walks.len()).filter(|&nth| successes[nth]).collect_vec();
         let Some(&largest) = places.last() else { return Ok(Vec::new()) };

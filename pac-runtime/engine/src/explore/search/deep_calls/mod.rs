@@ -32,12 +32,12 @@ struct Variations<'v, 'o> {
     executor: &'v mut Executor<'o>,
     generator: &'v WalkGenerator<Drawn>,
     shape: Rc<Shape>,
-    /// No further argument or kind of step is tried once the run has had this many executions.
+    /// The current stage tries nothing further once the run has had this many executions.
     limit: usize,
 }
 
-/// Runs about `most` sequences with other arguments, and as many with more steps, those of the deepest calls first. It gives a few for each call that show what its
-/// arguments, and the other calls, do to it.
+/// Runs about `most` sequences with other arguments, and as many with more steps, those of the deepest calls first. It
+/// gives a few for each call that show what its arguments, and the other calls, do to it.
 pub fn vary_deep_calls(
     executor: &mut Executor,
     generator: &WalkGenerator<Drawn>,
@@ -54,13 +54,12 @@ pub fn vary_deep_calls(
     let (mut variations, mut kept) =
         (Variations { executor, generator, shape, limit: end }, Vec::new());
     let ways = variations.shortest_ways()?;
+    variations.limit = variations.executor.statistics.executions + most;
     for way in &ways {
         let mut own = variations.with_other_arguments(way)?;
-        // A count of how often the workflow was finished shows only the second time.
-        own.splice(..0, variations.successful(vec![[&way[..], way].concat()])?);
+        own.splice(..0, variations.twice(way)?);
         kept.push(own);
     }
-    // Adding steps has as many executions again.
     variations.limit = variations.executor.statistics.executions + most;
     for (way, kept) in ways.iter().zip(&mut kept) {
         let is_rare = rare_calls.iter().any(|it| last_kind(it) == last_kind(way));
@@ -101,7 +100,8 @@ impl Variations<'_, '_> {
             let mut start = self.executor.data(&word);
             let last = start.split_off(word.len() - 1);
             let start = delete_steps(start, TRIES_FOR_A_STEP * word.len(), |start| {
-                let walks = stop.is_none().then(|| [[start, &last].concat()])?;
+                let walks =
+                    (stop.is_none() && !self.is_spent()).then(|| [[start, &last].concat()])?;
                 let successes = self.successes(&walks).map_err(|it| stop = Some(it)).ok()?;
                 (successes == [true]).then(|| start.to_vec())
             });

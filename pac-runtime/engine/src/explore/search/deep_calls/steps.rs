@@ -1,8 +1,8 @@
 //! Adds to a way the steps that it can do without, and that may still decide what its last call does.
 
-use super::arguments::{Argument, arguments_of, with_value};
+use super::arguments::{Argument, PLAIN_AMOUNT, arguments_of, with_value};
 use super::{Variations, last_kind};
-use crate::collections::CollectVec;
+use crate::collections::{CollectVec, SortedSet};
 use crate::data::{Datum, Numbers, Shape, Unit, Walk};
 use crate::exec::Stop;
 use crate::explore::effort::Effort;
@@ -13,8 +13,8 @@ use crate::random::Random;
 const MOST_REPEATS: usize = 101;
 const MOST_DETOURS: usize = 2;
 const MOST_ADDED_STEPS: usize = 24;
-/// The amount of an added step, where one is to be told from none.
-const PLAIN_AMOUNT: i128 = 100;
+/// After two runs of a workflow, a kind of step is tried with this many keys.
+const MOST_KEYS: usize = 2;
 /// An amount that a way refuses unless some step provides for it, and the amount that such a step is given.
 const NEEDED_AMOUNT: i128 = 64;
 const AMPLE_AMOUNT: i128 = 4_000;
@@ -49,29 +49,28 @@ impl Variations<'_, '_> {
         if !effort.completes_ways {
             return Ok(Vec::new());
         }
-        let (full, added) = self.with_each_kind(way)?;
+        let plain = self.with_plain_amounts(way)?;
+        let (full, added) = self.with_each_kind(&plain)?;
         let mut kept = self.successful(after_detours(&full))?;
         kept.truncate(MOST_DETOURS);
-        if !added.is_empty() {
-            // None of the added steps starts the system anew, so they can read what two runs of the workflow have left.
-            let twice = [&way[..], way, &added].concat();
-            kept.splice(..0, [full, twice]);
-        }
+        // None of the added kinds starts the system anew, so they can read what two runs of the workflow have left.
+        let twice = self.twice(&plain)?.map(|it| [it, added].concat());
+        kept.splice(..0, (full != *way).then_some(full).into_iter().chain(twice));
         kept.extend(self.repeated_until_refused(way)?);
         Ok(kept)
     }
 
-    /// `way` with a step of as many kinds as it has room for. Each of those steps is ok, and so is the last. The
-    /// added steps are also given by themselves.
+    /// `way` with a step of as many kinds as it has room for. Each of those steps is ok, and so is the last. It also
+    /// gives actions of the added kinds, about each thing that the way names.
     fn with_each_kind(&mut self, way: &Walk) -> Result<(Walk, Walk), Stop> {
         let (mut full, mut added) = (way.clone(), Vec::new());
         for kind in 0..self.generator.kind_count() {
-            if added.len() >= MOST_ADDED_STEPS || self.is_spent() {
+            if full.len() >= way.len() + MOST_ADDED_STEPS || self.is_spent() {
                 break;
             }
             let mut actions =
                 way.iter().filter(|it| it.index() == kind).take(1).cloned().collect_vec();
-            actions.extend(self.actions_beside(&way[way.len() - 1], kind, PLAIN_AMOUNT));
+            actions.extend(self.actions_beside(&way[way.len() - 1..], kind, PLAIN_AMOUNT));
             // Some calls are allowed only at the start of a workflow.
             let places = [full.len() - 1, 1].into_iter();
             let tries = places.flat_map(|at| actions.iter().map(move |it| (at, it))).collect_vec();
@@ -82,7 +81,9 @@ impl Variations<'_, '_> {
                 (0..walks.len()).find(|&nth| is_ok(nth, tries[nth].0) && is_ok(nth, full.len()));
             if let Some(nth) = first {
                 full = walks.swap_remove(nth);
-                added.push(tries[nth].1.clone());
+                added.extend(
+                    self.actions_beside(way, kind, PLAIN_AMOUNT).into_iter().take(MOST_KEYS),
+                );
             }
         }
         Ok((full, added))
@@ -112,7 +113,7 @@ impl Variations<'_, '_> {
             }
             let kinds = 0..self.generator.kind_count();
             let mut actions = kinds
-                .flat_map(|kind| self.actions_beside(&way[*step], kind, AMPLE_AMOUNT))
+                .flat_map(|kind| self.actions_beside(&way[*step..=*step], kind, AMPLE_AMOUNT))
                 .collect_vec();
             actions.retain(|it| !self.ample_amounts(it, 0).is_empty());
             let walks = actions.iter().map(|it| inserting(&larger, *step, it)).collect_vec();
@@ -120,10 +121,10 @@ impl Variations<'_, '_> {
             let mut amounts = vec![(step + 1, slot.clone())];
             let alone = self.at_likely_limits(&enabled, &amounts)?;
             // A sum of fees, say, shows only after a second large amount.
-            let twice = alone.first().map(|it| [&it[..], it].concat()).collect_vec();
+            let twice = alone.first().map_or(Ok(None), |it| self.twice(it))?;
             amounts.extend(self.ample_amounts(&enabled[*step], *step).pop());
             let together = self.at_likely_limits(&enabled, &amounts)?;
-            kept.extend(super::in_turn(vec![self.successful(twice)?, together, alone]));
+            kept.extend(super::in_turn(vec![twice.collect_vec(), together, alone]));
         }
         Ok(kept)
     }
@@ -138,8 +139,8 @@ impl Variations<'_, '_> {
     }
 
     /// Actions of this `kind`, whose amounts are `count`. The first argument of an action tends to say what it is
-    /// about, so there is also one with each argument of `step` in that place. Those come first.
-    fn actions_beside(&self, step: &Datum, kind: usize, count: i128) -> Vec<Datum> {
+    /// about, so there is also one with each argument of `steps` in that place. Those come first.
+    fn actions_beside(&self, steps: &[Datum], kind: usize, count: i128) -> Vec<Datum> {
         let (shape, random) = (&*self.shape, &mut Random::new(0));
         let mut action = self.generator.even(Spread::Plain, random).step_of(kind, random);
         let slots = shape.slots(&action);
@@ -150,11 +151,13 @@ impl Variations<'_, '_> {
                 amount(slot.shape(shape), count).or_else(text).map(|it| slot.set(&action, it));
             action = changed.filter(|it| shape.is_safe(it)).unwrap_or(action);
         }
-        let keys = shape.slots(step).into_iter().map(|it| it.get(step).clone());
+        let keys =
+            arguments_of(shape, steps).into_iter().map(|(step, it)| it.get(&steps[step]).clone());
         let about = keys.filter_map(|key| Some(slots.first()?.set(&action, key)));
         let mut actions = about.filter(|it| shape.is_safe(it)).collect_vec();
         actions.push(action);
-        actions.dedup();
+        let mut seen = SortedSet::new();
+        actions.retain(|it| seen.insert(it.clone()));
         actions
     }
 }
