@@ -110,6 +110,24 @@ impl Shrinker<'_, '_, '_> {
         self.take_first(folds, folded).is_some()
     }
 
+    /// Two neighbours of one kind may do the work of one with the sum of their amounts, as refunds do.
+    pub(super) fn add_up(&mut self, shape: &Shape) -> bool {
+        let (word, walk) = (self.fault.word.clone(), &self.walk());
+        let steps = 1..word.len().min(LONGEST_EDITED);
+        let alike = steps.filter(|&step| shape.slots(&walk[step - 1]) == shape.slots(&walk[step]));
+        let sums = alike.flat_map(|step| {
+            shape.slots(&walk[step]).into_iter().filter_map(move |slot| {
+                let [earlier, later] = [step - 1, step].map(|it| slot.get(&walk[it]).as_number());
+                let action = slot.set(&walk[step], Datum::Number(earlier.checked_add(later)?));
+                shape.is_safe(&action).then_some((step, action))
+            })
+        });
+        let added = |executor: &mut Executor, (step, action): &(usize, Datum)| {
+            splice(&word, &(step - 1..step + 1), &[symbol(executor, action)])
+        };
+        self.take_first(sums, added).is_some()
+    }
+
     /// One plain action may do the work of two neighbours, or of a run of one kind.
     pub(super) fn merge(&mut self, shape: &Shape) -> bool {
         let (word, kinds) = (self.fault.word.clone(), self.kinds());
