@@ -10,6 +10,8 @@ use crate::report::Warning;
 use crate::text::{self, counted, grouped, rate};
 
 const MOST_NAMED: usize = 8;
+/// How many variants stand for a list of calls that is too long to name.
+const MOST_VARIANTS: usize = 4;
 
 pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)> {
     let mut warnings = Vec::new();
@@ -22,7 +24,7 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
             SortedSet::from_iter(idle.iter().map(|it| variant_of(it))).into_iter().collect_vec();
         let names = match idle.len() {
             ..=MOST_NAMED => text::list(&idle, MOST_NAMED),
-            count => format!("{count} calls of {}", text::list(&variants, MOST_NAMED)),
+            count => format!("{count} calls of {}", text::list(&variants, MOST_VARIANTS)),
         };
         warn(
             Warning::NeverSucceeded,
