@@ -123,6 +123,9 @@ pub struct Options {
     pub max_len: Option<usize>,
     pub budget: Option<usize>,
     pub seed: u64,
+    /// Makes the system's hash orders repeat, so that a search goes the same way on every run. A replay and an
+    /// experiment have none, since each should get another order.
+    pub hash_seed: Option<u64>,
     /// The weakest claim that will do; or, if it is `Faults`, the only one to make.
     pub claim: Claim,
     pub sampler: Sampler,
@@ -176,6 +179,7 @@ impl Default for Options {
             max_len: None,
             budget: None,
             seed: 0,
+            hash_seed: None,
             claim: Claim::Approximate,
             sampler: Sampler::default(),
             learner: Learner::default(),

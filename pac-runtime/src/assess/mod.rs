@@ -120,7 +120,7 @@ impl Plan {
         let mut plan = self.clone();
         let mut run = |demands: &[Demand]| {
             trials::repeat(&options, |seed| {
-                let options = Options { seed, ..options.clone() };
+                let options = Options { seed, hash_seed: Some(seed), ..options.clone() };
                 let report = Trial::run(&plan, &options, demands, limit.as_ref())?;
                 // They are the changes since the file that has just been replaced.
                 plan.known_changes.take_if(|_| snapshots::was_written(&report));

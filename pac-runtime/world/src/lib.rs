@@ -76,7 +76,7 @@ pub use thread::{current_world, end_step, scratch_folder, unobserved, with_sandb
 use clock::Time;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use thread::Thread;
 use workers::Workers;
 
@@ -88,6 +88,9 @@ pub struct Settings {
     pub clock: Clock,
     /// The seed of what the system takes for the operating system's randomness.
     pub random_seed: Option<u64>,
+    /// The seed of the keys of `std`'s hash tables. Their order still varies from one execution to the next, but it does
+    /// so in the same way on every run.
+    pub hash_seed: Option<u64>,
     /// How many times over the real clock is shifted, in an experiment that looks for values which follow it.
     pub clock_shifts: u32,
     /// Show the system another process id and temporary folder, in an experiment that can't start
@@ -132,6 +135,8 @@ struct Shared {
     time: Time,
     scratch: Option<Scratch>,
     workers: Workers,
+    /// How many threads have drawn hash keys.
+    hash_keys: AtomicU64,
     is_closed: AtomicBool,
 }
 
@@ -177,6 +182,11 @@ impl World {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Has `std` draw this thread's hash keys from this world. It draws them only once, for the thread's first table.
+    pub fn draw_hash_keys(&self) {
+        Thread::driving(Arc::clone(&self.0)).enter(std::hash::RandomState::new);
     }
 
     /// Runs one execution. The clock and the random numbers start anew, in an empty scratch folder.

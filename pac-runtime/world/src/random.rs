@@ -23,6 +23,12 @@ fn mix(seed: u64, index: u64) -> u64 {
     bits ^ bits >> 31
 }
 
+/// The endless bytes of the `nth` request to a generator with this `seed`.
+pub(crate) fn bytes(seed: u64, nth: u64) -> impl Iterator<Item = u8> {
+    let seed = mix(seed, nth);
+    (0..).flat_map(move |word| mix(seed, word).to_le_bytes())
+}
+
 impl Stream {
     pub fn new(seed: u64) -> Self {
         Self { seed, requests: std::array::from_fn(|_| Cell::new(0)), children: Cell::new(0) }
@@ -37,8 +43,7 @@ impl Stream {
     pub fn request(&self, length: usize) -> impl Iterator<Item = u8> {
         let count = &self.requests[length.min(LONGEST_COUNTED)];
         let nth = count.replace(count.get().wrapping_add(1));
-        let seed = mix(mix(self.seed, length as u64), nth.into());
-        (0..).flat_map(move |word| mix(seed, word).to_le_bytes())
+        bytes(mix(self.seed, length as u64), nth.into())
     }
 }
 

@@ -283,7 +283,9 @@ fn pool(
 ) -> Result<Pool, Error> {
     let create = |path| Journal::create(path, names).map_err(|error| Error::file(path, error));
     let journal = instruments.journal.as_deref().map(create).transpose()?;
-    Ok(Pool::new(Arc::clone(source), names, options, Variation::None.world(options, true), journal))
+    let mut world = Variation::None.world(options, true);
+    world.hash_seed = options.hash_seed;
+    Ok(Pool::new(Arc::clone(source), names, options, world, journal))
 }
 
 fn alphabet(names: &[String]) -> Result<Vocabulary, Error> {

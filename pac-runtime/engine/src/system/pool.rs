@@ -110,6 +110,7 @@ impl Worker {
         let (outbox, done) = mpsc::channel();
         let shared = Arc::clone(&watch);
         let work = move || {
+            shared.world().draw_hash_keys();
             let confined = shared.world().confine(recorder_log().as_deref());
             let mut system = confined.map(|()| source.open(Arc::clone(&shared)));
             for (words, batch) in inbox {

@@ -40,6 +40,7 @@ impl Variation {
             sandbox: options.sandbox,
             clock: options.clock,
             random_seed: (options.random == Randomness::Seeded).then_some(seed),
+            hash_seed: None,
             clock_shifts: shifts,
             imitates_process: shares_process && shifts > 0,
             scratch_parent: options.scratch_parent.clone(),

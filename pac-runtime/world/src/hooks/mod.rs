@@ -50,6 +50,8 @@ macro_rules! hooked {
                     let hook: unsafe extern "C" fn($($input),*) -> $output = $module::$name;
                     Some(hook as usize)
                 })*
+                // It makes the system call itself, since an old C library has no such function.
+                "getrandom" => Some(random::getrandom as *const () as usize),
                 _ => None,
             }
         }

@@ -3,6 +3,7 @@ use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Learner, Randomness, Verdict, reply};
 use rand_core_06::{OsRng, RngCore};
 use std::collections::{BTreeSet, HashSet};
+use std::sync::{Arc, Mutex};
 use uuid::Uuid;
 
 #[test]
@@ -25,9 +26,29 @@ fn one_seed_gives_one_run() {
 }
 
 #[test]
-fn hash_order_still_varies() {
+fn each_replay_has_another_hash_order() {
     let test = calling(|| HashSet::<u8>::from_iter(0..8)).random(Randomness::Seeded);
     assert!(BTreeSet::from_iter((0..8).map(|_| once(test.clone()))).len() > 1);
+}
+
+#[test]
+fn one_seed_gives_a_search_the_same_varied_hash_orders() {
+    let orders: [fn() -> Vec<u8>; 2] = [
+        || Vec::from_iter(HashSet::<u8>::from_iter(0..8)),
+        || std::thread::spawn(|| Vec::from_iter(HashSet::<u8>::from_iter(0..8))).join().unwrap(),
+    ];
+    for order in orders {
+        let seen_with = |seed| {
+            let seen = Arc::new(Mutex::new(Vec::new()));
+            let log = Arc::clone(&seen);
+            let test = calling(move || log.lock().unwrap().push(order())).seed(seed);
+            test.claim(Claim::Faults).learner(Learner::Active).max_len(2).run().unwrap();
+            std::mem::take(&mut *seen.lock().unwrap())
+        };
+        let [first, again, other] = [1, 1, 2].map(seen_with);
+        assert!(first == again && first != other);
+        assert!(2 * BTreeSet::from_iter(&first).len() > first.len());
+    }
 }
 
 #[derive(Action, Clone, Debug)]
