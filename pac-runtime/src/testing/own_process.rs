@@ -24,7 +24,7 @@ pub(super) struct Ended {
     pub printed: String,
 }
 
-/// The result of `test`. It runs in this process wherever that is safe, and wherever no other can be started.
+/// The result of `test`. It runs in this process wherever that is safe, and where the binary can't be started again.
 pub(super) fn run_where_safe(site: &Site, test: impl FnOnce() -> TestResult) -> TestResult {
     if let Some(file) = env::var_os(RESULT_VARIABLE) {
         crate::panics::own_the_process();
@@ -32,21 +32,27 @@ pub(super) fn run_where_safe(site: &Site, test: impl FnOnce() -> TestResult) -> 
         store::write_atomically(Path::new(&file), &json).map_err(|error| error.to_string())?;
         return Ok(String::new());
     }
-    let is_unsafe = site.gated && !pac_world::has_hooks();
-    let Some(Ok(Ended { result, printed })) = is_unsafe.then(|| run_apart(&site.name)) else {
+    if !site.gated || pac_world::has_hooks() {
         return test();
-    };
-    print!("{printed}");
-    result
+    }
+    match run_apart(&site.name) {
+        Ok(Ended { result, printed }) => {
+            print!("{printed}");
+            result
+        }
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => test(),
+        Err(error) => Err(format!("the test could not get a process of its own: {error}")),
+    }
 }
 
-/// Starts this test binary again, for the test with this `name` alone.
+/// Starts this test binary again, for the test with this `name` alone. The error is `Unsupported` if the system can't
+/// start it, as under an emulator.
 pub(super) fn run_apart(name: &str) -> io::Result<Ended> {
     let folder = Scratch::new(None)?;
     let file = folder.path().join("result");
     let mut command = Command::new(site::binary());
     command.args(protocol::running_only(name)).arg("--quiet").env(RESULT_VARIABLE, &file);
-    let output = command.output()?;
+    let output = command.output().map_err(|it| io::Error::new(io::ErrorKind::Unsupported, it))?;
     let [said, logged] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
     let never_ran = || io::Error::other(format!("the test binary did not run the test: {logged}"));
     let said = said.split_once(LIBTEST_OPENING).ok_or_else(never_ran)?.1;
