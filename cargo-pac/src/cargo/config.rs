@@ -70,8 +70,10 @@ impl Config {
     pub fn load() -> Result<Self> {
         // Cargo is asked for it only once, since that takes as long as a small test does.
         static HOST: OnceLock<String> = OnceLock::new();
-        let options =
-            HOST.get().into_iter().fold(ResolveOptions::default(), ResolveOptions::host_triple);
+        let mut options = ResolveOptions::default();
+        if let Some(host) = HOST.get() {
+            options = options.host_triple(host);
+        }
         let folder = env::current_dir()?;
         let config = cargo_config2::Config::load_with_options(&folder, options)
             .context("could not read cargo's configuration")?;

@@ -46,12 +46,16 @@ impl Guard {
             let swapped = training_set.swapped();
             let [direct, inverse] = [&training_set, &swapped].map(|it| Formula::learn(all, it));
             let worth = direct.worth(&training_set).max(inverse.worth(&swapped));
-            let (text, score, size) = if direct.worth(&training_set) + 1e-9 >= worth {
-                let text = format!("is {verb} when {}", direct.text(all));
-                (text, direct.score(&hold_out), direct.size())
-            } else {
-                let text = format!("{other} when {}, and is otherwise {verb}", inverse.text(all));
-                (text, inverse.score(&hold_out.swapped()), inverse.size())
+            let is_direct = direct.worth(&training_set) + 1e-9 >= worth;
+            let (formula, score) = match is_direct {
+                true => (&direct, direct.score(&hold_out)),
+                false => (&inverse, inverse.score(&hold_out.swapped())),
+            };
+            let when = if score == 1.0 { "when" } else { "mostly when" };
+            let (condition, size) = (formula.text(all), formula.size());
+            let text = match is_direct {
+                true => format!("is {verb} {when} {condition}"),
+                false => format!("{other} {when} {condition}, and is otherwise {verb}"),
             };
             let (yes, no) = hold_out.sizes();
             (worth, Self { text, score, size, steps: (yes + no) as usize })
@@ -72,10 +76,7 @@ impl Guard {
         let steps = counted(self.steps, "step");
         match self.score == 1.0 {
             true => format!("{} (right on all {steps})", self.text),
-            false => {
-                let text = self.text.replacen(" when ", " mostly when ", 1);
-                format!("{text} (a BCR of {:.2} on {steps})", self.score.min(0.99))
-            }
+            false => format!("{} (a BCR of {:.2} on {steps})", self.text, self.score.min(0.99)),
         }
     }
 }

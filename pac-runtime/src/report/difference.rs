@@ -105,7 +105,8 @@ impl Difference {
                 )
             }
             None => {
-                let values = telling_value(expected).zip(telling_value(observed));
+                let values =
+                    value_that_tells_outcome(expected).zip(value_that_tells_outcome(observed));
                 let (was, now) = values.filter(|it| it.0 != it.1).unwrap_or((expected, observed));
                 format!("was {was}, now {now}")
             }
@@ -133,7 +134,7 @@ impl Difference {
 }
 
 /// The value in an answer such as "refused with Err(Full)", if that value tells the outcome by itself.
-fn telling_value(answer: &str) -> Option<&str> {
+fn value_that_tells_outcome(answer: &str) -> Option<&str> {
     let value_after = |outcome, starts: [&str; 3]| {
         answer.strip_prefix(outcome).filter(|value| starts.iter().any(|it| value.starts_with(it)))
     };

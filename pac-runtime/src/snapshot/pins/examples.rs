@@ -3,7 +3,7 @@
 use super::{Pins, Sequence, answer};
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Drawn, Executor, Stop};
-use crate::explore::shrink::delete_steps;
+use crate::explore::shrink::shorten_way;
 use crate::model::{Form, Machine, Outcome, Paths, Reply, variant_of};
 use crate::values::{NamedSequence, reason};
 
@@ -24,6 +24,9 @@ const LONGEST_RARE: usize = 300;
 
 /// A sequence and its last reply.
 pub(super) type Candidate = (Sequence, Reply);
+
+/// A sequence, and the replies to it.
+pub(super) type Answered<'w> = (NamedSequence<'w>, &'w [Reply]);
 
 /// A kind of action and an outcome. Each group gets a few examples.
 type Group = (String, Outcome);
@@ -75,16 +78,11 @@ impl Pins {
     ) -> Result<(), Stop> {
         for (actions, reply) in examples.iter_mut().filter(|it| (2..=longest).contains(&it.0.len()))
         {
-            let (last, mut stop) = (actions.split_off(actions.len() - 1), None);
-            let tries = MOST_TRIES * longest / LONGEST;
-            *actions = delete_steps(std::mem::take(actions), tries, |start| {
-                let shorter = [[start, &last].concat()];
-                let answers = answer(executor, &shorter).map_err(|it| stop = Some(it)).ok()?;
-                let got = self.last_reply(NamedSequence(executor.form(), &shorter[0]), &answers[0]);
-                (got.as_ref() == Some(reply)).then(|| start.to_vec())
-            });
-            actions.extend(last);
-            stop.map_or(Ok(()), Err)?;
+            *actions = shorten_way(actions, MOST_TRIES * longest / LONGEST, |shorter| {
+                let answers = answer(executor, std::slice::from_ref(&shorter))?;
+                let got = self.last_reply(NamedSequence(executor.form(), &shorter), &answers[0]);
+                Ok::<_, Stop>(got.as_ref() == Some(reply))
+            })?;
         }
         Ok(())
     }
@@ -100,8 +98,8 @@ impl Pins {
     /// examples has. So a reader finds the errors of a method in the file.
     pub(super) fn unshown_refusals<'w>(
         &self,
-        shown: impl Iterator<Item = (NamedSequence<'w>, &'w [Reply])>,
-        walks: impl Iterator<Item = (NamedSequence<'w>, &'w [Reply])>,
+        shown: impl Iterator<Item = Answered<'w>>,
+        walks: impl Iterator<Item = Answered<'w>>,
     ) -> Vec<Candidate> {
         let refusal = |sequence: NamedSequence<'w>, nth: usize, reply: &Reply| {
             let action = sequence.1[..sequence.steps_to(nth)].last()?;
@@ -112,6 +110,7 @@ impl Pins {
                 |reason: String| reason.split(' ').filter(is_own).collect_vec().join(" ");
             is_told.then(|| (variant_of(action), own_words(reason(reply))))
         };
+        let steps = |(sequence, _): &Answered| sequence.1.len();
         let last =
             |(sequence, it): (_, &[Reply])| refusal(sequence, it.len().checked_sub(1)?, it.last()?);
         let (shown, mut shortest) =
@@ -122,18 +121,18 @@ impl Pins {
                 else {
                     continue;
                 };
-                let way = (&sequence.1[..sequence.steps_to(nth)], sequence.0, &replies[..=nth]);
+                let actions = &sequence.1[..sequence.steps_to(nth)];
+                let way: Answered = (NamedSequence(sequence.0, actions), &replies[..=nth]);
                 let best = shortest.get_or_insert(key, way);
-                *best = if way.0.len() < best.0.len() { way } else { *best };
+                *best = if steps(&way) < steps(best) { way } else { *best };
             }
         }
-        let mut all = shortest.into_iter().collect_vec();
-        all.order_by_key(|((variant, _), way)| (*variant, way.0.len()));
+        let mut all = shortest.into_iter().map(|((variant, _), way)| (variant, way)).collect_vec();
+        all.order_by_key(|(variant, way)| (*variant, steps(way)));
         // A reason may still hold data, and so be new without end.
-        let few =
-            all.chunk_by(|a, b| a.0.0 == b.0.0).flat_map(|it| it.iter().take(MOST_OF_A_GROUP));
-        let candidate = |&(_, (actions, form, replies)): &(_, (&[String], _, _))| {
-            Some((actions.to_vec(), self.last_reply(NamedSequence(form, actions), replies)?))
+        let few = all.chunk_by(|a, b| a.0 == b.0).flat_map(|it| it.iter().take(MOST_OF_A_GROUP));
+        let candidate = |&(_, (sequence, replies)): &(_, Answered)| {
+            Some((sequence.1.to_vec(), self.last_reply(sequence, replies)?))
         };
         few.filter_map(candidate).collect_vec()
     }

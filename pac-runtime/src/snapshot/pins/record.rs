@@ -107,6 +107,12 @@ impl Pins {
 }
 
 impl Runs {
+    fn append(&mut self, Self { sequences, replies, is_unsteady }: Self) {
+        self.sequences.extend(sequences);
+        self.replies.extend(replies);
+        self.is_unsteady.extend(is_unsteady);
+    }
+
     fn steady(&self) -> impl Iterator<Item = (&Sequence, &Vec<Reply>)> {
         self.sequences
             .iter()
@@ -315,9 +321,7 @@ impl Recorder<'_, '_> {
             self.pins
                 .examples
                 .extend(more.sequences.iter().map(|it| Example::new(it.clone(), false)));
-            runs[0].sequences.extend(more.sequences);
-            runs[0].replies.extend(more.replies);
-            runs[0].is_unsteady.extend(more.is_unsteady);
+            runs[0].append(more);
         }
         Ok(())
     }

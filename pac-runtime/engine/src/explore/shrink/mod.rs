@@ -5,7 +5,7 @@
 mod runs;
 mod shrinker;
 
-pub use runs::delete_steps;
+pub use runs::{delete_steps, shorten_way};
 
 use crate::collections::CollectVec;
 use crate::exec::{BATCH, Cause, Executor, Fault, FaultKind, Found};

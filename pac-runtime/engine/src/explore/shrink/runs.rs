@@ -47,6 +47,23 @@ pub fn delete_steps<T: Clone>(
     }
 }
 
+/// As [`delete_steps`], for a way whose last step must stay. `will_do` judges each shorter way, until it fails.
+pub fn shorten_way<T: Clone, E>(
+    way: &[T],
+    tries: usize,
+    mut will_do: impl FnMut(Vec<T>) -> Result<bool, E>,
+) -> Result<Vec<T>, E> {
+    let (start, last) = way.split_at(way.len().saturating_sub(1));
+    let mut outcome = Ok(false);
+    let start = delete_steps(start.to_vec(), tries, |start| {
+        if outcome.is_ok() {
+            outcome = will_do([start, last].concat());
+        }
+        matches!(outcome, Ok(true)).then(|| start.to_vec())
+    });
+    outcome.map(|_| [&start, last].concat())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -62,5 +79,14 @@ mod tests {
             None
         });
         assert_eq!(calls, 5);
+    }
+
+    #[test]
+    fn a_way_keeps_its_last_step_and_an_error_ends_its_shortening() {
+        assert_eq!(
+            shorten_way(&[1, 2, 3, 4], 99, |it| Ok::<_, ()>(it.contains(&2))),
+            Ok(vec![2, 4])
+        );
+        assert_eq!(shorten_way(&[1, 2, 3, 4], 99, |it| Err(it.len())), Err(1));
     }
 }

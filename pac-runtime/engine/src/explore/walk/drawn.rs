@@ -154,7 +154,9 @@ impl Walker<'_, Drawn> {
             let fits = |value: &&Datum| slot.shape(shape).is_safe(value);
             let in_place = values.get(nth).copied().filter(fits).filter(|_| !random.one_in(4));
             let any = || random.pick(&values.iter().copied().filter(fits).collect_vec()).copied();
-            in_place.or_else(any).into_iter().for_each(|it| action = slot.set(&action, it.clone()));
+            if let Some(value) = in_place.or_else(any) {
+                action = slot.set(&action, value.clone());
+            }
         }
         action
     }

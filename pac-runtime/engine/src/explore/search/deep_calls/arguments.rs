@@ -119,7 +119,7 @@ impl Variations<'_, '_> {
             .outcomes(&walks)?
             .into_iter()
             .zip(walks)
-            .filter(|(it, walk)| it.get(walk.len() - 1) == Some(&true));
+            .filter(|(it, walk)| super::ends_well(walk, it));
         Ok(finished
             .min_by_key(|(outcomes, _)| outcomes.iter().filter(|is_ok| !**is_ok).count())
             .map(|it| it.1))

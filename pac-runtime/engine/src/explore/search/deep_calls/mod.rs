@@ -11,7 +11,7 @@ use crate::collections::{CollectVec, Order};
 use crate::data::{Datum, Shape, Walk};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
-use crate::explore::shrink::delete_steps;
+use crate::explore::shrink::shorten_way;
 use crate::explore::walk::{Drawn, WalkGenerator};
 use crate::model::Outcome;
 use crate::system::Wants;
@@ -81,6 +81,11 @@ fn last_kind(way: &[Datum]) -> Option<usize> {
     way.last().map(Datum::index)
 }
 
+/// Whether `walk`, whose steps had these `outcomes`, got to its last step and that was ok.
+fn ends_well(walk: &[Datum], outcomes: &[bool]) -> bool {
+    outcomes.get(walk.len() - 1) == Some(&true)
+}
+
 /// The first walk of each list, then the second of each, and so on.
 fn in_turn(lists: Vec<Vec<Walk>>) -> Vec<Walk> {
     let mut ranked = lists.into_iter().flat_map(|it| it.into_iter().enumerate()).collect_vec();
@@ -92,24 +97,18 @@ impl Variations<'_, '_> {
     /// The way to each deep call's success, the longest first. Each is the shortest that the run has seen, less the
     /// steps that it can do without.
     fn shortest_ways(&mut self) -> Result<Vec<Walk>, Stop> {
-        let (mut ways, mut stop) = (Vec::new(), None);
+        let mut ways = Vec::new();
         for (outcome, word) in self.executor.shortest_ways(LONGEST_SEEN) {
-            if outcome != Outcome::Ok || word.len() < *STEPS.start() {
-                continue;
+            if outcome == Outcome::Ok && word.len() >= *STEPS.start() {
+                let way = self.executor.data(&word);
+                let succeeds =
+                    |walk| Ok::<_, Stop>(!self.is_spent() && self.successes(&[walk])?[0]);
+                ways.push(shorten_way(&way, TRIES_FOR_A_STEP * way.len(), succeeds)?);
             }
-            let mut start = self.executor.data(&word);
-            let last = start.split_off(word.len() - 1);
-            let start = delete_steps(start, TRIES_FOR_A_STEP * word.len(), |start| {
-                let walks =
-                    (stop.is_none() && !self.is_spent()).then(|| [[start, &last].concat()])?;
-                let successes = self.successes(&walks).map_err(|it| stop = Some(it)).ok()?;
-                (successes == [true]).then(|| start.to_vec())
-            });
-            ways.push([start, last].concat());
         }
         ways.retain(|way| STEPS.contains(&way.len()));
         ways.order_by_key(|way| Reverse(way.len()));
-        stop.map_or(Ok(ways), Err)
+        Ok(ways)
     }
 
     fn is_spent(&self) -> bool {
@@ -127,14 +126,10 @@ impl Variations<'_, '_> {
             .collect_vec())
     }
 
-    /// Runs each walk, and says whether it gets to its last step and that is ok.
+    /// Runs each walk, and says whether it [`ends_well`].
     fn successes(&mut self, walks: &[Walk]) -> Result<Vec<bool>, Stop> {
         let outcomes = self.outcomes(walks)?;
-        Ok(walks
-            .iter()
-            .zip(outcomes)
-            .map(|(walk, it)| it.get(walk.len() - 1) == Some(&true))
-            .collect_vec())
+        Ok(walks.iter().zip(outcomes).map(|(walk, it)| ends_well(walk, &it)).collect_vec())
     }
 
     /// Those of `walks` whose last step is ok.

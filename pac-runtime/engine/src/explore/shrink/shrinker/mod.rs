@@ -42,8 +42,7 @@ pub(super) fn shrink(executor: &mut Executor, fault: Fault, goal: Goal) -> Fault
     loop {
         while shrinker.delete() {}
         let Some(shape) = &shape else { return shrinker.fault };
-        // A change has too few tries to get there by random edits.
-        while matches!(shrinker.fault.kind, FaultKind::Changed(_)) && shrinker.add_up(shape) {}
+        while shrinker.add_up(shape) {}
         shrinker.simplify(shape);
         if !(shrinker.delete()
             || shrinker.delete_and_count_down(shape)
