@@ -105,8 +105,9 @@ pub mod __protocol {
     pub use crate::assess::{AuthorChanges, Extent, Fuzzing, PinChanges, Replay, Restart};
     pub use crate::remote::{RemoteCommand, RemoteDriver};
     pub use crate::report::{
-        CurvePoint, Difference, FaultNote, FaultSort, Judgement, Offer, RESULT_VERSION, SampleRun,
-        SampleRuns, SnapshotStatus, StoredConfusion, Trials, Warning, WitnessStep, describe_laws,
+        CurvePoint, Difference, Fact, FaultNote, FaultSort, Judgement, Offer, RESULT_VERSION,
+        SampleRun, SampleRuns, SnapshotStatus, StoredConfusion, Topic, Trials, Warning,
+        WitnessStep, describe_laws,
     };
     pub use crate::store::{Trace, is_ci, model as stored_model};
     pub use crate::suite::{

@@ -5,11 +5,13 @@ use super::{diagnostic, verbose};
 use crate::gate::{Summary, TestResult};
 use crate::terminal::{self, BAD, GOOD, style};
 use pac_engine::text::{counted, printable, rate, whole_percent};
+use pac_runtime::__protocol::Topic;
 use std::collections::BTreeSet;
 use unicode_width::UnicodeWidthStr;
 
 /// The facts of a pass that say what it wrote, left untested or was asked for.
-const SHOWN: [&str; 6] = ["accepted", "known", "fixed", "time", "trials", "against"];
+const SHOWN: [Topic; 6] =
+    [Topic::Accepted, Topic::Known, Topic::Fixed, Topic::Time, Topic::Trials, Topic::Against];
 
 pub fn render(summary: &Summary) -> String {
     if summary.standalone().is_some() {
@@ -112,6 +114,8 @@ fn remarks(result @ TestResult { report, .. }: &TestResult) -> Vec<String> {
     // A denied warning has been told as a failure.
     let mut lines = if result.denies_warnings { Vec::new() } else { verbose::warnings(result) };
     lines.extend(facts.map(|(label, fact)| verbose::remark(label, report, &fact)));
-    lines.extend(report.details.urgent_notes.iter().map(|it| verbose::remark("note", report, it)));
+    lines.extend(
+        report.details.urgent_notes.iter().map(|it| verbose::remark(Topic::Note, report, it)),
+    );
     lines
 }

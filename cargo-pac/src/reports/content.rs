@@ -2,26 +2,24 @@
 
 use crate::gate::{Aggregate, Summary, TestResult};
 use pac_engine::text::{grouped, percent, printable, rate, shell_word, whole_percent};
+use pac_runtime::__protocol::{Fact, Topic};
 use pac_runtime::{Claim, Report, Verdict};
 
 pub const CAVEAT: &str = "A pass says that the behaviour is well explored, not that it is correct.";
 
-/// The labels of the facts that come first: what went wrong, and then what never ran.
-const LEADING: [&str; 10] = [
-    "failed",
-    "fault",
-    "change",
-    "next",
-    "as Rust",
-    "rerun",
-    "known",
-    "warning",
-    "code",
-    "never ran",
+/// The topics of the facts that come first: what went wrong, and then what never ran.
+const LEADING: [Topic; 10] = [
+    Topic::Failed,
+    Topic::Fault,
+    Topic::Change,
+    Topic::Next,
+    Topic::AsRust,
+    Topic::Rerun,
+    Topic::Known,
+    Topic::Warning,
+    Topic::Code,
+    Topic::NeverRan,
 ];
-
-/// A label, and a line of text.
-pub type Fact = (&'static str, String);
 
 pub const FIGURES: [&str; 6] = ["BCR", "at least", "needed", "code", "states", "sequences"];
 
@@ -50,12 +48,12 @@ pub fn code(result: &TestResult) -> String {
 
 /// What the test ran of its type's code, and what it did not.
 pub fn coverage(result: &TestResult) -> Vec<Fact> {
-    let mut facts = Vec::from_iter(result.api.iter().map(|api| ("api", api.describe())));
-    facts.extend(result.code.iter().map(|code| ("code", code.describe())));
+    let mut facts = Vec::from_iter(result.api.iter().map(|api| (Topic::Api, api.describe())));
+    facts.extend(result.code.iter().map(|code| (Topic::Code, code.describe())));
     facts.extend(
-        result.code.iter().filter_map(|code| Some(("never ran", code.describe_unreached()?))),
+        result.code.iter().filter_map(|code| Some((Topic::NeverRan, code.describe_unreached()?))),
     );
-    facts.extend(result.unmeasured.iter().map(|why| ("code", format!("not measured: {why}"))));
+    facts.extend(result.unmeasured.iter().map(|why| (Topic::Code, format!("not measured: {why}"))));
     facts.into_iter().map(|(label, fact)| (label, printable(&fact).into_owned())).collect()
 }
 
@@ -112,13 +110,14 @@ pub fn status(result: &TestResult) -> String {
 /// The gate's failures and the report's facts, each on one line.
 pub fn facts(result: &TestResult) -> Vec<Fact> {
     let report = &result.report;
-    let mut facts: Vec<_> = result.failures().into_iter().map(|why| ("failed", why)).collect();
+    let mut facts: Vec<_> = result.failures().into_iter().map(|why| (Topic::Failed, why)).collect();
     if report.passed() {
-        let verdict = if report.verdict == Verdict::Unscored { "unscored" } else { "adequate" };
+        let verdict =
+            if report.verdict == Verdict::Unscored { Topic::Unscored } else { Topic::Adequate };
         facts.push((verdict, printable(&report.reason).into_owned()));
     }
     facts.extend(report.facts());
-    facts.extend(plain_command(result).map(|command| ("as Rust", command)));
+    facts.extend(plain_command(result).map(|command| (Topic::AsRust, command)));
     facts.extend(coverage(result));
     facts.sort_by_key(|(label, _)| {
         LEADING.iter().position(|it| it == label).unwrap_or(LEADING.len())

@@ -4,8 +4,9 @@ use super::content;
 use crate::gate::TestResult;
 use crate::terminal::{BAD, style, wrapped};
 use pac_engine::text::{printable, sequence, shell_word, shortened};
-use pac_runtime::__protocol::{Difference, FaultNote};
+use pac_runtime::__protocol::{Difference, FaultNote, Topic};
 use pac_runtime::Verdict;
+use std::fmt::Display;
 
 /// This many faults or changes of one test are shown with their calls. Each further one takes a line.
 pub const MOST_IN_FULL: usize = 3;
@@ -62,7 +63,7 @@ impl Diagnostic<'_> {
         self.lines.extend(lines.iter().map(|it| wrapped(&printable(it), "   | ", "   |     ")));
     }
 
-    fn remark(&mut self, label: &str, text: &str) {
+    fn remark(&mut self, label: impl Display, text: &str) {
         self.lines.push(wrapped(&printable(text), &format!("   = {label}: "), "     "));
     }
 
@@ -132,7 +133,7 @@ impl Diagnostic<'_> {
         let report = &self.result.report;
         self.heading(&report.reason, None);
         let facts = report.facts().into_iter().chain(content::coverage(self.result));
-        let shown = [report.details.metric.name(), "code", "never ran"];
+        let shown = [Topic::Score(report.details.metric), Topic::Code, Topic::NeverRan];
         for (label, fact) in facts.filter(|it| shown.contains(&it.0)) {
             self.remark(label, &fact);
         }
@@ -152,7 +153,8 @@ impl Diagnostic<'_> {
         let report = &self.result.report;
         let details = &report.details;
         report.warnings.iter().for_each(|it| self.remark("warning", it));
-        let facts = report.facts().into_iter().filter(|it| ["fixed", "time"].contains(&it.0));
+        let facts =
+            report.facts().into_iter().filter(|it| matches!(it.0, Topic::Fixed | Topic::Time));
         facts.for_each(|(label, fact)| self.remark(label, &fact));
         details.urgent_notes.iter().for_each(|it| self.remark("note", it));
         if let Some(file) = &details.saved {

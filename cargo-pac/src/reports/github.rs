@@ -6,6 +6,7 @@ use crate::exit::Exit;
 use crate::gate::{Summary, TestResult};
 use crate::terminal;
 use pac_engine::text::{printable, shortened};
+use pac_runtime::__protocol::{Fact, Topic};
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::Path;
@@ -16,8 +17,8 @@ const MOST_OF_A_LEVEL: usize = 10;
 const MOST_MESSAGE_CHARACTERS: usize = 4_096;
 /// GitHub rejects a larger step summary whole.
 const MOST_SUMMARY_BYTES: usize = 1 << 20;
-/// A fact with this label is shown without it.
-const PLAIN: &str = "failed";
+/// A fact of this topic is shown without its label.
+const PLAIN: Topic = Topic::Failed;
 
 /// A message that GitHub shows beside a run, and at the driver's line if it is about one test.
 struct Annotation<'r> {
@@ -42,23 +43,29 @@ impl Annotation<'_> {
 }
 
 /// What went wrong, the calls as Rust, and what to do. The job's summary has what the score rests on.
-fn failure(result: &TestResult) -> Vec<content::Fact> {
+fn failure(result: &TestResult) -> Vec<Fact> {
     let (mut facts, rest) = content::facts_in_two(result);
     let report = &result.report;
     let calls = report.witness.as_ref().and_then(|it| result.calls.get(it));
     let calls = calls.into_iter().flatten().map(|it| (PLAIN, format!("    {}", printable(it))));
     let first = facts.len().min(1);
     facts.splice(first..first, calls);
-    let shown = [report.details.metric.name(), "snapshot", "saved", "note", "suite"];
+    let shown = [
+        Topic::Score(report.details.metric),
+        Topic::Snapshot,
+        Topic::Saved,
+        Topic::Note,
+        Topic::Suite,
+    ];
     facts.extend(rest.into_iter().filter(|it| shown.contains(&it.0)));
     facts
 }
 
 /// A line for each fact. The longest are cut until all fit, but never the command to rerun.
-fn fitted(facts: Vec<(&str, String)>) -> String {
-    let line = |(label, fact): &(&str, String), most: usize| {
+fn fitted(facts: Vec<Fact>) -> String {
+    let line = |(label, fact): &Fact, most: usize| {
         let line = if *label == PLAIN { fact.clone() } else { format!("{label}: {fact}") };
-        if *label == "rerun" { line } else { shortened(&line, most).into_owned() }
+        if *label == Topic::Rerun { line } else { shortened(&line, most).into_owned() }
     };
     let message = |most| Vec::from_iter(facts.iter().map(|fact| line(fact, most))).join("\n");
     let cuts = (0..=MOST_MESSAGE_CHARACTERS).rev().step_by(32);

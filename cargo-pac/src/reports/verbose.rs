@@ -6,7 +6,9 @@ use crate::gate::{Summary, TestResult};
 use crate::terminal::{BAD, DOUBTFUL, style};
 use anstyle::Style;
 use pac_engine::text::{grouped, printable};
+use pac_runtime::__protocol::Topic;
 use pac_runtime::{Report, Verdict};
+use std::fmt::Display;
 use unicode_width::UnicodeWidthStr;
 
 pub fn render(summary: &Summary) -> String {
@@ -67,7 +69,7 @@ pub fn block(report: &Report) -> String {
 }
 
 /// One line about a test, such as "note: shop: …".
-pub(super) fn remark(label: &str, report: &Report, text: &str) -> String {
+pub(super) fn remark(label: impl Display, report: &Report, text: &str) -> String {
     format!("{label}: {}: {}", printable(&report.name), printable(text))
 }
 
@@ -78,23 +80,23 @@ fn survey(TestResult { report, .. }: &TestResult) -> Option<String> {
 
 /// What a pass drew, compared and called, and what it left out.
 fn data(result: &TestResult) -> Vec<String> {
-    const LABELS: [&str; 14] = [
-        "accepted",
-        "known",
-        "fixed",
-        "time",
-        "trials",
-        "rule",
-        "laws",
-        "arguments",
-        "reference",
-        "against",
-        "note",
-        "api",
-        "code",
-        "never ran",
+    const TOPICS: [Topic; 14] = [
+        Topic::Accepted,
+        Topic::Known,
+        Topic::Fixed,
+        Topic::Time,
+        Topic::Trials,
+        Topic::Rule,
+        Topic::Laws,
+        Topic::Arguments,
+        Topic::Reference,
+        Topic::Against,
+        Topic::Note,
+        Topic::Api,
+        Topic::Code,
+        Topic::NeverRan,
     ];
-    let facts = content::facts(result).into_iter().filter(|(label, _)| LABELS.contains(label));
+    let facts = content::facts(result).into_iter().filter(|(label, _)| TOPICS.contains(label));
     facts.map(|(label, fact)| remark(label, &result.report, &fact)).collect()
 }
 

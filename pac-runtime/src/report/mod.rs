@@ -8,6 +8,7 @@ mod rules;
 mod sample_runs;
 mod survey;
 mod text;
+mod topic;
 mod verdict;
 mod warning;
 
@@ -19,6 +20,7 @@ pub use pac_engine::Warning;
 pub use rules::{RuleNote, RuleStatus};
 pub use sample_runs::{SampleRun, SampleRuns, WitnessStep};
 pub use survey::{GuardScore, SurveySummary};
+pub use topic::{Fact, Topic};
 pub use verdict::{Judgement, Verdict};
 
 use crate::holdout::{Confusion, Metric};

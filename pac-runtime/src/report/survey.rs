@@ -1,5 +1,6 @@
 //! What the approximate claim rests on, as data and as text.
 
+use super::{Fact, Topic};
 use crate::collections::CollectVec;
 use crate::text::{counted, grouped, list, percent, percent_above, whole_percent};
 use serde::{Deserialize, Serialize};
@@ -59,15 +60,11 @@ impl SurveySummary {
         )
     }
 
-    pub(super) fn facts(
-        &self,
-        novelty_upper: Option<f64>,
-        eps: f64,
-    ) -> Vec<(&'static str, String)> {
-        let mut facts = self.growth.clone().map(|growth| ("size", growth)).collect_vec();
+    pub(super) fn facts(&self, novelty_upper: Option<f64>, eps: f64) -> Vec<Fact> {
+        let mut facts = self.growth.clone().map(|growth| (Topic::Size, growth)).collect_vec();
         let Some(upper) = novelty_upper else { return facts };
         facts.push((
-            "sample",
+            Topic::Sample,
             format!(
                 "the score is of {} new random sequences, one step of each. Half begin with a new system, and half in one of {} that the search reached",
                 grouped(self.walks),
@@ -75,7 +72,7 @@ impl SurveySummary {
             ),
         ));
         facts.push((
-            "novelty",
+            Topic::Novelty,
             format!(
                 "{} of those sequences showed behaviour that the search had not seen. So at most {} of all such sequences would, and the limit is {}",
                 grouped(self.novel),
@@ -83,7 +80,7 @@ impl SurveySummary {
                 percent(eps)
             ),
         ));
-        facts.extend(self.describe_guards().map(|guards| ("predicted", guards)));
+        facts.extend(self.describe_guards().map(|guards| (Topic::Predicted, guards)));
         let without = match &self.set_aside[..] {
             [] => String::new(),
             kinds => format!("without {}, ", list(kinds, MOST_NAMED)),
@@ -98,7 +95,7 @@ impl SurveySummary {
         };
         let longest = grouped(self.longest_walk);
         facts.push((
-            "reach",
+            Topic::Reach,
             format!("{control_model}faults were sought in sequences of up to {longest} steps"),
         ));
         facts

@@ -1,8 +1,8 @@
 //! A report as a person reads it.
 
 use super::{
-    CacheNote, FailedTrial, FaultNote, FaultSort, HoldOutSummary, Reach, Report, SnapshotNote,
-    SnapshotStatus, TimeNote, Trials,
+    CacheNote, Fact, FailedTrial, FaultNote, FaultSort, HoldOutSummary, Reach, Report,
+    SnapshotNote, SnapshotStatus, TimeNote, Topic, Trials,
 };
 use crate::collections::CollectVec;
 use crate::model::variant_of;
@@ -204,80 +204,90 @@ impl Report {
     /// The labelled lines under the verdict, each free of control characters. Every format that
     /// people read shows these, so that none can leave a caveat out.
     #[doc(hidden)]
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
+    pub fn facts(&self) -> Vec<Fact> {
         let details = &self.details;
         let unknown = details.faults.iter().filter(|it| !it.known);
-        let mut facts = unknown.skip(1).map(|it| ("fault", it.reason.clone())).collect_vec();
-        facts.extend(details.trials.iter().map(|it| ("trials", it.describe(details.delta))));
-        facts.extend(self.explain_claim().map(|explanation| ("claim", explanation)));
-        facts.extend(self.describe_score().map(|line| (details.metric.name(), line)));
+        let mut facts = unknown.skip(1).map(|it| (Topic::Fault, it.reason.clone())).collect_vec();
+        facts.extend(details.trials.iter().map(|it| (Topic::Trials, it.describe(details.delta))));
+        facts.extend(self.explain_claim().map(|explanation| (Topic::Claim, explanation)));
+        facts.extend(self.describe_score().map(|line| (Topic::Score(details.metric), line)));
         facts.extend(
             details.survey.iter().flat_map(|survey| survey.facts(self.novelty_upper, details.eps)),
         );
-        facts.extend((self.executions > 0).then(|| ("run", self.describe_run())));
-        facts.extend(details.hold_out.iter().map(|it| ("scored on", it.describe())));
+        facts.extend((self.executions > 0).then(|| (Topic::Run, self.describe_run())));
+        facts.extend(details.hold_out.iter().map(|it| (Topic::ScoredOn, it.describe())));
         // The bound assumes independent training draws, which steering gives up.
         if let Some(tests) = details.counting_bound.filter(|_| details.sampler != Sampler::Steered)
         {
-            facts.push(("theory", format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
+            facts.push((Topic::Theory, format!("{} independent tests bound the plain error of a model of this size, but not its BCR", grouped(tests.ceil() as usize))));
         }
-        facts.extend(details.reach.iter().map(|reach| ("reach", reach.describe(details.learner))));
         facts.extend(
-            details.rules.iter().map(|it| ("rule", format!("`{}` {}", it.rule, it.finding))),
+            details.reach.iter().map(|reach| (Topic::Reach, reach.describe(details.learner))),
         );
-        facts.extend(super::describe_laws(&details.laws).map(|line| ("laws", line)));
-        facts.extend(details.arguments.iter().map(|arguments| ("arguments", arguments.describe())));
+        facts.extend(
+            details.rules.iter().map(|it| (Topic::Rule, format!("`{}` {}", it.rule, it.finding))),
+        );
+        facts.extend(super::describe_laws(&details.laws).map(|line| (Topic::Laws, line)));
+        facts.extend(
+            details.arguments.iter().map(|arguments| (Topic::Arguments, arguments.describe())),
+        );
         facts.extend(details.reference.iter().map(|note| {
             (
-                "reference",
+                Topic::Reference,
                 format!("gave the same answers to {}", counted(note.sequences, "sequence")),
             )
         }));
-        facts.extend(details.against.iter().map(|note| ("against", note.describe())));
+        facts.extend(details.against.iter().map(|note| (Topic::Against, note.describe())));
         if details.suite_is_unscored {
             facts.push((
-                "suite",
+                Topic::Suite,
                 "your own tests were not scored, since the system has too many states to list"
                     .to_owned(),
             ));
         }
         if let Some(suite) = &details.suite {
-            facts.extend(suite.describe(details.metric).into_iter().map(|line| ("suite", line)));
-            facts.extend(suite.ratchet.iter().map(|ratchet| ("ratchet", ratchet.reason.clone())));
+            facts.extend(
+                suite.describe(details.metric).into_iter().map(|line| (Topic::Suite, line)),
+            );
+            facts.extend(
+                suite.ratchet.iter().map(|ratchet| (Topic::Ratchet, ratchet.reason.clone())),
+            );
         }
         // The first change is the verdict's reason. Guards are expected to make some mistakes.
         let (kind, skipped) = match self.verdict {
-            Verdict::Changed => ("change", 1),
-            _ if details.survey.is_some() && self.passed() => ("wrong", usize::MAX),
-            _ => ("wrong", 0),
+            Verdict::Changed => (Topic::Change, 1),
+            _ if details.survey.is_some() && self.passed() => (Topic::Wrong, usize::MAX),
+            _ => (Topic::Wrong, 0),
         };
         let differences = details.differences.iter().skip(skipped);
         facts.extend(differences.map(|difference| (kind, difference.describe(self.verdict))));
-        facts.extend(details.accepted.iter().map(|it| ("accepted", it.describe(Verdict::Changed))));
-        facts.extend(self.known_faults().map(|line| ("known", line)));
+        facts.extend(
+            details.accepted.iter().map(|it| (Topic::Accepted, it.describe(Verdict::Changed))),
+        );
+        facts.extend(self.known_faults().map(|line| (Topic::Known, line)));
         facts.extend(details.fixed.iter().map(|it| {
             let line = format!(
                 "the known {} at {} no longer happens",
                 it.kind.name(),
                 text::sequence(&it.witness)
             );
-            ("fixed", format!("{line}; `cargo pac accept --faults` takes it off the list"))
+            (Topic::Fixed, format!("{line}; `cargo pac accept --faults` takes it off the list"))
         }));
-        facts.extend(details.time.iter().map(|time| ("time", time.describe())));
-        facts.extend(self.warnings.iter().map(|warning| ("warning", warning.clone())));
+        facts.extend(details.time.iter().map(|time| (Topic::Time, time.describe())));
+        facts.extend(self.warnings.iter().map(|warning| (Topic::Warning, warning.clone())));
         let is_about_code = matches!(self.verdict, Verdict::Fault | Verdict::Changed);
         let notes = if is_about_code { &details.urgent_notes } else { &details.notes };
-        facts.extend(notes.iter().map(|note| ("note", note.clone())));
-        facts.extend(details.snapshot.iter().map(|it| ("snapshot", it.describe())));
-        facts.extend(details.cache.iter().map(|it| ("cache", it.describe())));
-        facts.extend(details.saved.iter().map(|path| ("saved", format!("{path}; commit it"))));
-        facts.extend(details.next_step.iter().map(|step| ("next", step.clone())));
+        facts.extend(notes.iter().map(|note| (Topic::Note, note.clone())));
+        facts.extend(details.snapshot.iter().map(|it| (Topic::Snapshot, it.describe())));
+        facts.extend(details.cache.iter().map(|it| (Topic::Cache, it.describe())));
+        facts.extend(details.saved.iter().map(|path| (Topic::Saved, format!("{path}; commit it"))));
+        facts.extend(details.next_step.iter().map(|step| (Topic::Next, step.clone())));
         facts.extend(
             details
                 .reproduce
                 .iter()
                 .filter(|_| !self.passed())
-                .map(|command| ("rerun", command.clone())),
+                .map(|command| (Topic::Rerun, command.clone())),
         );
         facts.into_iter().map(|(label, fact)| (label, printable(&fact).into_owned())).collect_vec()
     }
@@ -292,13 +302,21 @@ impl fmt::Display for Report {
 impl Report {
     /// What a test prints under plain `cargo test`. A change fails it whatever its score, so that is then left out.
     pub(crate) fn test_output(&self) -> String {
-        const OF_A_CHANGE: [&str; 8] =
-            ["change", "known", "fixed", "warning", "note", "snapshot", "next", "rerun"];
+        const OF_A_CHANGE: [Topic; 8] = [
+            Topic::Change,
+            Topic::Known,
+            Topic::Fixed,
+            Topic::Warning,
+            Topic::Note,
+            Topic::Snapshot,
+            Topic::Next,
+            Topic::Rerun,
+        ];
         let (mut text, mut facts) = (String::new(), self.facts());
         if self.verdict == Verdict::Changed {
             facts.retain(|it| OF_A_CHANGE.contains(&it.0));
             facts.push((
-                "note",
+                Topic::Note,
                 "`cargo pac` shows more old values, and shorter sequences".to_owned(),
             ));
         }
@@ -307,7 +325,7 @@ impl Report {
         text
     }
 
-    fn write(&self, f: &mut dyn fmt::Write, facts: Vec<(&str, String)>) -> fmt::Result {
+    fn write(&self, f: &mut dyn fmt::Write, facts: Vec<Fact>) -> fmt::Result {
         write!(
             f,
             "{} {}: {}",
@@ -325,7 +343,7 @@ impl Report {
             write!(
                 f,
                 "\n  {:<9} a pass says that the behaviour is well explored, not that it is correct",
-                "note"
+                Topic::Note
             )?;
         }
         Ok(())

@@ -11,6 +11,7 @@ use anyhow::Result;
 use askama::Template;
 use pac_engine::model::StateId;
 use pac_engine::text::{grouped, printable, sequence};
+use pac_runtime::__protocol::Topic;
 use pac_runtime::Report;
 
 /// Diagrams are added, failures first, until they fill this much.
