@@ -100,3 +100,28 @@ fn a_long_witness_loses_all_that_it_does_not_need() {
     );
     assert_shrinks_to(test, &["Put(0, 0)"; 300]);
 }
+
+#[test]
+fn a_plain_call_takes_the_place_of_a_chain_of_calls() {
+    #[derive(Action, Clone, Debug)]
+    enum Then {
+        OrDefault,
+        OrInsert(u8),
+    }
+
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Entry(u8, Then),
+        Put(u8),
+    }
+
+    let step = |map: &mut Map, op| {
+        match op {
+            Op::Entry(key, Then::OrDefault) => _ = map.entry(key).or_default(),
+            Op::Entry(key, Then::OrInsert(value)) => _ = map.entry(key).or_insert(value),
+            Op::Put(key) => _ = map.insert(key, 0),
+        }
+        assert!(map.is_empty());
+    };
+    assert_shrinks_to(Adequacy::steps(Op::all, Map::new, step), &["Put(0)"]);
+}

@@ -48,6 +48,7 @@ pub(super) fn shrink(executor: &mut Executor, fault: Fault, goal: Goal) -> Fault
             || shrinker.delete_and_count_down(shape)
             || shrinker.fold(shape)
             || shrinker.merge(shape)
+            || shrinker.flatten(shape)
             || shrinker.edit(shape, &mut random))
         {
             shrinker.sort();

@@ -5,8 +5,9 @@ use crate::collections::{CollectVec, Order};
 use crate::data::{ArgumentGenerator, Datum, Numbers, SampleValues, Shape, Unit};
 use crate::exec::{Executor, FaultKind};
 use crate::explore::shrink::runs::{SHORT_WITH_CYCLES, runs};
-use crate::model::{Symbol, Word};
+use crate::model::{Symbol, Word, variant_of};
 use crate::random::Random;
+use crate::values::kind_of;
 use std::ops::Range;
 
 /// Every run of a sequence with so few steps is tried.
@@ -143,6 +144,27 @@ impl Shrinker<'_, '_, '_> {
         let samples = self.samples(shape);
         let merges = runs.iter().flat_map(|run| samples.iter().map(move |&with| (run, with)));
         self.take_first(merges, |_, &(run, with)| splice(&word, run, &[with])).is_some()
+    }
+
+    /// A plain call may do the work of one that goes on with its result, as `insert` does for `entry(..).or_insert(..)`.
+    pub(super) fn flatten(&mut self, shape: &Shape) -> bool {
+        let word = self.fault.word.clone();
+        let steps = 0..word.len().min(LONGEST_EDITED);
+        let steps = steps.filter(|&step| self.is_nested(word[step])).collect_vec();
+        if steps.is_empty() {
+            return false;
+        }
+        let mut plain = self.samples(shape);
+        plain.retain(|&it| !self.is_nested(it));
+        let swaps = steps.iter().flat_map(|&step| plain.iter().map(move |&with| (step, with)));
+        self.take_first(swaps, |_, &(step, with)| splice(&word, &(step..step + 1), &[with]))
+            .is_some()
+    }
+
+    /// Whether the action holds a variant of another of the user's enums.
+    fn is_nested(&self, action: Symbol) -> bool {
+        let name = self.executor.vocabulary.name(action);
+        kind_of(name) != variant_of(name)
     }
 
     fn samples(&mut self, shape: &Shape) -> Word {
