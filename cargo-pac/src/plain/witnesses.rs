@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use cargo_metadata::Package;
 use pac_runtime::Verdict;
 use quote::quote;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use syn::visit::{self, Visit};
 
 /// Reads the source of the driver of `test`, and does `work` with it.
@@ -36,7 +36,8 @@ pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
     let faults = Vec::from_iter(details.faults.iter().filter(|it| !it.known).cloned());
     let changes = details.differences.iter().filter(|_| result.report.verdict == Verdict::Changed);
     let sequences = faults.iter().map(|it| &it.witness).chain(changes.map(|it| &it.actions));
-    let sequences = Vec::from_iter(sequences.take(MOST_IN_FULL));
+    let mut seen = BTreeSet::new();
+    let sequences = Vec::from_iter(sequences.filter(|it| seen.insert(*it)).take(MOST_IN_FULL));
     if sequences.is_empty() {
         return;
     }

@@ -3,7 +3,7 @@
 use super::content;
 use crate::gate::TestResult;
 use crate::terminal::{BAD, style, wrapped};
-use pac_engine::text::{printable, sequence, shell_word, shortened};
+use pac_engine::text::{list, printable, sequence, shell_word, shortened};
 use pac_runtime::__protocol::{Difference, FaultNote, Topic};
 use pac_runtime::Verdict;
 use std::fmt::Display;
@@ -68,18 +68,17 @@ impl Diagnostic<'_> {
     }
 
     fn faults(&mut self, faults: &[&FaultNote]) {
-        for fault in faults.iter().take(MOST_IN_FULL) {
-            let calls = if fault.witness.is_empty() { "a new system" } else { "this sequence" };
-            let place = fault.location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
-            let what =
-                fault.reason.replacen(&sequence(&fault.witness), calls, 1).replacen(&place, "", 1);
-            self.heading(&what, fault.location.as_deref());
-            if !fault.witness.is_empty() {
-                self.calls(&fault.witness);
+        for (nth, (fault, laws)) in with_alike_laws(faults).into_iter().enumerate() {
+            match nth < MOST_IN_FULL {
+                true => self.fault(fault),
+                false => self.remark("another fault", &shortened(&fault.reason, MOST_CHARACTERS)),
             }
-        }
-        for fault in faults.iter().skip(MOST_IN_FULL) {
-            self.remark("another fault", &shortened(&fault.reason, MOST_CHARACTERS));
+            if !laws.is_empty() {
+                self.remark(
+                    "likewise",
+                    &format!("the same calls break {}", list(&laws, laws.len())),
+                );
+            }
         }
         self.advice(if faults.len() > 1 { "help with the first" } else { "help" });
         let actions =
@@ -91,6 +90,17 @@ impl Diagnostic<'_> {
                 self.command("to see each step, run", &replay)
             }
             None => self.rerun(),
+        }
+    }
+
+    fn fault(&mut self, fault: &FaultNote) {
+        let calls = if fault.witness.is_empty() { "a new system" } else { "this sequence" };
+        let place = fault.location.as_ref().map_or(String::new(), |it| format!(" at {it}"));
+        let what =
+            fault.reason.replacen(&sequence(&fault.witness), calls, 1).replacen(&place, "", 1);
+        self.heading(&what, fault.location.as_deref());
+        if !fault.witness.is_empty() {
+            self.calls(&fault.witness);
         }
     }
 
@@ -175,6 +185,24 @@ impl Diagnostic<'_> {
     }
 }
 
+/// Gives each fault with the further laws that its witness breaks in the same way. One mistake in an iterator often
+/// breaks the law of each method that returns it.
+fn with_alike_laws<'f>(faults: &[&'f FaultNote]) -> Vec<(&'f FaultNote, Vec<&'f String>)> {
+    let wording = |it: &FaultNote| it.law.as_ref().map(|_| it.reason.replacen(&it.message, "", 1));
+    let mut groups = Vec::<(&FaultNote, Vec<_>)>::new();
+    for &fault in faults {
+        let is_alike = |other: &FaultNote| {
+            fault.law.is_some()
+                && (&other.witness, wording(other)) == (&fault.witness, wording(fault))
+        };
+        match groups.iter_mut().find(|it| is_alike(it.0)) {
+            Some((_, laws)) => laws.push(&fault.message),
+            None => groups.push((fault, Vec::new())),
+        }
+    }
+    groups
+}
+
 /// Groups each change with those whose sequences go on from its own, since one edit often shows again in later calls;
 /// and with those that read the same but for their arguments.
 /// A group stands where the first of its changes did.
@@ -206,6 +234,27 @@ fn with_consequences(changes: &[Difference]) -> Vec<(&Difference, Vec<&Differenc
 #[cfg(test)]
 mod tests {
     use super::*;
+    use pac_runtime::__protocol::FaultSort;
+
+    #[test]
+    fn laws_that_one_sequence_breaks_in_the_same_way_are_told_together() {
+        let broken = |(law, action, sides): (&str, &str, &str)| {
+            let reason = format!("`{action}` breaks the law `{law}`: {sides}");
+            let note = FaultNote::new(FaultSort::Law, law.into(), vec![action.into()], reason);
+            FaultNote { law: Some("iterator".to_owned()), ..note }
+        };
+        let all = [
+            ("iterator(keys)", "Put", "1 is not 0"),
+            ("iterator(drain)", "Put", "0 is not 1"),
+            ("iterator(values)", "Put", "1 is not 0"),
+            ("iterator(iter)", "Pop", "1 is not 0"),
+        ]
+        .map(broken);
+        assert_eq!(
+            with_alike_laws(&all.each_ref()),
+            [(&all[0], vec![&all[2].message]), (&all[1], vec![]), (&all[3], vec![])]
+        );
+    }
 
     #[test]
     fn a_change_that_goes_on_from_another_or_reads_like_it_is_told_with_it() {
