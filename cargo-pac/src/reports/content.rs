@@ -60,7 +60,7 @@ pub fn coverage(result: &TestResult) -> Vec<Fact> {
 /// The number of states. Where a system has too many to list, only a lower bound is known.
 pub fn states(report: &Report) -> String {
     match report.claim {
-        Some(Claim::Faults) => "-".to_owned(),
+        claim if claim == Some(Claim::Faults) || report.states == 0 => "-".to_owned(),
         Some(Claim::Approximate) => format!("at least {}", grouped(report.states)),
         _ => grouped(report.states),
     }
