@@ -299,6 +299,11 @@ impl Planner<'_> {
         if let Ty::Named(_, args) = ty {
             self.subjects_arguments = self.index.generics(self.subject).given(args);
         }
+        self.hashed_arguments.clear();
+        for block in self.index.blocks(self.subject).iter().filter(|it| it.of_trait.is_none()) {
+            let hashed = block.generics.bounds.iter().filter(|it| it.1.name.word() == "Hash");
+            self.hashed_arguments.extend(hashed.map(|it| it.0.substitute(&block.given(ty))));
+        }
     }
 
     /// Replaces each associated type in `ty` with what it stands for, where that is known.

@@ -89,6 +89,8 @@ pub struct Planner<'i> {
     has_folder: bool,
     /// Its items count their drops, and are values, which may be changed in place.
     changes_counted: bool,
+    /// The subject's arguments that it hashes. To change one in place is a misuse.
+    hashed_arguments: Vec<Ty>,
     /// The types whose values only the system makes.
     issued: Vec<issued::Issued>,
     /// The crate's own types that stand in for a trait.
@@ -117,6 +119,7 @@ impl<'i> Planner<'i> {
             effects: Effects::new(),
             has_folder: false,
             changes_counted: false,
+            hashed_arguments: Vec::new(),
             issued: Vec::new(),
             dependencies: Vec::new(),
             building: Vec::new(),

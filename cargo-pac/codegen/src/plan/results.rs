@@ -107,6 +107,7 @@ impl Planner<'_> {
             })
         };
         match ty {
+            Ty::Ref { to, .. } if self.hashed_arguments.contains(to) => None,
             Ty::Ref { is_mut: true, to, .. }
                 if to.is_integer() || self.changes_counted && **to == counted() =>
             {
@@ -180,6 +181,16 @@ mod tests {
             }",
         )
         .has(&["from_ends(subject.iter(), &ends)", "from_front(subject.pairs().map(|(a, b)| (a, bump(b))), first)", "subject.first_mut().map(bump)"]);
+    }
+
+    #[test]
+    fn what_the_type_hashes_is_not_changed_in_place() {
+        driver(
+            "#[derive(Default)] pub struct Subject<K, V>(Vec<(K, V)>);
+            impl<K: std::hash::Hash + Eq, V> Subject<K, V> { pub fn get(&mut self, key: &K) -> Option<(&mut K, &mut V)> { None } }
+            impl<K, V> Subject<K, V> { pub fn keys(&mut self) -> impl Iterator<Item = &mut K> { self.0.iter_mut().map(|it| &mut it.0) } }",
+        )
+        .has(&["(a, bump(b))", "from_front(subject.keys(), "]);
     }
 
     #[test]
