@@ -78,6 +78,23 @@ pub fn reason(reply: &Reply) -> String {
     words.take(MOST_WORDS).collect_vec().join(" ")
 }
 
+/// Each field of one struct with the same field of the other. One that only has a new name is known by its place.
+fn paired_fields<'n, 't>([was, now]: [&'n Node<'t>; 2]) -> Vec<[Option<&'n Node<'t>>; 2]> {
+    let like = |part: &Node, among: &Node| among.parts.iter().position(|it| it.field == part.field);
+    let (mut pairs, mut is_paired) = (Vec::new(), vec![false; now.parts.len()]);
+    for (nth, old) in was.parts.iter().enumerate() {
+        let is_renamed = || now.parts.get(nth).is_some_and(|new| like(new, was).is_none());
+        let place = like(old, now).or_else(|| is_renamed().then_some(nth));
+        if let Some(place) = place {
+            is_paired[place] = true;
+        }
+        pairs.push([Some(old), place.map(|it| &now.parts[it])]);
+    }
+    let added = now.parts.iter().zip(is_paired).filter(|it| !it.1 && like(it.0, was).is_none());
+    pairs.extend(added.map(|it| [None, Some(it.0)]));
+    pairs
+}
+
 /// Where two nodes lie in their values.
 #[derive(Clone)]
 struct Place {
@@ -162,25 +179,28 @@ impl<'c> Comparer<'c> {
     }
 
     fn compare_fields(&mut self, structs: [&Node; 2], outer: &Place) {
-        let names = structs.iter().flat_map(|it| &it.parts).map(|it| it.field).collect_vec();
         let mut is_told = false;
-        for (_, &name) in names.iter().enumerate().filter(|(nth, it)| !names[..*nth].contains(it)) {
-            let parts = structs.map(|it| it.parts.iter().find(|part| part.field == name));
+        for parts in paired_fields(structs) {
+            let names = parts.map(|it| it.map(|it| it.field.unwrap_or("..")));
+            let path = format!("{}.{}", structs[0].head, names[0].or(names[1]).unwrap_or_default());
+            let showing = |shown| Place { field: Some(path.clone()), path: path.clone(), shown };
+            if let [Some(was), Some(now)] = names
+                && was != now
+            {
+                let place = showing([was, now].map(|it| format!("called `{it}`")));
+                self.add(Aspect::Fields, format!("{path} name"), &place);
+                is_told = true;
+            }
             let texts =
                 [0, 1].map(|side| parts[side].map_or(NO_SUCH_FIELD, |it| self.text(side, it)));
             if texts[0] == texts[1] {
                 continue;
             }
             is_told = true;
-            let path = format!("{}.{}", structs[0].head, name.unwrap_or(".."));
-            let place = Place {
-                field: Some(path.clone()),
-                path,
-                shown: contrast(texts.map(str::to_owned)),
-            };
+            let place = showing(contrast(texts.map(str::to_owned)));
             match parts {
                 [Some(was), Some(now)] => self.compare([was, now], &place),
-                _ => self.add(Aspect::Fields, format!("{} exists", place.path), &place),
+                _ => self.add(Aspect::Fields, format!("{path} exists"), &place),
             }
         }
         if !is_told && structs[0].head == structs[1].head {
@@ -266,6 +286,7 @@ mod tests {
         for (was, renamed, wrong) in [
             ("Bill { total: 1 }", "Invoice { total: 1 }", "Invoice { total: 2 }"),
             ("Err(Short(1))", "Err(Lacking(1))", "Err(Lacking(2))"),
+            ("Bill { total: 1 }", "Bill { sum: 1 }", "Bill { sum: 2 }"),
             ("(1, 1)", "(1, 1, true)", "(2, 1, true)"),
         ] {
             assert_eq!([renamed, wrong].map(|now| changes("Get", was, now).len()), [1, 2], "{was}");
