@@ -3,12 +3,11 @@
 use super::{Examples, FaultWriter};
 use crate::api::{Driver, Index};
 use crate::gate::TestResult;
-use crate::reports::{MOST_CALLS, MOST_IN_FULL};
+use crate::reports::{MOST_CALLS, sequences_in_full};
 use crate::rustfmt;
 use crate::workspace::{Session, Test};
 use anyhow::{Context, Result};
 use cargo_metadata::Package;
-use pac_runtime::Verdict;
 use quote::quote;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::visit::{self, Visit};
@@ -32,12 +31,9 @@ pub fn with_driver<T>(
 /// Fills [`TestResult::calls`], [`TestResult::arms`] and [`TestResult::has_plain_test`], as far as the driver can be followed. A report
 /// shows any other sequence by the names of its actions.
 pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
-    let details = &result.report.details;
-    let faults = Vec::from_iter(details.faults.iter().filter(|it| !it.known).cloned());
-    let changes = details.differences.iter().filter(|_| result.report.verdict == Verdict::Changed);
-    let sequences = faults.iter().map(|it| &it.witness).chain(changes.map(|it| &it.actions));
-    let mut seen = BTreeSet::new();
-    let sequences = Vec::from_iter(sequences.filter(|it| seen.insert(*it)).take(MOST_IN_FULL));
+    let faults =
+        Vec::from_iter(result.report.details.faults.iter().filter(|it| !it.known).cloned());
+    let sequences = BTreeSet::from_iter(sequences_in_full(&result.report));
     if sequences.is_empty() {
         return;
     }

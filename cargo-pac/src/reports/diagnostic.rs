@@ -5,11 +5,11 @@ use crate::gate::TestResult;
 use crate::terminal::{BAD, style, wrapped};
 use pac_engine::text::{list, printable, sequence, shell_word, shortened};
 use pac_runtime::__protocol::{Difference, FaultNote, Topic};
-use pac_runtime::Verdict;
+use pac_runtime::{Report, Verdict};
 use std::fmt::Display;
 
 /// This many faults or changes of one test are shown with their calls. Each further one takes a line.
-pub const MOST_IN_FULL: usize = 3;
+const MOST_IN_FULL: usize = 3;
 /// A longer sequence is written with its repeats folded.
 pub const MOST_CALLS: usize = 24;
 const MOST_CHARACTERS: usize = 600;
@@ -30,6 +30,17 @@ pub fn render(result: &TestResult) -> String {
         _ => diagnostic.shortfall(),
     }
     diagnostic.lines.join("\n")
+}
+
+/// The sequences that [`render`] shows as calls, if they have such a form.
+pub fn sequences_in_full(report: &Report) -> Vec<&Vec<String>> {
+    let faults = Vec::from_iter(report.details.faults.iter().filter(|it| !it.known));
+    let changes = with_consequences(&report.details.differences);
+    let faults = with_alike_laws(&faults).into_iter().map(|it| &it.0.witness);
+    let changes = changes.iter().filter(|_| report.verdict == Verdict::Changed);
+    let shown = faults.chain(changes.map(|it| &it.0.actions)).take(MOST_IN_FULL);
+    // An annotation shows the witness.
+    shown.chain(&report.witness).collect()
 }
 
 impl Diagnostic<'_> {
