@@ -182,13 +182,6 @@ impl ArgumentSearch {
             (self.generator.kind_count() * self.effort.long_walks).min(self.effort.narrow_walks);
         walks.extend((0..narrow).map(|_| self.generator.narrow_walk(&mut self.random)));
         executor.beside_budget(|executor| {
-            let varied = vary_deep_calls(
-                executor,
-                &self.generator,
-                self.effort,
-                (DEEP_ROUNDS * self.effort.rare_round).min(self.most_walks),
-            )?;
-            executor.drawn.iter_mut().for_each(|drawn| drawn.varied_calls.clone_from(&varied));
             let (mut misses, mut amounts) = (Vec::new(), Amounts::default());
             for batch in walks.chunks(self.effort.round) {
                 let mut cases = self.run(executor, batch)?;
@@ -200,6 +193,14 @@ impl ArgumentSearch {
                     self.refine(executor, &cases)?;
                 }
             }
+            // After the walks, since they may be the first to get to the end of a workflow.
+            let varied = vary_deep_calls(
+                executor,
+                &self.generator,
+                self.effort,
+                (DEEP_ROUNDS * self.effort.rare_round).min(self.most_walks),
+            )?;
+            executor.drawn.iter_mut().for_each(|drawn| drawn.varied_calls.clone_from(&varied));
             repeat(executor, &misses, self.effort)?;
             amounts.repeat(executor, self.effort.success_repeats)?;
             Ok(self.sample_values() != before)

@@ -2,9 +2,11 @@
 //!
 //! The shortest way to close a claim drafts it for one cent, and takes no step that it can do without. A random walk that
 //! drafts a large claim, or has it sent back once, seldom gets to its end. So the shortest way is changed a little at a
-//! time, while the rest of it keeps the steps connected: [`arguments`] changes its values, and [`steps`] adds calls.
+//! time, while the rest of it keeps the steps connected: [`arguments`] changes its values, [`steps`] adds calls, and
+//! [`limits`] finds the amounts at which its last call starts to fail.
 
 mod arguments;
+mod limits;
 mod steps;
 
 use crate::collections::{CollectVec, Order};
@@ -26,6 +28,7 @@ const LONGEST_SEEN: usize = 120;
 /// How many executions may go into shortening a way, for each of its steps.
 const TRIES_FOR_A_STEP: usize = 6;
 const MOST_KEPT: usize = 72;
+const MOST_LIMITS: usize = 16;
 
 /// The changes to one way, under way.
 struct Variations<'v, 'o> {
@@ -36,7 +39,7 @@ struct Variations<'v, 'o> {
     limit: usize,
 }
 
-/// Runs about `most` sequences with other arguments, and as many with more steps, those of the deepest calls first. It
+/// Runs about `most` sequences with other arguments, as many with more steps, and as many in search of limits, those of the deepest calls first. It
 /// gives a few for each call that show what its arguments, and the other calls, do to it.
 pub fn vary_deep_calls(
     executor: &mut Executor,
@@ -73,8 +76,14 @@ pub fn vary_deep_calls(
         }
         *kept = in_turn(vec![own, std::mem::take(kept)]);
     }
-    let most_steps = variations.executor.max_len();
-    Ok(in_turn(kept).into_iter().filter(|it| it.len() <= most_steps).take(MOST_KEPT).collect_vec())
+    variations.limit = variations.executor.statistics.executions + most;
+    let mut limits = Vec::new();
+    for way in ways.iter().filter(|_| effort.completes_ways) {
+        limits.push(variations.exact_limits(way)?);
+    }
+    let fits = |walk: &Walk| walk.len() <= variations.executor.max_len();
+    let limits = in_turn(limits).into_iter().take(MOST_LIMITS).flatten().filter(fits);
+    Ok(in_turn(kept).into_iter().filter(fits).take(MOST_KEPT).chain(limits).collect_vec())
 }
 
 fn last_kind(way: &[Datum]) -> Option<usize> {
@@ -86,8 +95,8 @@ fn ends_well(walk: &[Datum], outcomes: &[bool]) -> bool {
     outcomes.get(walk.len() - 1) == Some(&true)
 }
 
-/// The first walk of each list, then the second of each, and so on.
-fn in_turn(lists: Vec<Vec<Walk>>) -> Vec<Walk> {
+/// The first item of each list, then the second of each, and so on.
+fn in_turn<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     let mut ranked = lists.into_iter().flat_map(|it| it.into_iter().enumerate()).collect_vec();
     ranked.order_by_key(|it| it.0);
     ranked.into_iter().map(|it| it.1).collect_vec()
@@ -108,7 +117,7 @@ impl Variations<'_, '_> {
         }
         ways.retain(|way| STEPS.contains(&way.len()));
         ways.order_by_key(|way| Reverse(way.len()));
-        Ok(ways)
+        ways.into_iter().map(|way| self.with_plain_names(way)).collect()
     }
 
     fn is_spent(&self) -> bool {

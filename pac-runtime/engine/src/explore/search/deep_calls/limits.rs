@@ -1,0 +1,65 @@
+//! Finds the exact amount at which the last call of a way goes from a success to a refusal, or back.
+//!
+//! The amount may be one of the way's own, as a mark that must be high enough. Or it may be that of a step which the way
+//! lacks, as when time passes before a deadline. A snapshot that pins both sides catches a `>` that became `>=`.
+
+use super::Variations;
+use super::arguments::{Argument, arguments_of, with_value};
+use super::steps::{amount, inserting};
+use crate::collections::CollectVec;
+use crate::data::{Datum, Shape, Walk};
+use crate::exec::Stop;
+
+/// The first amounts that are tried are the powers of this.
+const BASE: i128 = 4;
+/// That reaches a million; or, in milliseconds, some weeks.
+const MOST_POWER: u32 = 10;
+const MOST_POWER_OF_TIME: u32 = 16;
+
+/// The walks on both sides of a limit.
+pub(super) type Limit = [Walk; 2];
+
+impl Variations<'_, '_> {
+    /// The limits of the amounts of `way`, and then those of a step of each kind before its last.
+    pub(super) fn exact_limits(&mut self, way: &Walk) -> Result<Vec<Limit>, Stop> {
+        let (mut limits, last) = (Vec::new(), way.len() - 1);
+        for argument in arguments_of(&self.shape, way) {
+            limits.extend(self.limit_of(way, &argument)?);
+        }
+        for kind in 0..self.generator.kind_count() {
+            let action = self.actions_beside(&way[last..], kind, 1).swap_remove(0);
+            for slot in self.shape.slots(&action) {
+                limits.extend(self.limit_of(&inserting(way, last, &action), &(last, slot))?);
+            }
+        }
+        Ok(limits)
+    }
+
+    /// The lowest limit of one argument. The samples of an argument already show any that lies below [`BASE`].
+    fn limit_of(&mut self, walk: &[Datum], argument: &Argument) -> Result<Option<Limit>, Stop> {
+        let whole = std::rc::Rc::clone(&self.shape);
+        let (Shape::Number(numbers), false) = (argument.1.shape(&whole), self.is_spent()) else {
+            return Ok(None);
+        };
+        let at = |count| {
+            let value = amount(argument.1.shape(&whole), count)?;
+            let walk = with_value(walk, std::slice::from_ref(argument), &value);
+            whole.is_safe(&walk[argument.0]).then_some(walk)
+        };
+        let most = if numbers.unit.is_time() { MOST_POWER_OF_TIME } else { MOST_POWER };
+        // One less than a power, so that the largest byte is among them.
+        let counts = (1..=most).map(|power| BASE.pow(power) - 1);
+        let (counts, walks): (Vec<_>, Vec<_>) = counts.filter_map(|it| Some((it, at(it)?))).unzip();
+        let successes = self.successes(&walks)?;
+        let Some(nth) = successes.windows(2).position(|it| it[0] != it[1]) else { return Ok(None) };
+        let (mut low, mut high) = (counts[nth], counts[nth + 1]);
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            match self.successes(&at(middle).collect_vec())? == [successes[nth]] {
+                true => low = middle,
+                false => high = middle,
+            }
+        }
+        Ok(at(low).zip(at(high)).map(Limit::from))
+    }
+}
