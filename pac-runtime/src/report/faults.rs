@@ -172,7 +172,9 @@ impl FaultNote {
             }
             FaultKind::TwoAnswers { first, second } => {
                 let message = format!("first {first}, then {second}");
-                let reason = format!("the system is not deterministic: {sequence}: {message}");
+                let reason = format!(
+                    "the system is not deterministic: {sequence} ends in two ways: {message}"
+                );
                 note(FaultSort::Nondeterminism, message, reason)
             }
         }

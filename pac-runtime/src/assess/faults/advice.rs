@@ -18,7 +18,7 @@ pub fn fatal_advice(sort: FaultSort, message: &str) -> &'static str {
             "fix it; or skip the step where it is bound to block; or raise `timeout` if the system is only slow"
         }
         FaultSort::Nondeterminism => {
-            "look for a clock, randomness, state shared between sequences (a static, a file), or an id or address in an observed output"
+            "look for the order of a `HashMap`, a clock, randomness, state shared between sequences (a static, a file), or an id or address in an observed output"
         }
         _ => {
             "look in its last step for an abort, a stack overflow, a panic while panicking, or `process::exit`"

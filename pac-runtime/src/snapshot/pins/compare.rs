@@ -3,7 +3,7 @@
 use super::confirm::Checker;
 use super::describe::{Describer, Suspect};
 use super::pinned::{Pin, Pinned};
-use super::{Pins, Sequence, answer};
+use super::{Pins, Sequence, answer, seek_two_answers};
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedSet};
 use crate::exec::{Executor, Stop};
@@ -40,7 +40,8 @@ impl Snapshot {
         let describer = Describer::new(&pinned, &today, &replies, &checker.former);
         let suspects = broken.map(|pin| describer.suspect(pin)).collect_vec();
         let changes = [removals, confirmed(&mut checker, executor, suspects)?].concat();
-        found.unsteady = checker.unsteady_sequences();
+        seek_two_answers(executor, checker.unsteady_sequences())?;
+        found.unsteady = checker.unsteady_sequences().count();
         found.has_changed_pins = !changes.is_empty();
         found.add_changed_pins(changes);
         Ok(())

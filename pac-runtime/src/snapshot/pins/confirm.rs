@@ -60,8 +60,8 @@ impl<'c> Checker<'c> {
         }
     }
 
-    pub fn unsteady_sequences(&self) -> usize {
-        self.unsteady.len()
+    pub fn unsteady_sequences(&self) -> impl Iterator<Item = &Sequence> {
+        self.unsteady.keys().map(|&nth| &self.today[nth])
     }
 
     fn fits(&self, pin: &Pin, replies: &[Vec<Reply>]) -> bool {

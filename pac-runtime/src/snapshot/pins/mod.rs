@@ -7,6 +7,7 @@ mod digest;
 mod examples;
 mod pinned;
 mod record;
+mod resets;
 mod second;
 mod sets;
 mod successes;
@@ -135,4 +136,16 @@ fn run(executor: &mut Executor, sequences: &[Sequence], wants: Wants) -> Result<
 fn answer(executor: &mut Executor, sequences: &[Sequence]) -> Result<Vec<Vec<Reply>>, Stop> {
     let cases = run(executor, sequences, Wants::VALUES)?;
     Ok(cases.into_iter().map(|case| executor.replies(&case)).collect_vec())
+}
+
+/// Runs some of these sequences, whose answers have varied in an experiment, a few times more. If an outcome varies
+/// within this process too, the executor sees two answers, which is a fault.
+fn seek_two_answers<'s>(
+    executor: &mut Executor,
+    varying: impl Iterator<Item = &'s Sequence>,
+) -> Result<(), Stop> {
+    const MOST_SEQUENCES: usize = 32;
+    const RUNS: usize = 8;
+    let sequences = varying.take(MOST_SEQUENCES).cloned().collect_vec();
+    run(executor, &vec![sequences; RUNS].concat(), Wants::REPLIES).map(drop)
 }

@@ -6,7 +6,7 @@
 use super::digest::Digest;
 use super::examples::{self, Candidate};
 use super::sets::{FirstDigest, WalkSet, hashes};
-use super::{Example, Pins, Sequence, answer, hashed, successes};
+use super::{Example, Pins, Sequence, answer, hashed, resets, seek_two_answers, successes};
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
@@ -129,6 +129,8 @@ impl Recorder<'_, '_> {
         let variations = Variation::series(variations, self.executor.options);
         let is_unsteady =
             self.executor.learn_masks(&mut self.learner, &variations, &sequences, &replies)?;
+        let varying = sequences.iter().zip(&is_unsteady).filter(|it| *it.1);
+        seek_two_answers(self.executor, varying.map(|it| it.0))?;
         self.pins.masks.clone_from(&self.learner.masks);
         Ok(Runs { sequences, replies, is_unsteady })
     }
@@ -159,6 +161,7 @@ impl Recorder<'_, '_> {
         deep.retain(|it| self.can_run(it));
         let rare = examples::explored(executor);
         if executor.drawn.is_some() {
+            resets::mark(self.executor, snapshot, &self.new)?;
             successes::favour(self.executor, snapshot, &self.new, &[&deep[..], &rare].concat())?;
         }
         let count =
