@@ -66,14 +66,6 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
     let metric = look
         .map_or(Metric::given(executor.statistics.any_refused), |look| look.hold_out_plan.metric);
     let last_steps = last_steps(executor);
-    let never_succeeded = match &last_steps {
-        Some(kinds) => {
-            let has_failed =
-                |it: &&String| kinds.get(&*kind_of(it)).is_some_and(|it| !it.has_succeeded);
-            executor.vocabulary.actions().iter().filter(has_failed).cloned().collect_vec()
-        }
-        None => executor.never_succeeded(),
-    };
     Evidence {
         ample_budget: ample_budget(executor, states, demands.is_empty()),
         method,
@@ -86,7 +78,7 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
             .map_or(Confusion::default().score(metric, executor.options.delta), |look| look.score),
         baseline: look.and_then(|look| baseline(executor, look)),
         actions: executor.action_count(),
-        never_succeeded,
+        never_succeeded: never_succeeded(executor),
         answers_last_step: last_steps.is_some(),
         fallible: fallible(executor, &last_steps.unwrap_or_else(|| executor.outcomes_by_kind())),
         banned: executor.banned(),
@@ -222,4 +214,11 @@ fn ample_budget(executor: &Executor, states: usize, may_survey: bool) -> usize {
     let ample =
         (closing + if may_survey { surveying } else { 0 }).max(2 * options.execution_limit());
     ample.next_multiple_of(10usize.pow(ample.ilog10())).min(MOST_EXECUTIONS)
+}
+
+/// The model's actions that have not succeeded so far.
+pub(super) fn never_succeeded(executor: &Executor) -> Vec<String> {
+    let Some(kinds) = last_steps(executor) else { return executor.never_succeeded() };
+    let has_failed = |it: &&String| kinds.get(&*kind_of(it)).is_some_and(|it| !it.has_succeeded);
+    executor.vocabulary.actions().iter().filter(has_failed).cloned().collect_vec()
 }

@@ -12,6 +12,7 @@ use crate::snapshot::{
 };
 use crate::store::Stored;
 use crate::text::{self, counted};
+use crate::values::Mask;
 use crate::verdict::Finding;
 use crate::{Error, Report, store};
 use pac_engine::secrets;
@@ -146,7 +147,7 @@ impl<'a> SnapshotFile<'a> {
         report: &mut Report,
     ) -> Checked {
         let accept = self.stored.accept_command;
-        mention_masks(old, report);
+        mention_masks(old, Some(old), report);
         if old.holds_secret || found.holds_secret {
             report.note(format!("the snapshot holds the value of a secret environment variable; run {accept}, and replace that secret if the file was ever shared"));
         }
@@ -213,7 +214,7 @@ impl<'a> SnapshotFile<'a> {
         if !executor.faults.unknown().is_empty() {
             return Err(Stop::Faults);
         }
-        mention_masks(&snapshot, report);
+        mention_masks(&snapshot, old, report);
         if let weight @ 2.. = executor.statistics.weight_of_values() {
             report.note(format!(
                 "the values that the driver returns are large, so the snapshot covers up to {weight} times fewer sequences than usual; return smaller values to cover more"
@@ -313,9 +314,19 @@ fn record(
     Ok(None)
 }
 
-fn mention_masks(snapshot: &Snapshot, report: &mut Report) {
+/// Every report tells of a part that is left out wholly, if the `old` file still compared it. A bug may be what makes it vary.
+fn mention_masks(snapshot: &Snapshot, old: Option<&Snapshot>, report: &mut Report) {
     let Some(pins) = &snapshot.pins else { return };
-    for note in [pins.masks.describe(), pins.describe_unsteady_walks()].into_iter().flatten() {
+    let earlier = old.and_then(|it| it.pins.as_ref()).map(|it| &it.masks);
+    let is_news = pins.masks.places().any(|place| {
+        place.2.mask == Mask::Whole && earlier.is_none_or(|it| it.places().all(|it| it != place))
+    });
+    match pins.masks.describe() {
+        Some(note) if is_news => report.note(note),
+        Some(note) => report.note_detail(note),
+        None => {}
+    }
+    if let Some(note) = pins.describe_unsteady_walks() {
         report.note_detail(note);
     }
 }
@@ -348,7 +359,7 @@ fn mention(
     }
     if *unsteady > 0 {
         report.note(format!(
-            "left out of the comparison, since a value in each differs from run to run: {} of the snapshot; run {accept}",
+            "the answers to {} of the snapshot now differ from run to run, so they were left out of the comparison; if that is meant, run {accept}",
             counted(*unsteady, "sequence")
         ));
     }

@@ -1,5 +1,6 @@
 //! One trial of a test, from its saved faults to its snapshot.
 
+use super::evidence::never_succeeded;
 use super::faults::FaultReview;
 use super::guidance::Guidance;
 use super::snapshots::{self, SnapshotFile};
@@ -10,7 +11,7 @@ use crate::exec::{Executor, Stop};
 use crate::explore::Findings;
 use crate::model::Model;
 use crate::options::Options;
-use crate::report::{Judgement, ReferenceNote};
+use crate::report::{Judgement, ReferenceNote, Warning};
 use crate::snapshot::Snapshot;
 use crate::verdict::{self, Demand, weigh};
 use crate::{Claim, Error, Report, Verdict};
@@ -282,6 +283,11 @@ impl<'t> Trial<'t> {
             let finding =
                 file.check(snapshot, guidance.as_ref(), executor, pipeline, measured, report)?;
             finding.into_iter().for_each(|finding| weigh(report, finding));
+            // A recheck counts the successes in the snapshot's sequences, and must give the same warning.
+            let banned = executor.banned();
+            if never_succeeded(executor).iter().all(|it| banned.contains(it)) {
+                report.withdraw(Warning::NeverSucceeded);
+            }
         }
         let is_accepted = report.passed() && plan.snapshot.as_ref().is_some_and(|it| it.accept);
         let may_save = is_accepted || snapshots::was_written(report);

@@ -4,14 +4,14 @@ use super::{Evidence, Method};
 use crate::Sampler;
 use crate::collections::{CollectVec, SortedSet};
 use crate::explore::Stage;
-use crate::model::variant_of;
 use crate::options::Options;
 use crate::report::Warning;
 use crate::text::{self, counted, grouped, rate};
+use crate::values::kind_of;
 
 const MOST_NAMED: usize = 8;
-/// How many variants stand for a list of calls that is too long to name.
-const MOST_VARIANTS: usize = 4;
+/// How many kinds stand for a list of calls that is too long to name.
+const MOST_KINDS: usize = 4;
 
 pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)> {
     let mut warnings = Vec::new();
@@ -20,11 +20,11 @@ pub fn warnings(evidence: &Evidence, options: &Options) -> Vec<(Warning, String)
     let idle = evidence.never_succeeded.iter().filter(|name| !evidence.banned.contains(name));
     let idle = idle.collect_vec();
     if is_complete && !idle.is_empty() {
-        let variants =
-            SortedSet::from_iter(idle.iter().map(|it| variant_of(it))).into_iter().collect_vec();
+        let kinds =
+            SortedSet::from_iter(idle.iter().map(|it| kind_of(it))).into_iter().collect_vec();
         let names = match idle.len() {
             ..=MOST_NAMED => text::list(&idle, MOST_NAMED),
-            count => format!("{count} calls of {}", text::list(&variants, MOST_VARIANTS)),
+            _ => format!("some calls of {}", text::list(&kinds, MOST_KINDS)),
         };
         warn(
             Warning::NeverSucceeded,

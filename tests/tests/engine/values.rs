@@ -123,7 +123,7 @@ fn what_varies_is_left_out_and_named_and_the_rest_is_still_pinned() {
     let stored = Stored::of(noisy(0));
     let report = stored.run(noisy(0).seed(1).threads(2));
     assert!(report.passed() && report.warnings.is_empty(), "{report}");
-    let named = "run: the order in `List.1`; `List.2`; `List.3.0.tv_nsec`";
+    let named = "run: `List.2`; `List.3.0.tv_nsec`; `List.3.0.tv_sec`; `List.3.1.tv_nsec`; `List.3.1.tv_sec`; the order in `List.1`";
     assert!(report.to_string().contains(named), "{report}");
     assert_eq!(stored.run(noisy(1)).verdict, Verdict::Changed);
 }
@@ -284,4 +284,44 @@ fn a_hang_of_the_reference_has_the_steps_that_lead_to_it() {
     };
     let report = counting(0).reference(counting(3)).run().unwrap();
     assert_eq!(report.witness.unwrap().len(), 3);
+}
+
+/// After many steps it flips a coin, once `has_coin` and a value has been asked for. So no search meets that.
+fn late_coin(has_coin: bool) -> Adequacy {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    struct Steps(usize, std::sync::Arc<AtomicBool>);
+    impl std::fmt::Debug for Steps {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            self.1.store(true, Relaxed);
+            self.0.fmt(f)
+        }
+    }
+    let was_asked = std::sync::Arc::<AtomicBool>::default();
+    let step = move |steps: &mut usize, _: bool| {
+        *steps += 1;
+        let is_lost = has_coin && *steps == 30 && was_asked.load(Relaxed) && rand::random();
+        reply!((!is_lost).then(|| Steps(*steps, was_asked.clone())))
+    };
+    Adequacy::steps(bool::all, || 0, step).claim(pac_runtime::Claim::Faults)
+}
+
+#[test]
+fn an_outcome_that_varies_only_in_a_snapshots_sequences_is_a_fault() {
+    let stored = Stored::of(late_coin(false));
+    let compared = stored.run(late_coin(true));
+    std::fs::remove_file(&stored.path).unwrap();
+    for report in [compared, stored.run(late_coin(true))] {
+        assert!(report.reason.starts_with("the system is not deterministic"), "{report}");
+    }
+}
+
+#[test]
+fn only_the_run_that_first_leaves_out_a_value_tells_of_it_unasked() {
+    let (stored, is_told) = (Stored::of(noisy(0)), |report: pac_runtime::Report| {
+        report.details.urgent_notes.concat().contains("left out of the values")
+    });
+    assert!(!is_told(stored.run(noisy(0))) && !is_told(stored.accepting(noisy(0))));
+    std::fs::remove_file(&stored.path).unwrap();
+    assert!(is_told(stored.run(noisy(0))));
 }

@@ -15,7 +15,7 @@ pub use learn::{MaskLearner, Rerun};
 pub use place::{Mask, Place};
 
 use super::NamedSequence;
-use crate::collections::{CollectVec, SortedMap};
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::model::Reply;
 use crate::text;
 use place::{Places, add};
@@ -77,7 +77,9 @@ impl Masks {
                 Mask::Whole => format!("`{kind}{path}`"),
             }
         };
-        let mut names: Vec<String> = self.places().map(name).collect_vec();
+        let mut places = self.places().collect_vec();
+        places.order_by_key(|it| it.2.mask != Mask::Whole);
+        let mut names = places.into_iter().map(name).collect_vec();
         names.dedup();
         if names.len() > MOST_NAMED {
             let more = text::counted(names.split_off(MOST_NAMED).len(), "more place");
