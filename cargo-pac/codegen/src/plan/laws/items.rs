@@ -219,6 +219,11 @@ impl Planner<'_> {
                 is_same(it.1.without_refs(), &taken)
                     || it.1.without_refs().is_text() && taken.is_text()
             })?;
+            // A map of ranges is asked for a point, and its values may have that type too.
+            let is_in_first = keys[0].1.has(&|it| is_same(it, &taken));
+            if *pattern != keys[0].0 && (is_in_first || call.name != "contains") {
+                return None;
+            }
             let is_reference = matches!(key, Ty::Ref { .. }) || matches!(item, Ty::Ref { .. });
             let key = match (is_lent, is_reference) {
                 (true, false) => "&key",
@@ -314,6 +319,17 @@ mod tests {
             "length(0, subject.iter(), on = Op::Clear),",
             "iterator(subject.iter()), iterator(subject.after(key), on = Op::After(key, ..)), iterator(subject.clone().drain()),",
         ]);
+    }
+
+    #[test]
+    fn a_value_is_not_taken_for_a_key_because_of_its_type() {
+        let of_ranges = MAP.replace("&'m u8, &'m u16", "&'m std::ops::Range<u8>, &'m u8");
+        let contains = "pub fn contains(&self, item: &u8) -> bool { true } pub fn first";
+        driver(&of_ranges.replace("pub fn first", contains)).lacks(&["each("]);
+        let ranked = MAP.replace("&'m u8, &'m u16", "usize, &'m u8");
+        driver(&ranked.replace("pub fn first", contains))
+            .has(&["|(_, key)| subject.contains(key)"])
+            .lacks(&["subject.get(key)"]);
     }
 
     #[test]
