@@ -105,6 +105,9 @@ impl Planner<'_> {
         if let Some(remark) = self.wrapped_panic(method) {
             return Some(remark.to_owned());
         }
+        if let Some(remark) = self.referred_panic(method) {
+            return Some(remark);
+        }
         let is_settings = |ty: &Ty| {
             ty.def().is_some_and(|def| def != self.subject)
                 && !self.dependencies.contains(ty)
@@ -114,6 +117,14 @@ impl Planner<'_> {
         let is_maker = outer.is_for_start && outer.name.is_empty() && !method.can_fail();
         (is_maker && takes_settings && !self.graph.reach(method).panics.is_empty())
             .then(|| CHECKS_SETTINGS.to_owned())
+    }
+
+    /// When `method` panics, if its docs leave the details to another method that takes the same arguments.
+    fn referred_panic(&self, method: &Method) -> Option<String> {
+        let name = docs::detailed_in(&method.docs).filter(|_| !method.can_fail())?;
+        let names = |it: &Method| Vec::from_iter(it.inputs.iter().map(|it| it.0.clone()));
+        let is_it = |it: &Method| it.name == name && names(it) == names(method);
+        docs::panics(&self.index.methods(self.subject).into_iter().find(|it| is_it(it))?.docs)
     }
 
     /// When `method` panics, if it only wraps the method of its name on a sequence of the standard library.
@@ -309,6 +320,28 @@ mod tests {
             }",
         )
         .has(&["Op::Truncate(at) => may_panic(", "Op::Remove(at) => may_panic_up_to(2,"]);
+    }
+
+    #[test]
+    fn a_method_may_leave_its_panic_to_the_docs_of_another() {
+        driver(
+            "#[derive(Default)] pub struct Subject(Vec<u8>);
+            impl Subject {
+                /// Panics if the query is empty.
+                pub fn find(&mut self, query: u8) {}
+                /// See [find](#method.find) for more details.
+                pub fn keys(&self, query: u8) {}
+                /// See [`Self::find`] for more details.
+                pub fn try_find(&self, query: u8) -> Option<u8> { None }
+                /// See [`Self::find`] for more details.
+                pub fn all(&self) {}
+            }",
+        )
+        .has(&[
+            "Op::Keys(query) => may_panic(",
+            "Op::TryFind(query) => reply!(",
+            "Op::All => reply!(",
+        ]);
     }
 
     #[test]

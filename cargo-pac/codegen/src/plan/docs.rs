@@ -77,7 +77,7 @@ fn prose(docs: &str) -> String {
 
 /// Whether `text` has one of `phrases`, with no denial just before it.
 fn affirms(text: &str, phrases: &[&str]) -> bool {
-    let text = text.to_lowercase().replace('*', "");
+    let text = text.to_lowercase().replace(['*', ','], "");
     let is_denied = |at: usize| DENIALS.iter().any(|denial| text[..at].ends_with(denial));
     phrases.iter().any(|phrase| text.match_indices(phrase).any(|(at, _)| !is_denied(at)))
 }
@@ -131,6 +131,15 @@ pub fn wrapped_type(docs: &str, method: &str) -> Option<&'static str> {
         paths.any(|it| format!("::{it}").ends_with(&format!("::{ty}::{method}")))
     };
     ["Vec", "VecDeque", "String"].into_iter().find(is_named).filter(|_| is_like)
+}
+
+/// Gives `iter` for docs such as "See [`iter`] for more details", if they name no difference.
+pub fn detailed_in(docs: &str) -> Option<String> {
+    let text = prose(docs);
+    let (link, _) = text.split_once("See ")?.1.split_once(" for more details")?;
+    let path = link.trim_start_matches(['[', '`']).split(['`', ']', '(']).next()?;
+    let differs = affirms(&text, &CONTRASTS) || affirms(&text, &[" but ", "except", "instead"]);
+    path.rsplit("::").next().filter(|_| !differs).map(str::to_owned)
 }
 
 /// Whether its prose has one of `phrases`, with no denial before it.
@@ -228,6 +237,7 @@ mod tests {
         assert!(under("Panics if `at` is out of bounds, or the capacity overflows.").is_some());
         assert!(under("Panics if `at > len`.\n\nPanics if the length overflows.").is_some());
         assert!(panics("Does it.\n\n**Panics** if it is shut.").is_some());
+        assert!(panics("Does it.\n\nPanics, if it is shut.").is_some());
         for text in [
             "Panics if the room is locked.",
             "Panics if the slot was deallocated.",

@@ -88,10 +88,13 @@ impl Planner<'_> {
 
     pub(super) fn sequence_laws(&self, subject: &Subject) -> Vec<Law> {
         let (items, mut laws) = (self.items_of(subject, subject.part).map(|it| it.0), Vec::new());
-        let of_layout = subject.places(|arm, _| {
+        let of_layout = subject.places(|arm, step| {
+            // Whether there is room for more depends on the capacity that it has.
+            let may_lack_room = step.panics.is_some() && has_word(&arm.method, &["reserve"]);
             let is_open = subject.method(&arm.method).is_some_and(|it| docs::leaves_open(&it.docs));
             has_word(&arm.method, &OF_LAYOUT) && !arm.method.starts_with("with_")
                 || is_open
+                || may_lack_room
                 || arm.variant == "Debug"
         });
         let has_handles = self.plan.parts_in(Role::Handles).next().is_some();
@@ -334,6 +337,19 @@ mod tests {
             /// Goes back to the initial state.
             pub fn reset(&mut self) {}
         }";
+
+    #[test]
+    fn a_clone_may_have_other_room_to_reserve() {
+        driver(
+            "#[derive(Default)] pub struct Subject(Vec<u8>);
+            impl Clone for Subject { fn clone(&self) -> Self { Self(self.0.clone()) } }
+            impl Subject {
+                /// Panics if the new capacity exceeds the limit.
+                pub fn reserve(&mut self, more: usize) {}
+            }",
+        )
+        .has(&["changes_nothing(Op::Clone, without = Op::Reserve(..))"]);
+    }
 
     #[test]
     fn a_stream_and_a_reset_are_enforced_only_where_the_docs_promise_it() {
