@@ -142,6 +142,35 @@ fn only_an_action_that_drops_everything_unread_is_left_out_of_some_walks() {
     assert!(stored.run(test).passed());
 }
 
+#[test]
+fn a_workflow_is_run_again_after_a_reset() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Clear,
+        Open,
+        Vote(u16),
+        Close,
+        Appeal,
+    }
+
+    let poll = |forgets: bool| {
+        let step = move |(stage, has_appealed): &mut (u8, bool), op| {
+            let next = match (op, *stage) {
+                (Op::Clear, _) => Some((0, forgets && *has_appealed)),
+                (Op::Open, 0) | (Op::Vote(1_000..), 1) | (Op::Close, 2) => {
+                    Some((*stage + 1, *has_appealed))
+                }
+                (Op::Appeal, 3) if !*has_appealed => Some((3, true)),
+                _ => None,
+            };
+            reply!(next.map(|it| (*stage, *has_appealed) = it))
+        };
+        Adequacy::steps(Op::all, Default::default, step).claim(Claim::Faults)
+    };
+    let stored = Stored::of(poll(false));
+    assert_eq!(stored.run(poll(true)).verdict, Verdict::Changed);
+}
+
 #[derive(Action, Clone, Debug)]
 enum Editing {
     Register(String),

@@ -10,7 +10,7 @@ use super::{Example, Pins, Sequence, answer, hashed, resets, seek_two_answers, s
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
-use crate::explore::Effort;
+use crate::explore::{Effort, vary_deep_calls};
 use crate::model::{Machine, Reply};
 use crate::options::Randomness;
 use crate::placeholders::{placeholders_in, restore};
@@ -153,6 +153,9 @@ impl Recorder<'_, '_> {
         findings: &Findings,
         earlier: &[Example],
     ) -> Result<bool, Stop> {
+        // The search for new code may have been the first to get to the end of a workflow.
+        let effort = Effort::of(self.executor.options);
+        vary_deep_calls(self.executor, effort)?;
         let (executor, form) = (&*self.executor, snapshot.form);
         let mut deep = findings.closed.map_or(Vec::new(), |it| examples::to_states(executor, it));
         deep.extend(
@@ -164,8 +167,7 @@ impl Recorder<'_, '_> {
             resets::mark(self.executor, snapshot, &self.new)?;
             successes::favour(self.executor, snapshot, &self.new, &[&deep[..], &rare].concat())?;
         }
-        let count =
-            self.affordable(Effort::of(self.executor.options).pinned_walks.min(MOST_EXAMPLE_WALKS));
+        let count = self.affordable(effort.pinned_walks.min(MOST_EXAMPLE_WALKS));
         let common =
             self.run(snapshot.actions.walks(Vec::new(), snapshot.depth).walks(count), VARIATIONS)?;
         let (rare, deep) = (self.run(rare, VARIATIONS)?, self.run(deep, VARIATIONS)?);

@@ -32,8 +32,9 @@ pub(super) fn mark(
     }
     for kind in snapshot.actions.0.iter_mut().filter(|it| new.contains(&it.name)) {
         kind.resets = TRIALS.contains(&trials.len());
-        for walk in &trials {
-            kind.resets = kind.resets && !past_shows(executor, walk, kind.actions.first())?;
+        // `truncate(0)` resets, but its kind does not.
+        for (walk, action) in trials.iter().zip(kind.actions.iter().cycle()) {
+            kind.resets = kind.resets && !past_shows(executor, walk, Some(action))?;
         }
     }
     Ok(())

@@ -19,6 +19,7 @@ const OPEN_LENGTHS: [(usize, usize); 4] = [(1, 8), (12, 24), (40, 80), (100, 200
 const PHASE: usize = 50;
 const STEPS_AFTER_TRANSITION: usize = 4;
 const MOST_FOLLOWING_STEPS: usize = 24;
+const MOST_RESETS: usize = 3;
 /// With no automaton, each so many walks are followed by half as many narrow ones.
 const BROAD_WALKS: usize = 1_024;
 const NARROW_KINDS: usize = 3;
@@ -67,7 +68,8 @@ impl<'p> PinnedWalks<'p> {
     }
 
     /// Two walks from each start, which show what it has built: the first action of each kind that keeps that, in a
-    /// random order and then in the reverse order, since one kind may remove what another would read.
+    /// random order and then in the reverse order, since one kind may remove what another would read. A start is also
+    /// run again after each of a few resets, which shows what those have left behind.
     pub fn follow_ups(&self) -> Vec<Sequence> {
         let mut all = Vec::new();
         for (start, nth) in self.starts.iter().zip(0..).filter(|_| self.transitions.is_empty()) {
@@ -77,6 +79,12 @@ impl<'p> PinnedWalks<'p> {
             for _ in 0..2 {
                 all.push(start.iter().chain(&actions).take(self.depth).cloned().collect_vec());
                 actions.reverse();
+            }
+            let resets = self.kinds.iter().filter(|it| it.resets).map(|it| &it.actions[0]);
+            let count = resets.clone().count().min(MOST_RESETS);
+            for reset in resets.cycle().skip(count * nth as usize).take(count) {
+                let twice = start.iter().chain([reset]).chain(start);
+                all.push(twice.take(self.depth).cloned().collect_vec());
             }
         }
         all
@@ -167,6 +175,7 @@ mod tests {
         let resets = |walk: &&Sequence| walk.iter().any(|it| it == "New" || it == "Default");
         let reads = |walk: &Sequence| walk.iter().any(|it| it == "Get") && !resets(&walk);
         assert_eq!(generator.follow_ups().iter().filter(|it| reads(it)).count(), 40);
+        assert!(generator.follow_ups().iter().any(|it| *it == ["Put(7)", "New", "Put(7)"]));
         assert!((30..=50).contains(&generator.walks(100).iter().filter(resets).count()));
     }
 

@@ -24,22 +24,22 @@ impl Variations<'_, '_> {
     pub(super) fn exact_limits(&mut self, way: &Walk) -> Result<Vec<Limit>, Stop> {
         let (mut limits, last) = (Vec::new(), way.len() - 1);
         for argument in arguments_of(&self.shape, way) {
-            limits.extend(self.limit_of(way, &argument)?);
+            limits.extend(self.limits_of(way, &argument)?);
         }
         for kind in 0..self.generator.kind_count() {
             let action = self.actions_beside(&way[last..], kind, 1).swap_remove(0);
             for slot in self.shape.slots(&action) {
-                limits.extend(self.limit_of(&inserting(way, last, &action), &(last, slot))?);
+                limits.extend(self.limits_of(&inserting(way, last, &action), &(last, slot))?);
             }
         }
         Ok(limits)
     }
 
-    /// The lowest limit of one argument. The samples of an argument already show any that lies below [`BASE`].
-    fn limit_of(&mut self, walk: &[Datum], argument: &Argument) -> Result<Option<Limit>, Stop> {
+    /// The lowest two limits of one argument. The samples of an argument already show any that lies below [`BASE`].
+    fn limits_of(&mut self, walk: &[Datum], argument: &Argument) -> Result<Vec<Limit>, Stop> {
         let whole = std::rc::Rc::clone(&self.shape);
         let (Shape::Number(numbers), false) = (argument.1.shape(&whole), self.is_spent()) else {
-            return Ok(None);
+            return Ok(Vec::new());
         };
         let at = |count| {
             let value = amount(argument.1.shape(&whole), count)?;
@@ -48,18 +48,26 @@ impl Variations<'_, '_> {
         };
         let most = if numbers.unit.is_time() { MOST_POWER_OF_TIME } else { MOST_POWER };
         // One less than a power, so that the largest byte is among them.
-        let counts = (1..=most).map(|power| BASE.pow(power) - 1);
-        let (counts, walks): (Vec<_>, Vec<_>) = counts.filter_map(|it| Some((it, at(it)?))).unzip();
-        let successes = self.successes(&walks)?;
-        let Some(nth) = successes.windows(2).position(|it| it[0] != it[1]) else { return Ok(None) };
-        let (mut low, mut high) = (counts[nth], counts[nth + 1]);
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            match self.successes(&at(middle).collect_vec())? == [successes[nth]] {
-                true => low = middle,
-                false => high = middle,
-            }
+        let mut counts = (1..=most).map(|power| BASE.pow(power) - 1).collect_vec();
+        // A narrow range of amounts that succeed may lie between two of those.
+        let own = argument.1.get(&walk[argument.0]).as_number() / numbers.tick();
+        if let (Err(place), true) = (counts.binary_search(&own), own > BASE) {
+            counts.insert(place, own);
         }
-        Ok(at(low).zip(at(high)).map(Limit::from))
+        let (counts, walks): (Vec<_>, Vec<_>) =
+            counts.into_iter().filter_map(|it| Some((it, at(it)?))).unzip();
+        let (successes, mut limits) = (self.successes(&walks)?, Vec::new());
+        for nth in (1..counts.len()).filter(|&it| successes[it - 1] != successes[it]).take(2) {
+            let (mut low, mut high) = (counts[nth - 1], counts[nth]);
+            while high - low > 1 {
+                let middle = low.midpoint(high);
+                match self.successes(&at(middle).collect_vec())? == [successes[nth]] {
+                    true => high = middle,
+                    false => low = middle,
+                }
+            }
+            limits.extend(at(low).zip(at(high)).map(Limit::from));
+        }
+        Ok(limits)
     }
 }

@@ -9,7 +9,7 @@ mod arguments;
 mod limits;
 mod steps;
 
-use crate::collections::{CollectVec, Order};
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::data::{Datum, Shape, Walk};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
@@ -20,6 +20,7 @@ use crate::system::Wants;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
+use steps::inserting;
 
 /// Random walks often take a shorter way, with all sorts of arguments.
 const STEPS: RangeInclusive<usize> = 3..=24;
@@ -39,51 +40,27 @@ struct Variations<'v, 'o> {
     limit: usize,
 }
 
-/// Runs about `most` sequences with other arguments, as many with more steps, and as many in search of limits, those of the deepest calls first. It
-/// gives a few for each call that show what its arguments, and the other calls, do to it.
-pub fn vary_deep_calls(
-    executor: &mut Executor,
-    generator: &WalkGenerator<Drawn>,
-    effort: Effort,
-    most: usize,
-) -> Result<Vec<Walk>, Stop> {
-    let Some(drawn) = executor.drawn.as_ref().filter(|_| executor.form().answers_prefixes()) else {
-        return Ok(Vec::new());
+/// Varies the way to each deep call that has not been varied yet, the deepest first. It keeps a few sequences for each
+/// call, for a snapshot, that show what its arguments and the other calls do to it.
+pub fn vary_deep_calls(executor: &mut Executor, effort: Effort) -> Result<(), Stop> {
+    let (Some(generator), Some(drawn), true) =
+        (WalkGenerator::drawn(executor), &executor.drawn, executor.form().answers_prefixes())
+    else {
+        return Ok(());
     };
-    let (rare_calls, end) = (drawn.rare_calls.clone(), executor.statistics.executions + most);
-    // The tree has lost these if the model's actions were chosen anew.
-    executor.run_drawn(&rare_calls, Wants::REPLIES)?;
-    let shape = Rc::clone(generator.shape());
-    let (mut variations, mut kept) =
-        (Variations { executor, generator, shape, limit: end }, Vec::new());
-    let ways = variations.shortest_ways()?;
-    variations.limit = variations.executor.statistics.executions + most;
-    for way in &ways {
-        let mut own = variations.with_other_arguments(way)?;
-        own.splice(..0, variations.twice(way)?);
-        kept.push(own);
+    let (rare_calls, shape) = (drawn.rare_calls.clone(), Rc::clone(generator.shape()));
+    let varied = drawn.varied_calls.iter().map(|it| last_kind(it)).collect();
+    let kept = executor.beside_budget(|executor| {
+        Variations { executor, generator: &generator, shape, limit: 0 }.run(
+            effort,
+            &rare_calls,
+            &varied,
+        )
+    })?;
+    if let Some(drawn) = &mut executor.drawn {
+        drawn.varied_calls.extend(kept);
     }
-    variations.limit = variations.executor.statistics.executions + most;
-    for (way, kept) in ways.iter().zip(&mut kept) {
-        let is_rare = rare_calls.iter().any(|it| last_kind(it) == last_kind(way));
-        let mut own = if is_rare && !variations.is_spent() {
-            variations.with_more_steps(way, &ways, effort)?
-        } else {
-            Vec::new()
-        };
-        if effort.completes_ways {
-            own.extend(variations.with_enabling_steps(way)?);
-        }
-        *kept = in_turn(vec![own, std::mem::take(kept)]);
-    }
-    variations.limit = variations.executor.statistics.executions + most;
-    let mut limits = Vec::new();
-    for way in ways.iter().filter(|_| effort.completes_ways) {
-        limits.push(variations.exact_limits(way)?);
-    }
-    let fits = |walk: &Walk| walk.len() <= variations.executor.max_len();
-    let limits = in_turn(limits).into_iter().take(MOST_LIMITS).flatten().filter(fits);
-    Ok(in_turn(kept).into_iter().filter(fits).take(MOST_KEPT).chain(limits).collect_vec())
+    Ok(())
 }
 
 fn last_kind(way: &[Datum]) -> Option<usize> {
@@ -103,18 +80,82 @@ fn in_turn<T>(lists: Vec<Vec<T>>) -> Vec<T> {
 }
 
 impl Variations<'_, '_> {
+    /// The stages, in their order. The ways to the kinds that are `varied` are left as they are.
+    fn run(
+        &mut self,
+        effort: Effort,
+        rare_calls: &[Walk],
+        varied: &SortedSet<Option<usize>>,
+    ) -> Result<Vec<Walk>, Stop> {
+        self.begin_stage(effort);
+        // The tree has lost these if the model's actions were chosen anew.
+        self.executor.run_drawn(rare_calls, Wants::REPLIES)?;
+        let all = self.shortest_ways()?;
+        let ways = all.iter().filter(|it| !varied.contains(&last_kind(it))).collect_vec();
+        let (mut kept, mut limits) = (Vec::new(), Vec::new());
+        self.begin_stage(effort);
+        for way in &ways {
+            let mut own = self.with_other_arguments(way)?;
+            own.splice(..0, self.twice(way)?);
+            kept.push(own);
+        }
+        self.begin_stage(effort);
+        for (way, kept) in ways.iter().zip(&mut kept) {
+            let is_rare = rare_calls.iter().any(|it| last_kind(it) == last_kind(way));
+            let mut own = match is_rare && !self.is_spent() {
+                true => self.with_more_steps(way, &all, effort)?,
+                false => Vec::new(),
+            };
+            if effort.completes_ways {
+                own.extend(self.with_enabling_steps(way)?);
+            }
+            *kept = in_turn(vec![own, std::mem::take(kept)]);
+        }
+        self.begin_stage(effort);
+        for way in ways.iter().filter(|_| effort.completes_ways) {
+            limits.push(self.exact_limits(way)?);
+        }
+        let fits = |walk: &Walk| walk.len() <= self.executor.max_len();
+        let limits = in_turn(limits).into_iter().take(MOST_LIMITS).flatten().filter(fits);
+        Ok(in_turn(kept).into_iter().filter(fits).take(MOST_KEPT).chain(limits).collect_vec())
+    }
+
+    fn begin_stage(&mut self, effort: Effort) {
+        self.limit = self.executor.statistics.executions + effort.deep_walks;
+    }
+
+    /// Tries each of the `unreached` kinds after each of `ways`, and adds the new ways that this gives.
+    fn extend(&mut self, ways: &mut Vec<Walk>, mut unreached: Vec<usize>) -> Result<(), Stop> {
+        let mut next = 0;
+        while let Some(way) = ways.get(next).filter(|_| !self.is_spent()).cloned() {
+            let actions = unreached.iter().flat_map(|&kind| self.actions_beside(&way, kind, 1));
+            let walks = actions.map(|it| inserting(&way, way.len(), &it)).collect_vec();
+            for walk in self.successful(walks)? {
+                if let Some(nth) = unreached.iter().position(|&it| Some(it) == last_kind(&walk)) {
+                    unreached.remove(nth);
+                    ways.push(walk);
+                }
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
     /// The way to each deep call's success, the longest first. Each is the shortest that the run has seen, less the
     /// steps that it can do without.
     fn shortest_ways(&mut self) -> Result<Vec<Walk>, Stop> {
-        let mut ways = Vec::new();
+        let (mut ways, mut unreached) =
+            (Vec::new(), (0..self.generator.kind_count()).collect_vec());
         for (outcome, word) in self.executor.shortest_ways(LONGEST_SEEN) {
-            if outcome == Outcome::Ok && word.len() >= *STEPS.start() {
-                let way = self.executor.data(&word);
+            let way = self.executor.data(&word);
+            unreached.retain(|&it| outcome != Outcome::Ok || Some(it) != last_kind(&way));
+            if outcome == Outcome::Ok && way.len() >= *STEPS.start() {
                 let succeeds =
                     |walk| Ok::<_, Stop>(!self.is_spent() && self.successes(&[walk])?[0]);
                 ways.push(shorten_way(&way, TRIES_FOR_A_STEP * way.len(), succeeds)?);
             }
         }
+        self.extend(&mut ways, unreached)?;
         ways.retain(|way| STEPS.contains(&way.len()));
         ways.order_by_key(|way| Reverse(way.len()));
         ways.into_iter().map(|way| self.with_plain_names(way)).collect()
